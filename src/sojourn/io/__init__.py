@@ -1,0 +1,1 @@
+"""Reading a table, and writing a file safely."""

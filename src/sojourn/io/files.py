@@ -1,0 +1,60 @@
+"""Reading and writing whole files, with errors that name the path."""
+
+from __future__ import annotations
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TextIO
+
+from sojourn.errors import InputError
+
+
+def read_bytes(path: Path, most: int) -> bytes:
+    try:
+        with path.open("rb") as file:
+            too_large = os.fstat(file.fileno()).st_size > most
+            # A pipe or a device has no size, so the read itself is bounded too.
+            content = b"" if too_large else file.read(most + 1)
+    except FileNotFoundError:
+        raise InputError(f"there is no file '{path}'. Check its name and folder.") from None
+    except (OSError, ValueError) as error:
+        raise InputError(f"'{path}' can't be read ({getattr(error, 'strerror', error)}).") from None
+    if too_large or len(content) > most:
+        raise InputError(f"'{path}' is larger than the limit of {most // 1_000_000:,} MB.")
+    return content
+
+
+@contextmanager
+def replacing(path: str | os.PathLike[str]) -> Iterator[TextIO]:
+    """A file that takes the place of `path` only if the block ends well.
+
+    It is opened on entry, so entering before a long run refuses a bad path early.
+    """
+    target = Path(path)
+    try:
+        if target.exists() and not target.is_file():
+            # Devices and pipes are written through: replacing one would destroy it.
+            with target.open("w", encoding="utf-8", newline="") as stream:
+                yield stream
+            return
+        target = target.resolve()
+        if target.exists() and not os.access(target, os.W_OK):
+            raise PermissionError(0, "Permission denied")
+        draft = target.with_name(f".sojourn-{os.urandom(6).hex()}.tmp")
+        try:
+            with draft.open("x", encoding="utf-8", newline="") as stream:
+                yield stream
+                stream.flush()
+                os.fsync(stream.fileno())
+            if target.exists():
+                shutil.copymode(target, draft)
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise InputError(f"'{path}' can't be written ({error.strerror}). Choose another path.") from None

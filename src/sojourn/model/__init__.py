@@ -1,0 +1,1 @@
+"""What the user describes, and its validation. Nothing here holds the state of a run."""

@@ -1,0 +1,398 @@
+"""The standard distributions. Each can be sampled in blocks, and knows its own moments."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sojourn.errors import InputError, plain
+
+Floats = NDArray[np.float64]
+Outline = tuple[Floats, Floats]  # points and their weights
+
+
+@dataclass(slots=True)
+class Dice:
+    """What one random input draws with: its generator, and how far it has read each sequence."""
+
+    rng: Any
+    positions: dict[int, int] = field(default_factory=dict)
+
+
+class Distribution:
+    """A random time or count. Subclasses are immutable; the state of sampling lives in `Dice`."""
+
+    def draw(self, dice: Dice, count: int) -> Floats:
+        """The next values. NaN marks those past the end of a sequence."""
+        raise NotImplementedError
+
+    @property
+    def low(self) -> float:
+        return 0.0
+
+    @property
+    def high(self) -> float:
+        return math.inf
+
+    @property
+    def parts(self) -> tuple[Distribution, ...]:
+        return ()
+
+    def with_parts(self, parts: tuple[Distribution, ...]) -> Distribution:
+        return self
+
+    def walk(self) -> Iterator[Distribution]:
+        yield self
+        for part in self.parts:
+            yield from part.walk()
+
+    def exact_times(self) -> Floats:
+        """The numbers in this part that a draw may hit exactly, which the clock must hold without rounding."""
+        return np.empty(0)
+
+    def outline(self, breaks: Floats) -> Outline | None:
+        """A quadrature rule for the mean of any function that is smooth between `breaks`, where one is known."""
+        return None
+
+    def moment(self, order: int) -> float | None:
+        """The exact first or second moment, or None where only sampling can tell."""
+        outline = self.outline(np.empty(0))
+        return None if outline is None else float(outline[0] ** order @ outline[1])
+
+    @property
+    def is_random(self) -> bool:
+        return any(part.is_random for part in self.parts)
+
+    @property
+    def is_ordered(self) -> bool:
+        """Whether it holds a sequence, so that its draws are not independent and come to an end."""
+        return any(isinstance(part, Sequence) for part in self.walk())
+
+    def mean(self) -> float:
+        """The mean: exact where `moment` knows it, and otherwise from a fixed sample."""
+        exact = self.moment(1)
+        if exact is not None:
+            return exact
+        values = self.draw(Dice(np.random.default_rng(0)), 100_000)
+        values = values[~np.isnan(values)]
+        return float(values.mean()) if values.size else 0.0
+
+
+@dataclass(frozen=True)
+class Constant(Distribution):
+    value: float
+
+    def draw(self, dice: Dice, count: int) -> Floats:
+        return np.full(count, self.value)
+
+    @property
+    def low(self) -> float:
+        return self.value
+
+    @property
+    def high(self) -> float:
+        return self.value
+
+    def exact_times(self) -> Floats:
+        return np.array([self.value])
+
+    def outline(self, breaks: Floats) -> Outline:
+        return np.array([self.value]), np.ones(1)
+
+
+@dataclass(frozen=True, eq=False)
+class Listed(Distribution):
+    """A distribution given by a list of values."""
+
+    values: Floats
+
+    @property
+    def low(self) -> float:
+        return float(self.values.min())
+
+    @property
+    def high(self) -> float:
+        return float(self.values.max())
+
+    def exact_times(self) -> Floats:
+        return self.values
+
+    def outline(self, breaks: Floats) -> Outline:
+        return self.values, np.full(self.values.size, 1 / self.values.size)
+
+
+@dataclass(frozen=True, eq=False)
+class Sequence(Listed):
+    def draw(self, dice: Dice, count: int) -> Floats:
+        start = dice.positions.get(id(self), 0)
+        dice.positions[id(self)] = start + count
+        values = np.full(count, np.nan)
+        rest = self.values[start : start + count]
+        values[: rest.size] = rest
+        return values
+
+
+@dataclass(frozen=True, eq=False)
+class Empirical(Listed):
+    def draw(self, dice: Dice, count: int) -> Floats:
+        values: Floats = self.values[(dice.rng.random(count) * self.values.size).astype(np.intp)]
+        return values
+
+    @property
+    def is_random(self) -> bool:
+        return self.low < self.high
+
+
+@dataclass(frozen=True, eq=False)
+class Discrete(Listed):
+    probabilities: Floats
+
+    def draw(self, dice: Dice, count: int) -> Floats:
+        return self.values[pick(self.probabilities, dice, count)]
+
+    def outline(self, breaks: Floats) -> Outline:
+        return self.values, self.probabilities
+
+    @property
+    def is_random(self) -> bool:
+        return self.low < self.high
+
+
+def pick(probabilities: Floats, dice: Dice, count: int) -> NDArray[np.intp]:
+    """Indices drawn with these probabilities."""
+    return np.searchsorted(np.cumsum(probabilities[:-1]), np.asarray(dice.rng.random(count)), side="right")
+
+
+class Continuous(Distribution):
+    """A distribution with a density."""
+
+    def survival(self, x: Floats) -> Floats:
+        """The chance of a value above x."""
+        raise NotImplementedError
+
+    def beyond(self, chance: Floats) -> Floats:
+        """The value that is exceeded with this chance."""
+        raise NotImplementedError
+
+    @property
+    def is_random(self) -> bool:
+        return True
+
+    def outline(self, breaks: Floats) -> Outline:
+        # Gauss-Legendre over the survival probability, on pieces that halve towards both tails.
+        halves = 0.5 ** np.arange(1, 200)
+        inside = breaks[(breaks > self.low) & (breaks < self.high)]
+        edges = np.unique(np.concatenate([halves, 1 - halves[:44], self.survival(inside)]))
+        edges = edges[(edges >= halves[-1]) & (edges <= 1 - halves[43])]
+        nodes, weights = np.polynomial.legendre.leggauss(8)
+        widths = np.diff(edges)[:, None]
+        return self.beyond((edges[:-1, None] + widths * (nodes + 1) / 2).ravel()), (widths * weights / 2).ravel()
+
+
+def _special() -> Any:
+    """SciPy's special functions, imported late because they would double the time of a small run."""
+    import scipy.special
+
+    return scipy.special
+
+
+def _floats(values: Any) -> Floats:
+    return np.asarray(values, dtype=np.float64)
+
+
+def require_positive(**arguments: float) -> None:
+    for name, value in arguments.items():
+        if not value > 0:
+            raise InputError(f"{name} is {plain(value)}, but it must be above 0.")
+
+
+@dataclass(frozen=True)
+class Exponential(Continuous):
+    scale: float
+
+    def draw(self, dice: Dice, count: int) -> Floats:
+        values: Floats = dice.rng.standard_exponential(count)
+        values *= self.scale
+        return values
+
+    def survival(self, x: Floats) -> Floats:
+        return np.exp(-x / self.scale)
+
+    def beyond(self, chance: Floats) -> Floats:
+        return -self.scale * np.log(chance)
+
+    def moment(self, order: int) -> float:
+        return math.factorial(order) * self.scale**order
+
+
+@dataclass(frozen=True)
+class Uniform(Continuous):
+    start: float
+    end: float
+
+    @property
+    def low(self) -> float:
+        return self.start
+
+    @property
+    def high(self) -> float:
+        return self.end
+
+    def draw(self, dice: Dice, count: int) -> Floats:
+        return _floats(self.start + (self.end - self.start) * dice.rng.random(count))
+
+    def survival(self, x: Floats) -> Floats:
+        return (self.end - x) / (self.end - self.start)
+
+    def beyond(self, chance: Floats) -> Floats:
+        return self.end - (self.end - self.start) * chance
+
+    def moment(self, order: int) -> float:
+        a, b = self.start, self.end
+        return (a + b) / 2 if order == 1 else (a * a + a * b + b * b) / 3
+
+
+@dataclass(frozen=True)
+class Triangular(Continuous):
+    start: float
+    mode: float
+    end: float
+
+    @property
+    def low(self) -> float:
+        return self.start
+
+    @property
+    def high(self) -> float:
+        return self.end
+
+    def draw(self, dice: Dice, count: int) -> Floats:
+        return self.beyond(1 - dice.rng.random(count))
+
+    def survival(self, x: Floats) -> Floats:
+        a, m, b = self.start, self.mode, self.end
+        with np.errstate(divide="ignore", invalid="ignore"):
+            return np.where(x < m, 1 - (x - a) ** 2 / ((b - a) * (m - a)), (b - x) ** 2 / ((b - a) * (b - m)))
+
+    def beyond(self, chance: Floats) -> Floats:
+        a, m, b = self.start, self.mode, self.end
+        falling = chance * (b - a) < b - m
+        return np.where(falling, b - np.sqrt(chance * (b - a) * (b - m)), a + np.sqrt((1 - chance) * (b - a) * (m - a)))
+
+    def outline(self, breaks: Floats) -> Outline:
+        return super().outline(np.append(breaks, self.mode))
+
+    def moment(self, order: int) -> float:
+        a, m, b = self.start, self.mode, self.end
+        return (a + m + b) / 3 if order == 1 else (a * a + m * m + b * b + a * m + a * b + m * b) / 6
+
+
+@dataclass(frozen=True)
+class Gamma(Continuous):
+    shape: float
+    scale: float
+
+    def draw(self, dice: Dice, count: int) -> Floats:
+        return _floats(self.scale * dice.rng.standard_gamma(self.shape, count))
+
+    def survival(self, x: Floats) -> Floats:
+        return _floats(_special().gammaincc(self.shape, x / self.scale))
+
+    def beyond(self, chance: Floats) -> Floats:
+        return _floats(self.scale * _special().gammainccinv(self.shape, chance))
+
+    def moment(self, order: int) -> float:
+        return math.prod((self.shape + k) * self.scale for k in range(order))
+
+
+@dataclass(frozen=True)
+class Normal(Continuous):
+    """The whole bell curve, negative values included. `combined.as_time` applies the rule about those."""
+
+    centre: float
+    sd: float
+
+    @property
+    def low(self) -> float:
+        return -math.inf
+
+    @property
+    def negative_share(self) -> float:
+        return math.erfc(self.centre / self.sd / math.sqrt(2)) / 2
+
+    def draw(self, dice: Dice, count: int) -> Floats:
+        return _floats(self.centre + self.sd * dice.rng.standard_normal(count))
+
+    def survival(self, x: Floats) -> Floats:
+        return _floats(_special().ndtr((self.centre - x) / self.sd))
+
+    def beyond(self, chance: Floats) -> Floats:
+        return _floats(self.centre - self.sd * _special().ndtri(chance))
+
+    def moment(self, order: int) -> float:
+        return self.centre if order == 1 else self.centre**2 + self.sd**2
+
+
+@dataclass(frozen=True)
+class Lognormal(Continuous):
+    logarithm: Normal
+
+    def draw(self, dice: Dice, count: int) -> Floats:
+        return np.exp(self.logarithm.draw(dice, count))
+
+    def survival(self, x: Floats) -> Floats:
+        return self.logarithm.survival(np.log(x))
+
+    def beyond(self, chance: Floats) -> Floats:
+        return np.exp(self.logarithm.beyond(chance))
+
+    def moment(self, order: int) -> float:
+        return math.exp(order * self.logarithm.centre + (order * self.logarithm.sd) ** 2 / 2)
+
+
+@dataclass(frozen=True)
+class Weibull(Continuous):
+    shape: float
+    scale: float
+
+    def draw(self, dice: Dice, count: int) -> Floats:
+        return _floats(self.scale * dice.rng.standard_exponential(count) ** (1 / self.shape))
+
+    def survival(self, x: Floats) -> Floats:
+        with np.errstate(over="ignore"):
+            return np.exp(-((x / self.scale) ** self.shape))
+
+    def beyond(self, chance: Floats) -> Floats:
+        return self.scale * (-np.log(chance)) ** (1 / self.shape)
+
+    def moment(self, order: int) -> float:
+        growth = 1 + order / self.shape
+        return self.scale**order * math.gamma(growth) if growth < 170 else math.inf
+
+
+@dataclass(frozen=True)
+class Pareto(Continuous):
+    shape: float
+    minimum: float
+
+    @property
+    def low(self) -> float:
+        return self.minimum
+
+    def draw(self, dice: Dice, count: int) -> Floats:
+        return self.beyond(1 - dice.rng.random(count))
+
+    def survival(self, x: Floats) -> Floats:
+        return (self.minimum / x) ** self.shape
+
+    def beyond(self, chance: Floats) -> Floats:
+        with np.errstate(over="ignore"):
+            return self.minimum * chance ** (-1 / self.shape)
+
+    def moment(self, order: int) -> float:
+        return self.shape * self.minimum**order / (self.shape - order) if self.shape > order else math.inf

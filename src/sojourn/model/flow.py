@@ -1,0 +1,228 @@
+"""Where jobs can go: the graph of the states that a job can be in, and what follows from its shape."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from sojourn.errors import InputError, NoAnswerError, listing
+from sojourn.model.graphs import reaching, upstream_first
+from sojourn.model.keys import EXIT
+from sojourn.model.plan import NO_CLASS, NO_STEP, JoinPlan, Parts, Role, Routing, SourcePlan, StationPlan, VisitPlan
+from sojourn.model.reader import Input
+
+MOST_STATES = 1_000_000
+
+
+class Fork(NamedTuple):
+    node: str
+    role: Role  # of the job when it was served there
+
+
+class State(NamedTuple):
+    node: str
+    role: Role
+    forks: tuple[Fork, ...] = ()  # for a part of a forked job, the forks that it is inside
+
+
+class Move(NamedTuple):
+    """`share` is the mean number of jobs that make this move for each job that leaves by `way`."""
+
+    way: str  # "to", "on_drop" or "on_abandon"
+    target: State | None  # None where the job, or the part, comes to its end
+    share: float
+    is_exact: bool  # false where the share depends on the queues, or on a function
+
+
+class Flow:
+    def __init__(self, parts: Parts) -> None:
+        self.parts = parts
+        self.moves: dict[State, list[Move]] = {}
+        self.joins: dict[Fork, str] = {}
+        self.entries = [State(source.name, Role(name)) for source in parts.sources for name in source.classes.names]
+        self.entries += [self.entry(station.name, name) for station in parts.stations for name in station.initial]
+        self._rejoins: set[State] = set()
+        self._fork_states: dict[Fork, list[tuple[State, Role, float, int]]] = {}
+        self._explore(self.entries)
+        self.reachable = list(self.moves)
+        # An injected job can start anywhere, so every other fork must know its join too.
+        self._explore(
+            [
+                State(node.name, role)
+                for node in parts.nodes.values()
+                for role, visit in node.visits.items()
+                if visit.to.choice.rule == "all" and Fork(node.name, role) not in self._fork_states
+            ]
+        )
+        self.visitors: dict[str, dict[str, None]] = {name: {} for name in parts.nodes}
+        for state in self.reachable:
+            self.visitors[state.node][state.role.job_class] = None
+        self.unreached = {name for name, classes in self.visitors.items() if not classes}
+        self.leaving = self._reaching(lambda state: False)
+
+    def entry(self, node: str, job_class: str) -> State:
+        """A job that starts at a station takes up its route from its first step there."""
+        route = self.parts.classes[job_class].route
+        return State(node, Role(job_class, next((i for i, step in enumerate(route) if step.station == node), NO_STEP)))
+
+    def visit(self, state: State) -> VisitPlan:
+        return self.parts.nodes[state.node].visit(state.role)
+
+    def _explore(self, roots: list[State]) -> None:
+        pending = list(reversed(roots))
+        while pending:
+            while pending:
+                state = pending.pop()
+                if state not in self.moves:
+                    self.moves[state] = list(self._moves_from(state))
+                    pending += [move.target for move in reversed(self.moves[state]) if move.target]
+                    if len(self.moves) > MOST_STATES:
+                        raise InputError("the routes, classes and forks combine in too many ways. Nest fewer forks.")
+            # A fork's job goes on from its join, which is known only once the parts have been followed there.
+            for fork, join in self.joins.items():
+                while self._fork_states[fork]:
+                    state, role, share, branches = self._fork_states[fork].pop()
+                    self._check_needs(join, fork, branches)
+                    self._rejoins.add(state)
+                    pending.append(State(join, role, state.forks))
+                    self.moves[state].append(Move("to", pending[-1], share, True))
+
+    def _check_needs(self, name: str, fork: Fork, branches: int) -> None:
+        join = self.parts.nodes[name]
+        assert isinstance(join, JoinPlan)
+        if join.needs is not None and join.needs > branches:
+            cause = f"it needs {join.needs} parts, but {fork.node} makes only {branches}. Lower it."
+            raise InputError(cause, (*join.path, "needs"))
+
+    def _moves_from(self, state: State) -> Iterator[Move]:
+        node, visit = self.parts.nodes[state.node], self.visit(state)
+        name, step = state.role
+        on_route = state.role in node.visits if step != NO_STEP else isinstance(node, SourcePlan)
+        becomes = [(name, 1.0)]
+        if visit.becomes is not None:
+            becomes = list(zip(visit.becomes.names, visit.becomes.probabilities, strict=True))
+        job_class = self.parts.classes[name]
+        if not (on_route and job_class.route):
+            for new_class, chance in becomes:
+                yield from self._follow("to", visit.to, state, Role(new_class, step), chance)
+        else:
+            for following, chance in job_class.next_steps(step):
+                routing = visit.to
+                if step == NO_STEP or not routing.targets:
+                    target = EXIT if following == NO_STEP else job_class.route[following].station
+                    routing = Routing(routing.path, (target,), None, routing.choice)
+                yield from self._follow("to", routing, state, Role(name, following), chance)
+        if visit.on_drop and visit.capacity < float("inf"):
+            yield from self._follow("on_drop", visit.on_drop, state, state.role, 1.0)
+        if visit.on_abandon and (visit.patience or visit.balk):
+            yield from self._follow("on_abandon", visit.on_abandon, state, state.role, 1.0)
+
+    def _follow(self, way: str, routing: Routing, state: State, role: Role, chance: float) -> Iterator[Move]:
+        rule = routing.choice.rule
+        if routing.probabilities is not None:
+            for target, probability in zip(routing.targets, routing.probabilities, strict=True):
+                single = Routing(routing.path, (target,), None, routing.choice)
+                yield from self._follow(way, single, state, role, chance * probability)
+            return
+        copies = [self.parts.copies_of(target) for target in routing.targets]
+        forks = state.forks
+        if rule == "all" and routing.targets != (EXIT,):
+            at_its_step = state.role in self.parts.nodes[state.node].visits
+            fork = Fork(state.node, state.role if at_its_step else Role(state.role.job_class))
+            self._fork_states.setdefault(fork, []).append((state, role, chance, sum(copies)))
+            forks = forks if fork in forks else (*forks, fork)
+        is_exact = rule in ("random", "round_robin", "all") or len(copies) == 1
+        for target, count in zip(routing.targets, copies, strict=True):
+            share = chance * count / (1 if rule == "all" else sum(copies))
+            ends = target == EXIT or (forks and isinstance(self.parts.nodes[target], JoinPlan))
+            if ends and target != EXIT and self.joins.setdefault(forks[-1], target) != target:
+                raise InputError(
+                    f"the parts of one fork can reach both {self.joins[forks[-1]]} and {target}, so neither could "
+                    "count them. Send them to one join, or fork again for the second.",
+                    (*self.parts.nodes[forks[-1].node].path, "choose"),
+                )
+            yield Move(way, None if ends else State(target, role, forks), share, is_exact)
+
+    def _reaching(self, is_goal: Callable[[State], bool]) -> set[State]:
+        """The states from which a served job can get to its end, or to a goal."""
+        edges: dict[State, list[State]] = {}
+        goals = []
+        for state, moves in self.moves.items():
+            onward = [move.target for move in moves if move.way == "to"]
+            # A job that forks and joins again has not ended just because its parts have.
+            if state in self._rejoins:
+                onward = [target for target in onward if target and target.forks == state.forks]
+            edges[state] = [target for target in onward if target]
+            if None in onward or is_goal(state):
+                goals.append(state)
+        return reaching(edges, goals)
+
+    @property
+    def empties(self) -> bool:
+        """Whether the sources run out and every job can leave."""
+        endless = any(source.is_endless for source in self.parts.sources)
+        return not endless and all(state in self.leaving for state in self.reachable)
+
+    def node_order(self) -> list[str]:
+        """Upstream nodes first, with file order settling ties and cycles."""
+        edges: dict[str, dict[str, None]] = {name: {} for name in self.parts.nodes}
+        for state in self.reachable:
+            # A dropped job is sent on within its sender's departure, so the overflow is downstream of the sender.
+            targets = [move.target for move in self.moves[state] if move.way == "to" and move.target]
+            seen = set(targets)
+            for target in targets:
+                edges[state.node][target.node] = None
+                overflow = {m.target for m in self.moves[target] if m.way == "on_drop" and m.target} - seen
+                seen |= overflow
+                targets += overflow
+        for name, node in self.parts.nodes.items():
+            if not self.visitors[name]:
+                edges[name] = {t: None for visit in node.visits.values() for t in visit.to.targets if t != EXIT}
+        return upstream_first(edges)
+
+    def check(self) -> None:
+        for state in self.reachable:
+            self._check_state(state)
+        takes_time = self._reaching(self._may_take_time)
+        trapped = [state for state in self.reachable if state not in takes_time]
+        if trapped:
+            raise NoAnswerError(
+                f"jobs go round {listing(dict.fromkeys(state.node for state in trapped))} in zero time, so the clock "
+                "could never advance. Give one of them a service time, or a route to exit.",
+                self.parts.nodes[trapped[0].node].path,
+            )
+
+    def _may_take_time(self, state: State) -> bool:
+        node = self.parts.nodes[state.node]
+        if not isinstance(node, StationPlan) or state in self._rejoins:
+            return isinstance(node, SourcePlan) or state in self._rejoins
+        times = [team.service or self.visit(state).service for team in node.teams] + [node.unavailable]
+        slow = any(time and (not isinstance(time, Input) or time.distribution.high > 0) for time in times)
+        return slow or node.discipline.overhead > 0 or node.batch is not None
+
+    def _check_state(self, state: State) -> None:
+        node, visit, name = self.parts.nodes[state.node], self.visit(state), state.role.job_class
+        if visit.becomes is not None:
+            for routed in (each for each in (name, *visit.becomes.names) if self.parts.classes[each].route):
+                raise InputError(
+                    f"becomes can't be combined with the route of {routed}: a job would have two routes, or lose its "
+                    "place on one. Describe that class with per_class and to.",
+                    visit.becomes.path,
+                )
+        if isinstance(node, StationPlan):
+            check_servable(node, visit, name)
+
+
+def check_servable(station: StationPlan, visit: VisitPlan, job_class: str) -> None:
+    whom = "jobs with no class" if job_class == NO_CLASS else f"class {job_class}"
+    teams = [team for team in station.teams if team.can_serve(job_class)]
+    if visit.capacity == 0:
+        return
+    if not teams:
+        cause = f"no server can serve {whom}, which can come here. Add it to a server's classes, or route it elsewhere."
+        raise InputError(cause, (*station.path, "servers"))
+    if visit.service is None and not all(team.service for team in teams):
+        missing = f" for {whom}" if len(station.visits) > 1 else ""
+        raise InputError(
+            f"it has no service time{missing}. Add one, such as service: exponential(mean=5).", station.path
+        )

@@ -1,0 +1,128 @@
+"""Distributions that come from the user's own Python objects."""
+
+from __future__ import annotations
+
+import inspect
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any, TypeVar
+
+import numpy as np
+
+from sojourn.errors import InputError, KeyPath, shorten
+from sojourn.model.distributions import Dice, Distribution, Floats
+
+T = TypeVar("T")
+
+
+def is_frozen_scipy(value: object) -> bool:
+    return hasattr(value, "rvs") and hasattr(value, "ppf") and not callable(value)
+
+
+def name_of(function: object) -> str:
+    return str(getattr(function, "__name__", type(function).__name__))
+
+
+def required_arguments(function: Callable[..., Any]) -> int:
+    """How many arguments it must be given. One whose signature is hidden, or open-ended, is taken to want one."""
+    try:
+        parameters = inspect.signature(function).parameters.values()
+    except (TypeError, ValueError):
+        return 1
+    positional = [p for p in parameters if p.kind not in (p.KEYWORD_ONLY, p.VAR_KEYWORD)]
+    required = sum(p.default is p.empty and p.kind != p.VAR_POSITIONAL for p in positional)
+    return required or min(len(positional), 1)
+
+
+def returned_number(function: object, value: object) -> float:
+    if isinstance(value, np.ndarray) and value.size == 1:
+        value = value.item()
+    if isinstance(value, bool) or not isinstance(value, Real) or not math.isfinite(value):
+        raise InputError(f"{name_of(function)} returned {shorten(repr(value))}. It must return a finite number.")
+    return float(value)
+
+
+class Foreign(Distribution):
+    """Its values can't be known beforehand, so they are checked as they are drawn."""
+
+    @property
+    def is_random(self) -> bool:
+        return True
+
+
+@dataclass(frozen=True, eq=False)
+class Frozen(Foreign):
+    """A frozen `scipy.stats` distribution."""
+
+    frozen: Any
+
+    def draw(self, dice: Dice, count: int) -> Floats:
+        if isinstance(dice.rng, np.random.Generator):
+            return np.asarray(self.frozen.rvs(size=count, random_state=dice.rng), dtype=np.float64)
+        return np.asarray(self.frozen.ppf(dice.rng.random(count)), dtype=np.float64)
+
+    def moment(self, order: int) -> float | None:
+        moment = float(self.frozen.moment(order))
+        return math.inf if math.isnan(moment) else moment
+
+
+@dataclass(frozen=True, eq=False)
+class Called(Foreign):
+    """A function `f(rng)`."""
+
+    function: Callable[[Any], object]
+
+    def draw(self, dice: Dice, count: int) -> Floats:
+        rng = getattr(dice.rng, "original", dice.rng)
+        return np.array([returned_number(self.function, self.function(rng)) for _ in range(count)])
+
+
+@dataclass(frozen=True, eq=False)
+class JobFunction:
+    """A service time worked out from the job: `f(job, network)` or `f(job, network, rng)`."""
+
+    function: Callable[..., object]
+    wants_rng: bool
+    path: KeyPath = ()
+
+
+def from_python(value: Any) -> Distribution | JobFunction:
+    if is_frozen_scipy(value):
+        if np.ndim(value.support()[0]) or np.isnan(value.support()).any():
+            raise InputError("SciPy does not accept this distribution's parameters. Give it one valid number for each.")
+        return Frozen(value)
+    if hasattr(value, "rvs"):
+        raise InputError("give the SciPy distribution its parameters, as in scipy.stats.gamma(2, scale=3).")
+    arguments = required_arguments(value)
+    if arguments == 1:
+        return Called(value)
+    if arguments in (2, 3):
+        return JobFunction(value, wants_rng=arguments == 3)
+    raise InputError(
+        f"{name_of(value)} takes {arguments} arguments. Write f(rng), and draw from rng so that runs can be repeated."
+    )
+
+
+def calls_python(distribution: Distribution) -> bool:
+    return any(isinstance(part, Called) for part in distribution.walk())
+
+
+def fresh_copy(holder: T) -> T:
+    """A copy whose functions have their own state, closures included."""
+    import cloudpickle
+
+    try:
+        twin: T = cloudpickle.loads(cloudpickle.dumps(holder))
+    except (TypeError, cloudpickle.pickle.PicklingError) as error:
+        raise InputError(
+            f"each replication needs its own copy of the model's functions, but one can't be copied ({error}). "
+            "Let it hold plain data, such as a list and an index, in place of generators, files or locks."
+        ) from None
+    return twin
+
+
+def mean_of(distribution: Distribution) -> float:
+    """The mean, found without using up the state of any function inside."""
+    return (fresh_copy(distribution) if calls_python(distribution) else distribution).mean()

@@ -1,0 +1,237 @@
+"""The whole model: nodes, the routes between them, and everything that they share."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr
+
+from sojourn.errors import InputError, KeyPath, SojournError, shorten, suggest, under
+from sojourn.model import keys
+from sojourn.model.expression import Expression, Text, expression
+from sojourn.model.keys import EXIT, SYSTEM, Amount, Keys, Name
+from sojourn.model.nodes import JobClass, Join, Node, Source, Station, empty_as_no_keys, key
+from sojourn.model.reader import Reader
+from sojourn.model.scope import Context, Scope
+from sojourn.model.settings import RunSettings, Whole
+
+FORMAT = 1
+
+
+class UnknownNodeError(InputError, LookupError):
+    pass
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where a model came from: for finding its data files, and for pointing at a line."""
+
+    file: str | None = None
+    folder: Path = field(default_factory=Path.cwd)
+    lines: Mapping[KeyPath, int] = field(default_factory=dict)
+
+    @contextmanager
+    def locating(self) -> Iterator[None]:
+        try:
+            yield
+        except SojournError as error:
+            if error.file is None:
+                known = (error.path[:length] for length in range(len(error.path), 0, -1))
+                error.file = self.file
+                error.line = error.line or next((self.lines[path] for path in known if path in self.lines), None)
+            raise
+
+
+def _supported(version: int) -> int:
+    if version != FORMAT:
+        raise InputError(f"this Sojourn reads format {FORMAT}, not {version}. A newer file needs a newer Sojourn.")
+    return version
+
+
+def _named(kind: type[Node]) -> BeforeValidator:
+    def build(name: str, entry: Any) -> Node:
+        if isinstance(entry, kind) and entry.name == name:
+            return entry
+        if not isinstance(entry, Mapping):
+            raise InputError(f"its keys go here, each written as 'key: value', but it is {keys.described(entry)}.")
+        if "name" in entry:
+            raise InputError("a node is named by the key above it. Remove this one.", ("name",))
+        try:
+            return kind(name, **{str(key): value for key, value in entry.items()})
+        except SojournError as error:
+            error.path = error.path[2:]  # pydantic adds the section and the name again
+            raise
+
+    def build_all(entries: object) -> object:
+        if not isinstance(entries, Mapping):
+            return entries
+        nodes = {}
+        for name, entry in entries.items():
+            with under(str(name)):
+                nodes[name] = build(name, {} if entry is None else entry)
+        return nodes
+
+    return BeforeValidator(build_all)
+
+
+def section(description: str) -> Any:
+    return Field(default_factory=dict, description=description)
+
+
+class Network(Keys):
+    """A network of queues. It acts as a list of its nodes, which can also be looked up by name."""
+
+    format: Annotated[Whole, AfterValidator(_supported)] = key("The version of the file format.", FORMAT)
+    name: Name | None = key("A title for the model.")
+    time_unit: Name | None = key("The unit of every plain time. With ms, s, min, h or day, other units convert.")
+    parameters: dict[Name, Amount] = section("Names for numbers, distributions and timetables.")
+    classes: Annotated[dict[Name, JobClass], BeforeValidator(empty_as_no_keys)] = section("The kinds of job.")
+    pools: dict[Name, Amount] = section("Shared resources: {name: units}, a number or a timetable.")
+    sources: Annotated[dict[Name, Source], _named(Source)] = section("Where jobs come from.")
+    stations: Annotated[dict[Name, Station], _named(Station)] = section("Where jobs wait and are served.")
+    joins: Annotated[dict[Name, Join], _named(Join)] = section("Where the parts of forked jobs meet.")
+    run: RunSettings = Field(default_factory=RunSettings, description="What to measure, and how precisely.")
+
+    _order: list[str] = PrivateAttr(default_factory=list)
+    _origin: Origin = PrivateAttr(default_factory=Origin)
+
+    def __init__(self, *nodes: Node, **keys: Any) -> None:
+        super().__init__(**keys)
+        for node in self:
+            node._context = self.context
+        for node in nodes:
+            self.add(node)
+
+    @property
+    def origin(self) -> Origin:
+        return self._origin
+
+    def context(self) -> Context:
+        parameters = {}
+        for name, value in self.parameters.items():
+            with under("parameters", name):
+                parameters[name] = expression(value)
+        return Context(parameters, self.time_unit, self._origin.folder)
+
+    def _sections(self) -> tuple[Mapping[str, Node], ...]:
+        return self.sources, self.stations, self.joins
+
+    def _names(self) -> list[str]:
+        """The names in the order added, allowing for nodes put into or taken out of a section directly."""
+        if len(self._order) != len(self) or not all(name in self for name in self._order):
+            present = [name for section in self._sections() for name in section]
+            self._order = list(dict.fromkeys([*(name for name in self._order if name in self), *present]))
+        return self._order
+
+    def add(self, node: Node) -> int:
+        """Adds a node and returns its index."""
+        if not isinstance(node, Source | Station | Join):
+            raise InputError(f"a network holds a Source, a Station or a Join, not {shorten(repr(node))}.")
+        require_free(node.name, node.path, taken=node.name in self or node.name in self.pools)
+        if len(self._order) != len(self):
+            self._names()
+        getattr(self, node.section())[node.name] = node
+        node._context = self.context
+        self._order.append(node.name)
+        return len(self._order) - 1
+
+    def __len__(self) -> int:
+        return sum(map(len, self._sections()))
+
+    def __iter__(self) -> Iterator[Node]:  # type: ignore[override]
+        return iter([self[name] for name in self._names()])
+
+    def __contains__(self, node: object) -> bool:
+        name = getattr(node, "name", node)
+        return name in self.sources or name in self.stations or name in self.joins
+
+    def __getitem__(self, which: str | int | Node) -> Any:
+        """The node with this name or index."""
+        if isinstance(which, Node):
+            which = which.name
+        if isinstance(which, str):
+            for nodes in self._sections():
+                if which in nodes:
+                    return nodes[which]
+            raise UnknownNodeError(f"there is no node '{shorten(which)}'. {suggest(which, self._names())}")
+        if not hasattr(which, "__index__") or not -len(self) <= which < len(self):
+            raise UnknownNodeError(f"there is no node {shorten(repr(which))}. The network has {len(self)}, from 0.")
+        in_step = len(self._order) == len(self) and self._order[which] in self
+        return self[(self._order if in_step else self._names())[which]]
+
+    def index(self, node: str | Node) -> int:
+        return self._names().index(self[node].name)
+
+    def connect(self, origin: str | int | Node, target: str | int | Node, weight: Any = 1) -> None:
+        """Adds a route, which jobs leaving `origin` take with probability `weight`. The target may be "exit"."""
+        node = self[origin]
+        name = EXIT if isinstance(target, str) and target == EXIT else self[target].name
+        weights = dict(node.connections)
+        with under(*node.path, "to"):
+            if isinstance(node.to, list):
+                raise InputError("it picks from a list, which has no weights. Change its `to` instead.")
+            if name in weights:
+                raise InputError(f"it is already connected to {name}. Change its `to` instead.")
+            weights[name] = keys.amount(weight)
+        if isinstance(weight, float | int):
+            Reader(Scope(Context()), node.path).number(weight, "to", name)
+        with under(*node.path):
+            node.to = weights
+
+    def normalize_weights(self) -> None:
+        """Scales each node's weights so that they sum to 1."""
+        for node in self:
+            for owner in [node, *(getattr(node, "per_class", None) or {}).values()]:
+                if isinstance(owner.to, dict):
+                    with under(*node.path, "to"):
+                        owner.to = _normalized(owner.to)
+
+    def source_files(self) -> list[Path]:
+        """The model's own file, and the data files that it reads."""
+        names: list[str] = []
+
+        def collect(value: Any) -> None:
+            with suppress(InputError):
+                if isinstance(value, Expression) or (isinstance(value, str) and "file" in value):
+                    names.extend(node.text for node in expression(value).walk() if isinstance(node, Text))
+
+        keys.map_leaves(self.written(), collect)
+        return [*map(Path, filter(None, [self._origin.file])), *(self._origin.folder / name for name in names)]
+
+    def copy_with(self, data: Mapping[str, Any]) -> Network:
+        """A network made from these keys, which finds its data files and lines where this one does."""
+        with self._origin.locating():
+            network = Network(**data)
+        network._origin = self._origin
+        network._order = list(self._order)
+        return network
+
+    def written(self) -> dict[str, Any]:
+        return {"format": self.format, **super().written()}
+
+    def __repr__(self) -> str:
+        return f"<Network {self.name or ''}".rstrip() + f": {shorten(', '.join(self._names())) or 'no nodes'}>"
+
+    __str__ = __repr__
+
+
+def require_free(name: str, path: KeyPath, taken: bool) -> None:
+    if name in (EXIT, SYSTEM):
+        raise InputError(f"the name '{name}' is reserved. Choose another.", path)
+    if taken:
+        raise InputError(f"the name '{name}' is already taken by a node or a pool. Choose another.", path)
+
+
+def _normalized(weights: dict[str, Any]) -> dict[str, Any]:
+    if not all(isinstance(weight, int | float) for weight in weights.values()):
+        total_text = " + ".join(f"({weight})" for weight in weights.values())
+        return {target: f"({weight}) / ({total_text})" for target, weight in weights.items()}
+    total = sum(weights.values())
+    if not 0 < total < math.inf or min(weights.values()) < 0:
+        raise InputError("the weights can't be scaled. They must be finite, not negative, and not all 0.")
+    return {target: weight / total for target, weight in weights.items()}

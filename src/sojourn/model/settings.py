@@ -1,0 +1,63 @@
+"""The `run` section: what to measure, for how long, and how precisely."""
+
+from __future__ import annotations
+
+import re
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, BeforeValidator
+
+from sojourn import limits
+from sojourn.errors import InputError
+from sojourn.model.keys import Amount, Keys, Name, Share, ShareByMetric, one_or_more
+from sojourn.model.nodes import key
+
+DEFAULT_REPLICATIONS = 30
+DEFAULT_PRECISION = 0.02
+DEFAULT_BUDGET = 1e9
+
+
+def _time_of_day(text: str) -> str:
+    if not re.fullmatch(r"([01]?\d|2[0-3]):[0-5]\d(:[0-5]\d)?", text.strip()):
+        raise InputError(f"it is '{text}', but it must be a time of day, such as \"08:00\".")
+    return text.strip()
+
+
+def _percentile(value: float) -> float:
+    if not 1 <= value < 100:
+        raise InputError(f"it is {value:g}, but a percentile is from 1 to below 100, such as 80 or 99.9.")
+    return value
+
+
+def _not_a_flag(value: object) -> object:
+    if isinstance(value, bool):
+        raise InputError(f"it is {value}, but it must be a whole number.")
+    return float(value) if isinstance(value, str) and re.fullmatch(r"\d+(\.\d+)?[eE]\+?\d+", value) else value
+
+
+Whole = Annotated[int, BeforeValidator(_not_a_flag)]
+Percentiles = Annotated[list[Annotated[float, AfterValidator(_percentile)]], BeforeValidator(one_or_more)]
+
+
+class Stop(Keys):
+    """Cuts the run off at the first of these."""
+
+    time: Amount | None = key("Events at exactly this time still run.")
+    arrivals: dict[Name, Amount] | None = key("{node: n}: stop straight after the node's nth arrival.")
+    departures: dict[Name, Amount] | None = key("{node: n}: stop straight after the node's nth departure.")
+
+
+class RunSettings(Keys):
+    warmup: Amount | None = key("Measuring starts here. Default: 0, or chosen automatically for steady state.")
+    until: Amount | None = key("Measuring ends here. Jobs that arrived by then are followed to their end.")
+    stop: Stop | None = key("Cuts the run off, leaving jobs unfinished.")
+    replications: Whole | None = key("How many independent runs. Default: 30.", ge=1, le=limits.REPLICATIONS)
+    confidence: Share = key("The confidence level of the intervals.", 0.95)
+    precision: ShareByMetric | None = key("Go on until half-widths are within this share: 2%, or {metric: 2%}.")
+    budget: Amount | None = key("The most events to spend on reaching the precision. Default: 1e9.")
+    seed: Whole | None = key("Makes the run repeatable. Default: fresh, and recorded in the result.", ge=0, lt=2**128)
+    ties: Literal["upstream_first", "departures_first"] = key("The order of simultaneous departures.", "upstream_first")
+    every: Amount | None = key("Also report by intervals of this length.")
+    clock: Annotated[str, AfterValidator(_time_of_day)] | None = key('The time of day at time 0, such as "08:00".')
+    percentiles: Percentiles | None = key("Percentiles to report besides 50, 90, 95 and 99.", max_length=100)
+    max_jobs: Whole = key("The most jobs that may be alive at once.", limits.JOBS_ALIVE, ge=1)

@@ -1,0 +1,44 @@
+"""A step function of time: an arrival rate, or a number of staff, by time of day."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, replace
+
+
+@dataclass(frozen=True)
+class Timetable:
+    values: tuple[float, ...]
+    starts: tuple[float, ...]
+    period: float | None
+
+    def times(self, factor: float) -> Timetable:
+        return replace(self, values=tuple(value * factor for value in self.values))
+
+    @property
+    def most(self) -> float:
+        return max(self.values)
+
+    @property
+    def long_run_mean(self) -> float:
+        if self.period is None:
+            return self.values[-1]
+        ends = (*self.starts[1:], self.period)
+        steps = zip(self.values, self.starts, ends, strict=True)
+        return sum(value * (end - start) for value, start, end in steps) / self.period
+
+    @property
+    def ends_at(self) -> float:
+        """When it falls to 0 for good."""
+        if self.long_run_mean > 0:
+            return math.inf
+        last = max((index for index, value in enumerate(self.values) if value > 0), default=-1)
+        return self.starts[last + 1]
+
+
+def most(amount: float | Timetable) -> float:
+    return amount.most if isinstance(amount, Timetable) else amount
+
+
+def long_run_mean(amount: float | Timetable) -> float:
+    return amount.long_run_mean if isinstance(amount, Timetable) else amount
