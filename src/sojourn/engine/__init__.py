@@ -1,0 +1,1 @@
+"""One replication: (plan, seed, index) -> tallies. No files, printing or globals."""

@@ -1,0 +1,184 @@
+"""Puts one replication's world together from the plan."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
+
+from sojourn.errors import InputError, shorten
+from sojourn.model.distributions import Sequence
+from sojourn.model.flow import Flow, State, check_servable
+from sojourn.model.graphs import cycles
+from sojourn.model.keys import SYSTEM
+from sojourn.model.plan import NO_STEP, NodePlan, Parts, Role, SourcePlan, StationPlan
+from sojourn.model.reader import Input
+from sojourn.model.timetable import Timetable
+
+from .agenda import Phase, order_of
+from .build_routers import RouterBuilder
+from .build_stations import StationBuilder, first_value
+from .dispatch import Dispatcher, Matcher
+from .entries import introduce
+from .fields import Label
+from .forks import Join
+from .jobs import JobClass, Terms
+from .places import Place
+from .pools import Pool
+from .shifts import PoolRoster
+from .sources import Gaps, ListedTimes, Source, VaryingRate
+from .stations import Station
+from .steps import Steps
+from .supplies import Supplies
+
+
+class Assembly:
+    """With `open_to_all`, nodes are made ready for every class that they could serve, since any may be injected."""
+
+    def __init__(self, supplies: Supplies, parts: Parts, flow: Flow, order: list[str], open_to_all: bool) -> None:
+        self.supplies = supplies
+        self.parts = parts
+        self.flow = flow
+        self.open_to_all = open_to_all
+        self.builders: dict[Place, StationBuilder] = {}
+        self.pool_rosters: dict[str, PoolRoster] = {}
+        self._make_classes()
+        self._make_pools()
+        self._make_places(order)
+        routers = RouterBuilder(supplies, parts, flow)
+        for name, node in parts.nodes.items():
+            for place in supplies.places[name]:
+                self._make_terms(node, place, routers)
+        self._make_dispatchers()
+
+    def start(self) -> None:
+        supplies = self.supplies
+        for station in self.parts.stations:
+            for place in supplies.places[station.name] if station.initial else ():
+                for name, count in station.initial.items():
+                    state = self.flow.entry(station.name, name)
+                    entry = supplies.class_indices[name], state.role.step, state in self.flow.leaving
+                    for _ in range(count):
+                        introduce(supplies.world, place, *entry)
+        for plan in self.parts.sources:
+            source = supplies.places[plan.name][0]
+            assert isinstance(source, Source)
+            source.open()
+
+    def _make_classes(self) -> None:
+        supplies = self.supplies
+        census = supplies.census(SYSTEM, SYSTEM, with_occupancy=False)
+        for index, (name, plan) in enumerate(self.parts.classes.items()):
+            account = supplies.account(Label("account", SYSTEM, SYSTEM, name), census)
+            target = supplies.ticks(plan.target_response)
+            supplies.world.classes.append(JobClass(name, index, account, target, plan.reference))
+            supplies.class_indices[name] = index
+
+    def _make_pools(self) -> None:
+        supplies = self.supplies
+        for name, units in self.parts.pools.items():
+            pool = Pool(name, first_value(units), supplies.staffing(Label("staffing", name, name)), supplies.world)
+            supplies.pools[name] = pool
+            if isinstance(units, Timetable):
+                pool.steps = Steps(units, supplies.scale)
+                self.pool_rosters[name] = PoolRoster(pool, supplies.world, pool.steps, supplies.timetable_number())
+
+    def _make_places(self, order: list[str]) -> None:
+        supplies = self.supplies
+        ranks, rank = {}, 0
+        for name in order:
+            ranks[name] = rank
+            rank += self.parts.copies_of(name)
+        for name, node in self.parts.nodes.items():
+            if isinstance(node, StationPlan):
+                copies = enumerate(node.copy_names, ranks[name])
+                builders = [StationBuilder(supplies, node, copy, own_rank) for own_rank, copy in copies]
+                self.builders.update({builder.place: builder for builder in builders})
+                supplies.places[name] = [builder.place for builder in builders]
+            elif isinstance(node, SourcePlan):
+                supplies.places[name] = [self._source(node, ranks[name])]
+            else:
+                supplies.places[name] = [Join(name, name, supplies.world, supplies.census(name, name, False))]
+        for job_class in self.parts.classes.values():
+            for place in supplies.places[job_class.reference] if job_class.reference else ():
+                place.is_reference = True
+
+    def _source(self, plan: SourcePlan, rank: int) -> Source:
+        supplies, name = self.supplies, plan.name
+        meters = supplies.census(name, name, False), supplies.staffing(Label("staffing", name, name))
+        source = Source(name, supplies.world, *meters, order_of(Phase.DEPARTURE, rank))
+        source.left = plan.limit
+        if plan.gaps is not None:
+            source.gaps = Gaps(supplies.stream(plan.gaps, ends=True))
+        elif plan.rate is not None:
+            steps, stream = Steps(plan.rate, supplies.scale), supplies.exponentials(*plan.path, "rate")
+            source.gaps = VaryingRate(stream, steps, supplies.scale, plan.rate.long_run_mean)
+        else:
+            assert plan.times is not None
+            source.gaps = ListedTimes(supplies.stream(Input((*plan.path, "times"), Sequence(plan.times)), ends=True))
+        source.first, source.until = supplies.ticks(plan.first), supplies.ticks(plan.until)
+        source.classes = supplies.class_draw(plan.classes)
+        source.batch_sizes = plan.batch and supplies.stream(plan.batch, is_time=False, ends=True)
+        source.can_leave = any(State(name, Role(each)) in self.flow.leaving for each in plan.classes.names)
+        if plan.attributes is not None:
+            path = *plan.path, "attributes"
+            source.attributes = partial(_attributes, plan.attributes, supplies.generator(path), path)
+        return source
+
+    def _make_terms(self, node: NodePlan, place: Place, routers: RouterBuilder) -> None:
+        supplies, builder = self.supplies, self.builders.get(place)
+        place.by_class.extend([None] * len(self.parts.classes))
+        accounts = {}
+        for role, visit in node.visits.items():
+            name = role.job_class
+            if not self.open_to_all and name not in self.flow.visitors[node.name]:
+                continue
+            if name not in accounts:
+                accounts[name] = supplies.account(Label("account", node.name, place.name, name), place.census)
+            if builder is not None and not _is_servable(builder.plan, role):
+                continue
+            job_class = supplies.world.classes[supplies.class_indices[name]]
+            terms = Terms(place, job_class, accounts[name], self.parts.classes[name].priority)
+            terms.router = routers.onward(node, place, role)
+            terms.becomes = visit.becomes and supplies.class_draw(visit.becomes)
+            if builder is not None:
+                builder.fill(terms, visit)
+                terms.on_drop = routers.diversion(visit.on_drop, place, role)
+                terms.on_abandon = routers.diversion(visit.on_abandon, place, role)
+            if role.step == NO_STEP:
+                place.by_class[job_class.index] = terms
+            else:
+                place.by_step[job_class.index, role.step] = terms
+
+    def _make_dispatchers(self) -> None:
+        """Stations that compete for a pool, directly or through others, share one dispatcher."""
+        matchers: dict[Any, Matcher] = {}
+        links: dict[Any, list[Any]] = {}
+        for place, builder in self.builders.items():
+            if (matcher := builder.finish()) is not None:
+                matchers[place] = matcher
+                links[place] = list(builder.pools)
+                for pool in builder.pools:
+                    links.setdefault(pool, []).append(place)
+                    if pool in self.pool_rosters:
+                        self.pool_rosters[pool].users[place] = builder.plan.shift_end
+        for group in cycles(links):
+            dispatcher = Dispatcher([matchers[member] for member in group if member in matchers])
+            for member in group:
+                holder = member if isinstance(member, Station) else self.supplies.pools[member]
+                holder.dispatcher = dispatcher
+
+
+def _is_servable(station: StationPlan, role: Role) -> bool:
+    try:
+        check_servable(station, station.visits[role], role.job_class)
+    except InputError:
+        return False
+    return True
+
+
+def _attributes(function: Callable[[Any], Any], rng: Any, path: tuple[str | int, ...]) -> dict[str, Any]:
+    attributes = function(rng)
+    if not isinstance(attributes, Mapping):
+        raise InputError(f"it returned {shorten(repr(attributes))}, but it must return a dict.", path)
+    return dict(attributes)

@@ -1,0 +1,26 @@
+cimport cython
+
+from .dispatch cimport Matcher
+from .jobs cimport Job
+from .lanes cimport Lane
+from .pools cimport Claim
+from .servers cimport Team
+
+
+cdef class Batcher(Matcher):
+    cdef readonly Py_ssize_t least, most
+    cdef dict mates
+
+    @cython.locals(lane=Lane, team=Team)
+    cdef bint accepts(self, Job job) except -1
+    @cython.locals(lane=Lane, mate=Job, last=Job)
+    cdef launch(self)
+    @cython.final
+    @cython.locals(lane=Lane, job=Job, claim=Claim, following=Job)
+    cdef list gather(self, Job leader, Team team)
+    @cython.final
+    @cython.locals(lane=Lane, best=Job, better=bint)
+    cdef Job next_for(self, Team team)
+
+
+cdef Claim own_claim(Job job)

@@ -1,0 +1,62 @@
+"""One server's failures and repairs."""
+
+from __future__ import annotations
+
+from sojourn.model.plan import BreakdownPlan
+
+from .servers import Server, Wear
+from .stations import Station, server_event_order
+from .streams import Stream
+
+
+class Breakdown(Wear):
+    """The event is the next failure or, while the server is broken, its repair."""
+
+    def __init__(self, station: Station, plan: BreakdownPlan, uptimes: Stream, repairs: Stream, server: Server) -> None:
+        self.station = station
+        self.server = server
+        self.uptimes = uptimes
+        self.repairs = repairs
+        self.only_while_serving = plan.clock == "busy"
+        self.work_done = plan.job
+        self.order = server_event_order(server) + (1 << 25)  # after the same server's return
+        self.uptime_left = 0.0
+        self.renew()
+
+    def renew(self) -> None:
+        self.uptime_left = self.uptimes.next()
+        if not self.only_while_serving:
+            self.station.world.schedule_background(self, self.station.world.now + self.uptime_left)
+
+    def follow(self, serving: bool) -> None:
+        world = self.station.world
+        if not self.only_while_serving or self.server.broken:
+            return
+        if serving and self.position < 0:
+            world.schedule_background(self, world.now + self.uptime_left)
+        elif not serving and self.position >= 0 and self.time > world.now:
+            self.uptime_left = self.time - world.now
+            world.calendar.remove(self)
+            world.background -= 1
+
+    def fire(self) -> None:
+        station, server, world = self.station, self.server, self.station.world
+        world.background -= 1
+        server.broken = not server.broken
+        if server.broken:
+            world.schedule_background(self, world.now + self.repairs.next())
+            if world.recorder is not None:
+                world.recorder("fail", station, None, server, self.time)
+            if server.serving:
+                station.interrupt(server, self.work_done, "breakdown")
+        else:
+            if world.recorder is not None:
+                world.recorder("repair", station, None, server)
+            self.renew()
+            if server.job is not None:
+                uses = server.job.terms.uses
+                if uses is None or uses.is_available():
+                    station.start(server, server.job)
+                else:
+                    station.requeue(server, True)  # its units went to others while it waited
+        station.redeploy(server)

@@ -1,0 +1,38 @@
+cimport cython
+
+from .agenda cimport Task
+from .jobs cimport Job
+from .lanes cimport Lane
+from .servers cimport Server, Team
+from .stations cimport Station, Usher
+from .streams cimport Stream
+
+
+cdef class Matcher(Usher):
+    cdef Station station
+    cdef bint at_random
+    cdef Stream uniforms
+    cdef Job job
+    cdef list teams
+
+    @cython.locals(lane=Lane, team=Team)
+    cdef bint has_server_for(self, Job job) except -1
+    @cython.locals(lane=Lane)
+    cdef bint accepts(self, Job job) except -1
+    @cython.final
+    @cython.locals(lane=Lane, better=bint)
+    cdef bint find(self) except -1
+    cdef launch(self)
+    @cython.final
+    @cython.locals(team=Team, best=Server, server=Server, idle=Py_ssize_t, position=Py_ssize_t)
+    cdef Server pick_server(self)
+
+
+cdef class Dispatcher(Task):
+    cdef list matchers
+
+    @cython.locals(matcher=Matcher, best=Matcher)
+    cdef fire(self)
+
+
+cdef bint goes_first(Job job, Job rival) noexcept

@@ -1,0 +1,103 @@
+"""Matches waiting jobs with servers and pool units, where there is more than one way to do it."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from .agenda import Task
+from .jobs import Job
+from .servers import Server, Team
+from .stations import Station, Usher
+from .streams import Stream
+
+
+class Matcher(Usher):
+    """Finds the first job in one station's queue that can start, and the server for it."""
+
+    def __init__(self, station: Station, pick: str, uniforms: Stream) -> None:
+        self.station = station
+        self.at_random = pick == "random"
+        self.uniforms = uniforms
+        self.job: Any = None
+        self.teams: list[Team] = []  # those with a server for `job`
+
+    def has_server_for(self, job: Job) -> bool:
+        lane = job.lane
+        if lane.needs is None or lane.needs.is_available():
+            for team in lane.teams:
+                if team.idle.size:
+                    return True
+        return False
+
+    def accepts(self, job: Job) -> bool:
+        """Whether the job can start now. If it can, this remembers how, for `launch`."""
+        if not Matcher.has_server_for(self, job):
+            return False
+        lane = job.lane
+        self.teams = lane.teams
+        return True
+
+    def find(self) -> bool:
+        self.job = None
+        best_rank = 0.0
+        for lane in self.station.lanes:
+            if self.job is not None and lane.priority > self.job.terms.priority:
+                break
+            if lane.size:
+                head = lane.head()
+                rank = lane.rank(head)
+                better = self.job is None or rank < best_rank or (rank == best_rank and head.order < self.job.order)
+                if better and self.accepts(head):
+                    self.job = head
+                    best_rank = rank
+        return self.job is not None
+
+    def launch(self) -> None:
+        self.station.withdraw(self.job)
+        self.station.start(self.pick_server(), self.job)
+
+    def pick_server(self) -> Server:
+        best: Any = None
+        if self.at_random:
+            idle = 0
+            for team in self.teams:
+                idle += team.idle.size
+            position = self.uniforms.below(idle)
+            for team in self.teams:
+                if best is None and position < team.idle.size:
+                    best = team.idle.at(position)
+                position -= team.idle.size
+        else:
+            # An idle server's time is when it fell idle under `longest_idle`, and otherwise 0.
+            for team in self.teams:
+                if team.idle.size and (best is None or team.idle.top_time() < best.time):
+                    best = team.idle.at(0)
+        server: Server = best
+        return server
+
+
+class Dispatcher(Task):
+    """Starts every job that can start, at the stations that compete for the same pools."""
+
+    def __init__(self, matchers: list[Matcher]) -> None:
+        Task.__init__(self)
+        self.matchers = matchers
+
+    def fire(self) -> None:
+        while True:
+            best = None
+            for matcher in self.matchers:
+                if matcher.station.waiting and matcher.find() and (best is None or goes_first(matcher.job, best.job)):
+                    best = matcher
+            if best is None:
+                return
+            best.launch()
+
+
+def goes_first(job: Job, rival: Job) -> bool:
+    """The best priority, then the longest wait, then the first to arrive."""
+    if job.terms.priority != rival.terms.priority:
+        return bool(job.terms.priority < rival.terms.priority)
+    if job.since - job.waited != rival.since - rival.waited:
+        return job.since - job.waited < rival.since - rival.waited
+    return job.ticket < rival.ticket

@@ -1,0 +1,20 @@
+cimport cython
+
+from .jobs cimport Job
+from .places cimport Place
+from .primitives cimport Event
+from .sources cimport Source
+from .world cimport World
+
+cpdef Job introduce(World world, Place place, Py_ssize_t class_index, Py_ssize_t step, bint can_leave)
+
+
+cdef class Injection(Event):
+    cdef World world
+    cdef readonly Place place
+    cdef readonly Py_ssize_t class_index
+    cdef Py_ssize_t step
+    cdef bint can_leave
+
+    @cython.locals(source=Source)
+    cdef fire(self)

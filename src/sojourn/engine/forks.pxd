@@ -1,0 +1,40 @@
+cimport cython
+
+from .jobs cimport Destination, Family, Job
+from .places cimport Place
+from .world cimport World
+
+cdef class Parts
+
+cdef descend(World world, str name)
+
+
+cdef class Join(Place):
+    cdef take_in(self, Job job)
+    @cython.locals(parts=Parts)
+    cdef Destination receive(self, Job job, Destination origin)
+
+
+cdef class Fork(Destination):
+    cdef World world
+    cdef readonly list branches, blocking
+    cdef Join join
+    cdef Py_ssize_t needed
+
+    @cython.locals(branch=Destination)
+    cdef bint blocks(self, Job job) except -1
+    @cython.locals(branch=Destination)
+    cdef enlist(self, Job job)
+    @cython.locals(branch=Destination)
+    cdef delist(self, Job job)
+    cdef Destination receive(self, Job job, Destination origin)
+
+
+cdef class Parts(Family):
+    cdef World world
+    cdef Join join
+    cdef Py_ssize_t needed, outstanding
+
+    cdef part_came(self, Job part)
+    cdef part_ended(self, Job part, bint lost)
+    cdef count(self, bint came)

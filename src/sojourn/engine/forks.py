@@ -1,0 +1,128 @@
+"""Splitting a job into parts, and putting it together again. Meanwhile the whole job waits at its join."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from .jobs import Destination, Family, Job
+from .places import Place
+from .world import World, zero_time_loop
+
+
+def descend(world: World, name: str) -> None:
+    """Forks and joins pass jobs on within one event, so a loop made of them alone would overflow the stack."""
+    world.nesting += 1
+    if world.nesting > 100:
+        raise zero_time_loop(name)
+
+
+class Join(Place):
+    def take_in(self, job: Job) -> None:
+        job.terms = self.terms_for(job)
+        self.occupied += 1
+        self.admit(job)
+
+    def receive(self, job: Job, origin: Destination | None) -> Destination | None:
+        descend(self.world, self.name)
+        if job.family is None:
+            self.take_in(job)
+            self.forward(job)
+        else:
+            parts = job.family
+            parts.part_came(job)
+        self.world.nesting -= 1
+        return None
+
+
+class Parts(Family):
+    """With no join, the job is done when all its parts have left, and lost if any is."""
+
+    def __init__(self, whole: Job, world: World, join: Any, needed: int, count: int) -> None:
+        Family.__init__(self, whole)
+        self.world = world
+        self.join = join
+        self.needed = needed
+        self.outstanding = count
+
+    def part_came(self, part: Job) -> None:
+        whole = self.whole
+        if self.world.recorder is not None:
+            self.world.recorder("late" if whole is None else "join", self.join, part)
+        if whole is not None and part.holdings is not None:
+            whole.holdings = (whole.holdings or []) + part.holdings
+            part.holdings = None
+        self.world.recycle(part)
+        self.count(True)
+
+    def part_ended(self, part: Job, lost: bool) -> None:
+        self.count(self.join is None and not lost)
+
+    def count(self, came: bool) -> None:
+        self.outstanding -= 1
+        self.needed -= came
+        whole = self.whole
+        if whole is None or 0 < self.needed <= self.outstanding:
+            return
+        self.whole = None
+        if self.join is None:
+            self.world.finish(whole, self.needed > 0)
+        elif self.needed == 0:
+            self.join.forward(whole)
+        else:
+            whole.tally.lost += 1.0
+            if self.world.recorder is not None:
+                self.world.recorder("incomplete", self.join, whole)
+            self.join.remove(whole)
+            self.world.finish(whole, True)
+
+
+class Fork(Destination):
+    def __init__(self, world: World, branches: list[Destination], join: Join | None, needed: int) -> None:
+        Destination.__init__(self, ", ".join([branch.name for branch in branches]))
+        self.world = world
+        self.branches = branches
+        self.join: Any = join
+        self.needed = needed
+        self.blocking = [branch for branch in branches if branch.may_block]
+        self.may_block = len(self.blocking) > 0
+
+    def blocks(self, job: Job) -> bool:
+        for branch in self.blocking:
+            if branch.blocks(job):
+                return True
+        return False
+
+    def enlist(self, job: Job) -> None:
+        for branch in self.blocking:
+            branch.enlist(job)
+
+    def delist(self, job: Job) -> None:
+        for branch in self.blocking:
+            branch.delist(job)
+
+    def receive(self, job: Job, origin: Destination | None) -> Destination | None:
+        world = self.world
+        descend(world, self.name)
+        family = Parts(job, world, self.join, self.needed, len(self.branches))
+        if self.join is not None:
+            self.join.take_in(job)
+        # All the parts are made first, because the whole job may move on, or end, as soon as one is delivered.
+        parts = []
+        for index in range(len(self.branches)):
+            part = world.new_job(job.class_index)
+            part.family = family
+            if world.open_to_view:
+                part.part_label = f"{job.part_label if job.family is not None else ''}.{index + 1}"
+            part.step = job.step
+            part.number = job.number
+            part.entered = job.entered
+            part.entry_class = job.entry_class
+            if job.attributes is not None:
+                part.attributes = dict(job.attributes)
+            parts.append(part)
+        if world.recorder is not None:
+            world.recorder("fork", self, job, None, parts)
+        for index in range(len(parts)):
+            world.deliver(parts[index], self.branches[index], origin)
+        world.nesting -= 1
+        return None

@@ -1,0 +1,91 @@
+cimport cython
+
+from .pools cimport Claim
+from .primitives cimport Event
+from .streams cimport Stream
+from .tallies cimport Account, JobTally
+
+cdef class Job
+
+
+cdef class Destination:
+    cdef readonly str name
+    cdef readonly bint may_block
+    cdef readonly Py_ssize_t occupied
+
+    cdef bint has_room(self, Job job) except -1
+    cdef bint blocks(self, Job job) except -1
+    cdef enlist(self, Job job)
+    cdef delist(self, Job job)
+    cdef Destination receive(self, Job job, Destination origin)
+    cdef arrive(self, Job job)
+    cdef unblock(self, Job job)
+
+
+cdef class Router:
+    cdef Destination choose(self, Job job)
+
+
+cdef class Work:
+    cdef double draw(self, Job job) except -1
+
+
+cdef class DrawnWork(Work):
+    cdef Stream stream
+
+    cdef double draw(self, Job job) except -1
+
+
+cdef class CalledWork(Work):
+    cdef object function
+
+    cdef double draw(self, Job job) except -1
+
+
+cdef class Family:
+    cdef readonly Job whole
+
+    cdef part_ended(self, Job part, bint lost)
+
+
+@cython.final
+cdef class JobClass:
+    cdef readonly str name, reference
+    cdef readonly Py_ssize_t index
+    cdef Account system
+    cdef double target_response
+
+
+@cython.final
+cdef class Terms:
+    cdef readonly Destination place
+    cdef readonly JobClass job_class
+    cdef readonly Account account
+    cdef readonly double priority
+    cdef public double capacity, target_wait, target_response
+    cdef public Stream service, patience
+    cdef public Work late_service
+    cdef public Claim uses, acquire, release
+    cdef public Router router, on_drop, on_abandon
+    cdef public object balk, becomes, lane, holders_lane, batches_lane
+
+
+cdef class Job(Event):
+    cdef readonly bint alive, awaited, present, waiting, started
+    cdef readonly long long number, ticket
+    cdef readonly Py_ssize_t class_index, step
+    cdef readonly double entered, arrived, since, waited, work, remaining, patience
+    cdef public object attributes
+    cdef readonly list holdings
+    cdef readonly Family family
+    cdef readonly str part_label
+    cdef readonly JobClass entry_class
+    cdef readonly JobTally entry_tally, tally
+    cdef readonly Terms terms
+    cdef readonly Event timer, server
+    cdef readonly object lane
+    cdef readonly Job mate
+    cdef readonly Destination target
+
+    cdef fire(self)
+    cdef bint holds_its_units(self) except -1

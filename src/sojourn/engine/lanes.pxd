@@ -1,0 +1,60 @@
+cimport cython
+
+from .jobs cimport Job
+from .pools cimport Claim
+from .primitives cimport Chain, Heap
+from .streams cimport Stream
+
+
+cdef class Lane:
+    cdef readonly double priority
+    cdef readonly list teams
+    cdef readonly Claim needs
+    cdef public bint holds_batches
+    cdef bint needs_length
+    cdef Chain line
+    cdef readonly Py_ssize_t size
+
+    cdef int push(self, Job job, long long ticket) except -1
+    cdef int push_interrupted(self, Job job, long long ticket) except -1
+    cdef Job head(self)
+    cdef double rank(self, Job job) except? -1
+    cdef void remove(self, Job job) noexcept
+    cdef int restore(self, Job job) except -1
+
+
+cdef class LastFirst(Lane):
+    cdef int push(self, Job job, long long ticket) except -1
+
+
+cdef class Sorted(Lane):
+    cdef Heap heap
+
+    cdef double key(self, Job job) except? -1
+    cdef int push(self, Job job, long long ticket) except -1
+    cdef Job head(self)
+    cdef void remove(self, Job job) noexcept
+    cdef int restore(self, Job job) except -1
+
+
+cdef class ShortestFirst(Sorted):
+    cdef double key(self, Job job) except? -1
+
+
+cdef class ShortestRemaining(ShortestFirst):
+    cdef int push(self, Job job, long long ticket) except -1
+    cdef int push_interrupted(self, Job job, long long ticket) except -1
+
+
+cdef class ByFunction(Sorted):
+    cdef object function
+
+    cdef double key(self, Job job) except? -1
+
+
+cdef class AtRandom(Sorted):
+    cdef Stream uniforms, clocks
+
+    cdef double key(self, Job job) except? -1
+    cdef Job head(self)
+    cdef double rank(self, Job job) except? -1

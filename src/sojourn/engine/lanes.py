@@ -1,0 +1,158 @@
+"""Queue disciplines. To add one, add its lane here, and its name to LANES and to the model's DISCIPLINES.
+
+A station keeps one lane for each kind of need: jobs in a lane have the same priority, can use the same servers and
+need the same pool units. So only the head of a lane is ever a candidate, and a head that can't start holds up no job
+that could. Heads of different lanes compare by `rank`, and then by the `order` that each lane sets on its jobs.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from .jobs import Job
+from .primitives import Chain, Heap
+from .streams import Stream
+
+
+class Lane:
+    """First come, first served."""
+
+    def __init__(self, priority: float, teams: list[Any], needs: Any) -> None:
+        self.priority = priority
+        self.teams = teams
+        self.needs = needs
+        self.holds_batches = False
+        self.needs_length = False  # whether a job's service time must be known when it joins
+        self.line = Chain()
+        self.size = 0
+
+    def push(self, job: Job, ticket: int) -> None:
+        job.time = 0.0
+        job.order = ticket
+        self.line.push(job)
+        self.size += 1
+
+    def push_interrupted(self, job: Job, ticket: int) -> None:
+        job.time = -float("inf")
+        job.order = -ticket
+        self.restore(job)
+
+    def head(self) -> Job:
+        job: Job = self.line.first()
+        return job
+
+    def rank(self, job: Job) -> float:
+        """What its head is compared by, against the heads of other lanes."""
+        return job.time
+
+    def remove(self, job: Job) -> None:
+        self.line.remove(job)
+        self.size -= 1
+
+    def restore(self, job: Job) -> None:
+        """Undoes the removal of the head."""
+        self.line.push_front(job)
+        self.size += 1
+
+    def jobs(self) -> list[Job]:
+        return self.line.events()
+
+
+class LastFirst(Lane):
+    def push(self, job: Job, ticket: int) -> None:
+        self.push_interrupted(job, ticket)
+
+
+class Sorted(Lane):
+    """Smallest key first, and then first come. Interrupted jobs stand in the line, ahead of the heap."""
+
+    def __init__(self, priority: float, teams: list[Any], needs: Any) -> None:
+        Lane.__init__(self, priority, teams, needs)
+        self.heap = Heap()
+
+    def key(self, job: Job) -> float:
+        raise NotImplementedError
+
+    def push(self, job: Job, ticket: int) -> None:
+        job.order = ticket
+        self.heap.push(job, self.key(job))
+        self.size += 1
+
+    def head(self) -> Job:
+        job: Job = self.line.first() if self.line.size else self.heap.at(0)
+        return job
+
+    def remove(self, job: Job) -> None:
+        if job.position >= 0:
+            self.heap.remove(job)
+        else:
+            self.line.remove(job)
+        self.size -= 1
+
+    def restore(self, job: Job) -> None:
+        if job.order < 0:
+            self.line.push_front(job)
+        else:
+            self.heap.push(job, job.time)
+        self.size += 1
+
+    def jobs(self) -> list[Job]:
+        return self.line.events() + self.heap.events()
+
+
+class ShortestFirst(Sorted):
+    def __init__(self, priority: float, teams: list[Any], needs: Any) -> None:
+        Sorted.__init__(self, priority, teams, needs)
+        self.needs_length = True
+
+    def key(self, job: Job) -> float:
+        return job.remaining
+
+
+class ShortestRemaining(ShortestFirst):
+    """An interrupted job takes its place by what it has left, like any other."""
+
+    def push(self, job: Job, ticket: int) -> None:
+        ShortestFirst.push(self, job, job.ticket)
+
+    def push_interrupted(self, job: Job, ticket: int) -> None:
+        self.push(job, ticket)
+
+
+class ByFunction(Sorted):
+    def __init__(self, priority: float, teams: list[Any], needs: Any, function: Callable[[Job], float]) -> None:
+        Sorted.__init__(self, priority, teams, needs)
+        self.function = function
+
+    def key(self, job: Job) -> float:
+        return self.function(job)
+
+
+class AtRandom(Sorted):
+    def __init__(self, priority: float, teams: list[Any], needs: Any, uniforms: Stream, clocks: Stream) -> None:
+        Sorted.__init__(self, priority, teams, needs)
+        self.uniforms = uniforms
+        self.clocks = clocks
+
+    def key(self, job: Job) -> float:
+        return 0.0
+
+    def head(self) -> Job:
+        if self.line.size:
+            return Sorted.head(self)
+        job: Job = self.heap.at(self.uniforms.below(self.heap.size))
+        return job
+
+    def rank(self, job: Job) -> float:
+        """The first of `size` exponential clocks, so that a lane wins in proportion to its length."""
+        return job.time if self.line.size else self.clocks.next() / self.size
+
+
+LANES: dict[str, type[Lane]] = {
+    "fifo": Lane,
+    "round_robin": Lane,
+    "lifo": LastFirst,
+    "shortest_first": ShortestFirst,
+    "srpt": ShortestRemaining,
+}

@@ -1,0 +1,266 @@
+"""What every node does with a job: make room, admit it, let it wait or give up, and send it on."""
+
+from __future__ import annotations
+
+from collections import deque
+from typing import Any
+
+from sojourn.errors import InputError
+
+from .agenda import Task
+from .jobs import Destination, Job, Terms
+from .primitives import Event
+from .streams import Picker, Stream
+from .tallies import Census
+from .world import World
+
+
+class Place(Destination):
+    def __init__(self, name: str, group: str, world: World, census: Census) -> None:
+        Destination.__init__(self, name)
+        self.group = group  # the name that its copies share
+        self.world = world
+        self.census = census
+        self.by_class: list[Any] = []
+        self.by_step: dict[tuple[int, int], Terms] = {}
+        self.most_room = float("inf")  # the largest capacity that any class has here
+        self.is_reference = False
+        self.waiting = 0
+        self.gate: Any = None
+
+    def block_when_full(self) -> None:
+        self.may_block = True
+        self.gate = Gate(self)
+
+    def terms_for(self, job: Job) -> Terms:
+        if job.step >= 0 and (job.class_index, job.step) in self.by_step:
+            return self.by_step[job.class_index, job.step]
+        terms: Terms | None = self.by_class[job.class_index]
+        if terms is None:
+            job_class = self.world.classes[job.class_index].name or "with no class"
+            raise InputError(f"{self.name} can't serve a job {job_class}. Give it a service time and a server for it.")
+        return terms
+
+    def capacity_for(self, job: Job) -> float:
+        if self.by_class[job.class_index] is None and (job.class_index, job.step) not in self.by_step:
+            return self.most_room  # the job is about to become another class
+        return self.terms_for(job).capacity
+
+    def has_room(self, job: Job) -> bool:
+        return (job.present and job.terms.place is self) or self.occupied < self.capacity_for(job)
+
+    def blocks(self, job: Job) -> bool:
+        if not self.may_block or (job.present and job.terms.place is self):
+            return False
+        # Room that was freed in this very event is owed to the jobs that were blocked first.
+        return bool(self.gate.queued) or self.occupied >= self.terms_for(job).capacity
+
+    def enlist(self, job: Job) -> None:
+        self.gate.blocked.append(job)
+
+    def delist(self, job: Job) -> None:
+        self.gate.blocked.remove(job)
+
+    def receive(self, job: Job, origin: Destination | None) -> Destination | None:
+        terms = self.terms_for(job)
+        job.terms = terms
+        # Drawn for every job offered, so that a replayed log stays in step and scenarios stay paired.
+        job.work = job.remaining = -1.0 if terms.service is None else terms.service.next()
+        if terms.patience is not None:
+            job.patience = terms.patience.next()
+        if self.occupied < terms.capacity or (origin is self and self.occupied < self.most_room):
+            self.occupied += 1
+            self.world.send(job)
+            return None
+        terms.account.tally.dropped += 1.0
+        terms.account.tally.wait_judged += terms.target_wait >= 0
+        if self.world.recorder is not None:
+            self.world.recorder("drop", self, job)
+        overflow: Destination = terms.on_drop.choose(job)
+        return overflow
+
+    def has_free_server(self) -> bool:
+        return True
+
+    def has_server_for(self, job: Job) -> bool:
+        return self.has_free_server()
+
+    def balks(self, job: Job) -> bool:
+        """Lets an arriving job look at the queue, and sends it away if it refuses to join."""
+        terms = job.terms
+        balking = terms.balk
+        if self.has_server_for(job) or not balking.refuses(self.waiting):
+            return False
+        terms.account.tally.balked += 1.0
+        terms.account.tally.wait_judged += terms.target_wait >= 0
+        if self.world.recorder is not None:
+            self.world.recorder("balk", self, job)
+        self.free_place()
+        self.world.deliver(job, terms.on_abandon.choose(job), self)
+        return True
+
+    def admit(self, job: Job) -> None:
+        job.tally = job.terms.account.tally
+        job.present = True
+        job.started = False
+        job.arrived = self.world.now
+        job.waited = 0.0
+        job.terms.account.admit(job.arrived, job.terms.target_wait)
+        if self.world.recorder is not None:
+            self.world.recorder("arrive", self, job)
+
+    def wait(self, job: Job) -> None:
+        job.waiting = True
+        job.since = self.world.now
+        job.terms.account.queue.change(1.0, job.since)
+        self.waiting += 1
+        if job.terms.patience is not None and not job.started:
+            if job.timer is None:
+                job.timer = Patience(job)
+            self.world.patience_order += 1
+            job.timer.order = self.world.patience_order
+            self.world.calendar.push(job.timer, job.since + job.patience)
+        if self.world.recorder is not None:
+            self.world.recorder("wait", self, job)
+
+    def stop_waiting(self, job: Job) -> None:
+        job.waiting = False
+        job.waited += self.world.now - job.since
+        job.terms.account.queue.change(-1.0, self.world.now)
+        self.waiting -= 1
+        if job.timer is not None:
+            self.world.cancel(job.timer)
+
+    def begin(self, job: Job) -> None:
+        """A job's side of starting service, for the first time or again."""
+        if job.waiting:
+            self.stop_waiting(job)
+        if not job.started:
+            job.started = True
+            job.terms.account.start(job.tally, self.world.now, self.world.now - job.arrived, job.terms.target_wait)
+            if job.terms.acquire is not None and not job.holds_its_units():
+                job.terms.acquire.take()
+                job.holdings = (job.holdings or []) + job.terms.acquire.shares
+
+    def withdraw(self, job: Job) -> None:
+        """Takes a waiting job out of its queue."""
+        raise NotImplementedError
+
+    def abandon(self, job: Job) -> None:
+        self.withdraw(job)
+        self.stop_waiting(job)
+        job.tally.abandoned += 1.0
+        job.tally.abandon_time += job.waited
+        if self.world.recorder is not None:
+            self.world.recorder("abandon", self, job)
+        self.remove(job)
+        self.world.deliver(job, job.terms.on_abandon.choose(job), self)
+
+    def forward(self, job: Job) -> bool:
+        """Sends a served job on, unless it is blocked."""
+        target = job.terms.router.choose(job)
+        if job.terms.becomes is not None:
+            becomes = job.terms.becomes
+            job.class_index = becomes.draw()
+        if target.may_block and target.blocks(job):
+            job.target = target
+            target.enlist(job)
+            if self.world.recorder is not None:
+                self.world.recorder("block", self, job, None, target.name)
+            return False
+        self.leave(job, target)
+        return True
+
+    def unblock(self, job: Job) -> None:
+        target = job.target
+        job.target = None
+        self.leave(job, target)
+
+    def leave(self, job: Job, target: Destination) -> None:
+        now = self.world.now
+        job.terms.account.serve(job.tally, now, now - job.arrived, job.waited, job.terms.target_response)
+        if self.world.recorder is not None:
+            self.world.recorder("leave", self, job, None, target.name)
+        if self.is_reference and job.family is None and job.entry_class.reference == self.group:
+            self.world.end_cycle(job)
+        self.remove(job)
+        self.world.deliver(job, target, self)
+
+    def remove(self, job: Job) -> None:
+        job.present = False
+        job.terms.account.remove(self.world.now)
+        if job.terms.release is not None:
+            release_units(job)
+        self.free_place()
+
+    def free_place(self) -> None:
+        self.occupied -= 1
+        if self.may_block and self.gate.blocked:
+            self.world.wake(self.gate, self.world.unblocking)
+
+    def complete(self, event: Event) -> None:
+        """The departure event."""
+        raise NotImplementedError
+
+
+def release_units(job: Job) -> None:
+    """A part of a forked job releases its own units first, and then those that the whole job held."""
+    for share in job.terms.release.shares:
+        holder: Job | None = job
+        units = share.units
+        while holder is not None and units > 0:
+            if holder.holdings is not None:
+                units = share.pool.release(holder.holdings, units)
+            holder = None if holder.family is None else holder.family.whole
+
+
+class Gate(Task):
+    """The jobs that are blocked on one place, longest blocked first."""
+
+    def __init__(self, place: Place) -> None:
+        Task.__init__(self)
+        self.place = place
+        self.blocked: deque[Job] = deque()
+
+    def fire(self) -> None:
+        while self.place.occupied < self.place.most_room:
+            free = None
+            for job in self.blocked:
+                if not job.target.blocks(job):
+                    free = job
+                    break
+            if free is None:
+                return
+            free.target.delist(free)
+            free.terms.place.unblock(free)
+
+
+class Patience(Event):
+    def __init__(self, job: Job) -> None:
+        self.job = job
+
+    def fire(self) -> None:
+        place = self.job.terms.place
+        place.abandon(self.job)
+
+
+class Balking:
+    def __init__(self, rules: tuple[tuple[float, float], ...], uniforms: Stream) -> None:
+        self.rules = rules
+        self.uniforms = uniforms
+
+    def refuses(self, waiting: int) -> bool:
+        for threshold, probability in self.rules:
+            if waiting >= threshold:
+                return probability >= 1 or (probability > 0 and self.uniforms.next() < probability)
+        return False
+
+
+class ClassDraw:
+    def __init__(self, indices: list[int], picker: Picker) -> None:
+        self.indices = indices
+        self.picker = picker
+        self.only = indices[0] if len(indices) == 1 else -1
+
+    def draw(self) -> int:
+        return self.only if self.only >= 0 else self.indices[self.picker.pick()]

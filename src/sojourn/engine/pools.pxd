@@ -1,0 +1,45 @@
+cimport cython
+
+from .agenda cimport Agenda, Task
+from .tallies cimport Staffing
+
+cdef class Share
+
+
+@cython.final
+cdef class Pool:
+    cdef readonly str name
+    cdef readonly Staffing staffing
+    cdef Agenda agenda
+    cdef public Task dispatcher
+    cdef public object steps
+    cdef readonly double free
+
+    cdef void change(self, double scheduled, double held) noexcept
+    @cython.locals(held=Share, index=Py_ssize_t)
+    cdef double release(self, list holdings, double units) except -1
+
+
+@cython.final
+cdef class Share:
+    cdef readonly Pool pool
+    cdef readonly double units
+    cdef readonly str station
+
+
+@cython.final
+cdef class Claim:
+    cdef readonly list shares
+
+    @cython.locals(share=Share)
+    cpdef bint is_available(self) except -1
+    @cython.locals(share=Share)
+    cdef take(self)
+    @cython.locals(share=Share)
+    cdef give_back(self)
+    @cython.locals(share=Share)
+    cdef suppose_freed(self, double times)
+    @cython.locals(share=Share, needed=Share)
+    cdef bint would_ease(self, Claim needs) except -1
+    @cython.locals(share=Share, held=Share, found=bint)
+    cdef bint is_held_in(self, list holdings) except -1

@@ -1,0 +1,121 @@
+cimport cython
+from libc.string cimport memcpy
+
+
+cdef class Event:
+    cdef public double time
+    cdef public long long order
+    cdef readonly Py_ssize_t position
+    cdef void* before
+    cdef void* after
+
+    cdef fire(self)
+
+
+cdef struct Slot:
+    double time
+    long long order
+    void* event
+
+
+@cython.final
+cdef class Heap:
+    cdef Slot* slots
+    cdef Py_ssize_t capacity
+    cdef readonly Py_ssize_t size
+    cdef bint vacant
+
+    cdef int push(self, Event event, double time) except -1
+    cdef void remove(self, Event event) noexcept
+    cdef void fill_top(self) noexcept
+    cdef Event at(self, Py_ssize_t position)
+
+    cdef inline double top_time(self) noexcept:
+        if self.vacant:
+            self.fill_top()
+        return self.slots[0].time
+
+    cdef inline long long top_order(self) noexcept:
+        if self.vacant:
+            self.fill_top()
+        return self.slots[0].order
+
+    cdef inline Event pop(self):
+        if self.vacant:
+            self.fill_top()
+        self.size -= 1
+        self.vacant = self.size > 0
+        (<Event>self.slots[0].event).position = -1
+        return <Event>self.slots[0].event
+
+
+@cython.final
+cdef class Chain:
+    cdef void* front
+    cdef void* back
+    cdef readonly Py_ssize_t size
+
+    cdef inline Event first(self):
+        return <Event>self.front
+
+    cdef inline long long first_order(self) noexcept:
+        return (<Event>self.front).order
+
+    cdef inline void push(self, Event event) noexcept:
+        event.before = self.back
+        if self.size:
+            (<Event>self.back).after = <void*>event
+        else:
+            self.front = <void*>event
+        self.back = <void*>event
+        self.size += 1
+
+    cdef inline void push_front(self, Event event) noexcept:
+        event.after = self.front
+        if self.size:
+            (<Event>self.front).before = <void*>event
+        else:
+            self.back = <void*>event
+        self.front = <void*>event
+        self.size += 1
+
+    cdef inline Event pop(self):
+        cdef void* event = self.front
+        self.front = (<Event>event).after
+        self.size -= 1
+        return <Event>event
+
+    cdef inline void remove(self, Event event) noexcept:
+        # The links at the two ends are stale, and never followed.
+        if <void*>event == self.front:
+            self.front = event.after
+        elif <void*>event == self.back:
+            self.back = event.before
+        else:
+            (<Event>event.before).after = event.after
+            (<Event>event.after).before = event.before
+        self.size -= 1
+
+
+@cython.final
+cdef class Bins:
+    cdef double* weights
+    cdef Py_ssize_t first
+    cdef Py_ssize_t length
+    cdef double zeros
+
+    cdef int grow(self, Py_ssize_t index) except -1
+
+    cdef inline int add(self, Py_ssize_t index, double weight) except -1:
+        if <size_t>(index - self.first) >= <size_t>self.length:
+            self.grow(index)
+        self.weights[index - self.first] += weight
+        return 0
+
+    cdef inline int count(self, double value) except -1:
+        cdef long long bits = 0
+        if value > 0:
+            memcpy(&bits, &value, 8)
+            return self.add(bits >> 44, 1.0)
+        self.zeros += 1.0
+        return 0

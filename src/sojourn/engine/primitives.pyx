@@ -1,0 +1,157 @@
+"""The compiled twin of primitives.py, which says what each class does.
+
+The containers here borrow their events, to save reference counting on the hottest path. So every event must also be
+owned elsewhere for as long as the replication lasts: jobs by the world, servers by their team, timers by their owner.
+"""
+
+cimport cython
+from cpython.mem cimport PyMem_Free, PyMem_Malloc, PyMem_Realloc
+from libc.string cimport memcpy, memset
+
+import numpy as np
+
+COMPILED = True
+
+
+cdef class Event:
+    def __cinit__(self):
+        self.position = -1
+
+    cdef fire(self):
+        raise NotImplementedError
+
+
+cdef inline bint precedes(Slot* a, Slot* b) noexcept:
+    return (a.time < b.time) | ((a.time == b.time) & (a.order < b.order))
+
+
+cdef inline void place(Slot* slots, Py_ssize_t position, Slot* slot) noexcept:
+    slots[position] = slot[0]
+    (<Event>slot.event).position = position
+
+
+cdef inline void rise(Slot* slots, Py_ssize_t position, Slot slot) noexcept:
+    cdef Py_ssize_t parent
+    while position > 0:
+        parent = (position - 1) >> 1
+        if not precedes(&slot, &slots[parent]):
+            break
+        place(slots, position, &slots[parent])
+        position = parent
+    place(slots, position, &slot)
+
+
+cdef inline void sink(Slot* slots, Py_ssize_t size, Py_ssize_t position, Slot slot) noexcept:
+    cdef Py_ssize_t child = 2 * position + 1
+    while child < size:
+        if child + 1 < size:
+            child += precedes(&slots[child + 1], &slots[child])
+        if not precedes(&slots[child], &slot):
+            break
+        place(slots, position, &slots[child])
+        position = child
+        child = 2 * position + 1
+    place(slots, position, &slot)
+
+
+@cython.final
+cdef class Heap:
+    # A pop leaves the top slot vacant, because the handler usually pushes at once and can then fill it in one pass.
+
+    def __dealloc__(self):
+        PyMem_Free(self.slots)
+
+    cdef int push(self, Event event, double time) except -1:
+        cdef Slot slot
+        cdef Slot* larger
+        event.time = time
+        slot.time = time
+        slot.order = event.order
+        slot.event = <void*>event
+        if self.vacant:
+            self.vacant = False
+            self.size += 1
+            sink(self.slots, self.size, 0, slot)
+            return 0
+        if self.size == self.capacity:
+            larger = <Slot*>PyMem_Realloc(self.slots, (2 * self.capacity + 4) * sizeof(Slot))
+            if larger == NULL:
+                raise MemoryError
+            self.slots = larger
+            self.capacity = 2 * self.capacity + 4
+        self.size += 1
+        rise(self.slots, self.size - 1, slot)
+        return 0
+
+    cdef void fill_top(self) noexcept:
+        self.vacant = False
+        sink(self.slots, self.size, 0, self.slots[self.size])
+
+    cdef void remove(self, Event event) noexcept:
+        if self.vacant:
+            self.fill_top()
+        cdef Py_ssize_t position = event.position
+        event.position = -1
+        self.size -= 1
+        if position == self.size:
+            return
+        if position > 0 and precedes(&self.slots[self.size], &self.slots[(position - 1) >> 1]):
+            rise(self.slots, position, self.slots[self.size])
+        else:
+            sink(self.slots, self.size, position, self.slots[self.size])
+
+    cdef Event at(self, Py_ssize_t position):
+        if self.vacant:
+            self.fill_top()
+        return <Event>self.slots[position].event
+
+    def events(self):
+        # Looking must not fill the top: that would rearrange the heap, and change what a random pick finds.
+        return [<Event>self.slots[position + self.vacant].event for position in range(self.size)]
+
+
+@cython.final
+cdef class Chain:
+    def events(self):
+        cdef void* event = self.front
+        found = []
+        for _ in range(self.size):
+            found.append(<Event>event)
+            event = (<Event>event).after
+        return found
+
+
+@cython.final
+cdef class Bins:
+    def __dealloc__(self):
+        PyMem_Free(self.weights)
+
+    cdef int grow(self, Py_ssize_t index) except -1:
+        cdef Py_ssize_t margin = 32 + self.length // 4
+        cdef Py_ssize_t first = self.first if self.length and index >= self.first else max(index - margin, 0)
+        cdef Py_ssize_t end = self.first + self.length if self.length and index < self.first else index + margin
+        cdef double* weights = <double*>PyMem_Malloc((end - first) * sizeof(double))
+        if weights == NULL:
+            raise MemoryError
+        memset(weights, 0, (end - first) * sizeof(double))
+        if self.length:
+            memcpy(weights + self.first - first, self.weights, self.length * sizeof(double))
+        PyMem_Free(self.weights)
+        self.weights, self.first, self.length = weights, first, end - first
+        return 0
+
+    def filled(self):
+        cdef Py_ssize_t offset, used = self.zeros > 0
+        for offset in range(self.length):
+            used += self.weights[offset] > 0
+        indices, weights = np.empty(used, np.int32), np.empty(used)
+        cdef int[::1] index_view = indices
+        cdef double[::1] weight_view = weights
+        used = self.zeros > 0
+        if used:
+            index_view[0], weight_view[0] = 0, self.zeros
+        for offset in range(self.length):
+            if self.weights[offset] > 0:
+                index_view[used], weight_view[used] = self.first + offset, self.weights[offset]
+                used += 1
+        return indices, weights

@@ -1,0 +1,65 @@
+cimport cython
+
+from .jobs cimport Destination, Job, Router
+from .streams cimport Picker, Stream
+
+
+cdef class Fixed(Router):
+    cdef Destination target
+
+    cdef Destination choose(self, Job job)
+
+
+cdef class ByChance(Router):
+    cdef list routers
+    cdef Picker picker
+
+    @cython.locals(router=Router)
+    cdef Destination choose(self, Job job)
+
+
+cdef class AlongRoute(Router):
+    cdef list steps, routers
+    cdef Picker picker
+
+    @cython.locals(router=Router)
+    cdef Destination choose(self, Job job)
+
+
+cdef class AtRandom(Router):
+    cdef list targets
+    cdef Stream uniforms
+
+    cdef Destination choose(self, Job job)
+
+
+cdef class RoundRobin(Router):
+    cdef list targets
+    cdef Py_ssize_t turn
+
+    cdef Destination choose(self, Job job)
+
+
+cdef class ShortestQueue(Router):
+    cdef list targets
+    cdef Stream uniforms
+    cdef Py_ssize_t sample
+
+    @cython.locals(
+        best=Destination, target=Destination, fewest=Py_ssize_t, ties=Py_ssize_t, jobs=Py_ssize_t, index=Py_ssize_t
+    )
+    cdef Destination choose(self, Job job)
+
+
+cdef class FirstWithRoom(Router):
+    cdef list targets
+
+    @cython.locals(target=Destination)
+    cdef Destination choose(self, Job job)
+
+
+cdef class ByFunction(Router):
+    cdef object function
+
+    @cython.locals(router=Router)
+    cdef Destination choose(self, Job job)

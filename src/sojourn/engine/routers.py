@@ -1,0 +1,101 @@
+"""The ways of choosing where a job goes next."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from .jobs import Destination, Job, Router
+from .streams import Picker, Stream
+
+
+class Fixed(Router):
+    def __init__(self, target: Destination) -> None:
+        self.target = target
+
+    def choose(self, job: Job) -> Destination:
+        return self.target
+
+
+class ByChance(Router):
+    def __init__(self, routers: list[Router], picker: Picker) -> None:
+        self.routers = routers
+        self.picker = picker
+
+    def choose(self, job: Job) -> Destination:
+        router = self.routers[self.picker.pick()]
+        return router.choose(job)
+
+
+class AlongRoute(Router):
+    """Moves a job on to the next step that it takes, and sends it there."""
+
+    def __init__(self, steps: list[int], routers: list[Router], picker: Picker) -> None:
+        self.steps = steps
+        self.routers = routers
+        self.picker = picker
+
+    def choose(self, job: Job) -> Destination:
+        index = self.picker.pick()
+        job.step = self.steps[index]
+        router = self.routers[index]
+        return router.choose(job)
+
+
+class AtRandom(Router):
+    def __init__(self, targets: list[Destination], uniforms: Stream) -> None:
+        self.targets = targets
+        self.uniforms = uniforms
+
+    def choose(self, job: Job) -> Destination:
+        return self.targets[self.uniforms.below(len(self.targets))]
+
+
+class RoundRobin(Router):
+    def __init__(self, targets: list[Destination]) -> None:
+        self.targets = targets
+        self.turn = -1
+
+    def choose(self, job: Job) -> Destination:
+        self.turn = (self.turn + 1) % len(self.targets)
+        return self.targets[self.turn]
+
+
+class ShortestQueue(Router):
+    def __init__(self, targets: list[Destination], uniforms: Stream, sample: int) -> None:
+        self.targets = targets
+        self.uniforms = uniforms
+        self.sample = sample
+
+    def choose(self, job: Job) -> Destination:
+        best = self.targets[0]
+        fewest = ties = 0
+        for index in range(self.sample or len(self.targets)):
+            target = self.targets[self.uniforms.below(len(self.targets)) if self.sample else index]
+            jobs = target.occupied - (job.present and job.terms.place is target)  # it doesn't queue behind itself
+            if ties == 0 or jobs < fewest:
+                best, fewest, ties = target, jobs, 1
+            elif jobs == fewest and not self.sample:
+                ties += 1
+                if self.uniforms.below(ties) == 0:
+                    best = target
+        return best
+
+
+class FirstWithRoom(Router):
+    def __init__(self, targets: list[Destination]) -> None:
+        self.targets = targets
+
+    def choose(self, job: Job) -> Destination:
+        for target in self.targets:
+            if target.has_room(job):
+                return target
+        return self.targets[len(self.targets) - 1]
+
+
+class ByFunction(Router):
+    def __init__(self, function: Callable[[Job], Router]) -> None:
+        self.function = function
+
+    def choose(self, job: Job) -> Destination:
+        router = self.function(job)
+        return router.choose(job)

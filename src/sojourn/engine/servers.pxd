@@ -1,0 +1,51 @@
+cimport cython
+
+from .jobs cimport Job, Work
+from .places cimport Place
+from .pools cimport Claim
+from .primitives cimport Event, Heap
+from .tallies cimport Account, Level, Staffing
+
+cdef class Team
+
+
+cdef class Wear(Event):
+    cdef follow(self, bint serving)
+
+
+cdef class Server(Event):
+    cdef readonly Team team
+    cdef readonly Py_ssize_t number, holding
+    cdef readonly bint on_duty, away, broken, serving
+    cdef readonly Job job
+    cdef Account account
+    cdef readonly Claim units
+    cdef readonly double turn
+    cdef long long start_number
+    cdef Wear wear
+    cdef Event returning
+    cdef Level state, charge
+
+    cdef fire(self)
+    @cython.final
+    cdef bint ranks_below(self, Server other, bint by_remaining) noexcept
+    @cython.final
+    @cython.locals(state=Level, charge=Level)
+    cdef int refresh(self) except -1
+
+
+@cython.final
+cdef class Team:
+    cdef readonly str name
+    cdef readonly Place place
+    cdef readonly Staffing staffing
+    cdef long long first_order
+    cdef bint longest_idle_first
+    cdef readonly list servers
+    cdef readonly Heap idle
+    cdef public bint unlimited
+    cdef readonly Py_ssize_t surplus
+    cdef public Work service
+    cdef public object roster, make_wear
+
+    cpdef hire(self, bint on_duty)

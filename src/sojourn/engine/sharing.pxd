@@ -1,0 +1,60 @@
+cimport cython
+
+from .jobs cimport Job
+from .places cimport Place
+from .primitives cimport Chain, Event, Heap
+from .shifts cimport ShiftChange
+from .tallies cimport Account, Level, Staffing
+
+
+cdef class Departure(Event):
+    cdef readonly Place place
+
+    cdef fire(self)
+
+
+@cython.final
+cdef class Tenancy:
+    cdef readonly Account account
+    cdef Py_ssize_t running, blocked
+
+
+cdef class SharedStation(Place):
+    cdef readonly Staffing staffing
+    cdef readonly double servers
+    cdef public object roster
+    cdef Departure departure
+    cdef readonly Heap running
+    cdef readonly Chain unstarted
+    cdef readonly Py_ssize_t blocked
+    cdef readonly list tenancies
+    cdef double progress, updated, rate
+
+    cdef arrive(self, Job job)
+    cdef withdraw(self, Job job)
+    @cython.locals(job=Job, tenancy=Tenancy)
+    cdef complete(self, Event event)
+    @cython.locals(tenancy=Tenancy)
+    cdef unblock(self, Job job)
+
+    @cython.final
+    @cython.locals(tenancy=Tenancy)
+    cdef start(self, Job job)
+    @cython.final
+    @cython.locals(job=Job)
+    cdef set_servers(self, double servers)
+    @cython.final
+    cdef void catch_up(self) noexcept
+    @cython.final
+    @cython.locals(tenancy=Tenancy, sharers=double)
+    cdef share_out(self)
+
+
+cdef double on_tick(double time) noexcept
+cdef void set_level(Level level, double count, double now) noexcept
+
+
+cdef class SharedRoster(ShiftChange):
+    cdef SharedStation station
+
+    cdef apply(self, double change)

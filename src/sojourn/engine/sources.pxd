@@ -1,0 +1,61 @@
+cimport cython
+
+from .jobs cimport Destination, Job
+from .places cimport ClassDraw, Place
+from .primitives cimport Chain, Event
+from .sharing cimport Departure
+from .steps cimport Steps
+from .streams cimport Stream
+from .tallies cimport Level, Staffing
+
+
+cdef class Gaps:
+    cdef Stream stream
+
+    cdef double next(self, double now) except? -2
+
+
+cdef class ListedTimes(Gaps):
+    cdef double previous
+
+    cdef double next(self, double now) except? -2
+
+
+cdef class VaryingRate(Gaps):
+    cdef Steps steps
+    cdef double scale, per_period, shift
+
+    @cython.locals(periods=double)
+    cdef double next(self, double now) except? -2
+
+
+cdef class Source(Place):
+    cdef readonly Staffing staffing
+    cdef Departure departure
+    cdef public Gaps gaps
+    cdef public ClassDraw classes
+    cdef public Stream batch_sizes
+    cdef public object attributes
+    cdef public bint can_leave
+    cdef public double first, left, until
+    cdef readonly Chain injected
+    cdef readonly Job job
+    cdef readonly Py_ssize_t holding
+    cdef Level state
+
+    cdef complete(self, Event event)
+    cdef unblock(self, Job job)
+    cdef Destination receive(self, Job job, Destination origin)
+    cdef arrive(self, Job job)
+
+    @cython.final
+    cdef void become(self, Level state) noexcept
+    @cython.final
+    @cython.locals(empty_batches=Py_ssize_t, open_for_longer=bint, job=Job, last=Job)
+    cdef supply(self)
+    @cython.final
+    cdef double batch_size(self) except? -2
+    @cython.final
+    cdef Job make_job(self)
+    @cython.final
+    cdef int start(self, Job job, double ends) except -1

@@ -1,0 +1,209 @@
+"""A source: a one-server node that keeps itself supplied. Its gap is its service time."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+from sojourn import limits
+from sojourn.errors import InputError, plain
+
+from .jobs import Destination, Job
+from .places import Place
+from .primitives import Chain, Event
+from .sharing import Departure
+from .steps import Steps
+from .streams import Stream, rounder
+from .tallies import Census, Level, Staffing
+from .world import World, zero_time_loop
+
+
+class Gaps:
+    def __init__(self, stream: Stream) -> None:
+        self.stream = stream
+
+    def next(self, now: float) -> float:
+        """-1 when there are no more."""
+        return self.stream.next()
+
+
+class ListedTimes(Gaps):
+    def __init__(self, times: Stream) -> None:
+        Gaps.__init__(self, times)
+        self.previous = 0.0
+
+    def next(self, now: float) -> float:
+        time = self.stream.next()
+        if time < 0:
+            return -1.0
+        gap = max(time - self.previous, 0.0)
+        self.previous += gap
+        return gap
+
+
+class VaryingRate(Gaps):
+    """Exact Poisson arrivals under a timetable, by inverting the cumulative rate."""
+
+    def __init__(self, unit_exponentials: Stream, steps: Steps, scale: float, mean_rate: float) -> None:
+        Gaps.__init__(self, unit_exponentials)
+        self.steps = steps
+        self.scale = scale
+        self.per_period = mean_rate * self.steps.period / scale if self.steps.repeats else 0.0
+        self.shift = rounder(scale / (steps.most_ahead() or 1.0))
+
+    def next(self, now: float) -> float:
+        steps = self.steps
+        if steps.repeats and self.per_period == 0:
+            return float("inf")
+        if steps.repeats and now - steps.ends > steps.period:
+            steps.skip_periods(math.floor((now - steps.ends) / steps.period))
+        while steps.ends <= now:
+            steps.advance()
+        time = now
+        needed = self.stream.next()
+        if steps.repeats and needed > self.per_period:
+            periods = math.floor(needed / self.per_period)
+            needed = max(needed - periods * self.per_period, 0.0)
+            time += periods * steps.period
+            steps.skip_periods(periods)
+            if time + steps.period == time:
+                return float("inf")
+        while True:
+            rate = steps.value / self.scale
+            if rate > 0 and needed < (steps.ends - time) * rate:
+                return max((time + needed / rate - now + self.shift) - self.shift, 0.0)
+            if steps.ends == float("inf"):
+                return float("inf")
+            needed -= (steps.ends - time) * rate
+            time = steps.ends
+            steps.advance()
+
+
+class Source(Place):
+    def __init__(self, name: str, world: World, census: Census, staffing: Staffing, order: int) -> None:
+        Place.__init__(self, name, name, world, census)
+        self.staffing = staffing
+        self.departure = Departure(self, order)
+        self.gaps: Any = None
+        self.classes: Any = None
+        self.batch_sizes: Any = None
+        self.attributes: Any = None
+        self.can_leave = True
+        self.first = -1.0
+        self.left = 0.0
+        self.until = float("inf")
+        self.injected = Chain()
+        self.job: Any = None
+        self.holding = 0
+        self.state = staffing.idle
+        self.state.change(1.0, 0.0)
+
+    def has_free_server(self) -> bool:
+        return self.job is None and not self.holding
+
+    def become(self, state: Level) -> None:
+        if state is not self.state:
+            self.state.change(-1.0, self.world.now)
+            state.change(1.0, self.world.now)
+            self.state = state
+
+    def open(self) -> None:
+        self.supply()
+
+    def supply(self) -> None:
+        """Starts the next gap."""
+        now = self.world.now
+        if self.injected.size:
+            gap = self.gaps.next(now)
+            self.start(self.injected.pop(), now + gap if 0 <= gap < float("inf") else now)
+            return
+        time = now
+        size = 0.0
+        empty_batches = 0
+        while size == 0 and self.left > 0:
+            gap = self.gaps.next(time) if self.first < 0 else self.first
+            self.first = -1.0
+            size = 1.0 if self.batch_sizes is None else self.batch_size()
+            time += gap
+            if gap < 0 or size < 0 or time > self.until or time == float("inf"):
+                self.left = 0.0
+            empty_batches += 1
+            if empty_batches > 10_000_000:
+                raise zero_time_loop(self.name)
+        if self.left == 0:
+            # A source that closes at `until` was at work until then. Leaving that out would overstate its rate.
+            open_for_longer = time > self.until > now
+            self.become(self.staffing.busy if open_for_longer else self.staffing.idle)
+            self.staffing.closes = self.until if open_for_longer else now
+            return
+        size = min(size, self.left)
+        self.left -= size
+        job = last = self.make_job()
+        while size > 1:
+            last.mate = self.make_job()
+            last = last.mate
+            size -= 1
+        self.start(job, time)
+
+    def batch_size(self) -> float:
+        size: float = self.batch_sizes.next()
+        whole = float(round(size))
+        if abs(size - whole) > 1e-9 or size > limits.BATCH_SIZE:
+            cure = f"A batch is a whole number of jobs, up to {limits.BATCH_SIZE:,}. ceil(...) rounds up."
+            raise InputError(f"it gave {plain(size)}. {cure}", self.batch_sizes.given.path)
+        return whole
+
+    def make_job(self) -> Job:
+        job = self.world.new_job(self.classes.draw())
+        job.terms = self.terms_for(job)
+        self.occupied += 1
+        self.admit(job)
+        return job
+
+    def start(self, job: Job, ends: float) -> None:
+        self.job = job
+        while job is not None:
+            self.begin(job)
+            job = job.mate
+        self.become(self.staffing.busy)
+        self.world.calendar.push(self.departure, ends)
+
+    def complete(self, event: Event) -> None:
+        job = self.job
+        self.job = None
+        while job is not None:
+            mate = job.mate
+            if mate is not None:
+                job.mate = None
+            if self.attributes is not None:
+                job.attributes = self.attributes()
+            self.world.enter(job, self.can_leave)
+            if not self.forward(job):
+                self.holding += 1
+            job = mate
+        if self.holding:
+            self.become(self.staffing.blocked)
+        else:
+            self.supply()
+
+    def unblock(self, job: Job) -> None:
+        Place.unblock(self, job)
+        self.holding -= 1
+        if not self.holding:
+            self.supply()
+
+    def receive(self, job: Job, origin: Destination | None) -> Destination | None:
+        """Only an injected job is ever sent to a source."""
+        job.terms = self.terms_for(job)
+        self.occupied += 1
+        self.world.send(job)
+        return None
+
+    def arrive(self, job: Job) -> None:
+        self.admit(job)
+        self.staffing.closes = float("inf")
+        self.injected.push(job)
+        if self.has_free_server():
+            self.supply()
+        else:
+            self.wait(job)

@@ -1,0 +1,58 @@
+cimport cython
+
+from .agenda cimport Task
+from .jobs cimport Job
+from .lanes cimport Lane
+from .places cimport Place
+from .primitives cimport Event
+from .servers cimport Server, Team
+from .streams cimport Stream
+
+
+cdef class Usher:
+    cdef bint has_server_for(self, Job job) except -1
+
+
+cdef class Station(Place):
+    cdef readonly list teams, lanes
+    cdef public double quantum, overhead
+    cdef public Stream time_away
+    cdef public Lane only_lane
+    cdef public Team only_team
+    cdef public Usher usher
+    cdef public Task dispatcher
+
+    cdef bint has_server_for(self, Job job) except -1
+    cdef arrive(self, Job job)
+    @cython.locals(lane=Lane)
+    cdef withdraw(self, Job job)
+    @cython.locals(server=Server)
+    cdef complete(self, Event event)
+    @cython.locals(server=Server)
+    cdef unblock(self, Job job)
+
+    @cython.locals(lane=Lane)
+    cpdef Lane lane_for(self, Job job)
+    @cython.final
+    cdef int enqueue(self, Job job, bint at_head) except -1
+    @cython.final
+    cdef int start(self, Server server, Job job) except -1
+    @cython.final
+    cdef interrupt(self, Server server, str work_done, str cause)
+    @cython.final
+    cdef discard_work(self, Job job, str work_done)
+    @cython.final
+    cdef requeue(self, Server server, bint at_head)
+    @cython.final
+    cdef int free_units(self, Server server) except -1
+    @cython.final
+    cdef int vacate(self, Server server) except -1
+    @cython.final
+    cdef redeploy(self, Server server)
+
+
+cdef class Return(Event):
+    cdef readonly Station station
+    cdef readonly Server server
+
+    cdef fire(self)

@@ -1,0 +1,123 @@
+"""Hands out one random input's values, as ticks, from blocks that NumPy fills."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+from sojourn.errors import under
+from sojourn.model.distributions import Dice
+from sojourn.model.foreign import calls_python
+from sojourn.model.reader import Input
+
+from .randomness import Randomness
+
+
+def rounder(largest: float) -> float:
+    """A number whose addition and subtraction rounds times up to `largest` onto a binary grid.
+
+    The grid is 2**-38 of `largest`, and never coarser than a tick. That turns 0.1 * 1e6 into exactly 100,000, and
+    leaves a random time with spare bits, so that adding whole ticks to it is exact and ties survive.
+    """
+    return math.ldexp(1.0, min(math.frexp(largest)[1] + 14, 52))
+
+
+def to_ticks(time: float, scale: float) -> float:
+    ticks = time * scale
+    if not 0 < ticks < 2.0**52:
+        return ticks
+    shift = rounder(ticks)
+    return (ticks + shift) - shift
+
+
+class Stream:
+    """With a `scale` of 0 the values are not times, and pass unchanged. With `ends`, -1 follows a sequence."""
+
+    def __init__(self, given: Input, scale: float, randomness: Randomness, replication: int, ends: bool) -> None:
+        self.given = given
+        self.is_time = scale > 0
+        self.scale = scale if scale > 0 else 1.0
+        self.randomness = randomness
+        self.replication = replication
+        self.ends = ends
+        self.dice: Any = None
+        self.block: Any
+        self.position = 0
+        self.usable = 0
+        self.length = 0
+        self.growth = 2
+        self.shift = 0.0
+
+    def next(self) -> float:
+        if self.position == self.usable and not self.refill():
+            return -1.0
+        self.position += 1
+        value: float = self.block[self.position - 1] * self.scale
+        return (value + self.shift) - self.shift
+
+    def below(self, count: int) -> int:
+        """From a stream of uniforms: one of 0 to count - 1."""
+        return int(self.next() * count) if count > 1 else 0
+
+    def refill(self) -> bool:
+        if self.usable == self.length:
+            self.draw_block()
+        if self.position < self.usable:
+            return True
+        # A bad value is an error only when the run reaches it.
+        value = self.block[self.usable]
+        if self.ends and value != value and self.given.distribution.is_ordered:
+            return False
+        raise self.given.refusal(value)
+
+    def draw_block(self) -> None:
+        distribution = self.given.distribution
+        if self.dice is None:
+            random = distribution.is_random
+            self.dice = self.randomness.dice(repr(self.given.path), self.replication) if random else Dice(None)
+            if self.randomness.draws_ahead and not calls_python(distribution):
+                self.length = 32
+            else:
+                self.length = self.growth = 1
+        self.length = min(self.length * self.growth, 4096)
+        with under(*self.given.path):
+            self.block = distribution.draw(self.dice, self.length).data
+        largest = 0.0
+        usable = 0
+        while usable < self.length:
+            value = self.block[usable]
+            if not 0 <= value <= largest:
+                if not 0 <= value < 1e100:
+                    break
+                largest = value
+            usable += 1
+        self.position = 0
+        self.usable = usable
+        self.shift = rounder(largest * self.scale) if self.is_time else 0.0
+
+
+class Picker:
+    """Draws an index with given probabilities."""
+
+    def __init__(self, probabilities: tuple[float, ...], uniforms: Any) -> None:
+        self.bounds = []
+        total = 0.0
+        for index in range(len(probabilities) - 1):
+            total += probabilities[index]
+            self.bounds.append(total)
+        self.uniforms = uniforms
+
+    def pick(self) -> int:
+        low = 0
+        high = len(self.bounds)
+        if high == 0:
+            return 0
+        uniform = self.uniforms.next()
+        while low < high:
+            middle = (low + high) // 2
+            bound = self.bounds[middle]
+            if uniform < bound:
+                high = middle
+            else:
+                low = middle + 1
+        return low

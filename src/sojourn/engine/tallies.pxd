@@ -1,0 +1,59 @@
+cimport cython
+
+from .primitives cimport Bins
+
+
+@cython.final
+cdef class Level:
+    cdef readonly double count
+    cdef double offset
+
+    cdef void change(self, double amount, double now) noexcept
+    cdef double area(self, double now) noexcept
+
+
+@cython.final
+cdef class JobTally:
+    cdef readonly bint measured
+    cdef readonly double arrivals, dropped, balked, abandoned, lost, started, at_once, served, jobs_seen
+    cdef readonly double wait_judged, wait_met, response_judged, response_met
+    cdef readonly double abandon_time, wait, wait_max, total_wait, response, response_max
+
+
+cdef class Meter:
+    cdef readonly object label
+
+
+@cython.final
+cdef class Census(Meter):
+    cdef readonly Bins occupancy
+    cdef bint counting
+    cdef readonly Py_ssize_t count, peak, earlier_peak
+    cdef readonly double last_change, since
+
+    cdef int change(self, Py_ssize_t amount, double now) except -1
+
+
+@cython.final
+cdef class Account(Meter):
+    cdef Census census
+    cdef Bins waits, responses
+    cdef readonly JobTally tally
+    cdef readonly list tallies
+    cdef readonly Level jobs, queue, busy, blocked
+    cdef readonly double arrivals, departures
+    cdef double peak
+
+    cdef int admit(self, double now, double target_wait) except -1
+    cdef int start(self, JobTally tally, double now, double wait, double target) except -1
+    cdef int serve(self, JobTally tally, double now, double response, double total_wait, double target) except -1
+    cdef int remove(self, double now) except -1
+
+
+cdef bint is_within(double duration, double target, double now) noexcept
+
+
+@cython.final
+cdef class Staffing(Meter):
+    cdef readonly Level idle, busy, blocked, away, off_duty
+    cdef double departures, closes

@@ -1,0 +1,172 @@
+"""The running measurements. Reading one never changes it, so a run can be looked at and continued."""
+
+from __future__ import annotations
+
+from .fields import Label, Reading
+from .primitives import Bins
+
+
+class Level:
+    """A count, and its integral over time. The integral is kept less `count * now`, so a change needs no history."""
+
+    def __init__(self) -> None:
+        self.count = 0.0
+        self.offset = 0.0
+
+    def change(self, amount: float, now: float) -> None:
+        self.count += amount
+        self.offset -= amount * now
+
+    def area(self, now: float) -> float:
+        return self.offset + self.count * now
+
+
+class JobTally:
+    """What became of the jobs that arrived in one period. Each job keeps hold of its own period's tally."""
+
+    def __init__(self, measured: bool) -> None:
+        self.measured = measured
+        self.arrivals = self.dropped = self.balked = self.abandoned = self.lost = 0.0
+        self.started = self.at_once = self.served = self.jobs_seen = 0.0
+        self.wait_judged = self.wait_met = self.response_judged = self.response_met = 0.0
+        self.abandon_time = self.wait = self.wait_max = self.total_wait = self.response = self.response_max = 0.0
+
+
+class Meter:
+    def __init__(self, label: Label) -> None:
+        self.label = label
+
+    def begin_period(self, now: float, measured: bool) -> None:
+        pass
+
+    def read(self, now: float, in_later_period: bool) -> Reading:
+        """`now` may lie ahead of the clock, if nothing happens in between, and even in a period not yet begun."""
+        raise NotImplementedError
+
+
+class Census(Meter):
+    """The number of jobs at a node, all classes together."""
+
+    def __init__(self, label: Label, occupancy: Bins | None) -> None:
+        Meter.__init__(self, label)
+        self.occupancy = occupancy
+        self.counting = False
+        self.count = 0
+        self.peak = 0
+        self.earlier_peak = 0
+        self.last_change = 0.0
+        self.since = 0.0
+
+    def change(self, amount: int, now: float) -> None:
+        if self.counting:
+            self.occupancy.add(self.count, now - self.since)  # type: ignore[union-attr]
+        self.since = self.last_change = now
+        self.count += amount
+        self.peak = max(self.peak, self.count)
+
+    def begin_period(self, now: float, measured: bool) -> None:
+        last_change = self.last_change
+        self.change(0, now)
+        self.last_change = last_change
+        self.counting = measured and self.occupancy is not None
+        self.earlier_peak = max(self.earlier_peak, self.peak)
+        self.peak = self.count
+
+    def read(self, now: float, in_later_period: bool) -> Reading:
+        return Reading(peak=self.count if in_later_period else self.peak, last_event=self.last_change)
+
+
+class Account(Meter):
+    """One class of job at one node, or in the whole system. A target of -1 means that there is none."""
+
+    def __init__(self, label: Label, census: Census, waits: Bins, responses: Bins) -> None:
+        Meter.__init__(self, label)
+        self.census = census
+        self.waits = waits
+        self.responses = responses
+        self.tally = JobTally(False)
+        self.tallies = [self.tally]  # one for each period, and for the times before and after them
+        self.jobs = Level()
+        self.queue = Level()
+        self.busy = Level()
+        self.blocked = Level()
+        self.arrivals = 0.0
+        self.departures = 0.0
+        self.peak = 0.0
+
+    def admit(self, now: float, target_wait: float) -> None:
+        self.census.change(1, now)
+        self.jobs.change(1.0, now)
+        self.peak = max(self.peak, self.jobs.count)
+        self.arrivals += 1.0
+        self.tally.arrivals += 1.0
+        self.tally.jobs_seen += self.census.count
+        if target_wait >= 0:
+            self.tally.wait_judged += 1.0
+
+    def start(self, tally: JobTally, now: float, wait: float, target: float) -> None:
+        if tally.measured:
+            tally.started += 1.0
+            tally.at_once += wait == 0
+            tally.wait += wait
+            tally.wait_max = max(tally.wait_max, wait)
+            if target >= 0:
+                tally.wait_met += is_within(wait, target, now)
+            self.waits.count(wait)
+
+    def serve(self, tally: JobTally, now: float, response: float, total_wait: float, target: float) -> None:
+        self.departures += 1.0
+        if tally.measured:
+            tally.served += 1.0
+            tally.response += response
+            tally.response_max = max(tally.response_max, response)
+            tally.total_wait += total_wait
+            if target >= 0:
+                tally.response_judged += 1.0
+                tally.response_met += is_within(response, target, now)
+            self.responses.count(response)
+
+    def remove(self, now: float) -> None:
+        self.census.change(-1, now)
+        self.jobs.change(-1.0, now)
+
+    def begin_period(self, now: float, measured: bool) -> None:
+        self.tally = JobTally(measured)
+        self.tallies.append(self.tally)
+        self.peak = self.jobs.count
+
+    def read(self, now: float, in_later_period: bool) -> Reading:
+        return Reading(
+            span=now,
+            jobs=self.jobs.area(now),
+            queue=self.queue.area(now),
+            busy=self.busy.area(now),
+            blocked=self.blocked.area(now),
+            departures=self.departures,
+            peak=self.jobs.count if in_later_period else self.peak,
+        )
+
+
+def is_within(duration: float, target: float, now: float) -> bool:
+    """A duration is the difference of two readings of the clock, so it carries the clock's rounding."""
+    return duration <= target + now * 4e-16
+
+
+class Staffing(Meter):
+    """How the servers of a team, or the units of a pool, spend their time. Each is counted in exactly one level."""
+
+    def __init__(self, label: Label) -> None:
+        Meter.__init__(self, label)
+        self.idle = Level()
+        self.busy = Level()
+        self.blocked = Level()
+        self.away = Level()
+        self.off_duty = Level()
+        self.departures = 0.0
+        self.closes = float("inf")  # a source is measured only until it is used up
+
+    def read(self, now: float, in_later_period: bool) -> Reading:
+        now = min(now, self.closes)
+        busy, blocked, away = self.busy.area(now), self.blocked.area(now), self.away.area(now)
+        present = busy + blocked + away + self.idle.area(now)
+        return Reading(span=now, busy=busy, blocked=blocked, away=away, present=present, departures=self.departures)

@@ -1,0 +1,98 @@
+"""The stretch of time that is measured, its division into periods, and the tallies that come out of it."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from operator import attrgetter
+
+import numpy as np
+
+from sojourn import limits
+from sojourn.errors import NoAnswerError
+from sojourn.model.distributions import Floats
+from sojourn.model.plan import Horizon
+
+from .fields import FIELDS, IN_TICKS, JOB_FIELDS, MAXIMA, Reading
+from .primitives import Bins
+from .streams import to_ticks
+from .tallies import Account, Census, Meter
+
+COOL_DOWN_WINDOWS = 10
+
+_job_row = attrgetter(*JOB_FIELDS)
+_IN_TICKS = np.array([field in IN_TICKS for field in FIELDS])
+_IS_TOTAL = np.array([field not in MAXIMA for field in Reading._fields])
+
+
+@dataclass(frozen=True)
+class Tallies:
+    values: Floats  # period x meter x field, in the model's time unit
+    events: int
+    simulated_time: float
+    # The time at the latest number of jobs, which a node's histogram gets only at its next change.
+    open_stretches: list[tuple[Bins, int, float]]
+
+
+class Window:
+    def __init__(self, horizon: Horizon, scale: float, meters: list[Meter]) -> None:
+        self.scale = scale
+        self.meters = meters
+        self.warmup = to_ticks(horizon.warmup, scale)
+        self.end = to_ticks(horizon.end, scale)
+        self.every = to_ticks(horizon.every or math.inf, scale)
+        until = to_ticks(horizon.until, scale)
+        self.last_time = min(to_ticks(horizon.stop_time, scale), until + COOL_DOWN_WINDOWS * (until - self.warmup))
+        self.marks: list[list[Reading]] = []  # every meter, at each boundary passed
+        self.is_closed = False
+        self.barrier = self.warmup  # an event at or after this needs `cross` first
+
+    def _boundary(self, number: int) -> float:
+        """When a period starts, or infinity past the last one."""
+        start = self.warmup + number * self.every if number else self.warmup
+        return start if number == 0 or start < self.end * (1 - 1e-11) else math.inf
+
+    def _read(self, time: float, in_later_period: bool = False) -> list[Reading]:
+        return [meter.read(time, in_later_period) for meter in self.meters]
+
+    def _check_periods(self, time: float) -> None:
+        if (min(time, self.end) - self.warmup) / self.every > limits.INTERVALS:
+            raise NoAnswerError(f"the run has over {limits.INTERVALS:,} intervals. Make them longer.", ("run", "every"))
+
+    def cross(self, time: float) -> None:
+        self._check_periods(time)
+        while time >= self.barrier:
+            boundary = min(self._boundary(len(self.marks)), self.end)
+            self.is_closed = self._boundary(len(self.marks)) == math.inf
+            self.marks.append(self._read(boundary))
+            for meter in self.meters:
+                meter.begin_period(boundary, not self.is_closed)
+            # The window includes both its ends, so it closes only after the events at `end`.
+            following = min(self._boundary(len(self.marks)), math.nextafter(self.end, math.inf))
+            self.barrier = math.inf if self.is_closed else following
+
+    def tallies(self, end: float, events: int, clock: float) -> Tallies:
+        """The measurements up to `end`, which may lie ahead if nothing will happen before it."""
+        end = max(end, self.warmup)
+        marks = list(self.marks)
+        stretches = []
+        if not self.is_closed:
+            self._check_periods(end)
+            passed = len(marks)
+            while (boundary := self._boundary(len(marks))) <= end:
+                marks.append(self._read(boundary, len(marks) > passed))
+            marks.append(self._read(end, len(marks) > passed))
+            censuses = (meter for meter in self.meters if isinstance(meter, Census))
+            stretches = [(c.occupancy, c.count, end - max(c.since, self.warmup)) for c in censuses if c.occupancy]
+        readings = np.array(marks, dtype=np.float64)
+        values = np.zeros((len(marks) - 1, len(self.meters), len(FIELDS)))
+        # Totals are kept as differences from the clock, so a true 0 can come out a hair below it.
+        values[:, :, len(JOB_FIELDS) :] = np.maximum(readings[1:] - readings[:-1] * _IS_TOTAL, 0.0)
+        for index, meter in enumerate(self.meters):
+            if isinstance(meter, Account) and self.marks:
+                rows = [_job_row(tally) for tally in meter.tallies if tally.measured]
+                values[: len(rows), index, : len(JOB_FIELDS)] = rows
+        values /= np.where(_IN_TICKS, self.scale, 1.0)
+        return Tallies(
+            values, events, max(clock, end if self.marks or end == self.end else 0.0) / self.scale, stretches
+        )
