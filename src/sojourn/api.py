@@ -1,0 +1,99 @@
+"""The public library: everything that `import sojourn` offers."""
+
+from sojourn.engine.live import JobView, NetworkView, NodeView
+from sojourn.engine.records import Event, EventKind, Happening
+from sojourn.errors import InputError, NoAnswerError, SojournError
+from sojourn.experiments.criteria import MaxArrivals, MaxDepartures, MaxTime
+from sojourn.experiments.running import Interrupted, run
+from sojourn.experiments.simulation import Simulation
+from sojourn.experiments.visits import visits
+from sojourn.formats.examples import example
+from sojourn.formats.model_file import load, save
+from sojourn.model.changes import changed
+from sojourn.model.network import Network
+from sojourn.model.nodes import Batch, Breakdown, Connection, JobClass, Join, Server, Source, Station, Step, Visit
+from sojourn.model.settings import RunSettings, Stop
+from sojourn.model.shorthand import (
+    ceil,
+    clamp,
+    discrete,
+    empirical,
+    erlang,
+    exponential,
+    gamma,
+    hyperexponential,
+    lognormal,
+    mixture,
+    normal,
+    once,
+    pareto,
+    sequence,
+    sometimes,
+    timetable,
+    triangular,
+    truncate,
+    uniform,
+    weibull,
+)
+from sojourn.results.intervals import Estimate
+from sojourn.results.result import Result
+from sojourn.views.story import trace
+
+__all__ = [
+    "Batch",
+    "Breakdown",
+    "Connection",
+    "Estimate",
+    "Event",
+    "EventKind",
+    "Happening",
+    "InputError",
+    "Interrupted",
+    "JobClass",
+    "JobView",
+    "Join",
+    "MaxArrivals",
+    "MaxDepartures",
+    "MaxTime",
+    "Network",
+    "NetworkView",
+    "NoAnswerError",
+    "NodeView",
+    "Result",
+    "RunSettings",
+    "Server",
+    "Simulation",
+    "SojournError",
+    "Source",
+    "Station",
+    "Step",
+    "Stop",
+    "Visit",
+    "ceil",
+    "changed",
+    "clamp",
+    "discrete",
+    "empirical",
+    "erlang",
+    "example",
+    "exponential",
+    "gamma",
+    "hyperexponential",
+    "load",
+    "lognormal",
+    "mixture",
+    "normal",
+    "once",
+    "pareto",
+    "run",
+    "save",
+    "sequence",
+    "sometimes",
+    "timetable",
+    "trace",
+    "triangular",
+    "truncate",
+    "uniform",
+    "visits",
+    "weibull",
+]

@@ -1,0 +1,45 @@
+"""`sojourn check` and `sojourn new`."""
+
+from __future__ import annotations
+
+import os
+from typing import Annotated
+
+import typer
+
+from sojourn.cli import options
+from sojourn.errors import InputError, printable
+
+
+def check(model: options.Model, set_: options.Set = None) -> None:
+    """Validate a model, and describe it."""
+    from sojourn.model.validated import validate
+    from sojourn.views.description import description
+
+    plan = validate(options.open_model(model, set_))
+    for line in [*description(plan), "", "The model is valid."]:
+        print(printable(line))
+
+
+def new(
+    file: Annotated[str | None, typer.Argument(metavar="[FILE]", help="Default: the example's name.")] = None,
+    example: Annotated[str | None, typer.Option("--example", "-e", metavar="NAME", help="Which example.")] = None,
+    show_list: Annotated[bool, typer.Option("--list", help="List the examples.")] = False,
+) -> None:
+    """Write a commented example to start from."""
+    from sojourn.formats.examples import DEFAULT_EXAMPLE, example_names, example_summary, example_text
+    from sojourn.io.files import replacing
+
+    if show_list:
+        for name in example_names():
+            print(f"{name:22}{example_summary(name)}")
+        return
+    if example is None and file in example_names():
+        example, file = file, None
+    example = example or DEFAULT_EXAMPLE
+    text, path = example_text(example), file or f"{example}.yaml"
+    if os.path.lexists(path):
+        raise InputError(f"'{path}' already exists, and is left as it is. Give another file name.")
+    with replacing(path) as stream:
+        stream.write(text)
+    print(printable(f"Wrote {path}. Try: sojourn run {path}"))

@@ -1,0 +1,75 @@
+"""The `sojourn` command: its subcommands, and how each way of ending becomes a message and an exit status."""
+
+from __future__ import annotations
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+from sojourn.cli import author, simulate
+from sojourn.errors import SojournError, printable
+from sojourn.version import VERSION
+
+BAD_INPUT = 2
+NO_ANSWER = 3
+INTERRUPTED = 130
+PIPE_CLOSED = 141
+
+app = typer.Typer(add_completion=False, rich_markup_mode=None, context_settings={"help_option_names": ["-h", "--help"]})
+for command in (simulate.run, author.check, author.new, simulate.trace):
+    app.command()(command)
+
+
+@app.callback(invoke_without_command=True)
+def _sojourn(
+    context: typer.Context, version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False
+) -> None:
+    """Simulate networks of queues. To start: sojourn new, then sojourn run branch.yaml."""
+    if version or context.invoked_subcommand is None:
+        print(f"sojourn {VERSION}" if version else context.get_help())
+        raise typer.Exit
+
+
+def _complain(message: str, status: int) -> int:
+    print(f"sojourn: {printable(message)}", file=sys.stderr)
+    return status
+
+
+def execute(arguments: Sequence[str]) -> int:
+    """Runs a command line, and returns its exit status."""
+    command = typer.main.get_command(app)
+    try:
+        try:
+            with command.make_context("sojourn", list(arguments)) as context:
+                command.invoke(context)
+        finally:
+            sys.stdout.flush()
+    except typer.Exit as done:
+        return done.exit_code
+    except SojournError as error:
+        return _complain(str(error), error.exit_status)
+    except typer.TyperException as error:
+        return _complain(f"{error.format_message()} See --help.", BAD_INPUT)
+    except KeyboardInterrupt:
+        return _complain("interrupted.", INTERRUPTED)
+    except MemoryError:
+        return _complain("out of memory. Shorten the run, or lower run.max_jobs.", NO_ANSWER)
+    except OSError as error:
+        # Python would try to flush the rest again on its way out, and print a traceback.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if isinstance(error, BrokenPipeError):
+            return PIPE_CLOSED
+        return _complain(f"the output can't be written ({error.strerror}).", BAD_INPUT)
+    return 0
+
+
+def main() -> None:
+    # No command multiplies large matrices, and idle BLAS threads only slow the start.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    sys.exit(execute(sys.argv[1:]))

@@ -1,0 +1,56 @@
+"""The arguments and options that commands share."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from sojourn.errors import InputError, shorten
+
+if TYPE_CHECKING:
+    from sojourn.model.network import Network
+
+Model = Annotated[str, typer.Argument(metavar="MODEL", help="The model file.", show_default=False)]
+Set = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="NAME=VALUE", help="Change a parameter, or a path such as Tellers.servers."),
+]
+Seed = Annotated[str | None, typer.Option(metavar="N", help="Makes the run repeatable. Default: fresh, and shown.")]
+Replications = Annotated[str | None, typer.Option(metavar="N", help="How many independent runs. Default: 30.")]
+Until = Annotated[str | None, typer.Option(metavar="T", help="When measuring ends.")]
+Warmup = Annotated[str | None, typer.Option(metavar="T", help="When measuring starts.")]
+Precision = Annotated[str | None, typer.Option(metavar="P", help="Go on until intervals are this tight, such as 2%.")]
+Budget = Annotated[str | None, typer.Option(metavar="EVENTS", help="The most events to spend on precision.")]
+Confidence = Annotated[str | None, typer.Option(metavar="LEVEL", help="Of the intervals. Default: 95%.")]
+Jobs = Annotated[int | None, typer.Option(metavar="N", help="Processes to use. Default: all cores, when that pays.")]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON object in place of the tables.")]
+Csv = Annotated[str | None, typer.Option("--csv", metavar="FILE", help="Also write the figures as tidy CSV.")]
+
+
+def option_value(text: str) -> Any:
+    """A value is written as it would be in the file."""
+    from sojourn.formats.yaml_text import parse_yaml
+
+    return parse_yaml(text)[0] if text.strip()[:1] in ("{", "[") or text.strip() == "null" else text.strip()
+
+
+def assignments(texts: list[str] | None, option: str = "--set") -> dict[str, Any]:
+    found = {}
+    for text in texts or ():
+        name, equals, value = text.partition("=")
+        if not equals or not name.strip() or not value.strip():
+            raise InputError(f"'{shorten(text)}' must be written NAME=VALUE, as in Desk.servers=3.", (option,))
+        if name.strip() in found:
+            raise InputError(f"'{shorten(name.strip())}' is given twice. Remove one.", (option,))
+        found[name.strip()] = option_value(value)
+    return found
+
+
+def open_model(path: str, changes: list[str] | None = None) -> Network:
+    """The model with `--set` applied. It is not yet validated, because options may still complete it."""
+    from sojourn.formats.model_file import load
+    from sojourn.model.changes import changed
+
+    model = load(path, check=False)
+    return changed(model, assignments(changes)) if changes else model

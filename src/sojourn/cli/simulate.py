@@ -1,0 +1,104 @@
+"""`sojourn run` and `sojourn trace`."""
+
+from __future__ import annotations
+
+import sys
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from sojourn.cli import options
+from sojourn.cli.output import ProgressBar, output_file, print_json
+from sojourn.errors import InputError
+
+if TYPE_CHECKING:
+    from sojourn.results.result import Result
+
+
+def run(
+    model: options.Model,
+    set_: options.Set = None,
+    seed: options.Seed = None,
+    replications: options.Replications = None,
+    until: options.Until = None,
+    warmup: options.Warmup = None,
+    precision: options.Precision = None,
+    budget: options.Budget = None,
+    confidence: options.Confidence = None,
+    every: Annotated[str | None, typer.Option(metavar="T", help="Also report by intervals of this length.")] = None,
+    percentile: Annotated[list[str] | None, typer.Option(metavar="P", help="Add a percentile, such as 80.")] = None,
+    occupancy: Annotated[bool, typer.Option("--occupancy", help="Show the chance of more than n jobs.")] = False,
+    everything: Annotated[bool, typer.Option("--all", help="Show every metric, not just the main ones.")] = False,
+    jobs: options.Jobs = None,
+    as_json: options.Json = False,
+    csv: options.Csv = None,
+) -> None:
+    """Simulate a model, and show each figure with its confidence interval."""
+    from sojourn.experiments import running
+    from sojourn.formats.result_file import result_rows, write_csv
+
+    network = options.open_model(model, set_)
+    with output_file(csv, network) as csv_file:
+        try:
+            with ProgressBar() as progress:
+                result = running.run(
+                    network,
+                    jobs=jobs,
+                    progress=progress,
+                    seed=seed,
+                    replications=replications,
+                    until=until,
+                    warmup=warmup,
+                    precision=precision and options.option_value(precision),
+                    budget=budget,
+                    confidence=confidence,
+                    every=every,
+                    percentiles=percentile or None,
+                )
+        except running.Interrupted as interruption:
+            # A CSV file has nowhere to say that it is partial, so an older one is left as it was.
+            if interruption.result is not None:
+                _show(interruption.result, as_json, everything, occupancy)
+            raise
+        if csv_file is not None:
+            write_csv(result_rows(result), csv_file)
+    _show(result, as_json, everything, occupancy)
+
+
+def _show(result: Result, as_json: bool, everything: bool, occupancy: bool) -> None:
+    if as_json:
+        from sojourn.formats.result_file import result_data
+
+        print_json(result_data(result))
+    else:
+        from sojourn.views.tables import result_blocks
+        from sojourn.views.terminal import show
+
+        show(result_blocks(result, everything, occupancy), sys.stdout)
+
+
+def trace(
+    model: options.Model,
+    file: Annotated[str | None, typer.Argument(metavar="[FILE]", help="For --csv. Default: standard output.")] = None,
+    set_: options.Set = None,
+    seed: options.Seed = None,
+    until: options.Until = None,
+    replication: Annotated[int, typer.Option(metavar="N", min=1, help="Which replication of the seed.")] = 1,
+    events: Annotated[int | None, typer.Option(metavar="N", min=1, help="Stop after this many events.")] = None,
+    csv: Annotated[bool, typer.Option("--csv", help="Write one row for each visit instead.")] = False,
+) -> None:
+    """Tell one replication in words, event by event."""
+    from sojourn.experiments.visits import COLUMNS, visit_rows
+    from sojourn.formats.result_file import write_csv
+    from sojourn.views import story
+
+    if file is not None and not csv:
+        raise InputError(f"'{file}' is one argument too many. To write the visit log there, add --csv.")
+    network = options.open_model(model, set_)
+    settings = {"seed": seed, "until": until, "replication": replication}
+    if not csv:
+        sys.stdout.writelines(line + "\n" for line in story.trace(network, events=events, **settings))
+        return
+    stop = [] if events is None else [lambda simulation: simulation.events_processed >= events]
+    with output_file(None if file == "-" else file, network) as csv_file:
+        write_csv(visit_rows(network, stop=stop, **settings), csv_file or sys.stdout, COLUMNS)

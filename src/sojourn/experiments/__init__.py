@@ -1,0 +1,1 @@
+"""Many replications, and where they execute."""

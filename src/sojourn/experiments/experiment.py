@@ -1,0 +1,70 @@
+"""One model and one seed, able to run any batch of its replications in any process."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from sojourn.engine.blueprint import Blueprint
+from sojourn.engine.randomness import Randomness
+from sojourn.engine.replication import Replication
+from sojourn.engine.supplies import Histograms
+from sojourn.model.foreign import fresh_copy
+from sojourn.model.validated import Plan
+from sojourn.results.estimation import Estimator
+from sojourn.results.layout import Layout
+from sojourn.results.sample import Batch, BatchMaker, Sample
+
+BATCHES_PER_ROUND = 128
+LARGEST_BATCH = 256
+
+
+@dataclass(frozen=True)
+class Experiment:
+    blueprint: Blueprint
+    seed: int
+
+    @classmethod
+    def of(cls, plan: Plan, seed: int) -> Experiment:
+        return cls(Blueprint.of(plan), seed)
+
+    @property
+    def plan(self) -> Plan:
+        return self.blueprint.plan
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A worker makes its own layout and generators faster than it could be sent them."""
+        return {"blueprint": self.blueprint, "seed": self.seed}
+
+    @cached_property
+    def _randomness(self) -> Randomness:
+        return Randomness(self.seed)
+
+    def _replication(self, index: int, histograms: Histograms) -> Replication:
+        blueprint = fresh_copy(self.blueprint) if self.plan.calls_python else self.blueprint
+        return Replication(blueprint, self._randomness, index, histograms)
+
+    @cached_property
+    def layout(self) -> Layout:
+        with self.plan.network.origin.locating():
+            return Layout(self.plan, [meter.label for meter in self._replication(0, Histograms()).supplies.meters])
+
+    def run_batch(self, indices: range, pulse: Callable[[], None]) -> Batch:
+        histograms = Histograms()
+        maker = BatchMaker(self.layout, self.plan.horizon.every is not None, self.plan.cycle)
+        with self.plan.network.origin.locating():
+            for index in indices:
+                maker.add(self._replication(index, histograms).run_to_end(pulse))
+                pulse()
+        return maker.finish(histograms)
+
+    def estimator(self, sample: Sample) -> Estimator:
+        return Estimator(self.plan, self.layout, sample, self.blueprint.scale)
+
+
+def batches(start: int, stop: int) -> list[range]:
+    """These replications in batches, whose sizes never depend on the number of workers."""
+    size = min(-(-(stop - start) // BATCHES_PER_ROUND), LARGEST_BATCH) or 1
+    return [range(first, min(first + size, stop)) for first in range(start, stop, size)]

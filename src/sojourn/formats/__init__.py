@@ -1,0 +1,1 @@
+"""Files to models, and results to files."""

@@ -1,0 +1,115 @@
+"""From a sample of replications to an estimate for every address."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+
+from sojourn.model.distributions import Floats
+from sojourn.model.validated import Plan
+from sojourn.results.histograms import Durations, chance_of_more, merged
+from sojourn.results.intervals import Estimate, as_estimates, bounds
+from sojourn.results.layout import Column, Layout, Table
+from sojourn.results.metrics import METRICS, STANDARD_PERCENTILES, Totals, percentile_name
+from sojourn.results.moments import Moments
+from sojourn.results.sample import Sample
+from sojourn.results.subjects import Subject
+
+# What would keep a share from being exactly 1, where that is luck and not certainty.
+FALLS_SHORT_BY = {"service_level": {"wait", "drop"}, "on_time_fraction": {"jobs"}, "waited_fraction": {"wait"}}
+
+
+class Estimator:
+    def __init__(self, plan: Plan, layout: Layout, sample: Sample, scale: float) -> None:
+        assert sample.moments is not None and sample.totals is not None
+        self.plan = plan
+        self.layout = layout
+        self.sample = sample
+        self.scale = scale
+        self.moments = sample.moments
+        self.totals = Totals(sample.totals)
+        self.confidence = plan.network.run.confidence
+        self.percents = sorted({*STANDARD_PERCENTILES, *(plan.network.run.percentiles or ())})
+
+    def _burst_sizes(self, periods: int = 1) -> tuple[Floats, Floats]:
+        """For each subject: the jobs that one unseen spell of trouble is taken to touch, and how long each stays.
+
+        Trouble in a queue comes in spells, so jobs can't be counted as independent trials. A spell is taken to touch
+        the square root of a replication's jobs: halfway, on a log scale, between one job and all of them.
+        """
+        totals = self.totals
+        jobs = np.sqrt(np.maximum(np.maximum(totals.offered, totals.departures) / self.sample.count / periods, 1.0))
+        usual = totals.response.sum() / max(totals.served.sum(), 1.0)
+        stays = np.where(totals.served > 0, totals.response / np.maximum(totals.served, 1.0), usual)
+        return jobs * self.plan.is_random, stays
+
+    def _ratios(self, table: Table, moments: Moments, periods: int = 1) -> tuple[Floats, Floats, Floats]:
+        jobs, stays = (sizes[table.subject_indices] for sizes in self._burst_sizes(periods))
+        metrics = [(METRICS[column.metric], column.subject.features) for column in table.columns]
+        is_maximum = np.array([metric.name.endswith("_max") for metric, _ in metrics])
+        size = np.where(is_maximum, np.minimum(jobs, 1.0), jobs) * np.where(
+            [m.is_duration for m, _ in metrics], stays, 1
+        )
+        burst = size * [metric.arises_from in features for metric, features in metrics]
+        shortfall = size * [
+            not features.isdisjoint(FALLS_SHORT_BY.get(metric.name, ())) for metric, features in metrics
+        ]
+        is_share = np.array([metric.unit == "share" for metric, _ in metrics])
+        return bounds(moments, self.confidence, is_share, burst, shortfall)
+
+    def means(self) -> dict[Column, Estimate]:
+        table = self.layout.whole
+        return dict(zip(table.columns, as_estimates(*self._ratios(table, self.moments)), strict=True))
+
+    def by_interval(self) -> dict[Column, list[Estimate]]:
+        table, moments = self.layout.by_interval, self.sample.by_interval
+        if moments is None:
+            return {}
+        ends = self._ratios(table, moments, len(moments.x))
+        return {column: as_estimates(*(end[:, index] for end in ends)) for index, column in enumerate(table.columns)}
+
+    @cached_property
+    def durations(self) -> dict[Column, Durations]:
+        return dict(self._durations())
+
+    def _durations(self) -> Iterator[tuple[Column, Durations]]:
+        classes: dict[tuple[str, str], list[str | None]] = {}
+        for node, job_class, quantity in self.sample.groups[0]:
+            classes.setdefault((node, quantity), []).append(job_class)
+        for index, subject in enumerate(self.layout.subjects):
+            for quantity in ("wait", "response"):
+                if subject.kind in METRICS[quantity].kinds and subject.kind != "copy":
+                    own = (
+                        classes.get((subject.node, quantity), []) if subject.job_class is None else [subject.job_class]
+                    )
+                    groups = [
+                        merged(group[subject.node, each, quantity] for each in own) for group in self.sample.groups
+                    ]
+                    longest = float(getattr(self.totals, f"{quantity}_max")[index])
+                    yield (
+                        Column(subject, quantity),
+                        Durations(groups, self.scale, longest, self.plan.is_random, self.confidence),
+                    )
+
+    def estimates(self) -> dict[Column, Estimate]:
+        """Every metric, with each quantity's percentiles straight after its mean."""
+        found = {}
+        for column, estimate in self.means().items():
+            found[column] = estimate
+            for percent in self.percents if column in self.durations else ():
+                name = percentile_name(column.metric, percent)
+                found[Column(column.subject, name)] = self.durations[column].percentile(percent)
+        return found
+
+    def occupancy(self) -> dict[Subject, dict[int, Estimate]]:
+        jobs, stays = self._burst_sizes()
+        found = {}
+        for index, subject in enumerate(self.layout.subjects):
+            if subject.kind == "station":
+                groups = [group[subject.node, None, "jobs"] for group in self.sample.groups]
+                room = max(visit.capacity for visit in self.plan.parts.nodes[subject.node].visits.values())
+                burst = float(jobs[index] * stays[index] * self.scale) if "jobs" in subject.features else 0.0
+                found[subject] = chance_of_more(groups, self.confidence, burst, room)
+        return found

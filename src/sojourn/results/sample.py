@@ -1,0 +1,125 @@
+"""Collects replications, a batch at a time, in memory that doesn't grow with their number."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from sojourn.engine.supplies import HistogramKey, Histograms
+from sojourn.engine.window import Tallies
+from sojourn.model.distributions import Floats
+from sojourn.results.histograms import Sparse, merged
+from sojourn.results.layout import Layout, over_periods
+from sojourn.results.moments import Moments
+
+MOST_GROUPS = 64
+FEWEST_GROUPS = 10
+HISTOGRAMS_KEPT = 8000  # groups times histograms, in a model large enough for that to matter
+MOST_CELLS_KEPT = 1_000_000  # of per-replication rows, unless they are asked for
+CELLS_AT_ONCE = 500_000
+
+
+@dataclass
+class Batch:
+    """Consecutive replications, reduced to what estimates need. It is what a worker sends back."""
+
+    amounts: Floats  # replication x column
+    pers: Floats
+    by_interval: Moments | None
+    totals: Floats  # subject x field, over the whole batch
+    histograms: dict[HistogramKey, Sparse]
+    events: int
+    simulated_time: float
+
+    @property
+    def size(self) -> int:
+        return len(self.amounts)
+
+
+class BatchMaker:
+    """`cycle` is the number of intervals after which a steady-state run's timetables repeat, or 0."""
+
+    def __init__(self, layout: Layout, with_intervals: bool, cycle: int = 0) -> None:
+        self.layout = layout
+        self.with_intervals = with_intervals
+        self.cycle = cycle
+        self._pending: list[Floats] = []
+        self._totals: list[Floats] = []
+        self._by_interval: Moments | None = None
+        self._stretches: dict[int, dict[int, float]] = {}
+        self._events = 0
+        self._time = 0.0
+
+    def add(self, tallies: Tallies) -> None:
+        self._pending.append(tallies.values)
+        self._events += tallies.events
+        self._time += tallies.simulated_time
+        for bins, jobs, length in tallies.open_stretches:
+            stretches = self._stretches.setdefault(id(bins), {})
+            stretches[jobs] = stretches.get(jobs, 0.0) + length
+        if len(self._pending) * tallies.values.size > CELLS_AT_ONCE:
+            self._reduce()
+
+    def _reduce(self) -> None:
+        if not self._pending:
+            return
+        values = np.zeros((len(self._pending), max(map(len, self._pending)), *self._pending[0].shape[1:]))
+        for row, own in enumerate(self._pending):
+            values[row, : len(own)] = own
+        self._pending = []
+        totals = self.layout.totals(values)
+        self._totals.append(over_periods(totals, 1))
+        if self.with_intervals:
+            cycles = totals.shape[1] // self.cycle if self.cycle else 1
+            folded = over_periods(totals.reshape(len(totals), cycles, -1, *totals.shape[2:]), 1)
+            moments = Moments.of(*self.layout.by_interval.ratios(folded, cycles))
+            self._by_interval = moments if self._by_interval is None else self._by_interval + moments
+
+    def finish(self, histograms: Histograms) -> Batch:
+        self._reduce()
+        totals = np.concatenate(self._totals)
+        filled = {}
+        for key, bins in histograms.items():
+            pieces = [bins.filled()]
+            if stretches := sorted(pair for pair in self._stretches.get(id(bins), {}).items() if pair[1] > 0):
+                pieces.append((np.array([n for n, _ in stretches], np.int32), np.array([t for _, t in stretches])))
+            filled[key] = merged(pieces)
+        amounts, pers = self.layout.whole.ratios(totals)
+        return Batch(amounts, pers, self._by_interval, over_periods(totals, 0), filled, self._events, self._time)
+
+
+@dataclass
+class Sample:
+    """The batches so far. They must come in order, so that rounding is the same however they were run."""
+
+    keep_rows: bool = False
+    count: int = 0
+    batches: int = 0
+    events: int = 0
+    simulated_time: float = 0.0
+    moments: Moments | None = None
+    by_interval: Moments | None = None
+    totals: Floats | None = None
+    groups: list[dict[HistogramKey, Sparse]] = field(default_factory=list)
+    rows: list[Floats] | None = field(default_factory=list)
+
+    def add(self, batch: Batch) -> None:
+        moments = Moments.of(batch.amounts, batch.pers)
+        self.moments = moments if self.moments is None else self.moments + moments
+        if batch.by_interval is not None:
+            self.by_interval = batch.by_interval if self.by_interval is None else self.by_interval + batch.by_interval
+        self.totals = batch.totals if self.totals is None else over_periods(np.stack([self.totals, batch.totals]), 0)
+        self.count += batch.size
+        self.events += batch.events
+        self.simulated_time += batch.simulated_time
+        group = self.batches % min(max(HISTOGRAMS_KEPT // max(len(batch.histograms), 1), FEWEST_GROUPS), MOST_GROUPS)
+        self.batches += 1
+        if group == len(self.groups):
+            self.groups.append(batch.histograms)
+        else:
+            self.groups[group] = {key: merged([own, batch.histograms[key]]) for key, own in self.groups[group].items()}
+        if self.rows is not None and (self.keep_rows or self.count * batch.amounts.shape[1] <= MOST_CELLS_KEPT):
+            self.rows.append(np.divide(batch.amounts, batch.pers, out=batch.amounts * np.nan, where=batch.pers > 0))
+        else:
+            self.rows = None

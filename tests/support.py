@@ -1,0 +1,47 @@
+"""Helpers that tests share."""
+
+import contextlib
+import io
+import json
+import textwrap
+from typing import NamedTuple
+
+import sojourn
+from sojourn.cli.main import execute
+from sojourn.formats.model_file import from_text
+
+
+class Outcome(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        assert self.status == 0, self.err
+        return json.loads(self.out)
+
+
+def command(*arguments):
+    """Runs the command line in this process."""
+    out, err = io.StringIO(), io.StringIO()
+    with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
+        status = execute([str(argument) for argument in arguments])
+    return Outcome(status, out.getvalue(), err.getvalue())
+
+
+def model(text):
+    return from_text(textwrap.dedent(text), "model.yaml")
+
+
+def one_run(text, **options):
+    """One replication's values by address, for models that can be worked by hand."""
+    result = sojourn.run(model(text), **{"seed": 1, "replications": 1, "jobs": 1} | options)
+    return {address: estimate.value for address, estimate in result.items()}
+
+
+def assert_agrees(estimate, truth, widest=0.06):
+    """The truth is within 2.5 half-widths, and the interval is narrow enough for that to mean something."""
+    slack = 1e-9 + 1e-6 * abs(truth)
+    assert abs(estimate.value - truth) <= 2.5 * estimate.half_width + slack, f"{estimate} is not {truth}"
+    assert estimate.half_width <= widest * abs(truth) + slack, f"{estimate} is too wide"
