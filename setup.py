@@ -1,13 +1,32 @@
-"""Compiles the engine. Any failure here fails the install: there is no slow fallback."""
+"""Compiles the engine. Any failure here fails the install: there is no slow fallback.
+
+The modules that have a .pxd are joined into one before Cython sees them. A call between separate extensions goes
+through a pointer, and the hot path is made of small calls.
+"""
 
 import os
+import re
 import sys
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 from Cython.Build import cythonize
 from setuptools import Extension, setup
 
 ENGINE = Path("src/sojourn/engine")
+JOINED = Path("build/joined/sojourn/engine")
+SIBLING_IMPORT = re.compile(r"^from \.(\w+) c?import .*\n", re.MULTILINE)
+PREAMBLE = """\
+cdef extern from *:
+    '''
+    #if defined(__GNUC__)
+    #undef CYTHON_INLINE
+    #define CYTHON_INLINE inline __attribute__((always_inline))
+    #endif
+    '''
+from libc.math cimport INFINITY
+from sojourn.engine.primitives cimport Bins, Chain, Event, Heap
+"""
 
 # Fused multiply-add rounds differently from Python, and compiled runs must equal uncompiled ones.
 FLAGS = ["/fp:precise"] if sys.platform == "win32" else ["-O3", "-g0", "-ffp-contract=off"]
@@ -22,22 +41,48 @@ DIRECTIVES = {
     "infer_types": True,
     "initializedcheck": False,
     "wraparound": False,
+    "optimize.unpack_method_calls": False,
 }
 
 
-def extension(declarations: Path) -> Extension:
-    hand_tuned = declarations.with_suffix(".pyx")
-    source = hand_tuned if hand_tuned.exists() else declarations.with_suffix(".py")
-    return Extension(f"sojourn.engine.{declarations.stem}", [source.as_posix()], extra_compile_args=FLAGS)
+def write_if_changed(path: Path, text: str) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if not path.exists() or path.read_text(encoding="utf-8") != text:
+        path.write_text(text, encoding="utf-8")
+
+
+def join_modules() -> Path:
+    names = sorted(path.stem for path in ENGINE.glob("*.pxd") if path.stem != "primitives")
+    sources = {name: (ENGINE / f"{name}.py").read_text(encoding="utf-8") for name in names}
+    imports = {name: SIBLING_IMPORT.findall(source) for name, source in sources.items()}
+    order = [name for name in TopologicalSorter(imports).static_order() if name in sources]
+
+    def own_code(text: str) -> str:
+        def kept(line: re.Match[str]) -> str:
+            return "" if line[1] in (*sources, "primitives") else line[0]
+
+        return SIBLING_IMPORT.sub(kept, text).replace("from __future__ import annotations\n", "")
+
+    code = "\n".join(own_code(sources[name]) for name in order)
+    declarations = "\n".join(own_code((ENGINE / f"{name}.pxd").read_text(encoding="utf-8")) for name in order)
+    defined = re.findall(r"^(?:def|class) (\w+)", code, re.MULTILINE)
+    if clashes := {name for name in defined if defined.count(name) > 1}:
+        sys.exit(f"Compiled modules share one namespace, so rename one of each: {', '.join(clashes)}")
+    write_if_changed(JOINED / "kernel.py", f"from __future__ import annotations\nMODULES = {order}\n{code}")
+    write_if_changed(JOINED / "kernel.pxd", PREAMBLE + declarations)
+    return JOINED / "kernel.py"
 
 
 setup(
     ext_modules=cythonize(
-        [extension(declarations) for declarations in sorted(ENGINE.glob("*.pxd"))],
+        [
+            Extension(f"sojourn.engine.{source.stem}", [source.as_posix()], extra_compile_args=FLAGS)
+            for source in (ENGINE / "primitives.pyx", join_modules())
+        ],
         build_dir="build/c",
-        include_path=["src"],
+        include_path=["src", "build/joined"],
         compiler_directives=DIRECTIVES,
         annotate=bool(os.environ.get("SOJOURN_ANNOTATE")),
     ),
-    options={"build_ext": {"parallel": os.cpu_count()}},
+    options={"build_ext": {"parallel": 2}},
 )

@@ -13,25 +13,26 @@ cdef class Agenda:
     cdef readonly Chain transit
     cdef readonly Py_ssize_t background
     cdef readonly long long events
-    cdef public object recorder
+    cdef bint recording
+    cdef object recorder
     cdef Chain unblocking, dispatching
     cdef long long arrival_order, patience_order, departure_order
 
+    cdef int record(self, str kind, place, job, server, detail) except -1
     @cython.final
-    cdef void send(self, Event arrival) noexcept
+    cdef inline void send(self, Event arrival) noexcept
     @cython.final
-    cdef void cancel(self, Event event) noexcept
+    cdef inline void cancel(self, Event event) noexcept
     @cython.final
     cdef schedule_background(self, Event event, double time)
     @cython.final
     cdef void wake(self, Task task, Chain tasks) noexcept
     cpdef double next_time(self) noexcept
     @cython.final
-    cdef bint arrival_is_next(self) noexcept
+    cdef inline bint arrival_is_next(self) noexcept
     @cython.final
-    cdef bint has_job_events(self) noexcept
+    cdef inline bint has_job_events(self) noexcept
     @cython.final
-    @cython.locals(event=Event)
     cdef advance(self, long long count, double barrier)
     @cython.final
     @cython.locals(task=Task)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from enum import IntEnum
 from typing import Any
 
-from .primitives import Chain, Event, Heap
+from .primitives import INFINITY, Chain, Event, Heap
 
 
 class Phase(IntEnum):
@@ -37,12 +37,20 @@ class Agenda:
         self.transit = Chain()  # arrivals due now, which need not touch the heap
         self.background = 0  # how many events in the calendar concern no job
         self.events = 0
-        self.recorder: Any = None  # called with each happening, if set
+        self.recording = False
+        self.recorder: Any = None
         self.unblocking = Chain()
         self.dispatching = Chain()
         self.arrival_order = order_of(Phase.ARRIVAL)
         self.patience_order = order_of(Phase.PATIENCE)
         self.departure_order = order_of(Phase.DEPARTURE)
+
+    def record_with(self, recorder: Any) -> None:
+        self.recorder = recorder
+        self.recording = True
+
+    def record(self, kind: str, place: Any, job: Any, server: Any, detail: Any) -> None:
+        self.recorder(kind, place, job, server, detail)
 
     def send(self, arrival: Event) -> None:
         self.arrival_order += 1
@@ -67,13 +75,14 @@ class Agenda:
     def next_time(self) -> float:
         if self.transit.size:
             return self.now
-        return self.calendar.top_time() if self.calendar.size else float("inf")
+        return self.calendar.top_time() if self.calendar.size else INFINITY
 
     def arrival_is_next(self) -> bool:
-        calendar = self.calendar
-        return self.transit.size > 0 and not (
-            calendar.size and calendar.top_time() == self.now and calendar.top_order() < self.transit.first_order()
-        )
+        if not self.transit.size:
+            return False
+        if not self.calendar.size or self.calendar.top_time() > self.now:
+            return True
+        return self.transit.first_order() < self.calendar.top_order()
 
     def next_event(self) -> Any:
         return self.transit.first() if self.arrival_is_next() else self.calendar.at(0)
@@ -83,19 +92,17 @@ class Agenda:
 
     def advance(self, count: int, barrier: float) -> None:
         """Runs at most `count` events from before `barrier`. After the first, it stops when none concerns a job."""
-        calendar = self.calendar
-        transit = self.transit
         last = self.events + count
         while True:
             if self.arrival_is_next():
-                event = transit.pop()
-            elif calendar.top_time() < barrier:
-                self.now = calendar.top_time()
-                event = calendar.pop()
+                self.transit.fire_first()
             else:
-                return
+                time = self.calendar.top_time()
+                if time >= barrier:
+                    return
+                self.now = time
+                self.calendar.fire_top()
             self.events += 1
-            event.fire()
             if self.unblocking.size or self.dispatching.size:
                 self.settle()
             if self.events == last or not self.has_job_events():

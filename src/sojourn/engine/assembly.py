@@ -11,7 +11,7 @@ from sojourn.model.distributions import Sequence
 from sojourn.model.flow import Flow, State, check_servable
 from sojourn.model.graphs import cycles
 from sojourn.model.keys import SYSTEM
-from sojourn.model.plan import NO_STEP, NodePlan, Parts, Role, SourcePlan, StationPlan
+from sojourn.model.plan import NodePlan, Parts, Role, SourcePlan, StationPlan
 from sojourn.model.reader import Input
 from sojourn.model.timetable import Timetable
 
@@ -26,7 +26,7 @@ from .jobs import JobClass, Terms
 from .places import Place
 from .pools import Pool
 from .shifts import PoolRoster
-from .sources import Gaps, ListedTimes, Source, VaryingRate
+from .sources import Gaps, ListedTimes, PlainSource, Source, VaryingRate
 from .stations import Station
 from .steps import Steps
 from .supplies import Supplies
@@ -67,9 +67,8 @@ class Assembly:
 
     def _make_classes(self) -> None:
         supplies = self.supplies
-        census = supplies.census(SYSTEM, SYSTEM, with_occupancy=False)
         for index, (name, plan) in enumerate(self.parts.classes.items()):
-            account = supplies.account(Label("account", SYSTEM, SYSTEM, name), census)
+            account = supplies.account(Label("account", SYSTEM, SYSTEM, name), None)
             target = supplies.ticks(plan.target_response)
             supplies.world.classes.append(JobClass(name, index, account, target, plan.reference))
             supplies.class_indices[name] = index
@@ -106,7 +105,10 @@ class Assembly:
     def _source(self, plan: SourcePlan, rank: int) -> Source:
         supplies, name = self.supplies, plan.name
         meters = supplies.census(name, name, False), supplies.staffing(Label("staffing", name, name))
-        source = Source(name, supplies.world, *meters, order_of(Phase.DEPARTURE, rank))
+        visit = plan.visits[Role(plan.classes.names[0])]
+        is_plain = len(plan.classes.names) == 1 and not (plan.batch or plan.attributes or visit.becomes)
+        kind = PlainSource if is_plain and not self.open_to_all and name not in self.flow.blockable else Source
+        source = kind(name, supplies.world, *meters, order_of(Phase.DEPARTURE, rank))
         source.left = plan.limit
         if plan.gaps is not None:
             source.gaps = Gaps(supplies.stream(plan.gaps, ends=True))
@@ -145,10 +147,7 @@ class Assembly:
                 builder.fill(terms, visit)
                 terms.on_drop = routers.diversion(visit.on_drop, place, role)
                 terms.on_abandon = routers.diversion(visit.on_abandon, place, role)
-            if role.step == NO_STEP:
-                place.by_class[job_class.index] = terms
-            else:
-                place.by_step[job_class.index, role.step] = terms
+            place.add_terms(terms, role.step)
 
     def _make_dispatchers(self) -> None:
         """Stations that compete for a pool, directly or through others, share one dispatcher."""

@@ -13,4 +13,4 @@ cdef class Breakdown(Wear):
 
     cdef renew(self)
     cdef follow(self, bint serving)
-    cdef fire(self)
+    cdef int fire(self) except -1

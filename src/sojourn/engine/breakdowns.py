@@ -45,13 +45,13 @@ class Breakdown(Wear):
         server.broken = not server.broken
         if server.broken:
             world.schedule_background(self, world.now + self.repairs.next())
-            if world.recorder is not None:
-                world.recorder("fail", station, None, server, self.time)
+            if world.recording:
+                world.record("fail", station, None, server, self.time)
             if server.serving:
                 station.interrupt(server, self.work_done, "breakdown")
         else:
-            if world.recorder is not None:
-                world.recorder("repair", station, None, server)
+            if world.recording:
+                world.record("repair", station, None, server, None)
             self.renew()
             if server.job is not None:
                 uses = server.job.terms.uses

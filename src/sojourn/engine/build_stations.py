@@ -122,10 +122,12 @@ class StationBuilder:
     def _new_lane(self, priority: float, teams: list[Team], needs: Claim | None) -> lanes.Lane:
         discipline, path = self.plan.discipline, (*self.plan.path, "discipline")
         if discipline.function is not None:
-            return lanes.ByFunction(priority, teams, needs, self.supplies.number_of_job(discipline.function, path))
+            return lanes.OrderedByFunction(
+                priority, teams, needs, self.supplies.number_of_job(discipline.function, path)
+            )
         if discipline.rule == "random":
             streams = self.supplies.uniforms(*path), self.supplies.exponentials(*path, "lanes")
-            return lanes.AtRandom(priority, teams, needs, *streams)
+            return lanes.RandomOrder(priority, teams, needs, *streams)
         return lanes.LANES[discipline.rule](priority, teams, needs)
 
     def finish(self) -> Matcher | None:

@@ -32,7 +32,7 @@ cdef class Dispatcher(Task):
     cdef list matchers
 
     @cython.locals(matcher=Matcher, best=Matcher)
-    cdef fire(self)
+    cdef int fire(self) except -1
 
 
 cdef bint goes_first(Job job, Job rival) noexcept

@@ -90,7 +90,7 @@ class Dispatcher(Task):
                 if matcher.station.waiting and matcher.find() and (best is None or goes_first(matcher.job, best.job)):
                     best = matcher
             if best is None:
-                return
+                break
             best.launch()
 
 

@@ -17,4 +17,4 @@ cdef class Injection(Event):
     cdef bint can_leave
 
     @cython.locals(source=Source)
-    cdef fire(self)
+    cdef int fire(self) except -1

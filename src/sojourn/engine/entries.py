@@ -13,7 +13,7 @@ def introduce(world: World, place: Place, class_index: int, step: int, can_leave
     job = world.new_job(class_index)
     job.step = step
     if not isinstance(place, Source):
-        world.enter(job, can_leave)
+        world.enter(job, world.classes[class_index], can_leave)
     world.deliver(job, place, None)
     return job
 

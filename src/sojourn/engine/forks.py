@@ -46,8 +46,8 @@ class Parts(Family):
 
     def part_came(self, part: Job) -> None:
         whole = self.whole
-        if self.world.recorder is not None:
-            self.world.recorder("late" if whole is None else "join", self.join, part)
+        if self.world.recording:
+            self.world.record("late" if whole is None else "join", self.join, part, None, None)
         if whole is not None and part.holdings is not None:
             whole.holdings = (whole.holdings or []) + part.holdings
             part.holdings = None
@@ -70,8 +70,8 @@ class Parts(Family):
             self.join.forward(whole)
         else:
             whole.tally.lost += 1.0
-            if self.world.recorder is not None:
-                self.world.recorder("incomplete", self.join, whole)
+            if self.world.recording:
+                self.world.record("incomplete", self.join, whole, None, None)
             self.join.remove(whole)
             self.world.finish(whole, True)
 
@@ -117,11 +117,12 @@ class Fork(Destination):
             part.number = job.number
             part.entered = job.entered
             part.entry_class = job.entry_class
+            part.entry_tally = world.unmeasured
             if job.attributes is not None:
                 part.attributes = dict(job.attributes)
             parts.append(part)
-        if world.recorder is not None:
-            world.recorder("fork", self, job, None, parts)
+        if world.recording:
+            world.record("fork", self, job, None, parts)
         for index in range(len(parts)):
             world.deliver(parts[index], self.branches[index], origin)
         world.nesting -= 1

@@ -18,7 +18,7 @@ cdef class Destination:
     cdef enlist(self, Job job)
     cdef delist(self, Job job)
     cdef Destination receive(self, Job job, Destination origin)
-    cdef arrive(self, Job job)
+    cdef int arrive(self, Job job) except -1
     cdef unblock(self, Job job)
 
 
@@ -87,5 +87,5 @@ cdef class Job(Event):
     cdef readonly Job mate
     cdef readonly Destination target
 
-    cdef fire(self)
+    cdef int fire(self) except -1
     cdef bint holds_its_units(self) except -1

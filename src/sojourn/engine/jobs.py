@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from .primitives import Event
+from .primitives import INFINITY, Event
 from .streams import Stream
 from .tallies import Account
 
@@ -99,7 +99,7 @@ class Terms:
         self.job_class = job_class
         self.account = account
         self.priority = priority
-        self.capacity = float("inf")
+        self.capacity = INFINITY
         self.target_wait = -1.0
         self.target_response = -1.0
         self.service: Any = None  # drawn when the job is offered

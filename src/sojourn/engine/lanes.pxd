@@ -20,6 +20,7 @@ cdef class Lane:
     cdef Job head(self)
     cdef double rank(self, Job job) except? -1
     cdef void remove(self, Job job) noexcept
+    cdef Job pop(self)
     cdef int restore(self, Job job) except -1
 
 
@@ -34,6 +35,7 @@ cdef class Sorted(Lane):
     cdef int push(self, Job job, long long ticket) except -1
     cdef Job head(self)
     cdef void remove(self, Job job) noexcept
+    cdef Job pop(self)
     cdef int restore(self, Job job) except -1
 
 
@@ -46,13 +48,13 @@ cdef class ShortestRemaining(ShortestFirst):
     cdef int push_interrupted(self, Job job, long long ticket) except -1
 
 
-cdef class ByFunction(Sorted):
+cdef class OrderedByFunction(Sorted):
     cdef object function
 
     cdef double key(self, Job job) except? -1
 
 
-cdef class AtRandom(Sorted):
+cdef class RandomOrder(Sorted):
     cdef Stream uniforms, clocks
 
     cdef double key(self, Job job) except? -1

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from typing import Any
 
 from .jobs import Job
-from .primitives import Chain, Heap
+from .primitives import INFINITY, Chain, Heap
 from .streams import Stream
 
 
@@ -34,7 +34,7 @@ class Lane:
         self.size += 1
 
     def push_interrupted(self, job: Job, ticket: int) -> None:
-        job.time = -float("inf")
+        job.time = -INFINITY
         job.order = -ticket
         self.restore(job)
 
@@ -49,6 +49,11 @@ class Lane:
     def remove(self, job: Job) -> None:
         self.line.remove(job)
         self.size -= 1
+
+    def pop(self) -> Job:
+        self.size -= 1
+        job: Job = self.line.pop()
+        return job
 
     def restore(self, job: Job) -> None:
         """Undoes the removal of the head."""
@@ -90,6 +95,11 @@ class Sorted(Lane):
             self.line.remove(job)
         self.size -= 1
 
+    def pop(self) -> Job:
+        job = self.head()
+        self.remove(job)
+        return job
+
     def restore(self, job: Job) -> None:
         if job.order < 0:
             self.line.push_front(job)
@@ -120,7 +130,7 @@ class ShortestRemaining(ShortestFirst):
         self.push(job, ticket)
 
 
-class ByFunction(Sorted):
+class OrderedByFunction(Sorted):
     def __init__(self, priority: float, teams: list[Any], needs: Any, function: Callable[[Job], float]) -> None:
         Sorted.__init__(self, priority, teams, needs)
         self.function = function
@@ -129,7 +139,7 @@ class ByFunction(Sorted):
         return self.function(job)
 
 
-class AtRandom(Sorted):
+class RandomOrder(Sorted):
     def __init__(self, priority: float, teams: list[Any], needs: Any, uniforms: Stream, clocks: Stream) -> None:
         Sorted.__init__(self, priority, teams, needs)
         self.uniforms = uniforms

@@ -35,6 +35,8 @@ cdef class Place(Destination):
     cdef readonly Census census
     cdef readonly list by_class
     cdef readonly dict by_step
+    cdef Py_ssize_t usual_class
+    cdef Terms usual_terms
     cdef public double most_room
     cdef public bint is_reference
     cdef readonly Py_ssize_t waiting
@@ -49,34 +51,39 @@ cdef class Place(Destination):
     cdef unblock(self, Job job)
     cdef bint has_server_for(self, Job job) except -1
     cdef withdraw(self, Job job)
-    cdef complete(self, Event event)
+    cdef int complete(self, Event event) except -1
 
-    @cython.final
     @cython.locals(terms=Terms)
     cdef Terms terms_for(self, Job job)
+    cdef Destination drop(self, Job job)
+    cdef block(self, Job job, Destination target)
+    cdef int start_timer(self, Job job) except -1
+
     @cython.final
     @cython.locals(balking=Balking)
     cdef bint balks(self, Job job) except -1
     @cython.final
-    cdef int admit(self, Job job) except -1
+    cdef inline int admit(self, Job job) except -1
     @cython.final
-    cdef int wait(self, Job job) except -1
+    cdef inline int wait(self, Job job) except -1
     @cython.final
-    cdef void stop_waiting(self, Job job) noexcept
+    cdef inline void stop_waiting(self, Job job) noexcept
     @cython.final
-    cdef int begin(self, Job job) except -1
+    cdef inline int begin(self, Job job) except -1
     @cython.final
     cdef abandon(self, Job job)
     @cython.final
     @cython.locals(becomes=ClassDraw)
-    cdef bint forward(self, Job job) except -1
+    cdef inline bint forward(self, Job job) except -1
     @cython.final
-    cdef int leave(self, Job job, Destination target) except -1
+    cdef inline int leave(self, Job job, Destination target) except -1
     @cython.final
-    cdef int remove(self, Job job) except -1
+    cdef inline int remove(self, Job job) except -1
     @cython.final
-    cdef int free_place(self) except -1
+    cdef inline int free_place(self) except -1
 
+
+cdef acquire_units(Job job)
 
 @cython.locals(share=Share, holder=Job)
 cdef release_units(Job job)
@@ -87,11 +94,11 @@ cdef class Gate(Task):
     cdef readonly object blocked
 
     @cython.locals(job=Job, free=Job)
-    cdef fire(self)
+    cdef int fire(self) except -1
 
 
 cdef class Patience(Event):
     cdef readonly Job job
 
     @cython.locals(place=Place)
-    cdef fire(self)
+    cdef int fire(self) except -1

@@ -7,9 +7,9 @@ from typing import Any
 
 from sojourn.errors import InputError
 
-from .agenda import Task
+from .agenda import Agenda, Task
 from .jobs import Destination, Job, Terms
-from .primitives import Event
+from .primitives import INFINITY, Event
 from .streams import Picker, Stream
 from .tallies import Census
 from .world import World
@@ -23,10 +23,21 @@ class Place(Destination):
         self.census = census
         self.by_class: list[Any] = []
         self.by_step: dict[tuple[int, int], Terms] = {}
-        self.most_room = float("inf")  # the largest capacity that any class has here
+        self.usual_class = -1
+        self.usual_terms: Terms = None  # type: ignore[assignment]
+        self.most_room = INFINITY  # the largest capacity that any class has here
         self.is_reference = False
         self.waiting = 0
         self.gate: Any = None
+
+    def add_terms(self, terms: Terms, step: int) -> None:
+        if step >= 0:
+            self.by_step[terms.job_class.index, step] = terms
+            return
+        self.by_class[terms.job_class.index] = terms
+        if self.usual_class < 0:
+            self.usual_class = terms.job_class.index
+            self.usual_terms = terms
 
     def block_when_full(self) -> None:
         self.may_block = True
@@ -62,20 +73,26 @@ class Place(Destination):
         self.gate.blocked.remove(job)
 
     def receive(self, job: Job, origin: Destination | None) -> Destination | None:
-        terms = self.terms_for(job)
-        job.terms = terms
+        if job.step < 0 and job.class_index == self.usual_class:
+            job.terms = self.usual_terms
+        else:
+            job.terms = self.terms_for(job)
         # Drawn for every job offered, so that a replayed log stays in step and scenarios stay paired.
-        job.work = job.remaining = -1.0 if terms.service is None else terms.service.next()
-        if terms.patience is not None:
-            job.patience = terms.patience.next()
-        if self.occupied < terms.capacity or (origin is self and self.occupied < self.most_room):
+        job.work = job.remaining = -1.0 if job.terms.service is None else job.terms.service.next()
+        if job.terms.patience is not None:
+            job.patience = job.terms.patience.next()
+        if self.occupied < job.terms.capacity or (origin is self and self.occupied < self.most_room):
             self.occupied += 1
-            self.world.send(job)
+            Agenda.send(self.world, job)
             return None
+        return self.drop(job)
+
+    def drop(self, job: Job) -> Destination:
+        terms = job.terms
         terms.account.tally.dropped += 1.0
         terms.account.tally.wait_judged += terms.target_wait >= 0
-        if self.world.recorder is not None:
-            self.world.recorder("drop", self, job)
+        if self.world.recording:
+            self.world.record("drop", self, job, None, None)
         overflow: Destination = terms.on_drop.choose(job)
         return overflow
 
@@ -93,21 +110,22 @@ class Place(Destination):
             return False
         terms.account.tally.balked += 1.0
         terms.account.tally.wait_judged += terms.target_wait >= 0
-        if self.world.recorder is not None:
-            self.world.recorder("balk", self, job)
+        if self.world.recording:
+            self.world.record("balk", self, job, None, None)
         self.free_place()
         self.world.deliver(job, terms.on_abandon.choose(job), self)
         return True
 
     def admit(self, job: Job) -> None:
-        job.tally = job.terms.account.tally
+        if job.tally is not job.terms.account.tally:
+            job.tally = job.terms.account.tally
         job.present = True
         job.started = False
         job.arrived = self.world.now
         job.waited = 0.0
         job.terms.account.admit(job.arrived, job.terms.target_wait)
-        if self.world.recorder is not None:
-            self.world.recorder("arrive", self, job)
+        if self.world.recording:
+            self.world.record("arrive", self, job, None, None)
 
     def wait(self, job: Job) -> None:
         job.waiting = True
@@ -115,13 +133,16 @@ class Place(Destination):
         job.terms.account.queue.change(1.0, job.since)
         self.waiting += 1
         if job.terms.patience is not None and not job.started:
-            if job.timer is None:
-                job.timer = Patience(job)
-            self.world.patience_order += 1
-            job.timer.order = self.world.patience_order
-            self.world.calendar.push(job.timer, job.since + job.patience)
-        if self.world.recorder is not None:
-            self.world.recorder("wait", self, job)
+            self.start_timer(job)
+        if self.world.recording:
+            self.world.record("wait", self, job, None, None)
+
+    def start_timer(self, job: Job) -> None:
+        if job.timer is None:
+            job.timer = Patience(job)
+        self.world.patience_order += 1
+        job.timer.order = self.world.patience_order
+        self.world.calendar.push(job.timer, job.since + job.patience)
 
     def stop_waiting(self, job: Job) -> None:
         job.waiting = False
@@ -129,7 +150,7 @@ class Place(Destination):
         job.terms.account.queue.change(-1.0, self.world.now)
         self.waiting -= 1
         if job.timer is not None:
-            self.world.cancel(job.timer)
+            Agenda.cancel(self.world, job.timer)
 
     def begin(self, job: Job) -> None:
         """A job's side of starting service, for the first time or again."""
@@ -139,8 +160,7 @@ class Place(Destination):
             job.started = True
             job.terms.account.start(job.tally, self.world.now, self.world.now - job.arrived, job.terms.target_wait)
             if job.terms.acquire is not None and not job.holds_its_units():
-                job.terms.acquire.take()
-                job.holdings = (job.holdings or []) + job.terms.acquire.shares
+                acquire_units(job)
 
     def withdraw(self, job: Job) -> None:
         """Takes a waiting job out of its queue."""
@@ -151,8 +171,8 @@ class Place(Destination):
         self.stop_waiting(job)
         job.tally.abandoned += 1.0
         job.tally.abandon_time += job.waited
-        if self.world.recorder is not None:
-            self.world.recorder("abandon", self, job)
+        if self.world.recording:
+            self.world.record("abandon", self, job, None, None)
         self.remove(job)
         self.world.deliver(job, job.terms.on_abandon.choose(job), self)
 
@@ -163,13 +183,16 @@ class Place(Destination):
             becomes = job.terms.becomes
             job.class_index = becomes.draw()
         if target.may_block and target.blocks(job):
-            job.target = target
-            target.enlist(job)
-            if self.world.recorder is not None:
-                self.world.recorder("block", self, job, None, target.name)
+            self.block(job, target)
             return False
         self.leave(job, target)
         return True
+
+    def block(self, job: Job, target: Destination) -> None:
+        job.target = target
+        target.enlist(job)
+        if self.world.recording:
+            self.world.record("block", self, job, None, target.name)
 
     def unblock(self, job: Job) -> None:
         target = job.target
@@ -179,8 +202,8 @@ class Place(Destination):
     def leave(self, job: Job, target: Destination) -> None:
         now = self.world.now
         job.terms.account.serve(job.tally, now, now - job.arrived, job.waited, job.terms.target_response)
-        if self.world.recorder is not None:
-            self.world.recorder("leave", self, job, None, target.name)
+        if self.world.recording:
+            self.world.record("leave", self, job, None, target.name)
         if self.is_reference and job.family is None and job.entry_class.reference == self.group:
             self.world.end_cycle(job)
         self.remove(job)
@@ -201,6 +224,11 @@ class Place(Destination):
     def complete(self, event: Event) -> None:
         """The departure event."""
         raise NotImplementedError
+
+
+def acquire_units(job: Job) -> None:
+    job.terms.acquire.take()
+    job.holdings = (job.holdings or []) + job.terms.acquire.shares
 
 
 def release_units(job: Job) -> None:
@@ -230,7 +258,7 @@ class Gate(Task):
                     free = job
                     break
             if free is None:
-                return
+                break
             free.target.delist(free)
             free.terms.place.unblock(free)
 

@@ -9,7 +9,7 @@ cdef class Event:
     cdef void* before
     cdef void* after
 
-    cdef fire(self)
+    cdef int fire(self) except -1
 
 
 cdef struct Slot:
@@ -25,10 +25,28 @@ cdef class Heap:
     cdef readonly Py_ssize_t size
     cdef bint vacant
 
-    cdef int push(self, Event event, double time) except -1
+    cdef int insert(self, Event event, double time) except -1
     cdef void remove(self, Event event) noexcept
     cdef void fill_top(self) noexcept
     cdef Event at(self, Py_ssize_t position)
+
+    cdef inline int push(self, Event event, double time) except -1:
+        # With one other event, as at a lone server, the pair is put in order without a branch to mispredict.
+        cdef Slot other
+        cdef Py_ssize_t position
+        if not (self.vacant and self.size == 1):
+            return self.insert(event, time)
+        other = self.slots[1]
+        position = (other.time < time) | ((other.time == time) & (other.order < event.order))
+        self.slots[1 - position] = other
+        (<Event>other.event).position = 1 - position
+        self.slots[position].time = event.time = time
+        self.slots[position].order = event.order
+        self.slots[position].event = <void*>event
+        event.position = position
+        self.size = 2
+        self.vacant = False
+        return 0
 
     cdef inline double top_time(self) noexcept:
         if self.vacant:
@@ -40,13 +58,20 @@ cdef class Heap:
             self.fill_top()
         return self.slots[0].order
 
-    cdef inline Event pop(self):
+    cdef inline void* take(self) noexcept:
         if self.vacant:
             self.fill_top()
         self.size -= 1
         self.vacant = self.size > 0
         (<Event>self.slots[0].event).position = -1
-        return <Event>self.slots[0].event
+        return self.slots[0].event
+
+    cdef inline Event pop(self):
+        return <Event>self.take()
+
+    cdef inline int fire_top(self) except -1:
+        cdef void* event = self.take()
+        return (<Event>event).fire()
 
 
 @cython.final
@@ -79,11 +104,18 @@ cdef class Chain:
         self.front = <void*>event
         self.size += 1
 
-    cdef inline Event pop(self):
+    cdef inline void* take(self) noexcept:
         cdef void* event = self.front
         self.front = (<Event>event).after
         self.size -= 1
-        return <Event>event
+        return event
+
+    cdef inline Event pop(self):
+        return <Event>self.take()
+
+    cdef inline int fire_first(self) except -1:
+        cdef void* event = self.take()
+        return (<Event>event).fire()
 
     cdef inline void remove(self, Event event) noexcept:
         # The links at the two ends are stale, and never followed.

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-COMPILED = False
+INFINITY = float("inf")
 
 
 class Event:
@@ -65,6 +65,9 @@ class Heap:
         if not self._vacant:
             self._slots.clear()
         return event
+
+    def fire_top(self) -> None:
+        self.pop().fire()
 
     def remove(self, event: Event) -> None:
         self.at(0)
@@ -128,6 +131,9 @@ class Chain:
 
     def pop(self) -> Any:
         return self._events.popitem(last=False)[0]
+
+    def fire_first(self) -> None:
+        self.pop().fire()
 
     def remove(self, event: Event) -> None:
         del self._events[event]

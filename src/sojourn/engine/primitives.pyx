@@ -10,14 +10,13 @@ from libc.string cimport memcpy, memset
 
 import numpy as np
 
-COMPILED = True
 
 
 cdef class Event:
     def __cinit__(self):
         self.position = -1
 
-    cdef fire(self):
+    cdef int fire(self) except -1:
         raise NotImplementedError
 
 
@@ -61,7 +60,7 @@ cdef class Heap:
     def __dealloc__(self):
         PyMem_Free(self.slots)
 
-    cdef int push(self, Event event, double time) except -1:
+    cdef int insert(self, Event event, double time) except -1:
         cdef Slot slot
         cdef Slot* larger
         event.time = time

@@ -127,7 +127,7 @@ class Recorder:
         self.scale = scale
         self.watch = watch
 
-    def __call__(self, kind: str, place: Any, job: Any, server: Any = None, detail: Any = None) -> None:
+    def __call__(self, kind: str, place: Any, job: Any, server: Any, detail: Any) -> None:
         if isinstance(place, Source) and kind not in ("block", "leave"):
             return
         if kind in ("start", "away", "fail") and detail is not None:

@@ -1,11 +1,11 @@
 cimport cython
 
 from .jobs cimport Job, Work
-from .places cimport Place
 from .pools cimport Claim
 from .primitives cimport Event, Heap
 from .tallies cimport Account, Level, Staffing
 
+cdef class Station
 cdef class Team
 
 
@@ -26,7 +26,7 @@ cdef class Server(Event):
     cdef Event returning
     cdef Level state, charge
 
-    cdef fire(self)
+    cdef int fire(self) except -1
     @cython.final
     cdef bint ranks_below(self, Server other, bint by_remaining) noexcept
     @cython.final
@@ -37,7 +37,7 @@ cdef class Server(Event):
 @cython.final
 cdef class Team:
     cdef readonly str name
-    cdef readonly Place place
+    cdef readonly Station place
     cdef readonly Staffing staffing
     cdef long long first_order
     cdef bint longest_idle_first

@@ -7,7 +7,6 @@ from typing import Any
 from sojourn import limits
 from sojourn.errors import NoAnswerError
 
-from .places import Place
 from .primitives import Event, Heap
 from .tallies import Staffing
 
@@ -43,7 +42,7 @@ class Server(Event):
         self.state.change(1.0, self.team.place.world.now)
 
     def fire(self) -> None:
-        self.team.place.complete(self)
+        self.team.place.end_turn(self)
 
     def ranks_below(self, other: Server, by_remaining: bool) -> bool:
         """Whether its job is interrupted before the other's: worst priority, and then latest started."""
@@ -91,7 +90,7 @@ class Server(Event):
 
 
 class Team:
-    def __init__(self, name: str | None, place: Place, staffing: Staffing, first_order: int, pick: str) -> None:
+    def __init__(self, name: str | None, place: Any, staffing: Staffing, first_order: int, pick: str) -> None:
         self.name = name
         self.place = place
         self.staffing = staffing

@@ -10,7 +10,7 @@ from .tallies cimport Account, Level, Staffing
 cdef class Departure(Event):
     cdef readonly Place place
 
-    cdef fire(self)
+    cdef int fire(self) except -1
 
 
 @cython.final
@@ -30,10 +30,11 @@ cdef class SharedStation(Place):
     cdef readonly list tenancies
     cdef double progress, updated, rate
 
-    cdef arrive(self, Job job)
+    cdef int arrive(self, Job job) except -1
+    cdef take(self, Job job)
     cdef withdraw(self, Job job)
     @cython.locals(job=Job, tenancy=Tenancy)
-    cdef complete(self, Event event)
+    cdef int complete(self, Event event) except -1
     @cython.locals(tenancy=Tenancy)
     cdef unblock(self, Job job)
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from .jobs import Job
 from .places import Place
-from .primitives import Chain, Event, Heap
+from .primitives import INFINITY, Chain, Event, Heap
 from .shifts import ShiftChange
 from .steps import Steps
 from .tallies import Account, Census, Level, Staffing
@@ -62,8 +62,10 @@ class SharedStation(Place):
         return self.servers > 0
 
     def arrive(self, job: Job) -> None:
-        if job.terms.balk is not None and self.balks(job):
-            return
+        if job.terms.balk is None or not self.balks(job):
+            self.take(job)
+
+    def take(self, job: Job) -> None:
         self.admit(job)
         if self.servers > 0:
             self.catch_up()
@@ -83,8 +85,8 @@ class SharedStation(Place):
         tenancy = job.terms.lane
         tenancy.running += 1
         self.running.push(job, self.progress + job.remaining)
-        if self.world.recorder is not None:
-            self.world.recorder("start", self, job)
+        if self.world.recording:
+            self.world.record("start", self, job, None, None)
 
     def complete(self, event: Event) -> None:
         self.catch_up()
@@ -94,8 +96,8 @@ class SharedStation(Place):
         tenancy.running -= 1
         if job.waiting:
             self.stop_waiting(job)
-        if self.world.recorder is not None:
-            self.world.recorder("finish", self, job)
+        if self.world.recording:
+            self.world.record("finish", self, job, None, None)
         if not self.forward(job):
             tenancy.blocked += 1
             self.blocked += 1
@@ -119,8 +121,8 @@ class SharedStation(Place):
                     self.wait(job)
                 elif job.waiting:
                     self.begin(job)
-                    if self.world.recorder is not None:
-                        self.world.recorder("start", self, job)
+                    if self.world.recording:
+                        self.world.record("start", self, job, None, None)
             while servers > 0 and self.unstarted.size:
                 self.start(self.unstarted.pop())
         self.share_out()
@@ -144,7 +146,7 @@ class SharedStation(Place):
         in_use = min(self.servers, sharers)
         set_level(self.staffing.busy, in_use - self.blocked * self.rate if self.running.size else 0.0, now)
         set_level(self.staffing.blocked, self.blocked * self.rate, now)
-        if self.servers < float("inf"):
+        if self.servers < INFINITY:
             set_level(self.staffing.idle, self.servers - in_use, now)
         self.world.cancel(self.departure)
         if self.running.size:

@@ -14,7 +14,7 @@ cdef class ShiftChange(Event):
     cdef readonly Steps steps
 
     cdef schedule(self)
-    cdef fire(self)
+    cdef int fire(self) except -1
     cdef apply(self, double change)
 
 

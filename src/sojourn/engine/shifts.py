@@ -6,7 +6,7 @@ from typing import Any
 
 from .agenda import Phase, order_of
 from .pools import Pool
-from .primitives import Event
+from .primitives import INFINITY, Event
 from .servers import Server, Team
 from .stations import Station
 from .steps import Steps
@@ -22,7 +22,7 @@ class ShiftChange(Event):
         self.schedule()
 
     def schedule(self) -> None:
-        if self.steps.ends < float("inf"):
+        if self.steps.ends < INFINITY:
             self.world.schedule_background(self, self.steps.ends)
 
     def fire(self) -> None:
@@ -31,8 +31,8 @@ class ShiftChange(Event):
         self.steps.advance()
         self.schedule()
         if self.steps.value != before:
-            if self.world.recorder is not None:
-                self.world.recorder("shift", self, None, None, self.steps.value)
+            if self.world.recording:
+                self.world.record("shift", self, None, None, self.steps.value)
             self.apply(self.steps.value - before)
 
     def apply(self, change: float) -> None:
@@ -90,8 +90,8 @@ class Roster(ShiftChange):
         self.team.surplus -= 1
         server.on_duty = False
         server.refresh()
-        if self.world.recorder is not None:
-            self.world.recorder("off_duty", self.station, None, server)
+        if self.world.recording:
+            self.world.record("off_duty", self.station, None, server, None)
 
 
 def number_of(server: Server) -> int:

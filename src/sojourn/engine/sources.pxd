@@ -6,7 +6,7 @@ from .primitives cimport Chain, Event
 from .sharing cimport Departure
 from .steps cimport Steps
 from .streams cimport Stream
-from .tallies cimport Level, Staffing
+from .tallies cimport Account, Level, Staffing
 
 
 cdef class Gaps:
@@ -43,10 +43,10 @@ cdef class Source(Place):
     cdef readonly Py_ssize_t holding
     cdef Level state
 
-    cdef complete(self, Event event)
+    cdef int complete(self, Event event) except -1
     cdef unblock(self, Job job)
     cdef Destination receive(self, Job job, Destination origin)
-    cdef arrive(self, Job job)
+    cdef int arrive(self, Job job) except -1
 
     @cython.final
     cdef void become(self, Level state) noexcept
@@ -59,3 +59,11 @@ cdef class Source(Place):
     cdef Job make_job(self)
     @cython.final
     cdef int start(self, Job job, double ends) except -1
+
+
+cdef class PlainSource(Source):
+    cdef Account account
+
+    cdef int complete(self, Event event) except -1
+    @cython.final
+    cdef inline int send_one(self, double now, double gap) except -1

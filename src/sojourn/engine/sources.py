@@ -10,11 +10,11 @@ from sojourn.errors import InputError, plain
 
 from .jobs import Destination, Job
 from .places import Place
-from .primitives import Chain, Event
+from .primitives import INFINITY, Chain, Event
 from .sharing import Departure
 from .steps import Steps
 from .streams import Stream, rounder
-from .tallies import Census, Level, Staffing
+from .tallies import Account, Census, Level, Staffing
 from .world import World, zero_time_loop
 
 
@@ -54,7 +54,7 @@ class VaryingRate(Gaps):
     def next(self, now: float) -> float:
         steps = self.steps
         if steps.repeats and self.per_period == 0:
-            return float("inf")
+            return INFINITY
         if steps.repeats and now - steps.ends > steps.period:
             steps.skip_periods(math.floor((now - steps.ends) / steps.period))
         while steps.ends <= now:
@@ -67,13 +67,13 @@ class VaryingRate(Gaps):
             time += periods * steps.period
             steps.skip_periods(periods)
             if time + steps.period == time:
-                return float("inf")
+                return INFINITY
         while True:
             rate = steps.value / self.scale
             if rate > 0 and needed < (steps.ends - time) * rate:
                 return max((time + needed / rate - now + self.shift) - self.shift, 0.0)
-            if steps.ends == float("inf"):
-                return float("inf")
+            if steps.ends == INFINITY:
+                return INFINITY
             needed -= (steps.ends - time) * rate
             time = steps.ends
             steps.advance()
@@ -91,7 +91,7 @@ class Source(Place):
         self.can_leave = True
         self.first = -1.0
         self.left = 0.0
-        self.until = float("inf")
+        self.until = INFINITY
         self.injected = Chain()
         self.job: Any = None
         self.holding = 0
@@ -115,7 +115,7 @@ class Source(Place):
         now = self.world.now
         if self.injected.size:
             gap = self.gaps.next(now)
-            self.start(self.injected.pop(), now + gap if 0 <= gap < float("inf") else now)
+            self.start(self.injected.pop(), now + gap if 0 <= gap < INFINITY else now)
             return
         time = now
         size = 0.0
@@ -125,7 +125,7 @@ class Source(Place):
             self.first = -1.0
             size = 1.0 if self.batch_sizes is None else self.batch_size()
             time += gap
-            if gap < 0 or size < 0 or time > self.until or time == float("inf"):
+            if gap < 0 or size < 0 or time > self.until or time == INFINITY:
                 self.left = 0.0
             empty_batches += 1
             if empty_batches > 10_000_000:
@@ -177,7 +177,7 @@ class Source(Place):
                 job.mate = None
             if self.attributes is not None:
                 job.attributes = self.attributes()
-            self.world.enter(job, self.can_leave)
+            self.world.enter(job, job.terms.job_class, self.can_leave)
             if not self.forward(job):
                 self.holding += 1
             job = mate
@@ -201,9 +201,41 @@ class Source(Place):
 
     def arrive(self, job: Job) -> None:
         self.admit(job)
-        self.staffing.closes = float("inf")
+        self.staffing.closes = INFINITY
         self.injected.push(job)
         if self.has_free_server():
             self.supply()
         else:
             self.wait(job)
+
+
+class PlainSource(Source):
+    """A source of single jobs of one class, which nothing can block or be injected into.
+
+    Between its first job and its last it always holds exactly one, so one stand-in does for them all in its tallies.
+    """
+
+    def open(self) -> None:
+        self.account: Account = self.usual_terms.account
+        self.supply()
+
+    def complete(self, event: Event) -> None:
+        now = self.world.now
+        gap = self.gaps.next(now) if self.left > 0 else -1.0
+        if gap >= 0 and now + gap <= self.until and gap < INFINITY:
+            self.send_one(now, gap)
+        else:
+            self.first = gap  # so that `supply` finds the same end
+            Source.complete(self, event)
+
+    def send_one(self, now: float, gap: float) -> None:
+        self.left -= 1.0
+        self.world.calendar.push(self.departure, now + gap)
+        self.account.serve(self.job.tally, now, now - self.job.arrived, 0.0, -1.0)
+        self.account.replace_only_job(now)
+        self.job.arrived = now
+        if self.job.tally is not self.account.tally:
+            self.job.tally = self.account.tally
+        job = self.world.new_job(self.usual_class)
+        self.world.enter(job, self.usual_terms.job_class, self.can_leave)
+        self.world.deliver(job, self.usual_terms.router.choose(job), self)

@@ -23,20 +23,18 @@ cdef class Station(Place):
     cdef public Task dispatcher
 
     cdef bint has_server_for(self, Job job) except -1
-    cdef arrive(self, Job job)
+    cdef int arrive(self, Job job) except -1
     @cython.locals(lane=Lane)
     cdef withdraw(self, Job job)
-    @cython.locals(server=Server)
-    cdef complete(self, Event event)
     @cython.locals(server=Server)
     cdef unblock(self, Job job)
 
     @cython.locals(lane=Lane)
     cpdef Lane lane_for(self, Job job)
     @cython.final
-    cdef int enqueue(self, Job job, bint at_head) except -1
+    cdef inline int enqueue(self, Job job, bint at_head) except -1
     @cython.final
-    cdef int start(self, Server server, Job job) except -1
+    cdef inline int start(self, Server server, Job job) except -1
     @cython.final
     cdef interrupt(self, Server server, str work_done, str cause)
     @cython.final
@@ -44,15 +42,27 @@ cdef class Station(Place):
     @cython.final
     cdef requeue(self, Server server, bint at_head)
     @cython.final
-    cdef int free_units(self, Server server) except -1
+    cdef inline int free_units(self, Server server) except -1
     @cython.final
-    cdef int vacate(self, Server server) except -1
+    cdef inline int vacate(self, Server server) except -1
     @cython.final
-    cdef redeploy(self, Server server)
+    cdef inline int redeploy(self, Server server) except -1
+    @cython.final
+    cdef inline int end_turn(self, Server server) except -1
+    @cython.final
+    cdef inline int finish(self, Server server) except -1
+    @cython.final
+    cdef inline int hand_on(self, Server server, Job job) except -1
+
+    # Not final, which keeps these rarer paths from being inlined into the hot ones.
+    cdef int draw_work(self, Server server, Job job) except -1
+    cdef int begin_mates(self, Job job) except -1
+    cdef int sort_into_lane(self, Job job, bint at_head) except -1
+    cdef int send_away(self, Server server, double length) except -1
 
 
 cdef class Return(Event):
     cdef readonly Station station
     cdef readonly Server server
 
-    cdef fire(self)
+    cdef int fire(self) except -1

@@ -8,7 +8,7 @@ from .agenda import Phase, order_of
 from .jobs import Job
 from .lanes import Lane
 from .places import Place
-from .primitives import Event
+from .primitives import INFINITY, Event
 from .servers import Server, Team
 from .tallies import Census
 from .world import World
@@ -26,7 +26,7 @@ class Station(Place):
         Place.__init__(self, name, group, world, census)
         self.teams: list[Team] = []
         self.lanes: list[Lane] = []  # best priority first
-        self.quantum = float("inf")
+        self.quantum = INFINITY
         self.overhead = 0.0
         self.time_away: Any = None
         # With one lane, one team and nothing that interferes, any job can take any server, and these two are set.
@@ -55,28 +55,32 @@ class Station(Place):
         return lane
 
     def arrive(self, job: Job) -> None:
-        if job.terms.balk is not None and self.balks(job):
-            return
-        self.admit(job)
-        job.ticket = job.order
-        if self.only_team is not None and self.only_team.idle.size:
-            self.start(self.only_team.idle.at(0), job)
-            return
-        self.enqueue(job, False)
-        self.wait(job)
+        if job.terms.balk is None or not self.balks(job):
+            Place.admit(self, job)
+            job.ticket = job.order
+            if self.only_team is not None and self.only_team.idle.size:
+                self.start(self.only_team.idle.at(0), job)
+            else:
+                self.enqueue(job, False)
+                Place.wait(self, job)
 
     def enqueue(self, job: Job, at_head: bool) -> None:
-        lane = self.only_lane
-        if lane is None:
-            job.lane = lane = self.lane_for(job)
-            self.world.wake(self.dispatcher, self.world.dispatching)
+        self.world.tickets += 1
+        if self.only_lane is not None and not (at_head or job.remaining < 0):
+            self.only_lane.push(job, self.world.tickets)
+        else:
+            self.sort_into_lane(job, at_head)
+
+    def sort_into_lane(self, job: Job, at_head: bool) -> None:
+        job.lane = lane = self.lane_for(job)
         if lane.needs_length and job.remaining < 0:
             job.work = job.remaining = job.terms.late_service.draw(job)
-        self.world.tickets += 1
         if at_head:
             lane.push_interrupted(job, self.world.tickets)
         else:
             lane.push(job, self.world.tickets)
+        if self.only_lane is None:
+            self.world.wake(self.dispatcher, self.world.dispatching)
 
     def withdraw(self, job: Job) -> None:
         lane = job.lane if self.only_lane is None else self.only_lane
@@ -84,17 +88,14 @@ class Station(Place):
 
     def start(self, server: Server, job: Job) -> None:
         """Starts a job, with any batch that it leads. The job is in no lane, and the units that it needs are free."""
-        own = server.team.service
-        if job.remaining < 0 or (own is not None and not job.started):
-            job.work = job.remaining = job.terms.late_service.draw(job) if own is None else own.draw(job)
+        if job.remaining < 0 or (server.team.service is not None and not job.started):
+            self.draw_work(server, job)
         if job.terms.uses is not None:
             server.units = job.terms.uses
             server.units.take()
-        self.begin(job)
-        mate = job.mate
-        while mate is not None:
-            self.begin(mate)
-            mate = mate.mate
+        Place.begin(self, job)
+        if job.mate is not None:
+            self.begin_mates(job)
         self.world.tickets += 1
         server.start_number = self.world.tickets
         server.job = job
@@ -104,8 +105,17 @@ class Station(Place):
             server.refresh()
         server.turn = min(job.remaining, self.quantum)
         self.world.calendar.push(server, self.world.now + (self.overhead + server.turn))
-        if self.world.recorder is not None:
-            self.world.recorder("start", self, job, server, server.time)
+        if self.world.recording:
+            self.world.record("start", self, job, server, server.time)
+
+    def draw_work(self, server: Server, job: Job) -> None:
+        own = server.team.service
+        job.work = job.remaining = job.terms.late_service.draw(job) if own is None else own.draw(job)
+
+    def begin_mates(self, job: Job) -> None:
+        while job.mate is not None:
+            job = job.mate
+            self.begin(job)
 
     def interrupt(self, server: Server, work_done: str, cause: str) -> None:
         """Stops a service. The job waits, but stays at its server until `requeue` is called."""
@@ -116,8 +126,8 @@ class Station(Place):
         self.discard_work(job, work_done)
         server.serving = False
         self.free_units(server)
-        if self.world.recorder is not None:
-            self.world.recorder("interrupt", self, job, server, cause)
+        if self.world.recording:
+            self.world.record("interrupt", self, job, server, cause)
         while job is not None:
             self.wait(job)
             job = job.mate
@@ -133,32 +143,37 @@ class Station(Place):
         server.job = None
         self.enqueue(job, at_head)
 
-    def complete(self, event: Event) -> None:
-        server: Server = event  # type: ignore[assignment]
-        job = server.job
-        if server.turn < job.remaining:
+    def end_turn(self, server: Server) -> None:
+        """A server's departure event."""
+        if server.turn < server.job.remaining:
             self.interrupt(server, "resume", "turn")
             self.requeue(server, False)
             self.redeploy(server)
-            return
-        if self.world.recorder is not None:
-            self.world.recorder("finish", self, job, server)
-        server.job = None
+        else:
+            self.finish(server)
+
+    def finish(self, server: Server) -> None:
+        if self.world.recording:
+            self.world.record("finish", self, server.job, server, None)
         server.serving = False
-        while job is not None:
-            mate = job.mate
-            if mate is not None:
-                job.mate = None
-            if self.forward(job):
-                server.team.staffing.departures += 1.0
-            else:
-                job.server = server
-                server.holding += 1
-            job = mate
+        while server.job.mate is not None:
+            job = server.job
+            server.job = job.mate
+            job.mate = None
+            self.hand_on(server, job)
+        self.hand_on(server, server.job)
+        server.job = None
         if server.holding:
             self.redeploy(server)
         else:
             self.vacate(server)
+
+    def hand_on(self, server: Server, job: Job) -> None:
+        if Place.forward(self, job):
+            server.team.staffing.departures += 1.0
+        else:
+            job.server = server
+            server.holding += 1
 
     def unblock(self, job: Job) -> None:
         server = job.server
@@ -177,29 +192,29 @@ class Station(Place):
     def vacate(self, server: Server) -> None:
         """The last of a server's jobs has left it."""
         self.free_units(server)
-        time_away = 0.0 if self.time_away is None else self.time_away.next()
-        if time_away > 0:
+        if self.time_away is not None:
+            self.send_away(server, self.time_away.next())
+        self.redeploy(server)
+
+    def send_away(self, server: Server, length: float) -> None:
+        if length > 0:
             server.away = True
             if server.returning is None:
                 server.returning = Return(self, server)
-            self.world.schedule_background(server.returning, self.world.now + time_away)
-            if self.world.recorder is not None:
-                self.world.recorder("away", self, None, server, server.returning.time)
-        self.redeploy(server)
+            self.world.schedule_background(server.returning, self.world.now + length)
+            if self.world.recording:
+                self.world.record("away", self, None, server, server.returning.time)
 
     def redeploy(self, server: Server) -> None:
         """Finds a server whose state has changed its next job, or sends it off duty."""
-        lane = self.only_lane
-        if lane is not None and lane.size and not server.away and not server.holding:
-            job = lane.head()
-            lane.remove(job)
-            self.start(server, job)
-            return
-        server.refresh()
-        if server.team.surplus:
-            server.team.roster.trim()
-        if lane is None and self.waiting:
-            self.world.wake(self.dispatcher, self.world.dispatching)
+        if self.only_lane is not None and self.only_lane.size and not server.away and not server.holding:
+            self.start(server, self.only_lane.pop())
+        else:
+            server.refresh()
+            if server.team.surplus:
+                server.team.roster.trim()
+            if self.only_lane is None and self.waiting:
+                self.world.wake(self.dispatcher, self.world.dispatching)
 
 
 def server_event_order(server: Server) -> int:
@@ -218,6 +233,6 @@ class Return(Event):
         world = self.station.world
         world.background -= 1
         self.server.away = False
-        if world.recorder is not None:
-            world.recorder("back", self.station, None, self.server)
+        if world.recording:
+            world.record("back", self.station, None, self.server, None)
         self.station.redeploy(self.server)

@@ -5,16 +5,18 @@ cimport cython
 cdef class Stream:
     cdef readonly object given
     cdef object randomness, replication, dice
-    cdef bint is_time, ends
-    cdef const double[::1] block
+    cdef bint ends
+    cdef double[::1] block
     cdef Py_ssize_t position, usable, length, growth
-    cdef double scale, shift
+    cdef double scale
 
-    cdef double next(self) except? -2
-    cdef Py_ssize_t below(self, Py_ssize_t count) except -1
+    cdef inline double next(self) except? -2
+    cdef inline Py_ssize_t below(self, Py_ssize_t count) except -1
     cdef bint refill(self) except -1
     @cython.locals(usable=Py_ssize_t)
     cdef draw_block(self)
+    @cython.locals(index=Py_ssize_t)
+    cdef void to_grid(self, double[::1] block, Py_ssize_t count, double scale, double shift) noexcept
 
 
 @cython.final
@@ -23,4 +25,4 @@ cdef class Picker:
     cdef Stream uniforms
 
     @cython.locals(low=Py_ssize_t, high=Py_ssize_t, middle=Py_ssize_t, bound=double)
-    cdef Py_ssize_t pick(self) except -1
+    cdef inline Py_ssize_t pick(self) except -1

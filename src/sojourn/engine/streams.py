@@ -35,8 +35,7 @@ class Stream:
 
     def __init__(self, given: Input, scale: float, randomness: Randomness, replication: int, ends: bool) -> None:
         self.given = given
-        self.is_time = scale > 0
-        self.scale = scale if scale > 0 else 1.0
+        self.scale = scale
         self.randomness = randomness
         self.replication = replication
         self.ends = ends
@@ -46,14 +45,13 @@ class Stream:
         self.usable = 0
         self.length = 0
         self.growth = 2
-        self.shift = 0.0
 
     def next(self) -> float:
         if self.position == self.usable and not self.refill():
             return -1.0
         self.position += 1
-        value: float = self.block[self.position - 1] * self.scale
-        return (value + self.shift) - self.shift
+        value: float = self.block[self.position - 1]
+        return value
 
     def below(self, count: int) -> int:
         """From a stream of uniforms: one of 0 to count - 1."""
@@ -79,7 +77,7 @@ class Stream:
                 self.length = 32
             else:
                 self.length = self.growth = 1
-        self.length = min(self.length * self.growth, 4096)
+        self.length = min(self.length * self.growth, 2048)
         with under(*self.given.path):
             self.block = distribution.draw(self.dice, self.length).data
         largest = 0.0
@@ -93,7 +91,12 @@ class Stream:
             usable += 1
         self.position = 0
         self.usable = usable
-        self.shift = rounder(largest * self.scale) if self.is_time else 0.0
+        if self.scale > 0:
+            self.to_grid(self.block, usable, self.scale, rounder(largest * self.scale))
+
+    def to_grid(self, block: Any, count: int, scale: float, shift: float) -> None:
+        for index in range(count):
+            block[index] = (block[index] * scale + shift) - shift
 
 
 class Picker:

@@ -110,7 +110,7 @@ class Supplies:
         self.meters.append(census)
         return census
 
-    def account(self, label: Label, census: Census) -> Account:
+    def account(self, label: Label, census: Census | None) -> Account:
         waits, responses = (self.histograms[label.name, label.part, kind] for kind in ("wait", "response"))
         self.meters.append(account := Account(label, census, waits, responses))
         return account

@@ -8,7 +8,7 @@ cdef class Level:
     cdef readonly double count
     cdef double offset
 
-    cdef void change(self, double amount, double now) noexcept
+    cdef inline void change(self, double amount, double now) noexcept
     cdef double area(self, double now) noexcept
 
 
@@ -31,7 +31,7 @@ cdef class Census(Meter):
     cdef readonly Py_ssize_t count, peak, earlier_peak
     cdef readonly double last_change, since
 
-    cdef int change(self, Py_ssize_t amount, double now) except -1
+    cdef inline int change(self, Py_ssize_t amount, double now) except -1
 
 
 @cython.final
@@ -44,10 +44,12 @@ cdef class Account(Meter):
     cdef readonly double arrivals, departures
     cdef double peak
 
-    cdef int admit(self, double now, double target_wait) except -1
-    cdef int start(self, JobTally tally, double now, double wait, double target) except -1
-    cdef int serve(self, JobTally tally, double now, double response, double total_wait, double target) except -1
-    cdef int remove(self, double now) except -1
+    cdef inline int admit(self, double now, double target_wait) except -1
+    cdef inline int start(self, JobTally tally, double now, double wait, double target) except -1
+    cdef inline int serve(self, JobTally tally, double now, double response, double total_wait, double target) except -1
+    cdef inline void enter(self, double now) noexcept
+    cdef inline int replace_only_job(self, double now) except -1
+    cdef inline int remove(self, double now) except -1
 
 
 cdef bint is_within(double duration, double target, double now) noexcept

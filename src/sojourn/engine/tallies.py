@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from .fields import Label, Reading
-from .primitives import Bins
+from .primitives import INFINITY, Bins
 
 
 class Level:
@@ -79,7 +81,7 @@ class Census(Meter):
 class Account(Meter):
     """One class of job at one node, or in the whole system. A target of -1 means that there is none."""
 
-    def __init__(self, label: Label, census: Census, waits: Bins, responses: Bins) -> None:
+    def __init__(self, label: Label, census: Any, waits: Bins, responses: Bins) -> None:
         Meter.__init__(self, label)
         self.census = census
         self.waits = waits
@@ -126,6 +128,22 @@ class Account(Meter):
                 tally.response_met += is_within(response, target, now)
             self.responses.count(response)
 
+    def enter(self, now: float) -> None:
+        """`admit` for the system as a whole, which keeps no census."""
+        self.jobs.change(1.0, now)
+        self.tally.arrivals += 1.0
+
+    def replace_only_job(self, now: float) -> None:
+        """`remove`, `admit` and `start` in one, where a job that is alone makes way for the next."""
+        self.census.last_change = now
+        self.arrivals += 1.0
+        self.tally.arrivals += 1.0
+        self.tally.jobs_seen += 1.0
+        self.tally.started += 1.0
+        self.tally.at_once += 1.0
+        if self.tally.measured:
+            self.waits.count(0.0)
+
     def remove(self, now: float) -> None:
         self.census.change(-1, now)
         self.jobs.change(-1.0, now)
@@ -163,7 +181,7 @@ class Staffing(Meter):
         self.away = Level()
         self.off_duty = Level()
         self.departures = 0.0
-        self.closes = float("inf")  # a source is measured only until it is used up
+        self.closes = INFINITY  # a source is measured only until it is used up
 
     def read(self, now: float, in_later_period: bool) -> Reading:
         now = min(now, self.closes)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
+from itertools import chain
 from operator import attrgetter
 
 import numpy as np
@@ -84,7 +85,8 @@ class Window:
             marks.append(self._read(end, len(marks) > passed))
             censuses = (meter for meter in self.meters if isinstance(meter, Census))
             stretches = [(c.occupancy, c.count, end - max(c.since, self.warmup)) for c in censuses if c.occupancy]
-        readings = np.array(marks, dtype=np.float64)
+        flat = chain.from_iterable(chain.from_iterable(marks))
+        readings = np.fromiter(flat, np.float64).reshape(len(marks), len(self.meters), -1)
         values = np.zeros((len(marks) - 1, len(self.meters), len(FIELDS)))
         # Totals are kept as differences from the clock, so a true 0 can come out a hair below it.
         values[:, :, len(JOB_FIELDS) :] = np.maximum(readings[1:] - readings[:-1] * _IS_TOTAL, 0.0)

@@ -18,15 +18,18 @@ cdef class World(Agenda):
     cdef JobTally unmeasured
 
     @cython.locals(job=Job)
-    cdef Job new_job(self, Py_ssize_t class_index)
-    @cython.locals(job_class=JobClass)
-    cdef int enter(self, Job job, bint can_leave) except -1
+    cdef inline Job new_job(self, Py_ssize_t class_index)
+    cdef Job make_job(self)
+    cdef inline int count_passage(self, Job job) except -1
+    cdef inline int enter(self, Job job, JobClass job_class, bint can_leave) except -1
     cdef int end_cycle(self, Job job) except -1
     @cython.locals(hops=Py_ssize_t)
-    cdef int deliver(self, Job job, Destination target, Destination origin) except -1
-    cdef int finish(self, Job job, bint lost) except -1
+    cdef int follow_overflows(self, Job job, Destination overflow, Destination origin) except -1
+    cdef inline int deliver(self, Job job, Destination target, Destination origin) except -1
+    cdef inline int finish(self, Job job, bint lost) except -1
     @cython.locals(share=Share)
-    cdef int recycle(self, Job job) except -1
+    cdef int free_holdings(self, Job job) except -1
+    cdef inline int recycle(self, Job job) except -1
 
 
 cdef class Exit(Destination):

@@ -22,7 +22,7 @@ def zero_time_loop(name: str) -> NoAnswerError:
 
 
 class World(Agenda):
-    def __init__(self, max_jobs: int) -> None:
+    def __init__(self, max_jobs: int, open_to_view: bool) -> None:
         Agenda.__init__(self)
         self.max_jobs = max_jobs
         self.classes: list[JobClass] = []
@@ -32,47 +32,57 @@ class World(Agenda):
         self.ended = 0
         self.tickets = 0  # puts joining a queue, and starting a service, in order
         self.nesting = 0
-        self.open_to_view = False  # whether anyone can look at the jobs, so that parts need labels
+        self.open_to_view = open_to_view  # whether anyone can look at the jobs, so that parts need labels
         self.unmeasured = JobTally(False)
+
+    def make_job(self) -> Job:
+        if len(self.jobs) >= self.max_jobs:
+            raise TooManyJobs
+        job = Job()
+        self.jobs.append(job)
+        return job
 
     def new_job(self, class_index: int) -> Job:
         if self.spare.size:
             job: Job = self.spare.pop()
         else:
-            if len(self.jobs) >= self.max_jobs:
-                raise TooManyJobs
-            job = Job()
-            self.jobs.append(job)
+            job = self.make_job()
         job.alive = True
         job.awaited = False
         job.class_index = class_index
         job.step = -1
         return job
 
-    def enter(self, job: Job, can_leave: bool) -> None:
-        job_class = self.classes[job.class_index]
+    def enter(self, job: Job, job_class: JobClass, can_leave: bool) -> None:
         self.numbered += 1
         job.number = self.numbered
-        job.entry_class = job_class
-        job.entry_tally = job_class.system.tally
+        if job.entry_tally is not job_class.system.tally:  # a recycled job mostly has both already
+            job.entry_class = job_class
+            job.entry_tally = job_class.system.tally
         job.entered = self.now
         job.awaited = can_leave
-        job_class.system.admit(self.now, -1.0)
+        job_class.system.enter(self.now)
         if job_class.reference is not None:
             job.entry_tally = self.unmeasured  # the stretch up to its first departure is not a whole cycle
-        if self.recorder is not None:
-            self.recorder("enter", None, job)
+        if self.recording:
+            self.record("enter", None, job, None, None)
+
+    def count_passage(self, job: Job) -> None:
+        target = job.entry_class.target_response
+        job.entry_class.system.serve(job.entry_tally, self.now, self.now - job.entered, 0.0, target)
 
     def end_cycle(self, job: Job) -> None:
-        job_class = job.entry_class
-        job_class.system.serve(job.entry_tally, self.now, self.now - job.entered, 0.0, job_class.target_response)
-        job.entry_tally = job_class.system.tally
+        self.count_passage(job)
+        job.entry_tally = job.entry_class.system.tally
         job.entered = self.now
         job.awaited = True
 
     def deliver(self, job: Job, target: Destination, origin: Destination | None) -> None:
-        """Passes a job on, following overflows until somewhere takes it."""
         overflow = target.receive(job, origin)
+        if overflow is not None:
+            self.follow_overflows(job, overflow, origin)
+
+    def follow_overflows(self, job: Job, overflow: Destination | None, origin: Destination | None) -> None:
         hops = 0
         while overflow is not None:
             hops += 1
@@ -81,25 +91,27 @@ class World(Agenda):
             overflow = overflow.receive(job, origin)
 
     def finish(self, job: Job, lost: bool) -> None:
-        if self.recorder is not None:
-            self.recorder("lost" if lost else "exit", None, job)
+        if self.recording:
+            self.record("lost" if lost else "exit", None, job, None, None)
         if job.family is not None:
             job.family.part_ended(job, lost)
         else:
-            system = job.entry_class.system
-            system.remove(self.now)
+            job.entry_class.system.jobs.change(-1.0, self.now)
             if lost:
                 job.entry_tally.lost += 1.0
             else:
-                system.serve(job.entry_tally, self.now, self.now - job.entered, 0.0, job.entry_class.target_response)
+                self.count_passage(job)
             self.ended += 1
         self.recycle(job)
 
+    def free_holdings(self, job: Job) -> None:
+        for share in job.holdings:
+            share.pool.change(0.0, -share.units)
+        job.holdings = None
+
     def recycle(self, job: Job) -> None:
         if job.holdings is not None:
-            for share in job.holdings:
-                share.pool.change(0.0, -share.units)
-            job.holdings = None
+            self.free_holdings(job)
         if job.family is not None or job.attributes is not None:
             job.family = job.attributes = None
         job.alive = False

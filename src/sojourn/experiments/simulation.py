@@ -73,8 +73,9 @@ class Simulation:
         randomness = Randomness(self.seed) if self.seed is not None else OwnGenerator(as_generator(rng))
         with self._working():
             self._run = Replication(Blueprint.of(self.plan), randomness, replication - 1, self._histograms, True)
-            self._world = self._run.world
-            self._world.recorder = watch and Recorder(self._world, self._run.scale, watch)
+            self._world, self._driver = self._run.world, self._run.driver
+            if watch is not None:
+                self._world.record_with(Recorder(self._world, self._run.scale, watch))
             self._run.start()
 
     @contextmanager
@@ -113,8 +114,7 @@ class Simulation:
     @property
     def parts(self) -> Parts:
         """The model as this replication has it, with each `once` drawn."""
-        parts: Parts = self._run.assembly.parts
-        return parts
+        return self._run.parts
 
     @property
     def pending(self) -> list[Event]:
@@ -127,17 +127,15 @@ class Simulation:
 
     @property
     def ended(self) -> bool:
-        run = self._run
-        if not run.is_over():
+        if not self._driver.is_over():
             return False
         # A server's return after the last job is still an event to step through, though it is not measured.
-        is_open = run.end == math.inf and not run.is_cut
+        is_open = self._driver.end == math.inf and not self._driver.is_cut
         return not (is_open and any(isinstance(event, Return) for event in self._world.calendar.events()))
 
     @property
     def network(self) -> NetworkView:
-        view: NetworkView = self._run.supplies.view
-        return view
+        return self._run.supplies.view
 
     def node(self, which: str | int | Node) -> NodeView:
         """A node's live state, by name or index."""
@@ -170,7 +168,7 @@ class Simulation:
         due = self._run.supplies.ticks(checked_time(event.time, "an event's time"))
         if event.time < self.clock:
             raise InputError(f"time {plain(event.time, 12)} has passed: the clock is at {plain(self.clock, 12)}.")
-        if self._run.is_cut or (self._run.window.is_closed and self.ended) or due > self._run.last_time:
+        if self._driver.is_cut or (self._run.window.is_closed and self.ended) or due > self._driver.last_time:
             raise InputError(
                 "the run stops before this event could happen. Start a simulation that goes on for longer."
             )
@@ -198,26 +196,23 @@ class Simulation:
         """Runs the next event, and returns it."""
         self._require_ready()
         if self.ended:
-            pending = self._world.next_time() < math.inf and (self._run.is_cut or self._run.end < math.inf)
+            pending = self._world.next_time() < math.inf and (self._driver.is_cut or self._driver.end < math.inf)
             reason = "it has reached its end" if pending else "nothing is pending. Call schedule(event) to add a job"
             raise InputError(f"the simulation can't step: {reason}. Check `ended` before stepping.")
         event = self._describe(self._world.next_event())
-        if self._run.is_over():
+        if self._driver.is_over():
             self._settled = self._settled or self.result()
         with self._working():
-            self._run.step(1, math.inf)
-            self._run.check_health_if_due()
-            if self._run.is_over():
-                self._run.check_for_deadlock()
+            self._run.step()
         if any(criterion(self) for criterion in self._criteria):
-            self._run.is_cut = True
+            self._driver.is_cut = True
         if self._world.next_time() < math.inf:
             self._reach_the_end()
         return event
 
     def _reach_the_end(self) -> None:
-        if self._run.end < math.inf and not self._run.is_cut and self._run.is_over():
-            self._paused_at = self._run.end
+        if self._driver.end < math.inf and not self._driver.is_cut and self._driver.is_over():
+            self._paused_at = self._driver.end
 
     def run(self, until: float | None = None) -> Result:
         """Runs to the end, or pauses after the events at time `until`. Pausing changes no figure."""
@@ -231,14 +226,13 @@ class Simulation:
         pause = math.inf if until is None else self._run.supplies.ticks(until)
         if not self._criteria:
             with self._working():
-                self._run.run(1 << 62, math.nextafter(pause, math.inf), lambda: None)
-                self._run.check_for_deadlock()
+                self._run.run(lambda: None, math.nextafter(pause, math.inf))
         while not self.ended and self._world.next_time() <= pause:
             self.step()
-        if pause >= self._run.end:
+        if pause >= self._driver.end:
             self._reach_the_end()
-        if not self._run.is_cut and pause < (
-            self._run.end if self._run.end < math.inf else -1 if self.ended else math.inf
+        if not self._driver.is_cut and pause < (
+            self._driver.end if self._driver.end < math.inf else -1 if self.ended else math.inf
         ):
             self._paused_at = pause
         return self.result()

@@ -58,6 +58,12 @@ class Flow:
         for state in self.reachable:
             self.visitors[state.node][state.role.job_class] = None
         self.unreached = {name for name, classes in self.visitors.items() if not classes}
+        blockers = {station.name for station in parts.stations if station.blocks}
+        self.blockable = {
+            state.node
+            for state in self.reachable
+            if any(move.way == "to" and move.target and move.target.node in blockers for move in self.moves[state])
+        }
         self.leaving = self._reaching(lambda state: False)
 
     def entry(self, node: str, job_class: str) -> State:
@@ -183,6 +189,12 @@ class Flow:
     def check(self) -> None:
         for state in self.reachable:
             self._check_state(state)
+        for source in self.parts.sources:
+            # Held back by blocking, a gap of 0 is the usual way to say that stock never runs out.
+            instant = source.gaps and source.gaps.distribution.high == 0 and not source.gaps.distribution.is_ordered
+            if instant and source.limit == float("inf") and source.name not in self.blockable:
+                cause = "it sends endless arrivals in zero time. Give it a gap above 0, or a limit."
+                raise NoAnswerError(cause, (*source.path, "interarrival"))
         takes_time = self._reaching(self._may_take_time)
         trapped = [state for state in self.reachable if state not in takes_time]
         if trapped:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from sojourn import limits
-from sojourn.errors import NoAnswerError, plain, under
+from sojourn.errors import plain, under
 from sojourn.model.combined import Affine
 from sojourn.model.distributions import Dice, Distribution, Exponential, Floats, Sequence
 from sojourn.model.expression import Expression
@@ -120,8 +120,6 @@ class Resolver:
         if rate is not None:
             until = min(until, max(rate.ends_at, first or 0.0))
         limit = math.inf if source.limit is None else read.count(source.limit, "limit")
-        if gaps and gaps.distribution.high == 0 and limit == math.inf and not gaps.distribution.is_ordered:
-            raise NoAnswerError("it sends endless arrivals in zero time. Give it a gap above 0, or a limit.", gaps.path)
         if source.attributes is not None and required_arguments(source.attributes) != 1:
             raise read.refusal("it must be a function f(rng) that returns a dict.", "attributes")
         classes = Chances((*source.path, "class"), (NO_CLASS,), (1.0,))

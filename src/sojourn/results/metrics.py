@@ -216,7 +216,7 @@ def _metrics() -> list[Metric]:
             is_duration=True,
             by_interval=True,
         ),
-        m("jobs_max", "count", "the most jobs present at once in a replication", PASSAGE, lambda t: t.peak),
+        m("jobs_max", "count", "the most jobs present at once in a replication", STATION | {"join"}, lambda t: t.peak),
         m(
             "jobs_on_arrival",
             "level",

@@ -61,16 +61,8 @@ class _Finder:
         horizon = plan.horizon
         cut = horizon.stop_time < math.inf or horizon.stop_arrivals or horizon.stop_departures
         self.common = {"ends", "cut"} if cut else {"ends"}
-        self.blockers = {station.name for station in plan.parts.stations if station.blocks}
-        self.may_block = {
-            state.node
-            for state in plan.flow.reachable
-            if any(
-                move.way == "to" and move.target and move.target.node in self.blockers
-                for move in plan.flow.moves[state]
-            )
-        }
-        self.can_lose = False
+        self.losable: set[str] = set()  # classes; filled in as the stations are gone through
+        self.classes_change = any(plan.flow.visit(state).becomes for state in plan.flow.reachable)
 
     def _classes_at(self, name: str, usual: Collection[str]) -> list[str]:
         return [each for each in self.plan.parts.classes if each in usual or (name, each) in self.injected]
@@ -113,9 +105,9 @@ class _Finder:
         visits = [visit for role, visit in node.visits.items() if role.job_class in classes]
         has = {
             "jobs": bool(classes),
-            "block": node.name in self.may_block,
+            "block": node.name in self.plan.flow.blockable,
             "finite": not isinstance(node, JoinPlan),
-            "loss": isinstance(node, JoinPlan) and self.can_lose,
+            "loss": isinstance(node, JoinPlan) and bool(self.losable),
         }
         if isinstance(node, StationPlan):
             finite, pooled = node.most_servers < math.inf, any(visit.uses or visit.acquire for visit in visits)
@@ -135,8 +127,11 @@ class _Finder:
                 "target_wait": any(visit.target_wait is not None for visit in visits),
                 "target_response": any(visit.target_response is not None for visit in visits),
             }
-            self.can_lose |= has["drop"] and any(visit.on_drop is None for visit in visits)
-            self.can_lose |= (has["balk"] or has["abandon"]) and any(visit.on_abandon is None for visit in visits)
+            for role, visit in node.visits.items():
+                dropped = has["drop"] and visit.capacity < math.inf and visit.on_drop is None
+                gives_up = waits and bool(visit.patience or visit.balk) and visit.on_abandon is None
+                if role.job_class in classes and (dropped or gives_up):
+                    self.losable.add(role.job_class)
         return frozenset(self.common | {feature for feature, present in has.items() if present})
 
     def of_system(self) -> Iterator[tuple[Subject, Meters]]:
@@ -147,7 +142,7 @@ class _Finder:
         def features(names: list[str]) -> frozenset[str]:
             has = {
                 "jobs": any(name not in closed or plan.parts.classes[name].reference for name in names),
-                "loss": self.can_lose,
+                "loss": bool(self.losable if self.classes_change else self.losable.intersection(names)),
                 "target_response": any(plan.parts.classes[name].target_response is not None for name in names),
             }
             ending = set() if closed.intersection(names) else self.common
@@ -155,7 +150,7 @@ class _Finder:
 
         yield (
             Subject(SYSTEM, "system", SYSTEM, None, features(classes)),
-            Meters(accounts, [], accounts, self.rows["census", SYSTEM]),
+            Meters(accounts, [], accounts, []),
         )
         for name in (each for each in classes if each != NO_CLASS):
             own = self._of_class(accounts, name)

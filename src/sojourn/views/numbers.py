@@ -47,7 +47,8 @@ def with_interval(estimate: Estimate, unit: str = "", digits: int = 4) -> str:
     if not interval or estimate.value is None or estimate.low is None or estimate.high is None:
         return value
     sides = sorted([estimate.value - estimate.low, estimate.high - estimate.value])
-    if sides[1] > LOPSIDED * sides[0]:
+    is_clipped = estimate.low == 0 or (unit == "share" and estimate.high == 1)
+    if is_clipped or sides[1] > LOPSIDED * sides[0]:
         return f"{value} ({interval})"
     factor = 100.0 if unit == "share" else 1.0
     return f"{value} ± {figure(sides[1] * factor, _decimals(estimate, factor))}"

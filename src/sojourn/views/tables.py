@@ -134,10 +134,11 @@ def heading(result: Result) -> RenderableType:
     title = terminal.name(model.name or model.origin.file or "Model", "bold")
     if result.partial:
         title.append("  PARTIAL: interrupted", "bold red")
-    unit = f" {model.time_unit}" if model.time_unit else ""
+    unit = f" {model.time_unit or 'time units'}"
+    about = "about " * (result.replications != 1)
     plural = "s" * (result.replications != 1)
     facts = [
-        f"{result.replications:,} replication{plural} to time {plain(result.simulated_time, 4)}{unit}",
+        f"{result.replications:,} replication{plural} of {about}{plain(result.simulated_time, 4)}{unit}",
         *([] if result.seed is None else [f"seed {result.seed}"]),
         f"{result.events:,} events in {result.wall_time:.2f} s",
     ]

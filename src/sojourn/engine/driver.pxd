@@ -16,25 +16,25 @@ cdef class Quota:
 
 
 @cython.final
-cdef class Replication:
-    cdef readonly double scale, end, last_time, barrier
-    cdef readonly World world
-    cdef readonly object once_draws, supplies, assembly, window, last_seen
-    cdef readonly list places, quotas, injections
-    cdef list awaited
-    cdef readonly bint is_open
+cdef class Driver:
+    cdef World world
+    cdef object window, watchdog
+    cdef list quotas, awaited
+    cdef readonly double end, last_time
+    cdef double barrier
+    cdef bint is_open
     cdef public bint is_cut
-    cdef long long next_check, next_deadlock_check, jobless_events
+    cdef long long next_check, jobless_events
 
     @cython.locals(quota=Quota)
-    cdef cross(self, double time)
+    cpdef cross(self, double time)
     cpdef bint is_over(self) except -1
+    cdef bint has_work(self, double time) noexcept
     cdef bint awaits_jobs(self) except -1
-    cpdef step(self, long long count, double pause)
+    cpdef step(self, long long count, double pause, pulse)
     @cython.locals(quota=Quota)
-    cdef check_quotas(self)
-    cpdef bint check_health_if_due(self) except -1
-    cpdef run(self, long long count, double pause, pulse)
+    cpdef check_quotas(self)
+    cpdef run(self, double pause, pulse)
     @cython.locals(quota=Quota)
     cdef double progress(self) except? -1
 

@@ -1,0 +1,59 @@
+"""Notices a run that will never end, or that has outgrown its limits, and says why."""
+
+from __future__ import annotations
+
+from sojourn.errors import NoAnswerError, listing, plain
+
+from .outlook import check_for_deadlock, may_resume
+from .places import Place
+from .pools import Pool
+from .world import World, zero_time_loop
+
+MOST_EVENTS_AT_ONE_TIME = 5_000_000  # besides 20 for each job alive
+MOST_EVENTS_WITHOUT_PROGRESS = 100_000_000
+MOST_EVENTS_WITHOUT_JOBS = 200_000
+
+
+class Watchdog:
+    def __init__(self, world: World, places: list[Place], pools: list[Pool], scale: float) -> None:
+        self.world = world
+        self.places = places
+        self.pools = pools
+        self.scale = scale
+        self.next_deadlock_check = 1
+        self.clock, self.clock_moved = 0.0, 0
+        self.progress, self.progress_moved = 0.0, 0
+
+    def jobs_may_resume(self) -> bool:
+        return any(map(may_resume, self.places))
+
+    def check_for_deadlock(self) -> None:
+        check_for_deadlock(self.world, self.places, self.pools, self.scale)
+
+    def check(self, progress: float, jobless_events: int) -> None:
+        now, events = self.world.now, self.world.events
+        if events >= self.next_deadlock_check:
+            self.next_deadlock_check = 2 * events  # a deadlock lasts, so looking seldom loses nothing
+            self.check_for_deadlock()
+        if now != self.clock:
+            self.clock, self.clock_moved = now, events
+        elif events - self.clock_moved > MOST_EVENTS_AT_ONE_TIME + 20 * len(self.world.jobs):
+            active = [place.name for place in self.places if place.census.last_change == now]
+            raise zero_time_loop(listing(active or [place.name for place in self.places]))
+        if progress != self.progress:
+            self.progress, self.progress_moved = progress, events
+        if events - self.progress_moved > MOST_EVENTS_WITHOUT_PROGRESS or jobless_events > MOST_EVENTS_WITHOUT_JOBS:
+            self.check_for_deadlock()
+            crowded = listing([place.name for place in self.places if place.census.count] or ["the stations"])
+            raise NoAnswerError(
+                f"the run is getting no nearer its end: by time {plain(now / self.scale)}, jobs at {crowded} have "
+                "long been unable to start, finish or leave. Give them a way to, or give the run an until."
+            )
+
+    def overflow(self) -> NoAnswerError:
+        fullest = max(self.places, key=lambda place: place.occupied)
+        return NoAnswerError(
+            f"{self.world.max_jobs:,} jobs are alive at time {plain(self.world.now / self.scale)}, which is the limit, "
+            f"and {fullest.occupied:,} of them are at {fullest.name}: they come faster than they leave. Add servers or "
+            "a capacity there, shorten the run, or raise run.max_jobs."
+        )
