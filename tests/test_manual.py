@@ -1,0 +1,129 @@
+"""The manual's examples run, and its links lead somewhere.
+
+Each page runs top to bottom in an empty folder:
+
+- a `yaml` block whose first line is `# NAME.yaml` is written to that file, and must be a valid model;
+- any other `yaml` block must parse;
+- a `text` block whose first line is `# NAME.csv` is written to that file, without that line;
+- a `python` block is executed, and sees the names of the page's earlier blocks;
+- each line of a `sh` block that starts with `sojourn ` is run, and must exit with 0.
+"""
+
+import re
+import shlex
+import textwrap
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+import pytest
+from markdown_it import MarkdownIt
+
+import sojourn
+from sojourn.formats.yaml_text import parse_yaml
+from support import command
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
+
+
+def tokens(page):
+    return MarkdownIt().enable("table").parse(page.read_text(encoding="utf-8"))
+
+
+def write(name, text):
+    Path(name).parent.mkdir(parents=True, exist_ok=True)
+    Path(name).write_text(text, encoding="utf-8")
+
+
+def run_line(line):
+    words, target = shlex.split(line, comments=True)[1:], None
+    if words[-2:-1] == [">"]:
+        words, target = words[:-2], words[-1]
+    outcome = command(*words)
+    assert outcome.status == 0, f"{line}\n{outcome.err}"
+    if target:
+        write(target, outcome.out)
+
+
+def run_block(language, text, names):
+    first, _, rest = text.partition("\n")
+    if language == "yaml" and (named := re.fullmatch(r"# (\S+\.yaml)", first)):
+        write(named[1], text)
+        sojourn.load(named[1])
+    elif language == "yaml":
+        parse_yaml(text)
+    elif language == "text" and (named := re.fullmatch(r"# (\S+\.csv)", first)):
+        write(named[1], rest)
+    elif language == "python":
+        exec(compile(text, "<block>", "exec"), names)
+    elif language == "sh":
+        for line in text.replace("\\\n", "").splitlines():
+            if line.startswith("sojourn "):
+                run_line(line)
+
+
+def run_page(page):
+    names = {"__name__": "__main__"}
+    for token in tokens(page):
+        if token.type == "fence":
+            try:
+                run_block(token.info.strip(), token.content, names)
+            except Exception as error:
+                error.add_note(f"in the block at {page}:{token.map[0] + 1}")
+                raise
+
+
+def links(page):
+    inline = [child for token in tokens(page) for child in token.children or ()]
+    return [token.attrs.get("href") or token.attrs["src"] for token in inline if token.type in ("link_open", "image")]
+
+
+def anchors(page):
+    """The headings as GitHub spells them in a link."""
+    found = tokens(page)
+    titles = [found[index + 1].content for index, token in enumerate(found) if token.type == "heading_open"]
+    return {re.sub(r"[^\w\- ]", "", title.lower()).replace(" ", "-") for title in titles}
+
+
+def is_broken(link, page):
+    parts = urlsplit(link)
+    if parts.scheme:
+        return False
+    target = page.parent / unquote(parts.path) if parts.path else page
+    if not target.exists():
+        return True
+    return bool(parts.fragment) and target.suffix == ".md" and unquote(parts.fragment) not in anchors(target)
+
+
+@each_page
+def test_examples_run(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    run_page(page)
+
+
+@each_page
+def test_links_resolve(page):
+    assert [link for link in links(page) if is_broken(link, page)] == []
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "error"),
+    [
+        ("sh", "sojourn run missing.yaml  # no such file", AssertionError),
+        ("yaml", "# model.yaml\nstations: {Desk: {servise: 1}}", sojourn.InputError),
+        ("yaml", "servers: [1", sojourn.InputError),
+        ("python", "1 / 0", ZeroDivisionError),
+    ],
+)
+def test_a_wrong_example_fails_its_page(language, text, error, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write("page.md", "1. In a list:\n\n" + textwrap.indent(f"```{language}\n{text}\n```\n", "   "))
+    with pytest.raises(error, match=r"page\.md:3"):
+        run_page(Path("page.md"))
+
+
+def test_a_wrong_link_is_found(tmp_path):
+    page = tmp_path / "page.md"
+    write(page, "# The `run` key\n[a](page.md) [b](#the-run-key) [c](gone.md) [d](page.md#gone) [e](https://a.example)")
+    assert [link for link in links(page) if is_broken(link, page)] == ["gone.md", "page.md#gone"]
