@@ -1,0 +1,30 @@
+"""The benchmark's models still run, and its check against theory can fail. Nothing here is timed."""
+
+import math
+from importlib import import_module
+from pathlib import Path
+
+import pytest
+
+
+@pytest.fixture
+def workloads(monkeypatch):
+    monkeypatch.syspath_prepend(Path(__file__).parent.parent / "benchmarks")
+    return import_module("workloads")
+
+
+def test_each_workload_makes_the_visits_asked_for_and_agrees_with_theory(workloads):
+    for workload in workloads.WORKLOADS:
+        run = getattr(import_module("with_sojourn"), workload.name)(500_000, 1)
+        assert workload.check("Sojourn", [run]).visits == pytest.approx(500_000, rel=0.02)
+
+
+@pytest.mark.parametrize("answer", [9.5, 10.5, math.nan])
+def test_a_wrong_answer_is_refused(workloads, answer):
+    with pytest.raises(workloads.WrongAnswerError, match="theory gives 10"):
+        workloads.MM1.check("Sojourn", [workloads.Run(10_000_000, answer)])
+
+
+def test_erlang_a_where_it_has_a_closed_form(workloads):
+    # With patience as long as service the number present is Poisson, so at rate 1 the mean queue is 1/e.
+    assert workloads.erlang_a_abandonment(rate=1, servers=1, patience=1) == pytest.approx(1 / math.e)
