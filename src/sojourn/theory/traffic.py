@@ -1,0 +1,188 @@
+"""How many jobs come to each state in the long run, supposing that no queue grows: at least, about, and at most."""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+
+from sojourn.model.flow import Flow, Move, State
+from sojourn.model.graphs import cycles, reached, reaching
+from sojourn.model.keys import EXIT
+from sojourn.model.plan import JoinPlan, Role, SourcePlan, StationPlan
+from sojourn.theory.equations import carried, product
+from sojourn.theory.work import Bounds, Means
+
+Shares = dict[State, dict[State, float]]
+LONGEST_RETRY = 200  # states followed to see whether a diverted job must come back
+
+
+class Traffic:
+    def __init__(self, flow: Flow, means: Means, is_random: bool) -> None:
+        self.flow, self.parts, self.is_random = flow, flow.parts, is_random
+        self.states = flow.reachable
+        self.stations = {station.name: station for station in self.parts.stations}
+        self.onward = {state: [m for m in flow.moves[state] if m.way == "to" and m.share] for state in self.states}
+        self.edges = {state: [m.target for m in flow.moves[state] if m.target and m.share] for state in self.states}
+        self.kept = {state: self._kept(state) for state in self.states}
+        self.retries = {state: self._retries(state) for state in self.states if self.kept[state] < 1}
+        self._joins_all = not any(self._loses_parts(state) for state in self.states)
+        rates = dict(pair for source in self.parts.sources for pair in self._rates(source, means))
+        self.open = reached(self.edges, [state for state, rate in rates.items() if rate.high])
+        self.low_shares: Shares = {state: self._low_shares(state) for state in self.states}
+        self.low = carried(self.low_shares, {state: rate.low for state, rate in rates.items()})
+        self.usual = self.high = self.low
+        if any(rate.low != rate.high for rate in rates.values()) or any(map(self._is_uncertain, self.states)):
+            usual = {state: _added(self.onward[state]) for state in self.states}
+            high = {state: self._high_shares(state) for state in self.states}
+            self.usual = carried(usual, {state: rate.usual for state, rate in rates.items()})
+            self.high = carried(high, {state: rate.high for state, rate in rates.items()})
+        for state in self._traps():
+            self.low[state] = self.usual[state] = self.high[state] = math.inf
+        starts = [state for state in flow.entries if state not in self.open]
+        self.closed = reached(self.edges, starts) - flow.leaving
+
+    def served(self, state: State) -> float:
+        """The fewest jobs per unit of time that must be served here, in this state or one that it retries in."""
+        return self.low[state] if self.retries.get(state) else product(self.low[state], self.kept[state])
+
+    def is_blocked(self, state: State) -> bool:
+        targets = (move.target for move in self.onward[state] if move.target)
+        return any(self._blocks(target) and target.node != state.node for target in targets)
+
+    def choices(self, state: State) -> list[Move]:
+        """The moves whose shares can't be known."""
+        in_step = self.flow.visit(state).to.choice.rule == "round_robin" and not self.is_random
+        # Without chance, classes that share a round robin can fall into step with it.
+        if in_step and len(self.flow.visitors[state.node]) > 1 and self.onward[state][1:]:
+            return self.onward[state]
+        return [move for move in self.onward[state] if not move.is_exact]
+
+    def _blocks(self, state: State) -> bool:
+        station = self.stations.get(state.node)
+        return station is not None and station.blocks and self.flow.visit(state).capacity < math.inf
+
+    def _rates(self, source: SourcePlan, means: Means) -> Iterator[tuple[State, Bounds]]:
+        if not source.is_endless:
+            return
+        if source.rate is not None:
+            rate = Bounds.exactly(source.rate.long_run_mean)
+        else:
+            gap = means.of(source.gaps)
+            rate = Bounds(*(1 / mean if mean else math.inf for mean in reversed(gap)))
+        if source.batch is not None:
+            rate = rate.times(means.of(source.batch))
+        states = [State(source.name, Role(name)) for name in source.classes.names]
+        if any(map(self.is_blocked, states)):
+            rate = rate._replace(low=0.0)  # a blocked source sends nothing meanwhile
+        for state, chance in zip(states, source.classes.probabilities, strict=True):
+            yield state, rate.times(Bounds.exactly(chance))
+
+    def _kept(self, state: State) -> float:
+        """The least share of the jobs offered that stay to be served."""
+        station, visit = self.stations.get(state.node), self.flow.visit(state)
+        if station is None:
+            return 1.0
+        if visit.patience or (visit.capacity < math.inf and not station.blocks):
+            return 0.0
+        return 1 - max((chance for _, chance in visit.balk), default=0.0)
+
+    def is_lost_from(self, state: State) -> bool:
+        """Whether a job that is not served here can be lost on the spot."""
+        station, visit = self.stations.get(state.node), self.flow.visit(state)
+        drops = station is not None and not station.blocks and visit.capacity < math.inf
+        return (drops and not visit.on_drop) or (bool(visit.patience or visit.balk) and not visit.on_abandon)
+
+    def _retries(self, state: State) -> list[State]:
+        """If every job that is turned away comes back until it is served, the states that it can be served in."""
+        found, seen = [state], {state}
+        for current in found:
+            if self.is_lost_from(current) or current.forks != state.forks or len(found) > LONGEST_RETRY:
+                return []
+            for move in self.flow.moves[current]:
+                if move.way == "to" and current.node == state.node:
+                    continue
+                if move.target is None:
+                    return []
+                if move.target not in seen:
+                    seen.add(move.target)
+                    found.append(move.target)
+        if any(self.flow.moves[each] and not self._can_return(each, state.node) for each in found):
+            return []
+        return [each for each in found if each.node == state.node]
+
+    def _can_return(self, state: State, node: str) -> bool:
+        found = [state]
+        for current in found:
+            if current.node == node:
+                return True
+            found += [target for target in self.edges[current] if target not in found]
+        return False
+
+    def _loses_parts(self, state: State) -> bool:
+        routing = self.flow.visit(state).to
+        if state.forks:
+            ends = EXIT in routing.targets or not routing.targets
+            return (ends or self.kept[state] < 1) and state.forks[-1] in self.flow.joins
+        return routing.choice.rule == "all" and EXIT in routing.targets and len(routing.targets) > 1
+
+    def _is_uncertain(self, state: State) -> bool:
+        return self.kept[state] < 1 or bool(self.choices(state)) or not self._joins_all
+
+    def _certain_shares(self, state: State) -> dict[State, float]:
+        kept = 1.0 if self.retries.get(state) == [state] else self.kept[state]
+        if not kept:
+            return {}
+        chosen = set(self.choices(state))
+        shares = _added([move for move in self.onward[state] if move not in chosen])
+        return {
+            target: kept * share
+            for target, share in shares.items()
+            if self._joins_all or not isinstance(self.parts.nodes[target.node], JoinPlan)
+        }
+
+    def _low_shares(self, state: State) -> dict[State, float]:
+        shares = self._certain_shares(state)
+        choices = self.choices(state)
+        targets = [move.target for move in choices if move.target]
+        if targets and len(targets) == len(choices) and self.kept[state]:
+            # Whichever is chosen, the jobs still reach what all the choices lead to.
+            beyond = [self._certain_shares(target) for target in targets]
+            chosen = self.kept[state] * sum(move.share for move in choices)
+            for following in beyond[0]:
+                if common := min(each.get(following, 0.0) for each in beyond):
+                    shares[following] = shares.get(following, 0.0) + chosen * common
+        return shares
+
+    def _high_shares(self, state: State) -> dict[State, float]:
+        chosen = set(self.choices(state))
+        moves = self.flow.moves[state]
+        return _added([move._replace(share=1.0) if move in chosen or not move.is_exact else move for move in moves])
+
+    def _traps(self) -> list[State]:
+        """The loops that jobs keep coming to, and can never leave."""
+        fed = [state for state in self.states if self.low[state] and state not in self.flow.leaving]
+        if not fed:
+            return []
+        ends = [state for state in self.states if state in self.flow.leaving or self.kept[state] < 1]
+        can_end = reaching(self.edges, ends)
+        trapped = reached(self.edges, [state for state in fed if state not in can_end])
+        edges = {state: self.edges[state] for state in self.states if state in trapped}
+        loops = (group for group in cycles(edges) if {t for state in group for t in edges[state]} <= set(group))
+        return [state for group in loops for state in group]
+
+
+def _added(moves: list[Move]) -> dict[State, float]:
+    shares: defaultdict[State, float] = defaultdict(float)
+    for move in moves:
+        if move.target and move.share:
+            shares[move.target] += move.share
+    return dict(shares)
+
+
+def states_by_station(states: list[State], stations: dict[str, StationPlan]) -> dict[str, list[State]]:
+    found: dict[str, list[State]] = {name: [] for name in stations}
+    for state in states:
+        if state.node in found:
+            found[state.node].append(state)
+    return found
