@@ -33,7 +33,7 @@ class Traffic:
         self.low = carried(self.low_shares, {state: rate.low for state, rate in rates.items()})
         self.usual = self.high = self.low
         if any(rate.low != rate.high for rate in rates.values()) or any(map(self._is_uncertain, self.states)):
-            usual = {state: _added(self.onward[state]) for state in self.states}
+            usual = {state: added(self.onward[state]) for state in self.states}
             high = {state: self._high_shares(state) for state in self.states}
             self.usual = carried(usual, {state: rate.usual for state, rate in rates.items()})
             self.high = carried(high, {state: rate.high for state, rate in rates.items()})
@@ -134,7 +134,7 @@ class Traffic:
         if not kept:
             return {}
         chosen = set(self.choices(state))
-        shares = _added([move for move in self.onward[state] if move not in chosen])
+        shares = added([move for move in self.onward[state] if move not in chosen])
         return {
             target: kept * share
             for target, share in shares.items()
@@ -157,7 +157,7 @@ class Traffic:
     def _high_shares(self, state: State) -> dict[State, float]:
         chosen = set(self.choices(state))
         moves = self.flow.moves[state]
-        return _added([move._replace(share=1.0) if move in chosen or not move.is_exact else move for move in moves])
+        return added([move._replace(share=1.0) if move in chosen or not move.is_exact else move for move in moves])
 
     def _traps(self) -> list[State]:
         """The loops that jobs keep coming to, and can never leave."""
@@ -172,7 +172,7 @@ class Traffic:
         return [state for group in loops for state in group]
 
 
-def _added(moves: list[Move]) -> dict[State, float]:
+def added(moves: list[Move]) -> dict[State, float]:
     shares: defaultdict[State, float] = defaultdict(float)
     for move in moves:
         if move.target and move.share:

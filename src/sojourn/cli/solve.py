@@ -1,0 +1,40 @@
+"""`sojourn solve`."""
+
+from __future__ import annotations
+
+import sys
+from typing import Annotated
+
+import typer
+
+from sojourn.cli import options
+from sojourn.cli.output import output_file, print_json
+from sojourn.version import VERSION
+
+
+def solve(
+    model: options.Model,
+    set_: options.Set = None,
+    everything: Annotated[bool, typer.Option("--all", help="Show every metric, not just the main ones.")] = False,
+    as_json: options.Json = False,
+    csv: options.Csv = None,
+) -> None:
+    """Give the exact steady state from queueing theory, where a method applies."""
+    from sojourn.experiments import solving
+    from sojourn.formats.model_file import to_data
+    from sojourn.formats.result_file import RESULT_FORMAT, estimate_data, write_csv
+
+    network = options.open_model(model, set_)
+    with output_file(csv, network) as csv_file:
+        solution = solving.solve(network)
+        if csv_file is not None:
+            write_csv(solution.rows(), csv_file)
+    if as_json:
+        heading = {"format": RESULT_FORMAT, "version": VERSION, "method": solution.method, "notes": []}
+        estimates = {address: estimate_data(value) for address, value in solution.items()}
+        print_json(heading | {"model": to_data(solution.model), "estimates": estimates})
+    else:
+        from sojourn.views.solution import solution_blocks
+        from sojourn.views.terminal import show
+
+        show(solution_blocks(solution, everything), sys.stdout)

@@ -1,0 +1,104 @@
+"""A model's steady-state figures, where theory gives them exactly."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+from sojourn.errors import InputError, NoAnswerError
+from sojourn.model.graphs import cycles
+from sojourn.model.validated import Plan
+from sojourn.theory.assumptions import Effort, NoExactMethodError, check_assumptions
+from sojourn.theory.figures import Figures, Pooler
+from sojourn.theory.load import loads
+from sojourn.theory.product_form import name_alone, obstacle, solve_closed, solve_open
+from sojourn.theory.single import solve_single
+from sojourn.theory.stays import Queue, Stays, overloaded
+from sojourn.theory.streams import Streams
+
+PERCENTS = (50.0, 90.0, 95.0, 99.0)
+
+
+@dataclass(frozen=True)
+class Exact:
+    methods: tuple[str, ...]
+    figures: dict[str, Figures]  # by subject, then by metric
+    kinds: dict[str, str]  # of each subject: source, station, class, copy, system, or entry for system[class]
+
+    @cached_property
+    def values(self) -> dict[str, float]:
+        """By address."""
+        return {f"{name}.{metric}": value for name, own in self.figures.items() for metric, value in own.items()}
+
+
+def exact_values(plan: Plan, cheap: bool = False) -> Exact:
+    """Raises NoAnswerError where there is no steady state, and NoExactMethodError where no method applies.
+
+    With `cheap`, it gives up on anything that would take over about 50 ms, and every failure is a NoExactMethodError.
+    """
+    with plan.network.origin.locating():
+        if not cheap:
+            for load in (load for load in loads(plan) if load.verdict == "overloaded"):
+                raise NoAnswerError(overloaded(load.load), load.path)
+        try:
+            return _solve(plan, Effort(cheap))
+        except NoAnswerError as error:
+            raise (NoExactMethodError(error.cause, error.path) if cheap else error) from None
+
+
+def _solve(plan: Plan, effort: Effort) -> Exact:
+    copies = sum(station.copies or 0 for station in plan.parts.stations)
+    effort.spend(2.5e-4 * len(plan.flow.reachable) + 2e-5 * copies, "so large a network", "stations")
+    check_assumptions(plan)
+    streams = Streams(plan.flow, effort)
+    methods, stays = _stays(streams, effort)
+    percents = sorted({*PERCENTS, *(plan.network.run.percentiles or ())})
+    exact = Exact(tuple(dict.fromkeys(methods)) or ("Poisson arrivals",), {}, {})
+    for name, kind, figures in Pooler(streams, stays, percents, effort).parts():
+        if name in exact.kinds:
+            raise InputError(f"two things in the model would both be reported as '{name}'. Rename one.")
+        exact.figures[name] = {metric: float(value) for metric, value in figures.items() if not math.isnan(value)}
+        exact.kinds[name] = kind
+    return exact
+
+
+def _stays(streams: Streams, effort: Effort) -> tuple[list[str], Stays]:
+    """What leaves a product-form network is Poisson, so a last station needs only to be solvable on its own."""
+    methods: list[str] = []
+    stays: Stays = {}
+    shared: list[Queue] = []
+    queues = [queue for queue in streams.queues.values() if queue.streams]
+    senders = {q.station.name for q in queues if any(streams.shares[stream.state] for stream in q.streams)}
+    relayed = {to.node for q in queues for stream in q.streams for to in streams.shares[stream.state]}
+    problems = {queue.station.name: obstacle(queue) for queue in queues}
+    for problem in filter(None, (problem for name, problem in problems.items() if name in senders)):
+        raise problem
+    for queue in queues:
+        name = queue.station.name
+        if any(stream.chain is not None for stream in queue.streams):
+            shared.append(queue)
+        elif problems[name]:
+            method, found = solve_single(queue, effort)
+            methods.append(method)
+            stays |= found
+        else:
+            methods.append("open product-form network" if name in senders or name in relayed else name_alone(queue))
+            stays |= solve_open(queue, effort)
+    for group in _meeting(shared):
+        chains = dict.fromkeys(stream.chain for queue in group for stream in queue.streams)
+        sizes = {chain: streams.chains[chain].jobs.total() for chain in chains if chain is not None}
+        methods.append(f"{'mixed' if None in chains else 'closed'} product-form network (convolution)")
+        stays |= solve_closed(group, sizes, effort)
+    return methods, stays
+
+
+def _meeting(queues: list[Queue]) -> list[list[Queue]]:
+    """Groups of stations that closed chains connect. Each is solved apart, since the work grows as a product."""
+    links: dict[str | int, list[str | int]] = {}
+    for queue in queues:
+        for chain in (stream.chain for stream in queue.streams if stream.chain is not None):
+            links.setdefault(queue.station.name, []).append(chain)
+            links.setdefault(chain, []).append(queue.station.name)
+    by_name = {queue.station.name: queue for queue in queues}
+    return [[by_name[name] for name in group if isinstance(name, str)] for group in cycles(links)]
