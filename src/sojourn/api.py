@@ -6,6 +6,7 @@ from sojourn.errors import InputError, NoAnswerError, SojournError
 from sojourn.experiments.criteria import MaxArrivals, MaxDepartures, MaxTime
 from sojourn.experiments.running import Interrupted, run
 from sojourn.experiments.simulation import Simulation
+from sojourn.experiments.solving import Solution, solve
 from sojourn.experiments.visits import visits
 from sojourn.formats.examples import example
 from sojourn.formats.model_file import load, save
@@ -37,6 +38,7 @@ from sojourn.model.shorthand import (
 )
 from sojourn.results.intervals import Estimate
 from sojourn.results.result import Result
+from sojourn.theory.assumptions import NoExactMethodError
 from sojourn.views.story import trace
 
 __all__ = [
@@ -58,12 +60,14 @@ __all__ = [
     "Network",
     "NetworkView",
     "NoAnswerError",
+    "NoExactMethodError",
     "NodeView",
     "Result",
     "RunSettings",
     "Server",
     "Simulation",
     "SojournError",
+    "Solution",
     "Source",
     "Station",
     "Step",
@@ -88,6 +92,7 @@ __all__ = [
     "run",
     "save",
     "sequence",
+    "solve",
     "sometimes",
     "timetable",
     "trace",
