@@ -41,6 +41,10 @@ def loads(plan: Plan, parts: Parts | None = None) -> list[Load]:
     return found
 
 
+def _doubted(load: Load) -> Load:
+    return replace(load, is_exact=False, verdict="unknown" if load.verdict == "overloaded" else load.verdict)
+
+
 class _Assessor:
     def __init__(self, flow: Flow, is_random: bool) -> None:
         self.flow, self.parts, self.is_random, self.means = flow, flow.parts, is_random, Means()
@@ -73,7 +77,7 @@ class _Assessor:
         for name, load in self._joint_overloads().items():
             if stations[name].verdict != "overloaded":
                 stations[name] = replace(stations[name], load=load, is_exact=False, verdict="overloaded")
-        return [*self._first_overloads(stations).values(), *pools.values()]
+        return self._first_overloads(stations, pools)
 
     def _sends_at_random(self, state: State) -> bool:
         node = self.parts.nodes[state.node]
@@ -180,21 +184,29 @@ class _Assessor:
                 found |= dict.fromkeys(names, load)
         return found
 
-    def _first_overloads(self, stations: dict[str, Load]) -> dict[str, Load]:
-        """An overloaded station passes on less than it is offered, so the loads beyond it are overestimates."""
-        starved: set[str] = set()
-        for loop in self.loops:
-            overloaded = [stations[n] for n in loop if n in stations and stations[n].verdict == "overloaded"]
-            is_starved = not starved.isdisjoint(loop)
-            if not overloaded and not is_starved:
-                continue
-            worst = None if is_starved else max(each.load or 0.0 for each in overloaded)
-            for each in (stations[name] for name in loop if name in stations):
-                if each.verdict != "overloaded" or each.load != worst:
-                    verdict: Verdict = "unknown" if each.verdict == "overloaded" else each.verdict
-                    stations[each.name] = replace(each, is_exact=False, verdict=verdict)
-            starved.update(target for name in loop for target in self.edges[name])
-        return stations
+    def _first_overloads(self, stations: dict[str, Load], pools: dict[str, Load]) -> list[Load]:
+        """What is overloaded passes on less than it is offered, so the loads beyond it are overestimates."""
+        worst: dict[int, float] = {}
+        overloaded = [load for load in stations.values() if load.verdict == "overloaded"]
+        for load in overloaded:
+            worst[self.loop_of[load.name]] = max(worst.get(self.loop_of[load.name], 0.0), load.load or 0.0)
+        starved = self._beyond([load.name for load in overloaded])
+        for name, pool in pools.items():
+            if any(state.node in starved for state in self.users[name]):
+                pools[name] = _doubted(pool)
+        short = [s.node for name, pool in pools.items() if pool.verdict == "overloaded" for s in self.users[name]]
+        starved |= self._beyond(short)
+        for name, load in stations.items():
+            loop = self.loop_of[name]
+            if name in starved or (loop in worst and load.load != worst[loop]):
+                stations[name] = _doubted(load)
+        return [*stations.values(), *pools.values()]
+
+    def _beyond(self, names: list[str]) -> set[str]:
+        """The nodes downstream of the loops that these are in."""
+        loops = {self.loop_of[name] for name in names}
+        following = (to for loop in loops for n in self.loops[loop] for to in self.edges[n] if self.loop_of[to] != loop)
+        return reached(self.edges, set(following))
 
     def _pool(self, name: str) -> Load:
         traffic, states, units = self.traffic, self.users[name], self.parts.pools[name]

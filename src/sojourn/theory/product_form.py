@@ -14,11 +14,13 @@ from sojourn.theory.crowding import Crowding
 from sojourn.theory.laws import NO_TIME, Law, erlang_c_laws, law_of, staged_response, staged_wait
 from sojourn.theory.stays import Queue, Stay, Stays, Stream
 
+MOST_POPULATIONS = 10_000_000  # keeps the memory used to about 1 GB
+
 
 def obstacle(queue: Queue) -> NoExactMethodError | None:
     """Why the station lacks product form, if it does."""
     station, visits = queue.station, [stream.visit for stream in queue.streams]
-    where = "at a station that sends jobs on to others"
+    where = "at a station that sends jobs on"
     if any(visit.capacity < math.inf for visit in visits):
         return refusal(f"finite capacity {where}", *station.path, "capacity")
     if station.unavailable and queue.servers < math.inf:
@@ -94,7 +96,7 @@ def solve_closed(queues: list[Queue], sizes: Mapping[int, int], effort: Effort) 
     seconds = convolution.seconds_needed(population, [(queue.servers, queue.copies) for queue in finite])
     crowded = next(queue.station for queue in queues if queue.station.initial or queue is queues[-1])
     points = math.prod(size + 1.0 for size in population)
-    effort.spend(seconds if points < 2e7 else math.inf, "so many closed jobs", *crowded.path, "initial")
+    effort.spend(seconds if points <= MOST_POPULATIONS else math.inf, "so many closed jobs", *crowded.path, "initial")
     factors = [
         convolution.Factor(_crowding(queue, sum(population), effort), [queue.work(c) for c in chains], queue.copies)
         for queue in finite

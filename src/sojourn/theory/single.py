@@ -13,6 +13,7 @@ from sojourn.theory.crowding import Crowding
 from sojourn.theory.laws import NO_TIME, law_of, staged_response, staged_wait
 from sojourn.theory.stays import UNKNOWN, Queue, Stay, Stays
 
+LONGEST_QUEUE = 10_000_000  # keeps the memory used under 1 GB
 NEGLIGIBLE = 50  # a chance this many powers of e below the largest is left out
 
 
@@ -51,7 +52,7 @@ def _chain(queue: Queue, impatience: float, effort: Effort) -> tuple[Floats, Flo
     most = settled + 64
     while True:
         most = min(most, room)
-        effort.spend(2e-7 * most, "so long a queue", *queue.station.path)
+        effort.spend(2e-7 * most if most <= LONGEST_QUEUE else math.inf, "so long a queue", *queue.station.path)
         jobs = np.arange(int(most) + 1.0)
         balks = np.zeros(jobs.size)
         for waiting, chance in reversed(balk):

@@ -79,7 +79,10 @@ class Queue:
 
 def overloaded(load: float | None) -> str:
     if load is None or load == math.inf:
-        return "it is overloaded: jobs keep coming, but never finish or leave, so there is no steady state."
+        return (
+            "it is overloaded: jobs keep coming but never finish or leave, so there is no steady state. "
+            "Check that it has servers, a finite mean service time and a way to exit."
+        )
     return (
         f"it is overloaded: its load is {plain(load, 4)}, so the queue grows for ever and there is no steady state. "
         "Add capacity, or send it less work."

@@ -10,6 +10,7 @@ from sojourn.model.flow import Flow, Move, State
 from sojourn.model.graphs import cycles, reached, reaching
 from sojourn.model.keys import EXIT
 from sojourn.model.plan import JoinPlan, Role, SourcePlan, StationPlan
+from sojourn.model.timetable import Timetable
 from sojourn.theory.equations import carried, product
 from sojourn.theory.work import Bounds, Means
 
@@ -83,11 +84,13 @@ class Traffic:
         station, visit = self.stations.get(state.node), self.flow.visit(state)
         if station is None:
             return 1.0
-        if visit.patience or (visit.capacity < math.inf and not station.blocks):
+        if visit.capacity < math.inf and not station.blocks:
             return 0.0
-        return 1 - max((chance for _, chance in visit.balk), default=0.0)
+        if station.discipline.rule == "ps" and not isinstance(station.teams[0].count, Timetable):
+            return 1.0  # every job starts at once, so none balks or gives up
+        return 0.0 if visit.patience else 1 - max((chance for _, chance in visit.balk), default=0.0)
 
-    def is_lost_from(self, state: State) -> bool:
+    def _is_lost_from(self, state: State) -> bool:
         """Whether a job that is not served here can be lost on the spot."""
         station, visit = self.stations.get(state.node), self.flow.visit(state)
         drops = station is not None and not station.blocks and visit.capacity < math.inf
@@ -97,7 +100,7 @@ class Traffic:
         """If every job that is turned away comes back until it is served, the states that it can be served in."""
         found, seen = [state], {state}
         for current in found:
-            if self.is_lost_from(current) or current.forks != state.forks or len(found) > LONGEST_RETRY:
+            if self._is_lost_from(current) or current.forks != state.forks or len(found) > LONGEST_RETRY:
                 return []
             for move in self.flow.moves[current]:
                 if move.way == "to" and current.node == state.node:
@@ -107,17 +110,9 @@ class Traffic:
                 if move.target not in seen:
                     seen.add(move.target)
                     found.append(move.target)
-        if any(self.flow.moves[each] and not self._can_return(each, state.node) for each in found):
-            return []
-        return [each for each in found if each.node == state.node]
-
-    def _can_return(self, state: State, node: str) -> bool:
-        found = [state]
-        for current in found:
-            if current.node == node:
-                return True
-            found += [target for target in self.edges[current] if target not in found]
-        return False
+        here = [each for each in found if each.node == state.node]
+        edges = {each: [target for target in self.edges[each] if target in seen] for each in found}
+        return here if len(reaching(edges, here)) == len(found) else []
 
     def _loses_parts(self, state: State) -> bool:
         routing = self.flow.visit(state).to
