@@ -1,18 +1,250 @@
-"""Reads a column of numbers from a table as people save it. pandas does the parsing."""
+"""Reads a CSV, TSV or Excel table as people save it. pandas does the parsing."""
 
 from __future__ import annotations
 
+import csv
 import io
+import re
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas
 from numpy.typing import NDArray
 
 from sojourn import limits
+from sojourn.errors import InputError, listing, shorten, suggest
+from sojourn.io import layout, workbooks
 from sojourn.io.files import read_bytes
+from sojourn.io.layout import folded
+from sojourn.io.reading import Reading
+
+Flags = NDArray[np.bool_]
+
+HEAD_LINES = 300
+_NO_DECIMALS = "\x1e"  # pandas then reads whole numbers only, and leaves the rest as text
+_CODE = re.compile(r"0\d+|\d{16,}")  # digits that would not survive being read as a number
+_SUMMARY = re.compile(r"(grand |sub)?totals?:?|sum:?|average:?|mean:?", re.IGNORECASE)
 
 
-def read_numbers(path: Path, column: str | None) -> NDArray[np.float64]:
-    table = pandas.read_csv(io.BytesIO(read_bytes(path, limits.DATA_BYTES)))
-    return table[column].to_numpy(dtype=float)
+@dataclass(frozen=True)
+class Text:
+    """A table's bytes, and how to split them."""
+
+    name: str
+    content: bytes
+    encoding: str
+    delimiter: str = ","
+
+    def lines(self) -> io.TextIOWrapper:
+        return io.TextIOWrapper(io.BytesIO(self.content), self.encoding)
+
+    def line_of(self, record: int) -> int:
+        """Where a record starts. A quoted cell may hold line breaks, so the two counts can differ."""
+        reader = csv.reader(self.lines(), delimiter=self.delimiter, skipinitialspace=True)
+        try:
+            for _ in islice(reader, record):
+                pass
+        except csv.Error:
+            return record + 1
+        return reader.line_num + 1
+
+    def refusal(self, record: int, cause: str) -> InputError:
+        return InputError(f"{self.name}, line {self.line_of(record)}: {cause}")
+
+
+@dataclass(frozen=True)
+class Table:
+    text: Text
+    reading: Reading
+    headers: list[str]  # empty text for a column without one
+    frame: pandas.DataFrame  # columns by position, rows by their record's index in the file
+    decimal: str | None  # the mark that the file's first rows show, if they do
+
+    def __len__(self) -> int:
+        return len(self.frame)
+
+    def find(self, name: str) -> Column | None:
+        """The column with this header. An exact match wins over one that differs in case, spaces or a unit."""
+        for same in (str.strip, folded, lambda header: folded(layout.without_unit(header))):
+            wanted = name.strip() if same is str.strip else folded(name)
+            places = [place for place, header in enumerate(self.headers) if header and same(header) == wanted]
+            if len(places) > 1:
+                positions = listing(str(place + 1) for place in places)
+                raise InputError(f"'{self.text.name}' has '{name}' as its columns {positions}. Rename all but one.")
+            if places:
+                return Column(self, places[0])
+        return None
+
+    def column(self, name: str | None) -> Column:
+        """With no name, the only column."""
+        names, file = [header for header in self.headers if header], self.text.name
+        if name is None:
+            used = [place for place in range(len(self.headers)) if self.frame[place].notna().any()]
+            if len(used) == 1:
+                return Column(self, used[0])
+            if names:
+                cure = f"Choose one, as in {self.reading.spell('column', names[-1])}."
+                raise InputError(f"'{file}' has the columns {listing(names)}. {cure}")
+            cure = f"Add a header row or, if 1,5 is one number, give {self.reading.spell('decimal', ',')}."
+            raise self.refusal(0, f"there are {len(used)} columns and no header. {cure}")
+        if (found := self.find(name)) is None:
+            cure = suggest(name, names) if names else "It has no header row. Add one."
+            raise InputError(f"'{file}' has no column '{shorten(name)}'. {cure}")
+        return found
+
+    def refusal(self, row: int, cause: str) -> InputError:
+        return self.text.refusal(int(self.frame.index[row]), cause)
+
+    def where(self, keep: Flags) -> Table:
+        return self if keep.all() else replace(self, frame=self.frame[keep])
+
+    @property
+    def ends_with_summary(self) -> bool:
+        """Whether the last row is a spreadsheet's total, which would pass for one very large value."""
+        last = self.frame.iloc[-1]
+        return any(
+            isinstance(cell, str) and _SUMMARY.fullmatch(cell.strip()) and (self.frame[place] == cell).sum() == 1
+            for place, cell in enumerate(last)
+        )
+
+
+@dataclass(frozen=True)
+class Column:
+    table: Table
+    place: int
+
+    @property
+    def name(self) -> str:
+        return self.table.headers[self.place]
+
+    @property
+    def cells(self) -> pandas.Series[Any]:
+        return self.table.frame[self.place]
+
+    @property
+    def is_numeric(self) -> bool:
+        return self.cells.dtype.kind in "iuf"
+
+    def distinct(self) -> tuple[NDArray[np.intp], list[str]]:
+        """Each row's index into the column's different texts, which are stripped. A blank cell's text is empty."""
+        codes, found = pandas.factorize(self.cells.to_numpy())
+        texts = [_as_text(cell) for cell in found.tolist()]
+        return np.where(codes < 0, len(texts), codes), [*texts, ""]
+
+    def shown(self, row: int) -> str:
+        cell = self.cells.iloc[row]
+        return "" if pandas.isna(cell) else shorten(_as_text(cell), 40)
+
+    def refusal(self, row: int, cause: str) -> InputError:
+        """`cause` follows the cell's value, as in "is not a number"."""
+        where = f" in column '{shorten(self.name)}'" if self.name else ""
+        subject = f"'{self.shown(row)}'" if self.shown(row) else "the cell"
+        return self.table.refusal(row, f"{subject}{where} {cause}")
+
+
+def _as_text(cell: object) -> str:
+    return cell.strip() if isinstance(cell, str) else str(cell).removesuffix(".0")
+
+
+def read_table(path: Path, reading: Reading, expected: Collection[str] = (), name: str | None = None) -> Table:
+    """`expected` are names that the header may hold, which help to tell it from a title."""
+    name = name or str(path)
+    content = read_bytes(path, limits.DATA_BYTES)
+    if workbooks.is_workbook(content):
+        text = Text(name, workbooks.sheet_as_csv(content, name, expected, reading), "utf-8")
+        return _parse(text, reading, expected, ",")
+    if reading.sheet is not None:
+        raise InputError(f"'{name}' is not a workbook, so it has no sheets. Remove {reading.spell('sheet')}.")
+    text = Text(name, content, reading.encoding or "utf-8-sig")
+    try:
+        return _parse(text, reading, expected, None)
+    except UnicodeError:
+        cure = f"Save it as CSV UTF-8, or name its encoding, as in {reading.spell('encoding', 'cp1252')} or utf-16."
+        raise InputError(f"'{name}' is not {reading.encoding or 'UTF-8'} text. {cure}") from None
+
+
+def _parse(text: Text, reading: Reading, expected: Collection[str], delimiter: str | None) -> Table:
+    if max(text.content.count(b"\n"), text.content.count(b"\r")) > limits.DATA_LINES:
+        raise InputError(f"'{text.name}' has more than the limit of {limits.DATA_LINES:,} lines. Use a part of it.")
+    lines = list(islice(text.lines(), HEAD_LINES))
+    if any("\0" in line for line in lines):
+        raise UnicodeError
+    try:
+        text = replace(text, delimiter=delimiter or layout.find_delimiter(lines, reading.decimal))
+        rows = layout.split(lines, text.delimiter)
+    except csv.Error as error:
+        raise InputError(f"'{text.name}' can't be read as a table ({error}).") from None
+    if not any(map(layout.filled, rows)):
+        raise InputError(f"'{text.name}' is empty.")
+    header = layout.find_header(rows, expected)
+    start = 0 if header is None else header + 1
+    width = max(map(len, rows[header or 0 :]))
+    if width > limits.DATA_COLUMNS:
+        raise InputError(f"'{text.name}' has more than the limit of {limits.DATA_COLUMNS:,} columns.")
+    headers = [] if header is None else [cell.strip() for cell in rows[header]]
+    marks = layout.decimal_marks(cell for row in rows[start:] for cell in row)
+    decimal = reading.decimal or (next(iter(marks)) if len(marks) == 1 else None)
+    if not marks and not decimal and text.delimiter == ",":
+        decimal = None if any(re.fullmatch(r"[\d.]+,\d+", cell) for row in rows[start:] for cell in row) else "."
+    codes = {place for row in rows[start:] for place, cell in enumerate(row) if _CODE.fullmatch(cell)}
+    frame = _read_rows(text, start, width, decimal if decimal != text.delimiter else None, codes)
+    table = Table(text, reading, headers + [""] * (width - len(headers)), frame, decimal)
+    table = table.where(~_is_filler(table))
+    if not len(table):
+        raise InputError(f"'{text.name}' has a header but no rows.")
+    for place in range(len(headers), width) if headers else ():
+        for row in np.flatnonzero(table.frame[place].notna())[:1]:
+            raise table.refusal(row, _too_many_cells(text))
+    return table
+
+
+def _read_rows(text: Text, start: int, width: int, decimal: str | None, codes: set[int]) -> pandas.DataFrame:
+    stream = text.lines()
+    for _ in islice(csv.reader(stream, delimiter=text.delimiter, skipinitialspace=True), start):
+        pass
+    try:
+        frame = pandas.read_csv(
+            stream,
+            sep=text.delimiter,
+            header=None,
+            names=range(width),
+            decimal=decimal or _NO_DECIMALS,
+            dtype=dict.fromkeys(codes, object),
+            skipinitialspace=True,
+            skip_blank_lines=False,
+            keep_default_na=False,
+            na_values=[""],
+            low_memory=False,
+        )
+    except pandas.errors.ParserError as error:
+        if found := re.search(r"fields in line (\d+)", str(error)):
+            raise text.refusal(start + int(found[1]) - 1, _too_many_cells(text)) from None
+        if found := re.search(r"inside string starting at row (\d+)", str(error)):
+            raise text.refusal(start + int(found[1]), 'a quote (") is opened and never closed.') from None
+        raise InputError(f"'{text.name}' can't be read as a table ({str(error).strip()}).") from None
+    frame.index += start
+    return frame
+
+
+def _too_many_cells(text: Text) -> str:
+    return f"this row has more cells than the header. Put quotes around any cell that holds {text.delimiter!r}."
+
+
+def _is_filler(table: Table) -> Flags:
+    """Empty rows, and the header again where files were joined end to end."""
+    empty, repeated = np.arange(len(table)), np.arange(len(table) if any(table.headers) else 0)
+    columns = sorted((Column(table, place) for place in range(len(table.headers))), key=lambda c: not c.is_numeric)
+    for column in columns:
+        cells = column.cells.to_numpy()
+        if column.is_numeric:
+            empty, repeated = empty[pandas.isna(cells[empty])], repeated[: 0 if column.name else None]
+        else:
+            empty = empty[[cell != cell or str(cell).isspace() for cell in cells[empty]]]
+            repeated = repeated[cells[repeated] == column.name] if column.name else repeated
+    filler = np.zeros(len(table), dtype=bool)
+    filler[empty] = filler[repeated] = True
+    return filler

@@ -12,6 +12,7 @@ import numpy as np
 
 from sojourn import limits
 from sojourn.errors import InputError, KeyPath, SojournError, plain, shorten, suggest
+from sojourn.io.reading import FILE_KEYWORDS, Request
 from sojourn.model import expression as syntax
 from sojourn.model.combined import Sum, affine, as_time
 from sojourn.model.distributions import Constant, Dice, Distribution, Floats
@@ -33,14 +34,14 @@ class Context:
     parameters: Mapping[str, syntax.Expression] = field(default_factory=dict)
     time_unit: str | None = None
     folder: Path = Path()
-    columns: dict[tuple[str, str | None], Floats] = field(default_factory=dict)
+    columns: dict[Request, Floats] = field(default_factory=dict)
 
-    def column(self, file: str, name: str | None) -> Floats:
-        if (file, name) not in self.columns:
-            from sojourn.io.tables import read_numbers
+    def column(self, request: Request) -> Floats:
+        if request not in self.columns:
+            from sojourn.io.columns import read_column
 
-            self.columns[file, name] = read_numbers(self.folder / file, name)
-        return self.columns[file, name]
+            self.columns[request] = read_column(self.folder, request, self.time_unit)
+        return self.columns[request]
 
 
 @dataclass(frozen=True)
@@ -151,19 +152,26 @@ class Scope:
                 raise InputError(f"{name} takes numbers. To bound a distribution, use clamp(d, low=, high=).")
             return EXTREMES[name](arguments)  # type: ignore[arg-type]
         function = FUNCTIONS[name]
-        if "values" in function.kinds and any(keyword in ("file", "column") for keyword, _ in keywords):
+        if "values" in function.kinds and any(keyword in FILE_KEYWORDS for keyword, _ in keywords):
             keywords = self._with_values_from_file(keywords)
         bound = function.bind(arguments, keywords)
         value: Value = function.build(**{key: _argument(key, function.kinds[key], bound[key]) for key in bound})
         return value
 
     def _with_values_from_file(self, keywords: list[tuple[str, Value]]) -> list[tuple[str, Value]]:
-        given = dict(keywords)
-        file, column = given.get("file"), given.get("column")
-        if not isinstance(file, str) or not isinstance(column, str | None):
-            raise InputError('give the file and the column in quotes, as in file="calls.csv", column="service".')
-        others = [pair for pair in keywords if pair[0] not in ("file", "column")]
-        return [("values", self.context.column(file, column)), *others]
+        given: dict[str, str] = {}
+        for keyword, value in keywords:
+            if keyword in given:
+                raise InputError(f"{keyword} is given twice. Remove one.")
+            if keyword in FILE_KEYWORDS:
+                if not isinstance(value, str):
+                    raise InputError(f'give the {keyword} in quotes, as in {keyword}="{FILE_KEYWORDS[keyword]}".')
+                given[keyword] = value
+        if "file" not in given:
+            raise InputError(f'{next(iter(given))}= needs a file, as in file="calls.csv".')
+        are_moments = None if self._path[:1] == ("parameters",) else self._path[-1:] == ("times",)
+        others = [pair for pair in keywords if pair[0] not in given]
+        return [("values", self.context.column(Request.of(given, are_moments))), *others]
 
     def _once(self, call: syntax.Call, time: Distribution | float) -> float:
         if not isinstance(time, Distribution):

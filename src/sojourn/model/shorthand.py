@@ -5,15 +5,20 @@ from __future__ import annotations
 import os
 from typing import Any
 
+from sojourn.io.reading import FILE_KEYWORDS
 from sojourn.model.expression import Call, Expression, Name, Text, expression
 from sojourn.model.scope import Context, Scope
 
 File = str | os.PathLike[str] | None
 
 
-def _call(function: str, *arguments: Any, file: File = None, column: str | None = None, **keywords: Any) -> Expression:
-    named = [(name, expression(value)) for name, value in keywords.items() if value is not None]
-    named += [(name, Text(os.fspath(text))) for name, text in (("file", file), ("column", column)) if text is not None]
+def _keyword(name: str, value: Any) -> Expression:
+    is_text = name in FILE_KEYWORDS and isinstance(value, str | os.PathLike)
+    return Text(os.fspath(value)) if is_text else expression(value)
+
+
+def _call(function: str, *arguments: Any, **keywords: Any) -> Expression:
+    named = [(name, _keyword(name, value)) for name, value in keywords.items() if value is not None]
     call = Call(function, tuple(expression(value) for value in arguments if value is not None), tuple(named))
     # With no parameter or file to wait for, a mistake is reported at the line that made it.
     if not any(isinstance(node, Name | Text) or getattr(node, "function", "") == "once" for node in call.walk()):
@@ -77,14 +82,14 @@ def sometimes(p: Any, d: Any) -> Expression:
     return _call("sometimes", p, d)
 
 
-def empirical(values: Any = None, *, file: File = None, column: str | None = None) -> Expression:
+def empirical(values: Any = None, *, file: File = None, column: str | None = None, **reading: str) -> Expression:
     """The values, resampled."""
-    return _call("empirical", values, file=file, column=column)
+    return _call("empirical", values, file=file, column=column, **reading)
 
 
-def sequence(values: Any = None, *, file: File = None, column: str | None = None) -> Expression:
-    """The values, in order."""
-    return _call("sequence", values, file=file, column=column)
+def sequence(values: Any = None, *, file: File = None, column: str | None = None, **reading: str) -> Expression:
+    """The values, in order. `reading` takes date, origin, sheet, decimal, dates, unit and encoding."""
+    return _call("sequence", values, file=file, column=column, **reading)
 
 
 def ceil(d: Any) -> Expression:
@@ -114,6 +119,7 @@ def timetable(
     repeat: Any = None,
     file: File = None,
     column: str | None = None,
+    **reading: str,
 ) -> Expression:
     """A step function of time from 0. Without `repeat`, the last value holds."""
-    return _call("timetable", values, file=file, column=column, every=every, at=at, repeat=repeat)
+    return _call("timetable", values, file=file, column=column, every=every, at=at, repeat=repeat, **reading)

@@ -1,0 +1,115 @@
+"""One column of a data file as the numbers that a model uses. Every row must give one, so replays stay in step."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+
+import numpy as np
+import pandas
+
+from sojourn.errors import InputError, shorten
+from sojourn.io.dates import EPOCH
+from sojourn.io.layout import is_name
+from sojourn.io.numbers import Floats
+from sojourn.io.reading import SECONDS_IN, Request
+from sojourn.io.tables import Table, read_table
+from sojourn.io.times import DAY, Times, read_dates, read_times, with_numbered_dates
+
+_DECIMALS = 9  # of a second. Beyond them is only the rounding of a subtraction
+
+
+def read_column(folder: Path, request: Request, time_unit: str | None) -> Floats:
+    expected = [] if request.column is None else [request.column]
+    table = read_table(folder / request.file, request.reading, expected, request.file)
+    if table.ends_with_summary:
+        raise table.refusal(-1, "this row sums up the others, and is not one of the values. Remove it.")
+    times = _with_dates(table, read_times(table.column(request.column)), request)
+    _require_every_row(times)
+    if request.are_moments:
+        times = with_numbered_dates(times)
+    if times.kind == "dated" and request.are_moments is False:
+        raise times.column.refusal(0, "is a moment, but an amount is needed here. Timestamps go in a source's times.")
+    if times.kind == "number":
+        values = times.values - _numeric_origin(times, request.origin)
+        if request.reading.unit not in (None, time_unit):
+            values = _in_unit(values * SECONDS_IN[str(request.reading.unit)], times, time_unit)
+    elif times.kind == "dated" or request.are_moments or request.origin:
+        values = _in_unit(_from_origin(times, request), times, time_unit)
+    else:
+        values = _in_unit(times.as_durations(request.reading.unit), times, time_unit)
+    if request.are_moments:
+        for row in np.flatnonzero(np.diff(values) < 0)[:1]:
+            cause = f"is before the '{times.column.shown(row)}' above it. Sort the file's rows by time."
+            raise times.column.refusal(row + 1, cause)
+    return values
+
+
+def _with_dates(table: Table, times: Times, request: Request) -> Times:
+    if times.kind != "clock":
+        if request.date is not None:
+            raise times.column.refusal(0, "is not a time of day, so it takes no date=. Remove that.")
+        return times
+    dates = table.column(request.date) if request.date else table.find("date") if request.are_moments else None
+    if dates is None:
+        return times
+    days = read_dates(dates)
+    for row in np.flatnonzero(np.isnan(days))[:1]:
+        raise dates.refusal(row, "is not a date. Correct it, or remove the row.")
+    return times.on(days)
+
+
+def _require_every_row(times: Times) -> None:
+    for row in np.flatnonzero(np.isnan(times.values))[:1]:
+        shown = times.column.shown(row)
+        what = {"number": "a number", "clock": "a time such as 8:30:00", "dated": "a date and time"}[times.kind]
+        if not shown:
+            raise times.column.refusal(row, "is blank. Fill it in, or remove the row.")
+        if times.kind == "number" and re.fullmatch(r"[-+]?\d*[.,]\d+", shown):
+            raise times.column.refusal(row, "has the other decimal mark. Write all the numbers alike.")
+        cure = "Correct it, or remove the row."
+        if not row and len(times.column.table.headers) == 1 and is_name(shown):
+            cure = f'Correct it or, if it is the header, give column="{shown}".'
+        raise times.column.refusal(row, f"is not {what}. {cure}")
+
+
+def _in_unit(seconds: Floats, times: Times, time_unit: str | None) -> Floats:
+    if time_unit not in SECONDS_IN:
+        raise times.column.refusal(0, "can be converted only if the model's time_unit is ms, s, min, h or day.")
+    return np.round(seconds, _DECIMALS) / SECONDS_IN[time_unit]
+
+
+def _numeric_origin(times: Times, origin: str | None) -> float:
+    if origin not in (None, "first"):
+        raise times.column.refusal(0, 'is a plain number, so the only origin that it can take is origin="first".')
+    return float(times.values.min()) if origin else 0.0
+
+
+def _from_origin(times: Times, request: Request) -> Floats:
+    """Seconds from the origin. By default that is the midnight before the first row, in that row's time zone."""
+    offsets = np.zeros(1) if times.offsets is None else times.offsets
+    if times.days is not None:
+        seconds = times.since(times.days[0]) + offsets[0]
+    else:
+        seconds = times.as_durations(request.reading.unit or "h") - offsets + offsets[0]
+        # A clock that falls back by over half a day has passed midnight.
+        seconds += DAY * np.cumsum(np.diff(seconds, prepend=seconds[0]) < -DAY / 2)
+    if request.origin is not None:
+        seconds -= seconds.min() if request.origin == "first" else _origin(request.origin, times, offsets[0])
+    for row in np.flatnonzero(seconds < 0)[:1] if request.origin else ():
+        raise times.column.refusal(row, f"is before the origin, {request.origin}. Give an earlier one.")
+    return np.asarray(seconds)
+
+
+def _origin(origin: str, times: Times, offset: float) -> float:
+    """Seconds after the first row's midnight."""
+    if found := re.fullmatch(r"([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d))?", origin):
+        return 3600.0 * int(found[1]) + 60 * int(found[2]) + int(found[3] or 0)
+    moment = pandas.to_datetime(origin, format="ISO8601", errors="coerce") if origin[:1].isdigit() else None
+    if moment is None or pandas.isna(moment) or times.days is None:
+        forms = '"first" or "08:00"' if times.days is None else '"first", "08:00" or "2024-03-01 08:00"'
+        raise InputError(f"origin is '{shorten(origin)}', but for this column it must be written as {forms}.")
+    zone = moment.utcoffset()
+    shift = 0.0 if zone is None or times.offsets is None else offset - zone.total_seconds()
+    midnight = pandas.Timestamp(EPOCH) + pandas.Timedelta(days=times.days[0])
+    return (moment.tz_localize(None) - midnight).total_seconds() + shift

@@ -1,0 +1,197 @@
+"""A column's cells as moments or durations: plain numbers, H:MM:SS, or dates with times and time zones."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+import pandas
+from numpy.typing import NDArray
+
+from sojourn.io.dates import read_days
+from sojourn.io.layout import MISSING_WORDS
+from sojourn.io.numbers import Floats, read_numbers
+from sojourn.io.tables import Column, Flags
+
+DAY = 86400.0
+Kind = Literal["number", "clock", "dated"]
+
+_STAMP = re.compile(
+    r"(?:(?P<date>\S+|.*?\d)(?:,? +(?:at +)?|T|(?<=\d{4}):))??"
+    r"(?P<clock>-?\d+:\d\d(?::\d\d)?)(?P<fraction>[.,]\d+)?\s*(?P<rest>[^\d:.,].*)?"
+)
+_REST = re.compile(r"(?:([AP])\.?M\.?)?\s*(?:([A-Z]{1,5})??\s*(?:([-+])(\d\d?):?(\d\d)?)?)")
+_DAYS_OF_DURATION = re.compile(r"(\d+) days?")
+_ISO = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d+)?)?")
+_DATE_ALONE = re.compile(r"\d{1,4}([-/.])\d\d?\1\d{1,4}|.*[A-Za-z]{3}.*\d{4}")
+# Hours east of UTC. Names with several meanings, such as IST, are not here.
+_ZONES = {"Z": 0, "UTC": 0, "GMT": 0, "WET": 0, "WEST": 1, "BST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3}
+_ZONES |= {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
+_ZONES |= {"JST": 9, "AEST": 10, "AEDT": 11, "NZST": 12, "NZDT": 13}
+_SAMPLE = 200
+_UNIX_TIMES = 9e8, 2.5e9  # 1998 to 2049
+_SHEET_DAYS = 36_000, 55_000  # much the same years
+_SHEET_DAY_OF_1970 = 25_569
+
+
+@dataclass(frozen=True)
+class Times:
+    """Days and seconds are kept apart, because seconds since 1970 would lose the last decimals."""
+
+    column: Column
+    kind: Kind
+    values: Floats  # plain numbers, or seconds on the clock as written. NaN where blank or unreadable
+    days: Floats | None = None  # since 1970
+    offsets: Floats | None = None  # seconds east of UTC, where zones are written
+    short: Flags | None = None  # cells such as 5:30, which were read as hours and minutes
+
+    def since(self, day: float) -> Floats:
+        """Seconds from that day's midnight, which is UTC's if zones are written."""
+        assert self.days is not None
+        return (self.days - day) * DAY + self.values - (0.0 if self.offsets is None else self.offsets)
+
+    def on(self, days: Floats) -> Times:
+        """Clock times joined to the dates of another column."""
+        return replace(self, kind="dated", days=days, values=np.where(np.isnan(days), np.nan, self.values))
+
+    def as_durations(self, unit: str | None) -> Floats:
+        """Seconds, for a column of clock times. 5:30 alone could be hours or minutes, and `unit` says which."""
+        if self.short is None or not self.short.any() or unit == "h":
+            return self.values
+        if unit is None:
+            spell = self.column.table.reading.spell
+            cure = f"Give {spell('unit', 'h')} or {spell('unit', 'min')}."
+            raise self.column.refusal(int(self.short.argmax()), f"may be hours:minutes or minutes:seconds. {cure}")
+        return np.where(self.short, self.values / 60, self.values)
+
+
+def is_blank(column: Column) -> Flags:
+    if column.is_numeric:
+        return column.cells.isna().to_numpy()
+    codes, texts = column.distinct()
+    return np.array([text.casefold() in MISSING_WORDS for text in texts])[codes]
+
+
+def read_times(column: Column) -> Times:
+    sample = [] if column.is_numeric else [str(cell).strip() for cell in column.cells.dropna().head(_SAMPLE)]
+    sample = [cell for cell in sample if cell.casefold() not in MISSING_WORDS]
+    stamps = sum(bool(_STAMP.fullmatch(cell) or _DATE_ALONE.fullmatch(cell)) for cell in sample)
+    if not column.is_numeric and not sample:
+        stamps = int(column.cells.astype(str).str.contains(r"\d:\d\d").any())
+    if 2 * stamps <= len(sample) - 1 or not stamps:
+        return Times(column, "number", read_numbers(column))
+    return (all(map(_ISO.fullmatch, sample)) and _read_iso(column)) or _read_stamps(column)
+
+
+def with_numbered_dates(times: Times) -> Times:
+    """Moments written as Unix time or as a spreadsheet's day numbers become dates. Other numbers stay as they are."""
+    values, reading = times.values, times.column.table.reading
+    if times.kind != "number" or np.isnan(values).all():
+        return times
+    low, high = np.nanpercentile(values, [1, 99], method="nearest")
+    for unit, per_second in (("s", 1), ("ms", 1000)):
+        if reading.unit in (None, unit) and _UNIX_TIMES[0] <= low / per_second <= high / per_second < _UNIX_TIMES[1]:
+            days, rest = np.divmod(values, DAY * per_second)
+            return Times(times.column, "dated", np.round(rest / per_second, 6), days, np.zeros(len(days)))
+    if not _SHEET_DAYS[0] <= low <= high < min(low + 1000, _SHEET_DAYS[1]):
+        return times
+    if reading.unit == "day":
+        days, rest = np.divmod(values, 1)
+        return Times(times.column, "dated", np.round(rest * DAY, 3), days - _SHEET_DAY_OF_1970)
+    for row in np.flatnonzero(np.abs(np.round(values, 4) - values) > 1e-9)[:1] if reading.unit is None else ():
+        cure = f"If it is, give {reading.spell('unit', 'day')}; if not, its unit, such as {reading.spell('unit', 's')}."
+        raise times.column.refusal(row, f"may be a spreadsheet's number for a date. {cure}")
+    return times
+
+
+def read_dates(column: Column) -> Floats:
+    """Days since 1970, from a column that holds dates. A time of day beside the date is ignored."""
+    codes, texts = column.distinct()
+    dates = [found["date"] or "" if (found := _STAMP.fullmatch(text)) else text for text in texts]
+    return _days(column, codes, dates)
+
+
+def _days(column: Column, codes: NDArray[np.intp], dates: list[str]) -> Floats:
+    days = read_days(dates, column.table.reading, lambda at, cause: column.refusal(int(np.argmax(codes == at)), cause))
+    return days[codes]
+
+
+def _read_iso(column: Column) -> Times | None:
+    """The usual form, which pandas reads many times faster than any other."""
+    try:
+        moments = pandas.to_datetime(column.cells, format="ISO8601", cache=False).to_numpy()
+    except ValueError:
+        return None
+    if moments.dtype.kind != "M":
+        return None
+    days = moments.astype("datetime64[D]")
+    seconds = (moments - days) / np.timedelta64(1, "s")
+    return Times(column, "dated", seconds, np.where(np.isnan(seconds), np.nan, days.astype(np.int64)))
+
+
+def _read_stamps(column: Column) -> Times:
+    """Cells are cut into parts, and each different part is read once: a long log has few dates and zones."""
+    rows, texts = column.distinct()
+    cut = [found.groups("") if (found := _STAMP.fullmatch(text)) else (text, "", "", "") for text in texts]
+    parts = [pandas.factorize(part) for part in np.array(cut, dtype=object).T]
+    (date_of, dates), (clock_of, clocks), (fraction_of, fractions), (rest_of, rests) = (
+        (codes[rows], texts.tolist()) for codes, texts in parts
+    )
+    seconds = np.array([_clock_seconds(clock) for clock in clocks])[clock_of]
+    half_day, offsets = np.array([_half_day_and_offset(rest) for rest in rests])[rest_of].T
+    short = np.array([clock.count(":") == 1 for clock in clocks])[clock_of] & np.isnan(half_day)
+    fraction = np.array([float("0." + text[1:]) for text in fractions])[fraction_of]
+    # 5:30.5 can only be minutes and seconds.
+    seconds = np.where(short & (fraction_of != _index(fractions, "")), seconds / 60, seconds)
+    short &= fraction_of == _index(fractions, "")
+    seconds += np.copysign(fraction, seconds)
+    with np.errstate(invalid="ignore"):
+        twelve_hour = np.where(seconds < 13 * 3600, seconds % (DAY / 2) + half_day, np.nan)
+    seconds = np.where(np.isinf(offsets), np.nan, np.where(np.isnan(half_day), seconds, twelve_hour))
+    whole_days = np.array([_duration_days(date) for date in dates])[date_of]
+    days = _days(column, date_of, dates)
+    if np.count_nonzero(~np.isnan(days)) <= np.count_nonzero(~np.isnan(seconds + whole_days)) / 2:
+        times = Times(column, "clock", seconds + whole_days * DAY, short=short)
+    else:
+        seconds[clock_of == _index(clocks, "")] = 0.0  # a date alone is its midnight
+        is_valid = ~np.isnan(days) & (seconds >= 0) & (seconds <= DAY)
+        times = Times(column, "dated", np.where(is_valid, seconds, np.nan), np.where(is_valid, days, np.nan))
+    return _with_zones(times, offsets)
+
+
+def _with_zones(times: Times, offsets: Floats) -> Times:
+    is_read = ~np.isnan(times.values)
+    if not np.isfinite(offsets[is_read]).any():
+        return times
+    for row in np.flatnonzero(is_read & np.isnan(offsets))[:1]:
+        raise times.column.refusal(row, "has no time zone, though other rows have one. Write them all alike.")
+    return replace(times, offsets=np.where(is_read, offsets, np.nan))
+
+
+def _index(texts: list[str], text: str) -> int:
+    return texts.index(text) if text in texts else -1
+
+
+def _duration_days(text: str) -> float:
+    found = _DAYS_OF_DURATION.fullmatch(text)
+    return float(found[1]) if found else np.nan if text else 0.0
+
+
+def _clock_seconds(clock: str) -> float:
+    if not clock:
+        return np.nan
+    hours, minutes, seconds = map(float, [*clock.lstrip("-").split(":"), "0"][:3])
+    total = 3600 * hours + 60 * minutes + seconds if minutes < 60 and seconds <= 60 else np.nan
+    return -total if clock.startswith("-") else total
+
+
+def _half_day_and_offset(rest: str) -> tuple[float, float]:
+    """What follows a clock time, in seconds: 0 for AM, and the zone. NaN is for absent, and infinity for unreadable."""
+    found = _REST.fullmatch(rest.upper())
+    if not found or (found[2] and found[2] not in _ZONES):
+        return np.nan, np.inf
+    half, zone, sign, hours, minutes = found.groups()
+    offset = float(sign + "1") * (3600 * int(hours) + 60 * int(minutes or 0)) if sign else np.nan
+    return {"A": 0.0, "P": DAY / 2}.get(half, np.nan), 3600.0 * _ZONES[zone] if zone and not sign else offset

@@ -1,0 +1,75 @@
+"""Turns a sheet of an Excel workbook into CSV, so that one reader serves both."""
+
+from __future__ import annotations
+
+import csv
+import datetime
+import io
+import zipfile
+from collections.abc import Collection
+
+import pandas
+
+from sojourn import limits
+from sojourn.errors import InputError, listing, shorten, suggest
+from sojourn.io.layout import folded
+from sojourn.io.reading import Reading
+
+_ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_HEADER_WITHIN = 50  # rows
+
+
+def is_workbook(content: bytes) -> bool:
+    return content.startswith((_ZIP, _OLD_EXCEL))
+
+
+def sheet_as_csv(content: bytes, name: str, expected: Collection[str], reading: Reading) -> bytes:
+    sheets = _read_sheets(content, name)
+    text = io.StringIO()
+    rows = sheets[_choose(sheets, name, expected, reading)].itertuples(index=False, name=None)
+    csv.writer(text).writerows(map(_cell, row) for row in rows)
+    return text.getvalue().encode()
+
+
+def _read_sheets(content: bytes, name: str) -> dict[str, pandas.DataFrame]:
+    from python_calamine import CalamineError
+
+    try:
+        if content.startswith(_ZIP):
+            unpacked = sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(content)).infolist())
+            if unpacked > limits.DATA_BYTES:
+                raise InputError(f"'{name}' unpacks to more than the limit of {limits.DATA_BYTES // 10**6:,} MB.")
+        return pandas.read_excel(
+            io.BytesIO(content), sheet_name=None, header=None, dtype=object, na_filter=False, engine="calamine"
+        )
+    except (CalamineError, zipfile.BadZipFile) as error:
+        raise InputError(f"'{name}' can't be read as a workbook ({error}). Save it again as .xlsx or CSV.") from None
+
+
+def _choose(sheets: dict[str, pandas.DataFrame], name: str, expected: Collection[str], reading: Reading) -> str:
+    if reading.sheet is not None:
+        for title in sheets:
+            if folded(title) == folded(reading.sheet):
+                return title
+        raise InputError(f"'{name}' has no sheet '{shorten(reading.sheet)}'. {suggest(reading.sheet, sheets)}")
+    used = [title for title, sheet in sheets.items() if sheet.size]
+    if not used:
+        raise InputError(f"'{name}' is empty.")
+    wanted = set(map(folded, expected))
+    heads = {title: sheets[title].head(_HEADER_WITHIN).to_numpy().ravel() for title in used}
+    likely = [title for title in used if any(folded(str(cell)) in wanted for cell in heads[title])] or used
+    if len(likely) > 1:
+        cure = f"Choose one, as in {reading.spell('sheet', likely[0])}."
+        raise InputError(f"'{name}' has the sheets {listing(likely)}. {cure}")
+    return likely[0]
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, datetime.timedelta):
+        minutes, seconds = divmod(abs(value.total_seconds()), 60)
+        return f"{'-' * (value.days < 0)}{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:09.6f}"
+    if isinstance(value, float):
+        # The extra zero keeps a stored 1.234 from looking like a thousands separator.
+        return f"{value}0" if len(str(value).partition(".")[2]) == 3 else value
+    # Each row stays on one line, so that a message's line is the sheet's row.
+    return " ".join(value.splitlines()) if isinstance(value, str) else value
