@@ -13,7 +13,6 @@ CASES = {
     folder / name: expected
     for folder in sorted((Path(__file__).parent / "cases").iterdir())
     for name, expected in json.loads((folder / "expected.json").read_text()).items()
-    if folder.name != "steady"
 }
 
 

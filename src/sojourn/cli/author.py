@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 from typing import Annotated
 
 import typer
@@ -12,13 +13,17 @@ from sojourn.errors import InputError, printable
 
 
 def check(model: options.Model, set_: options.Set = None) -> None:
-    """Validate a model, and describe it."""
+    """Validate a model, describe it, and show each station's load."""
     from sojourn.model.validated import validate
     from sojourn.views.description import description
+    from sojourn.views.loads import load_blocks
+    from sojourn.views.terminal import show
 
     plan = validate(options.open_model(model, set_))
-    for line in [*description(plan), "", "The model is valid."]:
+    for line in description(plan):
         print(printable(line))
+    print()
+    show(load_blocks(plan), sys.stdout)
 
 
 def new(

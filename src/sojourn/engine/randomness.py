@@ -17,7 +17,7 @@ class Randomness:
     replication at a time.
     """
 
-    def __init__(self, seed: int) -> None:
+    def __init__(self, seed: int | str) -> None:
         self.seed = seed
         self._generators: dict[str, np.random.Generator] = {}
 

@@ -41,9 +41,9 @@ class Executor:
         self.progress: Progress = progress or (lambda stage, done, total: None)
         self._workers_are_up = False
 
-    def run(self, tasks: Sequence[Task], stage: str) -> Generator[Batch, None, None]:
-        """The batches, in the order of the tasks."""
-        total, done = sum(len(indices) for _, indices in tasks), 0
+    def run(self, tasks: Sequence[Task], stage: str, done: int = 0) -> Generator[Batch, None, None]:
+        """The batches, in the order of the tasks. `done` counts earlier replications, for the progress shown."""
+        total = done + sum(len(indices) for _, indices in tasks)
 
         def report() -> None:
             self.progress(stage, done, total)

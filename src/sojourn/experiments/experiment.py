@@ -24,10 +24,10 @@ LARGEST_BATCH = 256
 @dataclass(frozen=True)
 class Experiment:
     blueprint: Blueprint
-    seed: int
+    seed: int | str
 
     @classmethod
-    def of(cls, plan: Plan, seed: int) -> Experiment:
+    def of(cls, plan: Plan, seed: int | str) -> Experiment:
         return cls(Blueprint.of(plan), seed)
 
     @property

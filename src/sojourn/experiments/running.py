@@ -5,22 +5,25 @@ from __future__ import annotations
 import secrets
 import time
 from collections.abc import Mapping
-from contextlib import closing
+from contextlib import closing, suppress
+from dataclasses import replace
 from typing import Any
 
-from sojourn.errors import InputError
+from sojourn import limits
+from sojourn.errors import NoAnswerError, plain
+from sojourn.experiments import precision as aims
 from sojourn.experiments.execution import Executor, Progress
 from sojourn.experiments.experiment import Experiment, batches
 from sojourn.model.changes import changed, with_run
 from sojourn.model.network import Network
 from sojourn.model.settings import DEFAULT_REPLICATIONS
 from sojourn.model.validated import Plan, require_network, validate
-from sojourn.results.result import Result
+from sojourn.results.result import Precision, Result, SteadyState
 from sojourn.results.sample import Sample
 
 
 class Interrupted(KeyboardInterrupt):
-    """Ctrl-C, with the replications that had finished."""
+    """Ctrl-C. `result` holds the replications that had finished, if any had."""
 
     def __init__(self, result: Result | None) -> None:
         super().__init__()
@@ -51,21 +54,126 @@ def run(
     cores are used when the work repays starting them. No figure depends on it.
     """
     started = time.perf_counter()
-    plan = prepare(model, set, **settings)
-    executor = Executor(jobs, progress)
-    assert plan.network.run.seed is not None
-    if plan.is_steady_state:
-        raise InputError("the model never ends. Give it an until.", ("run",))
-    experiment, sample = Experiment.of(plan, plan.network.run.seed), Sample(keep_replications)
-    wanted = plan.network.run.replications or DEFAULT_REPLICATIONS
-    try:
-        with closing(
-            executor.run([(experiment, indices) for indices in batches(0, wanted)], "Replications")
-        ) as results:
-            for batch in results:
-                sample.add(batch)
-    except KeyboardInterrupt:
-        raise Interrupted(None) from None
-    result = Result.of(experiment.estimator(sample), experiment.seed, 0.0)
+    result = estimate(prepare(model, set, **settings), Executor(jobs, progress), keep_replications)
     result.wall_time = time.perf_counter() - started
     return result
+
+
+def estimate(plan: Plan, executor: Executor, keep_replications: bool = False) -> Result:
+    """Runs a prepared model: to its end, or in steady state if it has none."""
+    seed = plan.network.run.seed
+    assert seed is not None
+    with plan.network.origin.locating():
+        if not plan.is_steady_state:
+            return _Rounds(plan, seed, executor, keep_replications).run()
+        from sojourn.experiments.pilot import Pilot
+
+        pilot = Pilot(plan, seed, executor)
+        while True:
+            bounded, steady_state = pilot.choose()
+            result = _Rounds(bounded, seed, executor, keep_replications, steady_state).run()
+            if not pilot.was_misled(result):
+                return result
+            pilot.events = result.events
+
+
+class _Rounds:
+    """Replications in rounds, whose sizes follow from the figures so far and never from the number of workers."""
+
+    def __init__(
+        self, plan: Plan, seed: int, executor: Executor, keep_rows: bool, steady_state: SteadyState | None = None
+    ) -> None:
+        self.plan = plan
+        self.seed = seed
+        self.executor = executor
+        self.steady_state = steady_state
+        self.experiment = Experiment.of(plan, seed)
+        self.sample = Sample(keep_rows)
+        self.started = time.perf_counter()
+        self.pilot_events = steady_state.pilot_events if steady_state else 0
+
+    def run(self) -> Result:
+        settings = self.plan.network.run
+        total = settings.replications or DEFAULT_REPLICATIONS
+        try:
+            if settings.precision is None and self.steady_state is None:
+                self._add(total)
+                return self._result(None)
+            total = max(total if self.plan.is_random else 0, aims.FEWEST_REPLICATIONS)
+            aims.check_names(self.plan, self.experiment.layout.all_columns(self.plan))
+            budget = aims.budget_of(self.plan)
+            while True:
+                self._add(total)
+                precision = aims.attained(self.experiment.estimator(self.sample))
+                cost = max(self.sample.events / total, aims.REPLICATION_COST)
+                total = aims.next_total(total, precision, self.pilot_events + cost * total, budget, cost)
+                total = min(total, limits.REPLICATIONS)
+                if precision.is_reached or total == self.sample.count:
+                    return self._result(precision)
+        except KeyboardInterrupt:
+            raise Interrupted(self._partial_result(total)) from None
+
+    def _add(self, total: int) -> None:
+        if self.steady_state is not None and self.plan.varying:
+            from sojourn.experiments.stability import require_stable_draws
+
+            require_stable_draws(self.plan, self.seed, range(self.sample.count, total))
+        tasks = [(self.experiment, indices) for indices in batches(self.sample.count, total)]
+        with closing(self.executor.run(tasks, "Replications", self.sample.count)) as results:
+            for batch in results:
+                self.sample = self.sample.plus(batch)
+
+    def _partial_result(self, total: int) -> Result | None:
+        if not self.sample.count:
+            return None
+        result = self._result(None)
+        result.partial = True
+        result.notes.insert(0, f"Partial: interrupted after {self.sample.count:,} of {total:,} replications.")
+        return result
+
+    def _result(self, precision: Precision | None) -> Result:
+        plan, steady_state = self.plan, self.steady_state
+        result = Result.of(self.experiment.estimator(self.sample), self.seed, time.perf_counter() - self.started)
+        result.events += self.pilot_events
+        result.steady_state, result.precision = steady_state, precision
+        result.notes[:0] = [*_choices(plan, steady_state), *_precision_notes(plan, precision)]
+        if not plan.flow.empties:
+            _add_theory(plan, result)
+        return result
+
+
+def _add_theory(plan: Plan, result: Result) -> None:
+    from sojourn.experiments.stability import long_run_remarks
+    from sojourn.theory.assumptions import NoExactMethodError
+    from sojourn.theory.exact import exact_values
+
+    result.notes += long_run_remarks(plan)
+    with suppress(NoExactMethodError, NoAnswerError):
+        for address, value in exact_values(plan, cheap=True).values.items():
+            if address in result:
+                result.estimates[address] = replace(result[address], exact=value)
+
+
+def _choices(plan: Plan, steady_state: SteadyState | None) -> list[str]:
+    if steady_state is None:
+        return []
+    unit = f" {plan.network.time_unit}" if plan.network.time_unit else ""
+    periods = "" if steady_state.period is None else f", in whole periods of {plain(steady_state.period)}"
+    return [
+        f"Steady state: a pilot chose a warm-up of {plain(steady_state.warmup)}{unit}, and then a measured length of "
+        f"{plain(steady_state.length)}{unit} for each replication{periods}."
+    ]
+
+
+def _precision_notes(plan: Plan, precision: Precision | None) -> list[str]:
+    if precision is None or precision.address is None or not plan.is_random:
+        return []
+    asked = f"±{plain(100 * precision.asked)}%"
+    if precision.is_reached:
+        widest = f"{precision.address}, is ±{plain(100 * precision.attained, 3)}%"
+        return [f"Precision: {asked} was asked for, and reached. The widest interval, {widest}."]
+    found = "too rare to measure" if precision.attained == float("inf") else f"±{plain(100 * precision.attained, 3)}%"
+    return [
+        f"The budget of {aims.budget_of(plan):,.0f} events ran out before the precision of {asked} was reached: "
+        f"{precision.address} is {found}. Raise it with --budget, or run.budget."
+    ]

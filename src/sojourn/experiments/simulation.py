@@ -247,10 +247,10 @@ class Simulation:
         accounts = (meter for meter in meters if isinstance(meter, Account))
         met = {(a.label.name, str(a.label.part)) for a in accounts if a.arrivals or any(t.dropped for t in a.tallies)}
         layout = Layout(self.plan, [meter.label for meter in meters], met)
-        maker, sample = BatchMaker(layout, self.plan.horizon.every is not None), Sample()
+        maker = BatchMaker(layout, self.plan.horizon.every is not None)
         with self.plan.network.origin.locating():
             maker.add(run.tallies(self._paused_at))
-        sample.add(maker.finish(self._histograms))
+        sample = Sample().plus(maker.finish(self._histograms))
         return Result.of(Estimator(self.plan, layout, sample, run.scale), self.seed, self._wall_time)
 
 

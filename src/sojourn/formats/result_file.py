@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import csv
+import math
 from collections.abc import Iterable, Mapping
 from typing import Any, TextIO
 
@@ -42,6 +43,11 @@ def result_data(result: Result) -> dict[str, Any]:
             for station, chances in result.occupancy.items()
         },
     }
+    if result.steady_state is not None:
+        data["steady_state"] = result.steady_state._asdict()
+    if (precision := result.precision) is not None:
+        attained = precision.attained if math.isfinite(precision.attained) else None
+        data["precision"] = precision._asdict() | {"attained": attained, "reached": precision.is_reached}
     if result.periods:
         data["intervals"] = [
             period._asdict()

@@ -14,7 +14,7 @@ from sojourn.model.nodes import key
 
 DEFAULT_REPLICATIONS = 30
 DEFAULT_PRECISION = 0.02
-DEFAULT_BUDGET = 1e9
+DEFAULT_BUDGET = 5e8
 
 
 def _time_of_day(text: str) -> str:
@@ -54,7 +54,7 @@ class RunSettings(Keys):
     replications: Whole | None = key("How many independent runs. Default: 30.", ge=1, le=limits.REPLICATIONS)
     confidence: Share = key("The confidence level of the intervals.", 0.95)
     precision: ShareByMetric | None = key("Go on until half-widths are within this share: 2%, or {metric: 2%}.")
-    budget: Amount | None = key("The most events to spend on reaching the precision. Default: 1e9.")
+    budget: Amount | None = key("The most events to spend on reaching the precision. Default: 5e8.")
     seed: Whole | None = key("Makes the run repeatable. Default: fresh, and recorded in the result.", ge=0, lt=2**128)
     ties: Literal["upstream_first", "departures_first"] = key("The order of simultaneous departures.", "upstream_first")
     every: Amount | None = key("Also report by intervals of this length.")

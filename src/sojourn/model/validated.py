@@ -135,6 +135,9 @@ def _plan(network: Network) -> Plan:
     flow = Flow(parts)
     flow.check()
     horizon = _horizon(network, Reader(scope, ("run",)))
+    counted = [*horizon.stop_arrivals, *horizon.stop_departures]
+    if counted and horizon.end == math.inf and not flow.empties and flow.unreached.issuperset(counted):
+        raise InputError(f"no job can reach {listing(counted)}, so the run would never stop.", ("run", "stop"))
     return Plan(network, context, resolver, parts, flow, horizon, tuple(varying))
 
 

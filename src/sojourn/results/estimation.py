@@ -11,8 +11,8 @@ from sojourn.model.distributions import Floats
 from sojourn.model.validated import Plan
 from sojourn.results.histograms import Durations, chance_of_more, merged
 from sojourn.results.intervals import Estimate, as_estimates, bounds
-from sojourn.results.layout import Column, Layout, Table
-from sojourn.results.metrics import METRICS, STANDARD_PERCENTILES, Totals, percentile_name
+from sojourn.results.layout import Column, Layout, Table, has_percentiles, percents_of
+from sojourn.results.metrics import METRICS, Totals, percentile_name
 from sojourn.results.moments import Moments
 from sojourn.results.sample import Sample
 from sojourn.results.subjects import Subject
@@ -31,7 +31,7 @@ class Estimator:
         self.moments = sample.moments
         self.totals = Totals(sample.totals)
         self.confidence = plan.network.run.confidence
-        self.percents = sorted({*STANDARD_PERCENTILES, *(plan.network.run.percentiles or ())})
+        self.percents = percents_of(plan)
 
     def _burst_sizes(self, periods: int = 1) -> tuple[Floats, Floats]:
         """For each subject: the jobs that one unseen spell of trouble is taken to touch, and how long each stays.
@@ -80,7 +80,7 @@ class Estimator:
             classes.setdefault((node, quantity), []).append(job_class)
         for index, subject in enumerate(self.layout.subjects):
             for quantity in ("wait", "response"):
-                if subject.kind in METRICS[quantity].kinds and subject.kind != "copy":
+                if subject.kind in METRICS[quantity].kinds and has_percentiles(Column(subject, quantity)):
                     own = (
                         classes.get((subject.node, quantity), []) if subject.job_class is None else [subject.job_class]
                     )

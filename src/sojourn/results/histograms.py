@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sojourn.model.distributions import Floats
-from sojourn.results.intervals import Estimate, as_estimates, bounds
+from sojourn.results.intervals import Estimate, as_estimates, bounds, lopsided
 from sojourn.results.moments import Moments
 from sojourn.results.student import t_factor
 
@@ -94,8 +94,9 @@ class Durations:
         below, at = (self._share_error(last) for last in (index - 1, index))
         factor = t_factor(self.confidence, observed - 1)
         independent = math.sqrt(share * (1 - share) / self.count)
-        low = self._bin(max(share - factor * max(below, at, independent), 0.0))
-        high = self._bin(min(share + factor * max(below, at, independent), 1.0))
+        half = factor * max(below, at, independent)
+        # The tail's share is skewed like any other amount, and a run that saw too little of it has too small a spread.
+        low, high = self._bin(max(share - half, 0.0)), self._bin(min(share + float(lopsided(1 - share, half)), 1.0))
         if len(self._pooled[0]) == 1:
             return Estimate(value, value, value)
         return Estimate(value, min(self.edges(low)[0], value), max(min(self.edges(high)[1], self.longest), value))

@@ -50,14 +50,21 @@ def _poisson_upper(seen: Floats, confidence: float) -> Floats:
     return upper
 
 
-def _reach(value: Floats, half: Floats, seen: Floats, burst: Floats, moments: Moments, confidence: float) -> Floats:
-    """How far the interval reaches away from 0, for an amount that can't be negative.
+def lopsided(value: Floats | float, half: Floats | float) -> Floats:
+    """How far an interval reaches away from 0, for an amount that can't be negative.
 
-    Such amounts are skewed: a run that is luckily low also has a small spread. So this side gets the second term of
-    the interval on a log scale. An event seen in few replications is treated as a Poisson number of bursts.
+    Such amounts are skewed: a run that is luckily low also has a small spread. So the spread on this side is the one
+    that the run would have had, in proportion, at the far end of the plain interval.
     """
     with np.errstate(divide="ignore", invalid="ignore"):
-        skewed = half * (1 + np.minimum(np.nan_to_num(half / value) / 2, 1.0))
+        reach: Floats = half * (1 + np.minimum(np.nan_to_num(np.divide(half, value)), 1.0))
+    return reach
+
+
+def _reach(value: Floats, half: Floats, seen: Floats, burst: Floats, moments: Moments, confidence: float) -> Floats:
+    """Like `lopsided`, but an event that few replications saw is treated as a Poisson number of bursts."""
+    skewed = lopsided(value, half)
+    with np.errstate(divide="ignore", invalid="ignore"):
         per = moments.y * moments.count
         mean_burst = (value * per + burst) / (seen + 1)
         bursts = _poisson_upper(seen, confidence) * mean_burst / per - value

@@ -11,7 +11,7 @@ from sojourn.engine.fields import FIELDS, MAXIMA, Label
 from sojourn.errors import InputError
 from sojourn.model.distributions import Floats
 from sojourn.model.validated import Plan
-from sojourn.results.metrics import METRICS, Totals
+from sojourn.results.metrics import METRICS, STANDARD_PERCENTILES, Totals, percentile_name
 from sojourn.results.subjects import Subject, subjects
 
 _GROUPS = {
@@ -31,6 +31,15 @@ class Column:
     @property
     def address(self) -> str:
         return f"{self.subject.name}.{self.metric}"
+
+
+def has_percentiles(column: Column) -> bool:
+    """Copies share their histograms, so only their common name has percentiles."""
+    return column.metric in ("wait", "response") and column.subject.kind != "copy"
+
+
+def percents_of(plan: Plan) -> list[float]:
+    return sorted({*STANDARD_PERCENTILES, *(plan.network.run.percentiles or ())})
 
 
 class Table:
@@ -87,6 +96,12 @@ class Layout:
                 ]
                 if fields:
                     self._gathers.append((flat[:, None], starts, np.array(fields), combine))
+
+    def all_columns(self, plan: Plan) -> list[Column]:
+        """Those of the whole run, with the percentiles."""
+        timed = [column for column in self.whole.columns if has_percentiles(column)]
+        names = ((column, percentile_name(column.metric, percent)) for column in timed for percent in percents_of(plan))
+        return self.whole.columns + [Column(column.subject, name) for column, name in names]
 
     def totals(self, values: Floats) -> Floats:
         """From ... x meter x field to ... x subject x field."""

@@ -37,6 +37,27 @@ class Period(NamedTuple):
     label: str  # the time of day if the model has a clock, and otherwise the start
 
 
+class SteadyState(NamedTuple):
+    """What the pilot chose."""
+
+    warmup: float
+    length: float  # measured in each replication
+    period: float | None  # of the timetables
+    pilot_events: int
+
+
+class Precision(NamedTuple):
+    """The half-width, as a share of the value, of the watched figure that was furthest from its target."""
+
+    asked: float
+    attained: float
+    address: str | None
+
+    @property
+    def is_reached(self) -> bool:
+        return self.attained <= self.asked
+
+
 @dataclass(eq=False, repr=False)
 class Result(Mapping[str, Estimate]):
     """Estimates by address, as in `result["Desk.wait"]`, with everything needed to repeat the run."""
@@ -46,7 +67,7 @@ class Result(Mapping[str, Estimate]):
     replications: int
     confidence: float
     simulated_time: float  # the mean over replications, warm-up included
-    events: int  # in all replications
+    events: int  # in all replications, and in any pilot
     wall_time: float  # seconds
     estimates: dict[str, Estimate]
     columns: dict[str, Column]  # what each address refers to
@@ -54,6 +75,8 @@ class Result(Mapping[str, Estimate]):
     periods: list[Period] = field(default_factory=list)
     series: dict[str, list[Estimate]] = field(default_factory=dict)  # one estimate for each period
     occupancy: dict[str, dict[int, Estimate]] = field(default_factory=dict)  # the chance of more than n jobs
+    steady_state: SteadyState | None = None
+    precision: Precision | None = None
     partial: bool = False
     version: str = VERSION
     estimator: Estimator | None = None

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -74,7 +74,7 @@ class BatchMaker:
             cycles = totals.shape[1] // self.cycle if self.cycle else 1
             folded = over_periods(totals.reshape(len(totals), cycles, -1, *totals.shape[2:]), 1)
             moments = Moments.of(*self.layout.by_interval.ratios(folded, cycles))
-            self._by_interval = moments if self._by_interval is None else self._by_interval + moments
+            self._by_interval = _sum(self._by_interval, moments)
 
     def finish(self, histograms: Histograms) -> Batch:
         self._reduce()
@@ -89,9 +89,12 @@ class BatchMaker:
         return Batch(amounts, pers, self._by_interval, over_periods(totals, 0), filled, self._events, self._time)
 
 
-@dataclass
+@dataclass(frozen=True)
 class Sample:
-    """The batches so far. They must come in order, so that rounding is the same however they were run."""
+    """The batches so far. They must come in order, so that rounding is the same however they were run.
+
+    It is immutable, so that Ctrl-C can't catch it with half a batch added.
+    """
 
     keep_rows: bool = False
     count: int = 0
@@ -101,25 +104,32 @@ class Sample:
     moments: Moments | None = None
     by_interval: Moments | None = None
     totals: Floats | None = None
-    groups: list[dict[HistogramKey, Sparse]] = field(default_factory=list)
-    rows: list[Floats] | None = field(default_factory=list)
+    groups: tuple[dict[HistogramKey, Sparse], ...] = ()
+    rows: tuple[Floats, ...] | None = ()
 
-    def add(self, batch: Batch) -> None:
-        moments = Moments.of(batch.amounts, batch.pers)
-        self.moments = moments if self.moments is None else self.moments + moments
-        if batch.by_interval is not None:
-            self.by_interval = batch.by_interval if self.by_interval is None else self.by_interval + batch.by_interval
-        self.totals = batch.totals if self.totals is None else over_periods(np.stack([self.totals, batch.totals]), 0)
-        self.count += batch.size
-        self.events += batch.events
-        self.simulated_time += batch.simulated_time
-        group = self.batches % min(max(HISTOGRAMS_KEPT // max(len(batch.histograms), 1), FEWEST_GROUPS), MOST_GROUPS)
-        self.batches += 1
-        if group == len(self.groups):
-            self.groups.append(batch.histograms)
-        else:
-            self.groups[group] = {key: merged([own, batch.histograms[key]]) for key, own in self.groups[group].items()}
-        if self.rows is not None and (self.keep_rows or self.count * batch.amounts.shape[1] <= MOST_CELLS_KEPT):
-            self.rows.append(np.divide(batch.amounts, batch.pers, out=batch.amounts * np.nan, where=batch.pers > 0))
-        else:
-            self.rows = None
+    def plus(self, batch: Batch) -> Sample:
+        count, rows = self.count + batch.size, None
+        if self.rows is not None and (self.keep_rows or count * batch.amounts.shape[1] <= MOST_CELLS_KEPT):
+            rows = *self.rows, np.divide(batch.amounts, batch.pers, out=batch.amounts * np.nan, where=batch.pers > 0)
+        return Sample(
+            self.keep_rows,
+            count,
+            self.batches + 1,
+            self.events + batch.events,
+            self.simulated_time + batch.simulated_time,
+            _sum(self.moments, Moments.of(batch.amounts, batch.pers)),
+            _sum(self.by_interval, batch.by_interval),
+            batch.totals if self.totals is None else over_periods(np.stack([self.totals, batch.totals]), 0),
+            self._groups_with(batch.histograms),
+            rows,
+        )
+
+    def _groups_with(self, histograms: dict[HistogramKey, Sparse]) -> tuple[dict[HistogramKey, Sparse], ...]:
+        place = self.batches % min(max(HISTOGRAMS_KEPT // max(len(histograms), 1), FEWEST_GROUPS), MOST_GROUPS)
+        if place < len(self.groups):
+            histograms = {key: merged([own, histograms[key]]) for key, own in self.groups[place].items()}
+        return *self.groups[:place], histograms, *self.groups[place + 1 :]
+
+
+def _sum(first: Moments | None, second: Moments | None) -> Moments | None:
+    return first + second if first and second else first or second

@@ -13,7 +13,7 @@ from sojourn.model.foreign import mean_of
 from sojourn.model.plan import Parts, SourcePlan
 from sojourn.model.validated import Plan
 
-ONCE_SAMPLES = 400
+ONCE_SAMPLES = 2000
 TITLES = {"classes": "Class", "sources": "Source", "stations": "Station", "joins": "Join"}
 
 
@@ -37,8 +37,9 @@ def mean_notes(plan: Plan, parts: Parts | None = None) -> dict[KeyPath, str]:
     means = _means(parts or plan.parts)
     if parts is None and plan.varying:
         dice = Dice(np.random.default_rng(0))
+        samples_wanted = max(ONCE_SAMPLES // len(plan.varying), 50)
         listed = any("sequence" in str(draw.written) for draw in plan.realize(lambda _: Dice(dice.rng), 0)[1])
-        samples = [_means(plan.realize(lambda _: Dice(dice.rng), 0)[0]) for _ in range(1 if listed else ONCE_SAMPLES)]
+        samples = [_means(plan.realize(lambda _: Dice(dice.rng), 0)[0]) for _ in range(1 if listed else samples_wanted)]
         for path in means:
             values = [sample[path][0] for sample in samples if path in sample]
             if len(set(values)) > 1:

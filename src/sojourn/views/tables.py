@@ -46,6 +46,8 @@ class _Tables:
 
     def says_something(self, subject: Subject, metric: str) -> bool:
         """A figure that has to be 0, because the model lacks the feature behind it, is left out."""
+        if metric == "arrivals" and self.result.steady_state and not self.result.periods:
+            return False  # it would only reflect the length that the pilot chose
         estimate = self.result.get(f"{subject.name}.{metric}")
         if estimate is None or estimate.value is None:
             return estimate is not None and metric in ("wait", "response") and "jobs" in subject.features
@@ -69,7 +71,8 @@ class _Tables:
         for metric in own:
             estimate, unit = self.result[f"{subject.name}.{metric}"], unit_of(metric)
             rows.append([self.label(metric), *parts(estimate, unit), exact_figure(estimate.exact, unit)])
-        headers = [subject.name, "estimate", f"{plain(100 * self.result.confidence)}% interval", "exact"]
+        exact = "exact" if self.result.steady_state else "exact, in steady state"
+        headers = [subject.name, "estimate", f"{plain(100 * self.result.confidence)}% interval", exact]
         return terminal.table(headers, rows)
 
     def overview(self, title: str, subjects: Sequence[Subject], kind: str) -> Iterator[RenderableType]:

@@ -1,0 +1,168 @@
+"""Chooses the warm-up and the run length for a steady-state question, or finds that there is no steady state."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, replace
+from typing import NoReturn
+
+import numpy as np
+
+from sojourn import limits
+from sojourn.errors import NoAnswerError, plain
+from sojourn.experiments.execution import Executor
+from sojourn.experiments.experiment import Experiment
+from sojourn.experiments.precision import budget_of, is_watched, tightest_share
+from sojourn.experiments.settling import Settling, relative_variance, settling
+from sojourn.experiments.stability import require_stable, require_stable_draws
+from sojourn.experiments.timescales import common_period, intervals_per_period, most_jobs_without_growth, shortest_pilot
+from sojourn.model.distributions import Floats
+from sojourn.model.plan import Horizon
+from sojourn.model.validated import Plan
+from sojourn.results.layout import Column
+from sojourn.results.result import Result, SteadyState
+from sojourn.results.student import t_factor
+
+REPLICATIONS = 10
+MOST_INTERVALS = 100
+FEWEST_INTERVALS = 20
+LENGTHENING = 3
+STRAIGHT_GROWTH = 1.8
+PLANNED_REPLICATIONS = 60  # the length is chosen so that about this many reach the precision
+LENGTH_PER_WARMUP = 5
+FEWEST_EVENTS_WITHOUT_CHANCE = 300_000
+
+
+def round_up(number: float) -> float:
+    """To two digits, so that the choice reads well."""
+    unit = 10.0 ** (math.floor(math.log10(number)) - 1)
+    return float(f"{math.ceil(number / unit - 1e-9) * unit:.2g}")
+
+
+@dataclass(frozen=True)
+class Trial:
+    """The pilot's replications at one length."""
+
+    interval: float
+    columns: list[Column]
+    amounts: Floats  # replication x interval x column
+    pers: Floats
+    events: int
+
+    @property
+    def length(self) -> float:
+        return self.interval * int(self.amounts.shape[1])
+
+    @property
+    def crowds(self) -> list[int]:
+        """The columns that count jobs, which is where a transient or growth shows."""
+        return [i for i, c in enumerate(self.columns) if c.metric in ("jobs", "queue") and c.subject.kind != "source"]
+
+
+class Pilot:
+    def __init__(self, plan: Plan, seed: int, executor: Executor) -> None:
+        self.plan = plan
+        self.seed = f"{seed} pilot"  # so that the measured replications are fresh
+        self.executor = executor
+        self.period = common_period(plan)
+        self.cycle = intervals_per_period(plan, self.period)
+        self.loads = {load.name: load for load in require_stable(plan)}
+        self.length = shortest_pilot(plan)
+        self.events = 0
+        self.crowds: dict[str, tuple[float, float]] = {}  # each station's mean jobs, and its standard error
+
+    def choose(self) -> tuple[Plan, SteadyState]:
+        """Lengthens the pilot until every series has settled."""
+        require_stable_draws(self.plan, self.seed, range(REPLICATIONS))
+        growing: set[int] = set()
+        earlier_events = 0
+        while True:
+            trial = self._try()
+            verdict = settling(trial.amounts[..., trial.crowds] / trial.interval)
+            if verdict.settled.all():
+                return self._choice(trial, verdict)
+            straight = verdict.all_rise & (verdict.growth > STRAIGHT_GROWTH)
+            earlier, growing = growing, set(np.flatnonzero(straight).tolist())
+            crowd = most_jobs_without_growth(self.plan)
+            certain = [i for i in growing if verdict.level[i] > crowd * (1 if i in earlier else 100)]
+            # Retries make a longer pilot dearer than in proportion.
+            next_cost = trial.events * max(LENGTHENING, trial.events / (earlier_events or math.inf))
+            if (certain and not self._is_stable()) or self.events + next_cost > budget_of(self.plan) / 2:
+                self._give_up(trial, verdict)
+            earlier_events, self.length = trial.events, trial.length * LENGTHENING
+
+    def _is_stable(self) -> bool:
+        return all(load.verdict == "stable" for load in self.loads.values())
+
+    def _try(self) -> Trial:
+        count, interval = MOST_INTERVALS, round_up(self.length / MOST_INTERVALS)
+        if self.period is not None:
+            interval = self.period * math.ceil(self.length / MOST_INTERVALS / self.period)
+            count = min(max(4 * math.ceil(self.length / interval / 4), FEWEST_INTERVALS), MOST_INTERVALS)
+        experiment = Experiment.of(self.plan.over(Horizon(stop_time=count * interval, every=interval)), self.seed)
+        tasks = [(experiment, range(index, index + 1)) for index in range(REPLICATIONS)]
+        batches = list(self.executor.run(tasks, f"Pilot to time {plain(count * interval)}"))
+        series = [batch.by_interval for batch in batches if batch.by_interval is not None]
+        events = sum(batch.events for batch in batches)
+        self.events += events
+        amounts, pers = np.array([each.x for each in series]), np.array([each.y for each in series])
+        return Trial(interval, experiment.layout.by_interval.columns, amounts, pers, events)
+
+    def _give_up(self, trial: Trial, verdict: Settling) -> NoReturn:
+        columns = [trial.columns[index] for index in trial.crowds]
+        unsettled = np.where(verdict.settled | [c.subject.kind == "system" for c in columns], -1, verdict.level)
+        worst = int(unsettled.argmax() if unsettled.max() >= 0 else (~verdict.settled).argmax())
+        node = self.plan.parts.nodes.get(columns[worst].subject.node)
+        load = self.loads.get(columns[worst].subject.node)
+        if load is None or load.load is None:
+            load = max(self.loads.values(), key=lambda each: each.load or 0.0, default=None)
+        about = "" if load is None or load.is_exact else "about "
+        known = f" The load at {load.name} is {about}{plain(load.load, 3)}." if load and load.load else ""
+        seen = f"{plain(verdict.level[worst], 2)} jobs by time {plain(trial.length)}"
+        if verdict.all_rise[worst] and verdict.growth[worst] > STRAIGHT_GROWTH and not self._is_stable():
+            cause = f"it is overloaded, so there is no steady state: its queue keeps growing, to {seen}.{known}"
+            cure = "Add servers, let jobs leave, or give the run an until."
+        else:
+            cause = f"no steady state was found within the budget: it had not settled, at {seen}.{known}"
+            cure = "Lower the load, raise run.budget, or give the run an until."
+        raise NoAnswerError(f"{cause} {cure}", node.path if node else ())
+
+    def _choice(self, trial: Trial, verdict: Settling) -> tuple[Plan, SteadyState]:
+        plan, intervals = self.plan, trial.amounts.shape[1]
+        amounts, pers = trial.amounts[:, intervals // 4 :], trial.pers[:, intervals // 4 :]
+        for index, column in enumerate(trial.columns):
+            if column.metric == "jobs" and column.subject.kind == "station":
+                means = amounts[:, :, index].mean(1) / trial.interval
+                self.crowds[column.address] = float(means.mean()), float(means.std(ddof=1) / math.sqrt(len(means)))
+        watched = [index for index, column in enumerate(trial.columns) if is_watched(plan, column)]
+        variance = relative_variance(amounts[..., watched], pers[..., watched], intervals // 20).max(initial=0.0)
+        factor = t_factor(plan.network.run.confidence, PLANNED_REPLICATIONS - 1)
+        planned = max(PLANNED_REPLICATIONS, plan.network.run.replications or 0)
+        length = variance * (factor / tightest_share(plan)) ** 2 / planned * trial.interval
+        events_per_time = max(trial.events / REPLICATIONS / trial.length, 1e-300)
+        length = min(length, (budget_of(plan) - self.events) / planned / events_per_time)
+        if not plan.is_random:
+            # Nothing averages out the window's two ends, and no interval would show them, so they are made negligible.
+            length = max(length, FEWEST_EVENTS_WITHOUT_CHANCE / events_per_time * (trial.events > 1000))
+        warmup = verdict.warmup * trial.interval
+        warmup, length = (
+            max(self._whole(warmup), plan.horizon.warmup),
+            self._whole(max(length, LENGTH_PER_WARMUP * warmup)),
+        )
+        if self.period is not None:
+            warmup = self._whole(warmup)
+            length = min(length, self.period * (limits.INTERVALS // self.cycle)) if self.cycle else length
+        horizon = replace(plan.horizon, warmup=warmup, until=warmup + length)
+        return plan.over(horizon, self.cycle), SteadyState(warmup, length, self.period, self.events)
+
+    def _whole(self, time: float) -> float:
+        return round_up(time) if self.period is None else self.period * math.ceil(time / self.period - 1e-9)
+
+    def was_misled(self, result: Result) -> bool:
+        """Whether the longer replications found far more jobs than the pilot did. If so, it must look again."""
+        for address, (mean, error) in self.crowds.items():
+            found = result[address].low or 0.0
+            if found > 1.5 * (mean + 5 * error) and found > 1 and result.steady_state is not None:
+                self.length = LENGTHENING * max(self.length, result.steady_state.warmup + result.steady_state.length)
+                return True
+        return False
