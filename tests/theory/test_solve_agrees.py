@@ -11,6 +11,7 @@ import pytest
 
 import sojourn
 from sojourn import Network
+from support import assert_agrees
 
 COUNT = int(os.environ.get("SOJOURN_GENERATED_MODELS", "24"))
 CLASSES = ["a", "b", "c"]
@@ -133,3 +134,32 @@ def test_solve_and_run_agree(seed):
         tight += estimate.half_width <= 0.05 * exact.value + 1e-3
     assert wrong == []
     assert tight > 0.7 * len(solution)
+
+
+def test_closed_jobs_on_copies_and_jobs_that_only_pass_through():
+    network = Network(
+        classes={"user": {"reference": "Think"}, "visitor": {}},
+        stations={
+            "Lobby": {"service": 1, "initial": {"visitor": 3}},
+            "Think": {"service": "exponential(mean=2)", "copies": 3, "initial": {"user": 2}, "to": "Cpu"},
+            "Cpu": {"service": "exponential(mean=1.5)", "servers": 2, "to": "Think"},
+        },
+    )
+    solution = sojourn.solve(network)
+    result = sojourn.run(network, seed=1, replications=20, warmup=200, until=20_000, jobs=1)
+    for address in ("system.jobs", "system[user].response", "Think.jobs", "Think#2.wait", "Cpu.wait_p90"):
+        assert_agrees(result[address], solution[address].value)
+    assert solution["Lobby.jobs"].value == 0
+
+
+def test_priorities_at_several_servers():
+    network = Network(
+        classes={"a": {}, "b": {"priority": 1}},
+        sources={"In": {"rate": 2, "class": {"a": 0.4, "b": 0.6}, "to": "Desk"}},
+        stations={"Desk": {"servers": 3, "service": "exponential(mean=1)"}},
+    )
+    solution = sojourn.solve(network)
+    result = sojourn.run(network, seed=1, replications=20, warmup=200, until=20_000, jobs=1)
+    assert solution.method == "M/M/c with priorities (Cobham)"
+    for address in ("Desk[a].wait", "Desk[b].wait", "Desk.waited_fraction", "Desk[a].jobs_on_arrival"):
+        assert_agrees(result[address], solution[address].value)
