@@ -113,7 +113,7 @@ class NodeView:
 
     @property
     def busy_time(self) -> float:
-        now = self._network._world.now
+        now = self._network._ticks
         return sum(staffing.read(now, False).busy for staffing in self._staffings) / self._network._scale
 
     @property
@@ -132,11 +132,16 @@ class NetworkView(Mapping[str, NodeView]):
         self._places = places
         self._pools = pools
         self._meters = meters
+        self._paused_at = 0.0  # a pause may fall between two events
         self._views: dict[str, NodeView] = {}
 
     @property
     def now(self) -> float:
-        return self._world.now / self._scale
+        return self._ticks / self._scale
+
+    @property
+    def _ticks(self) -> float:
+        return max(self._world.now, self._paused_at)
 
     def free_units(self, pool: str) -> int:
         if pool not in self._pools:

@@ -33,6 +33,8 @@ class Replication:
         interactive: bool = False,
     ) -> None:
         plan, horizon = blueprint.plan, blueprint.plan.horizon
+        if horizon.stagger:
+            horizon = horizon.staggered(randomness.dice("stagger", index).rng.random())
         self.scale = blueprint.scale
         self.parts, self.once_draws = plan.realize(partial(randomness.dice, replication=index), index)
         self.world = World(plan.network.run.max_jobs, interactive)

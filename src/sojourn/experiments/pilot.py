@@ -67,7 +67,7 @@ class Pilot:
         self.period = common_period(plan)
         self.cycle = intervals_per_period(plan, self.period)
         self.loads = {load.name: load for load in require_stable(plan)}
-        self.length = shortest_pilot(plan)
+        self.length = self.shortest = shortest_pilot(plan)
         self.events = 0
         self.crowds: dict[str, tuple[float, float]] = {}  # each station's mean jobs, and its standard error
 
@@ -142,7 +142,7 @@ class Pilot:
         events_per_time = max(trial.events / REPLICATIONS / trial.length, 1e-300)
         length = min(length, (budget_of(plan) - self.events) / planned / events_per_time)
         if not plan.is_random:
-            # Nothing averages out the window's two ends, and no interval would show them, so they are made negligible.
+            # Only the window's two ends keep such figures from being exact, and it costs little to dwarf them.
             length = max(length, FEWEST_EVENTS_WITHOUT_CHANCE / events_per_time * (trial.events > 1000))
         warmup = verdict.warmup * trial.interval
         warmup, length = (
@@ -152,7 +152,12 @@ class Pilot:
         if self.period is not None:
             warmup = self._whole(warmup)
             length = min(length, self.period * (limits.INTERVALS // self.cycle)) if self.cycle else length
-        horizon = replace(plan.horizon, warmup=warmup, until=warmup + length)
+        # Fixed times, such as maintenance every 5,000 hours, keep replications in step. Their windows would then all
+        # cut the cycle at the same place, and share a bias that no interval could show.
+        stagger = max(warmup, min(length, self.shortest / 2))
+        horizon = replace(
+            plan.horizon, warmup=warmup, until=warmup + length, stagger=stagger, stagger_step=self.period or 0.0
+        )
         return plan.over(horizon, self.cycle), SteadyState(warmup, length, self.period, self.events)
 
     def _whole(self, time: float) -> float:

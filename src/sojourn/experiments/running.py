@@ -160,8 +160,8 @@ def _choices(plan: Plan, steady_state: SteadyState | None) -> list[str]:
     unit = f" {plan.network.time_unit}" if plan.network.time_unit else ""
     periods = "" if steady_state.period is None else f", in whole periods of {plain(steady_state.period)}"
     return [
-        f"Steady state: a pilot chose a warm-up of {plain(steady_state.warmup)}{unit}, and then a measured length of "
-        f"{plain(steady_state.length)}{unit} for each replication{periods}."
+        f"Steady state: a pilot chose a warm-up of {plain(steady_state.warmup)}{unit} or more, and then a measured "
+        f"length of {plain(steady_state.length)}{unit} for each replication{periods}."
     ]
 
 

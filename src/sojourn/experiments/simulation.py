@@ -66,7 +66,6 @@ class Simulation:
         self.plan, self._criteria = _with_criteria(plan, stop)
         self.seed = plan.network.run.seed if rng is None else None
         self._histograms = Histograms()
-        self._paused_at = 0.0
         self._settled: Result | None = None
         self._state = "ready"
         self._wall_time = 0.0
@@ -100,7 +99,7 @@ class Simulation:
 
     @property
     def clock(self) -> float:
-        return max(self._world.now, self._paused_at) / self._run.scale
+        return self.network.now
 
     @property
     def events_processed(self) -> int:
@@ -212,7 +211,7 @@ class Simulation:
 
     def _reach_the_end(self) -> None:
         if self._driver.end < math.inf and not self._driver.is_cut and self._driver.is_over():
-            self._paused_at = self._driver.end
+            self.network._paused_at = self._driver.end
 
     def run(self, until: float | None = None) -> Result:
         """Runs to the end, or pauses after the events at time `until`. Pausing changes no figure."""
@@ -234,7 +233,7 @@ class Simulation:
         if not self._driver.is_cut and pause < (
             self._driver.end if self._driver.end < math.inf else -1 if self.ended else math.inf
         ):
-            self._paused_at = pause
+            self.network._paused_at = pause
         return self.result()
 
     def result(self) -> Result:
@@ -249,7 +248,7 @@ class Simulation:
         layout = Layout(self.plan, [meter.label for meter in meters], met)
         maker = BatchMaker(layout, self.plan.horizon.every is not None)
         with self.plan.network.origin.locating():
-            maker.add(run.tallies(self._paused_at))
+            maker.add(run.tallies(self.network._paused_at))
         sample = Sample().plus(maker.finish(self._histograms))
         return Result.of(Estimator(self.plan, layout, sample, run.scale), self.seed, self._wall_time)
 

@@ -7,7 +7,7 @@ import math
 from collections.abc import Iterable, Mapping
 from typing import Any, TextIO
 
-from sojourn.errors import InputError
+from sojourn.errors import InputError, printable
 from sojourn.formats.model_file import to_data
 from sojourn.results.intervals import Estimate
 from sojourn.results.result import Result
@@ -65,9 +65,9 @@ def result_rows(result: Result) -> list[dict[str, Any]]:
 
 def as_cell(value: object) -> object:
     """A spreadsheet runs text that starts like a formula, and shows it as text after an apostrophe."""
-    if (isinstance(value, str) and value.lstrip()[:1] in ("=", "+", "-", "@")) or str(value)[:1] in ("\t", "\r"):
-        return f"'{value}"
-    return value
+    if not isinstance(value, str):
+        return value
+    return ("'" if value.lstrip()[:1] in ("=", "+", "-", "@") else "") + printable(value)
 
 
 def write_csv(rows: Iterable[Mapping[str, Any]], file: TextIO, columns: Iterable[str] | None = None) -> None:

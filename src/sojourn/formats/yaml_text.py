@@ -123,12 +123,18 @@ def parse_yaml(source: bytes | str) -> tuple[Any, dict[KeyPath, int]]:
         mark = error.context_mark if "flow" in (error.context or "") or "simple key" in (error.context or "") else None
         mark = mark or error.problem_mark
         problem = " ".join(filter(None, [error.context, error.problem]))
-        raise InputError(f"this is not valid YAML ({problem}). {_cure(problem)}", line=mark and mark.line + 1) from None
+        raise InputError(
+            f"this is not valid YAML ({problem}). {_cure(problem, source)}", line=mark and mark.line + 1
+        ) from None
     except (YAMLError, AssertionError, OverflowError, UnicodeError) as error:
         raise InputError(f"this is not valid YAML ({shorten(str(error))}).") from None
 
 
-def _cure(problem: str) -> str:
+def _cure(problem: str, source: bytes | str) -> str:
+    if "\N{NO-BREAK SPACE}".encode() in (source if isinstance(source, bytes) else source.encode(errors="replace")):
+        return "The file holds no-break spaces, as text copied from a web page may. Retype them as plain spaces."
+    if "'`'" in problem:
+        return "Remove the ``` lines around the model."
     if re.search(r"'\\t'|tab", problem):
         return "Indent with spaces, not tabs."
     if "flow" in problem:

@@ -15,6 +15,8 @@ NAMED_SECTIONS = ("sources", "stations", "joins", "classes")
 
 def changed(network: Network, changes: Mapping[str, Any]) -> Network:
     """A copy with each change made. A change names a parameter, a pool, or a path such as `Tellers.servers`."""
+    if not isinstance(changes, Mapping) or not all(isinstance(address, str) for address in changes):
+        raise InputError('it must map names to values, as in {"Desk.servers": 3}.', ("set",))
     data = network.written()
     lines = dict(network.origin.lines)
     for address, value in changes.items():

@@ -17,7 +17,7 @@ from sojourn.model.expression import Expression, Text, expression
 from sojourn.model.keys import EXIT, SYSTEM, Amount, Keys, Name
 from sojourn.model.nodes import JobClass, Join, Node, Source, Station, empty_as_no_keys, key
 from sojourn.model.reader import Reader
-from sojourn.model.scope import Context, Scope
+from sojourn.model.scope import Context, Scope, standard_unit
 from sojourn.model.settings import RunSettings, Whole
 
 FORMAT = 1
@@ -88,7 +88,9 @@ class Network(Keys):
 
     format: Annotated[Whole, AfterValidator(_supported)] = key("The version of the file format.", FORMAT)
     name: Name | None = key("A title for the model.")
-    time_unit: Name | None = key("The unit of every plain time. With ms, s, min, h or day, other units convert.")
+    time_unit: Annotated[Name, AfterValidator(standard_unit)] | None = key(
+        "The unit of every plain time. With ms, s, min, h or day, other units convert."
+    )
     parameters: dict[Name, Amount] = section("Names for numbers, distributions and timetables.")
     classes: Annotated[dict[Name, JobClass], BeforeValidator(empty_as_no_keys)] = section("The kinds of job.")
     pools: dict[Name, Amount] = section("Shared resources: {name: units}, a number or a timetable.")

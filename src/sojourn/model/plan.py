@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from sojourn.errors import KeyPath
@@ -203,6 +203,14 @@ class Horizon:
     stop_arrivals: Mapping[str, int] = field(default_factory=dict)
     stop_departures: Mapping[str, int] = field(default_factory=dict)
     every: float | None = None
+    # Each replication's window is later by a random part of `stagger`, in whole `stagger_steps` if that is above 0.
+    stagger: float = 0.0
+    stagger_step: float = 0.0
+
+    def staggered(self, uniform: float) -> Horizon:
+        delay = uniform * self.stagger
+        delay = self.stagger_step * math.floor(delay / self.stagger_step) if self.stagger_step else delay
+        return replace(self, warmup=self.warmup + delay, until=self.until + delay)
 
     @property
     def end(self) -> float:

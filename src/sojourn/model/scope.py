@@ -24,7 +24,21 @@ Value = float | Distribution | Timetable | JobFunction | Floats | list[Any] | st
 
 MILLISECONDS = {"second": 1e3, "minute": 6e4, "hour": 3.6e6, "day": 8.64e7, "week": 6.048e8}
 TIME_UNITS = {"ms": 1.0, "s": 1e3, "min": 6e4, "h": 3.6e6, "day": 8.64e7}
+UNIT_SPELLINGS = {
+    "ms": ("msec", "millisecond"),
+    "s": ("sec", "second"),
+    "min": ("minute",),
+    "h": ("hr", "hour"),
+    "day": ("d",),
+}
 EXTREMES: dict[str, Callable[[list[float]], float]] = {"min": min, "max": max}
+
+
+def standard_unit(unit: str) -> str:
+    """The short name of a unit that converts, however it was spelled. Any other unit is only a label."""
+    word = unit.strip().lower().rstrip(".")
+    spelled = (short for short, others in UNIT_SPELLINGS.items() if {short, *others} & {word, word.removesuffix("s")})
+    return next(spelled, unit)
 
 
 @dataclass
@@ -112,7 +126,8 @@ class Scope:
             return self._parameter(name)
         if name in MILLISECONDS:
             if unit not in TIME_UNITS:
-                raise InputError(f"'{name}' needs the model's time_unit to be ms, s, min, h or day.")
+                found = f"'{shorten(unit)}'" if unit else "not given"
+                raise InputError(f"'{name}' needs the model's time_unit to be ms, s, min, h or day, but it is {found}.")
             return MILLISECONDS[name] / TIME_UNITS[unit]
         if name == "inf":
             return math.inf

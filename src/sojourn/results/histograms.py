@@ -96,7 +96,10 @@ class Durations:
         independent = math.sqrt(share * (1 - share) / self.count)
         half = factor * max(below, at, independent)
         # The tail's share is skewed like any other amount, and a run that saw too little of it has too small a spread.
-        low, high = self._bin(max(share - half, 0.0)), self._bin(min(share + float(lopsided(1 - share, half)), 1.0))
+        low, high = (
+            self._bin(max(share - half, 0.0)),
+            self._bin(min(share + float(lopsided(1 - share, half, 1.0)), 1.0)),
+        )
         if len(self._pooled[0]) == 1:
             return Estimate(value, value, value)
         return Estimate(value, min(self.edges(low)[0], value), max(min(self.edges(high)[1], self.longest), value))

@@ -13,6 +13,7 @@ from sojourn.model.distributions import Floats
 from sojourn.results.moments import Moments
 from sojourn.results.student import t_factor
 
+SKEW = 1.5  # enough for the mean wait of a busy day, whose skewness across days is about 2.5
 RARE_BELOW = 10  # replications that saw the event
 
 
@@ -50,20 +51,20 @@ def _poisson_upper(seen: Floats, confidence: float) -> Floats:
     return upper
 
 
-def lopsided(value: Floats | float, half: Floats | float) -> Floats:
+def lopsided(value: Floats | float, half: Floats | float, skew: float) -> Floats:
     """How far an interval reaches away from 0, for an amount that can't be negative.
 
-    Such amounts are skewed: a run that is luckily low also has a small spread. So the spread on this side is the one
-    that the run would have had, in proportion, at the far end of the plain interval.
+    Such amounts are skewed: a run that is luckily low also has a small spread. So this side is stretched in step with
+    the relative half-width, which leaves a tight interval as it was.
     """
     with np.errstate(divide="ignore", invalid="ignore"):
-        reach: Floats = half * (1 + np.minimum(np.nan_to_num(np.divide(half, value)), 1.0))
+        reach: Floats = half * (1 + skew * np.minimum(np.nan_to_num(np.divide(half, value)), 1.0))
     return reach
 
 
 def _reach(value: Floats, half: Floats, seen: Floats, burst: Floats, moments: Moments, confidence: float) -> Floats:
     """Like `lopsided`, but an event that few replications saw is treated as a Poisson number of bursts."""
-    skewed = lopsided(value, half)
+    skewed = lopsided(value, half, SKEW)
     with np.errstate(divide="ignore", invalid="ignore"):
         per = moments.y * moments.count
         mean_burst = (value * per + burst) / (seen + 1)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
@@ -24,15 +24,18 @@ class Moments:
     with_some: Floats  # how many replications had x above 0
     with_less: Floats  # how many had x below y
     observed: Floats  # how many had y above 0
+    y_after_the_end: Floats | float = 0.0  # 1 for a plain count, which is 0 there and not unobserved
 
     @classmethod
-    def of(cls, x: Floats, y: Floats) -> Moments:
+    def of(cls, x: Floats, y: Floats, y_after_the_end: Floats | float = 0.0) -> Moments:
         """From one row per replication."""
         # Measuring from the first row keeps the mean of identical rows exact, and their spread exactly 0.
         mean_x, mean_y = x[0] + (x - x[0]).mean(0), y[0] + (y - y[0]).mean(0)
         dx, dy = x - mean_x, y - mean_y
         counts = (np.count_nonzero(test, axis=0) * 1.0 for test in (x > 0, x < y * (1 - ROUNDING), y > 0))
-        return cls(len(x), mean_x, mean_y, (dx * dx).sum(0), (dx * dy).sum(0), (dy * dy).sum(0), *counts)
+        return cls(
+            len(x), mean_x, mean_y, (dx * dx).sum(0), (dx * dy).sum(0), (dy * dy).sum(0), *counts, y_after_the_end
+        )
 
     def __add__(self, other: Moments) -> Moments:
         length = max(len(self.x), len(other.x))
@@ -50,14 +53,18 @@ class Moments:
             a.with_some + b.with_some,
             a.with_less + b.with_less,
             a.observed + b.observed,
+            a.y_after_the_end,
         )
 
     def _lengthened(self, length: int) -> Moments:
         """A replication that ended early had nothing in the later intervals."""
         if len(self.x) == length:
             return self
-        arrays = (getattr(self, field.name) for field in fields(self)[1:])
-        return Moments(self.count, *(np.pad(array, ((0, length - len(array)), (0, 0))) for array in arrays))
+        nothing = np.zeros((length - len(self.x), self.x.shape[1]))
+        y, counted = nothing + self.y_after_the_end, (nothing + self.y_after_the_end) * self.count
+        later = Moments(self.count, nothing, y, nothing, nothing, nothing, nothing, counted, counted)
+        names = [field.name for field in fields(self)[1:-1]]
+        return replace(self, **{name: np.concatenate([getattr(self, name), getattr(later, name)]) for name in names})
 
     def ratio(self) -> Floats:
         """NaN where nothing was observed."""

@@ -71,9 +71,10 @@ class BatchMaker:
         totals = self.layout.totals(values)
         self._totals.append(over_periods(totals, 1))
         if self.with_intervals:
+            table = self.layout.by_interval
             cycles = totals.shape[1] // self.cycle if self.cycle else 1
             folded = over_periods(totals.reshape(len(totals), cycles, -1, *totals.shape[2:]), 1)
-            moments = Moments.of(*self.layout.by_interval.ratios(folded, cycles))
+            moments = Moments.of(*table.ratios(folded, cycles), table.is_plain_count)
             self._by_interval = _sum(self._by_interval, moments)
 
     def finish(self, histograms: Histograms) -> Batch:

@@ -118,6 +118,8 @@ class _Tables:
             rows = [
                 [period.label, *(with_interval(series[f"{station.name}.{m}"][index], unit_of(m)) for m in shown)]
                 for index, period in enumerate(self.result.periods)
+                # Figures from the one replication that ran longest would look exact, having no interval.
+                if self.result.replications == 1 or series[f"{station.name}.queue"][index].low is not None
             ]
             yield terminal.table([station.name, *shown], rows)
 
