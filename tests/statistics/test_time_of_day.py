@@ -1,0 +1,67 @@
+import math
+
+import pytest
+
+import sojourn
+from support import assert_agrees, command, model
+
+BY_HAND = """
+time_unit: min
+sources: {In: {times: [0, 20, 30, 60], to: Desk}}
+stations: {Desk: {service: 25, target_wait: 10}}
+run: {until: 60, clock: "23:45", replications: 1}
+"""
+
+
+def test_jobs_belong_to_the_interval_in_which_they_arrived():
+    result = sojourn.run(model(BY_HAND), every=30)
+    series = {address: [estimate.value for estimate in own] for address, own in result.series.items()}
+    # Starts at 0, 25, 50 and 75. The last interval includes its end.
+    assert [period.label for period in result.periods] == ["23:45", "00:15"]
+    assert (series["Desk.arrivals"], series["Desk.wait"]) == ([2, 2], [2.5, 17.5])
+    assert (series["Desk.service_level"], series["Desk.utilization"]) == ([1, 0], [1, 1])
+    assert series["Desk.queue"] == pytest.approx([5 / 30, 20 / 30])
+    assert result.interval_frame().query("address == 'Desk.wait'")["interval"].tolist() == ["23:45", "00:15"]
+
+
+def test_intervals_change_no_figure_of_the_whole_run():
+    whole, divided = (sojourn.run(sojourn.example("branch"), seed=1, replications=9, every=e) for e in (None, 7))
+    assert list(map(float, divided.values())) == pytest.approx(list(map(float, whole.values())), nan_ok=True)
+
+
+def test_the_terminal_labels_intervals_by_the_clock(tmp_path):
+    (tmp_path / "m.yaml").write_text(BY_HAND)
+    out = command("run", tmp_path / "m.yaml", "--every", 30, "--percentile", 80, "--occupancy").out
+    assert all(words in out for words in ("\n00:15", "wait_p80", "more than 1"))
+
+
+def test_an_infinite_server_station_fills_as_theory_says():
+    text = "sources: {In: {rate: 10, to: Desk}}\nstations: {Desk: {servers: inf, service: exponential(mean=2)}}"
+    result = sojourn.run(model(text), seed=1, until=4, every=1, replications=400)
+    for start, estimate in enumerate(result.series["Desk.jobs"]):
+        assert_agrees(estimate, 20 - 40 * (math.exp(-start / 2) - math.exp(-(start + 1) / 2)))
+
+
+def test_in_steady_state_the_intervals_are_those_of_one_period():
+    result = sojourn.run(
+        model("""
+        sources:
+          In:
+            rate: timetable([6, 0], every=2, repeat=4)
+            to: Desk
+        stations: {Desk: {servers: inf, service: 1}}
+        """),
+        seed=1,
+        every=1,
+    )
+    assert [period.start for period in result.periods] == [0, 1, 2, 3]
+    assert result.steady_state.warmup % 4 == result.steady_state.length % 4 == 0
+    for metric, truths in {"arrivals": [6, 6], "jobs": [3, 6, 3]}.items():
+        for estimate, truth in zip(result.series[f"Desk.{metric}"], truths, strict=False):
+            assert_agrees(estimate, truth)
+
+
+@pytest.mark.parametrize("replications", [50, 500])
+def test_arrivals_add_up_when_replications_end_at_different_times(replications):
+    result = sojourn.run(sojourn.example("bank"), seed=1, every=20, replications=replications, jobs=1)
+    assert sum(estimate.value for estimate in result.series["Counter.arrivals"]) == pytest.approx(12)

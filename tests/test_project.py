@@ -1,0 +1,73 @@
+"""The project's own rules: layers, and a reference that lists everything."""
+
+import ast
+import re
+from pathlib import Path
+
+import pytest
+
+import sojourn
+from sojourn.model import nodes, settings
+from sojourn.model.functions import FUNCTIONS
+from sojourn.model.keys import Keys
+from sojourn.results.metrics import METRICS
+
+ROOT = Path(__file__).parent.parent
+PACKAGE = ROOT / "src" / "sojourn"
+LAYERS = [
+    {"errors", "limits", "version"},
+    {"io"},
+    {"model"},
+    {"engine"},
+    {"results", "theory"},
+    {"experiments"},
+    {"formats", "fitting"},
+    {"views"},
+    {"api", "__init__"},
+    {"cli", "studio"},
+    {"__main__"},
+]
+HEIGHT = {name: height for height, layer in enumerate(LAYERS) for name in layer}
+
+
+def imported_layers(node):
+    if isinstance(node, ast.ImportFrom) and not node.level:
+        names = [f"{node.module}.{alias.name}" for alias in node.names]
+    else:
+        names = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
+    found = [[*name.split("."), "api"][1] for name in names if name.split(".")[0] == "sojourn"]
+    return [name if name in HEIGHT else "api" for name in found]
+
+
+def test_imports_point_down_the_layers():
+    upward = []
+    for path in PACKAGE.rglob("*.py"):
+        own, tree = HEIGHT[path.relative_to(PACKAGE).parts[0].removesuffix(".py")], ast.parse(path.read_bytes())
+        for node in ast.walk(tree):
+            # Convenience methods, such as printing a result, may reach for a view when they are called.
+            allowed = {"views"} if node not in tree.body else set()
+            upward += [f"{path.name}: {n}" for n in imported_layers(node) if HEIGHT[n] > own and n not in allowed]
+    assert upward == []
+
+
+def reference(page):
+    return (ROOT / "docs" / "reference" / page).read_text(encoding="utf-8")
+
+
+def test_the_reference_lists_every_key_and_function():
+    classes = [
+        sojourn.Network,
+        *(v for module in (nodes, settings) for v in vars(module).values() if isinstance(v, type)),
+    ]
+    keys = {field.alias or name for c in classes if issubclass(c, Keys) for name, field in c.model_fields.items()}
+    words = set(re.findall(r"\w+", " ".join(re.findall(r"`([^`]+)`", reference("model.md").replace("```", "")))))
+    assert (keys | set(FUNCTIONS)) - words == set()
+
+
+@pytest.mark.parametrize("metric", METRICS.values(), ids=METRICS)
+def test_the_reference_gives_each_metric_as_it_is_defined(metric):
+    assert f"| `{metric.name}` | {metric.unit} | {metric.meaning} |" in reference("metrics.md")
+
+
+def test_every_function_of_the_file_has_its_python_twin():
+    assert set(FUNCTIONS) - set(sojourn.__all__) == {"sqrt"}
