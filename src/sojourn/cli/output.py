@@ -5,12 +5,12 @@ from __future__ import annotations
 import json
 import os
 import sys
-import time
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, TextIO
 
-from sojourn.errors import InputError
+from sojourn.errors import InputError, printable
 from sojourn.io.files import replacing
 
 if TYPE_CHECKING:
@@ -37,36 +37,49 @@ def output_file(path: str | None, *models: Network) -> Iterator[TextIO | None]:
 
 
 class ProgressBar:
-    """Appears only on a terminal, and only once the run has proved long."""
+    """Appears only on a terminal, and only once the run has proved long.
+
+    Its own thread draws it, so it moves even while every worker is in the middle of a long replication.
+    """
 
     def __init__(self) -> None:
-        self._due = time.monotonic() + BAR_AFTER if sys.stderr.isatty() else float("inf")
-        self._bar: Any = None
+        self._latest: tuple[str, int, int | None] = ("Starting", 0, None)
+        self._finished = threading.Event()
+        self._thread = threading.Thread(target=self._draw, daemon=True)
 
     def __call__(self, stage: str, done: int, total: int) -> None:
-        if time.monotonic() < self._due:
-            return
-        self._due = time.monotonic() + 0.1
-        if self._bar is None:
-            from rich import progress
-            from rich.console import Console
+        self._latest = stage, done, total
 
-            columns = progress.TextColumn("{task.description}", markup=False), progress.BarColumn()
-            self._bar = progress.Progress(
-                *columns,
-                progress.MofNCompleteColumn(),
-                progress.TimeElapsedColumn(),
-                console=Console(stderr=True),
-                transient=True,
-                redirect_stdout=False,
-            )
-            self._bar.add_task(stage)
-            self._bar.start()
-        self._bar.update(self._bar.task_ids[0], description=stage, completed=done, total=total)
+    def _draw(self) -> None:
+        if self._finished.wait(BAR_AFTER):
+            return
+        from rich import progress
+        from rich.console import Console
+
+        bar = progress.Progress(
+            progress.SpinnerColumn(),
+            progress.TextColumn("{task.description}", markup=False),
+            progress.BarColumn(),
+            progress.MofNCompleteColumn(),
+            progress.TimeElapsedColumn(),
+            console=Console(stderr=True),
+            auto_refresh=False,
+            transient=True,
+            redirect_stdout=False,
+            redirect_stderr=False,
+        )
+        task = bar.add_task("")
+        with bar:
+            while not self._finished.wait(0.1):
+                stage, done, total = self._latest
+                bar.update(task, description=printable(stage), completed=done, total=total, refresh=True)
 
     def __enter__(self) -> ProgressBar:
+        if sys.stderr.isatty():
+            self._thread.start()
         return self
 
     def __exit__(self, *error: object) -> None:
-        if self._bar is not None:
-            self._bar.stop()
+        self._finished.set()
+        if self._thread.is_alive():
+            self._thread.join()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, fields, replace
+from typing import Any
 
 import numpy as np
 
@@ -32,10 +33,9 @@ class Moments:
         # Measuring from the first row keeps the mean of identical rows exact, and their spread exactly 0.
         mean_x, mean_y = x[0] + (x - x[0]).mean(0), y[0] + (y - y[0]).mean(0)
         dx, dy = x - mean_x, y - mean_y
-        counts = (np.count_nonzero(test, axis=0) * 1.0 for test in (x > 0, x < y * (1 - ROUNDING), y > 0))
-        return cls(
-            len(x), mean_x, mean_y, (dx * dx).sum(0), (dx * dy).sum(0), (dy * dy).sum(0), *counts, y_after_the_end
-        )
+        some, less, seen = (np.count_nonzero(test, axis=0) * 1.0 for test in (x > 0, x < y * (1 - ROUNDING), y > 0))
+        xx, xy, yy = (dx * dx).sum(0), (dx * dy).sum(0), (dy * dy).sum(0)
+        return cls(len(x), mean_x, mean_y, xx, xy, yy, some, less, seen, y_after_the_end)
 
     def __add__(self, other: Moments) -> Moments:
         length = max(len(self.x), len(other.x))
@@ -64,7 +64,8 @@ class Moments:
         y, counted = nothing + self.y_after_the_end, (nothing + self.y_after_the_end) * self.count
         later = Moments(self.count, nothing, y, nothing, nothing, nothing, nothing, counted, counted)
         names = [field.name for field in fields(self)[1:-1]]
-        return replace(self, **{name: np.concatenate([getattr(self, name), getattr(later, name)]) for name in names})
+        joined: dict[str, Any] = {name: np.concatenate([getattr(self, name), getattr(later, name)]) for name in names}
+        return replace(self, **joined)
 
     def ratio(self) -> Floats:
         """NaN where nothing was observed."""
