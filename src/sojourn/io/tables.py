@@ -167,6 +167,11 @@ def read_table(path: Path, reading: Reading, expected: Collection[str] = (), nam
         raise InputError(f"'{name}' is not {reading.encoding or 'UTF-8'} text. {cure}") from None
 
 
+def frame_as_table(frame: Any, reading: Reading, expected: Collection[str] = ()) -> Table:
+    """A pandas frame goes the way of a file, so that both give the same result. Its first row is then line 2."""
+    return _parse(Text("the table", frame.to_csv(index=False).encode(), "utf-8"), reading, expected, ",")
+
+
 def _parse(text: Text, reading: Reading, expected: Collection[str], delimiter: str | None) -> Table:
     if max(text.content.count(b"\n"), text.content.count(b"\r")) > limits.DATA_LINES:
         raise InputError(f"'{text.name}' has more than the limit of {limits.DATA_LINES:,} lines. Use a part of it.")

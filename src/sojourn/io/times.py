@@ -85,14 +85,15 @@ def read_times(column: Column) -> Times:
     return (all(map(_ISO.fullmatch, sample)) and _read_iso(column)) or _read_stamps(column)
 
 
-def with_numbered_dates(times: Times) -> Times:
+def with_numbered_dates(times: Times, whatever_the_unit: bool = False) -> Times:
     """Moments written as Unix time or as a spreadsheet's day numbers become dates. Other numbers stay as they are."""
     values, reading = times.values, times.column.table.reading
     if times.kind != "number" or np.isnan(values).all():
         return times
     low, high = np.nanpercentile(values, [1, 99], method="nearest")
     for unit, per_second in (("s", 1), ("ms", 1000)):
-        if reading.unit in (None, unit) and _UNIX_TIMES[0] <= low / per_second <= high / per_second < _UNIX_TIMES[1]:
+        is_allowed = whatever_the_unit or reading.unit in (None, unit)
+        if is_allowed and _UNIX_TIMES[0] <= low / per_second <= high / per_second < _UNIX_TIMES[1]:
             days, rest = np.divmod(values, DAY * per_second)
             return Times(times.column, "dated", np.round(rest / per_second, 6), days, np.zeros(len(days)))
     if not _SHEET_DAYS[0] <= low <= high < min(low + 1000, _SHEET_DAYS[1]):

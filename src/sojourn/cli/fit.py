@@ -1,0 +1,91 @@
+"""`sojourn fit`."""
+
+from __future__ import annotations
+
+import shlex
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from sojourn import limits
+from sojourn.cli import options
+from sojourn.cli.output import ProgressBar, print_json
+from sojourn.errors import printable
+
+
+def _column(meaning: str, *flags: str) -> Any:
+    return typer.Option(*flags, metavar="COLUMN", help=meaning)
+
+
+def _option(metavar: str, meaning: str) -> Any:
+    return typer.Option(metavar=metavar, help=meaning)
+
+
+def fit(
+    log: Annotated[str, typer.Argument(metavar="LOG", help="A CSV, TSV or Excel file, with a row for each visit.")],
+    output: Annotated[
+        str | None, typer.Option("--output", "-o", metavar="FILE", help="The model file. Default: named after the log.")
+    ] = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace the model file if it exists.")] = False,
+    arrival: Annotated[str | None, _column("When the job arrived.")] = None,
+    start: Annotated[str | None, _column("When its service began.")] = None,
+    end: Annotated[str | None, _column("When its service ended, or it gave up.")] = None,
+    duration: Annotated[str | None, _column("How long its service took.")] = None,
+    wait: Annotated[str | None, _column("How long it waited.")] = None,
+    date: Annotated[str | None, _column("The date, if the arrival is only a time of day.")] = None,
+    outcome: Annotated[str | None, _column("Whether it was served or gave up.")] = None,
+    station: Annotated[str | None, _column("Where it was served.")] = None,
+    case: Annotated[str | None, _column("The id that joins one job's visits.")] = None,
+    job_class: Annotated[str | None, _column("The kind of job.", "--class")] = None,
+    server: Annotated[str | None, _column("Who served it.")] = None,
+    served: Annotated[list[str] | None, _option("WORDS", "The outcomes that mean served.")] = None,
+    abandoned: Annotated[list[str] | None, _option("WORDS", "The outcomes that mean gave up.")] = None,
+    days: Annotated[
+        list[str] | None, typer.Option("--days", metavar="DAYS", help="Such as mon-fri or 2024-03-01..2024-03-15.")
+    ] = None,
+    where: Annotated[list[str] | None, _option("TEST", 'Keep rows, as in "type=sales" or "wait>0".')] = None,
+    every: Annotated[str | None, _option("T", "The interval for rates and staff, such as 30min.")] = None,
+    servers: Annotated[
+        int | None, typer.Option(metavar="N", min=1, max=limits.SERVERS, help="Use this number of servers.")
+    ] = None,
+    unit: Annotated[str | None, _option("NAME", "Of plain numbers and of the model: ms, s, min, h or day.")] = None,
+    timezone: Annotated[str | None, _option("ZONE", "Whose time of day counts, such as Europe/Paris.")] = None,
+    dates: Annotated[str | None, _option("ORDER", "Of day, month and year: dmy, mdy or ymd.")] = None,
+    decimal: Annotated[str | None, _option("MARK", "The decimal mark: a point or a comma.")] = None,
+    sheet: Annotated[str | None, _option("NAME", "The workbook's sheet.")] = None,
+    encoding: Annotated[str | None, _option("NAME", "Such as cp1252. Default: UTF-8.")] = None,
+    seed: Annotated[str, _option("N", "Of the simulation that is compared with the log.")] = "1",
+    replications: Annotated[str | None, _option("N", "Of that simulation. Default: 10 to 200.")] = None,
+    jobs: options.Jobs = None,
+    as_json: options.Json = False,
+) -> None:
+    """Turn an event log into a model file, and show how well it fits.
+
+    Columns with obvious names are found without being named. To ignore one, name it none, as in --class none.
+    """
+    from sojourn.fitting.choices import Choices
+    from sojourn.fitting.findings import require_free_path
+    from sojourn.fitting.procedure import fit_log
+    from sojourn.io.files import replacing
+    from sojourn.io.reading import Reading
+
+    columns = {"arrival": arrival, "start": start, "end": end, "duration": duration, "wait": wait, "date": date}
+    columns |= {"outcome": outcome, "station": station, "case": case, "class": job_class, "server": server}
+    named = {role: name for role, name in columns.items() if name is not None}
+    reading = Reading(sheet, decimal, dates, unit, encoding, as_flags=True)
+    choices = Choices(named, served or (), abandoned or (), days or (), where or (), every, servers, timezone, reading)
+    path = output or f"{Path(log).stem}.yaml"
+    require_free_path(Path(path), Path(log), None if force else "--force")
+    with replacing(path) as file, ProgressBar() as progress:
+        found = fit_log(log, choices, {"seed": seed, "replications": replications, "jobs": jobs}, progress)
+        file.write(found.text)
+    if as_json:
+        print_json(found.data() | {"file": path})
+        return
+    from sojourn.views.fit import fit_blocks
+    from sojourn.views.terminal import show
+
+    show(fit_blocks(found), sys.stdout)
+    print(printable(f"\nWrote {path}. Try: sojourn run {shlex.quote(path)}"))

@@ -1,0 +1,228 @@
+"""A log's time columns as arrivals, waits and services, on one clock and in one unit."""
+
+from __future__ import annotations
+
+import zoneinfo
+from dataclasses import dataclass
+
+import numpy as np
+import pandas
+
+from sojourn.errors import InputError, shorten
+from sojourn.fitting.choices import Choices
+from sojourn.fitting.roles import date_column, unit_in_header
+from sojourn.io.numbers import Floats
+from sojourn.io.reading import SECONDS_IN
+from sojourn.io.tables import Column
+from sojourn.io.times import DAY, Times, read_dates, read_times, with_numbered_dates
+
+HOUR = 3600.0
+UNKNOWN_DATES = -500_000  # days that are only numbered are put this long before 1970, where no real log lies
+_MOMENTS = "arrival", "start", "end", "departure"
+
+
+@dataclass(frozen=True)
+class Timing:
+    """NaN stands for what a row doesn't say, and None for what the log has no column for."""
+
+    unit: str | None
+    first_day: float | None  # the date at time 0, in days since 1970
+    arrival: Floats  # local time from a midnight, or plain numbers as written
+    start: Floats | None
+    end: Floats | None  # of service, or of waiting for a job that gave up
+    wait: Floats | None
+    service: Floats | None
+
+
+def read_timing(roles: dict[str, Column], choices: Choices, notes: list[str]) -> Timing:
+    moments = {role: _moments(roles, role) for role in _MOMENTS if role in roles}
+    lengths: dict[str, Times] = {role: read_times(roles[role]) for role in ("wait", "duration") if role in roles}
+    for role, times in (moments | lengths).items():
+        _require_readable(role, times, choices)
+    first = next(iter(moments.values()))
+    for role, times in moments.items():
+        if (times.kind == "number") != (first.kind == "number"):
+            cure = f"If it is a length of time, name it with {choices.spell('duration')} or {choices.spell('wait')}."
+            raise times.column.refusal(
+                _first_row(times), f"is the {role}, but is not written as the others are. {cure}"
+            )
+    zero, first_day, at = _on_one_clock(moments, choices, notes)
+    unit = choices.reading.unit
+    if first.kind == "number":
+        in_headers = (unit_in_header(times.column.name) for times in (moments | lengths).values())
+        unit = unit or next(filter(None, in_headers), None)
+        sizes = {role: _size(unit_in_header(moments[role].column.name) or unit) for role in at}
+        at = {role: at[role] * sizes[role] for role in at}
+        zero = at[next(iter(at))]
+    # From here on, times are in seconds if the log has a unit at all.
+    start, end = at.get("start"), at.get("end", at.get("departure"))
+    if end is not None and "departure" in at:
+        end = np.where(np.isnan(end), at["departure"], end)
+    implied = {"wait": _between(at.get("arrival"), start), "duration": _between(start, end)}
+    plain_unit = unit if first.kind == "number" else _unit_of_lengths(lengths, implied, choices)
+    found = implied | {role: _length(times, plain_unit, first, choices) for role, times in lengths.items()}
+    wait, service = found["wait"], found["duration"]
+    if "arrival" not in at and wait is not None:
+        zero = zero - np.nan_to_num(wait)
+    if start is None and end is not None and "arrival" in at:
+        stay = end - at["arrival"]
+        if service is None:
+            service = stay if wait is None else np.round(stay - wait, 9)
+        elif wait is None:
+            wait = np.round(stay - service, 9)
+    # Later moments keep their distance from the first, whatever a time zone did to its clock.
+    shift = zero - at[next(iter(at))] if "arrival" in at or wait is None else zero + np.nan_to_num(wait) - at["start"]
+    unit = unit or ("s" if first.kind != "number" else None)
+    size = _size(unit)
+    start, end = (None if moment is None else (moment + shift) / size for moment in (start, end))
+    wait, service = (None if length is None else length / size for length in (wait, service))
+    return Timing(unit, first_day, zero / size, start, end, wait, service)
+
+
+def _size(unit: str | None) -> float:
+    return SECONDS_IN[unit or "s"]
+
+
+def _between(earlier: Floats | None, later: Floats | None) -> Floats | None:
+    return None if earlier is None or later is None else np.round(later - earlier, 9)
+
+
+def _first_row(times: Times) -> int:
+    return int(np.argmax(~np.isnan(times.values)))
+
+
+def _moments(roles: dict[str, Column], role: str) -> Times:
+    times = with_numbered_dates(read_times(roles[role]), whatever_the_unit=True)
+    is_first = role == next(each for each in _MOMENTS if each in roles)
+    dates = date_column(roles[role], roles, is_first) if times.kind == "clock" else None
+    if dates is None:
+        if is_first and times.kind != "clock":
+            roles.pop("date", None)
+        return times
+    cells = dates.cells
+    # Days may simply be numbered: 1, 2, 3.
+    is_counted = dates.is_numeric and cells.max() < 10_000
+    days = cells.to_numpy(dtype=np.float64) + UNKNOWN_DATES if is_counted else read_dates(dates)
+    if np.isnan(days).all():
+        raise dates.refusal(0, f"is not a date. Name the dates' column with {dates.table.reading.spell('date')}.")
+    return times.on(days)
+
+
+def _require_readable(role: str, times: Times, choices: Choices) -> None:
+    column = times.column
+    if role in ("wait", "duration") and times.kind == "dated":
+        raise column.refusal(_first_row(times), f"is a moment, but the {role} is a length of time.")
+    if np.isnan(times.values).all():
+        cure = f"Name another column with {choices.spell(role)}."
+        raise column.refusal(0, f"is not a time, and nor is any other cell there. {cure}")
+
+
+def _on_one_clock(
+    moments: dict[str, Times], choices: Choices, notes: list[str]
+) -> tuple[Floats, float | None, dict[str, Floats]]:
+    """The first column in local time, the date at its time 0, and every column in seconds that can be subtracted."""
+    (first_role, first), *later = moments.items()
+    if first.offsets is None and choices.timezone:
+        raise InputError(f"the log's times have no time zone to convert from. Remove {choices.spell('timezone')}.")
+    if first.kind == "number":
+        return first.values, None, {role: times.values for role, times in moments.items()}
+    if first.days is None:
+        first = first.on(_days_of_clock_times(first.values, choices, notes) + UNKNOWN_DATES)
+    assert first.days is not None
+    day = float(np.nanmedian(first.days) // 1)
+    at = {first_role: first.since(day)}
+    written = 0.0 if first.offsets is None else first.offsets
+    previous = at[first_role]
+    for role, times in later:
+        if times.days is None:
+            at[role] = _following(previous, times.values, written)
+        elif (times.offsets is None) != (first.offsets is None) or day < UNKNOWN_DATES / 2 < np.nanmax(times.days):
+            cause = f"can't be compared with column '{first.column.name}': only one has a date or a time zone."
+            raise times.column.refusal(_first_row(times), f"{cause} Write them alike.")
+        else:
+            at[role] = times.since(day)
+        previous = np.where(np.isnan(at[role]), previous, at[role])
+    local = at[first_role] + _local_offsets(first, at[first_role], day, choices, notes)
+    return local, day if day > UNKNOWN_DATES / 2 else None, at
+
+
+def _days_of_clock_times(clock: Floats, choices: Choices, notes: list[str]) -> Floats:
+    known = ~np.isnan(clock)
+    steps, days = np.diff(clock[known], prepend=clock[known][0]), np.zeros(len(clock))
+    midnights = steps < -DAY / 2
+    if midnights.any() and not (steps[~midnights] < -HOUR).any() and (steps < DAY / 2).all():
+        days[known] = np.cumsum(midnights)
+        notes.append("The log has no dates, so a new day is taken to start wherever its clock passes midnight.")
+        return days
+    ordered = np.sort(clock[known])
+    gaps = np.diff(ordered, append=ordered[0] + DAY)
+    if gaps.max() > DAY / 4:  # a night shift starts after the longest lull
+        days[clock <= ordered[gaps.argmax()]] = 1.0
+    if (steps < -HOUR).any():
+        notes.append(
+            f"The log has no dates, so it is taken as one day. If not, name them with {choices.spell('date')}."
+        )
+    return days
+
+
+def _following(previous: Floats, clock: Floats, offsets: Floats | float) -> Floats:
+    """Clock times as the moments that come next after `previous`, which may be past midnight."""
+    step = clock - (previous + offsets) % DAY
+    step[(clock == 0) & (step < 0) & (step > HOUR - DAY)] = np.nan  # 0:00:00 stands for "did not happen"
+    # A step a little back is a fault in the log, and not a stay of nearly a day.
+    longest = np.clip(1.5 * np.max(step, initial=0.0, where=step > 0), DAY / 2, DAY - HOUR)
+    return previous + np.where(step + DAY <= longest, step + DAY, step)
+
+
+def _local_offsets(first: Times, instants: Floats, day: float, choices: Choices, notes: list[str]) -> Floats | float:
+    if first.offsets is None:
+        return 0.0
+    example = choices.spell("timezone", "Europe/Paris")
+    if choices.timezone:
+        try:
+            zone = zoneinfo.ZoneInfo(choices.timezone)
+        except (zoneinfo.ZoneInfoNotFoundError, ValueError, OSError):
+            raise InputError(
+                f"there is no time zone '{shorten(choices.timezone)}'. Write it as in {example}."
+            ) from None
+        universal = pandas.to_datetime(np.floor(instants) + day * DAY, unit="s", utc=True)
+        return np.asarray((universal.tz_convert(zone).tz_localize(None) - universal.tz_localize(None)).total_seconds())
+    known = np.flatnonzero(~np.isnan(first.offsets + instants))
+    if np.ptp(first.offsets[known]) == 0:
+        if first.offsets[known[0]] == 0:
+            notes.append(f"Times of day are in UTC. For local time, give a zone, as in {example}.")
+        return first.offsets
+    order = known[np.argsort(instants[known])]
+    changes = order[1:][np.diff(first.offsets[order]) != 0]
+    # Summer time changes by an hour, months apart. Anything else is a mix of places.
+    if np.ptp(first.offsets[known]) > HOUR or (np.diff(instants[changes]) < 30 * DAY).any():
+        cause = f"is in another time zone than the row before it. Say whose time of day counts, as in {example}."
+        raise first.column.refusal(int(changes[0]), cause)
+    return first.offsets
+
+
+def _unit_of_lengths(lengths: dict[str, Times], implied: dict[str, Floats | None], choices: Choices) -> str | None:
+    """The unit of plain numbers beside timestamps: as given, or as the timestamps or a header show it."""
+    if choices.reading.unit:
+        return choices.reading.unit
+    plain = {role: times for role, times in lengths.items() if times.kind == "number"}
+    for role in ("duration", "wait"):
+        if role in plain and (seconds := implied[role]) is not None:
+            both = (seconds > 0) & (plain[role].values > 0)
+            ratio = np.median(seconds[both] / plain[role].values[both]) if both.any() else 0.0
+            for unit in (unit for unit, size in SECONDS_IN.items() if size / 2 < ratio < size * 2):
+                return unit
+    return next(filter(None, (unit_in_header(times.column.name) for times in plain.values())), None)
+
+
+def _length(times: Times, plain_unit: str | None, first: Times, choices: Choices) -> Floats:
+    column, spell = times.column, choices.spell
+    cure = f"Give the unit of the log's plain numbers, as in {spell('unit', 's')} or {spell('unit', 'min')}."
+    if times.kind == "clock":
+        if first.kind == "number" and plain_unit is None:
+            raise first.column.refusal(_first_row(first), f"has no unit, though '{column.name}' has. {cure}")
+        return times.as_durations(choices.reading.unit or unit_in_header(column.name))
+    unit = unit_in_header(column.name) or plain_unit
+    if unit is None and first.kind != "number":
+        raise column.refusal(_first_row(times), f"may be seconds, minutes or another unit. {cure}")
+    return times.values * _size(unit)
