@@ -8,6 +8,8 @@ from sojourn.experiments.running import Interrupted, run
 from sojourn.experiments.simulation import Simulation
 from sojourn.experiments.solving import Solution, solve
 from sojourn.experiments.visits import visits
+from sojourn.fitting.entry import fit
+from sojourn.fitting.findings import Fit
 from sojourn.formats.examples import example
 from sojourn.formats.model_file import load, save
 from sojourn.model.changes import changed
@@ -48,6 +50,7 @@ __all__ = [
     "Estimate",
     "Event",
     "EventKind",
+    "Fit",
     "Happening",
     "InputError",
     "Interrupted",
@@ -81,6 +84,7 @@ __all__ = [
     "erlang",
     "example",
     "exponential",
+    "fit",
     "gamma",
     "hyperexponential",
     "load",
