@@ -16,9 +16,11 @@ from sojourn.fitting.grid import Grid
 from sojourn.fitting.labels import Labels
 from sojourn.fitting.log import Log
 from sojourn.io.numbers import Floats
+from sojourn.io.reading import SECONDS_IN
 
 SIGNIFICANT = 0.001
 FEWEST_GAPS = 30
+FEWEST_TIES = 0.05
 POISSON_LIKE = 0.6, 1.5  # the gaps' sd over their mean, which is 1 for random arrivals
 
 
@@ -34,9 +36,10 @@ def fit_sources(log: Log, grid: Grid, choices: Choices, notes: list[str]) -> dic
         times = visits.arrival[rows]
         counts, exposure = grid.count(times), grid.exposure
         rates = np.divide(counts, exposure, out=np.zeros(grid.size), where=exposure > 0)
-        gaps = np.round(np.diff(times), 9)
-        spread = _spread(gaps, rates[grid.interval_of(times[1:])], grid.period.every)
-        is_steady = choices.every is None and _is_steady(counts, exposure, spread)
+        groups, batches = _in_groups(times, rates[grid.interval_of(times)], log.unit)
+        gaps = np.round(np.diff(groups), 9)
+        spread = _spread(gaps, rates[grid.interval_of(groups[1:])], grid.period.every)
+        is_steady = choices.every is None and _is_steady(grid.count(groups), exposure, spread)
         is_one_stretch = grid.day is None or (is_steady and (np.diff(grid.edges[:, 0]) < 1.5 * grid.day).all())
         if not is_steady and len(times) > 100 and not POISSON_LIKE[0] < spread < POISSON_LIKE[1]:
             notes.append(
@@ -46,19 +49,41 @@ def fit_sources(log: Log, grid: Grid, choices: Choices, notes: list[str]) -> dic
         classes = figures.shares(Labels(visits.job_class[rows], log.classes).counts())
         rate, fitted = len(times) / float(exposure.sum()), fit_times(gaps) if is_one_stretch else None
         is_poisson = not is_steady or fitted is None or _look_random(gaps, fitted)
-        sources[name] = SourceFit(name, to, len(times), rate, rates.tolist(), is_steady, is_poisson, fitted, classes)
+        sources[name] = SourceFit(
+            name, to, len(times), rate, rates.tolist(), is_steady, is_poisson, fitted, batches, classes
+        )
     return sources
 
 
+def _ties_by_rounding(per_step: Floats) -> float:
+    """The share of Poisson arrivals that tie with the one before, given how many come in one step of the clock."""
+    return float(np.mean(1 + np.expm1(-per_step) / per_step))
+
+
+def _in_groups(times: Floats, rates: Floats, unit: str | None) -> tuple[Floats, dict[int, float]]:
+    """The times of the groups, and the shares of their sizes. Ties that rounding explains are not groups."""
+    gaps = np.round(np.diff(times), 9)
+    firsts = np.flatnonzero(np.append(1.0, gaps))
+    if (ties := 1 - len(firsts) / len(times)) < FEWEST_TIES or len(firsts) < FEWEST_GAPS:
+        return times, {}
+    step = resolution(np.sort(np.append(gaps[:5000], 0.0)))
+    coarsest = 1.0 if unit is None else max(60 / SECONDS_IN[unit], 1.0)
+    if 0 < step < 1.01 * coarsest and ties < _ties_by_rounding(rates * step) + 2 * FEWEST_TIES:
+        return times, {}
+    sizes, counts = np.unique(np.diff(firsts, append=len(times)), return_counts=True)
+    shares = figures.shares(dict(zip(map(str, sizes), counts.tolist(), strict=True)))
+    return times[firsts], {size: shares[str(size)] for size in sizes.tolist()}
+
+
 def _look_random(gaps: Floats, fitted: TimeFit) -> bool:
-    """Rounded times make Poisson arrivals tie. Ties beyond those are arrivals in groups."""
+    """Whether these are a Poisson process's gaps, perhaps between rounded times."""
     if fitted.expression.startswith("exponential"):
         return True
     if len(gaps) < FEWEST_GAPS:
         return fitted.family != "constant"
     if not (per_step := resolution(np.sort(gaps[:5000])) / fitted.mean):
         return False
-    ties = 1 + math.expm1(-per_step) / per_step
+    ties = _ties_by_rounding(np.array([per_step]))
     variation = math.sqrt(per_step / math.tanh(per_step / 2) - 1)
     luck = 3 / math.sqrt(len(gaps))
     return (

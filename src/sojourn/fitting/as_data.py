@@ -14,12 +14,13 @@ from sojourn.formats.result_file import RESULT_FORMAT, estimate_data
 from sojourn.results.intervals import Estimate
 from sojourn.version import VERSION
 
-_AS_THEY_ARE = "log columns rows rows_used left_out outcomes time_unit notes period sources stations priorities comparison by_interval"
+_ABOUT_THE_LOG = "log", "columns", "rows", "rows_used", "left_out", "outcomes", "time_unit", "period", "notes"
+_FOUND = "sources", "stations", "priorities", "comparison", "by_interval"
 
 
 def fit_data(fit: Fit) -> dict[str, Any]:
     run = {name: getattr(fit.result, name, None) for name in ("seed", "replications", "confidence")}
-    found = {name: _plain(getattr(fit, name)) for name in _AS_THEY_ARE.split()}
+    found = {name: _plain(getattr(fit, name)) for name in (*_ABOUT_THE_LOG, *_FOUND)}
     return {"format": RESULT_FORMAT, "version": VERSION, **run, **found, "model": to_data(fit.model)}
 
 

@@ -119,6 +119,7 @@ class SourceFit:
     is_steady: bool  # whether the model uses one rate throughout
     is_poisson: bool  # if not, the model draws the gaps
     gaps: TimeFit | None  # between arrivals, in a log of one stretch
+    batches: dict[int, float]  # the shares of each size of group, if jobs arrive in groups
     classes: Shares
 
 

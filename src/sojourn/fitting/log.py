@@ -18,7 +18,7 @@ from sojourn.fitting.timing import Timing, read_timing
 from sojourn.io.numbers import Floats
 from sojourn.io.reading import SECONDS_IN
 from sojourn.io.tables import Column, Flags, Table
-from sojourn.io.times import DAY
+from sojourn.io.times import DAY, is_blank
 from sojourn.model.keys import EXIT, SYSTEM
 
 MOST_UNKNOWN_OUTCOMES = 0.05
@@ -193,7 +193,9 @@ def _outcomes(
             raise InputError(f"the log has no obvious column of outcomes. Name it with {spell('outcome')}.")
         outcome = np.full(len(timing.arrival), Outcome.SERVED.value)
         if timing.start is not None and timing.end is not None:
-            gave_up = roles["start"].cells.isna().to_numpy() & ~np.isnan(timing.end) & sieve.kept
+            gave_up = np.isnan(timing.start) & ~np.isnan(timing.end) & sieve.kept
+            if gave_up.any():
+                gave_up[gave_up] = is_blank(Column(sieve.table.where(gave_up), roles["start"].place))
             outcome[gave_up] = Outcome.ABANDONED
             if gave_up.any():
                 notes.append(f"{gave_up.sum():,} rows have an end but no start, and are taken to have given up.")
@@ -227,7 +229,9 @@ def _visits(
         np.full(count, np.nan) if times is None else times
         for times in (timing.start, timing.end, timing.wait, timing.service)
     )
-    wait = np.where(~is_served & np.isnan(wait), np.round(end - arrival, 9), wait)
+    wait = np.where(~is_served & (np.isnan(wait) | ("wait" not in roles)), np.round(end - arrival, 9), wait)
+    if _are_mostly_unknown(wait[kept & (outcome == Outcome.ABANDONED)]):
+        wait[~is_served] = np.nan  # patience fitted to the odd few would be far too long
     wait = np.where(outcome <= Outcome.ABANDONED, wait, np.nan)
     service = np.where(is_served, service, np.nan)
     start = np.where(is_served, np.where(np.isnan(start), arrival + wait, start), np.nan)
@@ -250,6 +254,10 @@ def _visits(
         else:
             notes.append("The log has no arrival times, so starts stand for them. Any waiting before is not seen.")
     return visits
+
+
+def _are_mostly_unknown(waits: Floats) -> bool:
+    return 2 * np.count_nonzero(waits >= 0) < len(waits)
 
 
 def _linked(visits: Visits, column: Column, kept: Flags) -> Visits:

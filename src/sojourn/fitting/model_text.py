@@ -134,13 +134,19 @@ class _Writer:
         yield f"  {_name(source.name)}:"
         hour, period = units_per_hour(self.fit.time_unit), self.period
         per, remark = " / hour" if hour else "", f"{source.count:,} arrivals"
+        factor = (hour or 1) / (sum(size * share for size, share in source.batches.items()) or 1)
         if not source.is_steady:
-            rates = [rate * (hour or 1) for rate in source.rates]
+            rates = [rate * factor for rate in source.rates]
             yield from _entry(2, "rate", self.timetable(rates, period.opens) + per, remark)
         elif source.is_poisson or source.gaps is None:
-            yield from _entry(2, "rate", number(source.rate * (hour or 1)) + per, remark)
+            yield from _entry(2, "rate", number(source.rate * factor) + per, remark)
         else:
             yield from self.distribution(2, "interarrival", source.gaps, source.name)
+        if source.batches:
+            sizes = f"discrete({numbers(source.batches)}, {numbers(source.batches.values(), 9)})"
+            yield from _entry(
+                2, "batch", sizes if len(source.batches) > 1 else str(*source.batches), "arrivals that tie"
+            )
         if source.is_steady and period.opens:
             yield f"    first: {number(period.opens, 9)}"
         if not period.days:

@@ -22,7 +22,7 @@ def fit_priorities(stations: Iterable[Visits], classes: list[str]) -> dict[str, 
         for kind in np.unique(kinds):
             latest_start = np.maximum.accumulate(np.where(kinds == kind, starts, -np.inf))
             passes[:, kind] += np.bincount(kinds[starts < latest_start], minlength=len(classes))
-    goes_first = (passes >= FEWEST_PASSES) & (passes.T <= MOST_REVERSED * passes)
+    goes_first = (passes >= FEWEST_PASSES) & (MOST_REVERSED * passes >= passes.T)
     levels = np.zeros(len(classes), dtype=np.intp)
     for _ in classes:
         levels = np.where(goes_first, levels[:, None] + 1, 0).max(axis=0)

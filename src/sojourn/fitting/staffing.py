@@ -14,10 +14,13 @@ from sojourn.fitting.grid import Grid
 from sojourn.fitting.labels import BLANK, Outcome
 from sojourn.fitting.log import Log, Visits
 from sojourn.io.numbers import Floats
+from sojourn.io.reading import SECONDS_IN
 
 ASSUMED_UTILIZATION = 0.8
-BREAK_SERVICES = 3  # a server who lets jobs wait for this many usual jobs, with their pauses, is off duty
-IDLE_SERVICES = 20  # and so is one who has no job for this many
+# A server is off duty after letting jobs wait for this long, or after having no job for that long. Each is the shorter
+# of a number of usual jobs and a number of hours.
+BREAK_SERVICES, BREAK_HOURS = 10, 1
+IDLE_SERVICES, IDLE_HOURS = 20, 6
 PAUSE_THAT_COUNTS = 0.02  # of the mean service time
 FEWEST_PAUSES = 20
 MOSTLY_CLOSED = 0.25
@@ -59,19 +62,19 @@ class Spans:
 
 def fit_staffing(visits: Visits, name: str, log: Log, grid: Grid, choices: Choices, notes: list[str]) -> Staffing:
     served = visits.where(visits.served & ~np.isnan(visits.start + visits.end))
-    cure = f"Set it in the model, or give {choices.spell('servers')}."
     if choices.servers is not None:
         return Staffing([choices.servers], "as given")
-    if np.isnan(visits.service).all():
+    if not (visits.service > 0).any():
         return Staffing([math.inf], "the log has no service here")
     mean = float(np.nanmean(visits.service))
     has_names = bool((visits.server != BLANK).any())
     if not len(served) and has_names:
-        return Staffing([len(np.unique(visits.server[visits.server != BLANK]))], "the different servers in the log")
+        return Staffing(_named_by_interval(visits, grid), "different servers named in each interval")
     if not len(served) and "duration" not in log.columns:
         notes.append(f"The log has no starts, so service at {name} includes any waiting, and servers are unlimited.")
         return Staffing([math.inf], "the log shows only whole stays")
     if not len(served):
+        cure = f"Set it in the model, or give {choices.spell('servers')}."
         busiest = np.max(grid.count(visits.arrival) / np.maximum(grid.exposure, grid.period.every / 2))
         notes.append(f"The log doesn't show how many servers {name} has, so the model's number is assumed. {cure}")
         basis = f"ASSUMED: enough to be {ASSUMED_UTILIZATION:.0%} busy in the busiest interval"
@@ -84,12 +87,18 @@ def fit_staffing(visits: Visits, name: str, log: Log, grid: Grid, choices: Choic
         return Staffing([math.inf], "no wait is seen")
     if not queue.starts.size and not (visits.outcome == Outcome.DROPPED).any():
         notes.append(f"No wait is seen at {name}, so it may have had more servers than were ever needed at once.")
-    on_duty, pauses = _duties(served, queue, mean) if has_names else (busy, np.empty(0))
+    hour = 3600 / SECONDS_IN[log.unit] if log.unit else math.inf
+    on_duty, pauses = _duties(served, queue, mean, hour) if has_names else (busy, np.empty(0))
     pause = fit_times(pauses) if len(pauses) >= FEWEST_PAUSES and pauses.mean() > PAUSE_THAT_COUNTS * mean else None
     if has_names and pause is None and _serve_several_at_once(served, busy, on_duty):
         notes.append(f"Servers at {name} have several jobs at once, or interrupt them. The model has neither.")
-    servers = _by_interval(visits, served, on_duty, queue, grid, has_names)
-    return Staffing(servers, "named servers on duty" if has_names else "jobs in service while others waited", pause)
+    seen = _while_jobs_wait(on_duty, queue, grid)
+    if pause:
+        # Staff who sit idle beyond their pauses, perhaps lacking a skill, would be put to work by the model.
+        seen = np.minimum(seen, _while_jobs_wait(busy, queue, grid) * (1 + pause.mean / mean))
+    servers = _by_interval(visits, served, on_duty, np.round(seen), grid, has_names)
+    basis = "named servers on duty while jobs waited" if has_names else "jobs in service while others waited"
+    return Staffing(servers, basis, pause)
 
 
 def _queue(visits: Visits) -> Spans:
@@ -100,7 +109,7 @@ def _queue(visits: Visits) -> Spans:
     return Spans.of(ends - visits.wait + min(2 * least, usual), ends)
 
 
-def _duties(served: Visits, queue: Spans, mean: float) -> tuple[Spans, Floats]:
+def _duties(served: Visits, queue: Spans, mean: float, hour: float) -> tuple[Spans, Floats]:
     """Each server's spells on duty, and the pauses that servers took between jobs while others waited."""
     named = np.flatnonzero(served.server != BLANK)
     order = named[np.lexsort((served.start[named], served.server[named]))]
@@ -116,7 +125,9 @@ def _duties(served: Visits, queue: Spans, mean: float) -> tuple[Spans, Floats]:
     # Only a gap that began with a job waiting shows how soon the server was ready again.
     was_wanted = is_same & (queue.open_at(ends[:-1] - 1e-7 * mean) > 0) & (gaps > -1e-7 * mean)
     cycle = mean + (2 * float(np.median(ignored[was_wanted])) if was_wanted.any() else 0.0)
-    stays = is_same & (ignored <= BREAK_SERVICES * cycle) & (gaps <= IDLE_SERVICES * cycle)
+    longest_break = min(BREAK_SERVICES * cycle, max(BREAK_HOURS * hour, cycle / 4))
+    longest_idle = max(min(IDLE_SERVICES * cycle, IDLE_HOURS * hour), longest_break)
+    stays = is_same & (ignored <= longest_break) & (gaps <= longest_idle)
     was_wanted &= stays
     spells = Spans.of(starts[np.append(True, ~stays)], ends[np.append(~stays, True)] - 1e-7 * mean)
     return spells, np.round(ignored[was_wanted], 7).clip(0)
@@ -127,15 +138,19 @@ def _serve_several_at_once(served: Visits, busy: Spans, on_duty: Spans) -> bool:
     return (served.server != BLANK).all() and bool(np.mean(busy.open_at(named) > on_duty.open_at(named)) > 0.05)
 
 
-def _by_interval(
-    visits: Visits, served: Visits, on_duty: Spans, queue: Spans, grid: Grid, has_names: bool
-) -> list[float]:
-    # On a clock that runs only while jobs wait, the spells' summed length gives the mean number on duty at those times.
+def _while_jobs_wait(spans: Spans, queue: Spans, grid: Grid) -> Floats:
+    """How many spans are open in each interval, on average over the time that jobs wait. NaN where none do."""
+    # On a clock that runs only while jobs wait, that is their summed length over the time passed.
     marks = queue.covered_by(grid.edges)
     waited = grid.totals(marks)
-    staffed = grid.totals(Spans(queue.covered_by(on_duty.starts), queue.covered_by(on_duty.ends)).summed_by(marks))
-    is_seen = waited > 1e-9 * grid.period.every
-    seen = np.round(staffed / np.where(is_seen, waited, 1.0))
+    summed = grid.totals(Spans(queue.covered_by(spans.starts), queue.covered_by(spans.ends)).summed_by(marks))
+    return np.asarray(summed / np.where(waited > 1e-9 * grid.period.every, waited, np.nan))
+
+
+def _by_interval(
+    visits: Visits, served: Visits, on_duty: Spans, seen: Floats, grid: Grid, has_names: bool
+) -> list[float]:
+    is_seen = ~np.isnan(seen)
     most = np.zeros(grid.size)
     starts = np.sort(served.start)
     starts = starts[starts <= grid.edges[-1, -1]]
@@ -147,12 +162,25 @@ def _by_interval(
     is_deserted = grid.totals(on_duty.summed_by(grid.edges)) < MOSTLY_CLOSED * grid.exposure
     servers[is_deserted & (starts_here < MOSTLY_CLOSED * arrivals)] = 0
     levels = np.unique(servers[is_seen] if is_seen.any() else servers.max())
-    if (
-        len(levels) == 1
-        and servers.max() == levels[0]
-        and not (has_names and grid.period.clock and _has_shifts(servers, arrivals))
-    ):
+    has_shifts = has_names and grid.period.clock and _has_shifts(servers, arrivals)
+    if len(levels) == 1 and servers.max() == levels[0] and not has_shifts:
         return [max(float(levels[0]), 1.0)]
+    return _until_empty(servers, arrivals, grid)
+
+
+def _named_by_interval(visits: Visits, grid: Grid) -> list[float]:
+    """For a log with no starts: how many different servers took the jobs of an interval, on a usual day."""
+    named = visits.where(visits.server != BLANK)
+    cells = np.floor((named.arrival - grid.origin) / grid.period.every).astype(np.int64)
+    width = int(named.server.max()) + 1
+    cells, counts = np.unique(np.unique(cells * width + named.server) // width, return_counts=True)
+    middles = grid.origin + (cells + 0.5) * grid.period.every
+    servers, arrivals = np.round(grid.count(middles, counts) / grid.count(middles).clip(1)), grid.count(visits.arrival)
+    servers = np.maximum(servers, arrivals > 0)
+    return [float(servers.max())] if np.ptp(servers[arrivals > 0]) == 0 else _until_empty(servers, arrivals, grid)
+
+
+def _until_empty(servers: Floats, arrivals: Floats, grid: Grid) -> list[float]:
     # After closing, whoever was on duty stays for one more interval, or the last in the queue would wait all night.
     before = np.roll(servers, 1) if grid.day else np.append(0.0, servers[:-1])
     servers = np.where(arrivals == 0, np.maximum(servers, before), servers)

@@ -131,8 +131,8 @@ class Column:
 
     def distinct(self) -> tuple[NDArray[np.intp], list[str]]:
         """Each row's index into the column's different texts, which are stripped. A blank cell's text is empty."""
-        codes, found = pandas.factorize(self.cells.to_numpy())
-        texts = [_as_text(cell) for cell in found.tolist()]
+        codes, found = pandas.factorize(np.asarray(self.cells.array))
+        texts = [cell.strip() if type(cell) is str else _as_text(cell) for cell in found.tolist()]
         return np.where(codes < 0, len(texts), codes), [*texts, ""]
 
     def shown(self, row: int) -> str:
@@ -244,11 +244,11 @@ def _is_filler(table: Table) -> Flags:
     empty, repeated = np.arange(len(table)), np.arange(len(table) if any(table.headers) else 0)
     columns = sorted((Column(table, place) for place in range(len(table.headers))), key=lambda c: not c.is_numeric)
     for column in columns:
-        cells = column.cells.to_numpy()
+        cells = np.asarray(column.cells.array)
         if column.is_numeric:
             empty, repeated = empty[pandas.isna(cells[empty])], repeated[: 0 if column.name else None]
         else:
-            empty = empty[[cell != cell or str(cell).isspace() for cell in cells[empty]]]
+            empty = empty[[not cell.strip() if type(cell) is str else cell != cell for cell in cells[empty]]]
             repeated = repeated[cells[repeated] == column.name] if column.name else repeated
     filler = np.zeros(len(table), dtype=bool)
     filler[empty] = filler[repeated] = True

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Literal
 
 import numpy as np
@@ -19,12 +20,12 @@ DAY = 86400.0
 Kind = Literal["number", "clock", "dated"]
 
 _STAMP = re.compile(
-    r"(?:(?P<date>\S+|.*?\d)(?:,? +(?:at +)?|T|(?<=\d{4}):))??"
+    r"(?:(?P<date>[\d/.-]+|.*?\d)(?:,? +(?:at +)?|T|(?<=\d{4}):))??"
     r"(?P<clock>-?\d+:\d\d(?::\d\d)?)(?P<fraction>[.,]\d+)?\s*(?P<rest>[^\d:.,].*)?"
 )
 _REST = re.compile(r"(?:([AP])\.?M\.?)?\s*(?:([A-Z]{1,5})??\s*(?:([-+])(\d\d?):?(\d\d)?)?)")
 _DAYS_OF_DURATION = re.compile(r"(\d+) days?")
-_ISO = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d+)?)?")
+_ISO = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d+)?)?(?P<zone>Z|[-+]\d\d:?\d\d)?")
 _DATE_ALONE = re.compile(r"\d{1,4}([-/.])\d\d?\1\d{1,4}|.*[A-Za-z]{3}.*\d{4}")
 # Hours east of UTC. Names with several meanings, such as IST, are not here.
 _ZONES = {"Z": 0, "UTC": 0, "GMT": 0, "WET": 0, "WEST": 1, "BST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3}
@@ -82,7 +83,7 @@ def read_times(column: Column) -> Times:
         stamps = int(column.cells.astype(str).str.contains(r"\d:\d\d").any())
     if 2 * stamps <= len(sample) - 1 or not stamps:
         return Times(column, "number", read_numbers(column))
-    return (all(map(_ISO.fullmatch, sample)) and _read_iso(column)) or _read_stamps(column)
+    return _read_iso(column, sample) or _read_stamps(column)
 
 
 def with_numbered_dates(times: Times, whatever_the_unit: bool = False) -> Times:
@@ -119,24 +120,35 @@ def _days(column: Column, codes: NDArray[np.intp], dates: list[str]) -> Floats:
     return days[codes]
 
 
-def _read_iso(column: Column) -> Times | None:
-    """The usual form, which pandas reads many times faster than any other."""
+def _read_iso(column: Column, sample: list[str]) -> Times | None:
+    """The usual form, which pandas reads many times faster than any other, once its zones are cut off."""
+    widths = {len(found["zone"] or "") if (found := _ISO.fullmatch(cell)) else -1 for cell in sample}
+    if len(widths) != 1 or (width := widths.pop()) < 0:
+        return None
+    local, offsets = np.asarray(column.cells.fillna("").array), None
+    if width:
+        codes, zones = pandas.factorize(np.array([cell[-width:] for cell in local], dtype=object))
+        if not all(zone in ("", "Z") or re.fullmatch(r"[-+]\d\d:?\d\d", zone) for zone in zones):
+            return None
+        offsets = np.array([_half_day_and_offset(zone)[1] for zone in zones])[codes]
+        local = np.array([cell[:-width] for cell in local], dtype=object)
     try:
-        moments = pandas.to_datetime(column.cells, format="ISO8601", cache=False).to_numpy()
+        moments = pandas.to_datetime(local, format="ISO8601", cache=False).to_numpy()
     except ValueError:
         return None
     if moments.dtype.kind != "M":
         return None
     days = moments.astype("datetime64[D]")
     seconds = (moments - days) / np.timedelta64(1, "s")
-    return Times(column, "dated", seconds, np.where(np.isnan(seconds), np.nan, days.astype(np.int64)))
+    return Times(column, "dated", seconds, np.where(np.isnan(seconds), np.nan, days.astype(np.int64)), offsets)
 
 
 def _read_stamps(column: Column) -> Times:
     """Cells are cut into parts, and each different part is read once: a long log has few dates and zones."""
     rows, texts = column.distinct()
-    cut = [found.groups("") if (found := _STAMP.fullmatch(text)) else (text, "", "", "") for text in texts]
-    parts = [pandas.factorize(part) for part in np.array(cut, dtype=object).T]
+    cut = (found.groups("") if (found := _STAMP.fullmatch(text)) else (text, "", "", "") for text in texts)
+    pieces = np.fromiter(chain.from_iterable(cut), dtype=object, count=4 * len(texts))
+    parts = [pandas.factorize(pieces[place::4]) for place in range(4)]
     (date_of, dates), (clock_of, clocks), (fraction_of, fractions), (rest_of, rests) = (
         (codes[rows], texts.tolist()) for codes, texts in parts
     )

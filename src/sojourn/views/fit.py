@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from rich.console import RenderableType
 
 from sojourn.errors import plain, shorten
-from sojourn.fitting.findings import Compared, Fit, Onward, PatienceFit, StationFit, TimeFit
+from sojourn.fitting.findings import Compared, Fit, Onward, PatienceFit, SourceFit, StationFit, TimeFit
 from sojourn.fitting.model_text import units_per_hour
 from sojourn.model.keys import EXIT
 from sojourn.results.metrics import unit_of
@@ -78,16 +78,17 @@ def _per(fit: Fit) -> tuple[str, float]:
     return ("per hour", hour) if hour else ("rate", 1.0)
 
 
+def _pattern(source: SourceFit) -> str:
+    steady = "steady, random" if source.is_poisson or not source.gaps else f"steady, {source.gaps.family} gaps"
+    return (steady if source.is_steady else "by interval") + ", in groups" * bool(source.batches)
+
+
 def _arrivals(fit: Fit) -> Iterator[RenderableType]:
     label, factor = _per(fit)
     rows = [
         [
             source.name,
-            "by interval"
-            if not source.is_steady
-            else "steady, random"
-            if source.is_poisson or not source.gaps
-            else f"steady, {source.gaps.family} gaps",
+            _pattern(source),
             shorten(_shares(source.classes), 70),
             f"{source.count:,}",
             figure(source.rate * factor),
