@@ -78,7 +78,10 @@ def test_the_figures_of_a_small_log(fit):
     [
         ("\ufeffCalls in March\r\n\r\n" + CLEAN.replace(",", ";").replace("\n", "\r\n;;;\r\n"), {}),
         (CLEAN.replace("arrival,start,end,outcome", " Arrival Time ,START_TIME,Ended at,Outcome"), {}),
-        (CLEAN.replace("arrival,start,end,outcome", "a,b,c,d"), dict(arrival="a", start="b", end="c", outcome="d")),
+        (
+            CLEAN.replace("arrival,start,end,outcome", "a,b,c,d"),
+            {"arrival": "a", "start": "b", "end": "c", "outcome": "d"},
+        ),
         (CLEAN.replace("answered", "Y").replace("abandoned", "N"), {"served": "Y", "abandoned": "n"}),
         (table()[::-1].to_csv(sep="\t"), {}),
         (table().drop(columns="outcome").to_csv(), {}),

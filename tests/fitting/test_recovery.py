@@ -119,7 +119,12 @@ def test_retries_and_changes_of_class_are_recovered():
         classes: {new: {}, known: {}}
         sources: {In: {rate: 1, class: new, to: Desk}}
         stations:
-          Desk: {service: 0.8, patience: exponential(mean=3), on_abandon: {Pause: 0.4, exit: 0.6}, becomes: known, to: Pay}
+          Desk:
+            service: 0.8
+            patience: exponential(mean=3)
+            on_abandon: {Pause: 0.4, exit: 0.6}
+            becomes: known
+            to: Pay
           Pause: {servers: inf, service: exponential(mean=10), to: Desk}
           Pay: {service: 0.1}
         run: {until: 4000}

@@ -257,7 +257,7 @@ def _visits(
 
 
 def _are_mostly_unknown(waits: Floats) -> bool:
-    return 2 * np.count_nonzero(waits >= 0) < len(waits)
+    return bool(2 * np.count_nonzero(waits >= 0) < len(waits))
 
 
 def _linked(visits: Visits, column: Column, kept: Flags) -> Visits:

@@ -89,6 +89,8 @@ def _remarks(log: Log, table: Table, choices: Choices) -> Iterator[str]:
             f"log has them, name their column with {spell('duration')} or {spell('end')}."
         )
         return
+    if len(visits) > 10 and np.mean(visits.service > np.ptp(visits.arrival)) > 0.5:
+        yield f"Most services last longer than the whole log. Check the columns, and the unit given by {spell('unit')}."
     if len(log.stations) > 1 and "case" not in log.columns:
         yield f"With no case id, each station gets its own arrivals and no routing. Name one with {spell('case')}."
     transfers = visits.transfer[~np.isnan(visits.transfer)]

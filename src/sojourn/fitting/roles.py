@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Iterator
 
 import numpy as np
@@ -54,6 +55,7 @@ def expected_names(choices: Choices) -> list[str]:
 
 
 def unit_in_header(header: str) -> str | None:
+    header = unicodedata.normalize("NFKC", header)
     return next((unit for unit, suffix in _UNIT_SUFFIX.items() if suffix.search(header)), None)
 
 
@@ -95,7 +97,7 @@ def _obvious(table: Table, role: str) -> Iterator[Column]:
 
 def _without_suffix(header: str) -> str:
     unit = unit_in_header(header)
-    return _UNIT_SUFFIX[unit].sub("", header) if unit else without_unit(header)
+    return without_unit(_UNIT_SUFFIX[unit].sub("", header) if unit else header)
 
 
 def _holds_digits(column: Column) -> bool:

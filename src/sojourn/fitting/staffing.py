@@ -23,6 +23,7 @@ BREAK_SERVICES, BREAK_HOURS = 10, 1
 IDLE_SERVICES, IDLE_HOURS = 20, 6
 PAUSE_THAT_COUNTS = 0.02  # of the mean service time
 FEWEST_PAUSES = 20
+ENOUGH_WAITING = 5  # mean service times, for busy servers and their pauses to average out
 MOSTLY_CLOSED = 0.25
 
 
@@ -95,7 +96,8 @@ def fit_staffing(visits: Visits, name: str, log: Log, grid: Grid, choices: Choic
     seen = _while_jobs_wait(on_duty, queue, grid)
     if pause:
         # Staff who sit idle beyond their pauses, perhaps lacking a skill, would be put to work by the model.
-        seen = np.minimum(seen, _while_jobs_wait(busy, queue, grid) * (1 + pause.mean / mean))
+        working = _while_jobs_wait(busy, queue, grid, least=ENOUGH_WAITING * mean) * (1 + pause.mean / mean)
+        seen = np.fmin(seen, working)
     servers = _by_interval(visits, served, on_duty, np.round(seen), grid, has_names)
     basis = "named servers on duty while jobs waited" if has_names else "jobs in service while others waited"
     return Staffing(servers, basis, pause)
@@ -138,13 +140,13 @@ def _serve_several_at_once(served: Visits, busy: Spans, on_duty: Spans) -> bool:
     return (served.server != BLANK).all() and bool(np.mean(busy.open_at(named) > on_duty.open_at(named)) > 0.05)
 
 
-def _while_jobs_wait(spans: Spans, queue: Spans, grid: Grid) -> Floats:
-    """How many spans are open in each interval, on average over the time that jobs wait. NaN where none do."""
+def _while_jobs_wait(spans: Spans, queue: Spans, grid: Grid, least: float = 0.0) -> Floats:
+    """How many spans are open in each interval, on average over the time that jobs wait. NaN if not over `least`."""
     # On a clock that runs only while jobs wait, that is their summed length over the time passed.
     marks = queue.covered_by(grid.edges)
     waited = grid.totals(marks)
     summed = grid.totals(Spans(queue.covered_by(spans.starts), queue.covered_by(spans.ends)).summed_by(marks))
-    return np.asarray(summed / np.where(waited > 1e-9 * grid.period.every, waited, np.nan))
+    return np.asarray(summed / np.where(waited > least + 1e-9 * grid.period.every, waited, np.nan))
 
 
 def _by_interval(
@@ -175,8 +177,10 @@ def _named_by_interval(visits: Visits, grid: Grid) -> list[float]:
     width = int(named.server.max()) + 1
     cells, counts = np.unique(np.unique(cells * width + named.server) // width, return_counts=True)
     middles = grid.origin + (cells + 0.5) * grid.period.every
-    servers, arrivals = np.round(grid.count(middles, counts) / grid.count(middles).clip(1)), grid.count(visits.arrival)
-    servers = np.maximum(servers, arrivals > 0)
+    arrivals = grid.count(visits.arrival)
+    servers = np.maximum(
+        (grid.count(middles, counts.astype(np.float64)) / grid.count(middles).clip(1)).round(), arrivals > 0
+    )
     return [float(servers.max())] if np.ptp(servers[arrivals > 0]) == 0 else _until_empty(servers, arrivals, grid)
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable
 
@@ -25,7 +26,7 @@ _WRITTEN_WITH = {
 
 def folded(name: str) -> str:
     """A name without the differences that people don't count: letter case, spaces, underscores and hyphens."""
-    return re.sub(r"[\s_\-\ufeff]+", "", name).casefold()
+    return re.sub(r"[\s_\-\ufeff]+", "", unicodedata.normalize("NFKC", name)).casefold()
 
 
 def filled(row: list[str]) -> int:
@@ -91,7 +92,7 @@ def is_name(cell: str) -> bool:
 
 def without_unit(name: str) -> str:
     """'Wait (s)' without its '(s)'."""
-    return re.sub(r"\s*[(\[][^()\[\]]*[)\]]\s*$", "", name)
+    return re.sub(r"\s*[(\[][^()\[\]]*[)\]]\s*$", "", unicodedata.normalize("NFKC", name))
 
 
 def decimal_marks(cells: Iterable[str]) -> Counter[str]:
