@@ -228,6 +228,12 @@ def test_staff_are_counted_by_name_in_a_log_with_no_starts(fit):
     assert (found.period.labels, found.stations["Service"].staffing.servers) == (["08:00", "09:00", "10:00"], [2, 3, 4])
 
 
+@pytest.mark.parametrize("second", [4, 5])
+def test_two_arrivals_at_a_station_are_no_steady_beat(fit, second):
+    found = fit(f"arrival,duration,station\n0,1,A\n4,1,B\n{second},1,B\n10,1,A\n")
+    assert found.sources["Arrivals at B"].is_poisson and found.sources["Arrivals at B"].rate == 0.2
+
+
 def test_arrivals_alone_give_a_model_that_runs_and_invents_no_service(fit):
     times = np.cumsum(np.random.default_rng(1).exponential(2, 500))
     found = fit("\n".join(map(str, times)), simulate=True, jobs=1)

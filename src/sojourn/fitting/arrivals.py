@@ -20,6 +20,7 @@ from sojourn.io.reading import SECONDS_IN
 
 SIGNIFICANT = 0.001
 FEWEST_GAPS = 30
+FEWEST_FOR_A_BEAT = 5
 FEWEST_TIES = 0.05
 POISSON_LIKE = 0.6, 1.5  # the gaps' sd over their mean, which is 1 for random arrivals
 
@@ -77,10 +78,10 @@ def _in_groups(times: Floats, rates: Floats, unit: str | None) -> tuple[Floats, 
 
 def _look_random(gaps: Floats, fitted: TimeFit) -> bool:
     """Whether these are a Poisson process's gaps, perhaps between rounded times."""
-    if fitted.expression.startswith("exponential"):
+    if fitted.expression.startswith("exponential") or not fitted.mean:
         return True
     if len(gaps) < FEWEST_GAPS:
-        return fitted.family != "constant"
+        return fitted.family != "constant" or len(gaps) < FEWEST_FOR_A_BEAT
     if not (per_step := resolution(np.sort(gaps[:5000])) / fitted.mean):
         return False
     ties = _ties_by_rounding(np.array([per_step]))
