@@ -65,3 +65,13 @@ def test_in_steady_state_the_intervals_are_those_of_one_period():
 def test_arrivals_add_up_when_replications_end_at_different_times(replications):
     result = sojourn.run(sojourn.example("bank"), seed=1, every=20, replications=replications, jobs=1)
     assert sum(estimate.value for estimate in result.series["Counter.arrivals"]) == pytest.approx(12)
+
+
+def test_replayed_timestamps_fall_in_the_intervals_of_their_own_clock_times(tmp_path):
+    (tmp_path / "calls.csv").write_text("arrival\n2024-03-01 08:10\n2024-03-01 09:20\n2024-03-01 09:30\n")
+    (tmp_path / "m.yaml").write_text(
+        'time_unit: min\nsources:\n  In:\n    times: sequence(file="calls.csv")\nrun: {clock: "08:00", every: 60}'
+    )
+    rows = sojourn.run(sojourn.load(tmp_path / "m.yaml"), replications=1).interval_frame()
+    arrivals = rows[rows["address"] == "system.arrivals"]
+    assert dict(zip(arrivals["interval"], arrivals["value"], strict=True)) == {"08:00": 1, "09:00": 2}

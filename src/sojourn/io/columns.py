@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -19,7 +20,7 @@ from sojourn.io.times import DAY, Times, read_dates, read_times, with_numbered_d
 _DECIMALS = 9  # of a second. Beyond them is only the rounding of a subtraction
 
 
-def read_column(folder: Path, request: Request, time_unit: str | None) -> Floats:
+def read_column(folder: Path, request: Request, time_unit: str | None, clock: str | None = None) -> Floats:
     expected = [] if request.column is None else [request.column]
     table = read_table(folder / request.file, request.reading, expected, request.file)
     if table.ends_with_summary:
@@ -35,7 +36,7 @@ def read_column(folder: Path, request: Request, time_unit: str | None) -> Floats
         if request.reading.unit not in (None, time_unit):
             values = _in_unit(values * SECONDS_IN[str(request.reading.unit)], times, time_unit)
     elif times.kind == "dated" or request.are_moments or request.origin:
-        values = _in_unit(_from_origin(times, request), times, time_unit)
+        values = _in_unit(_from_origin(times, replace(request, origin=request.origin or clock)), times, time_unit)
     else:
         values = _in_unit(times.as_durations(request.reading.unit), times, time_unit)
     if request.are_moments:

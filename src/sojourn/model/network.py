@@ -118,7 +118,7 @@ class Network(Keys):
         for name, value in self.parameters.items():
             with under("parameters", name):
                 parameters[name] = expression(value)
-        return Context(parameters, self.time_unit, self._origin.folder)
+        return Context(parameters, self.time_unit, self._origin.folder, self.run.clock)
 
     def _sections(self) -> tuple[Mapping[str, Node], ...]:
         return self.sources, self.stations, self.joins

@@ -48,13 +48,14 @@ class Context:
     parameters: Mapping[str, syntax.Expression] = field(default_factory=dict)
     time_unit: str | None = None
     folder: Path = Path()
+    clock: str | None = None  # replayed timestamps count from it, so that they agree with the intervals' labels
     columns: dict[Request, Floats] = field(default_factory=dict)
 
     def column(self, request: Request) -> Floats:
         if request not in self.columns:
             from sojourn.io.columns import read_column
 
-            self.columns[request] = read_column(self.folder, request, self.time_unit)
+            self.columns[request] = read_column(self.folder, request, self.time_unit, self.clock)
         return self.columns[request]
 
 
