@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Mapping
 from typing import Annotated, Any, Literal, NamedTuple, overload
 
@@ -115,6 +116,13 @@ def _servers(value: object) -> Any:
     return keys.keyed(value, keys.name, _server)
 
 
+def _position(value: object) -> list[float]:
+    numbers = [keys.amount(item) for item in value] if isinstance(value, list | tuple | np.ndarray) else []
+    if len(numbers) != 2 or not all(isinstance(each, int | float) and math.isfinite(each) for each in numbers):
+        raise InputError("a position is two numbers, across and down, such as [120, 80].")
+    return numbers
+
+
 class Connection(NamedTuple):
     target: str
     weight: Any
@@ -122,6 +130,9 @@ class Connection(NamedTuple):
 
 class Node(Onward):
     name: SkipJsonSchema[Name] = Field(exclude=True, frozen=True)
+    position: Annotated[Any, PlainValidator(_position, tuple[float, float])] | None = key(
+        "[x, y]: where the node is drawn, across and down. It has no effect on results."
+    )
 
     _context: Callable[[], Context] = PrivateAttr(default_factory=lambda: Context)
 

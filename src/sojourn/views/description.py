@@ -91,6 +91,7 @@ def description(plan: Plan, parts: Parts | None = None) -> Iterator[str]:
     for section, title in TITLES.items():
         for name, keys in data.get(section, {}).items():
             yield f"{title} {name}" + ("   (no job can reach it)" if name in plan.flow.unreached else "")
+            keys.pop("position", None)
             if section == "stations" and "servers" not in keys:
                 keys = {"servers": plan.parts.nodes[name].most_servers} | keys  # type: ignore[attr-defined]
             yield from _keys(keys, (section, name), notes, 1)
