@@ -21,6 +21,7 @@ from sojourn.model.network import Network, Origin
 from sojourn.model.validated import require_network, validate
 
 FilePath = str | os.PathLike[str]
+JMT_SUFFIXES = (".jsimg", ".jsimw", ".jsim", ".jmva")
 
 
 def as_path(path: object) -> Path:
@@ -30,9 +31,13 @@ def as_path(path: object) -> Path:
 
 
 def load(path: FilePath, *, check: bool = True) -> Network:
-    """Reads a model file. With `check=False` only its keys are checked, so an unfinished model can be completed."""
+    """Reads a model file, Sojourn's or JMT's.
+
+    With `check=False` only its keys are checked, so an unfinished model can be completed.
+    """
     file = as_path(path)
-    network = from_text(read_bytes(file, limits.MODEL_BYTES), str(path), file.absolute().parent)
+    read = _from_jmt if file.suffix.lower() in JMT_SUFFIXES else from_text
+    network = read(read_bytes(file, limits.MODEL_BYTES), str(path), file.absolute().parent)
     if check:
         validate(network)
     return network
@@ -48,7 +53,18 @@ def from_text(text: bytes | str, name: str | None = None, folder: Path | None = 
             raise InputError(
                 f"a model is a group of keys, such as sources: and stations:, but this is {described(data)}."
             )
-    origin = Origin(name, folder or Path.cwd(), lines)
+    return _network(data, Origin(name, folder or Path.cwd(), lines))
+
+
+def _from_jmt(content: bytes, name: str, folder: Path) -> Network:
+    from sojourn.formats.jmt import parse_jmt
+
+    with Origin(name).locating():
+        data, lines = parse_jmt(content)
+    return _network(data, Origin(name, folder, lines))
+
+
+def _network(data: dict[str, Any], origin: Origin) -> Network:
     with origin.locating():
         # The format comes first, because a newer file is likely to have keys that would only confuse the message.
         Network(format=data.get("format"))
@@ -57,9 +73,16 @@ def from_text(text: bytes | str, name: str | None = None, folder: Path | None = 
     return network
 
 
+def require_own_format(path: FilePath) -> Path:
+    """YAML under a JMT name could be opened by neither program, and might take the place of the user's original."""
+    if as_path(path).suffix.lower() in JMT_SUFFIXES:
+        raise InputError(f"Sojourn reads JMT's files but doesn't write them. Give '{path}' a name that ends in .yaml.")
+    return as_path(path)
+
+
 def save(model: Network, path: FilePath) -> None:
     """Writes a model file, whose data files are still found from its new folder."""
-    text = to_text(model, as_path(path).absolute().parent)
+    text = to_text(model, require_own_format(path).absolute().parent)
     with replacing(path) as file:
         file.write(text)
 
@@ -102,12 +125,28 @@ def to_text(model: Network, folder: Path | None = None) -> str:
     yaml, text = YAML(), io.StringIO()
     yaml.width = 1 << 30
     yaml.indent(mapping=2, sequence=4, offset=2)
-    yaml.dump(_styled(to_data(model, folder), ""), text)
+    yaml.dump(_styled(_in_reading_order(to_data(model, folder)), ""), text)
     if len(text.getvalue().encode()) > limits.MODEL_BYTES:
         raise InputError(
             f"the file would pass the limit of {limits.MODEL_BYTES // 10**6} MB. Put long lists in data files."
         )
     return text.getvalue()
+
+
+def _in_reading_order(data: dict[str, Any]) -> dict[str, Any]:
+    """A node's keys follow a job through it: what it is, what happens there, and then where the job goes."""
+
+    def ordered(keys: dict[str, Any]) -> dict[str, Any]:
+        middle = [key for key in keys if key not in _FIRST_KEYS + _LAST_KEYS]
+        return {key: keys[key] for key in (*_FIRST_KEYS, *middle, *_LAST_KEYS) if key in keys}
+
+    for node in (node for section in _NODE_SECTIONS for node in data.get(section, {}).values()):
+        if "per_class" in node:
+            node["per_class"] = {name: ordered(keys) for name, keys in node["per_class"].items()}
+    return {
+        section: {name: ordered(keys) for name, keys in entries.items()} if section in _NODE_SECTIONS else entries
+        for section, entries in data.items()
+    }
 
 
 def _styled(data: Any, key: object) -> Any:
@@ -126,6 +165,9 @@ def _styled(data: Any, key: object) -> Any:
     return entries
 
 
+_NODE_SECTIONS = ("sources", "stations", "joins")
+_FIRST_KEYS = ("copies", "servers", "service", "discipline", "preempt", "capacity", "when_full")
+_LAST_KEYS = ("on_drop", "on_abandon", "becomes", "to", "choose", "per_class", "position")
 _ONE_LINE = {
     "to",
     "on_drop",

@@ -1,0 +1,61 @@
+"""A finite capacity region as pools. A job takes its units at a gate in front, and gives them back on its way out."""
+
+from __future__ import annotations
+
+from sojourn.errors import InputError
+from sojourn.formats.jmt.design import Node, Region
+from sojourn.formats.jmt.draft import Draft, Entry
+from sojourn.formats.jmt.traffic import Traffic
+
+
+class Border:
+    def __init__(self, region: Region, traffic: Traffic, draft: Draft) -> None:
+        self.region = region
+        self.traffic = traffic
+        self.draft = draft
+        self.members = [traffic.design.nodes[name] for name in region.nodes]
+        for node in self.members:
+            self._check(node)
+        taken = {label for node in self.members for name in traffic.visitors(node) for label in region.units(name)}
+        caps = [cap for cap in region.caps if cap.label in taken]
+        for cap in caps:
+            if sum(n * cap.units.get(name, 0) for node in self.members for name, n in node.initial.items()) > cap.size:
+                cause = f"more jobs start inside it than its limit of {cap.size} allows. Start them outside in JMT."
+                raise InputError(cause, (region.name,), line=region.line)
+        self.pools = {cap.label: draft.pool(f"{region.name} {cap.label}", cap.size, region.line) for cap in caps}
+        self.entrances = [
+            node
+            for node in self.members
+            if node.initial or any(sender not in region.nodes for sender, _ in traffic.senders[node.name])
+        ]
+
+    def _check(self, node: Node) -> None:
+        if node.kind in ("source", "sink", "fork", "join"):
+            raise node.inexpressible(f"a {node.kind} inside the region {self.region.name}")
+        for name in self.traffic.visitors(node) if node.kind == "switch" else ():
+            if any(self.region.units(new) != self.region.units(name) for new in node.becomes[name]):
+                raise node.inexpressible(f"a switch between classes that the region {self.region.name} counts apart")
+
+    def _units(self, job_class: str) -> str | dict[str, int] | None:
+        units = {self.pools[label]: count for label, count in self.region.units(job_class).items()}
+        return next(iter(units)) if list(units.values()) == [1] else units or None
+
+    def gate(self, node: Node, job_class: str, onward: str) -> Entry:
+        """Where a job on its way to `node` waits for room, or is turned away."""
+        name = self.region.name
+        gate = self.draft.helper(name if len(self.entrances) == 1 else f"{name} to {node.name}", self.region.line)
+        gate.by_class[job_class]["to"] = onward
+        if units := self._units(job_class):
+            gate.by_class[job_class] |= {"acquire": units} | ({"patience": 0} if self.region.drops[job_class] else {})
+        return gate
+
+    def release(self, entry: Entry, job_class: str) -> None:
+        if units := self._units(job_class):
+            entry.by_class[job_class]["release"] = units
+
+    def way_out(self, job_class: str, onward: str) -> Entry:
+        """For a node that sends some jobs out and keeps others in."""
+        way = self.draft.helper(f"{self.region.name} out to {onward}", self.region.line)
+        way.by_class[job_class]["to"] = onward
+        self.release(way, job_class)
+        return way

@@ -1,0 +1,258 @@
+"""Says a JMT simulation model in Sojourn's words."""
+
+from __future__ import annotations
+
+import math
+from itertools import groupby
+
+from sojourn.formats.jmt import corners
+from sojourn.formats.jmt.design import Design, Node, Split
+from sojourn.formats.jmt.distributions import rate_of
+from sojourn.formats.jmt.draft import INSTANT, Draft, Entry, Keys, tidy, weighted
+from sojourn.formats.jmt.regions import Border
+from sojourn.formats.jmt.traffic import Traffic
+from sojourn.model.graphs import cycles
+from sojourn.model.keys import EXIT
+
+
+def translate(design: Design) -> Draft:
+    return _Translation(design).draft
+
+
+class _Translation:
+    def __init__(self, design: Design) -> None:
+        self.design = design
+        self.traffic = traffic = Traffic(design)
+        self.draft = draft = Draft()
+        for node in design.nodes.values():
+            corners.check_node(node, traffic)
+        ranked = corners.check_priorities(traffic)
+        for name, job_class in design.classes.items():
+            draft.classes[name] = {"priority": -job_class.priority} if ranked else {}
+            draft.lines["classes", name] = job_class.line
+        draft.run = {"until": design.until, "precision": design.precision, "seed": design.seed}
+        if corners.departures_must_go_first(traffic):
+            draft.run["ties"] = "departures_first"
+        # One sink is the exit. Several stay as stations, so that their figures can be told apart.
+        sinks = [node for node in design.nodes.values() if node.kind == "sink" and traffic.visitors(node)]
+        kept = [node for node in design.nodes.values() if node.kind != "sink" or (node in sinks and len(sinks) > 1)]
+        self.kept = {node.name for node in kept}
+        for node in kept:
+            draft.reserve(node.name, node.line)
+        self.borders: dict[str, Border] = {}
+        for _, members in groupby(design.region_of, lambda name: design.region_of[name].name):
+            names = list(members)
+            self.borders |= dict.fromkeys(names, Border(design.region_of[names[0]], traffic, draft))
+        self.fork_pools = {node.name: self._fork_pool(node) for node in kept if node.most_forked}
+        self.counters: dict[tuple[str, str], Entry] = {}
+        self._count_cycles()
+        for node in kept:
+            {"source": self._source, "join": self._join}.get(node.kind, self._station)(node)
+
+    def _fork_pool(self, fork: Node) -> str | None:
+        if not self.traffic.visitors(fork):
+            return None
+        if not self.traffic.joins[fork.name]:
+            raise fork.refusal("it limits the jobs that are forked at once, but none is ever joined. Add a join.")
+        return self.draft.pool(f"{fork.name} jobs", fork.most_forked or 0, fork.line)
+
+    def _count_cycles(self) -> None:
+        """JMT ends a cycle at the reference station of a job's present class. Sojourn knows one for each job."""
+        classes, nodes = self.design.classes, self.design.nodes
+        kin: dict[str, set[str]] = {name: set() for name, job_class in classes.items() if job_class.is_closed}
+        whole_jobs = [
+            arrival[:2] for arrival in self.traffic.arrivals if not arrival.forks and arrival.job_class in kin
+        ]
+        for node, name in whole_jobs:
+            for new in nodes[node].becomes.get(name, ()):
+                kin[name].add(new)
+                kin[new].add(name)
+        for chain in ([name for name in classes if name in group] for group in cycles(kin)):
+            visits = sorted(visit for visit in whole_jobs if visit[1] in chain)
+            ends = [(node, name) for node, name in visits if classes[name].reference == node]
+            if not ends:
+                continue
+            reference = ends[0][0]
+            if ends != [visit for visit in visits if visit[0] == reference] or nodes[reference].kind == "join":
+                counter = self.draft.helper(f"{chain[0]} cycle", classes[chain[0]].line)
+                for node, name in ends:
+                    counter.by_class[name]["to"] = node
+                    self.counters[node, name] = counter
+                reference = counter.name
+            for name in chain:
+                self.draft.classes[name]["reference"] = reference
+
+    def _stays_inside(self, node: Node, name: str) -> bool:
+        border = self.borders.get(node.name)
+        return any(self.borders.get(target) is border for target in self.traffic.targets(node, name))
+
+    def _door(self, node: Node, target: str, name: str) -> str:
+        """Where to send a job so that it gets to the target, past any gate that JMT has between the two."""
+        if target not in self.kept:
+            return EXIT  # which frees whatever the job holds
+        door = self.counters[target, name].name if (target, name) in self.counters else target
+        here, there = self.borders.get(node.name), self.borders.get(target)
+        if there and there is not here:
+            door = there.gate(self.design.nodes[target], name, door).name
+        if here and there is not here and (node.kind == "switch" or self._stays_inside(node, name)):
+            door = here.way_out(name, door).name
+        if (door != target or here is not there) and self.traffic.blocks(self.design.nodes[target]):
+            raise node.inexpressible(
+                f"blocking by {target} across a region's border, or into one of several references"
+            )
+        return door
+
+    def _routing(self, node: Node, name: str) -> Keys:
+        if node.kind == "fork":
+            return self._forking(node, name)
+        route, targets = node.routes[name], self.traffic.targets(node, name)
+        doors = [self._door(node, target, name) for target in targets]
+        if len(doors) == 1:
+            return {"to": doors[0]}
+        if route.chances:
+            return {"to": weighted(dict(zip(doors, route.chances.values(), strict=True)))}
+        for door, target in zip(doors, targets, strict=True):
+            if route.rule == "shortest_queue" and door not in (target, EXIT):
+                feature = (
+                    f"shortest-queue routing to {target} across a region's border, or into one of several references"
+                )
+                raise node.inexpressible(feature)
+        return {"to": doors} | ({} if route.rule == "random" else {"choose": route.rule})
+
+    def _forking(self, node: Node, name: str) -> Keys:
+        splits = node.splits[name]
+        if len(splits) == 1:
+            return self._split(node, splits[0], name)
+        chances = {}
+        for split in splits:
+            way = self.draft.helper(
+                f"{node.name} as {' + '.join(f'{n} {to}' for to, n in split.tasks.items())}", node.line
+            )
+            way.by_class[name] |= self._split(node, split, name)
+            chances[way.name] = split.chance
+        return {"to": weighted(chances)}
+
+    def _split(self, node: Node, split: Split, name: str) -> Keys:
+        tasks = {self._door(node, target, name): count for target, count in split.tasks.items()}
+        branches = []
+        for door, count in tasks.items():
+            if count > 1:
+                # A fork lists each branch once, but sends a part to every copy of a station.
+                copies = self.draft.helper(f"{node.name} {count} to {door}", node.line)
+                copies.keys |= {"copies": count, "to": door}
+                door = copies.name
+            branches.append(door)
+        return {"to": branches, "choose": "all"}
+
+    def _source(self, node: Node) -> None:
+        names, placed = self.traffic.visitors(node), {"position": node.position}
+        routings = [self._routing(node, name) for name in names]
+        rates = [rate_of(node.times[name]) for name in names]
+        blocked = self.traffic.can_be_blocked(node)
+        if not names:
+            self.draft.add("sources", node.name, node.line, {"rate": 0} | placed)
+        elif len(names) == 1 and not blocked:
+            keys: Keys = {"interarrival": node.times[names[0]], "class": names[0]}
+            self.draft.add("sources", node.name, node.line, keys | routings[0] | placed)
+        elif all(rates) and _are_one(routings) and not blocked:
+            total = math.fsum(rates)  # Poisson streams merge into one
+            keys = {"rate": tidy(total), "class": weighted({c: r / total for c, r in zip(names, rates, strict=True)})}
+            self.draft.add("sources", node.name, node.line, keys | routings[0] | placed)
+        else:
+            # While one job is blocked, a source in JMT goes on to make the next. So the blocked one needs a place.
+            outlet = {"service": 0, "capacity": 1, "when_full": "block"} if blocked else INSTANT
+            entry = self.draft.add("stations", node.name, node.line, outlet | placed)
+            for name, routing in zip(names, routings, strict=True):
+                keys = {"interarrival": node.times[name], "class": name, "to": node.name}
+                self.draft.add("sources", self.draft.free_name(f"{node.name} {name}"), node.line, keys)
+                entry.by_class[name] |= routing
+
+    def _join(self, node: Node) -> None:
+        names = self.traffic.leavers(node)
+        needs = {node.needs[name] for name in names}
+        if len(needs) > 1:
+            raise node.inexpressible("a join that needs a different number of tasks for each class")
+        keys = {"needs": needs.pop() if needs else None, "position": node.position}
+        entry = self.draft.add("joins", node.name, node.line, keys)
+        routings = {name: self._routing(node, name) for name in names}
+        pools = [pool for fork, pool in self.fork_pools.items() if pool and node.name in self.traffic.joins[fork]]
+        if names and not pools and _are_one(list(routings.values())):
+            entry.keys |= routings[names[0]]
+        elif names:
+            outlet = self._outlet(node, routings)
+            outlet.keys["release"] = dict.fromkeys(pools, 1) or None
+            entry.keys["to"] = outlet.name
+
+    def _outlet(self, node: Node, routings: dict[str, Keys]) -> Entry:
+        """Routes each class on from a node that can't do so itself."""
+        outlet = self.draft.helper(f"{node.name} out", node.line)
+        for name, routing in routings.items():
+            outlet.by_class[name] |= routing
+        return outlet
+
+    def _station(self, node: Node) -> None:
+        order, names = self.traffic.order(node), self.traffic.visitors(node)
+        keys: Keys = {
+            "servers": node.servers if self.traffic.has_queue(node) and node.kind != "fork" else "inf",
+            "service": None if node.times else 0,
+            "discipline": None if order.discipline == "fifo" else order.discipline,
+            "preempt": "resume" if order.preempts else None,
+            "acquire": self.fork_pools.get(node.name),
+            "position": node.position,
+        }
+        if keys["servers"] == 1:
+            del keys["servers"]
+        entry = self.draft.add("stations", node.name, node.line, keys)
+        for name in names or [name for name, time in node.times.items() if time is not None]:
+            own = {"service": node.times.get(name), "patience": node.patience.get(name)}
+            entry.by_class[name] |= {key: value for key, value in own.items() if value is not None}
+        self._room(node, entry)
+        self._initial(node, entry)
+        if node.kind == "switch":
+            self._switch(node, entry)
+        for name in names if node.kind not in ("switch", "sink") else ():
+            routing = self._routing(node, name)
+            entry.by_class[name] |= routing
+            if node.name in self.borders and not self._stays_inside(node, name):
+                self.borders[node.name].release(entry, name)
+
+    def _room(self, node: Node, entry: Entry) -> None:
+        """A 'waiting queue' needs no key: its overflow joins the same line, without limit."""
+        if node.size is None:
+            return
+        names = self.traffic.visitors(node)
+        limited = [name for name in names if node.when_full[name] != "waiting queue"]
+        if limited == names and node.size >= node.servers:
+            entry.keys |= {"capacity": node.size, "when_full": "block" if self.traffic.blocks(node) else None}
+        else:
+            for name in limited:
+                entry.by_class[name]["capacity"] = node.size
+        for name in (name for name in names if node.when_full[name] == "retrial"):
+            orbit = self.draft.helper(f"{node.name} orbit", node.line)
+            orbit.keys |= {"service": None, "to": node.name}
+            orbit.by_class[name]["service"] = node.retry[name]
+            entry.by_class[name]["on_drop"] = orbit.name
+
+    def _initial(self, node: Node, entry: Entry) -> None:
+        for name, count in node.initial.items():
+            start = entry
+            if border := self.borders.get(node.name):
+                counter = self.counters.get((node.name, name))
+                start = border.gate(node, name, counter.name if counter else node.name)
+            start.keys.setdefault("initial", {})[name] = count
+
+    def _switch(self, node: Node, entry: Entry) -> None:
+        """JMT routes by the new class, and Sojourn by the old one."""
+        routings = {name: self._routing(node, name) for name in self.traffic.leavers(node)}
+        ways = {name: [routings[new] for new in node.becomes[name]] for name in self.traffic.visitors(node)}
+        takes_turns = any(routing.get("choose") == "round_robin" for routing in routings.values())
+        direct = not takes_turns and all(map(_are_one, ways.values()))
+        for name, onward in ways.items():
+            entry.by_class[name] |= onward[0] if direct else {"to": self._outlet(node, routings).name}
+            entry.by_class[name]["becomes"] = weighted(node.becomes[name])
+
+
+def _are_one(routings: list[Keys]) -> bool:
+    """Whether these classes can share one `to`. In JMT each class takes its own turns."""
+    takes_turns = len(routings) > 1 and routings[0].get("choose") == "round_robin"
+    return all(routing == routings[0] for routing in routings) and not takes_turns
