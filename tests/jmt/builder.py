@@ -200,5 +200,5 @@ def load(folder, file):
     return sojourn.load(write(folder, file))
 
 
-def run(folder, file, until=4000, replications=12):
+def run(folder, file, until=10000, replications=16):
     return sojourn.run(load(folder, file), seed=1, jobs=1, warmup=until / 10, until=until, replications=replications)

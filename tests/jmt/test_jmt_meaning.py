@@ -211,7 +211,7 @@ def forked(needs=-1, rate=1, **fork):
     ],
 )
 def test_fork_and_join(tmp_path, file, response):
-    assert_agrees(run(tmp_path, file, 10000)["system.response"], response)
+    assert_agrees(run(tmp_path, file, 20000)["system.response"], response)
 
 
 def pair_in_a_region(*classes, **region):
@@ -228,7 +228,7 @@ def test_a_region_drops_open_classes(tmp_path):
 
 def test_a_region_keeps_jobs_waiting_outside(tmp_path):
     file = one_queue(servers=5, server="PSServer").region("R", "Q", 1, drop=False)
-    assert_agrees(run(tmp_path, file, 10000)["R.wait"], 1)
+    assert_agrees(run(tmp_path, file, 20000)["R.wait"], 1)
 
 
 def test_a_region_limits_one_class(tmp_path):
