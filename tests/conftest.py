@@ -1,0 +1,1 @@
+from browser import chromium, tab  # noqa: F401
