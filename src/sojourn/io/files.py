@@ -9,7 +9,20 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
-from sojourn.errors import InputError
+from sojourn.errors import InputError, shorten
+
+
+def confined(root: Path, folder: Path, name: str) -> Path:
+    """The file that `name` leads to from `folder`, links followed. It must lie inside `root`."""
+    try:
+        path = Path(os.path.realpath(folder / name, strict=os.path.exists(folder / name)))
+        # At a loop of links, realpath gives up and may leave other links unfollowed.
+        is_inside = path.is_relative_to(root.resolve()) and path == Path(os.path.realpath(path))
+    except (OSError, ValueError):
+        raise InputError(f"{shorten(name)!r} can't be a file's name. Choose another.") from None
+    if not is_inside:
+        raise InputError(f"'{shorten(name)}' is outside {root}, the only folder in use here. Put the file inside it.")
+    return path
 
 
 def read_bytes(path: Path, most: int) -> bytes:

@@ -34,6 +34,7 @@ class Origin:
     file: str | None = None
     folder: Path = field(default_factory=Path.cwd)
     lines: Mapping[KeyPath, int] = field(default_factory=dict)
+    root: Path | None = None  # if given, no data file outside this folder is read
 
     @contextmanager
     def locating(self) -> Iterator[None]:
@@ -118,7 +119,7 @@ class Network(Keys):
         for name, value in self.parameters.items():
             with under("parameters", name):
                 parameters[name] = expression(value)
-        return Context(parameters, self.time_unit, self._origin.folder, self.run.clock)
+        return Context(parameters, self.time_unit, self._origin.folder, self.run.clock, root=self._origin.root)
 
     def _sections(self) -> tuple[Mapping[str, Node], ...]:
         return self.sources, self.stations, self.joins

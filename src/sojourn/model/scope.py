@@ -12,6 +12,7 @@ import numpy as np
 
 from sojourn import limits
 from sojourn.errors import InputError, KeyPath, SojournError, plain, shorten, suggest
+from sojourn.io.files import confined
 from sojourn.io.reading import FILE_KEYWORDS, Request
 from sojourn.model import expression as syntax
 from sojourn.model.combined import Sum, affine, as_time
@@ -50,11 +51,14 @@ class Context:
     folder: Path = Path()
     clock: str | None = None  # replayed timestamps count from it, so that they agree with the intervals' labels
     columns: dict[Request, Floats] = field(default_factory=dict)
+    root: Path | None = None
 
     def column(self, request: Request) -> Floats:
         if request not in self.columns:
             from sojourn.io.columns import read_column
 
+            if self.root is not None:
+                confined(self.root, self.folder, request.file)
             self.columns[request] = read_column(self.folder, request, self.time_unit, self.clock)
         return self.columns[request]
 
