@@ -1,0 +1,133 @@
+"""The studio's web routes. The page holds the model's text, and sends it with each request."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+from typing import Any
+
+from flask import Blueprint, Flask, Response, jsonify, request, send_from_directory
+from pydantic import BaseModel, ValidationError
+from werkzeug.exceptions import HTTPException
+
+from sojourn import limits
+from sojourn.errors import SojournError
+from sojourn.formats.examples import example_names, example_summary, example_text
+from sojourn.studio import forms
+from sojourn.studio.edits import Edit, edited
+from sojourn.studio.figures import Baseline
+from sojourn.studio.guards import guard
+from sojourn.studio.outline import outline, problem
+from sojourn.studio.playback import Playbacks
+from sojourn.studio.previews import Question, preview
+from sojourn.studio.runs import run_messages
+from sojourn.studio.workspace import ChangedOnDiskError, Draft, Workspace
+
+STATIC = Path(__file__).parent / "static"
+# Some systems' own tables call JavaScript plain text, which a browser then refuses to run.
+MEDIA_TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
+BLANK = "format: 1\ntime_unit: min\n"
+
+
+class _Named(BaseModel):
+    name: str
+
+
+class _Editing(Draft):
+    edit: Edit
+
+
+class _Running(Draft):
+    baseline: Baseline | None = None
+
+
+def create_app(workspace: Workspace, token: str, model: str | None, seed: int) -> Flask:
+    app = Flask(__name__, static_folder=None)
+    app.config["MAX_CONTENT_LENGTH"] = 3 * limits.MODEL_BYTES
+    app.json.sort_keys = False  # type: ignore[attr-defined]
+    guard(app, token)
+    for routes in (_file_routes(workspace, model), _model_routes(workspace, seed)):
+        app.register_blueprint(routes, url_prefix=f"/{token}")
+
+    @app.errorhandler(SojournError)
+    def refuse(error: SojournError) -> tuple[Response, int]:
+        if isinstance(error, ChangedOnDiskError):
+            return jsonify(problem=problem(error), version=error.version), 409
+        return jsonify(problem=problem(error)), 422
+
+    @app.errorhandler(ValidationError)
+    def malformed(error: ValidationError) -> Response:
+        return Response("The request is not one that the studio's page sends.", 400, mimetype="text/plain")
+
+    @app.errorhandler(HTTPException)
+    def in_plain_text(error: HTTPException) -> Response:
+        return Response(error.description, error.code, mimetype="text/plain")
+
+    return app
+
+
+def _file_routes(workspace: Workspace, model: str | None) -> Blueprint:
+    routes = Blueprint("files", __name__)
+
+    @routes.get("/")
+    @routes.get("/static/<path:name>")
+    def page(name: str = "index.html") -> Response:
+        return send_from_directory(STATIC, name, mimetype=MEDIA_TYPES.get(Path(name).suffix))
+
+    @routes.post("/api/start")
+    def start() -> dict[str, Any]:
+        examples = [{"name": name, "summary": example_summary(name)} for name in example_names()]
+        return {"model": model, "blank": BLANK, "examples": examples, **forms.declarations()}
+
+    @routes.post("/api/files")
+    def files() -> dict[str, Any]:
+        return {"folder": str(workspace.root), **workspace.listing()}
+
+    @routes.post("/api/example")
+    def example() -> dict[str, Any]:
+        name = _Named.model_validate(request.json).name
+        return Draft(text=example_text(name), path=f"{name}.yaml").model_dump()
+
+    @routes.post("/api/open")
+    def open_file() -> dict[str, Any]:
+        return workspace.open(_Named.model_validate(request.json).name).model_dump()
+
+    @routes.post("/api/save")
+    def save() -> dict[str, Any]:
+        return {"version": workspace.save(Draft.model_validate(request.json))}
+
+    return routes
+
+
+def _model_routes(workspace: Workspace, seed: int) -> Blueprint:
+    routes, playbacks = Blueprint("model", __name__), Playbacks()
+
+    @routes.post("/api/outline")
+    def show() -> dict[str, Any]:
+        return outline(workspace, Draft.model_validate(request.json))
+
+    @routes.post("/api/edit")
+    def edit() -> dict[str, Any]:
+        draft = _Editing.model_validate(request.json)
+        draft.text = edited(draft.text, draft.edit)
+        return outline(workspace, draft)
+
+    @routes.post("/api/preview")
+    def show_preview() -> dict[str, Any]:
+        return preview(workspace, Question.model_validate(request.json))
+
+    @routes.post("/api/run")
+    def run() -> Response:
+        draft = _Running.model_validate(request.json)
+        messages = run_messages(workspace.network(draft, seed), draft.baseline)
+        return Response((json.dumps(message) + "\n" for message in messages), mimetype="application/x-ndjson")
+
+    @routes.post("/api/watch")
+    def watch() -> dict[str, Any]:
+        return playbacks.start(workspace.network(Draft.model_validate(request.json), seed))
+
+    @routes.post("/api/frames")
+    def frames() -> dict[str, Any]:
+        return playbacks.more(_Named.model_validate(request.json).name)
+
+    return routes

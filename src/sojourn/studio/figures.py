@@ -1,0 +1,150 @@
+"""A result as the page's tables, each figure set against a pinned baseline."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+from pydantic import BaseModel
+
+from sojourn.errors import plain
+from sojourn.results.intervals import Estimate
+from sojourn.results.metrics import METRICS, unit_of
+from sojourn.results.result import Result
+from sojourn.results.subjects import Subject
+from sojourn.views.numbers import exact_figure, parts, with_interval
+
+HEADINGS = {
+    "utilization": "Busy",
+    "wait": "Mean wait",
+    "wait_p95": "95% wait at most",
+    "service_level": "Within target wait",
+    "queue": "Queue",
+    "response": "Total time",
+    "response_p95": "95% take at most",
+    "on_time_fraction": "On time",
+    "throughput": "Throughput",
+    "jobs": "Jobs present",
+    "blocked": "Blocked",
+    "unavailable": "Away",
+    "drop_fraction": "Turned away",
+    "balk_fraction": "Refused to queue",
+    "abandon_fraction": "Gave up",
+    "lost_fraction": "Lost",
+    "unfinished": "Unfinished",
+}
+ONLY_IF_SEEN = ["blocked", "unavailable", "drop_fraction", "balk_fraction", "abandon_fraction", "lost_fraction"]
+ONLY_IF_SEEN += ["unfinished"]
+TABLES = {
+    "Station": (
+        ("station", "class"),
+        ["utilization", "wait", "wait_p95", "service_level", "queue", "response", "on_time_fraction", "throughput"],
+    ),
+    "Whole system": (("system",), ["response", "response_p95", "on_time_fraction", "jobs", "throughput"]),
+    "Pool": (("pool",), ["utilization"]),
+    "Join": (("join",), ["response", "throughput"]),
+}
+
+
+class Baseline(BaseModel):
+    """What is kept of a result that was pinned."""
+
+    time_unit: str | None
+    estimates: dict[str, tuple[float | None, float | None, float | None]]
+
+
+def figures(result: Result, baseline: Baseline | None = None) -> dict[str, Any]:
+    if baseline is not None and baseline.time_unit != result.model.time_unit:
+        baseline = None  # minutes can't be set against hours
+    subjects = list(dict.fromkeys(column.subject for column in result.columns.values()))
+    tables = [table for title in TABLES for table in _table(result, baseline, subjects, title)]
+    shown = (cell["address"] for table in tables for row in table["rows"] for cell in row["cells"] if cell)
+    estimates = {address: (result[address].value, result[address].low, result[address].high) for address in shown}
+    count, loads = result.replications, _loads(result, subjects)
+    intervals = f"{plain(100 * result.confidence)}% intervals" if count > 1 else "no intervals"
+    return {
+        "tables": tables,
+        "loads": loads,
+        "headline": list(_headline(result, loads)),
+        "notes": result.notes,
+        "facts": f"{count:,} replication{'s' * (count != 1)}, {intervals}",
+        "seed": str(result.seed),
+        "compared": baseline is not None,
+        "baseline": Baseline(time_unit=result.model.time_unit, estimates=estimates).model_dump(),
+    }
+
+
+def _table(result: Result, baseline: Baseline | None, subjects: list[Subject], title: str) -> Iterator[dict[str, Any]]:
+    kinds, usual = TABLES[title]
+    members = [subject for subject in subjects if subject.kind in kinds]
+    # With one class at a node, its row would only repeat the node's.
+    nodes = [subject.node for subject in members]
+    members = [subject for subject in members if subject.job_class is None or nodes.count(subject.node) > 2]
+
+    def is_seen(address: str) -> bool:
+        before = baseline.estimates.get(address, (None,))[0] if baseline else None
+        return address in result and bool(result[address].value or before)
+
+    metrics = [metric for metric in usual if any(f"{subject.name}.{metric}" in result for subject in members)]
+    metrics += [metric for metric in ONLY_IF_SEEN if any(is_seen(f"{subject.name}.{metric}") for subject in members)]
+    rows = [
+        {
+            "name": subject.job_class or ("All jobs" if subject.kind == "system" else subject.name),
+            "is_part": subject.job_class is not None,
+            "cells": [_cell(result, baseline, f"{subject.name}.{metric}", metric) for metric in metrics],
+        }
+        for subject in members
+    ]
+    if rows and metrics:
+        yield {"title": title, "columns": [_column(result, metric) for metric in metrics], "rows": rows}
+
+
+def _column(result: Result, metric: str) -> dict[str, str]:
+    time = result.model.time_unit
+    unit = {"time": time, "rate": f"per {time}"}.get(unit_of(metric)) if time else None
+    meaning = METRICS[metric].meaning if metric in METRICS else "the 95th percentile"
+    return {"heading": HEADINGS[metric], "unit": unit or "", "meaning": f"{metric}: {meaning}"}
+
+
+def _cell(result: Result, baseline: Baseline | None, address: str, metric: str) -> dict[str, Any] | None:
+    if address not in result:
+        return None
+    estimate, unit = result[address], unit_of(metric)
+    value, interval = parts(estimate, unit)
+    cell = {"address": address, "value": value, "interval": interval, "exact": exact_figure(estimate.exact, unit)}
+    if cell["exact"] and not result.steady_state:
+        cell["exact"] += " in the long run"
+    if baseline is not None and address in baseline.estimates:
+        before = Estimate(*baseline.estimates[address])
+        cell |= {"before": parts(before, unit)[0], "change": _change(before, estimate)}
+    return cell
+
+
+def _change(before: Estimate, now: Estimate) -> str:
+    """A direction is claimed only where the two intervals do not overlap, which holds however the runs are paired."""
+    if before == Estimate(now.value, now.low, now.high):
+        return "same"
+    if before.low is None or before.high is None or now.low is None or now.high is None:
+        return "unclear"
+    slack = 1e-9 * max(abs(before.high), abs(now.high))
+    return "up" if now.low > before.high + slack else "down" if now.high < before.low - slack else "unclear"
+
+
+def _loads(result: Result, subjects: list[Subject]) -> list[dict[str, Any]]:
+    stations = (subject.name for subject in subjects if subject.kind == "station")
+    busy = {name: result.get(f"{name}.utilization", Estimate(None)) for name in stations}
+    return [
+        {"name": name, "share": estimate.value, "text": f"{parts(estimate, 'share')[0]} busy"}
+        for name, estimate in busy.items()
+        if estimate.value is not None
+    ]
+
+
+def _headline(result: Result, loads: list[dict[str, Any]]) -> Iterator[str]:
+    response = result.get("system.response")
+    if response is not None and response.value is not None:
+        unit = result.model.time_unit or "time units"
+        yield f"A job that gets through takes {with_interval(response)} {unit} on average."
+    if loads[1:]:
+        busiest = max(loads, key=lambda load: load["share"])
+        yield f"The busiest station is {busiest['name']}, at {busiest['text'].removesuffix(' busy')}."

@@ -1,0 +1,161 @@
+"""A model's text as the page needs it: keys for the forms, nodes and arrows for the canvas, and what is wrong."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from sojourn.errors import InputError, KeyPath, NoAnswerError, SojournError, plain
+from sojourn.formats.yaml_text import parse_yaml
+from sojourn.model.keys import EXIT
+from sojourn.model.network import Network
+from sojourn.model.nodes import Node, Station
+from sojourn.model.plan import StationPlan
+from sojourn.model.timetable import Timetable
+from sojourn.model.validated import Plan, validate
+from sojourn.studio.document import at, unshared
+from sojourn.studio.references import NODE_SECTIONS, inside
+from sojourn.studio.workspace import Draft, Workspace
+from sojourn.views import layout
+
+MOST_NODES = 500
+MOST_REPAIRS = 50
+COUNTING_KEYS = {"servers", "count", "capacity", "copies", "limit", "initial", "needs", "batch", "min", "max"}
+
+
+def problem(error: SojournError) -> dict[str, Any]:
+    return {
+        "cause": error.cause,
+        "path": list(error.path),
+        "line": error.line or None,
+        "no_answer": isinstance(error, NoAnswerError),
+    }
+
+
+def outline(workspace: Workspace, draft: Draft) -> dict[str, Any]:
+    """Text that is not YAML has only a problem. Any other model is drawn, however unfinished."""
+    found: dict[str, Any] = {"text": draft.text, "path": draft.path, "problem": None}
+    try:
+        data, lines = parse_yaml(draft.text)
+        data = {} if data is None else data
+        if sum(len(inside(data, (section,))) for section in NODE_SECTIONS) > MOST_NODES:
+            raise InputError(f"the studio draws at most {MOST_NODES} nodes. Use `sojourn run` for this model.")
+        plan = None
+        try:
+            plan = validate(workspace.network(draft))
+        except SojournError as error:
+            found["problem"] = problem(error)
+    except SojournError as error:
+        return found | {"problem": problem(error)}
+    if not isinstance(data, dict):
+        return found
+    network = plan.network if plan else _sketch(data)
+    places = layout.positions(network)
+    nodes = [_node(node, plan) | {"at": places[node.name], "line": lines.get(node.path)} for node in network]
+    return found | {
+        "data": _ordered(data),
+        "nodes": nodes,
+        "links": list(_links(network, plan)),
+        "sliders": list(_sliders(network)),
+        "fingerprint": _fingerprint(draft, data),
+    }
+
+
+def _ordered(data: Any) -> Any:
+    """Mappings as pairs, because JavaScript's objects reorder names that look like numbers."""
+    if isinstance(data, dict):
+        return {"pairs": [[key, _ordered(value)] for key, value in data.items()]}
+    return [_ordered(item) for item in data] if isinstance(data, list) else data
+
+
+def _sketch(data: dict[str, Any]) -> Network:
+    """The model without the keys that are wrong."""
+    data = unshared(data)
+    for _ in range(MOST_REPAIRS):
+        try:
+            return Network(**data)
+        except InputError as error:
+            prefixes = (error.path[:length] for length in range(len(error.path), 0, -1))
+            wrong = next((path for path in prefixes if path in inside(data, path[:-1])), None)
+            if wrong is None:
+                break
+            del at(data, wrong[:-1])[wrong[-1]]
+    return Network()
+
+
+def _fingerprint(draft: Draft, data: dict[str, Any]) -> str:
+    """Equal for two texts that differ only in comments, spacing or where the nodes are drawn."""
+    data = unshared(data)
+    for node in (at(data, path) for section in NODE_SECTIONS for path in inside(data, (section,))):
+        if isinstance(node, dict):
+            node.pop("position", None)
+    return hashlib.sha256(json.dumps([draft.path.rpartition("/")[0], data]).encode()).hexdigest()
+
+
+def _node(node: Node, plan: Plan | None) -> dict[str, Any]:
+    station = plan.parts.nodes[node.name] if plan and not plan.varying else None
+    if isinstance(station, StationPlan):
+        caption = _staffing(station)
+    elif isinstance(node, Station) and isinstance(node.servers, dict):
+        caption = "named servers"
+    else:
+        caption = node.section().removesuffix("s")
+    return {"name": node.name, "section": node.section(), "caption": caption}
+
+
+def _staffing(station: StationPlan) -> str:
+    most = station.most_servers
+    if most == float("inf"):
+        return "unlimited servers"
+    varies = any(isinstance(team.count, Timetable) for team in station.teams)
+    return (
+        f"{f'{station.copies} × ' if station.copies else ''}{'up to ' * varies}{plain(most)} server{'s' * (most != 1)}"
+    )
+
+
+def _links(network: Network, plan: Plan | None) -> Iterator[dict[str, Any]]:
+    if plan is None:
+        leaving = [node.name for node in network if EXIT in dict(node.connections) or node.to is None]
+    else:
+        moves = ((state, move) for state in plan.flow.reachable for move in plan.flow.moves[state])
+        leaving = [state.node for state, move in moves if move.way == "to" and move.target is None]
+    exits = [layout.Link(name, EXIT, "to") for name in dict.fromkeys(leaving)]
+    for link in [*layout.links(network), *exits]:
+        yield link._asdict() | {"label": _label(network, link)}
+
+
+def _label(network: Network, link: layout.Link) -> str:
+    """The probability, where one holds for every job."""
+    if link.way != "to":
+        return "if full" if link.way == "on_drop" else "gives up"
+    node = network[link.origin]
+    overridden = any(visit.to for visit in (getattr(node, "per_class", None) or {}).values())
+    routed = any(job_class.route for job_class in network.classes.values())
+    share = node.to.get(link.target) if isinstance(node.to, dict) and not (overridden or routed) else None
+    return f"{plain(100 * share, 3)}%" if isinstance(share, int | float) else share or ""
+
+
+def _leaves(data: Any, path: KeyPath = ()) -> Iterator[tuple[KeyPath, Any]]:
+    if isinstance(data, dict | list):
+        for (part,) in inside(data, ()):
+            yield from _leaves(data[part], (*path, part))  # type: ignore[index]
+    else:
+        yield path, data
+
+
+def _sliders(network: Network) -> Iterator[dict[str, Any]]:
+    """Parameters that are plain numbers. One that counts something moves in whole steps."""
+    counts = " ".join(
+        str(value)
+        for path, value in _leaves(network.written())
+        if path[0] == "pools" or (path[0] != "parameters" and path[-1] in COUNTING_KEYS)
+    )
+    counting = set(re.findall(r"\w+", counts))
+    for name, value in network.parameters.items():
+        with suppress(OverflowError, ValueError):
+            if isinstance(value, int | float):
+                yield {"name": name, "value": value, "whole": value == int(value) and name in counting}

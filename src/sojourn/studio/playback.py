@@ -1,0 +1,106 @@
+"""One replication of the real engine, as a frame for each event: what moved, and the state that it left."""
+
+from __future__ import annotations
+
+import math
+import secrets
+import threading
+from typing import Any
+
+from sojourn.engine.records import Happening
+from sojourn.errors import InputError, SojournError
+from sojourn.experiments.simulation import Simulation
+from sojourn.model.keys import EXIT
+from sojourn.model.network import Network
+from sojourn.model.timetable import Timetable
+from sojourn.studio.outline import problem
+from sojourn.views.story import _Narrator
+
+FRAMES_AT_ONCE = 400
+MOST_OPEN = 8
+TURNED_AWAY = ("drop", "balk", "abandon")
+
+
+class Playback:
+    """It shows the first replication of the model's seed, as `sojourn trace` does."""
+
+    def __init__(self, network: Network) -> None:
+        self._narrator = _Narrator(network)
+        self._simulation = Simulation(network, watch=self._narrator.heard.append)
+        self._stations = {station.name: station for station in self._simulation.parts.stations}
+        self._drawn_as = {node.name: node.name for node in network}
+        self._rosters: dict[str, dict[tuple[str, str | None], float]] = {}
+        for station in self._stations.values():
+            self._drawn_as |= dict.fromkeys(station.copy_names, station.name)
+            self._rosters[station.name] = {
+                (copy, team.name): team.count.values[0] if isinstance(team.count, Timetable) else team.count
+                for copy in station.copy_names
+                for team in station.teams
+            }
+        self._coming_from: dict[str | None, str] = {}
+        self._lock = threading.Lock()
+        self.opening = self._frame(set(self._drawn_as.values()))
+
+    def more(self) -> dict[str, Any]:
+        frames: list[dict[str, Any]] = []
+        with self._lock:
+            try:
+                while len(frames) < FRAMES_AT_ONCE and not self._simulation.ended:
+                    event = self._simulation.step()
+                    frame = self._frame({self._drawn_as.get(event.node)})
+                    frames += [frame] * bool(frame["words"] or frame["moves"] or not frames)
+            except SojournError as error:
+                return {"frames": frames, "ended": True, "problem": problem(error)}
+            return {"frames": frames, "ended": self._simulation.ended}
+
+    def _frame(self, touched: set[str | None]) -> dict[str, Any]:
+        heard = self._narrator.heard
+        moves = [move for move in map(self._follow, heard) if move]
+        touched |= {self._drawn_as.get(str(happening.node)) for happening in heard}
+        words = list(filter(None, map(self._narrator.sentence, heard)))
+        heard.clear()
+        states = [self._state(name) for name in touched if name is not None]
+        return {"time": self._simulation.clock, "words": words, "moves": moves, "states": states}
+
+    def _follow(self, happening: Happening) -> tuple[str, str | None] | None:
+        """Notes where a job is. A move is from one node to another, to the exit, or to None if the job is lost."""
+        kind, job, node = happening.kind, happening.job, self._drawn_as.get(str(happening.node))
+        if kind == "shift" and node in self._rosters:
+            self._rosters[node][str(happening.node), happening.server] = happening.detail
+        origin = None if kind in ("enter", "wait") else self._coming_from.pop(job, None)
+        if kind == "fork" and origin is not None:
+            self._coming_from |= dict.fromkeys(happening.detail, origin)
+            return None
+        if kind in ("leave", *TURNED_AWAY) and node is not None:
+            self._coming_from[job] = node
+        return None if origin is None else (origin, EXIT if kind == "exit" else node)
+
+    def _state(self, name: str) -> dict[str, Any]:
+        live = self._simulation[name]
+        state = {"name": name, "waiting": live.waiting, "busy": live.busy, "blocked": live.blocked}
+        if name not in self._stations:
+            return state | {"departures": live.departures}
+        station, away = self._stations[name], live.unavailable
+        most = station.most_servers * (station.copies or 1)
+        if most == math.inf:
+            return state | {"away": away, "idle": 0, "off": 0}
+        occupied = live.busy + live.blocked + away
+        present = max(sum(self._rosters[name].values()), occupied)
+        return state | {"away": away, "idle": present - occupied, "off": max(most - present, 0)}
+
+
+class Playbacks:
+    """The latest few, so that each open page can have its own."""
+
+    def __init__(self) -> None:
+        self._open: dict[str, Playback] = {}
+
+    def start(self, network: Network) -> dict[str, Any]:
+        name, playback = secrets.token_hex(8), Playback(network)
+        self._open = dict([*self._open.items(), (name, playback)][-MOST_OPEN:])
+        return {"name": name, "opening": playback.opening, "clock": network.run.clock, **playback.more()}
+
+    def more(self, name: str) -> dict[str, Any]:
+        if name not in self._open:
+            raise InputError("this playback has been closed. Start it again.")
+        return self._open[name].more()

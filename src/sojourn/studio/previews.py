@@ -1,0 +1,83 @@
+"""A small picture of a distribution or a timetable, worked out as the engine would read it."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+from pydantic import BaseModel
+
+from sojourn.errors import SojournError
+from sojourn.model.distributions import Dice, Distribution
+from sojourn.model.expression import expression
+from sojourn.model.reader import Reader
+from sojourn.model.scope import Context, Scope
+from sojourn.model.timetable import Timetable
+from sojourn.studio.workspace import Workspace
+from sojourn.views.numbers import figure
+
+DRAWS = 40_000
+BARS = 36
+MOST_STEPS = 400
+
+
+class Question(BaseModel):
+    value: str
+    path: str
+    parameters: list[tuple[str, str]] = []
+    time_unit: str | None = None
+
+
+def preview(workspace: Workspace, question: Question) -> dict[str, Any]:
+    """Bars as (left, right, height), each from 0 to 1. A value that is wrong has none: its field shows the error."""
+    try:
+        parameters = {name: expression(value) for name, value in question.parameters}
+        scope = Scope(Context(parameters, question.time_unit, workspace.folder_of(question.path), root=workspace.root))
+        reader, unit = Reader(scope, ()), f" {question.time_unit}" if question.time_unit else ""
+        value = reader.value(question.value)
+        if isinstance(value, Timetable):
+            found = _steps(value, unit)
+        elif isinstance(value, Distribution):
+            found = _histogram(reader.time(question.value).distribution, unit)
+        else:
+            return {"mean": value} if isinstance(value, float) and math.isfinite(value) else {}
+    except SojournError:
+        return {}
+    if found and scope.once_uses:
+        found["caption"] = f"One replication's draw. {found['caption']}"
+    return found
+
+
+def _histogram(distribution: Distribution, unit: str) -> dict[str, Any]:
+    with np.errstate(all="ignore"):
+        values = distribution.draw(Dice(np.random.default_rng(0)), DRAWS)
+    values = values[np.isfinite(values)]
+    if not values.size:
+        return {}
+    exact = distribution.moment(1)
+    mean = float(values.mean()) if exact is None else exact
+    end = float(f"{np.quantile(values, 0.99) * 1.1:.2g}") or 1.0
+    counts, _ = np.histogram(values, BARS, (0, end))
+    shown = f"about {figure(mean, digits=2)}" if exact is None else figure(mean, digits=3)
+    tail = figure(float(f"{np.quantile(values, 0.95):.2g}"), digits=2)
+    return {
+        "bars": [[n / BARS, (n + 1) / BARS, count / max(counts.max(), 1)] for n, count in enumerate(counts)],
+        "end": figure(end) + unit,
+        "caption": f"Mean {shown}{unit}; 95% are within about {tail}{unit}." if mean < math.inf else "No finite mean.",
+        "mean": mean if mean < math.inf else None,
+    }
+
+
+def _steps(timetable: Timetable, unit: str) -> dict[str, Any]:
+    starts, values = timetable.starts, timetable.values
+    if len(starts) > MOST_STEPS:
+        return {}
+    end = timetable.period or (2 * starts[-1] - starts[-2] if starts[1:] else 1.0)
+    steps = zip(starts, [*starts[1:], end], values, strict=True)
+    then = "then it repeats" if timetable.period else "the last value holds"
+    return {
+        "bars": [[start / end, stop / end, max(value, 0) / (abs(timetable.most) or 1)] for start, stop, value in steps],
+        "end": figure(end) + unit,
+        "caption": f"From {figure(min(values), digits=3)} to {figure(timetable.most, digits=3)} over time; {then}.",
+    }

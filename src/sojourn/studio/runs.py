@@ -1,0 +1,53 @@
+"""A run as a stream of messages. When the page stops listening, the run is cancelled."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Generator
+from concurrent.futures import Future, wait
+from typing import Any
+
+import sojourn
+from sojourn.errors import NoAnswerError, SojournError
+from sojourn.model.network import Network
+from sojourn.studio.figures import Baseline, figures
+from sojourn.studio.outline import problem
+
+HEARTBEAT = 0.05  # seconds. Only a failed write shows that the page has gone
+THREAD_NAME = "sojourn studio run"
+
+
+class _Cancelled(Exception):
+    pass
+
+
+def run_messages(network: Network, baseline: Baseline | None) -> Generator[dict[str, Any], None, None]:
+    """Progress, and then a result or a problem."""
+    outcome: Future[dict[str, Any]] = Future()
+    abandoned = threading.Event()
+    latest: dict[str, Any] = {"stage": "Starting", "done": 0, "total": 0}
+
+    def progress(stage: str, done: int, total: int) -> None:
+        nonlocal latest
+        if abandoned.is_set():
+            raise _Cancelled
+        latest = {"stage": stage, "done": done, "total": total}
+
+    def work() -> None:
+        try:
+            # In one process, a run starts at once and can be dropped at once, which matters more here than cores.
+            outcome.set_result({"result": figures(sojourn.run(network, jobs=1, progress=progress), baseline)})
+        except SojournError as error:
+            outcome.set_result({"problem": problem(error)})
+        except MemoryError:
+            outcome.set_result({"problem": problem(NoAnswerError("the run ran out of memory. Shorten it."))})
+        except Exception as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=work, name=THREAD_NAME, daemon=True).start()
+    try:
+        while not wait([outcome], HEARTBEAT).done:
+            yield {"progress": latest}
+        yield outcome.result()
+    finally:
+        abandoned.set()

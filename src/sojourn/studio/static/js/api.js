@@ -1,0 +1,35 @@
+// Requests to the studio's server. Addresses are relative, so each carries the token in the page's own.
+
+export class Refusal extends Error {
+  constructor({ problem, version }) {
+    super(problem.cause);
+    this.problem = problem;
+    this.version = version;
+  }
+}
+
+const failure = (cause) => new Refusal({ problem: { cause, path: [], line: null } });
+const STOPPED = "the studio has stopped. Copy any unsaved YAML, and start `sojourn studio` again.";
+
+async function post(route, body, signal) {
+  const options = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body), signal };
+  const response = await fetch(`api/${route}`, options).catch(() => Promise.reject(failure(STOPPED)));
+  if (response.ok) return response;
+  if (response.headers.get("Content-Type") === "application/json") throw new Refusal(await response.json());
+  throw failure(await response.text());
+}
+
+export const ask = async (route, body = {}) => (await post(route, body)).json();
+
+// The server's messages, one for each line, as they come.
+export async function* listen(route, body, signal) {
+  const reader = (await post(route, body, signal)).body.pipeThrough(new TextDecoderStream()).getReader();
+  let rest = "";
+  for (;;) {
+    const { done, value } = await reader.read().catch(() => ({ done: true }));
+    if (done) throw failure("the run broke off. The terminal that started the studio may say why.");
+    const lines = (rest + value).split("\n");
+    rest = lines.pop();
+    for (const line of lines) yield JSON.parse(line);
+  }
+}

@@ -1,0 +1,66 @@
+// A form for any group of keys, made from the declarations that the server sends.
+
+import { described, dropdown, errorAt, fold, idOf, set, textInput } from "./controls.js";
+import { h } from "./dom.js";
+import { namedEntries } from "./named-field.js";
+import { namesControl } from "./names-field.js";
+import { picture } from "./preview.js";
+import { problem, problemUnder } from "./problems.js";
+import { declared, valueAt } from "./store.js";
+import { timeControl } from "./time-field.js";
+import { written } from "./words.js";
+
+function textControl(field, path, value) {
+  const list = field.suggestions.length > 0 && idOf(path, "list");
+  return [
+    textInput({ ...described(path), list, placeholder: field.default }, written(value), (text) => set(path, text, field.key !== "name")),
+    list && h("datalist", { id: list }, field.suggestions.map((value) => h("option", { value }))),
+    field.key !== "name" && typeof value === "string" && Number.isNaN(Number(value)) && picture(path, value),
+  ];
+}
+
+function choiceControl(field, path, value = field.default) {
+  const options = [...new Set([field.default, ...field.choices, written(value)])];
+  const labelled = options.map((choice) => [choice, choice.replaceAll("_", " ") || "none"]);
+  return dropdown(described(path), labelled, written(value), (choice) => set(path, choice === field.default ? null : choice));
+}
+
+function namedControl(field, path, value) {
+  if (!field.takes_text || value instanceof Map) return namedEntries(field, path);
+  return textControl(field, path, value);
+}
+
+const CONTROLS = {
+  text: textControl,
+  choice: choiceControl,
+  time: timeControl,
+  names: namesControl,
+  named: namedControl,
+  group: (field, path) => h("div", { class: "nested" }, form(field.form, path)),
+};
+
+function drawField(field, group) {
+  const path = [...group, field.key];
+  const value = valueAt(path);
+  const hasParts = field.kind === "group" || (field.kind === "named" && (!field.takes_text || value instanceof Map));
+  const help = h("p", { class: "help", id: idOf(path, "help") }, field.help);
+  const control = CONTROLS[field.kind](field, path, value);
+  return h("div", { class: "field", id: idOf(path, "field"), role: hasParts && "group", "aria-label": hasParts && field.label },
+    h("div", { class: "heading" },
+      hasParts ? h("h3", {}, field.label) : h("label", { for: idOf(path) }, field.label),
+      h("code", { title: "Its name in the YAML" }, field.key)),
+    help,
+    control,
+    (!hasParts || problem()?.path.length === path.length) && errorAt(path));
+}
+
+export function form(name, path) {
+  const { fields } = declared.forms[name];
+  const isGiven = (key) => valueAt([...path, key]) !== undefined;
+  const isReplaced = (key) => key === "interarrival" && (isGiven("rate") || isGiven("times"));
+  const isShown = ({ key, first }) => isGiven(key) || (first && !isReplaced(key));
+  const rest = fields.filter((field) => !isShown(field));
+  const holdsProblem = rest.some(({ key }) => problemUnder([...path, key]));
+  const draw = (some) => some.map((field) => drawField(field, path));
+  return [draw(fields.filter(isShown)), rest.length > 0 && fold(idOf(path, "more"), "More settings", () => draw(rest), holdsProblem)];
+}

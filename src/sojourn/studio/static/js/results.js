@@ -1,0 +1,113 @@
+// The results: their status, and the figures.
+
+import { differences } from "./differences.js";
+import { byId, classes, h, show } from "./dom.js";
+import { cancel, currentResult, isCurrent, pin, run, runs } from "./runner.js";
+import { isEditable, nodes, notify, state, subscribe } from "./store.js";
+import { sentence } from "./words.js";
+
+const CHANGES = { up: "▲ from", down: "▼ from", unclear: "≈ was" };
+let isFolded = false;
+
+function status() {
+  if (isEditable() && !nodes().length) return "empty";
+  if (state.answer?.problem) return "wrong";
+  return isCurrent() ? runs.attempt.status : "waiting";
+}
+
+function statusLine(now) {
+  if (now === "done") return runs.result.facts;
+  if (now === "running" || now === "waiting") return runs.result ? "Out of date. Updating…" : "Running…";
+  return { cancelled: "Cancelled", failed: "No answer" }[now];
+}
+
+function progress({ stage, done, total }) {
+  return h("span", { class: "progress" },
+    h("progress", { max: total || 1, value: done, "aria-label": "Progress of the run" }),
+    total > 0 && `${stage}: ${done.toLocaleString("en")} of ${total.toLocaleString("en")}`);
+}
+
+function drawBar() {
+  const now = status();
+  const result = currentResult();
+  const toggle = () => {
+    isFolded = !isFolded;
+    notify();
+  };
+  const isBusy = now === "running" || now === "waiting";
+  const mayPin = result && result !== runs.baseline;
+  show(
+    byId("results-bar"),
+    h("h2", {}, "Results"),
+    h("span", { id: "status", role: "status", "data-status": now }, statusLine(now)),
+    now === "running" && runs.attempt.progress && progress(runs.attempt.progress),
+    h("div", { class: "buttons end" },
+      h("button", { id: "run", disabled: !isCurrent(), onclick: isBusy ? cancel : run }, isBusy ? "Cancel" : "Run again"),
+      h("button", { id: "pin", disabled: !mayPin, title: "Keep these results, and set later ones against them", onclick: () => pin(result) }, "Pin as baseline"),
+      runs.baseline && h("button", { id: "unpin", onclick: () => pin(null) }, "Unpin"),
+      h("button", { id: "fold", "aria-expanded": String(!isFolded), onclick: toggle }, isFolded ? "Show" : "Hide")),
+  );
+}
+
+function drawCell(cell, isCompared) {
+  if (!cell) return h("td", {});
+  return h("td", { "data-address": cell.address },
+    h("span", { class: "value" }, cell.value),
+    cell.interval && h("small", { class: "interval" }, cell.interval),
+    cell.exact && h("small", { class: "exact" }, `exact ${cell.exact}`),
+    isCompared && CHANGES[cell.change] && h("small", { class: `change ${cell.change}` }, `${CHANGES[cell.change]} ${cell.before}`));
+}
+
+function drawTable({ title, columns, rows }, isCompared) {
+  const heading = ({ heading, unit, meaning }) => h("th", { scope: "col", title: meaning }, heading, unit && h("small", {}, unit));
+  const row = ({ name, is_part, cells }) =>
+    h("tr", { class: is_part && "part" }, h("th", { scope: "row" }, name), cells.map((cell) => drawCell(cell, isCompared)));
+  return h("div", { class: "table", tabindex: 0, role: "region", "aria-label": title },
+    h("table", {}, h("thead", {}, h("tr", {}, h("th", { scope: "col" }, title), columns.map(heading))), h("tbody", {}, rows.map(row))));
+}
+
+function baselineLine(result) {
+  if (result.against !== runs.baseline) return "This is the baseline. Change something to see what it does.";
+  if (!result.compared) return "The baseline has another time unit, so nothing is compared.";
+  const changed = differences(runs.baseline.data, result.data);
+  const more = changed.length > 6 ? `; and ${changed.length - 6} more` : "";
+  return [h("b", {}, "Since the baseline: "), changed.slice(0, 6).join("; ") || "the model is the same", `${more}. `,
+    h("span", { class: "help" }, "▲ ▼ mark clear changes; ≈ means that the intervals overlap.")];
+}
+
+function drawResult(result) {
+  const isCompared = runs.baseline !== null && result.against === runs.baseline;
+  const [warnings, notes] = [true, false].map((wanted) => result.notes.filter((note) => /^(Steady state|Precision):/.test(note) !== wanted));
+  const file = /^[\w./-]+$/.test(state.path) ? state.path : `'${state.path.replaceAll("'", "'\\''")}'`;
+  return [
+    h("p", { class: "headline" }, result.headline.join(" ")),
+    warnings.map((note) => h("p", { class: "warning" }, note)),
+    runs.baseline && h("p", { id: "baseline" }, baselineLine(result)),
+    result.tables.map((table) => drawTable(table, isCompared)),
+    notes.map((note) => h("p", { class: "help" }, note)),
+    h("p", { class: "help" }, "To repeat this, save and run ", h("code", { id: "command" }, `sojourn run ${file} --seed ${result.seed}`)),
+  ];
+}
+
+function content(now) {
+  if (now === "failed") {
+    const { path, cause } = runs.attempt.problem;
+    return h("p", { class: "warning" }, h("b", {}, path.length > 1 ? `${path[1]}: ` : ""), path.length > 1 ? cause : sentence(cause));
+  }
+  const excuse = {
+    empty: "Waits, queues and loads appear here, and follow each change that you make.",
+    wrong: "There are no results until the problem above is put right.",
+    cancelled: "The run was cancelled. Change the model, or run it again.",
+  }[now];
+  return excuse ? h("p", { class: "help" }, excuse) : runs.result && drawResult(runs.result);
+}
+
+runs.onProgress = drawBar;
+subscribe(() => {
+  const now = status();
+  drawBar();
+  byId("results").classList.toggle("folded", isFolded);
+  byId("figures").className = classes({ stale: now === "running" || now === "waiting" });
+  byId("figures").inert = now === "running" || now === "waiting";
+  show(byId("figures"), content(now));
+});

@@ -1,0 +1,69 @@
+// Keeps a run going for whichever model is on the screen, and knows whether its result is still that model's.
+
+import { listen, Refusal } from "./api.js";
+import { draft, fingerprint, notify, state, subscribe } from "./store.js";
+
+export const runs = {
+  attempt: null, // the latest: { fingerprint, status, progress, problem }
+  result: null, // the latest that was finished, whichever model it is of
+  baseline: null, // a pinned result
+  onProgress: () => {},
+};
+
+export const currentResult = () => (runs.result?.attempt === runs.attempt && isCurrent() ? runs.result : null);
+export const isCurrent = () => runs.attempt !== null && runs.attempt.fingerprint === fingerprint();
+
+// Lines move when comments do, so a problem keeps its line only for the text that was run.
+export function runProblem() {
+  const found = isCurrent() ? runs.attempt.problem : null;
+  return found && runs.attempt.text !== state.text ? { ...found, line: null } : found;
+}
+
+export async function run() {
+  runs.attempt?.stopper.abort();
+  const attempt = { fingerprint: fingerprint(), text: state.text, status: "running", stopper: new AbortController() };
+  const context = { attempt, data: state.outline.data, against: runs.baseline };
+  runs.attempt = attempt;
+  notify();
+  try {
+    for await (const message of listen("run", { ...draft(), baseline: runs.baseline?.baseline }, attempt.stopper.signal)) {
+      if (attempt.stopper.signal.aborted) return;
+      if (message.problem) throw new Refusal(message);
+      if (message.result) {
+        runs.result = { ...message.result, ...context };
+        attempt.status = "done";
+        break;
+      }
+      attempt.progress = message.progress;
+      runs.onProgress();
+    }
+  } catch (error) {
+    if (attempt.stopper.signal.aborted) return;
+    if (!(error instanceof Refusal)) throw error;
+    Object.assign(attempt, { status: "failed", problem: error.problem });
+  }
+  notify();
+}
+
+export function cancel() {
+  runs.attempt.stopper.abort();
+  runs.attempt.status = "cancelled";
+  notify();
+}
+
+export function pin(result) {
+  runs.baseline = result;
+  notify();
+}
+
+let opened;
+subscribe(() => {
+  const isBroken = state.answer?.problem && runs.attempt?.status === "running";
+  if (opened !== state.opened || isBroken) {
+    runs.attempt?.stopper.abort();
+    runs.attempt = null;
+  }
+  if (opened !== state.opened) Object.assign(runs, { result: null, baseline: null });
+  opened = state.opened;
+  if (fingerprint() && !isCurrent()) run();
+});

@@ -1,0 +1,126 @@
+"""The one folder that the studio may read and write."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+import threading
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import combinations, islice
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from pydantic import BaseModel
+
+from sojourn import limits
+from sojourn.errors import InputError, listing, shorten
+from sojourn.formats.model_file import JMT_SUFFIXES, from_text, load, to_text
+from sojourn.io.files import confined, read_bytes, replacing
+from sojourn.model.network import Network
+from sojourn.views import layout
+
+YAML_SUFFIXES = (".yaml", ".yml")
+OPENED_SUFFIXES = (*YAML_SUFFIXES, ".json", *JMT_SUFFIXES)
+MOST_LISTED = 200
+MOST_FOLDERS = 2_000
+MOST_SPREAD = 4.0
+
+
+class Draft(BaseModel):
+    """A model's text, with the file that it belongs in and that file's version when it was last read or written."""
+
+    text: str
+    path: str = "model.yaml"
+    version: str | None = None
+
+
+class ChangedOnDiskError(InputError):
+    """Saving again with this `version` replaces the file."""
+
+    version: str
+
+
+def _version(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def _spread_out(network: Network) -> Network:
+    """JMT's icons are smaller than the studio's nodes, so its drawing is stretched to make room."""
+    given = layout.given_positions(network)
+    pairs = combinations(islice(given.values(), MOST_LISTED), 2)
+    room = min((max(abs(x - u) / layout.COLUMN, abs(y - v) / layout.ROW) for (x, y), (u, v) in pairs), default=1.0)
+    for name, point in given.items():
+        fits = room * MOST_SPREAD >= 1
+        network[name].position = [round(each / min(room, 1)) for each in point] if fits else None
+    return network
+
+
+class Workspace:
+    def __init__(self, root: Path) -> None:
+        self.root = root.resolve()
+        self._saving = threading.Lock()
+
+    def locate(self, name: str, suffixes: tuple[str, ...] = OPENED_SUFFIXES) -> Path:
+        path = confined(self.root, self.root, name)
+        if not {path.suffix.lower(), Path(name).suffix.lower()} <= set(suffixes):
+            raise InputError(f"'{shorten(name)}' won't do here: the file's name must end in {listing(suffixes, 'or')}.")
+        if os.path.lexists(path) and not path.is_file():
+            raise InputError(f"'{shorten(name)}' is not an ordinary file. Choose another.")
+        return path
+
+    def folder_of(self, name: str) -> Path:
+        """Where a model's data files are looked for: beside its name, as on the command line, even for a link."""
+        return confined(self.root, self.root, str(Path(name).parent))
+
+    def network(self, draft: Draft, seed: int | None = None) -> Network:
+        """The model, unable to read data from outside the folder. It gets `seed` if it sets none."""
+        network = from_text(draft.text, draft.path, self.folder_of(draft.path))
+        network._origin = replace(network.origin, root=self.root)
+        if network.run.seed is None:
+            network.run.seed = seed
+        return network
+
+    def listing(self) -> dict[str, Any]:
+        walk = self._walk()
+        folders = islice(walk, MOST_FOLDERS)
+        names = list(islice((name for folder in folders for name in folder), MOST_LISTED + 1))
+        return {"files": names[:MOST_LISTED], "more": len(names) > MOST_LISTED or next(walk, None) is not None}
+
+    def _walk(self) -> Iterator[list[str]]:
+        for folder, inner, files in os.walk(self.root):
+            inner[:] = sorted(name for name in inner if not name.startswith((".", "__", "node_modules")))
+            place = Path(folder).relative_to(self.root)
+            models = (name for name in sorted(files) if name.lower().endswith(OPENED_SUFFIXES) and name[0] != ".")
+            yield [(place / name).as_posix() for name in models]
+
+    def open(self, name: str) -> Draft:
+        """A file in another format becomes a new YAML draft, so saving never writes over it."""
+        path = self.locate(name)
+        as_yaml = PurePosixPath(name).with_suffix(".yaml")
+        if path.suffix.lower() in JMT_SUFFIXES:
+            return Draft(text=to_text(_spread_out(load(path, check=False))), path=str(as_yaml))
+        content = read_bytes(path, limits.MODEL_BYTES)
+        try:
+            text = content.decode(json.detect_encoding(content)).replace("\r\n", "\n")
+        except UnicodeError:
+            raise InputError(f"'{shorten(name)}' is not plain text. Save it as UTF-8.") from None
+        if path.suffix.lower() in YAML_SUFFIXES:
+            return Draft(text=text, path=name, version=_version(content))
+        return Draft(text=text, path=str(as_yaml))
+
+    def save(self, draft: Draft) -> str:
+        """Writes the draft, unless the file is no longer the one that it came from. Returns the new version."""
+        path = self.locate(draft.path, YAML_SUFFIXES)
+        with self._saving:
+            before = read_bytes(path, limits.MODEL_BYTES) if path.exists() else None
+            if before is not None and _version(before) != draft.version:
+                what = "has changed on disk since it was opened" if draft.version else "already exists"
+                error = ChangedOnDiskError(f"'{draft.path}' {what}.")
+                error.version = _version(before)
+                raise error
+            text = draft.text.replace("\n", "\r\n") if before and b"\r\n" in before else draft.text
+            with replacing(path) as file:
+                file.write(text)
+        return _version(text.encode())
