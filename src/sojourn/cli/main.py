@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from sojourn.cli import author, convert, fit, simulate, solve
+from sojourn.cli import author, convert, fit, simulate, solve, studio
 from sojourn.errors import SojournError, printable
 from sojourn.version import VERSION
 
@@ -20,7 +20,16 @@ INTERRUPTED = 130
 PIPE_CLOSED = 141
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, context_settings={"help_option_names": ["-h", "--help"]})
-for command in (simulate.run, solve.solve, author.check, author.new, simulate.trace, convert.convert, fit.fit):
+for command in (
+    simulate.run,
+    solve.solve,
+    author.check,
+    author.new,
+    simulate.trace,
+    convert.convert,
+    fit.fit,
+    studio.studio,
+):
     app.command()(command)
 
 
