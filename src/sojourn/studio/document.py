@@ -16,8 +16,10 @@ from ruamel.yaml.resolver import VersionedResolver
 
 from sojourn.errors import InputError, KeyPath
 from sojourn.formats.yaml_text import parse_yaml
+from sojourn.model.network import Network
 
 BY_HAND = "this part of the file is written in a way that the forms can't change safely. Make the change in the YAML."
+_SECTIONS: list[str | int] = list(Network.model_fields)
 _REMARK = re.compile(r"\s*(#.*)?")
 
 
@@ -83,9 +85,13 @@ class Document:
     def _groups(self, path: KeyPath) -> tuple[Any, Any]:
         """The collection at this path in the tree and in the data, made if it is missing."""
         tree, data = self._tree, self.data
-        for part in path:
+        for depth, part in enumerate(path, 1):
+            _require_fit(data, part)
             if not isinstance(at(data, (part,)), dict | list):
-                tree[part], data[part] = CommentedMap(), {}
+                if depth == 1 and data and part not in data:
+                    self._remarks = {(part,): [""]} | self._remarks
+                self._place(path[:depth], tree, CommentedMap())
+                data[part] = {}
             elif tree[part].anchor.value or part in _inherited(tree):
                 # What an anchor shares is copied first, so that only the chosen place changes.
                 tree[part] = copy.deepcopy(tree[part])
@@ -95,9 +101,21 @@ class Document:
 
     def put(self, path: KeyPath, value: Any) -> None:
         tree, data = self._groups(path[:-1])
+        _require_fit(data, path[-1])
         if not data and len(path) <= 2:
             tree.fa.set_block_style()  # `stations: {}` should not grow into one long line
-        tree[path[-1]], data[path[-1]] = _on_one_line(value), unshared(value)
+        self._place(path, tree, _on_one_line(value))
+        data[path[-1]] = unshared(value)
+
+    def _place(self, path: KeyPath, tree: Any, value: Any) -> None:
+        """A new section goes where files usually have it, and a node's position stays its last key."""
+        key = path[-1]
+        is_new = isinstance(tree, CommentedMap) and key not in tree and not _inherited(tree)
+        later = _SECTIONS[_SECTIONS.index(key) :] if len(path) == 1 and key in _SECTIONS else ["position"]
+        if is_new and len(path) in (1, 3):
+            tree.insert(next((place for place, other in enumerate(tree) if other in later), len(tree)), key, value)
+        else:
+            tree[key] = value
 
     def remove(self, path: KeyPath) -> None:
         holder = at(self.data, path[:-1])
@@ -143,6 +161,12 @@ class Document:
         for line in sorted(above, reverse=True):
             rows[line - 1 : line - 1] = above[line]
         return "\n".join(rows) + "\n"
+
+
+def _require_fit(data: Any, part: str | int) -> None:
+    """A list can stand where the forms expect a group of keys."""
+    if isinstance(data, list) and part not in range(len(data)):
+        raise InputError(BY_HAND)
 
 
 def _round_trip(text: str) -> YAML:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
 from pydantic import BaseModel
 
-from sojourn.errors import plain
+from sojourn.errors import listing, plain
 from sojourn.results.intervals import Estimate
 from sojourn.results.metrics import METRICS, unit_of
 from sojourn.results.result import Result
@@ -33,16 +34,16 @@ HEADINGS = {
     "lost_fraction": "Lost",
     "unfinished": "Unfinished",
 }
-ONLY_IF_SEEN = ["blocked", "unavailable", "drop_fraction", "balk_fraction", "abandon_fraction", "lost_fraction"]
-ONLY_IF_SEEN += ["unfinished"]
+LOSSES = ["drop_fraction", "balk_fraction", "abandon_fraction", "lost_fraction", "unfinished"]
+ONLY_IF_SEEN = {"blocked", "unavailable", *LOSSES}
+# Losses come early, because a short wait means little when many jobs never get served.
+WAITING = ["wait", "service_level", *LOSSES, "wait_p95", "response", "on_time_fraction"]
 TABLES = {
-    "Station": (
-        ("station", "class"),
-        ["utilization", "wait", "wait_p95", "service_level", "queue", "response", "on_time_fraction", "throughput"],
-    ),
-    "Whole system": (("system",), ["response", "response_p95", "on_time_fraction", "jobs", "throughput"]),
-    "Pool": (("pool",), ["utilization"]),
-    "Join": (("join",), ["response", "throughput"]),
+    "Station": ("station", ["utilization", "blocked", "unavailable", *WAITING, "queue", "throughput"]),
+    "Whole system": ("system", ["response", *LOSSES, "response_p95", "on_time_fraction", "jobs", "throughput"]),
+    "Pool": ("pool", ["utilization"]),
+    "Join": ("join", ["response", "lost_fraction", "throughput"]),
+    "By class": ("class", [*WAITING, "throughput"]),
 }
 
 
@@ -75,28 +76,34 @@ def figures(result: Result, baseline: Baseline | None = None) -> dict[str, Any]:
 
 
 def _table(result: Result, baseline: Baseline | None, subjects: list[Subject], title: str) -> Iterator[dict[str, Any]]:
-    kinds, usual = TABLES[title]
-    members = [subject for subject in subjects if subject.kind in kinds]
+    kind, offered = TABLES[title]
+    members = [subject for subject in subjects if subject.kind == kind]
     # With one class at a node, its row would only repeat the node's.
-    nodes = [subject.node for subject in members]
-    members = [subject for subject in members if subject.job_class is None or nodes.count(subject.node) > 2]
+    classes = Counter(subject.node for subject in members if subject.job_class is not None)
+    members = [subject for subject in members if subject.job_class is None or classes[subject.node] > 1]
 
-    def is_seen(address: str) -> bool:
+    def is_telling(subject: Subject, metric: str) -> bool:
+        address = f"{subject.name}.{metric}"
         before = baseline.estimates.get(address, (None,))[0] if baseline else None
-        return address in result and bool(result[address].value or before)
+        return address in result and bool(metric not in ONLY_IF_SEEN or result[address].value or before)
 
-    metrics = [metric for metric in usual if any(f"{subject.name}.{metric}" in result for subject in members)]
-    metrics += [metric for metric in ONLY_IF_SEEN if any(is_seen(f"{subject.name}.{metric}") for subject in members)]
+    metrics = [metric for metric in offered if any(is_telling(subject, metric) for subject in members)]
     rows = [
         {
-            "name": subject.job_class or ("All jobs" if subject.kind == "system" else subject.name),
-            "is_part": subject.job_class is not None,
+            "name": _row_name(subject),
+            "is_part": kind == "system" and subject.job_class is not None,
             "cells": [_cell(result, baseline, f"{subject.name}.{metric}", metric) for metric in metrics],
         }
         for subject in members
     ]
     if rows and metrics:
         yield {"title": title, "columns": [_column(result, metric) for metric in metrics], "rows": rows}
+
+
+def _row_name(subject: Subject) -> str:
+    if subject.kind == "system":
+        return subject.job_class or "All jobs"
+    return subject.name if subject.job_class is None else f"{subject.node}: {subject.job_class}"
 
 
 def _column(result: Result, metric: str) -> dict[str, str]:
@@ -144,7 +151,10 @@ def _headline(result: Result, loads: list[dict[str, Any]]) -> Iterator[str]:
     response = result.get("system.response")
     if response is not None and response.value is not None:
         unit = result.model.time_unit or "time units"
-        yield f"A job that gets through takes {with_interval(response)} {unit} on average."
-    if loads[1:]:
-        busiest = max(loads, key=lambda load: load["share"])
-        yield f"The busiest station is {busiest['name']}, at {busiest['text'].removesuffix(' busy')}."
+        yield f"Jobs that get through take {with_interval(response)} {unit} on average."
+    busy = {load["name"]: result[f"{load['name']}.utilization"] for load in loads}
+    most = max((estimate.low or estimate.value or 0.0 for estimate in busy.values()), default=0.0)
+    # Stations whose intervals overlap can't be ranked.
+    busiest = [name for name, estimate in busy.items() if (estimate.high or estimate.value or 0.0) >= most]
+    if len(busiest) < len(busy):
+        yield f"Busiest: {listing(busiest, most=3)}."

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from functools import cache
 from typing import Any
 
@@ -25,6 +26,22 @@ FIRST = {
     "Server": ["count"],
     "Breakdown": ["uptime", "repair"],
     "Batch": ["min", "max"],
+}
+
+NEXT = ["capacity", "when_full", "patience", "target_wait", "discipline", "rate", "until", "limit", "warmup", "seed"]
+
+# The keys' own descriptions are used, except where a newcomer would meet the file's syntax at the first step.
+HELP = {
+    "servers": "How many jobs can be served at once: a number, inf for no limit, or a timetable of shifts.",
+    "parameters": "Names to use in place of numbers in any field. Each number gets a slider.",
+}
+EXAMPLES = {
+    "servers": "3, or timetable([2, 5, 3], every=60)",
+    "rate": "0.5, or timetable([0.2, 0.8], every=60)",
+    "times": "[0, 2.5, 7]",
+    "balk": "{5: 0.5, 10: 1}",
+    "route": "[Triage, Doctor]",
+    "percentiles": "[80, 99.9]",
 }
 
 # Where the key's own name would not tell a newcomer enough.
@@ -93,16 +110,17 @@ def declarations() -> dict[str, Any]:
 
 def _form(name: str, group: dict[str, Any]) -> dict[str, Any]:
     first, properties = FIRST.get(name, []), group["properties"]
-    order = [key for key in dict.fromkeys([*first, *properties]) if key not in HIDDEN]
+    order = [key for key in dict.fromkeys([*first, *NEXT, *properties]) if key in properties.keys() - HIDDEN]
     fields = [_field(key, properties[key]) | {"first": key in first} for key in order]
     return {"fields": fields}
 
 
 def _field(key: str, schema: dict[str, Any]) -> dict[str, Any]:
-    field = {
+    field: dict[str, Any] = {
         "key": key,
         "label": LABELS.get(key, key.replace("_", " ").capitalize()),
-        "help": schema.get("description", ""),
+        "help": HELP.get(key, schema.get("description", "")),
+        "example": EXAMPLES.get(key),
         "default": "" if schema.get("default") is None else str(schema["default"]),
         "suggestions": SUGGESTIONS.get(key, []),
     }
@@ -119,7 +137,8 @@ def _field(key: str, schema: dict[str, Any]) -> dict[str, Any]:
             return field | {"kind": "named", "form": _form_name(entry), "names": names, "takes_text": takes_text}
     if names:
         weighted = any(way.get("type") == "object" for way in ways)
-        return field | {"kind": "names", "names": names, "weighted": weighted}
+        about = re.sub(r": [^:]*\{.*", ".", field["help"])  # its lists stand in for the syntax
+        return field | {"help": about, "kind": "names", "names": names, "weighted": weighted}
     return field | {"kind": "time" if key in TIMES else "text"}
 
 

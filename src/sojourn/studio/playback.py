@@ -16,7 +16,7 @@ from sojourn.model.timetable import Timetable
 from sojourn.studio.outline import problem
 from sojourn.views.story import _Narrator
 
-FRAMES_AT_ONCE = 400
+EVENTS_AT_ONCE = 500
 MOST_OPEN = 8
 TURNED_AWAY = ("drop", "balk", "abandon")
 
@@ -45,10 +45,16 @@ class Playback:
         frames: list[dict[str, Any]] = []
         with self._lock:
             try:
-                while len(frames) < FRAMES_AT_ONCE and not self._simulation.ended:
+                for _ in range(EVENTS_AT_ONCE):
+                    if self._simulation.ended:
+                        break
                     event = self._simulation.step()
                     frame = self._frame({self._drawn_as.get(event.node)})
-                    frames += [frame] * bool(frame["words"] or frame["moves"] or not frames)
+                    # An event with nothing to tell, such as a source letting a job go, is shown with the next.
+                    if frames and not frames[-1]["words"] and frames[-1]["time"] == frame["time"]:
+                        silent = frames.pop()
+                        frame |= {key: silent[key] + frame[key] for key in ("moves", "states")}
+                    frames.append(frame)
             except SojournError as error:
                 return {"frames": frames, "ended": True, "problem": problem(error)}
             return {"frames": frames, "ended": self._simulation.ended}
@@ -67,7 +73,9 @@ class Playback:
         kind, job, node = happening.kind, happening.job, self._drawn_as.get(str(happening.node))
         if kind == "shift" and node in self._rosters:
             self._rosters[node][str(happening.node), happening.server] = happening.detail
-        origin = None if kind in ("enter", "wait") else self._coming_from.pop(job, None)
+        if kind == "arrive" and node not in self._stations:
+            return None  # a job that forks is booked in at its join, while its parts travel
+        origin = self._coming_from.pop(job, None)
         if kind == "fork" and origin is not None:
             self._coming_from |= dict.fromkeys(happening.detail, origin)
             return None

@@ -103,7 +103,7 @@ class Workspace:
             return Draft(text=to_text(_spread_out(load(path, check=False))), path=str(as_yaml))
         content = read_bytes(path, limits.MODEL_BYTES)
         try:
-            text = content.decode(json.detect_encoding(content)).replace("\r\n", "\n")
+            text = content.decode(json.detect_encoding(content)).replace("\r\n", "\n").replace("\r", "\n")
         except UnicodeError:
             raise InputError(f"'{shorten(name)}' is not plain text. Save it as UTF-8.") from None
         if path.suffix.lower() in YAML_SUFFIXES:
@@ -114,13 +114,13 @@ class Workspace:
         """Writes the draft, unless the file is no longer the one that it came from. Returns the new version."""
         path = self.locate(draft.path, YAML_SUFFIXES)
         with self._saving:
-            before = read_bytes(path, limits.MODEL_BYTES) if path.exists() else None
+            before = read_bytes(path, limits.MODEL_BYTES) if os.path.exists(path) else None
             if before is not None and _version(before) != draft.version:
                 what = "has changed on disk since it was opened" if draft.version else "already exists"
                 error = ChangedOnDiskError(f"'{draft.path}' {what}.")
                 error.version = _version(before)
                 raise error
-            text = draft.text.replace("\n", "\r\n") if before and b"\r\n" in before else draft.text
+            text = draft.text.replace("\n", "\r\n") if before and b"\r" in before else draft.text
             with replacing(path) as file:
                 file.write(text)
         return _version(text.encode())

@@ -57,4 +57,5 @@ export function fold(id, summary, content, holdsProblem) {
   return h("details", { id, open: unfolded.has(id) }, h("summary", { onclick }, summary), unfolded.has(id) && content());
 }
 
+export const isUnfolded = (id) => unfolded.has(id);
 export const unfold = (id) => unfolded.add(id);

@@ -1,19 +1,19 @@
 // A form for any group of keys, made from the declarations that the server sends.
 
-import { described, dropdown, errorAt, fold, idOf, set, textInput } from "./controls.js";
+import { described, dropdown, errorAt, fold, idOf, isUnfolded, set, textInput } from "./controls.js";
 import { h } from "./dom.js";
 import { namedEntries } from "./named-field.js";
 import { namesControl } from "./names-field.js";
 import { picture } from "./preview.js";
 import { problem, problemUnder } from "./problems.js";
-import { declared, valueAt } from "./store.js";
+import { declared, state, valueAt } from "./store.js";
 import { timeControl } from "./time-field.js";
 import { written } from "./words.js";
 
 function textControl(field, path, value) {
   const list = field.suggestions.length > 0 && idOf(path, "list");
   return [
-    textInput({ ...described(path), list, placeholder: field.default }, written(value), (text) => set(path, text, field.key !== "name")),
+    textInput({ ...described(path), list, placeholder: field.example ? `e.g. ${field.example}` : field.default }, written(value), (text) => set(path, text, field.key !== "name")),
     list && h("datalist", { id: list }, field.suggestions.map((value) => h("option", { value }))),
     field.key !== "name" && typeof value === "string" && Number.isNaN(Number(value)) && picture(path, value),
   ];
@@ -54,13 +54,28 @@ function drawField(field, group) {
     (!hasParts || problem()?.path.length === path.length) && errorAt(path));
 }
 
+const arranged = { view: null, keys: new Map() };
+
+// A key that is given comes out from under "More", but not while the user may be in its field.
+function shownKeys(path, isInUse, deserving) {
+  const view = JSON.stringify([state.opened, state.selected, state.outline !== null]);
+  if (view !== arranged.view) Object.assign(arranged, { view, keys: new Map() });
+  const known = arranged.keys.get(idOf(path));
+  if (!known || !isInUse) arranged.keys.set(idOf(path), new Set([...(known ?? []), ...deserving.map(({ key }) => key)]));
+  return arranged.keys.get(idOf(path));
+}
+
 export function form(name, path) {
   const { fields } = declared.forms[name];
   const isGiven = (key) => valueAt([...path, key]) !== undefined;
   const isReplaced = (key) => key === "interarrival" && (isGiven("rate") || isGiven("times"));
-  const isShown = ({ key, first }) => isGiven(key) || (first && !isReplaced(key));
+  const id = idOf(path, "more");
+  const shown = shownKeys(path, isUnfolded(id), fields.filter(({ key, first }) => isGiven(key) || (first && !isReplaced(key))));
+  const isShown = ({ key }) => shown.has(key);
   const rest = fields.filter((field) => !isShown(field));
+  const sample = rest.slice(0, 3).map(({ label }) => label.toLowerCase()).join(", ") + (rest.length > 3 ? "…" : "");
+  const summary = ["More ", h("span", { class: "help" }, sample)];
   const holdsProblem = rest.some(({ key }) => problemUnder([...path, key]));
   const draw = (some) => some.map((field) => drawField(field, path));
-  return [draw(fields.filter(isShown)), rest.length > 0 && fold(idOf(path, "more"), "More settings", () => draw(rest), holdsProblem)];
+  return [draw(fields.filter(isShown)), rest.length > 0 && fold(id, summary, () => draw(rest), holdsProblem)];
 }

@@ -39,12 +39,13 @@ function clearCurve(from, to, others, shift) {
 const loop = ([x, y]) => [[x + 22, y - HEIGHT / 2], [x + 38, y - HEIGHT / 2 - 56], [x + 54, y - HEIGHT / 2 - GAP]];
 
 // The way out is a short arrow, on a side that no other arrow uses if there is one.
-function stub([x, y], ends) {
+function stub([x, y], used) {
   const sides = [[1, 0], [0, 1], [-1, 0], [0, -1]].map(([dx, dy]) => {
     const out = (distance) => [x + dx * (WIDTH / 2 + distance), y + dy * (HEIGHT / 2 + distance * 0.6)];
     return [out(0), out(STUB / 2), out(STUB)];
   });
-  return sides.find(([[u, v]]) => ends.every((end) => Math.hypot(end[0] - u, end[1] - v) > 36)) ?? sides[1];
+  const isFree = (side) => side.every(([u, v]) => used.every((point) => Math.hypot(point[0] - u, point[1] - v) > 30));
+  return sides.find(isFree) ?? sides[1];
 }
 
 // Each link with its curve. `places` maps names to centres.
@@ -59,7 +60,7 @@ export function routed(links, places) {
     const shift = 36 * rank + (parallel.has(key(link.target, link.origin)) ? 22 : 0);
     return { ...link, curve: from === to ? loop(from) : clearCurve(from, to, others, shift) };
   });
-  const ends = arrows.flatMap(({ curve }) => [curve[0], curve[2]]);
+  const used = arrows.flatMap(({ curve }) => Array.from({ length: 13 }, (_, index) => along(curve, index / 12)));
   const exits = links.filter((link) => link.target === "exit");
-  return [...arrows, ...exits.map((link) => ({ ...link, curve: stub(places.get(link.origin), ends) }))];
+  return [...arrows, ...exits.map((link) => ({ ...link, curve: stub(places.get(link.origin), used) }))];
 }

@@ -9,7 +9,7 @@ import { edit, isEditable, nodeNamed, nodes, select, state, subscribe } from "./
 const FORMS = { sources: "Source", stations: "Station", joins: "Join" };
 const ABOUT = {
   sources: "A source makes jobs: the customers, calls or parts that arrive.",
-  stations: "A station is some servers, and the queue in front of them.",
+  stations: "A station is servers and the queue in front of them.",
   joins: "A join is where the parts of a forked job meet again.",
 };
 
