@@ -1,0 +1,220 @@
+"""The studio in a real browser, used as a newcomer would use it."""
+
+import re
+
+import pytest
+
+from browser import NARROW
+from sojourn import Estimate, load
+from sojourn.formats.examples import example_text
+from sojourn.views.numbers import parts
+from support import command
+
+expect = pytest.importorskip("playwright.sync_api").expect
+expect.set_options(timeout=30_000)
+
+
+class User:
+    def __init__(self, page, site):
+        self.page, self.site = page, site
+        self.form = page.locator("#form")
+
+    def press(self, label):
+        scope = self.page.locator("dialog[open]") if self.page.locator("dialog[open]").count() else self.page
+        scope.get_by_role("button", name=label, exact=True).click()
+
+    def node(self, name):
+        return self.page.locator(".node").filter(has=self.page.get_by_text(name, exact=True))
+
+    def fill(self, label, text):
+        field = self.form.get_by_label(label, exact=True)
+        field.fill(text)
+        field.press("Enter")
+
+    def add(self, kind, called, name):
+        self.press(f"+ {kind}")
+        expect(self.form.get_by_label("Name", exact=True)).to_have_value(called)
+        self.fill("Name", name)
+        expect(self.node(name)).to_be_visible()
+
+    def open(self, text):
+        (self.site.folder / "mine.yaml").write_text(text)
+        self.press("Open…")
+        self.press("mine.yaml")
+        expect(self.page.locator("#file-name")).to_have_text("mine.yaml")
+
+    def sees_text(self, pattern):
+        expect(self.page.locator("#text")).to_have_value(re.compile(pattern))
+
+    def sees_status(self, status):
+        expect(self.page.locator("#status")).to_have_attribute("data-status", status)
+
+    def cell(self, address, part):
+        self.sees_status("done")
+        return self.page.locator(f'[data-address="{address}"] .{part}').inner_text()
+
+    def reads(self, address, truth):
+        low, high = map(float, self.cell(address, "interval").split(" to "))
+        value = float(self.cell(address, "value"))
+        assert abs(value - truth) <= 1.25 * (high - low) <= 0.2 * truth
+        return value
+
+
+@pytest.fixture
+def user(tab, site):
+    tab.page.goto(site.address)
+    expect(tab.page.get_by_text("Build a network of queues")).to_be_visible()
+    yield User(tab.page, site)
+    assert [error for error in tab.errors if not re.search(r"status of (409|422)", error)] == []
+    assert all(url.startswith(site.address) for url in tab.network_requests)
+
+
+def test_from_an_empty_canvas_to_a_saved_model_that_the_command_line_agrees_with(user):
+    page = user.page
+    user.add("Source", "Arrivals", "Door")
+    user.fill("Mean (min)", "4")
+    user.add("Station", "Station 1", "Desk")
+    user.add("Station", "Station 1", "Till")
+    user.fill("Mean (min)", "2")
+    expect(user.form.locator("figcaption")).to_contain_text("Mean 2 min")
+    # Two M/M/1 queues in a row, at loads of 3/4 and 1/2.
+    before = user.reads("Desk.wait", 9)
+    user.reads("Till.wait", 2)
+    user.reads("system.response", 16)
+
+    user.press("Pin as baseline")
+    user.node("Desk").click()
+    user.fill("Servers", "2")
+    assert user.reads("Desk.wait", 27 / 55) < before  # M/M/2
+    assert user.cell("Desk.wait", "change").startswith("▼")
+    expect(page.locator("#baseline")).to_contain_text("Desk › servers 1 → 2")
+    shown = user.cell("Desk.wait", "value"), user.cell("Desk.wait", "interval")
+
+    user.press("Watch it run")
+    user.press("Pause")
+    user.press("Restart")
+    expect(page.locator("#live .server.idle")).to_have_count(3)
+    user.press("Step")
+    expect(page.locator("#story")).to_contain_text("#1 arrives at Desk")
+    expect(page.locator('#live [data-name="Desk"] .server.busy')).to_have_count(1)
+    page.get_by_label("Speed").fill("6")
+    user.press("Play")
+    expect(page.locator("#live .sent")).to_have_text(re.compile(r"\d\d+ sent"))
+    user.press("Stop watching")
+
+    user.press("Save")
+    page.get_by_label("File name").fill("shop")
+    page.keyboard.press("Enter")
+    expect(page.locator("#file-state")).to_have_text("saved")
+    _, action, file, *options = page.locator("#command").inner_text().split()
+    wait = command(action, user.site.folder / file, *options, "--json", "--jobs", 1).json["estimates"]["Desk.wait"]
+    assert parts(Estimate(wait["value"], wait["low"], wait["high"])) == shown
+
+
+def test_the_text_and_the_canvas_follow_each_other_and_errors_are_placed(user):
+    page, branch = user.page, example_text("branch")
+    user.open(branch)
+    user.node("Tellers").click()
+    user.fill("Servers", "-1")
+    expect(user.form.get_by_label("Servers", exact=True)).to_have_attribute("aria-invalid", "true")
+    expect(page.locator("#figures .value")).to_have_count(0)
+    user.press("Show line 17")
+    expect(page.locator("#text")).to_be_focused()
+    user.press("Undo")
+    expect(page.locator("#text")).to_have_value(branch)
+    user.sees_status("done")
+
+    page.locator("#text").fill(branch.replace("Advisor", "Expert"))
+    expect(user.node("Expert")).to_be_visible()
+    user.node("Expert").locator(".port").drag_to(user.node("Tellers"))
+    user.sees_text(r"mean=20\)\n    to: Tellers")
+    user.node("Door").drag_to(page.locator("#canvas"), target_position={"x": 90, "y": 50})
+    user.sees_text(r"still served\n    to: Tellers\n    position: ")
+    page.get_by_label("tellers", exact=True).and_(page.locator("[type=range]")).fill("5")
+    user.sees_text("tellers: 5")
+
+    (user.site.folder / "mine.yaml").write_text("name: theirs\n")
+    user.press("Save")
+    expect(page.locator("dialog")).to_contain_text("changed on disk")
+    assert (user.site.folder / "mine.yaml").read_text() == "name: theirs\n"
+    user.press("Overwrite it")
+    expect(page.locator("#file-state")).to_have_text("saved")
+    assert load(user.site.folder / "mine.yaml")["Expert"].to == "Tellers"
+
+
+def test_old_figures_are_never_shown_as_current(user):
+    page = user.page
+    user.open(example_text("branch"))
+    user.sees_status("done")
+    user.fill("Replications", "50000000")
+    expect(page.locator("#status")).to_contain_text("Out of date")
+    expect(page.locator("#figures")).to_have_class("stale")
+    expect(page.locator(".gauge .level")).to_have_count(0)
+    expect(page.locator(".progress")).to_contain_text("of 50,000,000")
+    user.press("Cancel")
+    user.sees_status("cancelled")
+    expect(page.locator("#figures .value")).to_have_count(0)
+
+    user.press("Undo")
+    user.node("Door").click()
+    user.fill("Mean (min)", "1")
+    user.fill("Until", "")
+    expect(user.node("Tellers")).to_contain_text("overloaded")
+    expect(page.locator("#figures")).to_contain_text("its load is 3")
+
+
+def test_it_works_by_keyboard_alone(user):
+    page, keys = user.page, user.page.keyboard
+
+    def reach(target, key="Tab"):
+        for _ in range(60):
+            if target.evaluate("element => element === document.activeElement"):
+                return
+            keys.press(key)
+        pytest.fail(f"Tab never reaches {target}")
+
+    for kind, name in [("Station", "Station 1"), ("Source", "Arrivals")]:
+        reach(page.get_by_role("button", name=f"+ {kind}"), "Tab" if kind == "Station" else "Shift+Tab")
+        keys.press("Enter")
+        expect(user.node(name)).to_be_visible()
+    reach(user.node("Arrivals"))
+    keys.press("ArrowDown")
+    user.sees_text(r"position: \[-120, 120\]")
+    keys.press("c")
+    reach(user.node("Station 1"))
+    keys.press("Enter")
+    user.sees_text("to: Station 1")
+    keys.press("Enter")
+    reach(user.form.locator("summary"))
+    keys.press("Enter")
+    reach(user.form.get_by_label("Capacity"))
+    keys.type("4\n")
+    user.sees_text("capacity: 4")
+    expect(user.form.get_by_label("Capacity")).to_be_focused()
+    keys.press("Control+z")
+    expect(user.form.get_by_label("Capacity")).to_have_value("")
+    reach(user.node("Station 1"), "Shift+Tab")
+    keys.press("Delete")
+    expect(page.locator(".node")).to_have_count(1)
+    expect(page.locator("#text")).not_to_have_value(re.compile("Station"))
+
+
+def test_names_stay_text_and_a_narrow_page_does_not_scroll_sideways(user):
+    page = user.page
+    page.set_viewport_size(NARROW)
+    user.open("""
+sources:
+  "[red]": {rate: 1, limit: 20, to: <b>x</b>}
+stations:
+  <b>x</b>: {service: 0.5, to: "=1+1"}
+  "=1+1": {service: 0.5, to: __proto__}
+  __proto__: {service: 0.5}
+""")
+    for name in ("<b>x</b>", "=1+1", "__proto__"):
+        expect(page.get_by_role("rowheader", name=name, exact=True)).to_be_visible()
+    user.node("[red]").click()
+    expect(user.form.get_by_label("Send jobs to", exact=True)).to_have_value("<b>x</b>")
+    user.press("Watch it run")
+    expect(page.locator("#story")).to_contain_text("<b>x</b>")
+    expect(page.locator("b", has_text=re.compile("^x$"))).to_have_count(0)
+    assert page.locator("html").evaluate("html => html.scrollWidth") == NARROW["width"]
