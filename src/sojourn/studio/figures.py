@@ -77,7 +77,7 @@ def figures(result: Result, baseline: Baseline | None = None) -> dict[str, Any]:
 
 def _table(result: Result, baseline: Baseline | None, subjects: list[Subject], title: str) -> Iterator[dict[str, Any]]:
     kind, offered = TABLES[title]
-    members = [subject for subject in subjects if subject.kind == kind]
+    members = [subject for subject in subjects if subject.kind == kind and subject.node not in result.model.sources]
     # With one class at a node, its row would only repeat the node's.
     classes = Counter(subject.node for subject in members if subject.job_class is not None)
     members = [subject for subject in members if subject.job_class is None or classes[subject.node] > 1]

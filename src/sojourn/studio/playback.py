@@ -18,6 +18,7 @@ from sojourn.views.story import _Narrator
 
 EVENTS_AT_ONCE = 500
 MOST_OPEN = 8
+MOST_SENTENCES = 8
 TURNED_AWAY = ("drop", "balk", "abandon")
 
 
@@ -64,6 +65,8 @@ class Playback:
         moves = [move for move in map(self._follow, heard) if move]
         touched |= {self._drawn_as.get(str(happening.node)) for happening in heard}
         words = list(filter(None, map(self._narrator.sentence, heard)))
+        if words[MOST_SENTENCES:]:
+            words[MOST_SENTENCES:] = [f"And {len(words) - MOST_SENTENCES:,} more"]
         heard.clear()
         states = [self._state(name) for name in touched if name is not None]
         return {"time": self._simulation.clock, "words": words, "moves": moves, "states": states}

@@ -83,7 +83,7 @@ export function draw() {
   byId("canvas").classList.toggle("frozen", !isEditable());
   byId("hint").textContent = gesture.origin
     ? `Connecting from ${gesture.origin}: click the next node, or Tab to it and press Enter. Escape cancels.`
-    : "Click a node to edit it; drag its round handle to connect it. On a node: Enter edits, arrows move, C connects.";
+    : "Click a node to edit it, drag its round handle to connect it, drag the background to pan. Keys on a node: Enter, arrows, C to connect.";
 }
 
 subscribe(draw);

@@ -5,6 +5,7 @@ import { errorAt, textInput } from "./controls.js";
 import { form } from "./fields.js";
 import { problem } from "./problems.js";
 import { edit, isEditable, nodeNamed, nodes, select, state, subscribe } from "./store.js";
+import { reveal } from "./viewport.js";
 
 const FORMS = { sources: "Source", stations: "Station", joins: "Join" };
 const ABOUT = {
@@ -13,9 +14,14 @@ const ABOUT = {
   joins: "A join is where the parts of a forked job meet again.",
 };
 
+export function goToNode(name) {
+  select(name);
+  if (name) reveal(nodeNamed(name).at);
+}
+
 function chooser() {
   const option = (name, label) => h("option", { value: name, selected: name === (state.selected ?? "") }, label);
-  const onchange = (event) => select(event.target.value || null);
+  const onchange = (event) => goToNode(event.target.value || null);
   return h("div", { class: "chooser" },
     h("label", { for: "chosen" }, "Editing"),
     h("select", { id: "chosen", onchange }, option("", "The whole model"), nodes().map(({ name }) => option(name, name))));
@@ -40,12 +46,15 @@ function nodeForm({ name, section }) {
   ];
 }
 
+let shown;
 function draw() {
   const node = nodeNamed(state.selected);
+  if (shown !== `${state.opened} ${state.selected}`) byId("form").scrollTop = 0;
+  shown = `${state.opened} ${state.selected}`;
   const isBroken = state.answer && !isEditable();
   show(
     byId("form"),
-    isBroken && h("p", { class: "error" }, "The YAML can't be read. Correct it, or undo, to use the form again."),
+    isBroken && h("p", { class: "error" }, "The form can't show this YAML. Correct it, or undo."),
     h("fieldset", { disabled: !isEditable() },
       chooser(),
       h("p", { class: "help", id: "about" }, node ? ABOUT[node.section] : "Choose a node on the canvas to edit it."),

@@ -35,7 +35,7 @@ function servers(state) {
 }
 
 function queue(waiting) {
-  const [left, y] = [6 - WIDTH / 2, -HEIGHT / 2 - 10];
+  const [left, y] = [6 - WIDTH / 2, -HEIGHT / 2 - 12];
   const dots = Math.min(waiting, MOST_DOTS);
   return waiting > 0 && [
     Array.from({ length: dots }, (_, index) => svg("circle", { class: "job", cx: left + 9 * index, cy: y, r: 4 })),

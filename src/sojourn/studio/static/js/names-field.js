@@ -3,7 +3,7 @@
 import { described, dropdown, idOf, namesOf, removeButton, set, textInput } from "./controls.js";
 import { h } from "./dom.js";
 import { edit, valueAt } from "./store.js";
-import { written } from "./words.js";
+import { rounded, written } from "./words.js";
 
 function rowsOf(value) {
   if (value instanceof Map) return [...value].map(([name, weight]) => [name, written(weight)]);
@@ -13,6 +13,13 @@ function rowsOf(value) {
 function valueOf(rows, isShare) {
   if (rows.length === 1 && (isShare || rows[0][1] === null)) return rows[0][0];
   return rows.some(([, weight]) => weight !== null) ? rows : rows.map(([name]) => name);
+}
+
+// Of two probabilities, each settles the other.
+function reweighed(rows, index, weight, isShare) {
+  const isPair = isShare && rows.length === 2 && Number(weight) >= 0 && Number(weight) <= 1;
+  const other = (old) => (isPair && !Number.isNaN(Number(old)) ? rounded(1 - Number(weight), 12) : old);
+  return rows.map(([name, old], each) => [name, each === index ? weight : other(old)]);
 }
 
 export function namesControl(field, path, value) {
@@ -38,7 +45,7 @@ export function namesControl(field, path, value) {
   function row([name, weight], index) {
     const own = index ? { id: idOf(path, index), "aria-label": `${field.label}, choice ${index + 1}` } : described(path);
     const label = `${isShare ? "Probability" : "Units"} of ${name}`;
-    const reweigh = (text) => change((now) => now.with(index, [now[index][0], text || "0"]));
+    const reweigh = (text) => change((now) => reweighed(now, index, text || "0", isShare));
     return h("div", { class: "row" },
       dropdown(own, options([name, ...free]), name, (to) => change((now) => now.with(index, [to, now[index][1]]))),
       weight !== null && textInput({ class: "short", "aria-label": label, title: label }, weight, reweigh),
@@ -46,5 +53,9 @@ export function namesControl(field, path, value) {
   }
 
   const adder = { id: idOf(path, "add"), class: "adder", "aria-label": `${field.label}: add another` };
-  return [rows.map(row), free.length > 0 && dropdown(adder, [["", "Add another…"], ...options(free)], "", add)];
+  return [
+    value instanceof Map && h("p", { class: "help weights", id: idOf(path, "weights") }, isShare ? "Probability" : "Units"),
+    rows.map(row),
+    free.length > 0 && dropdown(adder, [["", "Add another…"], ...options(free)], "", add),
+  ];
 }

@@ -2,13 +2,14 @@
 
 import { byId, h, show } from "./dom.js";
 import { goToLine } from "./editor.js";
+import { goToNode } from "./inspector.js";
 import { problem } from "./problems.js";
 import { showTab } from "./side.js";
-import { declared, isEditable, nodeNamed, select, subscribe } from "./store.js";
+import { declared, isEditable, nodeNamed, subscribe } from "./store.js";
 import { placeOf, sentence } from "./words.js";
 
 function goToField([section, name]) {
-  select(declared.kinds[section] === "node" && nodeNamed(name) ? name : null);
+  goToNode(declared.kinds[section] === "node" && nodeNamed(name) ? name : null);
   showTab("form");
   const field = [...byId("form").querySelectorAll(".error")].at(-1)?.parentElement ?? byId("form");
   field.querySelector("input, select")?.focus();

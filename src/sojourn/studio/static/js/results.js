@@ -3,7 +3,7 @@
 import { differences } from "./differences.js";
 import { byId, classes, h, show } from "./dom.js";
 import { cancel, currentResult, isCurrent, pin, run, runs } from "./runner.js";
-import { isEditable, nodes, notify, state, subscribe } from "./store.js";
+import { isEditable, keysAt, nodes, notify, state, subscribe } from "./store.js";
 import { sentence } from "./words.js";
 
 const CHANGES = { up: "▲ from", down: "▼ from", unclear: "≈ was" };
@@ -61,9 +61,9 @@ function drawCell(cell, isCompared) {
 function drawTable({ title, columns, rows }, isCompared) {
   const heading = ({ heading, unit, meaning }) => h("th", { scope: "col", title: meaning }, heading, unit && h("small", {}, unit));
   const row = ({ name, is_part, cells }) =>
-    h("tr", { class: is_part && "part" }, h("th", { scope: "row" }, name), cells.map((cell) => drawCell(cell, isCompared)));
+    h("tr", { class: is_part && "part" }, h("th", { scope: "row" }, h("span", {}, name)), cells.map((cell) => drawCell(cell, isCompared)));
   return h("div", { class: "table", tabindex: 0, role: "region", "aria-label": title },
-    h("table", {}, h("thead", {}, h("tr", {}, h("th", { scope: "col" }, title), columns.map(heading))), h("tbody", {}, rows.map(row))));
+    h("table", {}, h("thead", {}, h("tr", {}, h("th", { scope: "col" }, h("span", {}, title)), columns.map(heading))), h("tbody", {}, rows.map(row))));
 }
 
 function baselineLine(result) {
@@ -99,6 +99,7 @@ function content(now) {
     wrong: "There are no results until the problem above is put right.",
     cancelled: "The run was cancelled. Change the model, or run it again.",
   }[now];
+  if (!excuse && !keysAt(["stations"]).length) return h("p", { class: "help" }, "Now add a station for the jobs to go to.");
   return excuse ? h("p", { class: "help" }, excuse) : runs.result && drawResult(runs.result);
 }
 

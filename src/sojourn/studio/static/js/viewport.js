@@ -32,14 +32,15 @@ function zoom(factor, [x, y] = size().map((length) => length / 2)) {
   pan((x - view.x) * (1 - change), (y - view.y) * (1 - change));
 }
 
-// A network too large to fit at `least` is shown from its top left.
+// A network too large to fit at `least` or a little below it is shown from its top left.
 function fit(least) {
   if (!nodes().length) return;
   const spans = [0, 1].map((axis) => {
     const values = nodes().map((node) => node.at[axis]);
     return { low: Math.min(...values) - MARGIN[axis], length: Math.max(...values) - Math.min(...values) + 2 * MARGIN[axis] };
   });
-  view.scale = Math.max(Math.min(LARGEST_FIT, ...spans.map((span, axis) => size()[axis] / span.length)), least);
+  const whole = Math.min(LARGEST_FIT, ...spans.map((span, axis) => size()[axis] / span.length));
+  view.scale = whole >= 0.75 * least ? whole : least;
   [view.x, view.y] = spans.map(({ low, length }, axis) => {
     const spare = size()[axis] - length * view.scale;
     return Math.max(spare / 2, axis ? 0 : -60 * view.scale) - low * view.scale;
