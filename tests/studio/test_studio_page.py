@@ -142,6 +142,20 @@ def test_the_text_and_the_canvas_follow_each_other_and_errors_are_placed(user):
     assert load(user.site.folder / "mine.yaml")["Expert"].to == "Tellers"
 
 
+def test_classes_parameters_and_splits_are_made_in_the_forms(user):
+    user.open(example_text("branch"))
+    user.fill("Parameters: add one", "share")
+    user.form.locator("summary", has_text="classes").click()
+    user.fill("Classes: add one", "vip")
+    user.fill("Priority", "1")
+    user.sees_text(r"  share: 1\n\nclasses:\n  vip:\n    priority: 1\n\nsources:")
+    user.node("Tellers").click()
+    user.fill("Probability of Advisor", "0.1")
+    user.sees_text(r"to: \{Advisor: 0.1, exit: 0.9\}")
+    user.form.get_by_label("Service time", exact=True).select_option("Uniform")
+    user.sees_text(r"uniform\(low=4.5, high=13.5\)")
+
+
 def test_old_figures_are_never_shown_as_current(user):
     page = user.page
     user.open(example_text("branch"))

@@ -131,6 +131,8 @@ class Rename(BaseModel):
 
     def apply(self, document: Document) -> None:
         _require(document, self.path)
+        if self.name == self.path[-1]:
+            return
         _require_new(document, self.path[:-1], self.name)
         document.rename(self.path, self.name)
         if len(self.path) == 2 and self.path[0] in KINDS:

@@ -134,6 +134,7 @@ def _field(key: str, schema: dict[str, Any]) -> dict[str, Any]:
             return field | {"kind": "group", "form": form}
         if entry and (_form_name(entry) or key in ("parameters", "pools")):
             takes_text = any(way.get("type") == "string" for way in ways)
+            names = None if key in KINDS else names  # the section that declares them takes any new name
             return field | {"kind": "named", "form": _form_name(entry), "names": names, "takes_text": takes_text}
     if names:
         weighted = any(way.get("type") == "object" for way in ways)
