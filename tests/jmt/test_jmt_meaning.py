@@ -72,6 +72,14 @@ def test_priorities_count_only_where_the_queue_uses_them(tmp_path):
     assert_agrees(result["Q[High].wait"], 1.5)
 
 
+def test_one_queue_may_ignore_the_priorities_that_another_goes_by(tmp_path):
+    design = Jsim("Low", "High", priorities={"High": 5}).source("In", exp(0.3), "Plain").sink()
+    design = design.queue("Plain", exp(1), "Q").queue("Q", exp(1), "Sink", order="TailStrategyPriority")
+    result = run(tmp_path, design, 20000)
+    assert_agrees(result["Plain[High].wait"], 1.5)
+    assert_agrees(result["Q[High].wait"], 0.6 / 0.7)
+
+
 def test_preemption(tmp_path):
     order = "FCFSPRStrategyPriority"
     extra = Jsim("Low", "High").array("PreemptiveStrategy", order, part, kind="QueuePutStrategy")

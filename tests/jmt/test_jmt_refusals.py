@@ -77,11 +77,6 @@ REFUSALS = [
     (one_queue().sink("Q "), "Q", "also on line"),
     (str(one_queue()).replace('"Q"', '"system"'), "system", "reserves"),
     (str(one_queue()).replace('"In"', '"Q[A]"'), "Q[A]", "Rename"),
-    (
-        start("A", "B", **RANKED).queue("N", exp(1), "M", order="TailStrategyPriority").queue("M", exp(1), "Sink"),
-        "M",
-        "ignores the priorities",
-    ),
     (start("A", "B", **RANKED).queue("N", exp(1), ["N", "Sink"], order="TailStrategyPriority"), "N", "straight back"),
     (start("A", "B").queue("N", exp(1), "M").queue("M", exp(1), "Sink", order="HeadStrategy", **BLOCKS), "M", "FCFS"),
     (start().delay("N", exp(1), ["M", "Sink"]).queue("M", exp(1), "Sink", **BLOCKS), "N", "wait behind"),

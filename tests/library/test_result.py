@@ -104,3 +104,19 @@ def test_a_source_that_closes_reports_its_true_rate():
 def test_addresses_that_would_collide_are_refused():
     with pytest.raises(InputError, match="A/B"):
         one_run("stations: {A: {initial: 1, service: 1, servers: {B: {}}}, A/B: {service: 1}}")
+
+
+@pytest.mark.parametrize(
+    ("keys", "waits"),
+    [("", [1, 10 / 3]), ("priority: 0", [7 / 3, 7 / 3]), ("per_class: {lo: {priority: 0}}", [35 / 9, 7 / 6])],
+)
+def test_a_station_can_override_priorities_and_theory_follows(keys, waits):
+    network = model(f"""
+        classes: {{hi: {{priority: 1}}, lo: {{priority: 2}}}}
+        sources: {{A: {{rate: 0.3, class: hi, to: Desk}}, B: {{rate: 0.4, class: lo, to: Desk}}}}
+        stations: {{Desk: {{position: [1, 2], service: exponential(mean=1), {keys}}}}}
+    """)
+    result = sojourn.run(network, seed=1, jobs=1, precision=0.04)
+    for name, wait in zip(("hi", "lo"), waits, strict=True):
+        assert result[f"Desk[{name}].wait"].exact == pytest.approx(wait)
+        assert_agrees(result[f"Desk[{name}].wait"], wait)

@@ -140,7 +140,7 @@ class Assembly:
             if builder is not None and not _is_servable(builder.plan, role):
                 continue
             job_class = supplies.world.classes[supplies.class_indices[name]]
-            terms = Terms(place, job_class, accounts[name], self.parts.classes[name].priority)
+            terms = Terms(place, job_class, accounts[name], self.parts.priority(node.name, role))
             terms.router = routers.onward(node, place, role)
             terms.becomes = visit.becomes and supplies.class_draw(visit.becomes)
             if builder is not None:

@@ -49,6 +49,7 @@ class Visit(Onward):
     patience: Amount | None = key("A job whose service has not begun after this long abandons.")
     balk: AmountByCount | None = key("{n: p}: an arrival that finds n or more jobs waiting leaves with probability p.")
     capacity: Amount | None = key("The most jobs at the station, waiting plus in service.")
+    priority: Amount | None = key("Overrides the class's priority here. One value for all makes classes equal.")
     target_wait: Amount | None = key("The wait that service_level is measured against.")
     target_response: Amount | None = key("The response that on_time_fraction is measured against.")
     uses: Weighted | None = key("Pool units held during service: a pool, or {pool: units}.")

@@ -54,6 +54,7 @@ class VisitPlan:
     patience: Input | None = None
     balk: tuple[tuple[float, float], ...] = ()  # thresholds and probabilities, largest threshold first
     capacity: float = math.inf
+    priority: float | None = None  # None leaves it to the class
     target_wait: float | None = None
     target_response: float | None = None
     uses: Units = ()
@@ -237,6 +238,10 @@ class Parts:
     @property
     def stations(self) -> list[StationPlan]:
         return [node for node in self.nodes.values() if isinstance(node, StationPlan)]
+
+    def priority(self, node: str, role: Role) -> float:
+        own = self.nodes[node].visit(role).priority
+        return self.classes[role.job_class].priority if own is None else own
 
     def copies_of(self, name: str) -> int:
         return getattr(self.nodes.get(name), "copies", None) or 1

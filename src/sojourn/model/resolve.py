@@ -211,6 +211,8 @@ class Resolver:
             own["balk"] = tuple(sorted(rules, reverse=True))
         if keys.capacity is not None:
             own["capacity"] = read.count(keys.capacity, "capacity", infinite=True)
+        if keys.priority is not None:
+            own["priority"] = read.number(keys.priority, "priority", least=-math.inf)
         for key in ("target_wait", "target_response"):
             if getattr(keys, key) is not None:
                 own[key] = _optional(read, keys, key)

@@ -14,7 +14,7 @@ from sojourn.model.keys import EXIT
 from sojourn.model.network import Network
 from sojourn.model.timetable import Timetable
 from sojourn.studio.outline import problem
-from sojourn.views.story import _Narrator
+from sojourn.views.story import Narrator
 
 EVENTS_AT_ONCE = 500
 MOST_OPEN = 8
@@ -26,7 +26,7 @@ class Playback:
     """It shows the first replication of the model's seed, as `sojourn trace` does."""
 
     def __init__(self, network: Network) -> None:
-        self._narrator = _Narrator(network)
+        self._narrator = Narrator(network)
         self._simulation = Simulation(network, watch=self._narrator.heard.append)
         self._stations = {station.name: station for station in self._simulation.parts.stations}
         self._drawn_as = {node.name: node.name for node in network}

@@ -17,9 +17,10 @@ from sojourn.model.validated import Plan
 from sojourn.theory.work import moment
 
 MODEL_KEYS = {"format", "name", "time_unit", "parameters", "classes", "sources", "stations", "run"}
-ONWARD_KEYS = {"to", "choose", "becomes"}
+ONWARD_KEYS = {"to", "choose", "becomes", "position"}
 SOURCE_KEYS = ONWARD_KEYS | {"interarrival", "rate", "first", "class"}
 VISIT_KEYS = ONWARD_KEYS | {"service", "patience", "balk", "capacity", "target_wait", "target_response"}
+VISIT_KEYS |= {"priority"}
 STATION_KEYS = VISIT_KEYS | {"servers", "pick", "unavailable", "discipline", "preempt", "shift_end", "initial"}
 STATION_KEYS |= {"copies", "per_class"}
 CLASS_KEYS = {"priority", "target_response", "route", "reference"}

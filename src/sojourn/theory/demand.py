@@ -25,7 +25,7 @@ class Demand:
 
     def __init__(self, station: StationPlan, states: list[State], traffic: Traffic, means: Means) -> None:
         self.station, self.traffic = station, traffic
-        self.priorities = {traffic.parts.classes[state.role.job_class].priority for state in states}
+        self.priorities = {traffic.parts.priority(state.node, state.role) for state in states}
         self.serving: dict[State, dict[int, Bounds]] = {state: {} for state in states}
         self.work: dict[State, dict[int, Bounds]] = {state: {} for state in states}
         self.capacity: list[Bounds] = []

@@ -51,7 +51,7 @@ class Streams:
         for chain, rates in [(None, self.rates), *enumerate(chain.visits for chain in self.chains)]:
             for state, rate in rates.items():
                 if rate and (queue := self.queues.get(state.node)):
-                    priority = self.parts.classes[state.role.job_class].priority
+                    priority = self.parts.priority(state.node, state.role)
                     queue.streams.append(Stream(state, flow.visit(state), priority, rate / queue.copies, chain))
         for chain_jobs in self.chains:
             self._require_mixing(chain_jobs)

@@ -49,7 +49,7 @@ def _time(time: float) -> str:
     return plain(time, 6) if time < 1000 else f"{time:.3f}".rstrip("0").rstrip(".")
 
 
-class _Narrator:
+class Narrator:
     def __init__(self, model: Network) -> None:
         self.model = model
         self.heard: list[Happening] = []
@@ -104,7 +104,7 @@ class _Narrator:
 
 
 def _story(model: Network, events: int | None, options: dict[str, Any]) -> Iterator[str]:
-    narrator = _Narrator(model)
+    narrator = Narrator(model)
     simulation = Simulation(model, watch=narrator.heard.append, **options)
     yield from description(simulation.plan, simulation.parts)
     if simulation.drawn:

@@ -95,25 +95,25 @@ def _check_blocked(node: Node, traffic: Traffic) -> None:
             raise node.inexpressible(feature, "Remove that measure in JMT.")
 
 
-def check_priorities(traffic: Traffic) -> bool:
-    """Whether priorities count. In JMT each queue says so for itself, and in Sojourn they count everywhere."""
+def _differ(traffic: Traffic, names: list[str]) -> bool:
+    return len({traffic.design.classes[name].priority for name in names}) > 1
+
+
+def priorities_count(traffic: Traffic) -> bool:
+    """Whether any queue, or the queue in front of any region, goes by priority."""
     design = traffic.design
-
-    def differ(names: list[str]) -> bool:
-        return len({design.classes[name].priority for name in names}) > 1
-
-    users = [node.name for node in design.nodes.values() if traffic.order(node).by_priority]
     for region in design.region_of.values():
         visitors = [name for member in region.nodes for name in traffic.visitors(design.nodes[member])]
-        if differ([name for name in visitors if not region.drops[name]]):
-            users.append(region.name)
-    for node in design.nodes.values() if users else ():
-        order = traffic.order(node)
-        ignores = traffic.has_queue(node) and not order.by_priority and order.discipline != "ps"
-        if ignores and differ(traffic.visitors(node)):
-            feature = f"a queue that ignores the priorities which {users[0]} goes by"
-            raise node.inexpressible(feature, "Use priorities at both, or at neither.")
-    return bool(users)
+        if _differ(traffic, [name for name in visitors if not region.drops[name]]):
+            return True
+    return any(traffic.order(node).by_priority for node in design.nodes.values())
+
+
+def ignores_priorities(node: Node, traffic: Traffic) -> bool:
+    """In JMT each queue says for itself whether it goes by them."""
+    order = traffic.order(node)
+    has_order = traffic.has_queue(node) and order.discipline != "ps"
+    return has_order and not order.by_priority and _differ(traffic, traffic.visitors(node))
 
 
 def departures_must_go_first(traffic: Traffic) -> bool:

@@ -26,7 +26,7 @@ class _Translation:
         self.draft = draft = Draft()
         for node in design.nodes.values():
             corners.check_node(node, traffic)
-        ranked = corners.check_priorities(traffic)
+        self.ranked = ranked = corners.priorities_count(traffic)
         for name, job_class in design.classes.items():
             draft.classes[name] = {"priority": -job_class.priority} if ranked else {}
             draft.lines["classes", name] = job_class.line
@@ -196,6 +196,7 @@ class _Translation:
             "servers": node.servers if self.traffic.has_queue(node) and node.kind != "fork" else "inf",
             "service": None if node.times else 0,
             "discipline": None if order.discipline == "fifo" else order.discipline,
+            "priority": 0 if self.ranked and corners.ignores_priorities(node, self.traffic) else None,
             "preempt": "resume" if order.preempts else None,
             "acquire": self.fork_pools.get(node.name),
             "position": node.position,
