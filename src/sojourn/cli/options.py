@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -24,6 +25,8 @@ Precision = Annotated[str | None, typer.Option(metavar="P", help="Go on until in
 Budget = Annotated[str | None, typer.Option(metavar="EVENTS", help="The most events to spend on precision.")]
 Confidence = Annotated[str | None, typer.Option(metavar="LEVEL", help="Of the intervals. Default: 95%.")]
 Jobs = Annotated[int | None, typer.Option(metavar="N", help="Processes to use. Default: all cores, when that pays.")]
+Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Send the work to this Dask cluster.")]
+Out = Annotated[str | None, typer.Option(metavar="DIR", help="Keep finished work here, and resume from it.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object in place of the tables.")]
 Csv = Annotated[str | None, typer.Option("--csv", metavar="FILE", help="Also write the figures as tidy CSV.")]
 
@@ -35,7 +38,9 @@ def option_value(text: str) -> Any:
     return parse_yaml(text)[0] if text.strip()[:1] in ("{", "[") or text.strip() == "null" else text.strip()
 
 
-def assignments(texts: list[str] | None, option: str = "--set") -> dict[str, Any]:
+def assignments(
+    texts: list[str] | None, option: str = "--set", read: Callable[[str], Any] = option_value
+) -> dict[str, Any]:
     found = {}
     for text in texts or ():
         name, equals, value = text.partition("=")
@@ -43,8 +48,15 @@ def assignments(texts: list[str] | None, option: str = "--set") -> dict[str, Any
             raise InputError(f"'{shorten(text)}' must be written NAME=VALUE, as in Desk.servers=3.", (option,))
         if name.strip() in found:
             raise InputError(f"'{shorten(name.strip())}' is given twice. Remove one.", (option,))
-        found[name.strip()] = option_value(value)
+        found[name.strip()] = read(value)
     return found
+
+
+def varied(texts: list[str] | None) -> dict[str, list[Any]]:
+    """The values of each `--vary`."""
+    from sojourn.experiments.grid import axes_of
+
+    return axes_of(assignments(texts, "--vary", str), option_value)
 
 
 def open_model(path: str, changes: list[str] | None = None) -> Network:
