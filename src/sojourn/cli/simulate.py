@@ -30,6 +30,8 @@ def run(
     occupancy: Annotated[bool, typer.Option("--occupancy", help="Show the chance of more than n jobs.")] = False,
     everything: Annotated[bool, typer.Option("--all", help="Show every metric, not just the main ones.")] = False,
     jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
+    out: options.Out = None,
     as_json: options.Json = False,
     csv: options.Csv = None,
 ) -> None:
@@ -45,6 +47,8 @@ def run(
                     network,
                     jobs=jobs,
                     progress=progress,
+                    scheduler=scheduler,
+                    out=out,
                     seed=seed,
                     replications=replications,
                     until=until,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import secrets
 import time
 from collections.abc import Mapping
@@ -45,16 +46,22 @@ def run(
     jobs: int | None = None,
     keep_replications: bool = False,
     progress: Progress | None = None,
+    scheduler: str | None = None,
+    out: str | os.PathLike[str] | None = None,
     **settings: Any,
 ) -> Result:
     """Simulates the model.
 
     `settings` are keys of the model's `run` section, such as `seed`, `replications` or `until`, and override it.
     `set` changes parameters or paths, as in `{"Desk.servers": 3}`. `jobs` is the number of processes; by default all
-    cores are used when the work repays starting them. No figure depends on it.
+    cores are used when the work repays starting them. No figure depends on it, nor on `scheduler`, the address of a
+    Dask cluster to use. `out` is a folder that keeps finished work, from which the same call resumes.
     """
     started = time.perf_counter()
-    result = estimate(prepare(model, set, **settings), Executor(jobs, progress), keep_replications)
+    model = changed(require_network(model), set) if set else model
+    with Executor(jobs, progress, scheduler, out) as executor:
+        settings["seed"] = executor.seed_for(model, settings.get("seed"))
+        result = estimate(prepare(model, **settings), executor, keep_replications)
     result.wall_time = time.perf_counter() - started
     return result
 
