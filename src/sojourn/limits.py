@@ -24,3 +24,4 @@ LOG_CLASSES = 50
 LOG_INTERVALS = 1_440
 LOG_DAYS = 20_000
 GRID_POINTS = 100_000  # in a sweep, and values of one thing varied
+SCENARIOS = 200  # in a comparison

@@ -16,8 +16,9 @@ import distributed
 import joblib
 from joblib._dask import DaskDistributedBackend
 
-from sojourn.errors import InputError, NoAnswerError, shorten
+from sojourn.errors import shorten
 from sojourn.experiments.folder import versions
+from sojourn.experiments.mishaps import LostWorkError, UnusablePlaceError
 
 CONNECT_WITHIN = 3  # seconds
 FIRST_WORKER_WITHIN = 30.0
@@ -30,7 +31,7 @@ class Cluster:
         form = isinstance(address, str) and re.fullmatch(r"((tcp|tls)://)?([\w.-]+|\[[\w:]+\]):(\d{1,5})", address)
         if not form or not 0 < int(form[4]) < 2**16:
             cause = f"it is {shorten(repr(address))}, but it must be an address such as tcp://10.0.0.5:8786."
-            raise InputError(cause, ("scheduler",))
+            raise UnusablePlaceError(cause, ("scheduler",))
         self.address = address
         # What goes wrong is reported once, by an error. Dask would log it too, with a traceback.
         logging.getLogger("distributed.client").setLevel(logging.CRITICAL + 1)
@@ -38,7 +39,7 @@ class Cluster:
             self.client: Any = distributed.Client(address, timeout=CONNECT_WITHIN, set_as_default=False)
         except (OSError, RuntimeError, TypeError):
             cure = "Check the address, and that `dask scheduler` is running there."
-            raise InputError(f"no Dask scheduler answers at {address}. {cure}", ("scheduler",)) from None
+            raise UnusablePlaceError(f"no Dask scheduler answers at {address}. {cure}", ("scheduler",)) from None
         try:
             self._check_workers()
         except BaseException:
@@ -58,7 +59,7 @@ class Cluster:
             self.client.wait_for_workers(1, timeout=FIRST_WORKER_WITHIN)
         except TimeoutError:
             cause = f"it has no workers. Start some with `dask worker {self.address}`."
-            raise InputError(cause, ("scheduler",)) from None
+            raise UnusablePlaceError(cause, ("scheduler",)) from None
         for worker, found in self.client.run(installed, on_error="ignore").items():
             _require_same(f"the worker at {worker}", found, versions())
 
@@ -85,7 +86,7 @@ class Cluster:
 
 def _require_same(who: str, found: str, wanted: str) -> None:
     if found != wanted:
-        raise InputError(f"{who} has {found}, but this machine has {wanted}. {SAME_EVERYWHERE}", ("scheduler",))
+        raise UnusablePlaceError(f"{who} has {found}, but this machine has {wanted}. {SAME_EVERYWHERE}", ("scheduler",))
 
 
 def _run_on_worker(wanted: str, call: bytes) -> Any:
@@ -127,11 +128,11 @@ class _Backend(DaskDistributedBackend):  # type: ignore[misc]
 
     def retrieve_result_callback(self, out: Any) -> Any:
         if isinstance(out, BaseException):
-            raise out if isinstance(out, NoAnswerError) else self._lost()
+            raise out if isinstance(out, LostWorkError) else self._lost()
         return super().retrieve_result_callback(out)
 
-    def _lost(self) -> NoAnswerError:
-        return NoAnswerError(f"the cluster at {self.cluster.address} dropped the work. Check that it is still running.")
+    def _lost(self) -> LostWorkError:
+        return LostWorkError(f"the cluster at {self.cluster.address} dropped the work. Check that it is still running.")
 
     def _watch(self) -> None:
         staffed = time.monotonic()
@@ -142,7 +143,7 @@ class _Backend(DaskDistributedBackend):  # type: ignore[misc]
             elif self.cluster.size:
                 staffed = time.monotonic()
             elif time.monotonic() - staffed > FIRST_WORKER_WITHIN:
-                trouble = NoAnswerError(f"the cluster at {self.cluster.address} has no workers left. Start some.")
+                trouble = LostWorkError(f"the cluster at {self.cluster.address} has no workers left. Start some.")
             for future, callback in list(self.pending.items()):
                 if future.done():
                     del self.pending[future]
@@ -153,9 +154,9 @@ class _Backend(DaskDistributedBackend):  # type: ignore[misc]
         return None
 
 
-def _given_up(error: BaseException) -> NoAnswerError:
+def _given_up(error: BaseException) -> LostWorkError:
     if isinstance(error, distributed.KilledWorker):
-        return NoAnswerError(
+        return LostWorkError(
             "workers kept dying on the same piece of work, probably for want of memory. Give them more."
         )
-    return NoAnswerError(f"the cluster could not run the work ({shorten(repr(error), 200)}). {SAME_EVERYWHERE}")
+    return LostWorkError(f"the cluster could not run the work ({shorten(repr(error), 200)}). {SAME_EVERYWHERE}")

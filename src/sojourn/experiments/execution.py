@@ -14,8 +14,9 @@ from functools import partial
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
-from sojourn.errors import InputError, NoAnswerError
+from sojourn.errors import InputError
 from sojourn.experiments.experiment import Experiment
+from sojourn.experiments.mishaps import LostWorkError
 from sojourn.model.network import Network
 from sojourn.model.validated import require_network
 from sojourn.results.sample import Batch
@@ -69,6 +70,7 @@ class Executor:
         self.reused = 0  # replications that came from the folder
         self._cluster = None if scheduler is None else _connect(scheduler)
         self._workers_are_up = False
+        self._time_alone = 0.0
 
     def __enter__(self) -> Executor:
         return self
@@ -147,7 +149,8 @@ class Executor:
         while self._cluster is None and finished < len(calls) and (self.jobs in (None, 1) or len(calls) == 1):
             call_started = time.perf_counter()
             elapsed, left = call_started - started, len(calls) - finished
-            worth = WORTH_SHARING if self._workers_are_up else WORTH_STARTING
+            # Many short runs, none of which would repay starting the workers, repay it together.
+            worth = WORTH_SHARING if self._workers_are_up or self._time_alone > WORTH_STARTING else WORTH_STARTING
             if may_share and left > 1 and finished and elapsed > 0.05 and elapsed / finished * left > worth:
                 break
             try:
@@ -155,6 +158,7 @@ class Executor:
             except _SlowCall:
                 break
             finished += 1
+            self._time_alone += time.perf_counter() - call_started
             yield answer
         if finished < len(calls):
             report()
@@ -181,7 +185,7 @@ class Executor:
                 yield answer
         except BrokenExecutor:
             cause = "a worker process was killed, probably for want of memory. Try fewer jobs, or a smaller model."
-            raise NoAnswerError(cause) from None
+            raise LostWorkError(cause) from None
         finally:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")  # joblib remarks on the tasks that it cancels

@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from sojourn.errors import InputError, shorten
+from sojourn.experiments.mishaps import UnusablePlaceError
 from sojourn.io.files import replacing
 from sojourn.model.expression import Expression, PythonObject
 from sojourn.model.keys import map_leaves
@@ -45,11 +46,11 @@ def _leaf(value: Any) -> Any:
     return str(value) if isinstance(value, Expression) else value
 
 
-def fingerprint(plan: Plan, seed: int | str | None) -> str:
+def fingerprint(plan: Plan, *more: Any) -> str:
     """The data is taken as it was read into the plan, so a file that is edited meanwhile can't be mistaken."""
     data = {repr(request): hashlib.sha256(read.tobytes()).hexdigest() for request, read in plan.context.columns.items()}
     model = map_leaves(plan.network.written(), _leaf)
-    return _digest(json.dumps([FORMAT, versions(), model, data, repr(plan.horizon), plan.cycle, seed]))[:32]
+    return _digest(json.dumps([FORMAT, versions(), model, data, repr(plan.horizon), plan.cycle, *more]))[:32]
 
 
 class Folder:
@@ -79,11 +80,13 @@ class Folder:
         record = {"format": FORMAT, "versions": versions(), "check": _digest(name + json.dumps(content))}
         try:
             (self.path / name).parent.mkdir(parents=True, exist_ok=True)
+            with replacing(self.path / name) as file:
+                file.write(json.dumps(record | {"content": content}))
+        except InputError as error:
+            raise UnusablePlaceError(error.cause, ("out",)) from None
         except (OSError, ValueError) as error:
             cause = f"'{self.path}' can't be used as a folder ({getattr(error, 'strerror', error)})."
-            raise InputError(f"{cause} Choose another path.", ("out",)) from None
-        with replacing(self.path / name) as file:
-            file.write(json.dumps(record | {"content": content}))
+            raise UnusablePlaceError(f"{cause} Choose another path.", ("out",)) from None
 
     def read(self, name: str) -> Any:
         """None if it is missing or damaged, in which case the work is simply done again."""

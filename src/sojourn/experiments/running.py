@@ -24,9 +24,9 @@ from sojourn.results.sample import Sample
 
 
 class Interrupted(KeyboardInterrupt):
-    """Ctrl-C. `result` holds the replications that had finished, if any had."""
+    """Ctrl-C. `result` holds the replications, or the points, that had finished, if any had."""
 
-    def __init__(self, result: Result | None) -> None:
+    def __init__(self, result: Any) -> None:
         super().__init__()
         self.result = result
 
@@ -37,6 +37,10 @@ def prepare(model: Network, changes: Mapping[str, Any] | None = None, **settings
     if network.run.seed is None:
         network.run.seed = secrets.randbelow(10**9)
     return validate(network)
+
+
+def with_percentiles(model: Network, percents: list[float]) -> Network:
+    return with_run(model, percentiles=sorted({*percents, *(model.run.percentiles or ())}) or None)
 
 
 def run(
@@ -143,7 +147,7 @@ class _Rounds:
         result = Result.of(self.experiment.estimator(self.sample), self.seed, time.perf_counter() - self.started)
         result.events += self.pilot_events
         result.steady_state, result.precision = steady_state, precision
-        result.notes[:0] = [*_choices(plan, steady_state), *_precision_notes(plan, precision)]
+        result.notes[:0] = run_notes(plan, steady_state, precision)
         if not plan.flow.empties:
             _add_theory(plan, result)
         return result
@@ -159,6 +163,10 @@ def _add_theory(plan: Plan, result: Result) -> None:
         for address, value in exact_values(plan, cheap=True).values.items():
             if address in result:
                 result.estimates[address] = replace(result[address], exact=value)
+
+
+def run_notes(plan: Plan, steady_state: SteadyState | None, precision: Precision | None) -> list[str]:
+    return [*_choices(plan, steady_state), *_precision_notes(plan, precision)]
 
 
 def _choices(plan: Plan, steady_state: SteadyState | None) -> list[str]:

@@ -99,6 +99,9 @@ class Network(Keys):
     stations: Annotated[dict[Name, Station], _named(Station)] = section("Where jobs wait and are served.")
     joins: Annotated[dict[Name, Join], _named(Join)] = section("Where the parts of forked jobs meet.")
     run: RunSettings = Field(default_factory=RunSettings, description="What to measure, and how precisely.")
+    scenarios: Annotated[dict[Name, dict[Name, Any]], BeforeValidator(empty_as_no_keys)] = section(
+        "Variants for `compare`: {name: {parameter or path: value}}."
+    )
 
     _order: list[str] = PrivateAttr(default_factory=list)
     _origin: Origin = PrivateAttr(default_factory=Origin)

@@ -104,10 +104,20 @@ class Durations:
             return Estimate(value, value, value)
         return Estimate(value, min(self.edges(low)[0], value), max(min(self.edges(high)[1], self.longest), value))
 
-    def _share_error(self, last: int) -> float:
+    def _residuals(self, last: int) -> Floats:
         counts = np.array([_up_to(group, last) for group in self.groups])
-        residuals = counts - counts.sum() / self.count * self._sizes
-        return math.sqrt(residuals @ residuals * len(counts) / (len(counts) - 1)) / self.count
+        residuals: Floats = counts - counts.sum() / self.count * self._sizes
+        return residuals
+
+    def _share_error(self, last: int) -> float:
+        residuals = self._residuals(last)
+        return math.sqrt(residuals @ residuals * len(residuals) / (len(residuals) - 1)) / self.count
+
+    def influence(self, percent: float) -> tuple[Floats, float]:
+        """How hard each group pulls the percentile down, and the width of the bin that it is in."""
+        index = self._bin(percent / 100)
+        low, high = self.edges(index)
+        return self._residuals(index), high - low
 
     def groups_beyond(self, percent: float) -> int:
         """How many groups had a job in the tail beyond this percentile."""

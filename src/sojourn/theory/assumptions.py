@@ -16,7 +16,7 @@ from sojourn.model.timetable import Timetable
 from sojourn.model.validated import Plan
 from sojourn.theory.work import moment
 
-MODEL_KEYS = {"format", "name", "time_unit", "parameters", "classes", "sources", "stations", "run"}
+MODEL_KEYS = {"format", "name", "time_unit", "parameters", "classes", "sources", "stations", "run", "scenarios"}
 ONWARD_KEYS = {"to", "choose", "becomes", "position"}
 SOURCE_KEYS = ONWARD_KEYS | {"interarrival", "rate", "first", "class"}
 VISIT_KEYS = ONWARD_KEYS | {"service", "patience", "balk", "capacity", "target_wait", "target_response"}

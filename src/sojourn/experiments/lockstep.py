@@ -1,0 +1,125 @@
+"""Runs several scenarios on the same random numbers, for the same time, and keeps what pairs them."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from itertools import islice
+from typing import Any
+
+from sojourn import limits
+from sojourn.engine.blueprint import Blueprint
+from sojourn.errors import NoAnswerError, listing, plain
+from sojourn.experiments import precision as aims
+from sojourn.experiments.execution import Executor
+from sojourn.experiments.experiment import Experiment, batches
+from sojourn.experiments.scenarios import in_scenario
+from sojourn.experiments.stability import require_stable_draws
+from sojourn.model.settings import DEFAULT_REPLICATIONS
+from sojourn.model.validated import Plan
+from sojourn.results.pairing import Pairs
+from sojourn.results.result import Precision, SteadyState
+from sojourn.results.sample import Batch, Sample
+
+MOST_STRETCH = 20  # how far a length may grow to hold whole periods of every scenario
+
+
+@dataclass(frozen=True)
+class _Entrant(Experiment):
+    """Its errors say which scenario they came from, whichever worker met them."""
+
+    name: str
+
+    def __getstate__(self) -> dict[str, Any]:
+        return super().__getstate__() | {"name": self.name}
+
+    def run_batch(self, indices: range, pulse: Callable[[], None]) -> Batch:
+        with in_scenario(self.name):
+            return super().run_batch(indices, pulse)
+
+
+def common_steady_state(choices: Sequence[SteadyState]) -> SteadyState:
+    """The longest warm-up and length that any scenario needs, in whole periods of all their timetables."""
+    warmup, length = max(each.warmup for each in choices), max(each.length for each in choices)
+    events = sum(each.pilot_events for each in choices)
+    periods = sorted({Fraction(each.period).limit_denominator(10**9) for each in choices if each.period})
+    if not periods:
+        return SteadyState(warmup, length, None, events)
+    period = math.lcm(*(p.numerator for p in periods)) / math.gcd(*(p.denominator for p in periods))
+    if period > MOST_STRETCH * length:
+        raise NoAnswerError(
+            f"the scenarios' timetables repeat every {listing(plain(float(p)) for p in periods)}, and no run of "
+            "a sensible length holds whole periods of them all. Give the run an until."
+        )
+    warmup, length = (period * math.ceil(time / period - 1e-9) for time in (warmup, length))
+    return SteadyState(warmup, length, period, events)
+
+
+class Lockstep:
+    """The first plan is the baseline, and its settings decide how many replications are run."""
+
+    def __init__(
+        self, plans: Mapping[str, Plan], seed: int, addresses: Sequence[str], steady_state: SteadyState | None
+    ) -> None:
+        self.seed = seed
+        self.steady_state = steady_state
+        self.experiments: dict[str, Experiment] = {}
+        self.columns: dict[str, dict[str, int]] = {}  # where each address is in a scenario's batches
+        for name, plan in plans.items():
+            horizon = replace(plan.horizon, every=None)
+            if steady_state is not None:
+                horizon = replace(horizon, warmup=steady_state.warmup, until=steady_state.warmup + steady_state.length)
+            self.experiments[name] = experiment = _Entrant(Blueprint.of(plan.over(horizon)), seed, name)
+            self.columns[name] = {column.address: place for place, column in enumerate(experiment.layout.whole.columns)}
+        self.baseline, *others = plans
+        in_baseline = [address for address in addresses if address in self.columns[self.baseline]]
+        self.means = {name: [address for address in in_baseline if address in self.columns[name]] for name in others}
+        self.precision: Precision | None = None
+        # Replaced as one, so that Ctrl-C can't catch the scenarios out of step.
+        self.state: tuple[dict[str, Sample], dict[str, Pairs]] = {name: Sample(rows=None) for name in plans}, {}
+
+    @property
+    def count(self) -> int:
+        return self.state[0][self.baseline].count
+
+    def run(self, executor: Executor) -> None:
+        """Precision is judged on each scenario's own figures: stopping on the differences would bias the verdicts."""
+        plans = [experiment.plan for experiment in self.experiments.values()]
+        settings = plans[0].network.run
+        total = settings.replications or DEFAULT_REPLICATIONS
+        if settings.precision is None and self.steady_state is None:
+            return self._add(total, executor)
+        total = max(total if any(plan.is_random for plan in plans) else 0, aims.FEWEST_REPLICATIONS)
+        budget = aims.budget_of(plans[0]) * len(plans) - (self.steady_state.pilot_events if self.steady_state else 0)
+        while True:
+            self._add(total, executor)
+            samples = self.state[0]
+            each = (aims.attained(experiment.estimator(samples[name])) for name, experiment in self.experiments.items())
+            precision = max(each, key=lambda own: own.attained / own.asked)
+            cost = sum(max(sample.events / total, aims.REPLICATION_COST) for sample in samples.values())
+            total = min(aims.next_total(total, precision, cost * total, budget, cost), limits.REPLICATIONS)
+            if precision.is_reached or total == self.count:
+                self.precision = precision
+                return None
+
+    def _add(self, total: int, executor: Executor) -> None:
+        names = list(self.experiments)
+        for name, experiment in self.experiments.items() if self.steady_state else ():
+            with in_scenario(name), experiment.plan.network.origin.locating():
+                require_stable_draws(experiment.plan, self.seed, range(self.count, total))
+        tasks = [(self.experiments[name], indices) for indices in batches(self.count, total) for name in names]
+        with closing(executor.run(tasks, "Replications", self.count * len(names))) as results:
+            while row := list(islice(results, len(names))):
+                self._take(dict(zip(names, row, strict=True)))
+
+    def _take(self, row: dict[str, Batch]) -> None:
+        samples, earlier = self.state
+        pairs = {}
+        for name, addresses in self.means.items():
+            sides = [(row[side], [self.columns[side][each] for each in addresses]) for side in (self.baseline, name)]
+            base, other = ((batch.amounts[:, places], batch.pers[:, places]) for batch, places in sides)
+            pairs[name] = Pairs.after(earlier.get(name), base, other)
+        self.state = {name: samples[name].plus(batch) for name, batch in row.items()}, pairs
