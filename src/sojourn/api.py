@@ -3,10 +3,12 @@
 from sojourn.engine.live import JobView, NetworkView, NodeView
 from sojourn.engine.records import Event, EventKind, Happening
 from sojourn.errors import InputError, NoAnswerError, SojournError
+from sojourn.experiments.comparing import compare
 from sojourn.experiments.criteria import MaxArrivals, MaxDepartures, MaxTime
 from sojourn.experiments.running import Interrupted, run
 from sojourn.experiments.simulation import Simulation
 from sojourn.experiments.solving import Solution, solve
+from sojourn.experiments.sweeping import sweep
 from sojourn.experiments.visits import visits
 from sojourn.fitting.entry import fit
 from sojourn.fitting.findings import Fit
@@ -38,15 +40,20 @@ from sojourn.model.shorthand import (
     uniform,
     weibull,
 )
+from sojourn.results.comparison import Comparison
 from sojourn.results.intervals import Estimate
+from sojourn.results.pairing import Difference
 from sojourn.results.result import Result
+from sojourn.results.sweep import Sweep
 from sojourn.theory.assumptions import NoExactMethodError
 from sojourn.views.story import trace
 
 __all__ = [
     "Batch",
     "Breakdown",
+    "Comparison",
     "Connection",
+    "Difference",
     "Estimate",
     "Event",
     "EventKind",
@@ -75,10 +82,12 @@ __all__ = [
     "Station",
     "Step",
     "Stop",
+    "Sweep",
     "Visit",
     "ceil",
     "changed",
     "clamp",
+    "compare",
     "discrete",
     "empirical",
     "erlang",
@@ -98,6 +107,7 @@ __all__ = [
     "sequence",
     "solve",
     "sometimes",
+    "sweep",
     "timetable",
     "trace",
     "triangular",

@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from sojourn.cli import author, convert, fit, simulate, solve, studio
+from sojourn.cli import author, convert, fit, simulate, solve, studies, studio
 from sojourn.errors import SojournError, printable
 from sojourn.version import VERSION
 
@@ -22,6 +22,8 @@ PIPE_CLOSED = 141
 app = typer.Typer(add_completion=False, rich_markup_mode=None, context_settings={"help_option_names": ["-h", "--help"]})
 for command in (
     simulate.run,
+    studies.sweep,
+    studies.compare,
     solve.solve,
     author.check,
     author.new,
