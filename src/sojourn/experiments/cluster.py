@@ -127,8 +127,8 @@ class _Backend(DaskDistributedBackend):  # type: ignore[misc]
         return future
 
     def retrieve_result_callback(self, out: Any) -> Any:
-        if isinstance(out, BaseException):
-            raise out if isinstance(out, LostWorkError) else self._lost()
+        if isinstance(out, CancelledError):
+            raise self._lost()
         return super().retrieve_result_callback(out)
 
     def _lost(self) -> LostWorkError:

@@ -28,6 +28,7 @@ from sojourn.results.metrics import unit_of
 from sojourn.results.result import Result
 from sojourn.results.selection import metric_names, percents_named, require_known, selected
 
+FEW_REPLICATIONS = 20
 SHARED = ("seed", "replications", "confidence", "precision", "budget")
 
 
@@ -167,6 +168,12 @@ class _Study:
         }
         notes = [f"Partial: interrupted after {plain(lockstep.count)} replications."] if partial else []
         notes += [*run_notes(self.plans[self.baseline], lockstep.steady_state, lockstep.precision), *self.notes]
+        if (
+            lockstep.count < FEW_REPLICATIONS
+            and not lockstep.precision
+            and any(p.is_random for p in self.plans.values())
+        ):
+            notes.append(f"With fewer than {FEW_REPLICATIONS} replications, the intervals may be too narrow.")
         remarks: dict[str, list[str]] = {}
         for name, result in results.items():
             for remark in result.notes:

@@ -155,13 +155,15 @@ def percentile_difference(base: Durations, other: Durations, percent: float) -> 
         groups = zip(base.groups, other.groups, strict=True)
         differing = sum(not (np.array_equal(a[0], b[0]) and np.array_equal(a[1], b[1])) for a, b in groups)
         beyond = min(each.groups_beyond(percent) for each in (base, other))
-        if not _is_few(min(differing, beyond), len(first)):
+        # An interval that stops at the longest time seen has a reach that says nothing about the spread.
+        is_cut = any(one.half_width and one.high == each.longest for one, each in zip(own, (base, other), strict=True))
+        if not is_cut and not _is_few(min(differing, beyond), len(first)):
             basis = "paired"
-            correlation = min(first @ second / (math.sqrt((first @ first) * (second @ second)) or math.inf), 1.0)
+            correlation = min(float(first @ second) / (math.sqrt((first @ first) * (second @ second)) or math.inf), 1.0)
         elif not differing:
             basis = "unseen"
     if (reaches := _reaches(*own, correlation)) is None:
         return Difference(gap)
     # Pairing cancels chance, but not the width of the bins.
-    blur = float(max(correlation, 0.0)) * (first_bin + second_bin)
+    blur = max(correlation, 0.0) * (first_bin + second_bin)
     return Difference(gap, gap - math.hypot(reaches[0], blur), gap + math.hypot(reaches[1], blur), basis)
