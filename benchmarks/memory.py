@@ -16,7 +16,7 @@ sources: {Door: {rate: 0.8, limit: 20, to: Desk}}
 stations: {Desk: {service: exponential(mean=1)}}
 scenarios: {two: {Desk.servers: 2}}
 """
-COMMANDS = ["run", "run --out kept", "sweep --vary Desk.servers=1,2", "compare"]
+COMMANDS = ["run", "run --out kept", "compare"]
 
 
 def peak_megabytes(command: str, replications: int, folder: str) -> float:

@@ -1,4 +1,6 @@
 import json
+import os
+import signal
 import subprocess
 import sys
 import time
@@ -126,3 +128,18 @@ def test_refusals(path):
     assert path.read_text() == MODEL
     (out / folder.MARKER).write_text('{"format": 2}')
     assert "is in format 2" in command("run", path, "--out", out).err
+
+
+@pytest.mark.skipif(os.name == "nt", reason="it signals a process group, as a terminal does")
+def test_ctrl_c_on_two_cores_shows_the_finished_points_and_no_traceback(path):
+    out = path.parent / "out"
+    words = ["sweep", path, "--vary", "agents=2..99", "--until", "20000", "--jobs", "2", "--out", out, "--json"]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    start = {"start_new_session": True, "preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
+    with subprocess.Popen([sys.executable, "-m", "sojourn", *words], **pipes, **start) as process:
+        while len(list(out.glob("points/*.json"))) < 2 and process.poll() is None:
+            time.sleep(0.005)
+        os.killpg(process.pid, signal.SIGINT)
+        shown, complaint = process.communicate()
+    assert (process.returncode, complaint) == (130, "sojourn: interrupted.\n")
+    assert json.loads(shown)["partial"]

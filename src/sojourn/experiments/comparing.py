@@ -55,6 +55,8 @@ def compare(
     found = scenarios_of(models, scenarios, set or {}, baseline)
     with Executor(jobs, progress, scheduler, out) as executor:
         study = _Study(_first(models, scenarios, set or {}), found, metric_names(metrics), settings, executor)
+        if len(_listed(models)) > 1 and any(model.scenarios for model in _listed(models)):
+            study.notes.append("The models were compared as written. To compare a model's scenarios, give it alone.")
         try:
             comparison = study.run()
         except KeyboardInterrupt:
@@ -64,9 +66,12 @@ def compare(
     return comparison
 
 
+def _listed(models: Models) -> list[Network]:
+    return [models] if isinstance(models, Network) else list(models.values() if isinstance(models, Mapping) else models)
+
+
 def _first(models: Models, scenarios: Mapping[str, Any] | None, changes: Mapping[str, Any]) -> Network:
-    given = [models] if isinstance(models, Network) else models.values() if isinstance(models, Mapping) else models
-    model = changed(next(iter(given)), changes)
+    model = changed(_listed(models)[0], changes)
     return model if scenarios is None else model.copy_with(model.written() | {"scenarios": scenarios})
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import secrets
 import signal
+import threading
 import time
 import warnings
 from collections.abc import Callable, Generator, Sequence
@@ -168,21 +169,23 @@ class Executor:
         import joblib
 
         self._workers_are_up = True
-        results = None
+        results, is_complete = None, False
         try:
             if self._cluster is not None:
                 results = self._cluster.parallel(self.jobs, return_as)(map(self._cluster.delayed, calls))
             else:
                 cores = joblib.cpu_count()
                 count = cores if self.jobs in (None, -1) else min(self.jobs or 1, 4 * cores)
+                # With more in hand than its queue holds, loky prints a traceback when the run is cancelled.
                 spread = joblib.Parallel(
-                    count, return_as=return_as, max_nbytes=None, batch_size=1, pre_dispatch="4*n_jobs"
+                    count, return_as=return_as, max_nbytes=None, batch_size=1, pre_dispatch="2*n_jobs"
                 )
                 with _interrupts_held():
                     results = spread(map(joblib.delayed(_run_remotely), calls))
             # `yield from` would close the results itself, where joblib's remark can't be silenced.
             for answer in results:  # noqa: UP028
                 yield answer
+            is_complete = True
         except BrokenExecutor:
             cause = "a worker process was killed, probably for want of memory. Try fewer jobs, or a smaller model."
             raise LostWorkError(cause) from None
@@ -191,6 +194,10 @@ class Executor:
                 warnings.simplefilter("ignore")  # joblib remarks on the tasks that it cancels
                 if results is not None:
                     results.close()
+            # loky's feeder tidies up after a cancelled run. If the process ends first, a warning of a leak is printed.
+            for thread in () if is_complete else threading.enumerate():
+                if thread.name == "QueueFeederThread":
+                    thread.join(1.0)
 
 
 def _connect(scheduler: str) -> Cluster:
