@@ -40,6 +40,8 @@ def test_steady_state_differences_agree_with_theory_over_one_common_window():
     assert_agrees(gaps["Desk.utilization"], -0.14)
     base, faster = found.results.values()
     assert base.steady_state == faster.steady_state
+    assert base.estimator.plan.horizon == faster.estimator.plan.horizon
+    assert base.estimator.plan.horizon.stagger > 0
     assert base["Desk.arrivals"] == faster["Desk.arrivals"]
 
 

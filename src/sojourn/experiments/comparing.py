@@ -12,7 +12,7 @@ from sojourn.experiments import precision as aims
 from sojourn.experiments.execution import Executor, Progress
 from sojourn.experiments.experiment import Experiment
 from sojourn.experiments.folder import fingerprint
-from sojourn.experiments.lockstep import Lockstep, common_steady_state
+from sojourn.experiments.lockstep import Lockstep
 from sojourn.experiments.pilot import Pilot
 from sojourn.experiments.running import Interrupted, prepare, run_notes, with_percentiles
 from sojourn.experiments.scenarios import Models, Scenario, in_scenario, scenarios_of
@@ -146,9 +146,8 @@ class _Study:
             self.lockstep, choices = None, []
             for name, pilot in pilots.items():
                 with in_scenario(name), pilot.plan.network.origin.locating():
-                    choices.append(pilot.choose()[1])
-            steady_state = common_steady_state(choices) if choices else None
-            self.lockstep = Lockstep(self.plans, self.seed, self.metrics, steady_state)
+                    choices.append(pilot.choose())
+            self.lockstep = Lockstep(self.plans, self.seed, self.metrics, choices)
             self.lockstep.run(self.executor)
             comparison = self.comparison()
             if not [name for name, pilot in pilots.items() if pilot.was_misled(comparison.results[name])]:

@@ -62,16 +62,25 @@ class Lockstep:
     """The first plan is the baseline, and its settings decide how many replications are run."""
 
     def __init__(
-        self, plans: Mapping[str, Plan], seed: int, addresses: Sequence[str], steady_state: SteadyState | None
+        self,
+        plans: Mapping[str, Plan],
+        seed: int,
+        addresses: Sequence[str],
+        choices: Sequence[tuple[Plan, SteadyState]],
     ) -> None:
+        """`choices` are the pilots', in steady state."""
         self.seed = seed
-        self.steady_state = steady_state
+        self.steady_state = steady_state = common_steady_state([own for _, own in choices]) if choices else None
         self.experiments: dict[str, Experiment] = {}
         self.columns: dict[str, dict[str, int]] = {}  # where each address is in a scenario's batches
         for name, plan in plans.items():
             horizon = replace(plan.horizon, every=None)
             if steady_state is not None:
                 horizon = replace(horizon, warmup=steady_state.warmup, until=steady_state.warmup + steady_state.length)
+                # One stagger for all, so that a pair of replications is measured over the very same window.
+                step = steady_state.period or 0.0
+                stagger = max(step, *(bounded.horizon.stagger for bounded, _ in choices))
+                horizon = replace(horizon, stagger=stagger, stagger_step=step)
             self.experiments[name] = experiment = _Entrant(Blueprint.of(plan.over(horizon)), seed, name)
             self.columns[name] = {column.address: place for place, column in enumerate(experiment.layout.whole.columns)}
         self.baseline, *others = plans
