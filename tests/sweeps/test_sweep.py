@@ -76,6 +76,15 @@ def test_json_csv_and_table(path):
     assert "At (agents=0.5, Desk.service=1) and" in table
 
 
+def test_a_group_of_keys_is_a_value_too(path):
+    table = command(
+        "sweep", path, "--vary", "Desk.to={exit: 0.9, Desk: 0.1},null", "--until", 9, "--metric", "wait"
+    ).out
+    assert "\n{exit: 0.9, Desk: 0.1}  " in table
+    assert "\nnull  " in table
+    assert "invalid" not in table and "tail" not in table
+
+
 def test_a_parameter_may_share_its_name_with_a_column():
     frame = sojourn.sweep(model(DESK.replace("agents", "high")), {"high": [2, 3]}, metrics="wait", **SHORT).frame()
     assert list(frame["parameters.high"]) == [2, 3]

@@ -9,6 +9,7 @@ from rich.console import RenderableType
 
 from sojourn.errors import listing, plain
 from sojourn.model.network import Network
+from sojourn.results.selection import percents_named
 from sojourn.results.sweep import Point, Sweep, as_written
 from sojourn.views import terminal
 from sojourn.views.numbers import MISSING, with_interval
@@ -28,6 +29,15 @@ def with_unit(name: str, unit: str) -> str:
     return name if unit in ("share", "number", "time", "per time") else f"{name} ({unit})"
 
 
+def _setting(value: object) -> str:
+    """As it would be typed."""
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key}: {_setting(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, list):
+        return f"[{', '.join(map(_setting, value))}]"
+    return "null" if value is None else str(as_written(value))
+
+
 def _cell(point: Point, address: str, unit: str) -> str:
     return with_interval(point.estimates[address], unit) if address in point.estimates else MISSING
 
@@ -43,7 +53,7 @@ def _tables(sweep: Sweep) -> Iterator[RenderableType]:
             shown = addresses[first : first + METRICS_IN_A_TABLE]
             rows = [
                 [
-                    *(str(as_written(value)) for value in point.settings.values()),
+                    *(_setting(value) for value in point.settings.values()),
                     *(_cell(point, address, sweep.units[address]) for address in shown),
                     "" if point.status == "ok" else point.status.replace("_", " "),
                 ]
@@ -56,7 +66,7 @@ def _tables(sweep: Sweep) -> Iterator[RenderableType]:
 
 
 def _label(point: Point) -> str:
-    label = ", ".join(f"{name}={as_written(value)}" for name, value in point.settings.items())
+    label = ", ".join(f"{name}={_setting(value)}" for name, value in point.settings.items())
     return label if len(point.settings) == 1 else f"({label})"
 
 
@@ -79,13 +89,16 @@ def sweep_blocks(sweep: Sweep) -> Iterator[RenderableType]:
     facts += [f"{plain(100 * sweep.confidence)}% intervals", f"seed {sweep.seed}", f"{sweep.wall_time:.2f} s"]
     yield heading(sweep.model, sweep.partial, ", ".join(facts))
     yield from _tables(sweep)
+    # Notes that are routine, or about percentiles when none is shown, would bury the warnings.
+    routine: tuple[str, ...] = "Steady state:", "Precision:"
+    if not percents_named(sweep.metrics):
+        routine += ("Few replications reached the tail",)
     reasons: dict[str, list[Point]] = {}
     notes: dict[str, list[Point]] = {}
     for point in sweep.points:
         if point.reason:
             reasons.setdefault(point.reason, []).append(point)
-        # That each pilot chose a length and each precision was reached is routine, and would bury the warnings.
-        for note in (note for note in point.notes if not note.startswith(("Steady state:", "Precision:"))):
+        for note in (note for note in point.notes if not note.startswith(routine)):
             notes.setdefault(note, []).append(point)
     for lines in (
         _remarks(sweep, reasons, "At"),
