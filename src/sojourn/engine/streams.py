@@ -6,7 +6,6 @@ import math
 from typing import Any
 
 from sojourn.errors import under
-from sojourn.model.distributions import Dice
 from sojourn.model.foreign import calls_python
 from sojourn.model.reader import Input
 
@@ -71,8 +70,8 @@ class Stream:
     def draw_block(self) -> None:
         distribution = self.given.distribution
         if self.dice is None:
-            random = distribution.is_random
-            self.dice = self.randomness.dice(repr(self.given.path), self.replication) if random else Dice(None)
+            # A distribution with only one outcome, such as uniform(3, 3), still draws.
+            self.dice = self.randomness.dice(repr(self.given.path), self.replication)
             if self.randomness.draws_ahead and not calls_python(distribution):
                 self.length = 32
             else:
