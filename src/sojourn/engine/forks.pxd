@@ -7,6 +7,7 @@ from .world cimport World
 cdef class Parts
 
 cdef descend(World world, str name)
+cdef str next_part_label(Job whole)
 
 
 cdef class Join(Place):

@@ -16,6 +16,15 @@ def descend(world: World, name: str) -> None:
         raise zero_time_loop(name)
 
 
+def next_part_label(whole: Job) -> str:
+    """A job that forks again numbers on, because a late part of its first fork may still be about."""
+    label = whole.part_label if whole.family is not None else ""
+    owner, made = whole.parts_made
+    made = made + 1 if owner == (whole.number, label) else 1  # else the count is from before it was recycled
+    whole.parts_made = (whole.number, label), made
+    return f"{label}.{made}"
+
+
 class Join(Place):
     def take_in(self, job: Job) -> None:
         job.terms = self.terms_for(job)
@@ -108,11 +117,11 @@ class Fork(Destination):
             self.join.take_in(job)
         # All the parts are made first, because the whole job may move on, or end, as soon as one is delivered.
         parts = []
-        for index in range(len(self.branches)):
+        for _ in range(len(self.branches)):
             part = world.new_job(job.class_index)
             part.family = family
             if world.open_to_view:
-                part.part_label = f"{job.part_label if job.family is not None else ''}.{index + 1}"
+                part.part_label = next_part_label(job)
             part.step = job.step
             part.number = job.number
             part.entered = job.entered

@@ -78,7 +78,6 @@ cdef class Job(Event):
     cdef public object attributes
     cdef readonly list holdings
     cdef readonly Family family
-    cdef readonly str part_label
     cdef readonly JobClass entry_class
     cdef readonly JobTally entry_tally, tally
     cdef readonly Terms terms
@@ -86,6 +85,8 @@ cdef class Job(Event):
     cdef readonly object lane
     cdef readonly Job mate
     cdef readonly Destination target
+    cdef readonly str part_label
+    cdef tuple parts_made
 
     cdef int fire(self) except -1
     cdef bint holds_its_units(self) except -1

@@ -130,6 +130,7 @@ class Job(Event):
         self.holdings: Any = None
         self.family: Any = None  # set for a part of a forked job
         self.part_label = ""
+        self.parts_made: tuple[Any, int] = None, 0
         self.entry_class: Any = None
         self.entry_tally: Any = None
         self.entered = 0.0
