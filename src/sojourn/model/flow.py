@@ -189,6 +189,7 @@ class Flow:
     def check(self) -> None:
         for state in self.reachable:
             self._check_state(state)
+        self._check_closed_classes()
         for source in self.parts.sources:
             # Held back by blocking, a gap of 0 is the usual way to say that stock never runs out.
             instant = source.gaps and source.gaps.distribution.high == 0 and not source.gaps.distribution.is_ordered
@@ -202,6 +203,26 @@ class Flow:
                 f"jobs go round {listing(dict.fromkeys(state.node for state in trapped))} in zero time, so the clock "
                 "could never advance. Give one of them a service time, or a route to exit.",
                 self.parts.nodes[trapped[0].node].path,
+            )
+
+    def _check_closed_classes(self) -> None:
+        """A job that left would count as one more cycle, of the wrong length."""
+        closed = [state for state in self.entries if self.parts.classes[state.role.job_class].reference]
+        if not closed:
+            return
+        wholes = {state: moves for state, moves in self.moves.items() if not state.forks}
+        edges = {state: [m.target for m in moves if m.target in wholes] for state, moves in wholes.items()}
+        exits = [
+            state
+            for state, moves in wholes.items()
+            if state in self.leaving or any(move.way != "to" and move.target is None for move in moves)
+        ]
+        open_ended = reaching(edges, exits)
+        for name in (state.role.job_class for state in closed if state in open_ended):
+            raise InputError(
+                f"reference is for closed classes, but jobs of {name} can reach exit, which is also where a station "
+                "with no `to` sends them. Send them round again, or remove reference.",
+                ("classes", name, "reference"),
             )
 
     def _may_take_time(self, state: State) -> bool:
