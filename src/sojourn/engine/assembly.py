@@ -131,9 +131,11 @@ class Assembly:
         supplies, builder = self.supplies, self.builders.get(place)
         place.by_class.extend([None] * len(self.parts.classes))
         accounts = {}
+        # A join has no servers, so its accounts are all that measures the length of its window.
+        for_all = self.open_to_all or (isinstance(place, Join) and node.name in self.flow.unreached)
         for role, visit in node.visits.items():
             name = role.job_class
-            if not self.open_to_all and name not in self.flow.visitors[node.name]:
+            if not for_all and name not in self.flow.visitors[node.name]:
                 continue
             if name not in accounts:
                 accounts[name] = supplies.account(Label("account", node.name, place.name, name), place.census)
