@@ -119,7 +119,8 @@ class PoolRoster(ShiftChange):
     """A pool's timetable. Held units work overtime, except at stations whose `shift_end` interrupts."""
 
     def __init__(self, pool: Pool, world: World, steps: Steps, number: int) -> None:
-        ShiftChange.__init__(self, pool.name, world, steps, number)
+        # After the stations' own changes, since the jobs that those interrupt may free all the units needed.
+        ShiftChange.__init__(self, pool.name, world, steps, number + (1 << 30))
         self.pool = pool
         self.users: dict[Any, str] = {}  # each station that uses the pool, and its `shift_end`
 
