@@ -57,7 +57,10 @@ class Matcher(Usher):
         self.station.start(self.pick_server(), self.job)
 
     def pick_server(self) -> Server:
-        best: Any = None
+        best: Any = self.station.between_turns
+        if best is not None and best.state is best.team.staffing.idle and best.team in self.teams:
+            return self.station.between_turns  # type: ignore[no-any-return]
+        best = None
         if self.at_random:
             idle = 0
             for team in self.teams:
@@ -92,6 +95,8 @@ class Dispatcher(Task):
             if best is None:
                 break
             best.launch()
+        for matcher in self.matchers:
+            matcher.station.between_turns = None
 
 
 def goes_first(job: Job, rival: Job) -> bool:

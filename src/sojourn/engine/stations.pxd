@@ -21,6 +21,7 @@ cdef class Station(Place):
     cdef public Team only_team
     cdef public Usher usher
     cdef public Task dispatcher
+    cdef Server between_turns
 
     cdef bint has_server_for(self, Job job) except -1
     cdef int arrive(self, Job job) except -1

@@ -35,6 +35,7 @@ class Station(Place):
         # Otherwise every change is left to these two, at the end of the event.
         self.usher: Any = None
         self.dispatcher: Any = None
+        self.between_turns: Any = None  # a server that takes its next job ahead of any idle one
 
     def has_free_server(self) -> bool:
         return any([team.idle.size for team in self.teams])  # noqa: C419
@@ -148,6 +149,7 @@ class Station(Place):
         if server.turn < server.job.remaining:
             self.interrupt(server, "resume", "turn")
             self.requeue(server, False)
+            self.between_turns = server
             self.redeploy(server)
         else:
             self.finish(server)
