@@ -40,7 +40,7 @@ class RouterBuilder:
             ways = [self.router(routing, place, role)] * len(steps)
         else:
             stations = [EXIT if step == NO_STEP else job_class.route[step].station for step in steps]
-            ways = [self.router(Routing(routing.path, (name,), None, routing.choice), place, role) for name in stations]
+            ways = [self.router(self.flow.to_step(routing, name), place, role) for name in stations]
         picker = self.supplies.picker(chances, "classes", role.job_class, "route", role.step, "next")
         return routers.AlongRoute(list(steps), ways, picker)
 

@@ -8,7 +8,18 @@ from typing import NamedTuple
 from sojourn.errors import InputError, NoAnswerError, listing
 from sojourn.model.graphs import reaching, upstream_first
 from sojourn.model.keys import EXIT
-from sojourn.model.plan import NO_CLASS, NO_STEP, JoinPlan, Parts, Role, Routing, SourcePlan, StationPlan, VisitPlan
+from sojourn.model.plan import (
+    NO_CLASS,
+    NO_STEP,
+    Choice,
+    JoinPlan,
+    Parts,
+    Role,
+    Routing,
+    SourcePlan,
+    StationPlan,
+    VisitPlan,
+)
 from sojourn.model.reader import Input
 
 MOST_STATES = 1_000_000
@@ -74,6 +85,12 @@ class Flow:
     def visit(self, state: State) -> VisitPlan:
         return self.parts.nodes[state.node].visit(state.role)
 
+    def to_step(self, routing: Routing, station: str) -> Routing:
+        """The way to a route's next step. `choose` only picks among its copies, so one station is never a fork."""
+        return Routing(
+            routing.path, (station,), None, routing.choice if self.parts.copies_of(station) > 1 else Choice()
+        )
+
     def _explore(self, roots: list[State]) -> None:
         pending = list(reversed(roots))
         while pending:
@@ -116,7 +133,7 @@ class Flow:
                 routing = visit.to
                 if step == NO_STEP or not routing.targets:
                     target = EXIT if following == NO_STEP else job_class.route[following].station
-                    routing = Routing(routing.path, (target,), None, routing.choice)
+                    routing = self.to_step(routing, target)
                 yield from self._follow("to", routing, state, Role(name, following), chance)
         if visit.on_drop and visit.capacity < float("inf"):
             yield from self._follow("on_drop", visit.on_drop, state, state.role, 1.0)
