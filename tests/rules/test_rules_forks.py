@@ -1,6 +1,9 @@
 """Forks and joins, worked by hand."""
 
+import pytest
+
 import sojourn
+from rules.by_hand import assert_deadlock, assert_figures, served
 from support import model, one_run
 
 
@@ -21,3 +24,74 @@ def test_the_visit_log_keeps_a_late_part_apart_from_the_next_forks():
 
 def test_a_join_that_nothing_reaches_has_no_throughput():
     assert one_run("{sources: {S: {times: [5]}}, joins: {J: {}}}")["J.throughput"] == 0
+
+
+def test_a_fork_waits_for_room_in_every_blocking_branch():
+    text = """
+        sources: {S: {times: [0, 0], to: A}}
+        stations:
+          A: {service: 1, to: [B, C], choose: all}
+          B: {service: 2, capacity: 1, when_full: block, to: J}
+          C: {service: 5, capacity: 1, when_full: block, to: J}
+        joins: {J: {}}"""
+    assert (served(text), served(text, "B")) == ([(0, 1), (1, 6)], [(1, 3), (6, 8)])
+    assert_figures(text, {"J.response": 5, "system.response": 8.5})
+
+
+def test_a_joined_job_waits_at_its_join_for_room():
+    text = """
+        sources: {S: {times: [0], to: [A, B], choose: all}}
+        stations:
+          A: {service: 1, to: J}
+          B: {service: 2, to: J}
+          C: {service: 5, capacity: 1, when_full: block, initial: 1}
+        joins: {J: {to: C}}"""
+    assert_figures(text, {"J.response": 5, "B.blocked": 0, "system.response_max": 10})
+
+
+@pytest.mark.parametrize(("needs", "lost", "response"), [(1, 0, 2.5), (2, 0.5, 4)])
+def test_a_job_is_lost_when_enough_parts_can_no_longer_come(needs, lost, response):
+    text = f"""
+        sources: {{S: {{times: [0, 1], to: [A, B], choose: all}}}}
+        stations: {{A: {{service: 2, to: J}}, B: {{service: 4, capacity: 1, to: J}}}}
+        joins: {{J: {{needs: {needs}}}}}"""
+    assert_figures(text, {"system.lost_fraction": lost, "system.response": response, "A.departures": 2})
+
+
+def test_with_no_join_a_job_ends_with_its_last_part():
+    text = """
+        sources: {S: {times: [0], to: [A, B], choose: all}}
+        stations: {A: {service: 2}, B: {service: 4}}"""
+    assert_figures(text, {"system.response": 4, "system.departures": 1, "system.jobs": 1})
+
+
+def test_a_part_that_needs_the_units_of_its_whole_is_a_deadlock():
+    text = """
+        pools: {P: 1}
+        sources: {S: {times: [0], to: A}}
+        stations:
+          A: {service: 1, acquire: P, to: [B, C], choose: all}
+          B: {service: 1, uses: P, to: J}
+          C: {service: 1, to: J}
+        joins: {J: {}}"""
+    assert_deadlock(text, "a job at B waits for P")
+
+
+NESTED = """
+    sources: {S: {times: [0], to: [A, B], choose: all}}
+    stations:
+      A: {service: 1, to: [C, D], choose: all}
+      B: {service: 2, to: Outer}
+      C: {service: 3, to: Inner}
+      D: {service: 4, to: Inner}
+    joins: {Inner: {to: Outer}, Outer: {}}"""
+
+
+def test_forks_nest():
+    assert_figures(NESTED, {"Inner.response": 4, "Outer.response": 5, "system.response": 5})
+
+
+@pytest.mark.parametrize("change", [("to: Inner", "to: Outer"), ("3, to: Inner", "3, to: {A: 0.5, Inner: 0.5}")])
+def test_a_fork_inside_another_may_not_share_its_join(change):
+    with pytest.raises(sojourn.InputError, match=r"stations\.A\.choose.*both forks end at"):
+        one_run(NESTED.replace(*change))

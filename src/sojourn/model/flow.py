@@ -53,6 +53,7 @@ class Flow:
         self.entries = [State(source.name, Role(name)) for source in parts.sources for name in source.classes.names]
         self.entries += [self.entry(station.name, name) for station in parts.stations for name in station.initial]
         self._rejoins: set[State] = set()
+        self._forkings: list[tuple[State, Fork]] = []
         self._fork_states: dict[Fork, list[tuple[State, Role, float, int]]] = {}
         self._explore(self.entries)
         self.reachable = list(self.moves)
@@ -153,6 +154,7 @@ class Flow:
             at_its_step = state.role in self.parts.nodes[state.node].visits
             fork = Fork(state.node, state.role if at_its_step else Role(state.role.job_class))
             self._fork_states.setdefault(fork, []).append((state, role, chance, sum(copies)))
+            self._forkings.append((state, fork))
             forks = forks if fork in forks else (*forks, fork)
         is_exact = rule in ("random", "round_robin", "all") or len(copies) == 1
         for target, count in zip(routing.targets, copies, strict=True):
@@ -206,6 +208,7 @@ class Flow:
     def check(self) -> None:
         for state in self.reachable:
             self._check_state(state)
+        self._check_nested_forks()
         self._check_closed_classes()
         for source in self.parts.sources:
             # Held back by blocking, a gap of 0 is the usual way to say that stock never runs out.
@@ -221,6 +224,20 @@ class Flow:
                 "could never advance. Give one of them a service time, or a route to exit.",
                 self.parts.nodes[trapped[0].node].path,
             )
+
+    def _check_nested_forks(self) -> None:
+        """A join can't both put a part together again and count that part towards its whole."""
+        reachable = set(self.reachable)
+        for state, fork in self._forkings:
+            join = self.joins.get(fork)
+            outer = [each.node for each in state.forks if join and self.joins.get(each) == join]
+            if outer and state in reachable:
+                raise InputError(
+                    f"a part of a job that {outer[0]} forked is forked again here, and both forks end at {join}, "
+                    "which could not tell their parts apart. Give the second fork a station and a join of its own, "
+                    f"and send that join to {join}.",
+                    (*self.parts.nodes[fork.node].path, "choose"),
+                )
 
     def _check_closed_classes(self) -> None:
         """A job that left would count as one more cycle, of the wrong length."""
