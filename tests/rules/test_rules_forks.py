@@ -91,7 +91,7 @@ def test_forks_nest():
     assert_figures(NESTED, {"Inner.response": 4, "Outer.response": 5, "system.response": 5})
 
 
-@pytest.mark.parametrize("change", [("to: Inner", "to: Outer"), ("3, to: Inner", "3, to: {A: 0.5, Inner: 0.5}")])
-def test_a_fork_inside_another_may_not_share_its_join(change):
+@pytest.mark.parametrize("onward", ["Outer", "{Outer: 0.5, A: 0.5}"])
+def test_a_fork_inside_another_may_not_share_its_join(onward):
     with pytest.raises(sojourn.InputError, match=r"stations\.A\.choose.*both forks end at"):
-        one_run(NESTED.replace(*change))
+        one_run(NESTED.replace("to: Inner", f"to: {onward}"))
