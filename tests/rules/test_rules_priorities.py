@@ -2,7 +2,9 @@
 
 import pytest
 
+import sojourn
 from rules.by_hand import assert_figures, served
+from support import model, one_run
 
 RANKED = "\n        classes: {hi: {priority: 0}, mid: {priority: 1}, lo: {priority: 2}}"
 
@@ -146,3 +148,11 @@ def test_under_round_robin_a_job_with_no_rival_stays_with_its_server():
         stations:
           A: {service: 4, discipline: round_robin(quantum=1), pick: longest_idle, servers: {Ann: {}, Bob: {}}}"""
     assert_figures(text, {"A/Ann.busy_time": 4, "A/Bob.busy_time": 0})
+
+
+def test_a_class_that_never_comes_does_not_change_a_random_order():
+    text = f"""
+        sources: {{S: {{interarrival: 1, limit: 30, class: lo, to: A}}}}
+        stations: {{A: {{service: 3, discipline: random}}}}{RANKED}"""
+    stepped = sojourn.Simulation(model(text), seed=1).run()
+    assert {address: estimate.value for address, estimate in stepped.items()} == one_run(text)

@@ -10,6 +10,7 @@ from .servers cimport Team
 cdef class Batcher(Matcher):
     cdef readonly Py_ssize_t least, most
     cdef dict mates
+    cdef bint could_start(self, Job job) except -1
 
     @cython.locals(lane=Lane, team=Team)
     cdef bint accepts(self, Job job) except -1

@@ -18,11 +18,14 @@ class Batcher(Matcher):
         self.most = most
         self.mates: dict[Team, list[Job]] = {}
 
+    def could_start(self, job: Job) -> bool:
+        return self.station.waiting >= self.least and self.has_server_for(job)
+
     def accepts(self, job: Job) -> bool:
         lane = job.lane
         if lane.holds_batches:
             return Matcher.accepts(self, job)
-        if self.station.waiting < self.least or not self.has_server_for(job):
+        if not self.could_start(job):
             return False
         found = {}
         for team in lane.teams:

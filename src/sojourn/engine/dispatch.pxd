@@ -22,6 +22,7 @@ cdef class Matcher(Usher):
     @cython.final
     @cython.locals(lane=Lane, better=bint)
     cdef bint find(self) except -1
+    cdef bint could_start(self, Job job) except -1
     cdef launch(self)
     @cython.final
     @cython.locals(team=Team, best=Server, server=Server, idle=Py_ssize_t, position=Py_ssize_t)

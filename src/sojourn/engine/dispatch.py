@@ -29,6 +29,9 @@ class Matcher(Usher):
                     return True
         return False
 
+    def could_start(self, job: Job) -> bool:
+        return self.has_server_for(job)
+
     def accepts(self, job: Job) -> bool:
         """Whether the job can start now. If it can, this remembers how, for `launch`."""
         if not Matcher.has_server_for(self, job):
@@ -43,7 +46,8 @@ class Matcher(Usher):
         for lane in self.station.lanes:
             if self.job is not None and lane.priority > self.job.terms.priority:
                 break
-            if lane.size:
+            # Drawing only for a real start keeps the draws the same however often the queue is looked at.
+            if lane.size and (not lane.draws or self.could_start(lane.any_job())):
                 head = lane.head()
                 rank = lane.rank(head)
                 better = self.job is None or rank < best_rank or (rank == best_rank and head.order < self.job.order)

@@ -11,13 +11,14 @@ cdef class Lane:
     cdef readonly list teams
     cdef readonly Claim needs
     cdef public bint holds_batches
-    cdef bint needs_length
+    cdef bint needs_length, draws
     cdef Chain line
     cdef readonly Py_ssize_t size
 
     cdef int push(self, Job job, long long ticket) except -1
     cdef int push_interrupted(self, Job job, long long ticket) except -1
     cdef Job head(self)
+    cdef Job any_job(self)
     cdef double rank(self, Job job) except? -1
     cdef void remove(self, Job job) noexcept
     cdef Job pop(self)
@@ -60,3 +61,4 @@ cdef class RandomOrder(Sorted):
     cdef double key(self, Job job) except? -1
     cdef Job head(self)
     cdef double rank(self, Job job) except? -1
+    cdef Job any_job(self)

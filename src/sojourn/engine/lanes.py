@@ -24,6 +24,7 @@ class Lane:
         self.needs = needs
         self.holds_batches = False
         self.needs_length = False  # whether a job's service time must be known when it joins
+        self.draws = False  # whether asking for its head uses up a random number
         self.line = Chain()
         self.size = 0
 
@@ -41,6 +42,9 @@ class Lane:
     def head(self) -> Job:
         job: Job = self.line.first()
         return job
+
+    def any_job(self) -> Job:
+        return self.head()
 
     def rank(self, job: Job) -> float:
         """What its head is compared by, against the heads of other lanes."""
@@ -144,6 +148,7 @@ class RandomOrder(Sorted):
         Sorted.__init__(self, priority, teams, needs)
         self.uniforms = uniforms
         self.clocks = clocks
+        self.draws = True
 
     def key(self, job: Job) -> float:
         return 0.0
@@ -153,6 +158,9 @@ class RandomOrder(Sorted):
             return Sorted.head(self)
         job: Job = self.heap.at(self.uniforms.below(self.heap.size))
         return job
+
+    def any_job(self) -> Job:
+        return Sorted.head(self)
 
     def rank(self, job: Job) -> float:
         """The first of `size` exponential clocks, so that a lane wins in proportion to its length."""
