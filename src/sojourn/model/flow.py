@@ -88,9 +88,8 @@ class Flow:
 
     def to_step(self, routing: Routing, station: str) -> Routing:
         """The way to a route's next step. `choose` only picks among its copies, so one station is never a fork."""
-        return Routing(
-            routing.path, (station,), None, routing.choice if self.parts.copies_of(station) > 1 else Choice()
-        )
+        choice = routing.choice if self.parts.copies_of(station) > 1 else Choice()
+        return Routing(routing.path, (station,), None, choice)
 
     def _explore(self, roots: list[State]) -> None:
         pending = list(reversed(roots))
@@ -195,6 +194,10 @@ class Flow:
             # A dropped job is sent on within its sender's departure, so the overflow is downstream of the sender.
             targets = [move.target for move in self.moves[state] if move.way == "to" and move.target]
             seen = set(targets)
+            # A part ends at its join, so no move leads there.
+            join = self.joins.get(state.forks[-1]) if state.forks else None
+            if join is not None and join in self.visit(state).to.targets:
+                edges[state.node][join] = None
             for target in targets:
                 edges[state.node][target.node] = None
                 overflow = {m.target for m in self.moves[target] if m.way == "on_drop" and m.target} - seen
