@@ -90,3 +90,16 @@ def test_a_route_is_not_split_by_a_station_that_forks_other_jobs():
         stations: {A: {service: 3, initial: {x: 1}, to: [B, C], choose: all}, B: {service: 1}, C: {service: 1}}
         run: {until: 40}"""
     assert_figures(text, {"system[x].response": 4, "system[x].departures": 10})
+
+
+def test_a_reference_must_be_a_station_that_whole_jobs_pass():
+    with pytest.raises(sojourn.InputError, match="no whole job of x passes through B"):
+        one_run("""
+            classes: {x: {reference: B}}
+            stations:
+              A: {service: 1, initial: {x: 1}, to: [B, C], choose: all}
+              B: {service: 1, to: J}
+              C: {service: 1, to: J}
+            joins: {J: {to: A}}
+            run: {until: 10}
+            """)

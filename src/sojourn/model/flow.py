@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from sojourn.errors import InputError, NoAnswerError, listing
-from sojourn.model.graphs import reaching, upstream_first
+from sojourn.model.graphs import reached, reaching, upstream_first
 from sojourn.model.keys import EXIT
 from sojourn.model.plan import (
     NO_CLASS,
@@ -261,6 +261,15 @@ class Flow:
                 "with no `to` sends them. Send them round again, or remove reference.",
                 ("classes", name, "reference"),
             )
+        for name in dict.fromkeys(state.role.job_class for state in closed):
+            reference = self.parts.classes[name].reference
+            starts = [state for state in closed if state.role.job_class == name]
+            if all(state.node != reference for state in reached(edges, starts)):
+                raise InputError(
+                    f"no whole job of {name} passes through {reference}, so no cycle would ever end. Name a station "
+                    "on its way that is not inside a fork.",
+                    ("classes", name, "reference"),
+                )
 
     def _may_take_time(self, state: State) -> bool:
         node = self.parts.nodes[state.node]
