@@ -156,3 +156,16 @@ def test_a_blocked_job_keeps_its_share():
           B: {service: "sequence([6, 1, 1])", capacity: 1, when_full: block, initial: 1}"""
     assert served(text, columns=("end", "departure")) == [(2, 6), (7, 7)]
     assert_figures(text, {"A.utilization": 5 / 8, "A.blocked": 2 / 8})
+
+
+def test_an_interrupted_batch_waits_for_a_server_with_the_skills_for_all_its_jobs():
+    text = """
+        classes: {x: {}, y: {}}
+        sources: {S: {times: [0], class: x, to: A}, T: {times: [0], class: y, to: A}}
+        stations:
+          A:
+            service: 4
+            batch: {min: 2}
+            shift_end: resume
+            servers: {Ann: {count: "timetable([1, 0, 1], at=[0, 3, 10])"}, Bob: {classes: [x]}}"""
+    assert served(text, columns=("server", "departure")) == [("Ann", 11)] * 2

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from bisect import insort
 from functools import partial
 from typing import Any
 
@@ -16,7 +17,7 @@ from .batches import Batcher
 from .breakdowns import Breakdown
 from .dispatch import Matcher
 from .fields import Label
-from .jobs import DrawnWork, Terms
+from .jobs import DrawnWork, Job, Terms
 from .places import Balking, Place
 from .pools import Claim, Share
 from .preemption import Preemptor
@@ -119,6 +120,22 @@ class StationBuilder:
             self.pools.update(dict.fromkeys(pool for pool, _ in needs))
         return self.lanes[kind]
 
+    def _lane_for_batch(self, leader: Job) -> lanes.Lane:
+        """Only a team with the skills for all of a batch's jobs may carry on with it."""
+        assert isinstance(self.place, Station)
+        usual: lanes.Lane = leader.terms.batches_lane
+        teams, mate = usual.teams, leader.mate
+        while mate is not None:
+            teams, mate = [team for team in teams if team in mate.terms.lane.teams], mate.mate
+        if teams == usual.teams:
+            return usual
+        kind = usual, tuple(teams)
+        if kind not in self.lanes:
+            self.lanes[kind] = self._new_lane(usual.priority, teams, usual.needs)
+            self.lanes[kind].holds_batches = True
+            insort(self.place.lanes, self.lanes[kind], key=lambda lane: lane.priority)
+        return self.lanes[kind]
+
     def _new_lane(self, priority: float, teams: list[Team], needs: Claim | None) -> lanes.Lane:
         discipline, path = self.plan.discipline, (*self.plan.path, "discipline")
         if discipline.function is not None:
@@ -143,6 +160,7 @@ class StationBuilder:
             return None
         common = station, plan.pick, self.supplies.uniforms(*plan.path, "pick")
         if plan.batch:
+            station.lane_for_batch = self._lane_for_batch
             matcher: Matcher = Batcher(*common, *plan.batch)
         else:
             matcher = Preemptor(*common, plan.preempt, srpt) if plan.preempt or srpt else Matcher(*common)

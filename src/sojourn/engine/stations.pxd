@@ -22,6 +22,7 @@ cdef class Station(Place):
     cdef public Usher usher
     cdef public Task dispatcher
     cdef Server between_turns
+    cdef public object lane_for_batch
 
     cdef bint has_server_for(self, Job job) except -1
     cdef int arrive(self, Job job) except -1
@@ -58,6 +59,7 @@ cdef class Station(Place):
     # Not final, which keeps these rarer paths from being inlined into the hot ones.
     cdef int draw_work(self, Server server, Job job) except -1
     cdef int begin_mates(self, Job job) except -1
+    @cython.locals(lane=Lane)
     cdef int sort_into_lane(self, Job job, bint at_head) except -1
     cdef int send_away(self, Server server, double length) except -1
 

@@ -29,6 +29,7 @@ class Station(Place):
         self.quantum = INFINITY
         self.overhead = 0.0
         self.time_away: Any = None
+        self.lane_for_batch: Any = None  # finds one for an interrupted batch, whose jobs may differ in class
         # With one lane, one team and nothing that interferes, any job can take any server, and these two are set.
         self.only_lane: Any = None
         self.only_team: Any = None
@@ -73,7 +74,10 @@ class Station(Place):
             self.sort_into_lane(job, at_head)
 
     def sort_into_lane(self, job: Job, at_head: bool) -> None:
-        job.lane = lane = self.lane_for(job)
+        lane = self.lane_for(job)
+        if job.mate is not None:
+            lane = self.lane_for_batch(job)
+        job.lane = lane
         if lane.needs_length and job.remaining < 0:
             job.work = job.remaining = job.terms.late_service.draw(job)
         if at_head:
