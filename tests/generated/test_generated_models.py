@@ -1,0 +1,64 @@
+"""Models built from all features at once keep every rule. SOJOURN_MODELS=5000 tries more of them."""
+
+import os
+import random
+from collections import Counter
+
+import pytest
+from hypothesis import HealthCheck, Phase, given, settings
+
+from generated.audit import Audit
+from generated.builder import Builder, as_text, models
+from generated.twin import SHORT_FUSES, Twin, outcome
+from sojourn.engine import watchdog
+from sojourn.formats.model_file import from_text
+
+MODELS = int(os.environ.get("SOJOURN_MODELS", "40"))
+HAPPENINGS = "abandon away balk block breakdown drop fork join lost off_duty preempted shift turn".split()
+
+
+@pytest.fixture(scope="module")
+def twin():
+    with pytest.MonkeyPatch.context() as patch:
+        for name, events in SHORT_FUSES.items():
+            patch.setattr(watchdog, name, events)
+        yield (twin := Twin())
+    twin.close()
+
+
+def seeded(seed):
+    return Builder(random.Random(seed).randrange).model()
+
+
+@settings(
+    max_examples=MODELS,
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+    phases=[Phase.generate, Phase.shrink],
+)
+@given(data=models())
+def test_every_rule_holds(twin, data):
+    Audit(data).check(twin)
+
+
+def test_every_rule_holds_on_models_that_are_busy_and_varied(twin):
+    """Hypothesis favours small models and near copies, so these come from the same builder at random."""
+    verdicts, happenings = Counter(), Counter()
+    for seed in range(MODELS):
+        audit = Audit(seeded(seed))
+        audit.check(twin)
+        verdicts[audit.verdict] += 1
+        happenings += audit.ledger.kinds
+    assert verdicts["answered"] >= 0.75 * MODELS
+    assert happenings["finish"] >= 12 * MODELS
+    assert [kind for kind in HAPPENINGS if not happenings[kind]] == []
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_one_worker_equals_two(seed):
+    model = from_text(as_text(seeded(seed)))
+    alone = outcome(model, replications=6)
+    assert isinstance(alone, dict)
+    assert outcome(model, replications=6, jobs=2) == alone
