@@ -4,12 +4,12 @@ import math
 from collections import Counter
 
 import pytest
-
-import sojourn
 from generated.builder import as_text
 from generated.ledger import Ledger
 from generated.state_rules import State
 from generated.twin import outcome, values
+
+import sojourn
 from sojourn.engine.outlook import Knot
 from sojourn.experiments.visits import visit_rows
 from sojourn.formats.model_file import from_text, to_text

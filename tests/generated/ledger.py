@@ -5,8 +5,8 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 import pytest
-
 from generated.state_rules import scheduled
+
 from sojourn.engine.records import job_label
 
 

@@ -5,16 +5,30 @@ import random
 from collections import Counter
 
 import pytest
-from hypothesis import HealthCheck, Phase, given, settings
-
 from generated.audit import Audit
 from generated.builder import Builder, as_text, models
 from generated.twin import SHORT_FUSES, Twin, outcome
+from hypothesis import HealthCheck, Phase, given, settings
+
 from sojourn.engine import watchdog
 from sojourn.formats.model_file import from_text
 
 MODELS = int(os.environ.get("SOJOURN_MODELS", "40"))
-HAPPENINGS = "abandon away balk block breakdown drop fork join lost off_duty preempted shift turn".split()
+HAPPENINGS = [
+    "abandon",
+    "away",
+    "balk",
+    "block",
+    "breakdown",
+    "drop",
+    "fork",
+    "join",
+    "lost",
+    "off_duty",
+    "preempted",
+    "shift",
+    "turn",
+]
 
 
 @pytest.fixture(scope="module")

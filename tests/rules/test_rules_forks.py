@@ -1,9 +1,9 @@
 """Forks and joins, worked by hand."""
 
 import pytest
+from rules.by_hand import assert_deadlock, assert_figures, served
 
 import sojourn
-from rules.by_hand import assert_deadlock, assert_figures, served
 from support import model, one_run
 
 

@@ -1,7 +1,6 @@
 """Pools, blocking and deadlock, worked by hand."""
 
 import pytest
-
 from rules.by_hand import assert_deadlock, assert_figures, served
 
 

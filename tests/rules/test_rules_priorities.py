@@ -1,9 +1,9 @@
 """Disciplines, priorities and pre-emption, worked by hand."""
 
 import pytest
+from rules.by_hand import assert_figures, served
 
 import sojourn
-from rules.by_hand import assert_figures, served
 from support import model, one_run
 
 RANKED = "\n        classes: {hi: {priority: 0}, mid: {priority: 1}, lo: {priority: 2}}"
@@ -138,7 +138,8 @@ def test_a_head_that_lacks_a_skill_holds_up_nobody():
 def test_pick(pick, names):
     text = f"""
         sources: {{S: {{times: [0, 1, 5, 8], to: A}}}}
-        stations: {{A: {{service: "sequence([4, 1, 1, 1])", pick: {pick}, servers: {{Ann: {{}}, Bob: {{}}, Cy: {{}}}}}}}}"""
+        stations:
+          A: {{service: "sequence([4, 1, 1, 1])", pick: {pick}, servers: {{Ann: {{}}, Bob: {{}}, Cy: {{}}}}}}"""
     assert [name for (name,) in served(text, columns=["server"])] == names.split()
 
 

@@ -1,9 +1,9 @@
 """Routes, classes and closed networks, worked by hand."""
 
 import pytest
+from rules.by_hand import assert_figures, served
 
 import sojourn
-from rules.by_hand import assert_figures, served
 from support import one_run
 
 

@@ -1,7 +1,6 @@
 """Shifts, breakdowns, time away and batches, worked by hand."""
 
 import pytest
-
 from rules.by_hand import assert_figures, served
 
 
@@ -26,7 +25,11 @@ def test_a_batch_that_a_shift_interrupts_stays_together(shift_end, first, second
     text = f"""
         sources: {{S: {{times: [0, 0, 1, 4], to: A}}}}
         stations:
-          A: {{service: 5, batch: {{min: 2, max: 4}}, servers: "timetable([1, 0, 1], every=3)", shift_end: {shift_end}}}"""
+          A:
+            service: 5
+            batch: {{min: 2, max: 4}}
+            servers: timetable([1, 0, 1], every=3)
+            shift_end: {shift_end}"""
     assert served(text) == [(0, first)] * 2 + [(second, second + 5)] * 2
 
 
