@@ -1,5 +1,9 @@
 """Sources and random inputs, worked by hand."""
 
+import subprocess
+import sys
+from pathlib import Path
+
 import pytest
 from rules.by_hand import assert_figures, served
 
@@ -73,3 +77,10 @@ def test_once_gives_each_replication_its_own_counts():
     runs = [sojourn.Simulation(model(text), seed=1, replication=number).run() for number in range(1, 13)]
     metrics = "A.arrivals", "A.servers", "P.utilization", "A.wait"
     assert {tuple(run[metric].value for metric in metrics) for run in runs} == {(2, 1, 1, 0.5), (6, 3, 1, 0.5)}
+
+
+def test_a_huge_batch_that_is_cut_off_can_be_freed():
+    """In a process of its own, because the failure is a crash."""
+    text = "{sources: {S: {interarrival: 9, batch: 300000}}, run: {stop: {time: 3}}}"
+    code = f"import gc, support; support.one_run({text!r}); gc.collect()"
+    assert subprocess.run([sys.executable, "-c", code], cwd=Path(__file__).parents[1]).returncode == 0

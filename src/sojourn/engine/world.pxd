@@ -20,6 +20,8 @@ cdef class World(Agenda):
     @cython.locals(job=Job)
     cdef inline Job new_job(self, Py_ssize_t class_index)
     cdef Job make_job(self)
+    @cython.locals(job=Job)
+    cdef unlink_jobs(self)
     cdef inline int count_passage(self, Job job) except -1
     cdef inline int enter(self, Job job, JobClass job_class, bint can_leave) except -1
     cdef int end_cycle(self, Job job) except -1

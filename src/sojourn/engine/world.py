@@ -35,6 +35,15 @@ class World(Agenda):
         self.open_to_view = open_to_view  # whether anyone can look at the jobs, so that parts need labels
         self.unmeasured = JobTally(False)
 
+    def __del__(self) -> None:
+        """Jobs link to jobs, and freeing a long chain of them would overflow the stack."""
+        self.unlink_jobs()
+
+    def unlink_jobs(self) -> None:
+        for job in self.jobs:
+            job.mate = None
+            job.family = None
+
     def make_job(self) -> Job:
         if len(self.jobs) >= self.max_jobs:
             raise TooManyJobs
