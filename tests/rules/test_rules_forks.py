@@ -108,3 +108,13 @@ def test_a_branch_departs_before_the_station_after_its_join_in_a_cycle():
         joins: {J: {to: D}}
         run: {stop: {time: 3}}"""
     assert_figures(text, {"D.dropped": 1})
+
+
+def test_a_job_ends_after_a_very_long_line_of_forks():
+    # B sends its part back to be forked again until Out has room.
+    text = """
+        stations:
+          A: {service: 1, initial: 1, to: [B, exit], choose: all}
+          B: {service: 1, to: [Out, A], choose: first_with_room}
+          Out: {servers: 1, capacity: 1, service: "sequence([400000.5, 1])", initial: 1}"""
+    assert_figures(text, {"system.response_max": 400003, "system.departures": 2})

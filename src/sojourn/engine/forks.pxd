@@ -38,4 +38,6 @@ cdef class Parts(Family):
 
     cdef part_came(self, Job part)
     cdef part_ended(self, Job part, bint lost)
+    @cython.locals(parts=Parts, lost=bint)
     cdef count(self, bint came)
+    cdef conclude(self, Job whole)

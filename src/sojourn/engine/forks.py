@@ -67,12 +67,26 @@ class Parts(Family):
         self.count(self.join is None and not lost)
 
     def count(self, came: bool) -> None:
-        self.outstanding -= 1
-        self.needed -= came
-        whole = self.whole
-        if whole is None or 0 < self.needed <= self.outstanding:
-            return
-        self.whole = None
+        """With no join, a whole that is itself a part ends with its parts. That can go too deep for recursion."""
+        parts = self
+        while True:
+            parts.outstanding -= 1
+            parts.needed -= came
+            whole = parts.whole
+            if whole is None or 0 < parts.needed <= parts.outstanding:
+                return
+            parts.whole = None
+            if parts.join is not None or whole.family is None:
+                parts.conclude(whole)
+                return
+            lost = parts.needed > 0
+            if self.world.recording:
+                self.world.record("lost" if lost else "exit", None, whole, None, None)
+            parts = whole.family
+            came = parts.join is None and not lost
+            self.world.recycle(whole)
+
+    def conclude(self, whole: Job) -> None:
         if self.join is None:
             self.world.finish(whole, self.needed > 0)
         elif self.needed == 0:
