@@ -34,6 +34,11 @@ def test_check_gives_actual_means_loads_and_the_bottleneck(attempt):
     assert "(mean 4.521)" in out and "Bottleneck: Desk, at load 0.904." in out and "valid" in out
 
 
+def test_check_covers_scenarios(attempt):
+    assert "more: {Desk.servers: 2}" in attempt(DESK + "scenarios: {more: {Desk.servers: 2}}", "check").out
+    assert "scenario 'more'" in attempt(DESK + "scenarios: {more: {Desk.severs: 2}}", "check").err
+
+
 def test_new_writes_an_example_and_never_over_a_file(attempt):
     assert command("new").status == command("run", "branch.yaml").status == 0
     Path("branch.yaml").write_text("mine")

@@ -82,3 +82,11 @@ def test_csv_has_one_row_for_each_visit(tmp_path):
     assert rows == [("#2", "1.0", "1.0", "dropped"), ("#1", "0.0", "10.0", "served"), ("#3", "20.0", "23.0", "served")]
     command("trace", CASES / "core" / "replay-with-a-drop.yaml", "--csv", tmp_path / "log.csv")
     assert (tmp_path / "log.csv").read_text() == out
+
+
+def test_an_interrupted_batch_is_shown_whole_in_the_queue():
+    text = """
+        stations:
+          Oven: {initial: 2, batch: {min: 2}, service: 5, shift_end: resume, servers: "timetable([1, 0, 1], every=2)"}
+    """
+    assert "2    queue at Oven: #1 #2" in story(text)

@@ -120,3 +120,20 @@ def test_a_station_can_override_priorities_and_theory_follows(keys, waits):
     for name, wait in zip(("hi", "lo"), waits, strict=True):
         assert result[f"Desk[{name}].wait"].exact == pytest.approx(wait)
         assert_agrees(result[f"Desk[{name}].wait"], wait)
+
+
+def test_a_closed_route_whose_steps_are_all_optional_never_ends():
+    network = model("""
+        classes: {x: {reference: A, route: [{at: A, probability: 0.5}, {at: B, probability: 0.5}]}}
+        stations: {A: {initial: {x: 1}, service: 1}, B: {service: 3}}
+    """)
+    assert_agrees(sojourn.run(network, seed=1, jobs=1)["system[x].response"], 4)
+
+
+def test_a_blocking_station_that_diverted_jobs_reach_might_drop_one():
+    network = model("""
+        sources: {In: {rate: 1, limit: 20, to: A}}
+        stations: {A: {capacity: 1, service: 1, on_drop: B}, B: {capacity: 15, when_full: block, service: 1}}
+    """)
+    estimate = sojourn.run(network, seed=1)["B.dropped"]
+    assert estimate.value == 0 < estimate.high

@@ -9,17 +9,24 @@ from typing import Annotated
 import typer
 
 from sojourn.cli import options
-from sojourn.errors import InputError, printable
+from sojourn.errors import InputError, SojournError, printable
 
 
 def check(model: options.Model, set_: options.Set = None) -> None:
     """Validate a model, describe it, and show each station's load."""
+    from sojourn.model.changes import changed
     from sojourn.model.validated import validate
     from sojourn.views.description import description
     from sojourn.views.loads import load_blocks
     from sojourn.views.terminal import show
 
     plan = validate(options.open_model(model, set_))
+    for name, changes in plan.network.scenarios.items():
+        try:
+            validate(changed(plan.network, changes))
+        except SojournError as error:
+            error.cause += f" (In the scenario '{name}'.)"
+            raise
     for line in description(plan):
         print(printable(line))
     print()

@@ -146,7 +146,13 @@ class Simulation:
         """The jobs that are waiting at a station, such as ["#5", "#6"], with the next to be served first."""
         stations = [place for place in self.node(which)._places if isinstance(place, Station)]
         jobs = [job for station in stations for lane in station.lanes for job in lane.jobs()]
-        return [job_label(job) for job in sorted(jobs, key=lambda job: (job.terms.priority, job.time, job.order))]
+        labels = []
+        for leader in sorted(jobs, key=lambda job: (job.terms.priority, job.time, job.order)):
+            member = leader
+            while member is not None:  # an interrupted batch waits as one
+                labels.append(job_label(member))
+                member = member.mate
+        return labels
 
     def count(self, which: str | int | Node, what: str) -> int:
         """A node's arrivals or departures since the warm-up, which is what `stop` counts."""

@@ -191,6 +191,8 @@ class ClassPlan:
             rest *= 1 - self.route[index].probability
             if rest == 0:
                 return chances
+        if self.reference is not None and chances:
+            return [(index, chance / (1 - rest)) for index, chance in chances]  # a lap of skips takes no time
         return [*chances, (NO_STEP, rest)]
 
 

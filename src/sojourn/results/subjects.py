@@ -61,6 +61,9 @@ class _Finder:
         horizon = plan.horizon
         cut = horizon.stop_time < math.inf or horizon.stop_arrivals or horizon.stop_departures
         self.common = {"ends", "cut"} if cut else {"ends"}
+        # A diverted job never blocks, so it can be dropped even where others are held back.
+        moves = (move for state in plan.flow.reachable for move in plan.flow.moves[state])
+        self.diverted_to = {move.target.node for move in moves if move.way != "to" and move.target}
         self.losable: set[str] = set()  # classes; filled in as the stations are gone through
         self.classes_change = any(plan.flow.visit(state).becomes for state in plan.flow.reachable)
 
@@ -117,10 +120,11 @@ class _Finder:
                 pooled or node.batch or node.breakdown or node.unavailable or node.teams[1:] or _varies(node.teams[0])
             )
             waits = waits and not (no_room_to_wait and all(visit.capacity <= node.capacity for visit in visits))
+            may_drop = not node.blocks or node.name in self.diverted_to
             has |= {
                 "finite": finite,
                 "wait": waits,
-                "drop": not node.blocks and any(visit.capacity < math.inf for visit in visits),
+                "drop": may_drop and any(visit.capacity < math.inf for visit in visits),
                 "balk": waits and any(visit.balk for visit in visits),
                 "abandon": waits and any(visit.patience for visit in visits),
                 "away": bool(node.unavailable or node.breakdown),

@@ -84,7 +84,7 @@ def description(plan: Plan, parts: Parts | None = None) -> Iterator[str]:
     yield network.name or network.origin.file or "Model"
     if network.time_unit:
         yield f"Times are in {network.time_unit}."
-    for section in ("parameters", "pools"):
+    for section in ("parameters", "pools", "scenarios"):
         if section in data:
             yield section.capitalize()
             yield from _keys(data[section], (section,), notes, 1)
