@@ -10,7 +10,7 @@ import numpy as np
 from sojourn.model.distributions import Floats
 from sojourn.model.validated import Plan
 from sojourn.results.histograms import Durations, chance_of_more, merged
-from sojourn.results.intervals import Estimate, as_estimates, bounds
+from sojourn.results.intervals import Estimate, allowing_for_stopping, as_estimates, bounds
 from sojourn.results.layout import Column, Layout, Table, has_percentiles, percents_of
 from sojourn.results.metrics import METRICS, Totals, percentile_name
 from sojourn.results.moments import Moments
@@ -31,6 +31,8 @@ class Estimator:
         self.moments = sample.moments
         self.totals = Totals(sample.totals)
         self.confidence = plan.network.run.confidence
+        if plan.network.run.precision is not None or plan.horizon.stagger:
+            self.confidence = allowing_for_stopping(self.confidence)
         self.percents = percents_of(plan)
 
     def _burst_sizes(self, periods: int = 1) -> tuple[Floats, Floats]:

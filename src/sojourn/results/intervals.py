@@ -14,6 +14,7 @@ from sojourn.results.moments import Moments
 from sojourn.results.student import t_factor
 
 SKEW = 1.5  # enough for the mean wait of a busy day, whose skewness across days is about 2.5
+STOPPING_ALLOWANCE = 1.05
 RARE_BELOW = 10  # replications that saw the event
 
 
@@ -42,6 +43,12 @@ class Estimate:
 def as_estimates(value: Floats, low: Floats, high: Floats) -> list[Estimate]:
     columns = (np.where(np.isnan(column), None, column).tolist() for column in (value, low, high))  # type: ignore[call-overload]
     return list(map(Estimate, *columns))
+
+
+def allowing_for_stopping(confidence: float) -> float:
+    """A run that stops once its intervals are tight tends to stop when they are too tight by luck. So aim higher."""
+    normal = NormalDist()
+    return min(2 * normal.cdf(STOPPING_ALLOWANCE * normal.inv_cdf((1 + confidence) / 2)) - 1, 1 - 1e-15)
 
 
 def _poisson_upper(seen: Floats, confidence: float) -> Floats:

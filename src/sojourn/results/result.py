@@ -89,7 +89,7 @@ class Result(Mapping[str, Estimate]):
             model=plan.network,
             seed=seed,
             replications=sample.count,
-            confidence=estimator.confidence,
+            confidence=plan.network.run.confidence,
             simulated_time=sample.simulated_time / sample.count,
             events=sample.events,
             wall_time=wall_time,
