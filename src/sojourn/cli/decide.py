@@ -1,0 +1,213 @@
+"""`sojourn optimize` and `sojourn staff`."""
+
+from __future__ import annotations
+
+import itertools
+import os
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from sojourn import limits
+from sojourn.cli import options
+from sojourn.cli.output import ProgressBar, output_file, print_json
+from sojourn.errors import InputError, printable
+
+if TYPE_CHECKING:
+    from sojourn.experiments.optimizing.result import Optimum
+    from sojourn.experiments.staffing.result import Staffing
+
+Require = Annotated[
+    list[str] | None, typer.Option(metavar="TEST", help="Such as 'Desk.service_level>=80%'. Quote it. May be repeated.")
+]
+
+
+def optimize(
+    model: options.Model,
+    vary: Annotated[
+        list[str] | None, typer.Option(metavar="NAME=VALUES", help="Such as agents=10..40. May be repeated.")
+    ] = None,
+    minimize: Annotated[
+        str | None, typer.Option("--minimize", "--minimise", metavar="EXPR", help="Such as '25*nurses + 60*doctors'.")
+    ] = None,
+    maximize: Annotated[
+        str | None, typer.Option("--maximize", "--maximise", metavar="EXPR", help="Such as system.throughput.")
+    ] = None,
+    require: Require = None,
+    exhaustive: Annotated[
+        bool, typer.Option("--exhaustive", help="Rule out every better setting, even if there are over 1,000.")
+    ] = False,
+    set_: options.Set = None,
+    seed: options.Seed = None,
+    until: options.Until = None,
+    warmup: options.Warmup = None,
+    precision: Annotated[
+        str | None, typer.Option(metavar="P", help="How near is too close to call. Default: 1%.")
+    ] = None,
+    budget: Annotated[
+        str | None, typer.Option(metavar="EVENTS", help="The most for one setting. Default: 1e8.")
+    ] = None,
+    confidence: options.Confidence = None,
+    jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
+    out: options.Out = None,
+    as_json: options.Json = False,
+    csv: options.Csv = None,
+) -> None:
+    """Find the cheapest setting that meets every requirement."""
+    from sojourn.experiments.deciding.trials import SearchInterrupted
+    from sojourn.experiments.optimizing import command
+    from sojourn.formats.result_file import write_csv
+
+    network = options.open_model(model)
+    with output_file(csv, network) as csv_file:
+        try:
+            with ProgressBar() as progress:
+                optimum = command.optimize(
+                    network,
+                    vary=options.varied(vary),
+                    minimize=minimize,
+                    maximize=maximize,
+                    require=require,
+                    exhaustive=exhaustive,
+                    precision=precision,
+                    set=options.assignments(set_),
+                    seed=seed,
+                    jobs=jobs,
+                    progress=progress,
+                    scheduler=scheduler,
+                    out=out,
+                    until=until,
+                    warmup=warmup,
+                    budget=budget,
+                    confidence=confidence,
+                )
+        except SearchInterrupted as interruption:
+            if interruption.so_far is not None:
+                _show_optimum(interruption.so_far, as_json)
+            raise
+        if csv_file is not None:
+            write_csv(optimum.rows(), csv_file)
+    _show_optimum(optimum, as_json)
+
+
+def _show_optimum(optimum: Optimum, as_json: bool) -> None:
+    from sojourn.formats.decision_file import optimum_data
+    from sojourn.views.optimum import optimum_blocks
+    from sojourn.views.terminal import show
+
+    if as_json:
+        print_json(optimum_data(optimum))
+    else:
+        show(optimum_blocks(optimum), sys.stdout)
+
+
+def staff(
+    model: options.Model,
+    station: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The station, Station/Server or pool. Default: the only one.")
+    ] = None,
+    every: Annotated[str | None, typer.Option(metavar="T", help="The length of an interval, such as 30min.")] = None,
+    require: Require = None,
+    shift: Annotated[
+        list[str] | None,
+        typer.Option("--shift", metavar="SHIFT", help="Such as 8h, or '4h at 08:00, 12:00..16:00'. May be repeated."),
+    ] = None,
+    min_servers: Annotated[int, typer.Option(metavar="N", help="The fewest in any interval.")] = 0,
+    max_servers: Annotated[int | None, typer.Option(metavar="N", help="The most in any interval.")] = None,
+    write: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Where the staffed model goes. Default: MODEL-staffed.yaml.")
+    ] = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace that file if it exists.")] = False,
+    set_: options.Set = None,
+    seed: options.Seed = None,
+    replications: Annotated[
+        str | None, typer.Option(metavar="N", help="Behind the final decisions. Default: as many as they need.")
+    ] = None,
+    until: options.Until = None,
+    warmup: options.Warmup = None,
+    budget: options.Budget = None,
+    confidence: options.Confidence = None,
+    jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
+    out: options.Out = None,
+    as_json: options.Json = False,
+    csv: options.Csv = None,
+) -> None:
+    """Find a timetable that meets a target in every interval with few server-hours."""
+    from sojourn.experiments.deciding.trials import SearchInterrupted
+    from sojourn.experiments.staffing import command
+    from sojourn.formats.result_file import write_csv
+    from sojourn.io.files import read_bytes
+
+    network = options.open_model(model, set_)
+    source = read_bytes(Path(model), limits.MODEL_BYTES) if os.path.isfile(model) else b""
+    path = _staffed_path(model, write, force)
+    if csv is not None and os.path.realpath(csv) == os.path.realpath(path):
+        raise InputError(f"the staffed model goes to '{path}'. Choose another path.", ("--csv",))
+    with output_file(csv, network) as csv_file, output_file(path, network) as model_file:
+        try:
+            with ProgressBar() as progress:
+                staffing = command.staff(
+                    network,
+                    require=require or (),
+                    station=station,
+                    every=every,
+                    shifts=shift,
+                    min_servers=min_servers,
+                    max_servers=max_servers,
+                    seed=seed,
+                    replications=replications,
+                    jobs=jobs,
+                    progress=progress,
+                    scheduler=scheduler,
+                    out=out,
+                    until=until,
+                    warmup=warmup,
+                    budget=budget,
+                    confidence=confidence,
+                )
+        except SearchInterrupted as interruption:
+            if interruption.so_far is not None:
+                _show_staffing(interruption.so_far, as_json, None)
+            raise
+        assert model_file is not None
+        model_file.write(_staffed_text(staffing, source, Path(path).absolute().parent))
+        if csv_file is not None:
+            write_csv(staffing.rows(), csv_file)
+    _show_staffing(staffing, as_json, path)
+
+
+def _staffed_path(model: str, write: str | None, force: bool) -> str:
+    if write is not None:
+        if os.path.isfile(write) and not force:
+            raise InputError(
+                f"'{write}' already exists. Give another name, or add --force to replace it.", ("--write",)
+            )
+        return write
+    numbers = itertools.chain([""], (f"-{number}" for number in itertools.count(2)))
+    names = (f"{Path(model).stem}-staffed{number}.yaml" for number in numbers)
+    return next(name for name in names if force or not os.path.lexists(name))
+
+
+def _staffed_text(staffing: Staffing, source: bytes, folder: Path) -> str:
+    from sojourn.formats.model_edits import edited_text
+
+    required = "; ".join(requirement.text for requirement, _ in staffing.goals)
+    lines = [f"The timetable of {staffing.station} is from sojourn staff, seed {staffing.seed}, for {required}."]
+    lines += [f"  {shift.people} start at {shift.label} and work for {shift.length:g}" for shift in staffing.shifts]
+    comment = "".join(f"# {printable(' '.join(line.splitlines()))}\n" for line in lines)
+    return comment + edited_text(staffing.model, source, folder)
+
+
+def _show_staffing(staffing: Staffing, as_json: bool, written: str | None) -> None:
+    from sojourn.formats.decision_file import staffing_data
+    from sojourn.views.staffing import staffing_blocks
+    from sojourn.views.terminal import show
+
+    if as_json:
+        print_json(staffing_data(staffing, written))
+    else:
+        show(staffing_blocks(staffing, written), sys.stdout)

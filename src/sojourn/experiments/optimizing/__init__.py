@@ -1,0 +1,1 @@
+"""`optimize`: the best setting that meets every requirement."""

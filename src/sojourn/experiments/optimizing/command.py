@@ -1,0 +1,96 @@
+"""`optimize`: a model, ranges, an objective and requirements in, the best setting out."""
+
+from __future__ import annotations
+
+import itertools
+import math
+import os
+import time
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from sojourn import limits
+from sojourn.errors import InputError
+from sojourn.experiments.deciding.formulas import as_texts
+from sojourn.experiments.deciding.trials import SearchInterrupted
+from sojourn.experiments.execution import Progress
+from sojourn.experiments.grid import axes_of
+from sojourn.experiments.optimizing.blame import BlamingExecutor, Outage
+from sojourn.experiments.optimizing.exploring import explore
+from sojourn.experiments.optimizing.problem import DEFAULT_PRECISION, Problem
+from sojourn.experiments.optimizing.race import Race
+from sojourn.experiments.optimizing.reporting import optimum_of
+from sojourn.experiments.optimizing.result import Optimum
+from sojourn.model.changes import changed, with_run
+from sojourn.model.network import Network
+from sojourn.model.validated import require_network
+
+MOST_TRIED_IN_FULL = 1000
+
+
+def optimize(
+    model: Network,
+    *,
+    vary: Mapping[str, Any],
+    minimize: str | None = None,
+    maximize: str | None = None,
+    require: str | Sequence[str] | None = None,
+    exhaustive: bool = False,
+    precision: float | str | None = None,
+    set: Mapping[str, Any] | None = None,
+    seed: int | str | None = None,
+    jobs: int | None = None,
+    progress: Progress | None = None,
+    scheduler: str | None = None,
+    out: str | os.PathLike[str] | None = None,
+    **settings: Any,
+) -> Optimum:
+    """Finds the setting with the best objective among those that meet every requirement.
+
+    `vary` gives the values of each parameter or path, as in `{"agents": range(10, 41)}`. The objective is an
+    expression of those and of metrics, as in `"25 * agents + 60 * Desk.queue"`, and a requirement compares two such,
+    as in `"Desk.service_level >= 80%"`. Over 1,000 settings are searched, not tried in full, unless `exhaustive` is
+    true. `precision` (1% by default) is how near a target or a rival is too close to call, and `budget` the most
+    events for one setting. The rest is as for `run`.
+    """
+    started = time.perf_counter()
+    if (minimize is None) == (maximize is None):
+        raise InputError("give one objective, to minimize or to maximize, such as agents or 25*nurses + 60*doctors.")
+    if "replications" in settings:
+        raise InputError("optimize chooses how many each setting needs. Set precision or budget.", ("replications",))
+    network = changed(require_network(model), set) if set else require_network(model)
+    axes = axes_of(vary)
+    for name in axes.keys() & (set or {}).keys():
+        raise InputError(f"'{name}' is both set and varied. Remove one.", ("vary",))
+    size = math.prod(map(len, axes.values()))
+    if exhaustive and size > limits.GRID_POINTS:
+        cause = f"there are {size:,} settings, and at most {limits.GRID_POINTS:,} can be tried in full."
+        raise InputError(f"{cause} Narrow the ranges.", ("exhaustive",))
+    share = with_run(network, precision=precision).run.precision if precision is not None else DEFAULT_PRECISION
+    if not isinstance(share, float):
+        raise InputError("here it is one share for everything, such as 1%.", ("precision",))
+    with BlamingExecutor(jobs, progress, scheduler, out) as executor:
+        network = with_run(network, **settings, seed=executor.seed_for(network, seed))
+        # Figures by interval would only slow the search.
+        network = changed(network, {"run.every": None})
+        objective, direction = (maximize or "", -1) if minimize is None else (minimize, 1)
+        race = Race(Problem.of(network, axes, objective, direction, as_texts(require), share), executor)
+        return _run(race, exhaustive or size <= MOST_TRIED_IN_FULL, started)
+
+
+def _run(race: Race, is_exhaustive: bool, started: float) -> Optimum:
+    try:
+        if is_exhaustive:
+            race.enter(itertools.product(*map(range, race.problem.shape)))
+        else:
+            explore(race)
+        winner = race.winner()
+    except Outage as outage:
+        raise outage.error from None
+    except KeyboardInterrupt:
+        so_far = optimum_of(race, None, True, time.perf_counter() - started)
+        so_far.partial, so_far.is_exhaustive = True, False
+        raise SearchInterrupted(so_far if so_far.outcomes else None) from None
+    if all(candidate.status == "invalid" for candidate in race.candidates.values()):
+        raise InputError(next(iter(race.candidates.values())).reason, file=race.problem.network.origin.file)
+    return optimum_of(race, winner, is_exhaustive, time.perf_counter() - started)

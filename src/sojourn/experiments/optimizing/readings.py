@@ -1,0 +1,109 @@
+"""The value of a formula on the replications so far, with its interval."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from sojourn.errors import InputError
+from sojourn.experiments.deciding.formulas import Formula, percentile_of
+from sojourn.experiments.deciding.trials import Trial
+from sojourn.experiments.experiment import Experiment
+from sojourn.model.distributions import Floats
+from sojourn.results.intervals import Estimate
+from sojourn.results.layout import Column
+from sojourn.results.sample import Batch
+from sojourn.results.student import t_factor
+
+GROUPS = 20
+
+
+class GroupedTrial(Trial):
+    """Also keeps sums by the replication's index, so that metrics, and settings, can be paired in flat memory."""
+
+    def __init__(self, experiment: Experiment) -> None:
+        super().__init__(experiment)
+        self.sums = np.zeros((2, GROUPS, len(experiment.layout.whole.columns)))
+
+    def add(self, batch: Batch) -> None:
+        sums, groups = self.sums.copy(), (self.sample.count + np.arange(batch.size)) % GROUPS
+        np.add.at(sums[0], groups, batch.amounts)
+        np.add.at(sums[1], groups, batch.pers)
+        self.sums = sums
+        super().add(batch)
+
+
+@dataclass(frozen=True)
+class Reading:
+    estimate: Estimate
+    deviations: Floats  # what each group of replications adds to its error, to first order
+    unpaired: float = 0.0  # the part of the half-width that has no groups: that of percentiles and of rare events
+
+    @classmethod
+    def exactly(cls, value: float | None) -> Reading:
+        return cls(Estimate(value, value, value), np.zeros(GROUPS))
+
+    def half_width_from(self, other: Reading, confidence: float) -> float:
+        """Of the difference between the two, which is narrow when they saw the same random numbers."""
+        return _half_width(self.deviations - other.deviations, confidence) + math.hypot(self.unpaired, other.unpaired)
+
+
+def _half_width(deviations: Floats, confidence: float) -> float:
+    return t_factor(confidence, GROUPS - 1) * math.sqrt(float(deviations @ deviations) * GROUPS / (GROUPS - 1))
+
+
+class Readings:
+    def __init__(self, trial: GroupedTrial, setting: Mapping[str, Any], confidence: float) -> None:
+        self.trial, self.setting, self.confidence = trial, setting, confidence
+        self.plan = trial.experiment.plan
+        self.estimator = trial.estimator()
+        self.estimator.confidence = confidence
+        # By address, because a subject's features may differ from one setting to another.
+        means = enumerate(self.estimator.means().items())
+        self.means = {column.address: (index, estimate) for index, (column, estimate) in means}
+
+    def of(self, formula: Formula) -> Reading:
+        """By the delta method, which allows for metrics that move together."""
+        metrics = {name: self._metric(column) for name, column in formula.metrics.items()}
+        if formula.column is not None:
+            return next(iter(metrics.values()))
+        values = {name: each.estimate.value for name, each in metrics.items() if each.estimate.value is not None}
+        if len(values) < len(metrics):
+            return Reading.exactly(None)
+        try:
+            value = formula.value(self.plan, self.setting, values)
+            slopes = {name: self._slope(formula, values, name, value) for name in metrics}
+        except InputError:
+            return Reading.exactly(None)  # such as a division by a metric that is 0 here
+        deviations = sum((slopes[name] * each.deviations for name, each in metrics.items()), np.zeros(GROUPS))
+        unpaired = sum(abs(slopes[name]) * each.unpaired for name, each in metrics.items() if slopes[name])
+        half = _half_width(deviations, self.confidence) + unpaired
+        estimate = Estimate(value, value - half, value + half) if half < math.inf else Estimate(value)
+        return Reading(estimate, deviations, unpaired)
+
+    def _slope(self, formula: Formula, values: dict[str, float], name: str, value: float) -> float:
+        step = 1e-6 * (abs(values[name]) or 1.0)
+        return (formula.value(self.plan, self.setting, values | {name: values[name] + step}) - value) / step
+
+    def _metric(self, column: Column) -> Reading:
+        deviations = np.zeros(GROUPS)
+        if found := percentile_of(column):
+            durations = {own.address: each for own, each in self.estimator.durations.items()}.get(found[0].address)
+            estimate = durations.percentile(found[1]) if durations else Estimate(None)
+        elif column.address in self.means:
+            index, estimate = self.means[column.address]
+            amounts, pers = self.trial.sums[:, :, index]
+            if estimate.value is not None:
+                deviations = (amounts - estimate.value * pers) / pers.sum()
+        else:
+            estimate = Estimate(None)
+        if estimate.value is None or not self.plan.is_random:
+            return Reading.exactly(estimate.value)
+        if estimate.half_width is None:
+            return Reading(estimate, deviations, math.inf)
+        is_rare = estimate.half_width > 2 * _half_width(deviations, self.confidence)
+        return Reading(estimate, deviations, estimate.half_width * is_rare)

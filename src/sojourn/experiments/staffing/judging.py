@@ -1,0 +1,128 @@
+"""Simulates timetables, and says by how much each interval meets or misses each requirement."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sojourn.experiments.deciding.formulas import Requirement
+from sojourn.experiments.deciding.trials import Trial, extend
+from sojourn.experiments.execution import Executor
+from sojourn.experiments.experiment import Experiment
+from sojourn.experiments.staffing.day import Day
+from sojourn.model.distributions import Floats
+from sojourn.model.validated import Plan
+from sojourn.results.intervals import Estimate
+from sojourn.results.layout import Column
+from sojourn.results.remarks import remarks
+from sojourn.theory.load import loads
+
+Servers = NDArray[np.int64]  # one number for each interval
+
+FAR = 50.0  # slack past this, either way, says nothing more
+FEWEST_REPLICATIONS = 6
+
+
+@dataclass(frozen=True)
+class Figures:
+    """One timetable's results. Slack is the distance from the target, on its good side, in the target's scale."""
+
+    series: dict[str, list[Estimate]]  # by address; it may run past the last interval staffed
+    slack: Floats  # requirement x interval
+    error: Floats  # the half-width, in the same scale
+    replications: int
+    events: int
+    notes: list[str]
+    busy_after: float = 0.0  # server time spent serving after the last interval, in a replication
+
+    def at(self, address: str, interval: int) -> Estimate:
+        own = self.series.get(address, [])
+        return own[interval] if interval < len(own) else Estimate(None)
+
+    def values(self, address: str, count: int) -> Floats:
+        return np.array([self.at(address, interval).value or 0.0 for interval in range(count)])
+
+    def spare(self, margin: float = 0.0) -> Floats:
+        """The slack, less this share of the half-width."""
+        return self.slack - margin * self.error
+
+    def misses(self, margin: float = 0.0) -> NDArray[np.bool_]:
+        missed: NDArray[np.bool_] = np.any(self.spare(margin) < 0, axis=0)
+        return missed
+
+
+class Judge:
+    """Timetables that are simulated with one seed meet the same jobs, so their differences are sharp."""
+
+    def __init__(self, day: Day, goals: Sequence[tuple[Requirement, float]], executor: Executor, seed: int) -> None:
+        self.day = day
+        self.goals = goals
+        self.executor = executor
+        self.seed = seed
+        self.is_random = True
+        self.is_long_run = False  # whether an overloaded timetable misses, however a finite run of it looks
+        self.events = 0
+        self.days = 0
+        self.timetables = 0
+
+    def replications(self, days: int) -> int:
+        return max(math.ceil(days / self.day.days_per_replication), FEWEST_REPLICATIONS) if self.is_random else 1
+
+    def one(self, servers: Servers, days: int, stage: str, seed: str = "search") -> Figures:
+        return self.many([servers], days, stage, seed)[0]
+
+    def many(self, timetables: Sequence[Servers], days: int, stage: str, seed: str = "search") -> list[Figures]:
+        plans = [self.day.plan(servers.tolist()) if servers.any() else None for servers in timetables]
+        return self.of_plans(plans, days, stage, seed)
+
+    def of_plans(self, plans: Sequence[Plan | None], days: int, stage: str, seed: str) -> list[Figures]:
+        trials = [
+            Trial(Experiment.of(plan, f"{self.seed} {seed}")) if plan and not self._is_overloaded(plan) else None
+            for plan in plans
+        ]
+        extend(self.executor, [(trial, self.replications(days)) for trial in trials if trial], stage)
+        return [self._figures(trial) if trial else self._hopeless() for trial in trials]
+
+    def _is_overloaded(self, plan: Plan) -> bool:
+        return self.is_long_run and any(load.verdict == "overloaded" for load in loads(plan))
+
+    def _hopeless(self) -> Figures:
+        shape = len(self.goals), self.day.count
+        return Figures({}, np.full(shape, -FAR), np.zeros(shape), 0, 0, [])
+
+    def _figures(self, trial: Trial) -> Figures:
+        estimator, sample = trial.estimator(), trial.sample
+        self.events += sample.events
+        self.days += sample.count * self.day.days_per_replication
+        self.timetables += 1
+        series = {column.address: estimates for column, estimates in estimator.by_interval().items()}
+        slack, error = np.zeros((2, len(self.goals), self.day.count))
+        notes = [note for note in remarks(estimator) if "tail" not in note]  # no percentile is reported
+        addresses = [column.address for column in estimator.layout.by_interval.columns]
+        assert sample.by_interval is not None
+        busy = sample.by_interval.x[self.day.count :, addresses.index(f"{self.day.team.name}.utilization")]
+        figures = Figures(series, slack, error, sample.count, sample.events, notes, float(busy.sum()))
+        for row, (requirement, target) in enumerate(self.goals):
+            column, scale = requirement.figure.column, requirement.scale(target)
+            assert column is not None
+            arrivals = figures.values(_arrivals_of(column, series), self.day.count)
+            for interval in range(self.day.count):
+                estimate = figures.at(column.address, interval)
+                if estimate.value is None:
+                    # With no jobs there is nothing to miss. With jobs and no figure, none of them was served.
+                    slack[row, interval] = -FAR if arrivals[interval] else FAR
+                    continue
+                distance = min(abs(estimate.value - target) / scale, FAR)
+                slack[row, interval] = distance if requirement.holds(estimate.value, target) else -max(distance, 1e-6)
+                if estimate.low != estimate.high and estimate.value not in (0.0, 1.0):
+                    error[row, interval] = (estimate.half_width or 0.0) / scale
+        return figures
+
+
+def _arrivals_of(column: Column, series: dict[str, list[Estimate]]) -> str:
+    addresses = (f"{name}.arrivals" for name in (column.subject.name, column.subject.node, "system"))
+    return next(address for address in addresses if address in series)

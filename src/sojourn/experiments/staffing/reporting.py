@@ -1,0 +1,131 @@
+"""From the timetable that was found to the `Staffing` that users see."""
+
+from __future__ import annotations
+
+import math
+from bisect import bisect_right
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import pairwise
+
+from sojourn.errors import InputError, listing
+from sojourn.experiments.staffing.day import Day
+from sojourn.experiments.staffing.judging import Figures, Judge
+from sojourn.experiments.staffing.result import Before, ShiftCount, Staffing
+from sojourn.experiments.staffing.roster import Roster
+from sojourn.experiments.staffing.search import Tried
+from sojourn.model.expression import Expression, Name, expression
+from sojourn.model.keys import map_leaves
+from sojourn.model.network import Network
+from sojourn.model.timetable import Timetable
+from sojourn.results.intervals import Estimate
+from sojourn.results.result import Period, _label
+
+
+def periods_of(day: Day) -> list[Period]:
+    bounds = [*day.starts, day.starts[-1] + day.every]
+    spans = zip(day.starts, day.ends, strict=True)
+    return [Period(start, end, _label(start, bounds, day.network)) for start, end in spans]
+
+
+def in_hours(day: Day, server_time: float) -> float:
+    copies = day.plan([1] * day.count).parts.copies_of(day.team.station or "")
+    return float(f"{copies * server_time / (day.hour or 1.0):.12g}")
+
+
+def staffing_of(original: Network, judge: Judge, roster: Roster, tried: Tried) -> Staffing:
+    day, figures, periods = judge.day, tried.figures, periods_of(judge.day)
+    timetable = day.timetable(tried.servers.tolist())
+    model = day.team.staffed(original, timetable)
+    counts = zip(roster.shifts, tried.starters.tolist(), strict=True)
+    shifts = [
+        ShiftCount(periods[shift.start].label, periods[shift.start].start, shift.length * day.every, count)
+        for shift, count in counts
+        if count and not roster.is_free
+    ]
+    return Staffing(
+        model=model,
+        original=original,
+        station=day.team.name,
+        goals=list(judge.goals),
+        every=day.every,
+        period=day.period,
+        timetable=timetable,
+        periods=periods,
+        servers=tried.servers.tolist(),
+        series=_series(judge, figures),
+        is_close=[_is_close(judge, figures, interval) for interval in range(day.count)],
+        hours=in_hours(day, roster.cost(tried.starters) * day.every),
+        hours_unit="server-hours" if day.hour else f"server-{original.time_unit or 'time units'}",
+        after_closing=_after_closing(day, figures),
+        shifts=shifts,
+        hours_without_shifts=None,
+        before=None,
+        seed=judge.seed,
+        confidence=original.run.confidence,
+        replications=figures.replications,
+        days=figures.replications * day.days_per_replication,
+        notes=[*figures.notes, *_unused_parameters(original, model)],
+    )
+
+
+def _is_close(judge: Judge, figures: Figures, interval: int) -> bool:
+    estimates = ((goal, figures.at(goal[0].figure.text, interval)) for goal in judge.goals)
+    return judge.is_random and any(
+        estimate.value is not None and requirement.verdict(estimate, target) != "meets"
+        for (requirement, target), estimate in estimates
+    )
+
+
+def _series(judge: Judge, figures: Figures) -> dict[str, list[Estimate]]:
+    team = judge.day.team
+    usual = [f"{team.station}.{metric}" for metric in ("wait", "abandon_fraction")]
+    addresses = [
+        f"{team.station or 'system'}.arrivals",
+        *(requirement.figure.text for requirement, _ in judge.goals),
+        *(address for address in usual if figures.values(address, judge.day.count).any()),
+        f"{team.name}.utilization",
+    ]
+    return {address: [figures.at(address, interval) for interval in range(judge.day.count)] for address in addresses}
+
+
+def _after_closing(day: Day, figures: Figures) -> float | None:
+    """The work left for the last interval's servers, where the run follows every job to its end."""
+    if day.period or not day.horizon.is_open:
+        return None
+    return figures.busy_after / (day.hour or 1.0)
+
+
+def before_of(judge: Judge, timetable: Timetable, figures: Figures) -> Before:
+    day = judge.day
+    spans = list(zip(day.starts, day.ends, strict=True))
+    areas = [_area(timetable, start, end) for start, end in spans]
+    means = [area / (end - start) for area, (start, end) in zip(areas, spans, strict=True)]
+    return Before(means, in_hours(day, sum(areas)), figures.misses().tolist(), _series(judge, figures))
+
+
+def _area(timetable: Timetable, start: float, end: float) -> float:
+    period = timetable.period
+    laps = [lap * period for lap in range(int(start // period), int(end // period) + 1)] if period else [0.0]
+    steps = sorted({start, end, *(at for lap in laps for step in timetable.starts if start < (at := lap + step) < end)})
+    return sum(
+        (last - first) * timetable.values[bisect_right(timetable.starts, (first + last) / 2 % (period or math.inf)) - 1]
+        for first, last in pairwise(steps)
+    )
+
+
+def _unused_parameters(original: Network, staffed: Network) -> Iterator[str]:
+    if idle := [name for name in original.parameters if name in _names_in(original) - _names_in(staffed)]:
+        yield f"The timetable replaces the only use of {listing(idle)}, so changing that now has no effect."
+
+
+def _names_in(network: Network) -> set[str]:
+    names: set[str] = set()
+
+    def collect(value: object) -> None:
+        with suppress(InputError):  # some text is a name or a title
+            if isinstance(value, str | Expression):
+                names.update(node.name for node in expression(value).walk() if isinstance(node, Name))
+
+    map_leaves(network.written(), collect)
+    return names

@@ -1,0 +1,256 @@
+"""The stages of staffing: survey the load, draft a timetable, improve it, and confirm it on fresh days."""
+
+from __future__ import annotations
+
+import math
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+
+from sojourn import limits
+from sojourn.errors import InputError, NoAnswerError, listing, plain, under
+from sojourn.experiments.deciding.formulas import Requirement, Vocabulary, percentile_of
+from sojourn.experiments.deciding.trials import SearchInterrupted
+from sojourn.experiments.execution import Executor
+from sojourn.experiments.experiment import Experiment
+from sojourn.experiments.pilot import Pilot
+from sojourn.experiments.precision import budget_of
+from sojourn.experiments.staffing import reporting
+from sojourn.experiments.staffing.day import Day, Team
+from sojourn.experiments.staffing.judging import Figures, Judge, Servers
+from sojourn.experiments.staffing.result import Staffing
+from sojourn.experiments.staffing.roster import Roster
+from sojourn.experiments.staffing.search import Reach, Search, Tried
+from sojourn.experiments.staffing.shifts import Pattern, shifts_of
+from sojourn.model.changes import with_run
+from sojourn.model.distributions import Floats
+from sojourn.model.network import Network
+from sojourn.model.timetable import Timetable
+from sojourn.model.validated import Plan, validate
+from sojourn.results.metrics import METRICS
+
+SURVEY_DAYS = 100
+DRAFT_DAYS = 200
+MOST_DAYS = 5000
+FULL_RUNS = 8  # about how many runs of the final size a search costs, for sharing out the budget
+HALF_WIDTH = 0.035  # in the target's scale: 0.7 points for a service level of 80%
+RARE_ARRIVALS = 0.05  # a day: late intervals with fewer are left to the servers who stay on
+LONGEST_REACH = 12
+
+
+def goals_of(plan: Plan, team: Team, texts: Sequence[str]) -> list[tuple[Requirement, float]]:
+    if not texts:
+        raise InputError("give at least one requirement, such as 'service_level >= 80%'.")
+    vocabulary, goals = Vocabulary(Experiment.of(plan, 0), subject=team.station or team.name), []
+    for requirement in map(vocabulary.requirement, texts):
+        column = requirement.figure.column
+        if column is None:
+            raise InputError(f"'{requirement.text}' must compare one metric with a number, as in 'wait <= 2'.")
+        if percentile := percentile_of(column):
+            key, share = ("target_wait", "service_level")
+            if percentile[0].metric == "response":
+                key, share = "target_response", "on_time_fraction"
+            raise InputError(
+                f"percentiles are not measured by interval. Set {column.subject.node}'s {key} to "
+                f"{requirement.limit.text}, and require '{share} >= {plain(percentile[1])}%'."
+            )
+        if not METRICS[column.metric].by_interval:
+            choices = listing((name for name, metric in METRICS.items() if metric.by_interval), "or", most=20)
+            raise InputError(f"{column.metric} is not measured by interval. Choose from {choices}.")
+        goals.append((requirement, requirement.target(plan, {})))
+    return goals
+
+
+class Staffer:
+    def __init__(
+        self,
+        original: Network,
+        plan: Plan,
+        team: Team,
+        require: Sequence[str],
+        shifts: Sequence[object],
+        bounds: tuple[int, int | None],
+        executor: Executor,
+    ) -> None:
+        """`plan` is the model with `every`, a seed and a constant number of servers."""
+        self.original, self.plan, self.team = original, plan, team
+        self.fewest, self.most = bounds
+        day = Day.of(plan, team)
+        self._require_few_intervals(day.count)
+        with under("require"):
+            goals = goals_of(plan, team, require)
+        self.patterns = [Pattern.read(written, day) for written in shifts]
+        assert plan.network.run.seed is not None
+        self.judge = Judge(day, goals, executor, plan.network.run.seed)
+        self.judge.is_random, self.judge.is_long_run = plan.is_random, plan.is_steady_state
+        self.so_far: tuple[Roster, Tried] | None = None
+
+    @property
+    def day(self) -> Day:
+        return self.judge.day
+
+    def run(self, replications: int | None) -> Staffing:
+        started = time.perf_counter()
+        try:
+            with self.plan.network.origin.locating():
+                staffing = self._search(replications)
+        except KeyboardInterrupt:
+            raise SearchInterrupted(self._partial(started)) from None
+        return self._with_costs(staffing, started)
+
+    def _with_costs(self, staffing: Staffing, started: float) -> Staffing:
+        staffing.days_simulated, staffing.events = self.judge.days, self.judge.events
+        staffing.wall_time = time.perf_counter() - started
+        return staffing
+
+    def _partial(self, started: float) -> Staffing | None:
+        if self.so_far is None:
+            return None
+        staffing = reporting.staffing_of(self.original, self.judge, *self.so_far)
+        staffing.partial = True
+        staffing.notes.insert(0, "Partial: this is the timetable that the search had reached. It is not confirmed.")
+        return self._with_costs(staffing, started)
+
+    def _search(self, replications: int | None) -> Staffing:
+        judge = self.judge
+        load, ample = self._survey()
+        fewest = np.full(self.day.count, self.fewest)
+        if not self.day.period:
+            fewest[-1] = max(self.fewest, 1)  # someone must stay for those still waiting
+        most = ample if self.most is None else self.most
+        roster = free = Roster(self.day, [], fewest, most)
+        if self.patterns:
+            roster = Roster(self.day, shifts_of(self.patterns, self.day), fewest, most)
+        self._require_within_reach(roster)
+        search = Search(judge, Reach(1, 2), self._stuck)
+        rough = search.rough(free, load)
+        search.reach = self._reach(judge.one(rough, SURVEY_DAYS, "Rough timetable"))
+        tried = unbound = search.refine(free, rough, DRAFT_DAYS, rounds=3)
+        if self.patterns:
+            starters = roster.covering(np.minimum(tried.servers, roster.most))
+            if starters is None:
+                raise NoAnswerError(f"these shifts can't cover the peaks with at most {most} at work. Allow more.")
+            tried = search.refine(roster, starters, DRAFT_DAYS, rounds=3)
+        self.so_far = roster, tried
+        self._settle(tried.servers)
+        while True:
+            days = replications * self.day.days_per_replication if replications else self._days_needed(tried.figures)
+            tried = search.refine(roster, tried.starters, days, rounds=3)
+            self.so_far = roster, tried
+            if not self._settle(tried.servers):
+                break
+        fresh = replace(tried, figures=judge.one(tried.servers, days, "Confirming", "fresh"))
+        final = search.repaired(roster, fresh, days, "Confirming", "fresh", 0.0)
+        staffing = reporting.staffing_of(self.original, judge, roster, final)
+        if self.patterns:
+            staffing.hours_without_shifts = reporting.in_hours(self.day, free.cost(unbound.starters) * self.day.every)
+        self._compare_with_original(staffing, min(days, DRAFT_DAYS))
+        staffing.notes += self._notes(tried, final)
+        return staffing
+
+    def _survey(self) -> tuple[Floats, int]:
+        """Runs with servers to spare, for the work in each interval and for when the day ends."""
+        name, ample = self.team.name, 64
+        while True:
+            servers = np.full(self.day.count, ample)
+            self._settle(servers)
+            figures = self.judge.one(servers, SURVEY_DAYS, "Measuring the load")
+            intervals = len(figures.series[f"{name}.utilization"])
+            load = ample * figures.values(f"{name}.utilization", intervals)
+            if 3 * load.max() + 20 < ample or ample >= limits.STAFFED_SERVERS:
+                break
+            ample *= 4
+        arrivals = figures.values(f"{self.team.station or 'system'}.arrivals", intervals)
+        if not arrivals.any():
+            raise NoAnswerError(
+                f"no job reaches {name}, so there is nothing to staff. Check the `to` that leads there."
+            )
+        if not self.day.period:
+            count = 1 + int(np.flatnonzero(arrivals >= RARE_ARRIVALS * min(arrivals.max(), 1.0))[-1])
+            self._require_few_intervals(count)
+            self.judge.day = replace(self.day, count=count)
+        return load[: self.day.count], max(ample, self.fewest)
+
+    def _require_few_intervals(self, count: int) -> None:
+        if count > limits.STAFFED_INTERVALS:
+            cause = f"it makes {count:,} intervals, and at most {limits.STAFFED_INTERVALS:,} can be staffed."
+            raise InputError(f"{cause} Make them longer.", ("every",))
+
+    def _settle(self, servers: Servers) -> bool:
+        """For a steady state, has a pilot choose the warm-up under this timetable. True if it had to be lengthened."""
+        if not self.plan.is_steady_state:
+            return False
+        day = self.day
+        # Days are added until the intervals are precise, so the pilot need not lengthen the replications for that.
+        plan = validate(with_run(self.team.staffed(day.network, day.timetable(servers.tolist())), precision=0.5))
+        pilot = Pilot(plan, self.judge.seed, self.judge.executor)
+        horizon = pilot.choose()[0].horizon
+        self.judge.events += pilot.events
+        if is_longer := (day.horizon.is_open or horizon.warmup > day.horizon.warmup):
+            self.judge.day = replace(day, horizon=horizon)
+        return is_longer
+
+    def _require_within_reach(self, roster: Roster) -> None:
+        figures = self.judge.one(roster.most, SURVEY_DAYS, "Measuring the load")
+        if figures.misses(margin=-2.0).any():
+            raise self._stuck(replace(figures, slack=figures.spare(-2.0)), roster.most)
+
+    def _stuck(self, figures: Figures, servers: Servers) -> NoAnswerError:
+        row = int(np.flatnonzero((figures.slack < 0).any(axis=1) | (figures.slack.min() >= 0))[0])
+        requirement, missed = self.judge.goals[row][0], np.flatnonzero(figures.spare(1.0)[row] < 0)
+        missed = np.flatnonzero(figures.slack[row] < 0) if figures.misses().any() else missed
+        periods = reporting.periods_of(self.day)
+        if self.patterns and (bare := [periods[index].label for index in missed if not servers[index]]):
+            return NoAnswerError(f"no shift covers {listing(bare)}, where '{requirement.text}' is missed. Add a shift.")
+        worst = int(figures.slack[row].argmin())
+        value = figures.at(requirement.figure.text, worst).value
+        seen = "" if value is None else f", {requirement.figure.text} is {plain(value, 3)} at {periods[worst].label}"
+        cure = "Relax it, or look for the cause elsewhere in the model."
+        if self.most is not None and servers[worst] >= self.most:
+            cure = "Allow more servers, or relax it."
+        where = listing(periods[index].label for index in missed)
+        return NoAnswerError(
+            f"no timetable was found that meets '{requirement.text}' at {where}. Even with {servers[worst]} servers"
+            f"{seen or ' it is missed'}. {cure}"
+        )
+
+    def _reach(self, figures: Figures) -> Reach:
+        """A server helps those who came up to a wait earlier, and its lack is felt for a few stays afterwards."""
+        subject, count = self.team.station or "system", self.day.count
+        wait, stay = (figures.values(f"{subject}.{metric}", count).max() for metric in ("wait", "response"))
+        before, after = (math.ceil(time / self.day.every) for time in (3 * wait, 4 * stay))
+        return Reach(min(max(before, 1), LONGEST_REACH), min(after + 1, LONGEST_REACH))
+
+    def _days_needed(self, draft: Figures) -> int:
+        """Enough for the intervals that are near their targets to be precise, as far as the budget allows."""
+        days = draft.replications * self.day.days_per_replication
+        widest = draft.error[np.abs(draft.slack) < 3 * draft.error].max(initial=0.0)
+        affordable = budget_of(self.plan) / FULL_RUNS / max(draft.events / days, 1.0)
+        needed = min(days * (widest / HALF_WIDTH) ** 2, affordable, MOST_DAYS)
+        return max(100 * math.ceil(needed / 100), DRAFT_DAYS) if self.plan.is_random else 1
+
+    def _compare_with_original(self, staffing: Staffing, days: int) -> None:
+        with suppress(InputError):  # the servers that it came with are replaced, so they need not be valid
+            plan = validate(with_run(self.original, every=self.day.every, seed=self.judge.seed))
+            count = self.team.count_in(plan)
+            if isinstance(count, Timetable) and count.period == self.day.period and count.long_run_mean:
+                figures = self.judge.of_plans([self.day.measured(plan)], 5 * days, "The old timetable", "fresh")[0]
+                staffing.before = reporting.before_of(self.judge, count, figures)
+
+    def _notes(self, chosen: Tried, final: Tried) -> Iterator[str]:
+        day, asked = self.day, self.plan.horizon
+        if added := np.flatnonzero(final.servers > chosen.servers).tolist():
+            labels = listing(reporting.periods_of(day)[index].label for index in added)
+            yield f"The fresh days showed a miss, so servers were added at {labels}, and those days were run again."
+        if day.period and (day.horizon.warmup, day.horizon.until) != (asked.warmup, asked.until):
+            yield (
+                f"Each replication warms up for {plain(day.horizon.warmup)} and then measures "
+                f"{day.days_per_replication} whole periods of {plain(day.period)}."
+            )
+        arrivals = f"{self.team.station or 'system'}.arrivals"
+        late = sum(each.value or 0.0 for each in final.figures.series[arrivals][day.count :])
+        if late:
+            yield f"On average {plain(late, 2)} jobs a day come after the last interval, and are not judged."
