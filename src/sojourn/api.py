@@ -5,9 +5,13 @@ from sojourn.engine.records import Event, EventKind, Happening
 from sojourn.errors import InputError, NoAnswerError, SojournError
 from sojourn.experiments.comparing import compare
 from sojourn.experiments.criteria import MaxArrivals, MaxDepartures, MaxTime
+from sojourn.experiments.optimizing.command import optimize
+from sojourn.experiments.optimizing.result import Optimum
 from sojourn.experiments.running import Interrupted, run
 from sojourn.experiments.simulation import Simulation
 from sojourn.experiments.solving import Solution, solve
+from sojourn.experiments.staffing.command import staff
+from sojourn.experiments.staffing.result import Staffing
 from sojourn.experiments.sweeping import sweep
 from sojourn.experiments.visits import visits
 from sojourn.fitting.entry import fit
@@ -72,6 +76,7 @@ __all__ = [
     "NoAnswerError",
     "NoExactMethodError",
     "NodeView",
+    "Optimum",
     "Result",
     "RunSettings",
     "Server",
@@ -79,6 +84,7 @@ __all__ = [
     "SojournError",
     "Solution",
     "Source",
+    "Staffing",
     "Station",
     "Step",
     "Stop",
@@ -101,12 +107,14 @@ __all__ = [
     "mixture",
     "normal",
     "once",
+    "optimize",
     "pareto",
     "run",
     "save",
     "sequence",
     "solve",
     "sometimes",
+    "staff",
     "sweep",
     "timetable",
     "trace",

@@ -25,3 +25,5 @@ LOG_INTERVALS = 1_440
 LOG_DAYS = 20_000
 GRID_POINTS = 100_000  # in a sweep, and values of one thing varied
 SCENARIOS = 200  # in a comparison
+STAFFED_INTERVALS = 2_016  # a week of five-minute intervals
+STAFFED_SERVERS = 65_536  # in one interval

@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from sojourn.cli import author, convert, fit, simulate, solve, studies, studio
+from sojourn.cli import author, convert, decide, fit, simulate, solve, studies, studio
 from sojourn.errors import SojournError, printable
 from sojourn.version import VERSION
 
@@ -24,6 +24,8 @@ for command in (
     simulate.run,
     studies.sweep,
     studies.compare,
+    decide.optimize,
+    decide.staff,
     solve.solve,
     author.check,
     author.new,
