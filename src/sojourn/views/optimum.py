@@ -55,9 +55,8 @@ def _answer(optimum: Optimum) -> RenderableType:
             f"Undecided: {_labels(unsettled)} had not reached a steady state. A larger --budget may decide it."
         )
     if optimum.ties:
-        how = "The runs can't tell it from" if problem.objective.metrics else "It has more to spare than"
-        also = "" if problem.objective.metrics else ", with the same objective"
-        lines.append(f"{how} {_labels(optimum.ties)}, which also qualif{'y' if optimum.ties[1:] else 'ies'}{also}.")
+        how = "As good, as far as the runs can tell" if problem.objective.metrics else "As good"
+        lines.append(f"{how}: {_labels(optimum.ties)}.")
     for line in lines:
         answer.append("\n").append(terminal.name(line, "not bold"))
     return answer

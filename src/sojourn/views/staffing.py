@@ -74,21 +74,17 @@ def _rounded(value: float | None, metric: str) -> str:
 
 def _remarks(staffing: Staffing) -> Iterator[str]:
     if any(staffing.is_close):
-        yield "* The interval of a required figure reaches past its target: it is met, with nothing to spare."
+        yield "* Met with nothing to spare: the target lies inside the figure's confidence interval."
     if staffing.hours_without_shifts is not None:
         yield f"Free of shifts, about {figure(staffing.hours_without_shifts, digits=6)} {staffing.hours_unit} would do."
-    if staffing.after_closing:
-        yield (
-            f"The last interval's servers stay until the jobs in hand are done. That work, on average "
-            f"{figure(staffing.after_closing, digits=2)} {staffing.hours_unit}, is not in the total."
-        )
+    extras = {"finishing jobs as the timetable falls": staffing.overtime, "after closing": staffing.after_closing}
+    if amounts := [f"{figure(hours, digits=2)} {when}" for when, hours in extras.items() if hours]:
+        yield f"Overtime is not in the total. On average it adds, in {staffing.hours_unit}, {listing(amounts)}."
     noun = "period" if staffing.period else "day"
-    fresh = "" if staffing.partial else "fresh "
-    yield (
-        f"The figures are from {_counted(staffing.days, fresh + noun)}, with {plain(100 * staffing.confidence)}% "
-        f"intervals. In all, {_counted(staffing.days_simulated, noun)} in {staffing.wall_time:.1f} s, "
-        f"seed {staffing.seed}."
-    )
+    if staffing.replications > 1:
+        days = _counted(staffing.days, noun if staffing.partial else f"fresh {noun}")
+        yield f"The figures are from {days}, with {plain(100 * staffing.confidence)}% confidence intervals."
+    yield f"Seed {staffing.seed}, {_counted(staffing.days_simulated, noun)} simulated in {staffing.wall_time:.1f} s."
     yield from (f"Note: {note}" for note in staffing.notes)
 
 

@@ -194,3 +194,5 @@ class Candidate:
             self.status = "unsettled"
         elif self.status != "fails" and self.shown_objective.value is None:
             self.status, self.reason = "no answer", f"{problem.objective.text} has no value here."
+        if not self.is_in_play:
+            self.trial.sample = replace(self.trial.sample, groups=())  # histograms of many settings would fill memory

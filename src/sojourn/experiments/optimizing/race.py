@@ -14,6 +14,7 @@ from sojourn.experiments.optimizing.candidate import EARLY_CONFIDENCE, Candidate
 from sojourn.experiments.optimizing.problem import Place, Problem
 
 MOST_AT_ONCE = 32
+NEGLIGIBLE = 0.1  # of the worst objective in play
 
 
 def rank(candidate: Candidate) -> tuple[float, float, Place]:
@@ -84,13 +85,16 @@ class Race:
         """Runs the settings that might yet be as good as the leader. False if there are none left to run."""
         wanted: dict[Candidate, int] = {}
         self.ties = []
+        # An objective that is all but 0 has no size of its own to be precise about.
+        worst = max((abs(each.cost) for each in others if each.cost < math.inf), default=0.0)
+        size = abs(leader.cost) if abs(leader.cost) > leader.objective.unpaired else NEGLIGIBLE * worst
         for rival in others:
             gap = rival.cost - leader.cost
             half = rival.objective.half_width_from(leader.objective, EARLY_CONFIDENCE)
             if gap > half + ROUNDING * abs(leader.cost):
                 continue
             # The early interval is about twice as wide as the usual one.
-            is_precise = gap + half <= 2 * self.problem.precision * abs(leader.cost) or not half
+            is_precise = gap + half <= 2 * self.problem.precision * size or not half or rival.cost == leader.cost == 0
             behind = [each for each in (rival, leader) if each.count == min(rival.count, leader.count)]
             growing = [each for each in behind if not is_precise and each.next_total > each.count]
             growing = growing or ([rival] if rival.status == "open" else [])

@@ -12,7 +12,7 @@ from sojourn.errors import InputError, shorten, under
 from sojourn.experiments.deciding.formulas import as_texts
 from sojourn.experiments.execution import Executor, Progress
 from sojourn.experiments.running import prepare
-from sojourn.experiments.staffing.day import Team
+from sojourn.experiments.staffing.day import AMPLE, Team
 from sojourn.experiments.staffing.result import Staffing
 from sojourn.experiments.staffing.shifts import duration
 from sojourn.model.changes import changed, with_run
@@ -57,8 +57,10 @@ def staff(
         raise InputError("say how long an interval is, such as 30 or 30min.", ("every",))
     with under("every"):
         length = duration(every, original)
+    if isinstance(shifts, tuple) and len(shifts) == 2 and isinstance(shifts[1], list | range):
+        shifts = [shifts]  # one length, and its starts
     with Executor(jobs, progress, scheduler, out) as executor:
-        unstaffed = team.staffed(original, "timetable([1], every=1)")
+        unstaffed = team.staffed(original, f"timetable([{AMPLE}], every=1)")
         plan = prepare(unstaffed, every=length, seed=executor.seed_for(original, seed), replications=replications)
         staffer = Staffer(
             original, plan, team, as_texts(require), as_texts(shifts), (min_servers, max_servers), executor

@@ -12,8 +12,10 @@ from sojourn.model.changes import changed
 from sojourn.model.network import Network
 from sojourn.model.plan import Horizon, StationPlan
 from sojourn.model.scope import TIME_UNITS
-from sojourn.model.timetable import Timetable
+from sojourn.model.timetable import Timetable, long_run_mean
 from sojourn.model.validated import Plan, validate
+
+AMPLE = 64  # servers: the first guess at more than enough
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,11 @@ class Team:
         assert isinstance(station, StationPlan)
         return next(team.count for team in station.teams if team.name == self.group)
 
+    def has_cover(self, plan: Plan) -> bool:
+        """Whether other servers at the station stay on, and can take any job."""
+        teams = getattr(plan.parts.nodes.get(self.station or ""), "teams", ())
+        return any(team.name != self.group and team.classes is None and long_run_mean(team.count) for team in teams)
+
 
 @dataclass(frozen=True)
 class Day:
@@ -63,6 +70,7 @@ class Day:
 
     network: Network
     team: Team
+    copies: int  # of the station, each of which gets the timetable
     every: float
     horizon: Horizon
     period: float | None
@@ -74,9 +82,9 @@ class Day:
         horizon = plan.horizon
         every = horizon.every
         assert every is not None
-        period = _period(plan)
+        period, copies = _period(plan), plan.parts.copies_of(team.station or "")
         if period is None:
-            return cls(plan.network, team, every, horizon, None, 1)
+            return cls(plan.network, team, copies, every, horizon, None, 1)
         count = round(period / horizon.every)
         if not math.isclose(count * horizon.every, period, rel_tol=1e-9):
             cause = f"it is {plain(horizon.every)}, but it must divide the timetables' period, {plain(period)}."
@@ -85,7 +93,7 @@ class Day:
             warmup = period * math.ceil(horizon.warmup / period - 1e-9)
             length = period * round((horizon.until - horizon.warmup) / period)
             horizon = replace(horizon, warmup=warmup, until=warmup + length)
-        return cls(plan.network, team, every, horizon, period, count)
+        return cls(plan.network, team, copies, every, horizon, period, count)
 
     @property
     def start(self) -> float:

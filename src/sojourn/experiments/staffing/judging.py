@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from sojourn.errors import InputError
 from sojourn.experiments.deciding.formulas import Requirement
 from sojourn.experiments.deciding.trials import Trial, extend
 from sojourn.experiments.execution import Executor
@@ -76,8 +77,13 @@ class Judge:
         return self.many([servers], days, stage, seed)[0]
 
     def many(self, timetables: Sequence[Servers], days: int, stage: str, seed: str = "search") -> list[Figures]:
-        plans = [self.day.plan(servers.tolist()) if servers.any() else None for servers in timetables]
-        return self.of_plans(plans, days, stage, seed)
+        return self.of_plans([self._plan(servers) for servers in timetables], days, stage, seed)
+
+    def _plan(self, servers: Servers) -> Plan | None:
+        try:
+            return self.day.plan(servers.tolist())
+        except InputError:
+            return None  # too few for any job ever to start
 
     def of_plans(self, plans: Sequence[Plan | None], days: int, stage: str, seed: str) -> list[Figures]:
         trials = [

@@ -29,8 +29,7 @@ def periods_of(day: Day) -> list[Period]:
 
 
 def in_hours(day: Day, server_time: float) -> float:
-    copies = day.plan([1] * day.count).parts.copies_of(day.team.station or "")
-    return float(f"{copies * server_time / (day.hour or 1.0):.12g}")
+    return float(f"{day.copies * server_time / (day.hour or 1.0):.12g}")
 
 
 def staffing_of(original: Network, judge: Judge, roster: Roster, tried: Tried) -> Staffing:
@@ -57,6 +56,7 @@ def staffing_of(original: Network, judge: Judge, roster: Roster, tried: Tried) -
         is_close=[_is_close(judge, figures, interval) for interval in range(day.count)],
         hours=in_hours(day, roster.cost(tried.starters) * day.every),
         hours_unit="server-hours" if day.hour else f"server-{original.time_unit or 'time units'}",
+        overtime=_overtime(day, tried),
         after_closing=_after_closing(day, figures),
         shifts=shifts,
         hours_without_shifts=None,
@@ -87,6 +87,13 @@ def _series(judge: Judge, figures: Figures) -> dict[str, list[Estimate]]:
         f"{team.name}.utilization",
     ]
     return {address: [figures.at(address, interval) for interval in range(judge.day.count)] for address in addresses}
+
+
+def _overtime(day: Day, tried: Tried) -> float:
+    """Servers who finish a job after the timetable has fallen are present, but not scheduled."""
+    present = tried.figures.values(f"{day.team.name}.servers", day.count) / day.copies
+    extra = zip((present - tried.servers).round(9).clip(0).tolist(), day.starts, day.ends, strict=True)
+    return in_hours(day, sum(servers * (end - start) for servers, start, end in extra))
 
 
 def _after_closing(day: Day, figures: Figures) -> float | None:

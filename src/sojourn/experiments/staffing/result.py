@@ -22,7 +22,7 @@ class ShiftCount(NamedTuple):
 
 
 class Before(NamedTuple):
-    """The timetable that the model came with, on the same days as the new one."""
+    """The timetable that the model came with, on fresh days."""
 
     servers: list[float]  # the mean in each interval
     hours: float
@@ -45,6 +45,7 @@ class Staffing:
     is_close: list[bool]  # whether the interval of a required figure reaches past its target
     hours: float
     hours_unit: str  # server-hours, unless the model's time unit doesn't convert
+    overtime: float  # in the same unit: spent finishing jobs after the timetable has fallen
     after_closing: float | None  # work done after the last interval, in the same unit
     shifts: list[ShiftCount]
     hours_without_shifts: float | None

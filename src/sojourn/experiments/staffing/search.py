@@ -90,12 +90,12 @@ class Search:
                 return tried
             starters = roster.covering(tried.servers + self._helpers(roster, tried.servers, missed) * (1 + repair // 4))
             if starters is None or (roster.servers(starters) == tried.servers).all():
-                if not tried.figures.misses().any():
-                    return tried  # only the margin is out of reach
                 break
             servers = roster.servers(starters)
             tried = Tried(starters, servers, self.judge.one(servers, days, stage, seed))
-        raise self.stuck(tried.figures, tried.servers)
+        if tried.figures.misses().any():
+            raise self.stuck(tried.figures, tried.servers)
+        return tried  # only the margin is out of reach
 
     def _helpers(self, roster: Roster, servers: Servers, missed: np.typing.NDArray[np.bool_]) -> Servers:
         """The intervals that get a server: those that miss or, where they can take no more, their neighbours."""

@@ -19,7 +19,7 @@ from sojourn.experiments.experiment import Experiment
 from sojourn.experiments.pilot import Pilot
 from sojourn.experiments.precision import budget_of
 from sojourn.experiments.staffing import reporting
-from sojourn.experiments.staffing.day import Day, Team
+from sojourn.experiments.staffing.day import AMPLE, Day, Team
 from sojourn.experiments.staffing.judging import Figures, Judge, Servers
 from sojourn.experiments.staffing.result import Staffing
 from sojourn.experiments.staffing.roster import Roster
@@ -34,11 +34,13 @@ from sojourn.results.metrics import METRICS
 
 SURVEY_DAYS = 100
 DRAFT_DAYS = 200
+COMPARISON_DAYS = 1000
 MOST_DAYS = 5000
 FULL_RUNS = 8  # about how many runs of the final size a search costs, for sharing out the budget
 HALF_WIDTH = 0.035  # in the target's scale: 0.7 points for a service level of 80%
 RARE_ARRIVALS = 0.05  # a day: late intervals with fewer are left to the servers who stay on
 LONGEST_REACH = 12
+MUCH_OVERTIME = 0.05
 
 
 def goals_of(plan: Plan, team: Team, texts: Sequence[str]) -> list[tuple[Requirement, float]]:
@@ -118,22 +120,22 @@ class Staffer:
         judge = self.judge
         load, ample = self._survey()
         fewest = np.full(self.day.count, self.fewest)
-        if not self.day.period:
-            fewest[-1] = max(self.fewest, 1)  # someone must stay for those still waiting
+        fewest[-1] = max(self.fewest, self._closers())
         most = ample if self.most is None else self.most
         roster = free = Roster(self.day, [], fewest, most)
         if self.patterns:
             roster = Roster(self.day, shifts_of(self.patterns, self.day), fewest, most)
-        self._require_within_reach(roster)
+        self._require_within_reach(roster, fewest)
         search = Search(judge, Reach(1, 2), self._stuck)
         rough = search.rough(free, load)
         search.reach = self._reach(judge.one(rough, SURVEY_DAYS, "Rough timetable"))
-        tried = unbound = search.refine(free, rough, DRAFT_DAYS, rounds=3)
+        draft_days = min(DRAFT_DAYS, (replications or DRAFT_DAYS) * self.day.days_per_replication)
+        tried = unbound = search.refine(free, rough, draft_days, rounds=3)
         if self.patterns:
             starters = roster.covering(np.minimum(tried.servers, roster.most))
             if starters is None:
                 raise NoAnswerError(f"these shifts can't cover the peaks with at most {most} at work. Allow more.")
-            tried = search.refine(roster, starters, DRAFT_DAYS, rounds=3)
+            tried = search.refine(roster, starters, draft_days, rounds=3)
         self.so_far = roster, tried
         self._settle(tried.servers)
         while True:
@@ -147,13 +149,26 @@ class Staffer:
         staffing = reporting.staffing_of(self.original, judge, roster, final)
         if self.patterns:
             staffing.hours_without_shifts = reporting.in_hours(self.day, free.cost(unbound.starters) * self.day.every)
-        self._compare_with_original(staffing, min(days, DRAFT_DAYS))
+        self._compare_with_original(staffing, min(days, COMPARISON_DAYS))
         staffing.notes += self._notes(tried, final)
+        if staffing.overtime > MUCH_OVERTIME * staffing.hours:
+            staffing.notes.append(
+                "This timetable leans on overtime, because jobs are long beside the intervals. Give shifts, longer "
+                "intervals, or the station shift_end: resume."
+            )
         return staffing
+
+    def _closers(self) -> int:
+        """The fewest who must stay at the end of the day, for the jobs still waiting."""
+        if self.day.period or self.team.has_cover(self.plan):
+            return 0
+        visits = (visit for station in self.plan.parts.stations for visit in station.visits.values())
+        units = (dict(visit.uses + visit.acquire).get(self.team.name, 1) for visit in visits)
+        return int(max(units, default=1))
 
     def _survey(self) -> tuple[Floats, int]:
         """Runs with servers to spare, for the work in each interval and for when the day ends."""
-        name, ample = self.team.name, 64
+        name, ample = self.team.name, AMPLE
         while True:
             servers = np.full(self.day.count, ample)
             self._settle(servers)
@@ -193,15 +208,17 @@ class Staffer:
             self.judge.day = replace(day, horizon=horizon)
         return is_longer
 
-    def _require_within_reach(self, roster: Roster) -> None:
+    def _require_within_reach(self, roster: Roster, fewest: Servers) -> None:
+        if bare := np.flatnonzero((fewest > 0) & ~roster.is_covered).tolist():
+            labels = listing(reporting.periods_of(self.day)[index].label for index in bare)
+            raise NoAnswerError(f"no shift covers {labels}, when someone must be at work. Add a shift.")
         figures = self.judge.one(roster.most, SURVEY_DAYS, "Measuring the load")
         if figures.misses(margin=-2.0).any():
             raise self._stuck(replace(figures, slack=figures.spare(-2.0)), roster.most)
 
     def _stuck(self, figures: Figures, servers: Servers) -> NoAnswerError:
-        row = int(np.flatnonzero((figures.slack < 0).any(axis=1) | (figures.slack.min() >= 0))[0])
-        requirement, missed = self.judge.goals[row][0], np.flatnonzero(figures.spare(1.0)[row] < 0)
-        missed = np.flatnonzero(figures.slack[row] < 0) if figures.misses().any() else missed
+        row = int(figures.slack.min(axis=1).argmin())
+        requirement, missed = self.judge.goals[row][0], np.flatnonzero(figures.slack[row] < 0)
         periods = reporting.periods_of(self.day)
         if self.patterns and (bare := [periods[index].label for index in missed if not servers[index]]):
             return NoAnswerError(f"no shift covers {listing(bare)}, where '{requirement.text}' is missed. Add a shift.")
@@ -233,11 +250,11 @@ class Staffer:
         return max(100 * math.ceil(needed / 100), DRAFT_DAYS) if self.plan.is_random else 1
 
     def _compare_with_original(self, staffing: Staffing, days: int) -> None:
-        with suppress(InputError):  # the servers that it came with are replaced, so they need not be valid
+        with suppress(InputError, NoAnswerError):  # the servers that it came with are replaced, so they need not work
             plan = validate(with_run(self.original, every=self.day.every, seed=self.judge.seed))
             count = self.team.count_in(plan)
-            if isinstance(count, Timetable) and count.period == self.day.period and count.long_run_mean:
-                figures = self.judge.of_plans([self.day.measured(plan)], 5 * days, "The old timetable", "fresh")[0]
+            if isinstance(count, Timetable) and count.period == self.day.period:
+                figures = self.judge.of_plans([self.day.measured(plan)], days, "The old timetable", "fresh")[0]
                 staffing.before = reporting.before_of(self.judge, count, figures)
 
     def _notes(self, chosen: Tried, final: Tried) -> Iterator[str]:
