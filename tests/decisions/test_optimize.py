@@ -5,6 +5,7 @@ import pytest
 
 import sojourn
 from sojourn.experiments.execution import Executor
+from sojourn.experiments.mishaps import LostWorkError
 from sojourn.formats.decision_file import optimum_data
 from support import command, model
 
@@ -140,7 +141,7 @@ def test_a_setting_that_overflows_while_running_is_infeasible():
 
 def test_a_failure_of_the_workers_is_not_blamed_on_a_setting(monkeypatch):
     def each(*arguments):
-        raise sojourn.NoAnswerError("a worker process was killed")
+        raise LostWorkError("a worker process was killed")
 
     monkeypatch.setattr(Executor, "each", each)
     with pytest.raises(sojourn.NoAnswerError, match="killed"):

@@ -6,9 +6,8 @@ import math
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from sojourn.errors import InputError
-from sojourn.formats.model_file import to_data
 from sojourn.formats.result_file import RESULT_FORMAT, estimate_data
+from sojourn.formats.study_file import _model_data
 from sojourn.model.keys import map_leaves
 from sojourn.model.network import Network
 from sojourn.results.metrics import unit_of
@@ -22,10 +21,6 @@ if TYPE_CHECKING:
 
 
 def _heading(kind: str, model: Network, answer: Optimum | Staffing) -> dict[str, Any]:
-    try:
-        data = to_data(model)
-    except InputError:
-        data = None  # it holds Python functions
     return {
         "kind": kind,
         "format": RESULT_FORMAT,
@@ -37,7 +32,7 @@ def _heading(kind: str, model: Network, answer: Optimum | Staffing) -> dict[str,
         "wall_time": answer.wall_time,
         "notes": answer.notes,
         "time_unit": model.time_unit,
-        "model": data,
+        "model": _model_data(model),
     }
 
 

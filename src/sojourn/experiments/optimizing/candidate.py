@@ -11,6 +11,7 @@ from sojourn.errors import InputError, NoAnswerError, SojournError
 from sojourn.experiments.deciding.formulas import Requirement, Verdict
 from sojourn.experiments.execution import Executor
 from sojourn.experiments.experiment import Experiment
+from sojourn.experiments.mishaps import Mishap
 from sojourn.experiments.optimizing.problem import Place, Problem
 from sojourn.experiments.optimizing.readings import GROUPS, GroupedTrial, Reading, Readings
 from sojourn.experiments.pilot import LENGTH_PER_WARMUP, Pilot
@@ -81,6 +82,8 @@ class Candidate:
             require_stable(plan)
 
     def give_up(self, error: SojournError) -> None:
+        if isinstance(error, Mishap):
+            raise error
         self.status = "overloaded" if "overloaded" in error.cause else "no answer"
         if isinstance(error, InputError):
             self.status = "invalid"

@@ -13,14 +13,14 @@ from sojourn import limits
 from sojourn.errors import InputError
 from sojourn.experiments.deciding.formulas import as_texts
 from sojourn.experiments.deciding.trials import SearchInterrupted
-from sojourn.experiments.execution import Progress
+from sojourn.experiments.execution import Executor, Progress
 from sojourn.experiments.grid import axes_of
-from sojourn.experiments.optimizing.blame import BlamingExecutor, Outage
 from sojourn.experiments.optimizing.exploring import explore
 from sojourn.experiments.optimizing.problem import DEFAULT_PRECISION, Problem
 from sojourn.experiments.optimizing.race import Race
 from sojourn.experiments.optimizing.reporting import optimum_of
 from sojourn.experiments.optimizing.result import Optimum
+from sojourn.experiments.scenarios import without_scenarios
 from sojourn.model.changes import changed, with_run
 from sojourn.model.network import Network
 from sojourn.model.validated import require_network
@@ -58,7 +58,7 @@ def optimize(
         raise InputError("give one objective, to minimize or to maximize, such as agents or 25*nurses + 60*doctors.")
     if "replications" in settings:
         raise InputError("optimize chooses how many each setting needs. Set precision or budget.", ("replications",))
-    network = changed(require_network(model), set) if set else require_network(model)
+    network = changed(without_scenarios(require_network(model)), set or {})
     axes = axes_of(vary)
     for name in axes.keys() & (set or {}).keys():
         raise InputError(f"'{name}' is both set and varied. Remove one.", ("vary",))
@@ -69,7 +69,7 @@ def optimize(
     share = with_run(network, precision=precision).run.precision if precision is not None else DEFAULT_PRECISION
     if not isinstance(share, float):
         raise InputError("here it is one share for everything, such as 1%.", ("precision",))
-    with BlamingExecutor(jobs, progress, scheduler, out) as executor:
+    with Executor(jobs, progress, scheduler, out) as executor:
         network = with_run(network, **settings, seed=executor.seed_for(network, seed))
         # Figures by interval would only slow the search.
         network = changed(network, {"run.every": None})
@@ -85,8 +85,6 @@ def _run(race: Race, is_exhaustive: bool, started: float) -> Optimum:
         else:
             explore(race)
         winner = race.winner()
-    except Outage as outage:
-        raise outage.error from None
     except KeyboardInterrupt:
         so_far = optimum_of(race, None, True, time.perf_counter() - started)
         so_far.partial, so_far.is_exhaustive = True, False

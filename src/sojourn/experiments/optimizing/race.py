@@ -10,6 +10,7 @@ from sojourn.errors import SojournError
 from sojourn.experiments.deciding.formulas import ROUNDING
 from sojourn.experiments.deciding.trials import extend
 from sojourn.experiments.execution import Executor
+from sojourn.experiments.mishaps import Mishap
 from sojourn.experiments.optimizing.candidate import EARLY_CONFIDENCE, Candidate
 from sojourn.experiments.optimizing.problem import Place, Problem
 
@@ -114,6 +115,8 @@ class Race:
         before = [(trial.sample, trial.sums) for _, trial, _ in ready]
         try:
             extend(self.executor, [(trial, total) for _, trial, total in ready], _stage([each[0] for each in ready]))
+        except Mishap:
+            raise
         except SojournError as error:
             # How far the others had got depends on the workers, so they go back, and each runs alone.
             for (candidate, trial, total), state in zip(ready, before, strict=True):

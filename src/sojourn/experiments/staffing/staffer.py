@@ -5,17 +5,17 @@ from __future__ import annotations
 import math
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 
 from sojourn import limits
-from sojourn.errors import InputError, NoAnswerError, listing, plain, under
+from sojourn.errors import InputError, NoAnswerError, SojournError, listing, plain, under
 from sojourn.experiments.deciding.formulas import Requirement, Vocabulary, percentile_of
 from sojourn.experiments.deciding.trials import SearchInterrupted
 from sojourn.experiments.execution import Executor
 from sojourn.experiments.experiment import Experiment
+from sojourn.experiments.mishaps import Mishap
 from sojourn.experiments.pilot import Pilot
 from sojourn.experiments.precision import budget_of
 from sojourn.experiments.staffing import reporting
@@ -250,12 +250,16 @@ class Staffer:
         return max(100 * math.ceil(needed / 100), DRAFT_DAYS) if self.plan.is_random else 1
 
     def _compare_with_original(self, staffing: Staffing, days: int) -> None:
-        with suppress(InputError, NoAnswerError):  # the servers that it came with are replaced, so they need not work
+        try:
             plan = validate(with_run(self.original, every=self.day.every, seed=self.judge.seed))
             count = self.team.count_in(plan)
             if isinstance(count, Timetable) and count.period == self.day.period:
                 figures = self.judge.of_plans([self.day.measured(plan)], days, "The old timetable", "fresh")[0]
                 staffing.before = reporting.before_of(self.judge, count, figures)
+        except SojournError as error:
+            # The servers that it came with are replaced, so they need not work.
+            if isinstance(error, Mishap):
+                raise
 
     def _notes(self, chosen: Tried, final: Tried) -> Iterator[str]:
         day, asked = self.day, self.plan.horizon
