@@ -215,6 +215,13 @@ class TestCommand:
         result = sojourn.run(sojourn.load("plans/new.yaml"), replications=1)
         assert (result["Desk.service_level"].value, result["Desk.response"].value) == (1, 5)
 
+    @pytest.mark.parametrize(("encoding", "newline"), [("utf-8-sig", "\r\n"), ("utf-16", "\n")])
+    def test_files_from_windows_give_the_same_model(self, tmp_path, encoding, newline):
+        (tmp_path / "saved.yaml").write_text(CLINIC, encoding=encoding, newline=newline)
+        for name in ("clinic.yaml", "saved.yaml"):
+            assert command("staff", name, *self.QUESTION, "--seed", 1).status == 0
+        assert (tmp_path / "saved-staffed.yaml").read_bytes() == (tmp_path / "clinic-staffed.yaml").read_bytes()
+
     def test_a_station_shared_through_an_alias_is_changed_alone(self, tmp_path):
         text = CLINIC.replace("  Desk:\n", "  Desk: &desk\n").replace("run:", "  Spare: *desk\nrun:")
         (tmp_path / "clinic.yaml").write_text(text)

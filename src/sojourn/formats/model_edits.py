@@ -31,7 +31,7 @@ def edited_text(model: Network, source: bytes, folder: Path) -> str:
         _patch(document, to_data(from_text(source)), wanted)
         yaml.dump(document, text)
         if to_data(from_text(text.getvalue())) == to_data(from_text(to_text(model, folder))):
-            return text.getvalue()
+            return text.getvalue().replace("\r\n", "\n")  # comments alone would keep Windows line ends
     return to_text(model, folder)
 
 

@@ -82,7 +82,7 @@ def _facts(optimum: Optimum) -> str:
         sentences.append("The best setting's figures are from fresh random numbers, which the search had not seen.")
     simulated = sum(bool(outcome.replications) for outcome in optimum.outcomes)
     size = math.prod(problem.shape)
-    rest = "; the rest are worse, or fail without a run" if optimum.is_exhaustive and simulated < size else ""
+    rest = "; the rest needed no run" if optimum.is_exhaustive and simulated < size else ""
     sentences.append(f"Simulated {simulated:,} of {size:,} settings{rest}.")
     sentences.append(
         f"Intervals are {plain(100 * problem.network.run.confidence)}%. Seed {optimum.seed}, {optimum.events:,} events "
@@ -96,7 +96,10 @@ def optimum_blocks(optimum: Optimum) -> Iterator[RenderableType]:
     listed = [*filter(None, [optimum.chosen]), *optimum.nearest, *optimum.too_close[:5], *optimum.ties[:5]]
     shown = list({id(outcome): outcome for outcome in listed}.values())
     yield _table(optimum, shown)
-    if reasons := [f"{outcome.label}: {outcome.reason.removesuffix('.')}." for outcome in shown if outcome.reason]:
+    # One overloaded setting explains the others.
+    repeats = [outcome for outcome in shown if outcome.status == "overloaded"][1:]
+    explained = (outcome for outcome in shown if outcome.reason and outcome not in repeats)
+    if reasons := [f"{outcome.label}: {outcome.reason.removesuffix('.')}." for outcome in explained]:
         yield terminal.text("\n".join(reasons))
     yield terminal.text(_facts(optimum))
     yield from (terminal.text(f"Note: {note}") for note in optimum.notes)

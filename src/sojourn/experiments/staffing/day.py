@@ -85,9 +85,9 @@ class Day:
         period, copies = _period(plan), plan.parts.copies_of(team.station or "")
         if period is None:
             return cls(plan.network, team, copies, every, horizon, None, 1)
-        count = round(period / horizon.every)
-        if not math.isclose(count * horizon.every, period, rel_tol=1e-9):
-            cause = f"it is {plain(horizon.every)}, but it must divide the timetables' period, {plain(period)}."
+        count = round(period / every)
+        if not math.isclose(count * every, period, rel_tol=1e-9):
+            cause = f"it is {plain(every)}, but it must divide the timetables' period, {plain(period)}."
             raise InputError(cause, ("every",))
         if not horizon.is_open:
             warmup = period * math.ceil(horizon.warmup / period - 1e-9)

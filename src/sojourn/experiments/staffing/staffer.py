@@ -35,7 +35,7 @@ from sojourn.results.metrics import METRICS
 SURVEY_DAYS = 100
 DRAFT_DAYS = 200
 COMPARISON_DAYS = 1000
-MOST_DAYS = 5000
+MOST_DAYS = 3000
 FULL_RUNS = 8  # about how many runs of the final size a search costs, for sharing out the budget
 HALF_WIDTH = 0.035  # in the target's scale: 0.7 points for a service level of 80%
 RARE_ARRIVALS = 0.05  # a day: late intervals with fewer are left to the servers who stay on
