@@ -1,7 +1,9 @@
 import csv
+import ctypes
 import itertools
 
 import pytest
+import scipy.optimize
 
 import sojourn
 from sojourn.formats.decision_file import staffing_data
@@ -238,6 +240,13 @@ class TestCommand:
         assert command("staff", "clinic.yaml", *self.QUESTION, "--write", "clinic.yaml", "--force").status == 2
         assert command("staff", "clinic.yaml", *self.QUESTION, "--write", "clinic-staffed.yaml", "--force").status == 0
         assert "timetable([2, 4, 0, 1]" in (tmp_path / "clinic-staffed.yaml").read_text()
+
+    def test_what_the_solver_prints_stays_out_of_the_output(self, monkeypatch, capfd):
+        libc, milp = ctypes.CDLL(None), scipy.optimize.milp
+        monkeypatch.setattr(scipy.optimize, "milp", lambda *given, **keys: libc.puts(b"noise") and milp(*given, **keys))
+        assert command("staff", "clinic.yaml", *self.QUESTION, "--json").json["hours"] == 7
+        libc.fflush(None)
+        assert capfd.readouterr().out == ""
 
     def test_a_failed_search_writes_nothing(self, tmp_path):
         assert command("staff", "clinic.yaml", *self.QUESTION, "--max-servers", 1).status == 3

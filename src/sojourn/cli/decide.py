@@ -5,6 +5,8 @@ from __future__ import annotations
 import itertools
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -149,7 +151,7 @@ def staff(
         raise InputError(f"the staffed model goes to '{path}'. Choose another path.", ("--csv",))
     with output_file(csv, network) as csv_file, output_file(path, network) as model_file:
         try:
-            with ProgressBar() as progress:
+            with ProgressBar() as progress, _solver_silenced():
                 staffing = command.staff(
                     network,
                     require=require or (),
@@ -178,6 +180,22 @@ def staff(
         if csv_file is not None:
             write_csv(staffing.rows(), csv_file)
     _show_staffing(staffing, as_json, path)
+
+
+@contextmanager
+def _solver_silenced() -> Iterator[None]:
+    """SciPy's integer solver now and then prints a debugging line from C, which would spoil the JSON."""
+    import ctypes
+
+    kept = os.dup(1)
+    with open(os.devnull, "wb") as nowhere:
+        os.dup2(nowhere.fileno(), 1)
+    try:
+        yield
+    finally:
+        ctypes.CDLL("ucrtbase" if os.name == "nt" else None).fflush(None)
+        os.dup2(kept, 1)
+        os.close(kept)
 
 
 def _staffed_path(model: str, write: str | None, force: bool) -> str:
