@@ -119,8 +119,8 @@ def test_two_resources_are_traded_by_their_prices():
 
 def test_a_large_grid_is_searched_and_says_so():
     question = {"minimize": "25*nurses + 60*doctors", "require": "system.response_max <= 30"}
-    optimum = optimize(RUSH, vary={"nurses": "1..34", "doctors": "1..30"}, **question)
-    assert optimum.best == {"nurses": 3, "doctors": 3}
+    optimum = optimize(RUSH, vary={"nurses": "1..34", "doctors": "1..30", "Doctor.service": 10}, **question)
+    assert optimum.best == {"nurses": 3, "doctors": 3, "Doctor.service": 10}
     assert not optimum.is_exhaustive and len(optimum.outcomes) < 400 and "--exhaustive" in optimum.notes[0]
 
 
@@ -131,6 +131,12 @@ def test_paths_percentiles_and_limits_on_parameters():
     assert optimum.chosen.objective.value == 40
     assert statuses(optimum)[4, 4] == "fails" and optimum.frame().set_index(list(vary)).replications[4, 4] == 0
     assert {tuple(each.setting.values()) for each in [optimum.chosen, *optimum.ties]} == {(2, 2), (2, 3), (3, 2)}
+
+
+def test_an_overload_rules_a_setting_out_unless_the_run_starts_empty():
+    question = SERVICE_LEVEL | {"require": "Desk.queue <= 100", "until": 100}
+    assert optimize(DESK, **question).best == {"agents": 1}
+    assert optimize(DESK, **question, warmup=10).best == {"agents": 3}
 
 
 def test_a_setting_that_overflows_while_running_is_infeasible():

@@ -21,6 +21,8 @@ from sojourn.model.changes import changed, with_run
 from sojourn.model.validated import Plan, validate
 from sojourn.results.intervals import Estimate
 from sojourn.results.result import Result, SteadyState
+from sojourn.theory.load import loads
+from sojourn.theory.stays import overloaded
 
 Status = Literal["open", "meets", "fails", "close", "overloaded", "unsettled", "no answer", "invalid"]
 
@@ -43,6 +45,12 @@ class Check:
         if self.estimate.value is None:
             return -math.inf
         return self.requirement.direction * (self.estimate.value - self.target) / self.requirement.scale(self.target)
+
+
+def _stands_for_steady_state(plan: Plan) -> bool:
+    """A warm-up on a model that goes on alike for ever says so. A run from empty may survive an overload."""
+    timetables = (timetable for _, timetable in plan.parts.timetables())
+    return plan.horizon.warmup > 0 and not plan.flow.empties and all(each.period for each in timetables)
 
 
 class Candidate:
@@ -80,6 +88,9 @@ class Candidate:
             self.status = "fails"
         elif plan.is_steady_state:
             require_stable(plan)
+        elif _stands_for_steady_state(plan):
+            for load in (load for load in loads(plan) if load.verdict == "overloaded"):
+                raise NoAnswerError(overloaded(load.load), load.path)
 
     def give_up(self, error: SojournError) -> None:
         if isinstance(error, Mishap):
