@@ -54,8 +54,8 @@ def ciw_day(servers, seed):
     return len(simulation.get_all_records())
 
 
-def levels(servers, days, seed):
-    result = sojourn.run(day(servers), every=EVERY, replications=days, seed=seed, jobs=1)
+def levels(servers, days, seed, confidence=0.95):
+    result = sojourn.run(day(servers), every=EVERY, replications=days, seed=seed, confidence=confidence, jobs=1)
     return result.series["Agents.service_level"][:INTERVALS]
 
 
@@ -63,9 +63,9 @@ def after_removals(servers, seed):
     """For each interval, the worst service level in it or beside it when it has one server fewer."""
     for first in range(APART):
         fewer = [count - (interval % APART == first) for interval, count in enumerate(servers)]
-        found = levels(fewer, REMOVAL_DAYS, seed)
+        found = levels(fewer, REMOVAL_DAYS, seed, 1 - 0.05 / INTERVALS)  # 95% for all the removals together
         for interval in range(first, INTERVALS, APART):
-            yield min(found[max(interval - 1, 0) : interval + 2], key=lambda estimate: estimate.low)
+            yield min(found[max(interval - 1, 0) : interval + 2], key=lambda estimate: estimate.value)
 
 
 def main():
