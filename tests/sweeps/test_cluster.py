@@ -5,6 +5,7 @@ import socket
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -91,6 +92,15 @@ def test_figures_equal_those_of_one_core(cluster, path, words):
         command(*words, path, "--json", *how).json for how in (["--jobs", 1], ["--scheduler", cluster.address])
     )
     assert shared | {"wall_time": 0} == alone | {"wall_time": 0}
+
+
+def test_decisions_equal_those_of_one_core(cluster, path):
+    model = sojourn.load(path)
+    for decide in (
+        partial(sojourn.optimize, model, vary={"agents": [3, 6]}, minimize="agents", require="Desk.wait <= 0.05"),
+        partial(sojourn.staff, model, every=150, require="wait <= 0.5", replications=10),
+    ):
+        assert decide(scheduler=cluster.address).frame().equals(decide(jobs=1).frame())
 
 
 def test_workers_need_no_data_files_and_do_all_the_work(cluster, path, monkeypatch):

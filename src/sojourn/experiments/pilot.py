@@ -33,6 +33,10 @@ LENGTH_PER_WARMUP = 5
 FEWEST_EVENTS_WITHOUT_CHANCE = 300_000
 
 
+class UnsettledError(NoAnswerError):
+    """The budget ran out first, so the model may yet have a steady state."""
+
+
 def round_up(number: float) -> float:
     """To two digits, so that the choice reads well."""
     unit = 10.0 ** (math.floor(math.log10(number)) - 1)
@@ -120,12 +124,16 @@ class Pilot:
         known = f" The load at {load.name} is {about}{plain(load.load, 3)}." if load and load.load else ""
         seen = f"{plain(verdict.level[worst], 2)} jobs by time {plain(trial.length)}"
         if verdict.all_rise[worst] and verdict.growth[worst] > STRAIGHT_GROWTH and not self._is_stable():
-            cause = f"it is overloaded, so there is no steady state: its queue keeps growing, to {seen}.{known}"
-            cure = "Add servers, let jobs leave, or give the run an until."
-        else:
-            cause = f"no steady state was found within the budget: it had not settled, at {seen}.{known}"
-            cure = "Lower the load, raise run.budget, or give the run an until."
-        raise NoAnswerError(f"{cause} {cure}", node.path if node else ())
+            raise NoAnswerError(
+                f"it is overloaded, so there is no steady state: its queue keeps growing, to {seen}.{known} "
+                "Add servers, let jobs leave, or give the run an until.",
+                node.path if node else (),
+            )
+        raise UnsettledError(
+            f"no steady state was found within the budget: it had not settled, at {seen}.{known} "
+            "Lower the load, raise run.budget, or give the run an until.",
+            node.path if node else (),
+        )
 
     def _choice(self, trial: Trial, verdict: Settling) -> tuple[Plan, SteadyState]:
         plan, intervals = self.plan, trial.amounts.shape[1]

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from sojourn.formats.result_file import RESULT_FORMAT, estimate_data
-from sojourn.formats.study_file import _model_data
+from sojourn.formats.study_file import model_data
 from sojourn.model.keys import map_leaves
 from sojourn.model.network import Network
 from sojourn.results.metrics import unit_of
@@ -32,7 +32,7 @@ def _heading(kind: str, model: Network, answer: Optimum | Staffing) -> dict[str,
         "wall_time": answer.wall_time,
         "notes": answer.notes,
         "time_unit": model.time_unit,
-        "model": _model_data(model),
+        "model": model_data(model),
     }
 
 

@@ -16,7 +16,7 @@ from sojourn.results.sweep import Sweep, as_written
 from sojourn.version import VERSION
 
 
-def _model_data(model: Network) -> dict[str, Any] | None:
+def model_data(model: Network) -> dict[str, Any] | None:
     try:
         return to_data(model)
     except InputError:
@@ -30,7 +30,7 @@ def _estimates(estimates: Mapping[str, Estimate]) -> dict[str, Any]:
 def _heading(kind: str, study: Sweep | Comparison) -> dict[str, Any]:
     facts = ("seed", "confidence", "partial", "wall_time", "notes", "metrics", "units")
     heading = {"kind": kind, "format": RESULT_FORMAT, "version": VERSION}
-    return heading | {fact: getattr(study, fact) for fact in facts} | {"model": _model_data(study.model)}
+    return heading | {fact: getattr(study, fact) for fact in facts} | {"model": model_data(study.model)}
 
 
 def sweep_data(sweep: Sweep) -> dict[str, Any]:
@@ -58,7 +58,7 @@ def comparison_data(comparison: Comparison) -> dict[str, Any]:
             {
                 "name": name,
                 "changes": as_written(dict(comparison.changes[name])),
-                "model": _model_data(result.model),
+                "model": model_data(result.model),
                 "events": result.events,
                 "estimates": _estimates(result),
                 "differences": {

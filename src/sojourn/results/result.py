@@ -202,10 +202,10 @@ def _periods(estimator: Estimator, count: int) -> list[Period]:
     first = 0.0 if plan.cycle else horizon.warmup
     starts = [float(f"{first + index * (horizon.every or 0):.12g}") for index in range(count + 1)]
     ends = [min(end, horizon.end) for end in starts[1:]]
-    return [Period(start, end, _label(start, starts, network)) for start, end in zip(starts, ends, strict=False)]
+    return [Period(start, end, period_label(start, starts, network)) for start, end in zip(starts, ends, strict=False)]
 
 
-def _label(time: float, starts: list[float], network: Network) -> str:
+def period_label(time: float, starts: list[float], network: Network) -> str:
     if network.run.clock is None or network.time_unit is None:
         return f"{time:.12g}"
     hours, minutes, seconds = [*map(int, network.run.clock.split(":")), 0][:3]

@@ -14,7 +14,7 @@ from sojourn.experiments.experiment import Experiment
 from sojourn.experiments.mishaps import Mishap
 from sojourn.experiments.optimizing.problem import Place, Problem
 from sojourn.experiments.optimizing.readings import GROUPS, GroupedTrial, Reading, Readings
-from sojourn.experiments.pilot import LENGTH_PER_WARMUP, Pilot
+from sojourn.experiments.pilot import LENGTH_PER_WARMUP, Pilot, UnsettledError
 from sojourn.experiments.precision import REPLICATION_COST
 from sojourn.experiments.stability import require_stable, require_stable_draws
 from sojourn.model.changes import changed, with_run
@@ -150,9 +150,7 @@ class Candidate:
         try:
             plan, chosen = pilot.choose()
             warmup, length = chosen.warmup, LENGTH_PER_PILOT_LENGTH * chosen.length
-        except NoAnswerError as error:
-            if "within the budget" not in error.cause:
-                raise
+        except UnsettledError as error:
             # It is nearly overloaded. Such a setting usually fails even while its queues are still filling.
             self._is_unsettled, self.reason = True, str(SojournError(error.cause, error.path))
             plan, warmup = self.plan, pilot.length / (LENGTH_PER_WARMUP + 1)

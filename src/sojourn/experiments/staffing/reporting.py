@@ -19,13 +19,13 @@ from sojourn.model.keys import map_leaves
 from sojourn.model.network import Network
 from sojourn.model.timetable import Timetable
 from sojourn.results.intervals import Estimate
-from sojourn.results.result import Period, _label
+from sojourn.results.result import Period, period_label
 
 
 def periods_of(day: Day) -> list[Period]:
     bounds = [*day.starts, day.starts[-1] + day.every]
     spans = zip(day.starts, day.ends, strict=True)
-    return [Period(start, end, _label(start, bounds, day.network)) for start, end in spans]
+    return [Period(start, end, period_label(start, bounds, day.network)) for start, end in spans]
 
 
 def in_hours(day: Day, server_time: float) -> float:
