@@ -77,7 +77,7 @@ def listing(words: Iterable[str], conjunction: str = "and", most: int = 8) -> st
 
 def plain(number: float, digits: int = 6) -> str:
     """A number for a message: rounded, and with no exponent unless it is astronomically large or small."""
-    rounded = float(f"{number:.{digits}g}") if abs(number) < 10**digits else round(number, 0)
+    rounded = float(f"{number:.{digits}g}" if abs(number) < 10**digits else round(number, 0))
     if rounded != 0 and not 1e-12 <= abs(rounded) < 1e18:
         return f"{rounded:g}"
     text = repr(rounded + 0.0)

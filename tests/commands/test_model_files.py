@@ -34,6 +34,11 @@ def test_check_gives_actual_means_loads_and_the_bottleneck(attempt):
     assert "(mean 4.521)" in out and "Bottleneck: Desk, at load 0.904." in out and "valid" in out
 
 
+def test_check_does_not_add_up_sources_that_take_turns(attempt):
+    sources = "X: {rate: 0.8, until: 100, to: Desk}, Y: {rate: 0.8, first: 100, until: 200, to: Desk}"
+    assert "at load 0.8." in attempt(f"sources: {{{sources}}}\nstations: {{Desk: {{service: 1}}}}", "check").out
+
+
 def test_check_covers_scenarios(attempt):
     assert "more: {Desk.servers: 2}" in attempt(DESK + "scenarios: {more: {Desk.servers: 2}}", "check").out
     assert "scenario 'more'" in attempt(DESK + "scenarios: {more: {Desk.severs: 2}}", "check").err

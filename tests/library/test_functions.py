@@ -2,8 +2,11 @@
 
 import itertools
 import math
+import random
 import traceback
+from functools import partial
 
+import numpy as np
 import pytest
 from scipy import stats
 
@@ -120,3 +123,14 @@ def test_the_view_of_the_network_is_read_only():
 
     with pytest.raises(AttributeError):
         sojourn.run(desk(service=meddle))
+
+
+@pytest.mark.parametrize(
+    "draw", [np.random.default_rng(0).exponential, stats.expon().rvs, partial(random.Random(0).expovariate, 1)]
+)
+def test_a_functions_own_generator_differs_between_replications_and_follows_the_seed(draw):
+    network = desk(range(10), servers="inf", service=lambda rng: draw())
+    result = sojourn.run(network, seed=1, replications=150, jobs=1)
+    assert result.replication_frame()["Desk.response"].is_unique
+    assert_agrees(result["Desk.response"], 1, widest=0.07)
+    assert dict(sojourn.run(network, seed=1, replications=3)) == dict(sojourn.run(network, seed=1, replications=3))

@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 
 import sojourn
-from sojourn import Estimate, Network, Station
+from sojourn import Estimate, Network, Source, Station
 from sojourn.results.moments import Moments
 from sojourn.results.student import t_factor
 from sojourn.views.numbers import with_interval
@@ -111,3 +111,25 @@ def test_a_thin_tail_is_pointed_out():
 )
 def test_only_the_supported_digits_are_shown(estimate, unit, shown):
     assert with_interval(estimate, unit) == shown
+
+
+@pytest.mark.parametrize(
+    ("service", "truth"), [("sometimes(1e-4, 100)", 0.01), ("discrete([1, 1001], [0.9999, 1e-4])", 1.1)]
+)
+def test_a_rare_value_that_was_never_drawn_leaves_room_for_itself(service, truth):
+    network = Network(Source("In", interarrival=10, limit=5, to="Desk"), Station("Desk", service=service))
+    estimate = sojourn.run(network, seed=2)["Desk.response"]
+    assert estimate.low == estimate.value < truth < estimate.high
+
+
+def test_a_percentile_is_not_surely_0_while_the_share_who_wait_could_reach_it():
+    network = Network(Source("In", rate=0.5, until=100, to="Desk"), Station("Desk", servers=8, service=1))
+    result = sojourn.run(network, seed=1)
+    assert result["Desk.waited_fraction"].high > 0.01
+    assert result["Desk.wait_p50"].high == result["Desk.wait_p99"].value == 0 < result["Desk.wait_p99"].high
+
+
+def test_times_too_short_for_the_clock_are_refused():
+    network = Network(Source("In", rate=100, first=1.7e12, limit=99, to="Desk"), Station("Desk", service=1e-4))
+    with pytest.raises(sojourn.NoAnswerError, match="too short to measure"):
+        sojourn.run(network, seed=1)

@@ -95,13 +95,33 @@ def test_overload_is_refused_from_the_traffic_equations(network, load):
     ],
 )
 def test_growth_that_the_equations_cannot_see_is_found_by_the_pilot(keys, others):
-    with pytest.raises(NoAnswerError, match="Desk"):
+    with pytest.raises(NoAnswerError, match=r"Desk.* (to|at) \d+ jobs"):
         run(desk(0.8, keys, others), budget=3e7)
 
 
-def test_an_infinite_mean_wait_is_not_estimated():
-    with pytest.raises(NoAnswerError, match="infinite"):
-        run(desk(0.1), set={"Desk.service": "pareto(1.5, 1)"})
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"Desk.service": "pareto(1.5, 1)"},
+        {"Desk.unavailable": "1 + pareto(1.9, 0.3)"},
+        {"Desk.breakdown": {"uptime": 100, "repair": "pareto(1.9, 1)"}},
+        {"In.batch": "ceil(pareto(1.5, 1))", "Desk.servers": 3},
+    ],
+)
+def test_an_infinite_mean_wait_is_not_estimated(change):
+    with pytest.raises(NoAnswerError, match="variance is infinite"):
+        run(desk(0.1), set=change)
+
+
+@pytest.mark.parametrize(("service", "warns"), [("pareto(2.2, 1)", True), ("clamp(pareto(2.2, 1), high=9)", False)])
+def test_a_tail_too_heavy_for_intervals_is_pointed_out(service, warns):
+    notes = run(desk(0.1), set={"Desk.service": service}, until=100).notes
+    assert any("tail of Desk.service" in note for note in notes) == warns
+
+
+def test_a_percentile_can_set_the_precision_of_a_steady_state():
+    estimate = run(desk(0.5), precision={"Desk.response_p95": "3%"})["Desk.response_p95"]
+    assert_agrees(estimate, 2 * np.log(20), widest=0.031)
 
 
 def test_a_run_that_ends_is_told_that_its_queue_grows():

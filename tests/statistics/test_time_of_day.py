@@ -75,3 +75,11 @@ def test_replayed_timestamps_fall_in_the_intervals_of_their_own_clock_times(tmp_
     rows = sojourn.run(sojourn.load(tmp_path / "m.yaml"), replications=1).interval_frame()
     arrivals = rows[rows["address"] == "system.arrivals"]
     assert dict(zip(arrivals["interval"], arrivals["value"], strict=True)) == {"08:00": 1, "09:00": 2}
+
+
+def test_a_day_that_is_over_counts_as_empty_and_idle():
+    text = "sources: {In: {rate: 1.5, until: 40, to: Desk}}\nstations: {Desk: {service: exponential(mean=1)}}"
+    ended, followed = (sojourn.run(model(text), seed=1, replications=200, every=20, until=t) for t in (None, 200))
+    for metric in ("utilization", "jobs", "queue", "throughput"):
+        early, late = ([e.value for e in result.series[f"Desk.{metric}"]] for result in (ended, followed))
+        assert len(early) > 4 and early == pytest.approx(late[: len(early)])

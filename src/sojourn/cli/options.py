@@ -35,7 +35,10 @@ def option_value(text: str) -> Any:
     """A value is written as it would be in the file."""
     from sojourn.formats.yaml_text import parse_yaml
 
-    return parse_yaml(text)[0] if text.strip()[:1] in ("{", "[") or text.strip() == "null" else text.strip()
+    try:
+        return parse_yaml(text)[0] if text.strip()[:1] in ("{", "[") or text.strip() == "null" else text.strip()
+    except InputError as error:
+        raise InputError(f"the value '{shorten(text)}': {error.cause}") from None  # an option has no line
 
 
 def assignments(

@@ -84,5 +84,7 @@ class Replication:
 
     def tallies(self, paused_at: float = 0.0) -> Tallies:
         driver, now = self.driver, max(self.world.now, paused_at)
-        reaches_end = driver.end < math.inf and not driver.is_cut and driver.is_over()
-        return self.window.tallies(driver.end if reaches_end else min(now, driver.end), self.world.events, now)
+        self.watchdog.check_resolution(self.supplies.streams.values())
+        is_complete = not driver.is_cut and driver.is_over()
+        end = driver.end if is_complete and driver.end < math.inf else min(now, driver.end)
+        return self.window.tallies(end, self.world.events, now, is_complete)

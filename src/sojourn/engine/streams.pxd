@@ -9,6 +9,7 @@ cdef class Stream:
     cdef double[::1] block
     cdef Py_ssize_t position, usable, length, growth
     cdef double scale
+    cdef readonly double longest
 
     cdef inline double next(self) except? -2
     cdef inline Py_ssize_t below(self, Py_ssize_t count) except -1

@@ -44,6 +44,7 @@ class Stream:
         self.usable = 0
         self.length = 0
         self.growth = 2
+        self.longest = 0.0  # of the times drawn so far, in ticks
 
     def next(self) -> float:
         if self.position == self.usable and not self.refill():
@@ -90,6 +91,7 @@ class Stream:
             usable += 1
         self.position = 0
         self.usable = usable
+        self.longest = max(self.longest, largest * self.scale)
         if self.scale > 0:
             self.to_grid(self.block, usable, self.scale, rounder(largest * self.scale))
 

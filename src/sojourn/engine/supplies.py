@@ -45,16 +45,16 @@ class Supplies:
         self.view = NetworkView(world, scale, self.places, self.pools, self.meters)
         self.class_indices: dict[str, int] = {}
         self.timetables = 0
-        self._streams: dict[KeyPath, Stream] = {}
+        self.streams: dict[KeyPath, Stream] = {}
         self._generators: dict[KeyPath, Any] = {}
 
     def ticks(self, time: float | None) -> float:
         return -1.0 if time is None else to_ticks(time, self.scale)
 
     def stream(self, given: Input, is_time: bool = True, ends: bool = False) -> Stream:
-        if given.path not in self._streams:
-            self._streams[given.path] = Stream(given, self.scale * is_time, self.randomness, self.index, ends)
-        return self._streams[given.path]
+        if given.path not in self.streams:
+            self.streams[given.path] = Stream(given, self.scale * is_time, self.randomness, self.index, ends)
+        return self.streams[given.path]
 
     def uniforms(self, *path: str | int) -> Stream:
         return self.stream(Input(path, Uniform(0.0, 1.0)), is_time=False)

@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
+import math
+from collections.abc import Iterable
+
 from sojourn.errors import NoAnswerError, listing, plain
 
 from .outlook import check_for_deadlock, may_resume
 from .places import Place
 from .pools import Pool
+from .streams import Stream
 from .world import World, zero_time_loop
 
 MOST_EVENTS_AT_ONE_TIME = 5_000_000  # besides 20 for each job alive
 MOST_EVENTS_WITHOUT_PROGRESS = 100_000_000
 MOST_EVENTS_WITHOUT_JOBS = 200_000
+FEWEST_CLOCK_STEPS = 1000
 
 
 class Watchdog:
@@ -48,6 +53,16 @@ class Watchdog:
             raise NoAnswerError(
                 f"the run is getting no nearer its end: by time {plain(now / self.scale)}, jobs at {crowded} have "
                 "long been unable to start, finish or leave. Give them a way to, or give the run an until."
+            )
+
+    def check_resolution(self, streams: Iterable[Stream]) -> None:
+        """A time that is tiny beside the clock is lost in rounding when it is added to it."""
+        step = math.ulp(self.world.now)
+        for stream in (stream for stream in streams if 0 < stream.longest < FEWEST_CLOCK_STEPS * step):
+            raise NoAnswerError(
+                f"its times, of up to {plain(stream.longest / self.scale, 2)}, are too short to measure on a clock "
+                f"that has reached {plain(self.world.now / self.scale, 3)}. Make them 0, or let the run end sooner.",
+                stream.given.path,
             )
 
     def overflow(self) -> NoAnswerError:

@@ -23,6 +23,7 @@ COOL_DOWN_WINDOWS = 10
 
 _job_row = attrgetter(*JOB_FIELDS)
 _IN_TICKS = np.array([field in IN_TICKS for field in FIELDS])
+_IS_SUM = np.array([field not in MAXIMA for field in FIELDS])
 _IS_TOTAL = np.array([field not in MAXIMA for field in Reading._fields])
 
 
@@ -33,6 +34,10 @@ class Tallies:
     simulated_time: float
     # The time at the latest number of jobs, which a node's histogram gets only at its next change.
     open_stretches: list[tuple[Bins, int, float]]
+    # Where replications end at different times: meter x field for one more period in the state that this one ended in,
+    # and the share of its last period that it didn't reach.
+    aftermath: Floats | None
+    unreached: float
 
 
 class Window:
@@ -72,7 +77,7 @@ class Window:
             following = min(self._boundary(len(self.marks)), math.nextafter(self.end, math.inf))
             self.barrier = math.inf if self.is_closed else following
 
-    def tallies(self, end: float, events: int, clock: float) -> Tallies:
+    def tallies(self, end: float, events: int, clock: float, has_emptied: bool) -> Tallies:
         """The measurements up to `end`, which may lie ahead if nothing will happen before it."""
         end = max(end, self.warmup)
         marks = list(self.marks)
@@ -85,16 +90,24 @@ class Window:
             marks.append(self._read(end, len(marks) > passed))
             censuses = (meter for meter in self.meters if isinstance(meter, Census))
             stretches = [(c.occupancy, c.count, end - max(c.since, self.warmup)) for c in censuses if c.occupancy]
+        values = self._between(marks)
+        for index, meter in enumerate(self.meters):
+            if isinstance(meter, Account) and self.marks:
+                rows = [_job_row(tally) for tally in meter.tallies if tally.measured]
+                values[: len(rows), index, : len(JOB_FIELDS)] = rows
+        units = np.where(_IN_TICKS, self.scale, 1.0)
+        aftermath, unreached = None, 0.0
+        if self.end == math.inf and self.every < math.inf:
+            later = self._read(end + self.every * has_emptied, True)
+            aftermath = self._between([marks[-1], later])[0] * _IS_SUM / units
+            unreached = (self._boundary(len(marks) - 1) - end) / self.every
+        time = max(clock, end if self.marks or end == self.end else 0.0) / self.scale
+        return Tallies(values / units, events, time, stretches, aftermath, unreached)
+
+    def _between(self, marks: list[list[Reading]]) -> Floats:
         flat = chain.from_iterable(chain.from_iterable(marks))
         readings = np.fromiter(flat, np.float64).reshape(len(marks), len(self.meters), -1)
         values = np.zeros((len(marks) - 1, len(self.meters), len(FIELDS)))
         # Totals are kept as differences from the clock, so a true 0 can come out a hair below it.
         values[:, :, len(JOB_FIELDS) :] = np.maximum(readings[1:] - readings[:-1] * _IS_TOTAL, 0.0)
-        for index, meter in enumerate(self.meters):
-            if isinstance(meter, Account) and self.marks:
-                rows = [_job_row(tally) for tally in meter.tallies if tally.measured]
-                values[: len(rows), index, : len(JOB_FIELDS)] = rows
-        values /= np.where(_IN_TICKS, self.scale, 1.0)
-        return Tallies(
-            values, events, max(clock, end if self.marks or end == self.end else 0.0) / self.scale, stretches
-        )
+        return values

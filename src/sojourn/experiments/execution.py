@@ -61,6 +61,8 @@ class Executor:
     ) -> None:
         if jobs is not None and (isinstance(jobs, bool) or not isinstance(jobs, int) or not (jobs >= 1 or jobs == -1)):
             raise InputError(f"it is {jobs!r}, but it must be a whole number from 1, or -1 for all cores.", ("jobs",))
+        if progress is not None and not callable(progress):
+            raise InputError("it must be a function f(stage, done, total).", ("progress",))
         self.jobs = jobs
         self.progress: Progress = progress or (lambda stage, done, total: None)
         self.folder: Folder | None = None

@@ -43,7 +43,9 @@ class Experiment:
         return Randomness(self.seed)
 
     def _replication(self, index: int, histograms: Histograms) -> Replication:
-        blueprint = fresh_copy(self.blueprint) if self.plan.calls_python else self.blueprint
+        blueprint = self.blueprint
+        if self.plan.calls_python:
+            blueprint = fresh_copy(blueprint, self._randomness.dice("own generators", index).rng)
         return Replication(blueprint, self._randomness, index, histograms)
 
     @cached_property

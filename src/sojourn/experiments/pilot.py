@@ -12,7 +12,7 @@ from sojourn import limits
 from sojourn.errors import NoAnswerError, plain
 from sojourn.experiments.execution import Executor
 from sojourn.experiments.experiment import Experiment
-from sojourn.experiments.precision import budget_of, is_watched, tightest_share
+from sojourn.experiments.precision import budget_of, check_names, is_watched, tightest_share
 from sojourn.experiments.settling import Settling, relative_variance, settling
 from sojourn.experiments.stability import require_stable, require_stable_draws
 from sojourn.experiments.timescales import common_period, intervals_per_period, most_jobs_without_growth, shortest_pilot
@@ -104,6 +104,7 @@ class Pilot:
             interval = self.period * math.ceil(self.length / MOST_INTERVALS / self.period)
             count = min(max(4 * math.ceil(self.length / interval / 4), FEWEST_INTERVALS), MOST_INTERVALS)
         experiment = Experiment.of(self.plan.over(Horizon(stop_time=count * interval, every=interval)), self.seed)
+        check_names(self.plan, experiment.layout.all_columns(self.plan))
         tasks = [(experiment, range(index, index + 1)) for index in range(REPLICATIONS)]
         batches = list(self.executor.run(tasks, f"Pilot to time {plain(count * interval)}"))
         series = [batch.by_interval for batch in batches if batch.by_interval is not None]
@@ -122,6 +123,8 @@ class Pilot:
             load = max(self.loads.values(), key=lambda each: each.load or 0.0, default=None)
         about = "" if load is None or load.is_exact else "about "
         known = f" The load at {load.name} is {about}{plain(load.load, 3)}." if load and load.load else ""
+        if known and load is not None and load.name in self.plan.flow.blockable:
+            known += " That leaves out the time for which it is blocked, which more room downstream would cut."
         seen = f"{plain(verdict.level[worst], 2)} jobs by time {plain(trial.length)}"
         if verdict.all_rise[worst] and verdict.growth[worst] > STRAIGHT_GROWTH and not self._is_stable():
             raise NoAnswerError(
@@ -143,6 +146,7 @@ class Pilot:
                 means = amounts[:, :, index].mean(1) / trial.interval
                 self.crowds[column.address] = float(means.mean()), float(means.std(ddof=1) / math.sqrt(len(means)))
         watched = [index for index, column in enumerate(trial.columns) if is_watched(plan, column)]
+        watched = watched or trial.crowds  # the pilot records no percentiles or maxima, so these stand in
         variance = relative_variance(amounts[..., watched], pers[..., watched], intervals // 20).max(initial=0.0)
         factor = t_factor(plan.network.run.confidence, PLANNED_REPLICATIONS - 1)
         planned = max(PLANNED_REPLICATIONS, plan.network.run.replications or 0)

@@ -8,6 +8,7 @@ from functools import partial
 
 from sojourn.engine.randomness import Randomness
 from sojourn.errors import NoAnswerError, listing, plain
+from sojourn.model.flow import State
 from sojourn.model.plan import Parts, StationPlan
 from sojourn.model.reader import Input
 from sojourn.model.validated import Plan
@@ -19,12 +20,12 @@ def require_stable(plan: Plan, parts: Parts | None = None, context: str = "") ->
     found = loads(plan, parts)
     for load in (load for load in found if load.verdict == "overloaded"):
         raise NoAnswerError(context + overloaded(load.load), load.path)
-    for station, service in _endless_waits(plan, parts or plan.parts):
-        if station.most_servers == 1:
+    for given in (given for given, is_decisive in _behind_queues(plan, parts or plan.parts) if is_decisive):
+        if given.distribution.tail_index <= 2:
             raise NoAnswerError(
                 f"{context}its variance is infinite, and so is the mean wait behind it. Bound it with truncate, or "
                 "give the run an until.",
-                service.path,
+                given.path,
             )
     return found
 
@@ -38,18 +39,27 @@ def require_stable_draws(plan: Plan, seed: int | str, indices: range) -> None:
         require_stable(plan, parts, f"when {values}, ")
 
 
-def _endless_waits(plan: Plan, parts: Parts) -> Iterator[tuple[StationPlan, Input]]:
-    """Where an open queue builds up behind service times of infinite variance."""
-    has_arrivals = any(source.is_endless for source in parts.sources)
-    for state in plan.flow.reachable if has_arrivals else ():
+def _behind_queues(plan: Plan, parts: Parts) -> Iterator[tuple[Input, bool]]:
+    """The inputs whose long values an open queue builds up behind, and whether one such value alone stops the queue."""
+    batches = {source.name: source.batch for source in parts.sources if source.is_endless}
+    for state in plan.flow.reachable if batches else ():
+        for target in (move.target for move in plan.flow.moves[state] if move.target and batches.get(state.node)):
+            if _has_open_queue(parts, target) and (batch := batches[state.node]):
+                yield batch, True
         station = parts.nodes[state.node]
-        if isinstance(station, StationPlan) and state in plan.flow.leaving and station.most_servers < math.inf:
-            visit = station.visit(state.role)
+        if isinstance(station, StationPlan) and state in plan.flow.leaving and _has_open_queue(parts, state):
+            stops = [station.unavailable, station.breakdown.repair if station.breakdown else None]
             interrupts = station.discipline.rule in ("ps", "srpt", "round_robin")
-            if not (interrupts or visit.patience or visit.balk or visit.capacity < math.inf):
-                for service in (team.service or visit.service for team in station.teams):
-                    if isinstance(service, Input) and service.distribution.moment(2) == math.inf:
-                        yield station, service
+            services = (
+                [] if interrupts else [team.service or station.visit(state.role).service for team in station.teams]
+            )
+            yield from ((given, station.most_servers == 1) for given in (*stops, *services) if isinstance(given, Input))
+
+
+def _has_open_queue(parts: Parts, state: State) -> bool:
+    station, visit = parts.nodes[state.node], parts.nodes[state.node].visit(state.role)
+    is_limited = visit.patience or visit.balk or visit.capacity < math.inf
+    return isinstance(station, StationPlan) and station.most_servers < math.inf and not is_limited
 
 
 def long_run_remarks(plan: Plan) -> Iterator[str]:
@@ -58,5 +68,10 @@ def long_run_remarks(plan: Plan) -> Iterator[str]:
         if load.verdict == "overloaded":
             how_much = f" (load {plain(load.load, 3)})" if load.load and load.load < math.inf else ""
             yield f"{load.name} is overloaded{how_much}: the longer the run, the longer its queue and waits."
-    if heavy := dict.fromkeys(station.name for station, _ in _endless_waits(plan, plan.parts)):
-        yield f"Service at {listing(heavy)} has infinite variance, so mean waits there may not settle. Use percentiles."
+    # The variance of a mean wait depends on the fourth moment of what holds the queue up.
+    heavy = (given.path for given, _ in _behind_queues(plan, plan.parts) if given.distribution.tail_index <= 4)
+    if names := dict.fromkeys(".".join(map(str, path[1:])) for path in heavy):
+        yield (
+            f"The tail of {listing(names)} is so heavy that mean waits are set by values too rare for a run to see. "
+            "Their estimates and intervals are probably too low. Use percentiles, or bound the tail with truncate."
+        )

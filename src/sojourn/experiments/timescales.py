@@ -5,10 +5,10 @@ from __future__ import annotations
 import math
 from fractions import Fraction
 
-from sojourn.errors import InputError, plain
-from sojourn.model.distributions import Distribution
+from sojourn.errors import InputError, plain, under
 from sojourn.model.foreign import mean_of
 from sojourn.model.plan import SourcePlan
+from sojourn.model.reader import Input
 from sojourn.model.timetable import most
 from sojourn.model.validated import Plan
 
@@ -52,9 +52,10 @@ def intervals_per_period(plan: Plan, period: float | None) -> int:
     return round(period / every)
 
 
-def _long_time(distribution: Distribution) -> float:
+def _long_time(given: Input) -> float:
     """The mean length of the spell that covers a random moment, which rare long values dominate."""
-    mean, square = mean_of(distribution), distribution.moment(2)
+    with under(*given.path):
+        mean, square = mean_of(given.distribution), given.distribution.moment(2)
     return mean if not mean or square is None else min(square / mean, 1000 * mean)
 
 
@@ -86,7 +87,7 @@ def shortest_pilot(plan: Plan) -> float:
     sizes = {source.batch.path for source in parts.sources if source.batch}
     nodes = (node for name, node in parts.nodes.items() if name not in plan.flow.unreached)
     inputs = {given.path: given for node in nodes for given in node.inputs() if given.path not in sizes}
-    times = [time for given in inputs.values() if 0 < (time := _long_time(given.distribution)) < math.inf]
+    times = [time for given in inputs.values() if 0 < (time := _long_time(given)) < math.inf]
     rate = sum(_rate(source) for source in parts.sources if source.is_endless)
     busy = ARRIVALS / rate if rate else ARRIVALS * min(times, default=1.0)
     return max(busy, SLOWEST_TIMES * max(times, default=0.0), *(8 * _used_up(source) for source in parts.sources))

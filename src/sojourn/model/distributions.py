@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from sojourn import limits
 from sojourn.errors import InputError, plain
 
 Floats = NDArray[np.float64]
@@ -67,6 +68,11 @@ class Distribution:
     @property
     def is_random(self) -> bool:
         return any(part.is_random for part in self.parts)
+
+    @property
+    def tail_index(self) -> float:
+        """The order from which its moments are infinite, as far as is known."""
+        return min((part.tail_index for part in self.parts), default=math.inf) if self.high == math.inf else math.inf
 
     @property
     def is_ordered(self) -> bool:
@@ -209,6 +215,8 @@ def require_positive(**arguments: float) -> None:
     for name, value in arguments.items():
         if not value > 0:
             raise InputError(f"{name} is {plain(value)}, but it must be above 0.")
+        if value < 1 / limits.LARGEST_NUMBER:
+            raise InputError(f"{name} is {value:g}, but it must be at least {1 / limits.LARGEST_NUMBER:g}.")
 
 
 @dataclass(frozen=True)
@@ -383,6 +391,10 @@ class Pareto(Continuous):
     @property
     def low(self) -> float:
         return self.minimum
+
+    @property
+    def tail_index(self) -> float:
+        return self.shape
 
     def draw(self, dice: Dice, count: int) -> Floats:
         return self.beyond(1 - dice.rng.random(count))

@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import inspect
+import io
 import math
+import pickle
+import random
 from collections.abc import Callable
 from dataclasses import dataclass
 from numbers import Real
@@ -63,6 +66,11 @@ class Frozen(Foreign):
             return np.asarray(self.frozen.rvs(size=count, random_state=dice.rng), dtype=np.float64)
         return np.asarray(self.frozen.ppf(dice.rng.random(count)), dtype=np.float64)
 
+    @property
+    def tail_index(self) -> float:
+        _, variance, _, kurtosis = self.frozen.stats("mvsk")
+        return 2.0 if not math.isfinite(variance) else 4.0 if not math.isfinite(kurtosis) else math.inf
+
     def moment(self, order: int) -> float | None:
         moment = float(self.frozen.moment(order))
         return math.inf if math.isnan(moment) else moment
@@ -109,20 +117,46 @@ def calls_python(distribution: Distribution) -> bool:
     return any(isinstance(part, Called) for part in distribution.walk())
 
 
-def fresh_copy(holder: T) -> T:
-    """A copy whose functions have their own state, closures included."""
+_GENERATORS: dict[type, Callable[[int], object]] = {
+    np.random.Generator: np.random.default_rng,
+    np.random.RandomState: lambda seed: np.random.RandomState(np.random.PCG64(seed)),
+    random.Random: random.Random,
+}
+
+
+def fresh_copy(holder: T, rng: np.random.Generator) -> T:
+    """A copy whose functions have their own state, closures included.
+
+    Any generator that they hold is seeded afresh from `rng`. A true copy would give every replication the same draws.
+    """
     import cloudpickle
 
+    generators: dict[int, object] = {}
+
+    class Packer(cloudpickle.Pickler):  # type: ignore[misc]
+        def persistent_id(self, value: object) -> int | None:
+            if type(value) in _GENERATORS and id(value) not in generators:
+                generators[id(value)] = _GENERATORS[type(value)](int(rng.integers(2**63)))
+                originals.append(value)
+            return id(value) if type(value) in _GENERATORS else None
+
+    class Unpacker(pickle.Unpickler):
+        def persistent_load(self, key: int) -> object:
+            return generators[key]
+
+    originals: list[object] = []  # kept alive, so that their ids stay theirs
+    packed = io.BytesIO()
     try:
-        twin: T = cloudpickle.loads(cloudpickle.dumps(holder))
-    except (TypeError, cloudpickle.pickle.PicklingError) as error:
+        Packer(packed).dump(holder)
+    except (TypeError, NotImplementedError, pickle.PicklingError) as error:
         raise InputError(
             f"each replication needs its own copy of the model's functions, but one can't be copied ({error}). "
             "Let it hold plain data, such as a list and an index, in place of generators, files or locks."
         ) from None
+    twin: T = Unpacker(io.BytesIO(packed.getvalue())).load()
     return twin
 
 
 def mean_of(distribution: Distribution) -> float:
     """The mean, found without using up the state of any function inside."""
-    return (fresh_copy(distribution) if calls_python(distribution) else distribution).mean()
+    return (fresh_copy(distribution, np.random.default_rng(0)) if calls_python(distribution) else distribution).mean()

@@ -110,7 +110,7 @@ def _share(value: object) -> Any:
     if isinstance(value, str) and _NUMBER.fullmatch(text := value.strip().removesuffix("%").strip()):
         value = float(text) / 100 if "%" in value else float(text)
     if isinstance(value, bool) or not isinstance(value, Real) or not 0 < float(value) < 1:
-        raise InputError(f"it is {described(value)}, but it must be a share between 0 and 1, such as 0.05 or 5%.")
+        raise InputError(f"it is {described(value)}, but it must lie between 0 and 1, or end in %, as 95% or 2% do.")
     return float(value)
 
 

@@ -11,9 +11,10 @@ import numpy as np
 from sojourn import limits
 from sojourn.errors import plain, under
 from sojourn.model.combined import Affine
-from sojourn.model.distributions import Dice, Distribution, Exponential, Floats, Sequence
+from sojourn.model.distributions import Dice, Distribution, Floats, Sequence
 from sojourn.model.expression import Expression
 from sojourn.model.foreign import name_of, required_arguments
+from sojourn.model.functions import exponential
 from sojourn.model.keys import EXIT
 from sojourn.model.network import Network
 from sojourn.model.nodes import Join, Node, Onward, Source, Station, Step, Visit
@@ -111,7 +112,8 @@ class Resolver:
             if isinstance(level, Timetable) or level == 0:
                 rate = level if isinstance(level, Timetable) else Timetable((0.0,), (0.0,), None)
             else:
-                gaps = Input((*source.path, "rate"), Exponential(1 / level))
+                with under(*source.path, "rate"):
+                    gaps = Input((*source.path, "rate"), exponential(rate=level))
         elif source.first is not None:
             raise read.refusal("times already says when the first job comes. Remove first.", "first")
         else:

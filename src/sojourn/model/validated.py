@@ -177,6 +177,8 @@ def _horizon(network: Network, read: Reader) -> Horizon:
             for name, n in given.items()
         }
 
+    if run.budget is not None:
+        read.fixed(run.budget, "budget", least=1)
     horizon = Horizon(
         warmup=0.0 if run.warmup is None else read.fixed(run.warmup, "warmup"),
         until=math.inf if run.until is None else read.fixed(run.until, "until"),

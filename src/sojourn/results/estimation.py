@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
-from sojourn.model.distributions import Floats
+from sojourn.model.combined import Mixture
+from sojourn.model.distributions import Continuous, Distribution, Floats, Listed
+from sojourn.model.keys import SYSTEM
+from sojourn.model.reader import Input
 from sojourn.model.validated import Plan
 from sojourn.results.histograms import Durations, chance_of_more, merged
 from sojourn.results.intervals import Estimate, allowing_for_stopping, as_estimates, bounds
@@ -19,6 +24,14 @@ from sojourn.results.subjects import Subject
 
 # What would keep a share from being exactly 1, where that is luck and not certainty.
 FALLS_SHORT_BY = {"service_level": {"wait", "drop"}, "on_time_fraction": {"jobs"}, "waited_fraction": {"wait"}}
+
+
+def _sometimes(distribution: Distribution) -> Iterator[float]:
+    """The size of the values that a run could miss altogether. A density always shows some spread."""
+    if distribution.is_random and any(isinstance(part, Listed | Mixture) for part in distribution.walk()):
+        bounded = distribution.high < math.inf
+        means = (part.moment(1) or 0.0 for part in distribution.walk() if isinstance(part, Continuous))
+        yield distribution.high if bounded else max((mean for mean in means if mean < math.inf), default=0.0)
 
 
 class Estimator:
@@ -47,6 +60,17 @@ class Estimator:
         stays = np.where(totals.served > 0, totals.response / np.maximum(totals.served, 1.0), usual)
         return jobs * self.plan.is_random, stays
 
+    @cached_property
+    def _surprises(self) -> Floats:
+        """For each subject whose service times can vary: how long a value that the run never drew might be."""
+        sizes = {}
+        for station in self.plan.parts.stations:
+            services = [*(visit.service for visit in station.visits.values()), *(t.service for t in station.teams)]
+            parts = [part for given in services if isinstance(given, Input) for part in _sometimes(given.distribution)]
+            sizes[station.name] = max(parts, default=0.0) if self.plan.flow.visitors[station.name] else 0.0
+        sizes[SYSTEM] = max(sizes.values(), default=0.0)
+        return np.array([sizes.get(subject.node, 0.0) for subject in self.layout.subjects])
+
     def _ratios(self, table: Table, moments: Moments, periods: int = 1) -> tuple[Floats, Floats, Floats]:
         jobs, stays = (sizes[table.subject_indices] for sizes in self._burst_sizes(periods))
         metrics = [(METRICS[column.metric], column.subject.features) for column in table.columns]
@@ -59,7 +83,9 @@ class Estimator:
             not features.isdisjoint(FALLS_SHORT_BY.get(metric.name, ())) for metric, features in metrics
         ]
         is_share = np.array([metric.unit == "share" for metric, _ in metrics])
-        return bounds(moments, self.confidence, is_share, burst, shortfall)
+        timed = [m.name.startswith("response") or (m.is_duration and m.arises_from in has) for m, has in metrics]
+        surprise = self._surprises[table.subject_indices] * timed
+        return bounds(moments, self.confidence, is_share, burst, shortfall, surprise)
 
     def means(self) -> dict[Column, Estimate]:
         table = self.layout.whole
@@ -97,12 +123,17 @@ class Estimator:
 
     def estimates(self) -> dict[Column, Estimate]:
         """Every metric, with each quantity's percentiles straight after its mean."""
-        found = {}
-        for column, estimate in self.means().items():
+        found, means = {}, self.means()
+        for column, estimate in means.items():
             found[column] = estimate
             for percent in self.percents if column in self.durations else ():
                 name = percentile_name(column.metric, percent)
-                found[Column(column.subject, name)] = self.durations[column].percentile(percent)
+                own = self.durations[column].percentile(percent)
+                waited = means.get(Column(column.subject, "waited_fraction"))
+                if own.high == 0 and waited and (waited.high or 0.0) > 1 - percent / 100 and column.metric == "wait":
+                    # Hardly anyone was seen to wait, but too few jobs were seen to rule it out at this percentile.
+                    own = replace(own, high=means[Column(column.subject, "response")].high or 0.0)
+                found[Column(column.subject, name)] = own
         return found
 
     def occupancy(self) -> dict[Subject, dict[int, Estimate]]:

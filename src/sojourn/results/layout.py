@@ -56,7 +56,6 @@ class Table:
                     places.setdefault(metric.name, []).append(len(self.columns))
                     self.columns.append(Column(subject, metric.name))
                     self.subject_indices.append(index)
-        self.is_plain_count = np.array([METRICS[column.metric].per is None for column in self.columns], np.float64)
         indices = np.array(self.subject_indices, dtype=np.intp)
         self._places = {name: (np.array(columns), indices[columns]) for name, columns in places.items()}
 

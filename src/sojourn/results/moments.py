@@ -25,17 +25,17 @@ class Moments:
     with_some: Floats  # how many replications had x above 0
     with_less: Floats  # how many had x below y
     observed: Floats  # how many had y above 0
-    y_after_the_end: Floats | float = 0.0  # 1 for a plain count, which is 0 there and not unobserved
+    after: Moments | None = None  # by interval: for any interval after these replications had all ended
 
     @classmethod
-    def of(cls, x: Floats, y: Floats, y_after_the_end: Floats | float = 0.0) -> Moments:
+    def of(cls, x: Floats, y: Floats, after: Moments | None = None) -> Moments:
         """From one row per replication."""
         # Measuring from the first row keeps the mean of identical rows exact, and their spread exactly 0.
         mean_x, mean_y = x[0] + (x - x[0]).mean(0), y[0] + (y - y[0]).mean(0)
         dx, dy = x - mean_x, y - mean_y
         some, less, seen = (np.count_nonzero(test, axis=0) * 1.0 for test in (x > 0, x < y * (1 - ROUNDING), y > 0))
         xx, xy, yy = (dx * dx).sum(0), (dx * dy).sum(0), (dy * dy).sum(0)
-        return cls(len(x), mean_x, mean_y, xx, xy, yy, some, less, seen, y_after_the_end)
+        return cls(len(x), mean_x, mean_y, xx, xy, yy, some, less, seen, after)
 
     def __add__(self, other: Moments) -> Moments:
         length = max(len(self.x), len(other.x))
@@ -53,19 +53,17 @@ class Moments:
             a.with_some + b.with_some,
             a.with_less + b.with_less,
             a.observed + b.observed,
-            a.y_after_the_end,
+            a.after + b.after if a.after and b.after else None,
         )
 
     def _lengthened(self, length: int) -> Moments:
-        """A replication that ended early had nothing in the later intervals."""
         if len(self.x) == length:
             return self
-        nothing = np.zeros((length - len(self.x), self.x.shape[1]))
-        y, counted = nothing + self.y_after_the_end, (nothing + self.y_after_the_end) * self.count
-        later = Moments(self.count, nothing, y, nothing, nothing, nothing, nothing, counted, counted)
-        names = [field.name for field in fields(self)[1:-1]]
-        joined: dict[str, Any] = {name: np.concatenate([getattr(self, name), getattr(later, name)]) for name in names}
-        return replace(self, **joined)
+        longer: dict[str, Any] = {
+            name: np.concatenate([getattr(self, name), np.tile(getattr(self.after, name), (length - len(self.x), 1))])
+            for name in (field.name for field in fields(self)[1:-1])
+        }
+        return replace(self, **longer)
 
     def ratio(self) -> Floats:
         """NaN where nothing was observed."""

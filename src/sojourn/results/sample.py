@@ -44,7 +44,7 @@ class BatchMaker:
         self.layout = layout
         self.with_intervals = with_intervals
         self.cycle = cycle
-        self._pending: list[Floats] = []
+        self._pending: list[Tallies] = []
         self._totals: list[Floats] = []
         self._by_interval: Moments | None = None
         self._stretches: dict[int, dict[int, float]] = {}
@@ -52,7 +52,7 @@ class BatchMaker:
         self._time = 0.0
 
     def add(self, tallies: Tallies) -> None:
-        self._pending.append(tallies.values)
+        self._pending.append(tallies)
         self._events += tallies.events
         self._time += tallies.simulated_time
         for bins, jobs, length in tallies.open_stretches:
@@ -62,20 +62,27 @@ class BatchMaker:
             self._reduce()
 
     def _reduce(self) -> None:
-        if not self._pending:
+        pending, self._pending = self._pending, []
+        if not pending:
             return
-        values = np.zeros((len(self._pending), max(map(len, self._pending)), *self._pending[0].shape[1:]))
-        for row, own in enumerate(self._pending):
-            values[row, : len(own)] = own
-        self._pending = []
+        values = np.zeros((len(pending), max(len(own.values) for own in pending), *pending[0].values.shape[1:]))
+        for row, own in enumerate(pending):
+            values[row, : len(own.values)] = own.values
         totals = self.layout.totals(values)
         self._totals.append(over_periods(totals, 1))
-        if self.with_intervals:
-            table = self.layout.by_interval
-            cycles = totals.shape[1] // self.cycle if self.cycle else 1
-            folded = over_periods(totals.reshape(len(totals), cycles, -1, *totals.shape[2:]), 1)
-            moments = Moments.of(*table.ratios(folded, cycles), table.is_plain_count)
-            self._by_interval = _sum(self._by_interval, moments)
+        if not self.with_intervals:
+            return
+        table, after = self.layout.by_interval, None
+        if pending[0].aftermath is not None:
+            # A day that is over counts as empty and idle. Otherwise late intervals would show only the worst days.
+            aftermaths = self.layout.totals(np.array([own.aftermath for own in pending]))
+            for row, own in enumerate(pending):
+                totals[row, len(own.values) - 1] += own.unreached * aftermaths[row]
+                totals[row, len(own.values) :] = aftermaths[row]
+            after = Moments.of(*table.ratios(aftermaths))
+        cycles = totals.shape[1] // self.cycle if self.cycle else 1
+        folded = over_periods(totals.reshape(len(totals), cycles, -1, *totals.shape[2:]), 1)
+        self._by_interval = _sum(self._by_interval, Moments.of(*table.ratios(folded, cycles), after))
 
     def finish(self, histograms: Histograms) -> Batch:
         self._reduce()

@@ -16,7 +16,7 @@ from sojourn.model.timetable import Timetable
 from sojourn.model.validated import Plan
 from sojourn.theory.load import Load, loads
 
-ONCE_SAMPLES = 100
+ONCE_SAMPLES = 40
 
 
 def opening_loads(plan: Plan) -> tuple[list[Load], bool]:
@@ -29,30 +29,35 @@ def opening_loads(plan: Plan) -> tuple[list[Load], bool]:
     found = [loads(plan, _endless(parts, plan.horizon.end) if ends else parts) for parts in samples]
     if not ends and not plan.varying:
         return found[0], False
-    return [_averaged(same) for same in zip(*found, strict=True)], ends
+    return [_averaged(same, ends) for same in zip(*found, strict=True)], ends
 
 
-def _averaged(same: tuple[Load, ...]) -> Load:
+def _averaged(same: tuple[Load, ...], ends: bool) -> Load:
     values = [load.load for load in same if load.load is not None]
     mean = fmean(values) if len(values) == len(same) else None
-    return replace(same[0], load=mean, is_exact=same[0].is_exact and len(set(values)) == 1, verdict="unknown")
+    overloaded = not ends and any(load.verdict == "overloaded" for load in same)
+    is_exact = same[0].is_exact and len(set(values)) == 1
+    return replace(same[0], load=mean, is_exact=is_exact, verdict="overloaded" if overloaded else "unknown")
+
+
+def _open_for(source: SourcePlan, end: float) -> tuple[float, float]:
+    """When its arrivals start and stop."""
+    if source.times is not None:
+        return (float(source.times[0]), min(float(source.times[-1]), end)) if source.times.size else (0.0, 0.0)
+    start, stop = source.first or 0.0, min(source.until, end)
+    if source.gaps is not None and source.limit < math.inf:
+        size = mean_of(source.batch.distribution) if source.batch else 1.0
+        stop = min(stop, start + source.limit / size * mean_of(source.gaps.distribution))
+    return start, stop
 
 
 def _endless(parts: Parts, end: float) -> Parts:
-    closing = max(
-        (float(s.times.max(initial=0)) if s.times is not None else s.until for s in parts.sources), default=end
-    )
-    span = min(closing, end)
-
-    def repeating(timetable: Timetable) -> Timetable:
-        """What it holds up to `span`, over and over."""
-        if timetable.period is not None or not 0 < span < math.inf:
-            return timetable
-        count = sum(start < span for start in timetable.starts)
-        return Timetable(timetable.values[:count], timetable.starts[:count], span)
+    hours = {source.name: _open_for(source, end) for source in parts.sources}
+    opening = min((start for start, stop in hours.values() if stop > start), default=0.0)
+    span = max((stop for _, stop in hours.values()), default=end)
 
     def level(amount: float | Timetable) -> float | Timetable:
-        return repeating(amount) if isinstance(amount, Timetable) else amount
+        return _repeating(amount, span) if isinstance(amount, Timetable) else amount
 
     def changed(node: NodePlan) -> NodePlan:
         if isinstance(node, StationPlan):
@@ -64,7 +69,16 @@ def _endless(parts: Parts, end: float) -> Parts:
             if not node.times.size or node.times[-1] == node.times[0]:
                 return node
             gaps = Input(node.path, Constant(float(node.times[-1] - node.times[0]) / (node.times.size - 1)))
-        rate = node.rate and repeating(node.rate)
+        rate = node.rate and _repeating(node.rate, span)
+        # A source that is open for part of the time brings that part of its load.
+        start, stop = hours[node.name]
+        share = max(stop - start, 0.0) / (span - opening) if opening < span < math.inf else float(stop == span)
+        if share == 0:
+            return node
+        if share < 1 and node.rate is not None:
+            rate = _repeating(node.rate, stop).times(share)
+        elif share < 1 and gaps is not None:
+            gaps = Input(gaps.path, Constant(mean_of(gaps.distribution) / share))
         return replace(node, gaps=gaps, batch=batch, rate=rate, times=None, limit=math.inf, until=math.inf)
 
     pools = {name: level(units) for name, units in parts.pools.items()}
@@ -73,3 +87,11 @@ def _endless(parts: Parts, end: float) -> Parts:
 
 def _unordered(given: Input) -> Input:
     return Input(given.path, Constant(mean_of(given.distribution))) if given.distribution.is_ordered else given
+
+
+def _repeating(timetable: Timetable, span: float) -> Timetable:
+    """What it holds up to `span`, over and over."""
+    if timetable.period is not None or not 0 < span < math.inf:
+        return timetable
+    count = sum(start < span for start in timetable.starts)
+    return Timetable(timetable.values[:count], timetable.starts[:count], span)

@@ -80,8 +80,8 @@ class Queue:
 def overloaded(load: float | None) -> str:
     if load is None or load == math.inf:
         return (
-            "it is overloaded: jobs keep coming but never finish or leave, so there is no steady state. "
-            "Check that it has servers, a finite mean service time and a way to exit."
+            "it is overloaded, so there is no steady state: jobs keep coming, but it has no servers in the long run, "
+            "an infinite mean service time, or no way to exit."
         )
     return (
         f"it is overloaded: its load is {plain(load, 4)}, so the queue grows for ever and there is no steady state. "

@@ -13,7 +13,7 @@ from sojourn.model.foreign import mean_of
 from sojourn.model.plan import Parts, SourcePlan
 from sojourn.model.validated import Plan
 
-ONCE_SAMPLES = 2000
+ONCE_SAMPLES = 1200
 TITLES = {"classes": "Class", "sources": "Source", "stations": "Station", "joins": "Join"}
 
 

@@ -7,11 +7,12 @@ from collections.abc import Iterator, Sequence
 from rich.console import RenderableType
 
 from sojourn.errors import plain
+from sojourn.results.intervals import Estimate
 from sojourn.results.metrics import METRICS, percentile_name, unit_of
 from sojourn.results.result import Result
 from sojourn.results.subjects import Subject
 from sojourn.views import terminal
-from sojourn.views.numbers import exact_figure, parts, with_interval
+from sojourn.views.numbers import MISSING, exact_figure, parts, with_interval
 
 MOST_DETAILED = 12  # past this many stations, each gets one row
 MAIN = {
@@ -111,15 +112,18 @@ class _Tables:
         classes = self.of_kind("system", of_class=True)
         yield from self.overview("by class", classes if len(classes) > 1 else [], "system")
 
+    def in_interval(self, estimate: Estimate, metric: str) -> str:
+        """A mean over the one replication that had a job then would look exact, having no interval."""
+        is_alone = estimate.low is None and self.result.replications > 1
+        return MISSING if is_alone else with_interval(estimate, unit_of(metric))
+
     def intervals(self) -> Iterator[RenderableType]:
         series = self.result.series
         for station in self.of_kind("station") if self.result.periods else ():
             shown = [m for m in BY_INTERVAL if f"{station.name}.{m}" in series and self.says_something(station, m)]
             rows = [
-                [period.label, *(with_interval(series[f"{station.name}.{m}"][index], unit_of(m)) for m in shown)]
+                [period.label, *(self.in_interval(series[f"{station.name}.{m}"][index], m) for m in shown)]
                 for index, period in enumerate(self.result.periods)
-                # Figures from the one replication that ran longest would look exact, having no interval.
-                if self.result.replications == 1 or series[f"{station.name}.queue"][index].low is not None
             ]
             yield terminal.table([station.name, *shown], rows)
 
