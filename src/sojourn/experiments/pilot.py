@@ -20,7 +20,7 @@ from sojourn.model.distributions import Floats
 from sojourn.model.plan import Horizon
 from sojourn.model.validated import Plan
 from sojourn.results.layout import Column
-from sojourn.results.result import Result, SteadyState
+from sojourn.results.result import PilotSeries, Result, SteadyState
 from sojourn.results.student import t_factor
 
 REPLICATIONS = 10
@@ -62,6 +62,11 @@ class Trial:
         """The columns that count jobs, which is where a transient or growth shows."""
         return [i for i, c in enumerate(self.columns) if c.metric in ("jobs", "queue") and c.subject.kind != "source"]
 
+    def series(self) -> PilotSeries:
+        means = self.amounts.mean(0) / self.interval
+        kept = ((i, c.subject) for i, c in enumerate(self.columns) if c.metric == "jobs" and not c.subject.job_class)
+        return PilotSeries(self.interval, {s.name: means[:, i] for i, s in kept if s.kind in ("station", "system")})
+
 
 class Pilot:
     def __init__(self, plan: Plan, seed: int, executor: Executor) -> None:
@@ -74,6 +79,7 @@ class Pilot:
         self.length = self.shortest = shortest_pilot(plan)
         self.events = 0
         self.crowds: dict[str, tuple[float, float]] = {}  # each station's mean jobs, and its standard error
+        self.series: PilotSeries | None = None
 
     def choose(self) -> tuple[Plan, SteadyState]:
         """Lengthens the pilot until every series has settled."""
@@ -84,6 +90,7 @@ class Pilot:
             trial = self._try()
             verdict = settling(trial.amounts[..., trial.crowds] / trial.interval)
             if verdict.settled.all():
+                self.series = trial.series()
                 return self._choice(trial, verdict)
             straight = verdict.all_rise & (verdict.growth > STRAIGHT_GROWTH)
             earlier, growing = growing, set(np.flatnonzero(straight).tolist())

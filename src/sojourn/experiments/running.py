@@ -84,6 +84,7 @@ def estimate(plan: Plan, executor: Executor, keep_replications: bool = False) ->
             bounded, steady_state = pilot.choose()
             result = _Rounds(bounded, seed, executor, keep_replications, steady_state).run()
             if not pilot.was_misled(result):
+                result.pilot = pilot.series
                 return result
             pilot.events = result.events
 

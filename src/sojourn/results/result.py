@@ -46,6 +46,20 @@ class SteadyState(NamedTuple):
     pilot_events: int
 
 
+class PilotSeries(NamedTuple):
+    """The number of jobs at each station and in the system, averaged over the pilot's replications."""
+
+    interval: float
+    jobs: dict[str, Floats]
+
+
+class Timeline(NamedTuple):
+    """What the figures by interval rest on."""
+
+    replications: int
+    period: float | None  # where the intervals are those of an average period of the timetables
+
+
 class Precision(NamedTuple):
     """The half-width, as a share of the value, of the watched figure that was furthest from its target."""
 
@@ -80,6 +94,8 @@ class Result(Mapping[str, Estimate]):
     partial: bool = False
     version: str = VERSION
     estimator: Estimator | None = None
+    pilot: PilotSeries | None = None
+    timeline: Timeline | None = None
 
     @classmethod
     def of(cls, estimator: Estimator, seed: int | None, wall_time: float) -> Result:
@@ -100,6 +116,7 @@ class Result(Mapping[str, Estimate]):
             series=series,
             occupancy={subject.name: chances for subject, chances in estimator.occupancy().items()},
             estimator=estimator,
+            timeline=Timeline(sample.count, plan.cycle * (plan.horizon.every or 0) or None) if series else None,
         )
 
     def __getitem__(self, address: str) -> Estimate:
