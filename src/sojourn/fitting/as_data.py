@@ -21,7 +21,7 @@ _FOUND = "sources", "stations", "priorities", "comparison", "by_interval"
 def fit_data(fit: Fit) -> dict[str, Any]:
     run = {name: getattr(fit.result, name, None) for name in ("seed", "replications", "confidence")}
     found = {name: _plain(getattr(fit, name)) for name in (*_ABOUT_THE_LOG, *_FOUND)}
-    return {"format": RESULT_FORMAT, "version": VERSION, **run, **found, "model": to_data(fit.model)}
+    return {"kind": "fit", "format": RESULT_FORMAT, "version": VERSION, **run, **found, "model": to_data(fit.model)}
 
 
 def _plain(value: Any) -> Any:

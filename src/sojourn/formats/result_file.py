@@ -5,6 +5,7 @@ from __future__ import annotations
 import csv
 import math
 from collections.abc import Iterable, Mapping
+from pathlib import PurePath
 from typing import Any, TextIO
 
 from sojourn.errors import InputError, printable
@@ -13,6 +14,7 @@ from sojourn.results.intervals import Estimate
 from sojourn.results.result import Result
 
 RESULT_FORMAT = 1
+MOST_STATES_FOR_LOADS = 2000  # beyond this, working them out would take longer than many a run
 
 
 def estimate_data(estimate: Estimate) -> dict[str, float | None]:
@@ -27,6 +29,7 @@ def result_data(result: Result) -> dict[str, Any]:
         model = None  # it holds Python functions
     data = {
         "format": RESULT_FORMAT,
+        "kind": "run",
         "version": result.version,
         "seed": result.seed,
         "replications": result.replications,
@@ -36,7 +39,11 @@ def result_data(result: Result) -> dict[str, Any]:
         "events": result.events,
         "wall_time": result.wall_time,
         "notes": result.notes,
+        "name": result.model.name or PurePath(result.model.origin.file or "").name or None,
+        "time_unit": result.model.time_unit,
         "model": model,
+        "units": {column.metric: result.unit(address) for address, column in result.columns.items()},
+        "subjects": {c.subject.name: {"kind": c.subject.kind, "node": c.subject.node} for c in result.columns.values()},
         "estimates": {address: estimate_data(estimate) for address, estimate in result.items()},
         "occupancy": {
             station: [{"more_than": jobs} | estimate_data(chance) for jobs, chance in chances.items()]
@@ -54,6 +61,52 @@ def result_data(result: Result) -> dict[str, Any]:
             | {"estimates": {address: estimate_data(own[index]) for address, own in result.series.items()}}
             for index, period in enumerate(result.periods)
         ]
+    if result.timeline is not None:
+        data["timeline"] = result.timeline._asdict()
+    return data | _chart_data(result)
+
+
+def _chart_data(result: Result) -> dict[str, Any]:
+    """What only a picture of the run needs."""
+    import numpy as np
+
+    from sojourn.results import shapes
+    from sojourn.results.flows import flows
+    from sojourn.theory.opening import opening_loads
+
+    estimator = result.estimator
+    if estimator is None:
+        return {}
+    plan, sample = estimator.plan, estimator.sample
+    sources = {source.name for source in plan.parts.sources}
+    is_quick = not plan.varying and len(plan.flow.reachable) <= MOST_STATES_FOR_LOADS
+    data: dict[str, Any] = {
+        "window": {
+            "start": plan.horizon.warmup,
+            "length": float(estimator.totals.span.max()) / sample.count,
+            "arrivals_end": not all(source.is_endless for source in plan.parts.sources),
+        },
+        "flows": [
+            way._asdict() | {"jobs": jobs and float(f"{jobs:.6g}")}
+            for way, jobs in flows(plan, result.estimates).items()
+        ],
+        "loads": {
+            load.name: {"value": load.load, "is_exact": load.is_exact, "verdict": load.verdict}
+            for load in (opening_loads(plan)[0] if is_quick else ())
+            if load.load is not None and math.isfinite(load.load)
+        },
+        "distributions": {
+            column.address: shapes.distribution(durations)
+            for column, durations in estimator.durations.items()
+            if durations.count and column.subject.node not in sources
+        },
+    }
+    if sample.rows is not None:
+        columns = estimator.layout.whole.columns
+        data["spreads"] = {columns[i].address: spread for i, spread in shapes.spreads(np.concatenate(sample.rows))}
+    if result.pilot is not None:
+        jobs = {name: shapes.rounded(series, 4) for name, series in result.pilot.jobs.items()}
+        data["pilot"] = {"interval": result.pilot.interval, "jobs": jobs}
     return data
 
 
