@@ -122,10 +122,14 @@ def to_data(model: Network, folder: Path | None = None) -> dict[str, Any]:
 
 
 def to_text(model: Network, folder: Path | None = None) -> str:
+    return data_text(_in_reading_order(to_data(model, folder)))
+
+
+def data_text(data: dict[str, Any]) -> str:
     yaml, text = YAML(), io.StringIO()
     yaml.width = 1 << 30
     yaml.indent(mapping=2, sequence=4, offset=2)
-    yaml.dump(_styled(_in_reading_order(to_data(model, folder)), ""), text)
+    yaml.dump(_styled(data, ""), text)
     if len(text.getvalue().encode()) > limits.MODEL_BYTES:
         raise InputError(
             f"the file would pass the limit of {limits.MODEL_BYTES // 10**6} MB. Put long lists in data files."

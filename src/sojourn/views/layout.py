@@ -45,8 +45,7 @@ def positions(network: Network) -> dict[str, Point]:
 
 
 def given_positions(network: Network) -> dict[str, Point]:
-    given = {node.name: getattr(node, "position", None) for node in network}
-    return {name: (float(point[0]), float(point[1])) for name, point in given.items() if point is not None}
+    return {node.name: (float(node.position[0]), float(node.position[1])) for node in network if node.position}
 
 
 def links(network: Network) -> list[Link]:
