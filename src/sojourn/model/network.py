@@ -225,6 +225,17 @@ class Network(Keys):
 
     __str__ = __repr__
 
+    def plot(self) -> Any:
+        """The diagram. It shows itself in a notebook, and has `svg` for its text and `save(path)`."""
+        from sojourn.views.report.sketch import sketch
+
+        return sketch(self)
+
+    def _repr_html_(self) -> str | None:
+        with suppress(InputError):  # one that is too large to draw is shown as text
+            return str(self.plot()._repr_html_())
+        return None
+
 
 def require_free(name: str, path: KeyPath, taken: bool) -> None:
     if name in (EXIT, SYSTEM):

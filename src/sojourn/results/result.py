@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -139,6 +140,27 @@ class Result(Mapping[str, Estimate]):
         return as_text(self)
 
     __repr__ = __str__
+
+    def _repr_html_(self) -> str:
+        from sojourn.views.report.notebook import result_html
+
+        return result_html(self)
+
+    def plot(self, address: str | None = None, kind: str | None = None) -> Any:
+        """A Plotly figure, as in `plot("Desk.wait")`. Without an address, how the servers spent their time.
+
+        `kind` is "distribution" (over jobs), "cumulative", "time", "spread" (over replications) or "warmup".
+        By default it is the first of these that the metric has.
+        """
+        from sojourn.views.report.notebook import plot
+
+        return plot(self, address, kind)
+
+    def report(self, path: str | os.PathLike[str], *, jobs: int | None = None) -> None:
+        """Writes the HTML report, as `sojourn run --report` does."""
+        from sojourn.views.report.notebook import save_report
+
+        save_report(self, path, jobs)
 
     def percentile(self, address: str, percent: float) -> Estimate:
         """Any percentile of a wait or a response, as in `percentile("Desk.wait", 80)`."""
