@@ -15,6 +15,7 @@ import typer
 from sojourn import limits
 from sojourn.cli import options
 from sojourn.cli.output import ProgressBar, output_file, print_json
+from sojourn.cli.report import Report, report_file, write_report
 from sojourn.errors import InputError, printable
 
 if TYPE_CHECKING:
@@ -57,14 +58,16 @@ def optimize(
     out: options.Out = None,
     as_json: options.Json = False,
     csv: options.Csv = None,
+    report: Report = None,
 ) -> None:
     """Find the cheapest setting that meets every requirement."""
     from sojourn.experiments.deciding.trials import SearchInterrupted
     from sojourn.experiments.optimizing import command
+    from sojourn.formats.decision_file import optimum_data
     from sojourn.formats.result_file import write_csv
 
     network = options.open_model(model)
-    with output_file(csv, network) as csv_file:
+    with report_file(report, network, beside=[csv]) as page, output_file(csv, network) as csv_file:
         try:
             with ProgressBar() as progress:
                 optimum = command.optimize(
@@ -92,6 +95,8 @@ def optimize(
             raise
         if csv_file is not None:
             write_csv(optimum.rows(), csv_file)
+        if page is not None:
+            write_report(optimum_data(optimum), page)
     _show_optimum(optimum, as_json)
 
 
@@ -137,10 +142,12 @@ def staff(
     out: options.Out = None,
     as_json: options.Json = False,
     csv: options.Csv = None,
+    report: Report = None,
 ) -> None:
     """Find a timetable that meets a target in every interval with few server-hours."""
     from sojourn.experiments.deciding.trials import SearchInterrupted
     from sojourn.experiments.staffing import command
+    from sojourn.formats.decision_file import staffing_data
     from sojourn.formats.result_file import write_csv
     from sojourn.io.files import read_bytes
 
@@ -149,7 +156,11 @@ def staff(
     path = _staffed_path(model, write, force)
     if csv is not None and os.path.realpath(csv) == os.path.realpath(path):
         raise InputError(f"the staffed model goes to '{path}'. Choose another path.", ("--csv",))
-    with output_file(csv, network) as csv_file, output_file(path, network) as model_file:
+    with (
+        report_file(report, network, beside=[csv, path]) as page,
+        output_file(csv, network) as csv_file,
+        output_file(path, network) as model_file,
+    ):
         try:
             with ProgressBar() as progress, _solver_silenced():
                 staffing = command.staff(
@@ -179,6 +190,8 @@ def staff(
         model_file.write(_staffed_text(staffing, source, Path(path).absolute().parent))
         if csv_file is not None:
             write_csv(staffing.rows(), csv_file)
+        if page is not None:
+            write_report(staffing_data(staffing, path), page)
     _show_staffing(staffing, as_json, path)
 
 

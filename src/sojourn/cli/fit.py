@@ -12,6 +12,7 @@ import typer
 from sojourn import limits
 from sojourn.cli import options
 from sojourn.cli.output import ProgressBar, print_json
+from sojourn.cli.report import Report, report_file, write_report
 from sojourn.errors import printable
 
 
@@ -60,6 +61,7 @@ def fit(
     replications: Annotated[str | None, _option("N", "Of that simulation. Default: 10 to 200.")] = None,
     jobs: options.Jobs = None,
     as_json: options.Json = False,
+    report: Report = None,
 ) -> None:
     """Turn an event log into a model file, and show how well it fits.
 
@@ -78,9 +80,11 @@ def fit(
     choices = Choices(named, served or (), abandoned or (), days or (), where or (), every, servers, timezone, reading)
     path = output or f"{Path(log).stem}.yaml"
     require_free_path(Path(path), Path(log), None if force else "--force")
-    with replacing(path) as file, ProgressBar() as progress:
+    with report_file(report, beside=[log, path]) as page, replacing(path) as file, ProgressBar() as progress:
         found = fit_log(log, choices, {"seed": seed, "replications": replications, "jobs": jobs}, progress)
         file.write(found.text)
+        if page is not None:
+            write_report(found.data(), page)
     if as_json:
         print_json(found.data() | {"file": path})
         return

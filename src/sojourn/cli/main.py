@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from sojourn.cli import author, convert, decide, fit, simulate, solve, studies, studio
+from sojourn.cli import author, convert, decide, fit, report, simulate, solve, studies, studio
 from sojourn.errors import SojournError, printable
 from sojourn.version import VERSION
 
@@ -32,6 +32,7 @@ for command in (
     simulate.trace,
     convert.convert,
     fit.fit,
+    report.report,
     studio.studio,
 ):
     app.command()(command)

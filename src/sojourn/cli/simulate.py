@@ -9,6 +9,7 @@ import typer
 
 from sojourn.cli import options
 from sojourn.cli.output import ProgressBar, output_file, print_json
+from sojourn.cli.report import Report, report_file, write_report
 from sojourn.errors import InputError
 
 if TYPE_CHECKING:
@@ -34,13 +35,14 @@ def run(
     out: options.Out = None,
     as_json: options.Json = False,
     csv: options.Csv = None,
+    report: Report = None,
 ) -> None:
     """Simulate a model, and show each figure with its confidence interval."""
     from sojourn.experiments import running
-    from sojourn.formats.result_file import result_rows, write_csv
+    from sojourn.formats.result_file import result_data, result_rows, write_csv
 
     network = options.open_model(model, set_)
-    with output_file(csv, network) as csv_file:
+    with report_file(report, network, beside=[csv]) as page, output_file(csv, network) as csv_file:
         try:
             with ProgressBar() as progress:
                 result = running.run(
@@ -59,6 +61,7 @@ def run(
                     every=every,
                     percentiles=percentile or None,
                 )
+                drawn = result if page is None else _with_timeline(result, jobs, progress, scheduler)
         except running.Interrupted as interruption:
             # A CSV file has nowhere to say that it is partial, so an older one is left as it was.
             if interruption.result is not None:
@@ -66,7 +69,22 @@ def run(
             raise
         if csv_file is not None:
             write_csv(result_rows(result), csv_file)
-    _show(result, as_json, everything, occupancy)
+        if page is not None:
+            write_report(result_data(drawn), page)
+    # The JSON holds all that the report shows, so that `sojourn report` can draw the same one.
+    _show(drawn if as_json else result, as_json, everything, occupancy)
+
+
+def _with_timeline(result: Result, jobs: int | None, progress: ProgressBar, scheduler: str | None) -> Result:
+    from sojourn.experiments.execution import Executor
+    from sojourn.experiments.running import Interrupted
+    from sojourn.experiments.timeline import with_timeline
+
+    try:
+        with Executor(jobs, progress, scheduler) as executor:
+            return with_timeline(result, executor)
+    except KeyboardInterrupt:
+        raise Interrupted(result) from None
 
 
 def _show(result: Result, as_json: bool, everything: bool, occupancy: bool) -> None:

@@ -11,6 +11,7 @@ import typer
 
 from sojourn.cli import options
 from sojourn.cli.output import ProgressBar, output_file, print_json
+from sojourn.cli.report import Report, report_file, write_report
 
 if TYPE_CHECKING:
     from sojourn.model.network import Network
@@ -45,6 +46,7 @@ def sweep(
     out: options.Out = None,
     as_json: options.Json = False,
     csv: options.Csv = None,
+    report: Report = None,
 ) -> None:
     """Run a model at every combination of some values."""
     from sojourn.experiments import sweeping
@@ -55,7 +57,8 @@ def sweep(
     study = partial(sweeping.sweep, network, options.varied(vary), metrics=metrics, set=options.assignments(set_))
     study = partial(study, jobs=jobs, scheduler=scheduler, out=out)
     settings = _settings(seed, replications, until, warmup, precision, budget, confidence)
-    _carry_out(partial(study, **settings), [network], csv, _shown_by(sweep_data if as_json else None, sweep_blocks))
+    show = _shown_by(sweep_data if as_json else None, sweep_blocks)
+    _carry_out(partial(study, **settings), [network], csv, report, sweep_data, show)
 
 
 def compare(
@@ -79,6 +82,7 @@ def compare(
     out: options.Out = None,
     as_json: options.Json = False,
     csv: options.Csv = None,
+    report: Report = None,
 ) -> None:
     """Show how scenarios differ from a baseline, and whether that could be luck."""
     from sojourn.experiments import comparing
@@ -90,7 +94,7 @@ def compare(
     study = partial(study, jobs=jobs, scheduler=scheduler, out=out)
     settings = _settings(seed, replications, until, warmup, precision, budget, confidence)
     show = _shown_by(comparison_data if as_json else None, comparison_blocks)
-    _carry_out(partial(study, **settings), networks, csv, show)
+    _carry_out(partial(study, **settings), networks, csv, report, comparison_data, show)
 
 
 def _settings(*given: str | None) -> dict[str, Any]:
@@ -104,11 +108,18 @@ def _shown_by(data: Callable[[Any], Any] | None, blocks: Callable[[Any], Iterabl
     return lambda result: show(blocks(result), sys.stdout) if data is None else print_json(data(result))
 
 
-def _carry_out(study: Callable[..., Any], models: list[Network], csv: str | None, show: Callable[[Any], None]) -> None:
+def _carry_out(
+    study: Callable[..., Any],
+    models: list[Network],
+    csv: str | None,
+    report: str | None,
+    data: Callable[[Any], Any],
+    show: Callable[[Any], None],
+) -> None:
     from sojourn.experiments.running import Interrupted
     from sojourn.formats.result_file import write_csv
 
-    with output_file(csv, *models) as csv_file:
+    with report_file(report, *models, beside=[csv]) as page, output_file(csv, *models) as csv_file:
         try:
             with ProgressBar() as progress:
                 result = study(progress=progress)
@@ -118,4 +129,6 @@ def _carry_out(study: Callable[..., Any], models: list[Network], csv: str | None
             raise
         if csv_file is not None:
             write_csv(result.rows(), csv_file)
+        if page is not None:
+            write_report(data(result), page)
     show(result)
