@@ -1,3 +1,4 @@
+import re
 from itertools import combinations
 
 import pytest
@@ -45,3 +46,10 @@ def test_nodes_never_overlap_and_a_given_position_is_kept(pairs, pinned):
     points = layout.arrange("abcdefghijkl", pairs, fixed).positions
     assert_apart(points)
     assert fixed.items() <= points.items()
+
+
+@pytest.mark.parametrize(("gap", "drawn"), [(300, (0, 300)), (60, (0, 93.6)), (0, (200, 0))])
+def test_a_diagram_keeps_given_positions_but_never_lets_boxes_overlap(gap, drawn):
+    svg = Network(Station("A", to="B", position=[50, 50]), Station("B", position=[50, 50 + gap])).plot().svg
+    (x, y), (u, v) = (map(float, pair) for pair in re.findall(r"translate\((.+),(.+?)\)", svg))
+    assert (u - x, v - y) == pytest.approx(drawn)
