@@ -6,8 +6,7 @@ import math
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from sojourn.formats.result_file import RESULT_FORMAT, estimate_data
-from sojourn.formats.study_file import model_data
+from sojourn.formats.result_file import RESULT_FORMAT, estimate_data, model_data
 from sojourn.model.keys import map_leaves
 from sojourn.model.network import Network
 from sojourn.results.metrics import unit_of

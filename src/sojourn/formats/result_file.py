@@ -10,6 +10,7 @@ from typing import Any, TextIO
 
 from sojourn.errors import InputError, printable
 from sojourn.formats.model_file import to_data
+from sojourn.model.network import Network
 from sojourn.results.intervals import Estimate
 from sojourn.results.result import Result
 
@@ -22,11 +23,14 @@ def estimate_data(estimate: Estimate) -> dict[str, float | None]:
     return data if estimate.exact is None else data | {"exact": estimate.exact}
 
 
-def result_data(result: Result) -> dict[str, Any]:
+def model_data(model: Network) -> dict[str, Any] | None:
     try:
-        model = to_data(result.model)
+        return to_data(model)
     except InputError:
-        model = None  # it holds Python functions
+        return None  # it holds Python functions
+
+
+def result_data(result: Result) -> dict[str, Any]:
     data = {
         "format": RESULT_FORMAT,
         "kind": "run",
@@ -41,7 +45,7 @@ def result_data(result: Result) -> dict[str, Any]:
         "notes": result.notes,
         "name": result.model.name or PurePath(result.model.origin.file or "").name or None,
         "time_unit": result.model.time_unit,
-        "model": model,
+        "model": model_data(result.model),
         "units": {column.metric: result.unit(address) for address, column in result.columns.items()},
         "subjects": {c.subject.name: {"kind": c.subject.kind, "node": c.subject.node} for c in result.columns.values()},
         "estimates": {address: estimate_data(estimate) for address, estimate in result.items()},

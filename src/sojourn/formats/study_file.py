@@ -6,21 +6,11 @@ from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
 
-from sojourn.errors import InputError
-from sojourn.formats.model_file import to_data
-from sojourn.formats.result_file import RESULT_FORMAT, estimate_data
-from sojourn.model.network import Network
+from sojourn.formats.result_file import RESULT_FORMAT, estimate_data, model_data
 from sojourn.results.comparison import Comparison
 from sojourn.results.intervals import Estimate
 from sojourn.results.sweep import Sweep, as_written
 from sojourn.version import VERSION
-
-
-def model_data(model: Network) -> dict[str, Any] | None:
-    try:
-        return to_data(model)
-    except InputError:
-        return None  # it holds Python functions
 
 
 def _estimates(estimates: Mapping[str, Estimate]) -> dict[str, Any]:
