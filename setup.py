@@ -29,7 +29,7 @@ from sojourn.engine.primitives cimport Bins, Chain, Event, Heap
 """
 
 # Fused multiply-add rounds differently from Python, and compiled runs must equal uncompiled ones.
-FLAGS = ["/fp:precise"] if sys.platform == "win32" else ["-O3", "-g0", "-ffp-contract=off"]
+FLAGS = ["/fp:precise"] if sys.platform == "win32" else ["-O3", "-g0", "-fomit-frame-pointer", "-ffp-contract=off"]
 
 DIRECTIVES = {
     "language_level": 3,

@@ -26,7 +26,7 @@ class RouterBuilder:
         self.parts = parts
         self.flow = flow
         self.exit = Exit(supplies.world, False)
-        self.loss = routers.Fixed(Exit(supplies.world, True))
+        self.loss = Router(Exit(supplies.world, True))
         self._destinations: dict[tuple[str, ...], list[Destination]] = {}
         self._turns: dict[tuple[Place, Any, tuple[str, ...]], Router] = {}
 
@@ -54,9 +54,9 @@ class RouterBuilder:
             return routers.ByChance(ways, self.supplies.picker(routing.probabilities, *routing.path))
         targets = self.destinations(routing.targets)
         if choice.rule == "all" and routing.targets != (EXIT,):
-            return routers.Fixed(self.fork(targets, ForkPlan(place.group, role)))
+            return Router(self.fork(targets, ForkPlan(place.group, role)))
         if len(targets) == 1:
-            return routers.Fixed(targets[0])
+            return Router(targets[0])
         if choice.function is not None:
             return routers.ByFunction(self.asking(choice.function, routing, place, role))
         if choice.rule == "round_robin":
@@ -89,7 +89,7 @@ class RouterBuilder:
         self, function: Callable[..., Any], routing: Routing, place: Place, role: Role
     ) -> Callable[[Job], Router]:
         ask = self.supplies.of_job(function, routing.path)
-        ways: dict[str, Router] = {end.name: routers.Fixed(end) for end in self.destinations(routing.targets)}
+        ways: dict[str, Router] = {end.name: Router(end) for end in self.destinations(routing.targets)}
         for name in routing.targets:
             ways[name] = self.router(Routing(routing.path, (name,)), place, role)
 

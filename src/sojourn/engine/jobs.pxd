@@ -23,6 +23,10 @@ cdef class Destination:
 
 
 cdef class Router:
+    cdef Destination only_target
+
+    @cython.final
+    cdef inline Destination target_for(self, Job job)
     cdef Destination choose(self, Job job)
 
 

@@ -45,6 +45,15 @@ class Destination:
 
 
 class Router:
+    """On its own it sends every job to one target. Subclasses give none, and choose."""
+
+    def __init__(self, only_target: Any = None) -> None:
+        self.only_target = only_target
+
+    def target_for(self, job: Job) -> Destination:
+        target: Destination = self.only_target if self.only_target is not None else self.choose(job)
+        return target
+
     def choose(self, job: Job) -> Destination:
         raise NotImplementedError
 

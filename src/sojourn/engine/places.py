@@ -93,7 +93,7 @@ class Place(Destination):
         terms.account.tally.wait_judged += terms.target_wait >= 0
         if self.world.recording:
             self.world.record("drop", self, job, None, None)
-        overflow: Destination = terms.on_drop.choose(job)
+        overflow: Destination = terms.on_drop.target_for(job)
         return overflow
 
     def has_free_server(self) -> bool:
@@ -113,7 +113,7 @@ class Place(Destination):
         if self.world.recording:
             self.world.record("balk", self, job, None, None)
         self.free_place()
-        self.world.deliver(job, terms.on_abandon.choose(job), self)
+        self.world.deliver(job, terms.on_abandon.target_for(job), self)
         return True
 
     def admit(self, job: Job) -> None:
@@ -174,11 +174,11 @@ class Place(Destination):
         if self.world.recording:
             self.world.record("abandon", self, job, None, None)
         self.remove(job)
-        self.world.deliver(job, job.terms.on_abandon.choose(job), self)
+        self.world.deliver(job, job.terms.on_abandon.target_for(job), self)
 
     def forward(self, job: Job) -> bool:
         """Sends a served job on, unless it is blocked."""
-        target = job.terms.router.choose(job)
+        target = job.terms.router.target_for(job)
         if job.terms.becomes is not None:
             becomes = job.terms.becomes
             job.class_index = becomes.draw()

@@ -26,9 +26,20 @@ cdef class Heap:
     cdef bint vacant
 
     cdef int insert(self, Event event, double time) except -1
-    cdef void remove(self, Event event) noexcept
+    cdef void extract(self, Event event) noexcept
     cdef void fill_top(self) noexcept
-    cdef Event at(self, Py_ssize_t position)
+
+    cdef inline Event at(self, Py_ssize_t position):
+        if self.vacant:
+            self.fill_top()
+        return <Event>self.slots[position].event
+
+    cdef inline void remove(self, Event event) noexcept:
+        if self.size == 1 and not self.vacant:
+            event.position = -1
+            self.size = 0
+        else:
+            self.extract(event)
 
     cdef inline int push(self, Event event, double time) except -1:
         # With one other event, as at a lone server, the pair is put in order without a branch to mispredict.

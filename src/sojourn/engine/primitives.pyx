@@ -86,7 +86,7 @@ cdef class Heap:
         self.vacant = False
         sink(self.slots, self.size, 0, self.slots[self.size])
 
-    cdef void remove(self, Event event) noexcept:
+    cdef void extract(self, Event event) noexcept:
         if self.vacant:
             self.fill_top()
         cdef Py_ssize_t position = event.position
@@ -98,11 +98,6 @@ cdef class Heap:
             rise(self.slots, position, self.slots[self.size])
         else:
             sink(self.slots, self.size, position, self.slots[self.size])
-
-    cdef Event at(self, Py_ssize_t position):
-        if self.vacant:
-            self.fill_top()
-        return <Event>self.slots[position].event
 
     def events(self):
         # Looking must not fill the top: that would rearrange the heap, and change what a random pick finds.

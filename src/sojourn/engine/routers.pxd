@@ -4,12 +4,6 @@ from .jobs cimport Destination, Job, Router
 from .streams cimport Picker, Stream
 
 
-cdef class Fixed(Router):
-    cdef Destination target
-
-    cdef Destination choose(self, Job job)
-
-
 cdef class ByChance(Router):
     cdef list routers
     cdef Picker picker

@@ -8,28 +8,22 @@ from .jobs import Destination, Job, Router
 from .streams import Picker, Stream
 
 
-class Fixed(Router):
-    def __init__(self, target: Destination) -> None:
-        self.target = target
-
-    def choose(self, job: Job) -> Destination:
-        return self.target
-
-
 class ByChance(Router):
     def __init__(self, routers: list[Router], picker: Picker) -> None:
+        Router.__init__(self)
         self.routers = routers
         self.picker = picker
 
     def choose(self, job: Job) -> Destination:
         router = self.routers[self.picker.pick()]
-        return router.choose(job)
+        return router.target_for(job)
 
 
 class AlongRoute(Router):
     """Moves a job on to the next step that it takes, and sends it there."""
 
     def __init__(self, steps: list[int], routers: list[Router], picker: Picker) -> None:
+        Router.__init__(self)
         self.steps = steps
         self.routers = routers
         self.picker = picker
@@ -38,11 +32,12 @@ class AlongRoute(Router):
         index = self.picker.pick()
         job.step = self.steps[index]
         router = self.routers[index]
-        return router.choose(job)
+        return router.target_for(job)
 
 
 class AtRandom(Router):
     def __init__(self, targets: list[Destination], uniforms: Stream) -> None:
+        Router.__init__(self)
         self.targets = targets
         self.uniforms = uniforms
 
@@ -52,6 +47,7 @@ class AtRandom(Router):
 
 class RoundRobin(Router):
     def __init__(self, targets: list[Destination]) -> None:
+        Router.__init__(self)
         self.targets = targets
         self.turn = -1
 
@@ -62,6 +58,7 @@ class RoundRobin(Router):
 
 class ShortestQueue(Router):
     def __init__(self, targets: list[Destination], uniforms: Stream, sample: int) -> None:
+        Router.__init__(self)
         self.targets = targets
         self.uniforms = uniforms
         self.sample = sample
@@ -83,6 +80,7 @@ class ShortestQueue(Router):
 
 class FirstWithRoom(Router):
     def __init__(self, targets: list[Destination]) -> None:
+        Router.__init__(self)
         self.targets = targets
 
     def choose(self, job: Job) -> Destination:
@@ -94,8 +92,9 @@ class FirstWithRoom(Router):
 
 class ByFunction(Router):
     def __init__(self, function: Callable[[Job], Router]) -> None:
+        Router.__init__(self)
         self.function = function
 
     def choose(self, job: Job) -> Destination:
         router = self.function(job)
-        return router.choose(job)
+        return router.target_for(job)

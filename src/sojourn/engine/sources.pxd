@@ -63,7 +63,15 @@ cdef class Source(Place):
 
 cdef class PlainSource(Source):
     cdef Account account
+    cdef Stream gap_stream
 
-    cdef int complete(self, Event event) except -1
+    @cython.final
+    cdef inline int emit(self) except -1
     @cython.final
     cdef inline int send_one(self, double now, double gap) except -1
+
+
+cdef class Emission(Departure):
+    cdef PlainSource source
+
+    cdef int fire(self) except -1

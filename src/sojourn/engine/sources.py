@@ -217,16 +217,20 @@ class PlainSource(Source):
 
     def open(self) -> None:
         self.account: Account = self.usual_terms.account
+        self.gap_stream: Any = self.gaps.stream if type(self.gaps) is Gaps else None
+        self.departure = Emission(self, self.departure.order)
         self.supply()
 
-    def complete(self, event: Event) -> None:
+    def emit(self) -> None:
         now = self.world.now
-        gap = self.gaps.next(now) if self.left > 0 else -1.0
+        gap = -1.0
+        if self.left > 0:
+            gap = self.gaps.next(now) if self.gap_stream is None else self.gap_stream.next()
         if gap >= 0 and now + gap <= self.until and gap < INFINITY:
             self.send_one(now, gap)
         else:
             self.first = gap  # so that `supply` finds the same end
-            Source.complete(self, event)
+            self.complete(self.departure)
 
     def send_one(self, now: float, gap: float) -> None:
         self.left -= 1.0
@@ -238,4 +242,15 @@ class PlainSource(Source):
             self.job.tally = self.account.tally
         job = self.world.new_job(self.usual_class)
         self.world.enter(job, self.usual_terms.job_class, self.can_leave)
-        self.world.deliver(job, self.usual_terms.router.choose(job), self)
+        self.world.deliver(job, self.usual_terms.router.target_for(job), self)
+
+
+class Emission(Departure):
+    """A plain source's departure, which goes straight to its short path."""
+
+    def __init__(self, source: PlainSource, order: int) -> None:
+        Departure.__init__(self, source, order)
+        self.source = source
+
+    def fire(self) -> None:
+        self.source.emit()

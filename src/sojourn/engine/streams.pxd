@@ -22,8 +22,9 @@ cdef class Stream:
 
 @cython.final
 cdef class Picker:
-    cdef list bounds
+    cdef double[::1] bounds
+    cdef Py_ssize_t count
     cdef Stream uniforms
 
-    @cython.locals(low=Py_ssize_t, high=Py_ssize_t, middle=Py_ssize_t, bound=double)
+    @cython.locals(low=Py_ssize_t, high=Py_ssize_t, middle=Py_ssize_t, index=Py_ssize_t, place=Py_ssize_t)
     cdef inline Py_ssize_t pick(self) except -1

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+from array import array
+from itertools import accumulate
 from typing import Any
 
 from sojourn.errors import under
@@ -104,24 +106,24 @@ class Picker:
     """Draws an index with given probabilities."""
 
     def __init__(self, probabilities: tuple[float, ...], uniforms: Any) -> None:
-        self.bounds = []
-        total = 0.0
-        for index in range(len(probabilities) - 1):
-            total += probabilities[index]
-            self.bounds.append(total)
+        self.count = len(probabilities) - 1
+        self.bounds = array("d", accumulate(probabilities))
         self.uniforms = uniforms
 
     def pick(self) -> int:
-        low = 0
-        high = len(self.bounds)
-        if high == 0:
+        if self.count == 0:
             return 0
         uniform = self.uniforms.next()
-        while low < high:
+        low = 0
+        high = self.count
+        while high - low > 8:
             middle = (low + high) // 2
-            bound = self.bounds[middle]
-            if uniform < bound:
+            if uniform < self.bounds[middle]:
                 high = middle
             else:
                 low = middle + 1
-        return low
+        # The last few are counted, because a branch on a random number is mispredicted.
+        index = low
+        for place in range(low, high):
+            index += uniform >= self.bounds[place]
+        return index

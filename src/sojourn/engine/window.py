@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import chain
 from operator import attrgetter
 
@@ -25,6 +26,11 @@ _job_row = attrgetter(*JOB_FIELDS)
 _IN_TICKS = np.array([field in IN_TICKS for field in FIELDS])
 _IS_SUM = np.array([field not in MAXIMA for field in FIELDS])
 _IS_TOTAL = np.array([field not in MAXIMA for field in Reading._fields])
+
+
+@lru_cache(maxsize=16)
+def _units(scale: float) -> Floats:
+    return np.where(_IN_TICKS, scale, 1.0)
 
 
 @dataclass(frozen=True)
@@ -95,7 +101,7 @@ class Window:
             if isinstance(meter, Account) and self.marks:
                 rows = [_job_row(tally) for tally in meter.tallies if tally.measured]
                 values[: len(rows), index, : len(JOB_FIELDS)] = rows
-        units = np.where(_IN_TICKS, self.scale, 1.0)
+        units = _units(self.scale)
         aftermath, unreached = None, 0.0
         if self.end == math.inf and self.every < math.inf:
             later = self._read(end + self.every * has_emptied, True)

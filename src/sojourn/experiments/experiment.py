@@ -17,7 +17,7 @@ from sojourn.results.estimation import Estimator
 from sojourn.results.layout import Layout
 from sojourn.results.sample import Batch, BatchMaker, Sample
 
-BATCHES_PER_ROUND = 128
+BATCHES_PER_ROUND = 64
 LARGEST_BATCH = 256
 
 

@@ -14,6 +14,7 @@ from sojourn.model.distributions import Constant, Continuous, Dice, Distribution
 
 MOST_NEGATIVE_SHARE = 0.01
 REDRAW_ROUNDS = 10_000
+PLAIN_REDRAWS = 3
 MOST_WHOLE_VALUES = 50_000
 
 
@@ -141,22 +142,23 @@ class Clamped(Bounded):
 @dataclass(frozen=True)
 class Truncated(Bounded):
     def _outside(self, values: Floats) -> np.ndarray:
-        return (values < self.least) | (values > self.most)
+        return values < self.least if self.most == math.inf else (values < self.least) | (values > self.most)
 
     def draw(self, dice: Dice, count: int) -> Floats:
         values = self.inner.draw(dice, count)
-        for _ in range(REDRAW_ROUNDS):
+        for attempt in range(REDRAW_ROUNDS):
             outside = self._outside(values)
             missing = int(np.count_nonzero(outside))
             if not missing:
                 return values
             # Redrawn values go to the end, which keeps a sequence in its order.
-            values = np.concatenate([values[~outside], self._redraw(dice, missing)])
+            values = np.concatenate([values[~outside], self._redraw(dice, missing, attempt)])
         raise self._too_narrow()
 
-    def _redraw(self, dice: Dice, count: int) -> Floats:
+    def _redraw(self, dice: Dice, count: int, attempt: int) -> Floats:
         inner = self.inner
-        if not isinstance(inner, Continuous):
+        # The odd stray value is simply drawn again, which spares importing SciPy.
+        if not isinstance(inner, Continuous) or attempt < PLAIN_REDRAWS:
             return inner.draw(dice, count)
         # Inversion lands inside at the first try, however far out in a tail the range is.
         top = 1.0 if self.least <= inner.low else float(inner.survival(np.array(self.least)))
