@@ -170,3 +170,27 @@ def test_changes_reach_parameters_and_paths_and_leave_the_original():
 def test_a_wrong_argument_gets_the_place_and_the_cure(build, message):
     with pytest.raises(InputError, match=message):
         build()
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"spare": 2}, "nothing in the model uses it"),
+        ({"pace": 2, "Till.service": 1}, "nothing in the model uses it"),
+        ({"Desk.service": 2}, r"Change Desk\.per_class\.a\.service instead"),
+        ({"Team.service": 2}, r"Change Team\.servers\.Ann\.service instead"),
+    ],
+)
+def test_a_change_that_can_have_no_effect_is_refused(change, message):
+    network = model("""
+        parameters: {spare: 1, pace: 1, twice: 2 * pace}
+        classes: {a: {}, b: {}}
+        sources: {In: {times: [0], class: a, to: Desk}}
+        stations:
+          Desk: {per_class: {a: {service: 1}}, to: Team}
+          Team: {servers: {Ann: {service: 1}}, to: Till}
+          Till: {service: twice}
+    """)
+    assert sojourn.run(network, set={"pace": 3, "Desk.patience": 1})["Till.response"].value == 6
+    with pytest.raises(InputError, match=message):
+        sojourn.run(network, set=change)

@@ -29,6 +29,7 @@ def test_a_saved_result_gives_the_same_report(kind, tmp_path):
     # PowerShell writes UTF-16 when output is sent to a file.
     (tmp_path / "result.json").write_text(made(kind).text, encoding="utf-16" if kind == "run" else "utf-8")
     assert command("report", "result.json").out == "Wrote result.html.\n"
+    assert "already exists" in command("report", "result.json").err
     is_same = (tmp_path / "result.html").read_text(encoding="utf-8") == made(kind).html
     assert is_same
 
@@ -107,7 +108,7 @@ def edited(**changes):
 def test_a_spoiled_result_gets_its_cause_and_leaves_the_old_report(spoil, cause, tmp_path):
     (tmp_path / "result.json").write_text(spoil(made("run").text))
     (tmp_path / "result.html").write_text("old")
-    outcome = command("report", "result.json")
+    outcome = command("report", "result.json", "-o", "result.html")
     assert outcome.status == 2 and outcome.err.startswith("sojourn: result.json: ") and cause in outcome.err
     assert (tmp_path / "result.html").read_text() == "old"
 

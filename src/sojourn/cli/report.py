@@ -51,6 +51,8 @@ def report(
 
     data = read_result(Path(result))
     path = output if output is not None else f"{os.path.splitext(result)[0]}.html"
+    if output is None and os.path.lexists(path):
+        raise InputError(f"'{path}' already exists, and is left as it is. To replace it, name it with --output.")
     with report_file(path, beside=[result]) as file, Origin(result).locating():
         assert file is not None
         write_report(data, file)

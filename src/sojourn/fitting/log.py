@@ -22,6 +22,7 @@ from sojourn.io.times import DAY, is_blank
 from sojourn.model.keys import EXIT, SYSTEM
 
 MOST_UNKNOWN_OUTCOMES = 0.05
+CLOSED_BELOW = 0.03  # of a usual day's rows
 ONLY_STATION = "Service"
 NO_CLASS = "(none)"
 
@@ -106,7 +107,7 @@ def read_log(table: Table, choices: Choices, notes: list[str]) -> Log:
     sieve.leave(np.isnan(timing.arrival), "no readable arrival time")
     sieve.leave(_strays(timing, sieve.kept), "dated years away from the other rows")
     labels = _read_names(roles, choices)
-    if "case" in roles:
+    if "case" in roles or "server" in roles:
         sieve.leave(_repeats(table, timing.arrival), "the same as an earlier row")
     if "station" not in roles and "case" not in choices.columns:
         roles.pop("case", None)  # at a single station, an id that comes again is more likely a new job
@@ -119,11 +120,13 @@ def read_log(table: Table, choices: Choices, notes: list[str]) -> Log:
             raise InputError(f"the log has no dates to choose from. Name their column with {choices.spell('date')}.")
         days = timing.first_day + np.nan_to_num(visits.entered) // (DAY / SECONDS_IN[timing.unit])
         sieve.leave(~filters.on_days(days, choices), "not on the chosen days")
+    sieve.leave(_on_closed_days(timing, visits.entered, sieve.kept), "on a day with almost no other rows")
     has_waits = timing.wait is not None
     for rows, reason in (
         (visits.served & (visits.wait < 0), "starts before it arrives"),
         (visits.served & (visits.service < 0), "ends before it starts"),
         (visits.served & np.isnan(visits.service) & (timing.service is not None), "no readable service time"),
+        (_far_too_long(visits.service, sieve.kept), "a service time far beyond all the others"),
         (visits.served & np.isnan(visits.wait) & has_waits, "no readable wait"),
         (
             visits.abandoned & ~(visits.wait >= 0) & bool((visits.wait[visits.abandoned] >= 0).any()),
@@ -156,6 +159,27 @@ def _strays(timing: Timing, kept: Flags) -> Flags:
     low, high = np.percentile(timing.arrival[kept], [10, 90], method="nearest")
     reach = max(10 * (high - low), 730 * DAY / SECONDS_IN[timing.unit])
     return np.asarray((timing.arrival < low - reach) | (timing.arrival > high + reach))
+
+
+def _on_closed_days(timing: Timing, entered: Floats, kept: Flags) -> Flags:
+    """A test call on a Sunday, or a mistyped date, would count as one more day and lower every rate."""
+    rows = np.zeros(len(kept), dtype=bool)
+    if timing.first_day is None or timing.unit is None:
+        return rows
+    days = entered[kept] / (DAY / SECONDS_IN[timing.unit])
+    if np.ptp(days) > 1:
+        numbers = np.floor(days - np.floor(days.min())).astype(np.intp)
+        volumes = np.bincount(numbers)[numbers]
+        rows[kept] = volumes < CLOSED_BELOW * np.median(volumes)
+    return rows
+
+
+def _far_too_long(service: Floats, kept: Flags) -> Flags:
+    """An end that was recorded a day late, say. It counts only where it alone would move the mean by a tenth."""
+    known = service[kept & (service > 0)]
+    if len(known) < 100:
+        return np.zeros(len(kept), dtype=bool)
+    return np.asarray(service > max(30 * np.percentile(known, 99, method="lower"), 0.1 * known.sum()))
 
 
 def _repeats(table: Table, arrival: Floats) -> Flags:
@@ -191,6 +215,11 @@ def _outcomes(
     if "outcome" not in labels:
         if choices.served or choices.abandoned:
             raise InputError(f"the log has no obvious column of outcomes. Name it with {spell('outcome')}.")
+        if "outcome" not in choices.columns and (flags := sieve.table.find("abandoned")):
+            raise InputError(
+                f"column '{flags.name}' seems to say who gave up. Name it with {spell('outcome', flags.name)} and its "
+                f"values with {spell('served')} and {spell('abandoned')}, or give {spell('outcome', NO_COLUMN)}."
+            )
         outcome = np.full(len(timing.arrival), Outcome.SERVED.value)
         if timing.start is not None and timing.end is not None:
             gave_up = np.isnan(timing.start) & ~np.isnan(timing.end) & sieve.kept

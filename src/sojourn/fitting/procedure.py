@@ -11,7 +11,7 @@ import numpy as np
 from sojourn.errors import InputError, listing, plain
 from sojourn.experiments.execution import Progress
 from sojourn.fitting.arrivals import fit_sources
-from sojourn.fitting.choices import Choices
+from sojourn.fitting.choices import NO_COLUMN, Choices
 from sojourn.fitting.comparison import compare
 from sojourn.fitting.findings import Fit
 from sojourn.fitting.grid import Grid, make_grid
@@ -91,6 +91,13 @@ def _remarks(log: Log, table: Table, choices: Choices) -> Iterator[str]:
         return
     if len(visits) > 10 and np.mean(visits.service > np.ptp(visits.arrival)) > 0.5:
         yield f"Most services last longer than the whole log. Check the columns, and the unit given by {spell('unit')}."
+    if {"start", "end", "duration"} <= set(log.columns) and visits.served.any():
+        gaps = (visits.end - visits.start - visits.service)[visits.served]
+        if abs(np.nansum(gaps)) > 0.05 * np.nansum(visits.service):
+            yield (
+                f"'{log.columns['duration']}' is taken as the service time, but it differs from end minus start. If it "
+                f"is the whole stay, give {spell('duration', NO_COLUMN)}."
+            )
     if len(log.stations) > 1 and "case" not in log.columns:
         yield f"With no case id, each station gets its own arrivals and no routing. Name one with {spell('case')}."
     transfers = visits.transfer[~np.isnan(visits.transfer)]

@@ -7,20 +7,25 @@ from dataclasses import replace
 from typing import Any
 
 from sojourn.errors import InputError, KeyPath, shorten, suggest
+from sojourn.model.effects import require_effect
 from sojourn.model.network import Network
 from sojourn.model.settings import RunSettings
 
 NAMED_SECTIONS = ("sources", "stations", "joins", "classes")
 
 
-def changed(network: Network, changes: Mapping[str, Any]) -> Network:
-    """A copy with each change made. A change names a parameter, a pool, or a path such as `Tellers.servers`."""
+def changed(network: Network, changes: Mapping[str, Any], *, must_matter: bool = True) -> Network:
+    """A copy with each change made. A change names a parameter, a pool, or a path such as `Tellers.servers`.
+
+    One that can have no effect on the model is refused, unless `must_matter` is false.
+    """
     if not isinstance(changes, Mapping) or not all(isinstance(address, str) for address in changes):
         raise InputError('it must map names to values, as in {"Desk.servers": 3}.', ("set",))
     data = network.written()
     lines = dict(network.origin.lines)
+    paths = []
     for address, value in changes.items():
-        path = path_of(data, address)
+        paths.append(path := path_of(data, address))
         group: Any = data
         for part in path[:-1]:
             if isinstance(group, dict) and not isinstance(group.get(part), dict | list):
@@ -32,7 +37,10 @@ def changed(network: Network, changes: Mapping[str, Any]) -> Network:
         lines[path] = 0
     twin = network.model_copy()
     twin._origin = replace(network.origin, lines=lines)
-    return twin.copy_with(data)
+    variant = twin.copy_with(data)
+    with variant.origin.locating():
+        require_effect(variant, paths if must_matter else ())
+    return variant
 
 
 def with_run(network: Network, **settings: Any) -> Network:

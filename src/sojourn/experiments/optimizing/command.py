@@ -58,7 +58,8 @@ def optimize(
         raise InputError("give one objective, to minimize or to maximize, such as agents or 25*nurses + 60*doctors.")
     if "replications" in settings:
         raise InputError("optimize chooses how many each setting needs. Set precision or budget.", ("replications",))
-    network = changed(without_scenarios(require_network(model)), set or {})
+    # A parameter that the model doesn't use may still be a price in the objective.
+    network = changed(without_scenarios(require_network(model)), set or {}, must_matter=False)
     axes = axes_of(vary)
     for name in axes.keys() & (set or {}).keys():
         raise InputError(f"'{name}' is both set and varied. Remove one.", ("vary",))

@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterator
 
 from sojourn.errors import listing, plain
+from sojourn.experiments.deciding.losses import loss_warning
 from sojourn.experiments.optimizing.candidate import Candidate, Check
 from sojourn.experiments.optimizing.race import Race, rank
 from sojourn.experiments.optimizing.result import Optimum, Outcome
@@ -41,6 +42,7 @@ def optimum_of(race: Race, winner: Candidate | None, is_exhaustive: bool, wall_t
             "one may lie elsewhere. To rule that out, narrow the ranges or add --exhaustive."
         )
     if winner and result:
+        optimum.notes += loss_warning(problem.requirements, result["system.lost_fraction"].value or 0.0)
         optimum.notes += _edges(winner)
         optimum.notes += [note for note in result.notes if "tail" not in note or _uses_percentiles(race)]
         optimum.notes += () if winner.plan.flow.empties else long_run_remarks(winner.plan)

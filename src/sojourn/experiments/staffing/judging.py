@@ -116,9 +116,13 @@ class Judge:
             column, scale = requirement.figure.column, requirement.scale(target)
             assert column is not None
             arrivals = figures.values(_arrivals_of(column, series), self.day.count)
+            # Where nobody is on duty and most jobs give up, the few who are served later say nothing about the wait.
+            deserted = (figures.values(f"{self.day.team.name}.servers", self.day.count) < 0.5) & (
+                figures.values(f"{column.subject.name}.abandon_fraction", self.day.count) > 0.5
+            )
             for interval in range(self.day.count):
                 estimate = figures.at(column.address, interval)
-                if estimate.value is None:
+                if estimate.value is None or (deserted[interval] and requirement.unit != "share"):
                     # With no jobs there is nothing to miss. With jobs and no figure, none of them was served.
                     slack[row, interval] = -FAR if arrivals[interval] else FAR
                     continue

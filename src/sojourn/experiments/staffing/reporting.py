@@ -5,17 +5,16 @@ from __future__ import annotations
 import math
 from bisect import bisect_right
 from collections.abc import Iterator
-from contextlib import suppress
 from itertools import pairwise
 
-from sojourn.errors import InputError, listing
+from sojourn.errors import listing
+from sojourn.experiments.deciding.losses import loss_warning
 from sojourn.experiments.staffing.day import Day
 from sojourn.experiments.staffing.judging import Figures, Judge
 from sojourn.experiments.staffing.result import Before, ShiftCount, Staffing
 from sojourn.experiments.staffing.roster import Roster
 from sojourn.experiments.staffing.search import Tried
-from sojourn.model.expression import Expression, Name, expression
-from sojourn.model.keys import map_leaves
+from sojourn.model.effects import parameters_in_use
 from sojourn.model.network import Network
 from sojourn.model.timetable import Timetable
 from sojourn.results.intervals import Estimate
@@ -36,6 +35,7 @@ def staffing_of(original: Network, judge: Judge, roster: Roster, tried: Tried) -
     day, figures, periods = judge.day, tried.figures, periods_of(judge.day)
     timetable = day.timetable(tried.servers.tolist())
     model = day.team.staffed(original, timetable)
+    lost = float(figures.values("system.lost_fraction", day.count).max())
     counts = zip(roster.shifts, tried.starters.tolist(), strict=True)
     shifts = [
         ShiftCount(periods[shift.start].label, periods[shift.start].start, shift.length * day.every, count)
@@ -65,7 +65,11 @@ def staffing_of(original: Network, judge: Judge, roster: Roster, tried: Tried) -
         confidence=original.run.confidence,
         replications=figures.replications,
         days=figures.replications * day.days_per_replication,
-        notes=[*figures.notes, *_unused_parameters(original, model)],
+        notes=[
+            *loss_warning([goal for goal, _ in judge.goals], lost, " in the worst interval"),
+            *figures.notes,
+            *_unused_parameters(original, model),
+        ],
     )
 
 
@@ -122,17 +126,5 @@ def _area(timetable: Timetable, start: float, end: float) -> float:
 
 
 def _unused_parameters(original: Network, staffed: Network) -> Iterator[str]:
-    if idle := [name for name in original.parameters if name in _names_in(original) - _names_in(staffed)]:
-        yield f"The timetable replaces the only use of {listing(idle)}, so changing that now has no effect."
-
-
-def _names_in(network: Network) -> set[str]:
-    names: set[str] = set()
-
-    def collect(value: object) -> None:
-        with suppress(InputError):  # some text is a name or a title
-            if isinstance(value, str | Expression):
-                names.update(node.name for node in expression(value).walk() if isinstance(node, Name))
-
-    map_leaves(network.written(), collect)
-    return names
+    if idle := sorted(parameters_in_use(original) - parameters_in_use(staffed)):
+        yield f"The timetable replaces the only use of {listing(idle)}, so that can no longer be changed."

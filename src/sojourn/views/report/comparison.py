@@ -79,8 +79,8 @@ class _Report:
         for address in self.metrics:
             if clear := [scenario for scenario in self.others if address in self._clear(scenario)]:
                 most = max(clear, key=lambda scenario: abs(scenario.differences[address].value or 0.0))
-                rest = [f"‘{scenario.name}’" for scenario in clear if scenario is not most]
-                also = f" It also changes with {listing(rest, most=3)}." if rest else ""
+                rest = [f"{each.differences[address].verdict} with ‘{each.name}’" for each in clear if each is not most]
+                also = f" It is {listing(rest, most=3)}." if rest else ""
                 return f"Against ‘{self.base.name}’, ‘{most.name}’ {self._change(most, address)}.{also}"
         if all(each.verdict == "same" for scenario in self.others for each in scenario.differences.values()):
             return f"Every scenario gives the same figures as ‘{self.base.name}’."
