@@ -17,7 +17,7 @@ def remarks(estimator: Estimator) -> Iterator[str]:
     if unreached := [name for index, name in stations if name in plan.flow.unreached and not totals.offered[index]]:
         yield f"No job can reach {listing(unreached)}. Check the `to` of the nodes before."
     by_class = [subject for subject in subjects if subject.kind == "system" and subject.job_class]
-    if by_class and any(plan.flow.visit(state).becomes for state in plan.flow.reachable):
+    if len(by_class) > 1 and any(plan.flow.visit(state).becomes for state in plan.flow.reachable):
         yield "Jobs change class in this model. system[class] counts each by the class with which it entered."
     if not totals.span.any() and plan.horizon.warmup > 0:
         yield "The run ended before the warm-up did, so nothing was measured."
