@@ -38,6 +38,7 @@ def install(extras: str) -> None:
         stamp.write_text(wanted)
     # A stale compiled module would hide an edit to its source.
     python("setup.py", "--quiet", "build_ext", "--inplace")
+    python("-m", "compileall", "-q", "src")  # as an install would, so that commands start as fast here
 
 
 def main(command: str = "", *arguments: str) -> None:
