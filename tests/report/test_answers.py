@@ -3,8 +3,10 @@
 import pytest
 
 from reports import BOLD, RED, SCRIPT, made
+from sojourn.formats.examples import example_text
 from sojourn.views.report.drawing import page_of
 from sojourn.views.report.page import Gallery
+from support import command
 
 
 def charts(page):
@@ -71,3 +73,11 @@ def test_a_fit_has_a_histogram_and_a_q_q_plot():
 def test_plotly_knows_every_key_of_the_charts(kind):
     for chart in charts(page_of(made(kind).data)).values():
         assert len(chart.figure().data) == len(chart.data) > 0
+
+
+def test_a_sweep_leads_with_a_figure_that_clearly_moves(tmp_path):
+    (tmp_path / "calls.yaml").write_text(example_text("call-centre"))
+    options = "--vary", "midday=2,8", "--replications", 10, "--seed", 1, "--jobs", 1
+    assert command("sweep", tmp_path / "calls.yaml", *options, "--report", tmp_path / "r.html").status == 0
+    page = (tmp_path / "r.html").read_text(encoding="utf-8")
+    assert "Over 2 settings, the average wait at Agents goes from" in page and "may be chance" not in page

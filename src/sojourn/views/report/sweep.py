@@ -68,9 +68,16 @@ class _Report:
         self.along = ranked[0]
         self.across = next((name for name in ranked[1:] if 1 < len(sweep.vary[name]) <= MOST_CURVES), None)
         self.is_numeric = all(map(is_number, sweep.vary[self.along]))
+        # The answer is told by a metric that the settings clearly move, if there is one.
+        self.lead = leading(list(filter(self._moves, sweep.metrics))) or leading(sweep.metrics) or ""
+
+    def _moves(self, address: str) -> bool:
+        found = [point.estimates[address] for point in self.sweep.points if address in point.estimates]
+        highs = [each.high for each in found if each.high is not None]
+        return any(each.low is not None and each.low > min(highs) for each in found if highs)
 
     def answer(self) -> str:
-        address = leading(self.sweep.metrics) or ""
+        address = self.lead
         metric = split_address(address)[1]
         known = [(point, found) for point in self.sweep.points if (found := point.estimates.get(address))]
         known = sorted((pair for pair in known if pair[1].value is not None), key=lambda pair: pair[1].value or 0.0)
@@ -116,7 +123,7 @@ class _Report:
             held = {name: value for name, value in point.settings.items() if name not in (self.along, self.across)}
             slices[setting_text(held)].append(point)
         groups: defaultdict[str, list[str]] = defaultdict(list)
-        metrics = sorted(self.sweep.metrics, key=lambda address: address != leading(self.sweep.metrics))
+        metrics = sorted(self.sweep.metrics, key=lambda address: address != self.lead)
         for address in metrics:
             groups[split_address(address)[0] if len(metrics) > CHARTS_IN_A_VIEW else ""].append(address)
         wanted = [(held, subject) for held in slices for subject in groups]
