@@ -25,11 +25,11 @@ cdef extern from *:
     #endif
     '''
 from libc.math cimport INFINITY
-from sojourn.engine.primitives cimport Bins, Chain, Event, Heap
+from sojourn.engine.primitives cimport Bins, Calendar, Chain, Event, Heap, pointer_to
 """
 
 # Fused multiply-add rounds differently from Python, and compiled runs must equal uncompiled ones.
-FLAGS = ["/fp:precise"] if sys.platform == "win32" else ["-O3", "-g0", "-fomit-frame-pointer", "-ffp-contract=off"]
+FLAGS = ["/fp:precise"] if sys.platform == "win32" else ["-O3", "-g1", "-fomit-frame-pointer", "-ffp-contract=off"]
 
 DIRECTIVES = {
     "language_level": 3,

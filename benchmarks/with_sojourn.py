@@ -41,13 +41,13 @@ def mm1(visits: int, seed: int) -> Run:
     return summary(long_run(mm1_model(), visits / w.MM1_RATE, seed), "response")
 
 
-def ring(visits: int, seed: int) -> Run:
-    network, names = Network(), tuple(f"Queue {index}" for index in range(w.RING_STATIONS))
+def ring(visits: int, seed: int, stations: int = w.RING_STATIONS) -> Run:
+    network, names = Network(), tuple(f"Queue {index}" for index in range(stations))
     for index, name in enumerate(names):
         onward = {names[(index + step) % len(names)]: w.RING_ONWARD for step in (1, 2)}
         network.add(Source(f"In {index}", rate=w.RING_RATE, to=name))
         network.add(Station(name, service=exponential(mean=1), to=onward | {"exit": 1 - 2 * w.RING_ONWARD}))
-    return summary(long_run(network, visits / (w.RING_STATIONS * w.RING_LOAD), seed), "response", names)
+    return summary(long_run(network, visits / (stations * w.RING_LOAD), seed), "response", names)
 
 
 def call_centre(visits: int, seed: int) -> Run:

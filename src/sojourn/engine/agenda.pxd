@@ -1,19 +1,22 @@
 cimport cython
 
-from .primitives cimport Chain, Event, Heap
+from .primitives cimport Calendar, Chain, Event
 
 
 cdef class Task(Event):
     cdef bint queued
 
+    cdef int fire(self) except -1
+    cdef int run(self) except -1
+
 
 cdef class Agenda:
     cdef readonly double now
-    cdef readonly Heap calendar
+    cdef readonly Calendar calendar
     cdef readonly Chain transit
     cdef readonly Py_ssize_t background
     cdef readonly long long events
-    cdef bint recording
+    cdef bint recording, unsettled
     cdef object recorder
     cdef Chain unblocking, dispatching
     cdef long long arrival_order, patience_order, departure_order
@@ -24,16 +27,17 @@ cdef class Agenda:
     @cython.final
     cdef inline void cancel(self, Event event) noexcept
     @cython.final
-    cdef schedule_background(self, Event event, double time)
+    cdef int schedule_background(self, Event event, double time) except -1
     @cython.final
-    cdef void wake(self, Task task, Chain tasks) noexcept
+    cdef inline void wake(self, Task task, Chain tasks) noexcept
     cpdef double next_time(self) noexcept
     @cython.final
-    cdef inline bint arrival_is_next(self) noexcept
+    cdef inline bint arrival_is_next(self, double top_time) noexcept
     @cython.final
     cdef inline bint has_job_events(self) noexcept
     @cython.final
     cdef advance(self, long long count, double barrier)
     @cython.final
-    @cython.locals(task=Task)
-    cdef settle(self)
+    cdef int settle(self) except -1
+    @cython.final
+    cdef inline bint timetables_are_due(self) noexcept

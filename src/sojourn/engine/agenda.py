@@ -5,7 +5,7 @@ from __future__ import annotations
 from enum import IntEnum
 from typing import Any
 
-from .primitives import INFINITY, Chain, Event, Heap
+from .primitives import Calendar, Chain, Event
 
 
 class Phase(IntEnum):
@@ -29,16 +29,24 @@ class Task(Event):
     def __init__(self) -> None:
         self.queued = False
 
+    def fire(self) -> None:
+        self.queued = False
+        self.run()
+
+    def run(self) -> None:
+        raise NotImplementedError
+
 
 class Agenda:
     def __init__(self) -> None:
         self.now = 0.0
-        self.calendar = Heap()
-        self.transit = Chain()  # arrivals due now, which need not touch the heap
+        self.calendar = Calendar()
+        self.transit = Chain()  # arrivals due now, which need not touch the calendar
         self.background = 0  # how many events in the calendar concern no job
         self.events = 0
         self.recording = False
         self.recorder: Any = None
+        self.unsettled = False  # whether either of the next two holds a task
         self.unblocking = Chain()
         self.dispatching = Chain()
         self.arrival_order = order_of(Phase.ARRIVAL)
@@ -69,51 +77,48 @@ class Agenda:
 
     def wake(self, task: Task, tasks: Chain) -> None:
         if not task.queued:
-            task.queued = True
+            task.queued = self.unsettled = True
             tasks.push(task)
 
     def next_time(self) -> float:
-        if self.transit.size:
-            return self.now
-        return self.calendar.top_time() if self.calendar.size else INFINITY
+        return self.now if self.transit.size else self.calendar.top_time()
 
-    def arrival_is_next(self) -> bool:
-        if not self.transit.size:
-            return False
-        if not self.calendar.size or self.calendar.top_time() > self.now:
-            return True
-        return self.transit.first_order() < self.calendar.top_order()
+    def arrival_is_next(self, top_time: float) -> bool:
+        return self.transit.size > 0 and (top_time > self.now or self.transit.first_order() < self.calendar.top_order())
 
     def next_event(self) -> Any:
-        return self.transit.first() if self.arrival_is_next() else self.calendar.at(0)
+        return self.transit.first() if self.arrival_is_next(self.calendar.top_time()) else self.calendar.top()
 
     def has_job_events(self) -> bool:
-        return self.transit.size > 0 or self.calendar.size > self.background
+        return self.calendar.size > self.background or self.transit.size > 0
 
     def advance(self, count: int, barrier: float) -> None:
         """Runs at most `count` events from before `barrier`. After the first, it stops when none concerns a job."""
         last = self.events + count
         while True:
-            if self.arrival_is_next():
+            time = self.calendar.top_time()
+            if self.arrival_is_next(time):
                 self.transit.fire_first()
+            elif time >= barrier:
+                return
             else:
-                time = self.calendar.top_time()
-                if time >= barrier:
-                    return
                 self.now = time
                 self.calendar.fire_top()
             self.events += 1
-            if self.unblocking.size or self.dispatching.size:
+            if self.unsettled and not self.timetables_are_due():
                 self.settle()
             if self.events == last or not self.has_job_events():
                 return
 
+    def timetables_are_due(self) -> bool:
+        """Nothing starts until all of an instant's timetable changes are in force."""
+        return self.calendar.top_time() == self.now and self.calendar.top_order() < self.departure_order
+
     def settle(self) -> None:
         """Moves blocked jobs into freed places, and only then gives out the servers and units left free."""
-        calendar = self.calendar
-        if calendar.size and calendar.top_time() == self.now and calendar.top_order() < self.departure_order:
-            return  # nothing starts until all of this instant's timetable changes are in force
         while self.unblocking.size or self.dispatching.size:
-            task = self.unblocking.pop() if self.unblocking.size else self.dispatching.pop()
-            task.queued = False
-            task.fire()
+            if self.unblocking.size:
+                self.unblocking.fire_first()
+            else:
+                self.dispatching.fire_first()
+        self.unsettled = False

@@ -10,12 +10,13 @@ from .servers cimport Team
 cdef class Batcher(Matcher):
     cdef readonly Py_ssize_t least, most
     cdef dict mates
-    cdef bint could_start(self, Job job) except -1
 
+    cdef int greet(self, Job job) except -1
+    cdef bint could_start(self, Job job) except -1
     @cython.locals(lane=Lane, team=Team)
     cdef bint accepts(self, Job job) except -1
     @cython.locals(lane=Lane, mate=Job, last=Job)
-    cdef launch(self)
+    cdef int launch(self) except -1
     @cython.final
     @cython.locals(lane=Lane, job=Job, claim=Claim, following=Job)
     cdef list gather(self, Job leader, Team team)

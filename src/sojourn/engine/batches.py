@@ -18,6 +18,10 @@ class Batcher(Matcher):
         self.most = most
         self.mates: dict[Team, list[Job]] = {}
 
+    def greet(self, job: Job) -> None:
+        self.station.line_up(job)
+        self.station.call_dispatcher()
+
     def could_start(self, job: Job) -> bool:
         return self.station.waiting >= self.least and self.has_server_for(job)
 
@@ -35,13 +39,12 @@ class Batcher(Matcher):
                     found[team] = mates
         if found:
             self.mates = found
-            self.teams = list(found)
         return bool(found)
 
     def launch(self) -> None:
-        server = self.pick_server()
         last = self.job
         lane = last.lane
+        server = self.pick_server(lane.teams if lane.holds_batches else list(self.mates))
         self.station.withdraw(last)
         if not lane.holds_batches:
             for mate in self.mates[server.team]:

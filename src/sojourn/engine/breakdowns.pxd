@@ -11,6 +11,6 @@ cdef class Breakdown(Wear):
     cdef str work_done
     cdef double uptime_left
 
-    cdef renew(self)
-    cdef follow(self, bint serving)
+    cdef int renew(self) except -1
+    cdef int follow(self, bint serving) except -1
     cdef int fire(self) except -1

@@ -30,14 +30,13 @@ class Breakdown(Wear):
 
     def follow(self, serving: bool) -> None:
         world = self.station.world
-        if not self.only_while_serving or self.server.broken:
-            return
-        if serving and self.position < 0:
-            world.schedule_background(self, world.now + self.uptime_left)
-        elif not serving and self.position >= 0 and self.time > world.now:
-            self.uptime_left = self.time - world.now
-            world.calendar.remove(self)
-            world.background -= 1
+        if self.only_while_serving and not self.server.broken:
+            if serving and self.position < 0:
+                world.schedule_background(self, world.now + self.uptime_left)
+            elif not serving and self.position >= 0 and self.time > world.now:
+                self.uptime_left = self.time - world.now
+                world.calendar.remove(self)
+                world.background -= 1
 
     def fire(self) -> None:
         station, server, world = self.station, self.server, self.station.world

@@ -25,7 +25,7 @@ class RouterBuilder:
         self.supplies = supplies
         self.parts = parts
         self.flow = flow
-        self.exit = Exit(supplies.world, False)
+        self.exit = supplies.world.exit
         self.loss = Router(Exit(supplies.world, True))
         self._destinations: dict[tuple[str, ...], list[Destination]] = {}
         self._turns: dict[tuple[Place, Any, tuple[str, ...]], Router] = {}

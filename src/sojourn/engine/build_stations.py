@@ -95,7 +95,7 @@ class StationBuilder:
             terms.balk = Balking(visit.balk, supplies.uniforms(*self.plan.path, "balk"))
         terms.uses, terms.acquire, terms.release = map(self._claim, (visit.uses, visit.acquire, visit.release))
         if isinstance(self.place, SharedStation):
-            terms.lane = self.place.tenancy_of(terms.account)
+            terms.tenancy = self.place.tenancy_of(terms.account)
             return
         terms.lane = self._lane(terms, visit.uses, visit.acquire)
         terms.holders_lane = self._lane(terms, visit.uses)
@@ -154,9 +154,10 @@ class StationBuilder:
             return None
         station.lanes.extend(sorted(self.lanes.values(), key=lambda lane: lane.priority))
         srpt, team = plan.discipline.rule == "srpt", station.teams[0]
-        interfering = self.pools or plan.batch or plan.preempt or srpt or plan.breakdown or team.roster
+        interfering = self.pools or plan.batch or plan.preempt or srpt or team.roster
         if len(station.lanes) == len(station.teams) == 1 and not interfering and plan.pick != "random":
             station.only_lane, station.only_team = station.lanes[0], team
+            station.is_fifo = type(station.only_lane) is lanes.Lane
             return None
         common = station, plan.pick, self.supplies.uniforms(*plan.path, "pick")
         if plan.batch:

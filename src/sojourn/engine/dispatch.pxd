@@ -13,27 +13,26 @@ cdef class Matcher(Usher):
     cdef bint at_random
     cdef Stream uniforms
     cdef Job job
-    cdef list teams
 
-    @cython.locals(lane=Lane, team=Team)
     cdef bint has_server_for(self, Job job) except -1
-    @cython.locals(lane=Lane)
+    cdef int greet(self, Job job) except -1
+    cdef int queue(self, Job job) except -1
     cdef bint accepts(self, Job job) except -1
     @cython.final
     @cython.locals(lane=Lane, better=bint)
     cdef bint find(self) except -1
     cdef bint could_start(self, Job job) except -1
-    cdef launch(self)
+    cdef int launch(self) except -1
     @cython.final
     @cython.locals(team=Team, best=Server, server=Server, idle=Py_ssize_t, position=Py_ssize_t)
-    cdef Server pick_server(self)
+    cdef Server pick_server(self, list teams)
 
 
 cdef class Dispatcher(Task):
     cdef list matchers
 
     @cython.locals(matcher=Matcher, best=Matcher)
-    cdef int fire(self) except -1
+    cdef int run(self) except -1
 
 
 cdef bint goes_first(Job job, Job rival) noexcept

@@ -19,26 +19,27 @@ class Matcher(Usher):
         self.at_random = pick == "random"
         self.uniforms = uniforms
         self.job: Any = None
-        self.teams: list[Team] = []  # those with a server for `job`
 
     def has_server_for(self, job: Job) -> bool:
-        lane = job.lane
-        if lane.needs is None or lane.needs.is_available():
-            for team in lane.teams:
-                if team.idle.size:
-                    return True
-        return False
+        return bool(job.lane.can_start())
+
+    def greet(self, job: Job) -> None:
+        """No job that was waiting could start, so the newcomer has no rival for whatever is free."""
+        job.lane = self.station.lane_for(job)
+        if job.lane.can_start():
+            self.station.start(self.pick_server(job.lane.teams), job)
+        else:
+            self.queue(job)
+
+    def queue(self, job: Job) -> None:
+        self.station.line_up(job)
 
     def could_start(self, job: Job) -> bool:
         return self.has_server_for(job)
 
     def accepts(self, job: Job) -> bool:
-        """Whether the job can start now. If it can, this remembers how, for `launch`."""
-        if not Matcher.has_server_for(self, job):
-            return False
-        lane = job.lane
-        self.teams = lane.teams
-        return True
+        """Whether the job can start now. A subclass also remembers how, for `launch`."""
+        return bool(job.lane.can_start())
 
     def find(self) -> bool:
         self.job = None
@@ -58,25 +59,25 @@ class Matcher(Usher):
 
     def launch(self) -> None:
         self.station.withdraw(self.job)
-        self.station.start(self.pick_server(), self.job)
+        self.station.start(self.pick_server(self.job.lane.teams), self.job)
 
-    def pick_server(self) -> Server:
+    def pick_server(self, teams: list[Team]) -> Server:
         best: Any = self.station.between_turns
-        if best is not None and best.state is best.team.staffing.idle and best.team in self.teams:
+        if best is not None and best.state is best.team.staffing.idle and best.team in teams:
             return self.station.between_turns  # type: ignore[no-any-return]
         best = None
         if self.at_random:
             idle = 0
-            for team in self.teams:
+            for team in teams:
                 idle += team.idle.size
             position = self.uniforms.below(idle)
-            for team in self.teams:
+            for team in teams:
                 if best is None and position < team.idle.size:
                     best = team.idle.at(position)
                 position -= team.idle.size
         else:
             # An idle server's time is when it fell idle under `longest_idle`, and otherwise 0.
-            for team in self.teams:
+            for team in teams:
                 if team.idle.size and (best is None or team.idle.top_time() < best.time):
                     best = team.idle.at(0)
         server: Server = best
@@ -90,7 +91,7 @@ class Dispatcher(Task):
         Task.__init__(self)
         self.matchers = matchers
 
-    def fire(self) -> None:
+    def run(self) -> None:
         while True:
             best = None
             for matcher in self.matchers:
@@ -100,7 +101,8 @@ class Dispatcher(Task):
                 break
             best.launch()
         for matcher in self.matchers:
-            matcher.station.between_turns = None
+            if matcher.station.between_turns is not None:
+                matcher.station.between_turns = None
 
 
 def goes_first(job: Job, rival: Job) -> bool:

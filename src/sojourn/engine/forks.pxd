@@ -13,22 +13,23 @@ cdef str next_part_label(Job whole)
 cdef class Join(Place):
     cdef take_in(self, Job job)
     @cython.locals(parts=Parts)
-    cdef Destination receive(self, Job job, Destination origin)
+    cdef bint receive(self, Job job, Destination origin) except -1
 
 
 cdef class Fork(Destination):
     cdef World world
     cdef readonly list branches, blocking
     cdef Join join
+    cdef dict holds
     cdef Py_ssize_t needed
 
     @cython.locals(branch=Destination)
     cdef bint blocks(self, Job job) except -1
-    @cython.locals(branch=Destination)
-    cdef enlist(self, Job job)
-    @cython.locals(branch=Destination)
-    cdef delist(self, Job job)
-    cdef Destination receive(self, Job job, Destination origin)
+    @cython.locals(branch=Place)
+    cdef int enlist(self, Job job) except -1
+    @cython.locals(branch=Place)
+    cdef int delist(self, Job job) except -1
+    cdef bint receive(self, Job job, Destination origin) except -1
 
 
 cdef class Parts(Family):

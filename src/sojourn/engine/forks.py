@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from .jobs import Destination, Family, Job
-from .places import Place
+from .places import Hold, Place
 from .world import World, zero_time_loop
 
 
@@ -27,11 +27,11 @@ def next_part_label(whole: Job) -> str:
 
 class Join(Place):
     def take_in(self, job: Job) -> None:
-        job.terms = self.terms_for(job)
+        self.set_terms(job)
         self.occupied += 1
         self.admit(job)
 
-    def receive(self, job: Job, origin: Destination | None) -> Destination | None:
+    def receive(self, job: Job, origin: Destination | None) -> bool:
         descend(self.world, self.name)
         if job.family is None:
             self.take_in(job)
@@ -40,7 +40,7 @@ class Join(Place):
             parts = job.family
             parts.part_came(job)
         self.world.nesting -= 1
-        return None
+        return True
 
 
 class Parts(Family):
@@ -106,7 +106,8 @@ class Fork(Destination):
         self.branches = branches
         self.join: Any = join
         self.needed = needed
-        self.blocking = [branch for branch in branches if branch.may_block]
+        self.holds: dict[Job, list[Hold]] = {}
+        self.blocking: list[Any] = [branch for branch in branches if branch.may_block]
         self.may_block = len(self.blocking) > 0
 
     def blocks(self, job: Job) -> bool:
@@ -116,14 +117,16 @@ class Fork(Destination):
         return False
 
     def enlist(self, job: Job) -> None:
+        holds = self.holds[job] = []
         for branch in self.blocking:
-            branch.enlist(job)
+            holds.append(Hold(job))
+            branch.gate.blocked.push(holds[len(holds) - 1])
 
     def delist(self, job: Job) -> None:
-        for branch in self.blocking:
-            branch.delist(job)
+        for branch, hold in zip(self.blocking, self.holds.pop(job), strict=True):
+            branch.gate.blocked.remove(hold)
 
-    def receive(self, job: Job, origin: Destination | None) -> Destination | None:
+    def receive(self, job: Job, origin: Destination | None) -> bool:
         world = self.world
         descend(world, self.name)
         family = Parts(job, world, self.join, self.needed, len(self.branches))
@@ -149,4 +152,4 @@ class Fork(Destination):
         for index in range(len(parts)):
             world.deliver(parts[index], self.branches[index], origin)
         world.nesting -= 1
-        return None
+        return True

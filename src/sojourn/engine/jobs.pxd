@@ -5,8 +5,6 @@ from .primitives cimport Event
 from .streams cimport Stream
 from .tallies cimport Account, JobTally
 
-cdef class Job
-
 
 cdef class Destination:
     cdef readonly str name
@@ -15,11 +13,11 @@ cdef class Destination:
 
     cdef bint has_room(self, Job job) except -1
     cdef bint blocks(self, Job job) except -1
-    cdef enlist(self, Job job)
-    cdef delist(self, Job job)
-    cdef Destination receive(self, Job job, Destination origin)
+    cdef int enlist(self, Job job) except -1
+    cdef int delist(self, Job job) except -1
+    cdef bint receive(self, Job job, Destination origin) except -1
     cdef int arrive(self, Job job) except -1
-    cdef unblock(self, Job job)
+    cdef int unblock(self, Job job) except -1
 
 
 cdef class Router:
@@ -71,7 +69,10 @@ cdef class Terms:
     cdef public Work late_service
     cdef public Claim uses, acquire, release
     cdef public Router router, on_drop, on_abandon
-    cdef public object balk, becomes, lane, holders_lane, batches_lane
+    cdef public Balking balk
+    cdef public ClassDraw becomes
+    cdef public Lane lane, holders_lane, batches_lane
+    cdef public Tenancy tenancy
 
 
 cdef class Job(Event):
@@ -85,8 +86,9 @@ cdef class Job(Event):
     cdef readonly JobClass entry_class
     cdef readonly JobTally entry_tally, tally
     cdef readonly Terms terms
-    cdef readonly Event timer, server
-    cdef readonly object lane
+    cdef readonly Event timer, hold
+    cdef readonly Server server
+    cdef readonly Lane lane
     cdef readonly Job mate
     cdef readonly Destination target
     cdef readonly str part_label

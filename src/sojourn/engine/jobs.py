@@ -31,8 +31,8 @@ class Destination:
     def delist(self, job: Job) -> None:
         raise NotImplementedError
 
-    def receive(self, job: Job, origin: Destination | None) -> Destination | None:
-        """Takes a job that has left `origin`. If it turns the job away, it returns where the job goes instead."""
+    def receive(self, job: Job, origin: Destination | None) -> bool:
+        """Takes a job that has left `origin`, unless it has to drop it."""
         raise NotImplementedError
 
     def arrive(self, job: Job) -> None:
@@ -122,6 +122,7 @@ class Terms:
         self.becomes: Any = None
         self.on_drop: Any = None
         self.on_abandon: Any = None
+        self.tenancy: Any = None  # under processor sharing, in place of the lanes
         self.lane: Any = None
         self.holders_lane: Any = None  # for a job that already has the units that it would acquire
         self.batches_lane: Any = None  # for a batch that was interrupted
@@ -157,6 +158,7 @@ class Job(Event):
         self.mate: Any = None  # the next job of its batch
         self.server: Any = None  # while it is blocked, with `target`
         self.target: Any = None
+        self.hold: Any = None
 
     def fire(self) -> None:
         self.terms.place.arrive(self)

@@ -13,8 +13,12 @@ cdef class Lane:
     cdef public bint holds_batches
     cdef bint needs_length, draws
     cdef Chain line
+    cdef readonly Team only_team
     cdef readonly Py_ssize_t size
 
+    @cython.final
+    @cython.locals(team=Team)
+    cdef bint can_start(self) except -1
     cdef int push(self, Job job, long long ticket) except -1
     cdef int push_interrupted(self, Job job, long long ticket) except -1
     cdef Job head(self)

@@ -21,12 +21,24 @@ class Lane:
     def __init__(self, priority: float, teams: list[Any], needs: Any) -> None:
         self.priority = priority
         self.teams = teams
+        self.only_team = teams[0] if len(teams) == 1 else None
         self.needs = needs
         self.holds_batches = False
         self.needs_length = False  # whether a job's service time must be known when it joins
         self.draws = False  # whether asking for its head uses up a random number
         self.line = Chain()
         self.size = 0
+
+    def can_start(self) -> bool:
+        """Whether a server and the units are free for one of its jobs."""
+        if self.needs is not None and not self.needs.is_available():
+            return False
+        if self.only_team is not None:
+            return bool(self.only_team.idle.size)
+        for team in self.teams:
+            if team.idle.size:
+                return True
+        return False
 
     def push(self, job: Job, ticket: int) -> None:
         job.time = 0.0

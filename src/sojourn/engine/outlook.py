@@ -138,7 +138,7 @@ def _batch(job: Job | None) -> Iterator[Job]:
 
 
 def check_for_deadlock(world: World, places: list[Place], pools: list[Pool], scale: float) -> None:
-    blocked = any(place.gate is not None and place.gate.blocked for place in places)
+    blocked = any(place.gate is not None and place.gate.blocked.size for place in places)
     if not blocked and not (any(pool.staffing.busy.count for pool in pools) and any(p.waiting for p in places)):
         return
     knot = Knot(world, places)

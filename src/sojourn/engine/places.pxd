@@ -3,12 +3,11 @@ cimport cython
 from .agenda cimport Task
 from .jobs cimport Destination, Job, Terms
 from .pools cimport Share
-from .primitives cimport Event
+from .primitives cimport Chain, Event
 from .streams cimport Picker, Stream
 from .tallies cimport Census
 from .world cimport World
 
-cdef class Gate
 
 
 @cython.final
@@ -45,20 +44,24 @@ cdef class Place(Destination):
     cpdef double capacity_for(self, Job job) except -1
     cdef bint has_room(self, Job job) except -1
     cdef bint blocks(self, Job job) except -1
-    cdef enlist(self, Job job)
-    cdef delist(self, Job job)
-    cdef Destination receive(self, Job job, Destination origin)
-    cdef unblock(self, Job job)
+    cdef int enlist(self, Job job) except -1
+    cdef int delist(self, Job job) except -1
+    cdef bint receive(self, Job job, Destination origin) except -1
+    cdef int unblock(self, Job job) except -1
     cdef bint has_server_for(self, Job job) except -1
-    cdef withdraw(self, Job job)
+    cdef int withdraw(self, Job job) except -1
     cdef int complete(self, Event event) except -1
 
     @cython.locals(terms=Terms)
     cdef Terms terms_for(self, Job job)
-    cdef Destination drop(self, Job job)
-    cdef block(self, Job job, Destination target)
+    cdef int drop(self, Job job) except -1
+    cdef int block(self, Job job, Destination target) except -1
     cdef int start_timer(self, Job job) except -1
 
+    @cython.final
+    cdef inline bint is_usual(self, Job job) noexcept
+    @cython.final
+    cdef inline int set_terms(self, Job job) except -1
     @cython.final
     @cython.locals(balking=Balking)
     cdef bint balks(self, Job job) except -1
@@ -71,7 +74,7 @@ cdef class Place(Destination):
     @cython.final
     cdef inline int begin(self, Job job) except -1
     @cython.final
-    cdef abandon(self, Job job)
+    cdef int abandon(self, Job job) except -1
     @cython.final
     @cython.locals(becomes=ClassDraw)
     cdef inline bint forward(self, Job job) except -1
@@ -89,12 +92,22 @@ cdef acquire_units(Job job)
 cdef release_units(Job job)
 
 
+@cython.final
+cdef class Hold(Event):
+    cdef Job job
+
+    cdef bint is_over(self) except -1
+    cdef int release(self) except -1
+
+
 cdef class Gate(Task):
     cdef Place place
-    cdef readonly object blocked
+    cdef readonly Chain blocked
 
-    @cython.locals(job=Job, free=Job)
-    cdef int fire(self) except -1
+    @cython.locals(hold=Hold)
+    cdef int run(self) except -1
+    @cython.locals(hold=Hold)
+    cdef Hold first_over(self)
 
 
 cdef class Patience(Event):

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections import deque
 from typing import Any
 
 from sojourn.errors import InputError
 
 from .agenda import Agenda, Task
 from .jobs import Destination, Job, Terms
-from .primitives import INFINITY, Event
+from .primitives import INFINITY, Chain, Event
 from .streams import Picker, Stream
 from .tallies import Census
 from .world import World
@@ -43,6 +42,15 @@ class Place(Destination):
         self.may_block = True
         self.gate = Gate(self)
 
+    def is_usual(self, job: Job) -> bool:
+        return job.step < 0 and job.class_index == self.usual_class
+
+    def set_terms(self, job: Job) -> None:
+        if not self.is_usual(job):
+            job.terms = self.terms_for(job)
+        elif job.terms is not self.usual_terms:
+            job.terms = self.usual_terms
+
     def terms_for(self, job: Job) -> Terms:
         if job.step >= 0 and (job.class_index, job.step) in self.by_step:
             return self.by_step[job.class_index, job.step]
@@ -64,19 +72,20 @@ class Place(Destination):
         if not self.may_block or (job.present and job.terms.place is self):
             return False
         # Room that was freed in this very event is owed to the jobs that were blocked first.
-        return bool(self.gate.queued) or self.occupied >= self.terms_for(job).capacity
+        if self.gate.queued:
+            return True
+        return self.occupied >= (self.usual_terms.capacity if self.is_usual(job) else self.terms_for(job).capacity)
 
     def enlist(self, job: Job) -> None:
-        self.gate.blocked.append(job)
+        if job.hold is None:
+            job.hold = Hold(job)
+        self.gate.blocked.push(job.hold)
 
     def delist(self, job: Job) -> None:
-        self.gate.blocked.remove(job)
+        self.gate.blocked.remove(job.hold)
 
-    def receive(self, job: Job, origin: Destination | None) -> Destination | None:
-        if job.step < 0 and job.class_index == self.usual_class:
-            job.terms = self.usual_terms
-        else:
-            job.terms = self.terms_for(job)
+    def receive(self, job: Job, origin: Destination | None) -> bool:
+        self.set_terms(job)
         # Drawn for every job offered, so that a replayed log stays in step and scenarios stay paired.
         job.work = job.remaining = -1.0 if job.terms.service is None else job.terms.service.next()
         if job.terms.patience is not None:
@@ -84,17 +93,16 @@ class Place(Destination):
         if self.occupied < job.terms.capacity or (origin is self and self.occupied < self.most_room):
             self.occupied += 1
             Agenda.send(self.world, job)
-            return None
-        return self.drop(job)
+            return True
+        self.drop(job)
+        return False
 
-    def drop(self, job: Job) -> Destination:
+    def drop(self, job: Job) -> None:
         terms = job.terms
         terms.account.tally.dropped += 1.0
         terms.account.tally.wait_judged += terms.target_wait >= 0
         if self.world.recording:
             self.world.record("drop", self, job, None, None)
-        overflow: Destination = terms.on_drop.target_for(job)
-        return overflow
 
     def has_free_server(self) -> bool:
         return True
@@ -158,7 +166,7 @@ class Place(Destination):
             self.stop_waiting(job)
         if not job.started:
             job.started = True
-            job.terms.account.start(job.tally, self.world.now, self.world.now - job.arrived, job.terms.target_wait)
+            job.tally.start(self.world.now, self.world.now - job.arrived, job.terms.target_wait)
             if job.terms.acquire is not None and not job.holds_its_units():
                 acquire_units(job)
 
@@ -201,7 +209,9 @@ class Place(Destination):
 
     def leave(self, job: Job, target: Destination) -> None:
         now = self.world.now
-        job.terms.account.serve(job.tally, now, now - job.arrived, job.waited, job.terms.target_response)
+        job.terms.account.departures += 1.0
+        job.tally.total_wait += job.waited
+        job.tally.serve(now, now - job.arrived, job.terms.target_response)
         if self.world.recording:
             self.world.record("leave", self, job, None, target.name)
         if self.is_reference and job.family is None and job.entry_class.reference == self.group:
@@ -218,7 +228,7 @@ class Place(Destination):
 
     def free_place(self) -> None:
         self.occupied -= 1
-        if self.may_block and self.gate.blocked:
+        if self.may_block and self.gate.blocked.size:
             self.world.wake(self.gate, self.world.unblocking)
 
     def complete(self, event: Event) -> None:
@@ -227,7 +237,7 @@ class Place(Destination):
 
 
 def acquire_units(job: Job) -> None:
-    job.terms.acquire.take()
+    job.terms.acquire.hold(1.0)
     job.holdings = (job.holdings or []) + job.terms.acquire.shares
 
 
@@ -242,25 +252,44 @@ def release_units(job: Job) -> None:
             holder = None if holder.family is None else holder.family.whole
 
 
+class Hold(Event):
+    """A blocked job's place in the line at one gate. A job that waits to fork stands at several."""
+
+    def __init__(self, job: Job) -> None:
+        self.job = job
+
+    def is_over(self) -> bool:
+        return not self.job.target.blocks(self.job)
+
+    def release(self) -> None:
+        job = self.job
+        job.target.delist(job)
+        job.terms.place.unblock(job)
+
+
 class Gate(Task):
     """The jobs that are blocked on one place, longest blocked first."""
 
     def __init__(self, place: Place) -> None:
         Task.__init__(self)
         self.place = place
-        self.blocked: deque[Job] = deque()
+        self.blocked = Chain()
 
-    def fire(self) -> None:
-        while self.place.occupied < self.place.most_room:
-            free = None
-            for job in self.blocked:
-                if not job.target.blocks(job):
-                    free = job
+    def run(self) -> None:
+        while self.blocked.size and self.place.occupied < self.place.most_room:
+            hold = self.blocked.first()
+            if not hold.is_over():
+                hold = self.first_over()
+                if hold is None:
                     break
-            if free is None:
-                break
-            free.target.delist(free)
-            free.terms.place.unblock(free)
+            hold.release()
+
+    def first_over(self) -> Hold | None:
+        hold: Hold
+        for hold in self.blocked.events():
+            if hold.is_over():
+                return hold
+        return None
 
 
 class Patience(Event):

@@ -30,15 +30,13 @@ cdef class Share:
 @cython.final
 cdef class Claim:
     cdef readonly list shares
+    cdef Pool pool
+    cdef double units
+    cdef Claim rest
 
-    @cython.locals(share=Share)
-    cpdef bint is_available(self) except -1
-    @cython.locals(share=Share)
-    cdef take(self)
-    @cython.locals(share=Share)
-    cdef give_back(self)
-    @cython.locals(share=Share)
-    cdef suppose_freed(self, double times)
+    cdef bint is_available(self) noexcept
+    cdef void hold(self, double times) noexcept
+    cdef void suppose_freed(self, double times) noexcept
     @cython.locals(share=Share, needed=Share)
     cdef bint would_ease(self, Claim needs) except -1
     @cython.locals(share=Share, held=Share, found=bint)

@@ -57,25 +57,25 @@ class Claim:
 
     def __init__(self, shares: list[Share]) -> None:
         self.shares = shares
+        # The same as a chain, which is quicker to follow than a list.
+        self.pool = shares[0].pool
+        self.units = shares[0].units
+        self.rest = Claim(shares[1:]) if len(shares) > 1 else None
 
     def is_available(self) -> bool:
-        for share in self.shares:
-            if share.pool.free < share.units:
-                return False
-        return True
+        return self.pool.free >= self.units and (self.rest is None or self.rest.is_available())
 
-    def take(self) -> None:
-        for share in self.shares:
-            share.pool.change(0.0, share.units)
-
-    def give_back(self) -> None:
-        for share in self.shares:
-            share.pool.change(0.0, -share.units)
+    def hold(self, times: float) -> None:
+        """1 takes the units, and -1 gives them back."""
+        self.pool.change(0.0, times * self.units)
+        if self.rest is not None:
+            self.rest.hold(times)
 
     def suppose_freed(self, times: float) -> None:
         """Changes what `is_available` sees and nothing else. The caller undoes it with the opposite sign."""
-        for share in self.shares:
-            share.pool.free += times * share.units
+        self.pool.free += times * self.units
+        if self.rest is not None:
+            self.rest.suppose_freed(times)
 
     def would_ease(self, needs: Claim) -> bool:
         """Whether giving this back would free units that `needs` is short of."""

@@ -2,8 +2,27 @@ cimport cython
 
 from .dispatch cimport Matcher
 from .jobs cimport Job
-from .lanes cimport Lane
+from .primitives cimport Event, Heap
 from .servers cimport Server, Team
+
+
+@cython.final
+cdef class Standing(Event):
+    cdef Server server
+    cdef Rank rank
+
+
+@cython.final
+cdef class Rank:
+    cdef double priority
+    cdef Heap standings
+
+    @cython.locals(standing=Standing)
+    cdef Server lowest(self, double now)
+
+
+@cython.locals(rank=Rank, place=Py_ssize_t)
+cdef Rank rank_in(Team team, double priority)
 
 
 cdef class Preemptor(Matcher):
@@ -12,18 +31,25 @@ cdef class Preemptor(Matcher):
     cdef list victims
 
     cdef bint has_server_for(self, Job job) except -1
-    @cython.locals(lane=Lane, victims=list)
+    cdef int queue(self, Job job) except -1
+    cdef int note_start(self, Server server) except -1
+    @cython.locals(victims=list)
     cdef bint accepts(self, Job job) except -1
     @cython.locals(server=Server)
-    cdef launch(self)
+    cdef int launch(self) except -1
     @cython.final
-    @cython.locals(lane=Lane, team=Team, server=Server, has_server=bint, enough=bint)
+    @cython.locals(team=Team, server=Server, has_server=bint, enough=bint)
     cdef list victims_for(self, Job job)
     @cython.final
-    @cython.locals(lane=Lane, team=Team, server=Server, worst=Server)
-    cdef Server worst_for(self, Job job, bint has_server, list chosen)
+    @cython.locals(team=Team, rank=Rank, worst=Server)
+    cdef Server lowest(self, Job job, list teams)
     @cython.final
-    @cython.locals(lane=Lane, team=Team, server=Server, best=Server, useful=bint)
-    cdef Server holder_of_both(self, Job job, Server worst)
+    @cython.locals(team=Team, server=Server, holder=Server)
+    cdef Server next_victim(self, Job job, bint has_server, list chosen)
+    @cython.final
+    cdef bint displaces(self, Job job, Server server, Server other) noexcept
     @cython.final
     cdef bint outranks(self, Job job, Server server) noexcept
+
+
+cdef bint has_units_for(Job job, Server server, list chosen) except -1

@@ -6,9 +6,46 @@ from typing import Any
 
 from .dispatch import Matcher
 from .jobs import Job
-from .servers import Server
+from .primitives import Event, Heap
+from .servers import Server, Team
 from .stations import Station
 from .streams import Stream
+
+
+class Standing(Event):
+    """A server's place in a rank. It stays when the service ends, until it is found there or the server restarts."""
+
+    def __init__(self, server: Server) -> None:
+        self.server = server
+        self.rank: Any = None
+
+
+class Rank:
+    """The servers of a team that have jobs of one priority, with the first to be interrupted on top."""
+
+    def __init__(self, priority: float) -> None:
+        self.priority = priority
+        self.standings = Heap()
+
+    def lowest(self, now: float) -> Server | None:
+        while self.standings.size:
+            standing: Standing = self.standings.at(0)
+            if standing.server.serving and standing.server.time > now:
+                return standing.server
+            self.standings.remove(standing)
+        return None
+
+
+def rank_in(team: Team, priority: float) -> Rank:
+    place = 0
+    rank: Rank
+    for rank in team.ranks:
+        if rank.priority == priority:
+            return rank
+        place += rank.priority > priority
+    rank = Rank(priority)
+    team.ranks.insert(place, rank)
+    return rank
 
 
 class Preemptor(Matcher):
@@ -19,16 +56,29 @@ class Preemptor(Matcher):
         self.victims: Any = None
 
     def has_server_for(self, job: Job) -> bool:
-        return Matcher.has_server_for(self, job) or self.victims_for(job) is not None
+        return job.lane.can_start() or self.victims_for(job) is not None
+
+    def queue(self, job: Job) -> None:
+        self.station.line_up(job)
+        self.station.call_dispatcher()
+
+    def note_start(self, server: Server) -> None:
+        if server.standing is None:
+            server.standing = Standing(server)
+        standing = server.standing
+        if standing.position >= 0:
+            standing.rank.standings.remove(standing)
+        if standing.rank is None or standing.rank.priority != server.job.terms.priority:
+            standing.rank = rank_in(server.team, server.job.terms.priority)
+        standing.order = -server.start_number
+        standing.rank.standings.push(standing, -server.time if self.srpt else 0.0)
 
     def accepts(self, job: Job) -> bool:
         victims = None
-        if not Matcher.has_server_for(self, job):
+        if not job.lane.can_start():
             victims = self.victims_for(job)
             if victims is None:
                 return False
-        lane = job.lane
-        self.teams = lane.teams
         self.victims = victims
         return True
 
@@ -38,23 +88,26 @@ class Preemptor(Matcher):
         if self.victims is not None:
             for server in self.victims:
                 outranked = server.job.terms.priority > self.job.terms.priority
-                station.interrupt(server, str(self.preempt) if outranked else "resume", "preempted")
+                station.interrupt(server, self.preempt if outranked and self.preempt else "resume", "preempted")
                 station.requeue(server, True)
                 server.refresh()
-        station.start(self.pick_server(), self.job)
+        station.start(self.pick_server(self.job.lane.teams), self.job)
 
     def victims_for(self, job: Job) -> list[Server] | None:
         """The servers to interrupt so that the job can start. Nobody is interrupted unless that is enough."""
         lane = job.lane
         if self.srpt and job.remaining < 0:
             job.work = job.remaining = job.terms.late_service.draw(job)
+        if lane.needs is None:
+            victim = self.lowest(job, lane.teams)
+            return None if victim is None else [victim]
         has_server = False
         for team in lane.teams:
             has_server = has_server or team.idle.size > 0
         victims: list[Server] = []
         enough = True
-        while enough and not (has_server and (lane.needs is None or lane.needs.is_available())):
-            victim = self.worst_for(job, has_server, victims)
+        while enough and not (has_server and lane.needs.is_available()):
+            victim = self.next_victim(job, has_server, victims)
             if victim is None:
                 enough = False
             else:
@@ -67,34 +120,35 @@ class Preemptor(Matcher):
                 server.units.suppose_freed(-1.0)
         return victims if enough else None
 
-    def worst_for(self, job: Job, has_server: bool, chosen: list[Server]) -> Server | None:
-        """The worst job that this one outranks, and that has something which this one lacks."""
-        lane = job.lane
+    def lowest(self, job: Job, teams: list[Team]) -> Server | None:
+        """The server with the worst job that this one outranks."""
         worst = None
-        for team in self.station.teams if has_server else lane.teams:
-            if team.surplus:
-                continue
-            for server in team.servers:
-                if not self.outranks(job, server) or (worst is not None and not server.ranks_below(worst, self.srpt)):
-                    continue
-                if not has_server or (
-                    server.units is not None and server.units.would_ease(lane.needs) and server not in chosen
-                ):
-                    worst = server
-        if worst is not None and not has_server and lane.needs is not None:
-            return self.holder_of_both(job, worst)
+        for team in teams:
+            if not team.surplus:
+                for rank in team.ranks:
+                    if rank.priority < job.terms.priority:
+                        break
+                    server = rank.lowest(self.station.world.now)
+                    if server is not None and self.displaces(job, server, worst):
+                        worst = server
         return worst
 
-    def holder_of_both(self, job: Job, worst: Server) -> Server:
-        """Where units are short too, taking a server whose job has them interrupts one job and not two."""
-        lane = job.lane
-        best = None
-        for team in lane.teams:
+    def next_victim(self, job: Job, has_server: bool, chosen: list[Server]) -> Server | None:
+        """Where units are short, the worst job that has some. If it has a server too, one is interrupted and not two."""
+        teams = self.station.teams if has_server else job.lane.teams
+        worst = self.lowest(job, teams)
+        if worst is None or job.lane.needs.is_available() or has_units_for(job, worst, chosen):
+            return worst
+        holder = None
+        for team in teams:
             for server in team.servers:
-                useful = not team.surplus and server.units is not None and server.units.would_ease(lane.needs)
-                if useful and self.outranks(job, server) and (best is None or server.ranks_below(best, self.srpt)):
-                    best = server
-        return worst if best is None else best
+                if not team.surplus and self.displaces(job, server, holder) and has_units_for(job, server, chosen):
+                    holder = server
+        return worst if holder is None and not has_server else holder
+
+    def displaces(self, job: Job, server: Server, other: Server | None) -> bool:
+        """Whether the job could interrupt this server, and would do so sooner than the other."""
+        return self.outranks(job, server) and (other is None or server.ranks_below(other, self.srpt))
 
     def outranks(self, job: Job, server: Server) -> bool:
         left = server.time - self.station.world.now
@@ -104,3 +158,7 @@ class Preemptor(Matcher):
             return self.preempt is not None and bool(job.terms.priority < server.job.terms.priority)
         # The margin keeps rounding from making two equal jobs interrupt each other for ever.
         return self.srpt and job.remaining < left - server.time * 4e-16
+
+
+def has_units_for(job: Job, server: Server, chosen: list[Server]) -> bool:
+    return server.units is not None and server.units.would_ease(job.lane.needs) and server not in chosen

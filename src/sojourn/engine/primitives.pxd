@@ -1,5 +1,19 @@
 cimport cython
+from libc.limits cimport LLONG_MAX
+from libc.math cimport INFINITY
 from libc.string cimport memcpy
+
+cdef extern from *:
+    bint unlikely(bint)
+
+
+cdef inline size_t either(bint first, size_t a, size_t b) noexcept:
+    # Arithmetic, because a branch on the order of two random times is mispredicted half the time.
+    return b ^ ((a ^ b) & -<size_t>first)
+
+
+cdef inline double* pointer_to(double[::1] numbers) except NULL:
+    return &numbers[0]
 
 
 cdef class Event:
@@ -42,21 +56,13 @@ cdef class Heap:
             self.extract(event)
 
     cdef inline int push(self, Event event, double time) except -1:
-        # With one other event, as at a lone server, the pair is put in order without a branch to mispredict.
-        cdef Slot other
-        cdef Py_ssize_t position
-        if not (self.vacant and self.size == 1):
+        if self.size or not self.capacity:
             return self.insert(event, time)
-        other = self.slots[1]
-        position = (other.time < time) | ((other.time == time) & (other.order < event.order))
-        self.slots[1 - position] = other
-        (<Event>other.event).position = 1 - position
-        self.slots[position].time = event.time = time
-        self.slots[position].order = event.order
-        self.slots[position].event = <void*>event
-        event.position = position
-        self.size = 2
-        self.vacant = False
+        self.slots[0].time = event.time = time
+        self.slots[0].order = event.order
+        self.slots[0].event = <void*>event
+        event.position = 0
+        self.size = 1
         return 0
 
     cdef inline double top_time(self) noexcept:
@@ -64,24 +70,97 @@ cdef class Heap:
             self.fill_top()
         return self.slots[0].time
 
-    cdef inline long long top_order(self) noexcept:
-        if self.vacant:
-            self.fill_top()
-        return self.slots[0].order
-
-    cdef inline void* take(self) noexcept:
+    cdef inline Event pop(self):
         if self.vacant:
             self.fill_top()
         self.size -= 1
         self.vacant = self.size > 0
         (<Event>self.slots[0].event).position = -1
-        return self.slots[0].event
+        return <Event>self.slots[0].event
 
-    cdef inline Event pop(self):
-        return <Event>self.take()
+
+cdef struct Entry:
+    long long key  # the bits of a time, which order as the time does and compare sooner
+    void* event
+
+
+cdef inline long long bits_of(double value) noexcept:
+    cdef long long bits = 0
+    memcpy(&bits, &value, 8)
+    return bits
+
+
+cdef inline double value_of(long long bits) noexcept:
+    cdef double value = 0
+    memcpy(&value, &bits, 8)
+    return value
+
+
+@cython.final
+cdef class Calendar:
+    cdef Entry* tree
+    cdef size_t* free
+    cdef size_t leaves
+    cdef size_t taken
+    cdef readonly Py_ssize_t size
+
+    cdef int grow(self) except -1
+
+    cdef inline void replay(self, size_t node, long long key, void* event) noexcept:
+        cdef Entry* tree = self.tree
+        cdef long long rival_key, bar
+        cdef void* rival
+        while node > 1:
+            tree[node].key, tree[node].event = key, event
+            rival_key, rival = tree[node ^ 1].key, tree[node ^ 1].event
+            bar = key
+            if unlikely(rival_key == key):
+                bar += (<Event>rival).order < (<Event>event).order
+            event = <void*>either(rival_key < bar, <size_t>rival, <size_t>event)
+            key = min(key, rival_key)
+            node >>= 1
+        tree[1].key, tree[1].event = key, event
+
+    cdef inline void clear(self, size_t leaf) noexcept:
+        self.free[self.leaves - self.size - 1] = leaf
+        self.replay(leaf, bits_of(INFINITY) + leaf, NULL)
+
+    cdef inline void tidy(self) noexcept:
+        if self.taken:
+            self.clear(self.taken)
+            self.taken = 0
+
+    cdef inline int push(self, Event event, double time) except -1:
+        cdef size_t leaf = self.taken
+        if not leaf:
+            if unlikely(<size_t>self.size == self.leaves):
+                self.grow()
+            leaf = self.free[self.leaves - self.size - 1]
+        self.taken = 0
+        self.size += 1
+        event.time = time
+        event.position = leaf
+        self.replay(leaf, bits_of(time) & LLONG_MAX, <void*>event)
+        return 0
+
+    cdef inline void remove(self, Event event) noexcept:
+        self.tidy()
+        self.taken = event.position
+        self.size -= 1
+        event.position = -1
+
+    cdef inline double top_time(self) noexcept:
+        self.tidy()
+        return value_of(min(self.tree[1].key, bits_of(INFINITY)))
+
+    cdef inline long long top_order(self) noexcept:
+        return (<Event>self.tree[1].event).order
 
     cdef inline int fire_top(self) except -1:
-        cdef void* event = self.take()
+        cdef void* event = self.tree[1].event
+        self.taken = (<Event>event).position
+        self.size -= 1
+        (<Event>event).position = -1
         return (<Event>event).fire()
 
 
@@ -140,25 +219,34 @@ cdef class Chain:
         self.size -= 1
 
 
+cdef enum:
+    UNSORTED = 48
+
+
 @cython.final
 cdef class Bins:
     cdef double* weights
     cdef Py_ssize_t first
     cdef Py_ssize_t length
     cdef double zeros
+    cdef Py_ssize_t waiting
+    cdef int unsorted[UNSORTED]
 
     cdef int grow(self, Py_ssize_t index) except -1
+    cdef int sort_in(self) except -1
 
     cdef inline int add(self, Py_ssize_t index, double weight) except -1:
-        if <size_t>(index - self.first) >= <size_t>self.length:
+        if unlikely(<size_t>(index - self.first) >= <size_t>self.length):
             self.grow(index)
         self.weights[index - self.first] += weight
         return 0
 
     cdef inline int count(self, double value) except -1:
-        cdef long long bits = 0
         if value > 0:
-            memcpy(&bits, &value, 8)
-            return self.add(bits >> 44, 1.0)
-        self.zeros += 1.0
+            self.unsorted[self.waiting] = bits_of(value) >> 44
+            self.waiting += 1
+            if unlikely(self.waiting == UNSORTED):
+                self.sort_in()
+        else:
+            self.zeros += 1.0
         return 0

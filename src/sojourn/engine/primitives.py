@@ -12,6 +12,11 @@ from numpy.typing import NDArray
 INFINITY = float("inf")
 
 
+def pointer_to(numbers: Any) -> Any:
+    """Compiled, this is the bare address of some floats, so the caller must keep them."""
+    return memoryview(numbers)
+
+
 class Event:
     """Anything that can be put in order. It is in at most one heap or chain at a time."""
 
@@ -54,9 +59,6 @@ class Heap:
     def top_time(self) -> float:
         return float(self.at(0).time)
 
-    def top_order(self) -> int:
-        return int(self.at(0).order)
-
     def pop(self) -> Any:
         event = self.at(0)
         event.position = -1
@@ -65,9 +67,6 @@ class Heap:
         if not self._vacant:
             self._slots.clear()
         return event
-
-    def fire_top(self) -> None:
-        self.pop().fire()
 
     def remove(self, event: Event) -> None:
         self.at(0)
@@ -103,6 +102,22 @@ class Heap:
             self._place(position, self._slots[child])
             position = child
         self._place(position, event)
+
+
+class Calendar(Heap):
+    """Events by (time, order), where no time is negative. `top_order` and `fire_top` must follow a `top_time`."""
+
+    def top(self) -> Any:
+        return self.at(0) if self.size else None
+
+    def top_time(self) -> float:
+        return Heap.top_time(self) if self.size else INFINITY
+
+    def top_order(self) -> int:
+        return int(self.top().order)
+
+    def fire_top(self) -> None:
+        self.pop().fire()
 
 
 class Chain:

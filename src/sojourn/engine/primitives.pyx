@@ -5,11 +5,10 @@ owned elsewhere for as long as the replication lasts: jobs by the world, servers
 """
 
 cimport cython
-from cpython.mem cimport PyMem_Free, PyMem_Malloc, PyMem_Realloc
+from cpython.mem cimport PyMem_Free, PyMem_Realloc
 from libc.string cimport memcpy, memset
 
 import numpy as np
-
 
 
 cdef class Event:
@@ -18,6 +17,13 @@ cdef class Event:
 
     cdef int fire(self) except -1:
         raise NotImplementedError
+
+
+cdef void* resized(void* memory, size_t size) except NULL:
+    memory = PyMem_Realloc(memory, size)
+    if memory == NULL:
+        raise MemoryError
+    return memory
 
 
 cdef inline bint precedes(Slot* a, Slot* b) noexcept:
@@ -62,7 +68,6 @@ cdef class Heap:
 
     cdef int insert(self, Event event, double time) except -1:
         cdef Slot slot
-        cdef Slot* larger
         event.time = time
         slot.time = time
         slot.order = event.order
@@ -73,11 +78,8 @@ cdef class Heap:
             sink(self.slots, self.size, 0, slot)
             return 0
         if self.size == self.capacity:
-            larger = <Slot*>PyMem_Realloc(self.slots, (2 * self.capacity + 4) * sizeof(Slot))
-            if larger == NULL:
-                raise MemoryError
-            self.slots = larger
-            self.capacity = 2 * self.capacity + 4
+            self.slots = <Slot*>resized(self.slots, (2 * self.capacity + 1) * sizeof(Slot))
+            self.capacity = 2 * self.capacity + 1
         self.size += 1
         rise(self.slots, self.size - 1, slot)
         return 0
@@ -105,6 +107,44 @@ cdef class Heap:
 
 
 @cython.final
+cdef class Calendar:
+    # A tournament: each event has a leaf, and each node above holds the earlier of its two children. A change replays
+    # one path, which is known in advance, so nothing waits on a comparison. An empty leaf holds a key past infinity.
+    # The leaf last emptied is left as `taken`, because a push usually follows and one replay then does for both.
+
+    def __cinit__(self):
+        self.grow()
+
+    def __dealloc__(self):
+        PyMem_Free(self.tree)
+        PyMem_Free(self.free)
+
+    cdef int grow(self) except -1:
+        cdef size_t leaf, leaves = 2 * self.leaves or 2
+        cdef Event event
+        events = self.events()
+        self.tree = <Entry*>resized(self.tree, 2 * leaves * sizeof(Entry))
+        self.free = <size_t*>resized(self.free, leaves * sizeof(size_t))
+        self.leaves, self.size = leaves, 0
+        for leaf in range(leaves):
+            self.free[leaf] = 2 * leaves - 1 - leaf
+            self.tree[leaves + leaf] = Entry(bits_of(INFINITY) + leaves + leaf, NULL)
+        for leaf in reversed(range(1, leaves)):
+            self.tree[leaf] = self.tree[2 * leaf]
+        for event in events:
+            self.push(event, event.time)
+        return 0
+
+    def events(self):
+        self.tidy()
+        return [<Event>entry.event for entry in self.tree[self.leaves : 2 * self.leaves] if entry.event != NULL]
+
+    def top(self):
+        self.tidy()
+        return <Event>self.tree[1].event if self.size else None
+
+
+@cython.final
 cdef class Chain:
     def events(self):
         cdef void* event = self.front
@@ -124,9 +164,7 @@ cdef class Bins:
         cdef Py_ssize_t margin = 32 + self.length // 4
         cdef Py_ssize_t first = self.first if self.length and index >= self.first else max(index - margin, 0)
         cdef Py_ssize_t end = self.first + self.length if self.length and index < self.first else index + margin
-        cdef double* weights = <double*>PyMem_Malloc((end - first) * sizeof(double))
-        if weights == NULL:
-            raise MemoryError
+        cdef double* weights = <double*>resized(NULL, (end - first) * sizeof(double))
         memset(weights, 0, (end - first) * sizeof(double))
         if self.length:
             memcpy(weights + self.first - first, self.weights, self.length * sizeof(double))
@@ -134,7 +172,16 @@ cdef class Bins:
         self.weights, self.first, self.length = weights, first, end - first
         return 0
 
+    cdef int sort_in(self) except -1:
+        # The bins are too many to stay in the cache. Counted together, the misses overlap.
+        cdef Py_ssize_t place
+        for place in range(self.waiting):
+            self.add(self.unsorted[place], 1.0)
+        self.waiting = 0
+        return 0
+
     def filled(self):
+        self.sort_in()
         cdef Py_ssize_t offset, used = self.zeros > 0
         for offset in range(self.length):
             used += self.weights[offset] > 0

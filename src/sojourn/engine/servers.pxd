@@ -5,12 +5,9 @@ from .pools cimport Claim
 from .primitives cimport Event, Heap
 from .tallies cimport Account, Level, Staffing
 
-cdef class Station
-cdef class Team
-
 
 cdef class Wear(Event):
-    cdef follow(self, bint serving)
+    cdef int follow(self, bint serving) except -1
 
 
 cdef class Server(Event):
@@ -24,9 +21,12 @@ cdef class Server(Event):
     cdef long long start_number
     cdef Wear wear
     cdef Event returning
+    cdef Standing standing
     cdef Level state, charge
 
     cdef int fire(self) except -1
+    @cython.final
+    cdef inline bint is_free(self) noexcept
     @cython.final
     cdef bint ranks_below(self, Server other, bint by_remaining) noexcept
     @cython.final
@@ -41,7 +41,7 @@ cdef class Team:
     cdef readonly Staffing staffing
     cdef long long first_order
     cdef bint longest_idle_first
-    cdef readonly list servers
+    cdef readonly list servers, ranks
     cdef readonly Heap idle
     cdef public bint unlimited
     cdef readonly Py_ssize_t surplus

@@ -37,12 +37,16 @@ class Server(Event):
         self.start_number = 0
         self.wear: Any = None
         self.returning: Any = None
+        self.standing: Any = None  # where its job can be pre-empted
         self.state = team.staffing.off_duty
         self.charge: Any = None
         self.state.change(1.0, self.team.place.world.now)
 
     def fire(self) -> None:
         self.team.place.end_turn(self)
+
+    def is_free(self) -> bool:
+        return not (self.away or self.broken or self.serving or self.holding)
 
     def ranks_below(self, other: Server, by_remaining: bool) -> bool:
         """Whether its job is interrupted before the other's: worst priority, and then latest started."""
@@ -102,6 +106,7 @@ class Team:
         self.surplus = 0  # servers present beyond those scheduled
         self.service: Any = None
         self.roster: Any = None
+        self.ranks: list[Any] = []  # where jobs can be pre-empted: one for each priority served, worst first
         self.make_wear: Any = None
 
     def hire(self, on_duty: bool) -> None:

@@ -31,16 +31,16 @@ cdef class SharedStation(Place):
     cdef double progress, updated, rate
 
     cdef int arrive(self, Job job) except -1
-    cdef take(self, Job job)
-    cdef withdraw(self, Job job)
+    cdef int take(self, Job job) except -1
+    cdef int withdraw(self, Job job) except -1
     @cython.locals(job=Job, tenancy=Tenancy)
     cdef int complete(self, Event event) except -1
     @cython.locals(tenancy=Tenancy)
-    cdef unblock(self, Job job)
+    cdef int unblock(self, Job job) except -1
 
     @cython.final
     @cython.locals(tenancy=Tenancy)
-    cdef start(self, Job job)
+    cdef int start(self, Job job) except -1
     @cython.final
     @cython.locals(job=Job)
     cdef set_servers(self, double servers)
@@ -48,7 +48,7 @@ cdef class SharedStation(Place):
     cdef void catch_up(self) noexcept
     @cython.final
     @cython.locals(tenancy=Tenancy, sharers=double)
-    cdef share_out(self)
+    cdef int share_out(self) except -1
 
 
 cdef double on_tick(double time) noexcept

@@ -82,7 +82,7 @@ class SharedStation(Place):
         if job.remaining < 0:
             job.work = job.remaining = job.terms.late_service.draw(job)
         self.begin(job)
-        tenancy = job.terms.lane
+        tenancy = job.terms.tenancy
         tenancy.running += 1
         self.running.push(job, self.progress + job.remaining)
         if self.world.recording:
@@ -92,7 +92,7 @@ class SharedStation(Place):
         self.catch_up()
         job = self.running.pop()
         self.progress = job.time if self.running.size else 0.0
-        tenancy = job.terms.lane
+        tenancy = job.terms.tenancy
         tenancy.running -= 1
         if job.waiting:
             self.stop_waiting(job)
@@ -105,7 +105,7 @@ class SharedStation(Place):
 
     def unblock(self, job: Job) -> None:
         self.catch_up()
-        tenancy = job.terms.lane
+        tenancy = job.terms.tenancy
         tenancy.blocked -= 1
         self.blocked -= 1
         Place.unblock(self, job)

@@ -44,15 +44,20 @@ cdef class Source(Place):
     cdef Level state
 
     cdef int complete(self, Event event) except -1
-    cdef unblock(self, Job job)
-    cdef Destination receive(self, Job job, Destination origin)
+    cdef int unblock(self, Job job) except -1
+    cdef bint receive(self, Job job, Destination origin) except -1
     cdef int arrive(self, Job job) except -1
 
     @cython.final
     cdef void become(self, Level state) noexcept
     @cython.final
-    @cython.locals(empty_batches=Py_ssize_t, open_for_longer=bint, job=Job, last=Job)
-    cdef supply(self)
+    cdef int supply(self) except -1
+    @cython.final
+    @cython.locals(empty_batches=Py_ssize_t, open_for_longer=bint)
+    cdef int make_next(self, double now) except -1
+    @cython.final
+    @cython.locals(job=Job, last=Job)
+    cdef Job make_batch(self, double size)
     @cython.final
     cdef double batch_size(self) except? -2
     @cython.final

@@ -116,7 +116,10 @@ class Source(Place):
         if self.injected.size:
             gap = self.gaps.next(now)
             self.start(self.injected.pop(), now + gap if 0 <= gap < INFINITY else now)
-            return
+        else:
+            self.make_next(now)
+
+    def make_next(self, now: float) -> None:
         time = now
         size = 0.0
         empty_batches = 0
@@ -135,15 +138,17 @@ class Source(Place):
             open_for_longer = time > self.until > now
             self.become(self.staffing.busy if open_for_longer else self.staffing.idle)
             self.staffing.closes = self.until if open_for_longer else now
-            return
-        size = min(size, self.left)
+        else:
+            self.start(self.make_batch(min(size, self.left)), time)
+
+    def make_batch(self, size: float) -> Job:
         self.left -= size
         job = last = self.make_job()
         while size > 1:
             last.mate = self.make_job()
             last = last.mate
             size -= 1
-        self.start(job, time)
+        return job
 
     def batch_size(self) -> float:
         size: float = self.batch_sizes.next()
@@ -155,7 +160,7 @@ class Source(Place):
 
     def make_job(self) -> Job:
         job = self.world.new_job(self.classes.draw())
-        job.terms = self.terms_for(job)
+        self.set_terms(job)
         self.occupied += 1
         self.admit(job)
         return job
@@ -192,12 +197,12 @@ class Source(Place):
         if not self.holding:
             self.supply()
 
-    def receive(self, job: Job, origin: Destination | None) -> Destination | None:
+    def receive(self, job: Job, origin: Destination | None) -> bool:
         """Only an injected job is ever sent to a source."""
-        job.terms = self.terms_for(job)
+        self.set_terms(job)
         self.occupied += 1
         self.world.send(job)
-        return None
+        return True
 
     def arrive(self, job: Job) -> None:
         self.admit(job)
@@ -235,7 +240,8 @@ class PlainSource(Source):
     def send_one(self, now: float, gap: float) -> None:
         self.left -= 1.0
         self.world.calendar.push(self.departure, now + gap)
-        self.account.serve(self.job.tally, now, now - self.job.arrived, 0.0, -1.0)
+        self.account.departures += 1.0
+        self.job.tally.serve(now, now - self.job.arrived, -1.0)
         self.account.replace_only_job(now)
         self.job.arrived = now
         if self.job.tally is not self.account.tally:

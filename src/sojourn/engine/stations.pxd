@@ -11,6 +11,8 @@ from .streams cimport Stream
 
 cdef class Usher:
     cdef bint has_server_for(self, Job job) except -1
+    cdef int greet(self, Job job) except -1
+    cdef int note_start(self, Server server) except -1
 
 
 cdef class Station(Place):
@@ -19,6 +21,7 @@ cdef class Station(Place):
     cdef public Stream time_away
     cdef public Lane only_lane
     cdef public Team only_team
+    cdef public bint is_fifo
     cdef public Usher usher
     cdef public Task dispatcher
     cdef Server between_turns
@@ -27,22 +30,24 @@ cdef class Station(Place):
     cdef bint has_server_for(self, Job job) except -1
     cdef int arrive(self, Job job) except -1
     @cython.locals(lane=Lane)
-    cdef withdraw(self, Job job)
+    cdef int withdraw(self, Job job) except -1
     @cython.locals(server=Server)
-    cdef unblock(self, Job job)
+    cdef int unblock(self, Job job) except -1
 
     @cython.locals(lane=Lane)
     cpdef Lane lane_for(self, Job job)
     @cython.final
-    cdef inline int enqueue(self, Job job, bint at_head) except -1
+    cdef inline int line_up(self, Job job) except -1
+    @cython.final
+    cdef inline void call_dispatcher(self) noexcept
     @cython.final
     cdef inline int start(self, Server server, Job job) except -1
     @cython.final
-    cdef interrupt(self, Server server, str work_done, str cause)
+    cdef int interrupt(self, Server server, str work_done, str cause) except -1
     @cython.final
-    cdef discard_work(self, Job job, str work_done)
+    cdef int discard_work(self, Job job, str work_done) except -1
     @cython.final
-    cdef requeue(self, Server server, bint at_head)
+    cdef int requeue(self, Server server, bint at_head) except -1
     @cython.final
     cdef inline int free_units(self, Server server) except -1
     @cython.final

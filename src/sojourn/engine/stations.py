@@ -20,6 +20,13 @@ class Usher:
     def has_server_for(self, job: Job) -> bool:
         raise NotImplementedError
 
+    def greet(self, job: Job) -> None:
+        """Starts a job that has just arrived, or queues it."""
+        raise NotImplementedError
+
+    def note_start(self, server: Server) -> None:
+        pass
+
 
 class Station(Place):
     def __init__(self, name: str, group: str, world: World, census: Census) -> None:
@@ -33,6 +40,7 @@ class Station(Place):
         # With one lane, one team and nothing that interferes, any job can take any server, and these two are set.
         self.only_lane: Any = None
         self.only_team: Any = None
+        self.is_fifo = False  # whether that lane is a plain line
         # Otherwise every change is left to these two, at the end of the event.
         self.usher: Any = None
         self.dispatcher: Any = None
@@ -60,18 +68,24 @@ class Station(Place):
         if job.terms.balk is None or not self.balks(job):
             Place.admit(self, job)
             job.ticket = job.order
-            if self.only_team is not None and self.only_team.idle.size:
+            if self.only_team is None:
+                self.usher.greet(job)
+            elif self.only_team.idle.size:
                 self.start(self.only_team.idle.at(0), job)
             else:
-                self.enqueue(job, False)
-                Place.wait(self, job)
+                self.line_up(job)
 
-    def enqueue(self, job: Job, at_head: bool) -> None:
+    def line_up(self, job: Job) -> None:
         self.world.tickets += 1
-        if self.only_lane is not None and not (at_head or job.remaining < 0):
-            self.only_lane.push(job, self.world.tickets)
+        if self.is_fifo:
+            Lane.push(self.only_lane, job, self.world.tickets)
         else:
-            self.sort_into_lane(job, at_head)
+            self.sort_into_lane(job, False)
+        Place.wait(self, job)
+
+    def call_dispatcher(self) -> None:
+        if self.only_lane is None:
+            self.world.wake(self.dispatcher, self.world.dispatching)
 
     def sort_into_lane(self, job: Job, at_head: bool) -> None:
         lane = self.lane_for(job)
@@ -84,8 +98,6 @@ class Station(Place):
             lane.push_interrupted(job, self.world.tickets)
         else:
             lane.push(job, self.world.tickets)
-        if self.only_lane is None:
-            self.world.wake(self.dispatcher, self.world.dispatching)
 
     def withdraw(self, job: Job) -> None:
         lane = job.lane if self.only_lane is None else self.only_lane
@@ -97,7 +109,7 @@ class Station(Place):
             self.draw_work(server, job)
         if job.terms.uses is not None:
             server.units = job.terms.uses
-            server.units.take()
+            server.units.hold(1.0)
         Place.begin(self, job)
         if job.mate is not None:
             self.begin_mates(job)
@@ -110,6 +122,8 @@ class Station(Place):
             server.refresh()
         server.turn = min(job.remaining, self.quantum)
         self.world.calendar.push(server, self.world.now + (self.overhead + server.turn))
+        if self.usher is not None:
+            self.usher.note_start(server)
         if self.world.recording:
             self.world.record("start", self, job, server, server.time)
 
@@ -146,7 +160,9 @@ class Station(Place):
     def requeue(self, server: Server, at_head: bool) -> None:
         job = server.job
         server.job = None
-        self.enqueue(job, at_head)
+        self.world.tickets += 1
+        self.sort_into_lane(job, at_head)
+        self.call_dispatcher()
 
     def end_turn(self, server: Server) -> None:
         """A server's departure event."""
@@ -192,7 +208,7 @@ class Station(Place):
 
     def free_units(self, server: Server) -> None:
         if server.units is not None:
-            server.units.give_back()
+            server.units.hold(-1.0)
             server.units = None
 
     def vacate(self, server: Server) -> None:
@@ -213,14 +229,14 @@ class Station(Place):
 
     def redeploy(self, server: Server) -> None:
         """Finds a server whose state has changed its next job, or sends it off duty."""
-        if self.only_lane is not None and self.only_lane.size and not server.away and not server.holding:
-            self.start(server, self.only_lane.pop())
+        if self.only_lane is not None and self.only_lane.size and server.is_free():
+            self.start(server, Lane.pop(self.only_lane) if self.is_fifo else self.only_lane.pop())
         else:
             server.refresh()
             if server.team.surplus:
                 server.team.roster.trim()
-            if self.only_lane is None and self.waiting:
-                self.world.wake(self.dispatcher, self.world.dispatching)
+            if self.waiting:
+                self.call_dispatcher()
 
 
 def server_event_order(server: Server) -> int:

@@ -3,11 +3,11 @@ cimport cython
 
 @cython.final
 cdef class Stream:
-    cdef readonly object given
-    cdef object randomness, replication, dice
-    cdef bint ends
-    cdef double[::1] block
+    cdef double* block
     cdef Py_ssize_t position, usable, length, growth
+    cdef readonly object given
+    cdef object randomness, replication, dice, array
+    cdef bint ends
     cdef double scale
     cdef readonly double longest
 
@@ -17,14 +17,15 @@ cdef class Stream:
     @cython.locals(usable=Py_ssize_t)
     cdef draw_block(self)
     @cython.locals(index=Py_ssize_t)
-    cdef void to_grid(self, double[::1] block, Py_ssize_t count, double scale, double shift) noexcept
+    cdef void to_grid(self, double* block, Py_ssize_t count, double scale, double shift) noexcept
 
 
 @cython.final
 cdef class Picker:
-    cdef double[::1] bounds
+    cdef double* bounds
     cdef Py_ssize_t count
     cdef Stream uniforms
+    cdef object array
 
     @cython.locals(low=Py_ssize_t, high=Py_ssize_t, middle=Py_ssize_t, index=Py_ssize_t, place=Py_ssize_t)
     cdef inline Py_ssize_t pick(self) except -1

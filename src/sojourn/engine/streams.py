@@ -7,10 +7,11 @@ from array import array
 from itertools import accumulate
 from typing import Any
 
-from sojourn.errors import under
+from sojourn.errors import SojournError, under
 from sojourn.model.foreign import calls_python
 from sojourn.model.reader import Input
 
+from .primitives import pointer_to
 from .randomness import Randomness
 
 
@@ -41,6 +42,7 @@ class Stream:
         self.replication = replication
         self.ends = ends
         self.dice: Any = None
+        self.array: Any = None
         self.block: Any
         self.position = 0
         self.usable = 0
@@ -80,8 +82,14 @@ class Stream:
             else:
                 self.length = self.growth = 1
         self.length = min(self.length * self.growth, 2048)
-        with under(*self.given.path):
-            self.block = distribution.draw(self.dice, self.length).data
+        try:
+            values = distribution.draw(self.dice, self.length)
+        except SojournError:
+            with under(*self.given.path):
+                raise
+        assert len(values) == self.length
+        self.block = pointer_to(values)
+        self.array = values
         largest = 0.0
         usable = 0
         while usable < self.length:
@@ -107,7 +115,8 @@ class Picker:
 
     def __init__(self, probabilities: tuple[float, ...], uniforms: Any) -> None:
         self.count = len(probabilities) - 1
-        self.bounds = array("d", accumulate(probabilities))
+        self.array = array("d", accumulate(probabilities))
+        self.bounds = pointer_to(self.array)
         self.uniforms = uniforms
 
     def pick(self) -> int:

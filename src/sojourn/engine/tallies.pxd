@@ -15,9 +15,13 @@ cdef class Level:
 @cython.final
 cdef class JobTally:
     cdef readonly bint measured
+    cdef Bins waits, responses
     cdef readonly double arrivals, dropped, balked, abandoned, lost, started, at_once, served, jobs_seen
     cdef readonly double wait_judged, wait_met, response_judged, response_met
     cdef readonly double abandon_time, wait, wait_max, total_wait, response, response_max
+
+    cdef inline int start(self, double now, double wait, double target) except -1
+    cdef inline int serve(self, double now, double response, double target) except -1
 
 
 cdef class Meter:
@@ -45,8 +49,6 @@ cdef class Account(Meter):
     cdef double peak
 
     cdef inline int admit(self, double now, double target_wait) except -1
-    cdef inline int start(self, JobTally tally, double now, double wait, double target) except -1
-    cdef inline int serve(self, JobTally tally, double now, double response, double total_wait, double target) except -1
     cdef inline void enter(self, double now) noexcept
     cdef inline int replace_only_job(self, double now) except -1
     cdef inline int remove(self, double now) except -1

@@ -24,14 +24,43 @@ class Level:
 
 
 class JobTally:
-    """What became of the jobs that arrived in one period. Each job keeps hold of its own period's tally."""
+    """What became of the jobs that arrived in one period. Each job keeps hold of its own period's tally.
 
-    def __init__(self, measured: bool) -> None:
+    A target of -1 means that there is none.
+    """
+
+    def __init__(self, measured: bool, waits: Any = None, responses: Any = None) -> None:
         self.measured = measured
+        self.waits = waits
+        self.responses = responses
         self.arrivals = self.dropped = self.balked = self.abandoned = self.lost = 0.0
         self.started = self.at_once = self.served = self.jobs_seen = 0.0
         self.wait_judged = self.wait_met = self.response_judged = self.response_met = 0.0
         self.abandon_time = self.wait = self.wait_max = self.total_wait = self.response = self.response_max = 0.0
+
+    def start(self, now: float, wait: float, target: float) -> None:
+        if self.measured:
+            self.started += 1.0
+            if target >= 0:
+                self.wait_met += is_within(wait, target, now)
+            if wait > 0:
+                self.wait += wait
+                if wait > self.wait_max:
+                    self.wait_max = wait
+            else:
+                self.at_once += 1.0
+            self.waits.count(wait)
+
+    def serve(self, now: float, response: float, target: float) -> None:
+        if self.measured:
+            self.served += 1.0
+            self.response += response
+            if response > self.response_max:
+                self.response_max = response
+            if target >= 0:
+                self.response_judged += 1.0
+                self.response_met += is_within(response, target, now)
+            self.responses.count(response)
 
 
 class Meter:
@@ -60,11 +89,13 @@ class Census(Meter):
         self.since = 0.0
 
     def change(self, amount: int, now: float) -> None:
-        if self.counting:
-            self.occupancy.add(self.count, now - self.since)  # type: ignore[union-attr]
+        count, stretch = self.count, now - self.since
         self.since = self.last_change = now
-        self.count += amount
-        self.peak = max(self.peak, self.count)
+        self.count = count + amount
+        if amount > 0 and self.count > self.peak:
+            self.peak = self.count
+        if self.counting:
+            self.occupancy.add(count, stretch)  # type: ignore[union-attr]
 
     def begin_period(self, now: float, measured: bool) -> None:
         last_change = self.last_change
@@ -79,7 +110,7 @@ class Census(Meter):
 
 
 class Account(Meter):
-    """One class of job at one node, or in the whole system. A target of -1 means that there is none."""
+    """One class of job at one node, or in the whole system."""
 
     def __init__(self, label: Label, census: Any, waits: Bins, responses: Bins) -> None:
         Meter.__init__(self, label)
@@ -97,36 +128,15 @@ class Account(Meter):
         self.peak = 0.0
 
     def admit(self, now: float, target_wait: float) -> None:
-        self.census.change(1, now)
         self.jobs.change(1.0, now)
-        self.peak = max(self.peak, self.jobs.count)
+        if self.jobs.count > self.peak:
+            self.peak = self.jobs.count
         self.arrivals += 1.0
         self.tally.arrivals += 1.0
-        self.tally.jobs_seen += self.census.count
+        self.tally.jobs_seen += self.census.count + 1
         if target_wait >= 0:
             self.tally.wait_judged += 1.0
-
-    def start(self, tally: JobTally, now: float, wait: float, target: float) -> None:
-        if tally.measured:
-            tally.started += 1.0
-            tally.at_once += wait == 0
-            tally.wait += wait
-            tally.wait_max = max(tally.wait_max, wait)
-            if target >= 0:
-                tally.wait_met += is_within(wait, target, now)
-            self.waits.count(wait)
-
-    def serve(self, tally: JobTally, now: float, response: float, total_wait: float, target: float) -> None:
-        self.departures += 1.0
-        if tally.measured:
-            tally.served += 1.0
-            tally.response += response
-            tally.response_max = max(tally.response_max, response)
-            tally.total_wait += total_wait
-            if target >= 0:
-                tally.response_judged += 1.0
-                tally.response_met += is_within(response, target, now)
-            self.responses.count(response)
+        self.census.change(1, now)
 
     def enter(self, now: float) -> None:
         """`admit` for the system as a whole, which keeps no census."""
@@ -145,11 +155,11 @@ class Account(Meter):
             self.waits.count(0.0)
 
     def remove(self, now: float) -> None:
-        self.census.change(-1, now)
         self.jobs.change(-1.0, now)
+        self.census.change(-1, now)
 
     def begin_period(self, now: float, measured: bool) -> None:
-        self.tally = JobTally(measured)
+        self.tally = JobTally(measured, self.waits, self.responses)
         self.tallies.append(self.tally)
         self.peak = self.jobs.count
 

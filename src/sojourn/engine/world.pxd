@@ -16,6 +16,7 @@ cdef class World(Agenda):
     cdef Py_ssize_t nesting
     cdef bint open_to_view
     cdef JobTally unmeasured
+    cdef readonly Destination exit
 
     @cython.locals(job=Job)
     cdef inline Job new_job(self, Py_ssize_t class_index)
@@ -26,7 +27,7 @@ cdef class World(Agenda):
     cdef inline int enter(self, Job job, JobClass job_class, bint can_leave) except -1
     cdef int end_cycle(self, Job job) except -1
     @cython.locals(hops=Py_ssize_t)
-    cdef int follow_overflows(self, Job job, Destination overflow, Destination origin) except -1
+    cdef int follow_overflows(self, Job job, Destination origin) except -1
     cdef inline int deliver(self, Job job, Destination target, Destination origin) except -1
     cdef inline int finish(self, Job job, bint lost) except -1
     @cython.locals(share=Share)
@@ -38,4 +39,4 @@ cdef class Exit(Destination):
     cdef World world
     cdef bint lost
 
-    cdef Destination receive(self, Job job, Destination origin)
+    cdef bint receive(self, Job job, Destination origin) except -1

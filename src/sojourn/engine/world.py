@@ -34,6 +34,7 @@ class World(Agenda):
         self.nesting = 0
         self.open_to_view = open_to_view  # whether anyone can look at the jobs, so that parts need labels
         self.unmeasured = JobTally(False)
+        self.exit = Exit(self, False)
 
     def __del__(self) -> None:
         """Jobs link to jobs, and freeing a long chain of them would overflow the stack."""
@@ -77,8 +78,8 @@ class World(Agenda):
             self.record("enter", None, job, None, None)
 
     def count_passage(self, job: Job) -> None:
-        target = job.entry_class.target_response
-        job.entry_class.system.serve(job.entry_tally, self.now, self.now - job.entered, 0.0, target)
+        job.entry_class.system.departures += 1.0
+        job.entry_tally.serve(self.now, self.now - job.entered, job.entry_class.target_response)
 
     def end_cycle(self, job: Job) -> None:
         self.count_passage(job)
@@ -87,17 +88,17 @@ class World(Agenda):
         job.awaited = True
 
     def deliver(self, job: Job, target: Destination, origin: Destination | None) -> None:
-        overflow = target.receive(job, origin)
-        if overflow is not None:
-            self.follow_overflows(job, overflow, origin)
+        if target is self.exit:
+            self.finish(job, False)
+        elif not target.receive(job, origin):
+            self.follow_overflows(job, origin)
 
-    def follow_overflows(self, job: Job, overflow: Destination | None, origin: Destination | None) -> None:
+    def follow_overflows(self, job: Job, origin: Destination | None) -> None:
         hops = 0
-        while overflow is not None:
+        while not job.terms.on_drop.target_for(job).receive(job, origin):
             hops += 1
             if hops > 200_000:
-                raise zero_time_loop(overflow.name)
-            overflow = overflow.receive(job, origin)
+                raise zero_time_loop(job.terms.place.name)
 
     def finish(self, job: Job, lost: bool) -> None:
         if self.recording:
@@ -133,6 +134,6 @@ class Exit(Destination):
         self.world = world
         self.lost = lost
 
-    def receive(self, job: Job, origin: Destination | None) -> Destination | None:
+    def receive(self, job: Job, origin: Destination | None) -> bool:
         self.world.finish(job, self.lost)
-        return None
+        return True
