@@ -83,3 +83,11 @@ def test_a_day_that_is_over_counts_as_empty_and_idle():
     for metric in ("utilization", "jobs", "queue", "throughput"):
         early, late = ([e.value for e in result.series[f"Desk.{metric}"]] for result in (ended, followed))
         assert len(early) > 4 and early == pytest.approx(late[: len(early)])
+
+
+@pytest.mark.parametrize("replications", [20, 500])
+def test_arrivals_add_up_when_a_count_stops_some_replications_before_the_end(replications):
+    text = "sources: {In: {rate: 1, to: Desk}}\nstations: {Desk: {service: 0.5}}\nrun: {stop: {arrivals: {Desk: 10}}}"
+    result = sojourn.run(model(text), seed=1, until=12, every=2, replications=replications, jobs=1)
+    assert sum(each.value for each in result.series["Desk.arrivals"]) == pytest.approx(result["Desk.arrivals"].value)
+    assert_agrees(result.series["Desk.throughput"][0], 0.75, widest=0.5)

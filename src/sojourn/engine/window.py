@@ -55,6 +55,7 @@ class Window:
         self.every = to_ticks(horizon.every or math.inf, scale)
         until = to_ticks(horizon.until, scale)
         self.last_time = min(to_ticks(horizon.stop_time, scale), until + COOL_DOWN_WINDOWS * (until - self.warmup))
+        self.may_end_early = self.end == math.inf or bool(horizon.stop_arrivals or horizon.stop_departures)
         self.marks: list[list[Reading]] = []  # every meter, at each boundary passed
         self.is_closed = False
         self.barrier = self.warmup  # an event at or after this needs `cross` first
@@ -103,9 +104,10 @@ class Window:
                 values[: len(rows), index, : len(JOB_FIELDS)] = rows
         units = _units(self.scale)
         aftermath, unreached = None, 0.0
-        if self.end == math.inf and self.every < math.inf:
-            later = self._read(end + self.every * has_emptied, True)
-            aftermath = self._between([marks[-1], later])[0] * _IS_SUM / units
+        if self.may_end_early and self.every < math.inf:
+            aftermath = np.zeros(values.shape[1:])
+        if aftermath is not None and has_emptied and self.end == math.inf:
+            aftermath = self._between([marks[-1], self._read(end + self.every, True)])[0] * _IS_SUM / units
             unreached = (self._boundary(len(marks) - 1) - end) / self.every
         time = max(clock, end if self.marks or end == self.end else 0.0) / self.scale
         return Tallies(values / units, events, time, stretches, aftermath, unreached)
