@@ -211,7 +211,7 @@ def test_an_interrupted_search_resumes_to_the_same_answer(tmp_path, simulated):
     question = SERVICE_LEVEL | {"seed": None, "out": tmp_path}
     with pytest.raises(sojourn.Interrupted) as interruption:
         optimize(DAY, **question, progress=interrupt)
-    so_far, before = interruption.value.so_far, simulated()
+    so_far, before = interruption.value.result, simulated()
     assert so_far.best is None and "PARTIAL" in str(so_far) and optimum_data(so_far)["partial"]
     resumed = optimize(DAY, **question)
     after = simulated()

@@ -1,11 +1,13 @@
 import csv
 import ctypes
 import itertools
+import json
 
 import pytest
 import scipy.optimize
 
 import sojourn
+from sojourn.cli.output import ProgressBar
 from sojourn.formats.decision_file import staffing_data
 from support import command, model
 
@@ -248,6 +250,17 @@ class TestCommand:
         libc.fflush(None)
         assert capfd.readouterr().out == ""
 
+    def test_ctrl_c_shows_the_timetable_so_far_and_writes_nothing(self, tmp_path, monkeypatch):
+        def interrupt(bar, stage, done, total):
+            if stage == "Confirming":
+                raise KeyboardInterrupt
+
+        monkeypatch.setattr(ProgressBar, "__call__", interrupt)
+        outcome = command("staff", "clinic.yaml", *self.QUESTION, "--json", "--csv", "out.csv")
+        data = json.loads(outcome.out)
+        assert (outcome.status, data["partial"], data["written"], data["servers"]) == (130, True, None, [2, 4, 0, 1])
+        assert [path.name for path in tmp_path.iterdir()] == ["clinic.yaml"]
+
     def test_a_failed_search_writes_nothing(self, tmp_path):
         assert command("staff", "clinic.yaml", *self.QUESTION, "--max-servers", 1).status == 3
         assert [path.name for path in tmp_path.iterdir()] == ["clinic.yaml"]
@@ -261,7 +274,7 @@ def test_an_interrupted_search_resumes_on_two_workers_to_the_same_timetable(tmp_
     question = {"every": 45, "require": "service_level >= 0.8", "replications": 40}
     with pytest.raises(sojourn.Interrupted) as interruption:
         staff(CALLS, **question, out=tmp_path, progress=interrupt)
-    assert "PARTIAL" in str(interruption.value.so_far)
+    assert "PARTIAL" in str(interruption.value.result)
     resumed = staff(CALLS, **question, out=tmp_path, jobs=2)
     simulated()
     assert figures(staff(CALLS, **question, out=tmp_path)) == figures(resumed) and simulated() == 0

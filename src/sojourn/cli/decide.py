@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import itertools
 import os
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -14,12 +14,11 @@ import typer
 
 from sojourn import limits
 from sojourn.cli import options
-from sojourn.cli.output import ProgressBar, output_file, print_json
-from sojourn.cli.report import Report, report_file, write_report
+from sojourn.cli.answering import carry_out
+from sojourn.cli.report import Report
 from sojourn.errors import InputError, printable
 
 if TYPE_CHECKING:
-    from sojourn.experiments.optimizing.result import Optimum
     from sojourn.experiments.staffing.result import Staffing
 
 Require = Annotated[
@@ -61,54 +60,28 @@ def optimize(
     report: Report = None,
 ) -> None:
     """Find the cheapest setting that meets every requirement."""
-    from sojourn.experiments.deciding.trials import SearchInterrupted
     from sojourn.experiments.optimizing import command
     from sojourn.formats.decision_file import optimum_data
-    from sojourn.formats.result_file import write_csv
+    from sojourn.views.optimum import optimum_blocks
 
     network = options.open_model(model)
-    with report_file(report, network, beside=[csv]) as page, output_file(csv, network) as csv_file:
-        try:
-            with ProgressBar() as progress:
-                optimum = command.optimize(
-                    network,
-                    vary=options.varied(vary),
-                    minimize=minimize,
-                    maximize=maximize,
-                    require=require,
-                    exhaustive=exhaustive,
-                    precision=precision,
-                    set=options.assignments(set_),
-                    seed=seed,
-                    jobs=jobs,
-                    progress=progress,
-                    scheduler=scheduler,
-                    out=out,
-                    until=until,
-                    warmup=warmup,
-                    budget=budget,
-                    confidence=confidence,
-                )
-        except SearchInterrupted as interruption:
-            if interruption.so_far is not None:
-                _show_optimum(interruption.so_far, as_json)
-            raise
-        if csv_file is not None:
-            write_csv(optimum.rows(), csv_file)
-        if page is not None:
-            write_report(optimum_data(optimum), page)
-    _show_optimum(optimum, as_json)
-
-
-def _show_optimum(optimum: Optimum, as_json: bool) -> None:
-    from sojourn.formats.decision_file import optimum_data
-    from sojourn.views.optimum import optimum_blocks
-    from sojourn.views.terminal import show
-
-    if as_json:
-        print_json(optimum_data(optimum))
-    else:
-        show(optimum_blocks(optimum), sys.stdout)
+    search = partial(
+        command.optimize,
+        network,
+        vary=options.varied(vary),
+        minimize=minimize,
+        maximize=maximize,
+        require=require,
+        exhaustive=exhaustive,
+        set=options.assignments(set_),
+        jobs=jobs,
+        scheduler=scheduler,
+        out=out,
+        **options.run_settings(
+            seed=seed, until=until, warmup=warmup, precision=precision, budget=budget, confidence=confidence
+        ),
+    )
+    carry_out(search, [network], optimum_data, optimum_blocks, as_json=as_json, csv=csv, report=report)
 
 
 def staff(
@@ -145,54 +118,42 @@ def staff(
     report: Report = None,
 ) -> None:
     """Find a timetable that meets a target in every interval with few server-hours."""
-    from sojourn.experiments.deciding.trials import SearchInterrupted
     from sojourn.experiments.staffing import command
     from sojourn.formats.decision_file import staffing_data
-    from sojourn.formats.result_file import write_csv
     from sojourn.io.files import read_bytes
+    from sojourn.views.staffing import staffing_blocks
 
     network = options.open_model(model, set_)
     source = read_bytes(Path(model), limits.MODEL_BYTES) if os.path.isfile(model) else b""
     path = _staffed_path(model, write, force)
     if csv is not None and os.path.realpath(csv) == os.path.realpath(path):
         raise InputError(f"the staffed model goes to '{path}'. Choose another path.", ("--csv",))
-    with (
-        report_file(report, network, beside=[csv, path]) as page,
-        output_file(csv, network) as csv_file,
-        output_file(path, network) as model_file,
-    ):
-        try:
-            with ProgressBar() as progress, _solver_silenced():
-                staffing = command.staff(
-                    network,
-                    require=require or (),
-                    station=station,
-                    every=every,
-                    shifts=shift,
-                    min_servers=min_servers,
-                    max_servers=max_servers,
-                    seed=seed,
-                    replications=replications,
-                    jobs=jobs,
-                    progress=progress,
-                    scheduler=scheduler,
-                    out=out,
-                    until=until,
-                    warmup=warmup,
-                    budget=budget,
-                    confidence=confidence,
-                )
-        except SearchInterrupted as interruption:
-            if interruption.so_far is not None:
-                _show_staffing(interruption.so_far, as_json, None)
-            raise
-        assert model_file is not None
-        model_file.write(_staffed_text(staffing, source, Path(path).absolute().parent))
-        if csv_file is not None:
-            write_csv(staffing.rows(), csv_file)
-        if page is not None:
-            write_report(staffing_data(staffing, path), page)
-    _show_staffing(staffing, as_json, path)
+    search = partial(
+        _solver_silenced()(command.staff),
+        network,
+        require=require or (),
+        station=station,
+        every=every,
+        shifts=shift,
+        min_servers=min_servers,
+        max_servers=max_servers,
+        jobs=jobs,
+        scheduler=scheduler,
+        out=out,
+        **options.run_settings(
+            seed=seed, replications=replications, until=until, warmup=warmup, budget=budget, confidence=confidence
+        ),
+    )
+    carry_out(
+        search,
+        [network],
+        lambda staffing: staffing_data(staffing, None if staffing.partial else path),
+        lambda staffing: staffing_blocks(staffing, None if staffing.partial else path),
+        as_json=as_json,
+        csv=csv,
+        report=report,
+        other_files={path: lambda staffing: _staffed_text(staffing, source, Path(path).absolute().parent)},
+    )
 
 
 @contextmanager
@@ -231,14 +192,3 @@ def _staffed_text(staffing: Staffing, source: bytes, folder: Path) -> str:
     lines += [f"  {shift.people} start at {shift.label} and work for {shift.length:g}" for shift in staffing.shifts]
     comment = "".join(f"# {printable(' '.join(line.splitlines()))}\n" for line in lines)
     return comment + edited_text(staffing.model, source, folder)
-
-
-def _show_staffing(staffing: Staffing, as_json: bool, written: str | None) -> None:
-    from sojourn.formats.decision_file import staffing_data
-    from sojourn.views.staffing import staffing_blocks
-    from sojourn.views.terminal import show
-
-    if as_json:
-        print_json(staffing_data(staffing, written))
-    else:
-        show(staffing_blocks(staffing, written), sys.stdout)

@@ -41,6 +41,16 @@ def option_value(text: str) -> Any:
         raise InputError(f"the value '{shorten(text)}': {error.cause}") from None  # an option has no line
 
 
+def run_settings(**texts: str | None) -> dict[str, Any]:
+    """The keys of `run` that were given as options."""
+    settings = {key: option_value(text) for key, text in texts.items() if text is not None}
+    for key, value in settings.items():
+        # The library takes None to mean "as in the model", which is the opposite of what null asks for.
+        if value is None:
+            raise InputError(f"it needs a value. To remove the model's own, use --set run.{key}=null.", (f"--{key}",))
+    return settings
+
+
 def assignments(
     texts: list[str] | None, option: str = "--set", read: Callable[[str], Any] = option_value
 ) -> dict[str, Any]:

@@ -42,25 +42,13 @@ def run(
     from sojourn.formats.result_file import result_data, result_rows, write_csv
 
     network = options.open_model(model, set_)
+    settings = options.run_settings(seed=seed, replications=replications, until=until, warmup=warmup, every=every)
+    settings |= options.run_settings(precision=precision, budget=budget, confidence=confidence)
+    settings["percentiles"] = percentile or None
     with report_file(report, network, beside=[csv]) as page, output_file(csv, network) as csv_file:
         try:
             with ProgressBar() as progress:
-                result = running.run(
-                    network,
-                    jobs=jobs,
-                    progress=progress,
-                    scheduler=scheduler,
-                    out=out,
-                    seed=seed,
-                    replications=replications,
-                    until=until,
-                    warmup=warmup,
-                    precision=precision and options.option_value(precision),
-                    budget=budget,
-                    confidence=confidence,
-                    every=every,
-                    percentiles=percentile or None,
-                )
+                result = running.run(network, jobs=jobs, progress=progress, scheduler=scheduler, out=out, **settings)
                 drawn = result if page is None else _with_timeline(result, jobs, progress, scheduler)
         except running.Interrupted as interruption:
             # A CSV file has nowhere to say that it is partial, so an older one is left as it was.
@@ -117,7 +105,7 @@ def trace(
     if file is not None and not csv:
         raise InputError(f"'{file}' is one argument too many. To write the visit log there, add --csv.")
     network = options.open_model(model, set_)
-    settings = {"seed": seed, "until": until, "replication": replication}
+    settings = options.run_settings(seed=seed, until=until) | {"replication": replication}
     if not csv:
         sys.stdout.writelines(line + "\n" for line in story.trace(network, events=events, **settings))
         return

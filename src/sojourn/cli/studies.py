@@ -2,19 +2,14 @@
 
 from __future__ import annotations
 
-import sys
-from collections.abc import Callable, Iterable
 from functools import partial
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated
 
 import typer
 
 from sojourn.cli import options
-from sojourn.cli.output import ProgressBar, output_file, print_json
-from sojourn.cli.report import Report, report_file, write_report
-
-if TYPE_CHECKING:
-    from sojourn.model.network import Network
+from sojourn.cli.answering import carry_out
+from sojourn.cli.report import Report
 
 Metrics = Annotated[
     list[str] | None,
@@ -55,10 +50,10 @@ def sweep(
 
     network = options.open_model(model)
     study = partial(sweeping.sweep, network, options.varied(vary), metrics=metrics, set=options.assignments(set_))
-    study = partial(study, jobs=jobs, scheduler=scheduler, out=out)
-    settings = _settings(seed, replications, until, warmup, precision, budget, confidence)
-    show = _shown_by(sweep_data if as_json else None, sweep_blocks)
-    _carry_out(partial(study, **settings), [network], csv, report, sweep_data, show)
+    settings = options.run_settings(seed=seed, replications=replications, until=until, warmup=warmup)
+    settings |= options.run_settings(precision=precision, budget=budget, confidence=confidence)
+    study = partial(study, jobs=jobs, scheduler=scheduler, out=out, **settings)
+    carry_out(study, [network], sweep_data, sweep_blocks, as_json=as_json, csv=csv, report=report)
 
 
 def compare(
@@ -91,44 +86,7 @@ def compare(
 
     networks = [options.open_model(model) for model in models]
     study = partial(comparing.compare, networks, baseline=baseline, metrics=metrics, set=options.assignments(set_))
-    study = partial(study, jobs=jobs, scheduler=scheduler, out=out)
-    settings = _settings(seed, replications, until, warmup, precision, budget, confidence)
-    show = _shown_by(comparison_data if as_json else None, comparison_blocks)
-    _carry_out(partial(study, **settings), networks, csv, report, comparison_data, show)
-
-
-def _settings(*given: str | None) -> dict[str, Any]:
-    keys = "seed", "replications", "until", "warmup", "precision", "budget", "confidence"
-    return {key: text and options.option_value(text) for key, text in zip(keys, given, strict=True)}
-
-
-def _shown_by(data: Callable[[Any], Any] | None, blocks: Callable[[Any], Iterable[Any]]) -> Callable[[Any], None]:
-    from sojourn.views.terminal import show
-
-    return lambda result: show(blocks(result), sys.stdout) if data is None else print_json(data(result))
-
-
-def _carry_out(
-    study: Callable[..., Any],
-    models: list[Network],
-    csv: str | None,
-    report: str | None,
-    data: Callable[[Any], Any],
-    show: Callable[[Any], None],
-) -> None:
-    from sojourn.experiments.running import Interrupted
-    from sojourn.formats.result_file import write_csv
-
-    with report_file(report, *models, beside=[csv]) as page, output_file(csv, *models) as csv_file:
-        try:
-            with ProgressBar() as progress:
-                result = study(progress=progress)
-        except Interrupted as interruption:
-            if interruption.result is not None:
-                show(interruption.result)
-            raise
-        if csv_file is not None:
-            write_csv(result.rows(), csv_file)
-        if page is not None:
-            write_report(data(result), page)
-    show(result)
+    settings = options.run_settings(seed=seed, replications=replications, until=until, warmup=warmup)
+    settings |= options.run_settings(precision=precision, budget=budget, confidence=confidence)
+    study = partial(study, jobs=jobs, scheduler=scheduler, out=out, **settings)
+    carry_out(study, networks, comparison_data, comparison_blocks, as_json=as_json, csv=csv, report=report)

@@ -4,23 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import closing
-from typing import Any
 
 from sojourn.experiments.execution import Executor
 from sojourn.experiments.experiment import LARGEST_BATCH, Experiment
-from sojourn.experiments.running import Interrupted
 from sojourn.results.estimation import Estimator
 from sojourn.results.sample import Batch, Sample
 
 BATCHES_PER_ROUND = 20
-
-
-class SearchInterrupted(Interrupted):
-    """Ctrl-C. `so_far` is what the search had found, marked as partial, or None."""
-
-    def __init__(self, so_far: Any) -> None:
-        super().__init__(None)
-        self.so_far = so_far
 
 
 class Trial:

@@ -12,7 +12,6 @@ from typing import Any
 from sojourn import limits
 from sojourn.errors import InputError
 from sojourn.experiments.deciding.formulas import as_texts
-from sojourn.experiments.deciding.trials import SearchInterrupted
 from sojourn.experiments.execution import Executor, Progress
 from sojourn.experiments.grid import axes_of
 from sojourn.experiments.optimizing.exploring import explore
@@ -20,6 +19,7 @@ from sojourn.experiments.optimizing.problem import DEFAULT_PRECISION, Problem
 from sojourn.experiments.optimizing.race import Race
 from sojourn.experiments.optimizing.reporting import optimum_of
 from sojourn.experiments.optimizing.result import Optimum
+from sojourn.experiments.running import Interrupted
 from sojourn.experiments.scenarios import without_scenarios
 from sojourn.model.changes import changed, with_run
 from sojourn.model.network import Network
@@ -89,7 +89,7 @@ def _run(race: Race, is_exhaustive: bool, started: float) -> Optimum:
     except KeyboardInterrupt:
         so_far = optimum_of(race, None, True, time.perf_counter() - started)
         so_far.partial, so_far.is_exhaustive = True, False
-        raise SearchInterrupted(so_far if so_far.outcomes else None) from None
+        raise Interrupted(so_far if so_far.outcomes else None) from None
     if all(candidate.status == "invalid" for candidate in race.candidates.values()):
         raise InputError(next(iter(race.candidates.values())).reason, file=race.problem.network.origin.file)
     return optimum_of(race, winner, is_exhaustive, time.perf_counter() - started)

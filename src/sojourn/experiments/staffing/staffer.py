@@ -12,12 +12,12 @@ import numpy as np
 from sojourn import limits
 from sojourn.errors import InputError, NoAnswerError, SojournError, listing, plain, under
 from sojourn.experiments.deciding.formulas import Requirement, Vocabulary, percentile_of
-from sojourn.experiments.deciding.trials import SearchInterrupted
 from sojourn.experiments.execution import Executor
 from sojourn.experiments.experiment import Experiment
 from sojourn.experiments.mishaps import Mishap
 from sojourn.experiments.pilot import Pilot
 from sojourn.experiments.precision import budget_of
+from sojourn.experiments.running import Interrupted
 from sojourn.experiments.staffing import reporting
 from sojourn.experiments.staffing.day import AMPLE, Day, Team
 from sojourn.experiments.staffing.judging import Figures, Judge, Servers
@@ -100,7 +100,7 @@ class Staffer:
             with self.plan.network.origin.locating():
                 staffing = self._search(replications)
         except KeyboardInterrupt:
-            raise SearchInterrupted(self._partial(started)) from None
+            raise Interrupted(self._partial(started)) from None
         return self._with_costs(staffing, started)
 
     def _with_costs(self, staffing: Staffing, started: float) -> Staffing:
