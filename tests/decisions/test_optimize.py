@@ -164,6 +164,32 @@ def test_the_command_gives_json_and_csv(day, tmp_path):
     assert float(rows[2]["Desk.wait"]) == data["estimates"]["Desk.wait"]["value"]
 
 
+@pytest.mark.parametrize(
+    ("text", "target"),
+    [
+        ("Desk.wait <= 30s", 0.5),
+        ("1.5 hours >= wait", 90),
+        ("wait_p95 <= 600ms", 0.01),
+        ("wait <= min(2min, 1h) + 6 sec", 2.1),
+        ("throughput >= 3 / 2h", 0.025),
+    ],
+)
+def test_a_time_may_carry_its_unit(text, target):
+    optimum = optimize(DAY, vary={"agents": [12]}, minimize="agents", require=text)
+    assert optimum_data(optimum)["requirements"][0]["target"] == pytest.approx(target)
+
+
+def test_a_parameter_is_never_taken_for_a_unit():
+    with pytest.raises(sojourn.InputError, match="can't be read"):
+        optimize(DAY.replace("calls", "h"), **SERVICE_LEVEL | {"require": "wait <= 2h"})
+
+
+@pytest.mark.parametrize("objective", ["cost", "Staff"])
+def test_an_objective_may_reach_what_is_varied_through_parameters_and_pools(objective):
+    text = DAY.replace("calls: 0.5}", "calls: 0.5, heads: agents + 1, cost: 25 * heads}\npools: {Staff: heads}")
+    assert optimize(text, **SERVICE_LEVEL | {"minimize": objective}).best == optimize(DAY, **SERVICE_LEVEL).best
+
+
 def test_it_says_when_nothing_qualifies(day):
     question = "--vary", "agents=1..2", "--minimize", "agents", "--require", "service_level>=0.8", "--jobs", 1
     data = command("optimize", day, *question, "--json").json
@@ -179,7 +205,10 @@ def test_it_says_when_nothing_qualifies(day):
         ({"require": "Desk.servce_level >= 0.8"}, "Did you mean 'Desk.service_level'?"),
         ({"require": "Dsk.wait <= 1"}, "Did you mean 'Desk.wait'?"),
         ({"require": "Desk.on_time_fraction >= 0.8"}, "has no target_response"),
-        ({"require": "Desk.wait <= 20s"}, "90 * second"),
+        ({"require": "Desk.queue <= 20s"}, "20s is a time, but Desk.queue is not"),
+        ({"require": "60 * agents <= 2m"}, "can't be read"),
+        ({"minimize": "60 * calls"}, "the same for every setting"),
+        ({"minimize": "7"}, "what is varied: agents"),
         ({"require": "Desk.wait <= 0,5"}, "stray comma"),
         ({"require": "Desk.abandoned <= 5"}, "grows with the length of the run"),
         ({"minimize": "agnts"}, "Did you mean 'agents'?"),

@@ -196,6 +196,11 @@ def test_a_model_that_never_varies_is_sent_to_optimize():
         staff(CLINIC.replace("times: [5, 5, 65, 65, 65, 65, 185]", "rate: 1"), **NO_WAIT)
 
 
+@pytest.mark.parametrize("every", ["60m", "60 minutes", "3600s", "3600000ms", "1 hr", "hour"])
+def test_an_interval_may_be_given_in_any_unit(every):
+    assert staff(CLINIC, **NO_WAIT | {"every": every}).every == pytest.approx(60)
+
+
 class TestCommand:
     QUESTION = "--every", 60, "--require", "service_level>=1", "--jobs", 1
 

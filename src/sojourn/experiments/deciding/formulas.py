@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from sojourn.errors import InputError, listing, plain, shorten, suggest
+from sojourn.experiments.deciding.times import is_time, with_plain_times
 from sojourn.experiments.experiment import Experiment
 from sojourn.model.expression import Expression, Name, Number, Operation, expression, parse
 from sojourn.model.reader import Reader
@@ -123,7 +124,10 @@ class Vocabulary:
             left, right = Formula(f"{left.text} - ({right.text})", tree, *both), self._formula("0")
         elif right.metrics:
             left, sign, right = right, sign.translate(str.maketrans("<>", "><")), left
-        return Requirement(" ".join(text.split()), left, sign, right)
+        requirement = Requirement(" ".join(text.split()), left, sign, right)
+        if is_time(right.text) and requirement.unit not in ("time", ""):
+            raise InputError(f"in '{shorten(text)}', {right.text} is a time, but {left.text} is not.")
+        return requirement
 
     def _with_stand_ins(self, text: object) -> str:
         """Names may hold dots, spaces and signs, so they are found whole, longest first, before any parsing."""
@@ -179,16 +183,18 @@ class Vocabulary:
             names = {**self.used_paths, **{name: column.address for name, column in self.metrics.items()}}
             return re.sub(rf"{_STAND_IN}[mp]\d+", lambda match: names.get(match[0], ""), text)
 
+        network = self.plan.network
+        without_percents = re.sub(r"(?<![\w.])(\d+\.?\d*|\.\d+)\s*%", r"\1e-2", marked)
         try:
-            tree = parse(re.sub(r"(?<![\w.])(\d+\.?\d*|\.\d+)\s*%", r"\1e-2", marked))
+            tree = parse(with_plain_times(without_percents, network.time_unit, network.parameters))
         except InputError as error:
             cause = restored(error.cause).replace("a model runs no code", "it is never run as code")
             cure = "It can hold numbers, parameters, metrics such as Desk.wait, + - * /, min, max and sqrt."
             raise InputError(re.sub(r"(An expression holds|Inside \{\}).*", cure, cause)) from None
         names = [node.name for node in tree.walk() if isinstance(node, Name)]
-        known = [*self.plan.network.parameters, *MILLISECONDS]
+        known = [*network.parameters, *MILLISECONDS]
         for name in (name for name in names if name not in (*known, *self.metrics, *self.used_paths)):
-            cure = suggest(name, [*self.plan.network.parameters, *self.paths, *METRICS])
+            cure = suggest(name, [*network.parameters, *self.paths, *METRICS])
             raise InputError(f"'{shorten(restored(name))}' is not a parameter or a metric. {cure}")
         metrics = {name: self.metrics[name] for name in names if name in self.metrics}
         paths = {name: self.used_paths[name] for name in names if name in self.used_paths}

@@ -6,10 +6,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sojourn.errors import InputError, under
+from sojourn.errors import InputError, KeyPath, listing, shorten, under
 from sojourn.experiments.deciding.formulas import Formula, Requirement, Vocabulary
 from sojourn.experiments.experiment import Experiment
 from sojourn.model.changes import changed, path_of
+from sojourn.model.expression import Name, expression
 from sojourn.model.network import Network
 from sojourn.model.reader import Reader
 from sojourn.model.scope import Scope
@@ -52,6 +53,11 @@ class Problem:
         with under("minimize" if direction == 1 else "maximize"):
             formula = vocabulary.formula(objective)
             _check(formula, plan, setting)
+            if not formula.metrics and not _inputs(formula, network) & set(paths):
+                raise InputError(
+                    f"'{shorten(formula.text)}' is the same for every setting, so none would be best. Use a metric, or "
+                    f"what is varied: {listing(axes, 'or')}."
+                )
         with under("require"):
             requirements = [vocabulary.requirement(text) for text in require]
             for requirement in requirements:
@@ -93,6 +99,19 @@ def _first_valid(network: Network, axes: Mapping[str, list[Any]]) -> tuple[Plan,
         except InputError as error:
             errors.append(error)
     raise errors[0]
+
+
+def _inputs(formula: Formula, network: Network) -> set[KeyPath]:
+    """The parameters, pools and keys that a formula reads, at first hand or through others."""
+    written = network.written()
+    found = {path_of(written, address) for address in formula.paths.values()}
+    pending = [formula.tree, *(expression(network.pools[name]) for name in network.pools if ("pools", name) in found)]
+    while pending:
+        for node in pending.pop().walk():
+            if isinstance(node, Name) and node.name in network.parameters and ("parameters", node.name) not in found:
+                found.add(("parameters", node.name))
+                pending.append(expression(network.parameters[node.name]))
+    return found
 
 
 def _check(formula: Formula, plan: Plan, setting: Mapping[str, Any]) -> None:

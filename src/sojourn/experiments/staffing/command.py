@@ -10,11 +10,11 @@ from typing import Any
 from sojourn import limits
 from sojourn.errors import InputError, shorten, under
 from sojourn.experiments.deciding.formulas import as_texts
+from sojourn.experiments.deciding.times import duration
 from sojourn.experiments.execution import Executor, Progress
 from sojourn.experiments.running import prepare
 from sojourn.experiments.staffing.day import AMPLE, Team
 from sojourn.experiments.staffing.result import Staffing
-from sojourn.experiments.staffing.shifts import duration
 from sojourn.model.changes import changed, with_run
 from sojourn.model.network import Network
 from sojourn.model.validated import require_network

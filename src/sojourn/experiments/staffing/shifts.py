@@ -8,13 +8,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from sojourn.errors import InputError, plain, shorten
+from sojourn.experiments.deciding.times import duration
 from sojourn.experiments.staffing.day import Day
-from sojourn.model.network import Network
-from sojourn.model.reader import Reader
-from sojourn.model.scope import Scope
 
-_UNITS = {"s": "second", "sec": "second", "m": "minute", "min": "minute", "h": "hour", "hr": "hour"}
-_UNITS |= {unit: unit for unit in ("second", "minute", "hour", "day", "week")}
 _CLOCK = re.compile(r"([01]?\d|2[0-4]):([0-5]\d)(?::([0-5]\d))?")
 
 
@@ -28,14 +24,6 @@ class Shift:
     def covers(self, day: Day) -> list[int]:
         intervals = range(self.start, self.start + self.length)
         return [index % day.count for index in intervals if day.period or index < day.count]
-
-
-def duration(written: object, network: Network) -> float:
-    """A time as the model would write it, or with its unit, as in 30min or 7.5h."""
-    match = re.fullmatch(r"\s*(\d+\.?\d*)\s*([a-z]+?)s?\s*", written) if isinstance(written, str) else None
-    if match and match[2] in _UNITS:
-        written = f"{match[1]} * {_UNITS[match[2]]}"
-    return Reader(Scope(network.context()), ()).fixed(written)
 
 
 @dataclass(frozen=True)
