@@ -14,7 +14,18 @@ from sojourn.formats.result_file import RESULT_FORMAT, estimate_data
 from sojourn.results.intervals import Estimate
 from sojourn.version import VERSION
 
-_ABOUT_THE_LOG = "log", "columns", "rows", "rows_used", "left_out", "outcomes", "time_unit", "period", "notes"
+_ABOUT_THE_LOG = (
+    "log",
+    "options",
+    "columns",
+    "rows",
+    "rows_used",
+    "left_out",
+    "outcomes",
+    "time_unit",
+    "period",
+    "notes",
+)
 _FOUND = "sources", "stations", "priorities", "comparison", "by_interval"
 
 

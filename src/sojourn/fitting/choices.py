@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 
 from sojourn.io.reading import Reading
 
@@ -21,6 +21,13 @@ class Choices:
     servers: int | None = None
     timezone: str | None = None
     reading: Reading = field(default_factory=Reading)
+
+    def options(self) -> dict[str, str | int | list[str]]:
+        """Those that were made, by the names of the command's options."""
+        lists = {name: list(getattr(self, name)) for name in ("served", "abandoned", "days", "where")}
+        single = {name: getattr(self, name) for name in ("every", "servers", "timezone")}
+        reading = {name: value for name, value in asdict(self.reading).items() if name != "as_flags"}
+        return {name: value for name, value in {**self.columns, **lists, **single, **reading}.items() if value}
 
     def spell(self, option: str, value: str | None = None) -> str:
         return self.reading.spell("job_class" if option == "class" and not self.reading.as_flags else option, value)

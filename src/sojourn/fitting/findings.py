@@ -158,6 +158,7 @@ class Fit:
     notes: list[str]
     priorities: dict[str, int] = field(default_factory=dict)  # by class; smaller goes first
     path: Path | None = None  # of the log
+    options: dict[str, Any] | None = None  # of the command that repeats it. None for a frame, which no command can read
     text: str = ""  # the model file
     model: Network = field(default_factory=Network)
     result: Result | None = None

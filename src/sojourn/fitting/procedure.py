@@ -52,7 +52,8 @@ def fit_log(
     notes += _remarks(log, table, choices)
     name = path.name if path else table.text.name
     fit = Fit(name, log.columns, log.rows, log.left_out, log.outcomes, log.unit, grid.period, sources, stations, notes)
-    fit.path = path and path.absolute()
+    if path is not None:
+        fit.path, fit.options = path.absolute(), choices.options()
     classes = [log.classes[index] for index in np.unique(visits.job_class)] if log.classes else []
     fit.priorities = {
         name: level for name, level in fit_priorities(at.values(), log.classes).items() if name in classes

@@ -65,7 +65,15 @@ def staff(
         staffer = Staffer(
             original, plan, team, as_texts(require), as_texts(shifts), (min_servers, max_servers), executor
         )
-        return staffer.run(None if replications is None else plan.network.run.replications)
+        final_replications = None if replications is None else plan.network.run.replications
+        staffing = staffer.run(final_replications)
+    staffing.options = {
+        "shift": [pattern.text for pattern in staffer.patterns],
+        "min-servers": int(min_servers) or None,
+        "max-servers": max_servers and int(max_servers),
+        "replications": final_replications,
+    }
+    return staffing
 
 
 def _check_bounds(fewest: Any, most: Any) -> None:

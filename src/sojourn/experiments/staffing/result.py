@@ -59,6 +59,7 @@ class Staffing:
     wall_time: float = 0.0
     partial: bool = False
     notes: list[str] = field(default_factory=list)
+    options: dict[str, Any] = field(default_factory=dict)  # the part of the question that no other field holds
 
     def __str__(self) -> str:
         from sojourn.views.staffing import staffing_blocks
