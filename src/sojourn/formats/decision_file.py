@@ -6,7 +6,7 @@ import math
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from sojourn.formats.result_file import RESULT_FORMAT, estimate_data, model_data
+from sojourn.formats.result_file import RESULT_FORMAT, estimate_data, model_data, model_name
 from sojourn.model.keys import map_leaves
 from sojourn.model.network import Network
 from sojourn.results.metrics import unit_of
@@ -30,6 +30,7 @@ def _heading(kind: str, model: Network, answer: Optimum | Staffing) -> dict[str,
         "events": answer.events,
         "wall_time": answer.wall_time,
         "notes": answer.notes,
+        "name": model_name(model),
         "time_unit": model.time_unit,
         "model": model_data(model),
     }
@@ -95,6 +96,7 @@ def optimum_data(optimum: Optimum) -> dict[str, Any]:
             "unit": _formula_unit(problem.objective, model),
         },
         "requirements": [_requirement(requirement, target(requirement), model) for requirement in requirements],
+        "options": {"precision": problem.precision},
         "exhaustive": optimum.is_exhaustive,
         "confirmation": optimum.chosen and _outcome(optimum.chosen, requirements),
         "nearest": listed(optimum.nearest),
@@ -123,6 +125,7 @@ def staffing_data(staffing: Staffing, written: str | None = None) -> dict[str, A
         "every": staffing.every,
         "period": staffing.period,
         "requirements": [_requirement(requirement, target, model) for requirement, target in staffing.goals],
+        "options": staffing.options,
         "servers": staffing.servers,
         "timetable": staffing.timetable,
         "hours": staffing.hours,

@@ -30,6 +30,10 @@ def model_data(model: Network) -> dict[str, Any] | None:
         return None  # it holds Python functions
 
 
+def model_name(model: Network) -> str | None:
+    return model.name or PurePath(model.origin.file or "").name or None
+
+
 def result_data(result: Result) -> dict[str, Any]:
     data = {
         "format": RESULT_FORMAT,
@@ -43,7 +47,7 @@ def result_data(result: Result) -> dict[str, Any]:
         "events": result.events,
         "wall_time": result.wall_time,
         "notes": result.notes,
-        "name": result.model.name or PurePath(result.model.origin.file or "").name or None,
+        "name": model_name(result.model),
         "time_unit": result.model.time_unit,
         "model": model_data(result.model),
         "units": {column.metric: result.unit(address) for address, column in result.columns.items()},

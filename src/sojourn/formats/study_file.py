@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
 
-from sojourn.formats.result_file import RESULT_FORMAT, estimate_data, model_data
+from sojourn.formats.result_file import RESULT_FORMAT, estimate_data, model_data, model_name
 from sojourn.results.comparison import Comparison
 from sojourn.results.intervals import Estimate
 from sojourn.results.sweep import Sweep, as_written
@@ -19,7 +19,7 @@ def _estimates(estimates: Mapping[str, Estimate]) -> dict[str, Any]:
 
 def _heading(kind: str, study: Sweep | Comparison) -> dict[str, Any]:
     facts = ("seed", "confidence", "partial", "wall_time", "notes", "metrics", "units")
-    heading = {"kind": kind, "format": RESULT_FORMAT, "version": VERSION}
+    heading = {"kind": kind, "format": RESULT_FORMAT, "version": VERSION, "name": model_name(study.model)}
     return heading | {fact: getattr(study, fact) for fact in facts} | {"model": model_data(study.model)}
 
 

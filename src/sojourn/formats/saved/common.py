@@ -48,6 +48,8 @@ NO_FIGURE = Figure(value=None)
 class Saved(Part):
     version: str
     seed: Count | None
+    name: str | None = None
+    options: dict[str, Any] | None = None  # of the command, where no other key says what was asked
     notes: list[str] = []
     model: dict[str, Any] | None = None  # not checked, so that a result opens whatever becomes of the model's keys
 
@@ -61,7 +63,7 @@ class Saved(Part):
 
     @property
     def title(self) -> str:
-        return self.model_text("name") or "Model"
+        return self.name or self.model_text("name") or "Model"
 
 
 def split_address(address: str) -> tuple[str, str]:

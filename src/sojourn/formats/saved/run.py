@@ -71,7 +71,6 @@ class SteadyState(Part):
 
 
 class SavedRun(Saved):
-    name: str | None
     time_unit: str | None
     replications: Count
     confidence: Share
