@@ -11,7 +11,7 @@ import sys
 
 import pytest
 
-from reports import COMMANDS, MODEL, made
+from reports import COMMANDS, MODEL, made, write_log
 from sojourn import InputError
 from sojourn.views.report.drawing import page_of
 from sojourn.views.report.page import Facts, Listing
@@ -36,17 +36,44 @@ def test_a_saved_result_gives_the_same_report(kind, tmp_path):
 
 def figures(data):
     parts = data.get("points") or data.get("scenarios") or [data]
-    return [(part["estimates"], part.get("differences")) for part in parts]
+    keys = "estimates", "differences", "settings", "comparison", "stations"
+    if data["kind"] == "staff":
+        keys = "intervals", "shifts"
+    return [{key: part[key] for key in keys if key in part} for part in parts]
 
 
-@pytest.mark.parametrize("kind", [kind for kind in COMMANDS if kind in ("run", "sweep", "compare")])
-def test_the_model_and_command_in_a_report_repeat_it(kind, tmp_path):
-    blocks = page_of(made(kind).data).sections[-1].blocks
+def repeated(data, folder):
+    blocks = page_of(data).sections[-1].blocks
     for listing in (block for block in blocks if isinstance(block, Listing)):
-        (tmp_path / listing.download).write_text(listing.text)
+        (folder / listing.download).write_text(listing.text)
     facts = dict(next(block for block in blocks if isinstance(block, Facts)).pairs)
-    again = command(*shlex.split(facts["Command"])[1:], "--json", "--jobs", 1).json
-    assert figures(again) == figures(made(kind).data)
+    return command(*shlex.split(facts["Command"])[1:], "--json", "--jobs", 1).json
+
+
+@pytest.mark.parametrize("kind", COMMANDS)
+def test_the_model_and_command_in_a_report_repeat_it(kind, tmp_path):
+    write_log(tmp_path / "log.csv")
+    assert figures(repeated(made(kind).data, tmp_path)) == figures(made(kind).data)
+
+
+@pytest.mark.parametrize(
+    ("kind", "options"),
+    [
+        ("optimize", ["--precision", "20%", "--until", 60, "--confidence", "80%", "--seed", 2]),
+        ("staff", ["--shift", "1h", "--shift", "2h at 09:00", "--min-servers", 4, "--max-servers", 9, "--seed", 2]),
+        ("fit", ["--where", "arrival>100", "--servers", 2, "--station", "none", "--every", "2h", "--seed", 2]),
+    ],
+)
+def test_the_command_in_a_report_keeps_the_options(kind, options, tmp_path):
+    write_log(tmp_path / "log.csv")
+    data = command(kind, *COMMANDS[kind], *options, "--json", "--jobs", 1).json
+    assert figures(repeated(data, tmp_path)) == figures(data) != figures(made(kind).data)
+
+
+@pytest.mark.parametrize("kind", [kind for kind in COMMANDS if kind != "fit"])
+def test_a_model_without_a_name_is_called_after_its_file(kind, tmp_path):
+    (tmp_path / "model.yaml").write_text(json.dumps(MODEL | {"name": None}))
+    assert page_of(command(kind, *COMMANDS[kind], "--json", "--jobs", 1).json).title == "model.yaml"
 
 
 def test_a_report_changes_nothing_else_that_a_run_gives(tmp_path):

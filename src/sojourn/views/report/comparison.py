@@ -13,7 +13,7 @@ from sojourn.views.report import charts
 from sojourn.views.report.bottleneck import busiest
 from sojourn.views.report.charts import Chart, axis
 from sojourn.views.report.page import Block, Cell, Gallery, Page, Section, Table, View
-from sojourn.views.report.repeating import repeating
+from sojourn.views.report.repeating import as_words, repeating
 from sojourn.views.report.words import THIN_TAIL, Units, in_full, leading, level, phrase, setting_text, unit_kind
 
 MOST_TOLD = 6  # scenarios that get a sentence at the top
@@ -33,7 +33,7 @@ def comparison_page(comparison: SavedComparison) -> Page:
         f"scenario-{number}.yaml": (f"The model of {scenario.name}", scenario.model)
         for number, scenario in enumerate(comparison.scenarios, 1)
     }
-    command = ["compare", *models, *(word for address in comparison.metrics for word in ("--metric", address))]
+    command = ["compare", *models, *as_words({"metric": comparison.metrics})]
     facts = [("Replications", f"{comparison.replications:,} of each scenario, on the same random numbers")]
     warnings = [note for note in comparison.notes if THIN_TAIL not in note]
     sections = [

@@ -14,7 +14,7 @@ from sojourn.views.numbers import exact_figure, figure
 from sojourn.views.report import charts
 from sojourn.views.report.charts import Chart, axis
 from sojourn.views.report.page import Block, Cell, Facts, Gallery, Page, Section, Table, Tile, View
-from sojourn.views.report.repeating import FILE, repeating
+from sojourn.views.report.repeating import FILE, as_words, repeating
 from sojourn.views.report.time_axis import TimeAxis
 from sojourn.views.report.words import Units, counted, in_full, level, phrase, unit_kind
 
@@ -32,7 +32,9 @@ def fit_page(fit: SavedFit) -> Page:
     }
     sections = [Section(title, blocks) for title, own in parts.items() if (blocks := list(own))]
     facts = [("Log", fit.log), ("Replications", f"{fit.replications or 0:,}")]
-    sections.append(repeating(fit, facts, models={FILE: ("The fitted model", fit.model)}))
+    run = {"seed": fit.seed, "replications": fit.replications}
+    command = [] if fit.options is None else ["fit", fit.log, *as_words(fit.options | run)]
+    sections.append(repeating(fit, facts, command, models={FILE: ("The fitted model", fit.model)}))
     return Page("Fit report", fit.log, report.answer(), list(report.findings()), sections, report.tiles(), fit.notes)
 
 

@@ -13,7 +13,7 @@ from sojourn.views.report import charts
 from sojourn.views.report.bottleneck import busiest, loads
 from sojourn.views.report.charts import Chart, axis
 from sojourn.views.report.page import Block, Cell, Gallery, Page, Section, Table, Tile, View
-from sojourn.views.report.repeating import repeating
+from sojourn.views.report.repeating import FILE, as_words, repeating, varied
 from sojourn.views.report.words import (
     Units,
     in_full,
@@ -46,7 +46,7 @@ def optimum_page(optimum: SavedOptimum) -> Page:
     sections = [
         Section("The choice", list(report.choice())),
         Section("The search", list(report.search())),
-        repeating(optimum, [*facts, ("Confidence", level(optimum.confidence))]),
+        repeating(optimum, [*facts, ("Confidence", level(optimum.confidence))], _command(optimum)),
     ]
     words = report.answer(), list(report.findings())
     return Page("Optimization report", optimum.title, *words, sections, list(report.tiles()), optimum.notes)
@@ -58,6 +58,14 @@ def _labels(outcomes: Sequence[Outcome]) -> str:
 
 def _cell(found: Figure | None, unit: str) -> Cell | str:
     return "" if found is None else Cell(*parts(found.estimate, unit, digits=6))
+
+
+def _command(optimum: SavedOptimum) -> list[str]:
+    if optimum.options is None or optimum.partial:
+        return []
+    question = {"vary": varied(optimum.vary), optimum.objective.sense: optimum.objective.text}
+    question |= {"require": [requirement.text for requirement in optimum.requirements]}
+    return ["optimize", FILE, *as_words(question | optimum.options), *["--exhaustive"] * optimum.exhaustive]
 
 
 class _Report:

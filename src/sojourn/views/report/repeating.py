@@ -4,13 +4,35 @@ from __future__ import annotations
 
 import shlex
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from typing import Any
 
 from sojourn.formats.model_file import data_text
 from sojourn.formats.saved.common import Saved
 from sojourn.views.report.page import Block, Facts, Listing, Section
+from sojourn.views.report.words import value_text
 
 FILE = "model.yaml"
+
+
+def as_words(options: Mapping[str, Any]) -> list[str]:
+    """Options as they are typed. A list repeats its option, and None leaves it out."""
+    lists = {
+        name: value if isinstance(value, list) else [value] for name, value in options.items() if value is not None
+    }
+    return [word for name, values in lists.items() for value in values for word in (f"--{name}", value_text(value))]
+
+
+def varied(vary: Mapping[str, list[Any]]) -> list[str]:
+    """The value of each --vary."""
+    return [f"{name}={_values(values)}" for name, values in vary.items()]
+
+
+def _values(values: list[Any]) -> str:
+    is_whole = len(values) > 2 and all(type(value) is int for value in values)
+    if is_whole and all(later == earlier + 1 for earlier, later in pairwise(values)):
+        return f"{values[0]}..{values[-1]}"
+    return ",".join(map(value_text, values))
 
 
 def repeating(

@@ -7,11 +7,12 @@ from collections.abc import Iterator
 from sojourn.errors import listing
 from sojourn.formats.saved.common import NO_FIGURE, split_address
 from sojourn.formats.saved.decisions import SavedStaffing
+from sojourn.model.expression import number_text
 from sojourn.views.numbers import figure
 from sojourn.views.report import charts
 from sojourn.views.report.charts import Chart, axis
 from sojourn.views.report.page import Block, Cell, Gallery, Page, Section, Table, Tile, View
-from sojourn.views.report.repeating import FILE, repeating
+from sojourn.views.report.repeating import FILE, as_words, repeating
 from sojourn.views.report.time_axis import TimeAxis
 from sojourn.views.report.words import Units, counted, in_full, level, required, unit_kind
 
@@ -28,6 +29,7 @@ def staffing_page(staffing: SavedStaffing) -> Page:
         repeating(
             staffing,
             [*facts, ("Confidence", level(staffing.confidence))],
+            _command(staffing),
             models={FILE: ("The model, with this timetable", staffing.model)},
         ),
     ]
@@ -38,6 +40,14 @@ def staffing_page(staffing: SavedStaffing) -> Page:
 
 def _hours(hours: float) -> str:
     return figure(hours, digits=6)
+
+
+def _command(staffing: SavedStaffing) -> list[str]:
+    if staffing.options is None or staffing.partial:
+        return []
+    require = [requirement.text for requirement in staffing.requirements]
+    question = {"station": staffing.station, "every": number_text(staffing.every), "require": require}
+    return ["staff", FILE, *as_words(question | staffing.options | {"seed": staffing.seed})]
 
 
 class _Report:

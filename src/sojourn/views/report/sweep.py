@@ -13,7 +13,7 @@ from sojourn.views.report import charts
 from sojourn.views.report.bottleneck import busiest
 from sojourn.views.report.charts import Chart, Trace, axis
 from sojourn.views.report.page import Block, Cell, Gallery, Page, Section, Table, View
-from sojourn.views.report.repeating import FILE, repeating
+from sojourn.views.report.repeating import FILE, as_words, repeating, varied
 from sojourn.views.report.words import (
     ROUTINE_NOTES,
     THIN_TAIL,
@@ -43,11 +43,9 @@ def sweep_page(sweep: SavedSweep) -> Page:
     facts = [
         ("Replications", " to ".join(f"{n:,}" for n in dict.fromkeys(counts[:1] + counts[-1:])) + " at each point")
     ]
-    command = ["sweep", FILE]
-    for name, values in sweep.vary.items():
-        command += ["--vary", f"{name}={','.join(map(value_text, values))}"]
+    command = ["sweep", FILE, *as_words({"vary": varied(sweep.vary)})]
     if all(point.estimates.keys() <= set(sweep.metrics) for point in sweep.points):
-        command += (word for address in sweep.metrics for word in ("--metric", address))
+        command += as_words({"metric": sweep.metrics})
     sections = [
         Section("Curves", list(report.curves())),
         Section("Every point", list(report.tables())),
