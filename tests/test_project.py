@@ -1,6 +1,7 @@
 """The project's own rules: layers, and a reference that lists everything."""
 
 import ast
+import inspect
 import re
 from pathlib import Path
 
@@ -71,3 +72,15 @@ def test_the_reference_gives_each_metric_as_it_is_defined(metric):
 
 def test_every_function_of_the_file_has_its_python_twin():
     assert set(FUNCTIONS) - set(sojourn.__all__) == {"sqrt"}
+
+
+@pytest.mark.parametrize("name", sorted(set(FUNCTIONS) - {"sqrt"}))
+def test_a_python_twin_passes_on_each_argument_under_its_own_name(name):
+    twin, arguments = getattr(sojourn, name), list(FUNCTIONS[name].kinds)
+    assert [each for each in inspect.signature(twin).parameters if each in arguments] == arguments
+    call = twin(**{argument: f"given_{argument}" for argument in arguments})
+    bound = FUNCTIONS[call.function].bind(list(call.arguments), list(call.keywords))
+    assert (call.function, {key: str(value) for key, value in bound.items()}) == (
+        name,
+        {argument: f"given_{argument}" for argument in arguments},
+    )

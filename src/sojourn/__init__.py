@@ -12,19 +12,23 @@ from sojourn.version import VERSION
 
 if TYPE_CHECKING:
     from sojourn.api import *  # noqa: F403
+    from sojourn.model.shorthand import *  # noqa: F403
 
 __version__ = VERSION
 
 if not TYPE_CHECKING:
 
+    def _public() -> dict[str, Any]:
+        modules = map(import_module, ["sojourn.api", "sojourn.model.shorthand"])
+        return {name: getattr(module, name) for module in modules for name in module.__all__}
+
     def __getattr__(name: str) -> Any:
+        if name == "__all__":
+            return list(_public())
         # `from sojourn import limits` asks here before it imports the submodule.
-        if name in ("api", "limits") or (name.startswith("_") and name != "__all__"):
+        if name in ("api", "limits") or name.startswith("_") or name not in (public := _public()):
             raise AttributeError(f"module 'sojourn' has no attribute {name!r}")
-        api = import_module("sojourn.api")
-        if name != "__all__" and name not in api.__all__:
-            raise AttributeError(f"module 'sojourn' has no attribute {name!r}")
-        return getattr(api, name)
+        return public[name]
 
     def __dir__() -> list[str]:
-        return [*import_module("sojourn.api").__all__, "__version__"]
+        return [*_public(), "__version__"]

@@ -1,4 +1,4 @@
-"""The public library: everything that `import sojourn` offers."""
+"""The public library: what `import sojourn` offers, besides the expression functions in `model/shorthand.py`."""
 
 from sojourn.engine.live import JobView, NetworkView, NodeView
 from sojourn.engine.records import Event, EventKind, Happening
@@ -22,28 +22,6 @@ from sojourn.model.changes import changed
 from sojourn.model.network import Network
 from sojourn.model.nodes import Batch, Breakdown, Connection, JobClass, Join, Server, Source, Station, Step, Visit
 from sojourn.model.settings import RunSettings, Stop
-from sojourn.model.shorthand import (
-    ceil,
-    clamp,
-    discrete,
-    empirical,
-    erlang,
-    exponential,
-    gamma,
-    hyperexponential,
-    lognormal,
-    mixture,
-    normal,
-    once,
-    pareto,
-    sequence,
-    sometimes,
-    timetable,
-    triangular,
-    truncate,
-    uniform,
-    weibull,
-)
 from sojourn.results.comparison import Comparison
 from sojourn.results.intervals import Estimate
 from sojourn.results.pairing import Difference
@@ -90,37 +68,17 @@ __all__ = [
     "Stop",
     "Sweep",
     "Visit",
-    "ceil",
     "changed",
-    "clamp",
     "compare",
-    "discrete",
-    "empirical",
-    "erlang",
     "example",
-    "exponential",
     "fit",
-    "gamma",
-    "hyperexponential",
     "load",
-    "lognormal",
-    "mixture",
-    "normal",
-    "once",
     "optimize",
-    "pareto",
     "run",
     "save",
-    "sequence",
     "solve",
-    "sometimes",
     "staff",
     "sweep",
-    "timetable",
     "trace",
-    "triangular",
-    "truncate",
-    "uniform",
     "visits",
-    "weibull",
 ]

@@ -5,6 +5,7 @@ import pytest
 from scipy import stats
 
 from sojourn import InputError, Station
+from sojourn.model.distributions import Continuous
 from sojourn.model.expression import parse
 from sojourn.model.reader import Reader
 from sojourn.model.scope import Context, Scope
@@ -57,6 +58,22 @@ def test_draws_and_moments_match_scipy(text):
     assert stats.kstest(sample(text), CONTINUOUS[text].cdf).pvalue > 0.001
     for order in (1, 2):
         assert distribution(text).moment(order) == pytest.approx(CONTINUOUS[text].moment(order), rel=1e-7)
+
+
+@pytest.mark.parametrize("family", Continuous.__subclasses__(), ids=lambda family: family.__name__)
+def test_each_family_has_the_range_and_tails_that_scipy_gives(family):
+    known = CONTINUOUS | {"normal(2.5, 1)": stats.norm(2.5)}  # it is cut at 0 only where it is used as a time
+    laws = [(own, law) for text, law in known.items() if type(own := Scope(Context()).evaluate(text, ())) is family]
+    assert laws, "add it to CONTINUOUS"
+    chances = np.array([0.99, 0.5, 0.1, 1e-6])
+    for own, law in laws:
+        assert (own.low, own.high) == pytest.approx(law.support())
+        assert own.beyond(chances) == pytest.approx(law.isf(chances))
+        assert own.survival(law.isf(chances)) == pytest.approx(chances)
+        # Far out, a tail that falls as a power shows that power, and any other seems to have a large one.
+        near, far = own.beyond(np.array([1e-50, 1e-100]))
+        power = 1 / max(math.log(far / near) / math.log(1e50), 1e-9)
+        assert min(own.tail_index, 20) == pytest.approx(min(power, 20))
 
 
 @pytest.mark.parametrize("text", MOMENTS)

@@ -1,10 +1,15 @@
-"""The standard distributions. Each can be sampled in blocks, and knows its own moments."""
+"""The standard distributions. Each can be sampled in blocks, and knows its own moments.
+
+Below each family's class is the function by which a model asks for it.
+"""
 
 from __future__ import annotations
 
 import math
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -12,6 +17,7 @@ from numpy.typing import NDArray
 
 from sojourn import limits
 from sojourn.errors import InputError, plain
+from sojourn.model.signatures import function
 
 Floats = NDArray[np.float64]
 Outline = tuple[Floats, Floats]  # points and their weights
@@ -174,16 +180,26 @@ def pick(probabilities: Floats, dice: Dice, count: int) -> NDArray[np.intp]:
     return np.searchsorted(np.cumsum(probabilities[:-1]), np.asarray(dice.rng.random(count)), side="right")
 
 
-class Continuous(Distribution):
-    """A distribution with a density."""
+class Continuous(Distribution, ABC):
+    """A distribution with a density.
 
+    A subclass also gives `low` and `high` unless they are 0 and infinity, and `tail_index` if some moment is infinite.
+    """
+
+    @abstractmethod
     def survival(self, x: Floats) -> Floats:
         """The chance of a value above x."""
-        raise NotImplementedError
 
+    @abstractmethod
     def beyond(self, chance: Floats) -> Floats:
         """The value that is exceeded with this chance."""
-        raise NotImplementedError
+
+    @abstractmethod
+    def moment(self, order: int) -> float:
+        """By formula, because quadrature gives a finite number even where the moment is infinite."""
+
+    def draw(self, dice: Dice, count: int) -> Floats:
+        return self.beyond(1 - dice.rng.random(count))
 
     @property
     def is_random(self) -> bool:
@@ -219,6 +235,17 @@ def require_positive(**arguments: float) -> None:
             raise InputError(f"{name} is {value:g}, but it must be at least {1 / limits.LARGEST_NUMBER:g}.")
 
 
+def require_order(**bounds: float) -> None:
+    for (lower, low), (upper, high) in pairwise(bounds.items()):
+        if low > high:
+            raise InputError(f"{lower} is {plain(low)}, which is above {upper}, {plain(high)}. Swap or correct them.")
+
+
+def _require_spread(sd: float) -> None:
+    if sd < 0:
+        raise InputError(f"sd is {plain(sd)}, but it can't be negative.")
+
+
 @dataclass(frozen=True)
 class Exponential(Continuous):
     scale: float
@@ -236,6 +263,18 @@ class Exponential(Continuous):
 
     def moment(self, order: int) -> float:
         return math.factorial(order) * self.scale**order
+
+
+@function
+def exponential(*, mean: float | None = None, rate: float | None = None) -> Distribution:
+    """say which you mean: exponential(mean=...) or exponential(rate=...)."""
+    if mean is not None and rate is None:
+        require_positive(mean=mean)
+        return Exponential(mean)
+    if rate is not None and mean is None:
+        require_positive(rate=rate)
+        return Exponential(1 / rate)
+    raise InputError(exponential.__doc__ or "")
 
 
 @dataclass(frozen=True)
@@ -265,6 +304,12 @@ class Uniform(Continuous):
         return (a + b) / 2 if order == 1 else (a * a + a * b + b * b) / 3
 
 
+@function
+def uniform(low: float, high: float) -> Distribution:
+    require_order(low=low, high=high)
+    return Uniform(low, high) if low < high else Constant(low)
+
+
 @dataclass(frozen=True)
 class Triangular(Continuous):
     start: float
@@ -278,9 +323,6 @@ class Triangular(Continuous):
     @property
     def high(self) -> float:
         return self.end
-
-    def draw(self, dice: Dice, count: int) -> Floats:
-        return self.beyond(1 - dice.rng.random(count))
 
     def survival(self, x: Floats) -> Floats:
         a, m, b = self.start, self.mode, self.end
@@ -300,6 +342,12 @@ class Triangular(Continuous):
         return (a + m + b) / 3 if order == 1 else (a * a + m * m + b * b + a * m + a * b + m * b) / 6
 
 
+@function
+def triangular(low: float, mode: float, high: float) -> Distribution:
+    require_order(low=low, mode=mode, high=high)
+    return Triangular(low, mode, high) if low < high else Constant(low)
+
+
 @dataclass(frozen=True)
 class Gamma(Continuous):
     shape: float
@@ -316,6 +364,19 @@ class Gamma(Continuous):
 
     def moment(self, order: int) -> float:
         return math.prod((self.shape + k) * self.scale for k in range(order))
+
+
+@function
+def gamma(shape: float, mean: float) -> Distribution:
+    require_positive(shape=shape, mean=mean)
+    return Exponential(mean) if shape == 1 else Gamma(shape, mean / shape)
+
+
+@function
+def erlang(k: float, mean: float) -> Distribution:
+    if k < 1 or k != round(k):
+        raise InputError(f"k is {plain(k)}, but it must be a whole number from 1. For any other shape, use gamma.")
+    return gamma(k, mean)
 
 
 @dataclass(frozen=True)
@@ -346,6 +407,12 @@ class Normal(Continuous):
         return self.centre if order == 1 else self.centre**2 + self.sd**2
 
 
+@function
+def normal(mean: float, sd: float) -> Distribution:
+    _require_spread(sd)
+    return Normal(mean, sd) if sd else Constant(mean)
+
+
 @dataclass(frozen=True)
 class Lognormal(Continuous):
     logarithm: Normal
@@ -361,6 +428,16 @@ class Lognormal(Continuous):
 
     def moment(self, order: int) -> float:
         return math.exp(order * self.logarithm.centre + (order * self.logarithm.sd) ** 2 / 2)
+
+
+@function
+def lognormal(mean: float, sd: float) -> Distribution:
+    require_positive(mean=mean)
+    _require_spread(sd)
+    variance = math.log1p((sd / mean) * (sd / mean))
+    if variance == 0:
+        return Constant(mean)
+    return Lognormal(Normal(math.log(mean) - variance / 2, math.sqrt(variance)))
 
 
 @dataclass(frozen=True)
@@ -383,6 +460,12 @@ class Weibull(Continuous):
         return self.scale**order * math.gamma(growth) if growth < 170 else math.inf
 
 
+@function
+def weibull(shape: float, scale: float) -> Distribution:
+    require_positive(shape=shape, scale=scale)
+    return Weibull(shape, scale)
+
+
 @dataclass(frozen=True)
 class Pareto(Continuous):
     shape: float
@@ -396,9 +479,6 @@ class Pareto(Continuous):
     def tail_index(self) -> float:
         return self.shape
 
-    def draw(self, dice: Dice, count: int) -> Floats:
-        return self.beyond(1 - dice.rng.random(count))
-
     def survival(self, x: Floats) -> Floats:
         return (self.minimum / x) ** self.shape
 
@@ -408,3 +488,9 @@ class Pareto(Continuous):
 
     def moment(self, order: int) -> float:
         return self.shape * self.minimum**order / (self.shape - order) if self.shape > order else math.inf
+
+
+@function
+def pareto(shape: float, minimum: float) -> Distribution:
+    require_positive(shape=shape, minimum=minimum)
+    return Pareto(shape, minimum)

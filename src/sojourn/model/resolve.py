@@ -11,10 +11,9 @@ import numpy as np
 from sojourn import limits
 from sojourn.errors import plain, under
 from sojourn.model.combined import Affine
-from sojourn.model.distributions import Dice, Distribution, Floats, Sequence
+from sojourn.model.distributions import Dice, Distribution, Floats, Sequence, exponential
 from sojourn.model.expression import Expression
 from sojourn.model.foreign import name_of, required_arguments
-from sojourn.model.functions import exponential
 from sojourn.model.keys import EXIT
 from sojourn.model.network import Network
 from sojourn.model.nodes import Join, Node, Onward, Source, Station, Step, Visit

@@ -9,6 +9,29 @@ from sojourn.io.reading import FILE_KEYWORDS
 from sojourn.model.expression import Call, Expression, Name, Text, expression
 from sojourn.model.scope import Context, Scope
 
+__all__ = [
+    "ceil",
+    "clamp",
+    "discrete",
+    "empirical",
+    "erlang",
+    "exponential",
+    "gamma",
+    "hyperexponential",
+    "lognormal",
+    "mixture",
+    "normal",
+    "once",
+    "pareto",
+    "sequence",
+    "sometimes",
+    "timetable",
+    "triangular",
+    "truncate",
+    "uniform",
+    "weibull",
+]
+
 File = str | os.PathLike[str] | None
 
 
