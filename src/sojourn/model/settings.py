@@ -36,7 +36,9 @@ def _not_a_flag(value: object) -> object:
 
 
 Whole = Annotated[int, BeforeValidator(_not_a_flag)]
-Percentiles = Annotated[list[Annotated[float, AfterValidator(_percentile)]], BeforeValidator(one_or_more)]
+Percentiles = Annotated[
+    list[Annotated[float, AfterValidator(_percentile)]], BeforeValidator(one_or_more, float | list[float])
+]
 
 
 class Stop(Keys):
