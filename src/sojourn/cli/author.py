@@ -1,4 +1,4 @@
-"""`sojourn check` and `sojourn new`."""
+"""`sojourn check`, `sojourn new` and `sojourn schema`."""
 
 from __future__ import annotations
 
@@ -55,3 +55,21 @@ def new(
     with replacing(path) as stream:
         stream.write(text)
     print(printable(f"Wrote {path}. Try: sojourn run {path}"))
+
+
+def schema(
+    file: Annotated[str | None, typer.Argument(metavar="[FILE]", help="Default: standard output.")] = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace FILE if it exists.")] = False,
+) -> None:
+    """Write the JSON Schema with which editors complete and check model files."""
+    from sojourn.formats.schema import schema_text
+    from sojourn.io.files import replacing
+
+    if file is None:
+        sys.stdout.write(schema_text())
+        return
+    if os.path.lexists(file) and not force:
+        raise InputError(f"'{file}' already exists, and is left as it is. Give another file name, or add --force.")
+    with replacing(file) as stream:
+        stream.write(schema_text())
+    print(printable(f"Wrote {file}. Start a model with the line: # yaml-language-server: $schema={file}"))

@@ -6,14 +6,11 @@ import re
 from functools import cache
 from typing import Any
 
+from sojourn.model.hints import RANDOM_TIMES, SUGGESTIONS
 from sojourn.model.network import Network
-from sojourn.model.resolve import CHOICES, DISCIPLINES
-from sojourn.model.scope import TIME_UNITS
 from sojourn.studio.references import KINDS, NAMING_KEYS, NODE_SECTIONS
 
 HIDDEN = {"format", "position", *NODE_SECTIONS}
-TIMES = {"interarrival", "service", "patience", "unavailable", "uptime", "repair"}
-SUGGESTIONS = {"choose": list(CHOICES), "discipline": list(DISCIPLINES), "time_unit": list(TIME_UNITS)}
 
 # Shown first and always. The other keys are folded away until they are given.
 FIRST = {
@@ -140,7 +137,7 @@ def _field(key: str, schema: dict[str, Any]) -> dict[str, Any]:
         weighted = any(way.get("type") == "object" for way in ways)
         about = re.sub(r": [^:]*\{.*", ".", field["help"])  # its lists stand in for the syntax
         return field | {"help": about, "kind": "names", "names": names, "weighted": weighted}
-    return field | {"kind": "time" if key in TIMES else "text"}
+    return field | {"kind": "time" if key in RANDOM_TIMES else "text"}
 
 
 def _form_name(schema: dict[str, Any]) -> str | None:
