@@ -29,6 +29,7 @@ for command in (
     solve.solve,
     author.check,
     author.new,
+    author.schema,
     simulate.trace,
     convert.convert,
     fit.fit,
