@@ -11,6 +11,7 @@ from typing import Literal
 
 from sojourn.engine.fields import FIELDS
 from sojourn.model.distributions import Floats
+from sojourn.results.subjects import Feature
 
 Unit = Literal["count", "time", "share", "rate", "level"]
 
@@ -39,18 +40,44 @@ class Totals:
         return self.arrivals + self.dropped + self.balked
 
 
+Amount = Callable[[Totals], Floats]
+
+
 @dataclass(frozen=True)
 class Metric:
-    name: str
+    name: str  # it ends in _max if the amount is a replication's largest, and not a sum
     unit: Unit
     meaning: str
     kinds: frozenset[str]  # of subject
-    amount: Callable[[Totals], Floats]
-    per: Callable[[Totals], Floats] | None = None
-    needs: str | None = None  # it is reported only for subjects with this feature
-    arises_from: str = "jobs"  # without this feature a 0 is certain; with it, a 0 may be luck
+    amount: Amount  # from the fields in engine/fields.py
+    per: Amount | None = None
+    needs: Feature | None = None  # it is reported only for subjects with this feature
+    arises_from: Feature | Literal["never"] = "jobs"  # without this feature a 0 is certain; with it, it may be luck
     is_duration: bool = False  # whether the amount adds up times, as opposed to counting jobs
-    by_interval: bool = False
+    by_interval: bool = False  # whether `every` reports it too, so that `staff` can aim at it
+
+
+def _share_of_offered(name: str, verb: str, amount: Amount, cause: Feature) -> Metric:
+    meaning = f"share of the offered jobs that {verb}"
+    return Metric(name, "share", meaning, STATION, amount, lambda t: t.offered, arises_from=cause, by_interval=True)
+
+
+def _share_of_time(
+    name: str, verb: str, kinds: frozenset[str], amount: Amount, cause: Feature, by_interval: bool = False
+) -> Metric:
+    meaning = f"share of the time present that servers {verb}"
+    return Metric(
+        name,
+        "share",
+        meaning,
+        kinds,
+        amount,
+        lambda t: t.present,
+        "finite",
+        cause,
+        is_duration=True,
+        by_interval=by_interval,
+    )
 
 
 def _metrics() -> list[Metric]:
@@ -79,24 +106,9 @@ def _metrics() -> list[Metric]:
             lambda t: t.span,
             by_interval=True,
         ),
-        *(
-            m(
-                name,
-                "share",
-                f"share of the offered jobs that {verb}",
-                STATION,
-                amount,
-                lambda t: t.offered,
-                None,
-                cause,
-                by_interval=True,
-            )
-            for name, verb, amount, cause in [
-                ("drop_fraction", "were dropped", lambda t: t.dropped, "drop"),
-                ("balk_fraction", "balked", lambda t: t.balked, "balk"),
-                ("abandon_fraction", "abandoned", lambda t: t.abandoned, "abandon"),
-            ]
-        ),
+        _share_of_offered("drop_fraction", "were dropped", lambda t: t.dropped, "drop"),
+        _share_of_offered("balk_fraction", "balked", lambda t: t.balked, "balk"),
+        _share_of_offered("abandon_fraction", "abandoned", lambda t: t.abandoned, "abandon"),
         m(
             "lost_fraction",
             "share",
@@ -225,25 +237,16 @@ def _metrics() -> list[Metric]:
             lambda t: t.jobs_seen,
             lambda t: t.arrivals,
         ),
-        *(
-            m(
-                name,
-                "share",
-                f"share of the time present that servers {verb}",
-                kinds,
-                amount,
-                lambda t: t.present,
-                "finite",
-                cause,
-                is_duration=True,
-                by_interval=name == "utilization",
-            )
-            for name, verb, kinds, amount, cause in [
-                ("utilization", "spent serving (for a pool: were held)", STAFFED | {"pool"}, lambda t: t.busy, "jobs"),
-                ("blocked", "held a blocked job", STAFFED, lambda t: t.blocked, "block"),
-                ("unavailable", "were away or broken", STAFFED - {"class"}, lambda t: t.away, "away"),
-            ]
+        _share_of_time(
+            "utilization",
+            "spent serving (for a pool: were held)",
+            STAFFED | {"pool"},
+            lambda t: t.busy,
+            "jobs",
+            by_interval=True,
         ),
+        _share_of_time("blocked", "held a blocked job", STAFFED, lambda t: t.blocked, "block"),
+        _share_of_time("unavailable", "were away or broken", STAFFED - {"class"}, lambda t: t.away, "away"),
         m(
             "servers",
             "level",

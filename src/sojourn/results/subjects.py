@@ -6,11 +6,29 @@ import math
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from typing import Literal
 
 from sojourn.engine.fields import Label
 from sojourn.model.keys import SYSTEM
 from sojourn.model.plan import NO_CLASS, JoinPlan, NodePlan, StationPlan, TeamPlan
 from sojourn.model.validated import Plan
+
+# What a subject has in the model, which settles the metrics that apply to it and the zeros that are certain.
+Feature = Literal[
+    "jobs",
+    "wait",
+    "drop",
+    "balk",
+    "abandon",
+    "loss",
+    "block",
+    "away",
+    "finite",
+    "ends",
+    "cut",
+    "target_wait",
+    "target_response",
+]
 
 
 @dataclass(frozen=True)
@@ -19,7 +37,7 @@ class Subject:
     kind: str  # source, station, copy, class, server, pool, join or system
     node: str
     job_class: str | None
-    features: frozenset[str]
+    features: frozenset[Feature]
 
 
 @dataclass(frozen=True)
@@ -60,7 +78,7 @@ class _Finder:
         self.injected = injected
         horizon = plan.horizon
         cut = horizon.stop_time < math.inf or horizon.stop_arrivals or horizon.stop_departures
-        self.common = {"ends", "cut"} if cut else {"ends"}
+        self.common: set[Feature] = {"ends", "cut"} if cut else {"ends"}
         # A diverted job never blocks, so it can be dropped even where others are held back.
         moves = (move for state in plan.flow.reachable for move in plan.flow.moves[state])
         self.diverted_to = {move.target.node for move in moves if move.way != "to" and move.target}
@@ -104,9 +122,9 @@ class _Finder:
                 Meters(rows["account", copy], own, own, rows["census", copy]),
             )
 
-    def _features(self, node: NodePlan, classes: list[str]) -> frozenset[str]:
+    def _features(self, node: NodePlan, classes: list[str]) -> frozenset[Feature]:
         visits = [visit for role, visit in node.visits.items() if role.job_class in classes]
-        has = {
+        has: dict[Feature, bool] = {
             "jobs": bool(classes),
             "block": node.name in self.plan.flow.blockable,
             "finite": not isinstance(node, JoinPlan),
@@ -143,8 +161,8 @@ class _Finder:
         classes = self._classes_at(SYSTEM, {state.role.job_class for state in plan.flow.entries})
         closed = {state.role.job_class for state in plan.flow.entries if state not in plan.flow.leaving}
 
-        def features(names: list[str]) -> frozenset[str]:
-            has = {
+        def features(names: list[str]) -> frozenset[Feature]:
+            has: dict[Feature, bool] = {
                 "jobs": any(name not in closed or plan.parts.classes[name].reference for name in names),
                 "loss": bool(self.losable if self.classes_change else self.losable.intersection(names)),
                 "target_response": any(plan.parts.classes[name].target_response is not None for name in names),
@@ -165,5 +183,5 @@ def _varies(team: TeamPlan) -> bool:
     return not isinstance(team.count, float)
 
 
-def _staffed(features: frozenset[str], team: TeamPlan) -> frozenset[str]:
+def _staffed(features: frozenset[Feature], team: TeamPlan) -> frozenset[Feature]:
     return features - {"finite"} if team.count == math.inf else features | {"finite"}
