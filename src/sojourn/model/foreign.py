@@ -92,7 +92,6 @@ class JobFunction:
     """A service time worked out from the job: `f(job, network)` or `f(job, network, rng)`."""
 
     function: Callable[..., object]
-    wants_rng: bool
     path: KeyPath = ()
 
 
@@ -107,7 +106,7 @@ def from_python(value: Any) -> Distribution | JobFunction:
     if arguments == 1:
         return Called(value)
     if arguments in (2, 3):
-        return JobFunction(value, wants_rng=arguments == 3)
+        return JobFunction(value)
     raise InputError(
         f"{name_of(value)} takes {arguments} arguments. Write f(rng), and draw from rng so that runs can be repeated."
     )
