@@ -96,7 +96,9 @@ def to_data(model: Network, folder: Path | None = None) -> dict[str, Any]:
             return tree.rebuilt(moved)
         if folder is None or Path(file.text).is_absolute():
             return tree
-        new = Text(Path(os.path.relpath(home.resolve() / file.text, folder.resolve())).as_posix())
+        target, start = home.resolve() / file.text, folder.resolve()
+        # On Windows, no relative path leads to another drive.
+        new = Text(Path(os.path.relpath(target, start) if target.drive == start.drive else target).as_posix())
         return Call(tree.function, tree.arguments, tuple((k, new if k == "file" else v) for k, v in tree.keywords))
 
     def plain(value: Any) -> Any:
