@@ -3,12 +3,17 @@
 import contextlib
 import io
 import json
+import os
 import textwrap
 from typing import NamedTuple
+
+import pytest
 
 import sojourn
 from sojourn.cli.main import execute
 from sojourn.formats.model_file import from_text
+
+posix_only = pytest.mark.skipif(os.name != "posix", reason="it needs links, named pipes or signals as POSIX has them")
 
 
 class Outcome(NamedTuple):

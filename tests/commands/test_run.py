@@ -12,7 +12,7 @@ from sojourn.formats.examples import example_text
 from support import command
 
 pytestmark = pytest.mark.usefixtures("folder")
-posix_only = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux signals and devices")
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux signals and devices")
 
 
 @pytest.fixture
@@ -95,7 +95,7 @@ def test_a_failed_run_or_write_leaves_the_old_file_whole(monkeypatch):
     assert (Path("out.csv").read_text(), sorted(os.listdir())) == ("old", ["branch.yaml", "out.csv"])
 
 
-@posix_only
+@linux_only
 def test_a_closed_pipe_and_a_full_disk_end_cleanly():
     with process("trace", "branch.yaml", "--set", "Door.until=1e6") as piped:
         piped.stdout.readline()
@@ -136,7 +136,7 @@ def long_run(jobs):
     return running, workers
 
 
-@posix_only
+@linux_only
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_ctrl_c_shows_the_finished_replications_and_leaves_no_worker(jobs):
     running, _ = long_run(jobs)
@@ -147,7 +147,7 @@ def test_ctrl_c_shows_the_finished_replications_and_leaves_no_worker(jobs):
     wait_until(lambda: not members(running.pid))
 
 
-@posix_only
+@linux_only
 def test_a_killed_worker_ends_the_run_with_a_message():
     running, workers = long_run(2)
     os.kill(workers[-1], signal.SIGKILL)

@@ -2,6 +2,7 @@ import csv
 import ctypes
 import itertools
 import json
+import os
 
 import pytest
 import scipy.optimize
@@ -249,7 +250,7 @@ class TestCommand:
         assert "timetable([2, 4, 0, 1]" in (tmp_path / "clinic-staffed.yaml").read_text()
 
     def test_what_the_solver_prints_stays_out_of_the_output(self, monkeypatch, capfd):
-        libc, milp = ctypes.CDLL(None), scipy.optimize.milp
+        libc, milp = ctypes.CDLL("ucrtbase" if os.name == "nt" else None), scipy.optimize.milp
         monkeypatch.setattr(scipy.optimize, "milp", lambda *given, **keys: libc.puts(b"noise") and milp(*given, **keys))
         assert command("staff", "clinic.yaml", *self.QUESTION, "--json").json["hours"] == 7
         libc.fflush(None)

@@ -6,7 +6,7 @@ from jmt.builder import Jsim, exp, jmva, load, one_queue, part, setting, value, 
 import sojourn
 from sojourn.formats.model_file import from_text, to_text
 from sojourn.model.validated import validate
-from support import command, model
+from support import command, model, posix_only
 
 SHORT = "--until", 200, "--seed", 3, "--replications", 3, "--jobs", 1, "--json"
 
@@ -50,6 +50,7 @@ def test_convert_replaces_a_file_only_when_forced(tmp_path):
     assert sojourn.load(out) == sojourn.load(path)
 
 
+@posix_only
 def test_nothing_is_written_over_a_jmt_file(tmp_path):
     path = write(tmp_path, one_queue())
     (tmp_path / "link.yaml").symlink_to(path)

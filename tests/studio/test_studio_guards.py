@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from sojourn.formats.examples import example_text
-from support import command
+from support import command, posix_only
 
 BRANCH = example_text("branch")
 REPLAY = """
@@ -87,6 +87,7 @@ WAYS_OUT = ["../models-private/", "{outside}/", "door/", "", "missing/../../mode
 
 
 @pytest.mark.parametrize("way", WAYS_OUT)
+@posix_only
 def test_no_model_outside_the_folder_is_read_or_written(site, outside, way):
     way = way.format(outside=outside)
     assert "is outside" in cause(site.ask("open", name=f"{way}secret.yaml"))
@@ -97,6 +98,7 @@ def test_no_model_outside_the_folder_is_read_or_written(site, outside, way):
 
 
 @pytest.mark.parametrize("way", WAYS_OUT)
+@posix_only
 def test_no_data_file_outside_the_folder_is_read(site, outside, way):
     file = way.format(outside=outside) + "secret.csv"
     for route in ("outline", "run", "watch"):
@@ -105,6 +107,7 @@ def test_no_data_file_outside_the_folder_is_read(site, outside, way):
     assert site.ask("preview", value=f'empirical(file="{file}")', path="model.yaml") == {}
 
 
+@posix_only
 def test_a_draft_cannot_claim_to_lie_outside(site, outside):
     assert "is outside" in cause(site.ask("run", text=REPLAY % "secret.csv", path="door/model.yaml"))
     assert not any(name.startswith("door") for name in site.ask("files")["files"])
@@ -117,6 +120,7 @@ def test_data_files_inside_the_folder_are_found_from_the_model(site):
     assert site.ask("preview", value='empirical(file="../times.csv")', path="week/model.yaml")["mean"] == 17
 
 
+@posix_only
 def test_only_models_are_opened_and_saved(site):
     (site.folder / "notes.txt").write_text("private")
     (site.folder / "notes.yaml").symlink_to("notes.txt")
@@ -159,6 +163,7 @@ def test_a_file_from_windows_opens_and_keeps_its_line_ends(site, encoding):
     assert (site.folder / "b.yaml").read_bytes() == text.replace("\n", "\r\n").encode()
 
 
+@posix_only
 def test_the_command_refuses_what_it_cannot_serve(site, outside, monkeypatch):
     monkeypatch.chdir(site.folder)
     for arguments, words in [
@@ -170,6 +175,7 @@ def test_the_command_refuses_what_it_cannot_serve(site, outside, monkeypatch):
         assert outcome.status == 2 and words in outcome.err
 
 
+@posix_only
 def test_the_command_prints_an_address_that_works_and_stops_cleanly(tmp_path):
     Path(tmp_path, "branch.yaml").write_text(BRANCH)
     arguments = [sys.executable, "-m", "sojourn", "studio", "branch.yaml", "--no-browser"]

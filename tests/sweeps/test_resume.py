@@ -10,7 +10,7 @@ import pytest
 import sojourn
 from sojourn.experiments import folder
 from sojourn.experiments.experiment import Experiment
-from support import command
+from support import command, posix_only
 
 MODEL = """
 parameters: {agents: 2}
@@ -130,7 +130,7 @@ def test_refusals(path):
     assert "is in format 2" in command("run", path, "--out", out).err
 
 
-@pytest.mark.skipif(os.name == "nt", reason="it signals a process group, as a terminal does")
+@posix_only
 def test_ctrl_c_on_two_cores_shows_the_finished_points_and_no_traceback(path):
     out = path.parent / "out"
     words = ["sweep", path, "--vary", "agents=2..99", "--until", "20000", "--jobs", "2", "--out", out, "--json"]
