@@ -1,11 +1,14 @@
 import csv
 import ctypes
 import itertools
+import json
+import os
 
 import pytest
 import scipy.optimize
 
 import sojourn
+from sojourn.cli.output import ProgressBar
 from sojourn.formats.decision_file import staffing_data
 from support import command, model
 
@@ -194,6 +197,11 @@ def test_a_model_that_never_varies_is_sent_to_optimize():
         staff(CLINIC.replace("times: [5, 5, 65, 65, 65, 65, 185]", "rate: 1"), **NO_WAIT)
 
 
+@pytest.mark.parametrize("every", ["60m", "60 minutes", "3600s", "3600000ms", "1 hr", "hour"])
+def test_an_interval_may_be_given_in_any_unit(every):
+    assert staff(CLINIC, **NO_WAIT | {"every": every}).every == pytest.approx(60)
+
+
 class TestCommand:
     QUESTION = "--every", 60, "--require", "service_level>=1", "--jobs", 1
 
@@ -242,11 +250,22 @@ class TestCommand:
         assert "timetable([2, 4, 0, 1]" in (tmp_path / "clinic-staffed.yaml").read_text()
 
     def test_what_the_solver_prints_stays_out_of_the_output(self, monkeypatch, capfd):
-        libc, milp = ctypes.CDLL(None), scipy.optimize.milp
+        libc, milp = ctypes.CDLL("ucrtbase" if os.name == "nt" else None), scipy.optimize.milp
         monkeypatch.setattr(scipy.optimize, "milp", lambda *given, **keys: libc.puts(b"noise") and milp(*given, **keys))
         assert command("staff", "clinic.yaml", *self.QUESTION, "--json").json["hours"] == 7
         libc.fflush(None)
         assert capfd.readouterr().out == ""
+
+    def test_ctrl_c_shows_the_timetable_so_far_and_writes_nothing(self, tmp_path, monkeypatch):
+        def interrupt(bar, stage, done, total):
+            if stage == "Confirming":
+                raise KeyboardInterrupt
+
+        monkeypatch.setattr(ProgressBar, "__call__", interrupt)
+        outcome = command("staff", "clinic.yaml", *self.QUESTION, "--json", "--csv", "out.csv")
+        data = json.loads(outcome.out)
+        assert (outcome.status, data["partial"], data["written"], data["servers"]) == (130, True, None, [2, 4, 0, 1])
+        assert [path.name for path in tmp_path.iterdir()] == ["clinic.yaml"]
 
     def test_a_failed_search_writes_nothing(self, tmp_path):
         assert command("staff", "clinic.yaml", *self.QUESTION, "--max-servers", 1).status == 3
@@ -261,7 +280,7 @@ def test_an_interrupted_search_resumes_on_two_workers_to_the_same_timetable(tmp_
     question = {"every": 45, "require": "service_level >= 0.8", "replications": 40}
     with pytest.raises(sojourn.Interrupted) as interruption:
         staff(CALLS, **question, out=tmp_path, progress=interrupt)
-    assert "PARTIAL" in str(interruption.value.so_far)
+    assert "PARTIAL" in str(interruption.value.result)
     resumed = staff(CALLS, **question, out=tmp_path, jobs=2)
     simulated()
     assert figures(staff(CALLS, **question, out=tmp_path)) == figures(resumed) and simulated() == 0

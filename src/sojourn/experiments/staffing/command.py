@@ -10,11 +10,11 @@ from typing import Any
 from sojourn import limits
 from sojourn.errors import InputError, shorten, under
 from sojourn.experiments.deciding.formulas import as_texts
+from sojourn.experiments.deciding.times import duration
 from sojourn.experiments.execution import Executor, Progress
 from sojourn.experiments.running import prepare
 from sojourn.experiments.staffing.day import AMPLE, Team
 from sojourn.experiments.staffing.result import Staffing
-from sojourn.experiments.staffing.shifts import duration
 from sojourn.model.changes import changed, with_run
 from sojourn.model.network import Network
 from sojourn.model.validated import require_network
@@ -65,7 +65,15 @@ def staff(
         staffer = Staffer(
             original, plan, team, as_texts(require), as_texts(shifts), (min_servers, max_servers), executor
         )
-        return staffer.run(None if replications is None else plan.network.run.replications)
+        final_replications = None if replications is None else plan.network.run.replications
+        staffing = staffer.run(final_replications)
+    staffing.options = {
+        "shift": [pattern.text for pattern in staffer.patterns],
+        "min-servers": int(min_servers) or None,
+        "max-servers": max_servers and int(max_servers),
+        "replications": final_replications,
+    }
+    return staffing
 
 
 def _check_bounds(fewest: Any, most: Any) -> None:
