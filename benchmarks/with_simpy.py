@@ -1,6 +1,7 @@
 """The workloads in SimPy, the fast way: a process per server, a Store of arrival times, and two running sums."""
 
 import itertools
+import math
 import random
 
 import simpy
@@ -105,5 +106,32 @@ def replications(visits, seed):
         queue = simpy.Store(env)
         env.process(arrivals(env, queue, rng, 1 / w.SHORT_GAP, w.SHORT_JOBS))
         env.process(server(env, queue, tally, service))
+        env.run()
+    return tally.run()
+
+
+def bank(replications, seed):
+    """The `bank` example. Its servers differ and the first who is idle is taken, so a client asks a store for one."""
+    tally, exponential = Tally(), random.Random(seed).expovariate
+
+    def client(env, idle, rates):
+        arrived = env.now
+        server = yield idle.get()
+        tally.count += 1
+        tally.total += env.now - arrived
+        yield env.timeout(math.ceil(exponential(rates[server])))
+        idle.put(server)
+
+    def door(env, idle, rates):
+        for number in range(w.BANK_CLIENTS):
+            if number:
+                yield env.timeout(math.ceil(exponential(1 / w.BANK_GAP)))
+            env.process(client(env, idle, rates))
+
+    for _ in range(replications):
+        env = simpy.Environment()
+        idle = simpy.PriorityStore(env)
+        idle.items = list(range(w.BANK_SERVERS))
+        env.process(door(env, idle, [1 / exponential(1 / w.BANK_SERVICE) for _ in range(w.BANK_SERVERS)]))
         env.run()
     return tally.run()

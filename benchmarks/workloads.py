@@ -20,6 +20,11 @@ SHORT_GAP = 4.5
 SHORT_MEAN = 3.2
 SHORT_SD = 0.6
 
+BANK_CLIENTS = 12
+BANK_SERVERS = 3
+BANK_GAP = 4
+BANK_SERVICE = 25  # the mean of each server's own mean
+
 
 class Run(NamedTuple):
     visits: float  # a job's stay at one station, whether it is served or gives up
