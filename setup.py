@@ -29,7 +29,7 @@ from sojourn.engine.primitives cimport Bins, Calendar, Chain, Event, Heap, point
 """
 
 # Fused multiply-add rounds differently from Python, and compiled runs must equal uncompiled ones.
-FLAGS = ["/fp:precise"] if sys.platform == "win32" else ["-O3", "-g1", "-fomit-frame-pointer", "-ffp-contract=off"]
+FLAGS = ["/fp:precise"] if sys.platform == "win32" else ["-O3", "-g0", "-fomit-frame-pointer", "-ffp-contract=off"]
 
 DIRECTIVES = {
     "language_level": 3,
@@ -68,6 +68,11 @@ def join_modules() -> Path:
     defined = re.findall(r"^(?:def|class) (\w+)", code, re.MULTILINE)
     if clashes := {name for name in defined if defined.count(name) > 1}:
         sys.exit(f"Compiled modules share one namespace, so rename one of each: {', '.join(clashes)}")
+    # Compiled code would silently skip the methods of an undeclared subclass.
+    declared = set(re.findall(r"^cdef class (\w+)", declarations, re.MULTILINE)) | {"Event"}
+    for name, base in re.findall(r"^class (\w+)\((\w+)\)", code, re.MULTILINE):
+        if base in declared and name not in declared:
+            sys.exit(f"{name} extends the compiled class {base}, so declare it and its methods in the .pxd beside it.")
     write_if_changed(JOINED / "kernel.py", f"from __future__ import annotations\nMODULES = {order}\n{code}")
     write_if_changed(JOINED / "kernel.pxd", PREAMBLE + declarations)
     return JOINED / "kernel.py"

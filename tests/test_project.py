@@ -8,7 +8,9 @@ from pathlib import Path
 import pytest
 
 import sojourn
+from sojourn.engine.lanes import LANES
 from sojourn.model import nodes, settings
+from sojourn.model.disciplines import DISCIPLINES
 from sojourn.model.functions import FUNCTIONS
 from sojourn.model.keys import Keys
 from sojourn.results.metrics import METRICS
@@ -49,6 +51,11 @@ def test_imports_point_down_the_layers():
             allowed = {"views"} if node not in tree.body else set()
             upward += [f"{path.name}: {n}" for n in imported_layers(node) if HEIGHT[n] > own and n not in allowed]
     assert upward == []
+
+
+def test_every_discipline_has_a_lane_and_is_in_the_reference():
+    assert set(LANES) == set(DISCIPLINES) - {"ps"} | {"function"}
+    assert [each.rule for each in DISCIPLINES.values() if f"`{each.usage}`" not in reference("model.md")] == []
 
 
 def reference(page):

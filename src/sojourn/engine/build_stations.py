@@ -98,15 +98,16 @@ class StationBuilder:
             terms.tenancy = self.place.tenancy_of(terms.account)
             return
         terms.lane = self._lane(terms, visit.uses, visit.acquire)
-        terms.holders_lane = self._lane(terms, visit.uses)
+        terms.holders_lane = self._lane(terms, visit.uses) if visit.acquire else terms.lane
         terms.batches_lane = self._lane(terms, visit.uses, holds_batches=True) if self.plan.batch else None
 
     def _claim(self, units: Units) -> Claim | None:
+        if not units:
+            return None
         totals: dict[str, float] = {}
         for pool, count in units:
             totals[pool] = totals.get(pool, 0.0) + count
-        shares = [Share(self.supplies.pools[pool], count, self.plan.name) for pool, count in totals.items()]
-        return Claim(shares) if shares else None
+        return Claim([Share(self.supplies.pools[pool], count, self.plan.name) for pool, count in totals.items()])
 
     def _lane(self, terms: Terms, uses: Units, acquire: Units = (), holds_batches: bool = False) -> lanes.Lane:
         assert isinstance(self.place, Station)
@@ -137,15 +138,9 @@ class StationBuilder:
         return self.lanes[kind]
 
     def _new_lane(self, priority: float, teams: list[Team], needs: Claim | None) -> lanes.Lane:
-        discipline, path = self.plan.discipline, (*self.plan.path, "discipline")
-        if discipline.function is not None:
-            return lanes.OrderedByFunction(
-                priority, teams, needs, self.supplies.number_of_job(discipline.function, path)
-            )
-        if discipline.rule == "random":
-            streams = self.supplies.uniforms(*path), self.supplies.exponentials(*path, "lanes")
-            return lanes.RandomOrder(priority, teams, needs, *streams)
-        return lanes.LANES[discipline.rule](priority, teams, needs)
+        lane = lanes.LANES[self.plan.discipline.rule](priority, teams, needs)
+        lane.equip(self.supplies, self.plan.discipline, (*self.plan.path, "discipline"))
+        return lane
 
     def finish(self) -> Matcher | None:
         """Returns the station's matcher, unless it is simple enough to do without one."""

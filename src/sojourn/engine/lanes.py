@@ -1,4 +1,4 @@
-"""Queue disciplines. To add one, add its lane here, and its name to LANES and to the model's DISCIPLINES.
+"""Queue disciplines. Each of those in model/disciplines.py has its lane in LANES, but for `ps`, which has no queue.
 
 A station keeps one lane for each kind of need: jobs in a lane have the same priority, can use the same servers and
 need the same pool units. So only the head of a lane is ever a candidate, and a head that can't start holds up no job
@@ -9,6 +9,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from typing import Any
+
+from sojourn.errors import KeyPath
+from sojourn.model.disciplines import Discipline
 
 from .jobs import Job
 from .primitives import INFINITY, Chain, Heap
@@ -24,10 +27,14 @@ class Lane:
         self.only_team = teams[0] if len(teams) == 1 else None
         self.needs = needs
         self.holds_batches = False
-        self.needs_length = False  # whether a job's service time must be known when it joins
+        self.needs_length = False
         self.draws = False  # whether asking for its head uses up a random number
         self.line = Chain()
         self.size = 0
+
+    def equip(self, supplies: Any, discipline: Discipline, path: KeyPath) -> None:
+        """Takes whatever streams or functions it needs."""
+        self.needs_length = discipline.needs_length
 
     def can_start(self) -> bool:
         """Whether a server and the units are free for one of its jobs."""
@@ -128,10 +135,6 @@ class Sorted(Lane):
 
 
 class ShortestFirst(Sorted):
-    def __init__(self, priority: float, teams: list[Any], needs: Any) -> None:
-        Sorted.__init__(self, priority, teams, needs)
-        self.needs_length = True
-
     def key(self, job: Job) -> float:
         return job.remaining
 
@@ -147,19 +150,17 @@ class ShortestRemaining(ShortestFirst):
 
 
 class OrderedByFunction(Sorted):
-    def __init__(self, priority: float, teams: list[Any], needs: Any, function: Callable[[Job], float]) -> None:
-        Sorted.__init__(self, priority, teams, needs)
-        self.function = function
+    def equip(self, supplies: Any, discipline: Discipline, path: KeyPath) -> None:
+        self.function: Callable[[Job], float] = supplies.number_of_job(discipline.function, path)
 
     def key(self, job: Job) -> float:
         return self.function(job)
 
 
 class RandomOrder(Sorted):
-    def __init__(self, priority: float, teams: list[Any], needs: Any, uniforms: Stream, clocks: Stream) -> None:
-        Sorted.__init__(self, priority, teams, needs)
-        self.uniforms = uniforms
-        self.clocks = clocks
+    def equip(self, supplies: Any, discipline: Discipline, path: KeyPath) -> None:
+        self.uniforms: Stream = supplies.uniforms(*path)
+        self.clocks: Stream = supplies.exponentials(*path, "lanes")
         self.draws = True
 
     def key(self, job: Job) -> float:
@@ -185,4 +186,6 @@ LANES: dict[str, type[Lane]] = {
     "lifo": LastFirst,
     "shortest_first": ShortestFirst,
     "srpt": ShortestRemaining,
+    "random": RandomOrder,
+    "function": OrderedByFunction,
 }

@@ -1,8 +1,9 @@
 """What editors may offer for keys whose type alone says only "text"."""
 
-from sojourn.model.resolve import CHOICES, DISCIPLINES
+from sojourn.model.disciplines import DISCIPLINE_ARGUMENTS
+from sojourn.model.resolve import CHOICES
 from sojourn.model.scope import TIME_UNITS
 
 RANDOM_TIMES = {"interarrival", "service", "patience", "unavailable", "uptime", "repair"}
-RULES = {"choose": CHOICES, "discipline": DISCIPLINES}  # each rule's name, and the arguments that it takes
+RULES = {"choose": CHOICES, "discipline": DISCIPLINE_ARGUMENTS}  # each rule's name, and the arguments that it takes
 SUGGESTIONS = {key: list(rules) for key, rules in RULES.items()} | {"time_unit": list(TIME_UNITS)}

@@ -12,6 +12,7 @@ from pydantic.json_schema import SkipJsonSchema
 
 from sojourn.errors import InputError, SojournError, suggest
 from sojourn.model import keys
+from sojourn.model.disciplines import DISCIPLINES
 from sojourn.model.distributions import Dice, Floats
 from sojourn.model.inversion import as_generator
 from sojourn.model.keys import Amount, AmountByClass, AmountByCount, Amounts, Keys, Name, Names, Rule, Targets
@@ -225,9 +226,7 @@ class Station(Visit, Node):
     pick: Literal["first", "random", "longest_idle"] = key("Which idle server takes a job.", "first")
     when_full: Literal["drop", "block"] = key("Whether a job that finds no room is dropped or held upstream.", "drop")
     unavailable: Amount | None = key("How long a server is away after each job.")
-    discipline: Rule | None = key(
-        "The order of service: fifo, lifo, random, shortest_first, srpt, ps or round_robin(quantum=, overhead=)."
-    )
+    discipline: Rule | None = key(f"The order of service: {', '.join(each.usage for each in DISCIPLINES.values())}.")
     preempt: Resumption | None = key("Lets a better priority interrupt, and says what becomes of the work done.")
     breakdown: Breakdown | None = key("Failures and repairs of each server.")
     shift_end: Literal["finish", "resume", "restart"] = key("What a server does with its job at shift end.", "finish")

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from sojourn.errors import KeyPath
+from sojourn.model.disciplines import Discipline
 from sojourn.model.distributions import Floats
 from sojourn.model.foreign import JobFunction
 from sojourn.model.keys import EXIT
@@ -112,14 +113,6 @@ class TeamPlan:
 
     def can_serve(self, job_class: str) -> bool:
         return self.classes is None or job_class in self.classes
-
-
-@dataclass(frozen=True)
-class Discipline:
-    rule: str = "fifo"
-    quantum: float = math.inf
-    overhead: float = 0.0
-    function: Callable[..., Any] | None = None
 
 
 @dataclass(frozen=True)

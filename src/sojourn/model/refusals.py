@@ -45,7 +45,7 @@ def check_station(station: StationPlan) -> None:
                 f"ps can't be combined with {feature}: under processor sharing no job has a server to itself. "
                 "Use round_robin(quantum=...) with a small quantum instead.",
             )
-    if rule in ("shortest_first", "srpt") and any(team.service for team in teams):
+    if station.discipline.needs_length and any(team.service for team in teams):
         raise refusal(
             "discipline",
             f"{rule} can't be combined with servers that have their own service times: a job's length is not known "

@@ -11,6 +11,7 @@ import numpy as np
 from sojourn import limits
 from sojourn.errors import plain, under
 from sojourn.model.combined import Affine
+from sojourn.model.disciplines import DISCIPLINE_ARGUMENTS, DISCIPLINES, Discipline
 from sojourn.model.distributions import Dice, Distribution, Floats, Sequence, exponential
 from sojourn.model.expression import Expression
 from sojourn.model.foreign import name_of, required_arguments
@@ -22,7 +23,6 @@ from sojourn.model.plan import (
     BreakdownPlan,
     Choice,
     ClassPlan,
-    Discipline,
     JoinPlan,
     NodePlan,
     Role,
@@ -40,10 +40,6 @@ from sojourn.model.scope import Scope, numbers
 from sojourn.model.timetable import Timetable, most
 
 CHOICES = {"random": (), "round_robin": (), "shortest_queue": ("of",), "first_with_room": (), "all": ()}
-DISCIPLINES = {
-    **dict.fromkeys(("fifo", "lifo", "random", "shortest_first", "srpt", "ps"), ()),
-    "round_robin": ("quantum", "overhead"),
-}
 
 
 class Resolver:
@@ -199,7 +195,7 @@ class Resolver:
             stations = self.network.stations
             if not any(name in stations and stations[name].copies is not None for name in to.targets):
                 raise read.refusal("to has probabilities, so there is nothing to choose. Make to a list.", "choose")
-        return replace(visit, to=to, becomes=becomes)
+        return visit if to is visit.to and becomes is visit.becomes else replace(visit, to=to, becomes=becomes)
 
     def _at_station(self, visit: VisitPlan, keys: Visit, read: Reader) -> VisitPlan:
         own: dict[str, Any] = {}
@@ -225,7 +221,7 @@ class Resolver:
         for key in ("on_drop", "on_abandon"):
             if getattr(keys, key) is not None:
                 own[key] = self._routing(getattr(keys, key), choice, read, key)
-        return replace(visit, **own)
+        return replace(visit, **own) if own else visit
 
     def _units(self, written: Any, read: Reader, key: str) -> Units:
         if not isinstance(written, dict):
@@ -273,16 +269,17 @@ def _choice(keys: Onward, read: Reader) -> Choice:
 
 def _discipline(station: Station, read: Reader) -> Discipline:
     if station.discipline is None:
-        return Discipline()
+        return DISCIPLINES["fifo"]
     if _function_of_job(station.discipline, read, "discipline"):
         return Discipline("function", function=station.discipline)
-    rule, arguments = read.rule(station.discipline, DISCIPLINES, "discipline")
+    rule, arguments = read.rule(station.discipline, DISCIPLINE_ARGUMENTS, "discipline")
     if rule != "round_robin":
-        return Discipline(rule)
+        return DISCIPLINES[rule]
     quantum = read.number(arguments.get("quantum", 0), "discipline", "quantum")
     if quantum == 0:
         raise read.refusal("round robin needs a quantum above 0, as in round_robin(quantum=2).", "discipline")
-    return Discipline(rule, quantum, read.number(arguments.get("overhead", 0), "discipline", "overhead"))
+    overhead = read.number(arguments.get("overhead", 0), "discipline", "overhead")
+    return replace(DISCIPLINES[rule], quantum=quantum, overhead=overhead)
 
 
 def _breakdown(station: Station, read: Reader) -> BreakdownPlan | None:

@@ -158,7 +158,7 @@ class _Assessor:
         if visit.capacity < math.inf and not station.blocks:
             return True
         # Patience and balking don't hold back a job that starts at once, or that has started before.
-        waits_in_line = station.discipline.rule not in ("ps", "srpt", "round_robin", "function")
+        waits_in_line = not station.discipline.interrupts and station.discipline.function is None
         if not waits_in_line or (station.most_servers == math.inf and not (visit.uses or visit.acquire)):
             return False
         gives_up = visit.patience is not None and self.means.of(visit.patience).high < math.inf
