@@ -175,6 +175,8 @@ class Audit:
             tenth = outcome(from_text(as_text(self.data, "0.1")))
             counts = [address for address in self.result if self.result.unit(address) == "count"]
             assert_same(tenth, {address: ran[address] for address in counts}, "a tenth of the times")
+            several = outcome(self.model, replications=3)  # which may end at different times, or in a deadlock
+            assert isinstance(several, str) or several.keys() == ran.keys()
         elif self.verdict != "endless":
             assert isinstance(ran, str) and ("deadlock" in ran) == (self.verdict == "deadlock"), ran
         assert twin.outcome(as_text(self.data)) == ran, "compiled and uncompiled differ"

@@ -9,7 +9,7 @@ from .streams cimport Stream
 
 
 cdef class Matcher(Usher):
-    cdef Station station
+    cdef readonly Station station
     cdef bint at_random
     cdef Stream uniforms
     cdef Job job
@@ -19,19 +19,21 @@ cdef class Matcher(Usher):
     cdef int queue(self, Job job) except -1
     cdef bint accepts(self, Job job) except -1
     @cython.final
-    @cython.locals(lane=Lane, better=bint)
+    @cython.locals(lane=Lane, better=bint, found=bint)
     cdef bint find(self) except -1
     cdef bint could_start(self, Job job) except -1
     cdef int launch(self) except -1
+    @cython.final
+    cdef int start(self, Job job) except -1
     @cython.final
     @cython.locals(team=Team, best=Server, server=Server, idle=Py_ssize_t, position=Py_ssize_t)
     cdef Server pick_server(self, list teams)
 
 
 cdef class Dispatcher(Task):
-    cdef list matchers
+    cdef list matchers, turn_takers
 
-    @cython.locals(matcher=Matcher, best=Matcher)
+    @cython.locals(matcher=Matcher, best=Matcher, station=Station)
     cdef int run(self) except -1
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from .agenda import Task
 from .jobs import Job
+from .primitives import INFINITY
 from .servers import Server, Team
 from .stations import Station, Usher
 from .streams import Stream
@@ -27,7 +28,7 @@ class Matcher(Usher):
         """No job that was waiting could start, so the newcomer has no rival for whatever is free."""
         job.lane = self.station.lane_for(job)
         if job.lane.can_start():
-            self.station.start(self.pick_server(job.lane.teams), job)
+            self.start(job)
         else:
             self.queue(job)
 
@@ -42,24 +43,31 @@ class Matcher(Usher):
         return bool(job.lane.can_start())
 
     def find(self) -> bool:
-        self.job = None
+        found = False
         best_rank = 0.0
         for lane in self.station.lanes:
-            if self.job is not None and lane.priority > self.job.terms.priority:
+            if found and lane.priority > self.job.terms.priority:
                 break
             # Drawing only for a real start keeps the draws the same however often the queue is looked at.
             if lane.size and (not lane.draws or self.could_start(lane.any_job())):
                 head = lane.head()
                 rank = lane.rank(head)
-                better = self.job is None or rank < best_rank or (rank == best_rank and head.order < self.job.order)
+                better = not found or rank < best_rank or (rank == best_rank and head.order < self.job.order)
                 if better and self.accepts(head):
                     self.job = head
                     best_rank = rank
-        return self.job is not None
+                    found = True
+        return found
 
     def launch(self) -> None:
         self.station.withdraw(self.job)
-        self.station.start(self.pick_server(self.job.lane.teams), self.job)
+        self.start(self.job)
+
+    def start(self, job: Job) -> None:
+        if job.lane.only_team is not None and not self.at_random and self.station.between_turns is None:
+            self.station.start(job.lane.only_team.idle.at(0), job)
+        else:
+            self.station.start(self.pick_server(job.lane.teams), job)
 
     def pick_server(self, teams: list[Team]) -> Server:
         best: Any = self.station.between_turns
@@ -90,6 +98,7 @@ class Dispatcher(Task):
     def __init__(self, matchers: list[Matcher]) -> None:
         Task.__init__(self)
         self.matchers = matchers
+        self.turn_takers = [each.station for each in matchers if each.station.quantum < INFINITY]
 
     def run(self) -> None:
         while True:
@@ -100,9 +109,8 @@ class Dispatcher(Task):
             if best is None:
                 break
             best.launch()
-        for matcher in self.matchers:
-            if matcher.station.between_turns is not None:
-                matcher.station.between_turns = None
+        for station in self.turn_takers:
+            station.between_turns = None
 
 
 def goes_first(job: Job, rival: Job) -> bool:

@@ -10,6 +10,8 @@ from .primitives import INFINITY
 from .tallies import Account
 from .world import World
 
+EVENTS_PER_PULSE = 16_384
+
 
 class Quota:
     """A `stop` on a node's count of arrivals or departures."""
@@ -81,7 +83,7 @@ class Driver:
         """Runs the next event, and up to `count` in all if nothing needs watching in between."""
         world = self.world
         if world.events >= self.next_check:
-            self.next_check = world.events + 8192
+            self.next_check = world.events + EVENTS_PER_PULSE
             self.watchdog.check(self.progress(), self.jobless_events)
             pulse()  # being Python, this is also what lets Ctrl-C through
         time = world.next_time()
@@ -100,7 +102,7 @@ class Driver:
     def run(self, pause: float, pulse: Callable[[], None]) -> None:
         """Runs until it is over, or the next event is not before `pause`."""
         while self.world.next_time() < pause and not self.is_over():
-            self.step(8192, pause, pulse)
+            self.step(EVENTS_PER_PULSE, pause, pulse)
 
     def progress(self) -> float:
         """Anything that keeps changing for as long as the run is getting nearer its end."""

@@ -61,35 +61,41 @@ cdef class JobClass:
 @cython.final
 cdef class Terms:
     cdef readonly Destination place
-    cdef readonly JobClass job_class
     cdef readonly Account account
-    cdef readonly double priority
     cdef public double capacity, target_wait, target_response
     cdef public Stream service, patience
-    cdef public Work late_service
     cdef public Claim uses, acquire, release
-    cdef public Router router, on_drop, on_abandon
     cdef public Balking balk
     cdef public ClassDraw becomes
+    cdef public Router router, on_drop, on_abandon
+    cdef readonly JobClass job_class
+    cdef readonly double priority
+    cdef public Work late_service
     cdef public Lane lane, holders_lane, batches_lane
     cdef public Tenancy tenancy
 
 
 cdef class Job(Event):
-    cdef readonly bint alive, awaited, present, waiting, started
-    cdef readonly long long number, ticket
-    cdef readonly Py_ssize_t class_index, step
-    cdef readonly double entered, arrived, since, waited, work, remaining, patience
+    # What every visit uses comes first, and then what every job uses, so that they share lines of the cache.
+    cdef readonly Terms terms
+    cdef readonly JobTally tally
+    cdef readonly Job mate
+    cdef readonly Event timer
+    cdef readonly double arrived, since, waited, work, remaining
+    cdef readonly long long ticket
+    cdef readonly int class_index, step
+    cdef readonly bint present, waiting, started, alive, awaited
+    cdef readonly long long number
+    cdef readonly double entered
+    cdef readonly JobClass entry_class
+    cdef readonly JobTally entry_tally
     cdef public object attributes
     cdef readonly list holdings
     cdef readonly Family family
-    cdef readonly JobClass entry_class
-    cdef readonly JobTally entry_tally, tally
-    cdef readonly Terms terms
-    cdef readonly Event timer, hold
+    cdef readonly double patience
+    cdef readonly Event hold
     cdef readonly Server server
     cdef readonly Lane lane
-    cdef readonly Job mate
     cdef readonly Destination target
     cdef readonly str part_label
     cdef tuple parts_made

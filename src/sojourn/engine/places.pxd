@@ -4,7 +4,7 @@ from .agenda cimport Task
 from .jobs cimport Destination, Job, Terms
 from .pools cimport Share
 from .primitives cimport Chain, Event
-from .streams cimport Picker, Stream
+from .streams cimport Stream
 from .tallies cimport Census
 from .world cimport World
 
@@ -22,7 +22,7 @@ cdef class Balking:
 @cython.final
 cdef class ClassDraw:
     cdef list indices
-    cdef Picker picker
+    cdef Stream picker
     cdef Py_ssize_t only
 
     cdef Py_ssize_t draw(self) except -1

@@ -9,7 +9,7 @@ from sojourn.errors import InputError
 from .agenda import Agenda, Task
 from .jobs import Destination, Job, Terms
 from .primitives import INFINITY, Chain, Event
-from .streams import Picker, Stream
+from .streams import Stream
 from .tallies import Census
 from .world import World
 
@@ -285,8 +285,8 @@ class Gate(Task):
             hold.release()
 
     def first_over(self) -> Hold | None:
-        hold: Hold
-        for hold in self.blocked.events():
+        holds: list[Hold] = self.blocked.events()
+        for hold in holds:
             if hold.is_over():
                 return hold
         return None
@@ -314,7 +314,7 @@ class Balking:
 
 
 class ClassDraw:
-    def __init__(self, indices: list[int], picker: Picker) -> None:
+    def __init__(self, indices: list[int], picker: Any) -> None:
         self.indices = indices
         self.picker = picker
         self.only = indices[0] if len(indices) == 1 else -1

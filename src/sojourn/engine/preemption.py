@@ -37,14 +37,14 @@ class Rank:
 
 
 def rank_in(team: Team, priority: float) -> Rank:
+    ranks: list[Rank] = team.ranks
     place = 0
-    rank: Rank
-    for rank in team.ranks:
+    for rank in ranks:
         if rank.priority == priority:
             return rank
         place += rank.priority > priority
     rank = Rank(priority)
-    team.ranks.insert(place, rank)
+    ranks.insert(place, rank)
     return rank
 
 
@@ -91,7 +91,7 @@ class Preemptor(Matcher):
                 station.interrupt(server, self.preempt if outranked and self.preempt else "resume", "preempted")
                 station.requeue(server, True)
                 server.refresh()
-        station.start(self.pick_server(self.job.lane.teams), self.job)
+        self.start(self.job)
 
     def victims_for(self, job: Job) -> list[Server] | None:
         """The servers to interrupt so that the job can start. Nobody is interrupted unless that is enough."""
@@ -134,7 +134,7 @@ class Preemptor(Matcher):
         return worst
 
     def next_victim(self, job: Job, has_server: bool, chosen: list[Server]) -> Server | None:
-        """Where units are short, the worst job that has some. If it has a server too, one is interrupted and not two."""
+        """Where units are short, the worst job that has some. If it has a server too, one interruption does."""
         teams = self.station.teams if has_server else job.lane.teams
         worst = self.lowest(job, teams)
         if worst is None or job.lane.needs.is_available() or has_units_for(job, worst, chosen):

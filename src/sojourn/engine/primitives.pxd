@@ -219,20 +219,17 @@ cdef class Chain:
         self.size -= 1
 
 
-cdef enum:
-    UNSORTED = 48
-
-
 @cython.final
 cdef class Bins:
+    cdef int* unsorted
+    cdef int waiting, room
+    cdef double zeros
     cdef double* weights
     cdef Py_ssize_t first
     cdef Py_ssize_t length
-    cdef double zeros
-    cdef Py_ssize_t waiting
-    cdef int unsorted[UNSORTED]
 
     cdef int grow(self, Py_ssize_t index) except -1
+    cdef int make_room(self) except -1
     cdef int sort_in(self) except -1
 
     cdef inline int add(self, Py_ssize_t index, double weight) except -1:
@@ -243,10 +240,10 @@ cdef class Bins:
 
     cdef inline int count(self, double value) except -1:
         if value > 0:
+            if unlikely(self.waiting == self.room):
+                self.make_room()
             self.unsorted[self.waiting] = bits_of(value) >> 44
             self.waiting += 1
-            if unlikely(self.waiting == UNSORTED):
-                self.sort_in()
         else:
             self.zeros += 1.0
         return 0

@@ -158,6 +158,7 @@ cdef class Chain:
 @cython.final
 cdef class Bins:
     def __dealloc__(self):
+        PyMem_Free(self.unsorted)
         PyMem_Free(self.weights)
 
     cdef int grow(self, Py_ssize_t index) except -1:
@@ -172,11 +173,25 @@ cdef class Bins:
         self.weights, self.first, self.length = weights, first, end - first
         return 0
 
+    cdef int make_room(self) except -1:
+        if self.room >= 2048:
+            return self.sort_in()
+        self.unsorted = <int*>resized(self.unsorted, (4 * self.room or 32) * sizeof(int))
+        self.room = 4 * self.room or 32
+        return 0
+
     cdef int sort_in(self) except -1:
-        # The bins are too many to stay in the cache. Counted together, the misses overlap.
-        cdef Py_ssize_t place
+        # The bins are too many to stay in the cache, so values are noted and then counted together.
+        if not self.waiting:
+            return 0
+        cdef int* unsorted = self.unsorted
+        cdef int place, low = unsorted[0], high = unsorted[0]
         for place in range(self.waiting):
-            self.add(self.unsorted[place], 1.0)
+            low, high = min(low, unsorted[place]), max(high, unsorted[place])
+        self.add(low, 0.0)
+        self.add(high, 0.0)
+        for place in range(self.waiting):
+            self.weights[unsorted[place] - self.first] += 1.0
         self.waiting = 0
         return 0
 

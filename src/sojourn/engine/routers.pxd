@@ -1,12 +1,12 @@
 cimport cython
 
 from .jobs cimport Destination, Job, Router
-from .streams cimport Picker, Stream
+from .streams cimport Stream
 
 
 cdef class ByChance(Router):
     cdef list routers
-    cdef Picker picker
+    cdef Stream picker
 
     @cython.locals(router=Router)
     cdef Destination choose(self, Job job)
@@ -14,7 +14,7 @@ cdef class ByChance(Router):
 
 cdef class AlongRoute(Router):
     cdef list steps, routers
-    cdef Picker picker
+    cdef Stream picker
 
     @cython.locals(router=Router)
     cdef Destination choose(self, Job job)

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from .jobs import Destination, Job, Router
-from .streams import Picker, Stream
+from .streams import Stream
 
 
 class ByChance(Router):
-    def __init__(self, routers: list[Router], picker: Picker) -> None:
+    def __init__(self, routers: list[Router], picker: Stream) -> None:
         Router.__init__(self)
         self.routers = routers
         self.picker = picker
@@ -22,14 +22,14 @@ class ByChance(Router):
 class AlongRoute(Router):
     """Moves a job on to the next step that it takes, and sends it there."""
 
-    def __init__(self, steps: list[int], routers: list[Router], picker: Picker) -> None:
+    def __init__(self, steps: list[int], routers: list[Router], picker: Stream) -> None:
         Router.__init__(self)
         self.steps = steps
         self.routers = routers
         self.picker = picker
 
     def choose(self, job: Job) -> Destination:
-        index = self.picker.pick()
+        index = self.picker.pick() if len(self.steps) > 1 else 0
         job.step = self.steps[index]
         router = self.routers[index]
         return router.target_for(job)

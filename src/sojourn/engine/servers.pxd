@@ -30,7 +30,7 @@ cdef class Server(Event):
     @cython.final
     cdef bint ranks_below(self, Server other, bint by_remaining) noexcept
     @cython.final
-    @cython.locals(state=Level, charge=Level)
+    @cython.locals(state=Level, charge=Level, was_idle=bint)
     cdef int refresh(self) except -1
 
 

@@ -47,8 +47,9 @@ class Stream:
         self.position = 0
         self.usable = 0
         self.length = 0
-        self.growth = 2
+        self.growth = 4
         self.longest = 0.0  # of the times drawn so far, in ticks
+        self.thresholds: Any = None
 
     def next(self) -> float:
         if self.position == self.usable and not self.refill():
@@ -60,6 +61,13 @@ class Stream:
     def below(self, count: int) -> int:
         """From a stream of uniforms: one of 0 to count - 1."""
         return int(self.next() * count) if count > 1 else 0
+
+    def pick_by(self, probabilities: tuple[float, ...]) -> None:
+        """Makes a stream of uniforms give indices with these probabilities, for `pick`."""
+        self.thresholds = array("d", accumulate(probabilities))
+
+    def pick(self) -> int:
+        return int(self.next())
 
     def refill(self) -> bool:
         if self.usable == self.length:
@@ -78,7 +86,7 @@ class Stream:
             # A distribution with only one outcome, such as uniform(3, 3), still draws.
             self.dice = self.randomness.dice(repr(self.given.path), self.replication)
             if self.randomness.draws_ahead and not calls_python(distribution):
-                self.length = 32
+                self.length = 16
             else:
                 self.length = self.growth = 1
         self.length = min(self.length * self.growth, 2048)
@@ -103,36 +111,23 @@ class Stream:
         self.usable = usable
         self.longest = max(self.longest, largest * self.scale)
         if self.scale > 0:
-            self.to_grid(self.block, usable, self.scale, rounder(largest * self.scale))
-
-    def to_grid(self, block: Any, count: int, scale: float, shift: float) -> None:
-        for index in range(count):
-            block[index] = (block[index] * scale + shift) - shift
+            to_grid(self.block, usable, self.scale, rounder(largest * self.scale))
+        if self.thresholds is not None:
+            to_indices(self.block, usable, pointer_to(self.thresholds), len(self.thresholds))
 
 
-class Picker:
-    """Draws an index with given probabilities."""
+def to_grid(block: Any, count: int, scale: float, shift: float) -> None:
+    for index in range(count):
+        block[index] = (block[index] * scale + shift) - shift
 
-    def __init__(self, probabilities: tuple[float, ...], uniforms: Any) -> None:
-        self.count = len(probabilities) - 1
-        self.array = array("d", accumulate(probabilities))
-        self.bounds = pointer_to(self.array)
-        self.uniforms = uniforms
 
-    def pick(self) -> int:
-        if self.count == 0:
-            return 0
-        uniform = self.uniforms.next()
+def to_indices(block: Any, count: int, thresholds: Any, choices: int) -> None:
+    """Replaces each uniform with the number of thresholds that it reaches, by binary search."""
+    for place in range(count):
         low = 0
-        high = self.count
-        while high - low > 8:
-            middle = (low + high) // 2
-            if uniform < self.bounds[middle]:
-                high = middle
-            else:
-                low = middle + 1
-        # The last few are counted, because a branch on a random number is mispredicted.
-        index = low
-        for place in range(low, high):
-            index += uniform >= self.bounds[place]
-        return index
+        left = choices
+        while left > 1:
+            half = left >> 1
+            low += half * (block[place] >= thresholds[low + half - 1])  # a branch here would be mispredicted
+            left -= half
+        block[place] = low

@@ -18,9 +18,11 @@ from .places import ClassDraw, Place
 from .pools import Pool
 from .primitives import Bins
 from .randomness import Randomness
-from .streams import Picker, Stream, to_ticks
+from .streams import Stream, to_ticks
 from .tallies import Account, Census, Meter, Staffing
 from .world import World
+
+UNIFORM, EXPONENTIAL = Uniform(0.0, 1.0), Exponential(1.0)
 
 HistogramKey = tuple[str, str | None, str]  # a node or the system, a class, and "wait", "response" or "jobs"
 
@@ -57,17 +59,19 @@ class Supplies:
         return self.streams[given.path]
 
     def uniforms(self, *path: str | int) -> Stream:
-        return self.stream(Input(path, Uniform(0.0, 1.0)), is_time=False)
+        return self.streams.get(path) or self.stream(Input(path, UNIFORM), is_time=False)
 
     def exponentials(self, *path: str | int) -> Stream:
-        return self.stream(Input(path, Exponential(1.0)), is_time=False)
+        return self.streams.get(path) or self.stream(Input(path, EXPONENTIAL), is_time=False)
 
-    def picker(self, probabilities: tuple[float, ...], *path: str | int) -> Picker:
-        return Picker(probabilities, self.uniforms(*path) if len(probabilities) > 1 else None)
+    def picker(self, probabilities: tuple[float, ...], *path: str | int) -> Stream:
+        stream = self.uniforms(*path)
+        stream.pick_by(probabilities)
+        return stream
 
     def class_draw(self, chances: Chances) -> ClassDraw:
         indices = [self.class_indices[name] for name in chances.names]
-        return ClassDraw(indices, self.picker(chances.probabilities, *chances.path))
+        return ClassDraw(indices, self.picker(chances.probabilities, *chances.path) if indices[1:] else None)
 
     def generator(self, path: KeyPath) -> Any:
         if path not in self._generators:

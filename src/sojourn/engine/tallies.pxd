@@ -16,9 +16,9 @@ cdef class Level:
 cdef class JobTally:
     cdef readonly bint measured
     cdef Bins waits, responses
-    cdef readonly double arrivals, dropped, balked, abandoned, lost, started, at_once, served, jobs_seen
+    cdef readonly double arrivals, jobs_seen, started, at_once, wait, wait_max, served, total_wait, response, response_max
     cdef readonly double wait_judged, wait_met, response_judged, response_met
-    cdef readonly double abandon_time, wait, wait_max, total_wait, response, response_max
+    cdef readonly double dropped, balked, abandoned, lost, abandon_time
 
     cdef inline int start(self, double now, double wait, double target) except -1
     cdef inline int serve(self, double now, double response, double target) except -1

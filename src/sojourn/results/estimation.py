@@ -126,9 +126,10 @@ class Estimator:
         found, means = {}, self.means()
         for column, estimate in means.items():
             found[column] = estimate
-            for percent in self.percents if column in self.durations else ():
+            if column not in self.durations:
+                continue
+            for percent, own in zip(self.percents, self.durations[column].percentiles(self.percents), strict=True):
                 name = percentile_name(column.metric, percent)
-                own = self.durations[column].percentile(percent)
                 waited = means.get(Column(column.subject, "waited_fraction"))
                 if own.high == 0 and waited and (waited.high or 0.0) > 1 - percent / 100 and column.metric == "wait":
                     # Hardly anyone was seen to wait, but too few jobs were seen to rule it out at this percentile.

@@ -30,10 +30,6 @@ def merged(pieces: Iterable[Sparse]) -> Sparse:
     return np.where(used > 0, used + shift, 0).astype(np.int32), dense[used]
 
 
-def _up_to(group: Sparse, index: int) -> float:
-    return float(group[1][: np.searchsorted(group[0], index, side="right")].sum())
-
-
 def _roundest(low: float, high: float) -> float:
     """The number with the fewest digits in a bin, so that a time of exactly 3 or 0.3 is reported as such."""
     middle = (low + high) / 2
@@ -60,7 +56,7 @@ class Durations:
     def _sizes(self) -> Floats:
         return np.array([weights.sum() for _, weights in self.groups])
 
-    @property
+    @cached_property
     def count(self) -> float:
         return float(self._sizes.sum())
 
@@ -70,63 +66,64 @@ class Durations:
         low, high = (math.ldexp(1 + (each & 255) / 256, (each >> 8) - 1023) / self.scale for each in (index, index + 1))
         return low, high
 
-    def _bin(self, share: float) -> int:
+    def _bins(self, shares: Floats | float) -> NDArray[np.int32]:
         indices, running = self._pooled
-        rank = math.ceil(share * running[-1] * (1 - 1e-13))
-        return int(indices[min(int(np.searchsorted(running, rank)), len(indices) - 1)])
+        ranks = np.ceil(shares * running[-1] * (1 - 1e-13))
+        bins: NDArray[np.int32] = indices.take(running.searchsorted(ranks), mode="clip")
+        return bins
 
     def _value(self, index: int) -> float:
         low, high = self.edges(index)
         return self.longest if index == self._pooled[0][-1] else _roundest(low, high) if index else 0.0
 
     def percentile(self, percent: float) -> Estimate:
-        """The interval inverts the one for the share of jobs at or below the value (Woodruff's method)."""
+        return self.percentiles([percent])[0]
+
+    def percentiles(self, percents: list[float]) -> list[Estimate]:
+        """An interval inverts the one for the share of jobs at or below the value (Woodruff's method)."""
         if not self.count:
-            return Estimate(None)
-        share, sizes = percent / 100, self._sizes
-        index = self._bin(share)
-        value, observed = self._value(index), int(np.count_nonzero(sizes))
+            return [Estimate(None)] * len(percents)
+        shares, observed = np.array(percents) / 100, int(np.count_nonzero(self._sizes))
+        indices = self._bins(shares)
+        values = [self._value(index) for index in indices.tolist()]
         if observed < 2:
-            return Estimate(value)
-        if not self.is_random:
-            return Estimate(value, value, value)
+            return [Estimate(value) for value in values]
+        if not self.is_random or len(self._pooled[0]) == 1:
+            return [Estimate(value, value, value) for value in values]
         # Where many jobs share one value, the spread just below it tells whether the percentile could be lower.
-        below, at = (self._share_error(last) for last in (index - 1, index))
-        factor = t_factor(self.confidence, observed - 1)
-        independent = math.sqrt(share * (1 - share) / self.count)
-        half = factor * max(below, at, independent)
+        squares = (self._residuals(np.array([indices - 1, indices])) ** 2).sum(0).max(0)
+        error = np.sqrt(squares * len(self.groups) / (len(self.groups) - 1)) / self.count
+        independent = np.sqrt(shares * (1 - shares) / self.count)
+        half = t_factor(self.confidence, observed - 1) * np.maximum(error, independent)
         # The tail's share is skewed like any other amount, and a run that saw too little of it has too small a spread.
-        low, high = (
-            self._bin(max(share - half, 0.0)),
-            self._bin(min(share + float(lopsided(1 - share, half, 1.0)), 1.0)),
-        )
-        if len(self._pooled[0]) == 1:
-            return Estimate(value, value, value)
-        return Estimate(value, min(self.edges(low)[0], value), max(min(self.edges(high)[1], self.longest), value))
+        lows, highs = self._bins(np.array([shares - half, shares + lopsided(1 - shares, half, 1.0)])).tolist()
+        return [
+            Estimate(value, min(self.edges(low)[0], value), max(min(self.edges(high)[1], self.longest), value))
+            for value, low, high in zip(values, lows, highs, strict=True)
+        ]
 
-    def _residuals(self, last: int) -> Floats:
-        counts = np.array([_up_to(group, last) for group in self.groups])
-        residuals: Floats = counts - counts.sum() / self.count * self._sizes
+    def _residuals(self, lasts: NDArray[np.int32]) -> Floats:
+        """By group: how many more values it has in the bins up to each of these than its size would suggest."""
+        counts = np.zeros((len(self.groups), *lasts.shape))
+        for row, (indices, weights) in enumerate(self.groups):
+            counts[row] = np.concatenate(([0.0], weights)).cumsum()[indices.searchsorted(lasts, "right")]
+        residuals: Floats = counts - np.multiply.outer(self._sizes, counts.sum(0) / self.count)
         return residuals
-
-    def _share_error(self, last: int) -> float:
-        residuals = self._residuals(last)
-        return math.sqrt(residuals @ residuals * len(residuals) / (len(residuals) - 1)) / self.count
 
     def influence(self, percent: float) -> tuple[Floats, float]:
         """How hard each group pulls the percentile down, and the width of the bin that it is in."""
-        index = self._bin(percent / 100)
-        low, high = self.edges(index)
+        index = self._bins(percent / 100)
+        low, high = self.edges(int(index))
         return self._residuals(index), high - low
 
     def groups_beyond(self, percent: float) -> int:
         """How many groups had a job in the tail beyond this percentile."""
-        index = self._bin(percent / 100)
+        index = self._bins(percent / 100)
         return sum(bool(indices.size and indices[-1] >= index) for indices, _ in self.groups)
 
     def outline(self, points: int = 200) -> list[float]:
         """Evenly spaced percentiles from 0 to 100: enough to draw the distribution."""
-        return [self._value(self._bin(step / points)) for step in range(points + 1)] if self.count else []
+        return list(map(self._value, self._bins(np.arange(points + 1) / points).tolist())) if self.count else []
 
 
 def chance_of_more(groups: list[Sparse], confidence: float, burst: float, room: float) -> dict[int, Estimate]:
