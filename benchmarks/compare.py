@@ -12,10 +12,20 @@ from types import ModuleType
 
 import measures
 import report
+import scaling
 from workloads import WORKLOADS, WrongAnswerError
 
 BY_NAME = {workload.name.replace("_", "-"): workload for workload in WORKLOADS}
-NAMES = [*BY_NAME, *measures.FURTHER]
+FURTHER = {
+    "examples": scaling.examples,
+    "sizes": scaling.sizes,
+    "bank": measures.bank,
+    "cores": measures.two_cores,
+    "memory": measures.memory,
+    "start": measures.start,
+    "steady-state": measures.steady_state,
+}
+NAMES = [*BY_NAME, *FURTHER]
 
 
 def installed_tools() -> dict[str, ModuleType]:
@@ -33,7 +43,7 @@ def compare(names: list[str], effort: measures.Effort) -> list[str]:
             rates[BY_NAME[name]] = measures.rates(BY_NAME[name], tools, effort)
             continue
         try:
-            rows += measures.FURTHER[name](effort)
+            rows += FURTHER[name](effort)
         except measures.Unmeasurable as reason:
             notes.append(f"`{name}` was not measured: {reason}.")
     tables = [report.speed_table(rates, list(tools)), report.answer_table(rates, list(tools))] if rates else []

@@ -5,6 +5,7 @@ turns, so that a noisy minute falls on them all.
 """
 
 import gc
+import math
 import statistics
 import subprocess
 import sys
@@ -160,4 +161,18 @@ def steady_state(effort: Effort) -> list[Row]:
     ]
 
 
-FURTHER = {"cores": two_cores, "memory": memory, "start": start, "steady-state": steady_state}
+def bank(effort: Effort) -> list[Row]:
+    """Theory has no answer here, so the two tools are checked against each other."""
+    replications = 100_000 // effort.shrink
+    trials = [
+        [timed(partial(tool.bank, replications, seed)) for tool in (with_sojourn, with_simpy)]
+        for seed in range(1, min(effort.repeats, 2) + 1)
+    ]
+    for (own, _), (peer, _) in trials:
+        if not abs(own.answer / peer.answer - 1) < 4.5 * workloads.BANK_NOISE * math.sqrt(2 / replications):
+            raise workloads.WrongAnswerError(
+                f"The bank's mean wait is {own.answer:.4g}, but {peer.answer:.4g} in SimPy."
+            )
+    rates = [max(rate for _, rate in runs) / workloads.BANK_CLIENTS for runs in zip(*trials, strict=True)]
+    title = f"{replications:,} replications of the 12-client bank: speed against SimPy"
+    return [Row(title, f"{1e6 / rates[0]:.0f} against {1e6 / rates[1]:.0f} µs each", rates[0] / rates[1], 1)]

@@ -24,9 +24,13 @@ def figure(value: float) -> str:
     return f"{value:.0f}" if value >= 100 else f"{value:#.3g}".rstrip(".")
 
 
+def yes_or_no(met: bool) -> str:
+    return "yes" if met else "**no**"
+
+
 def verdict(value: float, target: float, at_most: bool = False) -> list[str]:
     met = value <= target if at_most else value >= target
-    return [f"at {'most' if at_most else 'least'} {target:g}", "yes" if met else "**no**"]
+    return [f"at {'most' if at_most else 'least'} {target:.3g}", yes_or_no(met)]
 
 
 def speed_table(rates: Rates, tools: list[str]) -> str:
@@ -34,11 +38,12 @@ def speed_table(rates: Rates, tools: list[str]) -> str:
     for workload, own in rates.items():
         ratios = {peer: own["Sojourn"].per_second / own[peer].per_second for peer in peers}
         speeds = [figure(own[tool].per_second / 1e6) for tool in tools]
-        rows.append(
-            [workload.title, *speeds, *map(figure, ratios.values()), *verdict(ratios["SimPy"], workload.target)]
-        )
+        targets = {peer: times for peer, times in workload.targets if peer in ratios}
+        wanted = ", ".join(f"{times:g} × {peer}" for peer, times in targets.items())
+        met = ", ".join(yes_or_no(ratios[peer] >= times) for peer, times in targets.items())
+        rows.append([workload.title, *speeds, *map(figure, ratios.values()), wanted, met])
     ratio_names = [f"Times {peer}" for peer in peers]
-    return table(["Million visits per CPU second", *tools, *ratio_names, "Target, times SimPy", "Met"], rows)
+    return table(["Million visits per CPU second", *tools, *ratio_names, "Targets", "Met"], rows)
 
 
 def answer_table(rates: Rates, tools: list[str]) -> str:

@@ -1,7 +1,7 @@
 """Sojourn against itself: how much of its speed it keeps with many features, and at large sizes."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 
 import with_sojourn
 from measures import Effort, Row, timed
@@ -27,12 +27,22 @@ def checked(result: sojourn.Result, network: Network, address: str, truth: float
     return Run(visits_in(result, network), answer)
 
 
+@cache
+def visits_per_replication(name: str) -> float:
+    network = sojourn.example(name)
+    return visits_in(sojourn.run(network, warmup=0, replications=1, seed=0, jobs=1), network)
+
+
 def example(name: str, address: str, truth: float, visits: int, seed: int) -> Run:
     """With its own length, and as many replications as make up the visits. The warm-up counts, since it is run."""
-    network = sojourn.example(name)
-    each = visits_in(sojourn.run(network, warmup=0, replications=1, seed=seed, jobs=1), network)
-    result = sojourn.run(network, warmup=0, replications=max(round(visits / each), 2), seed=seed, jobs=1)
-    return checked(result, network, address, truth)
+    network, replications = sojourn.example(name), max(round(visits / visits_per_replication(name)), 2)
+    return checked(
+        sojourn.run(network, warmup=0, replications=replications, seed=seed, jobs=1), network, address, truth
+    )
+
+
+emergency_department = partial(example, "emergency-department", "Ambulances.throughput", 1 / 60)
+production_line = partial(example, "production-line", "Cut.jobs", 1)
 
 
 def many_servers(servers: int, preempt: str | None, visits: int, seed: int) -> Run:
@@ -65,12 +75,9 @@ def share(title: str, case: Simulate, base: Simulate, visits: int, target: float
 
 
 def examples(effort: Effort) -> list[Row]:
-    cases = {
-        "The emergency department": partial(example, "emergency-department", "Ambulances.throughput", 1 / 60),
-        "The production line": partial(example, "production-line", "Cut.jobs", 1),
-    }
+    cases = {"The emergency department": emergency_department, "The production line": production_line}
     return [
-        share(f"{title} against M/M/1", case, with_sojourn.mm1, 4_000_000, 1 / 3, effort)
+        share(f"{title} against M/M/1", case, with_sojourn.mm1, with_sojourn.VISITS, 1 / 3, effort)
         for title, case in cases.items()
     ]
 

@@ -65,6 +65,12 @@ def replications(visits: int, seed: int, jobs: int = 1) -> Run:
     return summary(result, "response")
 
 
+def bank(replications: int, seed: int) -> Run:
+    return summary(
+        sojourn.run(sojourn.example("bank"), replications=replications, seed=seed, jobs=1), "wait", ("Counter",)
+    )
+
+
 def steady_state(precision: str, seed: int) -> Run:
     """The visits include the pilot and the warm-ups. A job is three events: it is sent, arrives and departs."""
     result = sojourn.run(mm1_model(), precision=precision, seed=seed, jobs=1)

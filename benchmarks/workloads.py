@@ -24,6 +24,7 @@ BANK_CLIENTS = 12
 BANK_SERVERS = 3
 BANK_GAP = 4
 BANK_SERVICE = 25  # the mean of each server's own mean
+BANK_NOISE = 2  # the standard deviation of one replication's mean wait, as a multiple of the mean
 
 
 class Run(NamedTuple):
@@ -42,7 +43,7 @@ class Workload:
     quantity: str
     truth: float
     noise: float  # the answer's relative standard error, times the square root of the visits
-    target: float  # times SimPy
+    targets: tuple[tuple[str, float], ...]  # peers, and how many times as fast as each
 
     def tolerance(self, visits: float) -> float:
         """4.5 standard errors, and half a percent because every run starts empty."""
@@ -76,15 +77,24 @@ def pollaczek_khinchine_response(gap: float, mean: float, sd: float) -> float:
 
 
 # The noise of each was measured from the spread of Sojourn's replications, and rounded up.
-MM1 = Workload("mm1", "M/M/1 at load 0.9", "mean response", 1 / (1 - MM1_RATE), noise=20, target=45)
-RING = Workload("ring", "Ten stations in a ring", "mean response per visit", 1 / (1 - RING_LOAD), noise=18, target=32)
+MM1 = Workload(
+    "mm1", "M/M/1 at load 0.9", "mean response", 1 / (1 - MM1_RATE), noise=20, targets=(("SimPy", 60), ("cimba", 2))
+)
+RING = Workload(
+    "ring",
+    "Ten stations in a ring",
+    "mean response per visit",
+    1 / (1 - RING_LOAD),
+    noise=18,
+    targets=(("SimPy", 45), ("cimba", 2)),
+)
 CALL_CENTRE = Workload(
     "call_centre",
     "Call centre with abandonment",
     "share who abandon",
     erlang_a_abandonment(CALL_RATE, CALL_AGENTS, CALL_PATIENCE),
     noise=19,
-    target=45,
+    targets=(("SimPy", 60), ("cimba", 2)),
 )
 REPLICATIONS = Workload(
     "replications",
@@ -92,7 +102,7 @@ REPLICATIONS = Workload(
     "mean response",
     pollaczek_khinchine_response(SHORT_GAP, SHORT_MEAN, SHORT_SD),
     noise=4,
-    target=35,
+    targets=(("SimPy", 35),),
 )
 WORKLOADS = [MM1, RING, CALL_CENTRE, REPLICATIONS]
 
