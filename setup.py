@@ -30,6 +30,7 @@ from sojourn.engine.primitives cimport Bins, Calendar, Chain, Event, Heap, point
 
 # Fused multiply-add rounds differently from Python, and compiled runs must equal uncompiled ones.
 FLAGS = ["/fp:precise"] if sys.platform == "win32" else ["-O3", "-g0", "-fomit-frame-pointer", "-ffp-contract=off"]
+FLAGS += os.environ.get("SOJOURN_CFLAGS", "").split()  # last, so that they override the ones above
 
 DIRECTIVES = {
     "language_level": 3,

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-# Counted per job, in the period in which the job arrived.
-JOB_FIELDS = (
+# Counted per job, in the period in which the job arrived. Each is an attribute of JobTally.
+JOB_COUNTS = (
     "arrivals",
     "dropped",
     "balked",
@@ -19,13 +19,9 @@ JOB_FIELDS = (
     "wait_met",
     "response_judged",
     "response_met",
-    "abandon_time",
-    "wait",
-    "wait_max",
-    "total_wait",
-    "response",
-    "response_max",
 )
+JOB_TIMES = ("abandon_time", "wait", "wait_max", "total_wait", "response", "response_max")
+JOB_FIELDS = (*JOB_COUNTS, *JOB_TIMES)
 
 
 class Reading(NamedTuple):
@@ -44,7 +40,7 @@ class Reading(NamedTuple):
 
 
 FIELDS = (*JOB_FIELDS, *Reading._fields)
-IN_TICKS = {*JOB_FIELDS[JOB_FIELDS.index("abandon_time") :], *Reading._fields} - {"departures", "peak"}
+IN_TICKS = {*JOB_TIMES, *Reading._fields} - {"departures", "peak"}
 MAXIMA = {"wait_max", "response_max", "peak", "last_event"}
 
 
