@@ -4,9 +4,11 @@ The modules that have a .pxd are joined into one before Cython sees them. A call
 through a pointer, and the hot path is made of small calls.
 """
 
+import ast
 import os
 import re
 import sys
+from collections.abc import Iterator
 from graphlib import TopologicalSorter
 from pathlib import Path
 
@@ -52,6 +54,21 @@ def write_if_changed(path: Path, text: str) -> None:
         path.write_text(text, encoding="utf-8")
 
 
+def undeclared_overrides(code: str, declarations: str) -> Iterator[tuple[str, str]]:
+    """Cython accepts these without a word, and then calls the base class's method in their place."""
+    compiled = {"Event": {"fire"}}
+    for name, body in re.findall(r"^cdef class (\w+).*:\n((?:(?: .*)?\n)*)", declarations, re.MULTILINE):
+        compiled[name] = set(re.findall(r"cp?def .*?(\w+)\(", body))
+    inherited: dict[str, set[str]] = {}
+    for node in (node for node in ast.parse(code).body if isinstance(node, ast.ClassDef)):
+        bases = [ast.unparse(base) for base in node.bases]
+        inherited[node.name] = {
+            method for base in bases for known in (compiled, inherited) for method in known.get(base, ())
+        }
+        own = {each.name for each in node.body if isinstance(each, ast.FunctionDef)}
+        yield from ((node.name, method) for method in (own & inherited[node.name]) - compiled.get(node.name, set()))
+
+
 def join_modules() -> Path:
     names = sorted(path.stem for path in ENGINE.glob("*.pxd") if path.stem != "primitives")
     sources = {name: (ENGINE / f"{name}.py").read_text(encoding="utf-8") for name in names}
@@ -69,11 +86,10 @@ def join_modules() -> Path:
     defined = re.findall(r"^(?:def|class) (\w+)", code, re.MULTILINE)
     if clashes := {name for name in defined if defined.count(name) > 1}:
         sys.exit(f"Compiled modules share one namespace, so rename one of each: {', '.join(clashes)}")
-    # Compiled code would silently skip the methods of an undeclared subclass.
-    declared = set(re.findall(r"^cdef class (\w+)", declarations, re.MULTILINE)) | {"Event"}
-    for name, base in re.findall(r"^class (\w+)\((\w+)\)", code, re.MULTILINE):
-        if base in declared and name not in declared:
-            sys.exit(f"{name} extends the compiled class {base}, so declare it and its methods in the .pxd beside it.")
+    for name, method in undeclared_overrides(code, declarations):
+        sys.exit(
+            f"Compiled code would skip {name}.{method}. Declare it in the .pxd, as the class that it extends does."
+        )
     write_if_changed(JOINED / "kernel.py", f"from __future__ import annotations\nMODULES = {order}\n{code}")
     write_if_changed(JOINED / "kernel.pxd", PREAMBLE + declarations)
     return JOINED / "kernel.py"
