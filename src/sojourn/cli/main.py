@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-import io
+import gc
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Annotated
 
 import typer
 
 from sojourn.cli import author, convert, decide, fit, report, simulate, solve, studies, studio
+from sojourn.cli.output import abandon, prepare_streams
 from sojourn.errors import SojournError, printable
 from sojourn.version import VERSION
 
@@ -50,12 +52,23 @@ def _sojourn(
 
 
 def _complain(message: str, status: int) -> int:
-    print(f"sojourn: {printable(message)}", file=sys.stderr)
+    try:
+        print(f"sojourn: {printable(message)}", file=sys.stderr, flush=True)
+    except OSError:
+        abandon(sys.stderr)  # the status still tells what happened
     return status
 
 
 def execute(arguments: Sequence[str]) -> int:
     """Runs a command line, and returns its exit status."""
+    with suppress(MemoryError):
+        return _execute(arguments)
+    # Only now has the traceback let go of the run, whose memory even a message needs.
+    gc.collect()
+    return _complain("out of memory. Shorten the run, use a smaller model, or lower run.max_jobs.", NO_ANSWER)
+
+
+def _execute(arguments: Sequence[str]) -> int:
     command = typer.main.get_command(app)
     try:
         try:
@@ -71,11 +84,8 @@ def execute(arguments: Sequence[str]) -> int:
         return _complain(f"{error.format_message()} See --help.", BAD_INPUT)
     except KeyboardInterrupt:
         return _complain("interrupted.", INTERRUPTED)
-    except MemoryError:
-        return _complain("out of memory. Shorten the run, or lower run.max_jobs.", NO_ANSWER)
     except OSError as error:
-        # Python would try to flush the rest again on its way out, and print a traceback.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        abandon(sys.stdout)
         if isinstance(error, BrokenPipeError):
             return PIPE_CLOSED
         return _complain(f"the output can't be written ({error.strerror}).", BAD_INPUT)
@@ -85,6 +95,5 @@ def execute(arguments: Sequence[str]) -> int:
 def main() -> None:
     # No command multiplies large matrices, and idle BLAS threads only slow the start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    prepare_streams()
     sys.exit(execute(sys.argv[1:]))

@@ -19,6 +19,28 @@ if TYPE_CHECKING:
 BAR_AFTER = 1.0  # seconds
 
 
+def _discard(descriptor: int) -> None:
+    os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
+    os.set_inheritable(descriptor, True)
+
+
+def abandon(stream: TextIO) -> None:
+    """After a failed write. Python would try to flush the rest again on its way out, and print a traceback."""
+    _discard(stream.fileno())
+
+
+def prepare_streams() -> None:
+    """Makes standard output and error usable, however the command was started."""
+    for descriptor, name in enumerate(("stdout", "stderr"), 1):
+        given = getattr(sys, name)
+        if given is None:  # closed, as by >&-
+            _discard(descriptor)
+        # Always with a buffer: under PYTHONUNBUFFERED, a write that a full disk cuts short would pass for whole.
+        stream = os.fdopen(descriptor, "w", encoding=given and given.encoding, errors="backslashreplace", closefd=False)
+        stream.reconfigure(line_buffering=given is None or given.line_buffering or given.write_through)
+        setattr(sys, name, stream)
+
+
 def print_json(data: Any) -> None:
     sys.stdout.write(json.dumps(data, allow_nan=False) + "\n")
 

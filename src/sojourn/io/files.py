@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import io
 import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TextIO
+from typing import Literal, TextIO
 
 from sojourn.errors import InputError, shorten
 
@@ -41,16 +42,41 @@ def read_bytes(path: Path, most: int) -> bytes:
 
 
 @contextmanager
+def _naming_failures(path: str | os.PathLike[str]) -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise InputError(f"'{path}' can't be written ({error.strerror}). Choose another path.") from None
+
+
+class _Output(io.TextIOWrapper):
+    """A failed write names its own file, which with several open need not be the innermost block's."""
+
+    def __init__(self, file: Path, mode: Literal["wb", "xb"], shown: str | os.PathLike[str]) -> None:
+        super().__init__(file.open(mode), encoding="utf-8", newline="")
+        self._shown = shown
+
+    def write(self, text: str) -> int:
+        try:
+            return super().write(text)
+        except OSError:
+            with _naming_failures(self._shown):
+                raise
+
+
+@contextmanager
 def replacing(path: str | os.PathLike[str]) -> Iterator[TextIO]:
     """A file that takes the place of `path` only if the block ends well.
 
     It is opened on entry, so entering before a long run refuses a bad path early.
     """
     target = Path(path)
-    try:
+    with _naming_failures(path):
         if target.exists() and not target.is_file():
             # Devices and pipes are written through: replacing one would destroy it.
-            with target.open("w", encoding="utf-8", newline="") as stream:
+            with _Output(target, "wb", path) as stream:
                 yield stream
             return
         target = target.resolve()
@@ -58,7 +84,7 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[TextIO]:
             raise PermissionError(0, "Permission denied")
         draft = target.with_name(f".sojourn-{os.urandom(6).hex()}.tmp")
         try:
-            with draft.open("x", encoding="utf-8", newline="") as stream:
+            with _Output(draft, "xb", path) as stream:
                 yield stream
                 stream.flush()
                 os.fsync(stream.fileno())
@@ -67,7 +93,3 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[TextIO]:
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
-    except BrokenPipeError:
-        raise
-    except OSError as error:
-        raise InputError(f"'{path}' can't be written ({error.strerror}). Choose another path.") from None

@@ -40,6 +40,7 @@ def table(headers: Sequence[str], rows: Iterable[Sequence[str]], left: int = 1) 
 
 def show(blocks: Iterable[RenderableType], file: TextIO) -> None:
     """Prints blocks with a blank line between them. Tables are never squeezed to fit a file or a pipe."""
+    file.flush()  # Rich would do it, and would answer a closed pipe by exiting with its own status
     console = Console(file=file, highlight=False, force_jupyter=False)
     prose_width = min(console.width, PROSE_WIDTH) if console.is_terminal else PROSE_WIDTH
     if not console.is_terminal:
