@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, replace
-from numbers import Integral, Real
+from numbers import Integral
 from typing import Any, ClassVar, Protocol
 
 from sojourn import limits
 from sojourn.errors import InputError, shorten
+from sojourn.model.foreign import finite_number
 from sojourn.model.network import Network
 from sojourn.model.plan import Horizon
 
@@ -20,9 +21,9 @@ class Progressing(Protocol):
 
 
 def checked_time(time: object, what: str) -> float:
-    if isinstance(time, bool) or not isinstance(time, Real) or not 0 <= float(time) <= limits.LARGEST_NUMBER:
+    if (number := finite_number(time)) is None or not 0 <= number <= limits.LARGEST_NUMBER:
         raise InputError(f"{what} is {shorten(repr(time))}, but it must be a finite number that is not negative.")
-    return float(time)
+    return number
 
 
 class BuiltIn:

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any
+from typing import Any, NoReturn
 
 from sojourn.engine.blueprint import Blueprint
 from sojourn.engine.entries import Injection
@@ -76,6 +76,10 @@ class Simulation:
             if watch is not None:
                 self._world.record_with(Recorder(self._world, self._run.scale, watch))
             self._run.start()
+
+    def __reduce__(self) -> NoReturn:
+        """A shallow copy would share the engine, but not the state that keeps a broken one from running."""
+        raise InputError("a simulation can't be copied or pickled. Start another with the same seed to repeat it.")
 
     @contextmanager
     def _working(self) -> Iterator[None]:
@@ -156,6 +160,8 @@ class Simulation:
 
     def count(self, which: str | int | Node, what: str) -> int:
         """A node's arrivals or departures since the warm-up, which is what `stop` counts."""
+        if what not in ("arrivals", "departures"):
+            raise InputError(f"it counts 'arrivals' or 'departures', not {shorten(repr(what))}.")
         accounts, marks = self.node(which)._accounts, self._run.window.marks
         if what == "arrivals":
             return int(sum(tally.arrivals for account in accounts for tally in account.tallies[1:]))
@@ -165,7 +171,7 @@ class Simulation:
     def schedule(self, event: Event) -> None:
         """Injects an arrival: `Event(time, "arrival", node)`. At a source, the job is served for one gap first."""
         self._require_ready()
-        if not isinstance(event, Event) or event.kind != EventKind.ARRIVAL:
+        if not isinstance(event, Event) or str(event.kind) != EventKind.ARRIVAL:
             raise InputError(
                 'only an arrival can be injected, as in Event(5, "arrival", "Desk"). '
                 "Other events follow from the jobs and servers that they belong to."
@@ -190,7 +196,7 @@ class Simulation:
             raise InputError(f"{name} is a join. Inject jobs at a source or a station.")
         if job_class is None and isinstance(node, SourcePlan):
             return -1, NO_STEP, True
-        if job_class is not None and job_class not in self.plan.network.classes:
+        if job_class is not None and job_class not in list(self.plan.network.classes):
             raise InputError(f"there is no class '{job_class}'. {suggest(str(job_class), self.plan.network.classes)}")
         role = self.plan.flow.entry(name, job_class or NO_CLASS).role
         if isinstance(node, StationPlan):

@@ -39,12 +39,22 @@ def required_arguments(function: Callable[..., Any]) -> int:
     return required or min(len(positional), 1)
 
 
+def finite_number(value: object) -> float | None:
+    """None for anything else, including a flag and a NumPy duration, both of which pass for whole numbers."""
+    if not isinstance(value, Real) or isinstance(value, bool | np.timedelta64):
+        return None
+    try:
+        return float(value) if math.isfinite(value) else None
+    except OverflowError:
+        return None
+
+
 def returned_number(function: object, value: object) -> float:
-    if isinstance(value, np.ndarray) and value.size == 1:
+    if type(value) is np.ndarray and value.size == 1 and value.dtype.kind in "iuf":  # a masked value would read as 0
         value = value.item()
-    if isinstance(value, bool) or not isinstance(value, Real) or not math.isfinite(value):
+    if (number := finite_number(value)) is None:
         raise InputError(f"{name_of(function)} returned {shorten(repr(value))}. It must return a finite number.")
-    return float(value)
+    return number
 
 
 class Foreign(Distribution):
@@ -63,8 +73,16 @@ class Frozen(Foreign):
 
     def draw(self, dice: Dice, count: int) -> Floats:
         if isinstance(dice.rng, np.random.Generator):
-            return np.asarray(self.frozen.rvs(size=count, random_state=dice.rng), dtype=np.float64)
-        return np.asarray(self.frozen.ppf(dice.rng.random(count)), dtype=np.float64)
+            drawn = self.frozen.rvs(size=count, random_state=dice.rng)
+        else:
+            drawn = self.frozen.ppf(dice.rng.random(count))
+        # The engine reads `count` values with no bounds check, and overwrites them, so it gets a checked copy.
+        values = np.array(drawn, dtype=np.float64)
+        if values.shape != (count,):
+            raise InputError(
+                f"asked for {count} values, it gave {shorten(repr(drawn))}. It must give as many as asked."
+            )
+        return values
 
     @property
     def tail_index(self) -> float:

@@ -37,7 +37,7 @@ class Inversion:
 
 def as_generator(rng: Any) -> Any:
     """A generator from a seed, from None, or from the user's own."""
-    if isinstance(rng, np.random.Generator):
+    if type(rng) is np.random.Generator:  # a subclass or a mock may return anything, and the engine indexes by it
         return rng
     if callable(getattr(rng, "random", None)):
         return Inversion(rng)

@@ -1,0 +1,11 @@
+"""The engine is compiled with no bounds checks, so the trials of users' functions run where a crash can be seen."""
+
+from pathlib import Path
+
+from robustness.processes import finish, linux_only, start
+
+
+@linux_only
+def test_no_function_or_injected_event_crashes_the_interpreter():
+    outcome = finish(start("-m", "pytest", "-q", "-p", "no:cacheprovider", Path(__file__).with_name("meddling.py")))
+    assert outcome.status == 0, outcome.out + outcome.err
