@@ -1,6 +1,6 @@
 """Sizes past which input is refused. Each is far above real use, and the reference lists them all."""
 
-MODEL_BYTES = 20_000_000
+MODEL_BYTES = 20_000_000  # counted with YAML aliases expanded
 MODEL_NESTING = 20
 MODEL_VALUES = 2_000_000  # counted with YAML aliases expanded
 EXPRESSION_CHARACTERS = 2_000_000
@@ -9,11 +9,15 @@ DISTRIBUTION_PARTS = 1_000  # counted with parameters expanded
 LARGEST_NUMBER = 1e18
 NODES = 100_000  # counted with copies expanded
 VISIT_KINDS = 500_000  # nodes times (classes plus route steps)
+MOVES = 1_000_000  # from one node to the next, counted for each class, route step and fork
+FORK_NESTING = 100
 SERVERS = 1_000_000  # in the whole model
 SERVER_NAMES = 10_000  # at one station
 BATCH_SIZE = 1_000_000
 TIMETABLE_STEPS = 1_000_000
+TIMETABLE_STEPS_IN_ALL = 10_000_000  # counted for each use and each copy
 INTERVALS = 10_000
+INTERVAL_ROWS = 2_000_000  # intervals times the pairs of a station and a class that comes to it
 REPLICATIONS = 100_000_000
 JOBS_ALIVE = 2_000_000  # the default of `run.max_jobs`
 RESULT_BYTES = 500_000_000
@@ -25,6 +29,6 @@ LOG_CLASSES = 50
 LOG_INTERVALS = 1_440
 LOG_DAYS = 20_000
 GRID_POINTS = 100_000  # in a sweep, and values of one thing varied
-SCENARIOS = 200  # in a comparison
+SCENARIOS = 200  # in a model or a comparison
 STAFFED_INTERVALS = 2_016  # a week of five-minute intervals
 STAFFED_SERVERS = 65_536  # in one interval

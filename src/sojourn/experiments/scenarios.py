@@ -7,11 +7,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from sojourn import limits
 from sojourn.errors import InputError, SojournError, shorten, suggest
 from sojourn.experiments.mishaps import Mishap
 from sojourn.model.changes import changed
-from sojourn.model.network import Network
+from sojourn.model.network import Network, check_scenario_count
 from sojourn.model.validated import require_network
 
 BASELINE = "baseline"
@@ -61,20 +60,13 @@ def scenarios_of(
             "there is nothing to compare. Give two or more models, or add to the model a section such as "
             "scenarios: {more staff: {Desk.servers: 3}}."
         )
-    _check_count(len(found))
+    check_scenario_count(len(found))
     names = [scenario.name for scenario in found]
     if baseline is not None and baseline not in names:
         raise InputError(
             f"there is no scenario '{shorten(str(baseline))}'. {suggest(str(baseline), names)}", (BASELINE,)
         )
     return sorted(found, key=lambda scenario: scenario.name != baseline)
-
-
-def _check_count(count: int) -> None:
-    if count > limits.SCENARIOS:
-        raise InputError(
-            f"there are {count:,} scenarios, and the limit is {limits.SCENARIOS}. Use a sweep for so many."
-        )
 
 
 def _named(models: list[Network]) -> dict[str, Network]:
@@ -89,7 +81,7 @@ def _named(models: list[Network]) -> dict[str, Network]:
 def _variants(model: Network, given: Mapping[str, Mapping[str, Any]] | None) -> list[Scenario]:
     """The model as written is the baseline. A scenario that changes nothing, or is called so, takes its place."""
     listed = model.scenarios if given is None else Network(scenarios=given).scenarios
-    _check_count(len(listed))
+    check_scenario_count(len(listed))
     first = BASELINE if BASELINE in listed else next((name for name, own in listed.items() if not own), BASELINE)
     plain, found = without_scenarios(model), []
     for name in dict.fromkeys([first, *listed]):

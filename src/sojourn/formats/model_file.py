@@ -10,6 +10,7 @@ from typing import Any
 
 from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap, CommentedSeq
+from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 
 from sojourn import limits
 from sojourn.errors import InputError, shorten
@@ -163,9 +164,11 @@ def _styled(data: Any, key: object) -> Any:
         if not any(isinstance(item, dict) for item in steps):
             items.fa.set_flow_style()
         return items
+    if isinstance(data, str) and not data.isprintable():
+        return DoubleQuotedScalarString(data)  # in any other style, Unicode's line breaks would be read back as spaces
     if not isinstance(data, dict):
         return data
-    entries = CommentedMap((name, _styled(value, name)) for name, value in data.items())
+    entries = CommentedMap((_styled(name, ""), _styled(value, name)) for name, value in data.items())
     if key in _ONE_LINE and not any(isinstance(value, dict | list) for value in data.values()):
         entries.fa.set_flow_style()
     return entries

@@ -33,21 +33,21 @@ class _Builder:
     def __init__(self, source: bytes | str) -> None:
         self.events = YAML(typ="safe", pure=True).parse(source)
         self.lines: dict[KeyPath, int] = {}
-        self.anchors: dict[str, tuple[Any, int]] = {}
-        self.values = 0
+        self.anchors: dict[str, tuple[Any, int, int]] = {}  # each with its values and its characters
+        self.values = self.characters = 0
 
     def document(self) -> Any:
-        documents = []
+        found = None
         for event in self.events:
-            if isinstance(event, DocumentStartEvent):
-                documents.append(self.value(next(self.events), ()))
-                if len([each for each in documents if each is not None]) > 1:
+            if isinstance(event, DocumentStartEvent) and (data := self.value(next(self.events), ())) is not None:
+                if found is not None:
                     raise InputError("a file holds one model. Remove this second '---' part.", line=_line(event))
-        return next((each for each in documents if each is not None), None)
+                found = data
+        return found
 
     def value(self, event: Event, path: KeyPath) -> Any:
         assert isinstance(event, NodeEvent)
-        before, line = self.values, _line(event)
+        values, characters, line = self.values, self.characters, _line(event)
         if len(path) > limits.MODEL_NESTING:
             raise InputError(f"keys and lists can be nested at most {limits.MODEL_NESTING} deep.", line=line)
         if isinstance(event, AliasEvent):
@@ -55,28 +55,35 @@ class _Builder:
                 raise InputError(
                     f"*{event.anchor} is not defined above. Quote a value that starts with *.", path, line=line
                 )
-            data, size = self.anchors[event.anchor]
-            self._count(size, line)
+            data, values, characters = self.anchors[event.anchor]
+            self._count(values, characters, line)
             return data
         if getattr(event, "tag", None) not in (None, "tag:yaml.org,2002:str"):
             raise InputError(
                 "a model file takes no YAML tags. Remove it, or quote a value that starts with !.", path, line=line
             )
-        self._count(1, line)
+        self._count(1, 0, line)
         if isinstance(event, ScalarEvent):
-            data = None if not event.style and event.value in _NULLS else event.value
+            data = None if not event.style and event.value in _NULLS else self.text(event)
         else:
             data = self.mapping(path) if isinstance(event, MappingStartEvent) else self.sequence(path)
         if event.anchor:
-            self.anchors[event.anchor] = data, self.values - before
+            self.anchors[event.anchor] = data, self.values - values, self.characters - characters
         return data
 
-    def _count(self, values: int, line: int) -> None:
+    def text(self, event: ScalarEvent) -> str:
+        self._count(event.value.count(","), len(event.value), _line(event))  # an expression can hold a list
+        try:
+            # JSON escapes a character such as an emoji in two halves, which the parser leaves apart.
+            return str(event.value.encode("utf-16", "surrogatepass").decode("utf-16"))
+        except UnicodeError:
+            raise InputError("a \\u escape here is half of a character. Remove it.", line=_line(event)) from None
+
+    def _count(self, values: int, characters: int, line: int) -> None:
         self.values += values
-        if self.values > limits.MODEL_VALUES:
-            raise InputError(
-                f"a model can hold at most {limits.MODEL_VALUES:,} values, with aliases expanded.", line=line
-            )
+        self.characters += characters
+        if self.values > limits.MODEL_VALUES or self.characters > limits.MODEL_BYTES:
+            raise _too_large(line)
 
     def sequence(self, path: KeyPath) -> list[Any]:
         items: list[Any] = []
@@ -88,13 +95,13 @@ class _Builder:
 
     def mapping(self, path: KeyPath) -> dict[str, Any]:
         entries: dict[str, Any] = {}
-        inherited: dict[str, Any] = {}
+        bases: list[dict[str, Any]] = []
         while not isinstance(event := next(self.events), CollectionEndEvent):
             if not isinstance(event, ScalarEvent):
                 raise InputError(
                     "a key must be a plain name. Quote one that holds [ ] or { }.", path, line=_line(event)
                 )
-            key = event.value
+            key = self.text(event)
             if key in entries:
                 cause = f"'{shorten(key)}' is given twice, here and on line {self.lines[*path, key]}. Remove one."
                 raise InputError(cause, path, line=_line(event))
@@ -102,20 +109,37 @@ class _Builder:
             value = self.value(next(self.events), (*path, key))
             merged = value if isinstance(value, list) else [value]
             if key == "<<" and all(isinstance(each, dict) for each in merged):
-                inherited = {k: v for each in reversed(merged) for k, v in each.items()} | inherited
+                bases += merged
             else:
                 entries[key] = value
-        return inherited | entries
+        return {key: value for base in reversed(bases) for key, value in base.items()} | entries
 
 
 def _line(event: Event) -> int:
     return int(event.start_mark.line) + 1
 
 
+def _too_large(line: int | None = None) -> InputError:
+    most = f"{limits.MODEL_VALUES:,} values and {limits.MODEL_BYTES // 10**6} MB"
+    return InputError(
+        f"a model can hold at most {most}, with aliases expanded. Use copies, and put long lists in data files.",
+        line=line,
+    )
+
+
+def _as_bytes(source: bytes | str) -> bytes:
+    return source if isinstance(source, bytes) else source.encode(errors="replace")
+
+
 def parse_yaml(source: bytes | str) -> tuple[Any, dict[KeyPath, int]]:
+    # The parser would take a minute to reach the limit, so the marks that come with each value are counted first.
+    if sum(map(_as_bytes(source).count, b"\n,:[{")) > limits.MODEL_VALUES:
+        raise _too_large()
     try:
         builder = _Builder(source)
         return builder.document(), builder.lines
+    except InputError:
+        raise
     except ReaderError as error:
         cure = "Save it as UTF-8." if error.encoding != "unicode" else "Remove the control character from it."
         raise InputError(f"it is not plain text, at character {error.position + 1}. {cure}") from None
@@ -126,12 +150,12 @@ def parse_yaml(source: bytes | str) -> tuple[Any, dict[KeyPath, int]]:
         raise InputError(
             f"this is not valid YAML ({problem}). {_cure(problem, source)}", line=mark and mark.line + 1
         ) from None
-    except (YAMLError, AssertionError, OverflowError, UnicodeError) as error:
+    except (YAMLError, AssertionError, OverflowError, ValueError) as error:
         raise InputError(f"this is not valid YAML ({shorten(str(error))}).") from None
 
 
 def _cure(problem: str, source: bytes | str) -> str:
-    if "\N{NO-BREAK SPACE}".encode() in (source if isinstance(source, bytes) else source.encode(errors="replace")):
+    if "\N{NO-BREAK SPACE}".encode() in _as_bytes(source):
         return "The file holds no-break spaces, as text copied from a web page may. Retype them as plain spaces."
     if "'`'" in problem:
         return "Remove the ``` lines around the model."

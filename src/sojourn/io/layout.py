@@ -38,7 +38,8 @@ def split(lines: Iterable[str], delimiter: str) -> Rows:
 
 
 def find_delimiter(lines: list[str], decimal: str | None) -> str:
-    for delimiter in DELIMITERS:
+    # Split at one that it lacks, a very wide row would be a single cell, and too long for the csv module.
+    for delimiter in (each for each in DELIMITERS if any(each in line for line in lines)):
         rows = [row for row in split(lines, delimiter) if filled(row)]
         widths = Counter(len(row) > 1 for row in rows)
         if widths[True] and widths[True] >= widths[False]:

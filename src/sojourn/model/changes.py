@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from sojourn import limits
 from sojourn.errors import InputError, KeyPath, shorten, suggest
 from sojourn.model.effects import require_effect
 from sojourn.model.network import Network
@@ -22,7 +23,6 @@ def changed(network: Network, changes: Mapping[str, Any], *, must_matter: bool =
     if not isinstance(changes, Mapping) or not all(isinstance(address, str) for address in changes):
         raise InputError('it must map names to values, as in {"Desk.servers": 3}.', ("set",))
     data = network.written()
-    lines = dict(network.origin.lines)
     paths = []
     for address, value in changes.items():
         paths.append(path := path_of(data, address))
@@ -32,15 +32,18 @@ def changed(network: Network, changes: Mapping[str, Any], *, must_matter: bool =
                 group[part] = {}
             group = group[part]
         group[path[-1]] = value
-        # The file's lines no longer hold this value, so an error in it must not point there.
-        lines = {known: line for known, line in lines.items() if known[: len(path)] != path}
-        lines[path] = 0
     twin = network.model_copy()
-    twin._origin = replace(network.origin, lines=lines)
+    twin._origin = replace(network.origin, lines=_lines_without(network.origin.lines, paths))
     variant = twin.copy_with(data)
     with variant.origin.locating():
         require_effect(variant, paths if must_matter else ())
     return variant
+
+
+def _lines_without(lines: Mapping[KeyPath, int], paths: list[KeyPath]) -> dict[KeyPath, int]:
+    """The file's lines no longer hold the values at these paths, so an error in one must not point there."""
+    blanks, lengths = dict.fromkeys(paths, 0), set(map(len, paths))
+    return {path: line for path, line in lines.items() if all(path[:n] not in blanks for n in lengths)} | blanks
 
 
 def with_run(network: Network, **settings: Any) -> Network:
@@ -54,10 +57,13 @@ def path_of(data: Mapping[str, Any], address: str) -> KeyPath:
             return section, address
     if address.startswith("run.") and address.count(".") == 1 and address[4:] in RunSettings.model_fields:
         return "run", address[4:]
-    owners = [(name, section) for section in NAMED_SECTIONS for name in data.get(section, {})]
+    if address.count(".") >= limits.MODEL_NESTING:
+        raise InputError(f"'{shorten(address)}' has too many parts: keys nest at most {limits.MODEL_NESTING} deep.")
     # Names may hold dots, so the longest one that fits wins.
-    for name, section in sorted((o for o in owners if address.startswith(o[0] + ".")), key=lambda o: -len(o[0])):
-        return section, name, *_split(data[section][name], address[len(name) + 1 :])
+    name = address
+    while name := name.rpartition(".")[0]:
+        for section in (section for section in NAMED_SECTIONS if name in data.get(section, {})):
+            return section, name, *_split(data[section][name], address[len(name) + 1 :])
     head, _, rest = address.partition(".")
     if head == "run" and rest:
         return "run", *_split(data.get("run"), rest)
@@ -68,7 +74,8 @@ def path_of(data: Mapping[str, Any], address: str) -> KeyPath:
     if address in ("name", "time_unit"):
         return (address,)
     known = [*data.get("parameters", {}), *data.get("pools", {})]
-    known += [f"{name}.{rest or 'servers'}" for name, section in owners if rest or section == "stations"]
+    owners = NAMED_SECTIONS if rest else ("stations",)
+    known += [f"{name}.{rest or 'servers'}" for section in owners for name in data.get(section, {})]
     raise InputError(
         f"'{shorten(address)}' is not a parameter or a path such as Desk.servers. {suggest(address, known)}"
     )
@@ -77,13 +84,14 @@ def path_of(data: Mapping[str, Any], address: str) -> KeyPath:
 def _split(group: Any, rest: str) -> KeyPath:
     head, _, tail = rest.partition(".")
     if isinstance(group, list):
-        if not head.isdecimal() or not 1 <= int(head) <= len(group):
+        if not head.isdecimal() or not 1 <= float(head) <= len(group):
             raise InputError(f"'{shorten(head)}' is not a place in the list. Give a number from 1 to {len(group)}.")
-        return int(head) - 1, *(_split(group[int(head) - 1], tail) if tail else ())
+        place = int(float(head)) - 1  # int() alone refuses thousands of digits
+        return place, *(_split(group[place], tail) if tail else ())
     present = {str(name): name for name in group} if isinstance(group, dict) else {}
     fitting = [name for name in present if rest == name or rest.startswith(name + ".")]
     if fitting:
         head = max(fitting, key=len)
         tail = rest[len(head) + 1 :]
         return present[head], *(_split(group[present[head]], tail) if tail else ())
-    return head, *(_split(None, tail) if tail else ())
+    return tuple(rest.removesuffix(".").split("."))

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, replace
-from itertools import islice
 
 import numpy as np
 
@@ -15,12 +14,30 @@ from sojourn.model.distributions import Constant, Continuous, Dice, Distribution
 MOST_NEGATIVE_SHARE = 0.01
 REDRAW_ROUNDS = 10_000
 PLAIN_REDRAWS = 3
+MOST_DRAWS_PER_VALUE = 2_000  # past this, the rounds would run out before a thousand values were found
+NESTED_REDRAW_ROUNDS = 100_000  # together with those of the truncations inside, which would otherwise multiply
 MOST_WHOLE_VALUES = 50_000
+MOST_CEILINGS_OUTLINED = 6  # each outlines what is inside it twice
+
+
+def _check_size(distribution: Distribution) -> None:
+    """Parameters can build a distribution that is larger, or deeper, than any one expression."""
+    level, count = [distribution], 0
+    for _ in range(limits.EXPRESSION_NESTING + 1):
+        count += len(level)
+        if count > limits.DISTRIBUTION_PARTS:
+            raise InputError(f"a distribution can have at most {limits.DISTRIBUTION_PARTS:,} parts.")
+        if not (level := [part for each in level for part in each.parts]):
+            return
+    raise InputError(f"a distribution can be nested at most {limits.EXPRESSION_NESTING} deep.")
 
 
 @dataclass(frozen=True)
 class Wrapped(Distribution):
     inner: Distribution
+
+    def __post_init__(self) -> None:
+        _check_size(self)
 
     @property
     def parts(self) -> tuple[Distribution, ...]:
@@ -54,15 +71,18 @@ class Affine(Wrapped):
         return (self.inner.high if self.factor > 0 else self.inner.low) * self.factor + self.shift
 
     def exact_times(self) -> Floats:
-        scaled = [part.exact_times() * self.factor for part in self.inner.walk()]
-        return np.concatenate([[self.shift], *scaled])
+        parts = [self.inner]
+        for part in parts:
+            parts += () if isinstance(part, Affine) else part.parts  # an Affine gives the times of all inside it
+        return np.concatenate([[self.shift], *(part.exact_times() * self.factor for part in parts)])
 
     def outline(self, breaks: Floats) -> Outline | None:
         inner = self.inner.outline((breaks - self.shift) / self.factor)
         return inner and (inner[0] * self.factor + self.shift, inner[1])
 
     def moment(self, order: int) -> float | None:
-        first, own = self.inner.moment(1), self.inner.moment(order)
+        first = self.inner.moment(1)
+        own = first if order == 1 else self.inner.moment(order)
         if first is None or own is None or own == math.inf:
             return own
         if order == 1:
@@ -71,13 +91,15 @@ class Affine(Wrapped):
 
 
 def affine(inner: Distribution, factor: float, shift: float) -> Distribution:
-    if factor == 0:
-        return Constant(shift)
     if isinstance(inner, Constant):
         return Constant(inner.value * factor + shift)
     if isinstance(inner, Affine):
-        return Affine(inner.inner, inner.factor * factor, inner.shift * factor + shift)
-    return Affine(inner, factor, shift)
+        return affine(inner.inner, inner.factor * factor, inner.shift * factor + shift)
+    if max(abs(factor), abs(shift)) > limits.LARGEST_NUMBER:
+        raise InputError(f"a distribution can be scaled or shifted by at most {limits.LARGEST_NUMBER:g}.")
+    if 0 < abs(factor) < 1 / limits.LARGEST_NUMBER:
+        raise InputError(f"a distribution can be scaled down by at most {limits.LARGEST_NUMBER:g}.")
+    return Affine(inner, factor, shift) if factor else Constant(shift)
 
 
 def round_up(values: Floats) -> Floats:
@@ -102,6 +124,8 @@ class Ceiling(Wrapped):
         return np.ones(1)
 
     def outline(self, breaks: Floats) -> Outline | None:
+        if sum(isinstance(part, Ceiling) for part in self.walk()) > MOST_CEILINGS_OUTLINED:
+            return None
         rough = self.inner.outline(np.empty(0))
         if rough is None:
             return None
@@ -145,12 +169,17 @@ class Truncated(Bounded):
         return values < self.least if self.most == math.inf else (values < self.least) | (values > self.most)
 
     def draw(self, dice: Dice, count: int) -> Floats:
-        values = self.inner.draw(dice, count)
+        last_round = dice.redraws + NESTED_REDRAW_ROUNDS
+        values, drawn = self.inner.draw(dice, count), count
         for attempt in range(REDRAW_ROUNDS):
             outside = self._outside(values)
             missing = int(np.count_nonzero(outside))
             if not missing:
                 return values
+            dice.redraws += 1
+            if dice.redraws > last_round or drawn > MOST_DRAWS_PER_VALUE * (count - missing + 1000):
+                break
+            drawn += missing
             # Redrawn values go to the end, which keeps a sequence in its order.
             values = np.concatenate([values[~outside], self._redraw(dice, missing, attempt)])
         raise self._too_narrow()
@@ -187,8 +216,7 @@ class Combined(Distribution):
     members: tuple[Distribution, ...]
 
     def __post_init__(self) -> None:
-        if next(islice(self.walk(), limits.DISTRIBUTION_PARTS, None), None):
-            raise InputError(f"a distribution can have at most {limits.DISTRIBUTION_PARTS:,} parts.")
+        _check_size(self)
 
     @property
     def parts(self) -> tuple[Distribution, ...]:
@@ -220,7 +248,8 @@ class Sum(Combined):
         return sum(member.high for member in self.members)
 
     def moment(self, order: int) -> float | None:
-        means, own = self._moments(1), self._moments(order)
+        means = self._moments(1)
+        own = means if order == 1 else self._moments(order)
         if means is None or own is None:
             return None
         if order == 1 or math.inf in own:

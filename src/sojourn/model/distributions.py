@@ -19,6 +19,8 @@ from sojourn import limits
 from sojourn.errors import InputError, plain
 from sojourn.model.signatures import function
 
+FARTHEST_TAIL = 1e100  # times a distribution's scale
+
 Floats = NDArray[np.float64]
 Outline = tuple[Floats, Floats]  # points and their weights
 
@@ -29,6 +31,7 @@ class Dice:
 
     rng: Any
     positions: dict[int, int] = field(default_factory=dict)
+    redraws: int = 0  # the rounds that truncations have taken
 
 
 class Distribution:
@@ -227,6 +230,12 @@ def _floats(values: Any) -> Floats:
     return np.asarray(values, dtype=np.float64)
 
 
+def _tail_power(bases: Floats, exponent: float) -> Floats:
+    """A heavy tail is cut where no clock could reach, so that what is worked out from its values can't overflow."""
+    with np.errstate(over="ignore"):
+        return np.minimum(bases**exponent, FARTHEST_TAIL)
+
+
 def require_positive(**arguments: float) -> None:
     for name, value in arguments.items():
         if not value > 0:
@@ -239,6 +248,12 @@ def require_order(**bounds: float) -> None:
     for (lower, low), (upper, high) in pairwise(bounds.items()):
         if low > high:
             raise InputError(f"{lower} is {plain(low)}, which is above {upper}, {plain(high)}. Swap or correct them.")
+
+
+def _require_range(**bounds: float) -> None:
+    require_order(**bounds)
+    if bounds["high"] == math.inf:
+        raise InputError("high is infinite, but it must be a finite number.")
 
 
 def _require_spread(sd: float) -> None:
@@ -306,7 +321,7 @@ class Uniform(Continuous):
 
 @function
 def uniform(low: float, high: float) -> Distribution:
-    require_order(low=low, high=high)
+    _require_range(low=low, high=high)
     return Uniform(low, high) if low < high else Constant(low)
 
 
@@ -344,7 +359,7 @@ class Triangular(Continuous):
 
 @function
 def triangular(low: float, mode: float, high: float) -> Distribution:
-    require_order(low=low, mode=mode, high=high)
+    _require_range(low=low, mode=mode, high=high)
     return Triangular(low, mode, high) if low < high else Constant(low)
 
 
@@ -410,7 +425,7 @@ class Normal(Continuous):
 @function
 def normal(mean: float, sd: float) -> Distribution:
     _require_spread(sd)
-    return Normal(mean, sd) if sd else Constant(mean)
+    return Normal(mean, sd) if sd >= 1 / limits.LARGEST_NUMBER else Constant(mean)
 
 
 @dataclass(frozen=True)
@@ -446,14 +461,14 @@ class Weibull(Continuous):
     scale: float
 
     def draw(self, dice: Dice, count: int) -> Floats:
-        return _floats(self.scale * dice.rng.standard_exponential(count) ** (1 / self.shape))
+        return self.scale * _tail_power(_floats(dice.rng.standard_exponential(count)), 1 / self.shape)
 
     def survival(self, x: Floats) -> Floats:
         with np.errstate(over="ignore"):
             return np.exp(-((x / self.scale) ** self.shape))
 
     def beyond(self, chance: Floats) -> Floats:
-        return self.scale * (-np.log(chance)) ** (1 / self.shape)
+        return self.scale * _tail_power(-np.log(chance), 1 / self.shape)
 
     def moment(self, order: int) -> float:
         growth = 1 + order / self.shape
@@ -483,8 +498,7 @@ class Pareto(Continuous):
         return (self.minimum / x) ** self.shape
 
     def beyond(self, chance: Floats) -> Floats:
-        with np.errstate(over="ignore"):
-            return self.minimum * chance ** (-1 / self.shape)
+        return self.minimum * _tail_power(chance, -1 / self.shape)
 
     def moment(self, order: int) -> float:
         return self.shape * self.minimum**order / (self.shape - order) if self.shape > order else math.inf

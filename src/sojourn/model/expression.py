@@ -210,7 +210,9 @@ def _items(items: list[Expression]) -> Expression:
 
 # Python's parser does the tokenising, and these stand-ins let a parameter be called `lambda` or `in` all the same.
 _KEYWORD_MARK = "_ǂ"
-_KEYWORDS = re.compile(rf"""("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')|\b({"|".join(keyword.kwlist)})\b""")
+_QUOTED = r""""(?:\\.|[^"\\])*+"?|'(?:\\.|[^'\\])*+'?"""  # unclosed too, or each later quote would start a new search
+_TEMPLATE_PREFIX = r"""(?i:r?[ft]r?)(?=["'])"""  # marked to make it an error: a long f-string takes minutes to parse
+_KEYWORDS = re.compile(rf"({_QUOTED})|\b({'|'.join([*keyword.kwlist, _TEMPLATE_PREFIX])})\b")
 
 
 @lru_cache(maxsize=4096)
@@ -230,7 +232,9 @@ def parse(text: str) -> Expression:
         raise
     except (RecursionError, MemoryError):
         raise _too_deep() from None
-    except (SyntaxError, ValueError):
+    except (SyntaxError, ValueError) as error:
+        if "too many nested" in str(error):
+            raise _too_deep() from None
         raise InputError(f"'{shown}' can't be read. {_cure(text)}") from None
 
 

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from itertools import islice
 from typing import NamedTuple
 
+from sojourn import limits
 from sojourn.errors import InputError, NoAnswerError, listing
 from sojourn.model.graphs import reached, reaching, upstream_first
 from sojourn.model.keys import EXIT
@@ -21,8 +23,6 @@ from sojourn.model.plan import (
     VisitPlan,
 )
 from sojourn.model.reader import Input
-
-MOST_STATES = 1_000_000
 
 
 class Fork(NamedTuple):
@@ -52,18 +52,21 @@ class Flow:
         self.joins: dict[Fork, str] = {}
         self.entries = [State(source.name, Role(name)) for source in parts.sources for name in source.classes.names]
         self.entries += [self.entry(station.name, name) for station in parts.stations for name in station.initial]
+        self._moves_left = limits.MOVES
         self._rejoins: set[State] = set()
         self._forkings: list[tuple[State, Fork]] = []
-        self._fork_states: dict[Fork, list[tuple[State, Role, float, int]]] = {}
+        self._unjoined: dict[Fork, list[tuple[State, Role, float, int]]] = {}
+        self._join_order: dict[Fork, int] = {}
         self._explore(self.entries)
         self.reachable = list(self.moves)
+        explored = {fork for _, fork in self._forkings}
         # An injected job can start anywhere, so every other fork must know its join too.
         self._explore(
             [
                 State(node.name, role)
                 for node in parts.nodes.values()
                 for role, visit in node.visits.items()
-                if visit.to.choice.rule == "all" and Fork(node.name, role) not in self._fork_states
+                if visit.to.choice.rule == "all" and Fork(node.name, role) not in explored
             ]
         )
         self.visitors: dict[str, dict[str, None]] = {name: {} for name in parts.nodes}
@@ -80,8 +83,7 @@ class Flow:
 
     def entry(self, node: str, job_class: str) -> State:
         """A job that starts at a station takes up its route from its first step there."""
-        route = self.parts.classes[job_class].route
-        return State(node, Role(job_class, next((i for i, step in enumerate(route) if step.station == node), NO_STEP)))
+        return State(node, Role(job_class, self.parts.classes[job_class].first_steps.get(node, NO_STEP)))
 
     def visit(self, state: State) -> VisitPlan:
         return self.parts.nodes[state.node].visit(state.role)
@@ -97,18 +99,30 @@ class Flow:
             while pending:
                 state = pending.pop()
                 if state not in self.moves:
-                    self.moves[state] = list(self._moves_from(state))
+                    self.moves[state] = self._counted_moves_from(state)
                     pending += [move.target for move in reversed(self.moves[state]) if move.target]
-                    if len(self.moves) > MOST_STATES:
-                        raise InputError("the routes, classes and forks combine in too many ways. Nest fewer forks.")
             # A fork's job goes on from its join, which is known only once the parts have been followed there.
-            for fork, join in self.joins.items():
-                while self._fork_states[fork]:
-                    state, role, share, branches = self._fork_states[fork].pop()
+            for fork in sorted(self._unjoined.keys() & self.joins.keys(), key=self._join_order.__getitem__):
+                join = self.joins[fork]
+                for state, role, share, branches in reversed(self._unjoined.pop(fork)):
                     self._check_needs(join, fork, branches)
                     self._rejoins.add(state)
                     pending.append(State(join, role, state.forks))
                     self.moves[state].append(Move("to", pending[-1], share, True))
+
+    def _counted_moves_from(self, state: State) -> list[Move]:
+        path = self.parts.nodes[state.node].path
+        if len(state.forks) > limits.FORK_NESTING:
+            raise InputError(f"forks can be nested at most {limits.FORK_NESTING} deep. Join some parts first.", path)
+        moves = list(islice(self._moves_from(state), self._moves_left + 1))
+        self._moves_left -= len(moves)
+        if self._moves_left < 0:
+            raise InputError(
+                f"a model can have at most {limits.MOVES:,} moves from one node to the next, counted for each class, "
+                "route step and fork. Use copies, or have fewer classes, optional steps or nested forks.",
+                path,
+            )
+        return moves
 
     def _check_needs(self, name: str, fork: Fork, branches: int) -> None:
         join = self.parts.nodes[name]
@@ -152,20 +166,26 @@ class Flow:
         if rule == "all" and routing.targets != (EXIT,):
             at_its_step = state.role in self.parts.nodes[state.node].visits
             fork = Fork(state.node, state.role if at_its_step else Role(state.role.job_class))
-            self._fork_states.setdefault(fork, []).append((state, role, chance, sum(copies)))
+            self._unjoined.setdefault(fork, []).append((state, role, chance, sum(copies)))
             self._forkings.append((state, fork))
             forks = forks if fork in forks else (*forks, fork)
         is_exact = rule in ("random", "round_robin", "all") or len(copies) == 1
+        sharers = 1 if rule == "all" else sum(copies)
         for target, count in zip(routing.targets, copies, strict=True):
-            share = chance * count / (1 if rule == "all" else sum(copies))
+            share = chance * count / sharers
             ends = target == EXIT or (forks and isinstance(self.parts.nodes[target], JoinPlan))
-            if ends and target != EXIT and self.joins.setdefault(forks[-1], target) != target:
-                raise InputError(
-                    f"the parts of one fork can reach both {self.joins[forks[-1]]} and {target}, so neither could "
-                    "count them. Send them to one join, or fork again for the second.",
-                    (*self.parts.nodes[forks[-1].node].path, "choose"),
-                )
+            if ends and target != EXIT:
+                self._note_join(forks[-1], target)
             yield Move(way, None if ends else State(target, role, forks), share, is_exact)
+
+    def _note_join(self, fork: Fork, join: str) -> None:
+        if self.joins.setdefault(fork, join) != join:
+            raise InputError(
+                f"the parts of one fork can reach both {self.joins[fork]} and {join}, so neither could "
+                "count them. Send them to one join, or fork again for the second.",
+                (*self.parts.nodes[fork.node].path, "choose"),
+            )
+        self._join_order.setdefault(fork, len(self._join_order))
 
     def _reaching(self, is_goal: Callable[[State], bool]) -> set[State]:
         """The states from which a served job can get to its end, or to a goal."""

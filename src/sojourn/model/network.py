@@ -6,11 +6,13 @@ import math
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from numbers import Integral
 from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr
 
+from sojourn import limits
 from sojourn.errors import InputError, KeyPath, SojournError, shorten, suggest, under
 from sojourn.model import keys
 from sojourn.model.expression import Expression, Text, expression
@@ -52,6 +54,18 @@ def _supported(version: int) -> int:
     if version != FORMAT:
         raise InputError(f"this Sojourn reads format {FORMAT}, not {version}. A newer file needs a newer Sojourn.")
     return version
+
+
+def _few(scenarios: dict[str, Any]) -> dict[str, Any]:
+    check_scenario_count(len(scenarios))
+    return scenarios
+
+
+def check_scenario_count(count: int) -> None:
+    if count > limits.SCENARIOS:
+        raise InputError(
+            f"there are {count:,} scenarios, and the limit is {limits.SCENARIOS}. Use a sweep for so many."
+        )
 
 
 def _named(kind: type[Node]) -> BeforeValidator:
@@ -99,14 +113,14 @@ class Network(Keys):
     stations: Annotated[dict[Name, Station], _named(Station)] = section("Where jobs wait and are served.")
     joins: Annotated[dict[Name, Join], _named(Join)] = section("Where the parts of forked jobs meet.")
     run: RunSettings = Field(default_factory=RunSettings, description="What to measure, and how precisely.")
-    scenarios: Annotated[dict[Name, dict[Name, Any]], BeforeValidator(empty_as_no_keys)] = section(
-        "Variants for `compare`: {name: {parameter or path: value}}."
+    scenarios: Annotated[dict[Name, dict[Name, Any]], BeforeValidator(empty_as_no_keys), AfterValidator(_few)] = (
+        section("Variants for `compare`: {name: {parameter or path: value}}.")
     )
 
     _order: list[str] = PrivateAttr(default_factory=list)
     _origin: Origin = PrivateAttr(default_factory=Origin)
 
-    def __init__(self, *nodes: Node, **keys: Any) -> None:
+    def __init__(self, /, *nodes: Node, **keys: Any) -> None:
         super().__init__(**keys)
         for node in self:
             node._context = self.context
@@ -165,7 +179,7 @@ class Network(Keys):
                 if which in nodes:
                     return nodes[which]
             raise UnknownNodeError(f"there is no node '{shorten(which)}'. {suggest(which, self._names())}")
-        if not hasattr(which, "__index__") or not -len(self) <= which < len(self):
+        if not isinstance(which, Integral) or isinstance(which, bool) or not -len(self) <= which < len(self):
             raise UnknownNodeError(f"there is no node {shorten(repr(which))}. The network has {len(self)}, from 0.")
         in_step = len(self._order) == len(self) and self._order[which] in self
         return self[(self._order if in_step else self._names())[which]]

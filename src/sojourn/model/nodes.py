@@ -137,7 +137,7 @@ class Node(Onward):
 
     _context: Callable[[], Context] = PrivateAttr(default_factory=lambda: Context)
 
-    def __init__(self, name: str, **keys: Any) -> None:
+    def __init__(self, /, name: str, **keys: Any) -> None:
         try:
             super().__init__(**{"name": name} | keys)
         except SojournError as error:

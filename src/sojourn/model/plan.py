@@ -5,6 +5,8 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import chain
 from typing import Any, NamedTuple
 
 from sojourn.errors import KeyPath
@@ -179,13 +181,19 @@ class ClassPlan:
     route: tuple[StepPlan, ...] = ()
     reference: str | None = None
 
+    @cached_property
+    def first_steps(self) -> dict[str, int]:
+        """For each station on the route, the first step there."""
+        firsts: dict[str, int] = {}
+        for index, step in enumerate(self.route):
+            firsts.setdefault(step.station, index)
+        return firsts
+
     def next_steps(self, step: int) -> list[tuple[int, float]]:
         """The steps that may follow this one, with their chances. NO_STEP stands for the end of the route."""
-        following = list(range(step + 1, len(self.route)))
-        if self.reference is not None:
-            following += range(step + 1)  # a closed class goes round again
+        again = range(step + 1 if self.reference is not None else 0)  # a closed class goes round again
         chances, rest = [], 1.0
-        for index in following:
+        for index in chain(range(step + 1, len(self.route)), again):
             if self.route[index].probability > 0:
                 chances.append((index, rest * self.route[index].probability))
             rest *= 1 - self.route[index].probability

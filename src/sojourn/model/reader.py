@@ -16,7 +16,7 @@ from sojourn.model.expression import Call, Name, expression
 from sojourn.model.foreign import JobFunction
 from sojourn.model.functions import shares
 from sojourn.model.scope import Scope, Value, describe
-from sojourn.model.timetable import Timetable
+from sojourn.model.timetable import Timetable, check_timetable_steps
 
 
 @dataclass(frozen=True)
@@ -111,7 +111,11 @@ class Reader:
             return self._whole(number, keys) if whole else number
 
         if isinstance(value, Timetable):
-            return replace(value, values=tuple(checked(number, False) for number in value.values))
+            self.scope.timetable_steps += len(value.values)
+            with under(*self.path, *keys):
+                check_timetable_steps(self.scope.timetable_steps)
+            distinct = {number: checked(number, False) for number in dict.fromkeys(value.values)}
+            return replace(value, values=tuple(map(distinct.__getitem__, value.values)))
         return checked(value, infinite)
 
     def service(self, written: Any, *keys: str | int) -> Input | JobFunction:

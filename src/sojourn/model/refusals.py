@@ -5,9 +5,9 @@ from __future__ import annotations
 import math
 
 from sojourn import limits
-from sojourn.errors import InputError, listing, plain
+from sojourn.errors import InputError, listing, plain, under
 from sojourn.model.plan import NO_CLASS, Parts, StationPlan
-from sojourn.model.timetable import Timetable, most
+from sojourn.model.timetable import Timetable, check_timetable_steps, most
 
 
 def check_station(station: StationPlan) -> None:
@@ -60,15 +60,21 @@ def check_station(station: StationPlan) -> None:
 
 
 def check_sizes(parts: Parts, max_jobs: int) -> None:
-    nodes = servers = jobs = 0.0
+    nodes = kinds = servers = steps = jobs = 0.0
     for station in parts.stations:
         copies = station.copies or 1
         nodes += copies
-        servers += copies * sum(most(team.count) for team in station.teams if team.count != math.inf)
+        kinds += copies * len(station.visits)
+        counts = [team.count for team in station.teams]
+        servers += copies * sum(1 if count == math.inf else max(most(count), 1) for count in counts)
+        steps += copies * sum(len(count.values) for count in counts if isinstance(count, Timetable))
         jobs += copies * sum(station.initial.values())
-        if nodes > limits.NODES or nodes * len(parts.classes) > limits.VISIT_KINDS:
-            cause = f"at most {limits.NODES:,} stations, and {limits.VISIT_KINDS:,} pairs of a station and a class"
-            raise InputError(f"a model can have {cause}.", (*station.path, "copies"))
+        if nodes > limits.NODES or kinds > limits.VISIT_KINDS:
+            pairs = f"{limits.VISIT_KINDS:,} pairs of a station and a class or a route's step"
+            cause = f"a model can have at most {limits.NODES:,} stations, and {pairs}."
+            raise InputError(cause, (*station.path, "copies") if station.copies else station.path)
+        with under(*station.path, "servers"):
+            check_timetable_steps(steps)
         if servers > limits.SERVERS:
             cause = f"a model can have at most {limits.SERVERS:,} servers. For no limit, write inf."
             raise InputError(cause, (*station.path, "servers"))
@@ -81,8 +87,9 @@ def check_pools(parts: Parts) -> None:
     acquired = {pool for station in parts.stations for visit in station.visits.values() for pool, _ in visit.acquire}
     for station in parts.stations:
         for visit in station.visits.values():
-            for pool in dict(visit.uses + visit.acquire):
-                needed = sum(units for name, units in visit.uses + visit.acquire if name == pool)
+            used, taken = dict(visit.uses), dict(visit.acquire)
+            for pool in used | taken:
+                needed = used.get(pool, 0.0) + taken.get(pool, 0.0)
                 if needed > most(parts.pools[pool]):
                     raise InputError(
                         f"a job needs {plain(needed)} units of {pool}, which never has more than "
@@ -102,7 +109,7 @@ def check_classes(parts: Parts) -> None:
             raise InputError(cause, ("classes", name, "reference"))
     for station in parts.stations:
         for name in station.initial:
-            route = [step.station for step in parts.classes[name].route]
+            route = parts.classes[name].first_steps
             if name != NO_CLASS and route and station.name not in route:
                 cause = f"{station.name} is not on the route of {name}. Start these jobs at {listing(route, 'or')}."
                 raise InputError(cause, (*station.path, "initial", name))

@@ -81,6 +81,7 @@ class Scope:
         self.context = context
         self.drawn: dict[tuple[KeyPath, int], OnceDraw] = {}
         self.once_uses = 0
+        self.timetable_steps = 0
         self._dice = dice or _sample_dice
         self._index = index
         self._parameters: dict[str, tuple[Value, bool]] = {}

@@ -29,13 +29,17 @@ def _percentile(value: float) -> float:
     return value
 
 
-def _not_a_flag(value: object) -> object:
+def _whole(value: object) -> object:
     if isinstance(value, bool):
         raise InputError(f"it is {value}, but it must be a whole number.")
-    return float(value) if isinstance(value, str) and re.fullmatch(r"\d+(\.\d+)?[eE]\+?\d+", value) else value
+    if isinstance(value, str) and re.fullmatch(r"\d+(\.\d+)?[eE]\+?\d+|\d{100,}", value):
+        value = float(value)
+    if isinstance(value, float) and abs(value) > limits.LARGEST_NUMBER:
+        raise InputError(f"numbers can be at most {limits.LARGEST_NUMBER:g}, but it is {value:g}.")
+    return value
 
 
-Whole = Annotated[int, BeforeValidator(_not_a_flag)]
+Whole = Annotated[int, BeforeValidator(_whole)]
 Percentiles = Annotated[
     list[Annotated[float, AfterValidator(_percentile)]], BeforeValidator(one_or_more, float | list[float])
 ]
@@ -62,4 +66,6 @@ class RunSettings(Keys):
     every: Amount | None = key("Also report by intervals of this length.")
     clock: Annotated[str, AfterValidator(_time_of_day)] | None = key('The time of day at time 0, such as "08:00".')
     percentiles: Percentiles | None = key("Percentiles to report besides 50, 90, 95 and 99.", max_length=100)
-    max_jobs: Whole = key("The most jobs that may be alive at once.", limits.JOBS_ALIVE, ge=1)
+    max_jobs: Whole = key(
+        "The most jobs that may be alive at once.", limits.JOBS_ALIVE, ge=1, le=int(limits.LARGEST_NUMBER)
+    )

@@ -5,6 +5,9 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass, replace
 
+from sojourn import limits
+from sojourn.errors import InputError
+
 
 @dataclass(frozen=True)
 class Timetable:
@@ -34,6 +37,14 @@ class Timetable:
             return math.inf
         last = max((index for index, value in enumerate(self.values) if value > 0), default=-1)
         return self.starts[last + 1]
+
+
+def check_timetable_steps(steps: float) -> None:
+    if steps > limits.TIMETABLE_STEPS_IN_ALL:
+        raise InputError(
+            f"a model's timetables can have at most {limits.TIMETABLE_STEPS_IN_ALL:,} steps in all, counted for each "
+            "use and each copy. Write one cycle, and give it repeat=."
+        )
 
 
 def most(amount: float | Timetable) -> float:

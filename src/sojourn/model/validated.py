@@ -81,7 +81,11 @@ class Plan:
                 choices = sum(map(self.parts.copies_of, routing.targets))
                 yield len(routing.probabilities or ()) > 1
                 yield choices > 1 and routing.choice.rule in ("random", "shortest_queue")
-                yield not routing.targets and any(station.copies for station in self.parts.stations)
+                yield not routing.targets and self._has_copies
+
+    @cached_property
+    def _has_copies(self) -> bool:
+        return any(station.copies for station in self.parts.stations)
 
     @property
     def is_steady_state(self) -> bool:
@@ -135,6 +139,7 @@ def _plan(network: Network) -> Plan:
     flow = Flow(parts)
     flow.check()
     horizon = _horizon(network, Reader(scope, ("run",)))
+    _check_interval_rows(horizon, flow)
     counted = [*horizon.stop_arrivals, *horizon.stop_departures]
     if counted and horizon.end == math.inf and not flow.empties and flow.unreached.issuperset(counted):
         raise InputError(f"no job can reach {listing(counted)}, so the run would never stop.", ("run", "stop"))
@@ -164,12 +169,22 @@ def _check_copy_names(parts: Parts) -> None:
             raise InputError(f"one of its copies is called '{name}', and that name is taken. Rename one.", station.path)
 
 
+def _check_interval_rows(horizon: Horizon, flow: Flow) -> None:
+    pairs = sum((station.copies or 1) * max(len(flow.visitors[station.name]), 1) for station in flow.parts.stations)
+    if horizon.every and limits.INTERVAL_ROWS < pairs * (horizon.end - horizon.warmup) / horizon.every < math.inf:
+        raise InputError(
+            f"the intervals, counted for each station and each class there, can be at most {limits.INTERVAL_ROWS:,}. "
+            "Make them longer.",
+            ("run", "every"),
+        )
+
+
 def _horizon(network: Network, read: Reader) -> Horizon:
     run, stop = network.run, network.run.stop
 
     def counts(key: str) -> dict[str, int]:
         given = getattr(stop, key, None) or {}
-        names = [node.name for node in network] if given else []
+        names = dict.fromkeys(node.name for node in network) if given else {}
         return {
             read.known(name, names, "node", "stop", key, name): int(
                 read.fixed(n, "stop", key, name, least=1, whole=True)

@@ -104,7 +104,8 @@ def bounds(
     distinct, places = np.unique(degrees, return_inverse=True)
     half = moments.standard_error() * np.array([t_factor(confidence, int(each)) for each in distinct])[places]
     up = _reach(value, half, moments.with_some, burst, moments, confidence)
-    unseen = _poisson_upper(np.zeros(1), confidence) * surprise / np.maximum(moments.y * moments.count, 1e-300)
+    with np.errstate(over="ignore"):  # where nothing was observed, and the interval is unknown
+        unseen = _poisson_upper(np.zeros(1), confidence) * surprise / np.maximum(moments.y * moments.count, 1e-300)
     up = np.where(half <= ROUNDING * value, np.maximum(up, unseen), up)
     down = np.where(is_share, _reach(1 - value, half, moments.with_less, shortfall, moments, confidence), half)
     unknown = np.where(moments.observed < 2, np.nan, 0.0)

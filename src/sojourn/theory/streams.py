@@ -82,7 +82,10 @@ class Streams:
     def _visits(self, loop: list[State]) -> dict[State, float]:
         """The visits to each state between two visits to the first."""
         cut = {state: {to: share for to, share in self.shares[state].items() if to != loop[0]} for state in loop}
-        return carried(cut, {loop[0]: 1.0})
+        visits = carried(cut, {loop[0]: 1.0})
+        if math.inf in visits.values():
+            raise refusal("routing chances so small that rounding loses them", *self.parts.nodes[loop[0].node].path)
+        return visits
 
     def _require_mixing(self, chain: Chain) -> None:
         """On a grid of fixed times, closed jobs can stay in step for ever, and the answer depends on the start."""

@@ -192,6 +192,11 @@ class _Builder(ContentHandler):
 
 
 def parse_xml(content: bytes) -> Element:
+    # Counted by their marks, before they take the time and memory to build.
+    if sum(map(content.count, b"<=")) > limits.MODEL_VALUES:
+        raise InputError(
+            f"a model can hold at most {limits.MODEL_VALUES:,} tags and attributes. Make it smaller in JMT."
+        )
     builder = _Builder()
     try:
         defusedxml.sax.parseString(content, builder, forbid_dtd=True)

@@ -1,0 +1,61 @@
+"""Any text in an expression's place gives a model or a proper message."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from robustness.fuzzing import assert_model_or_message, fuzz
+from robustness.grammar import TOKENS, damaged, expressions
+
+import sojourn
+from sojourn.model.expression import parse
+from sojourn.model.network import Origin
+
+tokens = st.sampled_from(TOKENS)
+soup = st.lists(tokens, max_size=12).map("".join) | damaged(expressions, tokens) | st.text(max_size=20)
+PLACES = ["service"] * 4 + ["interarrival", "rate", "times", "batch", "servers", "patience", "unavailable", "capacity"]
+
+
+def desk_with(text, key):
+    arrivals = {} if key in ("interarrival", "times") else {"rate": 0.5}
+    source, station = {"to": "Desk", **arrivals}, {"service": "exponential(mean=1)"}
+    (source if key in ("interarrival", "rate", "times", "batch") else station)[key] = text
+    data = {"time_unit": "min", "parameters": {"p": 2}, "sources": {"In": source}, "stations": {"Desk": station}}
+    empty = sojourn.Network()
+    empty._origin = Origin("m.yaml")
+    return empty.copy_with(data)
+
+
+@fuzz(500)
+@given(soup | expressions)
+def test_text_is_refused_or_parsed_to_a_tree_that_prints_as_itself(text):
+    try:
+        tree = parse(text)
+    except sojourn.InputError as error:
+        assert error.cause.endswith(".")
+    else:
+        assert str(parse(str(tree))) == str(tree)
+
+
+@fuzz(300)
+@given(st.one_of(expressions, expressions, expressions, soup), st.sampled_from(PLACES))
+def test_an_expression_at_any_key_gives_a_model_or_a_message(text, key):
+    assert_model_or_message(lambda: desk_with(text, key), "m.yaml")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "discrete([1e15, 0.1], [0.5, 0.5]) + 2.5",
+        "truncate(normal(mean=3, sd=5e-324), high=4)",
+        "weibull(shape=1e-9, scale=1)",
+        "ceil(1e9 * pareto(shape=0.01, minimum=1))",
+    ],
+)
+def test_extreme_times_give_a_model_with_no_warning_from_numpy(text):
+    assert assert_model_or_message(lambda: desk_with(text, "service"), "m.yaml")
+
+
+@pytest.mark.parametrize("text", ["uniform(1, inf)", "triangular(1, 2, inf)"])
+def test_a_range_with_no_end_is_refused(text):
+    with pytest.raises(sojourn.InputError, match="high is infinite"):
+        sojourn.run(desk_with(text, "service"))
