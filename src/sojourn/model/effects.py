@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
+from functools import cache, partial
 
 from sojourn.errors import InputError, KeyPath, SojournError
 from sojourn.model.expression import Expression, Name, expression
 from sojourn.model.flow import State
+from sojourn.model.graphs import reached
 from sojourn.model.keys import map_leaves
 from sojourn.model.network import Network
-from sojourn.model.nodes import Station, Visit
+from sojourn.model.nodes import Visit
 from sojourn.model.plan import NO_STEP
 from sojourn.model.validated import validate
 
@@ -30,24 +32,37 @@ def _names_in(data: object) -> set[str]:
 def parameters_in_use(network: Network) -> set[str]:
     """Those that a key refers to, directly or through other parameters."""
     keys = {key: value for key, value in network.written().items() if key not in ("name", "parameters", "scenarios")}
-    used = [name for name in _names_in(keys) if name in network.parameters]
-    for name in used:
-        used += _names_in(network.parameters[name]).intersection(network.parameters).difference(used)
-    return set(used)
+    names = network.parameters.keys()
+    return reached(
+        {name: _names_in(value) & names for name, value in network.parameters.items()}, _names_in(keys) & names
+    )
 
 
 def require_effect(network: Network, paths: Iterable[KeyPath]) -> None:
+    # Each takes a pass over the whole model, so it is made only if a change needs it, and once for them all.
+    in_use, states = cache(partial(parameters_in_use, network)), cache(partial(_overridable_states, network))
     for path in paths:
-        if path[0] == "parameters" and path[1] not in parameters_in_use(network):
+        if path[0] == "parameters" and path[1] not in in_use():
             cause = "nothing in the model uses it, so changing it has no effect. Change the key itself, by its path."
             raise InputError(cause, path[:2])
         is_overridable = path[0] == "stations" and len(path) > 2 and path[2] in Visit.model_fields
-        if is_overridable and (winner := _overridden_by(network, network.stations[str(path[1])], str(path[2]))):
+        if is_overridable and (winner := _overridden_by(network, str(path[1]), str(path[2]), states)):
             cause = f"it is overridden for every job, so changing it has no effect. Change {winner} instead."
             raise InputError(cause, path[:3])
 
 
-def _overridden_by(network: Network, station: Station, key: str) -> str | None:
+def _overridable_states(network: Network) -> dict[str, list[State]]:
+    """The states that jobs can be in at each node. There are none if no class or step has keys of its own."""
+    found: dict[str, list[State]] = {}
+    if any(each.per_class for each in network.stations.values()) or any(c.route for c in network.classes.values()):
+        with suppress(SojournError):  # it is reported when the model is run
+            for state in validate(network).flow.reachable:
+                found.setdefault(state.node, []).append(state)
+    return found
+
+
+def _overridden_by(network: Network, at: str, key: str, states: Callable[[], dict[str, list[State]]]) -> str | None:
+    station = network.stations[at]
     teams = station.servers if isinstance(station.servers, dict) else {}
     if getattr(station, key) is None:
         return None
@@ -62,9 +77,5 @@ def _overridden_by(network: Network, station: Station, key: str) -> str | None:
         own = (station.per_class or {}).get(name)
         return f"{station.name}.per_class.{name}.{key}" if getattr(own, key, None) is not None else None
 
-    if not station.per_class and not any(job_class.route for job_class in network.classes.values()):
-        return None
-    with suppress(SojournError):  # it is reported when the model is run
-        overrides = [override(state) for state in validate(network).flow.reachable if state.node == station.name]
-        return overrides[0] if overrides and all(overrides) else None
-    return None
+    overrides = [override(state) for state in states().get(at, ())]
+    return overrides[0] if overrides and all(overrides) else None

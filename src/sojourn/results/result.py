@@ -125,6 +125,10 @@ class Result(Mapping[str, Estimate]):
             raise unknown_metric(address, self.estimates)
         return self.estimates[address]
 
+    def get(self, address: str, default: Any = None) -> Any:
+        """Mapping's own would search every address for a near miss, to word an error that nobody sees."""
+        return self.estimates.get(address, default)
+
     def __contains__(self, address: object) -> bool:
         return address in self.estimates
 

@@ -4,12 +4,19 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
 import numpy as np
 
+from sojourn import limits
 from sojourn.model.graphs import Vertex, cycles
 
+if TYPE_CHECKING:
+    from scipy.sparse import csc_array
+
 LARGEST_DENSE = 400  # past this, a sparse solver repays the time taken to import it
+LARGEST_FACTORED = 2_000  # past this, factoring a densely linked loop takes cubic time, so a series is tried first
+MOST_TERMS = 5_000
 ROUNDING = 1e-9
 
 
@@ -52,8 +59,23 @@ def _round_a_loop(
             from scipy.sparse import csc_array, identity
             from scipy.sparse.linalg import splu
 
-            sparse = identity(size, format="csc") - csc_array((values, (rows, columns)), (size, size))
-            flows = splu(sparse.tocsc()).solve(np.array(entering))
+            onward = csc_array((values, (rows, columns)), (size, size))
+            if size > LARGEST_FACTORED and (summed := _move_by_move(onward, entering)):
+                return summed
+            flows = splu((identity(size, format="csc") - onward).tocsc()).solve(np.array(entering))
     except (np.linalg.LinAlgError, RuntimeError):  # singular
         return endless
     return flows.clip(0).tolist() if flows.min() >= -ROUNDING * flows.max() and flows.max() > 0 else endless
+
+
+def _move_by_move(onward: csc_array, entering: list[float]) -> list[float] | None:
+    """Adds up the jobs that are left after each move. None if they leave too slowly for that, or multiply."""
+    left, flows = np.array(entering), np.array(entering)
+    for _ in range(MOST_TERMS):
+        left = onward @ left
+        if left.max() > limits.LARGEST_NUMBER:
+            break
+        flows += left
+        if (left <= math.ulp(1.0) * flows).all():
+            return list(map(float, flows))
+    return None

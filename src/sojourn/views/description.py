@@ -2,29 +2,34 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
 
 from sojourn.errors import KeyPath, plain, shorten, under
-from sojourn.model.distributions import Constant, Dice
+from sojourn.model.distributions import Constant, Dice, Distribution
 from sojourn.model.foreign import mean_of
-from sojourn.model.plan import Parts, SourcePlan
+from sojourn.model.plan import NodePlan, Parts, SourcePlan
 from sojourn.model.validated import Plan
 
 ONCE_SAMPLES = 1200
+ONCE_NODES = 100_000  # over all the samples, since each is a copy of the whole model
 TITLES = {"classes": "Class", "sources": "Source", "stations": "Station", "joins": "Join"}
+Mean = tuple[float, bool]  # with whether it is exact
 
 
-def _means(parts: Parts) -> dict[KeyPath, tuple[float, bool]]:
-    """Each random input's mean, and whether that is exact."""
+def _means(nodes: Iterable[NodePlan], known: dict[Distribution, Mean]) -> dict[KeyPath, Mean]:
+    """Each random input's mean. `known` gathers them, because some take a quadrature and many are repeated."""
     means = {}
-    for node in parts.nodes.values():
+    for node in nodes:
         for path, distribution in {given.path: given.distribution for given in node.inputs()}.items():
             with under(*path):
                 if not isinstance(distribution, Constant):
-                    means[path] = mean_of(distribution), distribution.moment(1) is not None
+                    if distribution not in known:
+                        exact = distribution.moment(1)
+                        known[distribution] = (mean_of(distribution), False) if exact is None else (exact, True)
+                    means[path] = known[distribution]
         if isinstance(node, SourcePlan) and node.rate is not None and node.rate.period is not None:
             means[*node.path, "rate"] = node.rate.long_run_mean, True
         elif isinstance(node, SourcePlan):
@@ -34,12 +39,15 @@ def _means(parts: Parts) -> dict[KeyPath, tuple[float, bool]]:
 
 def mean_notes(plan: Plan, parts: Parts | None = None) -> dict[KeyPath, str]:
     """With `parts`, for that replication. Otherwise a mean that depends on `once` is averaged over its draws."""
-    means = _means(parts or plan.parts)
+    known: dict[Distribution, Mean] = {}
+    means = _means((parts or plan.parts).nodes.values(), known)
     if parts is None and plan.varying:
         dice = Dice(np.random.default_rng(0))
-        samples_wanted = max(ONCE_SAMPLES // len(plan.varying), 50)
+        samples_wanted = max(min(ONCE_SAMPLES // len(plan.varying), ONCE_NODES // len(plan.parts.nodes)), 50)
         listed = any("sequence" in str(draw.written) for draw in plan.realize(lambda _: Dice(dice.rng), 0)[1])
-        samples = [_means(plan.realize(lambda _: Dice(dice.rng), 0)[0]) for _ in range(1 if listed else samples_wanted)]
+        names = [name for section, name in plan.varying if section == "nodes"]
+        drawn = (plan.realize(lambda _: Dice(dice.rng), 0)[0] for _ in range(1 if listed else samples_wanted))
+        samples = [_means(map(each.nodes.__getitem__, names), known) for each in drawn]
         for path in means:
             values = [sample[path][0] for sample in samples if path in sample]
             if len(set(values)) > 1:
