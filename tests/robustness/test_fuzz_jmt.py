@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from jmt.builder import SHORTEST, TURNS, Jsim, branches, chances, constant, exp, jmva, law, phase_type
+from jmt.builder import SHORTEST, TURNS, Jsim, branches, chances, constant, exp, jmva, law, one_queue, phase_type
 from robustness.fuzzing import assert_model_or_message, fuzz
 from robustness.grammar import EXTREME, ORDINARY, damaged
 
@@ -100,3 +100,8 @@ def test_changed_elements(path, data):
 @given(st.data())
 def test_damaged_text(path, data):
     is_model(data.draw(damaged(st.sampled_from(ORIGINALS[path.suffix[1:]]), st.sampled_from(SYNTAX + ODD))), path)
+
+
+def test_a_phase_whose_chance_rounds_to_nothing_is_left_out(tmp_path):
+    (path := tmp_path / "model.jsimg").write_text(str(one_queue(times=phase_type([1, 0], [[-2, 5e-324], [0, -1]]))))
+    assert sojourn.load(path)["Q"].service == "exponential(rate=2)"

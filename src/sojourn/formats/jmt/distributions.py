@@ -133,7 +133,7 @@ def _phase_type(settings: Parameter) -> str:
     @cache
     def starting_in(phase: int) -> str:
         rate = -rates[phase][phase]
-        chances = {following: each / rate for following, each in onward[phase].items()}
+        chances = {following: each / rate for following, each in onward[phase].items() if each / rate}
         return _exponential(rate) + (f" + {one_of(chances)}" if chances else "")
 
     def one_of(chances: dict[int, float]) -> str:
