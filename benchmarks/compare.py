@@ -10,6 +10,7 @@ from importlib import import_module
 from importlib.util import find_spec
 from types import ModuleType
 
+import loading
 import measures
 import report
 import scaling
@@ -20,6 +21,7 @@ FURTHER = {
     "examples": scaling.examples,
     "sizes": scaling.sizes,
     "bank": measures.bank,
+    "loading": loading.loading,
     "cores": measures.two_cores,
     "memory": measures.memory,
     "start": measures.start,
