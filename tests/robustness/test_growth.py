@@ -2,6 +2,7 @@
 
 import math
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -57,8 +58,7 @@ SHAPES = {
 }
 
 
-def lines_to_check(text):
-    Path("m.yaml").write_text(text)
+def lines_run_by(work):
     count = 0
 
     def trace(frame, event, argument):
@@ -69,11 +69,19 @@ def lines_to_check(text):
     before = sys.gettrace()
     sys.settrace(lambda frame, *_: trace if frame.f_code.co_filename.startswith(PACKAGE) else None)
     try:
-        outcome = command("check", "m.yaml")
+        work()
     finally:
         sys.settrace(before)
-    assert outcome.status == 0, outcome.err
     return count
+
+
+def lines_to_check(text):
+    def check():
+        outcome = command("check", "m.yaml")
+        assert outcome.status == 0, outcome.err
+
+    Path("m.yaml").write_text(text)
+    return lines_run_by(check)
 
 
 @pytest.mark.parametrize("shape", SHAPES.values(), ids=SHAPES)
@@ -81,6 +89,14 @@ def test_each_further_station_costs_the_same(shape):
     lines_to_check(shape(3 * STEP))  # fills the caches
     small, middle, large = (lines_to_check(shape(steps * STEP)) for steps in (1, 2, 3))
     assert large - middle == pytest.approx(middle - small, rel=0.005)
+
+
+def test_each_further_route_from_a_hub_costs_the_same():
+    network = sojourn.Network(sojourn.Source("In", rate=1))
+    targets = [network.add(sojourn.Station(f"S{n}", service=1)) for n in range(STEP)]
+    costs = [lines_run_by(partial(network.connect, "In", f"S{n}", 1 / STEP)) for n in range(len(targets))]
+    assert len(set(costs[1:])) == 1
+    assert [each.target for each in network["In"].connections] == [f"S{n}" for n in range(STEP)]
 
 
 @pytest.mark.parametrize("staying", [0.9, 0.99999])

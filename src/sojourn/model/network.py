@@ -191,17 +191,19 @@ class Network(Keys):
         """Adds a route, which jobs leaving `origin` take with probability `weight`. The target may be "exit"."""
         node = self[origin]
         name = EXIT if isinstance(target, str) and target == EXIT else self[target].name
-        weights = dict(node.connections)
+        earlier = node.to if isinstance(node.to, dict) else dict(node.connections)
         with under(*node.path, "to"):
             if isinstance(node.to, list):
                 raise InputError("it picks from a list, which has no weights. Change its `to` instead.")
-            if name in weights:
+            if name in earlier:
                 raise InputError(f"it is already connected to {name}. Change its `to` instead.")
-            weights[name] = keys.amount(weight)
+            added = {name: keys.amount(weight)}
         if isinstance(weight, float | int):
             Reader(Scope(Context()), node.path).number(weight, "to", name)
         with under(*node.path):
-            node.to = weights
+            node.to = added
+        # Checking the earlier routes again would make a hub take the square of its targets to connect.
+        vars(node)["to"] = earlier | vars(node)["to"]
 
     def normalize_weights(self) -> None:
         """Scales each node's weights so that they sum to 1."""
