@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import inspect
 import io
 import math
@@ -16,6 +17,7 @@ import numpy as np
 
 from sojourn.errors import InputError, KeyPath, shorten
 from sojourn.model.distributions import Dice, Distribution, Floats
+from sojourn.model.generators import GENERATOR_TYPES, Borrowed, generators_in, require_seedable, reseed
 
 T = TypeVar("T")
 
@@ -123,6 +125,14 @@ _GENERATORS: dict[type, Callable[[int], object]] = {
 }
 
 
+def _seeded_like(generator: object, seed: int) -> object:
+    if type(generator) in _GENERATORS:
+        return _GENERATORS[type(generator)](seed)
+    twin = copy.deepcopy(require_seedable(generator))
+    reseed(twin, seed)
+    return twin
+
+
 def fresh_copy(holder: T, rng: np.random.Generator) -> T:
     """A copy whose functions have their own state, closures included.
 
@@ -134,10 +144,12 @@ def fresh_copy(holder: T, rng: np.random.Generator) -> T:
 
     class Packer(cloudpickle.Pickler):  # type: ignore[misc]
         def persistent_id(self, value: object) -> int | None:
-            if type(value) in _GENERATORS and id(value) not in generators:
-                generators[id(value)] = _GENERATORS[type(value)](int(rng.integers(2**63)))
+            if not isinstance(value, GENERATOR_TYPES):
+                return None
+            if id(value) not in generators:
+                generators[id(value)] = _seeded_like(value, int(rng.integers(2**63)))
                 originals.append(value)
-            return id(value) if type(value) in _GENERATORS else None
+            return id(value)
 
     class Unpacker(pickle.Unpickler):
         def persistent_load(self, key: int) -> object:
@@ -156,6 +168,15 @@ def fresh_copy(holder: T, rng: np.random.Generator) -> T:
     return twin
 
 
+def shared_generators(holder: object) -> dict[str, Any]:
+    """Those that its copies can still reach. The search is in a copy, since that is all that a worker has."""
+    return generators_in(fresh_copy(holder, np.random.default_rng(0)))
+
+
 def mean_of(distribution: Distribution) -> float:
     """The mean, found without using up the state of any function inside."""
-    return (fresh_copy(distribution, np.random.default_rng(0)) if calls_python(distribution) else distribution).mean()
+    if not calls_python(distribution):
+        return distribution.mean()
+    twin = fresh_copy(distribution, np.random.default_rng(0))
+    with Borrowed(generators_in(twin), "mean").in_use():
+        return twin.mean()
