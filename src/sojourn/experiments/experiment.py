@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -11,7 +12,8 @@ from sojourn.engine.blueprint import Blueprint
 from sojourn.engine.randomness import Randomness
 from sojourn.engine.replication import Replication
 from sojourn.engine.supplies import Histograms
-from sojourn.model.foreign import fresh_copy
+from sojourn.model.foreign import fresh_copy, shared_generators
+from sojourn.model.generators import Borrowed
 from sojourn.model.validated import Plan
 from sojourn.results.estimation import Estimator
 from sojourn.results.layout import Layout
@@ -42,6 +44,15 @@ class Experiment:
     def _randomness(self) -> Randomness:
         return Randomness(self.seed)
 
+    @cached_property
+    def _shared_generators(self) -> dict[str, Any]:
+        return shared_generators(self.plan.network.written())
+
+    def _seeding(self, index: int) -> AbstractContextManager[None]:
+        if not self.plan.calls_python:
+            return nullcontext()
+        return Borrowed(self._shared_generators, f"{self.seed} {index}").in_use()
+
     def _replication(self, index: int, histograms: Histograms) -> Replication:
         blueprint = self.blueprint
         if self.plan.calls_python:
@@ -50,7 +61,7 @@ class Experiment:
 
     @cached_property
     def layout(self) -> Layout:
-        with self.plan.network.origin.locating():
+        with self.plan.network.origin.locating(), self._seeding(0):
             return Layout(self.plan, [meter.label for meter in self._replication(0, Histograms()).supplies.meters])
 
     def run_batch(self, indices: range, pulse: Callable[[], None]) -> Batch:
@@ -58,7 +69,8 @@ class Experiment:
         maker = BatchMaker(self.layout, self.plan.horizon.every is not None, self.plan.cycle)
         with self.plan.network.origin.locating():
             for index in indices:
-                maker.add(self._replication(index, histograms).run_to_end(pulse))
+                with self._seeding(index):
+                    maker.add(self._replication(index, histograms).run_to_end(pulse))
                 pulse()
         return maker.finish(histograms)
 

@@ -22,6 +22,7 @@ from sojourn.errors import InputError, plain, shorten, suggest
 from sojourn.experiments.criteria import BuiltIn, checked_time
 from sojourn.experiments.running import prepare
 from sojourn.model.flow import check_servable
+from sojourn.model.generators import Borrowed, generators_in
 from sojourn.model.inversion import as_generator
 from sojourn.model.network import Network
 from sojourn.model.nodes import Node
@@ -70,6 +71,8 @@ class Simulation:
         self._state = "ready"
         self._wall_time = 0.0
         randomness = Randomness(self.seed) if self.seed is not None else OwnGenerator(as_generator(rng))
+        shared = generators_in(plan.network.written()) if plan.calls_python and rng is None else {}
+        self._generators = Borrowed(shared, f"{self.seed} {replication - 1}")
         with self._working():
             self._run = Replication(Blueprint.of(self.plan), randomness, replication - 1, self._histograms, True)
             self._world, self._driver = self._run.world, self._run.driver
@@ -83,7 +86,7 @@ class Simulation:
         self._require_ready()
         self._state, started = "running", time.perf_counter()
         try:
-            with self.plan.network.origin.locating():
+            with self.plan.network.origin.locating(), self._generators.in_use():
                 yield
         except BaseException:
             self._state = "failed"
