@@ -28,7 +28,6 @@ from sojourn.results.metrics import unit_of
 from sojourn.results.result import Result
 from sojourn.results.selection import metric_names, percents_named, require_known, selected
 
-FEW_REPLICATIONS = 20
 SHARED = ("seed", "replications", "confidence", "precision", "budget")
 
 
@@ -172,12 +171,6 @@ class _Study:
         }
         notes = [f"Partial: interrupted after {plain(lockstep.count)} replications."] if partial else []
         notes += [*run_notes(self.plans[self.baseline], lockstep.steady_state, lockstep.precision), *self.notes]
-        if (
-            lockstep.count < FEW_REPLICATIONS
-            and not lockstep.precision
-            and any(p.is_random for p in self.plans.values())
-        ):
-            notes.append(f"With fewer than {FEW_REPLICATIONS} replications, the intervals may be too narrow.")
         remarks: dict[str, list[str]] = {}
         for name, result in results.items():
             for remark in result.notes:
@@ -224,4 +217,4 @@ def _differences(
             first, second = (
                 side.durations[Column(c.subject, quantity)] for side, c in zip(sides, columns, strict=True)
             )
-            yield address, pairing.percentile_difference(first, second, float(percent))
+            yield address, pairing.percentile_difference((estimates[0], estimates[1]), first, second, float(percent))

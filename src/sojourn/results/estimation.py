@@ -22,6 +22,7 @@ from sojourn.results.moments import Moments
 from sojourn.results.sample import Sample
 from sojourn.results.subjects import Subject
 
+BIN_WIDTH = 1 / 256  # at most, as a share of the times in it
 # What would keep a share from being exactly 1, where that is luck and not certainty.
 FALLS_SHORT_BY = {"service_level": {"wait", "drop"}, "on_time_fraction": {"jobs"}, "waited_fraction": {"wait"}}
 
@@ -32,6 +33,11 @@ def _sometimes(distribution: Distribution) -> Iterator[float]:
         bounded = distribution.high < math.inf
         means = (part.moment(1) or 0.0 for part in distribution.walk() if isinstance(part, Continuous))
         yield distribution.high if bounded else max((mean for mean in means if mean < math.inf), default=0.0)
+
+
+def is_cut_short(percentile: Estimate, durations: Durations) -> bool:
+    """Whether its interval ran into the longest time that was seen."""
+    return bool(percentile.half_width) and (percentile.high or 0.0) >= durations.longest
 
 
 class Estimator:
@@ -121,6 +127,20 @@ class Estimator:
                         Durations(groups, self.scale, longest, self.plan.is_random, self.confidence),
                     )
 
+    def percentile(self, column: Column, percent: float, means: dict[Column, Estimate] | None = None) -> Estimate:
+        """`column` is that of the wait or the response."""
+        means = means or self.means()
+        own, mean = self.durations[column].percentile(percent), means[column]
+        is_one_value = (own.low or 0.0) > (1 - BIN_WIDTH) * (own.high or 0.0)
+        if is_cut_short(own, self.durations[column]) and not is_one_value and own.value and mean.value and mean.high:
+            # The histogram ends at the longest time seen, but the truth need not. Times scale roughly with their mean.
+            return replace(own, high=max(own.high or 0.0, own.value * mean.high / mean.value))
+        waited = means.get(Column(column.subject, "waited_fraction"))
+        if own.high == 0 and waited and (waited.high or 0.0) > 1 - percent / 100 and column.metric == "wait":
+            # Hardly anyone was seen to wait, but too few jobs were seen to rule it out at this percentile.
+            return replace(own, high=means[Column(column.subject, "response")].high or 0.0)
+        return own
+
     def estimates(self) -> dict[Column, Estimate]:
         """Every metric, with each quantity's percentiles straight after its mean."""
         found, means = {}, self.means()
@@ -128,12 +148,7 @@ class Estimator:
             found[column] = estimate
             for percent in self.percents if column in self.durations else ():
                 name = percentile_name(column.metric, percent)
-                own = self.durations[column].percentile(percent)
-                waited = means.get(Column(column.subject, "waited_fraction"))
-                if own.high == 0 and waited and (waited.high or 0.0) > 1 - percent / 100 and column.metric == "wait":
-                    # Hardly anyone was seen to wait, but too few jobs were seen to rule it out at this percentile.
-                    own = replace(own, high=means[Column(column.subject, "response")].high or 0.0)
-                found[Column(column.subject, name)] = own
+                found[Column(column.subject, name)] = self.percentile(column, percent, means)
         return found
 
     def occupancy(self) -> dict[Subject, dict[int, Estimate]]:

@@ -9,10 +9,14 @@ from typing import Literal
 import numpy as np
 
 from sojourn.model.distributions import Floats
+from sojourn.results.estimation import is_cut_short
 from sojourn.results.histograms import Durations
-from sojourn.results.intervals import RARE_BELOW, Estimate
+from sojourn.results.intervals import RARE_BELOW, Estimate, lopsided
 from sojourn.results.moments import ROUNDING, Moments
 from sojourn.results.student import t_factor
+
+STRETCH = 2.5  # more than for one scenario's figure, because a change tells most on the days that were already bad
+GREATEST_SKEWNESS = 5.0
 
 Verdict = Literal["higher", "lower", "unclear", "same"]
 # What an interval rests on: the pairs; each scenario's own interval as well, because the event or the difference
@@ -134,6 +138,13 @@ def mean_difference(
     # term. It is not taken off the short side, because a sample's skew is itself uncertain.
     lean = skew * (2 * factor**2 + 1) / 6
     down, up = error * (factor + max(-lean, 0.0)), error * (factor + max(lean, 0.0))
+    # A few pairs can't show their skew: those that missed the bad days have a small gap, spread and skew all at once.
+    # So the side away from 0 is stretched as for any amount, but no further than the greatest skewness would take it.
+    half = error * factor
+    far = min(
+        float(lopsided(abs(gap), half, STRETCH)), half * (1 + GREATEST_SKEWNESS * factor / 3 / math.sqrt(observed))
+    )
+    down, up = max(down, far * (gap < 0)), max(up, far * (gap > 0))
     differing = pairs.differing[metric]
     if not rare and not _is_few(differing, observed):
         return Difference(gap, gap - down, gap + up)
@@ -142,9 +153,10 @@ def mean_difference(
     return Difference(gap, gap - down, gap + up, "rare" if gap or differing else "unseen")
 
 
-def percentile_difference(base: Durations, other: Durations, percent: float) -> Difference:
+def percentile_difference(
+    own: tuple[Estimate, Estimate], base: Durations, other: Durations, percent: float
+) -> Difference:
     """Joins the two percentiles' own intervals, allowing for how their errors move together from group to group."""
-    own = base.percentile(percent), other.percentile(percent)
     gap, correlation = _gap(*own), 0.0
     if gap is None:
         return Difference(None)
@@ -155,8 +167,8 @@ def percentile_difference(base: Durations, other: Durations, percent: float) -> 
         groups = zip(base.groups, other.groups, strict=True)
         differing = sum(not (np.array_equal(a[0], b[0]) and np.array_equal(a[1], b[1])) for a, b in groups)
         beyond = min(each.groups_beyond(percent) for each in (base, other))
-        # An interval that stops at the longest time seen has a reach that says nothing about the spread.
-        is_cut = any(one.half_width and one.high == each.longest for one, each in zip(own, (base, other), strict=True))
+        # An interval that runs into the longest time seen has a reach that says nothing about the spread.
+        is_cut = any(map(is_cut_short, own, (base, other)))
         if not is_cut and not _is_few(min(differing, beyond), len(first)):
             basis = "paired"
             correlation = min(float(first @ second) / (math.sqrt((first @ first) * (second @ second)) or math.inf), 1.0)

@@ -164,12 +164,12 @@ class Result(Mapping[str, Estimate]):
 
     def percentile(self, address: str, percent: float) -> Estimate:
         """Any percentile of a wait or a response, as in `percentile("Desk.wait", 80)`."""
-        durations = {column.address: own for column, own in self.estimator.durations.items()} if self.estimator else {}
-        if address not in durations:
-            raise unknown_metric(address, durations)
+        timed = {column.address: column for column in self.estimator.durations} if self.estimator else {}
+        if self.estimator is None or address not in timed:
+            raise unknown_metric(address, timed)
         if not isinstance(percent, int | float) or not 1 <= percent < 100:
             raise InputError(f"percent is {percent!r}, but it must be from 1 to below 100, such as 80.")
-        return durations[address].percentile(percent)
+        return self.estimator.percentile(timed[address], percent)
 
     def _row(self, address: str, estimate: Estimate) -> dict[str, Any]:
         column = self.columns[address]
