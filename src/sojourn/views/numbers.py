@@ -15,6 +15,8 @@ def _decimals(estimate: Estimate, factor: float) -> int | None:
     half = (estimate.half_width or 0.0) * factor
     if half <= abs(estimate.value or 0.0) * factor * 1e-9:
         return None
+    if estimate.value and estimate.low and estimate.low > 0:
+        half = min(half, estimate.value * factor)  # a very long upper side must not round the value itself to 0
     # The half-width keeps two digits up to 29, and one beyond, where rounding changes it little.
     return -math.floor(math.log10(half / 3))
 
