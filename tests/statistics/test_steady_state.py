@@ -113,12 +113,6 @@ def test_an_infinite_mean_wait_is_not_estimated(change):
         run(desk(0.1), set=change)
 
 
-@pytest.mark.parametrize(("service", "warns"), [("pareto(2.2, 1)", True), ("clamp(pareto(2.2, 1), high=9)", False)])
-def test_a_tail_too_heavy_for_intervals_is_pointed_out(service, warns):
-    notes = run(desk(0.1), set={"Desk.service": service}, until=100).notes
-    assert any("tail of Desk.service" in note for note in notes) == warns
-
-
 def test_a_percentile_can_set_the_precision_of_a_steady_state():
     estimate = run(desk(0.5), precision={"Desk.response_p95": "3%"})["Desk.response_p95"]
     assert_agrees(estimate, 2 * np.log(20), widest=0.031)

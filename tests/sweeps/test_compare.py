@@ -89,6 +89,17 @@ def test_all_the_intervals_cover_at_once():
     assert narrow_misses > 0.4 * trials  # so they don't cover merely by being wide
 
 
+@pytest.mark.parametrize(("address", "change"), [("Desk.wait", {"mean": 0.9}), ("Desk.response_p95", {"mean": 0.6})])
+def test_three_replications_of_a_busy_queue_cover(address, change):
+    def truth(mean):
+        return (0.85 * mean if address == "Desk.wait" else math.log(20)) / (1 / mean - 0.85)
+
+    desk, options = model(DESK.replace("0.7", "0.85")), {"warmup": 600, "until": 1100, "replications": 3, "jobs": 1}
+    studies = (sojourn.compare(desk, {"faster": change}, metrics=address, seed=seed, **options) for seed in range(100))
+    gaps = [study.differences["faster"][address] for study in studies]
+    assert sum(gap.low <= truth(change["mean"]) - truth(1) <= gap.high for gap in gaps) >= 92
+
+
 def test_the_running_sums_give_the_delta_method_on_the_rows():
     generator = np.random.default_rng(1)
     y = generator.poisson(1e6, (200, 1)) * 1.0

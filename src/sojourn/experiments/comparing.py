@@ -195,6 +195,7 @@ def _differences(
     names = lockstep.baseline, name
     sides = [estimators[each] for each in names]
     figures = [{column.address: (column, own) for column, own in side.estimates().items()} for side in sides]
+    allowances = [side.allowances() for side in sides]
     base, other = (side.plan for side in sides)
     is_certain = _are_twins(base, other) or not (base.is_random or other.is_random)
     for address in addresses:
@@ -208,10 +209,8 @@ def _differences(
             rare = any(pairing.is_rare(*side, unit_of(metric) == "share") for side in own)
             observed = int(min(moments.observed[place] for moments, place, _ in own))
             pairs = lockstep.state[1][name], lockstep.means[name].index(address)
-            yield (
-                address,
-                pairing.mean_difference(estimates[0], estimates[1], *pairs, observed, rare, sides[0].confidence),
-            )
+            gap = pairing.mean_difference(estimates[0], estimates[1], *pairs, observed, rare, sides[0].confidence)
+            yield address, pairing.allowing_for(gap, *(own.get(address, (0.0, 0.0)) for own in allowances))
         else:
             quantity, percent = metric.split("_p")
             first, second = (

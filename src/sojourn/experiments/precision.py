@@ -65,8 +65,9 @@ def attained(estimator: Estimator) -> Precision:
     plan = estimator.plan
     named = isinstance(asked := _asked(plan), dict)
     worst = Precision(tightest_share(plan), 0.0, None)
+    endless = estimator.endless()  # no number of replications would give these an estimate
     for column, estimate in (estimator.estimates() if named else estimator.means()).items():
-        share = share_for(plan, column)
+        share = None if column.address in endless else share_for(plan, column)
         # What was never seen has no size to be precise about, unless it was asked for by its address.
         if share is not None and (estimate.value or (isinstance(asked, dict) and column.address in asked)):
             found = Precision(share, _relative_width(estimate), column.address)

@@ -20,13 +20,12 @@ def require_stable(plan: Plan, parts: Parts | None = None, context: str = "") ->
     found = loads(plan, parts)
     for load in (load for load in found if load.verdict == "overloaded"):
         raise NoAnswerError(context + overloaded(load.load), load.path)
-    for given in (given for given, is_decisive in _behind_queues(plan, parts or plan.parts) if is_decisive):
-        if given.distribution.tail_index <= 2:
-            raise NoAnswerError(
-                f"{context}its variance is infinite, and so is the mean wait behind it. Bound it with truncate, or "
-                "give the run an until.",
-                given.path,
-            )
+    for given in _endless_waits(plan, parts or plan.parts):
+        raise NoAnswerError(
+            f"{context}its variance is infinite, and so is the mean wait behind it. Bound it with truncate, or "
+            "give the run an until.",
+            given.path,
+        )
     return found
 
 
@@ -39,13 +38,17 @@ def require_stable_draws(plan: Plan, seed: int | str, indices: range) -> None:
         require_stable(plan, parts, f"when {values}, ")
 
 
-def _behind_queues(plan: Plan, parts: Parts) -> Iterator[tuple[Input, bool]]:
-    """The inputs whose long values an open queue builds up behind, and whether one such value alone stops the queue."""
+def _endless_waits(plan: Plan, parts: Parts) -> Iterator[Input]:
+    return (given for given in _stopping_queues(plan, parts) if given.distribution.tail_index <= 2)
+
+
+def _stopping_queues(plan: Plan, parts: Parts) -> Iterator[Input]:
+    """The inputs of which one long value alone makes an open queue build up."""
     batches = {source.name: source.batch for source in parts.sources if source.is_endless}
     for state in plan.flow.reachable if batches else ():
         for target in (move.target for move in plan.flow.moves[state] if move.target and batches.get(state.node)):
             if _has_open_queue(parts, target) and (batch := batches[state.node]):
-                yield batch, True
+                yield batch
         station = parts.nodes[state.node]
         if isinstance(station, StationPlan) and state in plan.flow.leaving and _has_open_queue(parts, state):
             stops = [station.unavailable, station.breakdown.repair if station.breakdown else None]
@@ -53,7 +56,7 @@ def _behind_queues(plan: Plan, parts: Parts) -> Iterator[tuple[Input, bool]]:
             services = (
                 [] if interrupts else [team.service or station.visit(state.role).service for team in station.teams]
             )
-            yield from ((given, station.most_servers == 1) for given in (*stops, *services) if isinstance(given, Input))
+            yield from (each for each in (*stops, *services) if isinstance(each, Input) and station.most_servers == 1)
 
 
 def _has_open_queue(parts: Parts, state: State) -> bool:
@@ -68,10 +71,8 @@ def long_run_remarks(plan: Plan) -> Iterator[str]:
         if load.verdict == "overloaded":
             how_much = f" (load {plain(load.load, 3)})" if load.load and load.load < math.inf else ""
             yield f"{load.name} is overloaded{how_much}: the longer the run, the longer its queue and waits."
-    # The variance of a mean wait depends on the fourth moment of what holds the queue up.
-    heavy = (given.path for given, _ in _behind_queues(plan, plan.parts) if given.distribution.tail_index <= 4)
-    if names := dict.fromkeys(".".join(map(str, path[1:])) for path in heavy):
+    if names := dict.fromkeys(".".join(map(str, given.path[1:])) for given in _endless_waits(plan, plan.parts)):
         yield (
-            f"The tail of {listing(names)} is so heavy that mean waits are set by values too rare for a run to see. "
-            "Their estimates and intervals are probably too low. Use percentiles, or bound the tail with truncate."
+            f"The variance of {listing(names, most=4)} is infinite, so the mean wait has no steady state: "
+            "the longer the run, the longer it is. The figures hold only for a run of this length."
         )

@@ -70,8 +70,8 @@ class Frozen(Foreign):
 
     @property
     def tail_index(self) -> float:
-        _, variance, _, kurtosis = self.frozen.stats("mvsk")
-        return 2.0 if not math.isfinite(variance) else 4.0 if not math.isfinite(kurtosis) else math.inf
+        moments = enumerate(self.frozen.stats("mvsk"), start=1)
+        return next((float(order) for order, moment in moments if not math.isfinite(moment)), math.inf)
 
     def moment(self, order: int) -> float | None:
         moment = float(self.frozen.moment(order))

@@ -21,6 +21,7 @@ from sojourn.results.metrics import METRICS, Totals, percentile_name
 from sojourn.results.moments import Moments
 from sojourn.results.sample import Sample
 from sojourn.results.subjects import Subject
+from sojourn.results.unseen import Unseen, heavy_inputs
 
 BIN_WIDTH = 1 / 256  # at most, as a share of the times in it
 # What would keep a share from being exactly 1, where that is luck and not certainty.
@@ -91,7 +92,44 @@ class Estimator:
         is_share = np.array([metric.unit == "share" for metric, _ in metrics])
         timed = [m.name.startswith("response") or (m.is_duration and m.arises_from in has) for m, has in metrics]
         surprise = self._surprises[table.subject_indices] * timed
-        return bounds(moments, self.confidence, is_share, burst, shortfall, surprise)
+        value, low, high = bounds(moments, self.confidence, is_share, burst, shortfall, surprise)
+        if not self.heavy:
+            return value, low, high
+        below, above = self._whole_run if table is self.layout.whole else self._allowances(table, value, periods)
+        # What may well be infinite has no estimate, since any number would mislead.
+        unknown = np.where(above == np.inf, np.nan, 0.0)
+        low, high = np.maximum(low - below, 0.0), np.minimum(high + above, np.where(is_share, 1.0, np.inf))
+        return value + unknown, low + unknown, high + unknown
+
+    @cached_property
+    def heavy(self) -> list[Input]:
+        """The inputs for whose unseen values the intervals allow."""
+        return heavy_inputs(self.plan) if self.sample.count > 1 else []
+
+    def _allowances(self, table: Table, values: Floats, periods: int) -> tuple[Floats, Floats]:
+        assert self.sample.totals is not None
+        addresses = (column.address for column in self.layout.whole.columns)
+        whole = dict(zip(addresses, self.moments.ratio().tolist(), strict=True))
+        run = self.layout.subjects, self.sample.totals, whole, self.sample.count
+        unseen = Unseen(self.plan, self.heavy, *run, self.confidence, periods)
+        rows = values.reshape(-1, len(table.columns)).tolist()
+        found = np.array([list(map(unseen.allowance, table.columns, row)) for row in rows]).reshape(*values.shape, 2)
+        return found[..., 0], found[..., 1]
+
+    @cached_property
+    def _whole_run(self) -> tuple[Floats, Floats]:
+        return self._allowances(self.layout.whole, self.moments.ratio(), 1)
+
+    def allowances(self) -> dict[str, tuple[float, float]]:
+        """By address, how far each interval was lengthened, down and up, for values too rare to have been drawn."""
+        if not self.heavy:
+            return {}
+        ends = zip(*(end.tolist() for end in self._whole_run), strict=True)
+        return dict(zip((column.address for column in self.layout.whole.columns), ends, strict=True))
+
+    def endless(self) -> set[str]:
+        """The addresses of the means that may be infinite."""
+        return {address for address, (_, above) in self.allowances().items() if above == math.inf}
 
     def means(self) -> dict[Column, Estimate]:
         table = self.layout.whole

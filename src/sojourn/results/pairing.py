@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -151,6 +151,13 @@ def mean_difference(
     # A handful of unequal pairs, or none, says little about how large the next one may be.
     down, up = max(down, unpaired[0]), max(up, unpaired[1])
     return Difference(gap, gap - down, gap + up, "rare" if gap or differing else "unseen")
+
+
+def allowing_for(difference: Difference, base: tuple[float, float], other: tuple[float, float]) -> Difference:
+    """Given how far values too rare to be drawn could lower and raise each side. Pairs that missed them can't tell."""
+    if difference.low is None or difference.high is None:
+        return difference
+    return replace(difference, low=difference.low - other[0] - base[1], high=difference.high + other[1] + base[0])
 
 
 def percentile_difference(

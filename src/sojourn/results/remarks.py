@@ -8,7 +8,9 @@ from sojourn.errors import listing, plain
 from sojourn.results.estimation import Estimator
 
 FEW_IN_THE_TAIL = 5
+NOTICEABLE = 0.2  # of an interval's half-width
 UNFINISHED_SHARE = 0.001
+THIN_TAIL = "Few replications reached the tail"
 
 
 def remarks(estimator: Estimator) -> Iterator[str]:
@@ -31,10 +33,30 @@ def remarks(estimator: Estimator) -> Iterator[str]:
             f"Some jobs were still there when the run ended ({where}). "
             "Waits and responses leave out what they had not finished, so the true figures are probably longer."
         )
+    yield from heavy_tails(estimator)
     if estimator.sample.count == 1 and plan.is_random:
         yield "One replication of a random model gives no intervals: another seed may give very different figures."
     elif plan.is_random and (thin := list(_thin_tails(estimator))):
-        yield f"Few replications reached the tail, so these intervals may be too narrow: {listing(thin, most=4)}."
+        yield f"{THIN_TAIL}, so these intervals may be too narrow: {listing(thin, most=4)}."
+
+
+def heavy_tails(estimator: Estimator) -> Iterator[str]:
+    if not (allowances := estimator.allowances()):
+        return
+    main = (pair for pair in estimator.means().items() if pair[0].metric in ("wait", "response", "throughput"))
+    widths = {column.address: own.half_width for column, own in main if column.subject.kind in ("station", "system")}
+    names = listing((".".join(map(str, given.path[1:])) for given in estimator.heavy), most=4)
+    cure = "Use percentiles, or bound the tail with truncate."
+    if endless := sorted(estimator.endless().intersection(widths)):
+        yield (
+            f"The tail of {names} is so heavy that some means may be infinite, so they have no estimate: "
+            f"{listing(endless, most=4)}. {cure}"
+        )
+    elif any(width and max(allowances[address]) > NOTICEABLE * width for address, width in widths.items()):
+        yield (
+            f"The tail of {names} is so heavy that means depend on values too rare for this run to have drawn. "
+            f"The intervals allow for them, so they are lopsided and narrow slowly. {cure}"
+        )
 
 
 def _thin_tails(estimator: Estimator) -> Iterator[str]:

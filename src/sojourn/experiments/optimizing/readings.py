@@ -41,7 +41,7 @@ class GroupedTrial(Trial):
 class Reading:
     estimate: Estimate
     deviations: Floats  # what each group of replications adds to its error, to first order
-    unpaired: float = 0.0  # the part of the half-width that has no groups: that of percentiles and of rare events
+    unpaired: float = 0.0  # the part of the half-width that has no groups: of percentiles, rare events and heavy tails
 
     @classmethod
     def exactly(cls, value: float | None) -> Reading:
@@ -62,6 +62,7 @@ class Readings:
         self.plan = trial.experiment.plan
         self.estimator = trial.estimator()
         self.estimator.confidence = confidence
+        self.allowances = self.estimator.allowances()
         # By address, because a subject's features may differ from one setting to another.
         means = enumerate(self.estimator.means().items())
         self.means = {column.address: (index, estimate) for index, (column, estimate) in means}
@@ -106,4 +107,5 @@ class Readings:
         if estimate.half_width is None:
             return Reading(estimate, deviations, math.inf)
         is_rare = estimate.half_width > 2 * _half_width(deviations, self.confidence)
-        return Reading(estimate, deviations, estimate.half_width * is_rare)
+        unseen = max(self.allowances.get(column.address, (0.0, 0.0)))
+        return Reading(estimate, deviations, max(estimate.half_width * is_rare, unseen))

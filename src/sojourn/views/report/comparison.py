@@ -8,13 +8,14 @@ from collections.abc import Iterator
 from sojourn.errors import listing
 from sojourn.formats.saved.common import split_address
 from sojourn.formats.saved.studies import Difference, SavedComparison, Scenario
+from sojourn.results.remarks import THIN_TAIL
 from sojourn.views.numbers import parts
 from sojourn.views.report import charts
 from sojourn.views.report.bottleneck import busiest
 from sojourn.views.report.charts import Chart, axis
 from sojourn.views.report.page import Block, Cell, Gallery, Page, Section, Table, View
 from sojourn.views.report.repeating import as_words, repeating
-from sojourn.views.report.words import THIN_TAIL, Units, in_full, leading, level, phrase, setting_text, unit_kind
+from sojourn.views.report.words import Units, in_full, leading, level, phrase, setting_text, unit_kind
 
 MOST_TOLD = 6  # scenarios that get a sentence at the top
 CHARTS_IN_A_VIEW = 12

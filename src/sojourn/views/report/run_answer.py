@@ -52,6 +52,10 @@ class Answer:
         for name in self.stations:
             if (rate := self._rate(name)) and (mean := self._said(name, "response")):
                 return f"{name} finishes {self.units.amount(rate[0], '')} jobs per {rate[1]}, and a visit takes {mean}."
+        if most := self._said(SYSTEM, "response_p95"):
+            return f"The average time that a job takes may be infinite, but 95% take {most} or less."
+        if any(self._measured(name, "response_p95") for name in self.stations):
+            return "The average time that a visit takes may be infinite."
         return "No job was finished while the run was being measured."
 
     def findings(self) -> Iterator[str]:

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from sojourn.errors import listing
 from sojourn.formats.saved.common import NO_FIGURE, split_address
 from sojourn.formats.saved.studies import Point, SavedSweep
+from sojourn.results.remarks import THIN_TAIL
 from sojourn.results.selection import percents_named
 from sojourn.views.report import charts
 from sojourn.views.report.bottleneck import busiest
@@ -16,7 +17,6 @@ from sojourn.views.report.page import Block, Cell, Gallery, Page, Section, Table
 from sojourn.views.report.repeating import FILE, as_words, repeating, varied
 from sojourn.views.report.words import (
     ROUTINE_NOTES,
-    THIN_TAIL,
     Units,
     counted,
     in_full,
@@ -67,7 +67,12 @@ class _Report:
         self.across = next((name for name in ranked[1:] if 1 < len(sweep.vary[name]) <= MOST_CURVES), None)
         self.is_numeric = all(map(is_number, sweep.vary[self.along]))
         # The answer is told by a metric that the settings clearly move, if there is one.
-        self.lead = leading(list(filter(self._moves, sweep.metrics))) or leading(sweep.metrics) or ""
+        choices = (list(filter(test, sweep.metrics)) for test in (self._moves, self._has_value))
+        self.lead = next(filter(None, map(leading, choices)), leading(sweep.metrics) or "")
+
+    def _has_value(self, address: str) -> bool:
+        found = (point.estimates.get(address) for point in self.sweep.points)
+        return any(each is not None and each.value is not None for each in found)
 
     def _moves(self, address: str) -> bool:
         found = [point.estimates[address] for point in self.sweep.points if address in point.estimates]

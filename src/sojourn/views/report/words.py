@@ -16,6 +16,7 @@ from sojourn.model.keys import SYSTEM
 from sojourn.model.scope import TIME_UNITS
 from sojourn.results.intervals import Estimate
 from sojourn.results.metrics import METRICS, unit_of
+from sojourn.results.remarks import THIN_TAIL
 from sojourn.views.numbers import MISSING, exact_figure, figure, parts
 from sojourn.views.report.page import Cell, Tile
 
@@ -49,7 +50,6 @@ PHRASES = {
     "unavailable": "the share of time unavailable",
 }
 LEADING = "system.response", ".wait", ".service_level", ".response"  # what a report leads with, if it has the choice
-THIN_TAIL = "Few replications reached the tail"
 ROUTINE_NOTES = "Steady state:", "Precision:", THIN_TAIL  # no cause for a warning at the top
 SIGNS = {">=": "at least", "<=": "at most", ">": "above", "<": "below"}
 _PERCENTILE = re.compile(r"(wait|response)_p([\d.]+)")

@@ -1,0 +1,36 @@
+"""Which parts of a model feel a delay in another."""
+
+from __future__ import annotations
+
+from sojourn.model.graphs import reached
+from sojourn.model.validated import Plan
+
+
+def delay_links(plan: Plan) -> dict[str, set[str]]:
+    """For each node and pool, those that feel its delays: downstream, blocked upstream, or sharing a pool."""
+    links: dict[str, set[str]] = {name: set() for name in (*plan.parts.nodes, *plan.parts.pools)}
+    blockers = {station.name for station in plan.parts.stations if station.blocks}
+    for state in plan.flow.reachable:
+        for target in (move.target.node for move in plan.flow.moves[state] if move.target):
+            links[state.node].add(target)
+            links[target] |= {state.node} if target in blockers else set()
+        visit = plan.flow.visit(state)
+        for pool, _ in (*visit.uses, *visit.acquire, *visit.release):
+            links[state.node].add(pool)
+            links[pool].add(state.node)
+    return links
+
+
+def pools_in_play(plan: Plan) -> dict[str, set[str]]:
+    """For each node, the pools whose units a job may hold while it is served there."""
+    flow, pools = plan.flow, {name: set[str]() for name in plan.parts.nodes}
+    for pool in plan.parts.pools:
+        holding = {
+            state: [] if pool in dict(flow.visit(state).release) else [m.target for m in moves if m.target]
+            for state, moves in flow.moves.items()
+        }
+        takers = [state for state in flow.reachable if pool in dict(flow.visit(state).acquire)]
+        users = [state for state in flow.reachable if pool in dict(flow.visit(state).uses)]
+        for state in (*reached(holding, takers), *users):
+            pools[state.node].add(pool)
+    return pools

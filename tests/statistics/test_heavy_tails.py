@@ -1,0 +1,143 @@
+"""Intervals hold where a mean depends on values too rare for the run to draw."""
+
+import math
+
+import pytest
+from scipy import stats
+
+import sojourn
+from sojourn import Network, Source, Station
+from sojourn.model.validated import validate
+from sojourn.results.tails import Harm, Tail
+from sojourn.views.report.drawing import page_of
+from support import command
+
+SEEDS = 25
+SHORT = {"warmup": 1000, "until": 3000, "replications": 10}
+PARETO = "pareto(2.2, 6/11)"  # its mean is 1
+SQUARE = 36 / 11  # the mean of its square
+
+
+def desk(rate=0.5, until=None, batch=None, **keys):
+    return Network(Source("In", rate=rate, until=until, batch=batch, to="Desk"), Station("Desk", **keys))
+
+
+def assert_holds(network, truths, widest=0.6, **options):
+    results = [sojourn.run(network, seed=seed, jobs=1, **options) for seed in range(SEEDS)]
+    for address, truth in truths.items():
+        estimates = [result[address] for result in results]
+        assert sum(each.low <= truth <= each.high for each in estimates) >= SEEDS - 2, address
+        assert sorted(each.half_width for each in estimates)[SEEDS // 2] < widest * truth, address
+
+
+def test_the_steady_state_behind_pareto_service_is_pollaczek_and_khinchines():
+    wait = SQUARE / 2
+    truths = {"Desk.wait": wait, "Desk.queue": wait / 2, "system.response": wait + 1, "system.jobs": (wait + 1) / 2}
+    assert_holds(desk(service=PARETO), truths, precision=0.5)
+
+
+@pytest.mark.parametrize(
+    ("keys", "wait"),
+    [
+        ({"service": "lognormal(1, 5)"}, 13),
+        ({"service": "hyperexponential([0.99, 100.99], [0.9999, 0.0001])"}, 0.9999 * 0.99**2 + 100.99**2 / 1e4),
+        ({"service": f"0.5 * {PARETO} + exponential(mean=0.5)"}, (SQUARE / 4 + 1) / 2),
+        ({"service": 0.5, "unavailable": f"0.5 * {PARETO}"}, (SQUARE + 3) / 8),
+    ],
+)
+def test_other_ways_to_hold_a_server_for_very_long(keys, wait):
+    assert_holds(desk(**keys), {"Desk.wait": wait}, widest=1, **SHORT)
+
+
+def test_a_light_class_waits_behind_a_heavy_one():
+    network = Network(
+        Source("A", rate=0.1, job_class="heavy", to="Desk"),
+        Source("B", rate=0.5, job_class="light", to="Desk"),
+        Station("Desk", service="exponential(mean=0.8)", per_class={"heavy": {"service": PARETO}}),
+        classes={"light": {"priority": 1}, "heavy": {"priority": 2}},
+    )
+    wait = (0.1 * SQUARE + 0.5 * 1.28) / 2 / 0.6  # by Cobham's formula
+    assert_holds(network, {"Desk[light].wait": wait, "system[light].response": wait + 0.8}, **SHORT)
+
+
+def test_the_mean_service_in_a_day_that_ends():
+    network = desk(0.25, until=480, servers="inf", service="pareto(1.2, 1/6)")
+    assert_holds(network, {"Desk.response": 1, "Desk.busy_time": 120, "Desk.response_p90": 10 ** (1 / 1.2) / 6})
+
+
+def test_a_comparison_allows_for_what_both_scenarios_missed():
+    options = {"metrics": "Desk.wait", "jobs": 1, **SHORT}
+    studies = (
+        sojourn.compare(desk(service=PARETO), {"even": {"Desk.service": 1}}, seed=s, **options) for s in range(SEEDS)
+    )
+    gaps = [study.differences["even"]["Desk.wait"] for study in studies]
+    assert sum(gap.low <= (1 - SQUARE) / 2 <= gap.high for gap in gaps) >= SEEDS - 2
+
+
+@pytest.mark.parametrize(
+    "service", ["pareto(2.5, 1)", stats.pareto(2.5), "ceil(pareto(2.5, 1))", "pareto(2.5, 1) + uniform(0, 1)"]
+)
+def test_the_unseen_part_of_a_second_moment(service):
+    [given] = validate(desk(service=service)).parts.nodes["Desk"].inputs()
+    reached = (1e6 / math.log(40)) ** (1 / 2.5)
+    assert Tail(given.distribution, 1e6, 0.95).split(Harm(2)).unseen == pytest.approx(4 / reached**0.5, rel=0.06)
+
+
+def test_only_what_a_heavy_tail_can_reach_is_widened():
+    network = Network(
+        Source("In", rate=0.4, until=500, to="Before"),
+        Station("Before", service="exponential(mean=1)", to="Desk"),
+        Station("Desk", service=PARETO, to="After"),
+        Station("After", service=1.5),
+    )
+    result = sojourn.run(network, seed=1, jobs=1)
+    above = {name: result.estimator.allowances()[f"{name}.wait"][1] for name in ("Before", "Desk", "After")}
+    assert above["Before"] == 0 < min(above["Desk"], above["After"])
+    assert any("tail of Desk.service" in note for note in result.notes)
+
+
+@pytest.mark.parametrize("service", ["exponential(mean=1)", "lognormal(1, 1.5)", "clamp(pareto(2.2, 0.5), high=3)"])
+def test_a_light_tail_is_left_alone(service):
+    result = sojourn.run(desk(until=500, service=service), seed=1, jobs=1)
+    assert max(map(max, result.estimator.allowances().values()), default=0) < 1e-9
+    assert not any("heavy" in note for note in result.notes)
+
+
+def test_an_infinite_mean_gets_no_number(tmp_path):
+    sojourn.save(desk(until=50, service="pareto(0.9, 0.2)"), path := tmp_path / "wild.yaml")
+    data = command("run", path, "--seed", 1, "--json").json
+    assert data["estimates"]["Desk.wait"]["value"] is data["estimates"]["system.response"]["high"] is None
+    assert data["estimates"]["Desk.wait_p50"]["high"] > 0
+    assert any("may be infinite" in note for note in data["notes"])
+    assert page_of(data).answer.startswith("The average time that a job takes may be infinite, but 95% take")
+    swept = command("sweep", path, "--vary", "Desk.servers=1,2", "--seed", 1, "--jobs", 1, "--json").json
+    assert "Desk.servers = 2" in page_of(swept).answer
+
+
+def test_an_infinite_mean_from_scipy_gets_no_number():
+    result = sojourn.run(desk(until=50, service=stats.pareto(0.9, scale=0.2)), seed=1, jobs=1)
+    assert result["Desk.wait"].value is result["Desk.response"].value is None
+
+
+def test_no_budget_is_spent_on_the_precision_of_an_infinite_mean():
+    network = desk(until=50, service="pareto(0.9, 0.2)")
+    assert sojourn.run(network, seed=1, jobs=1, precision={"Desk.wait": 0.05}, budget=1e6).replications == 30
+
+
+@pytest.mark.parametrize(("service", "is_endless"), [("pareto(1.5, 1/3)", True), (PARETO, False)])
+def test_a_run_of_fixed_length_says_that_the_wait_has_no_steady_state(service, is_endless):
+    notes = sojourn.run(desk(service=service), seed=1, jobs=1, **SHORT).notes
+    assert any("mean wait has no steady state" in note for note in notes) == is_endless
+
+
+@pytest.mark.parametrize(("service", "words"), [("pareto(0.9, 0.2)", "may be infinite"), (PARETO, "too rare")])
+def test_a_search_passes_on_the_note(service, words):
+    question = {"vary": {"Desk.servers": "1..2"}, "minimize": "Desk.servers", "require": "Desk.wait <= 5"}
+    optimum = sojourn.optimize(desk(until=200, service=service), seed=1, jobs=1, **question)
+    assert any(words in note for note in optimum.notes)
+
+
+@pytest.mark.parametrize(("servers", "is_finite"), [(2, False), (5, True)])
+def test_spare_servers_keep_the_mean_wait_finite(servers, is_finite):
+    network = desk(1.2, servers=servers, service="pareto(1.9, 9/19)")
+    assert (sojourn.run(network, seed=1, jobs=1, precision=0.5)["Desk.wait"].value is not None) == is_finite
