@@ -12,7 +12,7 @@ import numpy as np
 from scipy import linalg, optimize, stats
 
 import sojourn
-from sojourn import Network, Source, Station, exponential, lognormal
+from sojourn import Network, Source, Station, exponential, lognormal, pareto
 
 LEAST_COVERAGE = 0.92
 
@@ -38,26 +38,55 @@ def single_server(title, load, **keys):
     return Case(title, desk(load, target_wait=target, **keys), truths)
 
 
-def heavy_traffic():
-    case = single_server("M/M/1, load 0.95, to 5%", 0.95)
-    case.model.run.precision = 0.05
-    return case
+def to_precision(case, share):
+    case.model.run.precision = share
+    return case._replace(title=f"{case.title}, to {share:.0%}")
 
 
-def lognormal_service(load=0.7, sd=1.5):
-    """The wait is a geometric sum of residual service times, here convolved on a fine grid."""
-    variance = np.log1p(sd**2)
+def short(case):
+    """A run of the user's own choosing, which draws few of the long values."""
+    run = case.model.run
+    run.warmup, run.until, run.replications = 1000, 3000, 10
+    return case._replace(title=f"{case.title}, short")
+
+
+def general_service(title, load, service, law):
+    """The wait is a geometric sum of residual service times, here convolved on a fine grid. `law` has a mean of 1."""
     step = 0.002
     grid = np.arange(2**20) * step
-    residual = stats.lognorm(np.sqrt(variance), scale=np.exp(-variance / 2)).sf(grid) * step
+    residual = law.sf(grid) * step
     residual[0] /= 2
     wait = np.fft.irfft((1 - load) / (1 - load * np.fft.rfft(residual / residual.sum()))).cumsum()
     truths = {
-        "Desk.wait": load * (1 + sd**2) / (2 * (1 - load)),
+        "Desk.wait": load * law.moment(2) / (2 * (1 - load)),
         "Desk.service_level": float(np.interp(3, grid + step / 2, wait)),
         "Desk.wait_p95": float(np.interp(0.95, wait, grid + step / 2)),
     }
-    return Case("Lognormal service, load 0.7", desk(load, service=lognormal(1, sd), target_wait=3), truths)
+    return Case(title, desk(load, service=service, target_wait=3), truths)
+
+
+def lognormal_service(title, load, sd):
+    variance = np.log1p(sd**2)
+    law = stats.lognorm(np.sqrt(variance), scale=np.exp(-variance / 2))
+    return general_service(title, load, lognormal(1, sd), law)
+
+
+def pareto_service(title, load, shape):
+    least = 1 - 1 / shape
+    return general_service(title, load, pareto(shape, least), stats.pareto(shape, scale=least))
+
+
+def pareto_day(shape=1.5, target=2.0):
+    """With a server for everyone, the response is the service time."""
+    least = 1 - 1 / shape
+    model = desk(0.25, servers="inf", service=pareto(shape, least), target_response=target)
+    model["In"].until = 480
+    truths = {
+        "Desk.response": 1.0,
+        "Desk.on_time_fraction": 1 - (least / target) ** shape,
+        "Desk.response_p95": least * 20 ** (1 / shape),
+    }
+    return Case("A day of Pareto stays, shape 1.5", model, truths)
 
 
 def solved(title, model, addresses):
@@ -107,12 +136,19 @@ def day(rate=0.25, servers=3, mean=10.0, length=480.0, states=150):
 CASES = {
     "light": lambda: single_server("M/M/1, load 0.5", 0.5),
     "busy": lambda: single_server("M/M/1, load 0.9", 0.9),
-    "heavy": heavy_traffic,
-    "lognormal": lognormal_service,
+    "heavy": lambda: to_precision(single_server("M/M/1, load 0.95", 0.95), 0.05),
+    "lognormal": lambda: lognormal_service("Lognormal service, cv 1.5, load 0.7", 0.7, 1.5),
     "erlang-a": erlang_a,
     "closed": closed_network,
     "crowded": lambda: single_server("Crowded start: 1,000 jobs, load 0.7", 0.7, initial=1000),
     "day": day,
+    "pareto-4": lambda: pareto_service("Pareto service, shape 4, load 0.5", 0.5, 4),
+    "pareto-3": lambda: pareto_service("Pareto service, shape 3, load 0.5", 0.5, 3),
+    "pareto-2.5": lambda: to_precision(pareto_service("Pareto service, shape 2.5, load 0.5", 0.5, 2.5), 0.1),
+    "pareto-2.2": lambda: short(pareto_service("Pareto service, shape 2.2, load 0.8", 0.8, 2.2)),
+    "lognormal-3": lambda: short(lognormal_service("Lognormal service, cv 3, load 0.8", 0.8, 3)),
+    "lognormal-5": lambda: short(lognormal_service("Lognormal service, cv 5, load 0.5", 0.5, 5)),
+    "pareto-day": pareto_day,
 }
 
 
