@@ -28,7 +28,6 @@ from sojourn.results.metrics import unit_of
 from sojourn.results.result import Result
 from sojourn.results.selection import metric_names, percents_named, require_known, selected
 
-FEW_REPLICATIONS = 20
 SHARED = ("seed", "replications", "confidence", "precision", "budget")
 
 
@@ -172,12 +171,6 @@ class _Study:
         }
         notes = [f"Partial: interrupted after {plain(lockstep.count)} replications."] if partial else []
         notes += [*run_notes(self.plans[self.baseline], lockstep.steady_state, lockstep.precision), *self.notes]
-        if (
-            lockstep.count < FEW_REPLICATIONS
-            and not lockstep.precision
-            and any(p.is_random for p in self.plans.values())
-        ):
-            notes.append(f"With fewer than {FEW_REPLICATIONS} replications, the intervals may be too narrow.")
         remarks: dict[str, list[str]] = {}
         for name, result in results.items():
             for remark in result.notes:
@@ -202,6 +195,7 @@ def _differences(
     names = lockstep.baseline, name
     sides = [estimators[each] for each in names]
     figures = [{column.address: (column, own) for column, own in side.estimates().items()} for side in sides]
+    allowances = [side.allowances() for side in sides]
     base, other = (side.plan for side in sides)
     is_certain = _are_twins(base, other) or not (base.is_random or other.is_random)
     for address in addresses:
@@ -215,13 +209,11 @@ def _differences(
             rare = any(pairing.is_rare(*side, unit_of(metric) == "share") for side in own)
             observed = int(min(moments.observed[place] for moments, place, _ in own))
             pairs = lockstep.state[1][name], lockstep.means[name].index(address)
-            yield (
-                address,
-                pairing.mean_difference(estimates[0], estimates[1], *pairs, observed, rare, sides[0].confidence),
-            )
+            gap = pairing.mean_difference(estimates[0], estimates[1], *pairs, observed, rare, sides[0].confidence)
+            yield address, pairing.allowing_for(gap, *(own.get(address, (0.0, 0.0)) for own in allowances))
         else:
             quantity, percent = metric.split("_p")
             first, second = (
                 side.durations[Column(c.subject, quantity)] for side, c in zip(sides, columns, strict=True)
             )
-            yield address, pairing.percentile_difference(first, second, float(percent))
+            yield address, pairing.percentile_difference((estimates[0], estimates[1]), first, second, float(percent))

@@ -21,7 +21,9 @@ from sojourn.results.metrics import METRICS, Totals, percentile_name
 from sojourn.results.moments import Moments
 from sojourn.results.sample import Sample
 from sojourn.results.subjects import Subject
+from sojourn.results.unseen import Unseen, heavy_inputs
 
+BIN_WIDTH = 1 / 256  # at most, as a share of the times in it
 # What would keep a share from being exactly 1, where that is luck and not certainty.
 FALLS_SHORT_BY = {"service_level": {"wait", "drop"}, "on_time_fraction": {"jobs"}, "waited_fraction": {"wait"}}
 
@@ -32,6 +34,11 @@ def _sometimes(distribution: Distribution) -> Iterator[float]:
         bounded = distribution.high < math.inf
         means = (part.moment(1) or 0.0 for part in distribution.walk() if isinstance(part, Continuous))
         yield distribution.high if bounded else max((mean for mean in means if mean < math.inf), default=0.0)
+
+
+def is_cut_short(percentile: Estimate, durations: Durations) -> bool:
+    """Whether its interval ran into the longest time that was seen."""
+    return bool(percentile.half_width) and (percentile.high or 0.0) >= durations.longest
 
 
 class Estimator:
@@ -85,7 +92,44 @@ class Estimator:
         is_share = np.array([metric.unit == "share" for metric, _ in metrics])
         timed = [m.name.startswith("response") or (m.is_duration and m.arises_from in has) for m, has in metrics]
         surprise = self._surprises[table.subject_indices] * timed
-        return bounds(moments, self.confidence, is_share, burst, shortfall, surprise)
+        value, low, high = bounds(moments, self.confidence, is_share, burst, shortfall, surprise)
+        if not self.heavy:
+            return value, low, high
+        below, above = self._whole_run if table is self.layout.whole else self._allowances(table, value, periods)
+        # What may well be infinite has no estimate, since any number would mislead.
+        unknown = np.where(above == np.inf, np.nan, 0.0)
+        low, high = np.maximum(low - below, 0.0), np.minimum(high + above, np.where(is_share, 1.0, np.inf))
+        return value + unknown, low + unknown, high + unknown
+
+    @cached_property
+    def heavy(self) -> list[Input]:
+        """The inputs for whose unseen values the intervals allow."""
+        return heavy_inputs(self.plan) if self.sample.count > 1 else []
+
+    def _allowances(self, table: Table, values: Floats, periods: int) -> tuple[Floats, Floats]:
+        assert self.sample.totals is not None
+        addresses = (column.address for column in self.layout.whole.columns)
+        whole = dict(zip(addresses, self.moments.ratio().tolist(), strict=True))
+        run = self.layout.subjects, self.sample.totals, whole, self.sample.count
+        unseen = Unseen(self.plan, self.heavy, *run, self.confidence, periods)
+        rows = values.reshape(-1, len(table.columns)).tolist()
+        found = np.array([list(map(unseen.allowance, table.columns, row)) for row in rows]).reshape(*values.shape, 2)
+        return found[..., 0], found[..., 1]
+
+    @cached_property
+    def _whole_run(self) -> tuple[Floats, Floats]:
+        return self._allowances(self.layout.whole, self.moments.ratio(), 1)
+
+    def allowances(self) -> dict[str, tuple[float, float]]:
+        """By address, how far each interval was lengthened, down and up, for values too rare to have been drawn."""
+        if not self.heavy:
+            return {}
+        ends = zip(*(end.tolist() for end in self._whole_run), strict=True)
+        return dict(zip((column.address for column in self.layout.whole.columns), ends, strict=True))
+
+    def endless(self) -> set[str]:
+        """The addresses of the means that may be infinite."""
+        return {address for address, (_, above) in self.allowances().items() if above == math.inf}
 
     def means(self) -> dict[Column, Estimate]:
         table = self.layout.whole
@@ -121,20 +165,31 @@ class Estimator:
                         Durations(groups, self.scale, longest, self.plan.is_random, self.confidence),
                     )
 
+    def percentile(self, column: Column, percent: float, means: dict[Column, Estimate] | None = None) -> Estimate:
+        """`column` is that of the wait or the response."""
+        return self._widened(self.durations[column].percentiles([percent])[0], column, percent, means or self.means())
+
+    def _widened(self, own: Estimate, column: Column, percent: float, means: dict[Column, Estimate]) -> Estimate:
+        mean = means[column]
+        is_one_value = (own.low or 0.0) > (1 - BIN_WIDTH) * (own.high or 0.0)
+        if is_cut_short(own, self.durations[column]) and not is_one_value and own.value and mean.value and mean.high:
+            # The histogram ends at the longest time seen, but the truth need not. Times scale roughly with their mean.
+            return replace(own, high=max(own.high or 0.0, own.value * mean.high / mean.value))
+        waited = means.get(Column(column.subject, "waited_fraction"))
+        if own.high == 0 and waited and (waited.high or 0.0) > 1 - percent / 100 and column.metric == "wait":
+            # Hardly anyone was seen to wait, but too few jobs were seen to rule it out at this percentile.
+            return replace(own, high=means[Column(column.subject, "response")].high or 0.0)
+        return own
+
     def estimates(self) -> dict[Column, Estimate]:
         """Every metric, with each quantity's percentiles straight after its mean."""
         found, means = {}, self.means()
         for column, estimate in means.items():
             found[column] = estimate
-            if column not in self.durations:
-                continue
-            for percent, own in zip(self.percents, self.durations[column].percentiles(self.percents), strict=True):
-                name = percentile_name(column.metric, percent)
-                waited = means.get(Column(column.subject, "waited_fraction"))
-                if own.high == 0 and waited and (waited.high or 0.0) > 1 - percent / 100 and column.metric == "wait":
-                    # Hardly anyone was seen to wait, but too few jobs were seen to rule it out at this percentile.
-                    own = replace(own, high=means[Column(column.subject, "response")].high or 0.0)
-                found[Column(column.subject, name)] = own
+            if column in self.durations:
+                for percent, own in zip(self.percents, self.durations[column].percentiles(self.percents), strict=True):
+                    name = percentile_name(column.metric, percent)
+                    found[Column(column.subject, name)] = self._widened(own, column, percent, means)
         return found
 
     def occupancy(self) -> dict[Subject, dict[int, Estimate]]:

@@ -76,9 +76,6 @@ class Durations:
         low, high = self.edges(index)
         return self.longest if index == self._pooled[0][-1] else _roundest(low, high) if index else 0.0
 
-    def percentile(self, percent: float) -> Estimate:
-        return self.percentiles([percent])[0]
-
     def percentiles(self, percents: list[float]) -> list[Estimate]:
         """An interval inverts the one for the share of jobs at or below the value (Woodruff's method)."""
         if not self.count:
