@@ -10,7 +10,7 @@ from .primitives import INFINITY
 from .tallies import Account
 from .world import World
 
-EVENTS_PER_PULSE = 16_384
+EVENTS_PER_PULSE = 32_768
 
 
 class Quota:

@@ -26,6 +26,8 @@ cdef class Lane:
     cdef double rank(self, Job job) except? -1
     cdef void remove(self, Job job) noexcept
     cdef Job pop(self)
+    @cython.final
+    cdef inline Job pop_line(self)
     cdef int restore(self, Job job) except -1
 
 

@@ -74,6 +74,9 @@ class Lane:
         self.size -= 1
 
     def pop(self) -> Job:
+        return self.pop_line()
+
+    def pop_line(self) -> Job:
         self.size -= 1
         job: Job = self.line.pop()
         return job

@@ -230,7 +230,7 @@ class Station(Place):
     def redeploy(self, server: Server) -> None:
         """Finds a server whose state has changed its next job, or sends it off duty."""
         if self.only_lane is not None and self.only_lane.size and server.is_free():
-            self.start(server, Lane.pop(self.only_lane) if self.is_fifo else self.only_lane.pop())
+            self.start(server, self.only_lane.pop_line() if self.is_fifo else self.only_lane.pop())
         else:
             server.refresh()
             if server.team.surplus:

@@ -47,7 +47,7 @@ class Stream:
         self.position = 0
         self.usable = 0
         self.length = 0
-        self.growth = 4
+        self.growth = 3
         self.longest = 0.0  # of the times drawn so far, in ticks
         self.thresholds: Any = None
 
@@ -89,7 +89,7 @@ class Stream:
                 self.length = 16
             else:
                 self.length = self.growth = 1
-        self.length = min(self.length * self.growth, 2048)
+        self.length = min(self.length * self.growth, 4096)
         try:
             values = distribution.draw(self.dice, self.length)
         except SojournError:

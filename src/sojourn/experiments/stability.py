@@ -52,10 +52,8 @@ def _stopping_queues(plan: Plan, parts: Parts) -> Iterator[Input]:
         station = parts.nodes[state.node]
         if isinstance(station, StationPlan) and state in plan.flow.leaving and _has_open_queue(parts, state):
             stops = [station.unavailable, station.breakdown.repair if station.breakdown else None]
-            interrupts = station.discipline.interrupts
-            services = (
-                [] if interrupts else [team.service or station.visit(state.role).service for team in station.teams]
-            )
+            teams = () if station.discipline.interrupts else station.teams
+            services = [team.service or station.visit(state.role).service for team in teams]
             yield from (each for each in (*stops, *services) if isinstance(each, Input) and station.most_servers == 1)
 
 
