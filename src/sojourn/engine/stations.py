@@ -107,21 +107,22 @@ class Station(Place):
         """Starts a job, with any batch that it leads. The job is in no lane, and the units that it needs are free."""
         if job.remaining < 0 or (server.team.service is not None and not job.started):
             self.draw_work(server, job)
+        server.serving = True
+        if server.charge is not job.terms.account.busy:
+            server.account = job.terms.account
+            server.refresh()
+        server.turn = min(job.remaining, self.quantum)
+        # Early, so that the processor knows the next event by the time that it gets there.
+        self.world.calendar.push(server, self.world.now + (self.overhead + server.turn))
+        self.world.tickets += 1
+        server.start_number = self.world.tickets
+        server.job = job
         if job.terms.uses is not None:
             server.units = job.terms.uses
             server.units.hold(1.0)
         Place.begin(self, job)
         if job.mate is not None:
             self.begin_mates(job)
-        self.world.tickets += 1
-        server.start_number = self.world.tickets
-        server.job = job
-        server.serving = True
-        if server.charge is not job.terms.account.busy:
-            server.account = job.terms.account
-            server.refresh()
-        server.turn = min(job.remaining, self.quantum)
-        self.world.calendar.push(server, self.world.now + (self.overhead + server.turn))
         if self.usher is not None:
             self.usher.note_start(server)
         if self.world.recording:

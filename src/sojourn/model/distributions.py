@@ -306,7 +306,8 @@ class Uniform(Continuous):
         return self.end
 
     def draw(self, dice: Dice, count: int) -> Floats:
-        return _floats(self.start + (self.end - self.start) * dice.rng.random(count))
+        values: Floats = dice.rng.random(count)
+        return values if (self.start, self.end) == (0, 1) else self.start + (self.end - self.start) * values
 
     def survival(self, x: Floats) -> Floats:
         return (self.end - x) / (self.end - self.start)
