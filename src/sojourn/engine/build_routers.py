@@ -51,7 +51,8 @@ class RouterBuilder:
         choice = routing.choice
         if routing.probabilities is not None and len(routing.targets) > 1:
             ways = [self.router(Routing(routing.path, (name,), None, choice), place, role) for name in routing.targets]
-            return routers.ByChance(ways, self.supplies.picker(routing.probabilities, *routing.path))
+            picker, ends = self.supplies.picker(routing.probabilities, *routing.path), [way.only_target for way in ways]
+            return routers.ByChance(ways, picker) if None in ends else routers.ToTargetByChance(ends, picker)
         targets = self.destinations(routing.targets)
         if choice.rule == "all" and routing.targets != (EXIT,):
             return Router(self.fork(targets, ForkPlan(place.group, role)))

@@ -21,7 +21,7 @@ cdef class Destination:
 
 
 cdef class Router:
-    cdef Destination only_target
+    cdef readonly Destination only_target
 
     @cython.final
     cdef inline Destination target_for(self, Job job)

@@ -76,7 +76,6 @@ cdef class Place(Destination):
     @cython.final
     cdef int abandon(self, Job job) except -1
     @cython.final
-    @cython.locals(becomes=ClassDraw)
     cdef inline bint forward(self, Job job) except -1
     @cython.final
     cdef inline int leave(self, Job job, Destination target) except -1

@@ -188,8 +188,7 @@ class Place(Destination):
         """Sends a served job on, unless it is blocked."""
         target = job.terms.router.target_for(job)
         if job.terms.becomes is not None:
-            becomes = job.terms.becomes
-            job.class_index = becomes.draw()
+            job.class_index = job.terms.becomes.draw()
         if target.may_block and target.blocks(job):
             self.block(job, target)
             return False

@@ -239,11 +239,11 @@ cdef class Bins:
         return 0
 
     cdef inline int count(self, double value) except -1:
-        if value > 0:
+        if unlikely(not value > 0):
+            self.zeros += 1.0
+        else:
             if unlikely(self.waiting == self.room):
                 self.make_room()
-            self.unsorted[self.waiting] = bits_of(value) >> 44
             self.waiting += 1
-        else:
-            self.zeros += 1.0
+            self.unsorted[self.waiting - 1] = bits_of(value) >> 44
         return 0

@@ -12,6 +12,13 @@ cdef class ByChance(Router):
     cdef Destination choose(self, Job job)
 
 
+cdef class ToTargetByChance(Router):
+    cdef list targets
+    cdef Stream picker
+
+    cdef Destination choose(self, Job job)
+
+
 cdef class AlongRoute(Router):
     cdef list steps, routers
     cdef Stream picker

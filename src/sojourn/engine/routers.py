@@ -19,6 +19,18 @@ class ByChance(Router):
         return router.target_for(job)
 
 
+class ToTargetByChance(Router):
+    """`ByChance` where there is nothing more to choose, which is the usual case."""
+
+    def __init__(self, targets: list[Destination], picker: Stream) -> None:
+        Router.__init__(self)
+        self.targets = targets
+        self.picker = picker
+
+    def choose(self, job: Job) -> Destination:
+        return self.targets[self.picker.pick()]
+
+
 class AlongRoute(Router):
     """Moves a job on to the next step that it takes, and sends it there."""
 

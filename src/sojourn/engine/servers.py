@@ -58,20 +58,17 @@ class Server(Event):
 
     def refresh(self) -> None:
         """Brings the tallies, and the team's idle heap, in line with the flags above."""
-        team = self.team
-        staffing = team.staffing
-        now = team.place.world.now
-        charge = None
+        now = self.team.place.world.now
         if not self.on_duty:
-            state = staffing.off_duty
+            state, charge = self.team.staffing.off_duty, None
         elif self.broken or self.away:
-            state = staffing.away
+            state, charge = self.team.staffing.away, None
         elif self.holding:
-            state, charge = staffing.blocked, self.account.blocked
+            state, charge = self.team.staffing.blocked, self.account.blocked
         elif self.serving:
-            state, charge = staffing.busy, self.account.busy
+            state, charge = self.team.staffing.busy, self.account.busy
         else:
-            state = staffing.idle
+            state, charge = self.team.staffing.idle, None
         if charge is not self.charge:
             if self.charge is not None:
                 self.charge.change(-1.0, now)
@@ -79,18 +76,18 @@ class Server(Event):
                 charge.change(1.0, now)
             self.charge = charge
         if state is not self.state:
-            was_idle = self.state is staffing.idle
+            was_idle = self.state is self.team.staffing.idle
             self.state.change(-1.0, now)
             state.change(1.0, now)
             self.state = state
-            if state is staffing.idle:
-                team.idle.push(self, now if team.longest_idle_first else 0.0)
+            if state is self.team.staffing.idle:
+                self.team.idle.push(self, now if self.team.longest_idle_first else 0.0)
             elif was_idle:
-                team.idle.remove(self)
-                if team.unlimited and not team.idle.size:
-                    team.hire(True)
+                self.team.idle.remove(self)
+                if self.team.unlimited and not self.team.idle.size:
+                    self.team.hire(True)
             if self.wear is not None:
-                self.wear.follow(state is staffing.busy)
+                self.wear.follow(state is self.team.staffing.busy)
 
 
 class Team:

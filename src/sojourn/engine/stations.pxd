@@ -63,6 +63,7 @@ cdef class Station(Place):
 
     # Not final, which keeps these rarer paths from being inlined into the hot ones.
     cdef int draw_work(self, Server server, Job job) except -1
+    cdef int hand_on_all_but_last(self, Server server) except -1
     cdef int begin_mates(self, Job job) except -1
     @cython.locals(lane=Lane)
     cdef int sort_into_lane(self, Job job, bint at_head) except -1

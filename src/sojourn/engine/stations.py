@@ -179,17 +179,21 @@ class Station(Place):
         if self.world.recording:
             self.world.record("finish", self, server.job, server, None)
         server.serving = False
-        while server.job.mate is not None:
-            job = server.job
-            server.job = job.mate
-            job.mate = None
-            self.hand_on(server, job)
+        if server.job.mate is not None:
+            self.hand_on_all_but_last(server)
         self.hand_on(server, server.job)
         server.job = None
         if server.holding:
             self.redeploy(server)
         else:
             self.vacate(server)
+
+    def hand_on_all_but_last(self, server: Server) -> None:
+        while server.job.mate is not None:
+            job = server.job
+            server.job = job.mate
+            job.mate = None
+            self.hand_on(server, job)
 
     def hand_on(self, server: Server, job: Job) -> None:
         if Place.forward(self, job):
