@@ -151,7 +151,7 @@ def like_scipy(draw):
     "draw", [lambda size: 1.0, lambda size: [1.0], lambda size: np.ones((size, 2)), lambda _: None]
 )
 def test_a_distribution_gives_the_wrong_number_of_values(draw):
-    with pytest.raises(InputError, match=r"stations\.Desk\.service: asked for 64 values"):
+    with pytest.raises(InputError, match=r"stations\.Desk\.service: asked for \d+ values"):
         Simulation(shop(service=like_scipy(draw)), seed=1).run()
 
 

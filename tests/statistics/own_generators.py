@@ -64,3 +64,28 @@ def unrepeatable(rng):
 
 def coin(job, network):
     return "Desk" if PYTHON.random() < 0.5 else "exit"
+
+
+class Lazy:
+    __slots__ = ("__generator", "asked", "unset")
+
+    def __init__(self):
+        self.__generator, self.asked = random.Random(42), []
+
+    def draw(self):
+        return self.__generator.expovariate(1)
+
+    def __getattr__(self, name):
+        self.asked.append(name)
+        raise ConnectionError(name)
+
+    @property
+    def __class__(self):
+        return self.kind
+
+
+CONNECTION = Lazy()
+
+
+def beside_a_lazy_object(rng):
+    return CONNECTION.draw()

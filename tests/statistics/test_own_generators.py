@@ -58,6 +58,12 @@ def test_a_generator_of_the_users_own_class(theirs):
     assert_independent_and_repeatable(desk(lambda rng: dice.expovariate(1)), 1)
 
 
+def test_looking_for_generators_does_not_wake_a_lazy_object(theirs):
+    theirs.CONNECTION.asked.clear()
+    assert_independent_and_repeatable(desk(theirs.beside_a_lazy_object), 1)
+    assert theirs.CONNECTION.asked == []
+
+
 def test_the_pilot_follows_the_seed_and_generators_are_left_as_they_were(theirs):
     before = theirs.PYTHON.getstate(), random.getstate()
     network = Network(Source("In", interarrival=theirs.python, to="Desk"), Station("Desk", service=0.3))

@@ -13,6 +13,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext, suppress
 from functools import partial
 from hashlib import blake2b
+from inspect import ismemberdescriptor
 from types import BuiltinMethodType, CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
@@ -32,19 +33,19 @@ def generators_in(holder: object) -> dict[str, Any]:
     """Every generator that can be reached from it, by a trail of names that is the same in every process."""
     found: dict[str, Any] = {}
     seen: dict[tuple[int, tuple[str, ...]], object] = {}  # the objects are kept, so that their ids stay theirs
-    pending: list[tuple[str, object, tuple[str, ...]]] = [("", holder, ())]
+    pending: list[tuple[str, Any, tuple[str, ...]]] = [("", holder, ())]
     while pending:
         trail, value, names = pending.pop()
-        key = id(value), names if isinstance(value, ModuleType) else ()
+        key = id(value), names if _is(value, ModuleType) else ()
         if key in seen:
             continue
         seen[key] = value
-        if isinstance(value, GENERATOR_TYPES):
+        if _is(value, GENERATOR_TYPES):
             found[trail] = require_seedable(value)
             continue
-        if isinstance(value, FunctionType):
+        if _is(value, FunctionType):
             names = tuple(sorted(set(_names_in(value.__code__))))
-        inside = ((name, each) for name, each in _contents(value, names) if not isinstance(each, _PLAIN))
+        inside = ((name, each) for name, each in _contents(value, names) if not _is(each, _PLAIN))
         pending += [(f"{trail}/{name}", each, names) for name, each in inside]
     # These come last, so that their own seeds stand if a trail has led to them too.
     return found | {"random": random, "numpy.random": np.random}
@@ -69,29 +70,41 @@ def _is_library(module: object) -> bool:
 
 def _contents(value: Any, names: tuple[str, ...]) -> Iterator[tuple[object, object]]:
     """What it refers to. Of a module, only the `names` that the code on the way to it mentions."""
-    if isinstance(value, ModuleType):
+    if _is(value, ModuleType):
         if not _is_library(value.__name__):
             yield from ((name, vars(value)[name]) for name in names if name in vars(value))
         return
-    if isinstance(value, type):
+    if _is(value, type):
         for owner in (owner for owner in value.__mro__ if not _is_library(owner.__module__)):
             yield from sorted(vars(owner).items())
         return
-    if isinstance(value, FunctionType):
+    if _is(value, FunctionType):
         yield from _used_by(value, names)
-    elif isinstance(value, dict):
+    elif _is(value, dict):
         yield from enumerate(value.values())
-    elif isinstance(value, list | tuple):
+    elif _is(value, list | tuple):
         yield from enumerate(value)
-    elif isinstance(value, partial):
+    elif _is(value, partial):
         yield "call", (value.func, value.args, value.keywords)
-    elif isinstance(value, MethodType | BuiltinMethodType | staticmethod | classmethod | property):
+    elif _is(value, MethodType | BuiltinMethodType | staticmethod | classmethod | property):
         yield from ((name, getattr(value, name, None)) for name in ("__self__", "__func__", "fget"))
     yield "class", type(value)
-    for owner in type(value).__mro__:
-        for name in vars(owner).get("__slots__", ()):
-            yield name, getattr(value, name, None)
-    yield from getattr(value, "__dict__", {}).items()
+    for owner in (owner for owner in type(value).__mro__ if "__slots__" in vars(owner)):
+        yield from ((name, _stored(value, name)) for name, slot in vars(owner).items() if ismemberdescriptor(slot))
+    if _is(attributes := _stored(value, "__dict__"), dict):
+        yield from attributes.items()
+
+
+def _is(value: object, kinds: Any) -> bool:
+    """`isinstance` would ask a lazy proxy for its class, and so set it to work."""
+    return issubclass(type(value), kinds)
+
+
+def _stored(value: object, name: str) -> Any:
+    """Past the object's own `__getattr__`, which may raise anything, or make up objects without end."""
+    with suppress(Exception):
+        return object.__getattribute__(value, name)
+    return None
 
 
 def _used_by(function: FunctionType, names: tuple[str, ...]) -> Iterator[tuple[object, object]]:
