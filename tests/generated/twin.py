@@ -28,7 +28,7 @@ def outcome(model, **options):
     try:
         return values(sojourn.run(model, **{"replications": 1, "jobs": 1} | options))
     except sojourn.NoAnswerError as error:
-        return str(error)
+        return error.cause
 
 
 class Twin:

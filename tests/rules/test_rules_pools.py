@@ -3,6 +3,9 @@
 import pytest
 from rules.by_hand import assert_deadlock, assert_figures, served
 
+import sojourn
+from support import model
+
 
 @pytest.mark.parametrize(("priority", "at_a", "at_b"), [(0, 8, 4), (1, 4, 8)])
 def test_freed_units_go_to_the_best_priority_and_then_the_longest_wait(priority, at_a, at_b):
@@ -138,3 +141,16 @@ def test_units_that_a_later_shift_brings_are_not_a_deadlock():
         sources: {S: {times: [0], to: A}}
         stations: {A: {service: 1, acquire: P, to: B}, B: {service: 1, uses: P}}"""
     assert_figures(text, {"system.response": 51})
+
+
+@pytest.mark.parametrize("run", [{}, {"every": 1}])
+def test_a_batch_that_the_pool_can_no_longer_supply_is_named_as_the_reason_that_a_run_never_ends(run):
+    text = """
+    pools: {Racks: 'timetable([2, 1], every=1)'}
+    classes: {loaf: {priority: 1}, bun: {priority: 2}}
+    sources: {Loaves: {times: [2], class: loaf, to: Oven}, Buns: {times: [3], class: bun, to: Oven}}
+    stations:
+      Oven: {service: 1, batch: {min: 2}, acquire: Racks, servers: 'timetable([1, 2], every=4, repeat=8)'}
+    """
+    with pytest.raises(sojourn.NoAnswerError, match="jobs at Oven have long been unable to start"):
+        sojourn.run(model(text), replications=1, **run)

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
+from sojourn.errors import NoAnswerError
+
 from .jobs import Job
 from .primitives import INFINITY
 from .tallies import Account
@@ -87,7 +89,12 @@ class Driver:
             self.watchdog.check(self.progress(), self.jobless_events)
             pulse()  # being Python, this is also what lets Ctrl-C through
         time = world.next_time()
-        self.cross(time)
+        try:
+            self.cross(time)
+        except NoAnswerError:
+            if self.jobless_events > 1000:  # it ran out of intervals, but longer ones would be no cure
+                raise self.watchdog.standstill() from None
+            raise
         self.jobless_events = 0 if self.has_work(time) else self.jobless_events + 1
         if time > self.end or (self.quotas and self.is_open):
             count = 1

@@ -48,12 +48,15 @@ class Watchdog:
         if progress != self.progress:
             self.progress, self.progress_moved = progress, events
         if events - self.progress_moved > MOST_EVENTS_WITHOUT_PROGRESS or jobless_events > MOST_EVENTS_WITHOUT_JOBS:
-            self.check_for_deadlock()
-            crowded = listing([place.name for place in self.places if place.census.count] or ["the stations"])
-            raise NoAnswerError(
-                f"the run is getting no nearer its end: by time {plain(now / self.scale)}, jobs at {crowded} have "
-                "long been unable to start, finish or leave. Give them a way to, or give the run an until."
-            )
+            raise self.standstill()
+
+    def standstill(self) -> NoAnswerError:
+        self.check_for_deadlock()
+        crowded = listing([place.name for place in self.places if place.census.count] or ["the stations"])
+        return NoAnswerError(
+            f"the run is getting no nearer its end: by time {plain(self.world.now / self.scale)}, jobs at {crowded} "
+            "have long been unable to start, finish or leave. Give them a way to, or give the run an until."
+        )
 
     def check_resolution(self, streams: Iterable[Stream]) -> None:
         """A time that is tiny beside the clock is lost in rounding when it is added to it."""
