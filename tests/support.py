@@ -5,6 +5,8 @@ import io
 import json
 import os
 import textwrap
+import time
+from pathlib import Path
 from typing import NamedTuple
 
 import pytest
@@ -50,3 +52,24 @@ def assert_agrees(estimate, truth, widest=0.06):
     slack = 1e-9 + 1e-6 * abs(truth)
     assert abs(estimate.value - truth) <= 2.5 * estimate.half_width + slack, f"{estimate} is not {truth}"
     assert estimate.half_width <= widest * abs(truth) + slack, f"{estimate} is too wide"
+
+
+def members(group):
+    """The live processes in a process group, each with its CPU time in clock ticks and its command."""
+    found = {}
+    for entry in Path("/proc").glob("[0-9]*"):
+        try:
+            state, _, own_group, *rest = (entry / "stat").read_text().rpartition(")")[2].split()
+            if int(own_group) == group and state != "Z":
+                found[int(entry.name)] = int(rest[8]), (entry / "cmdline").read_text()
+        except OSError:
+            continue
+    return found
+
+
+def wait_until(condition, seconds=60):
+    for _ in range(20 * seconds):
+        if found := condition():
+            return found
+        time.sleep(0.05)
+    pytest.fail("it never happened")

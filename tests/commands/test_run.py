@@ -3,13 +3,12 @@ import os
 import signal
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pytest
 
 from sojourn.formats.examples import example_text
-from support import command
+from support import command, members, wait_until
 
 pytestmark = pytest.mark.usefixtures("folder")
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux signals and devices")
@@ -106,27 +105,6 @@ def test_a_closed_pipe_and_a_full_disk_end_cleanly():
             "sojourn: the output can't be written (No space left on device).\n",
             2,
         )
-
-
-def members(group):
-    """The live processes in a process group, each with its CPU time in clock ticks and its command."""
-    found = {}
-    for entry in Path("/proc").glob("[0-9]*"):
-        try:
-            state, _, own_group, *rest = (entry / "stat").read_text().rpartition(")")[2].split()
-            if int(own_group) == group and state != "Z":
-                found[int(entry.name)] = int(rest[8]), (entry / "cmdline").read_text()
-        except OSError:
-            continue
-    return found
-
-
-def wait_until(condition):
-    for _ in range(1200):
-        if found := condition():
-            return found
-        time.sleep(0.05)
-    pytest.fail("it never happened")
 
 
 def long_run(jobs):

@@ -3,7 +3,6 @@
 import contextlib
 import os
 import signal
-import time
 from pathlib import Path
 
 import pytest
@@ -11,7 +10,7 @@ from jmt.builder import one_queue, write
 from robustness.effort import cases, slow
 from robustness.processes import SOJOURN, assert_one_message, capped, finish, forked, linux_only, resource, start
 
-from support import command
+from support import command, wait_until
 
 pytestmark = linux_only
 
@@ -148,14 +147,6 @@ def command_lines(session):
     return found
 
 
-def eventually(condition):
-    for _ in range(2400):
-        if found := condition():
-            return found
-        time.sleep(0.05)
-    pytest.fail("it never happened")
-
-
 @pytest.mark.parametrize(
     "name", ["run", *(pytest.param(name, marks=slow) for name in ("sweep", "compare", "optimize", "staff"))]
 )
@@ -165,8 +156,10 @@ def test_a_killed_worker_leaves_no_process_and_no_partial_file(name):
     length = ("--set", "run.until=1e7") if name == "optimize" else ("--replications", 100_000)
     options = *length, "--jobs", 2, "--csv", "old.csv"
     running = start(*SOJOURN, *COMMANDS[name].split(), *options, start_new_session=True)
-    workers = eventually(lambda: [pid for pid, line in command_lines(running.pid).items() if "LokyProcess" in line])
+    workers = wait_until(
+        lambda: [pid for pid, line in command_lines(running.pid).items() if "LokyProcess" in line], 120
+    )
     os.kill(workers[0], signal.SIGKILL)
     assert_one_message(finish(running), 3, "a worker process was killed")
-    eventually(lambda: not command_lines(running.pid))
+    wait_until(lambda: not command_lines(running.pid), 120)
     assert files() == before
