@@ -11,12 +11,6 @@ EVENTS_PER_JOB = 3  # it is sent, arrives and departs
 LOAD = 0.8
 
 
-def single_queue(source: Source, station: Station) -> Network:
-    network = Network()
-    network.connect(network.add(source), network.add(station))
-    return network
-
-
 def peak_mebibytes() -> float:
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
 
@@ -30,7 +24,9 @@ def check(title: str, found: float, exact: float, allowed: float) -> bool:
 def clockwork(events: int) -> list[bool]:
     """Each job arrives in the instant that the last one leaves, so a clock that drifts would drop some."""
     jobs = events // EVENTS_PER_JOB
-    network = single_queue(Source("In", interarrival=100.1, limit=jobs), Station("Queue", service=100.1, capacity=1))
+    network = Network(
+        Source("In", interarrival=100.1, limit=jobs, to="Queue"), Station("Queue", service=100.1, capacity=1)
+    )
     result = sojourn.run(network, replications=1, ties="departures_first", seed=1, jobs=1)
     return [
         check("A job every 100.1, served in 100.1: arrivals", result["Queue.arrivals"].value, jobs, 0),
@@ -41,7 +37,7 @@ def clockwork(events: int) -> list[bool]:
 
 
 def run_mm1(jobs: int) -> sojourn.Result:
-    network = single_queue(Source("In", rate=LOAD, limit=jobs), Station("Queue", service=exponential(mean=1)))
+    network = Network(Source("In", rate=LOAD, limit=jobs, to="Queue"), Station("Queue", service=exponential(mean=1)))
     return sojourn.run(network, replications=1, seed=1, jobs=1)
 
 
@@ -62,7 +58,7 @@ def random_queue(events: int) -> list[bool]:
 def late_window(events: int) -> list[bool]:
     """Only the last thousand jobs are measured, so the figures are small differences of huge totals."""
     end = events // EVENTS_PER_JOB * 3 // 10
-    network = single_queue(Source("In", interarrival=0.3), Station("Queue", service=0.1))
+    network = Network(Source("In", interarrival=0.3, to="Queue"), Station("Queue", service=0.1))
     result = sojourn.run(network, warmup=end - 300, until=end, replications=1, seed=1, jobs=1)
     return [
         check(f"The last 300 of {end:,} time units: utilization", result["Queue.utilization"].value, 1 / 3, 1e-9),
