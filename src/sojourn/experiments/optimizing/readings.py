@@ -63,8 +63,9 @@ class Readings:
         self.estimator = trial.estimator()
         self.estimator.confidence = confidence
         self.allowances = self.estimator.allowances()
+        self.by_column = self.estimator.means()
         # By address, because a subject's features may differ from one setting to another.
-        means = enumerate(self.estimator.means().items())
+        means = enumerate(self.by_column.items())
         self.means = {column.address: (index, estimate) for index, (column, estimate) in means}
 
     def of(self, formula: Formula) -> Reading:
@@ -94,7 +95,7 @@ class Readings:
         deviations = np.zeros(GROUPS)
         if found := percentile_of(column):
             timed = {own.address: own for own in self.estimator.durations}.get(found[0].address)
-            estimate = self.estimator.percentile(timed, found[1]) if timed else Estimate(None)
+            estimate = self.estimator.percentile(timed, found[1], self.by_column) if timed else Estimate(None)
         elif column.address in self.means:
             index, estimate = self.means[column.address]
             amounts, pers = self.trial.sums[:, :, index]
