@@ -10,7 +10,8 @@ from robustness.processes import assert_one_message, capped, forked, linux_only,
 
 from sojourn import InputError, limits
 from sojourn.model.combined import Ceiling, Truncated
-from sojourn.model.distributions import Dice, Normal
+from sojourn.model.distributions import Dice
+from sojourn.model.families import Normal
 
 pytestmark = linux_only
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from sojourn.errors import InputError, KeyPath, plain, under
-from sojourn.model.distributions import Exponential, Uniform
+from sojourn.model.families import Exponential, Uniform
 from sojourn.model.foreign import JobFunction, name_of, required_arguments, returned_number
 from sojourn.model.reader import Chances, Input
 

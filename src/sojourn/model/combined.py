@@ -9,7 +9,8 @@ import numpy as np
 
 from sojourn import limits
 from sojourn.errors import InputError, plain
-from sojourn.model.distributions import Constant, Continuous, Dice, Distribution, Floats, Normal, Outline, pick
+from sojourn.model.distributions import Constant, Continuous, Dice, Distribution, Floats, Outline, pick
+from sojourn.model.families import Normal
 
 MOST_NEGATIVE_SHARE = 0.01
 REDRAW_ROUNDS = 10_000

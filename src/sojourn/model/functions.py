@@ -1,4 +1,4 @@
-"""The functions of lists and of other distributions. The standard families are beside their classes."""
+"""The functions of lists and of other distributions. The standard families are in families.py."""
 
 from __future__ import annotations
 
@@ -11,8 +11,8 @@ import numpy as np
 from sojourn import limits
 from sojourn.errors import InputError, plain
 from sojourn.model import combined
-from sojourn.model import distributions as standard
-from sojourn.model.distributions import Constant, Distribution, Floats, exponential, require_order, require_positive
+from sojourn.model.distributions import Constant, Discrete, Distribution, Empirical, Floats, Sequence
+from sojourn.model.families import exponential, require_order, require_positive
 from sojourn.model.signatures import FUNCTIONS as FUNCTIONS  # complete once this module has been imported
 from sojourn.model.signatures import function
 from sojourn.model.timetable import Timetable
@@ -59,7 +59,7 @@ def hyperexponential(means: Floats, probabilities: Floats) -> Distribution:
 @function
 def discrete(values: Floats, probabilities: Floats) -> Distribution:
     possible, chances = _paired("values", values, probabilities)
-    return standard.Discrete(np.array(possible), np.array(chances))
+    return Discrete(np.array(possible), np.array(chances))
 
 
 @function
@@ -71,12 +71,12 @@ def sometimes(p: float, d: Time) -> Distribution:
 
 @function
 def empirical(values: Floats) -> Distribution:
-    return standard.Empirical(values)
+    return Empirical(values)
 
 
 @function
 def sequence(values: Floats) -> Distribution:
-    return standard.Sequence(values)
+    return Sequence(values)
 
 
 @function

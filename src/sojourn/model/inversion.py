@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from sojourn.errors import InputError, shorten
-from sojourn.model.distributions import Exponential, Floats, Gamma, Normal
+from sojourn.model.distributions import Floats
+from sojourn.model.families import Exponential, Gamma, Normal
 
 
 class Inversion:

@@ -12,8 +12,9 @@ from sojourn import limits
 from sojourn.errors import plain, under
 from sojourn.model.combined import Affine
 from sojourn.model.disciplines import DISCIPLINE_ARGUMENTS, DISCIPLINES, Discipline
-from sojourn.model.distributions import Dice, Distribution, Floats, Sequence, exponential
+from sojourn.model.distributions import Dice, Distribution, Floats, Sequence
 from sojourn.model.expression import Expression
+from sojourn.model.families import exponential
 from sojourn.model.foreign import name_of, required_arguments
 from sojourn.model.keys import EXIT
 from sojourn.model.network import Network

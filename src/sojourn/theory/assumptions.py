@@ -8,7 +8,8 @@ from typing import Any
 
 from sojourn.errors import InputError, KeyPath
 from sojourn.model.combined import Affine
-from sojourn.model.distributions import Distribution, Exponential, Gamma, Weibull
+from sojourn.model.distributions import Distribution
+from sojourn.model.families import Exponential, Gamma, Weibull
 from sojourn.model.flow import Flow, State
 from sojourn.model.plan import SourcePlan
 from sojourn.model.reader import Input

@@ -9,17 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from sojourn.model.combined import Affine, Mixture, Truncated
-from sojourn.model.distributions import (
-    Constant,
-    Continuous,
-    Discrete,
-    Distribution,
-    Empirical,
-    Floats,
-    Gamma,
-    Lognormal,
-    Normal,
-)
+from sojourn.model.distributions import Constant, Continuous, Discrete, Distribution, Empirical, Floats
+from sojourn.model.families import Gamma, Lognormal, Normal
 
 STEPS = 50  # of bisection: enough for twelve digits
 

@@ -6,7 +6,8 @@ import math
 from typing import NamedTuple
 
 from sojourn.model.combined import Ceiling, Clamped, Truncated, affine
-from sojourn.model.distributions import Constant, Distribution, Exponential, Normal
+from sojourn.model.distributions import Constant, Distribution
+from sojourn.model.families import Exponential, Normal
 from sojourn.model.foreign import JobFunction
 from sojourn.model.plan import StationPlan, TeamPlan
 from sojourn.model.reader import Input
