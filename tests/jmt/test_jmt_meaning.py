@@ -38,6 +38,10 @@ def mean(chances):
     ("time", "expected_mean", "variance"),
     [
         (exp(4), 1 / 4, 1 / 16),
+        (exp("Infinity"), 0, 0),
+        (law("Erlang", alpha="Infinity", r=2), 0, 0),
+        (law("HyperExp", p=0.2, lambda1="Infinity", lambda2=2), 0.4, 0.4 - 0.16),
+        (law("Coxian", lambda0="Infinity", lambda1=2, phi0=0.2), 0.4, 0.4 - 0.16),
         (constant(2.5), 2.5, 0),
         (part("ZeroServiceTimeStrategy"), 0, 0),
         (law("Uniform", min=1, max=4), 2.5, 9 / 12),

@@ -5,6 +5,7 @@ import re
 
 import pytest
 from jmt.builder import (
+    NULL,
     SHORTEST,
     Jsim,
     branches,
@@ -17,6 +18,7 @@ from jmt.builder import (
     part,
     phase_type,
     setting,
+    value,
     write,
 )
 
@@ -25,6 +27,7 @@ from sojourn.formats.model_file import from_text, to_text
 from support import command
 
 BLOCKS = {"size": 1, "full": "BAS blocking"}
+RENEGES = {"patience": exp(1, holder="Reneging")}
 RANKED = {"priorities": {"B": 1}}
 
 
@@ -36,6 +39,16 @@ def start(*classes, to="N", gaps=None, route=None, **options):
 def edited(file, old, new):
     assert old in str(file)
     return str(file).replace(old, new, 1)
+
+
+def limited_fork():
+    return start().fork("N", "M", most=3).join("J", "Sink")
+
+
+def server_types(count, **keys):
+    counts = part("Integer", value("count", count), name="serversPerServerType", tag="parameter")
+    able = part("Object", part("Boolean", value("able", "true")), name="serverCompatibilities", tag="parameter")
+    return one_queue(servers=2, extra=counts + able, **keys)
 
 
 def with_array(name, entry, **keys):
@@ -67,6 +80,37 @@ REFUSALS = [
     (one_queue(extra=setting("maxRunning", 3)), "Q", "maxRunning"),
     (one_queue(extra=setting("setUpTime", 3)), "Q", "setUpTime"),
     (one_queue(extra=part("serverNames", part("String") * 2, tag="parameter")), "Q", "server types"),
+    (server_types(1), "Q", "serversPerServerType"),
+    (one_queue(times=law("Uniform", min=0, max="Infinity")), "Q", "Infinity"),
+    (one_queue(**RENEGES).region("R", "Q", 3, drop=False), "Q", "reneging inside the region R"),
+    (one_queue("A", "B", size=2, full="waiting queue", **RENEGES), "Q", "reneging with the drop rule"),
+    (start().queue("N", exp(1), ["N", "Sink"], **RENEGES), "N", "earlier visit"),
+    (
+        start("A", "B", gaps={"A": exp(0.1)})
+        .queue(
+            "N",
+            exp(1),
+            ["S", "Sink"],
+            {"A": chances(S=1), "B": chances(Sink=1)},
+            patience={"A": RENEGES["patience"], "B": NULL},
+        )
+        .switch("S", {"A": {"B": 1}}, "N"),
+        "N",
+        "earlier visit",
+    ),
+    (limited_fork().queue("M", exp(1), "J", **RENEGES), "M", "place in the fork N"),
+    (limited_fork().queue("M", exp(1), ["J", "Sink"]), "Sink", "place in the fork N"),
+    (limited_fork().queue("M", exp(1), "J").region("R", "M", 2), "M", "place in the fork N"),
+    (
+        limited_fork().fork("M", "X").queue("X", exp(1), "K", size=2).join("K", "J"),
+        "X",
+        "place in the fork N",
+    ),
+    (
+        one_queue("A", "B").region("R", "Q", 4, drop=False, extra='<classWeight jobClass="A" weight="2"/>'),
+        "R",
+        "JMT admits one",
+    ),
     (one_queue(route=part("PowerOfKRoutingStrategy")), "Q", "PowerOfK"),
     (one_queue(route=part("DisabledRoutingStrategy")), "Q", "nowhere to go"),
     (one_queue(route=chances(Sink=0.9)), "Q", "sum to 0.9"),
@@ -112,6 +156,31 @@ def test_refusal(tmp_path, file, node, feature):
     assert feature in message
 
 
+MEMORY = '<globalMemoryConstraint maxMemory="8"/><classSize jobClass="A" size="4"/>'
+NEAR_MISSES = {
+    "no more of a type than maxJobs allows": server_types(3),
+    "a shared server ignores its types": server_types(1, server="PSServer"),
+    "each round makes new tasks": Jsim(closed={"C": (2, "N")})
+    .delay("N", exp(1), "F")
+    .fork("F", ["M", "J"])
+    .queue("M", exp(1), "J", **RENEGES)
+    .join("J", "N", needs=1),
+    "a task that retries is not lost": limited_fork().queue("M", exp(1), "J", size=1, full="retrial", retry=exp(1)),
+    "the fork has no limit": start().fork("N", "M").queue("M", exp(1), "J", size=2).join("J", "Sink"),
+    "the small jobs don't wait": one_queue("A", "B").region(
+        "R", "Q", extra=MEMORY + '<dropRules jobClass="A" dropThisClass="false"/>'
+    ),
+    "limits within limits": one_queue("A", "B").region(
+        "R", "Q", 3, drop=False, extra='<classConstraint jobClass="A" maxJobsPerClass="2"/>'
+    ),
+}
+
+
+@pytest.mark.parametrize("name", NEAR_MISSES)
+def test_what_is_only_like_a_refused_model_is_accepted(tmp_path, name):
+    assert command("check", write(tmp_path, NEAR_MISSES[name])).status == 0
+
+
 @pytest.mark.parametrize("definition", ['"text"', 'SYSTEM "secret.txt"'])
 def test_entities_are_refused(tmp_path, definition):
     (tmp_path / "secret.txt").write_text("hidden")
@@ -144,7 +213,7 @@ def rich_model():
     file.fork("F", ["X", "Y"], most=2, table=branches(X=(1, {1: 1}), Y=(0.5, {2: 1}))).join("J", "S")
     file.queue("X", phase_type([1, 0], [[-2, 1], [0, -1]]), "J", size=4, full="retrial", retry=exp(1))
     file.delay("Y", law("Lognormal", mu=0, sigma=1), "J").switch("S", {"A": {"A": 0.5, "B": 0.5}}, ["Think", "Sink"])
-    return file.delay("Think", constant(1), ["F", "Sink"]).region("R", ["Y"], 3)
+    return file.delay("Think", constant(1), ["F", "Sink"]).region("R", ["Y"], 3, drop=False)
 
 
 def mutated(text, rng):

@@ -18,7 +18,7 @@ def forking():
     file.fork("F", ["X", "Y"], most=2, table=branches(X=(1, {1: 1}), Y=(0.5, {2: 1}))).join("J", "S")
     file.queue("X", phase_type([1, 0], [[-2, 1], [0, -1]]), "J", size=4, full="retrial", retry=exp(1))
     file.delay("Y", law("Lognormal", mu=0, sigma=1), "J").switch("S", {"A": {"A": 0.5, "B": 0.5}}, ["Think", "Sink"])
-    return file.delay("Think", constant(1), ["F", "Sink"]).region("R", ["Y"], 3)
+    return file.delay("Think", constant(1), ["F", "Sink"]).region("R", ["Y"], 3, drop=False)
 
 
 def routing():

@@ -20,8 +20,10 @@ _ROUNDING = 1e-9
 _MOST_PHASES = 100
 
 
-def _exponential(rate: float) -> str:
+def _exponential(rate: float) -> Time:
     """JMT stores the rate, but its user may have typed the mean. The shorter of the two is the one they know."""
+    if rate == math.inf:
+        return 0
     return min(f"exponential(rate={tidy(rate)})", f"exponential(mean={tidy(1 / rate)})", key=len)
 
 
@@ -32,11 +34,13 @@ def rate_of(time: Time | None) -> float:
     return float(found[2]) if found[1] == "rate" else 1 / float(found[2])
 
 
-def _erlang(rate: float, phases: float) -> str:
-    return f"erlang(k={tidy(phases)}, mean={tidy(phases / rate)})"
+def _erlang(rate: float, phases: float) -> Time:
+    return 0 if rate == math.inf else f"erlang(k={tidy(phases)}, mean={tidy(phases / rate)})"
 
 
 def _hyperexponential(p: float, first: float, second: float) -> str:
+    if math.inf in (first, second):
+        return f"mixture([{_exponential(first)}, {_exponential(second)}], [{tidy(p)}, {tidy(1 - p)}])"
     return f"hyperexponential(means=[{tidy(1 / first)}, {tidy(1 / second)}], probabilities=[{tidy(p)}, {tidy(1 - p)}])"
 
 
@@ -108,11 +112,18 @@ def distribution(holder: Parameter) -> Time:
         # JMT's editor goes by name and its engine by position, so in any other order the file means two things.
         if part.name != name and part.name in names.split():
             raise part.element.refusal(f"{family} takes {', '.join(names.split())}, in that order. Reorder them.")
-    values = [part.number(-math.inf if part.name in ("mu", "mean") else 0.0) for part in given]
+    values = [_value(part, family) for part in given]
     try:
         return write(*values)
     except ArithmeticError:
         raise settings.element.refusal(f"these parameters give {family} an endless mean. Correct them.") from None
+
+
+def _value(part: Parameter, family: str) -> float:
+    is_rate = part.name.startswith("lambda") or (family, part.name) == ("Erlang", "alpha")
+    if is_rate and part.value == "Infinity":
+        return math.inf  # what JMT's editor saves for a mean of 0
+    return part.number(-math.inf if part.name in ("mu", "mean") else 0.0)
 
 
 def _phase_type(settings: Parameter) -> str:
@@ -134,7 +145,7 @@ def _phase_type(settings: Parameter) -> str:
     def starting_in(phase: int) -> str:
         rate = -rates[phase][phase]
         chances = {following: each / rate for following, each in onward[phase].items() if each / rate}
-        return _exponential(rate) + (f" + {one_of(chances)}" if chances else "")
+        return f"{_exponential(rate)} + {one_of(chances)}" if chances else str(_exponential(rate))
 
     def one_of(chances: dict[int, float]) -> str:
         total = sum(chances.values())

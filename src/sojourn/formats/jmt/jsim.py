@@ -60,7 +60,7 @@ def _job_class(element: Element) -> JobClass:
     element.expect("name type priority referenceSource customers softDeadline dueDate")
     if element.get("type") not in ("open", "closed"):
         raise element.unrecognised(f"the class type '{shorten(element.get('type'))}'")
-    priority = element.integer("priority", -math.inf, "0")
+    priority = max(element.integer("priority", -math.inf, "0"), 0)  # as JMT raises it
     return JobClass(element.get("type") == "closed", priority, element.get("referenceSource", ""), element.line)
 
 

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from itertools import product
+
 from sojourn.errors import InputError
 from sojourn.formats.jmt.design import Node, Region
+from sojourn.formats.jmt.document import inexpressible
 from sojourn.formats.jmt.draft import Draft, Entry
 from sojourn.formats.jmt.traffic import Traffic
 
@@ -16,12 +19,14 @@ class Border:
         self.members = [traffic.design.nodes[name] for name in region.nodes]
         for node in self.members:
             self._check(node)
-        taken = {label for node in self.members for name in traffic.visitors(node) for label in region.units(name)}
+        self.visitors = list(dict.fromkeys(name for node in self.members for name in traffic.visitors(node)))
+        taken = {label for name in self.visitors for label in region.units(name)}
         caps = [cap for cap in region.caps if cap.label in taken]
         for cap in caps:
             if sum(n * cap.units.get(name, 0) for node in self.members for name, n in node.initial.items()) > cap.size:
                 cause = f"more jobs start inside it than its limit of {cap.size} allows. Start them outside in JMT."
                 raise InputError(cause, (region.name,), line=region.line)
+        self._check_admissions()
         self.pools = {cap.label: draft.pool(f"{region.name} {cap.label}", cap.size, region.line) for cap in caps}
         self.entrances = [
             node
@@ -35,6 +40,22 @@ class Border:
         for name in self.traffic.visitors(node) if node.kind == "switch" else ():
             if any(self.region.units(new) != self.region.units(name) for new in node.becomes[name]):
                 raise node.inexpressible(f"a switch between classes that the region {self.region.name} counts apart")
+
+    def _check_admissions(self) -> None:
+        """JMT lets in one waiting job for each that leaves, and a pool lets in all that fit."""
+        region = self.region
+        units = {name: region.units(name) for name in self.visitors}
+        waiting = [units[name] for name in units if not region.drops[name]]
+        for name, freed in units.items():
+            # Two jobs fit only if each was kept out by a limit of which the other takes less than was freed.
+            for first, second in product(freed, repeat=2):
+                if all(
+                    any(own in job and job.get(other, 0) < freed[other] for job in waiting)
+                    for own, other in ((first, second), (second, first))
+                ):
+                    feature = f"a region where one job of {name} leaves room for several that wait, and JMT admits one"
+                    cure = "Give the classes equal weights and sizes, or drop the smaller jobs."
+                    raise InputError(inexpressible(feature, region.line, cure).cause, (region.name,), line=region.line)
 
     def _units(self, job_class: str) -> str | dict[str, int] | None:
         units = {self.pools[label]: count for label, count in self.region.units(job_class).items()}

@@ -163,20 +163,27 @@ def _server(section: _Section, node: Node) -> None:
         for entry in section.by_class(name, False).values():
             if entry.integer() != 1:
                 raise inexpressible(f"{feature} ({name})", entry.line)
-    for name in ("serverNames", "serversPerServerType", "serverCompatibilities"):
-        if (types := section.optional(name)) is None:
-            continue
-        if len(types.parts()) > 1:
-            raise inexpressible("JMT's heterogeneous server types", types.line)
-        for only in types.parts():
-            if name == "serversPerServerType" and only.integer() != node.servers:
-                raise only.element.refusal(f"maxJobs is {node.servers}, but {name} is {only.value}. Make them agree.")
-            if name == "serverCompatibilities" and not all(each.flag() for each in only.parts()):
-                raise inexpressible("a class that no server is compatible with", only.line)
+    _server_type(section, node)
     _times(section, node)
     section.optional("schedulingPolicy")  # it picks among server types, and there is only one
     if (vacation := section.optional("vacationStrategy")) and vacation.kind != "NoVacationStrategy":
         raise inexpressible(f"server vacations ({vacation.kind})", vacation.line)
+
+
+def _server_type(section: _Section, node: Node) -> None:
+    """Newer versions list one type of server even where the user has asked for none."""
+    only: dict[str, Parameter] = {}
+    for name in ("serverNames", "serversPerServerType", "serverCompatibilities"):
+        for each in types.parts() if (types := section.optional(name)) else ():
+            if only.setdefault(name, each) is not each:
+                raise inexpressible("JMT's heterogeneous server types", each.line)
+    count, able = only.get("serversPerServerType"), only.get("serverCompatibilities")
+    if able and not all(each.flag() for each in able.parts()):
+        raise inexpressible("a class that no server is compatible with", able.line)
+    # Elsewhere maxJobs decides. Here JMT would serve with the type's count, and divide its utilization by maxJobs.
+    if able and count and section.name != "PSServer" and count.integer() < node.servers:
+        cause = f"maxJobs is {node.servers}, but serversPerServerType is {count.value}. Make them agree."
+        raise count.element.refusal(cause)
 
 
 def _preemptive_server(section: _Section, node: Node) -> None:
@@ -241,7 +248,8 @@ def _router(section: _Section, node: Node) -> None:
 
 def _fork(section: _Section, node: Node) -> None:
     tasks = section.take("jobsPerLink").integer(1)
-    node.most_forked = _limit(section.take("block")) or None
+    most = _limit(section.take("block"))
+    node.most_forked = 1 if most == 0 else most  # JMT looks at the limit only once it has forked a job
     simplified = section.optional("isSimplifiedFork")
     if simplified is None or simplified.flag():
         section.optional("ForkStrategy")  # a simplified fork doesn't look at it

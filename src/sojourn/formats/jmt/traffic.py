@@ -19,15 +19,15 @@ class Arrival(NamedTuple):
 class Traffic:
     def __init__(self, design: Design) -> None:
         self.design = design
-        self.arrivals: dict[Arrival, None] = {}
+        self.arrivals: dict[Arrival, list[Arrival]] = {}  # each with those that can come next
         self.senders: defaultdict[str, set[tuple[str, str]]] = defaultdict(set)  # pairs of a node and a class
         self.leaving: defaultdict[str, set[str]] = defaultdict(set)  # classes, as they are when routed
         self.joins: defaultdict[str, set[str]] = defaultdict(set)  # by fork
         pending = [Arrival(node.name, name) for node in design.nodes.values() for name in self._starting_at(node)]
         while pending:
             if (arrival := pending.pop()) not in self.arrivals:
-                self.arrivals[arrival] = None
-                pending += self._after(arrival)
+                self.arrivals[arrival] = list(self._after(arrival))
+                pending += self.arrivals[arrival]
         self._met = {arrival[:2] for arrival in self.arrivals}
 
     def _starting_at(self, node: Node) -> list[str]:
@@ -106,6 +106,10 @@ class Traffic:
         if node.kind == "router":
             return self.can_be_blocked(node)  # it passes on one job at a time
         return node.kind == "queue" or node.most_forked is not None
+
+    def impatient(self, node: Node) -> list[str]:
+        """The classes that can renege here."""
+        return [name for name in self.visitors(node) if name in node.patience] if self.has_queue(node) else []
 
     def order(self, node: Node) -> Order:
         """The order of service, without what makes no difference among the classes that come."""

@@ -9,6 +9,7 @@ from sojourn.formats.jmt import corners
 from sojourn.formats.jmt.design import Design, Node, Split
 from sojourn.formats.jmt.distributions import rate_of
 from sojourn.formats.jmt.draft import INSTANT, Draft, Entry, Keys, tidy, weighted
+from sojourn.formats.jmt.losses import check_losses
 from sojourn.formats.jmt.regions import Border
 from sojourn.formats.jmt.traffic import Traffic
 from sojourn.model.graphs import cycles
@@ -26,6 +27,7 @@ class _Translation:
         self.draft = draft = Draft()
         for node in design.nodes.values():
             corners.check_node(node, traffic)
+        check_losses(traffic)
         self.ranked = ranked = corners.priorities_count(traffic)
         for name, job_class in design.classes.items():
             draft.classes[name] = {"priority": -job_class.priority} if ranked else {}
