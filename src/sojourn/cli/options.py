@@ -18,7 +18,9 @@ Set = Annotated[
     typer.Option("--set", metavar="NAME=VALUE", help="Change a parameter, or a path such as Tellers.servers."),
 ]
 Seed = Annotated[str | None, typer.Option(metavar="N", help="Makes the run repeatable. Default: fresh, and shown.")]
-Replications = Annotated[str | None, typer.Option(metavar="N", help="How many independent runs. Default: 30.")]
+Replications = Annotated[
+    str | None, typer.Option(metavar="N", help="How many independent runs. Default: as many as the precision needs.")
+]
 Until = Annotated[str | None, typer.Option(metavar="T", help="When measuring ends.")]
 Warmup = Annotated[str | None, typer.Option(metavar="T", help="When measuring starts.")]
 Precision = Annotated[str | None, typer.Option(metavar="P", help="Go on until intervals are this tight, such as 2%.")]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import csv
 import math
 from collections.abc import Iterable, Mapping
+from itertools import chain
 from pathlib import PurePath
 from typing import Any, TextIO
 
@@ -18,8 +19,13 @@ RESULT_FORMAT = 1
 MOST_STATES_FOR_LOADS = 2000  # beyond this, working them out would take longer than many a run
 
 
+def bound(end: float | None) -> float | None:
+    """An interval's end, or None if it has no bound on that side. Neither JSON nor a spreadsheet has an infinity."""
+    return None if end in (math.inf, -math.inf) else end
+
+
 def estimate_data(estimate: Estimate) -> dict[str, float | None]:
-    data = {"value": estimate.value, "low": estimate.low, "high": estimate.high}
+    data = {"value": estimate.value, "low": bound(estimate.low), "high": bound(estimate.high)}
     return data if estimate.exact is None else data | {"exact": estimate.exact}
 
 
@@ -131,13 +137,21 @@ def as_cell(value: object) -> object:
     return ("'" if value.lstrip()[:1] in ("=", "+", "-", "@") else "") + printable(value)
 
 
+def _interval_ends(header: list[str]) -> set[str]:
+    """They come in pairs, which tells them from a parameter that is called `high` and set to inf."""
+    figures = [name.removesuffix("low") for name in header if name.rpartition(".")[2] == "low"]
+    return {figure + end for figure in figures if f"{figure}high" in header for end in ("low", "high")}
+
+
 def write_csv(rows: Iterable[Mapping[str, Any]], file: TextIO, columns: Iterable[str] | None = None) -> None:
     """Streams the rows. The columns are those of the first row, unless they are given."""
-    writer, header = csv.writer(file, lineterminator="\n"), None if columns is None else list(columns)
-    if header is not None:
-        writer.writerow(map(as_cell, header))
-    for row in rows:
-        if header is None:
-            header = list(row)
-            writer.writerow(map(as_cell, header))
-        writer.writerow([as_cell(row.get(name)) for name in header])
+    rest = iter(rows)
+    if columns is None:
+        if (first := next(rest, None)) is None:
+            return
+        columns, rest = first, chain([first], rest)
+    writer, header = csv.writer(file, lineterminator="\n"), list(columns)
+    ends = _interval_ends(header)
+    writer.writerow(map(as_cell, header))
+    for row in rest:
+        writer.writerow([bound(row.get(name)) if name in ends else as_cell(row.get(name)) for name in header])
