@@ -64,16 +64,16 @@ def optimize(
     from sojourn.formats.decision_file import optimum_data
     from sojourn.views.optimum import optimum_blocks
 
-    network = options.open_model(model)
+    network, axes = options.open_model(model), options.varied(vary)
     search = partial(
         command.optimize,
         network,
-        vary=options.varied(vary),
+        vary=axes,
         minimize=minimize,
         maximize=maximize,
         require=require,
         exhaustive=exhaustive,
-        set=options.assignments(set_),
+        set=options.changes(set_, network, vary=axes),
         jobs=jobs,
         scheduler=scheduler,
         out=out,
@@ -123,7 +123,7 @@ def staff(
     from sojourn.io.files import read_bytes
     from sojourn.views.staffing import staffing_blocks
 
-    network = options.open_model(model, set_)
+    network = options.open_model(model, set_, replications)
     source = read_bytes(Path(model), limits.MODEL_BYTES) if os.path.isfile(model) else b""
     path = _staffed_path(model, write, force)
     if csv is not None and os.path.realpath(csv) == os.path.realpath(path):

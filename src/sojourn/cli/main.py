@@ -13,6 +13,7 @@ import typer
 
 from sojourn.cli import author, convert, decide, fit, report, simulate, solve, studies, studio
 from sojourn.cli.output import abandon, prepare_streams
+from sojourn.cli.repeats import CommandWithoutRepeats
 from sojourn.errors import SojournError, printable
 from sojourn.version import VERSION
 
@@ -38,7 +39,7 @@ for command in (
     report.report,
     studio.studio,
 ):
-    app.command()(command)
+    app.command(cls=CommandWithoutRepeats)(command)
 
 
 @app.callback(invoke_without_command=True)

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from sojourn.errors import InputError, shorten
+from sojourn.errors import InputError, KeyPath, shorten
 
 if TYPE_CHECKING:
     from sojourn.model.network import Network
@@ -74,10 +74,31 @@ def varied(texts: list[str] | None) -> dict[str, list[Any]]:
     return axes_of(assignments(texts, "--vary", str), option_value)
 
 
-def open_model(path: str, changes: list[str] | None = None) -> Network:
+def changes(texts: list[str] | None, *models: Network, vary: Iterable[str] = ()) -> dict[str, Any]:
+    """The value of each `--set`. One key may have two names, such as Desk.servers and stations.Desk.servers."""
+    from sojourn.model.changes import path_of
+
+    found = assignments(texts)
+    names = dict.fromkeys([*found, *vary])
+    for model in models if len(names) > 1 else ():
+        data, paths = model.written(), dict[str, KeyPath]()
+        for name in names:
+            try:
+                path = path_of(data, name)
+            except InputError:
+                continue  # an earlier change may add it, and otherwise it is refused when it is made
+            if undone := [earlier for earlier, own in paths.items() if own[: len(path)] == path]:
+                raise InputError(f"'{shorten(name)}' would undo the change to '{shorten(undone[0])}'. Remove one.")
+            paths[name] = path
+    return found
+
+
+def open_model(path: str, set_: list[str] | None = None, replications: str | None = None) -> Network:
     """The model with `--set` applied. It is not yet validated, because options may still complete it."""
-    from sojourn.formats.model_file import load
+    from sojourn.formats.model_file import JMT_SUFFIXES, load
     from sojourn.model.changes import changed
 
     model = load(path, check=False)
-    return changed(model, assignments(changes)) if changes else model
+    if replications is not None and path.lower().endswith(JMT_SUFFIXES):
+        model.run.precision = None  # JMT puts one in every file, whether or not its user chose it
+    return changed(model, changes(set_, model)) if set_ else model

@@ -41,7 +41,7 @@ def run(
     from sojourn.experiments import running
     from sojourn.formats.result_file import result_data, result_rows, write_csv
 
-    network = options.open_model(model, set_)
+    network = options.open_model(model, set_, replications)
     settings = options.run_settings(seed=seed, replications=replications, until=until, warmup=warmup, every=every)
     settings |= options.run_settings(precision=precision, budget=budget, confidence=confidence)
     settings["percentiles"] = percentile or None

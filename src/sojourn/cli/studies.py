@@ -48,8 +48,8 @@ def sweep(
     from sojourn.formats.study_file import sweep_data
     from sojourn.views.sweep import sweep_blocks
 
-    network = options.open_model(model)
-    study = partial(sweeping.sweep, network, options.varied(vary), metrics=metrics, set=options.assignments(set_))
+    network = options.open_model(model, replications=replications)
+    study = partial(sweeping.sweep, network, options.varied(vary), metrics=metrics, set=options.changes(set_, network))
     settings = options.run_settings(seed=seed, replications=replications, until=until, warmup=warmup)
     settings |= options.run_settings(precision=precision, budget=budget, confidence=confidence)
     study = partial(study, jobs=jobs, scheduler=scheduler, out=out, **settings)
@@ -84,8 +84,10 @@ def compare(
     from sojourn.formats.study_file import comparison_data
     from sojourn.views.comparison import comparison_blocks
 
-    networks = [options.open_model(model) for model in models]
-    study = partial(comparing.compare, networks, baseline=baseline, metrics=metrics, set=options.assignments(set_))
+    networks = [options.open_model(model, replications=replications) for model in models]
+    study = partial(
+        comparing.compare, networks, baseline=baseline, metrics=metrics, set=options.changes(set_, *networks)
+    )
     settings = options.run_settings(seed=seed, replications=replications, until=until, warmup=warmup)
     settings |= options.run_settings(precision=precision, budget=budget, confidence=confidence)
     study = partial(study, jobs=jobs, scheduler=scheduler, out=out, **settings)
