@@ -170,6 +170,8 @@ class Executor:
     def _on_workers(self, calls: Sequence[Call[T]], return_as: str) -> Generator[T, None, None]:
         import joblib
 
+        from sojourn.experiments.lifeline import worker_options
+
         self._workers_are_up = True
         results, is_complete = None, False
         try:
@@ -180,7 +182,12 @@ class Executor:
                 count = cores if self.jobs in (None, -1) else min(self.jobs or 1, 4 * cores)
                 # With more in hand than its queue holds, loky prints a traceback when the run is cancelled.
                 spread = joblib.Parallel(
-                    count, return_as=return_as, max_nbytes=None, batch_size=1, pre_dispatch="2*n_jobs"
+                    count,
+                    return_as=return_as,
+                    max_nbytes=None,
+                    batch_size=1,
+                    pre_dispatch="2*n_jobs",
+                    **worker_options(),
                 )
                 with _interrupts_held():
                     results = spread(map(joblib.delayed(_run_remotely), calls))
@@ -230,10 +237,4 @@ class _interrupts_held:
 
 
 def _run_remotely(call: Call[T]) -> T:
-    parent = os.getppid()
-
-    def pulse() -> None:
-        if os.getppid() != parent:
-            os._exit(1)  # whoever asked for this is gone
-
-    return call(pulse)
+    return call(lambda: None)
