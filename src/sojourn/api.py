@@ -17,7 +17,8 @@ from sojourn.experiments.visits import visits
 from sojourn.fitting.entry import fit
 from sojourn.fitting.findings import Fit
 from sojourn.formats.examples import example
-from sojourn.formats.model_file import load, save
+from sojourn.formats.model_file import load
+from sojourn.formats.model_saving import save
 from sojourn.model.changes import changed
 from sojourn.model.network import Network
 from sojourn.model.nodes import Batch, Breakdown, Connection, JobClass, Join, Server, Source, Station, Step, Visit

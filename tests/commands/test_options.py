@@ -69,9 +69,9 @@ def test_two_stations_to_staff_are_refused():
 @pytest.mark.parametrize(
     ("line", "words"),
     [
-        ("run --seed 1 --set run.seed=2", "--seed: --set gives run.seed too"),
-        ("run --percentile 80 --set run.percentiles=70", "--percentile: --set gives run.percentiles too"),
-        ("optimize --vary run.until=9,10 --until 5 --minimize tellers", "--until: --vary gives run.until too"),
+        ("run --seed 1 --set run.seed=2", "--seed: it is also set or varied as run.seed"),
+        ("run --percentile 80 --set run.percentiles=70", "--percentile: it is also set"),
+        ("optimize --vary run.until=9,10 --until 5 --minimize tellers", "--until: it is also set or varied"),
         ("run --set tellers=2 --set tellers=3", "'tellers' is given twice"),
         ("check --set Tellers.servers=2 --set stations.Tellers.servers=3", "would undo"),
         ("run --set run.stop.time=5 --set run.stop=null", "would undo"),

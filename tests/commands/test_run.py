@@ -88,9 +88,9 @@ def test_a_failed_run_or_write_leaves_the_old_file_whole(monkeypatch):
         raise OSError(28, "No space left on device")
 
     Path("out.csv").write_text("old")
-    assert command("run", "branch.yaml", "--csv", "out.csv", "--set", "tellers=0").status == 2
+    assert "servers" in command("run", "branch.yaml", "--csv", "out.csv", "--force", "--set", "tellers=-1").err
     monkeypatch.setattr(os, "fsync", full_disk)
-    assert "No space" in command("run", "branch.yaml", "--csv", "out.csv", "--replications", 2).err
+    assert "No space" in command("run", "branch.yaml", "--csv", "out.csv", "--force", "--replications", 2).err
     assert (Path("out.csv").read_text(), sorted(os.listdir())) == ("old", ["branch.yaml", "out.csv"])
 
 
@@ -107,9 +107,10 @@ def test_a_closed_pipe_and_a_full_disk_end_cleanly():
         )
 
 
-def long_run(jobs):
+def long_run(jobs, *options):
     """Started, and with its working processes well into their replications."""
-    running = process("run", "branch.yaml", "--replications", 9_000_000, "--jobs", jobs, start_new_session=True)
+    words = "run", "branch.yaml", "--replications", 9_000_000, "--jobs", jobs, *options
+    running = process(*words, start_new_session=True)
     workers = wait_until(lambda: [pid for pid, (ticks, _) in members(running.pid).items() if ticks > 250][jobs - 1 :])
     return running, workers
 
@@ -132,6 +133,21 @@ def test_a_killed_worker_ends_the_run_with_a_message():
     _, err = running.communicate(timeout=60)
     assert running.returncode == 3 and "worker process was killed" in err and "Traceback" not in err
     wait_until(lambda: not members(running.pid))
+
+
+@linux_only
+def test_a_kill_leaves_no_worker_and_no_file():
+    running, _ = long_run(2, "--csv", "out.csv", "--report", "out.html")
+    with running:
+        running.kill()
+        wait_until(lambda: not members(running.pid))
+    assert os.listdir() == ["branch.yaml"]
+
+
+def test_idle_workers_end_with_a_process_that_is_killed():
+    script = "import os, sojourn; sojourn.run(sojourn.load('branch.yaml'), replications=4, jobs=2); os._exit(9)"
+    # The workers hold the same pipes, which therefore close only when they have all gone.
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=120).returncode == 9
 
 
 def test_a_small_run_imports_none_of_the_slow_libraries():

@@ -29,7 +29,7 @@ def test_a_saved_result_gives_the_same_report(kind, tmp_path):
     # PowerShell writes UTF-16 when output is sent to a file.
     (tmp_path / "result.json").write_text(made(kind).text, encoding="utf-16" if kind == "run" else "utf-8")
     assert command("report", "result.json").out == "Wrote result.html.\n"
-    assert "already exists" in command("report", "result.json").err
+    assert command("report", "result.json").status == 0
     is_same = (tmp_path / "result.html").read_text(encoding="utf-8") == made(kind).html
     assert is_same
 

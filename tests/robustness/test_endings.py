@@ -109,14 +109,14 @@ def test_output_that_the_disk_cuts_short_is_not_a_success(unbuffered, monkeypatc
     [
         *((COMMANDS[each] + " --csv", "old.csv") for each in ("run", "solve", "trace", "sweep", "optimize", "staff")),
         *((COMMANDS[each] + " --report", "old.html") for each in ("run", "compare")),
-        (COMMANDS["fit"] + " --force --output", "old.yaml"),
-        ("convert model.jsimg --force", "old.yaml"),
+        (COMMANDS["fit"] + " --output", "old.yaml"),
+        ("convert model.jsimg", "old.yaml"),
     ],
 )
 def test_a_file_that_does_not_fit_leaves_the_old_one_whole(line, name):
     Path(name).write_text("old")
     before = files()
-    outcome = forked(*line.replace("1e9", "1e3").split(), name, caps={resource.RLIMIT_FSIZE: 50})
+    outcome = forked(*line.replace("1e9", "1e3").split(), name, "--force", caps={resource.RLIMIT_FSIZE: 50})
     assert_one_message(outcome, 2, f"'{name}' can't be written")
     assert files() == before
 
@@ -154,7 +154,7 @@ def test_a_killed_worker_leaves_no_process_and_no_partial_file(name):
     Path("old.csv").write_text("old")
     before = files()
     length = ("--set", "run.until=1e7") if name == "optimize" else ("--replications", 100_000)
-    options = *length, "--jobs", 2, "--csv", "old.csv"
+    options = *length, "--jobs", 2, "--csv", "old.csv", "--force"
     running = start(*SOJOURN, *COMMANDS[name].split(), *options, start_new_session=True)
     workers = wait_until(
         lambda: [pid for pid, line in command_lines(running.pid).items() if "LokyProcess" in line], 120

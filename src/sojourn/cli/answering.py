@@ -2,48 +2,56 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import ExitStack
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass
+from typing import Any
 
-from sojourn.cli.output import ProgressBar, output_file, print_json
-from sojourn.cli.report import report_file, write_report
+from sojourn.cli.output import ProgressBar, print_json
+from sojourn.cli.output_files import Inputs, output_files, screen
+from sojourn.cli.report import report_path, write_report
+from sojourn.formats.output_kinds import REPORT
+from sojourn.io.outputs import Kind, Output
 
-if TYPE_CHECKING:
-    from sojourn.model.network import Network
+
+@dataclass(frozen=True)
+class Destinations:
+    """The options that say where an answer goes."""
+
+    as_json: bool
+    csv: str | None
+    report: str | None
+    out: str | None
+    force: bool
 
 
 def carry_out(
     study: Callable[..., Any],
-    models: Sequence[Network],
+    inputs: Inputs,
     data: Callable[[Any], Any],
     blocks: Callable[[Any], Iterable[Any]],
-    *,
-    as_json: bool,
-    csv: str | None,
-    report: str | None,
-    other_files: Mapping[str, Callable[[Any], str]] | None = None,
+    table: Kind,
+    to: Destinations,
+    other_files: Mapping[Output, Callable[[Any], str]] | None = None,
+    also_forced: Sequence[Output] = (),
 ) -> None:
     """Calls `study(progress=...)`. Its answer goes through `data` to JSON and reports, and `blocks` to the terminal.
 
-    `other_files` gives each further path, and what makes its text from the answer. After Ctrl-C no file is written.
+    `other_files` gives each further file, and what makes its text from the answer. After Ctrl-C no file is written.
     """
     from sojourn.experiments.running import Interrupted
     from sojourn.formats.result_file import write_csv
     from sojourn.views import terminal
 
+    texts = other_files or {}
+    wanted = {REPORT: report_path(to.report), table: to.csv} | {kind: str(path) for path, kind in texts}
+
     def show(answer: Any) -> None:
-        if as_json:
+        if to.as_json:
             print_json(data(answer))
         else:
-            terminal.show(blocks(answer), sys.stdout)
+            terminal.show(blocks(answer), screen(*wanted.values()))
 
-    texts = other_files or {}
-    with ExitStack() as stack:
-        page = stack.enter_context(report_file(report, *models, beside=[csv, *texts]))
-        csv_file = stack.enter_context(output_file(csv, *models))
-        others = {path: stack.enter_context(output_file(path, *models)) for path in texts}
+    with output_files(wanted, inputs, to.force, as_json=to.as_json, out=to.out, also_forced=also_forced) as files:
         try:
             with ProgressBar() as progress:
                 answer = study(progress=progress)
@@ -51,11 +59,10 @@ def carry_out(
             if interruption.result is not None:
                 show(interruption.result)
             raise
-        for path, file in others.items():
-            assert file is not None
-            file.write(texts[path](answer))
-        if csv_file is not None:
-            write_csv(answer.rows(), csv_file)
-        if page is not None:
-            write_report(data(answer), page)
+        for output, text in texts.items():
+            files[output.kind].write(text(answer))
+        if table in files:
+            write_csv(answer.rows(), files[table])
+        if REPORT in files:
+            write_report(data(answer), files[REPORT])
     show(answer)

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-import os
+import shlex
 import sys
 from typing import Annotated
 
 import typer
 
 from sojourn.cli import options
-from sojourn.errors import InputError, SojournError, printable
+from sojourn.cli.output_files import STANDARD_OUTPUT, announce, output_file
+from sojourn.errors import SojournError, printable
+from sojourn.formats.output_kinds import SCHEMA
+from sojourn.io.outputs import Kind, whole_text
 
 
 def check(model: options.Model, set_: options.Set = None) -> None:
@@ -37,10 +40,10 @@ def new(
     file: Annotated[str | None, typer.Argument(metavar="[FILE]", help="Default: the example's name.")] = None,
     example: Annotated[str | None, typer.Option("--example", "-e", metavar="NAME", help="Which example.")] = None,
     show_list: Annotated[bool, typer.Option("--list", help="List the examples.")] = False,
+    force: options.Force = False,
 ) -> None:
     """Write a commented example to start from."""
     from sojourn.formats.examples import DEFAULT_EXAMPLE, example_names, example_summary, example_text
-    from sojourn.io.files import replacing
 
     if show_list:
         for name in example_names():
@@ -50,26 +53,20 @@ def new(
         example, file = file, None
     example = example or DEFAULT_EXAMPLE
     text, path = example_text(example), file or f"{example}.yaml"
-    if os.path.lexists(path):
-        raise InputError(f"'{path}' already exists, and is left as it is. Give another file name.")
-    with replacing(path) as stream:
+    kind = Kind("an example", whole_text(lambda found: found in map(example_text, example_names())))
+    with output_file(path, kind, {}, force) as stream:
         stream.write(text)
-    print(printable(f"Wrote {path}. Try: sojourn run {path}"))
+    announce(path, f"Try: sojourn run {shlex.quote(path)}")
 
 
 def schema(
     file: Annotated[str | None, typer.Argument(metavar="[FILE]", help="Default: standard output.")] = None,
-    force: Annotated[bool, typer.Option("--force", help="Replace FILE if it exists.")] = False,
+    force: options.Force = False,
 ) -> None:
     """Write the JSON Schema with which editors complete and check model files."""
     from sojourn.formats.schema import schema_text
-    from sojourn.io.files import replacing
 
-    if file is None:
-        sys.stdout.write(schema_text())
-        return
-    if os.path.lexists(file) and not force:
-        raise InputError(f"'{file}' already exists, and is left as it is. Give another file name, or add --force.")
-    with replacing(file) as stream:
+    path = STANDARD_OUTPUT if file is None else file
+    with output_file(path, SCHEMA, {}, force) as stream:
         stream.write(schema_text())
-    print(printable(f"Wrote {file}. Start a model with the line: # yaml-language-server: $schema={file}"))
+    announce(path, f"Start a model with the line: # yaml-language-server: $schema={path}")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,9 +13,14 @@ import typer
 
 from sojourn import limits
 from sojourn.cli import options
-from sojourn.cli.answering import carry_out
+from sojourn.cli.answering import Destinations, carry_out
+from sojourn.cli.output_files import model_files
 from sojourn.cli.report import Report
-from sojourn.errors import InputError, printable
+from sojourn.errors import printable
+from sojourn.formats.output_kinds import SETTINGS, STAFFED_MODEL, TIMETABLE
+from sojourn.io.files import numbered, read_bytes
+from sojourn.io.outputs import Output
+from sojourn.io.seals import sealed
 
 if TYPE_CHECKING:
     from sojourn.experiments.staffing.result import Staffing
@@ -58,6 +62,7 @@ def optimize(
     as_json: options.Json = False,
     csv: options.Csv = None,
     report: Report = None,
+    force: options.Force = False,
 ) -> None:
     """Find the cheapest setting that meets every requirement."""
     from sojourn.experiments.optimizing import command
@@ -65,6 +70,7 @@ def optimize(
     from sojourn.views.optimum import optimum_blocks
 
     network, axes = options.open_model(model), options.varied(vary)
+    changes = options.changes(set_, network, vary=axes)
     search = partial(
         command.optimize,
         network,
@@ -73,7 +79,7 @@ def optimize(
         maximize=maximize,
         require=require,
         exhaustive=exhaustive,
-        set=options.changes(set_, network, vary=axes),
+        set=changes,
         jobs=jobs,
         scheduler=scheduler,
         out=out,
@@ -81,7 +87,8 @@ def optimize(
             seed=seed, until=until, warmup=warmup, precision=precision, budget=budget, confidence=confidence
         ),
     )
-    carry_out(search, [network], optimum_data, optimum_blocks, as_json=as_json, csv=csv, report=report)
+    inputs = model_files(network, changes=changes, axes=axes)
+    carry_out(search, inputs, optimum_data, optimum_blocks, SETTINGS, Destinations(as_json, csv, report, out, force))
 
 
 def staff(
@@ -100,7 +107,6 @@ def staff(
     write: Annotated[
         str | None, typer.Option(metavar="FILE", help="Where the staffed model goes. Default: MODEL-staffed.yaml.")
     ] = None,
-    force: Annotated[bool, typer.Option("--force", help="Replace that file if it exists.")] = False,
     set_: options.Set = None,
     seed: options.Seed = None,
     replications: Annotated[
@@ -116,18 +122,19 @@ def staff(
     as_json: options.Json = False,
     csv: options.Csv = None,
     report: Report = None,
+    force: options.Force = False,
 ) -> None:
     """Find a timetable that meets a target in every interval with few server-hours."""
     from sojourn.experiments.staffing import command
     from sojourn.formats.decision_file import staffing_data
-    from sojourn.io.files import read_bytes
+    from sojourn.formats.model_file import require_own_format
     from sojourn.views.staffing import staffing_blocks
 
     network = options.open_model(model, set_, replications)
     source = read_bytes(Path(model), limits.MODEL_BYTES) if os.path.isfile(model) else b""
-    path = _staffed_path(model, write, force)
-    if csv is not None and os.path.realpath(csv) == os.path.realpath(path):
-        raise InputError(f"the staffed model goes to '{path}'. Choose another path.", ("--csv",))
+    usual = Path(f"{Path(model).stem}-staffed.yaml")
+    path = str(next(name for name in numbered(usual) if force or not os.path.lexists(name))) if write is None else write
+    require_own_format(path)
     search = partial(
         _solver_silenced()(command.staff),
         network,
@@ -146,13 +153,13 @@ def staff(
     )
     carry_out(
         search,
-        [network],
+        model_files(network),
         lambda staffing: staffing_data(staffing, None if staffing.partial else path),
         lambda staffing: staffing_blocks(staffing, None if staffing.partial else path),
-        as_json=as_json,
-        csv=csv,
-        report=report,
-        other_files={path: lambda staffing: _staffed_text(staffing, source, Path(path).absolute().parent)},
+        TIMETABLE,
+        Destinations(as_json, csv, report, out, force),
+        {Output(path, STAFFED_MODEL): lambda staffing: _staffed_text(staffing, source, Path(path).absolute().parent)},
+        also_forced=[Output(usual, STAFFED_MODEL)] if write is None else [],
     )
 
 
@@ -172,18 +179,6 @@ def _solver_silenced() -> Iterator[None]:
         os.close(kept)
 
 
-def _staffed_path(model: str, write: str | None, force: bool) -> str:
-    if write is not None:
-        if os.path.isfile(write) and not force:
-            raise InputError(
-                f"'{write}' already exists. Give another name, or add --force to replace it.", ("--write",)
-            )
-        return write
-    numbers = itertools.chain([""], (f"-{number}" for number in itertools.count(2)))
-    names = (f"{Path(model).stem}-staffed{number}.yaml" for number in numbers)
-    return next(name for name in names if force or not os.path.lexists(name))
-
-
 def _staffed_text(staffing: Staffing, source: bytes, folder: Path) -> str:
     from sojourn.formats.model_edits import edited_text
 
@@ -191,4 +186,4 @@ def _staffed_text(staffing: Staffing, source: bytes, folder: Path) -> str:
     lines = [f"The timetable of {staffing.station} is from sojourn staff, seed {staffing.seed}, for {required}."]
     lines += [f"  {shift.people} start at {shift.label} and work for {shift.length:g}" for shift in staffing.shifts]
     comment = "".join(f"# {printable(' '.join(line.splitlines()))}\n" for line in lines)
-    return comment + edited_text(staffing.model, source, folder)
+    return sealed(comment + edited_text(staffing.model, source, folder), "sojourn staff")

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import shlex
-import sys
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -12,8 +11,9 @@ import typer
 from sojourn import limits
 from sojourn.cli import options
 from sojourn.cli.output import ProgressBar, print_json
-from sojourn.cli.report import Report, report_file, write_report
-from sojourn.errors import printable
+from sojourn.cli.output_files import announce, output_files, screen
+from sojourn.cli.report import Report, report_path, write_report
+from sojourn.formats.output_kinds import FITTED_MODEL, REPORT
 
 
 def _column(meaning: str, *flags: str) -> Any:
@@ -29,7 +29,7 @@ def fit(
     output: Annotated[
         str | None, typer.Option("--output", "-o", metavar="FILE", help="The model file. Default: named after the log.")
     ] = None,
-    force: Annotated[bool, typer.Option("--force", help="Replace the model file if it exists.")] = False,
+    force: options.Force = False,
     arrival: Annotated[str | None, _column("When the job arrived.")] = None,
     start: Annotated[str | None, _column("When its service began.")] = None,
     end: Annotated[str | None, _column("When its service ended, or it gave up.")] = None,
@@ -68,9 +68,8 @@ def fit(
     Columns with obvious names are found without being named. To ignore one, name it none, as in --class none.
     """
     from sojourn.fitting.choices import Choices
-    from sojourn.fitting.findings import require_free_path
     from sojourn.fitting.procedure import fit_log
-    from sojourn.io.files import replacing
+    from sojourn.formats.model_file import require_own_format
     from sojourn.io.reading import Reading
 
     columns = {"arrival": arrival, "start": start, "end": end, "duration": duration, "wait": wait, "date": date}
@@ -79,17 +78,20 @@ def fit(
     reading = Reading(sheet, decimal, dates, unit, encoding, as_flags=True)
     choices = Choices(named, served or (), abandoned or (), days or (), where or (), every, servers, timezone, reading)
     path = output or f"{Path(log).stem}.yaml"
-    require_free_path(Path(path), Path(log), None if force else "--force")
-    with report_file(report, beside=[log, path]) as page, replacing(path) as file, ProgressBar() as progress:
-        found = fit_log(log, choices, {"seed": seed, "replications": replications, "jobs": jobs}, progress)
-        file.write(found.text)
-        if page is not None:
-            write_report(found.data(), page)
+    require_own_format(path)
+    wanted = {REPORT: report_path(report), FITTED_MODEL: path}
+    with output_files(wanted, {"the log itself": [log]}, force, as_json=as_json) as files:
+        with ProgressBar() as progress:
+            found = fit_log(log, choices, {"seed": seed, "replications": replications, "jobs": jobs}, progress)
+        files[FITTED_MODEL].write(found.text)
+        if REPORT in files:
+            write_report(found.data(), files[REPORT])
     if as_json:
         print_json(found.data() | {"file": path})
         return
     from sojourn.views.fit import fit_blocks
     from sojourn.views.terminal import show
 
-    show(fit_blocks(found), sys.stdout)
-    print(printable(f"\nWrote {path}. Try: sojourn run {shlex.quote(path)}"))
+    show(fit_blocks(found), screen(path))
+    print(file=screen(path))
+    announce(path, f"Try: sojourn run {shlex.quote(path)}")

@@ -30,7 +30,10 @@ Jobs = Annotated[int | None, typer.Option(metavar="N", help="Processes to use. D
 Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Send the work to this Dask cluster.")]
 Out = Annotated[str | None, typer.Option(metavar="DIR", help="Keep finished work here, and resume from it.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object in place of the tables.")]
-Csv = Annotated[str | None, typer.Option("--csv", metavar="FILE", help="Also write the figures as tidy CSV.")]
+Csv = Annotated[
+    str | None, typer.Option("--csv", metavar="FILE", help="Also write the figures as tidy CSV. - is standard output.")
+]
+Force = Annotated[bool, typer.Option("--force", help="Let an output replace a file that is not an earlier one.")]
 
 
 def option_value(text: str) -> Any:

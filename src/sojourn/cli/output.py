@@ -1,4 +1,4 @@
-"""Where commands send their answers: standard output, files, and a progress bar on standard error."""
+"""Where commands send their answers: standard output, and a progress bar on standard error."""
 
 from __future__ import annotations
 
@@ -6,15 +6,9 @@ import json
 import os
 import sys
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, TextIO
+from typing import Any, TextIO
 
-from sojourn.errors import InputError, printable
-from sojourn.io.files import replacing
-
-if TYPE_CHECKING:
-    from sojourn.model.network import Network
+from sojourn.errors import printable
 
 BAR_AFTER = 1.0  # seconds
 
@@ -43,19 +37,6 @@ def prepare_streams() -> None:
 
 def print_json(data: Any) -> None:
     sys.stdout.write(json.dumps(data, allow_nan=False) + "\n")
-
-
-@contextmanager
-def output_file(path: str | None, *models: Network) -> Iterator[TextIO | None]:
-    """Entered before the run, so a bad path is refused at once. It never overwrites a file that a model came from."""
-    if path is None:
-        yield None
-        return
-    for model in models if os.path.isfile(path) else ():
-        if any(os.path.isfile(source) and os.path.samefile(source, path) for source in model.source_files()):
-            raise InputError(f"'{path}' is one of the model's own files. Choose another path for the output.")
-    with replacing(path) as file:
-        yield file
 
 
 class ProgressBar:

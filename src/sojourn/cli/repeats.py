@@ -37,4 +37,4 @@ def _require_one_source(given: dict[str, list[str]]) -> None:
         for name, _, value in (text.partition("=") for text in given.get(setter, ())):
             option = name.strip().replace("run.percentiles", "run.percentile").replace("run.", "--", 1)
             if name.strip().startswith("run.") and option in given and value.strip() != "null":
-                raise InputError(f"{setter} gives {name.strip()} too. Keep one.", (option,))
+                raise InputError(f"it is also set or varied as {name.strip()}. Remove one.", (option,))

@@ -3,33 +3,24 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, TextIO
+from typing import Annotated, Any, TextIO
 
 import typer
 
-from sojourn.cli.output import output_file
-from sojourn.errors import InputError, printable
-
-if TYPE_CHECKING:
-    from sojourn.model.network import Network
+from sojourn.cli import options
+from sojourn.cli.output_files import announce, output_file
+from sojourn.formats.output_kinds import REPORT
 
 Report = Annotated[str | None, typer.Option("--report", metavar="FILE.html", help="Also write a report with charts.")]
 
 
-@contextmanager
-def report_file(path: str | None, *models: Network, beside: Iterable[str | None] = ()) -> Iterator[TextIO | None]:
-    """Entered before the run, so a bad path is refused at once. `beside` holds the command's other files."""
+def report_path(path: str | None) -> str | None:
     if path is not None:
         from sojourn.views.report import require_html
 
         require_html(path)
-        if os.path.realpath(path) in map(os.path.realpath, filter(None, beside)):
-            raise InputError(f"'{path}' is given twice. Choose another path for the report.")
-    with output_file(path, *models) as file:
-        yield file
+    return path
 
 
 def write_report(data: Any, file: TextIO) -> None:
@@ -44,16 +35,17 @@ def report(
         str | None,
         typer.Option("--output", "-o", "--report", metavar="FILE.html", help="Default: named after the result."),
     ] = None,
+    force: options.Force = False,
 ) -> None:
     """Draw a saved result as a report, without running it again."""
     from sojourn.formats.saved.reading import read_result
     from sojourn.model.network import Origin
+    from sojourn.views.report.drawing import report_html
 
     data = read_result(Path(result))
-    path = output if output is not None else f"{os.path.splitext(result)[0]}.html"
-    if output is None and os.path.lexists(path):
-        raise InputError(f"'{path}' already exists, and is left as it is. To replace it, name it with --output.")
-    with report_file(path, beside=[result]) as file, Origin(result).locating():
-        assert file is not None
-        write_report(data, file)
-    print(printable(f"Wrote {path}."))
+    path = report_path(output) or f"{os.path.splitext(result)[0]}.html"
+    with Origin(result).locating():
+        page = report_html(data)
+    with output_file(path, REPORT, {"the result itself": [result]}, force) as file:
+        file.write(page)
+    announce(path)

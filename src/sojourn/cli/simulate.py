@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import sys
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, TextIO
 
 import typer
 
 from sojourn.cli import options
-from sojourn.cli.output import ProgressBar, output_file, print_json
-from sojourn.cli.report import Report, report_file, write_report
+from sojourn.cli.output import ProgressBar, print_json
+from sojourn.cli.output_files import STANDARD_OUTPUT, model_files, output_file, output_files, screen
+from sojourn.cli.report import Report, report_path, write_report
 from sojourn.errors import InputError
+from sojourn.formats.output_kinds import FIGURES, REPORT, VISITS
 
 if TYPE_CHECKING:
     from sojourn.results.result import Result
@@ -36,6 +38,7 @@ def run(
     as_json: options.Json = False,
     csv: options.Csv = None,
     report: Report = None,
+    force: options.Force = False,
 ) -> None:
     """Simulate a model, and show each figure with its confidence interval."""
     from sojourn.experiments import running
@@ -45,22 +48,23 @@ def run(
     settings = options.run_settings(seed=seed, replications=replications, until=until, warmup=warmup, every=every)
     settings |= options.run_settings(precision=precision, budget=budget, confidence=confidence)
     settings["percentiles"] = percentile or None
-    with report_file(report, network, beside=[csv]) as page, output_file(csv, network) as csv_file:
+    wanted = {REPORT: report_path(report), FIGURES: csv}
+    with output_files(wanted, model_files(network), force, as_json=as_json, out=out) as files:
         try:
             with ProgressBar() as progress:
                 result = running.run(network, jobs=jobs, progress=progress, scheduler=scheduler, out=out, **settings)
-                drawn = result if page is None else _with_timeline(result, jobs, progress, scheduler)
+                drawn = result if report is None else _with_timeline(result, jobs, progress, scheduler)
         except running.Interrupted as interruption:
             # A CSV file has nowhere to say that it is partial, so an older one is left as it was.
             if interruption.result is not None:
-                _show(interruption.result, as_json, everything, occupancy)
+                _show(interruption.result, as_json, everything, occupancy, screen(csv))
             raise
-        if csv_file is not None:
-            write_csv(result_rows(result), csv_file)
-        if page is not None:
-            write_report(result_data(drawn), page)
+        if FIGURES in files:
+            write_csv(result_rows(result), files[FIGURES])
+        if REPORT in files:
+            write_report(result_data(drawn), files[REPORT])
     # The JSON holds all that the report shows, so that `sojourn report` can draw the same one.
-    _show(drawn if as_json else result, as_json, everything, occupancy)
+    _show(drawn if as_json else result, as_json, everything, occupancy, screen(csv))
 
 
 def _with_timeline(result: Result, jobs: int | None, progress: ProgressBar, scheduler: str | None) -> Result:
@@ -75,7 +79,7 @@ def _with_timeline(result: Result, jobs: int | None, progress: ProgressBar, sche
         raise Interrupted(result) from None
 
 
-def _show(result: Result, as_json: bool, everything: bool, occupancy: bool) -> None:
+def _show(result: Result, as_json: bool, everything: bool, occupancy: bool, stream: TextIO) -> None:
     if as_json:
         from sojourn.formats.result_file import result_data
 
@@ -84,7 +88,7 @@ def _show(result: Result, as_json: bool, everything: bool, occupancy: bool) -> N
         from sojourn.views.tables import result_blocks
         from sojourn.views.terminal import show
 
-        show(result_blocks(result, everything, occupancy), sys.stdout)
+        show(result_blocks(result, everything, occupancy), stream)
 
 
 def trace(
@@ -96,6 +100,7 @@ def trace(
     replication: Annotated[int, typer.Option(metavar="N", min=1, help="Which replication of the seed.")] = 1,
     events: Annotated[int | None, typer.Option(metavar="N", min=1, help="Stop after this many events.")] = None,
     csv: Annotated[bool, typer.Option("--csv", help="Write one row for each visit instead.")] = False,
+    force: options.Force = False,
 ) -> None:
     """Tell one replication in words, event by event."""
     from sojourn.experiments.visits import COLUMNS, visit_rows
@@ -110,5 +115,5 @@ def trace(
         sys.stdout.writelines(line + "\n" for line in story.trace(network, events=events, **settings))
         return
     stop = [] if events is None else [lambda simulation: simulation.events_processed >= events]
-    with output_file(None if file == "-" else file, network) as csv_file:
-        write_csv(visit_rows(network, stop=stop, **settings), csv_file or sys.stdout, COLUMNS)
+    with output_file(STANDARD_OUTPUT if file is None else file, VISITS, model_files(network), force) as stream:
+        write_csv(visit_rows(network, stop=stop, **settings), stream, COLUMNS)

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-import sys
 from typing import Annotated
 
 import typer
 
 from sojourn.cli import options
-from sojourn.cli.output import output_file, print_json
+from sojourn.cli.output import print_json
+from sojourn.cli.output_files import model_files, output_files, screen
+from sojourn.formats.output_kinds import FIGURES
 from sojourn.version import VERSION
 
 
@@ -18,6 +19,7 @@ def solve(
     everything: Annotated[bool, typer.Option("--all", help="Show every metric, not just the main ones.")] = False,
     as_json: options.Json = False,
     csv: options.Csv = None,
+    force: options.Force = False,
 ) -> None:
     """Give the exact steady state from queueing theory, where a method applies."""
     from sojourn.experiments import solving
@@ -25,10 +27,10 @@ def solve(
     from sojourn.formats.result_file import RESULT_FORMAT, estimate_data, write_csv
 
     network = options.open_model(model, set_)
-    with output_file(csv, network) as csv_file:
+    with output_files({FIGURES: csv}, model_files(network), force, as_json=as_json) as files:
         solution = solving.solve(network)
-        if csv_file is not None:
-            write_csv(solution.rows(), csv_file)
+        if FIGURES in files:
+            write_csv(solution.rows(), files[FIGURES])
     if as_json:
         heading = {"format": RESULT_FORMAT, "version": VERSION, "method": solution.method, "notes": []}
         estimates = {address: estimate_data(value) for address, value in solution.items()}
@@ -37,4 +39,4 @@ def solve(
         from sojourn.views.solution import solution_blocks
         from sojourn.views.terminal import show
 
-        show(solution_blocks(solution, everything), sys.stdout)
+        show(solution_blocks(solution, everything), screen(csv))

@@ -8,8 +8,10 @@ from typing import Annotated
 import typer
 
 from sojourn.cli import options
-from sojourn.cli.answering import carry_out
+from sojourn.cli.answering import Destinations, carry_out
+from sojourn.cli.output_files import model_files
 from sojourn.cli.report import Report
+from sojourn.formats.output_kinds import COMPARISON, SWEEP
 
 Metrics = Annotated[
     list[str] | None,
@@ -42,6 +44,7 @@ def sweep(
     as_json: options.Json = False,
     csv: options.Csv = None,
     report: Report = None,
+    force: options.Force = False,
 ) -> None:
     """Run a model at every combination of some values."""
     from sojourn.experiments import sweeping
@@ -49,11 +52,13 @@ def sweep(
     from sojourn.views.sweep import sweep_blocks
 
     network = options.open_model(model, replications=replications)
-    study = partial(sweeping.sweep, network, options.varied(vary), metrics=metrics, set=options.changes(set_, network))
+    axes, changes = options.varied(vary), options.changes(set_, network)
+    study = partial(sweeping.sweep, network, axes, metrics=metrics, set=changes)
     settings = options.run_settings(seed=seed, replications=replications, until=until, warmup=warmup)
     settings |= options.run_settings(precision=precision, budget=budget, confidence=confidence)
     study = partial(study, jobs=jobs, scheduler=scheduler, out=out, **settings)
-    carry_out(study, [network], sweep_data, sweep_blocks, as_json=as_json, csv=csv, report=report)
+    inputs = model_files(network, changes=changes, axes=axes)
+    carry_out(study, inputs, sweep_data, sweep_blocks, SWEEP, Destinations(as_json, csv, report, out, force))
 
 
 def compare(
@@ -78,6 +83,7 @@ def compare(
     as_json: options.Json = False,
     csv: options.Csv = None,
     report: Report = None,
+    force: options.Force = False,
 ) -> None:
     """Show how scenarios differ from a baseline, and whether that could be luck."""
     from sojourn.experiments import comparing
@@ -85,10 +91,10 @@ def compare(
     from sojourn.views.comparison import comparison_blocks
 
     networks = [options.open_model(model, replications=replications) for model in models]
-    study = partial(
-        comparing.compare, networks, baseline=baseline, metrics=metrics, set=options.changes(set_, *networks)
-    )
+    changes = options.changes(set_, *networks)
+    study = partial(comparing.compare, networks, baseline=baseline, metrics=metrics, set=changes)
     settings = options.run_settings(seed=seed, replications=replications, until=until, warmup=warmup)
     settings |= options.run_settings(precision=precision, budget=budget, confidence=confidence)
     study = partial(study, jobs=jobs, scheduler=scheduler, out=out, **settings)
-    carry_out(study, networks, comparison_data, comparison_blocks, as_json=as_json, csv=csv, report=report)
+    inputs, to = model_files(*networks, changes=changes), Destinations(as_json, csv, report, out, force)
+    carry_out(study, inputs, comparison_data, comparison_blocks, COMPARISON, to)

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import hashlib
 import json
+import logging
 import os
 import secrets
 from functools import cache
@@ -14,9 +15,9 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from sojourn.errors import InputError, shorten
+from sojourn.errors import InputError, printable, shorten
 from sojourn.experiments.mishaps import UnusablePlaceError
-from sojourn.io.files import replacing
+from sojourn.io.files import remove_drafts, replacing
 from sojourn.model.expression import Expression, PythonObject
 from sojourn.model.keys import map_leaves
 from sojourn.model.validated import Plan
@@ -62,7 +63,18 @@ class Folder:
         if marker.get("format", FORMAT) != FORMAT:
             cause = f"'{path}' is in format {marker['format']}, and this Sojourn keeps format {FORMAT}."
             raise InputError(f"{cause} Choose another folder.", ("out",))
-        self.write(MARKER, "Finished work, from which Sojourn resumes. Delete the folder to start afresh.")
+        self._mark(str(marker.get("versions", versions())))
+        for folder in (self.path, self.path / "points", *self.path.glob("batches/*")):
+            remove_drafts(folder)
+
+    def _mark(self, first_versions: str) -> None:
+        """Other versions get a marker of their own, so the first one's stays, and each is told of it only once."""
+        name = MARKER if first_versions == versions() else f"sojourn-experiment-{_digest(versions())[:8]}.json"
+        is_new = self.read(name) is None
+        self.write(name, "Finished work, from which Sojourn resumes. Delete the folder to start afresh.")
+        if is_new and name != MARKER:
+            old = f"'{self.path}' holds work done with {shorten(first_versions)}. That is kept, but not used."
+            logging.getLogger("sojourn").warning(printable(f"{old} It is done again with {versions()}."))
 
     def seed(self) -> int:
         """Drawn once for the folder. It is kept as a file's name, which no broken write can shorten."""

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import codecs
 import io
+import itertools
 import os
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Literal, TextIO
+from typing import IO, TextIO
 
 from sojourn.errors import InputError, shorten
 
@@ -54,11 +57,13 @@ def _naming_failures(path: str | os.PathLike[str]) -> Iterator[None]:
 class _Output(io.TextIOWrapper):
     """A failed write names its own file, which with several open need not be the innermost block's."""
 
-    def __init__(self, file: Path, mode: Literal["wb", "xb"], shown: str | os.PathLike[str]) -> None:
-        super().__init__(file.open(mode), encoding="utf-8", newline="")
+    def __init__(self, file: IO[bytes], shown: str | os.PathLike[str]) -> None:
+        super().__init__(file, encoding="utf-8", newline="")
         self._shown = shown
+        self.is_ascii = True
 
     def write(self, text: str) -> int:
+        self.is_ascii &= text.isascii()
         try:
             return super().write(text)
         except OSError:
@@ -66,30 +71,70 @@ class _Output(io.TextIOWrapper):
                 raise
 
 
-@contextmanager
-def replacing(path: str | os.PathLike[str]) -> Iterator[TextIO]:
-    """A file that takes the place of `path` only if the block ends well.
+def _draft_in(folder: Path) -> Path:
+    return folder / f".sojourn-{os.urandom(6).hex()}.tmp"
 
-    It is opened on entry, so entering before a long run refuses a bad path early.
+
+def remove_drafts(folder: Path) -> None:
+    """A process that is killed in the moment of putting a file in place leaves one. A live process writes it again."""
+    with suppress(OSError):
+        for draft in list(folder.glob(f".sojourn-{'[0-9a-f]' * 12}.tmp")):
+            with suppress(OSError):
+                draft.unlink()
+
+
+def _put_in_place(start: bytes, content: IO[bytes], target: Path) -> None:
+    while True:
+        draft = _draft_in(target.parent)
+        try:
+            with draft.open("xb") as file:
+                file.write(start)
+                content.seek(0)
+                shutil.copyfileobj(content, file)
+                file.flush()
+                os.fsync(file.fileno())
+            with suppress(FileNotFoundError):  # another process has just removed the drafts here
+                if target.exists():
+                    shutil.copymode(target, draft)
+                draft.replace(target)
+                return
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def replacing(
+    path: str | os.PathLike[str], *, for_excel: bool = False, may_replace: Callable[[], bool] = lambda: True
+) -> Iterator[TextIO]:
+    """A file that takes the place of `path` only if the block ends well. It has no name until then, in case of a kill.
+
+    It is opened on entry, so entering before a long run refuses a bad path early. `may_replace` is asked at the end.
     """
     target = Path(path)
     with _naming_failures(path):
         if target.exists() and not target.is_file():
             # Devices and pipes are written through: replacing one would destroy it.
-            with _Output(target, "wb", path) as stream:
+            with _Output(target.open("wb"), path) as stream:
                 yield stream
             return
         target = target.resolve()
         if target.exists() and not os.access(target, os.W_OK):
             raise PermissionError(0, "Permission denied")
-        draft = target.with_name(f".sojourn-{os.urandom(6).hex()}.tmp")
-        try:
-            with _Output(draft, "xb", path) as stream:
-                yield stream
-                stream.flush()
-                os.fsync(stream.fileno())
-            if target.exists():
-                shutil.copymode(target, draft)
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
+        # On Windows, tempfile tries one name after another in a folder that forbids them all.
+        (trial := _draft_in(target.parent)).touch()
+        trial.unlink(missing_ok=True)
+        with tempfile.TemporaryFile(dir=target.parent) as content, _Output(content, path) as stream:
+            yield stream
+            stream.flush()
+            # Excel reads UTF-8 only after this mark. Plain ASCII goes without, as some programs trip over it.
+            start = codecs.BOM_UTF8 if for_excel and not stream.is_ascii else b""
+            if not may_replace():
+                _put_in_place(start, content, spare := next(n for n in numbered(target) if not os.path.lexists(n)))
+                raise InputError(f"'{path}' changed meanwhile, and is left as it is. The output is in '{spare}'.")
+            _put_in_place(start, content, target)
+
+
+def numbered(path: Path) -> Iterator[Path]:
+    """The path itself, and then NAME-2, NAME-3 and so on."""
+    yield path
+    yield from (path.with_stem(f"{path.stem}-{number}") for number in itertools.count(2))

@@ -17,7 +17,7 @@ from pydantic import BaseModel
 from sojourn import limits
 from sojourn.errors import InputError, listing, shorten
 from sojourn.formats.model_file import JMT_SUFFIXES, from_text, load, to_text
-from sojourn.io.files import confined, read_bytes, replacing
+from sojourn.io.files import confined, read_bytes, remove_drafts, replacing
 from sojourn.model.network import Network
 from sojourn.views import layout
 
@@ -121,6 +121,7 @@ class Workspace:
                 error.version = _version(before)
                 raise error
             text = draft.text.replace("\n", "\r\n") if before and b"\r" in before else draft.text
+            remove_drafts(path.parent)
             with replacing(path) as file:
                 file.write(text)
         return _version(text.encode())

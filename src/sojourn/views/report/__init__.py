@@ -9,6 +9,5 @@ from sojourn.errors import InputError
 
 
 def require_html(path: str | os.PathLike[str]) -> None:
-    """It also keeps a slip such as `--report model.yaml` from replacing a file of another kind."""
     if Path(path).suffix.lower() not in (".html", ".htm") and os.fspath(path) != os.devnull:
         raise InputError(f"'{path}' must end in .html, or a browser won't open the report. Choose another path.")

@@ -8,11 +8,12 @@ from sojourn.errors import InputError, listing, shorten, suggest
 from sojourn.experiments.execution import Executor
 from sojourn.experiments.timeline import with_timeline
 from sojourn.formats.model_file import FilePath, as_path
+from sojourn.formats.output_kinds import REPORT
 from sojourn.formats.result_file import result_data
 from sojourn.formats.saved.common import split_address
 from sojourn.formats.saved.reading import checked
 from sojourn.formats.saved.run import SavedRun
-from sojourn.io.files import replacing
+from sojourn.io.outputs import writing
 from sojourn.results.result import Result, unknown_metric
 from sojourn.views.report import require_html, run_charts
 from sojourn.views.report.drawing import report_html
@@ -27,9 +28,9 @@ def result_html(result: Result) -> str:
     return str(filled("notebook.html", run=run, tables=[table for table in main_tables(run) if not table.folded]))
 
 
-def save_report(result: Result, path: FilePath, jobs: int | None) -> None:
+def save_report(result: Result, path: FilePath, jobs: int | None, overwrite: bool = False) -> None:
     require_html(as_path(path))
-    with replacing(path) as file:
+    with writing(path, REPORT, overwrite) as file:
         file.write(report_html(result_data(with_timeline(result, Executor(jobs, None)))))
 
 

@@ -12,6 +12,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from sojourn.errors import printable
+from sojourn.io.seals import MARKUP_COMMENT, sealed
 from sojourn.views.report.charts import STYLE, Chart
 
 
@@ -116,4 +117,5 @@ def html(page: Page) -> str:
 
     own = {name: files(__package__).joinpath("assets", f"report.{name}").read_text("utf-8") for name in ("css", "js")}
     scripts = Markup(get_plotlyjs()), Markup(own["js"])
-    return str(filled("page.html", page=page, css=Markup(own["css"]), scripts=scripts, style=STYLE))
+    text = str(filled("page.html", page=page, css=Markup(own["css"]), scripts=scripts, style=STYLE))
+    return sealed(text, "Sojourn", MARKUP_COMMENT)

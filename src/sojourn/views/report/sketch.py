@@ -9,7 +9,9 @@ from markupsafe import Markup
 
 from sojourn.errors import InputError, shorten
 from sojourn.formats.model_file import FilePath, as_path
-from sojourn.io.files import replacing
+from sojourn.formats.output_kinds import DIAGRAM
+from sojourn.io.outputs import writing
+from sojourn.io.seals import MARKUP_COMMENT, sealed
 from sojourn.model.keys import EXIT
 from sojourn.model.network import Network
 from sojourn.model.nodes import Node, Station
@@ -28,10 +30,10 @@ class Sketch:
     def __repr__(self) -> str:
         return "<A network's diagram: show it in a notebook, or save it as .svg>"
 
-    def save(self, path: FilePath) -> None:
+    def save(self, path: FilePath, *, overwrite: bool = False) -> None:
         if as_path(path).suffix.lower() != ".svg":
             raise InputError(f"'{path}' must end in .svg, which is how a diagram is saved.")
-        with replacing(path) as file:
+        with writing(path, DIAGRAM, overwrite) as file:
             file.write(self.svg)
 
 
@@ -50,7 +52,8 @@ def sketch(network: Network) -> Sketch:
             ways.append((node.name, EXIT, False))
     arrows = [Arrow(*way, label=_label(network[way[0]], *way[1:])) for way in dict.fromkeys(ways)]
     boxes = [Box(node.name, node.section().removesuffix("s"), _caption(node, network)) for node in network]
-    return Sketch(str(diagram(boxes, arrows, given_positions(network), network.name or "The network")))
+    svg = str(diagram(boxes, arrows, given_positions(network), network.name or "The network"))
+    return Sketch(sealed(svg, "Sojourn", MARKUP_COMMENT))
 
 
 def _label(node: Node, target: str, is_diversion: bool) -> str:

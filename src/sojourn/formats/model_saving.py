@@ -1,0 +1,42 @@
+"""Saving a model from Python."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+from sojourn import limits
+from sojourn.formats.model_edits import edited_text
+from sojourn.formats.model_file import FilePath, from_text, require_own_format, to_text
+from sojourn.formats.output_kinds import generated_model
+from sojourn.io.files import read_bytes
+from sojourn.io.outputs import Output, writing
+from sojourn.io.seals import sealed
+from sojourn.model.network import Network
+
+WRITER = "sojourn.save"
+# One from Sojourn 0.1 has no seal. It has no comment or layout of the user's either.
+SAVED_MODEL = generated_model("a saved model", WRITER, lambda text: text == to_text(from_text(text)))
+
+
+def save(model: Network, path: FilePath, *, overwrite: bool = False) -> None:
+    """Writes a model file, whose data files are still found from its new folder.
+
+    It replaces a file that it wrote itself, and edits the file that the model was loaded from, keeping its comments.
+    Any other file needs `overwrite=True`.
+    """
+    target = require_own_format(path)
+    folder = target.absolute().parent
+    text = sealed(to_text(model, folder), WRITER)
+    if _is_origin(model, target) and Output(target, SAVED_MODEL).would_destroy():
+        text, overwrite = edited_text(model, read_bytes(target, limits.MODEL_BYTES), folder), True
+    with writing(path, SAVED_MODEL, overwrite) as file:
+        file.write(text)
+
+
+def _is_origin(model: Network, target: Path) -> bool:
+    if model.origin.file is None:
+        return False
+    origin = model.origin.folder / Path(model.origin.file).name
+    is_same = os.path.isfile(origin) and os.path.isfile(target) and os.path.samefile(origin, target)
+    return is_same and origin.suffix.lower() == target.suffix.lower()  # a link may lead to JMT's file
