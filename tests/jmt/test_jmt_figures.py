@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import pytest
+from jmt.chains import birth_and_death, mean
 
 import sojourn
 from support import assert_agrees, command
@@ -49,3 +50,37 @@ def test_refusals(name, node, feature):
     assert outcome.status == 2
     assert f": {node}: " in outcome.err
     assert feature in outcome.err
+
+
+def test_a_switch_counts_the_new_class():
+    result = run("switch-throughput.jsimg")
+    assert_agrees(result["C[A].throughput"], 0.1)
+    assert_agrees(result["C[B].throughput"], 0.4)
+
+
+# The rest are measures that JMT defines in another way. Each test does what the guide says.
+
+
+def test_jmt_counts_the_tasks_that_wait_at_a_join():
+    result = run("join-jobs.jsimg")
+    assert_agrees(result["J.jobs"], 0.6 * (12 - 0.6) / 8 / 0.4)  # Nelson and Tantawi's time for two branches
+    assert_near(2 * result["J.jobs"].value - result["Q1.jobs"].value - result["Q2.jobs"].value, 1.27)
+
+
+def test_jmt_counts_the_wait_at_a_full_fork():
+    result = run("fork-response.jsimg", 50000)
+    assert_near(result["F.response"].value + result["J.response"].value, 4.52)
+
+
+def test_jmt_leaves_the_overflow_out_of_its_queue_time():
+    result = run("waiting-queue.jsimg")
+    present = birth_and_death([1, 1, *[0.5] * 50], [1] * 52)
+    assert_agrees(result["Q[B].wait"], mean(present))
+    # With a size of 2, a job is in the queue proper for one service at most.
+    assert_near(result["Q[B].waited_fraction"].value, 0.75)
+
+
+def test_jobs_that_wait_to_retry_are_in_the_system():
+    result = run("retrial-jobs.jsimg")
+    assert_agrees(result["Q orbit.jobs"], 0.6 * (0.6 + 0.6) / 0.4)
+    assert_agrees(result["system.jobs"], 2.4)  # JMT's 1.40 skips each stretch of time that ends in a retrial

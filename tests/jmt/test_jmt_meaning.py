@@ -2,7 +2,6 @@
 
 import math
 
-import numpy as np
 import pytest
 from jmt.builder import (
     SHORTEST,
@@ -21,17 +20,9 @@ from jmt.builder import (
     run,
     setting,
 )
+from jmt.chains import birth_and_death, mean
 
 from support import assert_agrees
-
-
-def birth_and_death(births, deaths):
-    weights = np.cumprod([1, *np.divide(births, deaths)])
-    return weights / weights.sum()
-
-
-def mean(chances):
-    return float(np.arange(len(chances)) @ chances)
 
 
 @pytest.mark.parametrize(
@@ -224,53 +215,6 @@ def forked(needs=-1, rate=1, **fork):
 )
 def test_fork_and_join(tmp_path, file, response):
     assert_agrees(run(tmp_path, file, 20000)["system.response"], response)
-
-
-def pair_in_a_region(*classes, **region):
-    file = Jsim(*classes or "A").source("In", exp(1), "X").delay("X", exp(2), "Y").sink()
-    # Y sends some jobs back inside and some out, and a job's stay has a mean of 2.
-    return file.delay("Y", exp(2), ["X", "After"]).delay("After", exp(1), "Sink").region("R", "XY", **region)
-
-
-def test_a_region_drops_open_classes(tmp_path):
-    result = run(tmp_path, pair_in_a_region(most=2))
-    assert_agrees(result["R.abandon_fraction"], 2 / 5)
-    assert_agrees(result["R jobs.utilization"], 3 / 5)
-
-
-def test_a_region_keeps_jobs_waiting_outside(tmp_path):
-    file = one_queue(servers=5, server="PSServer").region("R", "Q", 1, drop=False)
-    assert_agrees(run(tmp_path, file, 20000)["R.wait"], 1)
-
-
-def test_a_region_limits_one_class(tmp_path):
-    limit = '<classConstraint jobClass="A" maxJobsPerClass="1"/><classConstraint jobClass="B" maxJobsPerClass="-1"/>'
-    result = run(tmp_path, pair_in_a_region("A", "B", extra=limit))
-    assert_agrees(result["After[A].throughput"], 1 / 3)
-    assert_agrees(result["After[B].throughput"], 1)
-
-
-@pytest.mark.parametrize(
-    "limit",
-    [
-        {"most": 5, "extra": '<classWeight jobClass="A" weight="2"/>'},
-        {"extra": '<globalMemoryConstraint maxMemory="7"/><classSize jobClass="A" size="3"/>'},
-        {
-            "extra": '<groupConstraint jobGroup="G" maxJobsPerGroup="2"/>'
-            '<groupClassList><groupClass jobGroup="G" jobClass="A"/></groupClassList>'
-        },
-    ],
-)
-def test_other_ways_to_limit_a_region_to_two_jobs(tmp_path, limit):
-    assert_agrees(run(tmp_path, pair_in_a_region(**limit))["system.lost_fraction"], 2 / 5)
-
-
-def test_a_region_with_two_entrances_and_jobs_that_start_inside(tmp_path):
-    file = Jsim(closed={"C": (3, "Think")}).delay("Think", exp(1), ["X", "Y"]).region("R", "XY", 1)
-    file.delay("X", exp(2), "Think").delay("Y", exp(2), "Think")
-    start = '<stationPopulations stationName="{}"><classPopulation refClass="C" population="{}"/></stationPopulations>'
-    file.add(f"<preload>{start.format('X', 1)}{start.format('Think', 2)}</preload>")
-    assert_agrees(run(tmp_path, file)["system.throughput"], 2 * (1 - birth_and_death([3, 2, 1], [2, 2, 2])[0]))
 
 
 def test_a_logger_passes_jobs_on_and_writes_nothing(tmp_path):

@@ -1,4 +1,8 @@
-"""A finite capacity region as pools. A job takes its units at a gate in front, and gives them back on its way out."""
+"""A finite capacity region as pools. A job takes its units at a gate in front, and gives them back on its way out.
+
+Only a join has figures that span several stations. So a job is forked into one part in front of the gate, and the
+region's name goes to the join at which that part leaves.
+"""
 
 from __future__ import annotations
 
@@ -7,7 +11,7 @@ from itertools import product
 from sojourn.errors import InputError
 from sojourn.formats.jmt.design import Node, Region
 from sojourn.formats.jmt.document import inexpressible
-from sojourn.formats.jmt.draft import Draft, Entry
+from sojourn.formats.jmt.draft import Draft, Entry, Keys
 from sojourn.formats.jmt.traffic import Traffic
 
 
@@ -33,6 +37,8 @@ class Border:
             for node in self.members
             if node.initial or any(sender not in region.nodes for sender, _ in traffic.senders[node.name])
         ]
+        self.join = draft.add("joins", draft.free_name(region.name), region.line, {}) if self._can_join() else None
+        self.onward: dict[str, Keys] = {}  # each class's routing from the join
 
     def _check(self, node: Node) -> None:
         if node.kind in ("source", "sink", "fork", "join"):
@@ -57,26 +63,56 @@ class Border:
                     cure = "Give the classes equal weights and sizes, or drop the smaller jobs."
                     raise InputError(inexpressible(feature, region.line, cure).cause, (region.name,), line=region.line)
 
+    def _can_join(self) -> bool:
+        """A join gives a job back the class that it came in with, and knows nothing of where its part has been."""
+        traffic = self.traffic
+        for node in self.members:
+            switches = any(set(node.becomes.get(name, [name])) != {name} for name in traffic.visitors(node))
+            if switches or "drop" in traffic.full_rules(node):  # JMT counts a job dropped inside as served
+                return False
+        for name in self.visitors:
+            job_class = traffic.design.classes[name]
+            if job_class.is_closed and (job_class.reference in self.region.nodes or self.region.drops[name]):
+                return False
+            exits = [node for node in self.members if name in traffic.leavers(node) and self._outside(node, name)]
+            one_target = len({target for node in exits for target in self._outside(node, name)}) == 1
+            if not one_target and (len(exits) != 1 or self.keeps_some(exits[0], name)):
+                return False
+        return bool(self.visitors)
+
+    def _outside(self, node: Node, job_class: str) -> list[str]:
+        return [target for target in self.traffic.targets(node, job_class) if target not in self.region.nodes]
+
+    def keeps_some(self, node: Node, job_class: str) -> bool:
+        """Whether jobs can go from this node to another inside."""
+        return self._outside(node, job_class) != self.traffic.targets(node, job_class)
+
     def _units(self, job_class: str) -> str | dict[str, int] | None:
         units = {self.pools[label]: count for label, count in self.region.units(job_class).items()}
         return next(iter(units)) if list(units.values()) == [1] else units or None
 
-    def gate(self, node: Node, job_class: str, onward: str) -> Entry:
-        """Where a job on its way to `node` waits for room, or is turned away."""
-        name = self.region.name
-        gate = self.draft.helper(name if len(self.entrances) == 1 else f"{name} to {node.name}", self.region.line)
+    def way_in(self, node: Node, job_class: str, onward: str) -> Entry:
+        """Leads to the gate, where a job on its way to `node` waits for room or is turned away."""
+        name, which = self.region.name, "" if len(self.entrances) == 1 else f" to {node.name}"
+        entry = self.draft.helper(f"{name} entry{which}", self.region.line) if self.join else None
+        gate = self.draft.helper(f"{name} gate{which}", self.region.line)
         gate.by_class[job_class]["to"] = onward
         if units := self._units(job_class):
             gate.by_class[job_class] |= {"acquire": units} | ({"patience": 0} if self.region.drops[job_class] else {})
-        return gate
+        if entry:
+            entry.keys |= {"to": [gate.name], "choose": "all"}
+        return entry or gate
 
-    def release(self, entry: Entry, job_class: str) -> None:
+    def leave(self, entry: Entry, job_class: str, onward: Keys) -> None:
+        """Makes `entry` the last station inside for this class."""
         if units := self._units(job_class):
             entry.by_class[job_class]["release"] = units
+        if self.join:
+            self.onward[job_class], onward = onward, {"to": self.join.name}
+        entry.by_class[job_class] |= onward
 
     def way_out(self, job_class: str, onward: str) -> Entry:
         """For a node that sends some jobs out and keeps others in."""
         way = self.draft.helper(f"{self.region.name} out to {onward}", self.region.line)
-        way.by_class[job_class]["to"] = onward
-        self.release(way, job_class)
+        self.leave(way, job_class, {"to": onward})
         return way

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from itertools import groupby
 
 from sojourn.formats.jmt import corners
 from sojourn.formats.jmt.design import Design, Node, Split
@@ -41,15 +40,17 @@ class _Translation:
         self.kept = {node.name for node in kept}
         for node in kept:
             draft.reserve(node.name, node.line)
-        self.borders: dict[str, Border] = {}
-        for _, members in groupby(design.region_of, lambda name: design.region_of[name].name):
-            names = list(members)
-            self.borders |= dict.fromkeys(names, Border(design.region_of[names[0]], traffic, draft))
+        regions = {region.name: region for region in design.region_of.values()}
+        borders = {name: Border(region, traffic, draft) for name, region in regions.items()}
+        self.borders = {node: borders[region.name] for node, region in design.region_of.items()}
         self.fork_pools = {node.name: self._fork_pool(node) for node in kept if node.most_forked}
         self.counters: dict[tuple[str, str], Entry] = {}
         self._count_cycles()
         for node in kept:
             {"source": self._source, "join": self._join}.get(node.kind, self._station)(node)
+        for border in borders.values():
+            if border.join:
+                self._route_from_join(border.join, border.onward, border.region.line)
 
     def _fork_pool(self, fork: Node) -> str | None:
         if not self.traffic.visitors(fork):
@@ -78,26 +79,31 @@ class _Translation:
             if ends != [visit for visit in visits if visit[0] == reference] or nodes[reference].kind == "join":
                 counter = self.draft.helper(f"{chain[0]} cycle", classes[chain[0]].line)
                 for node, name in ends:
-                    counter.by_class[name]["to"] = node
+                    counter.by_class[name]["to"] = self._front(node)
                     self.counters[node, name] = counter
                 reference = counter.name
             for name in chain:
                 self.draft.classes[name]["reference"] = reference
 
-    def _stays_inside(self, node: Node, name: str) -> bool:
-        border = self.borders.get(node.name)
-        return any(self.borders.get(target) is border for target in self.traffic.targets(node, name))
+    def _switcher(self, switch: Node) -> Entry:
+        """JMT routes and counts a job by its new class, so the change is made in front of the node's name."""
+        return self.draft.helper(f"{switch.name} in", switch.line)
+
+    def _front(self, name: str) -> str:
+        node = self.design.nodes[name]
+        return self._switcher(node).name if node.kind == "switch" else name
+
+    def _inner_door(self, target: str, name: str) -> str:
+        return self.counters[target, name].name if (target, name) in self.counters else self._front(target)
 
     def _door(self, node: Node, target: str, name: str) -> str:
         """Where to send a job so that it gets to the target, past any gate that JMT has between the two."""
-        if target not in self.kept:
-            return EXIT  # which frees whatever the job holds
-        door = self.counters[target, name].name if (target, name) in self.counters else target
+        door = self._inner_door(target, name) if target in self.kept else EXIT
         here, there = self.borders.get(node.name), self.borders.get(target)
         if there and there is not here:
-            door = there.gate(self.design.nodes[target], name, door).name
-        if here and there is not here and (node.kind == "switch" or self._stays_inside(node, name)):
-            door = here.way_out(name, door).name
+            door = there.way_in(self.design.nodes[target], name, door).name
+        if here and there is not here and here.keeps_some(node, name) and (here.join or door != EXIT):
+            door = here.way_out(name, door).name  # the exit needs none, as it frees whatever the job holds
         if (door != target or here is not there) and self.traffic.blocks(self.design.nodes[target]):
             raise node.inexpressible(
                 f"blocking by {target} across a region's border, or into one of several references"
@@ -114,7 +120,7 @@ class _Translation:
         if route.chances:
             return {"to": weighted(dict(zip(doors, route.chances.values(), strict=True)))}
         for door, target in zip(doors, targets, strict=True):
-            if route.rule == "shortest_queue" and door not in (target, EXIT):
+            if route.rule == "shortest_queue" and door not in (self._front(target), EXIT):
                 feature = (
                     f"shortest-queue routing to {target} across a region's border, or into one of several references"
                 )
@@ -178,19 +184,17 @@ class _Translation:
         entry = self.draft.add("joins", node.name, node.line, keys)
         routings = {name: self._routing(node, name) for name in names}
         pools = [pool for fork, pool in self.fork_pools.items() if pool and node.name in self.traffic.joins[fork]]
-        if names and not pools and _are_one(list(routings.values())):
-            entry.keys |= routings[names[0]]
-        elif names:
-            outlet = self._outlet(node, routings)
-            outlet.keys["release"] = dict.fromkeys(pools, 1) or None
-            entry.keys["to"] = outlet.name
+        self._route_from_join(entry, routings, node.line, dict.fromkeys(pools, 1))
 
-    def _outlet(self, node: Node, routings: dict[str, Keys]) -> Entry:
-        """Routes each class on from a node that can't do so itself."""
-        outlet = self.draft.helper(f"{node.name} out", node.line)
-        for name, routing in routings.items():
-            outlet.by_class[name] |= routing
-        return outlet
+    def _route_from_join(self, join: Entry, routings: dict[str, Keys], line: int, release: Keys | None = None) -> None:
+        """A join can neither tell classes apart nor release units, so that takes a station behind it."""
+        if routings and not release and _are_one(list(routings.values())):
+            join.keys |= next(iter(routings.values()))
+        elif routings:
+            outlet = self.draft.helper(f"{join.name} out", line)
+            outlet.by_class.update(routings)
+            outlet.keys["release"] = release or None
+            join.keys["to"] = outlet.name
 
     def _station(self, node: Node) -> None:
         order, names = self.traffic.order(node), self.traffic.visitors(node)
@@ -205,19 +209,30 @@ class _Translation:
         }
         if keys["servers"] == 1:
             del keys["servers"]
-        entry = self.draft.add("stations", node.name, node.line, keys)
+        is_switch = node.kind == "switch" and names
+        entry = self._switcher(node) if is_switch else self.draft.add("stations", node.name, node.line, keys)
         for name in names or [name for name, time in node.times.items() if time is not None]:
             own = {"service": node.times.get(name), "patience": node.patience.get(name)}
             entry.by_class[name] |= {key: value for key, value in own.items() if value is not None}
         self._room(node, entry)
         self._initial(node, entry)
-        if node.kind == "switch":
-            self._switch(node, entry)
-        for name in names if node.kind not in ("switch", "sink") else ():
-            routing = self._routing(node, name)
-            entry.by_class[name] |= routing
-            if node.name in self.borders and not self._stays_inside(node, name):
-                self.borders[node.name].release(entry, name)
+        last, border = self._last_stop(node, entry), self.borders.get(node.name)
+        for name in self.traffic.leavers(node):
+            if border and not border.keeps_some(node, name):
+                border.leave(last, name, self._routing(node, name))
+            else:
+                last.by_class[name] |= self._routing(node, name)
+
+    def _last_stop(self, node: Node, entry: Entry) -> Entry:
+        """The station that routes this node's jobs on."""
+        if node.kind == "switch" and self.traffic.visitors(node):
+            last = self.draft.add("stations", node.name, node.line, INSTANT | {"position": node.position})
+            for name in self.traffic.visitors(node):
+                entry.by_class[name]["becomes"] = weighted(node.becomes[name])
+        else:
+            return entry
+        entry.keys["to"] = last.name
+        return last
 
     def _room(self, node: Node, entry: Entry) -> None:
         """A 'waiting queue' needs no key: its overflow joins the same line, without limit."""
@@ -232,7 +247,7 @@ class _Translation:
                 entry.by_class[name]["capacity"] = node.size
         for name in (name for name in names if node.when_full[name] == "retrial"):
             orbit = self.draft.helper(f"{node.name} orbit", node.line)
-            orbit.keys |= {"service": None, "to": node.name}
+            orbit.keys |= {"service": None, "to": entry.name}
             orbit.by_class[name]["service"] = node.retry[name]
             entry.by_class[name]["on_drop"] = orbit.name
 
@@ -240,19 +255,8 @@ class _Translation:
         for name, count in node.initial.items():
             start = entry
             if border := self.borders.get(node.name):
-                counter = self.counters.get((node.name, name))
-                start = border.gate(node, name, counter.name if counter else node.name)
+                start = border.way_in(node, name, self._inner_door(node.name, name))
             start.keys.setdefault("initial", {})[name] = count
-
-    def _switch(self, node: Node, entry: Entry) -> None:
-        """JMT routes by the new class, and Sojourn by the old one."""
-        routings = {name: self._routing(node, name) for name in self.traffic.leavers(node)}
-        ways = {name: [routings[new] for new in node.becomes[name]] for name in self.traffic.visitors(node)}
-        takes_turns = any(routing.get("choose") == "round_robin" for routing in routings.values())
-        direct = not takes_turns and all(map(_are_one, ways.values()))
-        for name, onward in ways.items():
-            entry.by_class[name] |= onward[0] if direct else {"to": self._outlet(node, routings).name}
-            entry.by_class[name]["becomes"] = weighted(node.becomes[name])
 
 
 def _are_one(routings: list[Keys]) -> bool:
