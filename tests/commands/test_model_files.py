@@ -103,7 +103,7 @@ def test_a_file_as_people_save_it_gives_the_same_result(attempt, content):
         (DESK + "parameters: {a: b, b: a}\n", "depends on itself"),
         (DESK + "run: {every: 1e-9, until: 5}\n", "10,000 intervals"),
         (DESK + "---\n" + DESK, "one model"),
-        ("name: Café\n".encode("latin-1") + DESK.encode(), "UTF-8"),
+        (b"\x00\x01\x02" + DESK.encode(), "not plain text"),
         ("a: " + "[" * 5000, "nested at most"),
         ("a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40)), "aliases expanded"),
         (

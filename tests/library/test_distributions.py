@@ -96,7 +96,13 @@ def test_a_sequence_keeps_its_order_inside_other_functions_and_then_runs_out():
 
 @pytest.mark.parametrize(
     ("text", "value"),
-    [("90 * second", 1.5), ("120 / hour", 2), ("week / day", 7), ("max(1, sqrt(9), -2) - -1", 4), ("lambda / 2", 2)],
+    [
+        ("90 * second", 1.5),
+        ("1 / (30 / hour)", 2),
+        ("week / day", 7),
+        ("max(1, sqrt(9), -2) - -1", 4),
+        ("lambda / 2", 2),
+    ],
 )
 def test_arithmetic_units_and_keywords_as_names(text, value):
     assert distribution(text, time_unit="min", parameters={"lambda": parse("4")}).value == pytest.approx(value)
@@ -131,7 +137,7 @@ def test_an_expression_prints_as_it_parses(text):
         ("inf - inf", "NaN"),
         ("1e300", "at most"),
         ("1,5", "point"),
-        ("5 min", r"90 \* second"),
+        ("5 min", "time_unit"),
         ("5 * minute", "time_unit"),
         ("2 ** 3", "runs no code"),
         ("().__class__", "runs no code"),

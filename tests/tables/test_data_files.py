@@ -8,6 +8,7 @@ import pytest
 
 import sojourn
 from sojourn import limits
+from sojourn.model.measures import Measure
 from sojourn.model.scope import Context, Scope
 from sojourn.model.validated import validate
 
@@ -20,7 +21,8 @@ def read(tmp_path):
         if content is not None:
             (tmp_path / "data.csv").write_bytes(content if isinstance(content, bytes) else content.encode())
         written = f'sequence(file="data.csv", {keywords})' if keywords else 'sequence(file="data.csv")'
-        return Scope(Context(time_unit=unit, folder=tmp_path)).evaluate(written, ("node", key)).values.tolist()
+        measure = Measure.MOMENT if key == "times" else Measure.LENGTH
+        return Scope(Context(time_unit=unit, folder=tmp_path)).evaluate(written, (key,), measure).values.tolist()
 
     return values
 
@@ -80,7 +82,7 @@ def test_a_single_column_needs_no_name(read, content):
         ("service\n5:30\n", "", "line 2: '5:30'", 'unit="min"', [330]),
         ("a,b\n1,2\n", "", "the columns a and b", 'column="b"', [2]),
         ("Title\ntime\n4\n", "", "line 2: 'time'", 'column="time"', [4]),
-        ("durée\n4\n".encode("cp1252"), "", "not UTF-8", 'encoding="cp1252"', [4]),
+        ("durée\n4\n".encode("utf-16-le"), "", "not a table in plain text", 'encoding="utf-16-le"', [4]),
     ],
 )
 def test_an_ambiguous_file_names_the_option_that_settles_it(read, content, keywords, words, cure, values):

@@ -12,12 +12,17 @@ from typing import Any
 
 from sojourn import limits
 from sojourn.errors import InputError, shorten, under
+from sojourn.io.units import DURATION, SECONDS, milliseconds_in, unit_named
+from sojourn.model.clock import DAY, is_time_of_day, seconds_of
+from sojourn.model.commas import require_clear_commas
 from sojourn.model.expression import Expression
 
 Read = Callable[[str], Any]
 
 _NUMBER = r"[-+]?(?:\d{1,18}(?:\.\d{1,18})?|\.\d{1,18})(?:[eE][-+]?\d{1,2})?"
 _RANGE = re.compile(rf"({_NUMBER})\s*\.\.\s*({_NUMBER})(?:\s*(?:\.\.|step)\s*({_NUMBER}))?", re.ASCII)
+_ENDS = re.compile(r"(.{1,40}?)\s*\.\.\s*(.{1,40}?)(?:\s*(?:\.\.|step)\s*(.{1,40}))?")
+_WITH_UNIT = re.compile(rf"({_NUMBER})(\s*(?:%|/?\s*[A-Za-z]+))?", re.ASCII)
 _PIECE = re.compile(r""""[^"]*"|'[^']*'|.""", re.DOTALL)
 
 
@@ -83,6 +88,8 @@ def _items(text: str) -> list[str]:
             items[-1] += piece
     if depth:
         raise InputError(f"the brackets in '{shorten(text)}' don't match. Close each one, and quote the whole option.")
+    if not any(re.fullmatch(r"0\d\d", item) for item in items):  # which has a message of its own
+        require_clear_commas(_PIECE.sub(lambda piece: piece[0][0], text))
     return [item.strip() for item in items]
 
 
@@ -96,10 +103,43 @@ def _expanded(item: str, read: Read) -> Iterable[Any]:
     if match := _RANGE.fullmatch(item):
         return _range(item, Decimal(match[1]), Decimal(match[2]), Decimal(match[3]) if match[3] else None)
     if ".." in _PIECE.sub(lambda piece: piece[0][0], item):
-        raise InputError(f"'{shorten(item)}' is not a range of plain numbers. Write 10..20, or 10..20 step 2.")
-    if re.fullmatch(r"[\d.]+[-–:][\d.]+", item):
+        return _range_with_units(item)
+    if re.fullmatch(r"[\d.]+[-–:][\d.]+", item) and not is_time_of_day(item):
         raise InputError(f"'{shorten(item)}' looks like a range. Write it with two dots, as in 10..20.")
     return [read(item)]
+
+
+def _range_with_units(item: str) -> Iterable[str]:
+    """10%..30% step 5%, 5min..1h step 5min, 10/h..20/h, or 16:00..18:00 step 30min."""
+    written = [end for end in found.groups() if end] if (found := _ENDS.fullmatch(item)) else []
+    if len(written) == 3 and all(map(is_time_of_day, written[:2])) and re.fullmatch(DURATION, written[2]):
+        return _times_of_day(item, *written)
+    ends = [found for end in written if (found := _WITH_UNIT.fullmatch(end))]
+    units = {(end[2] or "").replace(" ", "") for end in ends}
+    if written and len(ends) == len(written) and all(map(unit_named, units)):
+        sizes = {word: SECONDS[str(unit_named(word))] for word in sorted(units)}
+        word = min(sizes, key=sizes.__getitem__)
+        numbers = [Decimal(f"{float(end[1]) * sizes[end[2].strip()] / sizes[word]:.15g}") for end in ends]
+        suffix = f" {word}"
+    elif written and len(ends) == len(written) and len(units) == 1 and (suffix := units.pop())[:1] in ("%", "/"):
+        numbers = [Decimal(end[1]) for end in ends]
+    else:
+        raise InputError(
+            f"'{shorten(item)}' is not a range of plain numbers, or of numbers that each have a unit. Write 10..20, "
+            "10..20 step 2, 5min..20min step 5min, or 16:00..18:00 step 30min."
+        )
+    return (f"{number}{suffix}" for number in _range(item, numbers[0], numbers[1], numbers[2] if ends[2:] else None))
+
+
+def _times_of_day(item: str, first: str, last: str, step: str) -> Iterable[str]:
+    (start, has_day), (end, ends_on_day) = seconds_of(first), seconds_of(last)
+    end += DAY * (end < start and not ends_on_day)
+    for seconds in _range(
+        item, Decimal(start), Decimal(end), Decimal(f"{min(milliseconds_in(step), 1e18) / 1000:.0f}")
+    ):
+        day, rest = divmod(round(seconds), DAY)
+        clock = f"{rest // 3600:02}:{rest // 60 % 60:02}:{rest % 60:02}".removesuffix(":00")
+        yield f"day {day + 1} {clock}" if has_day or (day and ends_on_day) else clock
 
 
 def _range(item: str, first: Decimal, last: Decimal, step: Decimal | None) -> Iterable[int | float]:

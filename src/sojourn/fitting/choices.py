@@ -26,7 +26,7 @@ class Choices:
         """Those that were made, by the names of the command's options."""
         lists = {name: list(getattr(self, name)) for name in ("served", "abandoned", "days", "where")}
         single = {name: getattr(self, name) for name in ("every", "servers", "timezone")}
-        reading = {name: value for name, value in asdict(self.reading).items() if name != "as_flags"}
+        reading = {name.replace("_", "-"): value for name, value in asdict(self.reading).items() if name != "as_flags"}
         return {name: value for name, value in {**self.columns, **lists, **single, **reading}.items() if value}
 
     def spell(self, option: str, value: str | None = None) -> str:

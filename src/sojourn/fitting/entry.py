@@ -44,6 +44,7 @@ def fit(
     decimal: str | None = None,
     sheet: str | None = None,
     encoding: str | None = None,
+    last_row: str | None = None,
     seed: int = 1,
     replications: int | None = None,
     jobs: int | None = None,
@@ -70,7 +71,7 @@ def fit(
         None if every is None else str(every),
         servers,
         timezone and str(timezone),
-        Reading(sheet and str(sheet), decimal, dates, unit, encoding),
+        Reading(sheet and str(sheet), decimal, dates, unit, encoding, last_row),
     )
     return fit_log(log, choices, {"seed": seed, "replications": replications, "jobs": jobs} if simulate else None)
 

@@ -15,10 +15,10 @@ from sojourn.fitting.choices import Choices
 from sojourn.fitting.findings import Period
 from sojourn.fitting.labels import Codes
 from sojourn.fitting.log import Log
-from sojourn.fitting.roles import unit_in_header
 from sojourn.io.numbers import Floats
 from sojourn.io.reading import SECONDS_IN
 from sojourn.io.times import DAY
+from sojourn.io.units import DURATION, NUMBER, milliseconds_in
 
 USUAL_INTERVALS = 16  # at most, in a stretch too short for hours
 FEWEST_PER_INTERVAL = 5
@@ -78,12 +78,16 @@ def make_grid(log: Log, choices: Choices, notes: list[str]) -> Grid:
 
 def _interval(choices: Choices, unit: str | None) -> float:
     text = str(choices.every).strip()
-    found = re.fullmatch(r"(\d+\.?\d*|\.\d+)\s*\*?\s*([a-z]*)", text)
-    written = found and unit_in_header(f"in {found[2]}")
-    if not found or not float(found[1]) or (found[2] and not (written and unit)):
+    if re.fullmatch(NUMBER, text):
+        length = float(text)
+    elif unit and re.fullmatch(DURATION, written := text.replace("*", "")):
+        length = milliseconds_in(written) / (1000 * SECONDS_IN[unit])
+    else:
+        length = 0.0
+    if not 0 < length < math.inf:
         forms = "a length of time, such as 30min or 2h" if unit else "a plain number above 0, as the log's times are"
         raise InputError(f"{choices.spell('every')} is '{shorten(text)}', but it must be {forms}.")
-    return float(found[1]) * (SECONDS_IN[written] / SECONDS_IN[unit] if written and unit else 1.0)
+    return length
 
 
 def _usual_interval(times: Floats, day: float | None) -> float:

@@ -8,8 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from pandas.api.types import is_string_dtype
 
 from sojourn.errors import InputError, shorten, suggest
+from sojourn.experiments.visits import COLUMNS
 from sojourn.fitting.choices import Choices, words
 from sojourn.io.layout import folded
 from sojourn.io.tables import Column
@@ -48,14 +50,24 @@ class Labels(NamedTuple):
 
 
 def read_labels(column: Column, are_servers: bool = False) -> Labels:
-    """Names that differ only in letter case or spacing are one name, spelt as most rows spell it."""
+    """Names that differ only in letter case or spacing are one name, spelt as most rows spell it.
+
+    In Sojourn's own visit log, each name is exactly as the model had it.
+    """
+    is_exact = column.table.headers == COLUMNS
     codes, texts = column.distinct()
+    if column.cells.dtype.kind == "f" or (is_exact and not is_string_dtype(column.cells.dropna())):
+        codes, texts = column.as_written().distinct()
+        if not is_exact and all(re.fullmatch(r"(\d+(\.0)?)?", text) for text in texts):
+            texts = [text.removesuffix(".0") for text in texts]  # as pandas writes whole numbers beside a blank
+    if not is_exact:
+        texts = [" ".join(text.split()) for text in texts]
     counts = np.bincount(codes, minlength=len(texts))
-    keys = [" ".join(text.casefold().split()) for text in texts]
-    spellings: dict[str, str] = {}
+    keys = [(text.casefold(), text if is_exact else "") for text in texts]
+    spellings: dict[tuple[str, str], str] = {}
     for index in np.argsort(-counts, kind="stable"):
-        if keys[index] and not (are_servers and _NOBODY.fullmatch(folded(keys[index]))):
-            spellings.setdefault(keys[index], " ".join(texts[index].split()))
+        if texts[index] and not (are_servers and _NOBODY.fullmatch(folded(texts[index]))):
+            spellings.setdefault(keys[index], texts[index])
     # Sorted, so that the order of the rows leaves no trace in the model.
     places = {key: place for place, key in enumerate(sorted(spellings))}
     return Labels(np.array([places.get(key, BLANK) for key in keys])[codes], [spellings[key] for key in places])

@@ -13,8 +13,9 @@ from sojourn.fitting import filters
 from sojourn.fitting.choices import NO_COLUMN, Choices
 from sojourn.fitting.findings import LeftOut
 from sojourn.fitting.labels import BLANK, Codes, Labels, Outcome, read_labels, read_outcomes
-from sojourn.fitting.roles import find_roles
+from sojourn.fitting.roles import TIMED, find_roles
 from sojourn.fitting.timing import Timing, read_timing
+from sojourn.io import totals
 from sojourn.io.numbers import Floats
 from sojourn.io.reading import SECONDS_IN
 from sojourn.io.tables import Column, Flags, Table
@@ -101,7 +102,7 @@ def read_log(table: Table, choices: Choices, notes: list[str]) -> Log:
     timing = read_timing(roles, choices, notes)
     count = len(table)
     sieve = _Sieve(table, np.ones(count, dtype=bool), np.ones(count, dtype=bool))
-    sieve.leave((np.arange(count) == count - 1) & table.ends_with_summary, "a row of totals")
+    sieve.leave(np.arange(count) >= count - _count_totals(table, roles, timing), "a row of totals")
     for condition in choices.where:
         sieve.leave(~filters.rows_where(table, condition, choices), f"not where {condition}")
     sieve.leave(np.isnan(timing.arrival), "no readable arrival time")
@@ -150,6 +151,17 @@ def read_log(table: Table, choices: Choices, notes: list[str]) -> Log:
         sieve.left_out,
         labels["outcome"].counts() if "outcome" in labels else {},
     )
+
+
+def _count_totals(table: Table, roles: dict[str, Column], timing: Timing) -> int:
+    """How many rows at the end are totals. One that could as well be a job is left to the user."""
+    used = [column for role, column in roles.items() if role in TIMED]
+    if table.reading.last_row is None and not totals.has_total_label(table):
+        if totals.summed_column(table, used) is None:
+            return 0
+        if not np.isnan(timing.arrival[-1]):
+            raise totals.total_refusal(table, used)
+    return 0 if table.reading.last_row == "keep" else totals.count_skipped(table, used)
 
 
 def _strays(timing: Timing, kept: Flags) -> Flags:

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import re
-import unicodedata
 from collections.abc import Iterator
 
 import numpy as np
 
 from sojourn.errors import InputError, listing
 from sojourn.fitting.choices import NO_COLUMN, Choices
+from sojourn.io.dates import is_worded_date
 from sojourn.io.layout import folded, without_unit
 from sojourn.io.tables import Column, Table
+from sojourn.io.units import split_header
 
 # For each role, the likeliest name comes first.
 _OBVIOUS = {
@@ -37,26 +38,9 @@ _OBVIOUS = {
 OBVIOUS = {role: names.split() for role, names in _OBVIOUS.items()}
 TIMED = ("arrival", "start", "end", "departure", "duration", "wait")
 
-_UNITS = {
-    "ms": "ms|msecs?|millis|milliseconds?",
-    "s": "s|secs?|seconds?",
-    "min": "mins?|minutes?",
-    "h": "h|hrs?|hours?",
-    "day": "days?",
-}
-_UNIT_SUFFIX = {
-    unit: re.compile(rf"(?i:[\s_(\[]+(in[\s_])?({names})[)\]]?$)|(?<=[a-z])(?=[A-Z])(?i:{names})$")
-    for unit, names in _UNITS.items()
-}
-
 
 def expected_names(choices: Choices) -> list[str]:
     return [*choices.columns.values(), *(name for role in TIMED for name in OBVIOUS[role])]
-
-
-def unit_in_header(header: str) -> str | None:
-    header = unicodedata.normalize("NFKC", header)
-    return next((unit for unit, suffix in _UNIT_SUFFIX.items() if suffix.search(header)), None)
 
 
 def find_roles(table: Table, choices: Choices) -> dict[str, Column]:
@@ -83,7 +67,7 @@ def find_roles(table: Table, choices: Choices) -> dict[str, Column]:
 
 
 def _obvious(table: Table, role: str) -> Iterator[Column]:
-    bare = [folded(_without_suffix(header)) for header in table.headers]
+    bare = [folded(without_unit(split_header(header)[0])) for header in table.headers]
     for name in map(folded, OBVIOUS[role]):
         places = [place for place, header in enumerate(bare) if header == name]
         if len(places) > 1:
@@ -95,14 +79,9 @@ def _obvious(table: Table, role: str) -> Iterator[Column]:
                 yield column
 
 
-def _without_suffix(header: str) -> str:
-    unit = unit_in_header(header)
-    return without_unit(_UNIT_SUFFIX[unit].sub("", header) if unit else header)
-
-
 def _holds_digits(column: Column) -> bool:
     cells = column.cells.iloc[np.flatnonzero(column.cells.notna())[:: max(len(column.cells) // 500, 1)]]
-    return any(re.match(r"[-+.,\d]|.*\d:\d|.*\d{4}$", str(cell)) for cell in cells)
+    return any(re.match(r"[-+.,\d]|.*\d:\d|.*\d{4}$|PT\d", cell) or is_worded_date(cell) for cell in map(str, cells))
 
 
 def date_column(column: Column, roles: dict[str, Column], is_first: bool) -> Column | None:

@@ -10,11 +10,12 @@ import pandas
 
 from sojourn.errors import InputError, shorten
 from sojourn.fitting.choices import Choices
-from sojourn.fitting.roles import date_column, unit_in_header
+from sojourn.fitting.roles import date_column
 from sojourn.io.numbers import Floats
 from sojourn.io.reading import SECONDS_IN
 from sojourn.io.tables import Column
 from sojourn.io.times import DAY, Times, read_dates, read_times, with_numbered_dates
+from sojourn.io.units import SECONDS
 
 HOUR = 3600.0
 UNKNOWN_DATES = -500_000  # days that are only numbered are put this long before 1970, where no real log lies
@@ -49,18 +50,17 @@ def read_timing(roles: dict[str, Column], choices: Choices, notes: list[str]) ->
     zero, first_day, at = _on_one_clock(moments, choices, notes)
     unit = choices.reading.unit
     if first.kind == "number":
-        in_headers = (unit_in_header(times.column.name) for times in (moments | lengths).values())
-        unit = unit or next(filter(None, in_headers), None)
-        sizes = {role: _size(unit_in_header(moments[role].column.name) or unit) for role in at}
-        at = {role: at[role] * sizes[role] for role in at}
+        unit = unit or _model_unit([*moments.values(), *lengths.values()])
+        at = {role: _moment_size(times, moments, unit, choices) * times.values for role, times in moments.items()}
         zero = at[next(iter(at))]
     # From here on, times are in seconds if the log has a unit at all.
     start, end = at.get("start"), at.get("end", at.get("departure"))
     if end is not None and "departure" in at:
         end = np.where(np.isnan(end), at["departure"], end)
     implied = {"wait": _between(at.get("arrival"), start), "duration": _between(start, end)}
-    plain_unit = unit if first.kind == "number" else _unit_of_lengths(lengths, implied, choices)
-    found = implied | {role: _length(times, plain_unit, first, choices) for role, times in lengths.items()}
+    plain_unit = choices.reading.unit or _unit_shown(lengths, implied)
+    is_unitless = first.kind == "number" and unit is None
+    found = implied | {role: _length(times, plain_unit, first, is_unitless) for role, times in lengths.items()}
     wait, service = found["wait"], found["duration"]
     if "arrival" not in at and wait is not None:
         zero = zero - np.nan_to_num(wait)
@@ -80,7 +80,7 @@ def read_timing(roles: dict[str, Column], choices: Choices, notes: list[str]) ->
 
 
 def _size(unit: str | None) -> float:
-    return SECONDS_IN[unit or "s"]
+    return SECONDS[unit or "s"]
 
 
 def _between(earlier: Floats | None, later: Floats | None) -> Floats | None:
@@ -92,7 +92,8 @@ def _first_row(times: Times) -> int:
 
 
 def _moments(roles: dict[str, Column], role: str) -> Times:
-    times = with_numbered_dates(read_times(roles[role]), whatever_the_unit=True)
+    times = read_times(roles[role])
+    times = with_numbered_dates(times, times.unit or times.column.table.reading.unit, whatever_the_unit=True)
     is_first = role == next(each for each in _MOMENTS if each in roles)
     dates = date_column(roles[role], roles, is_first) if times.kind == "clock" else None
     if dates is None:
@@ -201,28 +202,52 @@ def _local_offsets(first: Times, instants: Floats, day: float, choices: Choices,
     return first.offsets
 
 
-def _unit_of_lengths(lengths: dict[str, Times], implied: dict[str, Floats | None], choices: Choices) -> str | None:
-    """The unit of plain numbers beside timestamps: as given, or as the timestamps or a header show it."""
-    if choices.reading.unit:
-        return choices.reading.unit
-    plain = {role: times for role, times in lengths.items() if times.kind == "number"}
+def _model_unit(columns: list[Times]) -> str | None:
+    """For a log of plain numbers, the first unit that a column gives, or the nearest that a model can count in."""
+    unit = next((times.unit for times in columns if times.kind == "number" and times.unit), None)
+    return unit if unit is None or unit in SECONDS_IN else "day" if unit == "week" else "ms"
+
+
+def _matching_unit(numbers: Floats, seconds: Floats) -> str | None:
+    """The unit in which the numbers are about these times, row by row."""
+    both = (seconds > 0) & (numbers > 0)
+    ratio = np.median(seconds[both] / numbers[both]) if both.any() else 0.0
+    return next((unit for unit, size in SECONDS.items() if size / 2 < ratio < size * 2), None)
+
+
+def _moment_size(times: Times, moments: dict[str, Times], model_unit: str | None, choices: Choices) -> float:
+    """The seconds in a column's unit. Another column's unit counts only if their values show that they share it."""
+    shown = (_matching_unit(times.values, each.values * _size(each.unit)) for each in moments.values() if each.unit)
+    unit = times.unit or choices.reading.unit or next(filter(None, shown), None)
+    if unit is None and model_unit is not None:
+        raise _unit_wanted(times, "has no unit, though another column has")
+    return _size(unit)
+
+
+def _unit_shown(lengths: dict[str, Times], implied: dict[str, Floats | None]) -> str | None:
+    """The unit of lengths that give none, where the moments beside them show it."""
     for role in ("duration", "wait"):
-        if role in plain and (seconds := implied[role]) is not None:
-            both = (seconds > 0) & (plain[role].values > 0)
-            ratio = np.median(seconds[both] / plain[role].values[both]) if both.any() else 0.0
-            for unit in (unit for unit, size in SECONDS_IN.items() if size / 2 < ratio < size * 2):
-                return unit
-    return next(filter(None, (unit_in_header(times.column.name) for times in plain.values())), None)
+        times, seconds = lengths.get(role), implied[role]
+        if times is None or seconds is None or times.kind != "number" or times.unit:
+            continue
+        if unit := _matching_unit(times.values, seconds):
+            return unit
+    return None
 
 
-def _length(times: Times, plain_unit: str | None, first: Times, choices: Choices) -> Floats:
-    column, spell = times.column, choices.spell
-    cure = f"Give the unit of the log's plain numbers, as in {spell('unit', 's')} or {spell('unit', 'min')}."
+def _length(times: Times, plain_unit: str | None, first: Times, is_unitless: bool) -> Floats:
     if times.kind == "clock":
-        if first.kind == "number" and plain_unit is None:
-            raise first.column.refusal(_first_row(first), f"has no unit, though '{column.name}' has. {cure}")
-        return times.as_durations(choices.reading.unit or unit_in_header(column.name))
-    unit = unit_in_header(column.name) or plain_unit
-    if unit is None and first.kind != "number":
-        raise column.refusal(_first_row(times), f"may be seconds, minutes or another unit. {cure}")
+        if is_unitless:
+            raise _unit_wanted(first, f"has no unit, though '{times.column.name}' has")
+        return times.as_durations(times.unit or times.column.table.reading.unit)
+    if is_unitless:
+        return times.values
+    if (unit := times.unit or plain_unit) is None:
+        raise _unit_wanted(times, "may be seconds, minutes or another unit")
     return times.values * _size(unit)
+
+
+def _unit_wanted(times: Times, cause: str) -> InputError:
+    spell = times.column.table.reading.spell
+    cure = f"Give the unit of the log's plain numbers, as in {spell('unit', 's')} or {spell('unit', 'min')}."
+    return times.column.refusal(_first_row(times), f"{cause}. {cure}")

@@ -12,7 +12,8 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
 from sojourn.errors import InputError
-from sojourn.formats.model_file import from_text, to_data, to_text
+from sojourn.formats.model_file import from_text, quoted_if_needed, to_data, to_text
+from sojourn.io.text import decoded
 from sojourn.model.network import Network
 
 
@@ -27,7 +28,7 @@ def edited_text(model: Network, source: bytes, folder: Path) -> str:
     yaml.indent(mapping=2, sequence=4, offset=2)
     with suppress(YAMLError, InputError, LookupError, ValueError), warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        document = yaml.load(source)
+        document = yaml.load(decoded(source))
         _patch(document, to_data(from_text(source)), wanted)
         yaml.dump(document, text)
         if to_data(from_text(text.getvalue())) == to_data(from_text(to_text(model, folder))):
@@ -44,4 +45,4 @@ def _patch(document: Any, old: dict[str, Any], new: dict[str, Any]) -> None:
         if isinstance(value, dict) and isinstance(old.get(name), dict) and isinstance(document.get(key), dict):
             _patch(document[key], old[name], value)
         elif value != old.get(name):
-            document[key] = value
+            document[key] = quoted_if_needed(value)

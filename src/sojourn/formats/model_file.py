@@ -15,7 +15,9 @@ from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 from sojourn import limits
 from sojourn.errors import InputError, shorten
 from sojourn.formats.yaml_text import parse_yaml
-from sojourn.io.files import read_bytes, replacing
+from sojourn.io.files import replacing
+from sojourn.io.text import read_unpacked
+from sojourn.model.clock import is_time_of_day
 from sojourn.model.expression import Call, Expression, PythonObject, Text, parse
 from sojourn.model.keys import described, map_leaves
 from sojourn.model.network import Network, Origin
@@ -37,8 +39,8 @@ def load(path: FilePath, *, check: bool = True) -> Network:
     With `check=False` only its keys are checked, so an unfinished model can be completed.
     """
     file = as_path(path)
-    read = _from_jmt if file.suffix.lower() in JMT_SUFFIXES else from_text
-    network = read(read_bytes(file, limits.MODEL_BYTES), str(path), file.absolute().parent)
+    read = _from_jmt if file.name.lower().removesuffix(".gz").endswith(JMT_SUFFIXES) else from_text
+    network = read(read_unpacked(file, limits.MODEL_BYTES), str(path), file.absolute().parent)
     if check:
         validate(network)
     return network
@@ -78,6 +80,8 @@ def require_own_format(path: FilePath) -> Path:
     """YAML under a JMT name could be opened by neither program, and might take the place of the user's original."""
     if as_path(path).suffix.lower() in JMT_SUFFIXES:
         raise InputError(f"Sojourn reads JMT's files but doesn't write them. Give '{path}' a name that ends in .yaml.")
+    if as_path(path).suffix.lower() == ".gz":
+        raise InputError(f"Sojourn writes a model as plain text. Give '{path}' a name that ends in .yaml.")
     return as_path(path)
 
 
@@ -156,6 +160,12 @@ def _in_reading_order(data: dict[str, Any]) -> dict[str, Any]:
     }
 
 
+def quoted_if_needed(value: Any) -> Any:
+    """Unquoted, Unicode's line breaks would be read back as spaces, and other programs would take 10:00 for 600."""
+    needs_quotes = isinstance(value, str) and (not value.isprintable() or is_time_of_day(value))
+    return DoubleQuotedScalarString(value) if needs_quotes else value
+
+
 def _styled(data: Any, key: object) -> Any:
     """Lists, and the short mappings that read as one value, go on one line."""
     if isinstance(data, list):
@@ -164,10 +174,8 @@ def _styled(data: Any, key: object) -> Any:
         if not any(isinstance(item, dict) for item in steps):
             items.fa.set_flow_style()
         return items
-    if isinstance(data, str) and not data.isprintable():
-        return DoubleQuotedScalarString(data)  # in any other style, Unicode's line breaks would be read back as spaces
     if not isinstance(data, dict):
-        return data
+        return quoted_if_needed(data)
     entries = CommentedMap((_styled(name, ""), _styled(value, name)) for name, value in data.items())
     if key in _ONE_LINE and not any(isinstance(value, dict | list) for value in data.values()):
         entries.fa.set_flow_style()

@@ -20,6 +20,8 @@ from ruamel.yaml.reader import ReaderError
 
 from sojourn import limits
 from sojourn.errors import InputError, KeyPath, shorten
+from sojourn.io.text import decoded
+from sojourn.model.commas import require_clear_commas
 
 _NULLS = ("", "~", "null", "Null", "NULL")
 
@@ -30,7 +32,7 @@ class _Builder:
     Scalars stay text, since only the key can tell a name such as 007 or 1.10 from a number.
     """
 
-    def __init__(self, source: bytes | str) -> None:
+    def __init__(self, source: str) -> None:
         self.events = YAML(typ="safe", pure=True).parse(source)
         self.lines: dict[KeyPath, int] = {}
         self.anchors: dict[str, tuple[Any, int, int]] = {}  # each with its values and its characters
@@ -87,10 +89,19 @@ class _Builder:
 
     def sequence(self, path: KeyPath) -> list[Any]:
         items: list[Any] = []
+        typed: list[str] = []  # the items again, with the commas between them
+        end = None
         while not isinstance(event := next(self.events), CollectionEndEvent):
             if not isinstance(event, ScalarEvent) or len(items) < 1000:
                 self.lines[*path, len(items)] = _line(event)
             items.append(self.value(event, (*path, len(items))))
+            typed.append("" if end is None else "," if event.start_mark.index == end + 1 else ", ")
+            typed.append(event.value if isinstance(event, ScalarEvent) and not event.style else "_")
+            end = event.end_mark.index
+        try:
+            require_clear_commas("".join(typed) if "," in typed else "")
+        except InputError as error:
+            raise InputError(error.cause, path, line=self.lines[*path, 0]) from None
         return items
 
     def mapping(self, path: KeyPath) -> dict[str, Any]:
@@ -127,13 +138,10 @@ def _too_large(line: int | None = None) -> InputError:
     )
 
 
-def _as_bytes(source: bytes | str) -> bytes:
-    return source if isinstance(source, bytes) else source.encode(errors="replace")
-
-
-def parse_yaml(source: bytes | str) -> tuple[Any, dict[KeyPath, int]]:
+def parse_yaml(content: bytes | str) -> tuple[Any, dict[KeyPath, int]]:
+    source = decoded(content) if isinstance(content, bytes) else content
     # The parser would take a minute to reach the limit, so the marks that come with each value are counted first.
-    if sum(map(_as_bytes(source).count, b"\n,:[{")) > limits.MODEL_VALUES:
+    if sum(map(source.count, "\n,:[{")) > limits.MODEL_VALUES:
         raise _too_large()
     try:
         builder = _Builder(source)
@@ -141,7 +149,7 @@ def parse_yaml(source: bytes | str) -> tuple[Any, dict[KeyPath, int]]:
     except InputError:
         raise
     except ReaderError as error:
-        cure = "Save it as UTF-8." if error.encoding != "unicode" else "Remove the control character from it."
+        cure = "Remove the control character, or save it as UTF-8."
         raise InputError(f"it is not plain text, at character {error.position + 1}. {cure}") from None
     except MarkedYAMLError as error:
         mark = error.context_mark if "flow" in (error.context or "") or "simple key" in (error.context or "") else None
@@ -154,8 +162,8 @@ def parse_yaml(source: bytes | str) -> tuple[Any, dict[KeyPath, int]]:
         raise InputError(f"this is not valid YAML ({shorten(str(error))}).") from None
 
 
-def _cure(problem: str, source: bytes | str) -> str:
-    if "\N{NO-BREAK SPACE}".encode() in _as_bytes(source):
+def _cure(problem: str, source: str) -> str:
+    if "\N{NO-BREAK SPACE}" in source:
         return "The file holds no-break spaces, as text copied from a web page may. Retype them as plain spaces."
     if "'`'" in problem:
         return "Remove the ``` lines around the model."

@@ -10,40 +10,71 @@ import numpy as np
 import pandas
 
 from sojourn.errors import InputError, shorten
+from sojourn.io import totals
 from sojourn.io.dates import EPOCH
 from sojourn.io.layout import is_name
 from sojourn.io.numbers import Floats
-from sojourn.io.reading import SECONDS_IN, Request
-from sojourn.io.tables import Table, read_table
+from sojourn.io.reading import SECONDS_IN, HeaderUnit, Request
+from sojourn.io.tables import Column, Table, read_table
 from sojourn.io.times import DAY, Times, read_dates, read_times, with_numbered_dates
+from sojourn.io.units import SECONDS, period_in_header, unit_named
 
 _DECIMALS = 9  # of a second. Beyond them is only the rounding of a subtraction
 
 
-def read_column(folder: Path, request: Request, time_unit: str | None, clock: str | None = None) -> Floats:
+def read_column(
+    folder: Path, request: Request, time_unit: str | None, clock: str | None = None
+) -> tuple[Floats, HeaderUnit | None]:
     expected = [] if request.column is None else [request.column]
-    table = read_table(folder / request.file, request.reading, expected, request.file)
-    if table.ends_with_summary:
-        raise table.refusal(-1, "this row sums up the others, and is not one of the values. Remove it.")
+    table = _without_total(read_table(folder / request.file, request.reading, expected, request.file), request.column)
     times = _with_dates(table, read_times(table.column(request.column)), request)
     _require_every_row(times)
+    unit, in_header = times.cell_unit or request.reading.unit, None
     if request.are_moments:
-        times = with_numbered_dates(times)
+        times = with_numbered_dates(times, unit or times.unit)
     if times.kind == "dated" and request.are_moments is False:
         raise times.column.refusal(0, "is a moment, but an amount is needed here. Timestamps go in a source's times.")
     if times.kind == "number":
         values = times.values - _numeric_origin(times, request.origin)
-        if request.reading.unit not in (None, time_unit):
-            values = _in_unit(values * SECONDS_IN[str(request.reading.unit)], times, time_unit)
+        if unit not in (None, time_unit):
+            values = _in_unit(values * SECONDS[str(unit)], times, time_unit)
+        elif unit is None and (in_header := _header_unit(times, request, time_unit)):
+            # Dividing by 60 gives the nearest float, which multiplying by a sixtieth may not.
+            values = values * in_header.factor if in_header.factor > 1 else values / (1 / in_header.factor)
     elif times.kind == "dated" or request.are_moments or request.origin:
         values = _in_unit(_from_origin(times, replace(request, origin=request.origin or clock)), times, time_unit)
     else:
-        values = _in_unit(times.as_durations(request.reading.unit), times, time_unit)
+        values = _in_unit(times.as_durations(unit or times.unit), times, time_unit)
     if request.are_moments:
         for row in np.flatnonzero(np.diff(values) < 0)[:1]:
             cause = f"is before the '{times.column.shown(row)}' above it. Sort the file's rows by time."
             raise times.column.refusal(row + 1, cause)
-    return values
+    return values, in_header
+
+
+def _without_total(table: Table, name: str | None) -> Table:
+    if table.reading.last_row == "keep":
+        return table
+    # The label of a total may be all that a second column holds.
+    used = [Column(table, (table.rows(slice(-1)) if len(table) > 1 else table).column(name).place)]
+    if table.reading.last_row == "skip":
+        if not len(table := table.rows(slice(-totals.count_skipped(table, used)))):
+            raise InputError(f"'{table.text.name}' has no row but its last. Remove {table.reading.spell('last_row')}.")
+    elif totals.ends_with_total(table, used):
+        raise totals.total_refusal(table, used)
+    return table
+
+
+def _header_unit(times: Times, request: Request, time_unit: str | None) -> HeaderUnit | None:
+    """A model that has no unit counts in the header's."""
+    is_rate, header = request.measure == "rate", times.column.name
+    seconds = period_in_header(header) if is_rate else SECONDS.get(times.unit or "")
+    if seconds is None or request.measure is None:
+        return None
+    own = seconds if time_unit is None else SECONDS.get(unit_named(time_unit) or "")
+    if own is None:
+        raise _unconvertible(times)
+    return HeaderUnit(header, is_rate, seconds, own / seconds if is_rate else seconds / own)
 
 
 def _with_dates(table: Table, times: Times, request: Request) -> Times:
@@ -64,9 +95,10 @@ def _require_every_row(times: Times) -> None:
     for row in np.flatnonzero(np.isnan(times.values))[:1]:
         shown = times.column.shown(row)
         what = {"number": "a number", "clock": "a time such as 8:30:00", "dated": "a date and time"}[times.kind]
+        what = "a length of time such as 5m 3s" if times.cell_unit else what
         if not shown:
             raise times.column.refusal(row, "is blank. Fill it in, or remove the row.")
-        if times.kind == "number" and re.fullmatch(r"[-+]?\d*[.,]\d+", shown):
+        if times.kind == "number" and not times.cell_unit and re.fullmatch(r"[-+]?\d*[.,]\d+", shown):
             raise times.column.refusal(row, "has the other decimal mark. Write all the numbers alike.")
         cure = "Correct it, or remove the row."
         if not row and len(times.column.table.headers) == 1 and is_name(shown):
@@ -76,8 +108,12 @@ def _require_every_row(times: Times) -> None:
 
 def _in_unit(seconds: Floats, times: Times, time_unit: str | None) -> Floats:
     if time_unit not in SECONDS_IN:
-        raise times.column.refusal(0, "can be converted only if the model's time_unit is ms, s, min, h or day.")
+        raise _unconvertible(times)
     return np.round(seconds, _DECIMALS) / SECONDS_IN[time_unit]
+
+
+def _unconvertible(times: Times) -> InputError:
+    return times.column.refusal(0, "can be converted only if the model's time_unit is ms, s, min, h or day.")
 
 
 def _numeric_origin(times: Times, origin: str | None) -> float:
@@ -92,9 +128,10 @@ def _from_origin(times: Times, request: Request) -> Floats:
     if times.days is not None:
         seconds = times.since(times.days[0]) + offsets[0]
     else:
-        seconds = times.as_durations(request.reading.unit or "h") - offsets + offsets[0]
+        seconds = times.as_durations(request.reading.unit or times.unit or "h") - offsets + offsets[0]
+        before = seconds[0] if request.origin in (None, "first") else _origin(str(request.origin), times, offsets[0])
         # A clock that falls back by over half a day has passed midnight.
-        seconds += DAY * np.cumsum(np.diff(seconds, prepend=seconds[0]) < -DAY / 2)
+        seconds += DAY * np.cumsum(np.diff(seconds, prepend=before) < -DAY / 2)
     if request.origin is not None:
         seconds -= seconds.min() if request.origin == "first" else _origin(request.origin, times, offsets[0])
     for row in np.flatnonzero(seconds < 0)[:1] if request.origin else ():
@@ -106,7 +143,8 @@ def _origin(origin: str, times: Times, offset: float) -> float:
     """Seconds after the first row's midnight."""
     if found := re.fullmatch(r"([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d))?", origin):
         return 3600.0 * int(found[1]) + 60 * int(found[2]) + int(found[3] or 0)
-    moment = pandas.to_datetime(origin, format="ISO8601", errors="coerce") if origin[:1].isdigit() else None
+    has_date = re.match(r"\d{4}\W?\d\d?\W?\d\d", origin)
+    moment = pandas.to_datetime(origin, format="ISO8601", errors="coerce") if has_date else None
     if moment is None or pandas.isna(moment) or times.days is None:
         forms = '"first" or "08:00"' if times.days is None else '"first", "08:00" or "2024-03-01 08:00"'
         raise InputError(f"origin is '{shorten(origin)}', but for this column it must be written as {forms}.")

@@ -4,11 +4,9 @@ from __future__ import annotations
 
 import datetime
 import re
-import warnings
 from collections.abc import Callable
 
 import numpy as np
-import pandas
 
 from sojourn.errors import InputError
 from sojourn.io.numbers import Floats
@@ -16,7 +14,9 @@ from sojourn.io.reading import DATE_ORDERS, Reading
 
 EPOCH = datetime.date(1970, 1, 1)
 _SEPARATED = re.compile(r"(?:[^\W\d]+,? )?(\d{1,4})[-/.] ?(\d{1,2})[-/.] ?(\d{1,4})\.?")
-_WORDED = re.compile(r"(?=.*(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec))\D*\d+\D+\d+\D*", re.IGNORECASE)
+_MONTHS = "january february march april may june july august september october november december"
+_MONTH_OF = {name[:end]: str(number) for number, name in enumerate(_MONTHS.split(), 1) for end in (3, 4, None)}
+_FILLER = re.compile(r"(mon|tue|wed|thu|fri|sat|sun)[a-z]*|st|nd|rd|th|of")
 _CENTURY_TURNS = 69  # as POSIX has it: 69 is 1969, and 68 is 2068
 
 
@@ -57,11 +57,22 @@ def _either(index: int, readings: dict[str, Floats], reading: Reading) -> str:
 def _unambiguous(text: str) -> float:
     if found := _SEPARATED.fullmatch(text):
         return _day(*found.groups()) if len(found[1]) == 4 else np.nan
-    if not _WORDED.fullmatch(text):
+    if not (worded := _worded(text)):
         return np.nan
-    with warnings.catch_warnings(action="ignore"):
-        moment = pandas.to_datetime(text, errors="coerce", dayfirst=True)
-    return np.nan if pandas.isna(moment) else float((moment.date() - EPOCH).days)
+    first, month, last = worded
+    return _day(first, month, last) if len(first) == 4 else _day(last, month, first) if len(last) == 4 else np.nan
+
+
+def is_worded_date(text: str) -> bool:
+    return _worded(text) is not None
+
+
+def _worded(text: str) -> tuple[str, str, str] | None:
+    """5 Jan 70 or January 5th, 70 as 5, 1 and 70."""
+    words = [word for word in re.findall(r"[0-9]+|[^\W\d_]+", text.casefold()) if not _FILLER.fullmatch(word)]
+    months, numbers = [word for word in words if word in _MONTH_OF], [word for word in words if word.isdecimal()]
+    is_date = len(months) == 1 and len(numbers) == 2 and len(words) == 3 and max(map(len, numbers)) <= 4
+    return (numbers[0], _MONTH_OF[months[0]], numbers[1]) if is_date else None
 
 
 def _in_order(text: str, order: str) -> float:
@@ -71,6 +82,9 @@ def _in_order(text: str, order: str) -> float:
         parts = digits[: cuts[0]], digits[cuts[0] : cuts[1]], digits[cuts[1] :]
     elif found := _SEPARATED.fullmatch(text):
         parts = found[1], found[2], found[3]
+    elif worded := _worded(text):
+        # A month in words needs no order, and a year can lead only where it stands before the month.
+        parts, order = worded, "ymd" if order == "ymd" and text[0].isdigit() else "dmy"
     else:
         return np.nan
     year, month, day = (parts[order.index(letter)] for letter in "ymd")

@@ -8,6 +8,8 @@ import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable
 
+from sojourn.io.durations import has_units
+
 Rows = list[list[str]]
 
 # A comma comes last, because files with any of the others may hold decimal commas.
@@ -43,21 +45,29 @@ def find_delimiter(lines: list[str], decimal: str | None) -> str:
         rows = [row for row in split(lines, delimiter) if filled(row)]
         widths = Counter(len(row) > 1 for row in rows)
         if widths[True] and widths[True] >= widths[False]:
-            return ONE_COLUMN if delimiter == "," and _commas_are_in_numbers(rows, decimal) else delimiter
+            if delimiter != "," and len(rows[0]) == 1 and _commas_make_a_grid(lines):
+                return ","  # the other mark is inside names, such as In|Out
+            return ONE_COLUMN if delimiter == "," and _commas_are_in_values(rows, decimal) else delimiter
     return ONE_COLUMN
 
 
-def _commas_are_in_numbers(rows: Rows, decimal: str | None) -> bool:
-    """A column of numbers such as 1,5 has no delimiter to show that its commas are not one."""
-    is_number = [bool(_NUMBER_WITH_COMMA.fullmatch(",".join(row))) for row in rows]
-    if not any(is_number):
+def _commas_make_a_grid(lines: list[str]) -> bool:
+    rows = [row for row in split(lines, ",") if filled(row)] if "," in lines[0] else []
+    return len(set(map(len, rows))) == 1 and len(rows[0]) > 1
+
+
+def _commas_are_in_values(rows: Rows, decimal: str | None) -> bool:
+    """A column of values such as 1,5 or 1 day, 2:00:00 has no delimiter to show that its commas are not one."""
+    cells = [",".join(row) for row in rows]
+    is_whole = [bool(_NUMBER_WITH_COMMA.fullmatch(cell)) or has_units(cell) for cell in cells]
+    if not any(is_whole):
         return False
-    first = is_number.index(True)
-    return len(rows[first - 1]) == 1 if first else decimal == ","
+    first = is_whole.index(True)
+    return len(rows[first - 1]) == 1 if first else decimal == "," or "day" in cells[0]
 
 
 def is_value(cell: str) -> bool:
-    return bool(_VALUE.fullmatch(cell.strip()))
+    return bool(_VALUE.fullmatch(cell.strip())) or has_units(cell.strip())
 
 
 def find_header(rows: Rows, expected: Collection[str]) -> int | None:
@@ -67,7 +77,7 @@ def find_header(rows: Rows, expected: Collection[str]) -> int | None:
     def merit(index: int) -> tuple[bool, bool, int]:
         row = rows[index]
         is_named = any(folded(cell) in wanted or folded(without_unit(cell)) in wanted for cell in row)
-        is_words = not any(map(is_value, row)) and any(is_name(cell) for cell in row)
+        is_words = not any(_VALUE.fullmatch(cell.strip()) for cell in row) and any(is_name(cell) for cell in row)
         return is_named, is_words, filled(row)
 
     best = max(range(len(rows)), key=merit)
@@ -88,7 +98,7 @@ def find_header(rows: Rows, expected: Collection[str]) -> int | None:
 
 def is_name(cell: str) -> bool:
     word = cell.strip()
-    return word.casefold() not in MISSING_WORDS and bool(re.match(r"[^\d#]*[^\W\d]|# ", word))
+    return word.casefold() not in MISSING_WORDS and bool(re.match(r"[^\d#]*[^\W\d]|# ", word)) and not has_units(word)
 
 
 def without_unit(name: str) -> str:

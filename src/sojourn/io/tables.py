@@ -1,4 +1,4 @@
-"""Reads a CSV, TSV or Excel table as people save it. pandas does the parsing."""
+"""Reads a CSV, TSV, Excel or Parquet table as people save it. pandas does the parsing."""
 
 from __future__ import annotations
 
@@ -17,30 +17,30 @@ from numpy.typing import NDArray
 
 from sojourn import limits
 from sojourn.errors import InputError, listing, shorten, suggest
-from sojourn.io import layout, workbooks
-from sojourn.io.files import read_bytes
+from sojourn.io import layout, parquet, workbooks
 from sojourn.io.layout import folded
 from sojourn.io.reading import Reading
+from sojourn.io.text import decoded, read_unpacked
+from sojourn.io.units import split_header
 
 Flags = NDArray[np.bool_]
 
 HEAD_LINES = 300
 _NO_DECIMALS = "\x1e"  # pandas then reads whole numbers only, and leaves the rest as text
 _CODE = re.compile(r"0\d+|\d{16,}")  # digits that would not survive being read as a number
-_SUMMARY = re.compile(r"(grand |sub)?totals?:?|sum:?|average:?|mean:?", re.IGNORECASE)
+_GUARDED = tuple(f"'{sign}" for sign in "=+-@")  # how a CSV file keeps a spreadsheet from running a name as a formula
 
 
 @dataclass(frozen=True)
 class Text:
-    """A table's bytes, and how to split them."""
+    """A table's text in UTF-8, and how to split them."""
 
     name: str
     content: bytes
-    encoding: str
     delimiter: str = ","
 
     def lines(self) -> io.TextIOWrapper:
-        return io.TextIOWrapper(io.BytesIO(self.content), self.encoding)
+        return io.TextIOWrapper(io.BytesIO(self.content), "utf-8")
 
     def line_of(self, record: int) -> int:
         """Where a record starts. A quoted cell may hold line breaks, so the two counts can differ."""
@@ -63,6 +63,7 @@ class Table:
     headers: list[str]  # empty text for a column without one
     frame: pandas.DataFrame  # columns by position, rows by their record's index in the file
     decimal: str | None  # the mark that the file's first rows show, if they do
+    start: int  # the record after the header
 
     def __len__(self) -> int:
         return len(self.frame)
@@ -102,14 +103,8 @@ class Table:
     def where(self, keep: Flags) -> Table:
         return self if keep.all() else replace(self, frame=self.frame[keep])
 
-    @property
-    def ends_with_summary(self) -> bool:
-        """Whether the last row is a spreadsheet's total, which would pass for one very large value."""
-        last = self.frame.iloc[-1]
-        return any(
-            isinstance(cell, str) and _SUMMARY.fullmatch(cell.strip()) and (self.frame[place] == cell).sum() == 1
-            for place, cell in enumerate(last)
-        )
+    def rows(self, part: slice) -> Table:
+        return replace(self, frame=self.frame.iloc[part])
 
 
 @dataclass(frozen=True)
@@ -129,10 +124,24 @@ class Column:
     def is_numeric(self) -> bool:
         return self.cells.dtype.kind in "iuf"
 
+    @property
+    def unit(self) -> str | None:
+        """The unit of time that its header gives. Beside a 'max', a 'min' is the least."""
+        twin = re.sub("(?i)min$", "max", self.name)
+        is_least = twin != self.name and folded(twin) in map(folded, self.table.headers)
+        return None if is_least else split_header(self.name)[1]
+
+    def as_written(self) -> Column:
+        """With its cells as text, so that a name such as 1.10 is not the number 1.1."""
+        table = self.table
+        frame = _read_rows(table.text, table.start, len(table.headers), None, {self.place})
+        return Column(replace(table, frame=frame.loc[table.frame.index]), self.place)
+
     def distinct(self) -> tuple[NDArray[np.intp], list[str]]:
         """Each row's index into the column's different texts, which are stripped. A blank cell's text is empty."""
         codes, found = pandas.factorize(np.asarray(self.cells.array))
         texts = [cell.strip() if type(cell) is str else _as_text(cell) for cell in found.tolist()]
+        texts = [text[1:] if text.startswith(_GUARDED) else text for text in texts]
         return np.where(codes < 0, len(texts), codes), [*texts, ""]
 
     def shown(self, row: int) -> str:
@@ -153,23 +162,27 @@ def _as_text(cell: object) -> str:
 def read_table(path: Path, reading: Reading, expected: Collection[str] = (), name: str | None = None) -> Table:
     """`expected` are names that the header may hold, which help to tell it from a title."""
     name = name or str(path)
-    content = read_bytes(path, limits.DATA_BYTES)
+    content = read_unpacked(path, limits.DATA_BYTES)
     if workbooks.is_workbook(content):
-        text = Text(name, workbooks.sheet_as_csv(content, name, expected, reading), "utf-8")
-        return _parse(text, reading, expected, ",")
+        return _parse(Text(name, workbooks.sheet_as_csv(content, name, expected, reading)), reading, expected, ",")
     if reading.sheet is not None:
         raise InputError(f"'{name}' is not a workbook, so it has no sheets. Remove {reading.spell('sheet')}.")
-    text = Text(name, content, reading.encoding or "utf-8-sig")
+    if parquet.is_parquet(content):
+        return frame_as_table(parquet.read_frame(content, name), reading, expected, name)
     try:
-        return _parse(text, reading, expected, None)
+        text = content.decode(reading.encoding) if reading.encoding else decoded(content)
+        content = text.removeprefix("\ufeff").encode()
     except UnicodeError:
-        cure = f"Save it as CSV UTF-8, or name its encoding, as in {reading.spell('encoding', 'cp1252')} or utf-16."
-        raise InputError(f"'{name}' is not {reading.encoding or 'UTF-8'} text. {cure}") from None
+        cure = f"Name another encoding, or remove {reading.spell('encoding')}."
+        raise InputError(f"'{name}' is not {reading.encoding} text. {cure}") from None
+    del text  # a large file should not be held twice while it is parsed
+    return _parse(Text(name, content), reading, expected, None)
 
 
-def frame_as_table(frame: Any, reading: Reading, expected: Collection[str] = ()) -> Table:
+def frame_as_table(frame: Any, reading: Reading, expected: Collection[str] = (), name: str = "the table") -> Table:
     """A pandas frame goes the way of a file, so that both give the same result. Its first row is then line 2."""
-    return _parse(Text("the table", frame.to_csv(index=False).encode(), "utf-8"), reading, expected, ",")
+    has_index = any(level is not None and level not in frame for level in frame.index.names)
+    return _parse(Text(name, frame.to_csv(index=has_index).encode()), reading, expected, ",")
 
 
 def _parse(text: Text, reading: Reading, expected: Collection[str], delimiter: str | None) -> Table:
@@ -177,7 +190,8 @@ def _parse(text: Text, reading: Reading, expected: Collection[str], delimiter: s
         raise InputError(f"'{text.name}' has more than the limit of {limits.DATA_LINES:,} lines. Use a part of it.")
     lines = list(islice(text.lines(), HEAD_LINES))
     if any("\0" in line for line in lines):
-        raise UnicodeError
+        cure = f"Save it as CSV or .xlsx, or name its encoding, as in {reading.spell('encoding', 'utf-16-le')}."
+        raise InputError(f"'{text.name}' is not a table in plain text. {cure}")
     try:
         text = replace(text, delimiter=delimiter or layout.find_delimiter(lines, reading.decimal))
         rows = layout.split(lines, text.delimiter)
@@ -197,7 +211,7 @@ def _parse(text: Text, reading: Reading, expected: Collection[str], delimiter: s
         decimal = None if any(re.fullmatch(r"[\d.]+,\d+", cell) for row in rows[start:] for cell in row) else "."
     codes = {place for row in rows[start:] for place, cell in enumerate(row) if _CODE.fullmatch(cell)}
     frame = _read_rows(text, start, width, decimal if decimal != text.delimiter else None, codes)
-    table = Table(text, reading, headers + [""] * (width - len(headers)), frame, decimal)
+    table = Table(text, reading, headers + [""] * (width - len(headers)), frame, decimal, start)
     table = table.where(~_is_filler(table))
     if not len(table):
         raise InputError(f"'{text.name}' has a header but no rows.")

@@ -1,4 +1,4 @@
-"""A column's cells as moments or durations: plain numbers, H:MM:SS, or dates with times and time zones."""
+"""A column's cells as moments or durations: plain numbers, 5m 3s, H:MM:SS, or dates with times and time zones."""
 
 from __future__ import annotations
 
@@ -11,7 +11,8 @@ import numpy as np
 import pandas
 from numpy.typing import NDArray
 
-from sojourn.io.dates import read_days
+from sojourn.io.dates import is_worded_date, read_days
+from sojourn.io.durations import duration_seconds, has_units
 from sojourn.io.layout import MISSING_WORDS
 from sojourn.io.numbers import Floats, read_numbers
 from sojourn.io.tables import Column, Flags
@@ -24,9 +25,8 @@ _STAMP = re.compile(
     r"(?P<clock>-?\d+:\d\d(?::\d\d)?)(?P<fraction>[.,]\d+)?\s*(?P<rest>[^\d:.,].*)?"
 )
 _REST = re.compile(r"(?:([AP])\.?M\.?)?\s*(?:([A-Z]{1,5})??\s*(?:([-+])(\d\d?):?(\d\d)?)?)")
-_DAYS_OF_DURATION = re.compile(r"(\d+) days?")
 _ISO = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d+)?)?(?P<zone>Z|[-+]\d\d:?\d\d)?")
-_DATE_ALONE = re.compile(r"\d{1,4}([-/.])\d\d?\1\d{1,4}|.*[A-Za-z]{3}.*\d{4}")
+_DATE_ALONE = re.compile(r"\d{1,4}([-/.])\d\d?\1\d{1,4}")
 # Hours east of UTC. Names with several meanings, such as IST, are not here.
 _ZONES = {"Z": 0, "UTC": 0, "GMT": 0, "WET": 0, "WEST": 1, "BST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3}
 _ZONES |= {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
@@ -47,6 +47,12 @@ class Times:
     days: Floats | None = None  # since 1970
     offsets: Floats | None = None  # seconds east of UTC, where zones are written
     short: Flags | None = None  # cells such as 5:30, which were read as hours and minutes
+    cell_unit: str | None = None  # of the values, where the cells themselves had units
+
+    @property
+    def unit(self) -> str | None:
+        """As the column itself gives it."""
+        return self.cell_unit or self.column.unit
 
     def since(self, day: float) -> Floats:
         """Seconds from that day's midnight, which is UTC's if zones are written."""
@@ -59,7 +65,7 @@ class Times:
 
     def as_durations(self, unit: str | None) -> Floats:
         """Seconds, for a column of clock times. 5:30 alone could be hours or minutes, and `unit` says which."""
-        if self.short is None or not self.short.any() or unit == "h":
+        if self.short is None or not self.short.any() or unit in ("h", "day"):
             return self.values
         if unit is None:
             spell = self.column.table.reading.spell
@@ -78,31 +84,56 @@ def is_blank(column: Column) -> Flags:
 def read_times(column: Column) -> Times:
     sample = [] if column.is_numeric else [str(cell).strip() for cell in column.cells.dropna().head(_SAMPLE)]
     sample = [cell for cell in sample if cell.casefold() not in MISSING_WORDS]
-    stamps = sum(bool(_STAMP.fullmatch(cell) or _DATE_ALONE.fullmatch(cell)) for cell in sample)
+    stamps = sum(bool(_STAMP.fullmatch(cell) or _DATE_ALONE.fullmatch(cell) or is_worded_date(cell)) for cell in sample)
     if not column.is_numeric and not sample:
         stamps = int(column.cells.astype(str).str.contains(r"\d:\d\d").any())
+    if 2 * sum(map(has_units, sample)) > len(sample):
+        return Times(column, "number", _read_durations(column), cell_unit="s")
     if 2 * stamps <= len(sample) - 1 or not stamps:
-        return Times(column, "number", read_numbers(column))
-    return _read_iso(column, sample) or _read_stamps(column)
+        return _with_durations(Times(column, "number", read_numbers(column)))
+    return _read_iso(column, sample) or _with_durations(_read_stamps(column))
 
 
-def with_numbered_dates(times: Times, whatever_the_unit: bool = False) -> Times:
-    """Moments written as Unix time or as a spreadsheet's day numbers become dates. Other numbers stay as they are."""
+def _read_durations(column: Column) -> Floats:
+    codes, texts = column.distinct()
+    return np.array([duration_seconds(text) for text in texts])[codes]
+
+
+def _with_durations(times: Times) -> Times:
+    """The few cells with units among others that need none: 1 day, 2:00:00 among 0:05:00, or 45s among zeros."""
+    column, unread = times.column, np.isnan(times.values)
+    if column.is_numeric or times.kind == "dated" or not unread.any():
+        return times
+    if times.kind == "number" and np.nan_to_num(times.values).any():
+        return times
+    seconds = times.values.copy()
+    seconds[unread] = _read_durations(Column(column.table.where(unread), column.place))
+    if times.kind == "number":
+        return times if np.isnan(seconds[unread]).all() else replace(times, values=seconds, cell_unit="s")
+    seconds[unread & (seconds == 0)] = np.nan  # among times of day, a 0 is no midnight
+    return replace(times, values=seconds, short=None if times.short is None else times.short & ~unread)
+
+
+def with_numbered_dates(times: Times, given: str | None, whatever_the_unit: bool = False) -> Times:
+    """Moments written as Unix time or as a spreadsheet's day numbers become dates. Other numbers stay as they are.
+
+    `given` is the numbers' unit, if it is known.
+    """
     values, reading = times.values, times.column.table.reading
-    if times.kind != "number" or np.isnan(values).all():
+    if times.kind != "number" or times.cell_unit or np.isnan(values).all():
         return times
     low, high = np.nanpercentile(values, [1, 99], method="nearest")
     for unit, per_second in (("s", 1), ("ms", 1000)):
-        is_allowed = whatever_the_unit or reading.unit in (None, unit)
+        is_allowed = whatever_the_unit or given in (None, unit)
         if is_allowed and _UNIX_TIMES[0] <= low / per_second <= high / per_second < _UNIX_TIMES[1]:
             days, rest = np.divmod(values, DAY * per_second)
             return Times(times.column, "dated", np.round(rest / per_second, 6), days, np.zeros(len(days)))
     if not _SHEET_DAYS[0] <= low <= high < min(low + 1000, _SHEET_DAYS[1]):
         return times
-    if reading.unit == "day":
+    if given == "day":
         days, rest = np.divmod(values, 1)
         return Times(times.column, "dated", np.round(rest * DAY, 3), days - _SHEET_DAY_OF_1970)
-    for row in np.flatnonzero(np.abs(np.round(values, 4) - values) > 1e-9)[:1] if reading.unit is None else ():
+    for row in np.flatnonzero(np.abs(np.round(values, 4) - values) > 1e-9)[:1] if given is None else ():
         cure = f"If it is, give {reading.spell('unit', 'day')}; if not, its unit, such as {reading.spell('unit', 's')}."
         raise times.column.refusal(row, f"may be a spreadsheet's number for a date. {cure}")
     return times
@@ -132,6 +163,9 @@ def _read_iso(column: Column, sample: list[str]) -> Times | None:
             return None
         offsets = np.array([_half_day_and_offset(zone)[1] for zone in zones])[codes]
         local = np.array([cell[:-width] for cell in local], dtype=object)
+    # Below the sample, pandas would also take "now" and "2024".
+    if not all(cell[13:14] == ":" for cell in local.tolist() if cell):
+        return None
     try:
         moments = pandas.to_datetime(local, format="ISO8601", cache=False).to_numpy()
     except ValueError:
@@ -146,6 +180,7 @@ def _read_iso(column: Column, sample: list[str]) -> Times | None:
 def _read_stamps(column: Column) -> Times:
     """Cells are cut into parts, and each different part is read once: a long log has few dates and zones."""
     rows, texts = column.distinct()
+    texts = ["?" if text.isdigit() else text for text in texts]  # a stray number, which might pass for a date
     cut = (found.groups("") if (found := _STAMP.fullmatch(text)) else (text, "", "", "") for text in texts)
     pieces = np.fromiter(chain.from_iterable(cut), dtype=object, count=4 * len(texts))
     parts = [pandas.factorize(pieces[place::4]) for place in range(4)]
@@ -163,12 +198,12 @@ def _read_stamps(column: Column) -> Times:
     with np.errstate(invalid="ignore"):
         twelve_hour = np.where(seconds < 13 * 3600, seconds % (DAY / 2) + half_day, np.nan)
     seconds = np.where(np.isinf(offsets), np.nan, np.where(np.isnan(half_day), seconds, twelve_hour))
-    whole_days = np.array([_duration_days(date) for date in dates])[date_of]
     days = _days(column, date_of, dates)
-    if np.count_nonzero(~np.isnan(days)) <= np.count_nonzero(~np.isnan(seconds + whole_days)) / 2:
-        times = Times(column, "clock", seconds + whole_days * DAY, short=short)
+    is_undated, is_date_alone = date_of == _index(dates, ""), clock_of == _index(clocks, "")
+    if np.count_nonzero(~np.isnan(days)) <= np.count_nonzero(~np.isnan(seconds) & is_undated) / 2:
+        times = Times(column, "clock", np.where(is_undated, seconds, np.nan), short=short)
     else:
-        seconds[clock_of == _index(clocks, "")] = 0.0  # a date alone is its midnight
+        seconds[is_date_alone] = 0.0  # a date alone is its midnight
         is_valid = ~np.isnan(days) & (seconds >= 0) & (seconds <= DAY)
         times = Times(column, "dated", np.where(is_valid, seconds, np.nan), np.where(is_valid, days, np.nan))
     return _with_zones(times, offsets)
@@ -185,11 +220,6 @@ def _with_zones(times: Times, offsets: Floats) -> Times:
 
 def _index(texts: list[str], text: str) -> int:
     return texts.index(text) if text in texts else -1
-
-
-def _duration_days(text: str) -> float:
-    found = _DAYS_OF_DURATION.fullmatch(text)
-    return float(found[1]) if found else np.nan if text else 0.0
 
 
 def _clock_seconds(clock: str) -> float:

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import ast
+import datetime
 import json
 import keyword
 import re
 import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import lru_cache
 from numbers import Real
 from typing import Any
@@ -17,10 +19,13 @@ import numpy as np
 
 from sojourn import limits
 from sojourn.errors import InputError, shorten
+from sojourn.io.units import DURATION, NUMBER
+from sojourn.model.clock import TIME_OF_DAY, is_time_of_day
+from sojourn.model.commas import require_clear_commas
 from sojourn.model.foreign import is_frozen_scipy, name_of
 
 OPERATORS: dict[type, str] = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/"}
-GRAMMAR = "An expression holds numbers, parameter names, + - * / and functions such as exponential(mean=4)."
+GRAMMAR = "An expression holds numbers, units, parameter names, + - * / and functions such as exponential(mean=4)."
 
 
 class Expression:
@@ -79,6 +84,25 @@ class Number(Expression):
 
     def __str__(self) -> str:
         return number_text(self.value)
+
+
+@dataclass(frozen=True, repr=False)
+class Percentage(Expression):
+    text: str
+    value: float
+
+    def __str__(self) -> str:
+        return self.text
+
+
+@dataclass(frozen=True, repr=False)
+class Duration(Expression):
+    """A length of time with its units, such as 20s or 1 h 30 min."""
+
+    text: str
+
+    def __str__(self) -> str:
+        return self.text
 
 
 @dataclass(frozen=True, repr=False)
@@ -180,6 +204,10 @@ def expression(value: object) -> Expression:
         return value
     if isinstance(value, str):
         return parse(value)
+    if isinstance(value, datetime.timedelta | np.timedelta64):
+        return _duration(value)
+    if isinstance(value, datetime.time) and value.tzinfo is None:
+        return Text(value.isoformat().removesuffix(":00"))
     if isinstance(value, Real) and not isinstance(value, bool):
         return Number(_to_float(value))
     if is_frozen_scipy(value) or callable(value):
@@ -194,6 +222,17 @@ def holds_function(value: object) -> bool:
     if isinstance(value, Expression):
         return any(isinstance(node, PythonObject) and callable(node.value) for node in value.walk())
     return callable(value)
+
+
+def _duration(value: datetime.timedelta | np.timedelta64) -> Expression:
+    try:
+        seconds = float(value / np.timedelta64(1, "s")) if isinstance(value, np.timedelta64) else value.total_seconds()
+    except TypeError:  # months and years have no one length
+        seconds = np.nan
+    if not seconds >= 0:
+        raise InputError(f"{shorten(repr(value))} is not a length of time. Give one of 0 or more.")
+    # Spelled out, since a parameter may well be called s.
+    return Duration(f"{number_text(seconds)} sec")
 
 
 def _to_float(value: Any) -> float:
@@ -212,7 +251,23 @@ def _items(items: list[Expression]) -> Expression:
 _KEYWORD_MARK = "_ǂ"
 _QUOTED = r""""(?:\\.|[^"\\])*+"?|'(?:\\.|[^'\\])*+'?"""  # unclosed too, or each later quote would start a new search
 _TEMPLATE_PREFIX = r"""(?i:r?[ft]r?)(?=["'])"""  # marked to make it an error: a long f-string takes minutes to parse
-_KEYWORDS = re.compile(rf"({_QUOTED})|\b({'|'.join([*keyword.kwlist, _TEMPLATE_PREFIX])})\b")
+_KEYWORDS = rf"\b(?:{'|'.join([*keyword.kwlist, _TEMPLATE_PREFIX])})\b"
+# What Python has no syntax for is handed through it as a call of the mark alone.
+_TYPED = rf"(?<![\w.:])(?:{TIME_OF_DAY}|{DURATION}|{NUMBER}\s*+%)(?![\w.:(])"
+_PER = r"(?<=[\w)\]]\s)per(?=\s+[\w(])"
+_NOT_PYTHON = re.compile(rf"{_QUOTED}|(?P<keyword>{_KEYWORDS})|(?P<typed>{_TYPED})|(?P<per>{_PER})")
+
+
+def _as_python(found: re.Match[str]) -> str:
+    if found["typed"]:
+        return f'{_KEYWORD_MARK}("{" ".join(found[0].split())}")'
+    return "/" if found["per"] else _KEYWORD_MARK + found[0] if found["keyword"] else found[0]
+
+
+def _typed(text: str) -> Expression:
+    if text.endswith("%"):
+        return Percentage(text, float(Decimal(repr(float(text[:-1]))) / 100))
+    return Text(text) if is_time_of_day(text) else Duration(text)
 
 
 @lru_cache(maxsize=4096)
@@ -222,10 +277,11 @@ def parse(text: str) -> Expression:
             f"an expression can have at most {limits.EXPRESSION_CHARACTERS:,} characters. Put long lists in a file."
         )
     shown = shorten(text.strip())
+    require_clear_commas(re.sub(_QUOTED, '""', text))
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            source = _KEYWORDS.sub(lambda match: match[1] or _KEYWORD_MARK + match[2], text)
+            source = _NOT_PYTHON.sub(_as_python, text)
             tree = ast.parse(" ".join(source.splitlines()).strip(), mode="eval")
         return _convert(tree.body, shown, 0)
     except InputError:
@@ -241,10 +297,8 @@ def parse(text: str) -> Expression:
 def _cure(text: str) -> str:
     if text.count("(") != text.count(")") or text.count("[") != text.count("]"):
         return "Its brackets don't match. Inside {} or [], YAML cuts an expression at its commas, so quote it there."
-    if re.fullmatch(r"\s*[\d.]+\s*%\s*", text):
-        return "Write a share as a fraction, such as 0.25."
-    if re.search(r"\d\s*(ms|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|days?|weeks?)\b", text):
-        return "Write a unit as a product, such as 90 * second, and give the model a time_unit."
+    if re.search(r"\d\s*[^\W\d_]+(?![\w(])", text):
+        return "The units are ms, s, min, h, day and week, as in 1 h 30 min. To multiply by a parameter, write 2 * x."
     return GRAMMAR
 
 
@@ -264,14 +318,24 @@ def _convert(node: ast.expr, shown: str, depth: int) -> Expression:
             return Name(name.removeprefix(_KEYWORD_MARK))
         case ast.UnaryOp(op=ast.USub() | ast.UAdd() as sign, operand=operand):
             inner = _convert(operand, shown, depth + 1)
+            if isinstance(sign, ast.UAdd) and isinstance(inner, Percentage):
+                raise InputError(f"+{inner} doesn't say of what. To add a tenth to x, write x * 110%.")
             if isinstance(sign, ast.UAdd):
                 return inner
             return Number(-inner.value) if isinstance(inner, Number) else Operation("*", Number(-1.0), inner)
         case ast.BinOp(op=operator, left=left, right=right) if type(operator) in OPERATORS:
             sides = _convert(left, shown, depth + 1), _convert(right, shown, depth + 1)
+            if all(isinstance(side, Text) and is_time_of_day(side.text) for side in sides):
+                raise InputError(
+                    f"'{shown}' can't be read: it looks like a span. Give one time, or a length such as 8 h."
+                )
             return Operation(OPERATORS[type(operator)], *sides)
         case ast.List(elts=items):
             return _items([_convert(item, shown, depth + 1) for item in items])
+        case ast.Call(func=ast.Name(id=mark), args=[ast.Constant(value=str() as text)], keywords=[]) if (
+            mark == _KEYWORD_MARK and re.fullmatch(_TYPED, text)
+        ):
+            return _typed(text)
         case ast.Call(func=ast.Name(id=function), args=arguments, keywords=keywords) if all(k.arg for k in keywords):
             return Call(
                 function.removeprefix(_KEYWORD_MARK),

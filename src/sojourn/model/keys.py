@@ -8,10 +8,12 @@ from collections.abc import Callable, Mapping
 from numbers import Integral, Real
 from typing import Annotated, Any, NoReturn
 
+import numpy as np
 from pydantic import BaseModel, BeforeValidator, ConfigDict, PlainValidator, ValidationError
 
 from sojourn.errors import InputError, SojournError, listing, shorten, suggest, under
-from sojourn.model.expression import Expression, Items, Number, Numbers, expression, parse
+from sojourn.model.clock import is_time_of_day
+from sojourn.model.expression import Duration, Expression, Items, Number, Numbers, Percentage, Text, expression, parse
 
 EXIT = "exit"
 SYSTEM = "system"
@@ -32,11 +34,13 @@ def amount(value: object) -> Any:
         return text
     if value is None:
         raise InputError("it has no value. Give one, or remove the key.")
-    if isinstance(value, Integral) and not isinstance(value, bool) and abs(int(value)) < 2**63:
+    if isinstance(value, Integral) and not isinstance(value, bool | np.timedelta64) and abs(int(value)) < 2**63:
         return int(value)
     tree = expression(value)
     if isinstance(tree, Number):
         return tree.value
+    if isinstance(tree, Duration | Percentage) or (isinstance(tree, Text) and is_time_of_day(tree.text)):
+        return tree.text
     if isinstance(tree, Items | Numbers):
         return list(tree.values) if isinstance(tree, Numbers) else [amount(item) for item in tree.items]
     return tree

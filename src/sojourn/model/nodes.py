@@ -46,7 +46,7 @@ class Onward(Keys):
 class Visit(Onward):
     """The keys that a class, or one step of its route, may override at a station."""
 
-    service: Amount | None = key("How long serving one job takes.")
+    service: Amount | None = key("How long serving one job takes, such as 5 min or exponential(mean=90s).")
     patience: Amount | None = key("A job whose service has not begun after this long abandons.")
     balk: AmountByCount | None = key("{n: p}: an arrival that finds n or more jobs waiting leaves with probability p.")
     capacity: Amount | None = key("The most jobs at the station, waiting plus in service.")
@@ -192,11 +192,11 @@ class Source(Node):
     """Where jobs come from: a one-server node that keeps itself supplied."""
 
     interarrival: Amount | None = key("The time between arrivals.")
-    rate: Amount | None = key("Poisson arrivals per unit of time: a number or a timetable.")
+    rate: Amount | None = key("Poisson arrivals per unit of time: a number, 12/h or a timetable.")
     times: Amounts | None = key("The arrival times: a list, or a sequence from a file.")
     first: Amount | None = key("When the first job comes. Default: after the first gap.")
     limit: Amount | None = key("Send at most this many jobs.")
-    until: Amount | None = key("Send no job after this time.")
+    until: Amount | None = key("Send no job after this time: 8 h or, with run.clock, 17:00.")
     batch: Amount | None = key("Jobs per arrival: a whole number or a distribution.")
     job_class: Weighted | None = key("The jobs' class, or {class: probability}.", alias="class")
     attributes: SkipJsonSchema[Callable[[Any], Mapping[str, Any]] | None] = key("f(rng), giving each job's attributes.")

@@ -15,8 +15,10 @@ from sojourn.model.distributions import Constant, Dice, Distribution, Floats
 from sojourn.model.expression import Call, Name, expression
 from sojourn.model.foreign import JobFunction
 from sojourn.model.functions import shares
-from sojourn.model.scope import Scope, Value, describe
+from sojourn.model.measures import Measure
+from sojourn.model.scope import Scope
 from sojourn.model.timetable import Timetable, check_timetable_steps
+from sojourn.model.values import Value, describe
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,11 @@ class Chances:
 class Reader:
     scope: Scope
     path: KeyPath
+    measure: Measure | None = None
+
+    def of(self, measure: Measure) -> Reader:
+        """A reader for keys that measure this. The first that is named holds."""
+        return self if self.measure else Reader(self.scope, self.path, measure)
 
     def at(self, *keys: str | int) -> Reader:
         return Reader(self.scope, (*self.path, *keys))
@@ -61,7 +68,7 @@ class Reader:
         return InputError(cause, (*self.path, *keys))
 
     def value(self, written: Any, *keys: str | int) -> Value:
-        value = self.scope.evaluate(written, (*self.path, *keys))
+        value = self.scope.evaluate(written, (*self.path, *keys), self.measure)
         return value.value if isinstance(value, Constant) else value
 
     def number(self, written: Any, *keys: str | int, least: float = 0.0, infinite: bool = False) -> float:
@@ -79,7 +86,7 @@ class Reader:
         return value
 
     def count(self, written: Any, *keys: str | int, least: int = 0, infinite: bool = False) -> float:
-        return self._whole(self.number(written, *keys, least=least, infinite=infinite), keys)
+        return self._whole(self.of(Measure.COUNT).number(written, *keys, least=least, infinite=infinite), keys)
 
     def _whole(self, value: float, keys: KeyPath) -> float:
         if value == math.inf:
@@ -91,20 +98,20 @@ class Reader:
     def fixed(self, written: Any, *keys: str | int, least: float = 0.0, whole: bool = False) -> float:
         """A number that must be the same in every replication."""
         before = self.scope.once_uses
-        value = self.number(written, *keys, least=least)
+        value = (self.of(Measure.COUNT) if whole else self).number(written, *keys, least=least)
         if self.scope.once_uses > before:
             raise self.refusal("it must be the same in every replication, so it can't use once(...).", *keys)
         return self._whole(value, keys) if whole else value
 
     def probability(self, written: Any, *keys: str | int) -> float:
-        value = self.number(written, *keys)
+        value = self.of(Measure.CHANCE).number(written, *keys)
         if value > 1 + 1e-12:
             raise self.refusal(f"it is {plain(value)}, but a probability lies between 0 and 1.", *keys)
         return min(value, 1.0)
 
     def level(self, written: Any, *keys: str | int, whole: bool, infinite: bool = False) -> float | Timetable:
         """A number, or a timetable of numbers."""
-        value = self.value(written, *keys)
+        value = self.of(Measure.COUNT if whole else Measure.RATE).value(written, *keys)
 
         def checked(number: Value, infinite: bool) -> float:
             number = self._number(number, keys, 0.0, infinite)
@@ -119,11 +126,11 @@ class Reader:
         return checked(value, infinite)
 
     def service(self, written: Any, *keys: str | int) -> Input | JobFunction:
-        value = self.value(written, *keys)
+        value = self.of(Measure.LENGTH).value(written, *keys)
         return replace(value, path=(*self.path, *keys)) if isinstance(value, JobFunction) else self._time(value, keys)
 
     def time(self, written: Any, *keys: str | int) -> Input:
-        return self._time(self.value(written, *keys), keys)
+        return self._time(self.of(Measure.LENGTH).value(written, *keys), keys)
 
     def _time(self, value: Value, keys: KeyPath) -> Input:
         if isinstance(value, np.ndarray):
@@ -145,7 +152,8 @@ class Reader:
     def chances(self, written: Any, names: Collection[str], what: str, *keys: str | int, cure: str = "") -> Chances:
         weights = written if isinstance(written, dict) else {written: 1.0}
         before = self.scope.once_uses
-        numbers = [self.number(weights[self.known(name, names, what, *keys, name)], *keys, name) for name in weights]
+        read = self.of(Measure.CHANCE)
+        numbers = [read.number(weights[self.known(name, names, what, *keys, name)], *keys, name) for name in weights]
         with under(*self.path, *keys):
             pairs = list(zip(weights, shares(numbers, cure=cure), strict=True))
         # A chance drawn by once() may be 0 now and not in the next replication, so its name stays possible.

@@ -13,10 +13,11 @@ from sojourn.errors import plain, under
 from sojourn.model.combined import Affine
 from sojourn.model.disciplines import DISCIPLINE_ARGUMENTS, DISCIPLINES, Discipline
 from sojourn.model.distributions import Dice, Distribution, Floats, Sequence
-from sojourn.model.expression import Expression
+from sojourn.model.expression import Expression, Text, expression
 from sojourn.model.families import exponential
 from sojourn.model.foreign import name_of, required_arguments
 from sojourn.model.keys import EXIT
+from sojourn.model.measures import Measure
 from sojourn.model.network import Network
 from sojourn.model.nodes import Join, Node, Onward, Source, Station, Step, Visit
 from sojourn.model.plan import (
@@ -37,8 +38,9 @@ from sojourn.model.plan import (
 )
 from sojourn.model.reader import Chances, Input, Reader
 from sojourn.model.refusals import check_station
-from sojourn.model.scope import Scope, numbers
+from sojourn.model.scope import Scope
 from sojourn.model.timetable import Timetable, most
+from sojourn.model.values import numbers
 
 CHOICES = {"random": (), "round_robin": (), "shortest_queue": ("of",), "first_with_room": (), "all": ()}
 
@@ -100,7 +102,7 @@ class Resolver:
             cause = f"it has both {given[0]} and {given[1]}" if given else "it doesn't say when jobs come"
             raise read.refusal(f"{cause}. Give one of interarrival, rate or times.", *given[1:2])
         gaps = rate = times = None
-        until = math.inf if source.until is None else read.number(source.until, "until")
+        until = math.inf if source.until is None else read.of(Measure.END).number(source.until, "until")
         if source.interarrival is not None:
             gaps = read.time(source.interarrival, "interarrival")
         elif source.rate is not None:
@@ -114,7 +116,10 @@ class Resolver:
             raise read.refusal("times already says when the first job comes. Remove first.", "first")
         else:
             times = _arrival_times(source, read)
-        first = _optional(read, source, "first")
+        first = _optional(read.of(Measure.MOMENT), source, "first")
+        if first is not None and first > until and isinstance(expression(source.first), Text):
+            cause = f"the first {source.first} of the run comes after until, so no job would. Start run.clock earlier."
+            raise read.refusal(cause, "first")
         if rate is not None:
             until = min(until, max(rate.ends_at, first or 0.0))
         limit = math.inf if source.limit is None else read.count(source.limit, "limit")
@@ -247,7 +252,7 @@ class Resolver:
 
 def _optional(read: Reader, keys: object, key: str) -> float | None:
     written = getattr(keys, key)
-    return None if written is None else read.number(written, key)
+    return None if written is None else read.of(Measure.LENGTH).number(written, key)
 
 
 def _function_of_job(written: Any, read: Reader, key: str) -> bool:
@@ -276,6 +281,7 @@ def _discipline(station: Station, read: Reader) -> Discipline:
     rule, arguments = read.rule(station.discipline, DISCIPLINE_ARGUMENTS, "discipline")
     if rule != "round_robin":
         return DISCIPLINES[rule]
+    read = read.of(Measure.LENGTH)
     quantum = read.number(arguments.get("quantum", 0), "discipline", "quantum")
     if quantum == 0:
         raise read.refusal("round robin needs a quantum above 0, as in round_robin(quantum=2).", "discipline")
@@ -301,7 +307,7 @@ def _service_batch(station: Station, read: Reader) -> tuple[int, int] | None:
 
 
 def _batch_sizes(source: Source, read: Reader) -> Input:
-    sizes = read.time(source.batch, "batch")
+    sizes = read.of(Measure.COUNT).time(source.batch, "batch")
     if sizes.distribution.high < 1:
         raise read.refusal("no batch would hold a job. Give a size of at least 1.", "batch")
     if sizes.distribution.low > limits.BATCH_SIZE:
@@ -310,7 +316,7 @@ def _batch_sizes(source: Source, read: Reader) -> Input:
 
 
 def _arrival_times(source: Source, read: Reader) -> Floats:
-    value = read.value(source.times, "times")
+    value = read.of(Measure.MOMENT).value(source.times, "times")
     if isinstance(value, Distribution):
         listed = value.inner if isinstance(value, Affine) else value
         if not isinstance(listed, Sequence):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import datetime
 import re
 from typing import Annotated, Literal
 
@@ -17,7 +18,8 @@ DEFAULT_PRECISION = 0.02
 DEFAULT_BUDGET = 5e8
 
 
-def _time_of_day(text: str) -> str:
+def _time_of_day(given: object) -> str:
+    text = given.isoformat().removesuffix(":00") if isinstance(given, datetime.time) else str(given)
     if not re.fullmatch(r"([01]?\d|2[0-3]):[0-5]\d(:[0-5]\d)?", text.strip()):
         raise InputError(f"it is '{text}', but it must be a time of day, such as \"08:00\".")
     return text.strip()
@@ -54,8 +56,12 @@ class Stop(Keys):
 
 
 class RunSettings(Keys):
-    warmup: Amount | None = key("Measuring starts here. Default: 0, or chosen automatically for steady state.")
-    until: Amount | None = key("Measuring ends here. Jobs that arrived by then are followed to their end.")
+    warmup: Amount | None = key(
+        "Measuring starts here: 2 h, or 09:00. Default: 0, or chosen automatically for steady state."
+    )
+    until: Amount | None = key(
+        "Measuring ends here: 8 h, or 17:00. Jobs that arrived by then are followed to their end."
+    )
     stop: Stop | None = key("Cuts the run off, leaving jobs unfinished.")
     replications: Whole | None = key("How many independent runs. Default: 30.", ge=1, le=limits.REPLICATIONS)
     confidence: Share = key("The confidence level of the intervals.", 0.95)
@@ -63,8 +69,8 @@ class RunSettings(Keys):
     budget: Amount | None = key("The most events to spend on reaching the precision. Default: 5e8.")
     seed: Whole | None = key("Makes the run repeatable. Default: fresh, and recorded in the result.", ge=0, lt=2**128)
     ties: Literal["upstream_first", "departures_first"] = key("The order of simultaneous departures.", "upstream_first")
-    every: Amount | None = key("Also report by intervals of this length.")
-    clock: Annotated[str, AfterValidator(_time_of_day)] | None = key('The time of day at time 0, such as "08:00".')
+    every: Amount | None = key("Also report by intervals of this length, such as 30 min.")
+    clock: Annotated[str, BeforeValidator(_time_of_day)] | None = key('The time of day at time 0, such as "08:00".')
     percentiles: Percentiles | None = key("Percentiles to report besides 50, 90, 95 and 99.", max_length=100)
     max_jobs: Whole = key(
         "The most jobs that may be alive at once.", limits.JOBS_ALIVE, ge=1, le=int(limits.LARGEST_NUMBER)

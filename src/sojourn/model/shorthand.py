@@ -6,7 +6,7 @@ import os
 from typing import Any
 
 from sojourn.io.reading import FILE_KEYWORDS
-from sojourn.model.expression import Call, Expression, Name, Text, expression
+from sojourn.model.expression import Call, Duration, Expression, Name, Text, expression
 from sojourn.model.scope import Context, Scope
 
 __all__ = [
@@ -40,11 +40,15 @@ def _keyword(name: str, value: Any) -> Expression:
     return Text(os.fspath(value)) if is_text else expression(value)
 
 
+def _needs_a_model(node: Expression) -> bool:
+    return isinstance(node, Name | Text | Duration) or (isinstance(node, Call) and node.function == "once")
+
+
 def _call(function: str, *arguments: Any, **keywords: Any) -> Expression:
     named = [(name, _keyword(name, value)) for name, value in keywords.items() if value is not None]
     call = Call(function, tuple(expression(value) for value in arguments if value is not None), tuple(named))
-    # With no parameter or file to wait for, a mistake is reported at the line that made it.
-    if not any(isinstance(node, Name | Text) or getattr(node, "function", "") == "once" for node in call.walk()):
+    # With no parameter, unit or file to wait for, a mistake is reported at the line that made it.
+    if not any(map(_needs_a_model, call.walk())):
         Scope(Context()).evaluate(call, ())
     return call
 
@@ -111,7 +115,7 @@ def empirical(values: Any = None, *, file: File = None, column: str | None = Non
 
 
 def sequence(values: Any = None, *, file: File = None, column: str | None = None, **reading: str) -> Expression:
-    """The values, in order. `reading` takes date, origin, sheet, decimal, dates, unit and encoding."""
+    """The values, in order. `reading` takes date, origin, sheet, decimal, dates, unit, encoding and last_row."""
     return _call("sequence", values, file=file, column=column, **reading)
 
 

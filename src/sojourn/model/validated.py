@@ -14,12 +14,13 @@ from sojourn.model.distributions import Dice
 from sojourn.model.expression import Name, expression, holds_function
 from sojourn.model.flow import Flow
 from sojourn.model.keys import map_leaves
+from sojourn.model.measures import Measure
 from sojourn.model.network import Network, require_free
 from sojourn.model.plan import Horizon, NodePlan, Parts, SourcePlan, StationPlan
 from sojourn.model.reader import Reader
 from sojourn.model.refusals import check_classes, check_pools, check_sizes
 from sojourn.model.resolve import Resolver
-from sojourn.model.scope import MILLISECONDS, TIME_UNITS, Context, OnceDraw, Scope
+from sojourn.model.scope import TIME_UNITS, Context, OnceDraw, Scope
 
 
 @dataclass(frozen=True)
@@ -154,7 +155,7 @@ def _check_names(network: Network) -> None:
         for name in getattr(network, section):
             require_free(name, (section, name), taken=name in taken)
             taken.add(name)
-    reserved = {"inf", "once", *(MILLISECONDS if network.time_unit in TIME_UNITS else ())}
+    reserved = {"inf", "once"}
     for name in network.parameters:
         if not name.isidentifier() or expression(name) != Name(name) or name in reserved:
             cause = "is reserved" if name in reserved else "must be made of letters, digits and _"
@@ -193,14 +194,15 @@ def _horizon(network: Network, read: Reader) -> Horizon:
         }
 
     if run.budget is not None:
-        read.fixed(run.budget, "budget", least=1)
+        read.of(Measure.COUNT).fixed(run.budget, "budget", least=1)
+    moment, end, length = map(read.of, (Measure.MOMENT, Measure.END, Measure.LENGTH))
     horizon = Horizon(
-        warmup=0.0 if run.warmup is None else read.fixed(run.warmup, "warmup"),
-        until=math.inf if run.until is None else read.fixed(run.until, "until"),
-        stop_time=math.inf if stop is None or stop.time is None else read.fixed(stop.time, "stop", "time"),
+        warmup=0.0 if run.warmup is None else moment.fixed(run.warmup, "warmup"),
+        until=math.inf if run.until is None else end.fixed(run.until, "until"),
+        stop_time=math.inf if stop is None or stop.time is None else end.fixed(stop.time, "stop", "time"),
         stop_arrivals=counts("arrivals"),
         stop_departures=counts("departures"),
-        every=None if run.every is None else read.fixed(run.every, "every"),
+        every=None if run.every is None else length.fixed(run.every, "every"),
     )
     if horizon.until <= horizon.warmup:
         cause = f"it is {plain(horizon.until)}, but it must be after the warmup, {plain(horizon.warmup)}."

@@ -15,6 +15,7 @@ from ruamel.yaml.nodes import ScalarNode
 from ruamel.yaml.resolver import VersionedResolver
 
 from sojourn.errors import InputError, KeyPath
+from sojourn.formats.model_file import quoted_if_needed
 from sojourn.formats.yaml_text import parse_yaml
 from sojourn.model.network import Network
 
@@ -195,7 +196,7 @@ def _drop_anchors(tree: Any) -> None:
 
 def _on_one_line(value: Any) -> Any:
     if not isinstance(value, dict | list):
-        return value
+        return quoted_if_needed(value)
     styled: Any = (
         CommentedMap((key, _on_one_line(item)) for key, item in value.items())
         if isinstance(value, dict)

@@ -34,7 +34,7 @@ HELP = {
 }
 EXAMPLES = {
     "servers": "3, or timetable([2, 5, 3], every=60)",
-    "rate": "0.5, or timetable([0.2, 0.8], every=60)",
+    "rate": "12/h, or timetable([0.2, 0.8], every=60)",
     "times": "[0, 2.5, 7]",
     "balk": "{5: 0.5, 10: 1}",
     "route": "[Triage, Doctor]",

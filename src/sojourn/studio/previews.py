@@ -9,10 +9,13 @@ import numpy as np
 from pydantic import BaseModel
 
 from sojourn.errors import SojournError
+from sojourn.model.clock import is_time_of_day
 from sojourn.model.distributions import Dice, Distribution
 from sojourn.model.expression import expression
+from sojourn.model.hints import RANDOM_TIMES
+from sojourn.model.measures import Measure
 from sojourn.model.reader import Reader
-from sojourn.model.scope import Context, Scope
+from sojourn.model.scope import Context, Scope, standard_unit
 from sojourn.model.timetable import Timetable
 from sojourn.studio.workspace import Workspace
 from sojourn.views.numbers import figure
@@ -20,6 +23,8 @@ from sojourn.views.numbers import figure
 DRAWS = 40_000
 BARS = 36
 MOST_STEPS = 400
+_MEASURES = dict.fromkeys(RANDOM_TIMES, Measure.LENGTH) | dict.fromkeys(("servers", "count", "batch"), Measure.COUNT)
+_MEASURES |= {"rate": Measure.RATE, "times": Measure.MOMENT}
 
 
 class Question(BaseModel):
@@ -27,14 +32,18 @@ class Question(BaseModel):
     path: str
     parameters: list[tuple[str, str]] = []
     time_unit: str | None = None
+    clock: str | None = None
+    key: str | None = None  # that has the value
 
 
 def preview(workspace: Workspace, question: Question) -> dict[str, Any]:
     """Bars as (left, right, height), each from 0 to 1. A value that is wrong has none: its field shows the error."""
     try:
         parameters = {name: expression(value) for name, value in question.parameters}
-        scope = Scope(Context(parameters, question.time_unit, workspace.folder_of(question.path), root=workspace.root))
-        reader, unit = Reader(scope, ()), f" {question.time_unit}" if question.time_unit else ""
+        time_unit = question.time_unit and standard_unit(question.time_unit)
+        clock = question.clock if is_time_of_day(question.clock or "") else None
+        scope = Scope(Context(parameters, time_unit, workspace.folder_of(question.path), clock, root=workspace.root))
+        reader, unit = Reader(scope, (), _MEASURES.get(question.key or "")), f" {time_unit}" if time_unit else ""
         value = reader.value(question.value)
         if isinstance(value, Timetable):
             found = _steps(value, unit)

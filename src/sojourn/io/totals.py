@@ -1,0 +1,86 @@
+"""A spreadsheet's last row of totals, which would pass for one very large value."""
+
+from __future__ import annotations
+
+import math
+import re
+
+import numpy as np
+
+from sojourn.errors import InputError
+from sojourn.io.numbers import Floats
+from sojourn.io.tables import Column, Table
+from sojourn.io.times import read_times
+
+FEWEST_SUMMED = 5
+TOO_MANY_FOR_CHANCE = 20  # values, whose sum the next one is then not even near
+_LABEL = re.compile(r"(grand |sub)?totals?:?|sum:?|average:?|mean:?", re.IGNORECASE)
+
+
+def has_total_label(table: Table) -> bool:
+    return any(
+        isinstance(cell, str) and _LABEL.fullmatch(cell.strip()) and (table.frame[place] == cell).sum() == 1
+        for place, cell in enumerate(table.frame.iloc[-1])
+    )
+
+
+def summed_column(table: Table, used: list[Column]) -> Column | None:
+    """A column whose last cell is the sum of those above it. Text is looked into only in the columns that are used."""
+    others = (Column(table, place) for place in range(len(table.headers)))
+    for column in [*used, *(column for column in others if column.is_numeric)]:
+        if _may_end_with_sum(column) and any(_ends_with_sum(*each) for each in _amounts(column)):
+            return column
+    return None
+
+
+def _may_end_with_sum(column: Column) -> bool:
+    """Reading a few rows is quick, and clears nearly every column."""
+    try:
+        endings = _amounts(Column(column.table.rows(slice(-50, None)), column.place))
+    except InputError:
+        return True  # it takes the other rows to settle how these are written
+    return any(values[-1] >= 0.99 * np.nansum(values[:-1]) for values, _ in endings)
+
+
+def _amounts(column: Column) -> list[tuple[Floats, bool]]:
+    """Each way to read the column, and whether its values are sure to have been rounded."""
+    times = read_times(column)
+    if times.kind == "clock":
+        return [(times.as_durations(unit), True) for unit in ("h", "min")]
+    return [(times.values, False)] if times.kind == "number" else []
+
+
+def _ends_with_sum(values: Floats, are_rounded: bool) -> bool:
+    last, others = values[-1], values[:-1][~np.isnan(values[:-1])]
+    if not last > 0 or np.count_nonzero(others) < FEWEST_SUMMED:
+        return False
+    # A spreadsheet adds up the values that it holds, and exports them rounded.
+    with np.errstate(over="ignore"):
+        decimals = next((places for places in range(9) if (np.round(others, places) == others).all()), 9)
+        miss = abs(others.sum() - last)
+    is_loose = are_rounded or decimals or len(others) >= TOO_MANY_FOR_CHANCE
+    rounding = math.sqrt(len(values)) / 10**decimals if is_loose else 0.0
+    return bool(miss <= max(min(rounding, 0.01 * last), 1e-9 * last))
+
+
+def ends_with_total(table: Table, used: list[Column]) -> bool:
+    return has_total_label(table) or summed_column(table, used) is not None
+
+
+def count_skipped(table: Table, used: list[Column]) -> int:
+    """The last row, and any totals straight above it, as when an average follows the sum."""
+    count = 1
+    while count < min(len(table), 5):
+        rest = table.rows(slice(-count))
+        if not ends_with_total(rest, [Column(rest, column.place) for column in used]):
+            break
+        count += 1
+    return count
+
+
+def total_refusal(table: Table, used: list[Column]) -> InputError:
+    spell = table.reading.spell
+    cure = f"Give {spell('last_row', 'skip')} to leave it out, or {spell('last_row', 'keep')} if it is a value."
+    if (column := summed_column(table, used)) is not None:
+        return column.refusal(-1, f"is the sum of the rows above it, so this row looks like a total. {cure}")
+    return table.refusal(-1, f"this row sums up the others, by its label, so it looks like a total. {cure}")
