@@ -3,12 +3,13 @@
 from pathlib import Path
 
 import pytest
-from jmt.chains import birth_and_death, mean
+from jmt.chains import birth_and_death, blocking_line, mean
 
 import sojourn
 from support import assert_agrees, command
 
 FILES = Path(__file__).parent / "files"
+SYSTEM = "system.throughput", "system.response"
 
 
 def run(name, until=20000):
@@ -23,6 +24,7 @@ def assert_near(value, reported):
 @pytest.mark.parametrize(
     ("name", "figures"),
     [
+        ("blocked-sender.jsimg", dict(zip(SYSTEM, blocking_line(1, [(4, 1, 1), (1, 1, 1)]), strict=True))),
         ("negative-priority.jsimg", {"Q[A].response": 5, "Q[B].response": 5}),
         ("fork-capacity-zero.jsimg", {"system.response": 1.5 + 0.5 * 3.5 / (2 * 0.25)}),
         ("unused-server-type.jsimg", {"system.throughput": 2, "Work.servers": 4}),

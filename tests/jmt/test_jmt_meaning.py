@@ -124,24 +124,6 @@ def test_reneging(tmp_path):
     assert_agrees(result["Q.jobs"], 2)  # leaving at the rate of service, waiting or not, is M/M/inf
 
 
-def blocked_pair(*middle):
-    file = Jsim(closed={"A": (3, "First")}).queue("First", exp(1), middle or "Second")
-    return file.queue("Second", exp(1), "First", size=1, full="BAS blocking")
-
-
-def test_blocking_holds_the_senders_server(tmp_path):
-    assert_agrees(run(tmp_path, blocked_pair())["Second.throughput"], 2 / 3)
-
-
-def test_a_router_queues_what_it_cannot_pass_on(tmp_path):
-    assert_agrees(run(tmp_path, blocked_pair("R").router("R", "Second"))["Second.throughput"], 3 / 4)
-
-
-def test_a_blocked_source_goes_on_to_make_one_more_job(tmp_path):
-    # One in service, one blocked and one made: M/M/1/3.
-    assert_agrees(run(tmp_path, one_queue(gaps=exp(1), size=1, full="BAS blocking"))["Q.throughput"], 3 / 4)
-
-
 def test_a_job_that_arrives_as_another_leaves_finds_room(tmp_path):
     result = run(tmp_path, one_queue(gaps=constant(1), times=constant(1), size=1), 100, 1)
     assert result["Q.dropped"].value == 0

@@ -123,7 +123,14 @@ REFUSALS = [
     (str(one_queue()).replace('"In"', '"Q[A]"'), "Q[A]", "Rename"),
     (start("A", "B", **RANKED).queue("N", exp(1), ["N", "Sink"], order="TailStrategyPriority"), "N", "straight back"),
     (start("A", "B").queue("N", exp(1), "M").queue("M", exp(1), "Sink", order="HeadStrategy", **BLOCKS), "M", "FCFS"),
-    (start().delay("N", exp(1), ["M", "Sink"]).queue("M", exp(1), "Sink", **BLOCKS), "N", "wait behind"),
+    (start().queue("N", exp(1), "M", **BLOCKS).queue("M", exp(1), "Sink", **BLOCKS), "N", "both blocks"),
+    (
+        start("A", "B")
+        .queue("N", exp(1), "M", servers=2, size=2, full="waiting queue")
+        .queue("M", exp(1), "Sink", **BLOCKS),
+        "N",
+        "several classes and servers",
+    ),
     (start().fork("N", "M").queue("M", exp(1), "Sink", **BLOCKS), "N", "blocked by M"),
     (one_queue(**BLOCKS).add('<measure type="System Response Time"/>'), "In", "System Response Time"),
     (one_queue("A", "B", gaps=constant(4)), "Q", "same instant"),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from sojourn.formats.jmt.blocking import check_blocking
 from sojourn.formats.jmt.design import Node, Order
 from sojourn.formats.jmt.distributions import rate_of
 from sojourn.formats.jmt.traffic import Traffic
@@ -11,21 +12,14 @@ _TIMED = ("source", "queue", "delay")
 
 
 def check_node(node: Node, traffic: Traffic) -> None:
+    check_blocking(node, traffic)
     _check_room(node, traffic)
     _check_order(node, traffic)
     _check_shortest_queue(node, traffic)
-    if traffic.can_be_blocked(node):
-        _check_blocked(node, traffic)
 
 
 def _check_room(node: Node, traffic: Traffic) -> None:
     rules, order = traffic.full_rules(node), traffic.order(node)
-    if "BAS blocking" in rules and len(rules) > 1:
-        raise node.inexpressible("a queue that blocks some classes and not others", "Give them the same drop rule.")
-    if "BAS blocking" in rules and (node.kind != "queue" or (node.size or 0) < node.servers):
-        raise node.inexpressible("blocking anywhere but at a queue with a place for each server")
-    if "BAS blocking" in rules and any(name in node.patience for name in traffic.visitors(node)):
-        raise node.inexpressible("reneging by jobs that are blocked")
     # The overflow of a waiting queue is first come, first served, and none of it is in service.
     too_small = node.kind == "delay" or (node.size or 0) < node.servers
     if "waiting queue" in rules and (order != Order() or too_small):
@@ -78,21 +72,6 @@ def _check_shortest_queue(node: Node, traffic: Traffic) -> None:
             overflows = traffic.full_rules(target) & {"waiting queue"}
             if overflows or target.kind == "join" or traffic.can_be_blocked(target):
                 raise node.inexpressible(f"shortest-queue routing to {target.name}, where JMT counts only some jobs")
-
-
-def _check_blocked(node: Node, traffic: Traffic) -> None:
-    order, targets = traffic.order(node), traffic.next_nodes(node)
-    full = next(target.name for target in targets if target is not node and traffic.blocks(target))
-    if node.kind == "fork" or order.preempts or order.discipline in ("ps", "srpt"):
-        what = "a fork" if node.kind == "fork" else "a server that shares or pre-empts"
-        raise node.inexpressible(f"{what} being blocked by {full}")
-    # A delay in JMT offers one job at a time, which is the same only if no other job could get past that one.
-    if node.kind == "delay" and (len(targets) > 1 or {name for name, _ in traffic.senders[full]} - {node.name, full}):
-        raise node.inexpressible(f"a delay whose jobs all wait behind the one that {full} blocks")
-    if node.kind == "source":
-        for measure in sorted(traffic.design.measures & {"System Response Time", "System Number of Customers"}):
-            feature = f"{measure} with a source that {full} blocks, as JMT leaves out part of the time at the source"
-            raise node.inexpressible(feature, "Remove that measure in JMT.")
 
 
 def _differ(traffic: Traffic, names: list[str]) -> bool:

@@ -98,8 +98,11 @@ class Traffic:
     def blocks(self, node: Node) -> bool:
         return "BAS blocking" in self.full_rules(node)
 
+    def blockers(self, node: Node) -> list[Node]:
+        return [target for target in self.next_nodes(node) if target is not node and self.blocks(target)]
+
     def can_be_blocked(self, node: Node) -> bool:
-        return any(target is not node and self.blocks(target) for target in self.next_nodes(node))
+        return bool(self.blockers(node))
 
     def has_queue(self, node: Node) -> bool:
         """Whether jobs can ever wait here for their turn."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 
-from sojourn.formats.jmt import corners
+from sojourn.formats.jmt import blocking, corners
 from sojourn.formats.jmt.design import Design, Node, Split
 from sojourn.formats.jmt.distributions import rate_of
 from sojourn.formats.jmt.draft import INSTANT, Draft, Entry, Keys, tidy, weighted
@@ -108,6 +108,9 @@ class _Translation:
             raise node.inexpressible(
                 f"blocking by {target} across a region's border, or into one of several references"
             )
+        if target == node.name and blocking.returns_behind_others(node, self.traffic):
+            again = self.draft.helper(f"{node.name} again", node.line)
+            again.keys["to"], door = door, again.name
         return door
 
     def _routing(self, node: Node, name: str) -> Keys:
@@ -229,6 +232,16 @@ class _Translation:
             last = self.draft.add("stations", node.name, node.line, INSTANT | {"position": node.position})
             for name in self.traffic.visitors(node):
                 entry.by_class[name]["becomes"] = weighted(node.becomes[name])
+        elif blocking.offers_in_turn(node, self.traffic):
+            last = self.draft.helper(f"{node.name} out", node.line)
+            last.keys["servers"] = None
+        elif blocking.frees_places(node, self.traffic):
+            last = self.draft.helper(f"{node.name} out", node.line)
+            entry.keys["acquire"] = last.keys["release"] = self.draft.pool(
+                f"{node.name} servers", node.servers, node.line
+            )
+            if node.name in self.borders:
+                raise node.inexpressible("a queue of limited capacity that is blocked inside a region")
         else:
             return entry
         entry.keys["to"] = last.name
