@@ -236,6 +236,7 @@ class _Translation:
             last = self.draft.helper(f"{node.name} out", node.line)
             last.keys["servers"] = None
         elif blocking.frees_places(node, self.traffic):
+            entry.keys["servers"] = node.servers  # with a pool, the default is no limit
             last = self.draft.helper(f"{node.name} out", node.line)
             entry.keys["acquire"] = last.keys["release"] = self.draft.pool(
                 f"{node.name} servers", node.servers, node.line
