@@ -31,3 +31,15 @@ jobs:
           SOJOURN_REQUIRE_BROWSER: ${{ runner.os == 'Linux' && '1' || '' }}
       - run: python dev.py lint
         if: runner.os == 'Linux' && matrix.python == '3.11'
+
+  lowest:
+    runs-on: ubuntu-latest
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.11"
+      - run: python dev.py lowest
