@@ -56,13 +56,21 @@ def test_backlog_counts_against_the_next_interval():
     # The two jobs of 08:55 hold their servers until 09:05, so the job of 09:00 needs a third.
     staffing = staff(CLINIC.replace("5, 5, 65, 65, 65, 65, 185", "55, 55, 60, 115"), **NO_WAIT)
     assert staffing.servers == [2, 3]
-    assert staffing.after_closing == pytest.approx(5 / 60)
+    assert (staffing.after_closing, staffing.hours) == pytest.approx((5 / 60, 5 + 5 / 60))
 
 
-def test_overtime_is_reported():
+def test_overtime_counts_as_hours_worked():
     # The jobs of 08:55 are finished by servers whose hour is over.
     staffing = staff(CLINIC.replace("5, 5, 65, 65, 65, 65, 185", "55, 55, 125"), **NO_WAIT)
     assert (staffing.servers, staffing.overtime) == ([2, 0, 1], pytest.approx(10 / 60))
+    assert (staffing.scheduled, staffing.hours) == (3, pytest.approx(3 + 10 / 60))
+    assert "That is 3 on the timetable, and overtime of 0.17 finishing jobs" in str(staffing)
+
+
+def test_work_after_closing_is_not_paid_twice_to_a_shift_that_runs_on():
+    late = CLINIC.replace("5, 5, 65, 65, 65, 65, 185", "5, 115")
+    assert staff(late, **NO_WAIT, shifts="2h at 08:00").hours == pytest.approx(2 + 5 / 60)
+    assert staff(late, **NO_WAIT, shifts="3h at 08:00").hours == 3
 
 
 def test_one_shift_may_be_given_as_a_length_and_its_starts():

@@ -130,6 +130,7 @@ def staffing_data(staffing: Staffing, written: str | None = None) -> dict[str, A
         "timetable": staffing.timetable,
         "hours": staffing.hours,
         "hours_unit": staffing.hours_unit,
+        "hours_scheduled": staffing.scheduled,
         "hours_overtime": staffing.overtime,
         "hours_after_closing": staffing.after_closing,
         "hours_without_shifts": staffing.hours_without_shifts,

@@ -46,10 +46,10 @@ def _answer(optimum: Optimum) -> RenderableType:
         lines.append(f"It has the {extreme} {objective.text}{value}{among}{'' if optimum.is_exhaustive else ' tried'}.")
     if close := [each for each in optimum.too_close if each.status == "close"]:
         better = " would be better, and" if chosen else ""
-        lines.append(
-            f"Too close to call: {_labels(close)}{better} may just qualify. "
-            "A smaller --precision or a larger --budget may decide it."
-        )
+        doubts = [check for each in close for check in each.checks if check.verdict == "close"]
+        cures = (check.requirement.room_to_miss for check in doubts if check.requirement.is_absolute(check.target))
+        cure = next(cures, "A smaller --precision or a larger --budget may decide it.")
+        lines.append(f"Too close to call: {_labels(close)}{better} may just qualify. {cure}")
     if unsettled := [each for each in optimum.too_close if each.status == "unsettled"]:
         lines.append(
             f"Undecided: {_labels(unsettled)} had not reached a steady state. A larger --budget may decide it."

@@ -17,17 +17,26 @@ def _counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
+def worked(hours: float) -> str:
+    """Overtime is a mean over days, so further digits would be noise."""
+    return figure(round(hours, 1) if hours >= 10 else hours, digits=8 if hours >= 10 else 3)
+
+
 def _answer(staffing: Staffing) -> RenderableType:
     required = listing(requirement.text for requirement, _ in staffing.goals)
-    hours = f"{staffing.station}: {figure(staffing.hours, digits=6)} {staffing.hours_unit}"
+    hours = f"{staffing.station}: {worked(staffing.hours)} {staffing.hours_unit}"
     if staffing.partial:
         return terminal.name(f"{hours} so far", "bold").append("  PARTIAL: interrupted", "bold red")
     period = f" in each period of {_time(staffing, staffing.period)}" if staffing.period else ""
     answer = terminal.name(f"{hours}{period} meet {required} in every interval.", "bold")
+    extras = {"finishing jobs as the timetable falls": staffing.overtime, "after closing": staffing.after_closing}
+    if amounts := [f"{figure(hours, digits=2)} {when}" for when, hours in extras.items() if hours]:
+        words = f"That is {worked(staffing.scheduled)} on the timetable, and overtime of {listing(amounts)}."
+        answer.append("\n").append(terminal.name(words, "not bold"))
     if staffing.before is not None:
         missed, count = sum(staffing.before.missed), len(staffing.periods)
         verdict = f"misses in {missed} of the {count} intervals" if missed else "meets that too"
-        words = f"The model's own timetable takes {figure(staffing.before.hours, digits=6)}, and {verdict}."
+        words = f"The model's own timetable takes {worked(staffing.before.hours)}, and {verdict}."
         answer.append("\n").append(terminal.name(words, "not bold"))
     return answer
 
@@ -76,10 +85,7 @@ def _remarks(staffing: Staffing) -> Iterator[str]:
     if any(staffing.is_close):
         yield "* Met with nothing to spare: the target lies inside the figure's confidence interval."
     if staffing.hours_without_shifts is not None:
-        yield f"Free of shifts, about {figure(staffing.hours_without_shifts, digits=6)} {staffing.hours_unit} would do."
-    extras = {"finishing jobs as the timetable falls": staffing.overtime, "after closing": staffing.after_closing}
-    if amounts := [f"{figure(hours, digits=2)} {when}" for when, hours in extras.items() if hours]:
-        yield f"Overtime is not in the total. On average it adds, in {staffing.hours_unit}, {listing(amounts)}."
+        yield f"Free of shifts, about {worked(staffing.hours_without_shifts)} {staffing.hours_unit} would do."
     noun = "period" if staffing.period else "day"
     if staffing.replications > 1:
         days = _counted(staffing.days, noun if staffing.partial else f"fresh {noun}")

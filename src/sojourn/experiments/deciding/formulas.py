@@ -22,7 +22,7 @@ from sojourn.results.metrics import METRICS, unit_of
 Verdict = Literal["meets", "fails", "close"]
 
 ROUNDING = 1e-9
-SMALLEST_SHARE = 0.01
+SCALE_OF_CERTAINTY = 0.01  # for a share that must be 0 or 100%
 _STAND_IN = "_ǃ"  # starts the name that takes an address's place while the expression is parsed
 _PERCENTILE = re.compile(r"(wait|response)_p([1-9]\d?(?:\.\d+)?)")
 _SIGNS = {">=": ">=", "≥": ">=", "=>": ">=", "<=": "<=", "≤": "<=", "=<": "<=", ">": ">", "<": "<"}
@@ -84,7 +84,22 @@ class Requirement:
 
     def scale(self, target: float) -> float:
         """The size that a miss is measured against: a point matters more at 99% than at 80%."""
-        return max(min(target, 1 - target), SMALLEST_SHARE) if self.unit == "share" else abs(target) or 1.0
+        units = {unit_of(column.metric) for column in self.figure.metrics.values()}
+        if units == {"share"} and 0 <= target <= 1:
+            return min(target, 1 - target) or SCALE_OF_CERTAINTY
+        return abs(target) or 1.0
+
+    def is_absolute(self, target: float) -> bool:
+        """Whether it asks that something never happen, which no run of a random model can show."""
+        end = 0 if self.direction == -1 else 1 if self.unit == "share" else None
+        return self.figure.column is not None and self.sign.endswith("=") and target == end
+
+    @property
+    def room_to_miss(self) -> str:
+        """What to do about an absolute target."""
+        if self.unit != "share":
+            return "Allow a little more than 0."
+        return f"Allow a few, as in '{self.figure.text}{'>=99%' if self.direction == 1 else '<=1%'}'."
 
     def holds(self, value: float, target: float) -> bool:
         is_equal = math.isclose(value, target, rel_tol=ROUNDING, abs_tol=ROUNDING**2)

@@ -92,4 +92,9 @@ def _run(race: Race, is_exhaustive: bool, started: float) -> Optimum:
         raise Interrupted(so_far if so_far.outcomes else None) from None
     if all(candidate.status == "invalid" for candidate in race.candidates.values()):
         raise InputError(next(iter(race.candidates.values())).reason, file=race.problem.network.origin.file)
+    if winner is not None and winner.trial is not None:
+        # The winner may lose jobs in a way that the setting which the question was read with did not.
+        losses, result = race.problem.losses(winner.trial.experiment), winner.result()
+        losses.check_question()
+        losses.check_answer(lambda address: result[address].low or 0.0)
     return optimum_of(race, winner, is_exhaustive, time.perf_counter() - started)

@@ -8,6 +8,7 @@ from typing import Any
 
 from sojourn.errors import InputError, KeyPath, listing, shorten, under
 from sojourn.experiments.deciding.formulas import Formula, Requirement, Vocabulary
+from sojourn.experiments.deciding.losses import Losses
 from sojourn.experiments.experiment import Experiment
 from sojourn.model.changes import changed, path_of
 from sojourn.model.expression import Name, expression
@@ -49,7 +50,8 @@ class Problem:
             if len(set(paths)) < len(paths):
                 raise InputError("two of the names stand for the same thing. Remove one.")
         plan, setting = _first_valid(network, axes)
-        vocabulary = Vocabulary(Experiment.of(plan, 0), axes)
+        experiment = Experiment.of(plan, 0)
+        vocabulary = Vocabulary(experiment, axes)
         with under("minimize" if direction == 1 else "maximize"):
             formula = vocabulary.formula(objective)
             _check(formula, plan, setting)
@@ -65,7 +67,12 @@ class Problem:
                 requirement.target(plan, setting)
         budget = network.run.budget
         events = DEFAULT_BUDGET if budget is None else Reader(Scope(plan.context), ()).fixed(budget, "budget", least=1)
-        return cls(network, axes, formula, direction, requirements, precision, events)
+        problem = cls(network, axes, formula, direction, requirements, precision, events)
+        problem.losses(experiment).check_question()
+        return problem
+
+    def losses(self, experiment: Experiment) -> Losses:
+        return Losses(experiment, self.requirements, (self.objective, -self.direction))
 
     @property
     def seed(self) -> int:

@@ -62,7 +62,6 @@ class Readings:
         self.plan = trial.experiment.plan
         self.estimator = trial.estimator()
         self.estimator.confidence = confidence
-        self.allowances = self.estimator.allowances()
         self.by_column = self.estimator.means()
         # By address, because a subject's features may differ from one setting to another.
         means = enumerate(self.by_column.items())
@@ -94,7 +93,7 @@ class Readings:
     def _metric(self, column: Column) -> Reading:
         deviations = np.zeros(GROUPS)
         if found := percentile_of(column):
-            timed = {own.address: own for own in self.estimator.durations}.get(found[0].address)
+            timed = next((own for own in self.by_column if own.address == found[0].address), None)
             estimate = self.estimator.percentile(timed, found[1], self.by_column) if timed else Estimate(None)
         elif column.address in self.means:
             index, estimate = self.means[column.address]
@@ -105,8 +104,8 @@ class Readings:
             estimate = Estimate(None)
         if estimate.value is None or not self.plan.is_random:
             return Reading.exactly(estimate.value)
-        if estimate.half_width is None:
+        if estimate.low is None or estimate.high is None:
             return Reading(estimate, deviations, math.inf)
-        is_rare = estimate.half_width > 2 * _half_width(deviations, self.confidence)
-        unseen = max(self.allowances.get(column.address, (0.0, 0.0)))
-        return Reading(estimate, deviations, max(estimate.half_width * is_rare, unseen))
+        # Skew alone seldom doubles a side. The rest allows for what no group saw, so pairing can't cancel it.
+        reach = max(estimate.high - estimate.value, estimate.value - estimate.low)
+        return Reading(estimate, deviations, max(reach - 2 * _half_width(deviations, self.confidence), 0.0))

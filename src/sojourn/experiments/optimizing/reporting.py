@@ -6,7 +6,6 @@ import math
 from collections.abc import Iterator
 
 from sojourn.errors import listing, plain
-from sojourn.experiments.deciding.losses import loss_warning
 from sojourn.experiments.optimizing.candidate import Candidate, Check
 from sojourn.experiments.optimizing.race import Race, rank
 from sojourn.experiments.optimizing.result import Optimum, Outcome
@@ -43,7 +42,6 @@ def optimum_of(race: Race, winner: Candidate | None, is_exhaustive: bool, wall_t
             "one may lie elsewhere. To rule that out, narrow the ranges or add --exhaustive."
         )
     if winner and result:
-        optimum.notes += loss_warning(problem.requirements, result["system.lost_fraction"].value or 0.0)
         optimum.notes += _edges(winner)
         optimum.notes += [note for note in result.notes if THIN_TAIL not in note or _uses_percentiles(race)]
         optimum.notes += () if winner.plan.flow.empties else long_run_remarks(winner.plan)
@@ -98,6 +96,8 @@ def _why(check: Check) -> str:
     target = f"{plain(100 * check.target)}%" if requirement.unit == "share" else plain(check.target)
     if check.estimate.value is None:
         return f"{name} has no value"
+    if check.verdict == "close" and requirement.is_absolute(check.target):
+        return f"{name} was never seen to miss {target}, but no run can show that it never will"
     if check.verdict == "close":
         return f"{name} is too close to {target} to call"
     sides = {">=": "below", "<=": "above", ">": "not above", "<": "not below"}

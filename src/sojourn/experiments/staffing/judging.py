@@ -38,7 +38,6 @@ class Figures:
     replications: int
     events: int
     notes: list[str]
-    busy_after: float = 0.0  # server time spent serving after the last interval, in a replication
 
     def at(self, address: str, interval: int) -> Estimate:
         own = self.series.get(address, [])
@@ -108,14 +107,11 @@ class Judge:
         series = {column.address: estimates for column, estimates in estimator.by_interval().items()}
         slack, error = np.zeros((2, len(self.goals), self.day.count))
         notes = [note for note in remarks(estimator) if THIN_TAIL not in note]  # no percentile is reported
-        addresses = [column.address for column in estimator.layout.by_interval.columns]
-        assert sample.by_interval is not None
-        busy = sample.by_interval.x[self.day.count :, addresses.index(f"{self.day.team.name}.utilization")]
-        figures = Figures(series, slack, error, sample.count, sample.events, notes, float(busy.sum()))
+        figures = Figures(series, slack, error, sample.count, sample.events, notes)
         for row, (requirement, target) in enumerate(self.goals):
             column, scale = requirement.figure.column, requirement.scale(target)
             assert column is not None
-            arrivals = figures.values(_arrivals_of(column, series), self.day.count)
+            arrivals = figures.values(arrivals_of(column, series), self.day.count)
             # Where nobody is on duty and most jobs give up, the few who are served later say nothing about the wait.
             deserted = (figures.values(f"{self.day.team.name}.servers", self.day.count) < 0.5) & (
                 figures.values(f"{column.subject.name}.abandon_fraction", self.day.count) > 0.5
@@ -128,11 +124,19 @@ class Judge:
                     continue
                 distance = min(abs(estimate.value - target) / scale, FAR)
                 slack[row, interval] = distance if requirement.holds(estimate.value, target) else -max(distance, 1e-6)
+                # A clean record's width is the same for any timetable, so no margin is asked of it.
                 if estimate.low != estimate.high and estimate.value not in (0.0, 1.0):
-                    error[row, interval] = (estimate.half_width or 0.0) / scale
+                    error[row, interval] = _finite_half_width(estimate) / scale
         return figures
 
 
-def _arrivals_of(column: Column, series: dict[str, list[Estimate]]) -> str:
+def _finite_half_width(estimate: Estimate) -> float:
+    """More servers would not bring an upper bound back, so a search must not chase one."""
+    if estimate.high == math.inf:
+        return (estimate.value or 0.0) - (estimate.low or 0.0)
+    return estimate.half_width or 0.0
+
+
+def arrivals_of(column: Column, series: dict[str, list[Estimate]]) -> str:
     addresses = (f"{name}.arrivals" for name in (column.subject.name, column.subject.node, "system"))
     return next(address for address in addresses if address in series)

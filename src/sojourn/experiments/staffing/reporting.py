@@ -7,8 +7,10 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import pairwise
 
+import numpy as np
+
 from sojourn.errors import listing
-from sojourn.experiments.deciding.losses import loss_warning
+from sojourn.experiments.staffing import hours
 from sojourn.experiments.staffing.day import Day
 from sojourn.experiments.staffing.judging import Figures, Judge
 from sojourn.experiments.staffing.result import Before, ShiftCount, Staffing
@@ -27,15 +29,14 @@ def periods_of(day: Day) -> list[Period]:
     return [Period(start, end, period_label(start, bounds, day.network)) for start, end in spans]
 
 
-def in_hours(day: Day, server_time: float) -> float:
-    return float(f"{day.copies * server_time / (day.hour or 1.0):.12g}")
+def in_hours(day: Day, server_intervals: float) -> float:
+    return float(f"{day.copies * server_intervals * day.every / (day.hour or 1.0):.12g}")
 
 
 def staffing_of(original: Network, judge: Judge, roster: Roster, tried: Tried) -> Staffing:
     day, figures, periods = judge.day, tried.figures, periods_of(judge.day)
     timetable = day.timetable(tried.servers.tolist())
     model = day.team.staffed(original, timetable)
-    lost = float(figures.values("system.lost_fraction", day.count).max())
     counts = zip(roster.shifts, tried.starters.tolist(), strict=True)
     shifts = [
         ShiftCount(periods[shift.start].label, periods[shift.start].start, shift.length * day.every, count)
@@ -54,10 +55,11 @@ def staffing_of(original: Network, judge: Judge, roster: Roster, tried: Tried) -
         servers=tried.servers.tolist(),
         series=_series(judge, figures),
         is_close=[_is_close(judge, figures, interval) for interval in range(day.count)],
-        hours=in_hours(day, roster.cost(tried.starters) * day.every),
+        hours=in_hours(day, tried.cost(roster)),
         hours_unit="server-hours" if day.hour else f"server-{original.time_unit or 'time units'}",
-        overtime=_overtime(day, tried),
-        after_closing=_after_closing(day, figures),
+        scheduled=in_hours(day, roster.cost(tried.starters)),
+        overtime=in_hours(day, hours.after_falls(day, tried.servers, figures).sum()),
+        after_closing=None if day.period else in_hours(day, tried.after_closing(roster)),
         shifts=shifts,
         hours_without_shifts=None,
         before=None,
@@ -65,11 +67,7 @@ def staffing_of(original: Network, judge: Judge, roster: Roster, tried: Tried) -
         confidence=original.run.confidence,
         replications=figures.replications,
         days=figures.replications * day.days_per_replication,
-        notes=[
-            *loss_warning([goal for goal, _ in judge.goals], lost, " in the worst interval"),
-            *figures.notes,
-            *_unused_parameters(original, model),
-        ],
+        notes=[*figures.notes, *_unused_parameters(original, model)],
     )
 
 
@@ -93,26 +91,13 @@ def _series(judge: Judge, figures: Figures) -> dict[str, list[Estimate]]:
     return {address: [figures.at(address, interval) for interval in range(judge.day.count)] for address in addresses}
 
 
-def _overtime(day: Day, tried: Tried) -> float:
-    """Servers who finish a job after the timetable has fallen are present, but not scheduled."""
-    present = tried.figures.values(f"{day.team.name}.servers", day.count) / day.copies
-    extra = zip((present - tried.servers).round(9).clip(0).tolist(), day.starts, day.ends, strict=True)
-    return in_hours(day, sum(servers * (end - start) for servers, start, end in extra))
-
-
-def _after_closing(day: Day, figures: Figures) -> float | None:
-    """The work left for the last interval's servers, where the run follows every job to its end."""
-    if day.period or not day.horizon.is_open:
-        return None
-    return figures.busy_after / (day.hour or 1.0)
-
-
 def before_of(judge: Judge, timetable: Timetable, figures: Figures) -> Before:
     day = judge.day
     spans = list(zip(day.starts, day.ends, strict=True))
     areas = [_area(timetable, start, end) for start, end in spans]
     means = [area / (end - start) for area, (start, end) in zip(areas, spans, strict=True)]
-    return Before(means, in_hours(day, sum(areas)), figures.misses().tolist(), _series(judge, figures))
+    worked = sum(areas) / day.every + hours.overtime(day, np.array(means), figures).sum()
+    return Before(means, in_hours(day, worked), figures.misses().tolist(), _series(judge, figures))
 
 
 def _area(timetable: Timetable, start: float, end: float) -> float:

@@ -25,7 +25,7 @@ class Before(NamedTuple):
     """The timetable that the model came with, on fresh days."""
 
     servers: list[float]  # the mean in each interval
-    hours: float
+    hours: float  # with overtime
     missed: list[bool]
     series: dict[str, list[Estimate]]
 
@@ -43,10 +43,11 @@ class Staffing:
     servers: list[int]
     series: dict[str, list[Estimate]]  # by address: the arrivals, the figures required, and some others
     is_close: list[bool]  # whether the interval of a required figure reaches past its target
-    hours: float
+    hours: float  # all that are worked: scheduled, overtime and after_closing together
     hours_unit: str  # server-hours, unless the model's time unit doesn't convert
-    overtime: float  # in the same unit: spent finishing jobs after the timetable has fallen
-    after_closing: float | None  # work done after the last interval, in the same unit
+    scheduled: float
+    overtime: float  # spent finishing jobs after the timetable has fallen
+    after_closing: float | None  # work done after the last interval, beyond the end of any shift
     shifts: list[ShiftCount]
     hours_without_shifts: float | None
     before: Before | None

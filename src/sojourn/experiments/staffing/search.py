@@ -10,6 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from sojourn.errors import NoAnswerError
+from sojourn.experiments.staffing import hours
 from sojourn.experiments.staffing.judging import Figures, Judge, Servers
 from sojourn.experiments.staffing.roster import Effects, Roster
 from sojourn.model.distributions import Floats
@@ -18,6 +19,7 @@ ROUGH_DAYS = 30
 MOST_ROUGH_ROUNDS = 16
 MOST_REPAIRS = 40
 DAYS_PER_EFFECT_DAY = 12  # paired differences need far fewer days than the levels do
+WORTH_A_ROUND = 0.2  # server-intervals saved
 MARGIN = 0.4  # of the half-width: without it, half of the intervals on the edge would truly miss
 
 
@@ -26,6 +28,17 @@ class Tried:
     starters: Servers
     servers: Servers
     figures: Figures
+
+    def after_closing(self, roster: Roster) -> float:
+        late = hours.after_closing(roster.day, self.figures)
+        return float(late @ roster.unpaid_share(self.starters, len(late)))
+
+    def overtime(self, roster: Roster) -> float:
+        return float(hours.after_falls(roster.day, self.servers, self.figures).sum()) + self.after_closing(roster)
+
+    def cost(self, roster: Roster) -> float:
+        """All the time that is worked, in server-intervals."""
+        return roster.cost(self.starters) + self.overtime(roster)
 
 
 @dataclass(frozen=True)
@@ -44,16 +57,22 @@ class Search:
 
     def rough(self, roster: Roster, load: Floats) -> Servers:
         """Moves all intervals at once, each by a step that halves when it overshoots."""
-        servers = np.clip(np.ceil(load + np.sqrt(load) / 2), roster.fewest, roster.most).astype(np.int64)
+
+        def allowed(wanted: Floats | Servers) -> Servers:
+            found = roster.covering(np.minimum(wanted, roster.most).astype(np.int64))
+            assert found is not None
+            return found
+
+        servers = allowed(np.ceil(load + np.sqrt(load) / 2))
         steps, last = np.maximum(np.sqrt(load) / 2, 1.0), np.zeros(len(load))
         has_turned = np.zeros(len(load), bool)
         for _ in range(MOST_ROUGH_ROUNDS):
             way = np.where(self.judge.one(servers, ROUGH_DAYS, "Rough timetable").misses(), 1, -1)
             has_turned |= way * last < 0
             steps = np.maximum(steps * np.where(way * last < 0, 0.5, np.where(has_turned | (last == 0), 1, 1.5)), 1)
-            moved = np.clip(servers + way * steps.astype(np.int64), roster.fewest, roster.most)
+            moved = allowed(servers + way * steps.astype(np.int64))
             if ((has_turned & (steps < 2)) | (moved == servers)).all():
-                return np.array(np.maximum(servers, moved))
+                return allowed(np.maximum(servers, moved))
             servers, last = moved, way.astype(float)
         return servers
 
@@ -67,17 +86,18 @@ class Search:
             seen.add(servers.tobytes())
             tried = Tried(starters, servers, self.judge.one(servers, days, stage))
             meets = not tried.figures.misses(MARGIN).any()
-            if meets and (best is None or roster.cost(starters) < roster.cost(best.starters)):
-                best = tried
+            saving = (best.cost(roster) - tried.cost(roster) if best else math.inf) if meets else 0.0
+            best = tried if saving > 0 else best
             # A round that saves something and still meets everything is free: it can't go on for ever.
-            rounds -= best is not tried
+            rounds -= saving < WORTH_A_ROUND
             if rounds < 0:
                 break
             effects = self._effects(roster, servers, max(days // DAYS_PER_EFFECT_DAY, ROUGH_DAYS), stage)
             proposal = roster.improved(starters, tried.figures.spare(MARGIN), effects)
             if proposal is None or roster.servers(proposal).tobytes() in seen:
                 break
-            if best is not None and roster.cost(proposal) >= roster.cost(best.starters):
+            overtime = tried.overtime(roster) + effects.on_overtime(roster.servers(proposal) - servers)
+            if best is not None and roster.cost(proposal) + overtime > best.cost(roster) - WORTH_A_ROUND:
                 break
             starters = proposal
         return best or self.repaired(roster, tried, days, stage, "search", MARGIN)
@@ -119,7 +139,7 @@ class Search:
         return [[int(stretch[place]) for stretch in stretches if place < len(stretch)] for place in places]
 
     def _effects(self, roster: Roster, servers: Servers, days: int, stage: str) -> Effects:
-        count = len(servers)
+        day, count = self.judge.day, len(servers)
         changes = [(step, group) for step in (1, -1) for group in self._groups()]
         timetables = [
             np.clip(servers + step * np.isin(np.arange(count), group), roster.fewest, roster.most)
@@ -127,11 +147,14 @@ class Search:
         ]
         base, *others = self.judge.many([servers, *timetables], days, stage)
         found = {step: sparse.lil_array((base.slack.size, count)) for step in (1, -1)}
-        for (step, group), figures in zip(changes, others, strict=True):
+        overtime, usual = {step: np.zeros(count) for step in (1, -1)}, hours.overtime(day, servers, base)
+        for (step, group), timetable, figures in zip(changes, timetables, others, strict=True):
+            extra = hours.overtime(day, timetable, figures) - usual
             # A change of the wrong sign is nearly always noise, which the solver would seize on.
             change = step * np.maximum(step * (figures.slack - base.slack), 0.0)
             for interval in group:
                 near = self._around(interval, self.reach.before, self.reach.after) if group[1:] else range(count)
+                overtime[step][interval] = extra[list(near)].sum() if figures.series and base.series else 0.0
                 for row, other in ((row, other) for row in range(len(change)) for other in near):
                     found[step][row * count + other, interval] = change[row, other]
-        return Effects(found[1].tocsr(), found[-1].tocsr())
+        return Effects(found[1].tocsr(), found[-1].tocsr(), overtime[1], overtime[-1])

@@ -12,6 +12,7 @@ import numpy as np
 from sojourn import limits
 from sojourn.errors import InputError, NoAnswerError, SojournError, listing, plain, under
 from sojourn.experiments.deciding.formulas import Requirement, Vocabulary, percentile_of
+from sojourn.experiments.deciding.losses import Losses
 from sojourn.experiments.execution import Executor
 from sojourn.experiments.experiment import Experiment
 from sojourn.experiments.mishaps import Mishap
@@ -20,11 +21,13 @@ from sojourn.experiments.precision import budget_of
 from sojourn.experiments.running import Interrupted
 from sojourn.experiments.staffing import reporting
 from sojourn.experiments.staffing.day import AMPLE, Day, Team
+from sojourn.experiments.staffing.evidence import Evidence, require_bounded, unbounded
 from sojourn.experiments.staffing.judging import Figures, Judge, Servers
 from sojourn.experiments.staffing.result import Staffing
 from sojourn.experiments.staffing.roster import Roster
 from sojourn.experiments.staffing.search import Reach, Search, Tried
 from sojourn.experiments.staffing.shifts import Pattern, shifts_of
+from sojourn.experiments.staffing.steadiness import shortest_spell
 from sojourn.model.changes import with_run
 from sojourn.model.distributions import Floats
 from sojourn.model.network import Network
@@ -40,7 +43,6 @@ FULL_RUNS = 8  # about how many runs of the final size a search costs, for shari
 HALF_WIDTH = 0.035  # in the target's scale: 0.7 points for a service level of 80%
 RARE_ARRIVALS = 0.05  # a day: late intervals with fewer are left to the servers who stay on
 LONGEST_REACH = 12
-MUCH_OVERTIME = 0.05
 
 
 def goals_of(plan: Plan, team: Team, texts: Sequence[str]) -> list[tuple[Requirement, float]]:
@@ -84,6 +86,8 @@ class Staffer:
         self._require_few_intervals(day.count)
         with under("require"):
             goals = goals_of(plan, team, require)
+        self.losses = Losses(Experiment.of(plan, 0), [requirement for requirement, _ in goals])
+        self.losses.check_question()
         self.patterns = [Pattern.read(written, day) for written in shifts]
         assert plan.network.run.seed is not None
         self.judge = Judge(day, goals, executor, plan.network.run.seed)
@@ -118,11 +122,17 @@ class Staffer:
 
     def _search(self, replications: int | None) -> Staffing:
         judge = self.judge
-        load, ample = self._survey()
+        unhurried, ample = self._survey()
+        load = ample * unhurried.values(f"{self.team.name}.utilization", self.day.count)
+        evidence = Evidence(judge, unhurried)
+        evidence.require(self._most_days(unhurried, replications), self.day.days_per_replication)
+        most = max(ample, self.fewest) if self.most is None else self.most
         fewest = np.full(self.day.count, self.fewest)
-        fewest[-1] = max(self.fewest, self._closers())
-        most = ample if self.most is None else self.most
-        roster = free = Roster(self.day, [], fewest, most)
+        fewest[-1] = max(self.fewest, 0 if self.day.period else self._skeleton_staff())
+        spell = shortest_spell(self.day, self.plan, unhurried)
+        # Long jobs would also make it pay to leave the first comers waiting at a closed door.
+        on_call = (self._arrivals(unhurried)[: self.day.count] > 0) * (spell > 1) * self._skeleton_staff()
+        roster = free = Roster(self.day, [], np.minimum(np.maximum(fewest, on_call), most), most, spell)
         if self.patterns:
             roster = Roster(self.day, shifts_of(self.patterns, self.day), fewest, most)
         self._require_within_reach(roster, fewest)
@@ -139,34 +149,31 @@ class Staffer:
         self.so_far = roster, tried
         self._settle(tried.servers)
         while True:
-            days = replications * self.day.days_per_replication if replications else self._days_needed(tried.figures)
+            days = self._days_needed(tried.figures, evidence, replications)
             tried = search.refine(roster, tried.starters, days, rounds=3)
             self.so_far = roster, tried
             if not self._settle(tried.servers):
                 break
         fresh = replace(tried, figures=judge.one(tried.servers, days, "Confirming", "fresh"))
         final = search.repaired(roster, fresh, days, "Confirming", "fresh", 0.0)
+        require_bounded(judge, final.figures)
+        self.losses.check_answer(lambda address: max(own.low or 0.0 for own in final.figures.series[address]))
         staffing = reporting.staffing_of(self.original, judge, roster, final)
         if self.patterns:
-            staffing.hours_without_shifts = reporting.in_hours(self.day, free.cost(unbound.starters) * self.day.every)
+            staffing.hours_without_shifts = reporting.in_hours(self.day, unbound.cost(free))
         self._compare_with_original(staffing, min(days, COMPARISON_DAYS))
-        staffing.notes += self._notes(tried, final)
-        if staffing.overtime > MUCH_OVERTIME * staffing.hours:
-            staffing.notes.append(
-                "This timetable leans on overtime, because jobs are long beside the intervals. Give shifts, longer "
-                "intervals, or the station shift_end: resume."
-            )
+        staffing.notes += self._notes(tried, final, roster)
         return staffing
 
-    def _closers(self) -> int:
-        """The fewest who must stay at the end of the day, for the jobs still waiting."""
-        if self.day.period or self.team.has_cover(self.plan):
+    def _skeleton_staff(self) -> int:
+        """The fewest with whom any job can be served, such as those still waiting at the end of the day."""
+        if self.team.has_cover(self.plan):
             return 0
         visits = (visit for station in self.plan.parts.stations for visit in station.visits.values())
         units = (dict(visit.uses + visit.acquire).get(self.team.name, 1) for visit in visits)
         return int(max(units, default=1))
 
-    def _survey(self) -> tuple[Floats, int]:
+    def _survey(self) -> tuple[Figures, int]:
         """Runs with servers to spare, for the work in each interval and for when the day ends."""
         name, ample = self.team.name, AMPLE
         while True:
@@ -178,7 +185,7 @@ class Staffer:
             if 3 * load.max() + 20 < ample or ample >= limits.STAFFED_SERVERS:
                 break
             ample *= 4
-        arrivals = figures.values(f"{self.team.station or 'system'}.arrivals", intervals)
+        arrivals = self._arrivals(figures)
         if not arrivals.any():
             raise NoAnswerError(
                 f"no job reaches {name}, so there is nothing to staff. Check the `to` that leads there."
@@ -187,7 +194,11 @@ class Staffer:
             count = 1 + int(np.flatnonzero(arrivals >= RARE_ARRIVALS * min(arrivals.max(), 1.0))[-1])
             self._require_few_intervals(count)
             self.judge.day = replace(self.day, count=count)
-        return load[: self.day.count], max(ample, self.fewest)
+        return figures, ample
+
+    def _arrivals(self, figures: Figures) -> Floats:
+        address = f"{self.team.station or 'system'}.arrivals"
+        return figures.values(address, len(figures.series[address]))
 
     def _require_few_intervals(self, count: int) -> None:
         if count > limits.STAFFED_INTERVALS:
@@ -241,13 +252,24 @@ class Staffer:
         before, after = (math.ceil(time / self.day.every) for time in (3 * wait, 4 * stay))
         return Reach(min(max(before, 1), LONGEST_REACH), min(after + 1, LONGEST_REACH))
 
-    def _days_needed(self, draft: Figures) -> int:
+    def _most_days(self, figures: Figures, replications: int | None) -> int:
+        if replications:
+            return replications * self.day.days_per_replication
+        events = figures.events / (figures.replications * self.day.days_per_replication)
+        affordable = budget_of(self.plan) / FULL_RUNS / max(events, 1.0)
+        return max(100 * math.ceil(min(affordable, MOST_DAYS) / 100), DRAFT_DAYS)
+
+    def _days_needed(self, draft: Figures, evidence: Evidence, replications: int | None) -> int:
         """Enough for the intervals that are near their targets to be precise, as far as the budget allows."""
+        most = self._most_days(draft, replications)
+        if replications or unbounded(self.judge, draft):
+            return most
+        if not self.plan.is_random:
+            return 1
         days = draft.replications * self.day.days_per_replication
         widest = draft.error[np.abs(draft.slack) < 3 * draft.error].max(initial=0.0)
-        affordable = budget_of(self.plan) / FULL_RUNS / max(draft.events / days, 1.0)
-        needed = min(days * (widest / HALF_WIDTH) ** 2, affordable, MOST_DAYS)
-        return max(100 * math.ceil(needed / 100), DRAFT_DAYS) if self.plan.is_random else 1
+        needed = max(days * (widest / HALF_WIDTH) ** 2, evidence.days_wanted(), DRAFT_DAYS)
+        return min(100 * math.ceil(needed / 100), most)
 
     def _compare_with_original(self, staffing: Staffing, days: int) -> None:
         try:
@@ -261,8 +283,13 @@ class Staffer:
             if isinstance(error, Mishap):
                 raise
 
-    def _notes(self, chosen: Tried, final: Tried) -> Iterator[str]:
+    def _notes(self, chosen: Tried, final: Tried, roster: Roster) -> Iterator[str]:
         day, asked = self.day, self.plan.horizon
+        if roster.spell > 1:
+            yield (
+                f"Jobs are long beside the intervals, so the timetable keeps a rise and a fall at least {roster.spell} "
+                "intervals apart. To plan the shifts that people really work, give them."
+            )
         if added := np.flatnonzero(final.servers > chosen.servers).tolist():
             labels = listing(reporting.periods_of(day)[index].label for index in added)
             yield f"The fresh days showed a miss, so servers were added at {labels}, and those days were run again."
@@ -271,7 +298,5 @@ class Staffer:
                 f"Each replication warms up for {plain(day.horizon.warmup)} and then measures "
                 f"{day.days_per_replication} whole periods of {plain(day.period)}."
             )
-        arrivals = f"{self.team.station or 'system'}.arrivals"
-        late = sum(each.value or 0.0 for each in final.figures.series[arrivals][day.count :])
-        if late:
+        if late := float(self._arrivals(final.figures)[day.count :].sum()):
             yield f"On average {plain(late, 2)} jobs a day come after the last interval, and are not judged."

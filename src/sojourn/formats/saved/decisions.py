@@ -88,6 +88,7 @@ class SavedStaffing(Decision):
     period: Size | None
     hours: Size
     hours_unit: str
+    hours_scheduled: Size | None = None  # where it is absent, `hours` leaves overtime out
     hours_overtime: Size
     hours_after_closing: Size | None
     hours_without_shifts: Size | None

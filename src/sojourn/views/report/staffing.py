@@ -15,8 +15,9 @@ from sojourn.views.report.page import Block, Cell, Gallery, Page, Section, Table
 from sojourn.views.report.repeating import FILE, as_words, repeating
 from sojourn.views.report.time_axis import TimeAxis
 from sojourn.views.report.words import Units, counted, in_full, level, required, unit_kind
+from sojourn.views.staffing import worked
 
-ABOUT_THE_FILE = "The timetable replaces"  # a note for whoever edits the model, and no cause for a warning
+ROUTINE_NOTES = "The timetable replaces", "Jobs are long"  # no cause for a warning at the top
 
 
 def staffing_page(staffing: SavedStaffing) -> Page:
@@ -33,13 +34,9 @@ def staffing_page(staffing: SavedStaffing) -> Page:
             models={FILE: ("The model, with this timetable", staffing.model)},
         ),
     ]
-    warnings = [note for note in staffing.notes if not note.startswith(ABOUT_THE_FILE)]
+    warnings = [note for note in staffing.notes if not note.startswith(ROUTINE_NOTES)]
     words = report.answer(), list(report.findings())
     return Page("Staffing report", staffing.title, *words, sections, list(report.tiles()), warnings)
-
-
-def _hours(hours: float) -> str:
-    return figure(hours, digits=6)
 
 
 def _command(staffing: SavedStaffing) -> list[str]:
@@ -62,7 +59,7 @@ class _Report:
     def answer(self) -> str:
         staffing = self.staffing
         is_named = any(split_address(need.figure)[0] == staffing.station for need in staffing.requirements)
-        hours = f"{_hours(staffing.hours)} {staffing.hours_unit}" + f" of {staffing.station}" * (not is_named)
+        hours = f"{worked(staffing.hours)} {staffing.hours_unit}" + f" of {staffing.station}" * (not is_named)
         if staffing.partial:
             return f"The search was interrupted at {hours}. This timetable is not confirmed."
         period = f" in each period of {self.units.span(staffing.period)}" if staffing.period else ""
@@ -74,22 +71,26 @@ class _Report:
         if before is not None:
             missed = sum(interval.missed for interval in before.intervals)
             verdict = f"misses in {missed} of the {len(before.intervals)} intervals" if missed else "meets that too"
-            yield f"The model's own timetable takes {_hours(before.hours)} {staffing.hours_unit}, and {verdict}."
+            yield f"The model's own timetable takes {worked(before.hours)} {staffing.hours_unit}, and {verdict}."
         if any(interval.servers < self.peak.servers for interval in staffing.intervals):
             when = self.peak.label if ":" in self.peak.label else f"{self.units.span(self.peak.start)} in"
             yield f"The most on duty at once is {self.peak.servers:,}, first from {when}."
         if staffing.hours_without_shifts is not None:
-            yield f"Free of shifts, about {_hours(staffing.hours_without_shifts)} {staffing.hours_unit} would do."
+            yield f"Free of shifts, about {worked(staffing.hours_without_shifts)} {staffing.hours_unit} would do."
         if overtime := staffing.hours_overtime + (staffing.hours_after_closing or 0.0):
             extra = f"{figure(overtime, digits=2)} {staffing.hours_unit}"
-            yield f"Overtime to finish the jobs in hand adds about {extra}, which is not in the total."
+            if staffing.hours_scheduled is None:
+                yield f"Overtime to finish the jobs in hand adds about {extra}, which is not in the total."
+            else:
+                scheduled = worked(staffing.hours_scheduled)
+                yield f"The total is {scheduled} on the timetable, and about {extra} of overtime to finish jobs."
 
     def tiles(self) -> Iterator[Tile]:
         staffing, before = self.staffing, self.staffing.before
         yield Tile(
             staffing.hours_unit.capitalize(),
-            _hours(staffing.hours),
-            f"before: {_hours(before.hours)}" if before else "",
+            worked(staffing.hours),
+            f"before: {worked(before.hours)}" if before else "",
         )
         earlier = f"before: {figure(max(each.servers for each in before.intervals))}" if before else ""
         yield Tile("Most on duty at once", f"{self.peak.servers:,}", earlier)
@@ -161,4 +162,4 @@ class _Report:
         yield Table("Each interval", headers, rows, folded=len(rows) > 60)
         if any(interval.close for interval in staffing.intervals):
             yield "* A required figure's confidence interval reaches past its target: there is nothing to spare."
-        yield from (note for note in staffing.notes if note.startswith(ABOUT_THE_FILE))
+        yield from (note for note in staffing.notes if note.startswith(ROUTINE_NOTES))
