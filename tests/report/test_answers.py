@@ -56,7 +56,8 @@ def test_an_optimum_is_named_and_marked_against_its_target():
 def test_a_timetable_is_drawn_as_it_was_found():
     data = made("staff").data
     page = page_of(data)
-    assert page.answer.startswith(f"{sum(data['servers'])} server-hours give a service level at {BOLD} of at least 80%")
+    assert data["hours_scheduled"] == sum(data["servers"]) < data["hours"]
+    assert page.answer.startswith(f"{data['hours']:.3g} server-hours give a service level at {BOLD} of at least 80%")
     assert charts(page)[f"Servers on duty: {BOLD}"].data[0]["y"] == data["servers"]
 
 

@@ -138,7 +138,7 @@ def test_blocking_moves_the_queue_upstream_unless_it_reaches_the_source():
 
 
 def test_an_overestimate_never_condemns_a_station():
-    assert verdicts({"A": exponential(5) | {"capacity": 2, "to": "B"}, "B": exponential(2)}) == ["stable", "unknown"]
+    assert verdicts({"A": {"service": 5, "capacity": 2, "to": "B"}, "B": exponential(2)}) == ["stable", "unknown"]
     assert verdicts({"A": exponential(5) | {"to": "B"}, "B": exponential(2)}) == ["overloaded", "unknown"]
     pooled, pools = {"uses": "Staff"}, {"Staff": 1}
     after = verdicts({"A": exponential(5) | {"to": "B"}, "B": exponential(2) | pooled}, pools=pools)
@@ -197,6 +197,24 @@ def test_once_needs_a_replications_own_parts():
     assert [load.verdict for load in loads(plan)] == ["unknown"]
     parts, _ = plan.realize(lambda name: Dice(np.random.default_rng(1)), 0)
     assert [load.verdict for load in loads(plan, parts)] == ["overloaded"]
+
+
+def test_a_batch_is_no_larger_than_the_room_for_it():
+    oven = {"service": 1, "batch": {"max": 8}, "capacity": 2, "when_full": "block"}
+    assert found({"Prepare": DELAY | {"to": "Oven"}, "Oven": oven})["Oven"].carried == (0.5, 0.5)
+
+
+def test_a_blocked_source_sends_no_more_than_the_slowest_station_takes():
+    held = {"capacity": 2, "when_full": "block"}
+    line = found({"A": exponential(1) | held | {"to": "B"}, "B": exponential(4) | held}, {"rate": 50})
+    assert [load.carried for load in line.values()] == [(0, 0.25), (0, 1)]
+
+
+def test_jobs_that_balk_leave_room_for_the_others():
+    desk = {"service": 1, "per_class": {"elective": {"balk": {0: 1}}}}
+    source = {"rate": 2, "class": {"urgent": 0.25, "elective": 0.75}}
+    load = found({"Desk": desk}, source, classes={"urgent": {}, "elective": {}})["Desk"]
+    assert (load.carried, load.offered, load.verdict) == ((0.5, 1), (2, 2), "stable")
 
 
 def test_a_large_loop():

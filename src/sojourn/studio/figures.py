@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any
@@ -9,6 +10,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from sojourn.errors import listing, plain
+from sojourn.experiments.stability import is_called_overloaded
 from sojourn.results.intervals import Estimate
 from sojourn.results.metrics import METRICS, unit_of
 from sojourn.results.result import Result
@@ -60,7 +62,7 @@ def figures(result: Result, baseline: Baseline | None = None) -> dict[str, Any]:
     subjects = list(dict.fromkeys(column.subject for column in result.columns.values()))
     tables = [table for title in TABLES for table in _table(result, baseline, subjects, title)]
     shown = (cell["address"] for table in tables for row in table["rows"] for cell in row["cells"] if cell)
-    estimates = {address: (result[address].value, result[address].low, result[address].high) for address in shown}
+    estimates = {address: _kept(result[address]) for address in shown}
     count, loads = result.replications, _loads(result, subjects)
     intervals = f"{plain(100 * result.confidence)}% intervals" if count > 1 else "no intervals"
     return {
@@ -73,6 +75,11 @@ def figures(result: Result, baseline: Baseline | None = None) -> dict[str, Any]:
         "compared": baseline is not None,
         "baseline": Baseline(time_unit=result.model.time_unit, estimates=estimates).model_dump(),
     }
+
+
+def _kept(estimate: Estimate) -> tuple[float | None, float | None, float | None]:
+    """JSON has no infinity, so an interval with no upper bound has a low end alone."""
+    return estimate.value, estimate.low, None if estimate.high == math.inf else estimate.high
 
 
 def _table(result: Result, baseline: Baseline | None, subjects: list[Subject], title: str) -> Iterator[dict[str, Any]]:
@@ -129,19 +136,25 @@ def _cell(result: Result, baseline: Baseline | None, address: str, metric: str) 
 
 def _change(before: Estimate, now: Estimate) -> str:
     """A direction is claimed only where the two intervals do not overlap, which holds however the runs are paired."""
-    if before == Estimate(now.value, now.low, now.high):
+    if before == Estimate(*_kept(now)):
         return "same"
-    if before.low is None or before.high is None or now.low is None or now.high is None:
+    if before.low is None or now.low is None:
         return "unclear"
-    slack = 1e-9 * max(abs(before.high), abs(now.high))
-    return "up" if now.low > before.high + slack else "down" if now.high < before.low - slack else "unclear"
+    was, has = (math.inf if each.high is None else each.high * (1 + 1e-9) for each in (before, now))
+    return "up" if now.low > was else "down" if has < before.low else "unclear"
 
 
 def _loads(result: Result, subjects: list[Subject]) -> list[dict[str, Any]]:
     stations = (subject.name for subject in subjects if subject.kind == "station")
     busy = {name: result.get(f"{name}.utilization", Estimate(None)) for name in stations}
+    overloaded = {name for name in busy if is_called_overloaded(name, result.notes)}
     return [
-        {"name": name, "share": estimate.value, "text": f"{parts(estimate, 'share')[0]} busy"}
+        {
+            "name": name,
+            "share": 1.0 if name in overloaded else estimate.value,
+            "text": "⚠ overloaded" if name in overloaded else f"{parts(estimate, 'share')[0]} busy",
+            "overloaded": name in overloaded,
+        }
         for name, estimate in busy.items()
         if estimate.value is not None
     ]

@@ -7,15 +7,14 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from sojourn.errors import InputError, KeyPath
-from sojourn.model.combined import Affine
+from sojourn.model.combined import Affine, Truncated
 from sojourn.model.distributions import Distribution
-from sojourn.model.families import Exponential, Gamma, Weibull
+from sojourn.model.families import Exponential, Gamma, Normal, Weibull
 from sojourn.model.flow import Flow, State
 from sojourn.model.plan import SourcePlan
 from sojourn.model.reader import Input
 from sojourn.model.timetable import Timetable
 from sojourn.model.validated import Plan
-from sojourn.theory.work import moment
 
 MODEL_KEYS = {"format", "name", "time_unit", "parameters", "classes", "sources", "stations", "run", "scenarios"}
 ONWARD_KEYS = {"to", "choose", "becomes", "position"}
@@ -73,6 +72,16 @@ def exponential_mean(distribution: Distribution) -> float | None:
     if isinstance(distribution, Exponential) or (isinstance(distribution, Gamma | Weibull) and distribution.shape == 1):
         return distribution.scale
     return None
+
+
+def moment(distribution: Distribution, order: int) -> float | None:
+    """As `Distribution.moment`, but a plain normal time, which is common, doesn't need SciPy."""
+    if isinstance(distribution, Truncated) and isinstance(bell := distribution.inner, Normal):
+        cut = (distribution.least - bell.centre) / bell.sd
+        if distribution.most == math.inf and -math.inf < cut < 5:
+            lift = bell.sd * math.sqrt(2 / math.pi) * math.exp(-cut * cut / 2) / math.erfc(cut / math.sqrt(2))
+            return bell.moment(order) + lift * (1 if order == 1 else bell.centre + distribution.least)
+    return distribution.moment(order)
 
 
 def known_moment(time: Input, order: int) -> float:

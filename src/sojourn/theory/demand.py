@@ -8,8 +8,9 @@ from collections.abc import Iterable
 from sojourn.model.flow import State
 from sojourn.model.plan import StationPlan
 from sojourn.theory.equations import product
+from sojourn.theory.ranges import Range
 from sojourn.theory.traffic import Traffic
-from sojourn.theory.work import Bounds, Means, server_time, serving_time, staffing
+from sojourn.theory.work import Bounds, Interruption, Means, falls, interruptions, server_time, serving_time, staffing
 
 MOST_SKILL_SETS = 256
 
@@ -29,9 +30,13 @@ class Demand:
         self.serving: dict[State, dict[int, Bounds]] = {state: {} for state in states}
         self.work: dict[State, dict[int, Bounds]] = {state: {} for state in states}
         self.capacity: list[Bounds] = []
+        preempted = self._preemptions(states)
         for index, team in enumerate(station.teams):
             times = {s: team.service or station.visit(s.role).service for s in states if team.can_serve(s.role[0])}
-            serving = {s: serving_time(station, team, t, len(self.priorities) > 1, means) for s, t in times.items()}
+            serving = {
+                s: serving_time(station, t, [*interruptions(station, team, self._pool_falls(s)), *preempted[s]], means)
+                for s, t in times.items()
+            }
             if station.batch and serving:  # any job may lead the batch
                 low, high = min(each.low for each in serving.values()), max(each.high for each in serving.values())
                 serving = {state: Bounds(low, each.usual, high) for state, each in serving.items()}
@@ -42,6 +47,27 @@ class Demand:
             servers = staffing(station, team, list(times.values())).times(Bounds.exactly(station.copies or 1))
             self.capacity.append(servers.times(worth))
         self.states = [state for state in states if self.work[state]]
+
+    def _pool_falls(self, state: State) -> bool:
+        return any(falls(self.traffic.parts.pools[pool]) for pool, _ in self.station.visit(state.role).uses)
+
+    def _preemptions(self, states: list[State]) -> dict[State, list[Interruption]]:
+        """With one server, every arrival of a better priority takes it from the job in hand."""
+        station, traffic = self.station, self.traffic
+        if station.preempt is None:
+            return {state: [] for state in states}
+        ranks = {state: traffic.parts.priority(state.node, state.role) for state in states}
+        is_alone = station.most_servers == 1 and len(station.teams) == 1
+        found: dict[float, list[Interruption]] = {}
+        rate = 0.0
+        for rank in sorted(self.priorities):
+            is_first = not found and station.discipline.rule != "srpt"
+            found[rank] = [] if is_first else [Interruption(station.preempt, None if math.isnan(rate) else rate)]
+            for state in (state for state in states if ranks[state] == rank):
+                visit = station.visit(state.role)
+                is_sure = is_alone and visit.capacity == math.inf and not (visit.uses or visit.acquire or visit.balk)
+                rate += traffic.poisson.get(state, math.nan) / (station.copies or 1) if is_sure else math.nan
+        return {state: found[ranks[state]] for state in states}
 
     def _worth(self, work: dict[State, Bounds]) -> float:
         typical = sum(each.usual for each in work.values()) / max(len(work), 1)
@@ -59,28 +85,36 @@ class Demand:
         for state in states:
             work = self.work[state].values()
             each = Bounds(self.least_work(state), min(w.usual for w in work), max(w.high for w in work))
-            total = total.plus(each.times(Bounds(traffic.served(state), traffic.usual[state], traffic.high[state])))
+            total = total.plus(each.times(traffic.served(state)))
         return total
 
     def supply(self, teams: Iterable[int]) -> Bounds:
         return Bounds(*map(sum, zip(*(self.capacity[team] for team in teams), strict=True)))
 
-    def load(self) -> Bounds:
-        """With skills, that of the most loaded set of teams, counting the jobs that no other team can serve."""
-        skills = {state: self.teams_for(state) for state in self.states}
+    def load(self, states: list[State]) -> tuple[Bounds, Range]:
+        """What these states' jobs bring: first as far as it bears on stability, and then against the timetable.
+
+        With skills, it is the load of the most loaded set of teams, counting the jobs that no other team can serve.
+        """
+        skills = {state: self.teams_for(state) for state in states}
         sets = list(dict.fromkeys(skills.values()))
-        low = usual = high = 0.0
+        low = usual = high = least = most = 0.0
         for teams in sets:
-            rivals = self.offered(state for state in self.states if skills[state] & teams)
+            rivals = self.offered(state for state in states if skills[state] & teams)
             high = max(high, ratio(rivals.high, self.supply(teams).low))
         for teams in list(sets):
             if len(sets) < MOST_SKILL_SETS:
                 sets = list(dict.fromkeys([*sets, *(teams | other for other in sets)]))
         for teams in dict.fromkeys([*sets, frozenset[int]().union(*sets)] if sets else ()):
-            work, supply = self.offered(state for state in self.states if skills[state] <= teams), self.supply(teams)
+            work, supply = self.offered(state for state in states if skills[state] <= teams), self.supply(teams)
             low = max(low, ratio(work.low, supply.high))
             usual = math.nan if math.isnan(work.usual) else max(usual, ratio(work.usual, supply.usual))
-        return Bounds(low, usual, high)
+            least, most = max(least, ratio(work.low, supply.usual)), max(most, ratio(work.high, supply.usual))
+        return Bounds(low, usual, high), Range(least, most if len(sets) < MOST_SKILL_SETS else high)
+
+    def most_carried(self) -> float:
+        """The load at which no server is ever idle, which overtime can take past 1."""
+        return max((ratio(servers.high, servers.usual) for servers in self.capacity if servers.usual), default=1.0)
 
 
 def joint_load(demands: dict[str, Demand], choices: list[tuple[float, list[State]]]) -> float:

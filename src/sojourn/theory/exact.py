@@ -40,7 +40,7 @@ def exact_values(plan: Plan, cheap: bool = False) -> Exact:
     with plan.network.origin.locating():
         if not cheap:
             for load in (load for load in loads(plan) if load.verdict == "overloaded"):
-                raise NoAnswerError(overloaded(load.load), load.path)
+                raise NoAnswerError(overloaded(load.carried.low, load.carried.is_exact), load.path)
         try:
             return _solve(plan, Effort(cheap))
         except NoAnswerError as error:

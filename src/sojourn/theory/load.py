@@ -1,257 +1,47 @@
-"""Each station's and pool's load, and whether the traffic equations settle that its queue grows or doesn't."""
+"""Each station's and pool's load: of the jobs that it serves, and of all that it is offered."""
 
 from __future__ import annotations
 
-import math
-from collections import defaultdict
-from dataclasses import dataclass, replace
-from typing import Literal
+from collections.abc import Container
+from dataclasses import replace
 
-from sojourn.errors import KeyPath
-from sojourn.model.flow import Flow, State
-from sojourn.model.graphs import cycles, reached
-from sojourn.model.plan import Parts, StationPlan
-from sojourn.model.reader import Input
-from sojourn.model.timetable import long_run_mean, most
+from sojourn.model.flow import Flow
+from sojourn.model.plan import Parts
 from sojourn.model.validated import Plan
-from sojourn.theory.demand import Demand, joint_load, ratio
-from sojourn.theory.equations import ROUNDING, carried, product
-from sojourn.theory.traffic import Traffic, states_by_station
-from sojourn.theory.work import Bounds, Means, falls
+from sojourn.theory.assessor import Assessor, Load
+from sojourn.theory.equations import ROUNDING
+from sojourn.theory.ranges import Range
+from sojourn.theory.work import Means
 
-Verdict = Literal["overloaded", "stable", "unknown"]
-
-
-@dataclass(frozen=True)
-class Load:
-    name: str
-    kind: Literal["station", "pool"]
-    path: KeyPath
-    load: float | None  # offered work over long-run capacity; infinite where jobs never leave or never finish
-    is_exact: bool  # false if it is only an approximation or a bound
-    verdict: Verdict
+__all__ = ["Load", "loads"]
 
 
-def loads(plan: Plan, parts: Parts | None = None) -> list[Load]:
-    """Stations, then pools. A model with `once` gets verdicts only for one replication's own `parts`."""
-    flow = plan.flow if parts is None or parts is plan.parts else Flow(parts)
-    found = _Assessor(flow, plan.is_random).loads()
+def loads(plan: Plan, parts: Parts | None = None, is_day: bool = False) -> list[Load]:
+    """Stations, then pools. A model with `once` gets figures only for one replication's own `parts`.
+
+    With `is_day`, the parts stand for a day's averages, and overloaded means offered more than the timetable can do.
+    """
+    flow, means = plan.flow if parts is None or parts is plan.parts else Flow(parts), Means()
+    assessor = Assessor(flow, means, plan.is_random, "bounded" if is_day else "steady")
+    found = assessor.loads()
     if plan.varying and parts is None:
-        return [replace(each, load=None, is_exact=False, verdict="unknown") for each in found]
-    return found
+        return [replace(each, carried=Range(), offered=Range(), verdict="unknown") for each in found]
+    sure: Container[str] = ()
+    if any(kept < 1 for kept in assessor.traffic.kept.values()):
+        lossless = Assessor(flow, means, plan.is_random, "none")
+        overflows, pairs = assessor.overflows(), zip(found, lossless.loads(), strict=True)
+        found = [_with_offered(own, other.offered, own.name in overflows) for own, other in pairs]
+        sure = assessor.offered_in_full(lossless.traffic)
+    return [_for_a_day(load, load.name in sure) for load in found] if is_day else found
 
 
-def _doubted(load: Load) -> Load:
-    return replace(load, is_exact=False, verdict="unknown" if load.verdict == "overloaded" else load.verdict)
+def _with_offered(load: Load, offered: Range, takes_overflow: bool) -> Load:
+    """What is there for the jobs that others can't serve is offered whatever they send."""
+    if takes_overflow or not offered.high:
+        offered = Range(max(offered.low, load.carried.low), max(offered.high, load.carried.high))
+    return replace(load, offered=offered)
 
 
-class _Assessor:
-    def __init__(self, flow: Flow, is_random: bool) -> None:
-        self.flow, self.parts, self.is_random, self.means = flow, flow.parts, is_random, Means()
-        self.traffic = traffic = Traffic(flow, self.means, is_random)
-        self.states = states_by_station(traffic.states, traffic.stations)
-        self.demands = {
-            name: Demand(traffic.stations[name], own, traffic, self.means) for name, own in self.states.items()
-        }
-        self.edges: dict[str, dict[str, None]] = {name: {} for name in self.parts.nodes}
-        self.uneven: set[str] = set()  # stations whose copies may not share the work
-        self.users: dict[str, list[State]] = {name: [] for name in self.parts.pools}
-        for state, targets in traffic.edges.items():
-            visit = flow.visit(state)
-            self.edges[state.node] |= {target.node: None for target in targets}
-            if visit.to.choice.rule in ("first_with_room", "function"):
-                self.uneven |= {target.node for target in targets if self.parts.copies_of(target.node) > 1}
-            for pool in dict(visit.uses + visit.acquire):
-                self.users[pool].append(state)
-        self.loops = cycles(self.edges)
-        self.loop_of = {name: index for index, loop in enumerate(self.loops) for name in loop}
-        self.tangled = {name for loop in self.loops if self._is_tangled(loop) for name in loop}
-        self.noisy = reached(traffic.edges, filter(self._sends_at_random, traffic.states))
-        self.by_diversion = reached(
-            traffic.edges, {m.target for s in traffic.states for m in flow.moves[s] if m.way != "to" and m.target}
-        )
-
-    def loads(self) -> list[Load]:
-        pools = {name: self._pool(name) for name in self.parts.pools}
-        stations = {station.name: self._station(station, pools) for station in self.parts.stations}
-        for name, load in self._joint_overloads().items():
-            if stations[name].verdict != "overloaded":
-                stations[name] = replace(stations[name], load=load, is_exact=False, verdict="overloaded")
-        return self._first_overloads(stations, pools)
-
-    def _sends_at_random(self, state: State) -> bool:
-        node = self.parts.nodes[state.node]
-        if isinstance(node, StationPlan):
-            return False
-        return bool(getattr(node, "rate", None)) or any(given.distribution.is_random for given in node.inputs())
-
-    def _is_tangled(self, loop: list[str]) -> bool:
-        """Classes that cross in a loop can starve each other's stations in turn, with every load below 1."""
-        queues = [self.demands[name] for name in loop if name in self.demands]
-        queues = [demand for demand in queues if demand.station.most_servers < math.inf]
-        for demand in queues if queues[1:] else ():
-            rule, times = demand.station.discipline.rule, [self.flow.visit(s).service for s in demand.states]
-            alike = len({time.distribution if isinstance(time, Input) else id(time) for time in times}) == 1
-            if times[1:] and rule != "ps" and not (alike and rule == "fifo" and len(demand.priorities) == 1):
-                return True
-        return False
-
-    def _verdict(self, load: Bounds, states: list[State], is_plain: bool) -> Verdict:
-        """`is_plain` says that nothing but its own load can hold the queue up."""
-        if load.low > 1 + ROUNDING:
-            return "overloaded"
-        if load.low > 1 - ROUNDING:
-            times = (self.flow.visit(state).service for state in states if self.traffic.low[state])
-            if self.noisy.intersection(states) or any(isinstance(t, Input) and t.distribution.is_random for t in times):
-                return "overloaded"
-        fits = load.high < 1 - ROUNDING or (load.high < 1 + ROUNDING and not self.is_random)
-        return "stable" if (fits and is_plain) or self.traffic.open.isdisjoint(states) else "unknown"
-
-    def _load(self, name: str, path: KeyPath, load: Bounds, states: list[State], verdict: Verdict) -> Load:
-        kind: Literal["station", "pool"] = "station" if name in self.states else "pool"
-        if verdict == "overloaded":
-            return Load(name, kind, path, load.low, math.isclose(load.low, load.high), verdict)
-        hidden = not self.traffic.closed.isdisjoint(states) or (
-            not load.usual and not self.by_diversion.isdisjoint(states)
-        )
-        if hidden or not math.isfinite(load.usual):
-            return Load(name, kind, path, None, False, verdict)
-        return Load(
-            name, kind, path, load.usual, math.isclose(load.usual, load.high) and self._is_sure(load, states), verdict
-        )
-
-    def _is_sure(self, load: Bounds, states: list[State]) -> bool:
-        """A station's own losses don't change what it is offered."""
-        traffic = self.traffic
-        thinned = any(traffic.kept[state] < 1 for state in states)
-        return all(math.isclose(traffic.low[s], traffic.high[s]) for s in states) and (
-            thinned or math.isclose(load.low, load.high)
-        )
-
-    def _station(self, station: StationPlan, pools: dict[str, Load]) -> Load:
-        traffic, name = self.traffic, station.name
-        states, demand = self.states[name], self.demands[name]
-        load = demand.load()
-        visits = [self.flow.visit(state) for state in states]
-        # A closed class that comes first could keep the servers for ever.
-        is_fair = traffic.closed.isdisjoint(states) or station.discipline.rule == "ps"
-        is_fair = is_fair or (station.discipline.rule == "fifo" and len(demand.priorities) == 1)
-        is_plain = (
-            is_fair
-            and name not in self.tangled
-            and name not in self.uneven
-            and not any(map(traffic.is_blocked, states))
-            and all(pools[pool].verdict == "stable" for visit in visits for pool, _ in visit.uses + visit.acquire)
-        )
-        verdict = self._verdict(load, states, is_plain)
-        if verdict == "unknown" and all(self._sheds(station, state) for state in states if state in traffic.open):
-            verdict = "stable"
-        found = self._load(name, station.path, load, states, verdict)
-        return replace(found, load=None, is_exact=False) if station.most_servers == math.inf > load.low else found
-
-    def _sheds(self, station: StationPlan, state: State) -> bool:
-        """Whether the jobs that are too many leave, and stay away."""
-        visit = self.flow.visit(state)
-        diverted = (move.target for move in self.flow.moves[state] if move.way != "to" and move.target)
-        if any(self.loop_of[target.node] == self.loop_of[state.node] for target in diverted):
-            return False
-        if visit.capacity < math.inf and not station.blocks:
-            return True
-        # Patience and balking don't hold back a job that starts at once, or that has started before.
-        waits_in_line = not station.discipline.interrupts and station.discipline.function is None
-        if not waits_in_line or (station.most_servers == math.inf and not (visit.uses or visit.acquire)):
-            return False
-        gives_up = visit.patience is not None and self.means.of(visit.patience).high < math.inf
-        return gives_up or (bool(visit.balk) and visit.balk[0][1] == 1)
-
-    def _joint_overloads(self) -> dict[str, float]:
-        """Stations that jobs choose among, and that are too slow all together."""
-        traffic = self.traffic
-        groups: defaultdict[frozenset[str], list[tuple[float, list[State]]]] = defaultdict(list)
-        for state in traffic.states:
-            moves = traffic.choices(state)
-            targets = [
-                m.target for m in moves if m.target and m.target.node in self.demands and traffic.kept[m.target] == 1
-            ]
-            if moves and len(targets) == len(moves):
-                rate = product(traffic.low[state], traffic.kept[state] * sum(move.share for move in moves))
-                groups[frozenset(target.node for target in targets)].append((rate, targets))
-        found: dict[str, float] = {}
-        for names, choices in groups.items():
-            load = joint_load(self.demands, choices)
-            states = [target for _, targets in choices for target in targets]
-            if self._verdict(Bounds(load, load, math.inf), states, False) == "overloaded":
-                found |= dict.fromkeys(names, load)
-        return found
-
-    def _first_overloads(self, stations: dict[str, Load], pools: dict[str, Load]) -> list[Load]:
-        """What is overloaded passes on less than it is offered, so the loads beyond it are overestimates."""
-        worst: dict[int, float] = {}
-        overloaded = [load for load in stations.values() if load.verdict == "overloaded"]
-        for load in overloaded:
-            worst[self.loop_of[load.name]] = max(worst.get(self.loop_of[load.name], 0.0), load.load or 0.0)
-        starved = self._beyond([load.name for load in overloaded])
-        for name, pool in pools.items():
-            if any(state.node in starved for state in self.users[name]):
-                pools[name] = _doubted(pool)
-        short = [s.node for name, pool in pools.items() if pool.verdict == "overloaded" for s in self.users[name]]
-        starved |= self._beyond(short)
-        for name, load in stations.items():
-            loop = self.loop_of[name]
-            if name in starved or (loop in worst and load.load != worst[loop]):
-                stations[name] = _doubted(load)
-        return [*stations.values(), *pools.values()]
-
-    def _beyond(self, names: list[str]) -> set[str]:
-        """The nodes downstream of the loops that these are in."""
-        loops = {self.loop_of[name] for name in names}
-        following = (to for loop in loops for n in self.loops[loop] for to in self.edges[n] if self.loop_of[to] != loop)
-        return reached(self.edges, set(following))
-
-    def _pool(self, name: str) -> Load:
-        traffic, states, units = self.traffic, self.users[name], self.parts.pools[name]
-        work, acquired = Bounds.exactly(0.0), {}
-        is_plain = not falls(units) and len({state.node for state in states}) == len(
-            {self.loop_of[s.node] for s in states}
-        )
-        for state in states:
-            visit, station = self.flow.visit(state), traffic.stations[state.node]
-            served = product(traffic.low[state], 1.0 if traffic.retries.get(state) == [state] else traffic.kept[state])
-            rate = Bounds(served, traffic.usual[state], traffic.high[state])
-            if used := dict(visit.uses).get(name):
-                time = self._serving(state).times(Bounds.exactly(used / (station.batch[1] if station.batch else 1)))
-                work = work.plus(rate.times(time))
-            if taken := dict(visit.acquire).get(name):
-                acquired[state] = taken * served
-            if taken or station.batch or traffic.is_blocked(state):
-                work = work._replace(high=math.inf)
-            alone = visit.uses == ((name, 1.0),) and not visit.acquire and not station.breakdown
-            is_plain = is_plain and alone and station.most_servers == math.inf and state not in traffic.closed
-        held = self._held(name, acquired)
-        work = work.plus(Bounds(held, held, held))
-        scheduled = long_run_mean(units)
-        # Units that are held when they go off duty stay on, so the most that there can be is the peak.
-        supply = (most(units) if falls(units) else scheduled, scheduled, scheduled)
-        load = Bounds(*map(ratio, work, supply))
-        return self._load(name, ("pools", name), load, states, self._verdict(load, states, is_plain))
-
-    def _serving(self, state: State) -> Bounds:
-        times = self.demands[state.node].serving[state].values() if state.node in self.demands else ()
-        if not times:
-            return Bounds.exactly(0.0)
-        return Bounds(min(t.low for t in times), min(t.usual for t in times), max(t.high for t in times))
-
-    def _held(self, pool: str, acquired: dict[State, float]) -> float:
-        """The fewest units that jobs hold on average: those held during service, up to the first release."""
-        shares: dict[State, dict[State, float]] = {}
-        pending = list(acquired)
-        while pending:
-            state = pending.pop()
-            if state not in shares:
-                onward = {} if pool in dict(self.flow.visit(state).release) else self.traffic.low_shares[state]
-                shares[state] = {t: share for t, share in onward.items() if t not in acquired and not t.forks}
-                pending += shares[state]
-        return sum(
-            product(product(units, 1.0 if state in acquired else self.traffic.kept[state]), self._serving(state).low)
-            for state, units in carried(shares, acquired).items()
-        )
+def _for_a_day(load: Load, is_offered_in_full: bool) -> Load:
+    least = max(load.carried.low, load.offered.low if is_offered_in_full else 0.0)
+    return replace(load, verdict="overloaded" if least > 1 + ROUNDING else "unknown")

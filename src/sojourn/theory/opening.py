@@ -1,97 +1,201 @@
-"""Loads for a model whose arrivals come to an end: as if it went on as it does, on average, while they last."""
+"""Loads for a day: the work that comes while arrivals last, over what the servers can do in that time."""
 
 from __future__ import annotations
 
 import math
+from collections import defaultdict
+from contextlib import suppress
 from dataclasses import replace
 from statistics import fmean
+from typing import NamedTuple
 
 import numpy as np
 
-from sojourn.model.distributions import Constant, Dice
-from sojourn.model.foreign import mean_of
-from sojourn.model.plan import NodePlan, Parts, SourcePlan, StationPlan
+from sojourn.errors import SojournError
+from sojourn.model.distributions import Constant, Dice, Floats, Sequence
+from sojourn.model.foreign import JobFunction, calls_python, mean_of
+from sojourn.model.plan import Horizon, NodePlan, Parts, SourcePlan, StationPlan
 from sojourn.model.reader import Input
 from sojourn.model.timetable import Timetable
 from sojourn.model.validated import Plan
 from sojourn.theory.load import Load, loads
+from sojourn.theory.ranges import Range
+from sojourn.theory.spans import area, looped, time_to_reach
 
 ONCE_SAMPLES = 40
+ONCE_STATES = 4000  # over all the samples, since each is a copy of the whole model
 
 
-def opening_loads(plan: Plan) -> tuple[list[Load], bool]:
-    """The loads, and whether they hold only while arrivals last. With `once`, each is a mean over its draws."""
-    ends = not all(source.is_endless for source in plan.parts.sources) or any(
-        timetable.period is None for _, timetable in plan.parts.timetables()
+class Opening(NamedTuple):
+    loads: list[Load]
+    when: str  # the time that they hold for, in words; empty for the long run
+    capacity: dict[str, float]  # for a day: the time that each station's servers, or pool's units, are on duty in it
+    draws: int  # with `once`, each load is its range over so many draws
+
+
+def opening_loads(plan: Plan) -> Opening:
+    """The loads of a day if the model is one, and otherwise of the long run."""
+    found, capacities = [], defaultdict(list)
+    for_a_day = is_day(plan)
+    for parts in _samples(plan):
+        if not for_a_day:
+            found.append(loads(plan, parts))
+        elif (day := _Day(parts, plan.horizon)).length:
+            found.append(loads(plan, day.for_ever(), is_day=True))
+            for name, time in day.capacity().items():
+                capacities[name].append(time)
+    ends = not all(source.is_endless for source in plan.parts.sources)
+    return Opening(
+        [_over_draws(same, for_a_day) for same in zip(*found, strict=True)],
+        ("while arrivals last" if ends else "during the run") * for_a_day,
+        {name: fmean(times) for name, times in capacities.items()},
+        len(found) * bool(plan.varying),
     )
-    rng = np.random.default_rng(0)
-    samples = [plan.realize(lambda _: Dice(rng), 0)[0] for _ in range(ONCE_SAMPLES if plan.varying else 1)]
-    found = [loads(plan, _endless(parts, plan.horizon.end) if ends else parts) for parts in samples]
-    if not ends and not plan.varying:
-        return found[0], False
-    return [_averaged(same, ends) for same in zip(*found, strict=True)], ends
 
 
-def _averaged(same: tuple[Load, ...], ends: bool) -> Load:
-    values = [load.load for load in same if load.load is not None]
-    mean = fmean(values) if len(values) == len(same) else None
-    overloaded = not ends and any(load.verdict == "overloaded" for load in same)
-    is_exact = same[0].is_exact and len(set(values)) == 1
-    return replace(same[0], load=mean, is_exact=is_exact, verdict="overloaded" if overloaded else "unknown")
+def is_day(plan: Plan) -> bool:
+    """Whether arrivals end, or the run does before it has been through its timetables."""
+    horizon, endless = plan.horizon, [source.is_endless for source in plan.parts.sources]
+    if not any(endless):
+        return bool(endless)
+    periods = [timetable.period or math.inf for _, timetable in plan.parts.timetables()]
+    is_short = not all(endless) or horizon.end - horizon.warmup < max(periods, default=0.0)
+    return is_short and horizon.end < math.inf and not horizon.stagger
 
 
-def _open_for(source: SourcePlan, end: float) -> tuple[float, float]:
-    """When its arrivals start and stop."""
-    if source.times is not None:
-        return (float(source.times[0]), min(float(source.times[-1]), end)) if source.times.size else (0.0, 0.0)
-    start, stop = source.first or 0.0, min(source.until, end)
-    if source.gaps is not None and source.limit < math.inf:
-        size = mean_of(source.batch.distribution) if source.batch else 1.0
-        stop = min(stop, start + source.limit / size * mean_of(source.gaps.distribution))
-    return start, stop
+def _samples(plan: Plan) -> list[Parts]:
+    if not plan.varying:
+        return [plan.parts]
+    rng, samples = np.random.default_rng(0), []
+    for index in range(min(max(ONCE_STATES // max(len(plan.flow.reachable), 1), 2), ONCE_SAMPLES)):
+        with suppress(SojournError):  # a sequence has run out, or a draw is not valid, which a run would report
+            samples.append(plan.realize(lambda _: Dice(rng), index)[0])
+    return samples
 
 
-def _endless(parts: Parts, end: float) -> Parts:
-    hours = {source.name: _open_for(source, end) for source in parts.sources}
-    opening = min((start for start, stop in hours.values() if stop > start), default=0.0)
-    span = max((stop for _, stop in hours.values()), default=end)
+def _over_draws(same: tuple[Load, ...], for_a_day: bool) -> Load:
+    def spanning(ranges: list[Range]) -> Range:
+        return Range(min(each.low for each in ranges), max(each.high for each in ranges))
 
-    def level(amount: float | Timetable) -> float | Timetable:
-        return _repeating(amount, span) if isinstance(amount, Timetable) else amount
+    verdicts = {load.verdict for load in same}
+    # One draw without a steady state leaves the mean of all without one.
+    is_spoilt = "overloaded" in verdicts and not for_a_day
+    return replace(
+        same[0],
+        carried=spanning([load.carried for load in same]),
+        offered=spanning([load.offered for load in same]),
+        verdict="overloaded" if is_spoilt else verdicts.pop() if len(verdicts) == 1 else "unknown",
+    )
 
-    def changed(node: NodePlan) -> NodePlan:
-        if isinstance(node, StationPlan):
-            return replace(node, teams=tuple(replace(team, count=level(team.count)) for team in node.teams))
-        if not isinstance(node, SourcePlan) or node.limit == 0:
+
+def _values(given: Input) -> Floats | None:
+    """All that it will give, if it is a sequence with nothing random about it."""
+    distribution = given.distribution
+    if not distribution.is_ordered or distribution.is_random or calls_python(distribution):
+        return None
+    count = min(part.values.size for part in distribution.walk() if isinstance(part, Sequence))
+    return distribution.draw(Dice(np.random.default_rng(0)), count)
+
+
+def _mean(given: Input | None) -> float:
+    """NaN for a function of the user's, which is theirs to call."""
+    return 1.0 if given is None else math.nan if calls_python(given.distribution) else mean_of(given.distribution)
+
+
+class _Arrivals:
+    """When one source's arrivals start and stop, and how many come."""
+
+    def __init__(self, source: SourcePlan, end: float) -> None:
+        self.source = source
+        self.start, self.stop = source.first or 0.0, min(source.until, end)
+        self.times = source.times
+        if source.gaps and (gaps := _values(source.gaps)) is not None:
+            self.times = np.cumsum(gaps if source.first is None else np.append(source.first, gaps))
+        sizes = _values(source.batch) if source.batch else None
+        self.size = _mean(source.batch)
+        most = source.limit / (self.size if self.size > 0 else 1.0)
+        for part in (part for given in source.inputs() for part in given.distribution.walk()):
+            most = min(most, part.values.size + (source.first is not None)) if isinstance(part, Sequence) else most
+        if self.times is not None:
+            times = self.times[: math.ceil(min(most, self.times.size))]
+            self.times = times = times[times <= self.stop]
+            if sizes is not None and times.size:
+                self.size = float(sizes[: times.size].mean())
+            # Each arrival has one mean gap to itself, the last one too.
+            self.start = float(times[0]) if times.size else 0.0
+            self.stop = self.start + (float(np.ptp(times)) * times.size / (times.size - 1) if times.size > 1 else 0.0)
+        elif most < math.inf and source.rate is not None:
+            self.stop = min(self.stop, time_to_reach(source.rate, self.start, most))
+        elif most < math.inf:
+            self.stop = min(self.stop, self.start + most * (math.inf if math.isnan(gap := _mean(source.gaps)) else gap))
+        self.most = most
+
+    def count(self, start: float, stop: float) -> float:
+        """Of arrivals, each of which may be a batch."""
+        if self.times is not None:
+            return float(np.count_nonzero(self.times >= start))
+        if self.start == self.stop:
+            return self.most if self.most < math.inf and start <= self.start and not _mean(self.source.gaps) else 0.0
+        start, stop = max(start, self.start), min(stop, self.stop)
+        if start >= stop:
+            return 0.0
+        if self.source.rate is not None:
+            return area(self.source.rate, start, stop)
+        return (stop - start) / gap if (gap := _mean(self.source.gaps)) else math.inf
+
+
+class _Day:
+    """From the first arrival, or the end of the warm-up, until arrivals stop. `length` is 0 if that isn't known."""
+
+    def __init__(self, parts: Parts, horizon: Horizon) -> None:
+        self.parts = parts
+        self.arrivals = {source.name: _Arrivals(source, horizon.end) for source in parts.sources}
+        sending = [each for each in self.arrivals.values() if each.count(0.0, each.stop) != 0 or each.stop == math.inf]
+        self.start = max(min((each.start for each in sending), default=0.0), horizon.warmup)
+        self.stop = max((each.stop for each in sending), default=0.0)
+        self.length = self.stop - self.start if self.start < self.stop < math.inf else 0.0
+
+    def capacity(self) -> dict[str, float]:
+        amounts = {s.name: [team.count for team in s.teams] for s in self.parts.stations}
+        amounts |= {name: [units] for name, units in self.parts.pools.items()}
+        return {
+            name: self.parts.copies_of(name) * sum(area(amount, self.start, self.stop) for amount in own)
+            for name, own in amounts.items()
+        }
+
+    def for_ever(self) -> Parts:
+        """A model that goes on as this day does on average."""
+        jobs = sum(each.count(self.start, self.stop) * each.size for each in self.arrivals.values())
+        nodes = {name: self._node(node, jobs) for name, node in self.parts.nodes.items()}
+        return Parts(nodes, self.parts.classes, {name: self._level(units) for name, units in self.parts.pools.items()})
+
+    def _level(self, amount: float | Timetable) -> float | Timetable:
+        return looped(amount, self.start, self.stop) if isinstance(amount, Timetable) else amount
+
+    def _node(self, node: NodePlan, jobs: float) -> NodePlan:
+        if isinstance(node, SourcePlan):
+            return self._source(node)
+        if not isinstance(node, StationPlan):
             return node
-        gaps, batch = (given and _unordered(given) for given in (node.gaps, node.batch))
-        if node.times is not None:
-            if not node.times.size or node.times[-1] == node.times[0]:
-                return node
-            gaps = Input(node.path, Constant(float(node.times[-1] - node.times[0]) / (node.times.size - 1)))
-        rate = node.rate and _repeating(node.rate, span)
-        # A source that is open for part of the time brings that part of its load.
-        start, stop = hours[node.name]
-        share = max(stop - start, 0.0) / (span - opening) if opening < span < math.inf else float(stop == span)
-        if share == 0:
-            return node
-        if share < 1 and node.rate is not None:
-            rate = _repeating(node.rate, stop).times(share)
-        elif share < 1 and gaps is not None:
-            gaps = Input(gaps.path, Constant(mean_of(gaps.distribution) / share))
-        return replace(node, gaps=gaps, batch=batch, rate=rate, times=None, limit=math.inf, until=math.inf)
+        visits = {role: replace(visit, service=_replayed(visit.service, jobs)) for role, visit in node.visits.items()}
+        return replace(node, visits=visits, teams=tuple(replace(t, count=self._level(t.count)) for t in node.teams))
 
-    pools = {name: level(units) for name, units in parts.pools.items()}
-    return Parts({name: changed(node) for name, node in parts.nodes.items()}, parts.classes, pools)
+    def _source(self, source: SourcePlan) -> SourcePlan:
+        own, gaps, batch = self.arrivals[source.name], source.gaps, source.batch
+        count = own.count(self.start, self.stop)
+        if count == 0:
+            return replace(source, limit=0)
+        is_throughout = own.start <= self.start and own.stop >= self.stop
+        if gaps is None or gaps.distribution.is_ordered or not (is_throughout or math.isnan(count)):
+            gaps = Input(source.path, Constant(self.length / count))
+        if batch is not None and batch.distribution.is_ordered:
+            batch = Input(batch.path, Constant(own.size))
+        return replace(source, gaps=gaps, batch=batch, rate=None, times=None, limit=math.inf, until=math.inf)
 
 
-def _unordered(given: Input) -> Input:
-    return Input(given.path, Constant(mean_of(given.distribution))) if given.distribution.is_ordered else given
-
-
-def _repeating(timetable: Timetable, span: float) -> Timetable:
-    """What it holds up to `span`, over and over."""
-    if timetable.period is not None or not 0 < span < math.inf:
-        return timetable
-    count = sum(start < span for start in timetable.starts)
-    return Timetable(timetable.values[:count], timetable.starts[:count], span)
+def _replayed(service: Input | JobFunction | None, jobs: float) -> Input | JobFunction | None:
+    """A sequence with one value for each job is used up, so its mean is the mean."""
+    values = _values(service) if isinstance(service, Input) else None
+    if isinstance(service, Input) and values is not None and math.isclose(values.size, jobs):
+        return Input(service.path, Constant(float(values.mean())))
+    return service

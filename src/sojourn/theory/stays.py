@@ -77,15 +77,15 @@ class Queue:
             raise NoAnswerError(overloaded(load), self.station.path)
 
 
-def overloaded(load: float | None) -> str:
+def overloaded(load: float | None, is_exact: bool = True) -> str:
     if load is None or load == math.inf:
         return (
             "it is overloaded, so there is no steady state: jobs keep coming, but it has no servers in the long run, "
             "an infinite mean service time, or no way to exit."
         )
     return (
-        f"it is overloaded: its load is {plain(load, 4)}, so the queue grows for ever and there is no steady state. "
-        "Add capacity, or send it less work."
+        f"it is overloaded: its load is {'' if is_exact else 'at least '}{plain(load, 4)}, so the queue grows for ever "
+        "and there is no steady state. Add capacity, or send it less work."
     )
 
 

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from typing import Literal
 
 from sojourn.model.flow import Flow, Move, State
 from sojourn.model.graphs import cycles, reached, reaching
 from sojourn.model.keys import EXIT
 from sojourn.model.plan import JoinPlan, Role, SourcePlan, StationPlan
 from sojourn.model.timetable import Timetable
+from sojourn.theory.admission import poisson_rates, served_shares
 from sojourn.theory.equations import carried, product
 from sojourn.theory.work import Bounds, Means
 
@@ -18,14 +20,26 @@ Shares = dict[State, dict[State, float]]
 LONGEST_RETRY = 200  # states followed to see whether a diverted job must come back
 
 
+# What is made of the jobs that may not stay. A day is too short for the steady state's shares to hold.
+Losses = Literal["steady", "bounded", "none"]
+
+
 class Traffic:
-    def __init__(self, flow: Flow, means: Means, is_random: bool) -> None:
+    def __init__(
+        self, flow: Flow, means: Means, is_random: bool, losses: Losses, fastest: Mapping[str, float] | None = None
+    ) -> None:
+        """`fastest` has, for sources that can be blocked, the most jobs that they can get in per unit of time."""
+        self.fastest = fastest or {}
         self.flow, self.parts, self.is_random = flow, flow.parts, is_random
         self.states = flow.reachable
         self.stations = {station.name: station for station in self.parts.stations}
         self.onward = {state: [m for m in flow.moves[state] if m.way == "to" and m.share] for state in self.states}
-        self.edges = {state: [m.target for m in flow.moves[state] if m.target and m.share] for state in self.states}
-        self.kept = {state: self._kept(state) for state in self.states}
+        self.moves = self.onward if losses == "none" else flow.moves
+        self.edges = {state: [m.target for m in self.moves[state] if m.target and m.share] for state in self.states}
+        self.poisson = poisson_rates(flow)
+        self.kept = {state: 1.0 if losses == "none" else self._kept(state) for state in self.states}
+        self.settled = dict(self._settled(means)) if losses == "steady" else {}  # where `kept` is exact
+        self.kept |= self.settled
         self.retries = {state: self._retries(state) for state in self.states if self.kept[state] < 1}
         self._joins_all = not any(self._loses_parts(state) for state in self.states)
         rates = dict(pair for source in self.parts.sources for pair in self._rates(source, means))
@@ -43,9 +57,29 @@ class Traffic:
         starts = [state for state in flow.entries if state not in self.open]
         self.closed = reached(self.edges, starts) - flow.leaving
 
-    def served(self, state: State) -> float:
-        """The fewest jobs per unit of time that must be served here, in this state or one that it retries in."""
-        return self.low[state] if self.retries.get(state) else product(self.low[state], self.kept[state])
+    def served(self, state: State) -> Bounds:
+        """The jobs per unit of time that must be served here, in this state or one that it retries in."""
+        fewest = self.low[state] if self.retries.get(state) else product(self.low[state], self.kept[state])
+        share = self.settled.get(state, 1.0)
+        return Bounds(fewest, product(self.usual[state], share), product(self.high[state], share))
+
+    def _settled(self, means: Means) -> Iterator[tuple[State, float]]:
+        for name, states in states_by_station(self.states, self.stations).items():
+            if any(self.kept[state] < 1 for state in states) and all(state in self.poisson for state in states):
+                rates = {state: self.poisson[state] for state in states}
+                yield from (served_shares(self.flow, self.stations[name], rates, means) or {}).items()
+
+    def held_back(self, source: SourcePlan) -> dict[State, float]:
+        """For each job that the source gets in: the fewest visits to the stations whose backlog would block it."""
+        entering = {
+            State(source.name, Role(name)): p
+            for name, p in zip(source.classes.names, source.classes.probabilities, strict=True)
+        }
+        shares = {
+            state: {target: share for target, share in onward.items() if self._blocks(target)}
+            for state, onward in self.low_shares.items()
+        }
+        return {state: visits * self.kept[state] for state, visits in carried(shares, entering).items() if visits}
 
     def is_blocked(self, state: State) -> bool:
         targets = (move.target for move in self.onward[state] if move.target)
@@ -75,7 +109,9 @@ class Traffic:
             rate = rate.times(means.of(source.batch))
         states = [State(source.name, Role(name)) for name in source.classes.names]
         if any(map(self.is_blocked, states)):
-            rate = rate._replace(low=0.0)  # a blocked source sends nothing meanwhile
+            # A blocked source sends nothing meanwhile.
+            fastest = self.fastest.get(source.name, math.inf)
+            rate = Bounds(0.0, min(rate.usual, fastest), min(rate.high, fastest))
         for state, chance in zip(states, source.classes.probabilities, strict=True):
             yield state, rate.times(Bounds.exactly(chance))
 
@@ -88,6 +124,8 @@ class Traffic:
             return 0.0
         if station.discipline.rule == "ps" and not isinstance(station.teams[0].count, Timetable):
             return 1.0  # every job starts at once, so none balks or gives up
+        if all(team.count == math.inf for team in station.teams) and not (visit.uses or visit.acquire or station.batch):
+            return 1.0
         return 0.0 if visit.patience else 1 - max((chance for _, chance in visit.balk), default=0.0)
 
     def _is_lost_from(self, state: State) -> bool:
@@ -105,7 +143,8 @@ class Traffic:
             for move in self.flow.moves[current]:
                 if move.way == "to" and current.node == state.node:
                     continue
-                if move.target is None:
+                # A diverted job never blocks, so a full station drops it.
+                if move.target is None or (move.way != "to" and self._blocks(move.target)):
                     return []
                 if move.target not in seen:
                     seen.add(move.target)
@@ -136,8 +175,20 @@ class Traffic:
             if self._joins_all or not isinstance(self.parts.nodes[target.node], JoinPlan)
         }
 
+    def _overflow(self, state: State) -> dict[State, float]:
+        """Where it is known how many are not served, and they all leave in one way."""
+        visit = self.flow.visit(state)
+        if state not in self.settled or (visit.capacity < math.inf and bool(visit.patience or visit.balk)):
+            return {}
+        sure = [
+            m for m in self.moves[state] if m.way != "to" and m.is_exact and m.target and not self._blocks(m.target)
+        ]
+        return {target: (1 - self.settled[state]) * share for target, share in added(sure).items()}
+
     def _low_shares(self, state: State) -> dict[State, float]:
         shares = self._certain_shares(state)
+        for target, share in self._overflow(state).items():
+            shares[target] = shares.get(target, 0.0) + share
         choices = self.choices(state)
         targets = [move.target for move in choices if move.target]
         if targets and len(targets) == len(choices) and self.kept[state]:
@@ -151,8 +202,12 @@ class Traffic:
 
     def _high_shares(self, state: State) -> dict[State, float]:
         chosen = set(self.choices(state))
-        moves = self.flow.moves[state]
-        return added([move._replace(share=1.0) if move in chosen or not move.is_exact else move for move in moves])
+        moves = [
+            move._replace(share=1.0) if move in chosen or not move.is_exact else move for move in self.moves[state]
+        ]
+        if (kept := self.settled.get(state)) is not None:
+            moves = [move._replace(share=move.share * (kept if move.way == "to" else 1 - kept)) for move in moves]
+        return added(moves)
 
     def _traps(self) -> list[State]:
         """The loops that jobs keep coming to, and can never leave."""

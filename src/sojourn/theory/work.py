@@ -5,14 +5,17 @@ from __future__ import annotations
 import math
 from typing import NamedTuple
 
-from sojourn.model.combined import Ceiling, Clamped, Truncated, affine
-from sojourn.model.distributions import Constant, Distribution
-from sojourn.model.families import Exponential, Normal
+from sojourn.model.combined import Ceiling, Clamped, affine
+from sojourn.model.distributions import Distribution
+from sojourn.model.families import Exponential
 from sojourn.model.foreign import JobFunction
 from sojourn.model.plan import StationPlan, TeamPlan
 from sojourn.model.reader import Input
 from sojourn.model.timetable import Timetable, long_run_mean, most
+from sojourn.theory import redoing
+from sojourn.theory.assumptions import exponential_mean, moment
 from sojourn.theory.equations import product
+from sojourn.theory.ranges import Range
 
 Time = Input | JobFunction | None
 
@@ -33,16 +36,6 @@ class Bounds(NamedTuple):
 
     def plus(self, other: Bounds) -> Bounds:
         return Bounds(self.low + other.low, self.usual + other.usual, self.high + other.high)
-
-
-def moment(distribution: Distribution, order: int) -> float | None:
-    """As `Distribution.moment`, but a plain normal time, which is common, doesn't need SciPy."""
-    if isinstance(distribution, Truncated) and isinstance(bell := distribution.inner, Normal):
-        cut = (distribution.least - bell.centre) / bell.sd
-        if distribution.most == math.inf and -math.inf < cut < 5:
-            lift = bell.sd * math.sqrt(2 / math.pi) * math.exp(-cut * cut / 2) / math.erfc(cut / math.sqrt(2))
-            return bell.moment(order) + lift * (1 if order == 1 else bell.centre + distribution.least)
-    return distribution.moment(order)
 
 
 class Means:
@@ -75,24 +68,36 @@ def falls(amount: float | Timetable) -> float:
     return sum(max(now - then, 0.0) for now, then in zip(amount.values, following, strict=True)) / amount.period
 
 
-def serving_time(station: StationPlan, team: TeamPlan, time: Time, is_outranked: bool, means: Means) -> Bounds:
+class Interruption(NamedTuple):
+    """One thing that can take a job off its server."""
+
+    then: str  # resume, restart or resample
+    rate: float | None = None  # for each unit of serving time, if it comes at Poisson moments
+
+
+def interruptions(station: StationPlan, team: TeamPlan, pool_falls: bool) -> list[Interruption]:
+    """Those that every class meets alike."""
+    found = []
+    if breakdown := station.breakdown:
+        uptime = exponential_mean(breakdown.uptime.distribution)
+        found.append(Interruption(breakdown.job, 1 / uptime if uptime else None))
+    if (pool_falls or falls(team.count)) and station.shift_end != "finish":
+        found.append(Interruption(station.shift_end))
+    return found
+
+
+def serving_time(station: StationPlan, time: Time, causes: list[Interruption], means: Means) -> Bounds:
     """The time spent serving one job or batch, with overhead and any work that is done twice."""
     work = means.of(time)
     if not isinstance(time, Input):
         return work
-    distribution, breakdown, discipline = time.distribution, station.breakdown, station.discipline
-    interruptions = [
-        breakdown.job if breakdown else None,
-        station.preempt if is_outranked else None,
-        station.shift_end if falls(team.count) and station.shift_end != "finish" else None,
-    ]
-    causes = [cause for cause in interruptions if cause and discipline.rule != "ps"]
-    if "resample" in causes and not isinstance(distribution, Exponential | Constant):
-        work = Bounds(distribution.low, work.usual, math.inf)  # a fresh draw can be a short cut
-    elif "restart" in causes or ("resample" in causes and isinstance(distribution, Constant)):
-        work = work._replace(high=math.inf)
-        if breakdown and len(causes) == 1 and discipline.rule != "round_robin":
-            work = _restarted(work, distribution, breakdown.uptime.distribution)
+    distribution, discipline = time.distribution, station.discipline
+    causes = causes if discipline.rule != "ps" else []
+    if any(cause.then != "resume" for cause in causes):
+        # Only a job that is back where it began after every stop has a formula.
+        is_simple = len({cause.then for cause in causes}) == 1 and not discipline.interrupts
+        low, high = _redone(work, distribution, causes, is_simple)
+        work = Bounds(low, low if low == high else work.usual, high)
     if discipline.overhead:
         turns = means.of_distribution(Clamped(Ceiling(affine(distribution, 1 / discipline.quantum, 0)), 1, math.inf))
         if causes or turns.low != turns.high:
@@ -102,15 +107,18 @@ def serving_time(station: StationPlan, team: TeamPlan, time: Time, is_outranked:
     return work
 
 
-def _restarted(work: Bounds, service: Distribution, uptime: Distribution) -> Bounds:
-    """Against Poisson failures, a job of length s takes u (exp(s / u) - 1) to get one clear run."""
-    if not isinstance(uptime, Exponential) or work.low != work.usual:
-        return work
-    ratio = work.low / uptime.scale
-    if isinstance(service, Exponential):
-        return Bounds.exactly(work.low / (1 - ratio) if ratio < 1 else math.inf)
-    least = uptime.scale * math.expm1(min(ratio, 700))  # the mean is no less, by Jensen's inequality
-    return Bounds(least, least, least if isinstance(service, Constant) else math.inf)
+def _redone(work: Bounds, service: Distribution, causes: list[Interruption], is_simple: bool) -> Range:
+    ways, rates = {cause.then for cause in causes}, [cause.rate for cause in causes if cause.rate is not None]
+    if "restart" not in ways and exponential_mean(service):
+        return Range(work.low, work.high)  # what is left of it is as good as a fresh draw
+    is_known = is_simple and work.low == work.high and sum(rates) > 0
+    if "resample" in ways and service.is_random:
+        # A fresh draw can be a short cut.
+        return redoing.with_fresh_draws(service, sum(rates)) if is_known and len(rates) == len(causes) else Range()
+    if not is_known:
+        return Range(work.low)
+    time = redoing.with_restarts(service, work.low, sum(rates))
+    return time if len(rates) == len(causes) else Range(time.low)
 
 
 def server_time(station: StationPlan, team: TeamPlan, serving: Bounds, means: Means) -> Bounds:
@@ -125,10 +133,17 @@ def server_time(station: StationPlan, team: TeamPlan, serving: Bounds, means: Me
             work = serving.times(stretch).plus(away)
         else:  # a repair can overlap the time away
             work = work.times(stretch)._replace(low=max(product(serving.low, stretch.low), work.low))
-    if falls(team.count) and (breakdown or station.unavailable):
+    if falls(team.count) and (breakdown or (station.unavailable and station.shift_end != "finish")):
         # Repairs and time away can fall off duty, or hold a job over to the next shift.
         work = Bounds(serving.low, work.usual, math.inf if breakdown else work.high)
-    return work.times(Bounds.exactly(1 / station.batch[1])) if station.batch else work
+    return work.times(Bounds.exactly(1 / fullest_batch(station)))
+
+
+def fullest_batch(station: StationPlan) -> float:
+    if station.batch is None:
+        return 1.0
+    room = max((visit.capacity for visit in station.visits.values()), default=math.inf)
+    return max(min(station.batch[1], room), 1.0)
 
 
 def staffing(station: StationPlan, team: TeamPlan, times: list[Time]) -> Bounds:
@@ -140,6 +155,7 @@ def staffing(station: StationPlan, team: TeamPlan, times: list[Time]) -> Bounds:
     overrun = math.inf
     if station.discipline.rule in ("fifo", "lifo", "random") and not station.batch and not station.breakdown:
         overrun = max(map(_overrun, times), default=0.0)
+        overrun += _overrun(station.unavailable) if station.unavailable else 0.0
     return Bounds(scheduled, scheduled, min(scheduled + leaving * overrun, most(team.count)))
 
 

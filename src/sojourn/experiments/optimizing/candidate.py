@@ -90,7 +90,7 @@ class Candidate:
             require_stable(plan)
         elif _stands_for_steady_state(plan):
             for load in (load for load in loads(plan) if load.verdict == "overloaded"):
-                raise NoAnswerError(overloaded(load.load), load.path)
+                raise NoAnswerError(overloaded(load.carried.low, load.carried.is_exact), load.path)
 
     def give_up(self, error: SojournError) -> None:
         if isinstance(error, Mishap):

@@ -9,7 +9,7 @@ from sojourn.errors import listing, plain
 from sojourn.experiments.optimizing.candidate import Candidate, Check
 from sojourn.experiments.optimizing.race import Race, rank
 from sojourn.experiments.optimizing.result import Optimum, Outcome
-from sojourn.experiments.stability import long_run_remarks
+from sojourn.experiments.stability import load_remarks
 from sojourn.model.changes import changed
 from sojourn.results.remarks import THIN_TAIL, heavy_tails
 
@@ -44,7 +44,7 @@ def optimum_of(race: Race, winner: Candidate | None, is_exhaustive: bool, wall_t
     if winner and result:
         optimum.notes += _edges(winner)
         optimum.notes += [note for note in result.notes if THIN_TAIL not in note or _uses_percentiles(race)]
-        optimum.notes += () if winner.plan.flow.empties else long_run_remarks(winner.plan)
+        optimum.notes += load_remarks(winner.plan, result)
     elif trial := next((each.trial for each in _nearest(better, seen, None) if each.count), None):
         optimum.notes += heavy_tails(trial.estimator())  # which may be why a figure has no value
     return optimum

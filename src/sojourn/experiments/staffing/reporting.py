@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-import math
-from bisect import bisect_right
 from collections.abc import Iterator
-from itertools import pairwise
 
 import numpy as np
 
@@ -21,6 +18,7 @@ from sojourn.model.network import Network
 from sojourn.model.timetable import Timetable
 from sojourn.results.intervals import Estimate
 from sojourn.results.result import Period, period_label
+from sojourn.theory.spans import area
 
 
 def periods_of(day: Day) -> list[Period]:
@@ -94,20 +92,10 @@ def _series(judge: Judge, figures: Figures) -> dict[str, list[Estimate]]:
 def before_of(judge: Judge, timetable: Timetable, figures: Figures) -> Before:
     day = judge.day
     spans = list(zip(day.starts, day.ends, strict=True))
-    areas = [_area(timetable, start, end) for start, end in spans]
-    means = [area / (end - start) for area, (start, end) in zip(areas, spans, strict=True)]
+    areas = [area(timetable, start, end) for start, end in spans]
+    means = [own / (end - start) for own, (start, end) in zip(areas, spans, strict=True)]
     worked = sum(areas) / day.every + hours.overtime(day, np.array(means), figures).sum()
     return Before(means, in_hours(day, worked), figures.misses().tolist(), _series(judge, figures))
-
-
-def _area(timetable: Timetable, start: float, end: float) -> float:
-    period = timetable.period
-    laps = [lap * period for lap in range(int(start // period), int(end // period) + 1)] if period else [0.0]
-    steps = sorted({start, end, *(at for lap in laps for step in timetable.starts if start < (at := lap + step) < end)})
-    return sum(
-        (last - first) * timetable.values[bisect_right(timetable.starts, (first + last) / 2 % (period or math.inf)) - 1]
-        for first, last in pairwise(steps)
-    )
 
 
 def _unused_parameters(original: Network, staffed: Network) -> Iterator[str]:

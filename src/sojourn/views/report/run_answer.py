@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from sojourn.errors import listing
+from sojourn.experiments.stability import is_called_overloaded
 from sojourn.formats.saved.common import Figure
 from sojourn.formats.saved.run import SavedRun
 from sojourn.model.keys import SYSTEM
@@ -22,7 +23,10 @@ class Answer:
         self.run = run
         self.units = Units(run.time_unit, run.steady_state is not None)
         self.loads = loads(run.of_kind("station", "pool"), run.estimates)
-        self.by_load = sorted(run.of_kind("station", "pool"), key=lambda name: -self.loads.get(name, -1))
+        names = sorted(run.of_kind("station", "pool"), key=lambda name: -self.loads.get(name, -1))
+        # Busy time is spread over the whole run, which an overloaded station draws out, so it can rank them wrongly.
+        self.overloaded = [name for name in names if is_called_overloaded(name, run.notes)]
+        self.by_load = list(dict.fromkeys([*self.overloaded, *names]))
         self.bottleneck = next((name for name in self.by_load if self.loads.get(name)), None)
         self.stations = [name for name in self.by_load if run.subjects[name].kind == "station"]
 
@@ -74,7 +78,8 @@ class Answer:
     def _bottleneck(self, name: str) -> str:
         load, is_pool = self.loads[name], self.run.subjects[name].kind == "pool"
         what = f"the pool {name}" if is_pool else name
-        opening = f"The bottleneck is {what}" + ", though it has room to spare" * (load < ROOM_TO_SPARE)
+        remark = ", though it has room to spare" * (load < ROOM_TO_SPARE)
+        opening = f"The bottleneck is {what}{', which is overloaded' if name in self.overloaded else remark}"
         state = "busy or unavailable" if self.run.value(name, "unavailable") else "busy"
         wait = self.run.value(name, "wait") and self._said(name, "wait")
         close = [other for other in self.by_load[1:] if self.loads.get(other, -1) > load - CLOSE]
