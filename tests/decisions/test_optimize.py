@@ -172,6 +172,11 @@ def test_the_command_gives_json_and_csv(day, tmp_path):
         ("wait_p95 <= 600ms", 0.01),
         ("wait <= min(2min, 1h) + 6 sec", 2.1),
         ("throughput >= 3 / 2h", 0.025),
+        ("wait<=1h 30m", 90),
+        ("wait<=5m", 5),
+        ("throughput >= 12/h", 0.2),
+        ("throughput >= 12 per hour", 0.2),
+        ("utilization <= 85 %", 0.85),
     ],
 )
 def test_a_time_may_carry_its_unit(text, target):
@@ -206,6 +211,8 @@ def test_it_says_when_nothing_qualifies(day):
         ({"require": "Dsk.wait <= 1"}, "Did you mean 'Desk.wait'?"),
         ({"require": "Desk.on_time_fraction >= 0.8"}, "has no target_response"),
         ({"require": "Desk.queue <= 20s"}, "20s is a time, but Desk.queue is not"),
+        ({"require": "Desk.wait <= 80%"}, "is a share, but a time is needed"),
+        ({"require": "Desk.wait <= 12/h"}, "is a rate, but a time is needed"),
         ({"require": "60 * agents <= 2m"}, "can't be read"),
         ({"minimize": "60 * calls"}, "the same for every setting"),
         ({"minimize": "7"}, "what is varied: agents"),

@@ -77,6 +77,11 @@ def test_one_shift_may_be_given_as_a_length_and_its_starts():
     assert staff(CLINIC, **NO_WAIT, shifts=(120, [0, 120])).servers == [4, 4, 1, 1]
 
 
+@pytest.mark.parametrize("shift", ["2 h at 8am, 10 am", "1h 60m at day 1 08:00, day 1 10:00", "120 at 0, 2h"])
+def test_shifts_are_read_as_a_model_s_times_are(shift):
+    assert staff(CLINIC, **NO_WAIT, shifts=shift).servers == [4, 4, 1, 1]
+
+
 def test_someone_stays_for_the_jobs_left_at_closing():
     staffing = staff(CLINIC, every=60, require="queue <= 50")
     assert staffing.servers == [0, 0, 0, 1]

@@ -9,11 +9,12 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from sojourn.errors import InputError, listing, plain, shorten, suggest
-from sojourn.experiments.deciding.times import is_time, with_plain_times
 from sojourn.experiments.experiment import Experiment
-from sojourn.model.expression import Expression, Name, Number, Operation, expression, parse
+from sojourn.io.units import unit_named
+from sojourn.model.expression import Duration, Expression, Name, Number, Operation, expression, parse
+from sojourn.model.measures import Measure
 from sojourn.model.reader import Reader
-from sojourn.model.scope import MILLISECONDS, Scope
+from sojourn.model.scope import Scope
 from sojourn.model.validated import Plan
 from sojourn.results.intervals import Estimate
 from sojourn.results.layout import Column, has_percentiles
@@ -26,6 +27,7 @@ SCALE_OF_CERTAINTY = 0.01  # for a share that must be 0 or 100%
 _STAND_IN = "_ǃ"  # starts the name that takes an address's place while the expression is parsed
 _PERCENTILE = re.compile(r"(wait|response)_p([1-9]\d?(?:\.\d+)?)")
 _SIGNS = {">=": ">=", "≥": ">=", "=>": ">=", "<=": "<=", "≤": "<=", "=<": "<=", ">": ">", "<": "<"}
+_MEASURES = {"time": Measure.LENGTH, "rate": Measure.RATE, "share": Measure.CHANCE, "count": Measure.COUNT}
 _EXAMPLE = "such as 'Desk.service_level >= 80%'. In a shell, put it in quotes."
 
 
@@ -41,6 +43,7 @@ class Formula:
     tree: Expression
     metrics: Mapping[str, Column]  # by stand-in
     paths: Mapping[str, str]  # the varied paths and pools that it uses, by stand-in
+    measure: Measure | None = None  # what the units written in it must come to
 
     @property
     def column(self) -> Column | None:
@@ -54,7 +57,7 @@ class Formula:
         names |= {name: Number(number) for name, number in (metrics or {}).items()}
         scope = Scope(replace(plan.context, parameters={**plan.context.parameters, **names}))
         try:
-            return Reader(scope, ()).fixed(self.tree, least=-math.inf)
+            return Reader(scope, (), self.measure).fixed(self.tree, least=-math.inf)
         except InputError as error:
             raise InputError(f"'{shorten(self.text)}' can't be worked out: {error.cause}") from None
 
@@ -140,9 +143,9 @@ class Vocabulary:
         elif right.metrics:
             left, sign, right = right, sign.translate(str.maketrans("<>", "><")), left
         requirement = Requirement(" ".join(text.split()), left, sign, right)
-        if is_time(right.text) and requirement.unit not in ("time", ""):
+        if isinstance(right.tree, Duration) and requirement.unit not in ("time", ""):
             raise InputError(f"in '{shorten(text)}', {right.text} is a time, but {left.text} is not.")
-        return requirement
+        return replace(requirement, limit=replace(right, measure=_MEASURES.get(requirement.unit)))
 
     def _with_stand_ins(self, text: object) -> str:
         """Names may hold dots, spaces and signs, so they are found whole, longest first, before any parsing."""
@@ -199,16 +202,15 @@ class Vocabulary:
             return re.sub(rf"{_STAND_IN}[mp]\d+", lambda match: names.get(match[0], ""), text)
 
         network = self.plan.network
-        without_percents = re.sub(r"(?<![\w.])(\d+\.?\d*|\.\d+)\s*%", r"\1e-2", marked)
         try:
-            tree = parse(with_plain_times(without_percents, network.time_unit, network.parameters))
+            tree = parse(marked)
         except InputError as error:
             cause = restored(error.cause).replace("a model runs no code", "it is never run as code")
             cure = "It can hold numbers, parameters, metrics such as Desk.wait, + - * /, min, max and sqrt."
             raise InputError(re.sub(r"(An expression holds|Inside \{\}).*", cure, cause)) from None
         names = [node.name for node in tree.walk() if isinstance(node, Name)]
-        known = [*network.parameters, *MILLISECONDS]
-        for name in (name for name in names if name not in (*known, *self.metrics, *self.used_paths)):
+        known = [*network.parameters, *self.metrics, *self.used_paths]
+        for name in (name for name in names if name not in known and not unit_named(name)):
             cure = suggest(name, [*network.parameters, *self.paths, *METRICS])
             raise InputError(f"'{shorten(restored(name))}' is not a parameter or a metric. {cure}")
         metrics = {name: self.metrics[name] for name in names if name in self.metrics}

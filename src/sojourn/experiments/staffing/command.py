@@ -10,10 +10,9 @@ from typing import Any
 from sojourn import limits
 from sojourn.errors import InputError, shorten, under
 from sojourn.experiments.deciding.formulas import as_texts
-from sojourn.experiments.deciding.times import duration
 from sojourn.experiments.execution import Executor, Progress
 from sojourn.experiments.running import prepare
-from sojourn.experiments.staffing.day import AMPLE, Team
+from sojourn.experiments.staffing.day import AMPLE, Team, read_time
 from sojourn.experiments.staffing.result import Staffing
 from sojourn.model.changes import changed, with_run
 from sojourn.model.network import Network
@@ -56,7 +55,7 @@ def staff(
     if every is None:
         raise InputError("say how long an interval is, such as 30 or 30min.", ("every",))
     with under("every"):
-        length = duration(every, original)
+        length = read_time(every, original)
     if isinstance(shifts, tuple) and len(shifts) == 2 and isinstance(shifts[1], list | range):
         shifts = [shifts]  # one length, and its starts
     with Executor(jobs, progress, scheduler, out) as executor:

@@ -9,13 +9,19 @@ from dataclasses import dataclass, replace
 from sojourn.errors import InputError, KeyPath, listing, plain, shorten, suggest
 from sojourn.experiments.timescales import common_period
 from sojourn.model.changes import changed
+from sojourn.model.measures import Measure
 from sojourn.model.network import Network
 from sojourn.model.plan import Horizon, StationPlan
-from sojourn.model.scope import TIME_UNITS
+from sojourn.model.reader import Reader
+from sojourn.model.scope import TIME_UNITS, Scope
 from sojourn.model.timetable import Timetable, long_run_mean
 from sojourn.model.validated import Plan, validate
 
 AMPLE = 64  # servers: the first guess at more than enough
+
+
+def read_time(written: object, network: Network, measure: Measure = Measure.LENGTH) -> float:
+    return Reader(Scope(network.context()), (), measure).fixed(written)
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from sojourn.errors import InputError, plain, shorten
-from sojourn.experiments.deciding.times import duration
-from sojourn.experiments.staffing.day import Day
-
-_CLOCK = re.compile(r"([01]?\d|2[0-4]):([0-5]\d)(?::([0-5]\d))?")
+from sojourn.experiments.staffing.day import Day, read_time
+from sojourn.model.clock import is_time_of_day, seconds_of
+from sojourn.model.measures import Measure
 
 
 @dataclass(frozen=True, order=True)
@@ -43,7 +42,7 @@ class Pattern:
         text = str(written).strip()
         length, *rest = re.split(r"\s+at\b|@", text, maxsplit=1)
         try:
-            intervals = _in_intervals(duration(length, day.network), day, "its length")
+            intervals = _in_intervals(read_time(length, day.network), day, "its length")
             if not 1 <= intervals <= (day.count if day.period else math.inf):
                 most = f" and at most the period, {plain(day.period)}" if day.period else ""
                 raise InputError(f"its length must be at least one interval{most}.")
@@ -87,22 +86,18 @@ def _in_intervals(time: float, day: Day, what: str) -> int:
 
 def _span(text: str, day: Day) -> tuple[float, float, bool]:
     ends = [end.strip() for end in text.split("..", 1)]
-    clocks = [_CLOCK.fullmatch(end) for end in ends]
+    clocks = [is_time_of_day(end) and not end.lower().startswith("day") for end in ends]
     if not all(clocks):
-        earliest, latest = (duration(end, day.network) for end in (ends[0], ends[-1]))
+        earliest, latest = (read_time(end, day.network, Measure.MOMENT) for end in (ends[0], ends[-1]))
     elif day.network.run.clock is None or day.hour is None:
         raise InputError('a time of day needs the model to have a clock, such as run: {clock: "08:00"}.')
     else:
-        first, last, zero = (_hours(each) for each in (ends[0], ends[-1], day.network.run.clock))
+        first, last, zero = (seconds_of(each)[0] / 3600 for each in (ends[0], ends[-1], day.network.run.clock))
         earliest = (first - zero) % 24 * day.hour
         latest = earliest + (24 if last - first == 24 else (last - first) % 24) * day.hour
     for end, time in zip(ends, (earliest, latest), strict=False):
         _in_intervals(time - day.start, day, f"the start {end}")
     return earliest, latest, all(clocks)
-
-
-def _hours(clock: str) -> float:
-    return float(sum(int(part) / 60**place for place, part in enumerate(clock.split(":"))))
 
 
 def shifts_of(patterns: Sequence[Pattern], day: Day) -> list[Shift]:
