@@ -25,7 +25,9 @@ def _option(metavar: str, meaning: str) -> Any:
 
 
 def fit(
-    log: Annotated[str, typer.Argument(metavar="LOG", help="A CSV, TSV or Excel file, with a row for each visit.")],
+    log: Annotated[
+        str, typer.Argument(metavar="LOG", help="A CSV, TSV, Excel or Parquet file, with a row for each visit.")
+    ],
     output: Annotated[
         str | None, typer.Option("--output", "-o", metavar="FILE", help="The model file. Default: named after the log.")
     ] = None,
@@ -56,7 +58,8 @@ def fit(
     dates: Annotated[str | None, _option("ORDER", "Of day, month and year: dmy, mdy or ymd.")] = None,
     decimal: Annotated[str | None, _option("MARK", "The decimal mark: a point or a comma.")] = None,
     sheet: Annotated[str | None, _option("NAME", "The workbook's sheet.")] = None,
-    encoding: Annotated[str | None, _option("NAME", "Such as cp1252. Default: UTF-8.")] = None,
+    encoding: Annotated[str | None, _option("NAME", "For text in another code page than Windows-1252: cp1250.")] = None,
+    last_row: Annotated[str | None, _option("WHAT", "keep or skip a last row that looks like a total.")] = None,
     seed: Annotated[str, _option("N", "Of the simulation that is compared with the log.")] = "1",
     replications: Annotated[str | None, _option("N", "Of that simulation. Default: 10 to 200.")] = None,
     jobs: options.Jobs = None,
@@ -75,9 +78,9 @@ def fit(
     columns = {"arrival": arrival, "start": start, "end": end, "duration": duration, "wait": wait, "date": date}
     columns |= {"outcome": outcome, "station": station, "case": case, "class": job_class, "server": server}
     named = {role: name for role, name in columns.items() if name is not None}
-    reading = Reading(sheet, decimal, dates, unit, encoding, as_flags=True)
+    reading = Reading(sheet, decimal, dates, unit, encoding, last_row, as_flags=True)
     choices = Choices(named, served or (), abandoned or (), days or (), where or (), every, servers, timezone, reading)
-    path = output or f"{Path(log).stem}.yaml"
+    path = output or f"{Path(log.removesuffix('.gz')).stem}.yaml"
     require_own_format(path)
     wanted = {REPORT: report_path(report), FITTED_MODEL: path}
     with output_files(wanted, {"the log itself": [log]}, force, as_json=as_json) as files:

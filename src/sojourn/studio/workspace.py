@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-import json
 import os
 import threading
 from collections.abc import Iterator
@@ -18,6 +17,7 @@ from sojourn import limits
 from sojourn.errors import InputError, listing, shorten
 from sojourn.formats.model_file import JMT_SUFFIXES, from_text, load, to_text
 from sojourn.io.files import confined, read_bytes, remove_drafts, replacing
+from sojourn.io.text import decoded
 from sojourn.model.network import Network
 from sojourn.views import layout
 
@@ -102,10 +102,7 @@ class Workspace:
         if path.suffix.lower() in JMT_SUFFIXES:
             return Draft(text=to_text(_spread_out(load(path, check=False))), path=str(as_yaml))
         content = read_bytes(path, limits.MODEL_BYTES)
-        try:
-            text = content.decode(json.detect_encoding(content)).replace("\r\n", "\n").replace("\r", "\n")
-        except UnicodeError:
-            raise InputError(f"'{shorten(name)}' is not plain text. Save it as UTF-8.") from None
+        text = decoded(content).replace("\r\n", "\n").replace("\r", "\n")
         if path.suffix.lower() in YAML_SUFFIXES:
             return Draft(text=text, path=name, version=_version(content))
         return Draft(text=text, path=str(as_yaml))
