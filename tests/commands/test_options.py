@@ -84,6 +84,11 @@ def test_one_thing_said_in_two_ways_is_refused(line, words):
     assert outcome.status == 2 and words in outcome.err
 
 
+def test_an_option_is_not_taken_for_a_missing_value():
+    outcome = command("run", "branch.yaml", "--csv", "--json")
+    assert outcome.status == 2 and "--csv: it needs a value" in outcome.err and not Path("--json").exists()
+
+
 def test_a_repeat_that_loses_nothing_is_accepted():
     twice = "--seed", 7, "--json", "--replications", 2, "--seed", 7, "--json", "--percentile", 70, "--percentile", 80
     data = command("run", "branch.yaml", *twice, "--set", "run.until=null", "--until", 60).json

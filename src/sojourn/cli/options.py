@@ -33,7 +33,7 @@ Json = Annotated[bool, typer.Option("--json", help="Print one JSON object in pla
 Csv = Annotated[
     str | None, typer.Option("--csv", metavar="FILE", help="Also write the figures as tidy CSV. - is standard output.")
 ]
-Force = Annotated[bool, typer.Option("--force", help="Let an output replace a file that is not an earlier one.")]
+Force = Annotated[bool, typer.Option("--force", help="Let an output replace any file but an input.")]
 
 
 def option_value(text: str) -> Any:

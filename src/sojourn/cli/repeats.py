@@ -1,4 +1,4 @@
-"""No option is dropped because another says the same thing. The parser would keep only the last."""
+"""No option is silently dropped. The parser would keep only the last of two, or take one for another's value."""
 
 from __future__ import annotations
 
@@ -14,7 +14,10 @@ class CommandWithoutRepeats(TyperCommand):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         given = self._every_value(ctx, args)
         left_over = super().parse_args(ctx, args)  # first, so that --help still works
+        names = {name for each in self.get_params(ctx) if isinstance(each, TyperOption) for name in each.opts}
         for option, values in given.items():
+            if swallowed := [value for value in values if value.partition("=")[0] in names]:
+                raise InputError(f"it needs a value, but is followed by {shorten(swallowed[0])}.", (option.opts[0],))
             if len(different := dict.fromkeys(values)) > 1 and not option.multiple:
                 found = listing(f"'{shorten(value)}'" for value in different)
                 raise InputError(f"it takes one value, but was given {found}. Keep one.", (option.opts[0],))

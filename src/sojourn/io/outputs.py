@@ -15,7 +15,7 @@ from sojourn.io.files import remove_drafts, replacing
 
 
 class Kind(NamedTuple):
-    noun: str  # as in "it is not a report"
+    noun: str  # as in "known to be a report"
     is_own: Callable[[TextIO], bool]  # whether Sojourn wrote this file, and it shows no sign of an edit
     for_excel: bool = False
 
@@ -39,7 +39,7 @@ class Output(NamedTuple):
             return True
 
     def obstacle(self) -> str:
-        return f"'{self.path}' already exists, and is not {self.kind.noun} as Sojourn left it."
+        return f"'{self.path}' already exists, and is not known to be {self.kind.noun} as Sojourn wrote it."
 
     def _state(self) -> tuple[int, ...] | None:
         try:
