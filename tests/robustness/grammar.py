@@ -7,11 +7,27 @@ from sojourn.model.functions import FUNCTIONS
 ORDINARY = ["1", "2", "3", "0.5", "0.25", "10", "0.1", "7"]
 EXTREME = ["0", "-0.0", "-1", "1e-9", "1e-18", "1e-300", "5e-324", "1e9", "1e15", "1e18", "1e19", "1e308", "1e999"]
 NAMES = ["inf", "-inf", "nan", "hour", "p", "unknown", "lambda", "None", "exponential", "0.999999999999", "1e3"]
+TYPED = ["5 min", "20s", "1h 30m", "5m", "12/h", "20%", "1e999 h", "1e999%", "09:45", '"24:00"', "day 2 8:00", "9pm"]
+NAMES += TYPED
 SHARES = ["[0.5, 0.5]", "[1, 0]", "[1e-300, 1]", "[0.999999, 0.000001]"]
 TOKENS = [
     *"()[]{},.=+-*/%@<>&|^~!:;#'\"\\`$? \t\n\r\0\f\x85\xa0\u2028\ud800é²٣ǂ_",
     *("**", "//", ":=", "...", "0x1f", "1_0", "1j", "007", "b''", "f'{p}'", "if", "for", "not", "await", "yield"),
-    *("file=", "column=", "once(", "min(", '"\\N{x}"', '"\\ud800"', '"\\0"', "9" * 400, "9" * 5000),
+    *(
+        " per ",
+        "h",
+        "min",
+        "1,200",
+        "file=",
+        "column=",
+        "once(",
+        "min(",
+        '"\\N{x}"',
+        '"\\ud800"',
+        '"\\0"',
+        "9" * 400,
+        "9" * 5000,
+    ),
     *(f"{name}(" for name in FUNCTIONS),
     *ORDINARY,
     *NAMES,

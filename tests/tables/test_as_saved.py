@@ -55,6 +55,8 @@ def column(header, *cells):
         *((header, 2) for header in ("Talk time (s)", "talk_s", "TALK_S", "Talk [sec]", "talkSeconds", "seconds")),
         *((header, 2) for header in ("Talk in seconds", "Seconds talking", "Talk (s) mean", "Durée (secondes)")),
         *((header, 7200) for header in ("Stay (h)", "stay_hrs", "Hour(s)", "Stay (in hours)")),
+        *((header, 2) for header in ("Talk (s/call)", "Seconds per call", "Talk / s", "talk_seconds_total", "talk.s")),
+        *((header, 120) for header in ("after_hours", "Open 24 hours", "Heure", "Processing")),
         ("latency_ms", 0.002),
         ("Latency (µs)", 0.000002),
         ("Days in hospital", 172800),
@@ -79,6 +81,8 @@ def test_the_unit_keyword_beats_the_header(service):
 def test_a_header_says_how_to_read_a_short_clock(service):
     assert service(column("Talk (mm:ss)", "5:30")) == service(column("Talk (min)", "5:30")) == [5.5]
     assert service(column("Stay (h:mm)", "5:30")) == [330]
+    with pytest.raises(sojourn.InputError, match="not written as the header says"):
+        service(column("Stay (h:mm)", 0.25))
 
 
 def test_a_headers_unit_counts_in_arrival_times_workbooks_and_parameters(parts, service, arrivals, tmp_path):

@@ -80,5 +80,5 @@ def read_outcomes(labels: Labels, choices: Choices) -> Codes:
         for word in words(given):
             if folded(word) not in map(folded, labels.names):
                 raise InputError(f"no row has the outcome '{shorten(word)}'. {suggest(word, labels.names[:1000])}")
-            meanings[folded(word)] = outcome
-    return np.array([*(meanings.get(folded(name), BLANK) for name in labels.names), BLANK])[labels.codes]
+            meanings[folded(word).rstrip(".")] = outcome
+    return np.array([*(meanings.get(folded(name).rstrip("."), BLANK) for name in labels.names), BLANK])[labels.codes]

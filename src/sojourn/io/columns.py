@@ -17,7 +17,7 @@ from sojourn.io.numbers import Floats
 from sojourn.io.reading import SECONDS_IN, HeaderUnit, Request
 from sojourn.io.tables import Column, Table, read_table
 from sojourn.io.times import DAY, Times, read_dates, read_times, with_numbered_dates
-from sojourn.io.units import SECONDS, period_in_header, unit_named
+from sojourn.io.units import SECONDS, names_clock_format, period_in_header, unit_named
 
 _DECIMALS = 9  # of a second. Beyond them is only the rounding of a subtraction
 
@@ -68,6 +68,9 @@ def _without_total(table: Table, name: str | None) -> Table:
 def _header_unit(times: Times, request: Request, time_unit: str | None) -> HeaderUnit | None:
     """A model that has no unit counts in the header's."""
     is_rate, header = request.measure == "rate", times.column.name
+    if request.measure == "time" and names_clock_format(header):
+        cure = f"Give its unit, as in {request.reading.spell('unit', 's')}. A spreadsheet's times are in days."
+        raise times.column.refusal(0, f"is not written as the header says. {cure}")
     seconds = period_in_header(header) if is_rate else SECONDS.get(times.unit or "")
     if seconds is None or request.measure is None:
         return None

@@ -16,6 +16,7 @@ from sojourn.io.durations import duration_seconds, has_units
 from sojourn.io.layout import MISSING_WORDS
 from sojourn.io.numbers import Floats, read_numbers
 from sojourn.io.tables import Column, Flags
+from sojourn.io.units import names_clock_format
 
 DAY = 86400.0
 Kind = Literal["number", "clock", "dated"]
@@ -51,8 +52,9 @@ class Times:
 
     @property
     def unit(self) -> str | None:
-        """As the column itself gives it."""
-        return self.cell_unit or self.column.unit
+        """As the column itself gives it. Plain numbers under 'Wait (h:mm)' may be anything, often parts of a day."""
+        is_unformatted = self.kind == "number" and names_clock_format(self.column.name)
+        return self.cell_unit or (None if is_unformatted else self.column.unit)
 
     def since(self, day: float) -> Floats:
         """Seconds from that day's midnight, which is UTC's if zones are written."""

@@ -25,6 +25,8 @@ _IN_OTHER_LANGUAGES = {
     "day": "tage jour jours día días dias giorni dagen",
 }
 _FOREIGN = {word: unit for unit, words in _IN_OTHER_LANGUAGES.items() for word in words.split()}
+_TIME_OF_DAY = "heure", "hora", "ore", "uur", "stunde", "jour", "día"
+_LONGEST_HEADER = 200
 
 NUMBER = r"(?:[0-9]++(?:\.[0-9]*+)?|\.[0-9]++)(?:[eE][-+]?[0-9]++)?"
 # A capital M may be months or millions.
@@ -32,11 +34,19 @@ _WORD = rf"(?:(?i:{'|'.join(sorted(_UNITS.keys() - {'m'}, key=len, reverse=True)
 _PART = re.compile(rf"({NUMBER})\s*+({_WORD})")
 DURATION = rf"{NUMBER}\s*+{_WORD}(?:\s*+{NUMBER}\s*+{_WORD})*+"
 
-_BRACKETED = re.compile(r"[(\[]\s*(?:in\s+)?([^()\[\]]*?)\.?\s*[)\]]")
-_LAST_WORD = re.compile(r"(?:[\s_,:-]+(?i:in[\s_]+)?|(?<=[a-z])(?:In)?(?=[A-Z][a-z])|^)([A-Z]?[^\W\d_A-Z]+|[A-Z]+)\.?$")
-_COUNTED = re.compile(r"(?i)(?:\d|/|(?<![a-z])(?:per|par|pro|por|of|the|by|an?|each|half|quarter))$|[a-z](?-i:Per|Of)$")
+_BRACKETED = re.compile(r"[(\[](?:[^()\[\],;]*[,;])?\s*(?:in\s+)?([^()\[\]]*?)\.?\s*[)\]]")
+_CLOCK_FORMAT = re.compile(r"(?i)[(\[]\s*(h|m)[a-z]*(:[a-z]+)+\s*[)\]]")
+_LAST_WORD = re.compile(
+    r"(?:(?:[\s_,.:-]+/\s+|[\s_,.:-]+)(?i:in[\s_]+)?|(?<=[a-z])(?:In)?(?=[A-Z][a-z])|^)([A-Z]?[^\W\d_A-Z]+|[A-Z]+)\.?$"
+)
+_PLAIN_WORD = re.compile(r"(?i)(?:^|[\s_])((?:milli|micro)?seconds|secs|minutes|mins|ms|hours|hrs|days|weeks)[\s_]")
+# What makes the word after it part of a name or of a rate: 24 hours, time of day, after hours, calls per hour.
+_NAMING = re.compile(
+    r"(?i)(?:\d|/|(?<![a-z])(?:per|par|pro|por|of|the|by|an?|each|half|quarter|after|same|next|peak))$"
+    r"|(?-i:[a-z](?:Per|Of))$"
+)
 _PER = re.compile(
-    rf"(?:/|(?<![a-zA-Z])(?i:per|par|pro|por)|(?<=[a-z])Per)[\s_]*(?:({NUMBER}|(?i:half|quarter))[\s_-]*)?([^\W\d_]+)"
+    rf"(?:/|(?<![a-zA-Z])(?i:per|par|pro|por)(?=[\s_]|[A-Z][a-z])|(?<=[a-z])Per(?=[A-Z\d]))[\s_]*(?:({NUMBER}|(?i:half|quarter))[\s_-]*)?([^\W\d_]+)"
 )
 
 
@@ -57,27 +67,44 @@ def _in_any_language(word: str) -> str | None:
     return unit_named(word) or _FOREIGN.get(word.casefold())
 
 
+def names_clock_format(header: str) -> bool:
+    return _CLOCK_FORMAT.search(header[:_LONGEST_HEADER]) is not None
+
+
 def split_header(header: str) -> tuple[str, str | None]:
-    """'Wait (min)', 'wait_min' and 'Wait in minutes' as the name and the unit. In 'Calls per hour', hour is none."""
-    header = re.sub(r"(?i)(second|minute|hour|day|week)\(s\)", r"\1s", unicodedata.normalize("NFKC", header[:200]))
-    for found in _BRACKETED.finditer(header):
-        clock = re.fullmatch(r"(?i)(h|m)\w*(:\w+)+", found[1])  # h:mm, or mm:ss
-        if unit := _in_any_language(clock[1] if clock else found[1]):
-            return header[: found.start()] + header[found.end() :], unit
-    if last := _LAST_WORD.search(header.strip()):
-        name, word = header.strip()[: last.start()], last[1]
-        # 'Desk H' is one desk among others, and the 'Heure' or 'Hora' of an event is its time of day.
-        is_label = len(word) == 1 and (not name or not (word.islower() or (header.isupper() and "_" in header)))
-        is_label |= word.casefold() in _FOREIGN and not word.casefold().endswith(("s", "n", "k", "g", "i"))
-        if (unit := _in_any_language(word)) and not is_label and not _COUNTED.search(name):
-            return name or header, unit
-    first = re.match(r"(?i)((?:milli|micro)?seconds|secs|minutes|mins|hours|hrs|days|weeks)[\s_]", header)
-    return header, unit_named(first[1]) if first and not _PER.search(header) else None
+    """'Wait (min)', 'wait_min' and 'Wait in minutes' as the name and the unit. 'Calls per hour' has no such unit."""
+    header = unicodedata.normalize("NFKC", header[:_LONGEST_HEADER]).strip()
+    header = re.sub(r"(?i)(second|minute|hour|day|week)\(s\)", r"\1s", header)
+    if found := _CLOCK_FORMAT.search(header):
+        return header.replace(found[0], ""), unit_named(found[1])
+    # 'Minutes per call' are minutes.
+    bare = _PER.sub(lambda per: per[0] if _in_any_language(per[2]) else "", header).strip(" _")
+    return _unit_in_brackets(bare) or _unit_at_end(bare) or (header, _unit_among_words(bare))
+
+
+def _unit_in_brackets(header: str) -> tuple[str, str] | None:
+    units = ((header.replace(found[0], ""), _in_any_language(found[1])) for found in _BRACKETED.finditer(header))
+    return next(((name, unit) for name, unit in units if unit), None)
+
+
+def _unit_at_end(header: str) -> tuple[str, str] | None:
+    if not (found := _LAST_WORD.search(header)) or not (unit := _in_any_language(word := found[1])):
+        return None
+    name = header[: found.start()]
+    # 'Desk H' is one desk among others, and an event's 'Heure' or 'Hora' is its time of day.
+    is_label = len(word) == 1 and not (name and (word.islower() or (header.isupper() and "_" in header)))
+    return None if is_label or word.casefold() in _TIME_OF_DAY or _NAMING.search(name) else (name or header, unit)
+
+
+def _unit_among_words(header: str) -> str | None:
+    found = _PLAIN_WORD.search(header)
+    is_unit = found and not _NAMING.search(header[: found.start()]) and not _PER.search(header)
+    return unit_named(found[1]) if found and is_unit else None
 
 
 def period_in_header(header: str) -> float | None:
     """The seconds in the hour of 'Calls per hour' or 'Calls/h', or in the quarter of 'Calls per 15 min'."""
-    for found in _PER.finditer(unicodedata.normalize("NFKC", header[:200])):
+    for found in _PER.finditer(unicodedata.normalize("NFKC", header[:_LONGEST_HEADER])):
         if unit := _in_any_language(found[2]):
             count = (found[1] or "1").casefold()
             return ({"half": 0.5, "quarter": 0.25}.get(count) or float(count)) * SECONDS[unit] or None

@@ -128,7 +128,7 @@ class Text(Expression):
     text: str
 
     def __str__(self) -> str:
-        return json.dumps(self.text, ensure_ascii=False)
+        return json.dumps(self.text, ensure_ascii=False).encode(errors="backslashreplace").decode()
 
 
 @dataclass(frozen=True, repr=False)
@@ -297,7 +297,7 @@ def parse(text: str) -> Expression:
 def _cure(text: str) -> str:
     if text.count("(") != text.count(")") or text.count("[") != text.count("]"):
         return "Its brackets don't match. Inside {} or [], YAML cuts an expression at its commas, so quote it there."
-    if re.search(r"\d\s*[^\W\d_]+(?![\w(])", text):
+    if re.search(r"\d\s*+(?!if|else|for|and|or)[^\W\d_]++(?![\w(])", text):
         return "The units are ms, s, min, h, day and week, as in 1 h 30 min. To multiply by a parameter, write 2 * x."
     return GRAMMAR
 
