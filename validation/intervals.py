@@ -1,6 +1,6 @@
-"""Counts how often Sojourn's 95% intervals hold the exact value.
+"""Counts how often Sojourn's 95% intervals hold the true value, and measures how wide they are.
 
-python validation/intervals.py [--seeds 400] [--only NAME ...]
+python validation/intervals.py [--seeds N] [--only NAME ...]
 """
 
 import argparse
@@ -9,18 +9,21 @@ from typing import NamedTuple
 
 import joblib
 import numpy as np
-from scipy import linalg, optimize, stats
+from scipy import linalg, optimize, sparse, stats
+from scipy.sparse.linalg import expm_multiply
 
 import sojourn
 from sojourn import Network, Source, Station, exponential, lognormal, pareto
 
 LEAST_COVERAGE = 0.92
+WIDEST = 3.0  # times the range that holds 95% of a normal spread as large as that of the estimates
 
 
 class Case(NamedTuple):
     title: str
     model: Network
-    truths: dict[str, float]  # a mean, a fraction and a percentile
+    truths: dict[str, float]  # a mean first. With `scenarios` in the model, the first scenario's differences
+    seeds: int = 400  # fewer where a run is long
 
 
 def desk(rate, **keys):
@@ -41,6 +44,16 @@ def single_server(title, load, **keys):
 def to_precision(case, share):
     case.model.run.precision = share
     return case._replace(title=f"{case.title}, to {share:.0%}")
+
+
+def limited(case, words, **settings):
+    for key, value in settings.items():
+        setattr(case.model.run, key, value)
+    return case._replace(title=f"{case.title}, {words}")
+
+
+def thirty(case):
+    return limited(case, "30 replications", replications=30)
 
 
 def short(case):
@@ -116,21 +129,122 @@ def closed_network(jobs=15, think=20.0):
     return Case("Closed network", model, truths)
 
 
-def day(rate=0.25, servers=3, mean=10.0, length=480.0, states=150):
+def _day_of(rate, servers, mean, length, states=150):
     """Poisson arrivals see the chain's transient distribution, averaged over the opening hours."""
-    model = desk(rate, servers=servers, service=exponential(mean=mean))
-    model["In"].until = length
     moves = np.diag(np.full(states - 1, rate), 1) + np.diag(np.minimum(np.arange(1, states), servers) / mean, -1)
     moves -= np.diag(moves.sum(1))
     integral = linalg.expm(np.block([[moves, np.eye(states)], [np.zeros((states, 2 * states))]]) * length)
-    queued = integral[0, states + servers :] / length
+    return integral[0, states + servers :] / length
+
+
+def day(title="A day that ends", rates=((0.25, 1.0),), servers=3, mean=10.0, length=480.0):
+    """Each day has one of the rates, with its chance."""
+    values, chances = (list(each) for each in zip(*rates, strict=True))
+    rate = f"once(discrete({values}, {chances}))" if rates[1:] else values[0]
+    model = desk(rate, servers=servers, service=exponential(mean=mean))
+    model["In"].until = length
+    queued = sum(own * chance * _day_of(own, servers, mean, length) for own, chance in rates) / np.dot(values, chances)
     ahead, gap = np.arange(1, len(queued) + 1), mean / servers
     truths = {
         "Desk.wait": float(queued @ ahead * gap),
         "Desk.waited_fraction": float(queued.sum()),
         "Desk.wait_p95": optimize.brentq(lambda t: queued @ stats.gamma.sf(t, ahead, scale=gap) - 0.05, 0, 1000),
     }
-    return Case("A day that ends, 30 replications", model, truths)
+    return Case(title, model, truths)
+
+
+def _mean_over(length, moves, start, sizes):
+    """Of a quantity with these sizes in the states of a chain, from time 0."""
+    moves = sparse.csr_array(moves - np.diag(moves.sum(1)))
+    chances = expm_multiply(moves.T, start, start=0, stop=length, num=961)
+    return float(np.trapezoid(chances @ sizes, dx=1 / 960))
+
+
+def rare_breakdown(uptime, servers=1, rate=0.25, repair=240, length=480, most=200):
+    """The chain's state is the number of jobs, and of servers that are broken."""
+    stops = {"uptime": exponential(mean=uptime), "repair": exponential(mean=repair)}
+    model = desk(rate, servers=servers, service=exponential(mean=2), breakdown=stops)
+    model.run.until = length
+    jobs, broken = np.divmod(np.arange(most * (servers + 1)), servers + 1)
+    step = servers + 1
+    moves = np.diag(np.full(len(jobs) - step, rate), step) + np.diag(
+        np.minimum(jobs, servers - broken)[step:] / 2, -step
+    )
+    moves += np.diag((servers - broken)[:-1] / uptime, 1) + np.diag(broken[1:] / repair, -1)
+    truths = {"Desk.jobs": _mean_over(length, moves, np.eye(len(jobs))[0], jobs)}
+    truths["Desk.unavailable"] = _mean_over(length, moves, np.eye(len(jobs))[0], broken / servers)
+    return Case(f"A day with a breakdown every {uptime:,} min", model, truths)
+
+
+def with_long_class(rate, chance, usual, long):
+    model = Network(
+        Source("In", rate=rate, job_class={"usual": 1 - chance, "long": chance}, to="Desk"),
+        Station("Desk", service=exponential(mean=usual), per_class={"long": {"service": exponential(mean=long)}}),
+        classes={"usual": {}, "long": {}},
+    )
+    return model, np.array([1 - chance, chance]), np.array([usual, long])
+
+
+def long_class_day(rate=0.25, length=480, most=200):
+    """The chain's state is the number of jobs, and the class of the one in service, or of the next to come."""
+    model, chances, means = with_long_class(rate, 0.0005, 2, 240)
+    model.run.until = length
+    moves = np.kron(np.eye(most, k=1), rate * np.eye(2)) + np.kron(np.eye(most, k=-1), np.outer(1 / means, chances))
+    jobs, start = np.arange(2 * most) // 2, np.pad(chances, (0, 2 * most - 2))
+    truths = {"Desk.jobs": _mean_over(length, moves, start, jobs)}
+    truths["Desk.utilization"] = _mean_over(length, moves, start, jobs > 0)
+    return Case("A day with a long class of 0.05%", model, truths)
+
+
+def long_class(rate=0.5):
+    model, chances, means = with_long_class(rate, 2e-6, 1, 500)
+    load = rate * chances @ means
+    truths = {"Desk.wait": rate * chances @ means**2 / (1 - load), "Desk.waited_fraction": load}
+    return Case("A long class of 2 in a million", model, truths)
+
+
+def side_station(sd):
+    """So few jobs take the side road that the desk's arrivals are still Poisson, to three digits of its wait."""
+    model = Network(
+        Source("In", rate=0.5, to={"Side": 0.01, "Desk": 0.99}),
+        Station("Side", service=lognormal(2, sd), to="Desk"),
+        Station("Desk", service=exponential(mean=1)),
+        run={"warmup": 100, "until": 2100},
+    )
+    truths = {"Desk.wait": 1.0, "Desk.waited_fraction": 0.5, "Desk.response_p95": 2 * np.log(20)}
+    return Case(f"1% pass a side station, cv {sd / 2:g}", model, truths)
+
+
+def slow_beat(gap=10.001):
+    """Over a beat, a job finds the other source's job at any moment of its cycle."""
+    model = Network(
+        Source("One", interarrival=10, to="Desk"),
+        Source("Two", interarrival=gap, first=5, to="Desk"),
+        Station("Desk", service="uniform(1, 3)"),
+    )
+    truths = {"Desk.wait": 13 / 3 / (10 + gap), "Desk.waited_fraction": 4 / (10 + gap)}
+    return Case(f"Arrivals every 10 and every {gap}", model, truths, seeds=200)
+
+
+def by_reference(title, model, addresses, replications):
+    """Theory has no answer, so the truth is that of a run some hundreds of times as long, on other random numbers."""
+    found = figures(model, addresses, seed=10**9, replications=replications, jobs=None)
+    return Case(title, model, {address: own.value for address, own in zip(addresses, found, strict=True)})
+
+
+def ward(more_beds=False):
+    model = desk(0.1, servers=24, service=lognormal(212, 457))
+    model.run.warmup, model.run.until, model.run.replications = 720, 9360, 200
+    model.scenarios = {"more": {"Desk.servers": 25}} if more_beds else {}
+    title = "The same, less with a 25th bed" if more_beds else "A ward of 24 beds, cv 2.2, 200 years"
+    return by_reference(title, model, ["Desk.utilization", "Desk.wait"], 40_000)
+
+
+def faster_service():
+    model = desk(0.7, service=lognormal(1, 3))
+    model["In"].until = 480
+    model.scenarios = {"faster": {"Desk.service": "0.9 * lognormal(1, 3)"}}
+    return by_reference("A day, cv 3, less with 10% faster service", model, ["Desk.wait"], 60_000)
 
 
 CASES = {
@@ -142,42 +256,68 @@ CASES = {
     "closed": closed_network,
     "crowded": lambda: single_server("Crowded start: 1,000 jobs, load 0.7", 0.7, initial=1000),
     "day": day,
+    "day-30": lambda: thirty(day()),
     "pareto-4": lambda: pareto_service("Pareto service, shape 4, load 0.5", 0.5, 4),
     "pareto-3": lambda: pareto_service("Pareto service, shape 3, load 0.5", 0.5, 3),
     "pareto-2.5": lambda: to_precision(pareto_service("Pareto service, shape 2.5, load 0.5", 0.5, 2.5), 0.1),
     "pareto-2.2": lambda: short(pareto_service("Pareto service, shape 2.2, load 0.8", 0.8, 2.2)),
     "lognormal-3": lambda: short(lognormal_service("Lognormal service, cv 3, load 0.8", 0.8, 3)),
     "lognormal-5": lambda: short(lognormal_service("Lognormal service, cv 5, load 0.5", 0.5, 5)),
-    "pareto-day": pareto_day,
+    "pareto-day": lambda: thirty(pareto_day()),
+    "breakdown": lambda: rare_breakdown(20_000)._replace(seeds=200),
+    "breakdown-30": lambda: thirty(rare_breakdown(20_000)),
+    "breakdowns-30": lambda: thirty(rare_breakdown(5_000)),
+    "two-machines-30": lambda: limited(rare_breakdown(20_000, 2, 0.4), "2 servers, 30 replications", replications=30),
+    "class-day-30": lambda: thirty(long_class_day()),
+    "class": lambda: limited(long_class(), "budget 3e6", budget=3e6),
+    "busy-day": lambda: day("A day that is busy 3% of the time", ((0.2, 0.97), (0.4, 0.03)))._replace(seeds=200),
+    "side-2": lambda: thirty(side_station(4)),
+    "side-3": lambda: thirty(side_station(6)),
+    "ward": ward,
+    "one-more-bed": lambda: ward(more_beds=True),
+    "faster": lambda: thirty(faster_service()),
+    "beat": slow_beat,
 }
 
 
-def misses(case, seeds):
-    """For each seed and figure: -1 if the interval lay below the truth, 1 if above, and 0 if it held it."""
-    results = (sojourn.run(case.model, seed=seed, jobs=1) for seed in seeds)
-    return [[(r[a].low > truth) - (r[a].high < truth) for a, truth in case.truths.items()] for r in results]
+def figures(model, addresses, jobs=1, **settings):
+    if model.scenarios:
+        found = next(iter(sojourn.compare(model, metrics=addresses, jobs=jobs, **settings).differences.values()))
+    else:
+        found = sojourn.run(model, jobs=jobs, **settings)
+    return [found[address] for address in addresses]
+
+
+def intervals(case, seeds):
+    """Seed x figure x (value, low, high)."""
+    return [[(each.value, each.low, each.high) for each in figures(case.model, case.truths, seed=s)] for s in seeds]
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, default=400)
+    parser.add_argument("--seeds", type=int, help="Default: 400, or 200 where a run is long.")
     parser.add_argument("--first-seed", type=int, default=1)
     parser.add_argument("--jobs", type=int, default=-1)
     parser.add_argument("--only", nargs="+", choices=CASES, default=list(CASES))
     options = parser.parse_args()
-    seeds = range(options.first_seed, options.first_seed + options.seeds)
-    print("| Model | Mean | Fraction | Percentile |\n|---|---|---|---|")
-    lowest = 1.0
+    print("| Model | Seeds | Held | Width |\n|---|---|---|---|")
+    faults = []
     for name in options.only:
         case = CASES[name]()
         case = case._replace(truths={address: float(truth) for address, truth in case.truths.items()})
-        chunks = (joblib.delayed(misses)(case, seeds[start : start + 20]) for start in range(0, len(seeds), 20))
-        shares = (np.concatenate(joblib.Parallel(options.jobs)(chunks)) == 0).mean(0)
+        seeds = range(options.first_seed, options.first_seed + (options.seeds or case.seeds))
+        chunks = (joblib.delayed(intervals)(case, seeds[start : start + 10]) for start in range(0, len(seeds), 10))
+        values, lows, highs = np.concatenate(joblib.Parallel(options.jobs)(chunks)).T
+        truths = np.array(list(case.truths.values()))[:, None]
+        shares = ((lows <= truths) & (truths <= highs)).mean(1)
+        # About the truth, so that it includes what every seed missed.
+        spread = np.sqrt(np.mean((values[0] - truths[0]) ** 2))
+        width = np.mean(highs[0] - lows[0]) / (2 * 1.96 * spread)
         cells = [f"`{address.split('.')[1]}` {share:.1%}" for address, share in zip(case.truths, shares, strict=True)]
-        print("| " + " | ".join([case.title, *cells]) + " |", flush=True)
-        lowest = min(lowest, shares.min())
-    if lowest < LEAST_COVERAGE:
-        sys.exit(f"The lowest coverage, {lowest:.1%}, is under {LEAST_COVERAGE:.0%}.")
+        print(f"| {case.title} | {len(seeds)} | {', '.join(cells)} | {width:.1f} |", flush=True)
+        faults += [name] if shares.min() < LEAST_COVERAGE or not width <= WIDEST else []
+    if faults:
+        sys.exit(f"Under {LEAST_COVERAGE:.0%}, or over {WIDEST:g} times as wide as need be: {', '.join(faults)}.")
 
 
 if __name__ == "__main__":

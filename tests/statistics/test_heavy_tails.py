@@ -1,14 +1,12 @@
 """Intervals hold where a mean depends on values too rare for the run to draw."""
 
-import math
-
 import pytest
 from scipy import stats
 
 import sojourn
 from sojourn import Network, Source, Station
 from sojourn.model.validated import validate
-from sojourn.results.tails import Harm, Tail
+from sojourn.results.tails import Tail
 from sojourn.views.report.drawing import page_of
 from support import command
 
@@ -62,7 +60,9 @@ def test_a_light_class_waits_behind_a_heavy_one():
 
 def test_the_mean_service_in_a_day_that_ends():
     network = desk(0.25, until=480, servers="inf", service="pareto(1.2, 1/6)")
-    assert_holds(network, {"Desk.response": 1, "Desk.busy_time": 120, "Desk.response_p90": 10 ** (1 / 1.2) / 6})
+    assert_holds(
+        network, {"Desk.response": 1, "Desk.busy_time": 120, "Desk.response_p90": 10 ** (1 / 1.2) / 6}, replications=30
+    )
 
 
 def test_a_comparison_allows_for_what_both_scenarios_missed():
@@ -79,8 +79,9 @@ def test_a_comparison_allows_for_what_both_scenarios_missed():
 )
 def test_the_unseen_part_of_a_second_moment(service):
     [given] = validate(desk(service=service)).parts.nodes["Desk"].inputs()
-    reached = (1e6 / math.log(40)) ** (1 / 2.5)
-    assert Tail(given.distribution, 1e6, 0.95).split(Harm(2)).unseen == pytest.approx(4 / reached**0.5, rel=0.06)
+    # The longest k of n values have squares that add up to 5 n^0.8 k^0.2.
+    missing = 5 * 1e6**0.8 * (2 * 4**0.2 - 8**0.2)
+    assert Tail.of([(given.distribution, 1e6)], 4).total(power=1) == pytest.approx(missing, rel=0.06)
 
 
 def test_only_what_a_heavy_tail_can_reach_is_widened():
@@ -90,22 +91,55 @@ def test_only_what_a_heavy_tail_can_reach_is_widened():
         Station("Desk", service=PARETO, to="After"),
         Station("After", service=1.5),
     )
-    result = sojourn.run(network, seed=1, jobs=1)
-    above = {name: result.estimator.allowances()[f"{name}.wait"][1] for name in ("Before", "Desk", "After")}
-    assert above["Before"] == 0 < min(above["Desk"], above["After"])
-    assert any("tail of Desk.service" in note for note in result.notes)
+    result = sojourn.run(network, seed=1, jobs=1, replications=30)
+    allowances = result.estimator.allowances()
+    assert "Before.wait" not in allowances
+    assert min(allowances["Desk.wait"][1], allowances["After.wait"][1]) > 0
+    assert any("long values of Desk.service" in note for note in result.notes)
 
 
-@pytest.mark.parametrize("service", ["exponential(mean=1)", "lognormal(1, 1.5)", "clamp(pareto(2.2, 0.5), high=3)"])
+@pytest.mark.parametrize("service", ["exponential(mean=1)", "lognormal(1, 1.2)", "clamp(pareto(2.2, 0.5), high=3)"])
 def test_a_light_tail_is_left_alone(service):
-    result = sojourn.run(desk(until=500, service=service), seed=1, jobs=1)
-    assert max(map(max, result.estimator.allowances().values()), default=0) < 1e-9
-    assert not any("heavy" in note for note in result.notes)
+    result = sojourn.run(desk(until=500, service=service), seed=1, jobs=1, replications=30)
+    assert not result.estimator.allowances()
+    assert not result.notes
+
+
+@pytest.mark.parametrize("sd", [4, 6])
+def test_a_tail_counts_only_for_the_jobs_that_pass_it(sd):
+    def wait(side):
+        network = Network(
+            Source("In", rate=0.5, to={"Side": 0.01, "Desk": 0.99}),
+            Station("Side", service=side, to="Desk"),
+            Station("Desk", service="exponential(mean=1)"),
+        )
+        return sojourn.run(network, seed=3, jobs=1, warmup=100, until=2100, replications=30)["Desk.wait"]
+
+    found = wait(f"lognormal(2, {sd})")
+    assert found.low < 1 < found.high
+    assert found.half_width < 1.1 * wait(2).half_width
+
+
+def test_a_stay_counts_for_no_longer_than_the_window():
+    network = desk(0.1, servers=24, service="lognormal(212, 457)")
+    options = {"warmup": 720, "until": 9360, "replications": 200, "seed": 1, "jobs": 1}
+    study = sojourn.compare(network, {"more": {"Desk.servers": 25}}, **options)
+    busy, gap = study.results["baseline"]["Desk.utilization"], study.differences["more"]["Desk.utilization"]
+    assert busy.half_width < 0.012
+    # Nearly the same work is shared among 25 beds in place of 24.
+    assert -busy.value / 25 < gap.low < gap.high < -0.03
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_what_both_scenarios_missed_mostly_cancels(seed):
+    network, faster = desk(0.7, until=480, service="lognormal(1, 3)"), {"Desk.service": "0.9 * lognormal(1, 3)"}
+    study = sojourn.compare(network, {"faster": faster}, seed=seed, jobs=1, replications=30)
+    assert study.differences["faster"]["Desk.wait"].verdict == "lower"
 
 
 def test_an_infinite_mean_gets_no_number(tmp_path):
     sojourn.save(desk(until=50, service="pareto(0.9, 0.2)"), path := tmp_path / "wild.yaml")
-    data = command("run", path, "--seed", 1, "--json").json
+    data = command("run", path, "--seed", 1, "--replications", 30, "--json").json
     assert data["estimates"]["Desk.wait"]["value"] is data["estimates"]["system.response"]["high"] is None
     assert data["estimates"]["Desk.wait_p50"]["high"] > 0
     assert any("may be infinite" in note for note in data["notes"])
@@ -115,7 +149,7 @@ def test_an_infinite_mean_gets_no_number(tmp_path):
 
 
 def test_an_infinite_mean_from_scipy_gets_no_number():
-    result = sojourn.run(desk(until=50, service=stats.pareto(0.9, scale=0.2)), seed=1, jobs=1)
+    result = sojourn.run(desk(until=50, service=stats.pareto(0.9, scale=0.2)), seed=1, jobs=1, replications=30)
     assert result["Desk.wait"].value is result["Desk.response"].value is None
 
 

@@ -93,9 +93,12 @@ def test_the_number_of_jobs_present_is_poisson_with_unlimited_servers():
     assert result.occupancy_frame("Ward")["value"].sum() == pytest.approx(result["Ward.jobs"].value)
 
 
-def test_a_thin_tail_is_pointed_out():
+def test_a_percentile_that_few_replications_reached_has_no_upper_bound():
     text = "stations: {Desk: {initial: 1, service: exponential(mean=1)}}"
-    assert any("Desk.response_p90" in note for note in sojourn.run(model(text), seed=1).notes)
+    result = sojourn.run(model(text), seed=1, replications=30)
+    assert result["Desk.response_p50"].low < math.log(2) < result["Desk.response_p50"].high < math.inf
+    assert result["Desk.response_p99"].low < math.log(100) < result["Desk.response_p99"].high == math.inf
+    assert not result.notes
 
 
 @pytest.mark.parametrize(
@@ -107,6 +110,8 @@ def test_a_thin_tail_is_pointed_out():
         (Estimate(0.0, 0.0, 0.004), "share", "0.00% (0.00 to 0.40%)"),
         (Estimate(17.2, 10.1, 1133.0), "", "17 (10 to 1,133)"),
         (Estimate(1598.0, 1598.0, 1598.0), "", "1,598"),
+        (Estimate(17.23, 10.14, math.inf), "", "17 (10 or more)"),
+        (Estimate(-17.23, -math.inf, -16.1), "", "-17.2 (-16.1 or less)"),
         (Estimate(None), "", "–"),
     ],
 )
@@ -119,13 +124,13 @@ def test_only_the_supported_digits_are_shown(estimate, unit, shown):
 )
 def test_a_rare_value_that_was_never_drawn_leaves_room_for_itself(service, truth):
     network = Network(Source("In", interarrival=10, limit=5, to="Desk"), Station("Desk", service=service))
-    estimate = sojourn.run(network, seed=2)["Desk.response"]
-    assert estimate.low == estimate.value < truth < estimate.high
+    estimate = sojourn.run(network, seed=2, replications=30)["Desk.response"]
+    assert estimate.value < truth <= estimate.high * (1 + 1e-9)
 
 
 def test_a_percentile_is_not_surely_0_while_the_share_who_wait_could_reach_it():
     network = Network(Source("In", rate=0.5, until=100, to="Desk"), Station("Desk", servers=8, service=1))
-    result = sojourn.run(network, seed=1)
+    result = sojourn.run(network, seed=1, replications=30)
     assert result["Desk.waited_fraction"].high > 0.01
     assert result["Desk.wait_p50"].high == result["Desk.wait_p99"].value == 0 < result["Desk.wait_p99"].high
 

@@ -156,21 +156,22 @@ class _Study:
 
     def comparison(self, partial: bool = False) -> Comparison:
         assert self.lockstep is not None
-        lockstep, samples = self.lockstep, self.lockstep.state[0]
+        lockstep = self.lockstep
         # Bonferroni's rule: it holds however the metrics depend on each other.
         confidence = 1 - (1 - self.settings.confidence) / sum(map(len, self.compared.values()))
         results, strict = {}, {}
         for name, experiment in lockstep.experiments.items():
-            results[name] = result = Result.of(experiment.estimator(samples[name]), self.seed, 0.0)
+            results[name] = result = Result.of(lockstep.estimator(name), self.seed, 0.0)
             result.steady_state, result.partial = lockstep.steady_state, partial
             result.notes += [] if experiment.plan.flow.empties else long_run_remarks(experiment.plan)
-            strict[name] = experiment.estimator(samples[name])
+            strict[name] = lockstep.estimator(name)
             strict[name].confidence = confidence
         differences = {
             name: dict(_differences(lockstep, strict, name, addresses)) for name, addresses in self.compared.items()
         }
         notes = [f"Partial: interrupted after {plain(lockstep.count)} replications."] if partial else []
-        notes += [*run_notes(self.plans[self.baseline], lockstep.steady_state, lockstep.precision), *self.notes]
+        lockstep.stopping.precision = None if partial else lockstep.stopping.precision
+        notes += [*run_notes(lockstep.stopping, lockstep.steady_state, self.metrics, results.values()), *self.notes]
         remarks: dict[str, list[str]] = {}
         for name, result in results.items():
             for remark in result.notes:

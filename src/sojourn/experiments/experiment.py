@@ -74,8 +74,8 @@ class Experiment:
                 pulse()
         return maker.finish(histograms)
 
-    def estimator(self, sample: Sample) -> Estimator:
-        return Estimator(self.plan, self.layout, sample, self.blueprint.scale)
+    def estimator(self, sample: Sample, is_sequential: bool = False) -> Estimator:
+        return Estimator(self.plan, self.layout, sample, self.blueprint.scale, is_sequential)
 
 
 def batches(start: int, stop: int) -> list[range]:

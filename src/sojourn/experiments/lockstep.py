@@ -10,18 +10,17 @@ from fractions import Fraction
 from itertools import islice
 from typing import Any
 
-from sojourn import limits
 from sojourn.engine.blueprint import Blueprint
 from sojourn.errors import NoAnswerError, listing, plain
-from sojourn.experiments import precision as aims
 from sojourn.experiments.execution import Executor
 from sojourn.experiments.experiment import Experiment, batches
 from sojourn.experiments.scenarios import in_scenario
 from sojourn.experiments.stability import require_stable_draws
-from sojourn.model.settings import DEFAULT_REPLICATIONS
+from sojourn.experiments.stopping import Stopping
 from sojourn.model.validated import Plan
+from sojourn.results.estimation import Estimator
 from sojourn.results.pairing import Pairs
-from sojourn.results.result import Precision, SteadyState
+from sojourn.results.result import SteadyState
 from sojourn.results.sample import Batch, Sample
 
 MOST_STRETCH = 20  # how far a length may grow to hold whole periods of every scenario
@@ -86,7 +85,8 @@ class Lockstep:
         self.baseline, *others = plans
         in_baseline = [address for address in addresses if address in self.columns[self.baseline]]
         self.means = {name: [address for address in in_baseline if address in self.columns[name]] for name in others}
-        self.precision: Precision | None = None
+        bounded = [experiment.plan for experiment in self.experiments.values()]
+        self.stopping = Stopping(bounded, steady_state.pilot_events if steady_state else 0)
         # Replaced as one, so that Ctrl-C can't catch the scenarios out of step.
         self.state: tuple[dict[str, Sample], dict[str, Pairs]] = {name: Sample(rows=None) for name in plans}, {}
 
@@ -96,23 +96,14 @@ class Lockstep:
 
     def run(self, executor: Executor) -> None:
         """Precision is judged on each scenario's own figures: stopping on the differences would bias the verdicts."""
-        plans = [experiment.plan for experiment in self.experiments.values()]
-        settings = plans[0].network.run
-        total = settings.replications or DEFAULT_REPLICATIONS
-        if settings.precision is None and self.steady_state is None:
-            return self._add(total, executor)
-        total = max(total if any(plan.is_random for plan in plans) else 0, aims.FEWEST_REPLICATIONS)
-        budget = aims.budget_of(plans[0]) * len(plans) - (self.steady_state.pilot_events if self.steady_state else 0)
-        while True:
+        total = self.stopping.first_total
+        while total > self.count:
             self._add(total, executor)
-            samples = self.state[0]
-            each = (aims.attained(experiment.estimator(samples[name])) for name, experiment in self.experiments.items())
-            precision = max(each, key=lambda own: own.attained / own.asked)
-            cost = sum(max(sample.events / total, aims.REPLICATION_COST) for sample in samples.values())
-            total = min(aims.next_total(total, precision, cost * total, budget, cost), limits.REPLICATIONS)
-            if precision.is_reached or total == self.count:
-                self.precision = precision
-                return None
+            if self.stopping.is_sequential:
+                total = self.stopping.next_total(list(map(self.estimator, self.experiments)))
+
+    def estimator(self, name: str) -> Estimator:
+        return self.experiments[name].estimator(self.state[0][name], self.stopping.is_sequential)
 
     def _add(self, total: int, executor: Executor) -> None:
         names = list(self.experiments)

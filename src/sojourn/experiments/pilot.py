@@ -9,13 +9,22 @@ from typing import NoReturn
 import numpy as np
 
 from sojourn import limits
-from sojourn.errors import NoAnswerError, plain
+from sojourn.errors import NoAnswerError, listing, plain
+from sojourn.experiments.beats import longest_beat
 from sojourn.experiments.execution import Executor
 from sojourn.experiments.experiment import Experiment
-from sojourn.experiments.precision import budget_of, check_names, is_watched, tightest_share
+from sojourn.experiments.precision import budget_of, check_names, tightest_share, watched
+from sojourn.experiments.recovery import FEWEST_JOBS, crowded, feeding_back
 from sojourn.experiments.settling import Settling, relative_variance, settling
 from sojourn.experiments.stability import require_stable, require_stable_draws
-from sojourn.experiments.timescales import common_period, intervals_per_period, most_jobs_without_growth, shortest_pilot
+from sojourn.experiments.timescales import (
+    arrival_rate,
+    common_period,
+    intervals_per_period,
+    most_jobs_without_growth,
+    shortest_pilot,
+    slowest_time,
+)
 from sojourn.model.distributions import Floats
 from sojourn.model.plan import Horizon
 from sojourn.model.validated import Plan
@@ -31,6 +40,8 @@ STRAIGHT_GROWTH = 1.8
 PLANNED_REPLICATIONS = 60  # the length is chosen so that about this many reach the precision
 LENGTH_PER_WARMUP = 5
 FEWEST_EVENTS_WITHOUT_CHANCE = 300_000
+CROWDED_REPLICATIONS = 3
+EVENTS_PER_JOB = 2  # at the least
 
 
 class UnsettledError(NoAnswerError):
@@ -62,6 +73,11 @@ class Trial:
         """The columns that count jobs, which is where a transient or growth shows."""
         return [i for i, c in enumerate(self.columns) if c.metric in ("jobs", "queue") and c.subject.kind != "source"]
 
+    def by_station(self, metric: str = "jobs") -> dict[str, Floats]:
+        """Replication x interval, per unit of time."""
+        own = ((i, c.subject) for i, c in enumerate(self.columns) if c.metric == metric)
+        return {s.name: self.amounts[..., i] / self.interval for i, s in own if s.kind == "station"}
+
     def series(self) -> PilotSeries:
         means = self.amounts.mean(0) / self.interval
         kept = ((i, c.subject) for i, c in enumerate(self.columns) if c.metric == "jobs" and not c.subject.job_class)
@@ -77,9 +93,25 @@ class Pilot:
         self.cycle = intervals_per_period(plan, self.period)
         self.loads = {load.name: load for load in require_stable(plan)}
         self.length = self.shortest = shortest_pilot(plan)
+        self.beat = self._slow_beat()
         self.events = 0
         self.crowds: dict[str, tuple[float, float]] = {}  # each station's mean jobs, and its standard error
         self.series: PilotSeries | None = None
+
+    def _slow_beat(self) -> float | None:
+        """A beat that the pilot's own intervals would not average out."""
+        beat = longest_beat(self.plan, self.period)
+        if beat is None or beat.length < self.shortest / MOST_INTERVALS:
+            return None
+        events = EVENTS_PER_JOB * arrival_rate(self.plan) * beat.length * FEWEST_INTERVALS * REPLICATIONS
+        if events > budget_of(self.plan) / 2:
+            names = listing(".".join(map(str, path[1:])) for path in beat.paths)
+            raise UnsettledError(
+                f"{names} drift against each other, in a beat of {plain(beat.length, 3)}. The budget can't measure "
+                "over so long a time. Make them keep in step, raise run.budget, or give the run an until.",
+                beat.paths[1],
+            )
+        return beat.length
 
     def choose(self) -> tuple[Plan, SteadyState]:
         """Lengthens the pilot until every series has settled."""
@@ -91,6 +123,7 @@ class Pilot:
             verdict = settling(trial.amounts[..., trial.crowds] / trial.interval)
             if verdict.settled.all():
                 self.series = trial.series()
+                self._require_recovery(trial)
                 return self._choice(trial, verdict)
             straight = verdict.all_rise & (verdict.growth > STRAIGHT_GROWTH)
             earlier, growing = growing, set(np.flatnonzero(straight).tolist())
@@ -105,14 +138,45 @@ class Pilot:
     def _is_stable(self) -> bool:
         return all(load.verdict == "stable" for load in self.loads.values())
 
+    def _require_recovery(self, quiet: Trial) -> None:
+        """Lengthens a pilot from a crowded start until every queue has come down, or they have stopped falling."""
+        if not (states := feeding_back(self.plan)):
+            return
+        usual, level = quiet.by_station(), quiet.by_station("arrivals")
+        rates = {name: (float(level[name].mean()), float(own.mean())) for name, own in usual.items()}
+        plan, length, earlier = crowded(self.plan, states, rates), self.shortest / LENGTHENING, math.inf
+        while True:
+            trial = self._run(plan, round_up(length / FEWEST_INTERVALS), FEWEST_INTERVALS, CROWDED_REPLICATIONS)
+            # How many jobs each replication has, in each interval, beyond the most that the quiet pilot ever had.
+            excess = sum(np.maximum(own - usual[name].max() - 1, 0.0) for name, own in trial.by_station().items())
+            assert isinstance(excess, np.ndarray)
+            if not excess[:, FEWEST_INTERVALS // 2 :].min(1).any():
+                return
+            left = float(excess[:, -FEWEST_INTERVALS // 4 :].mean())
+            is_spent = earlier < math.inf and self.events + trial.events * LENGTHENING**2 > budget_of(self.plan) / 2
+            is_falling, is_long = left < 0.9 * earlier, trial.length > LENGTHENING * quiet.length
+            if is_falling and is_spent:
+                return  # slowly, but it is on its way
+            if not is_falling and (is_spent or is_long or left > max(2 * earlier, FEWEST_JOBS)):
+                raise NoAnswerError(
+                    "it has no single steady state. It can run smoothly for a long time, but the jobs that come back "
+                    f"keep a crowd from clearing: started with one, it had {plain(left, 2)} jobs too many at time "
+                    f"{plain(trial.length)}. Limit the retries or restarts, add servers, or give the run an until.",
+                    self.plan.parts.nodes[states[0].node].path,
+                )
+            earlier, length = left, trial.length * LENGTHENING
+
     def _try(self) -> Trial:
         count, interval = MOST_INTERVALS, round_up(self.length / MOST_INTERVALS)
-        if self.period is not None:
-            interval = self.period * math.ceil(self.length / MOST_INTERVALS / self.period)
+        if self.period or self.beat:
+            interval = self._whole(self.length / MOST_INTERVALS)
             count = min(max(4 * math.ceil(self.length / interval / 4), FEWEST_INTERVALS), MOST_INTERVALS)
-        experiment = Experiment.of(self.plan.over(Horizon(stop_time=count * interval, every=interval)), self.seed)
+        return self._run(self.plan, interval, count, REPLICATIONS)
+
+    def _run(self, plan: Plan, interval: float, count: int, replications: int) -> Trial:
+        experiment = Experiment.of(plan.over(Horizon(stop_time=count * interval, every=interval)), self.seed)
         check_names(self.plan, experiment.layout.all_columns(self.plan))
-        tasks = [(experiment, range(index, index + 1)) for index in range(REPLICATIONS)]
+        tasks = [(experiment, range(index, index + 1)) for index in range(replications)]
         batches = list(self.executor.run(tasks, f"Pilot to time {plain(count * interval)}"))
         series = [batch.by_interval for batch in batches if batch.by_interval is not None]
         events = sum(batch.events for batch in batches)
@@ -152,14 +216,17 @@ class Pilot:
             if column.metric == "jobs" and column.subject.kind == "station":
                 means = amounts[:, :, index].mean(1) / trial.interval
                 self.crowds[column.address] = float(means.mean()), float(means.std(ddof=1) / math.sqrt(len(means)))
-        watched = [index for index, column in enumerate(trial.columns) if is_watched(plan, column)]
-        watched = watched or trial.crowds  # the pilot records no percentiles or maxima, so these stand in
-        variance = relative_variance(amounts[..., watched], pers[..., watched], intervals // 20).max(initial=0.0)
+        values = np.divide(amounts.sum((0, 1)), np.maximum(pers.sum((0, 1)), 1e-300)).tolist()
+        chosen = watched(plan, dict(zip(trial.columns, values, strict=True)))
+        # The pilot records no percentiles or maxima, so the crowds stand in for those.
+        places = [index for index, column in enumerate(trial.columns) if column in chosen] or trial.crowds
+        variance = relative_variance(amounts[..., places], pers[..., places], intervals // 20).max(initial=0.0)
         factor = t_factor(plan.network.run.confidence, PLANNED_REPLICATIONS - 1)
         planned = max(PLANNED_REPLICATIONS, plan.network.run.replications or 0)
         length = variance * (factor / tightest_share(plan)) ** 2 / planned * trial.interval
         events_per_time = max(trial.events / REPLICATIONS / trial.length, 1e-300)
-        length = min(length, (budget_of(plan) - self.events) / planned / events_per_time)
+        # A rare long time shows its whole effect only in a replication that is much longer still.
+        length = min(max(length, slowest_time(plan)), (budget_of(plan) - self.events) / planned / events_per_time)
         if not plan.is_random:
             # Only the window's two ends keep such figures from being exact, and it costs little to dwarf them.
             length = max(length, FEWEST_EVENTS_WITHOUT_CHANCE / events_per_time * (trial.events > 1000))
@@ -180,6 +247,11 @@ class Pilot:
         return plan.over(horizon, self.cycle), SteadyState(warmup, length, self.period, self.events)
 
     def _whole(self, time: float) -> float:
+        """In whole beats, and then whole periods of the timetables."""
+        if self.beat is not None:
+            time = self.beat * math.ceil(time / self.beat - 0.01) or self.beat
+            if self.period is None:
+                return float(f"{time:.6g}")
         return round_up(time) if self.period is None else self.period * math.ceil(time / self.period - 1e-9)
 
     def was_misled(self, result: Result) -> bool:

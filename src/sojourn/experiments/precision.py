@@ -1,8 +1,9 @@
-"""Which figures a run to precision watches, how far it has got, and how many more replications it needs."""
+"""Which figures a run to precision watches, and how far it has got."""
 
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator, Mapping
 
 from sojourn.errors import InputError, shorten, suggest
 from sojourn.model.reader import Reader
@@ -14,8 +15,9 @@ from sojourn.results.intervals import Estimate
 from sojourn.results.layout import Column
 from sojourn.results.result import Precision
 
-WATCHED = ("response", "jobs", "throughput")
-FEWEST_REPLICATIONS = 10
+WATCHED = ("response", "jobs", "throughput", "wait", "service_level")
+NEGLIGIBLE_WAIT = 0.02  # of the response. Waits that are smaller still would take very long to measure, for no gain
+PRECISION_WITH_AN_END = 0.05  # a day's figures vary much more than the long run's, and each day costs its setting up
 REPLICATION_COST = 5000  # in events: setting one up takes about as long as this many
 
 
@@ -25,7 +27,8 @@ def budget_of(plan: Plan) -> float:
 
 
 def _asked(plan: Plan) -> float | dict[str, float]:
-    asked: float | dict[str, float] = plan.network.run.precision or DEFAULT_PRECISION
+    usual = DEFAULT_PRECISION if plan.is_steady_state or plan.horizon.stagger else PRECISION_WITH_AN_END
+    asked: float | dict[str, float] = plan.network.run.precision or usual
     return asked
 
 
@@ -34,7 +37,7 @@ def tightest_share(plan: Plan) -> float:
     return min(asked.values()) if isinstance(asked, dict) else asked
 
 
-def share_for(plan: Plan, column: Column) -> float | None:
+def _share_for(plan: Plan, column: Column) -> float | None:
     """A name with no subject, such as `wait`, stands for that metric at every station and in the system."""
     asked = _asked(plan)
     is_main = column.subject.kind in ("station", "class", "system") and column.subject.node not in plan.network.sources
@@ -43,8 +46,16 @@ def share_for(plan: Plan, column: Column) -> float | None:
     return asked if is_main and column.metric in WATCHED else None
 
 
-def is_watched(plan: Plan, column: Column) -> bool:
-    return share_for(plan, column) is not None
+def watched(plan: Plan, values: Mapping[Column, float | None]) -> dict[Column, float]:
+    """The share within which each watched figure must be, given the figures so far."""
+    found, is_bare = {}, not isinstance(_asked(plan), dict)
+    for column, value in values.items():
+        if (share := _share_for(plan, column)) is None:
+            continue
+        response = values.get(Column(column.subject, "response")) if is_bare and column.metric == "wait" else None
+        if response is None or (value or 0.0) > NEGLIGIBLE_WAIT * response:
+            found[column] = share
+    return found
 
 
 def check_names(plan: Plan, columns: list[Column]) -> None:
@@ -54,28 +65,21 @@ def check_names(plan: Plan, columns: list[Column]) -> None:
         raise InputError(f"there is no metric '{shorten(name)}'. {suggest(name, known)}", ("run", "precision", name))
 
 
-def _relative_width(estimate: Estimate) -> float:
+def _relative_width(estimate: Estimate, allowance: float) -> float:
+    """An allowance lengthens one side only, and must itself be within the precision."""
     if estimate.value is None or estimate.half_width is None:
         return math.inf
-    return estimate.half_width / estimate.value if estimate.value else math.inf if estimate.half_width else 0.0
+    width = max(estimate.half_width, allowance)
+    return width / estimate.value if estimate.value else math.inf if width else 0.0
 
 
-def attained(estimator: Estimator) -> Precision:
-    """The watched figure that is furthest from its target."""
-    plan = estimator.plan
-    named = isinstance(asked := _asked(plan), dict)
-    worst = Precision(tightest_share(plan), 0.0, None)
-    endless = estimator.endless()  # no number of replications would give these an estimate
-    for column, estimate in (estimator.estimates() if named else estimator.means()).items():
-        share = None if column.address in endless else share_for(plan, column)
+def attained(estimator: Estimator) -> Iterator[tuple[Precision, bool]]:
+    """How far each watched figure has got, and whether more replications could take it further."""
+    asked, allowances, endless = _asked(estimator.plan), estimator.allowances(), estimator.endless()
+    estimates = estimator.estimates() if isinstance(asked, dict) else estimator.means()
+    for column, share in watched(estimator.plan, {column: own.value for column, own in estimates.items()}).items():
+        estimate, address = estimates[column], column.address
         # What was never seen has no size to be precise about, unless it was asked for by its address.
-        if share is not None and (estimate.value or (isinstance(asked, dict) and column.address in asked)):
-            found = Precision(share, _relative_width(estimate), column.address)
-            worst = max(found, worst, key=lambda each: each.attained / each.asked)
-    return worst
-
-
-def next_total(count: int, precision: Precision, spent: float, budget: float, cost: float) -> int:
-    """How many replications to have after the next round, each costing `cost` events. `count` if none is affordable."""
-    needed = count * min(1.05 * (precision.attained / precision.asked) ** 2, 8.0)
-    return count + max(min(math.ceil(max(needed - count, count / 10)), int((budget - spent) // cost)), 0)
+        if estimate.value or address in endless or (isinstance(asked, dict) and address in asked):
+            width = _relative_width(estimate, max(allowances.get(address, (0.0,))))
+            yield Precision(share, width, address), not (address in endless or estimator.is_censored(column))

@@ -5,22 +5,24 @@ from __future__ import annotations
 import os
 import secrets
 import time
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import closing, suppress
 from dataclasses import replace
 from typing import Any
 
-from sojourn import limits
 from sojourn.errors import NoAnswerError, plain
 from sojourn.experiments import precision as aims
 from sojourn.experiments.execution import Executor, Progress
 from sojourn.experiments.experiment import Experiment, batches
+from sojourn.experiments.stopping import Stopping
 from sojourn.model.changes import changed, with_run
 from sojourn.model.network import Network
-from sojourn.model.settings import DEFAULT_REPLICATIONS
 from sojourn.model.validated import Plan, require_network, validate
-from sojourn.results.result import Precision, Result, SteadyState
+from sojourn.results.estimation import Estimator
+from sojourn.results.result import Result, SteadyState
 from sojourn.results.sample import Sample
+
+ALWAYS_SHOWN = "wait", "response", "throughput"  # of each station, and of the system
 
 
 class Interrupted(KeyboardInterrupt):
@@ -103,25 +105,18 @@ class _Rounds:
         self.sample = Sample(keep_rows)
         self.started = time.perf_counter()
         self.pilot_events = steady_state.pilot_events if steady_state else 0
+        self.stopping = Stopping([plan], self.pilot_events)
 
     def run(self) -> Result:
-        settings = self.plan.network.run
-        total = settings.replications or DEFAULT_REPLICATIONS
+        stopping, total = self.stopping, self.stopping.first_total
         try:
-            if settings.precision is None and self.steady_state is None:
-                self._add(total)
-                return self._result(None)
-            total = max(total if self.plan.is_random else 0, aims.FEWEST_REPLICATIONS)
-            aims.check_names(self.plan, self.experiment.layout.all_columns(self.plan))
-            budget = aims.budget_of(self.plan)
+            if stopping.is_sequential:
+                aims.check_names(self.plan, self.experiment.layout.all_columns(self.plan))
             while True:
                 self._add(total)
-                precision = aims.attained(self.experiment.estimator(self.sample))
-                cost = max(self.sample.events / total, aims.REPLICATION_COST)
-                total = aims.next_total(total, precision, self.pilot_events + cost * total, budget, cost)
-                total = min(total, limits.REPLICATIONS)
-                if precision.is_reached or total == self.sample.count:
-                    return self._result(precision)
+                estimator = self.experiment.estimator(self.sample, stopping.is_sequential)
+                if not stopping.is_sequential or (total := stopping.next_total([estimator])) <= self.sample.count:
+                    return self._result(estimator)
         except KeyboardInterrupt:
             raise Interrupted(self._partial_result(total)) from None
 
@@ -138,17 +133,20 @@ class _Rounds:
     def _partial_result(self, total: int) -> Result | None:
         if not self.sample.count:
             return None
-        result = self._result(None)
+        self.stopping.precision = None
+        result = self._result(self.experiment.estimator(self.sample))
         result.partial = True
         result.notes.insert(0, f"Partial: interrupted after {self.sample.count:,} of {total:,} replications.")
         return result
 
-    def _result(self, precision: Precision | None) -> Result:
+    def _result(self, estimator: Estimator) -> Result:
         plan, steady_state = self.plan, self.steady_state
-        result = Result.of(self.experiment.estimator(self.sample), self.seed, time.perf_counter() - self.started)
+        result = Result.of(estimator, self.seed, time.perf_counter() - self.started)
         result.events += self.pilot_events
-        result.steady_state, result.precision = steady_state, precision
-        result.notes[:0] = run_notes(plan, steady_state, precision)
+        result.steady_state, result.precision = steady_state, self.stopping.precision
+        main = (column for column in result.columns.values() if column.subject.kind in ("station", "system"))
+        shown = {c.address for c in main if c.metric in ALWAYS_SHOWN and not c.subject.job_class}
+        result.notes[:0] = run_notes(self.stopping, steady_state, shown, [result])
         if not plan.flow.empties:
             _add_theory(plan, result)
         return result
@@ -166,8 +164,11 @@ def _add_theory(plan: Plan, result: Result) -> None:
                 result.estimates[address] = replace(result[address], exact=value)
 
 
-def run_notes(plan: Plan, steady_state: SteadyState | None, precision: Precision | None) -> list[str]:
-    return [*_choices(plan, steady_state), *_precision_notes(plan, precision)]
+def run_notes(
+    stopping: Stopping, steady_state: SteadyState | None, shown: Collection[str], results: Iterable[Result]
+) -> list[str]:
+    subjects = {address: column.subject.name for result in results for address, column in result.columns.items()}
+    return [*_choices(stopping.plan, steady_state), *stopping.notes(shown, subjects)]
 
 
 def _choices(plan: Plan, steady_state: SteadyState | None) -> list[str]:
@@ -178,18 +179,4 @@ def _choices(plan: Plan, steady_state: SteadyState | None) -> list[str]:
     return [
         f"Steady state: a pilot chose a warm-up of {plain(steady_state.warmup)}{unit} or more, and then a measured "
         f"length of {plain(steady_state.length)}{unit} for each replication{periods}."
-    ]
-
-
-def _precision_notes(plan: Plan, precision: Precision | None) -> list[str]:
-    if precision is None or precision.address is None or not plan.is_random:
-        return []
-    asked = f"±{plain(100 * precision.asked)}%"
-    if precision.is_reached:
-        widest = f"{precision.address}, is ±{plain(100 * precision.attained, 3)}%"
-        return [f"Precision: {asked} was asked for, and reached. The widest interval, {widest}."]
-    found = "too rare to measure" if precision.attained == float("inf") else f"±{plain(100 * precision.attained, 3)}%"
-    return [
-        f"The budget of {aims.budget_of(plan):,.0f} events ran out before the precision of {asked} was reached: "
-        f"{precision.address} is {found}. Raise it with --budget, or run.budget."
     ]

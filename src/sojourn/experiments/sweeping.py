@@ -18,6 +18,7 @@ from sojourn.experiments.mishaps import Mishap
 from sojourn.experiments.running import Interrupted, estimate, prepare, with_percentiles
 from sojourn.experiments.scenarios import without_scenarios
 from sojourn.experiments.stability import long_run_remarks
+from sojourn.experiments.stopping import quick
 from sojourn.model.changes import changed, path_of, with_run
 from sojourn.model.network import Network
 from sojourn.model.validated import Plan, require_network
@@ -49,8 +50,8 @@ def sweep(
 ) -> Sweep:
     """Runs the model at every combination of the values in `vary`, such as `{"agents": range(10, 21)}`.
 
-    Each point has the figures that `run` would give it with the same seed. One that is overloaded or invalid is
-    marked, and the rest still run. With `metrics`, only those are kept. The rest is as for `run`.
+    Each point has the figures that `run` would give it with the same seed and budget. One that is overloaded or invalid
+    is marked, and the rest still run. With `metrics`, only those are kept. The rest is as for `run`.
     """
     axes, names = axes_of(vary), metric_names(metrics)
     model = with_run(changed(without_scenarios(require_network(model)), set or {}), **settings)
@@ -164,7 +165,7 @@ class _Sweeper:
     def _plan_to_run(self, place: int) -> Plan | None:
         """None if the point is invalid, or was finished earlier."""
         try:
-            plan = prepare(self.model, self.grid[place])
+            plan = quick(prepare(self.model, self.grid[place]))
         except SojournError as error:
             if isinstance(error, InputError):
                 self._first_refusal = self._first_refusal or error

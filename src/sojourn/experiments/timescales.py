@@ -81,16 +81,28 @@ def _used_up(source: SourcePlan) -> float:
     return min(source.until, (source.first or 0.0) + (jobs / _rate(source) if _rate(source) else 0.0))
 
 
-def shortest_pilot(plan: Plan) -> float:
-    """Long enough to have seen the model's slowest input many times, and its finite sources used up."""
+def slowest_time(plan: Plan) -> float:
+    """How long a run must be to hold the model's slowest input many times over."""
+    return SLOWEST_TIMES * max(_long_times(plan), default=0.0)
+
+
+def _long_times(plan: Plan) -> list[float]:
     parts = plan.parts
     sizes = {source.batch.path for source in parts.sources if source.batch}
     nodes = (node for name, node in parts.nodes.items() if name not in plan.flow.unreached)
     inputs = {given.path: given for node in nodes for given in node.inputs() if given.path not in sizes}
-    times = [time for given in inputs.values() if 0 < (time := _long_time(given)) < math.inf]
-    rate = sum(_rate(source) for source in parts.sources if source.is_endless)
-    busy = ARRIVALS / rate if rate else ARRIVALS * min(times, default=1.0)
-    return max(busy, SLOWEST_TIMES * max(times, default=0.0), *(8 * _used_up(source) for source in parts.sources))
+    return [time for given in inputs.values() if 0 < (time := _long_time(given)) < math.inf]
+
+
+def arrival_rate(plan: Plan) -> float:
+    return sum(_rate(source) for source in plan.parts.sources if source.is_endless)
+
+
+def shortest_pilot(plan: Plan) -> float:
+    """Long enough to have seen the model's slowest input many times, and its finite sources used up."""
+    rate = arrival_rate(plan)
+    busy = ARRIVALS / rate if rate else ARRIVALS * min(_long_times(plan), default=1.0)
+    return max(busy, slowest_time(plan), *(8 * _used_up(source) for source in plan.parts.sources))
 
 
 def most_jobs_without_growth(plan: Plan) -> float:

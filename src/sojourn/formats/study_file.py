@@ -2,19 +2,25 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
-from dataclasses import asdict
 from typing import Any
 
 from sojourn.formats.result_file import RESULT_FORMAT, estimate_data, model_data, model_name
 from sojourn.results.comparison import Comparison
 from sojourn.results.intervals import Estimate
+from sojourn.results.pairing import Difference
 from sojourn.results.sweep import Sweep, as_written
 from sojourn.version import VERSION
 
 
 def _estimates(estimates: Mapping[str, Estimate]) -> dict[str, Any]:
     return {address: estimate_data(estimate) for address, estimate in estimates.items()}
+
+
+def _difference(gap: Difference) -> dict[str, Any]:
+    ends = (None if end is None or math.isinf(end) else end for end in (gap.low, gap.high))
+    return estimate_data(Estimate(gap.value, *ends)) | {"basis": gap.basis, "verdict": gap.verdict}
 
 
 def _heading(kind: str, study: Sweep | Comparison) -> dict[str, Any]:
@@ -51,9 +57,7 @@ def comparison_data(comparison: Comparison) -> dict[str, Any]:
                 "model": model_data(result.model),
                 "events": result.events,
                 "estimates": _estimates(result),
-                "differences": {
-                    address: asdict(own) | {"verdict": own.verdict} for address, own in differences.items()
-                },
+                "differences": {address: _difference(own) for address, own in differences.items()},
                 "distinct": bool(differences) and comparison.is_distinct(name),
             }
         )

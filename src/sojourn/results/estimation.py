@@ -9,31 +9,28 @@ from functools import cached_property
 
 import numpy as np
 
-from sojourn.model.combined import Mixture
-from sojourn.model.distributions import Continuous, Distribution, Floats, Listed
-from sojourn.model.keys import SYSTEM
-from sojourn.model.reader import Input
+from sojourn.model.distributions import Distribution, Floats
 from sojourn.model.validated import Plan
+from sojourn.results.allowance import Allowance
+from sojourn.results.delays import Hold, uncertain_holds
+from sojourn.results.frequencies import OFTEN_ENOUGH, Cause, Frequencies
 from sojourn.results.histograms import Durations, chance_of_more, merged
 from sojourn.results.intervals import Estimate, allowing_for_stopping, as_estimates, bounds
 from sojourn.results.layout import Column, Layout, Table, has_percentiles, percents_of
 from sojourn.results.metrics import METRICS, Totals, percentile_name
 from sojourn.results.moments import Moments
+from sojourn.results.outliers import Outlier, outliers
 from sojourn.results.sample import Sample
 from sojourn.results.subjects import Subject
-from sojourn.results.unseen import Unseen, heavy_inputs
+from sojourn.results.tails import may_surprise, surely_seen
 
 BIN_WIDTH = 1 / 256  # at most, as a share of the times in it
+FEW_IN_THE_TAIL = 5  # groups of replications
+UNFINISHED_SHARE = 0.001
+OUTLIERS_NEEDED = 1.4  # times as many as are surely seen: the first one or two say little about the rest
+OF_FINISHED_JOBS = ("wait", "total_wait", "response")
 # What would keep a share from being exactly 1, where that is luck and not certainty.
 FALLS_SHORT_BY = {"service_level": {"wait", "drop"}, "on_time_fraction": {"jobs"}, "waited_fraction": {"wait"}}
-
-
-def _sometimes(distribution: Distribution) -> Iterator[float]:
-    """The size of the values that a run could miss altogether. A density always shows some spread."""
-    if distribution.is_random and any(isinstance(part, Listed | Mixture) for part in distribution.walk()):
-        bounded = distribution.high < math.inf
-        means = (part.moment(1) or 0.0 for part in distribution.walk() if isinstance(part, Continuous))
-        yield distribution.high if bounded else max((mean for mean in means if mean < math.inf), default=0.0)
 
 
 def is_cut_short(percentile: Estimate, durations: Durations) -> bool:
@@ -42,7 +39,9 @@ def is_cut_short(percentile: Estimate, durations: Durations) -> bool:
 
 
 class Estimator:
-    def __init__(self, plan: Plan, layout: Layout, sample: Sample, scale: float) -> None:
+    """`is_sequential` says that the figures so far decide when the run stops."""
+
+    def __init__(self, plan: Plan, layout: Layout, sample: Sample, scale: float, is_sequential: bool = False) -> None:
         assert sample.moments is not None and sample.totals is not None
         self.plan = plan
         self.layout = layout
@@ -51,7 +50,7 @@ class Estimator:
         self.moments = sample.moments
         self.totals = Totals(sample.totals)
         self.confidence = plan.network.run.confidence
-        if plan.network.run.precision is not None or plan.horizon.stagger:
+        if is_sequential or plan.network.run.precision is not None or plan.horizon.stagger:
             self.confidence = allowing_for_stopping(self.confidence)
         self.percents = percents_of(plan)
 
@@ -67,17 +66,6 @@ class Estimator:
         stays = np.where(totals.served > 0, totals.response / np.maximum(totals.served, 1.0), usual)
         return jobs * self.plan.is_random, stays
 
-    @cached_property
-    def _surprises(self) -> Floats:
-        """For each subject whose service times can vary: how long a value that the run never drew might be."""
-        sizes = {}
-        for station in self.plan.parts.stations:
-            services = [*(visit.service for visit in station.visits.values()), *(t.service for t in station.teams)]
-            parts = [part for given in services if isinstance(given, Input) for part in _sometimes(given.distribution)]
-            sizes[station.name] = max(parts, default=0.0) if self.plan.flow.visitors[station.name] else 0.0
-        sizes[SYSTEM] = max(sizes.values(), default=0.0)
-        return np.array([sizes.get(subject.node, 0.0) for subject in self.layout.subjects])
-
     def _ratios(self, table: Table, moments: Moments, periods: int = 1) -> tuple[Floats, Floats, Floats]:
         jobs, stays = (sizes[table.subject_indices] for sizes in self._burst_sizes(periods))
         metrics = [(METRICS[column.metric], column.subject.features) for column in table.columns]
@@ -90,46 +78,100 @@ class Estimator:
             not features.isdisjoint(FALLS_SHORT_BY.get(metric.name, ())) for metric, features in metrics
         ]
         is_share = np.array([metric.unit == "share" for metric, _ in metrics])
-        timed = [m.name.startswith("response") or (m.is_duration and m.arises_from in has) for m, has in metrics]
-        surprise = self._surprises[table.subject_indices] * timed
-        value, low, high = bounds(moments, self.confidence, is_share, burst, shortfall, surprise)
-        if not self.heavy:
-            return value, low, high
-        below, above = self._whole_run if table is self.layout.whole else self._allowances(table, value, periods)
+        value, low, high = bounds(moments, self.confidence, is_share, burst, shortfall)
+        below, above, is_open = self._whole_run if table is self.layout.whole else self._reach(table, value, periods)
         # What may well be infinite has no estimate, since any number would mislead.
         unknown = np.where(above == np.inf, np.nan, 0.0)
-        low, high = np.maximum(low - below, 0.0), np.minimum(high + above, np.where(is_share, 1.0, np.inf))
+        low, high = np.maximum(low - below, 0.0), np.minimum(high + above + is_open, np.where(is_share, 1.0, np.inf))
         return value + unknown, low + unknown, high + unknown
 
     @cached_property
-    def heavy(self) -> list[Input]:
-        """The inputs for whose unseen values the intervals allow."""
-        return heavy_inputs(self.plan) if self.sample.count > 1 else []
-
-    def _allowances(self, table: Table, values: Floats, periods: int) -> tuple[Floats, Floats]:
+    def _frequencies(self) -> Frequencies:
         assert self.sample.totals is not None
-        addresses = (column.address for column in self.layout.whole.columns)
-        whole = dict(zip(addresses, self.moments.ratio().tolist(), strict=True))
-        run = self.layout.subjects, self.sample.totals, whole, self.sample.count
-        unseen = Unseen(self.plan, self.heavy, *run, self.confidence, periods)
-        rows = values.reshape(-1, len(table.columns)).tolist()
-        found = np.array([list(map(unseen.allowance, table.columns, row)) for row in rows]).reshape(*values.shape, 2)
-        return found[..., 0], found[..., 1]
+        totals = {each.name: Totals(row) for each, row in zip(self.layout.subjects, self.sample.totals, strict=True)}
+        return Frequencies(self.plan, totals, self.sample.count)
+
+    @property
+    def _has_intervals(self) -> bool:
+        return self.sample.count > 1 and self.plan.is_random
+
+    def rare_causes(self) -> list[Cause]:
+        """What can happen but is not yet expected often enough to count, with the rarest first."""
+        if not self._has_intervals:
+            return []
+        count = self.sample.count
+        extremes = (Cause(each.name, each.chance * count) for each in outliers(self.plan, OFTEN_ENOUGH / count))
+        return sorted([*self._frequencies.rare(), *extremes], key=lambda cause: cause.expected)
 
     @cached_property
-    def _whole_run(self) -> tuple[Floats, Floats]:
-        return self._allowances(self.layout.whole, self.moments.ratio(), 1)
+    def holds(self) -> list[Hold]:
+        """The times for whose unseen values the intervals allow."""
+        return uncertain_holds(self._frequencies) if self._has_intervals else []
+
+    @cached_property
+    def outliers(self) -> list[Outlier]:
+        chance = OUTLIERS_NEEDED * surely_seen(self.confidence) / self.sample.count
+        return list(outliers(self.plan, chance)) if self._has_intervals else []
+
+    def _allowance(self, periods: int) -> Allowance | None:
+        """Figures by interval share the draws out, so each may have missed as many as a whole run would."""
+        if not self._has_intervals:
+            return None
+        often, sources = self._frequencies, self.plan.parts.sources
+        is_uneven = any(may_surprise(given.distribution) for source in sources for given in source.inputs())
+        is_seldom = any(source.batch and often.sendings[source.name] < OFTEN_ENOUGH for source in sources)
+        if not (self.holds or self.outliers or is_uneven or is_seldom):
+            return None
+        missed = periods * surely_seen(self.confidence)
+        return Allowance(often, self.layout.subjects, self.holds, self.outliers, missed, self._waits_at)
+
+    def _waits_at(self, station: str) -> Distribution:
+        waits = (own for c, own in self.durations.items() if c.subject.name == station and c.metric == "wait")
+        return next(waits).distribution()
+
+    @cached_property
+    def _for_whole_run(self) -> Allowance | None:
+        return self._allowance(1)
+
+    @cached_property
+    def unfinished(self) -> dict[Subject, float]:
+        """The share of the arrivals that were still there when the run ended, where that is enough to matter."""
+        totals = self.totals
+        left = (totals.arrivals - totals.served - totals.abandoned - totals.lost) / np.maximum(totals.arrivals, 1.0)
+        pairs = zip(self.layout.subjects, left.tolist(), strict=True)
+        return {subject: part for subject, part in pairs if part > UNFINISHED_SHARE and "ends" in subject.features}
+
+    def is_censored(self, column: Column) -> bool:
+        """Whether it leaves out the slowest jobs, only because the run could not follow them for long enough."""
+        is_followed = self.plan.horizon.until < math.inf and "cut" not in column.subject.features
+        is_timed = column.metric.startswith(OF_FINISHED_JOBS)
+        return is_timed and is_followed and not self.plan.flow.empties and column.subject in self.unfinished
+
+    def _reach(self, table: Table, values: Floats, periods: int) -> tuple[Floats, Floats, Floats]:
+        """How much further the intervals reach, down and up, and infinity for those that have no upper bound."""
+        allowance = self._for_whole_run if periods == 1 else self._allowance(periods)
+        reach, is_open = np.zeros((*values.shape, 2)), np.zeros(len(table.columns))
+        if allowance is not None:
+            rows = values.reshape(-1, len(table.columns)).tolist()
+            reach = np.array([list(map(allowance.of, table.columns, row)) for row in rows]).reshape(*values.shape, 2)
+        for index, column in enumerate(table.columns) if self.unfinished or self.outliers else ():
+            is_moved = allowance and METRICS[column.metric].unit != "share" and allowance.outlying(column)
+            is_open[index] = math.inf if is_moved or self.is_censored(column) else 0.0
+        return reach[..., 0], reach[..., 1], is_open
+
+    @cached_property
+    def _whole_run(self) -> tuple[Floats, Floats, Floats]:
+        return self._reach(self.layout.whole, self.moments.ratio(), 1)
 
     def allowances(self) -> dict[str, tuple[float, float]]:
-        """By address, how far each interval was lengthened, down and up, for values too rare to have been drawn."""
-        if not self.heavy:
-            return {}
-        ends = zip(*(end.tolist() for end in self._whole_run), strict=True)
-        return dict(zip((column.address for column in self.layout.whole.columns), ends, strict=True))
+        """By address, how far an interval was lengthened, down and up, for what the run may have missed."""
+        below, above, is_open = self._whole_run
+        ends = zip(self.layout.whole.columns, below.tolist(), (above + is_open).tolist(), strict=True)
+        return {column.address: (down, up) for column, down, up in ends if down or up}
 
     def endless(self) -> set[str]:
         """The addresses of the means that may be infinite."""
-        return {address for address, (_, above) in self.allowances().items() if above == math.inf}
+        return {self.layout.whole.columns[index].address for index in np.flatnonzero(self._whole_run[1] == np.inf)}
 
     def means(self) -> dict[Column, Estimate]:
         table = self.layout.whole
@@ -167,12 +209,29 @@ class Estimator:
 
     def percentile(self, column: Column, percent: float, means: dict[Column, Estimate] | None = None) -> Estimate:
         """`column` is that of the wait or the response."""
-        return self._widened(self.durations[column].percentiles([percent])[0], column, percent, means or self.means())
+        return self._percentiles(column, [percent], means or self.means())[0]
 
-    def _widened(self, own: Estimate, column: Column, percent: float, means: dict[Column, Estimate]) -> Estimate:
-        mean = means[column]
+    def _percentiles(self, column: Column, percents: list[float], means: dict[Column, Estimate]) -> list[Estimate]:
+        allowance, subject = self._for_whole_run, column.subject
+        if allowance is None or METRICS[column.metric].arises_from not in (*subject.features, "never"):
+            missing = [0.0] * len(percents)
+        else:
+            missing = [allowance.troubled(subject, 1 - each / 100) + allowance.outlying(column) for each in percents]
+        if self.is_censored(column):
+            missing = [part + self.unfinished[subject] for part in missing]
+        found = zip(self.durations[column].percentiles(percents, missing), percents, missing, strict=True)
+        return [self._widened(own, column, percent, part, means) for own, percent, part in found]
+
+    def _widened(
+        self, own: Estimate, column: Column, percent: float, missing: float, means: dict[Column, Estimate]
+    ) -> Estimate:
+        """`missing` is the share of the jobs that may belong beyond all that were seen."""
+        mean, durations = means[column], self.durations[column]
+        is_thin = durations.groups_beyond(percent) < min(FEW_IN_THE_TAIL, len(durations.groups)) if own.high else False
+        if own.high is not None and (missing >= 1 - percent / 100 or (is_thin and is_cut_short(own, durations))):
+            return replace(own, high=math.inf)
         is_one_value = (own.low or 0.0) > (1 - BIN_WIDTH) * (own.high or 0.0)
-        if is_cut_short(own, self.durations[column]) and not is_one_value and own.value and mean.value and mean.high:
+        if is_cut_short(own, durations) and not is_one_value and own.value and mean.value and mean.high:
             # The histogram ends at the longest time seen, but the truth need not. Times scale roughly with their mean.
             return replace(own, high=max(own.high or 0.0, own.value * mean.high / mean.value))
         waited = means.get(Column(column.subject, "waited_fraction"))
@@ -187,9 +246,8 @@ class Estimator:
         for column, estimate in means.items():
             found[column] = estimate
             if column in self.durations:
-                for percent, own in zip(self.percents, self.durations[column].percentiles(self.percents), strict=True):
-                    name = percentile_name(column.metric, percent)
-                    found[Column(column.subject, name)] = self._widened(own, column, percent, means)
+                for percent, own in zip(self.percents, self._percentiles(column, self.percents, means), strict=True):
+                    found[Column(column.subject, percentile_name(column.metric, percent))] = own
         return found
 
     def occupancy(self) -> dict[Subject, dict[int, Estimate]]:

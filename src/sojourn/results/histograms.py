@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from sojourn.model.distributions import Floats
+from sojourn.model.distributions import Discrete, Floats
 from sojourn.results.intervals import Estimate, as_estimates, bounds, lopsided
 from sojourn.results.moments import Moments
 from sojourn.results.student import t_factor
@@ -76,8 +76,11 @@ class Durations:
         low, high = self.edges(index)
         return self.longest if index == self._pooled[0][-1] else _roundest(low, high) if index else 0.0
 
-    def percentiles(self, percents: list[float]) -> list[Estimate]:
-        """An interval inverts the one for the share of jobs at or below the value (Woodruff's method)."""
+    def percentiles(self, percents: list[float], missing: list[float] | float = 0.0) -> list[Estimate]:
+        """An interval inverts the one for the share of jobs at or below the value (Woodruff's method).
+
+        `missing` is the share of the jobs that may belong beyond each percentile, although the run had them below it.
+        """
         if not self.count:
             return [Estimate(None)] * len(percents)
         shares, observed = np.array(percents) / 100, int(np.count_nonzero(self._sizes))
@@ -93,7 +96,8 @@ class Durations:
         independent = np.sqrt(shares * (1 - shares) / self.count)
         half = t_factor(self.confidence, observed - 1) * np.maximum(error, independent)
         # The tail's share is skewed like any other amount, and a run that saw too little of it has too small a spread.
-        lows, highs = self._bins(np.array([shares - half, shares + lopsided(1 - shares, half, 1.0)])).tolist()
+        reach = lopsided(1 - shares, half, 1.0) + missing
+        lows, highs = self._bins(np.array([shares - half, shares + reach])).tolist()
         return [
             Estimate(value, min(self.edges(low)[0], value), max(min(self.edges(high)[1], self.longest), value))
             for value, low, high in zip(values, lows, highs, strict=True)
@@ -117,6 +121,10 @@ class Durations:
         """How many groups had a job in the tail beyond this percentile."""
         index = self._bins(percent / 100)
         return sum(bool(indices.size and indices[-1] >= index) for indices, _ in self.groups)
+
+    def distribution(self) -> Discrete:
+        indices, weights = merged(self.groups)
+        return Discrete(np.array([self.edges(index)[1] for index in indices.tolist()]), weights / self.count)
 
     def outline(self, points: int = 200) -> list[float]:
         """Evenly spaced percentiles from 0 to 100: enough to draw the distribution."""

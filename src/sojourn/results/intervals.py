@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sojourn.model.distributions import Floats
-from sojourn.results.moments import ROUNDING, Moments
+from sojourn.results.moments import Moments
 from sojourn.results.student import t_factor
 
 SKEW = 1.5  # enough for the mean wait of a busy day, whose skewness across days is about 2.5
@@ -87,13 +87,11 @@ def bounds(
     is_share: NDArray[np.bool_],
     burst: Floats,
     shortfall: Floats,
-    surprise: Floats | float = 0.0,
 ) -> tuple[Floats, Floats, Floats]:
     """The values and the ends of their intervals, with NaN for what is unknown.
 
     `burst` is how much one unseen spell of the event would add to the amount, and `shortfall` how much one would take
-    from a share that is at 1. `surprise` is how much one value that was never drawn could add, which counts only
-    where the run saw no spread at all. Each is 0 where that can't happen.
+    from a share that is at 1. Each is 0 where that can't happen.
     """
     ceiling = np.where(is_share, 1.0, np.inf)
     value = np.minimum(moments.ratio(), ceiling)
@@ -104,9 +102,6 @@ def bounds(
     distinct, places = np.unique(degrees, return_inverse=True)
     half = moments.standard_error() * np.array([t_factor(confidence, int(each)) for each in distinct])[places]
     up = _reach(value, half, moments.with_some, burst, moments, confidence)
-    with np.errstate(over="ignore"):  # where nothing was observed, and the interval is unknown
-        unseen = _poisson_upper(np.zeros(1), confidence) * surprise / np.maximum(moments.y * moments.count, 1e-300)
-    up = np.where(half <= ROUNDING * value, np.maximum(up, unseen), up)
     down = np.where(is_share, _reach(1 - value, half, moments.with_less, shortfall, moments, confidence), half)
     unknown = np.where(moments.observed < 2, np.nan, 0.0)
     return value, np.maximum(value - down, 0.0) + unknown, np.minimum(value + up, ceiling) + unknown

@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+import heapq
+from collections import defaultdict
+from collections.abc import Mapping
+
 from sojourn.model.graphs import reached
 from sojourn.model.validated import Plan
 
@@ -18,6 +22,35 @@ def delay_links(plan: Plan) -> dict[str, set[str]]:
         for pool, _ in (*visit.uses, *visit.acquire, *visit.release):
             links[state.node].add(pool)
             links[pool].add(state.node)
+    return links
+
+
+def spread(amounts: Mapping[str, float], links: Mapping[str, Mapping[str, float]]) -> defaultdict[str, float]:
+    """For each node, the largest amount that reaches it from another. Each link passes on its own share of it."""
+    found = defaultdict[str, float](float)
+    pending = [(-amount, name) for name, amount in amounts.items() if amount > 0]
+    heapq.heapify(pending)
+    done = set()
+    while pending:
+        amount, name = heapq.heappop(pending)
+        if name not in done:
+            done.add(name)
+            for target, passed in links.get(name, {}).items():
+                if passed > 0 and target != name:
+                    found[target] = max(found[target], -amount * passed)
+                    heapq.heappush(pending, (amount * passed, target))
+    return found
+
+
+def held_up_by(plan: Plan) -> dict[str, dict[str, float]]:
+    """For each station and pool, the nodes that can't go on while it is stopped."""
+    links: defaultdict[str, dict[str, float]] = defaultdict(dict)
+    blockers = {station.name for station in plan.parts.stations if station.blocks}
+    for state in plan.flow.reachable:
+        visit, targets = plan.flow.visit(state), (move.target for move in plan.flow.moves[state] if move.way == "to")
+        ahead = [target.node for target in targets if target and target.node in blockers]
+        for name in (*ahead, *(pool for pool, _ in (*visit.uses, *visit.acquire))):
+            links[name][state.node] = 1.0
     return links
 
 

@@ -17,6 +17,7 @@ from sojourn.results.student import t_factor
 
 STRETCH = 2.5  # more than for one scenario's figure, because a change tells most on the days that were already bad
 GREATEST_SKEWNESS = 5.0
+SHARED = 0.75  # of two scenarios' allowances for what they missed: the part that is taken to cancel
 
 Verdict = Literal["higher", "lower", "unclear", "same"]
 # What an interval rests on: the pairs; each scenario's own interval as well, because the event or the difference
@@ -106,6 +107,8 @@ def _reaches(base: Estimate, other: Estimate, correlation: float = 0.0) -> tuple
             return None
         sides.append((each.value - each.low, each.high - each.value))
     (base_down, base_up), (other_down, other_up) = sides
+    if math.inf in (base_up, other_up):
+        return math.hypot(other_down, base_up), math.hypot(other_up, base_down)
     # As far as the errors are shared, both true values lie on the same side, and only the gap in reach counts.
     shared = max(abs(other_down - base_down), abs(other_up - base_up))
     down, up = (
@@ -154,10 +157,18 @@ def mean_difference(
 
 
 def allowing_for(difference: Difference, base: tuple[float, float], other: tuple[float, float]) -> Difference:
-    """Given how far values too rare to be drawn could lower and raise each side. Pairs that missed them can't tell."""
+    """Given how far what was missed could lower and raise each side. Pairs miss the same things, so most cancels."""
     if difference.low is None or difference.high is None:
         return difference
-    return replace(difference, low=difference.low - other[0] - base[1], high=difference.high + other[1] + base[0])
+
+    def beyond(own: float, others: float) -> float:
+        return own if own == math.inf else max(own - SHARED * (others if others < math.inf else 0.0), 0.0)
+
+    down, up = (
+        beyond(other[0], base[0]) + beyond(base[1], other[1]),
+        beyond(other[1], base[1]) + beyond(base[0], other[0]),
+    )
+    return replace(difference, low=difference.low - down, high=difference.high + up)
 
 
 def percentile_difference(

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterable, Iterator
 
 from sojourn.errors import listing, plain
+from sojourn.model.reader import Input
 from sojourn.results.estimation import Estimator
+from sojourn.results.frequencies import OFTEN_ENOUGH
+from sojourn.results.layout import Column
+from sojourn.results.tails import may_surprise
 
-FEW_IN_THE_TAIL = 5
 NOTICEABLE = 0.2  # of an interval's half-width
-UNFINISHED_SHARE = 0.001
 THIN_TAIL = "Few replications reached the tail"
 
 
@@ -23,46 +26,45 @@ def remarks(estimator: Estimator) -> Iterator[str]:
         yield "Jobs change class in this model. system[class] counts each by the class with which it entered."
     if not totals.span.any() and plan.horizon.warmup > 0:
         yield "The run ended before the warm-up did, so nothing was measured."
-    left = totals.arrivals - totals.served - totals.abandoned
-    shares = {
-        name: left[i] / totals.arrivals[i] for i, name in stations if left[i] > UNFINISHED_SHARE * totals.arrivals[i]
-    }
-    if shares:
-        where = listing(f"{plain(100 * share, 2)}% at {name}" for name, share in shares.items())
-        yield (
-            f"Some jobs were still there when the run ended ({where}). "
-            "Waits and responses leave out what they had not finished, so the true figures are probably longer."
+    if left := {subject: part for subject, part in estimator.unfinished.items() if subject.kind == "station"}:
+        where = listing(f"{plain(100 * part, 2)}% at {subject.name}" for subject, part in left.items())
+        is_censored = any(estimator.is_censored(Column(subject, "response")) for subject in left)
+        yield f"Some jobs were still there when the run ended ({where}). " + (
+            "Nobody knows how long they would have taken, so the mean times there have no upper bound."
+            if is_censored
+            else "They count as unfinished, and only the waits and responses that were over count in the times."
         )
     yield from heavy_tails(estimator)
     if estimator.sample.count == 1 and plan.is_random:
         yield "One replication of a random model gives no intervals: another seed may give very different figures."
-    elif plan.is_random and (thin := list(_thin_tails(estimator))):
-        yield f"{THIN_TAIL}, so these intervals may be too narrow: {listing(thin, most=4)}."
+
+
+def _inputs(holds: Iterable[Input]) -> str:
+    return listing(dict.fromkeys(".".join(map(str, given.path[1:])) for given in holds), most=4)
 
 
 def heavy_tails(estimator: Estimator) -> Iterator[str]:
+    """Why intervals are lopsided, or open."""
     if not (allowances := estimator.allowances()):
         return
+    more = "More replications narrow them."
+    if estimator.outliers:
+        names = listing(dict.fromkeys(each.name for each in estimator.outliers), most=4)
+        yield f"This run is too short to count on {names}, so the figures that it can move have no upper bound. {more}"
     main = (pair for pair in estimator.means().items() if pair[0].metric in ("wait", "response", "throughput"))
     widths = {column.address: own.half_width for column, own in main if column.subject.kind in ("station", "system")}
-    names = listing((".".join(map(str, given.path[1:])) for given in estimator.heavy), most=4)
-    cure = "Use percentiles, or bound the tail with truncate."
-    if endless := sorted(estimator.endless().intersection(widths)):
+    sources = (given for source in estimator.plan.parts.sources for given in source.inputs())
+    inputs = [*(hold.given for hold in estimator.holds), *sources]
+    if estimator.endless().intersection(widths):
+        names = _inputs(given for given in inputs if given.distribution.tail_index <= 2)
         yield (
-            f"The tail of {names} is so heavy that some means may be infinite, so they have no estimate: "
-            f"{listing(endless, most=4)}. {cure}"
+            f"The tail of {names} is so heavy that some means may be infinite, so they have no estimate. "
+            "Use percentiles, or bound the tail with truncate."
         )
-    elif any(width and max(allowances[address]) > NOTICEABLE * width for address, width in widths.items()):
+    elif any(NOTICEABLE * (widths.get(name) or math.inf) < max(own) < math.inf for name, own in allowances.items()):
+        seldom = (hold.given for hold in estimator.holds if hold.draws < OFTEN_ENOUGH)
+        long = _inputs([*seldom, *(given for given in inputs if may_surprise(given.distribution))] or inputs)
         yield (
-            f"The tail of {names} is so heavy that means depend on values too rare for this run to have drawn. "
-            f"The intervals allow for them, so they are lopsided and narrow slowly. {cure}"
+            f"Some means depend on long values of {long} that are too rare for this run to count on. "
+            f"The intervals allow for them, so they are lopsided. {more}"
         )
-
-
-def _thin_tails(estimator: Estimator) -> Iterator[str]:
-    enough = min(FEW_IN_THE_TAIL, len(estimator.sample.groups))
-    for column, durations in estimator.durations.items():
-        if durations.count and column.subject.kind in ("station", "system"):
-            thin = (percent for percent in estimator.percents if durations.groups_beyond(percent) < enough)
-            if (percent := next(thin, None)) is not None:
-                yield f"{column.address}_p{percent:g}"

@@ -67,10 +67,11 @@ class Precision(NamedTuple):
     asked: float
     attained: float
     address: str | None
+    unseen: str | None = None  # the rarest thing in the model, if it is not yet expected often enough to count
 
     @property
     def is_reached(self) -> bool:
-        return self.attained <= self.asked
+        return self.attained <= self.asked and self.unseen is None
 
 
 @dataclass(eq=False, repr=False)

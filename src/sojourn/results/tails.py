@@ -1,57 +1,33 @@
-"""How much of a heavy-tailed distribution lies in values too rare for a run to have drawn."""
+"""The long values that a run may have missed, as a weighted list."""
 
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from sojourn.model.combined import Mixture, Sum
-from sojourn.model.distributions import Discrete, Distribution, Floats, Outline
+from sojourn.model.distributions import Discrete, Distribution, Floats, Listed, Outline
 from sojourn.model.foreign import Frozen
 
-HEAVY_FROM = 1.6  # the standard deviation over the mean. Up to here, the spread between replications is enough
+HEAVY_FROM = 1.4  # the standard deviation over the mean. Up to here, the spread between replications is enough
 
 
-class Harm(NamedTuple):
-    """What one value x does to a figure: it grows as x ** power up to the `knee`, and in step with x from there."""
-
-    power: float = 1.0
-    knee: float = math.inf
-    most: float = math.inf  # a longer value does no more than one of this length
-
-    def of(self, values: Floats) -> Floats:
-        values = np.clip(values, 0.0, self.most)
-        harm: Floats = values * np.minimum(values, self.knee) ** (self.power - 1)
-        return harm
-
-    @property
-    def final_power(self) -> float:
-        return 0.0 if self.most < math.inf else 1.0 if self.knee < math.inf else self.power
+def may_surprise(distribution: Distribution) -> bool:
+    """Whether it can have rare long values. Plain light tails are left alone, which spares importing SciPy."""
+    return distribution.is_random and not distribution.is_ordered and any(map(_is_uneven, distribution.walk()))
 
 
-class Split(NamedTuple):
-    """The mean harm of one draw: the part that a run surely saw, and the part that it may have missed."""
-
-    seen: float
-    unseen: float
-
-
-def is_heavy(distribution: Distribution) -> bool:
-    """Light tails are left alone, which also spares most runs importing SciPy."""
-    shapes = (part for part in distribution.walk() if not part.parts or isinstance(part, Mixture))
-    return distribution.is_random and not distribution.is_ordered and any(map(_is_widely_spread, shapes))
-
-
-def _is_widely_spread(part: Distribution) -> bool:
-    if part.tail_index < math.inf:
+def _is_uneven(part: Distribution) -> bool:
+    if isinstance(part, Mixture | Listed) or part.tail_index < math.inf:
         return True
-    mean, square = part.moment(1), part.moment(2)
+    mean, square = (None, None) if part.parts else (part.moment(1), part.moment(2))
     return part.low >= 0 and bool(mean and square and square > (1 + HEAVY_FROM**2) * mean * mean)
 
 
-def _outline(distribution: Distribution) -> Outline:
+def outline(distribution: Distribution) -> Outline:
     """Its own where it has one, and otherwise one that is rough in the middle and right in the tail."""
     if own := distribution.outline(np.empty(0)):
         return own
@@ -59,7 +35,7 @@ def _outline(distribution: Distribution) -> Outline:
         chances = 0.5 ** (np.arange(401) / 8)  # SciPy's quantiles can't be trusted much further out
         points = np.asarray(distribution.frozen.isf(np.sqrt(chances[1:] * chances[:-1])), dtype=np.float64)
         return points[np.isfinite(points)], -np.diff(chances)[np.isfinite(points)]
-    parts = [Discrete(*_outline(part)) for part in distribution.parts]
+    parts = [Discrete(*outline(part)) for part in distribution.parts]
     if not parts:
         return np.zeros(1), np.ones(1)  # nothing is known of a function's values
     if isinstance(distribution, Sum):
@@ -78,34 +54,40 @@ def _longest(listed: Discrete, chance: float) -> Outline:
     return listed.values[order][weights > 0], weights[weights > 0]
 
 
-class Tail:
-    """`draws` values were drawn, and none beyond `longest` could have shown its full effect."""
+def surely_seen(confidence: float) -> float:
+    """What is expected this many times is missed no more often than an interval may fall short. 3.7 at 95%."""
+    return math.log(2 / (1 - confidence))
 
-    def __init__(self, distribution: Distribution, draws: float, confidence: float, longest: float = math.inf) -> None:
-        self.distribution = distribution
-        self._run = draws, confidence, longest
-        self.points, self.weights = _outline(distribution)
-        # All the draws fall short of this value no more often than an interval may fall short of the truth.
-        chance = min(math.log(2 / (1 - confidence)) / max(draws, 1.0), 0.5)
-        self.reached = min(float(_longest(Discrete(self.points, self.weights), chance)[0][-1]), longest)
 
-    def overlapping(self, others: int, rate: float) -> Tail:
-        """Of the time for which one value and so many others are all under way, if values start at this rate."""
-        if not others:
-            return self
-        points, weights = _longest(Discrete(self.points, self.weights), 1.0)
-        beyond = weights.cumsum()
-        # The number under way that will outlast a given time is Poisson, with this mean.
-        lasting = np.maximum(rate * ((weights * points).cumsum() - points * beyond), 1e-300)
-        chances = beyond * np.exp(np.minimum(others * np.log(lasting) - math.lgamma(others + 1), 0.0))
-        return Tail(Discrete(np.append(points, 0.0), np.diff(chances, prepend=0.0, append=1.0)), *self._run)
+class Tail(NamedTuple):
+    """What a run lacks if it missed its longest values. It has shorter ones in their place, with negative `counts`."""
 
-    def split(self, harm: Harm) -> Split:
-        with np.errstate(over="ignore"):
-            seen, whole = (float(harm.of(np.minimum(self.points, x)) @ self.weights) for x in (self.reached, math.inf))
-        power = harm.final_power
-        if power >= self.distribution.tail_index:
-            whole = math.inf
-        elif power == harm.power and power in (1, 2):
-            whole = max(whole, self.distribution.moment(int(power)) or 0.0)  # an outline stops somewhere
-        return Split(seen, max(whole - seen, 0.0))
+    values: Floats
+    counts: Floats
+    tail_index: float  # the order from which its moments are infinite
+
+    @classmethod
+    def of(cls, draws: Sequence[tuple[Distribution, float]], missed: float, longest: float = math.inf) -> Tail:
+        """Each distribution comes with its expected number of draws. Of them all, the `missed` longest give way to
+        the next longest. A value beyond `longest` shows only that much of its length, however often it is drawn."""
+        outlines = [(outline(distribution), count) for distribution, count in draws]
+        values = np.concatenate([np.zeros(1), *(points for (points, _), _ in outlines)])
+        counts = np.concatenate([[2 * missed], *(weights * count for (_, weights), count in outlines)])
+        order = np.argsort(-values)
+        values, counts = values[order], counts[order]
+        first, both = (np.diff(np.minimum(counts.cumsum(), top), prepend=0.0) for top in (missed, 2 * missed))
+        cut = counts * (values > longest)
+        values = np.concatenate([values, np.minimum(values, longest)])
+        counts = np.concatenate([cut, 2 * first - both - cut])
+        index = min((distribution.tail_index for distribution, count in draws if count), default=math.inf)
+        return cls(values[counts != 0], counts[counts != 0], index)
+
+    def total(self, most: float = math.inf, power: float = 0.0, knee: float = math.inf) -> float:
+        """The sum of each value times its `power`, a factor that levels off at the `knee`. None counts past `most`."""
+        if most == math.inf and self.tail_index <= 1 + power * (knee == math.inf):
+            return math.inf
+        values = np.clip(self.values, 0.0, min(most, 1e100))
+        levelled = values / np.hypot(1.0, values / max(knee, 1e-100))
+        harms = values * levelled**power
+        found = float(harms @ self.counts)
+        return found if found > 1e-9 * float(harms @ np.abs(self.counts)) else 0.0

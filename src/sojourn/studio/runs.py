@@ -9,7 +9,11 @@ from typing import Any
 
 import sojourn
 from sojourn.errors import NoAnswerError, SojournError
+from sojourn.experiments.stopping import quick
+from sojourn.model.changes import with_run
 from sojourn.model.network import Network
+from sojourn.model.settings import DEFAULT_PRECISION
+from sojourn.model.validated import validate
 from sojourn.studio.figures import Baseline, figures
 from sojourn.studio.outline import problem
 
@@ -19,6 +23,14 @@ THREAD_NAME = "sojourn studio run"
 
 class _Cancelled(Exception):
     pass
+
+
+def _brisk(network: Network) -> Network:
+    """Every edit starts a run, so one that is left to Sojourn's defaults must be quick."""
+    plan = validate(network)
+    if plan.is_steady_state and network.run.precision is None:
+        return with_run(network, precision=dict.fromkeys(("response", "jobs", "throughput"), DEFAULT_PRECISION))
+    return quick(plan).network
 
 
 def run_messages(network: Network, baseline: Baseline | None) -> Generator[dict[str, Any], None, None]:
@@ -36,7 +48,7 @@ def run_messages(network: Network, baseline: Baseline | None) -> Generator[dict[
     def work() -> None:
         try:
             # In one process, a run starts at once and can be dropped at once, which matters more here than cores.
-            outcome.set_result({"result": figures(sojourn.run(network, jobs=1, progress=progress), baseline)})
+            outcome.set_result({"result": figures(sojourn.run(_brisk(network), jobs=1, progress=progress), baseline)})
         except SojournError as error:
             outcome.set_result({"problem": problem(error)})
         except MemoryError:

@@ -27,7 +27,7 @@ def _difference_cells(difference: Difference, unit: str) -> list[str]:
     )
     points = " pt" if unit == "share" and difference.value is not None else ""
     verdict = "can't tell" if difference.verdict == "unclear" else difference.verdict
-    ends = " to ".join(map(_signed, interval.split(" to "))) if interval else ""
+    ends = " to ".join(map(_signed, interval.split(" to "))) if interval not in ("", "any") else interval
     return [_signed(value) + points, ends, verdict + MARKS.get(difference.basis, "")]
 
 

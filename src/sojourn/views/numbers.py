@@ -13,6 +13,9 @@ LOPSIDED = 1.5
 def _decimals(estimate: Estimate, factor: float) -> int | None:
     """None where there is no spread to go by."""
     half = (estimate.half_width or 0.0) * factor
+    if half == math.inf:  # go by the side that is bounded
+        sides = (abs((end or 0.0) - (estimate.value or 0.0)) for end in (estimate.low, estimate.high))
+        half = factor * (min(*sides, abs(estimate.value or 0.0)) or abs(estimate.value or 0.0) / 100 or 0.1)
     if half <= abs(estimate.value or 0.0) * factor * 1e-9:
         return None
     if estimate.value and estimate.low and estimate.low > 0:
@@ -32,7 +35,7 @@ def figure(number: float, decimals: int | None = None, digits: int = 4) -> str:
 
 
 def parts(estimate: Estimate, unit: str = "", digits: int = 4) -> tuple[str, str]:
-    """The value, and its interval as "low to high"."""
+    """The value, and its interval as "low to high", or as "low or more" where it has no upper bound."""
     if estimate.value is None:
         return MISSING, ""
     factor, sign = (100.0, "%") if unit == "share" else (1.0, "")
@@ -40,6 +43,10 @@ def parts(estimate: Estimate, unit: str = "", digits: int = 4) -> tuple[str, str
     value = figure(estimate.value * factor, decimals, digits) + sign
     if decimals is None or estimate.low is None or estimate.high is None:
         return value, ""
+    if estimate.high == math.inf:
+        return value, "any" if estimate.low == -math.inf else f"{figure(estimate.low * factor, decimals)}{sign} or more"
+    if estimate.low == -math.inf:
+        return value, f"{figure(estimate.high * factor, decimals)}{sign} or less"
     return value, f"{figure(estimate.low * factor, decimals)} to {figure(estimate.high * factor, decimals)}{sign}"
 
 
@@ -50,7 +57,7 @@ def with_interval(estimate: Estimate, unit: str = "", digits: int = 4) -> str:
         return value
     sides = sorted([estimate.value - estimate.low, estimate.high - estimate.value])
     is_clipped = estimate.low == 0 or (unit == "share" and estimate.high == 1)
-    if is_clipped or sides[1] > LOPSIDED * sides[0]:
+    if is_clipped or sides[1] == math.inf or sides[1] > LOPSIDED * sides[0]:
         return f"{value} ({interval})"
     factor = 100.0 if unit == "share" else 1.0
     return f"{value} ± {figure(sides[1] * factor, _decimals(estimate, factor))}"

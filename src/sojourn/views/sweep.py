@@ -9,7 +9,6 @@ from rich.console import RenderableType
 
 from sojourn.errors import listing, plain
 from sojourn.model.network import Network
-from sojourn.results.selection import percents_named
 from sojourn.results.sweep import Point, Sweep, as_written
 from sojourn.views import terminal
 from sojourn.views.numbers import MISSING, with_interval
@@ -89,10 +88,7 @@ def sweep_blocks(sweep: Sweep) -> Iterator[RenderableType]:
     facts += [f"{plain(100 * sweep.confidence)}% intervals", f"seed {sweep.seed}", f"{sweep.wall_time:.2f} s"]
     yield heading(sweep.model, sweep.partial, ", ".join(facts))
     yield from _tables(sweep)
-    # Notes that are routine, or about percentiles when none is shown, would bury the warnings.
-    routine: tuple[str, ...] = "Steady state:", "Precision:"
-    if not percents_named(sweep.metrics):
-        routine += ("Few replications reached the tail",)
+    routine = "Steady state:", "Precision:"  # these would bury the warnings
     reasons: dict[str, list[Point]] = {}
     notes: dict[str, list[Point]] = {}
     for point in sweep.points:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sized
 from typing import Annotated, Any, Self
 
@@ -35,7 +36,11 @@ class Figure(Part):
 
     @property
     def estimate(self) -> Estimate:
-        return Estimate(self.value, self.low, self.high, self.exact)
+        """An interval with only one end has no bound on the other side."""
+        if (self.low is None) == (self.high is None):
+            return Estimate(self.value, self.low, self.high, self.exact)
+        low, high = -math.inf if self.low is None else self.low, math.inf if self.high is None else self.high
+        return Estimate(self.value, low, high, self.exact)
 
     def times(self, factor: float) -> Figure:
         numbers = {name: getattr(self, name) for name in Figure.model_fields}

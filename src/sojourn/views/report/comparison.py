@@ -8,14 +8,13 @@ from collections.abc import Iterator
 from sojourn.errors import listing
 from sojourn.formats.saved.common import split_address
 from sojourn.formats.saved.studies import Difference, SavedComparison, Scenario
-from sojourn.results.remarks import THIN_TAIL
 from sojourn.views.numbers import parts
 from sojourn.views.report import charts
 from sojourn.views.report.bottleneck import busiest
 from sojourn.views.report.charts import Chart, axis
 from sojourn.views.report.page import Block, Cell, Gallery, Page, Section, Table, View
 from sojourn.views.report.repeating import as_words, repeating
-from sojourn.views.report.words import Units, in_full, leading, level, phrase, setting_text, unit_kind
+from sojourn.views.report.words import ROUTINE_NOTES, Units, in_full, leading, level, phrase, setting_text, unit_kind
 
 MOST_TOLD = 6  # scenarios that get a sentence at the top
 CHARTS_IN_A_VIEW = 12
@@ -36,7 +35,7 @@ def comparison_page(comparison: SavedComparison) -> Page:
     }
     command = ["compare", *models, *as_words({"metric": comparison.metrics})]
     facts = [("Replications", f"{comparison.replications:,} of each scenario, on the same random numbers")]
-    warnings = [note for note in comparison.notes if THIN_TAIL not in note]
+    warnings = [note for note in comparison.notes if not note.startswith(ROUTINE_NOTES)]
     sections = [
         Section("Differences", list(report.charts())),
         Section("Side by side", list(report.tables())),
@@ -158,10 +157,10 @@ class _Report:
         if any(each.basis in SELDOM_SEEN for scenario in self.others for each in scenario.differences.values()):
             yield "* Few replications, or none, saw this happen or differ, so the interval allows for what they missed."
 
-        yield from (note for note in self.comparison.notes if THIN_TAIL in note)
+        yield from (note for note in self.comparison.notes if note.startswith(ROUTINE_NOTES))
 
     def _gap(self, gap: Difference, metric: str) -> list[Cell | str]:
         value, interval = parts(gap.estimate, unit_kind(metric))
-        ends = " to ".join(map(_signed, interval.split(" to "))) if interval else ""
+        ends = " to ".join(map(_signed, interval.split(" to "))) if interval not in ("", "any") else interval
         points = " points" * (unit_kind(metric) == "share" and gap.value is not None)
         return [Cell(_signed(value) + points, ends), MARKS[gap.verdict][0] + " *" * (gap.basis in SELDOM_SEEN)]

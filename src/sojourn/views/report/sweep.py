@@ -8,8 +8,6 @@ from collections.abc import Iterator
 from sojourn.errors import listing
 from sojourn.formats.saved.common import NO_FIGURE, split_address
 from sojourn.formats.saved.studies import Point, SavedSweep
-from sojourn.results.remarks import THIN_TAIL
-from sojourn.results.selection import percents_named
 from sojourn.views.report import charts
 from sojourn.views.report.bottleneck import busiest
 from sojourn.views.report.charts import Chart, Trace, axis
@@ -141,14 +139,6 @@ class _Report:
             for held, subject in wanted[:MOST_VIEWS]
         ]
         yield Gallery("Show", views)
-        stems = [address.rpartition("_p")[0] + "_p" for address in self.sweep.metrics if percents_named([address])]
-        thin = [
-            f"({setting_text(point.settings)})"
-            for point in self.sweep.points
-            if any(note.startswith(THIN_TAIL) and stem in note for note in point.notes for stem in stems)
-        ]
-        if thin:
-            yield f"{THIN_TAIL} at {listing(thin, most=3)}, so the percentiles' intervals may be too narrow there."
 
     def _chart(self, address: str, points: list[Point]) -> Chart:
         values, metric = self.sweep.vary[self.along], split_address(address)[1]

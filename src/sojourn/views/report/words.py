@@ -16,7 +16,6 @@ from sojourn.model.keys import SYSTEM
 from sojourn.model.scope import TIME_UNITS
 from sojourn.results.intervals import Estimate
 from sojourn.results.metrics import METRICS, unit_of
-from sojourn.results.remarks import THIN_TAIL
 from sojourn.views.numbers import MISSING, exact_figure, figure, parts
 from sojourn.views.report.page import Cell, Tile
 
@@ -50,7 +49,7 @@ PHRASES = {
     "unavailable": "the share of time unavailable",
 }
 LEADING = "system.response", ".wait", ".service_level", ".response"  # what a report leads with, if it has the choice
-ROUTINE_NOTES = "Steady state:", "Precision:", THIN_TAIL  # no cause for a warning at the top
+ROUTINE_NOTES = "Steady state:", "Precision:"  # no cause for a warning at the top
 SIGNS = {">=": "at least", "<=": "at most", ">": "above", "<": "below"}
 _PERCENTILE = re.compile(r"(wait|response)_p([\d.]+)")
 _SPOKEN = {"day": 3, "h": 3, "min": 1, "s": 1}  # each unit is used from this many on

@@ -1,0 +1,129 @@
+"""How often each thing in a model is expected to happen in a sample, whether or not it did."""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from sojourn.model.distributions import Distribution
+from sojourn.model.flow import Move, State
+from sojourn.model.foreign import mean_of
+from sojourn.model.plan import NO_CLASS, Role, SourcePlan, StationPlan
+from sojourn.model.timetable import Timetable
+from sojourn.model.validated import Plan
+from sojourn.results.metrics import Totals
+from sojourn.results.tails import outline
+
+OFTEN_ENOUGH = 30  # times that a cause must be expected for the spread between replications to show its effect
+SWEEPS = 3  # over the routes. Counts that were measured anchor the rest, so few are needed
+
+
+class Cause(NamedTuple):
+    """Something that happens by chance, and how many times it is expected in all the replications."""
+
+    name: str
+    expected: float
+
+
+def share(part: float, whole: float) -> float:
+    return float(part / whole) if whole > 0 else 0.0
+
+
+def _renewals(gaps: Distribution, start: float, end: float) -> float:
+    """About how many gaps end between two times. It is exact for exponential gaps."""
+    by_mean = share(end - start, mean_of(gaps))
+    if by_mean >= 1:
+        return by_mean
+    # Wear-out makes an early end much rarer than the mean suggests, so go by the hazard.
+    points, weights = gaps.outline(np.array([start, end])) or outline(gaps)
+    before, after = (float(weights[points > time].sum()) for time in (start, end))
+    return min(math.log(before / after), 1.0) if after > 1e-3 else by_mean
+
+
+def _area(rate: Timetable, end: float) -> float:
+    cycles, rest = divmod(end, rate.period) if rate.period else (0.0, end)
+    lengths = np.diff(np.minimum([*rate.starts, math.inf], rest))
+    return cycles * (rate.period or 0.0) * rate.long_run_mean + float(lengths @ np.array(rate.values))
+
+
+class Frequencies:
+    """Where a count is large it is the one measured. Where it is small, it follows from the model's own chances."""
+
+    def __init__(self, plan: Plan, totals: Mapping[str, Totals], replications: int) -> None:
+        self.plan = plan
+        self.totals = totals
+        self.replications = replications
+        self.span = max(float(own.span) for own in totals.values()) / replications
+        self.sendings = {source.name: self._sendings(source) for source in plan.parts.sources}
+        self.breakdowns = {each.name: self._breakdowns(each) for each in plan.parts.stations if each.breakdown}
+        self.visits: dict[State, float] = {}  # jobs offered
+        self._solve()
+
+    def _sendings(self, source: SourcePlan) -> float:
+        """Arrivals, with a batch counted as one."""
+        size = mean_of(source.batch.distribution) if source.batch else 1.0
+        measured, horizon = share(float(self.totals[source.name].departures), size), self.plan.horizon
+        end = source.until if horizon.is_open else min(source.until, horizon.warmup + self.span)
+        if measured >= OFTEN_ENOUGH or source.first is not None or not horizon.warmup < end < math.inf:
+            return measured
+        each = _area(source.rate, end) - _area(source.rate, horizon.warmup) if source.rate else 0.0
+        if source.gaps and source.gaps.distribution.is_random and not source.gaps.distribution.is_ordered:
+            each = _renewals(source.gaps.distribution, horizon.warmup, end)
+        return max(measured, min(each, source.limit) * self.replications)
+
+    def _breakdowns(self, station: StationPlan) -> float:
+        assert station.breakdown is not None
+        own, warmup = self.totals[station.name], self.plan.horizon.warmup
+        exposed = float(own.busy if station.breakdown.clock == "busy" else max(own.present, own.busy))
+        lives = self.replications * max(share(float(own.present), float(own.span)), 1.0)
+        return lives * _renewals(station.breakdown.uptime.distribution, warmup, warmup + exposed / lives)
+
+    def _offered(self, node: str, job_class: str) -> float:
+        if job_class != NO_CLASS:
+            return float(self.totals[f"{node}[{job_class}]"].offered)
+        others = (self._offered(node, other) for other in self.plan.flow.visitors[node] if other != NO_CLASS)
+        return max(float(self.totals[node].offered) - sum(others), 0.0)
+
+    def taking(self, state: State, move: Move) -> float:
+        """The share of the jobs offered in this state that make this move."""
+        own = self.totals[state.node]
+        dropped, gave_up = (share(float(n), float(own.offered)) for n in (own.dropped, own.abandoned + own.balked))
+        return move.share * {"to": max(1 - dropped - gave_up, 0.0), "on_drop": dropped, "on_abandon": gave_up}[move.way]
+
+    def _solve(self) -> None:
+        flow, visits = self.plan.flow, self.visits
+        senders: defaultdict[State, list[tuple[State, float]]] = defaultdict(list)
+        kinds: defaultdict[tuple[str, str], list[State]] = defaultdict(list)
+        unknowable = set()  # where the queues, and not chance, decide how many come
+        for state in flow.reachable:
+            kinds[state.node, state.role.job_class].append(state)
+            for move in flow.moves[state]:
+                if move.target:
+                    senders[move.target].append((state, self.taking(state, move)))
+                    unknowable |= set() if move.is_exact else {(move.target.node, move.target.role.job_class)}
+        measured = {kind: self._offered(*kind) for kind in kinds if kind[0] not in self.sendings}
+        visits.update((state, jobs / len(kinds[kind])) for kind, jobs in measured.items() for state in kinds[kind])
+        for source in self.plan.parts.sources:
+            jobs = self.sendings[source.name] * (min(mean_of(source.batch.distribution), 1e18) if source.batch else 1.0)
+            chances = zip(source.classes.names, source.classes.probabilities, strict=True)
+            visits.update((State(source.name, Role(name)), jobs * chance) for name, chance in chances)
+        for _ in range(SWEEPS):
+            for kind, seen in measured.items():
+                flows = [sum(visits[sender] * part for sender, part in senders[state]) for state in kinds[kind]]
+                jobs = seen if seen >= OFTEN_ENOUGH or kind in unknowable else max(seen, sum(flows))
+                parts = [share(each, sum(flows)) for each in flows] if any(flows) else [1 / len(flows)] * len(flows)
+                visits.update((state, jobs * part) for state, part in zip(kinds[kind], parts, strict=True))
+
+    def rare(self) -> Iterator[Cause]:
+        """The breakdowns, sources, classes and routes that can happen, but are not expected often enough to count."""
+        causes = [Cause(f"a breakdown at {name}", count) for name, count in self.breakdowns.items()]
+        causes += [Cause(f"an arrival from {name}", count) for name, count in self.sendings.items()]
+        for state, count in self.visits.items():
+            if state.node not in self.sendings and 0 < count < OFTEN_ENOUGH:
+                of_class = f" by class {state.role.job_class}" * (state.role.job_class != NO_CLASS)
+                causes.append(Cause(f"a visit to {state.node}{of_class}", count))
+        return (cause for cause in causes if 1e-12 < cause.expected < OFTEN_ENOUGH - 1e-6)
