@@ -16,7 +16,7 @@ from sojourn.experiments.lockstep import Lockstep
 from sojourn.experiments.pilot import Pilot
 from sojourn.experiments.running import Interrupted, prepare, run_notes, with_percentiles
 from sojourn.experiments.scenarios import Models, Scenario, in_scenario, scenarios_of
-from sojourn.experiments.stability import long_run_remarks, require_stable
+from sojourn.experiments.stability import load_remarks, require_stable
 from sojourn.model.changes import changed, with_run
 from sojourn.model.network import Network
 from sojourn.model.validated import Plan
@@ -163,7 +163,7 @@ class _Study:
         for name, experiment in lockstep.experiments.items():
             results[name] = result = Result.of(lockstep.estimator(name), self.seed, 0.0)
             result.steady_state, result.partial = lockstep.steady_state, partial
-            result.notes += [] if experiment.plan.flow.empties else long_run_remarks(experiment.plan)
+            result.notes += load_remarks(experiment.plan, result)
             strict[name] = lockstep.estimator(name)
             strict[name].confidence = confidence
         differences = {

@@ -192,8 +192,7 @@ class Pilot:
         load = self.loads.get(columns[worst].subject.node)
         if load is None or load.load is None:
             load = max(self.loads.values(), key=lambda each: each.load or 0.0, default=None)
-        about = "" if load is None or load.is_exact else "about "
-        known = f" The load at {load.name} is {about}{plain(load.load, 3)}." if load and load.load else ""
+        known = f" The load at {load.name} is {load.carried}." if load and load.carried.low else ""
         if known and load is not None and load.name in self.plan.flow.blockable:
             known += " That leaves out the time for which it is blocked, which more room downstream would cut."
         seen = f"{plain(verdict.level[worst], 2)} jobs by time {plain(trial.length)}"

@@ -14,6 +14,7 @@ from sojourn.errors import NoAnswerError, plain
 from sojourn.experiments import precision as aims
 from sojourn.experiments.execution import Executor, Progress
 from sojourn.experiments.experiment import Experiment, batches
+from sojourn.experiments.stability import load_remarks, require_stable_draws
 from sojourn.experiments.stopping import Stopping
 from sojourn.model.changes import changed, with_run
 from sojourn.model.network import Network
@@ -102,10 +103,10 @@ class _Rounds:
         self.executor = executor
         self.steady_state = steady_state
         self.experiment = Experiment.of(plan, seed)
-        self.sample = Sample(keep_rows)
         self.started = time.perf_counter()
         self.pilot_events = steady_state.pilot_events if steady_state else 0
         self.stopping = Stopping([plan], self.pilot_events)
+        self.sample = Sample(keep_rows or self.stopping.is_small)
 
     def run(self) -> Result:
         stopping, total = self.stopping, self.stopping.first_total
@@ -122,8 +123,6 @@ class _Rounds:
 
     def _add(self, total: int) -> None:
         if self.steady_state is not None and self.plan.varying:
-            from sojourn.experiments.stability import require_stable_draws
-
             require_stable_draws(self.plan, self.seed, range(self.sample.count, total))
         tasks = [(self.experiment, indices) for indices in batches(self.sample.count, total)]
         with closing(self.executor.run(tasks, "Replications", self.sample.count)) as results:
@@ -147,17 +146,16 @@ class _Rounds:
         main = (column for column in result.columns.values() if column.subject.kind in ("station", "system"))
         shown = {c.address for c in main if c.metric in ALWAYS_SHOWN and not c.subject.job_class}
         result.notes[:0] = run_notes(self.stopping, steady_state, shown, [result])
+        result.notes += load_remarks(plan, result)
         if not plan.flow.empties:
             _add_theory(plan, result)
         return result
 
 
 def _add_theory(plan: Plan, result: Result) -> None:
-    from sojourn.experiments.stability import long_run_remarks
     from sojourn.theory.assumptions import NoExactMethodError
     from sojourn.theory.exact import exact_values
 
-    result.notes += long_run_remarks(plan)
     with suppress(NoExactMethodError, NoAnswerError):
         for address, value in exact_values(plan, cheap=True).values.items():
             if address in result:

@@ -54,6 +54,7 @@ class Stopping:
         settings, is_random = plan.network.run, any(each.is_random for each in plans)
         self.is_sequential = bool(settings.precision or plan.horizon.stagger or (_is_unasked(plan) and is_random))
         self.budget = UNASKED_BUDGET if _is_unasked(plan) and settings.budget is None else budget_of(plan)
+        self.is_small = _is_unasked(plan) and self.budget <= UNASKED_BUDGET  # enough to keep every replication's row
         self.first_total = settings.replications or DEFAULT_REPLICATIONS
         if self.is_sequential:
             self.first_total = max(self.first_total if is_random else 0, FEWEST_REPLICATIONS)

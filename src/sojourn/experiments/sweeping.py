@@ -17,7 +17,7 @@ from sojourn.experiments.grid import axes_of, points_of
 from sojourn.experiments.mishaps import Mishap
 from sojourn.experiments.running import Interrupted, estimate, prepare, with_percentiles
 from sojourn.experiments.scenarios import without_scenarios
-from sojourn.experiments.stability import long_run_remarks
+from sojourn.experiments.stability import growing_queues
 from sojourn.experiments.stopping import quick
 from sojourn.model.changes import changed, path_of, with_run
 from sojourn.model.network import Network
@@ -94,7 +94,7 @@ def _outcome(plan: Plan, names: list[str], executor: Executor) -> Record:
         raise
     except SojournError as error:
         return _failure(error)
-    overloads = [note for note in ([] if plan.flow.empties else long_run_remarks(plan)) if "is overloaded" in note]
+    overloads = growing_queues(plan)
     metrics = [column.address for column in selected(result.columns.values(), names)]
     kept = {address: result[address] for address in (metrics if names else result)}
     return {

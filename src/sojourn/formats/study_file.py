@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -19,8 +18,7 @@ def _estimates(estimates: Mapping[str, Estimate]) -> dict[str, Any]:
 
 
 def _difference(gap: Difference) -> dict[str, Any]:
-    ends = (None if end is None or math.isinf(end) else end for end in (gap.low, gap.high))
-    return estimate_data(Estimate(gap.value, *ends)) | {"basis": gap.basis, "verdict": gap.verdict}
+    return estimate_data(Estimate(gap.value, gap.low, gap.high)) | {"basis": gap.basis, "verdict": gap.verdict}
 
 
 def _heading(kind: str, study: Sweep | Comparison) -> dict[str, Any]:

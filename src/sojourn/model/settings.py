@@ -63,10 +63,14 @@ class RunSettings(Keys):
         "Measuring ends here: 8 h, or 17:00. Jobs that arrived by then are followed to their end."
     )
     stop: Stop | None = key("Cuts the run off, leaving jobs unfinished.")
-    replications: Whole | None = key("How many independent runs. Default: 30.", ge=1, le=limits.REPLICATIONS)
+    replications: Whole | None = key(
+        "How many independent runs. Default: as many as the precision needs.", ge=1, le=limits.REPLICATIONS
+    )
     confidence: Share = key("The confidence level of the intervals.", 0.95)
     precision: ShareByMetric | None = key("Go on until half-widths are within this share: 2%, or {metric: 2%}.")
-    budget: Amount | None = key("The most events to spend on reaching the precision. Default: 5e8.")
+    budget: Amount | None = key(
+        "The most events to spend on precision. Default: 5e8, or 3e7 for a run that ends and has no precision."
+    )
     seed: Whole | None = key("Makes the run repeatable. Default: fresh, and recorded in the result.", ge=0, lt=2**128)
     ties: Literal["upstream_first", "departures_first"] = key("The order of simultaneous departures.", "upstream_first")
     every: Amount | None = key("Also report by intervals of this length, such as 30 min.")
