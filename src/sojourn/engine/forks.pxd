@@ -39,6 +39,6 @@ cdef class Parts(Family):
 
     cdef part_came(self, Job part)
     cdef part_ended(self, Job part, bint lost)
-    @cython.locals(parts=Parts, lost=bint)
+    @cython.locals(parts=Parts, lost=bint, is_open=bint)
     cdef count(self, bint came)
     cdef conclude(self, Job whole)

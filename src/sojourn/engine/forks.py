@@ -73,7 +73,8 @@ class Parts(Family):
             parts.outstanding -= 1
             parts.needed -= came
             whole = parts.whole
-            if whole is None or 0 < parts.needed <= parts.outstanding:
+            is_open = parts.outstanding > 0 if parts.join is None else 0 < parts.needed <= parts.outstanding
+            if whole is None or is_open:
                 return
             parts.whole = None
             if parts.join is not None or whole.family is None:
