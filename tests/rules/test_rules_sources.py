@@ -84,3 +84,30 @@ def test_a_huge_batch_that_is_cut_off_can_be_freed():
     text = "{sources: {S: {interarrival: 9, batch: 300000}}, run: {stop: {time: 3}}}"
     code = f"import gc, support; support.one_run({text!r}); gc.collect()"
     assert subprocess.run([sys.executable, "-c", code], cwd=Path(__file__).parents[1]).returncode == 0
+
+
+@pytest.mark.parametrize("keys", ["limit: 40", "until: 30", "limit: 40, batch: 3"])
+@pytest.mark.parametrize("classes", ["x", "{x: 0.3, y: 0.7}"])
+@pytest.mark.parametrize("room", ["", "capacity: 1, when_full: block"])
+def test_a_sources_time_adds_up_over_its_classes(keys, classes, room):
+    text = f"""
+        classes: {{x: {{}}, y: {{}}}}
+        sources:
+          In: {{rate: 1, class: {classes}, to: A, {keys}}}
+        stations:
+          A: {{service: 2, {room}}}"""
+    figures = one_run(text)
+    for metric in ("busy_time", "utilization", "blocked"):
+        assert figures[f"In[x].{metric}"] + figures.get(f"In[y].{metric}", 0) == pytest.approx(figures[f"In.{metric}"])
+    assert figures["In[x].busy_time"] > 0
+
+
+def test_a_gap_counts_for_the_class_of_the_job_that_it_ends_in():
+    text = """
+        classes: {x: {}, y: {}}
+        sources:
+          In: {interarrival: 2, limit: 30, class: {x: 0.5, y: 0.5}, to: A}
+        stations:
+          A: {service: 1}"""
+    figures = one_run(text)
+    assert figures["In[x].busy_time"] == 2 * figures["A[x].arrivals"]

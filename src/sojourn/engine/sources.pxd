@@ -1,6 +1,6 @@
 cimport cython
 
-from .jobs cimport Destination, Job
+from .jobs cimport Destination, Job, Terms
 from .places cimport ClassDraw, Place
 from .primitives cimport Chain, Event
 from .sharing cimport Departure
@@ -41,7 +41,8 @@ cdef class Source(Place):
     cdef readonly Chain injected
     cdef readonly Job job
     cdef readonly Py_ssize_t holding
-    cdef Level state
+    cdef Level state, charge
+    cdef Account charged
 
     cdef int complete(self, Event event) except -1
     cdef int unblock(self, Job job) except -1
@@ -49,11 +50,15 @@ cdef class Source(Place):
     cdef int arrive(self, Job job) except -1
 
     @cython.final
+    @cython.locals(charge=Level)
     cdef void become(self, Level state) noexcept
+    @cython.final
+    @cython.locals(terms=Terms)
+    cdef int close_at(self, double time) except -1
     @cython.final
     cdef int supply(self) except -1
     @cython.final
-    @cython.locals(empty_batches=Py_ssize_t, open_for_longer=bint)
+    @cython.locals(empty_batches=Py_ssize_t, open_for_longer=bint, terms=Terms)
     cdef int make_next(self, double now) except -1
     @cython.final
     @cython.locals(job=Job, last=Job)

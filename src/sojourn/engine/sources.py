@@ -96,6 +96,8 @@ class Source(Place):
         self.job: Any = None
         self.holding = 0
         self.state = staffing.idle
+        self.charged: Any = None  # the account of the class that its time counts for: that of a batch's first job
+        self.charge: Any = None
         self.state.change(1.0, 0.0)
 
     def has_free_server(self) -> bool:
@@ -106,6 +108,21 @@ class Source(Place):
             self.state.change(-1.0, self.world.now)
             state.change(1.0, self.world.now)
             self.state = state
+        charge = None
+        if state is not self.staffing.idle:
+            charge = self.charged.busy if state is self.staffing.busy else self.charged.blocked
+        if charge is not self.charge:
+            if self.charge is not None:
+                self.charge.change(-1.0, self.world.now)
+            if charge is not None:
+                charge.change(1.0, self.world.now)
+            self.charge = charge
+
+    def close_at(self, time: float) -> None:
+        self.staffing.closes = time
+        for terms in self.by_class:
+            if terms is not None:
+                terms.account.closes = time
 
     def open(self) -> None:
         self.supply()
@@ -136,8 +153,11 @@ class Source(Place):
         if self.left == 0:
             # A source that closes at `until` was at work until then. Leaving that out would overstate its rate.
             open_for_longer = time > self.until > now
+            if open_for_longer:
+                terms = self.by_class[self.classes.draw()]  # of the job that would have come next
+                self.charged = terms.account
             self.become(self.staffing.busy if open_for_longer else self.staffing.idle)
-            self.staffing.closes = self.until if open_for_longer else now
+            self.close_at(self.until if open_for_longer else now)
         else:
             self.start(self.make_batch(min(size, self.left)), time)
 
@@ -167,6 +187,7 @@ class Source(Place):
 
     def start(self, job: Job, ends: float) -> None:
         self.job = job
+        self.charged = job.terms.account
         while job is not None:
             self.begin(job)
             job = job.mate
@@ -206,7 +227,7 @@ class Source(Place):
 
     def arrive(self, job: Job) -> None:
         self.admit(job)
-        self.staffing.closes = INFINITY
+        self.close_at(INFINITY)
         self.injected.push(job)
         if self.has_free_server():
             self.supply()

@@ -46,7 +46,7 @@ cdef class Account(Meter):
     cdef readonly list tallies
     cdef readonly Level jobs, queue, busy, blocked
     cdef readonly double arrivals, departures
-    cdef double peak
+    cdef double peak, closes
 
     cdef inline int admit(self, double now, double target_wait) except -1
     cdef inline void enter(self, double now) noexcept

@@ -126,6 +126,7 @@ class Account(Meter):
         self.arrivals = 0.0
         self.departures = 0.0
         self.peak = 0.0
+        self.closes = INFINITY  # at a source, as for its `Staffing`
 
     def admit(self, now: float, target_wait: float) -> None:
         self.jobs.change(1.0, now)
@@ -168,7 +169,7 @@ class Account(Meter):
             span=now,
             jobs=self.jobs.area(now),
             queue=self.queue.area(now),
-            busy=self.busy.area(now),
+            busy=self.busy.area(min(now, self.closes)),
             blocked=self.blocked.area(now),
             departures=self.departures,
             peak=self.jobs.count if in_later_period else self.peak,

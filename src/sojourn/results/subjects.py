@@ -101,8 +101,7 @@ class _Finder:
         yield Subject(name, kind, name, None, features), Meters(accounts, staff, spans, rows["census", name])
         for job_class in (each for each in classes if each != NO_CLASS):
             own = self._of_class(accounts, job_class)
-            # A source's server isn't charged to classes, so there a class has no share of its time.
-            own_features = self._features(node, [job_class]) - ({"finite"} if kind == "source" else set())
+            own_features = self._features(node, [job_class])
             subject = Subject(
                 f"{name}[{job_class}]", "join" if kind == "join" else "class", name, job_class, own_features
             )
