@@ -45,6 +45,7 @@ class Audit:
         simulation, state = self.simulation, self.state
         while True:
             state.check()
+            self.ledger.instant.check_if_over()
             self.staffing.append((state.now, state.staff_levels()))
             if self.result is None and state.run.driver.is_over():
                 self.ended_at = state.now

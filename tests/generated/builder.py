@@ -277,3 +277,34 @@ class Builder:
             end = self.fixed(12, 30)
             run |= {"until": end} if self.chance(60) else {"stop": run.get("stop", {}) | {"time": end}}
         return run | {"seed": self.between(1, 1000), "max_jobs": 400}
+
+
+class TiedBuilder(Builder):
+    """Jobs come in groups, on a short beat, to stations that are mostly full, so that nearly every event is a tie."""
+
+    def time(self, low, high):
+        if self.chance(20):
+            return super().time(low, min(high, low + 2))
+        return self.fixed(max(low, 1), min(high, max(low, 1) + 1))
+
+    def source(self):
+        source = super().source()
+        if self.chance(60):
+            source = {key: source[key] for key in ("class", "to", "choose") if key in source}
+            source |= {"interarrival": self.fixed(1, 2), "limit": self.between(12, 20)}
+        return source | self.maybe(batch=(60, lambda: self.between(2, 3)))
+
+    def station(self, name):
+        station = super().station(name)
+        if self.chance(70):
+            servers = station["servers"]
+            counts = [each.get("count", 1) for each in servers.values()] if isinstance(servers, dict) else [servers]
+            room = max(sum(count if isinstance(count, int) else 2 + (count == servers) for count in counts), 2)
+            station |= {"capacity": room + self.one_of(0, 0, 1), "when_full": self.one_of("drop", "drop", "block")}
+        return station | self.maybe(balk=(20, lambda: {self.between(0, 1): self.one_of(0.5, 1)}))
+
+    def onward(self, name):
+        onward = super().onward(name)
+        if isinstance(onward["to"], list) and self.chance(50):
+            onward["choose"] = self.one_of("first_with_room", "shortest_queue")
+        return onward

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 import pytest
+from generated.instant_rules import Instant
 from generated.state_rules import scheduled
 
 from sojourn.engine.records import job_label
@@ -40,10 +41,12 @@ class Ledger:
         self.in_system = {}
         self.cycles = []
         self.kinds = Counter()
+        self.instant = None
 
     def attach(self, state):
         self.state = state
         self.places = {place.name: place for place in state.stations + state.shared}
+        self.instant = Instant(state, self.places)
         for happening in self.early:
             self(happening)
 
@@ -53,6 +56,7 @@ class Ledger:
         assert happening.time >= self.time, "the clock went back"
         self.share_work(happening.time)
         self.time = happening.time
+        self.instant.note(happening)
         self.kinds[happening.detail if happening.kind == "interrupt" else happening.kind] += 1
         if happening.kind == "enter":
             names = {"system", f"system[{happening.job_class}]"}
@@ -75,7 +79,9 @@ class Ledger:
         kind, label, here = happening.kind, happening.job, self.at[place]
         if kind in ("arrive", "drop", "balk"):
             names = {place.name, place.group, f"{place.group}[{happening.job_class}]"}
-            self.stays.append(stay := Stay(label, names, self.time, len(here) + 1))
+            # A job that has left is reported only once its destination is settled.
+            gone = sum(each.origin is place and each.is_unrecorded for each in self.state.at_doors())
+            self.stays.append(stay := Stay(label, names, self.time, len(here) + 1 - gone))
             if kind == "arrive":
                 assert label not in here, "two jobs have one label"
                 here[label] = stay

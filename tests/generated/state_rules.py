@@ -4,6 +4,7 @@ import math
 from bisect import bisect_right
 from collections import Counter
 
+from sojourn.engine.agenda import Phase
 from sojourn.engine.sharing import SharedStation
 from sojourn.engine.stations import Station
 from sojourn.model.plan import Role
@@ -63,7 +64,26 @@ class State:
         return zip(station.teams, self.plan(station).teams, strict=True)
 
     def timetables_are_due(self):
-        return any(event.time == self.world.now and event.order >> 60 == 0 for event in self.world.calendar.events())
+        return any(event.order >> 60 == Phase.TIMETABLE for event in self.due())
+
+    def due(self):
+        """The events of this instant that have yet to run, but for patience."""
+        events = self.world.transit.events() + self.world.calendar.events()
+        return [event for event in events if event.time == self.world.now and event.order >> 60 <= Phase.ARRIVAL]
+
+    def waits_for_arrivals(self, place):
+        """Whether an instant's arrivals can change who is served there."""
+        plan, classes = self.plan(place), self.simulation.plan.flow.visitors[place.group]
+        visits = [(role, visit) for role, visit in plan.visits.items() if role.job_class in classes]
+        return plan.discipline.rule != "ps" and bool(
+            plan.batch
+            or plan.discipline.rule not in ("fifo", "round_robin")
+            or len({self.parts.priority(plan.name, role) for role, _ in visits}) > 1
+            or any(visit.uses or visit.acquire for _, visit in visits)
+        )
+
+    def at_doors(self):
+        return [applicant for place in self.places if place.door for applicant in place.door.applicants]
 
     def check(self):
         jobs = [job for job in self.world.jobs if job.alive]
@@ -71,21 +91,26 @@ class State:
         settled = not self.timetables_are_due()
         self.check_pools(jobs, settled)
         if settled:
+            undecided = {applicant.job for applicant in self.at_doors()}
+            assert self.due() or not (undecided or any(place.undecided for place in self.places)), "a job was forgotten"
             for job in jobs:
-                if job.target is not None:
+                if job.target is not None and job not in undecided:
                     assert not self.has_room(job), f"a job is blocked on {job.target.name}, which has room"
             for station in self.stations:
                 self.check_staff(station)
-                self.check_queue(station)
+                if not (self.waits_for_arrivals(station) and self.due()):
+                    self.check_queue(station)
 
     def check_places(self, jobs):
         in_transit = set(self.world.transit.events())
-        self.taken = Counter(job.terms.place for job in jobs if job.present or job in in_transit)
+        may_balk = {job for station in self.stations for job in self.queue(station) if not job.present}
+        self.taken = Counter(job.terms.place for job in jobs if job.present or job in in_transit | may_balk)
+        elsewhere = in_transit | may_balk | {applicant.job for applicant in self.at_doors()}
         present = Counter(job.terms.place for job in jobs if job.present)
-        waiting = Counter(job.terms.place for job in jobs if job.waiting)
+        waiting = Counter(job.terms.place for job in jobs if job.waiting or job in may_balk)
         wholes = {job.family.whole for job in jobs if job.family is not None}
         for job in jobs:
-            assert job.present or job in in_transit or job in wholes, "a job is nowhere"
+            assert job.present or job in elsewhere or job in wholes, "a job is nowhere"
             if job.waiting and not job.started and self.visit(job).patience:
                 assert job.arrived + job.patience >= self.world.now, "a job has outwaited its patience"
         for place in self.places:
@@ -95,7 +120,9 @@ class State:
         for station in self.stations:
             servers = [server for team in station.teams for server in team.servers]
             at_servers = sum(len(batch_of(server.job)) + server.holding for server in servers)
-            assert at_servers + sum(len(batch_of(job)) for job in self.queue(station)) == present[station]
+            assert (
+                at_servers + sum(len(batch_of(job)) for job in self.queue(station) if job.present) == present[station]
+            )
 
     def check_pools(self, jobs, settled):
         before, self.held = self.held, Counter()

@@ -6,7 +6,8 @@ from collections import Counter
 
 import pytest
 from generated.audit import Audit
-from generated.builder import Builder, as_text, models
+from generated.builder import Builder, TiedBuilder, as_text, models
+from generated.instant_rules import CHECKS
 from generated.twin import SHORT_FUSES, Twin, outcome
 from hypothesis import HealthCheck, Phase, given, settings
 
@@ -40,8 +41,8 @@ def twin():
     twin.close()
 
 
-def seeded(seed):
-    return Builder(random.Random(seed).randrange).model()
+def seeded(seed, builder=Builder):
+    return builder(random.Random(seed).randrange).model()
 
 
 @settings(
@@ -68,6 +69,17 @@ def test_every_rule_holds_on_models_that_are_busy_and_varied(twin):
     assert verdicts["answered"] >= 0.75 * MODELS
     assert happenings["finish"] >= 12 * MODELS
     assert [kind for kind in HAPPENINGS if not happenings[kind]] == []
+
+
+def test_every_rule_holds_on_models_that_are_rich_in_ties(twin):
+    verdicts, checks = Counter(), Counter()
+    for seed in range(MODELS):
+        audit = Audit(seeded(seed, TiedBuilder))
+        audit.check(twin)
+        verdicts[audit.verdict] += 1
+        checks += audit.ledger.instant.checks if audit.ledger.instant else Counter()
+    assert verdicts["answered"] >= 0.7 * MODELS
+    assert [kind for kind in CHECKS if checks[kind] < MODELS / 10] == []
 
 
 @pytest.mark.parametrize("seed", [1, 2, 3])

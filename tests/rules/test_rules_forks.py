@@ -98,13 +98,13 @@ def test_a_fork_inside_another_may_not_share_its_join(onward):
 
 
 def test_a_branch_departs_before_the_station_after_its_join_in_a_cycle():
-    # At 3 B's part completes the job, which finds D full, since D's own job leaves later in that instant.
+    # At 3 B's part completes the job, which finds D full, since D's first job leaves later in that instant.
     text = """
         stations:
           A: {service: 1, initial: 1, to: [B, C], choose: all}
           B: {service: 2, to: J}
           C: {service: 1, to: J}
-          D: {service: 3, capacity: 1, initial: 1, to: A}
+          D: {service: 3, capacity: 2, initial: 2, to: A}
         joins: {J: {to: D}}
         run: {stop: {time: 3}}"""
     assert_figures(text, {"D.dropped": 1})

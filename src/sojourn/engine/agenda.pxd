@@ -1,6 +1,6 @@
 cimport cython
 
-from .primitives cimport Calendar, Chain, Event
+from .primitives cimport Calendar, Chain, Event, Heap
 
 
 cdef class Task(Event):
@@ -19,7 +19,8 @@ cdef class Agenda:
     cdef bint recording, unsettled
     cdef object recorder
     cdef Chain unblocking, dispatching
-    cdef long long arrival_order, patience_order, departure_order
+    cdef readonly Heap postponed
+    cdef long long arrival_order, patience_order, departure_order, admission_order
 
     cdef int record(self, str kind, place, job, server, detail) except -1
     @cython.final
@@ -30,6 +31,12 @@ cdef class Agenda:
     cdef int schedule_background(self, Event event, double time) except -1
     @cython.final
     cdef inline void wake(self, Task task, Chain tasks) noexcept
+    @cython.final
+    cdef int postpone(self, Task task) except -1
+    @cython.final
+    cdef bint jobs_may_come(self) noexcept
+    @cython.final
+    cdef inline bint is_quiet(self) noexcept
     cpdef double next_time(self) noexcept
     @cython.final
     cdef inline bint arrival_is_next(self, double top_time) noexcept

@@ -5,17 +5,32 @@ from __future__ import annotations
 from enum import IntEnum
 from typing import Any
 
-from .primitives import Calendar, Chain, Event
+from .primitives import Calendar, Chain, Event, Heap
 
 
 class Phase(IntEnum):
-    """Events that are due at the same time run in this order."""
+    """Everything that is due at the same time runs in this order."""
 
     TIMETABLE = 0
     DEPARTURE = 1
     SERVER = 2  # returns, repairs and breakdowns
     ARRIVAL = 3
-    PATIENCE = 4
+    ADMISSION = 4  # of jobs that found a station full. Like the next, this is no event, but a postponed task
+    START = 5  # where the choice of job could depend on the arrivals
+    PATIENCE = 6
+
+
+class Turn(IntEnum):
+    """The order within `Phase.START`. Whatever can send more jobs in this instant goes first, so the rest see them."""
+
+    INSTANT_SERVICE = 0
+    REFUSALS = 1  # at doors
+    BALKING = 2
+    LAST = 3
+
+
+def turn_order(turn: Turn, station: int = 0) -> int:
+    return order_of(Phase.START, turn << 18 | station)
 
 
 def order_of(phase: Phase, node: int = 0, team: int = 0) -> int:
@@ -46,12 +61,14 @@ class Agenda:
         self.events = 0
         self.recording = False
         self.recorder: Any = None
-        self.unsettled = False  # whether either of the next two holds a task
+        self.unsettled = False  # whether any of the next three holds a task
         self.unblocking = Chain()
         self.dispatching = Chain()
+        self.postponed = Heap()  # until the instant's arrivals are in, by `order`
         self.arrival_order = order_of(Phase.ARRIVAL)
         self.patience_order = order_of(Phase.PATIENCE)
         self.departure_order = order_of(Phase.DEPARTURE)
+        self.admission_order = order_of(Phase.ADMISSION)
 
     def record_with(self, recorder: Any) -> None:
         self.recorder = recorder
@@ -80,6 +97,21 @@ class Agenda:
             task.queued = self.unsettled = True
             tasks.push(task)
 
+    def postpone(self, task: Task) -> None:
+        if not task.queued:
+            task.queued = self.unsettled = True
+            self.postponed.push(task, 0.0)
+
+    def jobs_may_come(self) -> bool:
+        """Whether this instant has arrivals still to run, or events that could send some."""
+        if self.transit.size:
+            return True
+        return self.calendar.top_time() == self.now and self.calendar.top_order() < self.admission_order
+
+    def is_quiet(self) -> bool:
+        """Whether a choice that is made at once is the one that would be made after the instant's arrivals."""
+        return not (self.unsettled or self.jobs_may_come())
+
     def next_time(self) -> float:
         return self.now if self.transit.size else self.calendar.top_time()
 
@@ -90,7 +122,7 @@ class Agenda:
         return self.transit.first() if self.arrival_is_next(self.calendar.top_time()) else self.calendar.top()
 
     def has_job_events(self) -> bool:
-        return self.calendar.size > self.background or self.transit.size > 0
+        return self.calendar.size > self.background or self.transit.size > 0 or self.postponed.size > 0
 
     def advance(self, count: int, barrier: float) -> None:
         """Runs at most `count` events from before `barrier`. After the first, it stops when none concerns a job."""
@@ -116,9 +148,13 @@ class Agenda:
 
     def settle(self) -> None:
         """Moves blocked jobs into freed places, and only then gives out the servers and units left free."""
-        while self.unblocking.size or self.dispatching.size:
+        while True:
             if self.unblocking.size:
                 self.unblocking.fire_first()
-            else:
+            elif self.dispatching.size:
                 self.dispatching.fire_first()
-        self.unsettled = False
+            elif self.postponed.size and not self.jobs_may_come():
+                self.postponed.pop().fire()
+            else:
+                break
+        self.unsettled = self.postponed.size > 0

@@ -8,17 +8,17 @@ from typing import Any
 
 from sojourn.errors import InputError, shorten
 from sojourn.model.distributions import Sequence
-from sojourn.model.flow import Flow, State, check_servable
-from sojourn.model.graphs import cycles
+from sojourn.model.flow import State, check_servable
 from sojourn.model.keys import SYSTEM
 from sojourn.model.plan import NodePlan, Parts, Role, SourcePlan, StationPlan
 from sojourn.model.reader import Input
 from sojourn.model.timetable import Timetable
 
 from .agenda import Phase, order_of
+from .blueprint import Blueprint
+from .build_instants import InstantBuilder
 from .build_routers import RouterBuilder
 from .build_stations import StationBuilder, first_value
-from .dispatch import Dispatcher, Matcher
 from .entries import introduce
 from .fields import Label
 from .forks import Join
@@ -27,7 +27,6 @@ from .places import Place
 from .pools import Pool
 from .shifts import PoolRoster
 from .sources import Gaps, ListedTimes, PlainSource, Source, VaryingRate
-from .stations import Station
 from .steps import Steps
 from .supplies import Supplies
 
@@ -35,21 +34,23 @@ from .supplies import Supplies
 class Assembly:
     """With `open_to_all`, nodes are made ready for every class that they could serve, since any may be injected."""
 
-    def __init__(self, supplies: Supplies, parts: Parts, flow: Flow, order: list[str], open_to_all: bool) -> None:
+    def __init__(self, supplies: Supplies, parts: Parts, blueprint: Blueprint, open_to_all: bool) -> None:
         self.supplies = supplies
         self.parts = parts
-        self.flow = flow
+        self.flow = flow = blueprint.plan.flow
         self.open_to_all = open_to_all
+        self.expects_all = False
         self.builders: dict[Place, StationBuilder] = {}
         self.pool_rosters: dict[str, PoolRoster] = {}
         self._make_classes()
         self._make_pools()
-        self._make_places(order)
+        self._make_places(blueprint.upstream_first[:: -1 if blueprint.departures_first else 1])
+        self.instants = InstantBuilder(supplies, parts, blueprint, list(self.builders.values()))
         routers = RouterBuilder(supplies, parts, flow)
         for name, node in parts.nodes.items():
             for place in supplies.places[name]:
                 self._make_terms(node, place, routers)
-        self._make_dispatchers()
+        self._equip_stations()
 
     def start(self) -> None:
         supplies = self.supplies
@@ -151,23 +152,18 @@ class Assembly:
                 terms.on_abandon = routers.diversion(visit.on_abandon, place, role)
             place.add_terms(terms, role.step)
 
-    def _make_dispatchers(self) -> None:
-        """Stations that compete for a pool, directly or through others, share one dispatcher."""
-        matchers: dict[Any, Matcher] = {}
-        links: dict[Any, list[Any]] = {}
+    def _equip_stations(self) -> None:
         for place, builder in self.builders.items():
-            if (matcher := builder.finish()) is not None:
-                matchers[place] = matcher
-                links[place] = list(builder.pools)
-                for pool in builder.pools:
-                    links.setdefault(pool, []).append(place)
-                    if pool in self.pool_rosters:
-                        self.pool_rosters[pool].users[place] = builder.plan.shift_end
-        for group in cycles(links):
-            dispatcher = Dispatcher([matchers[member] for member in group if member in matchers])
-            for member in group:
-                holder = member if isinstance(member, Station) else self.supplies.pools[member]
-                holder.dispatcher = dispatcher
+            builder.finish()
+            for pool in builder.pools.keys() & self.pool_rosters.keys():
+                self.pool_rosters[pool].users[place] = builder.plan.shift_end
+        self.instants.arrange(self.flow.visitors)
+
+    def expect(self, node: str, job_class: str) -> None:
+        """Makes ready for an injected job. If the model itself never sends it there, it may go anywhere from there."""
+        if job_class not in self.flow.visitors[node] and not self.expects_all:
+            self.expects_all = True
+            self.instants.arrange(dict.fromkeys(self.parts.nodes, self.parts.classes))
 
 
 def _is_servable(station: StationPlan, role: Role) -> bool:

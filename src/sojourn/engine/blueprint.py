@@ -13,11 +13,10 @@ from .ticks import ticks_per_unit
 class Blueprint:
     plan: Plan
     scale: float  # ticks in one unit of time
-    departure_order: list[str]
+    upstream_first: list[str]
+    departures_first: bool
 
     @classmethod
     def of(cls, plan: Plan) -> Blueprint:
-        order = plan.flow.node_order()
-        if plan.network.run.ties == "departures_first":
-            order.reverse()
-        return cls(plan, ticks_per_unit(plan.parts, plan.horizon), order)
+        scale = ticks_per_unit(plan.parts, plan.horizon)
+        return cls(plan, scale, plan.flow.node_order(), plan.network.run.ties == "departures_first")

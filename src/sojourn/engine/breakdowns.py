@@ -48,14 +48,17 @@ class Breakdown(Wear):
                 world.record("fail", station, None, server, self.time)
             if server.serving:
                 station.interrupt(server, self.work_done, "breakdown")
+            elif server.job is not None:  # it was repaired in this very instant, and its job has yet to resume
+                station.dispatcher.repaired.remove(server)
         else:
             if world.recording:
                 world.record("repair", station, None, server, None)
             self.renew()
-            if server.job is not None:
-                uses = server.job.terms.uses
-                if uses is None or uses.is_available():
-                    station.start(server, server.job)
-                else:
-                    station.requeue(server, True)  # its units went to others while it waited
-        station.redeploy(server)
+        if server.broken or server.job is None:
+            station.redeploy(server)
+        elif server.job.terms.uses is None:
+            station.start(server, server.job)
+            station.redeploy(server)
+        else:
+            station.dispatcher.repaired.append(server)  # its job has rivals for the units
+            station.call_dispatcher()

@@ -67,7 +67,8 @@ class RouterBuilder:
             return routers.FirstWithRoom(targets)
         uniforms = self.supplies.uniforms(*routing.path, "choose")
         if choice.rule == "shortest_queue":
-            return routers.ShortestQueue(targets, uniforms, choice.sample)
+            has_doors = any(isinstance(target, Place) and target.door is not None for target in targets)
+            return routers.ShortestQueue(targets, uniforms, choice.sample, has_doors)
         return routers.AtRandom(targets, uniforms)
 
     def destinations(self, names: tuple[str, ...]) -> list[Destination]:

@@ -142,23 +142,22 @@ class StationBuilder:
         lane.equip(self.supplies, self.plan.discipline, (*self.plan.path, "discipline"))
         return lane
 
-    def finish(self) -> Matcher | None:
-        """Returns the station's matcher, unless it is simple enough to do without one."""
+    def finish(self) -> None:
+        """Gives the station its matcher, unless it is simple enough to do without one."""
         station, plan = self.place, self.plan
         if not isinstance(station, Station):
-            return None
+            return
         station.lanes.extend(sorted(self.lanes.values(), key=lambda lane: lane.priority))
         srpt, team = plan.discipline.rule == "srpt", station.teams[0]
         interfering = self.pools or plan.batch or plan.preempt or srpt or team.roster
         if len(station.lanes) == len(station.teams) == 1 and not interfering and plan.pick != "random":
-            station.only_lane, station.only_team = station.lanes[0], team
-            station.is_fifo = type(station.only_lane) is lanes.Lane
-            return None
+            station.only_lane = station.lanes[0]
+            if type(station.only_lane) is lanes.Lane:
+                station.only_team = team
+                return
         common = station, plan.pick, self.supplies.uniforms(*plan.path, "pick")
         if plan.batch:
             station.lane_for_batch = self._lane_for_batch
-            matcher: Matcher = Batcher(*common, *plan.batch)
+            station.usher = Batcher(*common, *plan.batch)
         else:
-            matcher = Preemptor(*common, plan.preempt, srpt) if plan.preempt or srpt else Matcher(*common)
-        station.usher = matcher
-        return matcher
+            station.usher = Preemptor(*common, plan.preempt, srpt) if plan.preempt or srpt else Matcher(*common)

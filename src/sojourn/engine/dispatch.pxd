@@ -1,6 +1,6 @@
 cimport cython
 
-from .agenda cimport Task
+from .agenda cimport Agenda, Task
 from .jobs cimport Job
 from .lanes cimport Lane
 from .servers cimport Server, Team
@@ -26,13 +26,19 @@ cdef class Matcher(Usher):
     @cython.final
     cdef int start(self, Job job) except -1
     @cython.final
-    @cython.locals(team=Team, best=Server, server=Server, idle=Py_ssize_t, position=Py_ssize_t)
+    @cython.locals(team=Team, best=Server, server=Server, picked=Server, idle=Py_ssize_t, position=Py_ssize_t)
     cdef Server pick_server(self, list teams)
 
 
 cdef class Dispatcher(Task):
+    cdef Agenda agenda
     cdef list matchers, turn_takers
+    cdef readonly list repaired
+    cdef readonly bint waits
 
+    cdef int call(self) except -1
+    @cython.locals(first=Server, server=Server, station=Station)
+    cdef bint resumes_before(self, Job rival) except -1
     @cython.locals(matcher=Matcher, best=Matcher, station=Station)
     cdef int run(self) except -1
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from .agenda import Task
+from .agenda import Agenda, Task
 from .jobs import Job
 from .primitives import INFINITY
 from .servers import Server, Team
@@ -25,12 +25,15 @@ class Matcher(Usher):
         return bool(job.lane.can_start())
 
     def greet(self, job: Job) -> None:
-        """No job that was waiting could start, so the newcomer has no rival for whatever is free."""
-        job.lane = self.station.lane_for(job)
-        if job.lane.can_start():
-            self.start(job)
-        else:
+        station = self.station
+        job.lane = station.lane_for(job)
+        if not job.lane.can_start():
             self.queue(job)
+        elif station.dispatcher.waits and not station.world.is_quiet():
+            station.line_up(job)
+            station.call_dispatcher()
+        else:
+            self.start(job)  # no job that was waiting could start, so it has no rival for whatever is free
 
     def queue(self, job: Job) -> None:
         self.station.line_up(job)
@@ -64,16 +67,16 @@ class Matcher(Usher):
         self.start(self.job)
 
     def start(self, job: Job) -> None:
-        if job.lane.only_team is not None and not self.at_random and self.station.between_turns is None:
+        if job.lane.only_team is not None and not self.at_random and not self.station.between_turns:
             self.station.start(job.lane.only_team.idle.at(0), job)
         else:
             self.station.start(self.pick_server(job.lane.teams), job)
 
     def pick_server(self, teams: list[Team]) -> Server:
-        best: Any = self.station.between_turns
-        if best is not None and best.state is best.team.staffing.idle and best.team in teams:
-            return self.station.between_turns  # type: ignore[no-any-return]
-        best = None
+        for server in self.station.between_turns:
+            if server.state is server.team.staffing.idle and server.team in teams:
+                return server
+        best: Any = None
         if self.at_random:
             idle = 0
             for team in teams:
@@ -88,17 +91,30 @@ class Matcher(Usher):
             for team in teams:
                 if team.idle.size and (best is None or team.idle.top_time() < best.time):
                     best = team.idle.at(0)
-        server: Server = best
-        return server
+        picked: Server = best
+        return picked
 
 
 class Dispatcher(Task):
-    """Starts every job that can start, at the stations that compete for the same pools."""
+    """Starts every job that can start, at the stations that compete for the same pools.
 
-    def __init__(self, matchers: list[Matcher]) -> None:
+    With an `order` it waits for the instant's arrivals. Without, it runs at the end of the event.
+    """
+
+    def __init__(self, agenda: Agenda, matchers: list[Matcher], order: int) -> None:
         Task.__init__(self)
+        self.agenda = agenda
         self.matchers = matchers
+        self.order = order
+        self.waits = order > 0
+        self.repaired: list[Server] = []  # each has kept its job, which needs its units back
         self.turn_takers = [each.station for each in matchers if each.station.quantum < INFINITY]
+
+    def call(self) -> None:
+        if self.waits:
+            self.agenda.postpone(self)
+        else:
+            self.agenda.wake(self, self.agenda.dispatching)
 
     def run(self) -> None:
         while True:
@@ -106,11 +122,33 @@ class Dispatcher(Task):
             for matcher in self.matchers:
                 if matcher.station.waiting and matcher.find() and (best is None or goes_first(matcher.job, best.job)):
                     best = matcher
-            if best is None:
+            if not (self.repaired and self.resumes_before(None if best is None else best.job)):
+                if best is None:
+                    break
+                best.launch()
+            if self.waits and self.agenda.jobs_may_come():  # a service of no length may send a better job
+                self.agenda.postpone(self)
                 break
-            best.launch()
-        for station in self.turn_takers:
-            station.between_turns = None
+        if best is None:
+            for station in self.turn_takers:
+                station.between_turns.clear()
+
+    def resumes_before(self, rival: Job | None) -> bool:
+        """Settles the best claim of a job whose server has been repaired, unless the rival's is better."""
+        first = self.repaired[0]
+        for server in self.repaired:
+            if goes_first(server.job, first.job):
+                first = server
+        if rival is not None and goes_first(rival, first.job):
+            return False
+        self.repaired.remove(first)
+        station = first.team.place
+        if first.job.terms.uses.is_available():
+            station.start(first, first.job)
+        else:
+            station.requeue(first, True)
+        station.redeploy(first)
+        return True
 
 
 def goes_first(job: Job, rival: Job) -> bool:

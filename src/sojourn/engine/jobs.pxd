@@ -1,5 +1,6 @@
 cimport cython
 
+from .agenda cimport Agenda
 from .pools cimport Claim
 from .primitives cimport Event
 from .streams cimport Stream
@@ -12,6 +13,8 @@ cdef class Destination:
     cdef readonly Py_ssize_t occupied
 
     cdef bint has_room(self, Job job) except -1
+    cdef Destination detain_for(self, Job job, Router router, bint holds)
+    cdef int record_departure(self, Job job, Destination origin, Agenda agenda) except -1
     cdef bint blocks(self, Job job) except -1
     cdef int enlist(self, Job job) except -1
     cdef int delist(self, Job job) except -1
@@ -99,6 +102,8 @@ cdef class Job(Event):
     cdef readonly Destination target
     cdef readonly str part_label
     cdef tuple parts_made
+    cdef long long restarts, restarted_ticket
 
     cdef int fire(self) except -1
     cdef bint holds_its_units(self) except -1
+    cpdef long long times_restarted(self) except -1

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
+from .agenda import Agenda
 from .primitives import INFINITY, Event
 from .streams import Stream
 from .tallies import Account
@@ -20,6 +21,13 @@ class Destination:
 
     def has_room(self, job: Job) -> bool:
         return True
+
+    def detain_for(self, job: Job, router: Router, holds: bool) -> Destination | None:
+        """Where to send a job meanwhile, if this is full but may yet take it in this instant."""
+        return None
+
+    def record_departure(self, job: Job, origin: Destination, agenda: Agenda) -> None:
+        agenda.record("leave", origin, job, None, self.name)
 
     def blocks(self, job: Job) -> bool:
         return False
@@ -152,6 +160,7 @@ class Job(Event):
         self.arrived = self.since = self.waited = 0.0
         self.ticket = 0
         self.work = self.remaining = 0.0  # -1 until drawn
+        self.restarts = self.restarted_ticket = 0  # the count holds only for the visit with that ticket
         self.patience = 0.0
         self.timer: Any = None
         self.lane: Any = None
@@ -166,3 +175,7 @@ class Job(Event):
     def holds_its_units(self) -> bool:
         """A job that comes back to a station still holding what it acquired there doesn't acquire it again."""
         return self.holdings is not None and bool(self.terms.acquire.is_held_in(self.holdings))
+
+    def times_restarted(self) -> int:
+        """How often its work has been thrown away in this visit."""
+        return self.restarts if self.restarted_ticket == self.ticket else 0

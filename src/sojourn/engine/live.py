@@ -50,7 +50,7 @@ class NodeView:
 
     @property
     def waiting(self) -> int:
-        return sum(place.waiting for place in self._places)
+        return sum(place.waiting - place.undecided for place in self._places)
 
     @property
     def has_waiting(self) -> bool:

@@ -1,7 +1,7 @@
 cimport cython
 
 from .agenda cimport Task
-from .jobs cimport Destination, Job, Terms
+from .jobs cimport Destination, Job, Router, Terms
 from .pools cimport Share
 from .primitives cimport Chain, Event
 from .streams cimport Stream
@@ -38,11 +38,14 @@ cdef class Place(Destination):
     cdef Terms usual_terms
     cdef public double most_room
     cdef public bint is_reference
-    cdef readonly Py_ssize_t waiting
+    cdef readonly Py_ssize_t waiting, undecided
     cdef readonly Gate gate
+    cdef public Door door
 
     cpdef double capacity_for(self, Job job) except -1
     cdef bint has_room(self, Job job) except -1
+    @cython.locals(applicant=Destination)
+    cdef Destination detain_for(self, Job job, Router router, bint holds)
     cdef bint blocks(self, Job job) except -1
     cdef int enlist(self, Job job) except -1
     cdef int delist(self, Job job) except -1
@@ -63,8 +66,14 @@ cdef class Place(Destination):
     @cython.final
     cdef inline int set_terms(self, Job job) except -1
     @cython.final
-    @cython.locals(balking=Balking)
+    cdef inline void reserve(self, Job job) noexcept
+    @cython.final
     cdef bint balks(self, Job job) except -1
+    @cython.final
+    @cython.locals(balking=Balking)
+    cdef bint is_refused_by(self, Job job) except -1
+    @cython.final
+    cdef int lose_balker(self, Job job) except -1
     @cython.final
     cdef inline int admit(self, Job job) except -1
     @cython.final

@@ -7,7 +7,7 @@ from typing import Any
 from sojourn.errors import InputError
 
 from .agenda import Agenda, Task
-from .jobs import Destination, Job, Terms
+from .jobs import Destination, Job, Router, Terms
 from .primitives import INFINITY, Chain, Event
 from .streams import Stream
 from .tallies import Census
@@ -27,7 +27,9 @@ class Place(Destination):
         self.most_room = INFINITY  # the largest capacity that any class has here
         self.is_reference = False
         self.waiting = 0
+        self.undecided = 0  # of those waiting, the ones that may yet balk, and so are not admitted
         self.gate: Any = None
+        self.door: Any = None  # where it can be full, under the default `ties`
 
     def add_terms(self, terms: Terms, step: int) -> None:
         if step >= 0:
@@ -68,6 +70,10 @@ class Place(Destination):
     def has_room(self, job: Job) -> bool:
         return (job.present and job.terms.place is self) or self.occupied < self.capacity_for(job)
 
+    def detain_for(self, job: Job, router: Router, holds: bool) -> Destination | None:
+        applicant: Destination | None = None if self.door is None else self.door.applicant_for(job, router, holds)
+        return applicant
+
     def blocks(self, job: Job) -> bool:
         if not self.may_block or (job.present and job.terms.place is self):
             return False
@@ -91,11 +97,16 @@ class Place(Destination):
         if job.terms.patience is not None:
             job.patience = job.terms.patience.next()
         if self.occupied < job.terms.capacity or (origin is self and self.occupied < self.most_room):
-            self.occupied += 1
-            Agenda.send(self.world, job)
+            Place.reserve(self, job)
+            return True
+        if self.door is not None and self.door.detains(job, origin):
             return True
         self.drop(job)
         return False
+
+    def reserve(self, job: Job) -> None:
+        self.occupied += 1
+        Agenda.send(self.world, job)
 
     def drop(self, job: Job) -> None:
         terms = job.terms
@@ -112,17 +123,23 @@ class Place(Destination):
 
     def balks(self, job: Job) -> bool:
         """Lets an arriving job look at the queue, and sends it away if it refuses to join."""
-        terms = job.terms
-        balking = terms.balk
-        if self.has_server_for(job) or not balking.refuses(self.waiting):
+        if not self.is_refused_by(job):
             return False
+        self.lose_balker(job)
+        return True
+
+    def is_refused_by(self, job: Job) -> bool:
+        balking = job.terms.balk
+        return not self.has_server_for(job) and bool(balking.refuses(self.waiting - self.undecided))
+
+    def lose_balker(self, job: Job) -> None:
+        terms = job.terms
         terms.account.tally.balked += 1.0
         terms.account.tally.wait_judged += terms.target_wait >= 0
         if self.world.recording:
             self.world.record("balk", self, job, None, None)
         self.free_place()
         self.world.deliver(job, terms.on_abandon.target_for(job), self)
-        return True
 
     def admit(self, job: Job) -> None:
         if job.tally is not job.terms.account.tally:
@@ -212,7 +229,7 @@ class Place(Destination):
         job.tally.total_wait += job.waited
         job.tally.serve(now, now - job.arrived, job.terms.target_response)
         if self.world.recording:
-            self.world.record("leave", self, job, None, target.name)
+            target.record_departure(job, self, self.world)
         if self.is_reference and job.family is None and job.entry_class.reference == self.group:
             self.world.end_cycle(job)
         self.remove(job)
@@ -226,6 +243,8 @@ class Place(Destination):
         self.free_place()
 
     def free_place(self) -> None:
+        if self.door is not None:
+            self.door.note_departure()
         self.occupied -= 1
         if self.may_block and self.gate.blocked.size:
             self.world.wake(self.gate, self.world.unblocking)

@@ -1,6 +1,6 @@
 cimport cython
 
-from .agenda cimport Agenda, Task
+from .agenda cimport Agenda
 from .tallies cimport Staffing
 
 cdef class Share
@@ -11,11 +11,11 @@ cdef class Pool:
     cdef readonly str name
     cdef readonly Staffing staffing
     cdef Agenda agenda
-    cdef public Task dispatcher
+    cdef public Dispatcher dispatcher
     cdef public object steps
     cdef readonly double free
 
-    cdef void change(self, double scheduled, double held) noexcept
+    cdef int change(self, double scheduled, double held) except -1
     @cython.locals(held=Share, index=Py_ssize_t)
     cdef double release(self, list holdings, double units) except -1
 
@@ -35,7 +35,8 @@ cdef class Claim:
     cdef Claim rest
 
     cdef bint is_available(self) noexcept
-    cdef void hold(self, double times) noexcept
+    cdef double times_available(self) noexcept
+    cdef int hold(self, double times) except -1
     cdef void suppose_freed(self, double times) noexcept
     @cython.locals(share=Share, needed=Share)
     cdef bint would_ease(self, Claim needs) except -1

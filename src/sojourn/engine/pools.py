@@ -24,7 +24,7 @@ class Pool:
         self.staffing.busy.change(held, now)
         self.staffing.idle.change(max(self.free, 0.0) - self.staffing.idle.count, now)
         if scheduled > held and self.dispatcher is not None:
-            self.agenda.wake(self.dispatcher, self.agenda.dispatching)
+            self.dispatcher.call()
 
     def release(self, holdings: list[Share], units: float) -> float:
         """Gives back up to so many units, oldest first, and returns how many were not there to give."""
@@ -64,6 +64,10 @@ class Claim:
 
     def is_available(self) -> bool:
         return self.pool.free >= self.units and (self.rest is None or self.rest.is_available())
+
+    def times_available(self) -> float:
+        times = max(self.pool.free, 0.0) // self.units
+        return times if self.rest is None else min(times, self.rest.times_available())
 
     def hold(self, times: float) -> None:
         """1 takes the units, and -1 gives them back."""

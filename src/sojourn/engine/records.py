@@ -139,7 +139,7 @@ class Recorder:
         if job is None:
             self.watch(Happening(self.world.now / self.scale, kind, node, None, None, name, detail))
         while job is not None:
-            job_class = job.terms.job_class if job.present else self.world.classes[job.class_index]
+            job_class = job.terms.job_class if job.present or kind == "leave" else self.world.classes[job.class_index]
             self.watch(
                 Happening(self.world.now / self.scale, kind, node, job_label(job), job_class.name or None, name, detail)
             )

@@ -35,11 +35,12 @@ class Replication:
         plan, horizon = blueprint.plan, blueprint.plan.horizon
         if horizon.stagger:
             horizon = horizon.staggered(randomness.dice("stagger", index).rng.random())
+        self.is_steady_state = horizon.stagger > 0
         self.scale = blueprint.scale
         self.parts, self.once_draws = plan.realize(partial(randomness.dice, replication=index), index)
         self.world = World(plan.network.run.max_jobs, interactive)
         self.supplies = supplies = Supplies(self.world, self.scale, randomness, index, histograms)
-        self.assembly = Assembly(supplies, self.parts, plan.flow, blueprint.departure_order, interactive)
+        self.assembly = Assembly(supplies, self.parts, blueprint, interactive)
         self.window = Window(horizon, self.scale, supplies.meters)
         places = [place for copies in supplies.places.values() for place in copies]
         self.watchdog = Watchdog(self.world, places, list(supplies.pools.values()), self.scale)
@@ -80,6 +81,8 @@ class Replication:
     def run_to_end(self, pulse: Pulse) -> Tallies:
         self.start()
         self.run(pulse)
+        if self.is_steady_state:  # a job that outlasts a window of such length never finishes
+            self.watchdog.check_for_restarts(arrived_by=self.window.end)
         return self.tallies()
 
     def tallies(self, paused_at: float = 0.0) -> Tallies:

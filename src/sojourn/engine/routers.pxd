@@ -45,18 +45,24 @@ cdef class ShortestQueue(Router):
     cdef list targets
     cdef Stream uniforms
     cdef Py_ssize_t sample
+    cdef bint has_doors, may_block
 
     @cython.locals(
         best=Destination, target=Destination, fewest=Py_ssize_t, ties=Py_ssize_t, jobs=Py_ssize_t, index=Py_ssize_t
     )
     cdef Destination choose(self, Job job)
+    @cython.locals(target=Destination)
+    cdef Destination freed_sooner(self, Job job, Destination best)
 
 
 cdef class FirstWithRoom(Router):
     cdef list targets
 
-    @cython.locals(target=Destination)
+    @cython.locals(target=Destination, last=Destination)
     cdef Destination choose(self, Job job)
+
+
+cdef bint is_at_one_of(Job job, list targets) except -1
 
 
 cdef class ByFunction(Router):

@@ -69,11 +69,13 @@ class RoundRobin(Router):
 
 
 class ShortestQueue(Router):
-    def __init__(self, targets: list[Destination], uniforms: Stream, sample: int) -> None:
+    def __init__(self, targets: list[Destination], uniforms: Stream, sample: int, has_doors: bool) -> None:
         Router.__init__(self)
         self.targets = targets
         self.uniforms = uniforms
         self.sample = sample
+        self.has_doors = has_doors
+        self.may_block = any([target.may_block for target in targets])  # noqa: C419
 
     def choose(self, job: Job) -> Destination:
         best = self.targets[0]
@@ -87,6 +89,15 @@ class ShortestQueue(Router):
                 ties += 1
                 if self.uniforms.below(ties) == 0:
                     best = target
+        return best if self.sample or not self.has_doors or best.has_room(job) else self.freed_sooner(job, best)
+
+    def freed_sooner(self, job: Job, best: Destination) -> Destination:
+        """The shortest queue is full. Of those that are as short, one with a server coming free is really shorter."""
+        for target in self.targets:
+            if target.occupied == best.occupied:
+                applicant = target.detain_for(job, self, self.may_block or is_at_one_of(job, self.targets))
+                if applicant is not None:
+                    return applicant
         return best
 
 
@@ -96,10 +107,18 @@ class FirstWithRoom(Router):
         self.targets = targets
 
     def choose(self, job: Job) -> Destination:
+        last = self.targets[len(self.targets) - 1]
         for target in self.targets:
-            if target.has_room(job):
+            if target is last or target.has_room(job):
                 return target
-        return self.targets[len(self.targets) - 1]
+            applicant = target.detain_for(job, self, last.may_block or is_at_one_of(job, self.targets))
+            if applicant is not None:
+                return applicant
+        return last
+
+
+def is_at_one_of(job: Job, targets: list[Destination]) -> bool:
+    return job.present and job.terms.place in targets
 
 
 class ByFunction(Router):

@@ -19,7 +19,7 @@ cdef class Server(Event):
     cdef readonly Claim units
     cdef readonly double turn
     cdef long long start_number
-    cdef Wear wear
+    cdef readonly Wear wear
     cdef Event returning
     cdef Standing standing
     cdef Level state, charge

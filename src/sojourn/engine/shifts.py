@@ -57,7 +57,7 @@ class Roster(ShiftChange):
                 server.on_duty = True
                 server.refresh()
         self.trim()
-        self.world.wake(self.station.dispatcher, self.world.dispatching)
+        self.station.call_dispatcher()
 
     def trim(self) -> None:
         """Sends surplus servers off duty: the idle, then those with no job, then, if allowed, those with one."""
@@ -112,6 +112,8 @@ def take_job_off(station: Station, server: Server, shift_end: str) -> None:
         station.interrupt(server, shift_end, "shift")
     elif server.job.remaining >= 0:
         station.discard_work(server.job, shift_end)
+    if server in station.dispatcher.repaired:
+        station.dispatcher.repaired.remove(server)
     station.requeue(server, True)
 
 

@@ -1,6 +1,5 @@
 cimport cython
 
-from .agenda cimport Task
 from .jobs cimport Job
 from .lanes cimport Lane
 from .places cimport Place
@@ -21,10 +20,10 @@ cdef class Station(Place):
     cdef public Stream time_away
     cdef public Lane only_lane
     cdef public Team only_team
-    cdef public bint is_fifo
     cdef public Usher usher
-    cdef public Task dispatcher
-    cdef Server between_turns
+    cdef public Dispatcher dispatcher
+    cdef public Newcomers newcomers
+    cdef list between_turns
     cdef public object lane_for_batch
 
     cdef bint has_server_for(self, Job job) except -1
@@ -39,7 +38,7 @@ cdef class Station(Place):
     @cython.final
     cdef inline int line_up(self, Job job) except -1
     @cython.final
-    cdef inline void call_dispatcher(self) noexcept
+    cdef inline int call_dispatcher(self) except -1
     @cython.final
     cdef inline int start(self, Server server, Job job) except -1
     @cython.final
@@ -53,6 +52,7 @@ cdef class Station(Place):
     @cython.final
     cdef inline int vacate(self, Server server) except -1
     @cython.final
+    @cython.locals(has_next=bint)
     cdef inline int redeploy(self, Server server) except -1
     @cython.final
     cdef inline int end_turn(self, Server server) except -1
@@ -62,6 +62,7 @@ cdef class Station(Place):
     cdef inline int hand_on(self, Server server, Job job) except -1
 
     # Not final, which keeps these rarer paths from being inlined into the hot ones.
+    cdef bint joins_at_once(self, Job job) except -1
     cdef int draw_work(self, Server server, Job job) except -1
     cdef int hand_on_all_but_last(self, Server server) except -1
     cdef int begin_mates(self, Job job) except -1

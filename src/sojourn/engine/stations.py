@@ -37,14 +37,14 @@ class Station(Place):
         self.overhead = 0.0
         self.time_away: Any = None
         self.lane_for_batch: Any = None  # finds one for an interrupted batch, whose jobs may differ in class
-        # With one lane, one team and nothing that interferes, any job can take any server, and these two are set.
+        # With one lane, one team and nothing that interferes, any job can take any server, and this is set.
         self.only_lane: Any = None
-        self.only_team: Any = None
-        self.is_fifo = False  # whether that lane is a plain line
-        # Otherwise every change is left to these two, at the end of the event.
+        self.only_team: Any = None  # set if that lane is also a plain line, so that no start need ever wait
+        # Otherwise every change is left to these two, at the end of the event or after the instant's arrivals.
         self.usher: Any = None
         self.dispatcher: Any = None
-        self.between_turns: Any = None  # a server that takes its next job ahead of any idle one
+        self.newcomers: Any = None  # where starts wait for the arrivals, and jobs can balk
+        self.between_turns: list[Server] = []  # servers that take their next jobs ahead of any idle one
 
     def has_free_server(self) -> bool:
         return any([team.idle.size for team in self.teams])  # noqa: C419
@@ -65,7 +65,7 @@ class Station(Place):
         return lane
 
     def arrive(self, job: Job) -> None:
-        if job.terms.balk is None or not self.balks(job):
+        if job.terms.balk is None or self.joins_at_once(job):
             Place.admit(self, job)
             job.ticket = job.order
             if self.only_team is None:
@@ -75,17 +75,23 @@ class Station(Place):
             else:
                 self.line_up(job)
 
+    def joins_at_once(self, job: Job) -> bool:
+        if self.newcomers is None or self.world.is_quiet():
+            return not self.balks(job)
+        self.newcomers.add(job)
+        return False
+
     def line_up(self, job: Job) -> None:
         self.world.tickets += 1
-        if self.is_fifo:
+        if self.only_team is not None:
             Lane.push(self.only_lane, job, self.world.tickets)
         else:
             self.sort_into_lane(job, False)
         Place.wait(self, job)
 
     def call_dispatcher(self) -> None:
-        if self.only_lane is None:
-            self.world.wake(self.dispatcher, self.world.dispatching)
+        if self.dispatcher is not None:
+            self.dispatcher.call()
 
     def sort_into_lane(self, job: Job, at_head: bool) -> None:
         lane = self.lane_for(job)
@@ -102,6 +108,8 @@ class Station(Place):
     def withdraw(self, job: Job) -> None:
         lane = job.lane if self.only_lane is None else self.only_lane
         lane.remove(job)
+        if not job.present:
+            self.newcomers.admit(job)
 
     def start(self, server: Server, job: Job) -> None:
         """Starts a job, with any batch that it leads. The job is in no lane, and the units that it needs are free."""
@@ -153,10 +161,12 @@ class Station(Place):
             job = job.mate
 
     def discard_work(self, job: Job, work_done: str) -> None:
-        if work_done == "restart":
+        if work_done == "resample":
+            job.work = -1.0
+        if work_done != "resume":
             job.remaining = job.work
-        elif work_done == "resample":
-            job.work = job.remaining = -1.0
+            job.restarts = job.times_restarted() + 1
+            job.restarted_ticket = job.ticket
 
     def requeue(self, server: Server, at_head: bool) -> None:
         job = server.job
@@ -170,7 +180,8 @@ class Station(Place):
         if server.turn < server.job.remaining:
             self.interrupt(server, "resume", "turn")
             self.requeue(server, False)
-            self.between_turns = server
+            if self.dispatcher is not None:
+                self.between_turns.append(server)
             self.redeploy(server)
         else:
             self.finish(server)
@@ -234,8 +245,9 @@ class Station(Place):
 
     def redeploy(self, server: Server) -> None:
         """Finds a server whose state has changed its next job, or sends it off duty."""
-        if self.only_lane is not None and self.only_lane.size and server.is_free():
-            self.start(server, self.only_lane.pop_line() if self.is_fifo else self.only_lane.pop())
+        has_next = self.only_lane is not None and self.only_lane.size > 0 and server.is_free()
+        if has_next and (self.only_team is not None or self.world.is_quiet()):
+            self.start(server, self.only_lane.pop_line() if self.only_team is not None else self.only_lane.pop())
         else:
             server.refresh()
             if server.team.surplus:

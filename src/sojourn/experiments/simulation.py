@@ -152,7 +152,7 @@ class Simulation:
     def queue(self, which: str | int | Node) -> list[str]:
         """The jobs that are waiting at a station, such as ["#5", "#6"], with the next to be served first."""
         stations = [place for place in self.node(which)._places if isinstance(place, Station)]
-        jobs = [job for station in stations for lane in station.lanes for job in lane.jobs()]
+        jobs = [job for station in stations for lane in station.lanes for job in lane.jobs() if job.present]
         labels = []
         for leader in sorted(jobs, key=lambda job: (job.terms.priority, job.time, job.order)):
             member = leader
@@ -204,6 +204,7 @@ class Simulation:
         role = self.plan.flow.entry(name, job_class or NO_CLASS).role
         if isinstance(node, StationPlan):
             check_servable(node, node.visit(role), role.job_class)
+        self._run.assembly.expect(name, role.job_class)
         return indices[role.job_class], role.step, True
 
     def step(self) -> Event:
