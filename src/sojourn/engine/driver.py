@@ -94,6 +94,8 @@ class Driver:
         except NoAnswerError:
             if self.jobless_events > 1000:  # it ran out of intervals, but longer ones would be no cure
                 raise self.watchdog.standstill() from None
+            if self.end == INFINITY:
+                self.watchdog.check_for_restarts()
             raise
         self.jobless_events = 0 if self.has_work(time) else self.jobless_events + 1
         if time > self.end or (self.quotas and self.is_open):

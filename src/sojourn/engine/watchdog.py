@@ -7,6 +7,7 @@ from collections.abc import Iterable
 
 from sojourn.errors import NoAnswerError, listing, plain
 
+from .jobs import Job
 from .outlook import check_for_deadlock, may_resume
 from .places import Place
 from .pools import Pool
@@ -16,6 +17,8 @@ from .world import World, zero_time_loop
 MOST_EVENTS_AT_ONE_TIME = 5_000_000  # besides 20 for each job alive
 MOST_EVENTS_WITHOUT_PROGRESS = 100_000_000
 MOST_EVENTS_WITHOUT_JOBS = 200_000
+MOST_EVENTS_WHILE_RESTARTING = 500_000  # without progress, and besides 20 for each job alive
+MANY_RESTARTS = 100  # of one job in one visit
 FEWEST_CLOCK_STEPS = 1000
 
 
@@ -49,9 +52,24 @@ class Watchdog:
             self.progress, self.progress_moved = progress, events
         if events - self.progress_moved > MOST_EVENTS_WITHOUT_PROGRESS or jobless_events > MOST_EVENTS_WITHOUT_JOBS:
             raise self.standstill()
+        if events - self.progress_moved > MOST_EVENTS_WHILE_RESTARTING + 20 * len(self.world.jobs):
+            self.check_for_restarts()
+
+    def check_for_restarts(self, arrived_by: float = math.inf) -> None:
+        """For when the run has gone on for so long that a job which is still restarting may be given up."""
+        jobs = (job for job in self.world.jobs if job.alive and job.present and job.arrived <= arrived_by)
+        job = max(jobs, key=Job.times_restarted, default=None)
+        if job is not None and job.target is None and job.times_restarted() >= MANY_RESTARTS:
+            needs = f", of {plain(job.work / self.scale)}," if job.work > 0 else ""
+            raise NoAnswerError(
+                f"a job at {job.terms.place.name} never finishes: its service{needs} has been interrupted and had to "
+                f"restart {job.times_restarted():,} times by time {plain(self.world.now / self.scale)}. "
+                "Let interrupted jobs resume, or leave them longer between interruptions."
+            )
 
     def standstill(self) -> NoAnswerError:
         self.check_for_deadlock()
+        self.check_for_restarts()
         crowded = listing([place.name for place in self.places if place.census.count] or ["the stations"])
         return NoAnswerError(
             f"the run is getting no nearer its end: by time {plain(self.world.now / self.scale)}, jobs at {crowded} "
