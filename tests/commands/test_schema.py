@@ -123,3 +123,14 @@ def test_a_mistake_is_flagged_where_it_is(text, place, words):
         validate(from_text(text))
     found = complaints(text)
     assert {path for path, _ in found} == {place} and any(words in message for _, message in found)
+
+
+def test_units_percentages_and_times_of_day_pass():
+    text = """
+time_unit: min
+sources: {In: {rate: 12/h, first: 08:30, until: "17:00", to: {Desk: 80%, exit: 20%}}, Booked: {times: [09:00, 2 h]}}
+stations: {Desk: {service: 5 min, target_wait: 20s, balk: {3: 50%}}}
+run: {clock: 08:00, warmup: 1h, until: 5 pm, every: 30 min, stop: {time: 18:00}}
+"""
+    validate(from_text(text))
+    assert complaints(text) == []

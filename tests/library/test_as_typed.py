@@ -262,3 +262,10 @@ def test_a_model_file_may_be_saved_in_any_usual_way(tmp_path, encoding):
     for name, saved in (("a.yaml", content), ("a.yaml.gz", gzip.compress(content))):
         (tmp_path / name).write_bytes(saved)
         assert sojourn.load(tmp_path / name).name == "Café"
+
+
+def test_a_simulation_may_stop_at_a_time_of_day():
+    simulation = sojourn.Simulation(from_text(MODEL), stop=sojourn.MaxTime("09:10"))
+    simulation.run()
+    assert simulation.clock == 70
+    assert sojourn.MaxTime("1 h")(simulation) and not sojourn.MaxTime(datetime.time(9, 11))(simulation)

@@ -74,6 +74,12 @@ def test_a_headers_unit_counts_for_its_column_alone(service):
     assert service(content, 'column="talk"') == [30]
 
 
+def test_months_are_not_taken_for_the_models_unit(service):
+    with pytest.raises(sojourn.InputError, match="is in months"):
+        service(column("Stay (months)", 2))
+    assert service(column("Stay (months)", 2), head="time_unit: month") == [2]
+
+
 def test_the_unit_keyword_beats_the_header(service):
     assert service(column("Talk (s)", 2), 'unit="h"') == [120]
 

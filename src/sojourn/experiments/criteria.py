@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import datetime
 import math
 from dataclasses import dataclass, replace
 from numbers import Integral
@@ -10,13 +11,21 @@ from typing import Any, ClassVar, Protocol
 from sojourn import limits
 from sojourn.errors import InputError, shorten
 from sojourn.model.foreign import finite_number
+from sojourn.model.measures import Measure
 from sojourn.model.network import Network
 from sojourn.model.plan import Horizon
+from sojourn.model.reader import Reader
+from sojourn.model.scope import Scope
+from sojourn.model.validated import Plan
+
+Moment = float | str | datetime.time | datetime.timedelta
 
 
 class Progressing(Protocol):
     @property
     def clock(self) -> float: ...
+    @property
+    def plan(self) -> Plan: ...
     def count(self, which: Any, what: str) -> int: ...
 
 
@@ -24,6 +33,13 @@ def checked_time(time: object, what: str) -> float:
     if (number := finite_number(time)) is None or not 0 <= number <= limits.LARGEST_NUMBER:
         raise InputError(f"{what} is {shorten(repr(time))}, but it must be a finite number that is not negative.")
     return number
+
+
+def moment_in(network: Network, time: object, what: str, measure: Measure = Measure.MOMENT) -> float:
+    """A number, or a moment as a model would have it: "09:45", or "2 h"."""
+    if isinstance(time, str | datetime.time | datetime.timedelta):
+        return Reader(Scope(network.context()), (what,), measure).fixed(time)
+    return checked_time(time, what)
 
 
 class BuiltIn:
@@ -35,18 +51,19 @@ class BuiltIn:
 class MaxTime(BuiltIn):
     """Stops once the events at this time have run. Asked directly, it says whether the clock has reached it."""
 
-    time: float
+    time: Moment
 
     def __post_init__(self) -> None:
-        checked_time(self.time, "MaxTime's time")
+        if not isinstance(self.time, str | datetime.time | datetime.timedelta):
+            checked_time(self.time, "MaxTime's time")
 
     def __call__(self, simulation: Progressing) -> bool:
-        return simulation.clock >= self.time
+        return simulation.clock >= moment_in(simulation.plan.network, self.time, "MaxTime", Measure.END)
 
     def limit(self, horizon: Horizon, network: Network) -> Horizon:
-        if self.time < horizon.warmup:
+        if (time := moment_in(network, self.time, "MaxTime", Measure.END)) < horizon.warmup:
             raise InputError("MaxTime is before the end of the warm-up, so nothing would be measured.", ("stop",))
-        return replace(horizon, stop_time=min(horizon.stop_time, float(self.time)))
+        return replace(horizon, stop_time=min(horizon.stop_time, time))
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,7 @@ from sojourn.io.times import DAY, Times, read_dates, read_times, with_numbered_d
 from sojourn.io.units import SECONDS, names_clock_format, period_in_header, unit_named
 
 _DECIMALS = 9  # of a second. Beyond them is only the rounding of a subtraction
+_NO_FIXED_LENGTH = re.compile(r"(?<![a-z])(months|years|yrs)(?![a-z])", re.IGNORECASE)
 
 
 def read_column(
@@ -71,6 +72,10 @@ def _header_unit(times: Times, request: Request, time_unit: str | None) -> Heade
     if request.measure == "time" and names_clock_format(header):
         cure = f"Give its unit, as in {request.reading.spell('unit', 's')}. A spreadsheet's times are in days."
         raise times.column.refusal(0, f"is not written as the header says. {cure}")
+    long_unit = _NO_FIXED_LENGTH.search(header) if request.measure == "time" and time_unit in SECONDS_IN else None
+    if long_unit and not times.unit:
+        cure = f"Give {request.reading.spell('unit', 'day')}, and multiply by the days in one."
+        raise times.column.refusal(0, f"is in {long_unit[0].lower()}, which have no one length. {cure}")
     seconds = period_in_header(header) if is_rate else SECONDS.get(times.unit or "")
     if seconds is None or request.measure is None:
         return None

@@ -30,7 +30,7 @@ NEXT = ["capacity", "when_full", "patience", "target_wait", "discipline", "rate"
 # The keys' own descriptions are used, except where a newcomer would meet the file's syntax at the first step.
 HELP = {
     "servers": "How many jobs can be served at once: a number, inf for no limit, or a timetable of shifts.",
-    "parameters": "Names to use in place of numbers in any field. Each number gets a slider.",
+    "parameters": "Names to use in place of numbers in any field. Each plain number gets a slider.",
 }
 EXAMPLES = {
     "servers": "3, or timetable([2, 5, 3], every=60)",
