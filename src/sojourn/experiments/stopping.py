@@ -88,7 +88,7 @@ class Stopping:
             return
         asked, found = (f"±{plain(100 * share, 3)}%" for share in (precision.asked, precision.attained))
         if precision.is_reached:
-            yield f"Precision: {asked} was {'the aim' if _is_unasked(self.plan) else 'asked for'}, and reached."
+            yield f"Precision: {asked} was {'asked for' if self.plan.network.run.precision else 'the aim'}, and reached."
             return
         reasons = []
         if precision.attained > precision.asked:
