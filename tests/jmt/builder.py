@@ -122,10 +122,10 @@ class Jsim:
         rows = self.array("matrix", {c: matrix.get(c, {c: 1}) for c in self.classes}, row)
         return self.node(name, to, self._in(), ("ClassSwitch", rows), self._out(route))
 
-    def fork(self, name, to, tasks=1, most=-1, table=None):
+    def fork(self, name, to, tasks=1, most=-1, table=None, **room):
         settings = setting("jobsPerLink", tasks), setting("block", most), setting("isSimplifiedFork", table is None)
         forking = "Fork", *settings, self.array("ForkStrategy", table) if table else ""
-        return self.node(name, to, self._in(), ("ServiceTunnel",), forking)
+        return self.node(name, to, self._in(**room), ("ServiceTunnel",), forking)
 
     def join(self, name, to, needs=-1, route=RANDOM):
         strategy = part("NormalJoin" if needs < 0 else "PartialJoin", value("numRequired", needs))

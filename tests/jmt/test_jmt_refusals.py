@@ -121,8 +121,11 @@ REFUSALS = [
     (one_queue().sink("Q "), "Q", "also on line"),
     (str(one_queue()).replace('"Q"', '"system"'), "system", "reserves"),
     (str(one_queue()).replace('"In"', '"Q[A]"'), "Q[A]", "Rename"),
-    (start("A", "B", **RANKED).queue("N", exp(1), ["N", "Sink"], order="TailStrategyPriority"), "N", "straight back"),
-    (start("A", "B").queue("N", exp(1), "M").queue("M", exp(1), "Sink", order="HeadStrategy", **BLOCKS), "M", "FCFS"),
+    (
+        start("A", "B").queue("N", exp(1), ["X", "Y", "Sink"], order="HeadStrategy").router("X", "Y").router("Y", "N"),
+        "N",
+        "just as it picks",
+    ),
     (start().queue("N", exp(1), "M", **BLOCKS).queue("M", exp(1), "Sink", **BLOCKS), "N", "both blocks"),
     (
         start("A", "B")

@@ -6,9 +6,6 @@ from sojourn.formats.jmt.blocking import check_blocking
 from sojourn.formats.jmt.design import Node, Order
 from sojourn.formats.jmt.distributions import rate_of
 from sojourn.formats.jmt.traffic import Traffic
-from sojourn.model.graphs import reached
-
-_TIMED = ("source", "queue", "delay")
 
 
 def check_node(node: Node, traffic: Traffic) -> None:
@@ -43,26 +40,6 @@ def _check_order(node: Node, traffic: Traffic) -> None:
             raise node.inexpressible("JMT's choice of which of several servers to pre-empt")
     if any(name in node.patience for name in visitors) and (interrupts or order.discipline == "ps"):
         raise node.inexpressible("reneging after service has begun, as under pre-emption or processor sharing")
-    if interrupts or not _order_shows(node, traffic):
-        return
-    # In JMT these jobs join the queue just before the server picks its next job, and in Sojourn just after.
-    if traffic.blocks(node):
-        raise node.inexpressible("a blocking queue that serves by priority or in any order but FCFS")
-    lowest = min(traffic.design.classes[name].priority for name in visitors)
-    for sender, name in sorted(traffic.senders[node.name]):
-        between = traffic.design.nodes[sender]
-        returns = between is node or (between.kind not in _TIMED and between in traffic.next_nodes(node))
-        if returns and (order.discipline != "fifo" or traffic.design.classes[name].priority > lowest):
-            feature = f"a job of {name} that comes straight back to this queue and overtakes those waiting"
-            raise node.inexpressible(feature, "Put a short delay on its way back.")
-
-
-def _order_shows(node: Node, traffic: Traffic) -> bool:
-    """Whether a mean depends on which waiting job goes next. Among jobs that are all alike, none does."""
-    order = traffic.order(node)
-    if order.discipline in ("lifo", "random"):
-        return len(traffic.visitors(node)) > 1 or bool(node.patience)
-    return order.by_priority or order.discipline == "shortest_first"
 
 
 def _check_shortest_queue(node: Node, traffic: Traffic) -> None:
@@ -93,40 +70,3 @@ def ignores_priorities(node: Node, traffic: Traffic) -> bool:
     order = traffic.order(node)
     has_order = traffic.has_queue(node) and order.discipline != "ps"
     return has_order and not order.by_priority and _differ(traffic, traffic.visitors(node))
-
-
-def departures_must_go_first(traffic: Traffic) -> bool:
-    """With constant times, a job can arrive just as another leaves. JMT then lets the other leave first."""
-    nodes, needed = traffic.design.nodes, False
-    onward = {name: [target.name for target in traffic.next_nodes(node)] for name, node in nodes.items()}
-    back = {name: [s for s, _ in traffic.senders[name] if nodes[s].kind not in _TIMED] for name in nodes}
-
-    def constants(node: Node) -> list[str]:
-        return [
-            name for name in traffic.visitors(node) if node.times.get(name) and not isinstance(node.times[name], str)
-        ]
-
-    for node in (node for node in nodes.values() if node.kind in ("queue", "delay")):
-        way_in = reached(back, [node.name])
-        feeders = {nodes[s].name for name in way_in for s, _ in traffic.senders[name]} - {node.name}
-        beats = [(nodes[feeder], name) for feeder in sorted(feeders) for name in constants(nodes[feeder])]
-        beats = [(feeder, name) for feeder, name in beats if set(traffic.targets(feeder, name)) & way_in]
-        waits = node.kind == "queue" and traffic.order(node).discipline != "ps"
-        if waits and len({name for feeder, name in beats if feeder.kind == "source"}) > 1:
-            raise node.inexpressible(
-                "JMT's order among classes whose constant gaps bring them here at the same instant"
-            )
-        if not beats or not constants(node):
-            continue
-        by_length = any(
-            nodes[s].routes and nodes[s].routes[c].rule == "shortest_queue" for s, c in traffic.senders[node.name]
-        )
-        counted = by_length or bool(traffic.full_rules(node) & {"drop", "retrial"})
-        in_a_loop = any(feeder.name in reached(onward, [node.name]) for feeder, _ in beats)
-        if _order_shows(node, traffic) or (counted and in_a_loop):
-            feature = (
-                f"JMT's order of events when constant times here and at {beats[0][0].name} end at the same instant"
-            )
-            raise node.inexpressible(feature, "Make one of them vary a little.")
-        needed = needed or counted
-    return needed

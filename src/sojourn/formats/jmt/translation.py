@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 
-from sojourn.formats.jmt import blocking, corners
+from sojourn.formats.jmt import blocking, corners, instants
 from sojourn.formats.jmt.design import Design, Node, Split
 from sojourn.formats.jmt.distributions import rate_of
 from sojourn.formats.jmt.draft import INSTANT, Draft, Entry, Keys, tidy, weighted
@@ -13,6 +13,8 @@ from sojourn.formats.jmt.regions import Border
 from sojourn.formats.jmt.traffic import Traffic
 from sojourn.model.graphs import cycles
 from sojourn.model.keys import EXIT
+
+_NEVER = 1_000_000
 
 
 def translate(design: Design) -> Draft:
@@ -27,12 +29,13 @@ class _Translation:
         for node in design.nodes.values():
             corners.check_node(node, traffic)
         check_losses(traffic)
+        self.latecomers = instants.Latecomers(traffic)
         self.ranked = ranked = corners.priorities_count(traffic)
         for name, job_class in design.classes.items():
             draft.classes[name] = {"priority": -job_class.priority} if ranked else {}
             draft.lines["classes", name] = job_class.line
         draft.run = {"until": design.until, "precision": design.precision, "seed": design.seed}
-        if corners.departures_must_go_first(traffic):
+        if instants.departures_must_go_first(traffic):
             draft.run["ties"] = "departures_first"
         # One sink is the exit. Several stay as stations, so that their figures can be told apart.
         sinks = [node for node in design.nodes.values() if node.kind == "sink" and traffic.visitors(node)]
@@ -96,12 +99,22 @@ class _Translation:
     def _inner_door(self, target: str, name: str) -> str:
         return self.counters[target, name].name if (target, name) in self.counters else self._front(target)
 
+    def _pause(self, onward: str, target: str) -> str:
+        """Holds jobs until the instant's starts are over. No batch ever fills, and patience runs out last of all."""
+        pause = self.draft.helper(f"{onward} pause", self.design.nodes[target].line)
+        pause.keys |= {"batch": {"min": _NEVER}, "patience": 0, "to": onward, "on_abandon": onward}
+        return pause.name
+
     def _door(self, node: Node, target: str, name: str) -> str:
         """Where to send a job so that it gets to the target, past any gate that JMT has between the two."""
         door = self._inner_door(target, name) if target in self.kept else EXIT
         here, there = self.borders.get(node.name), self.borders.get(target)
+        if self.latecomers.are_sent(node, self.design.nodes[target]):
+            door = self._pause(door, target)
         if there and there is not here:
             door = there.way_in(self.design.nodes[target], name, door).name
+            if self.latecomers.are_sent_to_gate(node, there.region):
+                door = self._pause(door, target)
         if here and there is not here and here.keeps_some(node, name) and (here.join or door != EXIT):
             door = here.way_out(name, door).name  # the exit needs none, as it frees whatever the job holds
         if (door != target or here is not there) and self.traffic.blocks(self.design.nodes[target]):
@@ -124,10 +137,7 @@ class _Translation:
             return {"to": weighted(dict(zip(doors, route.chances.values(), strict=True)))}
         for door, target in zip(doors, targets, strict=True):
             if route.rule == "shortest_queue" and door not in (self._front(target), EXIT):
-                feature = (
-                    f"shortest-queue routing to {target} across a region's border, or into one of several references"
-                )
-                raise node.inexpressible(feature)
+                raise node.inexpressible(f"shortest-queue routing to {target}, which jobs reach by way of {door}")
         return {"to": doors} | ({} if route.rule == "random" else {"choose": route.rule})
 
     def _forking(self, node: Node, name: str) -> Keys:
