@@ -67,6 +67,22 @@ def test_overtime_counts_as_hours_worked():
     assert "That is 3 on the timetable, and overtime of 0.17 finishing jobs" in str(staffing)
 
 
+@pytest.mark.parametrize("station", ["Desk", "Staff"])
+def test_a_day_that_ends_early_earns_no_overtime(station):
+    # On half of the days nobody comes after the first hour. Each job is done within the hour in which it came.
+    text = """
+    time_unit: min
+    pools: {Staff: 9}
+    sources:
+      Early: {times: [5, 5, 5], to: Desk}
+      Late: {times: [125], to: {Desk: 0.5, exit: 0.5}, limit: "once(discrete([0, 1], [0.5, 0.5]))"}
+    stations:
+      Desk: {servers: 9, uses: Staff, service: 10, target_wait: 0}
+    """
+    staffing = staff(text, station=station, every=60, require="Desk.service_level >= 80%", replications=100)
+    assert (staffing.servers, staffing.hours, staffing.notes) == ([3, 0, 1], 4, [])
+
+
 def test_work_after_closing_is_not_paid_twice_to_a_shift_that_runs_on():
     late = CLINIC.replace("5, 5, 65, 65, 65, 65, 185", "5, 115")
     assert staff(late, **NO_WAIT, shifts="2h at 08:00").hours == pytest.approx(2 + 5 / 60)
@@ -185,6 +201,7 @@ def test_it_says_when_no_timetable_will_do(change, words):
     ("change", "words"),
     [
         ({"station": "Dsk"}, "Did you mean 'Desk'?"),
+        ({"station": ["Desk", "Door"]}, "one at a time"),
         ({"every": None}, "how long an interval is"),
         ({"every": 0}, "longer than that"),
         ({"every": 0.05}, "at most 2,016"),

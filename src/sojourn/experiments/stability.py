@@ -17,6 +17,8 @@ from sojourn.theory.load import Load, loads
 from sojourn.theory.opening import Opening, is_day, opening_loads
 from sojourn.theory.stays import overloaded
 
+QUICK_DRAWS = 6  # of once, for a note that every run and every point of a sweep pays for
+
 
 def require_stable(plan: Plan, parts: Parts | None = None, context: str = "") -> list[Load]:
     found = loads(plan, parts)
@@ -69,7 +71,7 @@ def load_remarks(plan: Plan, estimates: Mapping[str, Estimate]) -> list[str]:
     """The notes on overload for any run."""
     notes = [] if plan.flow.empties else list(long_run_remarks(plan))
     if is_day(plan):
-        opening = opening_loads(plan)
+        opening = opening_loads(plan, QUICK_DRAWS)
         for load in (load for load in opening.loads if not is_called_overloaded(load.name, notes)):
             notes += _day_remark(plan, opening, load, estimates)
     return notes
@@ -77,7 +79,7 @@ def load_remarks(plan: Plan, estimates: Mapping[str, Estimate]) -> list[str]:
 
 def growing_queues(plan: Plan) -> list[str]:
     """The notes on stations and pools that fall further behind for as long as jobs come."""
-    opening = opening_loads(plan)
+    opening = opening_loads(plan, QUICK_DRAWS)
     behind = [load for load in opening.loads if opening.when and load.verdict == "overloaded" and load.carried.low > 1]
     return list(_long_run_overloads(plan)) or [_falls_behind(load.name, str(load.carried), opening) for load in behind]
 
@@ -113,7 +115,7 @@ def _day_remark(plan: Plan, opening: Opening, load: Load, estimates: Mapping[str
     station, busy = plan.parts.nodes.get(load.name), estimates.get(f"{load.name}.busy_time")
     is_held_back = any(source.name in plan.flow.blockable for source in plan.parts.sources)
     is_open = max(load.carried.high, load.offered.high) > 1 and not (load.offered.is_exact and load.offered.low <= 1)
-    capacity = opening.capacity[load.name]
+    is_open, capacity = is_open or opening.draws > 0, opening.capacity[load.name]
     if busy is None or not busy.value or not is_open or not capacity or is_held_back or getattr(station, "batch", None):
         return
     least = busy.low if plan.is_random else busy.value

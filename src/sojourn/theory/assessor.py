@@ -172,7 +172,7 @@ class Assessor:
     def _has_room_for(self, staying: list[State], demand: Demand) -> bool:
         """Whether the servers keep up with these jobs, and a long queue drives all the others away."""
         station = demand.station
-        others = [self.flow.visit(state) for state in demand.states if state not in staying]
+        others = [self.flow.visit(state) for state in set(demand.states).difference(staying)]
         # Impatient jobs give way only if they must wait their turn, and balking ones only if they can't push in.
         is_in_line = station.discipline.rule == "fifo" and len(demand.priorities) == 1
         give_way = all(

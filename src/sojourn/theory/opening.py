@@ -22,7 +22,7 @@ from sojourn.theory.load import Load, loads
 from sojourn.theory.ranges import Range
 from sojourn.theory.spans import area, looped, time_to_reach
 
-ONCE_SAMPLES = 40
+ONCE_DRAWS = 40
 ONCE_STATES = 4000  # over all the samples, since each is a copy of the whole model
 
 
@@ -33,11 +33,11 @@ class Opening(NamedTuple):
     draws: int  # with `once`, each load is its range over so many draws
 
 
-def opening_loads(plan: Plan) -> Opening:
+def opening_loads(plan: Plan, draws: int = ONCE_DRAWS) -> Opening:
     """The loads of a day if the model is one, and otherwise of the long run."""
     found, capacities = [], defaultdict(list)
     for_a_day = is_day(plan)
-    for parts in _samples(plan):
+    for parts in _samples(plan, draws):
         if not for_a_day:
             found.append(loads(plan, parts))
         elif (day := _Day(parts, plan.horizon)).length:
@@ -63,11 +63,11 @@ def is_day(plan: Plan) -> bool:
     return is_short and horizon.end < math.inf and not horizon.stagger
 
 
-def _samples(plan: Plan) -> list[Parts]:
+def _samples(plan: Plan, draws: int) -> list[Parts]:
     if not plan.varying:
         return [plan.parts]
     rng, samples = np.random.default_rng(0), []
-    for index in range(min(max(ONCE_STATES // max(len(plan.flow.reachable), 1), 2), ONCE_SAMPLES)):
+    for index in range(min(max(ONCE_STATES // max(len(plan.flow.reachable), 1), 2), draws)):
         with suppress(SojournError):  # a sequence has run out, or a draw is not valid, which a run would report
             samples.append(plan.realize(lambda _: Dice(rng), index)[0])
     return samples

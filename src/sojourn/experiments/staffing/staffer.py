@@ -20,7 +20,7 @@ from sojourn.experiments.pilot import Pilot
 from sojourn.experiments.precision import budget_of
 from sojourn.experiments.running import Interrupted
 from sojourn.experiments.staffing import reporting
-from sojourn.experiments.staffing.day import AMPLE, Day, Team
+from sojourn.experiments.staffing.day import AMPLE, WATCHMAN, Day, Team
 from sojourn.experiments.staffing.evidence import Evidence, require_bounded, unbounded
 from sojourn.experiments.staffing.judging import Figures, Judge, Servers
 from sojourn.experiments.staffing.result import Staffing
@@ -193,12 +193,15 @@ class Staffer:
         if not self.day.period:
             count = 1 + int(np.flatnonzero(arrivals >= RARE_ARRIVALS * min(arrivals.max(), 1.0))[-1])
             self._require_few_intervals(count)
-            self.judge.day = replace(self.day, count=count)
+            self.judge.day = self.day.closing_after(count)
         return figures, ample
 
     def _arrivals(self, figures: Figures) -> Floats:
         address = f"{self.team.station or 'system'}.arrivals"
-        return figures.values(address, len(figures.series[address]))
+        arrivals = figures.values(address, len(figures.series[address]))
+        if self.team.station is None and f"{WATCHMAN}.arrivals" in figures.series:
+            arrivals[self.day.count] -= 1
+        return arrivals
 
     def _require_few_intervals(self, count: int) -> None:
         if count > limits.STAFFED_INTERVALS:
@@ -276,7 +279,7 @@ class Staffer:
             plan = validate(with_run(self.original, every=self.day.every, seed=self.judge.seed))
             count = self.team.count_in(plan)
             if isinstance(count, Timetable) and count.period == self.day.period:
-                figures = self.judge.of_plans([self.day.measured(plan)], days, "The old timetable", "fresh")[0]
+                figures = self.judge.of_plans([self.day.measured(plan.network)], days, "The old timetable", "fresh")[0]
                 staffing.before = reporting.before_of(self.judge, count, figures)
         except SojournError as error:
             # The servers that it came with are replaced, so they need not work.

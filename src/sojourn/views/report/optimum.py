@@ -100,7 +100,7 @@ class _Report:
             yield f"{among}, it has the {extreme} {phrase(optimum.objective.text).removeprefix('the ')}."
             if name := busiest(optimum, optimum.estimates):
                 load = loads([name], optimum.estimates)[name]
-                yield f"The bottleneck is then {name}, with a load of {percent(load)}."
+                yield f"The bottleneck is then {name}, which is occupied {percent(load)} of the time."
         if optimum.too_close:
             better = " would be better, and" * bool(self.best)
             yield f"Too close to call: {_labels(optimum.too_close)}{better} may just qualify."
