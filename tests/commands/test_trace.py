@@ -46,7 +46,7 @@ def test_any_number_of_servers_gets_names():
 
 
 def test_the_queue_is_shown_in_the_order_of_service():
-    assert "#4 #3 #2" in story("stations: {Desk: {discipline: lifo, initial: 4, service: 1}}")
+    assert "queue at Desk: #3 #2 #1" in story("stations: {Desk: {discipline: lifo, initial: 4, service: 1}}")
 
 
 def test_an_endless_model_is_traced_for_a_while_and_says_so():
