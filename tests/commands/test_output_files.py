@@ -84,8 +84,7 @@ def test_a_file_of_the_users_needs_force_and_an_earlier_output_does_not(line, na
     assert "--force" in refusal(line, name)
     succeeds(line, name, "--force")
     assert text_of(name) != MODEL
-    if not line.startswith("fit"):
-        succeeds(line, name)
+    succeeds(line, name)
     put(name, text_of(name) + "# and a thought of my own\n")
     assert "--force" in refusal(line, name)
 
@@ -155,6 +154,13 @@ def test_a_generated_model_is_the_users_once_one_value_is_edited(name):
     succeeds(MODELS[name], "out.yaml")
     put("out.yaml", text_of("out.yaml").replace("mean=2", "mean=3"))
     assert "--force" in refusal(MODELS[name], "out.yaml")
+
+
+def test_a_jmt_file_that_has_changed_is_converted_again(tmp_path):
+    succeeds(MODELS["convert"])
+    write(tmp_path, one_queue(servers=7))
+    succeeds(MODELS["convert"])
+    assert sojourn.load("model.yaml")["Q"].servers == 7
 
 
 def test_one_commands_model_is_not_anothers():
@@ -293,6 +299,8 @@ class TestFromPython:
         with pytest.raises(sojourn.InputError, match="overwrite=True"):
             result.report("out.html")
         assert "For the board" in text_of("out.html")
+        result.report("out.html", jobs=1, overwrite=True)
+        assert "For the board" not in text_of("out.html")
 
     def test_a_model_saved_where_it_came_from_keeps_its_comments(self):
         model = sojourn.changed(sojourn.load("m.yaml"), {"agents": 5})

@@ -273,7 +273,10 @@ def test_the_command_writes_a_model_that_runs_and_overwrites_nothing(tmp_path, m
     assert (log.read_text(), written.read_text(), len(list(tmp_path.iterdir()))) == (CLEAN, "mine", 2)
     data = command("fit", log, "--force", "--json", "--replications", 2).json
     twin = sojourn.fit(log, replications=2)
-    assert data == json.loads(json.dumps(twin.data())) | {"file": "calls.yaml"} and written.read_text() == twin.text
+    assert data == json.loads(json.dumps(twin.data())) | {"file": "calls.yaml"}
+    assert written.read_text().startswith(twin.text)
+    twin.save(written)
+    written.write_text(written.read_text().replace("servers:", "servers:  "))
     with pytest.raises(sojourn.InputError, match="overwrite=True"):
         twin.save(written)
     with pytest.raises(sojourn.InputError, match="the log itself"):

@@ -5,6 +5,7 @@ from jmt.builder import Jsim, exp, jmva, load, one_queue, part, setting, value, 
 
 import sojourn
 from sojourn.formats.model_file import from_text, to_text
+from sojourn.io.seals import unsealed
 from sojourn.model.validated import validate
 from support import command, model, posix_only
 
@@ -14,7 +15,7 @@ SHORT = "--until", 200, "--seed", 3, "--replications", 3, "--jobs", 1, "--json"
 def test_convert_writes_tidy_yaml(tmp_path):
     outcome = command("convert", write(tmp_path, one_queue(times=exp(1 / 3.5), servers=3, size=5, at=(200, 40))))
     assert outcome.status == 0
-    assert (tmp_path / "model.yaml").read_text() == (
+    assert unsealed((tmp_path / "model.yaml").read_text()) == (
         "format: 1\nclasses:\n  A: {}\n"
         "sources:\n  In:\n    interarrival: exponential(mean=2)\n    class: A\n    to: Q\n    position: [10, 20.5]\n"
         "stations:\n  Q:\n    servers: 3\n    service: exponential(mean=3.5)\n    capacity: 5\n    to: exit\n"

@@ -266,6 +266,8 @@ def test_a_model_file_may_be_saved_in_any_usual_way(tmp_path, encoding):
 
 def test_a_simulation_may_stop_at_a_time_of_day():
     simulation = sojourn.Simulation(from_text(MODEL), stop=sojourn.MaxTime("09:10"))
+    simulation.run(until="08:40")
+    assert simulation.clock == 40
     simulation.run()
     assert simulation.clock == 70
     assert sojourn.MaxTime("1 h")(simulation) and not sojourn.MaxTime(datetime.time(9, 11))(simulation)

@@ -11,6 +11,7 @@ import typer
 from sojourn.cli import options
 from sojourn.cli.output_files import announce, model_files, output_file
 from sojourn.formats.output_kinds import generated_model
+from sojourn.io.seals import sealed
 
 
 def convert(
@@ -26,5 +27,5 @@ def convert(
     text = to_text(model, target.absolute().parent)
     kind = generated_model("a converted model", "sojourn convert", lambda found: found == text)
     with output_file(str(target), kind, model_files(model), force) as stream:
-        stream.write(text)
+        stream.write(sealed(text, "sojourn convert"))
     announce(str(target), f"Try: sojourn run {shlex.quote(str(target))}")

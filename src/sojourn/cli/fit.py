@@ -14,6 +14,7 @@ from sojourn.cli.output import ProgressBar, print_json
 from sojourn.cli.output_files import announce, output_files, screen
 from sojourn.cli.report import Report, report_path, write_report
 from sojourn.formats.output_kinds import FITTED_MODEL, REPORT
+from sojourn.io.seals import sealed
 
 
 def _column(meaning: str, *flags: str) -> Any:
@@ -86,7 +87,7 @@ def fit(
     with output_files(wanted, {"the log itself": [log]}, force, as_json=as_json) as files:
         with ProgressBar() as progress:
             found = fit_log(log, choices, {"seed": seed, "replications": replications, "jobs": jobs}, progress)
-        files[FITTED_MODEL].write(found.text)
+        files[FITTED_MODEL].write(sealed(found.text, "sojourn fit"))
         if REPORT in files:
             write_report(found.data(), files[REPORT])
     if as_json:

@@ -19,7 +19,7 @@ from sojourn.engine.stations import Return, Station
 from sojourn.engine.supplies import Histograms
 from sojourn.engine.tallies import Account
 from sojourn.errors import InputError, plain, shorten, suggest
-from sojourn.experiments.criteria import BuiltIn, checked_time
+from sojourn.experiments.criteria import BuiltIn, Moment, checked_time, moment_in
 from sojourn.experiments.running import prepare
 from sojourn.model.flow import check_servable
 from sojourn.model.generators import Borrowed, generators_in
@@ -229,14 +229,15 @@ class Simulation:
         if self._driver.end < math.inf and not self._driver.is_cut and self._driver.is_over():
             self.network._paused_at = self._driver.end
 
-    def run(self, until: float | None = None) -> Result:
+    def run(self, until: Moment | None = None) -> Result:
         """Runs to the end, or pauses after the events at time `until`. Pausing changes no figure."""
         self._require_ready()
         if until is None and self.plan.is_steady_state and not self._criteria:
             raise InputError(
                 "this model never ends by itself. Give run() a time to pause at, or give a stop criterion."
             )
-        if until is not None and checked_time(until, "until") < self.clock:
+        until = None if until is None else moment_in(self.plan.network, until, "until")
+        if until is not None and until < self.clock:
             raise InputError(f"time {plain(until, 12)} has passed: the clock is at {plain(self.clock, 12)}.")
         pause = math.inf if until is None else self._run.supplies.ticks(until)
         if not self._criteria:

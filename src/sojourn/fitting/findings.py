@@ -8,8 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from sojourn.errors import InputError
-from sojourn.formats.model_file import FilePath, as_path
-from sojourn.io.files import replacing
+from sojourn.formats.model_file import FilePath, require_own_format
+from sojourn.formats.output_kinds import FITTED_MODEL
+from sojourn.io.outputs import writing
+from sojourn.io.seals import sealed
 from sojourn.model.distributions import Floats
 from sojourn.model.network import Network
 from sojourn.results.intervals import Estimate
@@ -170,10 +172,12 @@ class Fit:
         return self.rows - sum(entry.rows for entry in self.left_out)
 
     def save(self, path: FilePath, *, overwrite: bool = False) -> None:
-        """Writes the model file, with its comments."""
-        require_free_path(as_path(path), self.path, None if overwrite else "overwrite=True")
-        with replacing(path) as file:
-            file.write(self.text)
+        """Writes the model file, with its comments. Any file but an unedited earlier fit needs `overwrite=True`."""
+        target = require_own_format(path)
+        if self.path and os.path.isfile(self.path) and os.path.isfile(target) and os.path.samefile(target, self.path):
+            raise InputError(f"'{path}' is the log itself. Choose another path for the model.")
+        with writing(path, FITTED_MODEL, overwrite) as file:
+            file.write(sealed(self.text, "sojourn fit"))
 
     def data(self) -> dict[str, Any]:
         """Everything, as JSON can hold it."""
@@ -187,11 +191,3 @@ class Fit:
         return as_text(self)
 
     __repr__ = __str__
-
-
-def require_free_path(path: Path, log: Path | None, option_to_replace: str | None) -> None:
-    if log is not None and os.path.isfile(path) and os.path.isfile(log) and os.path.samefile(path, log):
-        raise InputError(f"'{path}' is the log itself. Choose another path for the model.")
-    is_device = os.path.exists(path) and not os.path.isfile(path)
-    if option_to_replace and os.path.lexists(path) and not is_device:
-        raise InputError(f"'{path}' already exists, and is left as it is. Choose another, or give {option_to_replace}.")

@@ -15,7 +15,6 @@ from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 from sojourn import limits
 from sojourn.errors import InputError, shorten
 from sojourn.formats.yaml_text import parse_yaml
-from sojourn.io.files import replacing
 from sojourn.io.text import read_unpacked
 from sojourn.model.clock import is_time_of_day
 from sojourn.model.expression import Call, Expression, PythonObject, Text, parse
@@ -83,13 +82,6 @@ def require_own_format(path: FilePath) -> Path:
     if as_path(path).suffix.lower() == ".gz":
         raise InputError(f"Sojourn writes a model as plain text. Give '{path}' a name that ends in .yaml.")
     return as_path(path)
-
-
-def save(model: Network, path: FilePath) -> None:
-    """Writes a model file, whose data files are still found from its new folder."""
-    text = to_text(model, require_own_format(path).absolute().parent)
-    with replacing(path) as file:
-        file.write(text)
 
 
 def to_data(model: Network, folder: Path | None = None) -> dict[str, Any]:

@@ -161,11 +161,11 @@ class Result(Mapping[str, Estimate]):
 
         return plot(self, address, kind)
 
-    def report(self, path: str | os.PathLike[str], *, jobs: int | None = None) -> None:
+    def report(self, path: str | os.PathLike[str], *, jobs: int | None = None, overwrite: bool = False) -> None:
         """Writes the HTML report, as `sojourn run --report` does."""
         from sojourn.views.report.notebook import save_report
 
-        save_report(self, path, jobs)
+        save_report(self, path, jobs, overwrite)
 
     def percentile(self, address: str, percent: float) -> Estimate:
         """Any percentile of a wait or a response, as in `percentile("Desk.wait", 80)`."""

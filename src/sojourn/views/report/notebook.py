@@ -28,7 +28,7 @@ def result_html(result: Result) -> str:
     return str(filled("notebook.html", run=run, tables=[table for table in main_tables(run) if not table.folded]))
 
 
-def save_report(result: Result, path: FilePath, jobs: int | None, overwrite: bool = False) -> None:
+def save_report(result: Result, path: FilePath, jobs: int | None, overwrite: bool) -> None:
     require_html(as_path(path))
     with writing(path, REPORT, overwrite) as file:
         file.write(report_html(result_data(with_timeline(result, Executor(jobs, None)))))

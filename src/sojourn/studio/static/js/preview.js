@@ -11,9 +11,11 @@ const MOST_KEPT = 300;
 const asked = new Map();
 const latest = new Map();
 
-function lookUp(value) {
+function lookUp(value, path = []) {
   const parameters = keysAt(["parameters"]).map((name) => [name, written(valueAt(["parameters", name]))]);
-  const question = { value, parameters, path: state.path, time_unit: written(valueAt(["time_unit"])) || null };
+  const [time_unit, clock] = [["time_unit"], ["run", "clock"]].map((at) => written(valueAt(at)) || null);
+  const field = { parameters: null, pools: "count" }[path[0]];
+  const question = { value, parameters, path: state.path, time_unit, clock, key: field === undefined ? path.at(-1) : field };
   const key = JSON.stringify([state.opened, question]);
   if (!asked.has(key)) {
     if (asked.size > MOST_KEPT) asked.clear();
@@ -30,7 +32,7 @@ function lookUp(value) {
 export const previewOf = (value) => lookUp(value).promise;
 
 export function picture(path, value, about) {
-  const { answer } = lookUp(value);
+  const { answer } = lookUp(value, path);
   if (answer) latest.set(String(path), answer);
   // The last chart holds its room, unseen, so that the form doesn't jump while the next is on its way.
   const { bars, end, caption } = latest.get(String(path)) ?? {};
