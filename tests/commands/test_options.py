@@ -108,6 +108,9 @@ class TestReplicationsOfAJmtFile:
         assert [point["replications"] for point in self.ask("sweep", "--vary", "Q.servers=1,2")["points"]] == [3, 3]
         assert self.ask("compare", "model.jsimg")["replications"] == 3
 
+    def test_it_does_so_in_steady_state_too(self):
+        assert command("run", "model.jsimg", "--replications", 3, "--jobs", 1, "--json").json["replications"] == 3
+
     @pytest.mark.parametrize("asked", [("--precision", "20%"), ("--set", "run.precision=20%")])
     def test_a_precision_that_is_typed_still_counts(self, asked):
         data = self.ask("run", *asked, "--jobs", 1)

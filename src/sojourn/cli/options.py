@@ -103,5 +103,5 @@ def open_model(path: str, set_: list[str] | None = None, replications: str | Non
 
     model = load(path, check=False)
     if replications is not None and path.lower().endswith(JMT_SUFFIXES):
-        model.run.precision = None  # JMT puts one in every file, whether or not its user chose it
+        model.run.precision = {}  # JMT puts one in every file, whether or not its user chose it
     return changed(model, changes(set_, model)) if set_ else model

@@ -52,7 +52,9 @@ class Stopping:
     def __init__(self, plans: Sequence[Plan], spent: float = 0.0) -> None:
         self.plan = plan = plans[0]
         settings, is_random = plan.network.run, any(each.is_random for each in plans)
-        self.is_sequential = bool(settings.precision or plan.horizon.stagger or (_is_unasked(plan) and is_random))
+        self.is_sequential = bool(settings.precision)  # an empty one watches nothing
+        if settings.precision is None:
+            self.is_sequential = bool(plan.horizon.stagger) or (_is_unasked(plan) and is_random)
         self.budget = UNASKED_BUDGET if _is_unasked(plan) and settings.budget is None else budget_of(plan)
         self.is_small = _is_unasked(plan) and self.budget <= UNASKED_BUDGET  # enough to keep every replication's row
         self.first_total = settings.replications or DEFAULT_REPLICATIONS
@@ -88,7 +90,8 @@ class Stopping:
             return
         asked, found = (f"±{plain(100 * share, 3)}%" for share in (precision.asked, precision.attained))
         if precision.is_reached:
-            yield f"Precision: {asked} was {'asked for' if self.plan.network.run.precision else 'the aim'}, and reached."
+            origin = "asked for" if self.plan.network.run.precision else "the aim"
+            yield f"Precision: {asked} was {origin}, and reached."
             return
         reasons = []
         if precision.attained > precision.asked:

@@ -119,7 +119,7 @@ def _share(value: object) -> Any:
 
 
 def _share_by_metric(value: object) -> Any:
-    return keyed(value, name, _share) if isinstance(value, Mapping) and value else _share(value)
+    return keyed(value, name, _share) if isinstance(value, Mapping) else _share(value)
 
 
 def one_or_more(value: object) -> object:

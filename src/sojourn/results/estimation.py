@@ -50,7 +50,7 @@ class Estimator:
         self.moments = sample.moments
         self.totals = Totals(sample.totals)
         self.confidence = plan.network.run.confidence
-        if is_sequential or plan.network.run.precision is not None or plan.horizon.stagger:
+        if is_sequential or plan.network.run.precision or plan.horizon.stagger:
             self.confidence = allowing_for_stopping(self.confidence)
         self.percents = percents_of(plan)
 
