@@ -78,7 +78,7 @@ def main():
     ours, started = time.process_time() - started, time.process_time()
     calls = sum(ciw_day(staffing.servers, each) for each in range(CIW_DAYS)) / CIW_DAYS
     theirs = (time.process_time() - started) / CIW_DAYS * 1000
-    print(f"{staffing.hours:g} server-hours, from {staffing.days_simulated:,} days in all: {staffing.servers}")
+    print(f"{staffing.hours:.1f} server-hours, from {staffing.days_simulated:,} days in all: {staffing.servers}")
     print(f"staff: {ours:.0f} CPU seconds, {ours / theirs:.2f} of Ciw's time for 1,000 days")
     print(f"Ciw {ciw.__version__}: {theirs:.0f} CPU seconds, from {CIW_DAYS} days of {calls:,.0f} calls", flush=True)
 

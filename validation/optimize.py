@@ -1,4 +1,4 @@
-"""Counts how often `optimize` returns Erlang C's number of agents.
+"""Counts how often `optimize` returns Erlang C's number of agents, and M/M/1/K's room for a loss of 0.01%.
 
 python validation/optimize.py [--seeds 100]
 
@@ -19,11 +19,19 @@ from sojourn import Network, Source, Station, exponential
 SERVICE, TARGET_WAIT, LEVEL = 4.0, 1 / 3, 0.8
 LOADS = (2.95, 5.55, 9.75, 16.3)  # in erlangs
 LEAST_SHARE = 0.95
+ROOMS, RIGHT_ROOM = [12, 14, 20, 40], 14  # at load 0.5, 12 places lose 0.0122% and 14 lose 0.0031%
+SEEDS_PER_ROOM_SEED = 5
 
 
 def call_centre(load):
     desk = Station("Desk", servers="agents", service=exponential(mean=SERVICE), target_wait=TARGET_WAIT)
     return Network(Source("Calls", rate=load / SERVICE, to="Desk"), desk, parameters={"agents": 1})
+
+
+def smallest_room(seed):
+    queue = Network(Source("In", rate=0.5, to="A"), Station("A", service=exponential(mean=1), capacity=3))
+    question = {"vary": {"A.capacity": ROOMS}, "minimize": "A.capacity", "require": "A.drop_fraction <= 0.01%"}
+    return (sojourn.optimize(queue, **question, seed=seed, jobs=1).best or {}).get("A.capacity")
 
 
 def main():
@@ -44,7 +52,10 @@ def main():
             f"load {load}: {agents} agents give {at:.1%}, one fewer {below:.1%}; right in {right[load]} of {runs[load]}"
         )
     print(f"Right in {right.total()} of {seeds}, in {time.process_time() / seeds:.1f} CPU seconds each.")
-    return right.total() < LEAST_SHARE * seeds
+    started, rooms = time.process_time(), [smallest_room(seed) for seed in range(max(seeds // SEEDS_PER_ROOM_SEED, 1))]
+    each = (time.process_time() - started) / len(rooms)
+    print(f"A loss of 0.01%: right in {rooms.count(RIGHT_ROOM)} of {len(rooms)}, in {each:.1f} CPU seconds each.")
+    return right.total() < LEAST_SHARE * seeds or rooms.count(RIGHT_ROOM) < LEAST_SHARE * len(rooms)
 
 
 if __name__ == "__main__":

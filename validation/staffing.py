@@ -38,8 +38,9 @@ def main():
         )
         levels = [estimate.value for estimate in result.series["Agents.service_level"][: len(servers)]]
         print(
-            f"{name}: {sum(servers) * EVERY / 60:g} hours, {sum(level < LEVEL for level in levels)} of {len(levels)} "
-            f"intervals miss, service level from {min(levels):.1%} to {max(levels):.1%}",
+            f"{name}: {sum(servers) * EVERY / 60:g} hours on the timetable, "
+            f"{sum(level < LEVEL for level in levels)} of {len(levels)} intervals miss, "
+            f"service level from {min(levels):.1%} to {max(levels):.1%}",
             flush=True,
         )
 

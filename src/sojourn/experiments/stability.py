@@ -69,7 +69,7 @@ def _has_open_queue(parts: Parts, state: State) -> bool:
 
 def load_remarks(plan: Plan, estimates: Mapping[str, Estimate]) -> list[str]:
     """The notes on overload for any run."""
-    notes = [] if plan.flow.empties else list(long_run_remarks(plan))
+    notes = [] if plan.flow.empties else list(_long_run_remarks(plan))
     if is_day(plan):
         opening = opening_loads(plan, QUICK_DRAWS)
         for load in (load for load in opening.loads if not is_called_overloaded(load.name, notes)):
@@ -144,7 +144,7 @@ def _long_run_overloads(plan: Plan) -> Iterator[str]:
             yield f"{load.name} is overloaded{how_much}: the longer the run, the longer its queue and waits."
 
 
-def long_run_remarks(plan: Plan) -> Iterator[str]:
+def _long_run_remarks(plan: Plan) -> Iterator[str]:
     """For a model that never empties."""
     yield from _long_run_overloads(plan)
     if names := dict.fromkeys(".".join(map(str, given.path[1:])) for given in _endless_waits(plan, plan.parts)):
