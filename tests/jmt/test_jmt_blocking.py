@@ -92,3 +92,10 @@ def test_a_job_that_comes_back_waits_behind_those_that_are_blocked(tmp_path):
     file = Jsim(closed={"A": (4, "First")}).queue("First", exp(1), "Second")
     file.queue("Second", exp(2), ["First", "Second"], **BLOCKS)
     assert_agrees(run(tmp_path, file)["First.throughput"], 1 - stationary((), moves)[()], widest=0.015)
+
+
+def test_a_delay_offers_its_jobs_whatever_their_priority(tmp_path):
+    file = Jsim(closed={"A": (3, "Think"), "B": (3, "Think")}, priorities={"B": 1}).delay("Think", exp(1), ["Q", "X"])
+    file.queue("Q", exp(1), "Think", **BLOCKS).queue("X", exp(1000), "Think", order="TailStrategyPriority")
+    result = run(tmp_path, file, 5000)
+    assert_agrees(result["Q[A].throughput"], result["Q.throughput"].value / 2)

@@ -136,6 +136,7 @@ REFUSALS = [
     ),
     (start().fork("N", "M").queue("M", exp(1), "Sink", **BLOCKS), "N", "blocked by M"),
     (one_queue(**BLOCKS).add('<measure type="System Response Time"/>'), "In", "System Response Time"),
+    (start(gaps=constant(2)).queue("N", constant(1), ["N", "Sink"], **BLOCKS), "N", "end at the same instant"),
     (one_queue("A", "B", gaps=constant(4)), "Q", "same instant"),
     (start().fork("N", "Sink", table=branches(Sink=(0.5, {1: 1}))), "N", "no tasks"),
     (start().fork("N", ["N", "Sink"]), "N", "come back"),

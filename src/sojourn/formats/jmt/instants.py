@@ -6,6 +6,7 @@ job that comes straight back, or through one node, and no job that takes longer.
 
 from __future__ import annotations
 
+from sojourn.formats.jmt.blocking import returns_behind_others
 from sojourn.formats.jmt.design import Node, Region
 from sojourn.formats.jmt.traffic import Traffic
 from sojourn.model.graphs import reached, reaching
@@ -131,7 +132,7 @@ def departures_must_go_first(traffic: Traffic) -> bool:
         )
         counted = by_length or bool(traffic.full_rules(node) & {"drop", "retrial"})
         in_a_loop = any(feeder.name in reached(onward, [node.name]) for feeder, _ in beats)
-        if _order_shows(node, traffic) or (counted and in_a_loop):
+        if _order_shows(node, traffic) or returns_behind_others(node, traffic) or (counted and in_a_loop):
             feature = (
                 f"JMT's order of events when constant times here and at {beats[0][0].name} end at the same instant"
             )

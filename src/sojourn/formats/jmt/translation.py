@@ -244,7 +244,7 @@ class _Translation:
                 entry.by_class[name]["becomes"] = weighted(node.becomes[name])
         elif blocking.offers_in_turn(node, self.traffic):
             last = self.draft.helper(f"{node.name} out", node.line)
-            last.keys["servers"] = None
+            last.keys |= {"servers": None, "priority": 0 if self.ranked else None}
         elif blocking.frees_places(node, self.traffic):
             entry.keys["servers"] = node.servers  # with a pool, the default is no limit
             last = self.draft.helper(f"{node.name} out", node.line)
