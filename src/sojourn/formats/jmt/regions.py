@@ -61,7 +61,11 @@ class Border:
                 ):
                     feature = f"a region where one job of {name} leaves room for several that wait, and JMT admits one"
                     cure = "Give the classes equal weights and sizes, or drop the smaller jobs."
-                    raise InputError(inexpressible(feature, region.line, cure).cause, (region.name,), line=region.line)
+                    raise self._inexpressible(feature, cure)
+
+    def _inexpressible(self, feature: str, cure: str = "Change it in JMT.") -> InputError:
+        line = self.region.line
+        return InputError(inexpressible(feature, line, cure).cause, (self.region.name,), line=line)
 
     def _can_join(self) -> bool:
         """A join gives a job back the class that it came in with, and knows nothing of where its part has been."""
@@ -108,7 +112,9 @@ class Border:
         if units := self._units(job_class):
             entry.by_class[job_class]["release"] = units
         if self.join:
-            self.onward[job_class], onward = onward, {"to": self.join.name}
+            if self.onward.setdefault(job_class, onward) != onward:  # only one of the ways has a pause
+                raise self._inexpressible("JMT's order among jobs that leave this region in no time")
+            onward = {"to": self.join.name}
         entry.by_class[job_class] |= onward
 
     def way_out(self, job_class: str, onward: str) -> Entry:
