@@ -50,7 +50,9 @@ class Instant:
     def has_second_round(self):
         """Whether anything was freed after the choices: by a job giving up, or by a service of no length."""
         instant = any(each.detail in (each.time, None) for each in self.seen("start"))
-        return instant or bool(self.seen("abandon") or self.seen("fail"))
+        kinds = [each.kind for each in self.happenings]
+        unblocks = "balk" in kinds and "leave" in kinds[kinds.index("balk") :]
+        return instant or unblocks or "abandon" in kinds or "fail" in kinds
 
     def check_if_over(self):
         if self.state.world.next_time() == self.state.world.now:

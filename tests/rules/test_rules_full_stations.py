@@ -116,6 +116,12 @@ def test_a_job_that_is_refused_late_gains_no_waiting_place_elsewhere(first):
     assert_figures(text, {"A.dropped": 1, "B.dropped": 1})
 
 
+def test_jobs_that_are_refused_late_share_only_the_room_that_there_was():
+    keys = "servers: 2, capacity: 2, on_drop: B, unavailable: 'sequence([1, 1, 0])'"
+    text = ward(keys, "[0, 0, 5, 5]", "B: {service: 5, capacity: 3, initial: 2}")
+    assert_figures(text, {"A.dropped": 2, "B.dropped": 1})
+
+
 @pytest.mark.parametrize("choose", ["first_with_room", "shortest_queue"])
 @pytest.mark.parametrize("when_full", ["drop", "block"])
 def test_a_router_that_looks_for_room_finds_the_server_that_is_coming_free(choose, when_full):
@@ -137,6 +143,11 @@ def test_a_router_goes_on_to_the_next_station_if_the_server_is_not_free_after_al
           B: {service: 1, ROOM}"""
     for room in ("servers: 1", "capacity: 1, when_full: block"):
         assert served(text.replace("ROOM", room), "Desk", ("departure", "next")) == [(1, "A"), (6, "A"), (11, "B")]
+
+
+def test_a_refusal_at_the_end_of_one_instant_does_not_carry_over_to_the_next():
+    balking = "B: {service: 9, initial: 2, discipline: lifo, balk: {0: 1}, on_abandon: A}"
+    assert_figures(ward("capacity: 1, initial: 1", "[5]", balking), {"A.dropped": 1, "A.arrivals": 2})
 
 
 def test_a_replay_stays_in_step():

@@ -39,6 +39,7 @@ class Assembly:
         self.parts = parts
         self.flow = flow = blueprint.plan.flow
         self.open_to_all = open_to_all
+        self.reachable = set(flow.reachable) if open_to_all else set()
         self.expects_all = False
         self.builders: dict[Place, StationBuilder] = {}
         self.pool_rosters: dict[str, PoolRoster] = {}
@@ -159,9 +160,9 @@ class Assembly:
                 self.pool_rosters[pool].users[place] = builder.plan.shift_end
         self.instants.arrange(self.flow.visitors)
 
-    def expect(self, node: str, job_class: str) -> None:
-        """Makes ready for an injected job. If the model itself never sends it there, it may go anywhere from there."""
-        if job_class not in self.flow.visitors[node] and not self.expects_all:
+    def expect(self, entry: State) -> None:
+        """Makes ready for an injected job. If the model itself sends none like it there, it may go on to anywhere."""
+        if not self.expects_all and entry not in self.reachable:
             self.expects_all = True
             self.instants.arrange(dict.fromkeys(self.parts.nodes, self.parts.classes))
 

@@ -51,7 +51,7 @@ def traits_of(parts: Parts, plan: StationPlan, classes: Collection[str]) -> Trai
     waits = bool(pools or plan.batch) or len(priorities) > 1 or LANES.get(plan.discipline.rule) is not Lane
     times = [*(visit.service for visit in visits.values()), *(team.service for team in plan.teams)]
     is_instant = any(map(may_be_zero, {time.path: time for time in times if time is not None}.values()))
-    differ = len(plan.teams) > 1 or len({visit.capacity for visit in visits.values()}) > 1
+    differ = any(team.classes for team in plan.teams) or len({visit.capacity for visit in visits.values()}) > 1
     is_uniform = not (pools or plan.batch or is_instant or differ)
     return Traits(pools, waits, is_instant, any(visit.balk for visit in visits.values()), is_uniform)
 

@@ -75,6 +75,7 @@ class Matcher(Usher):
     def pick_server(self, teams: list[Team]) -> Server:
         for server in self.station.between_turns:
             if server.state is server.team.staffing.idle and server.team in teams:
+                self.station.between_turns.remove(server)
                 return server
         best: Any = None
         if self.at_random:

@@ -41,10 +41,10 @@ cdef class Applicant(Destination):
 cdef class Door(Task):
     cdef Place place
     cdef Lobby lobby
-    cdef long long usual_order, refusals_order, last_order, counted
+    cdef long long usual_order, last_order
     cdef readonly object applicants
     cdef public bint has_instant_service
-    cdef double hopes
+    cdef double hopes, counted_at
     cdef Py_ssize_t occupied_before, hidden
 
     cdef double count_hopes(self) except? -1
@@ -55,8 +55,8 @@ cdef class Door(Task):
     @cython.final
     cdef int note_departure(self) except -1
     @cython.final
-    @cython.locals(is_second_try=bint)
-    cdef Applicant applicant_for(self, Job job, Router router, bint holds)
+    @cython.locals(is_second_try=bint, holds=bint)
+    cdef Applicant applicant_for(self, Job job, Router router)
     @cython.final
     cdef bint detains(self, Job job, Destination origin) except -1
     @cython.final

@@ -9,6 +9,8 @@ from __future__ import annotations
 from collections import deque
 from typing import Any
 
+from sojourn import limits
+
 from .agenda import Agenda, Phase, Task, Turn, order_of, turn_order
 from .jobs import Destination, Job, Router
 from .places import Place
@@ -28,12 +30,13 @@ class Lobby:
         for door in self.emptier:
             door.hidden = max(door.occupied_before - door.place.occupied, 0)
             door.place.occupied += door.hidden
-            door.counted = -1
+            door.counted_at = -1.0
 
     def restore(self) -> None:
         self.refused = None
         for door in self.emptier:
             place = door.place
+            door.occupied_before = max(door.occupied_before, place.occupied)  # the refused job may have come here
             place.occupied -= door.hidden
             if door.hidden and place.may_block and place.gate.blocked.size:
                 place.world.wake(place.gate, place.world.unblocking)
@@ -118,12 +121,12 @@ class Door(Task):
         self.place = place
         self.lobby = lobby
         self.usual_order = order_of(Phase.ADMISSION, number)
-        self.refusals_order = turn_order(Turn.REFUSALS)
-        self.last_order = turn_order(Turn.REFUSALS, number)
+        # Downstream first, because a job that is turned away there may have been holding a server here.
+        self.last_order = turn_order(Turn.REFUSALS, limits.NODES - number)
         self.applicants: deque[Applicant] = deque()
         self.has_instant_service = False  # whether a service here may have no length
-        self.hopes = 0.0  # the most jobs that it could yet admit, as counted in event number `counted`
-        self.counted = -1
+        self.hopes = 0.0  # the most jobs that it could yet admit
+        self.counted_at = -1.0  # one count holds for an instant, because its free servers only get fewer
         self.occupied_before = 0
         self.hidden = 0
 
@@ -147,23 +150,24 @@ class Door(Task):
             self.occupied_before = self.place.occupied
             self.lobby.emptier.append(self)
 
-    def applicant_for(self, job: Job, router: Router | None, holds: bool) -> Applicant | None:
+    def applicant_for(self, job: Job, router: Router | None) -> Applicant | None:
         world, refused = self.place.world, self.lobby.refused
         if world.is_quiet():
             return None
         is_second_try = refused is not None and refused.job is job
         if is_second_try and self in refused.refused_by:
             return None
-        if self.hopes <= 0 and self.counted != world.events:
+        if self.hopes <= 0 and self.counted_at != world.now:
             self.hopes = self.count_hopes()
-            self.counted = world.events
+            self.counted_at = world.now
         if self.hopes <= 0:
             return None
         self.hopes -= 1.0
+        holds = router is not None and router.may_keep(job)
         return Applicant(self, job, router, holds, refused.refused_by if is_second_try else [])
 
     def detains(self, job: Job, origin: Destination | None) -> bool:
-        applicant = self.applicant_for(job, None, False)
+        applicant = self.applicant_for(job, None)
         return applicant is not None and applicant.receive(job, origin)
 
     def line_up(self, applicant: Applicant) -> None:
@@ -179,14 +183,12 @@ class Door(Task):
     def last_look(self) -> int:
         """Other doors, and services of no length elsewhere, may yet release a blocked server or some units."""
         postponed = self.place.world.postponed
-        is_early = self.place.world.jobs_may_come() or (
-            postponed.size > 0 and postponed.at(0).order < self.refusals_order
-        )
+        is_early = self.place.world.jobs_may_come() or (postponed.size > 0 and postponed.at(0).order < self.last_order)
         return self.last_order if is_early and self.order != self.last_order else 0
 
     def run(self) -> None:
         self.hopes = 0.0
-        self.counted = -1
+        self.counted_at = -1.0
         while self.applicants:
             applicant = self.applicants[0]
             is_admitted = self.admits(applicant.job)

@@ -13,7 +13,7 @@ cdef class Destination:
     cdef readonly Py_ssize_t occupied
 
     cdef bint has_room(self, Job job) except -1
-    cdef Destination detain_for(self, Job job, Router router, bint holds)
+    cdef Destination detain_for(self, Job job, Router router)
     cdef int record_departure(self, Job job, Destination origin, Agenda agenda) except -1
     cdef bint blocks(self, Job job) except -1
     cdef int enlist(self, Job job) except -1
@@ -29,6 +29,7 @@ cdef class Router:
     @cython.final
     cdef inline Destination target_for(self, Job job)
     cdef Destination choose(self, Job job)
+    cdef bint may_keep(self, Job job) except -1
 
 
 cdef class Work:

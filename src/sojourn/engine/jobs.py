@@ -22,7 +22,7 @@ class Destination:
     def has_room(self, job: Job) -> bool:
         return True
 
-    def detain_for(self, job: Job, router: Router, holds: bool) -> Destination | None:
+    def detain_for(self, job: Job, router: Router) -> Destination | None:
         """Where to send a job meanwhile, if this is full but may yet take it in this instant."""
         return None
 
@@ -63,6 +63,10 @@ class Router:
         return target
 
     def choose(self, job: Job) -> Destination:
+        raise NotImplementedError
+
+    def may_keep(self, job: Job) -> bool:
+        """Whether choosing again could leave the job where it is: blocked, or routed back."""
         raise NotImplementedError
 
 

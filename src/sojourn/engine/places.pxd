@@ -45,7 +45,7 @@ cdef class Place(Destination):
     cpdef double capacity_for(self, Job job) except -1
     cdef bint has_room(self, Job job) except -1
     @cython.locals(applicant=Destination)
-    cdef Destination detain_for(self, Job job, Router router, bint holds)
+    cdef Destination detain_for(self, Job job, Router router)
     cdef bint blocks(self, Job job) except -1
     cdef int enlist(self, Job job) except -1
     cdef int delist(self, Job job) except -1

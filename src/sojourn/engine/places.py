@@ -70,8 +70,8 @@ class Place(Destination):
     def has_room(self, job: Job) -> bool:
         return (job.present and job.terms.place is self) or self.occupied < self.capacity_for(job)
 
-    def detain_for(self, job: Job, router: Router, holds: bool) -> Destination | None:
-        applicant: Destination | None = None if self.door is None else self.door.applicant_for(job, router, holds)
+    def detain_for(self, job: Job, router: Router) -> Destination | None:
+        applicant: Destination | None = None if self.door is None else self.door.applicant_for(job, router)
         return applicant
 
     def blocks(self, job: Job) -> bool:

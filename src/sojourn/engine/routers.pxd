@@ -45,7 +45,7 @@ cdef class ShortestQueue(Router):
     cdef list targets
     cdef Stream uniforms
     cdef Py_ssize_t sample
-    cdef bint has_doors, may_block
+    cdef bint has_doors
 
     @cython.locals(
         best=Destination, target=Destination, fewest=Py_ssize_t, ties=Py_ssize_t, jobs=Py_ssize_t, index=Py_ssize_t
@@ -53,6 +53,8 @@ cdef class ShortestQueue(Router):
     cdef Destination choose(self, Job job)
     @cython.locals(target=Destination)
     cdef Destination freed_sooner(self, Job job, Destination best)
+    @cython.locals(target=Destination)
+    cdef bint may_keep(self, Job job) except -1
 
 
 cdef class FirstWithRoom(Router):
@@ -60,6 +62,8 @@ cdef class FirstWithRoom(Router):
 
     @cython.locals(target=Destination, last=Destination)
     cdef Destination choose(self, Job job)
+    @cython.locals(last=Destination)
+    cdef bint may_keep(self, Job job) except -1
 
 
 cdef bint is_at_one_of(Job job, list targets) except -1

@@ -75,7 +75,6 @@ class ShortestQueue(Router):
         self.uniforms = uniforms
         self.sample = sample
         self.has_doors = has_doors
-        self.may_block = any([target.may_block for target in targets])  # noqa: C419
 
     def choose(self, job: Job) -> Destination:
         best = self.targets[0]
@@ -94,11 +93,17 @@ class ShortestQueue(Router):
     def freed_sooner(self, job: Job, best: Destination) -> Destination:
         """The shortest queue is full. Of those that are as short, one with a server coming free is really shorter."""
         for target in self.targets:
-            if target.occupied == best.occupied:
-                applicant = target.detain_for(job, self, self.may_block or is_at_one_of(job, self.targets))
+            if target.occupied == best.occupied and not target.has_room(job):
+                applicant = target.detain_for(job, self)
                 if applicant is not None:
                     return applicant
         return best
+
+    def may_keep(self, job: Job) -> bool:
+        for target in self.targets:
+            if target.may_block:
+                return True
+        return is_at_one_of(job, self.targets)
 
 
 class FirstWithRoom(Router):
@@ -111,10 +116,14 @@ class FirstWithRoom(Router):
         for target in self.targets:
             if target is last or target.has_room(job):
                 return target
-            applicant = target.detain_for(job, self, last.may_block or is_at_one_of(job, self.targets))
+            applicant = target.detain_for(job, self)
             if applicant is not None:
                 return applicant
         return last
+
+    def may_keep(self, job: Job) -> bool:
+        last = self.targets[len(self.targets) - 1]
+        return last.may_block or is_at_one_of(job, self.targets)
 
 
 def is_at_one_of(job: Job, targets: list[Destination]) -> bool:

@@ -33,9 +33,12 @@ class StationDoor(Door):
         for team in station.teams:
             own = team.idle.size - (0 if self.is_always_away else team.surplus)
             for server in team.servers:
-                if server.holding or (server.job is not None and not server.broken and server.time == now):
+                is_due = server.job is not None and not server.broken and server.time == now
+                if server.holding or (is_due and not (server.serving and server.turn < server.job.remaining)):
                     makes_room = True
                     own += not self.is_always_away
+                elif is_due:  # only its turn ends, so its job is one more claim
+                    own += not self.is_uniform
                 else:
                     own += is_back(server, now)
             free += INFINITY if team.unlimited else max(own, 0)

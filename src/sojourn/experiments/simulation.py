@@ -201,10 +201,11 @@ class Simulation:
             return -1, NO_STEP, True
         if job_class is not None and job_class not in list(self.plan.network.classes):
             raise InputError(f"there is no class '{job_class}'. {suggest(str(job_class), self.plan.network.classes)}")
-        role = self.plan.flow.entry(name, job_class or NO_CLASS).role
+        entry = self.plan.flow.entry(name, job_class or NO_CLASS)
+        role = entry.role
         if isinstance(node, StationPlan):
             check_servable(node, node.visit(role), role.job_class)
-        self._run.assembly.expect(name, role.job_class)
+        self._run.assembly.expect(entry)
         return indices[role.job_class], role.step, True
 
     def step(self) -> Event:
