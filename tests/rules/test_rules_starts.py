@@ -119,3 +119,12 @@ def test_injected_jobs_start_in_the_step_of_the_last_arrival():
     assert (simulation["B"].busy, simulation.queue("B")) == (0, ["#1"])
     simulation.step()
     assert (simulation["B"].busy, simulation.queue("B")) == (1, ["#1"])
+
+
+def test_a_function_does_not_take_a_server_for_free_while_a_job_waits_for_its_start():
+    line = Network(
+        Source("In", times=[5], to=["A", "B"], choose=lambda job, network: "A" if network["A"].can_serve else "B"),
+        Station("A", service=5, initial=2, discipline="shortest_first"),
+        Station("B", service=5),
+    )
+    assert Simulation(line, seed=1, ties="departures_first").run()["B.arrivals"].value == 1

@@ -47,7 +47,9 @@ class Station(Place):
         self.between_turns: list[Server] = []  # servers that take their next jobs ahead of any idle one
 
     def has_free_server(self) -> bool:
-        return any([team.idle.size for team in self.teams])  # noqa: C419
+        """While starts are put off, an idle server may already be spoken for."""
+        idle = sum([INFINITY if team.unlimited else team.idle.size for team in self.teams])
+        return idle > (self.waiting if self.dispatcher is not None and self.dispatcher.queued else 0)
 
     def has_server_for(self, job: Job) -> bool:
         if self.only_team is not None:
