@@ -91,3 +91,37 @@ def test_arrivals_add_up_when_a_count_stops_some_replications_before_the_end(rep
     result = sojourn.run(model(text), seed=1, until=12, every=2, replications=replications, jobs=1)
     assert sum(each.value for each in result.series["Desk.arrivals"]) == pytest.approx(result["Desk.arrivals"].value)
     assert_agrees(result.series["Desk.throughput"][0], 0.75, widest=0.5)
+
+
+EMPTYING = """
+    pools: {Rooms: "timetable([9, 4], every=15, repeat=30)"}
+    sources: {In: {rate: 0.1, limit: 3, to: Desk}}
+    stations:
+      Desk:
+        service: 1
+        uses: Rooms
+        shift_end: resume
+        servers:
+          Day: {count: "timetable(STAFF, at=[0, 25, 40])"}
+          Always: {count: 1}
+    run: {every: 10}
+"""
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_a_day_that_has_emptied_still_follows_its_timetables(jobs):
+    result = sojourn.run(model(EMPTYING.replace("STAFF", "[5, 1, 3]")), seed=1, replications=300, jobs=jobs)
+    first = {name: [each.value for each in result.series[f"{name}.servers"][:6]] for name in ("Desk", "Rooms")}
+    assert first == {"Desk": pytest.approx([6, 6, 4, 2, 4, 4]), "Rooms": pytest.approx([9, 6.5, 4] * 2)}
+    busy = sum(
+        10 * a.value * b.value
+        for a, b in zip(*map(result.series.get, ("Desk.servers", "Desk.utilization")), strict=True)
+    )
+    assert busy == pytest.approx(3)
+
+
+def test_a_timetable_drawn_for_each_day_is_unknown_once_one_has_emptied():
+    text = EMPTYING.replace("STAFF", "[5, 1, once(discrete([2, 3], [0.5, 0.5]))]")
+    result = sojourn.run(model(text), seed=1, replications=300, jobs=1)
+    assert result.series["Desk.servers"][5].value is None
+    assert result.series["Desk/Always.servers"][5].value == pytest.approx(1)

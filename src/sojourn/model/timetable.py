@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import math
+from bisect import bisect_right
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import count
 
 from sojourn import limits
 from sojourn.errors import InputError
@@ -53,3 +56,26 @@ def most(amount: float | Timetable) -> float:
 
 def long_run_mean(amount: float | Timetable) -> float:
     return amount.long_run_mean if isinstance(amount, Timetable) else amount
+
+
+def steps_from(timetable: Timetable, start: float) -> Iterator[tuple[float, float, float]]:
+    """Each step's start, end and value, from `start` on. One that doesn't repeat has a last step with no end."""
+    period = timetable.period
+    ends = (*timetable.starts[1:], period or math.inf)
+    for offset in (lap * period for lap in count(int(start // period))) if period else [0.0]:
+        for index in range(max(bisect_right(timetable.starts, start - offset) - 1, 0), len(ends)):
+            yield max(offset + timetable.starts[index], start), offset + ends[index], timetable.values[index]
+
+
+def area(amount: float | Timetable, start: float, end: float) -> float:
+    """Server time, or the arrivals expected."""
+    if not isinstance(amount, Timetable):
+        return amount * (end - start)
+    total = 0.0
+    if amount.period and (laps := (end - start) // amount.period):
+        total, end = laps * amount.period * amount.long_run_mean, end - laps * amount.period
+    for first, last, value in steps_from(amount, start):
+        if first >= end:
+            break
+        total += value * (min(last, end) - first)
+    return total

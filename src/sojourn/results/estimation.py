@@ -181,6 +181,11 @@ class Estimator:
         table, moments = self.layout.by_interval, self.sample.by_interval
         if moments is None:
             return {}
+        if self.layout.rosters.timetables:
+            scheduled = self.layout.totals(self.layout.rosters.by_interval(len(moments.x)))
+            x, y = np.subtract(table.ratios(scheduled), table.ratios(0 * scheduled))
+            observed = np.where(y > 0, moments.count, moments.observed)
+            moments = replace(moments, x=np.maximum(moments.x + x, 0.0), y=moments.y + y, observed=observed)
         ends = self._ratios(table, moments, len(moments.x))
         return {column: as_estimates(*(end[:, index] for end in ends)) for index, column in enumerate(table.columns)}
 

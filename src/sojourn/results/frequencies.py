@@ -13,7 +13,7 @@ from sojourn.model.distributions import Distribution
 from sojourn.model.flow import Move, State
 from sojourn.model.foreign import mean_of
 from sojourn.model.plan import NO_CLASS, Role, SourcePlan, StationPlan
-from sojourn.model.timetable import Timetable
+from sojourn.model.timetable import area
 from sojourn.model.validated import Plan
 from sojourn.results.metrics import Totals
 from sojourn.results.tails import outline
@@ -44,12 +44,6 @@ def _renewals(gaps: Distribution, start: float, end: float) -> float:
     return min(math.log(before / after), 1.0) if after > 1e-3 else by_mean
 
 
-def _area(rate: Timetable, end: float) -> float:
-    cycles, rest = divmod(end, rate.period) if rate.period else (0.0, end)
-    lengths = np.diff(np.minimum([*rate.starts, math.inf], rest))
-    return cycles * (rate.period or 0.0) * rate.long_run_mean + float(lengths @ np.array(rate.values))
-
-
 class Frequencies:
     """Where a count is large it is the one measured. Where it is small, it follows from the model's own chances."""
 
@@ -70,7 +64,7 @@ class Frequencies:
         end = source.until if horizon.is_open else min(source.until, horizon.warmup + self.span)
         if measured >= OFTEN_ENOUGH or source.first is not None or not horizon.warmup < end < math.inf:
             return measured
-        each = _area(source.rate, end) - _area(source.rate, horizon.warmup) if source.rate else 0.0
+        each = area(source.rate, horizon.warmup, end) if source.rate else 0.0
         if source.gaps and source.gaps.distribution.is_random and not source.gaps.distribution.is_ordered:
             each = _renewals(source.gaps.distribution, horizon.warmup, end)
         return max(measured, min(each, source.limit) * self.replications)

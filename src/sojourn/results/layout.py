@@ -12,6 +12,7 @@ from sojourn.errors import InputError
 from sojourn.model.distributions import Floats
 from sojourn.model.validated import Plan
 from sojourn.results.metrics import METRICS, STANDARD_PERCENTILES, Totals, percentile_name
+from sojourn.results.rosters import Rosters
 from sojourn.results.subjects import Subject, subjects
 
 _GROUPS = {
@@ -83,6 +84,7 @@ class Layout:
             seen.add(subject.name)
         self.whole = Table(self.subjects, by_interval=False)
         self.by_interval = Table(self.subjects, by_interval=True)
+        self.rosters = Rosters(plan, labels)
         self._gathers = []
         for group in dict.fromkeys(_GROUPS.values()):
             # A subject with no meter in a group takes a row of zeros, which `totals` puts after the real ones.

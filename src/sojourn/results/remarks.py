@@ -13,7 +13,6 @@ from sojourn.results.layout import Column
 from sojourn.results.tails import may_surprise
 
 NOTICEABLE = 0.2  # of an interval's half-width
-THIN_TAIL = "Few replications reached the tail"
 
 
 def remarks(estimator: Estimator) -> Iterator[str]:
@@ -34,7 +33,7 @@ def remarks(estimator: Estimator) -> Iterator[str]:
             if is_censored
             else "They count as unfinished, and only the waits and responses that were over count in the times."
         )
-    yield from heavy_tails(estimator)
+    yield from allowance_remarks(estimator)
     if estimator.sample.count == 1 and plan.is_random:
         yield "One replication of a random model gives no intervals: another seed may give very different figures."
 
@@ -43,7 +42,7 @@ def _inputs(holds: Iterable[Input]) -> str:
     return listing(dict.fromkeys(".".join(map(str, given.path[1:])) for given in holds), most=4)
 
 
-def heavy_tails(estimator: Estimator) -> Iterator[str]:
+def allowance_remarks(estimator: Estimator) -> Iterator[str]:
     """Why intervals are lopsided, or open."""
     if not (allowances := estimator.allowances()):
         return

@@ -75,7 +75,16 @@ class BatchMaker:
         table, after = self.layout.by_interval, None
         if pending[0].aftermath is not None:
             # A day that is over counts as empty and idle. Otherwise late intervals would show only the worst days.
-            aftermaths = self.layout.totals(np.array([own.aftermath for own in pending]))
+            layout, rosters = self.layout, self.layout.rosters
+            ended = (rosters.beyond_schedule(own.aftermath) for own in pending if own.aftermath is not None)
+            aftermaths = layout.totals(np.array(list(ended)))
+            if rosters.timetables:
+                # Staff are counted from their timetables, so that all the intervals after an end are alike.
+                scheduled = layout.totals(rosters.by_interval(totals.shape[1]))
+                totals = totals - scheduled
+                for row, own in enumerate(pending):
+                    last = len(own.values)
+                    totals[row, last - 1] += layout.totals(rosters.scheduled(last - own.unreached, last))
             for row, own in enumerate(pending):
                 totals[row, len(own.values) - 1] += own.unreached * aftermaths[row]
                 totals[row, len(own.values) :] = aftermaths[row]

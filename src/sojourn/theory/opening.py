@@ -16,11 +16,11 @@ from sojourn.model.distributions import Constant, Dice, Floats, Sequence
 from sojourn.model.foreign import JobFunction, calls_python, mean_of
 from sojourn.model.plan import Horizon, NodePlan, Parts, SourcePlan, StationPlan
 from sojourn.model.reader import Input
-from sojourn.model.timetable import Timetable
+from sojourn.model.timetable import Timetable, area
 from sojourn.model.validated import Plan
 from sojourn.theory.load import Load, loads
 from sojourn.theory.ranges import Range
-from sojourn.theory.spans import area, looped, time_to_reach
+from sojourn.theory.spans import looped, time_to_reach
 
 ONCE_DRAWS = 40
 ONCE_STATES = 4000  # over all the samples, since each is a copy of the whole model

@@ -21,7 +21,7 @@ MAIN = {
         *("service_level", "response", "response_p95", "on_time_fraction", "queue", "jobs", "drop_fraction"),
         *("balk_fraction", "abandon_fraction", "unfinished"),
     ],
-    "join": ["throughput", "response", "response_p95", "lost_fraction"],
+    "join": ["throughput", "response", "response_p95", "jobs", "lost_fraction"],
     "system": ["throughput", "response", "response_p95", "on_time_fraction", "jobs", "lost_fraction", "unfinished"],
 }
 IN_ONE_ROW = {

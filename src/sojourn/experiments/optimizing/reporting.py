@@ -11,7 +11,7 @@ from sojourn.experiments.optimizing.race import Race, rank
 from sojourn.experiments.optimizing.result import Optimum, Outcome
 from sojourn.experiments.stability import load_remarks
 from sojourn.model.changes import changed
-from sojourn.results.remarks import THIN_TAIL, heavy_tails
+from sojourn.results.remarks import allowance_remarks
 
 MOST_NEAREST = 5
 
@@ -43,16 +43,11 @@ def optimum_of(race: Race, winner: Candidate | None, is_exhaustive: bool, wall_t
         )
     if winner and result:
         optimum.notes += _edges(winner)
-        optimum.notes += [note for note in result.notes if THIN_TAIL not in note or _uses_percentiles(race)]
+        optimum.notes += result.notes
         optimum.notes += load_remarks(winner.plan, result)
     elif trial := next((each.trial for each in _nearest(better, seen, None) if each.count), None):
-        optimum.notes += heavy_tails(trial.estimator())  # which may be why a figure has no value
+        optimum.notes += allowance_remarks(trial.estimator())  # which may be why a figure has no value
     return optimum
-
-
-def _uses_percentiles(race: Race) -> bool:
-    formulas = [race.problem.objective, *(requirement.figure for requirement in race.problem.requirements)]
-    return any("_p" in column.metric for formula in formulas for column in formula.metrics.values())
 
 
 def _may_be_better(candidate: Candidate, winner: Candidate | None) -> bool:

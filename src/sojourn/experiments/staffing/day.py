@@ -18,7 +18,6 @@ from sojourn.model.timetable import Timetable, long_run_mean
 from sojourn.model.validated import Plan, validate
 
 AMPLE = 64  # servers: the first guess at more than enough
-WATCHMAN = "(after closing)"
 
 
 def read_time(written: object, network: Network, measure: Measure = Measure.LENGTH) -> float:
@@ -84,7 +83,6 @@ class Day:
     horizon: Horizon
     period: float | None
     count: int  # of intervals; for a day that ends, it is known only once the model has been run
-    has_watchman: bool = False
 
     @classmethod
     def of(cls, plan: Plan, team: Team) -> Day:
@@ -134,18 +132,10 @@ class Day:
         repeat = f", repeat={plain(self.period, 15)}" if self.period else ""
         return f"timetable([{', '.join(map(str, servers))}], {steps}{repeat})"
 
-    def closing_after(self, count: int) -> Day:
-        return replace(self, count=count, has_watchman=self.horizon.is_open)
-
     def plan(self, servers: Sequence[int]) -> Plan:
         return self.measured(self.team.staffed(self.network, self.timetable(servers)))
 
     def measured(self, network: Network) -> Plan:
-        if self.has_watchman:
-            # A run that empties early stops following the timetable, and whoever was on duty would seem to stay on as
-            # overtime. One job that comes after closing, and goes straight out, keeps every run going.
-            data, late = network.written(), {"times": [self.ends[-1] + self.every / 2]}
-            network = network.copy_with(data | {"sources": data.get("sources", {}) | {WATCHMAN: late}})
         return validate(network).over(self.horizon, self.count if self.period else 0)
 
 

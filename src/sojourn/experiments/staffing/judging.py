@@ -19,7 +19,7 @@ from sojourn.model.distributions import Floats
 from sojourn.model.validated import Plan
 from sojourn.results.intervals import Estimate
 from sojourn.results.layout import Column
-from sojourn.results.remarks import THIN_TAIL, remarks
+from sojourn.results.remarks import remarks
 from sojourn.theory.load import loads
 
 Servers = NDArray[np.int64]  # one number for each interval
@@ -106,7 +106,7 @@ class Judge:
         self.timetables += 1
         series = {column.address: estimates for column, estimates in estimator.by_interval().items()}
         slack, error = np.zeros((2, len(self.goals), self.day.count))
-        notes = [note for note in remarks(estimator) if THIN_TAIL not in note]  # no percentile is reported
+        notes = list(remarks(estimator))
         figures = Figures(series, slack, error, sample.count, sample.events, notes)
         for row, (requirement, target) in enumerate(self.goals):
             column, scale = requirement.figure.column, requirement.scale(target)

@@ -15,10 +15,9 @@ from sojourn.experiments.staffing.roster import Roster
 from sojourn.experiments.staffing.search import Tried
 from sojourn.model.effects import parameters_in_use
 from sojourn.model.network import Network
-from sojourn.model.timetable import Timetable
+from sojourn.model.timetable import Timetable, area
 from sojourn.results.intervals import Estimate
 from sojourn.results.result import Period, period_label
-from sojourn.theory.spans import area
 
 
 def periods_of(day: Day) -> list[Period]:

@@ -20,7 +20,7 @@ from sojourn.experiments.pilot import Pilot
 from sojourn.experiments.precision import budget_of
 from sojourn.experiments.running import Interrupted
 from sojourn.experiments.staffing import reporting
-from sojourn.experiments.staffing.day import AMPLE, WATCHMAN, Day, Team
+from sojourn.experiments.staffing.day import AMPLE, Day, Team
 from sojourn.experiments.staffing.evidence import Evidence, require_bounded, unbounded
 from sojourn.experiments.staffing.judging import Figures, Judge, Servers
 from sojourn.experiments.staffing.result import Staffing
@@ -193,15 +193,12 @@ class Staffer:
         if not self.day.period:
             count = 1 + int(np.flatnonzero(arrivals >= RARE_ARRIVALS * min(arrivals.max(), 1.0))[-1])
             self._require_few_intervals(count)
-            self.judge.day = self.day.closing_after(count)
+            self.judge.day = replace(self.day, count=count)
         return figures, ample
 
     def _arrivals(self, figures: Figures) -> Floats:
         address = f"{self.team.station or 'system'}.arrivals"
-        arrivals = figures.values(address, len(figures.series[address]))
-        if self.team.station is None and f"{WATCHMAN}.arrivals" in figures.series:
-            arrivals[self.day.count] -= 1
-        return arrivals
+        return figures.values(address, len(figures.series[address]))
 
     def _require_few_intervals(self, count: int) -> None:
         if count > limits.STAFFED_INTERVALS:

@@ -91,7 +91,7 @@ class _Sections:
             yield f"With {len(nodes):,} nodes, the network is too large to draw. The limit is {MOST_NODES}."
             return
         yield (
-            f"The arrows show jobs {unit}, and a station's colour shows its load: the share of their time on duty in "
+            f"The arrows show jobs {unit}, and a station's colour shows the share of their time on duty in "
             "which its servers were serving, away or broken."
             + " Dashed arrows carry jobs that were turned away or gave up." * any(a.is_diversion for a in arrows)
             + " An arrow has no figure where the counts at its ends don't settle it." * (None in totals.values())
