@@ -158,6 +158,7 @@ class Pilot:
             if is_falling and is_spent:
                 return  # slowly, but it is on its way
             if not is_falling and (is_spent or is_long or left > max(2 * earlier, FEWEST_JOBS)):
+                self._require_finishing(trial)
                 raise NoAnswerError(
                     "it has no single steady state. It can run smoothly for a long time, but the jobs that come back "
                     f"keep a crowd from clearing: started with one, it had {plain(left, 2)} jobs too many at time "
@@ -165,6 +166,11 @@ class Pilot:
                     self.plan.parts.nodes[states[0].node].path,
                 )
             earlier, length = left, trial.length * LENGTHENING
+
+    def _require_finishing(self, trial: Trial) -> None:
+        """A job that restarts for ever is the plainer cause. A staggered run follows its jobs, and names one."""
+        horizon = Horizon(until=trial.length / 10, stagger=trial.interval)
+        list(self.executor.run([(Experiment.of(self.plan.over(horizon), self.seed), range(1))], "Pilot"))
 
     def _try(self) -> Trial:
         count, interval = MOST_INTERVALS, round_up(self.length / MOST_INTERVALS)
@@ -185,6 +191,7 @@ class Pilot:
         return Trial(interval, experiment.layout.by_interval.columns, amounts, pers, events)
 
     def _give_up(self, trial: Trial, verdict: Settling) -> NoReturn:
+        self._require_finishing(trial)
         columns = [trial.columns[index] for index in trial.crowds]
         unsettled = np.where(verdict.settled | [c.subject.kind == "system" for c in columns], -1, verdict.level)
         worst = int(unsettled.argmax() if unsettled.max() >= 0 else (~verdict.settled).argmax())
