@@ -26,6 +26,8 @@ def test_the_chain_gives_what_jmt_gave():
     [
         ([(5, 1, 1), (1, 1, 1)], "AB"),
         ([(1, 3, 4), (0.5, 2, 2)], "A"),
+        ([(5, 1, 1), (1, 1, 1), (1, 1, 1)], "A"),
+        ([(2, 2, 2), (1, 3, 3), (0.5, 2, 3), (1, 1, 1)], "AB"),
     ],
 )
 def test_a_blocked_job_holds_a_server_and_no_place(tmp_path, machines, classes):

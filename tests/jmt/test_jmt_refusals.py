@@ -126,7 +126,6 @@ REFUSALS = [
         "N",
         "just as it picks",
     ),
-    (start().queue("N", exp(1), "M", **BLOCKS).queue("M", exp(1), "Sink", **BLOCKS), "N", "both blocks"),
     (
         start("A", "B")
         .queue("N", exp(1), "M", servers=2, size=2, full="waiting queue")

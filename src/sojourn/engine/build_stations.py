@@ -17,6 +17,7 @@ from .batches import Batcher
 from .breakdowns import Breakdown
 from .dispatch import Matcher
 from .fields import Label
+from .freeing import FreeingStation
 from .jobs import DrawnWork, Job, Terms
 from .places import Balking, Place
 from .pools import Claim, Share
@@ -51,12 +52,13 @@ class StationBuilder:
                 shared.roster = SharedRoster(shared, Steps(count, supplies.scale), supplies.timetable_number())
             self.place = shared
         else:
-            self.place = station = Station(name, plan.name, supplies.world, census)
+            kind = FreeingStation if plan.frees_places else Station
+            self.place = station = kind(name, plan.name, supplies.world, census)
             station.quantum = supplies.ticks(plan.discipline.quantum)
             station.overhead = supplies.ticks(plan.discipline.overhead)
             station.time_away = plan.unavailable and supplies.stream(plan.unavailable)
             station.teams.extend(self._team(station, team, number) for number, team in enumerate(plan.teams))
-        self.place.most_room = max(visit.capacity for visit in plan.visits.values())
+        self.place.most_room = plan.most_jobs
         if plan.blocks:
             self.place.block_when_full()
 

@@ -49,7 +49,10 @@ cdef class Place(Destination):
     cdef bint blocks(self, Job job) except -1
     cdef int enlist(self, Job job) except -1
     cdef int delist(self, Job job) except -1
+    @cython.locals(has_room=bint)
     cdef bint receive(self, Job job, Destination origin) except -1
+    cdef bint makes_room(self, Job job, Py_ssize_t ahead) except -1
+    cdef int open_gate(self) except -1
     cdef int unblock(self, Job job) except -1
     cdef bint has_server_for(self, Job job) except -1
     cdef int withdraw(self, Job job) except -1

@@ -96,12 +96,17 @@ class Place(Destination):
         job.work = job.remaining = -1.0 if job.terms.service is None else job.terms.service.next()
         if job.terms.patience is not None:
             job.patience = job.terms.patience.next()
-        if self.occupied < job.terms.capacity or (origin is self and self.occupied < self.most_room):
+        has_room = self.occupied < job.terms.capacity or (origin is self and self.occupied < self.most_room)
+        if has_room or self.makes_room(job, 0):
             Place.reserve(self, job)
             return True
         if self.door is not None and self.door.detains(job, origin):
             return True
         self.drop(job)
+        return False
+
+    def makes_room(self, job: Job, ahead: int) -> bool:
+        """Whether it takes a job beyond its capacity, after so many others."""
         return False
 
     def reserve(self, job: Job) -> None:
@@ -246,7 +251,11 @@ class Place(Destination):
         if self.door is not None:
             self.door.note_departure()
         self.occupied -= 1
-        if self.may_block and self.gate.blocked.size:
+        if self.may_block:
+            self.open_gate()
+
+    def open_gate(self) -> None:
+        if self.gate.blocked.size:
             self.world.wake(self.gate, self.world.unblocking)
 
     def complete(self, event: Event) -> None:

@@ -175,7 +175,7 @@ def _styled(data: Any, key: object) -> Any:
 
 
 _NODE_SECTIONS = ("sources", "stations", "joins")
-_FIRST_KEYS = ("copies", "servers", "service", "discipline", "preempt", "capacity", "when_full")
+_FIRST_KEYS = ("copies", "servers", "service", "discipline", "preempt", "capacity", "when_full", "when_blocked")
 _LAST_KEYS = ("on_drop", "on_abandon", "becomes", "to", "choose", "per_class", "position")
 _ONE_LINE = {
     "to",

@@ -225,6 +225,9 @@ class Station(Visit, Node):
     )
     pick: Literal["first", "random", "longest_idle"] = key("Which idle server takes a job.", "first")
     when_full: Literal["drop", "block"] = key("Whether a job that finds no room is dropped or held upstream.", "drop")
+    when_blocked: Literal["keep_place", "free_place"] = key(
+        "Whether a job that is blocked here still counts towards capacity.", "keep_place"
+    )
     unavailable: Amount | None = key("How long a server is away after each job.")
     discipline: Rule | None = key(f"The order of service: {', '.join(each.usage for each in DISCIPLINES.values())}.")
     preempt: Resumption | None = key("Lets a better priority interrupt, and says what becomes of the work done.")

@@ -131,6 +131,7 @@ class StationPlan(NodePlan):
     capacity: float
     pick: str
     blocks: bool
+    frees_places: bool
     unavailable: Input | None
     discipline: Discipline
     preempt: str | None
@@ -143,6 +144,11 @@ class StationPlan(NodePlan):
     @property
     def most_servers(self) -> float:
         return sum(most(team.count) for team in self.teams)
+
+    @property
+    def most_jobs(self) -> float:
+        """In one copy at one time."""
+        return max(visit.capacity for visit in self.visits.values()) + (self.most_servers if self.frees_places else 0)
 
     @property
     def copy_names(self) -> list[str]:

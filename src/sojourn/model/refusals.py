@@ -31,6 +31,12 @@ def check_station(station: StationPlan) -> None:
         raise refusal("batch", f"a batch of {station.batch[0]} never fits in a capacity of {plain(room)}.")
     if station.breakdown and station.breakdown.uptime.distribution.high == 0:
         raise refusal("breakdown", "with an uptime of 0 the server never works. Give it more than 0.")
+    if station.frees_places and (station.batch or rule == "ps"):
+        raise refusal(
+            "when_blocked",
+            f"free_place can't be combined with {'batch' if station.batch else 'ps'}: it needs a server for each "
+            "blocked job. Remove one of them.",
+        )
     if rule == "ps":
         per_server = {
             "breakdown": station.breakdown,

@@ -153,6 +153,7 @@ class Resolver:
             capacity=common.capacity,
             pick=station.pick,
             blocks=station.when_full == "block",
+            frees_places=station.when_blocked == "free_place",
             unavailable=None if station.unavailable is None else read.time(station.unavailable, "unavailable"),
             discipline=_discipline(station, read),
             preempt=station.preempt,

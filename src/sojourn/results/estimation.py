@@ -257,11 +257,11 @@ class Estimator:
 
     def occupancy(self) -> dict[Subject, dict[int, Estimate]]:
         jobs, stays = self._burst_sizes()
-        found = {}
+        found, stations = {}, {station.name: station for station in self.plan.parts.stations}
         for index, subject in enumerate(self.layout.subjects):
             if subject.kind == "station":
                 groups = [group[subject.node, None, "jobs"] for group in self.sample.groups]
-                room = max(visit.capacity for visit in self.plan.parts.nodes[subject.node].visits.values())
+                room = stations[subject.node].most_jobs
                 burst = float(jobs[index] * stays[index] * self.scale) if "jobs" in subject.features else 0.0
                 found[subject] = chance_of_more(groups, self.confidence, burst, room)
         return found

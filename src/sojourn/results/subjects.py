@@ -133,7 +133,8 @@ class _Finder:
             finite, pooled = node.most_servers < math.inf, any(visit.uses or visit.acquire for visit in visits)
             shared = node.discipline.rule == "ps" and not any(0 in getattr(t.count, "values", ()) for t in node.teams)
             waits = bool(classes) and not shared and bool(finite or pooled or node.batch or node.breakdown)
-            no_room_to_wait = node.capacity == node.most_servers < math.inf and not (
+            is_just_full = node.capacity == node.most_servers < math.inf and not node.frees_places
+            no_room_to_wait = is_just_full and not (
                 pooled or node.batch or node.breakdown or node.unavailable or node.teams[1:] or _varies(node.teams[0])
             )
             waits = waits and not (no_room_to_wait and all(visit.capacity <= node.capacity for visit in visits))

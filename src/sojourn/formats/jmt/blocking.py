@@ -20,8 +20,6 @@ def _check_blocker(node: Node, traffic: Traffic) -> None:
         raise node.inexpressible("blocking anywhere but at a queue with a place for each server")
     if traffic.impatient(node):
         raise node.inexpressible("reneging by jobs that are blocked")
-    if traffic.can_be_blocked(node):
-        raise node.inexpressible("a queue that both blocks and is blocked", "Make one capacity infinite.")
 
 
 def _check_blocked(node: Node, traffic: Traffic) -> None:
@@ -51,7 +49,8 @@ def offers_in_turn(node: Node, traffic: Traffic) -> bool:
     if node.kind != "delay" or not traffic.can_be_blocked(node):
         return False
     full, *others = traffic.next_nodes(node)
-    return bool(others or {sender for sender, _ in traffic.senders[full.name]} - {node.name})
+    rivals = {sender for sender, _ in traffic.senders[full.name]} - {node.name}
+    return bool(others or rivals) or (full.servers > 1 and frees_places(full, traffic))
 
 
 def returns_behind_others(node: Node, traffic: Traffic) -> bool:

@@ -6,7 +6,7 @@ job that comes straight back, or through one node, and no job that takes longer.
 
 from __future__ import annotations
 
-from sojourn.formats.jmt.blocking import returns_behind_others
+from sojourn.formats.jmt.blocking import frees_places, returns_behind_others
 from sojourn.formats.jmt.design import Node, Region
 from sojourn.formats.jmt.traffic import Traffic
 from sojourn.model.graphs import reached, reaching
@@ -130,7 +130,7 @@ def departures_must_go_first(traffic: Traffic) -> bool:
         by_length = any(
             nodes[s].routes and nodes[s].routes[c].rule == "shortest_queue" for s, c in traffic.senders[node.name]
         )
-        counted = by_length or bool(traffic.full_rules(node) & {"drop", "retrial"})
+        counted = by_length or bool(traffic.full_rules(node) & {"drop", "retrial"}) or frees_places(node, traffic)
         in_a_loop = any(feeder.name in reached(onward, [node.name]) for feeder, _ in beats)
         if _order_shows(node, traffic) or returns_behind_others(node, traffic) or (counted and in_a_loop):
             feature = (

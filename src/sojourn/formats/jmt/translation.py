@@ -245,14 +245,6 @@ class _Translation:
         elif blocking.offers_in_turn(node, self.traffic):
             last = self.draft.helper(f"{node.name} out", node.line)
             last.keys |= {"servers": None, "priority": 0 if self.ranked else None}
-        elif blocking.frees_places(node, self.traffic):
-            entry.keys["servers"] = node.servers  # with a pool, the default is no limit
-            last = self.draft.helper(f"{node.name} out", node.line)
-            entry.keys["acquire"] = last.keys["release"] = self.draft.pool(
-                f"{node.name} servers", node.servers, node.line
-            )
-            if node.name in self.borders:
-                raise node.inexpressible("a queue of limited capacity that is blocked inside a region")
         else:
             return entry
         entry.keys["to"] = last.name
@@ -263,6 +255,8 @@ class _Translation:
         if node.size is None:
             return
         names = self.traffic.visitors(node)
+        if blocking.frees_places(node, self.traffic):
+            entry.keys["when_blocked"] = "free_place"
         limited = [name for name in names if node.when_full[name] != "waiting queue"]
         if limited == names and node.size >= node.servers:
             entry.keys |= {"capacity": node.size, "when_full": "block" if self.traffic.blocks(node) else None}
