@@ -119,10 +119,35 @@ def generated(seed):
     return Network(classes=classes, sources=sources, stations=stations)
 
 
+def solved_with_fifo_where_needed(network):
+    while True:
+        try:
+            return sojourn.solve(network)
+        except sojourn.NoExactMethodError as error:
+            assert "can come straight back" in str(error)
+            network[error.path[1]].discipline = "fifo"
+
+
+@pytest.mark.parametrize("way_back", ["Desk", "Switch"])
+def test_a_job_that_comes_straight_back_under_lifo_changes_only_who_waits(way_back):
+    network = Network(
+        sources={"In": {"rate": 0.3, "to": "Desk"}},
+        stations={
+            "Desk": {"service": "exponential(mean=1)", "discipline": "lifo", "to": {way_back: 0.5, "exit": 0.5}},
+            "Switch": {"servers": "inf", "service": 0, "to": "Desk"},
+        },
+    )
+    solution, result = sojourn.solve(network), sojourn.run(network, seed=1, jobs=1, precision=0.04)
+    assert "Desk.waited_fraction" not in solution
+    assert_agrees(result["Desk.wait"], solution["Desk.wait"].value)
+    # Only a first visit can find the server busy.
+    assert_agrees(result["Desk.waited_fraction"], 0.6 / 2)
+
+
 @pytest.mark.parametrize("seed", range(COUNT))
 def test_solve_and_run_agree(seed):
     network = generated(seed)
-    solution = sojourn.solve(network)
+    solution = solved_with_fifo_where_needed(network)
     result = sojourn.run(network, seed=seed, replications=20, warmup=200, until=8000, jobs=1)
     assert len(solution) > 30
     wrong, tight = [], 0

@@ -6,12 +6,8 @@ import math
 from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
-from sojourn.model.combined import Clamped
-from sojourn.model.distributions import Continuous
-from sojourn.model.foreign import JobFunction
 from sojourn.model.graphs import cycles
-from sojourn.model.plan import Parts, StationPlan
-from sojourn.model.reader import Input
+from sojourn.model.plan import Parts, StationPlan, may_be_zero
 
 from .agenda import Task, Turn, turn_order
 from .blueprint import Blueprint
@@ -34,14 +30,6 @@ class Traits(NamedTuple):
     has_instant_service: bool
     has_balking: bool
     is_uniform: bool
-
-
-def may_be_zero(time: Input | JobFunction) -> bool:
-    if not isinstance(time, Input):
-        return True
-    parts = time.distribution.walk()
-    has_atoms = any(isinstance(part, Clamped) or not (part.parts or isinstance(part, Continuous)) for part in parts)
-    return has_atoms and time.distribution.low <= 0
 
 
 def traits_of(parts: Parts, plan: StationPlan, classes: Collection[str]) -> Traits:

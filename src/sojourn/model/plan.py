@@ -10,8 +10,9 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 from sojourn.errors import KeyPath
+from sojourn.model.combined import Clamped
 from sojourn.model.disciplines import Discipline
-from sojourn.model.distributions import Floats
+from sojourn.model.distributions import Continuous, Floats
 from sojourn.model.foreign import JobFunction
 from sojourn.model.keys import EXIT
 from sojourn.model.reader import Chances, Input
@@ -21,6 +22,14 @@ NO_CLASS = ""  # the class of jobs that were given none
 NO_STEP = -1
 
 Units = tuple[tuple[str, float], ...]  # pools, and how many units of each
+
+
+def may_be_zero(time: Input | JobFunction) -> bool:
+    if not isinstance(time, Input):
+        return True
+    parts = time.distribution.walk()
+    has_atoms = any(isinstance(part, Clamped) or not (part.parts or isinstance(part, Continuous)) for part in parts)
+    return has_atoms and time.distribution.low <= 0
 
 
 class Role(NamedTuple):

@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from sojourn.errors import InputError, NoAnswerError
 from sojourn.model.graphs import cycles
+from sojourn.model.plan import may_be_zero
 from sojourn.model.validated import Plan
-from sojourn.theory.assumptions import Effort, NoExactMethodError, check_assumptions
+from sojourn.theory.assumptions import Effort, NoExactMethodError, check_assumptions, refusal
 from sojourn.theory.figures import Figures, Pooler
 from sojourn.theory.load import loads
 from sojourn.theory.product_form import name_alone, obstacle, solve_closed, solve_open
 from sojourn.theory.single import solve_single
-from sojourn.theory.stays import Queue, Stays, overloaded
+from sojourn.theory.stays import UNKNOWN, Queue, Stays, overloaded
 from sojourn.theory.streams import Streams
 
 PERCENTS = (50.0, 90.0, 95.0, 99.0)
@@ -90,7 +91,29 @@ def _stays(streams: Streams, effort: Effort) -> tuple[list[str], Stays]:
         sizes = {chain: streams.chains[chain].jobs.total() for chain in chains if chain is not None}
         methods.append(f"{'mixed' if None in chains else 'closed'} product-form network (convolution)")
         stays |= solve_closed(group, sizes, effort)
+    for queue in (queue for queue in queues if _lets_returners_ahead(streams, queue)):
+        # The number present is as under fifo, unless it matters which kind of job keeps the server.
+        if queue.streams[1:]:
+            feature = f"{queue.rule} for several classes or steps, where a job can come straight back"
+            raise refusal(feature, *queue.station.path, "discipline")
+        stays[queue.streams[0].state] = replace(stays[queue.streams[0].state], waited=UNKNOWN)
     return methods, stays
+
+
+def _lets_returners_ahead(streams: Streams, queue: Queue) -> bool:
+    """A job that comes back in no time is among those that its own server chooses from."""
+    if queue.rule == "fifo" or queue.starts_at_once:
+        return False
+    found = [target for stream in queue.streams for target in streams.shares[stream.state]]
+    seen = set(found)
+    for state in found:
+        if state.node == queue.station.name:
+            return True
+        service = streams.flow.visit(state).service
+        if service is None or may_be_zero(service):
+            found += [target for target in streams.shares[state] if target not in seen]
+            seen.update(streams.shares[state])
+    return False
 
 
 def _meeting(queues: list[Queue]) -> list[list[Queue]]:
