@@ -31,7 +31,7 @@ def assert_holds(network, truths, widest=0.6, **options):
 def test_the_steady_state_behind_pareto_service_is_pollaczek_and_khinchines():
     wait = SQUARE / 2
     truths = {"Desk.wait": wait, "Desk.queue": wait / 2, "system.response": wait + 1, "system.jobs": (wait + 1) / 2}
-    assert_holds(desk(service=PARETO), truths, precision=0.5)
+    assert_holds(desk(service=PARETO), truths, precision=0.5, budget=1e6)
 
 
 @pytest.mark.parametrize(

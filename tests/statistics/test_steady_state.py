@@ -88,14 +88,14 @@ def test_overload_is_refused_from_the_traffic_equations(network, load):
 
 
 @pytest.mark.parametrize(
-    ("keys", "others"),
+    ("keys", "others", "words"),
     [
-        ("to: Till", "Till: {capacity: 1, when_full: block, service: exponential(mean=1)}"),
-        ("breakdown: {uptime: 1.5, repair: 0.01, job: restart}", ""),
+        ("to: Till", "Till: {capacity: 1, when_full: block, service: exponential(mean=1)}", r"Desk.* (to|at) \d+ jobs"),
+        ("breakdown: {uptime: 1.5, repair: 0.01, job: restart}", "", "a job at Desk never finishes"),
     ],
 )
-def test_growth_that_the_equations_cannot_see_is_found_by_the_pilot(keys, others):
-    with pytest.raises(NoAnswerError, match=r"Desk.* (to|at) \d+ jobs"):
+def test_growth_that_the_equations_cannot_see_is_found_by_the_pilot(keys, others, words):
+    with pytest.raises(NoAnswerError, match=words):
         run(desk(0.8, keys, others), budget=3e7)
 
 

@@ -1,6 +1,7 @@
 """The studio in a real browser, used as a newcomer would use it."""
 
 import re
+import shlex
 
 import pytest
 
@@ -106,7 +107,7 @@ def test_from_an_empty_canvas_to_a_saved_model_that_the_command_line_agrees_with
     page.get_by_label("File name").fill("shop")
     page.keyboard.press("Enter")
     expect(page.locator("#file-state")).to_have_text("saved")
-    _, action, file, *options = page.locator("#command").inner_text().split()
+    _, action, file, *options = shlex.split(page.locator("#command").inner_text())
     wait = command(action, user.site.folder / file, *options, "--json", "--jobs", 1).json["estimates"]["Desk.wait"]
     assert parts(Estimate(wait["value"], wait["low"], wait["high"])) == shown
 

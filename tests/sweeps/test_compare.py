@@ -137,7 +137,7 @@ def test_the_common_window_holds_whole_periods_of_every_timetable():
 
 
 def test_json_csv_and_baseline(path):
-    words = "compare", path, "--until", 200, "--seed", 4, "--metric", "wait", "--json"
+    words = "compare", path, "--until", 200, "--seed", 4, "--replications", 30, "--metric", "wait", "--json"
     data = command(*words, "--csv", path.with_suffix(".csv")).json
     assert (data["kind"], data["baseline"], data["comparisons"], data["confidence_each"]) == (
         "compare",
@@ -146,7 +146,7 @@ def test_json_csv_and_baseline(path):
         0.975,
     )
     base, _, two = data["scenarios"]
-    alone = command("run", path, "--until", 200, "--seed", 4, "--set", "Desk.servers=2", "--json").json
+    alone = command("run", path, *words[2:8], "--set", "Desk.servers=2", "--json").json
     assert two["estimates"]["Desk.wait"].items() <= alone["estimates"]["Desk.wait"].items()
     gap = two["differences"]["Desk.wait"]
     assert gap["value"] == two["estimates"]["Desk.wait"]["value"] - base["estimates"]["Desk.wait"]["value"]

@@ -9,10 +9,11 @@ from sojourn.errors import listing, plain
 from sojourn.model.reader import Input
 from sojourn.results.estimation import Estimator
 from sojourn.results.frequencies import OFTEN_ENOUGH
+from sojourn.results.intervals import Estimate
 from sojourn.results.layout import Column
 from sojourn.results.tails import may_surprise
 
-NOTICEABLE = 0.2  # of an interval's half-width
+OF_THE_WIDTH, OF_THE_VALUE = 0.2, 0.03  # an allowance that is less than either needs no explaining
 
 
 def remarks(estimator: Estimator) -> Iterator[str]:
@@ -42,6 +43,10 @@ def _inputs(holds: Iterable[Input]) -> str:
     return listing(dict.fromkeys(".".join(map(str, given.path[1:])) for given in holds), most=4)
 
 
+def _is_noticeable(allowance: float, estimate: Estimate) -> bool:
+    return max(OF_THE_WIDTH * (estimate.half_width or math.inf), OF_THE_VALUE * (estimate.value or 0.0)) < allowance
+
+
 def allowance_remarks(estimator: Estimator) -> Iterator[str]:
     """Why intervals are lopsided, or open."""
     if not (allowances := estimator.allowances()):
@@ -50,17 +55,17 @@ def allowance_remarks(estimator: Estimator) -> Iterator[str]:
     if estimator.outliers:
         names = listing(dict.fromkeys(each.name for each in estimator.outliers), most=4)
         yield f"This run is too short to count on {names}, so the figures that it can move have no upper bound. {more}"
-    main = (pair for pair in estimator.means().items() if pair[0].metric in ("wait", "response", "throughput"))
-    widths = {column.address: own.half_width for column, own in main if column.subject.kind in ("station", "system")}
+    means = (pair for pair in estimator.means().items() if pair[0].metric in ("wait", "response", "throughput"))
+    main = {column.address: own for column, own in means if column.subject.kind in ("station", "system")}
     sources = (given for source in estimator.plan.parts.sources for given in source.inputs())
     inputs = [*(hold.given for hold in estimator.holds), *sources]
-    if estimator.endless().intersection(widths):
+    if estimator.endless().intersection(main):
         names = _inputs(given for given in inputs if given.distribution.tail_index <= 2)
         yield (
             f"The tail of {names} is so heavy that some means may be infinite, so they have no estimate. "
             "Use percentiles, or bound the tail with truncate."
         )
-    elif any(NOTICEABLE * (widths.get(name) or math.inf) < max(own) < math.inf for name, own in allowances.items()):
+    elif any(_is_noticeable(max(allowances[name]), own) for name, own in main.items() if name in allowances):
         seldom = (hold.given for hold in estimator.holds if hold.draws < OFTEN_ENOUGH)
         long = _inputs([*seldom, *(given for given in inputs if may_surprise(given.distribution))] or inputs)
         yield (

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import json
+import shlex
 import threading
 from collections.abc import Generator
 from concurrent.futures import Future, wait
@@ -9,8 +11,8 @@ from typing import Any
 
 import sojourn
 from sojourn.errors import NoAnswerError, SojournError
-from sojourn.experiments.stopping import quick
-from sojourn.model.changes import with_run
+from sojourn.experiments.execution import Progress
+from sojourn.experiments.stopping import QUICK_BUDGET, quick
 from sojourn.model.network import Network
 from sojourn.model.settings import DEFAULT_PRECISION
 from sojourn.model.validated import validate
@@ -25,12 +27,20 @@ class _Cancelled(Exception):
     pass
 
 
-def _brisk(network: Network) -> Network:
+def _quick_settings(network: Network) -> dict[str, Any]:
     """Every edit starts a run, so one that is left to Sojourn's defaults must be quick."""
     plan = validate(network)
     if plan.is_steady_state and network.run.precision is None:
-        return with_run(network, precision=dict.fromkeys(("response", "jobs", "throughput"), DEFAULT_PRECISION))
-    return quick(plan).network
+        return {"precision": dict.fromkeys(("response", "jobs", "throughput"), DEFAULT_PRECISION)}
+    return {} if quick(plan) is plan else {"budget": int(QUICK_BUDGET)}
+
+
+def _answer(network: Network, baseline: Baseline | None, progress: Progress) -> dict[str, Any]:
+    settings = _quick_settings(network)
+    # In one process, a run starts at once and can be dropped at once, which matters more here than cores.
+    result = sojourn.run(network, jobs=1, progress=progress, **settings)
+    options = (f" --{key} {shlex.quote(json.dumps(value))}" for key, value in settings.items())
+    return figures(result, baseline) | {"options": "".join(options)}
 
 
 def run_messages(network: Network, baseline: Baseline | None) -> Generator[dict[str, Any], None, None]:
@@ -47,8 +57,7 @@ def run_messages(network: Network, baseline: Baseline | None) -> Generator[dict[
 
     def work() -> None:
         try:
-            # In one process, a run starts at once and can be dropped at once, which matters more here than cores.
-            outcome.set_result({"result": figures(sojourn.run(_brisk(network), jobs=1, progress=progress), baseline)})
+            outcome.set_result({"result": _answer(network, baseline, progress)})
         except SojournError as error:
             outcome.set_result({"problem": problem(error)})
         except MemoryError:

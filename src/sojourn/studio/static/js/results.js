@@ -85,7 +85,7 @@ function drawResult(result) {
     runs.baseline && h("p", { id: "baseline" }, baselineLine(result)),
     result.tables.map((table) => drawTable(table, isCompared)),
     notes.map((note) => h("p", { class: "help" }, note)),
-    h("p", { class: "help" }, "To repeat this, save and run ", h("code", { id: "command" }, `sojourn run ${file} --seed ${result.seed}`)),
+    h("p", { class: "help" }, "To repeat this, save and run ", h("code", { id: "command" }, `sojourn run ${file} --seed ${result.seed}${result.options}`)),
   ];
 }
 
