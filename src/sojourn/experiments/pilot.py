@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NoReturn
 
 import numpy as np
@@ -13,8 +13,9 @@ from sojourn.errors import NoAnswerError, listing, plain
 from sojourn.experiments.beats import longest_beat
 from sojourn.experiments.execution import Executor
 from sojourn.experiments.experiment import Experiment
-from sojourn.experiments.precision import budget_of, check_names, tightest_share, watched
-from sojourn.experiments.recovery import FEWEST_JOBS, crowded, feeding_back
+from sojourn.experiments.pilot_trials import FEWEST_INTERVALS, LENGTHENING, Trial, round_up, run_trial
+from sojourn.experiments.precision import budget_of, tightest_share, watched
+from sojourn.experiments.recovery import find_jam
 from sojourn.experiments.settling import Settling, relative_variance, settling
 from sojourn.experiments.stability import require_stable, require_stable_draws
 from sojourn.experiments.timescales import (
@@ -25,63 +26,22 @@ from sojourn.experiments.timescales import (
     shortest_pilot,
     slowest_time,
 )
-from sojourn.model.distributions import Floats
 from sojourn.model.plan import Horizon
 from sojourn.model.validated import Plan
-from sojourn.results.layout import Column
 from sojourn.results.result import PilotSeries, Result, SteadyState
 from sojourn.results.student import t_factor
 
 REPLICATIONS = 10
 MOST_INTERVALS = 100
-FEWEST_INTERVALS = 20
-LENGTHENING = 3
 STRAIGHT_GROWTH = 1.8
 PLANNED_REPLICATIONS = 60  # the length is chosen so that about this many reach the precision
 LENGTH_PER_WARMUP = 5
 FEWEST_EVENTS_WITHOUT_CHANCE = 300_000
-CROWDED_REPLICATIONS = 3
 EVENTS_PER_JOB = 2  # at the least
 
 
 class UnsettledError(NoAnswerError):
     """The budget ran out first, so the model may yet have a steady state."""
-
-
-def round_up(number: float) -> float:
-    """To two digits, so that the choice reads well."""
-    unit = 10.0 ** (math.floor(math.log10(number)) - 1)
-    return float(f"{math.ceil(number / unit - 1e-9) * unit:.2g}")
-
-
-@dataclass(frozen=True)
-class Trial:
-    """The pilot's replications at one length."""
-
-    interval: float
-    columns: list[Column]
-    amounts: Floats  # replication x interval x column
-    pers: Floats
-    events: int
-
-    @property
-    def length(self) -> float:
-        return self.interval * int(self.amounts.shape[1])
-
-    @property
-    def crowds(self) -> list[int]:
-        """The columns that count jobs, which is where a transient or growth shows."""
-        return [i for i, c in enumerate(self.columns) if c.metric in ("jobs", "queue") and c.subject.kind != "source"]
-
-    def by_station(self, metric: str = "jobs") -> dict[str, Floats]:
-        """Replication x interval, per unit of time."""
-        own = ((i, c.subject) for i, c in enumerate(self.columns) if c.metric == metric)
-        return {s.name: self.amounts[..., i] / self.interval for i, s in own if s.kind == "station"}
-
-    def series(self) -> PilotSeries:
-        means = self.amounts.mean(0) / self.interval
-        kept = ((i, c.subject) for i, c in enumerate(self.columns) if c.metric == "jobs" and not c.subject.job_class)
-        return PilotSeries(self.interval, {s.name: means[:, i] for i, s in kept if s.kind in ("station", "system")})
 
 
 class Pilot:
@@ -139,33 +99,12 @@ class Pilot:
         return all(load.verdict == "stable" for load in self.loads.values())
 
     def _require_recovery(self, quiet: Trial) -> None:
-        """Lengthens a pilot from a crowded start until every queue has come down, or they have stopped falling."""
-        if not (states := feeding_back(self.plan)):
-            return
-        usual, level = quiet.by_station(), quiet.by_station("arrivals")
-        rates = {name: (float(level[name].mean()), float(own.mean())) for name, own in usual.items()}
-        plan, length, earlier = crowded(self.plan, states, rates), self.shortest / LENGTHENING, math.inf
-        while True:
-            trial = self._run(plan, round_up(length / FEWEST_INTERVALS), FEWEST_INTERVALS, CROWDED_REPLICATIONS)
-            # How many jobs each replication has, in each interval, beyond the most that the quiet pilot ever had.
-            excess = sum(np.maximum(own - usual[name].max() - 1, 0.0) for name, own in trial.by_station().items())
-            assert isinstance(excess, np.ndarray)
-            if not excess[:, FEWEST_INTERVALS // 2 :].min(1).any():
-                return
-            left = float(excess[:, -FEWEST_INTERVALS // 4 :].mean())
-            is_spent = earlier < math.inf and self.events + trial.events * LENGTHENING**2 > budget_of(self.plan) / 2
-            is_falling, is_long = left < 0.9 * earlier, trial.length > LENGTHENING * quiet.length
-            if is_falling and is_spent:
-                return  # slowly, but it is on its way
-            if not is_falling and (is_spent or is_long or left > max(2 * earlier, FEWEST_JOBS)):
-                self._require_finishing(trial)
-                raise NoAnswerError(
-                    "it has no single steady state. It can run smoothly for a long time, but the jobs that come back "
-                    f"keep a crowd from clearing: started with one, it had {plain(left, 2)} jobs too many at time "
-                    f"{plain(trial.length)}. Limit the retries or restarts, add servers, or give the run an until.",
-                    self.plan.parts.nodes[states[0].node].path,
-                )
-            earlier, length = left, trial.length * LENGTHENING
+        events = budget_of(self.plan) / 2 - self.events
+        spent, jam = find_jam(self.plan, self.seed, self.executor, quiet, self.shortest / LENGTHENING, events)
+        self.events += spent
+        if jam is not None:
+            self._require_finishing(quiet)
+            raise jam
 
     def _require_finishing(self, trial: Trial) -> None:
         """A job that restarts for ever is the plainer cause. A staggered run follows its jobs, and names one."""
@@ -177,18 +116,9 @@ class Pilot:
         if self.period or self.beat:
             interval = self._whole(self.length / MOST_INTERVALS)
             count = min(max(4 * math.ceil(self.length / interval / 4), FEWEST_INTERVALS), MOST_INTERVALS)
-        return self._run(self.plan, interval, count, REPLICATIONS)
-
-    def _run(self, plan: Plan, interval: float, count: int, replications: int) -> Trial:
-        experiment = Experiment.of(plan.over(Horizon(stop_time=count * interval, every=interval)), self.seed)
-        check_names(self.plan, experiment.layout.all_columns(self.plan))
-        tasks = [(experiment, range(index, index + 1)) for index in range(replications)]
-        batches = list(self.executor.run(tasks, f"Pilot to time {plain(count * interval)}"))
-        series = [batch.by_interval for batch in batches if batch.by_interval is not None]
-        events = sum(batch.events for batch in batches)
-        self.events += events
-        amounts, pers = np.array([each.x for each in series]), np.array([each.y for each in series])
-        return Trial(interval, experiment.layout.by_interval.columns, amounts, pers, events)
+        trial = run_trial(self.plan, self.seed, self.executor, interval, count, REPLICATIONS)
+        self.events += trial.events
+        return trial
 
     def _give_up(self, trial: Trial, verdict: Settling) -> NoReturn:
         self._require_finishing(trial)

@@ -10,6 +10,11 @@ from collections.abc import Iterator
 from itertools import count
 from typing import Any
 
+import numpy as np
+
+from sojourn.errors import NoAnswerError, plain
+from sojourn.experiments.execution import Executor
+from sojourn.experiments.pilot_trials import FEWEST_INTERVALS, LENGTHENING, Trial, round_up, run_trial
 from sojourn.model.flow import State
 from sojourn.model.foreign import mean_of
 from sojourn.model.graphs import cycles
@@ -17,6 +22,7 @@ from sojourn.model.plan import NO_CLASS, StationPlan
 from sojourn.model.validated import Plan, validate
 from sojourn.results.knock_on import delay_links
 
+REPLICATIONS = 3
 FEWEST_JOBS = 300
 CROWD_PER_LIMIT = 3  # times the jobs that it takes to fill every place, or to keep the last one past its patience
 
@@ -90,3 +96,37 @@ def _gather(plan: Plan, stations: dict[str, Any], job_class: str, place: str) ->
         others = stations[place].get("initial")
         own = {**(others if isinstance(others, dict) else {}), job_class: each}
         stations[place]["initial"] = each if job_class == NO_CLASS else own
+
+
+def find_jam(
+    plan: Plan, seed: str, executor: Executor, quiet: Trial, length: float, budget: float
+) -> tuple[int, NoAnswerError | None]:
+    """Lengthens a trial from a crowded start until every queue has come down, or they have stopped falling.
+
+    Gives the events that this took, and the refusal if the crowd stayed.
+    """
+    if not (states := feeding_back(plan)):
+        return 0, None
+    usual, arrivals = quiet.by_station(), quiet.by_station("arrivals")
+    start = crowded(
+        plan, states, {name: (float(arrivals[name].mean()), float(own.mean())) for name, own in usual.items()}
+    )
+    events, earlier = 0, math.inf
+    while True:
+        trial = run_trial(start, seed, executor, round_up(length / FEWEST_INTERVALS), FEWEST_INTERVALS, REPLICATIONS)
+        events += trial.events
+        # How many jobs each replication has, in each interval, beyond the most that the quiet pilot ever had.
+        excess = np.sum([np.maximum(own - usual[name].max() - 1, 0.0) for name, own in trial.by_station().items()], 0)
+        left = float(excess[:, -FEWEST_INTERVALS // 4 :].mean())
+        is_spent = earlier < math.inf and events + trial.events * LENGTHENING**2 > budget
+        is_falling, is_long = left < 0.9 * earlier, trial.length > LENGTHENING * quiet.length
+        if not excess[:, FEWEST_INTERVALS // 2 :].min(1).any() or (is_falling and is_spent):
+            return events, None
+        if not is_falling and (is_spent or is_long or left > max(2 * earlier, FEWEST_JOBS)):
+            return events, NoAnswerError(
+                "it has no single steady state. It can run smoothly for a long time, but the jobs that come back "
+                f"keep a crowd from clearing: started with one, it had {plain(left, 2)} jobs too many at time "
+                f"{plain(trial.length)}. Limit the retries or restarts, add servers, or give the run an until.",
+                plan.parts.nodes[states[0].node].path,
+            )
+        earlier, length = left, trial.length * LENGTHENING
