@@ -116,13 +116,17 @@ class State:
         for place in self.places:
             counts = place.occupied, place.census.count, place.waiting
             assert counts == (self.taken[place], present[place], waiting[place])
-            assert place.occupied <= max(visit.capacity for visit in self.plan(place).visits.values())
+            assert place.occupied <= self.most_jobs(place)
         for station in self.stations:
             servers = [server for team in station.teams for server in team.servers]
             at_servers = sum(len(batch_of(server.job)) + server.holding for server in servers)
             assert (
                 at_servers + sum(len(batch_of(job)) for job in self.queue(station) if job.present) == present[station]
             )
+
+    def most_jobs(self, place):
+        plan = self.plan(place)
+        return getattr(plan, "most_jobs", None) or max(visit.capacity for visit in plan.visits.values())
 
     def check_pools(self, jobs, settled):
         before, self.held = self.held, Counter()

@@ -82,6 +82,18 @@ def test_every_rule_holds_on_models_that_are_rich_in_ties(twin):
     assert [kind for kind in CHECKS if checks[kind] < MODELS / 10] == []
 
 
+def test_every_rule_holds_where_blocked_jobs_give_up_their_places(twin):
+    blocks = 0
+    for seed in range(MODELS):
+        data = seeded(seed, TiedBuilder if seed % 2 else Builder)
+        for station in data["stations"].values():
+            if "capacity" in station and "batch" not in station and station["discipline"] != "ps":
+                station["when_blocked"] = "free_place"
+        (audit := Audit(data)).check(twin)
+        blocks += audit.ledger.kinds["block"]
+    assert blocks >= MODELS
+
+
 @pytest.mark.parametrize("seed", [1, 2, 3])
 def test_one_worker_equals_two(seed):
     model = from_text(as_text(seeded(seed)))
