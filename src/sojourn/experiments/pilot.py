@@ -25,6 +25,7 @@ from sojourn.experiments.timescales import (
     most_jobs_without_growth,
     shortest_pilot,
     slowest_time,
+    tail_time,
 )
 from sojourn.model.plan import Horizon
 from sojourn.model.validated import Plan
@@ -162,7 +163,8 @@ class Pilot:
         length = variance * (factor / tightest_share(plan)) ** 2 / planned * trial.interval
         events_per_time = max(trial.events / REPLICATIONS / trial.length, 1e-300)
         # A rare long time shows its whole effect only in a replication that is much longer still.
-        length = min(max(length, slowest_time(plan)), (budget_of(plan) - self.events) / planned / events_per_time)
+        length = max(length, slowest_time(plan), tail_time(plan, tightest_share(plan)))
+        length = min(length, (budget_of(plan) - self.events) / planned / events_per_time)
         if not plan.is_random:
             # Only the window's two ends keep such figures from being exact, and it costs little to dwarf them.
             length = max(length, FEWEST_EVENTS_WITHOUT_CHANCE / events_per_time * (trial.events > 1000))

@@ -43,10 +43,10 @@ def require_stable_draws(plan: Plan, seed: int | str, indices: range) -> None:
 
 
 def _endless_waits(plan: Plan, parts: Parts) -> Iterator[Input]:
-    return (given for given in _stopping_queues(plan, parts) if given.distribution.tail_index <= 2)
+    return (given for given in stopping_queues(plan, parts) if given.distribution.tail_index <= 2)
 
 
-def _stopping_queues(plan: Plan, parts: Parts) -> Iterator[Input]:
+def stopping_queues(plan: Plan, parts: Parts) -> Iterator[Input]:
     """The inputs of which one long value alone makes an open queue build up."""
     batches = {source.name: source.batch for source in parts.sources if source.is_endless}
     for state in plan.flow.reachable if batches else ():

@@ -5,12 +5,16 @@ from __future__ import annotations
 import math
 from fractions import Fraction
 
+import numpy as np
+
 from sojourn.errors import InputError, plain, under
+from sojourn.experiments.stability import stopping_queues
 from sojourn.model.foreign import mean_of
 from sojourn.model.plan import SourcePlan
 from sojourn.model.reader import Input
 from sojourn.model.timetable import most
 from sojourn.model.validated import Plan
+from sojourn.results.tails import may_surprise, outline
 
 MOST_CYCLES_IN_A_PERIOD = 1000
 SLOWEST_TIMES = 20
@@ -84,6 +88,18 @@ def _used_up(source: SourcePlan) -> float:
 def slowest_time(plan: Plan) -> float:
     """How long a run must be to hold the model's slowest input many times over."""
     return SLOWEST_TIMES * max(_long_times(plan), default=0.0)
+
+
+def tail_time(plan: Plan, share: float) -> float:
+    """How long a run must be for the values that it cuts short to hold only a small part of this share of a wait."""
+    longest = 0.0
+    for given in {given.path: given for given in stopping_queues(plan, plan.parts)}.values():
+        if given.path[0] == "stations" and may_surprise(given.distribution):
+            points, weights = outline(given.distribution)
+            order = np.argsort(-points)
+            squares = (np.minimum(points, 1e100) ** 2 * weights)[order].cumsum()
+            longest = max(longest, float(points[order][squares.searchsorted(share / 4 * squares[-1])]))
+    return 4 * longest
 
 
 def _long_times(plan: Plan) -> list[float]:
