@@ -215,7 +215,7 @@ def side_station(sd):
     return Case(f"1% pass a side station, cv {sd / 2:g}", model, truths)
 
 
-def slow_beat(gap=10.001):
+def slow_beat(gap=10.0001):
     """Over a beat, a job finds the other source's job at any moment of its cycle."""
     model = Network(
         Source("One", interarrival=10, to="Desk"),
@@ -269,7 +269,7 @@ CASES = {
     "breakdowns-30": lambda: thirty(rare_breakdown(5_000)),
     "two-machines-30": lambda: limited(rare_breakdown(20_000, 2, 0.4), "2 servers, 30 replications", replications=30),
     "class-day-30": lambda: thirty(long_class_day()),
-    "class": lambda: limited(long_class(), "budget 3e6", budget=3e6),
+    "class": lambda: limited(long_class(), "30 replications", replications=30, precision={}),
     "busy-day": lambda: day("A day that is busy 3% of the time", ((0.2, 0.97), (0.4, 0.03)))._replace(seeds=200),
     "side-2": lambda: thirty(side_station(4)),
     "side-3": lambda: thirty(side_station(6)),

@@ -150,3 +150,64 @@ def test_jobs_that_are_never_reached_leave_their_wait_without_an_upper_bound():
     result = run(text, replications=30)
     assert result["A[last].wait"].high == result["A.response_p95"].high == math.inf
     assert result["A[first].wait"].high < 20
+
+
+def test_an_overflow_that_was_never_used_is_allowed_for():
+    text = """
+        sources: {S: {rate: 0.5, to: A, until: 480}}
+        stations:
+          A: {service: exponential(mean=1), capacity: 15, on_drop: Later}
+          Later: {servers: inf, service: 100000}
+    """
+    result = run(text, seed=2, budget=2e6)
+    assert not result.precision.is_reached
+    # M/M/1/15 turns away one job in 2 ** 16.
+    assert result["system.response"].low < 2 + 1e5 / 2**16 < result["system.response"].high
+    harmless = run(text.replace("100000", "5").replace("15", "60"))
+    assert harmless.precision.is_reached and harmless.replications < 500
+
+
+POOL = """
+    pools: {P: 4}
+    classes: {usual: , big: {priority: -1}}
+    sources: {S: {rate: 2, class: {usual: 0.9999, big: 0.0001}, to: A, until: 480}}
+    stations: {A: {service: exponential(mean=1), uses: P, per_class: {big: {uses: {P: 3}, service: 200}}}}
+"""
+LOOP = """
+    classes: {usual: , faulty: }
+    sources: {S: {rate: 0.5, class: {usual: 0.9997, faulty: 0.0003}, to: A, until: 480}}
+    stations: {A: {service: exponential(mean=1), per_class: {faulty: {priority: -1, to: {A: 0.995, exit: 0.005}}}}}
+"""
+BLOCKING = """
+    sources: {S: {rate: 0.5, to: A, until: 480}}
+    stations:
+      A: {service: exponential(mean=1), to: {exit: 0.998, Lab: 0.002}}
+      Lab: {capacity: 1, when_full: block, service: 200}
+"""
+WEAR = """
+    sources: {S: {rate: 0.25, to: A, until: 480}}
+    stations: {A: {service: exponential(mean=2), breakdown: {uptime: 310, repair: 600, clock: busy}}}
+"""
+PEAK = """
+    sources: {S: {rate: "once(discrete([0.5, 0.7, 1.05], [0.5, 0.48, 0.02]))", to: A, until: 1000}}
+    stations: {A: {service: 1}}
+"""
+
+
+@pytest.mark.parametrize("text", [POOL, LOOP, BLOCKING, WEAR, PEAK], ids=["pool", "loop", "blocking", "wear", "peak"])
+def test_short_runs_allow_for_what_a_long_one_sees(text):
+    truth = run(text, seed=1000, replications=2000)["A.wait"].value
+    found = [run(text, seed=seed, replications=10)["A.wait"] for seed in range(20)]
+    assert sum(each.value < 0.9 * truth for each in found) >= 5  # so the cause does matter
+    assert sum(each.low <= truth <= each.high for each in found) >= 18
+
+
+def test_stays_that_outlast_the_run_have_no_upper_bound():
+    text = """
+        sources: {S: {rate: 1, until: 8, to: A}}
+        stations: {A: {servers: inf, service: exponential(mean=100), target_response: 80}}
+        run: {until: 8}
+    """
+    result = run(text, replications=300)
+    assert result["A.response"].low < 100 < result["A.response"].high == math.inf
+    assert result["A.on_time_fraction"].low < 1 - math.exp(-0.8) + 0.01 and result["A.wait"].high == 0

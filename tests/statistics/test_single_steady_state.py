@@ -65,3 +65,32 @@ def test_sources_that_keep_in_step_have_no_beat():
 def test_a_beat_too_long_to_measure_is_refused():
     with pytest.raises(sojourn.NoAnswerError, match=r"S\.interarrival and T\.interarrival drift against each other"):
         sojourn.run(model(BEAT.replace("GAP", "10.0000001")), seed=1)
+
+
+def test_a_machine_that_is_never_short_of_work_has_a_beat_too():
+    text = """
+        sources: {S: {interarrival: 10, to: A}, Stock: {interarrival: 0, to: Press}}
+        stations:
+          Press: {service: 10.001, capacity: 1, when_full: block, to: Belt}
+          Belt: {service: 5, to: A}
+          A: {service: "uniform(1, 3)"}
+    """
+    assert_agrees(sojourn.run(model(text), seed=1, jobs=1)["A.wait"], 13 / 3 / 20.001, widest=0.02)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        """
+        sources: {S: {interarrival: 2, to: A}, T: {interarrival: 2.00000001, to: B}}
+        stations: {A: {service: exponential(mean=1)}, B: {service: exponential(mean=1)}}
+        """,
+        """
+        sources: {S: {interarrival: 2.0000001, to: A}}
+        stations: {A: {service: exponential(mean=1), servers: "timetable([1, 2], every=720, repeat=1440)"}}
+        """,
+    ],
+    ids=["they never meet", "one is far slower"],
+)
+def test_a_beat_that_cannot_matter_is_no_obstacle(text):
+    assert_agrees(sojourn.run(model(text), seed=1, jobs=1, precision=0.1)["A.throughput"], 0.5)

@@ -28,6 +28,7 @@ from sojourn.experiments.timescales import (
     tail_time,
 )
 from sojourn.model.plan import Horizon
+from sojourn.model.settings import DEFAULT_REPLICATIONS
 from sojourn.model.validated import Plan
 from sojourn.results.result import PilotSeries, Result, SteadyState
 from sojourn.results.student import t_factor
@@ -54,25 +55,27 @@ class Pilot:
         self.cycle = intervals_per_period(plan, self.period)
         self.loads = {load.name: load for load in require_stable(plan)}
         self.length = self.shortest = shortest_pilot(plan)
-        self.beat = self._slow_beat()
+        beat = longest_beat(plan, self.period)
+        self.beat = beat if beat and beat.length > self.shortest / MOST_INTERVALS else None  # shorter ones average out
+        self._require_affordable(DEFAULT_REPLICATIONS / 2)
         self.events = 0
         self.crowds: dict[str, tuple[float, float]] = {}  # each station's mean jobs, and its standard error
         self.series: PilotSeries | None = None
 
-    def _slow_beat(self) -> float | None:
-        """A beat that the pilot's own intervals would not average out."""
-        beat = longest_beat(self.plan, self.period)
-        if beat is None or beat.length < self.shortest / MOST_INTERVALS:
-            return None
-        events = EVENTS_PER_JOB * arrival_rate(self.plan) * beat.length * FEWEST_INTERVALS * REPLICATIONS
-        if events > budget_of(self.plan) / 2:
-            names = listing(".".join(map(str, path[1:])) for path in beat.paths)
+    def _require_affordable(self, beats: float) -> None:
+        events = EVENTS_PER_JOB * arrival_rate(self.plan) * beats * self.beat.length if self.beat else 0.0
+        if self.beat and events > budget_of(self.plan) / 2:
+            names = listing(".".join(map(str, path[1:])) for path in self.beat.paths)
             raise UnsettledError(
-                f"{names} drift against each other, in a beat of {plain(beat.length, 3)}. The budget can't measure "
-                "over so long a time. Make them keep in step, raise run.budget, or give the run an until.",
-                beat.paths[1],
+                f"{names} drift against each other, in a beat of {plain(self.beat.length, 3)}. The budget can't "
+                "measure over so long a time. Make them keep in step, raise run.budget, or give the run an until.",
+                self.beat.paths[1],
             )
-        return beat.length
+
+    @property
+    def _sees_beat(self) -> bool:
+        """A much shorter pilot sees one phase of it, which still tells how soon the queues settle."""
+        return self.beat is not None and self.length * LENGTHENING > self.beat.length
 
     def choose(self) -> tuple[Plan, SteadyState]:
         """Lengthens the pilot until every series has settled."""
@@ -114,8 +117,10 @@ class Pilot:
 
     def _try(self) -> Trial:
         count, interval = MOST_INTERVALS, round_up(self.length / MOST_INTERVALS)
-        if self.period or self.beat:
-            interval = self._whole(self.length / MOST_INTERVALS)
+        if self._sees_beat:
+            self._require_affordable(FEWEST_INTERVALS * REPLICATIONS)
+        if self.period or self._sees_beat:
+            interval = self._whole(self.length / MOST_INTERVALS, self._sees_beat)
             count = min(max(4 * math.ceil(self.length / interval / 4), FEWEST_INTERVALS), MOST_INTERVALS)
         trial = run_trial(self.plan, self.seed, self.executor, interval, count, REPLICATIONS)
         self.events += trial.events
@@ -170,8 +175,8 @@ class Pilot:
             length = max(length, FEWEST_EVENTS_WITHOUT_CHANCE / events_per_time * (trial.events > 1000))
         warmup = verdict.warmup * trial.interval
         warmup, length = (
-            max(self._whole(warmup), plan.horizon.warmup),
-            self._whole(max(length, LENGTH_PER_WARMUP * warmup)),
+            max(self._whole(warmup, bool(self.beat and self.beat.wanders)), plan.horizon.warmup),
+            self._whole(max(length, LENGTH_PER_WARMUP * warmup), True),
         )
         if self.period is not None:
             warmup = self._whole(warmup)
@@ -184,17 +189,17 @@ class Pilot:
         )
         return plan.over(horizon, self.cycle), SteadyState(warmup, length, self.period, self.events)
 
-    def _whole(self, time: float) -> float:
-        """In whole beats, and then whole periods of the timetables."""
-        if self.beat is not None:
-            time = self.beat * math.ceil(time / self.beat - 0.01) or self.beat
+    def _whole(self, time: float, in_beats: bool = False) -> float:
+        """In whole beats, if asked, and then in whole periods of the timetables."""
+        if in_beats and self.beat is not None:
+            time = self.beat.length * max(math.ceil(time / self.beat.length - 0.01), 1)
             if self.period is None:
                 return float(f"{time:.6g}")
         return round_up(time) if self.period is None else self.period * math.ceil(time / self.period - 1e-9)
 
     def was_misled(self, result: Result) -> bool:
         """Whether the longer replications found far more jobs than the pilot did. If so, it must look again."""
-        for address, (mean, error) in self.crowds.items():
+        for address, (mean, error) in self.crowds.items() if self._sees_beat or not self.beat else ():
             found = result[address].low or 0.0
             if found > 1.5 * (mean + 5 * error) and found > 1 and result.steady_state is not None:
                 self.length = LENGTHENING * max(self.length, result.steady_state.warmup + result.steady_state.length)

@@ -11,9 +11,10 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+from sojourn.model.families import Exponential
 from sojourn.model.foreign import mean_of
 from sojourn.model.keys import SYSTEM
-from sojourn.model.plan import NO_CLASS, StationPlan
+from sojourn.model.plan import NO_CLASS, StationPlan, Units
 from sojourn.model.reader import Input
 from sojourn.model.validated import Plan
 from sojourn.results.frequencies import Frequencies, share
@@ -34,11 +35,12 @@ class Hold(NamedTuple):
     draws: float
     node: str
     subject: str | None  # the class or the named server that it serves; None for time away
+    units: Units = ()  # of the pools that it takes
 
 
-def _holds_at(station: StationPlan, often: Frequencies, visits: dict[tuple[Input, str], float]) -> Iterator[Hold]:
+def _holds_at(station: StationPlan, often: Frequencies, visits: dict[Hold, float]) -> Iterator[Hold]:
     name, own = station.name, often.totals[station.name]
-    yield from (Hold(given, count, name, subject) for (given, subject), count in visits.items())
+    yield from (hold._replace(draws=count) for hold, count in visits.items())
     for team in station.teams:
         if isinstance(team.service, Input):
             subject = name if team.name is None else f"{name}/{team.name}"
@@ -46,18 +48,26 @@ def _holds_at(station: StationPlan, often: Frequencies, visits: dict[tuple[Input
     if station.unavailable:
         yield Hold(station.unavailable, float(own.departures), name, None)
     failures = station.breakdown
-    if failures and (failures.uptime.distribution.is_random or failures.repair.distribution.is_random):
+    if failures and (
+        failures.clock == "busy" or any(each.distribution.is_random for each in (failures.uptime, failures.repair))
+    ):
         yield Hold(failures.repair, often.breakdowns[name], name, None)
 
 
 def uncertain_holds(often: Frequencies) -> list[Hold]:
     """The times for which servers are held, where they have a long tail or are seldom drawn."""
     plan, found = often.plan, []
-    visits: defaultdict[str, defaultdict[tuple[Input, str], float]] = defaultdict(lambda: defaultdict(float))
+    visits: defaultdict[str, defaultdict[Hold, float]] = defaultdict(lambda: defaultdict(float))
     for state, count in often.visits.items():
-        if isinstance(service := plan.flow.visit(state).service, Input):
-            name = state.role.job_class
-            visits[state.node][service, state.node if name == NO_CLASS else f"{state.node}[{name}]"] += count
+        if isinstance(service := (visit := plan.flow.visit(state)).service, Input):
+            subject = state.node if state.role.job_class == NO_CLASS else f"{state.node}[{state.role.job_class}]"
+            hold = Hold(service, 0.0, state.node, subject, visit.uses + visit.acquire)
+            entries = often.entries.get(state, count)
+            if 2 * entries < count and entries < SELDOM and (mean := mean_of(service.distribution)) < math.inf:
+                # A job that goes round many times is like one long service.
+                laps = Input(service.path, Exponential(mean * count / entries))
+                visits[state.node][hold._replace(given=laps)] += entries if mean else 0.0
+            visits[state.node][hold] += count
     for station in plan.parts.stations:
         jobs = max(float(often.totals[name].offered) for name in (station.name, SYSTEM))
         for hold in _holds_at(station, often, visits[station.name]):
@@ -104,7 +114,8 @@ class Delays:
         return Tail.of([(hold.given.distribution, hold.draws) for hold in holds], self.missed, longest)
 
     def _add_holds(self, holds: list[Hold]) -> None:
-        served, away, stopping = (defaultdict[str, list[Hold]](list) for _ in range(3))
+        served, away = (defaultdict[str, list[Hold]](list) for _ in range(2))
+        stopping: defaultdict[tuple[str, float], list[Hold]] = defaultdict(list)  # by what is held, and how much of it
         for hold in holds:
             for name in {hold.node, hold.subject} if hold.subject else ():
                 served[name].append(hold)
@@ -112,9 +123,9 @@ class Delays:
             station = self.plan.parts.nodes[hold.node]
             assert isinstance(station, StationPlan)
             if station.most_servers < math.inf and not (hold.subject and station.discipline.interrupts):
-                stopping[hold.node].append(hold)
+                stopping[hold.node, 1.0].append(self._thinned(hold, station))
             for pool in self.pools[hold.node]:
-                stopping[pool].append(hold)
+                stopping[pool, dict(hold.units).get(pool) or 1.0].append(hold)
                 served[pool] += [hold] if hold.subject else []
         self.work.update((name, self._tail(own).total(self.most)) for name, own in served.items() if own)
         self.away.update((name, self._tail(own).total(self.most)) for name, own in away.items() if own)
@@ -122,10 +133,17 @@ class Delays:
             own, lost = self.totals[name], self.work[name] + self.away[name]
             self.fewer[name] = self.offered[name] * min(share(lost, float(max(own.present, own.busy))), 1.0)
             self.lengthening += share(lost, self.time) if self.plan.horizon.is_open else 0.0
-            if name not in stopping:  # servers are shared out, so a long job only adds to the load
+            if (name, 1.0) not in stopping:  # servers are shared out, so a long job only adds to the load
                 self.growth[name] = share(self.work[name], self.time * self._spare(name) * self._copies(name))
-        for name, own_holds in stopping.items():
-            self._stop(name, own_holds)
+        for (name, units), own_holds in stopping.items():
+            self._stop(name, units, own_holds)
+
+    def _thinned(self, hold: Hold, station: StationPlan) -> Hold:
+        """A station that is seldom used blocks others only in the holds during which it fills up."""
+        if not station.blocks or self.offered[station.name] > SELDOM or may_surprise(hold.given.distribution):
+            return hold
+        coming = share(self.offered[station.name], self.time) * mean_of(hold.given.distribution)
+        return hold._replace(draws=hold.draws * min(coming / max(station.capacity, 1.0), 1.0))
 
     def _copies(self, name: str) -> int:
         return self.plan.parts.copies_of(name)
@@ -146,17 +164,18 @@ class Delays:
         """The idle share of the scarcest thing that its jobs need, which sets how fast a backlog drains."""
         return min(min(self._spare(each) / self._servers(each), 1.0) for each in (name, *self.pools[name]))
 
-    def _stop(self, name: str, holds: list[Hold]) -> None:
-        tail, spare, servers = self._tail(holds), self._spare(name), self._servers(name)
+    def _stop(self, name: str, units: float, holds: list[Hold]) -> None:
+        tail, spare, servers = self._tail(holds), self._spare(name) / units, max(self._servers(name) / units, 1.0)
         time, is_pool = self.time * self._copies(name), name in self.plan.parts.pools
         load = share(tail.total(self.most), time)
         # A queue goes on growing only while jobs still come.
         knee = math.inf if self.is_steady else (self.plan.horizon.warmup + self.often.span) * min(spare, 1.0)
         # With one server held, the rest fall behind by this share of the jobs. With one server it is all of them.
         behind = 1.0 if servers < 1.01 else max(1 - spare, 0.0) / max(servers - spare, LEAST_SPARE)
-        self.stopped[name] = min(times(behind, share(tail.total(min(self.most, knee)), time) / spare), 1.0)
-        self.stoppage[name] = times(behind, load / spare)
-        self._squares[name] = times(behind / servers, share(tail.total(self.most, 1.0, knee), time))
+        stopped = times(behind, share(tail.total(min(self.most, knee)), time) / spare)
+        self.stopped[name] = min(self.stopped[name] + stopped, 1.0)
+        self.stoppage[name] += times(behind, load / spare)
+        self._squares[name] += times(behind / servers, share(tail.total(self.most, 1.0, knee), time))
         if behind < 1:
             # Stopping the queue takes k long values at once, and then waits grow as their power 1 + 1/k.
             power = 1 / max(math.ceil(spare - LEAST_SPARE), 2)
@@ -164,7 +183,7 @@ class Delays:
             jobs = sum(float(self.totals[node].started) for node in users)
             usual = share(float(self.totals[name].busy), jobs)
             seen = times(jobs, usual ** (1 + power))
-            self.growth[name] = times(2 / spare, load) + share(tail.total(self.most, power, knee), seen)
+            self.growth[name] += times(2 / spare, load) + share(tail.total(self.most, power, knee), seen)
 
     def _room(self, station: StationPlan) -> float:
         """The longest that its queue can grow."""

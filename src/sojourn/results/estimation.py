@@ -10,6 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from sojourn.model.distributions import Distribution, Floats
+from sojourn.model.timetable import long_run_mean
 from sojourn.model.validated import Plan
 from sojourn.results.allowance import Allowance
 from sojourn.results.delays import Hold, uncertain_holds
@@ -144,8 +145,17 @@ class Estimator:
     def is_censored(self, column: Column) -> bool:
         """Whether it leaves out the slowest jobs, only because the run could not follow them for long enough."""
         is_followed = self.plan.horizon.until < math.inf and "cut" not in column.subject.features
-        is_timed = column.metric.startswith(OF_FINISHED_JOBS)
-        return is_timed and is_followed and not self.plan.flow.empties and column.subject in self.unfinished
+        is_timed = column.metric.startswith(OF_FINISHED_JOBS if "wait" in column.subject.features else "response")
+        is_timed |= column.metric == "on_time_fraction"
+        return is_timed and is_followed and column.subject in self.unfinished and not self._may_strand
+
+    @cached_property
+    def _may_strand(self) -> bool:
+        """Whether jobs can be left for good when the day is over. They are unfinished, and have no time to count."""
+        parts = self.plan.parts
+        staff = [*(team.count for station in parts.stations for team in station.teams), *parts.pools.values()]
+        lack = any(station.batch and station.batch[0] > 1 for station in parts.stations)
+        return self.plan.flow.empties and (lack or not all(map(long_run_mean, staff)))
 
     def _reach(self, table: Table, values: Floats, periods: int) -> tuple[Floats, Floats, Floats]:
         """How much further the intervals reach, down and up, and infinity for those that have no upper bound."""
@@ -156,7 +166,10 @@ class Estimator:
             reach = np.array([list(map(allowance.of, table.columns, row)) for row in rows]).reshape(*values.shape, 2)
         for index, column in enumerate(table.columns) if self.unfinished or self.outliers else ():
             is_moved = allowance and METRICS[column.metric].unit != "share" and allowance.outlying(column)
-            is_open[index] = math.inf if is_moved or self.is_censored(column) else 0.0
+            is_censored, is_on_time = self.is_censored(column), column.metric == "on_time_fraction"
+            is_open[index] = math.inf if is_moved or (is_censored and not is_on_time) else 0.0
+            if is_censored and is_on_time:
+                reach[..., index, 0] += np.nan_to_num(values[..., index]) * self.unfinished[column.subject]
         return reach[..., 0], reach[..., 1], is_open
 
     @cached_property

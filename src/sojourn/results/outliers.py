@@ -9,13 +9,15 @@ from typing import NamedTuple
 import numpy as np
 
 from sojourn.errors import KeyPath
-from sojourn.model.distributions import Dice, Distribution, Sequence
+from sojourn.model.combined import Mixture
+from sojourn.model.distributions import Dice, Discrete, Distribution, Sequence
 from sojourn.model.expression import Call
 from sojourn.model.scope import Scope
 from sojourn.model.validated import Plan
 from sojourn.results.tails import outline
 
 FAR = 2.0  # times the range of the usual values
+RARE_BRANCH, NEAR = 0.05, 0.5  # a branch with no more than this chance counts from this many ranges away
 MOST_UNUSUAL = 0.25  # at each end
 
 
@@ -57,6 +59,8 @@ def outliers(plan: Plan, chance: float) -> Iterator[Outlier]:
             beyond = np.clip(beyond, 0.0, 1e100)
             # Weighted by size, so that a rare branch shows through the ordinary tail of a common one.
             distance = float(beyond**2 @ weights) / (float(beyond @ weights) or math.inf)
-            if distance > FAR * (high - low) + 1e-9 * abs(edge):
+            own_chance = float(weights[beyond > distance / 2].sum())
+            is_branch = own_chance <= RARE_BRANCH and any(isinstance(part, Discrete | Mixture) for part in given.walk())
+            if distance > (NEAR if is_branch else FAR) * (high - low) + 1e-9 * abs(edge):
                 ends = sorted(abs(float(each)) for each in (edge, points[np.abs(beyond - distance).argmin()]))
-                yield Outlier(path, float(weights[beyond > distance / 2].sum()), ends[1] / (ends[0] or ends[1]))
+                yield Outlier(path, own_chance, ends[1] / (ends[0] or ends[1]))
