@@ -80,6 +80,19 @@ def test_months_are_not_taken_for_the_models_unit(service):
     assert service(column("Stay (months)", 2), head="time_unit: month") == [2]
 
 
+@pytest.mark.parametrize("unit", [" (Std.)", "/s", " (100 ms)", " [1/10 s]", " (working days)", " (ticks)"])
+def test_a_unit_that_is_not_understood_is_not_ignored(service, unit):
+    with pytest.raises(sojourn.InputError, match=r"isn't understood.*unit=") as refused:
+        service(column("Talk" + unit, 120))
+    assert "Talk" + unit in str(refused.value)
+    assert service(column("Talk" + unit, 120), 'unit="s"') == [2]
+
+
+@pytest.mark.parametrize("header", ["Talk (mean)", "Talk (desk H)", "Talk/call", "Downtime (per day)", "Talk (2024)"])
+def test_other_brackets_are_no_unit(service, header):
+    assert service(column(header, 120)) == [120]
+
+
 def test_the_unit_keyword_beats_the_header(service):
     assert service(column("Talk (s)", 2), 'unit="h"') == [120]
 

@@ -11,6 +11,7 @@ import pandas
 from sojourn.errors import InputError, shorten
 from sojourn.fitting.choices import Choices
 from sojourn.fitting.roles import date_column
+from sojourn.io.columns import require_clear_unit
 from sojourn.io.numbers import Floats
 from sojourn.io.reading import SECONDS_IN
 from sojourn.io.tables import Column
@@ -241,6 +242,7 @@ def _length(times: Times, plain_unit: str | None, first: Times, is_unitless: boo
             raise _unit_wanted(first, f"has no unit, though '{times.column.name}' has")
         return times.as_durations(times.unit or times.column.table.reading.unit)
     if is_unitless:
+        require_clear_unit(times)
         return times.values
     if (unit := times.unit or plain_unit) is None:
         raise _unit_wanted(times, "may be seconds, minutes or another unit")

@@ -17,7 +17,7 @@ from sojourn.io.numbers import Floats
 from sojourn.io.reading import SECONDS_IN, HeaderUnit, Request
 from sojourn.io.tables import Column, Table, read_table
 from sojourn.io.times import DAY, Times, read_dates, read_times, with_numbered_dates
-from sojourn.io.units import SECONDS, names_clock_format, period_in_header, unit_named
+from sojourn.io.units import SECONDS, names_clock_format, period_in_header, unit_named, unread_unit
 
 _DECIMALS = 9  # of a second. Beyond them is only the rounding of a subtraction
 _NO_FIXED_LENGTH = re.compile(r"(?<![a-z])(months|years|yrs)(?![a-z])", re.IGNORECASE)
@@ -76,6 +76,8 @@ def _header_unit(times: Times, request: Request, time_unit: str | None) -> Heade
     if long_unit and not times.unit:
         cure = f"Give {request.reading.spell('unit', 'day')}, and multiply by the days in one."
         raise times.column.refusal(0, f"is in {long_unit[0].lower()}, which have no one length. {cure}")
+    if request.measure == "time" and time_unit is not None:
+        require_clear_unit(times)
     seconds = period_in_header(header) if is_rate else SECONDS.get(times.unit or "")
     if seconds is None or request.measure is None:
         return None
@@ -83,6 +85,14 @@ def _header_unit(times: Times, request: Request, time_unit: str | None) -> Heade
     if own is None:
         raise _unconvertible(times)
     return HeaderUnit(header, is_rate, seconds, own / seconds if is_rate else seconds / own)
+
+
+def require_clear_unit(times: Times) -> None:
+    """For plain numbers that would otherwise be taken to be in the unit of all the others."""
+    if not times.unit and (written := unread_unit(times.column.name)):
+        spell = times.column.table.reading.spell
+        cure = f"Give its unit, as in {spell('unit', 's')} or {spell('unit', 'h')}, and scale it if it counts in steps."
+        raise times.column.refusal(0, f"is in a unit that isn't understood, '{written}'. {cure}")
 
 
 def _with_dates(table: Table, times: Times, request: Request) -> Times:

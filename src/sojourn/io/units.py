@@ -48,6 +48,12 @@ _NAMING = re.compile(
 _PER = re.compile(
     rf"(?:/|(?<![a-zA-Z])(?i:per|par|pro|por)(?=[\s_]|[A-Z][a-z])|(?<=[a-z])Per(?=[A-Z\d]))[\s_]*(?:({NUMBER}|(?i:half|quarter))[\s_-]*)?([^\W\d_]+)"
 )
+_ANY_BRACKET = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
+_WORDS = re.compile(r"(\d\s*)?([^\W\d_]+)")
+_WHICH_CLOCK = re.compile(r"(?i)\s*(12|24)[\s-]*(h|hr|hour)( clock)?\s*")
+# Std. is hours in German, and a standard deviation in English.
+_UNREAD = re.compile(r"(?i)std|stdn|ticks|tenths|hundredths|cs|ds|fortnights|(centi|deci|pico|kilo)sec(ond)?s?")
+_AFTER_SLASH = re.compile(r"/\s*([^\W\d_]+)\.?$")
 
 
 def unit_named(word: str) -> str | None:
@@ -100,6 +106,19 @@ def _unit_among_words(header: str) -> str | None:
     found = _PLAIN_WORD.search(header)
     is_unit = found and not _NAMING.search(header[: found.start()]) and not _PER.search(header)
     return unit_named(found[1]) if found and is_unit else None
+
+
+def unread_unit(header: str) -> str | None:
+    """What looks like the unit of a column of times, but has no one meaning: (100 ms), (Std.), or the /s of Talk/s."""
+    header = unicodedata.normalize("NFKC", header[:_LONGEST_HEADER]).strip()
+    for found in _ANY_BRACKET.finditer(header):
+        # 'per day' says what a row covers, and '24h' which clock is used.
+        inside = found[1] if found[1].lstrip()[:1].isdigit() else _PER.sub("", found[1])
+        words = _WORDS.findall(inside) if not _WHICH_CLOCK.fullmatch(inside) else []
+        if any((_in_any_language(word) and (count or word[1:])) or _UNREAD.fullmatch(word) for count, word in words):
+            return found[0]
+    slash = _AFTER_SLASH.search(header)
+    return slash[0] if slash and _in_any_language(slash[1]) else None
 
 
 def period_in_header(header: str) -> float | None:
