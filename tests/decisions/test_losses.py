@@ -97,3 +97,31 @@ def test_staff_withholds_such_an_answer_too():
     text = model(LINE % ("patience: 0.5", ""))
     with pytest.raises(sojourn.InputError, match="by losing jobs"):
         sojourn.staff(text, station="A", every=30, require="queue <= 2", replications=20, seed=1, jobs=1)
+
+
+NEWEST_FIRST = """
+parameters: {agents: 1}
+sources: {In: {rate: 4, to: A, %s}}
+stations:
+  A: {servers: "%s", service: exponential(mean=1), discipline: lifo, target_wait: 1}
+run: {%s}
+"""
+
+
+@pytest.mark.parametrize(
+    "keys", [("until: 100", "timetable([agents, 0], at=[0, 100])", ""), ("", "agents", "stop: {time: 100}")]
+)
+def test_jobs_that_are_never_served_count_as_lost(keys):
+    question = {"vary": {"agents": [1, 8]}, "minimize": "agents", "seed": 1, "jobs": 1, "budget": 1e5}
+    try:
+        best = sojourn.optimize(model(NEWEST_FIRST % keys), require="wait <= 5", **question).best
+    except sojourn.InputError as error:
+        assert "by never serving jobs: 7" in str(error)
+    else:
+        assert best != {"agents": 1}
+    assert fewest(NEWEST_FIRST % keys, ["service_level >= 80%"], budget=1e5) == 8
+
+
+def test_jobs_that_are_still_being_served_have_had_their_wait():
+    text = "parameters: {agents: 1}\nsources: {In: {interarrival: 1, to: A}}\nrun: {stop: {time: 6}}\n"
+    assert fewest(text + "stations: {A: {servers: agents, service: 50}}", "wait <= 1", vary={"agents": [8, 9]}) == 8

@@ -94,7 +94,7 @@ class TestWithNoUpperBound:
     @pytest.mark.parametrize("require", ["wait <= 1", "2 * wait <= 2"])
     def test_optimize_chooses_nothing(self, require):
         optimum = smallest(HOUR, "A.servers", [3], require, budget=20_000)
-        assert optimum.best is None and "Too close to call" in str(optimum)
+        assert optimum.best is None and "has no upper bound" in str(optimum)
 
     def test_staff_refuses(self):
         with pytest.raises(sojourn.NoAnswerError, match="any size"):

@@ -15,7 +15,7 @@ from sojourn.results.metrics import unit_of
 from sojourn.views import terminal
 from sojourn.views.numbers import with_interval
 
-VERDICTS = {"close": "too close to call"}
+VERDICTS = {"close": "too close to call", "unbounded": "no bound"}
 
 
 def _shown(estimate: Estimate, formula: Formula) -> str:
@@ -34,6 +34,8 @@ def _answer(optimum: Optimum) -> RenderableType:
         answer = terminal.name("No setting has been confirmed yet.", "bold").append(
             "  PARTIAL: interrupted", "bold red"
         )
+    elif chosen is None and any(each.status == "unbounded" for each in optimum.too_close):
+        answer = terminal.name("No setting can be named the best on these runs.", "bold")
     elif chosen is None:
         subject = "No setting in range" if optimum.is_exhaustive else "No setting that was tried"
         verb = "is sure to meet" if optimum.too_close else "meets"
@@ -50,6 +52,11 @@ def _answer(optimum: Optimum) -> RenderableType:
         cures = (check.requirement.room_to_miss for check in doubts if check.requirement.is_absolute(check.target))
         cure = next(cures, "A smaller --precision or a larger --budget may decide it.")
         lines.append(f"Too close to call: {_labels(close)}{better} may just qualify. {cure}")
+    if unbounded := [each for each in optimum.too_close if each.status == "unbounded"]:
+        lines.append(
+            f"Undecided: at {_labels(unbounded)}, a figure could be far worse than it looks. Where the cause is "
+            "something rare, it needs a larger --budget."
+        )
     if unsettled := [each for each in optimum.too_close if each.status == "unsettled"]:
         lines.append(
             f"Undecided: {_labels(unsettled)} had not reached a steady state. A larger --budget may decide it."

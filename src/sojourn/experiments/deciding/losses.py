@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from sojourn.errors import InputError, plain, shorten
 from sojourn.experiments.deciding.formulas import Formula, Requirement, percentile_of
 from sojourn.experiments.experiment import Experiment
 from sojourn.model.graphs import reached
+from sojourn.results.estimation import Estimator
 from sojourn.results.knock_on import delay_links
 from sojourn.results.layout import Column
-from sojourn.results.subjects import Feature
+from sojourn.results.subjects import Feature, Subject
 
 MOST_UNCOUNTED = 0.1  # of a station's jobs, at the answer
 
@@ -23,6 +24,7 @@ COUNTED_BY: dict[Feature, tuple[str, ...]] = {
     "balk": ("balk_fraction", "balked", "service_level", "arrivals"),
     "abandon": ("abandon_fraction", "abandoned", "service_level"),
 }
+COUNTS_THE_LEFT_OVER = {"unfinished", "service_level", "throughput", "departures"}
 WHAT_HAPPENS = {"drop": "are turned away from", "balk": "refuse to queue at", "abandon": "give up at"}
 
 
@@ -41,6 +43,21 @@ class Leak(NamedTuple):
         if column.subject.node == self.station:
             return column.metric in (*COUNTED_BY[self.way], "throughput", "departures")
         return column.metric in ("lost_fraction", "throughput", "departures") and column.subject.kind != "source"
+
+
+class LeftOver(NamedTuple):
+    """The shares of a subject's arrivals that the end of the run found still waiting for a start, and still there."""
+
+    unstarted: float
+    unfinished: float
+
+
+def left_over(estimator: Estimator) -> dict[Subject, LeftOver]:
+    totals = estimator.totals
+    stayed, arrivals = totals.arrivals - totals.abandoned - totals.lost, totals.arrivals.clip(1)
+    shares = map(LeftOver, (stayed - totals.started) / arrivals, (stayed - totals.served) / arrivals)
+    pairs = zip(estimator.layout.subjects, shares, strict=True)
+    return {subject: own for subject, own in pairs if "ends" in subject.features}
 
 
 def _aims(formula: Formula, direction: int) -> Iterator[Column]:
@@ -88,9 +105,28 @@ class Losses:
                     ("require",),
                 )
 
-    def check_answer(self, share: Callable[[str], float]) -> None:
+    def _check_left_over(self, text: str, column: Column, left: Mapping[Subject, LeftOver]) -> None:
+        """A job that the run never serves is left out of the times, just as a lost one is."""
+        for subject, own in left.items():
+            is_own = subject.name == column.subject.name
+            is_before = subject.kind == "station" and subject.node != column.subject.node
+            if not (is_own or (is_before and column.subject.node in reached(self.links, [subject.node]))):
+                continue
+            is_to_start = is_own and column.metric in ("wait", "wait_max", "waited_fraction")
+            share = own.unstarted if is_to_start else own.unfinished
+            if share > MOST_UNCOUNTED and not any(_counts_left_over(aim, subject) for _, aim in self.aims):
+                raise InputError(
+                    f"the search did best on '{shorten(text)}' by never serving jobs: {plain(100 * share, 2)}% are "
+                    f"still at {subject.name} when the run ends, and it leaves them out. Let the run go on until they "
+                    f"are served, or add a requirement on service_level or {subject.name}.unfinished.",
+                    ("require",),
+                )
+
+    def check_answer(self, share: Callable[[str], float], left: Mapping[Subject, LeftOver]) -> None:
         """Refuses an answer that owes its figures to losses that nothing counts. `share` measures an address."""
         for text, column in self.aims:
+            if column.metric in OF_THE_SERVED:
+                self._check_left_over(text, column, left)
             leaks = self._flattering(column) if column.metric in OF_THE_SERVED | OF_THE_CROWD else []
             for leak in leaks:
                 if not self._is_counted(leak) and share(leak.address) > MOST_UNCOUNTED:
@@ -101,6 +137,11 @@ class Losses:
                         f"'{leak.address}<=5%'.",
                         ("require",),
                     )
+
+
+def _counts_left_over(aim: Column, subject: Subject) -> bool:
+    is_on_it = aim.subject.node == subject.node or "system" in (aim.subject.kind, subject.kind)
+    return is_on_it and aim.subject.kind != "source" and aim.metric in COUNTS_THE_LEFT_OVER
 
 
 def _leaks(experiment: Experiment) -> Iterator[Leak]:

@@ -24,7 +24,7 @@ from sojourn.results.result import Result, SteadyState
 from sojourn.theory.load import loads
 from sojourn.theory.stays import overloaded
 
-Status = Literal["open", "meets", "fails", "close", "overloaded", "unsettled", "no answer", "invalid"]
+Status = Literal["open", "meets", "fails", "close", "unbounded", "overloaded", "unsettled", "no answer", "invalid"]
 
 # Each setting is looked at many times as its replications grow, so an early verdict must be much surer than 95%.
 EARLY_CONFIDENCE = 0.999
@@ -40,11 +40,21 @@ class Check:
     verdict: Verdict
 
     @property
+    def lacks_bound(self) -> bool:
+        return lacks_bound(self.estimate, self.requirement.direction)
+
+    @property
     def slack(self) -> float:
         """The distance from the target, on its good side, in the target's scale."""
         if self.estimate.value is None:
             return -math.inf
         return self.requirement.direction * (self.estimate.value - self.target) / self.requirement.scale(self.target)
+
+
+def lacks_bound(estimate: Estimate, direction: int) -> bool:
+    """Whether it may be any amount worse than it looks. `direction` is 1 if more is better."""
+    end = estimate.low if direction == 1 else estimate.high
+    return estimate.value is not None and (end is None or math.isinf(end))
 
 
 def _stands_for_steady_state(plan: Plan) -> bool:
@@ -180,6 +190,11 @@ class Candidate:
             self.other_events, self.status = self.events, "open"
             self.trial = GroupedTrial(Experiment.of(self._bounded(), self.trial.experiment.seed))
 
+    @property
+    def _lacks_bounds(self) -> bool:
+        is_open_ended = (check.verdict == "close" and check.lacks_bound for check in self.checks)
+        return lacks_bound(self.shown_objective, -self.problem.direction) or any(is_open_ended)
+
     def assess(self) -> None:
         assert self.trial is not None
         problem = self.problem
@@ -206,5 +221,8 @@ class Candidate:
             self.status = "unsettled"
         elif self.status != "fails" and self.shown_objective.value is None:
             self.status, self.reason = "no answer", f"{problem.objective.text} has no value here."
+        elif self.status in ("meets", "close") and self._lacks_bounds:
+            can_grow = self.status == "meets" and self.next_total > self.count
+            self.status = "open" if can_grow else "unbounded"
         if not self.is_in_play:
             self.trial.sample = replace(self.trial.sample, groups=())  # histograms of many settings would fill memory

@@ -12,6 +12,7 @@ from typing import Any
 from sojourn import limits
 from sojourn.errors import InputError
 from sojourn.experiments.deciding.formulas import as_texts
+from sojourn.experiments.deciding.losses import left_over
 from sojourn.experiments.execution import Executor, Progress
 from sojourn.experiments.grid import axes_of
 from sojourn.experiments.optimizing.exploring import explore
@@ -96,5 +97,5 @@ def _run(race: Race, is_exhaustive: bool, started: float) -> Optimum:
         # The winner may lose jobs in a way that the setting which the question was read with did not.
         losses, result = race.problem.losses(winner.trial.experiment), winner.result()
         losses.check_question()
-        losses.check_answer(lambda address: result[address].low or 0.0)
+        losses.check_answer(lambda address: result[address].low or 0.0, left_over(winner.trial.estimator()))
     return optimum_of(race, winner, is_exhaustive, time.perf_counter() - started)

@@ -56,6 +56,13 @@ def _half_width(deviations: Floats, confidence: float) -> float:
     return t_factor(confidence, GROUPS - 1) * math.sqrt(float(deviations @ deviations) * GROUPS / (GROUPS - 1))
 
 
+def _ends(estimate: Estimate, slope: float) -> list[float]:
+    """How far down and up a metric's interval can take a formula."""
+    if estimate.value is None or estimate.low is None or estimate.high is None:
+        return [-math.inf, math.inf]
+    return sorted(slope * (end - estimate.value) for end in (estimate.low, estimate.high))
+
+
 class Readings:
     def __init__(self, trial: GroupedTrial, setting: Mapping[str, Any], confidence: float) -> None:
         self.trial, self.setting, self.confidence = trial, setting, confidence
@@ -83,8 +90,12 @@ class Readings:
         deviations = sum((slopes[name] * each.deviations for name, each in metrics.items()), np.zeros(GROUPS))
         unpaired = sum(abs(slopes[name]) * each.unpaired for name, each in metrics.items() if slopes[name])
         half = _half_width(deviations, self.confidence) + unpaired
-        estimate = Estimate(value, value - half, value + half) if half < math.inf else Estimate(value)
-        return Reading(estimate, deviations, unpaired)
+        if half < math.inf:
+            return Reading(Estimate(value, value - half, value + half), deviations, unpaired)
+        # A metric with no upper bound still has a lower one, so each is taken to its own ends.
+        ends = [_ends(each.estimate, slopes[name]) for name, each in metrics.items() if slopes[name]]
+        low, high = (value + sum(side) for side in zip(*ends, strict=True))
+        return Reading(Estimate(value, low, high), deviations, unpaired)
 
     def _slope(self, formula: Formula, values: dict[str, float], name: str, value: float) -> float:
         step = 1e-6 * (abs(values[name]) or 1.0)

@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterator
 
 from sojourn.errors import listing, plain
-from sojourn.experiments.optimizing.candidate import Candidate, Check
+from sojourn.experiments.optimizing.candidate import Candidate, Check, lacks_bound
 from sojourn.experiments.optimizing.race import Race, rank
 from sojourn.experiments.optimizing.result import Optimum, Outcome
 from sojourn.experiments.stability import load_remarks
@@ -21,7 +21,7 @@ def optimum_of(race: Race, winner: Candidate | None, is_exhaustive: bool, wall_t
     seen = [each for each in candidates if (each.checks and each.count) or each.status != "open"]
     outcomes = {each.place: _outcome(each, each is winner) for each in seen}
     better = [each for each in seen if each is not winner and _may_be_better(each, winner)]
-    doubtful = [each for each in better if each.status in ("close", "unsettled")]
+    doubtful = [each for each in better if each.status in ("close", "unbounded", "unsettled")]
     result = winner.result() if winner else None
     optimum = Optimum(
         problem=problem,
@@ -51,6 +51,10 @@ def optimum_of(race: Race, winner: Candidate | None, is_exhaustive: bool, wall_t
 
 
 def _may_be_better(candidate: Candidate, winner: Candidate | None) -> bool:
+    if winner is not None and candidate.status == "unbounded":
+        own, direction = candidate.shown_objective, winner.problem.direction
+        at_best = own.low if direction == 1 else own.high
+        return at_best is None or direction * at_best < winner.cost
     return winner is None or (not candidate.is_in_play and rank(candidate)[0] < rank(winner)[0])
 
 
@@ -74,6 +78,17 @@ def _outcome(candidate: Candidate, is_best: bool) -> Outcome:
         reason = "; ".join(_why(check) for check in candidate.checks if check.verdict == status)
         reason += " (on fresh random numbers)" * candidate.is_confirmation
         reason += " (while its queues were still growing)" * bool(candidate.reason)
+    elif status == "unbounded":
+        problem = candidate.problem
+        figures = [(problem.objective.text, candidate.shown_objective, -problem.direction)]
+        figures += [(c.requirement.figure.text, c.estimate, c.requirement.direction) for c in candidate.checks]
+        reason = "; ".join(
+            dict.fromkeys(
+                f"{name} has no {'lower' if direction == 1 else 'upper'} bound"
+                for name, estimate, direction in figures
+                if lacks_bound(estimate, direction)
+            )
+        )
     return Outcome(
         candidate.setting,
         status,

@@ -20,7 +20,7 @@ class Outcome:
     """What is known about one setting."""
 
     setting: dict[str, Any]
-    status: str  # best, meets, fails, close, undecided, overloaded, unsettled, no answer or invalid
+    status: str  # best, meets, fails, close, unbounded, undecided, overloaded, unsettled, no answer or invalid
     reason: str
     objective: Estimate
     checks: list[Check]

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from sojourn.errors import InputError
 from sojourn.experiments.deciding.formulas import Requirement
+from sojourn.experiments.deciding.losses import LeftOver, left_over
 from sojourn.experiments.deciding.trials import Trial, extend
 from sojourn.experiments.execution import Executor
 from sojourn.experiments.experiment import Experiment
@@ -20,6 +21,7 @@ from sojourn.model.validated import Plan
 from sojourn.results.intervals import Estimate
 from sojourn.results.layout import Column
 from sojourn.results.remarks import remarks
+from sojourn.results.subjects import Subject
 from sojourn.theory.load import loads
 
 Servers = NDArray[np.int64]  # one number for each interval
@@ -38,6 +40,7 @@ class Figures:
     replications: int
     events: int
     notes: list[str]
+    left_over: dict[Subject, LeftOver]
 
     def at(self, address: str, interval: int) -> Estimate:
         own = self.series.get(address, [])
@@ -97,7 +100,7 @@ class Judge:
 
     def _hopeless(self) -> Figures:
         shape = len(self.goals), self.day.count
-        return Figures({}, np.full(shape, -FAR), np.zeros(shape), 0, 0, [])
+        return Figures({}, np.full(shape, -FAR), np.zeros(shape), 0, 0, [], {})
 
     def _figures(self, trial: Trial) -> Figures:
         estimator, sample = trial.estimator(), trial.sample
@@ -107,7 +110,7 @@ class Judge:
         series = {column.address: estimates for column, estimates in estimator.by_interval().items()}
         slack, error = np.zeros((2, len(self.goals), self.day.count))
         notes = list(remarks(estimator))
-        figures = Figures(series, slack, error, sample.count, sample.events, notes)
+        figures = Figures(series, slack, error, sample.count, sample.events, notes, left_over(estimator))
         for row, (requirement, target) in enumerate(self.goals):
             column, scale = requirement.figure.column, requirement.scale(target)
             assert column is not None

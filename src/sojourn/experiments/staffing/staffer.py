@@ -156,8 +156,9 @@ class Staffer:
                 break
         fresh = replace(tried, figures=judge.one(tried.servers, days, "Confirming", "fresh"))
         final = search.repaired(roster, fresh, days, "Confirming", "fresh", 0.0)
+        series, left = final.figures.series, final.figures.left_over
+        self.losses.check_answer(lambda address: max(own.low or 0.0 for own in series[address]), left)
         require_bounded(judge, final.figures)
-        self.losses.check_answer(lambda address: max(own.low or 0.0 for own in final.figures.series[address]))
         staffing = reporting.staffing_of(self.original, judge, roster, final)
         if self.patterns:
             staffing.hours_without_shifts = reporting.in_hours(self.day, unbound.cost(free))

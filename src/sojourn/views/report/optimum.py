@@ -28,10 +28,11 @@ from sojourn.views.report.words import (
 )
 
 MOST_LISTED = 2000
-VERDICTS = {"close": "Too close to call", "meets": "Qualifies"}
+VERDICTS = {"close": "Too close to call", "meets": "Qualifies", "unbounded": "No bound"}
 MARKS = {
     "fails": ("Fails a requirement", charts.RED, "x", 8),
     "close": ("Too close to call", charts.ORANGE, "diamond", 9),
+    "unbounded": ("No bound", charts.ORANGE, "diamond-open", 9),
     "undecided": ("Not decided", charts.GREY, "circle-open", 8),
     "meets": ("Qualifies", charts.BLUE, "circle", 8),
     "best": ("Best", charts.INK, "star", 15),
@@ -85,6 +86,8 @@ class _Report:
             return "The search was interrupted before it had confirmed any setting."
         if self.best is not None:
             return f"The best setting is {setting_text(self.best.setting)}."
+        if any(outcome.status == "unbounded" for outcome in optimum.too_close):
+            return "No setting can be named the best on these runs."
         subject = "No setting in range" if optimum.exhaustive else "No setting that was tried"
         verb = "is sure to give" if optimum.too_close else "gives"
         return f"{subject} {f'{verb} {self.needs}' if self.needs else 'has an answer'}."
@@ -101,9 +104,11 @@ class _Report:
             if name := busiest(optimum, optimum.estimates):
                 load = loads([name], optimum.estimates)[name]
                 yield f"The bottleneck is then {name}, which is occupied {percent(load)} of the time."
-        if optimum.too_close:
+        if unbounded := [outcome for outcome in optimum.too_close if outcome.status == "unbounded"]:
+            yield f"Undecided: at {_labels(unbounded)}, a figure could be far worse than it looks."
+        if close := [outcome for outcome in optimum.too_close if outcome.status != "unbounded"]:
             better = " would be better, and" * bool(self.best)
-            yield f"Too close to call: {_labels(optimum.too_close)}{better} may just qualify."
+            yield f"Too close to call: {_labels(close)}{better} may just qualify."
         if optimum.ties:
             yield f"As good, as far as the runs can tell: {_labels(optimum.ties)}."
 
