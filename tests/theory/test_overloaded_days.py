@@ -8,6 +8,7 @@ import sojourn
 from sojourn.experiments.stability import growing_queues, load_remarks
 from sojourn.model.changes import changed
 from sojourn.model.validated import validate
+from sojourn.theory.opening import opening_loads
 from support import model
 
 DAY = """
@@ -18,23 +19,30 @@ stations:
 """
 
 
+def ran(network):
+    return sojourn.run(network, seed=1, replications=30, jobs=1)
+
+
 def overloads(network):
-    result = sojourn.run(network, seed=1, replications=30, jobs=1)
+    result = ran(network)
     found = (re.match(r"(\w+) is overloaded \(\D*([\d.]+)", note) for note in load_remarks(validate(network), result))
     return {match[1]: float(match[2]) for match in found}
 
 
 def test_the_branch_with_one_teller():
     branch = sojourn.example("branch")
-    assert overloads(branch) == {} and growing_queues(validate(branch)) == []
+    assert overloads(branch) == {} and growing_queues(validate(branch), ran(branch)) == []
     short = changed(branch, {"tellers": 1})
-    assert overloads(short) == {"Tellers": 2.25} and len(growing_queues(validate(short))) == 1
+    assert overloads(short) == {"Tellers": 2.25} and len(growing_queues(validate(short), ran(short))) == 1
 
 
 @pytest.mark.parametrize(
     ("way", "first", "second", "loads"),
     [
-        ("to: A", "service: 1.5, to: B", "service: 3", {"A": 1.5, "B": 3}),
+        # B gets a job every 1.5, and then every 3.
+        ("to: A", "service: 1.5, to: B", "service: 3", {"A": 1.5, "B": 2}),
+        ("to: A", "service: 3, to: B", "service: 2", {"A": 3}),
+        ("to: A", "service: 2, discipline: ps", "service: 1", {"A": 2}),
         ("to: A", "service: 1.5, patience: 1", "service: 1", {"A": 1.5}),
         ("to: A", "service: 0.99, to: B", "service: 3, batch: {max: 4}", {}),
         # Only the run can tell how much gets past A.
@@ -55,3 +63,52 @@ def test_a_pool_and_a_function_of_the_user_s():
     assert overloads(pooled) == {"Staff": 1.5}
     own = sojourn.Network(sojourn.Source("In", rate=1, until=200, to="A"), sojourn.Station("A", service=lambda rng: 2))
     assert overloads(own) == pytest.approx({"A": 2}, rel=0.05)
+
+
+LATE = "servers: inf, service: 'uniform(0, 1000)', to: B"
+FAILING = "service: 'exponential(mean=0.8)', breakdown: {%s}"
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "name", "peak"),
+    [
+        ("servers: 250, service: 'normal(800, 30)'", "service: 1", "A", 200 / 250),
+        (LATE, "service: 2", "B", 200 * 2 / 1000),
+        (LATE, "service: 4", "B", 200 * 4 / 1000),
+        ("servers: inf, service: 300, to: B", "service: 1, servers: 'timetable([0, 2], at=[0, 300])'", "B", 0.5),
+        (FAILING % "uptime: 1000, repair: 1000", "service: 1", "A", 0.8),
+        (FAILING % "uptime: 'exponential(mean=1e5)', repair: 5e4", "service: 1", "A", 0.8),
+        (FAILING % "uptime: 330, repair: 3000, clock: busy", "service: 1", "A", 0.8),
+    ],
+)
+def test_a_day_that_its_servers_keep_up_with_is_not_overloaded(first, second, name, peak):
+    network = model(DAY % ("to: A", first, second))
+    load = next(load for load in opening_loads(validate(network)).loads if load.name == name)
+    assert load.carried.low - 1e-9 <= peak <= load.carried.high + 1e-9 and load.verdict != "overloaded"
+    assert overloads(network) == {}
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "name"),
+    [
+        ("servers: 50, service: 800", "service: 1", "A"),
+        (LATE, "service: 10", "B"),
+        (FAILING % "uptime: 20, repair: 1000", "service: 1", "A"),
+        ("service: 'pareto(1.8, 1)'", "service: 1", "A"),
+    ],
+)
+def test_long_times_hide_no_true_overload(first, second, name):
+    assert list(overloads(model(DAY % ("to: A", first, second)))) == [name]
+
+
+@pytest.mark.parametrize("station", ["servers: 100, service: 240", FAILING % "uptime: 1000, repair: 1000"])
+def test_a_run_that_ends_before_an_overload_shows_is_not_called_overloaded(station):
+    network = model(f"sources: {{In: {{rate: 1, to: A}}}}\nstations: {{A: {{{station}}}}}\nrun: {{until: 30}}")
+    notes = " ".join(ran(network).notes)
+    assert "overloaded" not in notes and "A can't keep up in the long run" in notes
+
+
+def test_a_sweep_marks_only_the_points_where_jobs_wait():
+    network = model("sources: {In: {rate: 1, until: 10, to: A}}\nstations: {A: {service: 240}}")
+    swept = sojourn.sweep(network, vary={"A.servers": [2, 20, 100]}, seed=1, replications=10, jobs=1)
+    assert [point.status for point in swept.points] == ["overloaded", "ok", "ok"]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
+from typing import NamedTuple
 
 from sojourn.engine.randomness import Randomness
 from sojourn.errors import NoAnswerError, listing, plain
@@ -13,11 +14,14 @@ from sojourn.model.plan import Parts, StationPlan
 from sojourn.model.reader import Input
 from sojourn.model.validated import Plan
 from sojourn.results.intervals import Estimate
+from sojourn.theory.edges import NEGLIGIBLE
 from sojourn.theory.load import Load, loads
-from sojourn.theory.opening import Opening, is_day, opening_loads
+from sojourn.theory.opening import Opening, day_loads, is_day, opening_loads
+from sojourn.theory.ranges import Range
 from sojourn.theory.stays import overloaded
 
 QUICK_DRAWS = 6  # of once, for a note that every run and every point of a sweep pays for
+NOTICEABLE = 0.05  # of a station's jobs
 
 
 def require_stable(plan: Plan, parts: Parts | None = None, context: str = "") -> list[Load]:
@@ -69,19 +73,28 @@ def _has_open_queue(parts: Parts, state: State) -> bool:
 
 def load_remarks(plan: Plan, estimates: Mapping[str, Estimate]) -> list[str]:
     """The notes on overload for any run."""
-    notes = [] if plan.flow.empties else list(_long_run_remarks(plan))
-    if is_day(plan):
-        opening = opening_loads(plan, QUICK_DRAWS)
-        for load in (load for load in opening.loads if not is_called_overloaded(load.name, notes)):
-            notes += _day_remark(plan, opening, load, estimates)
-    return notes
+    notes = [remark.text for remark in _remarks(plan, estimates)]
+    return notes if plan.flow.empties else [*notes, *_variance_remarks(plan)]
 
 
-def growing_queues(plan: Plan) -> list[str]:
+def growing_queues(plan: Plan, estimates: Mapping[str, Estimate]) -> list[str]:
     """The notes on stations and pools that fall further behind for as long as jobs come."""
-    opening = opening_loads(plan, QUICK_DRAWS)
-    behind = [load for load in opening.loads if opening.when and load.verdict == "overloaded" and load.carried.low > 1]
-    return list(_long_run_overloads(plan)) or [_falls_behind(load.name, str(load.carried), opening) for load in behind]
+    return [remark.text for remark in _remarks(plan, estimates) if remark.is_growing]
+
+
+class _Remark(NamedTuple):
+    text: str
+    is_growing: bool
+
+
+def _remarks(plan: Plan, estimates: Mapping[str, Estimate]) -> list[_Remark]:
+    remarks = list(_long_run_remarks(plan, estimates))
+    if is_day(plan):
+        opening, said = opening_loads(plan, QUICK_DRAWS), [remark.text for remark in remarks]
+        for load in opening.loads:
+            if not is_called_overloaded(load.name, said) and _share_held_up(plan, load.name, estimates) > NOTICEABLE:
+                remarks += _day_remark(plan, opening, load, estimates)
+    return remarks
 
 
 def is_called_overloaded(name: str, notes: Iterable[str]) -> bool:
@@ -89,40 +102,65 @@ def is_called_overloaded(name: str, notes: Iterable[str]) -> bool:
     return any(note.startswith(f"{name} is overloaded") for note in notes)
 
 
-def _falls_behind(name: str, load: str, opening: Opening) -> str:
-    return (
+def _falls_behind(name: str, load: Range, opening: Opening) -> _Remark:
+    text = (
         f"{name} is overloaded (load {load} {opening.when}): it gets more work than it can do in that time, so a "
         "backlog builds up."
     )
+    return _Remark(text, True)
 
 
-def _sheds(name: str, load: str, opening: Opening) -> str:
-    return (
+def _sheds(name: str, load: Range, opening: Opening) -> _Remark:
+    text = (
         f"{name} is overloaded (offered load {load} {opening.when}): it can't serve all the jobs that come in that "
         "time."
     )
+    return _Remark(text, False)
 
 
-def _day_remark(plan: Plan, opening: Opening, load: Load, estimates: Mapping[str, Estimate]) -> Iterator[str]:
+def _value(estimates: Mapping[str, Estimate], name: str, metric: str) -> float:
+    return estimates.get(f"{name}.{metric}", Estimate(None)).value or 0.0
+
+
+def _share_held_up(plan: Plan, name: str, estimates: Mapping[str, Estimate]) -> float:
+    """Of the jobs that a run brought to a station, or to a pool's busiest one: those that found no server free."""
+    station = plan.parts.nodes.get(name)
+    if not isinstance(station, StationPlan):
+        visits = ((state.node, plan.flow.visit(state)) for state in plan.flow.reachable)
+        users = {node for node, visit in visits if name in dict(visit.uses + visit.acquire)}
+        return max((_share_held_up(plan, node, estimates) for node in users), default=0.0)
+    # These jobs start at once and slow the others down, or wait at the station before.
+    shares_servers = station.discipline.interrupts or station.discipline.rule == "ps" or station.preempt
+    if shares_servers and _value(estimates, name, "jobs_max") > station.most_servers:
+        return 1.0
+    if station.blocks and any(_value(estimates, node, "blocked") for node in plan.flow.blockable):
+        return 1.0
+    return sum(_value(estimates, name, f"{way}_fraction") for way in ("waited", "drop", "balk"))
+
+
+def _day_remark(plan: Plan, opening: Opening, load: Load, estimates: Mapping[str, Estimate]) -> Iterator[_Remark]:
+    name = load.name
     if load.verdict == "overloaded":
         is_behind = load.carried.low > 1
-        yield (_falls_behind if is_behind else _sheds)(
-            load.name, str(load.carried if is_behind else load.offered), opening
-        )
+        yield _falls_behind(name, load.carried, opening) if is_behind else _sheds(name, load.offered, opening)
         return
     # Where the model leaves the load open, the work that the run did settles it. A batch takes as long half full, and
     # a blocked source has no rate of its own.
-    station, busy = plan.parts.nodes.get(load.name), estimates.get(f"{load.name}.busy_time")
+    station, busy = plan.parts.nodes.get(name), estimates.get(f"{name}.busy_time")
     is_held_back = any(source.name in plan.flow.blockable for source in plan.parts.sources)
     is_open = max(load.carried.high, load.offered.high) > 1 and not (load.offered.is_exact and load.offered.low <= 1)
-    is_open, capacity = is_open or opening.draws > 0, opening.capacity[load.name]
-    if busy is None or not busy.value or not is_open or not capacity or is_held_back or getattr(station, "batch", None):
+    is_open, (during, at_most) = is_open or opening.draws > 0, opening.capacity[name]
+    if busy is None or not busy.value or not is_open or not during or is_held_back or getattr(station, "batch", None):
         return
-    least = busy.low if plan.is_random else busy.value
+    least = (busy.low if plan.is_random else busy.value) or 0.0
     served = 1 - _share_lost(station, estimates) if isinstance(station, StationPlan) else 1.0
-    if least and served > 0 and least / served > capacity:
-        words = _falls_behind if least > capacity else _sheds
-        yield words(load.name, plain(busy.value / capacity / (1.0 if least > capacity else served), 3), opening)
+    # Long tails make `at_most` far too much. Then the backlog must be half of what a steady flow of this work leaves.
+    backlog = (least / during - 1) * opening.length / 2
+    is_as_foreseen = _value(estimates, name, "wait") > backlog / 2 > 0 and _share_held_up(plan, name, estimates) > 0.5
+    if least > at_most or is_as_foreseen:
+        yield _falls_behind(name, Range(busy.value / at_most, busy.value / during), opening)
+    elif served > 0 and (least / served > at_most or (least / served > during >= least * (1 - NEGLIGIBLE))):
+        yield _sheds(name, Range(busy.value / served / at_most, busy.value / served / during), opening)
 
 
 def _share_lost(station: StationPlan, estimates: Mapping[str, Estimate]) -> float:
@@ -137,16 +175,27 @@ def _share_lost(station: StationPlan, estimates: Mapping[str, Estimate]) -> floa
     return sum(share.value or 0.0 for share in shares if share is not None)
 
 
-def _long_run_overloads(plan: Plan) -> Iterator[str]:
+def _long_run_remarks(plan: Plan, estimates: Mapping[str, Estimate]) -> Iterator[_Remark]:
     for load in () if plan.flow.empties else loads(plan):
-        if load.verdict == "overloaded":
-            how_much = f" (load {load.carried})" if load.carried.low < math.inf else ""
-            yield f"{load.name} is overloaded{how_much}: the longer the run, the longer its queue and waits."
+        if load.verdict != "overloaded":
+            continue
+        name, how_much = load.name, f" (load {load.carried})" if load.carried.low < math.inf else ""
+        if not how_much or (_share_held_up(plan, name, estimates) > NOTICEABLE and not _is_spared(plan, load)):
+            yield _Remark(f"{name} is overloaded{how_much}: the longer the run, the longer its queue and waits.", True)
+        else:
+            yield _Remark(f"{name} can't keep up in the long run{how_much}. This run ends before that shows.", False)
 
 
-def _long_run_remarks(plan: Plan) -> Iterator[str]:
+def _is_spared(plan: Plan, load: Load) -> bool:
+    """Whether it takes breakdowns to overload it, and the run ends before they have taken their share."""
+    if not getattr(plan.parts.nodes.get(load.name), "breakdown", None) or plan.horizon.end == math.inf:
+        return False
+    found = day_loads(plan, plan.parts)
+    return any(own.name == load.name and own.carried.low < min(load.carried.low, 1) for own in found)
+
+
+def _variance_remarks(plan: Plan) -> Iterator[str]:
     """For a model that never empties."""
-    yield from _long_run_overloads(plan)
     if names := dict.fromkeys(".".join(map(str, given.path[1:])) for given in _endless_waits(plan, plan.parts)):
         yield (
             f"The variance of {listing(names, most=4)} is infinite, so the mean wait has no steady state: "

@@ -94,7 +94,7 @@ def _outcome(plan: Plan, names: list[str], executor: Executor) -> Record:
         raise
     except SojournError as error:
         return _failure(error)
-    overloads = growing_queues(plan)
+    overloads = growing_queues(plan, result)
     metrics = [column.address for column in selected(result.columns.values(), names)]
     kept = {address: result[address] for address in (metrics if names else result)}
     return {

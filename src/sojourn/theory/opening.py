@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from statistics import fmean
@@ -13,11 +14,15 @@ import numpy as np
 
 from sojourn.errors import SojournError
 from sojourn.model.distributions import Constant, Dice, Floats, Sequence
+from sojourn.model.flow import Flow
 from sojourn.model.foreign import JobFunction, calls_python, mean_of
-from sojourn.model.plan import Horizon, NodePlan, Parts, SourcePlan, StationPlan
+from sojourn.model.graphs import reached
+from sojourn.model.plan import BreakdownPlan, Horizon, NodePlan, Parts, SourcePlan, StationPlan
 from sojourn.model.reader import Input
 from sojourn.model.timetable import Timetable, area
 from sojourn.model.validated import Plan
+from sojourn.theory.edges import NEGLIGIBLE, Lag, lags, least_repair
+from sojourn.theory.equations import ROUNDING, product
 from sojourn.theory.load import Load, loads
 from sojourn.theory.ranges import Range
 from sojourn.theory.spans import looped, time_to_reach
@@ -29,28 +34,40 @@ ONCE_STATES = 4000  # over all the samples, since each is a copy of the whole mo
 class Opening(NamedTuple):
     loads: list[Load]
     when: str  # the time that they hold for, in words; empty for the long run
-    capacity: dict[str, float]  # for a day: the time that each station's servers, or pool's units, are on duty in it
+    # For a day: the time that each station's servers, or pool's units, have for its work. The least is while arrivals
+    # last, and the most allows for work that comes or is done later.
+    capacity: dict[str, Range]
     draws: int  # with `once`, each load is its range over so many draws
+    length: float  # of a day
 
 
 def opening_loads(plan: Plan, draws: int = ONCE_DRAWS) -> Opening:
     """The loads of a day if the model is one, and otherwise of the long run."""
-    found, capacities = [], defaultdict(list)
+    found, capacities, lengths = [], defaultdict(list), []
     for_a_day = is_day(plan)
     for parts in _samples(plan, draws):
         if not for_a_day:
             found.append(loads(plan, parts))
         elif (day := _Day(parts, plan.horizon)).length:
-            found.append(loads(plan, day.for_ever(), is_day=True))
-            for name, time in day.capacity().items():
-                capacities[name].append(time)
+            pairs = list(day.loads(plan))
+            found.append([load for load, _ in pairs])
+            lengths.append(day.length)
+            for load, time in pairs:
+                capacities[load.name].append(time)
     ends = not all(source.is_endless for source in plan.parts.sources)
     return Opening(
         [_over_draws(same, for_a_day) for same in zip(*found, strict=True)],
         ("while arrivals last" if ends else "during the run") * for_a_day,
-        {name: fmean(times) for name, times in capacities.items()},
+        {name: Range(*map(fmean, zip(*times, strict=True))) for name, times in capacities.items()},
         len(found) * bool(plan.varying),
+        fmean(lengths or [0.0]),
     )
+
+
+def day_loads(plan: Plan, parts: Parts) -> list[Load]:
+    """The loads up to the end of any run that has one."""
+    day = _Day(parts, plan.horizon)
+    return [load for load, _ in day.loads(plan)] if day.length else []
 
 
 def is_day(plan: Plan) -> bool:
@@ -149,19 +166,34 @@ class _Day:
 
     def __init__(self, parts: Parts, horizon: Horizon) -> None:
         self.parts = parts
+        self.may_lose_more: set[str] = set()  # stations whose breakdowns are counted at their least
         self.arrivals = {source.name: _Arrivals(source, horizon.end) for source in parts.sources}
         sending = [each for each in self.arrivals.values() if each.count(0.0, each.stop) != 0 or each.stop == math.inf]
         self.start = max(min((each.start for each in sending), default=0.0), horizon.warmup)
         self.stop = max((each.stop for each in sending), default=0.0)
         self.length = self.stop - self.start if self.start < self.stop < math.inf else 0.0
 
-    def capacity(self) -> dict[str, float]:
-        amounts = {s.name: [team.count for team in s.teams] for s in self.parts.stations}
-        amounts |= {name: [units] for name, units in self.parts.pools.items()}
-        return {
-            name: self.parts.copies_of(name) * sum(area(amount, self.start, self.stop) for amount in own)
-            for name, own in amounts.items()
-        }
+    def loads(self, plan: Plan) -> Iterator[tuple[Load, Range]]:
+        """Each with the server time that there is for its work."""
+        flow = Flow(self.for_ever())
+        found, lagging = loads(plan, flow.parts, is_day=True), lags(flow)
+        stretches = _stretches(flow, found)
+        for load in found:
+            window = lagging.get(load.name, Lag()).window(self.start, self.length * stretches.get(load.name, 1.0))
+            during, later = self._capacity(load.name, self.start, self.stop), self._capacity(load.name, *window)
+            if math.isclose(during, later, rel_tol=NEGLIGIBLE) or during == math.inf:
+                later = during
+            least = during / later if later > during else 1.0
+            most = 1.0 if later >= during else during / later if later else math.inf
+            most = math.inf if load.name in self.may_lose_more else most
+            yield _widened(load, least, most), Range(during, max(during, later))
+
+    def _capacity(self, name: str, start: float, stop: float) -> float:
+        node = self.parts.nodes.get(name)
+        amounts = [team.count for team in node.teams] if isinstance(node, StationPlan) else [self.parts.pools[name]]
+        if stop == math.inf:
+            return math.inf
+        return self.parts.copies_of(name) * sum(area(amount, start, stop) for amount in amounts)
 
     def for_ever(self) -> Parts:
         """A model that goes on as this day does on average."""
@@ -178,7 +210,19 @@ class _Day:
         if not isinstance(node, StationPlan):
             return node
         visits = {role: replace(visit, service=_replayed(visit.service, jobs)) for role, visit in node.visits.items()}
-        return replace(node, visits=visits, teams=tuple(replace(t, count=self._level(t.count)) for t in node.teams))
+        teams = tuple(replace(team, count=self._level(team.count)) for team in node.teams)
+        return replace(node, visits=visits, teams=teams, breakdown=self._breakdown(node))
+
+    def _breakdown(self, station: StationPlan) -> BreakdownPlan | None:
+        """The least that breakdowns cost in a day too short for their long-run share to hold."""
+        breakdown = station.breakdown
+        if breakdown is None or breakdown.uptime.distribution.low >= self.stop:
+            return None
+        if (repair := least_repair(breakdown, self.length)) is None:
+            return breakdown
+        self.may_lose_more.add(station.name)
+        least = Input(breakdown.repair.path, Constant(repair))
+        return replace(breakdown, repair=least, job="resume") if repair else None
 
     def _source(self, source: SourcePlan) -> SourcePlan:
         own, gaps, batch = self.arrivals[source.name], source.gaps, source.batch
@@ -191,6 +235,30 @@ class _Day:
         if batch is not None and batch.distribution.is_ordered:
             batch = Input(batch.path, Constant(own.size))
         return replace(source, gaps=gaps, batch=batch, rate=None, times=None, limit=math.inf, until=math.inf)
+
+
+def _widened(load: Load, least: float, most: float) -> Load:
+    ranges = (load.carried, load.offered)
+    carried, offered = (Range(product(each.low, least), product(each.high, most)) for each in ranges)
+    is_sure = max(carried.low, offered.low) > 1 + ROUNDING
+    return replace(load, carried=carried, offered=offered, verdict=load.verdict if is_sure else "unknown")
+
+
+def _stretches(flow: Flow, found: list[Load]) -> dict[str, float]:
+    """What is overloaded passes its jobs on over a longer time. Of those in one loop, the slowest sets the pace."""
+    edges = {s: [move.target for move in flow.moves[s] if move.target and move.share] for s in flow.reachable}
+    names = {s: [s.node, *dict(flow.visit(s).uses + flow.visit(s).acquire)] for s in flow.reachable}
+    behind = {load.name: load.carried.low for load in found if 1 < load.carried.low < math.inf}
+    beyond = {}
+    for name in behind:
+        following = {target for state in edges if name in names[state] for target in edges[state]}
+        beyond[name] = {each for state in reached(edges, following) for each in names[state]}
+    stretches: dict[str, float] = {}
+    for name, load in behind.items():
+        for other in beyond[name]:
+            if name not in beyond.get(other, ()) or behind[other] < load:
+                stretches[other] = max(stretches.get(other, 1.0), load)
+    return stretches
 
 
 def _replayed(service: Input | JobFunction | None, jobs: float) -> Input | JobFunction | None:

@@ -43,6 +43,8 @@ def _table(opening: Opening) -> Iterator[RenderableType]:
     yield terminal.table(["", f"load {opening.when}".strip(), "offered", ""], rows)
     if has_losses:
         yield terminal.text("The load is that of the jobs that are served. Offered is what it would be if all were.")
+    if any(not time.is_exact for time in opening.capacity.values()):
+        yield terminal.text("Where work comes or is done well after arrivals end, its load is given as a range.")
     if opening.draws:
         yield terminal.text(f"With once, each replication has its own loads. These span {opening.draws} draws.")
 
