@@ -102,7 +102,7 @@ class Stopping:
             reasons.append(f"{precision.unseen} is too rare to count on")
         if _is_unasked(self.plan) and not precision.unseen:
             # Nobody asked for this precision, and the intervals hold as they are.
-            yield f"Precision: the aim was {asked}, and {reasons[0]}. For more, raise --budget from {self.budget:.0e}."
+            yield f"Precision: the aim was {asked}, and {reasons[0]}. For more, give a larger --budget."
         else:
             yield (
                 f"The budget of {self.budget:,.0f} events does not reach a precision of {asked}: "

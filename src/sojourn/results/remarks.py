@@ -51,10 +51,13 @@ def allowance_remarks(estimator: Estimator) -> Iterator[str]:
     """Why intervals are lopsided, or open."""
     if not (allowances := estimator.allowances()):
         return
-    more = "More replications narrow them."
     if estimator.outliers:
         names = listing(dict.fromkeys(each.name for each in estimator.outliers), most=4)
-        yield f"This run is too short to count on {names}, so the figures that it can move have no upper bound. {more}"
+        needed = math.ceil(OFTEN_ENOUGH / min(each.chance for each in estimator.outliers) - 1e-6)
+        yield (
+            f"This run is too short to count on {names}, so the figures that it can move have no upper bound. "
+            f"It would be seen often enough in {needed:,} replications."
+        )
     means = (pair for pair in estimator.means().items() if pair[0].metric in ("wait", "response", "throughput"))
     main = {column.address: own for column, own in means if column.subject.kind in ("station", "system")}
     sources = (given for source in estimator.plan.parts.sources for given in source.inputs())
@@ -70,5 +73,5 @@ def allowance_remarks(estimator: Estimator) -> Iterator[str]:
         long = _inputs([*seldom, *(given for given in inputs if may_surprise(given.distribution))] or inputs)
         yield (
             f"Some means depend on long values of {long} that are too rare for this run to count on. "
-            f"The intervals allow for them, so they are lopsided. {more}"
+            "The intervals allow for them, so they are lopsided. More replications narrow them."
         )

@@ -14,7 +14,6 @@ from sojourn.formats.saved.common import Figure, split_address
 from sojourn.formats.saved.decisions import Requirement
 from sojourn.model.keys import SYSTEM
 from sojourn.model.scope import TIME_UNITS
-from sojourn.results.intervals import Estimate
 from sojourn.results.metrics import METRICS, unit_of
 from sojourn.views.numbers import MISSING, exact_figure, figure, parts
 from sojourn.views.report.page import Cell, Tile
@@ -186,8 +185,7 @@ class Units:
         if unit_kind(metric) != "time" or found.value is None:
             return self.amount(found, metric)
         factor, unit = self._spoken(found.value)
-        value, low, high = (each and each * factor for each in (found.value, found.low, found.high))
-        supported = parts(Estimate(value, low, high))[0]
+        supported = parts(found.times(factor).estimate)[0]
         return f"{min(supported, figure(found.value * factor, digits=3), key=len)} {unit}"
 
     def span(self, time: float) -> str:
