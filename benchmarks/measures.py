@@ -139,7 +139,10 @@ def wall_time(command: list[str]) -> float:
 def start(effort: Effort) -> list[Row]:
     with tempfile.TemporaryDirectory() as folder:
         sojourn.save(with_sojourn.mm1_model(), path := f"{folder}/mm1.yaml")
-        commands = [[*SOJOURN, "run", path, "--until=100", "--seed=1"], [sys.executable, "-c", "import numpy"]]
+        commands = [
+            [*SOJOURN, "run", path, "--until=100", "--replications=30", "--seed=1"],
+            [sys.executable, "-c", "import numpy"],
+        ]
         trials = [[wall_time(command) for command in commands] for _ in range(3 * effort.repeats)]
     own, numpy = map(min, zip(*trials, strict=True))
     title = 'A tiny `sojourn run` against `python -c "import numpy"`'
