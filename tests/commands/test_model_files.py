@@ -30,7 +30,7 @@ def attempt(tmp_path, monkeypatch):
 
 def test_check_gives_actual_means_loads_and_the_bottleneck(attempt):
     text = DESK.replace("0.5", "ceil(exponential(mean=4))\n    servers: 5\n    to: Till\n  Till: {service: 0.25}")
-    out = attempt(text, "check").out
+    out = attempt(text.replace("limit: 5", "limit: 5000"), "check").out
     assert "(mean 4.521)" in out and "Bottleneck: Desk, at load 0.904." in out and "valid" in out
 
 
