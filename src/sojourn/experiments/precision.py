@@ -19,6 +19,7 @@ WATCHED = ("response", "jobs", "throughput", "wait", "service_level")
 NEGLIGIBLE_WAIT = 0.02  # of the response. Waits that are smaller still would take very long to measure, for no gain
 PRECISION_WITH_AN_END = 0.05  # a day's figures vary much more than the long run's, and each day costs its setting up
 REPLICATION_COST = 5000  # in events: setting one up takes about as long as this many
+READING_COST = 150  # likewise, for reading a node at the end of an interval
 
 
 def budget_of(plan: Plan) -> float:

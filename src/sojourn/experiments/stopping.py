@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from sojourn import limits
 from sojourn.errors import plain
-from sojourn.experiments.precision import REPLICATION_COST, attained, budget_of, tightest_share
+from sojourn.experiments.precision import READING_COST, REPLICATION_COST, attained, budget_of, tightest_share
 from sojourn.model.changes import with_run
 from sojourn.model.settings import DEFAULT_REPLICATIONS
 from sojourn.model.validated import Plan
@@ -22,7 +22,6 @@ MOST_GROWTH = 8.0  # from one round to the next, since early figures are rough
 UNASKED_BUDGET = 3e7  # events, for a run that ends and was given no precision: a few seconds
 QUICK_BUDGET = 1e6  # the same, where there are many runs or someone is waiting
 NODE_COST = 1500  # in events: setting one up
-READING_COST = 150  # in events: reading a node at the end of an interval
 PYTHON_COST = 10  # how much dearer an event is where the user's functions are called
 
 

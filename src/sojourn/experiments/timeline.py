@@ -13,6 +13,7 @@ from dataclasses import replace
 from sojourn.errors import InputError, SojournError
 from sojourn.experiments.execution import Executor
 from sojourn.experiments.experiment import Experiment, batches
+from sojourn.experiments.precision import READING_COST
 from sojourn.experiments.timescales import common_period
 from sojourn.model.scope import TIME_UNITS
 from sojourn.model.validated import Plan
@@ -26,7 +27,6 @@ FEWEST_INTERVALS = 12
 FEWEST_PERIODS, MOST_PERIODS = 3, 7  # averaged into one
 FEWEST_REPLICATIONS, MOST_REPLICATIONS = 30, 500
 EVENTS = 2e7  # what the second pass may cost, once it has the fewest replications
-EVENTS_PER_READING = 150  # reading a node at the end of an interval takes about as long as this many events
 CLOCK_STEPS = [1000 * seconds for seconds in (1, 2, 5, 10, 15, 30)]  # in milliseconds
 CLOCK_STEPS += [60 * step for step in CLOCK_STEPS] + [3_600_000 * hours for hours in (1, 2, 3, 4, 6, 12, 24, 48, 168)]
 KINDS = "station", "pool", "system"
@@ -41,7 +41,7 @@ def with_timeline(result: Result, executor: Executor, also: str | None = None) -
     if plan is None:
         return result
     readings = len(plan.parts.nodes) * (plan.cycle * MOST_PERIODS or MOST_INTERVALS)
-    affordable = int(EVENTS / (result.events / result.replications + EVENTS_PER_READING * readings))
+    affordable = int(EVENTS / (result.events / result.replications + READING_COST * readings))
     count = min(result.replications, max(affordable, FEWEST_REPLICATIONS), MOST_REPLICATIONS)
     experiment, sample = Experiment.of(plan, result.seed), Sample()
     try:

@@ -31,6 +31,11 @@ TROUBLES = {"waited_fraction", "drop_fraction", "balk_fraction", "abandon_fracti
 TROUBLED_JOBS = {"dropped", "balked", "abandoned", "unfinished"}
 
 
+def can_move(column: Column) -> bool:
+    """False for a figure that has to be 0, because its subject lacks the feature behind it."""
+    return METRICS[column.metric].arises_from in (*column.subject.features, "never")
+
+
 class Effects(NamedTuple):
     """What a subject would have had besides. Times are sums over all its jobs, and the rest are shares."""
 
@@ -120,7 +125,7 @@ class Allowance:
 
     def _up(self, column: Column, value: float, delays: Delays) -> float:
         subject, metric, own = column.subject, column.metric, self.totals[column.subject.name]
-        if METRICS[metric].arises_from not in (*subject.features, "never"):
+        if not can_move(column):
             return 0.0
         waiting, work, stay, stopped, growth, _, more = self._effects(subject, delays)
         more = times(value, more)
@@ -183,7 +188,6 @@ class Allowance:
 
     def outlying(self, column: Column) -> float:
         """The share of the figure that may come from replications with an extreme value of `once`."""
-        subject, cause = column.subject, METRICS[column.metric].arises_from
-        if not self.outliers or subject.node not in self._moved_by_once or cause not in (*subject.features, "never"):
+        if not self.outliers or column.subject.node not in self._moved_by_once or not can_move(column):
             return 0.0
         return min(sum(each.chance * each.factor for each in self.outliers), 1.0)

@@ -12,7 +12,7 @@ import numpy as np
 from sojourn.model.distributions import Distribution, Floats
 from sojourn.model.timetable import long_run_mean
 from sojourn.model.validated import Plan
-from sojourn.results.allowance import Allowance
+from sojourn.results.allowance import Allowance, can_move
 from sojourn.results.delays import Hold, uncertain_holds
 from sojourn.results.frequencies import OFTEN_ENOUGH, Cause, Frequencies
 from sojourn.results.histograms import Durations, chance_of_more, merged
@@ -97,12 +97,12 @@ class Estimator:
         return self.sample.count > 1 and self.plan.is_random
 
     def rare_causes(self) -> list[Cause]:
-        """What can happen but is not yet expected often enough to count, with the rarest first."""
+        """What can happen but is not yet expected often enough to count."""
         if not self._has_intervals:
             return []
         count = self.sample.count
         extremes = (Cause(each.name, each.chance * count) for each in outliers(self.plan, OFTEN_ENOUGH / count))
-        return sorted([*self._frequencies.rare(), *extremes], key=lambda cause: cause.expected)
+        return [*self._frequencies.rare(), *extremes]
 
     @cached_property
     def holds(self) -> list[Hold]:
@@ -231,7 +231,7 @@ class Estimator:
 
     def _percentiles(self, column: Column, percents: list[float], means: dict[Column, Estimate]) -> list[Estimate]:
         allowance, subject = self._for_whole_run, column.subject
-        if allowance is None or METRICS[column.metric].arises_from not in (*subject.features, "never"):
+        if allowance is None or not can_move(column):
             missing = [0.0] * len(percents)
         else:
             missing = [allowance.troubled(subject, 1 - each / 100) + allowance.outlying(column) for each in percents]

@@ -11,6 +11,7 @@ from pydantic import BaseModel
 
 from sojourn.errors import listing, plain
 from sojourn.experiments.stability import is_called_overloaded
+from sojourn.formats.result_file import bound
 from sojourn.results.intervals import Estimate
 from sojourn.results.metrics import METRICS, unit_of
 from sojourn.results.result import Result
@@ -79,7 +80,7 @@ def figures(result: Result, baseline: Baseline | None = None) -> dict[str, Any]:
 
 def _kept(estimate: Estimate) -> tuple[float | None, float | None, float | None]:
     """JSON has no infinity, so an interval with no upper bound has a low end alone."""
-    return estimate.value, estimate.low, None if estimate.high == math.inf else estimate.high
+    return estimate.value, estimate.low, bound(estimate.high)
 
 
 def _table(result: Result, baseline: Baseline | None, subjects: list[Subject], title: str) -> Iterator[dict[str, Any]]:
