@@ -31,27 +31,43 @@ class Checkout(NamedTuple):
 
     def python(self, *arguments: str, required: bool = True, folder: Path | None = None) -> None:
         environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
-        done = subprocess.run([self.interpreter, *arguments], cwd=folder or self.root, env=environment, check=False)
+        done = subprocess.run(
+            [self.interpreter, *arguments], cwd=folder or self.root, env=environment, check=False
+        )
         if done.returncode and required:
             sys.exit(done.returncode)
 
     def install(self, extras: str, first: list[str], more: list[str]) -> None:
         """`first` is needed for the build. Skipped when the same extras came from the same pyproject.toml."""
         stamp = self.root / ".venv" / f"installed-{extras}"
-        wanted = hashlib.sha256((self.root / "pyproject.toml").read_bytes() + bytes(self.root)).hexdigest()
+        wanted = hashlib.sha256(
+            (self.root / "pyproject.toml").read_bytes() + bytes(self.root)
+        ).hexdigest()
         if not self.interpreter.exists():
             venv.create(stamp.parent, with_pip=True)
         if not stamp.exists() or stamp.read_text() != wanted:
             print(
-                f"Installing into {stamp.parent} and compiling the engine. This takes a few minutes, once.", flush=True
+                f"Installing into {stamp.parent} and compiling the engine. This takes a few minutes, once.",
+                flush=True,
             )
             self.python("-m", "pip", "install", "--quiet", *first)
             self.python("setup.py", "--quiet", "build_ext", "--inplace")
-            self.python("-m", "pip", "install", "--quiet", "--no-build-isolation", "--editable", f".[{extras}]", *more)
+            self.python(
+                "-m",
+                "pip",
+                "install",
+                "--quiet",
+                "--no-build-isolation",
+                "--editable",
+                f".[{extras}]",
+                *more,
+            )
             stamp.write_text(wanted)
         # A stale compiled module would hide an edit to its source.
         self.python("setup.py", "--quiet", "build_ext", "--inplace")
-        self.python("-m", "compileall", "-q", "src")  # as an install would, so that commands start as fast here
+        self.python(
+            "-m", "compileall", "-q", "src"
+        )  # as an install would, so that commands start as fast here
 
 
 def requirements() -> tuple[list[str], list[str], list[str]]:
@@ -59,7 +75,10 @@ def requirements() -> tuple[list[str], list[str], list[str]]:
     import tomllib  # an older Python has none, and must get as far as being told so
 
     settings = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
-    build, extras = settings["build-system"]["requires"], settings["project"]["optional-dependencies"]
+    build, extras = (
+        settings["build-system"]["requires"],
+        settings["project"]["optional-dependencies"],
+    )
     libraries = [*settings["project"]["dependencies"], *extras["cluster"], *extras["studio"]]
     return build, libraries, [tool for tool in extras["dev"] if tool not in build + libraries]
 
@@ -73,9 +92,13 @@ def pinned(wanted: list[str]) -> list[str]:
 def lowest_checkout() -> Checkout:
     """A copy, so that its engine is compiled by the lowest Cython and yours is left alone."""
     if sys.version_info[:2] != (3, 11):
-        sys.exit("Run this with Python 3.11. The lowest versions have no wheels for the latest Pythons.")
+        sys.exit(
+            "Run this with Python 3.11. The lowest versions have no wheels for the latest Pythons."
+        )
     shutil.rmtree(LOWEST / "src", ignore_errors=True)
-    shutil.copytree(ROOT / "src", LOWEST / "src", ignore=shutil.ignore_patterns("*.so", "*.pyd", "__pycache__"))
+    shutil.copytree(
+        ROOT / "src", LOWEST / "src", ignore=shutil.ignore_patterns("*.so", "*.pyd", "__pycache__")
+    )
     for name in ("pyproject.toml", "setup.py", "README.md", "LICENSE"):
         shutil.copy2(ROOT / name, LOWEST)
     build, libraries, tools = requirements()

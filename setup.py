@@ -15,9 +15,12 @@ from pathlib import Path
 from Cython.Build import cythonize
 from setuptools import Extension, setup
 
-ENGINE = Path("src/sojourn/engine")
-JOINED = Path("build/joined/sojourn/engine")
-SIBLING_IMPORT = re.compile(r"^from \.(\w+) c?import .*\n", re.MULTILINE)
+KERNEL = Path("src/sojourn/engine/kernel")
+JOINED = Path("build/joined/sojourn/engine/kernel")
+PRIMITIVES = "core.primitives"
+KERNEL_IMPORT = re.compile(
+    r"^from sojourn\.engine\.kernel\.(\w+\.\w+) c?import (?:\([^)]*\)|.*)\n", re.MULTILINE
+)
 PREAMBLE = """\
 cdef extern from *:
     '''
@@ -27,11 +30,15 @@ cdef extern from *:
     #endif
     '''
 from libc.math cimport INFINITY
-from sojourn.engine.primitives cimport Bins, Calendar, Chain, Event, Heap, pointer_to
+from sojourn.engine.kernel.core.primitives cimport Bins, Calendar, Chain, Event, Heap, pointer_to
 """
 
 # Fused multiply-add rounds differently from Python, and compiled runs must equal uncompiled ones.
-FLAGS = ["/fp:precise"] if sys.platform == "win32" else ["-O3", "-g0", "-fomit-frame-pointer", "-ffp-contract=off"]
+FLAGS = (
+    ["/fp:precise"]
+    if sys.platform == "win32"
+    else ["-O3", "-g0", "-fomit-frame-pointer", "-ffp-contract=off"]
+)
 FLAGS += os.environ.get("SOJOURN_CFLAGS", "").split()  # last, so that they override the ones above
 
 DIRECTIVES = {
@@ -57,49 +64,62 @@ def write_if_changed(path: Path, text: str) -> None:
 def undeclared_overrides(code: str, declarations: str) -> Iterator[tuple[str, str]]:
     """Cython accepts these without a word, and then calls the base class's method in their place."""
     compiled = {"Event": {"fire"}}
-    for name, body in re.findall(r"^cdef class (\w+).*:\n((?:(?: .*)?\n)*)", declarations, re.MULTILINE):
+    for name, body in re.findall(
+        r"^cdef class (\w+).*:\n((?:(?: .*)?\n)*)", declarations, re.MULTILINE
+    ):
         compiled[name] = set(re.findall(r"cp?def .*?(\w+)\(", body))
     inherited: dict[str, set[str]] = {}
     for node in (node for node in ast.parse(code).body if isinstance(node, ast.ClassDef)):
         bases = [ast.unparse(base) for base in node.bases]
         inherited[node.name] = {
-            method for base in bases for known in (compiled, inherited) for method in known.get(base, ())
+            method
+            for base in bases
+            for known in (compiled, inherited)
+            for method in known.get(base, ())
         }
         own = {each.name for each in node.body if isinstance(each, ast.FunctionDef)}
-        yield from ((node.name, method) for method in (own & inherited[node.name]) - compiled.get(node.name, set()))
+        yield from (
+            (node.name, method)
+            for method in (own & inherited[node.name]) - compiled.get(node.name, set())
+        )
 
 
 def join_modules() -> Path:
-    names = sorted(path.stem for path in ENGINE.glob("*.pxd") if path.stem != "primitives")
-    sources = {name: (ENGINE / f"{name}.py").read_text(encoding="utf-8") for name in names}
-    imports = {name: SIBLING_IMPORT.findall(source) for name, source in sources.items()}
+    paths = {f"{path.parent.name}.{path.stem}": path for path in sorted(KERNEL.glob("*/*.pxd"))}
+    del paths[PRIMITIVES]
+    sources = {name: path.with_suffix(".py").read_text("utf-8") for name, path in paths.items()}
+    imports = {name: KERNEL_IMPORT.findall(source) for name, source in sources.items()}
     order = [name for name in TopologicalSorter(imports).static_order() if name in sources]
 
     def own_code(text: str) -> str:
-        def kept(line: re.Match[str]) -> str:
-            return "" if line[1] in (*sources, "primitives") else line[0]
-
-        return SIBLING_IMPORT.sub(kept, text).replace("from __future__ import annotations\n", "")
+        return KERNEL_IMPORT.sub("", text).replace("from __future__ import annotations\n", "")
 
     code = "\n".join(own_code(sources[name]) for name in order)
-    declarations = "\n".join(own_code((ENGINE / f"{name}.pxd").read_text(encoding="utf-8")) for name in order)
+    declarations = "\n".join(own_code(paths[name].read_text("utf-8")) for name in order)
     defined = re.findall(r"^(?:def|class) (\w+)", code, re.MULTILINE)
     if clashes := {name for name in defined if defined.count(name) > 1}:
-        sys.exit(f"Compiled modules share one namespace, so rename one of each: {', '.join(clashes)}")
+        sys.exit(
+            f"Compiled modules share one namespace, so rename one of each: {', '.join(clashes)}"
+        )
     for name, method in undeclared_overrides(code, declarations):
         sys.exit(
             f"Compiled code would skip {name}.{method}. Declare it in the .pxd, as the class that it extends does."
         )
-    write_if_changed(JOINED / "kernel.py", f"from __future__ import annotations\nMODULES = {order}\n{code}")
-    write_if_changed(JOINED / "kernel.pxd", PREAMBLE + declarations)
-    return JOINED / "kernel.py"
+    write_if_changed(
+        JOINED / "compiled.py", f"from __future__ import annotations\nMODULES = {order}\n{code}"
+    )
+    write_if_changed(JOINED / "compiled.pxd", PREAMBLE + declarations)
+    return JOINED / "compiled.py"
 
 
 setup(
     ext_modules=cythonize(
         [
-            Extension(f"sojourn.engine.{source.stem}", [source.as_posix()], extra_compile_args=FLAGS)
-            for source in (ENGINE / "primitives.pyx", join_modules())
+            Extension(f"sojourn.engine.kernel.{name}", [file.as_posix()], extra_compile_args=FLAGS)
+            for name, file in (
+                (PRIMITIVES, KERNEL / "core" / "primitives.pyx"),
+                ("compiled", join_modules()),
+            )
         ],
         build_dir="build/c",
         include_path=["src", "build/joined"],

@@ -48,21 +48,31 @@ def compare(names: list[str], effort: measures.Effort) -> list[str]:
             rows += FURTHER[name](effort)
         except measures.Unmeasurable as reason:
             notes.append(f"`{name}` was not measured: {reason}.")
-    tables = [report.speed_table(rates, list(tools)), report.answer_table(rates, list(tools))] if rates else []
+    tables = (
+        [report.speed_table(rates, list(tools)), report.answer_table(rates, list(tools))]
+        if rates
+        else []
+    )
     if rows:
         tables.append(report.further_table(rows))
     if effort == measures.QUICK:
-        notes.append("A quick run: the targets are set for the full run's lengths, so these figures are only a check.")
+        notes.append(
+            "A quick run: the targets are set for the full run's lengths, so these figures are only a check."
+        )
     return [*tables, *notes, report.setting(list(tools))]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", nargs="+", choices=NAMES, default=NAMES, metavar="NAME", help=", ".join(NAMES))
+    parser.add_argument(
+        "--only", nargs="+", choices=NAMES, default=NAMES, metavar="NAME", help=", ".join(NAMES)
+    )
     parser.add_argument("--quick", action="store_true", help="short runs, once each")
     options = parser.parse_args()
     try:
-        print(*compare(options.only, measures.QUICK if options.quick else measures.FULL), sep="\n\n")
+        print(
+            *compare(options.only, measures.QUICK if options.quick else measures.FULL), sep="\n\n"
+        )
     except WrongAnswerError as error:
         sys.exit(f"WRONG ANSWER. {error}")
 

@@ -28,8 +28,14 @@ def calls(rows):
     offered = np.cumsum(rng.exponential(9, 2 * rows))
     arrival = offered[rng.random(2 * rows) < 0.7 + 0.3 * np.sin(offered * 2 * np.pi / 86400)][:rows]
     service, patience = rng.lognormal(5, 0.7, rows), rng.exponential(200, rows)
-    free, start, agent = [(0.0, number) for number in range(AGENTS)], np.full(rows, np.nan), np.full(rows, "", object)
-    for row, (arrives, takes, waits) in enumerate(zip(arrival.tolist(), service, patience, strict=True)):
+    free, start, agent = (
+        [(0.0, number) for number in range(AGENTS)],
+        np.full(rows, np.nan),
+        np.full(rows, "", object),
+    )
+    for row, (arrives, takes, waits) in enumerate(
+        zip(arrival.tolist(), service, patience, strict=True)
+    ):
         ready, number = free[0]
         if ready <= arrives + waits:
             start[row], agent[row] = max(ready, arrives), f"A{number}"
@@ -38,13 +44,17 @@ def calls(rows):
     end = np.where(gave_up, arrival + patience, start + service)
     names = {"outcome": np.where(gave_up, "abandoned", "answered"), "agent": agent}
     names["type"] = rng.choice(["sales", "support", "billing"], rows)
-    return pandas.DataFrame({"arrival": arrival, "start": start, "end": end}).round(2), pandas.DataFrame(names)
+    return pandas.DataFrame({"arrival": arrival, "start": start, "end": end}).round(
+        2
+    ), pandas.DataFrame(names)
 
 
 def logs(rows):
     """Each form's name, its table, how it is saved, and the options that it needs."""
     times, names = calls(rows)
-    moments = times.apply(lambda seconds: pandas.to_datetime(seconds.round(), unit="s", origin="2024-01-01"))
+    moments = times.apply(
+        lambda seconds: pandas.to_datetime(seconds.round(), unit="s", origin="2024-01-01")
+    )
     yield "ISO timestamps", moments.join(names), {}
     yield "day-first timestamps", moments.join(names), {"date_format": "%d/%m/%Y %H:%M:%S"}
     yield "timestamps with zones", moments.join(names), {"date_format": "%Y-%m-%dT%H:%M:%S+01:00"}
@@ -64,13 +74,19 @@ def least_time(work, *arguments, **options):
 
 
 def main(rows=1_000_000):
-    print(f"{rows:,} rows; {platform.machine()}, Python {platform.python_version()}, pandas {pandas.__version__}")
+    print(
+        f"{rows:,} rows; {platform.machine()}, Python {platform.python_version()}, pandas {pandas.__version__}"
+    )
     print(f"{'log':28}{'pandas':>8}{'fit':>8}{'ratio':>7}")
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "log.csv"
         for name, table, saving in logs(rows):
             table.to_csv(path, index=False, **saving)
-            reading = least_time(pandas.read_csv, path, **{key: saving[key] for key in saving if key != "date_format"})
+            reading = least_time(
+                pandas.read_csv,
+                path,
+                **{key: saving[key] for key in saving if key != "date_format"},
+            )
             fitting = least_time(sojourn.fit, path, simulate=False)
             print(f"{name:28}{reading:7.2f}s{fitting:7.2f}s{fitting / reading:7.1f}", flush=True)
 

@@ -43,7 +43,9 @@ def ring(size: int) -> str:
 def mesh(size: int) -> str:
     """Each station sends jobs to three others, picked at random."""
     rng = random.Random(1)
-    links = ["".join(f"S{target}: 0.3, " for target in rng.sample(range(size), 3)) for _ in range(size)]
+    links = [
+        "".join(f"S{target}: 0.3, " for target in rng.sample(range(size), 3)) for _ in range(size)
+    ]
     return _model(_station(n, f"to: {{{links[n]}exit: 0.1}}") for n in range(size))
 
 
@@ -52,7 +54,10 @@ def fan(size: int) -> str:
 
 
 def route(size: int) -> str:
-    return _model(map(_station, range(size)), "class: part") + f"classes: {{part: {{route: {_names(range(size))}}}}}"
+    return (
+        _model(map(_station, range(size)), "class: part")
+        + f"classes: {{part: {{route: {_names(range(size))}}}}}"
+    )
 
 
 def forks(size: int) -> str:
@@ -60,11 +65,20 @@ def forks(size: int) -> str:
     starts = range(0, size - size % 4, 4)
     forking = [_station(n, f"choose: all\n    to: {_names(range(n + 1, n + 4))}") for n in starts]
     branches = [_station(n + branch, f"to: J{n}") for n in starts for branch in (1, 2, 3)]
-    joins = "".join(f"  J{n}: {{to: {f'S{n + 4}' if n + 4 in starts else 'exit'}}}\n" for n in starts)
+    joins = "".join(
+        f"  J{n}: {{to: {f'S{n + 4}' if n + 4 in starts else 'exit'}}}\n" for n in starts
+    )
     return f"{_model(forking + branches)}joins:\n{joins}"
 
 
-SHAPES = {"a line": line, "a ring": ring, "a mesh": mesh, "a fan": fan, "one route": route, "forks": forks}
+SHAPES = {
+    "a line": line,
+    "a ring": ring,
+    "a mesh": mesh,
+    "a fan": fan,
+    "one route": route,
+    "forks": forks,
+}
 
 
 def seconds_to_check(text: str) -> float:
@@ -79,12 +93,23 @@ def seconds_to_check(text: str) -> float:
 
 def _growth(name: str, shape: Callable[[int], str], effort: Effort) -> Row:
     many = STATIONS // effort.shrink
-    trials = [[seconds_to_check(shape(size)) for size in (many, many // STEP)] for _ in range(min(effort.repeats, 2))]
+    trials = [
+        [seconds_to_check(shape(size)) for size in (many, many // STEP)]
+        for _ in range(min(effort.repeats, 2))
+    ]
     large, small = map(min, zip(*trials, strict=True))
     title = f"`sojourn check` on {name}: CPU time per station, {many:,} against {many // STEP:,}"
-    return Row(title, f"{large:.2f} s against {small:.2f} s in all", large / small / STEP, MOST_GROWTH, at_most=True)
+    return Row(
+        title,
+        f"{large:.2f} s against {small:.2f} s in all",
+        large / small / STEP,
+        MOST_GROWTH,
+        at_most=True,
+    )
 
 
 def loading(effort: Effort) -> list[Row]:
-    seconds_to_check(ring(500))  # imports are not timed, and this is large enough to need the sparse solver's
+    seconds_to_check(
+        ring(500)
+    )  # imports are not timed, and this is large enough to need the sparse solver's
     return [_growth(name, shape, effort) for name, shape in SHAPES.items()]

@@ -73,12 +73,16 @@ def rates(workload: Workload, tools: dict[str, ModuleType], effort: Effort) -> d
         getattr(tool, workload.name)(1000, 0)  # imports and compilation are not timed
     for seed in range(1, effort.repeats + 1):
         for name, tool in tools.items():
-            trials[name].append(timed(partial(getattr(tool, workload.name), tool.VISITS // effort.shrink, seed)))
+            trials[name].append(
+                timed(partial(getattr(tool, workload.name), tool.VISITS // effort.shrink, seed))
+            )
     return {name: best(workload, name, own) for name, own in trials.items()}
 
 
 def output_of(command: list[str]) -> str:
-    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True, cwd=Path(__file__).parent).stdout
+    return subprocess.run(
+        command, check=True, stdout=subprocess.PIPE, text=True, cwd=Path(__file__).parent
+    ).stdout
 
 
 # In a fresh process, because joblib would reuse its workers and their start belongs in the time.
@@ -99,7 +103,9 @@ def two_cores(effort: Effort) -> list[Row]:
     for _ in range(min(effort.repeats, 2)):
         for jobs, own in seconds.items():
             arguments = [str(replications * workloads.SHORT_JOBS), str(jobs)]
-            wall, visits, answer = map(float, output_of([sys.executable, "-c", TIME_REPLICATIONS, *arguments]).split())
+            wall, visits, answer = map(
+                float, output_of([sys.executable, "-c", TIME_REPLICATIONS, *arguments]).split()
+            )
             workloads.REPLICATIONS.check(f"Sojourn with jobs={jobs}", [Run(visits, answer)])
             own.append(wall)
     one, two = min(seconds[1]), min(seconds[2])
@@ -122,9 +128,19 @@ def memory(effort: Effort) -> list[Row]:
     length = 1_000_000 // effort.shrink
     with tempfile.TemporaryDirectory() as folder:
         sojourn.save(with_sojourn.mm1_model(), path := f"{folder}/mm1.yaml")
-        command = [sys.executable, "-c", PEAK_OF_CHILD, *SOJOURN, "run", path, "--jobs=1", "--replications=2"]
+        command = [
+            sys.executable,
+            "-c",
+            PEAK_OF_CHILD,
+            *SOJOURN,
+            "run",
+            path,
+            "--jobs=1",
+            "--replications=2",
+        ]
         short, long = (
-            int(output_of([*command, "--seed=1", f"--until={until}"])) / per_megabyte for until in (length, 10 * length)
+            int(output_of([*command, "--seed=1", f"--until={until}"])) / per_megabyte
+            for until in (length, 10 * length)
         )
     title = f"Peak memory, M/M/1 until {10 * length:,} against {length:,}"
     return [Row(title, f"{long:.1f} MiB against {short:.1f} MiB", long / short, 1.1, at_most=True)]
@@ -157,10 +173,24 @@ def steady_state(effort: Effort) -> list[Row]:
     rate = best(workloads.MM1, "Sojourn in steady state", own).per_second
     simpy = best(workloads.MM1, "SimPy", peer).per_second
     millions = [run.visits / 1e6 for run, _ in own]
-    title, used = f"M/M/1 at load 0.9 to {effort.precision}", ", ".join(f"{jobs:.1f}" for jobs in millions)
+    title, used = (
+        f"M/M/1 at load 0.9 to {effort.precision}",
+        ", ".join(f"{jobs:.1f}" for jobs in millions),
+    )
     return [
-        Row(f"{title}: million jobs, pilot included", f"median of {used}", statistics.median(millions), 35, True),
-        Row(f"{title}: speed against SimPy", f"{rate:,.0f} against {simpy:,.0f} visits/s", rate / simpy, 30),
+        Row(
+            f"{title}: million jobs, pilot included",
+            f"median of {used}",
+            statistics.median(millions),
+            35,
+            True,
+        ),
+        Row(
+            f"{title}: speed against SimPy",
+            f"{rate:,.0f} against {simpy:,.0f} visits/s",
+            rate / simpy,
+            30,
+        ),
     ]
 
 
@@ -172,10 +202,21 @@ def bank(effort: Effort) -> list[Row]:
         for seed in range(1, min(effort.repeats, 2) + 1)
     ]
     for (own, _), (peer, _) in trials:
-        if not abs(own.answer / peer.answer - 1) < 4.5 * workloads.BANK_NOISE * math.sqrt(2 / replications):
+        if not abs(own.answer / peer.answer - 1) < 4.5 * workloads.BANK_NOISE * math.sqrt(
+            2 / replications
+        ):
             raise workloads.WrongAnswerError(
                 f"The bank's mean wait is {own.answer:.4g}, but {peer.answer:.4g} in SimPy."
             )
-    rates = [max(rate for _, rate in runs) / workloads.BANK_CLIENTS for runs in zip(*trials, strict=True)]
+    rates = [
+        max(rate for _, rate in runs) / workloads.BANK_CLIENTS for runs in zip(*trials, strict=True)
+    ]
     title = f"{replications:,} replications of the 12-client bank: speed against SimPy"
-    return [Row(title, f"{1e6 / rates[0]:.0f} against {1e6 / rates[1]:.0f} µs each", rates[0] / rates[1], 1)]
+    return [
+        Row(
+            title,
+            f"{1e6 / rates[0]:.0f} against {1e6 / rates[1]:.0f} µs each",
+            rates[0] / rates[1],
+            1,
+        )
+    ]

@@ -20,8 +20,19 @@ COMMANDS = ["run", "run --out kept", "compare"]
 
 
 def peak_megabytes(command: str, replications: int, folder: str) -> float:
-    words = [*command.split(), "desk.yaml", "--replications", str(replications), "--seed", "1", "--jobs", "1"]
-    process = subprocess.Popen([sys.executable, "-m", "sojourn", *words], cwd=folder, stdout=subprocess.DEVNULL)
+    words = [
+        *command.split(),
+        "desk.yaml",
+        "--replications",
+        str(replications),
+        "--seed",
+        "1",
+        "--jobs",
+        "1",
+    ]
+    process = subprocess.Popen(
+        [sys.executable, "-m", "sojourn", *words], cwd=folder, stdout=subprocess.DEVNULL
+    )
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit(f"sojourn {command} failed.")
@@ -39,7 +50,9 @@ def main() -> None:
         for command in COMMANDS:
             small, large = (peak_megabytes(command, count, folder) for count in (1000, many))
             ratios.append(large / small)
-            print(f"| `{command}` | {small:.0f} MB | {large:.0f} MB | {ratios[-1]:.2f} |", flush=True)
+            print(
+                f"| `{command}` | {small:.0f} MB | {large:.0f} MB | {ratios[-1]:.2f} |", flush=True
+            )
     if max(ratios) > MOST_RATIO:
         sys.exit(f"Memory grew by more than {MOST_RATIO:g} times.")
 

@@ -14,8 +14,8 @@ from workloads import BANK_CLIENTS, Run
 from sojourn.engine.randomness import Randomness
 from sojourn.engine.replication import Replication
 from sojourn.engine.window import Window
-from sojourn.model.distributions import Distribution
-from sojourn.model.validated import Plan
+from sojourn.model.distributions.base import Distribution
+from sojourn.model.planning.validation import Plan
 
 REST = "Checks and statistics"
 
@@ -29,7 +29,10 @@ def descendants(base: type) -> Iterator[type]:
 PHASES = {
     "`once`": [(Plan, "realize")],
     "Building": [(Replication, "__init__")],
-    "Random numbers": [(Randomness, "dice"), *((c, "draw") for c in descendants(Distribution) if "draw" in vars(c))],
+    "Random numbers": [
+        (Randomness, "dice"),
+        *((c, "draw") for c in descendants(Distribution) if "draw" in vars(c)),
+    ],
     "Events": [(Replication, "start"), (Replication, "run")],
     "Reading tallies": [(Window, "cross"), (Replication, "tallies")],
 }
@@ -64,7 +67,13 @@ def row(title: str, simulate: Callable[[int, int], Run]) -> list[str]:
     started = time.process_time_ns()
     visits = simulate(with_sojourn.VISITS, 1).visits
     spent[REST] += time.process_time_ns() - started
-    return [title, *(f"{part / visits:,.0f}" for part in (*(spent[name] for name in (*PHASES, REST)), spent.total()))]
+    return [
+        title,
+        *(
+            f"{part / visits:,.0f}"
+            for part in (*(spent[name] for name in (*PHASES, REST)), spent.total())
+        ),
+    ]
 
 
 def main() -> None:
@@ -72,7 +81,12 @@ def main() -> None:
     for phase, methods in PHASES.items():
         for owner, name in methods:
             setattr(owner, name, charged_to(phase, getattr(owner, name)))
-    print(report.table(["CPU nanoseconds per visit", *PHASES, REST, "All"], [row(*case) for case in CASES.items()]))
+    print(
+        report.table(
+            ["CPU nanoseconds per visit", *PHASES, REST, "All"],
+            [row(*case) for case in CASES.items()],
+        )
+    )
 
 
 if __name__ == "__main__":

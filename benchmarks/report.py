@@ -58,7 +58,15 @@ def answer_table(rates: Rates, tools: list[str]) -> str:
 def further_table(rows: list[Row]) -> str:
     return table(
         ["Measure", "Measured", "Figure", "Target", "Met"],
-        ([row.title, row.measured, figure(row.figure), *verdict(row.figure, row.target, row.at_most)] for row in rows),
+        (
+            [
+                row.title,
+                row.measured,
+                figure(row.figure),
+                *verdict(row.figure, row.target, row.at_most),
+            ]
+            for row in rows
+        ),
     )
 
 

@@ -35,9 +35,15 @@ def visits_per_replication(name: str) -> float:
 
 def example(name: str, address: str, truth: float, visits: int, seed: int) -> Run:
     """With its own length, and as many replications as make up the visits. The warm-up counts, since it is run."""
-    network, replications = sojourn.example(name), max(round(visits / visits_per_replication(name)), 2)
+    network, replications = (
+        sojourn.example(name),
+        max(round(visits / visits_per_replication(name)), 2),
+    )
     return checked(
-        sojourn.run(network, warmup=0, replications=replications, seed=seed, jobs=1), network, address, truth
+        sojourn.run(network, warmup=0, replications=replications, seed=seed, jobs=1),
+        network,
+        address,
+        truth,
     )
 
 
@@ -52,7 +58,15 @@ def many_servers(servers: int, preempt: str | None, visits: int, seed: int) -> R
     network = Network(classes=classes)
     network.add(Source("In", rate=rate, job_class=dict.fromkeys(classes, 0.5) or None, to="Queue"))
     patience = exponential(mean=1) if preempt else None
-    network.add(Station("Queue", servers=servers, service=exponential(mean=1), preempt=preempt, patience=patience))
+    network.add(
+        Station(
+            "Queue",
+            servers=servers,
+            service=exponential(mean=1),
+            preempt=preempt,
+            patience=patience,
+        )
+    )
     result = sojourn.run(network, stop={"time": visits / rate}, replications=1, seed=seed, jobs=1)
     return checked(result, network, "In.throughput", rate)
 
@@ -60,22 +74,37 @@ def many_servers(servers: int, preempt: str | None, visits: int, seed: int) -> R
 def long_queue(jobs: int, discipline: str, visits: int, seed: int) -> Run:
     """Each job joins the queue again when it has been served, so the queue keeps its length."""
     network = Network()
-    network.add(Station("Queue", service=exponential(mean=1), discipline=discipline, initial=jobs + 1, to="Queue"))
+    network.add(
+        Station(
+            "Queue",
+            service=exponential(mean=1),
+            discipline=discipline,
+            initial=jobs + 1,
+            to="Queue",
+        )
+    )
     result = sojourn.run(network, stop={"time": visits}, replications=1, seed=seed, jobs=1)
     return checked(result, network, "Queue.jobs", jobs + 1)
 
 
-def share(title: str, case: Simulate, base: Simulate, visits: int, target: float, effort: Effort) -> Row:
+def share(
+    title: str, case: Simulate, base: Simulate, visits: int, target: float, effort: Effort
+) -> Row:
     trials = [
         [timed(partial(simulate, visits // effort.shrink, seed))[1] for simulate in (case, base)]
         for seed in range(1, effort.repeats + 1)
     ]
     own, other = map(max, zip(*trials, strict=True))
-    return Row(title, f"{own / 1e6:.2f} against {other / 1e6:.2f} million visits/s", own / other, target)
+    return Row(
+        title, f"{own / 1e6:.2f} against {other / 1e6:.2f} million visits/s", own / other, target
+    )
 
 
 def examples(effort: Effort) -> list[Row]:
-    cases = {"The emergency department": emergency_department, "The production line": production_line}
+    cases = {
+        "The emergency department": emergency_department,
+        "The production line": production_line,
+    }
     return [
         share(f"{title} against M/M/1", case, with_sojourn.mm1, with_sojourn.VISITS, 1 / 3, effort)
         for title, case in cases.items()
@@ -83,7 +112,12 @@ def examples(effort: Effort) -> list[Row]:
 
 
 def sizes(effort: Effort) -> list[Row]:
-    pairs = {"A ring of 1,000 stations against 10": (partial(with_sojourn.ring, stations=1000), with_sojourn.ring)}
+    pairs = {
+        "A ring of 1,000 stations against 10": (
+            partial(with_sojourn.ring, stations=1000),
+            with_sojourn.ring,
+        )
+    }
     for preempt in (None, "resume"):
         title = f"10,000 servers against 10{', with pre-emption' if preempt else ''}"
         pairs[title] = partial(many_servers, 10_000, preempt), partial(many_servers, 10, preempt)

@@ -23,7 +23,10 @@ APART = 4  # removals two hours apart don't affect each other, so one run tests 
 def rates():
     """A quiet night, a morning peak and a lower one in the afternoon."""
     hours = [(interval + 0.5) / 2 for interval in range(INTERVALS)]
-    shape = [0.08 + math.exp(-(((h - 10.5) / 2.6) ** 2)) + 0.8 * math.exp(-(((h - 16) / 3.2) ** 2)) for h in hours]
+    shape = [
+        0.08 + math.exp(-(((h - 10.5) / 2.6) ** 2)) + 0.8 * math.exp(-(((h - 16) / 3.2) ** 2))
+        for h in hours
+    ]
     return [CALLS * share / sum(shape) / EVERY for share in shape]
 
 
@@ -35,7 +38,9 @@ def day(servers):
         patience=exponential(mean=PATIENCE),
         target_wait=TARGET_WAIT,
     )
-    calls = Source("Calls", rate=timetable(rates(), every=EVERY), until=EVERY * INTERVALS, to="Agents")
+    calls = Source(
+        "Calls", rate=timetable(rates(), every=EVERY), until=EVERY * INTERVALS, to="Agents"
+    )
     return Network(calls, agents, time_unit="min")
 
 
@@ -45,7 +50,9 @@ def ciw_day(servers, seed):
     variance = math.log(1 + (SERVICE_SD / SERVICE) ** 2)
     network = ciw.create_network(
         arrival_distributions=[ciw.dists.PoissonIntervals(rates(), ends, ends[-1])],
-        service_distributions=[ciw.dists.Lognormal(math.log(SERVICE) - variance / 2, math.sqrt(variance))],
+        service_distributions=[
+            ciw.dists.Lognormal(math.log(SERVICE) - variance / 2, math.sqrt(variance))
+        ],
         number_of_servers=[ciw.Schedule(numbers_of_servers=servers, shift_end_dates=ends)],
         reneging_time_distributions=[ciw.dists.Exponential(1 / PATIENCE)],
     )
@@ -55,7 +62,9 @@ def ciw_day(servers, seed):
 
 
 def levels(servers, days, seed, confidence=0.95):
-    result = sojourn.run(day(servers), every=EVERY, replications=days, seed=seed, confidence=confidence, jobs=1)
+    result = sojourn.run(
+        day(servers), every=EVERY, replications=days, seed=seed, confidence=confidence, jobs=1
+    )
     return result.series["Agents.service_level"][:INTERVALS]
 
 
@@ -63,9 +72,13 @@ def after_removals(servers, seed):
     """For each interval, the worst service level in it or beside it when it has one server fewer."""
     for first in range(APART):
         fewer = [count - (interval % APART == first) for interval, count in enumerate(servers)]
-        found = levels(fewer, REMOVAL_DAYS, seed, 1 - 0.05 / INTERVALS)  # 95% for all the removals together
+        found = levels(
+            fewer, REMOVAL_DAYS, seed, 1 - 0.05 / INTERVALS
+        )  # 95% for all the removals together
         for interval in range(first, INTERVALS, APART):
-            yield min(found[max(interval - 1, 0) : interval + 2], key=lambda estimate: estimate.value)
+            yield min(
+                found[max(interval - 1, 0) : interval + 2], key=lambda estimate: estimate.value
+            )
 
 
 def main():
@@ -74,19 +87,29 @@ def main():
     seed = parser.parse_args().seed
 
     started = time.process_time()
-    staffing = sojourn.staff(day([1]), every=EVERY, require=f"service_level >= {LEVEL}", seed=seed, jobs=1)
+    staffing = sojourn.staff(
+        day([1]), every=EVERY, require=f"service_level >= {LEVEL}", seed=seed, jobs=1
+    )
     ours, started = time.process_time() - started, time.process_time()
     calls = sum(ciw_day(staffing.servers, each) for each in range(CIW_DAYS)) / CIW_DAYS
     theirs = (time.process_time() - started) / CIW_DAYS * 1000
-    print(f"{staffing.hours:.1f} server-hours, from {staffing.days_simulated:,} days in all: {staffing.servers}")
+    print(
+        f"{staffing.hours:.1f} server-hours, from {staffing.days_simulated:,} days in all: {staffing.servers}"
+    )
     print(f"staff: {ours:.0f} CPU seconds, {ours / theirs:.2f} of Ciw's time for 1,000 days")
-    print(f"Ciw {ciw.__version__}: {theirs:.0f} CPU seconds, from {CIW_DAYS} days of {calls:,.0f} calls", flush=True)
+    print(
+        f"Ciw {ciw.__version__}: {theirs:.0f} CPU seconds, from {CIW_DAYS} days of {calls:,.0f} calls",
+        flush=True,
+    )
 
     lowest = min(estimate.value for estimate in levels(staffing.servers, FRESH_DAYS, seed + 1))
     print(f"lowest service level on {FRESH_DAYS:,} fresh days: {lowest:.2%}", flush=True)
 
     removals = list(after_removals(staffing.servers, seed + 2))
-    below, spare = sum(each.value < LEVEL for each in removals), sum(each.low >= LEVEL for each in removals)
+    below, spare = (
+        sum(each.value < LEVEL for each in removals),
+        sum(each.low >= LEVEL for each in removals),
+    )
     print(
         f"one server fewer, on {REMOVAL_DAYS:,} fresh days: {below} of {INTERVALS} miss the target, "
         f"{INTERVALS - below - spare} are within sampling error of it, and {spare} still clearly meet it; "

@@ -89,7 +89,9 @@ class CallCentre(cb.Model):
 
 
 def simulate(model, tallies, time, seed, replications=1):
-    experiment = cb.Experiment(model, replications=replications, window=cb.Window(duration=time), seed=seed)
+    experiment = cb.Experiment(
+        model, replications=replications, window=cb.Window(duration=time), seed=seed
+    )
     results = experiment.run(workers=1, on_failure="raise")
     count = sum(results[own].count.values.sum() for own in tallies)
     return Run(count, sum(results[own].total.values.sum() for own in tallies) / count)
@@ -104,7 +106,9 @@ def ring(visits, seed):
     model, queues = Ring(), [RingQueue() for _ in range(w.RING_STATIONS)]
     for index, queue in enumerate(queues):
         queue.gap = dist.exponential(mean=1 / w.RING_RATE)
-        queue.next_queue, queue.queue_after = (queues[(index + step) % len(queues)] for step in (1, 2))
+        queue.next_queue, queue.queue_after = (
+            queues[(index + step) % len(queues)] for step in (1, 2)
+        )
     model.queues = queues
     return simulate(model, queues, visits / (w.RING_STATIONS * w.RING_LOAD), seed)
 

@@ -26,13 +26,18 @@ def summary(values):
 
 def single_queue(rate, service, servers=1, **more):
     return ciw.create_network(
-        arrival_distributions=[Exponential(rate)], service_distributions=[service], number_of_servers=[servers], **more
+        arrival_distributions=[Exponential(rate)],
+        service_distributions=[service],
+        number_of_servers=[servers],
+        **more,
     )
 
 
 def mm1(visits, seed):
     ciw.seed(seed)
-    return summary(responses(records(single_queue(w.MM1_RATE, Exponential(1.0)), visits / w.MM1_RATE)))
+    return summary(
+        responses(records(single_queue(w.MM1_RATE, Exponential(1.0)), visits / w.MM1_RATE))
+    )
 
 
 def ring(visits, seed):
@@ -42,7 +47,10 @@ def ring(visits, seed):
         arrival_distributions=[Exponential(w.RING_RATE) for _ in range(size)],
         service_distributions=[Exponential(1.0) for _ in range(size)],
         number_of_servers=[1] * size,
-        routing=[[w.RING_ONWARD if (to - at) % size in (1, 2) else 0.0 for to in range(size)] for at in range(size)],
+        routing=[
+            [w.RING_ONWARD if (to - at) % size in (1, 2) else 0.0 for to in range(size)]
+            for at in range(size)
+        ],
     )
     return summary(responses(records(network, visits / (size * w.RING_LOAD))))
 
@@ -50,8 +58,12 @@ def ring(visits, seed):
 def call_centre(visits, seed):
     ciw.seed(seed)
     patience = [Exponential(1 / w.CALL_PATIENCE)]
-    network = single_queue(w.CALL_RATE, Exponential(1.0), w.CALL_AGENTS, reneging_time_distributions=patience)
-    return summary([visit.record_type == "renege" for visit in records(network, visits / w.CALL_RATE)])
+    network = single_queue(
+        w.CALL_RATE, Exponential(1.0), w.CALL_AGENTS, reneging_time_distributions=patience
+    )
+    return summary(
+        [visit.record_type == "renege" for visit in records(network, visits / w.CALL_RATE)]
+    )
 
 
 def replications(visits, seed):

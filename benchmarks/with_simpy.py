@@ -66,7 +66,9 @@ def ring(visits, seed):
 
     for index, queue in enumerate(queues):
         env.process(arrivals(env, queue, rng, w.RING_RATE))
-        env.process(ring_server(queue.get, *(queues[(index + step) % len(queues)].put for step in (1, 2))))
+        env.process(
+            ring_server(queue.get, *(queues[(index + step) % len(queues)].put for step in (1, 2)))
+        )
     env.run(visits / (w.RING_STATIONS * w.RING_LOAD))
     return tally.run()
 
@@ -75,7 +77,11 @@ def call_centre(visits, seed):
     """A caller must be able to leave the queue, so here each is a process that asks for a Resource."""
     env, tally = simpy.Environment(), Tally()
     agents = simpy.Resource(env, w.CALL_AGENTS)
-    timeout, exponential, hang_up_rate = env.timeout, random.Random(seed).expovariate, 1 / w.CALL_PATIENCE
+    timeout, exponential, hang_up_rate = (
+        env.timeout,
+        random.Random(seed).expovariate,
+        1 / w.CALL_PATIENCE,
+    )
 
     def caller():
         with agents.request() as request:
@@ -132,6 +138,8 @@ def bank(replications, seed):
         env = simpy.Environment()
         idle = simpy.PriorityStore(env)
         idle.items = list(range(w.BANK_SERVERS))
-        env.process(door(env, idle, [1 / exponential(1 / w.BANK_SERVICE) for _ in range(w.BANK_SERVERS)]))
+        env.process(
+            door(env, idle, [1 / exponential(1 / w.BANK_SERVICE) for _ in range(w.BANK_SERVERS)])
+        )
         env.run()
     return tally.run()

@@ -17,7 +17,9 @@ def single_queue(source: Source, station: Station) -> Network:
 
 
 def mm1_model() -> Network:
-    return single_queue(Source("In", rate=w.MM1_RATE), Station("Queue", service=exponential(mean=1)))
+    return single_queue(
+        Source("In", rate=w.MM1_RATE), Station("Queue", service=exponential(mean=1))
+    )
 
 
 def replications_model() -> Network:
@@ -29,12 +31,16 @@ def replications_model() -> Network:
 
 def summary(result: sojourn.Result, metric: str, stations: tuple[str, ...] = ("Queue",)) -> Run:
     visits = [result[f"{name}.arrivals"].value * result.replications for name in stations]
-    total = sum(result[f"{name}.{metric}"].value * own for name, own in zip(stations, visits, strict=True))
+    total = sum(
+        result[f"{name}.{metric}"].value * own for name, own in zip(stations, visits, strict=True)
+    )
     return Run(sum(visits), total / sum(visits))
 
 
 def long_run(network: Network, time: float, seed: int) -> sojourn.Result:
-    return sojourn.run(network, until=round(time / REPLICATIONS), replications=REPLICATIONS, seed=seed, jobs=1)
+    return sojourn.run(
+        network, until=round(time / REPLICATIONS), replications=REPLICATIONS, seed=seed, jobs=1
+    )
 
 
 def mm1(visits: int, seed: int) -> Run:
@@ -46,7 +52,9 @@ def ring(visits: int, seed: int, stations: int = w.RING_STATIONS) -> Run:
     for index, name in enumerate(names):
         onward = {names[(index + step) % len(names)]: w.RING_ONWARD for step in (1, 2)}
         network.add(Source(f"In {index}", rate=w.RING_RATE, to=name))
-        network.add(Station(name, service=exponential(mean=1), to=onward | {"exit": 1 - 2 * w.RING_ONWARD}))
+        network.add(
+            Station(name, service=exponential(mean=1), to=onward | {"exit": 1 - 2 * w.RING_ONWARD})
+        )
     return summary(long_run(network, visits / (stations * w.RING_LOAD), seed), "response", names)
 
 
@@ -54,20 +62,27 @@ def call_centre(visits: int, seed: int) -> Run:
     network = single_queue(
         Source("In", rate=w.CALL_RATE),
         Station(
-            "Queue", servers=w.CALL_AGENTS, service=exponential(mean=1), patience=exponential(mean=w.CALL_PATIENCE)
+            "Queue",
+            servers=w.CALL_AGENTS,
+            service=exponential(mean=1),
+            patience=exponential(mean=w.CALL_PATIENCE),
         ),
     )
     return summary(long_run(network, visits / w.CALL_RATE, seed), "abandon_fraction")
 
 
 def replications(visits: int, seed: int, jobs: int = 1) -> Run:
-    result = sojourn.run(replications_model(), replications=w.short_replications(visits), seed=seed, jobs=jobs)
+    result = sojourn.run(
+        replications_model(), replications=w.short_replications(visits), seed=seed, jobs=jobs
+    )
     return summary(result, "response")
 
 
 def bank(replications: int, seed: int) -> Run:
     return summary(
-        sojourn.run(sojourn.example("bank"), replications=replications, seed=seed, jobs=1), "wait", ("Counter",)
+        sojourn.run(sojourn.example("bank"), replications=replications, seed=seed, jobs=1),
+        "wait",
+        ("Counter",),
     )
 
 

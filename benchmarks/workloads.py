@@ -78,7 +78,12 @@ def pollaczek_khinchine_response(gap: float, mean: float, sd: float) -> float:
 
 # The noise of each was measured from the spread of Sojourn's replications, and rounded up.
 MM1 = Workload(
-    "mm1", "M/M/1 at load 0.9", "mean response", 1 / (1 - MM1_RATE), noise=20, targets=(("SimPy", 60), ("cimba", 2))
+    "mm1",
+    "M/M/1 at load 0.9",
+    "mean response",
+    1 / (1 - MM1_RATE),
+    noise=20,
+    targets=(("SimPy", 60), ("cimba", 2)),
 )
 RING = Workload(
     "ring",

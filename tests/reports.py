@@ -16,7 +16,12 @@ MODEL = {
     "parameters": {"staff": 2},
     "sources": {FORMULA: {"rate": "timetable([1, 1.4], every=60)", "until": 120, "to": BOLD}},
     "stations": {
-        BOLD: {"servers": "staff", "service": "exponential(mean=1.3)", "target_wait": 1, "to": {SCRIPT: 0.3, RED: 0.7}},
+        BOLD: {
+            "servers": "staff",
+            "service": "exponential(mean=1.3)",
+            "target_wait": 1,
+            "to": {SCRIPT: 0.3, RED: 0.7},
+        },
         SCRIPT: {"service": "exponential(mean=1)", "patience": 2},
         RED: {"service": 0.3},
     },
@@ -25,9 +30,23 @@ MODEL = {
 }
 COMMANDS = {
     "run": ["model.yaml"],
-    "sweep": ["model.yaml", "--vary", "staff=2..4", "--vary", f"{RED}.service=0.3,uniform(0.1, 0.2)"],
+    "sweep": [
+        "model.yaml",
+        "--vary",
+        "staff=2..4",
+        "--vary",
+        f"{RED}.service=0.3,uniform(0.1, 0.2)",
+    ],
     "compare": ["model.yaml"],
-    "optimize": ["model.yaml", "--vary", "staff=1..6", "--minimize", "staff", "--require", f"{BOLD}.wait<=0.5"],
+    "optimize": [
+        "model.yaml",
+        "--vary",
+        "staff=1..6",
+        "--minimize",
+        "staff",
+        "--require",
+        f"{BOLD}.wait<=0.5",
+    ],
     "staff": [
         "model.yaml",
         "--station",
@@ -70,7 +89,9 @@ def made(kind):
         folder = Path(name)
         (folder / "model.yaml").write_text(json.dumps(MODEL))
         write_log(folder / "log.csv")
-        words = [folder / word if word.endswith((".yaml", ".csv")) else word for word in COMMANDS[kind]]
+        words = [
+            folder / word if word.endswith((".yaml", ".csv")) else word for word in COMMANDS[kind]
+        ]
         outcome = command(kind, *words, "--jobs", 1, "--json", "--report", folder / "report.html")
         assert outcome.status == 0, outcome.err
         return Made(outcome.out, (folder / "report.html").read_text(encoding="utf-8"))

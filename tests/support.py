@@ -15,7 +15,9 @@ import sojourn
 from sojourn.cli.main import execute
 from sojourn.formats.model_file import from_text
 
-posix_only = pytest.mark.skipif(os.name != "posix", reason="it needs links, named pipes or signals as POSIX has them")
+posix_only = pytest.mark.skipif(
+    os.name != "posix", reason="it needs links, named pipes or signals as POSIX has them"
+)
 
 
 class Outcome(NamedTuple):
@@ -50,7 +52,9 @@ def one_run(text, **options):
 def assert_agrees(estimate, truth, widest=0.06):
     """The truth is within 2.5 half-widths, and the interval is narrow enough for that to mean something."""
     slack = 1e-9 + 1e-6 * abs(truth)
-    assert abs(estimate.value - truth) <= 2.5 * estimate.half_width + slack, f"{estimate} is not {truth}"
+    assert abs(estimate.value - truth) <= 2.5 * estimate.half_width + slack, (
+        f"{estimate} is not {truth}"
+    )
     assert estimate.half_width <= widest * abs(truth) + slack, f"{estimate} is too wide"
 
 

@@ -27,4 +27,6 @@ def test_a_wrong_answer_is_refused(workloads, answer):
 
 def test_erlang_a_where_it_has_a_closed_form(workloads):
     # With patience as long as service the number present is Poisson, so at rate 1 the mean queue is 1/e.
-    assert workloads.erlang_a_abandonment(rate=1, servers=1, patience=1) == pytest.approx(1 / math.e)
+    assert workloads.erlang_a_abandonment(rate=1, servers=1, patience=1) == pytest.approx(
+        1 / math.e
+    )

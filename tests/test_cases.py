@@ -24,11 +24,15 @@ def test_case(path):
         message = outcome.err.replace(str(path), "").lower()
         assert [word for word in expected["mentions"] if word.lower() not in message] == []
         return
-    found = {address: Estimate(**estimate) for address, estimate in outcome.json["estimates"].items()}
+    found = {
+        address: Estimate(**estimate) for address, estimate in outcome.json["estimates"].items()
+    }
     for address, truth in expected.get("exact", {}).items():
         tolerance = 0.005 if re.search(r"_p\d+$", address) else 1e-6
         assert found[address].value == pytest.approx(truth, rel=tolerance, abs=1e-9), address
     for address, truth in expected.get("estimates", {}).items():
         assert_agrees(found[address], truth)
     for address, (value, half_width) in expected.get("reported", {}).items():
-        assert abs(found[address].value - value) <= 2.5 * (found[address].half_width + half_width), address
+        assert abs(found[address].value - value) <= 2.5 * (
+            found[address].half_width + half_width
+        ), address

@@ -35,10 +35,14 @@ def is_part_of(part, whole):
 def test_a_newcomer_can_list_write_check_and_run_it(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert example_text(name).startswith("# ")
-    assert re.search(rf"^{name} +{re.escape(example_summary(name))}$", command("new", "--list").out, re.MULTILINE)
+    assert re.search(
+        rf"^{name} +{re.escape(example_summary(name))}$", command("new", "--list").out, re.MULTILINE
+    )
     assert command("new", name).status == 0
     assert command("check", f"{name}.yaml").status == 0
-    estimates = command("run", f"{name}.yaml", "--seed", 1, "--replications", 2, "--json").json["estimates"]
+    estimates = command("run", f"{name}.yaml", "--seed", 1, "--replications", 2, "--json").json[
+        "estimates"
+    ]
     assert estimates["system.throughput"]["value"] > 0
 
 
@@ -77,11 +81,15 @@ def test_the_nurses_do_the_work_of_both_stations():
     now = result("emergency-department")
     walk_ins = (2.5 + 2.5 + 7 + 7.5 + 7 + 4.5) / 6 / 60
     assert_agrees(now["Triage.throughput"], walk_ins)
-    assert_agrees(now["Nurses.utilization"], (walk_ins * 6 + now["Treatment.throughput"].value * 28) / 4)
+    assert_agrees(
+        now["Nurses.utilization"], (walk_ins * 6 + now["Treatment.throughput"].value * 28) / 4
+    )
 
 
 def test_a_nurse_helps_triage_and_a_doctor_keeps_patients():
-    now, nurse, doctor = (result("emergency-department", **more) for more in ({}, {"nurses": 5}, {"doctors": 4}))
+    now, nurse, doctor = (
+        result("emergency-department", **more) for more in ({}, {"nurses": 5}, {"doctors": 4})
+    )
     assert is_below(nurse["system[urgent].response"], doctor["system[urgent].response"])
     assert is_below(doctor["Triage[minor].service_level"], now["Triage[minor].service_level"])
     assert is_below(now["Triage[minor].service_level"], nurse["Triage[minor].service_level"])
@@ -90,12 +98,16 @@ def test_a_nurse_helps_triage_and_a_doctor_keeps_patients():
 
 def test_the_line_is_never_short_of_stock_and_wears_only_at_work():
     line = result("production-line")
-    assert sum(line[f"Cut.{share}"].value for share in ("utilization", "blocked", "unavailable")) == pytest.approx(1)
+    assert sum(
+        line[f"Cut.{share}"].value for share in ("utilization", "blocked", "unavailable")
+    ) == pytest.approx(1)
     assert_agrees(line["Weld.unavailable"], line["Weld.utilization"].value * 12 / 120, widest=0.1)
 
 
 def test_buffers_and_faster_repairs_both_raise_output():
-    now, buffers, repairs = (result("production-line", **more) for more in ({}, {"buffer": 15}, {"repair": 6}))
+    now, buffers, repairs = (
+        result("production-line", **more) for more in ({}, {"buffer": 15}, {"repair": 6})
+    )
     assert is_below(now["system.throughput"], buffers["system.throughput"])
     assert is_below(now["system.throughput"], repairs["system.throughput"])
     assert buffers["system.jobs"].value > 2.5 * repairs["system.jobs"].value
@@ -103,11 +115,17 @@ def test_buffers_and_faster_repairs_both_raise_output():
 
 def test_a_request_is_retried_once_at_most():
     service = result("web-service")
-    assert service["Backoff.arrivals"].value == pytest.approx(service["App[fresh].abandoned"].value, rel=0.02)
+    assert service["Backoff.arrivals"].value == pytest.approx(
+        service["App[fresh].abandoned"].value, rel=0.02
+    )
     lost = service["App[retried].abandoned"].value / service["Balancer[fresh].arrivals"].value
     assert service["system.lost_fraction"].value == pytest.approx(lost, rel=0.1)
 
 
 def test_two_choices_meet_the_target_that_round_robin_misses():
     two_choices = result("web-service", **{"Balancer.choose": "shortest_queue(of=2)"})
-    assert two_choices["system.response_p95"].high < 300 < result("web-service")["system.response_p95"].value
+    assert (
+        two_choices["system.response_p95"].high
+        < 300
+        < result("web-service")["system.response_p95"].value
+    )

@@ -24,7 +24,9 @@ from support import command
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
-each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
+each_page = pytest.mark.parametrize(
+    "page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix()
+)
 
 
 def tokens(page):
@@ -76,13 +78,21 @@ def run_page(page):
 
 def links(page):
     inline = [child for token in tokens(page) for child in token.children or ()]
-    return [token.attrs.get("href") or token.attrs["src"] for token in inline if token.type in ("link_open", "image")]
+    return [
+        token.attrs.get("href") or token.attrs["src"]
+        for token in inline
+        if token.type in ("link_open", "image")
+    ]
 
 
 def anchors(page):
     """The headings as GitHub spells them in a link."""
     found = tokens(page)
-    titles = [found[index + 1].content for index, token in enumerate(found) if token.type == "heading_open"]
+    titles = [
+        found[index + 1].content
+        for index, token in enumerate(found)
+        if token.type == "heading_open"
+    ]
     return {re.sub(r"[^\w\- ]", "", title.lower()).replace(" ", "-") for title in titles}
 
 
@@ -93,7 +103,11 @@ def is_broken(link, page):
     target = page.parent / unquote(parts.path) if parts.path else page
     if not target.exists():
         return True
-    return bool(parts.fragment) and target.suffix == ".md" and unquote(parts.fragment) not in anchors(target)
+    return (
+        bool(parts.fragment)
+        and target.suffix == ".md"
+        and unquote(parts.fragment) not in anchors(target)
+    )
 
 
 @each_page
@@ -125,5 +139,8 @@ def test_a_wrong_example_fails_its_page(language, text, error, tmp_path, monkeyp
 
 def test_a_wrong_link_is_found(tmp_path):
     page = tmp_path / "page.md"
-    write(page, "# The `run` key\n[a](page.md) [b](#the-run-key) [c](gone.md) [d](page.md#gone) [e](https://a.example)")
+    write(
+        page,
+        "# The `run` key\n[a](page.md) [b](#the-run-key) [c](gone.md) [d](page.md#gone) [e](https://a.example)",
+    )
     assert [link for link in links(page) if is_broken(link, page)] == ["gone.md", "page.md#gone"]

@@ -24,7 +24,9 @@ class Queue(NamedTuple):
         load, spare = self.rate * self.mean, 1 / self.mean - self.rate
         known = {"Desk.wait": load / spare, "Desk.utilization": load, "Desk.throughput": self.rate}
         # The order of service changes no mean, but it does change percentiles.
-        return known | ({"Desk.response_p95": math.log(20) / spare} if self.discipline == "fifo" else {})
+        return known | (
+            {"Desk.response_p95": math.log(20) / spare} if self.discipline == "fifo" else {}
+        )
 
 
 STUDIES = {
@@ -34,7 +36,10 @@ STUDIES = {
     ),
     "Load 0.85 against 10% less work, `wait`": ([Queue(0.85), Queue(0.85, 0.9)], ["Desk.wait"]),
     "Load 0.85 against 0.5, `response_p95`": ([Queue(0.85), Queue(0.5)], ["Desk.response_p95"]),
-    "Two equal queues at load 0.85, `wait`": ([Queue(0.85), Queue(0.85, door="Gate")], ["Desk.wait"]),
+    "Two equal queues at load 0.85, `wait`": (
+        [Queue(0.85), Queue(0.85, door="Gate")],
+        ["Desk.wait"],
+    ),
 }
 
 
@@ -58,8 +63,14 @@ def main() -> None:
     print("| Replications | " + " | ".join(map(str, options.replications)) + " |")
     print("|---" * (len(options.replications) + 1) + "|")
     for title, study in STUDIES.items():
-        held = (sum(all_hold(*study, count, seed) for seed in range(options.seeds)) for count in options.replications)
-        print("| " + " | ".join([title, *(f"{each / options.seeds:.1%}" for each in held)]) + " |", flush=True)
+        held = (
+            sum(all_hold(*study, count, seed) for seed in range(options.seeds))
+            for count in options.replications
+        )
+        print(
+            "| " + " | ".join([title, *(f"{each / options.seeds:.1%}" for each in held)]) + " |",
+            flush=True,
+        )
 
 
 if __name__ == "__main__":

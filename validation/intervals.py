@@ -22,7 +22,9 @@ WIDEST = 3.0  # times the range that holds 95% of a normal spread as large as th
 class Case(NamedTuple):
     title: str
     model: Network
-    truths: dict[str, float]  # a mean first. With `scenarios` in the model, the first scenario's differences
+    truths: dict[
+        str, float
+    ]  # a mean first. With `scenarios` in the model, the first scenario's differences
     seeds: int = 400  # fewer where a run is long
 
 
@@ -124,16 +126,22 @@ def closed_network(jobs=15, think=20.0):
     truths = {
         "Desk.wait": float(seen @ (phases - 1)),
         "Desk.waited_fraction": float(1 - seen[0]),
-        "Desk.response_p95": optimize.brentq(lambda t: seen @ stats.gamma.cdf(t, phases) - 0.95, 0, 100),
+        "Desk.response_p95": optimize.brentq(
+            lambda t: seen @ stats.gamma.cdf(t, phases) - 0.95, 0, 100
+        ),
     }
     return Case("Closed network", model, truths)
 
 
 def _day_of(rate, servers, mean, length, states=150):
     """Poisson arrivals see the chain's transient distribution, averaged over the opening hours."""
-    moves = np.diag(np.full(states - 1, rate), 1) + np.diag(np.minimum(np.arange(1, states), servers) / mean, -1)
+    moves = np.diag(np.full(states - 1, rate), 1) + np.diag(
+        np.minimum(np.arange(1, states), servers) / mean, -1
+    )
     moves -= np.diag(moves.sum(1))
-    integral = linalg.expm(np.block([[moves, np.eye(states)], [np.zeros((states, 2 * states))]]) * length)
+    integral = linalg.expm(
+        np.block([[moves, np.eye(states)], [np.zeros((states, 2 * states))]]) * length
+    )
     return integral[0, states + servers :] / length
 
 
@@ -143,12 +151,16 @@ def day(title="A day that ends", rates=((0.25, 1.0),), servers=3, mean=10.0, len
     rate = f"once(discrete({values}, {chances}))" if rates[1:] else values[0]
     model = desk(rate, servers=servers, service=exponential(mean=mean))
     model["In"].until = length
-    queued = sum(own * chance * _day_of(own, servers, mean, length) for own, chance in rates) / np.dot(values, chances)
+    queued = sum(
+        own * chance * _day_of(own, servers, mean, length) for own, chance in rates
+    ) / np.dot(values, chances)
     ahead, gap = np.arange(1, len(queued) + 1), mean / servers
     truths = {
         "Desk.wait": float(queued @ ahead * gap),
         "Desk.waited_fraction": float(queued.sum()),
-        "Desk.wait_p95": optimize.brentq(lambda t: queued @ stats.gamma.sf(t, ahead, scale=gap) - 0.05, 0, 1000),
+        "Desk.wait_p95": optimize.brentq(
+            lambda t: queued @ stats.gamma.sf(t, ahead, scale=gap) - 0.05, 0, 1000
+        ),
     }
     return Case(title, model, truths)
 
@@ -179,7 +191,11 @@ def rare_breakdown(uptime, servers=1, rate=0.25, repair=240, length=480, most=20
 def with_long_class(rate, chance, usual, long):
     model = Network(
         Source("In", rate=rate, job_class={"usual": 1 - chance, "long": chance}, to="Desk"),
-        Station("Desk", service=exponential(mean=usual), per_class={"long": {"service": exponential(mean=long)}}),
+        Station(
+            "Desk",
+            service=exponential(mean=usual),
+            per_class={"long": {"service": exponential(mean=long)}},
+        ),
         classes={"usual": {}, "long": {}},
     )
     return model, np.array([1 - chance, chance]), np.array([usual, long])
@@ -189,7 +205,9 @@ def long_class_day(rate=0.25, length=480, most=200):
     """The chain's state is the number of jobs, and the class of the one in service, or of the next to come."""
     model, chances, means = with_long_class(rate, 0.0005, 2, 240)
     model.run.until = length
-    moves = np.kron(np.eye(most, k=1), rate * np.eye(2)) + np.kron(np.eye(most, k=-1), np.outer(1 / means, chances))
+    moves = np.kron(np.eye(most, k=1), rate * np.eye(2)) + np.kron(
+        np.eye(most, k=-1), np.outer(1 / means, chances)
+    )
     jobs, start = np.arange(2 * most) // 2, np.pad(chances, (0, 2 * most - 2))
     truths = {"Desk.jobs": _mean_over(length, moves, start, jobs)}
     truths["Desk.utilization"] = _mean_over(length, moves, start, jobs > 0)
@@ -229,14 +247,18 @@ def slow_beat(gap=10.0001):
 def by_reference(title, model, addresses, replications):
     """Theory has no answer, so the truth is that of a run some hundreds of times as long, on other random numbers."""
     found = figures(model, addresses, seed=10**9, replications=replications, jobs=None)
-    return Case(title, model, {address: own.value for address, own in zip(addresses, found, strict=True)})
+    return Case(
+        title, model, {address: own.value for address, own in zip(addresses, found, strict=True)}
+    )
 
 
 def ward(more_beds=False):
     model = desk(0.1, servers=24, service=lognormal(212, 457))
     model.run.warmup, model.run.until, model.run.replications = 720, 9360, 200
     model.scenarios = {"more": {"Desk.servers": 25}} if more_beds else {}
-    title = "The same, less with a 25th bed" if more_beds else "A ward of 24 beds, cv 2.2, 200 years"
+    title = (
+        "The same, less with a 25th bed" if more_beds else "A ward of 24 beds, cv 2.2, 200 years"
+    )
     return by_reference(title, model, ["Desk.utilization", "Desk.wait"], 40_000)
 
 
@@ -259,7 +281,9 @@ CASES = {
     "day-30": lambda: thirty(day()),
     "pareto-4": lambda: pareto_service("Pareto service, shape 4, load 0.5", 0.5, 4),
     "pareto-3": lambda: pareto_service("Pareto service, shape 3, load 0.5", 0.5, 3),
-    "pareto-2.5": lambda: to_precision(pareto_service("Pareto service, shape 2.5, load 0.5", 0.5, 2.5), 0.1),
+    "pareto-2.5": lambda: to_precision(
+        pareto_service("Pareto service, shape 2.5, load 0.5", 0.5, 2.5), 0.1
+    ),
     "pareto-2.2": lambda: short(pareto_service("Pareto service, shape 2.2, load 0.8", 0.8, 2.2)),
     "lognormal-3": lambda: short(lognormal_service("Lognormal service, cv 3, load 0.8", 0.8, 3)),
     "lognormal-5": lambda: short(lognormal_service("Lognormal service, cv 5, load 0.5", 0.5, 5)),
@@ -267,10 +291,14 @@ CASES = {
     "breakdown": lambda: rare_breakdown(20_000)._replace(seeds=200),
     "breakdown-30": lambda: thirty(rare_breakdown(20_000)),
     "breakdowns-30": lambda: thirty(rare_breakdown(5_000)),
-    "two-machines-30": lambda: limited(rare_breakdown(20_000, 2, 0.4), "2 servers, 30 replications", replications=30),
+    "two-machines-30": lambda: limited(
+        rare_breakdown(20_000, 2, 0.4), "2 servers, 30 replications", replications=30
+    ),
     "class-day-30": lambda: thirty(long_class_day()),
     "class": lambda: limited(long_class(), "30 replications", replications=30, precision={}),
-    "busy-day": lambda: day("A day that is busy 3% of the time", ((0.2, 0.97), (0.4, 0.03)))._replace(seeds=200),
+    "busy-day": lambda: day(
+        "A day that is busy 3% of the time", ((0.2, 0.97), (0.4, 0.03))
+    )._replace(seeds=200),
     "side-2": lambda: thirty(side_station(4)),
     "side-3": lambda: thirty(side_station(6)),
     "ward": ward,
@@ -282,7 +310,13 @@ CASES = {
 
 def figures(model, addresses, jobs=1, **settings):
     if model.scenarios:
-        found = next(iter(sojourn.compare(model, metrics=addresses, jobs=jobs, **settings).differences.values()))
+        found = next(
+            iter(
+                sojourn.compare(
+                    model, metrics=addresses, jobs=jobs, **settings
+                ).differences.values()
+            )
+        )
     else:
         found = sojourn.run(model, jobs=jobs, **settings)
     return [found[address] for address in addresses]
@@ -290,7 +324,10 @@ def figures(model, addresses, jobs=1, **settings):
 
 def intervals(case, seeds):
     """Seed x figure x (value, low, high)."""
-    return [[(each.value, each.low, each.high) for each in figures(case.model, case.truths, seed=s)] for s in seeds]
+    return [
+        [(each.value, each.low, each.high) for each in figures(case.model, case.truths, seed=s)]
+        for s in seeds
+    ]
 
 
 def main():
@@ -304,20 +341,30 @@ def main():
     faults = []
     for name in options.only:
         case = CASES[name]()
-        case = case._replace(truths={address: float(truth) for address, truth in case.truths.items()})
+        case = case._replace(
+            truths={address: float(truth) for address, truth in case.truths.items()}
+        )
         seeds = range(options.first_seed, options.first_seed + (options.seeds or case.seeds))
-        chunks = (joblib.delayed(intervals)(case, seeds[start : start + 10]) for start in range(0, len(seeds), 10))
+        chunks = (
+            joblib.delayed(intervals)(case, seeds[start : start + 10])
+            for start in range(0, len(seeds), 10)
+        )
         values, lows, highs = np.concatenate(joblib.Parallel(options.jobs)(chunks)).T
         truths = np.array(list(case.truths.values()))[:, None]
         shares = ((lows <= truths) & (truths <= highs)).mean(1)
         # About the truth, so that it includes what every seed missed.
         spread = np.sqrt(np.mean((values[0] - truths[0]) ** 2))
         width = np.mean(highs[0] - lows[0]) / (2 * 1.96 * spread)
-        cells = [f"`{address.split('.')[1]}` {share:.1%}" for address, share in zip(case.truths, shares, strict=True)]
+        cells = [
+            f"`{address.split('.')[1]}` {share:.1%}"
+            for address, share in zip(case.truths, shares, strict=True)
+        ]
         print(f"| {case.title} | {len(seeds)} | {', '.join(cells)} | {width:.1f} |", flush=True)
         faults += [name] if shares.min() < LEAST_COVERAGE or not width <= WIDEST else []
     if faults:
-        sys.exit(f"Under {LEAST_COVERAGE:.0%}, or over {WIDEST:g} times as wide as need be: {', '.join(faults)}.")
+        sys.exit(
+            f"Under {LEAST_COVERAGE:.0%}, or over {WIDEST:g} times as wide as need be: {', '.join(faults)}."
+        )
 
 
 if __name__ == "__main__":

@@ -12,7 +12,9 @@ LOAD = 0.8
 
 
 def peak_mebibytes() -> float:
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (
+        2**20 if sys.platform == "darwin" else 2**10
+    )
 
 
 def check(title: str, found: float, exact: float, allowed: float) -> bool:
@@ -25,11 +27,14 @@ def clockwork(events: int) -> list[bool]:
     """Each job arrives in the instant that the last one leaves, so a clock that drifts would drop some."""
     jobs = events // EVENTS_PER_JOB
     network = Network(
-        Source("In", interarrival=100.1, limit=jobs, to="Queue"), Station("Queue", service=100.1, capacity=1)
+        Source("In", interarrival=100.1, limit=jobs, to="Queue"),
+        Station("Queue", service=100.1, capacity=1),
     )
     result = sojourn.run(network, replications=1, ties="departures_first", seed=1, jobs=1)
     return [
-        check("A job every 100.1, served in 100.1: arrivals", result["Queue.arrivals"].value, jobs, 0),
+        check(
+            "A job every 100.1, served in 100.1: arrivals", result["Queue.arrivals"].value, jobs, 0
+        ),
         check("dropped", result["Queue.dropped"].value, 0, 0),
         check("mean response", result["Queue.response"].value, 100.1, 1e-9),
         check("the clock at the end", result.simulated_time, (jobs + 1) * 1001 / 10, 1e-15),
@@ -37,15 +42,22 @@ def clockwork(events: int) -> list[bool]:
 
 
 def run_mm1(jobs: int) -> sojourn.Result:
-    network = Network(Source("In", rate=LOAD, limit=jobs, to="Queue"), Station("Queue", service=exponential(mean=1)))
+    network = Network(
+        Source("In", rate=LOAD, limit=jobs, to="Queue"),
+        Station("Queue", service=exponential(mean=1)),
+    )
     return sojourn.run(network, replications=1, seed=1, jobs=1)
 
 
 def random_queue(events: int) -> list[bool]:
     jobs = events // EVENTS_PER_JOB
     result = run_mm1(jobs)
-    response, present, throughput = (result[f"Queue.{name}"].value for name in ("response", "jobs", "throughput"))
-    allowed = 4.5 * 10 / jobs**0.5  # standard errors; a response's is under 10 over the root of the jobs
+    response, present, throughput = (
+        result[f"Queue.{name}"].value for name in ("response", "jobs", "throughput")
+    )
+    allowed = (
+        4.5 * 10 / jobs**0.5
+    )  # standard errors; a response's is under 10 over the root of the jobs
     return [
         check(f"M/M/1 at load {LOAD}: arrivals", result["Queue.arrivals"].value, jobs, 0),
         check("mean response", response, 1 / (1 - LOAD), allowed),
@@ -61,7 +73,12 @@ def late_window(events: int) -> list[bool]:
     network = Network(Source("In", interarrival=0.3, to="Queue"), Station("Queue", service=0.1))
     result = sojourn.run(network, warmup=end - 300, until=end, replications=1, seed=1, jobs=1)
     return [
-        check(f"The last 300 of {end:,} time units: utilization", result["Queue.utilization"].value, 1 / 3, 1e-9),
+        check(
+            f"The last 300 of {end:,} time units: utilization",
+            result["Queue.utilization"].value,
+            1 / 3,
+            1e-9,
+        ),
         check("mean response", result["Queue.response"].value, 0.1, 1e-9),
     ]
 
@@ -71,7 +88,9 @@ def main() -> None:
     before = peak_mebibytes()
     print("| Figure | Found | Exact | Relative error | Allowed |\n|---|---:|---:|---:|---:|")
     passed = [*clockwork(EVENTS), *random_queue(EVENTS), *late_window(EVENTS)]
-    print(f"\nPeak memory: {before:.1f} MiB after a million jobs, and {peak_mebibytes():.1f} MiB after these runs.")
+    print(
+        f"\nPeak memory: {before:.1f} MiB after a million jobs, and {peak_mebibytes():.1f} MiB after these runs."
+    )
     sys.exit(not all(passed) or peak_mebibytes() > 1.1 * before)
 
 

@@ -16,7 +16,9 @@ TALK, WRAP_UP = 4.5, 0.75
 
 
 def by_erlang_c(handling):
-    hourly = [erlang.servers_needed(calls / 60, handling, TARGET_WAIT, LEVEL) for calls in CALLS_AN_HOUR]
+    hourly = [
+        erlang.servers_needed(calls / 60, handling, TARGET_WAIT, LEVEL) for calls in CALLS_AN_HOUR
+    ]
     return [servers for servers in hourly for _ in range(60 // EVERY)]
 
 
@@ -25,7 +27,9 @@ def main():
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--days", type=int, default=3000)
     arguments, model = parser.parse_args(), sojourn.example("call-centre")
-    staffing = sojourn.staff(model, every=EVERY, require=f"service_level >= {LEVEL}", seed=arguments.seed, jobs=1)
+    staffing = sojourn.staff(
+        model, every=EVERY, require=f"service_level >= {LEVEL}", seed=arguments.seed, jobs=1
+    )
     timetables = {
         "Erlang C, talk and wrap-up": by_erlang_c(TALK + WRAP_UP),
         "Erlang C, talk only": by_erlang_c(TALK),
@@ -34,9 +38,16 @@ def main():
     for name, servers in timetables.items():
         changes = {"Agents.servers": sojourn.timetable(servers, every=EVERY)}
         result = sojourn.run(
-            model, set=changes, every=EVERY, replications=arguments.days, seed=arguments.seed + 1, jobs=1
+            model,
+            set=changes,
+            every=EVERY,
+            replications=arguments.days,
+            seed=arguments.seed + 1,
+            jobs=1,
         )
-        levels = [estimate.value for estimate in result.series["Agents.service_level"][: len(servers)]]
+        levels = [
+            estimate.value for estimate in result.series["Agents.service_level"][: len(servers)]
+        ]
         print(
             f"{name}: {sum(servers) * EVERY / 60:g} hours on the timetable, "
             f"{sum(level < LEVEL for level in levels)} of {len(levels)} intervals miss, "

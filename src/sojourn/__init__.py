@@ -12,14 +12,14 @@ from sojourn.version import VERSION
 
 if TYPE_CHECKING:
     from sojourn.api import *  # noqa: F403
-    from sojourn.model.shorthand import *  # noqa: F403
+    from sojourn.model.expressions.shorthand import *  # noqa: F403
 
 __version__ = VERSION
 
 if not TYPE_CHECKING:
 
     def _public() -> dict[str, Any]:
-        modules = map(import_module, ["sojourn.api", "sojourn.model.shorthand"])
+        modules = map(import_module, ["sojourn.api", "sojourn.model.expressions.shorthand"])
         return {name: getattr(module, name) for module in modules for name in module.__all__}
 
     def __getattr__(name: str) -> Any:

@@ -3,33 +3,44 @@
 from sojourn.engine.live import JobView, NetworkView, NodeView
 from sojourn.engine.records import Event, EventKind, Happening
 from sojourn.errors import InputError, NoAnswerError, SojournError
-from sojourn.experiments.comparing import compare
-from sojourn.experiments.criteria import MaxArrivals, MaxDepartures, MaxTime
-from sojourn.experiments.optimizing.command import optimize
-from sojourn.experiments.optimizing.result import Optimum
-from sojourn.experiments.running import Interrupted, run
-from sojourn.experiments.simulation import Simulation
-from sojourn.experiments.solving import Solution, solve
-from sojourn.experiments.staffing.command import staff
-from sojourn.experiments.staffing.result import Staffing
-from sojourn.experiments.sweeping import sweep
-from sojourn.experiments.visits import visits
-from sojourn.fitting.entry import fit
-from sojourn.fitting.findings import Fit
 from sojourn.formats.examples import example
 from sojourn.formats.model_file import load
 from sojourn.formats.model_saving import save
 from sojourn.model.changes import changed
 from sojourn.model.network import Network
-from sojourn.model.nodes import Batch, Breakdown, Connection, JobClass, Join, Server, Source, Station, Step, Visit
+from sojourn.model.nodes import (
+    Batch,
+    Breakdown,
+    Connection,
+    JobClass,
+    Join,
+    Server,
+    Source,
+    Station,
+    Step,
+    Visit,
+)
 from sojourn.model.settings import RunSettings, Stop
-from sojourn.results.comparison import Comparison
-from sojourn.results.intervals import Estimate
-from sojourn.results.pairing import Difference
-from sojourn.results.result import Result
-from sojourn.results.sweep import Sweep
-from sojourn.theory.assumptions import NoExactMethodError
-from sojourn.views.story import trace
+from sojourn.statistics.intervals import Estimate
+from sojourn.statistics.pairing import Difference
+from sojourn.studies.compare.record import Comparison
+from sojourn.studies.compare.search import compare
+from sojourn.studies.fit.record import Fit
+from sojourn.studies.fit.request import fit
+from sojourn.studies.optimize.record import Optimum
+from sojourn.studies.optimize.search import optimize
+from sojourn.studies.run.record import Result
+from sojourn.studies.run.search import Interrupted, run
+from sojourn.studies.solve.search import Solution, solve
+from sojourn.studies.staff.record import Staffing
+from sojourn.studies.staff.search import staff
+from sojourn.studies.sweep.record import Sweep
+from sojourn.studies.sweep.search import sweep
+from sojourn.studies.trace.criteria import MaxArrivals, MaxDepartures, MaxTime
+from sojourn.studies.trace.simulation import Simulation
+from sojourn.studies.trace.story import trace
+from sojourn.studies.trace.visits import visits
+from sojourn.theory.exact.assumptions import NoExactMethodError
 
 __all__ = [
     "Batch",

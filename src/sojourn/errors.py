@@ -16,7 +16,9 @@ class SojournError(Exception):
 
     exit_status = 2
 
-    def __init__(self, cause: str, path: KeyPath = (), file: str | None = None, line: int | None = None) -> None:
+    def __init__(
+        self, cause: str, path: KeyPath = (), file: str | None = None, line: int | None = None
+    ) -> None:
         super().__init__(cause)
         self.cause = cause
         self.path = path
@@ -28,7 +30,9 @@ class SojournError(Exception):
 
     def __str__(self) -> str:
         place = ", ".join(filter(None, [self.file, f"line {self.line}" if self.line else None]))
-        key = ".".join(str(part + 1) if isinstance(part, int) else shorten(part) for part in self.path)
+        key = ".".join(
+            str(part + 1) if isinstance(part, int) else shorten(part) for part in self.path
+        )
         return ": ".join(filter(None, [place, key, self.cause]))
 
 
@@ -53,7 +57,9 @@ class under:
     def __enter__(self) -> None:
         pass
 
-    def __exit__(self, kind: type | None, error: BaseException | None, traceback: TracebackType | None) -> None:
+    def __exit__(
+        self, kind: type | None, error: BaseException | None, traceback: TracebackType | None
+    ) -> None:
         if isinstance(error, SojournError):
             error.path = (*self.path, *error.path)
 
@@ -65,7 +71,11 @@ def suggest(word: str, known: Iterable[str]) -> str:
     near = difflib.get_close_matches(word[:200].casefold(), by_folded, n=1)
     if near:
         return f"Did you mean '{by_folded[near[0]]}'?"
-    return f"Choose from {listing(choices, 'or', most=24)}." if choices else "There are none in this model."
+    return (
+        f"Choose from {listing(choices, 'or', most=24)}."
+        if choices
+        else "There are none in this model."
+    )
 
 
 def listing(words: Iterable[str], conjunction: str = "and", most: int = 8) -> str:
@@ -81,7 +91,11 @@ def plain(number: float, digits: int = 6) -> str:
     if rounded != 0 and not 1e-12 <= abs(rounded) < 1e18:
         return f"{rounded:g}"
     text = repr(rounded + 0.0)
-    return (f"{rounded:.18f}".rstrip("0") if "e" in text else text).removesuffix(".0").removesuffix(".")
+    return (
+        (f"{rounded:.18f}".rstrip("0") if "e" in text else text)
+        .removesuffix(".0")
+        .removesuffix(".")
+    )
 
 
 def shorten(text: str, most: int = 80) -> str:
@@ -90,4 +104,8 @@ def shorten(text: str, most: int = 80) -> str:
 
 def printable(text: str) -> str:
     """Users' text with control characters spelled out, so that a terminal shows them instead of obeying them."""
-    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]", lambda m: ascii(m[0])[1:-1], text)
+    return re.sub(
+        r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]",
+        lambda m: ascii(m[0])[1:-1],
+        text,
+    )

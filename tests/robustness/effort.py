@@ -14,4 +14,7 @@ slow = pytest.mark.skipif(EFFORT == 1, reason="it is slow, and runs with SOJOURN
 
 def cases(by_name, quick):
     """Parameters, of which only those whose names pass `quick` run by default."""
-    return [pytest.param(*values, id=name, marks=() if quick(name) else slow) for name, values in by_name.items()]
+    return [
+        pytest.param(*values, id=name, marks=() if quick(name) else slow)
+        for name, values in by_name.items()
+    ]

@@ -10,12 +10,12 @@ from robustness.effort import EFFORT
 
 import sojourn
 from sojourn.formats.model_file import from_text, to_text
-from sojourn.formats.result_file import result_data
 from sojourn.model.changes import changed
-from sojourn.model.validated import validate
-from sojourn.views.description import description
-from sojourn.views.loads import load_blocks
-from sojourn.views.tables import result_blocks
+from sojourn.model.planning.validation import validate
+from sojourn.studies.check.description import description
+from sojourn.studies.check.loads import load_blocks
+from sojourn.studies.run.old_terminal import result_blocks
+from sojourn.studies.run.old_writer import result_data
 
 MOST_PULSES = 20  # the engine gives one every few thousand events
 MOST_SERVERS_RUN = 2_000
@@ -43,11 +43,16 @@ def _run_briefly(network, plan):
             raise _LongEnough
 
     sizes = ((station.copies or 1, station.most_servers) for station in plan.parts.stations)
-    if sum(copies * (servers if servers < math.inf else 1) for copies, servers in sizes) > MOST_SERVERS_RUN:
+    if (
+        sum(copies * (servers if servers < math.inf else 1) for copies, servers in sizes)
+        > MOST_SERVERS_RUN
+    ):
         return
     ending = {"until": plan.horizon.warmup + 20} if plan.is_steady_state else {}
     with contextlib.suppress(_LongEnough):
-        result = sojourn.run(network, seed=1, jobs=1, replications=2, max_jobs=5_000, progress=progress, **ending)
+        result = sojourn.run(
+            network, seed=1, jobs=1, replications=2, max_jobs=5_000, progress=progress, **ending
+        )
         json.dumps(result_data(result), allow_nan=False)
         assert list(result_blocks(result, True, False))
 

@@ -2,17 +2,72 @@
 
 from hypothesis import strategies as st
 
-from sojourn.model.functions import FUNCTIONS
+from sojourn.model.expressions.functions import FUNCTIONS
 
 ORDINARY = ["1", "2", "3", "0.5", "0.25", "10", "0.1", "7"]
-EXTREME = ["0", "-0.0", "-1", "1e-9", "1e-18", "1e-300", "5e-324", "1e9", "1e15", "1e18", "1e19", "1e308", "1e999"]
-NAMES = ["inf", "-inf", "nan", "hour", "p", "unknown", "lambda", "None", "exponential", "0.999999999999", "1e3"]
-TYPED = ["5 min", "20s", "1h 30m", "5m", "12/h", "20%", "1e999 h", "1e999%", "09:45", '"24:00"', "day 2 8:00", "9pm"]
+EXTREME = [
+    "0",
+    "-0.0",
+    "-1",
+    "1e-9",
+    "1e-18",
+    "1e-300",
+    "5e-324",
+    "1e9",
+    "1e15",
+    "1e18",
+    "1e19",
+    "1e308",
+    "1e999",
+]
+NAMES = [
+    "inf",
+    "-inf",
+    "nan",
+    "hour",
+    "p",
+    "unknown",
+    "lambda",
+    "None",
+    "exponential",
+    "0.999999999999",
+    "1e3",
+]
+TYPED = [
+    "5 min",
+    "20s",
+    "1h 30m",
+    "5m",
+    "12/h",
+    "20%",
+    "1e999 h",
+    "1e999%",
+    "09:45",
+    '"24:00"',
+    "day 2 8:00",
+    "9pm",
+]
 NAMES += TYPED
 SHARES = ["[0.5, 0.5]", "[1, 0]", "[1e-300, 1]", "[0.999999, 0.000001]"]
 TOKENS = [
     *"()[]{},.=+-*/%@<>&|^~!:;#'\"\\`$? \t\n\r\0\f\x85\xa0\u2028\ud800é²٣ǂ_",
-    *("**", "//", ":=", "...", "0x1f", "1_0", "1j", "007", "b''", "f'{p}'", "if", "for", "not", "await", "yield"),
+    *(
+        "**",
+        "//",
+        ":=",
+        "...",
+        "0x1f",
+        "1_0",
+        "1j",
+        "007",
+        "b''",
+        "f'{p}'",
+        "if",
+        "for",
+        "not",
+        "await",
+        "yield",
+    ),
     *(
         " per ",
         "h",
@@ -56,7 +111,10 @@ def _calls(names, times):
 
     def call(name):
         function = FUNCTIONS[name]
-        values = {k: st.sampled_from(SHARES) if k == "probabilities" else by_kind[v] for k, v in function.kinds.items()}
+        values = {
+            k: st.sampled_from(SHARES) if k == "probabilities" else by_kind[v]
+            for k, v in function.kinds.items()
+        }
         required = {key: values.pop(key) for key in function.required}
         arguments = st.fixed_dictionaries(required, optional=values)
         return arguments.map(lambda given: f"{name}({', '.join(map('='.join, given.items()))})")
@@ -64,7 +122,11 @@ def _calls(names, times):
     return st.one_of(map(call, names))
 
 
-_WRAPPERS = [name for name, function in FUNCTIONS.items() if any("Time" in kind for kind in function.kinds.values())]
+_WRAPPERS = [
+    name
+    for name, function in FUNCTIONS.items()
+    if any("Time" in kind for kind in function.kinds.values())
+]
 
 
 def _larger(inner):
@@ -76,7 +138,9 @@ def _larger(inner):
 
 
 expressions = st.recursive(
-    _calls([name for name in FUNCTIONS if name not in _WRAPPERS], numbers) | numbers, _larger, max_leaves=4
+    _calls([name for name in FUNCTIONS if name not in _WRAPPERS], numbers) | numbers,
+    _larger,
+    max_leaves=4,
 )
 
 

@@ -12,8 +12,8 @@ from unittest.mock import Mock
 
 import numpy as np
 import pytest
-from generated.builder import Builder, as_text
-from generated.twin import SHORT_FUSES
+from engine.generated.builder import Builder, as_text
+from engine.generated.twin import SHORT_FUSES
 from robustness.effort import EFFORT
 
 import sojourn
@@ -24,7 +24,22 @@ from sojourn.formats.model_file import from_text
 
 JOB_KEYS = ["service", "discipline", "choose"]
 FITTING = {"service": 1.5, "discipline": 0, "choose": "exit"}
-NO_NUMBERS = [None, math.nan, math.inf, -math.inf, 10**400, True, "1", b"1", [1], {}, 1j, Decimal(1), object(), print]
+NO_NUMBERS = [
+    None,
+    math.nan,
+    math.inf,
+    -math.inf,
+    10**400,
+    True,
+    "1",
+    b"1",
+    [1],
+    {},
+    1j,
+    Decimal(1),
+    object(),
+    print,
+]
 NO_NUMBERS += [np.ma.masked, np.timedelta64(1, "s"), np.ones(2), np.array(["1"]), iter([1])]
 LIVE_STATE = [name for name, member in vars(NodeView).items() if isinstance(member, property)]
 
@@ -47,13 +62,21 @@ def figures(result):
 
 def look_everywhere(simulation):
     live = [getattr(view, name) for view in simulation.network.values() for name in LIVE_STATE]
-    queues = [(simulation.queue(name), simulation.count(name, "departures")) for name in simulation.network]
+    queues = [
+        (simulation.queue(name), simulation.count(name, "departures"))
+        for name in simulation.network
+    ]
     return live, queues, simulation.pending, simulation.ended, simulation.clock
 
 
 def assert_cannot_be_driven(simulation, words):
     arrival = Event(simulation.clock, "arrival", next(iter(simulation.network)))
-    for drive in (simulation.step, simulation.run, simulation.result, lambda: simulation.schedule(arrival)):
+    for drive in (
+        simulation.step,
+        simulation.run,
+        simulation.result,
+        lambda: simulation.schedule(arrival),
+    ):
         with pytest.raises(InputError, match=words):
             drive()
 
@@ -61,7 +84,9 @@ def assert_cannot_be_driven(simulation, words):
 @pytest.mark.parametrize("key", JOB_KEYS)
 @pytest.mark.parametrize("value", NO_NUMBERS, ids=lambda value: type(value).__name__)
 def test_a_function_of_the_job_returns_nonsense(key, value):
-    simulation = Simulation(shop(**{key: lambda job, network: value if job.number > 5 else FITTING[key]}), seed=1)
+    simulation = Simulation(
+        shop(**{key: lambda job, network: value if job.number > 5 else FITTING[key]}), seed=1
+    )
     with pytest.raises(InputError, match=rf"stations\.Desk\.{key}: <lambda> returned"):
         simulation.run()
     assert_cannot_be_driven(simulation, "Start a new one")
@@ -75,7 +100,9 @@ def test_a_drawn_time_is_nonsense(key, value):
 
 
 @pytest.mark.parametrize("key", JOB_KEYS)
-@pytest.mark.parametrize("kind", [Mistake, StopIteration, KeyboardInterrupt, SystemExit, MemoryError, RecursionError])
+@pytest.mark.parametrize(
+    "kind", [Mistake, StopIteration, KeyboardInterrupt, SystemExit, MemoryError, RecursionError]
+)
 def test_a_function_raises(key, kind):
     def function(job, network):
         if job.number > 5:
@@ -112,7 +139,9 @@ def test_a_function_that_drives_keeps_and_changes_what_it_sees_changes_no_figure
     assert figures(simulation.run()) == figures(plain.run())
     simulation = None
     gc.collect()
-    assert kept and all(job.number == number and network["Desk"].departures == 40 for job, number, network in kept)
+    assert kept and all(
+        job.number == number and network["Desk"].departures == 40 for job, number, network in kept
+    )
 
 
 def test_an_attribute_drives_the_simulation_as_it_is_freed():
@@ -144,7 +173,9 @@ def test_a_simulation_is_copied(duplicate):
 
 
 def like_scipy(draw):
-    return SimpleNamespace(rvs=lambda size, random_state: draw(size), ppf=None, support=lambda: (0, 9))
+    return SimpleNamespace(
+        rvs=lambda size, random_state: draw(size), ppf=None, support=lambda: (0, 9)
+    )
 
 
 @pytest.mark.parametrize(
@@ -173,7 +204,21 @@ def test_a_mock_generator_gives_numbers_out_of_range(value, spec):
     [
         *({"time": time} for time in [*NO_NUMBERS, -1, 1e19]),
         *({"kind": kind} for kind in (None, "departure", "Arrival", np.ones(2))),
-        *({"node": node} for node in (None, True, 1.0, 99, "", "exit", "Till", "Till#51", ["Desk"], np.ones(2, int))),
+        *(
+            {"node": node}
+            for node in (
+                None,
+                True,
+                1.0,
+                99,
+                "",
+                "exit",
+                "Till",
+                "Till#51",
+                ["Desk"],
+                np.ones(2, int),
+            )
+        ),
         *({"job_class": name} for name in ("", 0, "vip", ["vip"], np.ones(2))),
     ],
 )
@@ -204,7 +249,9 @@ def generated(request, monkeypatch):
 def test_looking_from_inside_any_event_changes_no_figure(generated):
     model, expected, rng = generated
     simulation = None
-    simulation = Simulation(model, watch=lambda _: simulation and rng.random() < 0.3 and look_everywhere(simulation))
+    simulation = Simulation(
+        model, watch=lambda _: simulation and rng.random() < 0.3 and look_everywhere(simulation)
+    )
     assert figures(simulation.run()) == expected
 
 
@@ -231,9 +278,14 @@ def test_jobs_of_any_class_injected_anywhere_keep_the_clock_in_order(generated):
     stations = [name for station in simulation.parts.stations for name in station.copy_names]
     with contextlib.suppress(sojourn.NoAnswerError, InputError):
         for _ in range(80):
-            where = rng.choice([*stations, *model.sources, *model.joins]), rng.choice([None, *model.classes])
+            where = (
+                rng.choice([*stations, *model.sources, *model.joins]),
+                rng.choice([None, *model.classes]),
+            )
             with contextlib.suppress(InputError):
-                simulation.schedule(Event(simulation.clock + rng.choice([0, 0, 0.5, 7]), "arrival", *where))
+                simulation.schedule(
+                    Event(simulation.clock + rng.choice([0, 0, 0.5, 7]), "arrival", *where)
+                )
             times.append(simulation.step().time)
         simulation.run()
     assert times == sorted(times)

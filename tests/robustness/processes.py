@@ -12,7 +12,9 @@ import pytest
 from support import Outcome, command
 
 resource = pytest.importorskip("resource")
-linux_only = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's resource limits, devices and /proc")
+linux_only = pytest.mark.skipif(
+    sys.platform != "linux", reason="uses Linux's resource limits, devices and /proc"
+)
 
 # The cap on CPU is a guard against a hang, at ten times what the slowest case takes.
 CAPS = {resource.RLIMIT_AS: 2 << 30, resource.RLIMIT_CPU: 90, resource.RLIMIT_CORE: 0}
@@ -21,10 +23,10 @@ PRELOADED = [
     "pytest",
     "scipy.stats",
     "sojourn.cli.main",
-    "sojourn.experiments.running",
+    "sojourn.studies.run.search",
     "sojourn.formats.model_file",
-    "sojourn.fitting.procedure",
-    "sojourn.views.loads",
+    "sojourn.studies.fit.search",
+    "sojourn.studies.check.loads",
 ]
 
 
@@ -35,7 +37,9 @@ def _cap(caps=None):
 
 def start(*arguments, caps=None, **options):
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options
-    return subprocess.Popen([sys.executable, *map(str, arguments)], text=True, preexec_fn=partial(_cap, caps), **pipes)
+    return subprocess.Popen(
+        [sys.executable, *map(str, arguments)], text=True, preexec_fn=partial(_cap, caps), **pipes
+    )
 
 
 def finish(process):
@@ -49,7 +53,9 @@ def capped(*arguments, **options):
 
 
 def _command_on_one_core(*arguments):
-    os.environ["LOKY_MAX_CPU_COUNT"] = "1"  # a forked process would wait at its end for idle workers
+    os.environ["LOKY_MAX_CPU_COUNT"] = (
+        "1"  # a forked process would wait at its end for idle workers
+    )
     return command(*arguments)
 
 

@@ -6,9 +6,18 @@ import signal
 from pathlib import Path
 
 import pytest
-from jmt.builder import one_queue, write
+from formats.jmt.builder import one_queue, write
 from robustness.effort import cases, slow
-from robustness.processes import SOJOURN, assert_one_message, capped, finish, forked, linux_only, resource, start
+from robustness.processes import (
+    SOJOURN,
+    assert_one_message,
+    capped,
+    finish,
+    forked,
+    linux_only,
+    resource,
+    start,
+)
 
 from support import command, wait_until
 
@@ -38,7 +47,9 @@ COMMANDS = {
 
 
 def each_command(*quick):
-    return pytest.mark.parametrize("line", cases({name: [line] for name, line in COMMANDS.items()}, quick.__contains__))
+    return pytest.mark.parametrize(
+        "line", cases({name: [line] for name, line in COMMANDS.items()}, quick.__contains__)
+    )
 
 
 @pytest.fixture(autouse=True)
@@ -46,7 +57,9 @@ def _inputs(_in_a_scratch_folder, tmp_path, monkeypatch):
     monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
     monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
     Path("m.yaml").write_text(MODEL)
-    Path("log.csv").write_text("arrival,duration\n" + "".join(f"{3 * n + n % 2},{1 + n % 7 / 9}\n" for n in range(60)))
+    Path("log.csv").write_text(
+        "arrival,duration\n" + "".join(f"{3 * n + n % 2},{1 + n % 7 / 9}\n" for n in range(60))
+    )
     write(tmp_path, one_queue())
 
 
@@ -85,13 +98,17 @@ def test_a_message_that_cannot_be_written_keeps_its_status(stream, request):
     broken = request.getfixturevalue(stream)
     assert capped("run", "missing.yaml", stderr=broken).status == 2
     assert capped("solve", "m.yaml", "--set", "In.rate=2", stderr=broken).status == 3
-    assert capped("run", "m.yaml", stdout=broken, stderr=broken).status == (141 if stream == "closed_pipe" else 2)
+    assert capped("run", "m.yaml", stdout=broken, stderr=broken).status == (
+        141 if stream == "closed_pipe" else 2
+    )
 
 
 @pytest.mark.parametrize("descriptor", [1, 2])
 def test_a_stream_that_was_never_open_is_left_out(descriptor):
     launch = f"import os, sys; os.close({descriptor}); os.execv(sys.executable, [sys.executable, *sys.argv[1:]])"
-    outcome = finish(start("-c", launch, *SOJOURN, "run", "m.yaml", "--jobs", 2, "--csv", "out.csv"))
+    outcome = finish(
+        start("-c", launch, *SOJOURN, "run", "m.yaml", "--jobs", 2, "--csv", "out.csv")
+    )
     assert (outcome.status, outcome.err) == (0, "")
     assert "Desk.wait" in Path("out.csv").read_text()
 
@@ -107,7 +124,10 @@ def test_output_that_the_disk_cuts_short_is_not_a_success(unbuffered, monkeypatc
 @pytest.mark.parametrize(
     ("line", "name"),
     [
-        *((COMMANDS[each] + " --csv", "old.csv") for each in ("run", "solve", "trace", "sweep", "optimize", "staff")),
+        *(
+            (COMMANDS[each] + " --csv", "old.csv")
+            for each in ("run", "solve", "trace", "sweep", "optimize", "staff")
+        ),
         *((COMMANDS[each] + " --report", "old.html") for each in ("run", "compare")),
         (COMMANDS["fit"] + " --output", "old.yaml"),
         ("convert model.jsimg", "old.yaml"),
@@ -116,14 +136,24 @@ def test_output_that_the_disk_cuts_short_is_not_a_success(unbuffered, monkeypatc
 def test_a_file_that_does_not_fit_leaves_the_old_one_whole(line, name):
     Path(name).write_text("old")
     before = files()
-    outcome = forked(*line.replace("1e9", "1e3").split(), name, "--force", caps={resource.RLIMIT_FSIZE: 50})
+    outcome = forked(
+        *line.replace("1e9", "1e3").split(), name, "--force", caps={resource.RLIMIT_FSIZE: 50}
+    )
     assert_one_message(outcome, 2, f"'{name}' can't be written")
     assert files() == before
 
 
 def test_of_two_files_the_message_names_the_one_that_does_not_fit():
     before = files()
-    outcome = capped("run", "m.yaml", "--csv", "a.csv", "--report", "a.html", caps={resource.RLIMIT_FSIZE: 100_000})
+    outcome = capped(
+        "run",
+        "m.yaml",
+        "--csv",
+        "a.csv",
+        "--report",
+        "a.html",
+        caps={resource.RLIMIT_FSIZE: 100_000},
+    )
     assert_one_message(outcome, 2, "'a.html' can't be written")
     assert files() == before
 
@@ -131,8 +161,12 @@ def test_of_two_files_the_message_names_the_one_that_does_not_fit():
 @pytest.mark.parametrize("jobs", [1, pytest.param(2, marks=slow)])
 def test_an_experiment_resumes_after_its_disk_was_full(jobs):
     run = "run", "m.yaml", "--json", "--jobs", jobs
-    assert_one_message(capped(*run, "--out", "kept", caps={resource.RLIMIT_FSIZE: 1000}), 2, "can't be written")
-    assert [path.name for path in Path("kept").rglob("*") if path.is_file()] == ["sojourn-experiment.json"]
+    assert_one_message(
+        capped(*run, "--out", "kept", caps={resource.RLIMIT_FSIZE: 1000}), 2, "can't be written"
+    )
+    assert [path.name for path in Path("kept").rglob("*") if path.is_file()] == [
+        "sojourn-experiment.json"
+    ]
     alone = *run[:-1], 1
     assert command(*alone, "--out", "kept").json["estimates"] == command(*alone).json["estimates"]
 
@@ -148,7 +182,11 @@ def command_lines(session):
 
 
 @pytest.mark.parametrize(
-    "name", ["run", *(pytest.param(name, marks=slow) for name in ("sweep", "compare", "optimize", "staff"))]
+    "name",
+    [
+        "run",
+        *(pytest.param(name, marks=slow) for name in ("sweep", "compare", "optimize", "staff")),
+    ],
 )
 def test_a_killed_worker_leaves_no_process_and_no_partial_file(name):
     Path("old.csv").write_text("old")
@@ -157,7 +195,8 @@ def test_a_killed_worker_leaves_no_process_and_no_partial_file(name):
     options = *length, "--jobs", 2, "--csv", "old.csv", "--force"
     running = start(*SOJOURN, *COMMANDS[name].split(), *options, start_new_session=True)
     workers = wait_until(
-        lambda: [pid for pid, line in command_lines(running.pid).items() if "LokyProcess" in line], 120
+        lambda: [pid for pid, line in command_lines(running.pid).items() if "LokyProcess" in line],
+        120,
     )
     os.kill(workers[0], signal.SIGKILL)
     assert_one_message(finish(running), 3, "a worker process was killed")

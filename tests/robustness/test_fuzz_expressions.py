@@ -7,20 +7,38 @@ from robustness.fuzzing import assert_model_or_message, fuzz
 from robustness.grammar import TOKENS, damaged, expressions
 
 import sojourn
-from sojourn.model.expression import parse
+from sojourn.model.expressions.syntax import parse
 from sojourn.model.network import Origin
 
 tokens = st.sampled_from(TOKENS)
-soup = st.lists(tokens, max_size=12).map("".join) | damaged(expressions, tokens) | st.text(max_size=20)
-PLACES = ["service"] * 4 + ["interarrival", "rate", "times", "batch", "servers", "patience", "unavailable", "capacity"]
+soup = (
+    st.lists(tokens, max_size=12).map("".join) | damaged(expressions, tokens) | st.text(max_size=20)
+)
+PLACES = ["service"] * 4 + [
+    "interarrival",
+    "rate",
+    "times",
+    "batch",
+    "servers",
+    "patience",
+    "unavailable",
+    "capacity",
+]
 PLACES += ["first", "until"]
 
 
 def desk_with(text, key):
     arrivals = {} if key in ("interarrival", "times") else {"rate": 0.5}
     source, station = {"to": "Desk", **arrivals}, {"service": "exponential(mean=1)"}
-    (source if key in ("interarrival", "rate", "times", "batch", "first", "until") else station)[key] = text
-    data = {"time_unit": "min", "parameters": {"p": 2}, "sources": {"In": source}, "stations": {"Desk": station}}
+    (source if key in ("interarrival", "rate", "times", "batch", "first", "until") else station)[
+        key
+    ] = text
+    data = {
+        "time_unit": "min",
+        "parameters": {"p": 2},
+        "sources": {"In": source},
+        "stations": {"Desk": station},
+    }
     data["run"] = {"clock": "08:00"}
     empty = sojourn.Network()
     empty._origin = Origin("m.yaml")

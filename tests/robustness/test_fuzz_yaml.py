@@ -17,7 +17,7 @@ from sojourn.formats.yaml_text import parse_yaml
 from sojourn.model import nodes, settings
 from sojourn.model.changes import changed
 from sojourn.model.keys import Keys
-from sojourn.model.resolve import CHOICES, DISCIPLINES
+from sojourn.model.planning.resolve import CHOICES, DISCIPLINES
 
 # What the examples leave out.
 EVERYTHING_ELSE = """
@@ -36,14 +36,29 @@ scenarios: {other: {a.route.2.probability: 1, Think.servers.X.count: 3, Crew: 1,
 run: {warmup: 1, until: 30, every: 10, percentiles: [80], stop: {arrivals: {Last: 50}}}
 """
 TEXTS = [EVERYTHING_ELSE, *map(example_text, example_names())]
-BARE_TEXTS = ["\n".join(filter(None, (line.partition("#")[0].rstrip() for line in t.splitlines()))) for t in TEXTS]
+BARE_TEXTS = [
+    "\n".join(filter(None, (line.partition("#")[0].rstrip() for line in t.splitlines())))
+    for t in TEXTS
+]
 DOCUMENTS = [parse_yaml(text)[0] for text in TEXTS]
 GROUPS = [v for module in (nodes, settings) for v in vars(module).values() if isinstance(v, type)]
-KEYS = sorted({f.alias or name for g in GROUPS if issubclass(g, Keys) for name, f in g.model_fields.items()})
+KEYS = sorted(
+    {f.alias or name for g in GROUPS if issubclass(g, Keys) for name, f in g.model_fields.items()}
+)
 WORDS = [
     *CHOICES,
     *DISCIPLINES,
-    *("exit", "system", "block", "resume", "restart", "resample", "busy", "longest_idle", "departures_first"),
+    *(
+        "exit",
+        "system",
+        "block",
+        "resume",
+        "restart",
+        "resample",
+        "busy",
+        "longest_idle",
+        "departures_first",
+    ),
     *(
         "",
         " ",
@@ -62,19 +77,60 @@ WORDS = [
         "x" * 3000,
     ),
     *("9" * 30, "9" * 5000, "1e30", "²", "shortest_queue(of=2)", "round_robin(quantum=1e-18)"),
-    *("a.route.9", "a.route.²", f"a.route.{'9' * 5000}", "a.route.1.at.at", "run.", "run.stop.time", "Last..", "."),
+    *(
+        "a.route.9",
+        "a.route.²",
+        f"a.route.{'9' * 5000}",
+        "a.route.1.at.at",
+        "run.",
+        "run.stop.time",
+        "Last..",
+        ".",
+    ),
 ]
 SYNTAX = [
     *"{}[],:#&*!|>'\"%@`-?\t\n\r \0\x85\xa0\u2028\ufeff\\",
-    *("&x ", "*x", "<<: ", "<<: *x\n", "? ", ": ", "- ", "|+9\n", ">-\n", "!!str ", "!<a> ", "!a!b ", "!%ff ", "~"),
-    *("\n---\n", "\n...\n", "%YAML 1.1\n---\n", "%YAML 9.9\n---\n", "%TAG ! a\n---\n", "\n  ", "\n    "),
-    *('"\\ud800"', '"\\U00110000"', '"\\UFFFFFFFF"', '"\\x"', '"\\0"', f"%YAML 1.{'9' * 5000}\n---\n"),
+    *(
+        "&x ",
+        "*x",
+        "<<: ",
+        "<<: *x\n",
+        "? ",
+        ": ",
+        "- ",
+        "|+9\n",
+        ">-\n",
+        "!!str ",
+        "!<a> ",
+        "!a!b ",
+        "!%ff ",
+        "~",
+    ),
+    *(
+        "\n---\n",
+        "\n...\n",
+        "%YAML 1.1\n---\n",
+        "%YAML 9.9\n---\n",
+        "%TAG ! a\n---\n",
+        "\n  ",
+        "\n    ",
+    ),
+    *(
+        '"\\ud800"',
+        '"\\U00110000"',
+        '"\\UFFFFFFFF"',
+        '"\\x"',
+        '"\\0"',
+        f"%YAML 1.{'9' * 5000}\n---\n",
+    ),
 ]
 
 
 def slots(data):
     """Each mapping or list inside, with each of its keys."""
-    for key in list(data) if isinstance(data, dict) else range(len(data)) if isinstance(data, list) else ():
+    for key in (
+        list(data) if isinstance(data, dict) else range(len(data)) if isinstance(data, list) else ()
+    ):
         yield data, key
         yield from slots(data[key])
 
@@ -86,16 +142,24 @@ def changed_documents(draw):
     for _ in range(rng.choice([1, 1, 2])):
         found = list(slots(data))
         holder, key = rng.choice(found)
-        names = st.sampled_from([name for _, name in found if isinstance(name, str) and name not in KEYS] or KEYS)
+        names = st.sampled_from(
+            [name for _, name in found if isinstance(name, str) and name not in KEYS] or KEYS
+        )
         numbers = st.sampled_from(ORDINARY + EXTREME)
         leaves = st.one_of(numbers, names, st.sampled_from(WORDS), expressions)
         borrowed = st.sampled_from([owner[name] for owner, name in found]).map(copy.deepcopy)
-        groups = st.dictionaries(names | numbers | st.sampled_from(KEYS + WORDS), leaves | st.none(), max_size=2)
+        groups = st.dictionaries(
+            names | numbers | st.sampled_from(KEYS + WORDS), leaves | st.none(), max_size=2
+        )
         values = st.one_of(numbers, leaves, borrowed, st.lists(leaves | groups, max_size=3), groups)
-        action = rng.choice(["retune"] * 3 + ["replace", "replace", "add", "borrow", "rename", "remove"])
+        action = rng.choice(
+            ["retune"] * 3 + ["replace", "replace", "add", "borrow", "rename", "remove"]
+        )
         if action == "retune":
             holder, key = rng.choice([(h, k) for h, k in found if isinstance(h[k], str)] or found)
-            holder[key] = re.sub(r"\d[\d.]*", lambda _: rng.choice(ORDINARY + EXTREME), str(holder[key]), count=1)
+            holder[key] = re.sub(
+                r"\d[\d.]*", lambda _: rng.choice(ORDINARY + EXTREME), str(holder[key]), count=1
+            )
         elif action == "remove":
             del holder[key]
         elif action == "replace" or isinstance(holder, list):
@@ -103,7 +167,9 @@ def changed_documents(draw):
         elif action == "add":
             holder[rng.choice(KEYS)] = draw(values)
         elif action == "borrow":
-            owner, name = rng.choice([slot for slot in slots(rng.choice(DOCUMENTS)) if slot[1] in KEYS])
+            owner, name = rng.choice(
+                [slot for slot in slots(rng.choice(DOCUMENTS)) if slot[1] in KEYS]
+            )
             holder[name] = copy.deepcopy(owner[name])
         else:
             old, new = json.dumps(key), json.dumps(rng.choice(WORDS))
@@ -144,7 +210,15 @@ def test_an_emoji_that_json_escapes_in_halves_is_one_character():
 def test_a_key_called_self_is_unknown_wherever_it_is():
     data = copy.deepcopy(DOCUMENTS[0])
     fork, route = data["stations"]["Right"], data["classes"]["a"]["route"]
-    for group in (data, data["run"], data["sources"]["In"], data["joins"]["Meet"], fork, fork["breakdown"], route[1]):
+    for group in (
+        data,
+        data["run"],
+        data["sources"]["In"],
+        data["joins"]["Meet"],
+        fork,
+        fork["breakdown"],
+        route[1],
+    ):
         group["self"] = 1
         with pytest.raises(InputError, match="there is no key 'self'"):
             from_text(json.dumps(data))

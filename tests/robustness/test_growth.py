@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import sojourn
-from sojourn.theory.equations import LARGEST_FACTORED, carried
+from sojourn.theory.loads.equations import LARGEST_FACTORED, carried
 from support import command
 
 PACKAGE = str(Path(sojourn.__file__).parent)
@@ -36,9 +36,16 @@ def route(size):
 
 
 def forks(size):
-    stage = "S{n}: {{service: 1, choose: all, to: C{n}}}\n  C{n}: {{service: 1, copies: 2, to: J{n}}}"
+    stage = (
+        "S{n}: {{service: 1, choose: all, to: C{n}}}\n  C{n}: {{service: 1, copies: 2, to: J{n}}}"
+    )
     last = f"  S{size}: {{service: 1}}\n"
-    return SOURCE + section("stations", stage, size) + last + section("joins", "J{n}: {{to: S{next}}}", size)
+    return (
+        SOURCE
+        + section("stations", stage, size)
+        + last
+        + section("joins", "J{n}: {{to: S{next}}}", size)
+    )
 
 
 def scenario(change, size):
@@ -53,7 +60,9 @@ SHAPES = {
     "overflows": lambda size: line(size, f"capacity: 2, on_drop: S{size}"),
     "changed keys": lambda size: route(size) + scenario("S{n}.service: 2", size),
     "changed parameters": lambda size: (
-        line(size, "servers: p{n}") + section("parameters", "p{n}: 1", size) + scenario("p{n}: 2", size)
+        line(size, "servers: p{n}")
+        + section("parameters", "p{n}: 1", size)
+        + scenario("p{n}: 2", size)
     ),
 }
 
@@ -94,7 +103,9 @@ def test_each_further_station_costs_the_same(shape):
 def test_each_further_route_from_a_hub_costs_the_same():
     network = sojourn.Network(sojourn.Source("In", rate=1))
     targets = [network.add(sojourn.Station(f"S{n}", service=1)) for n in range(STEP)]
-    costs = [lines_run_by(partial(network.connect, "In", f"S{n}", 1 / STEP)) for n in range(len(targets))]
+    costs = [
+        lines_run_by(partial(network.connect, "In", f"S{n}", 1 / STEP)) for n in range(len(targets))
+    ]
     assert len(set(costs[1:])) == 1
     assert [each.target for each in network["In"].connections] == [f"S{n}" for n in range(STEP)]
 
@@ -102,7 +113,9 @@ def test_each_further_route_from_a_hub_costs_the_same():
 @pytest.mark.parametrize("staying", [0.9, 0.99999])
 def test_the_flows_round_a_large_loop_balance_however_slowly_jobs_leave(staying):
     size = LARGEST_FACTORED + 1
-    shares = {n: {(n + 1) % size: staying / 2, (7 * n + 3) % size: staying / 2} for n in range(size)}
+    shares = {
+        n: {(n + 1) % size: staying / 2, (7 * n + 3) % size: staying / 2} for n in range(size)
+    }
     flows = carried(shares, {0: 1.0})
     arriving = [1.0] + [0.0] * (size - 1)
     for sender, onward in shares.items():

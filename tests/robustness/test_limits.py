@@ -9,9 +9,9 @@ from robustness.effort import cases, slow
 from robustness.processes import assert_one_message, capped, forked, linux_only, resource
 
 from sojourn import InputError, limits
-from sojourn.model.combined import Ceiling, Truncated
-from sojourn.model.distributions import Dice
-from sojourn.model.families import Normal
+from sojourn.model.distributions.base import Dice
+from sojourn.model.distributions.composite import Ceiling, Truncated
+from sojourn.model.distributions.families import Normal
 
 pytestmark = linux_only
 
@@ -42,7 +42,11 @@ def source(keys):
 
 
 def wrapped_by_parameters(depth):
-    return service(f"p{depth}") + "parameters:\n  p0: uniform(0, 1)\n" + lines("  p{next}: clamp(p{n})", depth)
+    return (
+        service(f"p{depth}")
+        + "parameters:\n  p0: uniform(0, 1)\n"
+        + lines("  p{next}: clamp(p{n})", depth)
+    )
 
 
 def timetable_in_a_file(steps):
@@ -51,7 +55,9 @@ def timetable_in_a_file(steps):
 
 
 def copied_timetable(steps):
-    return DESK + f"    servers: timetable({ones(1000)}, every=1)\n    copies: {-(-steps // 1000)}\n"
+    return (
+        DESK + f"    servers: timetable({ones(1000)}, every=1)\n    copies: {-(-steps // 1000)}\n"
+    )
 
 
 def class_pairs(pairs):
@@ -92,9 +98,27 @@ def sparse(name, size):
 
 # A limit's name, the model for a size, the command, the words of the refusal, and a size far past the limit.
 SIZED = [
-    ("MODEL_BYTES", lambda n: (DESK + f"{'#' * 999}\n" * (n // 1000))[:n], CHECK, "limit of 20 MB", 50_000_000),
-    ("EXPRESSION_CHARACTERS", lambda n: service("(1".ljust(n - 1) + ")"), CHECK, "2,000,000 characters", 4_000_000),
-    ("EXPRESSION_NESTING", lambda n: service(nested("sqrt(X)", n, "1")), RUN, "at most 100 deep", 200_000),
+    (
+        "MODEL_BYTES",
+        lambda n: (DESK + f"{'#' * 999}\n" * (n // 1000))[:n],
+        CHECK,
+        "limit of 20 MB",
+        50_000_000,
+    ),
+    (
+        "EXPRESSION_CHARACTERS",
+        lambda n: service("(1".ljust(n - 1) + ")"),
+        CHECK,
+        "2,000,000 characters",
+        4_000_000,
+    ),
+    (
+        "EXPRESSION_NESTING",
+        lambda n: service(nested("sqrt(X)", n, "1")),
+        RUN,
+        "at most 100 deep",
+        200_000,
+    ),
     ("EXPRESSION_NESTING", lambda n: service("1+" * n + "1"), RUN, "at most 100 deep", 200_000),
     ("EXPRESSION_NESTING", wrapped_by_parameters, RUN, "at most 100 deep", 5_000),
     (
@@ -108,12 +132,36 @@ SIZED = [
     ("VISIT_KINDS", class_pairs, CHECK, "500,000 pairs", 10**7),
     ("FORK_NESTING", forks, RUN, "forks can be nested at most 100 deep", 2_000),
     ("SERVERS", lambda n: DESK + f"    servers: {n}\n", RUN, "at most 1,000,000 servers", 10**18),
-    ("SERVER_NAMES", lambda n: DESK + "    servers:\n" + lines("      s{n}:", n), CHECK, "10,000 servers", 20_000),
-    ("BATCH_SIZE", lambda n: source(f"limit: 1e6, batch: {n}"), RUN, "at most 1,000,000 jobs", 10**18),
-    ("BATCH_SIZE", lambda n: DESK + f"    batch: {{max: {n}}}\n", RUN, "at most 1,000,000 jobs", 10**18),
+    (
+        "SERVER_NAMES",
+        lambda n: DESK + "    servers:\n" + lines("      s{n}:", n),
+        CHECK,
+        "10,000 servers",
+        20_000,
+    ),
+    (
+        "BATCH_SIZE",
+        lambda n: source(f"limit: 1e6, batch: {n}"),
+        RUN,
+        "at most 1,000,000 jobs",
+        10**18,
+    ),
+    (
+        "BATCH_SIZE",
+        lambda n: DESK + f"    batch: {{max: {n}}}\n",
+        RUN,
+        "at most 1,000,000 jobs",
+        10**18,
+    ),
     ("TIMETABLE_STEPS", timetable_in_a_file, CHECK, "at most 1,000,000 steps", 3_000_000),
     ("TIMETABLE_STEPS_IN_ALL", copied_timetable, CHECK, "10,000,000 steps in all", 10**8),
-    ("INTERVALS", lambda n: DESK + f"run: {{until: {n}, every: 1}}\n", CHECK, "10,000 intervals", 10**18),
+    (
+        "INTERVALS",
+        lambda n: DESK + f"run: {{until: {n}, every: 1}}\n",
+        CHECK,
+        "10,000 intervals",
+        10**18,
+    ),
     (
         "INTERVAL_ROWS",
         lambda n: DESK + f"    copies: 1000\nrun: {{until: {n / 1000}, every: 1}}\n",
@@ -122,10 +170,18 @@ SIZED = [
         10**7,
     ),
     ("REPLICATIONS", lambda n: DESK + f"run: {{replications: {n}}}\n", CHECK, "100000000", 10**30),
-    ("SCENARIOS", lambda n: DESK + "scenarios:\n" + lines("  s{n}:", n), CHECK, "limit is 200", 5_000),
+    (
+        "SCENARIOS",
+        lambda n: DESK + "scenarios:\n" + lines("  s{n}:", n),
+        CHECK,
+        "limit is 200",
+        5_000,
+    ),
     ("DATA_COLUMNS", columns, CHECK, "2,000 columns", 200_000),
 ]
-each_sized = pytest.mark.parametrize(("name", "model", "command", "words", "far"), SIZED, ids=[row[0] for row in SIZED])
+each_sized = pytest.mark.parametrize(
+    ("name", "model", "command", "words", "far"), SIZED, ids=[row[0] for row in SIZED]
+)
 
 
 def attempt(text, command=CHECK):
@@ -151,11 +207,23 @@ RUNAWAYS = {
         lambda: "a0: &a0 x\n" + lines("a{next}: &a{next} [*a{n}, *a{n}, *a{n}]", 60),
         "aliases expanded",
     ),
-    "a long list, aliased": (lambda: f"a: &a f({ones(10**5)})\nb: [{'*a, ' * 10**4}]", "aliases expanded"),
-    "a long word, aliased": (lambda: f"a: &a {'x' * 10**5}\nb: [{'*a, ' * 10**4}]", "aliases expanded"),
+    "a long list, aliased": (
+        lambda: f"a: &a f({ones(10**5)})\nb: [{'*a, ' * 10**4}]",
+        "aliases expanded",
+    ),
+    "a long word, aliased": (
+        lambda: f"a: &a {'x' * 10**5}\nb: [{'*a, ' * 10**4}]",
+        "aliases expanded",
+    ),
     "values written out": (lambda: f"a: {ones(limits.MODEL_VALUES)}", "2,000,000 values"),
-    "nesting at the limit": (lambda: "a: " + nested("[X]", limits.MODEL_NESTING, ""), "there is no key 'a'"),
-    "nesting past it": (lambda: "a: " + nested("[X]", limits.MODEL_NESTING + 1, ""), "at most 20 deep"),
+    "nesting at the limit": (
+        lambda: "a: " + nested("[X]", limits.MODEL_NESTING, ""),
+        "there is no key 'a'",
+    ),
+    "nesting past it": (
+        lambda: "a: " + nested("[X]", limits.MODEL_NESTING + 1, ""),
+        "at most 20 deep",
+    ),
     "nesting far past it": (lambda: "- " * 10**6, "at most 20 deep"),
     "a tower of powers": (lambda: service("10**10**10"), "not allowed"),
     "a number past the limit": (lambda: service("1.000001e18"), "at most 1e+18"),
@@ -167,11 +235,16 @@ RUNAWAYS = {
     "an f-string": (lambda: service('1 + f"' + "{a}" * 500_000 + '"'), "can't be read"),
     "every station to every other": (lambda: all_to_all(400, 400), "1,000,000 moves"),
     "a long route through copies": (
-        lambda: source("class: c") + f"    copies: 50000\nclasses: {{c: {{route: [{'Desk, ' * 1000}]}}}}\n",
+        lambda: (
+            source("class: c")
+            + f"    copies: 50000\nclasses: {{c: {{route: [{'Desk, ' * 1000}]}}}}\n"
+        ),
         "500,000 pairs",
     ),
     "unlimited teams in copies": (
-        lambda: DESK + "    copies: 90000\n    servers:\n" + lines("      s{n}: {{count: inf}}", 1000),
+        lambda: (
+            DESK + "    copies: 90000\n    servers:\n" + lines("      s{n}: {{count: inf}}", 1000)
+        ),
         "1,000,000 servers",
     ),
     "a timetable used everywhere": (
@@ -182,24 +255,37 @@ RUNAWAYS = {
         ),
         "steps in all",
     ),
-    "a drawn batch": (lambda: source("limit: 5, batch: ceil(exponential(mean=1e15))"), "up to 1,000,000"),
+    "a drawn batch": (
+        lambda: source("limit: 5, batch: ceil(exponential(mean=1e15))"),
+        "up to 1,000,000",
+    ),
     "truncations in truncations": (
         lambda: service(nested("truncate(X + uniform(0, 1), high=0.7)", 30)),
         "almost no values",
     ),
     "lines of data": (lambda: data_file("c0\n" + "1\n" * limits.DATA_LINES), "10,000,000 lines"),
 }
-SLOW_RUNAWAYS = "every station to every other", "a timetable used everywhere", "truncations in truncations"
+SLOW_RUNAWAYS = (
+    "every station to every other",
+    "a timetable used everywhere",
+    "truncations in truncations",
+)
 
 
-@pytest.mark.parametrize(("model", "words"), cases(RUNAWAYS, lambda name: name not in SLOW_RUNAWAYS))
+@pytest.mark.parametrize(
+    ("model", "words"), cases(RUNAWAYS, lambda name: name not in SLOW_RUNAWAYS)
+)
 def test_a_runaway_model_is_refused(model, words):
     assert_one_message(attempt(model(), RUN), 2, words)
 
 
 @pytest.mark.parametrize(
     ("layer", "mean"),
-    [("0.5 * clamp(X) + 1", "2"), ("exponential(mean=1) + sometimes(0.5, X)", "2"), ("ceil(X)", "about 1.6")],
+    [
+        ("0.5 * clamp(X) + 1", "2"),
+        ("exponential(mean=1) + sometimes(0.5, X)", "2"),
+        ("ceil(X)", "about 1.6"),
+    ],
 )
 def test_the_work_on_a_distribution_does_not_double_with_each_layer(layer, mean):
     text = service(nested(layer, 32))
@@ -227,7 +313,11 @@ def test_intervals_in_a_run_with_no_known_end():
 
 @pytest.mark.parametrize(
     ("command", "name", "limit"),
-    [("check", "m.jsimg", "MODEL_BYTES"), ("fit", "log.csv", "DATA_BYTES"), ("report", "r.json", "RESULT_BYTES")],
+    [
+        ("check", "m.jsimg", "MODEL_BYTES"),
+        ("fit", "log.csv", "DATA_BYTES"),
+        ("report", "r.json", "RESULT_BYTES"),
+    ],
 )
 def test_a_file_past_its_limit_is_not_read(command, name, limit):
     most = getattr(limits, limit)
@@ -242,7 +332,9 @@ def test_a_jmt_file_with_too_many_elements():
 
 
 def test_a_path_that_is_too_deep():
-    assert_one_message(attempt(DESK, [*CHECK, "--set", f"Desk{'.a' * 5000}=1"]), 2, "at most 20 deep")
+    assert_one_message(
+        attempt(DESK, [*CHECK, "--set", f"Desk{'.a' * 5000}=1"]), 2, "at most 20 deep"
+    )
 
 
 def test_a_file_with_no_end():
@@ -256,12 +348,31 @@ def test_a_file_with_no_end():
         (["sweep", "--vary", f"Desk.servers=1..{10**17}"], "100,000"),
         (["sweep", "--vary", "Desk.servers=1..9999", "--vary", "In.limit=1..9999"], "100,000"),
         pytest.param(
-            ["staff", "--require", "wait<=1", "--every", 1, "--until", limits.STAFFED_INTERVALS + 1],
+            [
+                "staff",
+                "--require",
+                "wait<=1",
+                "--every",
+                1,
+                "--until",
+                limits.STAFFED_INTERVALS + 1,
+            ],
             "2,016",
             marks=slow,
         ),
         (["staff", "--require", "wait<=1", "--every", 1, "--until", 1e15], "intervals"),
-        (["staff", "--require", "wait<=1", "--every", 1, "--max-servers", limits.STAFFED_SERVERS + 1], "65,536"),
+        (
+            [
+                "staff",
+                "--require",
+                "wait<=1",
+                "--every",
+                1,
+                "--max-servers",
+                limits.STAFFED_SERVERS + 1,
+            ],
+            "65,536",
+        ),
     ],
 )
 def test_a_study_past_its_limit(arguments, words):

@@ -49,4 +49,6 @@ def test_the_reference_states_the_limit(name):
     value, (start, words) = getattr(limits, name), WORDING[name]
     rows = REFERENCE.read_text(encoding="utf-8").partition("## Limits")[2].splitlines()
     (row,) = (row for row in rows if row.startswith(f"| {start}"))
-    assert " " + words.format(n=value, mb=value // 10**6, power=f"{value:g}".replace("+", "")) in row
+    assert (
+        " " + words.format(n=value, mb=value // 10**6, power=f"{value:g}".replace("+", "")) in row
+    )

@@ -5,7 +5,7 @@ import math
 import pytest
 
 import sojourn
-from sojourn.views.report.drawing import page_of
+from sojourn.studies.old_drawing import page_of
 from support import command, model
 
 SEEDS = 40
@@ -91,7 +91,9 @@ def test_by_default_a_run_goes_on_until_a_breakdown_counts():
 
 
 def test_a_harmless_route_is_still_waited_for():
-    result = run(ROUTE.replace("1000", "1").replace("until: 20", "until: 200"), precision={"A.response": 0.5})
+    result = run(
+        ROUTE.replace("1000", "1").replace("until: 20", "until: 200"), precision={"A.response": 0.5}
+    )
     assert result.precision.is_reached
     assert 30 <= result.replications * 200 * 0.001 < 60
 
@@ -121,7 +123,9 @@ def test_an_unseen_branch_of_once_leaves_no_upper_bound_on_what_it_can_move(tmp_
     assert data["estimates"]["A.jobs"]["high"] is None and data["estimates"]["A.jobs"]["low"] >= 0
     assert "no upper bound" in " ".join(page_of(data).warnings)
     assert page_of(command("sweep", path, "--vary", "B.servers=1,2", *options).json).answer
-    sojourn.save(sojourn.changed(model(BUSY_DAY), {"A.service": 2}), other := tmp_path / "slow.yaml")
+    sojourn.save(
+        sojourn.changed(model(BUSY_DAY), {"A.service": 2}), other := tmp_path / "slow.yaml"
+    )
     compared = command("compare", path, other, "--metric", "A.jobs", *options).json
     assert compared["scenarios"][1]["differences"]["A.jobs"]["verdict"] == "unclear"
     assert page_of(compared).answer.startswith("These runs can't tell")
@@ -194,7 +198,9 @@ PEAK = """
 """
 
 
-@pytest.mark.parametrize("text", [POOL, LOOP, BLOCKING, WEAR, PEAK], ids=["pool", "loop", "blocking", "wear", "peak"])
+@pytest.mark.parametrize(
+    "text", [POOL, LOOP, BLOCKING, WEAR, PEAK], ids=["pool", "loop", "blocking", "wear", "peak"]
+)
 def test_short_runs_allow_for_what_a_long_one_sees(text):
     truth = run(text, seed=1000, replications=2000)["A.wait"].value
     found = [run(text, seed=seed, replications=10)["A.wait"] for seed in range(20)]
@@ -210,4 +216,6 @@ def test_stays_that_outlast_the_run_have_no_upper_bound():
     """
     result = run(text, replications=300)
     assert result["A.response"].low < 100 < result["A.response"].high == math.inf
-    assert result["A.on_time_fraction"].low < 1 - math.exp(-0.8) + 0.01 and result["A.wait"].high == 0
+    assert (
+        result["A.on_time_fraction"].low < 1 - math.exp(-0.8) + 0.01 and result["A.wait"].high == 0
+    )

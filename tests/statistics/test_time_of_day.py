@@ -15,18 +15,27 @@ run: {until: 60, clock: "23:45", replications: 1}
 
 def test_jobs_belong_to_the_interval_in_which_they_arrived():
     result = sojourn.run(model(BY_HAND), every=30)
-    series = {address: [estimate.value for estimate in own] for address, own in result.series.items()}
+    series = {
+        address: [estimate.value for estimate in own] for address, own in result.series.items()
+    }
     # Starts at 0, 25, 50 and 75. The last interval includes its end.
     assert [period.label for period in result.periods] == ["23:45", "00:15"]
     assert (series["Desk.arrivals"], series["Desk.wait"]) == ([2, 2], [2.5, 17.5])
     assert (series["Desk.service_level"], series["Desk.utilization"]) == ([1, 0], [1, 1])
     assert series["Desk.queue"] == pytest.approx([5 / 30, 20 / 30])
-    assert result.interval_frame().query("address == 'Desk.wait'")["interval"].tolist() == ["23:45", "00:15"]
+    assert result.interval_frame().query("address == 'Desk.wait'")["interval"].tolist() == [
+        "23:45",
+        "00:15",
+    ]
 
 
 def test_intervals_change_no_figure_of_the_whole_run():
-    whole, divided = (sojourn.run(sojourn.example("branch"), seed=1, replications=9, every=e) for e in (None, 7))
-    assert list(map(float, divided.values())) == pytest.approx(list(map(float, whole.values())), nan_ok=True)
+    whole, divided = (
+        sojourn.run(sojourn.example("branch"), seed=1, replications=9, every=e) for e in (None, 7)
+    )
+    assert list(map(float, divided.values())) == pytest.approx(
+        list(map(float, whole.values())), nan_ok=True
+    )
 
 
 def test_the_terminal_labels_intervals_by_the_clock(tmp_path):
@@ -63,25 +72,38 @@ def test_in_steady_state_the_intervals_are_those_of_one_period():
 
 @pytest.mark.parametrize("replications", [50, 500])
 def test_arrivals_add_up_when_replications_end_at_different_times(replications):
-    result = sojourn.run(sojourn.example("bank"), seed=1, every=20, replications=replications, jobs=1)
-    assert sum(estimate.value for estimate in result.series["Counter.arrivals"]) == pytest.approx(12)
+    result = sojourn.run(
+        sojourn.example("bank"), seed=1, every=20, replications=replications, jobs=1
+    )
+    assert sum(estimate.value for estimate in result.series["Counter.arrivals"]) == pytest.approx(
+        12
+    )
 
 
 def test_replayed_timestamps_fall_in_the_intervals_of_their_own_clock_times(tmp_path):
-    (tmp_path / "calls.csv").write_text("arrival\n2024-03-01 08:10\n2024-03-01 09:20\n2024-03-01 09:30\n")
+    (tmp_path / "calls.csv").write_text(
+        "arrival\n2024-03-01 08:10\n2024-03-01 09:20\n2024-03-01 09:30\n"
+    )
     (tmp_path / "m.yaml").write_text(
         'time_unit: min\nsources:\n  In:\n    times: sequence(file="calls.csv")\nrun: {clock: "08:00", every: 60}'
     )
     rows = sojourn.run(sojourn.load(tmp_path / "m.yaml"), replications=1).interval_frame()
     arrivals = rows[rows["address"] == "system.arrivals"]
-    assert dict(zip(arrivals["interval"], arrivals["value"], strict=True)) == {"08:00": 1, "09:00": 2}
+    assert dict(zip(arrivals["interval"], arrivals["value"], strict=True)) == {
+        "08:00": 1,
+        "09:00": 2,
+    }
 
 
 def test_a_day_that_is_over_counts_as_empty_and_idle():
     text = "sources: {In: {rate: 1.5, until: 40, to: Desk}}\nstations: {Desk: {service: exponential(mean=1)}}"
-    ended, followed = (sojourn.run(model(text), seed=1, replications=200, every=20, until=t) for t in (None, 200))
+    ended, followed = (
+        sojourn.run(model(text), seed=1, replications=200, every=20, until=t) for t in (None, 200)
+    )
     for metric in ("utilization", "jobs", "queue", "throughput"):
-        early, late = ([e.value for e in result.series[f"Desk.{metric}"]] for result in (ended, followed))
+        early, late = (
+            [e.value for e in result.series[f"Desk.{metric}"]] for result in (ended, followed)
+        )
         assert len(early) > 4 and early == pytest.approx(late[: len(early)])
 
 
@@ -89,7 +111,9 @@ def test_a_day_that_is_over_counts_as_empty_and_idle():
 def test_arrivals_add_up_when_a_count_stops_some_replications_before_the_end(replications):
     text = "sources: {In: {rate: 1, to: Desk}}\nstations: {Desk: {service: 0.5}}\nrun: {stop: {arrivals: {Desk: 10}}}"
     result = sojourn.run(model(text), seed=1, until=12, every=2, replications=replications, jobs=1)
-    assert sum(each.value for each in result.series["Desk.arrivals"]) == pytest.approx(result["Desk.arrivals"].value)
+    assert sum(each.value for each in result.series["Desk.arrivals"]) == pytest.approx(
+        result["Desk.arrivals"].value
+    )
     assert_agrees(result.series["Desk.throughput"][0], 0.75, widest=0.5)
 
 
@@ -110,9 +134,17 @@ EMPTYING = """
 
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_a_day_that_has_emptied_still_follows_its_timetables(jobs):
-    result = sojourn.run(model(EMPTYING.replace("STAFF", "[5, 1, 3]")), seed=1, replications=300, jobs=jobs)
-    first = {name: [each.value for each in result.series[f"{name}.servers"][:6]] for name in ("Desk", "Rooms")}
-    assert first == {"Desk": pytest.approx([6, 6, 4, 2, 4, 4]), "Rooms": pytest.approx([9, 6.5, 4] * 2)}
+    result = sojourn.run(
+        model(EMPTYING.replace("STAFF", "[5, 1, 3]")), seed=1, replications=300, jobs=jobs
+    )
+    first = {
+        name: [each.value for each in result.series[f"{name}.servers"][:6]]
+        for name in ("Desk", "Rooms")
+    }
+    assert first == {
+        "Desk": pytest.approx([6, 6, 4, 2, 4, 4]),
+        "Rooms": pytest.approx([9, 6.5, 4] * 2),
+    }
     busy = sum(
         10 * a.value * b.value
         for a, b in zip(*map(result.series.get, ("Desk.servers", "Desk.utilization")), strict=True)

@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 import sojourn
-from sojourn.experiments.experiment import Experiment
-from sojourn.views.report.drawing import page_of
+from sojourn.runner.experiment import Experiment
+from sojourn.studies.old_drawing import page_of
 from support import command
 
 QUESTIONS = {
@@ -48,7 +48,9 @@ def test_an_experiment_is_done_again_beside_the_old_work_and_says_so(name, caplo
     fresh = ask(name, "--seed", resumed["seed"], "--json").json
     assert resumed | {"wall_time": 0} == fresh | {"wall_time": 0}
 
-    monkeypatch.setattr(Experiment, "run_batch", lambda *_: pytest.fail("the new work was not kept"))
+    monkeypatch.setattr(
+        Experiment, "run_batch", lambda *_: pytest.fail("the new work was not kept")
+    )
     assert ask(name, "--out", "kept").status == 0 and len(caplog.records) == 1
     assert {path: path.read_bytes() for path in old} == old
 
@@ -62,10 +64,22 @@ def test_so_do_the_other_outputs():
     names = "solve.csv", "visits.csv", "run.html", "saved.yaml", "diagram.svg"
     before = [Path(name).read_bytes() for name in names]
     assert (
-        command("solve", "desk.yaml", "--set", "Door.until=null", "--set", "agents=5", "--csv", "solve.csv").status == 0
+        command(
+            "solve",
+            "desk.yaml",
+            "--set",
+            "Door.until=null",
+            "--set",
+            "agents=5",
+            "--csv",
+            "solve.csv",
+        ).status
+        == 0
     )
     assert command("trace", "desk.yaml", "--csv", "visits.csv").status == 0
     assert command("report", "run.json").status == 0
     sojourn.save(model := sojourn.load("desk.yaml"), "saved.yaml")
     model.plot().save("diagram.svg")
-    assert all(Path(name).read_bytes() != content for name, content in zip(names, before, strict=True))
+    assert all(
+        Path(name).read_bytes() != content for name, content in zip(names, before, strict=True)
+    )

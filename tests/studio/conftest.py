@@ -24,7 +24,12 @@ class Site:
         headers = {"Origin": self.origin, "Content-Type": "application/json"} | headers
         connection = http.client.HTTPConnection(self.url.netloc, timeout=60)
         content = None if body is None else json.dumps(body)
-        connection.request(method, path, content, {name: text for name, text in headers.items() if text is not None})
+        connection.request(
+            method,
+            path,
+            content,
+            {name: text for name, text in headers.items() if text is not None},
+        )
         return connection.getresponse()
 
     def post(self, route, **body):

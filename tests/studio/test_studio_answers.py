@@ -8,9 +8,9 @@ import pytest
 
 import sojourn
 from sojourn.formats.examples import example_names, example_text
+from sojourn.statistics.digits import parts
 from sojourn.studio.playback import Playback
 from sojourn.studio.runs import THREAD_NAME
-from sojourn.views.numbers import parts
 from support import command, model
 
 BRANCH = example_text("branch")
@@ -26,13 +26,20 @@ stations:
 
 def cells(result):
     return {
-        cell["address"]: cell for table in result["tables"] for row in table["rows"] for cell in row["cells"] if cell
+        cell["address"]: cell
+        for table in result["tables"]
+        for row in table["rows"]
+        for cell in row["cells"]
+        if cell
     }
 
 
 def test_a_wrong_model_is_still_drawn_and_its_error_is_placed(site):
     answer = site.ask("outline", text=BRANCH.replace("target_wait", "target_wiat"))
-    assert (answer["problem"]["line"], answer["problem"]["path"]) == (19, ["stations", "Tellers", "target_wiat"])
+    assert (answer["problem"]["line"], answer["problem"]["path"]) == (
+        19,
+        ["stations", "Tellers", "target_wiat"],
+    )
     assert [node["name"] for node in answer["nodes"]] == ["Door", "Tellers", "Advisor"]
     assert {(link["origin"], link["target"], link["label"]) for link in answer["links"]} == {
         ("Door", "Tellers", ""),
@@ -42,7 +49,9 @@ def test_a_wrong_model_is_still_drawn_and_its_error_is_placed(site):
     }
 
 
-@pytest.mark.parametrize("text", ["a: [", "- 1", "stations: 3", "stations: {A: 3}", "parameters: {a: inf, b: nan}"])
+@pytest.mark.parametrize(
+    "text", ["a: [", "- 1", "stations: 3", "stations: {A: 3}", "parameters: {a: inf, b: nan}"]
+)
 def test_any_text_gets_a_message(site, text):
     assert site.ask("outline", text=text)["problem"]["cause"]
 
@@ -55,10 +64,14 @@ def test_too_many_nodes_are_refused(site):
 def test_only_a_change_of_meaning_outdates_the_results(site):
     first = site.ask("outline", text=BRANCH)["fingerprint"]
     assert (
-        site.ask("edit", text=BRANCH + "# x\n", edit={"do": "move", "positions": {"Door": [5, 5]}})["fingerprint"]
+        site.ask("edit", text=BRANCH + "# x\n", edit={"do": "move", "positions": {"Door": [5, 5]}})[
+            "fingerprint"
+        ]
         == first
     )
-    assert site.ask("outline", text=BRANCH.replace("tellers: 3", "tellers: 4"))["fingerprint"] != first
+    assert (
+        site.ask("outline", text=BRANCH.replace("tellers: 3", "tellers: 4"))["fingerprint"] != first
+    )
     assert site.ask("outline", text=BRANCH, path="elsewhere/model.yaml")["fingerprint"] != first
 
 
@@ -73,7 +86,13 @@ def test_sliders_for_counts_move_in_whole_steps(site):
 
 
 def test_a_preview_has_the_distributions_own_mean_and_tail(site):
-    answer = site.ask("preview", value="exponential(rate=r)", path="m.yaml", parameters=[["r", "1/4"]], time_unit="min")
+    answer = site.ask(
+        "preview",
+        value="exponential(rate=r)",
+        path="m.yaml",
+        parameters=[["r", "1/4"]],
+        time_unit="min",
+    )
     assert answer["caption"] == "Mean 4 min; 95% are within about 12 min."
     assert site.ask("preview", value="pareto(1, 1)", path="m.yaml")["caption"] == "No finite mean."
     steps = site.ask("preview", value="timetable([1, 4], at=[0, 30], repeat=120)", path="m.yaml")
@@ -83,7 +102,9 @@ def test_a_preview_has_the_distributions_own_mean_and_tail(site):
 @pytest.mark.parametrize(("extra", "options"), [("", ["--seed", 1]), ("  seed: 0\n", [])])
 def test_the_figures_are_those_of_the_command_line(site, extra, options):
     (site.folder / "b.yaml").write_text(BRANCH + extra)
-    expected = command("run", site.folder / "b.yaml", "--json", "--jobs", 1, *options).json["estimates"]
+    expected = command("run", site.folder / "b.yaml", "--json", "--jobs", 1, *options).json[
+        "estimates"
+    ]
     result = site.ask("run", text=BRANCH + extra)["result"]
     for address, figures in result["baseline"]["estimates"].items():
         assert figures == [expected[address][key] for key in ("value", "low", "high")]
@@ -97,7 +118,9 @@ def test_a_change_is_claimed_only_when_it_is_clear(site):
     baseline = site.ask("run", text=BRANCH)["result"]["baseline"]
 
     def against_baseline(text):
-        return cells(site.ask("run", text=text, baseline=baseline)["result"])["Tellers.wait"].get("change")
+        return cells(site.ask("run", text=text, baseline=baseline)["result"])["Tellers.wait"].get(
+            "change"
+        )
 
     assert against_baseline(BRANCH.replace("tellers: 3", "tellers: 4")) == "down"
     assert against_baseline(BRANCH + "  seed: 2\n") == "unclear"
@@ -107,8 +130,13 @@ def test_a_change_is_claimed_only_when_it_is_clear(site):
 
 def test_an_overloaded_model_says_so(site):
     problem = site.ask("run", text=DESK % 1.2)["problem"]
-    assert "overloaded: its load is 1.2" in problem["cause"] and problem["path"] == ["stations", "Desk"]
-    assert "Desk is overloaded" in " ".join(site.ask("run", text=DESK % 1.2 + "run: {until: 50}")["result"]["notes"])
+    assert "overloaded: its load is 1.2" in problem["cause"] and problem["path"] == [
+        "stations",
+        "Desk",
+    ]
+    assert "Desk is overloaded" in " ".join(
+        site.ask("run", text=DESK % 1.2 + "run: {until: 50}")["result"]["notes"]
+    )
 
 
 def test_a_long_run_reports_progress_and_ends_when_the_page_stops_listening(site):
@@ -138,7 +166,11 @@ def test_the_playback_is_the_engines_own_state(name):
             simulation.run((frames[count - 1]["time"] + frames[count]["time"]) / 2)
             for node, state in states_after(frames[:count]).items():
                 live = simulation[node]
-                assert (state["waiting"], state["busy"], state["blocked"]) == (live.waiting, live.busy, live.blocked)
+                assert (state["waiting"], state["busy"], state["blocked"]) == (
+                    live.waiting,
+                    live.busy,
+                    live.blocked,
+                )
                 assert state.get("departures", live.departures) == live.departures
     assert simulation.clock > 0
 

@@ -10,7 +10,7 @@ from pydantic import TypeAdapter
 from sojourn import InputError, NoAnswerError
 from sojourn.formats.examples import example_names, example_text
 from sojourn.formats.yaml_text import parse_yaml
-from sojourn.model.validated import validate
+from sojourn.model.planning.validation import validate
 from sojourn.studio.document import Document
 from sojourn.studio.edits import Edit, edited
 from sojourn.studio.forms import SHAPES, declarations
@@ -41,16 +41,18 @@ def test_an_example_comes_back_unchanged(name):
 
 
 def test_one_value_changes_one_line():
-    assert edit(BRANCH, "set", path=["stations", "Tellers", "target_wait"], value="7") == BRANCH.replace(
-        "target_wait: 5", "target_wait: 7"
-    )
+    assert edit(
+        BRANCH, "set", path=["stations", "Tellers", "target_wait"], value="7"
+    ) == BRANCH.replace("target_wait: 5", "target_wait: 7")
 
 
 @pytest.mark.parametrize("name", example_names())
 def test_comments_survive_moving_adding_and_renaming(name):
     text = original = example_text(name)
     nodes = [path for section in ("sources", "stations") for path in inside(data(text), (section,))]
-    text = edit(text, "add", section="stations", name="New", positions={path[1]: (1, 2) for path in nodes})
+    text = edit(
+        text, "add", section="stations", name="New", positions={path[1]: (1, 2) for path in nodes}
+    )
     for path in nodes:
         text = edit(text, "rename", path=path, name=f"{path[1]} II")
     assert comments(text) == comments(original)
@@ -80,7 +82,9 @@ def test_comments_keep_their_places():
     assert text == COMMENTED.replace("'007'\n", "'007'\n        servers: 2\n")
     text = edit(COMMENTED, "set", path=["stations", "A", "to"])
     assert text == COMMENTED.replace("        to: B  # usually\n", "")
-    text = edit(COMMENTED, "set", path=["stations", "A", "to"], value=[["B", "0.5"], ["exit", "0.5"]])
+    text = edit(
+        COMMENTED, "set", path=["stations", "A", "to"], value=[["B", "0.5"], ["exit", "0.5"]]
+    )
     assert re.search(r"to: \{B: 0.5, exit: 0.5\} +# usually\n", text)
     assert edit(text, "set", path=["stations", "A", "to"], value="B").split() == COMMENTED.split()
     assert comments(edit(COMMENTED, "delete", path=["stations", "B"])) == [
@@ -107,7 +111,9 @@ def test_renaming_everything_leaves_a_valid_model(file):
     document = Document(file.read_text())
     paths = [path for section in KINDS for path in inside(document.data, (section,))]
     for number, path in enumerate(paths):
-        EDIT.validate_python({"do": "rename", "path": path, "name": f"new {number}"}).apply(document)
+        EDIT.validate_python({"do": "rename", "path": path, "name": f"new {number}"}).apply(
+            document
+        )
     try:
         plan = validate(model(document.text()))
     except NoAnswerError:
@@ -128,7 +134,9 @@ ROUTED = """
 
 
 def test_renaming_reaches_every_mention():
-    assert data(edit(ROUTED, "rename", path=["stations", "Y"], name="Z")) == data(ROUTED.replace("Y", "Z"))
+    assert data(edit(ROUTED, "rename", path=["stations", "Y"], name="Z")) == data(
+        ROUTED.replace("Y", "Z")
+    )
 
 
 def test_deleting_removes_every_mention_and_keeps_other_probabilities():
@@ -142,7 +150,11 @@ def test_deleting_removes_every_mention_and_keeps_other_probabilities():
 
 def test_connecting_shares_evenly_but_never_changes_chosen_probabilities():
     text = "stations: {A: {}, B: {}, C: {}, D: {}}"
-    for target, to in [("B", "B"), ("C", {"B": "0.5", "C": "0.5"}), ("D", dict.fromkeys("BCD", "1/3"))]:
+    for target, to in [
+        ("B", "B"),
+        ("C", {"B": "0.5", "C": "0.5"}),
+        ("D", dict.fromkeys("BCD", "1/3")),
+    ]:
         text = edit(text, "connect", origin="A", target=target)
         assert data(text)["stations"]["A"]["to"] == to
     text = edit(BRANCH, "connect", origin="Tellers", target="Tellers")
@@ -164,21 +176,48 @@ SHARED = """
 @pytest.mark.parametrize("name", "ABC")
 @pytest.mark.parametrize("key", [["service"], ["breakdown", "uptime"], ["capacity"]])
 def test_an_edit_to_shared_keys_changes_one_station(name, key):
-    before, after = data(SHARED)["stations"], data(edit(SHARED, "set", path=["stations", name, *key], value="5"))
+    before, after = (
+        data(SHARED)["stations"],
+        data(edit(SHARED, "set", path=["stations", name, *key], value="5")),
+    )
     assert [other for other in "ABC" if after["stations"][other] != before[other]] == [name]
 
 
 @pytest.mark.parametrize(
     ("text", "request_", "words"),
     [
-        (BRANCH, {"do": "rename", "path": ["stations", "Advisor"], "name": "Door"}, "already taken"),
+        (
+            BRANCH,
+            {"do": "rename", "path": ["stations", "Advisor"], "name": "Door"},
+            "already taken",
+        ),
         (BRANCH, {"do": "rename", "path": ["stations", "Advisor"], "name": "exit"}, "reserved"),
-        (BRANCH, {"do": "rename", "path": ["stations", "Advisor"], "name": " "}, "a name is needed"),
+        (
+            BRANCH,
+            {"do": "rename", "path": ["stations", "Advisor"], "name": " "},
+            "a name is needed",
+        ),
         (BRANCH, {"do": "connect", "origin": "Advisor", "target": "Door"}, "takes none in"),
-        (BRANCH, {"do": "set", "path": ["stations", "Gone", "servers"], "value": "2"}, "no longer in the model"),
-        (BRANCH, {"do": "set", "path": ["stations", "Advisor", "balk"], "value": "{1: ", "typed": True}, "YAML"),
-        (SHARED, {"do": "set", "path": ["stations", "C", "service"]}, "Make the change in the YAML"),
-        ("stations: [A]", {"do": "add", "section": "stations", "name": "B"}, "Make the change in the YAML"),
+        (
+            BRANCH,
+            {"do": "set", "path": ["stations", "Gone", "servers"], "value": "2"},
+            "no longer in the model",
+        ),
+        (
+            BRANCH,
+            {"do": "set", "path": ["stations", "Advisor", "balk"], "value": "{1: ", "typed": True},
+            "YAML",
+        ),
+        (
+            SHARED,
+            {"do": "set", "path": ["stations", "C", "service"]},
+            "Make the change in the YAML",
+        ),
+        (
+            "stations: [A]",
+            {"do": "add", "section": "stations", "name": "B"},
+            "Make the change in the YAML",
+        ),
         ("- a", {"do": "move"}, "a group of keys"),
     ],
     ids=range(9),
@@ -197,9 +236,17 @@ def test_a_node_can_be_added_to_an_empty_file(text):
 def test_every_key_has_an_explained_field_and_every_shape_is_a_function():
     forms = declarations()["forms"]
     station = type(model(BRANCH)["Tellers"])
-    assert {field["key"] for field in forms["Station"]["fields"]} == set(station.model_fields) - {"name", "position"}
+    assert {field["key"] for field in forms["Station"]["fields"]} == set(station.model_fields) - {
+        "name",
+        "position",
+    }
     assert all(field["help"] for form in forms.values() for field in form["fields"])
     for name, (_, _, arguments) in SHAPES.items():
-        given = ", ".join(f"{key}={each.get('value') or 10 * each['times_mean']}" for key, each in arguments.items())
-        service = validate(model(f"stations: {{A: {{initial: 1, service: '{name}({given})'}}}}")).parts.stations[0]
+        given = ", ".join(
+            f"{key}={each.get('value') or 10 * each['times_mean']}"
+            for key, each in arguments.items()
+        )
+        service = validate(
+            model(f"stations: {{A: {{initial: 1, service: '{name}({given})'}}}}")
+        ).parts.stations[0]
         assert next(service.inputs()).distribution.mean() == pytest.approx(10, rel=0.01)

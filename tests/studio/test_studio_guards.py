@@ -48,19 +48,28 @@ def test_every_route_needs_the_token(site, token):
     own = site.url.path.strip("/")
     for rule in site.studio.server.app.url_map.iter_rules():
         path = token.format(token=own, short=own[:-1]) + rule.rule.removeprefix(f"/{own}")
-        response = site.send("POST" if "POST" in rule.methods else "GET", path.replace("<path:name>", "icon.svg"), {})
+        response = site.send(
+            "POST" if "POST" in rule.methods else "GET", path.replace("<path:name>", "icon.svg"), {}
+        )
         assert response.status == 403, path
         assert own not in response.read().decode()
 
 
-@pytest.mark.parametrize("host", ["elsewhere.test:{port}", "127.0.0.1", "127.0.0.1:1", "localhost.test:{port}"])
+@pytest.mark.parametrize(
+    "host", ["elsewhere.test:{port}", "127.0.0.1", "127.0.0.1:1", "localhost.test:{port}"]
+)
 def test_another_host_name_is_refused(site, host):
-    assert site.send("GET", site.url.path, Host=host.format(port=site.url.port), Origin=None).status == 403
+    assert (
+        site.send("GET", site.url.path, Host=host.format(port=site.url.port), Origin=None).status
+        == 403
+    )
 
 
 @pytest.mark.parametrize("origin", [None, "null", "http://elsewhere.test", "http://127.0.0.1:1"])
 def test_another_page_is_refused(site, origin):
-    assert site.send("POST", f"{site.url.path}api/save", {"text": BRANCH}, Origin=origin).status == 403
+    assert (
+        site.send("POST", f"{site.url.path}api/save", {"text": BRANCH}, Origin=origin).status == 403
+    )
     assert not list(site.folder.iterdir())
 
 
@@ -83,7 +92,14 @@ def outside(site):
     return folder
 
 
-WAYS_OUT = ["../models-private/", "{outside}/", "door/", "", "missing/../../models-private/", "loop/../door/"]
+WAYS_OUT = [
+    "../models-private/",
+    "{outside}/",
+    "door/",
+    "",
+    "missing/../../models-private/",
+    "loop/../door/",
+]
 
 
 @pytest.mark.parametrize("way", WAYS_OUT)
@@ -109,15 +125,22 @@ def test_no_data_file_outside_the_folder_is_read(site, outside, way):
 
 @posix_only
 def test_a_draft_cannot_claim_to_lie_outside(site, outside):
-    assert "is outside" in cause(site.ask("run", text=REPLAY % "secret.csv", path="door/model.yaml"))
+    assert "is outside" in cause(
+        site.ask("run", text=REPLAY % "secret.csv", path="door/model.yaml")
+    )
     assert not any(name.startswith("door") for name in site.ask("files")["files"])
 
 
 def test_data_files_inside_the_folder_are_found_from_the_model(site):
     (site.folder / "week").mkdir()
     (site.folder / "times.csv").write_text("17\n")
-    assert site.ask("outline", text=REPLAY % "../times.csv", path="week/model.yaml")["problem"] is None
-    assert site.ask("preview", value='empirical(file="../times.csv")', path="week/model.yaml")["mean"] == 17
+    assert (
+        site.ask("outline", text=REPLAY % "../times.csv", path="week/model.yaml")["problem"] is None
+    )
+    assert (
+        site.ask("preview", value='empirical(file="../times.csv")', path="week/model.yaml")["mean"]
+        == 17
+    )
 
 
 @posix_only
@@ -180,12 +203,19 @@ def test_the_command_prints_an_address_that_works_and_stops_cleanly(tmp_path):
     Path(tmp_path, "branch.yaml").write_text(BRANCH)
     arguments = [sys.executable, "-m", "sojourn", "studio", "branch.yaml", "--no-browser"]
     # A test runner that was started in the background passes on an ignored Ctrl-C.
-    options = {"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL), "cwd": tmp_path, "text": True}
-    with subprocess.Popen(arguments, stdout=subprocess.PIPE, stderr=subprocess.PIPE, **options) as process:
+    options = {
+        "preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        "cwd": tmp_path,
+        "text": True,
+    }
+    with subprocess.Popen(
+        arguments, stdout=subprocess.PIPE, stderr=subprocess.PIPE, **options
+    ) as process:
         try:
             address = process.stdout.readline().split()[-1]
             assert (
-                b"Sojourn studio" in urllib.request.build_opener(urllib.request.ProxyHandler({})).open(address).read()
+                b"Sojourn studio"
+                in urllib.request.build_opener(urllib.request.ProxyHandler({})).open(address).read()
             )
         finally:
             process.send_signal(signal.SIGINT)

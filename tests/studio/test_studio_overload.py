@@ -4,14 +4,18 @@ import math
 
 import sojourn
 from sojourn.formats.examples import example_text
-from sojourn.formats.result_file import result_data
-from sojourn.formats.saved.run import SavedRun
-from sojourn.results.intervals import Estimate
+from sojourn.statistics.intervals import Estimate
+from sojourn.studies.run.old_reader import SavedRun
+from sojourn.studies.run.old_writer import result_data
+from sojourn.studies.run.page import run_page
 from sojourn.studio.figures import Baseline, figures
-from sojourn.views.report.run import run_page
 from support import model
 
-ONE_TELLER = example_text("branch").replace("tellers: 3", "tellers: 1").replace("replications: 200", "replications: 20")
+ONE_TELLER = (
+    example_text("branch")
+    .replace("tellers: 3", "tellers: 1")
+    .replace("replications: 200", "replications: 20")
+)
 NOTE = "Tellers is overloaded (load 2.25 while arrivals last)"
 
 
@@ -26,7 +30,10 @@ def test_in_the_terminal_and_the_report():
 def test_in_the_studio(site):
     result = site.ask("run", text=ONE_TELLER)["result"]
     assert any(note.startswith(NOTE) for note in result["notes"])
-    assert {load["name"]: load["overloaded"] for load in result["loads"]} == {"Tellers": True, "Advisor": False}
+    assert {load["name"]: load["overloaded"] for load in result["loads"]} == {
+        "Tellers": True,
+        "Advisor": False,
+    }
 
 
 def test_a_figure_with_no_upper_bound_can_be_pinned_and_compared():
@@ -36,11 +43,16 @@ def test_a_figure_with_no_upper_bound_can_be_pinned_and_compared():
         return result
 
     def change(result, baseline):
-        cells = (cell for row in figures(result, baseline)["tables"][0]["rows"] for cell in row["cells"])
+        cells = (
+            cell for row in figures(result, baseline)["tables"][0]["rows"] for cell in row["cells"]
+        )
         return next(cell["change"] for cell in cells if cell and cell["address"] == "Tellers.wait")
 
     open_ended = with_wait(Estimate(5, 4, math.inf))
     baseline = Baseline(**figures(open_ended)["baseline"])
-    assert baseline.estimates["Tellers.wait"] == (5, 4, None) and change(open_ended, baseline) == "same"
+    assert (
+        baseline.estimates["Tellers.wait"] == (5, 4, None)
+        and change(open_ended, baseline) == "same"
+    )
     assert change(with_wait(Estimate(2, 1, 3)), baseline) == "down"
     assert change(with_wait(Estimate(20, 19, 21)), baseline) == "unclear"

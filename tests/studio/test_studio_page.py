@@ -8,7 +8,7 @@ import pytest
 from browser import NARROW
 from sojourn import Estimate, load
 from sojourn.formats.examples import example_text
-from sojourn.views.numbers import parts
+from sojourn.statistics.digits import parts
 from support import command
 
 expect = pytest.importorskip("playwright.sync_api").expect
@@ -21,7 +21,11 @@ class User:
         self.form = page.locator("#form")
 
     def press(self, label):
-        scope = self.page.locator("dialog[open]") if self.page.locator("dialog[open]").count() else self.page
+        scope = (
+            self.page.locator("dialog[open]")
+            if self.page.locator("dialog[open]").count()
+            else self.page
+        )
         scope.get_by_role("button", name=label, exact=True).click()
 
     def node(self, name):
@@ -108,7 +112,9 @@ def test_from_an_empty_canvas_to_a_saved_model_that_the_command_line_agrees_with
     page.keyboard.press("Enter")
     expect(page.locator("#file-state")).to_have_text("saved")
     _, action, file, *options = shlex.split(page.locator("#command").inner_text())
-    wait = command(action, user.site.folder / file, *options, "--json", "--jobs", 1).json["estimates"]["Desk.wait"]
+    wait = command(action, user.site.folder / file, *options, "--json", "--jobs", 1).json[
+        "estimates"
+    ]["Desk.wait"]
     assert parts(Estimate(wait["value"], wait["low"], wait["high"])) == shown
 
 
@@ -189,7 +195,10 @@ def test_it_works_by_keyboard_alone(user):
         pytest.fail(f"Tab never reaches {target}")
 
     for kind, name in [("Station", "Station 1"), ("Source", "Arrivals")]:
-        reach(page.get_by_role("button", name=f"+ {kind}"), "Tab" if kind == "Station" else "Shift+Tab")
+        reach(
+            page.get_by_role("button", name=f"+ {kind}"),
+            "Tab" if kind == "Station" else "Shift+Tab",
+        )
         keys.press("Enter")
         expect(user.node(name)).to_be_visible()
     reach(user.node("Arrivals"))

@@ -5,8 +5,8 @@ import math
 import pytest
 
 import sojourn
-from sojourn.model.validated import validate
-from sojourn.theory.opening import opening_loads
+from sojourn.model.planning.validation import validate
+from sojourn.theory.loads.one_day import opening_loads
 from support import command, model
 
 BALKING = """
@@ -80,7 +80,12 @@ def test_no_bottleneck_is_named_where_the_bounds_overlap(ask):
         (f"rate: '{WEEK}'", "service: 1", "warmup: 10, until: 20", 3),
         (f"rate: '{WEEK}'", "service: 0.5", "", 0.5),
         ("rate: 1, until: 20", f"service: 1, servers: '{WEEK}'", "", 0.5),
-        ("rate: 1, first: 10, until: 20", "service: 0.2, servers: 'timetable([1, 4, 9], every=10)'", "", 0.05),
+        (
+            "rate: 1, first: 10, until: 20",
+            "service: 0.2, servers: 'timetable([1, 4, 9], every=10)'",
+            "",
+            0.05,
+        ),
         ("rate: 1, until: 10; rate: 3, first: 30, until: 40", "service: 1", "", 1),
         ("rate: 1, until: 10; rate: 0.5", "service: 1", "until: 40", 0.75),
         ("times: [0, 2, 4, 6]", "service: 1", "", 0.5),
@@ -93,7 +98,9 @@ def test_no_bottleneck_is_named_where_the_bounds_overlap(ask):
 )
 def test_a_day_s_load_is_its_work_over_its_capacity(source, station, run, load):
     (found,) = day(source, station, run)
-    assert found.carried == pytest.approx((load, load)) and (found.verdict == "overloaded") == (load > 1)
+    assert found.carried == pytest.approx((load, load)) and (found.verdict == "overloaded") == (
+        load > 1
+    )
 
 
 def test_jobs_that_all_come_at_once_have_no_load():

@@ -10,9 +10,9 @@ import pytest
 
 import sojourn
 from sojourn import Network
+from sojourn.model.planning.validation import validate
 from sojourn.model.timetable import long_run_mean
-from sojourn.model.validated import validate
-from sojourn.theory.load import loads
+from sojourn.theory.loads.long_run import loads
 
 MODELS = int(os.environ.get("SOJOURN_MODELS", "20"))
 SHIFTS = "timetable([3, 1], every=4, repeat=8)"
@@ -54,14 +54,26 @@ KEYS = {
     "preempt, resume": (True, {"preempt": "resume"}),
     "preempt, restart": (True, {"preempt": "restart"}),
     "preempt, restart, fixed time": (True, {"preempt": "restart", "service": 0.6}),
-    "preempt, restart, gamma": (True, {"preempt": "restart", "service": "gamma(shape=3, mean=0.6)"}),
+    "preempt, restart, gamma": (
+        True,
+        {"preempt": "restart", "service": "gamma(shape=3, mean=0.6)"},
+    ),
     "preempt, restart, two servers": (False, {"preempt": "restart", "servers": 2}),
     "preempt, resample": (True, {"preempt": "resample", "service": "lognormal(mean=0.6, sd=1.5)"}),
     "breakdown": (True, {"breakdown": FAILS}),
     "breakdown when busy": (True, {"breakdown": FAILS | {"clock": "busy"}}),
-    "breakdown, restart": (True, {"breakdown": FAILS | {"job": "restart"}, "service": "uniform(0.1, 1.1)"}),
-    "breakdown, resample": (True, {"breakdown": FAILS | {"job": "resample"}, "service": "weibull(0.6, 0.4)"}),
-    "both restart": (True, {"breakdown": FAILS | {"job": "restart"}, "preempt": "restart", "service": 0.5}),
+    "breakdown, restart": (
+        True,
+        {"breakdown": FAILS | {"job": "restart"}, "service": "uniform(0.1, 1.1)"},
+    ),
+    "breakdown, resample": (
+        True,
+        {"breakdown": FAILS | {"job": "resample"}, "service": "weibull(0.6, 0.4)"},
+    ),
+    "both restart": (
+        True,
+        {"breakdown": FAILS | {"job": "restart"}, "preempt": "restart", "service": 0.5},
+    ),
     "overtime": (True, {"servers": SHIFTS}),
     "overtime away": (True, {"servers": SHIFTS, "unavailable": 0.5}),
     "shift, resume": (True, {"servers": SHIFTS, "shift_end": "resume"}),

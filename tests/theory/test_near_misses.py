@@ -4,7 +4,7 @@ import pytest
 
 import sojourn
 from sojourn.model import nodes
-from sojourn.theory import assumptions
+from sojourn.theory.exact import assumptions
 from support import model
 
 BASE = """
@@ -33,10 +33,16 @@ RANKED = {"b.priority": 1, "In.to": "Last"}
         ({"In.to": ["First", "Last"], "In.choose": "round_robin"}, "round_robin"),
         ({"In.to": ["First", "Last"], "In.choose": "all"}, "forks"),
         ({"Last.copies": 2, "First.choose": "shortest_queue"}, "shortest_queue"),
-        ({"Last.copies": 2, "First.choose": "first_with_room", "a.route": ["First", "Last"]}, "first_with_room"),
+        (
+            {"Last.copies": 2, "First.choose": "first_with_room", "a.route": ["First", "Last"]},
+            "first_with_room",
+        ),
         ({"First.service": 1}, "not exponential"),
         ({"First.per_class.a.service": "exponential(mean=2)"}, "differs by class"),
-        ({"a.route": ["First", {"at": "First", "service": "exponential(mean=2)"}]}, "differs by class or step"),
+        (
+            {"a.route": ["First", {"at": "First", "service": "exponential(mean=2)"}]},
+            "differs by class or step",
+        ),
         ({"b.priority": 1}, "priorities"),
         ({"First.capacity": 5}, "capacity"),
         ({"First.patience": PATIENCE}, "patience"),
@@ -66,8 +72,14 @@ RANKED = {"b.priority": 1, "In.to": "Last"}
         (RANKED | {"Last.preempt": "restart"}, "pre-emption with restart"),
         (RANKED | {"Last.preempt": "resample", "Last.service": 1}, "pre-emption with resample"),
         (RANKED | {"Last.preempt": "resume", "Last.servers": 2}, "pre-emption with several"),
-        (RANKED | {"Last.preempt": "resume", "Last.unavailable": 0.1}, "pre-emption with time away"),
-        (RANKED | {"Last.preempt": "resume", "Last.discipline": "lifo"}, "pre-emption with the discipline"),
+        (
+            RANKED | {"Last.preempt": "resume", "Last.unavailable": 0.1},
+            "pre-emption with time away",
+        ),
+        (
+            RANKED | {"Last.preempt": "resume", "Last.discipline": "lifo"},
+            "pre-emption with the discipline",
+        ),
     ],
 )
 def test_a_near_miss_is_refused(changes, reason):

@@ -5,10 +5,10 @@ import re
 import pytest
 
 import sojourn
-from sojourn.experiments.stability import growing_queues, load_remarks
 from sojourn.model.changes import changed
-from sojourn.model.validated import validate
-from sojourn.theory.opening import opening_loads
+from sojourn.model.planning.validation import validate
+from sojourn.runner.stability import growing_queues, load_remarks
+from sojourn.theory.loads.one_day import opening_loads
 from support import model
 
 DAY = """
@@ -25,7 +25,10 @@ def ran(network):
 
 def overloads(network):
     result = ran(network)
-    found = (re.match(r"(\w+) is overloaded \(\D*([\d.]+)", note) for note in load_remarks(validate(network), result))
+    found = (
+        re.match(r"(\w+) is overloaded \(\D*([\d.]+)", note)
+        for note in load_remarks(validate(network), result)
+    )
     return {match[1]: float(match[2]) for match in found}
 
 
@@ -33,7 +36,10 @@ def test_the_branch_with_one_teller():
     branch = sojourn.example("branch")
     assert overloads(branch) == {} and growing_queues(validate(branch), ran(branch)) == []
     short = changed(branch, {"tellers": 1})
-    assert overloads(short) == {"Tellers": 2.25} and len(growing_queues(validate(short), ran(short))) == 1
+    assert (
+        overloads(short) == {"Tellers": 2.25}
+        and len(growing_queues(validate(short), ran(short))) == 1
+    )
 
 
 @pytest.mark.parametrize(
@@ -61,7 +67,9 @@ def test_each_station_that_is_offered_too_much_is_named(way, first, second, load
 def test_a_pool_and_a_function_of_the_user_s():
     pooled = model(DAY % ("to: A", "service: 3, uses: Staff", "service: 1") + "pools: {Staff: 2}")
     assert overloads(pooled) == {"Staff": 1.5}
-    own = sojourn.Network(sojourn.Source("In", rate=1, until=200, to="A"), sojourn.Station("A", service=lambda rng: 2))
+    own = sojourn.Network(
+        sojourn.Source("In", rate=1, until=200, to="A"), sojourn.Station("A", service=lambda rng: 2)
+    )
     assert overloads(own) == pytest.approx({"A": 2}, rel=0.05)
 
 
@@ -75,7 +83,12 @@ FAILING = "service: 'exponential(mean=0.8)', breakdown: {%s}"
         ("servers: 250, service: 'normal(800, 30)'", "service: 1", "A", 200 / 250),
         (LATE, "service: 2", "B", 200 * 2 / 1000),
         (LATE, "service: 4", "B", 200 * 4 / 1000),
-        ("servers: inf, service: 300, to: B", "service: 1, servers: 'timetable([0, 2], at=[0, 300])'", "B", 0.5),
+        (
+            "servers: inf, service: 300, to: B",
+            "service: 1, servers: 'timetable([0, 2], at=[0, 300])'",
+            "B",
+            0.5,
+        ),
         (FAILING % "uptime: 1000, repair: 1000", "service: 1", "A", 0.8),
         (FAILING % "uptime: 'exponential(mean=1e5)', repair: 5e4", "service: 1", "A", 0.8),
         (FAILING % "uptime: 330, repair: 3000, clock: busy", "service: 1", "A", 0.8),
@@ -84,7 +97,9 @@ FAILING = "service: 'exponential(mean=0.8)', breakdown: {%s}"
 def test_a_day_that_its_servers_keep_up_with_is_not_overloaded(first, second, name, peak):
     network = model(DAY % ("to: A", first, second))
     load = next(load for load in opening_loads(validate(network)).loads if load.name == name)
-    assert load.carried.low - 1e-9 <= peak <= load.carried.high + 1e-9 and load.verdict != "overloaded"
+    assert (
+        load.carried.low - 1e-9 <= peak <= load.carried.high + 1e-9 and load.verdict != "overloaded"
+    )
     assert overloads(network) == {}
 
 
@@ -101,14 +116,20 @@ def test_long_times_hide_no_true_overload(first, second, name):
     assert list(overloads(model(DAY % ("to: A", first, second)))) == [name]
 
 
-@pytest.mark.parametrize("station", ["servers: 100, service: 240", FAILING % "uptime: 1000, repair: 1000"])
+@pytest.mark.parametrize(
+    "station", ["servers: 100, service: 240", FAILING % "uptime: 1000, repair: 1000"]
+)
 def test_a_run_that_ends_before_an_overload_shows_is_not_called_overloaded(station):
-    network = model(f"sources: {{In: {{rate: 1, to: A}}}}\nstations: {{A: {{{station}}}}}\nrun: {{until: 30}}")
+    network = model(
+        f"sources: {{In: {{rate: 1, to: A}}}}\nstations: {{A: {{{station}}}}}\nrun: {{until: 30}}"
+    )
     notes = " ".join(ran(network).notes)
     assert "overloaded" not in notes and "A can't keep up in the long run" in notes
 
 
 def test_a_sweep_marks_only_the_points_where_jobs_wait():
     network = model("sources: {In: {rate: 1, until: 10, to: A}}\nstations: {A: {service: 240}}")
-    swept = sojourn.sweep(network, vary={"A.servers": [2, 20, 100]}, seed=1, replications=10, jobs=1)
+    swept = sojourn.sweep(
+        network, vary={"A.servers": [2, 20, 100]}, seed=1, replications=10, jobs=1
+    )
     assert [point.status for point in swept.points] == ["overloaded", "ok", "ok"]

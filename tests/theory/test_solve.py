@@ -13,8 +13,8 @@ import pytest
 
 import sojourn
 from sojourn import Network
-from sojourn.model.validated import validate
-from sojourn.theory.exact import exact_values
+from sojourn.model.planning.validation import validate
+from sojourn.theory.exact.solution import exact_values
 from support import command
 
 FOLDER = Path(__file__).parents[1] / "cases"
@@ -24,8 +24,25 @@ CASES = {
     for name, expected in json.loads((folder / "expected.json").read_text()).items()
 }
 SOLVED = {
-    *("mm1", "mmc", "mmck", "erlang-loss", "infinite-servers", "distributions", "jackson", "unavailable", "priority"),
-    *("preempt-resume", "processor-sharing", "abandonment", "closed", "closed-two-classes", "balking"),
+    *(
+        "mm1",
+        "mmc",
+        "mmck",
+        "erlang-loss",
+        "infinite-servers",
+        "distributions",
+        "jackson",
+        "unavailable",
+        "priority",
+    ),
+    *(
+        "preempt-resume",
+        "processor-sharing",
+        "abandonment",
+        "closed",
+        "closed-two-classes",
+        "balking",
+    ),
     *("crowded-start", "heavy-traffic", "slow-fill", "named-distribution", "calibration-line"),
 }
 MM1 = FOLDER / "core" / "mm1.yaml"
@@ -40,7 +57,9 @@ def test_a_case_is_right_or_refused(path):
         return
     found = outcome.json["estimates"]
     for address, truth in (expected.get("estimates", {}) | expected.get("exact", {})).items():
-        assert found[address] == dict.fromkeys(("value", "low", "high"), pytest.approx(truth, rel=1e-6)), address
+        assert found[address] == dict.fromkeys(
+            ("value", "low", "high"), pytest.approx(truth, rel=1e-6)
+        ), address
 
 
 def desk(rate, **keys):
@@ -59,14 +78,20 @@ def erlang_b(servers, work):
     return lost
 
 
-@pytest.mark.parametrize(("servers", "work"), [(10_000, 9_900), (10_000, 9_000), (10_000, 1), (200_000, 199_900)])
+@pytest.mark.parametrize(
+    ("servers", "work"), [(10_000, 9_900), (10_000, 9_000), (10_000, 1), (200_000, 199_900)]
+)
 def test_erlang_b_and_c_with_many_servers(servers, work):
     lost = erlang_b(servers, work)
     waits = lost / (1 - work / servers * (1 - lost))
-    assert values(desk(work, servers=servers, capacity=servers))["Desk.drop_fraction"] == pytest.approx(lost, 1e-6, 0)
+    assert values(desk(work, servers=servers, capacity=servers))[
+        "Desk.drop_fraction"
+    ] == pytest.approx(lost, 1e-6, 0)
     found = values(desk(work, servers=servers, target_wait=0.01))
     assert found["Desk.wait"] == pytest.approx(waits / (servers - work), 1e-6, 0)
-    assert found["Desk.service_level"] == pytest.approx(1 - waits * math.exp(-0.01 * (servers - work)), 1e-6)
+    assert found["Desk.service_level"] == pytest.approx(
+        1 - waits * math.exp(-0.01 * (servers - work)), 1e-6
+    )
 
 
 @pytest.mark.parametrize("work", [9_900, 10_000, 30_000])
@@ -78,13 +103,17 @@ def test_erlang_a_is_poisson_when_patience_matches_service(work):
     assert found["Desk.waited_fraction"] == pytest.approx(poisson.sf(9_999, work))
 
 
-@pytest.mark.parametrize("limit", [{"capacity": 10**12}, {"patience": "exponential(mean=1e9)"}, {"balk": {3: 0}}])
+@pytest.mark.parametrize(
+    "limit", [{"capacity": 10**12}, {"patience": "exponential(mean=1e9)"}, {"balk": {3: 0}}]
+)
 def test_a_limit_that_never_bites_gives_erlang_c(limit):
     keys = {"servers": 5, "target_wait": 0.3, "target_response": 2}
     plain, limited = values(desk(4, **keys)), values(desk(4, **keys, **limit))
     shared = plain.keys() & limited.keys()
     assert {"Desk.wait_p99", "Desk.service_level", "Desk.jobs_on_arrival"} <= shared
-    assert {a: limited[a] for a in shared} == pytest.approx({a: plain[a] for a in shared}, rel=1e-6, abs=1e-8)
+    assert {a: limited[a] for a in shared} == pytest.approx(
+        {a: plain[a] for a in shared}, rel=1e-6, abs=1e-8
+    )
 
 
 def test_a_busy_closed_multi_server_station_keeps_its_digits():
@@ -94,7 +123,12 @@ def test_a_busy_closed_multi_server_station_keeps_its_digits():
         weights.append(weights[-1] * Fraction(jobs - present, think * min(present + 1, servers)))
     truth = sum(present * weight for present, weight in enumerate(weights)) / sum(weights)
     stations = {
-        "Think": {"servers": jobs, "service": f"exponential(mean={think})", "initial": jobs, "to": "Desk"},
+        "Think": {
+            "servers": jobs,
+            "service": f"exponential(mean={think})",
+            "initial": jobs,
+            "to": "Desk",
+        },
         "Desk": {"servers": servers, "service": "exponential(mean=1)", "to": "Think"},
     }
     assert values(Network(stations=stations))["Desk.jobs"] == pytest.approx(float(truth), rel=1e-9)
@@ -106,7 +140,12 @@ def test_a_mixed_network_matches_its_markov_chain():
     rates = np.zeros((len(states), len(states)))
     for row, (closed, opened) in enumerate(states):
         speed = min(1, 2 / max(closed + opened, 1))
-        moves = {(1, 0): (3 - closed) / 2, (-1, 0): closed * speed / 0.7, (0, 1): 1, (0, -1): opened * speed / 1.1}
+        moves = {
+            (1, 0): (3 - closed) / 2,
+            (-1, 0): closed * speed / 0.7,
+            (0, 1): 1,
+            (0, -1): opened * speed / 1.1,
+        }
         for (more_closed, more_open), rate in moves.items():
             if (after := (closed + more_closed, opened + more_open)) in states:
                 rates[row, states.index(after)] = rate
@@ -119,7 +158,12 @@ def test_a_mixed_network_matches_its_markov_chain():
             classes={"closed": {}, "open": {}},
             sources={"In": {"rate": 1, "class": "open", "to": "Cpu"}},
             stations={
-                "Think": {"servers": "inf", "service": "exponential(mean=2)", "initial": {"closed": 3}, "to": "Cpu"},
+                "Think": {
+                    "servers": "inf",
+                    "service": "exponential(mean=2)",
+                    "initial": {"closed": 3},
+                    "to": "Cpu",
+                },
                 "Cpu": {"servers": 2, "discipline": "ps", "per_class": own},
             },
         )
@@ -151,9 +195,19 @@ def test_the_library_gives_a_mapping_like_a_run():
 
 
 def test_the_command_prints_a_table_and_writes_csv(tmp_path):
-    outcome = command("solve", MM1, "--set", "In.interarrival=exponential(rate=0.5)", "--csv", tmp_path / "out.csv")
+    outcome = command(
+        "solve",
+        MM1,
+        "--set",
+        "In.interarrival=exponential(rate=0.5)",
+        "--csv",
+        tmp_path / "out.csv",
+    )
     assert "Exact steady state: M/M/1" in outcome.out
-    rows = {row["address"]: row for row in csv.DictReader((tmp_path / "out.csv").read_text().splitlines())}
+    rows = {
+        row["address"]: row
+        for row in csv.DictReader((tmp_path / "out.csv").read_text().splitlines())
+    }
     assert float(rows["Desk.response"]["value"]) == pytest.approx(2)
     assert "jobs_on_arrival" in command("solve", MM1, "--all").out
 
@@ -171,9 +225,16 @@ def test_infinite_variance_has_no_mean_wait():
 
 def test_cheap_gives_up_on_heavy_work_and_on_overload():
     def closed(jobs):
-        think = {"servers": "inf", "service": "exponential(mean=9)", "initial": dict.fromkeys("abc", jobs), "to": "Cpu"}
+        think = {
+            "servers": "inf",
+            "service": "exponential(mean=9)",
+            "initial": dict.fromkeys("abc", jobs),
+            "to": "Cpu",
+        }
         cpu = {"servers": 4, "service": "exponential(mean=1)", "to": "Think"}
-        return validate(Network(classes={name: {} for name in "abc"}, stations={"Think": think, "Cpu": cpu}))
+        return validate(
+            Network(classes={name: {} for name in "abc"}, stations={"Think": think, "Cpu": cpu})
+        )
 
     assert exact_values(closed(3), cheap=True).values == exact_values(closed(3)).values
     for plan in (closed(60), validate(desk(2))):
@@ -187,9 +248,9 @@ def test_small_models_need_no_scipy():
     paths = [str(path) for path in CASES if path.stem in SOLVED]
     script = f"""
 import sys, sojourn
-from sojourn.model.validated import validate
-from sojourn.theory.exact import exact_values
-from sojourn.theory.load import loads
+from sojourn.model.planning.validation import validate
+from sojourn.theory.exact.solution import exact_values
+from sojourn.theory.loads.long_run import loads
 for path in {paths}:
     plan = validate(sojourn.load(path))
     assert loads(plan) and exact_values(plan, cheap=True).values

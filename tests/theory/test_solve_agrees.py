@@ -48,7 +48,10 @@ def product_form_station(rng, mean):
     servers = rng.choice([1, 1, 2, 3])
     mean *= servers
     if kind == "queue":
-        keys = {"service": f"exponential(mean={mean})", "discipline": rng.choice(["fifo", "fifo", "lifo", "random"])}
+        keys = {
+            "service": f"exponential(mean={mean})",
+            "discipline": rng.choice(["fifo", "fifo", "lifo", "random"]),
+        }
         return keys | {"servers": servers} | extras(rng, mean)
     keys = {"servers": "inf"} if kind == "delay" else {"servers": servers, "discipline": "ps"}
     return keys | {"per_class": by_class(rng, mean)} | extras(rng, mean)
@@ -69,7 +72,12 @@ def last_station(rng, kind, has_priorities):
         general | order | {"unavailable": any_time(rng, 0.15)},
         general | {"preempt": "resume"},
         {"servers": servers, "capacity": servers, "per_class": by_class(rng, servers)},
-        {"servers": servers, "capacity": servers + 3, "discipline": "ps", "per_class": by_class(rng, servers)},
+        {
+            "servers": servers,
+            "capacity": servers + 3,
+            "discipline": "ps",
+            "per_class": by_class(rng, servers),
+        },
         markov | order | ({} if has_priorities else rng.choice(limits) | rng.choice(limits)),
     ]
     return choices[kind % len(choices)] | extras(rng, 1)
@@ -77,7 +85,9 @@ def last_station(rng, kind, has_priorities):
 
 def shares(rng, names, total=1.0):
     weights = [rng.uniform(0.3, 1) for _ in names]
-    return {name: total * weight / sum(weights) for name, weight in zip(names, weights, strict=True)}
+    return {
+        name: total * weight / sum(weights) for name, weight in zip(names, weights, strict=True)
+    }
 
 
 def generated(seed):
@@ -101,7 +111,12 @@ def generated(seed):
         stations["Last"] = last_station(rng, rng.randint(0, 6), False)
     if closed:
         initial = {name: rng.randint(1, 4) for name in closed}
-        stations["Think"] = {"servers": "inf", "service": "uniform(0, 2)", "initial": initial, "to": names}
+        stations["Think"] = {
+            "servers": "inf",
+            "service": "uniform(0, 2)",
+            "initial": initial,
+            "to": names,
+        }
     for name in closed:
         classes[name] |= {"reference": "Think"}
     if rng.random() < 0.5:
@@ -112,7 +127,9 @@ def generated(seed):
         own = stations[name].setdefault("per_class", {})
         for job_class in CLASSES:
             ways_out = ["Last", "exit"] if job_class in opened else ["Think"]
-            to = shares(rng, rng.sample(names, rng.randint(1, len(names))), 0.4) | shares(rng, ways_out, 0.6)
+            to = shares(rng, rng.sample(names, rng.randint(1, len(names))), 0.4) | shares(
+                rng, ways_out, 0.6
+            )
             own.setdefault(job_class, {})["to"] = to
             if switches and job_class != "c":
                 own[job_class]["becomes"] = shares(rng, ["a", "b"])
@@ -133,7 +150,11 @@ def test_a_job_that_comes_straight_back_under_lifo_changes_only_who_waits(way_ba
     network = Network(
         sources={"In": {"rate": 0.3, "to": "Desk"}},
         stations={
-            "Desk": {"service": "exponential(mean=1)", "discipline": "lifo", "to": {way_back: 0.5, "exit": 0.5}},
+            "Desk": {
+                "service": "exponential(mean=1)",
+                "discipline": "lifo",
+                "to": {way_back: 0.5, "exit": 0.5},
+            },
             "Switch": {"servers": "inf", "service": 0, "to": "Desk"},
         },
     )
@@ -166,13 +187,24 @@ def test_closed_jobs_on_copies_and_jobs_that_only_pass_through():
         classes={"user": {"reference": "Think"}, "visitor": {}},
         stations={
             "Lobby": {"service": 1, "initial": {"visitor": 3}},
-            "Think": {"service": "exponential(mean=2)", "copies": 3, "initial": {"user": 2}, "to": "Cpu"},
+            "Think": {
+                "service": "exponential(mean=2)",
+                "copies": 3,
+                "initial": {"user": 2},
+                "to": "Cpu",
+            },
             "Cpu": {"service": "exponential(mean=1.5)", "servers": 2, "to": "Think"},
         },
     )
     solution = sojourn.solve(network)
     result = sojourn.run(network, seed=1, replications=20, warmup=200, until=20_000, jobs=1)
-    for address in ("system.jobs", "system[user].response", "Think.jobs", "Think#2.wait", "Cpu.wait_p90"):
+    for address in (
+        "system.jobs",
+        "system[user].response",
+        "Think.jobs",
+        "Think#2.wait",
+        "Cpu.wait_p90",
+    ):
         assert_agrees(result[address], solution[address].value)
     assert solution["Lobby.jobs"].value == 0
 
@@ -186,5 +218,10 @@ def test_priorities_at_several_servers():
     solution = sojourn.solve(network)
     result = sojourn.run(network, seed=1, replications=20, warmup=200, until=20_000, jobs=1)
     assert solution.method == "M/M/c with priorities (Cobham)"
-    for address in ("Desk[a].wait", "Desk[b].wait", "Desk.waited_fraction", "Desk[a].jobs_on_arrival"):
+    for address in (
+        "Desk[a].wait",
+        "Desk[b].wait",
+        "Desk.waited_fraction",
+        "Desk[a].jobs_on_arrival",
+    ):
         assert_agrees(result[address], solution[address].value)

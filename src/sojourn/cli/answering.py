@@ -38,12 +38,14 @@ def carry_out(
 
     `other_files` gives each further file, and what makes its text from the answer. After Ctrl-C no file is written.
     """
-    from sojourn.experiments.running import Interrupted
-    from sojourn.formats.result_file import write_csv
-    from sojourn.views import terminal
+    from sojourn.render import terminal
+    from sojourn.studies.run.old_writer import write_csv
+    from sojourn.studies.run.search import Interrupted
 
     texts = other_files or {}
-    wanted = {REPORT: report_path(to.report), table: to.csv} | {kind: str(path) for path, kind in texts}
+    wanted = {REPORT: report_path(to.report), table: to.csv} | {
+        kind: str(path) for path, kind in texts
+    }
 
     def show(answer: Any) -> None:
         if to.as_json:
@@ -51,7 +53,9 @@ def carry_out(
         else:
             terminal.show(blocks(answer), screen(*wanted.values()))
 
-    with output_files(wanted, inputs, to.force, as_json=to.as_json, out=to.out, also_forced=also_forced) as files:
+    with output_files(
+        wanted, inputs, to.force, as_json=to.as_json, out=to.out, also_forced=also_forced
+    ) as files:
         try:
             with ProgressBar() as progress:
                 answer = study(progress=progress)

@@ -18,10 +18,10 @@ from sojourn.io.outputs import Kind, whole_text
 def check(model: options.Model, set_: options.Set = None) -> None:
     """Validate a model, describe it, and show each station's load."""
     from sojourn.model.changes import changed
-    from sojourn.model.validated import validate
-    from sojourn.views.description import description
-    from sojourn.views.loads import load_blocks
-    from sojourn.views.terminal import show
+    from sojourn.model.planning.validation import validate
+    from sojourn.render.terminal import show
+    from sojourn.studies.check.description import description
+    from sojourn.studies.check.loads import load_blocks
 
     plan = validate(options.open_model(model, set_))
     for name, changes in plan.network.scenarios.items():
@@ -37,13 +37,22 @@ def check(model: options.Model, set_: options.Set = None) -> None:
 
 
 def new(
-    file: Annotated[str | None, typer.Argument(metavar="[FILE]", help="Default: the example's name.")] = None,
-    example: Annotated[str | None, typer.Option("--example", "-e", metavar="NAME", help="Which example.")] = None,
+    file: Annotated[
+        str | None, typer.Argument(metavar="[FILE]", help="Default: the example's name.")
+    ] = None,
+    example: Annotated[
+        str | None, typer.Option("--example", "-e", metavar="NAME", help="Which example.")
+    ] = None,
     show_list: Annotated[bool, typer.Option("--list", help="List the examples.")] = False,
     force: options.Force = False,
 ) -> None:
     """Write a commented example to start from."""
-    from sojourn.formats.examples import DEFAULT_EXAMPLE, example_names, example_summary, example_text
+    from sojourn.formats.examples import (
+        DEFAULT_EXAMPLE,
+        example_names,
+        example_summary,
+        example_text,
+    )
 
     if show_list:
         for name in example_names():
@@ -60,7 +69,9 @@ def new(
 
 
 def schema(
-    file: Annotated[str | None, typer.Argument(metavar="[FILE]", help="Default: standard output.")] = None,
+    file: Annotated[
+        str | None, typer.Argument(metavar="[FILE]", help="Default: standard output.")
+    ] = None,
     force: options.Force = False,
 ) -> None:
     """Write the JSON Schema with which editors complete and check model files."""

@@ -11,12 +11,17 @@ import typer
 from sojourn.cli import options
 from sojourn.cli.output_files import announce, model_files, output_file
 from sojourn.formats.output_kinds import generated_model
-from sojourn.io.seals import sealed
+from sojourn.io.checksums import sealed
 
 
 def convert(
-    file: Annotated[str, typer.Argument(metavar="FILE", help="A .jsimg, .jsimw or .jmva file.", show_default=False)],
-    out: Annotated[str | None, typer.Argument(metavar="[OUT]", help="Default: FILE, ending in .yaml.")] = None,
+    file: Annotated[
+        str,
+        typer.Argument(metavar="FILE", help="A .jsimg, .jsimw or .jmva file.", show_default=False),
+    ],
+    out: Annotated[
+        str | None, typer.Argument(metavar="[OUT]", help="Default: FILE, ending in .yaml.")
+    ] = None,
     force: options.Force = False,
 ) -> None:
     """Write a JMT model as a Sojourn model file."""

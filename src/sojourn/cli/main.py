@@ -22,7 +22,11 @@ NO_ANSWER = 3
 INTERRUPTED = 130
 PIPE_CLOSED = 141
 
-app = typer.Typer(add_completion=False, rich_markup_mode=None, context_settings={"help_option_names": ["-h", "--help"]})
+app = typer.Typer(
+    add_completion=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 for command in (
     simulate.run,
     studies.sweep,
@@ -44,7 +48,8 @@ for command in (
 
 @app.callback(invoke_without_command=True)
 def _sojourn(
-    context: typer.Context, version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,
 ) -> None:
     """Simulate networks of queues. To start: sojourn new, then sojourn run branch.yaml."""
     if version or context.invoked_subcommand is None:
@@ -66,7 +71,9 @@ def execute(arguments: Sequence[str]) -> int:
         return _execute(arguments)
     # Only now has the traceback let go of the run, whose memory even a message needs.
     gc.collect()
-    return _complain("out of memory. Shorten the run, use a smaller model, or lower run.max_jobs.", NO_ANSWER)
+    return _complain(
+        "out of memory. Shorten the run, use a smaller model, or lower run.max_jobs.", NO_ANSWER
+    )
 
 
 def _execute(arguments: Sequence[str]) -> int:

@@ -15,25 +15,51 @@ if TYPE_CHECKING:
 Model = Annotated[str, typer.Argument(metavar="MODEL", help="The model file.", show_default=False)]
 Set = Annotated[
     list[str] | None,
-    typer.Option("--set", metavar="NAME=VALUE", help="Change a parameter, or a path such as Tellers.servers."),
+    typer.Option(
+        "--set", metavar="NAME=VALUE", help="Change a parameter, or a path such as Tellers.servers."
+    ),
 ]
-Seed = Annotated[str | None, typer.Option(metavar="N", help="Makes the run repeatable. Default: fresh, and shown.")]
+Seed = Annotated[
+    str | None,
+    typer.Option(metavar="N", help="Makes the run repeatable. Default: fresh, and shown."),
+]
 Replications = Annotated[
-    str | None, typer.Option(metavar="N", help="How many independent runs. Default: as many as the precision needs.")
+    str | None,
+    typer.Option(
+        metavar="N", help="How many independent runs. Default: as many as the precision needs."
+    ),
 ]
 Until = Annotated[str | None, typer.Option(metavar="T", help="When measuring ends.")]
 Warmup = Annotated[str | None, typer.Option(metavar="T", help="When measuring starts.")]
-Precision = Annotated[str | None, typer.Option(metavar="P", help="Go on until intervals are this tight, such as 2%.")]
-Budget = Annotated[str | None, typer.Option(metavar="EVENTS", help="The most events to spend on precision.")]
-Confidence = Annotated[str | None, typer.Option(metavar="LEVEL", help="Of the intervals. Default: 95%.")]
-Jobs = Annotated[int | None, typer.Option(metavar="N", help="Processes to use. Default: all cores, when that pays.")]
-Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Send the work to this Dask cluster.")]
-Out = Annotated[str | None, typer.Option(metavar="DIR", help="Keep finished work here, and resume from it.")]
+Precision = Annotated[
+    str | None, typer.Option(metavar="P", help="Go on until intervals are this tight, such as 2%.")
+]
+Budget = Annotated[
+    str | None, typer.Option(metavar="EVENTS", help="The most events to spend on precision.")
+]
+Confidence = Annotated[
+    str | None, typer.Option(metavar="LEVEL", help="Of the intervals. Default: 95%.")
+]
+Jobs = Annotated[
+    int | None,
+    typer.Option(metavar="N", help="Processes to use. Default: all cores, when that pays."),
+]
+Scheduler = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Send the work to this Dask cluster.")
+]
+Out = Annotated[
+    str | None, typer.Option(metavar="DIR", help="Keep finished work here, and resume from it.")
+]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object in place of the tables.")]
 Csv = Annotated[
-    str | None, typer.Option("--csv", metavar="FILE", help="Also write the figures as tidy CSV. - is standard output.")
+    str | None,
+    typer.Option(
+        "--csv", metavar="FILE", help="Also write the figures as tidy CSV. - is standard output."
+    ),
 ]
-Force = Annotated[bool, typer.Option("--force", help="Let an output replace any file but an input.")]
+Force = Annotated[
+    bool, typer.Option("--force", help="Let an output replace any file but an input.")
+]
 
 
 def option_value(text: str) -> Any:
@@ -41,9 +67,15 @@ def option_value(text: str) -> Any:
     from sojourn.formats.yaml_text import parse_yaml
 
     try:
-        return parse_yaml(text)[0] if text.strip()[:1] in ("{", "[") or text.strip() == "null" else text.strip()
+        return (
+            parse_yaml(text)[0]
+            if text.strip()[:1] in ("{", "[") or text.strip() == "null"
+            else text.strip()
+        )
     except InputError as error:
-        raise InputError(f"the value '{shorten(text)}': {error.cause}") from None  # an option has no line
+        raise InputError(
+            f"the value '{shorten(text)}': {error.cause}"
+        ) from None  # an option has no line
 
 
 def run_settings(**texts: str | None) -> dict[str, Any]:
@@ -52,7 +84,10 @@ def run_settings(**texts: str | None) -> dict[str, Any]:
     for key, value in settings.items():
         # The library takes None to mean "as in the model", which is the opposite of what null asks for.
         if value is None:
-            raise InputError(f"it needs a value. To remove the model's own, use --set run.{key}=null.", (f"--{key}",))
+            raise InputError(
+                f"it needs a value. To remove the model's own, use --set run.{key}=null.",
+                (f"--{key}",),
+            )
     return settings
 
 
@@ -63,7 +98,9 @@ def assignments(
     for text in texts or ():
         name, equals, value = text.partition("=")
         if not equals or not name.strip() or not value.strip():
-            raise InputError(f"'{shorten(text)}' must be written NAME=VALUE, as in Desk.servers=3.", (option,))
+            raise InputError(
+                f"'{shorten(text)}' must be written NAME=VALUE, as in Desk.servers=3.", (option,)
+            )
         if name.strip() in found:
             raise InputError(f"'{shorten(name.strip())}' is given twice. Remove one.", (option,))
         found[name.strip()] = read(value)
@@ -72,7 +109,7 @@ def assignments(
 
 def varied(texts: list[str] | None) -> dict[str, list[Any]]:
     """The values of each `--vary`."""
-    from sojourn.experiments.grid import axes_of
+    from sojourn.studies.common.grid import axes_of
 
     return axes_of(assignments(texts, "--vary", str), option_value)
 
@@ -91,12 +128,16 @@ def changes(texts: list[str] | None, *models: Network, vary: Iterable[str] = ())
             except InputError:
                 continue  # an earlier change may add it, and otherwise it is refused when it is made
             if undone := [earlier for earlier, own in paths.items() if own[: len(path)] == path]:
-                raise InputError(f"'{shorten(name)}' would undo the change to '{shorten(undone[0])}'. Remove one.")
+                raise InputError(
+                    f"'{shorten(name)}' would undo the change to '{shorten(undone[0])}'. Remove one."
+                )
             paths[name] = path
     return found
 
 
-def open_model(path: str, set_: list[str] | None = None, replications: str | None = None) -> Network:
+def open_model(
+    path: str, set_: list[str] | None = None, replications: str | None = None
+) -> Network:
     """The model with `--set` applied. It is not yet validated, because options may still complete it."""
     from sojourn.formats.model_file import JMT_SUFFIXES, load
     from sojourn.model.changes import changed

@@ -30,8 +30,16 @@ def prepare_streams() -> None:
         if given is None:  # closed, as by >&-
             _discard(descriptor)
         # Always with a buffer: under PYTHONUNBUFFERED, a write that a full disk cuts short would pass for whole.
-        stream = os.fdopen(descriptor, "w", encoding=given and given.encoding, errors="backslashreplace", closefd=False)
-        stream.reconfigure(line_buffering=given is None or given.line_buffering or given.write_through)
+        stream = os.fdopen(
+            descriptor,
+            "w",
+            encoding=given and given.encoding,
+            errors="backslashreplace",
+            closefd=False,
+        )
+        stream.reconfigure(
+            line_buffering=given is None or given.line_buffering or given.write_through
+        )
         setattr(sys, name, stream)
 
 
@@ -75,7 +83,9 @@ class ProgressBar:
         with bar:
             while not self._finished.wait(0.1):
                 stage, done, total = self._latest
-                bar.update(task, description=printable(stage), completed=done, total=total, refresh=True)
+                bar.update(
+                    task, description=printable(stage), completed=done, total=total, refresh=True
+                )
 
     def __enter__(self) -> ProgressBar:
         if sys.stderr.isatty():

@@ -21,18 +21,27 @@ Inputs = Mapping[str, Iterable[str | Path]]  # by what to call them
 
 
 def model_files(
-    *models: Network, changes: Mapping[str, Any] | None = None, axes: Mapping[str, list[Any]] | None = None
+    *models: Network,
+    changes: Mapping[str, Any] | None = None,
+    axes: Mapping[str, list[Any]] | None = None,
 ) -> Inputs:
     """The study will make the `changes` and try the values of the `axes`, which may name further data files."""
     from sojourn.model.changes import changed
 
     variants = list(models)
-    settings = [*(changes or {}).items(), *((name, value) for name, own in (axes or {}).items() for value in own)]
+    settings = [
+        *(changes or {}).items(),
+        *((name, value) for name, own in (axes or {}).items() for value in own),
+    ]
     for name, value in (setting for setting in settings if "file" in str(setting[1])):
         for model in models:
             with suppress(InputError):  # the study will say what is wrong with it
                 variants.append(changed(model, {name: value}, must_matter=False))
-    return {"one of the model's own files": (file for model in variants for file in model.source_files())}
+    return {
+        "one of the model's own files": (
+            file for model in variants for file in model.source_files()
+        )
+    }
 
 
 def screen(*paths: str | None) -> TextIO:
@@ -58,7 +67,9 @@ def output_files(
     """A file for each kind that has a path. `also_forced` are files that only `--force` would make it write."""
     paths = {kind: path for kind, path in wanted.items() if path is not None}
     if list(paths.values()).count(STANDARD_OUTPUT) + as_json > 1:
-        raise InputError("only one thing can go to standard output, which - and --json both mean. Name a file.")
+        raise InputError(
+            "only one thing can go to standard output, which - and --json both mean. Name a file."
+        )
     outputs = [Output(path, kind) for kind, path in paths.items() if path != STANDARD_OUTPUT]
     _require_distinct(outputs, inputs)
     if not force and (taken := [output for output in outputs if output.would_destroy()]):
@@ -69,7 +80,9 @@ def output_files(
         with suppress(OSError, ValueError):  # the study will say what is wrong with it
             os.makedirs(out, exist_ok=True)  # an output may be meant to go inside
     if STANDARD_OUTPUT in paths.values() and isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors)  # as in a file, whatever the locale
+        sys.stdout.reconfigure(
+            encoding="utf-8", errors=sys.stdout.errors
+        )  # as in a file, whatever the locale
     with ExitStack() as stack:
         opened = {output.kind: stack.enter_context(output.opened()) for output in outputs}
         yield dict.fromkeys(paths, sys.stdout) | opened
@@ -80,7 +93,9 @@ def _require_distinct(outputs: list[Output], inputs: Inputs) -> None:
     places = [os.path.normcase(os.path.realpath(output.path)) for output in outputs]
     for (path, _), place in zip(outputs, places, strict=True):
         if places.count(place) > 1 and (os.path.isfile(path) or not os.path.exists(path)):
-            raise InputError(f"'{path}' is given twice. Choose another path for one of the outputs.")
+            raise InputError(
+                f"'{path}' is given twice. Choose another path for one of the outputs."
+            )
     existing = [output.path for output in outputs if os.path.isfile(output.path)]
     for what, files in inputs.items() if existing else ():
         for file in filter(os.path.isfile, files):

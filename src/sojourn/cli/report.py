@@ -12,35 +12,46 @@ from sojourn.cli import options
 from sojourn.cli.output_files import announce, output_file
 from sojourn.formats.output_kinds import REPORT
 
-Report = Annotated[str | None, typer.Option("--report", metavar="FILE.html", help="Also write a report with charts.")]
+Report = Annotated[
+    str | None,
+    typer.Option("--report", metavar="FILE.html", help="Also write a report with charts."),
+]
 
 
 def report_path(path: str | None) -> str | None:
     if path is not None:
-        from sojourn.views.report import require_html
+        from sojourn.render import require_html
 
         require_html(path)
     return path
 
 
 def write_report(data: Any, file: TextIO) -> None:
-    from sojourn.views.report.drawing import report_html
+    from sojourn.studies.old_drawing import report_html
 
     file.write(report_html(data))
 
 
 def report(
-    result: Annotated[str, typer.Argument(metavar="RESULT.json", help="What a command printed with --json.")],
+    result: Annotated[
+        str, typer.Argument(metavar="RESULT.json", help="What a command printed with --json.")
+    ],
     output: Annotated[
         str | None,
-        typer.Option("--output", "-o", "--report", metavar="FILE.html", help="Default: named after the result."),
+        typer.Option(
+            "--output",
+            "-o",
+            "--report",
+            metavar="FILE.html",
+            help="Default: named after the result.",
+        ),
     ] = None,
     force: options.Force = False,
 ) -> None:
     """Draw a saved result as a report, without running it again."""
-    from sojourn.formats.saved.reading import read_result
     from sojourn.model.network import Origin
-    from sojourn.views.report.drawing import report_html
+    from sojourn.studies.old_drawing import report_html
+    from sojourn.studies.saved_results import read_result
 
     data = read_result(Path(result))
     path = report_path(output) or f"{os.path.splitext(result)[0]}.html"

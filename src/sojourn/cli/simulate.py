@@ -15,7 +15,7 @@ from sojourn.errors import InputError
 from sojourn.formats.output_kinds import FIGURES, REPORT, VISITS
 
 if TYPE_CHECKING:
-    from sojourn.results.result import Result
+    from sojourn.studies.run.record import Result
 
 
 def run(
@@ -28,10 +28,18 @@ def run(
     precision: options.Precision = None,
     budget: options.Budget = None,
     confidence: options.Confidence = None,
-    every: Annotated[str | None, typer.Option(metavar="T", help="Also report by intervals of this length.")] = None,
-    percentile: Annotated[list[str] | None, typer.Option(metavar="P", help="Add a percentile, such as 80.")] = None,
-    occupancy: Annotated[bool, typer.Option("--occupancy", help="Show the chance of more than n jobs.")] = False,
-    everything: Annotated[bool, typer.Option("--all", help="Show every metric, not just the main ones.")] = False,
+    every: Annotated[
+        str | None, typer.Option(metavar="T", help="Also report by intervals of this length.")
+    ] = None,
+    percentile: Annotated[
+        list[str] | None, typer.Option(metavar="P", help="Add a percentile, such as 80.")
+    ] = None,
+    occupancy: Annotated[
+        bool, typer.Option("--occupancy", help="Show the chance of more than n jobs.")
+    ] = False,
+    everything: Annotated[
+        bool, typer.Option("--all", help="Show every metric, not just the main ones.")
+    ] = False,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
     out: options.Out = None,
@@ -41,19 +49,25 @@ def run(
     force: options.Force = False,
 ) -> None:
     """Simulate a model, and show each figure with its confidence interval."""
-    from sojourn.experiments import running
-    from sojourn.formats.result_file import result_data, result_rows, write_csv
+    from sojourn.studies.run import search as running
+    from sojourn.studies.run.old_writer import result_data, result_rows, write_csv
 
     network = options.open_model(model, set_, replications)
-    settings = options.run_settings(seed=seed, replications=replications, until=until, warmup=warmup, every=every)
+    settings = options.run_settings(
+        seed=seed, replications=replications, until=until, warmup=warmup, every=every
+    )
     settings |= options.run_settings(precision=precision, budget=budget, confidence=confidence)
     settings["percentiles"] = percentile or None
     wanted = {REPORT: report_path(report), FIGURES: csv}
     with output_files(wanted, model_files(network), force, as_json=as_json, out=out) as files:
         try:
             with ProgressBar() as progress:
-                result = running.run(network, jobs=jobs, progress=progress, scheduler=scheduler, out=out, **settings)
-                drawn = result if report is None else _with_timeline(result, jobs, progress, scheduler)
+                result = running.run(
+                    network, jobs=jobs, progress=progress, scheduler=scheduler, out=out, **settings
+                )
+                drawn = (
+                    result if report is None else _with_timeline(result, jobs, progress, scheduler)
+                )
         except running.Interrupted as interruption:
             # A CSV file has nowhere to say that it is partial, so an older one is left as it was.
             if interruption.result is not None:
@@ -67,10 +81,12 @@ def run(
     _show(drawn if as_json else result, as_json, everything, occupancy, screen(csv))
 
 
-def _with_timeline(result: Result, jobs: int | None, progress: ProgressBar, scheduler: str | None) -> Result:
-    from sojourn.experiments.execution import Executor
-    from sojourn.experiments.running import Interrupted
-    from sojourn.experiments.timeline import with_timeline
+def _with_timeline(
+    result: Result, jobs: int | None, progress: ProgressBar, scheduler: str | None
+) -> Result:
+    from sojourn.runner.execution.executor import Executor
+    from sojourn.runner.timeline import with_timeline
+    from sojourn.studies.run.search import Interrupted
 
     try:
         with Executor(jobs, progress, scheduler) as executor:
@@ -81,39 +97,53 @@ def _with_timeline(result: Result, jobs: int | None, progress: ProgressBar, sche
 
 def _show(result: Result, as_json: bool, everything: bool, occupancy: bool, stream: TextIO) -> None:
     if as_json:
-        from sojourn.formats.result_file import result_data
+        from sojourn.studies.run.old_writer import result_data
 
         print_json(result_data(result))
     else:
-        from sojourn.views.tables import result_blocks
-        from sojourn.views.terminal import show
+        from sojourn.render.terminal import show
+        from sojourn.studies.run.old_terminal import result_blocks
 
         show(result_blocks(result, everything, occupancy), stream)
 
 
 def trace(
     model: options.Model,
-    file: Annotated[str | None, typer.Argument(metavar="[FILE]", help="For --csv. Default: standard output.")] = None,
+    file: Annotated[
+        str | None, typer.Argument(metavar="[FILE]", help="For --csv. Default: standard output.")
+    ] = None,
     set_: options.Set = None,
     seed: options.Seed = None,
     until: options.Until = None,
-    replication: Annotated[int, typer.Option(metavar="N", min=1, help="Which replication of the seed.")] = 1,
-    events: Annotated[int | None, typer.Option(metavar="N", min=1, help="Stop after this many events.")] = None,
-    csv: Annotated[bool, typer.Option("--csv", help="Write one row for each visit instead.")] = False,
+    replication: Annotated[
+        int, typer.Option(metavar="N", min=1, help="Which replication of the seed.")
+    ] = 1,
+    events: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="Stop after this many events.")
+    ] = None,
+    csv: Annotated[
+        bool, typer.Option("--csv", help="Write one row for each visit instead.")
+    ] = False,
     force: options.Force = False,
 ) -> None:
     """Tell one replication in words, event by event."""
-    from sojourn.experiments.visits import COLUMNS, visit_rows
-    from sojourn.formats.result_file import write_csv
-    from sojourn.views import story
+    from sojourn.studies.run.old_writer import write_csv
+    from sojourn.studies.trace import story
+    from sojourn.studies.trace.visits import COLUMNS, visit_rows
 
     if file is not None and not csv:
-        raise InputError(f"'{file}' is one argument too many. To write the visit log there, add --csv.")
+        raise InputError(
+            f"'{file}' is one argument too many. To write the visit log there, add --csv."
+        )
     network = options.open_model(model, set_)
     settings = options.run_settings(seed=seed, until=until) | {"replication": replication}
     if not csv:
-        sys.stdout.writelines(line + "\n" for line in story.trace(network, events=events, **settings))
+        sys.stdout.writelines(
+            line + "\n" for line in story.trace(network, events=events, **settings)
+        )
         return
     stop = [] if events is None else [lambda simulation: simulation.events_processed >= events]
-    with output_file(STANDARD_OUTPUT if file is None else file, VISITS, model_files(network), force) as stream:
+    with output_file(
+        STANDARD_OUTPUT if file is None else file, VISITS, model_files(network), force
+    ) as stream:
         write_csv(visit_rows(network, stop=stop, **settings), stream, COLUMNS)

@@ -6,15 +6,14 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from sojourn.engine.fields import Label
+from sojourn.engine.kernel.core.jobs import Job
+from sojourn.engine.kernel.core.tallies import Account, Meter, Staffing
+from sojourn.engine.kernel.core.world import World
+from sojourn.engine.kernel.nodes.places import Place
+from sojourn.engine.kernel.nodes.pools import Pool
 from sojourn.errors import shorten, suggest
 from sojourn.model.network import UnknownNodeError
-
-from .fields import Label
-from .jobs import Job
-from .places import Place
-from .pools import Pool
-from .tallies import Account, Meter, Staffing
-from .world import World
 
 
 @dataclass(frozen=True)
@@ -29,7 +28,9 @@ class JobView:
 class NodeView:
     """One node as it is now. For a name with copies, the copies together."""
 
-    def __init__(self, name: str, places: list[Place], meters: list[Meter], network: NetworkView) -> None:
+    def __init__(
+        self, name: str, places: list[Place], meters: list[Meter], network: NetworkView
+    ) -> None:
         self._name = name
         self._places = places
         self._accounts = [meter for meter in meters if isinstance(meter, Account)]
@@ -68,7 +69,9 @@ class NodeView:
 
     def _servers(self, state: str) -> float:
         count = float(sum(getattr(staffing, state).count for staffing in self._staffings))
-        return int(count) if count.is_integer() else count  # under processor sharing a server can be split
+        return (
+            int(count) if count.is_integer() else count
+        )  # under processor sharing a server can be split
 
     @property
     def busy(self) -> float:
@@ -84,7 +87,9 @@ class NodeView:
         return self._servers("away")
 
     def _count(self, field: str) -> int:
-        return int(sum(getattr(tally, field) for account in self._accounts for tally in account.tallies))
+        return int(
+            sum(getattr(tally, field) for account in self._accounts for tally in account.tallies)
+        )
 
     @property
     def arrivals(self) -> int:
@@ -114,7 +119,10 @@ class NodeView:
     @property
     def busy_time(self) -> float:
         now = self._network._ticks
-        return sum(staffing.read(now, False).busy for staffing in self._staffings) / self._network._scale
+        return (
+            sum(staffing.read(now, False).busy for staffing in self._staffings)
+            / self._network._scale
+        )
 
     @property
     def last_event_time(self) -> float:
@@ -125,7 +133,12 @@ class NetworkView(Mapping[str, NodeView]):
     """The nodes by name, the clock, and the pools."""
 
     def __init__(
-        self, world: World, scale: float, places: dict[str, list[Place]], pools: dict[str, Pool], meters: list[Meter]
+        self,
+        world: World,
+        scale: float,
+        places: dict[str, list[Place]],
+        pools: dict[str, Pool],
+        meters: list[Meter],
     ) -> None:
         self._world = world
         self._scale = scale
@@ -145,14 +158,18 @@ class NetworkView(Mapping[str, NodeView]):
 
     def free_units(self, pool: str) -> int:
         if pool not in self._pools:
-            raise UnknownNodeError(f"there is no pool '{shorten(str(pool))}'. {suggest(str(pool), self._pools)}")
+            raise UnknownNodeError(
+                f"there is no pool '{shorten(str(pool))}'. {suggest(str(pool), self._pools)}"
+            )
         return int(max(self._pools[pool].free, 0))
 
     def __getitem__(self, name: str) -> NodeView:
         if not self._views:
             self._make_views()
         if name not in self._views:
-            raise UnknownNodeError(f"there is no node '{shorten(str(name))}'. {suggest(str(name), self._views)}")
+            raise UnknownNodeError(
+                f"there is no node '{shorten(str(name))}'. {suggest(str(name), self._views)}"
+            )
         return self._views[name]
 
     def __contains__(self, name: object) -> bool:
@@ -179,4 +196,6 @@ class NetworkView(Mapping[str, NodeView]):
             job.attributes = {}
         arrived = job.arrived if job.present else self._world.now
         job_class = self._world.classes[job.class_index].name or None
-        return JobView(job.number, job_class, job.entered / self._scale, arrived / self._scale, job.attributes)
+        return JobView(
+            job.number, job_class, job.entered / self._scale, arrived / self._scale, job.attributes
+        )

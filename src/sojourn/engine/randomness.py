@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from sojourn.model.distributions import Dice
+from sojourn.model.distributions.base import Dice
 
 
 class Randomness:
@@ -31,9 +31,16 @@ class Randomness:
             self._generators[name] = np.random.Generator(np.random.SFC64(0))
         generator = self._generators[name]
         # A cryptographic hash fills the whole 256-bit state, so related names give unrelated streams.
-        digest = hashlib.blake2b(f"{self.seed} {replication} {name}".encode(), digest_size=32).digest()
+        digest = hashlib.blake2b(
+            f"{self.seed} {replication} {name}".encode(), digest_size=32
+        ).digest()
         state = {"state": np.frombuffer(digest, "<u8")}
-        generator.bit_generator.state = {"bit_generator": "SFC64", "state": state, "has_uint32": 0, "uinteger": 0}
+        generator.bit_generator.state = {
+            "bit_generator": "SFC64",
+            "state": state,
+            "has_uint32": 0,
+            "uinteger": 0,
+        }
         return Dice(generator)
 
 

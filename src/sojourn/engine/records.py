@@ -7,16 +7,16 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
-from .breakdowns import Breakdown
-from .entries import Injection
-from .jobs import Job
-from .places import Patience
-from .servers import Server
-from .sharing import Departure, SharedStation
-from .shifts import Roster, ShiftChange
-from .sources import Source
-from .stations import Return
-from .world import World
+from sojourn.engine.kernel.core.jobs import Job
+from sojourn.engine.kernel.core.world import World
+from sojourn.engine.kernel.nodes.entries import Injection
+from sojourn.engine.kernel.nodes.places import Patience
+from sojourn.engine.kernel.nodes.sources import Source
+from sojourn.engine.kernel.stations.breakdowns import Breakdown
+from sojourn.engine.kernel.stations.servers import Server
+from sojourn.engine.kernel.stations.sharing import Departure, SharedStation
+from sojourn.engine.kernel.stations.shifts import Roster, ShiftChange
+from sojourn.engine.kernel.stations.stations import Return
 
 
 class EventKind(StrEnum):
@@ -70,7 +70,11 @@ def server_name(server: Server) -> str:
     team = server.team
     if team.name is None:
         return letters(server.number)
-    return team.name if len(team.servers) == 1 and not team.unlimited else f"{team.name} {server.number + 1}"
+    return (
+        team.name
+        if len(team.servers) == 1 and not team.unlimited
+        else f"{team.name} {server.number + 1}"
+    )
 
 
 def job_label(job: Job) -> str:
@@ -109,13 +113,18 @@ def describe(event: Any, world: World, scale: float) -> Event:
             job_class = world.classes[event.class_index].name if event.class_index >= 0 else ""
             return Event(time, EventKind.ARRIVAL, event.place.name, job_class or None)
         case Return():
-            return Event(time, EventKind.AVAILABLE, event.station.name, server=server_name(event.server))
+            return Event(
+                time, EventKind.AVAILABLE, event.station.name, server=server_name(event.server)
+            )
         case Breakdown():
             kind = EventKind.REPAIR if event.server.broken else EventKind.BREAKDOWN
             return Event(time, kind, event.station.name, server=server_name(event.server))
     assert isinstance(event, ShiftChange)
     return Event(
-        time, EventKind.SHIFT_CHANGE, event.name, server=event.team.name if isinstance(event, Roster) else None
+        time,
+        EventKind.SHIFT_CHANGE,
+        event.name,
+        server=event.team.name if isinstance(event, Roster) else None,
     )
 
 
@@ -139,8 +148,20 @@ class Recorder:
         if job is None:
             self.watch(Happening(self.world.now / self.scale, kind, node, None, None, name, detail))
         while job is not None:
-            job_class = job.terms.job_class if job.present or kind == "leave" else self.world.classes[job.class_index]
+            job_class = (
+                job.terms.job_class
+                if job.present or kind == "leave"
+                else self.world.classes[job.class_index]
+            )
             self.watch(
-                Happening(self.world.now / self.scale, kind, node, job_label(job), job_class.name or None, name, detail)
+                Happening(
+                    self.world.now / self.scale,
+                    kind,
+                    node,
+                    job_label(job),
+                    job_class.name or None,
+                    name,
+                    detail,
+                )
             )
             job = job.mate if kind in ("start", "interrupt", "finish") else None

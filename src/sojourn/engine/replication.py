@@ -7,16 +7,16 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 
-from .assembly import Assembly
-from .blueprint import Blueprint
-from .driver import Driver, Quota
-from .entries import Injection
-from .randomness import Randomness
-from .supplies import Histograms, Supplies
-from .tallies import Account
-from .watchdog import Watchdog
-from .window import Tallies, Window
-from .world import TooManyJobs, World
+from sojourn.engine.compile.assembly import Assembly
+from sojourn.engine.compile.blueprint import Blueprint
+from sojourn.engine.compile.supplies import Histograms, Supplies
+from sojourn.engine.kernel.core.driver import Driver, Quota
+from sojourn.engine.kernel.core.tallies import Account
+from sojourn.engine.kernel.core.world import TooManyJobs, World
+from sojourn.engine.kernel.nodes.entries import Injection
+from sojourn.engine.randomness import Randomness
+from sojourn.engine.watchdog import Watchdog
+from sojourn.engine.window import Tallies, Window
 
 Pulse = Callable[[], None]
 
@@ -37,7 +37,9 @@ class Replication:
             horizon = horizon.staggered(randomness.dice("stagger", index).rng.random())
         self.is_steady_state = horizon.stagger > 0
         self.scale = blueprint.scale
-        self.parts, self.once_draws = plan.realize(partial(randomness.dice, replication=index), index)
+        self.parts, self.once_draws = plan.realize(
+            partial(randomness.dice, replication=index), index
+        )
         self.world = World(plan.network.run.max_jobs, interactive)
         self.supplies = supplies = Supplies(self.world, self.scale, randomness, index, histograms)
         self.assembly = Assembly(supplies, self.parts, blueprint, interactive)
@@ -45,8 +47,15 @@ class Replication:
         places = [place for copies in supplies.places.values() for place in copies]
         self.watchdog = Watchdog(self.world, places, list(supplies.pools.values()), self.scale)
         quotas = [
-            Quota([m for m in supplies.meters if isinstance(m, Account) and m.label.name == name], of_departures, count)
-            for of_departures, counts in ((False, horizon.stop_arrivals), (True, horizon.stop_departures))
+            Quota(
+                [m for m in supplies.meters if isinstance(m, Account) and m.label.name == name],
+                of_departures,
+                count,
+            )
+            for of_departures, counts in (
+                (False, horizon.stop_arrivals),
+                (True, horizon.stop_departures),
+            )
             for name, count in counts.items()
         ]
         self.driver = Driver(self.world, self.window, quotas, self.watchdog)

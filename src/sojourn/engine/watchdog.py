@@ -5,14 +5,13 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable
 
+from sojourn.engine.deadlock import check_for_deadlock, may_resume
+from sojourn.engine.kernel.core.jobs import Job
+from sojourn.engine.kernel.core.streams import Stream
+from sojourn.engine.kernel.core.world import World, zero_time_loop
+from sojourn.engine.kernel.nodes.places import Place
+from sojourn.engine.kernel.nodes.pools import Pool
 from sojourn.errors import NoAnswerError, listing, plain
-
-from .jobs import Job
-from .outlook import check_for_deadlock, may_resume
-from .places import Place
-from .pools import Pool
-from .streams import Stream
-from .world import World, zero_time_loop
 
 MOST_EVENTS_AT_ONE_TIME = 5_000_000  # besides 20 for each job alive
 MOST_EVENTS_WITHOUT_PROGRESS = 100_000_000
@@ -41,7 +40,9 @@ class Watchdog:
     def check(self, progress: float, jobless_events: int) -> None:
         now, events = self.world.now, self.world.events
         if events >= self.next_deadlock_check:
-            self.next_deadlock_check = 2 * events  # a deadlock lasts, so looking seldom loses nothing
+            self.next_deadlock_check = (
+                2 * events
+            )  # a deadlock lasts, so looking seldom loses nothing
             self.check_for_deadlock()
         if now != self.clock:
             self.clock, self.clock_moved = now, events
@@ -50,14 +51,21 @@ class Watchdog:
             raise zero_time_loop(listing(active or [place.name for place in self.places]))
         if progress != self.progress:
             self.progress, self.progress_moved = progress, events
-        if events - self.progress_moved > MOST_EVENTS_WITHOUT_PROGRESS or jobless_events > MOST_EVENTS_WITHOUT_JOBS:
+        if (
+            events - self.progress_moved > MOST_EVENTS_WITHOUT_PROGRESS
+            or jobless_events > MOST_EVENTS_WITHOUT_JOBS
+        ):
             raise self.standstill()
         if events - self.progress_moved > MOST_EVENTS_WHILE_RESTARTING + 20 * len(self.world.jobs):
             self.check_for_restarts()
 
     def check_for_restarts(self, arrived_by: float = math.inf) -> None:
         """For when the run has gone on for so long that a job which is still restarting may be given up."""
-        jobs = (job for job in self.world.jobs if job.alive and job.present and job.arrived <= arrived_by)
+        jobs = (
+            job
+            for job in self.world.jobs
+            if job.alive and job.present and job.arrived <= arrived_by
+        )
         job = max(jobs, key=Job.times_restarted, default=None)
         if job is not None and job.target is None and job.times_restarted() >= MANY_RESTARTS:
             needs = f", of {plain(job.work / self.scale)}," if job.work > 0 else ""
@@ -70,7 +78,9 @@ class Watchdog:
     def standstill(self) -> NoAnswerError:
         self.check_for_deadlock()
         self.check_for_restarts()
-        crowded = listing([place.name for place in self.places if place.census.count] or ["the stations"])
+        crowded = listing(
+            [place.name for place in self.places if place.census.count] or ["the stations"]
+        )
         return NoAnswerError(
             f"the run is getting no nearer its end: by time {plain(self.world.now / self.scale)}, jobs at {crowded} "
             "have long been unable to start, finish or leave. Give them a way to, or give the run an until."
@@ -79,7 +89,9 @@ class Watchdog:
     def check_resolution(self, streams: Iterable[Stream]) -> None:
         """A time that is tiny beside the clock is lost in rounding when it is added to it."""
         step = math.ulp(self.world.now)
-        for stream in (stream for stream in streams if 0 < stream.longest < FEWEST_CLOCK_STEPS * step):
+        for stream in (
+            stream for stream in streams if 0 < stream.longest < FEWEST_CLOCK_STEPS * step
+        ):
             raise NoAnswerError(
                 f"its times, of up to {plain(stream.longest / self.scale, 2)}, are too short to measure on a clock "
                 f"that has reached {plain(self.world.now / self.scale, 3)}. Make them 0, or let the run end sooner.",

@@ -11,14 +11,13 @@ from operator import attrgetter
 import numpy as np
 
 from sojourn import limits
+from sojourn.engine.fields import FIELDS, IN_TICKS, JOB_FIELDS, MAXIMA, Reading
+from sojourn.engine.kernel.core.primitives import Bins
+from sojourn.engine.kernel.core.streams import to_ticks
+from sojourn.engine.kernel.core.tallies import Account, Census, Meter
 from sojourn.errors import NoAnswerError
-from sojourn.model.distributions import Floats
-from sojourn.model.plan import Horizon
-
-from .fields import FIELDS, IN_TICKS, JOB_FIELDS, MAXIMA, Reading
-from .primitives import Bins
-from .streams import to_ticks
-from .tallies import Account, Census, Meter
+from sojourn.model.distributions.base import Floats
+from sojourn.model.planning.plan import Horizon
 
 COOL_DOWN_WINDOWS = 10
 
@@ -54,8 +53,12 @@ class Window:
         self.end = to_ticks(horizon.end, scale)
         self.every = to_ticks(horizon.every or math.inf, scale)
         until = to_ticks(horizon.until, scale)
-        self.last_time = min(to_ticks(horizon.stop_time, scale), until + COOL_DOWN_WINDOWS * (until - self.warmup))
-        self.may_end_early = self.end == math.inf or bool(horizon.stop_arrivals or horizon.stop_departures)
+        self.last_time = min(
+            to_ticks(horizon.stop_time, scale), until + COOL_DOWN_WINDOWS * (until - self.warmup)
+        )
+        self.may_end_early = self.end == math.inf or bool(
+            horizon.stop_arrivals or horizon.stop_departures
+        )
         self.marks: list[list[Reading]] = []  # every meter, at each boundary passed
         self.is_closed = False
         self.barrier = self.warmup  # an event at or after this needs `cross` first
@@ -70,7 +73,10 @@ class Window:
 
     def _check_periods(self, time: float) -> None:
         if (min(time, self.end) - self.warmup) / self.every > limits.INTERVALS:
-            raise NoAnswerError(f"the run has over {limits.INTERVALS:,} intervals. Make them longer.", ("run", "every"))
+            raise NoAnswerError(
+                f"the run has over {limits.INTERVALS:,} intervals. Make them longer.",
+                ("run", "every"),
+            )
 
     def cross(self, time: float) -> None:
         self._check_periods(time)
@@ -96,7 +102,11 @@ class Window:
                 marks.append(self._read(boundary, len(marks) > passed))
             marks.append(self._read(end, len(marks) > passed))
             censuses = (meter for meter in self.meters if isinstance(meter, Census))
-            stretches = [(c.occupancy, c.count, end - max(c.since, self.warmup)) for c in censuses if c.occupancy]
+            stretches = [
+                (c.occupancy, c.count, end - max(c.since, self.warmup))
+                for c in censuses
+                if c.occupancy
+            ]
         values = self._between(marks)
         for index, meter in enumerate(self.meters):
             if isinstance(meter, Account) and self.marks:
@@ -107,7 +117,9 @@ class Window:
         if self.may_end_early and self.every < math.inf:
             aftermath = np.zeros(values.shape[1:])
         if aftermath is not None and has_emptied and self.end == math.inf:
-            aftermath = self._between([marks[-1], self._read(end + self.every, True)])[0] * _IS_SUM / units
+            aftermath = (
+                self._between([marks[-1], self._read(end + self.every, True)])[0] * _IS_SUM / units
+            )
             unreached = (self._boundary(len(marks) - 1) - end) / self.every
         time = max(clock, end if self.marks or end == self.end else 0.0) / self.scale
         return Tallies(values / units, events, time, stretches, aftermath, unreached)

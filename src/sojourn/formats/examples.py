@@ -20,7 +20,9 @@ def example_names() -> list[str]:
 
 def example_text(name: str) -> str:
     if name not in example_names():
-        raise InputError(f"there is no example '{shorten(str(name))}'. {suggest(str(name), example_names())}")
+        raise InputError(
+            f"there is no example '{shorten(str(name))}'. {suggest(str(name), example_names())}"
+        )
     return (FOLDER / f"{name}.yaml").read_text(encoding="utf-8")
 
 

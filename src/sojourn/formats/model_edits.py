@@ -32,7 +32,9 @@ def edited_text(model: Network, source: bytes, folder: Path) -> str:
         _patch(document, to_data(from_text(source)), wanted)
         yaml.dump(document, text)
         if to_data(from_text(text.getvalue())) == to_data(from_text(to_text(model, folder))):
-            return text.getvalue().replace("\r\n", "\n")  # comments alone would keep Windows line ends
+            return text.getvalue().replace(
+                "\r\n", "\n"
+            )  # comments alone would keep Windows line ends
     return to_text(model, folder)
 
 
@@ -42,7 +44,11 @@ def _patch(document: Any, old: dict[str, Any], new: dict[str, Any]) -> None:
         del document[keys[name]]
     for name, value in new.items():
         key = keys.get(name, name)
-        if isinstance(value, dict) and isinstance(old.get(name), dict) and isinstance(document.get(key), dict):
+        if (
+            isinstance(value, dict)
+            and isinstance(old.get(name), dict)
+            and isinstance(document.get(key), dict)
+        ):
             _patch(document[key], old[name], value)
         elif value != old.get(name):
             document[key] = quoted_if_needed(value)

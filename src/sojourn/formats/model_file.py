@@ -17,10 +17,10 @@ from sojourn.errors import InputError, shorten
 from sojourn.formats.yaml_text import parse_yaml
 from sojourn.io.text import read_unpacked
 from sojourn.model.clock import is_time_of_day
-from sojourn.model.expression import Call, Expression, PythonObject, Text, parse
+from sojourn.model.expressions.syntax import Call, Expression, PythonObject, Text, parse
 from sojourn.model.keys import described, map_leaves
 from sojourn.model.network import Network, Origin
-from sojourn.model.validated import require_network, validate
+from sojourn.model.planning.validation import require_network, validate
 
 FilePath = str | os.PathLike[str]
 JMT_SUFFIXES = (".jsimg", ".jsimw", ".jsim", ".jmva")
@@ -78,9 +78,13 @@ def _network(data: dict[str, Any], origin: Origin) -> Network:
 def require_own_format(path: FilePath) -> Path:
     """YAML under a JMT name could be opened by neither program, and might take the place of the user's original."""
     if as_path(path).suffix.lower() in JMT_SUFFIXES:
-        raise InputError(f"Sojourn reads JMT's files but doesn't write them. Give '{path}' a name that ends in .yaml.")
+        raise InputError(
+            f"Sojourn reads JMT's files but doesn't write them. Give '{path}' a name that ends in .yaml."
+        )
     if as_path(path).suffix.lower() == ".gz":
-        raise InputError(f"Sojourn writes a model as plain text. Give '{path}' a name that ends in .yaml.")
+        raise InputError(
+            f"Sojourn writes a model as plain text. Give '{path}' a name that ends in .yaml."
+        )
     return as_path(path)
 
 
@@ -89,14 +93,24 @@ def to_data(model: Network, folder: Path | None = None) -> dict[str, Any]:
     home = require_network(model).origin.folder
 
     def moved(tree: Expression) -> Expression:
-        if not isinstance(tree, Call) or not isinstance(file := dict(tree.keywords).get("file"), Text):
+        if not isinstance(tree, Call) or not isinstance(
+            file := dict(tree.keywords).get("file"), Text
+        ):
             return tree.rebuilt(moved)
         if folder is None or Path(file.text).is_absolute():
             return tree
         target, start = home.resolve() / file.text, folder.resolve()
         # On Windows, no relative path leads to another drive.
-        new = Text(Path(os.path.relpath(target, start) if target.drive == start.drive else target).as_posix())
-        return Call(tree.function, tree.arguments, tuple((k, new if k == "file" else v) for k, v in tree.keywords))
+        new = Text(
+            Path(
+                os.path.relpath(target, start) if target.drive == start.drive else target
+            ).as_posix()
+        )
+        return Call(
+            tree.function,
+            tree.arguments,
+            tuple((k, new if k == "file" else v) for k, v in tree.keywords),
+        )
 
     def plain(value: Any) -> Any:
         if isinstance(value, str) and "file" in value and folder not in (None, home):
@@ -107,14 +121,20 @@ def to_data(model: Network, folder: Path | None = None) -> dict[str, Any]:
             return value if moved(tree) == tree else str(moved(tree))
         inner = value.walk() if isinstance(value, Expression) else ()
         if callable(value) or any(isinstance(node, PythonObject) for node in inner):
-            raise InputError("it holds a Python object, and a model file holds no code. Use a built-in function here.")
+            raise InputError(
+                "it holds a Python object, and a model file holds no code. Use a built-in function here."
+            )
         if isinstance(value, Expression):
             text = str(moved(value))
             parse(text)  # what is too long to read back is refused now
             return text
         if isinstance(value, float) and not math.isfinite(value):
             return str(value)
-        return int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 1e15 else value
+        return (
+            int(value)
+            if isinstance(value, float) and value.is_integer() and abs(value) < 1e15
+            else value
+        )
 
     data: dict[str, Any] = map_leaves(model.written(), plain)
     return data
@@ -147,7 +167,9 @@ def _in_reading_order(data: dict[str, Any]) -> dict[str, Any]:
         if "per_class" in node:
             node["per_class"] = {name: ordered(keys) for name, keys in node["per_class"].items()}
     return {
-        section: {name: ordered(keys) for name, keys in entries.items()} if section in _NODE_SECTIONS else entries
+        section: {name: ordered(keys) for name, keys in entries.items()}
+        if section in _NODE_SECTIONS
+        else entries
         for section, entries in data.items()
     }
 
@@ -161,21 +183,34 @@ def quoted_if_needed(value: Any) -> Any:
 def _styled(data: Any, key: object) -> Any:
     """Lists, and the short mappings that read as one value, go on one line."""
     if isinstance(data, list):
-        steps = [item["at"] if isinstance(item, dict) and list(item) == ["at"] else item for item in data]
+        steps = [
+            item["at"] if isinstance(item, dict) and list(item) == ["at"] else item for item in data
+        ]
         items = CommentedSeq(_styled(item, "step") for item in steps)
         if not any(isinstance(item, dict) for item in steps):
             items.fa.set_flow_style()
         return items
     if not isinstance(data, dict):
         return quoted_if_needed(data)
-    entries = CommentedMap((_styled(name, ""), _styled(value, name)) for name, value in data.items())
+    entries = CommentedMap(
+        (_styled(name, ""), _styled(value, name)) for name, value in data.items()
+    )
     if key in _ONE_LINE and not any(isinstance(value, dict | list) for value in data.values()):
         entries.fa.set_flow_style()
     return entries
 
 
 _NODE_SECTIONS = ("sources", "stations", "joins")
-_FIRST_KEYS = ("copies", "servers", "service", "discipline", "preempt", "capacity", "when_full", "when_blocked")
+_FIRST_KEYS = (
+    "copies",
+    "servers",
+    "service",
+    "discipline",
+    "preempt",
+    "capacity",
+    "when_full",
+    "when_blocked",
+)
 _LAST_KEYS = ("on_drop", "on_abandon", "becomes", "to", "choose", "per_class", "position")
 _ONE_LINE = {
     "to",

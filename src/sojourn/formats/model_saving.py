@@ -9,14 +9,16 @@ from sojourn import limits
 from sojourn.formats.model_edits import edited_text
 from sojourn.formats.model_file import FilePath, from_text, require_own_format, to_text
 from sojourn.formats.output_kinds import generated_model
+from sojourn.io.checksums import sealed
 from sojourn.io.files import read_bytes
 from sojourn.io.outputs import Output, writing
-from sojourn.io.seals import sealed
 from sojourn.model.network import Network
 
 WRITER = "sojourn.save"
 # One from Sojourn 0.1 has no seal. It has no comment or layout of the user's either.
-SAVED_MODEL = generated_model("a saved model", WRITER, lambda text: text == to_text(from_text(text)))
+SAVED_MODEL = generated_model(
+    "a saved model", WRITER, lambda text: text == to_text(from_text(text))
+)
 
 
 def save(model: Network, path: FilePath, *, overwrite: bool = False) -> None:
@@ -39,4 +41,6 @@ def _is_origin(model: Network, target: Path) -> bool:
         return False
     origin = model.origin.folder / Path(model.origin.file).name
     is_same = os.path.isfile(origin) and os.path.isfile(target) and os.path.samefile(origin, target)
-    return is_same and origin.suffix.lower() == target.suffix.lower()  # a link may lead to JMT's file
+    return (
+        is_same and origin.suffix.lower() == target.suffix.lower()
+    )  # a link may lead to JMT's file

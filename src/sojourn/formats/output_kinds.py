@@ -10,8 +10,8 @@ from functools import partial
 from typing import TextIO
 
 from sojourn import limits
+from sojourn.io.checksums import MARKUP_COMMENT, is_sealed, unsealed
 from sojourn.io.outputs import Kind, whole_text
-from sojourn.io.seals import MARKUP_COMMENT, is_sealed, unsealed
 
 # As Python writes a float. Spreadsheets and loggers write 3 or 3.50, where this has 3.0 and 3.5.
 _FLOAT = r"(-?\d+\.(0|\d*[1-9])|-?\d(\.\d+)?e[-+]\d+|-?inf|nan)?"
@@ -33,20 +33,27 @@ def _is_table(header: str, cells: Mapping[str, str], file: TextIO) -> bool:
         for column, cell in cells.items()
         if place >= first and re.fullmatch(column, name)
     ]
-    return all(len(row) == len(names) and all(test(row[at]) for at, test in tests) for row in csv.reader(file))
+    return all(
+        len(row) == len(names) and all(test(row[at]) for at, test in tests)
+        for row in csv.reader(file)
+    )
 
 
 def _table(noun: str, header: str, cells: Mapping[str, str] = _FIGURES) -> Kind:
     return Kind(noun, partial(_is_table, header, cells), for_excel=True)
 
 
-FIGURES = _table("a run's CSV", "(interval,start,end,)?address,subject,metric,value,low,high,unit,exact")
+FIGURES = _table(
+    "a run's CSV", "(interval,start,end,)?address,subject,metric,value,low,high,unit,exact"
+)
 SWEEP = _table("a sweep's CSV", ".+,status,reason,address,value,low,high,exact,unit")
 COMPARISON = _table(
-    "a comparison's CSV", "scenario,baseline,address,baseline_value,value,difference,low,high,verdict,basis,unit"
+    "a comparison's CSV",
+    "scenario,baseline,address,baseline_value,value,difference,low,high,verdict,basis,unit",
 )
 SETTINGS = _table(
-    "a CSV from optimize", r'.+,objective_?,objective\.low,objective\.high,(.*\.high"?,)?replications_?,reason_?'
+    "a CSV from optimize",
+    r'.+,objective_?,objective\.low,objective\.high,(.*\.high"?,)?replications_?,reason_?',
 )
 TIMETABLE = _table("a CSV from staff", r'interval,start,end,servers,.*\.low"?,.*\.high"?')
 VISITS = _table(
@@ -73,21 +80,33 @@ def _drawing(noun: str, *landmarks: str) -> Kind:
 
 
 REPORT = _drawing(
-    "a report", '<!doctype html>\n<html lang="en">\n', '<script type="application/json" id="chart-style">', "</html>"
+    "a report",
+    '<!doctype html>\n<html lang="en">\n',
+    '<script type="application/json" id="chart-style">',
+    "</html>",
 )
-DIAGRAM = _drawing("a diagram", '<svg xmlns="http://www.w3.org/2000/svg" viewBox=', 'id="sojourn-head"', "</svg>")
+DIAGRAM = _drawing(
+    "a diagram", '<svg xmlns="http://www.w3.org/2000/svg" viewBox=', 'id="sojourn-head"', "</svg>"
+)
 
 
 def _is_schema(text: str) -> bool:
     data = json.loads(text)
     is_laid_out_alike = text == json.dumps(data, indent=1) + "\n"
-    return is_laid_out_alike and isinstance(data, dict) and "$schema" in data and data.get("title") == "Sojourn model"
+    return (
+        is_laid_out_alike
+        and isinstance(data, dict)
+        and "$schema" in data
+        and data.get("title") == "Sojourn model"
+    )
 
 
 SCHEMA = Kind("the schema", whole_text(_is_schema))
 
 
-def generated_model(noun: str, writer: str, is_unsealed_own: Callable[[str], bool] = lambda text: False) -> Kind:
+def generated_model(
+    noun: str, writer: str, is_unsealed_own: Callable[[str], bool] = lambda text: False
+) -> Kind:
     """Models are written to be edited, so only a seal shows that one still holds nothing of the user's."""
     return Kind(noun, whole_text(lambda text: is_sealed(text, writer) or is_unsealed_own(text)))
 

@@ -9,10 +9,10 @@ from __future__ import annotations
 import json
 from typing import Any
 
-from sojourn.model.functions import FUNCTIONS
+from sojourn.model.expressions.functions import FUNCTIONS
+from sojourn.model.expressions.signatures import Function
 from sojourn.model.hints import RANDOM_TIMES, RULES, SUGGESTIONS
 from sojourn.model.network import FORMAT, Network
-from sojourn.model.signatures import Function
 
 Schema = dict[str, Any]
 
@@ -20,7 +20,10 @@ DIALECT = "http://json-schema.org/draft-07/schema#"  # the newest that editors a
 # pydantic leaves a bound under its own name when it follows a validator.
 _BOUNDS = {"ge": "minimum", "le": "maximum", "lt": "exclusiveMaximum"}
 _KEPT = "enum", "minimum", "maximum", "exclusiveMaximum", "minItems", "maxItems", "required"
-_QUOTED_NUMBER = {"pattern": r"^\s*[-+]?[\d._]+([eE][-+]?\d+)?\s*$", "patternErrorMessage": "It must be a number."}
+_QUOTED_NUMBER = {
+    "pattern": r"^\s*[-+]?[\d._]+([eE][-+]?\d+)?\s*$",
+    "patternErrorMessage": "It must be a number.",
+}
 
 
 def schema_text() -> str:
@@ -56,7 +59,9 @@ class _Loosener:
         if "$ref" in declared:
             declared = self.groups[declared["$ref"].rpartition("/")[2]]
         declared = {_BOUNDS.get(keyword, keyword): content for keyword, content in declared.items()}
-        way: Schema = {"type": [declared["type"]]} | {word: declared[word] for word in _KEPT if word in declared}
+        way: Schema = {"type": [declared["type"]]} | {
+            word: declared[word] for word in _KEPT if word in declared
+        }
         if declared["type"] == "string" and "enum" not in declared:
             way["type"].append("number")  # a name may look like one
         if items := declared.get("items") or declared.get("prefixItems", [None])[0]:
@@ -71,7 +76,9 @@ class _Loosener:
         return way
 
     def _key(self, key: str, declared: Schema, is_required: bool) -> Schema:
-        schema = {"description": declared["description"]} | self.value(declared, *["null"] * (not is_required))
+        schema = {"description": declared["description"]} | self.value(
+            declared, *["null"] * (not is_required)
+        )
         # In words, because an editor writes out every key that has a `default`.
         if declared.get("default") is not None and "Default:" not in schema["description"]:
             schema["description"] += f" Default: {declared['default']}."
@@ -85,7 +92,11 @@ class _Loosener:
 
 
 def _ways(declared: Schema) -> list[Schema]:
-    return [way for each in declared["anyOf"] for way in _ways(each)] if "anyOf" in declared else [declared]
+    return (
+        [way for each in declared["anyOf"] for way in _ways(each)]
+        if "anyOf" in declared
+        else [declared]
+    )
 
 
 def _rule(rules: dict[str, tuple[str, ...]]) -> Schema:
@@ -103,7 +114,9 @@ def _snippets(function: Function) -> list[Schema]:
         return []
     name = function.build.__name__
     snippets = []
-    for arguments in [function.required] if function.required else [(each,) for each in function.kinds]:
+    for arguments in (
+        [function.required] if function.required else [(each,) for each in function.kinds]
+    ):
         label = ", ".join(f"{argument}=" for argument in arguments)
         blanks = ", ".join(f"{argument}=${place}" for place, argument in enumerate(arguments, 1))
         snippets.append({"label": f"{name}({label})", "body": f"{name}({blanks})"})

@@ -21,7 +21,7 @@ from ruamel.yaml.reader import ReaderError
 from sojourn import limits
 from sojourn.errors import InputError, KeyPath, shorten
 from sojourn.io.text import decoded
-from sojourn.model.commas import require_clear_commas
+from sojourn.model.expressions.commas import require_clear_commas
 
 _NULLS = ("", "~", "null", "Null", "NULL")
 
@@ -35,15 +35,22 @@ class _Builder:
     def __init__(self, source: str) -> None:
         self.events = YAML(typ="safe", pure=True).parse(source)
         self.lines: dict[KeyPath, int] = {}
-        self.anchors: dict[str, tuple[Any, int, int]] = {}  # each with its values and its characters
+        self.anchors: dict[
+            str, tuple[Any, int, int]
+        ] = {}  # each with its values and its characters
         self.values = self.characters = 0
 
     def document(self) -> Any:
         found = None
         for event in self.events:
-            if isinstance(event, DocumentStartEvent) and (data := self.value(next(self.events), ())) is not None:
+            if (
+                isinstance(event, DocumentStartEvent)
+                and (data := self.value(next(self.events), ())) is not None
+            ):
                 if found is not None:
-                    raise InputError("a file holds one model. Remove this second '---' part.", line=_line(event))
+                    raise InputError(
+                        "a file holds one model. Remove this second '---' part.", line=_line(event)
+                    )
                 found = data
         return found
 
@@ -51,35 +58,47 @@ class _Builder:
         assert isinstance(event, NodeEvent)
         values, characters, line = self.values, self.characters, _line(event)
         if len(path) > limits.MODEL_NESTING:
-            raise InputError(f"keys and lists can be nested at most {limits.MODEL_NESTING} deep.", line=line)
+            raise InputError(
+                f"keys and lists can be nested at most {limits.MODEL_NESTING} deep.", line=line
+            )
         if isinstance(event, AliasEvent):
             if event.anchor not in self.anchors:
                 raise InputError(
-                    f"*{event.anchor} is not defined above. Quote a value that starts with *.", path, line=line
+                    f"*{event.anchor} is not defined above. Quote a value that starts with *.",
+                    path,
+                    line=line,
                 )
             data, values, characters = self.anchors[event.anchor]
             self._count(values, characters, line)
             return data
         if getattr(event, "tag", None) not in (None, "tag:yaml.org,2002:str"):
             raise InputError(
-                "a model file takes no YAML tags. Remove it, or quote a value that starts with !.", path, line=line
+                "a model file takes no YAML tags. Remove it, or quote a value that starts with !.",
+                path,
+                line=line,
             )
         self._count(1, 0, line)
         if isinstance(event, ScalarEvent):
             data = None if not event.style and event.value in _NULLS else self.text(event)
         else:
-            data = self.mapping(path) if isinstance(event, MappingStartEvent) else self.sequence(path)
+            data = (
+                self.mapping(path) if isinstance(event, MappingStartEvent) else self.sequence(path)
+            )
         if event.anchor:
             self.anchors[event.anchor] = data, self.values - values, self.characters - characters
         return data
 
     def text(self, event: ScalarEvent) -> str:
-        self._count(event.value.count(","), len(event.value), _line(event))  # an expression can hold a list
+        self._count(
+            event.value.count(","), len(event.value), _line(event)
+        )  # an expression can hold a list
         try:
             # JSON escapes a character such as an emoji in two halves, which the parser leaves apart.
             return str(event.value.encode("utf-16", "surrogatepass").decode("utf-16"))
         except UnicodeError:
-            raise InputError("a \\u escape here is half of a character. Remove it.", line=_line(event)) from None
+            raise InputError(
+                "a \\u escape here is half of a character. Remove it.", line=_line(event)
+            ) from None
 
     def _count(self, values: int, characters: int, line: int) -> None:
         self.values += values
@@ -110,7 +129,9 @@ class _Builder:
         while not isinstance(event := next(self.events), CollectionEndEvent):
             if not isinstance(event, ScalarEvent):
                 raise InputError(
-                    "a key must be a plain name. Quote one that holds [ ] or { }.", path, line=_line(event)
+                    "a key must be a plain name. Quote one that holds [ ] or { }.",
+                    path,
+                    line=_line(event),
                 )
             key = self.text(event)
             if key in entries:
@@ -150,13 +171,20 @@ def parse_yaml(content: bytes | str) -> tuple[Any, dict[KeyPath, int]]:
         raise
     except ReaderError as error:
         cure = "Remove the control character, or save it as UTF-8."
-        raise InputError(f"it is not plain text, at character {error.position + 1}. {cure}") from None
+        raise InputError(
+            f"it is not plain text, at character {error.position + 1}. {cure}"
+        ) from None
     except MarkedYAMLError as error:
-        mark = error.context_mark if "flow" in (error.context or "") or "simple key" in (error.context or "") else None
+        mark = (
+            error.context_mark
+            if "flow" in (error.context or "") or "simple key" in (error.context or "")
+            else None
+        )
         mark = mark or error.problem_mark
         problem = " ".join(filter(None, [error.context, error.problem]))
         raise InputError(
-            f"this is not valid YAML ({problem}). {_cure(problem, source)}", line=mark and mark.line + 1
+            f"this is not valid YAML ({problem}). {_cure(problem, source)}",
+            line=mark and mark.line + 1,
         ) from None
     except (YAMLError, AssertionError, OverflowError, ValueError) as error:
         raise InputError(f"this is not valid YAML ({shorten(str(error))}).") from None

@@ -10,12 +10,16 @@ import numpy as np
 
 from sojourn.errors import InputError
 from sojourn.io.numbers import Floats
-from sojourn.io.reading import DATE_ORDERS, Reading
+from sojourn.io.table_options import DATE_ORDERS, Reading
 
 EPOCH = datetime.date(1970, 1, 1)
 _SEPARATED = re.compile(r"(?:[^\W\d]+,? )?(\d{1,4})[-/.] ?(\d{1,2})[-/.] ?(\d{1,4})\.?")
 _MONTHS = "january february march april may june july august september october november december"
-_MONTH_OF = {name[:end]: str(number) for number, name in enumerate(_MONTHS.split(), 1) for end in (3, 4, None)}
+_MONTH_OF = {
+    name[:end]: str(number)
+    for number, name in enumerate(_MONTHS.split(), 1)
+    for end in (3, 4, None)
+}
 _FILLER = re.compile(r"(mon|tue|wed|thu|fri|sat|sun)[a-z]*|st|nd|rd|th|of")
 _CENTURY_TURNS = 69  # as POSIX has it: 69 is 1969, and 68 is 2068
 
@@ -24,7 +28,9 @@ def as_date(day: float) -> datetime.date:
     return EPOCH + datetime.timedelta(days=int(day))
 
 
-def read_days(texts: list[str], reading: Reading, refusal: Callable[[int, str], InputError]) -> Floats:
+def read_days(
+    texts: list[str], reading: Reading, refusal: Callable[[int, str], InputError]
+) -> Floats:
     """NaN stands for text that is no date. `refusal` makes the error for the text at an index."""
     days = np.array([_unambiguous(text) for text in texts], dtype=np.float64)
     by_order = {
@@ -34,13 +40,20 @@ def read_days(texts: list[str], reading: Reading, refusal: Callable[[int, str], 
     valid = {order: np.count_nonzero(~np.isnan(found)) for order, found in by_order.items()}
     orders = [order for order in by_order if valid[order] == max(valid.values())]
     if len(orders) > 1 and not any(text.isdigit() for text in texts):
-        orders = [order for order in orders if order != "ymd"]  # a short year hardly ever leads a separated date
+        orders = [
+            order for order in orders if order != "ymd"
+        ]  # a short year hardly ever leads a separated date
     days = by_order[orders[0]]
     for other in orders[1:]:
         for index in np.flatnonzero(np.nan_to_num(by_order[other]) != np.nan_to_num(days))[:1]:
-            raise refusal(int(index), _either(index, {order: by_order[order] for order in (orders[0], other)}, reading))
+            raise refusal(
+                int(index),
+                _either(index, {order: by_order[order] for order in (orders[0], other)}, reading),
+            )
     for other in {"dmy": ["mdy"], "mdy": ["dmy"]}.get(orders[0], []):
-        for index in (index for index in np.flatnonzero(np.isnan(days)) if _in_order(texts[index], other) >= 0):
+        for index in (
+            index for index in np.flatnonzero(np.isnan(days)) if _in_order(texts[index], other) >= 0
+        ):
             cause = f"is not in the order {orders[0]}, in which the other dates are read. Write them all alike"
             raise refusal(int(index), f"{cause}, or give {reading.spell('dates', other)}.")
     return days
@@ -48,7 +61,8 @@ def read_days(texts: list[str], reading: Reading, refusal: Callable[[int, str], 
 
 def _either(index: int, readings: dict[str, Floats], reading: Reading) -> str:
     meanings = [
-        "no date" if np.isnan(days[index]) else f"{as_date(days[index]):%d %B %Y}" for days in readings.values()
+        "no date" if np.isnan(days[index]) else f"{as_date(days[index]):%d %B %Y}"
+        for days in readings.values()
     ]
     options = " or ".join(reading.spell("dates", order) for order in readings)
     return f"may be {meanings[0].lstrip('0')} or {meanings[1].lstrip('0')}. Give the order of day and month: {options}."
@@ -60,7 +74,13 @@ def _unambiguous(text: str) -> float:
     if not (worded := _worded(text)):
         return np.nan
     first, month, last = worded
-    return _day(first, month, last) if len(first) == 4 else _day(last, month, first) if len(last) == 4 else np.nan
+    return (
+        _day(first, month, last)
+        if len(first) == 4
+        else _day(last, month, first)
+        if len(last) == 4
+        else np.nan
+    )
 
 
 def is_worded_date(text: str) -> bool:
@@ -69,9 +89,18 @@ def is_worded_date(text: str) -> bool:
 
 def _worded(text: str) -> tuple[str, str, str] | None:
     """5 Jan 70 or January 5th, 70 as 5, 1 and 70."""
-    words = [word for word in re.findall(r"[0-9]+|[^\W\d_]+", text.casefold()) if not _FILLER.fullmatch(word)]
-    months, numbers = [word for word in words if word in _MONTH_OF], [word for word in words if word.isdecimal()]
-    is_date = len(months) == 1 and len(numbers) == 2 and len(words) == 3 and max(map(len, numbers)) <= 4
+    words = [
+        word
+        for word in re.findall(r"[0-9]+|[^\W\d_]+", text.casefold())
+        if not _FILLER.fullmatch(word)
+    ]
+    months, numbers = (
+        [word for word in words if word in _MONTH_OF],
+        [word for word in words if word.isdecimal()],
+    )
+    is_date = (
+        len(months) == 1 and len(numbers) == 2 and len(words) == 3 and max(map(len, numbers)) <= 4
+    )
     return (numbers[0], _MONTH_OF[months[0]], numbers[1]) if is_date else None
 
 

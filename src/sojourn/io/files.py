@@ -25,7 +25,9 @@ def confined(root: Path, folder: Path, name: str) -> Path:
     except (OSError, ValueError):
         raise InputError(f"{shorten(name)!r} can't be a file's name. Choose another.") from None
     if not is_inside:
-        raise InputError(f"'{shorten(name)}' is outside {root}, the only folder in use here. Put the file inside it.")
+        raise InputError(
+            f"'{shorten(name)}' is outside {root}, the only folder in use here. Put the file inside it."
+        )
     return path
 
 
@@ -51,7 +53,9 @@ def _naming_failures(path: str | os.PathLike[str]) -> Iterator[None]:
     except BrokenPipeError:
         raise
     except OSError as error:
-        raise InputError(f"'{path}' can't be written ({error.strerror}). Choose another path.") from None
+        raise InputError(
+            f"'{path}' can't be written ({error.strerror}). Choose another path."
+        ) from None
 
 
 class _Output(io.TextIOWrapper):
@@ -104,7 +108,10 @@ def _put_in_place(start: bytes, content: IO[bytes], target: Path) -> None:
 
 @contextmanager
 def replacing(
-    path: str | os.PathLike[str], *, for_excel: bool = False, may_replace: Callable[[], bool] = lambda: True
+    path: str | os.PathLike[str],
+    *,
+    for_excel: bool = False,
+    may_replace: Callable[[], bool] = lambda: True,
 ) -> Iterator[TextIO]:
     """A file that takes the place of `path` only if the block ends well. It has no name until then, in case of a kill.
 
@@ -129,8 +136,14 @@ def replacing(
             # Excel reads UTF-8 only after this mark. Plain ASCII goes without, as some programs trip over it.
             start = codecs.BOM_UTF8 if for_excel and not stream.is_ascii else b""
             if not may_replace():
-                _put_in_place(start, content, spare := next(n for n in numbered(target) if not os.path.lexists(n)))
-                raise InputError(f"'{path}' changed meanwhile, and is left as it is. The output is in '{spare}'.")
+                _put_in_place(
+                    start,
+                    content,
+                    spare := next(n for n in numbered(target) if not os.path.lexists(n)),
+                )
+                raise InputError(
+                    f"'{path}' changed meanwhile, and is left as it is. The output is in '{spare}'."
+                )
             _put_in_place(start, content, target)
 
 

@@ -8,14 +8,18 @@ import numpy as np
 import pandas
 from numpy.typing import NDArray
 
-from sojourn.io.layout import decimal_marks
+from sojourn.io.dialect import decimal_marks
 from sojourn.io.tables import Column
 
 Floats = NDArray[np.float64]
 
-_PLAIN_SIGNS = str.maketrans({"−": "-", "\xa0": " ", "\u202f": " ", "\u2009": " ", "’": " ", "'": " "})
+_PLAIN_SIGNS = str.maketrans(
+    {"−": "-", "\xa0": " ", "\u202f": " ", "\u2009": " ", "’": " ", "'": " "}
+)
 _NUMBER = {
-    mark: re.compile(rf"[-+]?([1-9]\d{{0,2}}([ {other}]\d{{3}})+|\d+|(?=[{mark}]\d))([{mark}]\d*)?([eE][-+]?\d+)?")
+    mark: re.compile(
+        rf"[-+]?([1-9]\d{{0,2}}([ {other}]\d{{3}})+|\d+|(?=[{mark}]\d))([{mark}]\d*)?([eE][-+]?\d+)?"
+    )
     for mark, other in (".,", ",.")
 }
 _EVIDENCE_CELLS = 20_000
@@ -35,11 +39,15 @@ def _converted(column: Column, codes: NDArray[np.intp], texts: list[str]) -> Flo
     mark = _decimal_mark(column, codes, texts)
     # Swapping the marks lets pandas convert the usual cells, and leaves it unable to read the others.
     usual = texts if mark == "." else [text.replace(".", "_").replace(",", ".") for text in texts]
-    values = np.array(pandas.to_numeric(np.array(usual, dtype=object), errors="coerce"), dtype=np.float64)
+    values = np.array(
+        pandas.to_numeric(np.array(usual, dtype=object), errors="coerce"), dtype=np.float64
+    )
     for index in np.flatnonzero(np.isnan(values)):
         text = texts[index].translate(_PLAIN_SIGNS).strip()
         if _NUMBER[mark].fullmatch(text):
-            values[index] = float(re.sub(f"[ {'.,'.replace(mark, '')}]", "", text).replace(",", "."))
+            values[index] = float(
+                re.sub(f"[ {'.,'.replace(mark, '')}]", "", text).replace(",", ".")
+            )
     return values
 
 
@@ -47,7 +55,9 @@ def _decimal_mark(column: Column, codes: NDArray[np.intp], texts: list[str]) -> 
     table = column.table
     if table.reading.decimal:
         return table.reading.decimal
-    marked = [index for index, text in enumerate(texts) if "," in text or "." in text][:_EVIDENCE_CELLS]
+    marked = [index for index, text in enumerate(texts) if "," in text or "." in text][
+        :_EVIDENCE_CELLS
+    ]
     cells = {index: texts[index].translate(_PLAIN_SIGNS) for index in marked}
     if marks := decimal_marks(cells.values()):
         return marks.most_common(1)[0][0]

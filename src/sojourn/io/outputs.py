@@ -16,11 +16,15 @@ from sojourn.io.files import remove_drafts, replacing
 
 class Kind(NamedTuple):
     noun: str  # as in "known to be a report"
-    is_own: Callable[[TextIO], bool]  # whether Sojourn wrote this file, and it shows no sign of an edit
+    is_own: Callable[
+        [TextIO], bool
+    ]  # whether Sojourn wrote this file, and it shows no sign of an edit
     for_excel: bool = False
 
 
-def whole_text(test: Callable[[str], bool], most: int = limits.MODEL_BYTES) -> Callable[[TextIO], bool]:
+def whole_text(
+    test: Callable[[str], bool], most: int = limits.MODEL_BYTES
+) -> Callable[[TextIO], bool]:
     return lambda file: len(text := file.read(most + 1)) <= most and test(text)
 
 
@@ -66,6 +70,8 @@ def writing(path: str | os.PathLike[str], kind: Kind, overwrite: bool) -> Iterat
     """For the library's functions, where `overwrite=True` is what `--force` is to a command."""
     output = Output(path, kind)
     if not overwrite and output.would_destroy():
-        raise InputError(f"{output.obstacle()} Choose another path, or give overwrite=True to replace it.")
+        raise InputError(
+            f"{output.obstacle()} Choose another path, or give overwrite=True to replace it."
+        )
     with output.opened() as file:
         yield file

@@ -17,9 +17,9 @@ from numpy.typing import NDArray
 
 from sojourn import limits
 from sojourn.errors import InputError, listing, shorten, suggest
-from sojourn.io import layout, parquet, workbooks
-from sojourn.io.layout import folded
-from sojourn.io.reading import Reading
+from sojourn.io import dialect, parquet, workbooks
+from sojourn.io.dialect import folded
+from sojourn.io.table_options import Reading
 from sojourn.io.text import decoded, read_unpacked
 from sojourn.io.units import split_header
 
@@ -28,7 +28,9 @@ Flags = NDArray[np.bool_]
 HEAD_LINES = 300
 _NO_DECIMALS = "\x1e"  # pandas then reads whole numbers only, and leaves the rest as text
 _CODE = re.compile(r"0\d+|\d{16,}")  # digits that would not survive being read as a number
-_GUARDED = tuple(f"'{sign}" for sign in "=+-@")  # how a CSV file keeps a spreadsheet from running a name as a formula
+_GUARDED = tuple(
+    f"'{sign}" for sign in "=+-@"
+)  # how a CSV file keeps a spreadsheet from running a name as a formula
 
 
 @dataclass(frozen=True)
@@ -70,12 +72,18 @@ class Table:
 
     def find(self, name: str) -> Column | None:
         """The column with this header. An exact match wins over one that differs in case, spaces or a unit."""
-        for same in (str.strip, folded, lambda header: folded(layout.without_unit(header))):
+        for same in (str.strip, folded, lambda header: folded(dialect.without_unit(header))):
             wanted = name.strip() if same is str.strip else folded(name)
-            places = [place for place, header in enumerate(self.headers) if header and same(header) == wanted]
+            places = [
+                place
+                for place, header in enumerate(self.headers)
+                if header and same(header) == wanted
+            ]
             if len(places) > 1:
                 positions = listing(str(place + 1) for place in places)
-                raise InputError(f"'{self.text.name}' has '{name}' as its columns {positions}. Rename all but one.")
+                raise InputError(
+                    f"'{self.text.name}' has '{name}' as its columns {positions}. Rename all but one."
+                )
             if places:
                 return Column(self, places[0])
         return None
@@ -159,14 +167,23 @@ def _as_text(cell: object) -> str:
     return cell.strip() if isinstance(cell, str) else str(cell).removesuffix(".0")
 
 
-def read_table(path: Path, reading: Reading, expected: Collection[str] = (), name: str | None = None) -> Table:
+def read_table(
+    path: Path, reading: Reading, expected: Collection[str] = (), name: str | None = None
+) -> Table:
     """`expected` are names that the header may hold, which help to tell it from a title."""
     name = name or str(path)
     content = read_unpacked(path, limits.DATA_BYTES)
     if workbooks.is_workbook(content):
-        return _parse(Text(name, workbooks.sheet_as_csv(content, name, expected, reading)), reading, expected, ",")
+        return _parse(
+            Text(name, workbooks.sheet_as_csv(content, name, expected, reading)),
+            reading,
+            expected,
+            ",",
+        )
     if reading.sheet is not None:
-        raise InputError(f"'{name}' is not a workbook, so it has no sheets. Remove {reading.spell('sheet')}.")
+        raise InputError(
+            f"'{name}' is not a workbook, so it has no sheets. Remove {reading.spell('sheet')}."
+        )
     if parquet.is_parquet(content):
         return frame_as_table(parquet.read_frame(content, name), reading, expected, name)
     try:
@@ -179,7 +196,9 @@ def read_table(path: Path, reading: Reading, expected: Collection[str] = (), nam
     return _parse(Text(name, content), reading, expected, None)
 
 
-def frame_as_table(frame: Any, reading: Reading, expected: Collection[str] = (), name: str = "the table") -> Table:
+def frame_as_table(
+    frame: Any, reading: Reading, expected: Collection[str] = (), name: str = "the table"
+) -> Table:
     """A pandas frame goes the way of a file, so that both give the same result. Its first row is then line 2."""
     has_index = any(level is not None and level not in frame for level in frame.index.names)
     return _parse(Text(name, frame.to_csv(index=has_index).encode()), reading, expected, ",")
@@ -187,29 +206,39 @@ def frame_as_table(frame: Any, reading: Reading, expected: Collection[str] = (),
 
 def _parse(text: Text, reading: Reading, expected: Collection[str], delimiter: str | None) -> Table:
     if max(text.content.count(b"\n"), text.content.count(b"\r")) > limits.DATA_LINES:
-        raise InputError(f"'{text.name}' has more than the limit of {limits.DATA_LINES:,} lines. Use a part of it.")
+        raise InputError(
+            f"'{text.name}' has more than the limit of {limits.DATA_LINES:,} lines. Use a part of it."
+        )
     lines = list(islice(text.lines(), HEAD_LINES))
     if any("\0" in line for line in lines):
         cure = f"Save it as CSV or .xlsx, or name its encoding, as in {reading.spell('encoding', 'utf-16-le')}."
         raise InputError(f"'{text.name}' is not a table in plain text. {cure}")
     try:
-        text = replace(text, delimiter=delimiter or layout.find_delimiter(lines, reading.decimal))
-        rows = layout.split(lines, text.delimiter)
+        text = replace(text, delimiter=delimiter or dialect.find_delimiter(lines, reading.decimal))
+        rows = dialect.split(lines, text.delimiter)
     except csv.Error as error:
         raise InputError(f"'{text.name}' can't be read as a table ({error}).") from None
-    if not any(map(layout.filled, rows)):
+    if not any(map(dialect.filled, rows)):
         raise InputError(f"'{text.name}' is empty.")
-    header = layout.find_header(rows, expected)
+    header = dialect.find_header(rows, expected)
     start = 0 if header is None else header + 1
     width = max(map(len, rows[header or 0 :]))
     if width > limits.DATA_COLUMNS:
-        raise InputError(f"'{text.name}' has more than the limit of {limits.DATA_COLUMNS:,} columns.")
+        raise InputError(
+            f"'{text.name}' has more than the limit of {limits.DATA_COLUMNS:,} columns."
+        )
     headers = [] if header is None else [cell.strip() for cell in rows[header]]
-    marks = layout.decimal_marks(cell for row in rows[start:] for cell in row)
+    marks = dialect.decimal_marks(cell for row in rows[start:] for cell in row)
     decimal = reading.decimal or (next(iter(marks)) if len(marks) == 1 else None)
     if not marks and not decimal and text.delimiter == ",":
-        decimal = None if any(re.fullmatch(r"[\d.]+,\d+", cell) for row in rows[start:] for cell in row) else "."
-    codes = {place for row in rows[start:] for place, cell in enumerate(row) if _CODE.fullmatch(cell)}
+        decimal = (
+            None
+            if any(re.fullmatch(r"[\d.]+,\d+", cell) for row in rows[start:] for cell in row)
+            else "."
+        )
+    codes = {
+        place for row in rows[start:] for place, cell in enumerate(row) if _CODE.fullmatch(cell)
+    }
     frame = _read_rows(text, start, width, decimal if decimal != text.delimiter else None, codes)
     table = Table(text, reading, headers + [""] * (width - len(headers)), frame, decimal, start)
     table = table.where(~_is_filler(table))
@@ -221,7 +250,9 @@ def _parse(text: Text, reading: Reading, expected: Collection[str], delimiter: s
     return table
 
 
-def _read_rows(text: Text, start: int, width: int, decimal: str | None, codes: set[int]) -> pandas.DataFrame:
+def _read_rows(
+    text: Text, start: int, width: int, decimal: str | None, codes: set[int]
+) -> pandas.DataFrame:
     stream = text.lines()
     for _ in islice(csv.reader(stream, delimiter=text.delimiter, skipinitialspace=True), start):
         pass
@@ -243,8 +274,12 @@ def _read_rows(text: Text, start: int, width: int, decimal: str | None, codes: s
         if found := re.search(r"fields in line (\d+)", str(error)):
             raise text.refusal(start + int(found[1]) - 1, _too_many_cells(text)) from None
         if found := re.search(r"inside string starting at row (\d+)", str(error)):
-            raise text.refusal(start + int(found[1]), 'a quote (") is opened and never closed.') from None
-        raise InputError(f"'{text.name}' can't be read as a table ({str(error).strip()}).") from None
+            raise text.refusal(
+                start + int(found[1]), 'a quote (") is opened and never closed.'
+            ) from None
+        raise InputError(
+            f"'{text.name}' can't be read as a table ({str(error).strip()})."
+        ) from None
     frame.index += start
     return frame
 
@@ -256,13 +291,21 @@ def _too_many_cells(text: Text) -> str:
 def _is_filler(table: Table) -> Flags:
     """Empty rows, and the header again where files were joined end to end."""
     empty, repeated = np.arange(len(table)), np.arange(len(table) if any(table.headers) else 0)
-    columns = sorted((Column(table, place) for place in range(len(table.headers))), key=lambda c: not c.is_numeric)
+    columns = sorted(
+        (Column(table, place) for place in range(len(table.headers))),
+        key=lambda c: not c.is_numeric,
+    )
     for column in columns:
         cells = np.asarray(column.cells.array)
         if column.is_numeric:
-            empty, repeated = empty[pandas.isna(cells[empty])], repeated[: 0 if column.name else None]
+            empty, repeated = (
+                empty[pandas.isna(cells[empty])],
+                repeated[: 0 if column.name else None],
+            )
         else:
-            empty = empty[[not cell.strip() if type(cell) is str else cell != cell for cell in cells[empty]]]
+            empty = empty[
+                [not cell.strip() if type(cell) is str else cell != cell for cell in cells[empty]]
+            ]
             repeated = repeated[cells[repeated] == column.name] if column.name else repeated
     filler = np.zeros(len(table), dtype=bool)
     filler[empty] = filler[repeated] = True

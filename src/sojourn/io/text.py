@@ -19,7 +19,10 @@ def decoded(content: bytes) -> str:
     """The library goes by a byte-order mark, and then by this order. Statistical detectors misread short files."""
     from bs4.dammit import UnicodeDammit
 
-    return UnicodeDammit(content, user_encodings=["utf-8", "windows-1252", "latin-1"]).unicode_markup or ""
+    return (
+        UnicodeDammit(content, user_encodings=["utf-8", "windows-1252", "latin-1"]).unicode_markup
+        or ""
+    )
 
 
 def read_unpacked(path: Path, most: int) -> bytes:
@@ -29,7 +32,9 @@ def read_unpacked(path: Path, most: int) -> bytes:
     try:
         content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(most + 1)
     except (OSError, EOFError, zlib.error) as error:
-        raise InputError(f"'{path}' can't be unpacked ({error}). Copy or compress it again.") from None
+        raise InputError(
+            f"'{path}' can't be unpacked ({error}). Copy or compress it again."
+        ) from None
     if len(content) > most:
         raise InputError(f"'{path}' unpacks to more than the limit of {most // 10**6:,} MB.")
     return content

@@ -12,8 +12,8 @@ import pandas
 from numpy.typing import NDArray
 
 from sojourn.io.dates import is_worded_date, read_days
+from sojourn.io.dialect import MISSING_WORDS
 from sojourn.io.durations import duration_seconds, has_units
-from sojourn.io.layout import MISSING_WORDS
 from sojourn.io.numbers import Floats, read_numbers
 from sojourn.io.tables import Column, Flags
 from sojourn.io.units import names_clock_format
@@ -29,7 +29,18 @@ _REST = re.compile(r"(?:([AP])\.?M\.?)?\s*(?:([A-Z]{1,5})??\s*(?:([-+])(\d\d?):?
 _ISO = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d+)?)?(?P<zone>Z|[-+]\d\d:?\d\d)?")
 _DATE_ALONE = re.compile(r"\d{1,4}([-/.])\d\d?\1\d{1,4}")
 # Hours east of UTC. Names with several meanings, such as IST, are not here.
-_ZONES = {"Z": 0, "UTC": 0, "GMT": 0, "WET": 0, "WEST": 1, "BST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3}
+_ZONES = {
+    "Z": 0,
+    "UTC": 0,
+    "GMT": 0,
+    "WET": 0,
+    "WEST": 1,
+    "BST": 1,
+    "CET": 1,
+    "CEST": 2,
+    "EET": 2,
+    "EEST": 3,
+}
 _ZONES |= {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
 _ZONES |= {"JST": 9, "AEST": 10, "AEDT": 11, "NZST": 12, "NZDT": 13}
 _SAMPLE = 200
@@ -44,7 +55,9 @@ class Times:
 
     column: Column
     kind: Kind
-    values: Floats  # plain numbers, or seconds on the clock as written. NaN where blank or unreadable
+    values: (
+        Floats  # plain numbers, or seconds on the clock as written. NaN where blank or unreadable
+    )
     days: Floats | None = None  # since 1970
     offsets: Floats | None = None  # seconds east of UTC, where zones are written
     short: Flags | None = None  # cells such as 5:30, which were read as hours and minutes
@@ -59,11 +72,15 @@ class Times:
     def since(self, day: float) -> Floats:
         """Seconds from that day's midnight, which is UTC's if zones are written."""
         assert self.days is not None
-        return (self.days - day) * DAY + self.values - (0.0 if self.offsets is None else self.offsets)
+        return (
+            (self.days - day) * DAY + self.values - (0.0 if self.offsets is None else self.offsets)
+        )
 
     def on(self, days: Floats) -> Times:
         """Clock times joined to the dates of another column."""
-        return replace(self, kind="dated", days=days, values=np.where(np.isnan(days), np.nan, self.values))
+        return replace(
+            self, kind="dated", days=days, values=np.where(np.isnan(days), np.nan, self.values)
+        )
 
     def as_durations(self, unit: str | None) -> Floats:
         """Seconds, for a column of clock times. 5:30 alone could be hours or minutes, and `unit` says which."""
@@ -72,7 +89,9 @@ class Times:
         if unit is None:
             spell = self.column.table.reading.spell
             cure = f"Give {spell('unit', 'h')} or {spell('unit', 'min')}."
-            raise self.column.refusal(int(self.short.argmax()), f"may be hours:minutes or minutes:seconds. {cure}")
+            raise self.column.refusal(
+                int(self.short.argmax()), f"may be hours:minutes or minutes:seconds. {cure}"
+            )
         return np.where(self.short, self.values / 60, self.values)
 
 
@@ -84,9 +103,16 @@ def is_blank(column: Column) -> Flags:
 
 
 def read_times(column: Column) -> Times:
-    sample = [] if column.is_numeric else [str(cell).strip() for cell in column.cells.dropna().head(_SAMPLE)]
+    sample = (
+        []
+        if column.is_numeric
+        else [str(cell).strip() for cell in column.cells.dropna().head(_SAMPLE)]
+    )
     sample = [cell for cell in sample if cell.casefold() not in MISSING_WORDS]
-    stamps = sum(bool(_STAMP.fullmatch(cell) or _DATE_ALONE.fullmatch(cell) or is_worded_date(cell)) for cell in sample)
+    stamps = sum(
+        bool(_STAMP.fullmatch(cell) or _DATE_ALONE.fullmatch(cell) or is_worded_date(cell))
+        for cell in sample
+    )
     if not column.is_numeric and not sample:
         stamps = int(column.cells.astype(str).str.contains(r"\d:\d\d").any())
     if 2 * sum(map(has_units, sample)) > len(sample):
@@ -111,9 +137,15 @@ def _with_durations(times: Times) -> Times:
     seconds = times.values.copy()
     seconds[unread] = _read_durations(Column(column.table.where(unread), column.place))
     if times.kind == "number":
-        return times if np.isnan(seconds[unread]).all() else replace(times, values=seconds, cell_unit="s")
+        return (
+            times
+            if np.isnan(seconds[unread]).all()
+            else replace(times, values=seconds, cell_unit="s")
+        )
     seconds[unread & (seconds == 0)] = np.nan  # among times of day, a 0 is no midnight
-    return replace(times, values=seconds, short=None if times.short is None else times.short & ~unread)
+    return replace(
+        times, values=seconds, short=None if times.short is None else times.short & ~unread
+    )
 
 
 def with_numbered_dates(times: Times, given: str | None, whatever_the_unit: bool = False) -> Times:
@@ -129,13 +161,17 @@ def with_numbered_dates(times: Times, given: str | None, whatever_the_unit: bool
         is_allowed = whatever_the_unit or given in (None, unit)
         if is_allowed and _UNIX_TIMES[0] <= low / per_second <= high / per_second < _UNIX_TIMES[1]:
             days, rest = np.divmod(values, DAY * per_second)
-            return Times(times.column, "dated", np.round(rest / per_second, 6), days, np.zeros(len(days)))
+            return Times(
+                times.column, "dated", np.round(rest / per_second, 6), days, np.zeros(len(days))
+            )
     if not _SHEET_DAYS[0] <= low <= high < min(low + 1000, _SHEET_DAYS[1]):
         return times
     if given == "day":
         days, rest = np.divmod(values, 1)
         return Times(times.column, "dated", np.round(rest * DAY, 3), days - _SHEET_DAY_OF_1970)
-    for row in np.flatnonzero(np.abs(np.round(values, 4) - values) > 1e-9)[:1] if given is None else ():
+    for row in (
+        np.flatnonzero(np.abs(np.round(values, 4) - values) > 1e-9)[:1] if given is None else ()
+    ):
         cure = f"If it is, give {reading.spell('unit', 'day')}; if not, its unit, such as {reading.spell('unit', 's')}."
         raise times.column.refusal(row, f"may be a spreadsheet's number for a date. {cure}")
     return times
@@ -149,13 +185,19 @@ def read_dates(column: Column) -> Floats:
 
 
 def _days(column: Column, codes: NDArray[np.intp], dates: list[str]) -> Floats:
-    days = read_days(dates, column.table.reading, lambda at, cause: column.refusal(int(np.argmax(codes == at)), cause))
+    days = read_days(
+        dates,
+        column.table.reading,
+        lambda at, cause: column.refusal(int(np.argmax(codes == at)), cause),
+    )
     return days[codes]
 
 
 def _read_iso(column: Column, sample: list[str]) -> Times | None:
     """The usual form, which pandas reads many times faster than any other, once its zones are cut off."""
-    widths = {len(found["zone"] or "") if (found := _ISO.fullmatch(cell)) else -1 for cell in sample}
+    widths = {
+        len(found["zone"] or "") if (found := _ISO.fullmatch(cell)) else -1 for cell in sample
+    }
     if len(widths) != 1 or (width := widths.pop()) < 0:
         return None
     local, offsets = np.asarray(column.cells.fillna("").array), None
@@ -176,14 +218,25 @@ def _read_iso(column: Column, sample: list[str]) -> Times | None:
         return None
     days = moments.astype("datetime64[D]")
     seconds = (moments - days) / np.timedelta64(1, "s")
-    return Times(column, "dated", seconds, np.where(np.isnan(seconds), np.nan, days.astype(np.int64)), offsets)
+    return Times(
+        column,
+        "dated",
+        seconds,
+        np.where(np.isnan(seconds), np.nan, days.astype(np.int64)),
+        offsets,
+    )
 
 
 def _read_stamps(column: Column) -> Times:
     """Cells are cut into parts, and each different part is read once: a long log has few dates and zones."""
     rows, texts = column.distinct()
-    texts = ["?" if text.isdigit() else text for text in texts]  # a stray number, which might pass for a date
-    cut = (found.groups("") if (found := _STAMP.fullmatch(text)) else (text, "", "", "") for text in texts)
+    texts = [
+        "?" if text.isdigit() else text for text in texts
+    ]  # a stray number, which might pass for a date
+    cut = (
+        found.groups("") if (found := _STAMP.fullmatch(text)) else (text, "", "", "")
+        for text in texts
+    )
     pieces = np.fromiter(chain.from_iterable(cut), dtype=object, count=4 * len(texts))
     parts = [pandas.factorize(pieces[place::4]) for place in range(4)]
     (date_of, dates), (clock_of, clocks), (fraction_of, fractions), (rest_of, rests) = (
@@ -199,7 +252,9 @@ def _read_stamps(column: Column) -> Times:
     seconds += np.copysign(fraction, seconds)
     with np.errstate(invalid="ignore"):
         twelve_hour = np.where(seconds < 13 * 3600, seconds % (DAY / 2) + half_day, np.nan)
-    seconds = np.where(np.isinf(offsets), np.nan, np.where(np.isnan(half_day), seconds, twelve_hour))
+    seconds = np.where(
+        np.isinf(offsets), np.nan, np.where(np.isnan(half_day), seconds, twelve_hour)
+    )
     days = _days(column, date_of, dates)
     is_undated, is_date_alone = date_of == _index(dates, ""), clock_of == _index(clocks, "")
     if np.count_nonzero(~np.isnan(days)) <= np.count_nonzero(~np.isnan(seconds) & is_undated) / 2:
@@ -207,7 +262,9 @@ def _read_stamps(column: Column) -> Times:
     else:
         seconds[is_date_alone] = 0.0  # a date alone is its midnight
         is_valid = ~np.isnan(days) & (seconds >= 0) & (seconds <= DAY)
-        times = Times(column, "dated", np.where(is_valid, seconds, np.nan), np.where(is_valid, days, np.nan))
+        times = Times(
+            column, "dated", np.where(is_valid, seconds, np.nan), np.where(is_valid, days, np.nan)
+        )
     return _with_zones(times, offsets)
 
 
@@ -216,7 +273,9 @@ def _with_zones(times: Times, offsets: Floats) -> Times:
     if not np.isfinite(offsets[is_read]).any():
         return times
     for row in np.flatnonzero(is_read & np.isnan(offsets))[:1]:
-        raise times.column.refusal(row, "has no time zone, though other rows have one. Write them all alike.")
+        raise times.column.refusal(
+            row, "has no time zone, though other rows have one. Write them all alike."
+        )
     return replace(times, offsets=np.where(is_read, offsets, np.nan))
 
 
@@ -239,4 +298,6 @@ def _half_day_and_offset(rest: str) -> tuple[float, float]:
         return np.nan, np.inf
     half, zone, sign, hours, minutes = found.groups()
     offset = float(sign + "1") * (3600 * int(hours) + 60 * int(minutes or 0)) if sign else np.nan
-    return {"A": 0.0, "P": DAY / 2}.get(half, np.nan), 3600.0 * _ZONES[zone] if zone and not sign else offset
+    return {"A": 0.0, "P": DAY / 2}.get(half, np.nan), 3600.0 * _ZONES[
+        zone
+    ] if zone and not sign else offset

@@ -19,7 +19,9 @@ _LABEL = re.compile(r"(grand |sub)?totals?:?|sum:?|average:?|mean:?", re.IGNOREC
 
 def has_total_label(table: Table) -> bool:
     return any(
-        isinstance(cell, str) and _LABEL.fullmatch(cell.strip()) and (table.frame[place] == cell).sum() == 1
+        isinstance(cell, str)
+        and _LABEL.fullmatch(cell.strip())
+        and (table.frame[place] == cell).sum() == 1
         for place, cell in enumerate(table.frame.iloc[-1])
     )
 
@@ -56,7 +58,9 @@ def _ends_with_sum(values: Floats, are_rounded: bool) -> bool:
         return False
     # A spreadsheet adds up the values that it holds, and exports them rounded.
     with np.errstate(over="ignore"):
-        decimals = next((places for places in range(9) if (np.round(others, places) == others).all()), 9)
+        decimals = next(
+            (places for places in range(9) if (np.round(others, places) == others).all()), 9
+        )
         miss = abs(others.sum() - last)
     is_loose = are_rounded or decimals or len(others) >= TOO_MANY_FOR_CHANCE
     rounding = math.sqrt(len(values)) / 10**decimals if is_loose else 0.0
@@ -82,5 +86,9 @@ def total_refusal(table: Table, used: list[Column]) -> InputError:
     spell = table.reading.spell
     cure = f"Give {spell('last_row', 'skip')} to leave it out, or {spell('last_row', 'keep')} if it is a value."
     if (column := summed_column(table, used)) is not None:
-        return column.refusal(-1, f"is the sum of the rows above it, so this row looks like a total. {cure}")
-    return table.refusal(-1, f"this row sums up the others, by its label, so it looks like a total. {cure}")
+        return column.refusal(
+            -1, f"is the sum of the rows above it, so this row looks like a total. {cure}"
+        )
+    return table.refusal(
+        -1, f"this row sums up the others, by its label, so it looks like a total. {cure}"
+    )

@@ -5,7 +5,16 @@ from __future__ import annotations
 import re
 import unicodedata
 
-SECONDS = {"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1.0, "min": 60.0, "h": 3600.0, "day": 86400.0, "week": 604800.0}
+SECONDS = {
+    "ns": 1e-9,
+    "us": 1e-6,
+    "ms": 1e-3,
+    "s": 1.0,
+    "min": 60.0,
+    "h": 3600.0,
+    "day": 86400.0,
+    "week": 604800.0,
+}
 _SPELLINGS = {
     "ns": "nanos nanosecond nanoseconds",
     "us": "µs μs usec micros microsecond microseconds",
@@ -39,7 +48,9 @@ _CLOCK_FORMAT = re.compile(r"(?i)[(\[]\s*(h|m)[a-z]*(:[a-z]+)+\s*[)\]]")
 _LAST_WORD = re.compile(
     r"(?:(?:[\s_,.:-]+/\s+|[\s_,.:-]+)(?i:in[\s_]+)?|(?<=[a-z])(?:In)?(?=[A-Z][a-z])|^)([A-Z]?[^\W\d_A-Z]+|[A-Z]+)\.?$"
 )
-_PLAIN_WORD = re.compile(r"(?i)(?:^|[\s_])((?:milli|micro)?seconds|secs|minutes|mins|ms|hours|hrs|days|weeks)[\s_]")
+_PLAIN_WORD = re.compile(
+    r"(?i)(?:^|[\s_])((?:milli|micro)?seconds|secs|minutes|mins|ms|hours|hrs|days|weeks)[\s_]"
+)
 # What makes the word after it part of a name or of a rate: 24 hours, time of day, after hours, calls per hour.
 _NAMING = re.compile(
     r"(?i)(?:\d|/|(?<![a-z])(?:per|par|pro|por|of|the|by|an?|each|half|quarter|after|same|next|peak))$"
@@ -52,7 +63,9 @@ _ANY_BRACKET = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
 _WORDS = re.compile(r"(\d\s*)?([^\W\d_]+)")
 _WHICH_CLOCK = re.compile(r"(?i)\s*(12|24)[\s-]*(h|hr|hour)( clock)?\s*")
 # Std. is hours in German, and a standard deviation in English.
-_UNREAD = re.compile(r"(?i)std|stdn|ticks|tenths|hundredths|cs|ds|fortnights|(centi|deci|pico|kilo)sec(ond)?s?")
+_UNREAD = re.compile(
+    r"(?i)std|stdn|ticks|tenths|hundredths|cs|ds|fortnights|(centi|deci|pico|kilo)sec(ond)?s?"
+)
 _AFTER_SLASH = re.compile(r"/\s*([^\W\d_]+)\.?$")
 
 
@@ -66,7 +79,9 @@ def parts_of(duration: str) -> list[tuple[float, str]]:
 
 
 def milliseconds_in(duration: str) -> float:
-    return sum(number * (1000 * SECONDS[_UNITS[word.casefold()]]) for number, word in parts_of(duration))
+    return sum(
+        number * (1000 * SECONDS[_UNITS[word.casefold()]]) for number, word in parts_of(duration)
+    )
 
 
 def _in_any_language(word: str) -> str | None:
@@ -89,7 +104,10 @@ def split_header(header: str) -> tuple[str, str | None]:
 
 
 def _unit_in_brackets(header: str) -> tuple[str, str] | None:
-    units = ((header.replace(found[0], ""), _in_any_language(found[1])) for found in _BRACKETED.finditer(header))
+    units = (
+        (header.replace(found[0], ""), _in_any_language(found[1]))
+        for found in _BRACKETED.finditer(header)
+    )
     return next(((name, unit) for name, unit in units if unit), None)
 
 
@@ -98,8 +116,14 @@ def _unit_at_end(header: str) -> tuple[str, str] | None:
         return None
     name = header[: found.start()]
     # 'Desk H' is one desk among others, and an event's 'Heure' or 'Hora' is its time of day.
-    is_label = len(word) == 1 and not (name and (word.islower() or (header.isupper() and "_" in header)))
-    return None if is_label or word.casefold() in _TIME_OF_DAY or _NAMING.search(name) else (name or header, unit)
+    is_label = len(word) == 1 and not (
+        name and (word.islower() or (header.isupper() and "_" in header))
+    )
+    return (
+        None
+        if is_label or word.casefold() in _TIME_OF_DAY or _NAMING.search(name)
+        else (name or header, unit)
+    )
 
 
 def _unit_among_words(header: str) -> str | None:
@@ -115,7 +139,10 @@ def unread_unit(header: str) -> str | None:
         # 'per day' says what a row covers, and '24h' which clock is used.
         inside = found[1] if found[1].lstrip()[:1].isdigit() else _PER.sub("", found[1])
         words = _WORDS.findall(inside) if not _WHICH_CLOCK.fullmatch(inside) else []
-        if any((_in_any_language(word) and (count or word[1:])) or _UNREAD.fullmatch(word) for count, word in words):
+        if any(
+            (_in_any_language(word) and (count or word[1:])) or _UNREAD.fullmatch(word)
+            for count, word in words
+        ):
             return found[0]
     slash = _AFTER_SLASH.search(header)
     return slash[0] if slash and _in_any_language(slash[1]) else None
@@ -126,5 +153,7 @@ def period_in_header(header: str) -> float | None:
     for found in _PER.finditer(unicodedata.normalize("NFKC", header[:_LONGEST_HEADER])):
         if unit := _in_any_language(found[2]):
             count = (found[1] or "1").casefold()
-            return ({"half": 0.5, "quarter": 0.25}.get(count) or float(count)) * SECONDS[unit] or None
+            return ({"half": 0.5, "quarter": 0.25}.get(count) or float(count)) * SECONDS[
+                unit
+            ] or None
     return None

@@ -12,8 +12,8 @@ import pandas
 
 from sojourn import limits
 from sojourn.errors import InputError, listing, shorten, suggest
-from sojourn.io.layout import folded
-from sojourn.io.reading import Reading
+from sojourn.io.dialect import folded
+from sojourn.io.table_options import Reading
 
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _HEADER_WITHIN = 50  # rows
@@ -36,28 +36,45 @@ def _read_sheets(content: bytes, name: str) -> dict[str, pandas.DataFrame]:
 
     try:
         if content.startswith(_ZIP):
-            unpacked = sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(content)).infolist())
+            unpacked = sum(
+                part.file_size for part in zipfile.ZipFile(io.BytesIO(content)).infolist()
+            )
             if unpacked > limits.DATA_BYTES:
-                raise InputError(f"'{name}' unpacks to more than the limit of {limits.DATA_BYTES // 10**6:,} MB.")
+                raise InputError(
+                    f"'{name}' unpacks to more than the limit of {limits.DATA_BYTES // 10**6:,} MB."
+                )
         return pandas.read_excel(
-            io.BytesIO(content), sheet_name=None, header=None, dtype=object, na_filter=False, engine="calamine"
+            io.BytesIO(content),
+            sheet_name=None,
+            header=None,
+            dtype=object,
+            na_filter=False,
+            engine="calamine",
         )
     except (CalamineError, zipfile.BadZipFile) as error:
-        raise InputError(f"'{name}' can't be read as a workbook ({error}). Save it again as .xlsx or CSV.") from None
+        raise InputError(
+            f"'{name}' can't be read as a workbook ({error}). Save it again as .xlsx or CSV."
+        ) from None
 
 
-def _choose(sheets: dict[str, pandas.DataFrame], name: str, expected: Collection[str], reading: Reading) -> str:
+def _choose(
+    sheets: dict[str, pandas.DataFrame], name: str, expected: Collection[str], reading: Reading
+) -> str:
     if reading.sheet is not None:
         for title in sheets:
             if folded(title) == folded(reading.sheet):
                 return title
-        raise InputError(f"'{name}' has no sheet '{shorten(reading.sheet)}'. {suggest(reading.sheet, sheets)}")
+        raise InputError(
+            f"'{name}' has no sheet '{shorten(reading.sheet)}'. {suggest(reading.sheet, sheets)}"
+        )
     used = [title for title, sheet in sheets.items() if sheet.size]
     if not used:
         raise InputError(f"'{name}' is empty.")
     wanted = set(map(folded, expected))
     heads = {title: sheets[title].head(_HEADER_WITHIN).to_numpy().ravel() for title in used}
-    likely = [title for title in used if any(folded(str(cell)) in wanted for cell in heads[title])] or used
+    likely = [
+        title for title in used if any(folded(str(cell)) in wanted for cell in heads[title])
+    ] or used
     if len(likely) > 1:
         cure = f"Choose one, as in {reading.spell('sheet', likely[0])}."
         raise InputError(f"'{name}' has the sheets {listing(likely)}. {cure}")

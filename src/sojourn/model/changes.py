@@ -8,7 +8,7 @@ from typing import Any
 
 from sojourn import limits
 from sojourn.errors import InputError, KeyPath, shorten, suggest
-from sojourn.model.effects import require_effect
+from sojourn.model.idle_changes import require_effect
 from sojourn.model.network import Network
 from sojourn.model.settings import RunSettings
 
@@ -43,22 +43,32 @@ def changed(network: Network, changes: Mapping[str, Any], *, must_matter: bool =
 def _lines_without(lines: Mapping[KeyPath, int], paths: list[KeyPath]) -> dict[KeyPath, int]:
     """The file's lines no longer hold the values at these paths, so an error in one must not point there."""
     blanks, lengths = dict.fromkeys(paths, 0), set(map(len, paths))
-    return {path: line for path, line in lines.items() if all(path[:n] not in blanks for n in lengths)} | blanks
+    return {
+        path: line for path, line in lines.items() if all(path[:n] not in blanks for n in lengths)
+    } | blanks
 
 
 def with_run(network: Network, **settings: Any) -> Network:
     """A copy with these keys of `run` set. Those that are None stay as they were."""
-    return changed(network, {f"run.{key}": value for key, value in settings.items() if value is not None})
+    return changed(
+        network, {f"run.{key}": value for key, value in settings.items() if value is not None}
+    )
 
 
 def path_of(data: Mapping[str, Any], address: str) -> KeyPath:
     for section in ("parameters", "pools"):
         if address in data.get(section, {}):
             return section, address
-    if address.startswith("run.") and address.count(".") == 1 and address[4:] in RunSettings.model_fields:
+    if (
+        address.startswith("run.")
+        and address.count(".") == 1
+        and address[4:] in RunSettings.model_fields
+    ):
         return "run", address[4:]
     if address.count(".") >= limits.MODEL_NESTING:
-        raise InputError(f"'{shorten(address)}' has too many parts: keys nest at most {limits.MODEL_NESTING} deep.")
+        raise InputError(
+            f"'{shorten(address)}' has too many parts: keys nest at most {limits.MODEL_NESTING} deep."
+        )
     # Names may hold dots, so the longest one that fits wins.
     name = address
     while name := name.rpartition(".")[0]:
@@ -85,7 +95,9 @@ def _split(group: Any, rest: str) -> KeyPath:
     head, _, tail = rest.partition(".")
     if isinstance(group, list):
         if not head.isdecimal() or not 1 <= float(head) <= len(group):
-            raise InputError(f"'{shorten(head)}' is not a place in the list. Give a number from 1 to {len(group)}.")
+            raise InputError(
+                f"'{shorten(head)}' is not a place in the list. Give a number from 1 to {len(group)}."
+            )
         place = int(float(head)) - 1  # int() alone refuses thousands of digits
         return place, *(_split(group[place], tail) if tail else ())
     present = {str(name): name for name in group} if isinstance(group, dict) else {}

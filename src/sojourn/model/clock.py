@@ -45,7 +45,9 @@ def seconds_of(text: str) -> tuple[float, bool]:
         raise InputError(f"{text} is not a time of day. Write one as 09:45, 17:30:15 or 5:30 pm.")
     if found["half"]:
         hour = hour % 12 + 12 * (found["half"].lower() == "p")
-    return DAY * (int(found["day"] or 1) - 1) + 3600 * hour + 60 * minute + second, bool(found["day"]) or hour >= 24
+    return DAY * (int(found["day"] or 1) - 1) + 3600 * hour + 60 * minute + second, bool(
+        found["day"]
+    ) or hour >= 24
 
 
 @dataclass(frozen=True)
@@ -86,14 +88,24 @@ class Clock:
                     'in order, start the clock earlier, or name the day, as in "day 2 08:00".'
                 )
 
-    def steps(self, values: list[float], at: list[TimeOfDay], repeat: object) -> tuple[list[float], list[float]]:
+    def steps(
+        self, values: list[float], at: list[TimeOfDay], repeat: object
+    ) -> tuple[list[float], list[float]]:
         """A timetable's values and starts. One that repeats daily is joined at whatever time the run starts."""
         starts = [self.time(moment) for moment in at]
         if len(values) != len(at):
             return values, starts  # which the timetable refuses
-        is_daily = isinstance(repeat, float) and repeat == self.day and 0 <= min(starts) <= max(starts) < self.day
+        is_daily = (
+            isinstance(repeat, float)
+            and repeat == self.day
+            and 0 <= min(starts) <= max(starts) < self.day
+        )
         turn = starts.index(min(starts)) if is_daily else 0
-        values, at, starts = values[turn:] + values[:turn], at[turn:] + at[:turn], starts[turn:] + starts[:turn]
+        values, at, starts = (
+            values[turn:] + values[:turn],
+            at[turn:] + at[:turn],
+            starts[turn:] + starts[:turn],
+        )
         if starts[0] != 0 and not is_daily:
             raise InputError(
                 f"the times in at must start with run.clock, {self.zero}, not {at[0].text}. For a timetable that is "

@@ -21,7 +21,11 @@ class Discipline:
 
     @property
     def usage(self) -> str:
-        return f"{self.rule}({', '.join(f'{name}=' for name in self.arguments)})" if self.arguments else self.rule
+        return (
+            f"{self.rule}({', '.join(f'{name}=' for name in self.arguments)})"
+            if self.arguments
+            else self.rule
+        )
 
 
 DISCIPLINES = {

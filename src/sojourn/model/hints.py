@@ -1,9 +1,12 @@
 """What editors may offer for keys whose type alone says only "text"."""
 
 from sojourn.model.disciplines import DISCIPLINE_ARGUMENTS
-from sojourn.model.resolve import CHOICES
-from sojourn.model.scope import TIME_UNITS
+from sojourn.model.expressions.scope import TIME_UNITS
+from sojourn.model.planning.resolve import CHOICES
 
 RANDOM_TIMES = {"interarrival", "service", "patience", "unavailable", "uptime", "repair"}
-RULES = {"choose": CHOICES, "discipline": DISCIPLINE_ARGUMENTS}  # each rule's name, and the arguments that it takes
+RULES = {
+    "choose": CHOICES,
+    "discipline": DISCIPLINE_ARGUMENTS,
+}  # each rule's name, and the arguments that it takes
 SUGGESTIONS = {key: list(rules) for key, rules in RULES.items()} | {"time_unit": list(TIME_UNITS)}

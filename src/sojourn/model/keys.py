@@ -13,7 +13,17 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, PlainValidator, Val
 
 from sojourn.errors import InputError, SojournError, listing, shorten, suggest, under
 from sojourn.model.clock import is_time_of_day
-from sojourn.model.expression import Duration, Expression, Items, Number, Numbers, Percentage, Text, expression, parse
+from sojourn.model.expressions.syntax import (
+    Duration,
+    Expression,
+    Items,
+    Number,
+    Numbers,
+    Percentage,
+    Text,
+    expression,
+    parse,
+)
 
 EXIT = "exit"
 SYSTEM = "system"
@@ -34,15 +44,25 @@ def amount(value: object) -> Any:
         return text
     if value is None:
         raise InputError("it has no value. Give one, or remove the key.")
-    if isinstance(value, Integral) and not isinstance(value, bool | np.timedelta64) and abs(int(value)) < 2**63:
+    if (
+        isinstance(value, Integral)
+        and not isinstance(value, bool | np.timedelta64)
+        and abs(int(value)) < 2**63
+    ):
         return int(value)
     tree = expression(value)
     if isinstance(tree, Number):
         return tree.value
-    if isinstance(tree, Duration | Percentage) or (isinstance(tree, Text) and is_time_of_day(tree.text)):
+    if isinstance(tree, Duration | Percentage) or (
+        isinstance(tree, Text) and is_time_of_day(tree.text)
+    ):
         return tree.text
     if isinstance(tree, Items | Numbers):
-        return list(tree.values) if isinstance(tree, Numbers) else [amount(item) for item in tree.items]
+        return (
+            list(tree.values)
+            if isinstance(tree, Numbers)
+            else [amount(item) for item in tree.items]
+        )
     return tree
 
 
@@ -64,7 +84,9 @@ def described(value: object) -> str:
     return "a list" if isinstance(value, list | tuple) else shorten(repr(value))
 
 
-def keyed(value: Mapping[Any, Any], key: Callable[[Any], Any], item: Callable[[Any], Any]) -> dict[Any, Any]:
+def keyed(
+    value: Mapping[Any, Any], key: Callable[[Any], Any], item: Callable[[Any], Any]
+) -> dict[Any, Any]:
     converted = {}
     for written, entry in value.items():
         with under(str(getattr(written, "name", written))):
@@ -111,10 +133,14 @@ def _amount_by_count(value: object) -> Any:
 
 def _share(value: object) -> Any:
     """A fraction, or a percentage such as 2%."""
-    if isinstance(value, str) and _NUMBER.fullmatch(text := value.strip().removesuffix("%").strip()):
+    if isinstance(value, str) and _NUMBER.fullmatch(
+        text := value.strip().removesuffix("%").strip()
+    ):
         value = float(text) / 100 if "%" in value else float(text)
     if isinstance(value, bool) or not isinstance(value, Real) or not 0 < float(value) < 1:
-        raise InputError(f"it is {described(value)}, but it must lie between 0 and 1, or end in %, as 95% or 2% do.")
+        raise InputError(
+            f"it is {described(value)}, but it must lie between 0 and 1, or end in %, as 95% or 2% do."
+        )
     return float(value)
 
 
@@ -147,7 +173,9 @@ ShareByMetric = Annotated[Any, _checked_by(_share_by_metric, Written | dict[str,
 class Keys(BaseModel):
     """A group of keys, the same in Python and in the file. A key that is given no value counts as left out."""
 
-    model_config = ConfigDict(defer_build=True, extra="forbid", validate_assignment=True, validate_by_name=True)
+    model_config = ConfigDict(
+        defer_build=True, extra="forbid", validate_assignment=True, validate_by_name=True
+    )
 
     def __init__(self, /, **keys: Any) -> None:
         for key in keys:
@@ -179,14 +207,26 @@ class Keys(BaseModel):
     def written(self) -> dict[str, Any]:
         """The keys that were given, as plain data and expressions."""
         fields = type(self).__pydantic_fields__.items()
-        return {field.alias or key: _written(getattr(self, key)) for key, field in fields if self._is_given(key)}
+        return {
+            field.alias or key: _written(getattr(self, key))
+            for key, field in fields
+            if self._is_given(key)
+        }
 
     def _is_given(self, key: str) -> bool:
         field, value = type(self).__pydantic_fields__[key], getattr(self, key)
-        return not field.exclude and value is not None and value != field.get_default(call_default_factory=True)
+        return (
+            not field.exclude
+            and value is not None
+            and value != field.get_default(call_default_factory=True)
+        )
 
     def __eq__(self, other: object) -> bool:
-        return type(other) is type(self) and isinstance(other, Keys) and self._compared() == other._compared()
+        return (
+            type(other) is type(self)
+            and isinstance(other, Keys)
+            and self._compared() == other._compared()
+        )
 
     def _compared(self) -> object:
         return getattr(self, "name", None), map_leaves(self.written(), _comparable)
@@ -228,7 +268,11 @@ def _complain(error: ValidationError) -> NoReturn:
         cause = "this key is required. Add it."
     elif kind == "literal_error":
         choices = re.findall(r"'(\w+)'", context["expected"])
-        cure = suggest(value, choices) if isinstance(value, str) else f"Choose from {listing(choices, 'or')}."
+        cure = (
+            suggest(value, choices)
+            if isinstance(value, str)
+            else f"Choose from {listing(choices, 'or')}."
+        )
         cause = f"it can't be {described(value)}. {cure}"
     elif kind in ("dict_type", "model_type"):
         cause = f"it must be a group of keys, each written as 'key: value', but it is {described(value)}."

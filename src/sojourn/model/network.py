@@ -15,11 +15,11 @@ from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr
 from sojourn import limits
 from sojourn.errors import InputError, KeyPath, SojournError, shorten, suggest, under
 from sojourn.model import keys
-from sojourn.model.expression import Expression, Text, expression
+from sojourn.model.expressions.scope import Context, Scope, standard_unit
+from sojourn.model.expressions.syntax import Expression, Text, expression
 from sojourn.model.keys import EXIT, SYSTEM, Amount, Keys, Name
 from sojourn.model.nodes import JobClass, Join, Node, Source, Station, empty_as_no_keys, key
-from sojourn.model.reader import Reader
-from sojourn.model.scope import Context, Scope, standard_unit
+from sojourn.model.planning.key_reader import Reader
 from sojourn.model.settings import RunSettings, Whole
 
 FORMAT = 1
@@ -46,13 +46,17 @@ class Origin:
             if error.file is None:
                 known = (error.path[:length] for length in range(len(error.path), 0, -1))
                 error.file = self.file
-                error.line = error.line or next((self.lines[path] for path in known if path in self.lines), None)
+                error.line = error.line or next(
+                    (self.lines[path] for path in known if path in self.lines), None
+                )
             raise
 
 
 def _supported(version: int) -> int:
     if version != FORMAT:
-        raise InputError(f"this Sojourn reads format {FORMAT}, not {version}. A newer file needs a newer Sojourn.")
+        raise InputError(
+            f"this Sojourn reads format {FORMAT}, not {version}. A newer file needs a newer Sojourn."
+        )
     return version
 
 
@@ -73,7 +77,9 @@ def _named(kind: type[Node]) -> BeforeValidator:
         if isinstance(entry, kind) and entry.name == name:
             return entry
         if not isinstance(entry, Mapping):
-            raise InputError(f"its keys go here, each written as 'key: value', but it is {keys.described(entry)}.")
+            raise InputError(
+                f"its keys go here, each written as 'key: value', but it is {keys.described(entry)}."
+            )
         if "name" in entry:
             raise InputError("a node is named by the key above it. Remove this one.", ("name",))
         try:
@@ -101,21 +107,31 @@ def section(description: str) -> Any:
 class Network(Keys):
     """A network of queues. It acts as a list of its nodes, which can also be looked up by name."""
 
-    format: Annotated[Whole, AfterValidator(_supported)] = key("The version of the file format.", FORMAT)
+    format: Annotated[Whole, AfterValidator(_supported)] = key(
+        "The version of the file format.", FORMAT
+    )
     name: Name | None = key("A title for the model.")
     time_unit: Annotated[Name, AfterValidator(standard_unit)] | None = key(
         "The unit of every plain time. With ms, s, min, h or day, other units convert."
     )
     parameters: dict[Name, Amount] = section("Names for numbers, distributions and timetables.")
-    classes: Annotated[dict[Name, JobClass], BeforeValidator(empty_as_no_keys)] = section("The kinds of job.")
+    classes: Annotated[dict[Name, JobClass], BeforeValidator(empty_as_no_keys)] = section(
+        "The kinds of job."
+    )
     pools: dict[Name, Amount] = section("Shared resources: {name: units}, a number or a timetable.")
     sources: Annotated[dict[Name, Source], _named(Source)] = section("Where jobs come from.")
-    stations: Annotated[dict[Name, Station], _named(Station)] = section("Where jobs wait and are served.")
-    joins: Annotated[dict[Name, Join], _named(Join)] = section("Where the parts of forked jobs meet.")
-    run: RunSettings = Field(default_factory=RunSettings, description="What to measure, and how precisely.")
-    scenarios: Annotated[dict[Name, dict[Name, Any]], BeforeValidator(empty_as_no_keys), AfterValidator(_few)] = (
-        section("Variants for `compare`: {name: {parameter or path: value}}.")
+    stations: Annotated[dict[Name, Station], _named(Station)] = section(
+        "Where jobs wait and are served."
     )
+    joins: Annotated[dict[Name, Join], _named(Join)] = section(
+        "Where the parts of forked jobs meet."
+    )
+    run: RunSettings = Field(
+        default_factory=RunSettings, description="What to measure, and how precisely."
+    )
+    scenarios: Annotated[
+        dict[Name, dict[Name, Any]], BeforeValidator(empty_as_no_keys), AfterValidator(_few)
+    ] = section("Variants for `compare`: {name: {parameter or path: value}}.")
 
     _order: list[str] = PrivateAttr(default_factory=list)
     _origin: Origin = PrivateAttr(default_factory=Origin)
@@ -136,7 +152,9 @@ class Network(Keys):
         for name, value in self.parameters.items():
             with under("parameters", name):
                 parameters[name] = expression(value)
-        return Context(parameters, self.time_unit, self._origin.folder, self.run.clock, root=self._origin.root)
+        return Context(
+            parameters, self.time_unit, self._origin.folder, self.run.clock, root=self._origin.root
+        )
 
     def _sections(self) -> tuple[Mapping[str, Node], ...]:
         return self.sources, self.stations, self.joins
@@ -145,13 +163,17 @@ class Network(Keys):
         """The names in the order added, allowing for nodes put into or taken out of a section directly."""
         if len(self._order) != len(self) or not all(name in self for name in self._order):
             present = [name for section in self._sections() for name in section]
-            self._order = list(dict.fromkeys([*(name for name in self._order if name in self), *present]))
+            self._order = list(
+                dict.fromkeys([*(name for name in self._order if name in self), *present])
+            )
         return self._order
 
     def add(self, node: Node) -> int:
         """Adds a node and returns its index."""
         if not isinstance(node, Source | Station | Join):
-            raise InputError(f"a network holds a Source, a Station or a Join, not {shorten(repr(node))}.")
+            raise InputError(
+                f"a network holds a Source, a Station or a Join, not {shorten(repr(node))}."
+            )
         require_free(node.name, node.path, taken=node.name in self or node.name in self.pools)
         if len(self._order) != len(self):
             self._names()
@@ -178,9 +200,17 @@ class Network(Keys):
             for nodes in self._sections():
                 if which in nodes:
                     return nodes[which]
-            raise UnknownNodeError(f"there is no node '{shorten(which)}'. {suggest(which, self._names())}")
-        if not isinstance(which, Integral) or isinstance(which, bool) or not -len(self) <= which < len(self):
-            raise UnknownNodeError(f"there is no node {shorten(repr(which))}. The network has {len(self)}, from 0.")
+            raise UnknownNodeError(
+                f"there is no node '{shorten(which)}'. {suggest(which, self._names())}"
+            )
+        if (
+            not isinstance(which, Integral)
+            or isinstance(which, bool)
+            or not -len(self) <= which < len(self)
+        ):
+            raise UnknownNodeError(
+                f"there is no node {shorten(repr(which))}. The network has {len(self)}, from 0."
+            )
         in_step = len(self._order) == len(self) and self._order[which] in self
         return self[(self._order if in_step else self._names())[which]]
 
@@ -194,7 +224,9 @@ class Network(Keys):
         earlier = node.to if isinstance(node.to, dict) else dict(node.connections)
         with under(*node.path, "to"):
             if isinstance(node.to, list):
-                raise InputError("it picks from a list, which has no weights. Change its `to` instead.")
+                raise InputError(
+                    "it picks from a list, which has no weights. Change its `to` instead."
+                )
             if name in earlier:
                 raise InputError(f"it is already connected to {name}. Change its `to` instead.")
             added = {name: keys.amount(weight)}
@@ -220,10 +252,15 @@ class Network(Keys):
         def collect(value: Any) -> None:
             with suppress(InputError):
                 if isinstance(value, Expression) or (isinstance(value, str) and "file" in value):
-                    names.extend(node.text for node in expression(value).walk() if isinstance(node, Text))
+                    names.extend(
+                        node.text for node in expression(value).walk() if isinstance(node, Text)
+                    )
 
         keys.map_leaves(self.written(), collect)
-        return [*map(Path, filter(None, [self._origin.file])), *(self._origin.folder / name for name in names)]
+        return [
+            *map(Path, filter(None, [self._origin.file])),
+            *(self._origin.folder / name for name in names),
+        ]
 
     def copy_with(self, data: Mapping[str, Any]) -> Network:
         """A network made from these keys, which finds its data files and lines where this one does."""
@@ -237,13 +274,16 @@ class Network(Keys):
         return {"format": self.format, **super().written()}
 
     def __repr__(self) -> str:
-        return f"<Network {self.name or ''}".rstrip() + f": {shorten(', '.join(self._names())) or 'no nodes'}>"
+        return (
+            f"<Network {self.name or ''}".rstrip()
+            + f": {shorten(', '.join(self._names())) or 'no nodes'}>"
+        )
 
     __str__ = __repr__
 
     def plot(self) -> Any:
         """The diagram. It shows itself in a notebook, and has `svg` for its text and `save(path)`."""
-        from sojourn.views.report.sketch import sketch
+        from sojourn.render.sketch import sketch
 
         return sketch(self)
 
@@ -257,7 +297,9 @@ def require_free(name: str, path: KeyPath, taken: bool) -> None:
     if name in (EXIT, SYSTEM):
         raise InputError(f"the name '{name}' is reserved. Choose another.", path)
     if taken:
-        raise InputError(f"the name '{name}' is already taken by a node or a pool. Choose another.", path)
+        raise InputError(
+            f"the name '{name}' is already taken by a node or a pool. Choose another.", path
+        )
 
 
 def _normalized(weights: dict[str, Any]) -> dict[str, Any]:
@@ -266,5 +308,7 @@ def _normalized(weights: dict[str, Any]) -> dict[str, Any]:
         return {target: f"({weight}) / ({total_text})" for target, weight in weights.items()}
     total = sum(weights.values())
     if not 0 < total < math.inf or min(weights.values()) < 0:
-        raise InputError("the weights can't be scaled. They must be finite, not negative, and not all 0.")
+        raise InputError(
+            "the weights can't be scaled. They must be finite, not negative, and not all 0."
+        )
     return {target: weight / total for target, weight in weights.items()}

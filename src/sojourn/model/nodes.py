@@ -13,12 +13,22 @@ from pydantic.json_schema import SkipJsonSchema
 from sojourn.errors import InputError, SojournError, suggest
 from sojourn.model import keys
 from sojourn.model.disciplines import DISCIPLINES
-from sojourn.model.distributions import Dice, Floats
-from sojourn.model.inversion import as_generator
-from sojourn.model.keys import Amount, AmountByClass, AmountByCount, Amounts, Keys, Name, Names, Rule, Targets
+from sojourn.model.distributions.base import Dice, Floats
+from sojourn.model.distributions.inversion import as_generator
+from sojourn.model.expressions.scope import Context, Scope
+from sojourn.model.keys import (
+    Amount,
+    AmountByClass,
+    AmountByCount,
+    Amounts,
+    Keys,
+    Name,
+    Names,
+    Rule,
+    Targets,
+)
 from sojourn.model.keys import WeightedNames as Weighted
-from sojourn.model.reader import Reader
-from sojourn.model.scope import Context, Scope
+from sojourn.model.planning.key_reader import Reader
 
 Resumption = Literal["resume", "restart", "resample"]
 
@@ -35,29 +45,45 @@ def empty_as_no_keys(value: object) -> object:
 
 
 class Onward(Keys):
-    to: Targets | None = key("Where jobs go next: a name, exit, {name: probability}, or a list for choose.")
+    to: Targets | None = key(
+        "Where jobs go next: a name, exit, {name: probability}, or a list for choose."
+    )
     choose: Rule | None = key(
         "How to pick from a list or among copies: random, round_robin, shortest_queue, shortest_queue(of=2), "
         "first_with_room, or all to fork."
     )
-    becomes: Weighted | None = key("The class that a job takes on leaving: a class, or {class: probability}.")
+    becomes: Weighted | None = key(
+        "The class that a job takes on leaving: a class, or {class: probability}."
+    )
 
 
 class Visit(Onward):
     """The keys that a class, or one step of its route, may override at a station."""
 
-    service: Amount | None = key("How long serving one job takes, such as 5 min or exponential(mean=90s).")
+    service: Amount | None = key(
+        "How long serving one job takes, such as 5 min or exponential(mean=90s)."
+    )
     patience: Amount | None = key("A job whose service has not begun after this long abandons.")
-    balk: AmountByCount | None = key("{n: p}: an arrival that finds n or more jobs waiting leaves with probability p.")
+    balk: AmountByCount | None = key(
+        "{n: p}: an arrival that finds n or more jobs waiting leaves with probability p."
+    )
     capacity: Amount | None = key("The most jobs at the station, waiting plus in service.")
-    priority: Amount | None = key("Overrides the class's priority here. One value for all makes classes equal.")
+    priority: Amount | None = key(
+        "Overrides the class's priority here. One value for all makes classes equal."
+    )
     target_wait: Amount | None = key("The wait that service_level is measured against.")
     target_response: Amount | None = key("The response that on_time_fraction is measured against.")
     uses: Weighted | None = key("Pool units held during service: a pool, or {pool: units}.")
-    acquire: Weighted | None = key("Pool units taken at the start of service and kept until a release.")
-    release: Weighted | None = key("Acquired units given back on leaving: a pool, or {pool: units}.")
+    acquire: Weighted | None = key(
+        "Pool units taken at the start of service and kept until a release."
+    )
+    release: Weighted | None = key(
+        "Acquired units given back on leaving: a pool, or {pool: units}."
+    )
     on_drop: Targets | None = key("Where a job goes when the station is full. Default: it is lost.")
-    on_abandon: Targets | None = key("Where a job goes when it abandons or balks. Default: it is lost.")
+    on_abandon: Targets | None = key(
+        "Where a job goes when it abandons or balks. Default: it is lost."
+    )
 
 
 class Step(Visit):
@@ -77,8 +103,12 @@ class JobClass(Keys):
     """A kind of job."""
 
     priority: Amount | None = key("Smaller goes first. Default: 0.")
-    target_response: Amount | None = key("The time from source to exit that on_time_fraction is measured against.")
-    route: Annotated[list[Step], BeforeValidator(_steps, list[str | Step])] | None = key("The stations to visit.")
+    target_response: Amount | None = key(
+        "The time from source to exit that on_time_fraction is measured against."
+    )
+    route: Annotated[list[Step], BeforeValidator(_steps, list[str | Step])] | None = key(
+        "The stations to visit."
+    )
     reference: Name | None = key("For a closed class, the station whose departures end a cycle.")
 
 
@@ -93,7 +123,9 @@ class Server(Keys):
 class Breakdown(Keys):
     uptime: Amount = key("How long a server works between failures.", ...)
     repair: Amount = key("How long a repair takes.", ...)
-    clock: Literal["always", "busy"] = key("Whether uptime runs all the time, or only while serving.", "always")
+    clock: Literal["always", "busy"] = key(
+        "Whether uptime runs all the time, or only while serving.", "always"
+    )
     job: Resumption = key("What becomes of the work done on the job in service.", "resume")
 
 
@@ -119,8 +151,14 @@ def _servers(value: object) -> Any:
 
 
 def _position(value: object) -> list[float]:
-    numbers = [keys.amount(item) for item in value] if isinstance(value, list | tuple | np.ndarray) else []
-    if len(numbers) != 2 or not all(isinstance(each, int | float) and math.isfinite(each) for each in numbers):
+    numbers = (
+        [keys.amount(item) for item in value]
+        if isinstance(value, list | tuple | np.ndarray)
+        else []
+    )
+    if len(numbers) != 2 or not all(
+        isinstance(each, int | float) and math.isfinite(each) for each in numbers
+    ):
         raise InputError("a position is two numbers, across and down, such as [120, 80].")
     return numbers
 
@@ -164,19 +202,31 @@ class Node(Onward):
         if isinstance(self.to, dict):
             return [Connection(target, weight) for target, weight in self.to.items()]
         targets = self.to if isinstance(self.to, list) else [self.to] if self.to else []
-        return [Connection(target, 1 if self.choose == "all" else 1 / len(targets)) for target in targets]
+        return [
+            Connection(target, 1 if self.choose == "all" else 1 / len(targets))
+            for target in targets
+        ]
 
-    def _service_key(self, server: str | None, job_class: str | None) -> tuple[Any, tuple[str, ...]]:
+    def _service_key(
+        self, server: str | None, job_class: str | None
+    ) -> tuple[Any, tuple[str, ...]]:
         return 0, ()
 
     @overload
-    def sample_service(self, *, rng: Any = None, server: str | None = None, job_class: str | None = None) -> float: ...
+    def sample_service(
+        self, *, rng: Any = None, server: str | None = None, job_class: str | None = None
+    ) -> float: ...
     @overload
     def sample_service(
         self, size: int, *, rng: Any = None, server: str | None = None, job_class: str | None = None
     ) -> Floats: ...
     def sample_service(
-        self, size: int | None = None, *, rng: Any = None, server: str | None = None, job_class: str | None = None
+        self,
+        size: int | None = None,
+        *,
+        rng: Any = None,
+        server: str | None = None,
+        job_class: str | None = None,
     ) -> float | Floats:
         """One service time, or `size` of them. `rng` is a seed or a generator. A source's service time is its gap."""
         if size is not None and (not isinstance(size, int | np.integer) or size < 0):
@@ -199,7 +249,9 @@ class Source(Node):
     until: Amount | None = key("Send no job after this time: 8 h or, with run.clock, 17:00.")
     batch: Amount | None = key("Jobs per arrival: a whole number or a distribution.")
     job_class: Weighted | None = key("The jobs' class, or {class: probability}.", alias="class")
-    attributes: SkipJsonSchema[Callable[[Any], Mapping[str, Any]] | None] = key("f(rng), giving each job's attributes.")
+    attributes: SkipJsonSchema[Callable[[Any], Mapping[str, Any]] | None] = key(
+        "f(rng), giving each job's attributes."
+    )
 
     @classmethod
     def section(cls) -> str:
@@ -209,34 +261,53 @@ class Source(Node):
     def servers(self) -> int:
         return 1
 
-    def _service_key(self, server: str | None, job_class: str | None) -> tuple[Any, tuple[str, ...]]:
+    def _service_key(
+        self, server: str | None, job_class: str | None
+    ) -> tuple[Any, tuple[str, ...]]:
         if self.interarrival is not None:
             return self.interarrival, ("interarrival",)
         if self.rate is not None:
             return f"exponential(rate={self.rate})", ("rate",)
-        raise InputError("only a source with interarrival or a constant rate has gaps to sample.", self.path)
+        raise InputError(
+            "only a source with interarrival or a constant rate has gaps to sample.", self.path
+        )
 
 
 class Station(Visit, Node):
     """Servers, and the queue in front of them."""
 
     servers: Annotated[Any, PlainValidator(_servers, float | str | dict[str, Server | None])] = key(
-        "How many servers: a number, inf, a timetable, or {name: keys}. Default: 1, or inf with uses or acquire.", 1
+        "How many servers: a number, inf, a timetable, or {name: keys}. Default: 1, or inf with uses or acquire.",
+        1,
     )
-    pick: Literal["first", "random", "longest_idle"] = key("Which idle server takes a job.", "first")
-    when_full: Literal["drop", "block"] = key("Whether a job that finds no room is dropped or held upstream.", "drop")
+    pick: Literal["first", "random", "longest_idle"] = key(
+        "Which idle server takes a job.", "first"
+    )
+    when_full: Literal["drop", "block"] = key(
+        "Whether a job that finds no room is dropped or held upstream.", "drop"
+    )
     when_blocked: Literal["keep_place", "free_place"] = key(
         "Whether a job that is blocked here still counts towards capacity.", "keep_place"
     )
     unavailable: Amount | None = key("How long a server is away after each job.")
-    discipline: Rule | None = key(f"The order of service: {', '.join(each.usage for each in DISCIPLINES.values())}.")
-    preempt: Resumption | None = key("Lets a better priority interrupt, and says what becomes of the work done.")
+    discipline: Rule | None = key(
+        f"The order of service: {', '.join(each.usage for each in DISCIPLINES.values())}."
+    )
+    preempt: Resumption | None = key(
+        "Lets a better priority interrupt, and says what becomes of the work done."
+    )
     breakdown: Breakdown | None = key("Failures and repairs of each server.")
-    shift_end: Literal["finish", "resume", "restart"] = key("What a server does with its job at shift end.", "finish")
+    shift_end: Literal["finish", "resume", "restart"] = key(
+        "What a server does with its job at shift end.", "finish"
+    )
     batch: Batch | None = key("Serves several jobs at once.")
-    initial: AmountByClass | None = key("Jobs that arrive here at time 0: a number, or {class: number}.")
+    initial: AmountByClass | None = key(
+        "Jobs that arrive here at time 0: a number, or {class: number}."
+    )
     copies: Amount | None = key("Makes this many identical stations with separate queues.")
-    per_class: Annotated[dict[Name, Visit], BeforeValidator(empty_as_no_keys)] | None = key("Overrides for a class.")
+    per_class: Annotated[dict[Name, Visit], BeforeValidator(empty_as_no_keys)] | None = key(
+        "Overrides for a class."
+    )
 
     @classmethod
     def section(cls) -> str:
@@ -251,7 +322,9 @@ class Station(Visit, Node):
         """A station sends on whatever it is given, so unlike a source it has no limit."""
         return None
 
-    def _service_key(self, server: str | None, job_class: str | None) -> tuple[Any, tuple[str, ...]]:
+    def _service_key(
+        self, server: str | None, job_class: str | None
+    ) -> tuple[Any, tuple[str, ...]]:
         teams = self.servers if isinstance(self.servers, dict) else {}
         if server is not None and server not in teams:
             raise InputError(f"there is no server '{server}'. {suggest(server, teams)}", self.path)
@@ -262,7 +335,8 @@ class Station(Visit, Node):
             return own.service, ("per_class", job_class, "service")
         if self.service is None:
             raise InputError(
-                "it has no service time of its own. Say whose to sample: server= or job_class=.", self.path
+                "it has no service time of its own. Say whose to sample: server= or job_class=.",
+                self.path,
             )
         return self.service, ("service",)
 

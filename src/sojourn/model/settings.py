@@ -27,7 +27,9 @@ def _time_of_day(given: object) -> str:
 
 def _percentile(value: float) -> float:
     if not 1 <= value < 100:
-        raise InputError(f"it is {value:g}, but a percentile is from 1 to below 100, such as 80 or 99.9.")
+        raise InputError(
+            f"it is {value:g}, but a percentile is from 1 to below 100, such as 80 or 99.9."
+        )
     return value
 
 
@@ -43,7 +45,8 @@ def _whole(value: object) -> object:
 
 Whole = Annotated[int, BeforeValidator(_whole)]
 Percentiles = Annotated[
-    list[Annotated[float, AfterValidator(_percentile)]], BeforeValidator(one_or_more, float | list[float])
+    list[Annotated[float, AfterValidator(_percentile)]],
+    BeforeValidator(one_or_more, float | list[float]),
 ]
 
 
@@ -51,8 +54,12 @@ class Stop(Keys):
     """Cuts the run off at the first of these."""
 
     time: Amount | None = key("Events at exactly this time still run.")
-    arrivals: dict[Name, Amount] | None = key("{node: n}: stop straight after the node's nth arrival.")
-    departures: dict[Name, Amount] | None = key("{node: n}: stop straight after the node's nth departure.")
+    arrivals: dict[Name, Amount] | None = key(
+        "{node: n}: stop straight after the node's nth arrival."
+    )
+    departures: dict[Name, Amount] | None = key(
+        "{node: n}: stop straight after the node's nth departure."
+    )
 
 
 class RunSettings(Keys):
@@ -64,18 +71,33 @@ class RunSettings(Keys):
     )
     stop: Stop | None = key("Cuts the run off, leaving jobs unfinished.")
     replications: Whole | None = key(
-        "How many independent runs. Default: as many as the precision needs.", ge=1, le=limits.REPLICATIONS
+        "How many independent runs. Default: as many as the precision needs.",
+        ge=1,
+        le=limits.REPLICATIONS,
     )
     confidence: Share = key("The confidence level of the intervals.", 0.95)
-    precision: ShareByMetric | None = key("Go on until half-widths are within this share: 2%, or {metric: 2%}.")
+    precision: ShareByMetric | None = key(
+        "Go on until half-widths are within this share: 2%, or {metric: 2%}."
+    )
     budget: Amount | None = key(
         "The most events to spend on precision. Default: 5e8, or 3e7 for a run that ends and has no precision."
     )
-    seed: Whole | None = key("Makes the run repeatable. Default: fresh, and recorded in the result.", ge=0, lt=2**128)
-    ties: Literal["upstream_first", "departures_first"] = key("The order of simultaneous departures.", "upstream_first")
+    seed: Whole | None = key(
+        "Makes the run repeatable. Default: fresh, and recorded in the result.", ge=0, lt=2**128
+    )
+    ties: Literal["upstream_first", "departures_first"] = key(
+        "The order of simultaneous departures.", "upstream_first"
+    )
     every: Amount | None = key("Also report by intervals of this length, such as 30 min.")
-    clock: Annotated[str, BeforeValidator(_time_of_day)] | None = key('The time of day at time 0, such as "08:00".')
-    percentiles: Percentiles | None = key("Percentiles to report besides 50, 90, 95 and 99.", max_length=100)
+    clock: Annotated[str, BeforeValidator(_time_of_day)] | None = key(
+        'The time of day at time 0, such as "08:00".'
+    )
+    percentiles: Percentiles | None = key(
+        "Percentiles to report besides 50, 90, 95 and 99.", max_length=100
+    )
     max_jobs: Whole = key(
-        "The most jobs that may be alive at once.", limits.JOBS_ALIVE, ge=1, le=int(limits.LARGEST_NUMBER)
+        "The most jobs that may be alive at once.",
+        limits.JOBS_ALIVE,
+        ge=1,
+        le=int(limits.LARGEST_NUMBER),
     )

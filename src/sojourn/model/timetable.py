@@ -64,7 +64,11 @@ def steps_from(timetable: Timetable, start: float) -> Iterator[tuple[float, floa
     ends = (*timetable.starts[1:], period or math.inf)
     for offset in (lap * period for lap in count(int(start // period))) if period else [0.0]:
         for index in range(max(bisect_right(timetable.starts, start - offset) - 1, 0), len(ends)):
-            yield max(offset + timetable.starts[index], start), offset + ends[index], timetable.values[index]
+            yield (
+                max(offset + timetable.starts[index], start),
+                offset + ends[index],
+                timetable.values[index],
+            )
 
 
 def area(amount: float | Timetable, start: float, end: float) -> float:

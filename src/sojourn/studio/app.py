@@ -25,7 +25,12 @@ from sojourn.studio.workspace import ChangedOnDiskError, Draft, Workspace
 
 STATIC = Path(__file__).parent / "static"
 # Some systems' own tables call JavaScript plain text, which a browser then refuses to run.
-MEDIA_TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
+MEDIA_TYPES = {
+    ".html": "text/html",
+    ".js": "text/javascript",
+    ".css": "text/css",
+    ".svg": "image/svg+xml",
+}
 BLANK = "format: 1\ntime_unit: min\n"
 
 
@@ -57,7 +62,9 @@ def create_app(workspace: Workspace, token: str, model: str | None, seed: int) -
 
     @app.errorhandler(ValidationError)
     def malformed(error: ValidationError) -> Response:
-        return Response("The request is not one that the studio's page sends.", 400, mimetype="text/plain")
+        return Response(
+            "The request is not one that the studio's page sends.", 400, mimetype="text/plain"
+        )
 
     @app.errorhandler(HTTPException)
     def in_plain_text(error: HTTPException) -> Response:
@@ -120,7 +127,9 @@ def _model_routes(workspace: Workspace, seed: int) -> Blueprint:
     def run() -> Response:
         draft = _Running.model_validate(request.json)
         messages = run_messages(workspace.network(draft, seed), draft.baseline)
-        return Response((json.dumps(message) + "\n" for message in messages), mimetype="application/x-ndjson")
+        return Response(
+            (json.dumps(message) + "\n" for message in messages), mimetype="application/x-ndjson"
+        )
 
     @routes.post("/api/watch")
     def watch() -> dict[str, Any]:

@@ -29,7 +29,11 @@ class _AsText(VersionedResolver):
 
     def resolve(self, kind: Any, value: Any, implicit: Any) -> Any:
         tag = super().resolve(kind, value, implicit)
-        return self.DEFAULT_SCALAR_TAG if kind is ScalarNode and not str(tag).endswith((":null", ":merge")) else tag
+        return (
+            self.DEFAULT_SCALAR_TAG
+            if kind is ScalarNode and not str(tag).endswith((":null", ":merge"))
+            else tag
+        )
 
 
 def at(data: Any, path: KeyPath) -> Any:
@@ -57,7 +61,9 @@ class Document:
     def __init__(self, text: str) -> None:
         data, lines = parse_yaml(text)
         if not isinstance(data, dict | None):
-            raise InputError("a model is a group of keys, such as sources: and stations:. Correct the YAML first.")
+            raise InputError(
+                "a model is a group of keys, such as sources: and stations:. Correct the YAML first."
+            )
         self.data: Any = unshared(data or {})
         self._remarks: dict[KeyPath, list[str]] = {}  # in the file's order; those of () close it
         body = self._without_remarks(text, lines)
@@ -112,9 +118,17 @@ class Document:
         """A new section goes where files usually have it, and a node's position stays its last key."""
         key = path[-1]
         is_new = isinstance(tree, CommentedMap) and key not in tree and not _inherited(tree)
-        later = _SECTIONS[_SECTIONS.index(key) :] if len(path) == 1 and key in _SECTIONS else ["position"]
+        later = (
+            _SECTIONS[_SECTIONS.index(key) :]
+            if len(path) == 1 and key in _SECTIONS
+            else ["position"]
+        )
         if is_new and len(path) in (1, 3):
-            tree.insert(next((place for place, other in enumerate(tree) if other in later), len(tree)), key, value)
+            tree.insert(
+                next((place for place, other in enumerate(tree) if other in later), len(tree)),
+                key,
+                value,
+            )
         else:
             tree[key] = value
 
@@ -184,7 +198,11 @@ def _round_trip(text: str) -> YAML:
 
 def _inherited(tree: Any) -> set[Any]:
     """The keys that a mapping has only through `<<`."""
-    return set(tree) - dict(tree.non_merged_items()).keys() if isinstance(tree, CommentedMap) else set()
+    return (
+        set(tree) - dict(tree.non_merged_items()).keys()
+        if isinstance(tree, CommentedMap)
+        else set()
+    )
 
 
 def _drop_anchors(tree: Any) -> None:

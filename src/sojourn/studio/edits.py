@@ -38,7 +38,9 @@ def _require(document: Document, path: KeyPath) -> None:
 
 
 def _node_path(document: Document, name: str) -> KeyPath:
-    sections = [section for section in NODE_SECTIONS if (section, name) in inside(document.data, (section,))]
+    sections = [
+        section for section in NODE_SECTIONS if (section, name) in inside(document.data, (section,))
+    ]
     path = (sections or NODE_SECTIONS)[0], name
     _require(document, path)
     return path
@@ -47,7 +49,11 @@ def _node_path(document: Document, name: str) -> KeyPath:
 def _require_new(document: Document, group: KeyPath, name: str) -> None:
     keys.name(name)
     if len(group) == 1 and group[0] in (*NODE_SECTIONS, "pools"):
-        paths = [path for section in (*NODE_SECTIONS, "pools") for path in inside(document.data, (section,))]
+        paths = [
+            path
+            for section in (*NODE_SECTIONS, "pools")
+            for path in inside(document.data, (section,))
+        ]
         require_free(name, (), taken=any(path[-1] == name for path in paths))
     elif (*group, name) in inside(document.data, group):
         raise InputError(f"the name '{shorten(name)}' is already taken. Choose another.")
@@ -99,7 +105,9 @@ class Move(BaseModel):
             for node in inside(document.data, (section,)):
                 document.remove((*node, "position"))
         for name, point in self.positions.items():
-            document.put((*_node_path(document, name), "position"), [str(round(each)) for each in point])
+            document.put(
+                (*_node_path(document, name), "position"), [str(round(each)) for each in point]
+            )
 
 
 class Add(BaseModel):
@@ -159,23 +167,32 @@ class Connect(BaseModel):
 
     def apply(self, document: Document) -> None:
         if self.target != EXIT and _node_path(document, self.target)[0] == "sources":
-            raise InputError("a source makes its own jobs, and takes none in. Connect to a station.")
+            raise InputError(
+                "a source makes its own jobs, and takes none in. Connect to a station."
+            )
         path = *_node_path(document, self.origin), "to"
         targets = at(document.data, path)
         if targets in (None, EXIT):
             document.put(path, self.target)
         elif self.target in ([targets] if isinstance(targets, str) else targets):
-            raise InputError(f"{shorten(self.origin)} already sends jobs to {shorten(self.target)}.")
+            raise InputError(
+                f"{shorten(self.origin)} already sends jobs to {shorten(self.target)}."
+            )
         elif isinstance(targets, list):
             document.put(path, [*targets, self.target])
         elif isinstance(targets, str) or targets == _even(list(targets)):
-            document.put(path, _even([*([targets] if isinstance(targets, str) else targets), self.target]))
+            document.put(
+                path, _even([*([targets] if isinstance(targets, str) else targets), self.target])
+            )
         else:
             document.put((*path, self.target), "0")
 
 
 def _even(names: list[str]) -> dict[str, str]:
-    return {name: f"{1 / len(names):g}" if 100 % len(names) == 0 else f"1/{len(names)}" for name in names}
+    return {
+        name: f"{1 / len(names):g}" if 100 % len(names) == 0 else f"1/{len(names)}"
+        for name in names
+    }
 
 
 Edit = Annotated[Set | Create | Move | Add | Rename | Delete | Connect, Field(discriminator="do")]

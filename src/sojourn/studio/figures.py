@@ -10,13 +10,13 @@ from typing import Any
 from pydantic import BaseModel
 
 from sojourn.errors import listing, plain
-from sojourn.experiments.stability import is_called_overloaded
-from sojourn.formats.result_file import bound
-from sojourn.results.intervals import Estimate
-from sojourn.results.metrics import METRICS, unit_of
-from sojourn.results.result import Result
-from sojourn.results.subjects import Subject
-from sojourn.views.numbers import exact_figure, parts, with_interval
+from sojourn.runner.stability import is_called_overloaded
+from sojourn.statistics.digits import exact_figure, parts, with_interval
+from sojourn.statistics.intervals import Estimate
+from sojourn.statistics.measuring.metrics import METRICS, unit_of
+from sojourn.statistics.measuring.subjects import Subject
+from sojourn.studies.run.old_writer import bound
+from sojourn.studies.run.record import Result
 
 HEADINGS = {
     "utilization": "Busy",
@@ -42,8 +42,14 @@ ONLY_IF_SEEN = {"blocked", "unavailable", *LOSSES}
 # Losses come early, because a short wait means little when many jobs never get served.
 WAITING = ["wait", "service_level", *LOSSES, "wait_p95", "response", "on_time_fraction"]
 TABLES = {
-    "Station": ("station", ["utilization", "blocked", "unavailable", *WAITING, "queue", "throughput"]),
-    "Whole system": ("system", ["response", *LOSSES, "response_p95", "on_time_fraction", "jobs", "throughput"]),
+    "Station": (
+        "station",
+        ["utilization", "blocked", "unavailable", *WAITING, "queue", "throughput"],
+    ),
+    "Whole system": (
+        "system",
+        ["response", *LOSSES, "response_p95", "on_time_fraction", "jobs", "throughput"],
+    ),
     "Pool": ("pool", ["utilization"]),
     "Join": ("join", ["response", "lost_fraction", "throughput"]),
     "By class": ("class", [*WAITING, "throughput"]),
@@ -62,7 +68,13 @@ def figures(result: Result, baseline: Baseline | None = None) -> dict[str, Any]:
         baseline = None  # minutes can't be set against hours
     subjects = list(dict.fromkeys(column.subject for column in result.columns.values()))
     tables = [table for title in TABLES for table in _table(result, baseline, subjects, title)]
-    shown = (cell["address"] for table in tables for row in table["rows"] for cell in row["cells"] if cell)
+    shown = (
+        cell["address"]
+        for table in tables
+        for row in table["rows"]
+        for cell in row["cells"]
+        if cell
+    )
     estimates = {address: _kept(result[address]) for address in shown}
     count, loads = result.replications, _loads(result, subjects)
     intervals = f"{plain(100 * result.confidence)}% intervals" if count > 1 else "no intervals"
@@ -83,29 +95,47 @@ def _kept(estimate: Estimate) -> tuple[float | None, float | None, float | None]
     return estimate.value, estimate.low, bound(estimate.high)
 
 
-def _table(result: Result, baseline: Baseline | None, subjects: list[Subject], title: str) -> Iterator[dict[str, Any]]:
+def _table(
+    result: Result, baseline: Baseline | None, subjects: list[Subject], title: str
+) -> Iterator[dict[str, Any]]:
     kind, offered = TABLES[title]
-    members = [subject for subject in subjects if subject.kind == kind and subject.node not in result.model.sources]
+    members = [
+        subject
+        for subject in subjects
+        if subject.kind == kind and subject.node not in result.model.sources
+    ]
     # With one class at a node, its row would only repeat the node's.
     classes = Counter(subject.node for subject in members if subject.job_class is not None)
-    members = [subject for subject in members if subject.job_class is None or classes[subject.node] > 1]
+    members = [
+        subject for subject in members if subject.job_class is None or classes[subject.node] > 1
+    ]
 
     def is_telling(subject: Subject, metric: str) -> bool:
         address = f"{subject.name}.{metric}"
         before = baseline.estimates.get(address, (None,))[0] if baseline else None
-        return address in result and bool(metric not in ONLY_IF_SEEN or result[address].value or before)
+        return address in result and bool(
+            metric not in ONLY_IF_SEEN or result[address].value or before
+        )
 
-    metrics = [metric for metric in offered if any(is_telling(subject, metric) for subject in members)]
+    metrics = [
+        metric for metric in offered if any(is_telling(subject, metric) for subject in members)
+    ]
     rows = [
         {
             "name": _row_name(subject),
             "is_part": kind == "system" and subject.job_class is not None,
-            "cells": [_cell(result, baseline, f"{subject.name}.{metric}", metric) for metric in metrics],
+            "cells": [
+                _cell(result, baseline, f"{subject.name}.{metric}", metric) for metric in metrics
+            ],
         }
         for subject in members
     ]
     if rows and metrics:
-        yield {"title": title, "columns": [_column(result, metric) for metric in metrics], "rows": rows}
+        yield {
+            "title": title,
+            "columns": [_column(result, metric) for metric in metrics],
+            "rows": rows,
+        }
 
 
 def _row_name(subject: Subject) -> str:
@@ -121,12 +151,19 @@ def _column(result: Result, metric: str) -> dict[str, str]:
     return {"heading": HEADINGS[metric], "unit": unit or "", "meaning": f"{metric}: {meaning}"}
 
 
-def _cell(result: Result, baseline: Baseline | None, address: str, metric: str) -> dict[str, Any] | None:
+def _cell(
+    result: Result, baseline: Baseline | None, address: str, metric: str
+) -> dict[str, Any] | None:
     if address not in result:
         return None
     estimate, unit = result[address], unit_of(metric)
     value, interval = parts(estimate, unit)
-    cell = {"address": address, "value": value, "interval": interval, "exact": exact_figure(estimate.exact, unit)}
+    cell = {
+        "address": address,
+        "value": value,
+        "interval": interval,
+        "exact": exact_figure(estimate.exact, unit),
+    }
     if cell["exact"] and not result.steady_state:
         cell["exact"] += " in the long run"
     if baseline is not None and address in baseline.estimates:
@@ -169,6 +206,8 @@ def _headline(result: Result, loads: list[dict[str, Any]]) -> Iterator[str]:
     busy = {load["name"]: result[f"{load['name']}.utilization"] for load in loads}
     most = max((estimate.low or estimate.value or 0.0 for estimate in busy.values()), default=0.0)
     # Stations whose intervals overlap can't be ranked.
-    busiest = [name for name, estimate in busy.items() if (estimate.high or estimate.value or 0.0) >= most]
+    busiest = [
+        name for name, estimate in busy.items() if (estimate.high or estimate.value or 0.0) >= most
+    ]
     if len(busiest) < len(busy):
         yield f"Busiest: {listing(busiest, most=3)}."

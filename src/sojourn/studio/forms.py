@@ -25,7 +25,18 @@ FIRST = {
     "Batch": ["min", "max"],
 }
 
-NEXT = ["capacity", "when_full", "patience", "target_wait", "discipline", "rate", "until", "limit", "warmup", "seed"]
+NEXT = [
+    "capacity",
+    "when_full",
+    "patience",
+    "target_wait",
+    "discipline",
+    "rate",
+    "until",
+    "limit",
+    "warmup",
+    "seed",
+]
 
 # The keys' own descriptions are used, except where a newcomer would meet the file's syntax at the first step.
 HELP = {
@@ -72,14 +83,26 @@ _MEAN = {"label": "Mean", "times_mean": 1}
 _SD = {"label": "Std deviation", "times_mean": 0.3}
 _LOW, _HIGH = {"label": "Least", "times_mean": 0.5}, {"label": "Most", "times_mean": 1.5}
 SHAPES = {
-    "exponential": ("Exponential", "Wholly random: many short times and a few long ones.", {"mean": _MEAN}),
-    "lognormal": ("Lognormal", "A typical time with a long tail, like most human work.", {"mean": _MEAN, "sd": _SD}),
+    "exponential": (
+        "Exponential",
+        "Wholly random: many short times and a few long ones.",
+        {"mean": _MEAN},
+    ),
+    "lognormal": (
+        "Lognormal",
+        "A typical time with a long tail, like most human work.",
+        {"mean": _MEAN, "sd": _SD},
+    ),
     "triangular": (
         "Triangular",
         "For when you can only estimate the extremes and the usual time.",
         {"low": _LOW, "mode": {"label": "Likeliest", "times_mean": 1}, "high": _HIGH},
     ),
-    "uniform": ("Uniform", "Any time between two limits is equally likely.", {"low": _LOW, "high": _HIGH}),
+    "uniform": (
+        "Uniform",
+        "Any time between two limits is equally likely.",
+        {"low": _LOW, "high": _HIGH},
+    ),
     "erlang": (
         "Erlang",
         "Several random stages in a row. More stages make it steadier.",
@@ -99,15 +122,28 @@ def declarations() -> dict[str, Any]:
     schema = Network.model_json_schema()
     groups = schema["$defs"] | {"Network": schema}
     shapes = [
-        {"name": name, "label": label, "help": about, "arguments": [{"name": k, **v} for k, v in arguments.items()]}
+        {
+            "name": name,
+            "label": label,
+            "help": about,
+            "arguments": [{"name": k, **v} for k, v in arguments.items()],
+        }
         for name, (label, about, arguments) in SHAPES.items()
     ]
-    return {"forms": {name: _form(name, group) for name, group in groups.items()}, "shapes": shapes, "kinds": KINDS}
+    return {
+        "forms": {name: _form(name, group) for name, group in groups.items()},
+        "shapes": shapes,
+        "kinds": KINDS,
+    }
 
 
 def _form(name: str, group: dict[str, Any]) -> dict[str, Any]:
     first, properties = FIRST.get(name, []), group["properties"]
-    order = [key for key in dict.fromkeys([*first, *NEXT, *properties]) if key in properties.keys() - HIDDEN]
+    order = [
+        key
+        for key in dict.fromkeys([*first, *NEXT, *properties])
+        if key in properties.keys() - HIDDEN
+    ]
     fields = [_field(key, properties[key]) | {"first": key in first} for key in order]
     return {"fields": fields}
 
@@ -122,7 +158,9 @@ def _field(key: str, schema: dict[str, Any]) -> dict[str, Any]:
         "suggestions": SUGGESTIONS.get(key, []),
     }
     ways = schema.get("anyOf", [schema])
-    names = next((kind for kind, keys in NAMING_KEYS.items() if key in keys and key != "initial"), None)
+    names = next(
+        (kind for kind, keys in NAMING_KEYS.items() if key in keys and key != "initial"), None
+    )
     for way in ways:
         entry = way.get("additionalProperties")
         if "enum" in way:
@@ -131,8 +169,15 @@ def _field(key: str, schema: dict[str, Any]) -> dict[str, Any]:
             return field | {"kind": "group", "form": form}
         if entry and (_form_name(entry) or key in ("parameters", "pools")):
             takes_text = any(way.get("type") == "string" for way in ways)
-            names = None if key in KINDS else names  # the section that declares them takes any new name
-            return field | {"kind": "named", "form": _form_name(entry), "names": names, "takes_text": takes_text}
+            names = (
+                None if key in KINDS else names
+            )  # the section that declares them takes any new name
+            return field | {
+                "kind": "named",
+                "form": _form_name(entry),
+                "names": names,
+                "takes_text": takes_text,
+            }
     if names:
         weighted = any(way.get("type") == "object" for way in ways)
         about = re.sub(r": [^:]*\{.*", ".", field["help"])  # its lists stand in for the syntax
@@ -141,4 +186,7 @@ def _field(key: str, schema: dict[str, Any]) -> dict[str, Any]:
 
 
 def _form_name(schema: dict[str, Any]) -> str | None:
-    return next((way["$ref"].rpartition("/")[2] for way in schema.get("anyOf", [schema]) if "$ref" in way), None)
+    return next(
+        (way["$ref"].rpartition("/")[2] for way in schema.get("anyOf", [schema]) if "$ref" in way),
+        None,
+    )

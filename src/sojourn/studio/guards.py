@@ -31,10 +31,15 @@ def guard(app: Flask, token: str) -> None:
         if host not in (f"{LOOPBACK}:{port}", f"localhost:{port}"):
             abort(403, "The studio answers only at the address that it printed.")
         origin = request.headers.get("Origin")
-        if origin != f"http://{host}" and (origin is not None or request.method not in ("GET", "HEAD")):
+        if origin != f"http://{host}" and (
+            origin is not None or request.method not in ("GET", "HEAD")
+        ):
             abort(403, "The studio answers only its own page.")
         if not secrets.compare_digest(request.path.split("/")[1].encode(), token.encode()):
-            abort(403, "Open the whole address that `sojourn studio` printed. It is new at each start.")
+            abort(
+                403,
+                "Open the whole address that `sojourn studio` printed. It is new at each start.",
+            )
 
     @app.after_request
     def restrict(response: Response) -> Response:

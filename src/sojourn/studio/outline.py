@@ -14,17 +14,28 @@ from sojourn.formats.yaml_text import parse_yaml
 from sojourn.model.keys import EXIT
 from sojourn.model.network import Network
 from sojourn.model.nodes import Node, Station
-from sojourn.model.plan import StationPlan
+from sojourn.model.planning.plan import StationPlan
+from sojourn.model.planning.validation import Plan, validate
 from sojourn.model.timetable import Timetable
-from sojourn.model.validated import Plan, validate
+from sojourn.render import placement
 from sojourn.studio.document import at, unshared
 from sojourn.studio.references import NODE_SECTIONS, inside
 from sojourn.studio.workspace import Draft, Workspace
-from sojourn.views import layout
 
 MOST_NODES = 500
 MOST_REPAIRS = 50
-COUNTING_KEYS = {"servers", "count", "capacity", "copies", "limit", "initial", "needs", "batch", "min", "max"}
+COUNTING_KEYS = {
+    "servers",
+    "count",
+    "capacity",
+    "copies",
+    "limit",
+    "initial",
+    "needs",
+    "batch",
+    "min",
+    "max",
+}
 
 
 def problem(error: SojournError) -> dict[str, Any]:
@@ -43,7 +54,9 @@ def outline(workspace: Workspace, draft: Draft) -> dict[str, Any]:
         data, lines = parse_yaml(draft.text)
         data = {} if data is None else data
         if sum(len(inside(data, (section,))) for section in NODE_SECTIONS) > MOST_NODES:
-            raise InputError(f"the studio draws at most {MOST_NODES} nodes. Use `sojourn run` for this model.")
+            raise InputError(
+                f"the studio draws at most {MOST_NODES} nodes. Use `sojourn run` for this model."
+            )
         plan = None
         try:
             plan = validate(workspace.network(draft))
@@ -54,8 +67,11 @@ def outline(workspace: Workspace, draft: Draft) -> dict[str, Any]:
     if not isinstance(data, dict):
         return found
     network = plan.network if plan else _sketch(data)
-    places = layout.positions(network)
-    nodes = [_node(node, plan) | {"at": places[node.name], "line": lines.get(node.path)} for node in network]
+    places = placement.positions(network)
+    nodes = [
+        _node(node, plan) | {"at": places[node.name], "line": lines.get(node.path)}
+        for node in network
+    ]
     return found | {
         "data": _ordered(data),
         "nodes": nodes,
@@ -112,30 +128,34 @@ def _staffing(station: StationPlan) -> str:
     if most == float("inf"):
         return "unlimited servers"
     varies = any(isinstance(team.count, Timetable) for team in station.teams)
-    return (
-        f"{f'{station.copies} × ' if station.copies else ''}{'up to ' * varies}{plain(most)} server{'s' * (most != 1)}"
-    )
+    return f"{f'{station.copies} × ' if station.copies else ''}{'up to ' * varies}{plain(most)} server{'s' * (most != 1)}"
 
 
 def _links(network: Network, plan: Plan | None) -> Iterator[dict[str, Any]]:
     if plan is None:
-        leaving = [node.name for node in network if EXIT in dict(node.connections) or node.to is None]
+        leaving = [
+            node.name for node in network if EXIT in dict(node.connections) or node.to is None
+        ]
     else:
         moves = ((state, move) for state in plan.flow.reachable for move in plan.flow.moves[state])
         leaving = [state.node for state, move in moves if move.way == "to" and move.target is None]
-    exits = [layout.Link(name, EXIT, "to") for name in dict.fromkeys(leaving)]
-    for link in [*layout.links(network), *exits]:
+    exits = [placement.Link(name, EXIT, "to") for name in dict.fromkeys(leaving)]
+    for link in [*placement.links(network), *exits]:
         yield link._asdict() | {"label": _label(network, link)}
 
 
-def _label(network: Network, link: layout.Link) -> str:
+def _label(network: Network, link: placement.Link) -> str:
     """The probability, where one holds for every job."""
     if link.way != "to":
         return "if full" if link.way == "on_drop" else "gives up"
     node = network[link.origin]
     overridden = any(visit.to for visit in (getattr(node, "per_class", None) or {}).values())
     routed = any(job_class.route for job_class in network.classes.values())
-    share = node.to.get(link.target) if isinstance(node.to, dict) and not (overridden or routed) else None
+    share = (
+        node.to.get(link.target)
+        if isinstance(node.to, dict) and not (overridden or routed)
+        else None
+    )
     return f"{plain(100 * share, 3)}%" if isinstance(share, int | float) else share or ""
 
 
@@ -158,4 +178,8 @@ def _sliders(network: Network) -> Iterator[dict[str, Any]]:
     for name, value in network.parameters.items():
         with suppress(OverflowError, ValueError):
             if isinstance(value, int | float):
-                yield {"name": name, "value": value, "whole": value == int(value) and name in counting}
+                yield {
+                    "name": name,
+                    "value": value,
+                    "whole": value == int(value) and name in counting,
+                }

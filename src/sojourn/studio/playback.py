@@ -9,12 +9,12 @@ from typing import Any
 
 from sojourn.engine.records import Happening
 from sojourn.errors import InputError, SojournError
-from sojourn.experiments.simulation import Simulation
 from sojourn.model.keys import EXIT
 from sojourn.model.network import Network
 from sojourn.model.timetable import Timetable
+from sojourn.studies.trace.simulation import Simulation
+from sojourn.studies.trace.story import Narrator
 from sojourn.studio.outline import problem
-from sojourn.views.story import Narrator
 
 EVENTS_AT_ONCE = 500
 MOST_OPEN = 8
@@ -34,7 +34,9 @@ class Playback:
         for station in self._stations.values():
             self._drawn_as |= dict.fromkeys(station.copy_names, station.name)
             self._rosters[station.name] = {
-                (copy, team.name): team.count.values[0] if isinstance(team.count, Timetable) else team.count
+                (copy, team.name): team.count.values[0]
+                if isinstance(team.count, Timetable)
+                else team.count
                 for copy in station.copy_names
                 for team in station.teams
             }
@@ -109,7 +111,12 @@ class Playbacks:
     def start(self, network: Network) -> dict[str, Any]:
         name, playback = secrets.token_hex(8), Playback(network)
         self._open = dict([*self._open.items(), (name, playback)][-MOST_OPEN:])
-        return {"name": name, "opening": playback.opening, "clock": network.run.clock, **playback.more()}
+        return {
+            "name": name,
+            "opening": playback.opening,
+            "clock": network.run.clock,
+            **playback.more(),
+        }
 
     def more(self, name: str) -> dict[str, Any]:
         if name not in self._open:

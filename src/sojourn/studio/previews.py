@@ -10,20 +10,22 @@ from pydantic import BaseModel
 
 from sojourn.errors import SojournError
 from sojourn.model.clock import is_time_of_day
-from sojourn.model.distributions import Dice, Distribution
-from sojourn.model.expression import expression
+from sojourn.model.distributions.base import Dice, Distribution
+from sojourn.model.expressions.dimensions import Measure
+from sojourn.model.expressions.scope import Context, Scope, standard_unit
+from sojourn.model.expressions.syntax import expression
 from sojourn.model.hints import RANDOM_TIMES
-from sojourn.model.measures import Measure
-from sojourn.model.reader import Reader
-from sojourn.model.scope import Context, Scope, standard_unit
+from sojourn.model.planning.key_reader import Reader
 from sojourn.model.timetable import Timetable
+from sojourn.statistics.digits import figure
 from sojourn.studio.workspace import Workspace
-from sojourn.views.numbers import figure
 
 DRAWS = 40_000
 BARS = 36
 MOST_STEPS = 400
-_MEASURES = dict.fromkeys(RANDOM_TIMES, Measure.LENGTH) | dict.fromkeys(("servers", "count", "batch"), Measure.COUNT)
+_MEASURES = dict.fromkeys(RANDOM_TIMES, Measure.LENGTH) | dict.fromkeys(
+    ("servers", "count", "batch"), Measure.COUNT
+)
 _MEASURES |= {"rate": Measure.RATE, "times": Measure.MOMENT}
 
 
@@ -42,8 +44,19 @@ def preview(workspace: Workspace, question: Question) -> dict[str, Any]:
         parameters = {name: expression(value) for name, value in question.parameters}
         time_unit = question.time_unit and standard_unit(question.time_unit)
         clock = question.clock if is_time_of_day(question.clock or "") else None
-        scope = Scope(Context(parameters, time_unit, workspace.folder_of(question.path), clock, root=workspace.root))
-        reader, unit = Reader(scope, (), _MEASURES.get(question.key or "")), f" {time_unit}" if time_unit else ""
+        scope = Scope(
+            Context(
+                parameters,
+                time_unit,
+                workspace.folder_of(question.path),
+                clock,
+                root=workspace.root,
+            )
+        )
+        reader, unit = (
+            Reader(scope, (), _MEASURES.get(question.key or "")),
+            f" {time_unit}" if time_unit else "",
+        )
         value = reader.value(question.value)
         if isinstance(value, Timetable):
             found = _steps(value, unit)
@@ -71,9 +84,14 @@ def _histogram(distribution: Distribution, unit: str) -> dict[str, Any]:
     shown = f"about {figure(mean, digits=2)}" if exact is None else figure(mean, digits=3)
     tail = figure(float(f"{np.quantile(values, 0.95):.2g}"), digits=2)
     return {
-        "bars": [[n / BARS, (n + 1) / BARS, count / max(counts.max(), 1)] for n, count in enumerate(counts)],
+        "bars": [
+            [n / BARS, (n + 1) / BARS, count / max(counts.max(), 1)]
+            for n, count in enumerate(counts)
+        ],
         "end": figure(end) + unit,
-        "caption": f"Mean {shown}{unit}; 95% are within about {tail}{unit}." if mean < math.inf else "No finite mean.",
+        "caption": f"Mean {shown}{unit}; 95% are within about {tail}{unit}."
+        if mean < math.inf
+        else "No finite mean.",
         "mean": mean if mean < math.inf else None,
     }
 
@@ -86,7 +104,10 @@ def _steps(timetable: Timetable, unit: str) -> dict[str, Any]:
     steps = zip(starts, [*starts[1:], end], values, strict=True)
     then = "then it repeats" if timetable.period else "the last value holds"
     return {
-        "bars": [[start / end, stop / end, max(value, 0) / (abs(timetable.most) or 1)] for start, stop, value in steps],
+        "bars": [
+            [start / end, stop / end, max(value, 0) / (abs(timetable.most) or 1)]
+            for start, stop, value in steps
+        ],
         "end": figure(end) + unit,
         "caption": f"From {figure(min(values), digits=3)} to {figure(timetable.most, digits=3)} over time; {then}.",
     }

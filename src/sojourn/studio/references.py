@@ -25,14 +25,20 @@ NAMING_KEYS = {
 def inside(data: Any, path: KeyPath) -> list[KeyPath]:
     """The paths of the entries of a mapping or a list."""
     group = at(data, path)
-    parts = group if isinstance(group, dict) else range(len(group)) if isinstance(group, list) else ()
+    parts = (
+        group if isinstance(group, dict) else range(len(group)) if isinstance(group, list) else ()
+    )
     return [(*path, part) for part in parts]
 
 
 def _groups_of_keys(data: Any) -> Iterator[KeyPath]:
     for section in NODE_SECTIONS:
         for node in inside(data, (section,)):
-            yield from (node, *inside(data, (*node, "per_class")), *inside(data, (*node, "servers")))
+            yield from (
+                node,
+                *inside(data, (*node, "per_class")),
+                *inside(data, (*node, "servers")),
+            )
     for job_class in inside(data, ("classes",)):
         yield from inside(data, (*job_class, "route"))
 
@@ -56,7 +62,9 @@ def _mentions(data: Any, kind: str, name: str) -> Iterator[tuple[KeyPath, bool]]
         if isinstance(value, dict):
             yield from [((*path, name), True)] * (name in value)
         else:
-            yield from ((place, False) for place in (path, *inside(data, path)) if at(data, place) == name)
+            yield from (
+                (place, False) for place in (path, *inside(data, path)) if at(data, place) == name
+            )
 
 
 def _aims(data: Any, kind: str, name: str) -> Iterator[tuple[KeyPath, re.Match[str]]]:
@@ -82,7 +90,9 @@ def remove_mentions(document: Document, kind: str, name: str) -> None:
         if is_key and kind == "node" and path[-2] in ROUTE_KEYS:
             _send_to_exit(document, path)
         else:
-            remove_with_empty_holders(document, path[:-1] if path[-1] == "at" and not is_key else path)
+            remove_with_empty_holders(
+                document, path[:-1] if path[-1] == "at" and not is_key else path
+            )
     for path, _ in list(_aims(document.data, kind, name)):
         remove_with_empty_holders(document, path)
 
@@ -108,6 +118,8 @@ def remove_with_empty_holders(document: Document, path: KeyPath) -> None:
     """An empty `breakdown` or `to` would be an error, so it goes too. Something that has a name stays."""
     document.remove(path)
     holder = path[:-1]
-    is_named = (len(holder) == 2 and holder[0] in KINDS) or (len(holder) == 4 and holder[2] in ("servers", "per_class"))
+    is_named = (len(holder) == 2 and holder[0] in KINDS) or (
+        len(holder) == 4 and holder[2] in ("servers", "per_class")
+    )
     if holder and not is_named and at(document.data, holder) in ({}, []):
         remove_with_empty_holders(document, holder)

@@ -11,11 +11,11 @@ from typing import Any
 
 import sojourn
 from sojourn.errors import NoAnswerError, SojournError
-from sojourn.experiments.execution import Progress
-from sojourn.experiments.stopping import QUICK_BUDGET, quick
 from sojourn.model.network import Network
+from sojourn.model.planning.validation import validate
 from sojourn.model.settings import DEFAULT_PRECISION
-from sojourn.model.validated import validate
+from sojourn.runner.execution.executor import Progress
+from sojourn.runner.stopping import QUICK_BUDGET, quick
 from sojourn.studio.figures import Baseline, figures
 from sojourn.studio.outline import problem
 
@@ -43,7 +43,9 @@ def _answer(network: Network, baseline: Baseline | None, progress: Progress) -> 
     return figures(result, baseline) | {"options": "".join(options)}
 
 
-def run_messages(network: Network, baseline: Baseline | None) -> Generator[dict[str, Any], None, None]:
+def run_messages(
+    network: Network, baseline: Baseline | None
+) -> Generator[dict[str, Any], None, None]:
     """Progress, and then a result or a problem."""
     outcome: Future[dict[str, Any]] = Future()
     abandoned = threading.Event()
@@ -61,7 +63,9 @@ def run_messages(network: Network, baseline: Baseline | None) -> Generator[dict[
         except SojournError as error:
             outcome.set_result({"problem": problem(error)})
         except MemoryError:
-            outcome.set_result({"problem": problem(NoAnswerError("the run ran out of memory. Shorten it."))})
+            outcome.set_result(
+                {"problem": problem(NoAnswerError("the run ran out of memory. Shorten it."))}
+            )
         except Exception as error:
             outcome.set_exception(error)
 

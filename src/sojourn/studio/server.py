@@ -21,14 +21,22 @@ class _Quiet(WSGIRequestHandler):
 class Studio:
     """`model` is the file to open first. `seed` is for models that set none; it lets edits be compared fairly."""
 
-    def __init__(self, workspace: Workspace, model: str | None = None, port: int = 0, seed: int | None = None) -> None:
+    def __init__(
+        self, workspace: Workspace, model: str | None = None, port: int = 0, seed: int | None = None
+    ) -> None:
         token = secrets.token_urlsafe(24)
-        app = create_app(workspace, token, model, secrets.randbelow(10**6) if seed is None else seed)
+        app = create_app(
+            workspace, token, model, secrets.randbelow(10**6) if seed is None else seed
+        )
         try:
             listener = socket.create_server((LOOPBACK, port))
         except OSError:
-            raise InputError(f"port {port} is taken or not allowed. Leave out --port to get a free one.") from None
+            raise InputError(
+                f"port {port} is taken or not allowed. Leave out --port to get a free one."
+            ) from None
         with listener:
             port = listener.getsockname()[1]
-            self.server = make_server(LOOPBACK, port, app, threaded=True, request_handler=_Quiet, fd=listener.fileno())
+            self.server = make_server(
+                LOOPBACK, port, app, threaded=True, request_handler=_Quiet, fd=listener.fileno()
+            )
         self.address = f"http://{LOOPBACK}:{port}/{token}/"

@@ -19,7 +19,7 @@ from sojourn.formats.model_file import JMT_SUFFIXES, from_text, load, to_text
 from sojourn.io.files import confined, read_bytes, remove_drafts, replacing
 from sojourn.io.text import decoded
 from sojourn.model.network import Network
-from sojourn.views import layout
+from sojourn.render import placement
 
 YAML_SUFFIXES = (".yaml", ".yml")
 OPENED_SUFFIXES = (*YAML_SUFFIXES, ".json", *JMT_SUFFIXES)
@@ -48,9 +48,15 @@ def _version(content: bytes) -> str:
 
 def _spread_out(network: Network) -> Network:
     """JMT's icons are smaller than the studio's nodes, so its drawing is stretched to make room."""
-    given = layout.given_positions(network)
+    given = placement.given_positions(network)
     pairs = combinations(islice(given.values(), MOST_LISTED), 2)
-    room = min((max(abs(x - u) / layout.COLUMN, abs(y - v) / layout.ROW) for (x, y), (u, v) in pairs), default=1.0)
+    room = min(
+        (
+            max(abs(x - u) / placement.COLUMN, abs(y - v) / placement.ROW)
+            for (x, y), (u, v) in pairs
+        ),
+        default=1.0,
+    )
     for name, point in given.items():
         fits = room * MOST_SPREAD >= 1
         network[name].position = [round(each / min(room, 1)) for each in point] if fits else None
@@ -65,7 +71,9 @@ class Workspace:
     def locate(self, name: str, suffixes: tuple[str, ...] = OPENED_SUFFIXES) -> Path:
         path = confined(self.root, self.root, name)
         if not {path.suffix.lower(), Path(name).suffix.lower()} <= set(suffixes):
-            raise InputError(f"'{shorten(name)}' won't do here: the file's name must end in {listing(suffixes, 'or')}.")
+            raise InputError(
+                f"'{shorten(name)}' won't do here: the file's name must end in {listing(suffixes, 'or')}."
+            )
         if os.path.lexists(path) and not path.is_file():
             raise InputError(f"'{shorten(name)}' is not an ordinary file. Choose another.")
         return path
@@ -86,13 +94,22 @@ class Workspace:
         walk = self._walk()
         folders = islice(walk, MOST_FOLDERS)
         names = list(islice((name for folder in folders for name in folder), MOST_LISTED + 1))
-        return {"files": names[:MOST_LISTED], "more": len(names) > MOST_LISTED or next(walk, None) is not None}
+        return {
+            "files": names[:MOST_LISTED],
+            "more": len(names) > MOST_LISTED or next(walk, None) is not None,
+        }
 
     def _walk(self) -> Iterator[list[str]]:
         for folder, inner, files in os.walk(self.root):
-            inner[:] = sorted(name for name in inner if not name.startswith((".", "__", "node_modules")))
+            inner[:] = sorted(
+                name for name in inner if not name.startswith((".", "__", "node_modules"))
+            )
             place = Path(folder).relative_to(self.root)
-            models = (name for name in sorted(files) if name.lower().endswith(OPENED_SUFFIXES) and name[0] != ".")
+            models = (
+                name
+                for name in sorted(files)
+                if name.lower().endswith(OPENED_SUFFIXES) and name[0] != "."
+            )
             yield [(place / name).as_posix() for name in models]
 
     def open(self, name: str) -> Draft:
@@ -113,7 +130,9 @@ class Workspace:
         with self._saving:
             before = read_bytes(path, limits.MODEL_BYTES) if os.path.exists(path) else None
             if before is not None and _version(before) != draft.version:
-                what = "has changed on disk since it was opened" if draft.version else "already exists"
+                what = (
+                    "has changed on disk since it was opened" if draft.version else "already exists"
+                )
                 error = ChangedOnDiskError(f"'{draft.path}' {what}.")
                 error.version = _version(before)
                 raise error

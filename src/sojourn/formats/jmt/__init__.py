@@ -15,6 +15,8 @@ def parse_jmt(content: bytes) -> tuple[dict[str, Any], dict[KeyPath, int]]:
     """The model's keys, and the line that each node came from."""
     root = parse_xml(content)
     if root.tag not in ("archive", "sim", "model"):
-        raise root.refusal(f"a JMT file starts with <archive>, <sim> or <model>, but this starts with {root}.")
+        raise root.refusal(
+            f"a JMT file starts with <archive>, <sim> or <model>, but this starts with {root}."
+        )
     draft = translate_jmva(root) if root.tag == "model" else translate(read_jsim(root))
     return draft.data(), draft.lines

@@ -15,7 +15,9 @@ def check_blocking(node: Node, traffic: Traffic) -> None:
 
 def _check_blocker(node: Node, traffic: Traffic) -> None:
     if len(traffic.full_rules(node)) > 1:
-        raise node.inexpressible("a queue that blocks some classes and not others", "Give them the same drop rule.")
+        raise node.inexpressible(
+            "a queue that blocks some classes and not others", "Give them the same drop rule."
+        )
     if node.kind != "queue" or (node.size or 0) < node.servers:
         raise node.inexpressible("blocking anywhere but at a queue with a place for each server")
     if traffic.impatient(node):
@@ -28,13 +30,23 @@ def _check_blocked(node: Node, traffic: Traffic) -> None:
         what = "a fork" if node.kind == "fork" else "a server that shares or pre-empts"
         raise node.inexpressible(f"{what} being blocked by {full}")
     if node.size is not None and not traffic.has_queue(node):
-        raise node.inexpressible(f"a {node.kind} of limited capacity being blocked by {full}", "Make it infinite.")
+        raise node.inexpressible(
+            f"a {node.kind} of limited capacity being blocked by {full}", "Make it infinite."
+        )
     # With several jobs blocked, a newcomer can take a place ahead of the overflow.
-    if "waiting queue" in traffic.full_rules(node) and node.servers > 1 and len(traffic.visitors(node)) > 1:
-        feature = f"the drop rule 'waiting queue' for several classes and servers that {full} blocks"
+    if (
+        "waiting queue" in traffic.full_rules(node)
+        and node.servers > 1
+        and len(traffic.visitors(node)) > 1
+    ):
+        feature = (
+            f"the drop rule 'waiting queue' for several classes and servers that {full} blocks"
+        )
         raise node.inexpressible(feature, "Make the capacity infinite.")
     if node.kind == "source":
-        for measure in sorted(traffic.design.measures & {"System Response Time", "System Number of Customers"}):
+        for measure in sorted(
+            traffic.design.measures & {"System Response Time", "System Number of Customers"}
+        ):
             feature = f"{measure} with a source that {full} blocks, as JMT leaves out part of the time at the source"
             raise node.inexpressible(feature, "Remove that measure in JMT.")
 

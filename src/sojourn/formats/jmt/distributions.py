@@ -11,8 +11,8 @@ from sojourn import limits
 from sojourn.errors import InputError
 from sojourn.formats.jmt.document import Parameter, inexpressible
 from sojourn.formats.jmt.draft import tidy
-from sojourn.model.functions import shares
-from sojourn.model.graphs import cycles
+from sojourn.model.expressions.functions import shares
+from sojourn.model.planning.graphs import cycles
 
 Time = float | str  # a constant, or an expression
 
@@ -40,7 +40,9 @@ def _erlang(rate: float, phases: float) -> Time:
 
 def _hyperexponential(p: float, first: float, second: float) -> str:
     if math.inf in (first, second):
-        return f"mixture([{_exponential(first)}, {_exponential(second)}], [{tidy(p)}, {tidy(1 - p)}])"
+        return (
+            f"mixture([{_exponential(first)}, {_exponential(second)}], [{tidy(p)}, {tidy(1 - p)}])"
+        )
     return f"hyperexponential(means=[{tidy(1 / first)}, {tidy(1 / second)}], probabilities=[{tidy(p)}, {tidy(1 - p)}])"
 
 
@@ -69,9 +71,18 @@ _STANDARD: dict[str, tuple[str, Callable[..., Time]]] = {
     "Coxian": ("lambda0 lambda1 phi0", _coxian),
     "Normal": ("mean standardDeviation", _normal),
     "Lognormal": ("mu sigma", _lognormal),
-    "Gamma": ("alpha beta", lambda shape, scale: f"gamma(shape={tidy(shape)}, mean={tidy(shape * scale)})"),
-    "Weibull": ("alpha r", lambda scale, shape: f"weibull(shape={tidy(shape)}, scale={tidy(scale)})"),
-    "Pareto": ("alpha k", lambda shape, minimum: f"pareto(shape={tidy(shape)}, minimum={tidy(minimum)})"),
+    "Gamma": (
+        "alpha beta",
+        lambda shape, scale: f"gamma(shape={tidy(shape)}, mean={tidy(shape * scale)})",
+    ),
+    "Weibull": (
+        "alpha r",
+        lambda scale, shape: f"weibull(shape={tidy(shape)}, scale={tidy(scale)})",
+    ),
+    "Pareto": (
+        "alpha k",
+        lambda shape, minimum: f"pareto(shape={tidy(shape)}, minimum={tidy(minimum)})",
+    ),
 }
 _REFUSED = {
     "MAP": "correlated times (MAP)",
@@ -111,12 +122,16 @@ def distribution(holder: Parameter) -> Time:
     for part, name in zip(given, names.split(), strict=True):
         # JMT's editor goes by name and its engine by position, so in any other order the file means two things.
         if part.name != name and part.name in names.split():
-            raise part.element.refusal(f"{family} takes {', '.join(names.split())}, in that order. Reorder them.")
+            raise part.element.refusal(
+                f"{family} takes {', '.join(names.split())}, in that order. Reorder them."
+            )
     values = [_value(part, family) for part in given]
     try:
         return write(*values)
     except ArithmeticError:
-        raise settings.element.refusal(f"these parameters give {family} an endless mean. Correct them.") from None
+        raise settings.element.refusal(
+            f"these parameters give {family} an endless mean. Correct them."
+        ) from None
 
 
 def _value(part: Parameter, family: str) -> float:
@@ -130,21 +145,34 @@ def _phase_type(settings: Parameter) -> str:
     """With no way back to an earlier phase, it is a mixture of sums of exponential times."""
     vector, matrix = settings.parts(2)
     start = [entry.number() for entry in vector.parts(1)[0].parts()]
-    rates = [[entry.number(-math.inf) for entry in row.parts(len(start))] for row in matrix.parts(len(start))]
-    onward = {i: {j: rate for j, rate in enumerate(row) if j != i and rate} for i, row in enumerate(rates)}
+    rates = [
+        [entry.number(-math.inf) for entry in row.parts(len(start))]
+        for row in matrix.parts(len(start))
+    ]
+    onward = {
+        i: {j: rate for j, rate in enumerate(row) if j != i and rate} for i, row in enumerate(rates)
+    }
     for i, row in enumerate(rates):
         if row[i] >= 0 or min(onward[i].values(), default=0) < 0 or sum(row) > -row[i] * _ROUNDING:
-            raise matrix.element.refusal(f"row {i + 1} of the phase-type matrix is not a row of rates. Correct it.")
+            raise matrix.element.refusal(
+                f"row {i + 1} of the phase-type matrix is not a row of rates. Correct it."
+            )
     if any(len(group) > 1 for group in cycles(onward)):
-        raise inexpressible("a phase-type distribution that returns to an earlier phase", settings.line)
-    too_large = inexpressible("a phase-type distribution with this many paths through its phases", settings.line)
+        raise inexpressible(
+            "a phase-type distribution that returns to an earlier phase", settings.line
+        )
+    too_large = inexpressible(
+        "a phase-type distribution with this many paths through its phases", settings.line
+    )
     if len(start) > _MOST_PHASES:
         raise too_large
 
     @cache
     def starting_in(phase: int) -> str:
         rate = -rates[phase][phase]
-        chances = {following: each / rate for following, each in onward[phase].items() if each / rate}
+        chances = {
+            following: each / rate for following, each in onward[phase].items() if each / rate
+        }
         return f"{_exponential(rate)} + {one_of(chances)}" if chances else str(_exponential(rate))
 
     def one_of(chances: dict[int, float]) -> str:
@@ -156,7 +184,9 @@ def _phase_type(settings: Parameter) -> str:
         time = times[0] if len(times) == 1 else f"mixture([{', '.join(times)}], {weights})"
         return time if total > 1 - _ROUNDING else f"sometimes({tidy(total)}, {time})"
 
-    return one_of({phase: chance for phase, chance in enumerate(summing_to_one(start, vector)) if chance})
+    return one_of(
+        {phase: chance for phase, chance in enumerate(summing_to_one(start, vector)) if chance}
+    )
 
 
 def summing_to_one(chances: list[float], holder: Parameter) -> list[float]:

@@ -40,7 +40,9 @@ class Element:
         return InputError(cause, line=self.line)
 
     def unrecognised(self, what: str) -> InputError:
-        return self.refusal(f"Sojourn doesn't recognise {what}, so it can't translate the model exactly. Remove it.")
+        return self.refusal(
+            f"Sojourn doesn't recognise {what}, so it can't translate the model exactly. Remove it."
+        )
 
     def expect(self, attributes: str = "", children: str = "") -> Element:
         """Refuses any attribute or child but those named."""
@@ -58,7 +60,9 @@ class Element:
     def optional(self, tag: str) -> Element | None:
         found = self.all(tag)
         if len(found) > 1:
-            raise found[1].refusal(f"{found[1]} is given twice, here and on line {found[0].line}. Remove one.")
+            raise found[1].refusal(
+                f"{found[1]} is given twice, here and on line {found[0].line}. Remove one."
+            )
         return found[0] if found else None
 
     def one(self, tag: str) -> Element:
@@ -73,12 +77,16 @@ class Element:
 
     def known(self, text: str, names: Collection[str], what: str) -> str:
         if text not in names:
-            raise self.refusal(f"it names the {what} '{shorten(text)}', which the model doesn't have. Correct it.")
+            raise self.refusal(
+                f"it names the {what} '{shorten(text)}', which the model doesn't have. Correct it."
+            )
         return text
 
     def to_number(self, text: str, what: str, least: float = 0.0, whole: bool = False) -> float:
         if not _NUMBER.fullmatch(text) or abs(float(text)) > limits.LARGEST_NUMBER:
-            raise self.refusal(f"{what} is '{shorten(text)}', but it must be a number, such as 2 or 0.5.")
+            raise self.refusal(
+                f"{what} is '{shorten(text)}', but it must be a number, such as 2 or 0.5."
+            )
         if float(text) < least or (whole and not float(text).is_integer()):
             demand = "a whole number" if float(text) >= least else f"at least {plain(least)}"
             raise self.refusal(f"{what} is {shorten(text)}, but it must be {demand}.")
@@ -100,7 +108,9 @@ def by_name(elements: list[Element], what: str, attribute: str = "name") -> dict
         if not (name := element.get(attribute)):
             raise element.refusal(f"a {what} has an empty name. Name it in JMT.")
         if found.setdefault(name, element) is not element:
-            raise element.refusal(f"the {what} '{shorten(name)}' is also on line {found[name].line}. Rename one.")
+            raise element.refusal(
+                f"the {what} '{shorten(name)}' is also on line {found[name].line}. Rename one."
+            )
     return found
 
 
@@ -135,7 +145,9 @@ class Parameter:
         self.element.expect("name classPath array map", "refClass subParameter")
         parts = [Parameter(child) for child in self.element.all("subParameter")]
         if count not in (None, len(parts)):
-            raise self.element.unrecognised(f"{self.kind} with {len(parts)} parameters, where JMT writes {count}")
+            raise self.element.unrecognised(
+                f"{self.kind} with {len(parts)} parameters, where JMT writes {count}"
+            )
         return parts
 
     def by_class(self, classes: Collection[str], complete: bool = True) -> dict[str, Parameter]:
@@ -144,9 +156,13 @@ class Parameter:
             return dict(zip(classes, parts, strict=True))
         found = dict(self._entries(classes))
         if len(found) < len(self.element.all("refClass")):
-            raise self.element.refusal(f"{self.name} must have one entry for each class. Save it again in JMT.")
+            raise self.element.refusal(
+                f"{self.name} must have one entry for each class. Save it again in JMT."
+            )
         for name in (name for name in classes if complete and name not in found):
-            raise self.element.refusal(f"{self.name} has no entry for class '{name}'. Save it again in JMT.")
+            raise self.element.refusal(
+                f"{self.name} has no entry for class '{name}'. Save it again in JMT."
+            )
         return {name: found[name] for name in classes if name in found}
 
     def _entries(self, classes: Collection[str]) -> Iterator[tuple[str, Parameter]]:
@@ -156,7 +172,9 @@ class Parameter:
                 names.append(child.known(child.expect().text, classes, "class"))
                 continue
             if not names:
-                raise child.refusal(f"an entry of {self.name} names no class. Save it again in JMT.")
+                raise child.refusal(
+                    f"an entry of {self.name} names no class. Save it again in JMT."
+                )
             yield from ((name, Parameter(child)) for name in names)
             names = []
 
@@ -209,5 +227,7 @@ def parse_xml(content: bytes) -> Element:
         cause = f"this is not valid XML ({error.getMessage()}). Save the model again in JMT."
         raise InputError(cause, line=error.getLineNumber()) from None
     except (LookupError, ValueError) as error:
-        raise InputError(f"its encoding can't be read ({shorten(str(error))}). Save it as UTF-8.", line=1) from None
+        raise InputError(
+            f"its encoding can't be read ({shorten(str(error))}). Save it as UTF-8.", line=1
+        ) from None
     return builder.open[0].children[0]

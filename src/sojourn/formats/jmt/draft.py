@@ -21,7 +21,11 @@ def tidy(number: float) -> float:
 
 
 def weighted(chances: dict[str, float]) -> str | dict[str, float]:
-    return next(iter(chances)) if len(chances) == 1 else {name: tidy(chance) for name, chance in chances.items()}
+    return (
+        next(iter(chances))
+        if len(chances) == 1
+        else {name: tidy(chance) for name, chance in chances.items()}
+    )
 
 
 @dataclass
@@ -36,14 +40,25 @@ class Entry:
         visits, shared = list(self.by_class.values()), {}
         for key, value in (visits[0] if visits else {}).items():
             group = ("to", "choose") if key in ("to", "choose") else (key,)
-            agree = all(visit.get(each) == visits[0].get(each) for visit in visits for each in group)
+            agree = all(
+                visit.get(each) == visits[0].get(each) for visit in visits for each in group
+            )
             # In JMT each class takes its own turns, whereas classes that share a `to` would share them.
-            takes_turns = "to" in group and visits[0].get("choose") == "round_robin" and len(visits) > 1
+            takes_turns = (
+                "to" in group and visits[0].get("choose") == "round_robin" and len(visits) > 1
+            )
             # Only a class's own capacity may be below the number of servers.
             if agree and not takes_turns and key != "capacity":
                 shared[key] = value
-        own = {name: {k: v for k, v in visit.items() if k not in shared} for name, visit in self.by_class.items()}
-        return self.keys | shared | {"per_class": {name: keys for name, keys in own.items() if keys} or None}
+        own = {
+            name: {k: v for k, v in visit.items() if k not in shared}
+            for name, visit in self.by_class.items()
+        }
+        return (
+            self.keys
+            | shared
+            | {"per_class": {name: keys for name, keys in own.items() if keys} or None}
+        )
 
 
 class Draft:
@@ -59,7 +74,9 @@ class Draft:
     def reserve(self, name: str, line: int) -> None:
         """Keeps a name of the file's own from the nodes that the translation adds."""
         if name in (EXIT, SYSTEM):
-            raise InputError("Sojourn reserves this name. Rename the node in JMT.", (name,), line=line)
+            raise InputError(
+                "Sojourn reserves this name. Rename the node in JMT.", (name,), line=line
+            )
         if any(name.endswith(f"[{each}]") for each in self.classes):
             cause = "this name would read as one class's figures at a node. Rename the node in JMT."
             raise InputError(cause, (name,), line=line)
@@ -90,7 +107,10 @@ class Draft:
 
     def data(self) -> Keys:
         sections = {
-            section: {name: {k: v for k, v in entry.data().items() if v is not None} for name, entry in entries.items()}
+            section: {
+                name: {k: v for k, v in entry.data().items() if v is not None}
+                for name, entry in entries.items()
+            }
             for section, entries in self.sections.items()
         }
         return {"classes": self.classes, "pools": self.pools, **sections, "run": self.run}

@@ -9,7 +9,7 @@ from __future__ import annotations
 from sojourn.formats.jmt.blocking import frees_places, returns_behind_others
 from sojourn.formats.jmt.design import Node, Region
 from sojourn.formats.jmt.traffic import Traffic
-from sojourn.model.graphs import reached, reaching
+from sojourn.model.planning.graphs import reached, reaching
 
 _TIMED = ("source", "queue", "delay")
 
@@ -25,19 +25,30 @@ class Latecomers:
         # The steps that a job can leave, at the very instant when a job leaves this one.
         self.sets_off: dict[Step, list[Step]] = {name: [] for name in nodes}
         for node in nodes.values():
-            self.sets_off[node.name] += [each.name for each in traffic.next_nodes(node) if self._is_instant(each)]
+            self.sets_off[node.name] += [
+                each.name for each in traffic.next_nodes(node) if self._is_instant(each)
+            ]
             for join in traffic.joins[node.name] if node.most_forked else ():
                 self.sets_off[join].append(node.name)
         self.at_gate: dict[str, set[Step]] = {}  # the late senders, by region
-        regions = {region.name: region for region in traffic.design.region_of.values() if self._has_line(region)}
+        regions = {
+            region.name: region
+            for region in traffic.design.region_of.values()
+            if self._has_line(region)
+        }
         for name, region in regions.items():
             self.sets_off[name,] = [each for each in region.nodes if self._is_instant(nodes[each])]
             for member in region.nodes:
                 self.sets_off[member].append((name,))
         for name, region in regions.items():
-            if len({each for member in region.nodes for each in traffic.visitors(nodes[member])}) > 1:
+            if (
+                len({each for member in region.nodes for each in traffic.visitors(nodes[member])})
+                > 1
+            ):
                 self.at_gate[name] = reached(self.sets_off, region.nodes)
-        self.at_node = {name: self._late_senders(node) for name, node in nodes.items() if self._picks(node)}
+        self.at_node = {
+            name: self._late_senders(node) for name, node in nodes.items() if self._picks(node)
+        }
 
     def are_sent(self, sender: Node, target: Node) -> bool:
         """Whether such jobs come from this sender. If it is outside the target's region, they come from the gate."""
@@ -56,13 +67,17 @@ class Latecomers:
         return any(node.times[name] == 0 for name in self.traffic.visitors(node))
 
     def _has_line(self, region: Region) -> bool:
-        visitors = (name for member in region.nodes for name in self.traffic.visitors(self.nodes[member]))
+        visitors = (
+            name for member in region.nodes for name in self.traffic.visitors(self.nodes[member])
+        )
         return any(region.units(name) and not region.drops[name] for name in visitors)
 
     def _picks(self, node: Node) -> bool:
         """Where a better job interrupts, it makes no difference who started first."""
         order = self.traffic.order(node)
-        return _order_shows(node, self.traffic) and not order.preempts and order.discipline != "srpt"
+        return (
+            _order_shows(node, self.traffic) and not order.preempts and order.discipline != "srpt"
+        )
 
     def _late_senders(self, node: Node) -> set[Step]:
         if node.kind == "fork":  # it picks when a job is joined
@@ -88,11 +103,17 @@ class Latecomers:
     def _bunching(self, node: Node, senders: set[str]) -> set[str]:
         """The senders of tasks that come together and differ. In JMT the first starts before the others are seen."""
         instant = {name for name in senders if self._is_instant(self.nodes[name])}
-        way = [self.nodes[step] for step in reaching(self.sets_off, instant) if isinstance(step, str)]
+        way = [
+            self.nodes[step] for step in reaching(self.sets_off, instant) if isinstance(step, str)
+        ]
         ends = {node.name, *(each.name for each in way if self._is_instant(each))}
         splits = (split for fork in way for splits in fork.splits.values() for split in splits)
-        several = any(sum(count for to, count in split.tasks.items() if to in ends) > 1 for split in splits)
-        differ = self.traffic.order(node).discipline == "shortest_first" or any(each.kind == "switch" for each in way)
+        several = any(
+            sum(count for to, count in split.tasks.items() if to in ends) > 1 for split in splits
+        )
+        differ = self.traffic.order(node).discipline == "shortest_first" or any(
+            each.kind == "switch" for each in way
+        )
         return instant if several and differ else set()
 
 
@@ -107,19 +128,29 @@ def _order_shows(node: Node, traffic: Traffic) -> bool:
 def departures_must_go_first(traffic: Traffic) -> bool:
     """With constant times, a job can arrive just as another leaves. JMT then lets the other leave first."""
     nodes, needed = traffic.design.nodes, False
-    onward = {name: [target.name for target in traffic.next_nodes(node)] for name, node in nodes.items()}
-    back = {name: [s for s, _ in traffic.senders[name] if nodes[s].kind not in _TIMED] for name in nodes}
+    onward = {
+        name: [target.name for target in traffic.next_nodes(node)] for name, node in nodes.items()
+    }
+    back = {
+        name: [s for s, _ in traffic.senders[name] if nodes[s].kind not in _TIMED] for name in nodes
+    }
 
     def constants(node: Node) -> list[str]:
         return [
-            name for name in traffic.visitors(node) if node.times.get(name) and not isinstance(node.times[name], str)
+            name
+            for name in traffic.visitors(node)
+            if node.times.get(name) and not isinstance(node.times[name], str)
         ]
 
     for node in (node for node in nodes.values() if node.kind in ("queue", "delay")):
         way_in = reached(back, [node.name])
         feeders = {nodes[s].name for name in way_in for s, _ in traffic.senders[name]} - {node.name}
-        beats = [(nodes[feeder], name) for feeder in sorted(feeders) for name in constants(nodes[feeder])]
-        beats = [(feeder, name) for feeder, name in beats if set(traffic.targets(feeder, name)) & way_in]
+        beats = [
+            (nodes[feeder], name) for feeder in sorted(feeders) for name in constants(nodes[feeder])
+        ]
+        beats = [
+            (feeder, name) for feeder, name in beats if set(traffic.targets(feeder, name)) & way_in
+        ]
         waits = node.kind == "queue" and traffic.order(node).discipline != "ps"
         if waits and len({name for feeder, name in beats if feeder.kind == "source"}) > 1:
             raise node.inexpressible(
@@ -128,14 +159,21 @@ def departures_must_go_first(traffic: Traffic) -> bool:
         if not beats or not constants(node):
             continue
         by_length = any(
-            nodes[s].routes and nodes[s].routes[c].rule == "shortest_queue" for s, c in traffic.senders[node.name]
+            nodes[s].routes and nodes[s].routes[c].rule == "shortest_queue"
+            for s, c in traffic.senders[node.name]
         )
-        counted = by_length or bool(traffic.full_rules(node) & {"drop", "retrial"}) or frees_places(node, traffic)
+        counted = (
+            by_length
+            or bool(traffic.full_rules(node) & {"drop", "retrial"})
+            or frees_places(node, traffic)
+        )
         in_a_loop = any(feeder.name in reached(onward, [node.name]) for feeder, _ in beats)
-        if _order_shows(node, traffic) or returns_behind_others(node, traffic) or (counted and in_a_loop):
-            feature = (
-                f"JMT's order of events when constant times here and at {beats[0][0].name} end at the same instant"
-            )
+        if (
+            _order_shows(node, traffic)
+            or returns_behind_others(node, traffic)
+            or (counted and in_a_loop)
+        ):
+            feature = f"JMT's order of events when constant times here and at {beats[0][0].name} end at the same instant"
             raise node.inexpressible(feature, "Make one of them vary a little.")
         needed = needed or counted
     return needed

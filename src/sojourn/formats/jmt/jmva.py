@@ -17,7 +17,9 @@ def translate_jmva(root: Element) -> Draft:
     root.expect("jaba", "description parameters algParams whatIf")
     parameters = root.one("parameters").expect("", "classes stations ReferenceStation")
     classes = by_name(_counted(parameters.one("classes"), "closedclass openclass"), "class")
-    elements = by_name(_counted(parameters.one("stations"), "listation delaystation ldstation"), "station")
+    elements = by_name(
+        _counted(parameters.one("stations"), "listation delaystation ldstation"), "station"
+    )
     draft = Draft()
     draft.classes = {name: {} for name in classes}
     for name, element in elements.items():
@@ -29,14 +31,19 @@ def translate_jmva(root: Element) -> Draft:
     references = _references(parameters.optional("ReferenceStation"), classes)
     for name, element in classes.items():
         with under(name):
-            element.expect("name priority " + ("population" if element.tag == "closedclass" else "rate"))
+            element.expect(
+                "name priority " + ("population" if element.tag == "closedclass" else "rate")
+            )
             if element.get("priority", "0") != next(iter(classes.values())).get("priority", "0"):
                 raise inexpressible(
-                    "JMVA's priorities, whose results depend on routes that the file lacks", element.line
+                    "JMVA's priorities, whose results depend on routes that the file lacks",
+                    element.line,
                 )
             visits = {station: counts[name] for station, counts in stations.items() if counts[name]}
             if not visits:
-                raise element.refusal("this class visits no station. Give it a visit in JMT, or remove it.")
+                raise element.refusal(
+                    "this class visits no station. Give it a visit in JMT, or remove it."
+                )
             if element.tag == "openclass":
                 _open(element, name, visits, references.get(name), draft)
             else:
@@ -55,19 +62,26 @@ def _counted(holder: Element, tags: str) -> list[Element]:
 
 def _references(holder: Element | None, classes: Collection[str]) -> dict[str, Element]:
     entries = by_name(holder.expect("number", "Class").children, "class") if holder else {}
-    return {entry.known(name, classes, "class"): entry.expect("name refStation") for name, entry in entries.items()}
+    return {
+        entry.known(name, classes, "class"): entry.expect("name refStation")
+        for name, entry in entries.items()
+    }
 
 
 def _by_class(holder: Element, tag: str, classes: Collection[str]) -> dict[str, Element]:
     entries = by_name(
-        [each.expect("customerclass") for each in holder.expect("", tag).children], "class", "customerclass"
+        [each.expect("customerclass") for each in holder.expect("", tag).children],
+        "class",
+        "customerclass",
     )
     for name in (name for name in classes if name not in entries):
         raise holder.refusal(f"{holder} has no entry for class '{name}'. Save it again in JMT.")
     return {entry.known(name, classes, "class"): entry for name, entry in entries.items()}
 
 
-def _station(element: Element, name: str, classes: Collection[str], draft: Draft) -> dict[str, float]:
+def _station(
+    element: Element, name: str, classes: Collection[str], draft: Draft
+) -> dict[str, float]:
     """Adds the station, and returns each class's visits to it."""
     element.expect("name servers", "servicetimes visits")
     counts = _by_class(element.one("visits"), "visit", classes)
@@ -75,7 +89,9 @@ def _station(element: Element, name: str, classes: Collection[str], draft: Draft
     tag = "servicetimes" if element.tag == "ldstation" else "servicetime"
     times = {}
     for each, entry in _by_class(element.one("servicetimes"), tag, classes).items():
-        texts = entry.text.removesuffix(";").split(";") if element.tag == "ldstation" else [entry.text]
+        texts = (
+            entry.text.removesuffix(";").split(";") if element.tag == "ldstation" else [entry.text]
+        )
         values = [entry.to_number(text.strip(), "a service time") for text in texts]
         if visits[each]:
             times[each] = values
@@ -88,7 +104,9 @@ def _station(element: Element, name: str, classes: Collection[str], draft: Draft
     keys = {"servers": None if servers == 1 else servers, "discipline": "ps" if shared else None}
     station = draft.add("stations", name, element.line, keys)
     for each, values in times.items():
-        station.by_class[each]["service"] = f"exponential(mean={tidy(values[0])})" if values[0] else 0
+        station.by_class[each]["service"] = (
+            f"exponential(mean={tidy(values[0])})" if values[0] else 0
+        )
     return visits
 
 
@@ -99,10 +117,16 @@ def _servers_like(times: list[list[float]], element: Element) -> float:
     if servers and element.integer("servers", 1, "1") in (1, servers):
         # Past the end of a list, its last time holds.
         padded = (values + values[-1:] * (servers - len(values)) for values in times)
-        pairs = ((time, values[0] / min(n, servers)) for values in padded for n, time in enumerate(values, 1))
+        pairs = (
+            (time, values[0] / min(n, servers))
+            for values in padded
+            for n, time in enumerate(values, 1)
+        )
         if all(math.isclose(time, expected, rel_tol=1e-6) for time, expected in pairs):
             return servers
-    raise inexpressible("load-dependent service times, other than those of several equal servers", element.line)
+    raise inexpressible(
+        "load-dependent service times, other than those of several equal servers", element.line
+    )
 
 
 def _route(visits: dict[str, float], end: str, name: str, draft: Draft) -> dict[str, float]:
@@ -111,7 +135,9 @@ def _route(visits: dict[str, float], end: str, name: str, draft: Draft) -> dict[
     A job passes by a station that has under one visit, and goes round again at one that has more.
     """
     if sum(count < 1 for count in visits.values()) ** 2 * len(draft.classes) > limits.MODEL_VALUES:
-        raise InputError("it passes by too many stations to write its routes out. Merge some of them in JMT.")
+        raise InputError(
+            "it passes by too many stations to write its routes out. Merge some of them in JMT."
+        )
     onward = {end: 1.0}
     for station, count in reversed(visits.items()):
         leaving = _either(station, onward, 1 / max(count, 1.0))
@@ -125,18 +151,24 @@ def _either(station: str, onward: dict[str, float], going_on: float) -> dict[str
     return {each: share for each, share in chances.items() if share}
 
 
-def _open(element: Element, name: str, visits: dict[str, float], reference: Element | None, draft: Draft) -> None:
+def _open(
+    element: Element, name: str, visits: dict[str, float], reference: Element | None, draft: Draft
+) -> None:
     station = reference.get("refStation") if reference else None
     if reference and station in draft.sections["stations"] and visits.get(station) != 1:
         # JMVA would give the class's figures for one visit there, and Sojourn gives them for one job.
-        feature = f"an open class whose reference station, {station}, doesn't have exactly one visit"
+        feature = (
+            f"an open class whose reference station, {station}, doesn't have exactly one visit"
+        )
         raise inexpressible(feature, reference.line, "Make the arrival process its reference.")
     rate = element.to_number(element.get("rate"), "rate")
     keys = {"rate": tidy(rate), "class": name, "to": weighted(_route(visits, EXIT, name, draft))}
     draft.add("sources", draft.free_name(f"{name} arrivals"), element.line, keys)
 
 
-def _closed(element: Element, name: str, visits: dict[str, float], reference: Element | None, draft: Draft) -> None:
+def _closed(
+    element: Element, name: str, visits: dict[str, float], reference: Element | None, draft: Draft
+) -> None:
     if reference is None:
         start = next((station for station, count in visits.items() if count == 1), None)
     else:
@@ -144,7 +176,11 @@ def _closed(element: Element, name: str, visits: dict[str, float], reference: El
     if start not in visits:
         # With no station to count at, a cycle is the visits as they are written.
         start = draft.helper(f"{name} cycle", element.line).name
-    others = {station: count / visits.get(start, 1.0) for station, count in visits.items() if station != start}
+    others = {
+        station: count / visits.get(start, 1.0)
+        for station, count in visits.items()
+        if station != start
+    }
     entry = draft.sections["stations"][start]
     entry.by_class[name]["to"] = weighted(_route(others, start, name, draft))
     if population := element.integer("population"):

@@ -26,7 +26,10 @@ _REGION_PARTS = (
 def read_jsim(root: Element) -> Design:
     sim = root if root.tag == "sim" else root.expect("name timestamp", "sim jmodel").one("sim")
     sim.expect(_RUN_SETTINGS, "userClass node measure connection blockingRegion preload")
-    class_elements, node_elements = by_name(sim.all("userClass"), "class"), by_name(sim.all("node"), "node")
+    class_elements, node_elements = (
+        by_name(sim.all("userClass"), "class"),
+        by_name(sim.all("node"), "node"),
+    )
     if not class_elements or not node_elements:
         raise sim.refusal("the model needs at least one class and one node. Add them in JMT.")
     classes, populations = {}, {}
@@ -37,7 +40,9 @@ def read_jsim(root: Element) -> Design:
                 populations[name] = element.integer("customers")
     links: dict[str, dict[str, None]] = {name: {} for name in node_elements}
     for link in (each.expect("source target") for each in sim.all("connection")):
-        links[link.known(link.get("source"), links, "node")][link.known(link.get("target"), links, "node")] = None
+        links[link.known(link.get("source"), links, "node")][
+            link.known(link.get("target"), links, "node")
+        ] = None
     nodes = {}
     for name, element in node_elements.items():
         with under(name):
@@ -61,7 +66,9 @@ def _job_class(element: Element) -> JobClass:
     if element.get("type") not in ("open", "closed"):
         raise element.unrecognised(f"the class type '{shorten(element.get('type'))}'")
     priority = max(element.integer("priority", -math.inf, "0"), 0)  # as JMT raises it
-    return JobClass(element.get("type") == "closed", priority, element.get("referenceSource", ""), element.line)
+    return JobClass(
+        element.get("type") == "closed", priority, element.get("referenceSource", ""), element.line
+    )
 
 
 def _precision(sim: Element) -> float | None:
@@ -76,13 +83,21 @@ def _seed(sim: Element) -> int | None:
     try:
         return int(sim.get("seed")) % 2**64  # Java's are signed
     except ValueError:
-        raise sim.refusal(f"seed is '{shorten(sim.get('seed'))}', but it must be a whole number.") from None
+        raise sim.refusal(
+            f"seed is '{shorten(sim.get('seed'))}', but it must be a whole number."
+        ) from None
 
 
-def _preload(sim: Element, classes: dict[str, JobClass], populations: dict[str, int], nodes: dict[str, Node]) -> None:
+def _preload(
+    sim: Element, classes: dict[str, JobClass], populations: dict[str, int], nodes: dict[str, Node]
+) -> None:
     preload = sim.optional("preload")
     for station in preload.expect("", "stationPopulations").children if preload else ():
-        node = nodes[station.known(station.expect("stationName", "classPopulation").get("stationName"), nodes, "node")]
+        node = nodes[
+            station.known(
+                station.expect("stationName", "classPopulation").get("stationName"), nodes, "node"
+            )
+        ]
         for jobs in (each.expect("refClass population") for each in station.children):
             name = jobs.known(jobs.get("refClass"), classes, "class")
             if count := jobs.integer("population"):
@@ -96,7 +111,9 @@ def _preload(sim: Element, classes: dict[str, JobClass], populations: dict[str, 
             raise InputError(cause, (name,), line=job_class.line)
     for node in nodes.values():
         if node.initial and node.kind in ("source", "sink", "join"):
-            raise node.inexpressible(f"jobs that start at a {node.kind}", "Start them at a queue or a delay.")
+            raise node.inexpressible(
+                f"jobs that start at a {node.kind}", "Start them at a queue or a delay."
+            )
 
 
 def _place(canvas: Element | None, nodes: dict[str, Node]) -> None:
@@ -104,10 +121,14 @@ def _place(canvas: Element | None, nodes: dict[str, Node]) -> None:
     for station in canvas.all("station") if canvas else ():
         position, node = station.optional("position"), nodes.get(station.get("name", ""))
         if position and node:
-            node.position = [tidy(position.to_number(position.get(axis), axis, -math.inf)) for axis in "xy"]
+            node.position = [
+                tidy(position.to_number(position.get(axis), axis, -math.inf)) for axis in "xy"
+            ]
 
 
-def _regions(sim: Element, classes: dict[str, JobClass], nodes: Collection[str]) -> dict[str, Region]:
+def _regions(
+    sim: Element, classes: dict[str, JobClass], nodes: Collection[str]
+) -> dict[str, Region]:
     region_of: dict[str, Region] = {}
     for name, element in by_name(sim.all("blockingRegion"), "region").items():
         with under(name):
@@ -118,18 +139,31 @@ def _regions(sim: Element, classes: dict[str, JobClass], nodes: Collection[str])
     return region_of
 
 
-def _region(element: Element, name: str, classes: dict[str, JobClass], nodes: Collection[str]) -> Region:
+def _region(
+    element: Element, name: str, classes: dict[str, JobClass], nodes: Collection[str]
+) -> Region:
     element.expect("name type", _REGION_PARTS)
     if element.get("type", "default") != "default":
         raise element.unrecognised(f"the region type '{shorten(element.get('type'))}'")
-    members = [each.known(each.expect("nodeName").get("nodeName"), nodes, "node") for each in element.all("regionNode")]
+    members = [
+        each.known(each.expect("nodeName").get("nodeName"), nodes, "node")
+        for each in element.all("regionNode")
+    ]
 
     def by_class(tag: str, attribute: str) -> dict[str, Element]:
-        entries = by_name([each.expect(f"jobClass {attribute}") for each in element.all(tag)], "class", "jobClass")
-        return {entry.known(job_class, classes, "class"): entry for job_class, entry in entries.items()}
+        entries = by_name(
+            [each.expect(f"jobClass {attribute}") for each in element.all(tag)], "class", "jobClass"
+        )
+        return {
+            entry.known(job_class, classes, "class"): entry for job_class, entry in entries.items()
+        }
 
     groups: dict[str, list[str]] = {}
-    for entry in (each for group in element.all("groupClassList") for each in group.expect("", "groupClass").children):
+    for entry in (
+        each
+        for group in element.all("groupClassList")
+        for each in group.expect("", "groupClass").children
+    ):
         job_class = entry.known(entry.expect("jobGroup jobClass").get("jobClass"), classes, "class")
         # JMT counts a class in its first group only.
         if not any(job_class in group for group in groups.values()):
@@ -139,17 +173,26 @@ def _region(element: Element, name: str, classes: dict[str, JobClass], nodes: Co
         ("jobs", "", "classWeight", "weight"),
         ("memory", "Memory", "classSize", "size"),
     ):
-        units = dict.fromkeys(classes, 1) | {c: each.integer(attribute) for c, each in by_class(tag, attribute).items()}
+        units = dict.fromkeys(classes, 1) | {
+            c: each.integer(attribute) for c, each in by_class(tag, attribute).items()
+        }
         most = f"max{what.capitalize()}"
-        limits = [(what, each.expect(most), most, list(classes)) for each in element.all(f"global{memory}Constraint")]
+        limits = [
+            (what, each.expect(most), most, list(classes))
+            for each in element.all(f"global{memory}Constraint")
+        ]
         for job_class, each in by_class(f"class{memory}Constraint", f"{most}PerClass").items():
             limits.append((f"{what} of {job_class}", each, f"{most}PerClass", [job_class]))
         for each in element.all(f"group{memory}Constraint"):
             group = each.expect(f"jobGroup {most}PerGroup").get("jobGroup")
-            limits.append((f"{what} of group {group}", each, f"{most}PerGroup", groups.get(group, [])))
+            limits.append(
+                (f"{what} of group {group}", each, f"{most}PerGroup", groups.get(group, []))
+            )
         for label, each, key, counted in limits:
             if (size := each.integer(key, -1)) >= 0:
-                caps.append(Cap(label, size, {job_class: units[job_class] for job_class in counted}))
+                caps.append(
+                    Cap(label, size, {job_class: units[job_class] for job_class in counted})
+                )
     if len({cap.label for cap in caps}) < len(caps):
         raise element.refusal("one of its limits is given twice. Remove one.")
     drops = {job_class: not kind.is_closed for job_class, kind in classes.items()}

@@ -28,11 +28,15 @@ def _check_reneging(node: Node, impatient: list[str], traffic: Traffic) -> None:
     region = traffic.design.region_of.get(node.name)
     if region and any(map(region.units, impatient)):
         feature = f"reneging inside the region {region.name}, where JMT never frees the job's place"
-        raise node.inexpressible(feature, "Remove the reneging, or take the node out of the region, in JMT.")
+        raise node.inexpressible(
+            feature, "Remove the reneging, or take the node out of the region, in JMT."
+        )
     # The place of a job that reneges goes to a newcomer, ahead of the overflow. That shows unless all jobs are alike.
     alike = len(traffic.visitors(node)) == 1 and rate_of(node.patience[impatient[0]])
     if "waiting queue" in traffic.full_rules(node) and not alike:
-        raise node.inexpressible("reneging with the drop rule 'waiting queue'", "Make the capacity infinite.")
+        raise node.inexpressible(
+            "reneging with the drop rule 'waiting queue'", "Make the capacity infinite."
+        )
 
 
 def _comes_back(first: Arrival, traffic: Traffic) -> bool:
@@ -49,7 +53,11 @@ def _comes_back(first: Arrival, traffic: Traffic) -> bool:
 
 
 def _check_task(node: Node, task: Arrival, impatient: list[str], traffic: Traffic) -> None:
-    limited = [fork for fork, _ in task.forks if traffic.design.nodes[fork].most_forked and traffic.joins[fork]]
+    limited = [
+        fork
+        for fork, _ in task.forks
+        if traffic.design.nodes[fork].most_forked and traffic.joins[fork]
+    ]
     name, region = task.job_class, traffic.design.region_of.get(node.name)
     is_dropped = node.size is not None and node.when_full[name] == "drop"
     is_kept_out = region and region.drops[name] and region.units(name)

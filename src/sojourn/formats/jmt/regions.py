@@ -23,21 +23,38 @@ class Border:
         self.members = [traffic.design.nodes[name] for name in region.nodes]
         for node in self.members:
             self._check(node)
-        self.visitors = list(dict.fromkeys(name for node in self.members for name in traffic.visitors(node)))
+        self.visitors = list(
+            dict.fromkeys(name for node in self.members for name in traffic.visitors(node))
+        )
         taken = {label for name in self.visitors for label in region.units(name)}
         caps = [cap for cap in region.caps if cap.label in taken]
         for cap in caps:
-            if sum(n * cap.units.get(name, 0) for node in self.members for name, n in node.initial.items()) > cap.size:
+            if (
+                sum(
+                    n * cap.units.get(name, 0)
+                    for node in self.members
+                    for name, n in node.initial.items()
+                )
+                > cap.size
+            ):
                 cause = f"more jobs start inside it than its limit of {cap.size} allows. Start them outside in JMT."
                 raise InputError(cause, (region.name,), line=region.line)
         self._check_admissions()
-        self.pools = {cap.label: draft.pool(f"{region.name} {cap.label}", cap.size, region.line) for cap in caps}
+        self.pools = {
+            cap.label: draft.pool(f"{region.name} {cap.label}", cap.size, region.line)
+            for cap in caps
+        }
         self.entrances = [
             node
             for node in self.members
-            if node.initial or any(sender not in region.nodes for sender, _ in traffic.senders[node.name])
+            if node.initial
+            or any(sender not in region.nodes for sender, _ in traffic.senders[node.name])
         ]
-        self.join = draft.add("joins", draft.free_name(region.name), region.line, {}) if self._can_join() else None
+        self.join = (
+            draft.add("joins", draft.free_name(region.name), region.line, {})
+            if self._can_join()
+            else None
+        )
         self.onward: dict[str, Keys] = {}  # each class's routing from the join
 
     def _check(self, node: Node) -> None:
@@ -45,7 +62,9 @@ class Border:
             raise node.inexpressible(f"a {node.kind} inside the region {self.region.name}")
         for name in self.traffic.visitors(node) if node.kind == "switch" else ():
             if any(self.region.units(new) != self.region.units(name) for new in node.becomes[name]):
-                raise node.inexpressible(f"a switch between classes that the region {self.region.name} counts apart")
+                raise node.inexpressible(
+                    f"a switch between classes that the region {self.region.name} counts apart"
+                )
 
     def _check_admissions(self) -> None:
         """JMT lets in one waiting job for each that leaves, and a pool lets in all that fit."""
@@ -71,21 +90,37 @@ class Border:
         """A join gives a job back the class that it came in with, and knows nothing of where its part has been."""
         traffic = self.traffic
         for node in self.members:
-            switches = any(set(node.becomes.get(name, [name])) != {name} for name in traffic.visitors(node))
-            if switches or "drop" in traffic.full_rules(node):  # JMT counts a job dropped inside as served
+            switches = any(
+                set(node.becomes.get(name, [name])) != {name} for name in traffic.visitors(node)
+            )
+            if switches or "drop" in traffic.full_rules(
+                node
+            ):  # JMT counts a job dropped inside as served
                 return False
         for name in self.visitors:
             job_class = traffic.design.classes[name]
-            if job_class.is_closed and (job_class.reference in self.region.nodes or self.region.drops[name]):
+            if job_class.is_closed and (
+                job_class.reference in self.region.nodes or self.region.drops[name]
+            ):
                 return False
-            exits = [node for node in self.members if name in traffic.leavers(node) and self._outside(node, name)]
-            one_target = len({target for node in exits for target in self._outside(node, name)}) == 1
+            exits = [
+                node
+                for node in self.members
+                if name in traffic.leavers(node) and self._outside(node, name)
+            ]
+            one_target = (
+                len({target for node in exits for target in self._outside(node, name)}) == 1
+            )
             if not one_target and (len(exits) != 1 or self.keeps_some(exits[0], name)):
                 return False
         return bool(self.visitors)
 
     def _outside(self, node: Node, job_class: str) -> list[str]:
-        return [target for target in self.traffic.targets(node, job_class) if target not in self.region.nodes]
+        return [
+            target
+            for target in self.traffic.targets(node, job_class)
+            if target not in self.region.nodes
+        ]
 
     def keeps_some(self, node: Node, job_class: str) -> bool:
         """Whether jobs can go from this node to another inside."""
@@ -102,7 +137,9 @@ class Border:
         gate = self.draft.helper(f"{name} gate{which}", self.region.line)
         gate.by_class[job_class]["to"] = onward
         if units := self._units(job_class):
-            gate.by_class[job_class] |= {"acquire": units} | ({"patience": 0} if self.region.drops[job_class] else {})
+            gate.by_class[job_class] |= {"acquire": units} | (
+                {"patience": 0} if self.region.drops[job_class] else {}
+            )
         if entry:
             entry.keys |= {"to": [gate.name], "choose": "all"}
         return entry or gate
@@ -112,8 +149,12 @@ class Border:
         if units := self._units(job_class):
             entry.by_class[job_class]["release"] = units
         if self.join:
-            if self.onward.setdefault(job_class, onward) != onward:  # only one of the ways has a pause
-                raise self._inexpressible("JMT's order among jobs that leave this region in no time")
+            if (
+                self.onward.setdefault(job_class, onward) != onward
+            ):  # only one of the ways has a pause
+                raise self._inexpressible(
+                    "JMT's order among jobs that leave this region in no time"
+                )
             onward = {"to": self.join.name}
         entry.by_class[job_class] |= onward
 

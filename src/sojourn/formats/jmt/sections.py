@@ -30,7 +30,10 @@ _REFUSED_SECTIONS = {
     **dict.fromkeys(("Storage", "Store"), "a Petri net's place"),
     "Enabling": "a Petri net's transition",
     **dict.fromkeys(("Semaphore", "TaskSemaphore"), "a semaphore"),
-    **dict.fromkeys(("LimitedPollingServer", "GatedPollingServer", "ExhaustivePollingServer"), "a polling server"),
+    **dict.fromkeys(
+        ("LimitedPollingServer", "GatedPollingServer", "ExhaustivePollingServer"),
+        "a polling server",
+    ),
     "PSServerPriority": "processor sharing with priorities",
     "Cache": "a cache",
 }
@@ -72,7 +75,11 @@ class _Section:
         self.left: dict[str, Parameter] = {}
         for parameter in map(Parameter, element.children):
             for each in parameter.parts() if parameter.name == "advancedFeatures" else [parameter]:
-                name = "FCFSstrategy" if each.kind == "FCFSstrategy" else _SAME_NAMES.get(each.name, each.name)
+                name = (
+                    "FCFSstrategy"
+                    if each.kind == "FCFSstrategy"
+                    else _SAME_NAMES.get(each.name, each.name)
+                )
                 if self.left.setdefault(name, each) is not each:
                     raise each.element.refusal(f"{each.name} is given twice. Remove one.")
 
@@ -81,7 +88,9 @@ class _Section:
 
     def take(self, name: str) -> Parameter:
         if (parameter := self.optional(name)) is None:
-            raise self.element.refusal(f"its {self.name} section has no {name}. Save the model again in JMT.")
+            raise self.element.refusal(
+                f"its {self.name} section has no {name}. Save the model again in JMT."
+            )
         return parameter
 
     def by_class(self, name: str, required: bool = True) -> dict[str, Parameter]:
@@ -101,7 +110,8 @@ def read_node(element: Element, name: str, links: list[str], classes: Collection
     if names not in _KINDS:
         unknown = f"a node whose sections are {listing(map(shorten, names)) or 'missing'}"
         raise inexpressible(
-            next((_REFUSED_SECTIONS[n] for n in names if n in _REFUSED_SECTIONS), unknown), element.line
+            next((_REFUSED_SECTIONS[n] for n in names if n in _REFUSED_SECTIONS), unknown),
+            element.line,
         )
     # Soft deadlines serve only measures of lateness and the strategies that go by them, which are refused.
     element.expect("name", "section classSoftDeadlines quantumSize quantumSwitchoverTime")
@@ -122,7 +132,9 @@ def _limit(parameter: Parameter) -> int | None:
 
 
 def _times(section: _Section, node: Node) -> None:
-    node.times = {name: time_of(strategy) for name, strategy in section.by_class("ServiceStrategy").items()}
+    node.times = {
+        name: time_of(strategy) for name, strategy in section.by_class("ServiceStrategy").items()
+    }
 
 
 def _orders(strategies: dict[str, Parameter]) -> dict[str, Order]:
@@ -144,7 +156,10 @@ def _queue(section: _Section, node: Node) -> None:
             if rule.value not in _WHEN_FULL:
                 raise rule.element.unrecognised(f"the drop rule '{shorten(rule.value)}'")
             node.when_full[name] = rule.value
-    node.retry = {name: time_of(each) for name, each in section.by_class("retrialDistributions", False).items()}
+    node.retry = {
+        name: time_of(each)
+        for name, each in section.by_class("retrialDistributions", False).items()
+    }
     for parameter in section.left.values():
         if parameter.kind == "LCFSstrategy" or parameter.kind.endswith("GetStrategy"):
             raise inexpressible(f"the queue strategy {parameter.kind}", parameter.line)
@@ -159,7 +174,10 @@ def _queue(section: _Section, node: Node) -> None:
 
 def _server(section: _Section, node: Node) -> None:
     node.servers = section.take("maxJobs").integer(1)
-    for name, feature in (("numberOfVisits", "several visits in one"), ("classParallelism", "several servers per job")):
+    for name, feature in (
+        ("numberOfVisits", "several visits in one"),
+        ("classParallelism", "several servers per job"),
+    ):
         for entry in section.by_class(name, False).values():
             if entry.integer() != 1:
                 raise inexpressible(f"{feature} ({name})", entry.line)
@@ -188,18 +206,26 @@ def _server_type(section: _Section, node: Node) -> None:
 
 def _preemptive_server(section: _Section, node: Node) -> None:
     _server(section, node)
-    for name in [name for name, parameter in section.left.items() if parameter.kind == "QueuePutStrategy"]:
+    for name in [
+        name for name, parameter in section.left.items() if parameter.kind == "QueuePutStrategy"
+    ]:
         if _orders(section.by_class(name)) != node.orders:
-            raise section.element.refusal("its queue and its server have different policies. Save it again in JMT.")
+            raise section.element.refusal(
+                "its queue and its server have different policies. Save it again in JMT."
+            )
     if not all(order.preempts for order in node.orders.values()):
-        raise inexpressible("a pre-emptive server with a policy that doesn't pre-empt", section.element.line)
+        raise inexpressible(
+            "a pre-emptive server with a policy that doesn't pre-empt", section.element.line
+        )
 
 
 def _shared_server(section: _Section, node: Node) -> None:
     _server(section, node)
     for strategy in section.by_class("PSStrategy", False).values():
         if strategy.kind != "EPSStrategy" or strategy.parts():
-            raise inexpressible(f"weighted or ranked processor sharing ({strategy.kind})", strategy.line)
+            raise inexpressible(
+                f"weighted or ranked processor sharing ({strategy.kind})", strategy.line
+            )
     section.optional("serviceWeights")  # equal sharing doesn't look at them
     node.orders = dict.fromkeys(node.orders, Order("ps"))
 
@@ -230,7 +256,9 @@ def _chances(entries: list[Parameter], holder: Parameter) -> dict[str, float]:
 
 def _require_links(targets: Collection[str], node: Node, holder: Parameter) -> None:
     for target in (target for target in targets if target not in node.links):
-        raise holder.element.refusal(f"it sends jobs to '{shorten(target)}', but has no link there. Connect them.")
+        raise holder.element.refusal(
+            f"it sends jobs to '{shorten(target)}', but has no link there. Connect them."
+        )
 
 
 def _router(section: _Section, node: Node) -> None:
@@ -249,13 +277,20 @@ def _router(section: _Section, node: Node) -> None:
 def _fork(section: _Section, node: Node) -> None:
     tasks = section.take("jobsPerLink").integer(1)
     most = _limit(section.take("block"))
-    node.most_forked = 1 if most == 0 else most  # JMT looks at the limit only once it has forked a job
+    node.most_forked = (
+        1 if most == 0 else most
+    )  # JMT looks at the limit only once it has forked a job
     simplified = section.optional("isSimplifiedFork")
     if simplified is None or simplified.flag():
         section.optional("ForkStrategy")  # a simplified fork doesn't look at it
-        node.splits = {name: [Split(1.0, dict.fromkeys(node.links, tasks))] for name in section.classes}
+        node.splits = {
+            name: [Split(1.0, dict.fromkeys(node.links, tasks))] for name in section.classes
+        }
     else:
-        node.splits = {name: _splits(strategy, node) for name, strategy in section.by_class("ForkStrategy").items()}
+        node.splits = {
+            name: _splits(strategy, node)
+            for name, strategy in section.by_class("ForkStrategy").items()
+        }
 
 
 def _splits(strategy: Parameter, node: Node) -> list[Split]:
@@ -267,7 +302,9 @@ def _splits(strategy: Parameter, node: Node) -> list[Split]:
         taken, numbers = path.parts(2)
         target, probability = taken.parts(2)
         if probability.number() > 1 or target.value in branches:
-            raise path.element.refusal("each branch must be listed once, with a probability up to 1. Correct it.")
+            raise path.element.refusal(
+                "each branch must be listed once, with a probability up to 1. Correct it."
+            )
         counts = branches[target.value] = {0: 1 - probability.number()}
         chances = _chances(numbers.parts(), numbers)
         if probability.number():
@@ -276,11 +313,19 @@ def _splits(strategy: Parameter, node: Node) -> list[Split]:
         for text, chance in chances.items():
             count = int(numbers.element.to_number(text, "the number of tasks", whole=True))
             counts[count] = counts.get(count, 0.0) + probability.number() * chance
-    outcomes = [[(count, chance) for count, chance in counts.items() if chance] for counts in branches.values()]
+    outcomes = [
+        [(count, chance) for count, chance in counts.items() if chance]
+        for counts in branches.values()
+    ]
     if math.prod(map(len, outcomes)) > MOST_SPLITS:
-        raise inexpressible(f"a fork that can split a job in more than {MOST_SPLITS} ways", strategy.line)
+        raise inexpressible(
+            f"a fork that can split a job in more than {MOST_SPLITS} ways", strategy.line
+        )
     return [
-        Split(math.prod(chance for _, chance in way), {to: n for to, (n, _) in zip(branches, way, strict=True) if n})
+        Split(
+            math.prod(chance for _, chance in way),
+            {to: n for to, (n, _) in zip(branches, way, strict=True) if n},
+        )
         for way in product(*outcomes)
     ]
 
@@ -290,7 +335,9 @@ def _join(section: _Section, node: Node) -> None:
     for name, strategy in section.by_class("JoinStrategy", False).items():
         if strategy.kind == "PartialJoin":
             node.needs[name] = strategy.parts(1)[0].integer(1)
-        elif strategy.kind != "NormalJoin" or any(part.integer(-1) > 0 for part in strategy.parts()):
+        elif strategy.kind != "NormalJoin" or any(
+            part.integer(-1) > 0 for part in strategy.parts()
+        ):
             raise inexpressible(f"this join strategy ({strategy.kind})", strategy.line)
 
 

@@ -13,17 +13,27 @@ from sojourn.formats.jmt.design import Design, Node, Order
 class Arrival(NamedTuple):
     node: str
     job_class: str
-    forks: tuple[tuple[str, str], ...] = ()  # for a task: each fork that it is inside, and the class that was split
+    forks: tuple[
+        tuple[str, str], ...
+    ] = ()  # for a task: each fork that it is inside, and the class that was split
 
 
 class Traffic:
     def __init__(self, design: Design) -> None:
         self.design = design
         self.arrivals: dict[Arrival, list[Arrival]] = {}  # each with those that can come next
-        self.senders: defaultdict[str, set[tuple[str, str]]] = defaultdict(set)  # pairs of a node and a class
-        self.leaving: defaultdict[str, set[str]] = defaultdict(set)  # classes, as they are when routed
+        self.senders: defaultdict[str, set[tuple[str, str]]] = defaultdict(
+            set
+        )  # pairs of a node and a class
+        self.leaving: defaultdict[str, set[str]] = defaultdict(
+            set
+        )  # classes, as they are when routed
         self.joins: defaultdict[str, set[str]] = defaultdict(set)  # by fork
-        pending = [Arrival(node.name, name) for node in design.nodes.values() for name in self._starting_at(node)]
+        pending = [
+            Arrival(node.name, name)
+            for node in design.nodes.values()
+            for name in self._starting_at(node)
+        ]
         while pending:
             if (arrival := pending.pop()) not in self.arrivals:
                 self.arrivals[arrival] = list(self._after(arrival))
@@ -33,19 +43,27 @@ class Traffic:
     def _starting_at(self, node: Node) -> list[str]:
         if node.kind != "source":
             return list(node.initial)
-        return [name for name, gap in node.times.items() if gap is not None and not self.design.classes[name].is_closed]
+        return [
+            name
+            for name, gap in node.times.items()
+            if gap is not None and not self.design.classes[name].is_closed
+        ]
 
     def _after(self, arrival: Arrival) -> Iterator[Arrival]:
         node, (_, name, forks) = self.design.nodes[arrival.node], arrival
         if node.kind == "sink":
             return
         if node.kind in ("queue", "delay") and node.times[name] is None:
-            raise node.refusal(f"class {name} can come here, but its service is disabled. Give it a time in JMT.")
+            raise node.refusal(
+                f"class {name} can come here, but its service is disabled. Give it a time in JMT."
+            )
         if len(self.arrivals) > limits.VISIT_KINDS:
             raise node.refusal("the classes and forks combine in too many ways. Nest fewer forks.")
         if node.kind == "fork":
             if any(fork == node.name for fork, _ in forks):
-                raise node.inexpressible("a fork whose tasks can come back to it before they are joined")
+                raise node.inexpressible(
+                    "a fork whose tasks can come back to it before they are joined"
+                )
             forks = (*forks, (node.name, name))
         elif node.kind == "join" and forks:
             (fork, name), forks = forks[-1], forks[:-1]
@@ -60,8 +78,13 @@ class Traffic:
         if node.kind != "switch":
             return [name]
         if not node.becomes[name]:
-            raise node.refusal(f"class {name} can come here, but its row of the matrix is all 0. Fill it in.")
-        if any(self.design.classes[new].is_closed != self.design.classes[name].is_closed for new in node.becomes[name]):
+            raise node.refusal(
+                f"class {name} can come here, but its row of the matrix is all 0. Fill it in."
+            )
+        if any(
+            self.design.classes[new].is_closed != self.design.classes[name].is_closed
+            for new in node.becomes[name]
+        ):
             raise node.inexpressible(f"a switch of {name} between an open class and a closed one")
         return list(node.becomes[name])
 
@@ -69,17 +92,27 @@ class Traffic:
         is_closed, nodes = self.design.classes[name].is_closed, self.design.nodes
         if node.kind == "fork":
             if node.links and not all(split.tasks for split in node.splits[name]):
-                raise node.inexpressible(f"a fork that may split a job of {name} into no tasks at all")
-            targets = list(dict.fromkeys(target for split in node.splits[name] for target in split.tasks))
+                raise node.inexpressible(
+                    f"a fork that may split a job of {name} into no tasks at all"
+                )
+            targets = list(
+                dict.fromkeys(target for split in node.splits[name] for target in split.tasks)
+            )
         elif (route := node.routes[name]).rule in ("chances", "disabled"):
             targets = list(route.chances or ())
         else:
-            targets = [target for target in node.links if not (is_closed and nodes[target].kind == "sink")]
+            targets = [
+                target for target in node.links if not (is_closed and nodes[target].kind == "sink")
+            ]
         if not targets:
-            raise node.refusal(f"class {name} can come here, but has nowhere to go next. Give it a route in JMT.")
+            raise node.refusal(
+                f"class {name} can come here, but has nowhere to go next. Give it a route in JMT."
+            )
         for target in targets:
             if nodes[target].kind == "source" or (is_closed and nodes[target].kind == "sink"):
-                raise node.refusal(f"it sends class {name} to {target}, which can't take it. Change the route in JMT.")
+                raise node.refusal(
+                    f"it sends class {name} to {target}, which can't take it. Change the route in JMT."
+                )
         return targets
 
     def visitors(self, node: Node) -> list[str]:
@@ -89,17 +122,23 @@ class Traffic:
         return [name for name in self.design.classes if name in self.leaving[node.name]]
 
     def next_nodes(self, node: Node) -> list[Node]:
-        names = dict.fromkeys(target for name in self.leavers(node) for target in self.targets(node, name))
+        names = dict.fromkeys(
+            target for name in self.leavers(node) for target in self.targets(node, name)
+        )
         return [self.design.nodes[name] for name in names]
 
     def full_rules(self, node: Node) -> set[str]:
-        return set() if node.size is None else {node.when_full[name] for name in self.visitors(node)}
+        return (
+            set() if node.size is None else {node.when_full[name] for name in self.visitors(node)}
+        )
 
     def blocks(self, node: Node) -> bool:
         return "BAS blocking" in self.full_rules(node)
 
     def blockers(self, node: Node) -> list[Node]:
-        return [target for target in self.next_nodes(node) if target is not node and self.blocks(target)]
+        return [
+            target for target in self.next_nodes(node) if target is not node and self.blocks(target)
+        ]
 
     def can_be_blocked(self, node: Node) -> bool:
         return bool(self.blockers(node))
@@ -112,16 +151,26 @@ class Traffic:
 
     def impatient(self, node: Node) -> list[str]:
         """The classes that can renege here."""
-        return [name for name in self.visitors(node) if name in node.patience] if self.has_queue(node) else []
+        return (
+            [name for name in self.visitors(node) if name in node.patience]
+            if self.has_queue(node)
+            else []
+        )
 
     def order(self, node: Node) -> Order:
         """The order of service, without what makes no difference among the classes that come."""
         visitors = self.visitors(node) if self.has_queue(node) else []
         ranked = len({self.design.classes[name].priority for name in visitors}) > 1
         orders = {
-            Order(order.discipline, order.by_priority and ranked, order.preempts and order.by_priority and ranked)
+            Order(
+                order.discipline,
+                order.by_priority and ranked,
+                order.preempts and order.by_priority and ranked,
+            )
             for order in (node.orders[name] for name in visitors)
         }
         if len(orders) > 1:
-            raise node.inexpressible("a queue whose classes have different queue policies", "Give them the same one.")
+            raise node.inexpressible(
+                "a queue whose classes have different queue policies", "Give them the same one."
+            )
         return orders.pop() if orders else Order()

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import math
 
-from sojourn.formats.jmt import blocking, corners, instants
+from sojourn.formats.jmt import blocking, instants, unsupported
 from sojourn.formats.jmt.design import Design, Node, Split
 from sojourn.formats.jmt.distributions import rate_of
 from sojourn.formats.jmt.draft import INSTANT, Draft, Entry, Keys, tidy, weighted
 from sojourn.formats.jmt.losses import check_losses
 from sojourn.formats.jmt.regions import Border
 from sojourn.formats.jmt.traffic import Traffic
-from sojourn.model.graphs import cycles
 from sojourn.model.keys import EXIT
+from sojourn.model.planning.graphs import cycles
 
 _NEVER = 1_000_000
 
@@ -27,10 +27,10 @@ class _Translation:
         self.traffic = traffic = Traffic(design)
         self.draft = draft = Draft()
         for node in design.nodes.values():
-            corners.check_node(node, traffic)
+            unsupported.check_node(node, traffic)
         check_losses(traffic)
         self.latecomers = instants.Latecomers(traffic)
-        self.ranked = ranked = corners.priorities_count(traffic)
+        self.ranked = ranked = unsupported.priorities_count(traffic)
         for name, job_class in design.classes.items():
             draft.classes[name] = {"priority": -job_class.priority} if ranked else {}
             draft.lines["classes", name] = job_class.line
@@ -38,8 +38,14 @@ class _Translation:
         if instants.departures_must_go_first(traffic):
             draft.run["ties"] = "departures_first"
         # One sink is the exit. Several stay as stations, so that their figures can be told apart.
-        sinks = [node for node in design.nodes.values() if node.kind == "sink" and traffic.visitors(node)]
-        kept = [node for node in design.nodes.values() if node.kind != "sink" or (node in sinks and len(sinks) > 1)]
+        sinks = [
+            node for node in design.nodes.values() if node.kind == "sink" and traffic.visitors(node)
+        ]
+        kept = [
+            node
+            for node in design.nodes.values()
+            if node.kind != "sink" or (node in sinks and len(sinks) > 1)
+        ]
         self.kept = {node.name for node in kept}
         for node in kept:
             draft.reserve(node.name, node.line)
@@ -59,15 +65,21 @@ class _Translation:
         if not self.traffic.visitors(fork):
             return None
         if not self.traffic.joins[fork.name]:
-            raise fork.refusal("it limits the jobs that are forked at once, but none is ever joined. Add a join.")
+            raise fork.refusal(
+                "it limits the jobs that are forked at once, but none is ever joined. Add a join."
+            )
         return self.draft.pool(f"{fork.name} jobs", fork.most_forked or 0, fork.line)
 
     def _count_cycles(self) -> None:
         """JMT ends a cycle at the reference station of a job's present class. Sojourn knows one for each job."""
         classes, nodes = self.design.classes, self.design.nodes
-        kin: dict[str, set[str]] = {name: set() for name, job_class in classes.items() if job_class.is_closed}
+        kin: dict[str, set[str]] = {
+            name: set() for name, job_class in classes.items() if job_class.is_closed
+        }
         whole_jobs = [
-            arrival[:2] for arrival in self.traffic.arrivals if not arrival.forks and arrival.job_class in kin
+            arrival[:2]
+            for arrival in self.traffic.arrivals
+            if not arrival.forks and arrival.job_class in kin
         ]
         for node, name in whole_jobs:
             for new in nodes[node].becomes.get(name, ()):
@@ -79,7 +91,10 @@ class _Translation:
             if not ends:
                 continue
             reference = ends[0][0]
-            if ends != [visit for visit in visits if visit[0] == reference] or nodes[reference].kind == "join":
+            if (
+                ends != [visit for visit in visits if visit[0] == reference]
+                or nodes[reference].kind == "join"
+            ):
                 counter = self.draft.helper(f"{chain[0]} cycle", classes[chain[0]].line)
                 for node, name in ends:
                     counter.by_class[name]["to"] = self._front(node)
@@ -97,7 +112,11 @@ class _Translation:
         return self._switcher(node).name if node.kind == "switch" else name
 
     def _inner_door(self, target: str, name: str) -> str:
-        return self.counters[target, name].name if (target, name) in self.counters else self._front(target)
+        return (
+            self.counters[target, name].name
+            if (target, name) in self.counters
+            else self._front(target)
+        )
 
     def _pause(self, onward: str, target: str) -> str:
         """Holds jobs until the instant's starts are over. No batch ever fills, and patience runs out last of all."""
@@ -115,8 +134,15 @@ class _Translation:
             door = there.way_in(self.design.nodes[target], name, door).name
             if self.latecomers.are_sent_to_gate(node, there.region):
                 door = self._pause(door, target)
-        if here and there is not here and here.keeps_some(node, name) and (here.join or door != EXIT):
-            door = here.way_out(name, door).name  # the exit needs none, as it frees whatever the job holds
+        if (
+            here
+            and there is not here
+            and here.keeps_some(node, name)
+            and (here.join or door != EXIT)
+        ):
+            door = here.way_out(
+                name, door
+            ).name  # the exit needs none, as it frees whatever the job holds
         if (door != target or here is not there) and self.traffic.blocks(self.design.nodes[target]):
             raise node.inexpressible(
                 f"blocking by {target} across a region's border, or into one of several references"
@@ -137,7 +163,9 @@ class _Translation:
             return {"to": weighted(dict(zip(doors, route.chances.values(), strict=True)))}
         for door, target in zip(doors, targets, strict=True):
             if route.rule == "shortest_queue" and door not in (self._front(target), EXIT):
-                raise node.inexpressible(f"shortest-queue routing to {target}, which jobs reach by way of {door}")
+                raise node.inexpressible(
+                    f"shortest-queue routing to {target}, which jobs reach by way of {door}"
+                )
         return {"to": doors} | ({} if route.rule == "random" else {"choose": route.rule})
 
     def _forking(self, node: Node, name: str) -> Keys:
@@ -147,7 +175,8 @@ class _Translation:
         chances = {}
         for split in splits:
             way = self.draft.helper(
-                f"{node.name} as {' + '.join(f'{n} {to}' for to, n in split.tasks.items())}", node.line
+                f"{node.name} as {' + '.join(f'{n} {to}' for to, n in split.tasks.items())}",
+                node.line,
             )
             way.by_class[name] |= self._split(node, split, name)
             chances[way.name] = split.chance
@@ -177,7 +206,10 @@ class _Translation:
             self.draft.add("sources", node.name, node.line, keys | routings[0] | placed)
         elif all(rates) and _are_one(routings) and not blocked:
             total = math.fsum(rates)  # Poisson streams merge into one
-            keys = {"rate": tidy(total), "class": weighted({c: r / total for c, r in zip(names, rates, strict=True)})}
+            keys = {
+                "rate": tidy(total),
+                "class": weighted({c: r / total for c, r in zip(names, rates, strict=True)}),
+            }
             self.draft.add("sources", node.name, node.line, keys | routings[0] | placed)
         else:
             # While one job is blocked, a source in JMT goes on to make the next. So the blocked one needs a place.
@@ -185,7 +217,9 @@ class _Translation:
             entry = self.draft.add("stations", node.name, node.line, outlet | placed)
             for name, routing in zip(names, routings, strict=True):
                 keys = {"interarrival": node.times[name], "class": name, "to": node.name}
-                self.draft.add("sources", self.draft.free_name(f"{node.name} {name}"), node.line, keys)
+                self.draft.add(
+                    "sources", self.draft.free_name(f"{node.name} {name}"), node.line, keys
+                )
                 entry.by_class[name] |= routing
 
     def _join(self, node: Node) -> None:
@@ -196,10 +230,16 @@ class _Translation:
         keys = {"needs": needs.pop() if needs else None, "position": node.position}
         entry = self.draft.add("joins", node.name, node.line, keys)
         routings = {name: self._routing(node, name) for name in names}
-        pools = [pool for fork, pool in self.fork_pools.items() if pool and node.name in self.traffic.joins[fork]]
+        pools = [
+            pool
+            for fork, pool in self.fork_pools.items()
+            if pool and node.name in self.traffic.joins[fork]
+        ]
         self._route_from_join(entry, routings, node.line, dict.fromkeys(pools, 1))
 
-    def _route_from_join(self, join: Entry, routings: dict[str, Keys], line: int, release: Keys | None = None) -> None:
+    def _route_from_join(
+        self, join: Entry, routings: dict[str, Keys], line: int, release: Keys | None = None
+    ) -> None:
         """A join can neither tell classes apart nor release units, so that takes a station behind it."""
         if routings and not release and _are_one(list(routings.values())):
             join.keys |= next(iter(routings.values()))
@@ -212,10 +252,14 @@ class _Translation:
     def _station(self, node: Node) -> None:
         order, names = self.traffic.order(node), self.traffic.visitors(node)
         keys: Keys = {
-            "servers": node.servers if self.traffic.has_queue(node) and node.kind != "fork" else "inf",
+            "servers": node.servers
+            if self.traffic.has_queue(node) and node.kind != "fork"
+            else "inf",
             "service": None if node.times else 0,
             "discipline": None if order.discipline == "fifo" else order.discipline,
-            "priority": 0 if self.ranked and corners.ignores_priorities(node, self.traffic) else None,
+            "priority": 0
+            if self.ranked and unsupported.ignores_priorities(node, self.traffic)
+            else None,
             "preempt": "resume" if order.preempts else None,
             "acquire": self.fork_pools.get(node.name),
             "position": node.position,
@@ -223,7 +267,11 @@ class _Translation:
         if keys["servers"] == 1:
             del keys["servers"]
         is_switch = node.kind == "switch" and names
-        entry = self._switcher(node) if is_switch else self.draft.add("stations", node.name, node.line, keys)
+        entry = (
+            self._switcher(node)
+            if is_switch
+            else self.draft.add("stations", node.name, node.line, keys)
+        )
         for name in names or [name for name, time in node.times.items() if time is not None]:
             own = {"service": node.times.get(name), "patience": node.patience.get(name)}
             entry.by_class[name] |= {key: value for key, value in own.items() if value is not None}
@@ -239,7 +287,9 @@ class _Translation:
     def _last_stop(self, node: Node, entry: Entry) -> Entry:
         """The station that routes this node's jobs on."""
         if node.kind == "switch" and self.traffic.visitors(node):
-            last = self.draft.add("stations", node.name, node.line, INSTANT | {"position": node.position})
+            last = self.draft.add(
+                "stations", node.name, node.line, INSTANT | {"position": node.position}
+            )
             for name in self.traffic.visitors(node):
                 entry.by_class[name]["becomes"] = weighted(node.becomes[name])
         elif blocking.offers_in_turn(node, self.traffic):
@@ -259,7 +309,10 @@ class _Translation:
             entry.keys["when_blocked"] = "free_place"
         limited = [name for name in names if node.when_full[name] != "waiting queue"]
         if limited == names and node.size >= node.servers:
-            entry.keys |= {"capacity": node.size, "when_full": "block" if self.traffic.blocks(node) else None}
+            entry.keys |= {
+                "capacity": node.size,
+                "when_full": "block" if self.traffic.blocks(node) else None,
+            }
         else:
             for name in limited:
                 entry.by_class[name]["capacity"] = node.size

@@ -1,0 +1,222 @@
+"""Puts one replication's world together from the plan."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
+
+from sojourn.engine.compile.blueprint import Blueprint
+from sojourn.engine.compile.instants import InstantBuilder
+from sojourn.engine.compile.routers import RouterBuilder
+from sojourn.engine.compile.stations import StationBuilder, first_value
+from sojourn.engine.compile.supplies import Supplies
+from sojourn.engine.fields import Label
+from sojourn.engine.kernel.core.agenda import Phase, order_of
+from sojourn.engine.kernel.core.jobs import JobClass, Terms
+from sojourn.engine.kernel.core.steps import Steps
+from sojourn.engine.kernel.nodes.entries import introduce
+from sojourn.engine.kernel.nodes.forks import Join
+from sojourn.engine.kernel.nodes.places import Place
+from sojourn.engine.kernel.nodes.pools import Pool
+from sojourn.engine.kernel.nodes.sources import Gaps, ListedTimes, PlainSource, Source, VaryingRate
+from sojourn.engine.kernel.stations.shifts import PoolRoster
+from sojourn.errors import InputError, shorten
+from sojourn.model.distributions.base import Sequence
+from sojourn.model.keys import SYSTEM
+from sojourn.model.planning.flow import State, check_servable
+from sojourn.model.planning.key_reader import Input
+from sojourn.model.planning.plan import NodePlan, Parts, Role, SourcePlan, StationPlan
+from sojourn.model.timetable import Timetable
+
+
+class Assembly:
+    """With `open_to_all`, nodes are made ready for every class that they could serve, since any may be injected."""
+
+    def __init__(
+        self, supplies: Supplies, parts: Parts, blueprint: Blueprint, open_to_all: bool
+    ) -> None:
+        self.supplies = supplies
+        self.parts = parts
+        self.flow = flow = blueprint.plan.flow
+        self.open_to_all = open_to_all
+        self.reachable = set(flow.reachable) if open_to_all else set()
+        self.expects_all = False
+        self.builders: dict[Place, StationBuilder] = {}
+        self.pool_rosters: dict[str, PoolRoster] = {}
+        self._make_classes()
+        self._make_pools()
+        self._make_places(blueprint.upstream_first[:: -1 if blueprint.departures_first else 1])
+        self.instants = InstantBuilder(supplies, parts, blueprint, list(self.builders.values()))
+        routers = RouterBuilder(supplies, parts, flow)
+        for name, node in parts.nodes.items():
+            for place in supplies.places[name]:
+                self._make_terms(node, place, routers)
+        self._equip_stations()
+
+    def start(self) -> None:
+        supplies = self.supplies
+        for station in self.parts.stations:
+            for place in supplies.places[station.name] if station.initial else ():
+                for name, count in station.initial.items():
+                    state = self.flow.entry(station.name, name)
+                    entry = (
+                        supplies.class_indices[name],
+                        state.role.step,
+                        state in self.flow.leaving,
+                    )
+                    for _ in range(count):
+                        introduce(supplies.world, place, *entry)
+        for plan in self.parts.sources:
+            source = supplies.places[plan.name][0]
+            assert isinstance(source, Source)
+            source.open()
+
+    def _make_classes(self) -> None:
+        supplies = self.supplies
+        for index, (name, plan) in enumerate(self.parts.classes.items()):
+            account = supplies.account(Label("account", SYSTEM, SYSTEM, name), None)
+            target = supplies.ticks(plan.target_response)
+            supplies.world.classes.append(JobClass(name, index, account, target, plan.reference))
+            supplies.class_indices[name] = index
+
+    def _make_pools(self) -> None:
+        supplies = self.supplies
+        for name, units in self.parts.pools.items():
+            pool = Pool(
+                name,
+                first_value(units),
+                supplies.staffing(Label("staffing", name, name)),
+                supplies.world,
+            )
+            supplies.pools[name] = pool
+            if isinstance(units, Timetable):
+                pool.steps = Steps(units, supplies.scale)
+                self.pool_rosters[name] = PoolRoster(
+                    pool, supplies.world, pool.steps, supplies.timetable_number()
+                )
+
+    def _make_places(self, order: list[str]) -> None:
+        supplies = self.supplies
+        ranks, rank = {}, 0
+        for name in order:
+            ranks[name] = rank
+            rank += self.parts.copies_of(name)
+        for name, node in self.parts.nodes.items():
+            if isinstance(node, StationPlan):
+                copies = enumerate(node.copy_names, ranks[name])
+                builders = [
+                    StationBuilder(supplies, node, copy, own_rank) for own_rank, copy in copies
+                ]
+                self.builders.update({builder.place: builder for builder in builders})
+                supplies.places[name] = [builder.place for builder in builders]
+            elif isinstance(node, SourcePlan):
+                supplies.places[name] = [self._source(node, ranks[name])]
+            else:
+                supplies.places[name] = [
+                    Join(name, name, supplies.world, supplies.census(name, name, False))
+                ]
+        for job_class in self.parts.classes.values():
+            for place in supplies.places[job_class.reference] if job_class.reference else ():
+                place.is_reference = True
+
+    def _source(self, plan: SourcePlan, rank: int) -> Source:
+        supplies, name = self.supplies, plan.name
+        meters = (
+            supplies.census(name, name, False),
+            supplies.staffing(Label("staffing", name, name)),
+        )
+        visit = plan.visits[Role(plan.classes.names[0])]
+        is_plain = len(plan.classes.names) == 1 and not (
+            plan.batch or plan.attributes or visit.becomes
+        )
+        kind = (
+            PlainSource
+            if is_plain and not self.open_to_all and name not in self.flow.blockable
+            else Source
+        )
+        source = kind(name, supplies.world, *meters, order_of(Phase.DEPARTURE, rank))
+        source.left = plan.limit
+        if plan.gaps is not None:
+            source.gaps = Gaps(supplies.stream(plan.gaps, ends=True))
+        elif plan.rate is not None:
+            steps, stream = (
+                Steps(plan.rate, supplies.scale),
+                supplies.exponentials(*plan.path, "rate"),
+            )
+            source.gaps = VaryingRate(stream, steps, supplies.scale, plan.rate.long_run_mean)
+        else:
+            assert plan.times is not None
+            source.gaps = ListedTimes(
+                supplies.stream(Input((*plan.path, "times"), Sequence(plan.times)), ends=True)
+            )
+        source.first, source.until = supplies.ticks(plan.first), supplies.ticks(plan.until)
+        source.classes = supplies.class_draw(plan.classes)
+        source.batch_sizes = plan.batch and supplies.stream(plan.batch, is_time=False, ends=True)
+        source.can_leave = any(
+            State(name, Role(each)) in self.flow.leaving for each in plan.classes.names
+        )
+        if plan.attributes is not None:
+            path = *plan.path, "attributes"
+            source.attributes = partial(
+                _attributes, plan.attributes, supplies.generator(path), path
+            )
+        return source
+
+    def _make_terms(self, node: NodePlan, place: Place, routers: RouterBuilder) -> None:
+        supplies, builder = self.supplies, self.builders.get(place)
+        place.by_class.extend([None] * len(self.parts.classes))
+        accounts = {}
+        # A join has no servers, so its accounts are all that measures the length of its window.
+        for_all = self.open_to_all or (isinstance(place, Join) and node.name in self.flow.unreached)
+        for role, visit in node.visits.items():
+            name = role.job_class
+            if not for_all and name not in self.flow.visitors[node.name]:
+                continue
+            if name not in accounts:
+                accounts[name] = supplies.account(
+                    Label("account", node.name, place.name, name), place.census
+                )
+            if builder is not None and not _is_servable(builder.plan, role):
+                continue
+            job_class = supplies.world.classes[supplies.class_indices[name]]
+            terms = Terms(place, job_class, accounts[name], self.parts.priority(node.name, role))
+            terms.router = routers.onward(node, place, role)
+            terms.becomes = visit.becomes and supplies.class_draw(visit.becomes)
+            if builder is not None:
+                builder.fill(terms, visit)
+                terms.on_drop = routers.diversion(visit.on_drop, place, role)
+                terms.on_abandon = routers.diversion(visit.on_abandon, place, role)
+            place.add_terms(terms, role.step)
+
+    def _equip_stations(self) -> None:
+        for place, builder in self.builders.items():
+            builder.finish()
+            for pool in builder.pools.keys() & self.pool_rosters.keys():
+                self.pool_rosters[pool].users[place] = builder.plan.shift_end
+        self.instants.arrange(self.flow.visitors)
+
+    def expect(self, entry: State) -> None:
+        """Makes ready for an injected job. If the model itself sends none like it there, it may go on to anywhere."""
+        if not self.expects_all and entry not in self.reachable:
+            self.expects_all = True
+            self.instants.arrange(dict.fromkeys(self.parts.nodes, self.parts.classes))
+
+
+def _is_servable(station: StationPlan, role: Role) -> bool:
+    try:
+        check_servable(station, station.visits[role], role.job_class)
+    except InputError:
+        return False
+    return True
+
+
+def _attributes(
+    function: Callable[[Any], Any], rng: Any, path: tuple[str | int, ...]
+) -> dict[str, Any]:
+    attributes = function(rng)
+    if not isinstance(attributes, Mapping):
+        raise InputError(
+            f"it returned {shorten(repr(attributes))}, but it must return a dict.", path
+        )
+    return dict(attributes)

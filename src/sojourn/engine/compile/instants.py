@@ -1,0 +1,142 @@
+"""Builds what settles an instant at each station: its door, its dispatcher, and their order."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Collection, Mapping
+from typing import Any, NamedTuple
+
+from sojourn.engine.compile.blueprint import Blueprint
+from sojourn.engine.compile.stations import StationBuilder
+from sojourn.engine.compile.supplies import Supplies
+from sojourn.engine.kernel.core.agenda import Task, Turn, turn_order
+from sojourn.engine.kernel.instants.doors import Lobby
+from sojourn.engine.kernel.instants.newcomers import Newcomers
+from sojourn.engine.kernel.instants.vacancies import SharedDoor, StationDoor
+from sojourn.engine.kernel.stations.dispatch import Dispatcher
+from sojourn.engine.kernel.stations.lanes import LANES, Lane
+from sojourn.engine.kernel.stations.sharing import SharedStation
+from sojourn.engine.kernel.stations.stations import Station
+from sojourn.model.planning.graphs import cycles
+from sojourn.model.planning.plan import Parts, StationPlan, may_be_zero
+
+
+class Traits(NamedTuple):
+    """Of a station, given the classes that come to it."""
+
+    pools: list[str]
+    waits: bool  # whether an instant's arrivals can change who is served
+    has_instant_service: bool
+    has_balking: bool
+    is_uniform: bool
+
+
+def traits_of(parts: Parts, plan: StationPlan, classes: Collection[str]) -> Traits:
+    visits = {role: visit for role, visit in plan.visits.items() if role.job_class in classes}
+    pools = list(
+        {pool: None for visit in visits.values() for pool, _ in visit.uses + visit.acquire}
+    )
+    priorities = {parts.priority(plan.name, role) for role in visits}
+    waits = (
+        bool(pools or plan.batch)
+        or len(priorities) > 1
+        or LANES.get(plan.discipline.rule) is not Lane
+    )
+    times = [*(visit.service for visit in visits.values()), *(team.service for team in plan.teams)]
+    is_instant = any(
+        map(may_be_zero, {time.path: time for time in times if time is not None}.values())
+    )
+    differ = (
+        any(team.classes for team in plan.teams)
+        or len({visit.capacity for visit in visits.values()}) > 1
+    )
+    is_uniform = not (pools or plan.batch or is_instant or differ)
+    return Traits(
+        pools, waits, is_instant, any(visit.balk for visit in visits.values()), is_uniform
+    )
+
+
+class InstantBuilder:
+    def __init__(
+        self, supplies: Supplies, parts: Parts, blueprint: Blueprint, builders: list[StationBuilder]
+    ) -> None:
+        self.supplies = supplies
+        self.parts = parts
+        ranks = {name: rank for rank, name in enumerate(blueprint.upstream_first)}
+        self.builders = sorted(builders, key=lambda builder: ranks[builder.plan.name])
+        self.dispatchers: list[
+            Task
+        ] = []  # the agenda only borrows them, and may still hold one that was replaced
+        lobby = Lobby()
+        for number, builder in enumerate(() if blueprint.departures_first else self.builders):
+            if any(visit.capacity < math.inf for visit in builder.plan.visits.values()):
+                builder.place.door = _door(builder, lobby, number)
+
+    def arrange(self, visitors: Mapping[str, Collection[str]]) -> None:
+        """It goes by the classes that are expected, so that being ready for others changes no figure."""
+        by_name: dict[str, Traits] = {}
+        stations: dict[Station, Traits] = {}
+        for builder in self.builders:
+            place, plan = builder.place, builder.plan
+            has_usher = isinstance(place, Station) and place.usher is not None
+            if not has_usher and place.door is None:
+                continue
+            if plan.name not in by_name:
+                by_name[plan.name] = traits_of(self.parts, plan, visitors[plan.name])
+            traits = by_name[plan.name]
+            if place.door is not None:
+                place.door.has_instant_service = traits.has_instant_service
+            if isinstance(place.door, StationDoor):
+                place.door.is_uniform = traits.is_uniform
+            if isinstance(place, Station) and has_usher:
+                stations[place] = traits
+        self._make_dispatchers(stations)
+
+    def _make_dispatchers(self, stations: dict[Station, Traits]) -> None:
+        """Stations that compete for a pool, directly or through others, share one dispatcher."""
+        links: dict[Any, list[Any]] = {}
+        for station, traits in stations.items():
+            links[station] = list(traits.pools)
+            for pool in traits.pools:
+                links.setdefault(pool, []).append(station)
+        numbers = {builder.place: number for number, builder in enumerate(self.builders)}
+        for group in cycles(links):
+            members = sorted(
+                (member for member in group if member in stations), key=numbers.__getitem__
+            )
+            own, number = [stations[member] for member in members], numbers[members[0]]
+            order = (
+                turn_order(min(map(_turn, own)), number) if any(each.waits for each in own) else 0
+            )
+            dispatcher = Dispatcher(
+                self.supplies.world, [member.usher for member in members], order
+            )
+            self.dispatchers.append(dispatcher)
+            for member in group:
+                holder = member if isinstance(member, Station) else self.supplies.pools[member]
+                holder.dispatcher = dispatcher
+            for member in members:
+                if order and stations[member].has_balking and member.newcomers is None:
+                    member.newcomers = Newcomers(member)
+                    # The order in between is for a second look at the door.
+                    member.newcomers.order = turn_order(Turn.BALKING, number) + 2 + numbers[member]
+
+
+def _turn(traits: Traits) -> Turn:
+    return (
+        Turn.INSTANT_SERVICE
+        if traits.has_instant_service
+        else Turn.BALKING
+        if traits.has_balking
+        else Turn.LAST
+    )
+
+
+def _door(builder: StationBuilder, lobby: Lobby, number: int) -> StationDoor | SharedDoor:
+    place, plan = builder.place, builder.plan
+    if isinstance(place, SharedStation):
+        return SharedDoor(place, lobby, number)
+    assert isinstance(place, Station)
+    door = StationDoor(place, lobby, number, *(plan.batch or (1, 1)))
+    door.is_always_away = plan.unavailable is not None and not may_be_zero(plan.unavailable)
+    return door

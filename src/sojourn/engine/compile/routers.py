@@ -1,0 +1,133 @@
+"""Builds the router for each routing in the plan."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from sojourn.engine.compile.supplies import Supplies
+from sojourn.engine.kernel.core.jobs import Destination, Job, Router
+from sojourn.engine.kernel.core.world import Exit
+from sojourn.engine.kernel.nodes import routers
+from sojourn.engine.kernel.nodes.forks import Fork, Join
+from sojourn.engine.kernel.nodes.places import Place
+from sojourn.errors import InputError, listing, shorten
+from sojourn.model.distributions.user_defined import name_of
+from sojourn.model.keys import EXIT
+from sojourn.model.planning.flow import Flow
+from sojourn.model.planning.flow import Fork as ForkPlan
+from sojourn.model.planning.plan import (
+    NO_STEP,
+    JoinPlan,
+    NodePlan,
+    Parts,
+    Role,
+    Routing,
+    SourcePlan,
+)
+
+
+class RouterBuilder:
+    def __init__(self, supplies: Supplies, parts: Parts, flow: Flow) -> None:
+        self.supplies = supplies
+        self.parts = parts
+        self.flow = flow
+        self.exit = supplies.world.exit
+        self.loss = Router(Exit(supplies.world, True))
+        self._destinations: dict[tuple[str, ...], list[Destination]] = {}
+        self._turns: dict[tuple[Place, Any, tuple[str, ...]], Router] = {}
+
+    def onward(self, node: NodePlan, place: Place, role: Role) -> Router:
+        """For a job that has been served."""
+        routing, job_class = node.visits[role].to, self.parts.classes[role.job_class]
+        if not job_class.route or (role.step == NO_STEP and not isinstance(node, SourcePlan)):
+            return self.router(routing, place, role)
+        steps, chances = zip(*job_class.next_steps(role.step), strict=True)
+        if role.step != NO_STEP and routing.targets:
+            ways = [self.router(routing, place, role)] * len(steps)
+        else:
+            stations = [
+                EXIT if step == NO_STEP else job_class.route[step].station for step in steps
+            ]
+            ways = [self.router(self.flow.to_step(routing, name), place, role) for name in stations]
+        picker = self.supplies.picker(
+            chances, "classes", role.job_class, "route", role.step, "next"
+        )
+        return routers.AlongRoute(list(steps), ways, picker)
+
+    def diversion(self, routing: Routing | None, place: Place, role: Role) -> Router:
+        return self.loss if routing is None else self.router(routing, place, role)
+
+    def router(self, routing: Routing, place: Place, role: Role) -> Router:
+        choice = routing.choice
+        if routing.probabilities is not None and len(routing.targets) > 1:
+            ways = [
+                self.router(Routing(routing.path, (name,), None, choice), place, role)
+                for name in routing.targets
+            ]
+            picker, ends = (
+                self.supplies.picker(routing.probabilities, *routing.path),
+                [way.only_target for way in ways],
+            )
+            return (
+                routers.ByChance(ways, picker)
+                if None in ends
+                else routers.ToTargetByChance(ends, picker)
+            )
+        targets = self.destinations(routing.targets)
+        if choice.rule == "all" and routing.targets != (EXIT,):
+            return Router(self.fork(targets, ForkPlan(place.group, role)))
+        if len(targets) == 1:
+            return Router(targets[0])
+        if choice.function is not None:
+            return routers.ByFunction(self.asking(choice.function, routing, place, role))
+        if choice.rule == "round_robin":
+            # Classes that share a `to` share its turns.
+            return self._turns.setdefault(
+                (place, routing.path, routing.targets), routers.RoundRobin(targets)
+            )
+        if choice.rule == "first_with_room":
+            return routers.FirstWithRoom(targets)
+        uniforms = self.supplies.uniforms(*routing.path, "choose")
+        if choice.rule == "shortest_queue":
+            has_doors = any(
+                isinstance(target, Place) and target.door is not None for target in targets
+            )
+            return routers.ShortestQueue(targets, uniforms, choice.sample, has_doors)
+        return routers.AtRandom(targets, uniforms)
+
+    def destinations(self, names: tuple[str, ...]) -> list[Destination]:
+        if names not in self._destinations:
+            places = self.supplies.places
+            self._destinations[names] = [
+                end for name in names for end in ([self.exit] if name == EXIT else places[name])
+            ]
+        return self._destinations[names]
+
+    def fork(self, branches: list[Destination], fork: ForkPlan) -> Fork:
+        name = self.flow.joins.get(fork)
+        if name is None:
+            return Fork(self.supplies.world, branches, None, len(branches))
+        plan, join = self.parts.nodes[name], self.supplies.places[name][0]
+        assert isinstance(plan, JoinPlan) and isinstance(join, Join)
+        return Fork(self.supplies.world, branches, join, plan.needs or len(branches))
+
+    def asking(
+        self, function: Callable[..., Any], routing: Routing, place: Place, role: Role
+    ) -> Callable[[Job], Router]:
+        ask = self.supplies.of_job(function, routing.path)
+        ways: dict[str, Router] = {
+            end.name: Router(end) for end in self.destinations(routing.targets)
+        }
+        for name in routing.targets:
+            ways[name] = self.router(Routing(routing.path, (name,)), place, role)
+
+        def choose(job: Job) -> Router:
+            answer = ask(job)
+            name = getattr(answer, "name", answer)
+            if not isinstance(name, str) or name not in ways:
+                cause = f"{name_of(function)} returned {shorten(repr(answer))}. It must return {listing(ways, 'or')}."
+                raise InputError(cause, (*routing.path[:-1], "choose"))
+            return ways[name]
+
+        return choose

@@ -1,0 +1,199 @@
+"""Builds a station from its plan, choosing once the pieces that its features need."""
+
+from __future__ import annotations
+
+import math
+from bisect import insort
+from functools import partial
+from typing import Any
+
+from sojourn.engine.compile.supplies import Supplies
+from sojourn.engine.fields import Label
+from sojourn.engine.kernel.core.agenda import Phase, order_of
+from sojourn.engine.kernel.core.jobs import DrawnWork, Job, Terms
+from sojourn.engine.kernel.core.steps import Steps
+from sojourn.engine.kernel.nodes.places import Balking, Place
+from sojourn.engine.kernel.nodes.pools import Claim, Share
+from sojourn.engine.kernel.stations import lanes
+from sojourn.engine.kernel.stations.batches import Batcher
+from sojourn.engine.kernel.stations.breakdowns import Breakdown
+from sojourn.engine.kernel.stations.dispatch import Matcher
+from sojourn.engine.kernel.stations.freeing import FreeingStation
+from sojourn.engine.kernel.stations.preemption import Preemptor
+from sojourn.engine.kernel.stations.servers import Team
+from sojourn.engine.kernel.stations.sharing import SharedRoster, SharedStation
+from sojourn.engine.kernel.stations.shifts import Roster
+from sojourn.engine.kernel.stations.stations import Station
+from sojourn.model.planning.key_reader import Input
+from sojourn.model.planning.plan import StationPlan, TeamPlan, Units, VisitPlan
+from sojourn.model.timetable import Timetable, most
+
+
+def first_value(count: float | Timetable) -> float:
+    return count.values[0] if isinstance(count, Timetable) else count
+
+
+class StationBuilder:
+    def __init__(self, supplies: Supplies, plan: StationPlan, name: str, rank: int) -> None:
+        self.supplies = supplies
+        self.plan = plan
+        self.name = name
+        self.rank = rank
+        self.lanes: dict[tuple[Any, ...], lanes.Lane] = {}
+        self.pools: dict[str, None] = {}  # those that a service here can wait for
+        census = supplies.census(plan.name, name, with_occupancy=True)
+        self.place: Place
+        if plan.discipline.rule == "ps":
+            count, order = plan.teams[0].count, order_of(Phase.DEPARTURE, rank)
+            staffing = supplies.staffing(Label("staffing", plan.name, name))
+            shared = SharedStation(
+                name, plan.name, supplies.world, census, staffing, first_value(count), order
+            )
+            if isinstance(count, Timetable):
+                shared.roster = SharedRoster(
+                    shared, Steps(count, supplies.scale), supplies.timetable_number()
+                )
+            self.place = shared
+        else:
+            kind = FreeingStation if plan.frees_places else Station
+            self.place = station = kind(name, plan.name, supplies.world, census)
+            station.quantum = supplies.ticks(plan.discipline.quantum)
+            station.overhead = supplies.ticks(plan.discipline.overhead)
+            station.time_away = plan.unavailable and supplies.stream(plan.unavailable)
+            station.teams.extend(
+                self._team(station, team, number) for number, team in enumerate(plan.teams)
+            )
+        self.place.most_room = plan.most_jobs
+        if plan.blocks:
+            self.place.block_when_full()
+
+    def _team(self, station: Station, plan: TeamPlan, number: int) -> Team:
+        supplies, breakdown = self.supplies, self.plan.breakdown
+        staffing = supplies.staffing(Label("staffing", self.plan.name, self.name, plan.name))
+        team = Team(
+            plan.name,
+            station,
+            staffing,
+            order_of(Phase.DEPARTURE, self.rank, number),
+            self.plan.pick,
+        )
+        team.unlimited = plan.count == math.inf
+        team.service = plan.service and supplies.work(plan.service)
+        if breakdown:
+            streams = supplies.stream(breakdown.uptime), supplies.stream(breakdown.repair)
+            team.make_wear = partial(Breakdown, station, breakdown, *streams)
+        if isinstance(plan.count, Timetable):
+            steps = Steps(plan.count, supplies.scale)
+            team.roster = Roster(
+                station, team, steps, supplies.timetable_number(), self.plan.shift_end
+            )
+        on_duty = first_value(plan.count)
+        for server in range(1 if team.unlimited else int(most(plan.count))):
+            team.hire(server < on_duty)
+        return team
+
+    def fill(self, terms: Terms, visit: VisitPlan) -> None:
+        supplies, service = self.supplies, visit.service
+        terms.capacity = visit.capacity
+        terms.target_wait = supplies.ticks(visit.target_wait)
+        terms.target_response = supplies.ticks(visit.target_response)
+        if isinstance(service, Input):
+            terms.service = supplies.stream(service)
+            if "resample" in (self.plan.preempt, self.plan.breakdown and self.plan.breakdown.job):
+                # Second draws have their own stream, so that first draws stay paired. A sequence has only one order.
+                again = (
+                    service
+                    if service.distribution.is_ordered
+                    else Input((*service.path, 2), service.distribution)
+                )
+                terms.late_service = DrawnWork(supplies.stream(again))
+        elif service is not None:
+            terms.late_service = supplies.work(service)
+        terms.patience = visit.patience and supplies.stream(visit.patience)
+        if visit.balk:
+            terms.balk = Balking(visit.balk, supplies.uniforms(*self.plan.path, "balk"))
+        terms.uses, terms.acquire, terms.release = map(
+            self._claim, (visit.uses, visit.acquire, visit.release)
+        )
+        if isinstance(self.place, SharedStation):
+            terms.tenancy = self.place.tenancy_of(terms.account)
+            return
+        terms.lane = self._lane(terms, visit.uses, visit.acquire)
+        terms.holders_lane = self._lane(terms, visit.uses) if visit.acquire else terms.lane
+        terms.batches_lane = (
+            self._lane(terms, visit.uses, holds_batches=True) if self.plan.batch else None
+        )
+
+    def _claim(self, units: Units) -> Claim | None:
+        if not units:
+            return None
+        totals: dict[str, float] = {}
+        for pool, count in units:
+            totals[pool] = totals.get(pool, 0.0) + count
+        return Claim(
+            [
+                Share(self.supplies.pools[pool], count, self.plan.name)
+                for pool, count in totals.items()
+            ]
+        )
+
+    def _lane(
+        self, terms: Terms, uses: Units, acquire: Units = (), holds_batches: bool = False
+    ) -> lanes.Lane:
+        assert isinstance(self.place, Station)
+        able = zip(self.place.teams, self.plan.teams, strict=True)
+        teams = [team for team, plan in able if plan.can_serve(terms.job_class.name)]
+        kind = terms.priority, tuple(teams), uses, acquire, holds_batches
+        needs = uses + acquire
+        if kind not in self.lanes:
+            self.lanes[kind] = self._new_lane(terms.priority, teams, self._claim(needs))
+            self.lanes[kind].holds_batches = holds_batches
+            self.pools.update(dict.fromkeys(pool for pool, _ in needs))
+        return self.lanes[kind]
+
+    def _lane_for_batch(self, leader: Job) -> lanes.Lane:
+        """Only a team with the skills for all of a batch's jobs may carry on with it."""
+        assert isinstance(self.place, Station)
+        usual: lanes.Lane = leader.terms.batches_lane
+        teams, mate = usual.teams, leader.mate
+        while mate is not None:
+            teams, mate = [team for team in teams if team in mate.terms.lane.teams], mate.mate
+        if teams == usual.teams:
+            return usual
+        kind = usual, tuple(teams)
+        if kind not in self.lanes:
+            self.lanes[kind] = self._new_lane(usual.priority, teams, usual.needs)
+            self.lanes[kind].holds_batches = True
+            insort(self.place.lanes, self.lanes[kind], key=lambda lane: lane.priority)
+        return self.lanes[kind]
+
+    def _new_lane(self, priority: float, teams: list[Team], needs: Claim | None) -> lanes.Lane:
+        lane = lanes.LANES[self.plan.discipline.rule](priority, teams, needs)
+        lane.equip(self.supplies, self.plan.discipline, (*self.plan.path, "discipline"))
+        return lane
+
+    def finish(self) -> None:
+        """Gives the station its matcher, unless it is simple enough to do without one."""
+        station, plan = self.place, self.plan
+        if not isinstance(station, Station):
+            return
+        station.lanes.extend(sorted(self.lanes.values(), key=lambda lane: lane.priority))
+        srpt, team = plan.discipline.rule == "srpt", station.teams[0]
+        interfering = self.pools or plan.batch or plan.preempt or srpt or team.roster
+        if (
+            len(station.lanes) == len(station.teams) == 1
+            and not interfering
+            and plan.pick != "random"
+        ):
+            station.only_lane = station.lanes[0]
+            if type(station.only_lane) is lanes.Lane:
+                station.only_team = team
+                return
+        common = station, plan.pick, self.supplies.uniforms(*plan.path, "pick")
+        if plan.batch:
+            station.lane_for_batch = self._lane_for_batch
+            station.usher = Batcher(*common, *plan.batch)
+        else:
+            station.usher = (
+                Preemptor(*common, plan.preempt, srpt) if plan.preempt or srpt else Matcher(*common)
+            )

@@ -1,0 +1,71 @@
+"""Chooses the clock's tick, so that times written as decimals or simple fractions add up exactly."""
+
+from __future__ import annotations
+
+import math
+from fractions import Fraction
+
+import numpy as np
+
+from sojourn.model.distributions.base import Floats
+from sojourn.model.planning.plan import Horizon, Parts
+
+MOST_TICKS = (
+    2.0**50
+)  # in any one time that the model names; floats hold whole numbers exactly up to 2**53
+ROOMY_TICKS = 1e13
+SPARE_DECIMALS = (
+    6  # for times that can't be seen beforehand: from functions, once() and injected events
+)
+MISFITS_TRIED = 50
+
+
+def ticks_per_unit(parts: Parts, horizon: Horizon) -> float:
+    times = np.abs(_named_times(parts, horizon))
+    times = np.unique(times[(times > 0) & (times < math.inf)])
+    largest = float(times.max(initial=1.0))
+    scale = 1
+    for _ in range(MISFITS_TRIED):
+        times = times[np.abs(times * scale - np.rint(times * scale)) > times * scale * 1e-14]
+        if not times.size:
+            break
+        finer = math.lcm(scale, _denominator(float(times[0])))
+        scale, times = finer if finer * largest <= MOST_TICKS else scale, times[1:]
+    padded = (math.lcm(scale, 10**decimals) for decimals in range(SPARE_DECIMALS, 0, -1))
+    return float(next((finer for finer in padded if finer * largest <= ROOMY_TICKS), scale))
+
+
+def _denominator(time: float) -> int:
+    """1 for a number that is no short decimal or simple fraction, such as the square root of 2."""
+    for decimals in range(16):
+        shifted = time * 10**decimals
+        fraction = Fraction(shifted).limit_denominator(1000 if shifted < 1e6 else 1)
+        if math.isclose(fraction, shifted, rel_tol=1e-14):
+            return Fraction(fraction, 10**decimals).denominator
+        if shifted > 1e11:
+            break
+    return 1
+
+
+def _named_times(parts: Parts, horizon: Horizon) -> Floats:
+    numbers = [horizon.warmup, horizon.until, horizon.stop_time, horizon.every]
+    numbers += [job_class.target_response for job_class in parts.classes.values()]
+    lists = []
+    for _, timetable in parts.timetables():
+        numbers += [*timetable.starts, timetable.period]
+    for source in parts.sources:
+        numbers += [source.first, source.until]
+        lists += [] if source.times is None else [source.times]
+    for station in parts.stations:
+        numbers += [station.discipline.quantum, station.discipline.overhead]
+        numbers += [
+            time
+            for visit in station.visits.values()
+            for time in (visit.target_wait, visit.target_response)
+        ]
+    for node in parts.nodes.values():
+        inputs = {given.path: given.distribution for given in node.inputs()}
+        lists += [
+            part.exact_times() for distribution in inputs.values() for part in distribution.walk()
+        ]
+    return np.concatenate([[number for number in numbers if number], *lists])

@@ -1,0 +1,184 @@
+"""Looks at jobs that are not moving, and says whether they ever can."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from sojourn.engine.kernel.core.jobs import Job
+from sojourn.engine.kernel.core.world import World
+from sojourn.engine.kernel.nodes.places import Place
+from sojourn.engine.kernel.nodes.pools import Pool
+from sojourn.engine.kernel.stations.batches import Batcher
+from sojourn.engine.kernel.stations.lanes import Lane
+from sojourn.engine.kernel.stations.servers import Team
+from sojourn.engine.kernel.stations.sharing import SharedStation
+from sojourn.engine.kernel.stations.stations import Station
+from sojourn.errors import NoAnswerError, listing, plain
+
+
+def most_servers_ahead(team: Team) -> float:
+    if team.roster is not None:
+        return float(team.roster.steps.most_ahead())
+    return math.inf if team.unlimited else len(team.servers)
+
+
+def most_units_ahead(pool: Pool) -> float:
+    return (
+        pool.free + pool.staffing.busy.count
+        if pool.steps is None
+        else float(pool.steps.most_ahead())
+    )
+
+
+def may_resume(place: Place) -> bool:
+    """With no job event pending: whether a shift, a repair or a return could still start a job that waits here."""
+    if isinstance(place, SharedStation):
+        return (
+            place.waiting > 0 and place.roster is not None and place.roster.steps.most_ahead() > 0
+        )
+    if not isinstance(place, Station) or not place.waiting:
+        return False
+    least = place.usher.least if isinstance(place.usher, Batcher) else 1
+    for team in place.teams:
+        if any(server.job is not None for server in team.servers):
+            return True
+        if most_servers_ahead(team) > sum(server.holding > 0 for server in team.servers):
+            ready = [
+                (lane, _startable(lane)) for lane in place.lanes if lane.size and team in lane.teams
+            ]
+            if sum(count * (least if lane.holds_batches else 1) for lane, count in ready) >= least:
+                return True
+    return False
+
+
+def _startable(lane: Lane) -> float:
+    """How many of the lane's jobs the pools could ever let start together."""
+
+    def spare(pool: Pool) -> float:
+        return most_units_ahead(pool) - pool.staffing.busy.count
+
+    if lane.needs is None:
+        return lane.size
+    if any(spare(share.pool) < share.units for share in lane.needs.shares):
+        return 0
+    terms = lane.jobs()[0].terms
+    own = terms.acquire.shares if terms.acquire is not None and lane is terms.lane else []
+    used = {
+        share.pool: share.units for share in (terms.uses.shares if terms.uses is not None else [])
+    }
+    return min(
+        [
+            lane.size,
+            *((spare(share.pool) - used.get(share.pool, 0)) // share.units for share in own),
+        ]
+    )
+
+
+class Knot:
+    """Finds the largest set of jobs that wait only for places, servers and units which jobs in that set hold."""
+
+    def __init__(self, world: World, places: list[Place]) -> None:
+        self.stuck: dict[Job, None] = dict.fromkeys(
+            job for job in world.jobs if job.alive and _may_be_stuck(job)
+        )
+        for team in (
+            team for place in places if isinstance(place, Station) for team in place.teams
+        ):
+            for server in team.servers if team.make_wear is not None else ():
+                for job in _batch(server.job):
+                    self.stuck.pop(job, None)  # it waits only for a repair
+        self.parts: dict[Job, list[Job]] = {}
+        for job in world.jobs:
+            if job.alive and job.family is not None and job.family.whole is not None:
+                self.parts.setdefault(job.family.whole, []).append(job)
+        self.stuck.update(dict.fromkeys(self.parts))
+        self.held: Counter[Any] = Counter()  # by the stuck jobs: places, servers and units
+        for job in self.stuck:
+            self._count(job, 1)
+        freed = True
+        while freed:
+            freed = False
+            for job in list(self.stuck):
+                if not any(self.waits_for(job)):
+                    del self.stuck[job]
+                    self._count(job, -1)
+                    freed = True
+
+    def _count(self, job: Job, sign: int) -> None:
+        shares = list(job.holdings or ())
+        if job.present:
+            self.held[job.terms.place] += sign
+        server = job.server
+        if server is not None:
+            self.held[server] += sign
+            if self.held[server] == (
+                sign > 0
+            ):  # the first job of a batch to be counted, or the last to be freed
+                self.held[server.team] += sign
+                shares += [] if server.units is None else server.units.shares
+        for share in shares:
+            self.held[share.pool] += sign * int(share.units)
+
+    def waits_for(self, job: Job) -> Iterator[str]:
+        """The names of whatever stuck jobs are keeping from this one."""
+        if job in self.parts:
+            if all(part in self.stuck for part in self.parts[job]):
+                yield "its parts"
+        elif job.target is not None:
+            for place in getattr(job.target, "blocking", [job.target]):
+                if self.held[place] >= place.capacity_for(job) > 0 and place is not job.terms.place:
+                    yield place.name
+        else:
+            lane = job.terms.place.lane_for(job)
+            ahead = [(most_servers_ahead(team), self.held[team]) for team in lane.teams]
+            if all(held >= most for most, held in ahead) and any(most for most, _ in ahead):
+                yield job.terms.place.name
+            for share in [] if lane.needs is None else lane.needs.shares:
+                if (
+                    share.units
+                    <= most_units_ahead(share.pool)
+                    < share.units + self.held[share.pool]
+                ):
+                    yield share.pool.name
+
+
+def _may_be_stuck(job: Job) -> bool:
+    if job.target is not None:
+        return True
+    place = job.terms.place if job.waiting else None
+    if not isinstance(place, Station) or (job.timer is not None and job.timer.position >= 0):
+        return False
+    # Any other waiting job holds nothing that others could be waiting for.
+    return bool(place.may_block or job.holdings or job.family is not None)
+
+
+def _batch(job: Job | None) -> Iterator[Job]:
+    while job is not None:
+        yield job
+        job = job.mate
+
+
+def check_for_deadlock(world: World, places: list[Place], pools: list[Pool], scale: float) -> None:
+    blocked = any(place.gate is not None and place.gate.blocked.size for place in places)
+    if not blocked and not (
+        any(pool.staffing.busy.count for pool in pools) and any(p.waiting for p in places)
+    ):
+        return
+    knot = Knot(world, places)
+    waits = {
+        (job.terms.place.name, name): None
+        for job in knot.stuck
+        if job not in knot.parts
+        for name in knot.waits_for(job)
+    }
+    if waits:
+        story = listing(
+            f"a job at {place} waits for {wanted}" for place, wanted in waits if place != wanted
+        )
+        raise NoAnswerError(
+            f"deadlock by time {plain(world.now / scale)}: {story}, and none of them can move. "
+            "Add room or units, or let one of the stations drop jobs."
+        )

@@ -1,0 +1,1 @@
+"""The clock, the events, the jobs and the tallies."""

@@ -1,0 +1,50 @@
+cimport cython
+
+from sojourn.engine.kernel.core.primitives cimport Calendar, Chain, Event, Heap
+
+
+cdef class Task(Event):
+    cdef bint queued
+
+    cdef int fire(self) except -1
+    cdef int run(self) except -1
+
+
+cdef class Agenda:
+    cdef readonly double now
+    cdef readonly Calendar calendar
+    cdef readonly Chain transit
+    cdef readonly Py_ssize_t background
+    cdef readonly long long events
+    cdef bint recording, unsettled
+    cdef object recorder
+    cdef Chain unblocking, dispatching
+    cdef readonly Heap postponed
+    cdef long long arrival_order, patience_order, departure_order, admission_order
+
+    cdef int record(self, str kind, place, job, server, detail) except -1
+    @cython.final
+    cdef inline void send(self, Event arrival) noexcept
+    @cython.final
+    cdef inline void cancel(self, Event event) noexcept
+    @cython.final
+    cdef int schedule_background(self, Event event, double time) except -1
+    @cython.final
+    cdef inline void wake(self, Task task, Chain tasks) noexcept
+    @cython.final
+    cdef int postpone(self, Task task) except -1
+    @cython.final
+    cdef bint jobs_may_come(self) noexcept
+    @cython.final
+    cdef inline bint is_quiet(self) noexcept
+    cpdef double next_time(self) noexcept
+    @cython.final
+    cdef inline bint arrival_is_next(self, double top_time) noexcept
+    @cython.final
+    cdef inline bint has_job_events(self) noexcept
+    @cython.final
+    cdef advance(self, long long count, double barrier)
+    @cython.final
+    cdef int settle(self) except -1
+    @cython.final
+    cdef inline bint timetables_are_due(self) noexcept

@@ -1,0 +1,174 @@
+"""The clock, the pending events, and the order of everything that happens in one instant."""
+
+from __future__ import annotations
+
+from enum import IntEnum
+from typing import Any
+
+from sojourn.engine.kernel.core.primitives import Calendar, Chain, Event, Heap
+
+
+class Phase(IntEnum):
+    """Everything that is due at the same time runs in this order."""
+
+    TIMETABLE = 0
+    DEPARTURE = 1
+    SERVER = 2  # returns, repairs and breakdowns
+    ARRIVAL = 3
+    ADMISSION = 4  # of jobs that found a station full. Like the next, this is no event, but a postponed task
+    START = 5  # where the choice of job could depend on the arrivals
+    PATIENCE = 6
+
+
+class Turn(IntEnum):
+    """The order within `Phase.START`. Whatever can send more jobs in this instant goes first, so the rest see them."""
+
+    INSTANT_SERVICE = 0
+    REFUSALS = 1  # at doors
+    BALKING = 2
+    LAST = 3
+
+
+def turn_order(turn: Turn, station: int = 0) -> int:
+    return order_of(Phase.START, turn << 18 | station)
+
+
+def order_of(phase: Phase, node: int = 0, team: int = 0) -> int:
+    """The first `order` of a team's events in a phase. Each server adds its own number."""
+    return int(phase) << 60 | node << 40 | team << 26
+
+
+class Task(Event):
+    """Work that an event leaves for its own end, so that it runs once however often it is asked for."""
+
+    def __init__(self) -> None:
+        self.queued = False
+
+    def fire(self) -> None:
+        self.queued = False
+        self.run()
+
+    def run(self) -> None:
+        raise NotImplementedError
+
+
+class Agenda:
+    def __init__(self) -> None:
+        self.now = 0.0
+        self.calendar = Calendar()
+        self.transit = Chain()  # arrivals due now, which need not touch the calendar
+        self.background = 0  # how many events in the calendar concern no job
+        self.events = 0
+        self.recording = False
+        self.recorder: Any = None
+        self.unsettled = False  # whether any of the next three holds a task
+        self.unblocking = Chain()
+        self.dispatching = Chain()
+        self.postponed = Heap()  # until the instant's arrivals are in, by `order`
+        self.arrival_order = order_of(Phase.ARRIVAL)
+        self.patience_order = order_of(Phase.PATIENCE)
+        self.departure_order = order_of(Phase.DEPARTURE)
+        self.admission_order = order_of(Phase.ADMISSION)
+
+    def record_with(self, recorder: Any) -> None:
+        self.recorder = recorder
+        self.recording = True
+
+    def record(self, kind: str, place: Any, job: Any, server: Any, detail: Any) -> None:
+        self.recorder(kind, place, job, server, detail)
+
+    def send(self, arrival: Event) -> None:
+        self.arrival_order += 1
+        arrival.order = self.arrival_order
+        arrival.time = self.now
+        self.transit.push(arrival)
+
+    def cancel(self, event: Event) -> None:
+        if event.position >= 0:
+            self.calendar.remove(event)
+
+    def schedule_background(self, event: Event, time: float) -> None:
+        """Such an event must take itself off the count when it fires."""
+        self.background += 1
+        self.calendar.push(event, time)
+
+    def wake(self, task: Task, tasks: Chain) -> None:
+        if not task.queued:
+            task.queued = self.unsettled = True
+            tasks.push(task)
+
+    def postpone(self, task: Task) -> None:
+        if not task.queued:
+            task.queued = self.unsettled = True
+            self.postponed.push(task, 0.0)
+
+    def jobs_may_come(self) -> bool:
+        """Whether this instant has arrivals still to run, or events that could send some."""
+        if self.transit.size:
+            return True
+        return (
+            self.calendar.top_time() == self.now
+            and self.calendar.top_order() < self.admission_order
+        )
+
+    def is_quiet(self) -> bool:
+        """Whether a choice that is made at once is the one that would be made after the instant's arrivals."""
+        return not (self.unsettled or self.jobs_may_come())
+
+    def next_time(self) -> float:
+        return self.now if self.transit.size else self.calendar.top_time()
+
+    def arrival_is_next(self, top_time: float) -> bool:
+        return self.transit.size > 0 and (
+            top_time > self.now or self.transit.first_order() < self.calendar.top_order()
+        )
+
+    def next_event(self) -> Any:
+        return (
+            self.transit.first()
+            if self.arrival_is_next(self.calendar.top_time())
+            else self.calendar.top()
+        )
+
+    def has_job_events(self) -> bool:
+        return (
+            self.calendar.size > self.background or self.transit.size > 0 or self.postponed.size > 0
+        )
+
+    def advance(self, count: int, barrier: float) -> None:
+        """Runs at most `count` events from before `barrier`. After the first, it stops when none concerns a job."""
+        last = self.events + count
+        while True:
+            time = self.calendar.top_time()
+            if self.arrival_is_next(time):
+                self.transit.fire_first()
+            elif time >= barrier:
+                return
+            else:
+                self.now = time
+                self.calendar.fire_top()
+            self.events += 1
+            if self.unsettled and not self.timetables_are_due():
+                self.settle()
+            if self.events == last or not self.has_job_events():
+                return
+
+    def timetables_are_due(self) -> bool:
+        """Nothing starts until all of an instant's timetable changes are in force."""
+        return (
+            self.calendar.top_time() == self.now
+            and self.calendar.top_order() < self.departure_order
+        )
+
+    def settle(self) -> None:
+        """Moves blocked jobs into freed places, and only then gives out the servers and units left free."""
+        while True:
+            if self.unblocking.size:
+                self.unblocking.fire_first()
+            elif self.dispatching.size:
+                self.dispatching.fire_first()
+            elif self.postponed.size and not self.jobs_may_come():
+                self.postponed.pop().fire()
+            else:
+                break
+        self.unsettled = self.postponed.size > 0

@@ -1,0 +1,110 @@
+cimport cython
+
+from sojourn.engine.kernel.core.agenda cimport Agenda
+from sojourn.engine.kernel.nodes.pools cimport Claim
+from sojourn.engine.kernel.core.primitives cimport Event
+from sojourn.engine.kernel.core.streams cimport Stream
+from sojourn.engine.kernel.core.tallies cimport Account, JobTally
+
+
+cdef class Destination:
+    cdef readonly str name
+    cdef readonly bint may_block
+    cdef readonly Py_ssize_t occupied
+
+    cdef bint has_room(self, Job job) except -1
+    cdef Destination detain_for(self, Job job, Router router)
+    cdef int record_departure(self, Job job, Destination origin, Agenda agenda) except -1
+    cdef bint blocks(self, Job job) except -1
+    cdef int enlist(self, Job job) except -1
+    cdef int delist(self, Job job) except -1
+    cdef bint receive(self, Job job, Destination origin) except -1
+    cdef int arrive(self, Job job) except -1
+    cdef int unblock(self, Job job) except -1
+
+
+cdef class Router:
+    cdef readonly Destination only_target
+
+    @cython.final
+    cdef inline Destination target_for(self, Job job)
+    cdef Destination choose(self, Job job)
+    cdef bint may_keep(self, Job job) except -1
+
+
+cdef class Work:
+    cdef double draw(self, Job job) except -1
+
+
+cdef class DrawnWork(Work):
+    cdef Stream stream
+
+    cdef double draw(self, Job job) except -1
+
+
+cdef class CalledWork(Work):
+    cdef object function
+
+    cdef double draw(self, Job job) except -1
+
+
+cdef class Family:
+    cdef readonly Job whole
+
+    cdef part_ended(self, Job part, bint lost)
+
+
+@cython.final
+cdef class JobClass:
+    cdef readonly str name, reference
+    cdef readonly Py_ssize_t index
+    cdef Account system
+    cdef double target_response
+
+
+@cython.final
+cdef class Terms:
+    cdef readonly Destination place
+    cdef readonly Account account
+    cdef public double capacity, target_wait, target_response
+    cdef public Stream service, patience
+    cdef public Claim uses, acquire, release
+    cdef public Balking balk
+    cdef public ClassDraw becomes
+    cdef public Router router, on_drop, on_abandon
+    cdef readonly JobClass job_class
+    cdef readonly double priority
+    cdef public Work late_service
+    cdef public Lane lane, holders_lane, batches_lane
+    cdef public Tenancy tenancy
+
+
+cdef class Job(Event):
+    # What every visit uses comes first, and then what every job uses, so that they share lines of the cache.
+    cdef readonly Terms terms
+    cdef readonly JobTally tally
+    cdef readonly Job mate
+    cdef readonly Event timer
+    cdef readonly double arrived, since, waited, work, remaining
+    cdef readonly long long ticket
+    cdef readonly int class_index, step
+    cdef readonly bint present, waiting, started, alive, awaited
+    cdef readonly long long number
+    cdef readonly double entered
+    cdef readonly JobClass entry_class
+    cdef readonly JobTally entry_tally
+    cdef public object attributes
+    cdef readonly list holdings
+    cdef readonly Family family
+    cdef readonly double patience
+    cdef readonly Event hold
+    cdef readonly Server server
+    cdef readonly Lane lane
+    cdef readonly Destination target
+    cdef readonly str part_label
+    cdef tuple parts_made
+    cdef long long restarts, restarted_ticket
+
+    cdef int fire(self) except -1
+    cdef bint holds_its_units(self) except -1
+    cpdef long long times_restarted(self) except -1

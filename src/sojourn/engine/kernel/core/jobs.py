@@ -1,0 +1,193 @@
+"""Jobs, the terms on which a node takes them, and the interfaces through which they move."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from sojourn.engine.kernel.core.agenda import Agenda
+from sojourn.engine.kernel.core.primitives import INFINITY, Event
+from sojourn.engine.kernel.core.streams import Stream
+from sojourn.engine.kernel.core.tallies import Account
+
+
+class Destination:
+    """Anywhere that a job can be sent."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.may_block = False
+        self.occupied = 0  # jobs here, plus those on their way
+
+    def has_room(self, job: Job) -> bool:
+        return True
+
+    def detain_for(self, job: Job, router: Router) -> Destination | None:
+        """Where to send a job meanwhile, if this is full but may yet take it in this instant."""
+        return None
+
+    def record_departure(self, job: Job, origin: Destination, agenda: Agenda) -> None:
+        agenda.record("leave", origin, job, None, self.name)
+
+    def blocks(self, job: Job) -> bool:
+        return False
+
+    def enlist(self, job: Job) -> None:
+        """Puts a blocked job in line for room here."""
+        raise NotImplementedError
+
+    def delist(self, job: Job) -> None:
+        raise NotImplementedError
+
+    def receive(self, job: Job, origin: Destination | None) -> bool:
+        """Takes a job that has left `origin`, unless it has to drop it."""
+        raise NotImplementedError
+
+    def arrive(self, job: Job) -> None:
+        """The arrival event of a job that it has taken."""
+        raise NotImplementedError
+
+    def unblock(self, job: Job) -> None:
+        """Lets go of a job that was blocked here."""
+        raise NotImplementedError
+
+
+class Router:
+    """On its own it sends every job to one target. Subclasses give none, and choose."""
+
+    def __init__(self, only_target: Any = None) -> None:
+        self.only_target = only_target
+
+    def target_for(self, job: Job) -> Destination:
+        target: Destination = self.only_target if self.only_target is not None else self.choose(job)
+        return target
+
+    def choose(self, job: Job) -> Destination:
+        raise NotImplementedError
+
+    def may_keep(self, job: Job) -> bool:
+        """Whether choosing again could leave the job where it is: blocked, or routed back."""
+        raise NotImplementedError
+
+
+class Work:
+    """A service time that is found only when it is needed."""
+
+    def draw(self, job: Job) -> float:
+        raise NotImplementedError
+
+
+class DrawnWork(Work):
+    def __init__(self, stream: Stream) -> None:
+        self.stream = stream
+
+    def draw(self, job: Job) -> float:
+        return self.stream.next()
+
+
+class CalledWork(Work):
+    def __init__(self, function: Callable[[Job], float]) -> None:
+        self.function = function
+
+    def draw(self, job: Job) -> float:
+        return self.function(job)
+
+
+class Family:
+    """The parts of one forked job."""
+
+    def __init__(self, whole: Job) -> None:
+        self.whole: Job | None = whole  # None once it has gone on, or been lost
+
+    def part_ended(self, part: Job, lost: bool) -> None:
+        raise NotImplementedError
+
+
+class JobClass:
+    def __init__(
+        self, name: str, index: int, system: Account, target_response: float, reference: str | None
+    ) -> None:
+        self.name = name
+        self.index = index
+        self.system = system
+        self.target_response = target_response
+        self.reference = reference
+
+
+class Terms:
+    """How one node treats jobs in one role. What the model doesn't use is None, or -1 for a target."""
+
+    def __init__(
+        self, place: Destination, job_class: JobClass, account: Account, priority: float
+    ) -> None:
+        self.place = place
+        self.job_class = job_class
+        self.account = account
+        self.priority = priority
+        self.capacity = INFINITY
+        self.target_wait = -1.0
+        self.target_response = -1.0
+        self.service: Any = None  # drawn when the job is offered
+        self.late_service: Any = None  # for a function of the job, and for resampling
+        self.patience: Any = None
+        self.balk: Any = None
+        self.uses: Any = None
+        self.acquire: Any = None
+        self.release: Any = None
+        self.router: Any = None
+        self.becomes: Any = None
+        self.on_drop: Any = None
+        self.on_abandon: Any = None
+        self.tenancy: Any = None  # under processor sharing, in place of the lanes
+        self.lane: Any = None
+        self.holders_lane: Any = None  # for a job that already has the units that it would acquire
+        self.batches_lane: Any = None  # for a batch that was interrupted
+
+
+class Job(Event):
+    """A job is its own arrival event. Jobs are recycled, so whoever takes one sets each field before it is read."""
+
+    def __init__(self) -> None:
+        self.alive = False
+        self.number = 0
+        self.class_index = 0
+        self.step = -1  # of its route: the one that it is at, or heading for
+        self.attributes: Any = None
+        self.holdings: Any = None
+        self.family: Any = None  # set for a part of a forked job
+        self.part_label = ""
+        self.parts_made: tuple[Any, int] = None, 0
+        self.entry_class: Any = None
+        self.entry_tally: Any = None
+        self.entered = 0.0
+        self.awaited = (
+            False  # whether a run carries on for it to leave the system, or end its cycle
+        )
+        # The visit in progress.
+        self.terms: Any = None
+        self.tally: Any = None
+        self.present = self.waiting = self.started = False
+        self.arrived = self.since = self.waited = 0.0
+        self.ticket = 0
+        self.work = self.remaining = 0.0  # -1 until drawn
+        self.restarts = self.restarted_ticket = (
+            0  # the count holds only for the visit with that ticket
+        )
+        self.patience = 0.0
+        self.timer: Any = None
+        self.lane: Any = None
+        self.mate: Any = None  # the next job of its batch
+        self.server: Any = None  # while it is blocked, with `target`
+        self.target: Any = None
+        self.hold: Any = None
+
+    def fire(self) -> None:
+        self.terms.place.arrive(self)
+
+    def holds_its_units(self) -> bool:
+        """A job that comes back to a station still holding what it acquired there doesn't acquire it again."""
+        return self.holdings is not None and bool(self.terms.acquire.is_held_in(self.holdings))
+
+    def times_restarted(self) -> int:
+        """How often its work has been thrown away in this visit."""
+        return self.restarts if self.restarted_ticket == self.ticket else 0

@@ -1,0 +1,177 @@
+"""The engine's containers in plain Python. A compiled build uses primitives.pyx in their place."""
+
+from __future__ import annotations
+
+import struct
+from collections import OrderedDict, defaultdict
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+INFINITY = float("inf")
+
+
+def pointer_to(numbers: Any) -> Any:
+    """Compiled, this is the bare address of some floats, so the caller must keep them."""
+    return memoryview(numbers)
+
+
+class Event:
+    """Anything that can be put in order. It is in at most one heap or chain at a time."""
+
+    time: float = 0.0
+    order: int = 0  # settles ties in time
+    position: int = -1  # in its heap, so that it can be taken out again
+
+    def fire(self) -> None:
+        raise NotImplementedError
+
+
+def _precedes(a: Event, b: Event) -> bool:
+    return a.time < b.time or (a.time == b.time and a.order < b.order)
+
+
+class Heap:
+    """Events by (time, order). Its layout matches the compiled one's, so `at` finds the same event in both."""
+
+    def __init__(self) -> None:
+        self._slots: list[Event] = []
+        self._vacant = False
+        self.size = 0
+
+    def push(self, event: Event, time: float) -> None:
+        event.time = time
+        self.size += 1
+        if self._vacant:
+            self._vacant = False
+            self._sink(0, event)
+        else:
+            self._slots.append(event)
+            self._rise(self.size - 1, event)
+
+    def at(self, position: int) -> Any:
+        if self._vacant:
+            self._vacant = False
+            self._sink(0, self._slots.pop())
+        return self._slots[position]
+
+    def top_time(self) -> float:
+        return float(self.at(0).time)
+
+    def pop(self) -> Any:
+        event = self.at(0)
+        event.position = -1
+        self.size -= 1
+        self._vacant = self.size > 0
+        if not self._vacant:
+            self._slots.clear()
+        return event
+
+    def remove(self, event: Event) -> None:
+        self.at(0)
+        position, event.position = event.position, -1
+        last = self._slots.pop()
+        self.size -= 1
+        if position == self.size:
+            return
+        if position > 0 and _precedes(last, self._slots[(position - 1) // 2]):
+            self._rise(position, last)
+        else:
+            self._sink(position, last)
+
+    def events(self) -> list[Any]:
+        return self._slots[self._vacant :]
+
+    def _place(self, position: int, event: Event) -> None:
+        self._slots[position] = event
+        event.position = position
+
+    def _rise(self, position: int, event: Event) -> None:
+        while position > 0 and _precedes(event, self._slots[(position - 1) // 2]):
+            self._place(position, self._slots[(position - 1) // 2])
+            position = (position - 1) // 2
+        self._place(position, event)
+
+    def _sink(self, position: int, event: Event) -> None:
+        while (child := 2 * position + 1) < self.size:
+            if child + 1 < self.size and _precedes(self._slots[child + 1], self._slots[child]):
+                child += 1
+            if not _precedes(self._slots[child], event):
+                break
+            self._place(position, self._slots[child])
+            position = child
+        self._place(position, event)
+
+
+class Calendar(Heap):
+    """Events by (time, order), where no time is negative. `top_order` and `fire_top` must follow a `top_time`."""
+
+    def top(self) -> Any:
+        return self.at(0) if self.size else None
+
+    def top_time(self) -> float:
+        return Heap.top_time(self) if self.size else INFINITY
+
+    def top_order(self) -> int:
+        return int(self.top().order)
+
+    def fire_top(self) -> None:
+        self.pop().fire()
+
+
+class Chain:
+    """A line of events, any of which can be taken out at once."""
+
+    def __init__(self) -> None:
+        self._events: OrderedDict[Event, None] = OrderedDict()
+
+    @property
+    def size(self) -> int:
+        return len(self._events)
+
+    def first(self) -> Any:
+        return next(iter(self._events))
+
+    def first_order(self) -> int:
+        return int(self.first().order)
+
+    def push(self, event: Event) -> None:
+        assert event not in self._events
+        self._events[event] = None
+
+    def push_front(self, event: Event) -> None:
+        self.push(event)
+        self._events.move_to_end(event, last=False)
+
+    def pop(self) -> Any:
+        return self._events.popitem(last=False)[0]
+
+    def fire_first(self) -> None:
+        self.pop().fire()
+
+    def remove(self, event: Event) -> None:
+        del self._events[event]
+
+    def events(self) -> list[Any]:
+        return list(self._events)
+
+
+class Bins:
+    """A histogram."""
+
+    def __init__(self) -> None:
+        self._weights: defaultdict[int, float] = defaultdict(float)
+
+    def add(self, index: int, weight: float) -> None:
+        self._weights[index] += weight
+
+    def count(self, value: float) -> None:
+        """The bin is the float's exponent and first 8 bits, so it is at most 0.4% wide and costs no logarithm."""
+        self.add(struct.unpack("q", struct.pack("d", value))[0] >> 44 if value > 0 else 0, 1.0)
+
+    def filled(self) -> tuple[NDArray[np.int32], NDArray[np.float64]]:
+        indices = sorted(index for index, weight in self._weights.items() if weight > 0)
+        return np.array(indices, np.int32), np.array(
+            [self._weights[index] for index in indices], np.float64
+        )

@@ -1,0 +1,212 @@
+"""The running measurements. Reading one never changes it, so a run can be looked at and continued."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from sojourn.engine.fields import Label, Reading
+from sojourn.engine.kernel.core.primitives import INFINITY, Bins
+
+
+class Level:
+    """A count, and its integral over time. The integral is kept less `count * now`, so a change needs no history."""
+
+    def __init__(self) -> None:
+        self.count = 0.0
+        self.offset = 0.0
+
+    def change(self, amount: float, now: float) -> None:
+        self.count += amount
+        self.offset -= amount * now
+
+    def area(self, now: float) -> float:
+        return self.offset + self.count * now
+
+
+class JobTally:
+    """What became of the jobs that arrived in one period. Each job keeps hold of its own period's tally.
+
+    A target of -1 means that there is none.
+    """
+
+    def __init__(self, measured: bool, waits: Any = None, responses: Any = None) -> None:
+        self.measured = measured
+        self.waits = waits
+        self.responses = responses
+        self.arrivals = self.dropped = self.balked = self.abandoned = self.lost = 0.0
+        self.started = self.at_once = self.served = self.jobs_seen = 0.0
+        self.wait_judged = self.wait_met = self.response_judged = self.response_met = 0.0
+        self.abandon_time = self.wait = self.wait_max = self.total_wait = self.response = (
+            self.response_max
+        ) = 0.0
+
+    def start(self, now: float, wait: float, target: float) -> None:
+        if self.measured:
+            self.started += 1.0
+            if target >= 0:
+                self.wait_met += is_within(wait, target, now)
+            if wait > 0:
+                self.wait += wait
+                if wait > self.wait_max:
+                    self.wait_max = wait
+            else:
+                self.at_once += 1.0
+            self.waits.count(wait)
+
+    def serve(self, now: float, response: float, target: float) -> None:
+        if self.measured:
+            self.served += 1.0
+            self.response += response
+            if response > self.response_max:
+                self.response_max = response
+            if target >= 0:
+                self.response_judged += 1.0
+                self.response_met += is_within(response, target, now)
+            self.responses.count(response)
+
+
+class Meter:
+    def __init__(self, label: Label) -> None:
+        self.label = label
+
+    def begin_period(self, now: float, measured: bool) -> None:
+        pass
+
+    def read(self, now: float, in_later_period: bool) -> Reading:
+        """`now` may lie ahead of the clock, if nothing happens in between, and even in a period not yet begun."""
+        raise NotImplementedError
+
+
+class Census(Meter):
+    """The number of jobs at a node, all classes together."""
+
+    def __init__(self, label: Label, occupancy: Bins | None) -> None:
+        Meter.__init__(self, label)
+        self.occupancy = occupancy
+        self.counting = False
+        self.count = 0
+        self.peak = 0
+        self.earlier_peak = 0
+        self.last_change = 0.0
+        self.since = 0.0
+
+    def change(self, amount: int, now: float) -> None:
+        count, stretch = self.count, now - self.since
+        self.since = self.last_change = now
+        self.count = count + amount
+        if amount > 0 and self.count > self.peak:
+            self.peak = self.count
+        if self.counting:
+            self.occupancy.add(count, stretch)  # type: ignore[union-attr]
+
+    def begin_period(self, now: float, measured: bool) -> None:
+        last_change = self.last_change
+        self.change(0, now)
+        self.last_change = last_change
+        self.counting = measured and self.occupancy is not None
+        self.earlier_peak = max(self.earlier_peak, self.peak)
+        self.peak = self.count
+
+    def read(self, now: float, in_later_period: bool) -> Reading:
+        return Reading(
+            peak=self.count if in_later_period else self.peak, last_event=self.last_change
+        )
+
+
+class Account(Meter):
+    """One class of job at one node, or in the whole system."""
+
+    def __init__(self, label: Label, census: Any, waits: Bins, responses: Bins) -> None:
+        Meter.__init__(self, label)
+        self.census = census
+        self.waits = waits
+        self.responses = responses
+        self.tally = JobTally(False)
+        self.tallies = [self.tally]  # one for each period, and for the times before and after them
+        self.jobs = Level()
+        self.queue = Level()
+        self.busy = Level()
+        self.blocked = Level()
+        self.arrivals = 0.0
+        self.departures = 0.0
+        self.peak = 0.0
+        self.closes = INFINITY  # at a source, as for its `Staffing`
+
+    def admit(self, now: float, target_wait: float) -> None:
+        self.jobs.change(1.0, now)
+        if self.jobs.count > self.peak:
+            self.peak = self.jobs.count
+        self.arrivals += 1.0
+        self.tally.arrivals += 1.0
+        self.tally.jobs_seen += self.census.count + 1
+        if target_wait >= 0:
+            self.tally.wait_judged += 1.0
+        self.census.change(1, now)
+
+    def enter(self, now: float) -> None:
+        """`admit` for the system as a whole, which keeps no census."""
+        self.jobs.change(1.0, now)
+        self.tally.arrivals += 1.0
+
+    def replace_only_job(self, now: float) -> None:
+        """`remove`, `admit` and `start` in one, where a job that is alone makes way for the next."""
+        self.census.last_change = now
+        self.arrivals += 1.0
+        self.tally.arrivals += 1.0
+        self.tally.jobs_seen += 1.0
+        self.tally.started += 1.0
+        self.tally.at_once += 1.0
+        if self.tally.measured:
+            self.waits.count(0.0)
+
+    def remove(self, now: float) -> None:
+        self.jobs.change(-1.0, now)
+        self.census.change(-1, now)
+
+    def begin_period(self, now: float, measured: bool) -> None:
+        self.tally = JobTally(measured, self.waits, self.responses)
+        self.tallies.append(self.tally)
+        self.peak = self.jobs.count
+
+    def read(self, now: float, in_later_period: bool) -> Reading:
+        return Reading(
+            span=now,
+            jobs=self.jobs.area(now),
+            queue=self.queue.area(now),
+            busy=self.busy.area(min(now, self.closes)),
+            blocked=self.blocked.area(now),
+            departures=self.departures,
+            peak=self.jobs.count if in_later_period else self.peak,
+        )
+
+
+def is_within(duration: float, target: float, now: float) -> bool:
+    """A duration is the difference of two readings of the clock, so it carries the clock's rounding."""
+    return duration <= target + now * 4e-16
+
+
+class Staffing(Meter):
+    """How the servers of a team, or the units of a pool, spend their time. Each is counted in exactly one level."""
+
+    def __init__(self, label: Label) -> None:
+        Meter.__init__(self, label)
+        self.idle = Level()
+        self.busy = Level()
+        self.blocked = Level()
+        self.away = Level()
+        self.off_duty = Level()
+        self.departures = 0.0
+        self.closes = INFINITY  # a source is measured only until it is used up
+
+    def read(self, now: float, in_later_period: bool) -> Reading:
+        now = min(now, self.closes)
+        busy, blocked, away = self.busy.area(now), self.blocked.area(now), self.away.area(now)
+        present = busy + blocked + away + self.idle.area(now)
+        return Reading(
+            span=now,
+            busy=busy,
+            blocked=blocked,
+            away=away,
+            present=present,
+            departures=self.departures,
+        )

@@ -1,0 +1,42 @@
+cimport cython
+
+from sojourn.engine.kernel.core.agenda cimport Agenda
+from sojourn.engine.kernel.core.jobs cimport Destination, Job, JobClass
+from sojourn.engine.kernel.nodes.pools cimport Share
+from sojourn.engine.kernel.core.primitives cimport Chain
+from sojourn.engine.kernel.core.tallies cimport JobTally
+
+
+@cython.final
+cdef class World(Agenda):
+    cdef readonly Py_ssize_t max_jobs
+    cdef readonly list classes, jobs
+    cdef readonly Chain spare
+    cdef readonly long long numbered, ended, tickets
+    cdef Py_ssize_t nesting
+    cdef bint open_to_view
+    cdef JobTally unmeasured
+    cdef readonly Destination exit
+
+    @cython.locals(job=Job)
+    cdef inline Job new_job(self, Py_ssize_t class_index)
+    cdef Job make_job(self)
+    @cython.locals(job=Job)
+    cdef unlink_jobs(self)
+    cdef inline int count_passage(self, Job job) except -1
+    cdef inline int enter(self, Job job, JobClass job_class, bint can_leave) except -1
+    cdef int end_cycle(self, Job job) except -1
+    @cython.locals(hops=Py_ssize_t)
+    cdef int follow_overflows(self, Job job, Destination origin) except -1
+    cdef inline int deliver(self, Job job, Destination target, Destination origin) except -1
+    cdef inline int finish(self, Job job, bint lost) except -1
+    @cython.locals(share=Share)
+    cdef int free_holdings(self, Job job) except -1
+    cdef inline int recycle(self, Job job) except -1
+
+
+cdef class Exit(Destination):
+    cdef World world
+    cdef bint lost
+
+    cdef bint receive(self, Job job, Destination origin) except -1

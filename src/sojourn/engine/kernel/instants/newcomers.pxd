@@ -1,0 +1,17 @@
+cimport cython
+
+from sojourn.engine.kernel.core.agenda cimport Task
+from sojourn.engine.kernel.core.jobs cimport Job
+from sojourn.engine.kernel.stations.lanes cimport Lane
+from sojourn.engine.kernel.stations.stations cimport Station
+
+
+cdef class Newcomers(Task):
+    cdef Station station
+    cdef readonly dict jobs
+
+    cdef int add(self, Job job) except -1
+    cdef int forget(self, Job job) except -1
+    cdef int admit(self, Job job) except -1
+    @cython.locals(job=Job, lane=Lane)
+    cdef int run(self) except -1

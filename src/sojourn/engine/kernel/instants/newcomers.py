@@ -1,0 +1,52 @@
+"""Balking at a station whose starts wait for the instant's arrivals."""
+
+from __future__ import annotations
+
+from sojourn.engine.kernel.core.agenda import Task
+from sojourn.engine.kernel.core.jobs import Job
+from sojourn.engine.kernel.nodes.places import Place
+from sojourn.engine.kernel.stations.stations import Station
+
+
+class Newcomers(Task):
+    """Jobs that balk only if they can't start. They stand in the lanes until that is known, but are not admitted."""
+
+    def __init__(self, station: Station) -> None:
+        Task.__init__(self)
+        self.station = station
+        self.jobs: dict[Job, None] = {}  # in order of arrival
+
+    def add(self, job: Job) -> None:
+        station = self.station
+        job.ticket = job.order
+        job.started = False
+        job.since = station.world.now
+        job.waited = 0.0
+        station.world.tickets += 1
+        station.sort_into_lane(job, False)
+        self.jobs[job] = None
+        station.waiting += 1
+        station.undecided += 1
+        station.call_dispatcher()
+        station.world.postpone(self)
+
+    def forget(self, job: Job) -> None:
+        del self.jobs[job]
+        self.station.waiting -= 1
+        self.station.undecided -= 1
+
+    def admit(self, job: Job) -> None:
+        self.forget(job)
+        Place.admit(self.station, job)
+
+    def run(self) -> None:
+        station = self.station
+        for job in list(self.jobs):
+            if station.is_refused_by(job):
+                lane = job.lane
+                lane.remove(job)
+                self.forget(job)
+                station.lose_balker(job)
+            else:
+                self.admit(job)
+                Place.wait(station, job)

@@ -1,0 +1,1 @@
+"""Where jobs come from, where they stay, and how they move on."""

@@ -1,0 +1,164 @@
+"""Splitting a job into parts, and putting it together again. Meanwhile the whole job waits at its join."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from sojourn.engine.kernel.core.jobs import Destination, Family, Job
+from sojourn.engine.kernel.core.world import World, zero_time_loop
+from sojourn.engine.kernel.nodes.places import Hold, Place
+
+
+def descend(world: World, name: str) -> None:
+    """Forks and joins pass jobs on within one event, so a loop made of them alone would overflow the stack."""
+    world.nesting += 1
+    if world.nesting > 100:
+        raise zero_time_loop(name)
+
+
+def next_part_label(whole: Job) -> str:
+    """A job that forks again numbers on, because a late part of its first fork may still be about."""
+    label = whole.part_label if whole.family is not None else ""
+    owner, made = whole.parts_made
+    made = (
+        made + 1 if owner == (whole.number, label) else 1
+    )  # else the count is from before it was recycled
+    whole.parts_made = (whole.number, label), made
+    return f"{label}.{made}"
+
+
+class Join(Place):
+    def take_in(self, job: Job) -> None:
+        self.set_terms(job)
+        self.occupied += 1
+        self.admit(job)
+
+    def receive(self, job: Job, origin: Destination | None) -> bool:
+        descend(self.world, self.name)
+        if job.family is None:
+            self.take_in(job)
+            self.forward(job)
+        else:
+            parts = job.family
+            parts.part_came(job)
+        self.world.nesting -= 1
+        return True
+
+
+class Parts(Family):
+    """With no join, the job is done when all its parts have left, and lost if any is."""
+
+    def __init__(self, whole: Job, world: World, join: Any, needed: int, count: int) -> None:
+        Family.__init__(self, whole)
+        self.world = world
+        self.join = join
+        self.needed = needed
+        self.outstanding = count
+
+    def part_came(self, part: Job) -> None:
+        whole = self.whole
+        if self.world.recording:
+            self.world.record("late" if whole is None else "join", self.join, part, None, None)
+        if whole is not None and part.holdings is not None:
+            whole.holdings = (whole.holdings or []) + part.holdings
+            part.holdings = None
+        self.world.recycle(part)
+        self.count(True)
+
+    def part_ended(self, part: Job, lost: bool) -> None:
+        self.count(self.join is None and not lost)
+
+    def count(self, came: bool) -> None:
+        """With no join, a whole that is itself a part ends with its parts. That can go too deep for recursion."""
+        parts = self
+        while True:
+            parts.outstanding -= 1
+            parts.needed -= came
+            whole = parts.whole
+            is_open = (
+                parts.outstanding > 0
+                if parts.join is None
+                else 0 < parts.needed <= parts.outstanding
+            )
+            if whole is None or is_open:
+                return
+            parts.whole = None
+            if parts.join is not None or whole.family is None:
+                parts.conclude(whole)
+                return
+            lost = parts.needed > 0
+            if self.world.recording:
+                self.world.record("lost" if lost else "exit", None, whole, None, None)
+            parts = whole.family
+            came = parts.join is None and not lost
+            self.world.recycle(whole)
+
+    def conclude(self, whole: Job) -> None:
+        if self.join is None:
+            self.world.finish(whole, self.needed > 0)
+        elif self.needed == 0:
+            self.join.forward(whole)
+        else:
+            whole.tally.lost += 1.0
+            if self.world.recording:
+                self.world.record("incomplete", self.join, whole, None, None)
+            self.join.remove(whole)
+            self.world.finish(whole, True)
+
+
+class Fork(Destination):
+    def __init__(
+        self, world: World, branches: list[Destination], join: Join | None, needed: int
+    ) -> None:
+        Destination.__init__(self, ", ".join([branch.name for branch in branches]))
+        self.world = world
+        self.branches = branches
+        self.join: Any = join
+        self.needed = needed
+        self.holds: dict[Job, list[Hold]] = {}
+        self.blocking: list[Any] = [branch for branch in branches if branch.may_block]
+        self.may_block = len(self.blocking) > 0
+
+    def blocks(self, job: Job) -> bool:
+        for branch in self.blocking:
+            if branch.blocks(job):
+                return True
+        return False
+
+    def enlist(self, job: Job) -> None:
+        holds = self.holds[job] = []
+        for branch in self.blocking:
+            holds.append(Hold(job))
+            branch.gate.blocked.push(holds[len(holds) - 1])
+
+    def delist(self, job: Job) -> None:
+        for branch, hold in zip(self.blocking, self.holds.pop(job), strict=True):
+            branch.gate.blocked.remove(hold)
+
+    def receive(self, job: Job, origin: Destination | None) -> bool:
+        world = self.world
+        descend(world, self.name)
+        family = Parts(job, world, self.join, self.needed, len(self.branches))
+        if self.join is not None:
+            self.join.take_in(job)
+        # All the parts are made first, because the whole job may move on, or end, as soon as one is delivered.
+        parts = []
+        for _ in range(len(self.branches)):
+            part = world.new_job(job.class_index)
+            part.family = family
+            if world.open_to_view:
+                part.part_label = next_part_label(job)
+            part.step = job.step
+            part.number = job.number
+            part.entered = job.entered
+            part.entry_class = job.entry_class
+            part.entry_tally = world.unmeasured
+            if job.attributes is not None:
+                part.attributes = dict(job.attributes)
+            parts.append(part)
+        if world.recording:
+            world.record("fork", self, job, None, parts)
+        for index in range(len(parts)):
+            world.deliver(parts[index], self.branches[index], origin)
+        world.nesting -= 1
+        return True

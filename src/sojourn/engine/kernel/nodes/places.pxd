@@ -1,0 +1,128 @@
+cimport cython
+
+from sojourn.engine.kernel.core.agenda cimport Task
+from sojourn.engine.kernel.core.jobs cimport Destination, Job, Router, Terms
+from sojourn.engine.kernel.nodes.pools cimport Share
+from sojourn.engine.kernel.core.primitives cimport Chain, Event
+from sojourn.engine.kernel.core.streams cimport Stream
+from sojourn.engine.kernel.core.tallies cimport Census
+from sojourn.engine.kernel.core.world cimport World
+
+
+
+@cython.final
+cdef class Balking:
+    cdef tuple rules
+    cdef Stream uniforms
+
+    @cython.locals(threshold=double, probability=double)
+    cdef bint refuses(self, Py_ssize_t waiting) except -1
+
+
+@cython.final
+cdef class ClassDraw:
+    cdef list indices
+    cdef Stream picker
+    cdef Py_ssize_t only
+
+    cdef Py_ssize_t draw(self) except -1
+
+
+cdef class Place(Destination):
+    cdef readonly str group
+    cdef World world
+    cdef readonly Census census
+    cdef readonly list by_class
+    cdef readonly dict by_step
+    cdef Py_ssize_t usual_class
+    cdef Terms usual_terms
+    cdef public double most_room
+    cdef public bint is_reference
+    cdef readonly Py_ssize_t waiting, undecided
+    cdef readonly Gate gate
+    cdef public Door door
+
+    cpdef double capacity_for(self, Job job) except -1
+    cdef bint has_room(self, Job job) except -1
+    @cython.locals(applicant=Destination)
+    cdef Destination detain_for(self, Job job, Router router)
+    cdef bint blocks(self, Job job) except -1
+    cdef int enlist(self, Job job) except -1
+    cdef int delist(self, Job job) except -1
+    @cython.locals(has_room=bint)
+    cdef bint receive(self, Job job, Destination origin) except -1
+    cdef bint makes_room(self, Job job, Py_ssize_t ahead) except -1
+    cdef int open_gate(self) except -1
+    cdef int unblock(self, Job job) except -1
+    cdef bint has_server_for(self, Job job) except -1
+    cdef int withdraw(self, Job job) except -1
+    cdef int complete(self, Event event) except -1
+
+    @cython.locals(terms=Terms)
+    cdef Terms terms_for(self, Job job)
+    cdef int drop(self, Job job) except -1
+    cdef int block(self, Job job, Destination target) except -1
+    cdef int start_timer(self, Job job) except -1
+
+    @cython.final
+    cdef inline bint is_usual(self, Job job) noexcept
+    @cython.final
+    cdef inline int set_terms(self, Job job) except -1
+    @cython.final
+    cdef inline void reserve(self, Job job) noexcept
+    @cython.final
+    cdef bint balks(self, Job job) except -1
+    @cython.final
+    @cython.locals(balking=Balking)
+    cdef bint is_refused_by(self, Job job) except -1
+    @cython.final
+    cdef int lose_balker(self, Job job) except -1
+    @cython.final
+    cdef inline int admit(self, Job job) except -1
+    @cython.final
+    cdef inline int wait(self, Job job) except -1
+    @cython.final
+    cdef inline void stop_waiting(self, Job job) noexcept
+    @cython.final
+    cdef inline int begin(self, Job job) except -1
+    @cython.final
+    cdef int abandon(self, Job job) except -1
+    @cython.final
+    cdef inline bint forward(self, Job job) except -1
+    @cython.final
+    cdef inline int leave(self, Job job, Destination target) except -1
+    @cython.final
+    cdef inline int remove(self, Job job) except -1
+    @cython.final
+    cdef inline int free_place(self) except -1
+
+
+cdef acquire_units(Job job)
+
+@cython.locals(share=Share, holder=Job)
+cdef release_units(Job job)
+
+
+@cython.final
+cdef class Hold(Event):
+    cdef Job job
+
+    cdef bint is_over(self) except -1
+    cdef int release(self) except -1
+
+
+cdef class Gate(Task):
+    cdef Place place
+    cdef readonly Chain blocked
+
+    @cython.locals(hold=Hold)
+    cdef int run(self) except -1
+    @cython.locals(hold=Hold)
+    cdef Hold first_over(self)
+
+
+cdef class Patience(Event):
+    cdef readonly Job job
+
+    @cython.locals(place=Place)
+    cdef int fire(self) except -1

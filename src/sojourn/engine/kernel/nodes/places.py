@@ -1,0 +1,360 @@
+"""What every node does with a job: make room, admit it, let it wait or give up, and send it on."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from sojourn.engine.kernel.core.agenda import Agenda, Task
+from sojourn.engine.kernel.core.jobs import Destination, Job, Router, Terms
+from sojourn.engine.kernel.core.primitives import INFINITY, Chain, Event
+from sojourn.engine.kernel.core.streams import Stream
+from sojourn.engine.kernel.core.tallies import Census
+from sojourn.engine.kernel.core.world import World
+from sojourn.errors import InputError
+
+
+class Place(Destination):
+    def __init__(self, name: str, group: str, world: World, census: Census) -> None:
+        Destination.__init__(self, name)
+        self.group = group  # the name that its copies share
+        self.world = world
+        self.census = census
+        self.by_class: list[Any] = []
+        self.by_step: dict[tuple[int, int], Terms] = {}
+        self.usual_class = -1
+        self.usual_terms: Terms = None  # type: ignore[assignment]
+        self.most_room = INFINITY  # the largest capacity that any class has here
+        self.is_reference = False
+        self.waiting = 0
+        self.undecided = 0  # of those waiting, the ones that may yet balk, and so are not admitted
+        self.gate: Any = None
+        self.door: Any = None  # where it can be full, under the default `ties`
+
+    def add_terms(self, terms: Terms, step: int) -> None:
+        if step >= 0:
+            self.by_step[terms.job_class.index, step] = terms
+            return
+        self.by_class[terms.job_class.index] = terms
+        if self.usual_class < 0:
+            self.usual_class = terms.job_class.index
+            self.usual_terms = terms
+
+    def block_when_full(self) -> None:
+        self.may_block = True
+        self.gate = Gate(self)
+
+    def is_usual(self, job: Job) -> bool:
+        return job.step < 0 and job.class_index == self.usual_class
+
+    def set_terms(self, job: Job) -> None:
+        if not self.is_usual(job):
+            job.terms = self.terms_for(job)
+        elif job.terms is not self.usual_terms:
+            job.terms = self.usual_terms
+
+    def terms_for(self, job: Job) -> Terms:
+        if job.step >= 0 and (job.class_index, job.step) in self.by_step:
+            return self.by_step[job.class_index, job.step]
+        terms: Terms | None = self.by_class[job.class_index]
+        if terms is None:
+            job_class = self.world.classes[job.class_index].name or "with no class"
+            raise InputError(
+                f"{self.name} can't serve a job {job_class}. Give it a service time and a server for it."
+            )
+        return terms
+
+    def capacity_for(self, job: Job) -> float:
+        if (
+            self.by_class[job.class_index] is None
+            and (job.class_index, job.step) not in self.by_step
+        ):
+            return self.most_room  # the job is about to become another class
+        return self.terms_for(job).capacity
+
+    def has_room(self, job: Job) -> bool:
+        return (job.present and job.terms.place is self) or self.occupied < self.capacity_for(job)
+
+    def detain_for(self, job: Job, router: Router) -> Destination | None:
+        applicant: Destination | None = (
+            None if self.door is None else self.door.applicant_for(job, router)
+        )
+        return applicant
+
+    def blocks(self, job: Job) -> bool:
+        if not self.may_block or (job.present and job.terms.place is self):
+            return False
+        # Room that was freed in this very event is owed to the jobs that were blocked first.
+        if self.gate.queued:
+            return True
+        return self.occupied >= (
+            self.usual_terms.capacity if self.is_usual(job) else self.terms_for(job).capacity
+        )
+
+    def enlist(self, job: Job) -> None:
+        if job.hold is None:
+            job.hold = Hold(job)
+        self.gate.blocked.push(job.hold)
+
+    def delist(self, job: Job) -> None:
+        self.gate.blocked.remove(job.hold)
+
+    def receive(self, job: Job, origin: Destination | None) -> bool:
+        self.set_terms(job)
+        # Drawn for every job offered, so that a replayed log stays in step and scenarios stay paired.
+        job.work = job.remaining = -1.0 if job.terms.service is None else job.terms.service.next()
+        if job.terms.patience is not None:
+            job.patience = job.terms.patience.next()
+        has_room = self.occupied < job.terms.capacity or (
+            origin is self and self.occupied < self.most_room
+        )
+        if has_room or self.makes_room(job, 0):
+            Place.reserve(self, job)
+            return True
+        if self.door is not None and self.door.detains(job, origin):
+            return True
+        self.drop(job)
+        return False
+
+    def makes_room(self, job: Job, ahead: int) -> bool:
+        """Whether it takes a job beyond its capacity, after so many others."""
+        return False
+
+    def reserve(self, job: Job) -> None:
+        self.occupied += 1
+        Agenda.send(self.world, job)
+
+    def drop(self, job: Job) -> None:
+        terms = job.terms
+        terms.account.tally.dropped += 1.0
+        terms.account.tally.wait_judged += terms.target_wait >= 0
+        if self.world.recording:
+            self.world.record("drop", self, job, None, None)
+
+    def has_free_server(self) -> bool:
+        return True
+
+    def has_server_for(self, job: Job) -> bool:
+        return self.has_free_server()
+
+    def balks(self, job: Job) -> bool:
+        """Lets an arriving job look at the queue, and sends it away if it refuses to join."""
+        if not self.is_refused_by(job):
+            return False
+        self.lose_balker(job)
+        return True
+
+    def is_refused_by(self, job: Job) -> bool:
+        balking = job.terms.balk
+        return not self.has_server_for(job) and bool(balking.refuses(self.waiting - self.undecided))
+
+    def lose_balker(self, job: Job) -> None:
+        terms = job.terms
+        terms.account.tally.balked += 1.0
+        terms.account.tally.wait_judged += terms.target_wait >= 0
+        if self.world.recording:
+            self.world.record("balk", self, job, None, None)
+        self.free_place()
+        self.world.deliver(job, terms.on_abandon.target_for(job), self)
+
+    def admit(self, job: Job) -> None:
+        if job.tally is not job.terms.account.tally:
+            job.tally = job.terms.account.tally
+        job.present = True
+        job.started = False
+        job.arrived = self.world.now
+        job.waited = 0.0
+        job.terms.account.admit(job.arrived, job.terms.target_wait)
+        if self.world.recording:
+            self.world.record("arrive", self, job, None, None)
+
+    def wait(self, job: Job) -> None:
+        job.waiting = True
+        job.since = self.world.now
+        job.terms.account.queue.change(1.0, job.since)
+        self.waiting += 1
+        if job.terms.patience is not None and not job.started:
+            self.start_timer(job)
+        if self.world.recording:
+            self.world.record("wait", self, job, None, None)
+
+    def start_timer(self, job: Job) -> None:
+        if job.timer is None:
+            job.timer = Patience(job)
+        self.world.patience_order += 1
+        job.timer.order = self.world.patience_order
+        self.world.calendar.push(job.timer, job.since + job.patience)
+
+    def stop_waiting(self, job: Job) -> None:
+        job.waiting = False
+        job.waited += self.world.now - job.since
+        job.terms.account.queue.change(-1.0, self.world.now)
+        self.waiting -= 1
+        if job.timer is not None:
+            Agenda.cancel(self.world, job.timer)
+
+    def begin(self, job: Job) -> None:
+        """A job's side of starting service, for the first time or again."""
+        if job.waiting:
+            self.stop_waiting(job)
+        if not job.started:
+            job.started = True
+            job.tally.start(self.world.now, self.world.now - job.arrived, job.terms.target_wait)
+            if job.terms.acquire is not None and not job.holds_its_units():
+                acquire_units(job)
+
+    def withdraw(self, job: Job) -> None:
+        """Takes a waiting job out of its queue."""
+        raise NotImplementedError
+
+    def abandon(self, job: Job) -> None:
+        self.withdraw(job)
+        self.stop_waiting(job)
+        job.tally.abandoned += 1.0
+        job.tally.abandon_time += job.waited
+        if self.world.recording:
+            self.world.record("abandon", self, job, None, None)
+        self.remove(job)
+        self.world.deliver(job, job.terms.on_abandon.target_for(job), self)
+
+    def forward(self, job: Job) -> bool:
+        """Sends a served job on, unless it is blocked."""
+        target = job.terms.router.target_for(job)
+        if job.terms.becomes is not None:
+            job.class_index = job.terms.becomes.draw()
+        if target.may_block and target.blocks(job):
+            self.block(job, target)
+            return False
+        self.leave(job, target)
+        return True
+
+    def block(self, job: Job, target: Destination) -> None:
+        job.target = target
+        target.enlist(job)
+        if self.world.recording:
+            self.world.record("block", self, job, None, target.name)
+
+    def unblock(self, job: Job) -> None:
+        target = job.target
+        job.target = None
+        self.leave(job, target)
+
+    def leave(self, job: Job, target: Destination) -> None:
+        now = self.world.now
+        job.terms.account.departures += 1.0
+        job.tally.total_wait += job.waited
+        job.tally.serve(now, now - job.arrived, job.terms.target_response)
+        if self.world.recording:
+            target.record_departure(job, self, self.world)
+        if self.is_reference and job.family is None and job.entry_class.reference == self.group:
+            self.world.end_cycle(job)
+        self.remove(job)
+        self.world.deliver(job, target, self)
+
+    def remove(self, job: Job) -> None:
+        job.present = False
+        job.terms.account.remove(self.world.now)
+        if job.terms.release is not None:
+            release_units(job)
+        self.free_place()
+
+    def free_place(self) -> None:
+        if self.door is not None:
+            self.door.note_departure()
+        self.occupied -= 1
+        if self.may_block:
+            self.open_gate()
+
+    def open_gate(self) -> None:
+        if self.gate.blocked.size:
+            self.world.wake(self.gate, self.world.unblocking)
+
+    def complete(self, event: Event) -> None:
+        """The departure event."""
+        raise NotImplementedError
+
+
+def acquire_units(job: Job) -> None:
+    job.terms.acquire.hold(1.0)
+    job.holdings = (job.holdings or []) + job.terms.acquire.shares
+
+
+def release_units(job: Job) -> None:
+    """A part of a forked job releases its own units first, and then those that the whole job held."""
+    for share in job.terms.release.shares:
+        holder: Job | None = job
+        units = share.units
+        while holder is not None and units > 0:
+            if holder.holdings is not None:
+                units = share.pool.release(holder.holdings, units)
+            holder = None if holder.family is None else holder.family.whole
+
+
+class Hold(Event):
+    """A blocked job's place in the line at one gate. A job that waits to fork stands at several."""
+
+    def __init__(self, job: Job) -> None:
+        self.job = job
+
+    def is_over(self) -> bool:
+        return not self.job.target.blocks(self.job)
+
+    def release(self) -> None:
+        job = self.job
+        job.target.delist(job)
+        job.terms.place.unblock(job)
+
+
+class Gate(Task):
+    """The jobs that are blocked on one place, longest blocked first."""
+
+    def __init__(self, place: Place) -> None:
+        Task.__init__(self)
+        self.place = place
+        self.blocked = Chain()
+
+    def run(self) -> None:
+        while self.blocked.size and self.place.occupied < self.place.most_room:
+            hold = self.blocked.first()
+            if not hold.is_over():
+                hold = self.first_over()
+                if hold is None:
+                    break
+            hold.release()
+
+    def first_over(self) -> Hold | None:
+        holds: list[Hold] = self.blocked.events()
+        for hold in holds:
+            if hold.is_over():
+                return hold
+        return None
+
+
+class Patience(Event):
+    def __init__(self, job: Job) -> None:
+        self.job = job
+
+    def fire(self) -> None:
+        place = self.job.terms.place
+        place.abandon(self.job)
+
+
+class Balking:
+    def __init__(self, rules: tuple[tuple[float, float], ...], uniforms: Stream) -> None:
+        self.rules = rules
+        self.uniforms = uniforms
+
+    def refuses(self, waiting: int) -> bool:
+        for threshold, probability in self.rules:
+            if waiting >= threshold:
+                return probability >= 1 or (probability > 0 and self.uniforms.next() < probability)
+        return False
+
+
+class ClassDraw:
+    def __init__(self, indices: list[int], picker: Any) -> None:
+        self.indices = indices
+        self.picker = picker
+        self.only = indices[0] if len(indices) == 1 else -1
+
+    def draw(self) -> int:
+        return self.only if self.only >= 0 else self.indices[self.picker.pick()]

@@ -1,0 +1,87 @@
+cimport cython
+
+from sojourn.engine.kernel.core.jobs cimport Destination, Job, Terms
+from sojourn.engine.kernel.nodes.places cimport ClassDraw, Place
+from sojourn.engine.kernel.core.primitives cimport Chain, Event
+from sojourn.engine.kernel.stations.sharing cimport Departure
+from sojourn.engine.kernel.core.steps cimport Steps
+from sojourn.engine.kernel.core.streams cimport Stream
+from sojourn.engine.kernel.core.tallies cimport Account, Level, Staffing
+
+
+cdef class Gaps:
+    cdef Stream stream
+
+    cdef double next(self, double now) except? -2
+
+
+cdef class ListedTimes(Gaps):
+    cdef double previous
+
+    cdef double next(self, double now) except? -2
+
+
+cdef class VaryingRate(Gaps):
+    cdef Steps steps
+    cdef double scale, per_period, shift
+
+    @cython.locals(periods=double)
+    cdef double next(self, double now) except? -2
+
+
+cdef class Source(Place):
+    cdef readonly Staffing staffing
+    cdef Departure departure
+    cdef public Gaps gaps
+    cdef public ClassDraw classes
+    cdef public Stream batch_sizes
+    cdef public object attributes
+    cdef public bint can_leave
+    cdef public double first, left, until
+    cdef readonly Chain injected
+    cdef readonly Job job
+    cdef readonly Py_ssize_t holding
+    cdef Level state, charge
+    cdef Account charged
+
+    cdef int complete(self, Event event) except -1
+    cdef int unblock(self, Job job) except -1
+    cdef bint receive(self, Job job, Destination origin) except -1
+    cdef int arrive(self, Job job) except -1
+
+    @cython.final
+    @cython.locals(charge=Level)
+    cdef void become(self, Level state) noexcept
+    @cython.final
+    @cython.locals(terms=Terms)
+    cdef int close_at(self, double time) except -1
+    @cython.final
+    cdef int supply(self) except -1
+    @cython.final
+    @cython.locals(empty_batches=Py_ssize_t, open_for_longer=bint, terms=Terms)
+    cdef int make_next(self, double now) except -1
+    @cython.final
+    @cython.locals(job=Job, last=Job)
+    cdef Job make_batch(self, double size)
+    @cython.final
+    cdef double batch_size(self) except? -2
+    @cython.final
+    cdef Job make_job(self)
+    @cython.final
+    cdef int start(self, Job job, double ends) except -1
+
+
+cdef class PlainSource(Source):
+    cdef Account account
+    cdef Stream gap_stream
+
+    @cython.final
+    cdef inline int emit(self) except -1
+    @cython.final
+    cdef inline int send_one(self, double now, double gap) except -1
+
+
+cdef class Emission(Departure):
+    cdef PlainSource source
+
+    cdef int fire(self) except -1

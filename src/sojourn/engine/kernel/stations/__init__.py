@@ -1,0 +1,1 @@
+"""Servers, their queues, and all that starts or interrupts a service."""

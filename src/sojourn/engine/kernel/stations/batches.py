@@ -1,0 +1,104 @@
+"""Serving several jobs at once. A batch `uses` its first job's units; each job `acquire`s its own."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from sojourn.engine.kernel.core.jobs import Job
+from sojourn.engine.kernel.core.streams import Stream
+from sojourn.engine.kernel.stations.dispatch import Matcher
+from sojourn.engine.kernel.stations.servers import Team
+from sojourn.engine.kernel.stations.stations import Station
+
+
+class Batcher(Matcher):
+    def __init__(
+        self, station: Station, pick: str, uniforms: Stream, least: int, most: int
+    ) -> None:
+        Matcher.__init__(self, station, pick, uniforms)
+        self.least = least
+        self.most = most
+        self.mates: dict[Team, list[Job]] = {}
+
+    def greet(self, job: Job) -> None:
+        self.station.line_up(job)
+        self.station.call_dispatcher()
+
+    def could_start(self, job: Job) -> bool:
+        return self.station.waiting >= self.least and self.has_server_for(job)
+
+    def accepts(self, job: Job) -> bool:
+        lane = job.lane
+        if lane.holds_batches:
+            return Matcher.accepts(self, job)
+        if not self.could_start(job):
+            return False
+        found = {}
+        for team in lane.teams:
+            if team.idle.size:
+                mates = self.gather(job, team)
+                if len(mates) + 1 >= self.least:
+                    found[team] = mates
+        if found:
+            self.mates = found
+        return bool(found)
+
+    def launch(self) -> None:
+        last = self.job
+        lane = last.lane
+        server = self.pick_server(lane.teams if lane.holds_batches else list(self.mates))
+        self.station.withdraw(last)
+        if not lane.holds_batches:
+            for mate in self.mates[server.team]:
+                self.station.withdraw(mate)
+                last.mate = mate
+                last = mate
+        self.station.start(server, self.job)
+
+    def gather(self, leader: Job, team: Team) -> list[Job]:
+        """The jobs that would join the leader, in queue order. The queue and the pools are left as they were."""
+        taken = [leader]
+        claims = [leader.lane.needs]
+        while True:
+            job = taken[len(taken) - 1]
+            lane = job.lane
+            lane.remove(job)
+            claim = claims[len(claims) - 1]
+            if claim is not None:
+                claim.suppose_freed(-1.0)
+            following = self.next_for(team) if len(taken) < self.most else None
+            if following is None:
+                break
+            taken.append(following)
+            claims.append(own_claim(following))
+        for job in reversed(taken):
+            lane = job.lane
+            lane.restore(job)
+        for claim in claims:
+            if claim is not None:
+                claim.suppose_freed(1.0)
+        return taken[1:]
+
+    def next_for(self, team: Team) -> Job | None:
+        best = None
+        best_rank = 0.0
+        for lane in self.station.lanes:
+            if best is not None and lane.priority > best.terms.priority:
+                break
+            if lane.size and not lane.holds_batches and team in lane.teams:
+                head = lane.head()
+                rank = lane.rank(head)
+                claim = own_claim(head)
+                better = (
+                    best is None
+                    or rank < best_rank
+                    or (rank == best_rank and head.order < best.order)
+                )
+                if better and (claim is None or claim.is_available()):
+                    best = head
+                    best_rank = rank
+        return best
+
+
+def own_claim(job: Job) -> Any:
+    return None if job.lane is job.terms.holders_lane else job.terms.acquire

@@ -1,0 +1,46 @@
+cimport cython
+
+from sojourn.engine.kernel.core.agenda cimport Agenda, Task
+from sojourn.engine.kernel.core.jobs cimport Job
+from sojourn.engine.kernel.stations.lanes cimport Lane
+from sojourn.engine.kernel.stations.servers cimport Server, Team
+from sojourn.engine.kernel.stations.stations cimport Station, Usher
+from sojourn.engine.kernel.core.streams cimport Stream
+
+
+cdef class Matcher(Usher):
+    cdef readonly Station station
+    cdef bint at_random
+    cdef Stream uniforms
+    cdef Job job
+
+    cdef bint has_server_for(self, Job job) except -1
+    cdef int greet(self, Job job) except -1
+    cdef int queue(self, Job job) except -1
+    cdef bint accepts(self, Job job) except -1
+    @cython.final
+    @cython.locals(lane=Lane, better=bint, found=bint)
+    cdef bint find(self) except -1
+    cdef bint could_start(self, Job job) except -1
+    cdef int launch(self) except -1
+    @cython.final
+    cdef int start(self, Job job) except -1
+    @cython.final
+    @cython.locals(team=Team, best=Server, server=Server, picked=Server, idle=Py_ssize_t, position=Py_ssize_t)
+    cdef Server pick_server(self, list teams)
+
+
+cdef class Dispatcher(Task):
+    cdef Agenda agenda
+    cdef list matchers, turn_takers
+    cdef readonly list repaired
+    cdef readonly bint waits
+
+    cdef int call(self) except -1
+    @cython.locals(first=Server, server=Server, station=Station)
+    cdef bint resumes_before(self, Job rival) except -1
+    @cython.locals(matcher=Matcher, best=Matcher, station=Station)
+    cdef int run(self) except -1
+
+
+cdef bint goes_first(Job job, Job rival) noexcept

@@ -1,0 +1,173 @@
+"""Matches waiting jobs with servers and pool units, where there is more than one way to do it."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from sojourn.engine.kernel.core.agenda import Agenda, Task
+from sojourn.engine.kernel.core.jobs import Job
+from sojourn.engine.kernel.core.primitives import INFINITY
+from sojourn.engine.kernel.core.streams import Stream
+from sojourn.engine.kernel.stations.servers import Server, Team
+from sojourn.engine.kernel.stations.stations import Station, Usher
+
+
+class Matcher(Usher):
+    """Finds the first job in one station's queue that can start, and the server for it."""
+
+    def __init__(self, station: Station, pick: str, uniforms: Stream) -> None:
+        self.station = station
+        self.at_random = pick == "random"
+        self.uniforms = uniforms
+        self.job: Any = None
+
+    def has_server_for(self, job: Job) -> bool:
+        return bool(job.lane.can_start())
+
+    def greet(self, job: Job) -> None:
+        station = self.station
+        job.lane = station.lane_for(job)
+        if not job.lane.can_start():
+            self.queue(job)
+        elif station.dispatcher.waits and not station.world.is_quiet():
+            station.line_up(job)
+            station.call_dispatcher()
+        else:
+            self.start(
+                job
+            )  # no job that was waiting could start, so it has no rival for whatever is free
+
+    def queue(self, job: Job) -> None:
+        self.station.line_up(job)
+
+    def could_start(self, job: Job) -> bool:
+        return self.has_server_for(job)
+
+    def accepts(self, job: Job) -> bool:
+        """Whether the job can start now. A subclass also remembers how, for `launch`."""
+        return bool(job.lane.can_start())
+
+    def find(self) -> bool:
+        found = False
+        best_rank = 0.0
+        for lane in self.station.lanes:
+            if found and lane.priority > self.job.terms.priority:
+                break
+            # Drawing only for a real start keeps the draws the same however often the queue is looked at.
+            if lane.size and (not lane.draws or self.could_start(lane.any_job())):
+                head = lane.head()
+                rank = lane.rank(head)
+                better = (
+                    not found
+                    or rank < best_rank
+                    or (rank == best_rank and head.order < self.job.order)
+                )
+                if better and self.accepts(head):
+                    self.job = head
+                    best_rank = rank
+                    found = True
+        return found
+
+    def launch(self) -> None:
+        self.station.withdraw(self.job)
+        self.start(self.job)
+
+    def start(self, job: Job) -> None:
+        if job.lane.only_team is not None and not self.at_random and not self.station.between_turns:
+            self.station.start(job.lane.only_team.idle.at(0), job)
+        else:
+            self.station.start(self.pick_server(job.lane.teams), job)
+
+    def pick_server(self, teams: list[Team]) -> Server:
+        for server in self.station.between_turns:
+            if server.state is server.team.staffing.idle and server.team in teams:
+                self.station.between_turns.remove(server)
+                return server
+        best: Any = None
+        if self.at_random:
+            idle = 0
+            for team in teams:
+                idle += team.idle.size
+            position = self.uniforms.below(idle)
+            for team in teams:
+                if best is None and position < team.idle.size:
+                    best = team.idle.at(position)
+                position -= team.idle.size
+        else:
+            # An idle server's time is when it fell idle under `longest_idle`, and otherwise 0.
+            for team in teams:
+                if team.idle.size and (best is None or team.idle.top_time() < best.time):
+                    best = team.idle.at(0)
+        picked: Server = best
+        return picked
+
+
+class Dispatcher(Task):
+    """Starts every job that can start, at the stations that compete for the same pools.
+
+    With an `order` it waits for the instant's arrivals. Without, it runs at the end of the event.
+    """
+
+    def __init__(self, agenda: Agenda, matchers: list[Matcher], order: int) -> None:
+        Task.__init__(self)
+        self.agenda = agenda
+        self.matchers = matchers
+        self.order = order
+        self.waits = order > 0
+        self.repaired: list[Server] = []  # each has kept its job, which needs its units back
+        self.turn_takers = [each.station for each in matchers if each.station.quantum < INFINITY]
+
+    def call(self) -> None:
+        if self.waits:
+            self.agenda.postpone(self)
+        else:
+            self.agenda.wake(self, self.agenda.dispatching)
+
+    def run(self) -> None:
+        while True:
+            best = None
+            for matcher in self.matchers:
+                if (
+                    matcher.station.waiting
+                    and matcher.find()
+                    and (best is None or goes_first(matcher.job, best.job))
+                ):
+                    best = matcher
+            if not (self.repaired and self.resumes_before(None if best is None else best.job)):
+                if best is None:
+                    break
+                best.launch()
+            if (
+                self.waits and self.agenda.jobs_may_come()
+            ):  # a service of no length may send a better job
+                self.agenda.postpone(self)
+                break
+        if best is None:
+            for station in self.turn_takers:
+                station.between_turns.clear()
+
+    def resumes_before(self, rival: Job | None) -> bool:
+        """Settles the best claim of a job whose server has been repaired, unless the rival's is better."""
+        first = self.repaired[0]
+        for server in self.repaired:
+            if goes_first(server.job, first.job):
+                first = server
+        if rival is not None and goes_first(rival, first.job):
+            return False
+        self.repaired.remove(first)
+        station = first.team.place
+        if first.job.terms.uses.is_available():
+            station.start(first, first.job)
+        else:
+            station.requeue(first, True)
+        station.redeploy(first)
+        return True
+
+
+def goes_first(job: Job, rival: Job) -> bool:
+    """The best priority, then the longest wait, then the first to arrive."""
+    if job.terms.priority != rival.terms.priority:
+        return bool(job.terms.priority < rival.terms.priority)
+    if job.since - job.waited != rival.since - rival.waited:
+        return job.since - job.waited < rival.since - rival.waited
+    return job.ticket < rival.ticket

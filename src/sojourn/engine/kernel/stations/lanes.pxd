@@ -1,0 +1,70 @@
+cimport cython
+
+from sojourn.engine.kernel.core.jobs cimport Job
+from sojourn.engine.kernel.nodes.pools cimport Claim
+from sojourn.engine.kernel.core.primitives cimport Chain, Heap
+from sojourn.engine.kernel.core.streams cimport Stream
+
+
+cdef class Lane:
+    cdef readonly double priority
+    cdef readonly list teams
+    cdef readonly Claim needs
+    cdef public bint holds_batches
+    cdef bint needs_length, draws
+    cdef Chain line
+    cdef readonly Team only_team
+    cdef readonly Py_ssize_t size
+
+    @cython.final
+    @cython.locals(team=Team)
+    cdef bint can_start(self) except -1
+    cdef int push(self, Job job, long long ticket) except -1
+    cdef int push_interrupted(self, Job job, long long ticket) except -1
+    cdef Job head(self)
+    cdef Job any_job(self)
+    cdef double rank(self, Job job) except? -1
+    cdef void remove(self, Job job) noexcept
+    cdef Job pop(self)
+    @cython.final
+    cdef inline Job pop_line(self)
+    cdef int restore(self, Job job) except -1
+
+
+cdef class LastFirst(Lane):
+    cdef int push(self, Job job, long long ticket) except -1
+
+
+cdef class Sorted(Lane):
+    cdef Heap heap
+
+    cdef double key(self, Job job) except? -1
+    cdef int push(self, Job job, long long ticket) except -1
+    cdef Job head(self)
+    cdef void remove(self, Job job) noexcept
+    cdef Job pop(self)
+    cdef int restore(self, Job job) except -1
+
+
+cdef class ShortestFirst(Sorted):
+    cdef double key(self, Job job) except? -1
+
+
+cdef class ShortestRemaining(ShortestFirst):
+    cdef int push(self, Job job, long long ticket) except -1
+    cdef int push_interrupted(self, Job job, long long ticket) except -1
+
+
+cdef class OrderedByFunction(Sorted):
+    cdef object function
+
+    cdef double key(self, Job job) except? -1
+
+
+cdef class RandomOrder(Sorted):
+    cdef Stream uniforms, clocks
+
+    cdef double key(self, Job job) except? -1
+    cdef Job head(self)
+    cdef double rank(self, Job job) except? -1
+    cdef Job any_job(self)

@@ -1,0 +1,193 @@
+"""Queue disciplines. Each of those in model/disciplines.py has its lane in LANES, but for `ps`, which has no queue.
+
+A station keeps one lane for each kind of need: jobs in a lane have the same priority, can use the same servers and
+need the same pool units. So only the head of a lane is ever a candidate, and a head that can't start holds up no job
+that could. Heads of different lanes compare by `rank`, and then by the `order` that each lane sets on its jobs.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from sojourn.engine.kernel.core.jobs import Job
+from sojourn.engine.kernel.core.primitives import INFINITY, Chain, Heap
+from sojourn.engine.kernel.core.streams import Stream
+from sojourn.errors import KeyPath
+from sojourn.model.disciplines import Discipline
+
+
+class Lane:
+    """First come, first served."""
+
+    def __init__(self, priority: float, teams: list[Any], needs: Any) -> None:
+        self.priority = priority
+        self.teams = teams
+        self.only_team = teams[0] if len(teams) == 1 else None
+        self.needs = needs
+        self.holds_batches = False
+        self.needs_length = False
+        self.draws = False  # whether asking for its head uses up a random number
+        self.line = Chain()
+        self.size = 0
+
+    def equip(self, supplies: Any, discipline: Discipline, path: KeyPath) -> None:
+        """Takes whatever streams or functions it needs."""
+        self.needs_length = discipline.needs_length
+
+    def can_start(self) -> bool:
+        """Whether a server and the units are free for one of its jobs."""
+        if self.needs is not None and not self.needs.is_available():
+            return False
+        if self.only_team is not None:
+            return bool(self.only_team.idle.size)
+        for team in self.teams:
+            if team.idle.size:
+                return True
+        return False
+
+    def push(self, job: Job, ticket: int) -> None:
+        job.time = 0.0
+        job.order = ticket
+        self.line.push(job)
+        self.size += 1
+
+    def push_interrupted(self, job: Job, ticket: int) -> None:
+        job.time = -INFINITY
+        job.order = -ticket
+        self.restore(job)
+
+    def head(self) -> Job:
+        job: Job = self.line.first()
+        return job
+
+    def any_job(self) -> Job:
+        return self.head()
+
+    def rank(self, job: Job) -> float:
+        """What its head is compared by, against the heads of other lanes."""
+        return job.time
+
+    def remove(self, job: Job) -> None:
+        self.line.remove(job)
+        self.size -= 1
+
+    def pop(self) -> Job:
+        return self.pop_line()
+
+    def pop_line(self) -> Job:
+        self.size -= 1
+        job: Job = self.line.pop()
+        return job
+
+    def restore(self, job: Job) -> None:
+        """Undoes the removal of the head."""
+        self.line.push_front(job)
+        self.size += 1
+
+    def jobs(self) -> list[Job]:
+        return self.line.events()
+
+
+class LastFirst(Lane):
+    def push(self, job: Job, ticket: int) -> None:
+        self.push_interrupted(job, ticket)
+
+
+class Sorted(Lane):
+    """Smallest key first, and then first come. Interrupted jobs stand in the line, ahead of the heap."""
+
+    def __init__(self, priority: float, teams: list[Any], needs: Any) -> None:
+        Lane.__init__(self, priority, teams, needs)
+        self.heap = Heap()
+
+    def key(self, job: Job) -> float:
+        raise NotImplementedError
+
+    def push(self, job: Job, ticket: int) -> None:
+        job.order = ticket
+        self.heap.push(job, self.key(job))
+        self.size += 1
+
+    def head(self) -> Job:
+        job: Job = self.line.first() if self.line.size else self.heap.at(0)
+        return job
+
+    def remove(self, job: Job) -> None:
+        if job.position >= 0:
+            self.heap.remove(job)
+        else:
+            self.line.remove(job)
+        self.size -= 1
+
+    def pop(self) -> Job:
+        job = self.head()
+        self.remove(job)
+        return job
+
+    def restore(self, job: Job) -> None:
+        if job.order < 0:
+            self.line.push_front(job)
+        else:
+            self.heap.push(job, job.time)
+        self.size += 1
+
+    def jobs(self) -> list[Job]:
+        return self.line.events() + self.heap.events()
+
+
+class ShortestFirst(Sorted):
+    def key(self, job: Job) -> float:
+        return job.remaining
+
+
+class ShortestRemaining(ShortestFirst):
+    """An interrupted job takes its place by what it has left, like any other."""
+
+    def push(self, job: Job, ticket: int) -> None:
+        ShortestFirst.push(self, job, job.ticket)
+
+    def push_interrupted(self, job: Job, ticket: int) -> None:
+        self.push(job, ticket)
+
+
+class OrderedByFunction(Sorted):
+    def equip(self, supplies: Any, discipline: Discipline, path: KeyPath) -> None:
+        self.function: Callable[[Job], float] = supplies.number_of_job(discipline.function, path)
+
+    def key(self, job: Job) -> float:
+        return self.function(job)
+
+
+class RandomOrder(Sorted):
+    def equip(self, supplies: Any, discipline: Discipline, path: KeyPath) -> None:
+        self.uniforms: Stream = supplies.uniforms(*path)
+        self.clocks: Stream = supplies.exponentials(*path, "lanes")
+        self.draws = True
+
+    def key(self, job: Job) -> float:
+        return 0.0
+
+    def head(self) -> Job:
+        if self.line.size:
+            return Sorted.head(self)
+        job: Job = self.heap.at(self.uniforms.below(self.heap.size))
+        return job
+
+    def any_job(self) -> Job:
+        return Sorted.head(self)
+
+    def rank(self, job: Job) -> float:
+        """The first of `size` exponential clocks, so that a lane wins in proportion to its length."""
+        return job.time if self.line.size else self.clocks.next() / self.size
+
+
+LANES: dict[str, type[Lane]] = {
+    "fifo": Lane,
+    "round_robin": Lane,
+    "lifo": LastFirst,
+    "shortest_first": ShortestFirst,
+    "srpt": ShortestRemaining,
+    "random": RandomOrder,
+    "function": OrderedByFunction,
+}

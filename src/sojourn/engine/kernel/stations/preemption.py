@@ -1,0 +1,178 @@
+"""Lets a job take the server, or the pool units, of a job that ranks below it at the same station."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from sojourn.engine.kernel.core.jobs import Job
+from sojourn.engine.kernel.core.primitives import Event, Heap
+from sojourn.engine.kernel.core.streams import Stream
+from sojourn.engine.kernel.stations.dispatch import Matcher
+from sojourn.engine.kernel.stations.servers import Server, Team
+from sojourn.engine.kernel.stations.stations import Station
+
+
+class Standing(Event):
+    """A server's place in a rank. It stays when the service ends, until it is found there or the server restarts."""
+
+    def __init__(self, server: Server) -> None:
+        self.server = server
+        self.rank: Any = None
+
+
+class Rank:
+    """The servers of a team that have jobs of one priority, with the first to be interrupted on top."""
+
+    def __init__(self, priority: float) -> None:
+        self.priority = priority
+        self.standings = Heap()
+
+    def lowest(self, now: float) -> Server | None:
+        while self.standings.size:
+            standing: Standing = self.standings.at(0)
+            if standing.server.serving and standing.server.time > now:
+                return standing.server
+            self.standings.remove(standing)
+        return None
+
+
+def rank_in(team: Team, priority: float) -> Rank:
+    ranks: list[Rank] = team.ranks
+    place = 0
+    for rank in ranks:
+        if rank.priority == priority:
+            return rank
+        place += rank.priority > priority
+    rank = Rank(priority)
+    ranks.insert(place, rank)
+    return rank
+
+
+class Preemptor(Matcher):
+    def __init__(
+        self, station: Station, pick: str, uniforms: Stream, preempt: str | None, srpt: bool
+    ) -> None:
+        Matcher.__init__(self, station, pick, uniforms)
+        self.preempt = preempt
+        self.srpt = srpt
+        self.victims: Any = None
+
+    def has_server_for(self, job: Job) -> bool:
+        return job.lane.can_start() or self.victims_for(job) is not None
+
+    def queue(self, job: Job) -> None:
+        self.station.line_up(job)
+        self.station.call_dispatcher()
+
+    def note_start(self, server: Server) -> None:
+        if server.standing is None:
+            server.standing = Standing(server)
+        standing = server.standing
+        if standing.position >= 0:
+            standing.rank.standings.remove(standing)
+        if standing.rank is None or standing.rank.priority != server.job.terms.priority:
+            standing.rank = rank_in(server.team, server.job.terms.priority)
+        standing.order = -server.start_number
+        standing.rank.standings.push(standing, -server.time if self.srpt else 0.0)
+
+    def accepts(self, job: Job) -> bool:
+        victims = None
+        if not job.lane.can_start():
+            victims = self.victims_for(job)
+            if victims is None:
+                return False
+        self.victims = victims
+        return True
+
+    def launch(self) -> None:
+        station = self.station
+        station.withdraw(self.job)
+        if self.victims is not None:
+            for server in self.victims:
+                outranked = server.job.terms.priority > self.job.terms.priority
+                station.interrupt(
+                    server, self.preempt if outranked and self.preempt else "resume", "preempted"
+                )
+                station.requeue(server, True)
+                server.refresh()
+        self.start(self.job)
+
+    def victims_for(self, job: Job) -> list[Server] | None:
+        """The servers to interrupt so that the job can start. Nobody is interrupted unless that is enough."""
+        lane = job.lane
+        if self.srpt and job.remaining < 0:
+            job.work = job.remaining = job.terms.late_service.draw(job)
+        if lane.needs is None:
+            victim = self.lowest(job, lane.teams)
+            return None if victim is None else [victim]
+        has_server = False
+        for team in lane.teams:
+            has_server = has_server or team.idle.size > 0
+        victims: list[Server] = []
+        enough = True
+        while enough and not (has_server and lane.needs.is_available()):
+            victim = self.next_victim(job, has_server, victims)
+            if victim is None:
+                enough = False
+            else:
+                has_server = True
+                victims.append(victim)
+                if victim.units is not None:
+                    victim.units.suppose_freed(1.0)
+        for server in victims:
+            if server.units is not None:
+                server.units.suppose_freed(-1.0)
+        return victims if enough else None
+
+    def lowest(self, job: Job, teams: list[Team]) -> Server | None:
+        """The server with the worst job that this one outranks."""
+        worst = None
+        for team in teams:
+            if not team.surplus:
+                for rank in team.ranks:
+                    if rank.priority < job.terms.priority:
+                        break
+                    server = rank.lowest(self.station.world.now)
+                    if server is not None and self.displaces(job, server, worst):
+                        worst = server
+        return worst
+
+    def next_victim(self, job: Job, has_server: bool, chosen: list[Server]) -> Server | None:
+        """Where units are short, the worst job that has some. If it has a server too, one interruption does."""
+        teams = self.station.teams if has_server else job.lane.teams
+        worst = self.lowest(job, teams)
+        if worst is None or job.lane.needs.is_available() or has_units_for(job, worst, chosen):
+            return worst
+        holder = None
+        for team in teams:
+            for server in team.servers:
+                if (
+                    not team.surplus
+                    and self.displaces(job, server, holder)
+                    and has_units_for(job, server, chosen)
+                ):
+                    holder = server
+        return worst if holder is None and not has_server else holder
+
+    def displaces(self, job: Job, server: Server, other: Server | None) -> bool:
+        """Whether the job could interrupt this server, and would do so sooner than the other."""
+        return self.outranks(job, server) and (
+            other is None or server.ranks_below(other, self.srpt)
+        )
+
+    def outranks(self, job: Job, server: Server) -> bool:
+        left = server.time - self.station.world.now
+        if not server.serving or left <= 0:
+            return False
+        if server.job.terms.priority != job.terms.priority:
+            return self.preempt is not None and bool(job.terms.priority < server.job.terms.priority)
+        # The margin keeps rounding from making two equal jobs interrupt each other for ever.
+        return self.srpt and job.remaining < left - server.time * 4e-16
+
+
+def has_units_for(job: Job, server: Server, chosen: list[Server]) -> bool:
+    return (
+        server.units is not None
+        and server.units.would_ease(job.lane.needs)
+        and server not in chosen
+    )

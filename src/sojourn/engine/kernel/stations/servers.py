@@ -1,0 +1,121 @@
+"""Servers, and teams of identical ones."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from sojourn import limits
+from sojourn.engine.kernel.core.primitives import Event, Heap
+from sojourn.engine.kernel.core.tallies import Staffing
+from sojourn.errors import NoAnswerError
+
+
+class Wear(Event):
+    """A server's breakdowns, as far as the server needs to know of them."""
+
+    def follow(self, serving: bool) -> None:
+        pass
+
+
+class Server(Event):
+    """A server is its own departure event. While it is idle, it stands in its team's heap instead."""
+
+    def __init__(self, team: Team, number: int, on_duty: bool) -> None:
+        self.team = team
+        self.number = number
+        self.order = self.team.first_order + self.number
+        self.on_duty = on_duty
+        self.away = False
+        self.broken = False
+        self.serving = False
+        self.holding = 0  # blocked jobs
+        self.job: Any = None  # in service, or waiting here for a repair
+        self.account: Any = None  # of the class that its time is charged to
+        self.units: Any = None
+        self.turn = 0.0  # the work that the job is due to get before the departure event
+        self.start_number = 0
+        self.wear: Any = None
+        self.returning: Any = None
+        self.standing: Any = None  # where its job can be pre-empted
+        self.state = team.staffing.off_duty
+        self.charge: Any = None
+        self.state.change(1.0, self.team.place.world.now)
+
+    def fire(self) -> None:
+        self.team.place.end_turn(self)
+
+    def is_free(self) -> bool:
+        return not (self.away or self.broken or self.serving or self.holding)
+
+    def ranks_below(self, other: Server, by_remaining: bool) -> bool:
+        """Whether its job is interrupted before the other's: worst priority, and then latest started."""
+        if self.job.terms.priority != other.job.terms.priority:
+            return bool(self.job.terms.priority > other.job.terms.priority)
+        if by_remaining and self.time != other.time:
+            return self.time > other.time
+        return self.start_number > other.start_number
+
+    def refresh(self) -> None:
+        """Brings the tallies, and the team's idle heap, in line with the flags above."""
+        now = self.team.place.world.now
+        if not self.on_duty:
+            state, charge = self.team.staffing.off_duty, None
+        elif self.broken or self.away:
+            state, charge = self.team.staffing.away, None
+        elif self.holding:
+            state, charge = self.team.staffing.blocked, self.account.blocked
+        elif self.serving:
+            state, charge = self.team.staffing.busy, self.account.busy
+        else:
+            state, charge = self.team.staffing.idle, None
+        if charge is not self.charge:
+            if self.charge is not None:
+                self.charge.change(-1.0, now)
+            if charge is not None:
+                charge.change(1.0, now)
+            self.charge = charge
+        if state is not self.state:
+            was_idle = self.state is self.team.staffing.idle
+            self.state.change(-1.0, now)
+            state.change(1.0, now)
+            self.state = state
+            if state is self.team.staffing.idle:
+                self.team.idle.push(self, now if self.team.longest_idle_first else 0.0)
+            elif was_idle:
+                self.team.idle.remove(self)
+                if self.team.unlimited and not self.team.idle.size:
+                    self.team.hire(True)
+            if self.wear is not None:
+                self.wear.follow(state is self.team.staffing.busy)
+
+
+class Team:
+    def __init__(
+        self, name: str | None, place: Any, staffing: Staffing, first_order: int, pick: str
+    ) -> None:
+        self.name = name
+        self.place = place
+        self.staffing = staffing
+        self.first_order = first_order
+        self.longest_idle_first = pick == "longest_idle"
+        self.servers: list[Server] = []
+        self.idle = Heap()
+        self.unlimited = False  # then a new server is hired whenever the last idle one is taken
+        self.surplus = 0  # servers present beyond those scheduled
+        self.service: Any = None
+        self.roster: Any = None
+        self.ranks: list[
+            Any
+        ] = []  # where jobs can be pre-empted: one for each priority served, worst first
+        self.make_wear: Any = None
+
+    def hire(self, on_duty: bool) -> None:
+        if len(self.servers) > self.place.world.max_jobs + limits.SERVERS:
+            raise NoAnswerError(
+                f"{self.place.name} has over {limits.SERVERS:,} servers away at once. Limit its servers."
+            )
+        server = Server(self, len(self.servers), on_duty)
+        self.servers.append(server)
+        if self.make_wear is not None:
+            server.wear = self.make_wear(server)
+        server.refresh()

@@ -1,0 +1,190 @@
+"""Processor sharing: each of n jobs runs at min(1, servers / n). A blocked job keeps its share, and wastes it."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from sojourn.engine.kernel.core.jobs import Job
+from sojourn.engine.kernel.core.primitives import INFINITY, Chain, Event, Heap
+from sojourn.engine.kernel.core.steps import Steps
+from sojourn.engine.kernel.core.tallies import Account, Census, Level, Staffing
+from sojourn.engine.kernel.core.world import World
+from sojourn.engine.kernel.nodes.places import Place
+from sojourn.engine.kernel.stations.shifts import ShiftChange
+
+
+class Departure(Event):
+    def __init__(self, place: Place, order: int) -> None:
+        self.place = place
+        self.order = order
+
+    def fire(self) -> None:
+        self.place.complete(self)
+
+
+class Tenancy:
+    """How many jobs of one class are running, and how many are blocked."""
+
+    def __init__(self, account: Account) -> None:
+        self.account = account
+        self.running = 0
+        self.blocked = 0
+
+
+class SharedStation(Place):
+    """All jobs advance together, so one clock of work done per job orders them, and an event costs O(log n)."""
+
+    def __init__(
+        self,
+        name: str,
+        group: str,
+        world: World,
+        census: Census,
+        staffing: Staffing,
+        servers: float,
+        order: int,
+    ) -> None:
+        Place.__init__(self, name, group, world, census)
+        self.staffing = staffing
+        self.servers = servers
+        self.roster: Any = None
+        self.departure = Departure(self, order)
+        self.running = Heap()  # by the reading of `progress` at which each job is done
+        self.unstarted = Chain()  # jobs that came while there was no server
+        self.blocked = 0
+        self.tenancies: list[Tenancy] = []
+        self.progress = 0.0
+        self.updated = 0.0
+        self.rate = 0.0
+        self.share_out()
+
+    def tenancy_of(self, account: Account) -> Tenancy:
+        for tenancy in self.tenancies:
+            if tenancy.account is account:
+                return tenancy
+        self.tenancies.append(Tenancy(account))
+        return self.tenancy_of(account)
+
+    def has_free_server(self) -> bool:
+        return self.servers > 0
+
+    def arrive(self, job: Job) -> None:
+        if job.terms.balk is None or not self.balks(job):
+            self.take(job)
+
+    def take(self, job: Job) -> None:
+        self.admit(job)
+        if self.servers > 0:
+            self.catch_up()
+            self.start(job)
+            self.share_out()
+        else:
+            self.unstarted.push(job)
+            self.wait(job)
+
+    def withdraw(self, job: Job) -> None:
+        self.unstarted.remove(job)
+
+    def start(self, job: Job) -> None:
+        if job.remaining < 0:
+            job.work = job.remaining = job.terms.late_service.draw(job)
+        self.begin(job)
+        tenancy = job.terms.tenancy
+        tenancy.running += 1
+        self.running.push(job, self.progress + job.remaining)
+        if self.world.recording:
+            self.world.record("start", self, job, None, None)
+
+    def complete(self, event: Event) -> None:
+        self.catch_up()
+        job = self.running.pop()
+        self.progress = job.time if self.running.size else 0.0
+        tenancy = job.terms.tenancy
+        tenancy.running -= 1
+        if job.waiting:
+            self.stop_waiting(job)
+        if self.world.recording:
+            self.world.record("finish", self, job, None, None)
+        if not self.forward(job):
+            tenancy.blocked += 1
+            self.blocked += 1
+        self.share_out()
+
+    def unblock(self, job: Job) -> None:
+        self.catch_up()
+        tenancy = job.terms.tenancy
+        tenancy.blocked -= 1
+        self.blocked -= 1
+        Place.unblock(self, job)
+        self.share_out()
+
+    def set_servers(self, servers: float) -> None:
+        self.catch_up()
+        was_closed = self.servers == 0
+        self.servers = servers
+        if servers == 0 or was_closed:
+            for job in self.running.events():
+                if servers == 0:
+                    self.wait(job)
+                elif job.waiting:
+                    self.begin(job)
+                    if self.world.recording:
+                        self.world.record("start", self, job, None, None)
+            while servers > 0 and self.unstarted.size:
+                self.start(self.unstarted.pop())
+        self.share_out()
+
+    def catch_up(self) -> None:
+        now = self.world.now
+        if self.departure.position >= 0 and self.departure.time == now:
+            self.progress = self.running.top_time()
+        elif self.running.size:
+            self.progress = min(
+                self.progress + (now - self.updated) * self.rate, self.running.top_time()
+            )
+        self.updated = now
+
+    def share_out(self) -> None:
+        """Sets the rate after any change, and with it the tallies and the next departure."""
+        now = self.world.now
+        sharers = self.running.size + self.blocked
+        self.rate = min(1.0, self.servers / sharers) if sharers else 0.0
+        for tenancy in self.tenancies:
+            set_level(tenancy.account.busy, tenancy.running * self.rate, now)
+            set_level(tenancy.account.blocked, tenancy.blocked * self.rate, now)
+        in_use = min(self.servers, sharers)
+        set_level(
+            self.staffing.busy, in_use - self.blocked * self.rate if self.running.size else 0.0, now
+        )
+        set_level(self.staffing.blocked, self.blocked * self.rate, now)
+        if self.servers < INFINITY:
+            set_level(self.staffing.idle, self.servers - in_use, now)
+        self.world.cancel(self.departure)
+        if self.running.size:
+            work = self.running.top_time() - self.progress
+            if work <= self.progress * 1e-14:
+                self.world.calendar.push(self.departure, now)
+            elif self.servers > 0:
+                self.world.calendar.push(
+                    self.departure, max(now, on_tick(now + work * sharers / in_use))
+                )
+
+
+def on_tick(time: float) -> float:
+    """Shares such as a third are not exact in floats, so a time that misses a tick by rounding is put back on it."""
+    whole = (time + 2.0**52) - 2.0**52
+    return whole if abs(whole - time) <= time * 1e-14 else time
+
+
+def set_level(level: Level, count: float, now: float) -> None:
+    level.change(count - level.count, now)
+    level.count = count
+
+
+class SharedRoster(ShiftChange):
+    def __init__(self, station: SharedStation, steps: Steps, number: int) -> None:
+        self.station = station
+        ShiftChange.__init__(self, station.name, self.station.world, steps, number)
+
+    def apply(self, change: float) -> None:
+        self.station.set_servers(self.steps.value)

@@ -1,0 +1,292 @@
+"""A station with servers. Service starts in `start` and is interrupted in `interrupt`, whatever the cause."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from sojourn.engine.kernel.core.agenda import Phase, order_of
+from sojourn.engine.kernel.core.jobs import Job
+from sojourn.engine.kernel.core.primitives import INFINITY, Event
+from sojourn.engine.kernel.core.tallies import Census
+from sojourn.engine.kernel.core.world import World
+from sojourn.engine.kernel.nodes.places import Place
+from sojourn.engine.kernel.stations.lanes import Lane
+from sojourn.engine.kernel.stations.servers import Server, Team
+
+
+class Usher:
+    """Decides which waiting job gets which server, where that is not obvious."""
+
+    def has_server_for(self, job: Job) -> bool:
+        raise NotImplementedError
+
+    def greet(self, job: Job) -> None:
+        """Starts a job that has just arrived, or queues it."""
+        raise NotImplementedError
+
+    def note_start(self, server: Server) -> None:
+        pass
+
+
+class Station(Place):
+    def __init__(self, name: str, group: str, world: World, census: Census) -> None:
+        Place.__init__(self, name, group, world, census)
+        self.teams: list[Team] = []
+        self.lanes: list[Lane] = []  # best priority first
+        self.quantum = INFINITY
+        self.overhead = 0.0
+        self.time_away: Any = None
+        self.lane_for_batch: Any = (
+            None  # finds one for an interrupted batch, whose jobs may differ in class
+        )
+        # With one lane, one team and nothing that interferes, any job can take any server, and this is set.
+        self.only_lane: Any = None
+        self.only_team: Any = (
+            None  # set if that lane is also a plain line, so that no start need ever wait
+        )
+        # Otherwise every change is left to these two, at the end of the event or after the instant's arrivals.
+        self.usher: Any = None
+        self.dispatcher: Any = None
+        self.newcomers: Any = None  # where starts wait for the arrivals, and jobs can balk
+        self.between_turns: list[
+            Server
+        ] = []  # servers that take their next jobs ahead of any idle one
+
+    def has_free_server(self) -> bool:
+        """While starts are put off, an idle server may already be spoken for."""
+        idle = sum([INFINITY if team.unlimited else team.idle.size for team in self.teams])
+        return idle > (
+            self.waiting if self.dispatcher is not None and self.dispatcher.queued else 0
+        )
+
+    def has_server_for(self, job: Job) -> bool:
+        if self.only_team is not None:
+            return bool(self.only_team.idle.size)
+        job.lane = self.lane_for(job)
+        return bool(self.usher.has_server_for(job))
+
+    def lane_for(self, job: Job) -> Lane:
+        terms = job.terms
+        lane: Lane = terms.lane
+        if job.present and job.started:
+            lane = terms.batches_lane or terms.holders_lane
+        elif terms.acquire is not None and job.holds_its_units():
+            lane = terms.holders_lane
+        return lane
+
+    def arrive(self, job: Job) -> None:
+        if job.terms.balk is None or self.joins_at_once(job):
+            Place.admit(self, job)
+            job.ticket = job.order
+            if self.only_team is None:
+                self.usher.greet(job)
+            elif self.only_team.idle.size:
+                self.start(self.only_team.idle.at(0), job)
+            else:
+                self.line_up(job)
+
+    def joins_at_once(self, job: Job) -> bool:
+        if self.newcomers is None or self.world.is_quiet():
+            return not self.balks(job)
+        self.newcomers.add(job)
+        return False
+
+    def line_up(self, job: Job) -> None:
+        self.world.tickets += 1
+        if self.only_team is not None:
+            Lane.push(self.only_lane, job, self.world.tickets)
+        else:
+            self.sort_into_lane(job, False)
+        Place.wait(self, job)
+
+    def call_dispatcher(self) -> None:
+        if self.dispatcher is not None:
+            self.dispatcher.call()
+
+    def sort_into_lane(self, job: Job, at_head: bool) -> None:
+        lane = self.lane_for(job)
+        if job.mate is not None:
+            lane = self.lane_for_batch(job)
+        job.lane = lane
+        if lane.needs_length and job.remaining < 0:
+            job.work = job.remaining = job.terms.late_service.draw(job)
+        if at_head:
+            lane.push_interrupted(job, self.world.tickets)
+        else:
+            lane.push(job, self.world.tickets)
+
+    def withdraw(self, job: Job) -> None:
+        lane = job.lane if self.only_lane is None else self.only_lane
+        lane.remove(job)
+        if not job.present:
+            self.newcomers.admit(job)
+
+    def start(self, server: Server, job: Job) -> None:
+        """Starts a job, with any batch that it leads. The job is in no lane, and the units that it needs are free."""
+        if job.remaining < 0 or (server.team.service is not None and not job.started):
+            self.draw_work(server, job)
+        server.serving = True
+        if server.charge is not job.terms.account.busy:
+            server.account = job.terms.account
+            server.refresh()
+        server.turn = min(job.remaining, self.quantum)
+        # Early, so that the processor knows the next event by the time that it gets there.
+        self.world.calendar.push(server, self.world.now + (self.overhead + server.turn))
+        self.world.tickets += 1
+        server.start_number = self.world.tickets
+        server.job = job
+        if job.terms.uses is not None:
+            server.units = job.terms.uses
+            server.units.hold(1.0)
+        Place.begin(self, job)
+        if job.mate is not None:
+            self.begin_mates(job)
+        if self.usher is not None:
+            self.usher.note_start(server)
+        if self.world.recording:
+            self.world.record("start", self, job, server, server.time)
+
+    def draw_work(self, server: Server, job: Job) -> None:
+        own = server.team.service
+        job.work = job.remaining = (
+            job.terms.late_service.draw(job) if own is None else own.draw(job)
+        )
+
+    def begin_mates(self, job: Job) -> None:
+        while job.mate is not None:
+            job = job.mate
+            self.begin(job)
+
+    def interrupt(self, server: Server, work_done: str, cause: str) -> None:
+        """Stops a service. The job waits, but stays at its server until `requeue` is called."""
+        job = server.job
+        undone = min(server.time - self.world.now, server.turn)
+        self.world.cancel(server)
+        job.remaining = (job.remaining - server.turn) + undone
+        self.discard_work(job, work_done)
+        server.serving = False
+        self.free_units(server)
+        if self.world.recording:
+            self.world.record("interrupt", self, job, server, cause)
+        while job is not None:
+            self.wait(job)
+            job = job.mate
+
+    def discard_work(self, job: Job, work_done: str) -> None:
+        if work_done == "resample":
+            job.work = -1.0
+        if work_done != "resume":
+            job.remaining = job.work
+            job.restarts = job.times_restarted() + 1
+            job.restarted_ticket = job.ticket
+
+    def requeue(self, server: Server, at_head: bool) -> None:
+        job = server.job
+        server.job = None
+        self.world.tickets += 1
+        self.sort_into_lane(job, at_head)
+        self.call_dispatcher()
+
+    def end_turn(self, server: Server) -> None:
+        """A server's departure event."""
+        if server.turn < server.job.remaining:
+            self.interrupt(server, "resume", "turn")
+            self.requeue(server, False)
+            if self.dispatcher is not None:
+                self.between_turns.append(server)
+            self.redeploy(server)
+        else:
+            self.finish(server)
+
+    def finish(self, server: Server) -> None:
+        if self.world.recording:
+            self.world.record("finish", self, server.job, server, None)
+        server.serving = False
+        if server.job.mate is not None:
+            self.hand_on_all_but_last(server)
+        self.hand_on(server, server.job)
+        server.job = None
+        if server.holding:
+            self.redeploy(server)
+        else:
+            self.vacate(server)
+
+    def hand_on_all_but_last(self, server: Server) -> None:
+        while server.job.mate is not None:
+            job = server.job
+            server.job = job.mate
+            job.mate = None
+            self.hand_on(server, job)
+
+    def hand_on(self, server: Server, job: Job) -> None:
+        if Place.forward(self, job):
+            server.team.staffing.departures += 1.0
+        else:
+            job.server = server
+            server.holding += 1
+
+    def unblock(self, job: Job) -> None:
+        server = job.server
+        job.server = None
+        Place.unblock(self, job)
+        server.team.staffing.departures += 1.0
+        server.holding -= 1
+        if not server.holding:
+            self.vacate(server)
+
+    def free_units(self, server: Server) -> None:
+        if server.units is not None:
+            server.units.hold(-1.0)
+            server.units = None
+
+    def vacate(self, server: Server) -> None:
+        """The last of a server's jobs has left it."""
+        self.free_units(server)
+        if self.time_away is not None:
+            self.send_away(server, self.time_away.next())
+        self.redeploy(server)
+
+    def send_away(self, server: Server, length: float) -> None:
+        if length > 0:
+            server.away = True
+            if server.returning is None:
+                server.returning = Return(self, server)
+            self.world.schedule_background(server.returning, self.world.now + length)
+            if self.world.recording:
+                self.world.record("away", self, None, server, server.returning.time)
+
+    def redeploy(self, server: Server) -> None:
+        """Finds a server whose state has changed its next job, or sends it off duty."""
+        has_next = self.only_lane is not None and self.only_lane.size > 0 and server.is_free()
+        if has_next and (self.only_team is not None or self.world.is_quiet()):
+            self.start(
+                server,
+                self.only_lane.pop_line() if self.only_team is not None else self.only_lane.pop(),
+            )
+        else:
+            server.refresh()
+            if server.team.surplus:
+                server.team.roster.trim()
+            if self.waiting:
+                self.call_dispatcher()
+
+
+def server_event_order(server: Server) -> int:
+    return server.order - order_of(Phase.DEPARTURE) + order_of(Phase.SERVER)
+
+
+class Return(Event):
+    """A server comes back from its time away."""
+
+    def __init__(self, station: Station, server: Server) -> None:
+        self.station = station
+        self.server = server
+        self.order = server_event_order(server)
+
+    def fire(self) -> None:
+        world = self.station.world
+        world.background -= 1
+        self.server.away = False
+        if world.recording:
+            world.record("back", self.station, None, self.server, None)
+        self.station.redeploy(self.server)

@@ -1,1 +1,0 @@
-"""Many replications, and where they execute."""

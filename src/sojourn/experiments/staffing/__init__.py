@@ -1,1 +1,0 @@
-"""`staff`: the timetable with the fewest server-hours that meets a requirement in every interval."""

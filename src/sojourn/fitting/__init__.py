@@ -1,1 +1,0 @@
-"""From an event log to a model that runs."""

@@ -1,0 +1,82 @@
+"""Where JMT's rules and Sojourn's part ways. A model that would depend on the difference is refused."""
+
+from __future__ import annotations
+
+from sojourn.formats.jmt.blocking import check_blocking
+from sojourn.formats.jmt.design import Node, Order
+from sojourn.formats.jmt.distributions import rate_of
+from sojourn.formats.jmt.traffic import Traffic
+
+
+def check_node(node: Node, traffic: Traffic) -> None:
+    check_blocking(node, traffic)
+    _check_room(node, traffic)
+    _check_order(node, traffic)
+    _check_shortest_queue(node, traffic)
+
+
+def _check_room(node: Node, traffic: Traffic) -> None:
+    rules, order = traffic.full_rules(node), traffic.order(node)
+    # The overflow of a waiting queue is first come, first served, and none of it is in service.
+    too_small = node.kind == "delay" or (node.size or 0) < node.servers
+    if "waiting queue" in rules and (order != Order() or too_small):
+        feature = "the drop rule 'waiting queue' anywhere but at an FCFS queue with a place for each server"
+        raise node.inexpressible(feature, "Make the capacity infinite.")
+    for name in traffic.visitors(node) if node.size is not None else ():
+        if node.when_full[name] == "retrial" and not node.retry.get(name):
+            raise node.refusal(
+                f"class {name} retries, but has no time between its retrials. Give it one in JMT."
+            )
+
+
+def _check_order(node: Node, traffic: Traffic) -> None:
+    order, visitors = traffic.order(node), traffic.visitors(node)
+    interrupts = order.preempts or order.discipline == "srpt"
+    if order.discipline == "srpt" and order.by_priority:
+        raise node.inexpressible("SRPT with priorities")
+    if order.preempts and node.servers > 1:
+        priorities = {traffic.design.classes[name].priority for name in visitors}
+        memoryless = all(rate_of(node.times[name]) for name in visitors)
+        # Only then does it make no difference which of several equal jobs is interrupted.
+        if not memoryless or len(priorities) < len(visitors):
+            raise node.inexpressible("JMT's choice of which of several servers to pre-empt")
+    if any(name in node.patience for name in visitors) and (interrupts or order.discipline == "ps"):
+        raise node.inexpressible(
+            "reneging after service has begun, as under pre-emption or processor sharing"
+        )
+
+
+def _check_shortest_queue(node: Node, traffic: Traffic) -> None:
+    for name in traffic.leavers(node) if node.routes else ():
+        targets = [traffic.design.nodes[target] for target in traffic.targets(node, name)]
+        for target in (
+            targets if node.routes[name].rule == "shortest_queue" and len(targets) > 1 else ()
+        ):
+            overflows = traffic.full_rules(target) & {"waiting queue"}
+            if overflows or target.kind == "join" or traffic.can_be_blocked(target):
+                raise node.inexpressible(
+                    f"shortest-queue routing to {target.name}, where JMT counts only some jobs"
+                )
+
+
+def _differ(traffic: Traffic, names: list[str]) -> bool:
+    return len({traffic.design.classes[name].priority for name in names}) > 1
+
+
+def priorities_count(traffic: Traffic) -> bool:
+    """Whether any queue, or the queue in front of any region, goes by priority."""
+    design = traffic.design
+    for region in design.region_of.values():
+        visitors = [
+            name for member in region.nodes for name in traffic.visitors(design.nodes[member])
+        ]
+        if _differ(traffic, [name for name in visitors if not region.drops[name]]):
+            return True
+    return any(traffic.order(node).by_priority for node in design.nodes.values())
+
+
+def ignores_priorities(node: Node, traffic: Traffic) -> bool:
+    """In JMT each queue says for itself whether it goes by them."""
+    order = traffic.order(node)
+    has_order = traffic.has_queue(node) and order.discipline != "ps"
+    return has_order and not order.by_priority and _differ(traffic, traffic.visitors(node))

@@ -1,0 +1,1 @@
+"""An event log's rows as visits to stations."""

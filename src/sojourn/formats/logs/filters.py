@@ -1,0 +1,108 @@
+"""Choosing a log's rows by their cells, and its days by their dates."""
+
+from __future__ import annotations
+
+import datetime
+import operator
+import re
+
+import numpy as np
+
+from sojourn.errors import InputError, shorten, suggest
+from sojourn.formats.logs.choices import Choices, words
+from sojourn.io.dates import EPOCH
+from sojourn.io.numbers import Floats
+from sojourn.io.tables import Column, Flags, Table
+from sojourn.io.times import read_times
+
+_TEST = re.compile(r"\s*(.+?)\s*(!=|<=|>=|==|=|<|>)\s*(.*?)\s*")
+_ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+_WEEKDAYS = "monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"
+_GROUPS = {"weekdays": "mon-fri", "weekends": "sat-sun"}
+_THURSDAY = 3  # the weekday of day 0
+
+
+def rows_where(table: Table, condition: str, choices: Choices) -> Flags:
+    parts = re.split(r"\s+or\s+", condition)
+    tests = [
+        found
+        for part in (parts if all(map(_TEST.fullmatch, parts)) else [condition])
+        if (found := _TEST.fullmatch(part))
+    ]
+    if not tests or any(re.search(r"\sand\s.*[=<>]", test[3]) for test in tests):
+        examples = (
+            f"{choices.spell('where', 'type=sales,support')} or {choices.spell('where', 'wait>0')}"
+        )
+        raise InputError(
+            f"'{shorten(condition)}' is not a condition. Write each on its own, as in {examples}."
+        )
+    keep = np.zeros(len(table), dtype=bool)
+    for name, sign, value in (test.groups() for test in tests):
+        column = table.column(name.strip("'\""))
+        keep |= (
+            _ordered(column, sign, value)
+            if sign in _ORDERINGS
+            else _equal(column, value) == (sign != "!=")
+        )
+    return keep
+
+
+def _equal(column: Column, value: str) -> Flags:
+    codes, texts = column.distinct()
+    present = {text.casefold() for text in texts}
+    wanted = (
+        [value] if value.casefold() in present else [word.strip("'\"") for word in words([value])]
+    )
+    wanted = [word.removesuffix(".0") if column.is_numeric else word for word in wanted]
+    for word in (word for word in wanted if word.casefold() not in present):
+        raise InputError(
+            f"no row has '{shorten(word)}' in column '{column.name}'. {suggest(word, texts[:-1][:1000])}"
+        )
+    folded = {word.casefold() for word in wanted}
+    return np.array([text.casefold() in folded for text in texts])[codes]
+
+
+def _ordered(column: Column, sign: str, value: str) -> Flags:
+    """A number is compared with numbers or seconds, and a time such as 8:00 with the time of day."""
+    times = read_times(column)
+    if (clock := re.fullmatch(r"(\d+):(\d\d)(?::(\d\d))?", value)) and times.kind != "number":
+        bound = 3600.0 * int(clock[1]) + 60 * int(clock[2]) + int(clock[3] or 0)
+    elif (
+        re.fullmatch(r"-?\d+(\.\d+)?", value)
+        and times.kind != "dated"
+        and not np.isnan(times.values).all()
+    ):
+        bound = float(value)
+    else:
+        cure = f"{sign} takes a number or a time of day. For dates, use {column.table.reading.spell('days')}."
+        raise InputError(
+            f"column '{column.name}' can't be compared with '{shorten(value)}': {cure}"
+        )
+    return np.asarray(_ORDERINGS[sign](times.values, bound))
+
+
+def on_days(days: Floats, choices: Choices) -> Flags:
+    """Which of these days, counted from 1970, are chosen. Weekdays and dates narrow each other."""
+    weekdays: list[int] = []
+    spans: list[Flags] = []
+    for word in words(choices.days):
+        ends = re.split(
+            r"\.\.|(?<=[a-z])-", _GROUPS.get(word.casefold(), word.casefold()), maxsplit=1
+        )
+        named = [
+            next((i for i, day in enumerate(_WEEKDAYS) if end[2:] and day.startswith(end)), -1)
+            for end in ends
+        ]
+        if min(named) >= 0:
+            weekdays += [(named[0] + step) % 7 for step in range((named[-1] - named[0]) % 7 + 1)]
+            continue
+        try:
+            dates = [(datetime.date.fromisoformat(end) - EPOCH).days for end in ends]
+        except ValueError:
+            forms = "mon-fri, sat,sun, 2024-03-01 or 2024-03-01..2024-03-15"
+            raise InputError(
+                f"{choices.spell('days')} has '{shorten(word)}', but takes days such as {forms}."
+            ) from None
+        spans.append((days >= dates[0]) & (days <= dates[-1]))
+    chosen = np.any(spans, axis=0) if spans else np.ones(len(days), dtype=bool)
+    return np.asarray(chosen & (np.isin((days + _THURSDAY) % 7, weekdays) if weekdays else True))

@@ -1,0 +1,102 @@
+"""A log's columns of names: stations, classes, servers and outcomes."""
+
+from __future__ import annotations
+
+import re
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from pandas.api.types import is_string_dtype
+
+from sojourn.errors import InputError, shorten, suggest
+from sojourn.formats.logs.choices import Choices, words
+from sojourn.io.dialect import folded
+from sojourn.io.tables import Column
+from sojourn.studies.trace.visits import COLUMNS
+
+Codes = NDArray[np.intp]
+BLANK = -1
+
+
+class Outcome(IntEnum):
+    SERVED = 0
+    ABANDONED = 1
+    DROPPED = 2
+    BALKED = 3
+    UNFINISHED = 4
+
+
+_OUTCOME_WORDS = {
+    Outcome.SERVED: "served service answered answer agent handled completed complete done finished resolved "
+    "connected treated seen success ok",
+    Outcome.ABANDONED: "abandoned abandon hang hangup hungup reneged renege gaveup lwbs leftwithoutbeingseen missed "
+    "unanswered",
+    Outcome.DROPPED: "dropped blocked rejected rejection",
+    Outcome.BALKED: "balked balk baulked baulk",
+    Outcome.UNFINISHED: "unfinished incomplete inprogress waiting",
+}
+_NOBODY = re.compile(r"no(server|agent|one|body|ne)|unknown|unassigned|n/a|null|nan|")
+
+
+class Labels(NamedTuple):
+    codes: Codes  # each row's index into the names, or BLANK
+    names: list[str]
+
+    def counts(self) -> dict[str, int]:
+        found = np.bincount(self.codes[self.codes != BLANK], minlength=len(self.names))
+        return {
+            self.names[index]: int(found[index])
+            for index in np.argsort(-found, kind="stable")
+            if found[index]
+        }
+
+
+def read_labels(column: Column, are_servers: bool = False) -> Labels:
+    """Names that differ only in letter case or spacing are one name, spelt as most rows spell it.
+
+    In Sojourn's own visit log, each name is exactly as the model had it.
+    """
+    is_exact = column.table.headers == COLUMNS
+    codes, texts = column.distinct()
+    if column.cells.dtype.kind == "f" or (is_exact and not is_string_dtype(column.cells.dropna())):
+        codes, texts = column.as_written().distinct()
+        if not is_exact and all(re.fullmatch(r"(\d+(\.0)?)?", text) for text in texts):
+            texts = [
+                text.removesuffix(".0") for text in texts
+            ]  # as pandas writes whole numbers beside a blank
+    if not is_exact:
+        texts = [" ".join(text.split()) for text in texts]
+    counts = np.bincount(codes, minlength=len(texts))
+    keys = [(text.casefold(), text if is_exact else "") for text in texts]
+    spellings: dict[tuple[str, str], str] = {}
+    for index in np.argsort(-counts, kind="stable"):
+        if texts[index] and not (are_servers and _NOBODY.fullmatch(folded(texts[index]))):
+            spellings.setdefault(keys[index], texts[index])
+    # Sorted, so that the order of the rows leaves no trace in the model.
+    places = {key: place for place, key in enumerate(sorted(spellings))}
+    return Labels(
+        np.array([places.get(key, BLANK) for key in keys])[codes],
+        [spellings[key] for key in places],
+    )
+
+
+def read_outcomes(labels: Labels, choices: Choices) -> Codes:
+    """Each row's Outcome, or BLANK for a word that is not known."""
+    meanings = {
+        word: outcome for outcome, known in _OUTCOME_WORDS.items() for word in known.split()
+    }
+    for outcome, given in (
+        (Outcome.SERVED, choices.served),
+        (Outcome.ABANDONED, choices.abandoned),
+    ):
+        for word in words(given):
+            if folded(word) not in map(folded, labels.names):
+                raise InputError(
+                    f"no row has the outcome '{shorten(word)}'. {suggest(word, labels.names[:1000])}"
+                )
+            meanings[folded(word).rstrip(".")] = outcome
+    return np.array(
+        [*(meanings.get(folded(name).rstrip("."), BLANK) for name in labels.names), BLANK]
+    )[labels.codes]

@@ -1,0 +1,1 @@
+"""Random inputs: each gives samples in blocks, and knows its own moments."""

@@ -1,0 +1,217 @@
+"""What every distribution offers: samples in blocks, and its own moments. Also those that are given by a list."""
+
+from __future__ import annotations
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Outline = tuple[Floats, Floats]  # points and their weights
+
+
+@dataclass(slots=True)
+class Dice:
+    """What one random input draws with: its generator, and how far it has read each sequence."""
+
+    rng: Any
+    positions: dict[int, int] = field(default_factory=dict)
+    redraws: int = 0  # the rounds that truncations have taken
+
+
+class Distribution:
+    """A random time or count. Subclasses are immutable; the state of sampling lives in `Dice`."""
+
+    def draw(self, dice: Dice, count: int) -> Floats:
+        """The next values. NaN marks those past the end of a sequence."""
+        raise NotImplementedError
+
+    @property
+    def low(self) -> float:
+        return 0.0
+
+    @property
+    def high(self) -> float:
+        return math.inf
+
+    @property
+    def parts(self) -> tuple[Distribution, ...]:
+        return ()
+
+    def with_parts(self, parts: tuple[Distribution, ...]) -> Distribution:
+        return self
+
+    def walk(self) -> Iterator[Distribution]:
+        yield self
+        for part in self.parts:
+            yield from part.walk()
+
+    def exact_times(self) -> Floats:
+        """The numbers in this part that a draw may hit exactly, which the clock must hold without rounding."""
+        return np.empty(0)
+
+    def outline(self, breaks: Floats) -> Outline | None:
+        """A quadrature rule for the mean of any function that is smooth between `breaks`, where one is known."""
+        return None
+
+    def moment(self, order: int) -> float | None:
+        """The exact first or second moment, or None where only sampling can tell."""
+        outline = self.outline(np.empty(0))
+        return None if outline is None else float(outline[0] ** order @ outline[1])
+
+    @property
+    def is_random(self) -> bool:
+        return any(part.is_random for part in self.parts)
+
+    @property
+    def tail_index(self) -> float:
+        """The order from which its moments are infinite, as far as is known."""
+        return (
+            min((part.tail_index for part in self.parts), default=math.inf)
+            if self.high == math.inf
+            else math.inf
+        )
+
+    @property
+    def is_ordered(self) -> bool:
+        """Whether it holds a sequence, so that its draws are not independent and come to an end."""
+        return any(isinstance(part, Sequence) for part in self.walk())
+
+    def mean(self) -> float:
+        """The mean: exact where `moment` knows it, and otherwise from a fixed sample."""
+        exact = self.moment(1)
+        if exact is not None:
+            return exact
+        values = self.draw(Dice(np.random.default_rng(0)), 100_000)
+        values = values[~np.isnan(values)]
+        return float(values.mean()) if values.size else 0.0
+
+
+@dataclass(frozen=True)
+class Constant(Distribution):
+    value: float
+
+    def draw(self, dice: Dice, count: int) -> Floats:
+        return np.full(count, self.value)
+
+    @property
+    def low(self) -> float:
+        return self.value
+
+    @property
+    def high(self) -> float:
+        return self.value
+
+    def exact_times(self) -> Floats:
+        return np.array([self.value])
+
+    def outline(self, breaks: Floats) -> Outline:
+        return np.array([self.value]), np.ones(1)
+
+
+@dataclass(frozen=True, eq=False)
+class Listed(Distribution):
+    """A distribution given by a list of values."""
+
+    values: Floats
+
+    @property
+    def low(self) -> float:
+        return float(self.values.min())
+
+    @property
+    def high(self) -> float:
+        return float(self.values.max())
+
+    def exact_times(self) -> Floats:
+        return self.values
+
+    def outline(self, breaks: Floats) -> Outline:
+        return self.values, np.full(self.values.size, 1 / self.values.size)
+
+
+@dataclass(frozen=True, eq=False)
+class Sequence(Listed):
+    def draw(self, dice: Dice, count: int) -> Floats:
+        start = dice.positions.get(id(self), 0)
+        dice.positions[id(self)] = start + count
+        values = np.full(count, np.nan)
+        rest = self.values[start : start + count]
+        values[: rest.size] = rest
+        return values
+
+
+@dataclass(frozen=True, eq=False)
+class Empirical(Listed):
+    def draw(self, dice: Dice, count: int) -> Floats:
+        values: Floats = self.values[(dice.rng.random(count) * self.values.size).astype(np.intp)]
+        return values
+
+    @property
+    def is_random(self) -> bool:
+        return self.low < self.high
+
+
+@dataclass(frozen=True, eq=False)
+class Discrete(Listed):
+    probabilities: Floats
+
+    def draw(self, dice: Dice, count: int) -> Floats:
+        return self.values[pick(self.probabilities, dice, count)]
+
+    def outline(self, breaks: Floats) -> Outline:
+        return self.values, self.probabilities
+
+    @property
+    def is_random(self) -> bool:
+        return self.low < self.high
+
+
+def pick(probabilities: Floats, dice: Dice, count: int) -> NDArray[np.intp]:
+    """Indices drawn with these probabilities."""
+    return np.searchsorted(
+        np.cumsum(probabilities[:-1]), np.asarray(dice.rng.random(count)), side="right"
+    )
+
+
+class Continuous(Distribution, ABC):
+    """A distribution with a density.
+
+    A subclass also gives `low` and `high` unless they are 0 and infinity, and `tail_index` if some moment is infinite.
+    """
+
+    @abstractmethod
+    def survival(self, x: Floats) -> Floats:
+        """The chance of a value above x."""
+
+    @abstractmethod
+    def beyond(self, chance: Floats) -> Floats:
+        """The value that is exceeded with this chance."""
+
+    @abstractmethod
+    def moment(self, order: int) -> float:
+        """By formula, because quadrature gives a finite number even where the moment is infinite."""
+
+    def draw(self, dice: Dice, count: int) -> Floats:
+        return self.beyond(1 - dice.rng.random(count))
+
+    @property
+    def is_random(self) -> bool:
+        return True
+
+    def outline(self, breaks: Floats) -> Outline:
+        # Gauss-Legendre over the survival probability, on pieces that halve towards both tails.
+        halves = 0.5 ** np.arange(1, 200)
+        inside = breaks[(breaks > self.low) & (breaks < self.high)]
+        edges = np.unique(np.concatenate([halves, 1 - halves[:44], self.survival(inside)]))
+        edges = edges[(edges >= halves[-1]) & (edges <= 1 - halves[43])]
+        nodes, weights = np.polynomial.legendre.leggauss(8)
+        widths = np.diff(edges)[:, None]
+        return self.beyond((edges[:-1, None] + widths * (nodes + 1) / 2).ravel()), (
+            widths * weights / 2
+        ).ravel()

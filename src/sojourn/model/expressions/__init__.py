@@ -1,0 +1,1 @@
+"""The expression language: its syntax, its functions, and what an expression comes to."""

@@ -1,0 +1,368 @@
+"""Where jobs can go: the graph of the states that a job can be in, and what follows from its shape."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from sojourn import limits
+from sojourn.errors import InputError, NoAnswerError, listing
+from sojourn.model.keys import EXIT
+from sojourn.model.planning.graphs import reached, reaching, upstream_first
+from sojourn.model.planning.key_reader import Input
+from sojourn.model.planning.plan import (
+    NO_CLASS,
+    NO_STEP,
+    Choice,
+    JoinPlan,
+    Parts,
+    Role,
+    Routing,
+    SourcePlan,
+    StationPlan,
+    VisitPlan,
+)
+
+
+class Fork(NamedTuple):
+    node: str
+    role: Role  # of the job when it was served there
+
+
+class State(NamedTuple):
+    node: str
+    role: Role
+    forks: tuple[Fork, ...] = ()  # for a part of a forked job, the forks that it is inside
+
+
+class Move(NamedTuple):
+    """`share` is the mean number of jobs that make this move for each job that leaves by `way`."""
+
+    way: str  # "to", "on_drop" or "on_abandon"
+    target: State | None  # None where the job, or the part, comes to its end
+    share: float
+    is_exact: bool  # false where the share depends on the queues, or on a function
+
+
+class Flow:
+    def __init__(self, parts: Parts) -> None:
+        self.parts = parts
+        self.moves: dict[State, list[Move]] = {}
+        self.joins: dict[Fork, str] = {}
+        self.entries = [
+            State(source.name, Role(name))
+            for source in parts.sources
+            for name in source.classes.names
+        ]
+        self.entries += [
+            self.entry(station.name, name) for station in parts.stations for name in station.initial
+        ]
+        self._moves_left = limits.MOVES
+        self._rejoins: set[State] = set()
+        self._forkings: list[tuple[State, Fork]] = []
+        self._unjoined: dict[Fork, list[tuple[State, Role, float, int]]] = {}
+        self._join_order: dict[Fork, int] = {}
+        self._explore(self.entries)
+        self.reachable = list(self.moves)
+        explored = {fork for _, fork in self._forkings}
+        # An injected job can start anywhere, so every other fork must know its join too.
+        self._explore(
+            [
+                State(node.name, role)
+                for node in parts.nodes.values()
+                for role, visit in node.visits.items()
+                if visit.to.choice.rule == "all" and Fork(node.name, role) not in explored
+            ]
+        )
+        self.visitors: dict[str, dict[str, None]] = {name: {} for name in parts.nodes}
+        for state in self.reachable:
+            self.visitors[state.node][state.role.job_class] = None
+        self.unreached = {name for name, classes in self.visitors.items() if not classes}
+        blockers = {station.name for station in parts.stations if station.blocks}
+        self.blockable = {
+            state.node
+            for state in self.reachable
+            if any(
+                move.way == "to" and move.target and move.target.node in blockers
+                for move in self.moves[state]
+            )
+        }
+        self.leaving = self._reaching(lambda state: False)
+
+    def entry(self, node: str, job_class: str) -> State:
+        """A job that starts at a station takes up its route from its first step there."""
+        return State(
+            node, Role(job_class, self.parts.classes[job_class].first_steps.get(node, NO_STEP))
+        )
+
+    def visit(self, state: State) -> VisitPlan:
+        return self.parts.nodes[state.node].visit(state.role)
+
+    def to_step(self, routing: Routing, station: str) -> Routing:
+        """The way to a route's next step. `choose` only picks among its copies, so one station is never a fork."""
+        choice = routing.choice if self.parts.copies_of(station) > 1 else Choice()
+        return Routing(routing.path, (station,), None, choice)
+
+    def _explore(self, roots: list[State]) -> None:
+        pending = list(reversed(roots))
+        while pending:
+            while pending:
+                state = pending.pop()
+                if state not in self.moves:
+                    self.moves[state] = self._counted_moves_from(state)
+                    pending += [move.target for move in reversed(self.moves[state]) if move.target]
+            # A fork's job goes on from its join, which is known only once the parts have been followed there.
+            for fork in sorted(
+                self._unjoined.keys() & self.joins.keys(), key=self._join_order.__getitem__
+            ):
+                join = self.joins[fork]
+                for state, role, share, branches in reversed(self._unjoined.pop(fork)):
+                    self._check_needs(join, fork, branches)
+                    self._rejoins.add(state)
+                    pending.append(State(join, role, state.forks))
+                    self.moves[state].append(Move("to", pending[-1], share, True))
+
+    def _counted_moves_from(self, state: State) -> list[Move]:
+        path = self.parts.nodes[state.node].path
+        if len(state.forks) > limits.FORK_NESTING:
+            raise InputError(
+                f"forks can be nested at most {limits.FORK_NESTING} deep. Join some parts first.",
+                path,
+            )
+        moves = list(islice(self._moves_from(state), self._moves_left + 1))
+        self._moves_left -= len(moves)
+        if self._moves_left < 0:
+            raise InputError(
+                f"a model can have at most {limits.MOVES:,} moves from one node to the next, counted for each class, "
+                "route step and fork. Use copies, or have fewer classes, optional steps or nested forks.",
+                path,
+            )
+        return moves
+
+    def _check_needs(self, name: str, fork: Fork, branches: int) -> None:
+        join = self.parts.nodes[name]
+        assert isinstance(join, JoinPlan)
+        if join.needs is not None and join.needs > branches:
+            cause = f"it needs {join.needs} parts, but {fork.node} makes only {branches}. Lower it."
+            raise InputError(cause, (*join.path, "needs"))
+
+    def _moves_from(self, state: State) -> Iterator[Move]:
+        node, visit = self.parts.nodes[state.node], self.visit(state)
+        name, step = state.role
+        on_route = state.role in node.visits if step != NO_STEP else isinstance(node, SourcePlan)
+        becomes = [(name, 1.0)]
+        if visit.becomes is not None:
+            becomes = list(zip(visit.becomes.names, visit.becomes.probabilities, strict=True))
+        job_class = self.parts.classes[name]
+        if not (on_route and job_class.route):
+            for new_class, chance in becomes:
+                yield from self._follow("to", visit.to, state, Role(new_class, step), chance)
+        else:
+            for following, chance in job_class.next_steps(step):
+                routing = visit.to
+                if step == NO_STEP or not routing.targets:
+                    target = EXIT if following == NO_STEP else job_class.route[following].station
+                    routing = self.to_step(routing, target)
+                yield from self._follow("to", routing, state, Role(name, following), chance)
+        if visit.on_drop and visit.capacity < float("inf"):
+            yield from self._follow("on_drop", visit.on_drop, state, state.role, 1.0)
+        if visit.on_abandon and (visit.patience or visit.balk):
+            yield from self._follow("on_abandon", visit.on_abandon, state, state.role, 1.0)
+
+    def _follow(
+        self, way: str, routing: Routing, state: State, role: Role, chance: float
+    ) -> Iterator[Move]:
+        rule = routing.choice.rule
+        if routing.probabilities is not None:
+            for target, probability in zip(routing.targets, routing.probabilities, strict=True):
+                single = Routing(routing.path, (target,), None, routing.choice)
+                yield from self._follow(way, single, state, role, chance * probability)
+            return
+        copies = [self.parts.copies_of(target) for target in routing.targets]
+        forks = state.forks
+        if rule == "all" and routing.targets != (EXIT,):
+            at_its_step = state.role in self.parts.nodes[state.node].visits
+            fork = Fork(state.node, state.role if at_its_step else Role(state.role.job_class))
+            self._unjoined.setdefault(fork, []).append((state, role, chance, sum(copies)))
+            self._forkings.append((state, fork))
+            forks = forks if fork in forks else (*forks, fork)
+        is_exact = rule in ("random", "round_robin", "all") or len(copies) == 1
+        sharers = 1 if rule == "all" else sum(copies)
+        for target, count in zip(routing.targets, copies, strict=True):
+            share = chance * count / sharers
+            ends = target == EXIT or (forks and isinstance(self.parts.nodes[target], JoinPlan))
+            if ends and target != EXIT:
+                self._note_join(forks[-1], target)
+            yield Move(way, None if ends else State(target, role, forks), share, is_exact)
+
+    def _note_join(self, fork: Fork, join: str) -> None:
+        if self.joins.setdefault(fork, join) != join:
+            raise InputError(
+                f"the parts of one fork can reach both {self.joins[fork]} and {join}, so neither could "
+                "count them. Send them to one join, or fork again for the second.",
+                (*self.parts.nodes[fork.node].path, "choose"),
+            )
+        self._join_order.setdefault(fork, len(self._join_order))
+
+    def _reaching(self, is_goal: Callable[[State], bool]) -> set[State]:
+        """The states from which a served job can get to its end, or to a goal."""
+        edges: dict[State, list[State]] = {}
+        goals = []
+        for state, moves in self.moves.items():
+            onward = [move.target for move in moves if move.way == "to"]
+            # A job that forks and joins again has not ended just because its parts have.
+            if state in self._rejoins:
+                onward = [target for target in onward if target and target.forks == state.forks]
+            edges[state] = [target for target in onward if target]
+            if None in onward or is_goal(state):
+                goals.append(state)
+        return reaching(edges, goals)
+
+    @property
+    def empties(self) -> bool:
+        """Whether the sources run out and every job can leave."""
+        endless = any(source.is_endless for source in self.parts.sources)
+        return not endless and all(state in self.leaving for state in self.reachable)
+
+    def node_order(self) -> list[str]:
+        """Upstream nodes first, with file order settling ties and cycles."""
+        edges: dict[str, dict[str, None]] = {name: {} for name in self.parts.nodes}
+        for state in self.reachable:
+            # A dropped job is sent on within its sender's departure, so the overflow is downstream of the sender.
+            targets = [
+                move.target for move in self.moves[state] if move.way == "to" and move.target
+            ]
+            seen = set(targets)
+            # A part ends at its join, so no move leads there.
+            join = self.joins.get(state.forks[-1]) if state.forks else None
+            if join is not None and join in self.visit(state).to.targets:
+                edges[state.node][join] = None
+            for target in targets:
+                edges[state.node][target.node] = None
+                overflow = {
+                    m.target for m in self.moves[target] if m.way == "on_drop" and m.target
+                } - seen
+                seen |= overflow
+                targets += overflow
+        for name, node in self.parts.nodes.items():
+            if not self.visitors[name]:
+                edges[name] = {
+                    t: None for visit in node.visits.values() for t in visit.to.targets if t != EXIT
+                }
+        return upstream_first(edges)
+
+    def check(self) -> None:
+        for state in self.reachable:
+            self._check_state(state)
+        self._check_nested_forks()
+        self._check_closed_classes()
+        for source in self.parts.sources:
+            # Held back by blocking, a gap of 0 is the usual way to say that stock never runs out.
+            instant = (
+                source.gaps
+                and source.gaps.distribution.high == 0
+                and not source.gaps.distribution.is_ordered
+            )
+            if instant and source.limit == float("inf") and source.name not in self.blockable:
+                cause = "it sends endless arrivals in zero time. Give it a gap above 0, or a limit."
+                raise NoAnswerError(cause, (*source.path, "interarrival"))
+        takes_time = self._reaching(self._may_take_time)
+        trapped = [state for state in self.reachable if state not in takes_time]
+        if trapped:
+            raise NoAnswerError(
+                f"jobs go round {listing(dict.fromkeys(state.node for state in trapped))} in zero time, so the clock "
+                "could never advance. Give one of them a service time, or a route to exit.",
+                self.parts.nodes[trapped[0].node].path,
+            )
+
+    def _check_nested_forks(self) -> None:
+        """A join can't both put a part together again and count that part towards its whole."""
+        reachable = set(self.reachable)
+        for state, fork in self._forkings:
+            join = self.joins.get(fork)
+            outer = [each.node for each in state.forks if join and self.joins.get(each) == join]
+            if outer and state in reachable:
+                raise InputError(
+                    f"a part of a job that {outer[0]} forked is forked again here, and both forks end at {join}, "
+                    "which could not tell their parts apart. Give the second fork a station and a join of its own, "
+                    f"and send that join to {join}.",
+                    (*self.parts.nodes[fork.node].path, "choose"),
+                )
+
+    def _check_closed_classes(self) -> None:
+        """A job that left would count as one more cycle, of the wrong length."""
+        closed = [
+            state for state in self.entries if self.parts.classes[state.role.job_class].reference
+        ]
+        if not closed:
+            return
+        wholes = {state: moves for state, moves in self.moves.items() if not state.forks}
+        edges = {
+            state: [m.target for m in moves if m.target in wholes]
+            for state, moves in wholes.items()
+        }
+        exits = [
+            state
+            for state, moves in wholes.items()
+            if state in self.leaving
+            or any(move.way != "to" and move.target is None for move in moves)
+        ]
+        open_ended = reaching(edges, exits)
+        for name in (state.role.job_class for state in closed if state in open_ended):
+            raise InputError(
+                f"reference is for closed classes, but jobs of {name} can reach exit, which is also where a station "
+                "with no `to` sends them. Send them round again, or remove reference.",
+                ("classes", name, "reference"),
+            )
+        for name in dict.fromkeys(state.role.job_class for state in closed):
+            reference = self.parts.classes[name].reference
+            starts = [state for state in closed if state.role.job_class == name]
+            if all(state.node != reference for state in reached(edges, starts)):
+                raise InputError(
+                    f"no whole job of {name} passes through {reference}, so no cycle would ever end. Name a station "
+                    "on its way that is not inside a fork.",
+                    ("classes", name, "reference"),
+                )
+
+    def _may_take_time(self, state: State) -> bool:
+        node = self.parts.nodes[state.node]
+        if not isinstance(node, StationPlan) or state in self._rejoins:
+            return isinstance(node, SourcePlan) or state in self._rejoins
+        times = [team.service or self.visit(state).service for team in node.teams] + [
+            node.unavailable
+        ]
+        slow = any(
+            time and (not isinstance(time, Input) or time.distribution.high > 0) for time in times
+        )
+        return slow or node.discipline.overhead > 0 or node.batch is not None
+
+    def _check_state(self, state: State) -> None:
+        node, visit, name = self.parts.nodes[state.node], self.visit(state), state.role.job_class
+        if visit.becomes is not None:
+            for routed in (
+                each for each in (name, *visit.becomes.names) if self.parts.classes[each].route
+            ):
+                raise InputError(
+                    f"becomes can't be combined with the route of {routed}: a job would have two routes, or lose its "
+                    "place on one. Describe that class with per_class and to.",
+                    visit.becomes.path,
+                )
+        if isinstance(node, StationPlan):
+            check_servable(node, visit, name)
+
+
+def check_servable(station: StationPlan, visit: VisitPlan, job_class: str) -> None:
+    whom = "jobs with no class" if job_class == NO_CLASS else f"class {job_class}"
+    teams = [team for team in station.teams if team.can_serve(job_class)]
+    if visit.capacity == 0:
+        return
+    if not teams:
+        cause = f"no server can serve {whom}, which can come here. Add it to a server's classes, or route it elsewhere."
+        raise InputError(cause, (*station.path, "servers"))
+    if visit.service is None and not all(team.service for team in teams):
+        missing = f" for {whom}" if len(station.visits) > 1 else ""
+        raise InputError(
+            f"it has no service time{missing}. Add one, such as service: exponential(mean=5).",
+            station.path,
+        )

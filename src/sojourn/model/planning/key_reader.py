@@ -1,0 +1,227 @@
+"""Reads one key's value as the kind of thing that the key needs: a count, a time, a share, a timetable."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from sojourn.errors import InputError, KeyPath, plain, shorten, suggest, under
+from sojourn.model.distributions.base import Constant, Dice, Distribution, Floats
+from sojourn.model.distributions.composite import as_time
+from sojourn.model.distributions.user_defined import JobFunction
+from sojourn.model.expressions.dimensions import Measure
+from sojourn.model.expressions.functions import shares
+from sojourn.model.expressions.scope import Scope
+from sojourn.model.expressions.syntax import Call, Name, expression
+from sojourn.model.expressions.values import Value, describe
+from sojourn.model.timetable import Timetable, check_timetable_steps
+
+
+@dataclass(frozen=True)
+class Input:
+    """A random input. Its path names its stream, so editing the rest of the model leaves its draws alone."""
+
+    path: KeyPath
+    distribution: Distribution
+
+    def refusal(self, value: float) -> InputError:
+        """Why a value that was drawn can't be used."""
+        if math.isnan(value) and self.distribution.is_ordered:
+            return InputError(
+                "the sequence ran out. Add values, or use empirical(...) to resample them.",
+                self.path,
+            )
+        return InputError(
+            f"it gave {plain(value)}, but its values must be finite and not negative.", self.path
+        )
+
+    def sample(self, dice: Dice, count: int) -> Floats:
+        with under(*self.path):
+            values = self.distribution.draw(dice, count)
+        for value in values[~((values >= 0) & (values < np.inf))][:1]:
+            raise self.refusal(value)
+        return values
+
+
+@dataclass(frozen=True)
+class Chances:
+    """A choice among names."""
+
+    path: KeyPath
+    names: tuple[str, ...]
+    probabilities: tuple[float, ...]
+
+
+@dataclass(frozen=True)
+class Reader:
+    scope: Scope
+    path: KeyPath
+    measure: Measure | None = None
+
+    def of(self, measure: Measure) -> Reader:
+        """A reader for keys that measure this. The first that is named holds."""
+        return self if self.measure else Reader(self.scope, self.path, measure)
+
+    def at(self, *keys: str | int) -> Reader:
+        return Reader(self.scope, (*self.path, *keys))
+
+    def refusal(self, cause: str, *keys: str | int) -> InputError:
+        return InputError(cause, (*self.path, *keys))
+
+    def value(self, written: Any, *keys: str | int) -> Value:
+        value = self.scope.evaluate(written, (*self.path, *keys), self.measure)
+        return value.value if isinstance(value, Constant) else value
+
+    def number(
+        self, written: Any, *keys: str | int, least: float = 0.0, infinite: bool = False
+    ) -> float:
+        return self._number(self.value(written, *keys), keys, least, infinite)
+
+    def _number(self, value: Value, keys: KeyPath, least: float, infinite: bool) -> float:
+        if not isinstance(value, float):
+            cure = (
+                " To draw one for each replication, wrap it in once(...)."
+                if isinstance(value, Distribution)
+                else ""
+            )
+            raise self.refusal(f"it must be a number, but it is {describe(value)}.{cure}", *keys)
+        if value < least:
+            demand = "can't be negative" if least == 0 else f"must be at least {plain(least)}"
+            raise self.refusal(f"it is {plain(value)}, but it {demand}.", *keys)
+        if math.isinf(value) and not (infinite and value > 0):
+            raise self.refusal("it is infinite. Give a finite number, or remove the key.", *keys)
+        return value
+
+    def count(
+        self, written: Any, *keys: str | int, least: int = 0, infinite: bool = False
+    ) -> float:
+        return self._whole(
+            self.of(Measure.COUNT).number(written, *keys, least=least, infinite=infinite), keys
+        )
+
+    def _whole(self, value: float, keys: KeyPath) -> float:
+        if value == math.inf:
+            return value
+        if abs(value - round(value)) > 1e-9:
+            raise self.refusal(
+                f"it is {plain(value, 12)}, but it must be a whole number. ceil(...) rounds up.",
+                *keys,
+            )
+        return float(round(value))
+
+    def fixed(
+        self, written: Any, *keys: str | int, least: float = 0.0, whole: bool = False
+    ) -> float:
+        """A number that must be the same in every replication."""
+        before = self.scope.once_uses
+        value = (self.of(Measure.COUNT) if whole else self).number(written, *keys, least=least)
+        if self.scope.once_uses > before:
+            raise self.refusal(
+                "it must be the same in every replication, so it can't use once(...).", *keys
+            )
+        return self._whole(value, keys) if whole else value
+
+    def probability(self, written: Any, *keys: str | int) -> float:
+        value = self.of(Measure.CHANCE).number(written, *keys)
+        if value > 1 + 1e-12:
+            raise self.refusal(
+                f"it is {plain(value)}, but a probability lies between 0 and 1.", *keys
+            )
+        return min(value, 1.0)
+
+    def level(
+        self, written: Any, *keys: str | int, whole: bool, infinite: bool = False
+    ) -> float | Timetable:
+        """A number, or a timetable of numbers."""
+        value = self.of(Measure.COUNT if whole else Measure.RATE).value(written, *keys)
+
+        def checked(number: Value, infinite: bool) -> float:
+            number = self._number(number, keys, 0.0, infinite)
+            return self._whole(number, keys) if whole else number
+
+        if isinstance(value, Timetable):
+            self.scope.timetable_steps += len(value.values)
+            with under(*self.path, *keys):
+                check_timetable_steps(self.scope.timetable_steps)
+            distinct = {number: checked(number, False) for number in dict.fromkeys(value.values)}
+            return replace(value, values=tuple(map(distinct.__getitem__, value.values)))
+        return checked(value, infinite)
+
+    def service(self, written: Any, *keys: str | int) -> Input | JobFunction:
+        value = self.of(Measure.LENGTH).value(written, *keys)
+        return (
+            replace(value, path=(*self.path, *keys))
+            if isinstance(value, JobFunction)
+            else self._time(value, keys)
+        )
+
+    def time(self, written: Any, *keys: str | int) -> Input:
+        return self._time(self.of(Measure.LENGTH).value(written, *keys), keys)
+
+    def _time(self, value: Value, keys: KeyPath) -> Input:
+        if isinstance(value, np.ndarray):
+            raise self.refusal(
+                "say how to use the list: sequence([...]) in order, or empirical([...]).", *keys
+            )
+        if not isinstance(value, Distribution | float):
+            raise self.refusal(
+                f"it must be a number or a distribution, but it is {describe(value)}.", *keys
+            )
+        if isinstance(value, float):
+            self._number(value, keys, 0.0, False)
+        path = *self.path, *keys
+        with under(*path):
+            return Input(path, as_time(value))
+
+    def known(self, name: str, names: Collection[str], what: str, *keys: str | int) -> str:
+        if name not in names:
+            cure = (
+                suggest(name, names)
+                if names
+                else f"Declare it under {what}{'es' if what == 'class' else 's'}."
+            )
+            raise self.refusal(f"there is no {what} '{shorten(name)}'. {cure}", *keys)
+        return name
+
+    def chances(
+        self, written: Any, names: Collection[str], what: str, *keys: str | int, cure: str = ""
+    ) -> Chances:
+        weights = written if isinstance(written, dict) else {written: 1.0}
+        before = self.scope.once_uses
+        read = self.of(Measure.CHANCE)
+        numbers = [
+            read.number(weights[self.known(name, names, what, *keys, name)], *keys, name)
+            for name in weights
+        ]
+        with under(*self.path, *keys):
+            pairs = list(zip(weights, shares(numbers, cure=cure), strict=True))
+        # A chance drawn by once() may be 0 now and not in the next replication, so its name stays possible.
+        pairs = [pair for pair in pairs if pair[1] > 0 or self.scope.once_uses > before]
+        return Chances(
+            (*self.path, *keys),
+            tuple(name for name, _ in pairs),
+            tuple(chance for _, chance in pairs),
+        )
+
+    def rule(
+        self, written: Any, rules: dict[str, tuple[str, ...]], key: str
+    ) -> tuple[str, dict[str, Any]]:
+        """A rule's name and its arguments as written, such as `round_robin(quantum=2)`."""
+        tree = expression(written)
+        call = Call(tree.name, (), ()) if isinstance(tree, Name) else tree
+        name = call.function if isinstance(call, Call) else str(written)
+        if not isinstance(call, Call) or name not in rules:
+            raise self.refusal(f"it can't be '{shorten(name)}'. {suggest(name, rules)}", key)
+        arguments = dict(zip(rules[name], call.arguments, strict=False)) | dict(call.keywords)
+        if len(arguments) < len(call.children) or not set(arguments) <= set(rules[name]):
+            usage = (
+                f"{name}({', '.join(f'{argument}=' for argument in rules[name])})"
+                if rules[name]
+                else name
+            )
+            raise self.refusal(f"its arguments are wrong. Write {usage}.", key)
+        return name, arguments

@@ -1,0 +1,253 @@
+"""The one door from a network as written to a model that is safe to run."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from sojourn import limits
+from sojourn.errors import InputError, listing, plain, shorten
+from sojourn.model.distributions.base import Dice
+from sojourn.model.expressions.dimensions import Measure
+from sojourn.model.expressions.scope import TIME_UNITS, Context, OnceDraw, Scope
+from sojourn.model.expressions.syntax import Name, expression, holds_function
+from sojourn.model.keys import map_leaves
+from sojourn.model.network import Network, require_free
+from sojourn.model.planning.flow import Flow
+from sojourn.model.planning.key_reader import Reader
+from sojourn.model.planning.plan import Horizon, NodePlan, Parts, SourcePlan, StationPlan
+from sojourn.model.planning.refusals import check_classes, check_pools, check_sizes
+from sojourn.model.planning.resolve import Resolver
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A validated model. `parts` holds a sample value for each `once`; `realize` gives a replication's own."""
+
+    network: Network
+    context: Context
+    resolver: Resolver
+    parts: Parts
+    flow: Flow
+    horizon: Horizon
+    varying: tuple[tuple[str, str], ...]  # the section and name of each part that uses `once`
+    cycle: int = 0  # in steady state with `every`: after how many intervals the timetables repeat
+
+    def realize(self, dice: Callable[[str], Dice], index: int) -> tuple[Parts, list[OnceDraw]]:
+        if not self.varying:
+            return self.parts, []
+        scope = Scope(self.context, dice, index)
+        sections: dict[str, dict[str, Any]] = {
+            section: dict(getattr(self.parts, section)) for section in ("nodes", "classes", "pools")
+        }
+        for section, name in self.varying:
+            sections[section][name] = _resolve(self.resolver, section, name, scope)
+        parts = Parts(**sections)
+        check_sizes(parts, self.network.run.max_jobs)
+        return parts, list(scope.drawn.values())
+
+    def over(self, horizon: Horizon, cycle: int = 0) -> Plan:
+        return replace(self, horizon=horizon, cycle=cycle)
+
+    @cached_property
+    def calls_python(self) -> bool:
+        """Whether it holds functions of the user's, which may keep state."""
+        found: list[bool] = []
+        map_leaves(self.network.written(), lambda value: found.append(holds_function(value)))
+        return any(found)
+
+    @cached_property
+    def is_random(self) -> bool:
+        """Whether replications can differ."""
+        steps = (step for job_class in self.parts.classes.values() for step in job_class.route)
+        return (
+            bool(self.varying)
+            or self.calls_python
+            or any(0 < step.probability < 1 for step in steps)
+            or any(any(self._chances_at(node)) for node in self.parts.nodes.values())
+        )
+
+    def _chances_at(self, node: NodePlan) -> Iterator[bool]:
+        yield any(given.distribution.is_random for given in node.inputs())
+        if isinstance(node, SourcePlan):
+            yield len(node.classes.names) > 1 or (node.rate is not None and node.rate.most > 0)
+        if isinstance(node, StationPlan):
+            yield "random" in (node.pick, node.discipline.rule)
+        for visit in node.visits.values():
+            yield any(0 < chance < 1 for _, chance in visit.balk) or bool(
+                visit.becomes and visit.becomes.names[1:]
+            )
+            for routing in filter(None, (visit.to, visit.on_drop, visit.on_abandon)):
+                choices = sum(map(self.parts.copies_of, routing.targets))
+                yield len(routing.probabilities or ()) > 1
+                yield choices > 1 and routing.choice.rule in ("random", "shortest_queue")
+                yield not routing.targets and self._has_copies
+
+    @cached_property
+    def _has_copies(self) -> bool:
+        return any(station.copies for station in self.parts.stations)
+
+    @property
+    def is_steady_state(self) -> bool:
+        return self.horizon.is_open and not self.flow.empties
+
+
+def _resolve(resolver: Resolver, section: str, name: str, scope: Scope) -> Any:
+    if section == "nodes":
+        return resolver.node(resolver.network[name], scope)
+    return resolver.pool(name, scope) if section == "pools" else resolver.job_class(name, scope)
+
+
+def require_network(model: object) -> Network:
+    if not isinstance(model, Network):
+        raise InputError(
+            f"a model is a Network, not {shorten(repr(model))}. To read a file, call load(path)."
+        )
+    return model
+
+
+def validate(network: Network) -> Plan:
+    """Checks the whole model. The plan keeps its own copy, so later edits to the network don't reach it."""
+    with require_network(network).origin.locating():
+        _check_names(network)
+        return _plan(network.copy_with(network.written()))
+
+
+def _plan(network: Network) -> Plan:
+    context = network.context()
+    scope, resolver = Scope(context), Resolver(network)
+    for name in network.parameters:
+        scope.evaluate(Name(name), ("parameters", name))
+    names = {
+        "pools": list(network.pools),
+        "classes": resolver.class_names,
+        "nodes": [*network.sources, *network.stations, *network.joins],
+    }
+    if len(names["nodes"]) * len(names["classes"]) > limits.VISIT_KINDS:
+        raise InputError(
+            f"a model can have at most {limits.VISIT_KINDS:,} pairs of a node and a class.",
+            ("classes",),
+        )
+    sections: dict[str, dict[str, Any]] = {section: {} for section in names}
+    varying = []
+    for section, members in names.items():
+        for name in members:
+            before = scope.once_uses
+            sections[section][name] = _resolve(resolver, section, name, scope)
+            if scope.once_uses > before:
+                varying.append((section, name))
+    parts = Parts(**sections)
+    check_sizes(parts, network.run.max_jobs)
+    check_pools(parts)
+    check_classes(parts)
+    _check_copy_names(parts)
+    flow = Flow(parts)
+    flow.check()
+    horizon = _horizon(network, Reader(scope, ("run",)))
+    _check_interval_rows(horizon, flow)
+    counted = [*horizon.stop_arrivals, *horizon.stop_departures]
+    if (
+        counted
+        and horizon.end == math.inf
+        and not flow.empties
+        and flow.unreached.issuperset(counted)
+    ):
+        raise InputError(
+            f"no job can reach {listing(counted)}, so the run would never stop.", ("run", "stop")
+        )
+    return Plan(network, context, resolver, parts, flow, horizon, tuple(varying))
+
+
+def _check_names(network: Network) -> None:
+    if not network.sources and not network.stations:
+        raise InputError(
+            "the model has no sources and no stations. `sojourn new` writes an example to start from."
+        )
+    taken: set[str] = set()
+    for section in ("sources", "stations", "joins", "pools"):
+        for name in getattr(network, section):
+            require_free(name, (section, name), taken=name in taken)
+            taken.add(name)
+    reserved = {"inf", "once"}
+    for name in network.parameters:
+        if not name.isidentifier() or expression(name) != Name(name) or name in reserved:
+            cause = "is reserved" if name in reserved else "must be made of letters, digits and _"
+            raise InputError(f"a parameter's name {cause}. Choose another.", ("parameters", name))
+    if network.run.clock is not None and network.time_unit not in TIME_UNITS:
+        raise InputError(
+            f"a clock needs time_unit to be {listing(TIME_UNITS, 'or')}.", ("run", "clock")
+        )
+
+
+def _check_copy_names(parts: Parts) -> None:
+    for station in (station for station in parts.stations if station.copies):
+        for name in (
+            name for name in station.copy_names if name in parts.nodes or name in parts.pools
+        ):
+            raise InputError(
+                f"one of its copies is called '{name}', and that name is taken. Rename one.",
+                station.path,
+            )
+
+
+def _check_interval_rows(horizon: Horizon, flow: Flow) -> None:
+    pairs = sum(
+        (station.copies or 1) * max(len(flow.visitors[station.name]), 1)
+        for station in flow.parts.stations
+    )
+    if (
+        horizon.every
+        and limits.INTERVAL_ROWS < pairs * (horizon.end - horizon.warmup) / horizon.every < math.inf
+    ):
+        raise InputError(
+            f"the intervals, counted for each station and each class there, can be at most {limits.INTERVAL_ROWS:,}. "
+            "Make them longer.",
+            ("run", "every"),
+        )
+
+
+def _horizon(network: Network, read: Reader) -> Horizon:
+    run, stop = network.run, network.run.stop
+
+    def counts(key: str) -> dict[str, int]:
+        given = getattr(stop, key, None) or {}
+        names = dict.fromkeys(node.name for node in network) if given else {}
+        return {
+            read.known(name, names, "node", "stop", key, name): int(
+                read.fixed(n, "stop", key, name, least=1, whole=True)
+            )
+            for name, n in given.items()
+        }
+
+    if run.budget is not None:
+        read.of(Measure.COUNT).fixed(run.budget, "budget", least=1)
+    moment, end, length = map(read.of, (Measure.MOMENT, Measure.END, Measure.LENGTH))
+    horizon = Horizon(
+        warmup=0.0 if run.warmup is None else moment.fixed(run.warmup, "warmup"),
+        until=math.inf if run.until is None else end.fixed(run.until, "until"),
+        stop_time=math.inf
+        if stop is None or stop.time is None
+        else end.fixed(stop.time, "stop", "time"),
+        stop_arrivals=counts("arrivals"),
+        stop_departures=counts("departures"),
+        every=None if run.every is None else length.fixed(run.every, "every"),
+    )
+    if horizon.until <= horizon.warmup:
+        cause = f"it is {plain(horizon.until)}, but it must be after the warmup, {plain(horizon.warmup)}."
+        raise read.refusal(cause, "until")
+    if horizon.stop_time < horizon.warmup:
+        cause = f"it is {plain(horizon.stop_time)}, but it can't be before the warmup, {plain(horizon.warmup)}."
+        raise read.refusal(cause, "stop", "time")
+    if horizon.every == 0:
+        raise read.refusal("it is 0, but an interval must be longer than that.", "every")
+    if (
+        horizon.every
+        and limits.INTERVALS < (horizon.end - horizon.warmup) / horizon.every < math.inf
+    ):
+        raise read.refusal(
+            f"it makes more than {limits.INTERVALS:,} intervals. Make them longer.", "every"
+        )
+    return horizon

@@ -1,0 +1,15 @@
+"""One HTML file that opens offline, drawn from a command's JSON and from nothing else."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+from sojourn.errors import InputError
+
+
+def require_html(path: str | os.PathLike[str]) -> None:
+    if Path(path).suffix.lower() not in (".html", ".htm") and os.fspath(path) != os.devnull:
+        raise InputError(
+            f"'{path}' must end in .html, or a browser won't open the report. Choose another path."
+        )

@@ -1,0 +1,210 @@
+"""Plotly figures as plain data, in one style. The colours are Okabe and Ito's, for colour-blind readers."""
+
+from __future__ import annotations
+
+import html
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from sojourn.errors import printable, shorten
+from sojourn.studies.common.old_reader import Figure
+
+BLUE, ORANGE, GREEN, RED, PURPLE, SKY = (
+    "#0072b2",
+    "#e69f00",
+    "#009e73",
+    "#d55e00",
+    "#cc79a7",
+    "#56b4e9",
+)
+INK, GREY, PALE = "#1c2733", "#5a6775", "#dde3e9"
+COLOURS = BLUE, RED, GREEN, PURPLE, ORANGE, SKY
+DASHES = "solid", "dash", "dot", "dashdot", "longdash"
+SYMBOLS = "circle", "square", "diamond", "triangle-up", "x"
+
+_AXIS = {
+    "automargin": True,
+    "fixedrange": True,
+    "gridcolor": "#eaeef2",
+    "zerolinecolor": "#b6c0ca",
+    "title": {"standoff": 8, "font": {"size": 12, "color": GREY}},
+    "hoverformat": ",.4~r",
+    "exponentformat": "none",
+    "separatethousands": True,
+}
+STYLE = {
+    "layout": {
+        "font": {
+            "family": "system-ui, 'Segoe UI', Roboto, Helvetica, Arial, sans-serif",
+            "size": 12,
+            "color": INK,
+        },
+        "margin": {"l": 8, "r": 16, "t": 12, "b": 8},
+        "paper_bgcolor": "white",
+        "plot_bgcolor": "white",
+        "legend": {
+            "orientation": "h",
+            "x": 0,
+            "y": 1.01,
+            "yanchor": "bottom",
+            "traceorder": "normal",
+        },
+        "hoverlabel": {"namelength": -1},
+        "bargap": 0.08,
+        "xaxis": _AXIS
+        | {"showgrid": False, "ticks": "outside", "tickcolor": PALE, "linecolor": PALE},
+        "yaxis": _AXIS | {"ticks": "outside", "tickcolor": "white"},
+    }
+}
+
+Trace = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Chart:
+    title: str
+    data: list[Trace]
+    layout: dict[str, Any] = field(default_factory=dict)
+
+    def figure(self, subject: str = "") -> Any:
+        from plotly.graph_objects import Figure as PlotlyFigure
+
+        heading = {
+            "title": {"text": label(self.title), "subtitle": {"text": label(subject)}},
+            "margin": {"t": 100},
+            "height": self.layout.get("height", 270) + 130,
+        }
+        return PlotlyFigure(self.data, self.layout | heading | {"template": STYLE})
+
+
+def label(text: str, most: int = 120) -> str:
+    """Plotly reads tags and entities in every label, and a notebook reads mathematics between dollar signs."""
+    return html.escape(shorten(printable(text).replace("\n", " "), most), quote=False).replace(
+        "$", "&#36;"
+    )
+
+
+def axis(
+    title: str = "", is_share: bool = False, from_zero: bool = False, **more: Any
+) -> dict[str, Any]:
+    made: dict[str, Any] = {"title": {"text": label(title)}} if title else {}
+    made |= {"tickformat": ".4~%", "hoverformat": ".1%"} if is_share else {}
+    return made | ({"rangemode": "tozero"} if from_zero else {}) | more
+
+
+def named_axis(names: Sequence[str], most: int = 24, **more: Any) -> dict[str, Any]:
+    """Names stand at 0, 1, 2 and so on, because Plotly would merge equal ones and read some as dates."""
+    ticks = {"tickvals": list(range(len(names))), "ticktext": [label(name, most) for name in names]}
+    return ticks | {"showgrid": False, "zeroline": False} | more
+
+
+def whole_ticks(values: Sequence[Any]) -> dict[str, Any]:
+    """Keeps an axis of a few whole numbers from showing 2.5 servers."""
+    is_whole = all(isinstance(value, int | float) and value % 1 == 0 for value in values)
+    return {"dtick": 1} if is_whole and values and max(values) - min(values) < 12 else {}
+
+
+def short(values: Sequence[float | None]) -> list[float | None]:
+    return [None if value is None else float(f"{value:.6g}") for value in values]
+
+
+def line(
+    name: str, x: Sequence[Any], y: Sequence[float | None], colour: str = BLUE, **style: Any
+) -> Trace:
+    mode = "lines" if len(x) > 1 else "markers"
+    return {"type": "scatter", "mode": mode, "name": label(name), "x": list(x), "y": short(y)} | {
+        "line": {"color": colour, "width": 2} | style
+    }
+
+
+def dots(
+    name: str, x: Sequence[Any], y: Sequence[float | None], colour: str = BLUE, **style: Any
+) -> Trace:
+    return line(name, x, y) | {"mode": "markers", "marker": {"color": colour, "size": 7} | style}
+
+
+def bars(
+    name: str, x: Sequence[Any], y: Sequence[float | None], colour: str = BLUE, **more: Any
+) -> Trace:
+    return {
+        "type": "bar",
+        "name": label(name),
+        "x": list(x),
+        "y": short(y),
+        "marker": {"color": colour},
+    } | more
+
+
+def banded(
+    name: str, x: Sequence[Any], figures: Sequence[Figure], index: int = 0, **style: Any
+) -> list[Trace]:
+    """A line in its confidence band. The band is an outline, broken wherever an interval is missing."""
+    colour = COLOURS[index % len(COLOURS)]
+    stretches: list[list[tuple[Any, Figure]]] = [[]]
+    for place, figure in zip(x, figures, strict=True):
+        if figure.low is None or figure.high is None:
+            stretches.append([])
+        else:
+            stretches[-1].append((place, figure))
+    outline: list[tuple[Any, float | None]] = []
+    for stretch in filter(None, stretches):
+        outline += [
+            *((at, f.high) for at, f in stretch),
+            *((at, f.low) for at, f in stretch[::-1]),
+            (None, None),
+        ]
+    red, green, blue = bytes.fromhex(colour[1:])
+    band = line("", [at for at, _ in outline], [end for _, end in outline], width=0, **style) | {
+        "fill": "toself",
+        "fillcolor": f"rgba({red},{green},{blue},0.18)",
+        "hoverinfo": "skip",
+        "showlegend": False,
+        "legendgroup": str(index),
+    }
+    middle = line(
+        name, x, [f.value for f in figures], colour, dash=DASHES[index % len(DASHES)], **style
+    )
+    return [band, middle | intervals(figures) | {"legendgroup": str(index)}]
+
+
+def intervals(figures: Sequence[Figure]) -> Trace:
+    """The ends of each interval, for the table of a chart's numbers."""
+    return {"customdata": [short([figure.low, figure.high]) for figure in figures]}
+
+
+def whiskers(figures: Sequence[Figure], colour: str = BLUE) -> dict[str, Any]:
+    sides = [
+        (0.0, 0.0)
+        if f.value is None or f.low is None or f.high is None
+        else (f.high - f.value, f.value - f.low)
+        for f in figures
+    ]
+    return {
+        "array": short([up for up, _ in sides]),
+        "arrayminus": short([down for _, down in sides]),
+        "color": colour,
+    }
+
+
+def rule(at: float, text: str, upright: bool = True) -> dict[str, Any]:
+    """The layout for a dashed line across the chart, with its name."""
+    along, across = ("x", "y") if upright else ("y", "x")
+    ends = {
+        f"{along}0": at,
+        f"{along}1": at,
+        f"{across}0": 0,
+        f"{across}1": 1,
+        f"{across}ref": "paper",
+    }
+    note = {along: at, across: 1, f"{across}ref": "paper", "text": label(text), "showarrow": False}
+    anchors = (
+        {"xanchor": "center", "yanchor": "bottom"}
+        if upright
+        else {"xanchor": "left", "yanchor": "middle"}
+    )
+    return {
+        "shapes": [{"type": "line", "line": {"color": INK, "width": 1.5, "dash": "dash"}} | ends],
+        "annotations": [note | anchors],
+        "margin": {"t": 24} if upright else {"r": 48},
+    }

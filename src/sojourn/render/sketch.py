@@ -1,0 +1,110 @@
+"""A model's diagram before any run, drawn from its keys as they are written, so the model need not be finished."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass
+
+from markupsafe import Markup
+
+from sojourn.errors import InputError, shorten
+from sojourn.formats.model_file import FilePath, as_path
+from sojourn.formats.output_kinds import DIAGRAM
+from sojourn.io.checksums import MARKUP_COMMENT, sealed
+from sojourn.io.outputs import writing
+from sojourn.model.keys import EXIT
+from sojourn.model.network import Network
+from sojourn.model.nodes import Node, Station
+from sojourn.render.diagram import MOST_NODES, Arrow, Box, diagram
+from sojourn.render.placement import given_positions, links
+from sojourn.statistics.digits import exact_figure
+
+
+@dataclass(frozen=True)
+class Sketch:
+    svg: str
+
+    def _repr_html_(self) -> str:
+        return Markup('<div style="overflow:auto">{}</div>').format(Markup(self.svg))
+
+    def __repr__(self) -> str:
+        return "<A network's diagram: show it in a notebook, or save it as .svg>"
+
+    def save(self, path: FilePath, *, overwrite: bool = False) -> None:
+        if as_path(path).suffix.lower() != ".svg":
+            raise InputError(f"'{path}' must end in .svg, which is how a diagram is saved.")
+        with writing(path, DIAGRAM, overwrite) as file:
+            file.write(self.svg)
+
+
+def sketch(network: Network) -> Sketch:
+    if len(network) > MOST_NODES:
+        raise InputError(
+            f"with {len(network):,} nodes, the network is too large to draw. The limit is {MOST_NODES}."
+        )
+    ways = [(link.origin, link.target, link.way != "to") for link in links(network)]
+    onward = Counter(origin for origin, _, is_diversion in ways if not is_diversion)
+    last_steps = {
+        job_class.route[-1].at
+        for job_class in network.classes.values()
+        if job_class.route and not job_class.reference
+    }
+    for node in network:
+        visits = [node, *(getattr(node, "per_class", None) or {}).values()]
+        is_written = any(
+            EXIT in ([to] if isinstance(to := visit.to, str) else to or ()) for visit in visits
+        )
+        if is_written or node.name in last_steps or (node.to is None and not onward[node.name]):
+            ways.append((node.name, EXIT, False))
+    arrows = [Arrow(*way, label=_label(network[way[0]], *way[1:])) for way in dict.fromkeys(ways)]
+    boxes = [
+        Box(node.name, node.section().removesuffix("s"), _caption(node, network))
+        for node in network
+    ]
+    svg = str(diagram(boxes, arrows, given_positions(network), network.name or "The network"))
+    return Sketch(sealed(svg, "Sojourn", MARKUP_COMMENT))
+
+
+def _label(node: Node, target: str, is_diversion: bool) -> str:
+    """A share is shown only if it holds for every job."""
+    by_class = any(visit.to for visit in (getattr(node, "per_class", None) or {}).values())
+    share = (
+        node.to.get(target)
+        if isinstance(node.to, dict) and not (is_diversion or by_class)
+        else None
+    )
+    written = (
+        ""
+        if share in (None, 1)
+        else exact_figure(share, "share")
+        if isinstance(share, int | float)
+        else share
+    )
+    return f"{shorten(str(written), 10)} {'out' * (target == EXIT)}".strip()
+
+
+def _caption(node: Node, network: Network) -> str:
+    if not isinstance(node, Station):
+        return node.section().removesuffix("s")
+    if (node.uses or node.acquire) and "servers" not in node.model_fields_set:
+        return "served by a pool"
+    if isinstance(node.servers, dict):
+        return shorten(", ".join(node.servers), 21)
+    servers, copies = (
+        network.parameters.get(n, n) if isinstance(n, str) else n
+        for n in (node.servers, node.copies)
+    )
+    if str(servers) == "inf":
+        return "unlimited servers"
+    if not isinstance(servers, int | float):
+        return (
+            "servers on shifts"
+            if "timetable" in str(servers)
+            else shorten(f"servers: {servers}", 21)
+        )
+    times = (
+        ""
+        if copies is None
+        else f"{exact_figure(copies) if isinstance(copies, int | float) else copies} × "
+    )
+    return shorten(f"{times}{exact_figure(servers)} server{'s' * (servers != 1)}", 21)

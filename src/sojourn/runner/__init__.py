@@ -1,0 +1,1 @@
+"""Many replications: how many, how long, and where they execute."""

@@ -1,0 +1,1 @@
+"""Where replications execute, and where finished ones are kept."""

@@ -1,0 +1,100 @@
+"""One experiment's finished batches in the folder of `--out`, a few seconds' worth to a file."""
+
+from __future__ import annotations
+
+import base64
+import re
+import time
+import zlib
+from dataclasses import fields
+from typing import Any
+
+import numpy as np
+
+from sojourn.runner.execution.folder import Folder, fingerprint
+from sojourn.runner.experiment import Experiment
+from sojourn.statistics.moments import Moments
+from sojourn.statistics.sample import BatchSums
+
+SAVE_EVERY = 1.0  # seconds
+MOST_CELLS_UNSAVED = 100_000
+_RECORDS = {"BatchSums": BatchSums, "Moments": Moments}
+
+
+def _packed(value: Any) -> Any:
+    """Plain JSON that keeps every bit of every number."""
+    if isinstance(value, np.ndarray):
+        return [
+            "array",
+            value.dtype.str,
+            value.shape,
+            base64.b64encode(zlib.compress(value.tobytes(), 1)).decode(),
+        ]
+    if isinstance(value, BatchSums | Moments):
+        return [
+            type(value).__name__,
+            *(_packed(getattr(value, field.name)) for field in fields(value)),
+        ]
+    if isinstance(value, dict):
+        return ["dict", *map(_packed, value.items())]
+    if isinstance(value, tuple):
+        return ["tuple", *map(_packed, value)]
+    return value.item() if isinstance(value, np.generic) else value
+
+
+def _unpacked(data: Any) -> Any:
+    if not isinstance(data, list):
+        return data
+    kind, *parts = data
+    if kind == "array":
+        return (
+            np.frombuffer(zlib.decompress(base64.b64decode(parts[2])), parts[0])
+            .reshape(parts[1])
+            .copy()
+        )
+    items = tuple(map(_unpacked, parts))
+    return items if kind == "tuple" else dict(items) if kind == "dict" else _RECORDS[kind](*items)
+
+
+class Checkpoints:
+    """A file named FIRST-STOP.json holds consecutive batches of those replications."""
+
+    def __init__(self, folder: Folder, experiment: Experiment, wanted: range) -> None:
+        self.folder = folder
+        self.home = f"batches/{fingerprint(experiment.plan, experiment.seed)}"
+        self.files: dict[range, str] = {}
+        self._open: tuple[str, dict[range, Any]] = "", {}
+        self._unsaved: list[tuple[int, int, Any]] = []
+        self._cells = 0
+        self._saved_at = time.monotonic()
+        for name in folder.names(self.home):
+            span = re.fullmatch(r"(\d+)-(\d+)\.json", name)
+            if span and int(span[1]) < wanted.stop and int(span[2]) > wanted.start:
+                self.files |= dict.fromkeys(self._contents(name), name)
+
+    def _contents(self, name: str) -> dict[range, Any]:
+        if self._open[0] != name:
+            entries = self.folder.read(f"{self.home}/{name}") or ()
+            self._open = name, {range(first, stop): batch for first, stop, batch in entries}
+        return self._open[1]
+
+    def take(self, indices: range) -> BatchSums | None:
+        """None if its file has gone since this shelf was opened."""
+        batch: BatchSums | None = _unpacked(self._contents(self.files[indices]).get(indices))
+        return batch
+
+    def put(self, indices: range, batch: BatchSums) -> None:
+        if self._unsaved and self._unsaved[-1][1] != indices.start:
+            self.save()
+        self._unsaved.append((indices.start, indices.stop, _packed(batch)))
+        self._cells += batch.amounts.size + sum(bins.size for bins, _ in batch.histograms.values())
+        if self._cells > MOST_CELLS_UNSAVED or time.monotonic() - self._saved_at > SAVE_EVERY:
+            self.save()
+
+    def save(self) -> None:
+        """Writes what is unsaved, and lets go of what was read."""
+        if self._unsaved:
+            self.folder.write(
+                f"{self.home}/{self._unsaved[0][0]}-{self._unsaved[-1][1]}.json", self._unsaved
+            )
+        self._unsaved, self._cells, self._saved_at, self._open = [], 0, time.monotonic(), ("", {})

@@ -1,0 +1,139 @@
+"""The folder of `--out`: finished work, kept under names that follow from everything that it depended on.
+
+A changed model, data file, setting or version therefore finds none of the old work, and overwrites none of it.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import logging
+import os
+import secrets
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from sojourn.errors import InputError, printable, shorten
+from sojourn.io.files import remove_drafts, replacing
+from sojourn.model.expressions.syntax import Expression, PythonObject
+from sojourn.model.keys import map_leaves
+from sojourn.model.planning.validation import Plan
+from sojourn.runner.execution.failures import UnusablePlaceError
+from sojourn.version import VERSION
+
+FORMAT = 1
+MARKER = "sojourn-experiment.json"
+
+
+@cache
+def versions() -> str:
+    """Those that figures depend on. NumPy and SciPy may change what a seed draws from one release to the next."""
+    return f"Sojourn {VERSION}, NumPy {version('numpy')}, SciPy {version('scipy')}"
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def _leaf(value: Any) -> Any:
+    parts = value.walk() if isinstance(value, Expression) else ()
+    if callable(value) or any(isinstance(part, PythonObject) for part in parts):
+        raise InputError(
+            "it holds a Python object, so a change to it would go unseen and old figures would be reused. "
+            "Use a built-in function here, or run without out."
+        )
+    return str(value) if isinstance(value, Expression) else value
+
+
+def fingerprint(plan: Plan, *more: Any) -> str:
+    """The data is taken as it was read into the plan, so a file that is edited meanwhile can't be mistaken."""
+    data = {
+        repr(request): hashlib.sha256(read.tobytes()).hexdigest()
+        for request, read in plan.context.columns.items()
+    }
+    model = map_leaves(plan.network.written(), _leaf)
+    return _digest(
+        json.dumps([FORMAT, versions(), model, data, repr(plan.horizon), plan.cycle, *more])
+    )[:32]
+
+
+class Folder:
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        if not isinstance(path, str | os.PathLike) or not str(path):
+            raise InputError(
+                f"a folder's path is needed here, but it is {shorten(repr(path))}.", ("out",)
+            )
+        self.path = Path(path)
+        marker = self._record(MARKER)
+        if marker.get("format", FORMAT) != FORMAT:
+            cause = (
+                f"'{path}' is in format {marker['format']}, and this Sojourn keeps format {FORMAT}."
+            )
+            raise InputError(f"{cause} Choose another folder.", ("out",))
+        self._mark(str(marker.get("versions", versions())))
+        for folder in (self.path, self.path / "points", *self.path.glob("batches/*")):
+            remove_drafts(folder)
+
+    def _mark(self, first_versions: str) -> None:
+        """Other versions get a marker of their own, so the first one's stays, and each is told of it only once."""
+        name = (
+            MARKER
+            if first_versions == versions()
+            else f"sojourn-experiment-{_digest(versions())[:8]}.json"
+        )
+        is_new = self.read(name) is None
+        self.write(
+            name, "Finished work, from which Sojourn resumes. Delete the folder to start afresh."
+        )
+        if is_new and name != MARKER:
+            old = f"'{self.path}' holds work done with {shorten(first_versions)}. That is kept, but not used."
+            logging.getLogger("sojourn").warning(
+                printable(f"{old} It is done again with {versions()}.")
+            )
+
+    def seed(self) -> int:
+        """Drawn once for the folder. It is kept as a file's name, which no broken write can shorten."""
+        kept = [
+            name[5:] for name in self.names("") if name.startswith("seed-") and name[5:].isdecimal()
+        ]
+        if kept:
+            return min(map(int, kept))
+        seed = secrets.randbelow(10**9)
+        self.write(f"seed-{seed}", seed)
+        return seed
+
+    def names(self, inner: str) -> list[str]:
+        return sorted(path.name for path in (self.path / inner).glob("*"))
+
+    def write(self, name: str, content: Any) -> None:
+        record = {
+            "format": FORMAT,
+            "versions": versions(),
+            "check": _digest(name + json.dumps(content)),
+        }
+        try:
+            (self.path / name).parent.mkdir(parents=True, exist_ok=True)
+            with replacing(self.path / name) as file:
+                file.write(json.dumps(record | {"content": content}))
+        except InputError as error:
+            raise UnusablePlaceError(error.cause, ("out",)) from None
+        except (OSError, ValueError) as error:
+            cause = (
+                f"'{self.path}' can't be used as a folder ({getattr(error, 'strerror', error)})."
+            )
+            raise UnusablePlaceError(f"{cause} Choose another path.", ("out",)) from None
+
+    def read(self, name: str) -> Any:
+        """None if it is missing or damaged, in which case the work is simply done again."""
+        record = self._record(name)
+        content = record.get("content")
+        return content if record.get("check") == _digest(name + json.dumps(content)) else None
+
+    def _record(self, name: str) -> dict[str, Any]:
+        try:
+            record = json.loads((self.path / name).read_bytes())
+        except (OSError, ValueError, RecursionError):
+            return {}
+        return record if isinstance(record, dict) else {}

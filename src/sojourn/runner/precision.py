@@ -1,0 +1,109 @@
+"""Which figures a run to precision watches, and how far it has got."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Mapping
+
+from sojourn.errors import InputError, shorten, suggest
+from sojourn.model.expressions.scope import Scope
+from sojourn.model.planning.key_reader import Reader
+from sojourn.model.planning.validation import Plan
+from sojourn.model.settings import DEFAULT_BUDGET, DEFAULT_PRECISION
+from sojourn.statistics.estimation import Estimator
+from sojourn.statistics.intervals import Estimate
+from sojourn.statistics.measuring.layout import Column
+from sojourn.studies.run.record import Precision
+
+WATCHED = ("response", "jobs", "throughput", "wait", "service_level")
+NEGLIGIBLE_WAIT = 0.02  # of the response. Waits that are smaller still would take very long to measure, for no gain
+PRECISION_WITH_AN_END = (
+    0.05  # a day's figures vary much more than the long run's, and each day costs its setting up
+)
+REPLICATION_COST = 5000  # in events: setting one up takes about as long as this many
+READING_COST = 150  # likewise, for reading a node at the end of an interval
+
+
+def budget_of(plan: Plan) -> float:
+    budget = plan.network.run.budget
+    return (
+        DEFAULT_BUDGET
+        if budget is None
+        else Reader(Scope(plan.context), ("run",)).fixed(budget, "budget", least=1)
+    )
+
+
+def _asked(plan: Plan) -> float | dict[str, float]:
+    usual = (
+        DEFAULT_PRECISION if plan.is_steady_state or plan.horizon.stagger else PRECISION_WITH_AN_END
+    )
+    asked: float | dict[str, float] = plan.network.run.precision or usual
+    return asked
+
+
+def tightest_share(plan: Plan) -> float:
+    asked = _asked(plan)
+    return min(asked.values()) if isinstance(asked, dict) else asked
+
+
+def _share_for(plan: Plan, column: Column) -> float | None:
+    """A name with no subject, such as `wait`, stands for that metric at every station and in the system."""
+    asked = _asked(plan)
+    is_main = (
+        column.subject.kind in ("station", "class", "system")
+        and column.subject.node not in plan.network.sources
+    )
+    if isinstance(asked, dict):
+        return asked.get(column.address, asked.get(column.metric) if is_main else None)
+    return asked if is_main and column.metric in WATCHED else None
+
+
+def watched(plan: Plan, values: Mapping[Column, float | None]) -> dict[Column, float]:
+    """The share within which each watched figure must be, given the figures so far."""
+    found, is_bare = {}, not isinstance(_asked(plan), dict)
+    for column, value in values.items():
+        if (share := _share_for(plan, column)) is None:
+            continue
+        response = (
+            values.get(Column(column.subject, "response"))
+            if is_bare and column.metric == "wait"
+            else None
+        )
+        if response is None or (value or 0.0) > NEGLIGIBLE_WAIT * response:
+            found[column] = share
+    return found
+
+
+def check_names(plan: Plan, columns: list[Column]) -> None:
+    asked = _asked(plan)
+    known = {column.address for column in columns} | {column.metric for column in columns}
+    for name in (name for name in (asked if isinstance(asked, dict) else ()) if name not in known):
+        raise InputError(
+            f"there is no metric '{shorten(name)}'. {suggest(name, known)}",
+            ("run", "precision", name),
+        )
+
+
+def _relative_width(estimate: Estimate, allowance: float) -> float:
+    """An allowance lengthens one side only, and must itself be within the precision."""
+    if estimate.value is None or estimate.half_width is None:
+        return math.inf
+    width = max(estimate.half_width, allowance)
+    return width / estimate.value if estimate.value else math.inf if width else 0.0
+
+
+def attained(estimator: Estimator) -> Iterator[tuple[Precision, bool]]:
+    """How far each watched figure has got, and whether more replications could take it further."""
+    asked, allowances, endless = _asked(estimator.plan), estimator.allowances(), estimator.endless()
+    estimates = estimator.estimates() if isinstance(asked, dict) else estimator.means()
+    for column, share in watched(
+        estimator.plan, {column: own.value for column, own in estimates.items()}
+    ).items():
+        estimate, address = estimates[column], column.address
+        # What was never seen has no size to be precise about, unless it was asked for by its address.
+        if estimate.value or address in endless or (isinstance(asked, dict) and address in asked):
+            width = _relative_width(estimate, max(allowances.get(address, (0.0,))))
+            yield (
+                Precision(share, width, address),
+                not (address in endless or estimator.is_censored(column)),
+            )

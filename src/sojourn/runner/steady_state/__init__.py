@@ -1,0 +1,1 @@
+"""Chooses the warm-up and the length of a run that has no end of its own."""

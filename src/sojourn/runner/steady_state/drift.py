@@ -1,0 +1,111 @@
+"""Regular arrivals that drift against each other, or against a timetable, meet in a slow cycle: their beat."""
+
+from __future__ import annotations
+
+import math
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from sojourn.errors import KeyPath
+from sojourn.model.planning.graphs import reached
+from sojourn.model.planning.key_reader import Input
+from sojourn.model.planning.validation import Plan
+from sojourn.statistics.rare_events.knock_on import delay_links
+
+HARMONICS = np.arange(1, 11)  # of the faster rhythm. Finer patterns hardly move a queue
+MOST_JITTER = (
+    0.01  # variance over squared mean. Gaps that vary more forget their phase within a few arrivals
+)
+MOST_CYCLES = 100  # of the faster rhythm in one of the slower. With more, their phase touches too few jobs to matter
+MEMORIES = 3  # after this many, jitter has mixed the phases as well as a whole beat would
+
+
+class Rhythm(NamedTuple):
+    path: KeyPath
+    period: float
+    jitter: float
+    nodes: frozenset[str]  # that it drives
+    is_paced: bool = (
+        False  # by blocking or a closed loop, which keep such rhythms in step with each other
+    )
+
+
+class Beat(NamedTuple):
+    length: float
+    paths: tuple[KeyPath, KeyPath]
+    wanders: bool  # by jitter, so that the phase at the start takes this long to be forgotten
+
+
+def _rhythm(node: str, *spells: Input, is_paced: bool = False) -> list[Rhythm]:
+    means, squares = (
+        [spell.distribution.moment(order) or 0.0 for spell in spells] for order in (1, 2)
+    )
+    if not 0 < (period := sum(means)) < math.inf or not all(squares):
+        return []
+    jitter = (
+        sum(square - mean * mean for square, mean in zip(squares, means, strict=True)) / period**2
+    )
+    own = Rhythm(
+        spells[0].path, period, jitter if jitter > 1e-14 else 0.0, frozenset([node]), is_paced
+    )
+    return [own] if jitter < MOST_JITTER else []
+
+
+def _rhythms(plan: Plan, period: float | None) -> list[Rhythm]:
+    flow, paths = plan.flow, [path for path, _ in plan.parts.timetables()]
+    found = (
+        [Rhythm(paths[0], period, 0.0, frozenset(str(path[1]) for path in paths))] if period else []
+    )
+    for source in (source for source in plan.parts.sources if source.is_endless and source.gaps):
+        found += _rhythm(
+            source.name, *filter(None, [source.gaps]), is_paced=source.name in flow.blockable
+        )
+    for station in plan.parts.stations:
+        if (stops := station.breakdown) and stops.clock == "always":
+            found += _rhythm(station.name, stops.uptime, stops.repair)
+    # A machine that is never short of work sends jobs on at its own pace.
+    has_stock = any(source.name in flow.blockable for source in plan.parts.sources)
+    for state in (state for state in flow.reachable if has_stock or state not in flow.leaving):
+        if isinstance(service := flow.visit(state).service, Input):
+            found += _rhythm(state.node, service, is_paced=True)
+    kinds: dict[tuple[float, float, bool], Rhythm] = {}
+    for rhythm in found:
+        first = kinds.get(key := (rhythm.period, rhythm.jitter, rhythm.is_paced), rhythm)
+        kinds[key] = first._replace(nodes=first.nodes | rhythm.nodes)
+    return sorted(kinds.values(), key=lambda rhythm: rhythm.period)
+
+
+def _beat(fast: Rhythm, slow: Rhythm) -> float:
+    """0 for rhythms that keep exactly in step."""
+    # So many of the slower rhythm's cycles last nearly a whole number of the faster one's.
+    cycles = HARMONICS * slow.period / fast.period
+    slip = np.abs(cycles - cycles.round())
+    blur = (
+        HARMONICS**2 * fast.jitter / fast.period + cycles.round() ** 2 * slow.jitter / slow.period
+    )
+    rates = np.maximum(
+        slip * (slip > 1e-12 * cycles) / slow.period, 2 * math.pi**2 * blur / MEMORIES
+    )
+    return 1 / float(rates[rates > 0].min(initial=math.inf))
+
+
+def longest_beat(plan: Plan, period: float | None) -> Beat | None:
+    """`period` is that of the timetables."""
+    rhythms, links = _rhythms(plan, period), delay_links(plan)
+    free = [rhythm for rhythm in rhythms if not rhythm.is_paced]
+    pairs = (
+        sorted(pair, key=lambda own: own.period)
+        for pair in product(free, rhythms)
+        if pair[0] is not pair[1]
+    )
+    beats = (
+        (_beat(fast, slow), fast, slow)
+        for fast, slow in pairs
+        if slow.period < MOST_CYCLES * fast.period
+    )
+    for length, fast, slow in sorted(beats, key=lambda beat: -beat[0]):
+        if length and reached(links, fast.nodes) & reached(links, slow.nodes):
+            return Beat(length, (fast.path, slow.path), bool(fast.jitter or slow.jitter))
+    return None

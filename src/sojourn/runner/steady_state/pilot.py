@@ -1,0 +1,264 @@
+"""Chooses the warm-up and the run length for a steady-state question, or finds that there is no steady state."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+from typing import NoReturn
+
+import numpy as np
+
+from sojourn import limits
+from sojourn.errors import NoAnswerError, listing, plain
+from sojourn.model.planning.plan import Horizon
+from sojourn.model.planning.validation import Plan
+from sojourn.model.settings import DEFAULT_REPLICATIONS
+from sojourn.runner.execution.executor import Executor
+from sojourn.runner.experiment import Experiment
+from sojourn.runner.precision import budget_of, tightest_share, watched
+from sojourn.runner.stability import require_stable, require_stable_draws
+from sojourn.runner.steady_state.drift import longest_beat
+from sojourn.runner.steady_state.pilot_trials import (
+    FEWEST_INTERVALS,
+    LENGTHENING,
+    Trial,
+    round_up,
+    run_trial,
+)
+from sojourn.runner.steady_state.recovery import find_jam
+from sojourn.runner.steady_state.settling import Settling, relative_variance, settling
+from sojourn.runner.steady_state.timescales import (
+    arrival_rate,
+    common_period,
+    intervals_per_period,
+    most_jobs_without_growth,
+    shortest_pilot,
+    slowest_time,
+    tail_time,
+)
+from sojourn.statistics.student import t_factor
+from sojourn.studies.run.record import PilotSeries, Result, SteadyState
+
+REPLICATIONS = 10
+MOST_INTERVALS = 100
+STRAIGHT_GROWTH = 1.8
+PLANNED_REPLICATIONS = 60  # the length is chosen so that about this many reach the precision
+LENGTH_PER_WARMUP = 5
+FEWEST_EVENTS_WITHOUT_CHANCE = 300_000
+EVENTS_PER_JOB = 2  # at the least
+
+
+class UnsettledError(NoAnswerError):
+    """The budget ran out first, so the model may yet have a steady state."""
+
+
+class Pilot:
+    def __init__(self, plan: Plan, seed: int, executor: Executor) -> None:
+        self.plan = plan
+        self.seed = f"{seed} pilot"  # so that the measured replications are fresh
+        self.executor = executor
+        self.period = common_period(plan)
+        self.cycle = intervals_per_period(plan, self.period)
+        self.loads = {load.name: load for load in require_stable(plan)}
+        self.length = self.shortest = shortest_pilot(plan)
+        beat = longest_beat(plan, self.period)
+        self.beat = (
+            beat if beat and beat.length > self.shortest / MOST_INTERVALS else None
+        )  # shorter ones average out
+        self._require_affordable(DEFAULT_REPLICATIONS / 2)
+        self.events = 0
+        self.crowds: dict[
+            str, tuple[float, float]
+        ] = {}  # each station's mean jobs, and its standard error
+        self.series: PilotSeries | None = None
+
+    def _require_affordable(self, beats: float) -> None:
+        events = (
+            EVENTS_PER_JOB * arrival_rate(self.plan) * beats * self.beat.length
+            if self.beat
+            else 0.0
+        )
+        if self.beat and events > budget_of(self.plan) / 2:
+            names = listing(".".join(map(str, path[1:])) for path in self.beat.paths)
+            raise UnsettledError(
+                f"{names} drift against each other, in a beat of {plain(self.beat.length, 3)}. The budget can't "
+                "measure over so long a time. Make them keep in step, raise run.budget, or give the run an until.",
+                self.beat.paths[1],
+            )
+
+    @property
+    def _sees_beat(self) -> bool:
+        """A much shorter pilot sees one phase of it, which still tells how soon the queues settle."""
+        return self.beat is not None and self.length * LENGTHENING > self.beat.length
+
+    def choose(self) -> tuple[Plan, SteadyState]:
+        """Lengthens the pilot until every series has settled."""
+        require_stable_draws(self.plan, self.seed, range(REPLICATIONS))
+        growing: set[int] = set()
+        earlier_events = 0
+        while True:
+            trial = self._try()
+            verdict = settling(trial.amounts[..., trial.crowds] / trial.interval)
+            if verdict.settled.all():
+                self.series = trial.series()
+                self._require_recovery(trial)
+                return self._choice(trial, verdict)
+            straight = verdict.all_rise & (verdict.growth > STRAIGHT_GROWTH)
+            earlier, growing = growing, set(np.flatnonzero(straight).tolist())
+            crowd = most_jobs_without_growth(self.plan)
+            certain = [
+                i for i in growing if verdict.level[i] > crowd * (1 if i in earlier else 100)
+            ]
+            # Retries make a longer pilot dearer than in proportion.
+            next_cost = trial.events * max(LENGTHENING, trial.events / (earlier_events or math.inf))
+            if (certain and not self._is_stable()) or self.events + next_cost > budget_of(
+                self.plan
+            ) / 2:
+                self._give_up(trial, verdict)
+            earlier_events, self.length = trial.events, trial.length * LENGTHENING
+
+    def _is_stable(self) -> bool:
+        return all(load.verdict == "stable" for load in self.loads.values())
+
+    def _require_recovery(self, quiet: Trial) -> None:
+        events = budget_of(self.plan) / 2 - self.events
+        spent, jam = find_jam(
+            self.plan, self.seed, self.executor, quiet, self.shortest / LENGTHENING, events
+        )
+        self.events += spent
+        if jam is not None:
+            self._require_finishing(quiet)
+            raise jam
+
+    def _require_finishing(self, trial: Trial) -> None:
+        """A job that restarts for ever is the plainer cause. A staggered run follows its jobs, and names one."""
+        horizon = Horizon(until=trial.length / 10, stagger=trial.interval)
+        list(
+            self.executor.run(
+                [(Experiment.of(self.plan.over(horizon), self.seed), range(1))], "Pilot"
+            )
+        )
+
+    def _try(self) -> Trial:
+        count, interval = MOST_INTERVALS, round_up(self.length / MOST_INTERVALS)
+        if self._sees_beat:
+            self._require_affordable(FEWEST_INTERVALS * REPLICATIONS)
+        if self.period or self._sees_beat:
+            interval = self._whole(self.length / MOST_INTERVALS, self._sees_beat)
+            count = min(
+                max(4 * math.ceil(self.length / interval / 4), FEWEST_INTERVALS), MOST_INTERVALS
+            )
+        trial = run_trial(self.plan, self.seed, self.executor, interval, count, REPLICATIONS)
+        self.events += trial.events
+        return trial
+
+    def _give_up(self, trial: Trial, verdict: Settling) -> NoReturn:
+        self._require_finishing(trial)
+        columns = [trial.columns[index] for index in trial.crowds]
+        unsettled = np.where(
+            verdict.settled | [c.subject.kind == "system" for c in columns], -1, verdict.level
+        )
+        worst = int(unsettled.argmax() if unsettled.max() >= 0 else (~verdict.settled).argmax())
+        node = self.plan.parts.nodes.get(columns[worst].subject.node)
+        load = self.loads.get(columns[worst].subject.node)
+        if load is None or load.load is None:
+            load = max(self.loads.values(), key=lambda each: each.load or 0.0, default=None)
+        known = f" The load at {load.name} is {load.carried}." if load and load.carried.low else ""
+        if known and load is not None and load.name in self.plan.flow.blockable:
+            known += " That leaves out the time for which it is blocked, which more room downstream would cut."
+        seen = f"{plain(verdict.level[worst], 2)} jobs by time {plain(trial.length)}"
+        if (
+            verdict.all_rise[worst]
+            and verdict.growth[worst] > STRAIGHT_GROWTH
+            and not self._is_stable()
+        ):
+            raise NoAnswerError(
+                f"it is overloaded, so there is no steady state: its queue keeps growing, to {seen}.{known} "
+                "Add servers, let jobs leave, or give the run an until.",
+                node.path if node else (),
+            )
+        raise UnsettledError(
+            f"no steady state was found within the budget: it had not settled, at {seen}.{known} "
+            "Lower the load, raise run.budget, or give the run an until.",
+            node.path if node else (),
+        )
+
+    def _choice(self, trial: Trial, verdict: Settling) -> tuple[Plan, SteadyState]:
+        plan, intervals = self.plan, trial.amounts.shape[1]
+        amounts, pers = trial.amounts[:, intervals // 4 :], trial.pers[:, intervals // 4 :]
+        for index, column in enumerate(trial.columns):
+            if column.metric == "jobs" and column.subject.kind == "station":
+                means = amounts[:, :, index].mean(1) / trial.interval
+                self.crowds[column.address] = (
+                    float(means.mean()),
+                    float(means.std(ddof=1) / math.sqrt(len(means))),
+                )
+        values = np.divide(amounts.sum((0, 1)), np.maximum(pers.sum((0, 1)), 1e-300)).tolist()
+        chosen = watched(plan, dict(zip(trial.columns, values, strict=True)))
+        # The pilot records no percentiles or maxima, so the crowds stand in for those.
+        places = [
+            index for index, column in enumerate(trial.columns) if column in chosen
+        ] or trial.crowds
+        variance = relative_variance(amounts[..., places], pers[..., places], intervals // 20).max(
+            initial=0.0
+        )
+        factor = t_factor(plan.network.run.confidence, PLANNED_REPLICATIONS - 1)
+        planned = max(PLANNED_REPLICATIONS, plan.network.run.replications or 0)
+        length = variance * (factor / tightest_share(plan)) ** 2 / planned * trial.interval
+        events_per_time = max(trial.events / REPLICATIONS / trial.length, 1e-300)
+        # A rare long time shows its whole effect only in a replication that is much longer still.
+        length = max(length, slowest_time(plan), tail_time(plan, tightest_share(plan)))
+        length = min(length, (budget_of(plan) - self.events) / planned / events_per_time)
+        if not plan.is_random:
+            # Only the window's two ends keep such figures from being exact, and it costs little to dwarf them.
+            length = max(
+                length, FEWEST_EVENTS_WITHOUT_CHANCE / events_per_time * (trial.events > 1000)
+            )
+        warmup = verdict.warmup * trial.interval
+        warmup, length = (
+            max(self._whole(warmup, bool(self.beat and self.beat.wanders)), plan.horizon.warmup),
+            self._whole(max(length, LENGTH_PER_WARMUP * warmup), True),
+        )
+        if self.period is not None:
+            warmup = self._whole(warmup)
+            length = (
+                min(length, self.period * (limits.INTERVALS // self.cycle))
+                if self.cycle
+                else length
+            )
+        # Fixed times, such as maintenance every 5,000 hours, keep replications in step. Their windows would then all
+        # cut the cycle at the same place, and share a bias that no interval could show.
+        stagger = max(warmup, min(length, self.shortest / 2))
+        horizon = replace(
+            plan.horizon,
+            warmup=warmup,
+            until=warmup + length,
+            stagger=stagger,
+            stagger_step=self.period or 0.0,
+        )
+        return plan.over(horizon, self.cycle), SteadyState(warmup, length, self.period, self.events)
+
+    def _whole(self, time: float, in_beats: bool = False) -> float:
+        """In whole beats, if asked, and then in whole periods of the timetables."""
+        if in_beats and self.beat is not None:
+            time = self.beat.length * max(math.ceil(time / self.beat.length - 0.01), 1)
+            if self.period is None:
+                return float(f"{time:.6g}")
+        return (
+            round_up(time)
+            if self.period is None
+            else self.period * math.ceil(time / self.period - 1e-9)
+        )
+
+    def was_misled(self, result: Result) -> bool:
+        """Whether the longer replications found far more jobs than the pilot did. If so, it must look again."""
+        for address, (mean, error) in (
+            self.crowds.items() if self._sees_beat or not self.beat else ()
+        ):
+            found = result[address].low or 0.0
+            if found > 1.5 * (mean + 5 * error) and found > 1 and result.steady_state is not None:
+                self.length = LENGTHENING * max(
+                    self.length, result.steady_state.warmup + result.steady_state.length
+                )
+                return True
+        return False

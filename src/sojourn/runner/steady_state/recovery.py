@@ -1,0 +1,185 @@
+"""Checks that a model in which congestion makes more work, by retries or restarts, recovers from a crowd.
+
+Such a model can run smoothly for longer than any pilot, and then jam for good. Its quiet figures are no steady state.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from itertools import count
+from typing import Any
+
+import numpy as np
+
+from sojourn.errors import NoAnswerError, plain
+from sojourn.model.distributions.user_defined import mean_of
+from sojourn.model.planning.flow import State
+from sojourn.model.planning.graphs import cycles
+from sojourn.model.planning.plan import NO_CLASS, StationPlan
+from sojourn.model.planning.validation import Plan, validate
+from sojourn.runner.execution.executor import Executor
+from sojourn.runner.steady_state.pilot_trials import (
+    FEWEST_INTERVALS,
+    LENGTHENING,
+    Trial,
+    round_up,
+    run_trial,
+)
+from sojourn.statistics.rare_events.knock_on import delay_links
+
+REPLICATIONS = 3
+FEWEST_JOBS = 300
+CROWD_PER_LIMIT = (
+    3  # times the jobs that it takes to fill every place, or to keep the last one past its patience
+)
+
+
+def feeding_back(plan: Plan) -> list[State]:
+    """The states in which a job that meets congestion can come to add to it."""
+    loops = {name: index for index, loop in enumerate(cycles(delay_links(plan))) for name in loop}
+
+    def comes_back(state: State) -> bool:
+        node = plan.parts.nodes[state.node]
+        targets = (
+            move.target.node for move in plan.flow.moves[state] if move.way != "to" and move.target
+        )
+        restarts = isinstance(node, StationPlan) and node.preempt in ("restart", "resample")
+        return restarts or any(loops[target] == loops[state.node] for target in targets)
+
+    return list(filter(comes_back, plan.flow.reachable))
+
+
+def _crowd(plan: Plan, state: State, rate: float, usual: float) -> int:
+    station, visit = plan.parts.nodes[state.node], plan.flow.visit(state)
+    assert isinstance(station, StationPlan)
+    limits = [station.most_servers, visit.capacity, *(jobs for jobs, _ in visit.balk)]
+    jobs = usual + max((jobs for jobs in limits if jobs < math.inf), default=0.0) * (
+        station.copies or 1
+    )
+    jobs += rate * mean_of(visit.patience.distribution) if visit.patience else 0.0
+    return int(min(FEWEST_JOBS + CROWD_PER_LIMIT * jobs, plan.network.run.max_jobs / 10))
+
+
+def _floods(
+    plan: Plan, states: list[State], usual: dict[str, tuple[float, float]]
+) -> Iterator[dict[str, Any]]:
+    """Sources that each send one crowd, at time 0."""
+    sharers: dict[str, list[State]] = {}
+    for state in states:
+        sharers.setdefault(state.node, []).append(state)
+    for name, own in sharers.items():
+        for state in own:
+            job_class, size = (
+                state.role.job_class,
+                _crowd(plan, state, *usual[name]) // len(own) + 1,
+            )
+            # A part of a forked job, or a job on a route, can only start where its like do.
+            entries = (
+                entry.node for entry in plan.flow.entries if entry.role.job_class == job_class
+            )
+            entry = (
+                next((node for node in entries if node in plan.network.sources), None)
+                if state.forks
+                else None
+            )
+            source = plan.network.written()["sources"][entry] if entry else {"to": name}
+            way = {key: source[key] for key in ("to", "choose") if key in source}
+            way = {} if plan.parts.classes[job_class].route else way
+            yield (
+                {"times": [0], "batch": size}
+                | way
+                | ({} if job_class == NO_CLASS else {"class": job_class})
+            )
+
+
+def crowded(plan: Plan, states: list[State], usual: dict[str, tuple[float, float]]) -> Plan:
+    """The model with a crowd in these states. `usual` holds each station's arrival rate and its jobs."""
+    data = plan.network.written()
+    data.pop("scenarios", None)
+    sources = data.setdefault("sources", {})
+    taken = {*plan.parts.nodes, *plan.parts.pools}
+    names = (name for number in count(1) if (name := f"crowd {number}") not in taken)
+    for source in _floods(plan, [state for state in states if state in plan.flow.leaving], usual):
+        sources[next(names)] = source
+    # A closed class can't gain jobs, so all of its own start in the queue, or where those turned away go.
+    for state in {
+        state.role.job_class: state for state in states if state not in plan.flow.leaving
+    }.values():
+        places = [
+            state,
+            *(move.target for move in plan.flow.moves[state] if move.way != "to" and move.target),
+        ]
+        roomy = (
+            each.node
+            for each in places
+            if plan.flow.visit(each).capacity == math.inf and not each.forks
+        )
+        if (place := next((name for name in roomy if name in data["stations"]), None)) is not None:
+            _gather(plan, data["stations"], state.role.job_class, place)
+    return validate(plan.network.copy_with(data))
+
+
+def _gather(plan: Plan, stations: dict[str, Any], job_class: str, place: str) -> None:
+    jobs = 0
+    for station in (station for station in plan.parts.stations if job_class in station.initial):
+        jobs += station.initial[job_class] * (station.copies or 1)
+        own = stations[station.name].pop("initial")
+        if isinstance(own, dict) and (
+            others := {name: n for name, n in own.items() if name != job_class}
+        ):
+            stations[station.name]["initial"] = others
+    if jobs:
+        each = max(jobs // plan.parts.copies_of(place), 1)
+        others = stations[place].get("initial")
+        own = {**(others if isinstance(others, dict) else {}), job_class: each}
+        stations[place]["initial"] = each if job_class == NO_CLASS else own
+
+
+def find_jam(
+    plan: Plan, seed: str, executor: Executor, quiet: Trial, length: float, budget: float
+) -> tuple[int, NoAnswerError | None]:
+    """Lengthens a trial from a crowded start until every queue has come down, or they have stopped falling.
+
+    Gives the events that this took, and the refusal if the crowd stayed.
+    """
+    if not (states := feeding_back(plan)):
+        return 0, None
+    usual, arrivals = quiet.by_station(), quiet.by_station("arrivals")
+    start = crowded(
+        plan,
+        states,
+        {name: (float(arrivals[name].mean()), float(own.mean())) for name, own in usual.items()},
+    )
+    events, earlier = 0, math.inf
+    while True:
+        trial = run_trial(
+            start,
+            seed,
+            executor,
+            round_up(length / FEWEST_INTERVALS),
+            FEWEST_INTERVALS,
+            REPLICATIONS,
+        )
+        events += trial.events
+        # How many jobs each replication has, in each interval, beyond the most that the quiet pilot ever had.
+        excess = np.sum(
+            [
+                np.maximum(own - usual[name].max() - 1, 0.0)
+                for name, own in trial.by_station().items()
+            ],
+            0,
+        )
+        left = float(excess[:, -FEWEST_INTERVALS // 4 :].mean())
+        is_spent = earlier < math.inf and events + trial.events * LENGTHENING**2 > budget
+        is_falling, is_long = left < 0.9 * earlier, trial.length > LENGTHENING * quiet.length
+        if not excess[:, FEWEST_INTERVALS // 2 :].min(1).any() or (is_falling and is_spent):
+            return events, None
+        if not is_falling and (is_spent or is_long or left > max(2 * earlier, FEWEST_JOBS)):
+            return events, NoAnswerError(
+                "it has no single steady state. It can run smoothly for a long time, but the jobs that come back "
+                f"keep a crowd from clearing: started with one, it had {plain(left, 2)} jobs too many at time "
+                f"{plain(trial.length)}. Limit the retries or restarts, add servers, or give the run an until.",
+                plan.parts.nodes[states[0].node].path,
+            )
+        earlier, length = left, trial.length * LENGTHENING

@@ -1,0 +1,155 @@
+"""What a model's own numbers say about how long a pilot must be."""
+
+from __future__ import annotations
+
+import math
+from fractions import Fraction
+
+import numpy as np
+
+from sojourn.errors import InputError, plain, under
+from sojourn.model.distributions.user_defined import mean_of
+from sojourn.model.planning.key_reader import Input
+from sojourn.model.planning.plan import SourcePlan
+from sojourn.model.planning.validation import Plan
+from sojourn.model.timetable import most
+from sojourn.runner.stability import stopping_queues
+from sojourn.statistics.rare_events.heavy_tails import may_surprise, outline
+
+MOST_CYCLES_IN_A_PERIOD = 1000
+SLOWEST_TIMES = 20
+ARRIVALS = 1000
+
+
+def common_period(plan: Plan) -> float | None:
+    """After how long all the timetables repeat together, or None if nothing varies with time."""
+    period: Fraction | None = None
+    longest = 0.0
+    for path, timetable in plan.parts.timetables():
+        if len(set(timetable.values)) == 1 and (
+            timetable.period is None or plan.horizon.every is None
+        ):
+            continue
+        if timetable.period is None:
+            raise InputError(
+                "this timetable doesn't repeat, so the model has no single steady state. Give the run an until, or "
+                "the timetable a repeat.",
+                path,
+            )
+        own, longest = (
+            Fraction(timetable.period).limit_denominator(10**9),
+            max(longest, timetable.period),
+        )
+        period = own if period is None else period * (own / period).numerator
+        if period > MOST_CYCLES_IN_A_PERIOD * longest:
+            raise InputError(
+                "the timetables hardly ever repeat together. Give the run an until.", path
+            )
+    return None if period is None else float(period)
+
+
+def intervals_per_period(plan: Plan, period: float | None) -> int:
+    every = plan.horizon.every
+    if every is None:
+        return 0
+    if period is None:
+        raise InputError(
+            "in this model's steady state all intervals are alike. To see it change with time, give the run an until.",
+            ("run", "every"),
+        )
+    if (
+        not math.isclose(period / every, round(period / every), rel_tol=1e-9)
+        or period / every > 2000
+    ):
+        cause = f"it must divide the timetables' period, {plain(period)}, into at most 2,000 equal intervals."
+        raise InputError(cause, ("run", "every"))
+    return round(period / every)
+
+
+def _long_time(given: Input) -> float:
+    """The mean length of the spell that covers a random moment, which rare long values dominate."""
+    with under(*given.path):
+        mean, square = mean_of(given.distribution), given.distribution.moment(2)
+    return mean if not mean or square is None else min(square / mean, 1000 * mean)
+
+
+def _rate(source: SourcePlan) -> float:
+    if source.rate is not None:
+        return source.rate.long_run_mean
+    gap = mean_of(source.gaps.distribution) if source.gaps else math.inf
+    return 1 / gap if gap else 0.0
+
+
+def _used_up(source: SourcePlan) -> float:
+    if source.is_endless:
+        return source.first or 0.0
+    if source.times is not None:
+        return float(source.times.max(initial=0.0))
+    sizes = [
+        len(part.exact_times())
+        for given in source.inputs()
+        if given.distribution.is_ordered
+        for part in given.distribution.walk()
+    ]
+    jobs = min(source.limit, max(sizes, default=math.inf))
+    return min(
+        source.until, (source.first or 0.0) + (jobs / _rate(source) if _rate(source) else 0.0)
+    )
+
+
+def slowest_time(plan: Plan) -> float:
+    """How long a run must be to hold the model's slowest input many times over."""
+    return SLOWEST_TIMES * max(_long_times(plan), default=0.0)
+
+
+def tail_time(plan: Plan, share: float) -> float:
+    """How long a run must be for the values that it cuts short to hold only a small part of this share of a wait."""
+    longest = 0.0
+    for given in {given.path: given for given in stopping_queues(plan, plan.parts)}.values():
+        if given.path[0] == "stations" and may_surprise(given.distribution):
+            points, weights = outline(given.distribution)
+            order = np.argsort(-points)
+            squares = (np.minimum(points, 1e100) ** 2 * weights)[order].cumsum()
+            longest = max(
+                longest, float(points[order][squares.searchsorted(share / 4 * squares[-1])])
+            )
+    return 4 * longest
+
+
+def _long_times(plan: Plan) -> list[float]:
+    parts = plan.parts
+    sizes = {source.batch.path for source in parts.sources if source.batch}
+    nodes = (node for name, node in parts.nodes.items() if name not in plan.flow.unreached)
+    inputs = {
+        given.path: given for node in nodes for given in node.inputs() if given.path not in sizes
+    }
+    return [time for given in inputs.values() if 0 < (time := _long_time(given)) < math.inf]
+
+
+def arrival_rate(plan: Plan) -> float:
+    return sum(_rate(source) for source in plan.parts.sources if source.is_endless)
+
+
+def shortest_pilot(plan: Plan) -> float:
+    """Long enough to have seen the model's slowest input many times, and its finite sources used up."""
+    rate = arrival_rate(plan)
+    busy = ARRIVALS / rate if rate else ARRIVALS * min(_long_times(plan), default=1.0)
+    return max(busy, slowest_time(plan), *(8 * _used_up(source) for source in plan.parts.sources))
+
+
+def most_jobs_without_growth(plan: Plan) -> float:
+    """A crowd that the model's own limits could explain, so that filling up to them is not taken for growth."""
+    parts = plan.parts
+    limits = [source.limit for source in parts.sources] + [
+        most(units) for units in parts.pools.values()
+    ]
+    for station in parts.stations:
+        visits = station.visits.values()
+        own = [
+            station.most_servers,
+            sum(station.initial.values()),
+            max(visit.capacity for visit in visits),
+        ]
+        own.append(max((jobs for visit in visits for jobs, _ in visit.balk), default=0.0))
+        limits += [jobs * (station.copies or 1) for jobs in own]
+    return 300 + 2 * sum(jobs for jobs in limits if jobs < math.inf)

@@ -1,0 +1,127 @@
+"""Figures over time for a run that was not divided into intervals.
+
+They come from a second pass over the run's own replications. The first pass tells how long the run is, and none of
+its figures can be changed by the choice of intervals.
+"""
+
+from __future__ import annotations
+
+import math
+from contextlib import closing
+from dataclasses import replace
+
+from sojourn.errors import InputError, SojournError
+from sojourn.model.expressions.scope import TIME_UNITS
+from sojourn.model.planning.validation import Plan
+from sojourn.runner.execution.executor import Executor
+from sojourn.runner.experiment import Experiment, batches
+from sojourn.runner.precision import READING_COST
+from sojourn.runner.steady_state.timescales import common_period
+from sojourn.statistics.sample import Sample
+from sojourn.studies.run.record import Result
+from sojourn.theory.loads.long_run import loads
+
+MOST_INTERVALS = 50
+MOST_IN_A_PERIOD = 28
+FEWEST_INTERVALS = 12
+FEWEST_PERIODS, MOST_PERIODS = 3, 7  # averaged into one
+FEWEST_REPLICATIONS, MOST_REPLICATIONS = 30, 500
+EVENTS = 2e7  # what the second pass may cost, once it has the fewest replications
+CLOCK_STEPS = [1000 * seconds for seconds in (1, 2, 5, 10, 15, 30)]  # in milliseconds
+CLOCK_STEPS += [60 * step for step in CLOCK_STEPS] + [
+    3_600_000 * hours for hours in (1, 2, 3, 4, 6, 12, 24, 48, 168)
+]
+KINDS = "station", "pool", "system"
+METRICS = "arrivals", "wait", "response", "service_level", "queue", "jobs", "servers", "utilization"
+
+
+def with_timeline(result: Result, executor: Executor, also: str | None = None) -> Result:
+    """A copy with the main figures by interval, and the address `also`. Intervals that the run has are kept."""
+    if result.periods or result.estimator is None or result.seed is None:
+        return result
+    plan = _divided(result.estimator.plan, result.simulated_time)
+    if plan is None:
+        return result
+    readings = len(plan.parts.nodes) * (plan.cycle * MOST_PERIODS or MOST_INTERVALS)
+    affordable = int(EVENTS / (result.events / result.replications + READING_COST * readings))
+    count = min(result.replications, max(affordable, FEWEST_REPLICATIONS), MOST_REPLICATIONS)
+    experiment, sample = Experiment.of(plan, result.seed), Sample()
+    try:
+        with closing(
+            executor.run([(experiment, indices) for indices in batches(0, count)], "Over time")
+        ) as results:
+            for batch in results:
+                sample = sample.plus(batch)
+    except SojournError as error:
+        # Rounding the end up can take a run a little further than it went before. That must not cost its answer.
+        return replace(result, notes=[*result.notes, f"There are no figures over time: {error}"])
+    timed = Result.of(experiment.estimator(sample), result.seed, 0.0)
+    main = {
+        address
+        for address, column in timed.columns.items()
+        if column.metric in METRICS
+        and column.subject.kind in KINDS
+        and not column.subject.job_class
+    }
+    series = {
+        address: own for address, own in timed.series.items() if address in main or address == also
+    }
+    return replace(result, periods=timed.periods, series=series, timeline=timed.timeline)
+
+
+def _divided(plan: Plan, simulated_time: float) -> Plan | None:
+    horizon = replace(
+        plan.horizon, stagger=0.0
+    )  # so that an interval is the same time in every replication
+    is_cut = bool(horizon.stop_arrivals or horizon.stop_departures)
+    end = min(horizon.end, simulated_time) if is_cut or horizon.end == math.inf else horizon.end
+    if end <= horizon.warmup:
+        return None
+    period = None if is_cut else _period(plan)
+    if period is not None:
+        first = math.ceil(horizon.warmup / period - 1e-9)
+        last = min(math.floor(end / period + 1e-9), first + MOST_PERIODS)
+        if last - first >= FEWEST_PERIODS:
+            cycle = round(period / _step(plan, period, MOST_IN_A_PERIOD, [period]))
+            folded = replace(
+                horizon, warmup=first * period, until=last * period, every=period / cycle
+            )
+            return plan.over(folded, cycle)
+    every = _step(plan, end - horizon.warmup, MOST_INTERVALS, [])
+    if end < horizon.end:
+        # With an end, a replication that has emptied counts as empty, instead of dropping out of the average.
+        horizon = replace(
+            horizon, until=horizon.warmup + every * math.ceil((end - horizon.warmup) / every)
+        )
+    return plan.over(replace(horizon, every=every))
+
+
+def _period(plan: Plan) -> float | None:
+    """The timetables' period, if one is much like the next. An average would hide a queue that keeps growing."""
+    try:
+        period = common_period(plan)
+    except InputError:
+        return None
+    if period is None or not all(source.is_endless for source in plan.parts.sources):
+        return None
+    return None if any(load.verdict == "overloaded" for load in loads(plan)) else period
+
+
+def _step(plan: Plan, span: float, most_steps: int, dividing: list[float]) -> float:
+    """A round length of interval. If there is a choice, timetables change only from one interval to the next."""
+    least, most = span / most_steps, span / FEWEST_INTERVALS
+    power = math.floor(math.log10(least))
+    steps = [float(f"{digit}e{exponent}") for exponent in (power, power + 1) for digit in (1, 2, 5)]
+    if plan.network.time_unit in TIME_UNITS:
+        on_the_clock = [step / TIME_UNITS[plan.network.time_unit] for step in CLOCK_STEPS]
+        steps = on_the_clock if on_the_clock[0] <= most and least <= on_the_clock[-1] else steps
+    changes = [
+        start
+        for _, timetable in plan.parts.timetables()
+        for start in timetable.starts[:MOST_INTERVALS]
+    ]
+    for times in (dividing + changes, dividing):
+        for step in (step for step in steps if least <= step <= most):
+            if all(math.isclose(time / step, round(time / step)) for time in times):
+                return step
+    return span / (2 * FEWEST_INTERVALS)

@@ -1,0 +1,81 @@
+"""Figures with only the digits that their intervals support."""
+
+from __future__ import annotations
+
+import math
+
+from sojourn.statistics.intervals import Estimate
+
+MISSING = "–"
+LOPSIDED = 1.5
+
+
+def _decimals(estimate: Estimate, factor: float) -> int | None:
+    """None where there is no spread to go by."""
+    half = (estimate.half_width or 0.0) * factor
+    if half == math.inf:  # go by the side that is bounded
+        sides = (
+            abs((end or 0.0) - (estimate.value or 0.0)) for end in (estimate.low, estimate.high)
+        )
+        half = factor * (
+            min(*sides, abs(estimate.value or 0.0)) or abs(estimate.value or 0.0) / 100 or 0.1
+        )
+    if half <= abs(estimate.value or 0.0) * factor * 1e-9:
+        return None
+    if estimate.value and estimate.low and estimate.low > 0:
+        half = min(
+            half, estimate.value * factor
+        )  # a very long upper side must not round the value itself to 0
+    # The half-width keeps two digits up to 29, and one beyond, where rounding changes it little.
+    return -math.floor(math.log10(half / 3))
+
+
+def figure(number: float, decimals: int | None = None, digits: int = 4) -> str:
+    if not math.isfinite(number):
+        return str(number)
+    if decimals is not None:
+        return f"{round(number, decimals) + 0.0:,.{max(decimals, 0)}f}"
+    decimals = max(digits - 1 - math.floor(math.log10(abs(number))), 0) if number else 0
+    text = f"{number:,.{min(decimals, 12)}f}"
+    return text.rstrip("0").rstrip(".") if "." in text else text
+
+
+def parts(estimate: Estimate, unit: str = "", digits: int = 4) -> tuple[str, str]:
+    """The value, and its interval as "low to high", or as "low or more" where it has no upper bound."""
+    if estimate.value is None:
+        return MISSING, ""
+    factor, sign = (100.0, "%") if unit == "share" else (1.0, "")
+    decimals = _decimals(estimate, factor)
+    value = figure(estimate.value * factor, decimals, digits) + sign
+    if decimals is None or estimate.low is None or estimate.high is None:
+        return value, ""
+    if estimate.high == math.inf:
+        return (
+            value,
+            "any"
+            if estimate.low == -math.inf
+            else f"{figure(estimate.low * factor, decimals)}{sign} or more",
+        )
+    if estimate.low == -math.inf:
+        return value, f"{figure(estimate.high * factor, decimals)}{sign} or less"
+    return (
+        value,
+        f"{figure(estimate.low * factor, decimals)} to {figure(estimate.high * factor, decimals)}{sign}",
+    )
+
+
+def with_interval(estimate: Estimate, unit: str = "", digits: int = 4) -> str:
+    """Such as "4.02 ± 0.11", or "0.0% (0.0 to 0.4%)" where the interval is lopsided."""
+    value, interval = parts(estimate, unit, digits)
+    if not interval or estimate.value is None or estimate.low is None or estimate.high is None:
+        return value
+    sides = sorted([estimate.value - estimate.low, estimate.high - estimate.value])
+    is_clipped = estimate.low == 0 or (unit == "share" and estimate.high == 1)
+    if is_clipped or sides[1] == math.inf or sides[1] > LOPSIDED * sides[0]:
+        return f"{value} ({interval})"
+    factor = 100.0 if unit == "share" else 1.0
+    return f"{value} ± {figure(sides[1] * factor, _decimals(estimate, factor))}"
+
+
+def exact_figure(number: float | None, unit: str = "") -> str:
+    return "" if number is None else parts(Estimate(number), unit)[0]

@@ -1,0 +1,172 @@
+"""Distributions kept for groups of replications: percentiles of times, and the number of jobs present."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sojourn.model.distributions.base import Discrete, Floats
+from sojourn.statistics.intervals import Estimate, as_estimates, bounds, lopsided
+from sojourn.statistics.moments import Moments
+from sojourn.statistics.student import t_factor
+
+Sparse = tuple[NDArray[np.int32], Floats]  # the bins in use, in order, and their weights
+MOST_LEVELS = 1000
+
+
+def merged(pieces: Iterable[Sparse]) -> Sparse:
+    listed = [piece for piece in pieces if piece[0].size]
+    if len(listed) < 2:
+        return listed[0] if listed else (np.empty(0, np.int32), np.empty(0))
+    # Bin 0 holds the zeros, far below the others, so it is counted apart to keep the dense range short.
+    indices, weights = (np.concatenate(column) for column in zip(*listed, strict=True))
+    shift = int(indices[indices > 0].min(initial=indices.max() or 1)) - 1
+    dense = np.bincount(np.maximum(indices - shift, 0), weights).astype(np.float64, copy=False)
+    used = np.flatnonzero(dense)
+    return np.where(used > 0, used + shift, 0).astype(np.int32), dense[used]
+
+
+def _roundest(low: float, high: float) -> float:
+    """The number with the fewest digits in a bin, so that a time of exactly 3 or 0.3 is reported as such."""
+    middle = (low + high) / 2
+    candidates = (float(f"{middle:.{digits}g}") for digits in range(1, 5))
+    return next((number for number in candidates if low <= number < high), middle)
+
+
+class Durations:
+    """Waits or responses, in bins at most 0.4% wide."""
+
+    def __init__(
+        self, groups: list[Sparse], scale: float, longest: float, is_random: bool, confidence: float
+    ) -> None:
+        self.groups = groups
+        self.scale = scale
+        self.longest = longest
+        self.is_random = is_random
+        self.confidence = confidence
+
+    @cached_property
+    def _pooled(self) -> Sparse:
+        indices, weights = merged(self.groups)
+        return indices, weights.cumsum()
+
+    @cached_property
+    def _sizes(self) -> Floats:
+        return np.array([weights.sum() for _, weights in self.groups])
+
+    @cached_property
+    def count(self) -> float:
+        return float(self._sizes.sum())
+
+    def edges(self, index: int) -> tuple[float, float]:
+        if index == 0:
+            return 0.0, 0.0
+        low, high = (
+            math.ldexp(1 + (each & 255) / 256, (each >> 8) - 1023) / self.scale
+            for each in (index, index + 1)
+        )
+        return low, high
+
+    def _bins(self, shares: Floats | float) -> NDArray[np.int32]:
+        indices, running = self._pooled
+        ranks = np.ceil(shares * running[-1] * (1 - 1e-13))
+        bins: NDArray[np.int32] = indices.take(running.searchsorted(ranks), mode="clip")
+        return bins
+
+    def _value(self, index: int) -> float:
+        low, high = self.edges(index)
+        return (
+            self.longest if index == self._pooled[0][-1] else _roundest(low, high) if index else 0.0
+        )
+
+    def percentiles(
+        self, percents: list[float], missing: list[float] | float = 0.0
+    ) -> list[Estimate]:
+        """An interval inverts the one for the share of jobs at or below the value (Woodruff's method).
+
+        `missing` is the share of the jobs that may belong beyond each percentile, although the run had them below it.
+        """
+        if not self.count:
+            return [Estimate(None)] * len(percents)
+        shares, observed = np.array(percents) / 100, int(np.count_nonzero(self._sizes))
+        indices = self._bins(shares)
+        values = [self._value(index) for index in indices.tolist()]
+        if observed < 2:
+            return [Estimate(value) for value in values]
+        if not self.is_random or len(self._pooled[0]) == 1:
+            return [Estimate(value, value, value) for value in values]
+        # Where many jobs share one value, the spread just below it tells whether the percentile could be lower.
+        squares = (self._residuals(np.array([indices - 1, indices])) ** 2).sum(0).max(0)
+        error = np.sqrt(squares * len(self.groups) / (len(self.groups) - 1)) / self.count
+        independent = np.sqrt(shares * (1 - shares) / self.count)
+        half = t_factor(self.confidence, observed - 1) * np.maximum(error, independent)
+        # The tail's share is skewed like any other amount, and a run that saw too little of it has too small a spread.
+        reach = lopsided(1 - shares, half, 1.0) + missing
+        lows, highs = self._bins(np.array([shares - half, shares + reach])).tolist()
+        return [
+            Estimate(
+                value,
+                min(self.edges(low)[0], value),
+                max(min(self.edges(high)[1], self.longest), value),
+            )
+            for value, low, high in zip(values, lows, highs, strict=True)
+        ]
+
+    def _residuals(self, lasts: NDArray[np.int32]) -> Floats:
+        """By group: how many more values it has in the bins up to each of these than its size would suggest."""
+        counts = np.zeros((len(self.groups), *lasts.shape))
+        for row, (indices, weights) in enumerate(self.groups):
+            counts[row] = np.concatenate(([0.0], weights)).cumsum()[
+                indices.searchsorted(lasts, "right")
+            ]
+        residuals: Floats = counts - np.multiply.outer(self._sizes, counts.sum(0) / self.count)
+        return residuals
+
+    def influence(self, percent: float) -> tuple[Floats, float]:
+        """How hard each group pulls the percentile down, and the width of the bin that it is in."""
+        index = self._bins(percent / 100)
+        low, high = self.edges(int(index))
+        return self._residuals(index), high - low
+
+    def groups_beyond(self, percent: float) -> int:
+        """How many groups had a job in the tail beyond this percentile."""
+        index = self._bins(percent / 100)
+        return sum(bool(indices.size and indices[-1] >= index) for indices, _ in self.groups)
+
+    def distribution(self) -> Discrete:
+        indices, weights = merged(self.groups)
+        return Discrete(
+            np.array([self.edges(index)[1] for index in indices.tolist()]), weights / self.count
+        )
+
+    def outline(self, points: int = 200) -> list[float]:
+        """Evenly spaced percentiles from 0 to 100: enough to draw the distribution."""
+        return (
+            list(map(self._value, self._bins(np.arange(points + 1) / points).tolist()))
+            if self.count
+            else []
+        )
+
+
+def chance_of_more(
+    groups: list[Sparse], confidence: float, burst: float, room: float
+) -> dict[int, Estimate]:
+    """For each n, the share of the time with more than n jobs present. A very long range is thinned."""
+    pooled = merged(groups)[0]
+    if not pooled.size:
+        return {}
+    first, last = max(int(pooled[0]) - 1, 0) if pooled[-1] > MOST_LEVELS else 0, int(pooled[-1])
+    levels = np.unique(
+        np.linspace(first, last, min(last - first + 1, MOST_LEVELS)).round().astype(int)
+    )
+    more, spans = np.zeros((2, len(groups), len(levels)))
+    for row, (indices, weights) in enumerate(groups):
+        tails = np.append(weights[::-1].cumsum()[::-1], 0.0)
+        more[row], spans[row] = tails[np.searchsorted(indices, levels, side="right")], tails[0]
+    bursts = np.where(levels < room, burst, 0.0)
+    ends = bounds(Moments.of(more, spans), confidence, np.ones(len(levels), bool), bursts, bursts)
+    return dict(zip(levels.tolist(), as_estimates(*ends), strict=True))

@@ -1,0 +1,1 @@
+"""What is measured: subjects, metrics and their addresses."""

@@ -1,0 +1,52 @@
+"""The staff that timetables call for in each interval. A replication that has emptied no longer follows them."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from sojourn.engine.fields import FIELDS, Label
+from sojourn.model.distributions.base import Floats
+from sojourn.model.planning.plan import StationPlan
+from sojourn.model.planning.validation import Plan
+from sojourn.model.timetable import Timetable, area
+
+PRESENT = FIELDS.index("present")
+
+
+class Rosters:
+    """It has no timetables unless the run is divided into intervals and lasts until it empties."""
+
+    def __init__(self, plan: Plan, labels: list[Label]) -> None:
+        self.horizon, self.meters = plan.horizon, len(labels)
+        self.timetables: dict[int, Timetable] = {}  # by meter
+        self._ended: dict[int, float] = {}
+        for index, label in (
+            enumerate(labels) if plan.horizon.every and plan.horizon.is_open else ()
+        ):
+            node, own = plan.parts.nodes.get(label.name), plan.parts.pools.get(label.name)
+            if isinstance(node, StationPlan):
+                own = next((team.count for team in node.teams if team.name == label.part), None)
+            if label.kind == "staffing" and isinstance(own, Timetable):
+                self.timetables[index] = own
+                # With `once`, each replication has a timetable of its own, so what it would have called for is unknown.
+                is_own = ("nodes" if node else "pools", label.name) in plan.varying
+                self._ended[index] = np.nan if is_own else 0.0
+
+    def scheduled(self, first: float, last: float) -> Floats:
+        """Meter x field, between two times that are counted in intervals."""
+        start, end = (
+            self.horizon.warmup + place * (self.horizon.every or 0.0) for place in (first, last)
+        )
+        values = np.zeros((self.meters, len(FIELDS)))
+        areas = {own: area(own, start, end) for own in set(self.timetables.values())}
+        values[list(self.timetables), PRESENT] = [areas[own] for own in self.timetables.values()]
+        return values
+
+    def by_interval(self, count: int) -> Floats:
+        return np.array([self.scheduled(place, place + 1) for place in range(count)])
+
+    def beyond_schedule(self, aftermath: Floats) -> Floats:
+        """An interval after the end, in which the staff are exactly those that the timetables call for."""
+        values = aftermath.copy()
+        values[list(self._ended), PRESENT] = list(self._ended.values())
+        return values

@@ -1,0 +1,1 @@
+"""Widens intervals to allow for what a run was too short to meet."""

@@ -1,0 +1,366 @@
+"""What the long values that a run may have missed would have done at each node, by a fluid picture of its queue.
+
+A long service, a long repair, a rare class and a rare route are all one thing here: a rare, long hold on a server.
+"""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from sojourn.model.distributions.families import Exponential
+from sojourn.model.distributions.user_defined import mean_of
+from sojourn.model.keys import SYSTEM
+from sojourn.model.planning.key_reader import Input
+from sojourn.model.planning.plan import NO_CLASS, StationPlan, Units
+from sojourn.model.planning.validation import Plan
+from sojourn.statistics.rare_events.frequencies import Frequencies, share
+from sojourn.statistics.rare_events.heavy_tails import Tail, may_surprise
+from sojourn.statistics.rare_events.knock_on import held_up_by, pools_in_play, spread
+
+LEAST_SPARE = 0.05  # of a server: a load that is measured can't be told from 1 more finely
+SELDOM, SMALL_SHARE = (
+    1000,
+    0.2,
+)  # an input drawn less than both, in number and beside the jobs, is looked at
+
+
+def times(amount: float, factor: float) -> float:
+    """Where there is nothing, even an infinite factor adds nothing."""
+    return float(amount * factor) if amount > 0 and factor > 0 else 0.0
+
+
+class Hold(NamedTuple):
+    given: Input
+    draws: float
+    node: str
+    subject: str | None  # the class or the named server that it serves; None for time away
+    units: Units = ()  # of the pools that it takes
+
+
+def _holds_at(
+    station: StationPlan, often: Frequencies, visits: dict[Hold, float]
+) -> Iterator[Hold]:
+    name, own = station.name, often.totals[station.name]
+    yield from (hold._replace(draws=count) for hold, count in visits.items())
+    for team in station.teams:
+        if isinstance(team.service, Input):
+            subject = name if team.name is None else f"{name}/{team.name}"
+            yield Hold(team.service, float(often.totals[subject].departures), name, subject)
+    if station.unavailable:
+        yield Hold(station.unavailable, float(own.departures), name, None)
+    failures = station.breakdown
+    if failures and (
+        failures.clock == "busy"
+        or any(each.distribution.is_random for each in (failures.uptime, failures.repair))
+    ):
+        yield Hold(failures.repair, often.breakdowns[name], name, None)
+
+
+def uncertain_holds(often: Frequencies) -> list[Hold]:
+    """The times for which servers are held, where they have a long tail or are seldom drawn."""
+    plan, found = often.plan, []
+    visits: defaultdict[str, defaultdict[Hold, float]] = defaultdict(lambda: defaultdict(float))
+    for state, count in often.visits.items():
+        if isinstance(service := (visit := plan.flow.visit(state)).service, Input):
+            subject = (
+                state.node
+                if state.role.job_class == NO_CLASS
+                else f"{state.node}[{state.role.job_class}]"
+            )
+            hold = Hold(service, 0.0, state.node, subject, visit.uses + visit.acquire)
+            entries = often.entries.get(state, count)
+            if (
+                2 * entries < count
+                and entries < SELDOM
+                and (mean := mean_of(service.distribution)) < math.inf
+            ):
+                # A job that goes round many times is like one long service.
+                laps = Input(service.path, Exponential(mean * count / entries))
+                visits[state.node][hold._replace(given=laps)] += entries if mean else 0.0
+            visits[state.node][hold] += count
+    for station in plan.parts.stations:
+        jobs = max(float(often.totals[name].offered) for name in (station.name, SYSTEM))
+        for hold in _holds_at(station, often, visits[station.name]):
+            distribution = hold.given.distribution
+            is_seldom = hold.draws < min(SELDOM, SMALL_SHARE * jobs) and not distribution.is_ordered
+            found += [hold] if hold.draws and (is_seldom or may_surprise(distribution)) else []
+    return found
+
+
+def asks_for_long_run(plan: Plan, holds: list[Hold]) -> bool:
+    """A warm-up of the user's own asks for it too. Only a power law then still matters far beyond the window."""
+    index = min((hold.given.distribution.tail_index for hold in holds), default=math.inf)
+    return bool(
+        plan.horizon.stagger
+        or (plan.horizon.warmup and not plan.flow.empties and 2 < index < math.inf)
+    )
+
+
+class Delays:
+    """Sums are over all replications. `missed` long values are allowed for, and none counts for longer than `most`."""
+
+    def __init__(self, often: Frequencies, holds: list[Hold], missed: float, most: float) -> None:
+        self.often, self.plan, self.totals = often, often.plan, often.totals
+        self.missed, self.most = missed, most
+        self.time = often.span * often.replications
+        self.is_steady = asks_for_long_run(self.plan, holds)
+        self.pools = pools_in_play(self.plan)
+        self.offered = defaultdict[str, float](float)
+        for state, count in often.visits.items():
+            self.offered[state.node] += count
+        self.work, self.away = (
+            defaultdict[str, float](float),
+            defaultdict[str, float](float),
+        )  # by subject
+        self.stopped = defaultdict[str, float](
+            float
+        )  # the share of the time for which the queue is out of order
+        self.stoppage = defaultdict[str, float](
+            float
+        )  # the same, counting the time after the last job has come
+        self.growth = defaultdict[str, float](
+            float
+        )  # of the waits that were seen, where other servers carry on
+        self.waiting = defaultdict[str, float](
+            float
+        )  # the time that the jobs would have waited besides
+        self.fewer, self.more = (
+            defaultdict[str, float](float),
+            defaultdict[str, float](float),
+        )  # jobs passing
+        self.lengthening = 0.0  # of a run that lasts until it empties
+        self._squares = defaultdict[str, float](float)  # of the times for which it is stopped
+        self._add_holds(holds)
+        self._carry_upstream()
+        self._carry_downstream()
+
+    def _tail(self, holds: list[Hold]) -> Tail:
+        horizon = self.plan.horizon
+        # Replications start empty and are cut off, so very long values count for too little however many are run.
+        longest = (
+            horizon.warmup + horizon.stagger / 2 + self.often.span / 4
+            if horizon.stagger
+            else math.inf
+        )
+        return Tail.of(
+            [(hold.given.distribution, hold.draws) for hold in holds], self.missed, longest
+        )
+
+    def _add_holds(self, holds: list[Hold]) -> None:
+        served, away = (defaultdict[str, list[Hold]](list) for _ in range(2))
+        stopping: defaultdict[tuple[str, float], list[Hold]] = defaultdict(
+            list
+        )  # by what is held, and how much of it
+        for hold in holds:
+            for name in {hold.node, hold.subject} if hold.subject else ():
+                served[name].append(hold)
+            away[hold.node] += [] if hold.subject else [hold]
+            station = self.plan.parts.nodes[hold.node]
+            assert isinstance(station, StationPlan)
+            if station.most_servers < math.inf and not (
+                hold.subject and station.discipline.interrupts
+            ):
+                stopping[hold.node, 1.0].append(self._thinned(hold, station))
+            for pool in self.pools[hold.node]:
+                stopping[pool, dict(hold.units).get(pool) or 1.0].append(hold)
+                served[pool] += [hold] if hold.subject else []
+        self.work.update(
+            (name, self._tail(own).total(self.most)) for name, own in served.items() if own
+        )
+        self.away.update(
+            (name, self._tail(own).total(self.most)) for name, own in away.items() if own
+        )
+        for name in dict.fromkeys(hold.node for hold in holds):
+            own, lost = self.totals[name], self.work[name] + self.away[name]
+            self.fewer[name] = self.offered[name] * min(
+                share(lost, float(max(own.present, own.busy))), 1.0
+            )
+            self.lengthening += share(lost, self.time) if self.plan.horizon.is_open else 0.0
+            if (
+                name,
+                1.0,
+            ) not in stopping:  # servers are shared out, so a long job only adds to the load
+                self.growth[name] = share(
+                    self.work[name], self.time * self._spare(name) * self._copies(name)
+                )
+        for (name, units), own_holds in stopping.items():
+            self._stop(name, units, own_holds)
+
+    def _thinned(self, hold: Hold, station: StationPlan) -> Hold:
+        """A station that is seldom used blocks others only in the holds during which it fills up."""
+        if (
+            not station.blocks
+            or self.offered[station.name] > SELDOM
+            or may_surprise(hold.given.distribution)
+        ):
+            return hold
+        coming = share(self.offered[station.name], self.time) * mean_of(hold.given.distribution)
+        return hold._replace(draws=hold.draws * min(coming / max(station.capacity, 1.0), 1.0))
+
+    def _copies(self, name: str) -> int:
+        return self.plan.parts.copies_of(name)
+
+    def _spare(self, name: str) -> float:
+        """How many servers of one copy, or units of a pool, are idle on average."""
+        own, station = self.totals[name], self.plan.parts.nodes.get(name)
+        if isinstance(station, StationPlan) and station.most_servers == math.inf:
+            return math.inf
+        idle = share(
+            float(own.present - own.busy - own.blocked - own.away),
+            float(own.span) * self._copies(name),
+        )
+        return max(idle, LEAST_SPARE)
+
+    def _servers(self, name: str) -> float:
+        own = self.totals[name]
+        return max(share(float(own.present), float(own.span) * self._copies(name)), 1.0)
+
+    def idle(self, name: str) -> float:
+        """The idle share of the scarcest thing that its jobs need, which sets how fast a backlog drains."""
+        return min(
+            min(self._spare(each) / self._servers(each), 1.0) for each in (name, *self.pools[name])
+        )
+
+    def _stop(self, name: str, units: float, holds: list[Hold]) -> None:
+        tail, spare, servers = (
+            self._tail(holds),
+            self._spare(name) / units,
+            max(self._servers(name) / units, 1.0),
+        )
+        time, is_pool = self.time * self._copies(name), name in self.plan.parts.pools
+        load = share(tail.total(self.most), time)
+        # A queue goes on growing only while jobs still come.
+        knee = (
+            math.inf
+            if self.is_steady
+            else (self.plan.horizon.warmup + self.often.span) * min(spare, 1.0)
+        )
+        # With one server held, the rest fall behind by this share of the jobs. With one server it is all of them.
+        behind = 1.0 if servers < 1.01 else max(1 - spare, 0.0) / max(servers - spare, LEAST_SPARE)
+        stopped = times(behind, share(tail.total(min(self.most, knee)), time) / spare)
+        self.stopped[name] = min(self.stopped[name] + stopped, 1.0)
+        self.stoppage[name] += times(behind, load / spare)
+        self._squares[name] += times(
+            behind / servers, share(tail.total(self.most, 1.0, knee), time)
+        )
+        if behind < 1:
+            # Stopping the queue takes k long values at once, and then waits grow as their power 1 + 1/k.
+            power = 1 / max(math.ceil(spare - LEAST_SPARE), 2)
+            users = (
+                [node for node, pools in self.pools.items() if name in pools] if is_pool else [name]
+            )
+            jobs = sum(float(self.totals[node].started) for node in users)
+            usual = share(float(self.totals[name].busy), jobs)
+            seen = times(jobs, usual ** (1 + power))
+            self.growth[name] += times(2 / spare, load) + share(
+                tail.total(self.most, power, knee), seen
+            )
+
+    def _room(self, station: StationPlan) -> float:
+        """The longest that its queue can grow."""
+        rate, rooms = share(self.offered[station.name], self.time), [0.0]
+        visitors = self.plan.flow.visitors[station.name]
+        for visit in (
+            visit for role, visit in station.visits.items() if role.job_class in visitors
+        ):
+            room = min(
+                visit.capacity,
+                station.capacity,
+                *(jobs for jobs, chance in visit.balk if chance == 1),
+            )
+            patient = rate * mean_of(visit.patience.distribution) if visit.patience else math.inf
+            rooms.append(min(room * self._copies(station.name), patient))
+        return min(max(rooms), self._population)
+
+    @cached_property
+    def _population(self) -> float:
+        parts = self.plan.parts
+        initial = sum(
+            sum(station.initial.values()) * (station.copies or 1) for station in parts.stations
+        )
+        return initial + sum(source.limit for source in parts.sources)
+
+    def _carry_upstream(self) -> None:
+        links = held_up_by(self.plan)
+        for amounts in (self.stopped, self.stoppage, self._squares, self.growth):
+            amounts.update(
+                (name, max(amount, amounts[name]))
+                for name, amount in spread(amounts, links).items()
+            )
+        for station in self.plan.parts.stations:
+            name, most = station.name, times(self._room(station), self.time)
+            backlog = times(self.offered[name], self._squares[name] / (2 * self.idle(name)))
+            growth = times(float(self.totals[name].queue), self.growth[name])
+            self.waiting[name] = min(backlog, times(most, self.stoppage[name])) + min(growth, most)
+
+    def _passing(self) -> dict[str, defaultdict[str, float]]:
+        """For each node, the share of its jobs that go straight on to each other."""
+        shares: dict[str, defaultdict[str, float]] = {
+            name: defaultdict(float) for name in self.plan.parts.nodes
+        }
+        for state, count in self.often.visits.items():
+            for move in self.plan.flow.moves[state]:
+                if move.target:
+                    part = share(count * self.often.taking(state, move), self.offered[state.node])
+                    shares[state.node][move.target.node] = min(
+                        shares[state.node][move.target.node] + part, 1.0
+                    )
+        return shares
+
+    def _carry_downstream(self) -> None:
+        """A backlog goes on as a burst of jobs, as a large batch does. Each node gets the part that comes its way."""
+        stations = [station.name for station in self.plan.parts.stations]
+        bursts = {
+            name: times(self.offered[name] * self.idle(name), self.stopped[name])
+            for name in stations
+        }
+        rates = {name: share(self.offered[name], self.time) for name in stations}
+        squares = {
+            name: times(2 * self.idle(name) * rates[name], self.waiting[name]) for name in stations
+        }
+        for source in self.plan.parts.sources:
+            name, count = source.name, self.often.sendings[source.name]
+            if (
+                source.batch
+                and count
+                and (count < SELDOM or may_surprise(source.batch.distribution))
+            ):
+                tail = Tail.of([(source.batch.distribution, count)], self.missed)
+                self.more[name] = bursts[name] = tail.total()
+                squares[name] = tail.total(power=1.0)
+            if source.gaps and may_surprise(source.gaps.distribution):
+                closing = math.inf if self.is_steady else min(source.until, self.plan.horizon.end)
+                pause = share(
+                    self._tail([Hold(source.gaps, count, name, None)]).total(closing), self.time
+                )
+                self.fewer[name] = self.offered[name] * min(pause, 1.0)
+                self.lengthening += pause if closing == math.inf and not self.is_steady else 0.0
+        passing = self._passing()
+        parts = {name: share(jobs, self.offered[name]) for name, jobs in self.fewer.items()}
+        upstream = spread(parts, held_up_by(self.plan))
+        self.fewer.update(
+            (name, max(part * self.offered[name], self.fewer[name]))
+            for name, part in upstream.items()
+        )
+        for amounts in (self.fewer, self.more):
+            amounts.update(
+                (name, max(amount, amounts[name]))
+                for name, amount in spread(amounts, passing).items()
+            )
+        bursts = spread(bursts, passing)
+        squares = spread(
+            squares,
+            {name: {to: part**2 for to, part in own.items()} for name, own in passing.items()},
+        )
+        for station in self.plan.parts.stations:
+            name = station.name
+            # The time that it takes to work one extra job off, between those that keep coming.
+            drain = share((1 / self.idle(name) - 1) * self.time, self.offered[name])
+            stopped = min(share(times(bursts[name], drain), self.time), 1.0)
+            most = times(self._room(station) * self.time, stopped)
+            self.waiting[name] += min(times(squares[name], drain / 2), most)
+            self.stopped[name] = max(self.stopped[name], stopped)

@@ -1,0 +1,1 @@
+"""One folder for each question that can be put to a model."""

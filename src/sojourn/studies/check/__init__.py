@@ -1,0 +1,1 @@
+"""`check`: a model in words, and its loads, before any run."""

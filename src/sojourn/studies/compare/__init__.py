@@ -1,0 +1,1 @@
+"""`compare`: scenarios in, their differences from a baseline out."""

@@ -1,0 +1,301 @@
+"""`compare`: scenarios in, their differences from a baseline out."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from sojourn.errors import InputError, listing, plain
+from sojourn.model.changes import changed, with_run
+from sojourn.model.network import Network
+from sojourn.model.planning.validation import Plan
+from sojourn.runner import precision as aims
+from sojourn.runner.execution.executor import Executor, Progress
+from sojourn.runner.execution.folder import fingerprint
+from sojourn.runner.experiment import Experiment
+from sojourn.runner.paired_runs import PairedRuns
+from sojourn.runner.scenarios import Models, Scenario, in_scenario, scenarios_of
+from sojourn.runner.stability import load_remarks, require_stable
+from sojourn.runner.steady_state.pilot import Pilot
+from sojourn.statistics import pairing
+from sojourn.statistics.estimation import Estimator
+from sojourn.statistics.measuring.layout import Column
+from sojourn.statistics.measuring.metrics import unit_of
+from sojourn.statistics.measuring.selection import (
+    metric_names,
+    percents_named,
+    require_known,
+    selected,
+)
+from sojourn.studies.compare.record import Comparison
+from sojourn.studies.run.record import Result
+from sojourn.studies.run.search import Interrupted, prepare, run_notes, with_percentiles
+
+SHARED = ("seed", "replications", "confidence", "precision", "budget")
+
+
+def compare(
+    models: Models,
+    scenarios: Mapping[str, Mapping[str, Any]] | None = None,
+    *,
+    baseline: str | None = None,
+    metrics: str | Iterable[str] | None = None,
+    set: Mapping[str, Any] | None = None,
+    jobs: int | None = None,
+    progress: Progress | None = None,
+    scheduler: str | None = None,
+    out: str | os.PathLike[str] | None = None,
+    **settings: Any,
+) -> Comparison:
+    """Runs every scenario on the same random numbers, and gives each one's differences from the baseline.
+
+    `models` is a list of models, a dictionary of named ones, or one model with `scenarios`: its own, or those given
+    here, as in `{"three": {"Desk.servers": 3}}`. The baseline is the first model, or the one model as it is written.
+    The intervals hold all at once, so naming fewer `metrics` makes them narrower. The rest is as for `run`.
+    """
+    started = time.perf_counter()
+    found = scenarios_of(models, scenarios, set or {}, baseline)
+    with Executor(jobs, progress, scheduler, out) as executor:
+        study = _Study(
+            _first(models, scenarios, set or {}), found, metric_names(metrics), settings, executor
+        )
+        if len(_listed(models)) > 1 and any(model.scenarios for model in _listed(models)):
+            study.notes.append(
+                "The models were compared as written. To compare a model's scenarios, give it alone."
+            )
+        try:
+            comparison = study.run()
+        except KeyboardInterrupt:
+            partial = (
+                study.comparison(partial=True)
+                if study.lockstep and study.lockstep.count > 1
+                else None
+            )
+            raise Interrupted(partial) from None
+    comparison.wall_time = time.perf_counter() - started
+    return comparison
+
+
+def _listed(models: Models) -> list[Network]:
+    return (
+        [models]
+        if isinstance(models, Network)
+        else list(models.values() if isinstance(models, Mapping) else models)
+    )
+
+
+def _first(
+    models: Models, scenarios: Mapping[str, Any] | None, changes: Mapping[str, Any]
+) -> Network:
+    model = changed(_listed(models)[0], changes)
+    return (
+        model if scenarios is None else model.copy_with(model.written() | {"scenarios": scenarios})
+    )
+
+
+class _Study:
+    def __init__(
+        self,
+        model: Network,
+        scenarios: list[Scenario],
+        names: list[str],
+        settings: dict[str, Any],
+        executor: Executor,
+    ) -> None:
+        self.model = model
+        self.scenarios = scenarios
+        self.executor = executor
+        self.notes: list[str] = []
+        self.plans = self._plans(names, settings)
+        self.baseline = scenarios[0].name
+        self.settings = self.plans[self.baseline].network.run
+        self.seed = self.settings.seed or 0
+        self._check_alike()
+        columns = {
+            name: Experiment.of(plan, 0).layout.all_columns(plan)
+            for name, plan in self.plans.items()
+        }
+        require_known(names, columns.values())
+        aims.check_names(
+            self.plans[self.baseline], [column for own in columns.values() for column in own]
+        )
+        self.metrics = list(
+            dict.fromkeys(c.address for own in columns.values() for c in selected(own, names))
+        )
+        base, *others = ({column.address for column in own} for own in columns.values())
+        self.compared = {
+            scenario.name: [
+                address for address in self.metrics if address in base and address in own
+            ]
+            for scenario, own in zip(scenarios[1:], others, strict=True)
+        }
+        for name in (name for name, addresses in self.compared.items() if not addresses):
+            raise InputError(
+                f"'{name}' and '{self.baseline}' share none of the metrics {listing(self.metrics)}. "
+                "Choose one that both have, such as system.response."
+            )
+        self.lockstep: PairedRuns | None = None
+
+    def _plans(self, names: list[str], settings: dict[str, Any]) -> dict[str, Plan]:
+        models = {name: with_run(model, **settings) for name, model, _ in self.scenarios}
+        first = next(iter(models.values()))
+        shared = {key: getattr(first.run, key) for key in SHARED} | {
+            "seed": self.executor.seed_for(first)
+        }
+        percents = [
+            *percents_named(names),
+            *(p for model in models.values() for p in model.run.percentiles or ()),
+        ]
+        plans, overruled = {}, dict[str, None]()
+        for name, model in models.items():
+            own = model.run.written()
+            overruled |= {
+                f"run.{key}": None
+                for key in SHARED
+                if key in own and getattr(model.run, key) != shared[key]
+            }
+            with in_scenario(name, self.model.origin.lines.get(("scenarios", name))):
+                plans[name] = prepare(
+                    with_percentiles(model, percents), {f"run.{key}": shared[key] for key in SHARED}
+                )
+        if overruled:
+            self.notes.append(
+                f"Scenarios must run in step, so all took the baseline's {listing(overruled)}."
+            )
+        return plans
+
+    def _check_alike(self) -> None:
+        base = self.plans[self.baseline]
+        for name, plan in self.plans.items():
+            both = f"'{name}' and '{self.baseline}'"
+            if plan.network.time_unit != base.network.time_unit:
+                units = " and ".join(each.network.time_unit or "none" for each in (plan, base))
+                raise InputError(
+                    f"{both} have different time units ({units}). Write both in the same one."
+                )
+            if plan.is_steady_state != base.is_steady_state:
+                raise InputError(
+                    f"of {both}, one has an end and the other runs in steady state. Give both an until."
+                )
+            if plan.is_random and self.settings.replications == 1 and not plan.is_steady_state:
+                raise InputError(
+                    "one replication can't tell a difference from luck. Ask for more.",
+                    ("replications",),
+                )
+            spans = {(each.horizon.warmup, each.horizon.end) for each in (plan, base)}
+            if len(spans) > 1 and not plan.is_steady_state:
+                self.notes.append(
+                    f"{both} are measured over different times, which may itself make a difference."
+                )
+            if plan.is_steady_state:
+                with in_scenario(name), plan.network.origin.locating():
+                    require_stable(plan)  # before any other scenario's pilot is paid for
+
+    def run(self) -> Comparison:
+        pilots = {}
+        for name, plan in self.plans.items() if self.plans[self.baseline].is_steady_state else ():
+            with in_scenario(name), plan.network.origin.locating():
+                pilots[name] = Pilot(plan, self.seed, self.executor)
+        while True:
+            self.lockstep, choices = None, []
+            for name, pilot in pilots.items():
+                with in_scenario(name), pilot.plan.network.origin.locating():
+                    choices.append(pilot.choose())
+            self.lockstep = PairedRuns(self.plans, self.seed, self.metrics, choices)
+            self.lockstep.run(self.executor)
+            comparison = self.comparison()
+            if not [
+                name for name, pilot in pilots.items() if pilot.was_misled(comparison.results[name])
+            ]:
+                return comparison
+            for name, pilot in pilots.items():
+                pilot.events += comparison.results[name].events
+
+    def comparison(self, partial: bool = False) -> Comparison:
+        assert self.lockstep is not None
+        lockstep = self.lockstep
+        # Bonferroni's rule: it holds however the metrics depend on each other.
+        confidence = 1 - (1 - self.settings.confidence) / sum(map(len, self.compared.values()))
+        results, strict = {}, {}
+        for name, experiment in lockstep.experiments.items():
+            results[name] = result = Result.of(lockstep.estimator(name), self.seed, 0.0)
+            result.steady_state, result.partial = lockstep.steady_state, partial
+            result.notes += load_remarks(experiment.plan, result)
+            strict[name] = lockstep.estimator(name)
+            strict[name].confidence = confidence
+        differences = {
+            name: dict(_differences(lockstep, strict, name, addresses))
+            for name, addresses in self.compared.items()
+        }
+        notes = (
+            [f"Partial: interrupted after {plain(lockstep.count)} replications."] if partial else []
+        )
+        lockstep.stopping.precision = None if partial else lockstep.stopping.precision
+        notes += [
+            *run_notes(lockstep.stopping, lockstep.steady_state, self.metrics, results.values()),
+            *self.notes,
+        ]
+        remarks: dict[str, list[str]] = {}
+        for name, result in results.items():
+            for remark in result.notes:
+                remarks.setdefault(remark, []).append(name)
+        notes += [f"In {listing(names)}: {remark}" for remark, names in remarks.items()]
+        changes = {scenario.name: scenario.changes for scenario in self.scenarios}
+        levels = self.settings.confidence, confidence
+        return Comparison(
+            self.model, results, changes, self.metrics, differences, *levels, notes, partial=partial
+        )
+
+
+def _are_twins(base: Plan, other: Plan) -> bool:
+    """Whether they are one model under two names."""
+    try:
+        return fingerprint(base) == fingerprint(other)
+    except InputError:
+        return False  # Python objects may do anything
+
+
+def _differences(
+    lockstep: PairedRuns, estimators: dict[str, Estimator], name: str, addresses: list[str]
+) -> Iterator[tuple[str, pairing.Difference]]:
+    names = lockstep.baseline, name
+    sides = [estimators[each] for each in names]
+    figures = [
+        {column.address: (column, own) for column, own in side.estimates().items()}
+        for side in sides
+    ]
+    allowances = [side.allowances() for side in sides]
+    base, other = (side.plan for side in sides)
+    is_certain = _are_twins(base, other) or not (base.is_random or other.is_random)
+    for address in addresses:
+        columns, estimates = zip(*(own[address] for own in figures), strict=True)
+        metric = columns[0].metric
+        if is_certain:
+            yield address, pairing.certain_difference(*estimates)
+        elif address in lockstep.means[name]:
+            places = [lockstep.columns[each][address] for each in names]
+            own = list(zip((side.moments for side in sides), places, estimates, strict=True))
+            rare = any(pairing.is_rare(*side, unit_of(metric) == "share") for side in own)
+            observed = int(min(moments.observed[place] for moments, place, _ in own))
+            pairs = lockstep.state[1][name], lockstep.means[name].index(address)
+            gap = pairing.mean_difference(
+                estimates[0], estimates[1], *pairs, observed, rare, sides[0].confidence
+            )
+            yield (
+                address,
+                pairing.allowing_for(gap, *(own.get(address, (0.0, 0.0)) for own in allowances)),
+            )
+        else:
+            quantity, percent = metric.split("_p")
+            first, second = (
+                side.durations[Column(c.subject, quantity)]
+                for side, c in zip(sides, columns, strict=True)
+            )
+            yield (
+                address,
+                pairing.percentile_difference(
+                    (estimates[0], estimates[1]), first, second, float(percent)
+                ),
+            )

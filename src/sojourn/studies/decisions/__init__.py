@@ -1,0 +1,1 @@
+"""What `optimize` and `staff` share: objectives and requirements."""

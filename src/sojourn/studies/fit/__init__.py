@@ -1,0 +1,1 @@
+"""`fit`: an event log in, a model that runs out."""

@@ -1,0 +1,1 @@
+"""Each part of a model, estimated from a log."""

@@ -1,0 +1,180 @@
+"""Fits a distribution to a sample of times: ranks the candidates, and falls back on the sample itself."""
+
+from __future__ import annotations
+
+import math
+import warnings
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from sojourn.io.numbers import Floats
+from sojourn.studies.fit.parts import rounding
+from sojourn.studies.fit.parts.families import Family, fitted_families
+from sojourn.studies.fit.parts.rounding import number, numbers
+from sojourn.studies.fit.record import Candidate, Plots, TimeFit
+
+SAMPLE = 5_000
+FEWEST_TO_RANK = 10
+FEW_VALUES = 5  # a sample with no more different values than this is listed as it is
+CLOSE_ENOUGH = 0.025  # a large sample shows every family to be a little wrong
+KOLMOGOROV = 1.2  # over the root of the sample's size. Fitting the parameters puts it below the textbook 1.36
+SD_TOLERANCE = 0.1
+ERLANG_ALLOWANCE = (
+    4.0  # in BIC: gamma must be better by a test at about 5% to earn its fractional shape
+)
+BODY_SLICES, TAIL_SLICES, TAIL_SHARE = 95, 25, 0.05
+BINS = 30
+PROBABILITIES = (np.arange(100) + 0.5) / 100
+
+
+def fit_times(values: Floats) -> TimeFit | None:
+    """None if no value is known."""
+    values = np.sort(values[~np.isnan(values)])
+    if not values.size:
+        return None
+    positive = values[np.searchsorted(values, 0.0, side="right") :]
+    is_constant = values[-1] - values[0] <= 1e-6 * values[-1]
+    ranked = [] if is_constant or len(positive) < FEWEST_TO_RANK else _ranked(positive)
+    share = len(positive) / len(values)
+
+    def observed(shares: Floats) -> Floats:
+        return values[(shares * len(values)).astype(np.intp)]
+
+    def below(bounds: Floats) -> Floats:
+        return np.searchsorted(values, bounds) / len(values)
+
+    plots = make_plots(
+        observed,
+        below,
+        observed,
+        below,
+        PROBABILITIES,
+        resolution(positive[:: len(positive) // SAMPLE + 1]),
+    )
+    if best := next((pair for pair in ranked if pair[0].fits), None):
+        (name, expression), family = (best[0].family, best[0].expression), best[1]
+        expression = (
+            expression
+            if share == 1
+            else f"sometimes({number(share, 7 if share > 0.9999 else 5)}, {expression})"
+        )
+        fitted = np.diff(np.where(plots.edges > 0, 1 - share * family.sf(plots.edges), 0.0))
+        quantiles = np.nan_to_num(family.ppf((PROBABILITIES - 1 + share) / share))
+        plots = replace(plots, fitted_shares=fitted, fitted_quantiles=quantiles)
+    else:
+        name, expression = (
+            ("constant", number(values.mean(), 7))
+            if is_constant
+            else ("empirical", _empirical(values))
+        )
+    sd = float(values.std(ddof=1)) if len(values) > 1 else 0.0
+    return TimeFit(
+        len(values), float(values.mean()), sd, name, expression, [pair[0] for pair in ranked], plots
+    )
+
+
+Curve = Callable[[Floats], Floats]
+
+
+def make_plots(
+    observed: Curve, below: Curve, fitted: Curve, fitted_below: Curve, shares: Floats, step: float
+) -> Plots:
+    """Bins hold whole numbers of the log's `step`, or rounded times would make a comb of the histogram."""
+    quantiles = observed(shares)
+    width = (float(quantiles[-1]) or 1.0) * (1 + 1e-9) / BINS
+    edges = np.arange(BINS + 1.0) * (math.ceil(width / step) * step if step else width)
+    edges[1:] -= step / 2
+    return Plots(
+        edges,
+        np.diff(below(edges)),
+        np.diff(fitted_below(edges)),
+        shares,
+        quantiles,
+        fitted(shares),
+    )
+
+
+def resolution(ordered: Floats) -> float:
+    """The step to which the times were rounded, or 0."""
+    steps = np.diff(ordered)
+    distinct = steps[steps > 1e-6 * ordered[1:]]
+    if not distinct.size or distinct.size > 0.9 * steps.size:
+        return 0.0
+    multiples = distinct / distinct.min()
+    return float(distinct.min()) if np.abs(multiples - multiples.round()).max() < 0.01 else 0.0
+
+
+def _ranked(values: Floats) -> list[tuple[Candidate, Family]]:
+    # One value from each of equal slices stands for a long sample, with less noise than a random draw.
+    sample = (
+        values[((np.arange(SAMPLE) + 0.5) * len(values) / SAMPLE).astype(np.intp)]
+        if len(values) > SAMPLE
+        else values
+    )
+    points, counts = np.unique(sample, return_counts=True)
+    if len(points) <= FEW_VALUES:
+        return []
+    size, step, sd = len(sample), resolution(sample), float(values.std(ddof=1))
+    at_or_below = np.cumsum(counts) / size
+    kurtosis = float(np.mean(np.square(np.square((values - values.mean()) / sd))))
+    sd_tolerance = SD_TOLERANCE + 3 * math.sqrt(max(kurtosis - 1, 0.0) / (4 * len(values)))
+    scored = []
+    with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
+        for family in fitted_families(sample, values):
+            lower, upper = family.cdf(points - step / 2), family.cdf(points + step / 2)
+            distance = float(
+                max(
+                    np.abs(upper - at_or_below).max(),
+                    np.abs(lower - at_or_below + counts / size).max(),
+                )
+            )
+            likelihoods = np.log((upper - lower) / step) if step else family.logpdf(points)
+            bic = family.parameters * math.log(size) - 2 * float(
+                counts @ np.nan_to_num(likelihoods).clip(-700)
+            )
+            bic -= ERLANG_ALLOWANCE * (family.name == "erlang")
+            # Waits grow with the variance, which the distance alone hardly sees.
+            fits = distance <= tolerance(size) and abs(family.sd / sd - 1) <= sd_tolerance
+            scored.append((Candidate(family.name, family.expression, bic, distance, fits), family))
+    return best_first(scored)
+
+
+def tolerance(size: int) -> float:
+    return max(CLOSE_ENOUGH, KOLMOGOROV / math.sqrt(size))
+
+
+def best_first(scored: list[tuple[Candidate, Family]]) -> list[tuple[Candidate, Family]]:
+    scored = sorted(scored, key=lambda pair: pair[0].bic)
+    return [
+        (replace(candidate, bic=candidate.bic - scored[0][0].bic), family)
+        for candidate, family in scored
+    ]
+
+
+def _empirical(values: Floats) -> str:
+    """A long sample is summed up by the means of equal slices, finer in the tail. That keeps its mean."""
+    if len(values) <= 4 * FEW_VALUES:
+        return f"empirical({numbers(values)})"
+    points, counts = np.unique(
+        values.round(9 - math.ceil(math.log10(values[-1]))), return_counts=True
+    )
+    if len(points) <= TAIL_SLICES:
+        chances = rounding.shares(
+            {number(point, 10): int(count) for point, count in zip(points, counts, strict=True)}
+        )
+        ordered = sorted(chances, key=float)
+        return (
+            f"discrete([{', '.join(ordered)}], {numbers((chances[point] for point in ordered), 9)})"
+        )
+    if len(values) <= BODY_SLICES + TAIL_SLICES:
+        return f"empirical({numbers(values)})"
+    totals = np.concatenate([[0.0], np.cumsum(values)])
+
+    def slices(low: float, high: float, count: int) -> str:
+        cuts = np.linspace(low, high, count + 1) * len(values)
+        return f"empirical({numbers(np.diff(np.interp(cuts, np.arange(len(totals)), totals)) / np.diff(cuts), 4)})"
+
+    parts = slices(0, 1 - TAIL_SHARE, BODY_SLICES), slices(1 - TAIL_SHARE, 1, TAIL_SLICES)
+    return f"mixture([{', '.join(parts)}], {numbers([1 - TAIL_SHARE, TAIL_SHARE])})"

@@ -1,0 +1,157 @@
+"""The distributions that a sample of times is tried against. Each keeps the sample's mean, which sets the load."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import special, stats
+
+from sojourn.io.numbers import Floats
+from sojourn.studies.fit.parts.rounding import call, number, numbers
+
+EM_ROUNDS = 60
+NEARLY_WHOLE = 0.15
+
+
+@dataclass(frozen=True)
+class Family:
+    """A SciPy distribution with its arguments, since freezing one costs more than fitting it."""
+
+    name: str
+    expression: str
+    parameters: int
+    law: Any
+    arguments: tuple[Any, ...]
+
+    def cdf(self, values: Floats) -> Floats:
+        return np.asarray(self.law.cdf(values, *self.arguments))
+
+    def sf(self, values: Floats) -> Floats:
+        return np.asarray(self.law.sf(values, *self.arguments))
+
+    def logpdf(self, values: Floats) -> Floats:
+        return np.asarray(self.law.logpdf(values, *self.arguments))
+
+    def ppf(self, shares: Floats) -> Floats:
+        return np.asarray(self.law.ppf(shares, *self.arguments))
+
+    @property
+    def sd(self) -> float:
+        return float(self.law.std(*self.arguments))
+
+
+class _TwoExponentials:
+    """The part of SciPy's interface that `Family` uses."""
+
+    @staticmethod
+    def sf(values: Floats, means: Floats, chances: Floats) -> Floats:
+        return np.exp(-np.maximum(values, 0)[:, None] / means) @ chances
+
+    @classmethod
+    def cdf(cls, values: Floats, means: Floats, chances: Floats) -> Floats:
+        return 1 - cls.sf(values, means, chances)
+
+    @classmethod
+    def logpdf(cls, values: Floats, means: Floats, chances: Floats) -> Floats:
+        return np.log(cls.sf(values, means, chances / means))
+
+    @classmethod
+    def ppf(cls, shares: Floats, means: Floats, chances: Floats) -> Floats:
+        values = np.geomspace(means.min() * 1e-4, means.max() * 20, 2000)
+        return np.interp(shares, cls.cdf(values, means, chances), values)
+
+    @staticmethod
+    def std(means: Floats, chances: Floats) -> float:
+        return math.sqrt(2 * chances @ means**2 - (chances @ means) ** 2)
+
+
+def exponential(mean: float) -> Family:
+    return Family("exponential", call("exponential", mean=mean), 1, stats.expon, (0, mean))
+
+
+def gamma(shape: float, scale: float) -> Family:
+    return Family(
+        "gamma", call("gamma", shape=shape, mean=shape * scale), 2, stats.gamma, (shape, 0, scale)
+    )
+
+
+def weibull(shape: float, scale: float) -> Family:
+    return Family(
+        "weibull",
+        call("weibull", shape=shape, scale=scale),
+        2,
+        stats.weibull_min,
+        (shape, 0, scale),
+    )
+
+
+def lognormal(sigma: float, median: float) -> Family:
+    mean = median * math.exp(sigma**2 / 2)
+    written = call("lognormal", mean=mean, sd=mean * math.sqrt(math.expm1(sigma**2)))
+    return Family("lognormal", written, 2, stats.lognorm, (sigma, 0, median))
+
+
+def fitted_families(sample: Floats, values: Floats) -> Iterator[Family]:
+    """Shapes are the likeliest for `sample`. Means and bounds come from all `values`, which are above 0."""
+    mean, sd, low, high = (
+        float(figure) for figure in (values.mean(), values.std(ddof=1), values.min(), values.max())
+    )
+    yield exponential(mean)
+    if np.ptp(sample) < 1e-4 * mean:
+        return
+    shape = float(stats.gamma.fit(sample / mean, floc=0)[0])
+    yield gamma(shape, mean / shape)
+    if 2 <= (k := round(shape)) <= 20 and abs(shape - k) < NEARLY_WHOLE * k:
+        yield Family("erlang", call("erlang", k=k, mean=mean), 2, stats.gamma, (k, 0, mean / k))
+    if (sigma := float(stats.lognorm.fit(sample, floc=0)[0])) < 5:
+        yield lognormal(sigma, mean * math.exp(-(sigma**2) / 2))
+    if (shape := float(stats.weibull_min.fit(sample / mean, floc=0)[0])) > 0.1:
+        yield weibull(shape, mean / float(special.gamma(1 + 1 / shape)))
+    if mean > 3 * sd:
+        yield Family("normal", call("normal", mean=mean, sd=sd), 2, stats.norm, (mean, sd))
+    if sd > mean:
+        yield _hyperexponential(sample, mean)
+    if (shape := mean / (mean - low)) > 1.2:
+        yield Family(
+            "pareto", call("pareto", shape=shape, minimum=low), 2, stats.pareto, (shape, 0, low)
+        )
+    half = max(high - mean, mean - low) * (1 + 1 / len(values))
+    if (start := max(mean - half, 0.0)) - (mean - half) < 0.02 * mean:
+        end = mean + half
+        yield Family(
+            "uniform", call("uniform", low=start, high=end), 2, stats.uniform, (start, end - start)
+        )
+    margin = (
+        (high - low) * 0.6 / math.sqrt(len(values))
+    )  # a triangle's thin ends are seldom reached
+    start, end = max(low - margin, 0.0), high + margin
+    if start <= (mode := 3 * mean - start - end) <= end:
+        arguments = (mode - start) / (end - start), start, end - start
+        yield Family(
+            "triangular",
+            call("triangular", low=start, mode=mode, high=end),
+            3,
+            stats.triang,
+            arguments,
+        )
+
+
+def _hyperexponential(sample: Floats, mean: float) -> Family:
+    """Two exponentials, by expectation-maximisation."""
+    means, chances = np.array([0.5, 3.0]) * mean, np.array([0.8, 0.2])
+    for _ in range(EM_ROUNDS):
+        odds = math.log(chances[0] * means[1] / (chances[1] * means[0])) - sample * (
+            1 / means[0] - 1 / means[1]
+        )
+        first = special.expit(odds).clip(1e-9, 1 - 1e-9)
+        chances = np.array([first.mean(), 1 - first.mean()])
+        means = np.array([(first * sample).mean(), ((1 - first) * sample).mean()]) / chances
+    chance = min(max(round(chances[0], 4), 1e-4), 1 - 1e-4)
+    chances = np.array([chance, 1 - chance])
+    means *= mean / (chances @ means)
+    written = f"hyperexponential(means={numbers(means)}, probabilities=[{number(chance)}, {number(1 - chance)}])"
+    return Family("hyperexponential", written, 3, _TwoExponentials, (means, chances))

@@ -1,0 +1,35 @@
+"""Numbers as a fitted model file writes them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+
+from sojourn.errors import plain
+from sojourn.studies.fit.record import Shares
+
+DIGITS = 5
+
+
+def number(value: float, digits: int = DIGITS) -> str:
+    return plain(float(value), digits)
+
+
+def numbers(values: Iterable[float], digits: int = DIGITS) -> str:
+    return f"[{', '.join(number(value, digits) for value in values)}]"
+
+
+def call(function: str, **arguments: float) -> str:
+    return (
+        f"{function}({', '.join(f'{name}={number(value)}' for name, value in arguments.items())})"
+    )
+
+
+def shares(counts: Mapping[str, int]) -> Shares:
+    """Largest first and rounded, with the largest taking up what rounding leaves, so that they sum to 1."""
+    total = sum(counts.values())
+    ranked = sorted((name for name in counts if counts[name]), key=lambda name: -counts[name])
+    rest = {
+        name: round(counts[name] / total, 4) or float(f"{counts[name] / total:.1g}")
+        for name in ranked[1:]
+    }
+    return {ranked[0]: round(1 - sum(rest.values()), 9), **rest} if ranked else {}

@@ -1,0 +1,274 @@
+"""One setting: its replications so far, and what they say about it."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from sojourn import limits
+from sojourn.errors import InputError, NoAnswerError, SojournError
+from sojourn.model.changes import changed, with_run
+from sojourn.model.planning.validation import Plan, validate
+from sojourn.runner.execution.executor import Executor
+from sojourn.runner.execution.failures import ExecutionError
+from sojourn.runner.experiment import Experiment
+from sojourn.runner.precision import REPLICATION_COST
+from sojourn.runner.stability import require_stable, require_stable_draws
+from sojourn.runner.steady_state.pilot import LENGTH_PER_WARMUP, Pilot, UnsettledError
+from sojourn.statistics.intervals import Estimate
+from sojourn.studies.decisions.formulas import Requirement, Verdict
+from sojourn.studies.optimize.problem import Place, Problem
+from sojourn.studies.optimize.readings import GROUPS, GroupedTrial, Reading, Readings
+from sojourn.studies.run.record import Result, SteadyState
+from sojourn.theory.exact.stays import overloaded
+from sojourn.theory.loads.long_run import loads
+
+Status = Literal[
+    "open",
+    "meets",
+    "fails",
+    "close",
+    "unbounded",
+    "overloaded",
+    "unsettled",
+    "no answer",
+    "invalid",
+]
+
+# Each setting is looked at many times as its replications grow, so an early verdict must be much surer than 95%.
+EARLY_CONFIDENCE = 0.999
+PILOT_SHARE = 0.2  # of a setting's budget
+LENGTH_PER_PILOT_LENGTH = 2  # what is left of the start must be small beside a precision of 1%
+
+
+@dataclass(frozen=True)
+class Check:
+    requirement: Requirement
+    target: float
+    estimate: Estimate
+    verdict: Verdict
+
+    @property
+    def lacks_bound(self) -> bool:
+        return lacks_bound(self.estimate, self.requirement.direction)
+
+    @property
+    def slack(self) -> float:
+        """The distance from the target, on its good side, in the target's scale."""
+        if self.estimate.value is None:
+            return -math.inf
+        return (
+            self.requirement.direction
+            * (self.estimate.value - self.target)
+            / self.requirement.scale(self.target)
+        )
+
+
+def lacks_bound(estimate: Estimate, direction: int) -> bool:
+    """Whether it may be any amount worse than it looks. `direction` is 1 if more is better."""
+    end = estimate.low if direction == 1 else estimate.high
+    return estimate.value is not None and (end is None or math.isinf(end))
+
+
+def _stands_for_steady_state(plan: Plan) -> bool:
+    """A warm-up on a model that goes on alike for ever says so. A run from empty may survive an overload."""
+    timetables = (timetable for _, timetable in plan.parts.timetables())
+    return (
+        plan.horizon.warmup > 0
+        and not plan.flow.empties
+        and all(each.period for each in timetables)
+    )
+
+
+class Candidate:
+    def __init__(self, problem: Problem, place: Place) -> None:
+        self.problem, self.place = problem, place
+        self.setting = problem.setting(place)
+        self.status: Status = "open"
+        self.reason = ""  # for a setting that has no figures, or has not settled
+        self.objective = Reading.exactly(None)  # at the early confidence
+        self.shown_objective = Estimate(None)
+        self.checks: list[Check] = []
+        self.trial: GroupedTrial | None = None
+        self.is_confirmation = False
+        self.other_events = 0  # of the pilot, and of replications that were set aside
+        self._pilot: Pilot | None = None
+        self._steady_state: SteadyState | None = None
+        self._is_unsettled = False
+        try:
+            self.plan = validate(changed(problem.network, self.setting))
+            self._look_without_simulating()
+        except SojournError as error:
+            self.give_up(error)
+
+    def _look_without_simulating(self) -> None:
+        problem, plan = self.problem, self.plan
+        if not problem.objective.metrics:
+            self.objective = Reading.exactly(problem.objective.value(plan, self.setting))
+            self.shown_objective = self.objective.estimate
+        self.targets = [
+            requirement.target(plan, self.setting) for requirement in problem.requirements
+        ]
+        for requirement, target in zip(problem.requirements, self.targets, strict=True):
+            if not requirement.figure.metrics:
+                estimate = Reading.exactly(requirement.figure.value(plan, self.setting)).estimate
+                self.checks.append(
+                    Check(requirement, target, estimate, requirement.verdict(estimate, target))
+                )
+        if any(check.verdict == "fails" for check in self.checks):
+            self.status = "fails"
+        elif plan.is_steady_state:
+            require_stable(plan)
+        elif _stands_for_steady_state(plan):
+            for load in (load for load in loads(plan) if load.verdict == "overloaded"):
+                raise NoAnswerError(overloaded(load.carried.low, load.carried.is_exact), load.path)
+
+    def give_up(self, error: SojournError) -> None:
+        if isinstance(error, ExecutionError):
+            raise error
+        self.status = "overloaded" if "overloaded" in error.cause else "no answer"
+        if isinstance(error, InputError):
+            self.status = "invalid"
+        self.reason = str(SojournError(error.cause, error.path))
+
+    @property
+    def count(self) -> int:
+        return self.trial.sample.count if self.trial else 0
+
+    @property
+    def events(self) -> int:
+        return self.other_events + (self.trial.sample.events if self.trial else 0)
+
+    @property
+    def cost(self) -> float:
+        """The objective, as something to minimize."""
+        value = self.objective.estimate.value
+        return math.inf if value is None else self.problem.direction * value
+
+    @property
+    def slack(self) -> float:
+        return min((check.slack for check in self.checks), default=0.0)
+
+    @property
+    def is_in_play(self) -> bool:
+        return self.status in ("open", "meets")
+
+    @property
+    def next_total(self) -> int:
+        """The replications to have after another round: no more than now, if the budget is spent."""
+        if not self.count:
+            return GROUPS if self.plan.is_random else 1
+        assert self.trial is not None
+        spent = max(self.trial.sample.events, REPLICATION_COST * self.count)
+        can_grow = (
+            self.plan.is_random and not self._is_unsettled and 2 * spent <= self.problem.budget
+        )
+        return min(2 * self.count, limits.REPLICATIONS) if can_grow else self.count
+
+    def prepare(self, executor: Executor, total: int) -> GroupedTrial:
+        if self.trial is None:
+            if self.plan.is_steady_state:
+                # Replications are added until the decision is clear, so the pilot need not lengthen them for that.
+                loose = with_run(
+                    self.plan.network, precision=0.5, budget=PILOT_SHARE * self.problem.budget
+                )
+                self._pilot = Pilot(validate(loose), self.problem.seed, executor)
+            self.trial = GroupedTrial(Experiment.of(self._bounded(), self.problem.seed))
+        if self._pilot is not None:
+            require_stable_draws(self.plan, self.trial.experiment.seed, range(self.count, total))
+        return self.trial
+
+    def _bounded(self) -> Plan:
+        if (pilot := self._pilot) is None:
+            return self.plan
+        before = pilot.events
+        try:
+            plan, chosen = pilot.choose()
+            warmup, length = chosen.warmup, LENGTH_PER_PILOT_LENGTH * chosen.length
+        except UnsettledError as error:
+            # It is nearly overloaded. Such a setting usually fails even while its queues are still filling.
+            self._is_unsettled, self.reason = True, str(SojournError(error.cause, error.path))
+            plan, warmup = self.plan, pilot.length / (LENGTH_PER_WARMUP + 1)
+            length = pilot.length - warmup
+        finally:
+            self.other_events += pilot.events - before
+        self._steady_state = SteadyState(warmup, length, pilot.period, pilot.events)
+        return self.plan.over(replace(plan.horizon, warmup=warmup, until=warmup + length))
+
+    def start_confirmation(self) -> int:
+        """Sets the replications aside for fresh ones, and says how many to start with."""
+        assert self.trial is not None
+        count, self.other_events = self.count, self.events
+        self.trial = GroupedTrial(
+            Experiment.of(self.trial.experiment.plan, f"{self.problem.seed} fresh")
+        )
+        self.status, self.is_confirmation = "open", True
+        return max(count, 2 * GROUPS) if self.plan.is_random else 1
+
+    def result(self) -> Result:
+        assert self.trial is not None
+        result = Result.of(self.trial.estimator(), self.problem.seed, 0.0)
+        result.steady_state = self._steady_state
+        return result
+
+    def restart_if_misled(self) -> None:
+        """The longer runs may find far more jobs than the pilot did, and then the warm-up was too short."""
+        if (
+            self._pilot is not None
+            and self.trial is not None
+            and self._pilot.was_misled(self.result())
+        ):
+            self.other_events, self.status = self.events, "open"
+            self.trial = GroupedTrial(Experiment.of(self._bounded(), self.trial.experiment.seed))
+
+    @property
+    def _lacks_bounds(self) -> bool:
+        is_open_ended = (check.verdict == "close" and check.lacks_bound for check in self.checks)
+        return lacks_bound(self.shown_objective, -self.problem.direction) or any(is_open_ended)
+
+    def assess(self) -> None:
+        assert self.trial is not None
+        problem = self.problem
+        early = Readings(self.trial, self.setting, EARLY_CONFIDENCE)
+        usual = Readings(self.trial, self.setting, problem.network.run.confidence)
+        self.objective, self.shown_objective = (
+            early.of(problem.objective),
+            usual.of(problem.objective).estimate,
+        )
+        self.checks, is_open = [], False
+        for requirement, target in zip(problem.requirements, self.targets, strict=True):
+            estimate = usual.of(requirement.figure).estimate
+            verdict = requirement.verdict(early.of(requirement.figure).estimate, target)
+            width = math.inf if estimate.half_width is None else estimate.half_width
+            if estimate.value is None:
+                verdict = "fails"
+            elif verdict == "close":
+                is_last_look = (
+                    width <= problem.precision * requirement.scale(target)
+                    or self.next_total == self.count
+                )
+                is_open = is_open or not is_last_look
+                verdict = requirement.verdict(estimate, target) if is_last_look else verdict
+            self.checks.append(Check(requirement, target, estimate, verdict))
+        verdicts = {check.verdict for check in self.checks}
+        self.status = (
+            "fails"
+            if "fails" in verdicts
+            else "open"
+            if is_open
+            else "close"
+            if "close" in verdicts
+            else "meets"
+        )
+        if self.status != "fails" and self._is_unsettled:
+            self.status = "unsettled"
+        elif self.status != "fails" and self.shown_objective.value is None:
+            self.status, self.reason = "no answer", f"{problem.objective.text} has no value here."
+        elif self.status in ("meets", "close") and self._lacks_bounds:
+            can_grow = self.status == "meets" and self.next_total > self.count
+            self.status = "open" if can_grow else "unbounded"
+        if not self.is_in_play:
+            self.trial.sample = replace(
+                self.trial.sample, groups=()
+            )  # histograms of many settings would fill memory

@@ -1,0 +1,162 @@
+"""The question put to `optimize`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sojourn.errors import InputError, KeyPath, listing, shorten, under
+from sojourn.model.changes import changed, path_of
+from sojourn.model.expressions.scope import Scope
+from sojourn.model.expressions.syntax import Name, expression
+from sojourn.model.network import Network
+from sojourn.model.planning.key_reader import Reader
+from sojourn.model.planning.validation import Plan, validate
+from sojourn.runner.experiment import Experiment
+from sojourn.statistics.measuring.metrics import METRICS
+from sojourn.studies.decisions.formulas import Formula, Requirement, Vocabulary
+from sojourn.studies.decisions.losses import Losses
+
+Place = tuple[int, ...]  # an index into each axis
+
+DEFAULT_PRECISION = 0.01
+DEFAULT_BUDGET = 1e8  # events, for one setting
+MOST_INVALID_SAMPLES = 200
+
+
+@dataclass(frozen=True)
+class Problem:
+    network: Network  # with its seed
+    axes: Mapping[str, list[Any]]
+    objective: Formula
+    direction: int  # 1 to minimize, and -1 to maximize
+    requirements: list[Requirement]
+    precision: float  # differences below this share of the target's scale, or of the objective, are too close to call
+    budget: float
+
+    @classmethod
+    def of(
+        cls,
+        network: Network,
+        axes: Mapping[str, list[Any]],
+        objective: str,
+        direction: int,
+        require: Sequence[str],
+        precision: float,
+    ) -> Problem:
+        with under("vary"):
+            paths = [path_of(network.written(), name) for name in axes]
+            if len(set(paths)) < len(paths):
+                raise InputError("two of the names stand for the same thing. Remove one.")
+        plan, setting = _first_valid(network, axes)
+        experiment = Experiment.of(plan, 0)
+        vocabulary = Vocabulary(experiment, axes)
+        with under("minimize" if direction == 1 else "maximize"):
+            formula = vocabulary.formula(objective)
+            _check(formula, plan, setting)
+            if not formula.metrics and not _inputs(formula, network) & set(paths):
+                raise InputError(
+                    f"'{shorten(formula.text)}' is the same for every setting, so none would be best. Use a metric, or "
+                    f"what is varied: {listing(axes, 'or')}."
+                )
+        with under("require"):
+            requirements = [vocabulary.requirement(text) for text in require]
+            for requirement in requirements:
+                _check(requirement.figure, plan, setting)
+                requirement.target(plan, setting)
+        budget = network.run.budget
+        events = (
+            DEFAULT_BUDGET
+            if budget is None
+            else Reader(Scope(plan.context), ()).fixed(budget, "budget", least=1)
+        )
+        problem = cls(network, axes, formula, direction, requirements, precision, events)
+        problem.losses(experiment).check_question()
+        return problem
+
+    def losses(self, experiment: Experiment) -> Losses:
+        return Losses(experiment, self.requirements, (self.objective, -self.direction))
+
+    @property
+    def seed(self) -> int:
+        assert self.network.run.seed is not None
+        return self.network.run.seed
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return tuple(map(len, self.axes.values()))
+
+    def setting(self, place: Place) -> dict[str, Any]:
+        return {
+            name: values[index]
+            for (name, values), index in zip(self.axes.items(), place, strict=True)
+        }
+
+
+def _samples(axes: Mapping[str, list[Any]]) -> Iterator[dict[str, Any]]:
+    """From the last values back, since those are the likeliest to have every server and copy."""
+    shape = [len(values) for values in axes.values()]
+    for step in range(MOST_INVALID_SAMPLES):
+        # Each axis moves at a pace of its own, so that the samples leave the diagonal.
+        places = [
+            -1 - (step * (axis + 1) + step // size * axis) % size for axis, size in enumerate(shape)
+        ]
+        yield {
+            name: values[place] for (name, values), place in zip(axes.items(), places, strict=True)
+        }
+    for step in range(MOST_INVALID_SAMPLES):
+        yield {
+            name: values[step * len(values) // MOST_INVALID_SAMPLES]
+            for name, values in axes.items()
+        }
+
+
+def _first_valid(network: Network, axes: Mapping[str, list[Any]]) -> tuple[Plan, dict[str, Any]]:
+    errors = []
+    for setting in _samples(axes):
+        try:
+            return validate(changed(network, setting)), setting
+        except InputError as error:
+            errors.append(error)
+    raise errors[0]
+
+
+def _inputs(formula: Formula, network: Network) -> set[KeyPath]:
+    """The parameters, pools and keys that a formula reads, at first hand or through others."""
+    written = network.written()
+    found = {path_of(written, address) for address in formula.paths.values()}
+    pending = [
+        formula.tree,
+        *(expression(network.pools[name]) for name in network.pools if ("pools", name) in found),
+    ]
+    while pending:
+        for node in pending.pop().walk():
+            if (
+                isinstance(node, Name)
+                and node.name in network.parameters
+                and ("parameters", node.name) not in found
+            ):
+                found.add(("parameters", node.name))
+                pending.append(expression(network.parameters[node.name]))
+    return found
+
+
+def _check(formula: Formula, plan: Plan, setting: Mapping[str, Any]) -> None:
+    for column in formula.metrics.values() if plan.is_steady_state else ():
+        metric = METRICS.get(column.metric)
+        if metric and (metric.per is None or metric.name.endswith("_max")):
+            raise InputError(
+                f"{column.address} grows with the length of the run, which in steady state is chosen for each setting. "
+                "Use a rate, a share, a mean or a percentile, or give the run an until."
+            )
+    try:
+        formula.value(
+            plan,
+            setting,
+            {name: 0.1 + 0.7 / (place + 2) for place, name in enumerate(formula.metrics)},
+        )
+    except InputError as error:
+        # Arithmetic may fail for some values only, but what is not a number at all is a mistake.
+        if not any(words in error.cause for words in ("divides by zero", "negative")):
+            raise

@@ -1,0 +1,155 @@
+"""Picks the best of some settings, doubling the replications only of those that could change the answer."""
+
+from __future__ import annotations
+
+import copy
+import math
+from collections.abc import Iterable, Sequence
+
+from sojourn.errors import SojournError
+from sojourn.runner.execution.executor import Executor
+from sojourn.runner.execution.failures import ExecutionError
+from sojourn.runner.trials import extend
+from sojourn.studies.decisions.formulas import ROUNDING
+from sojourn.studies.optimize.candidate import EARLY_CONFIDENCE, Candidate
+from sojourn.studies.optimize.problem import Place, Problem
+
+MOST_AT_ONCE = 32
+NEGLIGIBLE = 0.1  # of the worst objective in play
+
+
+def rank(candidate: Candidate) -> tuple[float, float, Place]:
+    """Of settings that cost the same, the one with most room to spare comes first."""
+    return float(f"{candidate.cost:.12g}"), -candidate.slack, candidate.place
+
+
+class Race:
+    def __init__(self, problem: Problem, executor: Executor) -> None:
+        self.problem = problem
+        self.executor = executor
+        self.candidates: dict[Place, Candidate] = {}
+        self.ties: list[Candidate] = []  # they qualify, and can't be told from the winner
+
+    def enter(self, places: Iterable[Place]) -> list[Candidate]:
+        entered = []
+        for place in places:
+            if place not in self.candidates:
+                self.executor.progress(
+                    "Checking settings", len(self.candidates), math.prod(self.problem.shape)
+                )
+                self.candidates[place] = Candidate(self.problem, place)
+            entered.append(self.candidates[place])
+        return entered
+
+    def start(self, candidates: Iterable[Candidate]) -> None:
+        """Gives a first round to those that have had none."""
+        waiting = list(
+            dict.fromkeys(each for each in candidates if each.status == "open" and not each.count)
+        )
+        for first in range(0, len(waiting), MOST_AT_ONCE):
+            self._grow([(each, each.next_total) for each in waiting[first : first + MOST_AT_ONCE]])
+
+    def leader(self) -> Candidate | None:
+        """The best setting that meets every requirement, on the search's own random numbers."""
+        if self.problem.objective.metrics:
+            self.start(self.candidates.values())
+        while field := sorted(
+            (each for each in self.candidates.values() if each.is_in_play), key=rank
+        ):
+            leader = field[0]
+            if not leader.count and not leader.is_confirmation:
+                # Many cheap settings may fail in a row, so ever more are tried together, to keep workers busy.
+                tried = sum(bool(each.count) for each in self.candidates.values())
+                self.start(field[: 1 + tried // 4])
+            elif leader.status == "open":
+                self._grow([(leader, leader.next_total)])
+            elif not self._challenge(leader, field[1:]):
+                return leader
+        return None
+
+    def winner(self) -> Candidate | None:
+        """The leader, once it has met every requirement on fresh random numbers too."""
+        while (leader := self.leader()) is not None and not leader.is_confirmation:
+            # The search's replications stay as they are, paired with those of its rivals.
+            fresh = copy.copy(leader)
+            self._grow([(fresh, fresh.start_confirmation())])
+            while fresh.is_in_play:
+                if fresh.status == "meets":
+                    try:
+                        fresh.restart_if_misled()
+                    except SojournError as error:
+                        fresh.give_up(error)
+                if fresh.status != "open":
+                    break
+                self._grow([(fresh, fresh.next_total)])
+            self.candidates[leader.place] = fresh
+            if fresh.status == "meets":
+                return fresh
+        self.ties = []
+        return None
+
+    def _challenge(self, leader: Candidate, others: Sequence[Candidate]) -> bool:
+        """Runs the settings that might yet be as good as the leader. False if there are none left to run."""
+        wanted: dict[Candidate, int] = {}
+        self.ties = []
+        # An objective that is all but 0 has no size of its own to be precise about.
+        worst = max((abs(each.cost) for each in others if each.cost < math.inf), default=0.0)
+        size = (
+            abs(leader.cost) if abs(leader.cost) > leader.objective.unpaired else NEGLIGIBLE * worst
+        )
+        for rival in others:
+            gap = rival.cost - leader.cost
+            half = rival.objective.half_width_from(leader.objective, EARLY_CONFIDENCE)
+            if gap > half + ROUNDING * abs(leader.cost):
+                continue
+            # The early interval is about twice as wide as the usual one.
+            is_precise = (
+                gap + half <= 2 * self.problem.precision * size
+                or not half
+                or rival.cost == leader.cost == 0
+            )
+            behind = [
+                each for each in (rival, leader) if each.count == min(rival.count, leader.count)
+            ]
+            growing = [each for each in behind if not is_precise and each.next_total > each.count]
+            growing = growing or ([rival] if rival.status == "open" else [])
+            wanted |= {each: each.next_total for each in growing}
+            if not growing:
+                self.ties.append(rival)
+        self._grow(list(wanted.items()))
+        return bool(wanted)
+
+    def _grow(self, wanted: Sequence[tuple[Candidate, int]]) -> None:
+        ready = []
+        for candidate, total in wanted:
+            try:
+                ready.append((candidate, candidate.prepare(self.executor, total), total))
+            except SojournError as error:
+                candidate.give_up(error)
+        before = [(trial.sample, trial.sums) for _, trial, _ in ready]
+        try:
+            extend(
+                self.executor,
+                [(trial, total) for _, trial, total in ready],
+                _stage([each[0] for each in ready]),
+            )
+        except ExecutionError:
+            raise
+        except SojournError as error:
+            # How far the others had got depends on the workers, so they go back, and each runs alone.
+            for (candidate, trial, total), state in zip(ready, before, strict=True):
+                trial.sample, trial.sums = state
+                if len(ready) == 1:
+                    candidate.give_up(error)
+                else:
+                    self._grow([(candidate, total)])
+            return
+        for candidate, _, _ in ready:
+            candidate.assess()
+
+
+def _stage(candidates: Sequence[Candidate]) -> str:
+    if len(candidates) != 1:
+        return f"Trying {len(candidates)} settings"
+    setting = ", ".join(f"{name}={value}" for name, value in candidates[0].setting.items())
+    return f"{'Confirming' if candidates[0].is_confirmation else 'Trying'} {setting}"

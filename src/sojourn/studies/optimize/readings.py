@@ -1,0 +1,144 @@
+"""The value of a formula on the replications so far, with its interval."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from sojourn.errors import InputError
+from sojourn.model.distributions.base import Floats
+from sojourn.runner.experiment import Experiment
+from sojourn.runner.trials import Trial
+from sojourn.statistics.intervals import Estimate
+from sojourn.statistics.measuring.layout import Column
+from sojourn.statistics.sample import BatchSums
+from sojourn.statistics.student import t_factor
+from sojourn.studies.decisions.formulas import Formula, percentile_of
+
+GROUPS = 20
+
+
+class GroupedTrial(Trial):
+    """Also keeps sums by the replication's index, so that metrics, and settings, can be paired in flat memory."""
+
+    def __init__(self, experiment: Experiment) -> None:
+        super().__init__(experiment)
+        self.sums = np.zeros((2, GROUPS, len(experiment.layout.whole.columns)))
+
+    def add(self, batch: BatchSums) -> None:
+        sums, groups = self.sums.copy(), (self.sample.count + np.arange(batch.size)) % GROUPS
+        np.add.at(sums[0], groups, batch.amounts)
+        np.add.at(sums[1], groups, batch.pers)
+        self.sums = sums
+        super().add(batch)
+
+
+@dataclass(frozen=True)
+class Reading:
+    estimate: Estimate
+    deviations: Floats  # what each group of replications adds to its error, to first order
+    unpaired: float = 0.0  # the part of the half-width that has no groups: of percentiles, rare events and heavy tails
+
+    @classmethod
+    def exactly(cls, value: float | None) -> Reading:
+        return cls(Estimate(value, value, value), np.zeros(GROUPS))
+
+    def half_width_from(self, other: Reading, confidence: float) -> float:
+        """Of the difference between the two, which is narrow when they saw the same random numbers."""
+        return _half_width(self.deviations - other.deviations, confidence) + math.hypot(
+            self.unpaired, other.unpaired
+        )
+
+
+def _half_width(deviations: Floats, confidence: float) -> float:
+    return t_factor(confidence, GROUPS - 1) * math.sqrt(
+        float(deviations @ deviations) * GROUPS / (GROUPS - 1)
+    )
+
+
+def _ends(estimate: Estimate, slope: float) -> list[float]:
+    """How far down and up a metric's interval can take a formula."""
+    if estimate.value is None or estimate.low is None or estimate.high is None:
+        return [-math.inf, math.inf]
+    return sorted(slope * (end - estimate.value) for end in (estimate.low, estimate.high))
+
+
+class Readings:
+    def __init__(self, trial: GroupedTrial, setting: Mapping[str, Any], confidence: float) -> None:
+        self.trial, self.setting, self.confidence = trial, setting, confidence
+        self.plan = trial.experiment.plan
+        self.estimator = trial.estimator()
+        self.estimator.confidence = confidence
+        self.by_column = self.estimator.means()
+        # By address, because a subject's features may differ from one setting to another.
+        means = enumerate(self.by_column.items())
+        self.means = {column.address: (index, estimate) for index, (column, estimate) in means}
+
+    def of(self, formula: Formula) -> Reading:
+        """By the delta method, which allows for metrics that move together."""
+        metrics = {name: self._metric(column) for name, column in formula.metrics.items()}
+        if formula.column is not None:
+            return next(iter(metrics.values()))
+        values = {
+            name: each.estimate.value
+            for name, each in metrics.items()
+            if each.estimate.value is not None
+        }
+        if len(values) < len(metrics):
+            return Reading.exactly(None)
+        try:
+            value = formula.value(self.plan, self.setting, values)
+            slopes = {name: self._slope(formula, values, name, value) for name in metrics}
+        except InputError:
+            return Reading.exactly(None)  # such as a division by a metric that is 0 here
+        deviations = sum(
+            (slopes[name] * each.deviations for name, each in metrics.items()), np.zeros(GROUPS)
+        )
+        unpaired = sum(
+            abs(slopes[name]) * each.unpaired for name, each in metrics.items() if slopes[name]
+        )
+        half = _half_width(deviations, self.confidence) + unpaired
+        if half < math.inf:
+            return Reading(Estimate(value, value - half, value + half), deviations, unpaired)
+        # A metric with no upper bound still has a lower one, so each is taken to its own ends.
+        ends = [
+            _ends(each.estimate, slopes[name]) for name, each in metrics.items() if slopes[name]
+        ]
+        low, high = (value + sum(side) for side in zip(*ends, strict=True))
+        return Reading(Estimate(value, low, high), deviations, unpaired)
+
+    def _slope(self, formula: Formula, values: dict[str, float], name: str, value: float) -> float:
+        step = 1e-6 * (abs(values[name]) or 1.0)
+        return (
+            formula.value(self.plan, self.setting, values | {name: values[name] + step}) - value
+        ) / step
+
+    def _metric(self, column: Column) -> Reading:
+        deviations = np.zeros(GROUPS)
+        if found := percentile_of(column):
+            timed = next((own for own in self.by_column if own.address == found[0].address), None)
+            estimate = (
+                self.estimator.percentile(timed, found[1], self.by_column)
+                if timed
+                else Estimate(None)
+            )
+        elif column.address in self.means:
+            index, estimate = self.means[column.address]
+            amounts, pers = self.trial.sums[:, :, index]
+            if estimate.value is not None:
+                deviations = (amounts - estimate.value * pers) / pers.sum()
+        else:
+            estimate = Estimate(None)
+        if estimate.value is None or not self.plan.is_random:
+            return Reading.exactly(estimate.value)
+        if estimate.low is None or estimate.high is None:
+            return Reading(estimate, deviations, math.inf)
+        # Skew alone seldom doubles a side. The rest allows for what no group saw, so pairing can't cancel it.
+        reach = max(estimate.high - estimate.value, estimate.value - estimate.low)
+        return Reading(
+            estimate, deviations, max(reach - 2 * _half_width(deviations, self.confidence), 0.0)
+        )

@@ -1,0 +1,1 @@
+"""`run`: a model in, estimates with intervals out."""

@@ -1,0 +1,1 @@
+"""`solve`: a model in, exact steady-state values out."""

@@ -1,0 +1,1 @@
+"""Making timetables, judging them, and improving them."""

@@ -1,0 +1,78 @@
+"""Keeps a timetable from rising and falling faster than people could come and go.
+
+A server who goes off duty first finishes the job in hand. Where jobs are long beside the intervals, the fewest hours
+come from sending everybody off as soon as they have started one, and calling them back as it ends.
+"""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+from scipy import sparse
+
+from sojourn.model.planning.plan import StationPlan
+from sojourn.model.planning.validation import Plan
+from sojourn.studies.staff.timetables.day import Day
+from sojourn.studies.staff.timetables.judging import Figures, Servers
+
+JOBS_APART = 2  # the first job's length after a fall is overtime, so a shorter break is hardly one
+NEARLY = 0.1  # of an interval: so that the noise in a measured length doesn't decide
+
+
+def shortest_spell(day: Day, plan: Plan, unhurried: Figures) -> int:
+    """The fewest intervals between a rise and a fall. `unhurried` is from a run with servers to spare."""
+    work = jobs = 0.0
+    for name in (station.name for station in plan.parts.stations if _causes_overtime(station, day)):
+        arrivals, stay, wait = (
+            unhurried.values(f"{name}.{m}", day.count) for m in ("arrivals", "response", "wait")
+        )
+        work, jobs = work + float(arrivals @ (stay - wait)), jobs + float(arrivals.sum())
+    return (
+        min(max(math.ceil(JOBS_APART * work / jobs / day.every - NEARLY), 1), day.count)
+        if jobs
+        else 1
+    )
+
+
+def _causes_overtime(station: StationPlan, day: Day) -> bool:
+    finishes = station.shift_end == "finish" and station.discipline.rule != "ps"
+    if day.team.station is not None:
+        return finishes and station.name == day.team.station
+    return any(
+        day.team.name in dict(visit.acquire + visit.uses * finishes)
+        for visit in station.visits.values()
+    )
+
+
+def _picking(columns: Servers, width: int) -> sparse.csr_array:
+    """A row for each of these columns, with a 1 there."""
+    return sparse.csr_array(
+        (np.ones(len(columns)), (np.arange(len(columns)), columns)), shape=(len(columns), width)
+    )
+
+
+def turning_limits(
+    day: Day, spell: int, steepest: int
+) -> tuple[sparse.csr_array, sparse.csr_array, list[int]]:
+    """Rows of `on_servers @ servers + on_flags @ flags <= bounds`, for an integer program.
+
+    The flags are 0 or 1: first whether the timetable rises into each interval, and then whether it falls.
+    """
+    count = day.count
+    earlier = np.arange(count) - 1
+    earlier[0] = count - 1 if day.period else 0
+    step = sparse.eye_array(count, format="csr") - _picking(earlier, count)
+    pairs = [
+        (rise, fall % count)
+        for rise in range(count)
+        for fall in range(rise - spell + 1, rise + spell)
+        if day.period or 0 <= fall < count
+    ]
+    rises, falls = np.array(pairs).T
+    on_servers = sparse.vstack([step, -step, sparse.csr_array((len(pairs), count))], format="csr")
+    apart = _picking(rises, 2 * count) + _picking(count + falls, 2 * count)
+    on_flags = sparse.vstack(
+        [-steepest * sparse.eye_array(2 * count, format="csr"), apart], format="csr"
+    )
+    return on_servers, on_flags, [0] * (2 * count) + [1] * len(pairs)

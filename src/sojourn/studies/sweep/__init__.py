@@ -1,0 +1,1 @@
+"""`sweep`: a model and a grid in, estimates at every point out."""

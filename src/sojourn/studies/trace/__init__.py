@@ -1,0 +1,1 @@
+"""One replication, stepped through, told in words, or logged."""

@@ -1,0 +1,1 @@
+"""Steady-state figures that theory gives exactly."""

@@ -1,0 +1,208 @@
+"""What every exact method assumes. Keys are refused unless listed here, so a new one can't slip past a formula."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from sojourn.errors import InputError, KeyPath
+from sojourn.model.distributions.base import Distribution
+from sojourn.model.distributions.composite import Affine, Truncated
+from sojourn.model.distributions.families import Exponential, Gamma, Normal, Weibull
+from sojourn.model.planning.flow import Flow, State
+from sojourn.model.planning.key_reader import Input
+from sojourn.model.planning.plan import SourcePlan
+from sojourn.model.planning.validation import Plan
+from sojourn.model.timetable import Timetable
+
+MODEL_KEYS = {
+    "format",
+    "name",
+    "time_unit",
+    "parameters",
+    "classes",
+    "sources",
+    "stations",
+    "run",
+    "scenarios",
+}
+ONWARD_KEYS = {"to", "choose", "becomes", "position"}
+SOURCE_KEYS = ONWARD_KEYS | {"interarrival", "rate", "first", "class"}
+VISIT_KEYS = ONWARD_KEYS | {
+    "service",
+    "patience",
+    "balk",
+    "capacity",
+    "target_wait",
+    "target_response",
+}
+VISIT_KEYS |= {"priority"}
+STATION_KEYS = VISIT_KEYS | {
+    "servers",
+    "pick",
+    "unavailable",
+    "discipline",
+    "preempt",
+    "shift_end",
+    "initial",
+}
+STATION_KEYS |= {"copies", "per_class"}
+CLASS_KEYS = {"priority", "target_response", "route", "reference"}
+STEP_KEYS = VISIT_KEYS | {"at", "probability"}
+DISCIPLINES = ("fifo", "lifo", "random", "ps")
+
+RUNS_OUT = "a source that runs out, which has no steady state"
+FEATURES = {
+    **dict.fromkeys(("limit", "until", "times"), RUNS_OUT),
+    **dict.fromkeys(("on_drop", "on_abandon"), "jobs that overflow or try again"),
+    "batch": "batches",
+    "breakdown": "breakdowns",
+    "joins": "forks and joins",
+    "when_full": "blocking",
+}
+
+
+class NoExactMethodError(InputError):
+    """A valid model that only simulation can answer."""
+
+
+def refusal(feature: str, *path: str | int) -> NoExactMethodError:
+    return NoExactMethodError(
+        f"no exact method covers {feature}. To simulate it, use sojourn run.", path
+    )
+
+
+class Effort:
+    """A budget for a solution, in seconds as estimated from sizes, so that the outcome is the same on any machine."""
+
+    def __init__(self, cheap: bool) -> None:
+        self.cheap = cheap
+        self.left = 0.05 if cheap else 60.0
+
+    def affords(self, seconds: float) -> bool:
+        if seconds > self.left:
+            return False
+        self.left -= seconds
+        return True
+
+    def spend(self, seconds: float, feature: str, *path: str | int) -> None:
+        if not self.affords(seconds):
+            raise NoExactMethodError(
+                f"solving {feature} would take too long. To simulate it, use sojourn run.", path
+            )
+
+
+def exponential_mean(distribution: Distribution) -> float | None:
+    """The mean, if the time is exponential however it was written."""
+    if isinstance(distribution, Affine) and distribution.shift == 0:
+        inner = exponential_mean(distribution.inner)
+        return inner and inner * distribution.factor
+    if isinstance(distribution, Exponential) or (
+        isinstance(distribution, Gamma | Weibull) and distribution.shape == 1
+    ):
+        return distribution.scale
+    return None
+
+
+def moment(distribution: Distribution, order: int) -> float | None:
+    """As `Distribution.moment`, but a plain normal time, which is common, doesn't need SciPy."""
+    if isinstance(distribution, Truncated) and isinstance(bell := distribution.inner, Normal):
+        cut = (distribution.least - bell.centre) / bell.sd
+        if distribution.most == math.inf and -math.inf < cut < 5:
+            lift = (
+                bell.sd
+                * math.sqrt(2 / math.pi)
+                * math.exp(-cut * cut / 2)
+                / math.erfc(cut / math.sqrt(2))
+            )
+            return bell.moment(order) + lift * (
+                1 if order == 1 else bell.centre + distribution.least
+            )
+    return distribution.moment(order)
+
+
+def known_moment(time: Input, order: int) -> float:
+    value = None if time.distribution.is_ordered else moment(time.distribution, order)
+    if value is None:
+        unknown = (
+            "a sequence"
+            if time.distribution.is_ordered
+            else "a time whose moments can only be sampled"
+        )
+        raise refusal(unknown, *time.path)
+    return value
+
+
+def arrival_rate(source: SourcePlan) -> float:
+    if not source.is_endless:
+        raise refusal(RUNS_OUT, *source.path)
+    if source.gaps is None:
+        raise refusal("a rate that follows a timetable", *source.path, "rate")
+    if not (mean := exponential_mean(source.gaps.distribution)):
+        raise refusal(
+            "arrivals that are not Poisson (the gaps must be exponential)", *source.gaps.path
+        )
+    return 1 / mean
+
+
+def check_assumptions(plan: Plan) -> None:
+    _check_keys(plan.network.written())
+    for path in plan.varying:
+        raise refusal(
+            "once(...), which makes each replication a different model", *_path_of(plan, *path)
+        )
+    for source in plan.parts.sources:
+        arrival_rate(source)
+    for station in plan.parts.stations:
+        if station.teams[0].name is not None:
+            raise refusal("named servers", *station.path, "servers")
+        if isinstance(station.teams[0].count, Timetable):
+            raise refusal("servers that follow a timetable", *station.path, "servers")
+        if station.discipline.rule not in DISCIPLINES:
+            raise refusal(f"the discipline {station.discipline.rule}", *station.path, "discipline")
+    for state in plan.flow.reachable:
+        _check_visit(plan.flow, state)
+
+
+def _path_of(plan: Plan, section: str, name: str) -> KeyPath:
+    return plan.parts.nodes[name].path if section == "nodes" else (section, name)
+
+
+def _check_keys(data: Mapping[str, Any]) -> None:
+    def check(written: Any, allowed: Collection[str], *path: str | int) -> None:
+        for key in written if isinstance(written, Mapping) else ():
+            if key not in allowed:
+                raise refusal(FEATURES.get(key) or key, *path, key)
+
+    check(data, MODEL_KEYS)
+    for name, source in data.get("sources", {}).items():
+        check(source, SOURCE_KEYS, "sources", name)
+    for name, station in data.get("stations", {}).items():
+        check(station, STATION_KEYS, "stations", name)
+        for job_class, visit in station.get("per_class", {}).items():
+            check(visit, VISIT_KEYS, "stations", name, "per_class", job_class)
+    for name, job_class in data.get("classes", {}).items():
+        check(job_class, CLASS_KEYS, "classes", name)
+        for index, step in enumerate(job_class.get("route", ())):
+            check(step, STEP_KEYS, "classes", name, "route", index)
+
+
+def _check_visit(flow: Flow, state: State) -> None:
+    node, visit = flow.parts.nodes[state.node], flow.visit(state)
+    routing, rule = visit.to, visit.to.choice.rule
+    is_list = routing.probabilities is None and len(routing.targets) > 1
+    to_copies = any(
+        flow.parts.copies_of(move.target.node) > 1 for move in flow.moves[state] if move.target
+    )
+    if rule == "all":
+        raise refusal(FEATURES["joins"], *node.path, "choose")
+    if rule != "random" and (is_list or to_copies):
+        raise refusal(f"routing by {rule}", *node.path, "choose")
+    if not isinstance(node, SourcePlan):
+        if not isinstance(visit.service, Input):
+            raise refusal(
+                "a service time that is missing, or depends on the job", *node.path, "service"
+            )
+        if known_moment(visit.service, 1) == math.inf:
+            raise refusal("a service time with an infinite mean", *visit.service.path)

@@ -1,0 +1,129 @@
+"""What the methods start from and what they find: a station's streams of jobs, and how each stream fares."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+from sojourn.errors import NoAnswerError, plain
+from sojourn.model.planning.flow import State
+from sojourn.model.planning.key_reader import Input
+from sojourn.model.planning.plan import StationPlan, VisitPlan
+from sojourn.model.timetable import most
+from sojourn.theory.exact.assumptions import exponential_mean, known_moment
+from sojourn.theory.exact.laws import Law
+from sojourn.theory.loads.equations import ROUNDING
+
+UNKNOWN = math.nan  # spreads through any sum, so that a figure built on it is left out too
+
+
+@dataclass(frozen=True)
+class Stream:
+    """The jobs that come to a station in one state."""
+
+    state: State
+    visit: VisitPlan
+    priority: float
+    rate: (
+        float  # offered to each copy. In a closed chain, only relative to the chain's other streams
+    )
+    chain: int | None = None
+
+    @property
+    def service(self) -> Input:
+        assert isinstance(self.visit.service, Input)
+        return self.visit.service
+
+    @cached_property
+    def mean(self) -> float:
+        return known_moment(self.service, 1)
+
+
+@dataclass(frozen=True)
+class Queue:
+    station: StationPlan
+    streams: list[Stream]
+
+    @property
+    def servers(self) -> float:
+        return most(self.station.teams[0].count)
+
+    @property
+    def copies(self) -> int:
+        return self.station.copies or 1
+
+    @property
+    def rule(self) -> str:
+        return self.station.discipline.rule
+
+    @property
+    def starts_at_once(self) -> bool:
+        return self.servers == math.inf or self.rule == "ps"
+
+    @property
+    def has_priorities(self) -> bool:
+        return len({stream.priority for stream in self.streams}) > 1
+
+    @property
+    def is_exponential(self) -> bool:
+        """Whether all jobs have the same exponential service."""
+        means = [exponential_mean(stream.service.distribution) for stream in self.streams]
+        return all(mean and math.isclose(mean, means[0] or 0, rel_tol=1e-12) for mean in means)
+
+    def work(self, chain: int | None = None) -> float:
+        return sum(stream.rate * stream.mean for stream in self.streams if stream.chain == chain)
+
+    def require_stable(self, load: float) -> None:
+        if load > 1 - ROUNDING:
+            raise NoAnswerError(overloaded(load), self.station.path)
+
+
+def overloaded(load: float | None, is_exact: bool = True) -> str:
+    if load is None or load == math.inf:
+        return (
+            "it is overloaded, so there is no steady state: jobs keep coming, but it has no servers in the long run, "
+            "an infinite mean service time, or no way to exit."
+        )
+    return (
+        f"it is overloaded: its load is {'' if is_exact else 'at least '}{plain(load, 4)}, so the queue grows for ever "
+        "and there is no steady state. Add capacity, or send it less work."
+    )
+
+
+@dataclass(frozen=True)
+class Stay:
+    """How one stream fares at one copy. Shares are of the jobs offered, and times are means."""
+
+    rate: float
+    service: float
+    wait: float
+    total_wait: float
+    response: float
+    waited: float  # share of the jobs admitted
+    seen: float  # jobs present just after an arrival
+    wait_law: Law | None = None
+    response_law: Law | None = None
+    dropped: float = 0.0
+    balked: float = 0.0
+    abandoned: float = 0.0
+    served: float = 1.0
+    time_to_abandon: float = 0.0
+    away: float = 0.0  # after each job
+    queued: float | None = (
+        None  # the time waiting per job offered, where it doesn't follow from the rest
+    )
+
+    @property
+    def waiting(self) -> float:
+        return self.served * self.total_wait if self.queued is None else self.queued
+
+    @property
+    def present(self) -> float:
+        """The time at the station per job offered."""
+        if self.queued is None:
+            return self.served * self.response
+        return self.queued + self.served * self.service
+
+
+Stays = dict[State, Stay]

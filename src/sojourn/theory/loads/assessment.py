@@ -1,0 +1,399 @@
+"""Works out the loads from the traffic, and whether they settle that a queue grows or doesn't."""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from sojourn.errors import KeyPath
+from sojourn.model.planning.flow import Flow, State
+from sojourn.model.planning.graphs import cycles, reached
+from sojourn.model.planning.key_reader import Input
+from sojourn.model.planning.plan import SourcePlan, StationPlan
+from sojourn.model.timetable import long_run_mean, most
+from sojourn.theory.loads.demand import Demand, joint_load, ratio
+from sojourn.theory.loads.equations import ROUNDING, carried, product
+from sojourn.theory.loads.ranges import Range
+from sojourn.theory.loads.traffic import Losses, Traffic, states_by_station
+from sojourn.theory.loads.work import Bounds, Means, falls, fullest_batch
+
+Verdict = Literal["overloaded", "stable", "unknown"]
+
+
+@dataclass(frozen=True)
+class Load:
+    """Work over the capacity on the timetable. It is infinite where jobs never leave or never finish."""
+
+    name: str
+    kind: Literal["station", "pool"]
+    path: KeyPath
+    carried: Range  # of the jobs that stay to be served
+    offered: Range  # if no job were lost or sent elsewhere, here or before
+    verdict: Verdict
+
+    @property
+    def load(self) -> float | None:
+        """The offered load, or its lower bound, if that says anything."""
+        return self.offered.low if self.offered.low or self.is_exact else None
+
+    @property
+    def is_exact(self) -> bool:
+        return self.offered.is_exact
+
+
+def _doubted(load: Load) -> Load:
+    verdict = "unknown" if load.verdict == "overloaded" else load.verdict
+    return replace(load, carried=Range(0.0, load.carried.high), verdict=verdict)
+
+
+class Assessor:
+    def __init__(self, flow: Flow, means: Means, is_random: bool, losses: Losses) -> None:
+        self.flow, self.parts, self.is_random, self.means = flow, flow.parts, is_random, means
+        self.is_long_run = losses == "steady"
+        self._follow(Traffic(flow, means, is_random, losses))
+        if fastest := {
+            s.name: self._fastest(s) for s in self.parts.sources if s.name in flow.blockable
+        }:
+            self._follow(Traffic(flow, means, is_random, losses, fastest))
+        traffic = self.traffic
+        self.edges: dict[str, dict[str, None]] = {name: {} for name in self.parts.nodes}
+        self.uneven: set[str] = set()  # stations whose copies may not share the work
+        self.users: dict[str, list[State]] = {name: [] for name in self.parts.pools}
+        for state, targets in traffic.edges.items():
+            visit = flow.visit(state)
+            self.edges[state.node] |= {target.node: None for target in targets}
+            if visit.to.choice.rule in ("first_with_room", "function"):
+                self.uneven |= {
+                    target.node for target in targets if self.parts.copies_of(target.node) > 1
+                }
+            for pool in dict(visit.uses + visit.acquire):
+                self.users[pool].append(state)
+        self.loops = cycles(self.edges)
+        self.loop_of = {name: index for index, loop in enumerate(self.loops) for name in loop}
+        self.tangled = {name for loop in self.loops if self._is_tangled(loop) for name in loop}
+        self.noisy = reached(traffic.edges, filter(self._sends_at_random, traffic.states))
+
+    def _follow(self, traffic: Traffic) -> None:
+        self.traffic = traffic
+        self.states = states_by_station(traffic.states, traffic.stations)
+        self.demands = {
+            name: Demand(traffic.stations[name], own, traffic, self.means)
+            for name, own in self.states.items()
+        }
+
+    def _fastest(self, source: SourcePlan) -> float:
+        """A source that is blocked can't send more than the slowest station that blocks it can serve."""
+        work: defaultdict[str, float] = defaultdict(float)
+        for state, visits in self.traffic.held_back(source).items():
+            if state.node in self.demands:
+                work[state.node] += product(visits, self.demands[state.node].least_work(state))
+        supplies = {
+            name: self.demands[name].supply(range(len(self.demands[name].capacity)))
+            for name in work
+        }
+        return min(
+            (supplies[name].high / each for name, each in work.items() if 0 < each < math.inf),
+            default=math.inf,
+        )
+
+    def overflows(self) -> set[str]:
+        """The stations and pools that unserved jobs are sent on to, as opposed to being sent back to try again."""
+        moves = (
+            (state, move)
+            for state in self.traffic.states
+            for move in self.flow.moves[state]
+            if move.way != "to"
+        )
+        sent = {
+            m.target
+            for s, m in moves
+            if m.target and self.loop_of[m.target.node] != self.loop_of[s.node]
+        }
+        states = reached(self.traffic.edges, sent)
+        pools = {name for name, users in self.users.items() if not states.isdisjoint(users)}
+        return pools | {state.node for state in states}
+
+    def offered_in_full(self, lossless: Traffic) -> set[str]:
+        """The stations and pools that no job is lost before."""
+        return {
+            name
+            for name, states in (self.states | self.users).items()
+            if all(
+                self.traffic.low[state] >= lossless.low[state] * (1 - ROUNDING) for state in states
+            )
+        }
+
+    def loads(self) -> list[Load]:
+        pools = {name: self._pool(name) for name in self.parts.pools}
+        stations = {station.name: self._station(station, pools) for station in self.parts.stations}
+        for name, load in self._joint_overloads().items():
+            if stations[name].verdict != "overloaded":
+                stations[name] = replace(
+                    stations[name], carried=Range(load), offered=Range(load), verdict="overloaded"
+                )
+        return (
+            self._first_overloads(stations, pools)
+            if self.is_long_run
+            else [*stations.values(), *pools.values()]
+        )
+
+    def _sends_at_random(self, state: State) -> bool:
+        node = self.parts.nodes[state.node]
+        if isinstance(node, StationPlan):
+            return False
+        return bool(getattr(node, "rate", None)) or any(
+            given.distribution.is_random for given in node.inputs()
+        )
+
+    def _is_tangled(self, loop: list[str]) -> bool:
+        """Classes that cross in a loop can starve each other's stations in turn, with every load below 1."""
+        queues = [self.demands[name] for name in loop if name in self.demands]
+        queues = [demand for demand in queues if demand.station.most_servers < math.inf]
+        for demand in queues if queues[1:] else ():
+            rule, times = (
+                demand.station.discipline.rule,
+                [self.flow.visit(s).service for s in demand.states],
+            )
+            alike = (
+                len({time.distribution if isinstance(time, Input) else id(time) for time in times})
+                == 1
+            )
+            if (
+                times[1:]
+                and rule != "ps"
+                and not (alike and rule == "fifo" and len(demand.priorities) == 1)
+            ):
+                return True
+        return False
+
+    def _verdict(self, load: Bounds, states: list[State], is_plain: bool) -> Verdict:
+        """`is_plain` says that nothing but its own load can hold the queue up."""
+        if load.low > 1 + ROUNDING:
+            return "overloaded"
+        if load.low > 1 - ROUNDING:
+            times = (self.flow.visit(state).service for state in states if self.traffic.low[state])
+            if self.noisy.intersection(states) or any(
+                isinstance(t, Input) and t.distribution.is_random for t in times
+            ):
+                return "overloaded"
+        fits = load.high < 1 - ROUNDING or (load.high < 1 + ROUNDING and not self.is_random)
+        return (
+            "stable" if (fits and is_plain) or self.traffic.open.isdisjoint(states) else "unknown"
+        )
+
+    def _load(
+        self, name: str, path: KeyPath, load: Range, states: list[State], verdict: Verdict
+    ) -> Load:
+        if not self.traffic.closed.isdisjoint(states):
+            load = Range(load.low)  # closed jobs bring as much work as they can get done
+        return Load(name, "station" if name in self.states else "pool", path, load, load, verdict)
+
+    def _station(self, station: StationPlan, pools: dict[str, Load]) -> Load:
+        traffic, name = self.traffic, station.name
+        states, demand = self.states[name], self.demands[name]
+        load, shown = demand.load(demand.states)
+        visits = [self.flow.visit(state) for state in states]
+        # A closed class that comes first could keep the servers for ever.
+        is_fair = traffic.closed.isdisjoint(states) or station.discipline.rule == "ps"
+        is_fair = is_fair or (station.discipline.rule == "fifo" and len(demand.priorities) == 1)
+        is_plain = (
+            is_fair
+            and name not in self.tangled
+            and name not in self.uneven
+            and not any(map(traffic.is_blocked, states))
+            and all(
+                pools[pool].verdict == "stable"
+                for visit in visits
+                for pool, _ in visit.uses + visit.acquire
+            )
+        )
+        verdict = (
+            "stable" if traffic.settled.keys() & states else self._verdict(load, states, is_plain)
+        )
+        staying = [
+            state
+            for state in demand.states
+            if state in traffic.open and not self._sheds(station, state)
+        ]
+        if verdict == "unknown" and (
+            not staying or (is_plain and self._has_room_for(staying, demand))
+        ):
+            verdict = "stable"
+        is_limited = all(
+            traffic.kept[state] == 0 and not traffic.retries[state] for state in states
+        )
+        if self.is_long_run and (verdict == "stable" or (verdict == "unknown" and is_limited)):
+            shown = Range(shown.low, max(min(shown.high, demand.most_carried()), shown.low))
+        is_unlimited = station.most_servers == math.inf > load.low
+        return self._load(name, station.path, Range() if is_unlimited else shown, states, verdict)
+
+    def _has_room_for(self, staying: list[State], demand: Demand) -> bool:
+        """Whether the servers keep up with these jobs, and a long queue drives all the others away."""
+        station = demand.station
+        others = [self.flow.visit(state) for state in set(demand.states).difference(staying)]
+        # Impatient jobs give way only if they must wait their turn, and balking ones only if they can't push in.
+        is_in_line = station.discipline.rule == "fifo" and len(demand.priorities) == 1
+        give_way = all(
+            (visit.capacity < math.inf and not station.blocks)
+            or is_in_line
+            or (visit.balk and visit.balk[0][1] == 1 and not station.preempt)
+            for visit in others
+        )
+        return bool(others) and give_way and demand.load(staying)[0].high < 1 - ROUNDING
+
+    def _sheds(self, station: StationPlan, state: State) -> bool:
+        """Whether the jobs that are too many leave, and stay away."""
+        visit = self.flow.visit(state)
+        diverted = (
+            move.target for move in self.flow.moves[state] if move.way != "to" and move.target
+        )
+        if any(self.loop_of[target.node] == self.loop_of[state.node] for target in diverted):
+            return False
+        if visit.capacity < math.inf and not station.blocks:
+            return True
+        # Patience and balking don't hold back a job that starts at once, or that has started before.
+        waits_in_line = not station.discipline.interrupts and station.discipline.function is None
+        if not waits_in_line or (
+            station.most_servers == math.inf and not (visit.uses or visit.acquire)
+        ):
+            return False
+        gives_up = visit.patience is not None and self.means.of(visit.patience).high < math.inf
+        return gives_up or (bool(visit.balk) and visit.balk[0][1] == 1)
+
+    def _joint_overloads(self) -> dict[str, float]:
+        """Stations that jobs choose among, and that are too slow all together."""
+        traffic = self.traffic
+        groups: defaultdict[frozenset[str], list[tuple[float, list[State]]]] = defaultdict(list)
+        for state in traffic.states:
+            moves = traffic.choices(state)
+            targets = [
+                m.target
+                for m in moves
+                if m.target and m.target.node in self.demands and traffic.kept[m.target] == 1
+            ]
+            if moves and len(targets) == len(moves):
+                rate = product(
+                    traffic.low[state], traffic.kept[state] * sum(move.share for move in moves)
+                )
+                groups[frozenset(target.node for target in targets)].append((rate, targets))
+        found: dict[str, float] = {}
+        for names, choices in groups.items():
+            load = joint_load(self.demands, choices)
+            states = [target for _, targets in choices for target in targets]
+            if self._verdict(Bounds(load, load, math.inf), states, False) == "overloaded":
+                found |= dict.fromkeys(names, load)
+        return found
+
+    def _first_overloads(self, stations: dict[str, Load], pools: dict[str, Load]) -> list[Load]:
+        """What is overloaded passes on less than it is offered, so the loads beyond it are overestimates."""
+        worst: dict[int, float] = {}
+        overloaded = [load for load in stations.values() if load.verdict == "overloaded"]
+        for load in overloaded:
+            worst[self.loop_of[load.name]] = max(
+                worst.get(self.loop_of[load.name], 0.0), load.carried.low
+            )
+        starved = self._beyond([load.name for load in overloaded])
+        for name, pool in pools.items():
+            if any(state.node in starved for state in self.users[name]):
+                pools[name] = _doubted(pool)
+        short = [
+            s.node
+            for name, pool in pools.items()
+            if pool.verdict == "overloaded"
+            for s in self.users[name]
+        ]
+        starved |= self._beyond(short)
+        for name, load in stations.items():
+            loop = self.loop_of[name]
+            if name in starved or (loop in worst and load.carried.low != worst[loop]):
+                stations[name] = _doubted(load)
+        return [*stations.values(), *pools.values()]
+
+    def _beyond(self, names: list[str]) -> set[str]:
+        """The nodes downstream of the loops that these are in."""
+        loops = {self.loop_of[name] for name in names}
+        following = (
+            to
+            for loop in loops
+            for n in self.loops[loop]
+            for to in self.edges[n]
+            if self.loop_of[to] != loop
+        )
+        return reached(self.edges, set(following))
+
+    def _pool(self, name: str) -> Load:
+        traffic, states, units = self.traffic, self.users[name], self.parts.pools[name]
+        work, acquired = Bounds.exactly(0.0), {}
+        is_plain = not falls(units) and len({state.node for state in states}) == len(
+            {self.loop_of[s.node] for s in states}
+        )
+        for state in states:
+            visit, station = self.flow.visit(state), traffic.stations[state.node]
+            served = product(
+                traffic.low[state],
+                1.0 if traffic.retries.get(state) == [state] else traffic.kept[state],
+            )
+            rate = Bounds(served, traffic.usual[state], traffic.high[state])
+            if used := dict(visit.uses).get(name):
+                work = work.plus(
+                    rate.times(
+                        self._serving(state).times(Bounds.exactly(used / fullest_batch(station)))
+                    )
+                )
+            if taken := dict(visit.acquire).get(name):
+                acquired[state] = taken * served
+            if taken or station.batch or traffic.is_blocked(state):
+                work = work._replace(high=math.inf)
+            alone = visit.uses == ((name, 1.0),) and not visit.acquire and not station.breakdown
+            is_plain = (
+                is_plain
+                and alone
+                and station.most_servers == math.inf
+                and state not in traffic.closed
+            )
+        held = self._held(name, acquired)
+        work = work.plus(Bounds(held, held, held))
+        scheduled = long_run_mean(units)
+        # Units that are held when they go off duty stay on, so the most that there can be is the peak.
+        supply = (most(units) if falls(units) else scheduled, scheduled, scheduled)
+        load = Bounds(*map(ratio, work, supply))
+        shown = Range(ratio(work.low, scheduled), ratio(work.high, scheduled))
+        return self._load(
+            name, ("pools", name), shown, states, self._verdict(load, states, is_plain)
+        )
+
+    def _serving(self, state: State) -> Bounds:
+        times = (
+            self.demands[state.node].serving[state].values() if state.node in self.demands else ()
+        )
+        if not times:
+            return Bounds.exactly(0.0)
+        return Bounds(
+            min(t.low for t in times), min(t.usual for t in times), max(t.high for t in times)
+        )
+
+    def _held(self, pool: str, acquired: dict[State, float]) -> float:
+        """The fewest units that jobs hold on average: those held during service, up to the first release."""
+        shares: dict[State, dict[State, float]] = {}
+        pending = list(acquired)
+        while pending:
+            state = pending.pop()
+            if state not in shares:
+                onward = (
+                    {}
+                    if pool in dict(self.flow.visit(state).release)
+                    else self.traffic.low_shares[state]
+                )
+                shares[state] = {
+                    t: share for t, share in onward.items() if t not in acquired and not t.forks
+                }
+                pending += shares[state]
+        return sum(
+            product(
+                product(units, 1.0 if state in acquired else self.traffic.kept[state]),
+                self._serving(state).low,
+            )
+            for state, units in carried(shares, acquired).items()
+        )

@@ -1,0 +1,49 @@
+"""Each station's and pool's load: of the jobs that it serves, and of all that it is offered."""
+
+from __future__ import annotations
+
+from collections.abc import Container
+from dataclasses import replace
+
+from sojourn.model.planning.flow import Flow
+from sojourn.model.planning.plan import Parts
+from sojourn.model.planning.validation import Plan
+from sojourn.theory.loads.assessment import Assessor, Load
+from sojourn.theory.loads.equations import ROUNDING
+from sojourn.theory.loads.ranges import Range
+from sojourn.theory.loads.work import Means
+
+__all__ = ["Load", "loads"]
+
+
+def loads(plan: Plan, parts: Parts | None = None, is_day: bool = False) -> list[Load]:
+    """Stations, then pools. A model with `once` gets figures only for one replication's own `parts`.
+
+    With `is_day`, the parts stand for a day's averages, and overloaded means offered more than the timetable can do.
+    """
+    flow, means = plan.flow if parts is None or parts is plan.parts else Flow(parts), Means()
+    assessor = Assessor(flow, means, plan.is_random, "bounded" if is_day else "steady")
+    found = assessor.loads()
+    if plan.varying and parts is None:
+        return [
+            replace(each, carried=Range(), offered=Range(), verdict="unknown") for each in found
+        ]
+    sure: Container[str] = ()
+    if any(kept < 1 for kept in assessor.traffic.kept.values()):
+        lossless = Assessor(flow, means, plan.is_random, "none")
+        overflows, pairs = assessor.overflows(), zip(found, lossless.loads(), strict=True)
+        found = [_with_offered(own, other.offered, own.name in overflows) for own, other in pairs]
+        sure = assessor.offered_in_full(lossless.traffic)
+    return [_for_a_day(load, load.name in sure) for load in found] if is_day else found
+
+
+def _with_offered(load: Load, offered: Range, takes_overflow: bool) -> Load:
+    """What is there for the jobs that others can't serve is offered whatever they send."""
+    if takes_overflow or not offered.high:
+        offered = Range(max(offered.low, load.carried.low), max(offered.high, load.carried.high))
+    return replace(load, offered=offered)
+
+
+def _for_a_day(load: Load, is_offered_in_full: bool) -> Load:
+    least = max(load.carried.low, load.offered.low if is_offered_in_full else 0.0)
+    return replace(load, verdict="overloaded" if least > 1 + ROUNDING else "unknown")

@@ -1,0 +1,291 @@
+"""How many jobs come to each state in the long run, supposing that no queue grows: at least, about, and at most."""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from typing import Literal
+
+from sojourn.model.keys import EXIT
+from sojourn.model.planning.flow import Flow, Move, State
+from sojourn.model.planning.graphs import cycles, reached, reaching
+from sojourn.model.planning.plan import JoinPlan, Role, SourcePlan, StationPlan
+from sojourn.model.timetable import Timetable
+from sojourn.theory.loads.admission import poisson_rates, served_shares
+from sojourn.theory.loads.equations import carried, product
+from sojourn.theory.loads.work import Bounds, Means
+
+Shares = dict[State, dict[State, float]]
+LONGEST_RETRY = 200  # states followed to see whether a diverted job must come back
+
+
+# What is made of the jobs that may not stay. A day is too short for the steady state's shares to hold.
+Losses = Literal["steady", "bounded", "none"]
+
+
+class Traffic:
+    def __init__(
+        self,
+        flow: Flow,
+        means: Means,
+        is_random: bool,
+        losses: Losses,
+        fastest: Mapping[str, float] | None = None,
+    ) -> None:
+        """`fastest` has, for sources that can be blocked, the most jobs that they can get in per unit of time."""
+        self.fastest = fastest or {}
+        self.flow, self.parts, self.is_random = flow, flow.parts, is_random
+        self.states = flow.reachable
+        self.stations = {station.name: station for station in self.parts.stations}
+        self.onward = {
+            state: [m for m in flow.moves[state] if m.way == "to" and m.share]
+            for state in self.states
+        }
+        self.moves = self.onward if losses == "none" else flow.moves
+        self.edges = {
+            state: [m.target for m in self.moves[state] if m.target and m.share]
+            for state in self.states
+        }
+        self.poisson = poisson_rates(flow)
+        self.kept = {state: 1.0 if losses == "none" else self._kept(state) for state in self.states}
+        self.settled = (
+            dict(self._settled(means)) if losses == "steady" else {}
+        )  # where `kept` is exact
+        self.kept |= self.settled
+        self.retries = {
+            state: self._retries(state) for state in self.states if self.kept[state] < 1
+        }
+        self._joins_all = not any(self._loses_parts(state) for state in self.states)
+        rates = dict(pair for source in self.parts.sources for pair in self._rates(source, means))
+        self.open = reached(self.edges, [state for state, rate in rates.items() if rate.high])
+        self.low_shares: Shares = {state: self._low_shares(state) for state in self.states}
+        self.low = carried(self.low_shares, {state: rate.low for state, rate in rates.items()})
+        self.usual = self.high = self.low
+        if any(rate.low != rate.high for rate in rates.values()) or any(
+            map(self._is_uncertain, self.states)
+        ):
+            usual = {state: added(self.onward[state]) for state in self.states}
+            high = {state: self._high_shares(state) for state in self.states}
+            self.usual = carried(usual, {state: rate.usual for state, rate in rates.items()})
+            self.high = carried(high, {state: rate.high for state, rate in rates.items()})
+        for state in self._traps():
+            self.low[state] = self.usual[state] = self.high[state] = math.inf
+        starts = [state for state in flow.entries if state not in self.open]
+        self.closed = reached(self.edges, starts) - flow.leaving
+
+    def served(self, state: State) -> Bounds:
+        """The jobs per unit of time that must be served here, in this state or one that it retries in."""
+        fewest = (
+            self.low[state]
+            if self.retries.get(state)
+            else product(self.low[state], self.kept[state])
+        )
+        share = self.settled.get(state, 1.0)
+        return Bounds(fewest, product(self.usual[state], share), product(self.high[state], share))
+
+    def _settled(self, means: Means) -> Iterator[tuple[State, float]]:
+        for name, states in states_by_station(self.states, self.stations).items():
+            if any(self.kept[state] < 1 for state in states) and all(
+                state in self.poisson for state in states
+            ):
+                rates = {state: self.poisson[state] for state in states}
+                yield from (
+                    served_shares(self.flow, self.stations[name], rates, means) or {}
+                ).items()
+
+    def held_back(self, source: SourcePlan) -> dict[State, float]:
+        """For each job that the source gets in: the fewest visits to the stations whose backlog would block it."""
+        entering = {
+            State(source.name, Role(name)): p
+            for name, p in zip(source.classes.names, source.classes.probabilities, strict=True)
+        }
+        shares = {
+            state: {target: share for target, share in onward.items() if self._blocks(target)}
+            for state, onward in self.low_shares.items()
+        }
+        return {
+            state: visits * self.kept[state]
+            for state, visits in carried(shares, entering).items()
+            if visits
+        }
+
+    def is_blocked(self, state: State) -> bool:
+        targets = (move.target for move in self.onward[state] if move.target)
+        return any(self._blocks(target) and target.node != state.node for target in targets)
+
+    def choices(self, state: State) -> list[Move]:
+        """The moves whose shares can't be known."""
+        in_step = self.flow.visit(state).to.choice.rule == "round_robin" and not self.is_random
+        # Without chance, classes that share a round robin can fall into step with it.
+        if in_step and len(self.flow.visitors[state.node]) > 1 and self.onward[state][1:]:
+            return self.onward[state]
+        return [move for move in self.onward[state] if not move.is_exact]
+
+    def _blocks(self, state: State) -> bool:
+        station = self.stations.get(state.node)
+        return station is not None and station.blocks and self.flow.visit(state).capacity < math.inf
+
+    def _rates(self, source: SourcePlan, means: Means) -> Iterator[tuple[State, Bounds]]:
+        if not source.is_endless:
+            return
+        if source.rate is not None:
+            rate = Bounds.exactly(source.rate.long_run_mean)
+        else:
+            gap = means.of(source.gaps)
+            rate = Bounds(*(1 / mean if mean else math.inf for mean in reversed(gap)))
+        if source.batch is not None:
+            rate = rate.times(means.of(source.batch))
+        states = [State(source.name, Role(name)) for name in source.classes.names]
+        if any(map(self.is_blocked, states)):
+            # A blocked source sends nothing meanwhile.
+            fastest = self.fastest.get(source.name, math.inf)
+            rate = Bounds(0.0, min(rate.usual, fastest), min(rate.high, fastest))
+        for state, chance in zip(states, source.classes.probabilities, strict=True):
+            yield state, rate.times(Bounds.exactly(chance))
+
+    def _kept(self, state: State) -> float:
+        """The least share of the jobs offered that stay to be served."""
+        station, visit = self.stations.get(state.node), self.flow.visit(state)
+        if station is None:
+            return 1.0
+        if visit.capacity < math.inf and not station.blocks:
+            return 0.0
+        if station.discipline.rule == "ps" and not isinstance(station.teams[0].count, Timetable):
+            return 1.0  # every job starts at once, so none balks or gives up
+        if all(team.count == math.inf for team in station.teams) and not (
+            visit.uses or visit.acquire or station.batch
+        ):
+            return 1.0
+        return 0.0 if visit.patience else 1 - max((chance for _, chance in visit.balk), default=0.0)
+
+    def _is_lost_from(self, state: State) -> bool:
+        """Whether a job that is not served here can be lost on the spot."""
+        station, visit = self.stations.get(state.node), self.flow.visit(state)
+        drops = station is not None and not station.blocks and visit.capacity < math.inf
+        return (drops and not visit.on_drop) or (
+            bool(visit.patience or visit.balk) and not visit.on_abandon
+        )
+
+    def _retries(self, state: State) -> list[State]:
+        """If every job that is turned away comes back until it is served, the states that it can be served in."""
+        found, seen = [state], {state}
+        for current in found:
+            if (
+                self._is_lost_from(current)
+                or current.forks != state.forks
+                or len(found) > LONGEST_RETRY
+            ):
+                return []
+            for move in self.flow.moves[current]:
+                if move.way == "to" and current.node == state.node:
+                    continue
+                # A diverted job never blocks, so a full station drops it.
+                if move.target is None or (move.way != "to" and self._blocks(move.target)):
+                    return []
+                if move.target not in seen:
+                    seen.add(move.target)
+                    found.append(move.target)
+        here = [each for each in found if each.node == state.node]
+        edges = {each: [target for target in self.edges[each] if target in seen] for each in found}
+        return here if len(reaching(edges, here)) == len(found) else []
+
+    def _loses_parts(self, state: State) -> bool:
+        routing = self.flow.visit(state).to
+        if state.forks:
+            ends = EXIT in routing.targets or not routing.targets
+            return (ends or self.kept[state] < 1) and state.forks[-1] in self.flow.joins
+        return routing.choice.rule == "all" and EXIT in routing.targets and len(routing.targets) > 1
+
+    def _is_uncertain(self, state: State) -> bool:
+        return self.kept[state] < 1 or bool(self.choices(state)) or not self._joins_all
+
+    def _certain_shares(self, state: State) -> dict[State, float]:
+        kept = 1.0 if self.retries.get(state) == [state] else self.kept[state]
+        if not kept:
+            return {}
+        chosen = set(self.choices(state))
+        shares = added([move for move in self.onward[state] if move not in chosen])
+        return {
+            target: kept * share
+            for target, share in shares.items()
+            if self._joins_all or not isinstance(self.parts.nodes[target.node], JoinPlan)
+        }
+
+    def _overflow(self, state: State) -> dict[State, float]:
+        """Where it is known how many are not served, and they all leave in one way."""
+        visit = self.flow.visit(state)
+        if state not in self.settled or (
+            visit.capacity < math.inf and bool(visit.patience or visit.balk)
+        ):
+            return {}
+        sure = [
+            m
+            for m in self.moves[state]
+            if m.way != "to" and m.is_exact and m.target and not self._blocks(m.target)
+        ]
+        return {target: (1 - self.settled[state]) * share for target, share in added(sure).items()}
+
+    def _low_shares(self, state: State) -> dict[State, float]:
+        shares = self._certain_shares(state)
+        for target, share in self._overflow(state).items():
+            shares[target] = shares.get(target, 0.0) + share
+        choices = self.choices(state)
+        targets = [move.target for move in choices if move.target]
+        if targets and len(targets) == len(choices) and self.kept[state]:
+            # Whichever is chosen, the jobs still reach what all the choices lead to.
+            beyond = [self._certain_shares(target) for target in targets]
+            chosen = self.kept[state] * sum(move.share for move in choices)
+            for following in beyond[0]:
+                if common := min(each.get(following, 0.0) for each in beyond):
+                    shares[following] = shares.get(following, 0.0) + chosen * common
+        return shares
+
+    def _high_shares(self, state: State) -> dict[State, float]:
+        chosen = set(self.choices(state))
+        moves = [
+            move._replace(share=1.0) if move in chosen or not move.is_exact else move
+            for move in self.moves[state]
+        ]
+        if (kept := self.settled.get(state)) is not None:
+            moves = [
+                move._replace(share=move.share * (kept if move.way == "to" else 1 - kept))
+                for move in moves
+            ]
+        return added(moves)
+
+    def _traps(self) -> list[State]:
+        """The loops that jobs keep coming to, and can never leave."""
+        fed = [state for state in self.states if self.low[state] and state not in self.flow.leaving]
+        if not fed:
+            return []
+        ends = [
+            state for state in self.states if state in self.flow.leaving or self.kept[state] < 1
+        ]
+        can_end = reaching(self.edges, ends)
+        trapped = reached(self.edges, [state for state in fed if state not in can_end])
+        edges = {state: self.edges[state] for state in self.states if state in trapped}
+        loops = (
+            group
+            for group in cycles(edges)
+            if {t for state in group for t in edges[state]} <= set(group)
+        )
+        return [state for group in loops for state in group]
+
+
+def added(moves: list[Move]) -> dict[State, float]:
+    shares: defaultdict[State, float] = defaultdict(float)
+    for move in moves:
+        if move.target and move.share:
+            shares[move.target] += move.share
+    return dict(shares)
+
+
+def states_by_station(
+    states: list[State], stations: dict[str, StationPlan]
+) -> dict[str, list[State]]:
+    found: dict[str, list[State]] = {name: [] for name in stations}
+    for state in states:
+        if state.node in found:
+            found[state.node].append(state)
+    return found

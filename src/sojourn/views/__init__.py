@@ -1,1 +1,0 @@
-"""Models and results as people read them."""

@@ -1,0 +1,404 @@
+import csv
+import ctypes
+import itertools
+import json
+import os
+
+import pytest
+import scipy.optimize
+
+import sojourn
+from sojourn.cli.output import ProgressBar
+from sojourn.studies.decisions.old_writer import staffing_data
+from support import command, model
+
+# Jobs take 10 minutes and may not wait, so each hour needs a server for each job that comes at once: 2, 4, 0 and 1.
+CLINIC = """
+time_unit: min
+sources:
+  Door:
+    times: [5, 5, 65, 65, 65, 65, 185]  # booked
+    to: Desk
+stations:
+  Desk:
+    servers: 1  # for now
+    service: 10
+    target_wait: 0
+run: {clock: "08:00"}
+"""
+CALLS = """
+time_unit: min
+sources:
+  Calls: {rate: "timetable([0.2, 0.8, 0.3], every=30)", until: 90, to: Agents}
+stations:
+  Agents: {service: exponential(mean=4), patience: exponential(mean=5), target_wait: 0.5}
+"""
+NO_WAIT = {"every": "1h", "require": "service_level >= 100%"}
+
+
+def staff(text, **question):
+    return sojourn.staff(model(text), **{"seed": 1, "jobs": 1} | question)
+
+
+def figures(staffing):
+    return {key: value for key, value in staffing_data(staffing).items() if key != "wall_time"}
+
+
+def test_each_interval_gets_what_it_needs_and_an_empty_one_gets_nobody():
+    staffing = staff(CLINIC, **NO_WAIT)
+    assert staffing.frame()["servers"].to_dict() == {"08:00": 2, "09:00": 4, "10:00": 0, "11:00": 1}
+    assert staffing.hours == 7
+    assert str(staffing).startswith(
+        "Desk: 7 server-hours meet service_level >= 100% in every interval."
+    )
+    assert staff(CLINIC, **NO_WAIT, min_servers=2).servers == [2, 4, 2, 2]
+
+
+def test_backlog_counts_against_the_next_interval():
+    # The two jobs of 08:55 hold their servers until 09:05, so the job of 09:00 needs a third.
+    staffing = staff(CLINIC.replace("5, 5, 65, 65, 65, 65, 185", "55, 55, 60, 115"), **NO_WAIT)
+    assert staffing.servers == [2, 3]
+    assert (staffing.after_closing, staffing.hours) == pytest.approx((5 / 60, 5 + 5 / 60))
+
+
+def test_overtime_counts_as_hours_worked():
+    # The jobs of 08:55 are finished by servers whose hour is over.
+    staffing = staff(CLINIC.replace("5, 5, 65, 65, 65, 65, 185", "55, 55, 125"), **NO_WAIT)
+    assert (staffing.servers, staffing.overtime) == ([2, 0, 1], pytest.approx(10 / 60))
+    assert (staffing.scheduled, staffing.hours) == (3, pytest.approx(3 + 10 / 60))
+    assert "That is 3 on the timetable, and overtime of 0.17 finishing jobs" in str(staffing)
+
+
+@pytest.mark.parametrize("station", ["Desk", "Staff"])
+def test_a_day_that_ends_early_earns_no_overtime(station):
+    # On half of the days nobody comes after the first hour. Each job is done within the hour in which it came.
+    text = """
+    time_unit: min
+    pools: {Staff: 9}
+    sources:
+      Early: {times: [5, 5, 5], to: Desk}
+      Late: {times: [125], to: {Desk: 0.5, exit: 0.5}, limit: "once(discrete([0, 1], [0.5, 0.5]))"}
+    stations:
+      Desk: {servers: 9, uses: Staff, service: 10, target_wait: 0}
+    """
+    staffing = staff(
+        text, station=station, every=60, require="Desk.service_level >= 80%", replications=100
+    )
+    assert (staffing.servers, staffing.hours, staffing.notes) == ([3, 0, 1], 4, [])
+
+
+def test_work_after_closing_is_not_paid_twice_to_a_shift_that_runs_on():
+    late = CLINIC.replace("5, 5, 65, 65, 65, 65, 185", "5, 115")
+    assert staff(late, **NO_WAIT, shifts="2h at 08:00").hours == pytest.approx(2 + 5 / 60)
+    assert staff(late, **NO_WAIT, shifts="3h at 08:00").hours == 3
+
+
+def test_one_shift_may_be_given_as_a_length_and_its_starts():
+    assert staff(CLINIC, **NO_WAIT, shifts=(120, [0, 120])).servers == [4, 4, 1, 1]
+
+
+@pytest.mark.parametrize(
+    "shift", ["2 h at 8am, 10 am", "1h 60m at day 1 08:00, day 1 10:00", "120 at 0, 2h"]
+)
+def test_shifts_are_read_as_a_model_s_times_are(shift):
+    assert staff(CLINIC, **NO_WAIT, shifts=shift).servers == [4, 4, 1, 1]
+
+
+def test_someone_stays_for_the_jobs_left_at_closing():
+    staffing = staff(CLINIC, every=60, require="queue <= 50")
+    assert staffing.servers == [0, 0, 0, 1]
+    assert sojourn.run(staffing.model, replications=1)["Desk.unfinished"].value == 0
+
+
+def test_a_random_day_meets_the_target_with_no_server_to_spare():
+    staffing = staff(
+        CALLS,
+        every=30,
+        require=["service_level >= 0.8", "abandon_fraction <= 10%"],
+        replications=200,
+    )
+
+    def worst(servers):
+        changes = {"Agents.servers": sojourn.timetable(servers, every=30)}
+        series = sojourn.run(
+            staffing.model, set=changes, every=30, replications=400, seed=9, jobs=1
+        ).series
+        levels, abandons = (
+            series[f"Agents.{metric}"][:3] for metric in ("service_level", "abandon_fraction")
+        )
+        return min(
+            *(level.value - 0.8 for level in levels), *(0.1 - share.value for share in abandons)
+        )
+
+    assert worst(staffing.servers) > -0.015
+    for interval in range(3):
+        assert (
+            worst([count - (index == interval) for index, count in enumerate(staffing.servers)])
+            < 0.015
+        )
+
+
+def test_a_repeating_timetable_carries_backlog_round_the_clock():
+    looped = """
+    time_unit: h
+    sources:
+      In: {rate: "timetable([0, 0, 6], every=1, repeat=3)", to: Desk}
+    stations:
+      Desk: {service: exponential(mean=0.5), shift_end: resume}
+    """
+    staffing = staff(looped, every=1, require="wait <= 0.3", replications=20)
+    assert staffing.period == 3 and "repeat=3" in staffing.timetable
+    # No job arrives in the first hour, but those of the last are still waiting then.
+    assert staffing.servers[0] > 0
+    wait = sojourn.run(staffing.model, every=1, precision="10%", seed=5, jobs=1).series[
+        "Desk.wait"
+    ][2]
+    assert wait.low < 0.3
+
+
+def test_shifts_cover_the_need_as_cheaply_as_any_roster_can():
+    staffing = staff(CLINIC, **NO_WAIT, shifts=["2h", "3h at 09:00"])
+    covers = [(1, 1, 0, 0), (0, 1, 1, 0), (0, 0, 1, 1), (0, 1, 1, 1)]
+    rosters = (
+        [
+            sum(count * cover[hour] for count, cover in zip(counts, covers, strict=True))
+            for hour in range(4)
+        ]
+        for counts in itertools.product(range(5), repeat=4)
+    )
+    enough = [servers for servers in rosters if all(map(int.__ge__, servers, (2, 4, 0, 1)))]
+    assert staffing.hours == min(map(sum, enough)) == 9 and staffing.servers in enough
+    shifts = staffing.shift_frame()
+    assert (shifts.length * shifts.people).sum() == 9 * 60 and staffing.hours_without_shifts == 7
+
+
+def test_a_shift_runs_on_past_midnight_in_a_repeating_timetable():
+    nights = """
+    time_unit: h
+    sources:
+      In: {rate: "timetable([1, 0, 0, 1], every=6, repeat=day)", to: Desk}
+    stations:
+      Desk: {service: 0.01}
+    run: {clock: "00:00", warmup: day, until: 4 * day}
+    """
+    staffing = staff(
+        nights, every=6, require="wait <= 0.1", shifts="12h at 06:00..18:00", replications=6
+    )
+    assert staffing.servers == [1, 0, 0, 1]
+    assert [(shift.label, shift.people) for shift in staffing.shifts] == [("18:00", 1)]
+
+
+@pytest.mark.parametrize(
+    ("written", "station", "require", "servers", "hours"),
+    [
+        (
+            "servers: {Own: {}, Agency: {count: 1}}",
+            "Desk/Agency",
+            "service_level >= 1",
+            [1, 3, 0, 0],
+            4,
+        ),
+        ("uses: Nurses", "Nurses", "Desk.service_level >= 1", [2, 4, 0, 1], 7),
+        ("uses: {Nurses: 2}", "Nurses", "Desk.service_level >= 1", [4, 8, 0, 2], 14),
+        ("copies: 2", "Desk", "service_level >= 1", [1, 2, 0, 1], 8),
+    ],
+)
+def test_named_servers_pools_and_copies(written, station, require, servers, hours):
+    text = CLINIC.replace("servers: 1", written).replace(
+        "to: Desk", "to: Desk\n    choose: round_robin"
+    )
+    staffing = staff(
+        text + "pools: {Nurses: 1}" * ("uses" in written),
+        every=60,
+        station=station,
+        require=require,
+    )
+    assert (staffing.servers, staffing.hours) == (servers, hours)
+
+
+def test_intervals_start_after_a_warm_up():
+    staffing = staff(CLINIC, **NO_WAIT, warmup=60, until=240)
+    assert [period.label for period in staffing.periods] == ["09:00", "10:00", "11:00"]
+    assert staffing.timetable == "timetable([4, 0, 1], at=[0, 120, 180])"
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        ({"require": "response <= 5"}, "Desk.response is 10"),
+        ({"max_servers": 3}, "at 09:00. Even with 3 servers"),
+        ({"shifts": "2h at 08:00"}, "no shift covers 11:00"),
+        ({"shifts": "2h at 08:00", "require": "queue <= 50"}, "no shift covers 11:00"),
+        ({"shifts": ["2h at 08:00", "1h at 11:00"], "min_servers": 1}, "no shift covers 10:00"),
+    ],
+)
+def test_it_says_when_no_timetable_will_do(change, words):
+    with pytest.raises(sojourn.NoAnswerError, match=words):
+        staff(CLINIC, **NO_WAIT | change)
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        ({"station": "Dsk"}, "Did you mean 'Desk'?"),
+        ({"station": ["Desk", "Door"]}, "one at a time"),
+        ({"every": None}, "how long an interval is"),
+        ({"every": 0}, "longer than that"),
+        ({"every": 0.05}, "at most 2,016"),
+        ({"require": []}, "at least one requirement"),
+        ({"require": "wait_p90 <= 2"}, "target_wait to 2, and require 'service_level >= 90%'"),
+        ({"require": "wait_max <= 2"}, "not measured by interval"),
+        ({"require": "wait + queue <= 2"}, "one metric"),
+        ({"shifts": "90min"}, "doesn't fit intervals of 60"),
+        ({"shifts": "2h at 08:30"}, "the start 08:30 doesn't fit"),
+        ({"shifts": "2h at 07:00"}, "outside the time to be staffed"),
+        ({"shifts": "08:00-16:00"}, "Write a length and any starts"),
+        ({"max_servers": 0}, "whole number from 1"),
+    ],
+)
+def test_bad_questions_are_refused(change, words):
+    with pytest.raises(sojourn.InputError) as refusal:
+        staff(CLINIC, **NO_WAIT | change)
+    assert words in str(refusal.value)
+
+
+def test_a_model_that_never_varies_is_sent_to_optimize():
+    with pytest.raises(sojourn.InputError, match="sojourn optimize"):
+        staff(CLINIC.replace("times: [5, 5, 65, 65, 65, 65, 185]", "rate: 1"), **NO_WAIT)
+
+
+@pytest.mark.parametrize("every", ["60m", "60 minutes", "3600s", "3600000ms", "1 hr", "hour"])
+def test_an_interval_may_be_given_in_any_unit(every):
+    assert staff(CLINIC, **NO_WAIT | {"every": every}).every == pytest.approx(60)
+
+
+class TestCommand:
+    QUESTION = "--every", 60, "--require", "service_level>=1", "--jobs", 1
+
+    @pytest.fixture(autouse=True)
+    def folder(self, tmp_path, monkeypatch):
+        monkeypatch.chdir(tmp_path)
+        (tmp_path / "clinic.yaml").write_text(CLINIC)
+
+    def test_it_writes_the_model_with_its_comments_and_its_data(self, tmp_path):
+        (tmp_path / "times.csv").write_text("at\n5\n5\n65\n")
+        (tmp_path / "plans").mkdir()
+        text = CLINIC.replace(
+            "[5, 5, 65, 65, 65, 65, 185]", 'sequence(file="times.csv", column="at")'
+        )
+        (tmp_path / "clinic.yaml").write_text(
+            text.replace("servers: 1", "servers: timetable([1, 3], every=60)")
+        )
+        options = (
+            "--write",
+            "plans/new.yaml",
+            "--csv",
+            "new.csv",
+            "--json",
+            "--set",
+            "Desk.service=5",
+        )
+        data = command("staff", "clinic.yaml", *self.QUESTION, *options).json
+        assert (data["kind"], data["servers"], data["written"]) == (
+            "staff",
+            [2, 1],
+            "plans/new.yaml",
+        )
+        assert (
+            data["before"]["hours"],
+            [each["missed"] for each in data["before"]["intervals"]],
+        ) == (4, [True, False])
+        assert [
+            row["servers"]
+            for row in csv.DictReader((tmp_path / "new.csv").read_text().splitlines())
+        ] == ["2", "1"]
+        written = (tmp_path / "plans/new.yaml").read_text()
+        assert "# booked" in written and "# for now" in written
+        result = sojourn.run(sojourn.load("plans/new.yaml"), replications=1)
+        assert (result["Desk.service_level"].value, result["Desk.response"].value) == (1, 5)
+
+    @pytest.mark.parametrize(("encoding", "newline"), [("utf-8-sig", "\r\n"), ("utf-16", "\n")])
+    def test_files_from_windows_give_the_same_model(self, tmp_path, encoding, newline):
+        (tmp_path / "saved.yaml").write_text(CLINIC, encoding=encoding, newline=newline)
+        for name in ("clinic.yaml", "saved.yaml"):
+            assert command("staff", name, *self.QUESTION, "--seed", 1).status == 0
+        assert (tmp_path / "saved-staffed.yaml").read_bytes() == (
+            tmp_path / "clinic-staffed.yaml"
+        ).read_bytes()
+
+    def test_a_station_shared_through_an_alias_is_changed_alone(self, tmp_path):
+        text = CLINIC.replace("  Desk:\n", "  Desk: &desk\n").replace(
+            "run:", "  Spare: *desk\nrun:"
+        )
+        (tmp_path / "clinic.yaml").write_text(text)
+        assert command("staff", "clinic.yaml", *self.QUESTION, "--station", "Desk").status == 0
+        stations = sojourn.load("clinic-staffed.yaml").stations
+        assert "timetable" in stations["Desk"].servers and "timetable" not in str(
+            stations["Spare"].servers
+        )
+
+    def test_it_never_replaces_a_file_unasked(self, tmp_path):
+        (tmp_path / "clinic-staffed.yaml").write_text("mine")
+        assert "clinic-staffed-2.yaml" in command("staff", "clinic.yaml", *self.QUESTION).out
+        refused = command("staff", "clinic.yaml", *self.QUESTION, "--write", "clinic-staffed.yaml")
+        assert refused.status == 2 and "--force" in refused.err
+        assert (tmp_path / "clinic-staffed.yaml").read_text() == "mine"
+        assert (
+            command(
+                "staff", "clinic.yaml", *self.QUESTION, "--write", "clinic.yaml", "--force"
+            ).status
+            == 2
+        )
+        assert (
+            command(
+                "staff", "clinic.yaml", *self.QUESTION, "--write", "clinic-staffed.yaml", "--force"
+            ).status
+            == 0
+        )
+        assert "timetable([2, 4, 0, 1]" in (tmp_path / "clinic-staffed.yaml").read_text()
+
+    def test_what_the_solver_prints_stays_out_of_the_output(self, monkeypatch, capfd):
+        libc, milp = ctypes.CDLL("ucrtbase" if os.name == "nt" else None), scipy.optimize.milp
+        monkeypatch.setattr(
+            scipy.optimize,
+            "milp",
+            lambda *given, **keys: libc.puts(b"noise") and milp(*given, **keys),
+        )
+        assert command("staff", "clinic.yaml", *self.QUESTION, "--json").json["hours"] == 7
+        libc.fflush(None)
+        assert capfd.readouterr().out == ""
+
+    def test_ctrl_c_shows_the_timetable_so_far_and_writes_nothing(self, tmp_path, monkeypatch):
+        def interrupt(bar, stage, done, total):
+            if stage == "Confirming":
+                raise KeyboardInterrupt
+
+        monkeypatch.setattr(ProgressBar, "__call__", interrupt)
+        outcome = command("staff", "clinic.yaml", *self.QUESTION, "--json", "--csv", "out.csv")
+        data = json.loads(outcome.out)
+        assert (outcome.status, data["partial"], data["written"], data["servers"]) == (
+            130,
+            True,
+            None,
+            [2, 4, 0, 1],
+        )
+        assert [path.name for path in tmp_path.iterdir()] == ["clinic.yaml"]
+
+    def test_a_failed_search_writes_nothing(self, tmp_path):
+        assert command("staff", "clinic.yaml", *self.QUESTION, "--max-servers", 1).status == 3
+        assert [path.name for path in tmp_path.iterdir()] == ["clinic.yaml"]
+
+
+def test_an_interrupted_search_resumes_on_two_workers_to_the_same_timetable(tmp_path, simulated):
+    def interrupt(stage, done, total):
+        if stage == "Confirming" and done:
+            raise KeyboardInterrupt
+
+    question = {"every": 45, "require": "service_level >= 0.8", "replications": 40}
+    with pytest.raises(sojourn.Interrupted) as interruption:
+        staff(CALLS, **question, out=tmp_path, progress=interrupt)
+    assert "PARTIAL" in str(interruption.value.result)
+    resumed = staff(CALLS, **question, out=tmp_path, jobs=2)
+    simulated()
+    assert figures(staff(CALLS, **question, out=tmp_path)) == figures(resumed) and simulated() == 0
+    assert figures(staff(CALLS, **question)) == figures(resumed)
