@@ -18,7 +18,7 @@ from sojourn.statistics.measuring.metrics import METRICS
 ROOT = Path(__file__).parent.parent
 PACKAGE = ROOT / "src" / "sojourn"
 LAYERS = [
-    {"errors", "limits", "version"},
+    {"errors", "limits", "notes", "version"},
     {"io"},
     {"model"},
     {"engine"},

@@ -46,6 +46,10 @@ class NoAnswerError(SojournError, RuntimeError):
     exit_status = 3
 
 
+class OverloadedError(NoAnswerError):
+    """A station or pool gets more work than it can do, so there is no steady state."""
+
+
 class under:
     """Puts these keys in front of the path of any error raised inside the block."""
 

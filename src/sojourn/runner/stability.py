@@ -8,7 +8,7 @@ from functools import partial
 from typing import NamedTuple
 
 from sojourn.engine.randomness import Randomness
-from sojourn.errors import NoAnswerError, listing, plain
+from sojourn.errors import NoAnswerError, OverloadedError, listing, plain
 from sojourn.model.planning.flow import State
 from sojourn.model.planning.key_reader import Input
 from sojourn.model.planning.plan import Parts, StationPlan
@@ -27,7 +27,7 @@ NOTICEABLE = 0.05  # of a station's jobs
 def require_stable(plan: Plan, parts: Parts | None = None, context: str = "") -> list[Load]:
     found = loads(plan, parts)
     for load in (load for load in found if load.verdict == "overloaded"):
-        raise NoAnswerError(
+        raise OverloadedError(
             context + overloaded(load.carried.low, load.carried.is_exact), load.path
         )
     for given in _endless_waits(plan, parts or plan.parts):

@@ -9,7 +9,7 @@ from typing import NoReturn
 import numpy as np
 
 from sojourn import limits
-from sojourn.errors import NoAnswerError, listing, plain
+from sojourn.errors import NoAnswerError, OverloadedError, listing, plain
 from sojourn.model.planning.plan import Horizon
 from sojourn.model.planning.validation import Plan
 from sojourn.model.settings import DEFAULT_REPLICATIONS
@@ -172,7 +172,7 @@ class Pilot:
             and verdict.growth[worst] > STRAIGHT_GROWTH
             and not self._is_stable()
         ):
-            raise NoAnswerError(
+            raise OverloadedError(
                 f"it is overloaded, so there is no steady state: its queue keeps growing, to {seen}.{known} "
                 "Add servers, let jobs leave, or give the run an until.",
                 node.path if node else (),

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from sojourn.engine.fields import FIELDS, MAXIMA, Label
 from sojourn.errors import InputError
 from sojourn.model.distributions.base import Floats
 from sojourn.model.planning.validation import Plan
+from sojourn.statistics.measuring.address import Address
 from sojourn.statistics.measuring.metrics import (
     METRICS,
     STANDARD_PERCENTILES,
@@ -31,17 +33,24 @@ _IS_MAXIMUM = np.array([field in MAXIMA for field in FIELDS])
 
 @dataclass(frozen=True)
 class Column:
-    subject: Subject
-    metric: str
+    """One figure of a result: a metric of a subject, or a percentile of that metric."""
 
-    @property
-    def address(self) -> str:
-        return f"{self.subject.name}.{self.metric}"
+    subject: Subject
+    metric: str  # with any percentile, as in wait_p95
+
+    @cached_property
+    def address(self) -> Address:
+        """The name by which users ask for it."""
+        own = Address.parse(self.metric)
+        assert own is not None
+        return Address(self.subject.name, own.metric, own.percentile)
 
 
 def has_percentiles(column: Column) -> bool:
     """Copies share their histograms, so only their common name has percentiles."""
-    return column.metric in ("wait", "response") and column.subject.kind != "copy"
+    address = column.address
+    is_timed = address.definition.has_percentiles and address.percentile is None
+    return is_timed and column.subject.kind != "copy"
 
 
 def percents_of(plan: Plan) -> list[float]:

@@ -56,6 +56,7 @@ class Metric:
         "jobs"  # without this feature a 0 is certain; with it, it may be luck
     )
     is_duration: bool = False  # whether the amount adds up times, as opposed to counting jobs
+    has_percentiles: bool = False  # whether the engine keeps a histogram of it
     by_interval: bool = False  # whether `every` reports it too, so that `staff` can aim at it
 
 
@@ -170,6 +171,7 @@ def _metrics() -> list[Metric]:
             lambda t: t.wait,
             lambda t: t.started,
             arises_from="wait",
+            has_percentiles=True,
             is_duration=True,
             by_interval=True,
         ),
@@ -229,6 +231,7 @@ def _metrics() -> list[Metric]:
             lambda t: t.response,
             lambda t: t.served,
             arises_from="never",
+            has_percentiles=True,
             by_interval=True,
         ),
         m(

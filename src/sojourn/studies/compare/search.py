@@ -21,6 +21,7 @@ from sojourn.runner.stability import load_remarks, require_stable
 from sojourn.runner.steady_state.pilot import Pilot
 from sojourn.statistics import pairing
 from sojourn.statistics.estimation import Estimator
+from sojourn.statistics.intervals import Estimate
 from sojourn.statistics.measuring.layout import Column
 from sojourn.statistics.measuring.metrics import unit_of
 from sojourn.statistics.measuring.selection import (
@@ -121,11 +122,11 @@ class _Study:
         aims.check_names(
             self.plans[self.baseline], [column for own in columns.values() for column in own]
         )
-        self.metrics = list(
+        self.metrics: list[str] = list(
             dict.fromkeys(c.address for own in columns.values() for c in selected(own, names))
         )
         base, *others = ({column.address for column in own} for own in columns.values())
-        self.compared = {
+        self.compared: dict[str, list[str]] = {
             scenario.name: [
                 address for address in self.metrics if address in base and address in own
             ]
@@ -262,7 +263,7 @@ def _differences(
 ) -> Iterator[tuple[str, pairing.Difference]]:
     names = lockstep.baseline, name
     sides = [estimators[each] for each in names]
-    figures = [
+    figures: list[dict[str, tuple[Column, Estimate]]] = [
         {column.address: (column, own) for column, own in side.estimates().items()}
         for side in sides
     ]

@@ -142,7 +142,9 @@ class Vocabulary:
         self, experiment: Experiment, varied: Collection[str] = (), subject: str | None = None
     ) -> None:
         self.plan = plan = experiment.plan
-        self.columns = {column.address: column for column in experiment.layout.all_columns(plan)}
+        self.columns: dict[str, Column] = {
+            column.address: column for column in experiment.layout.all_columns(plan)
+        }
         self.subjects = {each.name: each for each in experiment.layout.subjects}
         self.subject = subject
         self.paths = [

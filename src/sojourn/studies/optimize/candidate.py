@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from sojourn import limits
-from sojourn.errors import InputError, NoAnswerError, SojournError
+from sojourn.errors import InputError, OverloadedError, SojournError
 from sojourn.model.changes import changed, with_run
 from sojourn.model.planning.validation import Plan, validate
 from sojourn.runner.execution.executor import Executor
@@ -122,7 +122,9 @@ class Candidate:
             require_stable(plan)
         elif _stands_for_steady_state(plan):
             for load in (load for load in loads(plan) if load.verdict == "overloaded"):
-                raise NoAnswerError(overloaded(load.carried.low, load.carried.is_exact), load.path)
+                raise OverloadedError(
+                    overloaded(load.carried.low, load.carried.is_exact), load.path
+                )
 
     def give_up(self, error: SojournError) -> None:
         if isinstance(error, ExecutionError):

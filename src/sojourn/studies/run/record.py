@@ -108,7 +108,9 @@ class Result(Mapping[str, Estimate]):
     @classmethod
     def of(cls, estimator: Estimator, seed: int | None, wall_time: float) -> Result:
         plan, sample, estimates = estimator.plan, estimator.sample, estimator.estimates()
-        series = {column.address: values for column, values in estimator.by_interval().items()}
+        series: dict[str, list[Estimate]] = {
+            column.address: values for column, values in estimator.by_interval().items()
+        }
         return cls(
             model=plan.network,
             seed=seed,
@@ -179,7 +181,7 @@ class Result(Mapping[str, Estimate]):
 
     def percentile(self, address: str, percent: float) -> Estimate:
         """Any percentile of a wait or a response, as in `percentile("Desk.wait", 80)`."""
-        timed = (
+        timed: dict[str, Column] = (
             {column.address: column for column in self.estimator.durations}
             if self.estimator
             else {}

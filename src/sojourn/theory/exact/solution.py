@@ -6,7 +6,7 @@ import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from sojourn.errors import InputError, NoAnswerError
+from sojourn.errors import InputError, NoAnswerError, OverloadedError
 from sojourn.model.planning.graphs import cycles
 from sojourn.model.planning.plan import may_be_zero
 from sojourn.model.planning.validation import Plan
@@ -47,7 +47,9 @@ def exact_values(plan: Plan, cheap: bool = False) -> Exact:
     with plan.network.origin.locating():
         if not cheap:
             for load in (load for load in loads(plan) if load.verdict == "overloaded"):
-                raise NoAnswerError(overloaded(load.carried.low, load.carried.is_exact), load.path)
+                raise OverloadedError(
+                    overloaded(load.carried.low, load.carried.is_exact), load.path
+                )
         try:
             return _solve(plan, Effort(cheap))
         except NoAnswerError as error:

@@ -6,7 +6,7 @@ import math
 from dataclasses import dataclass
 from functools import cached_property
 
-from sojourn.errors import NoAnswerError, plain
+from sojourn.errors import OverloadedError, plain
 from sojourn.model.planning.flow import State
 from sojourn.model.planning.key_reader import Input
 from sojourn.model.planning.plan import StationPlan, VisitPlan
@@ -76,7 +76,7 @@ class Queue:
 
     def require_stable(self, load: float) -> None:
         if load > 1 - ROUNDING:
-            raise NoAnswerError(overloaded(load), self.station.path)
+            raise OverloadedError(overloaded(load), self.station.path)
 
 
 def overloaded(load: float | None, is_exact: bool = True) -> str:

@@ -6,7 +6,7 @@ import math
 from collections import Counter
 from dataclasses import dataclass, field
 
-from sojourn.errors import NoAnswerError
+from sojourn.errors import OverloadedError
 from sojourn.model.distributions.base import Continuous, Distribution
 from sojourn.model.distributions.composite import Affine, Mixture, Sum, Truncated
 from sojourn.model.planning.flow import Flow, State
@@ -56,7 +56,7 @@ class Streams:
             )
             for state, rate in self.by_entry[name].items():
                 if rate == math.inf:
-                    raise NoAnswerError(overloaded(None), self.parts.nodes[state.node].path)
+                    raise OverloadedError(overloaded(None), self.parts.nodes[state.node].path)
                 self.rates[state] = self.rates.get(state, 0.0) + rate
         self.chains = self._chains()
         self.queues = {station.name: Queue(station, []) for station in self.parts.stations}

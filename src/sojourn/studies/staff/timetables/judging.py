@@ -123,7 +123,7 @@ class Judge:
         self.events += sample.events
         self.days += sample.count * self.day.days_per_replication
         self.timetables += 1
-        series = {
+        series: dict[str, list[Estimate]] = {
             column.address: estimates for column, estimates in estimator.by_interval().items()
         }
         slack, error = np.zeros((2, len(self.goals), self.day.count))
