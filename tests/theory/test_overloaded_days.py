@@ -7,7 +7,7 @@ import pytest
 import sojourn
 from sojourn.model.changes import changed
 from sojourn.model.planning.validation import validate
-from sojourn.runner.stability import growing_queues, load_remarks
+from sojourn.runner.overload import load_notes
 from sojourn.theory.loads.one_day import opening_loads
 from support import model
 
@@ -24,22 +24,25 @@ def ran(network):
 
 
 def overloads(network):
-    result = ran(network)
-    found = (
-        re.match(r"(\w+) is overloaded \(\D*([\d.]+)", note)
-        for note in load_remarks(validate(network), result)
-    )
-    return {match[1]: float(match[2]) for match in found}
+    notes = load_notes(validate(network), ran(network))
+    assert all(note.is_overload and note.startswith(note.subject) for note in notes)
+    return {note.subject: float(re.search(r"\(\D*([\d.]+)", note)[1]) for note in notes}
+
+
+def kinds(network):
+    return [note.kind for note in load_notes(validate(network), ran(network))]
 
 
 def test_the_branch_with_one_teller():
     branch = sojourn.example("branch")
-    assert overloads(branch) == {} and growing_queues(validate(branch), ran(branch)) == []
+    assert overloads(branch) == {}
     short = changed(branch, {"tellers": 1})
-    assert (
-        overloads(short) == {"Tellers": 2.25}
-        and len(growing_queues(validate(short), ran(short))) == 1
-    )
+    assert overloads(short) == {"Tellers": 2.25} and kinds(short) == ["overloaded"]
+
+
+def test_a_station_that_loses_what_it_cannot_serve_has_no_growing_queue():
+    shedding = model(DAY % ("to: A", "service: 1.5, patience: 1", "service: 1"))
+    assert kinds(shedding) == ["sheds_load"]
 
 
 @pytest.mark.parametrize(

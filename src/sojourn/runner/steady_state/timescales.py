@@ -13,8 +13,8 @@ from sojourn.model.planning.key_reader import Input
 from sojourn.model.planning.plan import SourcePlan
 from sojourn.model.planning.validation import Plan
 from sojourn.model.timetable import most
-from sojourn.runner.stability import stopping_queues
 from sojourn.statistics.rare_events.heavy_tails import may_surprise, outline
+from sojourn.theory.loads.long_tails import stopping_queues
 
 MOST_CYCLES_IN_A_PERIOD = 1000
 SLOWEST_TIMES = 20
