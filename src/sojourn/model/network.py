@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from numbers import Integral
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr
 
@@ -132,6 +132,9 @@ class Network(Keys):
     scenarios: Annotated[
         dict[Name, dict[Name, Any]], BeforeValidator(empty_as_no_keys), AfterValidator(_few)
     ] = section("Variants for `compare`: {name: {parameter or path: value}}.")
+
+    # Drawing lies above the model, so the library's front door supplies it.
+    drawn_by: ClassVar[Callable[[Network], Any]]
 
     _order: list[str] = PrivateAttr(default_factory=list)
     _origin: Origin = PrivateAttr(default_factory=Origin)
