@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from sojourn.model.distributions.base import Floats
+from sojourn.statistics.measuring.address import Address
 
 
 class SteadyState(NamedTuple):
@@ -35,7 +36,7 @@ class Precision(NamedTuple):
 
     asked: float
     attained: float
-    address: str | None
+    address: Address | None
     # The rarest thing in the model, if it is not yet expected often enough to count.
     unseen: str | None = None
 

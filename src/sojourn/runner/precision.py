@@ -10,10 +10,10 @@ from sojourn.model.expressions.scope import Scope
 from sojourn.model.planning.key_reader import Reader
 from sojourn.model.planning.validation import Plan
 from sojourn.model.settings import DEFAULT_BUDGET, DEFAULT_PRECISION
+from sojourn.runner.method import Precision
 from sojourn.statistics.estimation import Estimator
 from sojourn.statistics.intervals import Estimate
 from sojourn.statistics.measuring.layout import Column
-from sojourn.studies.run.record import Precision
 
 WATCHED = ("response", "jobs", "throughput", "wait", "service_level")
 NEGLIGIBLE_WAIT = 0.02  # of the response. Waits that are smaller still would take very long to measure, for no gain

@@ -25,15 +25,14 @@ class Scenario(NamedTuple):
 
 
 @contextmanager
-def in_scenario(name: str, line: int | None = None) -> Iterator[None]:
+def in_scenario(name: str | None, line: int | None = None) -> Iterator[None]:
+    """The model's errors inside the block name this scenario, if there is one, and its line."""
     try:
         yield
     except SojournError as error:
-        if not isinstance(error, ExecutionError):
-            error.cause, error.line = (
-                f"in scenario '{shorten(name)}', {error.cause}",
-                error.line or line,
-            )
+        if name is not None and not isinstance(error, ExecutionError):
+            error.cause = f"in scenario '{shorten(name)}', {error.cause}"
+            error.line = error.line or line
         raise
 
 

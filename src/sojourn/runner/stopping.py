@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from sojourn import limits
@@ -11,6 +11,8 @@ from sojourn.errors import plain
 from sojourn.model.changes import with_run
 from sojourn.model.planning.validation import Plan
 from sojourn.model.settings import DEFAULT_REPLICATIONS
+from sojourn.notes import Note
+from sojourn.runner.method import Precision
 from sojourn.runner.precision import (
     READING_COST,
     REPLICATION_COST,
@@ -21,7 +23,6 @@ from sojourn.runner.precision import (
 from sojourn.statistics.estimation import Estimator
 from sojourn.statistics.rare_events.frequencies import OFTEN_ENOUGH
 from sojourn.statistics.rare_events.outliers import most_replications
-from sojourn.studies.run.record import Precision
 
 FEWEST_REPLICATIONS = 10
 MOST_GROWTH = 8.0  # from one round to the next, since early figures are rough
@@ -114,37 +115,31 @@ class Stopping:
             return count
         return int(min(math.ceil(count * min(max(1.05 * growth, 1.1), MOST_GROWTH)), affordable))
 
-    def notes(self, shown: Collection[str], subject_of: dict[str, str]) -> Iterator[str]:
-        """A figure is named only if it is among those `shown`."""
-        precision = self.precision
-        if (
-            precision is None
-            or precision.address is None
-            or not self.plan.is_random
-            or not self._is_curable
-        ):
-            return
-        asked, found = (
-            f"±{plain(100 * share, 3)}%" for share in (precision.asked, precision.attained)
-        )
+    def notes(self, shown: Collection[str]) -> list[Note]:
+        """How far the run got. A figure is named only if it is among those `shown`."""
+        precision, address = self.precision, self.precision and self.precision.address
+        if not (precision and address and self.plan.is_random and self._is_curable):
+            return []
+        asked = f"±{plain(100 * precision.asked, 3)}%"
         if precision.is_reached:
             origin = "asked for" if self.plan.network.run.precision else "the aim"
-            yield f"Precision: {asked} was {origin}, and reached."
-            return
+            return [Note(f"Precision: {asked} was {origin}, and reached.", "method")]
         reasons = []
         if precision.attained > precision.asked:
-            address = precision.address
-            name = address if address in shown else f"a figure of {subject_of[address]}"
-            reasons.append(
-                f"{name} is {'too rare to measure' if precision.attained == math.inf else found}"
-            )
+            name = address if address in shown else f"a figure of {address.subject}"
+            if precision.attained == math.inf:
+                reasons.append(f"{name} is too rare to measure")
+            else:
+                reasons.append(f"{name} is ±{plain(100 * precision.attained, 3)}%")
         if precision.unseen:
             reasons.append(f"{precision.unseen} is too rare to count on")
-        if _is_unasked(self.plan) and not precision.unseen:
+        elif _is_unasked(self.plan):
             # Nobody asked for this precision, and the intervals hold as they are.
-            yield f"Precision: the aim was {asked}, and {reasons[0]}. For more, give a larger --budget."
-        else:
-            yield (
+            cure = "For more, give a larger --budget."
+            return [Note(f"Precision: the aim was {asked}, and {reasons[0]}. {cure}", "method")]
+        return [
+            Note(
                 f"The budget of {self.budget:,.0f} events does not reach a precision of {asked}: "
                 f"{', and '.join(reasons)}. Raise it with --budget, or run.budget."
             )
+        ]

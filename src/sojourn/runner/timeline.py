@@ -7,18 +7,22 @@ its figures can be changed by the choice of intervals.
 from __future__ import annotations
 
 import math
-from contextlib import closing
 from dataclasses import replace
+from typing import Any, NamedTuple, TypeVar
 
 from sojourn.errors import InputError, SojournError
 from sojourn.model.expressions.scope import TIME_UNITS
 from sojourn.model.planning.validation import Plan
+from sojourn.notes import Note
 from sojourn.runner.execution.executor import Executor
-from sojourn.runner.experiment import Experiment, batches
+from sojourn.runner.experiment import Experiment
+from sojourn.runner.method import Timeline
+from sojourn.runner.periods import Period, periods_of
 from sojourn.runner.precision import READING_COST
+from sojourn.runner.rounds import Replications, run_round
 from sojourn.runner.steady_state.timescales import common_period
-from sojourn.statistics.sample import Sample
-from sojourn.studies.run.record import Result
+from sojourn.statistics.estimation import Estimator
+from sojourn.statistics.intervals import Estimate
 from sojourn.theory.loads.long_run import loads
 
 MOST_INTERVALS = 50
@@ -35,38 +39,67 @@ KINDS = "station", "pool", "system"
 METRICS = "arrivals", "wait", "response", "service_level", "queue", "jobs", "servers", "utilization"
 
 
-def with_timeline(result: Result, executor: Executor, also: str | None = None) -> Result:
-    """A copy with the main figures by interval, and the address `also`. Intervals that the run has are kept."""
-    if result.periods or result.estimator is None or result.seed is None:
-        return result
-    plan = _divided(result.estimator.plan, result.simulated_time)
+class OverTime(NamedTuple):
+    """Figures by interval. With no `periods` there are none, and `notes` may say why."""
+
+    periods: list[Period]
+    series: dict[str, list[Estimate]]  # by address, with one estimate for each period
+    timeline: Timeline | None
+    notes: list[Note]
+
+
+def by_interval(estimator: Estimator) -> OverTime:
+    """What a run with `every` measured in its own intervals."""
+    plan, found = estimator.plan, estimator.by_interval()
+    if not found:
+        return OverTime([], {}, None, [])
+    return OverTime(
+        periods_of(plan, len(next(iter(found.values())))),
+        {column.address: estimates for column, estimates in found.items()},
+        Timeline(estimator.sample.count, plan.cycle * (plan.horizon.every or 0) or None),
+        [],
+    )
+
+
+def over_time(
+    estimator: Estimator, seed: int, events: int, executor: Executor, also: str | None = None
+) -> OverTime:
+    """The main figures by interval, and the address `also`, for a run that took these `events`."""
+    sample = estimator.sample
+    plan = _divided(estimator.plan, sample.simulated_time / sample.count)
     if plan is None:
-        return result
+        return OverTime([], {}, None, [])
     readings = len(plan.parts.nodes) * (plan.cycle * MOST_PERIODS or MOST_INTERVALS)
-    affordable = int(EVENTS / (result.events / result.replications + READING_COST * readings))
-    count = min(result.replications, max(affordable, FEWEST_REPLICATIONS), MOST_REPLICATIONS)
-    experiment, sample = Experiment.of(plan, result.seed), Sample()
+    affordable = int(EVENTS / (events / sample.count + READING_COST * readings))
+    count = min(sample.count, max(affordable, FEWEST_REPLICATIONS), MOST_REPLICATIONS)
+    again = Replications(Experiment.of(plan, seed))
     try:
-        with closing(
-            executor.run([(experiment, indices) for indices in batches(0, count)], "Over time")
-        ) as results:
-            for batch in results:
-                sample = sample.plus(batch)
+        run_round(executor, [(again, count)], "Over time")
     except SojournError as error:
-        # Rounding the end up can take a run a little further than it went before. That must not cost its answer.
-        return replace(result, notes=[*result.notes, f"There are no figures over time: {error}"])
-    timed = Result.of(experiment.estimator(sample), result.seed, 0.0)
-    main = {
-        address
-        for address, column in timed.columns.items()
+        # Rounding the end up can take a run a little further than it went before. That must not
+        # cost its answer.
+        return OverTime([], {}, None, [Note(f"There are no figures over time: {error}")])
+    found = by_interval(again.estimator())
+    wanted = {
+        column.address
+        for column in again.experiment.layout.whole.columns
         if column.metric in METRICS
         and column.subject.kind in KINDS
         and not column.subject.job_class
     }
-    series = {
-        address: own for address, own in timed.series.items() if address in main or address == also
-    }
-    return replace(result, periods=timed.periods, series=series, timeline=timed.timeline)
+    series = {name: own for name, own in found.series.items() if name in wanted or name == also}
+    return found._replace(series=series)
+
+
+R = TypeVar("R")
+
+
+def with_timeline(given: R, executor: Executor, also: str | None = None) -> R:
+    result: Any = given
+    if result.periods or result.estimator is None or result.seed is None:
+        return given
+    found = over_time(result.estimator, result.seed, result.events, executor, also)
+    return replace(given, **found._asdict() | {"notes": [*result.notes, *found.notes]})  # type: ignore[type-var]
 
 
 def _divided(plan: Plan, simulated_time: float) -> Plan | None:

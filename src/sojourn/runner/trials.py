@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from contextlib import closing
 
+from sojourn.runner.batches import LARGEST_BATCH, BatchTask
+from sojourn.runner.execution.checkpoints import resumed
 from sojourn.runner.execution.executor import Executor
-from sojourn.runner.experiment import LARGEST_BATCH, Experiment
+from sojourn.runner.experiment import Experiment
 from sojourn.statistics.estimation import Estimator
 from sojourn.statistics.sample import BatchSums, Sample
 
@@ -33,8 +35,16 @@ class Trial:
 def extend(executor: Executor, wanted: Sequence[tuple[Trial, int]], stage: str) -> None:
     """Brings each trial up to its total, in one go, so that workers share all the work."""
     work = [(trial, indices) for trial, total in wanted for indices in trial.batches_up_to(total)]
-    with closing(
-        executor.run([(trial.experiment, indices) for trial, indices in work], stage)
-    ) as batches:
-        for (trial, _), batch in zip(work, batches, strict=True):
+    tasks = [BatchTask(trial.experiment, indices) for trial, indices in work]
+    done, total = 0, sum(len(indices) for _, indices in work)
+
+    def report() -> None:
+        executor.progress(stage, done, total)
+
+    folder = executor.folder
+    results = resumed(folder, executor, tasks, report) if folder else executor.each(tasks, report)
+    with closing(results):
+        for (trial, _), batch in zip(work, results, strict=True):
+            done += batch.size
+            report()
             trial.add(batch)

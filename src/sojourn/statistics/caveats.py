@@ -16,6 +16,12 @@ from sojourn.statistics.rare_events.heavy_tails import may_surprise
 OF_THE_WIDTH, OF_THE_VALUE = 0.2, 0.03  # an allowance that is less than either needs no explaining
 
 
+def is_main(column: Column) -> bool:
+    """Whether it is one of the few figures that every reader of a run looks at."""
+    is_whole = column.subject.kind in ("station", "system")
+    return is_whole and column.metric in ("wait", "response", "throughput")
+
+
 def remarks(estimator: Estimator) -> Iterator[str]:
     plan, totals, subjects = estimator.plan, estimator.totals, estimator.layout.subjects
     stations = [
@@ -73,14 +79,7 @@ def allowance_remarks(estimator: Estimator) -> Iterator[str]:
             f"This run is too short to count on {names}, so the figures that it can move have no upper bound. "
             f"It would be seen often enough in {needed:,} replications."
         )
-    means = (
-        pair
-        for pair in estimator.means().items()
-        if pair[0].metric in ("wait", "response", "throughput")
-    )
-    main = {
-        column.address: own for column, own in means if column.subject.kind in ("station", "system")
-    }
+    main = {column.address: own for column, own in estimator.means().items() if is_main(column)}
     sources = (given for source in estimator.plan.parts.sources for given in source.inputs())
     inputs = [*(hold.given for hold in estimator.holds), *sources]
     if estimator.endless().intersection(main):

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 import sojourn
-from sojourn.runner.paired_runs import common_steady_state
+from sojourn.runner.method import SteadyState
+from sojourn.runner.steady_state.common import common_steady_state
 from sojourn.statistics.pairing import Pairs
-from sojourn.studies.run.record import SteadyState
 from support import assert_agrees, command, model
 
 DESK = """

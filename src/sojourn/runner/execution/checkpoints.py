@@ -6,11 +6,15 @@ import base64
 import re
 import time
 import zlib
+from collections.abc import Generator, Sequence
+from contextlib import closing
 from dataclasses import fields
 from typing import Any
 
 import numpy as np
 
+from sojourn.runner.batches import BatchTask
+from sojourn.runner.execution.executor import Executor, Pulse
 from sojourn.runner.execution.folder import Folder, fingerprint
 from sojourn.runner.experiment import Experiment
 from sojourn.statistics.moments import Moments
@@ -56,10 +60,41 @@ def _unpacked(data: Any) -> Any:
     return items if kind == "tuple" else dict(items) if kind == "dict" else _RECORDS[kind](*items)
 
 
+def resumed(
+    folder: Folder, executor: Executor, tasks: Sequence[BatchTask], report: Pulse
+) -> Generator[BatchSums, None, None]:
+    """The tasks' batches, in order. Those that the folder lacks are run, and are kept there."""
+    by_experiment: dict[int, list[BatchTask]] = {}
+    for task in tasks:
+        by_experiment.setdefault(id(task.experiment), []).append(task)
+    kept = {
+        key: Checkpoints(folder, own[0].experiment, own[0].indices.start, own[-1].indices.stop)
+        for key, own in by_experiment.items()
+    }
+    missing = [task for task in tasks if task.indices not in kept[id(task.experiment)].files]
+    try:
+        with closing(executor.each(missing, report)) as fresh:
+            for task in tasks:
+                checkpoints = kept[id(task.experiment)]
+                if task.indices in checkpoints.files:
+                    batch = checkpoints.take(task.indices) or task(report)
+                else:
+                    batch = next(fresh)
+                    checkpoints.put(task.indices, batch)
+                if task is by_experiment[id(task.experiment)][-1]:
+                    checkpoints.save()
+                yield batch
+            next(fresh, None)  # closed before its end, it would stop the workers
+    finally:
+        for checkpoints in kept.values():
+            checkpoints.save()
+
+
 class Checkpoints:
     """A file named FIRST-STOP.json holds consecutive batches of those replications."""
 
-    def __init__(self, folder: Folder, experiment: Experiment, wanted: range) -> None:
+    def __init__(self, folder: Folder, experiment: Experiment, start: int, stop: int) -> None:
+        """Looks only for the replications from `start` up to `stop`."""
         self.folder = folder
         self.home = f"batches/{fingerprint(experiment.plan, experiment.seed)}"
         self.files: dict[range, str] = {}
@@ -69,7 +104,7 @@ class Checkpoints:
         self._saved_at = time.monotonic()
         for name in folder.names(self.home):
             span = re.fullmatch(r"(\d+)-(\d+)\.json", name)
-            if span and int(span[1]) < wanted.stop and int(span[2]) > wanted.start:
+            if span and int(span[1]) < stop and int(span[2]) > start:
                 self.files |= dict.fromkeys(self._contents(name), name)
 
     def _contents(self, name: str) -> dict[range, Any]:
@@ -79,7 +114,7 @@ class Checkpoints:
         return self._open[1]
 
     def take(self, indices: range) -> BatchSums | None:
-        """None if its file has gone since this shelf was opened."""
+        """None if its file has gone since the folder was looked through."""
         batch: BatchSums | None = _unpacked(self._contents(self.files[indices]).get(indices))
         return batch
 

@@ -10,8 +10,6 @@ import time
 import warnings
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import BrokenExecutor
-from contextlib import closing
-from functools import partial
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
@@ -19,8 +17,6 @@ from sojourn.errors import InputError
 from sojourn.model.network import Network
 from sojourn.model.planning.validation import require_network
 from sojourn.runner.execution.failures import LostWorkError
-from sojourn.runner.experiment import Experiment
-from sojourn.statistics.sample import BatchSums
 
 if TYPE_CHECKING:
     from sojourn.runner.execution.cluster import Cluster
@@ -29,7 +25,6 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 Pulse = Callable[[], None]
 Call = Callable[[Pulse], T]
-Task = tuple[Experiment, range]
 
 WORTH_STARTING = 2.0  # seconds of work still to do
 WORTH_SHARING = 0.2  # the same, once the workers are up
@@ -75,7 +70,6 @@ class Executor:
             from sojourn.runner.execution import folder
 
             self.folder = folder.Folder(out)
-        self.reused = 0  # replications that came from the folder
         self._cluster = None if scheduler is None else _connect(scheduler)
         self._workers_are_up = False
         self._time_alone = 0.0
@@ -99,64 +93,6 @@ class Executor:
         if self.jobs is not None and self.jobs > 0:
             return self.jobs
         return (os.cpu_count() or 1) if self._cluster is None else self._cluster.size
-
-    def run(
-        self, tasks: Sequence[Task], stage: str, done: int = 0
-    ) -> Generator[BatchSums, None, None]:
-        """The batches, in the order of the tasks. `done` counts earlier replications, for the progress shown."""
-        total = done + sum(len(indices) for _, indices in tasks)
-
-        def report() -> None:
-            self.progress(stage, done, total)
-
-        results = (
-            self._fresh(tasks, report)
-            if self.folder is None
-            else self._resumed(self.folder, tasks, report)
-        )
-        with closing(results):
-            for batch in results:
-                done += batch.size
-                report()
-                yield batch
-
-    def _fresh(self, tasks: Sequence[Task], report: Pulse) -> Generator[BatchSums, None, None]:
-        return self.each(
-            [partial(experiment.run_batch, indices) for experiment, indices in tasks], report
-        )
-
-    def _resumed(
-        self, folder: Folder, tasks: Sequence[Task], report: Pulse
-    ) -> Generator[BatchSums, None, None]:
-        from sojourn.runner.execution.checkpoints import Checkpoints
-
-        wanted = range(
-            min((own.start for _, own in tasks), default=0),
-            max((own.stop for _, own in tasks), default=0),
-        )
-        experiments = {id(experiment): experiment for experiment, _ in tasks}
-        shelves = {
-            key: Checkpoints(folder, experiment, wanted) for key, experiment in experiments.items()
-        }
-        last = {id(experiment): place for place, (experiment, _) in enumerate(tasks)}
-        missing = [task for task in tasks if task[1] not in shelves[id(task[0])].files]
-        try:
-            with closing(self._fresh(missing, report)) as fresh:
-                for place, (experiment, indices) in enumerate(tasks):
-                    shelf = shelves[id(experiment)]
-                    if indices in shelf.files:
-                        batch = shelf.take(indices) or experiment.run_batch(indices, report)
-                        self.reused += batch.size
-                    else:
-                        batch = next(fresh)
-                        shelf.put(indices, batch)
-                    if place == last[id(experiment)]:
-                        shelf.save()
-                    yield batch
-                next(fresh, None)  # closed before its end, joblib would stop the workers
-        finally:
-            for shelf in shelves.values():
-                shelf.save()
 
     def each(
         self, calls: Sequence[Call[T]], report: Pulse, ordered: bool = True

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import replace
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import numpy as np
 
@@ -15,7 +15,9 @@ from sojourn.model.planning.validation import Plan
 from sojourn.model.settings import DEFAULT_REPLICATIONS
 from sojourn.runner.execution.executor import Executor
 from sojourn.runner.experiment import Experiment
+from sojourn.runner.method import PilotSeries, SteadyState
 from sojourn.runner.precision import budget_of, tightest_share, watched
+from sojourn.runner.rounds import Replications, run_round
 from sojourn.runner.stability import require_stable, require_stable_draws
 from sojourn.runner.steady_state.drift import longest_beat
 from sojourn.runner.steady_state.pilot_trials import (
@@ -36,8 +38,9 @@ from sojourn.runner.steady_state.timescales import (
     slowest_time,
     tail_time,
 )
+from sojourn.statistics.estimation import Estimator
+from sojourn.statistics.measuring.address import Address
 from sojourn.statistics.student import t_factor
-from sojourn.studies.run.record import PilotSeries, Result, SteadyState
 
 REPLICATIONS = 10
 MOST_INTERVALS = 100
@@ -67,9 +70,8 @@ class Pilot:
         )  # shorter ones average out
         self._require_affordable(DEFAULT_REPLICATIONS / 2)
         self.events = 0
-        self.crowds: dict[
-            str, tuple[float, float]
-        ] = {}  # each station's mean jobs, and its standard error
+        # Each station's mean jobs, and its standard error.
+        self.crowds: dict[Address, tuple[float, float]] = {}
         self.series: PilotSeries | None = None
 
     def _require_affordable(self, beats: float) -> None:
@@ -133,11 +135,8 @@ class Pilot:
     def _require_finishing(self, trial: Trial) -> None:
         """A job that restarts for ever is the plainer cause. A staggered run follows its jobs, and names one."""
         horizon = Horizon(until=trial.length / 10, stagger=trial.interval)
-        list(
-            self.executor.run(
-                [(Experiment.of(self.plan.over(horizon), self.seed), range(1))], "Pilot"
-            )
-        )
+        experiment = Experiment.of(self.plan.over(horizon), self.seed)
+        run_round(self.executor, [(Replications(experiment), 1)], "Pilot")
 
     def _try(self) -> Trial:
         count, interval = MOST_INTERVALS, round_up(self.length / MOST_INTERVALS)
@@ -250,15 +249,16 @@ class Pilot:
             else self.period * math.ceil(time / self.period - 1e-9)
         )
 
-    def was_misled(self, result: Result) -> bool:
-        """Whether the longer replications found far more jobs than the pilot did. If so, it must look again."""
-        for address, (mean, error) in (
-            self.crowds.items() if self._sees_beat or not self.beat else ()
-        ):
-            found = result[address].low or 0.0
-            if found > 1.5 * (mean + 5 * error) and found > 1 and result.steady_state is not None:
-                self.length = LENGTHENING * max(
-                    self.length, result.steady_state.warmup + result.steady_state.length
-                )
+    def lengthen_if_misled(self, estimator: Estimator, chosen: SteadyState) -> bool:
+        """True if replications as `chosen` found far more jobs than the pilot. Then choose again."""
+        if self.beat and not self._sees_beat:
+            return False
+        found = {column.address: own.low or 0.0 for column, own in estimator.means().items()}
+        for address, (mean, error) in self.crowds.items():
+            if found[address] > max(1.5 * (mean + 5 * error), 1):
+                self.length = LENGTHENING * max(self.length, chosen.warmup + chosen.length)
                 return True
         return False
+
+    def was_misled(self, result: Any) -> bool:
+        return self.lengthen_if_misled(result.estimator, result.steady_state)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,9 +14,12 @@ from sojourn.model.planning.plan import Horizon
 from sojourn.model.planning.validation import Plan
 from sojourn.runner.execution.executor import Executor
 from sojourn.runner.experiment import Experiment
+from sojourn.runner.method import PilotSeries
 from sojourn.runner.precision import check_names
+from sojourn.runner.rounds import Replications, run_round
 from sojourn.statistics.measuring.layout import Column
-from sojourn.studies.run.record import PilotSeries
+from sojourn.statistics.moments import Moments
+from sojourn.statistics.sample import BatchSums
 
 FEWEST_INTERVALS = 20
 LENGTHENING = 3  # from one trial to the next
@@ -67,19 +71,26 @@ class Trial:
         )
 
 
+@dataclass(frozen=True)
+class _EachBatch:
+    """Every batch's sums by interval. A pilot is so small that a batch is one replication."""
+
+    series: tuple[Moments, ...] = ()
+
+    def plus(self, indices: range, batches: Sequence[BatchSums]) -> _EachBatch:
+        [batch] = batches
+        assert batch.size == 1 and batch.by_interval is not None
+        return _EachBatch((*self.series, batch.by_interval))
+
+
 def run_trial(
     plan: Plan, seed: str, executor: Executor, interval: float, count: int, replications: int
 ) -> Trial:
+    """Runs the model from its start for `count` intervals, whatever its own horizon."""
     experiment = Experiment.of(plan.over(Horizon(stop_time=count * interval, every=interval)), seed)
     check_names(plan, experiment.layout.all_columns(plan))
-    tasks = [(experiment, range(index, index + 1)) for index in range(replications)]
-    batches = list(executor.run(tasks, f"Pilot to time {plain(count * interval)}"))
-    series = [batch.by_interval for batch in batches if batch.by_interval is not None]
-    amounts, pers = np.array([each.x for each in series]), np.array([each.y for each in series])
-    return Trial(
-        interval,
-        experiment.layout.by_interval.columns,
-        amounts,
-        pers,
-        sum(batch.events for batch in batches),
-    )
+    run = Replications(experiment, sums=_EachBatch(), batches=replications)
+    run_round(executor, [(run, replications)], f"Pilot to time {plain(count * interval)}")
+    amounts = np.array([each.x for each in run.sums.series])
+    pers = np.array([each.y for each in run.sums.series])
+    return Trial(interval, experiment.layout.by_interval.columns, amounts, pers, run.events)

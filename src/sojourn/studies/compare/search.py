@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from sojourn.errors import InputError, listing, plain
@@ -12,27 +12,23 @@ from sojourn.model.changes import changed, with_run
 from sojourn.model.network import Network
 from sojourn.model.planning.validation import Plan
 from sojourn.runner import precision as aims
+from sojourn.runner.driver import Driver
 from sojourn.runner.execution.executor import Executor, Progress
-from sojourn.runner.execution.folder import fingerprint
 from sojourn.runner.experiment import Experiment
-from sojourn.runner.paired_runs import PairedRuns
+from sojourn.runner.interruption import on_interrupt
+from sojourn.runner.overload import load_notes
 from sojourn.runner.scenarios import Models, Scenario, in_scenario, scenarios_of
-from sojourn.runner.stability import load_remarks, require_stable
-from sojourn.runner.steady_state.pilot import Pilot
-from sojourn.statistics import pairing
-from sojourn.statistics.estimation import Estimator
-from sojourn.statistics.intervals import Estimate
-from sojourn.statistics.measuring.layout import Column
-from sojourn.statistics.measuring.metrics import unit_of
+from sojourn.runner.stability import require_stable
 from sojourn.statistics.measuring.selection import (
     metric_names,
     percents_named,
     require_known,
     selected,
 )
+from sojourn.studies.compare.differences import PairedSums, differences_of
 from sojourn.studies.compare.record import Comparison
 from sojourn.studies.run.record import Result
-from sojourn.studies.run.search import Interrupted, prepare, run_notes, with_percentiles
+from sojourn.studies.run.search import prepare, with_percentiles
 
 SHARED = ("seed", "replications", "confidence", "precision", "budget")
 
@@ -66,15 +62,9 @@ def compare(
             study.notes.append(
                 "The models were compared as written. To compare a model's scenarios, give it alone."
             )
-        try:
-            comparison = study.run()
-        except KeyboardInterrupt:
-            partial = (
-                study.comparison(partial=True)
-                if study.lockstep and study.lockstep.count > 1
-                else None
-            )
-            raise Interrupted(partial) from None
+        with on_interrupt(lambda: study.comparison(True) if study.driver.count > 1 else None):
+            study.driver.run()
+            comparison = study.comparison()
     comparison.wall_time = time.perf_counter() - started
     return comparison
 
@@ -122,7 +112,7 @@ class _Study:
         aims.check_names(
             self.plans[self.baseline], [column for own in columns.values() for column in own]
         )
-        self.metrics: list[str] = list(
+        self.metrics = list(
             dict.fromkeys(c.address for own in columns.values() for c in selected(own, names))
         )
         base, *others = ({column.address for column in own} for own in columns.values())
@@ -137,7 +127,12 @@ class _Study:
                 f"'{name}' and '{self.baseline}' share none of the metrics {listing(self.metrics)}. "
                 "Choose one that both have, such as system.response."
             )
-        self.lockstep: PairedRuns | None = None
+        self.driver = Driver(
+            list(self.plans.values()),
+            executor,
+            names=list(self.plans),
+            sums=lambda experiments: PairedSums.of(experiments, self.metrics),
+        )
 
     def _plans(self, names: list[str], settings: dict[str, Any]) -> dict[str, Plan]:
         models = {name: with_run(model, **settings) for name, model, _ in self.scenarios}
@@ -194,50 +189,23 @@ class _Study:
                 with in_scenario(name), plan.network.origin.locating():
                     require_stable(plan)  # before any other scenario's pilot is paid for
 
-    def run(self) -> Comparison:
-        pilots = {}
-        for name, plan in self.plans.items() if self.plans[self.baseline].is_steady_state else ():
-            with in_scenario(name), plan.network.origin.locating():
-                pilots[name] = Pilot(plan, self.seed, self.executor)
-        while True:
-            self.lockstep, choices = None, []
-            for name, pilot in pilots.items():
-                with in_scenario(name), pilot.plan.network.origin.locating():
-                    choices.append(pilot.choose())
-            self.lockstep = PairedRuns(self.plans, self.seed, self.metrics, choices)
-            self.lockstep.run(self.executor)
-            comparison = self.comparison()
-            if not [
-                name for name, pilot in pilots.items() if pilot.was_misled(comparison.results[name])
-            ]:
-                return comparison
-            for name, pilot in pilots.items():
-                pilot.events += comparison.results[name].events
-
     def comparison(self, partial: bool = False) -> Comparison:
-        assert self.lockstep is not None
-        lockstep = self.lockstep
+        driver = self.driver
         # Bonferroni's rule: it holds however the metrics depend on each other.
         confidence = 1 - (1 - self.settings.confidence) / sum(map(len, self.compared.values()))
-        results, strict = {}, {}
-        for name, experiment in lockstep.experiments.items():
-            results[name] = result = Result.of(lockstep.estimator(name), self.seed, 0.0)
-            result.steady_state, result.partial = lockstep.steady_state, partial
-            result.notes += load_remarks(experiment.plan, result)
-            strict[name] = lockstep.estimator(name)
-            strict[name].confidence = confidence
-        differences = {
-            name: dict(_differences(lockstep, strict, name, addresses))
-            for name, addresses in self.compared.items()
-        }
-        notes = (
-            [f"Partial: interrupted after {plain(lockstep.count)} replications."] if partial else []
+        results = {}
+        for place, name in enumerate(self.plans):
+            estimator = driver.estimator(place)
+            results[name] = result = Result.of(estimator, self.seed, 0.0)
+            result.steady_state, result.partial = driver.steady_state, partial
+            result.notes += load_notes(estimator.plan, result)
+        differences = dict(
+            zip(self.compared, differences_of(driver, self.metrics, confidence), strict=True)
         )
-        lockstep.stopping.precision = None if partial else lockstep.stopping.precision
-        notes += [
-            *run_notes(lockstep.stopping, lockstep.steady_state, self.metrics, results.values()),
-            *self.notes,
-        ]
+        notes = (
+            [f"Partial: interrupted after {plain(driver.count)} replications."] if partial else []
+        )
+        notes += [*driver.notes(self.metrics), *self.notes]
         remarks: dict[str, list[str]] = {}
         for name, result in results.items():
             for remark in result.notes:
@@ -246,57 +214,12 @@ class _Study:
         changes = {scenario.name: scenario.changes for scenario in self.scenarios}
         levels = self.settings.confidence, confidence
         return Comparison(
-            self.model, results, changes, self.metrics, differences, *levels, notes, partial=partial
+            self.model,
+            results,
+            changes,
+            list(self.metrics),
+            differences,
+            *levels,
+            notes,
+            partial=partial,
         )
-
-
-def _are_twins(base: Plan, other: Plan) -> bool:
-    """Whether they are one model under two names."""
-    try:
-        return fingerprint(base) == fingerprint(other)
-    except InputError:
-        return False  # Python objects may do anything
-
-
-def _differences(
-    lockstep: PairedRuns, estimators: dict[str, Estimator], name: str, addresses: list[str]
-) -> Iterator[tuple[str, pairing.Difference]]:
-    names = lockstep.baseline, name
-    sides = [estimators[each] for each in names]
-    figures: list[dict[str, tuple[Column, Estimate]]] = [
-        {column.address: (column, own) for column, own in side.estimates().items()}
-        for side in sides
-    ]
-    allowances = [side.allowances() for side in sides]
-    base, other = (side.plan for side in sides)
-    is_certain = _are_twins(base, other) or not (base.is_random or other.is_random)
-    for address in addresses:
-        columns, estimates = zip(*(own[address] for own in figures), strict=True)
-        metric = columns[0].metric
-        if is_certain:
-            yield address, pairing.certain_difference(*estimates)
-        elif address in lockstep.means[name]:
-            places = [lockstep.columns[each][address] for each in names]
-            own = list(zip((side.moments for side in sides), places, estimates, strict=True))
-            rare = any(pairing.is_rare(*side, unit_of(metric) == "share") for side in own)
-            observed = int(min(moments.observed[place] for moments, place, _ in own))
-            pairs = lockstep.state[1][name], lockstep.means[name].index(address)
-            gap = pairing.mean_difference(
-                estimates[0], estimates[1], *pairs, observed, rare, sides[0].confidence
-            )
-            yield (
-                address,
-                pairing.allowing_for(gap, *(own.get(address, (0.0, 0.0)) for own in allowances)),
-            )
-        else:
-            quantity, percent = metric.split("_p")
-            first, second = (
-                side.durations[Column(c.subject, quantity)]
-                for side, c in zip(sides, columns, strict=True)
-            )
-            yield (
-                address,
-                pairing.percentile_difference(
-                    (estimates[0], estimates[1]), first, second, float(percent)
-                ),
-            )

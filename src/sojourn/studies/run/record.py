@@ -5,14 +5,18 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from sojourn.errors import InputError, shorten, suggest
 from sojourn.model.distributions.base import Floats
-from sojourn.model.expressions.scope import TIME_UNITS
 from sojourn.model.network import Network
+from sojourn.runner.method import PilotSeries, Precision, Timeline
+from sojourn.runner.method import SteadyState as SteadyState
+from sojourn.runner.periods import Period as Period
+from sojourn.runner.periods import period_label as period_label
+from sojourn.runner.periods import periods_of
 from sojourn.statistics.caveats import remarks
 from sojourn.statistics.estimation import Estimator
 from sojourn.statistics.intervals import Estimate
@@ -32,50 +36,6 @@ def unknown_metric(address: object, known: Any) -> UnknownMetricError:
     return UnknownMetricError(
         f"there is no metric '{shorten(str(address))}'. {suggest(str(address), known)}"
     )
-
-
-class Period(NamedTuple):
-    start: float
-    end: float
-    label: str  # the time of day if the model has a clock, and otherwise the start
-
-
-class SteadyState(NamedTuple):
-    """What the pilot chose."""
-
-    warmup: float
-    length: float  # measured in each replication
-    period: float | None  # of the timetables
-    pilot_events: int
-
-
-class PilotSeries(NamedTuple):
-    """The number of jobs at each station and in the system, averaged over the pilot's replications."""
-
-    interval: float
-    jobs: dict[str, Floats]
-
-
-class Timeline(NamedTuple):
-    """What the figures by interval rest on."""
-
-    replications: int
-    period: float | None  # where the intervals are those of an average period of the timetables
-
-
-class Precision(NamedTuple):
-    """The half-width, as a share of the value, of the watched figure that was furthest from its target."""
-
-    asked: float
-    attained: float
-    address: str | None
-    unseen: str | None = (
-        None  # the rarest thing in the model, if it is not yet expected often enough to count
-    )
-
-    @property
-    def is_reached(self) -> bool:
-        return self.attained <= self.asked and self.unseen is None
 
 
 @dataclass(eq=False, repr=False)
@@ -122,7 +82,7 @@ class Result(Mapping[str, Estimate]):
             estimates={column.address: estimate for column, estimate in estimates.items()},
             columns={column.address: column for column in estimates},
             notes=list(remarks(estimator)),
-            periods=_periods(estimator, len(next(iter(series.values()), []))),
+            periods=periods_of(plan, len(next(iter(series.values()), []))),
             series=series,
             occupancy={subject.name: chances for subject, chances in estimator.occupancy().items()},
             estimator=estimator,
@@ -267,43 +227,4 @@ def _frame(rows: list[dict[str, Any]], columns: list[str] | None = None) -> pand
     frame = pandas.DataFrame(rows, columns=columns)
     return frame.astype(
         {name: float for name in ("value", "low", "high", "exact") if name in frame}
-    )
-
-
-def _periods(estimator: Estimator, count: int) -> list[Period]:
-    plan = estimator.plan
-    horizon, network = plan.horizon, plan.network
-    first = 0.0 if plan.cycle else horizon.warmup
-    starts = [float(f"{first + index * (horizon.every or 0):.12g}") for index in range(count + 1)]
-    ends = [min(end, horizon.end) for end in starts[1:]]
-    return [
-        Period(start, end, period_label(start, starts, network))
-        for start, end in zip(starts, ends, strict=False)
-    ]
-
-
-def period_label(time: float, starts: list[float], network: Network) -> str:
-    if network.run.clock is None or network.time_unit is None:
-        return f"{time:.12g}"
-    hours, minutes, seconds = [*map(int, network.run.clock.split(":")), 0][:3]
-
-    def in_seconds(moment: float) -> float:
-        return round(
-            3600 * hours
-            + 60 * minutes
-            + seconds
-            + moment * TIME_UNITS[network.time_unit or "s"] / 1000,
-            3,
-        )
-
-    day, rest = divmod(in_seconds(time), 86400)
-    label = f"{rest // 3600:02.0f}:{rest % 3600 // 60:02.0f}"
-    if in_seconds(starts[0]) % 60 or in_seconds(starts[1]) % 60:
-        label += (
-            f":{rest % 60:06.3f}".rstrip("0").rstrip(".") if rest % 1 else f":{rest % 60:02.0f}"
-        )
-    return (
-        f"day {day + 1:.0f} {label}"
-        if in_seconds(starts[-1]) - in_seconds(starts[0]) > 86400
-        else label
     )

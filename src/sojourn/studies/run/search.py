@@ -5,33 +5,23 @@ from __future__ import annotations
 import os
 import secrets
 import time
-from collections.abc import Collection, Iterable, Mapping
-from contextlib import closing, suppress
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from sojourn.errors import NoAnswerError, plain
+from sojourn.errors import NoAnswerError
 from sojourn.model.changes import changed, with_run
 from sojourn.model.network import Network
 from sojourn.model.planning.validation import Plan, require_network, validate
-from sojourn.runner import precision as aims
+from sojourn.notes import Note
+from sojourn.runner.driver import Driver
 from sojourn.runner.execution.executor import Executor, Progress
-from sojourn.runner.experiment import Experiment, batches
-from sojourn.runner.stability import load_remarks, require_stable_draws
-from sojourn.runner.stopping import Stopping
-from sojourn.statistics.estimation import Estimator
-from sojourn.statistics.sample import Sample
-from sojourn.studies.run.record import Result, SteadyState
-
-ALWAYS_SHOWN = "wait", "response", "throughput"  # of each station, and of the system
-
-
-class Interrupted(KeyboardInterrupt):
-    """Ctrl-C. `result` holds the replications, or the points, that had finished, if any had."""
-
-    def __init__(self, result: Any) -> None:
-        super().__init__()
-        self.result = result
+from sojourn.runner.interruption import Interrupted as Interrupted
+from sojourn.runner.interruption import on_interrupt
+from sojourn.runner.overload import load_notes
+from sojourn.statistics.caveats import is_main
+from sojourn.studies.run.record import Result
 
 
 def prepare(model: Network, changes: Mapping[str, Any] | None = None, **settings: Any) -> Plan:
@@ -77,95 +67,38 @@ def run(
 
 def estimate(plan: Plan, executor: Executor, keep_replications: bool = False) -> Result:
     """Runs a prepared model: to its end, or in steady state if it has none."""
-    seed = plan.network.run.seed
-    assert seed is not None
-    with plan.network.origin.locating():
-        if not plan.is_steady_state:
-            return _Rounds(plan, seed, executor, keep_replications).run()
-        from sojourn.runner.steady_state.pilot import Pilot
+    started, driver = time.perf_counter(), Driver([plan], executor, keep_rows=keep_replications)
 
-        pilot = Pilot(plan, seed, executor)
-        while True:
-            bounded, steady_state = pilot.choose()
-            result = _Rounds(bounded, seed, executor, keep_replications, steady_state).run()
-            if not pilot.was_misled(result):
-                result.pilot = pilot.series
-                return result
-            pilot.events = result.events
-
-
-class _Rounds:
-    """Replications in rounds, whose sizes follow from the figures so far and never from the number of workers."""
-
-    def __init__(
-        self,
-        plan: Plan,
-        seed: int,
-        executor: Executor,
-        keep_rows: bool,
-        steady_state: SteadyState | None = None,
-    ) -> None:
-        self.plan = plan
-        self.seed = seed
-        self.executor = executor
-        self.steady_state = steady_state
-        self.experiment = Experiment.of(plan, seed)
-        self.started = time.perf_counter()
-        self.pilot_events = steady_state.pilot_events if steady_state else 0
-        self.stopping = Stopping([plan], self.pilot_events)
-        self.sample = Sample(keep_rows or self.stopping.is_small)
-
-    def run(self) -> Result:
-        stopping, total = self.stopping, self.stopping.first_total
-        try:
-            if stopping.is_sequential:
-                aims.check_names(self.plan, self.experiment.layout.all_columns(self.plan))
-            while True:
-                self._add(total)
-                estimator = self.experiment.estimator(self.sample, stopping.is_sequential)
-                if (
-                    not stopping.is_sequential
-                    or (total := stopping.next_total([estimator])) <= self.sample.count
-                ):
-                    return self._result(estimator)
-        except KeyboardInterrupt:
-            raise Interrupted(self._partial_result(total)) from None
-
-    def _add(self, total: int) -> None:
-        if self.steady_state is not None and self.plan.varying:
-            require_stable_draws(self.plan, self.seed, range(self.sample.count, total))
-        tasks = [(self.experiment, indices) for indices in batches(self.sample.count, total)]
-        with closing(self.executor.run(tasks, "Replications", self.sample.count)) as results:
-            for batch in results:
-                self.sample = self.sample.plus(batch)
-
-    def _partial_result(self, total: int) -> Result | None:
-        if not self.sample.count:
+    def so_far() -> Result | None:
+        if not driver.count:
             return None
-        self.stopping.precision = None
-        result = self._result(self.experiment.estimator(self.sample))
+        result = _result(driver, started)
         result.partial = True
-        result.notes.insert(
-            0, f"Partial: interrupted after {self.sample.count:,} of {total:,} replications."
-        )
+        progress = f"{driver.count:,} of {driver.total:,} replications"
+        result.notes.insert(0, Note(f"Partial: interrupted after {progress}."))
         return result
 
-    def _result(self, estimator: Estimator) -> Result:
-        plan, steady_state = self.plan, self.steady_state
-        result = Result.of(estimator, self.seed, time.perf_counter() - self.started)
-        result.events += self.pilot_events
-        result.steady_state, result.precision = steady_state, self.stopping.precision
-        main = (
-            column
-            for column in result.columns.values()
-            if column.subject.kind in ("station", "system")
-        )
-        shown = {c.address for c in main if c.metric in ALWAYS_SHOWN and not c.subject.job_class}
-        result.notes[:0] = run_notes(self.stopping, steady_state, shown, [result])
-        result.notes += load_remarks(plan, result)
-        if not plan.flow.empties:
-            _add_theory(plan, result)
-        return result
+    with on_interrupt(so_far), plan.network.origin.locating():
+        driver.run()
+        return _result(driver, started)
+
+
+def _result(driver: Driver, started: float) -> Result:
+    estimator = driver.estimator()
+    plan, result = estimator.plan, Result.of(estimator, driver.seed, time.perf_counter() - started)
+    result.steady_state, result.pilot = driver.steady_state, driver.pilot_series
+    result.precision = driver.precision
+    if driver.steady_state is not None:
+        result.events += driver.steady_state.pilot_events
+    shown = {
+        address
+        for address, column in result.columns.items()
+        if is_main(column) and not column.subject.job_class
+    }
+    result.notes = [*driver.notes(shown), *result.notes, *load_notes(plan, result)]
+    if not plan.flow.empties:
+        _add_theory(plan, result)
+    return result
 
 
 def _add_theory(plan: Plan, result: Result) -> None:
@@ -176,30 +109,3 @@ def _add_theory(plan: Plan, result: Result) -> None:
         for address, value in exact_values(plan, cheap=True).values.items():
             if address in result:
                 result.estimates[address] = replace(result[address], exact=value)
-
-
-def run_notes(
-    stopping: Stopping,
-    steady_state: SteadyState | None,
-    shown: Collection[str],
-    results: Iterable[Result],
-) -> list[str]:
-    subjects = {
-        address: column.subject.name
-        for result in results
-        for address, column in result.columns.items()
-    }
-    return [*_choices(stopping.plan, steady_state), *stopping.notes(shown, subjects)]
-
-
-def _choices(plan: Plan, steady_state: SteadyState | None) -> list[str]:
-    if steady_state is None:
-        return []
-    unit = f" {plan.network.time_unit}" if plan.network.time_unit else ""
-    periods = (
-        "" if steady_state.period is None else f", in whole periods of {plain(steady_state.period)}"
-    )
-    return [
-        f"Steady state: a pilot chose a warm-up of {plain(steady_state.warmup)}{unit} or more, and then a measured "
-        f"length of {plain(steady_state.length)}{unit} for each replication{periods}."
-    ]

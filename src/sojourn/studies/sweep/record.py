@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any, Literal
 from sojourn.model.expressions.syntax import Expression
 from sojourn.model.keys import map_leaves
 from sojourn.model.network import Network
+from sojourn.runner.method import SteadyState
 from sojourn.statistics.intervals import Estimate
-from sojourn.studies.run.record import SteadyState
 
 if TYPE_CHECKING:
     import pandas

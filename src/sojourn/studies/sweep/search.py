@@ -13,12 +13,14 @@ from sojourn.errors import InputError, SojournError
 from sojourn.model.changes import changed, path_of, with_run
 from sojourn.model.network import Network
 from sojourn.model.planning.validation import Plan, require_network
+from sojourn.notes import Note
 from sojourn.runner.execution.executor import Executor, Progress, Pulse
 from sojourn.runner.execution.failures import ExecutionError
 from sojourn.runner.execution.folder import fingerprint
 from sojourn.runner.experiment import Experiment
+from sojourn.runner.interruption import on_interrupt
+from sojourn.runner.method import SteadyState
 from sojourn.runner.scenarios import without_scenarios
-from sojourn.runner.stability import growing_queues
 from sojourn.runner.stopping import quick
 from sojourn.statistics.intervals import Estimate
 from sojourn.statistics.measuring.layout import Column
@@ -29,8 +31,7 @@ from sojourn.statistics.measuring.selection import (
     selected,
 )
 from sojourn.studies.common.grid import axes_of, points_of
-from sojourn.studies.run.record import SteadyState
-from sojourn.studies.run.search import Interrupted, estimate, prepare, with_percentiles
+from sojourn.studies.run.search import estimate, prepare, with_percentiles
 from sojourn.studies.sweep.record import Point, Sweep
 
 Record = dict[
@@ -73,10 +74,8 @@ def sweep(
             with_percentiles(model, percents_named(names)), seed=executor.seed_for(model)
         )
         sweeper = _Sweeper(model, axes, grid, names, executor)
-        try:
+        with on_interrupt(lambda: sweeper.result() if sweeper.points else None):
             sweeper.run()
-        except KeyboardInterrupt:
-            raise Interrupted(sweeper.result() if sweeper.points else None) from None
     return sweeper.result()
 
 
@@ -116,7 +115,7 @@ def _outcome(plan: Plan, names: list[str], executor: Executor) -> Record:
         raise
     except SojournError as error:
         return _failure(error)
-    overloads = growing_queues(plan, result)
+    overloads = [n for n in result.notes if isinstance(n, Note) and n.kind == "overloaded"]
     metrics = [column.address for column in selected(result.columns.values(), names)]
     kept = {address: result[address] for address in (metrics if names else result)}
     return {

@@ -1,0 +1,165 @@
+"""Runs a model, or several on the same random numbers, until the figures are good enough."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from sojourn.errors import plain
+from sojourn.model.planning.validation import Plan
+from sojourn.notes import Note
+from sojourn.runner.execution.executor import Executor
+from sojourn.runner.experiment import Experiment
+from sojourn.runner.method import PilotSeries, Precision, SteadyState
+from sojourn.runner.precision import check_names
+from sojourn.runner.rounds import Replications, Sums, run_round
+from sojourn.runner.scenarios import in_scenario
+from sojourn.runner.stability import require_stable_draws
+from sojourn.runner.steady_state.common import in_step
+from sojourn.runner.stopping import Stopping
+from sojourn.statistics.estimation import Estimator
+from sojourn.statistics.sample import Sample
+
+if TYPE_CHECKING:
+    from sojourn.runner.steady_state.pilot import Pilot
+
+
+class Driver:
+    """Pilots where there is no end, and then rounds of replications until `Stopping` is content.
+
+    The first plan's settings count. Several plans are scenarios with `names`, and are measured over
+    the same windows. `sums` makes what else is to be kept of their batches. The sizes of the rounds
+    follow from the figures so far, and never from the number of workers.
+
+    Read the figures after `run`, or after Ctrl-C has stopped it with a `count` above 0.
+    """
+
+    replications: Replications
+
+    def __init__(
+        self,
+        plans: Sequence[Plan],
+        executor: Executor,
+        *,
+        names: Sequence[str] = (),
+        keep_rows: bool = False,
+        sums: Callable[[Sequence[Experiment]], Sums | None] = lambda experiments: None,
+    ) -> None:
+        seed = plans[0].network.run.seed
+        assert seed is not None
+        self.seed: int = seed
+        self.steady_state: SteadyState | None = None
+        self.pilot_series: PilotSeries | None = None  # of the first plan
+        self.total = 0  # the replications that the present round aims at
+        self.is_finished = False
+        self._plans = plans
+        self._executor = executor
+        self._names: Sequence[str | None] = names or [None]
+        self._keep_rows = keep_rows
+        self._sums = sums
+
+    @property
+    def count(self) -> int:
+        """The replications that each plan has so far, not counting any that were set aside."""
+        return self.replications.count if self.total else 0
+
+    @property
+    def precision(self) -> Precision | None:
+        """None unless the figures decided when the run stopped."""
+        return self._stopping.precision if self.is_finished else None
+
+    def estimator(self, place: int = 0) -> Estimator:
+        """A new one, for the plan at this place. It allows for how the run was stopped."""
+        return self.replications.estimator(place, self._stopping.is_sequential)
+
+    def run(self) -> None:
+        """Starts again with longer pilots for as long as the replications contradict them."""
+        pilots = self._pilots()
+        while True:
+            self.total = 0
+            self._start(pilots)
+            self._run_rounds()
+            if not self._were_misled(pilots):
+                break
+        self.pilot_series = pilots[0].series if pilots else None
+        self.is_finished = True
+
+    def notes(self, shown: Collection[str]) -> list[Note]:
+        """On the steady state and the precision. Only a figure that is `shown` is named."""
+        notes = []
+        if self.steady_state is not None:
+            notes.append(_steady_state_note(self.steady_state, self._plans[0].network.time_unit))
+        if self.is_finished:
+            notes += self._stopping.notes(shown)
+        return notes
+
+    @contextmanager
+    def _about(self, place: int) -> Iterator[Plan]:
+        """Errors inside the block get this plan's scenario, file and line."""
+        plan = self._plans[place]
+        with in_scenario(self._names[place]), plan.network.origin.locating():
+            yield plan
+
+    def _pilots(self) -> list[Pilot]:
+        if not self._plans[0].is_steady_state:
+            return []
+        from sojourn.runner.steady_state.pilot import Pilot
+
+        pilots = []
+        for place in range(len(self._plans)):
+            with self._about(place) as plan:
+                pilots.append(Pilot(plan, self.seed, self._executor))
+        return pilots
+
+    def _start(self, pilots: Sequence[Pilot]) -> None:
+        choices = []
+        for place, pilot in enumerate(pilots):
+            with self._about(place):
+                choices.append(pilot.choose())
+        plans, self.steady_state = in_step(self._plans, choices)
+        self._stopping = Stopping(plans, self.steady_state.pilot_events if self.steady_state else 0)
+        experiments = [Experiment.of(plan, self.seed) for plan in plans]
+        if self._stopping.is_sequential:
+            columns = [column for own in experiments for column in own.layout.all_columns(own.plan)]
+            check_names(plans[0], columns)
+        keep_rows = self._keep_rows or self._stopping.is_small
+        self.replications = Replications(
+            *experiments,
+            sums=self._sums(experiments),
+            names=self._names,
+            sample=Sample(keep_rows) if len(plans) == 1 else Sample(rows=None),
+        )
+
+    def _run_rounds(self) -> None:
+        """Precision is judged on each plan's own figures. Stopping on differences would bias them."""
+        self.total = self._stopping.first_total
+        while self.total > self.count:
+            if self.steady_state is not None:
+                for place, experiment in enumerate(self.replications.experiments):
+                    with self._about(place):
+                        indices = range(self.count, self.total)
+                        require_stable_draws(experiment.plan, self.seed, indices)
+            run_round(self._executor, [(self.replications, self.total)], "Replications")
+            if self._stopping.is_sequential:
+                estimators = [self.estimator(place) for place in range(len(self._plans))]
+                self.total = max(self._stopping.next_total(estimators), self.count)
+
+    def _were_misled(self, pilots: Sequence[Pilot]) -> bool:
+        """Every pilot is asked, so that all those that were misled grow longer at once."""
+        is_misled = False
+        for place, pilot in enumerate(pilots):
+            assert self.steady_state is not None
+            is_misled |= pilot.lengthen_if_misled(self.estimator(place), self.steady_state)
+            pilot.events += self.replications.samples[place].events
+        return is_misled
+
+
+def _steady_state_note(chosen: SteadyState, time_unit: str | None) -> Note:
+    unit = f" {time_unit}" if time_unit else ""
+    periods = "" if chosen.period is None else f", in whole periods of {plain(chosen.period)}"
+    return Note(
+        f"Steady state: a pilot chose a warm-up of {plain(chosen.warmup)}{unit} or more, and then "
+        f"a measured length of {plain(chosen.length)}{unit} for each replication{periods}.",
+        "method",
+    )

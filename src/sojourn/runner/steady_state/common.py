@@ -1,0 +1,64 @@
+"""One warm-up and one length for scenarios whose pilots each chose their own."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from fractions import Fraction
+
+from sojourn.errors import NoAnswerError, listing, plain
+from sojourn.model.planning.validation import Plan
+from sojourn.runner.method import SteadyState
+
+MOST_STRETCH = 20  # how far a length may grow to hold whole periods of every scenario
+
+
+def in_step(
+    plans: Sequence[Plan], choices: Sequence[tuple[Plan, SteadyState]]
+) -> tuple[list[Plan], SteadyState | None]:
+    """The plans as they are to be run, given their pilots' `choices` if they have no end.
+
+    A lone plan keeps its intervals. Scenarios are compared over the whole run, and lose theirs.
+    """
+    if len(plans) == 1:
+        plan, chosen = choices[0] if choices else (plans[0], None)
+        return [plan], chosen
+    if not choices:
+        return [plan.over(replace(plan.horizon, every=None)) for plan in plans], None
+    common = common_steady_state([own for _, own in choices])
+    # One stagger for all, so that a pair of replications is measured over the very same window.
+    step = common.period or 0.0
+    stagger = max(step, *(bounded.horizon.stagger for bounded, _ in choices))
+    horizons = (
+        replace(
+            plan.horizon,
+            every=None,
+            warmup=common.warmup,
+            until=common.warmup + common.length,
+            stagger=stagger,
+            stagger_step=step,
+        )
+        for plan in plans
+    )
+    return [plan.over(horizon) for plan, horizon in zip(plans, horizons, strict=True)], common
+
+
+def common_steady_state(choices: Sequence[SteadyState]) -> SteadyState:
+    """The longest warm-up and length that any scenario needs, in whole periods of them all."""
+    warmup, length = max(each.warmup for each in choices), max(each.length for each in choices)
+    events = sum(each.pilot_events for each in choices)
+    periods = sorted(
+        {Fraction(each.period).limit_denominator(10**9) for each in choices if each.period}
+    )
+    if not periods:
+        return SteadyState(warmup, length, None, events)
+    period = math.lcm(*(p.numerator for p in periods)) / math.gcd(*(p.denominator for p in periods))
+    if period > MOST_STRETCH * length:
+        raise NoAnswerError(
+            f"the scenarios' timetables repeat every {listing(plain(float(p)) for p in periods)}, "
+            "and no run of a sensible length holds whole periods of them all. Give the run an "
+            "until."
+        )
+    warmup, length = (period * math.ceil(time / period - 1e-9) for time in (warmup, length))
+    return SteadyState(warmup, length, period, events)
