@@ -24,6 +24,7 @@ from sojourn.model.expressions.signatures import (
     FUNCTIONS as FUNCTIONS,  # complete once this module has been imported
 )
 from sojourn.model.expressions.signatures import function
+from sojourn.model.expressions.values import UndefinedValueError
 from sojourn.model.timetable import Timetable
 
 Time = Distribution | float
@@ -123,7 +124,7 @@ def truncate(d: Time, low: float = 0.0, high: float = math.inf) -> Distribution:
 @function
 def sqrt(x: float) -> float:
     if x < 0:
-        raise InputError(f"sqrt needs a number that is not negative, but got {plain(x)}.")
+        raise UndefinedValueError(f"sqrt needs a number that is not negative, but got {plain(x)}.")
     return math.sqrt(x)
 
 

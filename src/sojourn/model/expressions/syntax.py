@@ -1,13 +1,14 @@
-"""The syntax of expressions: a small tree, parsed from text and never run as Python."""
+"""The syntax of expressions: one tree and one parser, for models, requirements and objectives.
+
+A tree is immutable and holds only what was written, so it can be kept, compared, sent to a worker
+and printed again. Nothing in it is ever run as Python. `scope.py` gives it a value.
+"""
 
 from __future__ import annotations
 
-import ast
 import datetime
 import json
-import keyword
 import re
-import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
@@ -19,22 +20,29 @@ import numpy as np
 
 from sojourn import limits
 from sojourn.errors import InputError, shorten
-from sojourn.io.units import DURATION, NUMBER
-from sojourn.model.clock import TIME_OF_DAY, is_time_of_day
+from sojourn.model.clock import is_time_of_day
 from sojourn.model.distributions.user_defined import is_frozen_scipy, name_of
 from sojourn.model.expressions.commas import require_clear_commas
-
-OPERATORS: dict[type, str] = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/"}
-GRAMMAR = "An expression holds numbers, units, parameter names, + - * / and functions such as exponential(mean=4)."
+from sojourn.model.expressions.tokens import (
+    MODEL_FILE,
+    PRECEDENCE,
+    Dialect,
+    ExpressionSyntaxError,
+    Token,
+    split_reference,
+    syntax_error,
+    tokens,
+)
 
 
 class Expression:
-    """A number, distribution or timetable as it was written. Arithmetic on expressions builds larger ones."""
+    """A number, distribution or timetable as it was written. Arithmetic builds larger ones."""
 
     __array_ufunc__ = None  # so that a NumPy number on the left defers to the methods below
 
     @property
     def children(self) -> tuple[Expression, ...]:
+        """The expressions directly inside this one."""
         return ()
 
     def rebuilt(self, change: Callable[[Expression], Expression]) -> Expression:
@@ -42,6 +50,7 @@ class Expression:
         return self
 
     def walk(self) -> Iterator[Expression]:
+        """This expression and every one inside it."""
         yield self
         for child in self.children:
             yield from child.walk()
@@ -75,11 +84,14 @@ class Expression:
 
 
 def number_text(value: float) -> str:
+    """The shortest text that reads back as this number."""
     return repr(value).removesuffix(".0")
 
 
 @dataclass(frozen=True, repr=False)
 class Number(Expression):
+    """A plain number, with its sign."""
+
     value: float
 
     def __str__(self) -> str:
@@ -88,6 +100,8 @@ class Number(Expression):
 
 @dataclass(frozen=True, repr=False)
 class Percentage(Expression):
+    """A share as it was typed, such as 20%, and as a fraction."""
+
     text: str
     value: float
 
@@ -117,6 +131,8 @@ class Numbers(Expression):
 
 @dataclass(frozen=True, repr=False)
 class Name(Expression):
+    """A parameter, a unit or `inf`. Which one is settled when it is evaluated."""
+
     name: str
 
     def __str__(self) -> str:
@@ -124,7 +140,20 @@ class Name(Expression):
 
 
 @dataclass(frozen=True, repr=False)
+class Reference(Expression):
+    """A member of something in the model, such as Desk[vip].wait, or with none a pool or a key."""
+
+    subject: str
+    member: str | None = None
+
+    def __str__(self) -> str:
+        return self.subject if self.member is None else f"{self.subject}.{self.member}"
+
+
+@dataclass(frozen=True, repr=False)
 class Text(Expression):
+    """Something in quotes, such as a file's name, or a time of day."""
+
     text: str
 
     def __str__(self) -> str:
@@ -144,6 +173,8 @@ class PythonObject(Expression):
 
 @dataclass(frozen=True, repr=False)
 class Items(Expression):
+    """A list that holds more than plain numbers."""
+
     items: tuple[Expression, ...]
 
     @property
@@ -159,6 +190,8 @@ class Items(Expression):
 
 @dataclass(frozen=True, repr=False)
 class Operation(Expression):
+    """Arithmetic or a comparison. The operator is a key of `PRECEDENCE`."""
+
     operator: str
     left: Expression
     right: Expression
@@ -171,22 +204,18 @@ class Operation(Expression):
         return Operation(self.operator, change(self.left), change(self.right))
 
     def __str__(self) -> str:
-        left, right = str(self.left), str(self.right)
-        if (
-            isinstance(self.left, Operation)
-            and self.left.operator in "+-"
-            and self.operator in "*/"
-        ):
+        left, right, own = str(self.left), str(self.right), PRECEDENCE[self.operator]
+        if isinstance(self.left, Operation) and PRECEDENCE[self.left.operator] < own:
             left = f"({left})"
-        if isinstance(self.right, Operation) and (
-            self.right.operator in "+-" or self.operator in "*/"
-        ):
+        if isinstance(self.right, Operation) and PRECEDENCE[self.right.operator] <= own:
             right = f"({right})"
         return f"{left} {self.operator} {right}"
 
 
 @dataclass(frozen=True, repr=False)
 class Call(Expression):
+    """A function or a rule, with its unnamed and its named arguments."""
+
     function: str
     arguments: tuple[Expression, ...]
     keywords: tuple[tuple[str, Expression], ...]
@@ -205,7 +234,7 @@ class Call(Expression):
 
 
 def expression(value: object) -> Expression:
-    """The expression for anything that may stand where a number, distribution or timetable does."""
+    """The tree of anything that may stand where a number, distribution or timetable does."""
     if isinstance(value, Expression):
         return value
     if isinstance(value, str):
@@ -223,7 +252,8 @@ def expression(value: object) -> Expression:
     ):
         return _items([expression(item) for item in value])  # type: ignore[attr-defined]
     raise InputError(
-        f"{shorten(repr(value))} is not a number, a distribution or a timetable. {GRAMMAR}"
+        f"{shorten(repr(value))} is not a number, a distribution or a timetable. "
+        + MODEL_FILE.summary
     )
 
 
@@ -236,11 +266,10 @@ def holds_function(value: object) -> bool:
 
 def _duration(value: datetime.timedelta | np.timedelta64) -> Expression:
     try:
-        seconds = (
-            float(value / np.timedelta64(1, "s"))
-            if isinstance(value, np.timedelta64)
-            else value.total_seconds()
-        )
+        if isinstance(value, np.timedelta64):
+            seconds = float(value / np.timedelta64(1, "s"))
+        else:
+            seconds = value.total_seconds()
     except TypeError:  # months and years have no one length
         seconds = np.nan
     if not seconds >= 0:
@@ -261,114 +290,137 @@ def _items(items: list[Expression]) -> Expression:
     return Numbers(numbers) if len(numbers) == len(items) else Items(tuple(items))
 
 
-# Python's parser does the tokenising, and these stand-ins let a parameter be called `lambda` or `in` all the same.
-_KEYWORD_MARK = "_ǂ"
-_QUOTED = r""""(?:\\.|[^"\\])*+"?|'(?:\\.|[^'\\])*+'?"""  # unclosed too, or each later quote would start a new search
-_TEMPLATE_PREFIX = r"""(?i:r?[ft]r?)(?=["'])"""  # marked to make it an error: a long f-string takes minutes to parse
-_KEYWORDS = rf"\b(?:{'|'.join([*keyword.kwlist, _TEMPLATE_PREFIX])})\b"
-# What Python has no syntax for is handed through it as a call of the mark alone.
-_TYPED = rf"(?<![\w.:])(?:{TIME_OF_DAY}|{DURATION}|{NUMBER}\s*+%)(?![\w.:(])"
-_PER = r"(?<=[\w)\]]\s)per(?=\s+[\w(])"
-_NOT_PYTHON = re.compile(rf"{_QUOTED}|(?P<keyword>{_KEYWORDS})|(?P<typed>{_TYPED})|(?P<per>{_PER})")
-
-
-def _as_python(found: re.Match[str]) -> str:
-    if found["typed"]:
-        return f'{_KEYWORD_MARK}("{" ".join(found[0].split())}")'
-    return "/" if found["per"] else _KEYWORD_MARK + found[0] if found["keyword"] else found[0]
-
-
-def _typed(text: str) -> Expression:
-    if text.endswith("%"):
-        return Percentage(text, float(Decimal(repr(float(text[:-1]))) / 100))
-    return Text(text) if is_time_of_day(text) else Duration(text)
-
-
 @lru_cache(maxsize=4096)
-def parse(text: str) -> Expression:
+def parse(text: str, dialect: Dialect = MODEL_FILE) -> Expression:
+    """The tree of this text. No name in it is looked up yet."""
     if len(text) > limits.EXPRESSION_CHARACTERS:
         raise InputError(
-            f"an expression can have at most {limits.EXPRESSION_CHARACTERS:,} characters. Put long lists in a file."
+            f"an expression can have at most {limits.EXPRESSION_CHARACTERS:,} characters. "
+            "Put long lists in a file."
         )
-    shown = shorten(text.strip())
-    require_clear_commas(re.sub(_QUOTED, '""', text))
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            source = _NOT_PYTHON.sub(_as_python, text)
-            tree = ast.parse(" ".join(source.splitlines()).strip(), mode="eval")
-        return _convert(tree.body, shown, 0)
-    except InputError:
-        raise
-    except (RecursionError, MemoryError):
-        raise _too_deep() from None
-    except (SyntaxError, ValueError) as error:
-        if "too many nested" in str(error):
-            raise _too_deep() from None
-        raise InputError(f"'{shown}' can't be read. {_cure(text)}") from None
-
-
-def _cure(text: str) -> str:
-    if text.count("(") != text.count(")") or text.count("[") != text.count("]"):
-        return "Its brackets don't match. Inside {} or [], YAML cuts an expression at its commas, so quote it there."
-    if re.search(r"\d\s*+(?!if|else|for|and|or)[^\W\d_]++(?![\w(])", text):
-        return "The units are ms, s, min, h, day and week, as in 1 h 30 min. To multiply by a parameter, write 2 * x."
-    return GRAMMAR
+    # A quote that is never closed counts too, or each later one would start a new search.
+    require_clear_commas(re.sub(r"""(["'])(?:\\.|(?!\1)[^\\])*+\1?""", '""', text))
+    tree = _Parser(text.strip(), dialect).whole()
+    level = [tree]
+    for _ in range(limits.EXPRESSION_NESTING + 1):
+        if not (level := [child for node in level for child in node.children]):
+            return tree
+    raise _too_deep()
 
 
 def _too_deep() -> InputError:
     return InputError(f"an expression can be nested at most {limits.EXPRESSION_NESTING} deep.")
 
 
-def _convert(node: ast.expr, shown: str, depth: int) -> Expression:
-    if depth > limits.EXPRESSION_NESTING:
+class _Parser:
+    """Reads by precedence climbing. `depth` only guards the stack: `parse` measures the tree."""
+
+    def __init__(self, text: str, dialect: Dialect) -> None:
+        self.text, self.dialect, self.tokens = text, dialect, tokens(text, dialect)
+        self.next = next(self.tokens)
+
+    def whole(self) -> Expression:
+        tree = self.operations(0)
+        if self.next.kind != "end":
+            raise self.refusal(self.next)
+        return tree
+
+    def take(self) -> Token:
+        token, self.next = self.next, next(self.tokens, self.next)
+        return token
+
+    def skips(self, symbol: str) -> bool:
+        return self.next.symbol == symbol and bool(self.take())
+
+    def refusal(self, token: Token) -> InputError:
+        return syntax_error(self.text, token, self.dialect)
+
+    def operations(self, depth: int, above: int = 0) -> Expression:
+        """An operand, and what follows it for as long as the operators bind tighter than this."""
+        left = self.operand(depth)
+        for _ in range(limits.EXPRESSION_NESTING + 1):
+            operator = self.next.symbol
+            if operator not in self.dialect.operators or PRECEDENCE[operator] <= above:
+                return left
+            self.take()
+            right = self.operations(depth + 1, PRECEDENCE[operator])
+            if all(isinstance(side, Text) and is_time_of_day(side.text) for side in (left, right)):
+                raise ExpressionSyntaxError(
+                    f"'{shorten(self.text)}' can't be read: it looks like a span. "
+                    "Give one time, or a length such as 8 h."
+                )
+            left = Operation(operator, left, right)
         raise _too_deep()
-    match node:
-        case ast.Constant(value=int() | float() as value):
-            return Number(_to_float(value))
-        case ast.Constant(value=str() as text):
-            return Text(text)
-        case ast.Name(id=name):
-            return Name(name.removeprefix(_KEYWORD_MARK))
-        case ast.UnaryOp(op=ast.USub() | ast.UAdd() as sign, operand=operand):
-            inner = _convert(operand, shown, depth + 1)
-            if isinstance(sign, ast.UAdd) and isinstance(inner, Percentage):
-                raise InputError(
-                    f"+{inner} doesn't say of what. To add a tenth to x, write x * 110%."
-                )
-            if isinstance(sign, ast.UAdd):
-                return inner
-            return (
-                Number(-inner.value)
-                if isinstance(inner, Number)
-                else Operation("*", Number(-1.0), inner)
-            )
-        case ast.BinOp(op=operator, left=left, right=right) if type(operator) in OPERATORS:
-            sides = _convert(left, shown, depth + 1), _convert(right, shown, depth + 1)
-            if all(isinstance(side, Text) and is_time_of_day(side.text) for side in sides):
-                raise InputError(
-                    f"'{shown}' can't be read: it looks like a span. Give one time, or a length such as 8 h."
-                )
-            return Operation(OPERATORS[type(operator)], *sides)
-        case ast.List(elts=items):
-            return _items([_convert(item, shown, depth + 1) for item in items])
-        case ast.Call(
-            func=ast.Name(id=mark), args=[ast.Constant(value=str() as text)], keywords=[]
-        ) if mark == _KEYWORD_MARK and re.fullmatch(_TYPED, text):
-            return _typed(text)
-        case ast.Call(func=ast.Name(id=function), args=arguments, keywords=keywords) if all(
-            k.arg for k in keywords
-        ):
-            return Call(
-                function.removeprefix(_KEYWORD_MARK),
-                tuple(_convert(argument, shown, depth + 1) for argument in arguments),
-                tuple(
-                    (str(k.arg).removeprefix(_KEYWORD_MARK), _convert(k.value, shown, depth + 1))
-                    for k in keywords
-                ),
-            )
-        case ast.Tuple():
-            raise InputError(
-                f"'{shown}' has a stray comma. Write decimals with a point (1.5), and lists in [ ]."
-            )
-    raise InputError(f"'{shown}' is not allowed: a model runs no code. {GRAMMAR}")
+
+    def operand(self, depth: int) -> Expression:
+        if depth > 2 * limits.EXPRESSION_NESTING:  # an operator and its brackets are one level
+            raise _too_deep()
+        token = self.take()
+        if token.symbol in ("+", "-"):
+            return _signed(token.text, self.operand(depth + 1))
+        if token.symbol == "(":
+            inner = self.operations(depth + 1)
+            if not self.skips(")"):
+                raise self.refusal(self.next)
+            return inner
+        if token.symbol == "[":
+            return _items(self.members(depth + 1, "]")[0])
+        if token.kind == "name" and self.skips("("):
+            arguments, keywords = self.members(depth + 1, ")")
+            return Call(token.name, tuple(arguments), tuple(keywords))
+        try:
+            return _leaf(token)
+        except (SyntaxError, ValueError) as error:
+            raise error if isinstance(error, InputError) else self.refusal(token) from None
+
+    def members(
+        self, depth: int, end: str
+    ) -> tuple[list[Expression], list[tuple[str, Expression]]]:
+        """What stands between commas, up to a closing bracket. Those with names come last."""
+        unnamed: list[Expression] = []
+        named: list[tuple[str, Expression]] = []
+        while not self.skips(end):
+            if self.next.kind == "keyword" and end == ")":
+                named.append((self.take().name, self.operations(depth)))
+            elif named:
+                raise self.refusal(self.next)
+            else:
+                unnamed.append(self.operations(depth))
+            if not self.skips(",") and self.next.symbol != end:
+                raise self.refusal(self.next)
+        return unnamed, named
+
+
+def _signed(sign: str, inner: Expression) -> Expression:
+    if sign == "+" and isinstance(inner, Percentage):
+        raise InputError(f"+{inner} doesn't say of what. To add a tenth to x, write x * 110%.")
+    if sign == "+":
+        return inner
+    return (
+        Number(-inner.value) if isinstance(inner, Number) else Operation("*", Number(-1.0), inner)
+    )
+
+
+def _leaf(token: Token) -> Expression:
+    """The expression that is this one token."""
+    text, tidy = token.text, " ".join(token.text.split())
+    match token.kind:
+        case "number":
+            return Number(_to_float(token.number()))
+        case "numbers":
+            return Numbers(tuple(map(float, text[1:-1].split(","))))
+        case "percentage":
+            return Percentage(tidy, float(Decimal(repr(float(text[:-1]))) / 100))
+        case "duration":
+            return Duration(tidy)
+        case "time":
+            return Text(tidy)
+        case "text":
+            return Text(token.unquoted())
+        case "name":
+            return Name(token.name)
+        case "reference":
+            return Reference(*split_reference(text))
+        case "path":
+            return Reference(text)
+    raise ValueError(text)

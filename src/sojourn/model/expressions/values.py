@@ -18,6 +18,10 @@ from sojourn.model.timetable import Timetable
 Value = float | Distribution | Timetable | JobFunction | Floats | list[Any] | str | TimeOfDay
 
 
+class UndefinedValueError(InputError):
+    """Arithmetic that has no answer for these numbers, though it may for others: 1/0, sqrt(-1)."""
+
+
 def checked(number: float) -> float:
     if math.isnan(number):
         raise InputError("NaN is not a number that a model can use. Give a value.")
@@ -83,7 +87,7 @@ def operate(operator: str, left: Value, right: Value) -> Value:
     left, right = (side.value if isinstance(side, Constant) else side for side in (left, right))
     if isinstance(right, float):
         if operator == "/" and right == 0:
-            raise InputError("it divides by zero.")
+            raise UndefinedValueError("it divides by zero.")
         if isinstance(left, float):
             if operator in "+-":
                 return checked(left + right if operator == "+" else left - right)

@@ -1,10 +1,9 @@
-"""Objectives and requirements: expressions of parameters and metrics, parsed and never run as Python."""
+"""Objectives and requirements: expressions of a model's parameters and metrics."""
 
 from __future__ import annotations
 
 import math
-import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
@@ -18,67 +17,88 @@ from sojourn.model.expressions.syntax import (
     Name,
     Number,
     Operation,
+    Reference,
     expression,
     parse,
 )
+from sojourn.model.expressions.tokens import COMPARISONS, Dialect, Token, tokens
 from sojourn.model.planning.key_reader import Reader
 from sojourn.model.planning.validation import Plan
 from sojourn.runner.experiment import Experiment
 from sojourn.statistics.intervals import Estimate
+from sojourn.statistics.measuring.address import Address
 from sojourn.statistics.measuring.layout import Column, has_percentiles
-from sojourn.statistics.measuring.metrics import METRICS, unit_of
+from sojourn.statistics.measuring.metrics import METRICS
 
 Verdict = Literal["meets", "fails", "close"]
 
 ROUNDING = 1e-9
 SCALE_OF_CERTAINTY = 0.01  # for a share that must be 0 or 100%
-_STAND_IN = "_ǃ"  # starts the name that takes an address's place while the expression is parsed
-_PERCENTILE = re.compile(r"(wait|response)_p([1-9]\d?(?:\.\d+)?)")
-_SIGNS = {">=": ">=", "≥": ">=", "=>": ">=", "<=": "<=", "≤": "<=", "=<": "<=", ">": ">", "<": "<"}
+_MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 _MEASURES = {
     "time": Measure.LENGTH,
     "rate": Measure.RATE,
     "share": Measure.CHANCE,
     "count": Measure.COUNT,
 }
-_EXAMPLE = "such as 'Desk.service_level >= 80%'. In a shell, put it in quotes."
+_GRAMMAR = "It can hold numbers, parameters, metrics such as Desk.wait, + - * /, min, max and sqrt."
 
 
 def percentile_of(column: Column) -> tuple[Column, float] | None:
     """The quantity and the percent, if the metric is a percentile."""
-    match = _PERCENTILE.fullmatch(column.metric)
-    return (Column(column.subject, match[1]), float(match[2])) if match else None
+    address = column.address
+    if address.percentile is None:
+        return None
+    return Column(column.subject, address.metric), address.percentile
 
 
 @dataclass(frozen=True)
 class Formula:
+    """An objective, or one side of a requirement. Each of its names is known to the model."""
+
     text: str
-    tree: Expression
-    metrics: Mapping[str, Column]  # by stand-in
-    paths: Mapping[str, str]  # the varied paths and pools that it uses, by stand-in
+    tree: Expression  # its metrics, pools and varied keys are references, and the rest are names
+    metrics: Mapping[str, Column]  # by address
+    paths: Mapping[str, str]  # the varied keys and the pools that it uses
     measure: Measure | None = None  # what the units written in it must come to
 
     @property
     def column(self) -> Column | None:
         """The metric, if the formula is nothing else."""
-        return self.metrics.get(self.tree.name) if isinstance(self.tree, Name) else None
+        return self.metrics.get(str(self.tree)) if _is_metric(self.tree) else None
 
     def value(
         self, plan: Plan, setting: Mapping[str, Any], metrics: Mapping[str, float] | None = None
     ) -> float:
-        """`metrics` has a number for each stand-in."""
-        known = {**plan.network.pools, **setting}
-        names = {name: expression(known[path]) for name, path in self.paths.items()}
-        names |= {name: Number(number) for name, number in (metrics or {}).items()}
-        scope = Scope(replace(plan.context, parameters={**plan.context.parameters, **names}))
+        """What it comes to in this setting. `metrics` has a number for each key of `self.metrics`.
+
+        It raises UndefinedValueError where other numbers might have given a value.
+        """
+        written, figures = {**plan.network.pools, **setting}, metrics or {}
+
+        def filled(node: Expression) -> Expression:
+            if not isinstance(node, Reference):
+                return node.rebuilt(filled)
+            if _is_metric(node):
+                return Number(float(figures[str(node)]))
+            return expression(written[node.subject])
+
+        reader = Reader(Scope(plan.context), (), self.measure)
         try:
-            return Reader(scope, (), self.measure).fixed(self.tree, least=-math.inf)
+            return reader.fixed(filled(self.tree), least=-math.inf)
         except InputError as error:
-            raise InputError(f"'{shorten(self.text)}' can't be worked out: {error.cause}") from None
+            cause = f"'{shorten(self.text)}' can't be worked out: {error.cause}"
+            raise type(error)(cause) from None
+
+
+def _is_metric(node: Expression) -> bool:
+    return isinstance(node, Reference) and node.member is not None
 
 
 @dataclass(frozen=True)
 class Requirement:
+    """A comparison that a setting must meet, turned so that all its metrics are on the left."""
+
     text: str
     figure: Formula
     sign: str
@@ -86,7 +106,8 @@ class Requirement:
 
     @property
     def unit(self) -> str:
-        return unit_of(self.figure.column.metric) if self.figure.column else ""
+        """The kind of quantity that the figure is, if it is one metric."""
+        return self.figure.column.address.unit if self.figure.column else ""
 
     @property
     def direction(self) -> int:
@@ -94,6 +115,7 @@ class Requirement:
         return 1 if self.sign[0] == ">" else -1
 
     def target(self, plan: Plan, setting: Mapping[str, Any]) -> float:
+        """The limit's value, which may depend on the setting."""
         target = self.limit.value(plan, setting)
         if self.unit == "share" and not 0 <= target <= 1:
             cure = f" Did you mean {plain(target)}%?" if 1 < target <= 100 else ""
@@ -104,13 +126,13 @@ class Requirement:
 
     def scale(self, target: float) -> float:
         """The size that a miss is measured against: a point matters more at 99% than at 80%."""
-        units = {unit_of(column.metric) for column in self.figure.metrics.values()}
+        units = {column.address.unit for column in self.figure.metrics.values()}
         if units == {"share"} and 0 <= target <= 1:
             return min(target, 1 - target) or SCALE_OF_CERTAINTY
         return abs(target) or 1.0
 
     def is_absolute(self, target: float) -> bool:
-        """Whether it asks that something never happen, which no run of a random model can show."""
+        """Whether it asks that something never happen, which no random run can show."""
         end = 0 if self.direction == -1 else 1 if self.unit == "share" else None
         return self.figure.column is not None and self.sign.endswith("=") and target == end
 
@@ -119,11 +141,11 @@ class Requirement:
         """What to do about an absolute target."""
         if self.unit != "share":
             return "Allow a little more than 0."
-        return (
-            f"Allow a few, as in '{self.figure.text}{'>=99%' if self.direction == 1 else '<=1%'}'."
-        )
+        nearly = ">=99%" if self.direction == 1 else "<=1%"
+        return f"Allow a few, as in '{self.figure.text}{nearly}'."
 
     def holds(self, value: float, target: float) -> bool:
+        """Whether a figure meets the target. One that differs only by rounding equals it."""
         is_equal = math.isclose(value, target, rel_tol=ROUNDING, abs_tol=ROUNDING**2)
         return self.sign.endswith("=") if is_equal else self.direction * (value - target) > 0
 
@@ -136,37 +158,38 @@ class Requirement:
 
 
 class Vocabulary:
-    """The names that formulas may use with one model. A bare metric, such as `wait`, is that of `subject`."""
+    """The names that formulas may use with one model.
+
+    A bare metric, such as `wait`, is that of `subject`, or else of the model's only station.
+    """
 
     def __init__(
         self, experiment: Experiment, varied: Collection[str] = (), subject: str | None = None
     ) -> None:
-        self.plan = plan = experiment.plan
-        self.columns: dict[str, Column] = {
-            column.address: column for column in experiment.layout.all_columns(plan)
-        }
-        self.subjects = {each.name: each for each in experiment.layout.subjects}
-        self.subject = subject
-        self.paths = [
-            path for path in (*varied, *plan.network.pools) if path not in plan.network.parameters
-        ]
-        self.metrics: dict[str, Column] = {}
-        self.used_paths: dict[str, str] = {}
+        plan = experiment.plan
+        self._parameters = plan.network.parameters
+        self._columns = {column.address: column for column in experiment.layout.all_columns(plan)}
+        self._subjects = {each.name: each for each in experiment.layout.subjects}
+        self._stations = [subject] if subject else list(plan.network.stations)
+        paths = (path for path in (*varied, *plan.network.pools) if path not in self._parameters)
+        self._dialect = Dialect(
+            _GRAMMAR, has_references=True, subjects=tuple(self._subjects), paths=tuple(paths)
+        )
 
     def formula(self, text: str) -> Formula:
-        return self._formula(self._with_stand_ins(text))
+        """An objective, such as `25 * agents + 60 * Desk.queue`."""
+        tree = parse(_require_text(text), self._dialect)
+        return self._formula(tree, list(tokens(text.strip(), self._dialect)))
 
     def requirement(self, text: str) -> Requirement:
-        pieces = re.split(f"({'|'.join(_SIGNS)})", self._with_stand_ins(text))
-        if len(pieces) != 3 or not pieces[0].strip() or not pieces[2].strip():
-            raise InputError(f"'{shorten(text)}' must be one comparison with >= or <=, {_EXAMPLE}")
-        left, sign, right = self._formula(pieces[0]), _SIGNS[pieces[1]], self._formula(pieces[2])
+        """One comparison, such as `Desk.wait <= 20s`. Either side may hold metrics."""
+        left, sign, right = self._sides(_require_text(text))
         if right.metrics and left.metrics:
             tree = Operation("-", left.tree, right.tree)
             both = {**left.metrics, **right.metrics}, {**left.paths, **right.paths}
-            left, right = Formula(f"{left.text} - ({right.text})", tree, *both), self._formula("0")
+            left, right = Formula(f"{left.text} - ({right.text})", tree, *both), self.formula("0")
         elif right.metrics:
-            left, sign, right = right, sign.translate(str.maketrans("<>", "><")), left
+            left, sign, right = right, _MIRRORED[sign], left
         requirement = Requirement(" ".join(text.split()), left, sign, right)
         if isinstance(right.tree, Duration) and requirement.unit not in ("time", ""):
             raise InputError(
@@ -174,96 +197,86 @@ class Vocabulary:
             )
         return replace(requirement, limit=replace(right, measure=_MEASURES.get(requirement.unit)))
 
-    def _with_stand_ins(self, text: object) -> str:
-        """Names may hold dots, spaces and signs, so they are found whole, longest first, before any parsing."""
-        if not isinstance(text, str) or not text.strip():
-            raise InputError(
-                f"it is {shorten(repr(text))}, but it must be an expression written as text."
-            )
-        choices = [(len(path) + 0.5, f"{re.escape(path)}(?![.\\[])") for path in self.paths]
-        choices += [
-            (len(name) + 1, rf"{re.escape(name)}\.[^\W\d]\w*(?:(?<=\d)\.\d+)?")
-            for name in self.subjects
-        ]
-        pattern = "|".join(choice for _, choice in sorted(choices, reverse=True))
-        text = re.sub(
-            rf"(?<![\w.])(?:{pattern})(?!\w)", lambda match: self._stand_in(match[0]), text
-        )
-        if unknown := re.search(r"[^\W\d][\w #]*(\[[^\]]*\])?\.[^\W\d][\w.]*", text):
-            raise self._unknown(unknown[0])
-        return re.sub(r"(?<![\w.])[^\W\d][\w.]*", lambda match: self._word(match[0]), text)
-
-    def _word(self, word: str) -> str:
-        is_metric = word in METRICS or _PERCENTILE.fullmatch(word)
-        if not is_metric or word in self.plan.network.parameters:
-            return word
-        stations = [self.subject] if self.subject else list(self.plan.network.stations)
-        if len(stations) != 1:
-            choices = listing([f"{name}.{word}" for name in stations or ["system"]], "or")
-            raise InputError(f"say whose {word} is meant, such as {choices}.")
-        return self._metric(f"{stations[0]}.{word}")
-
-    def _stand_in(self, address: str) -> str:
-        if address not in self.paths:
-            return self._metric(address)
-        name = f"{_STAND_IN}p{len(self.used_paths)}"
-        self.used_paths[name] = address
-        return name
-
-    def _metric(self, address: str) -> str:
-        column = self.columns.get(address) or self._percentile(address)
-        name = next(
-            (name for name, own in self.metrics.items() if own == column),
-            f"{_STAND_IN}m{len(self.metrics)}",
-        )
-        self.metrics[name] = column
-        return name
-
-    def _percentile(self, address: str) -> Column:
-        for name, subject in self.subjects.items():
-            column = Column(subject, address.removeprefix(f"{name}."))
-            if (
-                (found := percentile_of(column))
-                and found[0].address in self.columns
-                and has_percentiles(found[0])
-            ):
-                return column
-        raise self._unknown(address)
-
-    def _unknown(self, address: str) -> InputError:
-        subject, _, name = address.rpartition(".")
-        needs = METRICS[name].needs if name in METRICS and subject in self.subjects else None
-        if needs in ("target_wait", "target_response"):
-            return InputError(
-                f"there is no metric '{address}', because {subject} has no {needs}. Give it one."
-            )
-        return InputError(
-            f"there is no metric '{shorten(address)}'. {suggest(address, [*self.columns, *self.paths])}"
+    def _sides(self, text: str) -> tuple[Formula, str, Formula]:
+        dialect = replace(self._dialect, operators=(*self._dialect.operators, *COMPARISONS))
+        typed = list(tokens(text.strip(), dialect))
+        signs = [place for place, token in enumerate(typed) if token.symbol in COMPARISONS]
+        if len(signs) == 1 and 0 < signs[0] < len(typed) - 2:
+            tree, left, right = parse(text, dialect), typed[: signs[0]], typed[signs[0] + 1 :]
+            marks = [token.symbol for token in left]
+            is_enclosed = marks.count("(") != marks.count(")")
+            if isinstance(tree, Operation) and tree.operator in COMPARISONS and not is_enclosed:
+                return (
+                    self._formula(tree.left, left),
+                    tree.operator,
+                    self._formula(tree.right, right),
+                )
+        raise InputError(
+            f"'{shorten(text)}' must be one comparison with >= or <=, such as "
+            "'Desk.service_level >= 80%'. In a shell, put it in quotes."
         )
 
-    def _formula(self, marked: str) -> Formula:
-        def restored(text: str) -> str:
-            names = {
-                **self.used_paths,
-                **{name: column.address for name, column in self.metrics.items()},
-            }
-            return re.sub(rf"{_STAND_IN}[mp]\d+", lambda match: names.get(match[0], ""), text)
+    def _formula(self, tree: Expression, typed: Sequence[Token]) -> Formula:
+        tree = self._resolved(tree)
+        references = [node for node in tree.walk() if isinstance(node, Reference)]
+        metrics = {str(node): self._column(node) for node in references if _is_metric(node)}
+        paths = {node.subject: node.subject for node in references if not _is_metric(node)}
+        return Formula(self._as_typed(typed), tree, metrics, paths)
 
-        network = self.plan.network
-        try:
-            tree = parse(marked)
-        except InputError as error:
-            cause = restored(error.cause).replace("a model runs no code", "it is never run as code")
-            cure = "It can hold numbers, parameters, metrics such as Desk.wait, + - * /, min, max and sqrt."
-            raise InputError(re.sub(r"(An expression holds|Inside \{\}).*", cure, cause)) from None
-        names = [node.name for node in tree.walk() if isinstance(node, Name)]
-        known = [*network.parameters, *self.metrics, *self.used_paths]
-        for name in (name for name in names if name not in known and not unit_named(name)):
-            cure = suggest(name, [*network.parameters, *self.paths, *METRICS])
-            raise InputError(f"'{shorten(restored(name))}' is not a parameter or a metric. {cure}")
-        metrics = {name: self.metrics[name] for name in names if name in self.metrics}
-        paths = {name: self.used_paths[name] for name in names if name in self.used_paths}
-        return Formula(" ".join(restored(marked).split()), tree, metrics, paths)
+    def _as_typed(self, typed: Sequence[Token]) -> str:
+        """The user's own words and spacing, but with each bare metric given its subject."""
+        text, end = "", 0
+        for token in typed:
+            subject = self._subject_of(token.text) if token.kind == "name" else None
+            text += " " * (token.start > end) + (f"{subject}." if subject else "") + token.text
+            end = token.start + len(token.text)
+        return " ".join(text.split())
+
+    def _resolved(self, node: Expression) -> Expression:
+        """With each bare metric as a reference. A name that means nothing is refused."""
+        if not isinstance(node, Name):
+            return node.rebuilt(self._resolved)
+        if subject := self._subject_of(node.name):
+            return Reference(subject, node.name)
+        if node.name not in self._parameters and not unit_named(node.name):
+            cure = suggest(node.name, [*self._parameters, *self._dialect.paths, *METRICS])
+            raise InputError(f"'{shorten(node.name)}' is not a parameter or a metric. {cure}")
+        return node
+
+    def _subject_of(self, name: str) -> str | None:
+        """Whose metric a bare name is, if it is one."""
+        if name in self._parameters or Address.parse(name) is None:
+            return None
+        if len(self._stations) != 1:
+            choices = listing([f"{each}.{name}" for each in self._stations or ["system"]], "or")
+            raise InputError(f"say whose {name} is meant, such as {choices}.")
+        return self._stations[0]
+
+    def _column(self, reference: Reference) -> Column:
+        """A formula may ask for any percentile, and not only those that the run shows."""
+        text = str(reference)
+        address = Address.parse(text)
+        if address is not None and address in self._columns:
+            return self._columns[address]
+        if address is not None and address.subject in self._subjects:
+            mean = self._columns.get(Address(address.subject, address.metric))
+            if mean and has_percentiles(mean) and 1 <= (address.percentile or 0) < 100:
+                return Column(mean.subject, str(reference.member))
+            if (needs := address.definition.needs) in ("target_wait", "target_response"):
+                raise InputError(
+                    f"there is no metric '{address}', because {address.subject} has no {needs}. "
+                    "Give it one."
+                )
+        cure = suggest(text, [*self._columns, *self._dialect.paths])
+        raise InputError(f"there is no metric '{shorten(text)}'. {cure}")
+
+
+def _require_text(text: object) -> str:
+    if not isinstance(text, str) or not text.strip():
+        raise InputError(
+            f"it is {shorten(repr(text))}, but it must be an expression written as text."
+        )
+    return text
 
 
 def as_texts(given: object) -> list[Any]:
