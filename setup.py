@@ -30,7 +30,7 @@ cdef extern from *:
     #endif
     '''
 from libc.math cimport INFINITY
-from sojourn.engine.kernel.core.primitives cimport Bins, Calendar, Chain, Event, Heap, pointer_to
+from sojourn.engine.kernel.core.primitives cimport Bins, Calendar, LinkedList, KernelEvent, Heap, pointer_to
 """
 
 # Fused multiply-add rounds differently from Python, and compiled runs must equal uncompiled ones.
@@ -63,7 +63,7 @@ def write_if_changed(path: Path, text: str) -> None:
 
 def undeclared_overrides(code: str, declarations: str) -> Iterator[tuple[str, str]]:
     """Cython accepts these without a word, and then calls the base class's method in their place."""
-    compiled = {"Event": {"fire"}}
+    compiled = {"KernelEvent": {"fire"}}
     for name, body in re.findall(
         r"^cdef class (\w+).*:\n((?:(?: .*)?\n)*)", declarations, re.MULTILINE
     ):

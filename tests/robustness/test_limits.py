@@ -9,7 +9,7 @@ from robustness.effort import cases, slow
 from robustness.processes import assert_one_message, capped, forked, linux_only, resource
 
 from sojourn import InputError, limits
-from sojourn.model.distributions.base import Dice
+from sojourn.model.distributions.base import DrawState
 from sojourn.model.distributions.composite import Ceiling, Truncated
 from sojourn.model.distributions.families import Normal
 
@@ -397,7 +397,7 @@ def test_a_log_past_its_limit(header, row, count, options, words):
 
 
 def test_a_truncation_that_nothing_passes_is_given_up_early():
-    dice = Dice(np.random.default_rng(0))
+    dice = DrawState(np.random.default_rng(0))
     with pytest.raises(InputError, match="almost no values"):
         Truncated(Ceiling(Normal(100, 1)), 1, 2).draw(dice, 100_000)
     assert dice.redraws < 100

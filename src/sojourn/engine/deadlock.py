@@ -8,18 +8,18 @@ from collections.abc import Iterator
 from typing import Any
 
 from sojourn.engine.kernel.core.jobs import Job
-from sojourn.engine.kernel.core.world import World
+from sojourn.engine.kernel.core.system import SystemState
 from sojourn.engine.kernel.nodes.places import Place
 from sojourn.engine.kernel.nodes.pools import Pool
 from sojourn.engine.kernel.stations.batches import Batcher
 from sojourn.engine.kernel.stations.lanes import Lane
-from sojourn.engine.kernel.stations.servers import Team
+from sojourn.engine.kernel.stations.servers import TeamState
 from sojourn.engine.kernel.stations.sharing import SharedStation
-from sojourn.engine.kernel.stations.stations import Station
+from sojourn.engine.kernel.stations.stations import StationNode
 from sojourn.errors import NoAnswerError, listing, plain
 
 
-def most_servers_ahead(team: Team) -> float:
+def most_servers_ahead(team: TeamState) -> float:
     if team.roster is not None:
         return float(team.roster.steps.most_ahead())
     return math.inf if team.unlimited else len(team.servers)
@@ -39,9 +39,9 @@ def may_resume(place: Place) -> bool:
         return (
             place.waiting > 0 and place.roster is not None and place.roster.steps.most_ahead() > 0
         )
-    if not isinstance(place, Station) or not place.waiting:
+    if not isinstance(place, StationNode) or not place.waiting:
         return False
-    least = place.usher.least if isinstance(place.usher, Batcher) else 1
+    least = place.policy.least if isinstance(place.policy, Batcher) else 1
     for team in place.teams:
         if any(server.job is not None for server in team.servers):
             return True
@@ -77,21 +77,21 @@ def _startable(lane: Lane) -> float:
     )
 
 
-class Knot:
+class StuckJobs:
     """Finds the largest set of jobs that wait only for places, servers and units which jobs in that set hold."""
 
-    def __init__(self, world: World, places: list[Place]) -> None:
+    def __init__(self, system: SystemState, places: list[Place]) -> None:
         self.stuck: dict[Job, None] = dict.fromkeys(
-            job for job in world.jobs if job.alive and _may_be_stuck(job)
+            job for job in system.jobs if job.alive and _may_be_stuck(job)
         )
         for team in (
-            team for place in places if isinstance(place, Station) for team in place.teams
+            team for place in places if isinstance(place, StationNode) for team in place.teams
         ):
-            for server in team.servers if team.make_wear is not None else ():
+            for server in team.servers if team.make_breakdowns is not None else ():
                 for job in _batch(server.job):
                     self.stuck.pop(job, None)  # it waits only for a repair
         self.parts: dict[Job, list[Job]] = {}
-        for job in world.jobs:
+        for job in system.jobs:
             if job.alive and job.family is not None and job.family.whole is not None:
                 self.parts.setdefault(job.family.whole, []).append(job)
         self.stuck.update(dict.fromkeys(self.parts))
@@ -149,7 +149,7 @@ def _may_be_stuck(job: Job) -> bool:
     if job.target is not None:
         return True
     place = job.terms.place if job.waiting else None
-    if not isinstance(place, Station) or (job.timer is not None and job.timer.position >= 0):
+    if not isinstance(place, StationNode) or (job.timer is not None and job.timer.position >= 0):
         return False
     # Any other waiting job holds nothing that others could be waiting for.
     return bool(place.may_block or job.holdings or job.family is not None)
@@ -161,24 +161,26 @@ def _batch(job: Job | None) -> Iterator[Job]:
         job = job.mate
 
 
-def check_for_deadlock(world: World, places: list[Place], pools: list[Pool], scale: float) -> None:
-    blocked = any(place.gate is not None and place.gate.blocked.size for place in places)
+def check_for_deadlock(
+    system: SystemState, places: list[Place], pools: list[Pool], scale: float
+) -> None:
+    blocked = any(place.unblocker is not None and place.unblocker.blocked.size for place in places)
     if not blocked and not (
         any(pool.staffing.busy.count for pool in pools) and any(p.waiting for p in places)
     ):
         return
-    knot = Knot(world, places)
+    stuck_jobs = StuckJobs(system, places)
     waits = {
         (job.terms.place.name, name): None
-        for job in knot.stuck
-        if job not in knot.parts
-        for name in knot.waits_for(job)
+        for job in stuck_jobs.stuck
+        if job not in stuck_jobs.parts
+        for name in stuck_jobs.waits_for(job)
     }
     if waits:
         story = listing(
             f"a job at {place} waits for {wanted}" for place, wanted in waits if place != wanted
         )
         raise NoAnswerError(
-            f"deadlock by time {plain(world.now / scale)}: {story}, and none of them can move. "
+            f"deadlock by time {plain(system.now / scale)}: {story}, and none of them can move. "
             "Add room or units, or let one of the stations drop jobs."
         )

@@ -24,7 +24,7 @@ JOB_TIMES = ("abandon_time", "wait", "wait_max", "total_wait", "response", "resp
 JOB_FIELDS = (*JOB_COUNTS, *JOB_TIMES)
 
 
-class Reading(NamedTuple):
+class MeterReading(NamedTuple):
     """Totals over time since the start of the run. The last two are not totals, and are never subtracted."""
 
     span: float = 0.0
@@ -39,8 +39,8 @@ class Reading(NamedTuple):
     last_event: float = 0.0
 
 
-FIELDS = (*JOB_FIELDS, *Reading._fields)
-IN_TICKS = {*JOB_TIMES, *Reading._fields} - {"departures", "peak"}
+FIELDS = (*JOB_FIELDS, *MeterReading._fields)
+IN_TICKS = {*JOB_TIMES, *MeterReading._fields} - {"departures", "peak"}
 MAXIMA = {"wait_max", "response_max", "peak", "last_event"}
 
 

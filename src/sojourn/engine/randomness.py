@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from sojourn.model.distributions.base import Dice
+from sojourn.model.distributions.base import DrawState
 
 
 class Randomness:
@@ -26,7 +26,7 @@ class Randomness:
         """Whether numbers may be drawn in blocks before they are needed."""
         return True
 
-    def dice(self, name: str, replication: int) -> Dice:
+    def dice(self, name: str, replication: int) -> DrawState:
         if name not in self._generators:
             self._generators[name] = np.random.Generator(np.random.SFC64(0))
         generator = self._generators[name]
@@ -41,7 +41,7 @@ class Randomness:
             "has_uint32": 0,
             "uinteger": 0,
         }
-        return Dice(generator)
+        return DrawState(generator)
 
 
 class OwnGenerator(Randomness):
@@ -54,5 +54,5 @@ class OwnGenerator(Randomness):
     def draws_ahead(self) -> bool:
         return False
 
-    def dice(self, name: str, replication: int) -> Dice:
-        return Dice(self._generator)
+    def dice(self, name: str, replication: int) -> DrawState:
+        return DrawState(self._generator)

@@ -7,12 +7,12 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 
-from sojourn.engine.compile.assembly import Assembly
-from sojourn.engine.compile.blueprint import Blueprint
-from sojourn.engine.compile.supplies import Histograms, Supplies
-from sojourn.engine.kernel.core.driver import Driver, Quota
+from sojourn.engine.compile.context import BuildContext, Histograms
+from sojourn.engine.compile.scaled_plan import ScaledPlan
+from sojourn.engine.compile.system import SystemBuilder
+from sojourn.engine.kernel.core.loop import EventLoop, Quota
+from sojourn.engine.kernel.core.system import SystemState, TooManyJobs
 from sojourn.engine.kernel.core.tallies import Account
-from sojourn.engine.kernel.core.world import TooManyJobs, World
 from sojourn.engine.kernel.nodes.entries import Injection
 from sojourn.engine.randomness import Randomness
 from sojourn.engine.watchdog import Watchdog
@@ -26,29 +26,31 @@ class Replication:
 
     def __init__(
         self,
-        blueprint: Blueprint,
+        scaled: ScaledPlan,
         randomness: Randomness,
         index: int,
         histograms: Histograms,
         interactive: bool = False,
     ) -> None:
-        plan, horizon = blueprint.plan, blueprint.plan.horizon
+        plan, horizon = scaled.plan, scaled.plan.horizon
         if horizon.stagger:
             horizon = horizon.staggered(randomness.dice("stagger", index).rng.random())
         self.is_steady_state = horizon.stagger > 0
-        self.scale = blueprint.scale
+        self.scale = scaled.scale
         self.parts, self.once_draws = plan.realize(
             partial(randomness.dice, replication=index), index
         )
-        self.world = World(plan.network.run.max_jobs, interactive)
-        self.supplies = supplies = Supplies(self.world, self.scale, randomness, index, histograms)
-        self.assembly = Assembly(supplies, self.parts, blueprint, interactive)
-        self.window = Window(horizon, self.scale, supplies.meters)
-        places = [place for copies in supplies.places.values() for place in copies]
-        self.watchdog = Watchdog(self.world, places, list(supplies.pools.values()), self.scale)
+        self.system = SystemState(plan.network.run.max_jobs, interactive)
+        self.context = context = BuildContext(
+            self.system, self.scale, randomness, index, histograms
+        )
+        self.builder = SystemBuilder(context, self.parts, scaled, interactive)
+        self.window = Window(horizon, self.scale, context.meters)
+        places = [place for copies in context.places.values() for place in copies]
+        self.watchdog = Watchdog(self.system, places, list(context.pools.values()), self.scale)
         quotas = [
             Quota(
-                [m for m in supplies.meters if isinstance(m, Account) and m.label.name == name],
+                [m for m in context.meters if isinstance(m, Account) and m.label.name == name],
                 of_departures,
                 count,
             )
@@ -58,7 +60,9 @@ class Replication:
             )
             for name, count in counts.items()
         ]
-        self.driver = Driver(self.world, self.window, quotas, self.watchdog)
+        self.loop = EventLoop(self.system, self.window, quotas, self.watchdog)
+        self.world, self.driver = self.system, self.loop  # until their users have moved
+        self.supplies, self.assembly = self.context, self.builder
         self.injections: list[Injection] = []  # the calendar only borrows its events
 
     @contextmanager
@@ -70,21 +74,21 @@ class Replication:
             raise self.watchdog.overflow() from None
 
     def start(self) -> None:
-        self.driver.cross(0.0)
+        self.loop.cross(0.0)
         with self._within_limits():
-            self.assembly.start()
-        self.driver.check_quotas()
+            self.builder.start()
+        self.loop.check_quotas()
 
     def step(self) -> None:
         with self._within_limits():
-            self.driver.step(1, math.inf, lambda: None)
-        if self.driver.is_over():
+            self.loop.step(1, math.inf, lambda: None)
+        if self.loop.is_over():
             self.watchdog.check_for_deadlock()
 
     def run(self, pulse: Pulse, pause: float = math.inf) -> None:
         """Runs until it is over, or the next event is not before `pause`."""
         with self._within_limits():
-            self.driver.run(pause, pulse)
+            self.loop.run(pause, pulse)
         self.watchdog.check_for_deadlock()
 
     def run_to_end(self, pulse: Pulse) -> Tallies:
@@ -95,8 +99,8 @@ class Replication:
         return self.tallies()
 
     def tallies(self, paused_at: float = 0.0) -> Tallies:
-        driver, now = self.driver, max(self.world.now, paused_at)
-        self.watchdog.check_resolution(self.supplies.streams.values())
-        is_complete = not driver.is_cut and driver.is_over()
-        end = driver.end if is_complete and driver.end < math.inf else min(now, driver.end)
-        return self.window.tallies(end, self.world.events, now, is_complete)
+        loop, now = self.loop, max(self.system.now, paused_at)
+        self.watchdog.check_resolution(self.context.streams.values())
+        is_complete = not loop.is_cut and loop.is_over()
+        end = loop.end if is_complete and loop.end < math.inf else min(now, loop.end)
+        return self.window.tallies(end, self.system.events, now, is_complete)

@@ -7,8 +7,8 @@ from collections.abc import Iterable
 
 from sojourn.engine.deadlock import check_for_deadlock, may_resume
 from sojourn.engine.kernel.core.jobs import Job
-from sojourn.engine.kernel.core.streams import Stream
-from sojourn.engine.kernel.core.world import World, zero_time_loop
+from sojourn.engine.kernel.core.streams import RandomStream
+from sojourn.engine.kernel.core.system import SystemState, zero_time_loop
 from sojourn.engine.kernel.nodes.places import Place
 from sojourn.engine.kernel.nodes.pools import Pool
 from sojourn.errors import NoAnswerError, listing, plain
@@ -22,8 +22,10 @@ FEWEST_CLOCK_STEPS = 1000
 
 
 class Watchdog:
-    def __init__(self, world: World, places: list[Place], pools: list[Pool], scale: float) -> None:
-        self.world = world
+    def __init__(
+        self, system: SystemState, places: list[Place], pools: list[Pool], scale: float
+    ) -> None:
+        self.system = system
         self.places = places
         self.pools = pools
         self.scale = scale
@@ -35,10 +37,10 @@ class Watchdog:
         return any(map(may_resume, self.places))
 
     def check_for_deadlock(self) -> None:
-        check_for_deadlock(self.world, self.places, self.pools, self.scale)
+        check_for_deadlock(self.system, self.places, self.pools, self.scale)
 
     def check(self, progress: float, jobless_events: int) -> None:
-        now, events = self.world.now, self.world.events
+        now, events = self.system.now, self.system.events
         if events >= self.next_deadlock_check:
             self.next_deadlock_check = (
                 2 * events
@@ -46,7 +48,7 @@ class Watchdog:
             self.check_for_deadlock()
         if now != self.clock:
             self.clock, self.clock_moved = now, events
-        elif events - self.clock_moved > MOST_EVENTS_AT_ONE_TIME + 20 * len(self.world.jobs):
+        elif events - self.clock_moved > MOST_EVENTS_AT_ONE_TIME + 20 * len(self.system.jobs):
             active = [place.name for place in self.places if place.census.last_change == now]
             raise zero_time_loop(listing(active or [place.name for place in self.places]))
         if progress != self.progress:
@@ -56,14 +58,14 @@ class Watchdog:
             or jobless_events > MOST_EVENTS_WITHOUT_JOBS
         ):
             raise self.standstill()
-        if events - self.progress_moved > MOST_EVENTS_WHILE_RESTARTING + 20 * len(self.world.jobs):
+        if events - self.progress_moved > MOST_EVENTS_WHILE_RESTARTING + 20 * len(self.system.jobs):
             self.check_for_restarts()
 
     def check_for_restarts(self, arrived_by: float = math.inf) -> None:
         """For when the run has gone on for so long that a job which is still restarting may be given up."""
         jobs = (
             job
-            for job in self.world.jobs
+            for job in self.system.jobs
             if job.alive and job.present and job.arrived <= arrived_by
         )
         job = max(jobs, key=Job.times_restarted, default=None)
@@ -71,7 +73,7 @@ class Watchdog:
             needs = f", of {plain(job.work / self.scale)}," if job.work > 0 else ""
             raise NoAnswerError(
                 f"a job at {job.terms.place.name} never finishes: its service{needs} has been interrupted and had to "
-                f"restart {job.times_restarted():,} times by time {plain(self.world.now / self.scale)}. "
+                f"restart {job.times_restarted():,} times by time {plain(self.system.now / self.scale)}. "
                 "Let interrupted jobs resume, or leave them longer between interruptions."
             )
 
@@ -82,26 +84,26 @@ class Watchdog:
             [place.name for place in self.places if place.census.count] or ["the stations"]
         )
         return NoAnswerError(
-            f"the run is getting no nearer its end: by time {plain(self.world.now / self.scale)}, jobs at {crowded} "
+            f"the run is getting no nearer its end: by time {plain(self.system.now / self.scale)}, jobs at {crowded} "
             "have long been unable to start, finish or leave. Give them a way to, or give the run an until."
         )
 
-    def check_resolution(self, streams: Iterable[Stream]) -> None:
+    def check_resolution(self, streams: Iterable[RandomStream]) -> None:
         """A time that is tiny beside the clock is lost in rounding when it is added to it."""
-        step = math.ulp(self.world.now)
+        step = math.ulp(self.system.now)
         for stream in (
             stream for stream in streams if 0 < stream.longest < FEWEST_CLOCK_STEPS * step
         ):
             raise NoAnswerError(
                 f"its times, of up to {plain(stream.longest / self.scale, 2)}, are too short to measure on a clock "
-                f"that has reached {plain(self.world.now / self.scale, 3)}. Make them 0, or let the run end sooner.",
+                f"that has reached {plain(self.system.now / self.scale, 3)}. Make them 0, or let the run end sooner.",
                 stream.given.path,
             )
 
     def overflow(self) -> NoAnswerError:
         fullest = max(self.places, key=lambda place: place.occupied)
         return NoAnswerError(
-            f"{self.world.max_jobs:,} jobs are alive at time {plain(self.world.now / self.scale)}, which is the limit, "
+            f"{self.system.max_jobs:,} jobs are alive at time {plain(self.system.now / self.scale)}, which is the limit, "
             f"and {fullest.occupied:,} of them are at {fullest.name}: they come faster than they leave. Add servers or "
             "a capacity there, shorten the run, or raise run.max_jobs."
         )

@@ -11,7 +11,7 @@ from operator import attrgetter
 import numpy as np
 
 from sojourn import limits
-from sojourn.engine.fields import FIELDS, IN_TICKS, JOB_FIELDS, MAXIMA, Reading
+from sojourn.engine.fields import FIELDS, IN_TICKS, JOB_FIELDS, MAXIMA, MeterReading
 from sojourn.engine.kernel.core.primitives import Bins
 from sojourn.engine.kernel.core.streams import to_ticks
 from sojourn.engine.kernel.core.tallies import Account, Census, Meter
@@ -24,7 +24,7 @@ COOL_DOWN_WINDOWS = 10
 _job_row = attrgetter(*JOB_FIELDS)
 _IN_TICKS = np.array([field in IN_TICKS for field in FIELDS])
 _IS_SUM = np.array([field not in MAXIMA for field in FIELDS])
-_IS_TOTAL = np.array([field not in MAXIMA for field in Reading._fields])
+_IS_TOTAL = np.array([field not in MAXIMA for field in MeterReading._fields])
 
 
 @lru_cache(maxsize=16)
@@ -59,7 +59,7 @@ class Window:
         self.may_end_early = self.end == math.inf or bool(
             horizon.stop_arrivals or horizon.stop_departures
         )
-        self.marks: list[list[Reading]] = []  # every meter, at each boundary passed
+        self.marks: list[list[MeterReading]] = []  # every meter, at each boundary passed
         self.is_closed = False
         self.barrier = self.warmup  # an event at or after this needs `cross` first
 
@@ -68,7 +68,7 @@ class Window:
         start = self.warmup + number * self.every if number else self.warmup
         return start if number == 0 or start < self.end * (1 - 1e-11) else math.inf
 
-    def _read(self, time: float, in_later_period: bool = False) -> list[Reading]:
+    def _read(self, time: float, in_later_period: bool = False) -> list[MeterReading]:
         return [meter.read(time, in_later_period) for meter in self.meters]
 
     def _check_periods(self, time: float) -> None:
@@ -124,7 +124,7 @@ class Window:
         time = max(clock, end if self.marks or end == self.end else 0.0) / self.scale
         return Tallies(values / units, events, time, stretches, aftermath, unreached)
 
-    def _between(self, marks: list[list[Reading]]) -> Floats:
+    def _between(self, marks: list[list[MeterReading]]) -> Floats:
         flat = chain.from_iterable(chain.from_iterable(marks))
         readings = np.fromiter(flat, np.float64).reshape(len(marks), len(self.meters), -1)
         values = np.zeros((len(marks) - 1, len(self.meters), len(FIELDS)))

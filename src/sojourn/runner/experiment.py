@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from sojourn.engine.compile.blueprint import Blueprint
-from sojourn.engine.compile.supplies import Histograms
+from sojourn.engine.compile.context import Histograms
+from sojourn.engine.compile.scaled_plan import ScaledPlan
 from sojourn.engine.randomness import Randomness
 from sojourn.engine.replication import Replication
-from sojourn.model.distributions.shared_generators import Borrowed
+from sojourn.model.distributions.shared_generators import SharedGenerators
 from sojourn.model.distributions.user_defined import fresh_copy, shared_generators
 from sojourn.model.planning.validation import Plan
 from sojourn.statistics.estimation import Estimator
@@ -25,20 +25,20 @@ LARGEST_BATCH = 256
 
 @dataclass(frozen=True)
 class Experiment:
-    blueprint: Blueprint
+    scaled: ScaledPlan
     seed: int | str
 
     @classmethod
     def of(cls, plan: Plan, seed: int | str) -> Experiment:
-        return cls(Blueprint.of(plan), seed)
+        return cls(ScaledPlan.of(plan), seed)
 
     @property
     def plan(self) -> Plan:
-        return self.blueprint.plan
+        return self.scaled.plan
 
     def __getstate__(self) -> dict[str, Any]:
         """A worker makes its own layout and generators faster than it could be sent them."""
-        return {"blueprint": self.blueprint, "seed": self.seed}
+        return {"scaled": self.scaled, "seed": self.seed}
 
     @cached_property
     def _randomness(self) -> Randomness:
@@ -51,20 +51,20 @@ class Experiment:
     def _seeding(self, index: int) -> AbstractContextManager[None]:
         if not self.plan.calls_python:
             return nullcontext()
-        return Borrowed(self._shared_generators, f"{self.seed} {index}").in_use()
+        return SharedGenerators(self._shared_generators, f"{self.seed} {index}").in_use()
 
     def _replication(self, index: int, histograms: Histograms) -> Replication:
-        blueprint = self.blueprint
+        scaled = self.scaled
         if self.plan.calls_python:
-            blueprint = fresh_copy(blueprint, self._randomness.dice("own generators", index).rng)
-        return Replication(blueprint, self._randomness, index, histograms)
+            scaled = fresh_copy(scaled, self._randomness.dice("own generators", index).rng)
+        return Replication(scaled, self._randomness, index, histograms)
 
     @cached_property
     def layout(self) -> Layout:
         with self.plan.network.origin.locating(), self._seeding(0):
             return Layout(
                 self.plan,
-                [meter.label for meter in self._replication(0, Histograms()).supplies.meters],
+                [meter.label for meter in self._replication(0, Histograms()).context.meters],
             )
 
     def run_batch(self, indices: range, pulse: Callable[[], None]) -> BatchSums:
@@ -78,7 +78,7 @@ class Experiment:
         return maker.finish(histograms)
 
     def estimator(self, sample: Sample, is_sequential: bool = False) -> Estimator:
-        return Estimator(self.plan, self.layout, sample, self.blueprint.scale, is_sequential)
+        return Estimator(self.plan, self.layout, sample, self.scaled.scale, is_sequential)
 
 
 def batches(start: int, stop: int) -> list[range]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sojourn.engine.compile.supplies import HistogramKey, Histograms
+from sojourn.engine.compile.context import HistogramKey, Histograms
 from sojourn.engine.window import Tallies
 from sojourn.model.distributions.base import Floats
 from sojourn.statistics.histograms import Sparse, merged

@@ -10,7 +10,7 @@ from engine.generated.state_rules import State
 from engine.generated.twin import outcome, values
 
 import sojourn
-from sojourn.engine.deadlock import Knot
+from sojourn.engine.deadlock import StuckJobs
 from sojourn.formats.model_file import from_text, to_text
 from sojourn.model.timetable import Timetable
 from sojourn.studies.trace.visits import visit_rows
@@ -47,7 +47,7 @@ class Audit:
             state.check()
             self.ledger.instant.check_if_over()
             self.staffing.append((state.now, state.staff_levels()))
-            if self.result is None and state.run.driver.is_over():
+            if self.result is None and state.run.loop.is_over():
                 self.ended_at = state.now
                 self.result = simulation.result()
             if simulation.ended:
@@ -74,7 +74,7 @@ class Audit:
             assert self.verdict != "answered"
 
     def window(self):
-        cut = self.state.run.driver.is_cut or self.horizon.end == math.inf
+        cut = self.state.run.loop.is_cut or self.horizon.end == math.inf
         return self.horizon.warmup, min(
             self.ended_at, self.horizon.end
         ) if cut else self.horizon.end
@@ -101,7 +101,7 @@ class Audit:
         if (
             low == 0
             and self.horizon.end == math.inf
-            and not any(job.alive for job in self.state.world.jobs)
+            and not any(job.alive for job in self.state.system.jobs)
         ):
             self.check_littles_law(figures, high)
 
@@ -164,8 +164,8 @@ class Audit:
         """Runs the engine past its own verdict."""
         self.state.run.watchdog.next_deadlock_check = math.inf
         for _ in range(300):
-            if self.state.world.next_time() < math.inf:
-                self.state.run.driver.step(1, math.inf, lambda: None)
+            if self.state.system.next_time() < math.inf:
+                self.state.run.loop.step(1, math.inf, lambda: None)
 
     def check_deadlock_is_real(self):
         def positions():
@@ -174,7 +174,7 @@ class Audit:
                 for job in stuck
             ]
 
-        stuck = list(Knot(self.state.world, self.state.places).stuck)
+        stuck = list(StuckJobs(self.state.system, self.state.places).stuck)
         before = positions()
         try:
             self.carry_on()
@@ -187,8 +187,8 @@ class Audit:
         state = self.state
         if (
             self.horizon.end < math.inf
-            or state.run.driver.is_cut
-            or not any(job.alive for job in state.world.jobs)
+            or state.run.loop.is_cut
+            or not any(job.alive for job in state.system.jobs)
         ):
             return
 
@@ -205,7 +205,7 @@ class Audit:
             )
             return falls or too_small or (plan.batch and plan.batch[0] > 1)
 
-        assert any(may_never_start(job) for job in state.world.jobs if job.waiting), (
+        assert any(may_never_start(job) for job in state.system.jobs if job.waiting), (
             "a deadlock went unreported"
         )
         starts = self.ledger.kinds["start"]

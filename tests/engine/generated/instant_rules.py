@@ -38,23 +38,23 @@ class Instant:
             return
         if happening.kind in ("drop", "balk"):
             job = next(
-                job for job in self.state.world.jobs if is_offered(job, place, happening.job)
+                job for job in self.state.system.jobs if is_offered(job, place, happening.job)
             )
             self.lost.append((happening.kind, place, job.terms, self.state.visit(job)))
         if happening.kind == "start" and self.state.waits_for_arrivals(place):
             self.check_start(happening, place)
 
     def check_start(self, happening, place):
-        here = (job for job in self.state.world.jobs if job.present and job.terms.place is place)
+        here = (job for job in self.state.system.jobs if job.present and job.terms.place is place)
         job = next(job for job in here if job_label(job) == happening.job)
         server = next(
             server for team in place.teams for server in team.servers if is_at(job, server)
         )
         if self.seen("repair", place) and not self.state.visit(server.job).uses:
             return  # a job that has kept its server resumes with no choice made
-        assert [event for event in self.state.due() if event not in (server, server.wear)] == [], (
-            "a start came early"
-        )
+        assert [
+            event for event in self.state.due() if event not in (server, server.breakdowns)
+        ] == [], "a start came early"
         self.checks["a start in a tie"] += len(self.seen("arrive", place)) > 1
 
     def seen(self, kind, place=None):
@@ -72,7 +72,7 @@ class Instant:
         return instant or unblocks or "abandon" in kinds or "fail" in kinds
 
     def check_if_over(self):
-        if self.state.world.next_time() == self.state.world.now:
+        if self.state.system.next_time() == self.state.system.now:
             return
         for kind, place, terms, visit in self.lost:
             if kind == "drop" and self.is_default and self.seen("leave", place):

@@ -117,7 +117,7 @@ class Ledger:
             self.in_system[label] = whole, reference, self.time
 
     def job(self, label):
-        jobs = self.state.world.jobs
+        jobs = self.state.system.jobs
         return next(
             job
             for job in jobs

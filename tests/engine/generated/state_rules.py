@@ -4,9 +4,9 @@ import math
 from bisect import bisect_right
 from collections import Counter
 
-from sojourn.engine.kernel.core.agenda import Phase
+from sojourn.engine.kernel.core.scheduler import Phase
 from sojourn.engine.kernel.stations.sharing import SharedStation
-from sojourn.engine.kernel.stations.stations import Station
+from sojourn.engine.kernel.stations.stations import StationNode
 from sojourn.model.planning.plan import Role
 from sojourn.model.timetable import Timetable
 
@@ -28,16 +28,16 @@ class State:
         self.simulation = simulation
         self.parts = simulation.parts
         self.run = simulation._run
-        self.world = self.run.world
-        self.places = [place for copies in self.run.supplies.places.values() for place in copies]
-        self.stations = [place for place in self.places if isinstance(place, Station)]
+        self.system = self.run.system
+        self.places = [place for copies in self.run.context.places.values() for place in copies]
+        self.stations = [place for place in self.places if isinstance(place, StationNode)]
         self.shared = [place for place in self.places if isinstance(place, SharedStation)]
         self.held = Counter()
         self.steps = {}  # a job's own step moves on as soon as its service ends
 
     @property
     def now(self):
-        return self.world.now / self.run.scale
+        return self.system.now / self.run.scale
 
     def plan(self, place):
         return self.parts.nodes[place.group]
@@ -76,11 +76,11 @@ class State:
 
     def due(self):
         """The events of this instant that have yet to run, but for patience."""
-        events = self.world.transit.events() + self.world.calendar.events()
+        events = self.system.transit.events() + self.system.calendar.events()
         return [
             event
             for event in events
-            if event.time == self.world.now and event.order >> 60 <= Phase.ARRIVAL
+            if event.time == self.system.now and event.order >> 60 <= Phase.ARRIVAL
         ]
 
     def waits_for_arrivals(self, place):
@@ -96,11 +96,14 @@ class State:
 
     def at_doors(self):
         return [
-            applicant for place in self.places if place.door for applicant in place.door.applicants
+            applicant
+            for place in self.places
+            if place.admission
+            for applicant in place.admission.applicants
         ]
 
     def check(self):
-        jobs = [job for job in self.world.jobs if job.alive]
+        jobs = [job for job in self.system.jobs if job.alive]
         self.check_places(jobs)
         settled = not self.timetables_are_due()
         self.check_pools(jobs, settled)
@@ -120,7 +123,7 @@ class State:
                     self.check_queue(station)
 
     def check_places(self, jobs):
-        in_transit = set(self.world.transit.events())
+        in_transit = set(self.system.transit.events())
         may_balk = {
             job for station in self.stations for job in self.queue(station) if not job.present
         }
@@ -134,7 +137,7 @@ class State:
         for job in jobs:
             assert job.present or job in elsewhere or job in wholes, "a job is nowhere"
             if job.waiting and not job.started and self.visit(job).patience:
-                assert job.arrived + job.patience >= self.world.now, (
+                assert job.arrived + job.patience >= self.system.now, (
                     "a job has outwaited its patience"
                 )
         for place in self.places:
@@ -172,14 +175,14 @@ class State:
                 assert units == dict(self.visit(server.job).uses)
             assert server.serving or server.holding or not units
             self.held.update(units)
-        for name, pool in self.run.supplies.pools.items():
+        for name, pool in self.run.context.pools.items():
             units = scheduled(self.parts.pools[name], self.now)
             assert pool.staffing.busy.count == self.held[name]
             assert self.held[name] <= max(units, before[name]), f"{name} is overdrawn"
             assert not settled or pool.free == units - self.held[name]
 
     def has_room(self, job):
-        role = Role(self.world.classes[job.class_index].name, job.step)
+        role = Role(self.system.classes[job.class_index].name, job.step)
         return all(
             place is job.terms.place or self.taken[place] < self.plan(place).visit(role).capacity
             for place in getattr(job.target, "blocking", [job.target])
@@ -212,7 +215,7 @@ class State:
                     working = [
                         server
                         for server in on_duty
-                        if server.serving and server.time > self.world.now
+                        if server.serving and server.time > self.system.now
                     ]
                     assert len(working) <= due, "a shift's end did not interrupt"
 
@@ -245,7 +248,7 @@ class State:
                         )
 
     def outranks(self, job, server):
-        plan, left = self.plan(job.terms.place), server.time - self.world.now
+        plan, left = self.plan(job.terms.place), server.time - self.system.now
         if not server.serving or left <= 0:
             return False
         if self.priority(job) != self.priority(server.job):

@@ -6,22 +6,22 @@ import math
 from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
-from sojourn.engine.compile.blueprint import Blueprint
+from sojourn.engine.compile.context import BuildContext
+from sojourn.engine.compile.scaled_plan import ScaledPlan
 from sojourn.engine.compile.stations import StationBuilder
-from sojourn.engine.compile.supplies import Supplies
-from sojourn.engine.kernel.core.agenda import Task, Turn, turn_order
-from sojourn.engine.kernel.instants.doors import Lobby
-from sojourn.engine.kernel.instants.newcomers import Newcomers
-from sojourn.engine.kernel.instants.vacancies import SharedDoor, StationDoor
+from sojourn.engine.kernel.core.scheduler import Task, Turn, turn_order
+from sojourn.engine.kernel.instants.admission import PendingAdmissions
+from sojourn.engine.kernel.instants.balking import DeferredBalking
+from sojourn.engine.kernel.instants.vacancies import SharedAdmission, StationAdmission
 from sojourn.engine.kernel.stations.dispatch import Dispatcher
 from sojourn.engine.kernel.stations.lanes import LANES, Lane
 from sojourn.engine.kernel.stations.sharing import SharedStation
-from sojourn.engine.kernel.stations.stations import Station
+from sojourn.engine.kernel.stations.stations import StationNode
 from sojourn.model.planning.graphs import cycles
 from sojourn.model.planning.plan import Parts, StationPlan, may_be_zero
 
 
-class Traits(NamedTuple):
+class _StartNeeds(NamedTuple):
     """Of a station, given the classes that come to it."""
 
     pools: list[str]
@@ -31,7 +31,7 @@ class Traits(NamedTuple):
     is_uniform: bool
 
 
-def traits_of(parts: Parts, plan: StationPlan, classes: Collection[str]) -> Traits:
+def _start_needs(parts: Parts, plan: StationPlan, classes: Collection[str]) -> _StartNeeds:
     visits = {role: visit for role, visit in plan.visits.items() if role.job_class in classes}
     pools = list(
         {pool: None for visit in visits.values() for pool, _ in visit.uses + visit.acquire}
@@ -51,48 +51,52 @@ def traits_of(parts: Parts, plan: StationPlan, classes: Collection[str]) -> Trai
         or len({visit.capacity for visit in visits.values()}) > 1
     )
     is_uniform = not (pools or plan.batch or is_instant or differ)
-    return Traits(
+    return _StartNeeds(
         pools, waits, is_instant, any(visit.balk for visit in visits.values()), is_uniform
     )
 
 
 class InstantBuilder:
     def __init__(
-        self, supplies: Supplies, parts: Parts, blueprint: Blueprint, builders: list[StationBuilder]
+        self,
+        context: BuildContext,
+        parts: Parts,
+        scaled: ScaledPlan,
+        builders: list[StationBuilder],
     ) -> None:
-        self.supplies = supplies
+        self.context = context
         self.parts = parts
-        ranks = {name: rank for rank, name in enumerate(blueprint.upstream_first)}
+        ranks = {name: rank for rank, name in enumerate(scaled.upstream_first)}
         self.builders = sorted(builders, key=lambda builder: ranks[builder.plan.name])
         self.dispatchers: list[
             Task
         ] = []  # the agenda only borrows them, and may still hold one that was replaced
-        lobby = Lobby()
-        for number, builder in enumerate(() if blueprint.departures_first else self.builders):
+        pending = PendingAdmissions()
+        for number, builder in enumerate(() if scaled.departures_first else self.builders):
             if any(visit.capacity < math.inf for visit in builder.plan.visits.values()):
-                builder.place.door = _door(builder, lobby, number)
+                builder.place.admission = _admission(builder, pending, number)
 
     def arrange(self, visitors: Mapping[str, Collection[str]]) -> None:
         """It goes by the classes that are expected, so that being ready for others changes no figure."""
-        by_name: dict[str, Traits] = {}
-        stations: dict[Station, Traits] = {}
+        by_name: dict[str, _StartNeeds] = {}
+        stations: dict[StationNode, _StartNeeds] = {}
         for builder in self.builders:
             place, plan = builder.place, builder.plan
-            has_usher = isinstance(place, Station) and place.usher is not None
-            if not has_usher and place.door is None:
+            has_policy = isinstance(place, StationNode) and place.policy is not None
+            if not has_policy and place.admission is None:
                 continue
             if plan.name not in by_name:
-                by_name[plan.name] = traits_of(self.parts, plan, visitors[plan.name])
+                by_name[plan.name] = _start_needs(self.parts, plan, visitors[plan.name])
             traits = by_name[plan.name]
-            if place.door is not None:
-                place.door.has_instant_service = traits.has_instant_service
-            if isinstance(place.door, StationDoor):
-                place.door.is_uniform = traits.is_uniform
-            if isinstance(place, Station) and has_usher:
+            if place.admission is not None:
+                place.admission.has_instant_service = traits.has_instant_service
+            if isinstance(place.admission, StationAdmission):
+                place.admission.is_uniform = traits.is_uniform
+            if isinstance(place, StationNode) and has_policy:
                 stations[place] = traits
         self._make_dispatchers(stations)
 
-    def _make_dispatchers(self, stations: dict[Station, Traits]) -> None:
+    def _make_dispatchers(self, stations: dict[StationNode, _StartNeeds]) -> None:
         """Stations that compete for a pool, directly or through others, share one dispatcher."""
         links: dict[Any, list[Any]] = {}
         for station, traits in stations.items():
@@ -109,20 +113,22 @@ class InstantBuilder:
                 turn_order(min(map(_turn, own)), number) if any(each.waits for each in own) else 0
             )
             dispatcher = Dispatcher(
-                self.supplies.world, [member.usher for member in members], order
+                self.context.system, [member.policy for member in members], order
             )
             self.dispatchers.append(dispatcher)
             for member in group:
-                holder = member if isinstance(member, Station) else self.supplies.pools[member]
+                holder = member if isinstance(member, StationNode) else self.context.pools[member]
                 holder.dispatcher = dispatcher
             for member in members:
-                if order and stations[member].has_balking and member.newcomers is None:
-                    member.newcomers = Newcomers(member)
+                if order and stations[member].has_balking and member.deferred_balking is None:
+                    member.deferred_balking = DeferredBalking(member)
                     # The order in between is for a second look at the door.
-                    member.newcomers.order = turn_order(Turn.BALKING, number) + 2 + numbers[member]
+                    member.deferred_balking.order = (
+                        turn_order(Turn.BALKING, number) + 2 + numbers[member]
+                    )
 
 
-def _turn(traits: Traits) -> Turn:
+def _turn(traits: _StartNeeds) -> Turn:
     return (
         Turn.INSTANT_SERVICE
         if traits.has_instant_service
@@ -132,11 +138,13 @@ def _turn(traits: Traits) -> Turn:
     )
 
 
-def _door(builder: StationBuilder, lobby: Lobby, number: int) -> StationDoor | SharedDoor:
+def _admission(
+    builder: StationBuilder, pending: PendingAdmissions, number: int
+) -> StationAdmission | SharedAdmission:
     place, plan = builder.place, builder.plan
     if isinstance(place, SharedStation):
-        return SharedDoor(place, lobby, number)
-    assert isinstance(place, Station)
-    door = StationDoor(place, lobby, number, *(plan.batch or (1, 1)))
-    door.is_always_away = plan.unavailable is not None and not may_be_zero(plan.unavailable)
-    return door
+        return SharedAdmission(place, pending, number)
+    assert isinstance(place, StationNode)
+    admission = StationAdmission(place, pending, number, *(plan.batch or (1, 1)))
+    admission.is_always_away = plan.unavailable is not None and not may_be_zero(plan.unavailable)
+    return admission

@@ -5,17 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from sojourn.engine.compile.supplies import Supplies
+from sojourn.engine.compile.context import BuildContext
 from sojourn.engine.kernel.core.jobs import Destination, Job, Router
-from sojourn.engine.kernel.core.world import Exit
+from sojourn.engine.kernel.core.system import Exit
 from sojourn.engine.kernel.nodes import routers
-from sojourn.engine.kernel.nodes.forks import Fork, Join
+from sojourn.engine.kernel.nodes.forks import ForkNode, JoinNode
 from sojourn.engine.kernel.nodes.places import Place
 from sojourn.errors import InputError, listing, shorten
 from sojourn.model.distributions.user_defined import name_of
 from sojourn.model.keys import EXIT
-from sojourn.model.planning.flow import Flow
-from sojourn.model.planning.flow import Fork as ForkPlan
+from sojourn.model.planning.flow import Flow, Fork
 from sojourn.model.planning.plan import (
     NO_STEP,
     JoinPlan,
@@ -28,12 +27,12 @@ from sojourn.model.planning.plan import (
 
 
 class RouterBuilder:
-    def __init__(self, supplies: Supplies, parts: Parts, flow: Flow) -> None:
-        self.supplies = supplies
+    def __init__(self, context: BuildContext, parts: Parts, flow: Flow) -> None:
+        self.context = context
         self.parts = parts
         self.flow = flow
-        self.exit = supplies.world.exit
-        self.loss = Router(Exit(supplies.world, True))
+        self.exit = context.system.exit
+        self.loss = Router(Exit(context.system, True))
         self._destinations: dict[tuple[str, ...], list[Destination]] = {}
         self._turns: dict[tuple[Place, Any, tuple[str, ...]], Router] = {}
 
@@ -50,9 +49,7 @@ class RouterBuilder:
                 EXIT if step == NO_STEP else job_class.route[step].station for step in steps
             ]
             ways = [self.router(self.flow.to_step(routing, name), place, role) for name in stations]
-        picker = self.supplies.picker(
-            chances, "classes", role.job_class, "route", role.step, "next"
-        )
+        picker = self.context.picker(chances, "classes", role.job_class, "route", role.step, "next")
         return routers.AlongRoute(list(steps), ways, picker)
 
     def diversion(self, routing: Routing | None, place: Place, role: Role) -> Router:
@@ -66,7 +63,7 @@ class RouterBuilder:
                 for name in routing.targets
             ]
             picker, ends = (
-                self.supplies.picker(routing.probabilities, *routing.path),
+                self.context.picker(routing.probabilities, *routing.path),
                 [way.only_target for way in ways],
             )
             return (
@@ -76,7 +73,7 @@ class RouterBuilder:
             )
         targets = self.destinations(routing.targets)
         if choice.rule == "all" and routing.targets != (EXIT,):
-            return Router(self.fork(targets, ForkPlan(place.group, role)))
+            return Router(self.fork(targets, Fork(place.group, role)))
         if len(targets) == 1:
             return Router(targets[0])
         if choice.function is not None:
@@ -88,34 +85,34 @@ class RouterBuilder:
             )
         if choice.rule == "first_with_room":
             return routers.FirstWithRoom(targets)
-        uniforms = self.supplies.uniforms(*routing.path, "choose")
+        uniforms = self.context.uniforms(*routing.path, "choose")
         if choice.rule == "shortest_queue":
-            has_doors = any(
-                isinstance(target, Place) and target.door is not None for target in targets
+            has_admissions = any(
+                isinstance(target, Place) and target.admission is not None for target in targets
             )
-            return routers.ShortestQueue(targets, uniforms, choice.sample, has_doors)
+            return routers.ShortestQueue(targets, uniforms, choice.sample, has_admissions)
         return routers.AtRandom(targets, uniforms)
 
     def destinations(self, names: tuple[str, ...]) -> list[Destination]:
         if names not in self._destinations:
-            places = self.supplies.places
+            places = self.context.places
             self._destinations[names] = [
                 end for name in names for end in ([self.exit] if name == EXIT else places[name])
             ]
         return self._destinations[names]
 
-    def fork(self, branches: list[Destination], fork: ForkPlan) -> Fork:
+    def fork(self, branches: list[Destination], fork: Fork) -> ForkNode:
         name = self.flow.joins.get(fork)
         if name is None:
-            return Fork(self.supplies.world, branches, None, len(branches))
-        plan, join = self.parts.nodes[name], self.supplies.places[name][0]
-        assert isinstance(plan, JoinPlan) and isinstance(join, Join)
-        return Fork(self.supplies.world, branches, join, plan.needs or len(branches))
+            return ForkNode(self.context.system, branches, None, len(branches))
+        plan, join = self.parts.nodes[name], self.context.places[name][0]
+        assert isinstance(plan, JoinPlan) and isinstance(join, JoinNode)
+        return ForkNode(self.context.system, branches, join, plan.needs or len(branches))
 
     def asking(
         self, function: Callable[..., Any], routing: Routing, place: Place, role: Role
     ) -> Callable[[Job], Router]:
-        ask = self.supplies.of_job(function, routing.path)
+        ask = self.context.of_job(function, routing.path)
         ways: dict[str, Router] = {
             end.name: Router(end) for end in self.destinations(routing.targets)
         }

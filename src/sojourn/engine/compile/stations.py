@@ -7,23 +7,23 @@ from bisect import insort
 from functools import partial
 from typing import Any
 
-from sojourn.engine.compile.supplies import Supplies
+from sojourn.engine.compile.context import BuildContext
 from sojourn.engine.fields import Label
-from sojourn.engine.kernel.core.agenda import Phase, order_of
 from sojourn.engine.kernel.core.jobs import DrawnWork, Job, Terms
+from sojourn.engine.kernel.core.scheduler import Phase, order_of
 from sojourn.engine.kernel.core.steps import Steps
 from sojourn.engine.kernel.nodes.places import Balking, Place
 from sojourn.engine.kernel.nodes.pools import Claim, Share
 from sojourn.engine.kernel.stations import lanes
 from sojourn.engine.kernel.stations.batches import Batcher
-from sojourn.engine.kernel.stations.breakdowns import Breakdown
+from sojourn.engine.kernel.stations.breakdowns import BreakdownCycle
 from sojourn.engine.kernel.stations.dispatch import Matcher
 from sojourn.engine.kernel.stations.freeing import FreeingStation
 from sojourn.engine.kernel.stations.preemption import Preemptor
-from sojourn.engine.kernel.stations.servers import Team
-from sojourn.engine.kernel.stations.sharing import SharedRoster, SharedStation
-from sojourn.engine.kernel.stations.shifts import Roster
-from sojourn.engine.kernel.stations.stations import Station
+from sojourn.engine.kernel.stations.servers import TeamState
+from sojourn.engine.kernel.stations.sharing import SharedShifts, SharedStation
+from sojourn.engine.kernel.stations.shifts import TeamShifts
+from sojourn.engine.kernel.stations.stations import StationNode
 from sojourn.model.planning.key_reader import Input
 from sojourn.model.planning.plan import StationPlan, TeamPlan, Units, VisitPlan
 from sojourn.model.timetable import Timetable, most
@@ -34,32 +34,32 @@ def first_value(count: float | Timetable) -> float:
 
 
 class StationBuilder:
-    def __init__(self, supplies: Supplies, plan: StationPlan, name: str, rank: int) -> None:
-        self.supplies = supplies
+    def __init__(self, context: BuildContext, plan: StationPlan, name: str, rank: int) -> None:
+        self.context = context
         self.plan = plan
         self.name = name
         self.rank = rank
         self.lanes: dict[tuple[Any, ...], lanes.Lane] = {}
         self.pools: dict[str, None] = {}  # those that a service here can wait for
-        census = supplies.census(plan.name, name, with_occupancy=True)
+        census = context.census(plan.name, name, with_occupancy=True)
         self.place: Place
         if plan.discipline.rule == "ps":
             count, order = plan.teams[0].count, order_of(Phase.DEPARTURE, rank)
-            staffing = supplies.staffing(Label("staffing", plan.name, name))
+            staffing = context.staffing(Label("staffing", plan.name, name))
             shared = SharedStation(
-                name, plan.name, supplies.world, census, staffing, first_value(count), order
+                name, plan.name, context.system, census, staffing, first_value(count), order
             )
             if isinstance(count, Timetable):
-                shared.roster = SharedRoster(
-                    shared, Steps(count, supplies.scale), supplies.timetable_number()
+                shared.roster = SharedShifts(
+                    shared, Steps(count, context.scale), context.timetable_number()
                 )
             self.place = shared
         else:
-            kind = FreeingStation if plan.frees_places else Station
-            self.place = station = kind(name, plan.name, supplies.world, census)
-            station.quantum = supplies.ticks(plan.discipline.quantum)
-            station.overhead = supplies.ticks(plan.discipline.overhead)
-            station.time_away = plan.unavailable and supplies.stream(plan.unavailable)
+            kind = FreeingStation if plan.frees_places else StationNode
+            self.place = station = kind(name, plan.name, context.system, census)
+            station.quantum = context.ticks(plan.discipline.quantum)
+            station.overhead = context.ticks(plan.discipline.overhead)
+            station.time_away = plan.unavailable and context.stream(plan.unavailable)
             station.teams.extend(
                 self._team(station, team, number) for number, team in enumerate(plan.teams)
             )
@@ -67,10 +67,10 @@ class StationBuilder:
         if plan.blocks:
             self.place.block_when_full()
 
-    def _team(self, station: Station, plan: TeamPlan, number: int) -> Team:
-        supplies, breakdown = self.supplies, self.plan.breakdown
-        staffing = supplies.staffing(Label("staffing", self.plan.name, self.name, plan.name))
-        team = Team(
+    def _team(self, station: StationNode, plan: TeamPlan, number: int) -> TeamState:
+        context, breakdown = self.context, self.plan.breakdown
+        staffing = context.staffing(Label("staffing", self.plan.name, self.name, plan.name))
+        team = TeamState(
             plan.name,
             station,
             staffing,
@@ -78,14 +78,14 @@ class StationBuilder:
             self.plan.pick,
         )
         team.unlimited = plan.count == math.inf
-        team.service = plan.service and supplies.work(plan.service)
+        team.service = plan.service and context.work(plan.service)
         if breakdown:
-            streams = supplies.stream(breakdown.uptime), supplies.stream(breakdown.repair)
-            team.make_wear = partial(Breakdown, station, breakdown, *streams)
+            streams = context.stream(breakdown.uptime), context.stream(breakdown.repair)
+            team.make_breakdowns = partial(BreakdownCycle, station, breakdown, *streams)
         if isinstance(plan.count, Timetable):
-            steps = Steps(plan.count, supplies.scale)
-            team.roster = Roster(
-                station, team, steps, supplies.timetable_number(), self.plan.shift_end
+            steps = Steps(plan.count, context.scale)
+            team.roster = TeamShifts(
+                station, team, steps, context.timetable_number(), self.plan.shift_end
             )
         on_duty = first_value(plan.count)
         for server in range(1 if team.unlimited else int(most(plan.count))):
@@ -93,12 +93,12 @@ class StationBuilder:
         return team
 
     def fill(self, terms: Terms, visit: VisitPlan) -> None:
-        supplies, service = self.supplies, visit.service
+        context, service = self.context, visit.service
         terms.capacity = visit.capacity
-        terms.target_wait = supplies.ticks(visit.target_wait)
-        terms.target_response = supplies.ticks(visit.target_response)
+        terms.target_wait = context.ticks(visit.target_wait)
+        terms.target_response = context.ticks(visit.target_response)
         if isinstance(service, Input):
-            terms.service = supplies.stream(service)
+            terms.service = context.stream(service)
             if "resample" in (self.plan.preempt, self.plan.breakdown and self.plan.breakdown.job):
                 # Second draws have their own stream, so that first draws stay paired. A sequence has only one order.
                 again = (
@@ -106,17 +106,17 @@ class StationBuilder:
                     if service.distribution.is_ordered
                     else Input((*service.path, 2), service.distribution)
                 )
-                terms.late_service = DrawnWork(supplies.stream(again))
+                terms.late_service = DrawnWork(context.stream(again))
         elif service is not None:
-            terms.late_service = supplies.work(service)
-        terms.patience = visit.patience and supplies.stream(visit.patience)
+            terms.late_service = context.work(service)
+        terms.patience = visit.patience and context.stream(visit.patience)
         if visit.balk:
-            terms.balk = Balking(visit.balk, supplies.uniforms(*self.plan.path, "balk"))
+            terms.balk = Balking(visit.balk, context.uniforms(*self.plan.path, "balk"))
         terms.uses, terms.acquire, terms.release = map(
             self._claim, (visit.uses, visit.acquire, visit.release)
         )
         if isinstance(self.place, SharedStation):
-            terms.tenancy = self.place.tenancy_of(terms.account)
+            terms.sharing = self.place.sharing_of(terms.account)
             return
         terms.lane = self._lane(terms, visit.uses, visit.acquire)
         terms.holders_lane = self._lane(terms, visit.uses) if visit.acquire else terms.lane
@@ -132,7 +132,7 @@ class StationBuilder:
             totals[pool] = totals.get(pool, 0.0) + count
         return Claim(
             [
-                Share(self.supplies.pools[pool], count, self.plan.name)
+                Share(self.context.pools[pool], count, self.plan.name)
                 for pool, count in totals.items()
             ]
         )
@@ -140,7 +140,7 @@ class StationBuilder:
     def _lane(
         self, terms: Terms, uses: Units, acquire: Units = (), holds_batches: bool = False
     ) -> lanes.Lane:
-        assert isinstance(self.place, Station)
+        assert isinstance(self.place, StationNode)
         able = zip(self.place.teams, self.plan.teams, strict=True)
         teams = [team for team, plan in able if plan.can_serve(terms.job_class.name)]
         kind = terms.priority, tuple(teams), uses, acquire, holds_batches
@@ -153,7 +153,7 @@ class StationBuilder:
 
     def _lane_for_batch(self, leader: Job) -> lanes.Lane:
         """Only a team with the skills for all of a batch's jobs may carry on with it."""
-        assert isinstance(self.place, Station)
+        assert isinstance(self.place, StationNode)
         usual: lanes.Lane = leader.terms.batches_lane
         teams, mate = usual.teams, leader.mate
         while mate is not None:
@@ -167,15 +167,15 @@ class StationBuilder:
             insort(self.place.lanes, self.lanes[kind], key=lambda lane: lane.priority)
         return self.lanes[kind]
 
-    def _new_lane(self, priority: float, teams: list[Team], needs: Claim | None) -> lanes.Lane:
+    def _new_lane(self, priority: float, teams: list[TeamState], needs: Claim | None) -> lanes.Lane:
         lane = lanes.LANES[self.plan.discipline.rule](priority, teams, needs)
-        lane.equip(self.supplies, self.plan.discipline, (*self.plan.path, "discipline"))
+        lane.equip(self.context, self.plan.discipline, (*self.plan.path, "discipline"))
         return lane
 
     def finish(self) -> None:
         """Gives the station its matcher, unless it is simple enough to do without one."""
         station, plan = self.place, self.plan
-        if not isinstance(station, Station):
+        if not isinstance(station, StationNode):
             return
         station.lanes.extend(sorted(self.lanes.values(), key=lambda lane: lane.priority))
         srpt, team = plan.discipline.rule == "srpt", station.teams[0]
@@ -189,11 +189,11 @@ class StationBuilder:
             if type(station.only_lane) is lanes.Lane:
                 station.only_team = team
                 return
-        common = station, plan.pick, self.supplies.uniforms(*plan.path, "pick")
+        common = station, plan.pick, self.context.uniforms(*plan.path, "pick")
         if plan.batch:
             station.lane_for_batch = self._lane_for_batch
-            station.usher = Batcher(*common, *plan.batch)
+            station.policy = Batcher(*common, *plan.batch)
         else:
-            station.usher = (
+            station.policy = (
                 Preemptor(*common, plan.preempt, srpt) if plan.preempt or srpt else Matcher(*common)
             )

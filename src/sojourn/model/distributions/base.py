@@ -16,7 +16,7 @@ Outline = tuple[Floats, Floats]  # points and their weights
 
 
 @dataclass(slots=True)
-class Dice:
+class DrawState:
     """What one random input draws with: its generator, and how far it has read each sequence."""
 
     rng: Any
@@ -27,7 +27,7 @@ class Dice:
 class Distribution:
     """A random time or count. Subclasses are immutable; the state of sampling lives in `Dice`."""
 
-    def draw(self, dice: Dice, count: int) -> Floats:
+    def draw(self, dice: DrawState, count: int) -> Floats:
         """The next values. NaN marks those past the end of a sequence."""
         raise NotImplementedError
 
@@ -87,7 +87,7 @@ class Distribution:
         exact = self.moment(1)
         if exact is not None:
             return exact
-        values = self.draw(Dice(np.random.default_rng(0)), 100_000)
+        values = self.draw(DrawState(np.random.default_rng(0)), 100_000)
         values = values[~np.isnan(values)]
         return float(values.mean()) if values.size else 0.0
 
@@ -96,7 +96,7 @@ class Distribution:
 class Constant(Distribution):
     value: float
 
-    def draw(self, dice: Dice, count: int) -> Floats:
+    def draw(self, dice: DrawState, count: int) -> Floats:
         return np.full(count, self.value)
 
     @property
@@ -137,7 +137,7 @@ class Listed(Distribution):
 
 @dataclass(frozen=True, eq=False)
 class Sequence(Listed):
-    def draw(self, dice: Dice, count: int) -> Floats:
+    def draw(self, dice: DrawState, count: int) -> Floats:
         start = dice.positions.get(id(self), 0)
         dice.positions[id(self)] = start + count
         values = np.full(count, np.nan)
@@ -148,7 +148,7 @@ class Sequence(Listed):
 
 @dataclass(frozen=True, eq=False)
 class Empirical(Listed):
-    def draw(self, dice: Dice, count: int) -> Floats:
+    def draw(self, dice: DrawState, count: int) -> Floats:
         values: Floats = self.values[(dice.rng.random(count) * self.values.size).astype(np.intp)]
         return values
 
@@ -161,7 +161,7 @@ class Empirical(Listed):
 class Discrete(Listed):
     probabilities: Floats
 
-    def draw(self, dice: Dice, count: int) -> Floats:
+    def draw(self, dice: DrawState, count: int) -> Floats:
         return self.values[pick(self.probabilities, dice, count)]
 
     def outline(self, breaks: Floats) -> Outline:
@@ -172,7 +172,7 @@ class Discrete(Listed):
         return self.low < self.high
 
 
-def pick(probabilities: Floats, dice: Dice, count: int) -> NDArray[np.intp]:
+def pick(probabilities: Floats, dice: DrawState, count: int) -> NDArray[np.intp]:
     """Indices drawn with these probabilities."""
     return np.searchsorted(
         np.cumsum(probabilities[:-1]), np.asarray(dice.rng.random(count)), side="right"
@@ -197,7 +197,7 @@ class Continuous(Distribution, ABC):
     def moment(self, order: int) -> float:
         """By formula, because quadrature gives a finite number even where the moment is infinite."""
 
-    def draw(self, dice: Dice, count: int) -> Floats:
+    def draw(self, dice: DrawState, count: int) -> Floats:
         return self.beyond(1 - dice.rng.random(count))
 
     @property
@@ -215,3 +215,7 @@ class Continuous(Distribution, ABC):
         return self.beyond((edges[:-1, None] + widths * (nodes + 1) / 2).ravel()), (
             widths * weights / 2
         ).ravel()
+
+
+# Until their users have moved.
+Dice = DrawState

@@ -12,8 +12,8 @@ from sojourn.errors import InputError, plain
 from sojourn.model.distributions.base import (
     Constant,
     Continuous,
-    Dice,
     Distribution,
+    DrawState,
     Floats,
     Outline,
     pick,
@@ -74,7 +74,7 @@ class Affine(Wrapped):
     factor: float
     shift: float
 
-    def draw(self, dice: Dice, count: int) -> Floats:
+    def draw(self, dice: DrawState, count: int) -> Floats:
         return self.inner.draw(dice, count) * self.factor + self.shift
 
     @property
@@ -128,7 +128,7 @@ def round_up(values: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class Ceiling(Wrapped):
-    def draw(self, dice: Dice, count: int) -> Floats:
+    def draw(self, dice: DrawState, count: int) -> Floats:
         return round_up(self.inner.draw(dice, count))
 
     @property
@@ -176,7 +176,7 @@ class Bounded(Wrapped):
 
 @dataclass(frozen=True)
 class Clamped(Bounded):
-    def draw(self, dice: Dice, count: int) -> Floats:
+    def draw(self, dice: DrawState, count: int) -> Floats:
         return np.clip(self.inner.draw(dice, count), self.least, self.most)
 
     def outline(self, breaks: Floats) -> Outline | None:
@@ -193,7 +193,7 @@ class Truncated(Bounded):
             else (values < self.least) | (values > self.most)
         )
 
-    def draw(self, dice: Dice, count: int) -> Floats:
+    def draw(self, dice: DrawState, count: int) -> Floats:
         last_round = dice.redraws + NESTED_REDRAW_ROUNDS
         values, drawn = self.inner.draw(dice, count), count
         for attempt in range(REDRAW_ROUNDS):
@@ -209,7 +209,7 @@ class Truncated(Bounded):
             values = np.concatenate([values[~outside], self._redraw(dice, missing, attempt)])
         raise self._too_narrow()
 
-    def _redraw(self, dice: Dice, count: int, attempt: int) -> Floats:
+    def _redraw(self, dice: DrawState, count: int, attempt: int) -> Floats:
         inner = self.inner
         # The odd stray value is simply drawn again, which spares importing SciPy.
         if not isinstance(inner, Continuous) or attempt < PLAIN_REDRAWS:
@@ -262,7 +262,7 @@ class Combined(Distribution):
 
 @dataclass(frozen=True)
 class Sum(Combined):
-    def draw(self, dice: Dice, count: int) -> Floats:
+    def draw(self, dice: DrawState, count: int) -> Floats:
         total = np.zeros(count)
         for member in self.members:
             total += member.draw(dice, count)
@@ -290,7 +290,7 @@ class Sum(Combined):
 class Mixture(Combined):
     probabilities: tuple[float, ...]
 
-    def draw(self, dice: Dice, count: int) -> Floats:
+    def draw(self, dice: DrawState, count: int) -> Floats:
         chosen = pick(np.array(self.probabilities), dice, count)
         values = np.empty(count)
         for index, member in enumerate(self.members):

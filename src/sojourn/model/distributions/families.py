@@ -14,8 +14,8 @@ from sojourn.errors import InputError, plain
 from sojourn.model.distributions.base import (
     Constant,
     Continuous,
-    Dice,
     Distribution,
+    DrawState,
     Floats,
     Outline,
 )
@@ -74,7 +74,7 @@ def _require_spread(sd: float) -> None:
 class Exponential(Continuous):
     scale: float
 
-    def draw(self, dice: Dice, count: int) -> Floats:
+    def draw(self, dice: DrawState, count: int) -> Floats:
         values: Floats = dice.rng.standard_exponential(count)
         values *= self.scale
         return values
@@ -114,7 +114,7 @@ class Uniform(Continuous):
     def high(self) -> float:
         return self.end
 
-    def draw(self, dice: Dice, count: int) -> Floats:
+    def draw(self, dice: DrawState, count: int) -> Floats:
         values: Floats = dice.rng.random(count)
         return (
             values
@@ -190,7 +190,7 @@ class Gamma(Continuous):
     shape: float
     scale: float
 
-    def draw(self, dice: Dice, count: int) -> Floats:
+    def draw(self, dice: DrawState, count: int) -> Floats:
         return _floats(self.scale * dice.rng.standard_gamma(self.shape, count))
 
     def survival(self, x: Floats) -> Floats:
@@ -233,7 +233,7 @@ class Normal(Continuous):
     def negative_share(self) -> float:
         return math.erfc(self.centre / self.sd / math.sqrt(2)) / 2
 
-    def draw(self, dice: Dice, count: int) -> Floats:
+    def draw(self, dice: DrawState, count: int) -> Floats:
         return _floats(self.centre + self.sd * dice.rng.standard_normal(count))
 
     def survival(self, x: Floats) -> Floats:
@@ -256,7 +256,7 @@ def normal(mean: float, sd: float) -> Distribution:
 class Lognormal(Continuous):
     logarithm: Normal
 
-    def draw(self, dice: Dice, count: int) -> Floats:
+    def draw(self, dice: DrawState, count: int) -> Floats:
         return np.exp(self.logarithm.draw(dice, count))
 
     def survival(self, x: Floats) -> Floats:
@@ -284,7 +284,7 @@ class Weibull(Continuous):
     shape: float
     scale: float
 
-    def draw(self, dice: Dice, count: int) -> Floats:
+    def draw(self, dice: DrawState, count: int) -> Floats:
         return self.scale * _tail_power(
             _floats(dice.rng.standard_exponential(count)), 1 / self.shape
         )

@@ -160,7 +160,7 @@ def _bookmark(generator: Any) -> Callable[[], object]:
     return partial(setattr, bits, "state", bits.state)
 
 
-class Borrowed:
+class SharedGenerators:
     """Inside `in_use`, the generators follow the seed. Outside it, the user's program finds them as it left them."""
 
     def __init__(self, generators: Mapping[str, Any], seed: str) -> None:
@@ -186,3 +186,7 @@ class Borrowed:
                 self._resume = list(map(_bookmark, self._generators))
                 for put_back in theirs:
                     put_back()
+
+
+# Until their users have moved.
+Borrowed = SharedGenerators

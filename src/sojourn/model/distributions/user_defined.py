@@ -16,10 +16,10 @@ from typing import Any, TypeVar
 import numpy as np
 
 from sojourn.errors import InputError, KeyPath, shorten
-from sojourn.model.distributions.base import Dice, Distribution, Floats
+from sojourn.model.distributions.base import Distribution, DrawState, Floats
 from sojourn.model.distributions.shared_generators import (
     GENERATOR_TYPES,
-    Borrowed,
+    SharedGenerators,
     generators_in,
     require_seedable,
     reseed,
@@ -83,7 +83,7 @@ class Frozen(Foreign):
 
     frozen: Any
 
-    def draw(self, dice: Dice, count: int) -> Floats:
+    def draw(self, dice: DrawState, count: int) -> Floats:
         if isinstance(dice.rng, np.random.Generator):
             drawn = self.frozen.rvs(size=count, random_state=dice.rng)
         else:
@@ -114,7 +114,7 @@ class Called(Foreign):
 
     function: Callable[[Any], object]
 
-    def draw(self, dice: Dice, count: int) -> Floats:
+    def draw(self, dice: DrawState, count: int) -> Floats:
         rng = getattr(dice.rng, "original", dice.rng)
         return np.array([returned_number(self.function, self.function(rng)) for _ in range(count)])
 
@@ -212,5 +212,5 @@ def mean_of(distribution: Distribution) -> float:
     if not calls_python(distribution):
         return distribution.mean()
     twin = fresh_copy(distribution, np.random.default_rng(0))
-    with Borrowed(generators_in(twin), "mean").in_use():
+    with SharedGenerators(generators_in(twin), "mean").in_use():
         return twin.mean()

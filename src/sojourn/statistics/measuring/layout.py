@@ -57,7 +57,7 @@ def percents_of(plan: Plan) -> list[float]:
     return sorted({*STANDARD_PERCENTILES, *(plan.network.run.percentiles or ())})
 
 
-class Table:
+class MetricTable:
     """A choice of metrics, laid out as columns: by subject, and within a subject in the order defined."""
 
     def __init__(self, chosen: list[Subject], by_interval: bool) -> None:
@@ -104,8 +104,8 @@ class Layout:
                     f"two things in the model would both be reported as '{subject.name}'. Rename one."
                 )
             seen.add(subject.name)
-        self.whole = Table(self.subjects, by_interval=False)
-        self.by_interval = Table(self.subjects, by_interval=True)
+        self.whole = MetricTable(self.subjects, by_interval=False)
+        self.by_interval = MetricTable(self.subjects, by_interval=True)
         self.rosters = Rosters(plan, labels)
         self._gathers = []
         for group in dict.fromkeys(_GROUPS.values()):
@@ -145,3 +145,7 @@ class Layout:
 def over_periods(values: Floats, axis: int) -> Floats:
     combined: Floats = np.where(_IS_MAXIMUM, values.max(axis), values.sum(axis))
     return combined
+
+
+# Until their users have moved.
+Table = MetricTable

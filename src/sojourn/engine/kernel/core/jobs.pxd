@@ -1,9 +1,9 @@
 cimport cython
 
-from sojourn.engine.kernel.core.agenda cimport Agenda
+from sojourn.engine.kernel.core.scheduler cimport Scheduler
 from sojourn.engine.kernel.nodes.pools cimport Claim
-from sojourn.engine.kernel.core.primitives cimport Event
-from sojourn.engine.kernel.core.streams cimport Stream
+from sojourn.engine.kernel.core.primitives cimport KernelEvent
+from sojourn.engine.kernel.core.streams cimport RandomStream
 from sojourn.engine.kernel.core.tallies cimport Account, JobTally
 
 
@@ -14,7 +14,7 @@ cdef class Destination:
 
     cdef bint has_room(self, Job job) except -1
     cdef Destination detain_for(self, Job job, Router router)
-    cdef int record_departure(self, Job job, Destination origin, Agenda agenda) except -1
+    cdef int record_departure(self, Job job, Destination origin, Scheduler scheduler) except -1
     cdef bint blocks(self, Job job) except -1
     cdef int enlist(self, Job job) except -1
     cdef int delist(self, Job job) except -1
@@ -37,7 +37,7 @@ cdef class Work:
 
 
 cdef class DrawnWork(Work):
-    cdef Stream stream
+    cdef RandomStream stream
 
     cdef double draw(self, Job job) except -1
 
@@ -48,17 +48,17 @@ cdef class CalledWork(Work):
     cdef double draw(self, Job job) except -1
 
 
-cdef class Family:
+cdef class PartGroup:
     cdef readonly Job whole
 
     cdef part_ended(self, Job part, bint lost)
 
 
 @cython.final
-cdef class JobClass:
+cdef class ClassState:
     cdef readonly str name, reference
     cdef readonly Py_ssize_t index
-    cdef Account system
+    cdef Account account
     cdef double target_response
 
 
@@ -67,38 +67,38 @@ cdef class Terms:
     cdef readonly Destination place
     cdef readonly Account account
     cdef public double capacity, target_wait, target_response
-    cdef public Stream service, patience
+    cdef public RandomStream service, patience
     cdef public Claim uses, acquire, release
     cdef public Balking balk
     cdef public ClassDraw becomes
     cdef public Router router, on_drop, on_abandon
-    cdef readonly JobClass job_class
+    cdef readonly ClassState job_class
     cdef readonly double priority
     cdef public Work late_service
     cdef public Lane lane, holders_lane, batches_lane
-    cdef public Tenancy tenancy
+    cdef public SharingClass sharing
 
 
-cdef class Job(Event):
+cdef class Job(KernelEvent):
     # What every visit uses comes first, and then what every job uses, so that they share lines of the cache.
     cdef readonly Terms terms
     cdef readonly JobTally tally
     cdef readonly Job mate
-    cdef readonly Event timer
+    cdef readonly KernelEvent timer
     cdef readonly double arrived, since, waited, work, remaining
     cdef readonly long long ticket
     cdef readonly int class_index, step
     cdef readonly bint present, waiting, started, alive, awaited
     cdef readonly long long number
     cdef readonly double entered
-    cdef readonly JobClass entry_class
+    cdef readonly ClassState entry_class
     cdef readonly JobTally entry_tally
     cdef public object attributes
     cdef readonly list holdings
-    cdef readonly Family family
+    cdef readonly PartGroup family
     cdef readonly double patience
-    cdef readonly Event hold
-    cdef readonly Server server
+    cdef readonly KernelEvent hold
+    cdef readonly ServerState server
     cdef readonly Lane lane
     cdef readonly Destination target
     cdef readonly str part_label

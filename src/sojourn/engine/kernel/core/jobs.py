@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from sojourn.engine.kernel.core.agenda import Agenda
-from sojourn.engine.kernel.core.primitives import INFINITY, Event
-from sojourn.engine.kernel.core.streams import Stream
+from sojourn.engine.kernel.core.primitives import INFINITY, KernelEvent
+from sojourn.engine.kernel.core.scheduler import Scheduler
+from sojourn.engine.kernel.core.streams import RandomStream
 from sojourn.engine.kernel.core.tallies import Account
 
 
@@ -26,8 +26,8 @@ class Destination:
         """Where to send a job meanwhile, if this is full but may yet take it in this instant."""
         return None
 
-    def record_departure(self, job: Job, origin: Destination, agenda: Agenda) -> None:
-        agenda.record("leave", origin, job, None, self.name)
+    def record_departure(self, job: Job, origin: Destination, scheduler: Scheduler) -> None:
+        scheduler.record("leave", origin, job, None, self.name)
 
     def blocks(self, job: Job) -> bool:
         return False
@@ -78,7 +78,7 @@ class Work:
 
 
 class DrawnWork(Work):
-    def __init__(self, stream: Stream) -> None:
+    def __init__(self, stream: RandomStream) -> None:
         self.stream = stream
 
     def draw(self, job: Job) -> float:
@@ -93,7 +93,7 @@ class CalledWork(Work):
         return self.function(job)
 
 
-class Family:
+class PartGroup:
     """The parts of one forked job."""
 
     def __init__(self, whole: Job) -> None:
@@ -103,13 +103,13 @@ class Family:
         raise NotImplementedError
 
 
-class JobClass:
+class ClassState:
     def __init__(
-        self, name: str, index: int, system: Account, target_response: float, reference: str | None
+        self, name: str, index: int, account: Account, target_response: float, reference: str | None
     ) -> None:
         self.name = name
         self.index = index
-        self.system = system
+        self.account = account
         self.target_response = target_response
         self.reference = reference
 
@@ -118,7 +118,7 @@ class Terms:
     """How one node treats jobs in one role. What the model doesn't use is None, or -1 for a target."""
 
     def __init__(
-        self, place: Destination, job_class: JobClass, account: Account, priority: float
+        self, place: Destination, job_class: ClassState, account: Account, priority: float
     ) -> None:
         self.place = place
         self.job_class = job_class
@@ -138,13 +138,13 @@ class Terms:
         self.becomes: Any = None
         self.on_drop: Any = None
         self.on_abandon: Any = None
-        self.tenancy: Any = None  # under processor sharing, in place of the lanes
+        self.sharing: Any = None  # under processor sharing, in place of the lanes
         self.lane: Any = None
         self.holders_lane: Any = None  # for a job that already has the units that it would acquire
         self.batches_lane: Any = None  # for a batch that was interrupted
 
 
-class Job(Event):
+class Job(KernelEvent):
     """A job is its own arrival event. Jobs are recycled, so whoever takes one sets each field before it is read."""
 
     def __init__(self) -> None:

@@ -16,7 +16,7 @@ cdef inline double* pointer_to(double[::1] numbers) except NULL:
     return &numbers[0]
 
 
-cdef class Event:
+cdef class KernelEvent:
     cdef public double time
     cdef public long long order
     cdef readonly Py_ssize_t position
@@ -39,23 +39,23 @@ cdef class Heap:
     cdef readonly Py_ssize_t size
     cdef bint vacant
 
-    cdef int insert(self, Event event, double time) except -1
-    cdef void extract(self, Event event) noexcept
+    cdef int insert(self, KernelEvent event, double time) except -1
+    cdef void extract(self, KernelEvent event) noexcept
     cdef void fill_top(self) noexcept
 
-    cdef inline Event at(self, Py_ssize_t position):
+    cdef inline KernelEvent at(self, Py_ssize_t position):
         if self.vacant:
             self.fill_top()
-        return <Event>self.slots[position].event
+        return <KernelEvent>self.slots[position].event
 
-    cdef inline void remove(self, Event event) noexcept:
+    cdef inline void remove(self, KernelEvent event) noexcept:
         if self.size == 1 and not self.vacant:
             event.position = -1
             self.size = 0
         else:
             self.extract(event)
 
-    cdef inline int push(self, Event event, double time) except -1:
+    cdef inline int push(self, KernelEvent event, double time) except -1:
         if self.size or not self.capacity:
             return self.insert(event, time)
         self.slots[0].time = event.time = time
@@ -70,13 +70,13 @@ cdef class Heap:
             self.fill_top()
         return self.slots[0].time
 
-    cdef inline Event pop(self):
+    cdef inline KernelEvent pop(self):
         if self.vacant:
             self.fill_top()
         self.size -= 1
         self.vacant = self.size > 0
-        (<Event>self.slots[0].event).position = -1
-        return <Event>self.slots[0].event
+        (<KernelEvent>self.slots[0].event).position = -1
+        return <KernelEvent>self.slots[0].event
 
 
 cdef struct Entry:
@@ -115,7 +115,7 @@ cdef class Calendar:
             rival_key, rival = tree[node ^ 1].key, tree[node ^ 1].event
             bar = key
             if unlikely(rival_key == key):
-                bar += (<Event>rival).order < (<Event>event).order
+                bar += (<KernelEvent>rival).order < (<KernelEvent>event).order
             event = <void*>either(rival_key < bar, <size_t>rival, <size_t>event)
             key = min(key, rival_key)
             node >>= 1
@@ -130,7 +130,7 @@ cdef class Calendar:
             self.clear(self.taken)
             self.taken = 0
 
-    cdef inline int push(self, Event event, double time) except -1:
+    cdef inline int push(self, KernelEvent event, double time) except -1:
         cdef size_t leaf = self.taken
         if not leaf:
             if unlikely(<size_t>self.size == self.leaves):
@@ -143,7 +143,7 @@ cdef class Calendar:
         self.replay(leaf, bits_of(time) & LLONG_MAX, <void*>event)
         return 0
 
-    cdef inline void remove(self, Event event) noexcept:
+    cdef inline void remove(self, KernelEvent event) noexcept:
         self.tidy()
         self.taken = event.position
         self.size -= 1
@@ -154,41 +154,41 @@ cdef class Calendar:
         return value_of(min(self.tree[1].key, bits_of(INFINITY)))
 
     cdef inline long long top_order(self) noexcept:
-        return (<Event>self.tree[1].event).order
+        return (<KernelEvent>self.tree[1].event).order
 
     cdef inline int fire_top(self) except -1:
         cdef void* event = self.tree[1].event
-        self.taken = (<Event>event).position
+        self.taken = (<KernelEvent>event).position
         self.size -= 1
-        (<Event>event).position = -1
-        return (<Event>event).fire()
+        (<KernelEvent>event).position = -1
+        return (<KernelEvent>event).fire()
 
 
 @cython.final
-cdef class Chain:
+cdef class LinkedList:
     cdef void* front
     cdef void* back
     cdef readonly Py_ssize_t size
 
-    cdef inline Event first(self):
-        return <Event>self.front
+    cdef inline KernelEvent first(self):
+        return <KernelEvent>self.front
 
     cdef inline long long first_order(self) noexcept:
-        return (<Event>self.front).order
+        return (<KernelEvent>self.front).order
 
-    cdef inline void push(self, Event event) noexcept:
+    cdef inline void push(self, KernelEvent event) noexcept:
         event.before = self.back
         if self.size:
-            (<Event>self.back).after = <void*>event
+            (<KernelEvent>self.back).after = <void*>event
         else:
             self.front = <void*>event
         self.back = <void*>event
         self.size += 1
 
-    cdef inline void push_front(self, Event event) noexcept:
+    cdef inline void push_front(self, KernelEvent event) noexcept:
         event.after = self.front
         if self.size:
-            (<Event>self.front).before = <void*>event
+            (<KernelEvent>self.front).before = <void*>event
         else:
             self.back = <void*>event
         self.front = <void*>event
@@ -196,26 +196,26 @@ cdef class Chain:
 
     cdef inline void* take(self) noexcept:
         cdef void* event = self.front
-        self.front = (<Event>event).after
+        self.front = (<KernelEvent>event).after
         self.size -= 1
         return event
 
-    cdef inline Event pop(self):
-        return <Event>self.take()
+    cdef inline KernelEvent pop(self):
+        return <KernelEvent>self.take()
 
     cdef inline int fire_first(self) except -1:
         cdef void* event = self.take()
-        return (<Event>event).fire()
+        return (<KernelEvent>event).fire()
 
-    cdef inline void remove(self, Event event) noexcept:
+    cdef inline void remove(self, KernelEvent event) noexcept:
         # The links at the two ends are stale, and never followed.
         if <void*>event == self.front:
             self.front = event.after
         elif <void*>event == self.back:
             self.back = event.before
         else:
-            (<Event>event.before).after = event.after
-            (<Event>event.after).before = event.before
+            (<KernelEvent>event.before).after = event.after
+            (<KernelEvent>event.after).before = event.before
         self.size -= 1
 
 

@@ -17,7 +17,7 @@ def pointer_to(numbers: Any) -> Any:
     return memoryview(numbers)
 
 
-class Event:
+class KernelEvent:
     """Anything that can be put in order. It is in at most one heap or chain at a time."""
 
     time: float = 0.0
@@ -28,7 +28,7 @@ class Event:
         raise NotImplementedError
 
 
-def _precedes(a: Event, b: Event) -> bool:
+def _precedes(a: KernelEvent, b: KernelEvent) -> bool:
     return a.time < b.time or (a.time == b.time and a.order < b.order)
 
 
@@ -36,11 +36,11 @@ class Heap:
     """Events by (time, order). Its layout matches the compiled one's, so `at` finds the same event in both."""
 
     def __init__(self) -> None:
-        self._slots: list[Event] = []
+        self._slots: list[KernelEvent] = []
         self._vacant = False
         self.size = 0
 
-    def push(self, event: Event, time: float) -> None:
+    def push(self, event: KernelEvent, time: float) -> None:
         event.time = time
         self.size += 1
         if self._vacant:
@@ -68,7 +68,7 @@ class Heap:
             self._slots.clear()
         return event
 
-    def remove(self, event: Event) -> None:
+    def remove(self, event: KernelEvent) -> None:
         self.at(0)
         position, event.position = event.position, -1
         last = self._slots.pop()
@@ -83,17 +83,17 @@ class Heap:
     def events(self) -> list[Any]:
         return self._slots[self._vacant :]
 
-    def _place(self, position: int, event: Event) -> None:
+    def _place(self, position: int, event: KernelEvent) -> None:
         self._slots[position] = event
         event.position = position
 
-    def _rise(self, position: int, event: Event) -> None:
+    def _rise(self, position: int, event: KernelEvent) -> None:
         while position > 0 and _precedes(event, self._slots[(position - 1) // 2]):
             self._place(position, self._slots[(position - 1) // 2])
             position = (position - 1) // 2
         self._place(position, event)
 
-    def _sink(self, position: int, event: Event) -> None:
+    def _sink(self, position: int, event: KernelEvent) -> None:
         while (child := 2 * position + 1) < self.size:
             if child + 1 < self.size and _precedes(self._slots[child + 1], self._slots[child]):
                 child += 1
@@ -120,11 +120,11 @@ class Calendar(Heap):
         self.pop().fire()
 
 
-class Chain:
+class LinkedList:
     """A line of events, any of which can be taken out at once."""
 
     def __init__(self) -> None:
-        self._events: OrderedDict[Event, None] = OrderedDict()
+        self._events: OrderedDict[KernelEvent, None] = OrderedDict()
 
     @property
     def size(self) -> int:
@@ -136,11 +136,11 @@ class Chain:
     def first_order(self) -> int:
         return int(self.first().order)
 
-    def push(self, event: Event) -> None:
+    def push(self, event: KernelEvent) -> None:
         assert event not in self._events
         self._events[event] = None
 
-    def push_front(self, event: Event) -> None:
+    def push_front(self, event: KernelEvent) -> None:
         self.push(event)
         self._events.move_to_end(event, last=False)
 
@@ -150,7 +150,7 @@ class Chain:
     def fire_first(self) -> None:
         self.pop().fire()
 
-    def remove(self, event: Event) -> None:
+    def remove(self, event: KernelEvent) -> None:
         del self._events[event]
 
     def events(self) -> list[Any]:

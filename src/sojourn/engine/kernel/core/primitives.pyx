@@ -1,7 +1,7 @@
 """The compiled twin of primitives.py, which says what each class does.
 
 The containers here borrow their events, to save reference counting on the hottest path. So every event must also be
-owned elsewhere for as long as the replication lasts: jobs by the world, servers by their team, timers by their owner.
+owned elsewhere for as long as the replication lasts: jobs by the system, servers by their team, timers by their owner.
 """
 
 cimport cython
@@ -11,7 +11,7 @@ from libc.string cimport memcpy, memset
 import numpy as np
 
 
-cdef class Event:
+cdef class KernelEvent:
     def __cinit__(self):
         self.position = -1
 
@@ -32,7 +32,7 @@ cdef inline bint precedes(Slot* a, Slot* b) noexcept:
 
 cdef inline void place(Slot* slots, Py_ssize_t position, Slot* slot) noexcept:
     slots[position] = slot[0]
-    (<Event>slot.event).position = position
+    (<KernelEvent>slot.event).position = position
 
 
 cdef inline void rise(Slot* slots, Py_ssize_t position, Slot slot) noexcept:
@@ -66,7 +66,7 @@ cdef class Heap:
     def __dealloc__(self):
         PyMem_Free(self.slots)
 
-    cdef int insert(self, Event event, double time) except -1:
+    cdef int insert(self, KernelEvent event, double time) except -1:
         cdef Slot slot
         event.time = time
         slot.time = time
@@ -88,7 +88,7 @@ cdef class Heap:
         self.vacant = False
         sink(self.slots, self.size, 0, self.slots[self.size])
 
-    cdef void extract(self, Event event) noexcept:
+    cdef void extract(self, KernelEvent event) noexcept:
         if self.vacant:
             self.fill_top()
         cdef Py_ssize_t position = event.position
@@ -103,7 +103,7 @@ cdef class Heap:
 
     def events(self):
         # Looking must not fill the top: that would rearrange the heap, and change what a random pick finds.
-        return [<Event>self.slots[position + self.vacant].event for position in range(self.size)]
+        return [<KernelEvent>self.slots[position + self.vacant].event for position in range(self.size)]
 
 
 @cython.final
@@ -121,7 +121,7 @@ cdef class Calendar:
 
     cdef int grow(self) except -1:
         cdef size_t leaf, leaves = 2 * self.leaves or 2
-        cdef Event event
+        cdef KernelEvent event
         events = self.events()
         self.tree = <Entry*>resized(self.tree, 2 * leaves * sizeof(Entry))
         self.free = <size_t*>resized(self.free, leaves * sizeof(size_t))
@@ -137,21 +137,21 @@ cdef class Calendar:
 
     def events(self):
         self.tidy()
-        return [<Event>entry.event for entry in self.tree[self.leaves : 2 * self.leaves] if entry.event != NULL]
+        return [<KernelEvent>entry.event for entry in self.tree[self.leaves : 2 * self.leaves] if entry.event != NULL]
 
     def top(self):
         self.tidy()
-        return <Event>self.tree[1].event if self.size else None
+        return <KernelEvent>self.tree[1].event if self.size else None
 
 
 @cython.final
-cdef class Chain:
+cdef class LinkedList:
     def events(self):
         cdef void* event = self.front
         found = []
         for _ in range(self.size):
-            found.append(<Event>event)
-            event = (<Event>event).after
+            found.append(<KernelEvent>event)
+            event = (<KernelEvent>event).after
         return found
 
 

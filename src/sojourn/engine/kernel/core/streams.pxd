@@ -2,7 +2,7 @@ cimport cython
 
 
 @cython.final
-cdef class Stream:
+cdef class RandomStream:
     cdef double* block
     cdef Py_ssize_t position, usable, length, growth
     cdef readonly object given

@@ -31,7 +31,7 @@ def to_ticks(time: float, scale: float) -> float:
     return (ticks + shift) - shift
 
 
-class Stream:
+class RandomStream:
     """With a `scale` of 0 the values are not times, and pass unchanged. With `ends`, -1 follows a sequence."""
 
     def __init__(

@@ -58,6 +58,6 @@ cdef bint is_within(double duration, double target, double now) noexcept
 
 
 @cython.final
-cdef class Staffing(Meter):
+cdef class StaffAccount(Meter):
     cdef readonly Level idle, busy, blocked, away, off_duty
     cdef double departures, closes

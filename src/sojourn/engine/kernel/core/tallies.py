@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from sojourn.engine.fields import Label, Reading
+from sojourn.engine.fields import Label, MeterReading
 from sojourn.engine.kernel.core.primitives import INFINITY, Bins
 
 
@@ -72,7 +72,7 @@ class Meter:
     def begin_period(self, now: float, measured: bool) -> None:
         pass
 
-    def read(self, now: float, in_later_period: bool) -> Reading:
+    def read(self, now: float, in_later_period: bool) -> MeterReading:
         """`now` may lie ahead of the clock, if nothing happens in between, and even in a period not yet begun."""
         raise NotImplementedError
 
@@ -107,8 +107,8 @@ class Census(Meter):
         self.earlier_peak = max(self.earlier_peak, self.peak)
         self.peak = self.count
 
-    def read(self, now: float, in_later_period: bool) -> Reading:
-        return Reading(
+    def read(self, now: float, in_later_period: bool) -> MeterReading:
+        return MeterReading(
             peak=self.count if in_later_period else self.peak, last_event=self.last_change
         )
 
@@ -168,8 +168,8 @@ class Account(Meter):
         self.tallies.append(self.tally)
         self.peak = self.jobs.count
 
-    def read(self, now: float, in_later_period: bool) -> Reading:
-        return Reading(
+    def read(self, now: float, in_later_period: bool) -> MeterReading:
+        return MeterReading(
             span=now,
             jobs=self.jobs.area(now),
             queue=self.queue.area(now),
@@ -185,7 +185,7 @@ def is_within(duration: float, target: float, now: float) -> bool:
     return duration <= target + now * 4e-16
 
 
-class Staffing(Meter):
+class StaffAccount(Meter):
     """How the servers of a team, or the units of a pool, spend their time. Each is counted in exactly one level."""
 
     def __init__(self, label: Label) -> None:
@@ -198,11 +198,11 @@ class Staffing(Meter):
         self.departures = 0.0
         self.closes = INFINITY  # a source is measured only until it is used up
 
-    def read(self, now: float, in_later_period: bool) -> Reading:
+    def read(self, now: float, in_later_period: bool) -> MeterReading:
         now = min(now, self.closes)
         busy, blocked, away = self.busy.area(now), self.blocked.area(now), self.away.area(now)
         present = busy + blocked + away + self.idle.area(now)
-        return Reading(
+        return MeterReading(
             span=now,
             busy=busy,
             blocked=blocked,
@@ -210,3 +210,7 @@ class Staffing(Meter):
             present=present,
             departures=self.departures,
         )
+
+
+# Until their users have moved.
+Staffing = StaffAccount

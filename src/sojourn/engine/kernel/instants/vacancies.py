@@ -4,18 +4,20 @@ from __future__ import annotations
 
 from sojourn.engine.kernel.core.jobs import Job
 from sojourn.engine.kernel.core.primitives import INFINITY
-from sojourn.engine.kernel.instants.doors import Door, Lobby
+from sojourn.engine.kernel.instants.admission import AdmissionQueue, PendingAdmissions
 from sojourn.engine.kernel.stations.lanes import Lane
-from sojourn.engine.kernel.stations.servers import Server
+from sojourn.engine.kernel.stations.servers import ServerState
 from sojourn.engine.kernel.stations.sharing import SharedStation
-from sojourn.engine.kernel.stations.stations import Station
+from sojourn.engine.kernel.stations.stations import StationNode
 
 
-class StationDoor(Door):
+class StationAdmission(AdmissionQueue):
     """It counts seats: an idle server has one, or one for each job of a full batch."""
 
-    def __init__(self, station: Station, lobby: Lobby, number: int, least: int, most: int) -> None:
-        Door.__init__(self, station, lobby, number)
+    def __init__(
+        self, station: StationNode, pending: PendingAdmissions, number: int, least: int, most: int
+    ) -> None:
+        AdmissionQueue.__init__(self, station, pending, number)
         self.station = station
         self.least = least
         self.most = most
@@ -26,7 +28,7 @@ class StationDoor(Door):
         self.unfilled = 0  # seats in a batch that is made of the jobs from earlier instants
 
     def count_hopes(self) -> float:
-        station, now = self.station, self.station.world.now
+        station, now = self.station, self.station.system.now
         claims = self.coming()
         for lane in station.lanes:
             claims += lane.size
@@ -57,11 +59,11 @@ class StationDoor(Door):
             earlier = 0
             for lane in self.station.lanes:
                 for job in lane.jobs():
-                    earlier += not lane.holds_batches and job.since < self.station.world.now
+                    earlier += not lane.holds_batches and job.since < self.station.system.now
             self.unfilled = (
                 self.most - earlier % self.most if earlier % self.most >= self.least else 0
             )
-        Door.run(self)
+        AdmissionQueue.run(self)
 
     def has_room_for(self, job: Job) -> bool:
         return self.station.occupied < self.station.terms_for(job).capacity
@@ -123,10 +125,10 @@ class StationDoor(Door):
         return order
 
 
-def is_back(server: Server, now: float) -> bool:
+def is_back(server: ServerState, now: float) -> bool:
     """Whether a server that has no job to finish may be free later in this instant, though it isn't now."""
     if server.broken:
-        return bool(server.wear.time == now)
+        return bool(server.breakdowns.time == now)
     return (
         bool(server.returning.time == now)
         if server.away
@@ -134,17 +136,17 @@ def is_back(server: Server, now: float) -> bool:
     )
 
 
-class SharedDoor(Door):
+class SharedAdmission(AdmissionQueue):
     """Under processor sharing a server has nothing to do when there are fewer jobs than servers."""
 
-    def __init__(self, station: SharedStation, lobby: Lobby, number: int) -> None:
-        Door.__init__(self, station, lobby, number)
+    def __init__(self, station: SharedStation, pending: PendingAdmissions, number: int) -> None:
+        AdmissionQueue.__init__(self, station, pending, number)
         self.station = station
 
     def count_hopes(self) -> float:
         station = self.station
         leaving = self.hidden + station.blocked + (self.coming() if self.has_instant_service else 0)
-        if station.departure.position >= 0 and station.departure.time == station.world.now:
+        if station.departure.position >= 0 and station.departure.time == station.system.now:
             for job in station.running.events():
                 leaving += job.time <= station.running.top_time() * (1 + 1e-12)
         return INFINITY if leaving and station.occupied - leaving < station.servers else 0.0

@@ -1,25 +1,25 @@
 cimport cython
 
-from sojourn.engine.kernel.core.jobs cimport Destination, Family, Job
+from sojourn.engine.kernel.core.jobs cimport Destination, PartGroup, Job
 from sojourn.engine.kernel.nodes.places cimport Place
-from sojourn.engine.kernel.core.world cimport World
+from sojourn.engine.kernel.core.system cimport SystemState
 
-cdef class Parts
+cdef class ForkedParts
 
-cdef descend(World world, str name)
+cdef descend(SystemState system, str name)
 cdef str next_part_label(Job whole)
 
 
-cdef class Join(Place):
+cdef class JoinNode(Place):
     cdef take_in(self, Job job)
-    @cython.locals(parts=Parts)
+    @cython.locals(parts=ForkedParts)
     cdef bint receive(self, Job job, Destination origin) except -1
 
 
-cdef class Fork(Destination):
-    cdef World world
+cdef class ForkNode(Destination):
+    cdef SystemState system
     cdef readonly list branches, blocking
-    cdef Join join
+    cdef JoinNode join
     cdef dict holds
     cdef Py_ssize_t needed
 
@@ -32,13 +32,13 @@ cdef class Fork(Destination):
     cdef bint receive(self, Job job, Destination origin) except -1
 
 
-cdef class Parts(Family):
-    cdef World world
-    cdef Join join
+cdef class ForkedParts(PartGroup):
+    cdef SystemState system
+    cdef JoinNode join
     cdef Py_ssize_t needed, outstanding
 
     cdef part_came(self, Job part)
     cdef part_ended(self, Job part, bint lost)
-    @cython.locals(parts=Parts, lost=bint, is_open=bint)
+    @cython.locals(parts=ForkedParts, lost=bint, is_open=bint)
     cdef count(self, bint came)
     cdef conclude(self, Job whole)

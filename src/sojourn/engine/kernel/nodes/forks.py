@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from typing import Any
 
-from sojourn.engine.kernel.core.jobs import Destination, Family, Job
-from sojourn.engine.kernel.core.world import World, zero_time_loop
-from sojourn.engine.kernel.nodes.places import Hold, Place
+from sojourn.engine.kernel.core.jobs import Destination, Job, PartGroup
+from sojourn.engine.kernel.core.system import SystemState, zero_time_loop
+from sojourn.engine.kernel.nodes.places import BlockedEntry, Place
 
 
-def descend(world: World, name: str) -> None:
+def descend(system: SystemState, name: str) -> None:
     """Forks and joins pass jobs on within one event, so a loop made of them alone would overflow the stack."""
-    world.nesting += 1
-    if world.nesting > 100:
+    system.nesting += 1
+    if system.nesting > 100:
         raise zero_time_loop(name)
 
 
@@ -27,42 +27,42 @@ def next_part_label(whole: Job) -> str:
     return f"{label}.{made}"
 
 
-class Join(Place):
+class JoinNode(Place):
     def take_in(self, job: Job) -> None:
         self.set_terms(job)
         self.occupied += 1
         self.admit(job)
 
     def receive(self, job: Job, origin: Destination | None) -> bool:
-        descend(self.world, self.name)
+        descend(self.system, self.name)
         if job.family is None:
             self.take_in(job)
             self.forward(job)
         else:
             parts = job.family
             parts.part_came(job)
-        self.world.nesting -= 1
+        self.system.nesting -= 1
         return True
 
 
-class Parts(Family):
+class ForkedParts(PartGroup):
     """With no join, the job is done when all its parts have left, and lost if any is."""
 
-    def __init__(self, whole: Job, world: World, join: Any, needed: int, count: int) -> None:
-        Family.__init__(self, whole)
-        self.world = world
+    def __init__(self, whole: Job, system: SystemState, join: Any, needed: int, count: int) -> None:
+        PartGroup.__init__(self, whole)
+        self.system = system
         self.join = join
         self.needed = needed
         self.outstanding = count
 
     def part_came(self, part: Job) -> None:
         whole = self.whole
-        if self.world.recording:
-            self.world.record("late" if whole is None else "join", self.join, part, None, None)
+        if self.system.recording:
+            self.system.record("late" if whole is None else "join", self.join, part, None, None)
         if whole is not None and part.holdings is not None:
             whole.holdings = (whole.holdings or []) + part.holdings
             part.holdings = None
-        self.world.recycle(part)
+        self.system.recycle(part)
         self.count(True)
 
     def part_ended(self, part: Job, lost: bool) -> None:
@@ -87,35 +87,35 @@ class Parts(Family):
                 parts.conclude(whole)
                 return
             lost = parts.needed > 0
-            if self.world.recording:
-                self.world.record("lost" if lost else "exit", None, whole, None, None)
+            if self.system.recording:
+                self.system.record("lost" if lost else "exit", None, whole, None, None)
             parts = whole.family
             came = parts.join is None and not lost
-            self.world.recycle(whole)
+            self.system.recycle(whole)
 
     def conclude(self, whole: Job) -> None:
         if self.join is None:
-            self.world.finish(whole, self.needed > 0)
+            self.system.finish(whole, self.needed > 0)
         elif self.needed == 0:
             self.join.forward(whole)
         else:
             whole.tally.lost += 1.0
-            if self.world.recording:
-                self.world.record("incomplete", self.join, whole, None, None)
+            if self.system.recording:
+                self.system.record("incomplete", self.join, whole, None, None)
             self.join.remove(whole)
-            self.world.finish(whole, True)
+            self.system.finish(whole, True)
 
 
-class Fork(Destination):
+class ForkNode(Destination):
     def __init__(
-        self, world: World, branches: list[Destination], join: Join | None, needed: int
+        self, system: SystemState, branches: list[Destination], join: JoinNode | None, needed: int
     ) -> None:
         Destination.__init__(self, ", ".join([branch.name for branch in branches]))
-        self.world = world
+        self.system = system
         self.branches = branches
         self.join: Any = join
         self.needed = needed
-        self.holds: dict[Job, list[Hold]] = {}
+        self.holds: dict[Job, list[BlockedEntry]] = {}
         self.blocking: list[Any] = [branch for branch in branches if branch.may_block]
         self.may_block = len(self.blocking) > 0
 
@@ -128,37 +128,37 @@ class Fork(Destination):
     def enlist(self, job: Job) -> None:
         holds = self.holds[job] = []
         for branch in self.blocking:
-            holds.append(Hold(job))
-            branch.gate.blocked.push(holds[len(holds) - 1])
+            holds.append(BlockedEntry(job))
+            branch.unblocker.blocked.push(holds[len(holds) - 1])
 
     def delist(self, job: Job) -> None:
         for branch, hold in zip(self.blocking, self.holds.pop(job), strict=True):
-            branch.gate.blocked.remove(hold)
+            branch.unblocker.blocked.remove(hold)
 
     def receive(self, job: Job, origin: Destination | None) -> bool:
-        world = self.world
-        descend(world, self.name)
-        family = Parts(job, world, self.join, self.needed, len(self.branches))
+        system = self.system
+        descend(system, self.name)
+        family = ForkedParts(job, system, self.join, self.needed, len(self.branches))
         if self.join is not None:
             self.join.take_in(job)
         # All the parts are made first, because the whole job may move on, or end, as soon as one is delivered.
         parts = []
         for _ in range(len(self.branches)):
-            part = world.new_job(job.class_index)
+            part = system.new_job(job.class_index)
             part.family = family
-            if world.open_to_view:
+            if system.open_to_view:
                 part.part_label = next_part_label(job)
             part.step = job.step
             part.number = job.number
             part.entered = job.entered
             part.entry_class = job.entry_class
-            part.entry_tally = world.unmeasured
+            part.entry_tally = system.unmeasured
             if job.attributes is not None:
                 part.attributes = dict(job.attributes)
             parts.append(part)
-        if world.recording:
-            world.record("fork", self, job, None, parts)
+        if system.recording:
+            system.record("fork", self, job, None, parts)
         for index in range(len(parts)):
-            world.deliver(parts[index], self.branches[index], origin)
-        world.nesting -= 1
+            system.deliver(parts[index], self.branches[index], origin)
+        system.nesting -= 1
         return True

@@ -1,19 +1,19 @@
 cimport cython
 
-from sojourn.engine.kernel.core.agenda cimport Task
+from sojourn.engine.kernel.core.scheduler cimport Task
 from sojourn.engine.kernel.core.jobs cimport Destination, Job, Router, Terms
 from sojourn.engine.kernel.nodes.pools cimport Share
-from sojourn.engine.kernel.core.primitives cimport Chain, Event
-from sojourn.engine.kernel.core.streams cimport Stream
+from sojourn.engine.kernel.core.primitives cimport LinkedList, KernelEvent
+from sojourn.engine.kernel.core.streams cimport RandomStream
 from sojourn.engine.kernel.core.tallies cimport Census
-from sojourn.engine.kernel.core.world cimport World
+from sojourn.engine.kernel.core.system cimport SystemState
 
 
 
 @cython.final
 cdef class Balking:
     cdef tuple rules
-    cdef Stream uniforms
+    cdef RandomStream uniforms
 
     @cython.locals(threshold=double, probability=double)
     cdef bint refuses(self, Py_ssize_t waiting) except -1
@@ -22,7 +22,7 @@ cdef class Balking:
 @cython.final
 cdef class ClassDraw:
     cdef list indices
-    cdef Stream picker
+    cdef RandomStream picker
     cdef Py_ssize_t only
 
     cdef Py_ssize_t draw(self) except -1
@@ -30,7 +30,7 @@ cdef class ClassDraw:
 
 cdef class Place(Destination):
     cdef readonly str group
-    cdef World world
+    cdef SystemState system
     cdef readonly Census census
     cdef readonly list by_class
     cdef readonly dict by_step
@@ -39,8 +39,8 @@ cdef class Place(Destination):
     cdef public double most_room
     cdef public bint is_reference
     cdef readonly Py_ssize_t waiting, undecided
-    cdef readonly Gate gate
-    cdef public Door door
+    cdef readonly Unblocker unblocker
+    cdef public AdmissionQueue admission
 
     cpdef double capacity_for(self, Job job) except -1
     cdef bint has_room(self, Job job) except -1
@@ -52,11 +52,11 @@ cdef class Place(Destination):
     @cython.locals(has_room=bint)
     cdef bint receive(self, Job job, Destination origin) except -1
     cdef bint makes_room(self, Job job, Py_ssize_t ahead) except -1
-    cdef int open_gate(self) except -1
+    cdef int wake_unblocker(self) except -1
     cdef int unblock(self, Job job) except -1
     cdef bint has_server_for(self, Job job) except -1
     cdef int withdraw(self, Job job) except -1
-    cdef int complete(self, Event event) except -1
+    cdef int complete(self, KernelEvent event) except -1
 
     @cython.locals(terms=Terms)
     cdef Terms terms_for(self, Job job)
@@ -104,24 +104,24 @@ cdef release_units(Job job)
 
 
 @cython.final
-cdef class Hold(Event):
+cdef class BlockedEntry(KernelEvent):
     cdef Job job
 
     cdef bint is_over(self) except -1
     cdef int release(self) except -1
 
 
-cdef class Gate(Task):
+cdef class Unblocker(Task):
     cdef Place place
-    cdef readonly Chain blocked
+    cdef readonly LinkedList blocked
 
-    @cython.locals(hold=Hold)
+    @cython.locals(hold=BlockedEntry)
     cdef int run(self) except -1
-    @cython.locals(hold=Hold)
-    cdef Hold first_over(self)
+    @cython.locals(hold=BlockedEntry)
+    cdef BlockedEntry first_over(self)
 
 
-cdef class Patience(Event):
+cdef class Patience(KernelEvent):
     cdef readonly Job job
 
     @cython.locals(place=Place)

@@ -4,20 +4,20 @@ from __future__ import annotations
 
 from typing import Any
 
-from sojourn.engine.kernel.core.agenda import Agenda, Task
 from sojourn.engine.kernel.core.jobs import Destination, Job, Router, Terms
-from sojourn.engine.kernel.core.primitives import INFINITY, Chain, Event
-from sojourn.engine.kernel.core.streams import Stream
+from sojourn.engine.kernel.core.primitives import INFINITY, KernelEvent, LinkedList
+from sojourn.engine.kernel.core.scheduler import Scheduler, Task
+from sojourn.engine.kernel.core.streams import RandomStream
+from sojourn.engine.kernel.core.system import SystemState
 from sojourn.engine.kernel.core.tallies import Census
-from sojourn.engine.kernel.core.world import World
 from sojourn.errors import InputError
 
 
 class Place(Destination):
-    def __init__(self, name: str, group: str, world: World, census: Census) -> None:
+    def __init__(self, name: str, group: str, system: SystemState, census: Census) -> None:
         Destination.__init__(self, name)
         self.group = group  # the name that its copies share
-        self.world = world
+        self.system = system
         self.census = census
         self.by_class: list[Any] = []
         self.by_step: dict[tuple[int, int], Terms] = {}
@@ -27,8 +27,8 @@ class Place(Destination):
         self.is_reference = False
         self.waiting = 0
         self.undecided = 0  # of those waiting, the ones that may yet balk, and so are not admitted
-        self.gate: Any = None
-        self.door: Any = None  # where it can be full, under the default `ties`
+        self.unblocker: Any = None
+        self.admission: Any = None  # where it can be full, under the default `ties`
 
     def add_terms(self, terms: Terms, step: int) -> None:
         if step >= 0:
@@ -41,7 +41,7 @@ class Place(Destination):
 
     def block_when_full(self) -> None:
         self.may_block = True
-        self.gate = Gate(self)
+        self.unblocker = Unblocker(self)
 
     def is_usual(self, job: Job) -> bool:
         return job.step < 0 and job.class_index == self.usual_class
@@ -57,7 +57,7 @@ class Place(Destination):
             return self.by_step[job.class_index, job.step]
         terms: Terms | None = self.by_class[job.class_index]
         if terms is None:
-            job_class = self.world.classes[job.class_index].name or "with no class"
+            job_class = self.system.classes[job.class_index].name or "with no class"
             raise InputError(
                 f"{self.name} can't serve a job {job_class}. Give it a service time and a server for it."
             )
@@ -76,7 +76,7 @@ class Place(Destination):
 
     def detain_for(self, job: Job, router: Router) -> Destination | None:
         applicant: Destination | None = (
-            None if self.door is None else self.door.applicant_for(job, router)
+            None if self.admission is None else self.admission.applicant_for(job, router)
         )
         return applicant
 
@@ -84,7 +84,7 @@ class Place(Destination):
         if not self.may_block or (job.present and job.terms.place is self):
             return False
         # Room that was freed in this very event is owed to the jobs that were blocked first.
-        if self.gate.queued:
+        if self.unblocker.queued:
             return True
         return self.occupied >= (
             self.usual_terms.capacity if self.is_usual(job) else self.terms_for(job).capacity
@@ -92,11 +92,11 @@ class Place(Destination):
 
     def enlist(self, job: Job) -> None:
         if job.hold is None:
-            job.hold = Hold(job)
-        self.gate.blocked.push(job.hold)
+            job.hold = BlockedEntry(job)
+        self.unblocker.blocked.push(job.hold)
 
     def delist(self, job: Job) -> None:
-        self.gate.blocked.remove(job.hold)
+        self.unblocker.blocked.remove(job.hold)
 
     def receive(self, job: Job, origin: Destination | None) -> bool:
         self.set_terms(job)
@@ -110,7 +110,7 @@ class Place(Destination):
         if has_room or self.makes_room(job, 0):
             Place.reserve(self, job)
             return True
-        if self.door is not None and self.door.detains(job, origin):
+        if self.admission is not None and self.admission.detains(job, origin):
             return True
         self.drop(job)
         return False
@@ -121,14 +121,14 @@ class Place(Destination):
 
     def reserve(self, job: Job) -> None:
         self.occupied += 1
-        Agenda.send(self.world, job)
+        Scheduler.send(self.system, job)
 
     def drop(self, job: Job) -> None:
         terms = job.terms
         terms.account.tally.dropped += 1.0
         terms.account.tally.wait_judged += terms.target_wait >= 0
-        if self.world.recording:
-            self.world.record("drop", self, job, None, None)
+        if self.system.recording:
+            self.system.record("drop", self, job, None, None)
 
     def has_free_server(self) -> bool:
         return True
@@ -151,46 +151,46 @@ class Place(Destination):
         terms = job.terms
         terms.account.tally.balked += 1.0
         terms.account.tally.wait_judged += terms.target_wait >= 0
-        if self.world.recording:
-            self.world.record("balk", self, job, None, None)
+        if self.system.recording:
+            self.system.record("balk", self, job, None, None)
         self.free_place()
-        self.world.deliver(job, terms.on_abandon.target_for(job), self)
+        self.system.deliver(job, terms.on_abandon.target_for(job), self)
 
     def admit(self, job: Job) -> None:
         if job.tally is not job.terms.account.tally:
             job.tally = job.terms.account.tally
         job.present = True
         job.started = False
-        job.arrived = self.world.now
+        job.arrived = self.system.now
         job.waited = 0.0
         job.terms.account.admit(job.arrived, job.terms.target_wait)
-        if self.world.recording:
-            self.world.record("arrive", self, job, None, None)
+        if self.system.recording:
+            self.system.record("arrive", self, job, None, None)
 
     def wait(self, job: Job) -> None:
         job.waiting = True
-        job.since = self.world.now
+        job.since = self.system.now
         job.terms.account.queue.change(1.0, job.since)
         self.waiting += 1
         if job.terms.patience is not None and not job.started:
             self.start_timer(job)
-        if self.world.recording:
-            self.world.record("wait", self, job, None, None)
+        if self.system.recording:
+            self.system.record("wait", self, job, None, None)
 
     def start_timer(self, job: Job) -> None:
         if job.timer is None:
             job.timer = Patience(job)
-        self.world.patience_order += 1
-        job.timer.order = self.world.patience_order
-        self.world.calendar.push(job.timer, job.since + job.patience)
+        self.system.patience_order += 1
+        job.timer.order = self.system.patience_order
+        self.system.calendar.push(job.timer, job.since + job.patience)
 
     def stop_waiting(self, job: Job) -> None:
         job.waiting = False
-        job.waited += self.world.now - job.since
-        job.terms.account.queue.change(-1.0, self.world.now)
+        job.waited += self.system.now - job.since
+        job.terms.account.queue.change(-1.0, self.system.now)
         self.waiting -= 1
         if job.timer is not None:
-            Agenda.cancel(self.world, job.timer)
+            Scheduler.cancel(self.system, job.timer)
 
     def begin(self, job: Job) -> None:
         """A job's side of starting service, for the first time or again."""
@@ -198,7 +198,7 @@ class Place(Destination):
             self.stop_waiting(job)
         if not job.started:
             job.started = True
-            job.tally.start(self.world.now, self.world.now - job.arrived, job.terms.target_wait)
+            job.tally.start(self.system.now, self.system.now - job.arrived, job.terms.target_wait)
             if job.terms.acquire is not None and not job.holds_its_units():
                 acquire_units(job)
 
@@ -211,10 +211,10 @@ class Place(Destination):
         self.stop_waiting(job)
         job.tally.abandoned += 1.0
         job.tally.abandon_time += job.waited
-        if self.world.recording:
-            self.world.record("abandon", self, job, None, None)
+        if self.system.recording:
+            self.system.record("abandon", self, job, None, None)
         self.remove(job)
-        self.world.deliver(job, job.terms.on_abandon.target_for(job), self)
+        self.system.deliver(job, job.terms.on_abandon.target_for(job), self)
 
     def forward(self, job: Job) -> bool:
         """Sends a served job on, unless it is blocked."""
@@ -230,8 +230,8 @@ class Place(Destination):
     def block(self, job: Job, target: Destination) -> None:
         job.target = target
         target.enlist(job)
-        if self.world.recording:
-            self.world.record("block", self, job, None, target.name)
+        if self.system.recording:
+            self.system.record("block", self, job, None, target.name)
 
     def unblock(self, job: Job) -> None:
         target = job.target
@@ -239,36 +239,36 @@ class Place(Destination):
         self.leave(job, target)
 
     def leave(self, job: Job, target: Destination) -> None:
-        now = self.world.now
+        now = self.system.now
         job.terms.account.departures += 1.0
         job.tally.total_wait += job.waited
         job.tally.serve(now, now - job.arrived, job.terms.target_response)
-        if self.world.recording:
-            target.record_departure(job, self, self.world)
+        if self.system.recording:
+            target.record_departure(job, self, self.system)
         if self.is_reference and job.family is None and job.entry_class.reference == self.group:
-            self.world.end_cycle(job)
+            self.system.end_cycle(job)
         self.remove(job)
-        self.world.deliver(job, target, self)
+        self.system.deliver(job, target, self)
 
     def remove(self, job: Job) -> None:
         job.present = False
-        job.terms.account.remove(self.world.now)
+        job.terms.account.remove(self.system.now)
         if job.terms.release is not None:
             release_units(job)
         self.free_place()
 
     def free_place(self) -> None:
-        if self.door is not None:
-            self.door.note_departure()
+        if self.admission is not None:
+            self.admission.note_departure()
         self.occupied -= 1
         if self.may_block:
-            self.open_gate()
+            self.wake_unblocker()
 
-    def open_gate(self) -> None:
-        if self.gate.blocked.size:
-            self.world.wake(self.gate, self.world.unblocking)
+    def wake_unblocker(self) -> None:
+        if self.unblocker.blocked.size:
+            self.system.wake(self.unblocker, self.system.unblocking)
 
-    def complete(self, event: Event) -> None:
+    def complete(self, event: KernelEvent) -> None:
         """The departure event."""
         raise NotImplementedError
 
@@ -289,7 +289,7 @@ def release_units(job: Job) -> None:
             holder = None if holder.family is None else holder.family.whole
 
 
-class Hold(Event):
+class BlockedEntry(KernelEvent):
     """A blocked job's place in the line at one gate. A job that waits to fork stands at several."""
 
     def __init__(self, job: Job) -> None:
@@ -304,13 +304,13 @@ class Hold(Event):
         job.terms.place.unblock(job)
 
 
-class Gate(Task):
+class Unblocker(Task):
     """The jobs that are blocked on one place, longest blocked first."""
 
     def __init__(self, place: Place) -> None:
         Task.__init__(self)
         self.place = place
-        self.blocked = Chain()
+        self.blocked = LinkedList()
 
     def run(self) -> None:
         while self.blocked.size and self.place.occupied < self.place.most_room:
@@ -321,15 +321,15 @@ class Gate(Task):
                     break
             hold.release()
 
-    def first_over(self) -> Hold | None:
-        holds: list[Hold] = self.blocked.events()
+    def first_over(self) -> BlockedEntry | None:
+        holds: list[BlockedEntry] = self.blocked.events()
         for hold in holds:
             if hold.is_over():
                 return hold
         return None
 
 
-class Patience(Event):
+class Patience(KernelEvent):
     def __init__(self, job: Job) -> None:
         self.job = job
 
@@ -339,7 +339,7 @@ class Patience(Event):
 
 
 class Balking:
-    def __init__(self, rules: tuple[tuple[float, float], ...], uniforms: Stream) -> None:
+    def __init__(self, rules: tuple[tuple[float, float], ...], uniforms: RandomStream) -> None:
         self.rules = rules
         self.uniforms = uniforms
 

@@ -1,7 +1,7 @@
 cimport cython
 
-from sojourn.engine.kernel.core.agenda cimport Agenda
-from sojourn.engine.kernel.core.tallies cimport Staffing
+from sojourn.engine.kernel.core.scheduler cimport Scheduler
+from sojourn.engine.kernel.core.tallies cimport StaffAccount
 
 cdef class Share
 
@@ -9,8 +9,8 @@ cdef class Share
 @cython.final
 cdef class Pool:
     cdef readonly str name
-    cdef readonly Staffing staffing
-    cdef Agenda agenda
+    cdef readonly StaffAccount staffing
+    cdef Scheduler scheduler
     cdef public Dispatcher dispatcher
     cdef public object steps
     cdef readonly double free

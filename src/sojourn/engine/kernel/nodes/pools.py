@@ -4,22 +4,24 @@ from __future__ import annotations
 
 from typing import Any
 
-from sojourn.engine.kernel.core.agenda import Agenda
-from sojourn.engine.kernel.core.tallies import Staffing
+from sojourn.engine.kernel.core.scheduler import Scheduler
+from sojourn.engine.kernel.core.tallies import StaffAccount
 
 
 class Pool:
-    def __init__(self, name: str, units: float, staffing: Staffing, agenda: Agenda) -> None:
+    def __init__(
+        self, name: str, units: float, staffing: StaffAccount, scheduler: Scheduler
+    ) -> None:
         self.name = name
         self.staffing = staffing
-        self.agenda = agenda
+        self.scheduler = scheduler
         self.dispatcher: Any = None  # gives out freed units; None if no station needs them
         self.steps: Any = None
         self.free = 0.0  # below 0 while units that have gone off duty are still held
         self.change(units, 0.0)
 
     def change(self, scheduled: float, held: float) -> None:
-        now = self.agenda.now
+        now = self.scheduler.now
         self.free += scheduled - held
         self.staffing.busy.change(held, now)
         self.staffing.idle.change(max(self.free, 0.0) - self.staffing.idle.count, now)

@@ -1,12 +1,12 @@
 cimport cython
 
 from sojourn.engine.kernel.core.jobs cimport Destination, Job, Router
-from sojourn.engine.kernel.core.streams cimport Stream
+from sojourn.engine.kernel.core.streams cimport RandomStream
 
 
 cdef class ByChance(Router):
     cdef list routers
-    cdef Stream picker
+    cdef RandomStream picker
 
     @cython.locals(router=Router)
     cdef Destination choose(self, Job job)
@@ -14,14 +14,14 @@ cdef class ByChance(Router):
 
 cdef class ToTargetByChance(Router):
     cdef list targets
-    cdef Stream picker
+    cdef RandomStream picker
 
     cdef Destination choose(self, Job job)
 
 
 cdef class AlongRoute(Router):
     cdef list steps, routers
-    cdef Stream picker
+    cdef RandomStream picker
 
     @cython.locals(router=Router)
     cdef Destination choose(self, Job job)
@@ -29,7 +29,7 @@ cdef class AlongRoute(Router):
 
 cdef class AtRandom(Router):
     cdef list targets
-    cdef Stream uniforms
+    cdef RandomStream uniforms
 
     cdef Destination choose(self, Job job)
 
@@ -43,9 +43,9 @@ cdef class RoundRobin(Router):
 
 cdef class ShortestQueue(Router):
     cdef list targets
-    cdef Stream uniforms
+    cdef RandomStream uniforms
     cdef Py_ssize_t sample
-    cdef bint has_doors
+    cdef bint has_admissions
 
     @cython.locals(
         best=Destination, target=Destination, fewest=Py_ssize_t, ties=Py_ssize_t, jobs=Py_ssize_t, index=Py_ssize_t

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from sojourn.engine.kernel.core.jobs import Destination, Job, Router
-from sojourn.engine.kernel.core.streams import Stream
+from sojourn.engine.kernel.core.streams import RandomStream
 
 
 class ByChance(Router):
-    def __init__(self, routers: list[Router], picker: Stream) -> None:
+    def __init__(self, routers: list[Router], picker: RandomStream) -> None:
         Router.__init__(self)
         self.routers = routers
         self.picker = picker
@@ -22,7 +22,7 @@ class ByChance(Router):
 class ToTargetByChance(Router):
     """`ByChance` where there is nothing more to choose, which is the usual case."""
 
-    def __init__(self, targets: list[Destination], picker: Stream) -> None:
+    def __init__(self, targets: list[Destination], picker: RandomStream) -> None:
         Router.__init__(self)
         self.targets = targets
         self.picker = picker
@@ -34,7 +34,7 @@ class ToTargetByChance(Router):
 class AlongRoute(Router):
     """Moves a job on to the next step that it takes, and sends it there."""
 
-    def __init__(self, steps: list[int], routers: list[Router], picker: Stream) -> None:
+    def __init__(self, steps: list[int], routers: list[Router], picker: RandomStream) -> None:
         Router.__init__(self)
         self.steps = steps
         self.routers = routers
@@ -48,7 +48,7 @@ class AlongRoute(Router):
 
 
 class AtRandom(Router):
-    def __init__(self, targets: list[Destination], uniforms: Stream) -> None:
+    def __init__(self, targets: list[Destination], uniforms: RandomStream) -> None:
         Router.__init__(self)
         self.targets = targets
         self.uniforms = uniforms
@@ -70,13 +70,13 @@ class RoundRobin(Router):
 
 class ShortestQueue(Router):
     def __init__(
-        self, targets: list[Destination], uniforms: Stream, sample: int, has_doors: bool
+        self, targets: list[Destination], uniforms: RandomStream, sample: int, has_admissions: bool
     ) -> None:
         Router.__init__(self)
         self.targets = targets
         self.uniforms = uniforms
         self.sample = sample
-        self.has_doors = has_doors
+        self.has_admissions = has_admissions
 
     def choose(self, job: Job) -> Destination:
         best = self.targets[0]
@@ -94,7 +94,7 @@ class ShortestQueue(Router):
                     best = target
         return (
             best
-            if self.sample or not self.has_doors or best.has_room(job)
+            if self.sample or not self.has_admissions or best.has_room(job)
             else self.freed_sooner(job, best)
         )
 

@@ -2,15 +2,15 @@ cimport cython
 
 from sojourn.engine.kernel.core.jobs cimport Destination, Job, Terms
 from sojourn.engine.kernel.nodes.places cimport ClassDraw, Place
-from sojourn.engine.kernel.core.primitives cimport Chain, Event
+from sojourn.engine.kernel.core.primitives cimport LinkedList, KernelEvent
 from sojourn.engine.kernel.stations.sharing cimport Departure
 from sojourn.engine.kernel.core.steps cimport Steps
-from sojourn.engine.kernel.core.streams cimport Stream
-from sojourn.engine.kernel.core.tallies cimport Account, Level, Staffing
+from sojourn.engine.kernel.core.streams cimport RandomStream
+from sojourn.engine.kernel.core.tallies cimport Account, Level, StaffAccount
 
 
 cdef class Gaps:
-    cdef Stream stream
+    cdef RandomStream stream
 
     cdef double next(self, double now) except? -2
 
@@ -29,22 +29,22 @@ cdef class VaryingRate(Gaps):
     cdef double next(self, double now) except? -2
 
 
-cdef class Source(Place):
-    cdef readonly Staffing staffing
+cdef class SourceNode(Place):
+    cdef readonly StaffAccount staffing
     cdef Departure departure
     cdef public Gaps gaps
     cdef public ClassDraw classes
-    cdef public Stream batch_sizes
+    cdef public RandomStream batch_sizes
     cdef public object attributes
     cdef public bint can_leave
     cdef public double first, left, until
-    cdef readonly Chain injected
+    cdef readonly LinkedList injected
     cdef readonly Job job
     cdef readonly Py_ssize_t holding
     cdef Level state, charge
     cdef Account charged
 
-    cdef int complete(self, Event event) except -1
+    cdef int complete(self, KernelEvent event) except -1
     cdef int unblock(self, Job job) except -1
     cdef bint receive(self, Job job, Destination origin) except -1
     cdef int arrive(self, Job job) except -1
@@ -71,9 +71,9 @@ cdef class Source(Place):
     cdef int start(self, Job job, double ends) except -1
 
 
-cdef class PlainSource(Source):
+cdef class PlainSource(SourceNode):
     cdef Account account
-    cdef Stream gap_stream
+    cdef RandomStream gap_stream
 
     @cython.final
     cdef inline int emit(self) except -1

@@ -7,18 +7,18 @@ from typing import Any
 
 from sojourn import limits
 from sojourn.engine.kernel.core.jobs import Destination, Job
-from sojourn.engine.kernel.core.primitives import INFINITY, Chain, Event
+from sojourn.engine.kernel.core.primitives import INFINITY, KernelEvent, LinkedList
 from sojourn.engine.kernel.core.steps import Steps
-from sojourn.engine.kernel.core.streams import Stream, rounder
-from sojourn.engine.kernel.core.tallies import Account, Census, Level, Staffing
-from sojourn.engine.kernel.core.world import World, zero_time_loop
+from sojourn.engine.kernel.core.streams import RandomStream, rounder
+from sojourn.engine.kernel.core.system import SystemState, zero_time_loop
+from sojourn.engine.kernel.core.tallies import Account, Census, Level, StaffAccount
 from sojourn.engine.kernel.nodes.places import Place
 from sojourn.engine.kernel.stations.sharing import Departure
 from sojourn.errors import InputError, plain
 
 
 class Gaps:
-    def __init__(self, stream: Stream) -> None:
+    def __init__(self, stream: RandomStream) -> None:
         self.stream = stream
 
     def next(self, now: float) -> float:
@@ -27,7 +27,7 @@ class Gaps:
 
 
 class ListedTimes(Gaps):
-    def __init__(self, times: Stream) -> None:
+    def __init__(self, times: RandomStream) -> None:
         Gaps.__init__(self, times)
         self.previous = 0.0
 
@@ -44,7 +44,7 @@ class VaryingRate(Gaps):
     """Exact Poisson arrivals under a timetable, by inverting the cumulative rate."""
 
     def __init__(
-        self, unit_exponentials: Stream, steps: Steps, scale: float, mean_rate: float
+        self, unit_exponentials: RandomStream, steps: Steps, scale: float, mean_rate: float
     ) -> None:
         Gaps.__init__(self, unit_exponentials)
         self.steps = steps
@@ -80,11 +80,11 @@ class VaryingRate(Gaps):
             steps.advance()
 
 
-class Source(Place):
+class SourceNode(Place):
     def __init__(
-        self, name: str, world: World, census: Census, staffing: Staffing, order: int
+        self, name: str, system: SystemState, census: Census, staffing: StaffAccount, order: int
     ) -> None:
-        Place.__init__(self, name, name, world, census)
+        Place.__init__(self, name, name, system, census)
         self.staffing = staffing
         self.departure = Departure(self, order)
         self.gaps: Any = None
@@ -95,7 +95,7 @@ class Source(Place):
         self.first = -1.0
         self.left = 0.0
         self.until = INFINITY
-        self.injected = Chain()
+        self.injected = LinkedList()
         self.job: Any = None
         self.holding = 0
         self.state = staffing.idle
@@ -110,17 +110,17 @@ class Source(Place):
 
     def become(self, state: Level) -> None:
         if state is not self.state:
-            self.state.change(-1.0, self.world.now)
-            state.change(1.0, self.world.now)
+            self.state.change(-1.0, self.system.now)
+            state.change(1.0, self.system.now)
             self.state = state
         charge = None
         if state is not self.staffing.idle:
             charge = self.charged.busy if state is self.staffing.busy else self.charged.blocked
         if charge is not self.charge:
             if self.charge is not None:
-                self.charge.change(-1.0, self.world.now)
+                self.charge.change(-1.0, self.system.now)
             if charge is not None:
-                charge.change(1.0, self.world.now)
+                charge.change(1.0, self.system.now)
             self.charge = charge
 
     def close_at(self, time: float) -> None:
@@ -134,7 +134,7 @@ class Source(Place):
 
     def supply(self) -> None:
         """Starts the next gap."""
-        now = self.world.now
+        now = self.system.now
         if self.injected.size:
             gap = self.gaps.next(now)
             self.start(self.injected.pop(), now + gap if 0 <= gap < INFINITY else now)
@@ -184,7 +184,7 @@ class Source(Place):
         return whole
 
     def make_job(self) -> Job:
-        job = self.world.new_job(self.classes.draw())
+        job = self.system.new_job(self.classes.draw())
         self.set_terms(job)
         self.occupied += 1
         self.admit(job)
@@ -197,9 +197,9 @@ class Source(Place):
             self.begin(job)
             job = job.mate
         self.become(self.staffing.busy)
-        self.world.calendar.push(self.departure, ends)
+        self.system.calendar.push(self.departure, ends)
 
-    def complete(self, event: Event) -> None:
+    def complete(self, event: KernelEvent) -> None:
         job = self.job
         self.job = None
         while job is not None:
@@ -208,7 +208,7 @@ class Source(Place):
                 job.mate = None
             if self.attributes is not None:
                 job.attributes = self.attributes()
-            self.world.enter(job, job.terms.job_class, self.can_leave)
+            self.system.enter(job, job.terms.job_class, self.can_leave)
             if not self.forward(job):
                 self.holding += 1
             job = mate
@@ -227,7 +227,7 @@ class Source(Place):
         """Only an injected job is ever sent to a source."""
         self.set_terms(job)
         self.occupied += 1
-        self.world.send(job)
+        self.system.send(job)
         return True
 
     def arrive(self, job: Job) -> None:
@@ -240,7 +240,7 @@ class Source(Place):
             self.wait(job)
 
 
-class PlainSource(Source):
+class PlainSource(SourceNode):
     """A source of single jobs of one class, which nothing can block or be injected into.
 
     Between its first job and its last it always holds exactly one, so one stand-in does for them all in its tallies.
@@ -253,7 +253,7 @@ class PlainSource(Source):
         self.supply()
 
     def emit(self) -> None:
-        now = self.world.now
+        now = self.system.now
         gap = -1.0
         if self.left > 0:
             gap = self.gaps.next(now) if self.gap_stream is None else self.gap_stream.next()
@@ -265,16 +265,16 @@ class PlainSource(Source):
 
     def send_one(self, now: float, gap: float) -> None:
         self.left -= 1.0
-        self.world.calendar.push(self.departure, now + gap)
+        self.system.calendar.push(self.departure, now + gap)
         self.account.departures += 1.0
         self.job.tally.serve(now, now - self.job.arrived, -1.0)
         self.account.replace_only_job(now)
         self.job.arrived = now
         if self.job.tally is not self.account.tally:
             self.job.tally = self.account.tally
-        job = self.world.new_job(self.usual_class)
-        self.world.enter(job, self.usual_terms.job_class, self.can_leave)
-        self.world.deliver(job, self.usual_terms.router.target_for(job), self)
+        job = self.system.new_job(self.usual_class)
+        self.system.enter(job, self.usual_terms.job_class, self.can_leave)
+        self.system.deliver(job, self.usual_terms.router.target_for(job), self)
 
 
 class Emission(Departure):
@@ -286,3 +286,7 @@ class Emission(Departure):
 
     def fire(self) -> None:
         self.source.emit()
+
+
+# Until their users have moved.
+Source = SourceNode

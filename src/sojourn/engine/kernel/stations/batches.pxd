@@ -4,7 +4,7 @@ from sojourn.engine.kernel.stations.dispatch cimport Matcher
 from sojourn.engine.kernel.core.jobs cimport Job
 from sojourn.engine.kernel.stations.lanes cimport Lane
 from sojourn.engine.kernel.nodes.pools cimport Claim
-from sojourn.engine.kernel.stations.servers cimport Team
+from sojourn.engine.kernel.stations.servers cimport TeamState
 
 
 cdef class Batcher(Matcher):
@@ -13,16 +13,16 @@ cdef class Batcher(Matcher):
 
     cdef int greet(self, Job job) except -1
     cdef bint could_start(self, Job job) except -1
-    @cython.locals(lane=Lane, team=Team)
+    @cython.locals(lane=Lane, team=TeamState)
     cdef bint accepts(self, Job job) except -1
     @cython.locals(lane=Lane, mate=Job, last=Job)
     cdef int launch(self) except -1
     @cython.final
     @cython.locals(lane=Lane, job=Job, claim=Claim, following=Job)
-    cdef list gather(self, Job leader, Team team)
+    cdef list gather(self, Job leader, TeamState team)
     @cython.final
     @cython.locals(lane=Lane, best=Job, better=bint)
-    cdef Job next_for(self, Team team)
+    cdef Job next_for(self, TeamState team)
 
 
 cdef Claim own_claim(Job job)

@@ -5,20 +5,20 @@ from __future__ import annotations
 from typing import Any
 
 from sojourn.engine.kernel.core.jobs import Job
-from sojourn.engine.kernel.core.streams import Stream
+from sojourn.engine.kernel.core.streams import RandomStream
 from sojourn.engine.kernel.stations.dispatch import Matcher
-from sojourn.engine.kernel.stations.servers import Team
-from sojourn.engine.kernel.stations.stations import Station
+from sojourn.engine.kernel.stations.servers import TeamState
+from sojourn.engine.kernel.stations.stations import StationNode
 
 
 class Batcher(Matcher):
     def __init__(
-        self, station: Station, pick: str, uniforms: Stream, least: int, most: int
+        self, station: StationNode, pick: str, uniforms: RandomStream, least: int, most: int
     ) -> None:
         Matcher.__init__(self, station, pick, uniforms)
         self.least = least
         self.most = most
-        self.mates: dict[Team, list[Job]] = {}
+        self.mates: dict[TeamState, list[Job]] = {}
 
     def greet(self, job: Job) -> None:
         self.station.line_up(job)
@@ -55,7 +55,7 @@ class Batcher(Matcher):
                 last = mate
         self.station.start(server, self.job)
 
-    def gather(self, leader: Job, team: Team) -> list[Job]:
+    def gather(self, leader: Job, team: TeamState) -> list[Job]:
         """The jobs that would join the leader, in queue order. The queue and the pools are left as they were."""
         taken = [leader]
         claims = [leader.lane.needs]
@@ -79,7 +79,7 @@ class Batcher(Matcher):
                 claim.suppose_freed(1.0)
         return taken[1:]
 
-    def next_for(self, team: Team) -> Job | None:
+    def next_for(self, team: TeamState) -> Job | None:
         best = None
         best_rank = 0.0
         for lane in self.station.lanes:

@@ -1,12 +1,12 @@
-from sojourn.engine.kernel.stations.servers cimport Server, Wear
-from sojourn.engine.kernel.stations.stations cimport Station
-from sojourn.engine.kernel.core.streams cimport Stream
+from sojourn.engine.kernel.stations.servers cimport ServerState, UptimeClock
+from sojourn.engine.kernel.stations.stations cimport StationNode
+from sojourn.engine.kernel.core.streams cimport RandomStream
 
 
-cdef class Breakdown(Wear):
-    cdef readonly Station station
-    cdef readonly Server server
-    cdef Stream uptimes, repairs
+cdef class BreakdownCycle(UptimeClock):
+    cdef readonly StationNode station
+    cdef readonly ServerState server
+    cdef RandomStream uptimes, repairs
     cdef bint only_while_serving
     cdef str work_done
     cdef double uptime_left

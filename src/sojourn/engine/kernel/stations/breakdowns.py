@@ -2,22 +2,22 @@
 
 from __future__ import annotations
 
-from sojourn.engine.kernel.core.streams import Stream
-from sojourn.engine.kernel.stations.servers import Server, Wear
-from sojourn.engine.kernel.stations.stations import Station, server_event_order
+from sojourn.engine.kernel.core.streams import RandomStream
+from sojourn.engine.kernel.stations.servers import ServerState, UptimeClock
+from sojourn.engine.kernel.stations.stations import StationNode, server_event_order
 from sojourn.model.planning.plan import BreakdownPlan
 
 
-class Breakdown(Wear):
+class BreakdownCycle(UptimeClock):
     """The event is the next failure or, while the server is broken, its repair."""
 
     def __init__(
         self,
-        station: Station,
+        station: StationNode,
         plan: BreakdownPlan,
-        uptimes: Stream,
-        repairs: Stream,
-        server: Server,
+        uptimes: RandomStream,
+        repairs: RandomStream,
+        server: ServerState,
     ) -> None:
         self.station = station
         self.server = server
@@ -32,26 +32,28 @@ class Breakdown(Wear):
     def renew(self) -> None:
         self.uptime_left = self.uptimes.next()
         if not self.only_while_serving:
-            self.station.world.schedule_background(self, self.station.world.now + self.uptime_left)
+            self.station.system.schedule_background(
+                self, self.station.system.now + self.uptime_left
+            )
 
     def follow(self, serving: bool) -> None:
-        world = self.station.world
+        system = self.station.system
         if self.only_while_serving and not self.server.broken:
             if serving and self.position < 0:
-                world.schedule_background(self, world.now + self.uptime_left)
-            elif not serving and self.position >= 0 and self.time > world.now:
-                self.uptime_left = self.time - world.now
-                world.calendar.remove(self)
-                world.background -= 1
+                system.schedule_background(self, system.now + self.uptime_left)
+            elif not serving and self.position >= 0 and self.time > system.now:
+                self.uptime_left = self.time - system.now
+                system.calendar.remove(self)
+                system.background -= 1
 
     def fire(self) -> None:
-        station, server, world = self.station, self.server, self.station.world
-        world.background -= 1
+        station, server, system = self.station, self.server, self.station.system
+        system.background -= 1
         server.broken = not server.broken
         if server.broken:
-            world.schedule_background(self, world.now + self.repairs.next())
-            if world.recording:
-                world.record("fail", station, None, server, self.time)
+            system.schedule_background(self, system.now + self.repairs.next())
+            if system.recording:
+                system.record("fail", station, None, server, self.time)
             if server.serving:
                 station.interrupt(server, self.work_done, "breakdown")
             elif (
@@ -59,8 +61,8 @@ class Breakdown(Wear):
             ):  # it was repaired in this very instant, and its job has yet to resume
                 station.dispatcher.repaired.remove(server)
         else:
-            if world.recording:
-                world.record("repair", station, None, server, None)
+            if system.recording:
+                system.record("repair", station, None, server, None)
             self.renew()
         if server.broken or server.job is None:
             station.redeploy(server)
@@ -70,3 +72,7 @@ class Breakdown(Wear):
         else:
             station.dispatcher.repaired.append(server)  # its job has rivals for the units
             station.call_dispatcher()
+
+
+# Until their users have moved.
+Breakdown = BreakdownCycle

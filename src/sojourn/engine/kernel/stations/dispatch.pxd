@@ -1,17 +1,17 @@
 cimport cython
 
-from sojourn.engine.kernel.core.agenda cimport Agenda, Task
+from sojourn.engine.kernel.core.scheduler cimport Scheduler, Task
 from sojourn.engine.kernel.core.jobs cimport Job
 from sojourn.engine.kernel.stations.lanes cimport Lane
-from sojourn.engine.kernel.stations.servers cimport Server, Team
-from sojourn.engine.kernel.stations.stations cimport Station, Usher
-from sojourn.engine.kernel.core.streams cimport Stream
+from sojourn.engine.kernel.stations.servers cimport ServerState, TeamState
+from sojourn.engine.kernel.stations.stations cimport StationNode, StartPolicy
+from sojourn.engine.kernel.core.streams cimport RandomStream
 
 
-cdef class Matcher(Usher):
-    cdef readonly Station station
+cdef class Matcher(StartPolicy):
+    cdef readonly StationNode station
     cdef bint at_random
-    cdef Stream uniforms
+    cdef RandomStream uniforms
     cdef Job job
 
     cdef bint has_server_for(self, Job job) except -1
@@ -26,20 +26,20 @@ cdef class Matcher(Usher):
     @cython.final
     cdef int start(self, Job job) except -1
     @cython.final
-    @cython.locals(team=Team, best=Server, server=Server, picked=Server, idle=Py_ssize_t, position=Py_ssize_t)
-    cdef Server pick_server(self, list teams)
+    @cython.locals(team=TeamState, best=ServerState, server=ServerState, picked=ServerState, idle=Py_ssize_t, position=Py_ssize_t)
+    cdef ServerState pick_server(self, list teams)
 
 
 cdef class Dispatcher(Task):
-    cdef Agenda agenda
+    cdef Scheduler scheduler
     cdef list matchers, turn_takers
     cdef readonly list repaired
     cdef readonly bint waits
 
     cdef int call(self) except -1
-    @cython.locals(first=Server, server=Server, station=Station)
+    @cython.locals(first=ServerState, server=ServerState, station=StationNode)
     cdef bint resumes_before(self, Job rival) except -1
-    @cython.locals(matcher=Matcher, best=Matcher, station=Station)
+    @cython.locals(matcher=Matcher, best=Matcher, station=StationNode)
     cdef int run(self) except -1
 
 

@@ -4,18 +4,18 @@ from __future__ import annotations
 
 from typing import Any
 
-from sojourn.engine.kernel.core.agenda import Agenda, Task
 from sojourn.engine.kernel.core.jobs import Job
 from sojourn.engine.kernel.core.primitives import INFINITY
-from sojourn.engine.kernel.core.streams import Stream
-from sojourn.engine.kernel.stations.servers import Server, Team
-from sojourn.engine.kernel.stations.stations import Station, Usher
+from sojourn.engine.kernel.core.scheduler import Scheduler, Task
+from sojourn.engine.kernel.core.streams import RandomStream
+from sojourn.engine.kernel.stations.servers import ServerState, TeamState
+from sojourn.engine.kernel.stations.stations import StartPolicy, StationNode
 
 
-class Matcher(Usher):
+class Matcher(StartPolicy):
     """Finds the first job in one station's queue that can start, and the server for it."""
 
-    def __init__(self, station: Station, pick: str, uniforms: Stream) -> None:
+    def __init__(self, station: StationNode, pick: str, uniforms: RandomStream) -> None:
         self.station = station
         self.at_random = pick == "random"
         self.uniforms = uniforms
@@ -29,7 +29,7 @@ class Matcher(Usher):
         job.lane = station.lane_for(job)
         if not job.lane.can_start():
             self.queue(job)
-        elif station.dispatcher.waits and not station.world.is_quiet():
+        elif station.dispatcher.waits and not station.system.is_quiet():
             station.line_up(job)
             station.call_dispatcher()
         else:
@@ -78,7 +78,7 @@ class Matcher(Usher):
         else:
             self.station.start(self.pick_server(job.lane.teams), job)
 
-    def pick_server(self, teams: list[Team]) -> Server:
+    def pick_server(self, teams: list[TeamState]) -> ServerState:
         for server in self.station.between_turns:
             if server.state is server.team.staffing.idle and server.team in teams:
                 self.station.between_turns.remove(server)
@@ -98,7 +98,7 @@ class Matcher(Usher):
             for team in teams:
                 if team.idle.size and (best is None or team.idle.top_time() < best.time):
                     best = team.idle.at(0)
-        picked: Server = best
+        picked: ServerState = best
         return picked
 
 
@@ -108,20 +108,20 @@ class Dispatcher(Task):
     With an `order` it waits for the instant's arrivals. Without, it runs at the end of the event.
     """
 
-    def __init__(self, agenda: Agenda, matchers: list[Matcher], order: int) -> None:
+    def __init__(self, scheduler: Scheduler, matchers: list[Matcher], order: int) -> None:
         Task.__init__(self)
-        self.agenda = agenda
+        self.scheduler = scheduler
         self.matchers = matchers
         self.order = order
         self.waits = order > 0
-        self.repaired: list[Server] = []  # each has kept its job, which needs its units back
+        self.repaired: list[ServerState] = []  # each has kept its job, which needs its units back
         self.turn_takers = [each.station for each in matchers if each.station.quantum < INFINITY]
 
     def call(self) -> None:
         if self.waits:
-            self.agenda.postpone(self)
+            self.scheduler.postpone(self)
         else:
-            self.agenda.wake(self, self.agenda.dispatching)
+            self.scheduler.wake(self, self.scheduler.dispatching)
 
     def run(self) -> None:
         while True:
@@ -138,9 +138,9 @@ class Dispatcher(Task):
                     break
                 best.launch()
             if (
-                self.waits and self.agenda.jobs_may_come()
+                self.waits and self.scheduler.jobs_may_come()
             ):  # a service of no length may send a better job
-                self.agenda.postpone(self)
+                self.scheduler.postpone(self)
                 break
         if best is None:
             for station in self.turn_takers:

@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 from sojourn.engine.kernel.core.jobs import Destination, Job
+from sojourn.engine.kernel.core.system import SystemState
 from sojourn.engine.kernel.core.tallies import Census
-from sojourn.engine.kernel.core.world import World
 from sojourn.engine.kernel.nodes.places import Place
-from sojourn.engine.kernel.stations.stations import Station
+from sojourn.engine.kernel.stations.stations import StationNode
 
 
-class FreeingStation(Station):
+class FreeingStation(StationNode):
     """Only a newcomer can take such a place. A job that is blocked upstream comes in when another leaves."""
 
-    def __init__(self, name: str, group: str, world: World, census: Census) -> None:
-        Station.__init__(self, name, group, world, census)
+    def __init__(self, name: str, group: str, system: SystemState, census: Census) -> None:
+        StationNode.__init__(self, name, group, system, census)
         self.placeless = 0
         self.last_departure = -1.0
         self.refill = 0  # the jobs that were here before that instant's departures
@@ -24,15 +24,15 @@ class FreeingStation(Station):
 
     def unblock(self, job: Job) -> None:
         self.placeless -= 1
-        Station.unblock(self, job)
+        StationNode.unblock(self, job)
 
-    def open_gate(self) -> None:
+    def wake_unblocker(self) -> None:
         self.refill = max(self.refill_now(), self.occupied + 1)
-        self.last_departure = self.world.now
-        Place.open_gate(self)
+        self.last_departure = self.system.now
+        Place.wake_unblocker(self)
 
     def refill_now(self) -> int:
-        return self.refill if self.last_departure == self.world.now else 0
+        return self.refill if self.last_departure == self.system.now else 0
 
     def makes_room(self, job: Job, ahead: int) -> bool:
         present = self.occupied + ahead
@@ -42,7 +42,7 @@ class FreeingStation(Station):
 
     def has_room(self, job: Job) -> bool:
         return Place.has_room(self, job) or self.makes_room(
-            job, self.gate.blocked.size if self.may_block else 0
+            job, self.unblocker.blocked.size if self.may_block else 0
         )
 
     def blocks(self, job: Job) -> bool:
@@ -50,4 +50,4 @@ class FreeingStation(Station):
             return False
         if job.target is self:
             return bool(self.occupied >= self.refill_now())
-        return not self.makes_room(job, self.gate.blocked.size)
+        return not self.makes_room(job, self.unblocker.blocked.size)

@@ -2,8 +2,8 @@ cimport cython
 
 from sojourn.engine.kernel.core.jobs cimport Job
 from sojourn.engine.kernel.nodes.pools cimport Claim
-from sojourn.engine.kernel.core.primitives cimport Chain, Heap
-from sojourn.engine.kernel.core.streams cimport Stream
+from sojourn.engine.kernel.core.primitives cimport LinkedList, Heap
+from sojourn.engine.kernel.core.streams cimport RandomStream
 
 
 cdef class Lane:
@@ -12,12 +12,12 @@ cdef class Lane:
     cdef readonly Claim needs
     cdef public bint holds_batches
     cdef bint needs_length, draws
-    cdef Chain line
-    cdef readonly Team only_team
+    cdef LinkedList line
+    cdef readonly TeamState only_team
     cdef readonly Py_ssize_t size
 
     @cython.final
-    @cython.locals(team=Team)
+    @cython.locals(team=TeamState)
     cdef bint can_start(self) except -1
     cdef int push(self, Job job, long long ticket) except -1
     cdef int push_interrupted(self, Job job, long long ticket) except -1
@@ -62,7 +62,7 @@ cdef class OrderedByFunction(Sorted):
 
 
 cdef class RandomOrder(Sorted):
-    cdef Stream uniforms, clocks
+    cdef RandomStream uniforms, clocks
 
     cdef double key(self, Job job) except? -1
     cdef Job head(self)

@@ -11,8 +11,8 @@ from collections.abc import Callable
 from typing import Any
 
 from sojourn.engine.kernel.core.jobs import Job
-from sojourn.engine.kernel.core.primitives import INFINITY, Chain, Heap
-from sojourn.engine.kernel.core.streams import Stream
+from sojourn.engine.kernel.core.primitives import INFINITY, Heap, LinkedList
+from sojourn.engine.kernel.core.streams import RandomStream
 from sojourn.errors import KeyPath
 from sojourn.model.disciplines import Discipline
 
@@ -28,10 +28,10 @@ class Lane:
         self.holds_batches = False
         self.needs_length = False
         self.draws = False  # whether asking for its head uses up a random number
-        self.line = Chain()
+        self.line = LinkedList()
         self.size = 0
 
-    def equip(self, supplies: Any, discipline: Discipline, path: KeyPath) -> None:
+    def equip(self, context: Any, discipline: Discipline, path: KeyPath) -> None:
         """Takes whatever streams or functions it needs."""
         self.needs_length = discipline.needs_length
 
@@ -152,17 +152,17 @@ class ShortestRemaining(ShortestFirst):
 
 
 class OrderedByFunction(Sorted):
-    def equip(self, supplies: Any, discipline: Discipline, path: KeyPath) -> None:
-        self.function: Callable[[Job], float] = supplies.number_of_job(discipline.function, path)
+    def equip(self, context: Any, discipline: Discipline, path: KeyPath) -> None:
+        self.function: Callable[[Job], float] = context.number_of_job(discipline.function, path)
 
     def key(self, job: Job) -> float:
         return self.function(job)
 
 
 class RandomOrder(Sorted):
-    def equip(self, supplies: Any, discipline: Discipline, path: KeyPath) -> None:
-        self.uniforms: Stream = supplies.uniforms(*path)
-        self.clocks: Stream = supplies.exponentials(*path, "lanes")
+    def equip(self, context: Any, discipline: Discipline, path: KeyPath) -> None:
+        self.uniforms: RandomStream = context.uniforms(*path)
+        self.clocks: RandomStream = context.exponentials(*path, "lanes")
         self.draws = True
 
     def key(self, job: Job) -> float:

@@ -5,17 +5,17 @@ from __future__ import annotations
 from typing import Any
 
 from sojourn.engine.kernel.core.jobs import Job
-from sojourn.engine.kernel.core.primitives import Event, Heap
-from sojourn.engine.kernel.core.streams import Stream
+from sojourn.engine.kernel.core.primitives import Heap, KernelEvent
+from sojourn.engine.kernel.core.streams import RandomStream
 from sojourn.engine.kernel.stations.dispatch import Matcher
-from sojourn.engine.kernel.stations.servers import Server, Team
-from sojourn.engine.kernel.stations.stations import Station
+from sojourn.engine.kernel.stations.servers import ServerState, TeamState
+from sojourn.engine.kernel.stations.stations import StationNode
 
 
-class Standing(Event):
+class RankEntry(KernelEvent):
     """A server's place in a rank. It stays when the service ends, until it is found there or the server restarts."""
 
-    def __init__(self, server: Server) -> None:
+    def __init__(self, server: ServerState) -> None:
         self.server = server
         self.rank: Any = None
 
@@ -27,16 +27,16 @@ class Rank:
         self.priority = priority
         self.standings = Heap()
 
-    def lowest(self, now: float) -> Server | None:
+    def lowest(self, now: float) -> ServerState | None:
         while self.standings.size:
-            standing: Standing = self.standings.at(0)
+            standing: RankEntry = self.standings.at(0)
             if standing.server.serving and standing.server.time > now:
                 return standing.server
             self.standings.remove(standing)
         return None
 
 
-def rank_in(team: Team, priority: float) -> Rank:
+def rank_in(team: TeamState, priority: float) -> Rank:
     ranks: list[Rank] = team.ranks
     place = 0
     for rank in ranks:
@@ -50,7 +50,12 @@ def rank_in(team: Team, priority: float) -> Rank:
 
 class Preemptor(Matcher):
     def __init__(
-        self, station: Station, pick: str, uniforms: Stream, preempt: str | None, srpt: bool
+        self,
+        station: StationNode,
+        pick: str,
+        uniforms: RandomStream,
+        preempt: str | None,
+        srpt: bool,
     ) -> None:
         Matcher.__init__(self, station, pick, uniforms)
         self.preempt = preempt
@@ -64,9 +69,9 @@ class Preemptor(Matcher):
         self.station.line_up(job)
         self.station.call_dispatcher()
 
-    def note_start(self, server: Server) -> None:
+    def note_start(self, server: ServerState) -> None:
         if server.standing is None:
-            server.standing = Standing(server)
+            server.standing = RankEntry(server)
         standing = server.standing
         if standing.position >= 0:
             standing.rank.standings.remove(standing)
@@ -97,7 +102,7 @@ class Preemptor(Matcher):
                 server.refresh()
         self.start(self.job)
 
-    def victims_for(self, job: Job) -> list[Server] | None:
+    def victims_for(self, job: Job) -> list[ServerState] | None:
         """The servers to interrupt so that the job can start. Nobody is interrupted unless that is enough."""
         lane = job.lane
         if self.srpt and job.remaining < 0:
@@ -108,7 +113,7 @@ class Preemptor(Matcher):
         has_server = False
         for team in lane.teams:
             has_server = has_server or team.idle.size > 0
-        victims: list[Server] = []
+        victims: list[ServerState] = []
         enough = True
         while enough and not (has_server and lane.needs.is_available()):
             victim = self.next_victim(job, has_server, victims)
@@ -124,7 +129,7 @@ class Preemptor(Matcher):
                 server.units.suppose_freed(-1.0)
         return victims if enough else None
 
-    def lowest(self, job: Job, teams: list[Team]) -> Server | None:
+    def lowest(self, job: Job, teams: list[TeamState]) -> ServerState | None:
         """The server with the worst job that this one outranks."""
         worst = None
         for team in teams:
@@ -132,12 +137,14 @@ class Preemptor(Matcher):
                 for rank in team.ranks:
                     if rank.priority < job.terms.priority:
                         break
-                    server = rank.lowest(self.station.world.now)
+                    server = rank.lowest(self.station.system.now)
                     if server is not None and self.displaces(job, server, worst):
                         worst = server
         return worst
 
-    def next_victim(self, job: Job, has_server: bool, chosen: list[Server]) -> Server | None:
+    def next_victim(
+        self, job: Job, has_server: bool, chosen: list[ServerState]
+    ) -> ServerState | None:
         """Where units are short, the worst job that has some. If it has a server too, one interruption does."""
         teams = self.station.teams if has_server else job.lane.teams
         worst = self.lowest(job, teams)
@@ -154,14 +161,14 @@ class Preemptor(Matcher):
                     holder = server
         return worst if holder is None and not has_server else holder
 
-    def displaces(self, job: Job, server: Server, other: Server | None) -> bool:
+    def displaces(self, job: Job, server: ServerState, other: ServerState | None) -> bool:
         """Whether the job could interrupt this server, and would do so sooner than the other."""
         return self.outranks(job, server) and (
             other is None or server.ranks_below(other, self.srpt)
         )
 
-    def outranks(self, job: Job, server: Server) -> bool:
-        left = server.time - self.station.world.now
+    def outranks(self, job: Job, server: ServerState) -> bool:
+        left = server.time - self.station.system.now
         if not server.serving or left <= 0:
             return False
         if server.job.terms.priority != job.terms.priority:
@@ -170,7 +177,7 @@ class Preemptor(Matcher):
         return self.srpt and job.remaining < left - server.time * 4e-16
 
 
-def has_units_for(job: Job, server: Server, chosen: list[Server]) -> bool:
+def has_units_for(job: Job, server: ServerState, chosen: list[ServerState]) -> bool:
     return (
         server.units is not None
         and server.units.would_ease(job.lane.needs)

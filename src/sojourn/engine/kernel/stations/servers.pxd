@@ -2,16 +2,16 @@ cimport cython
 
 from sojourn.engine.kernel.core.jobs cimport Job, Work
 from sojourn.engine.kernel.nodes.pools cimport Claim
-from sojourn.engine.kernel.core.primitives cimport Event, Heap
-from sojourn.engine.kernel.core.tallies cimport Account, Level, Staffing
+from sojourn.engine.kernel.core.primitives cimport KernelEvent, Heap
+from sojourn.engine.kernel.core.tallies cimport Account, Level, StaffAccount
 
 
-cdef class Wear(Event):
+cdef class UptimeClock(KernelEvent):
     cdef int follow(self, bint serving) except -1
 
 
-cdef class Server(Event):
-    cdef readonly Team team
+cdef class ServerState(KernelEvent):
+    cdef readonly TeamState team
     cdef readonly Py_ssize_t number, holding
     cdef readonly bint on_duty, away, broken, serving
     cdef readonly Job job
@@ -19,26 +19,26 @@ cdef class Server(Event):
     cdef readonly Claim units
     cdef readonly double turn
     cdef long long start_number
-    cdef readonly Wear wear
-    cdef Event returning
-    cdef Standing standing
+    cdef readonly UptimeClock breakdowns
+    cdef KernelEvent returning
+    cdef RankEntry standing
     cdef Level state, charge
 
     cdef int fire(self) except -1
     @cython.final
     cdef inline bint is_free(self) noexcept
     @cython.final
-    cdef bint ranks_below(self, Server other, bint by_remaining) noexcept
+    cdef bint ranks_below(self, ServerState other, bint by_remaining) noexcept
     @cython.final
     @cython.locals(state=Level, charge=Level, was_idle=bint)
     cdef int refresh(self) except -1
 
 
 @cython.final
-cdef class Team:
+cdef class TeamState:
     cdef readonly str name
-    cdef readonly Station place
-    cdef readonly Staffing staffing
+    cdef readonly StationNode place
+    cdef readonly StaffAccount staffing
     cdef long long first_order
     cdef bint longest_idle_first
     cdef readonly list servers, ranks
@@ -46,6 +46,6 @@ cdef class Team:
     cdef public bint unlimited
     cdef readonly Py_ssize_t surplus
     cdef public Work service
-    cdef public object roster, make_wear
+    cdef public object roster, make_breakdowns
 
     cpdef hire(self, bint on_duty)

@@ -5,22 +5,22 @@ from __future__ import annotations
 from typing import Any
 
 from sojourn import limits
-from sojourn.engine.kernel.core.primitives import Event, Heap
-from sojourn.engine.kernel.core.tallies import Staffing
+from sojourn.engine.kernel.core.primitives import Heap, KernelEvent
+from sojourn.engine.kernel.core.tallies import StaffAccount
 from sojourn.errors import NoAnswerError
 
 
-class Wear(Event):
+class UptimeClock(KernelEvent):
     """A server's breakdowns, as far as the server needs to know of them."""
 
     def follow(self, serving: bool) -> None:
         pass
 
 
-class Server(Event):
+class ServerState(KernelEvent):
     """A server is its own departure event. While it is idle, it stands in its team's heap instead."""
 
-    def __init__(self, team: Team, number: int, on_duty: bool) -> None:
+    def __init__(self, team: TeamState, number: int, on_duty: bool) -> None:
         self.team = team
         self.number = number
         self.order = self.team.first_order + self.number
@@ -34,12 +34,12 @@ class Server(Event):
         self.units: Any = None
         self.turn = 0.0  # the work that the job is due to get before the departure event
         self.start_number = 0
-        self.wear: Any = None
+        self.breakdowns: Any = None
         self.returning: Any = None
         self.standing: Any = None  # where its job can be pre-empted
         self.state = team.staffing.off_duty
         self.charge: Any = None
-        self.state.change(1.0, self.team.place.world.now)
+        self.state.change(1.0, self.team.place.system.now)
 
     def fire(self) -> None:
         self.team.place.end_turn(self)
@@ -47,7 +47,7 @@ class Server(Event):
     def is_free(self) -> bool:
         return not (self.away or self.broken or self.serving or self.holding)
 
-    def ranks_below(self, other: Server, by_remaining: bool) -> bool:
+    def ranks_below(self, other: ServerState, by_remaining: bool) -> bool:
         """Whether its job is interrupted before the other's: worst priority, and then latest started."""
         if self.job.terms.priority != other.job.terms.priority:
             return bool(self.job.terms.priority > other.job.terms.priority)
@@ -57,7 +57,7 @@ class Server(Event):
 
     def refresh(self) -> None:
         """Brings the tallies, and the team's idle heap, in line with the flags above."""
-        now = self.team.place.world.now
+        now = self.team.place.system.now
         if not self.on_duty:
             state, charge = self.team.staffing.off_duty, None
         elif self.broken or self.away:
@@ -85,20 +85,20 @@ class Server(Event):
                 self.team.idle.remove(self)
                 if self.team.unlimited and not self.team.idle.size:
                     self.team.hire(True)
-            if self.wear is not None:
-                self.wear.follow(state is self.team.staffing.busy)
+            if self.breakdowns is not None:
+                self.breakdowns.follow(state is self.team.staffing.busy)
 
 
-class Team:
+class TeamState:
     def __init__(
-        self, name: str | None, place: Any, staffing: Staffing, first_order: int, pick: str
+        self, name: str | None, place: Any, staffing: StaffAccount, first_order: int, pick: str
     ) -> None:
         self.name = name
         self.place = place
         self.staffing = staffing
         self.first_order = first_order
         self.longest_idle_first = pick == "longest_idle"
-        self.servers: list[Server] = []
+        self.servers: list[ServerState] = []
         self.idle = Heap()
         self.unlimited = False  # then a new server is hired whenever the last idle one is taken
         self.surplus = 0  # servers present beyond those scheduled
@@ -107,15 +107,19 @@ class Team:
         self.ranks: list[
             Any
         ] = []  # where jobs can be pre-empted: one for each priority served, worst first
-        self.make_wear: Any = None
+        self.make_breakdowns: Any = None
 
     def hire(self, on_duty: bool) -> None:
-        if len(self.servers) > self.place.world.max_jobs + limits.SERVERS:
+        if len(self.servers) > self.place.system.max_jobs + limits.SERVERS:
             raise NoAnswerError(
                 f"{self.place.name} has over {limits.SERVERS:,} servers away at once. Limit its servers."
             )
-        server = Server(self, len(self.servers), on_duty)
+        server = ServerState(self, len(self.servers), on_duty)
         self.servers.append(server)
-        if self.make_wear is not None:
-            server.wear = self.make_wear(server)
+        if self.make_breakdowns is not None:
+            server.breakdowns = self.make_breakdowns(server)
         server.refresh()
+
+
+# Until their users have moved.
+Server = ServerState

@@ -5,15 +5,15 @@ from __future__ import annotations
 from typing import Any
 
 from sojourn.engine.kernel.core.jobs import Job
-from sojourn.engine.kernel.core.primitives import INFINITY, Chain, Event, Heap
+from sojourn.engine.kernel.core.primitives import INFINITY, Heap, KernelEvent, LinkedList
 from sojourn.engine.kernel.core.steps import Steps
-from sojourn.engine.kernel.core.tallies import Account, Census, Level, Staffing
-from sojourn.engine.kernel.core.world import World
+from sojourn.engine.kernel.core.system import SystemState
+from sojourn.engine.kernel.core.tallies import Account, Census, Level, StaffAccount
 from sojourn.engine.kernel.nodes.places import Place
 from sojourn.engine.kernel.stations.shifts import ShiftChange
 
 
-class Departure(Event):
+class Departure(KernelEvent):
     def __init__(self, place: Place, order: int) -> None:
         self.place = place
         self.order = order
@@ -22,7 +22,7 @@ class Departure(Event):
         self.place.complete(self)
 
 
-class Tenancy:
+class SharingClass:
     """How many jobs of one class are running, and how many are blocked."""
 
     def __init__(self, account: Account) -> None:
@@ -38,32 +38,32 @@ class SharedStation(Place):
         self,
         name: str,
         group: str,
-        world: World,
+        system: SystemState,
         census: Census,
-        staffing: Staffing,
+        staffing: StaffAccount,
         servers: float,
         order: int,
     ) -> None:
-        Place.__init__(self, name, group, world, census)
+        Place.__init__(self, name, group, system, census)
         self.staffing = staffing
         self.servers = servers
         self.roster: Any = None
         self.departure = Departure(self, order)
         self.running = Heap()  # by the reading of `progress` at which each job is done
-        self.unstarted = Chain()  # jobs that came while there was no server
+        self.unstarted = LinkedList()  # jobs that came while there was no server
         self.blocked = 0
-        self.tenancies: list[Tenancy] = []
+        self.sharings: list[SharingClass] = []
         self.progress = 0.0
         self.updated = 0.0
         self.rate = 0.0
         self.share_out()
 
-    def tenancy_of(self, account: Account) -> Tenancy:
-        for tenancy in self.tenancies:
-            if tenancy.account is account:
-                return tenancy
-        self.tenancies.append(Tenancy(account))
-        return self.tenancy_of(account)
+    def sharing_of(self, account: Account) -> SharingClass:
+        for sharing in self.sharings:
+            if sharing.account is account:
+                return sharing
+        self.sharings.append(SharingClass(account))
+        return self.sharing_of(account)
 
     def has_free_server(self) -> bool:
         return self.servers > 0
@@ -89,31 +89,31 @@ class SharedStation(Place):
         if job.remaining < 0:
             job.work = job.remaining = job.terms.late_service.draw(job)
         self.begin(job)
-        tenancy = job.terms.tenancy
-        tenancy.running += 1
+        sharing = job.terms.sharing
+        sharing.running += 1
         self.running.push(job, self.progress + job.remaining)
-        if self.world.recording:
-            self.world.record("start", self, job, None, None)
+        if self.system.recording:
+            self.system.record("start", self, job, None, None)
 
-    def complete(self, event: Event) -> None:
+    def complete(self, event: KernelEvent) -> None:
         self.catch_up()
         job = self.running.pop()
         self.progress = job.time if self.running.size else 0.0
-        tenancy = job.terms.tenancy
-        tenancy.running -= 1
+        sharing = job.terms.sharing
+        sharing.running -= 1
         if job.waiting:
             self.stop_waiting(job)
-        if self.world.recording:
-            self.world.record("finish", self, job, None, None)
+        if self.system.recording:
+            self.system.record("finish", self, job, None, None)
         if not self.forward(job):
-            tenancy.blocked += 1
+            sharing.blocked += 1
             self.blocked += 1
         self.share_out()
 
     def unblock(self, job: Job) -> None:
         self.catch_up()
-        tenancy = job.terms.tenancy
-        tenancy.blocked -= 1
+        sharing = job.terms.sharing
+        sharing.blocked -= 1
         self.blocked -= 1
         Place.unblock(self, job)
         self.share_out()
@@ -128,14 +128,14 @@ class SharedStation(Place):
                     self.wait(job)
                 elif job.waiting:
                     self.begin(job)
-                    if self.world.recording:
-                        self.world.record("start", self, job, None, None)
+                    if self.system.recording:
+                        self.system.record("start", self, job, None, None)
             while servers > 0 and self.unstarted.size:
                 self.start(self.unstarted.pop())
         self.share_out()
 
     def catch_up(self) -> None:
-        now = self.world.now
+        now = self.system.now
         if self.departure.position >= 0 and self.departure.time == now:
             self.progress = self.running.top_time()
         elif self.running.size:
@@ -146,12 +146,12 @@ class SharedStation(Place):
 
     def share_out(self) -> None:
         """Sets the rate after any change, and with it the tallies and the next departure."""
-        now = self.world.now
+        now = self.system.now
         sharers = self.running.size + self.blocked
         self.rate = min(1.0, self.servers / sharers) if sharers else 0.0
-        for tenancy in self.tenancies:
-            set_level(tenancy.account.busy, tenancy.running * self.rate, now)
-            set_level(tenancy.account.blocked, tenancy.blocked * self.rate, now)
+        for sharing in self.sharings:
+            set_level(sharing.account.busy, sharing.running * self.rate, now)
+            set_level(sharing.account.blocked, sharing.blocked * self.rate, now)
         in_use = min(self.servers, sharers)
         set_level(
             self.staffing.busy, in_use - self.blocked * self.rate if self.running.size else 0.0, now
@@ -159,13 +159,13 @@ class SharedStation(Place):
         set_level(self.staffing.blocked, self.blocked * self.rate, now)
         if self.servers < INFINITY:
             set_level(self.staffing.idle, self.servers - in_use, now)
-        self.world.cancel(self.departure)
+        self.system.cancel(self.departure)
         if self.running.size:
             work = self.running.top_time() - self.progress
             if work <= self.progress * 1e-14:
-                self.world.calendar.push(self.departure, now)
+                self.system.calendar.push(self.departure, now)
             elif self.servers > 0:
-                self.world.calendar.push(
+                self.system.calendar.push(
                     self.departure, max(now, on_tick(now + work * sharers / in_use))
                 )
 
@@ -181,10 +181,10 @@ def set_level(level: Level, count: float, now: float) -> None:
     level.count = count
 
 
-class SharedRoster(ShiftChange):
+class SharedShifts(ShiftChange):
     def __init__(self, station: SharedStation, steps: Steps, number: int) -> None:
         self.station = station
-        ShiftChange.__init__(self, station.name, self.station.world, steps, number)
+        ShiftChange.__init__(self, station.name, self.station.system, steps, number)
 
     def apply(self, change: float) -> None:
         self.station.set_servers(self.steps.value)

@@ -1,16 +1,16 @@
 cimport cython
 
 from sojourn.engine.kernel.nodes.pools cimport Pool, Share
-from sojourn.engine.kernel.core.primitives cimport Event
-from sojourn.engine.kernel.stations.servers cimport Server, Team
-from sojourn.engine.kernel.stations.stations cimport Station
+from sojourn.engine.kernel.core.primitives cimport KernelEvent
+from sojourn.engine.kernel.stations.servers cimport ServerState, TeamState
+from sojourn.engine.kernel.stations.stations cimport StationNode
 from sojourn.engine.kernel.core.steps cimport Steps
-from sojourn.engine.kernel.core.world cimport World
+from sojourn.engine.kernel.core.system cimport SystemState
 
 
-cdef class ShiftChange(Event):
+cdef class ShiftChange(KernelEvent):
     cdef readonly str name
-    cdef World world
+    cdef SystemState system
     cdef readonly Steps steps
 
     cdef schedule(self)
@@ -18,29 +18,29 @@ cdef class ShiftChange(Event):
     cdef apply(self, double change)
 
 
-cdef class Roster(ShiftChange):
-    cdef Station station
-    cdef readonly Team team
+cdef class TeamShifts(ShiftChange):
+    cdef StationNode station
+    cdef readonly TeamState team
     cdef str shift_end
 
-    @cython.locals(server=Server)
+    @cython.locals(server=ServerState)
     cdef apply(self, double change)
-    @cython.locals(server=Server, worst=Server, ending=Py_ssize_t, interrupts=bint, jobless=bint)
+    @cython.locals(server=ServerState, worst=ServerState, ending=Py_ssize_t, interrupts=bint, jobless=bint)
     cpdef trim(self)
-    cdef dismiss(self, Server server)
+    cdef dismiss(self, ServerState server)
 
 
-cpdef Py_ssize_t number_of(Server server)
-cdef bint is_ending(Server server, double now) noexcept
-cdef bint leaves_before(Server server, Server other) noexcept
-cdef take_job_off(Station station, Server server, str shift_end)
+cpdef Py_ssize_t number_of(ServerState server)
+cdef bint is_ending(ServerState server, double now) noexcept
+cdef bint leaves_before(ServerState server, ServerState other) noexcept
+cdef take_job_off(StationNode station, ServerState server, str shift_end)
 
 
-cdef class PoolRoster(ShiftChange):
+cdef class PoolShifts(ShiftChange):
     cdef Pool pool
     cdef readonly dict users
 
-    @cython.locals(station=Station, team=Team, server=Server, worst=Server)
+    @cython.locals(station=StationNode, team=TeamState, server=ServerState, worst=ServerState)
     cdef apply(self, double change)
     @cython.locals(share=Share)
-    cdef double units_of(self, Server server) except -1
+    cdef double units_of(self, ServerState server) except -1

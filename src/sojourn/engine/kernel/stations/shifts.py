@@ -4,49 +4,49 @@ from __future__ import annotations
 
 from typing import Any
 
-from sojourn.engine.kernel.core.agenda import Phase, order_of
-from sojourn.engine.kernel.core.primitives import INFINITY, Event
+from sojourn.engine.kernel.core.primitives import INFINITY, KernelEvent
+from sojourn.engine.kernel.core.scheduler import Phase, order_of
 from sojourn.engine.kernel.core.steps import Steps
-from sojourn.engine.kernel.core.world import World
+from sojourn.engine.kernel.core.system import SystemState
 from sojourn.engine.kernel.nodes.pools import Pool
-from sojourn.engine.kernel.stations.servers import Server, Team
-from sojourn.engine.kernel.stations.stations import Station
+from sojourn.engine.kernel.stations.servers import ServerState, TeamState
+from sojourn.engine.kernel.stations.stations import StationNode
 
 
-class ShiftChange(Event):
-    def __init__(self, name: str, world: World, steps: Steps, number: int) -> None:
+class ShiftChange(KernelEvent):
+    def __init__(self, name: str, system: SystemState, steps: Steps, number: int) -> None:
         self.name = name
-        self.world = world
+        self.system = system
         self.steps = steps
         self.order = order_of(Phase.TIMETABLE) + number
         self.schedule()
 
     def schedule(self) -> None:
         if self.steps.ends < INFINITY:
-            self.world.schedule_background(self, self.steps.ends)
+            self.system.schedule_background(self, self.steps.ends)
 
     def fire(self) -> None:
-        self.world.background -= 1
+        self.system.background -= 1
         before = self.steps.value
         self.steps.advance()
         self.schedule()
         if self.steps.value != before:
-            if self.world.recording:
-                self.world.record("shift", self, None, None, self.steps.value)
+            if self.system.recording:
+                self.system.record("shift", self, None, None, self.steps.value)
             self.apply(self.steps.value - before)
 
     def apply(self, change: float) -> None:
         raise NotImplementedError
 
 
-class Roster(ShiftChange):
+class TeamShifts(ShiftChange):
     """A team's timetable. Staff carry on across a boundary: only the difference comes or goes."""
 
     def __init__(
-        self, station: Station, team: Team, steps: Steps, number: int, shift_end: str
+        self, station: StationNode, team: TeamState, steps: Steps, number: int, shift_end: str
     ) -> None:
         self.station = station
-        ShiftChange.__init__(self, station.name, self.station.world, steps, number)
+        ShiftChange.__init__(self, station.name, self.station.system, steps, number)
         self.team = team
         self.shift_end = shift_end
 
@@ -68,7 +68,7 @@ class Roster(ShiftChange):
         if team.surplus and team.idle.size:
             for server in sorted(team.idle.events(), key=number_of, reverse=True)[: team.surplus]:
                 self.dismiss(server)
-        if not team.surplus or not (interrupts or team.make_wear is not None):
+        if not team.surplus or not (interrupts or team.make_breakdowns is not None):
             return
         ending = 0
         for server in reversed(team.servers):
@@ -76,11 +76,11 @@ class Roster(ShiftChange):
             jobless = server.job is None and not server.holding and (interrupts or not server.away)
             if team.surplus and server.on_duty and jobless:
                 self.dismiss(server)
-            ending += is_ending(server, self.world.now)
+            ending += is_ending(server, self.system.now)
         while interrupts and team.surplus > ending:
             worst = None
             for server in team.servers:
-                if server.job is not None and not is_ending(server, self.world.now):  # noqa: SIM102
+                if server.job is not None and not is_ending(server, self.system.now):  # noqa: SIM102
                     if worst is None or leaves_before(server, worst):
                         worst = server
             if worst is None:
@@ -88,28 +88,28 @@ class Roster(ShiftChange):
             take_job_off(self.station, worst, self.shift_end)
             self.dismiss(worst)
 
-    def dismiss(self, server: Server) -> None:
+    def dismiss(self, server: ServerState) -> None:
         self.team.surplus -= 1
         server.on_duty = False
         server.refresh()
-        if self.world.recording:
-            self.world.record("off_duty", self.station, None, server, None)
+        if self.system.recording:
+            self.system.record("off_duty", self.station, None, server, None)
 
 
-def number_of(server: Server) -> int:
+def number_of(server: ServerState) -> int:
     return server.number
 
 
-def is_ending(server: Server, now: float) -> bool:
+def is_ending(server: ServerState, now: float) -> bool:
     return server.serving and server.time == now
 
 
-def leaves_before(server: Server, other: Server) -> bool:
+def leaves_before(server: ServerState, other: ServerState) -> bool:
     """A broken server is doing no work, so it goes before one that is."""
     return server.broken if server.broken != other.broken else server.ranks_below(other, False)
 
 
-def take_job_off(station: Station, server: Server, shift_end: str) -> None:
+def take_job_off(station: StationNode, server: ServerState, shift_end: str) -> None:
     if server.serving:
         station.interrupt(server, shift_end, "shift")
     elif server.job.remaining >= 0:
@@ -119,12 +119,12 @@ def take_job_off(station: Station, server: Server, shift_end: str) -> None:
     station.requeue(server, True)
 
 
-class PoolRoster(ShiftChange):
+class PoolShifts(ShiftChange):
     """A pool's timetable. Held units work overtime, except at stations whose `shift_end` interrupts."""
 
-    def __init__(self, pool: Pool, world: World, steps: Steps, number: int) -> None:
+    def __init__(self, pool: Pool, system: SystemState, steps: Steps, number: int) -> None:
         # After the stations' own changes, since the jobs that those interrupt may free all the units needed.
-        ShiftChange.__init__(self, pool.name, world, steps, number + (1 << 30))
+        ShiftChange.__init__(self, pool.name, system, steps, number + (1 << 30))
         self.pool = pool
         self.users: dict[Any, str] = {}  # each station that uses the pool, and its `shift_end`
 
@@ -136,7 +136,7 @@ class PoolRoster(ShiftChange):
             for station, shift_end in self.users.items():
                 for team in station.teams:
                     for server in team.servers:
-                        if is_ending(server, self.world.now):
+                        if is_ending(server, self.system.now):
                             ending += self.units_of(server)
                         elif shift_end != "finish" and server.serving and self.units_of(server):  # noqa: SIM102
                             if worst is None or server.ranks_below(worst, False):
@@ -147,9 +147,13 @@ class PoolRoster(ShiftChange):
             take_job_off(station, worst, self.users[station])
             station.redeploy(worst)
 
-    def units_of(self, server: Server) -> float:
+    def units_of(self, server: ServerState) -> float:
         units = 0.0
         if server.units is not None:
             for share in server.units.shares:
                 units += share.units if share.pool is self.pool else 0.0
         return units
+
+
+# Until their users have moved.
+Roster = TeamShifts

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from typing import Any
 
-from sojourn.engine.kernel.core.agenda import Phase, order_of
 from sojourn.engine.kernel.core.jobs import Job
-from sojourn.engine.kernel.core.primitives import INFINITY, Event
+from sojourn.engine.kernel.core.primitives import INFINITY, KernelEvent
+from sojourn.engine.kernel.core.scheduler import Phase, order_of
+from sojourn.engine.kernel.core.system import SystemState
 from sojourn.engine.kernel.core.tallies import Census
-from sojourn.engine.kernel.core.world import World
 from sojourn.engine.kernel.nodes.places import Place
 from sojourn.engine.kernel.stations.lanes import Lane
-from sojourn.engine.kernel.stations.servers import Server, Team
+from sojourn.engine.kernel.stations.servers import ServerState, TeamState
 
 
-class Usher:
+class StartPolicy:
     """Decides which waiting job gets which server, where that is not obvious."""
 
     def has_server_for(self, job: Job) -> bool:
@@ -24,14 +24,14 @@ class Usher:
         """Starts a job that has just arrived, or queues it."""
         raise NotImplementedError
 
-    def note_start(self, server: Server) -> None:
+    def note_start(self, server: ServerState) -> None:
         pass
 
 
-class Station(Place):
-    def __init__(self, name: str, group: str, world: World, census: Census) -> None:
-        Place.__init__(self, name, group, world, census)
-        self.teams: list[Team] = []
+class StationNode(Place):
+    def __init__(self, name: str, group: str, system: SystemState, census: Census) -> None:
+        Place.__init__(self, name, group, system, census)
+        self.teams: list[TeamState] = []
         self.lanes: list[Lane] = []  # best priority first
         self.quantum = INFINITY
         self.overhead = 0.0
@@ -45,11 +45,11 @@ class Station(Place):
             None  # set if that lane is also a plain line, so that no start need ever wait
         )
         # Otherwise every change is left to these two, at the end of the event or after the instant's arrivals.
-        self.usher: Any = None
+        self.policy: Any = None
         self.dispatcher: Any = None
-        self.newcomers: Any = None  # where starts wait for the arrivals, and jobs can balk
+        self.deferred_balking: Any = None  # where starts wait for the arrivals, and jobs can balk
         self.between_turns: list[
-            Server
+            ServerState
         ] = []  # servers that take their next jobs ahead of any idle one
 
     def has_free_server(self) -> bool:
@@ -63,7 +63,7 @@ class Station(Place):
         if self.only_team is not None:
             return bool(self.only_team.idle.size)
         job.lane = self.lane_for(job)
-        return bool(self.usher.has_server_for(job))
+        return bool(self.policy.has_server_for(job))
 
     def lane_for(self, job: Job) -> Lane:
         terms = job.terms
@@ -79,22 +79,22 @@ class Station(Place):
             Place.admit(self, job)
             job.ticket = job.order
             if self.only_team is None:
-                self.usher.greet(job)
+                self.policy.greet(job)
             elif self.only_team.idle.size:
                 self.start(self.only_team.idle.at(0), job)
             else:
                 self.line_up(job)
 
     def joins_at_once(self, job: Job) -> bool:
-        if self.newcomers is None or self.world.is_quiet():
+        if self.deferred_balking is None or self.system.is_quiet():
             return not self.balks(job)
-        self.newcomers.add(job)
+        self.deferred_balking.add(job)
         return False
 
     def line_up(self, job: Job) -> None:
-        self.world.tickets += 1
+        self.system.tickets += 1
         if self.only_team is not None:
-            Lane.push(self.only_lane, job, self.world.tickets)
+            Lane.push(self.only_lane, job, self.system.tickets)
         else:
             self.sort_into_lane(job, False)
         Place.wait(self, job)
@@ -111,17 +111,17 @@ class Station(Place):
         if lane.needs_length and job.remaining < 0:
             job.work = job.remaining = job.terms.late_service.draw(job)
         if at_head:
-            lane.push_interrupted(job, self.world.tickets)
+            lane.push_interrupted(job, self.system.tickets)
         else:
-            lane.push(job, self.world.tickets)
+            lane.push(job, self.system.tickets)
 
     def withdraw(self, job: Job) -> None:
         lane = job.lane if self.only_lane is None else self.only_lane
         lane.remove(job)
         if not job.present:
-            self.newcomers.admit(job)
+            self.deferred_balking.admit(job)
 
-    def start(self, server: Server, job: Job) -> None:
+    def start(self, server: ServerState, job: Job) -> None:
         """Starts a job, with any batch that it leads. The job is in no lane, and the units that it needs are free."""
         if job.remaining < 0 or (server.team.service is not None and not job.started):
             self.draw_work(server, job)
@@ -131,9 +131,9 @@ class Station(Place):
             server.refresh()
         server.turn = min(job.remaining, self.quantum)
         # Early, so that the processor knows the next event by the time that it gets there.
-        self.world.calendar.push(server, self.world.now + (self.overhead + server.turn))
-        self.world.tickets += 1
-        server.start_number = self.world.tickets
+        self.system.calendar.push(server, self.system.now + (self.overhead + server.turn))
+        self.system.tickets += 1
+        server.start_number = self.system.tickets
         server.job = job
         if job.terms.uses is not None:
             server.units = job.terms.uses
@@ -141,12 +141,12 @@ class Station(Place):
         Place.begin(self, job)
         if job.mate is not None:
             self.begin_mates(job)
-        if self.usher is not None:
-            self.usher.note_start(server)
-        if self.world.recording:
-            self.world.record("start", self, job, server, server.time)
+        if self.policy is not None:
+            self.policy.note_start(server)
+        if self.system.recording:
+            self.system.record("start", self, job, server, server.time)
 
-    def draw_work(self, server: Server, job: Job) -> None:
+    def draw_work(self, server: ServerState, job: Job) -> None:
         own = server.team.service
         job.work = job.remaining = (
             job.terms.late_service.draw(job) if own is None else own.draw(job)
@@ -157,17 +157,17 @@ class Station(Place):
             job = job.mate
             self.begin(job)
 
-    def interrupt(self, server: Server, work_done: str, cause: str) -> None:
+    def interrupt(self, server: ServerState, work_done: str, cause: str) -> None:
         """Stops a service. The job waits, but stays at its server until `requeue` is called."""
         job = server.job
-        undone = min(server.time - self.world.now, server.turn)
-        self.world.cancel(server)
+        undone = min(server.time - self.system.now, server.turn)
+        self.system.cancel(server)
         job.remaining = (job.remaining - server.turn) + undone
         self.discard_work(job, work_done)
         server.serving = False
         self.free_units(server)
-        if self.world.recording:
-            self.world.record("interrupt", self, job, server, cause)
+        if self.system.recording:
+            self.system.record("interrupt", self, job, server, cause)
         while job is not None:
             self.wait(job)
             job = job.mate
@@ -180,14 +180,14 @@ class Station(Place):
             job.restarts = job.times_restarted() + 1
             job.restarted_ticket = job.ticket
 
-    def requeue(self, server: Server, at_head: bool) -> None:
+    def requeue(self, server: ServerState, at_head: bool) -> None:
         job = server.job
         server.job = None
-        self.world.tickets += 1
+        self.system.tickets += 1
         self.sort_into_lane(job, at_head)
         self.call_dispatcher()
 
-    def end_turn(self, server: Server) -> None:
+    def end_turn(self, server: ServerState) -> None:
         """A server's departure event."""
         if server.turn < server.job.remaining:
             self.interrupt(server, "resume", "turn")
@@ -198,9 +198,9 @@ class Station(Place):
         else:
             self.finish(server)
 
-    def finish(self, server: Server) -> None:
-        if self.world.recording:
-            self.world.record("finish", self, server.job, server, None)
+    def finish(self, server: ServerState) -> None:
+        if self.system.recording:
+            self.system.record("finish", self, server.job, server, None)
         server.serving = False
         if server.job.mate is not None:
             self.hand_on_all_but_last(server)
@@ -211,14 +211,14 @@ class Station(Place):
         else:
             self.vacate(server)
 
-    def hand_on_all_but_last(self, server: Server) -> None:
+    def hand_on_all_but_last(self, server: ServerState) -> None:
         while server.job.mate is not None:
             job = server.job
             server.job = job.mate
             job.mate = None
             self.hand_on(server, job)
 
-    def hand_on(self, server: Server, job: Job) -> None:
+    def hand_on(self, server: ServerState, job: Job) -> None:
         if Place.forward(self, job):
             server.team.staffing.departures += 1.0
         else:
@@ -234,31 +234,31 @@ class Station(Place):
         if not server.holding:
             self.vacate(server)
 
-    def free_units(self, server: Server) -> None:
+    def free_units(self, server: ServerState) -> None:
         if server.units is not None:
             server.units.hold(-1.0)
             server.units = None
 
-    def vacate(self, server: Server) -> None:
+    def vacate(self, server: ServerState) -> None:
         """The last of a server's jobs has left it."""
         self.free_units(server)
         if self.time_away is not None:
             self.send_away(server, self.time_away.next())
         self.redeploy(server)
 
-    def send_away(self, server: Server, length: float) -> None:
+    def send_away(self, server: ServerState, length: float) -> None:
         if length > 0:
             server.away = True
             if server.returning is None:
                 server.returning = Return(self, server)
-            self.world.schedule_background(server.returning, self.world.now + length)
-            if self.world.recording:
-                self.world.record("away", self, None, server, server.returning.time)
+            self.system.schedule_background(server.returning, self.system.now + length)
+            if self.system.recording:
+                self.system.record("away", self, None, server, server.returning.time)
 
-    def redeploy(self, server: Server) -> None:
+    def redeploy(self, server: ServerState) -> None:
         """Finds a server whose state has changed its next job, or sends it off duty."""
         has_next = self.only_lane is not None and self.only_lane.size > 0 and server.is_free()
-        if has_next and (self.only_team is not None or self.world.is_quiet()):
+        if has_next and (self.only_team is not None or self.system.is_quiet()):
             self.start(
                 server,
                 self.only_lane.pop_line() if self.only_team is not None else self.only_lane.pop(),
@@ -271,22 +271,26 @@ class Station(Place):
                 self.call_dispatcher()
 
 
-def server_event_order(server: Server) -> int:
+def server_event_order(server: ServerState) -> int:
     return server.order - order_of(Phase.DEPARTURE) + order_of(Phase.SERVER)
 
 
-class Return(Event):
+class Return(KernelEvent):
     """A server comes back from its time away."""
 
-    def __init__(self, station: Station, server: Server) -> None:
+    def __init__(self, station: StationNode, server: ServerState) -> None:
         self.station = station
         self.server = server
         self.order = server_event_order(server)
 
     def fire(self) -> None:
-        world = self.station.world
-        world.background -= 1
+        system = self.station.system
+        system.background -= 1
         self.server.away = False
-        if world.recording:
-            world.record("back", self.station, None, self.server, None)
+        if system.recording:
+            system.record("back", self.station, None, self.server, None)
         self.station.redeploy(self.server)
+
+
+# Until their users have moved.
+Station = StationNode

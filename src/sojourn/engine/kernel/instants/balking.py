@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from sojourn.engine.kernel.core.agenda import Task
 from sojourn.engine.kernel.core.jobs import Job
+from sojourn.engine.kernel.core.scheduler import Task
 from sojourn.engine.kernel.nodes.places import Place
-from sojourn.engine.kernel.stations.stations import Station
+from sojourn.engine.kernel.stations.stations import StationNode
 
 
-class Newcomers(Task):
+class DeferredBalking(Task):
     """Jobs that balk only if they can't start. They stand in the lanes until that is known, but are not admitted."""
 
-    def __init__(self, station: Station) -> None:
+    def __init__(self, station: StationNode) -> None:
         Task.__init__(self)
         self.station = station
         self.jobs: dict[Job, None] = {}  # in order of arrival
@@ -20,15 +20,15 @@ class Newcomers(Task):
         station = self.station
         job.ticket = job.order
         job.started = False
-        job.since = station.world.now
+        job.since = station.system.now
         job.waited = 0.0
-        station.world.tickets += 1
+        station.system.tickets += 1
         station.sort_into_lane(job, False)
         self.jobs[job] = None
         station.waiting += 1
         station.undecided += 1
         station.call_dispatcher()
-        station.world.postpone(self)
+        station.system.postpone(self)
 
     def forget(self, job: Job) -> None:
         del self.jobs[job]

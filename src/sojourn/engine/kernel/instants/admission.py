@@ -10,60 +10,65 @@ from collections import deque
 from typing import Any
 
 from sojourn import limits
-from sojourn.engine.kernel.core.agenda import Agenda, Phase, Task, Turn, order_of, turn_order
 from sojourn.engine.kernel.core.jobs import Destination, Job, Router
+from sojourn.engine.kernel.core.scheduler import Phase, Scheduler, Task, Turn, order_of, turn_order
 from sojourn.engine.kernel.nodes.places import Place
 
 
-class Lobby:
+class PendingAdmissions:
     """What all the doors share."""
 
     def __init__(self) -> None:
         self.size = 0  # jobs at any door
         self.emptier: list[
-            Door
+            AdmissionQueue
         ] = []  # those whose stations have had a departure since the first of these jobs came
         self.refused: Any = None  # the applicant that is being sent elsewhere
 
-    def rewind(self, refused: Applicant) -> None:
+    def rewind(self, refused: PendingJob) -> None:
         """Hides the places that were freed while a job stood at a door, which it would otherwise have found taken."""
         self.refused = refused
-        for door in self.emptier:
-            door.hidden = max(door.occupied_before - door.place.occupied, 0)
-            door.place.occupied += door.hidden
-            door.counted_at = -1.0
+        for admission in self.emptier:
+            admission.hidden = max(admission.occupied_before - admission.place.occupied, 0)
+            admission.place.occupied += admission.hidden
+            admission.counted_at = -1.0
 
     def restore(self) -> None:
         self.refused = None
-        for door in self.emptier:
-            place = door.place
-            door.occupied_before = max(
-                door.occupied_before, place.occupied
+        for admission in self.emptier:
+            place = admission.place
+            admission.occupied_before = max(
+                admission.occupied_before, place.occupied
             )  # the refused job may have come here
-            place.occupied -= door.hidden
-            if door.hidden and place.may_block and place.gate.blocked.size:
-                place.world.wake(place.gate, place.world.unblocking)
-            door.hidden = 0
+            place.occupied -= admission.hidden
+            if admission.hidden and place.may_block and place.unblocker.blocked.size:
+                place.system.wake(place.unblocker, place.system.unblocking)
+            admission.hidden = 0
 
     def count_out(self) -> None:
         self.size -= 1
         if not self.size:
-            for door in self.emptier:
-                door.occupied_before = 0
+            for admission in self.emptier:
+                admission.occupied_before = 0
             self.emptier.clear()
 
 
-class Applicant(Destination):
+class PendingJob(Destination):
     """A job at a door. With a router, its destination is still open, and this stands in for it.
 
     Such a job `holds` its place at its sender, as if blocked, where it might end up having to stay there.
     """
 
     def __init__(
-        self, door: Door, job: Job, router: Any, holds: bool, refused_by: list[Door]
+        self,
+        admission: AdmissionQueue,
+        job: Job,
+        router: Any,
+        holds: bool,
+        refused_by: list[AdmissionQueue],
     ) -> None:
-        self.door = door
-        Destination.__init__(self, self.door.place.name)
+        self.admission = admission
+        Destination.__init__(self, self.admission.place.name)
         self.job = job
         self.router = router
         self.may_block = holds
@@ -76,39 +81,39 @@ class Applicant(Destination):
         return True
 
     def enlist(self, job: Job) -> None:
-        self.door.line_up(self)
+        self.admission.line_up(self)
 
-    def record_departure(self, job: Job, origin: Destination, agenda: Agenda) -> None:
+    def record_departure(self, job: Job, origin: Destination, scheduler: Scheduler) -> None:
         self.is_unrecorded = True
 
     def receive(self, job: Job, origin: Destination | None) -> bool:
         self.origin = origin
-        self.door.line_up(self)
+        self.admission.line_up(self)
         return True
 
     def enter(self) -> None:
         if self.router is None:
-            self.door.place.reserve(self.job)
+            self.admission.place.reserve(self.job)
         else:
-            self.go_to(self.door.place)
+            self.go_to(self.admission.place)
 
     def turn_away(self) -> None:
-        job, place = self.job, self.door.place
-        self.refused_by.append(self.door)
-        self.door.lobby.rewind(self)
+        job, place = self.job, self.admission.place
+        self.refused_by.append(self.admission)
+        self.admission.pending.rewind(self)
         if self.router is None:
             place.drop(job)
-            place.world.follow_overflows(job, self.origin)
+            place.system.follow_overflows(job, self.origin)
         else:
             self.go_to(self.router.choose(job))
-        self.door.lobby.restore()
+        self.admission.pending.restore()
 
     def go_to(self, target: Destination) -> None:
-        job, world = self.job, self.door.place.world
+        job, system = self.job, self.admission.place.system
         if not job.present:
             if self.is_unrecorded:
-                target.record_departure(job, self.origin, world)
-            world.deliver(job, target, self.origin)
+                target.record_departure(job, self.origin, system)
+            system.deliver(job, target, self.origin)
             return
         sender = job.terms.place
         if target.may_block and target.blocks(job):
@@ -118,17 +123,17 @@ class Applicant(Destination):
             sender.unblock(job)
 
 
-class Door(Task):
+class AdmissionQueue(Task):
     """A subclass knows its kind of station's servers."""
 
-    def __init__(self, place: Place, lobby: Lobby, number: int) -> None:
+    def __init__(self, place: Place, pending: PendingAdmissions, number: int) -> None:
         Task.__init__(self)
         self.place = place
-        self.lobby = lobby
+        self.pending = pending
         self.usual_order = order_of(Phase.ADMISSION, number)
         # Downstream first, because a job that is turned away there may have been holding a server here.
         self.last_order = turn_order(Turn.REFUSALS, limits.NODES - number)
-        self.applicants: deque[Applicant] = deque()
+        self.applicants: deque[PendingJob] = deque()
         self.has_instant_service = False  # whether a service here may have no length
         self.hopes = 0.0  # the most jobs that it could yet admit
         self.counted_at = (
@@ -153,44 +158,44 @@ class Door(Task):
         return self.place.occupied - self.hidden - self.place.census.count - self.place.undecided
 
     def note_departure(self) -> None:
-        if self.lobby.size and not self.occupied_before:
+        if self.pending.size and not self.occupied_before:
             self.occupied_before = self.place.occupied
-            self.lobby.emptier.append(self)
+            self.pending.emptier.append(self)
 
-    def applicant_for(self, job: Job, router: Router | None) -> Applicant | None:
-        world, refused = self.place.world, self.lobby.refused
-        if world.is_quiet():
+    def applicant_for(self, job: Job, router: Router | None) -> PendingJob | None:
+        system, refused = self.place.system, self.pending.refused
+        if system.is_quiet():
             return None
         is_second_try = refused is not None and refused.job is job
         if is_second_try and self in refused.refused_by:
             return None
-        if self.hopes <= 0 and self.counted_at != world.now:
+        if self.hopes <= 0 and self.counted_at != system.now:
             self.hopes = self.count_hopes()
-            self.counted_at = world.now
+            self.counted_at = system.now
         if self.hopes <= 0:
             return None
         self.hopes -= 1.0
         holds = router is not None and router.may_keep(job)
-        return Applicant(self, job, router, holds, refused.refused_by if is_second_try else [])
+        return PendingJob(self, job, router, holds, refused.refused_by if is_second_try else [])
 
     def detains(self, job: Job, origin: Destination | None) -> bool:
         applicant = self.applicant_for(job, None)
         return applicant is not None and applicant.receive(job, origin)
 
-    def line_up(self, applicant: Applicant) -> None:
+    def line_up(self, applicant: PendingJob) -> None:
         self.applicants.append(applicant)
-        self.lobby.size += 1
+        self.pending.size += 1
         self.look_in(self.usual_order)
 
     def look_in(self, order: int) -> None:
         if not self.queued:
             self.order = order
-            self.place.world.postpone(self)
+            self.place.system.postpone(self)
 
     def last_look(self) -> int:
         """Other doors, and services of no length elsewhere, may yet release a blocked server or some units."""
-        postponed = self.place.world.postponed
-        is_early = self.place.world.jobs_may_come() or (
+        postponed = self.place.system.postponed
+        is_early = self.place.system.jobs_may_come() or (
             postponed.size > 0 and postponed.at(0).order < self.last_order
         )
         return self.last_order if is_early and self.order != self.last_order else 0
@@ -210,4 +215,4 @@ class Door(Task):
                 applicant.enter()
             else:
                 applicant.turn_away()
-            self.lobby.count_out()
+            self.pending.count_out()

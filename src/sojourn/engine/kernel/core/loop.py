@@ -7,8 +7,8 @@ from typing import Any
 
 from sojourn.engine.kernel.core.jobs import Job
 from sojourn.engine.kernel.core.primitives import INFINITY
+from sojourn.engine.kernel.core.system import SystemState
 from sojourn.engine.kernel.core.tallies import Account
-from sojourn.engine.kernel.core.world import World
 from sojourn.errors import NoAnswerError
 
 EVENTS_PER_PULSE = 32_768
@@ -30,9 +30,11 @@ class Quota:
         return total
 
 
-class Driver:
-    def __init__(self, world: World, window: Any, quotas: list[Quota], watchdog: Any) -> None:
-        self.world = world
+class EventLoop:
+    def __init__(
+        self, system: SystemState, window: Any, quotas: list[Quota], watchdog: Any
+    ) -> None:
+        self.system = system
         self.window = window
         self.quotas = quotas
         self.watchdog = watchdog
@@ -57,7 +59,7 @@ class Driver:
             self.barrier = self.window.barrier
 
     def is_over(self) -> bool:
-        time = self.world.next_time()
+        time = self.system.next_time()
         if self.is_cut or time > self.last_time or time == INFINITY:
             return True
         if time > self.end and not self.awaits_jobs():
@@ -65,7 +67,7 @@ class Driver:
         return not self.has_work(time) and not self.watchdog.jobs_may_resume()
 
     def has_work(self, time: float) -> bool:
-        return self.world.has_job_events() or time <= self.end < INFINITY
+        return self.system.has_job_events() or time <= self.end < INFINITY
 
     def awaits_jobs(self) -> bool:
         """Whether any job that arrived in the window is still on its way."""
@@ -73,7 +75,7 @@ class Driver:
             return True
         awaited = self.awaited
         if awaited is None:
-            awaited = list(self.world.jobs)
+            awaited = list(self.system.jobs)
             if self.window.is_closed:
                 self.awaited = awaited  # from now on jobs only drop out
         while awaited:
@@ -84,12 +86,12 @@ class Driver:
 
     def step(self, count: int, pause: float, pulse: Callable[[], None]) -> None:
         """Runs the next event, and up to `count` in all if nothing needs watching in between."""
-        world = self.world
-        if world.events >= self.next_check:
-            self.next_check = world.events + EVENTS_PER_PULSE
+        system = self.system
+        if system.events >= self.next_check:
+            self.next_check = system.events + EVENTS_PER_PULSE
             self.watchdog.check(self.progress(), self.jobless_events)
             pulse()  # being Python, this is also what lets Ctrl-C through
-        time = world.next_time()
+        time = system.next_time()
         try:
             self.cross(time)
         except NoAnswerError:
@@ -103,7 +105,7 @@ class Driver:
         self.jobless_events = 0 if self.has_work(time) else self.jobless_events + 1
         if time > self.end or (self.quotas and self.is_open):
             count = 1
-        world.advance(min(count, self.next_check - world.events), min(self.barrier, pause))
+        system.advance(min(count, self.next_check - system.events), min(self.barrier, pause))
         self.check_quotas()
 
     def check_quotas(self) -> None:
@@ -113,17 +115,17 @@ class Driver:
 
     def run(self, pause: float, pulse: Callable[[], None]) -> None:
         """Runs until it is over, or the next event is not before `pause`."""
-        while self.world.next_time() < pause and not self.is_over():
+        while self.system.next_time() < pause and not self.is_over():
             self.step(EVENTS_PER_PULSE, pause, pulse)
 
     def progress(self) -> float:
         """Anything that keeps changing for as long as the run is getting nearer its end."""
         if self.end < INFINITY or not self.is_open:
-            return self.world.now
+            return self.system.now
         total = 0.0
         for quota in self.quotas:
             total += quota.reached()
-        return total if self.quotas else self.world.ended
+        return total if self.quotas else self.system.ended
 
 
 def is_measured(job: Job) -> bool:

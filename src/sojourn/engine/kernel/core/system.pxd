@@ -1,17 +1,17 @@
 cimport cython
 
-from sojourn.engine.kernel.core.agenda cimport Agenda
-from sojourn.engine.kernel.core.jobs cimport Destination, Job, JobClass
+from sojourn.engine.kernel.core.scheduler cimport Scheduler
+from sojourn.engine.kernel.core.jobs cimport Destination, Job, ClassState
 from sojourn.engine.kernel.nodes.pools cimport Share
-from sojourn.engine.kernel.core.primitives cimport Chain
+from sojourn.engine.kernel.core.primitives cimport LinkedList
 from sojourn.engine.kernel.core.tallies cimport JobTally
 
 
 @cython.final
-cdef class World(Agenda):
+cdef class SystemState(Scheduler):
     cdef readonly Py_ssize_t max_jobs
     cdef readonly list classes, jobs
-    cdef readonly Chain spare
+    cdef readonly LinkedList spare
     cdef readonly long long numbered, ended, tickets
     cdef Py_ssize_t nesting
     cdef bint open_to_view
@@ -24,7 +24,7 @@ cdef class World(Agenda):
     @cython.locals(job=Job)
     cdef unlink_jobs(self)
     cdef inline int count_passage(self, Job job) except -1
-    cdef inline int enter(self, Job job, JobClass job_class, bint can_leave) except -1
+    cdef inline int enter(self, Job job, ClassState job_class, bint can_leave) except -1
     cdef int end_cycle(self, Job job) except -1
     @cython.locals(hops=Py_ssize_t)
     cdef int follow_overflows(self, Job job, Destination origin) except -1
@@ -36,7 +36,7 @@ cdef class World(Agenda):
 
 
 cdef class Exit(Destination):
-    cdef World world
+    cdef SystemState system
     cdef bint lost
 
     cdef bint receive(self, Job job, Destination origin) except -1

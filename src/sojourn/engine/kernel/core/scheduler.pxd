@@ -1,36 +1,36 @@
 cimport cython
 
-from sojourn.engine.kernel.core.primitives cimport Calendar, Chain, Event, Heap
+from sojourn.engine.kernel.core.primitives cimport Calendar, LinkedList, KernelEvent, Heap
 
 
-cdef class Task(Event):
+cdef class Task(KernelEvent):
     cdef bint queued
 
     cdef int fire(self) except -1
     cdef int run(self) except -1
 
 
-cdef class Agenda:
+cdef class Scheduler:
     cdef readonly double now
     cdef readonly Calendar calendar
-    cdef readonly Chain transit
+    cdef readonly LinkedList transit
     cdef readonly Py_ssize_t background
     cdef readonly long long events
     cdef bint recording, unsettled
     cdef object recorder
-    cdef Chain unblocking, dispatching
+    cdef LinkedList unblocking, dispatching
     cdef readonly Heap postponed
     cdef long long arrival_order, patience_order, departure_order, admission_order
 
     cdef int record(self, str kind, place, job, server, detail) except -1
     @cython.final
-    cdef inline void send(self, Event arrival) noexcept
+    cdef inline void send(self, KernelEvent arrival) noexcept
     @cython.final
-    cdef inline void cancel(self, Event event) noexcept
+    cdef inline void cancel(self, KernelEvent event) noexcept
     @cython.final
-    cdef int schedule_background(self, Event event, double time) except -1
+    cdef int schedule_background(self, KernelEvent event, double time) except -1
     @cython.final
-    cdef inline void wake(self, Task task, Chain tasks) noexcept
+    cdef inline void wake(self, Task task, LinkedList tasks) noexcept
     @cython.final
     cdef int postpone(self, Task task) except -1
     @cython.final

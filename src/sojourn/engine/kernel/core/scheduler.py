@@ -5,7 +5,7 @@ from __future__ import annotations
 from enum import IntEnum
 from typing import Any
 
-from sojourn.engine.kernel.core.primitives import Calendar, Chain, Event, Heap
+from sojourn.engine.kernel.core.primitives import Calendar, Heap, KernelEvent, LinkedList
 
 
 class Phase(IntEnum):
@@ -38,7 +38,7 @@ def order_of(phase: Phase, node: int = 0, team: int = 0) -> int:
     return int(phase) << 60 | node << 40 | team << 26
 
 
-class Task(Event):
+class Task(KernelEvent):
     """Work that an event leaves for its own end, so that it runs once however often it is asked for."""
 
     def __init__(self) -> None:
@@ -52,18 +52,18 @@ class Task(Event):
         raise NotImplementedError
 
 
-class Agenda:
+class Scheduler:
     def __init__(self) -> None:
         self.now = 0.0
         self.calendar = Calendar()
-        self.transit = Chain()  # arrivals due now, which need not touch the calendar
+        self.transit = LinkedList()  # arrivals due now, which need not touch the calendar
         self.background = 0  # how many events in the calendar concern no job
         self.events = 0
         self.recording = False
         self.recorder: Any = None
         self.unsettled = False  # whether any of the next three holds a task
-        self.unblocking = Chain()
-        self.dispatching = Chain()
+        self.unblocking = LinkedList()
+        self.dispatching = LinkedList()
         self.postponed = Heap()  # until the instant's arrivals are in, by `order`
         self.arrival_order = order_of(Phase.ARRIVAL)
         self.patience_order = order_of(Phase.PATIENCE)
@@ -77,22 +77,22 @@ class Agenda:
     def record(self, kind: str, place: Any, job: Any, server: Any, detail: Any) -> None:
         self.recorder(kind, place, job, server, detail)
 
-    def send(self, arrival: Event) -> None:
+    def send(self, arrival: KernelEvent) -> None:
         self.arrival_order += 1
         arrival.order = self.arrival_order
         arrival.time = self.now
         self.transit.push(arrival)
 
-    def cancel(self, event: Event) -> None:
+    def cancel(self, event: KernelEvent) -> None:
         if event.position >= 0:
             self.calendar.remove(event)
 
-    def schedule_background(self, event: Event, time: float) -> None:
+    def schedule_background(self, event: KernelEvent, time: float) -> None:
         """Such an event must take itself off the count when it fires."""
         self.background += 1
         self.calendar.push(event, time)
 
-    def wake(self, task: Task, tasks: Chain) -> None:
+    def wake(self, task: Task, tasks: LinkedList) -> None:
         if not task.queued:
             task.queued = self.unsettled = True
             tasks.push(task)

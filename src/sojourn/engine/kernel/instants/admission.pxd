@@ -1,26 +1,26 @@
 cimport cython
 
-from sojourn.engine.kernel.core.agenda cimport Agenda, Task
+from sojourn.engine.kernel.core.scheduler cimport Scheduler, Task
 from sojourn.engine.kernel.core.jobs cimport Destination, Job, Router
 from sojourn.engine.kernel.nodes.places cimport Place
 
 
 @cython.final
-cdef class Lobby:
+cdef class PendingAdmissions:
     cdef readonly Py_ssize_t size
     cdef list emptier
-    cdef Applicant refused
+    cdef PendingJob refused
 
-    @cython.locals(door=Door)
-    cdef int rewind(self, Applicant refused) except -1
-    @cython.locals(door=Door, place=Place)
+    @cython.locals(admission=AdmissionQueue)
+    cdef int rewind(self, PendingJob refused) except -1
+    @cython.locals(admission=AdmissionQueue, place=Place)
     cdef int restore(self) except -1
-    @cython.locals(door=Door)
+    @cython.locals(admission=AdmissionQueue)
     cdef int count_out(self) except -1
 
 
-cdef class Applicant(Destination):
-    cdef Door door
+cdef class PendingJob(Destination):
+    cdef AdmissionQueue admission
     cdef readonly Job job
     cdef readonly Router router
     cdef readonly Destination origin
@@ -30,7 +30,7 @@ cdef class Applicant(Destination):
 
     cdef bint blocks(self, Job job) except -1
     cdef int enlist(self, Job job) except -1
-    cdef int record_departure(self, Job job, Destination origin, Agenda agenda) except -1
+    cdef int record_departure(self, Job job, Destination origin, Scheduler scheduler) except -1
     cdef bint receive(self, Job job, Destination origin) except -1
     cdef int enter(self) except -1
     cdef int turn_away(self) except -1
@@ -38,9 +38,9 @@ cdef class Applicant(Destination):
     cdef go_to(self, Destination target)
 
 
-cdef class Door(Task):
+cdef class AdmissionQueue(Task):
     cdef Place place
-    cdef Lobby lobby
+    cdef PendingAdmissions pending
     cdef long long usual_order, last_order
     cdef readonly object applicants
     cdef public bint has_instant_service
@@ -56,15 +56,15 @@ cdef class Door(Task):
     cdef int note_departure(self) except -1
     @cython.final
     @cython.locals(is_second_try=bint, holds=bint)
-    cdef Applicant applicant_for(self, Job job, Router router)
+    cdef PendingJob applicant_for(self, Job job, Router router)
     @cython.final
     cdef bint detains(self, Job job, Destination origin) except -1
     @cython.final
-    cdef int line_up(self, Applicant applicant) except -1
+    cdef int line_up(self, PendingJob applicant) except -1
     @cython.final
     cdef int look_in(self, long long order) except -1
     @cython.final
     @cython.locals(is_early=bint)
     cdef long long last_look(self) noexcept
-    @cython.locals(applicant=Applicant, is_admitted=bint, order=cython.longlong)
+    @cython.locals(applicant=PendingJob, is_admitted=bint, order=cython.longlong)
     cdef int run(self) except -1

@@ -1,13 +1,13 @@
 cimport cython
 
-from sojourn.engine.kernel.core.agenda cimport Task
+from sojourn.engine.kernel.core.scheduler cimport Task
 from sojourn.engine.kernel.core.jobs cimport Job
 from sojourn.engine.kernel.stations.lanes cimport Lane
-from sojourn.engine.kernel.stations.stations cimport Station
+from sojourn.engine.kernel.stations.stations cimport StationNode
 
 
-cdef class Newcomers(Task):
-    cdef Station station
+cdef class DeferredBalking(Task):
+    cdef StationNode station
     cdef readonly dict jobs
 
     cdef int add(self, Job job) except -1

@@ -6,21 +6,27 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
-from sojourn.engine.compile.blueprint import Blueprint
+from sojourn.engine.compile.context import BuildContext
 from sojourn.engine.compile.instants import InstantBuilder
 from sojourn.engine.compile.routers import RouterBuilder
+from sojourn.engine.compile.scaled_plan import ScaledPlan
 from sojourn.engine.compile.stations import StationBuilder, first_value
-from sojourn.engine.compile.supplies import Supplies
 from sojourn.engine.fields import Label
-from sojourn.engine.kernel.core.agenda import Phase, order_of
-from sojourn.engine.kernel.core.jobs import JobClass, Terms
+from sojourn.engine.kernel.core.jobs import ClassState, Terms
+from sojourn.engine.kernel.core.scheduler import Phase, order_of
 from sojourn.engine.kernel.core.steps import Steps
 from sojourn.engine.kernel.nodes.entries import introduce
-from sojourn.engine.kernel.nodes.forks import Join
+from sojourn.engine.kernel.nodes.forks import JoinNode
 from sojourn.engine.kernel.nodes.places import Place
 from sojourn.engine.kernel.nodes.pools import Pool
-from sojourn.engine.kernel.nodes.sources import Gaps, ListedTimes, PlainSource, Source, VaryingRate
-from sojourn.engine.kernel.stations.shifts import PoolRoster
+from sojourn.engine.kernel.nodes.sources import (
+    Gaps,
+    ListedTimes,
+    PlainSource,
+    SourceNode,
+    VaryingRate,
+)
+from sojourn.engine.kernel.stations.shifts import PoolShifts
 from sojourn.errors import InputError, shorten
 from sojourn.model.distributions.base import Sequence
 from sojourn.model.keys import SYSTEM
@@ -30,74 +36,74 @@ from sojourn.model.planning.plan import NodePlan, Parts, Role, SourcePlan, Stati
 from sojourn.model.timetable import Timetable
 
 
-class Assembly:
+class SystemBuilder:
     """With `open_to_all`, nodes are made ready for every class that they could serve, since any may be injected."""
 
     def __init__(
-        self, supplies: Supplies, parts: Parts, blueprint: Blueprint, open_to_all: bool
+        self, context: BuildContext, parts: Parts, scaled: ScaledPlan, open_to_all: bool
     ) -> None:
-        self.supplies = supplies
+        self.context = context
         self.parts = parts
-        self.flow = flow = blueprint.plan.flow
+        self.flow = flow = scaled.plan.flow
         self.open_to_all = open_to_all
         self.reachable = set(flow.reachable) if open_to_all else set()
         self.expects_all = False
         self.builders: dict[Place, StationBuilder] = {}
-        self.pool_rosters: dict[str, PoolRoster] = {}
+        self.pool_rosters: dict[str, PoolShifts] = {}
         self._make_classes()
         self._make_pools()
-        self._make_places(blueprint.upstream_first[:: -1 if blueprint.departures_first else 1])
-        self.instants = InstantBuilder(supplies, parts, blueprint, list(self.builders.values()))
-        routers = RouterBuilder(supplies, parts, flow)
+        self._make_places(scaled.upstream_first[:: -1 if scaled.departures_first else 1])
+        self.instants = InstantBuilder(context, parts, scaled, list(self.builders.values()))
+        routers = RouterBuilder(context, parts, flow)
         for name, node in parts.nodes.items():
-            for place in supplies.places[name]:
+            for place in context.places[name]:
                 self._make_terms(node, place, routers)
         self._equip_stations()
 
     def start(self) -> None:
-        supplies = self.supplies
+        context = self.context
         for station in self.parts.stations:
-            for place in supplies.places[station.name] if station.initial else ():
+            for place in context.places[station.name] if station.initial else ():
                 for name, count in station.initial.items():
                     state = self.flow.entry(station.name, name)
                     entry = (
-                        supplies.class_indices[name],
+                        context.class_indices[name],
                         state.role.step,
                         state in self.flow.leaving,
                     )
                     for _ in range(count):
-                        introduce(supplies.world, place, *entry)
+                        introduce(context.system, place, *entry)
         for plan in self.parts.sources:
-            source = supplies.places[plan.name][0]
-            assert isinstance(source, Source)
+            source = context.places[plan.name][0]
+            assert isinstance(source, SourceNode)
             source.open()
 
     def _make_classes(self) -> None:
-        supplies = self.supplies
+        context = self.context
         for index, (name, plan) in enumerate(self.parts.classes.items()):
-            account = supplies.account(Label("account", SYSTEM, SYSTEM, name), None)
-            target = supplies.ticks(plan.target_response)
-            supplies.world.classes.append(JobClass(name, index, account, target, plan.reference))
-            supplies.class_indices[name] = index
+            account = context.account(Label("account", SYSTEM, SYSTEM, name), None)
+            target = context.ticks(plan.target_response)
+            context.system.classes.append(ClassState(name, index, account, target, plan.reference))
+            context.class_indices[name] = index
 
     def _make_pools(self) -> None:
-        supplies = self.supplies
+        context = self.context
         for name, units in self.parts.pools.items():
             pool = Pool(
                 name,
                 first_value(units),
-                supplies.staffing(Label("staffing", name, name)),
-                supplies.world,
+                context.staffing(Label("staffing", name, name)),
+                context.system,
             )
-            supplies.pools[name] = pool
+            context.pools[name] = pool
             if isinstance(units, Timetable):
-                pool.steps = Steps(units, supplies.scale)
-                self.pool_rosters[name] = PoolRoster(
-                    pool, supplies.world, pool.steps, supplies.timetable_number()
+                pool.steps = Steps(units, context.scale)
+                self.pool_rosters[name] = PoolShifts(
+                    pool, context.system, pool.steps, context.timetable_number()
                 )
 
     def _make_places(self, order: list[str]) -> None:
-        supplies = self.supplies
+        context = self.context
         ranks, rank = {}, 0
         for name in order:
             ranks[name] = rank
@@ -106,25 +112,25 @@ class Assembly:
             if isinstance(node, StationPlan):
                 copies = enumerate(node.copy_names, ranks[name])
                 builders = [
-                    StationBuilder(supplies, node, copy, own_rank) for own_rank, copy in copies
+                    StationBuilder(context, node, copy, own_rank) for own_rank, copy in copies
                 ]
                 self.builders.update({builder.place: builder for builder in builders})
-                supplies.places[name] = [builder.place for builder in builders]
+                context.places[name] = [builder.place for builder in builders]
             elif isinstance(node, SourcePlan):
-                supplies.places[name] = [self._source(node, ranks[name])]
+                context.places[name] = [self._source(node, ranks[name])]
             else:
-                supplies.places[name] = [
-                    Join(name, name, supplies.world, supplies.census(name, name, False))
+                context.places[name] = [
+                    JoinNode(name, name, context.system, context.census(name, name, False))
                 ]
         for job_class in self.parts.classes.values():
-            for place in supplies.places[job_class.reference] if job_class.reference else ():
+            for place in context.places[job_class.reference] if job_class.reference else ():
                 place.is_reference = True
 
-    def _source(self, plan: SourcePlan, rank: int) -> Source:
-        supplies, name = self.supplies, plan.name
+    def _source(self, plan: SourcePlan, rank: int) -> SourceNode:
+        context, name = self.context, plan.name
         meters = (
-            supplies.census(name, name, False),
-            supplies.staffing(Label("staffing", name, name)),
+            context.census(name, name, False),
+            context.staffing(Label("staffing", name, name)),
         )
         visit = plan.visits[Role(plan.classes.names[0])]
         is_plain = len(plan.classes.names) == 1 and not (
@@ -133,56 +139,56 @@ class Assembly:
         kind = (
             PlainSource
             if is_plain and not self.open_to_all and name not in self.flow.blockable
-            else Source
+            else SourceNode
         )
-        source = kind(name, supplies.world, *meters, order_of(Phase.DEPARTURE, rank))
+        source = kind(name, context.system, *meters, order_of(Phase.DEPARTURE, rank))
         source.left = plan.limit
         if plan.gaps is not None:
-            source.gaps = Gaps(supplies.stream(plan.gaps, ends=True))
+            source.gaps = Gaps(context.stream(plan.gaps, ends=True))
         elif plan.rate is not None:
             steps, stream = (
-                Steps(plan.rate, supplies.scale),
-                supplies.exponentials(*plan.path, "rate"),
+                Steps(plan.rate, context.scale),
+                context.exponentials(*plan.path, "rate"),
             )
-            source.gaps = VaryingRate(stream, steps, supplies.scale, plan.rate.long_run_mean)
+            source.gaps = VaryingRate(stream, steps, context.scale, plan.rate.long_run_mean)
         else:
             assert plan.times is not None
             source.gaps = ListedTimes(
-                supplies.stream(Input((*plan.path, "times"), Sequence(plan.times)), ends=True)
+                context.stream(Input((*plan.path, "times"), Sequence(plan.times)), ends=True)
             )
-        source.first, source.until = supplies.ticks(plan.first), supplies.ticks(plan.until)
-        source.classes = supplies.class_draw(plan.classes)
-        source.batch_sizes = plan.batch and supplies.stream(plan.batch, is_time=False, ends=True)
+        source.first, source.until = context.ticks(plan.first), context.ticks(plan.until)
+        source.classes = context.class_draw(plan.classes)
+        source.batch_sizes = plan.batch and context.stream(plan.batch, is_time=False, ends=True)
         source.can_leave = any(
             State(name, Role(each)) in self.flow.leaving for each in plan.classes.names
         )
         if plan.attributes is not None:
             path = *plan.path, "attributes"
-            source.attributes = partial(
-                _attributes, plan.attributes, supplies.generator(path), path
-            )
+            source.attributes = partial(_attributes, plan.attributes, context.generator(path), path)
         return source
 
     def _make_terms(self, node: NodePlan, place: Place, routers: RouterBuilder) -> None:
-        supplies, builder = self.supplies, self.builders.get(place)
+        context, builder = self.context, self.builders.get(place)
         place.by_class.extend([None] * len(self.parts.classes))
         accounts = {}
         # A join has no servers, so its accounts are all that measures the length of its window.
-        for_all = self.open_to_all or (isinstance(place, Join) and node.name in self.flow.unreached)
+        for_all = self.open_to_all or (
+            isinstance(place, JoinNode) and node.name in self.flow.unreached
+        )
         for role, visit in node.visits.items():
             name = role.job_class
             if not for_all and name not in self.flow.visitors[node.name]:
                 continue
             if name not in accounts:
-                accounts[name] = supplies.account(
+                accounts[name] = context.account(
                     Label("account", node.name, place.name, name), place.census
                 )
             if builder is not None and not _is_servable(builder.plan, role):
                 continue
-            job_class = supplies.world.classes[supplies.class_indices[name]]
+            job_class = context.system.classes[context.class_indices[name]]
             terms = Terms(place, job_class, accounts[name], self.parts.priority(node.name, role))
             terms.router = routers.onward(node, place, role)
-            terms.becomes = visit.becomes and supplies.class_draw(visit.becomes)
+            terms.becomes = visit.becomes and context.class_draw(visit.becomes)
             if builder is not None:
                 builder.fill(terms, visit)
                 terms.on_drop = routers.diversion(visit.on_drop, place, role)

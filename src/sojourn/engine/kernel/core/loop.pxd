@@ -2,7 +2,7 @@ cimport cython
 
 from sojourn.engine.kernel.core.jobs cimport Job
 from sojourn.engine.kernel.core.tallies cimport Account
-from sojourn.engine.kernel.core.world cimport World
+from sojourn.engine.kernel.core.system cimport SystemState
 
 
 @cython.final
@@ -16,8 +16,8 @@ cdef class Quota:
 
 
 @cython.final
-cdef class Driver:
-    cdef World world
+cdef class EventLoop:
+    cdef SystemState system
     cdef object window, watchdog
     cdef list quotas, awaited
     cdef readonly double end, last_time

@@ -1,0 +1,142 @@
+"""The life of a job in the system as a whole: being made, entering, being passed on, and ending."""
+
+from __future__ import annotations
+
+from sojourn.engine.kernel.core.jobs import ClassState, Destination, Job
+from sojourn.engine.kernel.core.primitives import LinkedList
+from sojourn.engine.kernel.core.scheduler import Scheduler
+from sojourn.engine.kernel.core.tallies import JobTally
+from sojourn.errors import NoAnswerError
+
+
+class TooManyJobs(Exception):
+    """The replication catches this, and says where the jobs are."""
+
+
+def zero_time_loop(name: str) -> NoAnswerError:
+    return NoAnswerError(
+        f"jobs keep passing through {name} in zero time, so the clock can't advance. "
+        "Put a delay in the loop, or give jobs a way out of it."
+    )
+
+
+class SystemState(Scheduler):
+    def __init__(self, max_jobs: int, open_to_view: bool) -> None:
+        Scheduler.__init__(self)
+        self.max_jobs = max_jobs
+        self.classes: list[ClassState] = []
+        self.jobs: list[Job] = []  # every job ever made, alive or spare
+        self.spare = LinkedList()
+        self.numbered = 0
+        self.ended = 0
+        self.tickets = 0  # puts joining a queue, and starting a service, in order
+        self.nesting = 0
+        self.open_to_view = (
+            open_to_view  # whether anyone can look at the jobs, so that parts need labels
+        )
+        self.unmeasured = JobTally(False)
+        self.exit = Exit(self, False)
+
+    def __del__(self) -> None:
+        """Jobs link to jobs, and freeing a long chain of them would overflow the stack."""
+        self.unlink_jobs()
+
+    def unlink_jobs(self) -> None:
+        for job in self.jobs:
+            job.mate = None
+            job.family = None
+
+    def make_job(self) -> Job:
+        if len(self.jobs) >= self.max_jobs:
+            raise TooManyJobs
+        job = Job()
+        self.jobs.append(job)
+        return job
+
+    def new_job(self, class_index: int) -> Job:
+        if self.spare.size:
+            job: Job = self.spare.pop()
+        else:
+            job = self.make_job()
+        job.alive = True
+        job.awaited = False
+        job.class_index = class_index
+        job.step = -1
+        return job
+
+    def enter(self, job: Job, job_class: ClassState, can_leave: bool) -> None:
+        self.numbered += 1
+        job.number = self.numbered
+        if job.entry_tally is not job_class.account.tally:  # a recycled job mostly has both already
+            job.entry_class = job_class
+            job.entry_tally = job_class.account.tally
+        job.entered = self.now
+        job.awaited = can_leave
+        job_class.account.enter(self.now)
+        if job_class.reference is not None:
+            job.entry_tally = (
+                self.unmeasured
+            )  # the stretch up to its first departure is not a whole cycle
+        if self.recording:
+            self.record("enter", None, job, None, None)
+
+    def count_passage(self, job: Job) -> None:
+        job.entry_class.account.departures += 1.0
+        job.entry_tally.serve(self.now, self.now - job.entered, job.entry_class.target_response)
+
+    def end_cycle(self, job: Job) -> None:
+        self.count_passage(job)
+        job.entry_tally = job.entry_class.account.tally
+        job.entered = self.now
+        job.awaited = True
+
+    def deliver(self, job: Job, target: Destination, origin: Destination | None) -> None:
+        if target is self.exit:
+            self.finish(job, False)
+        elif not target.receive(job, origin):
+            self.follow_overflows(job, origin)
+
+    def follow_overflows(self, job: Job, origin: Destination | None) -> None:
+        hops = 0
+        while not job.terms.on_drop.target_for(job).receive(job, origin):
+            hops += 1
+            if hops > 200_000:
+                raise zero_time_loop(job.terms.place.name)
+
+    def finish(self, job: Job, lost: bool) -> None:
+        if self.recording:
+            self.record("lost" if lost else "exit", None, job, None, None)
+        if job.family is not None:
+            job.family.part_ended(job, lost)
+        else:
+            job.entry_class.account.jobs.change(-1.0, self.now)
+            if lost:
+                job.entry_tally.lost += 1.0
+            else:
+                self.count_passage(job)
+            self.ended += 1
+        self.recycle(job)
+
+    def free_holdings(self, job: Job) -> None:
+        for share in job.holdings:
+            share.pool.change(0.0, -share.units)
+        job.holdings = None
+
+    def recycle(self, job: Job) -> None:
+        if job.holdings is not None:
+            self.free_holdings(job)
+        if job.family is not None or job.attributes is not None:
+            job.family = job.attributes = None
+        job.alive = False
+        self.spare.push_front(job)
+
+
+class Exit(Destination):
+    def __init__(self, system: SystemState, lost: bool) -> None:
+        Destination.__init__(self, "exit")
+        self.system = system
+        self.lost = lost
+
+    def receive(self, job: Job, origin: Destination | None) -> bool:
+        self.system.finish(job, self.lost)
+        return True
