@@ -79,9 +79,9 @@ class Replication:
             self.builder.start()
         self.loop.check_quotas()
 
-    def step(self) -> None:
+    def step(self, count: int = 1) -> None:
         with self._within_limits():
-            self.loop.step(1, math.inf, lambda: None)
+            self.loop.step(count, math.inf, lambda: None)
         if self.loop.is_over():
             self.watchdog.check_for_deadlock()
 
