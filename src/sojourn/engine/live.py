@@ -8,8 +8,8 @@ from typing import Any
 
 from sojourn.engine.fields import Label
 from sojourn.engine.kernel.core.jobs import Job
-from sojourn.engine.kernel.core.tallies import Account, Meter, Staffing
-from sojourn.engine.kernel.core.world import World
+from sojourn.engine.kernel.core.system import SystemState
+from sojourn.engine.kernel.core.tallies import Account, Meter, StaffAccount
 from sojourn.engine.kernel.nodes.places import Place
 from sojourn.engine.kernel.nodes.pools import Pool
 from sojourn.errors import shorten, suggest
@@ -34,7 +34,7 @@ class NodeView:
         self._name = name
         self._places = places
         self._accounts = [meter for meter in meters if isinstance(meter, Account)]
-        self._staffings = [meter for meter in meters if isinstance(meter, Staffing)]
+        self._staffings = [meter for meter in meters if isinstance(meter, StaffAccount)]
         self._network = network
 
     def __repr__(self) -> str:
@@ -134,13 +134,13 @@ class NetworkView(Mapping[str, NodeView]):
 
     def __init__(
         self,
-        world: World,
+        system: SystemState,
         scale: float,
         places: dict[str, list[Place]],
         pools: dict[str, Pool],
         meters: list[Meter],
     ) -> None:
-        self._world = world
+        self._world = system
         self._scale = scale
         self._places = places
         self._pools = pools

@@ -8,14 +8,15 @@ from enum import StrEnum
 from typing import Any
 
 from sojourn.engine.kernel.core.jobs import Job
-from sojourn.engine.kernel.core.world import World
+from sojourn.engine.kernel.core.system import SystemState
+from sojourn.engine.kernel.logs.names import job_label, server_name
 from sojourn.engine.kernel.nodes.entries import Injection
 from sojourn.engine.kernel.nodes.places import Patience
-from sojourn.engine.kernel.nodes.sources import Source
-from sojourn.engine.kernel.stations.breakdowns import Breakdown
-from sojourn.engine.kernel.stations.servers import Server
+from sojourn.engine.kernel.nodes.sources import SourceNode
+from sojourn.engine.kernel.stations.breakdowns import BreakdownCycle
+from sojourn.engine.kernel.stations.servers import ServerState
 from sojourn.engine.kernel.stations.sharing import Departure, SharedStation
-from sojourn.engine.kernel.stations.shifts import Roster, ShiftChange
+from sojourn.engine.kernel.stations.shifts import ShiftChange, TeamShifts
 from sojourn.engine.kernel.stations.stations import Return
 
 
@@ -61,31 +62,10 @@ class Happening:
     detail: Any = None
 
 
-def letters(number: int) -> str:
-    """A, B, ... Z, AA, AB and so on."""
-    return (letters(number // 26 - 1) if number >= 26 else "") + chr(ord("A") + number % 26)
-
-
-def server_name(server: Server) -> str:
-    team = server.team
-    if team.name is None:
-        return letters(server.number)
-    return (
-        team.name
-        if len(team.servers) == 1 and not team.unlimited
-        else f"{team.name} {server.number + 1}"
-    )
-
-
-def job_label(job: Job) -> str:
-    """#7, or #7.2 for the second part of it."""
-    return f"#{job.number}{job.part_label if job.family is not None else ''}"
-
-
-def describe(event: Any, world: World, scale: float) -> Event:
-    def of_job(kind: EventKind, node: str, job: Job, server: Server | None = None) -> Event:
+def describe(event: Any, system: SystemState, scale: float) -> Event:
+    def of_job(kind: EventKind, node: str, job: Job, server: ServerState | None = None) -> Event:
         # A job gets its number when it leaves its source.
-        label = None if isinstance(job.terms.place, Source) else job_label(job)
+        label = None if isinstance(job.terms.place, SourceNode) else job_label(job)
         return Event(
             event.time / scale,
             kind,
@@ -99,10 +79,10 @@ def describe(event: Any, world: World, scale: float) -> Event:
     match event:
         case Job():
             return of_job(EventKind.ARRIVAL, event.terms.place.name, event)
-        case Server():
+        case ServerState():
             kind = EventKind.TURN_END if event.turn < event.job.remaining else EventKind.DEPARTURE
             return of_job(kind, event.team.place.name, event.job, event)
-        case Departure(place=Source() as source):
+        case Departure(place=SourceNode() as source):
             return of_job(EventKind.DEPARTURE, source.name, source.job)
         case Departure(place=SharedStation() as station):
             first = min(station.running.events(), key=lambda job: (job.time, job.order))
@@ -110,13 +90,13 @@ def describe(event: Any, world: World, scale: float) -> Event:
         case Patience():
             return of_job(EventKind.ABANDONMENT, event.job.terms.place.name, event.job)
         case Injection():
-            job_class = world.classes[event.class_index].name if event.class_index >= 0 else ""
+            job_class = system.classes[event.class_index].name if event.class_index >= 0 else ""
             return Event(time, EventKind.ARRIVAL, event.place.name, job_class or None)
         case Return():
             return Event(
                 time, EventKind.AVAILABLE, event.station.name, server=server_name(event.server)
             )
-        case Breakdown():
+        case BreakdownCycle():
             kind = EventKind.REPAIR if event.server.broken else EventKind.BREAKDOWN
             return Event(time, kind, event.station.name, server=server_name(event.server))
     assert isinstance(event, ShiftChange)
@@ -124,38 +104,42 @@ def describe(event: Any, world: World, scale: float) -> Event:
         time,
         EventKind.SHIFT_CHANGE,
         event.name,
-        server=event.team.name if isinstance(event, Roster) else None,
+        server=event.team.name if isinstance(event, TeamShifts) else None,
     )
 
 
 class Recorder:
     """What the engine calls at each happening. A source's own workings are left out, apart from blocking."""
 
-    def __init__(self, world: World, scale: float, watch: Callable[[Happening], None]) -> None:
-        self.world = world
+    def __init__(
+        self, system: SystemState, scale: float, watch: Callable[[Happening], None]
+    ) -> None:
+        self.system = system
         self.scale = scale
         self.watch = watch
 
     def __call__(self, kind: str, place: Any, job: Any, server: Any, detail: Any) -> None:
-        if isinstance(place, Source) and kind not in ("block", "leave"):
+        if isinstance(place, SourceNode) and kind not in ("block", "leave"):
             return
         if kind in ("start", "away", "fail") and detail is not None:
             detail /= self.scale
         elif kind == "fork":
             detail = [job_label(part) for part in detail]
-        name = place.team.name if isinstance(place, Roster) else server and server_name(server)
+        name = place.team.name if isinstance(place, TeamShifts) else server and server_name(server)
         node = None if place is None or kind == "fork" else place.name
         if job is None:
-            self.watch(Happening(self.world.now / self.scale, kind, node, None, None, name, detail))
+            self.watch(
+                Happening(self.system.now / self.scale, kind, node, None, None, name, detail)
+            )
         while job is not None:
             job_class = (
                 job.terms.job_class
                 if job.present or kind == "leave"
-                else self.world.classes[job.class_index]
+                else self.system.classes[job.class_index]
             )
             self.watch(
                 Happening(
-                    self.world.now / self.scale,
+                    self.system.now / self.scale,
                     kind,
                     node,
                     job_label(job),

@@ -14,7 +14,13 @@ from sojourn.model.planning.validation import Plan
 from sojourn.model.timetable import long_run_mean
 from sojourn.statistics.histograms import Durations, chance_of_more, merged
 from sojourn.statistics.intervals import Estimate, allowing_for_stopping, as_estimates, bounds
-from sojourn.statistics.measuring.layout import Column, Layout, Table, has_percentiles, percents_of
+from sojourn.statistics.measuring.layout import (
+    Column,
+    Layout,
+    MetricTable,
+    has_percentiles,
+    percents_of,
+)
 from sojourn.statistics.measuring.metrics import METRICS, Totals, percentile_name
 from sojourn.statistics.measuring.subjects import Subject
 from sojourn.statistics.moments import Moments
@@ -80,7 +86,7 @@ class Estimator:
         return jobs * self.plan.is_random, stays
 
     def _ratios(
-        self, table: Table, moments: Moments, periods: int = 1
+        self, table: MetricTable, moments: Moments, periods: int = 1
     ) -> tuple[Floats, Floats, Floats]:
         jobs, stays = (sizes[table.subject_indices] for sizes in self._burst_sizes(periods))
         metrics = [(METRICS[column.metric], column.subject.features) for column in table.columns]
@@ -206,7 +212,9 @@ class Estimator:
         lack = any(station.batch and station.batch[0] > 1 for station in parts.stations)
         return self.plan.flow.empties and (lack or not all(map(long_run_mean, staff)))
 
-    def _reach(self, table: Table, values: Floats, periods: int) -> tuple[Floats, Floats, Floats]:
+    def _reach(
+        self, table: MetricTable, values: Floats, periods: int
+    ) -> tuple[Floats, Floats, Floats]:
         """How much further the intervals reach, down and up, and infinity for those that have no upper bound."""
         allowance = self._for_whole_run if periods == 1 else self._allowance(periods)
         reach, is_open = np.zeros((*values.shape, 2)), np.zeros(len(table.columns))

@@ -1,4 +1,4 @@
-"""Reasons for a `Simulation` to stop. Each can also be asked directly: `MaxTime(5)(simulation)`."""
+"""Reasons for a `Simulation` to stop. Each can be asked directly: `MaxTime(5)(simulation)`."""
 
 from __future__ import annotations
 
@@ -21,15 +21,23 @@ from sojourn.model.planning.validation import Plan
 Moment = float | str | datetime.time | datetime.timedelta
 
 
-class Progressing(Protocol):
+class RunningSimulation(Protocol):
+    """What a criterion reads of a `Simulation`."""
+
     @property
-    def clock(self) -> float: ...
+    def clock(self) -> float:
+        """The time now, in the model's unit."""
+
     @property
-    def plan(self) -> Plan: ...
-    def count(self, which: Any, what: str) -> int: ...
+    def plan(self) -> Plan:
+        """The model that it runs."""
+
+    def count(self, which: Any, what: str) -> int:
+        """A node's arrivals or departures since the warm-up."""
 
 
 def checked_time(time: object, what: str) -> float:
+    """The time as a float. `what` names it in the message that refuses anything else."""
     if (number := finite_number(time)) is None or not 0 <= number <= limits.LARGEST_NUMBER:
         raise InputError(
             f"{what} is {shorten(repr(time))}, but it must be a finite number that is not negative."
@@ -47,13 +55,19 @@ def moment_in(
 
 
 class BuiltIn:
+    """A criterion that the engine checks itself, with no call to Python."""
+
     def limit(self, horizon: Horizon, network: Network) -> Horizon:
+        """The horizon, cut short by this criterion."""
         raise NotImplementedError
 
 
 @dataclass(frozen=True)
 class MaxTime(BuiltIn):
-    """Stops once the events at this time have run. Asked directly, it says whether the clock has reached it."""
+    """Stops once the events at this time have run.
+
+    Asked directly, it says whether the clock has reached the time.
+    """
 
     time: Moment
 
@@ -61,7 +75,7 @@ class MaxTime(BuiltIn):
         if not isinstance(self.time, str | datetime.time | datetime.timedelta):
             checked_time(self.time, "MaxTime's time")
 
-    def __call__(self, simulation: Progressing) -> bool:
+    def __call__(self, simulation: RunningSimulation) -> bool:
         return simulation.clock >= moment_in(
             simulation.plan.network, self.time, "MaxTime", Measure.END
         )
@@ -76,6 +90,8 @@ class MaxTime(BuiltIn):
 
 @dataclass(frozen=True)
 class MaxCount(BuiltIn):
+    """Stops when a count at a node is reached."""
+
     node: Any
     count: int
     what: ClassVar[str]
@@ -90,7 +106,7 @@ class MaxCount(BuiltIn):
                 f"the count of {self.what} is {shorten(repr(self.count))}. Give a whole number from 1."
             )
 
-    def __call__(self, simulation: Progressing) -> bool:
+    def __call__(self, simulation: RunningSimulation) -> bool:
         return simulation.count(self.node, self.what) >= self.count
 
     def limit(self, horizon: Horizon, network: Network) -> Horizon:

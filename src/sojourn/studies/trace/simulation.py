@@ -9,18 +9,20 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, NoReturn
 
-from sojourn.engine.compile.blueprint import Blueprint
-from sojourn.engine.compile.supplies import Histograms
+from sojourn.engine.compile.context import Histograms
+from sojourn.engine.compile.scaled_plan import ScaledPlan
 from sojourn.engine.kernel.core.tallies import Account
+from sojourn.engine.kernel.logs.names import job_label
+from sojourn.engine.kernel.logs.visit_log import VisitLog
 from sojourn.engine.kernel.nodes.entries import Injection
-from sojourn.engine.kernel.stations.stations import Return, Station
+from sojourn.engine.kernel.stations.stations import Return, StationNode
 from sojourn.engine.live import NetworkView, NodeView
 from sojourn.engine.randomness import OwnGenerator, Randomness
-from sojourn.engine.records import Event, EventKind, Happening, Recorder, describe, job_label
+from sojourn.engine.records import Event, EventKind, Happening, Recorder, describe
 from sojourn.engine.replication import Replication
-from sojourn.errors import InputError, plain, shorten, suggest
+from sojourn.errors import InputError, SojournError, plain, shorten, suggest
 from sojourn.model.distributions.inversion import as_generator
-from sojourn.model.distributions.shared_generators import Borrowed, generators_in
+from sojourn.model.distributions.shared_generators import SharedGenerators, generators_in
 from sojourn.model.expressions.scope import OnceDraw
 from sojourn.model.network import Network
 from sojourn.model.nodes import Node
@@ -33,6 +35,8 @@ from sojourn.statistics.sample import BatchMaker, Sample
 from sojourn.studies.run.record import Result
 from sojourn.studies.run.search import prepare
 from sojourn.studies.trace.criteria import BuiltIn, Moment, checked_time, moment_in
+
+EVENTS_PER_CHUNK = 2048  # few enough that their rows stay in the cache
 
 Criterion = Callable[["Simulation"], object]
 
@@ -76,15 +80,18 @@ class Simulation:
             Randomness(self.seed) if self.seed is not None else OwnGenerator(as_generator(rng))
         )
         shared = generators_in(plan.network.written()) if plan.calls_python and rng is None else {}
-        self._generators = Borrowed(shared, f"{self.seed} {replication - 1}")
+        self._generators = SharedGenerators(shared, f"{self.seed} {replication - 1}")
         with self._working():
             self._run = Replication(
-                Blueprint.of(self.plan), randomness, replication - 1, self._histograms, True
+                ScaledPlan.of(self.plan), randomness, replication - 1, self._histograms, True
             )
-            self._world, self._driver = self._run.world, self._run.driver
-            if watch is not None:
-                self._world.record_with(Recorder(self._world, self._run.scale, watch))
+            self._world, self._driver = self._run.system, self._run.loop
+            self._start_recording(watch)
             self._run.start()
+
+    def _start_recording(self, watch: Callable[[Happening], None] | None) -> None:
+        if watch is not None:
+            self._world.record_with(Recorder(self._world, self._run.scale, watch))
 
     def __reduce__(self) -> NoReturn:
         """A shallow copy would share the engine, but not the state that keeps a broken one from running."""
@@ -158,7 +165,7 @@ class Simulation:
 
     @property
     def network(self) -> NetworkView:
-        return self._run.supplies.view
+        return self._run.context.view
 
     def node(self, which: str | int | Node) -> NodeView:
         """A node's live state, by name or index."""
@@ -168,7 +175,7 @@ class Simulation:
 
     def queue(self, which: str | int | Node) -> list[str]:
         """The jobs that are waiting at a station, such as ["#5", "#6"], with the next to be served first."""
-        stations = [place for place in self.node(which)._places if isinstance(place, Station)]
+        stations = [place for place in self.node(which)._places if isinstance(place, StationNode)]
         jobs = [
             job
             for station in stations
@@ -191,7 +198,7 @@ class Simulation:
         accounts, marks = self.node(which)._accounts, self._run.window.marks
         if what == "arrivals":
             return int(sum(tally.arrivals for account in accounts for tally in account.tallies[1:]))
-        before = dict(zip(self._run.supplies.meters, marks[0], strict=True)) if marks else {}
+        before = dict(zip(self._run.context.meters, marks[0], strict=True)) if marks else {}
         return int(
             sum(account.departures - before[account].departures for account in accounts if before)
         )
@@ -204,7 +211,7 @@ class Simulation:
                 'only an arrival can be injected, as in Event(5, "arrival", "Desk"). '
                 "Other events follow from the jobs and servers that they belong to."
             )
-        due = self._run.supplies.ticks(checked_time(event.time, "an event's time"))
+        due = self._run.context.ticks(checked_time(event.time, "an event's time"))
         if event.time < self.clock:
             raise InputError(
                 f"time {plain(event.time, 12)} has passed: the clock is at {plain(self.clock, 12)}."
@@ -227,7 +234,7 @@ class Simulation:
         self._settled = None
 
     def _entry(self, name: str, job_class: str | None) -> tuple[int, int, bool]:
-        node, indices = self.plan.parts.nodes[name], self._run.supplies.class_indices
+        node, indices = self.plan.parts.nodes[name], self._run.context.class_indices
         if isinstance(node, JoinPlan):
             raise InputError(f"{name} is a join. Inject jobs at a source or a station.")
         if job_class is None and isinstance(node, SourcePlan):
@@ -240,7 +247,7 @@ class Simulation:
         role = entry.role
         if isinstance(node, StationPlan):
             check_servable(node, node.visit(role), role.job_class)
-        self._run.assembly.expect(entry)
+        self._run.builder.expect(entry)
         return indices[role.job_class], role.step, True
 
     def step(self) -> Event:
@@ -283,7 +290,7 @@ class Simulation:
             raise InputError(
                 f"time {plain(until, 12)} has passed: the clock is at {plain(self.clock, 12)}."
             )
-        pause = math.inf if until is None else self._run.supplies.ticks(until)
+        pause = math.inf if until is None else self._run.context.ticks(until)
         if not self._criteria:
             with self._working():
                 self._run.run(lambda: None, math.nextafter(pause, math.inf))
@@ -303,7 +310,7 @@ class Simulation:
         run = self._run
         if self._settled is not None:
             return replace(self._settled, events=self.events_processed)
-        meters = run.supplies.meters
+        meters = run.context.meters
         accounts = (meter for meter in meters if isinstance(meter, Account))
         met = {
             (a.label.name, str(a.label.part))
@@ -318,6 +325,37 @@ class Simulation:
         return Result.of(
             Estimator(self.plan, layout, sample, run.scale), self.seed, self._wall_time
         )
+
+
+class LoggedSimulation(Simulation):
+    """A simulation that keeps the visit log, which takes the place of `watch`."""
+
+    def _start_recording(self, watch: Callable[[Happening], None] | None) -> None:
+        if watch is not None:
+            raise InputError("the visit log takes no watch. Give it to a Simulation.", ("watch",))
+        stations = [node for node in self.parts.nodes.values() if isinstance(node, StationPlan)]
+        names = {name for station in stations for name in station.copy_names}
+        self._log = VisitLog(self._world, self._run.scale, names)
+        self._world.record_with(self._log)
+
+    def visits(self, events: int | None = None) -> Iterator[list[tuple[Any, ...]]]:
+        """Runs to the end, or for this many events, and gives the rows a few at a time."""
+        last = math.inf if events is None else events
+        try:
+            while not self.ended and self.events_processed < last:
+                self._run_on(int(min(EVENTS_PER_CHUNK, last - self.events_processed)))
+                yield self._log.take_closed()
+        except SojournError:
+            yield self._log.take_closed()  # they show how the run came to fail
+            raise
+        yield self._log.take_closed() + self._log.unfinished()
+
+    def _run_on(self, events: int) -> None:
+        if self._criteria:
+            self.step()  # a function must be asked after each event
+            return
+        with self._working():
+            self._run.step(events)
 
 
 def _with_criteria(

@@ -50,6 +50,8 @@ def _time(time: float) -> str:
 
 
 class Narrator:
+    """Collects each event's happenings in `heard`, and turns them into lines."""
+
     def __init__(self, model: Network) -> None:
         self.model = model
         self.heard: list[Happening] = []
@@ -57,6 +59,7 @@ class Narrator:
         self.queues: dict[str, str] = {}
 
     def sentence(self, happening: Happening) -> str | None:
+        """None for a happening that a reader can do without."""
         kind, detail, node = happening.kind, happening.detail, happening.node
         template = SENTENCES.get(kind)
         if kind == "block":
@@ -95,9 +98,8 @@ class Narrator:
     def tell(self, simulation: Simulation) -> Iterator[str]:
         """What the latest event brought about, and then each queue that it changed."""
         lines = list(filter(None, map(self.sentence, self.heard)))
-        for node in dict.fromkeys(
-            h.node for h in self.heard if h.node and h.kind in ("wait", "start", "abandon")
-        ):
+        moves = (each for each in self.heard if each.kind in ("wait", "start", "abandon"))
+        for node in dict.fromkeys(each.node for each in moves if each.node):
             if (queue := self.queue(simulation, node)) != self.queues.get(node, "empty"):
                 self.queues[node] = queue
                 lines.append(f"  queue at {node}: {queue}")
@@ -106,13 +108,13 @@ class Narrator:
         return (f"{time:>10}  {line}" for line in lines)
 
     def queue(self, simulation: Simulation, node: str) -> str:
+        """The first few waiting jobs, or only their number if there are too many to sort."""
         waiting = simulation[node].waiting
         jobs = simulation.queue(node) if waiting <= QUEUE_LISTED else []
         if not jobs:
             return f"{waiting:,} jobs" if waiting else "empty"
-        return " ".join(jobs[:QUEUE_SHOWN]) + (
-            f" and {len(jobs) - QUEUE_SHOWN} more" if jobs[QUEUE_SHOWN:] else ""
-        )
+        more = f" and {len(jobs) - QUEUE_SHOWN} more" if jobs[QUEUE_SHOWN:] else ""
+        return " ".join(jobs[:QUEUE_SHOWN]) + more
 
 
 def _story(model: Network, events: int | None, options: dict[str, Any]) -> Iterator[str]:
@@ -131,11 +133,11 @@ def _story(model: Network, events: int | None, options: dict[str, Any]) -> Itera
         simulation.step()
         yield from narrator.tell(simulation)
     yield ""
-    count = f"{simulation.events_processed:,} events"
+    when = f"at {_time(simulation.clock)}, after {simulation.events_processed:,} events"
     if simulation.ended:
-        yield f"The run ends at {_time(simulation.clock)}, after {count}."
+        yield f"The run ends {when}."
     else:
-        yield f"The trace stops at {_time(simulation.clock)}, after {count}. For more, give --events or --until."
+        yield f"The trace stops {when}. For more, give --events or --until."
     for station in simulation.plan.parts.stations:
         for name in (name for name in station.copy_names if simulation[name].jobs):
             waiting = narrator.queue(simulation, name) if simulation[name].waiting else "none"
@@ -143,5 +145,8 @@ def _story(model: Network, events: int | None, options: dict[str, Any]) -> Itera
 
 
 def trace(model: Network, *, events: int | None = None, **options: Any) -> Iterator[str]:
-    """One replication as lines of text, up to a number of events. The other options are those of `Simulation`."""
+    """One replication as lines of text, up to a number of events.
+
+    The other options are those of `Simulation`.
+    """
     return (printable(line).replace("\n", "\\n") for line in _story(model, events, options))

@@ -2,110 +2,74 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import dataclass, fields
-from typing import TYPE_CHECKING, Any
+import csv
+import io
+from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import chain
+from typing import TYPE_CHECKING, Any, TextIO
 
-from sojourn.engine.records import Happening
+from pydantic_core import to_json
+
 from sojourn.errors import InputError
 from sojourn.model.network import Network
-from sojourn.studies.trace.simulation import Simulation
+from sojourn.studies.run.old_writer import as_cell
+from sojourn.studies.trace.simulation import LoggedSimulation
 
 if TYPE_CHECKING:
     import pandas
 
-OUTCOMES = {"leave": "served", "drop": "dropped", "balk": "balked", "abandon": "abandoned"}
+TIMES = ("arrival", "start", "end", "departure", "wait", "service")
+COLUMNS = ["job", "class", "station", *TIMES, "server", "outcome", "next"]
+
+Rows = list[tuple[Any, ...]]
 
 
-@dataclass
-class VisitRecord:
-    job: str
-    job_class: str | None
-    station: str
-    arrival: float
-    start: float | None = None  # the first
-    end: float | None = None  # of service
-    departure: float | None = None  # later than `end` if the job was blocked
-    wait: float | None = None  # until the first start, or until giving up
-    service: float | None = None  # time in service, without interruptions
-    server: str | None = None
-    outcome: str = "unfinished"
-    next: str | None = None
-
-
-def _column(field: str) -> str:
-    return "class" if field == "job_class" else field
-
-
-COLUMNS = [_column(field.name) for field in fields(VisitRecord)]
-
-
-class VisitLog:
-    """Give it to a `Simulation` as `watch`."""
-
-    def __init__(self, joins: set[str]) -> None:
-        self.joins = joins
-        self.open: dict[tuple[str, str], VisitRecord] = {}
-        self.serving_since: dict[tuple[str, str], float] = {}
-        self.closed: list[VisitRecord] = []
-
-    def __call__(self, happening: Happening) -> None:
-        time, kind = happening.time, happening.kind
-        if happening.job is None or happening.node is None or happening.node in self.joins:
-            return
-        key = happening.job, happening.node
-        if kind in ("arrive", "drop", "balk"):
-            self.open[key] = VisitRecord(happening.job, happening.job_class, happening.node, time)
-        if (visit := self.open.get(key)) is None:
-            return
-        if kind == "start":
-            self.serving_since[key], visit.server = time, happening.server
-            if visit.start is None:
-                visit.start, visit.wait = time, time - visit.arrival
-        elif kind in ("wait", "finish") and key in self.serving_since:
-            visit.service = (visit.service or 0.0) + time - self.serving_since.pop(key)
-        if kind == "finish":
-            visit.end = time
-        if kind in OUTCOMES:
-            visit.departure, visit.outcome, visit.next = time, OUTCOMES[kind], happening.detail
-            visit.wait = time - visit.arrival if kind == "abandon" else visit.wait
-            self.closed.append(self.open.pop(key))
-
-
-def _row(visit: VisitRecord) -> dict[str, Any]:
-    # Durations are differences of times, so their last digits are only rounding.
-    values = vars(visit).items()
-    return {
-        _column(k): float(f"{v:.12g}") if v and k in ("wait", "service") else v for k, v in values
-    }
-
-
-def visit_rows(model: Network, **options: Any) -> Iterator[dict[str, Any]]:
-    """Rows as the visits end, and then those left unfinished. The options are those of `Simulation`."""
-    log = VisitLog(set(getattr(model, "joins", ())))
-    simulation = Simulation(model, watch=log, **options)
-    if simulation.plan.is_steady_state and not options.get("stop"):
+def _chunks(model: Network, events: int | None, options: dict[str, Any]) -> Iterator[Rows]:
+    simulation = LoggedSimulation(model, **options)
+    if simulation.plan.is_steady_state and not options.get("stop") and events is None:
         raise InputError(
             "this model never ends by itself, so its log would not either. Give an until.", ("run",)
         )
+    return filter(None, simulation.visits(events))
 
-    def rows() -> Iterator[dict[str, Any]]:
-        while True:
-            yield from map(_row, log.closed)
-            log.closed.clear()
-            if simulation.ended:
-                break
-            simulation.step()
-        yield from map(_row, log.open.values())
 
-    return rows()
+def visit_rows(model: Network, **options: Any) -> Iterator[dict[str, Any]]:
+    """Rows as the visits end, and then those left unfinished. The options are `Simulation`'s."""
+    rows = chain.from_iterable(_chunks(model, None, options))
+    return (dict(zip(COLUMNS, row, strict=True)) for row in rows)
 
 
 def visits(model: Network, **options: Any) -> pandas.DataFrame:
     """One replication's visit log. The options are those of `Simulation`."""
     import pandas
 
-    frame = pandas.DataFrame(visit_rows(model, **options), columns=COLUMNS)
-    return frame.astype(
-        dict.fromkeys(("arrival", "start", "end", "departure", "wait", "service"), float)
-    )
+    rows = list(chain.from_iterable(_chunks(model, None, options)))
+    return pandas.DataFrame(rows, columns=COLUMNS).astype(dict.fromkeys(TIMES, float))
+
+
+def write_visits(model: Network, file: TextIO, events: int | None = None, **options: Any) -> None:
+    """Streams the log as CSV, for at most this many events. The options are `Simulation`'s."""
+    chunks = _chunks(model, events, options)
+    as_field = cache(_as_field)  # the names of classes, nodes and servers come again and again
+    file.write(",".join(COLUMNS) + "\n")
+    for rows in chunks:
+        jobs, *others = zip(*rows, strict=True)
+        fields = [
+            _as_numbers(column) if name in TIMES else map(as_field, column)
+            for name, column in zip(COLUMNS[1:], others, strict=True)
+        ]
+        file.write("\n".join(map(",".join, zip(jobs, *fields, strict=True))) + "\n")
+
+
+def _as_field(name: str | None) -> str:
+    if not name:
+        return ""
+    line = io.StringIO()
+    csv.writer(line, lineterminator="\n").writerow([as_cell(name)])
+    return line.getvalue().removesuffix("\n")
+
+
+def _as_numbers(times: Sequence[float | None]) -> list[str]:
+    """The shortest digits that read back exactly. Python's own would take most of a row's time."""
+    return to_json(times).decode()[1:-1].replace("null", "").split(",")

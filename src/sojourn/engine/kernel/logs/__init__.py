@@ -1,0 +1,1 @@
+"""What a replication can write down about itself as it runs."""
