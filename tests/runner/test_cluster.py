@@ -1,5 +1,6 @@
 """A real scheduler and worker processes, all on loopback."""
 
+import itertools
 import os
 import socket
 import subprocess
@@ -120,7 +121,7 @@ def test_decisions_equal_those_of_one_core(cluster, path):
 def test_workers_need_no_data_files_and_do_all_the_work(cluster, path, monkeypatch):
     model = sojourn.load(path)
     alone = sojourn.run(model, jobs=1)
-    monkeypatch.setattr("sojourn.engine.replication.Replication.run_to_end", None)
+    monkeypatch.setattr("sojourn.runner.experiment.Experiment.run_batch", None)
     shared = sojourn.run(
         model,
         scheduler=cluster.address,
@@ -149,6 +150,42 @@ def test_a_worker_that_is_killed_changes_no_figure(cluster, path):
     assert victim.wait(5) != 0
     assert dict(shared) == dict(sojourn.run(model, replications=30, until=5000, jobs=1))
     cluster.workers += cluster.add_workers(1)
+
+
+def test_work_that_is_interrupted_stops_on_the_workers(cluster, path):
+    def give_up_after(looks):
+        count = itertools.count()
+
+        def progress(stage, done, total):
+            if next(count) == looks:
+                raise KeyboardInterrupt
+
+        return progress
+
+    model = sojourn.load(path)
+    with pytest.raises(sojourn.Interrupted):
+        sojourn.run(model, until=1e10, scheduler=cluster.address, progress=give_up_after(4))
+    # Each worker has one thread, so this can start only once those endless calls have stopped.
+    later = sojourn.run(model, scheduler=cluster.address, progress=give_up_after(400))
+    assert later.replications == 8
+
+
+def test_workers_that_all_leave_end_the_run(path, tmp_path, monkeypatch):
+    with LocalCluster(tmp_path) as cluster:
+        (worker,) = cluster.add_workers(1)
+
+        def kill_part_way(stage, done, total):
+            if done == 2:
+                monkeypatch.setattr("sojourn.runner.execution.cluster.FIRST_WORKER_WITHIN", 0.5)
+                worker.kill()
+
+        with pytest.raises(sojourn.NoAnswerError, match="no workers left"):
+            sojourn.run(
+                sojourn.load(path),
+                replications=60,
+                scheduler=cluster.address,
+                progress=kill_part_way,
+            )
 
 
 def test_another_version_is_refused_and_a_lost_scheduler_is_an_error(path, tmp_path):

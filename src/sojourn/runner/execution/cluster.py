@@ -1,41 +1,50 @@
-"""A Dask cluster as the place where joblib runs its calls."""
+"""Runs calls on a Dask cluster, and turns whatever goes wrong there into one clear error."""
 
 from __future__ import annotations
 
 import logging
 import re
-import threading
 import time
-from collections.abc import Callable
-from concurrent.futures import CancelledError, Future
+from collections import deque
+from collections.abc import Callable, Generator, Sequence
+from concurrent.futures import FIRST_COMPLETED, CancelledError, Executor, Future, wait
 from contextlib import suppress
-from typing import Any
+from itertools import islice
+from typing import Any, TypeVar
 
 import cloudpickle
 import distributed
-import joblib
-from joblib._dask import DaskDistributedBackend
 
 from sojourn.errors import shorten
 from sojourn.runner.execution.failures import LostWorkError, UnusablePlaceError
 from sojourn.runner.execution.folder import versions
 
-CONNECT_WITHIN = 3  # seconds
+T = TypeVar("T")
+
+# In seconds.
+CONNECT_WITHIN = 3
 FIRST_WORKER_WITHIN = 30.0
-LOOK_EVERY = 0.25
+LOOK_EVERY = 0.25  # at the cluster, while no call finishes
+ASK_EVERY = 2.0  # whether a call that is running is still wanted
+
+CALLS_PER_THREAD = 4  # sent ahead, so that no worker waits for this machine
 SAME_EVERYWHERE = (
     "Install the same versions, with the cluster extra, for the scheduler and every worker."
 )
 
 
 class Cluster:
+    """A connection to a scheduler that has workers, all with this machine's versions."""
+
     def __init__(self, address: str) -> None:
         form = isinstance(address, str) and re.fullmatch(
             r"((tcp|tls)://)?([\w.-]+|\[[\w:]+\]):(\d{1,5})", address
         )
         if not form or not 0 < int(form[4]) < 2**16:
-            cause = f"it is {shorten(repr(address))}, but it must be an address such as tcp://10.0.0.5:8786."
-            raise UnusablePlaceError(cause, ("scheduler",))
+            raise _unusable(
+                f"it is {shorten(repr(address))}, but it must be an address such as "
+                "tcp://10.0.0.5:8786."
+            )
         self.address = address
         # What goes wrong is reported once, by an error. Dask would log it too, with a traceback.
         logging.getLogger("distributed.client").setLevel(logging.CRITICAL + 1)
@@ -44,9 +53,9 @@ class Cluster:
                 address, timeout=CONNECT_WITHIN, set_as_default=False
             )
         except (OSError, RuntimeError, TypeError):
-            cure = "Check the address, and that `dask scheduler` is running there."
-            raise UnusablePlaceError(
-                f"no Dask scheduler answers at {address}. {cure}", ("scheduler",)
+            raise _unusable(
+                f"no Dask scheduler answers at {address}. Check the address, and that "
+                "`dask scheduler` is running there."
             ) from None
         try:
             self._check_workers()
@@ -60,125 +69,128 @@ class Cluster:
             try:
                 from sojourn.runner.execution.folder import versions
             except ImportError:
-                return "no Sojourn that can work in a cluster"
+                return "another Sojourn, or none"
             return versions()
 
         try:
             self.client.wait_for_workers(1, timeout=FIRST_WORKER_WITHIN)
         except TimeoutError:
-            cause = f"it has no workers. Start some with `dask worker {self.address}`."
-            raise UnusablePlaceError(cause, ("scheduler",)) from None
+            cure = f"Start some with `dask worker {self.address}`."
+            raise _unusable(f"it has no workers. {cure}") from None
         for worker, found in self.client.run(installed, on_error="ignore").items():
-            _require_same(f"the worker at {worker}", found, versions())
+            _require_same(worker, found, versions())
 
     @property
     def size(self) -> int:
         """How many calls it can run at once."""
-        with suppress(
-            OSError, RuntimeError, AttributeError
-        ):  # a lost scheduler is reported by the calls
+        with suppress(OSError, RuntimeError, AttributeError):
             return int(sum(self.client.nthreads().values()))
-        return 0
+        return 0  # a lost scheduler is reported by the calls
 
-    def parallel(self, jobs: int | None, return_as: str) -> Any:
-        at_once = "4*n_jobs" if jobs in (None, -1) else jobs
-        return joblib.Parallel(
-            -1, _Backend(self), return_as=return_as, batch_size=1, pre_dispatch=at_once
+    def each(
+        self,
+        calls: Sequence[Callable[[Callable[[], None]], T]],
+        jobs: int | None,
+        ordered: bool,
+        report: Callable[[], None],
+    ) -> Generator[T, None, None]:
+        """What the calls return, with at most `jobs` running at once. Closing it cancels them."""
+        at_once = jobs or CALLS_PER_THREAD * max(self.size, 2)
+        executor, unsent = self.client.get_executor(pure=False), iter(calls)
+        running: set[Future[T]] = set()
+        unread: deque[Future[T]] = deque()  # in the order in which they will be given
+        try:
+            for _ in calls:
+                while not (unread and unread[0].done()):
+                    more = islice(unsent, at_once - len(running))
+                    sent = [self._submit(executor, call) for call in more]
+                    running.update(sent)
+                    finished = self._wait_for_any(running, report)
+                    running -= finished
+                    unread += sent if ordered else finished
+                yield self._answer(unread.popleft())
+        finally:
+            if running and self.client.status == "running":
+                executor.shutdown(wait=False)
+
+    def _submit(self, executor: Executor, call: Callable[[Callable[[], None]], T]) -> Future[T]:
+        """As bytes, so that each call has its own copy, which is opened after the version check."""
+        if self.client.status != "running":
+            raise self._dropped()
+        return executor.submit(_run_on_worker, versions(), cloudpickle.dumps(call))
+
+    def _wait_for_any(self, running: set[Future[T]], report: Callable[[], None]) -> set[Future[T]]:
+        """Dask itself would wait for ever for a scheduler or for workers that have gone."""
+        had_workers = time.monotonic()
+        while not (finished := wait(running, LOOK_EVERY, FIRST_COMPLETED).done):
+            report()
+            if self.client.status != "running":
+                raise self._dropped()
+            if self.size:
+                had_workers = time.monotonic()
+            elif time.monotonic() - had_workers > FIRST_WORKER_WITHIN:
+                raise LostWorkError(
+                    f"the cluster at {self.address} has no workers left. Start some."
+                )
+        return finished
+
+    def _answer(self, future: Future[T]) -> T:
+        try:
+            return future.result()
+        except _CallError as error:
+            raise error.args[0] from error
+        except CancelledError:
+            raise self._dropped() from None
+        except distributed.KilledWorker:
+            raise LostWorkError(
+                "workers kept dying on the same piece of work, probably for want of memory. Give "
+                "them more."
+            ) from None
+        except Exception as error:
+            cause = f"the cluster could not run the work ({shorten(repr(error), 200)})."
+            raise LostWorkError(f"{cause} {SAME_EVERYWHERE}") from None
+
+    def _dropped(self) -> LostWorkError:
+        return LostWorkError(
+            f"the cluster at {self.address} dropped the work. Check that it is still running."
         )
 
-    @staticmethod
-    def delayed(call: Callable[..., Any]) -> Any:
-        """As bytes, so that each call has its own copy, and the versions are checked before it is opened."""
-        return joblib.delayed(_run_on_worker)(versions(), cloudpickle.dumps(call))
-
     def close(self) -> None:
+        """Ends the connection, and with it any work that was sent. The cluster keeps running."""
         with suppress(OSError):
             self.client.close(timeout=CONNECT_WITHIN)
 
 
-def _require_same(who: str, found: str, wanted: str) -> None:
+class _CallError(Exception):
+    """Holds what a call itself raised, to tell it from a failure of the cluster."""
+
+
+def _unusable(cause: str) -> UnusablePlaceError:
+    return UnusablePlaceError(cause, ("scheduler",))
+
+
+def _require_same(worker: str, found: str, wanted: str) -> None:
     if found != wanted:
-        raise UnusablePlaceError(
-            f"{who} has {found}, but this machine has {wanted}. {SAME_EVERYWHERE}", ("scheduler",)
+        raise _unusable(
+            f"the worker at {worker} has {found}, but this machine has {wanted}. {SAME_EVERYWHERE}"
         )
 
 
 def _run_on_worker(wanted: str, call: bytes) -> Any:
     worker = distributed.get_worker()
-    _require_same(
-        f"the worker at {worker.address}", versions(), wanted
-    )  # it may have joined after the first check
-    task = worker.state.tasks.get(worker.get_current_task())
+    task, asked = worker.get_current_task(), time.monotonic()
 
     def pulse() -> None:
-        if task is not None and task.state == "cancelled":
-            raise CancelledError  # whoever asked for this is gone
+        """Dask can't stop a call that has started, so the call must notice that nobody waits."""
+        nonlocal asked
+        if time.monotonic() - asked > ASK_EVERY:
+            processing = distributed.get_client().processing([worker.address])
+            if task not in processing[worker.address]:
+                raise CancelledError
+            asked = time.monotonic()
 
-    return cloudpickle.loads(call)(pulse)
-
-
-class _Backend(DaskDistributedBackend):  # type: ignore[misc]
-    """joblib's own waits for ever for a call that the cluster has lost or given up on. This one fails it."""
-
-    def __init__(self, cluster: Cluster) -> None:
-        super().__init__(client=cluster.client)
-        self.cluster = cluster
-        self.pending: dict[Future[Any], Callable[[Any], None]] = {}
-        self.finished = threading.Event()
-
-    def effective_n_jobs(self, n_jobs: int) -> int:
-        return max(self.cluster.size, 2)  # given 1, joblib would run the calls in this process
-
-    def start_call(self) -> None:
-        super().start_call()
-        threading.Thread(target=self._watch, daemon=True).start()
-
-    def stop_call(self) -> None:
-        self.finished.set()
-        super().stop_call()
-
-    def submit(self, func: Any, callback: Any = None) -> Any:
-        future = super().submit(func, callback)
-        self.pending[future] = callback
-        return future
-
-    def retrieve_result_callback(self, out: Any) -> Any:
-        if isinstance(out, CancelledError):
-            raise self._lost()
-        return super().retrieve_result_callback(out)
-
-    def _lost(self) -> LostWorkError:
-        return LostWorkError(
-            f"the cluster at {self.cluster.address} dropped the work. Check that it is still running."
-        )
-
-    def _watch(self) -> None:
-        staffed = time.monotonic()
-        while not self.finished.wait(LOOK_EVERY):
-            trouble = None
-            if self.client.status != "running":
-                trouble = self._lost()
-            elif self.cluster.size:
-                staffed = time.monotonic()
-            elif time.monotonic() - staffed > FIRST_WORKER_WITHIN:
-                trouble = LostWorkError(
-                    f"the cluster at {self.cluster.address} has no workers left. Start some."
-                )
-            for future, callback in list(self.pending.items()):
-                if future.done():
-                    del self.pending[future]
-                    if (error := future.exception()) is not None:
-                        return callback(_given_up(error))
-                elif trouble is not None:
-                    return callback(trouble)
-        return None
-
-
-def _given_up(error: BaseException) -> LostWorkError:
-    if isinstance(error, distributed.KilledWorker):
-        return LostWorkError(
-            "workers kept dying on the same piece of work, probably for want of memory. Give them more."
-        )
-    return LostWorkError(
-        f"the cluster could not run the work ({shorten(repr(error), 200)}). {SAME_EVERYWHERE}"
-    )
+    try:
+        _require_same(worker.address, versions(), wanted)  # it may have joined after the check
+        return cloudpickle.loads(call)(pulse)
+    except BaseException as error:
+        raise _CallError(error) from error

@@ -1,22 +1,17 @@
-"""Where work runs: in this process, on joblib's workers when it repays starting them, or on a cluster."""
+"""Where work runs: in this process, on others once that repays starting them, or on a cluster."""
 
 from __future__ import annotations
 
 import os
 import secrets
-import signal
-import threading
 import time
-import warnings
 from collections.abc import Callable, Generator, Sequence
-from concurrent.futures import BrokenExecutor
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from sojourn.errors import InputError
 from sojourn.model.network import Network
 from sojourn.model.planning.validation import require_network
-from sojourn.runner.execution.failures import LostWorkError
 
 if TYPE_CHECKING:
     from sojourn.runner.execution.cluster import Cluster
@@ -28,10 +23,13 @@ Call = Callable[[Pulse], T]
 
 WORTH_STARTING = 2.0  # seconds of work still to do
 WORTH_SHARING = 0.2  # the same, once the workers are up
-LONGEST_TRIAL = 0.4
+SHORTEST_TRIAL = 0.05  # of the calls so far, before their time is taken as a guide
+LONGEST_TRIAL = 0.4  # of one call, before it is given up and shared out with the rest
 
 
 class Progress(Protocol):
+    """Is told how far a study has got, for a progress bar."""
+
     def __call__(self, stage: str, done: int, total: int) -> None:
         """Called often, also when nothing has changed. It may raise to cancel the run."""
 
@@ -43,8 +41,8 @@ class _SlowCall(Exception):
 class Executor:
     """With `jobs` None, it starts alone and turns to all cores when it sees that the work is long.
 
-    With a `scheduler`, all the work goes to that Dask cluster. With `out`, finished batches are kept in that folder
-    and never run twice. Use it in a `with` block, which ends the connection to the cluster.
+    With a `scheduler`, all the work goes to that Dask cluster. `out` is the `folder` in which
+    finished work is kept. Use it in a `with` block, which ends the connection to the cluster.
     """
 
     def __init__(
@@ -54,22 +52,17 @@ class Executor:
         scheduler: str | None = None,
         out: str | os.PathLike[str] | None = None,
     ) -> None:
-        if jobs is not None and (
-            isinstance(jobs, bool) or not isinstance(jobs, int) or not (jobs >= 1 or jobs == -1)
-        ):
+        if jobs is not None and (type(jobs) is not int or not (jobs >= 1 or jobs == -1)):
             raise InputError(
                 f"it is {jobs!r}, but it must be a whole number from 1, or -1 for all cores.",
                 ("jobs",),
             )
         if progress is not None and not callable(progress):
             raise InputError("it must be a function f(stage, done, total).", ("progress",))
-        self.jobs = jobs
+        self._is_adaptive = jobs is None
+        self._jobs = None if jobs == -1 else jobs  # None for all the cores
         self.progress: Progress = progress or (lambda stage, done, total: None)
-        self.folder: Folder | None = None
-        if out is not None:
-            from sojourn.runner.execution import folder
-
-            self.folder = folder.Folder(out)
+        self.folder = None if out is None else _open(out)
         self._cluster = None if scheduler is None else _connect(scheduler)
         self._workers_are_up = False
         self._time_alone = 0.0
@@ -82,7 +75,7 @@ class Executor:
             self._cluster.close()
 
     def seed_for(self, model: Network, seed: Any = None) -> Any:
-        """The seed that was given, or the model's, or the one that the folder remembers, or a fresh one."""
+        """The seed that was given, or the model's, or the folder's, or else a fresh one."""
         if seed is not None or (seed := require_network(model).run.seed) is not None:
             return seed
         return secrets.randbelow(10**9) if self.folder is None else self.folder.seed()
@@ -90,103 +83,64 @@ class Executor:
     @property
     def width(self) -> int:
         """How many calls may run at once."""
-        if self.jobs is not None and self.jobs > 0:
-            return self.jobs
+        if self._jobs is not None:
+            return self._jobs
         return (os.cpu_count() or 1) if self._cluster is None else self._cluster.size
 
     def each(
         self, calls: Sequence[Call[T]], report: Pulse, ordered: bool = True
     ) -> Generator[T, None, None]:
-        """What the calls return. Each is given a function to call often, which may raise to cancel it."""
-        may_share = self.jobs is None and (os.cpu_count() or 1) > 1
-        started = call_started = time.perf_counter()
+        """What the calls return. Each is given a function to call often, which may raise.
+
+        `report` is called while they run, and may raise to cancel them.
+        """
+        if self._cluster is not None:
+            yield from self._cluster.each(calls, self._jobs, ordered, report)
+            return
         finished = 0
+        if self._is_adaptive or self._jobs == 1 or len(calls) == 1:
+            finished = yield from self._alone(calls, report)
+        if finished < len(calls):
+            from sojourn.runner.execution.processes import on_processes
+
+            report()
+            self._workers_are_up = True
+            yield from on_processes(calls[finished:], self._jobs, ordered)
+
+    def _alone(self, calls: Sequence[Call[T]], report: Pulse) -> Generator[T, None, int]:
+        """Runs calls here until the rest are worth sharing out, and returns how many it ran."""
+        may_share = self._is_adaptive and (os.cpu_count() or 1) > 1
+        started = time.perf_counter()
 
         def pulse() -> None:
             report()
-            if (
-                may_share
-                and finished + 1 < len(calls)
-                and time.perf_counter() - call_started > LONGEST_TRIAL
-            ):
+            if can_share and time.perf_counter() - call_started > LONGEST_TRIAL:
                 raise _SlowCall
 
-        while (
-            self._cluster is None
-            and finished < len(calls)
-            and (self.jobs in (None, 1) or len(calls) == 1)
-        ):
-            call_started = time.perf_counter()
-            elapsed, left = call_started - started, len(calls) - finished
-            # Many short runs, none of which would repay starting the workers, repay it together.
-            worth = (
-                WORTH_SHARING
-                if self._workers_are_up or self._time_alone > WORTH_STARTING
-                else WORTH_STARTING
-            )
-            if (
-                may_share
-                and left > 1
-                and finished
-                and elapsed > 0.05
-                and elapsed / finished * left > worth
-            ):
-                break
+        for finished, call in enumerate(calls):
+            call_started, left = time.perf_counter(), len(calls) - finished
+            can_share, elapsed = may_share and left > 1, call_started - started
+            is_timed = finished and elapsed > SHORTEST_TRIAL
+            if can_share and is_timed and self._is_worth_sharing(elapsed / finished * left):
+                return finished
             try:
-                answer = calls[finished](pulse)
+                answer = call(pulse)
             except _SlowCall:
-                break
-            finished += 1
+                return finished
             self._time_alone += time.perf_counter() - call_started
             yield answer
-        if finished < len(calls):
-            report()
-            yield from self._on_workers(
-                calls[finished:], "generator" if ordered else "generator_unordered"
-            )
+        return len(calls)
 
-    def _on_workers(self, calls: Sequence[Call[T]], return_as: str) -> Generator[T, None, None]:
-        import joblib
+    def _is_worth_sharing(self, seconds: float) -> bool:
+        # Many short runs, none of which would repay starting the workers, repay it together.
+        is_repaid = self._workers_are_up or self._time_alone > WORTH_STARTING
+        return seconds > (WORTH_SHARING if is_repaid else WORTH_STARTING)
 
-        from sojourn.runner.execution.orphans import worker_options
 
-        self._workers_are_up = True
-        results, is_complete = None, False
-        try:
-            if self._cluster is not None:
-                results = self._cluster.parallel(self.jobs, return_as)(
-                    map(self._cluster.delayed, calls)
-                )
-            else:
-                cores = joblib.cpu_count()
-                count = cores if self.jobs in (None, -1) else min(self.jobs or 1, 4 * cores)
-                # With more in hand than its queue holds, loky prints a traceback when the run is cancelled.
-                spread = joblib.Parallel(
-                    count,
-                    return_as=return_as,
-                    max_nbytes=None,
-                    batch_size=1,
-                    pre_dispatch="2*n_jobs",
-                    **worker_options(),
-                )
-                with _interrupts_held():
-                    results = spread(map(joblib.delayed(_run_remotely), calls))
-            # `yield from` would close the results itself, where joblib's remark can't be silenced.
-            for answer in results:  # noqa: UP028
-                yield answer
-            is_complete = True
-        except BrokenExecutor:
-            cause = "a worker process was killed, probably for want of memory. Try fewer jobs, or a smaller model."
-            raise LostWorkError(cause) from None
-        finally:
-            with warnings.catch_warnings():
-                warnings.simplefilter("ignore")  # joblib remarks on the tasks that it cancels
-                if results is not None:
-                    results.close()
-            # loky's feeder tidies up after a cancelled run. If the process ends first, a warning of a leak is printed.
-            for thread in () if is_complete else threading.enumerate():
-                if thread.name == "QueueFeederThread":
-                    thread.join(1.0)
+def _open(out: str | os.PathLike[str]) -> Folder:
+    from sojourn.runner.execution.folder import Folder
+
+    return Folder(out)
 
 
 def _connect(scheduler: str) -> Cluster:
@@ -198,26 +152,3 @@ def _connect(scheduler: str) -> Cluster:
     from sojourn.runner.execution.cluster import Cluster
 
     return Cluster(scheduler)
-
-
-class _interrupts_held:
-    """Workers inherit the blocked signal, so Ctrl-C reaches this process alone, which then stops them."""
-
-    def __enter__(self) -> None:
-        if hasattr(signal, "pthread_sigmask"):
-            from multiprocessing import resource_tracker
-
-            from joblib.externals.loky.backend import resource_tracker as loky_tracker
-
-            # Starting a tracker unblocks the signal, so they go first.
-            resource_tracker.ensure_running()
-            loky_tracker.ensure_running()
-            self.before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-
-    def __exit__(self, *error: object) -> None:
-        if hasattr(signal, "pthread_sigmask"):
-            signal.pthread_sigmask(signal.SIG_SETMASK, self.before)
-
-
-def _run_remotely(call: Call[T]) -> T:
-    return call(lambda: None)

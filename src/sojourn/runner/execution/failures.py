@@ -1,4 +1,7 @@
-"""Failures of the place where work runs or is kept. They say nothing about the model, so they end a whole sweep."""
+"""Failures of the place where work runs or is kept.
+
+They say nothing about the model, so they end a whole sweep or search.
+"""
 
 from __future__ import annotations
 
@@ -6,6 +9,8 @@ from sojourn.errors import InputError, KeyPath, NoAnswerError, SojournError
 
 
 class ExecutionError(SojournError):
+    """The workers, the cluster or the folder failed. It never names the model's file."""
+
     def __init__(
         self, cause: str, path: KeyPath = (), file: str | None = None, line: int | None = None
     ) -> None:
@@ -13,8 +18,8 @@ class ExecutionError(SojournError):
 
 
 class UnusablePlaceError(ExecutionError, InputError):
-    pass
+    """The scheduler or the folder that was given can't be used."""
 
 
 class LostWorkError(ExecutionError, NoAnswerError):
-    pass
+    """Work was started, and its worker or its scheduler went away."""
