@@ -1,4 +1,4 @@
-"""Differences between two scenarios that ran on the same random numbers, with their intervals."""
+"""Differences between two scenarios, with their intervals, and the verdict on each."""
 
 from __future__ import annotations
 
@@ -15,19 +15,20 @@ from sojourn.statistics.intervals import RARE_BELOW, Estimate, lopsided
 from sojourn.statistics.moments import ROUNDING, Moments
 from sojourn.statistics.student import t_factor
 
-STRETCH = 2.5  # more than for one scenario's figure, because a change tells most on the days that were already bad
+# More than for one scenario's figure, because a change tells most on days that were already bad.
+STRETCH = 2.5
 GREATEST_SKEWNESS = 5.0
 SHARED = 0.75  # of two scenarios' allowances for what they missed: the part that is taken to cancel
 
 Verdict = Literal["higher", "lower", "unclear", "same"]
-# What an interval rests on: the pairs; each scenario's own interval as well, because the event or the difference
-# was seldom seen; the same, because no pair differed at all; or no chance being involved.
+# What an interval rests on: the pairs; each scenario's own interval as well, because the event or
+# the difference was seldom seen; the same, because no pair differed at all; or no chance at all.
 Basis = Literal["paired", "rare", "unseen", "certain"]
 
 
 @dataclass(frozen=True)
 class Difference:
-    """A scenario's value less the baseline's. The value is None where either had no observations."""
+    """A scenario's value less the baseline's. It is None where either had no observations."""
 
     value: float | None
     low: float | None = None
@@ -36,6 +37,7 @@ class Difference:
 
     @property
     def verdict(self) -> Verdict:
+        """Higher or lower only if the whole interval says so, and the same only if certain."""
         if self.low is None or self.high is None:
             return "unclear"
         if self.low > 0 or self.high < 0:
@@ -43,16 +45,23 @@ class Difference:
         return "same" if self.basis == "certain" else "unclear"
 
     @property
+    def is_clear(self) -> bool:
+        """Whether it is more than luck."""
+        return self.verdict in ("higher", "lower")
+
+    @property
     def half_width(self) -> float | None:
+        """Half the length of the interval, if there is one."""
         return Estimate(self.value, self.low, self.high).half_width
 
 
 @dataclass(frozen=True)
 class Pairs:
-    """Sums over pairs of replications, for each metric, in memory that doesn't grow with their number.
+    """Sums over pairs of replications, for each metric, in memory that doesn't grow with them.
 
-    A pair is (x, y, dx, dy): the baseline's amount and what it is per, and how far the scenario's are from those.
-    Keeping the gaps, and measuring from the first pair, keeps small differences clear of rounding.
+    A pair is (x, y, dx, dy): the baseline's amount and what it is per, and how far the scenario's
+    are from those. Keeping the gaps, and measuring from the first pair, keeps small differences
+    clear of rounding.
     """
 
     first: Floats  # metric x 4
@@ -89,28 +98,45 @@ class Pairs:
         if square <= 1e-13 * (np.abs(weights) @ np.abs(products[0]) @ np.abs(weights)):
             return 0.0, 0.0  # what is left of equal sums is only rounding
         skew = products @ weights @ weights @ weights / count / (square / count) ** 1.5
-        return math.sqrt(square / (count - 1) / count), float(
-            np.clip(skew / math.sqrt(count), -1, 1)
-        )
+        error = math.sqrt(square / (count - 1) / count)
+        return error, float(np.clip(skew / math.sqrt(count), -1, 1))
 
 
 def _gap(base: Estimate, other: Estimate) -> float | None:
     if base.value is None or other.value is None:
         return None
-    return (
-        0.0 if math.isclose(base.value, other.value, rel_tol=ROUNDING) else other.value - base.value
-    )
+    if math.isclose(base.value, other.value, rel_tol=ROUNDING):
+        return 0.0
+    return other.value - base.value
 
 
 def certain_difference(base: Estimate, other: Estimate) -> Difference:
+    """Where chance had no part in it, so that the interval is a point."""
     gap = _gap(base, other)
     return Difference(gap, gap, gap, "certain")
+
+
+def verdict_between(base: Estimate, other: Estimate) -> Verdict:
+    """On `other` against `base`, where only their intervals are at hand and not their pairs.
+
+    It takes the furthest ends, which holds however the two runs were paired. So it may be unclear
+    where `compare` can tell. Runs that gave the very same value and interval are the same.
+    """
+    if (base.value, base.low, base.high) == (other.value, other.low, other.high):
+        return "same"
+    if base.low is None or other.low is None:
+        return "unclear"
+    base_high, other_high = (
+        math.inf if each.high is None else each.high + ROUNDING * abs(each.high)
+        for each in (base, other)
+    )
+    return Difference(_gap(base, other), other.low - base_high, other_high - base.low).verdict
 
 
 def _reaches(
     base: Estimate, other: Estimate, correlation: float = 0.0
 ) -> tuple[float, float] | None:
-    """How far down and up the difference may lie, going by how far each side's own interval reaches."""
+    """How far down and up the difference may lie, going by each side's own interval."""
     sides = []
     for each in (base, other):
         if each.value is None or each.low is None or each.high is None:
@@ -119,7 +145,8 @@ def _reaches(
     (base_down, base_up), (other_down, other_up) = sides
     if math.inf in (base_up, other_up):
         return math.hypot(other_down, base_up), math.hypot(other_up, base_down)
-    # As far as the errors are shared, both true values lie on the same side, and only the gap in reach counts.
+    # As far as the errors are shared, both true values lie on the same side, and only the gap in
+    # reach counts.
     shared = max(abs(other_down - base_down), abs(other_up - base_up))
     down, up = (
         math.sqrt((1 - correlation) * (a * a + b * b) + max(correlation, 0.0) * shared**2)
@@ -133,7 +160,7 @@ def _is_few(seen: float, among: float) -> bool:
 
 
 def is_rare(moments: Moments, column: int, own: Estimate, is_share: bool) -> bool:
-    """Whether few replications saw the event or, for a share, a job that it missed, though chance had a say."""
+    """Whether few replications saw a chance event or, for a share, a job that it missed."""
     seen = min(moments.with_some[column], moments.with_less[column] if is_share else math.inf)
     return bool(own.half_width) and _is_few(seen, moments.observed[column])
 
@@ -147,18 +174,22 @@ def mean_difference(
     rare: bool,
     confidence: float,
 ) -> Difference:
-    """`base` and `other` have their intervals at this confidence. `observed` replications saw a job in both."""
+    """From the pairs. `base` and `other` have their intervals at this confidence.
+
+    `observed` replications saw a job in both.
+    """
     gap, unpaired = _gap(base, other), _reaches(base, other)
     if gap is None or unpaired is None:
         return Difference(gap)
     error, skew = pairs.error_and_skew(metric)
     factor = t_factor(confidence, observed - 1)
-    # Differences in a queue are skewed, and t then falls short on the long side. This is the first Cornish-Fisher
-    # term. It is not taken off the short side, because a sample's skew is itself uncertain.
+    # Differences in a queue are skewed, and t then falls short on the long side. This is the first
+    # Cornish-Fisher term. It is not taken off the short side, because a sample's skew is uncertain.
     lean = skew * (2 * factor**2 + 1) / 6
     down, up = error * (factor + max(-lean, 0.0)), error * (factor + max(lean, 0.0))
-    # A few pairs can't show their skew: those that missed the bad days have a small gap, spread and skew all at once.
-    # So the side away from 0 is stretched as for any amount, but no further than the greatest skewness would take it.
+    # A few pairs can't show their skew: those that missed the bad days have a small gap, spread and
+    # skew all at once. So the side away from 0 is stretched as for any amount, but no further than
+    # the greatest skewness would take it.
     half = error * factor
     far = min(
         float(lopsided(abs(gap), half, STRETCH)),
@@ -176,28 +207,27 @@ def mean_difference(
 def allowing_for(
     difference: Difference, base: tuple[float, float], other: tuple[float, float]
 ) -> Difference:
-    """Given how far what was missed could lower and raise each side. Pairs miss the same things, so most cancels."""
+    """Widened by how far what was missed could lower and raise each side.
+
+    Pairs miss the same things, so most of it cancels.
+    """
     if difference.low is None or difference.high is None:
         return difference
 
     def beyond(own: float, others: float) -> float:
-        return (
-            own
-            if own == math.inf
-            else max(own - SHARED * (others if others < math.inf else 0.0), 0.0)
-        )
+        if own == math.inf or others == math.inf:
+            return own
+        return max(own - SHARED * others, 0.0)
 
-    down, up = (
-        beyond(other[0], base[0]) + beyond(base[1], other[1]),
-        beyond(other[1], base[1]) + beyond(base[0], other[0]),
-    )
+    down = beyond(other[0], base[0]) + beyond(base[1], other[1])
+    up = beyond(other[1], base[1]) + beyond(base[0], other[0])
     return replace(difference, low=difference.low - down, high=difference.high + up)
 
 
 def percentile_difference(
     own: tuple[Estimate, Estimate], base: Durations, other: Durations, percent: float
 ) -> Difference:
-    """Joins the two percentiles' own intervals, allowing for how their errors move together from group to group."""
+    """Joins the two percentiles' intervals, allowing for how their groups' errors move together."""
     gap, correlation = _gap(*own), 0.0
     if gap is None:
         return Difference(None)
@@ -210,15 +240,12 @@ def percentile_difference(
             not (np.array_equal(a[0], b[0]) and np.array_equal(a[1], b[1])) for a, b in groups
         )
         beyond = min(each.groups_beyond(percent) for each in (base, other))
-        # An interval that runs into the longest time seen has a reach that says nothing about the spread.
+        # The reach of an interval that runs into the longest time seen says nothing of the spread.
         is_cut = any(map(is_cut_short, own, (base, other)))
         if not is_cut and not _is_few(min(differing, beyond), len(first)):
             basis = "paired"
-            correlation = min(
-                float(first @ second)
-                / (math.sqrt((first @ first) * (second @ second)) or math.inf),
-                1.0,
-            )
+            spread = math.sqrt((first @ first) * (second @ second))
+            correlation = min(float(first @ second) / (spread or math.inf), 1.0)
         elif not differing:
             basis = "unseen"
     if (reaches := _reaches(*own, correlation)) is None:
