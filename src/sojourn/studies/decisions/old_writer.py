@@ -128,7 +128,7 @@ def optimum_data(optimum: Optimum) -> dict[str, Any]:
     }
 
 
-def _estimates_at(series: Mapping[str, list[Estimate]], index: int) -> dict[str, Any]:
+def _estimates_at(series: Mapping[Any, list[Estimate]], index: int) -> dict[str, Any]:
     return {address: estimate_data(estimates[index]) for address, estimates in series.items()}
 
 

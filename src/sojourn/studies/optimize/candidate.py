@@ -13,14 +13,15 @@ from sojourn.model.planning.validation import Plan, validate
 from sojourn.runner.execution.executor import Executor
 from sojourn.runner.execution.failures import ExecutionError
 from sojourn.runner.experiment import Experiment
+from sojourn.runner.method import SteadyState
 from sojourn.runner.precision import REPLICATION_COST
 from sojourn.runner.stability import require_stable, require_stable_draws
 from sojourn.runner.steady_state.pilot import LENGTH_PER_WARMUP, Pilot, UnsettledError
 from sojourn.statistics.intervals import Estimate
 from sojourn.studies.decisions.formulas import Requirement, Verdict
+from sojourn.studies.optimize.delta_method import GROUPS, DeltaMethod, GroupedTrial, PairedEstimate
 from sojourn.studies.optimize.problem import Place, Problem
-from sojourn.studies.optimize.readings import GROUPS, GroupedTrial, Reading, Readings
-from sojourn.studies.run.record import Result, SteadyState
+from sojourn.studies.run.record import Result
 from sojourn.theory.exact.stays import overloaded
 from sojourn.theory.loads.long_run import loads
 
@@ -36,7 +37,8 @@ Status = Literal[
     "invalid",
 ]
 
-# Each setting is looked at many times as its replications grow, so an early verdict must be much surer than 95%.
+# Each setting is looked at many times as its replications grow, so an early verdict must be much
+# surer than 95%.
 EARLY_CONFIDENCE = 0.999
 PILOT_SHARE = 0.2  # of a setting's budget
 LENGTH_PER_PILOT_LENGTH = 2  # what is left of the start must be small beside a precision of 1%
@@ -44,6 +46,8 @@ LENGTH_PER_PILOT_LENGTH = 2  # what is left of the start must be small beside a 
 
 @dataclass(frozen=True)
 class Check:
+    """How one setting stands against one requirement."""
+
     requirement: Requirement
     target: float
     estimate: Estimate
@@ -51,6 +55,7 @@ class Check:
 
     @property
     def lacks_bound(self) -> bool:
+        """Whether the figure may be any amount worse than it looks."""
         return lacks_bound(self.estimate, self.requirement.direction)
 
     @property
@@ -58,11 +63,8 @@ class Check:
         """The distance from the target, on its good side, in the target's scale."""
         if self.estimate.value is None:
             return -math.inf
-        return (
-            self.requirement.direction
-            * (self.estimate.value - self.target)
-            / self.requirement.scale(self.target)
-        )
+        distance = self.requirement.direction * (self.estimate.value - self.target)
+        return distance / self.requirement.scale(self.target)
 
 
 def lacks_bound(estimate: Estimate, direction: int) -> bool:
@@ -72,7 +74,10 @@ def lacks_bound(estimate: Estimate, direction: int) -> bool:
 
 
 def _stands_for_steady_state(plan: Plan) -> bool:
-    """A warm-up on a model that goes on alike for ever says so. A run from empty may survive an overload."""
+    """A warm-up on a model that goes on alike for ever says so.
+
+    A run from empty may survive an overload.
+    """
     timetables = (timetable for _, timetable in plan.parts.timetables())
     return (
         plan.horizon.warmup > 0
@@ -82,12 +87,14 @@ def _stands_for_steady_state(plan: Plan) -> bool:
 
 
 class Candidate:
+    """One setting in a search. Its status is "open" until the replications decide it."""
+
     def __init__(self, problem: Problem, place: Place) -> None:
         self.problem, self.place = problem, place
         self.setting = problem.setting(place)
         self.status: Status = "open"
         self.reason = ""  # for a setting that has no figures, or has not settled
-        self.objective = Reading.exactly(None)  # at the early confidence
+        self.objective = PairedEstimate.exactly(None)  # at the early confidence
         self.shown_objective = Estimate(None)
         self.checks: list[Check] = []
         self.trial: GroupedTrial | None = None
@@ -105,14 +112,16 @@ class Candidate:
     def _look_without_simulating(self) -> None:
         problem, plan = self.problem, self.plan
         if not problem.objective.metrics:
-            self.objective = Reading.exactly(problem.objective.value(plan, self.setting))
+            self.objective = PairedEstimate.exactly(problem.objective.value(plan, self.setting))
             self.shown_objective = self.objective.estimate
         self.targets = [
             requirement.target(plan, self.setting) for requirement in problem.requirements
         ]
         for requirement, target in zip(problem.requirements, self.targets, strict=True):
             if not requirement.figure.metrics:
-                estimate = Reading.exactly(requirement.figure.value(plan, self.setting)).estimate
+                estimate = PairedEstimate.exactly(
+                    requirement.figure.value(plan, self.setting)
+                ).estimate
                 self.checks.append(
                     Check(requirement, target, estimate, requirement.verdict(estimate, target))
                 )
@@ -127,19 +136,23 @@ class Candidate:
                 )
 
     def give_up(self, error: SojournError) -> None:
+        """Rules the setting out, unless the error is the workers' and not its own."""
         if isinstance(error, ExecutionError):
             raise error
-        self.status = "overloaded" if "overloaded" in error.cause else "no answer"
         if isinstance(error, InputError):
             self.status = "invalid"
+        else:
+            self.status = "overloaded" if isinstance(error, OverloadedError) else "no answer"
         self.reason = str(SojournError(error.cause, error.path))
 
     @property
     def count(self) -> int:
+        """The replications behind its figures."""
         return self.trial.sample.count if self.trial else 0
 
     @property
     def events(self) -> int:
+        """All that have been spent on it."""
         return self.other_events + (self.trial.sample.events if self.trial else 0)
 
     @property
@@ -150,15 +163,17 @@ class Candidate:
 
     @property
     def slack(self) -> float:
+        """That of the requirement with least room to spare."""
         return min((check.slack for check in self.checks), default=0.0)
 
     @property
     def is_in_play(self) -> bool:
+        """Whether it could still be chosen."""
         return self.status in ("open", "meets")
 
     @property
     def next_total(self) -> int:
-        """The replications to have after another round: no more than now, if the budget is spent."""
+        """The replications to have after another round: no more, if the budget is spent."""
         if not self.count:
             return GROUPS if self.plan.is_random else 1
         assert self.trial is not None
@@ -169,9 +184,11 @@ class Candidate:
         return min(2 * self.count, limits.REPLICATIONS) if can_grow else self.count
 
     def prepare(self, executor: Executor, total: int) -> GroupedTrial:
+        """Gets ready for this many replications. In steady state, a pilot comes first."""
         if self.trial is None:
             if self.plan.is_steady_state:
-                # Replications are added until the decision is clear, so the pilot need not lengthen them for that.
+                # Replications are added until the decision is clear, so the pilot need not plan
+                # for that.
                 loose = with_run(
                     self.plan.network, precision=0.5, budget=PILOT_SHARE * self.problem.budget
                 )
@@ -189,7 +206,7 @@ class Candidate:
             plan, chosen = pilot.choose()
             warmup, length = chosen.warmup, LENGTH_PER_PILOT_LENGTH * chosen.length
         except UnsettledError as error:
-            # It is nearly overloaded. Such a setting usually fails even while its queues are still filling.
+            # It is nearly overloaded. Such a setting usually fails even while its queues fill.
             self._is_unsettled, self.reason = True, str(SojournError(error.cause, error.path))
             plan, warmup = self.plan, pilot.length / (LENGTH_PER_WARMUP + 1)
             length = pilot.length - warmup
@@ -209,13 +226,14 @@ class Candidate:
         return max(count, 2 * GROUPS) if self.plan.is_random else 1
 
     def result(self) -> Result:
+        """Every metric, as a run would give it."""
         assert self.trial is not None
         result = Result.of(self.trial.estimator(), self.problem.seed, 0.0)
         result.steady_state = self._steady_state
         return result
 
     def restart_if_misled(self) -> None:
-        """The longer runs may find far more jobs than the pilot did, and then the warm-up was too short."""
+        """Starts afresh if the runs found far more jobs than the pilot: its warm-up was short."""
         if (
             self._pilot is not None
             and self.trial is not None
@@ -230,47 +248,44 @@ class Candidate:
         return lacks_bound(self.shown_objective, -self.problem.direction) or any(is_open_ended)
 
     def assess(self) -> None:
+        """Brings the figures and the status up to date with the replications."""
         assert self.trial is not None
         problem = self.problem
-        early = Readings(self.trial, self.setting, EARLY_CONFIDENCE)
-        usual = Readings(self.trial, self.setting, problem.network.run.confidence)
-        self.objective, self.shown_objective = (
-            early.of(problem.objective),
-            usual.of(problem.objective).estimate,
-        )
+        early = DeltaMethod(self.trial, self.setting, EARLY_CONFIDENCE)
+        usual = DeltaMethod(self.trial, self.setting, problem.network.run.confidence)
+        self.objective = early.of(problem.objective)
+        self.shown_objective = usual.of(problem.objective).estimate
         self.checks, is_open = [], False
         for requirement, target in zip(problem.requirements, self.targets, strict=True):
             estimate = usual.of(requirement.figure).estimate
             verdict = requirement.verdict(early.of(requirement.figure).estimate, target)
             width = math.inf if estimate.half_width is None else estimate.half_width
+            is_precise = width <= problem.precision * requirement.scale(target)
             if estimate.value is None:
                 verdict = "fails"
+            elif verdict == "close" and (is_precise or self.next_total == self.count):
+                verdict = requirement.verdict(estimate, target)  # the last look
             elif verdict == "close":
-                is_last_look = (
-                    width <= problem.precision * requirement.scale(target)
-                    or self.next_total == self.count
-                )
-                is_open = is_open or not is_last_look
-                verdict = requirement.verdict(estimate, target) if is_last_look else verdict
+                is_open = True
             self.checks.append(Check(requirement, target, estimate, verdict))
-        verdicts = {check.verdict for check in self.checks}
-        self.status = (
-            "fails"
-            if "fails" in verdicts
-            else "open"
-            if is_open
-            else "close"
-            if "close" in verdicts
-            else "meets"
-        )
-        if self.status != "fails" and self._is_unsettled:
-            self.status = "unsettled"
-        elif self.status != "fails" and self.shown_objective.value is None:
-            self.status, self.reason = "no answer", f"{problem.objective.text} has no value here."
-        elif self.status in ("meets", "close") and self._lacks_bounds:
-            can_grow = self.status == "meets" and self.next_total > self.count
-            self.status = "open" if can_grow else "unbounded"
+        self.status = self._status(is_open)
+        if self.status == "no answer":
+            self.reason = f"{problem.objective.text} has no value here."
         if not self.is_in_play:
-            self.trial.sample = replace(
-                self.trial.sample, groups=()
-            )  # histograms of many settings would fill memory
+            # The histograms of many settings would fill memory.
+            self.trial.sample = replace(self.trial.sample, groups=())
+
+    def _status(self, is_open: bool) -> Status:
+        verdicts = {check.verdict for check in self.checks}
+        if "fails" in verdicts:
+            return "fails"
+        if self._is_unsettled:
+            return "unsettled"
+        if self.shown_objective.value is None:
+            return "no answer"
+        if is_open:
+            return "open"
+        if self._lacks_bounds:
+            can_grow = "close" not in verdicts and self.next_total > self.count
+            return "open" if can_grow else "unbounded"
+        return "close" if "close" in verdicts else "meets"

@@ -14,9 +14,8 @@ from sojourn.model.network import Network
 from sojourn.model.planning.key_reader import Reader
 from sojourn.model.planning.validation import Plan, validate
 from sojourn.runner.experiment import Experiment
-from sojourn.statistics.measuring.metrics import METRICS
 from sojourn.studies.decisions.formulas import Formula, Requirement, Vocabulary
-from sojourn.studies.decisions.losses import Losses
+from sojourn.studies.decisions.lost_jobs import LossCheck
 
 Place = tuple[int, ...]  # an index into each axis
 
@@ -27,12 +26,14 @@ MOST_INVALID_SAMPLES = 200
 
 @dataclass(frozen=True)
 class Problem:
+    """What may be varied, what is to be made best, and what must hold."""
+
     network: Network  # with its seed
     axes: Mapping[str, list[Any]]
     objective: Formula
     direction: int  # 1 to minimize, and -1 to maximize
     requirements: list[Requirement]
-    precision: float  # differences below this share of the target's scale, or of the objective, are too close to call
+    precision: float  # of a target's scale or the objective: any nearer is too close to call
     budget: float
 
     @classmethod
@@ -45,6 +46,7 @@ class Problem:
         require: Sequence[str],
         precision: float,
     ) -> Problem:
+        """Reads the formulas against a setting that is valid, and refuses a faulty question."""
         with under("vary"):
             paths = [path_of(network.written(), name) for name in axes]
             if len(set(paths)) < len(paths):
@@ -57,37 +59,38 @@ class Problem:
             _check(formula, plan, setting)
             if not formula.metrics and not _inputs(formula, network) & set(paths):
                 raise InputError(
-                    f"'{shorten(formula.text)}' is the same for every setting, so none would be best. Use a metric, or "
-                    f"what is varied: {listing(axes, 'or')}."
+                    f"'{shorten(formula.text)}' is the same for every setting, so none would be "
+                    f"best. Use a metric, or what is varied: {listing(axes, 'or')}."
                 )
         with under("require"):
             requirements = [vocabulary.requirement(text) for text in require]
             for requirement in requirements:
                 _check(requirement.figure, plan, setting)
                 requirement.target(plan, setting)
-        budget = network.run.budget
-        events = (
-            DEFAULT_BUDGET
-            if budget is None
-            else Reader(Scope(plan.context), ()).fixed(budget, "budget", least=1)
-        )
+        events = DEFAULT_BUDGET
+        if network.run.budget is not None:
+            events = Reader(Scope(plan.context), ()).fixed(network.run.budget, "budget", least=1)
         problem = cls(network, axes, formula, direction, requirements, precision, events)
         problem.losses(experiment).check_question()
         return problem
 
-    def losses(self, experiment: Experiment) -> Losses:
-        return Losses(experiment, self.requirements, (self.objective, -self.direction))
+    def losses(self, experiment: Experiment) -> LossCheck:
+        """For the ways of losing jobs that this setting has."""
+        return LossCheck(experiment, self.requirements, (self.objective, -self.direction))
 
     @property
     def seed(self) -> int:
+        """The one that all settings share."""
         assert self.network.run.seed is not None
         return self.network.run.seed
 
     @property
     def shape(self) -> tuple[int, ...]:
+        """How many values each varied thing has."""
         return tuple(map(len, self.axes.values()))
 
     def setting(self, place: Place) -> dict[str, Any]:
+        """The value of each varied thing at this place in the grid."""
         return {
             name: values[index]
             for (name, values), index in zip(self.axes.items(), place, strict=True)
@@ -144,18 +147,16 @@ def _inputs(formula: Formula, network: Network) -> set[KeyPath]:
 
 def _check(formula: Formula, plan: Plan, setting: Mapping[str, Any]) -> None:
     for column in formula.metrics.values() if plan.is_steady_state else ():
-        metric = METRICS.get(column.metric)
-        if metric and (metric.per is None or metric.name.endswith("_max")):
+        metric = column.address.definition
+        if metric.per is None or metric.name.endswith("_max"):
             raise InputError(
-                f"{column.address} grows with the length of the run, which in steady state is chosen for each setting. "
-                "Use a rate, a share, a mean or a percentile, or give the run an until."
+                f"{column.address} grows with the length of the run, which in steady state is "
+                "chosen for each setting. Use a rate, a share, a mean or a percentile, or give "
+                "the run an until."
             )
+    made_up = {name: 0.1 + 0.7 / (place + 2) for place, name in enumerate(formula.metrics)}
     try:
-        formula.value(
-            plan,
-            setting,
-            {name: 0.1 + 0.7 / (place + 2) for place, name in enumerate(formula.metrics)},
-        )
+        formula.value(plan, setting, made_up)
     except InputError as error:
         # Arithmetic may fail for some values only, but what is not a number at all is a mistake.
         if not any(words in error.cause for words in ("divides by zero", "negative")):

@@ -15,16 +15,16 @@ from sojourn.model.changes import changed, with_run
 from sojourn.model.network import Network
 from sojourn.model.planning.validation import require_network
 from sojourn.runner.execution.executor import Executor, Progress
+from sojourn.runner.interruption import Interrupted
 from sojourn.runner.scenarios import without_scenarios
 from sojourn.studies.common.grid import axes_of
 from sojourn.studies.decisions.formulas import as_texts
-from sojourn.studies.decisions.losses import left_over
-from sojourn.studies.optimize.conclusion import optimum_of
-from sojourn.studies.optimize.exploring import explore
+from sojourn.studies.decisions.lost_jobs import unfinished_shares
+from sojourn.studies.optimize.evolution import explore
+from sojourn.studies.optimize.outcomes import optimum_of
 from sojourn.studies.optimize.problem import DEFAULT_PRECISION, Problem
-from sojourn.studies.optimize.race import Race
+from sojourn.studies.optimize.ranking import Ranking
 from sojourn.studies.optimize.record import Optimum
-from sojourn.studies.run.search import Interrupted
 
 MOST_TRIED_IN_FULL = 1000
 
@@ -87,13 +87,13 @@ def optimize(
         # Figures by interval would only slow the search.
         network = changed(network, {"run.every": None})
         objective, direction = (maximize or "", -1) if minimize is None else (minimize, 1)
-        race = Race(
+        race = Ranking(
             Problem.of(network, axes, objective, direction, as_texts(require), share), executor
         )
         return _run(race, exhaustive or size <= MOST_TRIED_IN_FULL, started)
 
 
-def _run(race: Race, is_exhaustive: bool, started: float) -> Optimum:
+def _run(race: Ranking, is_exhaustive: bool, started: float) -> Optimum:
     try:
         if is_exhaustive:
             race.enter(itertools.product(*map(range, race.problem.shape)))
@@ -113,6 +113,6 @@ def _run(race: Race, is_exhaustive: bool, started: float) -> Optimum:
         losses, result = race.problem.losses(winner.trial.experiment), winner.result()
         losses.check_question()
         losses.check_answer(
-            lambda address: result[address].low or 0.0, left_over(winner.trial.estimator())
+            lambda address: result[address].low or 0.0, unfinished_shares(winner.trial.estimator())
         )
     return optimum_of(race, winner, is_exhaustive, time.perf_counter() - started)

@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from sojourn.model.network import Network
+from sojourn.runner.periods import Period
 from sojourn.statistics.intervals import Estimate
+from sojourn.statistics.measuring.address import Address
 from sojourn.studies.decisions.formulas import Requirement
-from sojourn.studies.run.record import Period
 
 if TYPE_CHECKING:
     import pandas
@@ -27,7 +28,7 @@ class Before(NamedTuple):
     servers: list[float]  # the mean in each interval
     hours: float  # with overtime
     missed: list[bool]
-    series: dict[str, list[Estimate]]
+    series: dict[Address, list[Estimate]]
 
 
 @dataclass(eq=False, repr=False)
@@ -42,7 +43,7 @@ class Staffing:
     periods: list[Period]
     servers: list[int]
     series: dict[
-        str, list[Estimate]
+        Address, list[Estimate]
     ]  # by address: the arrivals, the figures required, and some others
     is_close: list[bool]  # whether the interval of a required figure reaches past its target
     hours: float  # all that are worked: scheduled, overtime and after_closing together
@@ -61,7 +62,7 @@ class Staffing:
     events: int = 0
     wall_time: float = 0.0
     partial: bool = False
-    notes: list[str] = field(default_factory=list)
+    notes: list[Any] = field(default_factory=list)
     options: dict[str, Any] = field(
         default_factory=dict
     )  # the part of the question that no other field holds

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import time
 from collections.abc import Mapping, Sequence
 from numbers import Integral
 from typing import Any
@@ -13,10 +14,12 @@ from sojourn.model.changes import changed, with_run
 from sojourn.model.network import Network
 from sojourn.model.planning.validation import require_network
 from sojourn.runner.execution.executor import Executor, Progress
+from sojourn.runner.interruption import on_interrupt
 from sojourn.studies.decisions.formulas import as_texts
 from sojourn.studies.run.search import prepare
 from sojourn.studies.staff.record import Staffing
-from sojourn.studies.staff.timetables.day import AMPLE, Team, read_time
+from sojourn.studies.staff.timetables.day import read_time
+from sojourn.studies.staff.timetables.resource import AMPLE, Resource
 
 
 def staff(
@@ -46,12 +49,14 @@ def staff(
 
     Raises NoAnswerError if no number of servers meets a requirement.
     """
-    from sojourn.studies.staff.stages import Staffer
+    from sojourn.studies.staff.stages import TimetableSearch
+    from sojourn.studies.staff.summary import staffing_of
 
     original = with_run(
         changed(require_network(model), set) if set else require_network(model), **settings
     )
-    team = Team.named(original, station)
+    with under("station"):
+        team = Resource.named(original, station)
     _check_bounds(min_servers, max_servers)
     every = original.run.every if every is None else every
     if every is None:
@@ -68,7 +73,7 @@ def staff(
             seed=executor.seed_for(original, seed),
             replications=replications,
         )
-        staffer = Staffer(
+        staffer = TimetableSearch(
             original,
             plan,
             team,
@@ -78,7 +83,14 @@ def staff(
             executor,
         )
         final_replications = None if replications is None else plan.network.run.replications
-        staffing = staffer.run(final_replications)
+        started = time.perf_counter()
+
+        def so_far() -> Staffing | None:
+            return staffer.rota and staffing_of(staffer, time.perf_counter() - started, True)
+
+        with on_interrupt(so_far), plan.network.origin.locating():
+            staffer.run(final_replications)
+        staffing = staffing_of(staffer, time.perf_counter() - started)
     staffing.options = {
         "shift": [pattern.text for pattern in staffer.patterns],
         "min-servers": int(min_servers) or None,

@@ -1,1 +1,1 @@
-"""Making timetables, judging them, and improving them."""
+"""Making timetables, simulating them, and improving them."""

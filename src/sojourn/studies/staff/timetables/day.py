@@ -1,138 +1,116 @@
-"""What is being staffed: whose servers, over which intervals, and how a list of numbers becomes a model."""
+"""The intervals to staff, and how a number of servers for each becomes a model."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from sojourn.errors import InputError, KeyPath, listing, plain, shorten, suggest
-from sojourn.model.changes import changed
+import numpy as np
+from numpy.typing import NDArray
+
+from sojourn import limits
+from sojourn.errors import InputError, listing, plain
+from sojourn.model.distributions.base import Floats
 from sojourn.model.expressions.dimensions import Measure
 from sojourn.model.expressions.scope import TIME_UNITS, Scope
 from sojourn.model.network import Network
 from sojourn.model.planning.key_reader import Reader
-from sojourn.model.planning.plan import Horizon, StationPlan
+from sojourn.model.planning.plan import Horizon
 from sojourn.model.planning.validation import Plan, validate
-from sojourn.model.timetable import Timetable, long_run_mean
+from sojourn.runner.periods import Period, period_label
 from sojourn.runner.steady_state.timescales import common_period
+from sojourn.studies.staff.timetables.resource import Resource
 
-AMPLE = 64  # servers: the first guess at more than enough
+Servers = NDArray[np.int64]  # a whole number for each interval, or for each shift
 
 
 def read_time(written: object, network: Network, measure: Measure = Measure.LENGTH) -> float:
+    """A time that the user wrote, such as 30min, in the model's unit."""
     return Reader(Scope(network.context()), (), measure).fixed(written)
 
 
 @dataclass(frozen=True)
-class Team:
-    """A station's servers, one of its named groups of servers, or a pool."""
-
-    name: str  # as in the address of a metric
-    path: KeyPath
-    station: str | None
-    group: str | None = None
-
-    @classmethod
-    def named(cls, network: Network, name: str | None) -> Team:
-        teams = {pool: cls(pool, ("pools", pool), None) for pool in network.pools}
-        for station, keys in network.stations.items():
-            path = "stations", station, "servers"
-            if not isinstance(keys.servers, dict):
-                teams[station] = cls(station, path, station)
-                continue
-            groups = [
-                cls(f"{station}/{group}", (*path, group, "count"), station, group)
-                for group in keys.servers
-            ]
-            teams |= {team.name: team for team in groups}
-            if name == station:
-                choices = listing((team.name for team in groups), "or")
-                raise InputError(
-                    f"{station} has named servers. Say which to staff: {choices}.", ("station",)
-                )
-        if name is None and len(teams) == 1:
-            return next(iter(teams.values()))
-        if name is None:
-            raise InputError(f"say which station to staff: {listing(teams, 'or')}.", ("station",))
-        if not isinstance(name, str):
-            raise InputError(
-                "give one name. Staff several one at a time, each on the last one's model.",
-                ("station",),
-            )
-        if name not in teams:
-            raise InputError(
-                f"there is no station '{shorten(str(name))}'. {suggest(str(name), teams)}",
-                ("station",),
-            )
-        return teams[name]
-
-    def staffed(self, network: Network, servers: str) -> Network:
-        return changed(network, {".".join(map(str, self.path)): servers})
-
-    def count_in(self, plan: Plan) -> float | Timetable:
-        if self.station is None:
-            return plan.parts.pools[self.name]
-        station = plan.parts.nodes[self.station]
-        assert isinstance(station, StationPlan)
-        return next(team.count for team in station.teams if team.name == self.group)
-
-    def has_cover(self, plan: Plan) -> bool:
-        """Whether other servers at the station stay on, and can take any job."""
-        teams = getattr(plan.parts.nodes.get(self.station or ""), "teams", ())
-        return any(
-            team.name != self.group and team.classes is None and long_run_mean(team.count)
-            for team in teams
-        )
-
-
-@dataclass(frozen=True)
 class Day:
-    """The intervals to staff. With a `period` they repeat, and otherwise the last one's servers stay to the end."""
+    """The stretch of time that a timetable covers, which need not be 24 hours.
+
+    With a `period` its intervals repeat. Otherwise the last one's servers stay to the end.
+    """
 
     network: Network
-    team: Team
+    resource: Resource
     copies: int  # of the station, each of which gets the timetable
     every: float
     horizon: Horizon
     period: float | None
     count: int  # of intervals; for a day that ends, it is known only once the model has been run
 
+    def __post_init__(self) -> None:
+        if self.count > limits.STAFFED_INTERVALS:
+            raise InputError(
+                f"it makes {self.count:,} intervals, and at most {limits.STAFFED_INTERVALS:,} can "
+                "be staffed. Make them longer.",
+                ("every",),
+            )
+
     @classmethod
-    def of(cls, plan: Plan, team: Team) -> Day:
-        """`plan` has a constant number of servers, so that its old timetable has no say in the period."""
+    def of(cls, plan: Plan, resource: Resource) -> Day:
+        """`plan` has constant servers, so that their old timetable has no say in the period."""
         horizon = plan.horizon
         every = horizon.every
         assert every is not None
-        period, copies = _period(plan), plan.parts.copies_of(team.station or "")
+        period, copies = _period(plan), plan.parts.copies_of(resource.station or "")
         if period is None:
-            return cls(plan.network, team, copies, every, horizon, None, 1)
+            return cls(plan.network, resource, copies, every, horizon, None, 1)
         count = round(period / every)
         if not math.isclose(count * every, period, rel_tol=1e-9):
-            cause = (
-                f"it is {plain(every)}, but it must divide the timetables' period, {plain(period)}."
+            raise InputError(
+                f"it is {plain(every)}, but it must divide the timetables' period, "
+                f"{plain(period)}.",
+                ("every",),
             )
-            raise InputError(cause, ("every",))
         if not horizon.is_open:
             warmup = period * math.ceil(horizon.warmup / period - 1e-9)
             length = period * round((horizon.until - horizon.warmup) / period)
             horizon = replace(horizon, warmup=warmup, until=warmup + length)
-        return cls(plan.network, team, copies, every, horizon, period, count)
+        return cls(plan.network, resource, copies, every, horizon, period, count)
 
     @property
     def start(self) -> float:
+        """When the first interval begins: after the warm-up, unless the intervals repeat."""
         return 0.0 if self.period else self.horizon.warmup
 
     @property
     def starts(self) -> list[float]:
+        """When each interval begins, rounded so that three tenths are 0.3."""
         return [float(f"{self.start + index * self.every:.12g}") for index in range(self.count)]
 
     @property
     def ends(self) -> list[float]:
+        """When each interval ends. The end of the run may cut the last one short."""
         return [min(float(f"{start + self.every:.12g}"), self.horizon.end) for start in self.starts]
 
     @property
+    def lengths(self) -> Floats:
+        """The share of a whole interval that each lasts."""
+        lengths: Floats = (np.array(self.ends) - self.starts) / self.every
+        return lengths
+
+    @property
+    def periods(self) -> list[Period]:
+        """The intervals with their labels, such as 08:30."""
+        bounds = [*self.starts, self.starts[-1] + self.every]
+        spans = zip(self.starts, self.ends, strict=True)
+        return [Period(at, end, period_label(at, bounds, self.network)) for at, end in spans]
+
+    def labels(self, intervals: Iterable[int]) -> str:
+        """These intervals as a message names them."""
+        periods = self.periods
+        return listing(periods[index].label for index in intervals)
+
+    @property
     def days_per_replication(self) -> int:
+        """More than 1 where a replication measures several periods."""
         return round((self.horizon.until - self.horizon.warmup) / self.period) if self.period else 1
 
     @property
@@ -141,17 +119,25 @@ class Day:
         unit = self.network.time_unit
         return TIME_UNITS["h"] / TIME_UNITS[unit] if unit in TIME_UNITS else None
 
+    def in_hours(self, server_intervals: float) -> float:
+        """From the time worked at one copy of the station to the server-hours at all of them."""
+        return float(f"{self.copies * server_intervals * self.every / (self.hour or 1.0):.12g}")
+
     def timetable(self, servers: Sequence[int]) -> str:
+        """The expression that a model file would have for these servers."""
         steps = f"every={plain(self.every, 15)}"
         if self.start:
-            steps = f"at=[{', '.join(['0', *(plain(start, 15) for start in self.starts[1 : len(servers)])])}]"
+            changes = [plain(start, 15) for start in self.starts[1 : len(servers)]]
+            steps = f"at=[{', '.join(['0', *changes])}]"
         repeat = f", repeat={plain(self.period, 15)}" if self.period else ""
         return f"timetable([{', '.join(map(str, servers))}], {steps}{repeat})"
 
     def plan(self, servers: Sequence[int]) -> Plan:
-        return self.measured(self.team.staffed(self.network, self.timetable(servers)))
+        """The model with these servers, ready to simulate."""
+        return self.measured(self.resource.staffed(self.network, self.timetable(servers)))
 
     def measured(self, network: Network) -> Plan:
+        """Any variant of the model, measured over this day's intervals."""
         return validate(network).over(self.horizon, self.count if self.period else 0)
 
 
@@ -162,8 +148,8 @@ def _period(plan: Plan) -> float | None:
             period = common_period(plan)
         if period is None:
             raise InputError(
-                "nothing in this model varies with time, so one number of servers suits every interval. Find it with "
-                "sojourn optimize, or give the sources or the run an until."
+                "nothing in this model varies with time, so one number of servers suits every "
+                "interval. Find it with sojourn optimize, or give the sources or the run an until."
             )
         return period
     is_cut = horizon.stop_time < math.inf or horizon.stop_arrivals or horizon.stop_departures

@@ -1,7 +1,8 @@
 """Keeps a timetable from rising and falling faster than people could come and go.
 
-A server who goes off duty first finishes the job in hand. Where jobs are long beside the intervals, the fewest hours
-come from sending everybody off as soon as they have started one, and calling them back as it ends.
+A server who goes off duty first finishes the job in hand. Where jobs are long beside the intervals,
+the fewest hours come from sending everybody off as soon as they have started one, and calling them
+back as it ends.
 """
 
 from __future__ import annotations
@@ -13,34 +14,37 @@ from scipy import sparse
 
 from sojourn.model.planning.plan import StationPlan
 from sojourn.model.planning.validation import Plan
-from sojourn.studies.staff.timetables.day import Day
-from sojourn.studies.staff.timetables.judging import Figures, Servers
+from sojourn.statistics.measuring.address import Address
+from sojourn.studies.staff.timetables.day import Day, Servers
+from sojourn.studies.staff.timetables.evaluation import Evaluation
 
 JOBS_APART = 2  # the first job's length after a fall is overtime, so a shorter break is hardly one
 NEARLY = 0.1  # of an interval: so that the noise in a measured length doesn't decide
 
 
-def shortest_spell(day: Day, plan: Plan, unhurried: Figures) -> int:
-    """The fewest intervals between a rise and a fall. `unhurried` is from a run with servers to spare."""
+def shortest_spell(day: Day, plan: Plan, survey: Evaluation) -> int:
+    """The fewest intervals between a rise and a fall. `survey` had servers to spare."""
     work = jobs = 0.0
-    for name in (station.name for station in plan.parts.stations if _causes_overtime(station, day)):
-        arrivals, stay, wait = (
-            unhurried.values(f"{name}.{m}", day.count) for m in ("arrivals", "response", "wait")
-        )
-        work, jobs = work + float(arrivals @ (stay - wait)), jobs + float(arrivals.sum())
-    return (
-        min(max(math.ceil(JOBS_APART * work / jobs / day.every - NEARLY), 1), day.count)
-        if jobs
-        else 1
-    )
+    for station in plan.parts.stations:
+        if _causes_overtime(station, day):
+            arrivals, stay, wait = (
+                survey.values(Address(station.name, metric), day.count)
+                for metric in ("arrivals", "response", "wait")
+            )
+            work += float(arrivals @ (stay - wait))
+            jobs += float(arrivals.sum())
+    if not jobs:
+        return 1
+    intervals = math.ceil(JOBS_APART * work / jobs / day.every - NEARLY)
+    return min(max(intervals, 1), day.count)
 
 
 def _causes_overtime(station: StationPlan, day: Day) -> bool:
     finishes = station.shift_end == "finish" and station.discipline.rule != "ps"
-    if day.team.station is not None:
-        return finishes and station.name == day.team.station
+    if day.resource.station is not None:
+        return finishes and station.name == day.resource.station
     return any(
-        day.team.name in dict(visit.acquire + visit.uses * finishes)
+        day.resource.name in dict(visit.acquire + visit.uses * finishes)
         for visit in station.visits.values()
     )
 
@@ -57,7 +61,7 @@ def turning_limits(
 ) -> tuple[sparse.csr_array, sparse.csr_array, list[int]]:
     """Rows of `on_servers @ servers + on_flags @ flags <= bounds`, for an integer program.
 
-    The flags are 0 or 1: first whether the timetable rises into each interval, and then whether it falls.
+    The flags are 0 or 1: whether the timetable rises into each interval, and then whether it falls.
     """
     count = day.count
     earlier = np.arange(count) - 1

@@ -14,16 +14,17 @@ from sojourn.model.distributions.base import Floats
 from sojourn.runner.experiment import Experiment
 from sojourn.runner.trials import Trial
 from sojourn.statistics.intervals import Estimate
+from sojourn.statistics.measuring.address import Address
 from sojourn.statistics.measuring.layout import Column
 from sojourn.statistics.sample import BatchSums
 from sojourn.statistics.student import t_factor
-from sojourn.studies.decisions.formulas import Formula, percentile_of
+from sojourn.studies.decisions.formulas import Formula
 
 GROUPS = 20
 
 
 class GroupedTrial(Trial):
-    """Also keeps sums by the replication's index, so that metrics, and settings, can be paired in flat memory."""
+    """Keeps sums by replication, in groups, to pair metrics and settings in flat memory."""
 
     def __init__(self, experiment: Experiment) -> None:
         super().__init__(experiment)
@@ -38,26 +39,28 @@ class GroupedTrial(Trial):
 
 
 @dataclass(frozen=True)
-class Reading:
+class PairedEstimate:
+    """An estimate that can be compared closely with another from the same random numbers."""
+
     estimate: Estimate
     deviations: Floats  # what each group of replications adds to its error, to first order
-    unpaired: float = 0.0  # the part of the half-width that has no groups: of percentiles, rare events and heavy tails
+    # The part of the half-width that has no groups: of percentiles, rare events and heavy tails.
+    unpaired: float = 0.0
 
     @classmethod
-    def exactly(cls, value: float | None) -> Reading:
+    def exactly(cls, value: float | None) -> PairedEstimate:
+        """One that chance plays no part in."""
         return cls(Estimate(value, value, value), np.zeros(GROUPS))
 
-    def half_width_from(self, other: Reading, confidence: float) -> float:
-        """Of the difference between the two, which is narrow when they saw the same random numbers."""
-        return _half_width(self.deviations - other.deviations, confidence) + math.hypot(
-            self.unpaired, other.unpaired
-        )
+    def half_width_from(self, other: PairedEstimate, confidence: float) -> float:
+        """Of the difference between the two, in which their common luck cancels."""
+        paired = _half_width(self.deviations - other.deviations, confidence)
+        return paired + math.hypot(self.unpaired, other.unpaired)
 
 
 def _half_width(deviations: Floats, confidence: float) -> float:
-    return t_factor(confidence, GROUPS - 1) * math.sqrt(
-        float(deviations @ deviations) * GROUPS / (GROUPS - 1)
-    )
+    variance = float(deviations @ deviations) * GROUPS / (GROUPS - 1)
+    return t_factor(confidence, GROUPS - 1) * math.sqrt(variance)
 
 
 def _ends(estimate: Estimate, slope: float) -> list[float]:
@@ -67,7 +70,9 @@ def _ends(estimate: Estimate, slope: float) -> list[float]:
     return sorted(slope * (end - estimate.value) for end in (estimate.low, estimate.high))
 
 
-class Readings:
+class DeltaMethod:
+    """Estimates formulas for one setting, allowing for metrics that move together."""
+
     def __init__(self, trial: GroupedTrial, setting: Mapping[str, Any], confidence: float) -> None:
         self.trial, self.setting, self.confidence = trial, setting, confidence
         self.plan = trial.experiment.plan
@@ -78,8 +83,8 @@ class Readings:
         means = enumerate(self.by_column.items())
         self.means = {column.address: (index, estimate) for index, (column, estimate) in means}
 
-    def of(self, formula: Formula) -> Reading:
-        """By the delta method, which allows for metrics that move together."""
+    def of(self, formula: Formula) -> PairedEstimate:
+        """It has no value if one of its metrics has none, or if its arithmetic fails."""
         metrics = {name: self._metric(column) for name, column in formula.metrics.items()}
         if formula.column is not None:
             return next(iter(metrics.values()))
@@ -89,12 +94,12 @@ class Readings:
             if each.estimate.value is not None
         }
         if len(values) < len(metrics):
-            return Reading.exactly(None)
+            return PairedEstimate.exactly(None)
         try:
             value = formula.value(self.plan, self.setting, values)
             slopes = {name: self._slope(formula, values, name, value) for name in metrics}
         except InputError:
-            return Reading.exactly(None)  # such as a division by a metric that is 0 here
+            return PairedEstimate.exactly(None)  # such as a division by a metric that is 0 here
         deviations = sum(
             (slopes[name] * each.deviations for name, each in metrics.items()), np.zeros(GROUPS)
         )
@@ -103,42 +108,36 @@ class Readings:
         )
         half = _half_width(deviations, self.confidence) + unpaired
         if half < math.inf:
-            return Reading(Estimate(value, value - half, value + half), deviations, unpaired)
+            return PairedEstimate(Estimate(value, value - half, value + half), deviations, unpaired)
         # A metric with no upper bound still has a lower one, so each is taken to its own ends.
         ends = [
             _ends(each.estimate, slopes[name]) for name, each in metrics.items() if slopes[name]
         ]
         low, high = (value + sum(side) for side in zip(*ends, strict=True))
-        return Reading(Estimate(value, low, high), deviations, unpaired)
+        return PairedEstimate(Estimate(value, low, high), deviations, unpaired)
 
     def _slope(self, formula: Formula, values: dict[str, float], name: str, value: float) -> float:
         step = 1e-6 * (abs(values[name]) or 1.0)
-        return (
-            formula.value(self.plan, self.setting, values | {name: values[name] + step}) - value
-        ) / step
+        moved = formula.value(self.plan, self.setting, values | {name: values[name] + step})
+        return (moved - value) / step
 
-    def _metric(self, column: Column) -> Reading:
-        deviations = np.zeros(GROUPS)
-        if found := percentile_of(column):
-            timed = next((own for own in self.by_column if own.address == found[0].address), None)
-            estimate = (
-                self.estimator.percentile(timed, found[1], self.by_column)
-                if timed
-                else Estimate(None)
-            )
-        elif column.address in self.means:
-            index, estimate = self.means[column.address]
+    def _metric(self, column: Column) -> PairedEstimate:
+        address, deviations, estimate = column.address, np.zeros(GROUPS), Estimate(None)
+        if address.percentile is not None:
+            mean = Address(address.subject, address.metric)
+            if timed := next((own for own in self.by_column if own.address == mean), None):
+                estimate = self.estimator.percentile(timed, address.percentile, self.by_column)
+        elif address in self.means:
+            index, estimate = self.means[address]
             amounts, pers = self.trial.sums[:, :, index]
             if estimate.value is not None:
                 deviations = (amounts - estimate.value * pers) / pers.sum()
-        else:
-            estimate = Estimate(None)
         if estimate.value is None or not self.plan.is_random:
-            return Reading.exactly(estimate.value)
+            return PairedEstimate.exactly(estimate.value)
         if estimate.low is None or estimate.high is None:
-            return Reading(estimate, deviations, math.inf)
-        # Skew alone seldom doubles a side. The rest allows for what no group saw, so pairing can't cancel it.
-        reach = max(estimate.high - estimate.value, estimate.value - estimate.low)
-        return Reading(
-            estimate, deviations, max(reach - 2 * _half_width(deviations, self.confidence), 0.0)
-        )
+            return PairedEstimate(estimate, deviations, math.inf)
+        # Skew alone seldom doubles a side. The rest allows for what no group saw, so pairing can't
+        # cancel it.
+        longer_side = max(estimate.high - estimate.value, estimate.value - estimate.low)
+        unpaired = max(longer_side - 2 * _half_width(deviations, self.confidence), 0.0)
+        return PairedEstimate(estimate, deviations, unpaired)

@@ -1,48 +1,36 @@
-"""How many start each shift: the integer programs, solved by SciPy."""
+"""How many people start each shift: the set-covering integer programs, solved by SciPy."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from scipy import optimize, sparse
 
 from sojourn.model.distributions.base import Floats
-from sojourn.studies.staff.timetables.day import Day
-from sojourn.studies.staff.timetables.judging import Servers
-from sojourn.studies.staff.timetables.shifts import Shift
-from sojourn.studies.staff.timetables.steadiness import turning_limits
+from sojourn.studies.staff.timetables.day import Day, Servers
+from sojourn.studies.staff.timetables.marginal_effects import MarginalEffects
+from sojourn.studies.staff.timetables.shift_patterns import Shift
+from sojourn.studies.staff.timetables.smoothing import turning_limits
 
 Constraint = tuple[Any, ...]  # a matrix, and the least and the most that its rows may come to
 
 MOST_NODES = 2000  # a limit on time would make the answer depend on the machine
-CHANGE_COST = (
-    1e-3  # in intervals: of two equally cheap timetables, it prefers the one already simulated
-)
+# In intervals: of two equally cheap timetables, it prefers the one already simulated.
+CHANGE_COST = 1e-3
 
 
-@dataclass(frozen=True)
-class Effects:
-    """What one server more, or one fewer, in an interval (a column) does to each slack (a row), and to all overtime."""
+class ShiftCover:
+    """The shifts to choose from, and the fewest and most servers that each interval may have.
 
-    more: sparse.csr_array
-    fewer: sparse.csr_array
-    overtime_of_more: Floats
-    overtime_of_fewer: Floats
+    A choice is given as `starters`: how many people start each shift. With no shifts, any number
+    may work in any interval, but a rise and a fall are `spell` intervals apart.
+    """
 
-    def on_overtime(self, change: Servers) -> float:
-        return float(
-            self.overtime_of_more @ change.clip(0) - self.overtime_of_fewer @ change.clip(None, 0)
-        )
-
-
-class Roster:
     def __init__(
         self, day: Day, shifts: Sequence[Shift], fewest: Servers, most: int, spell: int = 1
     ) -> None:
-        """With no shifts, any number may work in any interval, but a rise and a fall are `spell` intervals apart."""
         self.day, self.spell = day, spell
         self.is_free = not shifts
         self.shifts = list(shifts) or [Shift(start, 1) for start in range(day.count)]
@@ -55,31 +43,29 @@ class Roster:
         self.matrix = sparse.csr_array(
             (np.ones(len(cells)), (rows, columns)), shape=(day.count, len(self.shifts))
         )
-        self.lengths = (np.array(day.ends) - day.starts) / day.every
-        self.costs = (
-            self.lengths
-            if self.is_free
-            else np.array([float(shift.length) for shift in self.shifts])
-        )
+        lengths = np.array([float(shift.length) for shift in self.shifts])
+        self.costs = day.lengths if self.is_free else lengths
         self.is_covered = self.matrix.sum(axis=1) > 0
         self.fewest = fewest * self.is_covered
         self.most = most * self.is_covered
 
     def servers(self, starters: Servers) -> Servers:
+        """How many are then on duty in each interval."""
         return np.asarray(np.rint(self.matrix @ starters), np.int64)
 
     def cost(self, starters: Servers) -> float:
+        """The time on the timetable, in server-intervals."""
         return round(float(self.costs @ starters), 9)
 
     def unpaid_share(self, starters: Servers, intervals: int) -> Floats:
-        """For each of so many intervals after closing: the share of the last servers whose shifts are over by then."""
+        """For so many intervals after closing: the share of the last servers who are off shift."""
         ends = np.array([shift.start + shift.length for shift in self.shifts]) - self.day.count
         staying = (ends > np.arange(intervals)[:, None]) @ starters
         share: Floats = 1 - staying / max(self.servers(starters)[-1], 1)
         return share
 
     def covering(self, needs: Servers) -> Servers | None:
-        """The cheapest roster with at least these servers in each interval, or None if there is none."""
+        """The cheapest starters that give at least these servers, or None if there are none."""
         lowest = np.maximum(needs, self.fewest)
         if (lowest > self.most).any():
             return None
@@ -93,34 +79,34 @@ class Roster:
         )
         return np.full_like(lowest, peak) if steady is None else steady
 
-    def improved(self, starters: Servers, spare: Floats, effects: Effects) -> Servers | None:
-        """The cheapest roster that should meet every requirement, if the measured effects add up.
+    def improved(
+        self, starters: Servers, spare: Floats, effects: MarginalEffects
+    ) -> Servers | None:
+        """The cheapest starters that should meet every requirement, if the effects add up.
 
-        They were measured for one server, so no interval loses more than one, or is given credit for more.
+        They were measured for one server, so no interval loses more than one, or is given credit
+        for more.
         """
         servers, shifts, count = self.servers(starters), len(self.shifts), self.matrix.shape[0]
         spare = spare.ravel()
         at_risk = np.flatnonzero(spare + effects.fewer.sum(axis=1) < 0)
-        # The unknowns are the starters, the intervals that gain a server, those that lose one, and what is still short.
-        # Without the last there might be no solution, when an interval needs two servers more.
+        # The unknowns are the starters, the intervals that gain a server, those that lose one, and
+        # what is still short. Without the last there might be no solution, when an interval needs
+        # two servers more.
         shortfall = sparse.diags_array(np.maximum(-spare[at_risk], 0.0))
         same, nothing = sparse.eye_array(count), sparse.csr_array((count, len(at_risk)))
         no_shifts = sparse.csr_array((len(at_risk), shifts))
+        gains = [no_shifts, effects.more[at_risk], effects.fewer[at_risk], shortfall]
         constraints: list[Constraint] = [
             (sparse.hstack([self.matrix, -same, same, nothing]), servers, np.inf),
             (sparse.hstack([self.matrix, 0 * same, 0 * same, nothing]), self.fewest, self.most),
             (sparse.hstack([0 * self.matrix, same, same, nothing]), 0, 1),
-            (
-                sparse.hstack(
-                    [no_shifts, effects.more[at_risk], effects.fewer[at_risk], shortfall]
-                ),
-                -spare[at_risk],
-                np.inf,
-            ),
+            (sparse.hstack(gains), -spare[at_risk], np.inf),
         ]
-        # Every server is priced with the overtime that one more brings, and a loss pays the difference. Neither that
-        # nor a server's price may be negative, or the solver would claim changes that it doesn't make.
-        slope = effects.overtime_of_more.clip(CHANGE_COST - self.lengths, None)
+        # Every server is priced with the overtime that one more brings, and a loss pays the
+        # difference. Neither that nor a server's price may be negative, or the solver would claim
+        # changes that it doesn't make.
+        slope = effects.overtime_of_more.clip(CHANGE_COST - self.day.lengths, None)
         losing = (effects.overtime_of_fewer + slope).clip(0)
         costs = [
             self.costs + slope @ self.matrix,
@@ -140,14 +126,15 @@ class Roster:
         loose: int,
         steepest: int = 0,
     ) -> Servers | None:
-        """All the unknowns are whole numbers but the last `loose`. `steepest` bounds a step of a steady timetable."""
+        """All the unknowns are whole numbers but the last `loose`.
+
+        `steepest` bounds a step of a smoothed timetable.
+        """
         is_whole = np.repeat([1, 0], [len(costs) - loose, loose])
         if self.spell > 1:
             on_servers, on_flags, bounds = turning_limits(self.day, self.spell, steepest)
-            flags, others = (
-                on_flags.shape[1],
-                sparse.csr_array((len(bounds), len(costs) - self.day.count)),
-            )
+            flags = on_flags.shape[1]
+            others = sparse.csr_array((len(bounds), len(costs) - self.day.count))
             constraints = [
                 *(
                     (sparse.hstack([a, sparse.csr_array((a.shape[0], flags))]), *ends)
@@ -156,10 +143,8 @@ class Roster:
                 (sparse.hstack([on_servers, others, on_flags]), -np.inf, bounds),
             ]
             upper = np.append(np.broadcast_to(upper, len(costs)), np.ones(flags))
-            costs, is_whole = (
-                np.append(costs, np.zeros(flags)),
-                np.append(is_whole, np.ones(flags, int)),
-            )
+            costs = np.append(costs, np.zeros(flags))
+            is_whole = np.append(is_whole, np.ones(flags, int))
         solution = optimize.milp(
             costs,
             integrality=is_whole,
@@ -167,6 +152,6 @@ class Roster:
             constraints=[optimize.LinearConstraint(*each) for each in constraints],
             options={"node_limit": MOST_NODES, "mip_rel_gap": 1e-5},
         )
-        return (
-            None if solution.x is None else np.rint(solution.x[: len(self.shifts)]).astype(np.int64)
-        )
+        if solution.x is None:
+            return None
+        return np.rint(solution.x[: len(self.shifts)]).astype(np.int64)

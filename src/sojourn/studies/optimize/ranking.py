@@ -1,4 +1,4 @@
-"""Picks the best of some settings, doubling the replications only of those that could change the answer."""
+"""Ranking and selection: more replications only for the settings that could change the answer."""
 
 from __future__ import annotations
 
@@ -23,7 +23,9 @@ def rank(candidate: Candidate) -> tuple[float, float, Place]:
     return float(f"{candidate.cost:.12g}"), -candidate.slack, candidate.place
 
 
-class Race:
+class Ranking:
+    """The settings looked at so far, and the procedure that picks the best of them."""
+
     def __init__(self, problem: Problem, executor: Executor) -> None:
         self.problem = problem
         self.executor = executor
@@ -31,6 +33,7 @@ class Race:
         self.ties: list[Candidate] = []  # they qualify, and can't be told from the winner
 
     def enter(self, places: Iterable[Place]) -> list[Candidate]:
+        """Adds those that are new, and rules out what it can without a run."""
         entered = []
         for place in places:
             if place not in self.candidates:
@@ -53,17 +56,18 @@ class Race:
         """The best setting that meets every requirement, on the search's own random numbers."""
         if self.problem.objective.metrics:
             self.start(self.candidates.values())
-        while field := sorted(
+        while in_play := sorted(
             (each for each in self.candidates.values() if each.is_in_play), key=rank
         ):
-            leader = field[0]
+            leader = in_play[0]
             if not leader.count and not leader.is_confirmation:
-                # Many cheap settings may fail in a row, so ever more are tried together, to keep workers busy.
+                # Many cheap settings may fail in a row, so ever more are tried together, to keep
+                # the workers busy.
                 tried = sum(bool(each.count) for each in self.candidates.values())
-                self.start(field[: 1 + tried // 4])
+                self.start(in_play[: 1 + tried // 4])
             elif leader.status == "open":
                 self._grow([(leader, leader.next_total)])
-            elif not self._challenge(leader, field[1:]):
+            elif not self._challenge(leader, in_play[1:]):
                 return leader
         return None
 
@@ -89,14 +93,13 @@ class Race:
         return None
 
     def _challenge(self, leader: Candidate, others: Sequence[Candidate]) -> bool:
-        """Runs the settings that might yet be as good as the leader. False if there are none left to run."""
+        """Runs the settings that might be as good as the leader. False if none needs it."""
         wanted: dict[Candidate, int] = {}
         self.ties = []
         # An objective that is all but 0 has no size of its own to be precise about.
         worst = max((abs(each.cost) for each in others if each.cost < math.inf), default=0.0)
-        size = (
-            abs(leader.cost) if abs(leader.cost) > leader.objective.unpaired else NEGLIGIBLE * worst
-        )
+        is_sizeable = abs(leader.cost) > leader.objective.unpaired
+        size = abs(leader.cost) if is_sizeable else NEGLIGIBLE * worst
         for rival in others:
             gap = rival.cost - leader.cost
             half = rival.objective.half_width_from(leader.objective, EARLY_CONFIDENCE)
@@ -108,9 +111,8 @@ class Race:
                 or not half
                 or rival.cost == leader.cost == 0
             )
-            behind = [
-                each for each in (rival, leader) if each.count == min(rival.count, leader.count)
-            ]
+            fewest = min(rival.count, leader.count)
+            behind = [each for each in (rival, leader) if each.count == fewest]
             growing = [each for each in behind if not is_precise and each.next_total > each.count]
             growing = growing or ([rival] if rival.status == "open" else [])
             wanted |= {each: each.next_total for each in growing}
@@ -136,7 +138,7 @@ class Race:
         except ExecutionError:
             raise
         except SojournError as error:
-            # How far the others had got depends on the workers, so they go back, and each runs alone.
+            # How far the others had got depends on the workers, so all go back and run alone.
             for (candidate, trial, total), state in zip(ready, before, strict=True):
                 trial.sample, trial.sums = state
                 if len(ready) == 1:

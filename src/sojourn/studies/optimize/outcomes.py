@@ -1,4 +1,4 @@
-"""From a finished race to the `Optimum` that users see."""
+"""From a finished ranking to the `Optimum` that users see."""
 
 from __future__ import annotations
 
@@ -7,19 +7,19 @@ from collections.abc import Iterator
 
 from sojourn.errors import listing, plain
 from sojourn.model.changes import changed
-from sojourn.runner.stability import load_remarks
+from sojourn.runner.overload import load_notes
 from sojourn.statistics.caveats import allowance_remarks
 from sojourn.studies.optimize.candidate import Candidate, Check, lacks_bound
-from sojourn.studies.optimize.race import Race, rank
+from sojourn.studies.optimize.ranking import Ranking, rank
 from sojourn.studies.optimize.record import Optimum, Outcome
 
 MOST_NEAREST = 5
 
 
 def optimum_of(
-    race: Race, winner: Candidate | None, is_exhaustive: bool, wall_time: float
+    ranking: Ranking, winner: Candidate | None, is_exhaustive: bool, wall_time: float
 ) -> Optimum:
-    problem, candidates = race.problem, sorted(race.candidates.values(), key=rank)
+    problem, candidates = ranking.problem, sorted(ranking.candidates.values(), key=rank)
     seen = [each for each in candidates if (each.checks and each.count) or each.status != "open"]
     outcomes = {each.place: _outcome(each, each is winner) for each in seen}
     better = [each for each in seen if each is not winner and _may_be_better(each, winner)]
@@ -33,7 +33,7 @@ def optimum_of(
         outcomes=list(outcomes.values()),
         nearest=[outcomes[each.place] for each in _nearest(better, seen, winner)],
         too_close=[outcomes[each.place] for each in doubtful],
-        ties=[outcomes[each.place] for each in race.ties if winner],
+        ties=[outcomes[each.place] for each in ranking.ties if winner],
         is_exhaustive=is_exhaustive,
         events=sum(each.events for each in candidates),
         wall_time=wall_time,
@@ -46,7 +46,7 @@ def optimum_of(
     if winner and result:
         optimum.notes += _edges(winner)
         optimum.notes += result.notes
-        optimum.notes += load_remarks(winner.plan, result)
+        optimum.notes += load_notes(winner.plan, result)
     elif trial := next((each.trial for each in _nearest(better, seen, None) if each.count), None):
         optimum.notes += allowance_remarks(
             trial.estimator()

@@ -1,4 +1,8 @@
-"""A mean wait covers only the jobs that stayed, so the cheapest way to shorten it is to drive the others away."""
+"""Refuses questions and answers that owe their figures to lost jobs.
+
+A mean wait covers only the jobs that stayed, so the cheapest way to shorten it is to drive the
+others away.
+"""
 
 from __future__ import annotations
 
@@ -9,10 +13,11 @@ from sojourn.errors import InputError, plain, shorten
 from sojourn.model.planning.graphs import reached
 from sojourn.runner.experiment import Experiment
 from sojourn.statistics.estimation import Estimator
+from sojourn.statistics.measuring.address import Address
 from sojourn.statistics.measuring.layout import Column
 from sojourn.statistics.measuring.subjects import Feature, Subject
 from sojourn.statistics.rare_events.knock_on import delay_links
-from sojourn.studies.decisions.formulas import Formula, Requirement, percentile_of
+from sojourn.studies.decisions.formulas import Formula, Requirement
 
 MOST_UNCOUNTED = 0.1  # of a station's jobs, at the answer
 
@@ -40,7 +45,7 @@ WHAT_HAPPENS = {
 }
 
 
-class Leak(NamedTuple):
+class Loss(NamedTuple):
     """One way in which jobs leave a station unserved."""
 
     station: str
@@ -48,10 +53,12 @@ class Leak(NamedTuple):
     is_final: bool  # whether they can leave the system so, as opposed to being sent on
 
     @property
-    def address(self) -> str:
-        return f"{self.station}.{self.way}_fraction"
+    def address(self) -> Address:
+        """Of the share of the station's jobs that go this way."""
+        return Address(self.station, f"{self.way}_fraction")
 
     def is_counted_by(self, column: Column) -> bool:
+        """Whether more of this loss makes that figure worse."""
         if column.subject.node == self.station:
             return column.metric in (*COUNTED_BY[self.way], "throughput", "departures")
         return (
@@ -60,31 +67,32 @@ class Leak(NamedTuple):
         )
 
 
-class LeftOver(NamedTuple):
-    """The shares of a subject's arrivals that the end of the run found still waiting for a start, and still there."""
+class Unfinished(NamedTuple):
+    """The shares of a subject's arrivals that the end of the run caught."""
 
-    unstarted: float
-    unfinished: float
+    waiting: float  # for their first start
+    present: float  # waiting or not
 
 
-def left_over(estimator: Estimator) -> dict[Subject, LeftOver]:
+def unfinished_shares(estimator: Estimator) -> dict[Subject, Unfinished]:
+    """For the subjects where there are enough to matter."""
     totals = estimator.totals
-    stayed, arrivals = totals.arrivals - totals.abandoned - totals.lost, totals.arrivals.clip(1)
-    shares = map(
-        LeftOver, (stayed - totals.started) / arrivals, (stayed - totals.served) / arrivals
-    )
-    pairs = zip(estimator.layout.subjects, shares, strict=True)
-    return {subject: own for subject, own in pairs if "ends" in subject.features}
+    shares = (totals.started - totals.served) / totals.arrivals.clip(1)
+    started = dict(zip(estimator.layout.subjects, shares.tolist(), strict=True))
+    return {
+        subject: Unfinished(present - started[subject], present)
+        for subject, present in estimator.unfinished.items()
+    }
 
 
 def _aims(formula: Formula, direction: int) -> Iterator[Column]:
     """The metrics that it asks to have better. Inside a longer formula, any may be."""
     for column in formula.metrics.values():
         if formula.column is None or (direction == 1) == (column.metric in MORE_IS_BETTER):
-            yield found[0] if (found := percentile_of(column)) else column
+            yield Column(column.subject, column.address.metric)
 
 
-class Losses:
+class LossCheck:
     """What a question says about the jobs that a model can lose. `objective` comes with 1 to maximize, or -1."""
 
     def __init__(
@@ -99,37 +107,39 @@ class Losses:
         self.aims = self.required + (
             [(objective[0].text, aim) for aim in _aims(*objective)] if objective else []
         )
-        self.leaks = list(_leaks(experiment))
+        self.losses = list(_losses(experiment))
         self.links = delay_links(experiment.plan)
 
-    def _flattering(self, column: Column) -> list[Leak]:
-        """The leaks that make this figure look better."""
+    def _flattering(self, column: Column) -> list[Loss]:
+        """The losses that make this figure look better."""
         node, is_whole = column.subject.node, column.subject.kind == "system"
         return [
-            leak
-            for leak in self.leaks
-            if leak.station == node
-            or (leak.is_final and (is_whole or node in reached(self.links, [leak.station])))
+            loss
+            for loss in self.losses
+            if loss.station == node
+            or (loss.is_final and (is_whole or node in reached(self.links, [loss.station])))
         ]
 
-    def _is_counted(self, leak: Leak) -> bool:
-        return any(leak.is_counted_by(column) for _, column in self.aims)
+    def _is_counted(self, loss: Loss) -> bool:
+        return any(loss.is_counted_by(column) for _, column in self.aims)
 
     def check_question(self) -> None:
         for text, column in self.required:
-            leaks = self._flattering(column) if column.metric in OF_THE_SERVED else []
-            if leaks and not any(map(self._is_counted, leaks)):
-                leak = next(
-                    (leak for leak in leaks if leak.station == column.subject.node), leaks[0]
+            losses = self._flattering(column) if column.metric in OF_THE_SERVED else []
+            if losses and not any(map(self._is_counted, losses)):
+                loss = next(
+                    (loss for loss in losses if loss.station == column.subject.node), losses[0]
                 )
                 raise InputError(
                     f"'{shorten(text)}' can be met by losing jobs, because it leaves out those that "
-                    f"{WHAT_HAPPENS[leak.way]} {leak.station}. Put a requirement on losses beside it, such as "
-                    f"'{leak.address}<=5%', or one on service_level.",
+                    f"{WHAT_HAPPENS[loss.way]} {loss.station}. Put a requirement on losses beside it, such as "
+                    f"'{loss.address}<=5%', or one on service_level.",
                     ("require",),
                 )
 
-    def _check_left_over(self, text: str, column: Column, left: Mapping[Subject, LeftOver]) -> None:
+    def _check_left_over(
+        self, text: str, column: Column, left: Mapping[Subject, Unfinished]
+    ) -> None:
         """A job that the run never serves is left out of the times, just as a lost one is."""
         for subject, own in left.items():
             is_own = subject.name == column.subject.name
@@ -139,7 +149,7 @@ class Losses:
             ):
                 continue
             is_to_start = is_own and column.metric in ("wait", "wait_max", "waited_fraction")
-            share = own.unstarted if is_to_start else own.unfinished
+            share = own.waiting if is_to_start else own.present
             if share > MOST_UNCOUNTED and not any(
                 _counts_left_over(aim, subject) for _, aim in self.aims
             ):
@@ -150,21 +160,23 @@ class Losses:
                     ("require",),
                 )
 
-    def check_answer(self, share: Callable[[str], float], left: Mapping[Subject, LeftOver]) -> None:
+    def check_answer(
+        self, share: Callable[[Address], float], left: Mapping[Subject, Unfinished]
+    ) -> None:
         """Refuses an answer that owes its figures to losses that nothing counts. `share` measures an address."""
         for text, column in self.aims:
             if column.metric in OF_THE_SERVED:
                 self._check_left_over(text, column, left)
-            leaks = (
+            losses = (
                 self._flattering(column) if column.metric in OF_THE_SERVED | OF_THE_CROWD else []
             )
-            for leak in leaks:
-                if not self._is_counted(leak) and share(leak.address) > MOST_UNCOUNTED:
-                    lost = plain(100 * share(leak.address), 2)
+            for loss in losses:
+                if not self._is_counted(loss) and share(loss.address) > MOST_UNCOUNTED:
+                    lost = plain(100 * share(loss.address), 2)
                     raise InputError(
                         f"the search did best on '{shorten(text)}' by losing jobs: {lost}% or more "
-                        f"{WHAT_HAPPENS[leak.way]} {leak.station}. Say how many may, with a requirement such as "
-                        f"'{leak.address}<=5%'.",
+                        f"{WHAT_HAPPENS[loss.way]} {loss.station}. Say how many may, with a requirement such as "
+                        f"'{loss.address}<=5%'.",
                         ("require",),
                     )
 
@@ -174,7 +186,7 @@ def _counts_left_over(aim: Column, subject: Subject) -> bool:
     return is_on_it and aim.subject.kind != "source" and aim.metric in COUNTS_THE_LEFT_OVER
 
 
-def _leaks(experiment: Experiment) -> Iterator[Leak]:
+def _losses(experiment: Experiment) -> Iterator[Loss]:
     flow = experiment.plan.flow
     final: set[tuple[str, str]] = set()
     for state in flow.reachable:
@@ -189,4 +201,4 @@ def _leaks(experiment: Experiment) -> Iterator[Leak]:
     for subject in (subject for subject in experiment.layout.subjects if subject.kind == "station"):
         for feature in (feature for feature in COUNTED_BY if feature in subject.features):
             key = "on_drop" if feature == "drop" else "on_abandon"
-            yield Leak(subject.name, feature, (subject.name, key) in final)
+            yield Loss(subject.name, feature, (subject.name, key) in final)

@@ -1,4 +1,4 @@
-"""Which settings enter the race, when there are too many to try them all."""
+"""Which settings to look at, when there are too many to try them all."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ import numpy as np
 from sojourn.model.distributions.base import Floats
 from sojourn.studies.optimize.candidate import Candidate
 from sojourn.studies.optimize.problem import Place
-from sojourn.studies.optimize.race import Race
+from sojourn.studies.optimize.ranking import Ranking
 
 MEMBERS_PER_AXIS = 10
 MOST_GENERATIONS = 60
@@ -42,28 +42,24 @@ def _energy(candidate: Candidate) -> float:
         return INFEASIBLE * 2 * HOPELESS
     if candidate.slack >= 0 and candidate.status != "fails" and candidate.cost < math.inf:
         return candidate.cost
-    return INFEASIBLE * (
-        1 + min(sum(max(-check.slack, 0.0) for check in candidate.checks), HOPELESS)
-    )
+    shortfall = sum(max(-check.slack, 0.0) for check in candidate.checks)
+    return INFEASIBLE * (1 + min(shortfall, HOPELESS))
 
 
-def explore(race: Race) -> None:
-    """SciPy's differential evolution finds the region, on one round of replications for each setting.
+def explore(ranking: Ranking) -> None:
+    """SciPy's differential evolution finds the region, on one round of replications each.
 
-    All settings share their random numbers, so it searches a fixed function. The race then judges what it saw, and
-    the leader's neighbours enter until none of them is better.
+    All settings share their random numbers, so it searches a fixed function. The ranking then
+    judges what it saw, and the leader's neighbours join until none of them is better.
     """
     from scipy.optimize import Bounds, differential_evolution
 
-    shape, history = race.problem.shape, []
+    shape, history = ranking.problem.shape, []
 
     def energies(members: Floats) -> Floats:
-        places = [
-            tuple(member)
-            for member in np.rint(members).astype(int).reshape(len(shape), -1).T.tolist()
-        ]
-        candidates = race.enter(places)
-        race.start(candidates)
+        places = np.rint(members).astype(int).reshape(len(shape), -1).T.tolist()
+        candidates = ranking.enter(map(tuple, places))
+        ranking.start(candidates)
         return np.array([_energy(candidate) for candidate in candidates])
 
     def stop_if_stalled(intermediate_result: Any) -> None:
@@ -81,19 +77,16 @@ def explore(race: Race) -> None:
         popsize=MEMBERS_PER_AXIS,
         maxiter=MOST_GENERATIONS,
         tol=0,
-        seed=np.random.default_rng(race.problem.seed),
+        seed=np.random.default_rng(ranking.problem.seed),
         callback=stop_if_stalled,
         polish=False,
         vectorized=True,
         updating="deferred",
     )
     while True:
-        centre = race.leader() or min(race.candidates.values(), key=_energy)
-        unseen = [
-            place
-            for place in neighbours(centre.place, shape, STRIDES)
-            if place not in race.candidates
-        ]
+        centre = ranking.leader() or min(ranking.candidates.values(), key=_energy)
+        near = neighbours(centre.place, shape, STRIDES)
+        unseen = [place for place in near if place not in ranking.candidates]
         if not unseen:
             return
-        race.enter(unseen)
+        ranking.enter(unseen)
