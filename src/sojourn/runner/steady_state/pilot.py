@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import replace
-from typing import Any, NoReturn
+from typing import NoReturn
 
 import numpy as np
 
@@ -259,6 +259,3 @@ class Pilot:
                 self.length = LENGTHENING * max(self.length, chosen.warmup + chosen.length)
                 return True
         return False
-
-    def was_misled(self, result: Any) -> bool:
-        return self.lengthen_if_misled(result.estimator, result.steady_state)

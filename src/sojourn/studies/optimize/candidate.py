@@ -15,11 +15,17 @@ from sojourn.runner.execution.failures import ExecutionError
 from sojourn.runner.experiment import Experiment
 from sojourn.runner.method import SteadyState
 from sojourn.runner.precision import REPLICATION_COST
+from sojourn.runner.rounds import Replications
 from sojourn.runner.stability import require_stable, require_stable_draws
 from sojourn.runner.steady_state.pilot import LENGTH_PER_WARMUP, Pilot, UnsettledError
 from sojourn.statistics.intervals import Estimate
 from sojourn.studies.decisions.formulas import Requirement, Verdict
-from sojourn.studies.optimize.delta_method import GROUPS, DeltaMethod, GroupedTrial, PairedEstimate
+from sojourn.studies.optimize.delta_method import (
+    GROUPS,
+    DeltaMethod,
+    PairedEstimate,
+    grouped_replications,
+)
 from sojourn.studies.optimize.problem import Place, Problem
 from sojourn.studies.run.record import Result
 from sojourn.theory.exact.stays import overloaded
@@ -97,7 +103,7 @@ class Candidate:
         self.objective = PairedEstimate.exactly(None)  # at the early confidence
         self.shown_objective = Estimate(None)
         self.checks: list[Check] = []
-        self.trial: GroupedTrial | None = None
+        self.replications: Replications | None = None
         self.is_confirmation = False
         self.other_events = 0  # of the pilot, and of replications that were set aside
         self._pilot: Pilot | None = None
@@ -148,12 +154,12 @@ class Candidate:
     @property
     def count(self) -> int:
         """The replications behind its figures."""
-        return self.trial.sample.count if self.trial else 0
+        return self.replications.count if self.replications else 0
 
     @property
     def events(self) -> int:
         """All that have been spent on it."""
-        return self.other_events + (self.trial.sample.events if self.trial else 0)
+        return self.other_events + (self.replications.events if self.replications else 0)
 
     @property
     def cost(self) -> float:
@@ -176,16 +182,16 @@ class Candidate:
         """The replications to have after another round: no more, if the budget is spent."""
         if not self.count:
             return GROUPS if self.plan.is_random else 1
-        assert self.trial is not None
-        spent = max(self.trial.sample.events, REPLICATION_COST * self.count)
+        assert self.replications is not None
+        spent = max(self.replications.events, REPLICATION_COST * self.count)
         can_grow = (
             self.plan.is_random and not self._is_unsettled and 2 * spent <= self.problem.budget
         )
         return min(2 * self.count, limits.REPLICATIONS) if can_grow else self.count
 
-    def prepare(self, executor: Executor, total: int) -> GroupedTrial:
+    def prepare(self, executor: Executor, total: int) -> Replications:
         """Gets ready for this many replications. In steady state, a pilot comes first."""
-        if self.trial is None:
+        if self.replications is None:
             if self.plan.is_steady_state:
                 # Replications are added until the decision is clear, so the pilot need not plan
                 # for that.
@@ -193,10 +199,14 @@ class Candidate:
                     self.plan.network, precision=0.5, budget=PILOT_SHARE * self.problem.budget
                 )
                 self._pilot = Pilot(validate(loose), self.problem.seed, executor)
-            self.trial = GroupedTrial(Experiment.of(self._bounded(), self.problem.seed))
+            self.replications = grouped_replications(
+                Experiment.of(self._bounded(), self.problem.seed)
+            )
         if self._pilot is not None:
-            require_stable_draws(self.plan, self.trial.experiment.seed, range(self.count, total))
-        return self.trial
+            require_stable_draws(
+                self.plan, self.replications.experiment.seed, range(self.count, total)
+            )
+        return self.replications
 
     def _bounded(self) -> Plan:
         if (pilot := self._pilot) is None:
@@ -217,30 +227,30 @@ class Candidate:
 
     def start_confirmation(self) -> int:
         """Sets the replications aside for fresh ones, and says how many to start with."""
-        assert self.trial is not None
+        assert self.replications is not None
         count, self.other_events = self.count, self.events
-        self.trial = GroupedTrial(
-            Experiment.of(self.trial.experiment.plan, f"{self.problem.seed} fresh")
+        self.replications = grouped_replications(
+            Experiment.of(self.replications.experiment.plan, f"{self.problem.seed} fresh")
         )
         self.status, self.is_confirmation = "open", True
         return max(count, 2 * GROUPS) if self.plan.is_random else 1
 
     def result(self) -> Result:
         """Every metric, as a run would give it."""
-        assert self.trial is not None
-        result = Result.of(self.trial.estimator(), self.problem.seed, 0.0)
+        assert self.replications is not None
+        result = Result.of(self.replications.estimator(), self.problem.seed, 0.0)
         result.steady_state = self._steady_state
         return result
 
     def restart_if_misled(self) -> None:
         """Starts afresh if the runs found far more jobs than the pilot: its warm-up was short."""
-        if (
-            self._pilot is not None
-            and self.trial is not None
-            and self._pilot.was_misled(self.result())
-        ):
+        if self._pilot is None or self.replications is None or self._steady_state is None:
+            return
+        if self._pilot.lengthen_if_misled(self.replications.estimator(), self._steady_state):
             self.other_events, self.status = self.events, "open"
-            self.trial = GroupedTrial(Experiment.of(self._bounded(), self.trial.experiment.seed))
+            self.replications = grouped_replications(
+                Experiment.of(self._bounded(), self.replications.experiment.seed)
+            )
 
     @property
     def _lacks_bounds(self) -> bool:
@@ -249,10 +259,10 @@ class Candidate:
 
     def assess(self) -> None:
         """Brings the figures and the status up to date with the replications."""
-        assert self.trial is not None
+        assert self.replications is not None
         problem = self.problem
-        early = DeltaMethod(self.trial, self.setting, EARLY_CONFIDENCE)
-        usual = DeltaMethod(self.trial, self.setting, problem.network.run.confidence)
+        early = DeltaMethod(self.replications, self.setting, EARLY_CONFIDENCE)
+        usual = DeltaMethod(self.replications, self.setting, problem.network.run.confidence)
         self.objective = early.of(problem.objective)
         self.shown_objective = usual.of(problem.objective).estimate
         self.checks, is_open = [], False
@@ -273,7 +283,7 @@ class Candidate:
             self.reason = f"{problem.objective.text} has no value here."
         if not self.is_in_play:
             # The histograms of many settings would fill memory.
-            self.trial.sample = replace(self.trial.sample, groups=())
+            self.replications.forget_histograms()
 
     def _status(self, is_open: bool) -> Status:
         verdicts = {check.verdict for check in self.checks}

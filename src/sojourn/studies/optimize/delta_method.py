@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,7 +12,7 @@ import numpy as np
 from sojourn.errors import InputError
 from sojourn.model.distributions.base import Floats
 from sojourn.runner.experiment import Experiment
-from sojourn.runner.trials import Trial
+from sojourn.runner.rounds import BATCHES_IN_A_SEARCH, Replications
 from sojourn.statistics.intervals import Estimate
 from sojourn.statistics.measuring.address import Address
 from sojourn.statistics.measuring.layout import Column
@@ -23,19 +23,28 @@ from sojourn.studies.decisions.formulas import Formula
 GROUPS = 20
 
 
-class GroupedTrial(Trial):
-    """Keeps sums by replication, in groups, to pair metrics and settings in flat memory."""
+@dataclass(frozen=True)
+class GroupSums:
+    """Both sides of each metric's ratio, summed over groups of replications by their index.
 
-    def __init__(self, experiment: Experiment) -> None:
-        super().__init__(experiment)
-        self.sums = np.zeros((2, GROUPS, len(experiment.layout.whole.columns)))
+    That pairs metrics, and settings, in flat memory.
+    """
 
-    def add(self, batch: BatchSums) -> None:
-        sums, groups = self.sums.copy(), (self.sample.count + np.arange(batch.size)) % GROUPS
+    sums: Floats  # side x group x column
+
+    def plus(self, indices: range, batches: Sequence[BatchSums]) -> GroupSums:
+        """With these replications too."""
+        [batch] = batches
+        sums, groups = self.sums.copy(), np.array(indices) % GROUPS
         np.add.at(sums[0], groups, batch.amounts)
         np.add.at(sums[1], groups, batch.pers)
-        self.sums = sums
-        super().add(batch)
+        return GroupSums(sums)
+
+
+def grouped_replications(experiment: Experiment) -> Replications:
+    """None yet, but ready to keep the sums that `DeltaMethod` needs."""
+    zeros = np.zeros((2, GROUPS, len(experiment.layout.whole.columns)))
+    return Replications(experiment, sums=GroupSums(zeros), batches=BATCHES_IN_A_SEARCH)
 
 
 @dataclass(frozen=True)
@@ -73,10 +82,12 @@ def _ends(estimate: Estimate, slope: float) -> list[float]:
 class DeltaMethod:
     """Estimates formulas for one setting, allowing for metrics that move together."""
 
-    def __init__(self, trial: GroupedTrial, setting: Mapping[str, Any], confidence: float) -> None:
-        self.trial, self.setting, self.confidence = trial, setting, confidence
-        self.plan = trial.experiment.plan
-        self.estimator = trial.estimator()
+    def __init__(
+        self, replications: Replications, setting: Mapping[str, Any], confidence: float
+    ) -> None:
+        self.sums, self.setting, self.confidence = replications.sums.sums, setting, confidence
+        self.plan = replications.experiment.plan
+        self.estimator = replications.estimator()
         self.estimator.confidence = confidence
         self.by_column = self.estimator.means()
         # By address, because a subject's features may differ from one setting to another.
@@ -129,7 +140,7 @@ class DeltaMethod:
                 estimate = self.estimator.percentile(timed, address.percentile, self.by_column)
         elif address in self.means:
             index, estimate = self.means[address]
-            amounts, pers = self.trial.sums[:, :, index]
+            amounts, pers = self.sums[:, :, index]
             if estimate.value is not None:
                 deviations = (amounts - estimate.value * pers) / pers.sum()
         if estimate.value is None or not self.plan.is_random:

@@ -47,7 +47,9 @@ def optimum_of(
         optimum.notes += _edges(winner)
         optimum.notes += result.notes
         optimum.notes += load_notes(winner.plan, result)
-    elif trial := next((each.trial for each in _nearest(better, seen, None) if each.count), None):
+    elif trial := next(
+        (each.replications for each in _nearest(better, seen, None) if each.count), None
+    ):
         optimum.notes += allowance_remarks(
             trial.estimator()
         )  # which may be why a figure has no value

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,6 +11,7 @@ from sojourn.errors import InputError, KeyPath, listing, shorten, under
 from sojourn.model.changes import changed, path_of
 from sojourn.model.expressions.scope import Scope
 from sojourn.model.expressions.syntax import Name, expression
+from sojourn.model.expressions.values import UndefinedValueError
 from sojourn.model.network import Network
 from sojourn.model.planning.key_reader import Reader
 from sojourn.model.planning.validation import Plan, validate
@@ -128,7 +130,7 @@ def _first_valid(network: Network, axes: Mapping[str, list[Any]]) -> tuple[Plan,
 def _inputs(formula: Formula, network: Network) -> set[KeyPath]:
     """The parameters, pools and keys that a formula reads, at first hand or through others."""
     written = network.written()
-    found = {path_of(written, address) for address in formula.paths.values()}
+    found = {path_of(written, address) for address in formula.paths}
     pending = [
         formula.tree,
         *(expression(network.pools[name]) for name in network.pools if ("pools", name) in found),
@@ -155,9 +157,6 @@ def _check(formula: Formula, plan: Plan, setting: Mapping[str, Any]) -> None:
                 "the run an until."
             )
     made_up = {name: 0.1 + 0.7 / (place + 2) for place, name in enumerate(formula.metrics)}
-    try:
+    # Arithmetic may fail for some values only, but what is not a number at all is a mistake.
+    with suppress(UndefinedValueError):
         formula.value(plan, setting, made_up)
-    except InputError as error:
-        # Arithmetic may fail for some values only, but what is not a number at all is a mistake.
-        if not any(words in error.cause for words in ("divides by zero", "negative")):
-            raise

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from sojourn.errors import SojournError
 from sojourn.runner.execution.executor import Executor
 from sojourn.runner.execution.failures import ExecutionError
-from sojourn.runner.trials import extend
+from sojourn.runner.rounds import run_round
 from sojourn.studies.decisions.formulas import ROUNDING
 from sojourn.studies.optimize.candidate import EARLY_CONFIDENCE, Candidate
 from sojourn.studies.optimize.problem import Place, Problem
@@ -128,19 +128,14 @@ class Ranking:
                 ready.append((candidate, candidate.prepare(self.executor, total), total))
             except SojournError as error:
                 candidate.give_up(error)
-        before = [(trial.sample, trial.sums) for _, trial, _ in ready]
+        stage = _stage([candidate for candidate, _, _ in ready])
         try:
-            extend(
-                self.executor,
-                [(trial, total) for _, trial, total in ready],
-                _stage([each[0] for each in ready]),
-            )
+            run_round(self.executor, [(own, total) for _, own, total in ready], stage)
         except ExecutionError:
             raise
         except SojournError as error:
-            # How far the others had got depends on the workers, so all go back and run alone.
-            for (candidate, trial, total), state in zip(ready, before, strict=True):
-                trial.sample, trial.sums = state
+            # The whole round has been undone, so each runs alone, to find whose error it was.
+            for candidate, _, total in ready:
                 if len(ready) == 1:
                     candidate.give_up(error)
                 else:

@@ -108,11 +108,12 @@ def _run(race: Ranking, is_exhaustive: bool, started: float) -> Optimum:
         raise InputError(
             next(iter(race.candidates.values())).reason, file=race.problem.network.origin.file
         )
-    if winner is not None and winner.trial is not None:
+    if winner is not None and winner.replications is not None:
         # The winner may lose jobs in a way that the setting which the question was read with did not.
-        losses, result = race.problem.losses(winner.trial.experiment), winner.result()
+        losses, result = race.problem.losses(winner.replications.experiment), winner.result()
         losses.check_question()
         losses.check_answer(
-            lambda address: result[address].low or 0.0, unfinished_shares(winner.trial.estimator())
+            lambda address: result[address].low or 0.0,
+            unfinished_shares(winner.replications.estimator()),
         )
     return optimum_of(race, winner, is_exhaustive, time.perf_counter() - started)

@@ -86,7 +86,9 @@ def staff(
         started = time.perf_counter()
 
         def so_far() -> Staffing | None:
-            return staffer.rota and staffing_of(staffer, time.perf_counter() - started, True)
+            return (
+                staffing_of(staffer, time.perf_counter() - started, True) if staffer.rota else None
+            )
 
         with on_interrupt(so_far), plan.network.origin.locating():
             staffer.run(final_replications)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,10 +14,9 @@ from sojourn.errors import InputError
 from sojourn.model.distributions.base import Floats
 from sojourn.model.keys import SYSTEM
 from sojourn.model.planning.validation import Plan
-from sojourn.notes import Note
 from sojourn.runner.execution.executor import Executor
 from sojourn.runner.experiment import Experiment
-from sojourn.runner.trials import Trial, extend
+from sojourn.runner.rounds import BATCHES_IN_A_SEARCH, Replications, run_round
 from sojourn.statistics.caveats import remarks
 from sojourn.statistics.estimation import Estimator
 from sojourn.statistics.intervals import Estimate
@@ -46,7 +45,7 @@ class Evaluation:
     series: dict[Address, list[Estimate]] = field(default_factory=dict)  # it may outlast the day
     replications: int = 0
     events: int = 0
-    notes: list[Note] = field(default_factory=list)
+    notes: list[Any] = field(default_factory=list)
     unfinished: dict[Subject, Unfinished] = field(default_factory=dict)
 
     def at(self, address: Address, interval: int) -> Estimate:
@@ -99,17 +98,12 @@ class Evaluator:
         self, plans: Sequence[Plan | None], days: int, stage: str, on: Days
     ) -> list[Evaluation]:
         """The same for any variants of the model. None misses everywhere, without a run."""
-        trials = [
-            Trial(Experiment.of(plan, f"{self.seed} {on}"))
-            if plan and not self._is_overloaded(plan)
-            else None
-            for plan in plans
-        ]
+        runs = [self._ready(plan, on) for plan in plans]
         count = self._replications(days)
-        extend(self.executor, [(trial, count) for trial in trials if trial], stage)
+        run_round(self.executor, [(run, count) for run in runs if run], stage)
         shape = len(self.goals), self.day.count
         hopeless = Evaluation(np.full(shape, -FAR), np.zeros(shape))
-        return [self._evaluation(trial.estimator()) if trial else hopeless for trial in trials]
+        return [self._evaluation(run.estimator()) if run else hopeless for run in runs]
 
     def _replications(self, days: int) -> int:
         if not self.plan.is_random:
@@ -122,11 +116,13 @@ class Evaluator:
         except InputError:
             return None  # too few for any job ever to start
 
-    def _is_overloaded(self, plan: Plan) -> bool:
-        """In the long run an overloaded timetable misses, however a finite run of it looks."""
-        return self.plan.is_steady_state and any(
-            load.verdict == "overloaded" for load in loads(plan)
-        )
+    def _ready(self, plan: Plan | None, on: Days) -> Replications | None:
+        if plan is None:
+            return None
+        # In the long run an overloaded timetable misses, however a finite run of it looks.
+        if self.plan.is_steady_state and any(load.verdict == "overloaded" for load in loads(plan)):
+            return None
+        return Replications(Experiment.of(plan, f"{self.seed} {on}"), batches=BATCHES_IN_A_SEARCH)
 
     def _evaluation(self, estimator: Estimator) -> Evaluation:
         sample = estimator.sample

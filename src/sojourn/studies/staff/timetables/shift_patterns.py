@@ -11,6 +11,7 @@ from typing import NamedTuple
 from sojourn.errors import InputError, plain, shorten
 from sojourn.model.clock import is_time_of_day, seconds_of
 from sojourn.model.expressions.dimensions import Measure
+from sojourn.model.expressions.tokens import ExpressionSyntaxError
 from sojourn.studies.staff.timetables.day import Day, read_time
 
 
@@ -69,7 +70,7 @@ class ShiftPattern:
             return cls(text, intervals, tuple(windows))
         except InputError as error:
             cause = error.cause
-            if "can't be read" in cause or "not allowed" in cause or "stray comma" in cause:
+            if isinstance(error, ExpressionSyntaxError):
                 cause = (
                     "it can't be read. Write a length and any starts, such as '8h' or "
                     "'4h at 08:00, 12:00..16:00'."
