@@ -1,5 +1,7 @@
 """The public library: what `import sojourn` offers, besides the expression functions in `model/shorthand.py`."""
 
+from typing import Any
+
 from sojourn.engine.live import JobView, NetworkView, NodeView
 from sojourn.engine.records import Event, EventKind, Happening
 from sojourn.errors import InputError, NoAnswerError, SojournError
@@ -21,6 +23,7 @@ from sojourn.model.nodes import (
     Visit,
 )
 from sojourn.model.settings import RunSettings, Stop
+from sojourn.runner.interruption import Interrupted
 from sojourn.statistics.intervals import Estimate
 from sojourn.statistics.pairing import Difference
 from sojourn.studies.compare.record import Comparison
@@ -30,8 +33,9 @@ from sojourn.studies.fit.request import fit
 from sojourn.studies.optimize.record import Optimum
 from sojourn.studies.optimize.search import optimize
 from sojourn.studies.run.record import Result
-from sojourn.studies.run.search import Interrupted, run
-from sojourn.studies.solve.search import Solution, solve
+from sojourn.studies.run.search import run
+from sojourn.studies.solve.record import Solution
+from sojourn.studies.solve.search import solve
 from sojourn.studies.staff.record import Staffing
 from sojourn.studies.staff.search import staff
 from sojourn.studies.sweep.record import Sweep
@@ -94,3 +98,13 @@ __all__ = [
     "trace",
     "visits",
 ]
+
+
+def _sketch(network: Network) -> Any:
+    from sojourn.render.sketch import sketch
+
+    return sketch(network)
+
+
+# The model lies below the code that draws it, so it is told here how it is drawn.
+Network.drawn_by = _sketch

@@ -11,7 +11,7 @@ from support import command
 
 def charts(page):
     galleries = (
-        block for section in page.sections for block in section.blocks if isinstance(block, Gallery)
+        block for section in page.sections() for block in section.blocks if isinstance(block, Gallery)
     )
     return {
         chart.title: chart
@@ -35,13 +35,13 @@ def test_a_sweep_has_a_curve_in_its_band_for_each_second_value():
     outline = [wait["high"] for wait in waits] + [wait["low"] for wait in waits[::-1]]
     assert band["y"][:6] == pytest.approx(outline, rel=1e-5)
     assert other["name"] == f"{RED}.service = uniform(0.1, 0.2)"
-    assert "(staff = 2, " in page.answer.partition("down to")[0] and "(staff = 4, " in page.answer
+    assert "(staff = 2, " in page.answer().partition("down to")[0] and "(staff = 4, " in page.answer()
 
 
 def test_a_comparison_leads_with_the_clear_change_and_draws_its_interval():
     data = made("compare").data
     page, gap = page_of(data), data["scenarios"][1]["differences"][f"{BOLD}.service_level"]
-    assert f"‘{SCRIPT}’ lowers the average time spent in the system" in page.answer
+    assert f"‘{SCRIPT}’ lowers the average time spent in the system" in page.answer()
     mark = charts(page)[f"Service level at {BOLD} (percentage points)"].data[0]
     assert mark["name"] == "higher" and mark["x"] == pytest.approx([100 * gap["value"]], rel=1e-5)
     assert mark["error_x"]["arrayminus"] == pytest.approx(
@@ -54,14 +54,14 @@ def test_a_comparison_with_no_clear_change_claims_none():
     for scenario in data["scenarios"]:
         for gap in scenario["differences"].values():
             gap["verdict"] = "unclear"
-    assert page_of(data).answer.startswith("These runs can't tell any scenario")
+    assert page_of(data).answer().startswith("These runs can't tell any scenario")
 
 
 def test_an_optimum_is_named_and_marked_against_its_target():
     data = made("optimize").data
     page, wait = page_of(data), data["confirmation"]["requirements"][0]["value"]
-    assert page.answer == f"The best setting is staff = {data['best']['staff']}."
-    assert f"an average wait at {BOLD} of at most 30 s" in page.findings[0]
+    assert page.answer() == f"The best setting is staff = {data['best']['staff']}."
+    assert f"an average wait at {BOLD} of at most 30 s" in page.findings()[0]
     chart = charts(page)[f"Average wait at {BOLD} (min)"]
     assert chart.data[-1]["name"] == "Best" and chart.data[-1]["y"] == pytest.approx(
         [wait], rel=1e-5
@@ -73,7 +73,7 @@ def test_a_timetable_is_drawn_as_it_was_found():
     data = made("staff").data
     page = page_of(data)
     assert data["hours_scheduled"] == sum(data["servers"]) < data["hours"]
-    assert page.answer.startswith(
+    assert page.answer().startswith(
         f"{data['hours']:.3g} server-hours give a service level at {BOLD} of at least 80%"
     )
     assert charts(page)[f"Servers on duty: {BOLD}"].data[0]["y"] == data["servers"]

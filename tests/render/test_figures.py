@@ -148,7 +148,7 @@ def test_a_growing_queue_is_not_averaged_away():
         """
     timed = with_timeline(run(text), Executor(1, None))
     assert timed.series["A.queue"][-1].value == pytest.approx(200, rel=0.1)
-    assert any("overloaded" in warning for warning in page_of(result_data(timed)).warnings)
+    assert any("overloaded" in warning for warning in page_of(result_data(timed)).warnings())
 
 
 def test_a_replication_that_has_emptied_counts_as_empty():
@@ -169,14 +169,14 @@ def test_the_bottleneck_is_the_cause_of_blocking_and_counts_time_away():
           Slow: {service: 1, unavailable: 1, capacity: 1, when_full: block}
         run: {warmup: 10, until: 1010, replications: 1}
         """)))  # fmt: skip
-    assert page.findings[0].startswith(
+    assert page.findings()[0].startswith(
         "The bottleneck is Slow: its servers are busy or unavailable 100% of the time"
     )
 
 
 def test_times_are_told_in_a_natural_unit():
     text = "{time_unit: h, sources: {In: {times: [0], to: A}}, stations: {A: {service: 0.25}}}"
-    assert page_of(result_data(run(text, replications=1))).answer.startswith(
+    assert page_of(result_data(run(text, replications=1))).answer().startswith(
         "A job takes 15 min from start to finish"
     )
 

@@ -45,7 +45,7 @@ def figures(data):
 
 
 def repeated(data, folder):
-    blocks = page_of(data).sections[-1].blocks
+    blocks = page_of(data).sections()[-1].blocks
     for listing in (block for block in blocks if isinstance(block, Listing)):
         (folder / listing.download).write_text(listing.text)
     facts = dict(next(block for block in blocks if isinstance(block, Facts)).pairs)
@@ -211,6 +211,6 @@ def test_an_edit_anywhere_gives_a_page_or_a_message(kind, edits=40):
             rng.choice([None, 0, -1, 1e99, 1e-300, "", "x", [], {}, True]),
         )
         with contextlib.suppress(InputError):
-            pages += bool(page_of(data).answer)
+            pages += bool(page_of(data).answer())
         owner[key] = before
     assert 0 < pages < edits

@@ -121,14 +121,14 @@ def test_an_unseen_branch_of_once_leaves_no_upper_bound_on_what_it_can_move(tmp_
     options = "--seed", 1, "--replications", 30, "--jobs", 1, "--json"
     data = command("run", path, *options).json
     assert data["estimates"]["A.jobs"]["high"] is None and data["estimates"]["A.jobs"]["low"] >= 0
-    assert "no upper bound" in " ".join(page_of(data).warnings)
+    assert "no upper bound" in " ".join(page_of(data).warnings())
     assert page_of(command("sweep", path, "--vary", "B.servers=1,2", *options).json).answer
     sojourn.save(
         sojourn.changed(model(BUSY_DAY), {"A.service": 2}), other := tmp_path / "slow.yaml"
     )
     compared = command("compare", path, other, "--metric", "A.jobs", *options).json
     assert compared["scenarios"][1]["differences"]["A.jobs"]["verdict"] == "unclear"
-    assert page_of(compared).answer.startswith("These runs can't tell")
+    assert page_of(compared).answer().startswith("These runs can't tell")
 
 
 @pytest.mark.parametrize(

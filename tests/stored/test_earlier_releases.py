@@ -35,7 +35,7 @@ def ask(name, *options):
 @pytest.mark.parametrize("kind", [*QUESTIONS, "fit"])
 def test_a_result_is_drawn_with_its_model_and_version(kind):
     data = json.loads(Path(f"{kind}.json").read_bytes())
-    last = str(page_of(data).sections[-1])
+    last = str(page_of(data).sections()[-1])
     assert "0.1.0" in last and "Café" in last
 
 

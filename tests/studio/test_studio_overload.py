@@ -23,8 +23,8 @@ def test_in_the_terminal_and_the_report():
     result = sojourn.run(model(ONE_TELLER), seed=1, jobs=1)
     assert NOTE in " ".join(str(result).split())
     page = run_page(SavedRun.model_validate(result_data(result), strict=False))
-    assert page.warnings[0].startswith(NOTE)
-    assert page.findings[0].startswith("The bottleneck is Tellers, which is overloaded")
+    assert page.warnings()[0].startswith(NOTE)
+    assert page.findings()[0].startswith("The bottleneck is Tellers, which is overloaded")
 
 
 def test_in_the_studio(site):

@@ -11,10 +11,12 @@ from typing import Annotated
 
 import typer
 
-from sojourn.cli import author, convert, decide, fit, report, simulate, solve, studies, studio
+from sojourn.cli import author, convert, decide, fit, report, simulate, studies, studio
 from sojourn.cli.output import abandon, prepare_streams
 from sojourn.cli.repeats import CommandWithoutRepeats
+from sojourn.cli.study import StudyCommand
 from sojourn.errors import SojournError, printable
+from sojourn.studies.solve.request import SOLVE
 from sojourn.version import VERSION
 
 BAD_INPUT = 2
@@ -33,7 +35,7 @@ for command in (
     studies.compare,
     decide.optimize,
     decide.staff,
-    solve.solve,
+    StudyCommand.of(SOLVE),
     author.check,
     author.new,
     author.schema,

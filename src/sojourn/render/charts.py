@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import html
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from sojourn.errors import printable, shorten
-from sojourn.studies.common.old_reader import Figure
+
+Figure = Any  # an Estimate, once every page has moved
 
 BLUE, ORANGE, GREEN, RED, PURPLE, SKY = (
     "#0072b2",
@@ -106,7 +108,12 @@ def whole_ticks(values: Sequence[Any]) -> dict[str, Any]:
 
 
 def short(values: Sequence[float | None]) -> list[float | None]:
-    return [None if value is None else float(f"{value:.6g}") for value in values]
+    """Without the digits that only make a file longer, and without infinities, which JSON lacks."""
+    return [None if each is None or math.isinf(each) else float(f"{each:.6g}") for each in values]
+
+
+def _is_bounded(figure: Figure) -> bool:
+    return None not in short([figure.low, figure.high])
 
 
 def line(
@@ -143,7 +150,7 @@ def banded(
     colour = COLOURS[index % len(COLOURS)]
     stretches: list[list[tuple[Any, Figure]]] = [[]]
     for place, figure in zip(x, figures, strict=True):
-        if figure.low is None or figure.high is None:
+        if not _is_bounded(figure):
             stretches.append([])
         else:
             stretches[-1].append((place, figure))
@@ -175,9 +182,7 @@ def intervals(figures: Sequence[Figure]) -> Trace:
 
 def whiskers(figures: Sequence[Figure], colour: str = BLUE) -> dict[str, Any]:
     sides = [
-        (0.0, 0.0)
-        if f.value is None or f.low is None or f.high is None
-        else (f.high - f.value, f.value - f.low)
+        (f.high - f.value, f.value - f.low) if f.value is not None and _is_bounded(f) else (0, 0)
         for f in figures
     ]
     return {

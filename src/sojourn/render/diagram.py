@@ -13,7 +13,7 @@ from markupsafe import Markup
 
 from sojourn.errors import shorten
 from sojourn.model.keys import EXIT
-from sojourn.render.page import filled
+from sojourn.render.html import filled
 from sojourn.render.placement import COLUMN, NODE_HEIGHT, NODE_WIDTH, ROW, Pair, Point, arrange
 
 HALF_WIDTH, HALF_HEIGHT = NODE_WIDTH / 2, NODE_HEIGHT / 2

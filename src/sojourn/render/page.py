@@ -1,47 +1,112 @@
-"""What a report is made of, and its rendering. Text goes in as plain strings, and the templates escape it."""
+"""What a result says, in a form that belongs to no medium.
+
+A page has a brief view, for the terminal, and a full one, for the report. Both are made of the same
+blocks, so a table or a sentence is made once and used in each. All text is plain: each medium
+escapes it.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from functools import cache
-from importlib.resources import files
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
+from sojourn.render.charts import Chart
+from sojourn.statistics.digits import exact_figure, parts, with_interval
+from sojourn.statistics.intervals import Estimate
 
-from sojourn.errors import printable
-from sojourn.io.checksums import MARKUP_COMMENT, sealed
-from sojourn.render.charts import STYLE, Chart
+
+class Label(NamedTuple):
+    """Words that differ by view, such as `Desk.wait` and "Average wait at Desk".
+
+    Leave one side empty for a cell, and so a column, that only the other view has.
+    """
+
+    brief: str
+    full: str
 
 
 class Cell(NamedTuple):
+    """Text, with small print below it that the terminal leaves out."""
+
     text: str
-    detail: str = ""  # in small print below, such as an interval
+    detail: str = ""
+
+
+class Measured(NamedTuple):
+    """A figure. The terminal writes "4.0 ± 0.1", and HTML puts the interval under the value."""
+
+    estimate: Estimate
+    unit: str = ""  # a share is written as a percentage
+    digits: int = 4  # for a figure with no interval
+    exact_as: str = "exact"  # what to call the value from theory
+
+
+Words = str | Label
+Entry = Words | Cell | Measured
+
+
+def brief_text(entry: Entry) -> str:
+    """An entry on one line, as the terminal shows it."""
+    if isinstance(entry, Measured):
+        return with_interval(entry.estimate, entry.unit, entry.digits)
+    if isinstance(entry, Cell):
+        return entry.text
+    return entry.brief if isinstance(entry, Label) else entry
+
+
+def full_cell(entry: Entry) -> Cell:
+    """An entry with its small print, as HTML shows it."""
+    if isinstance(entry, Measured):
+        value, interval = parts(entry.estimate, entry.unit, entry.digits)
+        exact = exact_figure(entry.estimate.exact, entry.unit)
+        lines = interval, exact and f"{entry.exact_as} {exact}"
+        return Cell(value, "\n".join(filter(None, lines)))
+    if isinstance(entry, Cell):
+        return entry
+    return Cell(entry.full if isinstance(entry, Label) else entry)
+
+
+@dataclass(frozen=True)
+class Table:
+    """Rows under headers. A column with nothing in it is left out, unless it is the first."""
+
+    caption: Words  # the terminal shows only a Label's brief side
+    headers: Sequence[Words]
+    rows: Sequence[Sequence[Entry]]
+    left: int = 1  # the columns that hold words
+    marked: int | None = None  # a row to stand out
+    folded: bool = False
+
+    def used(self, view: Literal["brief", "full"]) -> list[int]:
+        """The columns that this view shows."""
+
+        def says(entry: Entry) -> bool:
+            return bool(getattr(entry, view) if isinstance(entry, Label) else entry)
+
+        columns = range(len(self.headers))
+        return [i for i in columns if i == 0 or any(says(row[i]) for row in self.rows)]
+
+
+class Heading(NamedTuple):
+    """What opens a brief view: a line in bold, and plain lines straight under it."""
+
+    title: Words
+    lines: Sequence[Words] = ()
+    partial: bool = False
 
 
 class Tile(NamedTuple):
+    """One of the few large figures at the top of a report."""
+
     label: str
     value: str
     detail: str = ""
 
 
-@dataclass(frozen=True)
-class Table:
-    caption: str
-    headers: Sequence[str]
-    rows: Sequence[Sequence[Cell | str]]
-    left: int = 1  # the columns that hold words
-    marked: int | None = None  # a row to stand out
-    folded: bool = False
-
-    def used(self) -> list[int]:
-        """A column with nothing in it is left out."""
-        return [i for i in range(len(self.headers)) if i == 0 or any(row[i] for row in self.rows)]
-
-
 class View(NamedTuple):
+    """Charts that are seen together, under a remark."""
+
     label: str
     charts: list[Chart]
     remark: str = ""
@@ -59,6 +124,8 @@ class Gallery:
 
 @dataclass(frozen=True)
 class Listing:
+    """A file's text, which the reader can save."""
+
     caption: str
     text: str
     download: str | None = None  # a name for the file
@@ -66,59 +133,63 @@ class Listing:
 
 @dataclass(frozen=True)
 class Facts:
+    """Names, each with its value beside it."""
+
     pairs: list[tuple[str, str]]
 
 
-Block = str | Table | Gallery | Listing | Facts  # a string is a paragraph, unless it is Markup
+BriefBlock = Heading | Words | Table  # words are a paragraph
+Block = Words | Table | Gallery | Listing | Facts  # Markup, such as a diagram, is taken as it is
 
 
 @dataclass(frozen=True)
 class Section:
+    """A part of a report, which its list of contents leads to."""
+
     title: str
     blocks: list[Block]
 
 
-@dataclass(frozen=True)
+def sections_of(parts: dict[str, Iterable[Block]]) -> list[Section]:
+    """A section for each title that has any blocks."""
+    return [Section(title, blocks) for title, own in parts.items() if (blocks := list(own))]
+
+
 class Page:
-    kind: str
+    """The one presenter of a result. A medium calls only what it shows, so the rest is not made."""
+
+    kind: str  # such as "Simulation report"
     title: str
-    answer: str
-    findings: list[str]
-    sections: list[Section]
-    tiles: list[Tile] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
 
+    def __init__(self, *old: Any, **named: Any) -> None:  # until every page has moved
+        names = "kind", "title", "answer", "findings", "sections", "tiles", "warnings"
+        for name, value in (dict(zip(names, old, strict=False)) | named).items():
+            setattr(self, name, value if name in names[:2] else lambda value=value: value)
 
-def _shown(value: Any) -> Any:
-    return printable(value.encode(errors="replace").decode()) if type(value) is str else value
+    def brief(self) -> Iterable[BriefBlock]:
+        """All that the terminal shows."""
+        raise NotImplementedError
 
+    def summary(self) -> Iterable[BriefBlock]:
+        """What a notebook shows."""
+        return self.brief()
 
-@cache
-def _environment() -> Environment:
-    environment = Environment(
-        loader=PackageLoader(__package__, "assets"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        finalize=_shown,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
-    environment.filters["kind"] = lambda block: type(block).__name__
-    return environment
+    def answer(self) -> str:
+        """The sentence that opens the report."""
+        raise NotImplementedError
 
+    def findings(self) -> Iterable[str]:
+        """The sentences under the answer."""
+        return ()
 
-def filled(template: str, **values: Any) -> Markup:
-    return Markup(_environment().get_template(template).render(**values))
+    def warnings(self) -> Iterable[str]:
+        """What a reader must know before trusting the answer."""
+        return ()
 
+    def tiles(self) -> list[Tile]:
+        """The report's few large figures."""
+        return []
 
-def html(page: Page) -> str:
-    from plotly.offline import get_plotlyjs
-
-    own = {
-        name: files(__package__).joinpath("assets", f"report.{name}").read_text("utf-8")
-        for name in ("css", "js")
-    }
-    scripts = Markup(get_plotlyjs()), Markup(own["js"])
-    text = str(filled("page.html", page=page, css=Markup(own["css"]), scripts=scripts, style=STYLE))
-    return sealed(text, "Sojourn", MARKUP_COMMENT)
+    def sections(self) -> list[Section]:
+        """The body of the report."""
+        raise NotImplementedError

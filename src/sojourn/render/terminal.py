@@ -12,6 +12,7 @@ from rich.table import Table
 from rich.text import Text
 
 from sojourn.errors import printable
+from sojourn.render import page as neutral
 
 PROSE_WIDTH = 100
 _RULED = box.Box("    \n    \n ── \n    \n    \n    \n    \n    \n")
@@ -62,4 +63,34 @@ def show(blocks: Iterable[RenderableType], file: TextIO) -> None:
 def rendered(blocks: Iterable[RenderableType]) -> str:
     file = io.StringIO()
     show(blocks, file)
+    return file.getvalue().rstrip("\n")
+
+
+def _drawn(block: neutral.BriefBlock) -> RenderableType | None:
+    if isinstance(block, neutral.Heading):
+        title = name(neutral.brief_text(block.title), "bold")
+        if block.partial:
+            title.append("  PARTIAL: interrupted", "bold red")
+        for line in block.lines:
+            title.append("\n").append(name(neutral.brief_text(line), "not bold"))
+        return title
+    if isinstance(block, neutral.Table):
+        rows = ([neutral.brief_text(cell) for cell in row] for row in block.rows)
+        made = table([neutral.brief_text(header) for header in block.headers], rows, block.left)
+        if isinstance(block.caption, neutral.Label) and block.caption.brief:
+            made.title, made.title_justify = name(block.caption.brief, "bold"), "left"
+        return made
+    words = neutral.brief_text(block)
+    return text(words) if words else None
+
+
+def print_page(page: neutral.Page, file: TextIO) -> None:
+    """Prints the page's brief view."""
+    show((drawn for drawn in map(_drawn, page.brief()) if drawn is not None), file)
+
+
+def page_text(page: neutral.Page) -> str:
+    """The page's brief view, as `print(result)` shows it."""
+    file = io.StringIO()
+    print_page(page, file)
     return file.getvalue().rstrip("\n")

@@ -7,9 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from sojourn.render.charts import Trace, axis, label
-from sojourn.render.words import Units
 from sojourn.statistics.digits import figure
-from sojourn.studies.run.old_reader import Interval
 
 MOST_CLOCK_TICKS = 7
 
@@ -21,7 +19,7 @@ class TimeAxis:
     axis: dict[str, Any]
 
     @classmethod
-    def of(cls, intervals: Sequence[Interval], units: Units) -> TimeAxis:
+    def of(cls, intervals: Sequence[Any], units: Any) -> TimeAxis:
         factor, unit = units.natural_time(intervals[-1].end)
         middles = [float(f"{(each.start + each.end) / 2 * factor:.9g}") for each in intervals]
         span = [intervals[0].start * factor, intervals[-1].end * factor]

@@ -3,16 +3,33 @@
 from __future__ import annotations
 
 import math
-
-from sojourn.statistics.intervals import Estimate
+from typing import Protocol
 
 MISSING = "–"
 LOPSIDED = 1.5
 
 
-def _decimals(estimate: Estimate, factor: float) -> int | None:
+class Bounded(Protocol):
+    """A value and the ends of its interval, as an estimate and a difference have."""
+
+    @property
+    def value(self) -> float | None:
+        """None with no observations."""
+
+    @property
+    def low(self) -> float | None:
+        """None with no interval, and -inf with no bound."""
+
+    @property
+    def high(self) -> float | None:
+        """None with no interval, and inf with no bound."""
+
+
+def _decimals(estimate: Bounded, factor: float) -> int | None:
     """None where there is no spread to go by."""
-    half = (estimate.half_width or 0.0) * factor
+    if estimate.low is None or estimate.high is None:
+        return None
+    half = (estimate.high - estimate.low) / 2 * factor
     if half == math.inf:  # go by the side that is bounded
         sides = (
             abs((end or 0.0) - (estimate.value or 0.0)) for end in (estimate.low, estimate.high)
@@ -23,14 +40,14 @@ def _decimals(estimate: Estimate, factor: float) -> int | None:
     if half <= abs(estimate.value or 0.0) * factor * 1e-9:
         return None
     if estimate.value and estimate.low and estimate.low > 0:
-        half = min(
-            half, estimate.value * factor
-        )  # a very long upper side must not round the value itself to 0
+        # A very long upper side must not round the value itself to 0.
+        half = min(half, estimate.value * factor)
     # The half-width keeps two digits up to 29, and one beyond, where rounding changes it little.
     return -math.floor(math.log10(half / 3))
 
 
 def figure(number: float, decimals: int | None = None, digits: int = 4) -> str:
+    """With so many decimals if they are given, and otherwise with so many significant digits."""
     if not math.isfinite(number):
         return str(number)
     if decimals is not None:
@@ -40,8 +57,8 @@ def figure(number: float, decimals: int | None = None, digits: int = 4) -> str:
     return text.rstrip("0").rstrip(".") if "." in text else text
 
 
-def parts(estimate: Estimate, unit: str = "", digits: int = 4) -> tuple[str, str]:
-    """The value, and its interval as "low to high", or as "low or more" where it has no upper bound."""
+def parts(estimate: Bounded, unit: str = "", digits: int = 4) -> tuple[str, str]:
+    """The value, and its interval as "low to high", or as "low or more" with no upper bound."""
     if estimate.value is None:
         return MISSING, ""
     factor, sign = (100.0, "%") if unit == "share" else (1.0, "")
@@ -49,22 +66,15 @@ def parts(estimate: Estimate, unit: str = "", digits: int = 4) -> tuple[str, str
     value = figure(estimate.value * factor, decimals, digits) + sign
     if decimals is None or estimate.low is None or estimate.high is None:
         return value, ""
+    low, high = (figure(end * factor, decimals) for end in (estimate.low, estimate.high))
     if estimate.high == math.inf:
-        return (
-            value,
-            "any"
-            if estimate.low == -math.inf
-            else f"{figure(estimate.low * factor, decimals)}{sign} or more",
-        )
+        return value, "any" if estimate.low == -math.inf else f"{low}{sign} or more"
     if estimate.low == -math.inf:
-        return value, f"{figure(estimate.high * factor, decimals)}{sign} or less"
-    return (
-        value,
-        f"{figure(estimate.low * factor, decimals)} to {figure(estimate.high * factor, decimals)}{sign}",
-    )
+        return value, f"{high}{sign} or less"
+    return value, f"{low} to {high}{sign}"
 
 
-def with_interval(estimate: Estimate, unit: str = "", digits: int = 4) -> str:
+def with_interval(estimate: Bounded, unit: str = "", digits: int = 4) -> str:
     """Such as "4.02 ± 0.11", or "0.0% (0.0 to 0.4%)" where the interval is lopsided."""
     value, interval = parts(estimate, unit, digits)
     if not interval or estimate.value is None or estimate.low is None or estimate.high is None:
@@ -78,4 +88,7 @@ def with_interval(estimate: Estimate, unit: str = "", digits: int = 4) -> str:
 
 
 def exact_figure(number: float | None, unit: str = "") -> str:
-    return "" if number is None else parts(Estimate(number), unit)[0]
+    """A number that has no interval, or nothing for None."""
+    if number is None:
+        return ""
+    return f"{figure(100.0 * number)}%" if unit == "share" else figure(number)

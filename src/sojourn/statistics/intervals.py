@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sojourn.model.distributions.base import Floats
+from sojourn.statistics.digits import with_interval
 from sojourn.statistics.moments import Moments
 from sojourn.statistics.student import t_factor
 
@@ -31,12 +32,15 @@ class Estimate:
     def half_width(self) -> float | None:
         return None if self.low is None or self.high is None else (self.high - self.low) / 2
 
+    def times(self, factor: float) -> Estimate:
+        """The same in another unit. The factor must be positive."""
+        numbers = self.value, self.low, self.high, self.exact
+        return Estimate(*(number and number * factor for number in numbers))
+
     def __float__(self) -> float:
         return math.nan if self.value is None else self.value
 
     def __str__(self) -> str:
-        from sojourn.statistics.digits import with_interval
-
         return with_interval(self)
 
 

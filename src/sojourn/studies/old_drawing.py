@@ -1,41 +1,45 @@
-"""From any command's JSON to its report."""
+"""From any command's JSON to its report, until every study has a Record."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from importlib import import_module
 from typing import Any
 
 from sojourn.errors import InputError
-from sojourn.render.page import Page, html
-from sojourn.studies.compare.page import comparison_page
-from sojourn.studies.decisions.old_reader import SavedOptimum, SavedStaffing
-from sojourn.studies.fit.old_reader import SavedFit
-from sojourn.studies.fit.page import fit_page
-from sojourn.studies.optimize.page import optimum_page
-from sojourn.studies.run.old_reader import SavedRun
-from sojourn.studies.run.page import run_page
+from sojourn.render import html
+from sojourn.render.page import Page
+from sojourn.studies.common.record import Record
 from sojourn.studies.saved_results import SAVE_AGAIN, checked, kind_of
-from sojourn.studies.staff.page import staffing_page
-from sojourn.studies.sweep.old_reader import SavedComparison, SavedSweep
-from sojourn.studies.sweep.page import sweep_page
 
-KINDS: dict[str, tuple[Any, Callable[[Any], Page]]] = {
-    "run": (SavedRun, run_page),
-    "sweep": (SavedSweep, sweep_page),
-    "compare": (SavedComparison, comparison_page),
-    "optimize": (SavedOptimum, optimum_page),
-    "staff": (SavedStaffing, staffing_page),
-    "fit": (SavedFit, fit_page),
+KINDS = {
+    "run": ("run", "SavedRun", "run_page"),
+    "sweep": ("sweep", "SavedSweep", "sweep_page"),
+    "compare": ("sweep", "SavedComparison", "comparison_page"),
+    "optimize": ("decisions", "SavedOptimum", "optimum_page"),
+    "staff": ("decisions", "SavedStaffing", "staffing_page"),
+    "solve": ("", "", ""),
+    "fit": ("fit", "SavedFit", "fit_page"),
 }
 
 
 def page_of(data: Any) -> Page:
-    shape, page = KINDS[kind_of(data, KINDS)]
+    kind = kind_of(data, KINDS)
+    own = vars(import_module(f"sojourn.studies.{kind}.record")).values()
+    shapes = (c for c in own if isinstance(c, type) and issubclass(c, Record))
     try:
-        return page(checked(shape, data))
+        for shape in (c for c in shapes if getattr(c, "kind", "") == kind):
+            page = checked(shape, data).page()
+            break
+        else:
+            folder, name, function = KINDS[kind]
+            old = getattr(import_module(f"sojourn.studies.{folder}.old_reader"), name)
+            draw = getattr(import_module(f"sojourn.studies.{kind}.page"), function)
+            page = draw(checked(old, data))
+        page.sections()
+        return page
     except RecursionError:
         raise InputError(f"it is nested far deeper than any result. {SAVE_AGAIN}") from None
 
 
 def report_html(data: Any) -> str:
-    return html(page_of(data))
+    return html.report_html(page_of(data))

@@ -12,12 +12,14 @@ from pydantic import ValidationError
 from sojourn import limits
 from sojourn.errors import InputError, listing, shorten
 from sojourn.io.files import read_bytes
-from sojourn.studies.common.old_reader import Saved
-from sojourn.studies.run.old_writer import RESULT_FORMAT
+from sojourn.studies.common.record import RESULT_FORMAT
+from sojourn.studies.common.stored import from_data
 
 SAVE_AGAIN = "Save the result again, as in: sojourn run MODEL --json > result.json"
 
-Kind = TypeVar("Kind", bound=Saved)
+_GROUP = "it should be a group of keys"
+
+Kind = TypeVar("Kind")
 
 
 def read_result(path: Path) -> Any:
@@ -51,7 +53,7 @@ def kind_of(data: Any, kinds: Collection[str]) -> str:
             f"this Sojourn reads results of format {RESULT_FORMAT}, not {shorten(str(data['format']))}. "
             "A newer file needs a newer Sojourn."
         )
-    kind = data.get("kind")
+    kind = data.get("kind", "solve" if "method" in data else None)  # as Sojourn 0.1 wrote it
     if not isinstance(kind, str) or kind not in kinds:
         found = (
             "doesn't say which command it came from"
@@ -66,11 +68,11 @@ def kind_of(data: Any, kinds: Collection[str]) -> str:
 
 def checked(kind: type[Kind], data: Any) -> Kind:
     try:
-        return kind.model_validate(data)
+        return from_data(kind, data)
     except ValidationError as error:
         first = error.errors()[0]
         found = first["msg"].removeprefix("Value error, ").replace("Input should", "it should")
-        cause = {"missing": "it is missing", "model_type": "it should be a group of keys"}.get(
+        cause = {"missing": "it is missing", "model_type": _GROUP, "dataclass_type": _GROUP}.get(
             first["type"], found
         )
         raise InputError(

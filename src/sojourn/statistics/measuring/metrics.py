@@ -1,343 +1,252 @@
-"""Every metric, defined once. Tables, JSON, charts and the manual all read these definitions.
-
-A metric is a ratio of sums over replications: sum(amount) / sum(per). With no `per`, it is the mean of the amount.
-"""
+"""Every metric, defined once. Tables, JSON, charts and the manual all read these entries."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Literal
+from typing import Any
 
-from sojourn.engine.fields import FIELDS
-from sojourn.model.distributions.base import Floats
-from sojourn.statistics.measuring.subjects import Feature
-
-Unit = Literal["count", "time", "share", "rate", "level"]
+from sojourn.statistics.measuring.definition import Amount, Shown
+from sojourn.statistics.measuring.definition import Metric as Metric
+from sojourn.statistics.measuring.definition import Totals as Totals
+from sojourn.statistics.measuring.definition import Unit as Unit
 
 STATION = frozenset({"source", "station", "copy", "class"})
 WHOLE_STATION = STATION - {"class"}
 PASSAGE = STATION | {"join", "system"}
 STAFFED = STATION | {"server"}
 STANDARD_PERCENTILES = (50.0, 90.0, 95.0, 99.0)
-
-_COLUMNS = {name: index for index, name in enumerate(FIELDS)}
-
-
-class Totals:
-    """Each field of the engine's tallies by name, added up for each subject."""
-
-    def __init__(self, values: Floats) -> None:
-        self._values = values
-
-    def __getattr__(self, field: str) -> Floats:
-        if field not in _COLUMNS:
-            raise AttributeError(field)
-        return self._values[..., _COLUMNS[field]]
-
-    @property
-    def offered(self) -> Floats:
-        return self.arrivals + self.dropped + self.balked
+EVERY_LOSS = "drop", "balk", "abandon", "unfinished"
 
 
-Amount = Callable[[Totals], Floats]
-
-
-@dataclass(frozen=True)
-class Metric:
-    name: str  # it ends in _max if the amount is a replication's largest, and not a sum
-    unit: Unit
-    meaning: str
-    kinds: frozenset[str]  # of subject
-    amount: Amount  # from the fields in engine/fields.py
-    per: Amount | None = None
-    needs: Feature | None = None  # it is reported only for subjects with this feature
-    arises_from: Feature | Literal["never"] = (
-        "jobs"  # without this feature a 0 is certain; with it, it may be luck
-    )
-    is_duration: bool = False  # whether the amount adds up times, as opposed to counting jobs
-    has_percentiles: bool = False  # whether the engine keeps a histogram of it
-    by_interval: bool = False  # whether `every` reports it too, so that `staff` can aim at it
-
-
-def _share_of_offered(name: str, verb: str, amount: Amount, cause: Feature) -> Metric:
-    meaning = f"share of the offered jobs that {verb}"
+def _lost_jobs(name: str, title: str, meaning: str, amount: Amount, way: Any) -> Metric:
     return Metric(
-        name,
-        "share",
-        meaning,
-        STATION,
-        amount,
-        lambda t: t.offered,
-        arises_from=cause,
-        by_interval=True,
+        name, title, "count", meaning, STATION, amount, arises_from=way, counts_losses=(way,)
     )
+
+
+def _share_of_offered(
+    way: Any, title: str, said: str, verb: str, amount: Amount, *shown: Shown
+) -> Metric:
+    return Metric(
+        f"{way}_fraction", title, "share", f"share of the offered jobs that {verb}",
+        STATION, amount, lambda t: t.offered,
+        said=said, shown=shown, arises_from=way, by_interval=True, counts_losses=(way,),
+    )  # fmt: skip
 
 
 def _share_of_time(
-    name: str,
-    verb: str,
-    kinds: frozenset[str],
-    amount: Amount,
-    cause: Feature,
-    by_interval: bool = False,
+    name: str, verb: str, kinds: frozenset[str], amount: Amount, **more: Any
 ) -> Metric:
-    meaning = f"share of the time present that servers {verb}"
     return Metric(
-        name,
-        "share",
-        meaning,
-        kinds,
-        amount,
-        lambda t: t.present,
-        "finite",
-        cause,
-        is_duration=True,
-        by_interval=by_interval,
-    )
+        name, name.capitalize(), "share", f"share of the time present that servers {verb}",
+        kinds, amount, lambda t: t.present, needs="finite", is_duration=True, **more,
+    )  # fmt: skip
 
 
-def _metrics() -> list[Metric]:
-    m = Metric
-    return [
-        m("arrivals", "count", "jobs admitted", PASSAGE, lambda t: t.arrivals, by_interval=True),
-        m(
-            "dropped",
-            "count",
-            "jobs turned away because it was full",
-            STATION,
-            lambda t: t.dropped,
-            arises_from="drop",
-        ),
-        m(
-            "balked",
-            "count",
-            "jobs that refused to join",
-            STATION,
-            lambda t: t.balked,
-            arises_from="balk",
-        ),
-        m(
-            "abandoned",
-            "count",
-            "arrivals that gave up waiting",
-            STATION,
-            lambda t: t.abandoned,
-            arises_from="abandon",
-        ),
-        m(
-            "departures",
-            "count",
-            "served jobs that left during the window",
-            PASSAGE | STAFFED,
-            lambda t: t.departures,
-        ),
-        m(
-            "unfinished",
-            "count",
-            "arrivals still there when the run ended",
-            STATION | {"join", "system"},
-            lambda t: (t.arrivals - t.served - t.abandoned - t.lost).clip(0),
-            needs="ends",
-            arises_from="cut",
-        ),
-        m(
-            "throughput",
-            "rate",
-            "departures per unit of time",
-            PASSAGE | STAFFED,
-            lambda t: t.departures,
-            lambda t: t.span,
-            by_interval=True,
-        ),
-        _share_of_offered("drop_fraction", "were dropped", lambda t: t.dropped, "drop"),
-        _share_of_offered("balk_fraction", "balked", lambda t: t.balked, "balk"),
-        _share_of_offered("abandon_fraction", "abandoned", lambda t: t.abandoned, "abandon"),
-        m(
-            "lost_fraction",
-            "share",
-            "share of the arrivals that were lost",
-            frozenset({"system", "join"}),
-            lambda t: t.lost,
-            lambda t: t.arrivals,
-            arises_from="loss",
-            by_interval=True,
-        ),
-        m(
-            "wait",
-            "time",
-            "from arrival to the first start of service, over jobs that started",
-            STATION,
-            lambda t: t.wait,
-            lambda t: t.started,
-            arises_from="wait",
-            has_percentiles=True,
-            is_duration=True,
-            by_interval=True,
-        ),
-        m(
-            "wait_max",
-            "time",
-            "the longest wait in a replication",
-            STATION,
-            lambda t: t.wait_max,
-            lambda t: t.started.clip(0, 1),
-            arises_from="wait",
-            is_duration=True,
-        ),
-        m(
-            "total_wait",
-            "time",
-            "all the time that a served job spent waiting, after interruptions too",
-            STATION,
-            lambda t: t.total_wait,
-            lambda t: t.served,
-            arises_from="wait",
-            is_duration=True,
-        ),
-        m(
-            "time_to_abandon",
-            "time",
-            "how long those who gave up had waited",
-            STATION,
-            lambda t: t.abandon_time,
-            lambda t: t.abandoned,
-            arises_from="never",
-        ),
-        m(
-            "waited_fraction",
-            "share",
-            "share of the arrivals that could not start at once",
-            STATION,
-            lambda t: t.arrivals - t.at_once,
-            lambda t: t.arrivals,
-            arises_from="wait",
-        ),
-        m(
-            "service_level",
-            "share",
-            "share of the offered jobs that started within target_wait",
-            STATION,
-            lambda t: t.wait_met,
-            lambda t: t.wait_judged,
-            needs="target_wait",
-            by_interval=True,
-        ),
-        m(
-            "response",
-            "time",
-            "from arrival to leaving, blocking included, over jobs that were served",
-            PASSAGE,
-            lambda t: t.response,
-            lambda t: t.served,
-            arises_from="never",
-            has_percentiles=True,
-            by_interval=True,
-        ),
-        m(
-            "response_max",
-            "time",
-            "the longest response in a replication",
-            PASSAGE,
-            lambda t: t.response_max,
-            lambda t: t.served.clip(0, 1),
-            arises_from="never",
-        ),
-        m(
-            "on_time_fraction",
-            "share",
-            "share of the served jobs whose response was within target_response",
-            PASSAGE,
-            lambda t: t.response_met,
-            lambda t: t.response_judged,
-            needs="target_response",
-            by_interval=True,
-        ),
-        m(
-            "jobs",
-            "level",
-            "time-average number of jobs present",
-            PASSAGE,
-            lambda t: t.jobs,
-            lambda t: t.span,
-            is_duration=True,
-            by_interval=True,
-        ),
-        m(
-            "queue",
-            "level",
-            "time-average number waiting: interrupted jobs too, blocked ones not",
-            STATION,
-            lambda t: t.queue,
-            lambda t: t.span,
-            arises_from="wait",
-            is_duration=True,
-            by_interval=True,
-        ),
-        m(
-            "jobs_max",
-            "count",
-            "the most jobs present at once in a replication",
-            STATION | {"join"},
-            lambda t: t.peak,
-        ),
-        m(
-            "jobs_on_arrival",
-            "level",
-            "mean number present just after an arrival, that job included",
-            STATION,
-            lambda t: t.jobs_seen,
-            lambda t: t.arrivals,
-        ),
-        _share_of_time(
-            "utilization",
-            "spent serving (for a pool: were held)",
-            STAFFED | {"pool"},
-            lambda t: t.busy,
-            "jobs",
-            by_interval=True,
-        ),
-        _share_of_time("blocked", "held a blocked job", STAFFED, lambda t: t.blocked, "block"),
-        _share_of_time(
-            "unavailable", "were away or broken", STAFFED - {"class"}, lambda t: t.away, "away"
-        ),
-        m(
-            "servers",
-            "level",
-            "time-average number of servers, or pool units, present, overtime included",
-            WHOLE_STATION | {"server", "pool"},
-            lambda t: t.present,
-            lambda t: t.span,
-            needs="finite",
-            arises_from="never",
-            by_interval=True,
-        ),
-        m(
-            "busy_time",
-            "time",
-            "server time spent serving",
-            STAFFED | {"pool"},
-            lambda t: t.busy,
-            is_duration=True,
-        ),
-        m(
-            "last_event_time",
-            "time",
-            "when a job last came or went",
-            WHOLE_STATION | {"join"},
-            lambda t: t.last_event,
-            arises_from="never",
-        ),
-    ]
+# An entry's lines: its words; its subjects and sums; how it behaves; where it is shown.
+# fmt: off
+_ENTRIES = [
+    Metric(
+        "arrivals", "Arrivals", "count", "jobs admitted",
+        PASSAGE, lambda t: t.arrivals,
+        better="higher", by_interval=True, counts_losses=("drop", "balk"),
+        shown=(Shown("detail", 10, "station"), Shown("interval", 10),
+               Shown("chart", 50, "station")),
+    ),
+    _lost_jobs(
+        "dropped", "Dropped", "jobs turned away because it was full", lambda t: t.dropped, "drop"
+    ),
+    _lost_jobs("balked", "Balked", "jobs that refused to join", lambda t: t.balked, "balk"),
+    _lost_jobs(
+        "abandoned", "Abandoned", "arrivals that gave up waiting", lambda t: t.abandoned, "abandon"
+    ),
+    Metric(
+        "departures", "Departures", "count", "served jobs that left during the window",
+        PASSAGE | STAFFED, lambda t: t.departures,
+        better="higher", counts_losses=EVERY_LOSS,
+        shown=(Shown("row", 20, "server", "source"), Shown("table", 40, "server")),
+    ),
+    Metric(
+        "unfinished", "Unfinished", "count", "arrivals still there when the run ended",
+        PASSAGE, lambda t: (t.arrivals - t.served - t.abandoned - t.lost).clip(0),
+        needs="ends", arises_from="cut", counts_losses=("unfinished",),
+        shown=(Shown("detail", 170, "station", "system"), Shown("table", 140)),
+    ),
+    Metric(
+        "throughput", "Throughput", "rate", "departures per unit of time",
+        PASSAGE | STAFFED, lambda t: t.departures, lambda t: t.span,
+        better="higher", by_interval=True, counts_losses=EVERY_LOSS,
+        shown=(Shown("detail", 20), Shown("row", 30, "class", "source", "system"),
+               Shown("row", 130, "station"), Shown("main", 100, "system"),
+               Shown("table", 160, "station", "class", "join", "system")),
+    ),
+    _share_of_offered(
+        "drop", "Turned away", "the share turned away", "were dropped", lambda t: t.dropped,
+        Shown("detail", 130), Shown("interval", 50), Shown("table", 70), Shown("main", 40),
+    ),
+    _share_of_offered(
+        "balk", "Refused to join", "the share who refuse to join", "balked", lambda t: t.balked,
+        Shown("detail", 140), Shown("table", 80), Shown("main", 50),
+    ),
+    _share_of_offered(
+        "abandon", "Gave up", "the share who give up", "abandoned", lambda t: t.abandoned,
+        Shown("detail", 150), Shown("row", 90, "class"), Shown("interval", 40),
+        Shown("table", 90), Shown("main", 30),
+    ),
+    Metric(
+        "lost_fraction", "Lost", "share", "share of the arrivals that were lost",
+        frozenset({"system", "join"}), lambda t: t.lost, lambda t: t.arrivals,
+        said="the share lost", arises_from="loss", by_interval=True,
+        counts_losses=("drop", "balk", "abandon"),
+        shown=(Shown("detail", 160), Shown("row", 90), Shown("table", 130), Shown("main", 90)),
+    ),
+    Metric(
+        "wait", "Average wait", "time",
+        "from arrival to the first start of service, over jobs that started",
+        STATION, lambda t: t.wait, lambda t: t.started,
+        arises_from="wait", percentiles_of="wait", is_duration=True, by_interval=True,
+        covers="started",
+        shown=(Shown("detail", 70, percentiles=(95,)), Shown("row", 40, "station", "class"),
+               Shown("interval", 20), Shown("table", 50, percentiles=(95,)), Shown("chart", 40),
+               Shown("main", 10), Shown("headline", 20)),
+    ),
+    Metric(
+        "wait_max", "Longest wait", "time", "the longest wait in a replication",
+        STATION, lambda t: t.wait_max, lambda t: t.started.clip(0, 1),
+        arises_from="wait", is_duration=True, covers="started",
+    ),
+    Metric(
+        "total_wait", "All waiting", "time",
+        "all the time that a served job spent waiting, after interruptions too",
+        STATION, lambda t: t.total_wait, lambda t: t.served,
+        arises_from="wait", is_duration=True, covers="served",
+    ),
+    Metric(
+        "time_to_abandon", "Time to abandon", "time", "how long those who gave up had waited",
+        STATION, lambda t: t.abandon_time, lambda t: t.abandoned,
+        better=None, arises_from="never",
+    ),
+    Metric(
+        "waited_fraction", "Had to wait", "share",
+        "share of the arrivals that could not start at once",
+        STATION, lambda t: t.arrivals - t.at_once, lambda t: t.arrivals,
+        said="the share who wait", arises_from="wait", covers="started",
+        shown=(Shown("detail", 60),),
+    ),
+    Metric(
+        "service_level", "Service level", "share",
+        "share of the offered jobs that started within target_wait",
+        STATION, lambda t: t.wait_met, lambda t: t.wait_judged,
+        better="higher", needs="target_wait", by_interval=True, counts_losses=EVERY_LOSS,
+        shown=(Shown("detail", 80), Shown("row", 50, "class"), Shown("interval", 30),
+               Shown("table", 60), Shown("chart", 20), Shown("main", 20), Shown("headline", 30)),
+    ),
+    Metric(
+        "response", "Average time spent", "time",
+        "from arrival to leaving, blocking included, over jobs that were served",
+        PASSAGE, lambda t: t.response, lambda t: t.served,
+        arises_from="never", percentiles_of="time spent", by_interval=True, covers="served",
+        shown=(Shown("detail", 90, percentiles=(95,)), Shown("row", 60, "station", "class"),
+               Shown("row", 60, "system", percentiles=(95,)),
+               Shown("table", 110, "station", "class"),
+               Shown("table", 110, "join", "system", percentiles=(50, 95)),
+               Shown("chart", 80, "system"), Shown("main", 70, "system", percentiles=(95,)),
+               Shown("headline", 10, "system"), Shown("headline", 40, "station")),
+    ),
+    Metric(
+        "response_max", "Longest time spent", "time", "the longest response in a replication",
+        PASSAGE, lambda t: t.response_max, lambda t: t.served.clip(0, 1),
+        arises_from="never", covers="served",
+    ),
+    Metric(
+        "on_time_fraction", "On time", "share",
+        "share of the served jobs whose response was within target_response",
+        PASSAGE, lambda t: t.response_met, lambda t: t.response_judged,
+        said="the share on time", better="higher", needs="target_response", by_interval=True,
+        covers="served",
+        shown=(Shown("detail", 100, "station", "system"), Shown("row", 70, "class", "system"),
+               Shown("table", 120), Shown("main", 80, "system")),
+    ),
+    Metric(
+        "jobs", "Jobs present", "level", "time-average number of jobs present",
+        PASSAGE, lambda t: t.jobs, lambda t: t.span,
+        is_duration=True, by_interval=True, covers="present",
+        shown=(Shown("detail", 120), Shown("table", 150, "join", "system"),
+               Shown("chart", 70, "system")),
+    ),
+    Metric(
+        "queue", "Queue", "level",
+        "time-average number waiting: interrupted jobs too, blocked ones not",
+        STATION, lambda t: t.queue, lambda t: t.span,
+        arises_from="wait", is_duration=True, by_interval=True, covers="present",
+        shown=(Shown("detail", 110), Shown("row", 80, "station"), Shown("interval", 60),
+               Shown("table", 100), Shown("chart", 10)),
+    ),
+    Metric(
+        "jobs_max", "Most jobs present", "count", "the most jobs present at once in a replication",
+        STATION | {"join"}, lambda t: t.peak,
+        covers="present",
+    ),
+    Metric(
+        "jobs_on_arrival", "Jobs on arrival", "level",
+        "mean number present just after an arrival, that job included",
+        STATION, lambda t: t.jobs_seen, lambda t: t.arrivals,
+        covers="present",
+    ),
+    _share_of_time(
+        "utilization", "spent serving (for a pool: were held)",
+        STAFFED | {"pool"}, lambda t: t.busy,
+        better=None, by_interval=True,
+        shown=(Shown("detail", 30), Shown("row", 10, "station", "server", "pool"),
+               Shown("interval", 70), Shown("table", 10, "station", "server", "pool"),
+               Shown("chart", 60), Shown("main", 60)),
+    ),
+    _share_of_time(
+        "blocked", "held a blocked job",
+        STAFFED, lambda t: t.blocked,
+        said="the share of time blocked", arises_from="block",
+        shown=(Shown("detail", 40), Shown("row", 100, "server", "source"),
+               Shown("table", 20, "station", "server")),
+    ),
+    _share_of_time(
+        "unavailable", "were away or broken",
+        STAFFED - {"class"}, lambda t: t.away,
+        said="the share of time unavailable", arises_from="away",
+        shown=(Shown("detail", 50), Shown("row", 110, "server"), Shown("table", 30)),
+    ),
+    Metric(
+        "servers", "Servers on duty", "level",
+        "time-average number of servers, or pool units, present, overtime included",
+        WHOLE_STATION | {"server", "pool"}, lambda t: t.present, lambda t: t.span,
+        better=None, needs="finite", arises_from="never", by_interval=True,
+        shown=(Shown("row", 120, "pool"), Shown("table", 40, "pool"), Shown("chart", 30)),
+    ),
+    Metric(
+        "busy_time", "Busy time", "time", "server time spent serving",
+        STAFFED | {"pool"}, lambda t: t.busy,
+        better=None, is_duration=True,
+    ),
+    Metric(
+        "last_event_time", "Last event time", "time", "when a job last came or went",
+        WHOLE_STATION | {"join"}, lambda t: t.last_event,
+        arises_from="never",
+    ),
+]
+# fmt: on
 
-
-METRICS = {metric.name: metric for metric in _metrics()}
+METRICS = {metric.name: metric for metric in _ENTRIES}
 
 
 def percentile_name(quantity: str, percent: float) -> str:
+    """Such as wait_p95."""
     return f"{quantity}_p{percent:g}"
 
 
 def unit_of(metric: str) -> Unit:
     """Percentiles have no entry of their own: they come from histograms, and are all times."""
     return METRICS[metric].unit if metric in METRICS else "time"
+
+
+def unit_name(unit: Unit, time_unit: str | None) -> str:
+    """As JSON and CSV give it, such as "min", "per min", "share" or "number"."""
+    time = time_unit or "time"
+    return {"time": time, "rate": f"per {time}", "share": "share"}.get(unit, "number")

@@ -1,53 +1,85 @@
-"""Which metrics a sweep or a comparison is about."""
+"""Which metrics are shown: those that a user names, or else those whose entries ask to be."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Collection, Iterable, Sequence
 
-from sojourn.errors import InputError, shorten
+from sojourn.errors import InputError, shorten, suggest
+from sojourn.model.keys import SYSTEM
+from sojourn.statistics.measuring.address import Address
+from sojourn.statistics.measuring.definition import Listed
 from sojourn.statistics.measuring.layout import Column
 from sojourn.statistics.measuring.metrics import METRICS
-from sojourn.studies.run.record import unknown_metric
 
 MOST_STATIONS = 6  # past this many, the main metrics are the system's alone
-MAIN = {
-    "station": [
-        "wait",
-        "service_level",
-        "abandon_fraction",
-        "drop_fraction",
-        "balk_fraction",
-        "utilization",
-    ],
-    "pool": ["utilization"],
-    "system": ["response", "response_p95", "on_time_fraction", "lost_fraction", "throughput"],
-}
+MAIN_KINDS = "station", "pool", "system"
+
+
+class UnknownMetricError(InputError, KeyError):
+    """An address that a result lacks. It is a KeyError too, since results are mappings."""
+
+
+def unknown_metric(address: object, known: Iterable[str]) -> UnknownMetricError:
+    """The error for this address, with the nearest of those known."""
+    return UnknownMetricError(
+        f"there is no metric '{shorten(str(address))}'. {suggest(str(address), known)}"
+    )
+
+
+def _ranks(where: Listed, kind: str) -> dict[Address, int]:
+    return {
+        Address("", metric.name, percentile): place.rank
+        for metric in METRICS.values()
+        for place in metric.shown
+        if place.where == where and kind in (place.kinds or metric.kinds)
+        for percentile in (None, *place.percentiles)
+    }
+
+
+def shown_in(where: Listed, kind: str) -> list[Address]:
+    """The metrics that this place shows for this kind of subject, in order, with no subject."""
+    ranks = _ranks(where, kind)
+    return sorted(ranks, key=ranks.__getitem__)
+
+
+def at(subject: str, metric: Address) -> Address:
+    """The same metric, and any percentile, of this subject."""
+    return Address(subject, metric.metric, metric.percentile)
+
+
+def leading(addresses: Sequence[Address]) -> Address | None:
+    """The one that a report opens with."""
+    ranks = {kind: _ranks("headline", kind) for kind in ("system", "station")}
+
+    def rank(address: Address) -> float:
+        own = ranks["system" if address.subject == SYSTEM else "station"]
+        return own.get(at("", address), float("inf"))
+
+    return min(addresses, key=rank, default=None)
 
 
 def metric_names(given: str | Iterable[str] | None) -> list[str]:
-    names = (
-        [given]
-        if isinstance(given, str) or not isinstance(given, Iterable | None)
-        else list(given or ())
-    )
+    """What a user gave as `metrics`, one name or several, without repeats."""
+    is_one = isinstance(given, str) or not isinstance(given, Iterable | None)
+    names: list[object] = [given] if is_one else list(given or ())
     if not all(isinstance(name, str) for name in names):
         raise InputError(
             f"it is {shorten(repr(given))}, but it must be names such as 'Desk.wait'.", ("metrics",)
         )
-    return list(dict.fromkeys(name.strip() for name in names))
+    return list(dict.fromkeys(str(name).strip() for name in names))
 
 
 def percents_named(names: Iterable[str]) -> list[float]:
-    found = (re.search(r"(?:^|\.)(?:wait|response)_p(\d+(?:\.\d+)?)$", name) for name in names)
-    return [float(match[1]) for match in found if match and 1 <= float(match[1]) < 100]
+    """The percentiles that a run must keep to answer these names."""
+    percents = (address.percentile for address in map(Address.parse, names) if address)
+    return [percent for percent in percents if percent is not None and 1 <= percent < 100]
 
 
 def _is_named(column: Column, name: str) -> bool:
-    """A name with no subject, such as `wait`, stands for that metric at every station and pool, and in the system."""
+    """A name with no subject, such as `wait`, stands for each station, each pool and the system."""
     subject = column.subject
     return name == column.address or (
-        name == column.metric and subject.kind in MAIN and subject.job_class is None
+        name == column.metric and subject.kind in MAIN_KINDS and subject.job_class is None
     )
 
 
@@ -58,19 +90,21 @@ def selected(columns: Collection[Column], names: Sequence[str]) -> list[Column]:
             dict.fromkeys(column for name in names for column in columns if _is_named(column, name))
         )
     subjects = [
-        s
-        for s in dict.fromkeys(c.subject for c in columns)
-        if s.kind in MAIN and s.job_class is None
+        subject
+        for subject in dict.fromkeys(column.subject for column in columns)
+        if subject.kind in MAIN_KINDS and subject.job_class is None
     ]
     if sum(subject.kind == "station" for subject in subjects) > MOST_STATIONS:
         subjects = [subject for subject in subjects if subject.kind == "system"]
-    present = set(columns)
-    main = (Column(subject, metric) for subject in subjects for metric in MAIN[subject.kind])
+    present, metrics = set(columns), {kind: shown_in("main", kind) for kind in MAIN_KINDS}
+    main = (
+        Column(subject, metric.name) for subject in subjects for metric in metrics[subject.kind]
+    )
     return [column for column in main if column in present and _can_arise(column)]
 
 
 def _can_arise(column: Column) -> bool:
-    cause = METRICS[column.metric].arises_from if column.metric in METRICS else "never"
+    cause = column.address.definition.arises_from
     return ("jobs" if cause == "never" else cause) in column.subject.features
 
 

@@ -9,7 +9,7 @@ from sojourn.formats.model_file import FilePath, as_path
 from sojourn.formats.output_kinds import REPORT
 from sojourn.io.outputs import writing
 from sojourn.render import require_html
-from sojourn.render.page import filled
+from sojourn.render.html import filled
 from sojourn.runner.execution.executor import Executor
 from sojourn.runner.timeline import with_timeline
 from sojourn.studies.common.old_reader import split_address

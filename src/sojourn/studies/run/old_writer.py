@@ -2,26 +2,21 @@
 
 from __future__ import annotations
 
-import csv
 import math
-from collections.abc import Iterable, Mapping
-from itertools import chain
 from pathlib import PurePath
-from typing import Any, TextIO
+from typing import Any
 
-from sojourn.errors import InputError, printable
+from sojourn.errors import InputError
 from sojourn.formats.model_file import to_data
 from sojourn.model.network import Network
+from sojourn.render.spreadsheet import as_cell as as_cell
+from sojourn.render.spreadsheet import bound as bound
+from sojourn.render.spreadsheet import write_csv as write_csv
 from sojourn.statistics.intervals import Estimate
 from sojourn.studies.run.record import Result
 
 RESULT_FORMAT = 1
 MOST_STATES_FOR_LOADS = 2000  # beyond this, working them out would take longer than many a run
-
-
-def bound(end: float | None) -> float | None:
-    """An interval's end, or None if it has no bound on that side. Neither JSON nor a spreadsheet has an infinity."""
-    return None if end in (math.inf, -math.inf) else end
 
 
 def estimate_data(estimate: Estimate) -> dict[str, float | None]:
@@ -144,36 +139,3 @@ def result_rows(result: Result) -> list[dict[str, Any]]:
     """Tidy rows. With intervals, the whole run's rows come first, with the interval left empty."""
     blank = dict.fromkeys(("interval", "start", "end")) if result.periods else {}
     return [blank | row for row in result.rows()] + result.interval_rows()
-
-
-def as_cell(value: object) -> object:
-    """A spreadsheet runs text that starts like a formula, and shows it as text after an apostrophe."""
-    if not isinstance(value, str):
-        return value
-    return ("'" if value.lstrip()[:1] in ("=", "+", "-", "@") else "") + printable(value)
-
-
-def _interval_ends(header: list[str]) -> set[str]:
-    """They come in pairs, which tells them from a parameter that is called `high` and set to inf."""
-    figures = [name.removesuffix("low") for name in header if name.rpartition(".")[2] == "low"]
-    return {
-        figure + end for figure in figures if f"{figure}high" in header for end in ("low", "high")
-    }
-
-
-def write_csv(
-    rows: Iterable[Mapping[str, Any]], file: TextIO, columns: Iterable[str] | None = None
-) -> None:
-    """Streams the rows. The columns are those of the first row, unless they are given."""
-    rest = iter(rows)
-    if columns is None:
-        if (first := next(rest, None)) is None:
-            return
-        columns, rest = first, chain([first], rest)
-    writer, header = csv.writer(file, lineterminator="\n"), list(columns)
-    ends = _interval_ends(header)
-    writer.writerow(map(as_cell, header))
-    for row in rest:
-        writer.writerow(
-            [bound(row.get(name)) if name in ends else as_cell(row.get(name)) for name in header]
-        )

@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from sojourn.errors import listing
 from sojourn.model.keys import EXIT, SYSTEM
 from sojourn.render.diagram import MOST_NODES, SHADES, Arrow, Box, diagram
-from sojourn.render.page import Block, Cell, Gallery, Page, Section, Table, View, filled
+from sojourn.render.html import filled
+from sojourn.render.page import Block, Cell, Gallery, Page, Section, Table, View
 from sojourn.render.placement import Point
 from sojourn.render.words import (
     ROUTINE_NOTES,

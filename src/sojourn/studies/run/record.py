@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from sojourn.errors import InputError, shorten, suggest
+from sojourn.errors import InputError, suggest
 from sojourn.model.distributions.base import Floats
 from sojourn.model.network import Network
 from sojourn.runner.method import PilotSeries, Precision, Timeline
@@ -22,20 +22,12 @@ from sojourn.statistics.estimation import Estimator
 from sojourn.statistics.intervals import Estimate
 from sojourn.statistics.measuring.layout import Column
 from sojourn.statistics.measuring.metrics import unit_of
+from sojourn.statistics.measuring.selection import UnknownMetricError
+from sojourn.statistics.measuring.selection import unknown_metric as unknown_metric
 from sojourn.version import VERSION
 
 if TYPE_CHECKING:
     import pandas
-
-
-class UnknownMetricError(InputError, KeyError):
-    pass
-
-
-def unknown_metric(address: object, known: Any) -> UnknownMetricError:
-    return UnknownMetricError(
-        f"there is no metric '{shorten(str(address))}'. {suggest(str(address), known)}"
-    )
 
 
 @dataclass(eq=False, repr=False)

@@ -1,0 +1,97 @@
+"""Figures with their units: in tables as the model gives them, in sentences as people say them."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+from sojourn.model.expressions.scope import TIME_UNITS
+from sojourn.render.page import Label, Measured, Tile, full_cell
+from sojourn.render.phrases import in_full, title
+from sojourn.statistics.digits import MISSING, figure, parts
+from sojourn.statistics.intervals import Estimate
+from sojourn.statistics.measuring.address import Address
+
+_SPOKEN = {"day": 3, "h": 3, "min": 1, "s": 1}  # each unit is used from this many on
+_CLOCK = {"second": 1000, "minute": 60_000, "hour": 3_600_000, "day": 86_400_000}  # in ms
+
+
+@dataclass(frozen=True)
+class Units:
+    """A model's unit of time. Each `unit` below is a metric's, as in `address.unit`, or empty."""
+
+    time: str | None
+    is_steady: bool = True  # if not, theory gives only where the figures are heading
+
+    def of(self, unit: str) -> str:
+        """Such as "min" or "per min". Counts and shares have none."""
+        names = {"time": self.time or "", "rate": f"per {self.time or 'unit of time'}"}
+        return names.get(unit, "")
+
+    def heading(self, words: str, unit: str) -> str:
+        """Such as "Average wait (min)"."""
+        name = self.of(unit).replace("per ", "per\N{NO-BREAK SPACE}")
+        return f"{words} ({name})" if name else words
+
+    def typed(self, name: str, unit: str) -> str:
+        """The same for the terminal, such as "wait (min)"."""
+        return f"{name} ({self.of(unit)})" if self.time and self.of(unit) else name
+
+    def label(self, address: Address, with_subject: bool = True) -> Label:
+        """For a row or a column: the address in the terminal, and its words in a report."""
+        name, words = (address, in_full) if with_subject else (address.name, title)
+        return Label(self.typed(name, address.unit), self.heading(words(address), address.unit))
+
+    def cell(self, found: Estimate | None, unit: str, digits: int = 4) -> Measured | str:
+        """A figure for a table, or an empty cell."""
+        if found is None:
+            return ""
+        return Measured(found, unit, digits, "exact" if self.is_steady else "long run")
+
+    def amount(self, found: Estimate, unit: str) -> str:
+        """The value and its unit, without the interval."""
+        value = parts(found, unit)[0]
+        return value if value == MISSING else f"{value} {self.of(unit)}".rstrip()
+
+    def in_words(self, found: Estimate, unit: str) -> str:
+        """For a sentence: a time has at most three digits, in the unit that someone would say."""
+        if unit != "time" or found.value is None:
+            return self.amount(found, unit)
+        factor, name = self._spoken(found.value)
+        supported = parts(found.times(factor))[0]
+        return f"{min(supported, figure(found.value * factor, digits=3), key=len)} {name}"
+
+    def span(self, time: float) -> str:
+        """A time that was chosen, and so is not rounded."""
+        factor, unit = self._spoken(time)
+        if not math.isclose(time * factor, round(time * factor, 1)):
+            factor, unit = 1.0, self.time or unit
+        return f"{figure(time * factor, digits=6)} {unit}"
+
+    def _spoken(self, time: float) -> tuple[float, str]:
+        if self.time not in TIME_UNITS or not time:
+            return 1.0, self.time or "time units"
+        length = time * TIME_UNITS[self.time]
+        fitting = (unit for unit, least in _SPOKEN.items() if length >= least * TIME_UNITS[unit])
+        unit = next(fitting, "ms")
+        name = {"day": "days", "h": "hours"}.get(unit, unit)
+        return TIME_UNITS[self.time] / TIME_UNITS[unit], name
+
+    def tile(self, label: str, found: Estimate, unit: str) -> Tile:
+        """A large figure, with its interval in small print."""
+        return Tile(label, self.amount(found, unit), full_cell(self.cell(found, unit)).detail)
+
+    def natural_rate(self, largest: float) -> tuple[float, str]:
+        """The factor and unit that make a rate easy to read: 6 per hour, not 0.1 per minute."""
+        if self.time not in TIME_UNITS:
+            return 1.0, self.time or "unit of time"
+        factors = [(length / TIME_UNITS[self.time], name) for name, length in _CLOCK.items()]
+        return next((pair for pair in factors if largest * pair[0] >= 2), factors[-1])
+
+    def natural_time(self, longest: float) -> tuple[float, str]:
+        """The same for an axis of time: days, and not tens of thousands of minutes."""
+        if self.time not in TIME_UNITS:
+            return 1.0, self.time or ""
+        own = TIME_UNITS[self.time]
+        factors = [(own / length, f"{name}s") for name, length in reversed(_CLOCK.items())]
+        return next((pair for pair in factors if longest * pair[0] >= 3), (1.0, self.time))

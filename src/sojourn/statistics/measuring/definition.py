@@ -1,0 +1,94 @@
+"""What the entry of a metric can say. The entries themselves are in `metrics`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+from sojourn.engine.fields import FIELDS
+from sojourn.model.distributions.base import Floats
+from sojourn.statistics.measuring.subjects import Feature
+
+Unit = Literal["count", "time", "share", "rate", "level"]
+Listed = Literal[
+    "detail",  # the terminal's table of one station, one join or the system
+    "row",  # the terminal's tables that have a row for each subject
+    "interval",  # the terminal's table by interval
+    "table",  # the tables of a report, a notebook and the studio
+    "chart",  # a report's charts over time
+    "main",  # what sweep and compare show, unless they are asked for other metrics
+    "headline",  # what their reports lead with
+]
+
+_COLUMNS = {name: index for index, name in enumerate(FIELDS)}
+
+
+class Totals:
+    """Each field of the engine's tallies by name, added up for each subject."""
+
+    def __init__(self, values: Floats) -> None:
+        self._values = values
+
+    def __getattr__(self, field: str) -> Floats:
+        if field not in _COLUMNS:
+            raise AttributeError(field)
+        return self._values[..., _COLUMNS[field]]
+
+    @property
+    def offered(self) -> Floats:
+        """The jobs that came, whether or not they were admitted."""
+        return self.arrivals + self.dropped + self.balked
+
+
+Amount = Callable[[Totals], Floats]
+
+
+class Shown:
+    """One place in which a metric appears without being asked for.
+
+    Smaller ranks come first. With no `kinds`, it holds for every kind of subject that has the
+    metric. Any `percentiles` follow the mean.
+    """
+
+    def __init__(self, where: Listed, rank: int, *kinds: str, percentiles: tuple[float, ...] = ()):
+        self.where, self.rank, self.kinds, self.percentiles = where, rank, kinds, percentiles
+
+
+@dataclass(frozen=True)
+class Metric:
+    """A ratio of sums over replications, sum(amount) / sum(per), and how to speak of it.
+
+    With no `per`, it is the mean of the amount.
+    """
+
+    name: str  # it ends in _max if the amount is a replication's largest, and not a sum
+    title: str  # for a heading
+    unit: Unit
+    meaning: str
+    kinds: frozenset[str]  # of subject
+    amount: Amount  # from the fields in engine/fields.py
+    per: Amount | None = None
+    said: str = ""  # for a sentence, where the title won't do
+    better: Literal["lower", "higher"] | None = "lower"  # None where neither is
+    shown: tuple[Shown, ...] = ()
+    needs: Feature | None = None  # it is reported only for subjects with this feature
+    # Without this feature a 0 is certain; with it, it may be luck.
+    arises_from: Feature | Literal["never"] = "jobs"
+    is_duration: bool = False  # whether the amount adds up times, as opposed to counting jobs
+    percentiles_of: str = ""  # what to call one job's time, if the engine keeps a histogram of it
+    by_interval: bool = False  # whether `every` reports it too, so that `staff` can aim at it
+    # The jobs that it is about, if losing the others makes it look better.
+    covers: Literal["started", "served", "present"] | None = None
+    # The ways of going unserved that make it worse: drop, balk, abandon and unfinished.
+    counts_losses: tuple[str, ...] = ()
+
+    @property
+    def phrase(self) -> str:
+        """For a sentence, such as "the average wait"."""
+        return self.said or f"the {self.title.lower()}"
+
+    @property
+    def has_percentiles(self) -> bool:
+        """Whether addresses such as wait_p95 exist for it."""
+        return bool(self.percentiles_of)

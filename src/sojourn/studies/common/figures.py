@@ -1,0 +1,110 @@
+"""A record that is also a mapping from addresses to estimates, as a run and a solution are."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Annotated, Any, Self
+
+from pydantic import Field, model_validator
+
+from sojourn.statistics.intervals import Estimate
+from sojourn.statistics.measuring.address import Address
+from sojourn.statistics.measuring.metrics import unit_name
+from sojourn.statistics.measuring.selection import unknown_metric
+from sojourn.studies.common.record import Record
+from sojourn.studies.common.stored import Estimates
+
+if TYPE_CHECKING:
+    import pandas
+
+
+@dataclass(frozen=True)
+class SubjectFacts:
+    """What a page needs to know of something that has metrics."""
+
+    kind: str  # source, station, copy, class, server, pool, join or system
+    node: str
+    job_class: str | None = None
+    features: tuple[str, ...] = ()  # they tell a 0 that is luck from one that is certain
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class FigureRecord(Record, Mapping[str, Estimate]):
+    """Estimates by address, as in `result["Desk.wait"]`."""
+
+    subjects: dict[str, SubjectFacts]
+    estimates: Annotated[Estimates, Field(min_length=1)]
+
+    @model_validator(mode="after")
+    def _subjects_are_known(self) -> Self:
+        for address in self.estimates:
+            if address.subject not in self.subjects:
+                raise ValueError(f"{address!r} belongs to none of the subjects")
+        return self
+
+    def __getitem__(self, address: str) -> Estimate:
+        if address not in self.estimates:
+            raise unknown_metric(address, self.estimates)
+        return self.estimates[address]
+
+    def get(self, address: str, default: Any = None) -> Any:
+        """Mapping's own would look for a near miss, to word an error that nobody sees."""
+        return self.estimates.get(address, default)
+
+    def __contains__(self, address: object) -> bool:
+        return address in self.estimates
+
+    def __iter__(self) -> Iterator[Address]:
+        return iter(self.estimates)
+
+    def __len__(self) -> int:
+        return len(self.estimates)
+
+    @cached_property
+    def addresses(self) -> dict[str, list[Address]]:
+        """Those of each subject."""
+        found: dict[str, list[Address]] = {subject: [] for subject in self.subjects}
+        for address in self:
+            found[address.subject].append(address)
+        return found
+
+    def of_kind(self, *kinds: str) -> list[str]:
+        """The names of the subjects of these kinds."""
+        return [name for name, subject in self.subjects.items() if subject.kind in kinds]
+
+    def value(self, subject: str, metric: str) -> float | None:
+        """None if the subject lacks the metric, or nothing was observed."""
+        found = self.estimates.get(Address(subject, metric))
+        return None if found is None else found.value
+
+    def unit(self, address: Address) -> str:
+        """As JSON and CSV give it, such as "min" or "share"."""
+        return unit_name(address.unit, self.time_unit)
+
+    def _row(self, address: Address, estimate: Estimate) -> dict[str, Any]:
+        names = {"address": str(address), "subject": address.subject, "metric": address.name}
+        figures = {"value": estimate.value, "low": estimate.low, "high": estimate.high}
+        return names | figures | {"unit": self.unit(address)}
+
+    def _whole_rows(self) -> list[dict[str, Any]]:
+        pairs = self.estimates.items()
+        return [self._row(address, own) | {"exact": own.exact} for address, own in pairs]
+
+    def rows(self) -> list[dict[str, Any]]:
+        """What `--csv` writes: one row for each address."""
+        return self._whole_rows()
+
+    def frame(self) -> pandas.DataFrame:
+        """The figures, indexed by address."""
+        return figure_frame(self._whole_rows()).set_index("address")
+
+
+def figure_frame(rows: list[dict[str, Any]], columns: list[str] | None = None) -> pandas.DataFrame:
+    """A frame whose figures are floats, even in a column that has none."""
+    import pandas
+
+    frame = pandas.DataFrame(rows, columns=columns)
+    figures = (name for name in ("value", "low", "high", "exact") if name in frame)
+    return frame.astype(dict.fromkeys(figures, float))
