@@ -62,7 +62,7 @@ class Metric:
     With no `per`, it is the mean of the amount.
     """
 
-    name: str  # it ends in _max if the amount is a replication's largest, and not a sum
+    name: str
     title: str  # for a heading
     unit: Unit
     meaning: str
@@ -80,6 +80,9 @@ class Metric:
     by_interval: bool = False  # whether `every` reports it too, so that `staff` can aim at it
     # The jobs that it is about, if losing the others makes it look better.
     covers: Literal["started", "served", "present"] | None = None
+    # What must be over before a job counts, so that a job that is cut off is left out.
+    known_after: Literal["wait", "stay"] | None = None
+    falls_short_by: tuple[Feature, ...] = ()  # what can keep a share from being exactly 1
     # The ways of going unserved that make it worse: drop, balk, abandon and unfinished.
     counts_losses: tuple[str, ...] = ()
 
@@ -87,6 +90,11 @@ class Metric:
     def phrase(self) -> str:
         """For a sentence, such as "the average wait"."""
         return self.said or f"the {self.title.lower()}"
+
+    @property
+    def is_maximum(self) -> bool:
+        """Whether the amount is a replication's largest, and not a sum."""
+        return self.name.endswith("_max")
 
     @property
     def has_percentiles(self) -> bool:
