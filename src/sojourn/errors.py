@@ -12,7 +12,10 @@ KeyPath = tuple[str | int, ...]
 
 
 class SojournError(Exception):
-    """A problem that the user can cure. It knows the key, and once located the file and line, that caused it."""
+    """A problem that the user can cure.
+
+    It knows the key that caused it and, once located, the file and the line.
+    """
 
     exit_status = 2
 
@@ -41,7 +44,7 @@ class InputError(SojournError, ValueError):
 
 
 class NoAnswerError(SojournError, RuntimeError):
-    """A valid model with no answer: overloaded, deadlocked, looping in zero time or past a limit."""
+    """A valid model with no answer: overloaded, deadlocked, endless or past a limit."""
 
     exit_status = 3
 
@@ -83,6 +86,7 @@ def suggest(word: str, known: Iterable[str]) -> str:
 
 
 def listing(words: Iterable[str], conjunction: str = "and", most: int = 8) -> str:
+    """Such as "A, B and C", or "A, B and 7 more"."""
     items = list(words)
     if len(items) > most:
         items = [*items[:most], f"{len(items) - most} more"]
@@ -90,7 +94,7 @@ def listing(words: Iterable[str], conjunction: str = "and", most: int = 8) -> st
 
 
 def plain(number: float, digits: int = 6) -> str:
-    """A number for a message: rounded, and with no exponent unless it is astronomically large or small."""
+    """A number for a message: rounded, and with an exponent only if it is extreme."""
     rounded = float(f"{number:.{digits}g}" if abs(number) < 10**digits else round(number, 0))
     if rounded != 0 and not 1e-12 <= abs(rounded) < 1e18:
         return f"{rounded:g}"
@@ -103,11 +107,12 @@ def plain(number: float, digits: int = 6) -> str:
 
 
 def shorten(text: str, most: int = 80) -> str:
+    """Users' text, cut to a length that a message can hold."""
     return text if len(text) <= most else text[: most - 1] + "…"
 
 
 def printable(text: str) -> str:
-    """Users' text with control characters spelled out, so that a terminal shows them instead of obeying them."""
+    """Users' text with control characters spelled out, so that a terminal does not obey them."""
     return re.sub(
         r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]",
         lambda m: ascii(m[0])[1:-1],

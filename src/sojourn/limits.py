@@ -1,4 +1,4 @@
-"""Sizes past which input is refused. Each is far above real use, and the reference lists them all."""
+"""Sizes past which input is refused. Each is far above real use, and is in the reference."""
 
 MODEL_BYTES = 20_000_000  # counted with YAML aliases expanded
 MODEL_NESTING = 20

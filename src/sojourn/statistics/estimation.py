@@ -14,6 +14,7 @@ from sojourn.model.planning.validation import Plan
 from sojourn.model.timetable import long_run_mean
 from sojourn.statistics.histograms import Durations, chance_of_more, merged
 from sojourn.statistics.intervals import Estimate, allowing_for_stopping, as_estimates, bounds
+from sojourn.statistics.measuring.address import Address
 from sojourn.statistics.measuring.layout import (
     Column,
     Layout,
@@ -24,6 +25,8 @@ from sojourn.statistics.measuring.layout import (
 from sojourn.statistics.measuring.metrics import METRICS, Totals, percentile_name
 from sojourn.statistics.measuring.subjects import Subject
 from sojourn.statistics.moments import Moments
+from sojourn.statistics.percentiles import is_cut_short as is_cut_short
+from sojourn.statistics.percentiles import widened
 from sojourn.statistics.rare_events.allowance import Allowance, can_move
 from sojourn.statistics.rare_events.delays import Hold, uncertain_holds
 from sojourn.statistics.rare_events.frequencies import OFTEN_ENOUGH, Cause, Frequencies
@@ -31,12 +34,9 @@ from sojourn.statistics.rare_events.heavy_tails import may_surprise, surely_seen
 from sojourn.statistics.rare_events.outliers import Outlier, outliers
 from sojourn.statistics.sample import Sample
 
-BIN_WIDTH = 1 / 256  # at most, as a share of the times in it
-FEW_IN_THE_TAIL = 5  # groups of replications
 UNFINISHED_SHARE = 0.001
-OUTLIERS_NEEDED = (
-    1.4  # times as many as are surely seen: the first one or two say little about the rest
-)
+# Times as many as are surely seen: the first one or two say little about the rest.
+OUTLIERS_NEEDED = 1.4
 OF_FINISHED_JOBS = ("wait", "total_wait", "response")
 # What would keep a share from being exactly 1, where that is luck and not certainty.
 FALLS_SHORT_BY = {
@@ -46,13 +46,11 @@ FALLS_SHORT_BY = {
 }
 
 
-def is_cut_short(percentile: Estimate, durations: Durations) -> bool:
-    """Whether its interval ran into the longest time that was seen."""
-    return bool(percentile.half_width) and (percentile.high or 0.0) >= durations.longest
-
-
 class Estimator:
-    """`is_sequential` says that the figures so far decide when the run stops."""
+    """The figures that a sample supports, each with its interval.
+
+    `is_sequential` says that the figures so far decide when the run stops.
+    """
 
     def __init__(
         self, plan: Plan, layout: Layout, sample: Sample, scale: float, is_sequential: bool = False
@@ -70,46 +68,44 @@ class Estimator:
         self.percents = percents_of(plan)
 
     def _burst_sizes(self, periods: int = 1) -> tuple[Floats, Floats]:
-        """For each subject: the jobs that one unseen spell of trouble is taken to touch, and how long each stays.
+        """By subject: the jobs that one unseen spell of trouble touches, and how long each stays.
 
-        Trouble in a queue comes in spells, so jobs can't be counted as independent trials. A spell is taken to touch
-        the square root of a replication's jobs: halfway, on a log scale, between one job and all of them.
+        Trouble in a queue comes in spells, so jobs can't be counted as independent trials. A spell
+        is taken to touch the square root of a replication's jobs: halfway, on a log scale, between
+        one job and all of them.
         """
         totals = self.totals
-        jobs = np.sqrt(
-            np.maximum(
-                np.maximum(totals.offered, totals.departures) / self.sample.count / periods, 1.0
-            )
-        )
+        in_one = np.maximum(totals.offered, totals.departures) / self.sample.count / periods
+        jobs = np.sqrt(np.maximum(in_one, 1.0))
         usual = totals.response.sum() / max(totals.served.sum(), 1.0)
         stays = np.where(totals.served > 0, totals.response / np.maximum(totals.served, 1.0), usual)
         return jobs * self.plan.is_random, stays
 
+    def _bursts(self, table: MetricTable, periods: int) -> tuple[Floats, Floats]:
+        """By column: how much one such spell would add to the amount, or take from a full share."""
+        jobs, stays = (sizes[table.subject_indices] for sizes in self._burst_sizes(periods))
+        metrics = [METRICS[column.metric] for column in table.columns]
+        is_maximum = [metric.name.endswith("_max") for metric in metrics]
+        is_duration = [metric.is_duration for metric in metrics]
+        size = np.where(is_maximum, np.minimum(jobs, 1.0), jobs) * np.where(is_duration, stays, 1)
+        pairs = list(zip(metrics, (each.subject.features for each in table.columns), strict=True))
+        may_rise = [metric.arises_from in has for metric, has in pairs]
+        may_fall = [
+            not has.isdisjoint(FALLS_SHORT_BY.get(metric.name, ())) for metric, has in pairs
+        ]
+        return size * may_rise, size * may_fall
+
     def _ratios(
         self, table: MetricTable, moments: Moments, periods: int = 1
     ) -> tuple[Floats, Floats, Floats]:
-        jobs, stays = (sizes[table.subject_indices] for sizes in self._burst_sizes(periods))
-        metrics = [(METRICS[column.metric], column.subject.features) for column in table.columns]
-        is_maximum = np.array([metric.name.endswith("_max") for metric, _ in metrics])
-        size = np.where(is_maximum, np.minimum(jobs, 1.0), jobs) * np.where(
-            [m.is_duration for m, _ in metrics], stays, 1
-        )
-        burst = size * [metric.arises_from in features for metric, features in metrics]
-        shortfall = size * [
-            not features.isdisjoint(FALLS_SHORT_BY.get(metric.name, ()))
-            for metric, features in metrics
-        ]
-        is_share = np.array([metric.unit == "share" for metric, _ in metrics])
-        value, low, high = bounds(moments, self.confidence, is_share, burst, shortfall)
-        below, above, is_open = (
-            self._whole_run if table is self.layout.whole else self._reach(table, value, periods)
-        )
+        is_share = np.array([METRICS[column.metric].unit == "share" for column in table.columns])
+        value, low, high = bounds(moments, self.confidence, is_share, *self._bursts(table, periods))
+        is_whole = table is self.layout.whole
+        below, above, is_open = self._whole_run if is_whole else self._reach(table, value, periods)
+        low = np.maximum(low - below, 0.0)
+        high = np.minimum(high + above + is_open, np.where(is_share, 1.0, np.inf))
         # What may well be infinite has no estimate, since any number would mislead.
         unknown = np.where(above == np.inf, np.nan, 0.0)
-        low, high = (
-            np.maximum(low - below, 0.0),
-            np.minimum(high + above + is_open, np.where(is_share, 1.0, np.inf)),
-        )
         return value + unknown, low + unknown, high + unknown
 
     @cached_property
@@ -143,11 +139,12 @@ class Estimator:
 
     @cached_property
     def outliers(self) -> list[Outlier]:
+        """Values of `once` that are far from the usual, and too rare for this sample."""
         chance = OUTLIERS_NEEDED * surely_seen(self.confidence) / self.sample.count
         return list(outliers(self.plan, chance)) if self._has_intervals else []
 
     def _allowance(self, periods: int) -> Allowance | None:
-        """Figures by interval share the draws out, so each may have missed as many as a whole run would."""
+        """Intervals of time share the draws out, so each may have missed as many as a whole run."""
         if not self._has_intervals:
             return None
         often, sources = self._frequencies, self.plan.parts.sources
@@ -165,11 +162,8 @@ class Estimator:
         )
 
     def _waits_at(self, station: str) -> Distribution:
-        waits = (
-            own
-            for c, own in self.durations.items()
-            if c.subject.name == station and c.metric == "wait"
-        )
+        wanted = Address(station, "wait")
+        waits = (own for column, own in self.durations.items() if column.address == wanted)
         return next(waits).distribution()
 
     @cached_property
@@ -178,11 +172,10 @@ class Estimator:
 
     @cached_property
     def unfinished(self) -> dict[Subject, float]:
-        """The share of the arrivals that were still there when the run ended, where that is enough to matter."""
+        """The share of the arrivals still there when the run ended, where that matters."""
         totals = self.totals
-        left = (totals.arrivals - totals.served - totals.abandoned - totals.lost) / np.maximum(
-            totals.arrivals, 1.0
-        )
+        still_there = totals.arrivals - totals.served - totals.abandoned - totals.lost
+        left = still_there / np.maximum(totals.arrivals, 1.0)
         pairs = zip(self.layout.subjects, left.tolist(), strict=True)
         return {
             subject: part
@@ -191,7 +184,7 @@ class Estimator:
         }
 
     def is_censored(self, column: Column) -> bool:
-        """Whether it leaves out the slowest jobs, only because the run could not follow them for long enough."""
+        """Whether it leaves out the slowest jobs, only because the run could not follow them."""
         is_followed = self.plan.horizon.until < math.inf and "cut" not in column.subject.features
         is_timed = column.metric.startswith(
             OF_FINISHED_JOBS if "wait" in column.subject.features else "response"
@@ -203,7 +196,7 @@ class Estimator:
 
     @cached_property
     def _may_strand(self) -> bool:
-        """Whether jobs can be left for good when the day is over. They are unfinished, and have no time to count."""
+        """Whether jobs can be left for good when the day is over, and so have no time to count."""
         parts = self.plan.parts
         staff = [
             *(team.count for station in parts.stations for team in station.teams),
@@ -215,24 +208,24 @@ class Estimator:
     def _reach(
         self, table: MetricTable, values: Floats, periods: int
     ) -> tuple[Floats, Floats, Floats]:
-        """How much further the intervals reach, down and up, and infinity for those that have no upper bound."""
+        """How much further the intervals reach, down and up, and infinity where they are open."""
         allowance = self._for_whole_run if periods == 1 else self._allowance(periods)
         reach, is_open = np.zeros((*values.shape, 2)), np.zeros(len(table.columns))
         if allowance is not None:
             rows = values.reshape(-1, len(table.columns)).tolist()
-            reach = np.array([list(map(allowance.of, table.columns, row)) for row in rows]).reshape(
-                *values.shape, 2
-            )
+            pairs = [list(map(allowance.of, table.columns, row)) for row in rows]
+            reach = np.array(pairs).reshape(reach.shape)
         for index, column in enumerate(table.columns) if self.unfinished or self.outliers else ():
-            is_moved = (
-                allowance and METRICS[column.metric].unit != "share" and allowance.outlying(column)
-            )
-            is_censored, is_on_time = self.is_censored(column), column.metric == "on_time_fraction"
-            is_open[index] = math.inf if is_moved or (is_censored and not is_on_time) else 0.0
-            if is_censored and is_on_time:
-                reach[..., index, 0] += (
-                    np.nan_to_num(values[..., index]) * self.unfinished[column.subject]
-                )
+            is_share = METRICS[column.metric].unit == "share"
+            if allowance and not is_share and allowance.outlying(column):
+                is_open[index] = math.inf
+            if not self.is_censored(column):
+                continue
+            if column.metric == "on_time_fraction":  # every job that is left out may be late
+                left_out = self.unfinished[column.subject]
+                reach[..., index, 0] += np.nan_to_num(values[..., index]) * left_out
+            else:
+                is_open[index] = math.inf
         return reach[..., 0], reach[..., 1], is_open
 
     @cached_property
@@ -240,7 +233,7 @@ class Estimator:
         return self._reach(self.layout.whole, self.moments.ratio(), 1)
 
     def allowances(self) -> dict[str, tuple[float, float]]:
-        """By address, how far an interval was lengthened, down and up, for what the run may have missed."""
+        """How far each interval was lengthened, down and up, for what the run may have missed."""
         below, above, is_open = self._whole_run
         ends = zip(
             self.layout.whole.columns, below.tolist(), (above + is_open).tolist(), strict=True
@@ -249,18 +242,17 @@ class Estimator:
 
     def endless(self) -> set[str]:
         """The addresses of the means that may be infinite."""
-        return {
-            self.layout.whole.columns[index].address
-            for index in np.flatnonzero(self._whole_run[1] == np.inf)
-        }
+        columns, above = self.layout.whole.columns, self._whole_run[1]
+        return {columns[index].address for index in np.flatnonzero(above == np.inf)}
 
     def means(self) -> dict[Column, Estimate]:
+        """Every metric of the whole run but the percentiles."""
         table = self.layout.whole
-        return dict(
-            zip(table.columns, as_estimates(*self._ratios(table, self.moments)), strict=True)
-        )
+        estimates = as_estimates(*self._ratios(table, self.moments))
+        return dict(zip(table.columns, estimates, strict=True))
 
     def by_interval(self) -> dict[Column, list[Estimate]]:
+        """One estimate for each interval of time. Empty for a run that has no `every`."""
         table, moments = self.layout.by_interval, self.sample.by_interval
         if moments is None:
             return {}
@@ -279,33 +271,24 @@ class Estimator:
 
     @cached_property
     def durations(self) -> dict[Column, Durations]:
+        """The histogram behind each metric that has percentiles."""
         return dict(self._durations())
 
     def _durations(self) -> Iterator[tuple[Column, Durations]]:
         classes: dict[tuple[str, str], list[str | None]] = {}
         for node, job_class, quantity in self.sample.groups[0]:
             classes.setdefault((node, quantity), []).append(job_class)
-        for index, subject in enumerate(self.layout.subjects):
-            for quantity in ("wait", "response"):
-                if subject.kind in METRICS[quantity].kinds and has_percentiles(
-                    Column(subject, quantity)
-                ):
-                    own = (
-                        classes.get((subject.node, quantity), [])
-                        if subject.job_class is None
-                        else [subject.job_class]
-                    )
-                    groups = [
-                        merged(group[subject.node, each, quantity] for each in own)
-                        for group in self.sample.groups
-                    ]
-                    longest = float(getattr(self.totals, f"{quantity}_max")[index])
-                    yield (
-                        Column(subject, quantity),
-                        Durations(
-                            groups, self.scale, longest, self.plan.is_random, self.confidence
-                        ),
-                    )
+        table, is_random = self.layout.whole, self.plan.is_random
+        for index, column in zip(table.subject_indices, table.columns, strict=True):
+            if not has_percentiles(column):
+                continue
+            node, job_class, quantity = column.subject.node, column.subject.job_class, column.metric
+            own = classes.get((node, quantity), []) if job_class is None else [job_class]
+            groups = [
+                merged(group[node, each, quantity] for each in own) for group in self.sample.groups
+            ]
+            longest = float(getattr(self.totals, f"{quantity}_max")[index])
+            yield column, Durations(groups, self.scale, longest, is_random, self.confidence)
 
     def percentile(
         self, column: Column, percent: float, means: dict[Column, Estimate] | None = None
@@ -326,50 +309,9 @@ class Estimator:
             ]
         if self.is_censored(column):
             missing = [part + self.unfinished[subject] for part in missing]
-        found = zip(
-            self.durations[column].percentiles(percents, missing), percents, missing, strict=True
-        )
-        return [self._widened(own, column, percent, part, means) for own, percent, part in found]
-
-    def _widened(
-        self,
-        own: Estimate,
-        column: Column,
-        percent: float,
-        missing: float,
-        means: dict[Column, Estimate],
-    ) -> Estimate:
-        """`missing` is the share of the jobs that may belong beyond all that were seen."""
-        mean, durations = means[column], self.durations[column]
-        is_thin = (
-            durations.groups_beyond(percent) < min(FEW_IN_THE_TAIL, len(durations.groups))
-            if own.high
-            else False
-        )
-        if own.high is not None and (
-            missing >= 1 - percent / 100 or (is_thin and is_cut_short(own, durations))
-        ):
-            return replace(own, high=math.inf)
-        is_one_value = (own.low or 0.0) > (1 - BIN_WIDTH) * (own.high or 0.0)
-        if (
-            is_cut_short(own, durations)
-            and not is_one_value
-            and own.value
-            and mean.value
-            and mean.high
-        ):
-            # The histogram ends at the longest time seen, but the truth need not. Times scale roughly with their mean.
-            return replace(own, high=max(own.high or 0.0, own.value * mean.high / mean.value))
-        waited = means.get(Column(column.subject, "waited_fraction"))
-        if (
-            own.high == 0
-            and waited
-            and (waited.high or 0.0) > 1 - percent / 100
-            and column.metric == "wait"
-        ):
-            # Hardly anyone was seen to wait, but too few jobs were seen to rule it out at this percentile.
-            return replace(own, high=means[Column(column.subject, "response")].high or 0.0)
-        return own
+        durations = self.durations[column]
+        found = zip(durations.percentiles(percents, missing), percents, missing, strict=True)
+        return [widened(own, durations, each, part, column, means) for own, each, part in found]
 
     def estimates(self) -> dict[Column, Estimate]:
         """Every metric, with each quantity's percentiles straight after its mean."""
@@ -377,23 +319,20 @@ class Estimator:
         for column, estimate in means.items():
             found[column] = estimate
             if column in self.durations:
-                for percent, own in zip(
-                    self.percents, self._percentiles(column, self.percents, means), strict=True
-                ):
+                percentiles = self._percentiles(column, self.percents, means)
+                for percent, own in zip(self.percents, percentiles, strict=True):
                     found[Column(column.subject, percentile_name(column.metric, percent))] = own
         return found
 
     def occupancy(self) -> dict[Subject, dict[int, Estimate]]:
+        """For each station and each n, the share of the time with more than n jobs there."""
         jobs, stays = self._burst_sizes()
         found, stations = {}, {station.name: station for station in self.plan.parts.stations}
         for index, subject in enumerate(self.layout.subjects):
             if subject.kind == "station":
                 groups = [group[subject.node, None, "jobs"] for group in self.sample.groups]
                 room = stations[subject.node].most_jobs
-                burst = (
-                    float(jobs[index] * stays[index] * self.scale)
-                    if "jobs" in subject.features
-                    else 0.0
-                )
+                has_jobs = "jobs" in subject.features
+                burst = float(jobs[index] * stays[index] * self.scale) if has_jobs else 0.0
                 found[subject] = chance_of_more(groups, self.confidence, burst, room)
         return found

@@ -1,4 +1,4 @@
-"""Distributions kept for groups of replications: percentiles of times, and the number of jobs present."""
+"""Histograms for groups of replications: of times, and of the number of jobs present."""
 
 from __future__ import annotations
 
@@ -19,10 +19,11 @@ MOST_LEVELS = 1000
 
 
 def merged(pieces: Iterable[Sparse]) -> Sparse:
+    """The sum of histograms."""
     listed = [piece for piece in pieces if piece[0].size]
     if len(listed) < 2:
         return listed[0] if listed else (np.empty(0, np.int32), np.empty(0))
-    # Bin 0 holds the zeros, far below the others, so it is counted apart to keep the dense range short.
+    # Bin 0 holds the zeros, far below the others. Counting it apart keeps the dense range short.
     indices, weights = (np.concatenate(column) for column in zip(*listed, strict=True))
     shift = int(indices[indices > 0].min(initial=indices.max() or 1)) - 1
     dense = np.bincount(np.maximum(indices - shift, 0), weights).astype(np.float64, copy=False)
@@ -31,7 +32,7 @@ def merged(pieces: Iterable[Sparse]) -> Sparse:
 
 
 def _roundest(low: float, high: float) -> float:
-    """The number with the fewest digits in a bin, so that a time of exactly 3 or 0.3 is reported as such."""
+    """The number with the fewest digits in a bin, so that exactly 3 or 0.3 is reported as such."""
     middle = (low + high) / 2
     candidates = (float(f"{middle:.{digits}g}") for digits in range(1, 5))
     return next((number for number in candidates if low <= number < high), middle)
@@ -60,9 +61,11 @@ class Durations:
 
     @cached_property
     def count(self) -> float:
+        """How many jobs were timed."""
         return float(self._sizes.sum())
 
     def edges(self, index: int) -> tuple[float, float]:
+        """Where a bin begins and ends, in the model's unit of time."""
         if index == 0:
             return 0.0, 0.0
         low, high = (
@@ -78,17 +81,17 @@ class Durations:
         return bins
 
     def _value(self, index: int) -> float:
-        low, high = self.edges(index)
-        return (
-            self.longest if index == self._pooled[0][-1] else _roundest(low, high) if index else 0.0
-        )
+        if index == self._pooled[0][-1]:
+            return self.longest
+        return _roundest(*self.edges(index)) if index else 0.0
 
     def percentiles(
         self, percents: list[float], missing: list[float] | float = 0.0
     ) -> list[Estimate]:
-        """An interval inverts the one for the share of jobs at or below the value (Woodruff's method).
+        """An interval inverts the one for the share of jobs up to the value (Woodruff's method).
 
-        `missing` is the share of the jobs that may belong beyond each percentile, although the run had them below it.
+        `missing` is the share of the jobs that may belong beyond each percentile, although the run
+        had them below it.
         """
         if not self.count:
             return [Estimate(None)] * len(percents)
@@ -99,12 +102,14 @@ class Durations:
             return [Estimate(value) for value in values]
         if not self.is_random or len(self._pooled[0]) == 1:
             return [Estimate(value, value, value) for value in values]
-        # Where many jobs share one value, the spread just below it tells whether the percentile could be lower.
+        # Where many jobs share one value, the spread just below it tells whether the percentile
+        # could be lower.
         squares = (self._residuals(np.array([indices - 1, indices])) ** 2).sum(0).max(0)
         error = np.sqrt(squares * len(self.groups) / (len(self.groups) - 1)) / self.count
         independent = np.sqrt(shares * (1 - shares) / self.count)
         half = t_factor(self.confidence, observed - 1) * np.maximum(error, independent)
-        # The tail's share is skewed like any other amount, and a run that saw too little of it has too small a spread.
+        # The tail's share is skewed like any other amount, and a run that saw too little of it has
+        # too small a spread.
         reach = lopsided(1 - shares, half, 1.0) + missing
         lows, highs = self._bins(np.array([shares - half, shares + reach])).tolist()
         return [
@@ -117,12 +122,11 @@ class Durations:
         ]
 
     def _residuals(self, lasts: NDArray[np.int32]) -> Floats:
-        """By group: how many more values it has in the bins up to each of these than its size would suggest."""
+        """By group: how many more values it has up to each of these bins than its size suggests."""
         counts = np.zeros((len(self.groups), *lasts.shape))
         for row, (indices, weights) in enumerate(self.groups):
-            counts[row] = np.concatenate(([0.0], weights)).cumsum()[
-                indices.searchsorted(lasts, "right")
-            ]
+            running = np.concatenate(([0.0], weights)).cumsum()
+            counts[row] = running[indices.searchsorted(lasts, "right")]
         residuals: Floats = counts - np.multiply.outer(self._sizes, counts.sum(0) / self.count)
         return residuals
 
@@ -138,24 +142,22 @@ class Durations:
         return sum(bool(indices.size and indices[-1] >= index) for indices, _ in self.groups)
 
     def distribution(self) -> Discrete:
+        """The times as a distribution, each at the top of its bin."""
         indices, weights = merged(self.groups)
-        return Discrete(
-            np.array([self.edges(index)[1] for index in indices.tolist()]), weights / self.count
-        )
+        tops = np.array([self.edges(index)[1] for index in indices.tolist()])
+        return Discrete(tops, weights / self.count)
 
     def outline(self, points: int = 200) -> list[float]:
         """Evenly spaced percentiles from 0 to 100: enough to draw the distribution."""
-        return (
-            list(map(self._value, self._bins(np.arange(points + 1) / points).tolist()))
-            if self.count
-            else []
-        )
+        if not self.count:
+            return []
+        return list(map(self._value, self._bins(np.arange(points + 1) / points).tolist()))
 
 
 def chance_of_more(
     groups: list[Sparse], confidence: float, burst: float, room: float
 ) -> dict[int, Estimate]:
-    """For each n, the share of the time with more than n jobs present. A very long range is thinned."""
+    """For each n, the share of the time with more than n jobs. A very long range is thinned."""
     pooled = merged(groups)[0]
     if not pooled.size:
         return {}

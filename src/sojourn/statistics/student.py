@@ -1,4 +1,4 @@
-"""Student's t quantile. SciPy has it, but importing SciPy would take half the time of a small run."""
+"""Student's t quantile. SciPy has it, but importing that takes half the time of a small run."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ SERIES_UP_TO = 300
 
 
 def _central(angle: float, degrees: int) -> float:
-    """The chance that |t| is below sqrt(degrees) * tan(angle), by the finite series for whole degrees of freedom."""
+    """The chance that |t| is below sqrt(degrees) * tan(angle), by a finite series."""
     odd = degrees % 2
     term, total = math.cos(angle) if odd else 1.0, 0.0
     for k in range(odd, degrees - 1, 2):

@@ -1,4 +1,4 @@
-"""What keeps other users of this computer, and other pages in the browser, away from the studio."""
+"""Keeps other users of this computer, and other pages in the browser, away from the studio."""
 
 from __future__ import annotations
 
@@ -10,8 +10,9 @@ LOOPBACK = "127.0.0.1"
 
 HEADERS = {
     "Content-Security-Policy": (
-        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
-        "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+        "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
+        "require-trusted-types-for 'script'"
     ),
     "Cache-Control": "no-store",
     "Cross-Origin-Opener-Policy": "same-origin",
@@ -22,7 +23,11 @@ HEADERS = {
 
 
 def guard(app: Flask, token: str) -> None:
-    """The token is the first part of every path. A cookie would also be sent to every other port of this host."""
+    """Refuses any request that is not from the studio's own page.
+
+    The token is the first part of every path. A cookie would also be sent to every other port of
+    this host.
+    """
 
     @app.before_request
     def admit() -> None:
@@ -31,9 +36,8 @@ def guard(app: Flask, token: str) -> None:
         if host not in (f"{LOOPBACK}:{port}", f"localhost:{port}"):
             abort(403, "The studio answers only at the address that it printed.")
         origin = request.headers.get("Origin")
-        if origin != f"http://{host}" and (
-            origin is not None or request.method not in ("GET", "HEAD")
-        ):
+        only_reads = origin is None and request.method in ("GET", "HEAD")
+        if origin != f"http://{host}" and not only_reads:
             abort(403, "The studio answers only its own page.")
         if not secrets.compare_digest(request.path.split("/")[1].encode(), token.encode()):
             abort(

@@ -1,4 +1,4 @@
-"""One replication of the real engine, as a frame for each event: what moved, and the state that it left."""
+"""One replication as a frame for each event: what moved, and the state that it left."""
 
 from __future__ import annotations
 
@@ -45,6 +45,7 @@ class Playback:
         self.opening = self._frame(set(self._drawn_as.values()))
 
     def more(self) -> dict[str, Any]:
+        """The next frames, and whether the run has ended."""
         frames: list[dict[str, Any]] = []
         with self._lock:
             try:
@@ -53,7 +54,8 @@ class Playback:
                         break
                     event = self._simulation.step()
                     frame = self._frame({self._drawn_as.get(event.node)})
-                    # An event with nothing to tell, such as a source letting a job go, is shown with the next.
+                    # An event with nothing to tell, such as a source letting a job go, is shown
+                    # with the next.
                     if frames and not frames[-1]["words"] and frames[-1]["time"] == frame["time"]:
                         silent = frames.pop()
                         frame |= {key: silent[key] + frame[key] for key in ("moves", "states")}
@@ -74,7 +76,7 @@ class Playback:
         return {"time": self._simulation.clock, "words": words, "moves": moves, "states": states}
 
     def _follow(self, happening: Happening) -> tuple[str, str | None] | None:
-        """Notes where a job is. A move is from one node to another, to the exit, or to None if the job is lost."""
+        """Notes where a job is. It moves to a node, to the exit, or to None if it is lost."""
         kind, job, node = happening.kind, happening.job, self._drawn_as.get(str(happening.node))
         if kind == "shift" and node in self._rosters:
             self._rosters[node][str(happening.node), happening.server] = happening.detail
@@ -109,6 +111,7 @@ class Playbacks:
         self._open: dict[str, Playback] = {}
 
     def start(self, network: Network) -> dict[str, Any]:
+        """Opens a playback, and gives its name and its first frames."""
         name, playback = secrets.token_hex(8), Playback(network)
         self._open = dict([*self._open.items(), (name, playback)][-MOST_OPEN:])
         return {
@@ -119,6 +122,7 @@ class Playbacks:
         }
 
     def more(self, name: str) -> dict[str, Any]:
+        """The next frames of the playback with this name."""
         if name not in self._open:
             raise InputError("this playback has been closed. Start it again.")
         return self._open[name].more()

@@ -19,7 +19,11 @@ class _Quiet(WSGIRequestHandler):
 
 
 class Studio:
-    """`model` is the file to open first. `seed` is for models that set none; it lets edits be compared fairly."""
+    """A server, and the address at which to open it.
+
+    `model` is the file to open first. `seed` is for models that set none, so that edits can be
+    compared fairly.
+    """
 
     def __init__(
         self, workspace: Workspace, model: str | None = None, port: int = 0, seed: int | None = None

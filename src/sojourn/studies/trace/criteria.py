@@ -97,14 +97,10 @@ class MaxCount(BuiltIn):
     what: ClassVar[str]
 
     def __post_init__(self) -> None:
-        if (
-            isinstance(self.count, bool)
-            or not isinstance(self.count, Integral)
-            or not 1 <= self.count <= 2**53
-        ):
-            raise InputError(
-                f"the count of {self.what} is {shorten(repr(self.count))}. Give a whole number from 1."
-            )
+        is_whole = isinstance(self.count, Integral) and not isinstance(self.count, bool)
+        if not is_whole or not 1 <= self.count <= 2**53:
+            given = shorten(repr(self.count))
+            raise InputError(f"the count of {self.what} is {given}. Give a whole number from 1.")
 
     def __call__(self, simulation: RunningSimulation) -> bool:
         return simulation.count(self.node, self.what) >= self.count
