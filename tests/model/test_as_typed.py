@@ -8,8 +8,8 @@ import pandas
 import pytest
 
 import sojourn
-from sojourn.formats.model_edits import edited_text
 from sojourn.formats.model_file import from_text, to_text
+from sojourn.formats.model_saving import edited_text
 from sojourn.model.changes import changed
 from sojourn.model.planning.validation import validate
 from sojourn.studies.common.grid import values_of

@@ -13,7 +13,7 @@ from robustness.grammar import EXTREME, ORDINARY, damaged, expressions
 from sojourn import InputError, Network, Station
 from sojourn.formats.examples import example_names, example_text
 from sojourn.formats.model_file import from_text, to_text
-from sojourn.formats.yaml_text import parse_yaml
+from sojourn.formats.yaml.reading import parse_yaml
 from sojourn.model import nodes, settings
 from sojourn.model.changes import changed
 from sojourn.model.keys import Keys

@@ -9,9 +9,9 @@ from pydantic import TypeAdapter
 
 from sojourn import InputError, NoAnswerError
 from sojourn.formats.examples import example_names, example_text
-from sojourn.formats.yaml_text import parse_yaml
+from sojourn.formats.yaml.editor import Document
+from sojourn.formats.yaml.reading import parse_yaml
 from sojourn.model.planning.validation import validate
-from sojourn.studio.document import Document
 from sojourn.studio.edits import Edit, edited
 from sojourn.studio.forms import SHAPES, declarations
 from sojourn.studio.references import KINDS, inside
@@ -88,7 +88,7 @@ def test_comments_keep_their_places():
     assert re.search(r"to: \{B: 0.5, exit: 0.5\} +# usually\n", text)
     assert edit(text, "set", path=["stations", "A", "to"], value="B").split() == COMMENTED.split()
     assert comments(edit(COMMENTED, "delete", path=["stations", "B"])) == [
-        comment for comment in comments(COMMENTED) if comment != "# usually"
+        comment for comment in comments(COMMENTED) if comment not in ("# usually", "# about B")
     ]
 
 
@@ -183,6 +183,12 @@ def test_an_edit_to_shared_keys_changes_one_station(name, key):
     assert [other for other in "ABC" if after["stations"][other] != before[other]] == [name]
 
 
+def test_an_inherited_key_can_be_removed_from_one_station():
+    before = data(SHARED)["stations"]
+    after = data(edit(SHARED, "set", path=["stations", "C", "service"]))["stations"]
+    assert after == before | {"C": {"breakdown": before["A"]["breakdown"], "servers": "2"}}
+
+
 @pytest.mark.parametrize(
     ("text", "request_", "words"),
     [
@@ -209,18 +215,13 @@ def test_an_edit_to_shared_keys_changes_one_station(name, key):
             "YAML",
         ),
         (
-            SHARED,
-            {"do": "set", "path": ["stations", "C", "service"]},
-            "Make the change in the YAML",
-        ),
-        (
             "stations: [A]",
             {"do": "add", "section": "stations", "name": "B"},
             "Make the change in the YAML",
         ),
         ("- a", {"do": "move"}, "a group of keys"),
     ],
-    ids=range(9),
+    ids=range(8),
 )
 def test_an_edit_that_cannot_be_made_says_why(text, request_, words):
     with pytest.raises(InputError, match=words):

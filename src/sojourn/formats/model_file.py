@@ -2,21 +2,16 @@
 
 from __future__ import annotations
 
-import io
 import math
 import os
 from pathlib import Path
 from typing import Any
 
-from ruamel.yaml import YAML
-from ruamel.yaml.comments import CommentedMap, CommentedSeq
-from ruamel.yaml.scalarstring import DoubleQuotedScalarString
-
 from sojourn import limits
 from sojourn.errors import InputError, shorten
-from sojourn.formats.yaml_text import parse_yaml
+from sojourn.formats.yaml.reading import parse_yaml
+from sojourn.formats.yaml.writing import whole_file
 from sojourn.io.text import read_unpacked
-from sojourn.model.clock import is_time_of_day
 from sojourn.model.expressions.syntax import Call, Expression, PythonObject, Text, parse
 from sojourn.model.keys import described, map_leaves
 from sojourn.model.network import Network, Origin
@@ -145,15 +140,13 @@ def to_text(model: Network, folder: Path | None = None) -> str:
 
 
 def data_text(data: dict[str, Any]) -> str:
-    yaml, text = YAML(), io.StringIO()
-    yaml.width = 1 << 30
-    yaml.indent(mapping=2, sequence=4, offset=2)
-    yaml.dump(_styled(data, ""), text)
-    if len(text.getvalue().encode()) > limits.MODEL_BYTES:
+    """The text of a model that is given as plain data, with its keys in the order given."""
+    text = whole_file(_with_short_steps(data))
+    if len(text.encode()) > limits.MODEL_BYTES:
         raise InputError(
             f"the file would pass the limit of {limits.MODEL_BYTES // 10**6} MB. Put long lists in data files."
         )
-    return text.getvalue()
+    return text
 
 
 def _in_reading_order(data: dict[str, Any]) -> dict[str, Any]:
@@ -174,30 +167,15 @@ def _in_reading_order(data: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def quoted_if_needed(value: Any) -> Any:
-    """Unquoted, Unicode's line breaks would be read back as spaces, and other programs would take 10:00 for 600."""
-    needs_quotes = isinstance(value, str) and (not value.isprintable() or is_time_of_day(value))
-    return DoubleQuotedScalarString(value) if needs_quotes else value
-
-
-def _styled(data: Any, key: object) -> Any:
-    """Lists, and the short mappings that read as one value, go on one line."""
-    if isinstance(data, list):
-        steps = [
-            item["at"] if isinstance(item, dict) and list(item) == ["at"] else item for item in data
-        ]
-        items = CommentedSeq(_styled(item, "step") for item in steps)
-        if not any(isinstance(item, dict) for item in steps):
-            items.fa.set_flow_style()
-        return items
-    if not isinstance(data, dict):
-        return quoted_if_needed(data)
-    entries = CommentedMap(
-        (_styled(name, ""), _styled(value, name)) for name, value in data.items()
-    )
-    if key in _ONE_LINE and not any(isinstance(value, dict | list) for value in data.values()):
-        entries.fa.set_flow_style()
-    return entries
+def _with_short_steps(data: Any) -> Any:
+    """A step of a route that has only its `at` is written as that name."""
+    if isinstance(data, dict):
+        return {key: _with_short_steps(value) for key, value in data.items()}
+    if not isinstance(data, list):
+        return data
+    return [
+        item["at"] if isinstance(item, dict) and list(item) == ["at"] else item for item in data
+    ]
 
 
 _NODE_SECTIONS = ("sources", "stations", "joins")
@@ -212,16 +190,3 @@ _FIRST_KEYS = (
     "when_blocked",
 )
 _LAST_KEYS = ("on_drop", "on_abandon", "becomes", "to", "choose", "per_class", "position")
-_ONE_LINE = {
-    "to",
-    "on_drop",
-    "on_abandon",
-    "class",
-    "becomes",
-    "balk",
-    "batch",
-    "initial",
-    "uses",
-    "acquire",
-    "release",
-}

@@ -7,11 +7,11 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, Field, FiniteFloat
 
 from sojourn.errors import InputError, KeyPath, shorten, under
-from sojourn.formats.yaml_text import parse_yaml
+from sojourn.formats.yaml.editor import Document, at
+from sojourn.formats.yaml.reading import parse_yaml
 from sojourn.model import keys
 from sojourn.model.keys import EXIT
 from sojourn.model.network import require_free
-from sojourn.studio.document import Document, at
 from sojourn.studio.references import (
     KINDS,
     NODE_SECTIONS,

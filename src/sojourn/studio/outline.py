@@ -9,8 +9,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from sojourn.errors import InputError, KeyPath, NoAnswerError, SojournError, plain
-from sojourn.formats.yaml_text import parse_yaml
+from sojourn.errors import InputError, KeyPath, NoAnswerError, OverloadedError, SojournError, plain
+from sojourn.formats.yaml.editor import at, unshared
+from sojourn.formats.yaml.reading import parse_yaml
 from sojourn.model.keys import EXIT
 from sojourn.model.network import Network
 from sojourn.model.nodes import Node, Station
@@ -18,7 +19,6 @@ from sojourn.model.planning.plan import StationPlan
 from sojourn.model.planning.validation import Plan, validate
 from sojourn.model.timetable import Timetable
 from sojourn.render import placement
-from sojourn.studio.document import at, unshared
 from sojourn.studio.references import NODE_SECTIONS, inside
 from sojourn.studio.workspace import Draft, Workspace
 
@@ -39,7 +39,10 @@ COUNTING_KEYS = {
 
 
 def problem(error: SojournError) -> dict[str, Any]:
+    """An error for the page. Its `kind` is `overloaded`, `no_answer` or `input`."""
+    kinds = {OverloadedError: "overloaded", NoAnswerError: "no_answer"}
     return {
+        "kind": next((name for kind, name in kinds.items() if isinstance(error, kind)), "input"),
         "cause": error.cause,
         "path": list(error.path),
         "line": error.line or None,
