@@ -1,4 +1,4 @@
-"""How often all of a comparison's intervals hold at once, on M/M/1 queues whose true differences are known."""
+"""How often all of a comparison's intervals hold at once, on M/M/1 queues with known answers."""
 
 import argparse
 import math

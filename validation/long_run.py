@@ -1,4 +1,7 @@
-"""Single replications of a billion events, against exact answers. Takes a few minutes, and needs Linux or macOS."""
+"""Single replications of a billion events, against exact answers.
+
+Takes a few minutes, and needs Linux or macOS.
+"""
 
 import resource
 import sys
@@ -24,7 +27,7 @@ def check(title: str, found: float, exact: float, allowed: float) -> bool:
 
 
 def clockwork(events: int) -> list[bool]:
-    """Each job arrives in the instant that the last one leaves, so a clock that drifts would drop some."""
+    """Each job arrives in the instant that the last leaves, so a drifting clock would drop some."""
     jobs = events // EVENTS_PER_JOB
     network = Network(
         Source("In", interarrival=100.1, limit=jobs, to="Queue"),
@@ -55,20 +58,20 @@ def random_queue(events: int) -> list[bool]:
     response, present, throughput = (
         result[f"Queue.{name}"].value for name in ("response", "jobs", "throughput")
     )
-    allowed = (
-        4.5 * 10 / jobs**0.5
-    )  # standard errors; a response's is under 10 over the root of the jobs
+    # A response's standard error is under 10 over the root of the jobs.
+    allowed = 4.5 * 10 / jobs**0.5
     return [
         check(f"M/M/1 at load {LOAD}: arrivals", result["Queue.arrivals"].value, jobs, 0),
         check("mean response", response, 1 / (1 - LOAD), allowed),
         check("utilization", result["Queue.utilization"].value, LOAD, allowed / 7),
-        # One side is a sum over jobs and the other an integral over time, so only rounding can part them.
+        # One side is a sum over jobs and the other an integral over time, so only rounding can part
+        # them.
         check("jobs present, against Little's law", present, throughput * response, 1e-9),
     ]
 
 
 def late_window(events: int) -> list[bool]:
-    """Only the last thousand jobs are measured, so the figures are small differences of huge totals."""
+    """Only the last thousand jobs are measured, so figures are small differences of huge totals."""
     end = events // EVENTS_PER_JOB * 3 // 10
     network = Network(Source("In", interarrival=0.3, to="Queue"), Station("Queue", service=0.1))
     result = sojourn.run(network, warmup=end - 300, until=end, replications=1, seed=1, jobs=1)
@@ -88,10 +91,9 @@ def main() -> None:
     before = peak_mebibytes()
     print("| Figure | Found | Exact | Relative error | Allowed |\n|---|---:|---:|---:|---:|")
     passed = [*clockwork(EVENTS), *random_queue(EVENTS), *late_window(EVENTS)]
-    print(
-        f"\nPeak memory: {before:.1f} MiB after a million jobs, and {peak_mebibytes():.1f} MiB after these runs."
-    )
-    sys.exit(not all(passed) or peak_mebibytes() > 1.1 * before)
+    after = peak_mebibytes()
+    print(f"\nPeak memory: {before:.1f} MiB after a million jobs, and {after:.1f} MiB after these.")
+    sys.exit(not all(passed) or after > 1.1 * before)
 
 
 if __name__ == "__main__":

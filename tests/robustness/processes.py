@@ -1,4 +1,4 @@
-"""Runs Python in a process of its own, where a crash or a runaway shows as a signal and harms nothing else."""
+"""Runs Python in a process of its own, where a crash or a runaway harms nothing else."""
 
 import multiprocessing
 import os
@@ -53,14 +53,13 @@ def capped(*arguments, **options):
 
 
 def _command_on_one_core(*arguments):
-    os.environ["LOKY_MAX_CPU_COUNT"] = (
-        "1"  # a forked process would wait at its end for idle workers
-    )
+    # A forked process would wait at its end for idle workers.
+    os.environ["LOKY_MAX_CPU_COUNT"] = "1"
     return command(*arguments)
 
 
 def forked(*arguments, caps=None):
-    """Like `capped`, but quicker, since it skips Python's start and exit. A crash raises BrokenProcessPool."""
+    """Like `capped`, but skips Python's start and exit. A crash raises BrokenProcessPool."""
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload(PRELOADED)
     with ProcessPoolExecutor(1, context, _cap, (caps,)) as pool:

@@ -1,4 +1,4 @@
-"""A closed pipe, a full disk and a killed worker each end a command cleanly, and leave nothing behind."""
+"""A closed pipe, a full disk and a killed worker each end a command cleanly, leaving nothing."""
 
 import contextlib
 import os
@@ -40,7 +40,8 @@ COMMANDS = {
     "visits": "trace m.yaml --csv --until 1e4",
     "sweep": "sweep m.yaml --vary Desk.servers=1,2",
     "compare": "compare m.yaml",
-    "optimize": "optimize m.yaml --vary Desk.servers=2,3 --minimize Desk.servers --require Desk.wait<=5",
+    "optimize": "optimize m.yaml --vary Desk.servers=2,3 --minimize Desk.servers "
+    "--require Desk.wait<=5",
     "staff": "staff m.yaml --every 20 --require wait<=5",
     "fit": "fit log.csv --replications 2",
 }
@@ -65,7 +66,7 @@ def _inputs(_in_a_scratch_folder, tmp_path, monkeypatch):
 
 @pytest.fixture
 def closed_pipe():
-    """Its reader has gone before the first write, so even a short output meets what `| head` does to a long one."""
+    """Its reader has gone, so even a short output meets what `| head` does to a long one."""
     reader, writer = os.pipe()
     os.close(reader)
     with open(writer, "w") as pipe:
@@ -105,7 +106,8 @@ def test_a_message_that_cannot_be_written_keeps_its_status(stream, request):
 
 @pytest.mark.parametrize("descriptor", [1, 2])
 def test_a_stream_that_was_never_open_is_left_out(descriptor):
-    launch = f"import os, sys; os.close({descriptor}); os.execv(sys.executable, [sys.executable, *sys.argv[1:]])"
+    launch = f"import os, sys; os.close({descriptor}); "
+    launch += "os.execv(sys.executable, [sys.executable, *sys.argv[1:]])"
     outcome = finish(
         start("-c", launch, *SOJOURN, "run", "m.yaml", "--jobs", 2, "--csv", "out.csv")
     )

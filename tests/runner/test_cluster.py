@@ -30,7 +30,8 @@ run: {until: 300, seed: 5, replications: 8}
 SCHEDULER = """
 import asyncio, distributed
 async def main():
-    async with distributed.Scheduler(host="127.0.0.1", port=0, dashboard=False, dashboard_address="127.0.0.1:0") as s:
+    loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    async with distributed.Scheduler(port=0, dashboard=False, **loopback) as s:
         print(s.address, flush=True)
         await s.finished()
 asyncio.run(main())
@@ -39,7 +40,8 @@ WORKER = """
 import asyncio, sys, distributed, sojourn.version
 sojourn.version.VERSION += sys.argv[2]
 async def main():
-    async with distributed.Worker(sys.argv[1], host="127.0.0.1", nthreads=1, dashboard_address="127.0.0.1:0") as w:
+    loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    async with distributed.Worker(sys.argv[1], nthreads=1, **loopback) as w:
         print(w.address, flush=True)
         await w.finished()
 asyncio.run(main())

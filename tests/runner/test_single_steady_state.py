@@ -94,7 +94,8 @@ def test_a_machine_that_is_never_short_of_work_has_a_beat_too():
         """,
         """
         sources: {S: {interarrival: 2.0000001, to: A}}
-        stations: {A: {service: exponential(mean=1), servers: "timetable([1, 2], every=720, repeat=1440)"}}
+        stations:
+          A: {service: exponential(mean=1), servers: "timetable([1, 2], every=720, repeat=1440)"}
         """,
     ],
     ids=["they never meet", "one is far slower"],

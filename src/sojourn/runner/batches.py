@@ -21,6 +21,7 @@ class BatchTask:
     scenario: str | None = None  # named in its errors, whichever worker meets them
 
     def __call__(self, pulse: Callable[[], None]) -> BatchSums:
+        """Runs them. `pulse` is called often, and may raise to cancel."""
         with in_scenario(self.scenario):
             return self.experiment.run_batch(self.indices, pulse)
 

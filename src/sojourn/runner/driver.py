@@ -132,7 +132,7 @@ class Driver:
         )
 
     def _run_rounds(self) -> None:
-        """Precision is judged on each plan's own figures. Stopping on differences would bias them."""
+        """Precision is judged on each plan's own figures, since differences would be biased."""
         self.total = self._stopping.first_total
         while self.total > self.count:
             if self.steady_state is not None:

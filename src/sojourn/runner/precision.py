@@ -16,38 +16,36 @@ from sojourn.statistics.intervals import Estimate
 from sojourn.statistics.measuring.layout import Column
 
 WATCHED = ("response", "jobs", "throughput", "wait", "service_level")
-NEGLIGIBLE_WAIT = 0.02  # of the response. Waits that are smaller still would take very long to measure, for no gain
-PRECISION_WITH_AN_END = (
-    0.05  # a day's figures vary much more than the long run's, and each day costs its setting up
-)
+# Of the response. Waits that are smaller still would take very long to measure, for no gain.
+NEGLIGIBLE_WAIT = 0.02
+# A day's figures vary much more than the long run's, and each day costs its setting up.
+PRECISION_WITH_AN_END = 0.05
 REPLICATION_COST = 5000  # in events: setting one up takes about as long as this many
 READING_COST = 150  # likewise, for reading a node at the end of an interval
 
 
 def budget_of(plan: Plan) -> float:
-    budget = plan.network.run.budget
-    return (
-        DEFAULT_BUDGET
-        if budget is None
-        else Reader(Scope(plan.context), ("run",)).fixed(budget, "budget", least=1)
-    )
+    """The events that a run to precision may spend, its pilot included."""
+    if (budget := plan.network.run.budget) is None:
+        return DEFAULT_BUDGET
+    return Reader(Scope(plan.context), ("run",)).fixed(budget, "budget", least=1)
 
 
 def _asked(plan: Plan) -> float | dict[str, float]:
-    usual = (
-        DEFAULT_PRECISION if plan.is_steady_state or plan.horizon.stagger else PRECISION_WITH_AN_END
-    )
+    is_long_run = plan.is_steady_state or plan.horizon.stagger
+    usual = DEFAULT_PRECISION if is_long_run else PRECISION_WITH_AN_END
     asked: float | dict[str, float] = plan.network.run.precision or usual
     return asked
 
 
 def tightest_share(plan: Plan) -> float:
+    """The narrowest half-width that is asked of any figure, as a share of its value."""
     asked = _asked(plan)
     return min(asked.values()) if isinstance(asked, dict) else asked
 
 
 def _share_for(plan: Plan, column: Column) -> float | None:
-    """A name with no subject, such as `wait`, stands for that metric at every station and in the system."""
+    """A name with no subject, such as `wait`, stands for it at every station and in the system."""
     asked = _asked(plan)
     is_main = (
         column.subject.kind in ("station", "class", "system")
@@ -64,17 +62,16 @@ def watched(plan: Plan, values: Mapping[Column, float | None]) -> dict[Column, f
     for column, value in values.items():
         if (share := _share_for(plan, column)) is None:
             continue
-        response = (
-            values.get(Column(column.subject, "response"))
-            if is_bare and column.metric == "wait"
-            else None
-        )
-        if response is None or (value or 0.0) > NEGLIGIBLE_WAIT * response:
-            found[column] = share
+        if is_bare and column.metric == "wait":
+            response = values.get(Column(column.subject, "response"))
+            if response is not None and (value or 0.0) <= NEGLIGIBLE_WAIT * response:
+                continue
+        found[column] = share
     return found
 
 
 def check_names(plan: Plan, columns: list[Column]) -> None:
+    """Refuses a precision that is asked of a metric which none of these columns has."""
     asked = _asked(plan)
     known = {column.address for column in columns} | {column.metric for column in columns}
     for name in (name for name in (asked if isinstance(asked, dict) else ()) if name not in known):
@@ -96,14 +93,12 @@ def attained(estimator: Estimator) -> Iterator[tuple[Precision, bool]]:
     """How far each watched figure has got, and whether more replications could take it further."""
     asked, allowances, endless = _asked(estimator.plan), estimator.allowances(), estimator.endless()
     estimates = estimator.estimates() if isinstance(asked, dict) else estimator.means()
-    for column, share in watched(
-        estimator.plan, {column: own.value for column, own in estimates.items()}
-    ).items():
+    values = {column: own.value for column, own in estimates.items()}
+    for column, share in watched(estimator.plan, values).items():
         estimate, address = estimates[column], column.address
-        # What was never seen has no size to be precise about, unless it was asked for by its address.
+        # What was never seen has no size to be precise about, unless it was asked for by its
+        # address.
         if estimate.value or address in endless or (isinstance(asked, dict) and address in asked):
             width = _relative_width(estimate, max(allowances.get(address, (0.0,))))
-            yield (
-                Precision(share, width, address),
-                not (address in endless or estimator.is_censored(column)),
-            )
+            is_curable = not (address in endless or estimator.is_censored(column))
+            yield Precision(share, width, address), is_curable

@@ -19,6 +19,8 @@ Models = Network | Sequence[Network] | Mapping[str, Network]
 
 
 class Scenario(NamedTuple):
+    """One side of a comparison. Its model already has the changes."""
+
     name: str
     model: Network
     changes: Mapping[str, Any]  # from the model that it was written in
@@ -37,6 +39,7 @@ def in_scenario(name: str | None, line: int | None = None) -> Iterator[None]:
 
 
 def without_scenarios(model: Network) -> Network:
+    """A copy whose scenarios can't be mistaken for part of the question."""
     return model.copy_with(
         {key: value for key, value in model.written().items() if key != "scenarios"}
     )
@@ -68,8 +71,8 @@ def scenarios_of(
                 found.append(Scenario(name, without_scenarios(changed(model, changes)), {}))
     if len(found) < 2:
         raise InputError(
-            "there is nothing to compare. Give two or more models, or add to the model a section such as "
-            "scenarios: {more staff: {Desk.servers: 3}}."
+            "there is nothing to compare. Give two or more models, or add to the model a section "
+            "such as scenarios: {more staff: {Desk.servers: 3}}."
         )
     check_scenario_count(len(found))
     names = [scenario.name for scenario in found]
@@ -95,14 +98,11 @@ def _named(models: list[Network]) -> dict[str, Network]:
 
 
 def _variants(model: Network, given: Mapping[str, Mapping[str, Any]] | None) -> list[Scenario]:
-    """The model as written is the baseline. A scenario that changes nothing, or is called so, takes its place."""
+    """The model as written is the baseline, unless a scenario is called so or changes nothing."""
     listed = model.scenarios if given is None else Network(scenarios=given).scenarios
     check_scenario_count(len(listed))
-    first = (
-        BASELINE
-        if BASELINE in listed
-        else next((name for name, own in listed.items() if not own), BASELINE)
-    )
+    unchanged = (name for name, own in listed.items() if not own)
+    first = BASELINE if BASELINE in listed else next(unchanged, BASELINE)
     plain, found = without_scenarios(model), []
     for name in dict.fromkeys([first, *listed]):
         changes = listed.get(name, {})

@@ -1,4 +1,4 @@
-"""How many replications a run has: the user's own count, or as many as the precision and the rare things need."""
+"""How many replications a run has: the user's count, or what precision and rare events need."""
 
 from __future__ import annotations
 
@@ -49,7 +49,7 @@ def quick(plan: Plan) -> Plan:
 
 
 def _cost(estimator: Estimator) -> float:
-    """Of one replication, in events. It stands for time, which itself would make seeded runs unrepeatable."""
+    """Of one replication, in events. Time itself would make seeded runs unrepeatable."""
     plan, sample = estimator.plan, estimator.sample
     nodes = sum(map(plan.parts.copies_of, plan.parts.nodes))
     readings = 0 if sample.by_interval is None else len(sample.by_interval.x)
@@ -62,7 +62,10 @@ def _cost(estimator: Estimator) -> float:
 
 
 class Stopping:
-    """For plans that run in step. The first one's settings count, and each has its budget. `spent` went on pilots."""
+    """Decides the size of each round, for plans that run in step.
+
+    The first one's settings count, and each has its budget. `spent` events went on pilots.
+    """
 
     def __init__(self, plans: Sequence[Plan], spent: float = 0.0) -> None:
         self.plan = plan = plans[0]
@@ -70,12 +73,10 @@ class Stopping:
         self.is_sequential = bool(settings.precision)  # an empty one watches nothing
         if settings.precision is None:
             self.is_sequential = bool(plan.horizon.stagger) or (_is_unasked(plan) and is_random)
-        self.budget = (
-            UNASKED_BUDGET if _is_unasked(plan) and settings.budget is None else budget_of(plan)
-        )
-        self.is_small = (
-            _is_unasked(plan) and self.budget <= UNASKED_BUDGET
-        )  # enough to keep every replication's row
+        is_quick = _is_unasked(plan) and settings.budget is None
+        self.budget = UNASKED_BUDGET if is_quick else budget_of(plan)
+        # Small enough to keep every replication's row.
+        self.is_small = _is_unasked(plan) and self.budget <= UNASKED_BUDGET
         self.first_total = settings.replications or DEFAULT_REPLICATIONS
         if self.is_sequential:
             self.first_total = max(self.first_total if is_random else 0, FEWEST_REPLICATIONS)
@@ -87,7 +88,7 @@ class Stopping:
         self._is_curable = True
 
     def next_total(self, estimators: Sequence[Estimator]) -> int:
-        """How many replications to have after the next round. If that is no more than there are, the run is over."""
+        """How many replications to have after the next round: no more than now, to stop."""
         count = estimators[0].sample.count
         affordable = min(self._most, self._left // sum(map(_cost, estimators)))
         figures = [pair for estimator in estimators for pair in attained(estimator)]

@@ -1,7 +1,7 @@
-"""Figures over time for a run that was not divided into intervals.
+"""Figures over time, also for a run that was not divided into intervals.
 
-They come from a second pass over the run's own replications. The first pass tells how long the run is, and none of
-its figures can be changed by the choice of intervals.
+Those come from a second pass over the run's own replications. The first pass tells how long the run
+is, and none of its figures can be changed by the choice of intervals.
 """
 
 from __future__ import annotations
@@ -103,9 +103,8 @@ def with_timeline(given: R, executor: Executor, also: str | None = None) -> R:
 
 
 def _divided(plan: Plan, simulated_time: float) -> Plan | None:
-    horizon = replace(
-        plan.horizon, stagger=0.0
-    )  # so that an interval is the same time in every replication
+    # With no stagger, an interval is the same time in every replication.
+    horizon = replace(plan.horizon, stagger=0.0)
     is_cut = bool(horizon.stop_arrivals or horizon.stop_departures)
     end = min(horizon.end, simulated_time) if is_cut or horizon.end == math.inf else horizon.end
     if end <= horizon.warmup:
@@ -122,7 +121,8 @@ def _divided(plan: Plan, simulated_time: float) -> Plan | None:
             return plan.over(folded, cycle)
     every = _step(plan, end - horizon.warmup, MOST_INTERVALS, [])
     if end < horizon.end:
-        # With an end, a replication that has emptied counts as empty, instead of dropping out of the average.
+        # With an end, a replication that has emptied counts as empty, instead of dropping out of
+        # the average.
         horizon = replace(
             horizon, until=horizon.warmup + every * math.ceil((end - horizon.warmup) / every)
         )
@@ -130,7 +130,7 @@ def _divided(plan: Plan, simulated_time: float) -> Plan | None:
 
 
 def _period(plan: Plan) -> float | None:
-    """The timetables' period, if one is much like the next. An average would hide a queue that keeps growing."""
+    """The timetables' period, if one is much like the next. An average would hide growth."""
     try:
         period = common_period(plan)
     except InputError:
@@ -141,7 +141,7 @@ def _period(plan: Plan) -> float | None:
 
 
 def _step(plan: Plan, span: float, most_steps: int, dividing: list[float]) -> float:
-    """A round length of interval. If there is a choice, timetables change only from one interval to the next."""
+    """A round length of interval: if possible, one within which no timetable changes."""
     least, most = span / most_steps, span / FEWEST_INTERVALS
     power = math.floor(math.log10(least))
     steps = [float(f"{digit}e{exponent}") for exponent in (power, power + 1) for digit in (1, 2, 5)]

@@ -61,7 +61,7 @@ def test_pairing_narrows_the_interval(address):
 
 
 def test_all_the_intervals_cover_at_once():
-    """At 80% the misses are common enough to count. Random order changes no mean, so its true differences are 0."""
+    """At 80% the misses are common enough to count. Random order changes no mean."""
     scenarios = {
         "faster": {"mean": 0.8},
         "shuffled": {"Desk.discipline": "random"},

@@ -28,17 +28,11 @@ _RECORDS = {"BatchSums": BatchSums, "Moments": Moments}
 def _packed(value: Any) -> Any:
     """Plain JSON that keeps every bit of every number."""
     if isinstance(value, np.ndarray):
-        return [
-            "array",
-            value.dtype.str,
-            value.shape,
-            base64.b64encode(zlib.compress(value.tobytes(), 1)).decode(),
-        ]
+        text = base64.b64encode(zlib.compress(value.tobytes(), 1)).decode()
+        return ["array", value.dtype.str, value.shape, text]
     if isinstance(value, BatchSums | Moments):
-        return [
-            type(value).__name__,
-            *(_packed(getattr(value, field.name)) for field in fields(value)),
-        ]
+        parts = (getattr(value, field.name) for field in fields(value))
+        return [type(value).__name__, *map(_packed, parts)]
     if isinstance(value, dict):
         return ["dict", *map(_packed, value.items())]
     if isinstance(value, tuple):
@@ -51,11 +45,8 @@ def _unpacked(data: Any) -> Any:
         return data
     kind, *parts = data
     if kind == "array":
-        return (
-            np.frombuffer(zlib.decompress(base64.b64decode(parts[2])), parts[0])
-            .reshape(parts[1])
-            .copy()
-        )
+        dtype, shape, text = parts
+        return np.frombuffer(zlib.decompress(base64.b64decode(text)), dtype).reshape(shape).copy()
     items = tuple(map(_unpacked, parts))
     return items if kind == "tuple" else dict(items) if kind == "dict" else _RECORDS[kind](*items)
 
@@ -119,6 +110,7 @@ class Checkpoints:
         return batch
 
     def put(self, indices: range, batch: BatchSums) -> None:
+        """Keeps a batch, which reaches the disk with the next `save`."""
         if self._unsaved and self._unsaved[-1][1] != indices.start:
             self.save()
         self._unsaved.append((indices.start, indices.stop, _packed(batch)))

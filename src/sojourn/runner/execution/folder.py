@@ -1,6 +1,7 @@
-"""The folder of `--out`: finished work, kept under names that follow from everything that it depended on.
+"""The folder of `--out`: finished work, under names that follow from all that it depended on.
 
-A changed model, data file, setting or version therefore finds none of the old work, and overwrites none of it.
+A changed model, data file, setting or version therefore finds none of the old work, and overwrites
+none of it.
 """
 
 from __future__ import annotations
@@ -29,7 +30,7 @@ MARKER = "sojourn-experiment.json"
 
 @cache
 def versions() -> str:
-    """Those that figures depend on. NumPy and SciPy may change what a seed draws from one release to the next."""
+    """Those that figures depend on. A release of NumPy or SciPy may change what a seed draws."""
     return f"Sojourn {VERSION}, NumPy {version('numpy')}, SciPy {version('scipy')}"
 
 
@@ -41,14 +42,14 @@ def _leaf(value: Any) -> Any:
     parts = value.walk() if isinstance(value, Expression) else ()
     if callable(value) or any(isinstance(part, PythonObject) for part in parts):
         raise InputError(
-            "it holds a Python object, so a change to it would go unseen and old figures would be reused. "
-            "Use a built-in function here, or run without out."
+            "it holds a Python object, so a change to it would go unseen and old figures would be "
+            "reused. Use a built-in function here, or run without out."
         )
     return str(value) if isinstance(value, Expression) else value
 
 
 def fingerprint(plan: Plan, *more: Any) -> str:
-    """The data is taken as it was read into the plan, so a file that is edited meanwhile can't be mistaken."""
+    """A name for the plan's work. Its data counts as it was read, whatever the file holds since."""
     data = {
         repr(request): hashlib.sha256(read.tobytes()).hexdigest()
         for request, read in plan.context.columns.items()
@@ -60,6 +61,8 @@ def fingerprint(plan: Plan, *more: Any) -> str:
 
 
 class Folder:
+    """JSON files with checksums, each written whole or not at all. Opening it creates it."""
+
     def __init__(self, path: str | os.PathLike[str]) -> None:
         if not isinstance(path, str | os.PathLike) or not str(path):
             raise InputError(
@@ -77,24 +80,23 @@ class Folder:
             remove_drafts(folder)
 
     def _mark(self, first_versions: str) -> None:
-        """Other versions get a marker of their own, so the first one's stays, and each is told of it only once."""
-        name = (
-            MARKER
-            if first_versions == versions()
-            else f"sojourn-experiment-{_digest(versions())[:8]}.json"
-        )
+        """Other versions get a marker of their own, so each is told of the first only once."""
+        name = MARKER
+        if first_versions != versions():
+            name = f"sojourn-experiment-{_digest(versions())[:8]}.json"
         is_new = self.read(name) is None
         self.write(
             name, "Finished work, from which Sojourn resumes. Delete the folder to start afresh."
         )
         if is_new and name != MARKER:
-            old = f"'{self.path}' holds work done with {shorten(first_versions)}. That is kept, but not used."
-            logging.getLogger("sojourn").warning(
-                printable(f"{old} It is done again with {versions()}.")
+            warning = (
+                f"'{self.path}' holds work done with {shorten(first_versions)}. That is kept, but "
+                f"not used. It is done again with {versions()}."
             )
+            logging.getLogger("sojourn").warning(printable(warning))
 
     def seed(self) -> int:
-        """Drawn once for the folder. It is kept as a file's name, which no broken write can shorten."""
+        """Drawn once for the folder, and kept as a file's name, which no broken write can cut."""
         kept = [
             name[5:] for name in self.names("") if name.startswith("seed-") and name[5:].isdecimal()
         ]
@@ -105,9 +107,11 @@ class Folder:
         return seed
 
     def names(self, inner: str) -> list[str]:
+        """Of the files in this folder within it, sorted. There are none if it is missing."""
         return sorted(path.name for path in (self.path / inner).glob("*"))
 
     def write(self, name: str, content: Any) -> None:
+        """Keeps JSON data under a name, which may hold folders."""
         record = {
             "format": FORMAT,
             "versions": versions(),

@@ -1,4 +1,4 @@
-"""Chooses the warm-up and the run length for a steady-state question, or finds that there is no steady state."""
+"""Chooses the warm-up and the length for a steady-state run, or finds that it has none."""
 
 from __future__ import annotations
 
@@ -20,12 +20,12 @@ from sojourn.runner.precision import budget_of, tightest_share, watched
 from sojourn.runner.rounds import Replications, run_round
 from sojourn.runner.stability import require_stable, require_stable_draws
 from sojourn.runner.steady_state.drift import longest_beat
-from sojourn.runner.steady_state.pilot_trials import (
+from sojourn.runner.steady_state.pilot_runs import (
     FEWEST_INTERVALS,
     LENGTHENING,
-    Trial,
+    PilotRun,
     round_up,
-    run_trial,
+    run_pilot,
 )
 from sojourn.runner.steady_state.recovery import find_jam
 from sojourn.runner.steady_state.settling import Settling, relative_variance, settling
@@ -56,6 +56,12 @@ class UnsettledError(NoAnswerError):
 
 
 class Pilot:
+    """Short runs on random numbers of their own, lengthened until the queues have settled.
+
+    Making one refuses a model that theory shows to be overloaded. `events` counts all that it has
+    spent, and `series` is what it saw last.
+    """
+
     def __init__(self, plan: Plan, seed: int, executor: Executor) -> None:
         self.plan = plan
         self.seed = f"{seed} pilot"  # so that the measured replications are fresh
@@ -65,9 +71,8 @@ class Pilot:
         self.loads = {load.name: load for load in require_stable(plan)}
         self.length = self.shortest = shortest_pilot(plan)
         beat = longest_beat(plan, self.period)
-        self.beat = (
-            beat if beat and beat.length > self.shortest / MOST_INTERVALS else None
-        )  # shorter ones average out
+        # Shorter beats average out.
+        self.beat = beat if beat and beat.length > self.shortest / MOST_INTERVALS else None
         self._require_affordable(DEFAULT_REPLICATIONS / 2)
         self.events = 0
         # Each station's mean jobs, and its standard error.
@@ -75,22 +80,21 @@ class Pilot:
         self.series: PilotSeries | None = None
 
     def _require_affordable(self, beats: float) -> None:
-        events = (
-            EVENTS_PER_JOB * arrival_rate(self.plan) * beats * self.beat.length
-            if self.beat
-            else 0.0
-        )
-        if self.beat and events > budget_of(self.plan) / 2:
+        if self.beat is None:
+            return
+        events = EVENTS_PER_JOB * arrival_rate(self.plan) * beats * self.beat.length
+        if events > budget_of(self.plan) / 2:
             names = listing(".".join(map(str, path[1:])) for path in self.beat.paths)
             raise UnsettledError(
-                f"{names} drift against each other, in a beat of {plain(self.beat.length, 3)}. The budget can't "
-                "measure over so long a time. Make them keep in step, raise run.budget, or give the run an until.",
+                f"{names} drift against each other, in a beat of {plain(self.beat.length, 3)}. "
+                "The budget can't measure over so long a time. Make them keep in step, raise "
+                "run.budget, or give the run an until.",
                 self.beat.paths[1],
             )
 
     @property
     def _sees_beat(self) -> bool:
-        """A much shorter pilot sees one phase of it, which still tells how soon the queues settle."""
+        """A much shorter pilot sees one phase of it, which still tells how soon queues settle."""
         return self.beat is not None and self.length * LENGTHENING > self.beat.length
 
     def choose(self) -> tuple[Plan, SteadyState]:
@@ -99,12 +103,13 @@ class Pilot:
         growing: set[int] = set()
         earlier_events = 0
         while True:
-            trial = self._try()
-            verdict = settling(trial.amounts[..., trial.crowds] / trial.interval)
+            run = self._try()
+            verdict = settling(run.amounts[..., run.crowds] / run.interval)
             if verdict.settled.all():
-                self.series = trial.series()
-                self._require_recovery(trial)
-                return self._choice(trial, verdict)
+                self.series = run.series()
+                self._require_recovery(run)
+                self._note_crowds(run)
+                return self._choice(run, verdict)
             straight = verdict.all_rise & (verdict.growth > STRAIGHT_GROWTH)
             earlier, growing = growing, set(np.flatnonzero(straight).tolist())
             crowd = most_jobs_without_growth(self.plan)
@@ -112,17 +117,16 @@ class Pilot:
                 i for i in growing if verdict.level[i] > crowd * (1 if i in earlier else 100)
             ]
             # Retries make a longer pilot dearer than in proportion.
-            next_cost = trial.events * max(LENGTHENING, trial.events / (earlier_events or math.inf))
-            if (certain and not self._is_stable()) or self.events + next_cost > budget_of(
-                self.plan
-            ) / 2:
-                self._give_up(trial, verdict)
-            earlier_events, self.length = trial.events, trial.length * LENGTHENING
+            next_cost = run.events * max(LENGTHENING, run.events / (earlier_events or math.inf))
+            is_spent = self.events + next_cost > budget_of(self.plan) / 2
+            if is_spent or (certain and not self._is_stable()):
+                self._give_up(run, verdict)
+            earlier_events, self.length = run.events, run.length * LENGTHENING
 
     def _is_stable(self) -> bool:
         return all(load.verdict == "stable" for load in self.loads.values())
 
-    def _require_recovery(self, quiet: Trial) -> None:
+    def _require_recovery(self, quiet: PilotRun) -> None:
         events = budget_of(self.plan) / 2 - self.events
         spent, jam = find_jam(
             self.plan, self.seed, self.executor, quiet, self.shortest / LENGTHENING, events
@@ -132,13 +136,13 @@ class Pilot:
             self._require_finishing(quiet)
             raise jam
 
-    def _require_finishing(self, trial: Trial) -> None:
-        """A job that restarts for ever is the plainer cause. A staggered run follows its jobs, and names one."""
-        horizon = Horizon(until=trial.length / 10, stagger=trial.interval)
+    def _require_finishing(self, run: PilotRun) -> None:
+        """A job that restarts for ever is the plainer cause. A staggered run would name one."""
+        horizon = Horizon(until=run.length / 10, stagger=run.interval)
         experiment = Experiment.of(self.plan.over(horizon), self.seed)
         run_round(self.executor, [(Replications(experiment), 1)], "Pilot")
 
-    def _try(self) -> Trial:
+    def _try(self) -> PilotRun:
         count, interval = MOST_INTERVALS, round_up(self.length / MOST_INTERVALS)
         if self._sees_beat:
             self._require_affordable(FEWEST_INTERVALS * REPLICATIONS)
@@ -147,13 +151,13 @@ class Pilot:
             count = min(
                 max(4 * math.ceil(self.length / interval / 4), FEWEST_INTERVALS), MOST_INTERVALS
             )
-        trial = run_trial(self.plan, self.seed, self.executor, interval, count, REPLICATIONS)
-        self.events += trial.events
-        return trial
+        run = run_pilot(self.plan, self.seed, self.executor, interval, count, REPLICATIONS)
+        self.events += run.events
+        return run
 
-    def _give_up(self, trial: Trial, verdict: Settling) -> NoReturn:
-        self._require_finishing(trial)
-        columns = [trial.columns[index] for index in trial.crowds]
+    def _give_up(self, run: PilotRun, verdict: Settling) -> NoReturn:
+        self._require_finishing(run)
+        columns = [run.columns[index] for index in run.crowds]
         unsettled = np.where(
             verdict.settled | [c.subject.kind == "system" for c in columns], -1, verdict.level
         )
@@ -164,16 +168,19 @@ class Pilot:
             load = max(self.loads.values(), key=lambda each: each.load or 0.0, default=None)
         known = f" The load at {load.name} is {load.carried}." if load and load.carried.low else ""
         if known and load is not None and load.name in self.plan.flow.blockable:
-            known += " That leaves out the time for which it is blocked, which more room downstream would cut."
-        seen = f"{plain(verdict.level[worst], 2)} jobs by time {plain(trial.length)}"
+            known += (
+                " That leaves out the time for which it is blocked, which more room downstream "
+                "would cut."
+            )
+        seen = f"{plain(verdict.level[worst], 2)} jobs by time {plain(run.length)}"
         if (
             verdict.all_rise[worst]
             and verdict.growth[worst] > STRAIGHT_GROWTH
             and not self._is_stable()
         ):
             raise OverloadedError(
-                f"it is overloaded, so there is no steady state: its queue keeps growing, to {seen}.{known} "
-                "Add servers, let jobs leave, or give the run an until.",
+                "it is overloaded, so there is no steady state: its queue keeps growing, to "
+                f"{seen}.{known} Add servers, let jobs leave, or give the run an until.",
                 node.path if node else (),
             )
         raise UnsettledError(
@@ -182,51 +189,51 @@ class Pilot:
             node.path if node else (),
         )
 
-    def _choice(self, trial: Trial, verdict: Settling) -> tuple[Plan, SteadyState]:
-        plan, intervals = self.plan, trial.amounts.shape[1]
-        amounts, pers = trial.amounts[:, intervals // 4 :], trial.pers[:, intervals // 4 :]
-        for index, column in enumerate(trial.columns):
+    def _note_crowds(self, run: PilotRun) -> None:
+        late = run.amounts[:, run.amounts.shape[1] // 4 :]
+        for index, column in enumerate(run.columns):
             if column.metric == "jobs" and column.subject.kind == "station":
-                means = amounts[:, :, index].mean(1) / trial.interval
-                self.crowds[column.address] = (
-                    float(means.mean()),
-                    float(means.std(ddof=1) / math.sqrt(len(means))),
-                )
+                means = late[:, :, index].mean(1) / run.interval
+                error = means.std(ddof=1) / math.sqrt(len(means))
+                self.crowds[column.address] = float(means.mean()), float(error)
+
+    def _length_for_precision(self, run: PilotRun) -> float:
+        """Of each replication, so that the planned number reach the precision within the budget."""
+        plan, intervals = self.plan, run.amounts.shape[1]
+        amounts, pers = run.amounts[:, intervals // 4 :], run.pers[:, intervals // 4 :]
         values = np.divide(amounts.sum((0, 1)), np.maximum(pers.sum((0, 1)), 1e-300)).tolist()
-        chosen = watched(plan, dict(zip(trial.columns, values, strict=True)))
+        chosen = watched(plan, dict(zip(run.columns, values, strict=True)))
+        places = [index for index, column in enumerate(run.columns) if column in chosen]
         # The pilot records no percentiles or maxima, so the crowds stand in for those.
-        places = [
-            index for index, column in enumerate(trial.columns) if column in chosen
-        ] or trial.crowds
-        variance = relative_variance(amounts[..., places], pers[..., places], intervals // 20).max(
-            initial=0.0
-        )
+        places = places or run.crowds
+        variances = relative_variance(amounts[..., places], pers[..., places], intervals // 20)
+        variance = variances.max(initial=0.0)
         factor = t_factor(plan.network.run.confidence, PLANNED_REPLICATIONS - 1)
         planned = max(PLANNED_REPLICATIONS, plan.network.run.replications or 0)
-        length = variance * (factor / tightest_share(plan)) ** 2 / planned * trial.interval
-        events_per_time = max(trial.events / REPLICATIONS / trial.length, 1e-300)
+        length = variance * (factor / tightest_share(plan)) ** 2 / planned * run.interval
+        events_per_time = max(run.events / REPLICATIONS / run.length, 1e-300)
         # A rare long time shows its whole effect only in a replication that is much longer still.
         length = max(length, slowest_time(plan), tail_time(plan, tightest_share(plan)))
         length = min(length, (budget_of(plan) - self.events) / planned / events_per_time)
-        if not plan.is_random:
-            # Only the window's two ends keep such figures from being exact, and it costs little to dwarf them.
-            length = max(
-                length, FEWEST_EVENTS_WITHOUT_CHANCE / events_per_time * (trial.events > 1000)
-            )
-        warmup = verdict.warmup * trial.interval
-        warmup, length = (
-            max(self._whole(warmup, bool(self.beat and self.beat.wanders)), plan.horizon.warmup),
-            self._whole(max(length, LENGTH_PER_WARMUP * warmup), True),
-        )
+        if not plan.is_random and run.events > 1000:
+            # Only the window's two ends keep such figures from being exact, and it costs little to
+            # dwarf them.
+            length = max(length, FEWEST_EVENTS_WITHOUT_CHANCE / events_per_time)
+        return float(length)
+
+    def _choice(self, run: PilotRun, verdict: Settling) -> tuple[Plan, SteadyState]:
+        plan, settled = self.plan, verdict.warmup * run.interval
+        length = max(self._length_for_precision(run), LENGTH_PER_WARMUP * settled)
+        length = self._whole(length, in_beats=True)
+        warmup = self._whole(settled, in_beats=bool(self.beat and self.beat.wanders))
+        warmup = max(warmup, plan.horizon.warmup)
         if self.period is not None:
             warmup = self._whole(warmup)
-            length = (
-                min(length, self.period * (limits.INTERVALS // self.cycle))
-                if self.cycle
-                else length
-            )
-        # Fixed times, such as maintenance every 5,000 hours, keep replications in step. Their windows would then all
-        # cut the cycle at the same place, and share a bias that no interval could show.
+            if self.cycle:
+                length = min(length, self.period * (limits.INTERVALS // self.cycle))
+        # Fixed times, such as maintenance every 5,000 hours, keep replications in step. Their
+        # windows would then all cut the cycle at the same place, and share a bias that no interval
+        # could show.
         stagger = max(warmup, min(length, self.shortest / 2))
         horizon = replace(
             plan.horizon,
@@ -243,14 +250,12 @@ class Pilot:
             time = self.beat.length * max(math.ceil(time / self.beat.length - 0.01), 1)
             if self.period is None:
                 return float(f"{time:.6g}")
-        return (
-            round_up(time)
-            if self.period is None
-            else self.period * math.ceil(time / self.period - 1e-9)
-        )
+        if self.period is None:
+            return round_up(time)
+        return self.period * math.ceil(time / self.period - 1e-9)
 
     def lengthen_if_misled(self, estimator: Estimator, chosen: SteadyState) -> bool:
-        """True if replications as `chosen` found far more jobs than the pilot. Then choose again."""
+        """True if runs as `chosen` found far more jobs than the pilot. Then choose again."""
         if self.beat and not self._sees_beat:
             return False
         found = {column.address: own.low or 0.0 for column, own in estimator.means().items()}

@@ -1,6 +1,7 @@
-"""Checks that a model in which congestion makes more work, by retries or restarts, recovers from a crowd.
+"""Checks that a model in which congestion makes more work recovers from a crowd.
 
-Such a model can run smoothly for longer than any pilot, and then jam for good. Its quiet figures are no steady state.
+With retries or restarts, a model can run smoothly for longer than any pilot, and then jam for good.
+Its quiet figures are no steady state.
 """
 
 from __future__ import annotations
@@ -19,20 +20,19 @@ from sojourn.model.planning.graphs import cycles
 from sojourn.model.planning.plan import NO_CLASS, StationPlan
 from sojourn.model.planning.validation import Plan, validate
 from sojourn.runner.execution.executor import Executor
-from sojourn.runner.steady_state.pilot_trials import (
+from sojourn.runner.steady_state.pilot_runs import (
     FEWEST_INTERVALS,
     LENGTHENING,
-    Trial,
+    PilotRun,
     round_up,
-    run_trial,
+    run_pilot,
 )
 from sojourn.statistics.rare_events.knock_on import delay_links
 
 REPLICATIONS = 3
 FEWEST_JOBS = 300
-CROWD_PER_LIMIT = (
-    3  # times the jobs that it takes to fill every place, or to keep the last one past its patience
-)
+# Times the jobs that it takes to fill every place, or to keep the last one past its patience.
+CROWD_PER_LIMIT = 3
 
 
 def feeding_back(plan: Plan) -> list[State]:
@@ -70,19 +70,14 @@ def _floods(
         sharers.setdefault(state.node, []).append(state)
     for name, own in sharers.items():
         for state in own:
-            job_class, size = (
-                state.role.job_class,
-                _crowd(plan, state, *usual[name]) // len(own) + 1,
-            )
+            job_class = state.role.job_class
+            size = _crowd(plan, state, *usual[name]) // len(own) + 1
             # A part of a forked job, or a job on a route, can only start where its like do.
             entries = (
                 entry.node for entry in plan.flow.entries if entry.role.job_class == job_class
             )
-            entry = (
-                next((node for node in entries if node in plan.network.sources), None)
-                if state.forks
-                else None
-            )
+            sources = (node for node in entries if node in plan.network.sources)
+            entry = next(sources, None) if state.forks else None
             source = plan.network.written()["sources"][entry] if entry else {"to": name}
             way = {key: source[key] for key in ("to", "choose") if key in source}
             way = {} if plan.parts.classes[job_class].route else way
@@ -94,7 +89,7 @@ def _floods(
 
 
 def crowded(plan: Plan, states: list[State], usual: dict[str, tuple[float, float]]) -> Plan:
-    """The model with a crowd in these states. `usual` holds each station's arrival rate and its jobs."""
+    """The model with a crowd in these states. `usual` has each station's arrival rate and jobs."""
     data = plan.network.written()
     data.pop("scenarios", None)
     sources = data.setdefault("sources", {})
@@ -102,10 +97,10 @@ def crowded(plan: Plan, states: list[State], usual: dict[str, tuple[float, float
     names = (name for number in count(1) if (name := f"crowd {number}") not in taken)
     for source in _floods(plan, [state for state in states if state in plan.flow.leaving], usual):
         sources[next(names)] = source
-    # A closed class can't gain jobs, so all of its own start in the queue, or where those turned away go.
-    for state in {
-        state.role.job_class: state for state in states if state not in plan.flow.leaving
-    }.values():
+    # A closed class can't gain jobs, so all of its own start in the queue, or where those turned
+    # away go.
+    closed = {state.role.job_class: state for state in states if state not in plan.flow.leaving}
+    for state in closed.values():
         places = [
             state,
             *(move.target for move in plan.flow.moves[state] if move.way != "to" and move.target),
@@ -137,9 +132,9 @@ def _gather(plan: Plan, stations: dict[str, Any], job_class: str, place: str) ->
 
 
 def find_jam(
-    plan: Plan, seed: str, executor: Executor, quiet: Trial, length: float, budget: float
+    plan: Plan, seed: str, executor: Executor, quiet: PilotRun, length: float, budget: float
 ) -> tuple[int, NoAnswerError | None]:
-    """Lengthens a trial from a crowded start until every queue has come down, or they have stopped falling.
+    """Lengthens a run from a crowded start until every queue has come down, or stopped falling.
 
     Gives the events that this took, and the refusal if the crowd stayed.
     """
@@ -153,33 +148,24 @@ def find_jam(
     )
     events, earlier = 0, math.inf
     while True:
-        trial = run_trial(
-            start,
-            seed,
-            executor,
-            round_up(length / FEWEST_INTERVALS),
-            FEWEST_INTERVALS,
-            REPLICATIONS,
-        )
-        events += trial.events
-        # How many jobs each replication has, in each interval, beyond the most that the quiet pilot ever had.
-        excess = np.sum(
-            [
-                np.maximum(own - usual[name].max() - 1, 0.0)
-                for name, own in trial.by_station().items()
-            ],
-            0,
-        )
+        interval = round_up(length / FEWEST_INTERVALS)
+        run = run_pilot(start, seed, executor, interval, FEWEST_INTERVALS, REPLICATIONS)
+        events += run.events
+        # How many jobs each replication has, in each interval, beyond the most that the quiet pilot
+        # ever had.
+        jobs = run.by_station().items()
+        excess = np.sum([np.maximum(own - usual[name].max() - 1, 0.0) for name, own in jobs], 0)
         left = float(excess[:, -FEWEST_INTERVALS // 4 :].mean())
-        is_spent = earlier < math.inf and events + trial.events * LENGTHENING**2 > budget
-        is_falling, is_long = left < 0.9 * earlier, trial.length > LENGTHENING * quiet.length
+        is_spent = earlier < math.inf and events + run.events * LENGTHENING**2 > budget
+        is_falling, is_long = left < 0.9 * earlier, run.length > LENGTHENING * quiet.length
         if not excess[:, FEWEST_INTERVALS // 2 :].min(1).any() or (is_falling and is_spent):
             return events, None
         if not is_falling and (is_spent or is_long or left > max(2 * earlier, FEWEST_JOBS)):
             return events, NoAnswerError(
-                "it has no single steady state. It can run smoothly for a long time, but the jobs that come back "
-                f"keep a crowd from clearing: started with one, it had {plain(left, 2)} jobs too many at time "
-                f"{plain(trial.length)}. Limit the retries or restarts, add servers, or give the run an until.",
+                "it has no single steady state. It can run smoothly for a long time, but the jobs "
+                "that come back keep a crowd from clearing: started with one, it had "
+                f"{plain(left, 2)} jobs too many at time {plain(run.length)}. Limit the retries "
+                "or restarts, add servers, or give the run an until.",
                 plan.parts.nodes[states[0].node].path,
             )
-        earlier, length = left, trial.length * LENGTHENING
+        earlier, length = left, run.length * LENGTHENING

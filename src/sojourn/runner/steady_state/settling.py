@@ -22,8 +22,8 @@ FALSE_ALARMS = 0.01  # for all series together
 def mser(averaged: Floats) -> NDArray[np.intp]:
     """The marginal standard error rule: for each series, how many of its first points to discard.
 
-    It keeps the tail whose variance, divided by its length, is least. Only the first half is searched, because a
-    short tail can have a small variance by luck.
+    It keeps the tail whose variance, divided by its length, is least. Only the first half is
+    searched, because a short tail can have a small variance by luck.
     """
     backwards = (averaged - averaged[-1])[::-1]
     kept = np.arange(1, len(averaged) + 1)[:, None]
@@ -33,7 +33,7 @@ def mser(averaged: Floats) -> NDArray[np.intp]:
 
 
 def _differ(first: Floats, second: Floats, level: Floats) -> NDArray[np.bool_]:
-    """Whether two stretches differ by more than chance and by enough to matter, judged across replications."""
+    """Whether two stretches differ by more than chance and by enough to matter."""
     gaps = first.mean(1) - second.mean(1)
     count, quantities = gaps.shape
     factor = t_factor(1 - FALSE_ALARMS / quantities, count - 1)
@@ -44,18 +44,23 @@ def _differ(first: Floats, second: Floats, level: Floats) -> NDArray[np.bool_]:
 
 @dataclass(frozen=True)
 class Settling:
+    """What the series show. Each array has one entry for each quantity."""
+
     settled: NDArray[np.bool_]
     warmup: int  # intervals, enough for every series
     level: Floats  # in the last quarter
-    growth: Floats  # the last quarter over the second: 7/3 for a straight line from 0, and 1 when settled
+    # The last quarter over the second: 7/3 for a straight line from 0, and 1 when settled.
+    growth: Floats
     all_rise: NDArray[np.bool_]  # in every replication
 
 
 def settling(series: Floats) -> Settling:
+    """A series has settled if it forgets quickly, and its second quarter is like its later half."""
     quarter = series.shape[1] // 4
     late, second, last = series[:, quarter:], series[:, quarter : 2 * quarter], series[:, -quarter:]
     level = late.mean((0, 1))
-    # Each replication is measured from its own mean, since once() may give each a steady state of its own.
+    # Each replication is measured from its own mean, since once() may give each a steady state of
+    # its own.
     swings = late - late.mean(1, keepdims=True)
     variance = (swings**2).mean((0, 1))
     moves = np.sqrt(variance) > NEGLIGIBLE * level
@@ -63,7 +68,8 @@ def settling(series: Floats) -> Settling:
         moves, (swings[:, 1:] * swings[:, :-1]).mean((0, 1)) / np.where(moves, variance, 1), 0.0
     )
     settled = (correlation < MOST_CORRELATION) & ~_differ(second, series[:, 2 * quarter :], level)
-    # On a settled series the rule still cuts somewhere, by chance. Only a cut that removes a real difference counts.
+    # On a settled series the rule still cuts somewhere, by chance. Only a cut that removes a real
+    # difference counts.
     averaged = series.mean(0)
     spread = np.maximum(5 * averaged[2 * quarter :].std(0), NEGLIGIBLE * level)
     strays = np.abs(averaged[:quarter] - averaged[2 * quarter :].mean(0)) > spread
@@ -80,7 +86,7 @@ def settling(series: Floats) -> Settling:
 
 
 def relative_variance(amounts: Floats, pers: Floats, block: int) -> Floats:
-    """For each ratio: its relative variance over one interval, allowing for correlation within blocks of them."""
+    """Of each ratio over one interval, allowing for correlation within blocks of intervals."""
     usable = amounts.shape[1] // block * block
     x, y = (
         part[:, -usable:].reshape(len(part), -1, block, part.shape[2]).sum(2)

@@ -29,7 +29,7 @@ _PIECE = re.compile(r""""[^"]*"|'[^']*'|.""", re.DOTALL)
 
 
 def axes_of(vary: Mapping[str, Any], read: Read = str) -> dict[str, list[Any]]:
-    """The values for each name. `read` turns an item that is not a number or a range into its value."""
+    """The values for each name. `read` gives the value of an item that is no number or range."""
     if not isinstance(vary, Mapping) or not vary or not all(isinstance(name, str) for name in vary):
         raise InputError(
             "name at least one thing to vary, with its values, as in agents=10..20.", ("vary",)
@@ -44,8 +44,8 @@ def axes_of(vary: Mapping[str, Any], read: Read = str) -> dict[str, list[Any]]:
 def points_of(axes: Mapping[str, list[Any]]) -> list[dict[str, Any]]:
     """Every combination, with the last name changing fastest."""
     if (count := math.prod(map(len, axes.values()))) > limits.GRID_POINTS:
-        cause = f"the grid has {count:,} points, and the limit is {limits.GRID_POINTS:,}. Take larger steps."
-        raise InputError(cause, ("vary",))
+        cause = f"the grid has {count:,} points, and the limit is {limits.GRID_POINTS:,}."
+        raise InputError(f"{cause} Take larger steps.", ("vary",))
     return [dict(zip(axes, values, strict=True)) for values in itertools.product(*axes.values())]
 
 
@@ -94,7 +94,8 @@ def _items(text: str) -> list[str]:
             items[-1] += piece
     if depth:
         raise InputError(
-            f"the brackets in '{shorten(text)}' don't match. Close each one, and quote the whole option."
+            f"the brackets in '{shorten(text)}' don't match. Close each one, and quote the whole "
+            "option."
         )
     if not any(re.fullmatch(r"0\d\d", item) for item in items):  # which has a message of its own
         require_clear_commas(_PIECE.sub(lambda piece: piece[0][0], text))
@@ -108,7 +109,8 @@ def _expanded(item: str, read: Read) -> Iterable[Any]:
         )
     if re.fullmatch(r"0\d\d", item):
         raise InputError(
-            f"a comma separates values, and '{item}' looks like part of a number. Write 1000 for 1,000."
+            f"a comma separates values, and '{item}' looks like part of a number. "
+            "Write 1000 for 1,000."
         )
     if re.fullmatch(_NUMBER, item, re.ASCII):
         return [_number(Decimal(item))]
@@ -152,8 +154,8 @@ def _range_with_units(item: str) -> Iterable[str]:
         numbers = [Decimal(end[1]) for end in ends]
     else:
         raise InputError(
-            f"'{shorten(item)}' is not a range of plain numbers, or of numbers that each have a unit. Write 10..20, "
-            "10..20 step 2, 5min..20min step 5min, or 16:00..18:00 step 30min."
+            f"'{shorten(item)}' is not a range of plain numbers, or of numbers that each have a "
+            "unit. Write 10..20, 10..20 step 2, 5min..20min step 5min, or 16:00..18:00 step 30min."
         )
     return (
         f"{number}{suffix}"
@@ -164,12 +166,8 @@ def _range_with_units(item: str) -> Iterable[str]:
 def _times_of_day(item: str, first: str, last: str, step: str) -> Iterable[str]:
     (start, has_day), (end, ends_on_day) = seconds_of(first), seconds_of(last)
     end += DAY * (end < start and not ends_on_day)
-    for seconds in _range(
-        item,
-        Decimal(start),
-        Decimal(end),
-        Decimal(f"{min(milliseconds_in(step), 1e18) / 1000:.0f}"),
-    ):
+    stride = Decimal(f"{min(milliseconds_in(step), 1e18) / 1000:.0f}")
+    for seconds in _range(item, Decimal(start), Decimal(end), stride):
         day, rest = divmod(round(seconds), DAY)
         clock = f"{rest // 3600:02}:{rest // 60 % 60:02}:{rest % 60:02}".removesuffix(":00")
         yield f"day {day + 1} {clock}" if has_day or (day and ends_on_day) else clock
@@ -179,7 +177,8 @@ def _range(item: str, first: Decimal, last: Decimal, step: Decimal | None) -> It
     """In decimal arithmetic, so that steps of 0.1 land on 0.3 and reach the end."""
     if last < first:
         raise InputError(
-            f"the range '{item}' runs backwards. Write FIRST..LAST or FIRST..LAST..STEP, smallest first."
+            f"the range '{item}' runs backwards. Write FIRST..LAST or FIRST..LAST..STEP, "
+            "smallest first."
         )
     if step is None and not all(end == end.to_integral_value() for end in (first, last)):
         raise InputError(f"the range '{item}' needs a step, as in {item}..0.1.")

@@ -22,7 +22,7 @@ from sojourn.statistics.moments import Moments
 from sojourn.statistics.sample import BatchSums
 
 FEWEST_INTERVALS = 20
-LENGTHENING = 3  # from one trial to the next
+LENGTHENING = 3  # from one run to the next
 
 
 def round_up(number: float) -> float:
@@ -32,7 +32,7 @@ def round_up(number: float) -> float:
 
 
 @dataclass(frozen=True)
-class Trial:
+class PilotRun:
     """The pilot's replications at one length."""
 
     interval: float
@@ -43,6 +43,7 @@ class Trial:
 
     @property
     def length(self) -> float:
+        """Of each replication, in the model's time."""
         return self.interval * int(self.amounts.shape[1])
 
     @property
@@ -60,6 +61,7 @@ class Trial:
         return {s.name: self.amounts[..., i] / self.interval for i, s in own if s.kind == "station"}
 
     def series(self) -> PilotSeries:
+        """What a result keeps, to show how the warm-up was chosen."""
         means = self.amounts.mean(0) / self.interval
         kept = (
             (i, c.subject)
@@ -83,9 +85,9 @@ class _EachBatch:
         return _EachBatch((*self.series, batch.by_interval))
 
 
-def run_trial(
+def run_pilot(
     plan: Plan, seed: str, executor: Executor, interval: float, count: int, replications: int
-) -> Trial:
+) -> PilotRun:
     """Runs the model from its start for `count` intervals, whatever its own horizon."""
     experiment = Experiment.of(plan.over(Horizon(stop_time=count * interval, every=interval)), seed)
     check_names(plan, experiment.layout.all_columns(plan))
@@ -93,4 +95,4 @@ def run_trial(
     run_round(executor, [(run, replications)], f"Pilot to time {plain(count * interval)}")
     amounts = np.array([each.x for each in run.sums.series])
     pers = np.array([each.y for each in run.sums.series])
-    return Trial(interval, experiment.layout.by_interval.columns, amounts, pers, run.events)
+    return PilotRun(interval, experiment.layout.by_interval.columns, amounts, pers, run.events)
