@@ -2,7 +2,7 @@
 
 python3 dev.py example        run an example model
 python3 dev.py test [ARGS]    run the tests; ARGS go to pytest
-python3 dev.py lowest [ARGS]  the same, with the lowest allowed version of each library, in build/lowest
+python3 dev.py lowest [ARGS]  the same, with each library at its lower bound, in build/lowest
 python3 dev.py lint           run ruff and mypy
 python3 dev.py bench [ARGS]   compare speed with other simulators
 """
@@ -38,7 +38,7 @@ class Checkout(NamedTuple):
             sys.exit(done.returncode)
 
     def install(self, extras: str, first: list[str], more: list[str]) -> None:
-        """`first` is needed for the build. Skipped when the same extras came from the same pyproject.toml."""
+        """`first` is needed for the build. Skipped if this pyproject.toml is already installed."""
         stamp = self.root / ".venv" / f"installed-{extras}"
         wanted = hashlib.sha256(
             (self.root / "pyproject.toml").read_bytes() + bytes(self.root)
@@ -47,7 +47,8 @@ class Checkout(NamedTuple):
             venv.create(stamp.parent, with_pip=True)
         if not stamp.exists() or stamp.read_text() != wanted:
             print(
-                f"Installing into {stamp.parent} and compiling the engine. This takes a few minutes, once.",
+                f"Installing into {stamp.parent} and compiling the engine. "
+                "This takes a few minutes, once.",
                 flush=True,
             )
             self.python("-m", "pip", "install", "--quiet", *first)

@@ -1,4 +1,4 @@
-"""A real browser for the tests of pages. The `tab` fixture is offered to every test by conftest.py."""
+"""A real browser for the tests of pages. conftest.py offers its `tab` fixture to every test."""
 
 import os
 import shutil
@@ -44,7 +44,7 @@ def _do_without(reason):
     pytest.skip(f"this test needs a browser, but {reason}")
 
 
-# Not for the whole session: Playwright keeps an event loop running, which would get in the way of other tests.
+# Not for the whole session: Playwright keeps an event loop running, which would hinder other tests.
 @pytest.fixture(scope="module")
 def chromium():
     program = next(filter(None, map(shutil.which, PROGRAMS)), None)

@@ -50,7 +50,7 @@ def one_run(text, **options):
 
 
 def assert_agrees(estimate, truth, widest=0.06):
-    """The truth is within 2.5 half-widths, and the interval is narrow enough for that to mean something."""
+    """The truth is within 2.5 half-widths, of an interval narrow enough for that to matter."""
     slack = 1e-9 + 1e-6 * abs(truth)
     assert abs(estimate.value - truth) <= 2.5 * estimate.half_width + slack, (
         f"{estimate} is not {truth}"
@@ -59,7 +59,7 @@ def assert_agrees(estimate, truth, widest=0.06):
 
 
 def members(group):
-    """The live processes in a process group, each with its CPU time in clock ticks and its command."""
+    """The live processes in a group, each with its CPU time in clock ticks and its command."""
     found = {}
     for entry in Path("/proc").glob("[0-9]*"):
         try:

@@ -1,4 +1,4 @@
-"""Model files with known answers: from theory, worked by hand, or a refusal. Each file's first line says which."""
+"""Model files with known answers. Each file's first line says where its answer comes from."""
 
 import json
 import re

@@ -1,4 +1,4 @@
-"""The shipped examples run, agree with what their own numbers imply, and support what their guides conclude."""
+"""The shipped examples run, agree with their own numbers, and support their guides."""
 
 import functools
 import re

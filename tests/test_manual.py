@@ -2,7 +2,7 @@
 
 Each page runs top to bottom in an empty folder:
 
-- a `yaml` block whose first line is `# NAME.yaml` is written to that file, and must be a valid model;
+- a `yaml` block whose first line is `# NAME.yaml` is written to that file, and must be a model;
 - any other `yaml` block must parse;
 - a `text` block whose first line is `# NAME.csv` is written to that file, without that line;
 - a `python` block is executed, and sees the names of the page's earlier blocks;

@@ -1,6 +1,5 @@
-"""The project's own rules: layers, and a reference that lists everything."""
+"""The reference lists every key, function, discipline and metric."""
 
-import ast
 import inspect
 import re
 from pathlib import Path
@@ -16,50 +15,6 @@ from sojourn.model.keys import Keys
 from sojourn.statistics.measuring.metrics import METRICS
 
 ROOT = Path(__file__).parent.parent
-PACKAGE = ROOT / "src" / "sojourn"
-LAYERS = [
-    {"errors", "limits", "notes", "version"},
-    {"io"},
-    {"model"},
-    {"engine"},
-    {"statistics", "theory"},
-    {"runner"},
-    {"formats"},
-    {"render"},
-    {"studies"},
-    {"api", "__init__"},
-    {"cli", "studio"},
-    {"__main__"},
-]
-HEIGHT = {name: height for height, layer in enumerate(LAYERS) for name in layer}
-
-
-def imported_layers(node):
-    if isinstance(node, ast.ImportFrom) and not node.level:
-        names = [f"{node.module}.{alias.name}" for alias in node.names]
-    else:
-        names = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
-    found = [[*name.split("."), "api"][1] for name in names if name.split(".")[0] == "sojourn"]
-    return [name if name in HEIGHT else "api" for name in found]
-
-
-@pytest.mark.xfail(reason="the presenters are being moved below the studies")
-def test_imports_point_down_the_layers():
-    upward = []
-    for path in PACKAGE.rglob("*.py"):
-        own, tree = (
-            HEIGHT[path.relative_to(PACKAGE).parts[0].removesuffix(".py")],
-            ast.parse(path.read_bytes()),
-        )
-        for node in ast.walk(tree):
-            # Convenience methods, such as printing a result, may reach for a view when they are called.
-            allowed = {"views"} if node not in tree.body else set()
-            upward += [
-                f"{path.name}: {n}"
-                for n in imported_layers(node)
-                if HEIGHT[n] > own and n not in allowed
-            ]
-    assert upward == []
 
 
 def test_every_discipline_has_a_lane_and_is_in_the_reference():

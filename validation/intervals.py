@@ -66,7 +66,10 @@ def short(case):
 
 
 def general_service(title, load, service, law):
-    """The wait is a geometric sum of residual service times, here convolved on a fine grid. `law` has a mean of 1."""
+    """The wait is a geometric sum of residual service times, here convolved on a fine grid.
+
+    `law` has a mean of 1.
+    """
     step = 0.002
     grid = np.arange(2**20) * step
     residual = law.sf(grid) * step
@@ -202,7 +205,7 @@ def with_long_class(rate, chance, usual, long):
 
 
 def long_class_day(rate=0.25, length=480, most=200):
-    """The chain's state is the number of jobs, and the class of the one in service, or of the next to come."""
+    """The chain's state is the number of jobs, and the class that is in service or comes next."""
     model, chances, means = with_long_class(rate, 0.0005, 2, 240)
     model.run.until = length
     moves = np.kron(np.eye(most, k=1), rate * np.eye(2)) + np.kron(
@@ -222,7 +225,7 @@ def long_class(rate=0.5):
 
 
 def side_station(sd):
-    """So few jobs take the side road that the desk's arrivals are still Poisson, to three digits of its wait."""
+    """So few jobs take the side road that the desk's wait is Poisson arrivals', to three digits."""
     model = Network(
         Source("In", rate=0.5, to={"Side": 0.01, "Desk": 0.99}),
         Station("Side", service=lognormal(2, sd), to="Desk"),
@@ -245,7 +248,7 @@ def slow_beat(gap=10.0001):
 
 
 def by_reference(title, model, addresses, replications):
-    """Theory has no answer, so the truth is that of a run some hundreds of times as long, on other random numbers."""
+    """Theory has no answer, so the truth is from a run hundreds of times as long, on other seeds."""
     found = figures(model, addresses, seed=10**9, replications=replications, jobs=None)
     return Case(
         title, model, {address: own.value for address, own in zip(addresses, found, strict=True)}
@@ -363,7 +366,8 @@ def main():
         faults += [name] if shares.min() < LEAST_COVERAGE or not width <= WIDEST else []
     if faults:
         sys.exit(
-            f"Under {LEAST_COVERAGE:.0%}, or over {WIDEST:g} times as wide as need be: {', '.join(faults)}."
+            f"Under {LEAST_COVERAGE:.0%}, or over {WIDEST:g} times as wide as need be: "
+            f"{', '.join(faults)}."
         )
 
 

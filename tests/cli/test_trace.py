@@ -105,6 +105,7 @@ def test_csv_has_one_row_for_each_visit(tmp_path):
 def test_an_interrupted_batch_is_shown_whole_in_the_queue():
     text = """
         stations:
-          Oven: {initial: 2, batch: {min: 2}, service: 5, shift_end: resume, servers: "timetable([1, 0, 1], every=2)"}
+          Oven: {initial: 2, batch: {min: 2}, service: 5, shift_end: resume,
+                 servers: "timetable([1, 0, 1], every=2)"}
     """
     assert "2    queue at Oven: #1 #2" in story(text)

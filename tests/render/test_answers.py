@@ -11,7 +11,10 @@ from support import command
 
 def charts(page):
     galleries = (
-        block for section in page.sections() for block in section.blocks if isinstance(block, Gallery)
+        block
+        for section in page.sections()
+        for block in section.blocks
+        if isinstance(block, Gallery)
     )
     return {
         chart.title: chart
@@ -35,7 +38,9 @@ def test_a_sweep_has_a_curve_in_its_band_for_each_second_value():
     outline = [wait["high"] for wait in waits] + [wait["low"] for wait in waits[::-1]]
     assert band["y"][:6] == pytest.approx(outline, rel=1e-5)
     assert other["name"] == f"{RED}.service = uniform(0.1, 0.2)"
-    assert "(staff = 2, " in page.answer().partition("down to")[0] and "(staff = 4, " in page.answer()
+    assert (
+        "(staff = 2, " in page.answer().partition("down to")[0] and "(staff = 4, " in page.answer()
+    )
 
 
 def test_a_comparison_leads_with_the_clear_change_and_draws_its_interval():

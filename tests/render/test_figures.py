@@ -176,8 +176,10 @@ def test_the_bottleneck_is_the_cause_of_blocking_and_counts_time_away():
 
 def test_times_are_told_in_a_natural_unit():
     text = "{time_unit: h, sources: {In: {times: [0], to: A}}, stations: {A: {service: 0.25}}}"
-    assert page_of(result_data(run(text, replications=1))).answer().startswith(
-        "A job takes 15 min from start to finish"
+    assert (
+        page_of(result_data(run(text, replications=1)))
+        .answer()
+        .startswith("A job takes 15 min from start to finish")
     )
 
 

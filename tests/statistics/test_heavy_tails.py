@@ -173,8 +173,10 @@ def test_an_infinite_mean_gets_no_number(tmp_path):
     )
     assert data["estimates"]["Desk.wait_p50"]["high"] > 0
     assert any("may be infinite" in note for note in data["notes"])
-    assert page_of(data).answer().startswith(
-        "The average time that a job takes may be infinite, but 95% take"
+    assert (
+        page_of(data)
+        .answer()
+        .startswith("The average time that a job takes may be infinite, but 95% take")
     )
     swept = command(
         "sweep", path, "--vary", "Desk.servers=1,2", "--seed", 1, "--jobs", 1, "--json"

@@ -106,7 +106,8 @@ def test_no_interval_leaves_its_range(name):
 
 
 def test_the_number_of_jobs_present_is_poisson_with_unlimited_servers():
-    text = "sources: {In: {rate: 2, to: Ward}}\nstations:\n  Ward:\n    servers: inf\n    service: lognormal(3, 2)"
+    text = "sources: {In: {rate: 2, to: Ward}}\n"
+    text += "stations:\n  Ward:\n    servers: inf\n    service: lognormal(3, 2)"
     result = sojourn.run(model(text), seed=1, warmup=50, until=3000)
     for beds in (3, 6, 9):
         assert_agrees(result.occupancy["Ward"][beds], stats.poisson(6).sf(beds))

@@ -1,4 +1,4 @@
-"""Replications are independent, and follow the seed, wherever a user's function keeps its generator."""
+"""Replications are independent, and follow the seed, wherever a function keeps its generator."""
 
 import importlib
 import random

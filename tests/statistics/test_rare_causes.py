@@ -20,7 +20,8 @@ BREAKDOWN = """
 LONG_CLASS = """
     classes: {usual: {}, major: {}}
     sources: {S: {rate: 0.5, class: {usual: 0.999998, major: 0.000002}, to: A}}
-    stations: {A: {service: exponential(mean=1), per_class: {major: {service: exponential(mean=500)}}}}
+    stations: {A: {service: exponential(mean=1),
+                   per_class: {major: {service: exponential(mean=500)}}}}
 """
 BUSY_DAY = """
     sources:
@@ -175,12 +176,14 @@ POOL = """
     pools: {P: 4}
     classes: {usual: , big: {priority: -1}}
     sources: {S: {rate: 2, class: {usual: 0.9999, big: 0.0001}, to: A, until: 480}}
-    stations: {A: {service: exponential(mean=1), uses: P, per_class: {big: {uses: {P: 3}, service: 200}}}}
+    stations: {A: {service: exponential(mean=1), uses: P,
+                   per_class: {big: {uses: {P: 3}, service: 200}}}}
 """
 LOOP = """
     classes: {usual: , faulty: }
     sources: {S: {rate: 0.5, class: {usual: 0.9997, faulty: 0.0003}, to: A, until: 480}}
-    stations: {A: {service: exponential(mean=1), per_class: {faulty: {priority: -1, to: {A: 0.995, exit: 0.005}}}}}
+    stations: {A: {service: exponential(mean=1),
+                   per_class: {faulty: {priority: -1, to: {A: 0.995, exit: 0.005}}}}}
 """
 BLOCKING = """
     sources: {S: {rate: 0.5, to: A, until: 480}}
@@ -190,7 +193,8 @@ BLOCKING = """
 """
 WEAR = """
     sources: {S: {rate: 0.25, to: A, until: 480}}
-    stations: {A: {service: exponential(mean=2), breakdown: {uptime: 310, repair: 600, clock: busy}}}
+    stations: {A: {service: exponential(mean=2),
+                   breakdown: {uptime: 310, repair: 600, clock: busy}}}
 """
 PEAK = """
     sources: {S: {rate: "once(discrete([0.5, 0.7, 1.05], [0.5, 0.48, 0.02]))", to: A, until: 1000}}

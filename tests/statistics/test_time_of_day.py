@@ -45,7 +45,8 @@ def test_the_terminal_labels_intervals_by_the_clock(tmp_path):
 
 
 def test_an_infinite_server_station_fills_as_theory_says():
-    text = "sources: {In: {rate: 10, to: Desk}}\nstations: {Desk: {servers: inf, service: exponential(mean=2)}}"
+    text = "sources: {In: {rate: 10, to: Desk}}\n"
+    text += "stations: {Desk: {servers: inf, service: exponential(mean=2)}}"
     result = sojourn.run(model(text), seed=1, until=4, every=1, replications=400)
     for start, estimate in enumerate(result.series["Desk.jobs"]):
         assert_agrees(estimate, 20 - 40 * (math.exp(-start / 2) - math.exp(-(start + 1) / 2)))
@@ -85,7 +86,8 @@ def test_replayed_timestamps_fall_in_the_intervals_of_their_own_clock_times(tmp_
         "arrival\n2024-03-01 08:10\n2024-03-01 09:20\n2024-03-01 09:30\n"
     )
     (tmp_path / "m.yaml").write_text(
-        'time_unit: min\nsources:\n  In:\n    times: sequence(file="calls.csv")\nrun: {clock: "08:00", every: 60}'
+        'time_unit: min\nsources:\n  In:\n    times: sequence(file="calls.csv")\n'
+        'run: {clock: "08:00", every: 60}'
     )
     rows = sojourn.run(sojourn.load(tmp_path / "m.yaml"), replications=1).interval_frame()
     arrivals = rows[rows["address"] == "system.arrivals"]
@@ -96,7 +98,8 @@ def test_replayed_timestamps_fall_in_the_intervals_of_their_own_clock_times(tmp_
 
 
 def test_a_day_that_is_over_counts_as_empty_and_idle():
-    text = "sources: {In: {rate: 1.5, until: 40, to: Desk}}\nstations: {Desk: {service: exponential(mean=1)}}"
+    text = "sources: {In: {rate: 1.5, until: 40, to: Desk}}\n"
+    text += "stations: {Desk: {service: exponential(mean=1)}}"
     ended, followed = (
         sojourn.run(model(text), seed=1, replications=200, every=20, until=t) for t in (None, 200)
     )
@@ -109,7 +112,8 @@ def test_a_day_that_is_over_counts_as_empty_and_idle():
 
 @pytest.mark.parametrize("replications", [20, 500])
 def test_arrivals_add_up_when_a_count_stops_some_replications_before_the_end(replications):
-    text = "sources: {In: {rate: 1, to: Desk}}\nstations: {Desk: {service: 0.5}}\nrun: {stop: {arrivals: {Desk: 10}}}"
+    text = "sources: {In: {rate: 1, to: Desk}}\nstations: {Desk: {service: 0.5}}\n"
+    text += "run: {stop: {arrivals: {Desk: 10}}}"
     result = sojourn.run(model(text), seed=1, until=12, every=2, replications=replications, jobs=1)
     assert sum(each.value for each in result.series["Desk.arrivals"]) == pytest.approx(
         result["Desk.arrivals"].value

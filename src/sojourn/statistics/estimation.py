@@ -37,13 +37,6 @@ from sojourn.statistics.sample import Sample
 UNFINISHED_SHARE = 0.001
 # Times as many as are surely seen: the first one or two say little about the rest.
 OUTLIERS_NEEDED = 1.4
-OF_FINISHED_JOBS = ("wait", "total_wait", "response")
-# What would keep a share from being exactly 1, where that is luck and not certainty.
-FALLS_SHORT_BY = {
-    "service_level": {"wait", "drop"},
-    "on_time_fraction": {"jobs"},
-    "waited_fraction": {"wait"},
-}
 
 
 class Estimator:
@@ -85,14 +78,12 @@ class Estimator:
         """By column: how much one such spell would add to the amount, or take from a full share."""
         jobs, stays = (sizes[table.subject_indices] for sizes in self._burst_sizes(periods))
         metrics = [METRICS[column.metric] for column in table.columns]
-        is_maximum = [metric.name.endswith("_max") for metric in metrics]
+        is_maximum = [metric.is_maximum for metric in metrics]
         is_duration = [metric.is_duration for metric in metrics]
         size = np.where(is_maximum, np.minimum(jobs, 1.0), jobs) * np.where(is_duration, stays, 1)
         pairs = list(zip(metrics, (each.subject.features for each in table.columns), strict=True))
         may_rise = [metric.arises_from in has for metric, has in pairs]
-        may_fall = [
-            not has.isdisjoint(FALLS_SHORT_BY.get(metric.name, ())) for metric, has in pairs
-        ]
+        may_fall = [not has.isdisjoint(metric.falls_short_by) for metric, has in pairs]
         return size * may_rise, size * may_fall
 
     def _ratios(
@@ -186,10 +177,12 @@ class Estimator:
     def is_censored(self, column: Column) -> bool:
         """Whether it leaves out the slowest jobs, only because the run could not follow them."""
         is_followed = self.plan.horizon.until < math.inf and "cut" not in column.subject.features
-        is_timed = column.metric.startswith(
-            OF_FINISHED_JOBS if "wait" in column.subject.features else "response"
+        known_after, may_wait = (
+            column.address.definition.known_after,
+            "wait" in column.subject.features,
         )
-        is_timed |= column.metric == "on_time_fraction"
+        is_timed = known_after == "stay" or (known_after == "wait" and may_wait)
+        is_timed |= column.metric == "waited_fraction" and may_wait
         return (
             is_timed and is_followed and column.subject in self.unfinished and not self._may_strand
         )

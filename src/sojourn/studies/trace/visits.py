@@ -13,7 +13,7 @@ from pydantic_core import to_json
 
 from sojourn.errors import InputError
 from sojourn.model.network import Network
-from sojourn.studies.run.old_writer import as_cell
+from sojourn.render.spreadsheet import as_cell
 from sojourn.studies.trace.simulation import LoggedSimulation
 
 if TYPE_CHECKING:
