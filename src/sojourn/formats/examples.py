@@ -15,10 +15,12 @@ DEFAULT_EXAMPLE = "branch"
 
 
 def example_names() -> list[str]:
+    """What `sojourn new --example` takes."""
     return sorted(path.stem for path in FOLDER.glob("*.yaml"))
 
 
 def example_text(name: str) -> str:
+    """An example's file, with its comments."""
     if name not in example_names():
         raise InputError(
             f"there is no example '{shorten(str(name))}'. {suggest(str(name), example_names())}"
@@ -27,6 +29,7 @@ def example_text(name: str) -> str:
 
 
 def example_summary(name: str) -> str:
+    """The comment on an example's first line."""
     return example_text(name).partition("\n")[0].removeprefix("# ")
 
 

@@ -22,6 +22,7 @@ JMT_SUFFIXES = (".jsimg", ".jsimw", ".jsim", ".jmva")
 
 
 def as_path(path: object) -> Path:
+    """A path of the user's, or else a message."""
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"a file's path is needed here, but it is {shorten(repr(path))}.")
     return Path(path)
@@ -48,7 +49,8 @@ def from_text(text: bytes | str, name: str | None = None, folder: Path | None = 
             raise InputError("it is empty. `sojourn new` writes an example to start from.")
         if not isinstance(data, dict):
             raise InputError(
-                f"a model is a group of keys, such as sources: and stations:, but this is {described(data)}."
+                "a model is a group of keys, such as sources: and stations:, but this is "
+                f"{described(data)}."
             )
     return _network(data, Origin(name, folder or Path.cwd(), lines))
 
@@ -63,7 +65,8 @@ def _from_jmt(content: bytes, name: str, folder: Path) -> Network:
 
 def _network(data: dict[str, Any], origin: Origin) -> Network:
     with origin.locating():
-        # The format comes first, because a newer file is likely to have keys that would only confuse the message.
+        # The format comes first, because a newer file is likely to have keys that would only
+        # confuse the message.
         Network(format=data.get("format"))
         network = Network(**data)
     network._origin = origin
@@ -71,10 +74,15 @@ def _network(data: dict[str, Any], origin: Origin) -> Network:
 
 
 def require_own_format(path: FilePath) -> Path:
-    """YAML under a JMT name could be opened by neither program, and might take the place of the user's original."""
+    """The path, if a model may be written under its name.
+
+    YAML under a JMT name could be opened by neither program, and might take the place of the user's
+    original.
+    """
     if as_path(path).suffix.lower() in JMT_SUFFIXES:
         raise InputError(
-            f"Sojourn reads JMT's files but doesn't write them. Give '{path}' a name that ends in .yaml."
+            "Sojourn reads JMT's files but doesn't write them. "
+            f"Give '{path}' a name that ends in .yaml."
         )
     if as_path(path).suffix.lower() == ".gz":
         raise InputError(
@@ -84,7 +92,10 @@ def require_own_format(path: FilePath) -> Path:
 
 
 def to_data(model: Network, folder: Path | None = None) -> dict[str, Any]:
-    """The model as numbers, text, lists and mappings. `folder` is where its data files will be looked for from."""
+    """The model as numbers, text, lists and mappings.
+
+    `folder` is where its data files will be looked for from.
+    """
     home = require_network(model).origin.folder
 
     def moved(tree: Expression) -> Expression:
@@ -117,7 +128,8 @@ def to_data(model: Network, folder: Path | None = None) -> dict[str, Any]:
         inner = value.walk() if isinstance(value, Expression) else ()
         if callable(value) or any(isinstance(node, PythonObject) for node in inner):
             raise InputError(
-                "it holds a Python object, and a model file holds no code. Use a built-in function here."
+                "it holds a Python object, and a model file holds no code. "
+                "Use a built-in function here."
             )
         if isinstance(value, Expression):
             text = str(moved(value))
@@ -136,6 +148,7 @@ def to_data(model: Network, folder: Path | None = None) -> dict[str, Any]:
 
 
 def to_text(model: Network, folder: Path | None = None) -> str:
+    """The model as a file, written afresh. `folder` is as for `to_data`."""
     return data_text(_in_reading_order(to_data(model, folder)))
 
 
@@ -144,13 +157,14 @@ def data_text(data: dict[str, Any]) -> str:
     text = whole_file(_with_short_steps(data))
     if len(text.encode()) > limits.MODEL_BYTES:
         raise InputError(
-            f"the file would pass the limit of {limits.MODEL_BYTES // 10**6} MB. Put long lists in data files."
+            f"the file would pass the limit of {limits.MODEL_BYTES // 10**6} MB. "
+            "Put long lists in data files."
         )
     return text
 
 
 def _in_reading_order(data: dict[str, Any]) -> dict[str, Any]:
-    """A node's keys follow a job through it: what it is, what happens there, and then where the job goes."""
+    """A node's keys follow a job: what the node is, what happens there, and where the job goes."""
 
     def ordered(keys: dict[str, Any]) -> dict[str, Any]:
         middle = [key for key in keys if key not in _FIRST_KEYS + _LAST_KEYS]

@@ -1,4 +1,4 @@
-"""Each kind of file that Sojourn writes, and how an earlier one is told from a file of the user's."""
+"""Each kind of file that Sojourn writes, and how an earlier one is told from the user's own."""
 
 from __future__ import annotations
 
@@ -20,7 +20,10 @@ _FIGURES = {r"(.*\.)?(low|high)|value|exact|difference|baseline_value|start|end"
 
 
 def _is_table(header: str, cells: Mapping[str, str], file: TextIO) -> bool:
-    """`header` is a pattern for the first line. `cells` maps patterns for columns' names to those for their cells."""
+    """`header` is a pattern for the first line.
+
+    `cells` maps patterns for columns' names to those for their cells.
+    """
     line = file.readline(limits.MODEL_BYTES)
     if not re.fullmatch(header, line.removesuffix("\n")):
         return False
@@ -68,7 +71,7 @@ VISITS = _table(
 
 
 def _drawing(noun: str, *landmarks: str) -> Kind:
-    """Those of Sojourn 0.1 have no seal, and are known by their start, their end and a landmark between."""
+    """Sojourn 0.1's have no seal. They are known by their start, their end and a mark between."""
     start, middle, end = landmarks
 
     def is_own(text: str) -> bool:
@@ -107,7 +110,11 @@ SCHEMA = Kind("the schema", whole_text(_is_schema))
 def generated_model(
     noun: str, writer: str, is_unsealed_own: Callable[[str], bool] = lambda text: False
 ) -> Kind:
-    """Models are written to be edited, so only a seal shows that one still holds nothing of the user's."""
+    """A kind of model file that `writer` makes.
+
+    Models are written to be edited, so only a seal shows that one still holds nothing of the
+    user's.
+    """
     return Kind(noun, whole_text(lambda text: is_sealed(text, writer) or is_unsealed_own(text)))
 
 

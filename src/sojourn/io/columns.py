@@ -14,7 +14,7 @@ from sojourn.io import totals
 from sojourn.io.dates import EPOCH
 from sojourn.io.dialect import is_name
 from sojourn.io.numbers import Floats
-from sojourn.io.table_options import SECONDS_IN, HeaderUnit, Request
+from sojourn.io.table_options import SECONDS_IN, ColumnRequest, HeaderUnit
 from sojourn.io.tables import Column, Table, read_table
 from sojourn.io.times import DAY, Times, read_dates, read_times, with_numbered_dates
 from sojourn.io.units import SECONDS, names_clock_format, period_in_header, unit_named, unread_unit
@@ -24,7 +24,7 @@ _NO_FIXED_LENGTH = re.compile(r"(?<![a-z])(months|years|yrs)(?![a-z])", re.IGNOR
 
 
 def read_column(
-    folder: Path, request: Request, time_unit: str | None, clock: str | None = None
+    folder: Path, request: ColumnRequest, time_unit: str | None, clock: str | None = None
 ) -> tuple[Floats, HeaderUnit | None]:
     expected = [] if request.column is None else [request.column]
     table = _without_total(
@@ -80,7 +80,7 @@ def _without_total(table: Table, name: str | None) -> Table:
     return table
 
 
-def _header_unit(times: Times, request: Request, time_unit: str | None) -> HeaderUnit | None:
+def _header_unit(times: Times, request: ColumnRequest, time_unit: str | None) -> HeaderUnit | None:
     """A model that has no unit counts in the header's."""
     is_rate, header = request.measure == "rate", times.column.name
     if request.measure == "time" and names_clock_format(header):
@@ -115,7 +115,7 @@ def require_clear_unit(times: Times) -> None:
         raise times.column.refusal(0, f"is in a unit that isn't understood, '{written}'. {cure}")
 
 
-def _with_dates(table: Table, times: Times, request: Request) -> Times:
+def _with_dates(table: Table, times: Times, request: ColumnRequest) -> Times:
     if times.kind != "clock":
         if request.date is not None:
             raise times.column.refusal(
@@ -182,7 +182,7 @@ def _numeric_origin(times: Times, origin: str | None) -> float:
     return float(times.values.min()) if origin else 0.0
 
 
-def _from_origin(times: Times, request: Request) -> Floats:
+def _from_origin(times: Times, request: ColumnRequest) -> Floats:
     """Seconds from the origin. By default that is the midnight before the first row, in that row's time zone."""
     offsets = np.zeros(1) if times.offsets is None else times.offsets
     if times.days is not None:

@@ -71,7 +71,7 @@ class Reading:
 
 
 @dataclass(frozen=True)
-class Request:
+class ColumnRequest:
     """A column that a model asks for."""
 
     file: str
@@ -90,7 +90,7 @@ class Request:
         keywords: Mapping[str, str],
         are_moments: bool | None,
         measure: Literal["time", "rate"] | None,
-    ) -> Request:
+    ) -> ColumnRequest:
         get = keywords.get
         reading = Reading(
             get("sheet"),

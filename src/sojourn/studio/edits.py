@@ -59,8 +59,17 @@ def _require_new(document: Document, group: KeyPath, name: str) -> None:
         raise InputError(f"the name '{shorten(name)}' is already taken. Choose another.")
 
 
-class Set(BaseModel):
-    """An empty value removes the key. `typed` text that starts with a bracket is read as it would be in the file."""
+class _Change(BaseModel):
+    def apply(self, document: Document) -> None:
+        """Makes the change, or says why it can't be made."""
+        raise NotImplementedError
+
+
+class Set(_Change):
+    """An empty value removes the key.
+
+    `typed` text that starts with a bracket is read as it would be in the file.
+    """
 
     do: Literal["set"]
     path: Place
@@ -82,7 +91,7 @@ class Set(BaseModel):
             remove_with_empty_holders(document, self.path)
 
 
-class Create(BaseModel):
+class Create(_Change):
     """A new class, pool, parameter, named server or override."""
 
     do: Literal["create"]
@@ -94,7 +103,7 @@ class Create(BaseModel):
         document.put(self.path, self.value)
 
 
-class Move(BaseModel):
+class Arrange(_Change):
     """With no positions, every node goes back to the automatic layout."""
 
     do: Literal["move"]
@@ -110,7 +119,7 @@ class Move(BaseModel):
             )
 
 
-class Add(BaseModel):
+class Add(_Change):
     """A new node, fed by the node `after` if that one's jobs went nowhere else."""
 
     do: Literal["add"]
@@ -129,10 +138,12 @@ class Add(BaseModel):
             if at(document.data, onward) in (None, EXIT):
                 document.put(onward, self.name)
         if self.positions:
-            Move(do="move", positions=self.positions).apply(document)
+            Arrange(do="move", positions=self.positions).apply(document)
 
 
-class Rename(BaseModel):
+class Rename(_Change):
+    """A new name for a key. That of a node, a class or a pool changes wherever it is used."""
+
     do: Literal["rename"]
     path: Place
     name: str
@@ -147,7 +158,9 @@ class Rename(BaseModel):
             rename_mentions(document, KINDS[str(self.path[0])], str(self.path[1]), self.name)
 
 
-class Delete(BaseModel):
+class Delete(_Change):
+    """Removes a key. A node, a class or a pool also goes from wherever it is used."""
+
     do: Literal["delete"]
     path: Place
 
@@ -158,8 +171,11 @@ class Delete(BaseModel):
             remove_mentions(document, KINDS[str(self.path[0])], str(self.path[1]))
 
 
-class Connect(BaseModel):
-    """Probabilities that the user chose are left alone: a new route then starts at 0. Even shares stay even."""
+class Connect(_Change):
+    """Probabilities that the user chose are left alone: a new route then starts at 0.
+
+    Even shares stay even.
+    """
 
     do: Literal["connect"]
     origin: str
@@ -195,10 +211,13 @@ def _even(names: list[str]) -> dict[str, str]:
     }
 
 
-Edit = Annotated[Set | Create | Move | Add | Rename | Delete | Connect, Field(discriminator="do")]
+Edit = Annotated[
+    Set | Create | Arrange | Add | Rename | Delete | Connect, Field(discriminator="do")
+]
 
 
 def edited(text: str, edit: Edit) -> str:
+    """The text after one change from the page."""
     document = Document(text)
     edit.apply(document)
     return document.text()

@@ -1,4 +1,4 @@
-"""A model's text as the page needs it: keys for the forms, nodes and arrows for the canvas, and what is wrong."""
+"""A model's text as the page needs it: the forms' keys, the canvas's nodes, and what is wrong."""
 
 from __future__ import annotations
 
@@ -46,7 +46,6 @@ def problem(error: SojournError) -> dict[str, Any]:
         "cause": error.cause,
         "path": list(error.path),
         "line": error.line or None,
-        "no_answer": isinstance(error, NoAnswerError),
     }
 
 
@@ -131,7 +130,10 @@ def _staffing(station: StationPlan) -> str:
     if most == float("inf"):
         return "unlimited servers"
     varies = any(isinstance(team.count, Timetable) for team in station.teams)
-    return f"{f'{station.copies} × ' if station.copies else ''}{'up to ' * varies}{plain(most)} server{'s' * (most != 1)}"
+    return (
+        f"{f'{station.copies} × ' if station.copies else ''}{'up to ' * varies}{plain(most)} "
+        f"server{'s' * (most != 1)}"
+    )
 
 
 def _links(network: Network, plan: Plan | None) -> Iterator[dict[str, Any]]:

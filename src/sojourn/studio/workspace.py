@@ -29,7 +29,7 @@ MOST_SPREAD = 4.0
 
 
 class Draft(BaseModel):
-    """A model's text, with the file that it belongs in and that file's version when it was last read or written."""
+    """A model's text, with its file and that file's version when it was last read or written."""
 
     text: str
     path: str = "model.yaml"
@@ -64,26 +64,33 @@ def _spread_out(network: Network) -> Network:
 
 
 class Workspace:
+    """Opens and saves models, by names that are relative to `root` and can't lead out of it."""
+
     def __init__(self, root: Path) -> None:
         self.root = root.resolve()
         self._saving = threading.Lock()
 
     def locate(self, name: str, suffixes: tuple[str, ...] = OPENED_SUFFIXES) -> Path:
+        """The path of a file that is in the folder, or could be made there."""
         path = confined(self.root, self.root, name)
         if not {path.suffix.lower(), Path(name).suffix.lower()} <= set(suffixes):
             raise InputError(
-                f"'{shorten(name)}' won't do here: the file's name must end in {listing(suffixes, 'or')}."
+                f"'{shorten(name)}' won't do here: the file's name must end in "
+                f"{listing(suffixes, 'or')}."
             )
         if os.path.lexists(path) and not path.is_file():
             raise InputError(f"'{shorten(name)}' is not an ordinary file. Choose another.")
         return path
 
     def folder_of(self, name: str) -> Path:
-        """Where a model's data files are looked for: beside its name, as on the command line, even for a link."""
+        """Where a model's data files are: beside its name, even for a link, as for a command."""
         return confined(self.root, self.root, str(Path(name).parent))
 
     def network(self, draft: Draft, seed: int | None = None) -> Network:
-        """The model, unable to read data from outside the folder. It gets `seed` if it sets none."""
+        """The model, unable to read data from outside the folder.
+
+        It gets `seed` if it sets none.
+        """
         network = from_text(draft.text, draft.path, self.folder_of(draft.path))
         network._origin = replace(network.origin, root=self.root)
         if network.run.seed is None:
@@ -91,6 +98,7 @@ class Workspace:
         return network
 
     def listing(self) -> dict[str, Any]:
+        """The first of the files that could be opened, and whether there are more."""
         walk = self._walk()
         folders = islice(walk, MOST_FOLDERS)
         names = list(islice((name for folder in folders for name in folder), MOST_LISTED + 1))
@@ -125,7 +133,10 @@ class Workspace:
         return Draft(text=text, path=str(as_yaml))
 
     def save(self, draft: Draft) -> str:
-        """Writes the draft, unless the file is no longer the one that it came from. Returns the new version."""
+        """Writes the draft, unless the file is no longer the one that it came from.
+
+        Returns the new version.
+        """
         path = self.locate(draft.path, YAML_SUFFIXES)
         with self._saving:
             before = read_bytes(path, limits.MODEL_BYTES) if os.path.exists(path) else None

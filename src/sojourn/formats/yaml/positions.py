@@ -32,11 +32,11 @@ class Written:
     text: str | None = None  # a scalar's value, or the anchor that an alias names
     anchor: str | None = None
     is_block: bool = False  # laid out by indentation, and not between brackets
-    entries: list[Entry] = field(default_factory=list)
+    entries: list[Member] = field(default_factory=list)
 
 
 @dataclass
-class Entry:
+class Member:
     """A key with its value, or an item of a list.
 
     In a block it takes whole lines. They start at `top`, with the comments directly above it, and
@@ -91,7 +91,7 @@ class _Locator:
             group.end = inner.end_mark.index
         return group
 
-    def _entry(self, event: NodeEvent, group: Written, is_root: bool) -> Entry:
+    def _entry(self, event: NodeEvent, group: Written, is_root: bool) -> Member:
         floor = group.entries[-1].end if group.entries else None
         if group.kind == "mapping":
             key, value = self.value(event), self.value(next(self.events))
@@ -105,11 +105,11 @@ class _Locator:
         if value.start == value.end:  # the parser may put an empty value at whatever follows it
             value.start = value.end = mark
         if not group.is_block:
-            return Entry(key, value, start, start, value.end)
+            return Member(key, value, start, start, value.end)
         # The comments above a file's first key are about the whole file.
         floor = start if is_root and floor is None else floor or 0
         indent = column(self.source, start)
-        return Entry(key, value, self._top(start, floor), start, self._bottom(value.end, indent))
+        return Member(key, value, self._top(start, floor), start, self._bottom(value.end, indent))
 
     def _past(self, pattern: re.Pattern[str], index: int) -> int:
         found = pattern.match(self.source, index)

@@ -27,7 +27,7 @@ _NULLS = ("", "~", "null", "Null", "NULL")
 
 
 class _Builder:
-    """Works from the parser's events, so that limits apply before a huge or deep file has been taken in.
+    """Works from the parser's events, so that limits apply before a huge file is taken in.
 
     Scalars stay text, since only the key can tell a name such as 007 or 1.10 from a number.
     """
@@ -93,7 +93,8 @@ class _Builder:
             event.value.count(","), len(event.value), _line(event)
         )  # an expression can hold a list
         try:
-            # JSON escapes a character such as an emoji in two halves, which the parser leaves apart.
+            # JSON escapes a character such as an emoji in two halves, which the parser leaves
+            # apart.
             return str(event.value.encode("utf-16", "surrogatepass").decode("utf-16"))
         except UnicodeError:
             raise InputError(
@@ -135,7 +136,10 @@ class _Builder:
                 )
             key = self.text(event)
             if key in entries:
-                cause = f"'{shorten(key)}' is given twice, here and on line {self.lines[*path, key]}. Remove one."
+                cause = (
+                    f"'{shorten(key)}' is given twice, here and on line {self.lines[*path, key]}. "
+                    "Remove one."
+                )
                 raise InputError(cause, path, line=_line(event))
             self.lines[*path, key] = _line(event)
             value = self.value(next(self.events), (*path, key))
@@ -159,14 +163,17 @@ def _line(event: Event) -> int:
 def _too_large(line: int | None = None) -> InputError:
     most = f"{limits.MODEL_VALUES:,} values and {limits.MODEL_BYTES // 10**6} MB"
     return InputError(
-        f"a model can hold at most {most}, with aliases expanded. Use copies, and put long lists in data files.",
+        f"a model can hold at most {most}, with aliases expanded. "
+        "Use copies, and put long lists in data files.",
         line=line,
     )
 
 
 def parse_yaml(content: bytes | str) -> tuple[Any, dict[KeyPath, int]]:
+    """The data, in which every scalar is text or None, and the line of each key's path."""
     source = decoded(content) if isinstance(content, bytes) else content
-    # The parser would take a minute to reach the limit, so the marks that come with each value are counted first.
+    # The parser would take a minute to reach the limit, so the marks that come with each value are
+    # counted first.
     if sum(map(source.count, "\n,:[{")) > limits.MODEL_VALUES:
         raise _too_large()
     try:
@@ -197,7 +204,10 @@ def parse_yaml(content: bytes | str) -> tuple[Any, dict[KeyPath, int]]:
 
 def _cure(problem: str, source: str) -> str:
     if "\N{NO-BREAK SPACE}" in source:
-        return "The file holds no-break spaces, as text copied from a web page may. Retype them as plain spaces."
+        return (
+            "The file holds no-break spaces, as text copied from a web page may. "
+            "Retype them as plain spaces."
+        )
     if "'`'" in problem:
         return "Remove the ``` lines around the model."
     if re.search(r"'\\t'|tab", problem):

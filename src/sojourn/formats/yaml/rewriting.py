@@ -7,7 +7,7 @@ import json
 import re
 from typing import Any, NamedTuple
 
-from sojourn.formats.yaml.positions import Entry, Written, column, locate
+from sojourn.formats.yaml.positions import Member, Written, column, locate
 from sojourn.formats.yaml.writing import after_colon, on_one_line
 
 _COMMENT = re.compile(r"[^#\n]*?( +#.*)")
@@ -20,7 +20,7 @@ class RenamedKey(str):
 
 
 class _Wanted(NamedTuple):
-    entry: Entry | None  # what stands for it in the text, if anything does
+    entry: Member | None  # what stands for it in the text, if anything does
     key: str | None
     value: Any
 
@@ -66,7 +66,7 @@ class _Rewriter:
 
     def keys(self, old: Written, value: dict[str, Any]) -> list[_Wanted]:
         free = {entry.key.text: entry for entry in old.entries if entry.key}
-        entries: dict[str, Entry | None] = {
+        entries: dict[str, Member | None] = {
             key: free.pop(key.was, None) for key in value if isinstance(key, RenamedKey)
         }
         entries |= {key: free.pop(key, None) for key in value if key not in entries}
@@ -139,7 +139,7 @@ class _Rewriter:
         text = f" {on_one_line(value)}" if key is None else after_colon(value, key, self.step)
         return text.replace("\n", "\n" + " " * indent)
 
-    def label(self, entry: Entry, key: str | None) -> tuple[str, int]:
+    def label(self, entry: Member, key: str | None) -> tuple[str, int]:
         """The entry's key, and where the text goes on after it."""
         if entry.key is None:
             return "", entry.start
@@ -147,7 +147,7 @@ class _Rewriter:
         text = self.source[entry.key.start : entry.key.end] if is_same else on_one_line(key)
         return text, entry.key.end
 
-    def in_block(self, entry: Entry, key: str | None, value: Any, indent: int) -> str:
+    def in_block(self, entry: Member, key: str | None, value: Any, indent: int) -> str:
         old, (label, after) = entry.value, self.label(entry, key)
         between, rest = self.source[after : old.start], self.source[old.end : entry.end]
         if (kept := self.kept(old, value)) is not None:
@@ -178,7 +178,7 @@ class _Rewriter:
             text += self.in_brackets(entry, key, value) + gap
         return f"{{{text}}}" if is_bare and wanted[1:] else text + self.source[close : old.end]
 
-    def in_brackets(self, entry: Entry | None, key: str | None, value: Any) -> str:
+    def in_brackets(self, entry: Member | None, key: str | None, value: Any) -> str:
         label, after = self.label(entry, key) if entry else (on_one_line(key), 0)
         if entry and (kept := self.kept(entry.value, value)) is not None:
             return label + self.source[after : entry.value.start] + kept

@@ -13,7 +13,10 @@ _THOUSANDS = re.compile(r",0\d\d(?!\d)")
 
 
 def require_clear_commas(text: str) -> None:
-    """[1, 2] and [1,2] are lists, but [900, 1,200] may not be the one that it seems. `text` has nothing in quotes."""
+    """[1, 2] and [1,2] are lists, but [900, 1,200] may not be the one that it seems.
+
+    `text` has nothing in quotes.
+    """
     if not re.search(r"\d,\d", text):
         return
     open_lists: list[list[str]] = [[]]
@@ -32,6 +35,7 @@ def _check(items: str) -> None:
     for found in _JOINED.finditer(items):
         if _THOUSANDS.search(found[0]) or (has_spaces and _ONE_NUMBER.fullmatch(found[0])):
             raise InputError(
-                f"the comma in '{shorten(found[0], 30)}' is ambiguous: it may be part of a number, or separate two. "
-                "Write numbers without commas, as 1200 or 0.5, and put a space after each comma between values."
+                f"the comma in '{shorten(found[0], 30)}' is ambiguous: it may be part of a number, "
+                "or separate two. Write numbers without commas, as 1200 or 0.5, and put a space "
+                "after each comma between values."
             )

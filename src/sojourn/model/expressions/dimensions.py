@@ -1,4 +1,4 @@
-"""What a key measures, and whether the units written in its value agree: 12/h is no service time."""
+"""What a key measures, and whether the units in its value agree: 12/h is no service time."""
 
 from __future__ import annotations
 
@@ -22,6 +22,8 @@ from sojourn.model.expressions.syntax import (
 
 
 class Measure(Enum):
+    """The kind of quantity that a key or an argument takes."""
+
     LENGTH = auto()
     MOMENT = auto()
     END = auto()  # a moment that can't be time 0
@@ -38,19 +40,19 @@ ARGUMENTS = {
     "repeat": Measure.LENGTH,
     "at": Measure.MOMENT,
     "rate": Measure.RATE,
-}
-ARGUMENTS |= {
     "p": Measure.CHANCE,
     "probabilities": Measure.CHANCE,
     "k": Measure.COUNT,
     "shape": Measure.COUNT,
 }
 
-# The powers of time that an expression's terms have, each with one such term. None stands for a percentage.
+# The powers of time that an expression's terms have, each with one such term. None stands for a
+# percentage.
 Powers = dict[int | None, Expression]
 
 
 def named_arguments(call: Call) -> list[tuple[str | None, Expression]]:
+    """A call's arguments in order, each with the name that it has or takes by its place."""
     names = FUNCTIONS[call.function].positional if call.function in FUNCTIONS else ()
     unnamed = [
         (names[place] if place < len(names) else None, node)
@@ -59,15 +61,22 @@ def named_arguments(call: Call) -> list[tuple[str | None, Expression]]:
     return [*unnamed, *call.keywords]
 
 
-class Units:
-    """A parameter that is a plain number may be a time, a rate or neither, so a product with one is not judged."""
+class Dimensions:
+    """Checks the powers of time in expressions.
+
+    A parameter that is a plain number may be a time, a rate or neither, so a product with one is
+    not judged.
+    """
 
     def __init__(self, parameters: Mapping[str, Expression]) -> None:
         self._parameters = parameters
         self._known: dict[str, Powers] = {}
 
     def require(self, node: Expression, measure: Measure) -> None:
-        """For an expression that has been evaluated, so that its parameters are known not to loop."""
+        """Refuses units that the key can't take.
+
+        Evaluate the expression first, so that its parameters are known not to loop.
+        """
         if measure in (Measure.COUNT, Measure.CHANCE):
             while isinstance(node, Name) and node.name in self._parameters:
                 node = self._parameters[node.name]
@@ -133,7 +142,13 @@ def _mismatch(power: int | None, needed: int) -> str:
     if power is None:
         return f"is a share, but {what} is needed here. To add a tenth, multiply by 110%."
     if power == 1:
-        return "is a time, but a rate is needed here, such as 12/h. A time between arrivals goes in interarrival."
+        return (
+            "is a time, but a rate is needed here, such as 12/h. "
+            "A time between arrivals goes in interarrival."
+        )
     if power == -1:
-        return "is a rate, but a time is needed here, such as 5 min or 0.5 h. For a rate, write exponential(rate=12/h)."
+        return (
+            "is a rate, but a time is needed here, such as 5 min or 0.5 h. "
+            "For a rate, write exponential(rate=12/h)."
+        )
     return f"has a unit of time twice, so it is not {what}. Remove one."

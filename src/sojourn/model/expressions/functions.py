@@ -20,6 +20,7 @@ from sojourn.model.distributions.base import (
     Sequence,
 )
 from sojourn.model.distributions.families import exponential, require_order, require_positive
+from sojourn.model.distributions.per_replication import mapped
 from sojourn.model.expressions.signatures import (
     FUNCTIONS as FUNCTIONS,  # complete once this module has been imported
 )
@@ -46,7 +47,8 @@ def _paired(name: str, items: Any, probabilities: Floats) -> tuple[list[Any], li
     """The items that have a chance, and their chances."""
     if len(items) != len(probabilities):
         raise InputError(
-            f"there are {len(items)} {name} but {len(probabilities)} probabilities. Give one for each."
+            f"there are {len(items)} {name} but {len(probabilities)} probabilities. "
+            "Give one for each."
         )
     pairs = [pair for pair in zip(items, shares(probabilities), strict=True) if pair[1] > 0]
     return [item for item, _ in pairs], [probability for _, probability in pairs]
@@ -58,6 +60,7 @@ def _distribution(time: Time) -> Distribution:
 
 @function
 def mixture(distributions: list[Time], probabilities: Floats) -> Distribution:
+    """A draw from one of the distributions, picked by chance."""
     members, chances = _paired(
         "distributions", list(map(_distribution, distributions)), probabilities
     )
@@ -66,18 +69,21 @@ def mixture(distributions: list[Time], probabilities: Floats) -> Distribution:
 
 @function
 def hyperexponential(means: Floats, probabilities: Floats) -> Distribution:
+    """An exponential time whose mean is picked by chance."""
     _paired("means", means, probabilities)
     return mixture([exponential(mean=float(mean)) for mean in means], probabilities)
 
 
 @function
 def discrete(values: Floats, probabilities: Floats) -> Distribution:
+    """One of the values, picked by chance."""
     possible, chances = _paired("values", values, probabilities)
     return Discrete(np.array(possible), np.array(chances))
 
 
 @function
 def sometimes(p: float, d: Time) -> Distribution:
+    """`d` with probability `p`, and otherwise 0."""
     if not 0 <= p <= 1:
         raise InputError(f"p is {plain(p)}, but a probability lies between 0 and 1.")
     return mixture([0.0, d], np.array([1 - p, p]))
@@ -85,33 +91,36 @@ def sometimes(p: float, d: Time) -> Distribution:
 
 @function
 def empirical(values: Floats) -> Distribution:
+    """The values, resampled."""
     return Empirical(values)
 
 
 @function
 def sequence(values: Floats) -> Distribution:
+    """The values, in order."""
     return Sequence(values)
 
 
 @function
 def ceil(d: Time) -> Time:
-    return (
-        composite.Ceiling(d)
-        if isinstance(d, Distribution)
-        else float(composite.round_up(np.array(d)))
-    )
+    """Rounds a number, or each draw, up to a whole number."""
+    if isinstance(d, Distribution):
+        return composite.Ceiling(d)
+    return mapped(lambda number: float(composite.round_up(np.array(number))), d)
 
 
 @function
 def clamp(d: Time, low: float = 0.0, high: float = math.inf) -> Time:
+    """Moves values outside the range to its bound."""
     require_order(low=low, high=high)
-    return (
-        composite.Clamped(d, low, high) if isinstance(d, Distribution) else min(max(d, low), high)
-    )
+    if isinstance(d, Distribution):
+        return composite.Clamped(d, low, high)
+    return min(max(d, low), high)
 
 
 @function
 def truncate(d: Time, low: float = 0.0, high: float = math.inf) -> Distribution:
+    """Redraws values outside the range."""
     require_order(low=low, high=high)
     inner = _distribution(d)
     if inner.high < low or inner.low > high:
@@ -123,9 +132,10 @@ def truncate(d: Time, low: float = 0.0, high: float = math.inf) -> Distribution:
 
 @function
 def sqrt(x: float) -> float:
+    """For numbers only, as in the square-root rule for staffing."""
     if x < 0:
         raise UndefinedValueError(f"sqrt needs a number that is not negative, but got {plain(x)}.")
-    return math.sqrt(x)
+    return mapped(math.sqrt, x)
 
 
 @function
@@ -136,6 +146,7 @@ def timetable(
     at: Floats | None = None,
     repeat: float | None = None,
 ) -> Timetable:
+    """A step function of time from 0. Without `repeat`, the last value holds."""
     if len(values) > limits.TIMETABLE_STEPS:
         raise InputError(f"a timetable can have at most {limits.TIMETABLE_STEPS:,} steps.")
     if every is not None and at is None:
@@ -151,10 +162,12 @@ def timetable(
             raise InputError("the times in at must start with 0 and rise.")
     else:
         raise InputError(
-            "say when the values change: timetable(values, every=...) or timetable(values, at=[0, ...])."
+            "say when the values change: timetable(values, every=...) or timetable(values, at=[0, "
+            "...])."
         )
     if repeat is not None and not repeat > starts[-1] * (1 + 1e-12):
         raise InputError(
-            f"repeat is {plain(repeat)}, but it must be above the last change, at {plain(starts[-1])}."
+            f"repeat is {plain(repeat)}, but it must be above the last change, at "
+            f"{plain(starts[-1])}."
         )
     return Timetable(tuple(values.tolist()), tuple(starts), repeat)

@@ -6,30 +6,29 @@ import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
 
 import numpy as np
 
 from sojourn import limits
 from sojourn.errors import InputError, KeyPath, SojournError, plain, shorten, suggest
 from sojourn.io.files import confined
-from sojourn.io.table_options import FILE_KEYWORDS, HeaderUnit, Request
+from sojourn.io.table_options import FILE_KEYWORDS, ColumnRequest, HeaderUnit
 from sojourn.io.units import SECONDS, milliseconds_in, parts_of, unit_named
 from sojourn.model.clock import Clock, TimeOfDay, is_time_of_day
-from sojourn.model.distributions.base import Dice, Distribution, Floats
-from sojourn.model.distributions.composite import as_time
+from sojourn.model.distributions.base import Distribution, DrawState, Floats
+from sojourn.model.distributions.once import draw_once
 from sojourn.model.distributions.user_defined import from_python
 from sojourn.model.expressions import syntax
+from sojourn.model.expressions.data_columns import Converted, column_request
 from sojourn.model.expressions.dimensions import (
     ARGUMENTS,
     MOMENTS,
     TIMES,
+    Dimensions,
     Measure,
-    Units,
     named_arguments,
 )
 from sojourn.model.expressions.functions import FUNCTIONS
-from sojourn.model.expressions.headers import Converted
 from sojourn.model.expressions.values import Value, as_argument, checked, finite, numbers, operate
 
 MILLISECONDS = {"second": 1e3, "minute": 6e4, "hour": 3.6e6, "day": 8.64e7, "week": 6.048e8}
@@ -38,7 +37,10 @@ EXTREMES: dict[str, Callable[[list[float]], float]] = {"min": min, "max": max}
 
 
 def standard_unit(unit: str) -> str:
-    """The short name of a unit that converts, however it was spelled. Any other unit is only a label."""
+    """The short name of a unit that converts, however it was spelled.
+
+    Any other unit is only a label.
+    """
     word = unit.strip().lower().rstrip(".")
     short = unit_named(word)
     return short if short in TIME_UNITS and short and word != "m" else unit
@@ -46,19 +48,22 @@ def standard_unit(unit: str) -> str:
 
 @dataclass
 class Context:
-    """What stays the same from one replication to the next. It carries the data, so workers need no files."""
+    """What stays the same from one replication to the next.
+
+    It carries the data, so workers need no files.
+    """
 
     parameters: Mapping[str, syntax.Expression] = field(default_factory=dict)
     time_unit: str | None = None
     folder: Path = Path()
-    clock: str | None = (
-        None  # replayed timestamps count from it, so that they agree with the intervals' labels
-    )
-    columns: dict[Request, Floats] = field(default_factory=dict)
+    # Replayed timestamps count from it, so that they agree with the intervals' labels.
+    clock: str | None = None
+    columns: dict[ColumnRequest, Floats] = field(default_factory=dict)
     root: Path | None = None
-    header_units: dict[Request, HeaderUnit] = field(default_factory=dict)
+    header_units: dict[ColumnRequest, HeaderUnit] = field(default_factory=dict)
 
-    def column(self, request: Request) -> Floats:
+    def column(self, request: ColumnRequest) -> Floats:
+        """A data file's column in the model's unit. Each is read only once."""
         if request not in self.columns:
             from sojourn.io.columns import read_column
 
@@ -82,26 +87,31 @@ class Context:
 
 @dataclass(frozen=True)
 class OnceDraw:
+    """The value that a `once(...)` took in one replication, and the key that holds it."""
+
     path: KeyPath
     written: syntax.Expression
     value: float
 
 
-def _sample_dice(name: str) -> Dice:
-    return Dice(np.random.default_rng(list(name.encode(errors="replace"))))
+def _sample_state(name: str) -> DrawState:
+    return DrawState(np.random.default_rng(list(name.encode(errors="replace"))))
 
 
 class Scope:
-    """Evaluates expressions for one replication. Without `dice`, `once` takes a sample value, for checking."""
+    """Evaluates expressions for one replication.
+
+    Without `dice`, `once` takes a sample value, for checking.
+    """
 
     def __init__(
-        self, context: Context, dice: Callable[[str], Dice] | None = None, index: int = 0
+        self, context: Context, dice: Callable[[str], DrawState] | None = None, index: int = 0
     ) -> None:
         self.context = context
         self.drawn: dict[tuple[KeyPath, int], OnceDraw] = {}
         self.once_uses = 0
         self.timetable_steps = 0
-        self._dice = dice or _sample_dice
+        self._state_of = dice or _sample_state
         self._index = index
         self._parameters: dict[str, tuple[Value, bool]] = {}
         self._open_parameters: list[str] = []
@@ -110,11 +120,14 @@ class Scope:
         self._depth = 0
         self._measure: Measure | None = None
         self._clock = Clock(context.clock, TIME_UNITS.get(context.time_unit or ""))
-        self._units = Units(context.parameters)
+        self._dimensions = Dimensions(context.parameters)
         self._converted = Converted()
 
     def evaluate(self, written: object, path: KeyPath, measure: Measure | None = None) -> Value:
-        """`measure` is what the key at this path takes. A parameter has none, since it may be used for anything."""
+        """`measure` is what the key at this path takes.
+
+        A parameter has none, since it may be used for anything.
+        """
         outer = self._path, self._onces_here
         self._path, self._onces_here = path, 0
         try:
@@ -140,7 +153,7 @@ class Scope:
         finally:
             self._measure = outer
         if measure is not None:
-            self._units.require(node, measure)
+            self._dimensions.require(node, measure)
         return value
 
     def _on_the_clock(self, value: Value, measure: Measure | None) -> Value:
@@ -163,7 +176,8 @@ class Scope:
         try:
             if self._depth > limits.EXPRESSION_NESTING:
                 raise InputError(
-                    f"expressions and parameters can be nested at most {limits.EXPRESSION_NESTING} deep."
+                    f"expressions and parameters can be nested at most {limits.EXPRESSION_NESTING} "
+                    "deep."
                 )
             match node:
                 case syntax.Call():
@@ -188,30 +202,28 @@ class Scope:
     def _operation(self, node: syntax.Operation) -> Value:
         operator, left = node.operator, self._value(node.left)
         unit = self._unit_after(node)
-        right = (
-            self._value(node.right)
-            if unit is None
-            else self._in_time_unit(1000 * SECONDS[unit], str(node.right))
-        )
+        if unit is None:
+            right = self._value(node.right)
+        else:
+            right = self._in_time_unit(1000 * SECONDS[unit], str(node.right))
         if isinstance(left, TimeOfDay) or isinstance(right, TimeOfDay):
             return self._with_time_of_day(operator, left, right)
-        scalings = {
-            "*": [(left, right, node.right), (right, left, node.left)],
-            "/": [(left, right, node.right)],
-        }
-        for column, number, written in scalings.get(operator, ()):
-            if column in self._converted and isinstance(number, float) and number:
-                scale = 1 / number if operator == "/" else number
-                if self._converted.is_repeated(
-                    column, scale, operator == "/", self._units.are_in(written)
-                ):
+        if self._converted:
+            scalings = {"*": [(left, right, node.right), (right, left, node.left)]}
+            scalings["/"] = scalings["*"][:1]
+            for column, number, written in scalings.get(operator, ()):
+                has_unit = self._dimensions.are_in(written)
+                if self._converted.is_repeated(column, operator, number, has_unit):
                     return column
         result = operate(operator, left, right)
-        self._converted.carry(result, (left, right), is_multiple=operator in scalings)
+        self._converted.carry(result, (left, right), is_multiple=operator in "*/")
         return result
 
     def _unit_after(self, node: syntax.Operation) -> str | None:
-        """The h of 12/h, or the min of 5 * min. Anywhere else, such a name is more likely a forgotten parameter."""
+        """The h of 12/h, or the min of 5 * min.
+
+        Anywhere else, such a name is more likely a forgotten parameter.
+        """
         name = node.right.name if isinstance(node.right, syntax.Name) else ""
         is_product = node.operator == "*" and isinstance(node.left, syntax.Number) and len(name) > 1
         is_unit = (node.operator == "/" or is_product) and name not in self.context.parameters
@@ -224,7 +236,8 @@ class Scope:
                 count, other = plain(number), {"s": "sec", "min": "mins", "h": "hr"}.get(word)
                 cure = f"or {count} {other} for the time" if other else "or rename the parameter"
                 raise InputError(
-                    f"'{shorten(text)}' can't be read: {word} is a parameter. Write {count} * {word} for it, {cure}."
+                    f"'{shorten(text)}' can't be read: {word} is a parameter. "
+                    f"Write {count} * {word} for it, {cure}."
                 )
             if word == "m" and len(parts) == 1 and self._measure not in (*TIMES, Measure.RATE):
                 raise InputError(
@@ -237,7 +250,8 @@ class Scope:
         if unit is None or unit not in TIME_UNITS:
             found = f"'{shorten(unit)}'" if unit else "not given"
             raise InputError(
-                f"'{shorten(written)}' needs the model's time_unit to be ms, s, min, h or day, but it is {found}."
+                f"'{shorten(written)}' needs the model's time_unit to be ms, s, min, h or day, but "
+                f"it is {found}."
             )
         return milliseconds / TIME_UNITS[unit]
 
@@ -252,7 +266,8 @@ class Scope:
             if isinstance(right, Distribution):
                 return operate(operator, self._on_the_clock(left, self._measure), right)
         raise InputError(
-            "a time of day can only have a length of time added or taken away, or another taken from it."
+            "a time of day can only have a length of time added or taken away, or another taken "
+            "from it."
         )
 
     def _name(self, name: str) -> Value:
@@ -288,7 +303,8 @@ class Scope:
         name = call.function
         if name not in FUNCTIONS and name not in EXTREMES and name != "once":
             raise InputError(
-                f"there is no function '{shorten(name)}'. {suggest(name, [*FUNCTIONS, 'once', *EXTREMES])}"
+                f"there is no function '{shorten(name)}'. "
+                f"{suggest(name, [*FUNCTIONS, 'once', *EXTREMES])}"
             )
         named = named_arguments(call)
         given = [self._argument(key, node) for key, node in named]
@@ -297,16 +313,11 @@ class Scope:
         elif name == "once":
             if len(given) != 1 or call.keywords:
                 raise InputError("once takes one distribution, as in once(uniform(1, 2)).")
-            value = self._once(
-                call,
-                as_argument("once's argument", "Time", self._on_the_clock(given[0], self._measure)),
-            )
+            drawn = self._on_the_clock(given[0], self._measure)
+            value = self._once(call, as_argument("once's argument", "Time", drawn))
         else:
             count = len(call.arguments)
-            keywords = [
-                (str(key), value)
-                for (key, _), value in zip(named[count:], given[count:], strict=True)
-            ]
+            keywords = list(zip((key for key, _ in call.keywords), given[count:], strict=True))
             value = self._built(name, given[:count], keywords)
         if self._converted:
             members = (
@@ -316,11 +327,9 @@ class Scope:
         return value
 
     def _argument(self, name: str | None, node: syntax.Expression) -> Value:
-        return (
-            self._measured(node, ARGUMENTS[name])
-            if name in ARGUMENTS and name
-            else self._value(node)
-        )
+        if name is not None and name in ARGUMENTS:
+            return self._measured(node, ARGUMENTS[name])
+        return self._value(node)
 
     def _extreme(self, name: str, values: list[Value], has_keywords: bool) -> Value:
         times = [
@@ -335,7 +344,9 @@ class Scope:
     def _built(self, name: str, arguments: list[Value], keywords: list[tuple[str, Value]]) -> Value:
         function, request = FUNCTIONS[name], None
         if "values" in function.kinds and any(keyword in FILE_KEYWORDS for keyword, _ in keywords):
-            request = self._request(name, keywords)
+            request = column_request(
+                name, keywords, self._measure, self._path[:1] == ("parameters",)
+            )
             others = [pair for pair in keywords if pair[0] not in FILE_KEYWORDS]
             keywords = [("values", self.context.column(request)), *others]
         bound = function.bind(arguments, keywords)
@@ -351,34 +362,10 @@ class Scope:
         value: Value = function.build(
             **{key: as_argument(key, function.kinds[key], bound[key]) for key in bound}
         )
-        if (
-            request is not None
-            and (unit := self.context.header_units.get(request))
-            and unit.factor != 1
-        ):
+        unit = self.context.header_units.get(request) if request else None
+        if unit and unit.factor != 1:
             self._converted.mark(value, unit)
         return value
-
-    def _request(self, function: str, keywords: list[tuple[str, Value]]) -> Request:
-        given: dict[str, str] = {}
-        for keyword, value in keywords:
-            if keyword in given:
-                raise InputError(f"{keyword} is given twice. Remove one.")
-            if keyword in FILE_KEYWORDS:
-                if isinstance(value, TimeOfDay) and not value.later:
-                    value = value.text
-                if not isinstance(value, str):
-                    raise InputError(
-                        f'give the {keyword} in quotes, as in {keyword}="{FILE_KEYWORDS[keyword]}".'
-                    )
-                given[keyword] = value
-        if "file" not in given:
-            raise InputError(f'{next(iter(given))}= needs a file, as in file="calls.csv".')
-        are_moments = None if self._path[:1] == ("parameters",) else self._measure in MOMENTS
-        # A parameter doesn't say what it is for, but timetables don't hold times, and distributions seldom hold rates.
-        measure = self._measure or (Measure.RATE if function == "timetable" else Measure.LENGTH)
-        unit: Literal["time", "rate"] | None = "time" if measure in TIMES else None
-        return Request.of(given, are_moments, "rate" if measure is Measure.RATE else unit)
 
     def _once(self, call: syntax.Call, time: Distribution | float) -> float:
         if not isinstance(time, Distribution):
@@ -387,21 +374,13 @@ class Scope:
         self._onces_here += 1
         self.once_uses += 1
         if key not in self.drawn:
-            dice = self._dice(f"once {key!r}")
-            # A sequence gives each replication its own value, in order.
-            dice.positions.update({id(part): self._index for part in time.walk()})
-            value = float((time if time.low > -math.inf else as_time(time)).draw(dice, 1)[0])
-            if math.isnan(value):
-                raise InputError(
-                    f"the sequence in once has no value for replication {self._index + 1}. Add values."
-                )
+            dice = self._state_of(f"once {key!r}")
+            value = draw_once(time, self._state_of(f"once {key!r}"), self._index)
             self.drawn[key] = OnceDraw(self._path, call, finite("the value drawn", value))
         return self.drawn[key].value
 
 
 def _are_times_of_day(value: object) -> bool:
-    return (
-        isinstance(value, list)
-        and bool(value)
-        and all(isinstance(item, TimeOfDay) for item in value)
-    )
+    if not isinstance(value, list):
+        return False
+    return bool(value) and all(isinstance(item, TimeOfDay) for item in value)

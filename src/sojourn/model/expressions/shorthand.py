@@ -1,4 +1,4 @@
-"""The expression functions for Python: `exponential(mean=4)` means there what it means in a file."""
+"""The expression functions for Python: `exponential(mean=4)` means what it means in a file."""
 
 from __future__ import annotations
 
@@ -63,18 +63,22 @@ def exponential(*unnamed: Any, mean: Any = None, rate: Any = None) -> Expression
 
 
 def uniform(low: Any, high: Any) -> Expression:
+    """Any value between the two bounds is as likely as any other."""
     return _call("uniform", low=low, high=high)
 
 
 def triangular(low: Any, mode: Any, high: Any) -> Expression:
+    """For when only the least, the likeliest and the most are known."""
     return _call("triangular", low=low, mode=mode, high=high)
 
 
 def erlang(k: Any, mean: Any) -> Expression:
+    """The sum of `k` exponential phases. `mean` is that of the whole."""
     return _call("erlang", k=k, mean=mean)
 
 
 def gamma(shape: Any, mean: Any) -> Expression:
+    """As `erlang`, but the shape need not be whole. Below 1 it varies more than an exponential."""
     return _call("gamma", shape=shape, mean=mean)
 
 
@@ -84,10 +88,12 @@ def lognormal(mean: Any, sd: Any) -> Expression:
 
 
 def weibull(shape: Any, scale: Any) -> Expression:
+    """`scale` is not the mean: 63% of the values are below it."""
     return _call("weibull", shape=shape, scale=scale)
 
 
 def pareto(shape: Any, minimum: Any) -> Expression:
+    """A heavy tail above `minimum`. The variance is infinite unless the shape is above 2."""
     return _call("pareto", shape=shape, minimum=minimum)
 
 
@@ -97,14 +103,17 @@ def normal(mean: Any, sd: Any) -> Expression:
 
 
 def hyperexponential(means: Any, probabilities: Any) -> Expression:
+    """An exponential time whose mean is picked by chance."""
     return _call("hyperexponential", means=means, probabilities=probabilities)
 
 
 def mixture(distributions: Any, probabilities: Any) -> Expression:
+    """A draw from one of the distributions, picked by chance."""
     return _call("mixture", distributions=distributions, probabilities=probabilities)
 
 
 def discrete(values: Any, probabilities: Any) -> Expression:
+    """One of the values, picked by chance."""
     return _call("discrete", values=values, probabilities=probabilities)
 
 
@@ -123,11 +132,15 @@ def empirical(
 def sequence(
     values: Any = None, *, file: File = None, column: str | None = None, **reading: str
 ) -> Expression:
-    """The values, in order. `reading` takes date, origin, sheet, decimal, dates, unit, encoding and last_row."""
+    """The values, in order.
+
+    `reading` takes date, origin, sheet, decimal, dates, unit, encoding and last_row.
+    """
     return _call("sequence", values, file=file, column=column, **reading)
 
 
 def ceil(d: Any) -> Expression:
+    """Rounds a number, or each draw, up to a whole number."""
     return _call("ceil", d)
 
 

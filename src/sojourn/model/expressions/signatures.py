@@ -1,4 +1,7 @@
-"""The table of functions that expressions may call. A function's Python signature says what it takes."""
+"""The table of functions that expressions may call.
+
+A function's Python signature says what it takes.
+"""
 
 from __future__ import annotations
 
@@ -14,6 +17,8 @@ Builder = TypeVar("Builder", bound=Callable[..., Any])
 
 @dataclass(frozen=True)
 class Function:
+    """A function that expressions may call, with what its signature says of its arguments."""
+
     build: Callable[..., Any]
     kinds: dict[str, str]  # each parameter's annotation, which says how its argument is checked
     required: tuple[str, ...]
@@ -21,10 +26,12 @@ class Function:
 
     @property
     def usage(self) -> str:
+        """How to call it, for messages: clamp(d, low=, high=)."""
         names = [name if name in self.required else f"{name}=" for name in self.kinds]
         return f"{self.build.__name__}({', '.join(names)})"
 
     def bind(self, arguments: list[Any], keywords: list[tuple[str, Any]]) -> dict[str, Any]:
+        """The arguments by name. Any that are missing, unknown or repeated are refused."""
         if len(arguments) > len(self.positional):
             if not self.positional:
                 raise InputError(self.build.__doc__ or "")
@@ -48,7 +55,10 @@ FUNCTIONS: dict[str, Function] = {}
 
 
 def function(build: Builder) -> Builder:
-    """Lets expressions call it. Each parameter is annotated as `float`, `Floats`, `Time` or `list[Time]`."""
+    """Lets expressions call it.
+
+    Each parameter is annotated as `float`, `Floats`, `Time` or `list[Time]`.
+    """
     parameters = inspect.signature(build).parameters.values()
     FUNCTIONS[build.__name__] = Function(
         build,

@@ -23,7 +23,8 @@ class UndefinedValueError(InputError):
 
 
 def checked(number: float) -> float:
-    if math.isnan(number):
+    """The number, unless it is NaN or past the limit. It may be infinite."""
+    if number != number:  # math.isnan would split a batch of `once` values
         raise InputError("NaN is not a number that a model can use. Give a value.")
     if limits.LARGEST_NUMBER < abs(number) < math.inf:
         raise InputError(
@@ -33,12 +34,14 @@ def checked(number: float) -> float:
 
 
 def finite(name: str, number: float) -> float:
-    if math.isinf(checked(number)):
+    """As `checked`, but infinity is refused too. `name` is for the message."""
+    if abs(checked(number)) == math.inf:
         raise InputError(f"{name} is infinite, but it must be a finite number.")
     return number
 
 
 def describe(value: Value) -> str:
+    """What kind of value it is, for a message."""
     if isinstance(value, float):
         return f"the number {plain(value)}"
     kinds = {
@@ -52,6 +55,7 @@ def describe(value: Value) -> str:
 
 
 def numbers(name: str, value: Value) -> Floats:
+    """The value as an array, if it is a list of finite numbers and not empty."""
     if isinstance(value, list) and all(isinstance(item, float) for item in value):
         value = np.array(value, dtype=np.float64)
     if not isinstance(value, np.ndarray):
@@ -71,19 +75,19 @@ def as_argument(name: str, kind: str, value: Value) -> Any:
             raise InputError(f"{name} must be a list, in [ ].")
         return [as_argument(f"each of {name}", "Time", item) for item in value]
     if isinstance(value, float):
-        return float(value) if name == "high" and value == math.inf else finite(name, float(value))
+        number = float(value) if isinstance(value, np.generic) else value
+        return number if name == "high" and number == math.inf else finite(name, number)
     if kind == "Time" and isinstance(value, Distribution):
         return value
-    cure = (
-        " To draw it for each replication, wrap it in once(...)."
-        if isinstance(value, Distribution)
-        else ""
-    )
+    cure = ""
+    if isinstance(value, Distribution):
+        cure = " To draw it for each replication, wrap it in once(...)."
     wanted = "a number or a distribution" if kind == "Time" else "a number"
     raise InputError(f"{name} must be {wanted}, but it is {describe(value)}.{cure}")
 
 
 def operate(operator: str, left: Value, right: Value) -> Value:
+    """Arithmetic on numbers, and as much of it as distributions and timetables allow."""
     left, right = (side.value if isinstance(side, Constant) else side for side in (left, right))
     if isinstance(right, float):
         if operator == "/" and right == 0:
@@ -94,27 +98,21 @@ def operate(operator: str, left: Value, right: Value) -> Value:
             return checked(left * right if operator == "*" else left / right)
         finite("a number in it", right)
         factor = finite("a factor in it", 1 / right) if operator == "/" else right
+        if isinstance(left, Distribution) and operator in "*/":
+            return affine(left, factor, 0.0)
         if isinstance(left, Distribution):
-            return (
-                affine(left, factor, 0.0)
-                if operator in "*/"
-                else affine(left, 1.0, right * float(f"{operator}1"))
-            )
+            return affine(left, 1.0, right if operator == "+" else -right)
         if isinstance(left, Timetable) and operator in "*/":
             return left.times(factor)
-    elif (
-        isinstance(left, float) and operator in "+*" and isinstance(right, Distribution | Timetable)
-    ):
-        return operate(operator, right, left)
-    elif (
-        isinstance(right, Distribution)
-        and operator == "-"
-        and isinstance(left, float | Distribution)
-    ):
-        return operate("+", left, affine(right, -1.0, 0.0))
-    elif isinstance(left, Distribution) and isinstance(right, Distribution) and operator == "+":
-        return Sum((*left.members, right) if isinstance(left, Sum) else (left, right))
+    elif isinstance(left, float) and isinstance(right, Distribution | Timetable):
+        if operator in "+*":
+            return operate(operator, right, left)
+    if isinstance(left, float | Distribution) and isinstance(right, Distribution):
+        if operator == "-":
+            return operate("+", left, affine(right, -1.0, 0.0))
+        if operator == "+" and isinstance(left, Distribution):
+            return Sum((*left.members, right) if isinstance(left, Sum) else (left, right))
     raise InputError(
-        f"'{operator}' can't join {describe(left)} and {describe(right)}. Distributions can be added, shifted and "
-        "scaled; timetables can be scaled."
+        f"'{operator}' can't join {describe(left)} and {describe(right)}. "
+        "Distributions can be added, shifted and scaled; timetables can be scaled."
     )

@@ -44,14 +44,6 @@ _MEASURES = {
 _GRAMMAR = "It can hold numbers, parameters, metrics such as Desk.wait, + - * /, min, max and sqrt."
 
 
-def percentile_of(column: Column) -> tuple[Column, float] | None:
-    """The quantity and the percent, if the metric is a percentile."""
-    address = column.address
-    if address.percentile is None:
-        return None
-    return Column(column.subject, address.metric), address.percentile
-
-
 @dataclass(frozen=True)
 class Formula:
     """An objective, or one side of a requirement. Each of its names is known to the model."""
@@ -59,7 +51,7 @@ class Formula:
     text: str
     tree: Expression  # its metrics, pools and varied keys are references, and the rest are names
     metrics: Mapping[str, Column]  # by address
-    paths: Mapping[str, str]  # the varied keys and the pools that it uses
+    paths: tuple[str, ...]  # the varied keys and the pools that it uses
     measure: Measure | None = None  # what the units written in it must come to
 
     @property
@@ -186,7 +178,7 @@ class Vocabulary:
         left, sign, right = self._sides(_require_text(text))
         if right.metrics and left.metrics:
             tree = Operation("-", left.tree, right.tree)
-            both = {**left.metrics, **right.metrics}, {**left.paths, **right.paths}
+            both = {**left.metrics, **right.metrics}, (*left.paths, *right.paths)
             left, right = Formula(f"{left.text} - ({right.text})", tree, *both), self.formula("0")
         elif right.metrics:
             left, sign, right = right, _MIRRORED[sign], left
@@ -220,7 +212,7 @@ class Vocabulary:
         tree = self._resolved(tree)
         references = [node for node in tree.walk() if isinstance(node, Reference)]
         metrics = {str(node): self._column(node) for node in references if _is_metric(node)}
-        paths = {node.subject: node.subject for node in references if not _is_metric(node)}
+        paths = tuple(node.subject for node in references if not _is_metric(node))
         return Formula(self._as_typed(typed), tree, metrics, paths)
 
     def _as_typed(self, typed: Sequence[Token]) -> str:
