@@ -99,24 +99,17 @@ def to_data(model: Network, folder: Path | None = None) -> dict[str, Any]:
     home = require_network(model).origin.folder
 
     def moved(tree: Expression) -> Expression:
-        if not isinstance(tree, Call) or not isinstance(
-            file := dict(tree.keywords).get("file"), Text
-        ):
+        file = dict(tree.keywords).get("file") if isinstance(tree, Call) else None
+        if not isinstance(tree, Call) or not isinstance(file, Text):
             return tree.rebuilt(moved)
         if folder is None or Path(file.text).is_absolute():
             return tree
         target, start = home.resolve() / file.text, folder.resolve()
         # On Windows, no relative path leads to another drive.
-        new = Text(
-            Path(
-                os.path.relpath(target, start) if target.drive == start.drive else target
-            ).as_posix()
-        )
-        return Call(
-            tree.function,
-            tree.arguments,
-            tuple((k, new if k == "file" else v) for k, v in tree.keywords),
-        )
+        path = os.path.relpath(target, start) if target.drive == start.drive else target
+        new = Text(Path(path).as_posix())
+        keywords = tuple((name, new if name == "file" else own) for name, own in tree.keywords)
+        return Call(tree.function, tree.arguments, keywords)
 
     def plain(value: Any) -> Any:
         if isinstance(value, str) and "file" in value and folder not in (None, home):
@@ -137,11 +130,8 @@ def to_data(model: Network, folder: Path | None = None) -> dict[str, Any]:
             return text
         if isinstance(value, float) and not math.isfinite(value):
             return str(value)
-        return (
-            int(value)
-            if isinstance(value, float) and value.is_integer() and abs(value) < 1e15
-            else value
-        )
+        is_whole = isinstance(value, float) and value.is_integer() and abs(value) < 1e15
+        return int(value) if is_whole else value
 
     data: dict[str, Any] = map_leaves(model.written(), plain)
     return data

@@ -59,9 +59,14 @@ SETTINGS = _table(
     r'.+,objective_?,objective\.low,objective\.high,(.*\.high"?,)?replications_?,reason_?',
 )
 TIMETABLE = _table("a CSV from staff", r'interval,start,end,servers,.*\.low"?,.*\.high"?')
+VISIT_COLUMNS = [
+    *("job", "class", "station"),
+    *("arrival", "start", "end", "departure", "wait", "service"),
+    *("server", "outcome", "next"),
+]
 VISITS = _table(
     "a trace's CSV",
-    "job,class,station,arrival,start,end,departure,wait,service,server,outcome,next",
+    ",".join(VISIT_COLUMNS),
     {
         "job": r"#\d+(\.\d+)*",
         "arrival|start|end|departure|wait|service": _FLOAT,

@@ -130,10 +130,8 @@ def _staffing(station: StationPlan) -> str:
     if most == float("inf"):
         return "unlimited servers"
     varies = any(isinstance(team.count, Timetable) for team in station.teams)
-    return (
-        f"{f'{station.copies} × ' if station.copies else ''}{'up to ' * varies}{plain(most)} "
-        f"server{'s' * (most != 1)}"
-    )
+    copies = f"{station.copies} × " if station.copies else ""
+    return f"{copies}{'up to ' * varies}{plain(most)} server{'s' * (most != 1)}"
 
 
 def _links(network: Network, plan: Plan | None) -> Iterator[dict[str, Any]]:

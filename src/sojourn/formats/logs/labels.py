@@ -12,9 +12,9 @@ from pandas.api.types import is_string_dtype
 
 from sojourn.errors import InputError, shorten, suggest
 from sojourn.formats.logs.choices import Choices, words
+from sojourn.formats.output_kinds import VISIT_COLUMNS
 from sojourn.io.dialect import folded
 from sojourn.io.tables import Column
-from sojourn.studies.trace.visits import COLUMNS
 
 Codes = NDArray[np.intp]
 BLANK = -1
@@ -58,7 +58,7 @@ def read_labels(column: Column, are_servers: bool = False) -> Labels:
 
     In Sojourn's own visit log, each name is exactly as the model had it.
     """
-    is_exact = column.table.headers == COLUMNS
+    is_exact = column.table.headers == VISIT_COLUMNS
     codes, texts = column.distinct()
     if column.cells.dtype.kind == "f" or (is_exact and not is_string_dtype(column.cells.dropna())):
         codes, texts = column.as_written().distinct()

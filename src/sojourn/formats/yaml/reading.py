@@ -35,9 +35,7 @@ class _Builder:
     def __init__(self, source: str) -> None:
         self.events = YAML(typ="safe", pure=True).parse(source)
         self.lines: dict[KeyPath, int] = {}
-        self.anchors: dict[
-            str, tuple[Any, int, int]
-        ] = {}  # each with its values and its characters
+        self.anchors: dict[str, tuple[Any, int, int]] = {}  # with its values and characters
         self.values = self.characters = 0
 
     def document(self) -> Any:
@@ -89,9 +87,8 @@ class _Builder:
         return data
 
     def text(self, event: ScalarEvent) -> str:
-        self._count(
-            event.value.count(","), len(event.value), _line(event)
-        )  # an expression can hold a list
+        # Commas count as values, since an expression can hold a list.
+        self._count(event.value.count(","), len(event.value), _line(event))
         try:
             # JSON escapes a character such as an emoji in two halves, which the parser leaves
             # apart.
@@ -187,12 +184,8 @@ def parse_yaml(content: bytes | str) -> tuple[Any, dict[KeyPath, int]]:
             f"it is not plain text, at character {error.position + 1}. {cure}"
         ) from None
     except MarkedYAMLError as error:
-        mark = (
-            error.context_mark
-            if "flow" in (error.context or "") or "simple key" in (error.context or "")
-            else None
-        )
-        mark = mark or error.problem_mark
+        is_unclosed = "flow" in (error.context or "") or "simple key" in (error.context or "")
+        mark = (error.context_mark if is_unclosed else None) or error.problem_mark
         problem = " ".join(filter(None, [error.context, error.problem]))
         raise InputError(
             f"this is not valid YAML ({problem}). {_cure(problem, source)}",

@@ -374,7 +374,6 @@ class Scope:
         self._onces_here += 1
         self.once_uses += 1
         if key not in self.drawn:
-            dice = self._state_of(f"once {key!r}")
             value = draw_once(time, self._state_of(f"once {key!r}"), self._index)
             self.drawn[key] = OnceDraw(self._path, call, finite("the value drawn", value))
         return self.drawn[key].value

@@ -104,9 +104,9 @@ def operate(operator: str, left: Value, right: Value) -> Value:
             return affine(left, 1.0, right if operator == "+" else -right)
         if isinstance(left, Timetable) and operator in "*/":
             return left.times(factor)
-    elif isinstance(left, float) and isinstance(right, Distribution | Timetable):
-        if operator in "+*":
-            return operate(operator, right, left)
+    can_swap = operator in "+*" and isinstance(right, Distribution | Timetable)
+    if can_swap and isinstance(left, float):
+        return operate(operator, right, left)
     if isinstance(left, float | Distribution) and isinstance(right, Distribution):
         if operator == "-":
             return operate("+", left, affine(right, -1.0, 0.0))
