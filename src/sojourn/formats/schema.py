@@ -11,7 +11,6 @@ from typing import Any
 
 from sojourn.model.expressions.functions import FUNCTIONS
 from sojourn.model.expressions.signatures import Function
-from sojourn.model.hints import RANDOM_TIMES, RULES, SUGGESTIONS
 from sojourn.model.network import FORMAT, Network
 
 Schema = dict[str, Any]
@@ -68,25 +67,25 @@ class _Loosener:
             way["items"] = self.value(items)
         if "properties" in declared:
             keys, required = declared["properties"], declared.get("required", ())
-            way["properties"] = {key: self._key(key, keys[key], key in required) for key in keys}
+            way["properties"] = {key: self._key(keys[key], key in required) for key in keys}
             way["additionalProperties"] = False
         elif isinstance(entry := declared.get("additionalProperties"), dict):
             is_group = "$ref" in entry or entry.get("type") == "object"
             way["additionalProperties"] = self.value(entry, *["null"] * is_group)
         return way
 
-    def _key(self, key: str, declared: Schema, is_required: bool) -> Schema:
+    def _key(self, declared: Schema, is_required: bool) -> Schema:
         schema = {"description": declared["description"]} | self.value(
             declared, *["null"] * (not is_required)
         )
         # In words, because an editor writes out every key that has a `default`.
         if declared.get("default") is not None and "Default:" not in schema["description"]:
             schema["description"] += f" Default: {declared['default']}."
-        if key in SUGGESTIONS:
-            schema["examples"] = SUGGESTIONS[key]
-        if key in RULES:
-            schema |= _rule(RULES[key])
-        if key in RANDOM_TIMES:
+        if declared.get("suggestions"):
+            schema["examples"] = declared["suggestions"]
+        if declared.get("is_rule"):
+            schema |= _rule(declared["suggestions"])
+        if declared.get("is_random_time"):
             schema["allOf"] = [{"$ref": "#/definitions/distribution"}]
         return schema
 
@@ -99,7 +98,7 @@ def _ways(declared: Schema) -> list[Schema]:
     )
 
 
-def _rule(rules: dict[str, tuple[str, ...]]) -> Schema:
+def _rule(rules: list[str]) -> Schema:
     """Not an enum, because some rules take arguments."""
     return {
         "type": ["string", "null"],

@@ -1,4 +1,4 @@
-"""The orders of service. To add one, list it here and give it a lane in engine/lanes.py."""
+"""The orders of service. To add one, list it here and give it a lane in the engine's `lanes`."""
 
 from __future__ import annotations
 
@@ -7,12 +7,16 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from sojourn.model.traits import Trait
+
 
 @dataclass(frozen=True)
 class Discipline:
+    """An order of service. One that doesn't give its traits leaves its station's load unknown."""
+
     rule: str
+    traits: Trait = Trait.ANYTHING
     needs_length: bool = False  # whether a job's service time must be known while it waits
-    interrupts: bool = False  # whether a job can start before one that has started is done
     arguments: tuple[str, ...] = ()
     # The rest is filled in for each station.
     quantum: float = math.inf
@@ -20,24 +24,32 @@ class Discipline:
     function: Callable[..., Any] | None = None
 
     @property
+    def interrupts(self) -> bool:
+        """Whether a job may start before one that has started is done."""
+        return Trait.INTERRUPTS in self.traits
+
+    @property
+    def is_blind(self) -> bool:
+        """Whether it serves each job to its end, in an order that says nothing of their lengths."""
+        return not self.needs_length and self.traits in Trait.REORDERS | Trait.VARIES
+
+    @property
     def usage(self) -> str:
-        return (
-            f"{self.rule}({', '.join(f'{name}=' for name in self.arguments)})"
-            if self.arguments
-            else self.rule
-        )
+        """As it is written, with a blank for each argument."""
+        blanks = ", ".join(f"{name}=" for name in self.arguments)
+        return f"{self.rule}({blanks})" if blanks else self.rule
 
 
+_SHARING = Trait.REORDERS | Trait.INTERRUPTS
 DISCIPLINES = {
     discipline.rule: discipline
     for discipline in (
-        Discipline("fifo"),
-        Discipline("lifo"),
-        Discipline("random"),
-        Discipline("shortest_first", needs_length=True),
-        Discipline("srpt", needs_length=True, interrupts=True),
-        Discipline("ps", interrupts=True),
-        Discipline("round_robin", interrupts=True, arguments=("quantum", "overhead")),
+        Discipline("fifo", Trait.REORDERS),
+        Discipline("lifo", Trait.REORDERS),
+        Discipline("random", Trait.REORDERS | Trait.VARIES),
+        Discipline("shortest_first", Trait.REORDERS, needs_length=True),
+        Discipline("srpt", _SHARING, needs_length=True),
+        Discipline("ps", _SHARING),
+        Discipline("round_robin", _SHARING, arguments=("quantum", "overhead")),
     )
 }
-DISCIPLINE_ARGUMENTS = {rule: discipline.arguments for rule, discipline in DISCIPLINES.items()}

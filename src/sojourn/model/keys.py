@@ -195,7 +195,7 @@ class Keys(BaseModel):
 
     @classmethod
     def _require_known(cls, key: str) -> None:
-        fields = cls.__pydantic_fields__
+        fields = cls.model_fields
         if key in fields or (key == "class" and "job_class" in fields):
             return
         if re.search(r"[=)\]]", key) or _NUMBER.fullmatch(key):
@@ -206,20 +206,19 @@ class Keys(BaseModel):
 
     def written(self) -> dict[str, Any]:
         """The keys that were given, as plain data and expressions."""
-        fields = type(self).__pydantic_fields__.items()
+        fields = type(self).model_fields.items()
         return {
             field.alias or key: _written(getattr(self, key))
             for key, field in fields
-            if self._is_given(key)
+            if self.is_given(key)
         }
 
-    def _is_given(self, key: str) -> bool:
-        field, value = type(self).__pydantic_fields__[key], getattr(self, key)
-        return (
-            not field.exclude
-            and value is not None
-            and value != field.get_default(call_default_factory=True)
-        )
+    def is_given(self, key: str) -> bool:
+        """Whether it has a value other than its default."""
+        if (value := getattr(self, key)) is None:
+            return False
+        field = type(self).model_fields[key]
+        return not field.exclude and value != field.get_default(call_default_factory=True)
 
     def __eq__(self, other: object) -> bool:
         return (

@@ -10,17 +10,20 @@ from numbers import Integral
 from pathlib import Path
 from typing import Annotated, Any, ClassVar
 
-from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr
+from pydantic import AfterValidator, BeforeValidator, PrivateAttr
 
 from sojourn import limits
 from sojourn.errors import InputError, KeyPath, SojournError, shorten, suggest, under
 from sojourn.model import keys
-from sojourn.model.expressions.scope import Context, Scope, standard_unit
+from sojourn.model.declarations import Named, ValueKind, key
+from sojourn.model.expressions.scope import TIME_UNITS, Context, Scope, standard_unit
 from sojourn.model.expressions.syntax import Expression, Text, expression
 from sojourn.model.keys import EXIT, SYSTEM, Amount, Keys, Name
-from sojourn.model.nodes import JobClass, Join, Node, Source, Station, empty_as_no_keys, key
+from sojourn.model.nodes import FORKS, Join, Node, Source, Station
+from sojourn.model.key_groups import JobClass, empty_as_no_keys
 from sojourn.model.planning.key_reader import Reader
 from sojourn.model.settings import RunSettings, Whole
+from sojourn.model.traits import Theory, Trait
 
 FORMAT = 1
 
@@ -100,38 +103,72 @@ def _named(kind: type[Node]) -> BeforeValidator:
     return BeforeValidator(build_all)
 
 
-def section(description: str) -> Any:
-    return Field(default_factory=dict, description=description)
+def _section(
+    description: str, declares: Named | None = None, group: type[Keys] | None = None, **facts: Any
+) -> Any:
+    """A key under which things are given names."""
+    kind = ValueKind(None, declares=declares, group=group, has_many=True)
+    return key(description, kind, default_factory=dict, **facts)
 
 
 class Network(Keys):
     """A network of queues. It acts as a list of its nodes, which can also be looked up by name."""
 
     format: Annotated[Whole, AfterValidator(_supported)] = key(
-        "The version of the file format.", FORMAT
+        "The version of the file format.", does=Trait.NOTHING, default=FORMAT
     )
-    name: Name | None = key("A title for the model.")
+    name: Name | None = key("A title for the model.", does=Trait.NOTHING)
     time_unit: Annotated[Name, AfterValidator(standard_unit)] | None = key(
-        "The unit of every plain time. With ms, s, min, h or day, other units convert."
+        "The unit of every plain time. With ms, s, min, h or day, other units convert.",
+        ValueKind(suggestions=tuple(TIME_UNITS)),
+        does=Trait.NOTHING,
     )
-    parameters: dict[Name, Amount] = section("Names for numbers, distributions and timetables.")
-    classes: Annotated[dict[Name, JobClass], BeforeValidator(empty_as_no_keys)] = section(
-        "The kinds of job."
+    parameters: dict[Name, Amount] = _section(
+        "Names for numbers, distributions and timetables.",
+        does=Trait.NOTHING,
+        form_help="Names to use in place of numbers in any field. Each plain number gets a slider.",
     )
-    pools: dict[Name, Amount] = section("Shared resources: {name: units}, a number or a timetable.")
-    sources: Annotated[dict[Name, Source], _named(Source)] = section("Where jobs come from.")
-    stations: Annotated[dict[Name, Station], _named(Station)] = section(
-        "Where jobs wait and are served."
+    classes: Annotated[dict[Name, JobClass], BeforeValidator(empty_as_no_keys)] = _section(
+        "The kinds of job.", "class", JobClass, does=Trait.NOTHING
     )
-    joins: Annotated[dict[Name, Join], _named(Join)] = section(
-        "Where the parts of forked jobs meet."
+    pools: dict[Name, Amount] = _section(
+        "Shared resources: {name: units}, a number or a timetable.",
+        "pool",
+        does=Trait.HOLDS,
+        theory=Theory.LOADS,
     )
-    run: RunSettings = Field(
-        default_factory=RunSettings, description="What to measure, and how precisely."
+    sources: Annotated[dict[Name, Source], _named(Source)] = _section(
+        "Where jobs come from.", "node", Source, does=Trait.MOVES_JOBS, theory=Theory.EXACT
+    )
+    stations: Annotated[dict[Name, Station], _named(Station)] = _section(
+        "Where jobs wait and are served.",
+        "node",
+        Station,
+        does=Trait.SETS_PACE,
+        theory=Theory.EXACT,
+    )
+    joins: Annotated[dict[Name, Join], _named(Join)] = _section(
+        "Where the parts of forked jobs meet.",
+        "node",
+        Join,
+        does=Trait.MOVES_JOBS,
+        theory=Theory.LOADS,
+        called=FORKS,
+    )
+    run: RunSettings = key(
+        "What to measure, and how precisely.",
+        ValueKind(group=RunSettings),
+        does=Trait.NOTHING,
+        label="The run",
+        default_factory=RunSettings,
     )
     scenarios: Annotated[
         dict[Name, dict[Name, Any]], BeforeValidator(empty_as_no_keys), AfterValidator(_few)
-    ] = section("Variants for `compare`: {name: {parameter or path: value}}.")
+    ] = key(
+        "Variants for `compare`: {name: {parameter or path: value}}.",
+        does=Trait.NOTHING,
+        default_factory=dict,
+    )
 
     # Drawing lies above the model, so the library's front door supplies it.
     drawn_by: ClassVar[Callable[[Network], Any]]

@@ -10,8 +10,10 @@ import numpy as np
 from pydantic import BeforeValidator, Field, PlainValidator, PrivateAttr
 from pydantic.json_schema import SkipJsonSchema
 
+from sojourn.model.key_groups import Batch, Breakdown, JobClass, Onward, Resumption, Server, Step, Visit, empty_as_no_keys
 from sojourn.errors import InputError, SojournError, suggest
-from sojourn.model import keys
+from sojourn.model import keys, value_kinds
+from sojourn.model.declarations import ValueKind, key
 from sojourn.model.disciplines import DISCIPLINES
 from sojourn.model.distributions.base import Dice, Floats
 from sojourn.model.distributions.inversion import as_generator
@@ -29,109 +31,23 @@ from sojourn.model.keys import (
 )
 from sojourn.model.keys import WeightedNames as Weighted
 from sojourn.model.planning.key_reader import Reader
+from sojourn.model.timetable import Timetable
+from sojourn.model.traits import Theory, Trait
 
-Resumption = Literal["resume", "restart", "resample"]
+__all__ = ["Batch", "Breakdown", "Connection", "JobClass", "Join", "Node", "Server", "Source", "Station", "Step", "Visit"]
 
-
-def key(description: str, default: Any = None, **options: Any) -> Any:
-    return Field(default, description=description, **options)
-
-
-def empty_as_no_keys(value: object) -> object:
-    """In the file, a name with nothing after its colon has no keys."""
-    if isinstance(value, Mapping):
-        return {name: {} if entry is None else entry for name, entry in value.items()}
-    return value
+RUNS_OUT = "a source that runs out, which has no steady state"
+FORKS = "forks and joins"
 
 
-class Onward(Keys):
-    to: Targets | None = key(
-        "Where jobs go next: a name, exit, {name: probability}, or a list for choose."
-    )
-    choose: Rule | None = key(
-        "How to pick from a list or among copies: random, round_robin, shortest_queue, shortest_queue(of=2), "
-        "first_with_room, or all to fork."
-    )
-    becomes: Weighted | None = key(
-        "The class that a job takes on leaving: a class, or {class: probability}."
-    )
+def _arriving(rate: Any) -> Trait:
+    is_random = isinstance(rate, Timetable) and rate.most > 0
+    return Trait.MOVES_JOBS | Trait.VARIES if is_random else Trait.MOVES_JOBS
 
 
-class Visit(Onward):
-    """The keys that a class, or one step of its route, may override at a station."""
-
-    service: Amount | None = key(
-        "How long serving one job takes, such as 5 min or exponential(mean=90s)."
-    )
-    patience: Amount | None = key("A job whose service has not begun after this long abandons.")
-    balk: AmountByCount | None = key(
-        "{n: p}: an arrival that finds n or more jobs waiting leaves with probability p."
-    )
-    capacity: Amount | None = key("The most jobs at the station, waiting plus in service.")
-    priority: Amount | None = key(
-        "Overrides the class's priority here. One value for all makes classes equal."
-    )
-    target_wait: Amount | None = key("The wait that service_level is measured against.")
-    target_response: Amount | None = key("The response that on_time_fraction is measured against.")
-    uses: Weighted | None = key("Pool units held during service: a pool, or {pool: units}.")
-    acquire: Weighted | None = key(
-        "Pool units taken at the start of service and kept until a release."
-    )
-    release: Weighted | None = key(
-        "Acquired units given back on leaving: a pool, or {pool: units}."
-    )
-    on_drop: Targets | None = key("Where a job goes when the station is full. Default: it is lost.")
-    on_abandon: Targets | None = key(
-        "Where a job goes when it abandons or balks. Default: it is lost."
-    )
-
-
-class Step(Visit):
-    """One step of a class's route."""
-
-    at: Name = key("The station.", ...)
-    probability: Amount | None = key("The chance that a job takes this step. Default: 1.")
-
-
-def _steps(route: object) -> object:
-    if not isinstance(route, list | tuple):
-        raise InputError("a route is a list of stations, such as [Triage, Doctor].")
-    return [step if isinstance(step, Mapping | Step) else {"at": step} for step in route]
-
-
-class JobClass(Keys):
-    """A kind of job."""
-
-    priority: Amount | None = key("Smaller goes first. Default: 0.")
-    target_response: Amount | None = key(
-        "The time from source to exit that on_time_fraction is measured against."
-    )
-    route: Annotated[list[Step], BeforeValidator(_steps, list[str | Step])] | None = key(
-        "The stations to visit."
-    )
-    reference: Name | None = key("For a closed class, the station whose departures end a cycle.")
-
-
-class Server(Keys):
-    """A named server, or a team of identical ones."""
-
-    count: Amount | None = key("How many: a number or a timetable. Default: 1.")
-    service: Amount | None = key("This server's own service time.")
-    classes: Names | None = key("The classes that it can serve. Default: all.")
-
-
-class Breakdown(Keys):
-    uptime: Amount = key("How long a server works between failures.", ...)
-    repair: Amount = key("How long a repair takes.", ...)
-    clock: Literal["always", "busy"] = key(
-        "Whether uptime runs all the time, or only while serving.", "always"
-    )
-    job: Resumption = key("What becomes of the work done on the job in service.", "resume")
-
-
-class Batch(Keys):
-    min: Amount | None = key("A server waits for this many jobs. Default: 1.")
-    max: Amount | None = key("A server takes at most this many. Default: min.")
+def _preempting(work: Resumption) -> Trait:
+    traits = Trait.REORDERS | Trait.INTERRUPTS
+    return traits if work == "resume" else traits | Trait.FEEDS_BACK
 
 
 def _server(entry: object) -> Server:
@@ -171,7 +87,8 @@ class Connection(NamedTuple):
 class Node(Onward):
     name: SkipJsonSchema[Name] = Field(exclude=True, frozen=True)
     position: Annotated[Any, PlainValidator(_position, tuple[float, float])] | None = key(
-        "[x, y]: where the node is drawn, across and down. It has no effect on results."
+        "[x, y]: where the node is drawn, across and down. It has no effect on results.",
+        does=Trait.NOTHING,
     )
 
     _context: Callable[[], Context] = PrivateAttr(default_factory=lambda: Context)
@@ -241,16 +158,70 @@ class Node(Onward):
 class Source(Node):
     """Where jobs come from: a one-server node that keeps itself supplied."""
 
-    interarrival: Amount | None = key("The time between arrivals.")
-    rate: Amount | None = key("Poisson arrivals per unit of time: a number, 12/h or a timetable.")
-    times: Amounts | None = key("The arrival times: a list, or a sequence from a file.")
-    first: Amount | None = key("When the first job comes. Default: after the first gap.")
-    limit: Amount | None = key("Send at most this many jobs.")
-    until: Amount | None = key("Send no job after this time: 8 h or, with run.clock, 17:00.")
-    batch: Amount | None = key("Jobs per arrival: a whole number or a distribution.")
-    job_class: Weighted | None = key("The jobs' class, or {class: probability}.", alias="class")
+    interarrival: Amount | None = key(
+        "The time between arrivals.",
+        value_kinds.RANDOM_TIME,
+        does=Trait.MOVES_JOBS,
+        theory=Theory.EXACT,
+        label="Time between arrivals",
+    )
+    rate: Amount | None = key(
+        "Poisson arrivals per unit of time: a number, 12/h or a timetable.",
+        value_kinds.RATE,
+        does=_arriving,
+        theory=Theory.EXACT,
+        label="Arrival rate",
+        example="12/h, or timetable([0.2, 0.8], every=60)",
+    )
+    times: Amounts | None = key(
+        "The arrival times: a list, or a sequence from a file.",
+        value_kinds.MOMENTS,
+        does=Trait.MOVES_JOBS,
+        theory=Theory.LOADS,
+        called=RUNS_OUT,
+        label="Arrival times",
+        example="[0, 2.5, 7]",
+    )
+    first: Amount | None = key(
+        "When the first job comes. Default: after the first gap.",
+        value_kinds.MOMENT,
+        does=Trait.MOVES_JOBS,
+        theory=Theory.EXACT,
+        label="First arrival",
+    )
+    limit: Amount | None = key(
+        "Send at most this many jobs.",
+        value_kinds.count(),
+        does=Trait.MOVES_JOBS,
+        theory=Theory.LOADS,
+        called=RUNS_OUT,
+    )
+    until: Amount | None = key(
+        "Send no job after this time: 8 h or, with run.clock, 17:00.",
+        value_kinds.END,
+        does=Trait.MOVES_JOBS,
+        theory=Theory.LOADS,
+        called=RUNS_OUT,
+    )
+    batch: Amount | None = key(
+        "Jobs per arrival: a whole number or a distribution.",
+        value_kinds.BATCH_SIZES,
+        does=Trait.MOVES_JOBS,
+        theory=Theory.LOADS,
+        called="batches",
+    )
+    job_class: Weighted | None = key(
+        "The jobs' class, or {class: probability}.",
+        value_kinds.CLASS_CHANCES,
+        does=Trait.MOVES_JOBS,
+        theory=Theory.EXACT,
+        alias="class",
+    )
     attributes: SkipJsonSchema[Callable[[Any], Mapping[str, Any]] | None] = key(
-        "f(rng), giving each job's attributes."
+        "f(rng), giving each job's attributes.",
+        value_kinds.FUNCTION_OF_RNG,
+        does=Trait.VARIES,
+        theory=Theory.LOADS,
     )
 
     @classmethod
@@ -277,45 +248,103 @@ class Station(Visit, Node):
     """Servers, and the queue in front of them."""
 
     servers: Annotated[Any, PlainValidator(_servers, float | str | dict[str, Server | None])] = key(
-        "How many servers: a number, inf, a timetable, or {name: keys}. Default: 1, or inf with uses or acquire.",
-        1,
+        "How many servers: a number, inf, a timetable, or {name: keys}. "
+        "Default: 1, or inf with uses or acquire.",
+        value_kinds.level_or_teams(Server),
+        does=Trait.SETS_PACE,
+        theory=Theory.EXACT,
+        example="3, or timetable([2, 5, 3], every=60)",
+        form_help="How many jobs can be served at once: a number, inf for no limit, or a "
+        "timetable of shifts.",
+        default=1,
     )
     pick: Literal["first", "random", "longest_idle"] = key(
-        "Which idle server takes a job.", "first"
+        "Which idle server takes a job.",
+        does=lambda rule: Trait.REORDERS | Trait.VARIES if rule == "random" else Trait.REORDERS,
+        theory=Theory.EXACT,
+        label="Which server",
+        default="first",
     )
     when_full: Literal["drop", "block"] = key(
-        "Whether a job that finds no room is dropped or held upstream.", "drop"
+        "Whether a job that finds no room is dropped or held upstream.",
+        does=Trait.BLOCKS,
+        theory=Theory.LOADS,
+        called="blocking",
+        default="drop",
     )
     when_blocked: Literal["keep_place", "free_place"] = key(
-        "Whether a job that is blocked here still counts towards capacity.", "keep_place"
+        "Whether a job that is blocked here still counts towards capacity.",
+        does=Trait.MOVES_JOBS,
+        theory=Theory.LOADS,
+        default="keep_place",
     )
-    unavailable: Amount | None = key("How long a server is away after each job.")
+    unavailable: Amount | None = key(
+        "How long a server is away after each job.",
+        value_kinds.RANDOM_TIME,
+        does=Trait.TAKES_SERVERS,
+        theory=Theory.EXACT,
+        label="Time away after a job",
+    )
     discipline: Rule | None = key(
-        f"The order of service: {', '.join(each.usage for each in DISCIPLINES.values())}."
+        f"The order of service: {', '.join(each.usage for each in DISCIPLINES.values())}.",
+        value_kinds.DISCIPLINE,
+        does=lambda discipline: discipline.traits,
+        theory=Theory.EXACT,
+        label="Queue order",
     )
     preempt: Resumption | None = key(
-        "Lets a better priority interrupt, and says what becomes of the work done."
+        "Lets a better priority interrupt, and says what becomes of the work done.",
+        does=_preempting,
+        theory=Theory.EXACT,
+        label="Interruptions",
     )
-    breakdown: Breakdown | None = key("Failures and repairs of each server.")
+    breakdown: Breakdown | None = key(
+        "Failures and repairs of each server.",
+        ValueKind(group=Breakdown),
+        does=Trait.TAKES_SERVERS | Trait.INTERRUPTS | Trait.STALLS,
+        theory=Theory.LOADS,
+        called="breakdowns",
+    )
     shift_end: Literal["finish", "resume", "restart"] = key(
-        "What a server does with its job at shift end.", "finish"
+        "What a server does with its job at shift end.",
+        does=Trait.INTERRUPTS,
+        theory=Theory.EXACT,
+        default="finish",
     )
-    batch: Batch | None = key("Serves several jobs at once.")
+    batch: Batch | None = key(
+        "Serves several jobs at once.",
+        ValueKind(group=Batch),
+        does=Trait.HOLDS | Trait.SETS_PACE,
+        theory=Theory.LOADS,
+        called="batches",
+    )
     initial: AmountByClass | None = key(
-        "Jobs that arrive here at time 0: a number, or {class: number}."
+        "Jobs that arrive here at time 0: a number, or {class: number}.",
+        value_kinds.COUNTS_BY_CLASS,
+        does=Trait.MOVES_JOBS,
+        theory=Theory.EXACT,
+        label="Jobs at the start",
     )
-    copies: Amount | None = key("Makes this many identical stations with separate queues.")
+    copies: Amount | None = key(
+        "Makes this many identical stations with separate queues.",
+        value_kinds.FIXED_COUNT,
+        does=Trait.SETS_PACE,
+        theory=Theory.EXACT,
+    )
     per_class: Annotated[dict[Name, Visit], BeforeValidator(empty_as_no_keys)] | None = key(
-        "Overrides for a class."
+        "Overrides for a class.",
+        ValueKind(None, names="class", is_mapping=True, group=Visit, has_many=True),
+        does=Trait.NOTHING,
+        label="Differences by class",
     )
 
     @classmethod
     def section(cls) -> str:
         return "stations"
 
-    def _is_given(self, key: str) -> bool:
+    def is_given(self, key: str) -> bool:
         # With a pool the default is no longer 1, so a 1 that was written must be kept.
-        return key in self.model_fields_set if key == "servers" else super()._is_given(key)
+        return key in self.model_fields_set if key == "servers" else super().is_given(key)
 
     @property
     def limit(self) -> None:
@@ -344,7 +373,13 @@ class Station(Visit, Node):
 class Join(Node):
     """Where the parts of a forked job meet."""
 
-    needs: Amount | None = key("How many parts must come before the job goes on. Default: all.")
+    needs: Amount | None = key(
+        "How many parts must come before the job goes on. Default: all.",
+        value_kinds.FIXED_COUNT,
+        does=Trait.MOVES_JOBS,
+        theory=Theory.LOADS,
+        label="Parts needed",
+    )
 
     @classmethod
     def section(cls) -> str:

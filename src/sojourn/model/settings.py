@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import datetime
 import re
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator
 
 from sojourn import limits
 from sojourn.errors import InputError
+from sojourn.model import value_kinds
+from sojourn.model.declarations import AS_WRITTEN, ValueKind, key
+from sojourn.model.expressions.dimensions import Measure
 from sojourn.model.keys import Amount, Keys, Name, Share, ShareByMetric, one_or_more
-from sojourn.model.nodes import key
+from sojourn.model.traits import Theory, Trait
 
 DEFAULT_REPLICATIONS = 30
 DEFAULT_PRECISION = 0.02
@@ -50,54 +53,79 @@ Percentiles = Annotated[
 ]
 
 
+def _setting(description: str, kind: ValueKind = AS_WRITTEN, **options: Any) -> Any:
+    """A key that bears on what is measured, and not on what happens."""
+    return key(description, kind, does=Trait.NOTHING, **options)
+
+
 class Stop(Keys):
     """Cuts the run off at the first of these."""
 
-    time: Amount | None = key("Events at exactly this time still run.")
-    arrivals: dict[Name, Amount] | None = key(
-        "{node: n}: stop straight after the node's nth arrival."
+    time: Amount | None = _setting(
+        "Events at exactly this time still run.", value_kinds.fixed(Measure.END)
     )
-    departures: dict[Name, Amount] | None = key(
-        "{node: n}: stop straight after the node's nth departure."
+    arrivals: dict[Name, Amount] | None = _setting(
+        "{node: n}: stop straight after the node's nth arrival.", value_kinds.COUNTS_BY_NODE
+    )
+    departures: dict[Name, Amount] | None = _setting(
+        "{node: n}: stop straight after the node's nth departure.", value_kinds.COUNTS_BY_NODE
     )
 
 
 class RunSettings(Keys):
-    warmup: Amount | None = key(
-        "Measuring starts here: 2 h, or 09:00. Default: 0, or chosen automatically for steady state."
+    """The keys of `run`. A command's options and a study's arguments override them."""
+
+    warmup: Amount | None = _setting(
+        "Measuring starts here: 2 h, or 09:00. "
+        "Default: 0, or chosen automatically for steady state.",
+        value_kinds.fixed(Measure.MOMENT),
+        label="Warm-up",
     )
-    until: Amount | None = key(
-        "Measuring ends here: 8 h, or 17:00. Jobs that arrived by then are followed to their end."
+    until: Amount | None = _setting(
+        "Measuring ends here: 8 h, or 17:00. Jobs that arrived by then are followed to their end.",
+        value_kinds.fixed(Measure.END),
     )
-    stop: Stop | None = key("Cuts the run off, leaving jobs unfinished.")
-    replications: Whole | None = key(
+    stop: Stop | None = _setting(
+        "Cuts the run off, leaving jobs unfinished.", ValueKind(group=Stop)
+    )
+    replications: Whole | None = _setting(
         "How many independent runs. Default: as many as the precision needs.",
         ge=1,
         le=limits.REPLICATIONS,
     )
-    confidence: Share = key("The confidence level of the intervals.", 0.95)
-    precision: ShareByMetric | None = key(
-        "Go on until half-widths are within this share: 2%, or {metric: 2%}."
+    confidence: Share = _setting("The confidence level of the intervals.", default=0.95)
+    precision: ShareByMetric | None = _setting(
+        "Go on until half-widths are within this share: 2%, or {metric: 2%}.",
+        ValueKind(names="figure", is_mapping=True),
     )
-    budget: Amount | None = key(
-        "The most events to spend on precision. Default: 5e8, or 3e7 for a run that ends and has no precision."
+    budget: Amount | None = _setting(
+        "The most events to spend on precision. "
+        "Default: 5e8, or 3e7 for a run that ends and has no precision.",
+        value_kinds.fixed(Measure.COUNT, least=1),
     )
-    seed: Whole | None = key(
+    seed: Whole | None = _setting(
         "Makes the run repeatable. Default: fresh, and recorded in the result.", ge=0, lt=2**128
     )
     ties: Literal["upstream_first", "departures_first"] = key(
-        "The order of simultaneous departures.", "upstream_first"
+        "The order of simultaneous departures.",
+        does=Trait.REORDERS,
+        theory=Theory.EXACT,
+        default="upstream_first",
     )
-    every: Amount | None = key("Also report by intervals of this length, such as 30 min.")
-    clock: Annotated[str, BeforeValidator(_time_of_day)] | None = key(
+    every: Amount | None = _setting(
+        "Also report by intervals of this length, such as 30 min.",
+        value_kinds.fixed(Measure.LENGTH),
+        label="Report every",
+    )
+    clock: Annotated[str, BeforeValidator(_time_of_day)] | None = _setting(
         'The time of day at time 0, such as "08:00".'
     )
-    percentiles: Percentiles | None = key(
-        "Percentiles to report besides 50, 90, 95 and 99.", max_length=100
+    percentiles: Percentiles | None = _setting(
+        "Percentiles to report besides 50, 90, 95 and 99.", example="[80, 99.9]", max_length=100
     )
-    max_jobs: Whole = key(
+    max_jobs: Whole = _setting(
         "The most jobs that may be alive at once.",
-        limits.JOBS_ALIVE,
+        default=limits.JOBS_ALIVE,
         ge=1,
         le=int(limits.LARGEST_NUMBER),
     )

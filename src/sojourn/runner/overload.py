@@ -6,11 +6,15 @@ import math
 from collections.abc import Iterator, Mapping
 
 from sojourn.errors import listing
+from sojourn.model.planning.links import beyond_theory
 from sojourn.model.planning.plan import StationPlan
 from sojourn.model.planning.validation import Plan
+from sojourn.model.traits import Trait
 from sojourn.notes import Note
 from sojourn.statistics.intervals import Estimate
 from sojourn.statistics.measuring.address import Address
+from sojourn.statistics.measuring.metrics import METRICS
+from sojourn.statistics.measuring.subjects import LOSSES
 from sojourn.theory.loads.long_run import Load, loads
 from sojourn.theory.loads.long_tails import endless_waits
 from sojourn.theory.loads.one_day import Opening, day_loads, is_day, opening_loads
@@ -31,9 +35,13 @@ def load_notes(plan: Plan, estimates: Estimates) -> list[Note]:
     notes = list(_long_run_notes(plan, estimates))
     if is_day(plan):
         opening = opening_loads(plan, QUICK_DRAWS)
-        said = {note.subject for note in notes if note.is_overload}
+        passed_over = {note.subject for note in notes if note.is_overload}
+        passed_over |= beyond_theory(plan.flow)
         for load in opening.loads:
-            if load.name not in said and _share_held_up(plan, load.name, estimates) > NOTICEABLE:
+            if (
+                load.name not in passed_over
+                and _share_held_up(plan, load.name, estimates) > NOTICEABLE
+            ):
                 notes += _day_notes(plan, opening, load, estimates)
     return notes if plan.flow.empties else [*notes, *_variance_notes(plan)]
 
@@ -63,17 +71,22 @@ def _share_held_up(plan: Plan, name: str, estimates: Estimates) -> float:
     station = plan.parts.nodes.get(name)
     if not isinstance(station, StationPlan):
         visits = ((state.node, plan.flow.visit(state)) for state in plan.flow.reachable)
-        users = {node for node, visit in visits if name in dict(visit.uses + visit.acquire)}
+        users = {node for node, visit in visits if name in dict(visit.needs)}
         return max((_share_held_up(plan, node, estimates) for node in users), default=0.0)
     # These jobs start at once and slow the others down, or wait at the station before.
-    shares_servers = (
-        station.discipline.interrupts or station.discipline.rule == "ps" or station.preempt
-    )
+    shares_servers = station.discipline.interrupts or station.preempt
     if shares_servers and _value(estimates, name, "jobs_max") > station.most_servers:
         return 1.0
     if station.blocks and any(_value(estimates, node, "blocked") for node in plan.flow.blockable):
         return 1.0
-    return sum(_value(estimates, name, f"{way}_fraction") for way in ("waited", "drop", "balk"))
+    refused = _share_unserved(estimates, name, Trait.DROPS | Trait.BALKS)
+    return _value(estimates, name, "waited_fraction") + refused
+
+
+def _share_unserved(estimates: Estimates, name: str, causes: Trait) -> float:
+    features = [feature for feature, traits in LOSSES.items() if traits in causes]
+    shares = [own for own in METRICS.values() if own.unit == "share"]
+    return sum(_value(estimates, name, own.name) for own in shares if own.arises_from in features)
 
 
 def _day_notes(plan: Plan, opening: Opening, load: Load, estimates: Estimates) -> Iterator[Note]:
@@ -129,8 +142,7 @@ def _share_lost(station: StationPlan, estimates: Estimates) -> float:
         or len({getattr(visit.service, "path", None) for visit in visits}) > 1
     ):
         return 0.0
-    ways = ("drop_fraction", "balk_fraction", "abandon_fraction")
-    return sum(_value(estimates, station.name, way) for way in ways)
+    return _share_unserved(estimates, station.name, Trait.LOSES)
 
 
 def _long_run_notes(plan: Plan, estimates: Estimates) -> Iterator[Note]:

@@ -1,4 +1,4 @@
-"""The forms, made from the model's own declarations of its keys. A key that is added there appears here."""
+"""The forms, made from the model's own fields. A key that is added there appears here."""
 
 from __future__ import annotations
 
@@ -6,13 +6,16 @@ import re
 from functools import cache
 from typing import Any
 
-from sojourn.model.hints import RANDOM_TIMES, SUGGESTIONS
+from pydantic import BaseModel
+
+from sojourn.model.declarations import Key, declared, groups_within
 from sojourn.model.network import Network
-from sojourn.studio.references import KINDS, NAMING_KEYS, NODE_SECTIONS
+from sojourn.studio.references import KINDS, NODE_SECTIONS
 
 HIDDEN = {"format", "position", *NODE_SECTIONS}
 
-# Shown first and always. The other keys are folded away until they are given.
+# The layout. These are shown first and always. Other keys are folded away until they are
+# given, with those of NEXT at the top.
 FIRST = {
     "Source": ["interarrival", "to"],
     "Station": ["servers", "service", "to"],
@@ -37,46 +40,6 @@ NEXT = [
     "warmup",
     "seed",
 ]
-
-# The keys' own descriptions are used, except where a newcomer would meet the file's syntax at the first step.
-HELP = {
-    "servers": "How many jobs can be served at once: a number, inf for no limit, or a timetable of shifts.",
-    "parameters": "Names to use in place of numbers in any field. Each plain number gets a slider.",
-}
-EXAMPLES = {
-    "servers": "3, or timetable([2, 5, 3], every=60)",
-    "rate": "12/h, or timetable([0.2, 0.8], every=60)",
-    "times": "[0, 2.5, 7]",
-    "balk": "{5: 0.5, 10: 1}",
-    "route": "[Triage, Doctor]",
-    "percentiles": "[80, 99.9]",
-}
-
-# Where the key's own name would not tell a newcomer enough.
-LABELS = {
-    "to": "Send jobs to",
-    "choose": "How to choose",
-    "becomes": "Change class to",
-    "interarrival": "Time between arrivals",
-    "rate": "Arrival rate",
-    "times": "Arrival times",
-    "first": "First arrival",
-    "service": "Service time",
-    "balk": "Refusing to queue",
-    "uses": "Shared resources",
-    "on_drop": "If full, send to",
-    "on_abandon": "If they give up, send to",
-    "pick": "Which server",
-    "unavailable": "Time away after a job",
-    "discipline": "Queue order",
-    "preempt": "Interruptions",
-    "initial": "Jobs at the start",
-    "per_class": "Differences by class",
-    "needs": "Parts needed",
-    "run": "The run",
-    "warmup": "Warm-up",
-    "every": "Report every",
-}
 
 # Each shape's name, what it suits, and its arguments: a label, and a first value in terms of the mean so far.
 _MEAN = {"label": "Mean", "times_mean": 1}
@@ -119,8 +82,9 @@ SHAPES = {
 
 @cache
 def declarations() -> dict[str, Any]:
+    """All that the browser needs to draw any group of keys, and to offer the usual shapes."""
     schema = Network.model_json_schema()
-    groups = schema["$defs"] | {"Network": schema}
+    schemas = schema["$defs"] | {"Network": schema}
     shapes = [
         {
             "name": name,
@@ -131,62 +95,54 @@ def declarations() -> dict[str, Any]:
         for name, (label, about, arguments) in SHAPES.items()
     ]
     return {
-        "forms": {name: _form(name, group) for name, group in groups.items()},
+        "forms": {
+            group.__name__: _form(group, schemas[group.__name__]["properties"])
+            for group in groups_within(Network)
+        },
         "shapes": shapes,
         "kinds": KINDS,
     }
 
 
-def _form(name: str, group: dict[str, Any]) -> dict[str, Any]:
-    first, properties = FIRST.get(name, []), group["properties"]
-    order = [
-        key
-        for key in dict.fromkeys([*first, *NEXT, *properties])
-        if key in properties.keys() - HIDDEN
+def _form(group: type[BaseModel], properties: dict[str, Any]) -> dict[str, Any]:
+    first, keys = FIRST.get(group.__name__, []), declared(group)
+    shown = properties.keys() - HIDDEN
+    fields = [
+        _field(name, keys[name].key, properties[name]) | {"first": name in first}
+        for name in dict.fromkeys([*first, *NEXT, *properties])
+        if name in shown
     ]
-    fields = [_field(key, properties[key]) | {"first": key in first} for key in order]
     return {"fields": fields}
 
 
-def _field(key: str, schema: dict[str, Any]) -> dict[str, Any]:
+def _field(name: str, key: Key, schema: dict[str, Any]) -> dict[str, Any]:
+    kind, ways = key.kind, schema.get("anyOf", [schema])
+    types = {way.get("type") for way in ways}
+    form = kind.group.__name__ if kind.group else None
     field: dict[str, Any] = {
-        "key": key,
-        "label": LABELS.get(key, key.replace("_", " ").capitalize()),
-        "help": HELP.get(key, schema.get("description", "")),
-        "example": EXAMPLES.get(key),
+        "key": name,
+        "label": key.label or name.replace("_", " ").capitalize(),
+        "help": key.form_help or schema.get("description", ""),
+        "example": key.example,
         "default": "" if schema.get("default") is None else str(schema["default"]),
-        "suggestions": SUGGESTIONS.get(key, []),
+        "suggestions": list(kind.suggestions),
     }
-    ways = schema.get("anyOf", [schema])
-    names = next(
-        (kind for kind, keys in NAMING_KEYS.items() if key in keys and key != "initial"), None
-    )
     for way in ways:
-        entry = way.get("additionalProperties")
         if "enum" in way:
             return field | {"kind": "choice", "choices": way["enum"]}
-        if form := _form_name(way):
-            return field | {"kind": "group", "form": form}
-        if entry and (_form_name(entry) or key in ("parameters", "pools")):
-            takes_text = any(way.get("type") == "string" for way in ways)
-            names = (
-                None if key in KINDS else names
-            )  # the section that declares them takes any new name
-            return field | {
-                "kind": "named",
-                "form": _form_name(entry),
-                "names": names,
-                "takes_text": takes_text,
-            }
-    if names:
-        weighted = any(way.get("type") == "object" for way in ways)
+    if form and not kind.has_many:
+        return field | {"kind": "group", "form": form}
+    if kind.has_many and "object" in types:
+        takes_text = "string" in types
+        return field | {
+            "kind": "named",
+            "form": form,
+            "names": kind.names,
+            "takes_text": takes_text,
+        }
+    # The box for names takes several, so a key that takes only one is typed in.
+    if kind.names and not (form or kind.is_mapping) and types & {"object", "array"}:
         about = re.sub(r": [^:]*\{.*", ".", field["help"])  # its lists stand in for the syntax
-        return field | {"help": about, "kind": "names", "names": names, "weighted": weighted}
-    return field | {"kind": "time" if key in RANDOM_TIMES else "text"}
-
-
-def _form_name(schema: dict[str, Any]) -> str | None:
-    return next(
-        (way["$ref"].rpartition("/")[2] for way in schema.get("anyOf", [schema]) if "$ref" in way),
-        None,
-    )
+        weighted = "object" in types
+        return field | {"help": about, "kind": "names", "names": kind.names, "weighted": weighted}
+    return field | {"kind": "time" if kind.is_random_time else "text"}

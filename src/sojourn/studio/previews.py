@@ -10,11 +10,12 @@ from pydantic import BaseModel
 
 from sojourn.errors import SojournError
 from sojourn.model.clock import is_time_of_day
+from sojourn.model.declarations import declared, groups_within
 from sojourn.model.distributions.base import Dice, Distribution
 from sojourn.model.expressions.dimensions import Measure
 from sojourn.model.expressions.scope import Context, Scope, standard_unit
 from sojourn.model.expressions.syntax import expression
-from sojourn.model.hints import RANDOM_TIMES
+from sojourn.model.network import Network
 from sojourn.model.planning.key_reader import Reader
 from sojourn.model.timetable import Timetable
 from sojourn.statistics.digits import figure
@@ -23,10 +24,12 @@ from sojourn.studio.workspace import Workspace
 DRAWS = 40_000
 BARS = 36
 MOST_STEPS = 400
-_MEASURES = dict.fromkeys(RANDOM_TIMES, Measure.LENGTH) | dict.fromkeys(
-    ("servers", "count", "batch"), Measure.COUNT
-)
-_MEASURES |= {"rate": Measure.RATE, "times": Measure.MOMENT}
+
+
+def _measure(name: str | None) -> Measure | None:
+    """What the keys of this name measure, in whichever group."""
+    keys = (declared(group).get(name or "") for group in groups_within(Network))
+    return next((own.key.kind.measure for own in keys if own and own.key.kind.measure), None)
 
 
 class Question(BaseModel):
@@ -44,19 +47,10 @@ def preview(workspace: Workspace, question: Question) -> dict[str, Any]:
         parameters = {name: expression(value) for name, value in question.parameters}
         time_unit = question.time_unit and standard_unit(question.time_unit)
         clock = question.clock if is_time_of_day(question.clock or "") else None
-        scope = Scope(
-            Context(
-                parameters,
-                time_unit,
-                workspace.folder_of(question.path),
-                clock,
-                root=workspace.root,
-            )
-        )
-        reader, unit = (
-            Reader(scope, (), _MEASURES.get(question.key or "")),
-            f" {time_unit}" if time_unit else "",
-        )
+        folder = workspace.folder_of(question.path)
+        scope = Scope(Context(parameters, time_unit, folder, clock, root=workspace.root))
+        reader = Reader(scope, (), _measure(question.key))
+        unit = f" {time_unit}" if time_unit else ""
         value = reader.value(question.value)
         if isinstance(value, Timetable):
             found = _steps(value, unit)

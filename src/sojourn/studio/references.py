@@ -4,96 +4,79 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from sojourn.errors import KeyPath
+from sojourn.model.declarations import ValueKind, declared, entries, written_keys
 from sojourn.model.keys import EXIT
+from sojourn.model.network import Network
+from sojourn.statistics.measuring.address import Address
 from sojourn.studio.document import Document, at
 
-NODE_SECTIONS = ("sources", "stations", "joins")
-ROUTE_KEYS = ("to", "on_drop", "on_abandon")
-KINDS = dict.fromkeys(NODE_SECTIONS, "node") | {"classes": "class", "pools": "pool"}
-
-# The keys whose value is a name, a list of names, or a mapping from names.
-NAMING_KEYS = {
-    "node": ROUTE_KEYS,
-    "class": ("class", "becomes", "classes", "per_class", "initial"),
-    "pool": ("uses", "acquire", "release"),
+# What each section gives names to.
+KINDS: dict[str, str] = {
+    name: key.kind.declares for name, (_, key) in declared(Network).items() if key.kind.declares
 }
+NODE_SECTIONS = tuple(name for name, kind in KINDS.items() if kind == "node")
+
+
+class Mention(NamedTuple):
+    """One place where a name stands."""
+
+    path: KeyPath
+    is_key: bool  # of a mapping, as opposed to a value
+    value_kind: ValueKind
 
 
 def inside(data: Any, path: KeyPath) -> list[KeyPath]:
     """The paths of the entries of a mapping or a list."""
-    group = at(data, path)
-    parts = (
-        group if isinstance(group, dict) else range(len(group)) if isinstance(group, list) else ()
-    )
-    return [(*path, part) for part in parts]
+    return [(*path, part) for part, _ in entries(at(data, path))]
 
 
-def _groups_of_keys(data: Any) -> Iterator[KeyPath]:
-    for section in NODE_SECTIONS:
-        for node in inside(data, (section,)):
-            yield from (
-                node,
-                *inside(data, (*node, "per_class")),
-                *inside(data, (*node, "servers")),
-            )
-    for job_class in inside(data, ("classes",)):
-        yield from inside(data, (*job_class, "route"))
-
-
-def _naming_values(data: Any, kind: str) -> Iterator[KeyPath]:
-    for group in _groups_of_keys(data):
-        for key in NAMING_KEYS[kind]:
-            if key != "initial" or isinstance(at(data, (*group, key)), dict):
-                yield *group, key
-    if kind == "node":
-        for job_class in inside(data, ("classes",)):
-            yield from ((*job_class, "route"), (*job_class, "reference"))
-            yield from ((*step, "at") for step in inside(data, (*job_class, "route")))
-        yield from (("run", "stop", count) for count in ("arrivals", "departures"))
-
-
-def _mentions(data: Any, kind: str, name: str) -> Iterator[tuple[KeyPath, bool]]:
-    """Each place where the name stands, and whether it stands there as a key."""
-    for path in _naming_values(data, kind):
-        value = at(data, path)
+def _mentions(data: Any, kind: str, name: str) -> Iterator[Mention]:
+    for path, key, value in written_keys(Network, data):
+        if key.kind.names != kind:
+            continue
         if isinstance(value, dict):
-            yield from [((*path, name), True)] * (name in value)
-        else:
-            yield from (
-                (place, False) for place in (path, *inside(data, path)) if at(data, place) == name
-            )
+            if name in value:
+                yield Mention((*path, name), True, key.kind)
+        elif not key.kind.is_mapping:
+            for place in (path, *inside(data, path)):
+                if at(data, place) == name:
+                    yield Mention(place, False, key.kind)
 
 
-def _aims(data: Any, kind: str, name: str) -> Iterator[tuple[KeyPath, re.Match[str]]]:
-    """The addresses in `run.precision` that hold the name."""
+def _figures(data: Any, kind: str, name: str) -> Iterator[tuple[KeyPath, Address, re.Match[str]]]:
+    """The addresses, such as those in `run.precision`, whose subject holds the name."""
     own = re.escape(name)
-    pattern = rf".+\[({own})\]\.\w+" if kind == "class" else rf"({own})(\[.*\]|/.+|#\d+)?\.\w+"
-    for path in inside(data, ("run", "precision")):
-        if found := re.fullmatch(pattern, str(path[-1])):
-            yield path, found
+    pattern = rf".+\[({own})\]" if kind == "class" else rf"({own})(\[.*\]|/.+|#\d+)?"
+    for path, key, value in written_keys(Network, data):
+        for text, _ in entries(value) if key.kind.names == "figure" else ():
+            address = Address.parse(str(text))
+            if address and (found := re.fullmatch(pattern, address.subject)):
+                yield (*path, text), address, found
 
 
 def rename_mentions(document: Document, kind: str, old: str, new: str) -> None:
-    for path, is_key in list(_mentions(document.data, kind, old)):
+    """Follows a node, a class or a pool that has been renamed, wherever a key refers to it."""
+    for path, is_key, _ in list(_mentions(document.data, kind, old)):
         (document.rename if is_key else document.put)(path, new)
-    for path, found in list(_aims(document.data, kind, old)):
-        document.rename(path, found.string[: found.start(1)] + new + found.string[found.end(1) :])
+    for path, address, found in list(_figures(document.data, kind, old)):
+        subject = found.string[: found.start(1)] + new + found.string[found.end(1) :]
+        document.rename(path, str(Address(subject, address.metric, address.percentile)))
 
 
 def remove_mentions(document: Document, kind: str, name: str) -> None:
-    """Jobs that went to a deleted node by chance now leave, so no other route's probability changes."""
+    """Jobs that went to a deleted node by chance leave instead, so no other chance changes."""
     while mention := next(_mentions(document.data, kind, name), None):
-        path, is_key = mention
-        if is_key and kind == "node" and path[-2] in ROUTE_KEYS:
+        path, is_key, value_kind = mention
+        if is_key and kind == "node" and not value_kind.is_mapping:
             _send_to_exit(document, path)
+        elif path[-1] == "at" and not is_key:  # a step is nothing without its station
+            remove_with_empty_holders(document, path[:-1])
         else:
-            remove_with_empty_holders(
-                document, path[:-1] if path[-1] == "at" and not is_key else path
-            )
-    for path, _ in list(_aims(document.data, kind, name)):
+            remove_with_empty_holders(document, path)
+    for path, _, _ in list(_figures(document.data, kind, name)):
         remove_with_empty_holders(document, path)
 
 
@@ -115,11 +98,14 @@ def _send_to_exit(document: Document, path: KeyPath) -> None:
 
 
 def remove_with_empty_holders(document: Document, path: KeyPath) -> None:
-    """An empty `breakdown` or `to` would be an error, so it goes too. Something that has a name stays."""
+    """An empty `breakdown` or `to` would be an error, so it goes too. What has a name stays."""
     document.remove(path)
     holder = path[:-1]
-    is_named = (len(holder) == 2 and holder[0] in KINDS) or (
-        len(holder) == 4 and holder[2] in ("servers", "per_class")
+    if not holder or at(document.data, holder) not in ({}, []):
+        return
+    is_named = isinstance(holder[-1], str) and any(
+        key.kind.has_many and own == holder[:-1]
+        for own, key, _ in written_keys(Network, document.data)
     )
-    if holder and not is_named and at(document.data, holder) in ({}, []):
+    if not is_named:
         remove_with_empty_holders(document, holder)

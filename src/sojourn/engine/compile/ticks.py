@@ -8,6 +8,7 @@ from fractions import Fraction
 import numpy as np
 
 from sojourn.model.distributions.base import Floats
+from sojourn.model.planning.key_reader import Input
 from sojourn.model.planning.plan import Horizon, Parts
 
 MOST_TICKS = (
@@ -49,23 +50,14 @@ def _denominator(time: float) -> int:
 
 def _named_times(parts: Parts, horizon: Horizon) -> Floats:
     numbers = [horizon.warmup, horizon.until, horizon.stop_time, horizon.every]
-    numbers += [job_class.target_response for job_class in parts.classes.values()]
     lists = []
     for _, timetable in parts.timetables():
         numbers += [*timetable.starts, timetable.period]
-    for source in parts.sources:
-        numbers += [source.first, source.until]
-        lists += [] if source.times is None else [source.times]
     for station in parts.stations:
         numbers += [station.discipline.quantum, station.discipline.overhead]
-        numbers += [
-            time
-            for visit in station.visits.values()
-            for time in (visit.target_wait, visit.target_response)
-        ]
-    for node in parts.nodes.values():
-        inputs = {given.path: given.distribution for given in node.inputs()}
-        lists += [
-            part.exact_times() for distribution in inputs.values() for part in distribution.walk()
-        ]
+    for given in parts.every_key():
+        if isinstance(given.value, Input):
+            lists += [part.exact_times() for part in given.value.distribution.walk()]
+        elif given.is_time and isinstance(given.value, float | np.ndarray):
+            lists.append(np.atleast_1d(given.value))
     return np.concatenate([[number for number in numbers if number], *lists])

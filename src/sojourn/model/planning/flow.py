@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
 from sojourn import limits
-from sojourn.errors import InputError, NoAnswerError, listing
+from sojourn.errors import InputError
 from sojourn.model.keys import EXIT
-from sojourn.model.planning.graphs import reached, reaching, upstream_first
-from sojourn.model.planning.key_reader import Input
+from sojourn.model.planning.graphs import reaching, upstream_first
 from sojourn.model.planning.plan import (
     NO_CLASS,
     NO_STEP,
@@ -23,6 +23,7 @@ from sojourn.model.planning.plan import (
     StationPlan,
     VisitPlan,
 )
+from sojourn.model.traits import Trait
 
 
 class Fork(NamedTuple):
@@ -39,7 +40,7 @@ class State(NamedTuple):
 class Move(NamedTuple):
     """`share` is the mean number of jobs that make this move for each job that leaves by `way`."""
 
-    way: str  # "to", "on_drop" or "on_abandon"
+    way: str  # the key: "to", or one that diverts unserved jobs, such as "on_drop"
     target: State | None  # None where the job, or the part, comes to its end
     share: float
     is_exact: bool  # false where the share depends on the queues, or on a function
@@ -59,13 +60,13 @@ class Flow:
             self.entry(station.name, name) for station in parts.stations for name in station.initial
         ]
         self._moves_left = limits.MOVES
-        self._rejoins: set[State] = set()
-        self._forkings: list[tuple[State, Fork]] = []
+        self.rejoins: set[State] = set()  # where a job is forked, and goes on from the join
+        self.forkings: list[tuple[State, Fork]] = []
         self._unjoined: dict[Fork, list[tuple[State, Role, float, int]]] = {}
         self._join_order: dict[Fork, int] = {}
         self._explore(self.entries)
         self.reachable = list(self.moves)
-        explored = {fork for _, fork in self._forkings}
+        explored = {fork for _, fork in self.forkings}
         # An injected job can start anywhere, so every other fork must know its join too.
         self._explore(
             [
@@ -79,16 +80,16 @@ class Flow:
         for state in self.reachable:
             self.visitors[state.node][state.role.job_class] = None
         self.unreached = {name for name, classes in self.visitors.items() if not classes}
-        blockers = {station.name for station in parts.stations if station.blocks}
+        self.blocking = {node.name for node in parts.nodes.values() if node.may(Trait.BLOCKS)}
         self.blockable = {
             state.node
             for state in self.reachable
             if any(
-                move.way == "to" and move.target and move.target.node in blockers
+                move.way == "to" and move.target and move.target.node in self.blocking
                 for move in self.moves[state]
             )
         }
-        self.leaving = self._reaching(lambda state: False)
+        self.leaving = self.ending_or_reaching(lambda state: False)
 
     def entry(self, node: str, job_class: str) -> State:
         """A job that starts at a station takes up its route from its first step there."""
@@ -119,7 +120,7 @@ class Flow:
                 join = self.joins[fork]
                 for state, role, share, branches in reversed(self._unjoined.pop(fork)):
                     self._check_needs(join, fork, branches)
-                    self._rejoins.add(state)
+                    self.rejoins.add(state)
                     pending.append(State(join, role, state.forks))
                     self.moves[state].append(Move("to", pending[-1], share, True))
 
@@ -165,10 +166,8 @@ class Flow:
                     target = EXIT if following == NO_STEP else job_class.route[following].station
                     routing = self.to_step(routing, target)
                 yield from self._follow("to", routing, state, Role(name, following), chance)
-        if visit.on_drop and visit.capacity < float("inf"):
-            yield from self._follow("on_drop", visit.on_drop, state, state.role, 1.0)
-        if visit.on_abandon and (visit.patience or visit.balk):
-            yield from self._follow("on_abandon", visit.on_abandon, state, state.role, 1.0)
+        for way, diversion in visit.diversions.items():
+            yield from self._follow(way, diversion, state, state.role, 1.0)
 
     def _follow(
         self, way: str, routing: Routing, state: State, role: Role, chance: float
@@ -185,9 +184,10 @@ class Flow:
             at_its_step = state.role in self.parts.nodes[state.node].visits
             fork = Fork(state.node, state.role if at_its_step else Role(state.role.job_class))
             self._unjoined.setdefault(fork, []).append((state, role, chance, sum(copies)))
-            self._forkings.append((state, fork))
+            self.forkings.append((state, fork))
             forks = forks if fork in forks else (*forks, fork)
-        is_exact = rule in ("random", "round_robin", "all") or len(copies) == 1
+        is_foreseen = Trait.MOVES_JOBS not in self.visit(state).unmodelled
+        is_exact = is_foreseen and (routing.choice.has_known_shares or len(copies) == 1)
         sharers = 1 if rule == "all" else sum(copies)
         for target, count in zip(routing.targets, copies, strict=True):
             share = chance * count / sharers
@@ -205,14 +205,14 @@ class Flow:
             )
         self._join_order.setdefault(fork, len(self._join_order))
 
-    def _reaching(self, is_goal: Callable[[State], bool]) -> set[State]:
+    def ending_or_reaching(self, is_goal: Callable[[State], bool]) -> set[State]:
         """The states from which a served job can get to its end, or to a goal."""
         edges: dict[State, list[State]] = {}
         goals = []
         for state, moves in self.moves.items():
             onward = [move.target for move in moves if move.way == "to"]
             # A job that forks and joins again has not ended just because its parts have.
-            if state in self._rejoins:
+            if state in self.rejoins:
                 onward = [target for target in onward if target and target.forks == state.forks]
             edges[state] = [target for target in onward if target]
             if None in onward or is_goal(state):
@@ -224,6 +224,21 @@ class Flow:
         """Whether the sources run out and every job can leave."""
         endless = any(source.is_endless for source in self.parts.sources)
         return not endless and all(state in self.leaving for state in self.reachable)
+
+    @cached_property
+    def classes_change(self) -> bool:
+        """Whether a job may leave the system in another class than it entered in."""
+        visits = map(self.visit, self.reachable)
+        return any(visit.becomes or Trait.MOVES_JOBS in visit.unmodelled for visit in visits)
+
+    def final_losses(self, state: State) -> Trait:
+        """The causes for which a job may leave the system unserved, straight from this state."""
+        visit = self.visit(state)
+        causes = visit.lost_by
+        for move in self.moves[state]:
+            if move.way != "to" and move.target is None:
+                causes |= visit.diversions[move.way].takes & visit.traits
+        return causes
 
     def node_order(self) -> list[str]:
         """Upstream nodes first, with file order settling ties and cycles."""
@@ -252,114 +267,19 @@ class Flow:
                 }
         return upstream_first(edges)
 
-    def check(self) -> None:
-        for state in self.reachable:
-            self._check_state(state)
-        self._check_nested_forks()
-        self._check_closed_classes()
-        for source in self.parts.sources:
-            # Held back by blocking, a gap of 0 is the usual way to say that stock never runs out.
-            instant = (
-                source.gaps
-                and source.gaps.distribution.high == 0
-                and not source.gaps.distribution.is_ordered
-            )
-            if instant and source.limit == float("inf") and source.name not in self.blockable:
-                cause = "it sends endless arrivals in zero time. Give it a gap above 0, or a limit."
-                raise NoAnswerError(cause, (*source.path, "interarrival"))
-        takes_time = self._reaching(self._may_take_time)
-        trapped = [state for state in self.reachable if state not in takes_time]
-        if trapped:
-            raise NoAnswerError(
-                f"jobs go round {listing(dict.fromkeys(state.node for state in trapped))} in zero time, so the clock "
-                "could never advance. Give one of them a service time, or a route to exit.",
-                self.parts.nodes[trapped[0].node].path,
-            )
-
-    def _check_nested_forks(self) -> None:
-        """A join can't both put a part together again and count that part towards its whole."""
-        reachable = set(self.reachable)
-        for state, fork in self._forkings:
-            join = self.joins.get(fork)
-            outer = [each.node for each in state.forks if join and self.joins.get(each) == join]
-            if outer and state in reachable:
-                raise InputError(
-                    f"a part of a job that {outer[0]} forked is forked again here, and both forks end at {join}, "
-                    "which could not tell their parts apart. Give the second fork a station and a join of its own, "
-                    f"and send that join to {join}.",
-                    (*self.parts.nodes[fork.node].path, "choose"),
-                )
-
-    def _check_closed_classes(self) -> None:
-        """A job that left would count as one more cycle, of the wrong length."""
-        closed = [
-            state for state in self.entries if self.parts.classes[state.role.job_class].reference
-        ]
-        if not closed:
-            return
-        wholes = {state: moves for state, moves in self.moves.items() if not state.forks}
-        edges = {
-            state: [m.target for m in moves if m.target in wholes]
-            for state, moves in wholes.items()
-        }
-        exits = [
-            state
-            for state, moves in wholes.items()
-            if state in self.leaving
-            or any(move.way != "to" and move.target is None for move in moves)
-        ]
-        open_ended = reaching(edges, exits)
-        for name in (state.role.job_class for state in closed if state in open_ended):
-            raise InputError(
-                f"reference is for closed classes, but jobs of {name} can reach exit, which is also where a station "
-                "with no `to` sends them. Send them round again, or remove reference.",
-                ("classes", name, "reference"),
-            )
-        for name in dict.fromkeys(state.role.job_class for state in closed):
-            reference = self.parts.classes[name].reference
-            starts = [state for state in closed if state.role.job_class == name]
-            if all(state.node != reference for state in reached(edges, starts)):
-                raise InputError(
-                    f"no whole job of {name} passes through {reference}, so no cycle would ever end. Name a station "
-                    "on its way that is not inside a fork.",
-                    ("classes", name, "reference"),
-                )
-
-    def _may_take_time(self, state: State) -> bool:
-        node = self.parts.nodes[state.node]
-        if not isinstance(node, StationPlan) or state in self._rejoins:
-            return isinstance(node, SourcePlan) or state in self._rejoins
-        times = [team.service or self.visit(state).service for team in node.teams] + [
-            node.unavailable
-        ]
-        slow = any(
-            time and (not isinstance(time, Input) or time.distribution.high > 0) for time in times
-        )
-        return slow or node.discipline.overhead > 0 or node.batch is not None
-
-    def _check_state(self, state: State) -> None:
-        node, visit, name = self.parts.nodes[state.node], self.visit(state), state.role.job_class
-        if visit.becomes is not None:
-            for routed in (
-                each for each in (name, *visit.becomes.names) if self.parts.classes[each].route
-            ):
-                raise InputError(
-                    f"becomes can't be combined with the route of {routed}: a job would have two routes, or lose its "
-                    "place on one. Describe that class with per_class and to.",
-                    visit.becomes.path,
-                )
-        if isinstance(node, StationPlan):
-            check_servable(node, visit, name)
-
 
 def check_servable(station: StationPlan, visit: VisitPlan, job_class: str) -> None:
+    """Refuses a class that could come to the station, but has no server or no service time."""
     whom = "jobs with no class" if job_class == NO_CLASS else f"class {job_class}"
     teams = [team for team in station.teams if team.can_serve(job_class)]
     if visit.capacity == 0:
         return
     if not teams:
-        cause = f"no server can serve {whom}, which can come here. Add it to a server's classes, or route it elsewhere."
-        raise InputError(cause, (*station.path, "servers"))
+        raise InputError(
+            f"no server can serve {whom}, which can come here. Add it to a server's classes, or "
+            "route it elsewhere.",
+            (*station.path, "servers"),
+        )
     if visit.service is None and not all(team.service for team in teams):
         missing = f" for {whom}" if len(station.visits) > 1 else ""
         raise InputError(

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -56,18 +56,36 @@ class Chances:
     probabilities: tuple[float, ...]
 
 
+class KnownNames(NamedTuple):
+    """What a model declares, and so what its keys may refer to."""
+
+    nodes: Collection[str] = ()
+    sources: Collection[str] = ()
+    stations: Collection[str] = ()
+    targets: Collection[str] = ()  # where a job can be sent
+    classes: Collection[str] = ()
+    pools: Collection[str] = ()
+
+
+_NO_NAMES = KnownNames()
+
+
 @dataclass(frozen=True)
 class Reader:
+    """Reads the keys at one path. Each method takes the written value, then its place below."""
+
     scope: Scope
     path: KeyPath
     measure: Measure | None = None
+    names: KnownNames = _NO_NAMES
 
     def of(self, measure: Measure) -> Reader:
         """A reader for keys that measure this. The first that is named holds."""
-        return self if self.measure else Reader(self.scope, self.path, measure)
+        return self if self.measure else Reader(self.scope, self.path, measure, self.names)
 
     def at(self, *keys: str | int) -> Reader:
-        return Reader(self.scope, (*self.path, *keys))
+        """A reader for a group of keys further down."""
+        return Reader(self.scope, (*self.path, *keys), None, self.names)
 
     def refusal(self, cause: str, *keys: str | int) -> InputError:
         return InputError(cause, (*self.path, *keys))
@@ -92,7 +110,7 @@ class Reader:
         if value < least:
             demand = "can't be negative" if least == 0 else f"must be at least {plain(least)}"
             raise self.refusal(f"it is {plain(value)}, but it {demand}.", *keys)
-        if math.isinf(value) and not (infinite and value > 0):
+        if abs(value) == math.inf and not (infinite and value > 0):
             raise self.refusal("it is infinite. Give a finite number, or remove the key.", *keys)
         return value
 
@@ -147,8 +165,7 @@ class Reader:
             self.scope.timetable_steps += len(value.values)
             with under(*self.path, *keys):
                 check_timetable_steps(self.scope.timetable_steps)
-            distinct = {number: checked(number, False) for number in dict.fromkeys(value.values)}
-            return replace(value, values=tuple(map(distinct.__getitem__, value.values)))
+            return replace(value, values=tuple(checked(each, False) for each in value.values))
         return checked(value, infinite)
 
     def service(self, written: Any, *keys: str | int) -> Input | JobFunction:

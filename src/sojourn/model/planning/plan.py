@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
 from typing import Any, NamedTuple
 
 from sojourn.errors import KeyPath
-from sojourn.model.disciplines import Discipline
+from sojourn.model.disciplines import DISCIPLINES, Discipline
 from sojourn.model.distributions.base import Continuous, Floats
 from sojourn.model.distributions.composite import Clamped
 from sojourn.model.distributions.user_defined import JobFunction
 from sojourn.model.keys import EXIT
+from sojourn.model.planning.given import GivenKey, Resolved
 from sojourn.model.planning.key_reader import Chances, Input
 from sojourn.model.timetable import Timetable, most
+from sojourn.model.traits import Trait
 
 NO_CLASS = ""  # the class of jobs that were given none
 NO_STEP = -1
@@ -50,28 +52,45 @@ class Choice:
     sample: int = 0  # for shortest_queue(of=)
     function: Callable[..., Any] | None = None
 
+    # Each lists the rules with the convenient answer, so a new rule gets the cautious one.
+
+    @property
+    def has_known_shares(self) -> bool:
+        """Whether each target's share of the jobs is settled without a look at the queues."""
+        return self.rule in ("random", "round_robin", "all")
+
+    @property
+    def is_even(self) -> bool:
+        """Whether identical copies of a station share the work alike."""
+        return self.has_known_shares or self.rule == "shortest_queue"
+
+    @property
+    def may_draw(self) -> bool:
+        """Whether it may use random numbers, if only to settle ties."""
+        return self.rule not in ("round_robin", "first_with_room", "all")
+
 
 @dataclass(frozen=True)
 class Routing:
+    """Where jobs go: the value of `to`, or of a key that diverts unserved jobs."""
+
     path: KeyPath
     targets: tuple[str, ...] = (EXIT,)
-    probabilities: tuple[float, ...] | None = (
-        None  # if given, they pick the target, and `choice` picks its copy
-    )
+    # If given, they pick the target, and `choice` picks its copy.
+    probabilities: tuple[float, ...] | None = None
     choice: Choice = Choice()
+    takes: Trait = Trait.NOTHING  # for a diversion: the causes for which jobs take it
 
 
-@dataclass(frozen=True)
-class VisitPlan:
-    """How one node treats jobs in one role."""
+@dataclass(frozen=True, kw_only=True)
+class VisitPlan(Resolved):
+    """How one node treats jobs in one role. Its traits include those of the node's own keys."""
 
     to: Routing
     becomes: Chances | None = None
     service: Input | JobFunction | None = None
     patience: Input | None = None
-    balk: tuple[
-        tuple[float, float], ...
-    ] = ()  # thresholds and probabilities, largest threshold first
+    balk: tuple[tuple[float, float], ...] = ()  # thresholds and chances, the largest first
     capacity: float = math.inf
     priority: float | None = None  # None leaves it to the class
     target_wait: float | None = None
@@ -82,9 +101,54 @@ class VisitPlan:
     on_drop: Routing | None = None
     on_abandon: Routing | None = None
 
+    @property
+    def needs(self) -> Units:
+        """The pool units without which its service can't start."""
+        return self.uses + self.acquire
 
-@dataclass(frozen=True)
-class NodePlan:
+    @cached_property
+    def diversions(self) -> dict[str, Routing]:
+        """Where unserved jobs are sent, by key. Those that no job can take are left out."""
+        ways = [
+            (key, given.value)
+            for key, given in self.given.items()
+            if isinstance(given.value, Routing) and self.may(given.value.takes)
+        ]
+        return dict(sorted(ways, key=lambda way: way[1].takes.value))
+
+    @cached_property
+    def lost_by(self) -> Trait:
+        """The causes for which a job may leave unserved, with nowhere to be sent."""
+        causes = self.traits & Trait.LOSES
+        for routing in self.diversions.values():
+            causes &= ~routing.takes
+        return causes
+
+    @property
+    def most_refusing(self) -> float:
+        """The largest share of arrivals that the length of the queue can put off."""
+        return max((chance for _, chance in self.balk), default=0.0)
+
+    @property
+    def shuts_long_queue(self) -> bool:
+        """Whether no arrival joins once the queue is long enough."""
+        return bool(self.balk) and self.balk[0][1] == 1
+
+    @property
+    def most_room(self) -> float:
+        """The number of jobs that its capacity, or everyone's refusing to join, stops growth at."""
+        return min([self.capacity, *(jobs for jobs, chance in self.balk if chance == 1)])
+
+    @property
+    def longest_watched_queue(self) -> float:
+        """Past this many waiting, a longer queue puts no more arrivals off."""
+        return max((jobs for jobs, _ in self.balk), default=0.0)
+
+
+@dataclass(frozen=True, kw_only=True)
+class NodePlan(Resolved):
+    """A source, a station or a join. Its traits include those of all its visits."""
+
     name: str
     path: KeyPath
     visits: Mapping[Role, VisitPlan]
@@ -93,31 +157,37 @@ class NodePlan:
         """A job that is away from its step's station is treated like any other of its class."""
         return self.visits.get(role) or self.visits[Role(role.job_class)]
 
+    def every_key(self) -> Iterator[GivenKey]:
+        """Its visits' keys and then its own, each once."""
+        visits = {id(visit): visit for visit in self.visits.values()}.values()
+        yield from {each.path: each for visit in visits for each in visit.every_key()}.values()
+        yield from super().every_key()
+
     def inputs(self) -> Iterator[Input]:
-        for visit in self.visits.values():
-            yield from (time for time in (visit.service, visit.patience) if isinstance(time, Input))
+        """Whatever it draws from a distribution, constants too."""
+        return (given.value for given in self.every_key() if isinstance(given.value, Input))
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class SourcePlan(NodePlan):
+    """It has exactly one of `gaps`, `rate` and `times`. A constant rate is exponential gaps."""
+
     classes: Chances
-    gaps: Input | None  # exactly one of these three; a constant rate becomes exponential gaps
+    gaps: Input | None
     rate: Timetable | None
-    times: Floats | None
-    first: float | None
-    limit: float
-    until: float
-    batch: Input | None
-    attributes: Callable[[Any], Mapping[str, Any]] | None
+    times: Floats | None = None
+    first: float | None = None
+    limit: float = math.inf
+    until: float = math.inf
+    batch: Input | None = None
+    attributes: Callable[[Any], Mapping[str, Any]] | None = None
 
     @property
     def is_endless(self) -> bool:
+        """Whether it never runs out of jobs, of time or of a sequence."""
         if self.times is not None or min(self.limit, self.until) < math.inf:
             return False
-        return not any(given.distribution.is_ordered for given in self.inputs())
-
-    def inputs(self) -> Iterator[Input]:
-        yield from filter(None, (self.gaps, self.batch))
+        return not any(each and each.distribution.is_ordered for each in (self.gaps, self.batch))
 
 
 @dataclass(frozen=True)
@@ -125,77 +195,114 @@ class TeamPlan:
     """Identical servers. A station without named servers has one team, whose name is None."""
 
     name: str | None
-    count: float | Timetable
+    count: float | Timetable = 1.0
     service: Input | JobFunction | None = None
     classes: frozenset[str] | None = None
 
     def can_serve(self, job_class: str) -> bool:
+        """A team that lists no classes serves them all."""
         return self.classes is None or job_class in self.classes
 
 
 @dataclass(frozen=True)
 class BreakdownPlan:
+    """The keys of `breakdown`, which hold for each server on its own."""
+
     uptime: Input
     repair: Input
     clock: str
     job: str
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class StationPlan(NodePlan):
+    """What holds for all of a station's jobs. With `copies`, it describes each copy."""
+
     teams: tuple[TeamPlan, ...]
-    capacity: float
+    capacity: float  # for a class that doesn't override it
     pick: str
-    blocks: bool
-    frees_places: bool
-    unavailable: Input | None
-    discipline: Discipline
-    preempt: str | None
-    breakdown: BreakdownPlan | None
+    when_full: str
+    when_blocked: str
     shift_end: str
-    batch: tuple[int, int] | None
-    initial: Mapping[str, int]
-    copies: int | None
+    unavailable: Input | None = None
+    discipline: Discipline = DISCIPLINES["fifo"]
+    preempt: str | None = None
+    breakdown: BreakdownPlan | None = None
+    batch: tuple[int, int] | None = None  # the fewest jobs and the most
+    initial: Mapping[str, int] = field(default_factory=dict)
+    copies: int | None = None
+
+    @property
+    def blocks(self) -> bool:
+        """Whether a job that finds it full waits at the node before, and is not dropped."""
+        return self.when_full == "block"
+
+    @property
+    def frees_places(self) -> bool:
+        """Whether a job that is blocked here stops counting towards its capacity."""
+        return self.when_blocked == "free_place"
 
     @property
     def most_servers(self) -> float:
+        """In one copy, with every team at the peak of its timetable."""
         return sum(most(team.count) for team in self.teams)
 
     @property
     def most_jobs(self) -> float:
         """In one copy at one time."""
-        return max(visit.capacity for visit in self.visits.values()) + (
-            self.most_servers if self.frees_places else 0
-        )
+        room = max(visit.capacity for visit in self.visits.values())
+        return room + self.most_servers if self.frees_places else room
 
     @property
     def copy_names(self) -> list[str]:
-        return (
-            [self.name]
-            if self.copies is None
-            else [f"{self.name}#{number + 1}" for number in range(self.copies)]
+        """Desk#1, Desk#2 and so on, or its own name if it has no copies."""
+        if self.copies is None:
+            return [self.name]
+        return [f"{self.name}#{number + 1}" for number in range(self.copies)]
+
+    def turns_away(self, visit: VisitPlan) -> bool:
+        """Whether it is sure to drop a job that comes the usual way while it is full."""
+        return visit.capacity < math.inf and not self.blocks
+
+    def may_queue(self, visits: Collection[VisitPlan]) -> bool:
+        """Whether a job on one of these visits may ever have to wait here."""
+        if any(visit.may(Trait.HOLDS | Trait.STALLS) for visit in visits):
+            return True
+        if self.unmodelled & (Trait.SETS_PACE | Trait.INTERRUPTS | Trait.TAKES_SERVERS):
+            return True
+        counts = [team.count for team in self.teams]
+        timetables = [count for count in counts if isinstance(count, Timetable)]
+        if self.discipline.rule == "ps" and all(0 not in each.values for each in timetables):
+            return False
+        # With a place for each server and no more, a job either starts or is turned away.
+        has_no_room = (
+            self.capacity == self.most_servers
+            and all(visit.capacity <= self.capacity for visit in visits)
+            and not (self.frees_places or counts[1:] or timetables)
+            and not self.may(Trait.TAKES_SERVERS)
         )
-
-    def inputs(self) -> Iterator[Input]:
-        yield from super().inputs()
-        failures = (self.breakdown.uptime, self.breakdown.repair) if self.breakdown else ()
-        others = (self.unavailable, *failures, *(team.service for team in self.teams))
-        yield from (time for time in others if isinstance(time, Input))
+        return bool(visits) and self.most_servers < math.inf and not has_no_room
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class JoinPlan(NodePlan):
-    needs: int | None
+    """Where a forked job's parts meet. `needs` is None if it waits for all of them."""
+
+    needs: int | None = None
 
 
 @dataclass(frozen=True)
 class StepPlan:
+    """One step of a route, which a job skips unless `probability` says that it takes it."""
+
     station: str
-    probability: float
+    probability: float = 1.0
 
 
-@dataclass(frozen=True)
-class ClassPlan:
+@dataclass(frozen=True, kw_only=True)
+class ClassPlan(Resolved):
+    """A kind of job. Jobs that were given no class have one too, called NO_CLASS."""
+
     name: str
     priority: float = 0.0
     target_response: float | None = None
@@ -257,6 +364,11 @@ class Horizon:
         return min(self.until, self.stop_time)
 
     @property
+    def is_cut(self) -> bool:
+        """Whether `stop` may end the run with jobs unfinished."""
+        return bool(self.stop_time < math.inf or self.stop_arrivals or self.stop_departures)
+
+    @property
     def is_open(self) -> bool:
         """Whether nothing but running out of jobs would end the run."""
         return self.end == math.inf and not self.stop_arrivals and not self.stop_departures
@@ -285,17 +397,17 @@ class Parts:
     def copies_of(self, name: str) -> int:
         return getattr(self.nodes.get(name), "copies", None) or 1
 
-    def timetables(self) -> Iterator[tuple[KeyPath, Timetable]]:
-        yield from (((*source.path, "rate"), source.rate) for source in self.sources if source.rate)
-        for station in self.stations:
-            counts = (team.count for team in station.teams)
-            yield from (
-                ((*station.path, "servers"), count)
-                for count in counts
-                if isinstance(count, Timetable)
-            )
-        yield from (
-            (("pools", name), units)
-            for name, units in self.pools.items()
-            if isinstance(units, Timetable)
-        )
+    def every_key(self) -> Iterator[GivenKey]:
+        """The keys of its nodes and classes."""
+        for part in (*self.nodes.values(), *self.classes.values()):
+            yield from part.every_key()
+
+    def timetables(self) -> list[tuple[KeyPath, Timetable]]:
+        """Each with the path of its key: the sources' first, and the pools' last."""
+        return self._timetables
+
+    @cached_property
+    def _timetables(self) -> list[tuple[KeyPath, Timetable]]:
+        values = [(given.path, given.value) for given in self.every_key()]
+        values += [(("pools", name), units) for name, units in self.pools.items()]
+        return [(path, value) for path, value in values if isinstance(value, Timetable)]

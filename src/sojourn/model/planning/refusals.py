@@ -55,7 +55,7 @@ def check_station(station: StationPlan) -> None:
             "breakdown": station.breakdown,
             "unavailable": station.unavailable,
             "batch": station.batch,
-            "pools": any(visit.uses or visit.acquire for visit in station.visits.values()),
+            "pools": any(visit.needs for visit in station.visits.values()),
             "named servers": teams[0].name is not None,
         }
         for feature in (feature for feature, used in per_server.items() if used):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -11,16 +11,17 @@ from typing import Any
 from sojourn import limits
 from sojourn.errors import InputError, listing, plain, shorten
 from sojourn.model.distributions.base import Dice
-from sojourn.model.expressions.dimensions import Measure
 from sojourn.model.expressions.scope import TIME_UNITS, Context, OnceDraw, Scope
 from sojourn.model.expressions.syntax import Name, expression, holds_function
 from sojourn.model.keys import map_leaves
 from sojourn.model.network import Network, require_free
 from sojourn.model.planning.flow import Flow
+from sojourn.model.planning.flow_checks import check_flow
 from sojourn.model.planning.key_reader import Reader
-from sojourn.model.planning.plan import Horizon, NodePlan, Parts, SourcePlan, StationPlan
+from sojourn.model.planning.plan import Horizon, Parts, Routing, VisitPlan
 from sojourn.model.planning.refusals import check_classes, check_pools, check_sizes
-from sojourn.model.planning.resolve import Resolver
+from sojourn.model.planning.resolve import Resolver, read_keys
+from sojourn.model.traits import Trait
 
 
 @dataclass(frozen=True)
@@ -62,29 +63,28 @@ class Plan:
     @cached_property
     def is_random(self) -> bool:
         """Whether replications can differ."""
-        steps = (step for job_class in self.parts.classes.values() for step in job_class.route)
+        nodes, classes = self.parts.nodes.values(), self.parts.classes.values()
+        steps = (step for job_class in classes for step in job_class.route)
         return (
             bool(self.varying)
             or self.calls_python
             or any(0 < step.probability < 1 for step in steps)
-            or any(any(self._chances_at(node)) for node in self.parts.nodes.values())
+            or any(part.may(Trait.VARIES) for part in (*nodes, *classes))
+            or any(
+                self._routes_by_chance(visit) for node in nodes for visit in node.visits.values()
+            )
         )
 
-    def _chances_at(self, node: NodePlan) -> Iterator[bool]:
-        yield any(given.distribution.is_random for given in node.inputs())
-        if isinstance(node, SourcePlan):
-            yield len(node.classes.names) > 1 or (node.rate is not None and node.rate.most > 0)
-        if isinstance(node, StationPlan):
-            yield "random" in (node.pick, node.discipline.rule)
-        for visit in node.visits.values():
-            yield any(0 < chance < 1 for _, chance in visit.balk) or bool(
-                visit.becomes and visit.becomes.names[1:]
-            )
-            for routing in filter(None, (visit.to, visit.on_drop, visit.on_abandon)):
-                choices = sum(map(self.parts.copies_of, routing.targets))
-                yield len(routing.probabilities or ()) > 1
-                yield choices > 1 and routing.choice.rule in ("random", "shortest_queue")
-                yield not routing.targets and self._has_copies
+    def _routes_by_chance(self, visit: VisitPlan) -> bool:
+        for given in visit.given.values():
+            if not isinstance(routing := given.value, Routing):
+                continue
+            choices = sum(map(self.parts.copies_of, routing.targets))
+            if len(routing.probabilities or ()) > 1 or (choices > 1 and routing.choice.may_draw):
+                return True
+            if not routing.targets and self._has_copies:  # it follows a route
+                return True
+        return False
 
     @cached_property
     def _has_copies(self) -> bool:
@@ -113,12 +113,13 @@ def validate(network: Network) -> Plan:
     """Checks the whole model. The plan keeps its own copy, so later edits to the network don't reach it."""
     with require_network(network).origin.locating():
         _check_names(network)
-        return _plan(network.copy_with(network.written()))
+        written = network.written()
+        return _plan(network.copy_with(written), written)
 
 
-def _plan(network: Network) -> Plan:
+def _plan(network: Network, written: dict[str, Any]) -> Plan:
     context = network.context()
-    scope, resolver = Scope(context), Resolver(network)
+    scope, resolver = Scope(context), Resolver(network, written)
     for name in network.parameters:
         scope.evaluate(Name(name), ("parameters", name))
     names = {
@@ -145,8 +146,8 @@ def _plan(network: Network) -> Plan:
     check_classes(parts)
     _check_copy_names(parts)
     flow = Flow(parts)
-    flow.check()
-    horizon = _horizon(network, Reader(scope, ("run",)))
+    check_flow(flow)
+    horizon = _horizon(network, resolver.reader(scope, "run"))
     _check_interval_rows(horizon, flow)
     counted = [*horizon.stop_arrivals, *horizon.stop_departures]
     if (
@@ -210,30 +211,15 @@ def _check_interval_rows(horizon: Horizon, flow: Flow) -> None:
 
 
 def _horizon(network: Network, read: Reader) -> Horizon:
-    run, stop = network.run, network.run.stop
-
-    def counts(key: str) -> dict[str, int]:
-        given = getattr(stop, key, None) or {}
-        names = dict.fromkeys(node.name for node in network) if given else {}
-        return {
-            read.known(name, names, "node", "stop", key, name): int(
-                read.fixed(n, "stop", key, name, least=1, whole=True)
-            )
-            for name, n in given.items()
-        }
-
-    if run.budget is not None:
-        read.of(Measure.COUNT).fixed(run.budget, "budget", least=1)
-    moment, end, length = map(read.of, (Measure.MOMENT, Measure.END, Measure.LENGTH))
+    run = {name: given.value for name, given in read_keys(network.run, read).items()}
+    stop = run.get("stop", {})
     horizon = Horizon(
-        warmup=0.0 if run.warmup is None else moment.fixed(run.warmup, "warmup"),
-        until=math.inf if run.until is None else end.fixed(run.until, "until"),
-        stop_time=math.inf
-        if stop is None or stop.time is None
-        else end.fixed(stop.time, "stop", "time"),
-        stop_arrivals=counts("arrivals"),
-        stop_departures=counts("departures"),
-        every=None if run.every is None else length.fixed(run.every, "every"),
+        warmup=run.get("warmup", 0.0),
+        until=run.get("until", math.inf),
+        stop_time=stop.get("time", math.inf),
+        stop_arrivals=stop.get("arrivals", {}),
+        stop_departures=stop.get("departures", {}),
+        every=run.get("every"),
     )
     if horizon.until <= horizon.warmup:
         cause = f"it is {plain(horizon.until)}, but it must be after the warmup, {plain(horizon.warmup)}."

@@ -11,8 +11,8 @@ import numpy as np
 from sojourn.errors import KeyPath
 from sojourn.model.planning.graphs import reached
 from sojourn.model.planning.key_reader import Input
+from sojourn.model.planning.links import delay_links
 from sojourn.model.planning.validation import Plan
-from sojourn.statistics.rare_events.knock_on import delay_links
 
 HARMONICS = np.arange(1, 11)  # of the faster rhythm. Finer patterns hardly move a queue
 MOST_JITTER = (
@@ -93,7 +93,7 @@ def _beat(fast: Rhythm, slow: Rhythm) -> float:
 
 def longest_beat(plan: Plan, period: float | None) -> Beat | None:
     """`period` is that of the timetables."""
-    rhythms, links = _rhythms(plan, period), delay_links(plan)
+    rhythms, links = _rhythms(plan, period), delay_links(plan.flow)
     free = [rhythm for rhythm in rhythms if not rhythm.is_paced]
     pairs = (
         sorted(pair, key=lambda own: own.period)

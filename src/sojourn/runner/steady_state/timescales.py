@@ -144,12 +144,10 @@ def most_jobs_without_growth(plan: Plan) -> float:
         most(units) for units in parts.pools.values()
     ]
     for station in parts.stations:
-        visits = station.visits.values()
-        own = [
-            station.most_servers,
-            sum(station.initial.values()),
-            max(visit.capacity for visit in visits),
-        ]
-        own.append(max((jobs for visit in visits for jobs, _ in visit.balk), default=0.0))
+        if station.unmodelled:
+            return math.inf  # it may set a limit of its own
+        own = [station.most_servers, sum(station.initial.values())]
+        own.append(max(visit.capacity for visit in station.visits.values()))
+        own.append(max(visit.longest_watched_queue for visit in station.visits.values()))
         limits += [jobs * (station.copies or 1) for jobs in own]
     return 300 + 2 * sum(jobs for jobs in limits if jobs < math.inf)

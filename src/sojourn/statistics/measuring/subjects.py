@@ -12,6 +12,7 @@ from sojourn.engine.fields import Label
 from sojourn.model.keys import SYSTEM
 from sojourn.model.planning.plan import NO_CLASS, JoinPlan, NodePlan, StationPlan, TeamPlan
 from sojourn.model.planning.validation import Plan
+from sojourn.model.traits import Trait
 
 # What a subject has in the model, which settles the metrics that apply to it and the zeros that are certain.
 Feature = Literal[
@@ -29,6 +30,20 @@ Feature = Literal[
     "target_wait",
     "target_response",
 ]
+LOSSES: dict[Feature, Trait] = {
+    "drop": Trait.DROPS,
+    "balk": Trait.BALKS,
+    "abandon": Trait.ABANDONS,
+    "loss": Trait.LOSES,
+}
+# A key that no rule here knows of gives a node each feature for which it has one of the traits.
+_GIVEN_BY: dict[Feature, Trait] = LOSSES | {
+    "jobs": Trait.UNKNOWN,
+    "wait": Trait.HOLDS | Trait.STALLS,
+    "block": Trait.UNKNOWN,
+    "away": Trait.TAKES_SERVERS,
+    "cut": Trait.HOLDS | Trait.STALLS,  # it may keep a job for good
+}
 
 
 @dataclass(frozen=True)
@@ -80,14 +95,14 @@ class _Finder:
         self.labels = labels
         self.rows = rows
         self.injected = injected
-        horizon = plan.horizon
-        cut = horizon.stop_time < math.inf or horizon.stop_arrivals or horizon.stop_departures
-        self.common: set[Feature] = {"ends", "cut"} if cut else {"ends"}
+        self.common: set[Feature] = {"ends", "cut"} if plan.horizon.is_cut else {"ends"}
         # A diverted job never blocks, so it can be dropped even where others are held back.
         moves = (move for state in plan.flow.reachable for move in plan.flow.moves[state])
         self.diverted_to = {move.target.node for move in moves if move.way != "to" and move.target}
         self.losable: set[str] = set()  # classes; filled in as the stations are gone through
-        self.classes_change = any(plan.flow.visit(state).becomes for state in plan.flow.reachable)
+        self.unmodelled = Trait.NOTHING
+        for node in plan.parts.nodes.values():
+            self.unmodelled |= node.unmodelled
 
     def _classes_at(self, name: str, usual: Collection[str]) -> list[str]:
         return [
@@ -143,55 +158,34 @@ class _Finder:
             )
 
     def _features(self, node: NodePlan, classes: list[str]) -> frozenset[Feature]:
-        visits = [visit for role, visit in node.visits.items() if role.job_class in classes]
+        visits = {role: visit for role, visit in node.visits.items() if role.job_class in classes}
         has: dict[Feature, bool] = {
             "jobs": bool(classes),
             "block": node.name in self.plan.flow.blockable,
             "finite": not isinstance(node, JoinPlan),
             "loss": isinstance(node, JoinPlan) and bool(self.losable),
         }
+        possible = node.unmodelled
         if isinstance(node, StationPlan):
-            finite, pooled = (
-                node.most_servers < math.inf,
-                any(visit.uses or visit.acquire for visit in visits),
-            )
-            shared = node.discipline.rule == "ps" and not any(
-                0 in getattr(t.count, "values", ()) for t in node.teams
-            )
-            waits = (
-                bool(classes)
-                and not shared
-                and bool(finite or pooled or node.batch or node.breakdown)
-            )
-            is_just_full = node.capacity == node.most_servers < math.inf and not node.frees_places
-            no_room_to_wait = is_just_full and not (
-                pooled
-                or node.batch
-                or node.breakdown
-                or node.unavailable
-                or node.teams[1:]
-                or _varies(node.teams[0])
-            )
-            waits = waits and not (
-                no_room_to_wait and all(visit.capacity <= node.capacity for visit in visits)
-            )
-            may_drop = not node.blocks or node.name in self.diverted_to
+            own = list(visits.values())
+            waits = node.may_queue(own)
+            if waits:
+                possible |= Trait.GIVES_UP
+            if not node.blocks or node.name in self.diverted_to:
+                possible |= Trait.DROPS
+            for feature in ("drop", "balk", "abandon"):
+                has[feature] = any(visit.may(LOSSES[feature] & possible) for visit in own)
             has |= {
-                "finite": finite,
+                "finite": node.most_servers < math.inf,
                 "wait": waits,
-                "drop": may_drop and any(visit.capacity < math.inf for visit in visits),
-                "balk": waits and any(visit.balk for visit in visits),
-                "abandon": waits and any(visit.patience for visit in visits),
-                "away": bool(node.unavailable or node.breakdown),
-                "target_wait": any(visit.target_wait is not None for visit in visits),
-                "target_response": any(visit.target_response is not None for visit in visits),
+                "away": node.may(Trait.TAKES_SERVERS),
+                "target_wait": any(visit.target_wait is not None for visit in own),
+                "target_response": any(visit.target_response is not None for visit in own),
             }
-            for role, visit in node.visits.items():
-                dropped = has["drop"] and visit.capacity < math.inf and visit.on_drop is None
-                gives_up = waits and bool(visit.patience or visit.balk) and visit.on_abandon is None
-                if role.job_class in classes and (dropped or gives_up):
-                    self.losable.add(role.job_class)
-        return frozenset(self.common | {feature for feature, present in has.items() if present})
+        self.losable.update(
+            role.job_class for role, visit in visits.items() if visit.lost_by & possible
+        )
+        return frozenset(self.common | _present(has, node.unmodelled))
 
     def of_system(self) -> Iterator[tuple[Subject, Meters]]:
         plan, accounts = self.plan, self.rows["account", SYSTEM]
@@ -200,20 +194,18 @@ class _Finder:
             state.role.job_class for state in plan.flow.entries if state not in plan.flow.leaving
         }
 
+        may_leave = bool(self.unmodelled & (Trait.LOSES | Trait.MOVES_JOBS))
+
         def features(names: list[str]) -> frozenset[Feature]:
+            own = [plan.parts.classes[name] for name in names]
+            losable = self.losable if plan.flow.classes_change else self.losable & set(names)
             has: dict[Feature, bool] = {
-                "jobs": any(
-                    name not in closed or plan.parts.classes[name].reference for name in names
-                ),
-                "loss": bool(
-                    self.losable if self.classes_change else self.losable.intersection(names)
-                ),
-                "target_response": any(
-                    plan.parts.classes[name].target_response is not None for name in names
-                ),
+                "jobs": any(may_leave or each.name not in closed or each.reference for each in own),
+                "loss": bool(losable),
+                "target_response": any(each.target_response is not None for each in own),
             }
             ending = set() if closed.intersection(names) else self.common
-            return frozenset(ending | {feature for feature, present in has.items() if present})
+            return frozenset(ending | _present(has, self.unmodelled & ~Trait.LOSES))
 
         yield (
             Subject(SYSTEM, "system", SYSTEM, None, features(classes)),
@@ -227,8 +219,11 @@ class _Finder:
             )
 
 
-def _varies(team: TeamPlan) -> bool:
-    return not isinstance(team.count, float)
+def _present(has: dict[Feature, bool], unmodelled: Trait) -> set[Feature]:
+    features = {feature for feature, is_present in has.items() if is_present}
+    if unmodelled:
+        features.update(feature for feature, traits in _GIVEN_BY.items() if traits & unmodelled)
+    return features
 
 
 def _staffed(features: frozenset[Feature], team: TeamPlan) -> frozenset[Feature]:

@@ -6,7 +6,7 @@ Replications that all missed them agree with each other, so their spread can't s
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import cache, cached_property
 from typing import NamedTuple
 
@@ -14,9 +14,10 @@ from sojourn.engine.window import COOL_DOWN_WINDOWS
 from sojourn.model.distributions.base import Distribution
 from sojourn.model.keys import SYSTEM
 from sojourn.model.planning.graphs import reached
+from sojourn.model.planning.links import delay_links
 from sojourn.statistics.measuring.layout import Column
 from sojourn.statistics.measuring.metrics import METRICS
-from sojourn.statistics.measuring.subjects import Subject
+from sojourn.statistics.measuring.subjects import LOSSES, Feature, Subject
 from sojourn.statistics.rare_events.delays import (
     SELDOM,
     SMALL_SHARE,
@@ -27,21 +28,21 @@ from sojourn.statistics.rare_events.delays import (
 )
 from sojourn.statistics.rare_events.frequencies import Frequencies, share
 from sojourn.statistics.rare_events.heavy_tails import Tail
-from sojourn.statistics.rare_events.knock_on import delay_links
 from sojourn.statistics.rare_events.outliers import Outlier
+
+
+def _arising(features: Collection[Feature], unit: str) -> set[str]:
+    return {
+        name for name, own in METRICS.items() if own.arises_from in features and own.unit == unit
+    }
+
 
 MARGIN = 1.2  # the effects are only approximate
 OVER_TIME = {"jobs", "queue", "utilization", "busy_time", "blocked", "unavailable"}
 PASSING = {"arrivals", "departures", "throughput"}
 MEETING_TARGETS = {"service_level", "on_time_fraction"}
-TROUBLES = {
-    "waited_fraction",
-    "drop_fraction",
-    "balk_fraction",
-    "abandon_fraction",
-    "lost_fraction",
-}
-TROUBLED_JOBS = {"dropped", "balked", "abandoned", "unfinished"}
+TROUBLED_JOBS = {"unfinished"} | _arising(LOSSES, "count")
+TROUBLES = {"waited_fraction"} | _arising(LOSSES, "share")
 
 
 def can_move(column: Column) -> bool:
@@ -87,7 +88,7 @@ class Allowance:
             self.for_jobs if within == followed else Delays(often, holds, missed, within)
         )
         self.closed = {state.node for state in flow.reachable if state not in flow.leaving}
-        self.classes_change = any(flow.visit(state).becomes for state in flow.reachable)
+        self.classes_change = flow.classes_change
         self.visited: dict[str | None, list[Subject]] = {}
         for subject in (each for each in subjects if each.kind in ("source", "station", "class")):
             self.visited.setdefault(subject.job_class, []).append(subject)
@@ -246,7 +247,7 @@ class Allowance:
         return {
             SYSTEM,
             *(self.plan.parts.nodes if every else ()),
-            *reached(delay_links(self.plan), parts),
+            *reached(delay_links(self.plan.flow), parts),
         }
 
     def outlying(self, column: Column) -> float:

@@ -15,11 +15,12 @@ from sojourn.model.distributions.families import Exponential
 from sojourn.model.distributions.user_defined import mean_of
 from sojourn.model.keys import SYSTEM
 from sojourn.model.planning.key_reader import Input
+from sojourn.model.planning.links import held_up_by, pools_in_play
 from sojourn.model.planning.plan import NO_CLASS, StationPlan, Units
 from sojourn.model.planning.validation import Plan
 from sojourn.statistics.rare_events.frequencies import Frequencies, share
 from sojourn.statistics.rare_events.heavy_tails import Tail, may_surprise
-from sojourn.statistics.rare_events.knock_on import held_up_by, pools_in_play, spread
+from sojourn.statistics.rare_events.knock_on import spread
 
 LEAST_SPARE = 0.05  # of a server: a load that is measured can't be told from 1 more finely
 SELDOM, SMALL_SHARE = (
@@ -71,7 +72,7 @@ def uncertain_holds(often: Frequencies) -> list[Hold]:
                 if state.role.job_class == NO_CLASS
                 else f"{state.node}[{state.role.job_class}]"
             )
-            hold = Hold(service, 0.0, state.node, subject, visit.uses + visit.acquire)
+            hold = Hold(service, 0.0, state.node, subject, visit.needs)
             entries = often.entries.get(state, count)
             if (
                 2 * entries < count
@@ -108,7 +109,7 @@ class Delays:
         self.missed, self.most = missed, most
         self.time = often.span * often.replications
         self.is_steady = asks_for_long_run(self.plan, holds)
-        self.pools = pools_in_play(self.plan)
+        self.pools = pools_in_play(self.plan.flow)
         self.offered = defaultdict[str, float](float)
         for state, count in often.visits.items():
             self.offered[state.node] += count
@@ -262,16 +263,14 @@ class Delays:
 
     def _room(self, station: StationPlan) -> float:
         """The longest that its queue can grow."""
+        if station.unmodelled:
+            return math.inf
         rate, rooms = share(self.offered[station.name], self.time), [0.0]
         visitors = self.plan.flow.visitors[station.name]
         for visit in (
             visit for role, visit in station.visits.items() if role.job_class in visitors
         ):
-            room = min(
-                visit.capacity,
-                station.capacity,
-                *(jobs for jobs, chance in visit.balk if chance == 1),
-            )
+            room = min(visit.most_room, station.capacity)
             patient = rate * mean_of(visit.patience.distribution) if visit.patience else math.inf
             rooms.append(min(room * self._copies(station.name), patient))
         return min(max(rooms), self._population)
@@ -285,7 +284,7 @@ class Delays:
         return initial + sum(source.limit for source in parts.sources)
 
     def _carry_upstream(self) -> None:
-        links = held_up_by(self.plan)
+        links = held_up_by(self.plan.flow)
         for amounts in (self.stopped, self.stoppage, self._squares, self.growth):
             amounts.update(
                 (name, max(amount, amounts[name]))
@@ -341,7 +340,7 @@ class Delays:
                 self.lengthening += pause if closing == math.inf and not self.is_steady else 0.0
         passing = self._passing()
         parts = {name: share(jobs, self.offered[name]) for name, jobs in self.fewer.items()}
-        upstream = spread(parts, held_up_by(self.plan))
+        upstream = spread(parts, held_up_by(self.plan.flow))
         self.fewer.update(
             (name, max(part * self.offered[name], self.fewer[name]))
             for name, part in upstream.items()

@@ -16,6 +16,7 @@ from sojourn.model.planning.graphs import cycles
 from sojourn.model.planning.plan import NO_CLASS, Role, SourcePlan, StationPlan
 from sojourn.model.planning.validation import Plan
 from sojourn.model.timetable import area
+from sojourn.model.traits import Trait
 from sojourn.statistics.measuring.metrics import Totals
 from sojourn.statistics.rare_events.heavy_tails import outline
 
@@ -123,17 +124,16 @@ class Frequencies:
     def taking(self, state: State, move: Move, least: float = 0.0) -> float:
         """The share of the jobs offered in this state that make this move."""
         own = self.totals[state.node]
-        counts = (
-            max(float(n), least * (move.way != "to"))
-            for n in (own.dropped, own.abandoned + own.balked)
-        )
-        dropped, gave_up = (min(share(count, float(own.offered)), 1.0) for count in counts)
-        return (
-            move.share
-            * {"to": max(1 - dropped - gave_up, 0.0), "on_drop": dropped, "on_abandon": gave_up}[
-                move.way
-            ]
-        )
+        supposed = 0.0 if move.way == "to" else least
+        unserved = {Trait.DROPS: own.dropped, Trait.GIVES_UP: own.abandoned + own.balked}
+        shares = {
+            causes: min(share(max(float(jobs), supposed), float(own.offered)), 1.0)
+            for causes, jobs in unserved.items()
+        }
+        if move.way == "to":
+            return move.share * max(1 - shares[Trait.DROPS] - shares[Trait.GIVES_UP], 0.0)
+        causes = self.plan.flow.visit(state).diversions[move.way].takes
+        return move.share * shares.get(causes, min(share(supposed, float(own.offered)), 1.0))
 
     def _solve(self, least: float) -> dict[State, float]:
         """At `least` so many jobs take each way whose chance the model doesn't give."""

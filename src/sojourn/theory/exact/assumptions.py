@@ -1,66 +1,26 @@
-"""What every exact method assumes. Keys are refused unless listed here, so a new one can't slip past a formula."""
+"""What every exact method assumes. A key is refused unless its field says that they know it."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from sojourn.errors import InputError, KeyPath
+from sojourn.model.declarations import written_keys
 from sojourn.model.distributions.base import Distribution
 from sojourn.model.distributions.composite import Affine, Truncated
 from sojourn.model.distributions.families import Exponential, Gamma, Normal, Weibull
+from sojourn.model.network import Network
+from sojourn.model.nodes import FORKS, RUNS_OUT
 from sojourn.model.planning.flow import Flow, State
 from sojourn.model.planning.key_reader import Input
 from sojourn.model.planning.plan import SourcePlan
 from sojourn.model.planning.validation import Plan
 from sojourn.model.timetable import Timetable
+from sojourn.model.traits import Theory
 
-MODEL_KEYS = {
-    "format",
-    "name",
-    "time_unit",
-    "parameters",
-    "classes",
-    "sources",
-    "stations",
-    "run",
-    "scenarios",
-}
-ONWARD_KEYS = {"to", "choose", "becomes", "position"}
-SOURCE_KEYS = ONWARD_KEYS | {"interarrival", "rate", "first", "class"}
-VISIT_KEYS = ONWARD_KEYS | {
-    "service",
-    "patience",
-    "balk",
-    "capacity",
-    "target_wait",
-    "target_response",
-}
-VISIT_KEYS |= {"priority"}
-STATION_KEYS = VISIT_KEYS | {
-    "servers",
-    "pick",
-    "unavailable",
-    "discipline",
-    "preempt",
-    "shift_end",
-    "initial",
-}
-STATION_KEYS |= {"copies", "per_class"}
-CLASS_KEYS = {"priority", "target_response", "route", "reference"}
-STEP_KEYS = VISIT_KEYS | {"at", "probability"}
 DISCIPLINES = ("fifo", "lifo", "random", "ps")
-
-RUNS_OUT = "a source that runs out, which has no steady state"
-FEATURES = {
-    **dict.fromkeys(("limit", "until", "times"), RUNS_OUT),
-    **dict.fromkeys(("on_drop", "on_abandon"), "jobs that overflow or try again"),
-    "batch": "batches",
-    "breakdown": "breakdowns",
-    "joins": "forks and joins",
-    "when_full": "blocking",
-}
 
 
 class NoExactMethodError(InputError):
@@ -170,22 +130,11 @@ def _path_of(plan: Plan, section: str, name: str) -> KeyPath:
 
 
 def _check_keys(data: Mapping[str, Any]) -> None:
-    def check(written: Any, allowed: Collection[str], *path: str | int) -> None:
-        for key in written if isinstance(written, Mapping) else ():
-            if key not in allowed:
-                raise refusal(FEATURES.get(key) or key, *path, key)
-
-    check(data, MODEL_KEYS)
-    for name, source in data.get("sources", {}).items():
-        check(source, SOURCE_KEYS, "sources", name)
-    for name, station in data.get("stations", {}).items():
-        check(station, STATION_KEYS, "stations", name)
-        for job_class, visit in station.get("per_class", {}).items():
-            check(visit, VISIT_KEYS, "stations", name, "per_class", job_class)
-    for name, job_class in data.get("classes", {}).items():
-        check(job_class, CLASS_KEYS, "classes", name)
-        for index, step in enumerate(job_class.get("route", ())):
-            check(step, STEP_KEYS, "classes", name, "route", index)
+    # A route's steps override the keys of stations, so those are named first.
+    keys = sorted(written_keys(Network, data), key=lambda found: found[0][0] == "classes")
+    for path, key, _ in keys:
+        if not key.is_known_to(Theory.EXACT):
+            raise refusal(key.called or str(path[-1]), *path)
 
 
 def _check_visit(flow: Flow, state: State) -> None:
@@ -196,7 +145,7 @@ def _check_visit(flow: Flow, state: State) -> None:
         flow.parts.copies_of(move.target.node) > 1 for move in flow.moves[state] if move.target
     )
     if rule == "all":
-        raise refusal(FEATURES["joins"], *node.path, "choose")
+        raise refusal(FORKS, *node.path, "choose")
     if rule != "random" and (is_list or to_copies):
         raise refusal(f"routing by {rule}", *node.path, "choose")
     if not isinstance(node, SourcePlan):

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from sojourn.model.distributions.base import Floats
+from sojourn.model.traits import Trait
 from sojourn.theory.exact import convolution
 from sojourn.theory.exact.assumptions import Effort, NoExactMethodError, exponential_mean, refusal
 from sojourn.theory.exact.crowding import Crowding
@@ -34,9 +35,8 @@ def obstacle(queue: Queue) -> NoExactMethodError | None:
         return refusal(f"time away {where}", *station.path, "unavailable")
     if queue.starts_at_once:
         return None
-    for key in ("patience", "balk"):
-        if any(getattr(visit, key) for visit in visits):
-            return refusal(f"{key} {where}", *station.path, key)
+    for key in queue.keys_with(Trait.GIVES_UP):
+        return refusal(f"{key} {where}", *station.path, key)
     if queue.has_priorities:
         return refusal(f"priorities {where}", *station.path)
     for stream in queue.streams:

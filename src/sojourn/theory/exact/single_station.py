@@ -8,6 +8,7 @@ import numpy as np
 
 from sojourn.errors import NoAnswerError
 from sojourn.model.distributions.base import Floats
+from sojourn.model.traits import Trait
 from sojourn.theory.exact.assumptions import Effort, exponential_mean, known_moment, refusal
 from sojourn.theory.exact.crowding import Crowding
 from sojourn.theory.exact.laws import NO_TIME, law_of, staged_response, staged_wait
@@ -20,8 +21,7 @@ NEGLIGIBLE = 50  # a chance this many powers of e below the largest is left out
 def solve_single(queue: Queue, effort: Effort) -> tuple[str, Stays]:
     """For a station that lacks product form."""
     visits, path = [stream.visit for stream in queue.streams], queue.station.path
-    limits = [key for key in ("patience", "balk") if any(getattr(visit, key) for visit in visits)]
-    limits += ["capacity"] * any(visit.capacity < math.inf for visit in visits)
+    limits = [*queue.keys_with(Trait.GIVES_UP), *queue.keys_with(Trait.DROPS)]
     if not limits:
         return _with_priorities(queue)
     if queue.station.unavailable:

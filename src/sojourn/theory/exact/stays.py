@@ -7,10 +7,13 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from sojourn.errors import OverloadedError, plain
+from sojourn.model.declarations import declared
+from sojourn.model.key_groups import Visit
 from sojourn.model.planning.flow import State
 from sojourn.model.planning.key_reader import Input
 from sojourn.model.planning.plan import StationPlan, VisitPlan
 from sojourn.model.timetable import most
+from sojourn.model.traits import Trait
 from sojourn.theory.exact.assumptions import exponential_mean, known_moment
 from sojourn.theory.exact.laws import Law
 from sojourn.theory.loads.equations import ROUNDING
@@ -70,6 +73,15 @@ class Queue:
         """Whether all jobs have the same exponential service."""
         means = [exponential_mean(stream.service.distribution) for stream in self.streams]
         return all(mean and math.isclose(mean, means[0] or 0, rel_tol=1e-12) for mean in means)
+
+    def keys_with(self, traits: Trait) -> list[str]:
+        """The keys that give some of its streams one of these traits."""
+        givens = [stream.visit.given for stream in self.streams]
+        return [
+            key
+            for key in declared(Visit)
+            if any(key in given and given[key].traits & traits for given in givens)
+        ]
 
     def work(self, chain: int | None = None) -> float:
         return sum(stream.rate * stream.mean for stream in self.streams if stream.chain == chain)

@@ -11,6 +11,7 @@ from sojourn.model.distributions.base import Floats
 from sojourn.model.planning.flow import Flow, State
 from sojourn.model.planning.key_reader import Input
 from sojourn.model.planning.plan import Role, SourcePlan, StationPlan, VisitPlan
+from sojourn.model.traits import Trait
 from sojourn.theory.exact.assumptions import exponential_mean
 from sojourn.theory.loads.work import Means
 
@@ -114,20 +115,13 @@ def served_shares(
 
 def _is_plain(flow: Flow, station: StationPlan, visits: list[VisitPlan]) -> bool:
     """Whether a job that is served keeps one server for its service time, and needs nothing else."""
-    extras = (
-        station.teams[1:],
-        station.unavailable,
-        station.breakdown,
-        station.batch,
-        station.preempt,
-        station.blocks,
-    )
+    extras = Trait.HOLDS | Trait.STALLS | Trait.TAKES_SERVERS | Trait.BLOCKS
     return (
-        station.discipline.rule in ("fifo", "lifo", "random")
+        station.discipline.is_blind
         and 0 < station.most_servers < math.inf
         and station.name not in flow.blockable
-        and not any(extras)
-        and not any(visit.uses or visit.acquire for visit in visits)
+        and not (station.teams[1:] or station.preempt)
+        and not any(visit.may(extras) for visit in visits)
     )
 
 

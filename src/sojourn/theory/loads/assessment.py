@@ -13,6 +13,7 @@ from sojourn.model.planning.graphs import cycles, reached
 from sojourn.model.planning.key_reader import Input
 from sojourn.model.planning.plan import SourcePlan, StationPlan
 from sojourn.model.timetable import long_run_mean, most
+from sojourn.model.traits import Trait
 from sojourn.theory.loads.demand import Demand, joint_load, ratio
 from sojourn.theory.loads.equations import ROUNDING, carried, product
 from sojourn.theory.loads.ranges import Range
@@ -64,11 +65,11 @@ class Assessor:
         for state, targets in traffic.edges.items():
             visit = flow.visit(state)
             self.edges[state.node] |= {target.node: None for target in targets}
-            if visit.to.choice.rule in ("first_with_room", "function"):
+            if not visit.to.choice.is_even:
                 self.uneven |= {
                     target.node for target in targets if self.parts.copies_of(target.node) > 1
                 }
-            for pool in dict(visit.uses + visit.acquire):
+            for pool in dict(visit.needs):
                 self.users[pool].append(state)
         self.loops = cycles(self.edges)
         self.loop_of = {name: index for index, loop in enumerate(self.loops) for name in loop}
@@ -141,11 +142,10 @@ class Assessor:
 
     def _sends_at_random(self, state: State) -> bool:
         node = self.parts.nodes[state.node]
-        if isinstance(node, StationPlan):
+        if not isinstance(node, SourcePlan):
             return False
-        return bool(getattr(node, "rate", None)) or any(
-            given.distribution.is_random for given in node.inputs()
-        )
+        draws = filter(None, (node.gaps, node.batch))
+        return bool(node.rate) or any(each.distribution.is_random for each in draws)
 
     def _is_tangled(self, loop: list[str]) -> bool:
         """Classes that cross in a loop can starve each other's stations in turn, with every load below 1."""
@@ -203,11 +203,7 @@ class Assessor:
             and name not in self.tangled
             and name not in self.uneven
             and not any(map(traffic.is_blocked, states))
-            and all(
-                pools[pool].verdict == "stable"
-                for visit in visits
-                for pool, _ in visit.uses + visit.acquire
-            )
+            and all(pools[pool].verdict == "stable" for visit in visits for pool, _ in visit.needs)
         )
         verdict = (
             "stable" if traffic.settled.keys() & states else self._verdict(load, states, is_plain)
@@ -233,12 +229,13 @@ class Assessor:
         """Whether the servers keep up with these jobs, and a long queue drives all the others away."""
         station = demand.station
         others = [self.flow.visit(state) for state in set(demand.states).difference(staying)]
-        # Impatient jobs give way only if they must wait their turn, and balking ones only if they can't push in.
+        # Impatient jobs give way only if they must wait their turn, and those that a long queue
+        # puts off only if they can't push in.
         is_in_line = station.discipline.rule == "fifo" and len(demand.priorities) == 1
         give_way = all(
-            (visit.capacity < math.inf and not station.blocks)
+            station.turns_away(visit)
             or is_in_line
-            or (visit.balk and visit.balk[0][1] == 1 and not station.preempt)
+            or (visit.shuts_long_queue and not station.preempt)
             for visit in others
         )
         return bool(others) and give_way and demand.load(staying)[0].high < 1 - ROUNDING
@@ -251,16 +248,15 @@ class Assessor:
         )
         if any(self.loop_of[target.node] == self.loop_of[state.node] for target in diverted):
             return False
-        if visit.capacity < math.inf and not station.blocks:
+        if station.turns_away(visit):
             return True
-        # Patience and balking don't hold back a job that starts at once, or that has started before.
-        waits_in_line = not station.discipline.interrupts and station.discipline.function is None
-        if not waits_in_line or (
-            station.most_servers == math.inf and not (visit.uses or visit.acquire)
-        ):
+        # A long queue doesn't drive away a job that starts at once, or that has started before.
+        if station.discipline.traits & (Trait.INTERRUPTS | Trait.READS_STATE):
+            return False
+        if station.most_servers == math.inf and not visit.needs:
             return False
         gives_up = visit.patience is not None and self.means.of(visit.patience).high < math.inf
-        return gives_up or (bool(visit.balk) and visit.balk[0][1] == 1)
+        return gives_up or visit.shuts_long_queue
 
     def _joint_overloads(self) -> dict[str, float]:
         """Stations that jobs choose among, and that are too slow all together."""

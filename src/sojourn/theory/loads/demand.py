@@ -7,6 +7,7 @@ from collections.abc import Iterable
 
 from sojourn.model.planning.flow import State
 from sojourn.model.planning.plan import StationPlan
+from sojourn.model.traits import Trait
 from sojourn.theory.loads.equations import product
 from sojourn.theory.loads.ranges import Range
 from sojourn.theory.loads.traffic import Traffic
@@ -103,11 +104,7 @@ class Demand:
             )
             for state in (state for state in states if ranks[state] == rank):
                 visit = station.visit(state.role)
-                is_sure = (
-                    is_alone
-                    and visit.capacity == math.inf
-                    and not (visit.uses or visit.acquire or visit.balk)
-                )
+                is_sure = is_alone and not visit.may(Trait.DROPS | Trait.BALKS | Trait.HOLDS)
                 rate += (
                     traffic.poisson.get(state, math.nan) / (station.copies or 1)
                     if is_sure

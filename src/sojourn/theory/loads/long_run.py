@@ -6,6 +6,7 @@ from collections.abc import Container
 from dataclasses import replace
 
 from sojourn.model.planning.flow import Flow
+from sojourn.model.planning.links import beyond_theory
 from sojourn.model.planning.plan import Parts
 from sojourn.model.planning.validation import Plan
 from sojourn.theory.loads.assessment import Assessor, Load
@@ -17,20 +18,30 @@ __all__ = ["Load", "loads"]
 
 
 def loads(plan: Plan, parts: Parts | None = None, is_day: bool = False) -> list[Load]:
-    """Stations, then pools. A model with `once` gets figures only for one replication's own `parts`.
+    """Stations, then pools. A model with `once` has figures only for one replication's `parts`.
 
-    With `is_day`, the parts stand for a day's averages, and overloaded means offered more than the timetable can do.
+    With `is_day`, the parts stand for a day's averages, and overloaded means offered more than the
+    timetable can do. Wherever a key can reach that the loads don't allow for, nothing is known.
     """
-    flow, means = plan.flow if parts is None or parts is plan.parts else Flow(parts), Means()
-    assessor = Assessor(flow, means, plan.is_random, "bounded" if is_day else "steady")
-    found = assessor.loads()
+    flow = plan.flow if parts is None or parts is plan.parts else Flow(parts)
     if plan.varying and parts is None:
-        return [
-            replace(each, carried=Range(), offered=Range(), verdict="unknown") for each in found
-        ]
+        return list(map(_unknown, Assessor(flow, Means(), True, "none").loads()))
+    unknown = beyond_theory(flow)
+    found = _loads(flow, plan.is_random, is_day)
+    return [_unknown(load) if load.name in unknown else load for load in found]
+
+
+def _unknown(load: Load) -> Load:
+    return replace(load, carried=Range(), offered=Range(), verdict="unknown")
+
+
+def _loads(flow: Flow, is_random: bool, is_day: bool) -> list[Load]:
+    means = Means()
+    assessor = Assessor(flow, means, is_random, "bounded" if is_day else "steady")
+    found = assessor.loads()
     sure: Container[str] = ()
     if any(kept < 1 for kept in assessor.traffic.kept.values()):
-        lossless = Assessor(flow, means, plan.is_random, "none")
+        lossless = Assessor(flow, means, is_random, "none")
         overflows, pairs = assessor.overflows(), zip(found, lossless.loads(), strict=True)
         found = [_with_offered(own, other.offered, own.name in overflows) for own, other in pairs]
         sure = assessor.offered_in_full(lossless.traffic)

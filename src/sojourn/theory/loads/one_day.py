@@ -304,7 +304,7 @@ def _stretches(flow: Flow, found: list[Load]) -> dict[str, float]:
         s: [move.target for move in flow.moves[s] if move.target and move.share]
         for s in flow.reachable
     }
-    names = {s: [s.node, *dict(flow.visit(s).uses + flow.visit(s).acquire)] for s in flow.reachable}
+    names = {s: [s.node, *dict(flow.visit(s).needs)] for s in flow.reachable}
     behind = {load.name: load.carried.low for load in found if 1 < load.carried.low < math.inf}
     beyond = {}
     for name in behind:

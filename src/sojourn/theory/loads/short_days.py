@@ -74,7 +74,7 @@ def lags(flow: Flow) -> dict[str, Lag]:
     sums: defaultdict[str, list[float]] = defaultdict(lambda: [0.0, 0.0, 0.0])
     for state in (state for state in jobs if isinstance(times[state], Input)):
         visit, (first, second, third) = flow.visit(state), own[state]
-        for name in (state.node, *dict(visit.uses + visit.acquire)):
+        for name in (state.node, *dict(visit.needs)):
             sums[name][0] += product(jobs[state], first)
             sums[name][1] += product(spent[state], first) + product(jobs[state], second) / 2
             sums[name][2] += product(squared[state], first) + product(spent[state], second)

@@ -12,6 +12,7 @@ from sojourn.model.planning.flow import Flow, Move, State
 from sojourn.model.planning.graphs import cycles, reached, reaching
 from sojourn.model.planning.plan import JoinPlan, Role, SourcePlan, StationPlan
 from sojourn.model.timetable import Timetable
+from sojourn.model.traits import Trait
 from sojourn.theory.loads.admission import poisson_rates, served_shares
 from sojourn.theory.loads.equations import carried, product
 from sojourn.theory.loads.work import Bounds, Means
@@ -123,8 +124,7 @@ class Traffic:
         return [move for move in self.onward[state] if not move.is_exact]
 
     def _blocks(self, state: State) -> bool:
-        station = self.stations.get(state.node)
-        return station is not None and station.blocks and self.flow.visit(state).capacity < math.inf
+        return state.node in self.flow.blocking and self.flow.visit(state).may(Trait.DROPS)
 
     def _rates(self, source: SourcePlan, means: Means) -> Iterator[tuple[State, Bounds]]:
         if not source.is_endless:
@@ -149,23 +149,18 @@ class Traffic:
         station, visit = self.stations.get(state.node), self.flow.visit(state)
         if station is None:
             return 1.0
-        if visit.capacity < math.inf and not station.blocks:
+        if station.turns_away(visit):
             return 0.0
         if station.discipline.rule == "ps" and not isinstance(station.teams[0].count, Timetable):
-            return 1.0  # every job starts at once, so none balks or gives up
-        if all(team.count == math.inf for team in station.teams) and not (
-            visit.uses or visit.acquire or station.batch
-        ):
+            return 1.0  # every job starts at once, so none gives up
+        if all(team.count == math.inf for team in station.teams) and not visit.may(Trait.HOLDS):
             return 1.0
-        return 0.0 if visit.patience else 1 - max((chance for _, chance in visit.balk), default=0.0)
+        return 0.0 if visit.may(Trait.ABANDONS | Trait.REMOVES) else 1 - visit.most_refusing
 
     def _is_lost_from(self, state: State) -> bool:
         """Whether a job that is not served here can be lost on the spot."""
-        station, visit = self.stations.get(state.node), self.flow.visit(state)
-        drops = station is not None and not station.blocks and visit.capacity < math.inf
-        return (drops and not visit.on_drop) or (
-            bool(visit.patience or visit.balk) and not visit.on_abandon
-        )
+        causes = self.flow.visit(state).lost_by
+        return bool(causes & ~Trait.DROPS if self._blocks(state) else causes)
 
     def _retries(self, state: State) -> list[State]:
         """If every job that is turned away comes back until it is served, the states that it can be served in."""
@@ -215,9 +210,7 @@ class Traffic:
     def _overflow(self, state: State) -> dict[State, float]:
         """Where it is known how many are not served, and they all leave in one way."""
         visit = self.flow.visit(state)
-        if state not in self.settled or (
-            visit.capacity < math.inf and bool(visit.patience or visit.balk)
-        ):
+        if state not in self.settled or (visit.may(Trait.DROPS) and visit.may(Trait.GIVES_UP)):
             return {}
         sure = [
             m

@@ -183,11 +183,7 @@ def staffing(station: StationPlan, team: TeamPlan, times: list[Time]) -> Bounds:
     if not leaving or station.shift_end != "finish" or station.discipline.rule == "ps":
         return Bounds.exactly(scheduled)
     overrun = math.inf
-    if (
-        station.discipline.rule in ("fifo", "lifo", "random")
-        and not station.batch
-        and not station.breakdown
-    ):
+    if station.discipline.is_blind and not station.batch and not station.breakdown:
         overrun = max(map(_overrun, times), default=0.0)
         overrun += _overrun(station.unavailable) if station.unavailable else 0.0
     return Bounds(scheduled, scheduled, min(scheduled + leaving * overrun, most(team.count)))

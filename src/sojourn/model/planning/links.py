@@ -1,0 +1,72 @@
+"""Which parts of a model feel what happens in another."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+
+from sojourn.model.planning.flow import Flow
+from sojourn.model.planning.graphs import reached
+
+
+def delay_links(flow: Flow) -> dict[str, set[str]]:
+    """For each node and pool, those that feel its delays: next, blocked by it, or using it."""
+    links: dict[str, set[str]] = {name: set() for name in (*flow.parts.nodes, *flow.parts.pools)}
+    for state in flow.reachable:
+        for target in (move.target.node for move in flow.moves[state] if move.target):
+            links[state.node].add(target)
+            if target in flow.blocking:
+                links[target].add(state.node)
+        visit = flow.visit(state)
+        for pool, _ in visit.needs + visit.release:
+            links[state.node].add(pool)
+            links[pool].add(state.node)
+    return links
+
+
+def held_up_by(flow: Flow) -> dict[str, dict[str, float]]:
+    """For each station and pool, the nodes that can't go on while it is stopped."""
+    links: defaultdict[str, dict[str, float]] = defaultdict(dict)
+    for state in flow.reachable:
+        targets = (move.target for move in flow.moves[state] if move.way == "to")
+        ahead = [target.node for target in targets if target and target.node in flow.blocking]
+        for name in (*ahead, *(pool for pool, _ in flow.visit(state).needs)):
+            links[name][state.node] = 1.0
+    return links
+
+
+def pools_in_play(flow: Flow) -> dict[str, set[str]]:
+    """For each node, the pools whose units a job may hold while it is served there."""
+    pools = {name: set[str]() for name in flow.parts.nodes}
+    for pool in flow.parts.pools:
+        holding = {}
+        for state, moves in flow.moves.items():
+            is_kept = pool not in dict(flow.visit(state).release)
+            holding[state] = [move.target for move in moves if move.target and is_kept]
+        takers = [state for state in flow.reachable if pool in dict(flow.visit(state).acquire)]
+        users = [state for state in flow.reachable if pool in dict(flow.visit(state).uses)]
+        for state in (*reached(holding, takers), *users):
+            pools[state.node].add(pool)
+    return pools
+
+
+def beyond_theory(flow: Flow) -> set[str]:
+    """The nodes and pools that a key can reach, if the loads don't allow for that key."""
+    origins = [node for node in flow.parts.nodes.values() if node.unmodelled]
+    if not origins:
+        return set()
+    links = delay_links(flow)
+    # A source bears on how long the day is, and so on every load of the day.
+    if any(source.unmodelled for source in flow.parts.sources):
+        return set(links)
+    for name, pools in pools_in_play(flow).items():
+        links[name] |= pools
+    for state in flow.reachable:
+        links[state.node].update(flow.joins[fork] for fork in state.forks if fork in flow.joins)
+        for move in flow.moves[state]:
+            if move.target and not move.is_exact:  # its queue steers the sender's other jobs
+                links[move.target.node].add(state.node)
+    names = {node.name for node in origins}
+    for node in origins:
+        for given in node.every_key():
+            names.update(given.names if given.unmodelled else ())
+    return reached(links, names & links.keys())

@@ -1,0 +1,267 @@
+"""The kinds of value that keys take: how each is read into a plan, and what it measures or names.
+
+A new key can usually take one of these as it is.
+"""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from sojourn import limits
+from sojourn.errors import plain, under
+from sojourn.model.declarations import ValueKind
+from sojourn.model.disciplines import DISCIPLINES, Discipline
+from sojourn.model.distributions.base import Dice, Distribution, Floats, Sequence
+from sojourn.model.distributions.composite import Affine
+from sojourn.model.distributions.families import exponential
+from sojourn.model.distributions.user_defined import name_of, required_arguments
+from sojourn.model.expressions.dimensions import Measure
+from sojourn.model.expressions.syntax import Expression
+from sojourn.model.expressions.values import numbers
+from sojourn.model.planning.key_reader import Input, Reader
+from sojourn.model.planning.plan import NO_CLASS, Choice, Routing, Units
+from sojourn.model.timetable import Timetable
+from sojourn.model.traits import Trait
+
+# Each rule's name, and the arguments that it takes.
+CHOICES = {
+    "random": (),
+    "round_robin": (),
+    "shortest_queue": ("of",),
+    "first_with_room": (),
+    "all": (),
+}
+_DISCIPLINE_ARGUMENTS = {rule: discipline.arguments for rule, discipline in DISCIPLINES.items()}
+
+
+def number(measure: Measure | None, least: float = 0.0) -> ValueKind:
+    """One number, which `once` may draw for each replication."""
+    return ValueKind(lambda read, written, key: read.number(written, key, least=least), measure)
+
+
+def fixed(measure: Measure, least: float = 0.0) -> ValueKind:
+    """One number that is the same in every replication."""
+    return ValueKind(lambda read, written, key: read.fixed(written, key, least=least), measure)
+
+
+def count(least: int = 0, infinite: bool = False) -> ValueKind:
+    """A whole number, as a float so that it can be infinite."""
+
+    def whole(read: Reader, written: Any, key: str) -> float:
+        return read.count(written, key, least=least, infinite=infinite)
+
+    return ValueKind(whole, Measure.COUNT)
+
+
+def diversion(causes: Trait) -> ValueKind:
+    """Where the jobs go that leave unserved for one of these causes."""
+
+    def routing(read: Reader, written: Any, key: str) -> Routing:
+        return replace(_routing(read, written, key), takes=causes)
+
+    return ValueKind(routing, names="node")
+
+
+def _fixed_count(read: Reader, written: Any, *keys: str) -> int:
+    return int(read.fixed(written, *keys, least=1, whole=True))
+
+
+def _counts_by_node(read: Reader, written: Any, key: str) -> dict[str, int]:
+    return {
+        read.known(name, read.names.nodes, "node", key, name): _fixed_count(read, jobs, key, name)
+        for name, jobs in written.items()
+    }
+
+
+def _counts_by_class(read: Reader, written: Any, key: str) -> dict[str, int]:
+    if not isinstance(written, dict):
+        return {NO_CLASS: int(read.count(written, key))}
+    classes = read.names.classes
+    return {
+        read.known(name, classes, "class", key, name): int(read.count(jobs, key, name))
+        for name, jobs in written.items()
+    }
+
+
+def _chances_by_count(read: Reader, written: Any, key: str) -> tuple[tuple[float, float], ...]:
+    pairs = [
+        (read.count(jobs, key, str(jobs)), read.probability(chance, key, str(jobs)))
+        for jobs, chance in written.items()
+    ]
+    return tuple(sorted(pairs, reverse=True))
+
+
+def _level(read: Reader, written: Any, key: str) -> float | Timetable:
+    return read.level(written, key, whole=True, infinite=True)
+
+
+def level_or_teams(team: Any) -> ValueKind:
+    """A number of servers, or a group of these keys for each of several names."""
+
+    def servers(read: Reader, written: Any, key: str) -> Any:
+        return written if isinstance(written, dict) else _level(read, written, key)
+
+    return ValueKind(servers, Measure.COUNT, group=team, has_many=True)
+
+
+def _class_set(read: Reader, written: Any, key: str) -> frozenset[str]:
+    return frozenset(read.known(name, read.names.classes, "class", key) for name in written)
+
+
+def _units(unstated: float) -> ValueKind:
+    def units(read: Reader, written: Any, key: str) -> Units:
+        pools = read.names.pools
+        if not isinstance(written, dict):
+            return ((read.known(written, pools, "pool", key), unstated),)
+        pairs = [
+            (read.known(name, pools, "pool", key, name), read.count(amount, key, name))
+            for name, amount in written.items()
+        ]
+        return tuple(pair for pair in pairs if pair[1] > 0)
+
+    return ValueKind(units, names="pool")
+
+
+def _routing(read: Reader, written: Any, key: str) -> Routing:
+    names = [written] if isinstance(written, str) else list(written)
+    for name in names:
+        if name in read.names.sources:
+            cause = f"{name} is a source, and jobs can't be sent to one. Choose a station."
+            raise read.refusal(cause, key)
+    if isinstance(written, dict):
+        cure = " Correct them, add exit, or in Python call normalize_weights()."
+        chances = read.chances(written, read.names.targets, "station", key, cure=cure)
+        return Routing(chances.path, chances.names, chances.probabilities)
+    targets = tuple(read.known(name, read.names.targets, "station", key) for name in names)
+    return Routing((*read.path, key), targets)
+
+
+def _is_function_of_job(read: Reader, written: Any, key: str) -> bool:
+    if isinstance(written, str | Expression):
+        return False
+    if required_arguments(written) not in (2, 3):
+        cause = f"{name_of(written)} must take (job, network) or (job, network, rng)."
+        raise read.refusal(cause, key)
+    return True
+
+
+def _choice(read: Reader, written: Any, key: str) -> Choice:
+    if _is_function_of_job(read, written, key):
+        return Choice("function", function=written)
+    rule, arguments = read.rule(written, CHOICES, key)
+    sample = int(read.count(arguments["of"], key, least=1)) if arguments else 0
+    if sample > limits.NODES:
+        raise read.refusal(f"it can sample at most {limits.NODES:,} queues.", key)
+    return Choice(rule, sample)
+
+
+def _discipline(read: Reader, written: Any, key: str) -> Discipline:
+    if _is_function_of_job(read, written, key):
+        return Discipline("function", Trait.REORDERS | Trait.READS_STATE, function=written)
+    rule, arguments = read.rule(written, _DISCIPLINE_ARGUMENTS, key)
+    if rule != "round_robin":
+        return DISCIPLINES[rule]
+    read = read.of(Measure.LENGTH)
+    quantum = read.number(arguments.get("quantum", 0), key, "quantum")
+    if quantum == 0:
+        cause = "round robin needs a quantum above 0, as in round_robin(quantum=2)."
+        raise read.refusal(cause, key)
+    overhead = read.number(arguments.get("overhead", 0), key, "overhead")
+    return replace(DISCIPLINES[rule], quantum=quantum, overhead=overhead)
+
+
+def _rate(read: Reader, written: Any, key: str) -> Input | Timetable:
+    level = read.level(written, key, whole=False)
+    if isinstance(level, Timetable):
+        return level
+    if level == 0:
+        return Timetable((0.0,), (0.0,), None)
+    with under(*read.path, key):
+        return Input((*read.path, key), exponential(rate=level))
+
+
+def check_batch_size(read: Reader, jobs: float, key: str) -> None:
+    """Refuses a batch, of arrivals or in service, that is past the limit."""
+    if jobs > limits.BATCH_SIZE:
+        raise read.refusal(f"a batch can hold at most {limits.BATCH_SIZE:,} jobs.", key)
+
+
+def _batch_sizes(read: Reader, written: Any, key: str) -> Input:
+    sizes = read.time(written, key)
+    if sizes.distribution.high < 1:
+        raise read.refusal("no batch would hold a job. Give a size of at least 1.", key)
+    check_batch_size(read, sizes.distribution.low, key)
+    return sizes
+
+
+def _moments(read: Reader, written: Any, key: str) -> Floats:
+    value = read.value(written, key)
+    if isinstance(value, Distribution):
+        listed = value.inner if isinstance(value, Affine) else value
+        if not isinstance(listed, Sequence):
+            cause = "it takes a list or a sequence. For random gaps, use interarrival."
+            raise read.refusal(cause, key)
+        value = value.draw(Dice(None), listed.values.size)
+    if isinstance(value, np.ndarray) and not value.size:
+        return value
+    with under(*read.path, key):
+        times = numbers("it", value)
+    if times[0] < 0:
+        raise read.refusal(f"the first is {plain(times[0])}, but a time can't be negative.", key)
+    for place in np.flatnonzero(np.diff(times) < 0)[:1]:
+        early, late = plain(times[place + 1], 12), plain(times[place], 12)
+        raise read.refusal(
+            f"value {place + 2} is {early}, before the {late} above it. Sort the times, together "
+            "with any column that is replayed beside them.",
+            key,
+        )
+    return times
+
+
+def _function_of_rng(read: Reader, written: Any, key: str) -> Any:
+    if required_arguments(written) != 1:
+        raise read.refusal("it must be a function f(rng) that returns a dict.", key)
+    return written
+
+
+# Times
+LENGTH = number(Measure.LENGTH)
+MOMENT = number(Measure.MOMENT)
+END = number(Measure.END)
+MOMENTS = ValueKind(_moments, Measure.MOMENT)
+RANDOM_TIME = ValueKind(Reader.time, Measure.LENGTH, is_drawn=True)
+SERVICE_TIME = ValueKind(Reader.service, Measure.LENGTH, is_drawn=True)  # or a function of the job
+
+# Other numbers
+RANK = number(None, least=-math.inf)
+PROBABILITY = ValueKind(Reader.probability, Measure.CHANCE)
+FIXED_COUNT = ValueKind(_fixed_count, Measure.COUNT)
+LEVEL = ValueKind(_level, Measure.COUNT)  # a whole number, inf or a timetable
+RATE = ValueKind(_rate, Measure.RATE)  # a constant one is read as its exponential gaps
+BATCH_SIZES = ValueKind(_batch_sizes, Measure.COUNT, is_drawn=True)
+CHANCES_BY_COUNT = ValueKind(_chances_by_count)  # the largest count first
+
+# Names
+ROUTING = ValueKind(_routing, names="node")
+STATION = ValueKind(
+    lambda read, written, key: read.known(written, read.names.stations, "station", key),
+    names="node",
+)
+COUNTS_BY_NODE = ValueKind(_counts_by_node, names="node", is_mapping=True)
+CLASS_CHANCES = ValueKind(
+    lambda read, written, key: read.chances(written, read.names.classes, "class", key),
+    names="class",
+)
+CLASS_SET = ValueKind(_class_set, names="class")
+COUNTS_BY_CLASS = ValueKind(_counts_by_class, names="class", is_mapping=True)
+UNITS = _units(unstated=1.0)
+UNITS_OR_ALL = _units(unstated=math.inf)
+
+# Rules
+CHOICE = ValueKind(_choice, suggestions=tuple(CHOICES), is_rule=True)
+DISCIPLINE = ValueKind(_discipline, suggestions=tuple(DISCIPLINES), is_rule=True)
+FUNCTION_OF_RNG = ValueKind(_function_of_rng)
