@@ -3,8 +3,6 @@
 import pytest
 
 import sojourn
-from sojourn.model import nodes
-from sojourn.theory.exact import assumptions
 from support import model
 
 BASE = """
@@ -109,10 +107,3 @@ def test_a_population_that_chance_decides_is_refused():
     """
     with pytest.raises(sojourn.NoExactMethodError, match="trap"):
         sojourn.solve(model(leaking))
-
-
-def test_a_key_that_is_not_listed_is_refused(monkeypatch):
-    assert set(nodes.Station.model_fields) >= assumptions.STATION_KEYS
-    monkeypatch.setattr(assumptions, "STATION_KEYS", assumptions.STATION_KEYS - {"pick"})
-    with pytest.raises(sojourn.NoExactMethodError, match=r"Last\.pick"):
-        sojourn.solve(model(BASE), set={"Last.pick": "random"})

@@ -8,9 +8,9 @@ from functools import cache, partial
 
 from sojourn.errors import InputError, KeyPath, SojournError
 from sojourn.model.expressions.syntax import Expression, Name, expression
+from sojourn.model.key_groups import Visit
 from sojourn.model.keys import map_leaves
 from sojourn.model.network import Network
-from sojourn.model.key_groups import Visit
 from sojourn.model.planning.flow import State
 from sojourn.model.planning.graphs import reached
 from sojourn.model.planning.plan import NO_STEP

@@ -3,25 +3,17 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Mapping
-from typing import Annotated, Any, Literal, NamedTuple, overload
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal
 
-import numpy as np
-from pydantic import BeforeValidator, Field, PlainValidator, PrivateAttr
-from pydantic.json_schema import SkipJsonSchema
+from pydantic import BeforeValidator
 
-from sojourn.errors import InputError, SojournError, suggest
-from sojourn.model import keys, value_kinds
+from sojourn.errors import InputError
+from sojourn.model import value_kinds
 from sojourn.model.declarations import ValueKind, key
-from sojourn.model.disciplines import DISCIPLINES
-from sojourn.model.distributions.base import Dice, Floats
-from sojourn.model.distributions.inversion import as_generator
-from sojourn.model.expressions.scope import Context, Scope
 from sojourn.model.keys import (
     Amount,
-    AmountByClass,
     AmountByCount,
-    Amounts,
     Keys,
     Name,
     Names,
@@ -29,8 +21,6 @@ from sojourn.model.keys import (
     Targets,
 )
 from sojourn.model.keys import WeightedNames as Weighted
-from sojourn.model.planning.key_reader import Reader
-from sojourn.model.timetable import Timetable
 from sojourn.model.traits import Theory, Trait
 
 Resumption = Literal["resume", "restart", "resample"]
@@ -282,5 +272,3 @@ class Batch(Keys):
         does=Trait.SETS_PACE,
         theory=Theory.LOADS,
     )
-
-

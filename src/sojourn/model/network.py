@@ -18,9 +18,9 @@ from sojourn.model import keys
 from sojourn.model.declarations import Named, ValueKind, key
 from sojourn.model.expressions.scope import TIME_UNITS, Context, Scope, standard_unit
 from sojourn.model.expressions.syntax import Expression, Text, expression
+from sojourn.model.key_groups import JobClass, empty_as_no_keys
 from sojourn.model.keys import EXIT, SYSTEM, Amount, Keys, Name
 from sojourn.model.nodes import FORKS, Join, Node, Source, Station
-from sojourn.model.key_groups import JobClass, empty_as_no_keys
 from sojourn.model.planning.key_reader import Reader
 from sojourn.model.settings import RunSettings, Whole
 from sojourn.model.traits import Theory, Trait
@@ -322,10 +322,8 @@ class Network(Keys):
     __str__ = __repr__
 
     def plot(self) -> Any:
-        """The diagram. It shows itself in a notebook, and has `svg` for its text and `save(path)`."""
-        from sojourn.render.sketch import sketch
-
-        return sketch(self)
+        """The diagram. It shows itself in a notebook, and has `svg` and `save(path)`."""
+        return Network.drawn_by(self)
 
     def _repr_html_(self) -> str | None:
         with suppress(InputError):  # one that is too large to draw is shown as text

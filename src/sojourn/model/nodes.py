@@ -10,7 +10,6 @@ import numpy as np
 from pydantic import BeforeValidator, Field, PlainValidator, PrivateAttr
 from pydantic.json_schema import SkipJsonSchema
 
-from sojourn.model.key_groups import Batch, Breakdown, JobClass, Onward, Resumption, Server, Step, Visit, empty_as_no_keys
 from sojourn.errors import InputError, SojournError, suggest
 from sojourn.model import keys, value_kinds
 from sojourn.model.declarations import ValueKind, key
@@ -18,23 +17,42 @@ from sojourn.model.disciplines import DISCIPLINES
 from sojourn.model.distributions.base import Dice, Floats
 from sojourn.model.distributions.inversion import as_generator
 from sojourn.model.expressions.scope import Context, Scope
+from sojourn.model.key_groups import (
+    Batch,
+    Breakdown,
+    JobClass,
+    Onward,
+    Resumption,
+    Server,
+    Step,
+    Visit,
+    empty_as_no_keys,
+)
 from sojourn.model.keys import (
     Amount,
     AmountByClass,
-    AmountByCount,
     Amounts,
-    Keys,
     Name,
-    Names,
     Rule,
-    Targets,
 )
 from sojourn.model.keys import WeightedNames as Weighted
 from sojourn.model.planning.key_reader import Reader
 from sojourn.model.timetable import Timetable
 from sojourn.model.traits import Theory, Trait
 
-__all__ = ["Batch", "Breakdown", "Connection", "JobClass", "Join", "Node", "Server", "Source", "Station", "Step", "Visit"]
+__all__ = [
+    "Batch",
+    "Breakdown",
+    "Connection",
+    "JobClass",
+    "Join",
+    "Node",
+    "Server",
+    "Source",
+    "Station",
+    "Step",
+    "Visit",
+]
 
 RUNS_OUT = "a source that runs out, which has no steady state"
 FORKS = "forks and joins"

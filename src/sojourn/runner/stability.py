@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from functools import partial
 
 from sojourn.engine.randomness import Randomness
 from sojourn.errors import NoAnswerError, OverloadedError, listing, plain
 from sojourn.model.planning.plan import Parts
 from sojourn.model.planning.validation import Plan
-from sojourn.notes import Note
-from sojourn.runner.overload import load_notes
-from sojourn.statistics.intervals import Estimate
 from sojourn.theory.exact.stays import overloaded
 from sojourn.theory.loads.long_run import Load, loads
 from sojourn.theory.loads.long_tails import endless_waits
@@ -39,14 +36,6 @@ def require_stable_draws(plan: Plan, seed: int | str, indices: range) -> None:
         parts, draws = plan.realize(partial(randomness.dice, replication=index), index)
         values = listing(f"{draw.written} is {plain(draw.value, 3)}" for draw in draws)
         require_stable(plan, parts, f"when {values}, ")
-
-
-def load_remarks(plan: Plan, estimates: Mapping[str, Estimate]) -> list[Note]:
-    return load_notes(plan, estimates)
-
-
-def growing_queues(plan: Plan, estimates: Mapping[str, Estimate]) -> list[Note]:
-    return [note for note in load_notes(plan, estimates) if note.kind == "overloaded"]
 
 
 def is_called_overloaded(name: str, notes: Iterable[str]) -> bool:

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from sojourn.errors import KeyPath
+from sojourn.formats.yaml.editor import Document, at
 from sojourn.model.declarations import ValueKind, declared, entries, written_keys
 from sojourn.model.keys import EXIT
 from sojourn.model.network import Network
 from sojourn.statistics.measuring.address import Address
-from sojourn.studio.document import Document, at
 
 # What each section gives names to.
 KINDS: dict[str, str] = {

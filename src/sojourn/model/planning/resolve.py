@@ -16,10 +16,10 @@ from sojourn.model.declarations import Key, declared, written_keys
 from sojourn.model.disciplines import DISCIPLINES  # noqa: F401
 from sojourn.model.expressions.scope import Scope
 from sojourn.model.expressions.syntax import Text, expression
+from sojourn.model.key_groups import Onward, Step, Visit
 from sojourn.model.keys import EXIT, Keys
 from sojourn.model.network import Network
 from sojourn.model.nodes import Node, Source, Station
-from sojourn.model.key_groups import Onward, Step, Visit
 from sojourn.model.planning.given import GivenKey
 from sojourn.model.planning.key_reader import Chances, Input, KnownNames, Reader
 from sojourn.model.planning.plan import (
@@ -70,7 +70,7 @@ def _read_key(read: Reader, name: str, key: Key, written: Any, is_given: bool) -
         written = values_in(written)
     elif kind.has_many and isinstance(written, dict):
         written = {part: values_in(group, part) for part, group in written.items()}
-    elif kind.has_many and isinstance(written, list):
+    elif isinstance(written, list) and written and isinstance(written[0], Keys):
         written = [values_in(group, place) for place, group in enumerate(written)]
     assert kind.read is not None
     value = kind.read(read.of(kind.measure) if kind.measure else read, written, name)

@@ -1,0 +1,56 @@
+"""A pytest plugin that adds keys to Sojourn as a contributor would: one field each, and no more.
+
+It puts them into the source of the model's classes as that is imported. The engine has no code for
+them, so a run goes as it would without them.
+"""
+
+import ast
+import sys
+from importlib.machinery import PathFinder, SourceFileLoader
+
+UNCLASSIFIED = 'mystery: Amount | None = key("Nobody has said what it does.")'
+FIELDS = {
+    "Network": [UNCLASSIFIED],
+    "RunSettings": [UNCLASSIFIED],
+    "JobClass": [UNCLASSIFIED],
+    "Source": [UNCLASSIFIED],
+    "Breakdown": [UNCLASSIFIED],
+    "Visit": [
+        UNCLASSIFIED,
+        'setup: Amount | None = key("Before service.", value_kinds.RANDOM_TIME, '
+        "does=Trait.SETS_PACE)",
+        'start_if: Amount | None = key("Else it waits.", does=Trait.HOLDS | Trait.READS_STATE)',
+        'timeout: Amount | None = key("A deadline.", value_kinds.LENGTH, does=Trait.REMOVES)',
+        'on_timeout: Targets | None = key("Where it goes.", value_kinds.diversion(Trait.REMOVES), '
+        "does=Trait.MOVES_JOBS)",
+        'split: Amount | None = key("Into parts.", value_kinds.count(), does=Trait.MOVES_JOBS)',
+        'cleaners: Weighted | None = key("Afterwards.", value_kinds.UNITS, does=Trait.HOLDS)',
+    ],
+    "Station": [
+        "bare: float | None = Field(None, description='Made without key().')",
+        'speed: Amount | None = key("Of work.", value_kinds.number(None), does=Trait.SETS_PACE)',
+        'colour: Name | None = key("In the diagram.", does=Trait.NOTHING)',
+    ],
+}
+MODULES = {f"sojourn.model.{name}" for name in ("key_groups", "nodes", "network", "settings")}
+
+
+class Loader(SourceFileLoader):
+    def get_code(self, name):
+        tree = ast.parse(self.get_source(name))
+        for group in (node for node in tree.body if isinstance(node, ast.ClassDef)):
+            group.body += ast.parse("\n".join(FIELDS.get(group.name, []))).body
+        return compile(tree, self.path, "exec")
+
+
+class Finder:
+    @staticmethod
+    def find_spec(name, path, target=None):
+        if name not in MODULES:
+            return None
+        spec = PathFinder.find_spec(name, path)
+        spec.loader = Loader(name, spec.origin)
+        return spec
+
+
+sys.meta_path.insert(0, Finder)
