@@ -4,7 +4,8 @@ import io
 import math
 
 from sojourn import Estimate
-from sojourn.studies.run.old_writer import estimate_data, write_csv
+from sojourn.render.spreadsheet import write_csv
+from sojourn.studies.common.stored import estimate_data
 
 
 def test_json_has_a_low_end_and_no_high_one():

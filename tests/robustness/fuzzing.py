@@ -12,10 +12,7 @@ import sojourn
 from sojourn.formats.model_file import from_text, to_text
 from sojourn.model.changes import changed
 from sojourn.model.planning.validation import validate
-from sojourn.studies.check.description import description
-from sojourn.studies.check.loads import load_blocks
-from sojourn.studies.run.old_terminal import result_blocks
-from sojourn.studies.run.old_writer import result_data
+from sojourn.studies.check.page import CheckPage
 
 MOST_PULSES = 20  # the engine gives one every few thousand events
 MOST_SERVERS_RUN = 2_000
@@ -53,8 +50,8 @@ def _run_briefly(network, plan):
         result = sojourn.run(
             network, seed=1, jobs=1, replications=2, max_jobs=5_000, progress=progress, **ending
         )
-        json.dumps(result_data(result), allow_nan=False)
-        assert list(result_blocks(result, True, False))
+        json.dumps(result.data(), allow_nan=False)
+        assert list(result.page(everything=True).brief())
 
 
 def assert_model_or_message(read, name):
@@ -68,7 +65,7 @@ def assert_model_or_message(read, name):
         return False
     assert from_text(to_text(network)) == network
     for use in (
-        lambda: (list(description(plan)), list(load_blocks(plan))),
+        lambda: list(CheckPage(plan).brief()),
         lambda: [validate(changed(network, changes)) for changes in network.scenarios.values()],
         lambda: sojourn.solve(network),
         lambda: _run_briefly(network, plan),

@@ -26,7 +26,7 @@ PRELOADED = [
     "sojourn.studies.run.search",
     "sojourn.formats.model_file",
     "sojourn.studies.fit.search",
-    "sojourn.studies.check.loads",
+    "sojourn.studies.check.page",
 ]
 
 

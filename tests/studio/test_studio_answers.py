@@ -107,10 +107,10 @@ def test_the_figures_are_those_of_the_command_line(site, extra, options):
     ]
     result = site.ask("run", text=BRANCH + extra)["result"]
     for address, figures in result["baseline"]["estimates"].items():
-        assert figures == [expected[address][key] for key in ("value", "low", "high")]
+        assert figures == expected[address]
     wait = cells(result)["Tellers.wait"]
     assert (wait["value"], wait["interval"]) == parts(
-        sojourn.Estimate(*result["baseline"]["estimates"]["Tellers.wait"])
+        sojourn.Estimate(**result["baseline"]["estimates"]["Tellers.wait"])
     )
 
 
@@ -122,7 +122,7 @@ def test_a_change_is_claimed_only_when_it_is_clear(site):
             "change"
         )
 
-    assert against_baseline(BRANCH.replace("tellers: 3", "tellers: 4")) == "down"
+    assert against_baseline(BRANCH.replace("tellers: 3", "tellers: 4")) == "lower"
     assert against_baseline(BRANCH + "  seed: 2\n") == "unclear"
     assert against_baseline(BRANCH.replace("mean=20", "mean=10")) == "same"
     assert against_baseline(BRANCH.replace("time_unit: min", "time_unit: h")) is None
@@ -135,7 +135,7 @@ def test_an_overloaded_model_says_so(site):
         "Desk",
     ]
     assert "Desk is overloaded" in " ".join(
-        site.ask("run", text=DESK % 1.2 + "run: {until: 50}")["result"]["notes"]
+        site.ask("run", text=DESK % 1.2 + "run: {until: 50}")["result"]["warnings"]
     )
 
 

@@ -5,9 +5,6 @@ import math
 import sojourn
 from sojourn.formats.examples import example_text
 from sojourn.statistics.intervals import Estimate
-from sojourn.studies.run.old_reader import SavedRun
-from sojourn.studies.run.old_writer import result_data
-from sojourn.studies.run.page import run_page
 from sojourn.studio.figures import Baseline, figures
 from support import model
 
@@ -22,14 +19,14 @@ NOTE = "Tellers is overloaded (load 2.25 while arrivals last)"
 def test_in_the_terminal_and_the_report():
     result = sojourn.run(model(ONE_TELLER), seed=1, jobs=1)
     assert NOTE in " ".join(str(result).split())
-    page = run_page(SavedRun.model_validate(result_data(result), strict=False))
+    page = result.page()
     assert page.warnings()[0].startswith(NOTE)
     assert page.findings()[0].startswith("The bottleneck is Tellers, which is overloaded")
 
 
 def test_in_the_studio(site):
     result = site.ask("run", text=ONE_TELLER)["result"]
-    assert any(note.startswith(NOTE) for note in result["notes"])
+    assert any(note.startswith(NOTE) for note in result["warnings"])
     assert {load["name"]: load["overloaded"] for load in result["loads"]} == {
         "Tellers": True,
         "Advisor": False,
@@ -51,8 +48,8 @@ def test_a_figure_with_no_upper_bound_can_be_pinned_and_compared():
     open_ended = with_wait(Estimate(5, 4, math.inf))
     baseline = Baseline(**figures(open_ended)["baseline"])
     assert (
-        baseline.estimates["Tellers.wait"] == (5, 4, None)
+        baseline.estimates["Tellers.wait"] == Estimate(5, 4, math.inf)
         and change(open_ended, baseline) == "same"
     )
-    assert change(with_wait(Estimate(2, 1, 3)), baseline) == "down"
+    assert change(with_wait(Estimate(2, 1, 3)), baseline) == "lower"
     assert change(with_wait(Estimate(20, 19, 21)), baseline) == "unclear"

@@ -1,6 +1,6 @@
 """The studio takes units, percentages and times of day as a model file does."""
 
-from sojourn.formats.yaml_text import parse_yaml
+from sojourn.formats.yaml.reading import parse_yaml
 from sojourn.studio.edits import Set, edited
 
 MODEL = """\

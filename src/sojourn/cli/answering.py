@@ -39,8 +39,8 @@ def carry_out(
     `other_files` gives each further file, and what makes its text from the answer. After Ctrl-C no file is written.
     """
     from sojourn.render import terminal
+    from sojourn.runner.interruption import Interrupted
     from sojourn.studies.run.old_writer import write_csv
-    from sojourn.studies.run.search import Interrupted
 
     texts = other_files or {}
     wanted = {REPORT: report_path(to.report), table: to.csv} | {

@@ -10,30 +10,17 @@ import typer
 
 from sojourn.cli import options
 from sojourn.cli.output_files import STANDARD_OUTPUT, announce, output_file
-from sojourn.errors import SojournError, printable
 from sojourn.formats.output_kinds import SCHEMA
 from sojourn.io.outputs import Kind, whole_text
 
 
 def check(model: options.Model, set_: options.Set = None) -> None:
     """Validate a model, describe it, and show each station's load."""
-    from sojourn.model.changes import changed
-    from sojourn.model.planning.validation import validate
-    from sojourn.render.terminal import show
-    from sojourn.studies.check.description import description
-    from sojourn.studies.check.loads import load_blocks
+    from sojourn.render.terminal import print_page
+    from sojourn.studies.check import search
+    from sojourn.studies.check.page import CheckPage
 
-    plan = validate(options.open_model(model, set_))
-    for name, changes in plan.network.scenarios.items():
-        try:
-            validate(changed(plan.network, changes))
-        except SojournError as error:
-            error.cause += f" (In the scenario '{name}'.)"
-            raise
-    for line in description(plan):
-        print(printable(line))
-    print()
-    show(load_blocks(plan), sys.stdout)
+    print_page(CheckPage(search.check(options.open_model(model, set_))), sys.stdout)
 
 
 def new(

@@ -11,11 +11,12 @@ from typing import Annotated
 
 import typer
 
-from sojourn.cli import author, convert, decide, fit, report, simulate, studies, studio
+from sojourn.cli import author, convert, decide, fit, report, studies, studio, trace
 from sojourn.cli.output import abandon, prepare_streams
 from sojourn.cli.repeats import CommandWithoutRepeats
 from sojourn.cli.study import StudyCommand
 from sojourn.errors import SojournError, printable
+from sojourn.studies.run.request import RUN
 from sojourn.studies.solve.request import SOLVE
 from sojourn.version import VERSION
 
@@ -30,7 +31,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for command in (
-    simulate.run,
+    StudyCommand.of(RUN),
     studies.sweep,
     studies.compare,
     decide.optimize,
@@ -39,7 +40,7 @@ for command in (
     author.check,
     author.new,
     author.schema,
-    simulate.trace,
+    trace.trace,
     convert.convert,
     fit.fit,
     report.report,

@@ -64,7 +64,7 @@ Force = Annotated[
 
 def option_value(text: str) -> Any:
     """A value is written as it would be in the file."""
-    from sojourn.formats.yaml_text import parse_yaml
+    from sojourn.formats.yaml.reading import parse_yaml
 
     try:
         return (

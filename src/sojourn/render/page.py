@@ -7,13 +7,14 @@ escapes it.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 from sojourn.render.charts import Chart
 from sojourn.statistics.digits import exact_figure, parts, with_interval
 from sojourn.statistics.intervals import Estimate
+from sojourn.statistics.measuring.address import Address
 
 
 class Label(NamedTuple):
@@ -40,6 +41,7 @@ class Measured(NamedTuple):
     unit: str = ""  # a share is written as a percentage
     digits: int = 4  # for a figure with no interval
     exact_as: str = "exact"  # what to call the value from theory
+    address: Address | None = None  # by which the studio sets it against its baseline
 
 
 Words = str | Label
@@ -77,6 +79,7 @@ class Table:
     left: int = 1  # the columns that hold words
     marked: int | None = None  # a row to stand out
     folded: bool = False
+    indented: Collection[int] = ()  # rows that are parts of the one above
 
     def used(self, view: Literal["brief", "full"]) -> list[int]:
         """The columns that this view shows."""
@@ -124,7 +127,7 @@ class Gallery:
 
 @dataclass(frozen=True)
 class Listing:
-    """A file's text, which the reader can save."""
+    """Text whose lines are kept as they are, such as a file that the reader can save."""
 
     caption: str
     text: str
@@ -138,7 +141,7 @@ class Facts:
     pairs: list[tuple[str, str]]
 
 
-BriefBlock = Heading | Words | Table  # words are a paragraph
+BriefBlock = Heading | Words | Table | Listing  # words are a paragraph
 Block = Words | Table | Gallery | Listing | Facts  # Markup, such as a diagram, is taken as it is
 
 
@@ -150,7 +153,7 @@ class Section:
     blocks: list[Block]
 
 
-def sections_of(parts: dict[str, Iterable[Block]]) -> list[Section]:
+def sections_of(parts: Mapping[str, Iterable[Block]]) -> list[Section]:
     """A section for each title that has any blocks."""
     return [Section(title, blocks) for title, own in parts.items() if (blocks := list(own))]
 
@@ -171,7 +174,7 @@ class Page:
         raise NotImplementedError
 
     def summary(self) -> Iterable[BriefBlock]:
-        """What a notebook shows."""
+        """What a notebook and the studio show."""
         return self.brief()
 
     def answer(self) -> str:

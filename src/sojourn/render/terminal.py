@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import io
-from collections.abc import Iterable, Sequence
-from typing import TextIO
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple, TextIO
 
 from rich import box
 from rich.console import Console, RenderableType
+from rich.segment import Segment
 from rich.table import Table
 from rich.text import Text
 
@@ -56,7 +57,7 @@ def show(blocks: Iterable[RenderableType], file: TextIO) -> None:
         for index, block in enumerate(blocks):
             if index:
                 console.print()
-            console.print(block, width=prose_width if isinstance(block, Text) else None)
+            console.print(block, width=prose_width if isinstance(block, Text) else None, crop=False)
     file.write("".join(line.rstrip() + "\n" for line in captured.get().splitlines()))
 
 
@@ -64,6 +65,15 @@ def rendered(blocks: Iterable[RenderableType]) -> str:
     file = io.StringIO()
     show(blocks, file)
     return file.getvalue().rstrip("\n")
+
+
+class _Verbatim(NamedTuple):
+    """Lines that are not wrapped, whatever the terminal's width."""
+
+    lines: str
+
+    def __rich_console__(self, *_: object) -> Iterator[Segment]:
+        yield Segment(printable(self.lines) + "\n")
 
 
 def _drawn(block: neutral.BriefBlock) -> RenderableType | None:
@@ -80,6 +90,8 @@ def _drawn(block: neutral.BriefBlock) -> RenderableType | None:
         if isinstance(block.caption, neutral.Label) and block.caption.brief:
             made.title, made.title_justify = name(block.caption.brief, "bold"), "left"
         return made
+    if isinstance(block, neutral.Listing):
+        return _Verbatim(block.text)
     words = neutral.brief_text(block)
     return text(words) if words else None
 

@@ -42,11 +42,13 @@ class Units:
         name, words = (address, in_full) if with_subject else (address.name, title)
         return Label(self.typed(name, address.unit), self.heading(words(address), address.unit))
 
-    def cell(self, found: Estimate | None, unit: str, digits: int = 4) -> Measured | str:
+    def cell(
+        self, found: Estimate | None, unit: str, digits: int = 4, address: Address | None = None
+    ) -> Measured | str:
         """A figure for a table, or an empty cell."""
         if found is None:
             return ""
-        return Measured(found, unit, digits, "exact" if self.is_steady else "long run")
+        return Measured(found, unit, digits, "exact" if self.is_steady else "long run", address)
 
     def amount(self, found: Estimate, unit: str) -> str:
         """The value and its unit, without the interval."""

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import replace
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple
 
 from sojourn.errors import InputError, SojournError
 from sojourn.model.expressions.scope import TIME_UNITS
@@ -89,17 +89,6 @@ def over_time(
     }
     series = {name: own for name, own in found.series.items() if name in wanted or name == also}
     return found._replace(series=series)
-
-
-R = TypeVar("R")
-
-
-def with_timeline(given: R, executor: Executor, also: str | None = None) -> R:
-    result: Any = given
-    if result.periods or result.estimator is None or result.seed is None:
-        return given
-    found = over_time(result.estimator, result.seed, result.events, executor, also)
-    return replace(given, **found._asdict() | {"notes": [*result.notes, *found.notes]})  # type: ignore[type-var]
 
 
 def _divided(plan: Plan, simulated_time: float) -> Plan | None:

@@ -7,7 +7,7 @@ import pandas
 import pytest
 
 import sojourn
-from sojourn.studies.run.old_writer import write_csv
+from sojourn.render.spreadsheet import write_csv
 
 ROWS = 60
 ARRIVALS = pandas.Timestamp("2024-03-04 09:00") + pandas.to_timedelta(

@@ -1,30 +1,52 @@
-"""Which station or pool is the most loaded."""
+"""Which station or pool holds the others back. Every page, and the studio, asks here."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
-from sojourn.studies.common.old_reader import Figure, Saved
+from sojourn.notes import Note
+from sojourn.statistics.measuring.address import Address
 
 
-def loads(names: Iterable[str], estimates: Mapping[str, Figure]) -> dict[str, float]:
-    """The share of the time on duty spent serving or away. Being blocked is the fault of a station further on."""
+def loads(names: Iterable[str], estimates: Mapping[str, Any]) -> dict[str, float]:
+    """The share of the time on duty spent serving or away.
+
+    Time spent blocked doesn't count, since a station further on causes it.
+    """
     found = {}
     for name in names:
-        busy, away = (
-            estimates.get(f"{name}.{metric}") for metric in ("utilization", "unavailable")
-        )
+        busy, away = (estimates.get(Address(name, m)) for m in ("utilization", "unavailable"))
         if busy is not None and busy.value is not None:
             found[name] = busy.value + ((away.value or 0.0) if away else 0.0)
     return found
 
 
-def busiest(saved: Saved, estimates: Mapping[str, Figure]) -> str | None:
-    """None if the result holds only chosen metrics, since those may leave the busiest station out."""
-    names = [*saved.section("stations"), *saved.section("pools")]
-    found = (
-        loads(names, estimates)
-        if all(f"{name}.dropped" in estimates for name in saved.section("stations"))
-        else {}
-    )
-    return max(filter(found.__getitem__, found), key=found.__getitem__, default=None)
+class Ranking:
+    """Stations and pools, with those that are overloaded first and the rest by their loads.
+
+    Busy time is spread over the whole run, which an overloaded station draws out, so loads alone
+    can rank them wrongly.
+    """
+
+    def __init__(
+        self, names: Sequence[str], estimates: Mapping[str, Any], notes: Iterable[Note] = ()
+    ) -> None:
+        self.loads = loads(names, estimates)
+        self.overloaded = {note.subject for note in notes if note.is_overload}
+        self.names = sorted(
+            names, key=lambda name: (name not in self.overloaded, -self.loads.get(name, -1))
+        )
+        self.bottleneck = next((name for name in self.names if self.loads.get(name)), None)
+
+
+def busiest(record: Any, estimates: Mapping[str, Any], notes: Iterable[Note] = ()) -> str | None:
+    """The bottleneck of one point or scenario of a study, given its figures and its notes.
+
+    None if the study kept only chosen metrics, since those may leave the busiest station out.
+    """
+    model = getattr(record, "stored_model", record)
+    stations = list(model.section("stations"))
+    if not all(Address(name, "dropped") in estimates for name in stations):
+        return None
+    return Ranking([*stations, *model.section("pools")], estimates, notes).bottleneck

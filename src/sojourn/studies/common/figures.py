@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Annotated, Any, Self
 
@@ -27,7 +27,7 @@ class SubjectFacts:
     kind: str  # source, station, copy, class, server, pool, join or system
     node: str
     job_class: str | None = None
-    features: tuple[str, ...] = ()  # they tell a 0 that is luck from one that is certain
+    features: list[str] = field(default_factory=list)  # which tell a certain 0 from a lucky one
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -42,6 +42,10 @@ class FigureRecord(Record, Mapping[str, Estimate]):
         for address in self.estimates:
             if address.subject not in self.subjects:
                 raise ValueError(f"{address!r} belongs to none of the subjects")
+        for name, own in self.subjects.items():
+            if own.job_class is None and name.startswith(f"{own.node}[") and own.kind != "copy":
+                # Sojourn 0.1 didn't store the class.
+                self.subjects[name] = replace(own, job_class=name[len(own.node) + 1 : -1])
         return self
 
     def __getitem__(self, address: str) -> Estimate:
@@ -79,9 +83,11 @@ class FigureRecord(Record, Mapping[str, Estimate]):
         found = self.estimates.get(Address(subject, metric))
         return None if found is None else found.value
 
-    def unit(self, address: Address) -> str:
+    def unit(self, address: str) -> str:
         """As JSON and CSV give it, such as "min" or "share"."""
-        return unit_name(address.unit, self.time_unit)
+        if (own := Address.parse(address)) is None:
+            raise unknown_metric(address, self.estimates)
+        return unit_name(own.unit, self.time_unit)
 
     def _row(self, address: Address, estimate: Estimate) -> dict[str, Any]:
         names = {"address": str(address), "subject": address.subject, "metric": address.name}

@@ -38,6 +38,10 @@ class StudyPage(Page, Generic[R]):
     def warnings(self) -> list[str]:
         return [note for note in self.record.notes if getattr(note, "is_warning", True)]
 
+    def method_notes(self) -> list[str]:
+        """The notes that say how the figures were got, and are no cause for a warning."""
+        return [note for note in self.record.notes if not note.is_warning]
+
     def repeating(
         self,
         facts: Sequence[tuple[str, str]],

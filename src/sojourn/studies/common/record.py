@@ -105,12 +105,12 @@ class Record(Noted):
         """Everything, as `--json` prints it."""
         return {"format": RESULT_FORMAT, "kind": self.kind} | as_data(self)
 
-    def _presenter(self) -> ModuleType:
-        return import_module(f"sojourn.studies.{self.kind}.page")
+    def _shown_by(self, module: str) -> ModuleType:
+        return import_module(f"sojourn.studies.{self.kind}.{module}")
 
     def page(self, **views: bool) -> Page:
         """What it says, for any medium. `views` are the request's, such as `everything`."""
-        page: Page = self._presenter().page(self, **views)
+        page: Page = self._shown_by("page").page(self, **views)
         return page
 
     def for_report(

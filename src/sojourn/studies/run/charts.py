@@ -9,11 +9,12 @@ from sojourn.model.keys import SYSTEM
 from sojourn.render import charts
 from sojourn.render.charts import Chart, axis, bars, label, line, named_axis
 from sojourn.render.page import View
+from sojourn.render.phrases import percent, title
 from sojourn.render.time_axis import TimeAxis
-from sojourn.render.words import Units, percent, title, unit_kind
+from sojourn.render.units import Units
 from sojourn.statistics.digits import exact_figure, figure
-from sojourn.studies.common.old_reader import NO_FIGURE, split_address
-from sojourn.studies.run.old_reader import SavedRun
+from sojourn.statistics.measuring.address import Address
+from sojourn.studies.run.record import Result
 
 SERVER_STATES = {
     "utilization": ("Serving", charts.BLUE),
@@ -23,18 +24,16 @@ SERVER_STATES = {
 }
 
 
-def subject_name(subject: str) -> str:
+def _subject_name(subject: str) -> str:
     return "the whole system" if subject == SYSTEM else subject
 
 
-def distribution(run: SavedRun, address: str) -> View:
-    (subject, metric), found, units = (
-        split_address(address),
-        run.distributions[address],
-        Units(run.time_unit),
-    )
+def distribution(run: Result, address: Address) -> View:
+    """How long jobs waited or stayed: a histogram, and the share within each time."""
+    found, units = run.details.distributions[address], Units(run.time_unit)
+    what, is_wait = address.definition.percentiles_of.capitalize(), address.metric == "wait"
+    verb = "waited" if is_wait else "took"
     times = [float(f"{found.step * index:.12g}") for index in range(len(found.within))]
-    what, at_once = "Wait" if metric == "wait" else "Time spent", found.within[0]
     ranges = [f"{figure(low)} to {figure(high)}" for low, high in pairwise(times)]
     histogram = bars(
         "Share of jobs",
@@ -43,86 +42,72 @@ def distribution(run: SavedRun, address: str) -> View:
         hovertext=ranges,
         hoverinfo="text+y",
     )
-    along = axis(units.heading(metric, what), from_zero=True)
+    along = axis(units.heading(what, address.unit), from_zero=True)
     made = [
         Chart(
-            "How long they waited, for the jobs that had to"
-            if metric == "wait"
-            else "How long jobs took",
+            "How long they waited, for the jobs that had to" if is_wait else "How long jobs took",
             [histogram],
             {"xaxis": along, "yaxis": axis("Share of all jobs served", is_share=True)},
         ),
         Chart(
-            f"The share that {'waited' if metric == 'wait' else 'took'} no longer than a given time",
+            f"The share that {verb} no longer than a given time",
             [line("Share of jobs", times, found.within)],
             {"xaxis": along, "yaxis": axis(is_share=True, range=[0, 1.02])},
         ),
     ]
-    said = (
-        [f"Of the jobs that were served, {percent(at_once)} started at once."]
-        if metric == "wait"
-        else []
-    )
+    said = [f"Of the jobs that were served, {percent(found.within[0])} started at once."] * is_wait
     for level in (95, 99):
-        if (tail := run.estimates.get(f"{address}_p{level}")) and tail.value:
-            said.append(
-                f"One in {100 // (100 - level)} took more than {units.in_words(tail, metric)}."
-            )
-    if metric == "wait":
-        said = [sentence.replace("took", "waited") for sentence in said]
-    place = (
-        f"{what} {'in' if run.subjects[subject].kind == 'system' else 'at'} {subject_name(subject)}"
-    )
+        if (tail := run.get(Address(address.subject, address.metric, level))) and tail.value:
+            time = units.in_words(tail, address.unit)
+            said.append(f"One in {100 // (100 - level)} {verb} more than {time}.")
+    where = "in" if run.subjects[address.subject].kind == "system" else "at"
+    place = f"{what} {where} {_subject_name(address.subject)}"
     return View(place, made if ranges else [], " ".join(said))
 
 
-def has_series(run: SavedRun, address: str) -> bool:
-    return any(
-        address in each.estimates and each.estimates[address].value is not None
-        for each in run.intervals
-    )
+def has_series(run: Result, address: Address) -> bool:
+    """Whether any interval has a value for it."""
+    return any(found.value is not None for found in run.series.get(address, ()))
 
 
-def over_time(run: SavedRun, address: str) -> Chart:
-    metric, units = split_address(address)[1], Units(run.time_unit)
-    time, figures = (
-        TimeAxis.of(run.intervals, units),
-        [each.estimates.get(address, NO_FIGURE) for each in run.intervals],
-    )
-    band, middle = charts.banded(
-        title(metric), time.middles, figures, shape="hvh" if metric == "servers" else "linear"
-    )
-    traces, along = [band, time.traced(middle)], time.axis
-    words = "Arrivals in each interval" if metric == "arrivals" else None
-    up = axis(is_share=unit_kind(metric) == "share", from_zero=True)
-    return Chart(
-        units.heading(metric, words),
-        traces,
-        {"xaxis": along, "yaxis": up, "showlegend": False, "height": 230},
-    )
+def over_time(run: Result, address: Address) -> Chart:
+    """One figure by interval, in its confidence band."""
+    units = Units(run.time_unit)
+    time = TimeAxis.of(run.intervals, units)
+    shape = "hvh" if address.metric == "servers" else "linear"
+    band, middle = charts.banded(title(address), time.middles, run.series[address], shape=shape)
+    words = title(address) + " in each interval" * (address.unit == "count")
+    up = axis(is_share=address.unit == "share", from_zero=True)
+    layout = {"xaxis": time.axis, "yaxis": up, "showlegend": False, "height": 230}
+    return Chart(units.heading(words, address.unit), [band, time.traced(middle)], layout)
 
 
-def server_time(run: SavedRun, names: Sequence[str]) -> Chart:
-    shares = {
-        state: [run.value(name, state) or 0.0 for name in names]
-        for state in list(SERVER_STATES)[:-1]
-    }
+def with_servers(run: Result) -> list[str]:
+    """The subjects whose time `server_time` can divide up."""
+    names = run.of_kind("station", "server", "pool")
+    return [name for name in names if run.value(name, "utilization") is not None]
+
+
+def server_time(run: Result, names: Sequence[str]) -> Chart:
+    """A bar for each subject, divided by what its servers were doing."""
+    measured = list(SERVER_STATES)[:-1]
+    shares = {state: [run.value(name, state) or 0.0 for name in names] for state in measured}
     shares["idle"] = [max(1 - sum(own), 0.0) for own in zip(*shares.values(), strict=True)]
-    traces = [
-        bars(words, charts.short(shares[state]), [], colour, orientation="h")
-        | {
-            "y": list(range(len(names))),
-            "hovertext": [label(name) for name in names],
-            "hoverinfo": "text+x+name",
-        }
-        | {
-            "text": [f"{share:.0%}" if share >= 0.06 else "" for share in shares[state]],
-            "textposition": "inside",
-        }
-        | {"insidetextanchor": "middle", "textangle": 0}
-        for state, (words, colour) in SERVER_STATES.items()
-        if any(shares[state])
-    ]
+    style = {
+        "y": list(range(len(names))),
+        "hovertext": [label(name) for name in names],
+        "hoverinfo": "text+x+name",
+        "textposition": "inside",
+        "insidetextanchor": "middle",
+        "textangle": 0,
+    }
+    traces = []
+    for state, (words, colour) in SERVER_STATES.items():
+        if any(own := shares[state]):
+            text = [f"{share:.0%}" if share >= 0.06 else "" for share in own]
+            traces += [
+                bars(words, charts.short(own), [], colour, orientation="h", text=text) | style
+            ]
     layout = {
         "barmode": "stack",
         "bargap": 0.25,
@@ -134,52 +119,41 @@ def server_time(run: SavedRun, names: Sequence[str]) -> Chart:
     return Chart("Shares of the time on duty", traces, layout)
 
 
-def spread(run: SavedRun, address: str) -> View:
-    assert run.spreads is not None
-    (subject, metric), found, units = (
-        split_address(address),
-        run.spreads[address],
-        Units(run.time_unit),
-    )
-    kind = unit_kind(metric)
+def spread(run: Result, address: Address) -> View:
+    """A histogram of one figure over the replications."""
+    assert run.details.spreads is not None
+    found, units, unit = run.details.spreads[address], Units(run.time_unit), address.unit
     edges = [found.start + found.step * index for index in range(len(found.counts) + 1)]
-    is_each_whole = kind == "count" and found.step == 1
+    is_each_whole = unit == "count" and found.step == 1
     places = [low if is_each_whole else (low + high) / 2 for low, high in pairwise(edges)]
-    trace = bars(
-        "Replications", [float(f"{place:.12g}") for place in places], found.counts, charts.SKY
-    )
-    layout = {"xaxis": axis(units.heading(metric), kind == "share"), "yaxis": axis("Replications")}
-    if (overall := run.value(subject, metric)) is not None:
+    places = [float(f"{place:.12g}") for place in places]
+    along = axis(units.heading(title(address), unit), unit == "share")
+    layout = {"xaxis": along, "yaxis": axis("Replications")}
+    if (overall := run[address].value) is not None:
         layout |= charts.rule(overall, "overall")
+    digits = 4 if unit == "count" else 3
     least, low, middle, high, most = (
-        exact_figure(float(f"{each:.{3 + (kind == 'count')}g}"), kind) for each in found.percentiles
+        exact_figure(float(f"{each:.{digits}g}"), unit) for each in found.percentiles
     )
-    unit = f" {units.of(metric)}".rstrip()
-    remark = f"From {least} to {most}{unit}, with a median of {middle}."
+    remark = f"From {least} to {most} {units.of(unit)}".rstrip() + f", with a median of {middle}."
     if sum(found.counts) >= 20:
         remark += f" Nine replications in ten lay between {low} and {high}."
-    return View(
-        address,
-        [Chart(f"{title(metric)}: {subject_name(subject)}", [trace], layout)],
-        remark,
-        subject,
-    )
+    trace = bars("Replications", places, found.counts, charts.SKY)
+    chart = Chart(f"{title(address)}: {_subject_name(address.subject)}", [trace], layout)
+    return View(address, [chart], remark, address.subject)
 
 
-def warm_up(run: SavedRun, subject: str) -> Chart:
-    assert run.pilot is not None
-    jobs, warmup = run.pilot.jobs[subject], run.window.start
-    factor, unit = Units(run.time_unit).natural_time(run.pilot.interval * len(jobs))
-    times = charts.short(
-        [(index + 0.5) * run.pilot.interval * factor for index in range(len(jobs))]
-    )
+def warm_up(run: Result, subject: str) -> Chart:
+    """The jobs present during the pilot, and the warm-up that was chosen from them."""
+    pilot = run.details.pilot
+    assert pilot is not None
+    jobs = pilot.jobs[subject]
+    factor, unit = Units(run.time_unit).natural_time(pilot.interval * len(jobs))
+    times = charts.short([(index + 0.5) * pilot.interval * factor for index in range(len(jobs))])
     layout = {
         "xaxis": axis(f"Time ({unit})" if unit else "Time", from_zero=True),
         "yaxis": axis(from_zero=True),
     }
-    layout |= charts.rule(warmup * factor, "end of the warm-up")
-    return Chart(
-        f"Jobs present in the pilot runs: {subject_name(subject)}",
-        [line("Jobs", times, jobs)],
-        layout,
-    )
+    layout |= charts.rule(run.details.window.start * factor, "end of the warm-up")
+    words = f"Jobs present in the pilot runs: {_subject_name(subject)}"
+    return Chart(words, [line("Jobs", times, jobs)], layout)

@@ -2,142 +2,233 @@
 
 from __future__ import annotations
 
-import os
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Annotated, Any, Self
 
 import numpy as np
+from pydantic import computed_field, model_validator
 
 from sojourn.errors import InputError, suggest
 from sojourn.model.distributions.base import Floats
-from sojourn.model.network import Network
-from sojourn.runner.method import PilotSeries, Precision, Timeline
-from sojourn.runner.method import SteadyState as SteadyState
-from sojourn.runner.periods import Period as Period
-from sojourn.runner.periods import period_label as period_label
-from sojourn.runner.periods import periods_of
+from sojourn.model.keys import EXIT
+from sojourn.runner.execution.executor import Executor, Progress
+from sojourn.runner.method import PilotSeries, Precision, SteadyState, Timeline
+from sojourn.runner.periods import Period
+from sojourn.runner.timeline import OverTime, by_interval, over_time
 from sojourn.statistics.caveats import remarks
 from sojourn.statistics.estimation import Estimator
 from sojourn.statistics.intervals import Estimate
 from sojourn.statistics.measuring.layout import Column
-from sojourn.statistics.measuring.metrics import unit_of
 from sojourn.statistics.measuring.selection import UnknownMetricError
 from sojourn.statistics.measuring.selection import unknown_metric as unknown_metric
-from sojourn.version import VERSION
+from sojourn.studies.common.figures import FigureRecord, SubjectFacts, figure_frame
+from sojourn.studies.common.record import ModelCopy
+from sojourn.studies.common.stored import (
+    Count,
+    Estimates,
+    Keyed,
+    Live,
+    Share,
+    Size,
+    StoredAddress,
+    WrittenEstimate,
+    as_data,
+    estimate_data,
+    from_data,
+    stored_as,
+)
+from sojourn.studies.run.details import Details
 
 if TYPE_CHECKING:
     import pandas
 
+_WHERE_THEY_APPLY = "steady_state", "precision", "intervals", "timeline", "spreads", "pilot"
 
-@dataclass(eq=False, repr=False)
-class Result(Mapping[str, Estimate]):
-    """Estimates by address, as in `result["Desk.wait"]`, with everything needed to repeat the run."""
 
-    model: Network  # with the settings that the run was given
-    seed: int | None  # None where the user's own generator fed the run
-    replications: int
-    confidence: float
-    simulated_time: float  # the mean over replications, warm-up included
-    events: int  # in all replications, and in any pilot
-    wall_time: float  # seconds
-    estimates: dict[str, Estimate]
-    columns: dict[str, Column]  # what each address refers to
-    notes: list[str] = field(default_factory=list)
-    periods: list[Period] = field(default_factory=list)
-    series: dict[str, list[Estimate]] = field(default_factory=dict)  # one estimate for each period
-    occupancy: dict[str, dict[int, Estimate]] = field(
-        default_factory=dict
-    )  # the chance of more than n jobs
-    steady_state: SteadyState | None = None
-    precision: Precision | None = None
-    partial: bool = False
-    version: str = VERSION
-    estimator: Estimator | None = None
-    pilot: PilotSeries | None = None
-    timeline: Timeline | None = None
+@dataclass(frozen=True)
+class IntervalFigures:
+    """The figures of one interval of a run."""
+
+    start: Size
+    end: Size
+    label: str  # the time of day if the model has a clock, and otherwise the start
+    estimates: Estimates
+
+
+def _intervals(found: OverTime) -> list[IntervalFigures]:
+    return [
+        IntervalFigures(*period, {address: own[index] for address, own in found.series.items()})
+        for index, period in enumerate(found.periods)
+    ]
+
+
+@dataclass(frozen=True, kw_only=True)
+class _WrittenChance(WrittenEstimate):
+    more_than: Count
+
+
+_Chances = Annotated[
+    dict[int, Estimate],
+    stored_as(
+        list[_WrittenChance],
+        lambda chances: {chance.more_than: chance.estimate() for chance in chances},
+        lambda chances: [{"more_than": n} | estimate_data(own) for n, own in chances.items()],
+    ),
+]
+
+
+@dataclass(frozen=True)
+class _WrittenPrecision:
+    asked: Size
+    attained: Size | None  # None where it is infinite
+    address: StoredAddress | None
+    unseen: str | None = None
+
+    def read(self) -> Precision:
+        attained = math.inf if self.attained is None else self.attained
+        return Precision(self.asked, attained, self.address, self.unseen)
+
+
+def _precision_data(precision: Precision) -> dict[str, Any]:
+    attained = precision.attained if math.isfinite(precision.attained) else None
+    return precision._asdict() | {"attained": attained, "reached": precision.is_reached}
+
+
+_Precision = Annotated[
+    Precision, stored_as(_WrittenPrecision, _WrittenPrecision.read, _precision_data)
+]
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class Result(FigureRecord):
+    """Estimates by address, as in `result["Desk.wait"]`, with all that is needed to repeat them."""
+
+    kind = "run"
+
+    replications: Count
+    confidence: Share
+    simulated_time: Size  # the mean over replications, warm-up included
+    events: Count  # in all replications, and in any pilot
+    wall_time: Size  # seconds
+    percentiles: list[Size] = field(default_factory=list)  # those that were asked for
+    occupancy: dict[str, _Chances]  # for each station and n, the chance of more than n jobs
+    steady_state: Keyed[SteadyState] | None = None
+    precision: _Precision | None = None
+    intervals: list[IntervalFigures] = field(default_factory=list)
+    timeline: Keyed[Timeline] | None = None
+    estimator: Live[Estimator | None] = None
+    columns: Live[dict[str, Column]] = field(default_factory=dict)  # what each address refers to
+    pilot: Live[PilotSeries | None] = None
 
     @classmethod
     def of(cls, estimator: Estimator, seed: int | None, wall_time: float) -> Result:
-        plan, sample, estimates = estimator.plan, estimator.sample, estimator.estimates()
-        series: dict[str, list[Estimate]] = {
-            column.address: values for column, values in estimator.by_interval().items()
-        }
+        """What these tallies say. The search adds what it knows of how they were got."""
+        network, sample, estimates = estimator.plan.network, estimator.sample, estimator.estimates()
+        timed = by_interval(estimator)
         return cls(
-            model=plan.network,
+            stored_model=ModelCopy(network),
             seed=seed,
             replications=sample.count,
-            confidence=plan.network.run.confidence,
+            confidence=network.run.confidence,
             simulated_time=sample.simulated_time / sample.count,
             events=sample.events,
             wall_time=wall_time,
+            percentiles=list(network.run.percentiles or ()),
+            subjects={
+                own.name: SubjectFacts(own.kind, own.node, own.job_class, sorted(own.features))
+                for own in estimator.layout.subjects
+            },
             estimates={column.address: estimate for column, estimate in estimates.items()},
             columns={column.address: column for column in estimates},
             notes=list(remarks(estimator)),
-            periods=periods_of(plan, len(next(iter(series.values()), []))),
-            series=series,
             occupancy={subject.name: chances for subject, chances in estimator.occupancy().items()},
+            intervals=_intervals(timed),
+            timeline=timed.timeline,
             estimator=estimator,
-            timeline=Timeline(sample.count, plan.cycle * (plan.horizon.every or 0) or None)
-            if series
-            else None,
         )
 
-    def __getitem__(self, address: str) -> Estimate:
-        if address not in self.estimates:
-            raise unknown_metric(address, self.estimates)
-        return self.estimates[address]
+    @cached_property
+    def details(self) -> Details:
+        """Flows, distributions and the like. A run that is only printed never works them out."""
+        assert self.estimator is not None
+        return Details.of(self.estimator, self.estimates, self.pilot)
 
-    def get(self, address: str, default: Any = None) -> Any:
-        """Mapping's own would search every address for a near miss, to word an error that nobody sees."""
-        return self.estimates.get(address, default)
+    @model_validator(mode="wrap")
+    @classmethod
+    def _with_details(cls, data: Any, read: Callable[[Any], Self]) -> Self:
+        result = read(data)
+        result.details = details = from_data(Details, data)
+        for address in (*details.distributions, *(details.spreads or ())):
+            if address not in result:
+                raise ValueError(f"there is a chart of {address!r}, but no estimate")
+        nodes = set(result.nodes())
+        for flow in details.flows:
+            for name in [flow.origin] if flow.target == EXIT else [flow.origin, flow.target]:
+                if name not in nodes:
+                    raise ValueError(f"a flow names {name!r}, which is not a node")
+        return result
 
-    def __contains__(self, address: object) -> bool:
-        return address in self.estimates
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def units(self) -> dict[str, str]:
+        """By metric."""
+        return {name: self.unit(own) for name, own in {a.name: a for a in self}.items()}
 
-    def __iter__(self) -> Iterator[str]:
-        return iter(self.estimates)
+    def data(self) -> dict[str, Any]:
+        data = super().data() | as_data(self.details)
+        absent = [key for key in _WHERE_THEY_APPLY if data[key] in (None, [])]
+        return {key: value for key, value in data.items() if key not in absent}
 
-    def __len__(self) -> int:
-        return len(self.estimates)
+    def nodes(self) -> list[str]:
+        """The names of the sources, stations and joins."""
+        names = self.of_kind("source", "station", "join")
+        return [name for name in names if self.subjects[name].node == name]
 
-    def __str__(self) -> str:
-        from sojourn.studies.run.old_terminal import as_text
+    @property
+    def periods(self) -> list[Period]:
+        """The intervals, without their figures."""
+        return [Period(each.start, each.end, each.label) for each in self.intervals]
 
-        return as_text(self)
+    @cached_property
+    def series(self) -> dict[Any, list[Estimate]]:
+        """For each address, one estimate for each period."""
+        return {
+            address: [each.estimates.get(address, Estimate(None)) for each in self.intervals]
+            for address in (self.intervals[0].estimates if self.intervals else ())
+        }
 
-    __repr__ = __str__
+    def with_timeline(self, executor: Executor, also: str | None = None) -> Self:
+        """A copy with the main figures by interval, and `also`. Any intervals that it has stay."""
+        if self.intervals or self.estimator is None or self.seed is None:
+            return self
+        found = over_time(self.estimator, self.seed, self.events, executor, also)
+        notes = [*self.notes, *found.notes]
+        return replace(self, intervals=_intervals(found), timeline=found.timeline, notes=notes)
 
-    def _repr_html_(self) -> str:
-        from sojourn.studies.run.notebook import result_html
-
-        return result_html(self)
+    def for_report(
+        self,
+        jobs: int | None = None,
+        progress: Progress | None = None,
+        scheduler: str | None = None,
+    ) -> Self:
+        with Executor(jobs, progress, scheduler) as executor:
+            return self.with_timeline(executor)
 
     def plot(self, address: str | None = None, kind: str | None = None) -> Any:
-        """A Plotly figure, as in `plot("Desk.wait")`. Without an address, how the servers spent their time.
+        """A Plotly figure, as in `plot("Desk.wait")`. With no address, how servers spent the time.
 
-        `kind` is "distribution" (over jobs), "cumulative", "time", "spread" (over replications) or "warmup".
-        By default it is the first of these that the metric has.
+        `kind` is "distribution" (over jobs), "cumulative", "time", "spread" (over replications) or
+        "warmup". By default it is the first of these that the metric has.
         """
-        from sojourn.studies.run.notebook import plot
-
-        return plot(self, address, kind)
-
-    def report(
-        self, path: str | os.PathLike[str], *, jobs: int | None = None, overwrite: bool = False
-    ) -> None:
-        """Writes the HTML report, as `sojourn run --report` does."""
-        from sojourn.studies.run.notebook import save_report
-
-        save_report(self, path, jobs, overwrite)
+        return self._shown_by("plots").plot(self, address, kind)
 
     def percentile(self, address: str, percent: float) -> Estimate:
         """Any percentile of a wait or a response, as in `percentile("Desk.wait", 80)`."""
-        timed: dict[str, Column] = (
-            {column.address: column for column in self.estimator.durations}
-            if self.estimator
-            else {}
-        )
+        columns = self.estimator.durations if self.estimator else ()
+        timed: dict[str, Column] = {column.address: column for column in columns}
         if self.estimator is None or address not in timed:
             raise unknown_metric(address, timed)
         if not isinstance(percent, int | float) or not 1 <= percent < 100:
@@ -146,45 +237,26 @@ class Result(Mapping[str, Estimate]):
             )
         return self.estimator.percentile(timed[address], percent)
 
-    def _row(self, address: str, estimate: Estimate) -> dict[str, Any]:
-        column = self.columns[address]
-        names = {"address": address, "subject": column.subject.name, "metric": column.metric}
-        return names | {"value": estimate.value, "low": estimate.low, "high": estimate.high}
-
     def rows(self) -> list[dict[str, Any]]:
-        """One row for each address."""
-        return [
-            self._row(address, estimate) | {"unit": self.unit(address), "exact": estimate.exact}
-            for address, estimate in self.estimates.items()
-        ]
+        """What `--csv` writes. With intervals, the whole run's rows come first, with no interval."""
+        blank = dict.fromkeys(("interval", "start", "end")) if self.intervals else {}
+        return [blank | row for row in super().rows()] + self.interval_rows()
 
     def interval_rows(self) -> list[dict[str, Any]]:
         """One row for each address in each interval."""
         return [
-            {"interval": period.label, "start": period.start, "end": period.end}
-            | self._row(address, estimate)
-            | {"unit": self.unit(address)}
+            {"interval": each.label, "start": each.start, "end": each.end} | self._row(address, own)
             for address, estimates in self.series.items()
-            for period, estimate in zip(self.periods, estimates, strict=True)
+            for each, own in zip(self.intervals, estimates, strict=True)
         ]
-
-    def unit(self, address: str) -> str:
-        time = self.model.time_unit or "time"
-        return {"time": time, "rate": f"per {time}", "share": "share"}.get(
-            unit_of(self.columns[address].metric), "number"
-        )
-
-    def frame(self) -> pandas.DataFrame:
-        """The summary, indexed by address."""
-        return _frame(self.rows()).set_index("address")
 
     def interval_frame(self) -> pandas.DataFrame:
         """One row for each address in each interval of a run with `every`."""
-        if not self.periods:
+        if not self.intervals:
             raise InputError(
                 "this run was not divided into intervals. Run it with every=, such as every=30."
             )
-        return _frame(self.interval_rows())
+        return figure_frame(self.interval_rows())
 
     def occupancy_frame(self, station: str) -> pandas.DataFrame:
         """For each n, the share of the time with more than n jobs at the station."""
@@ -196,27 +268,19 @@ class Result(Mapping[str, Estimate]):
         rows = [
             {"more_than": n, "value": e.value, "low": e.low, "high": e.high} for n, e in chances
         ]
-        return _frame(rows, ["more_than", "value", "low", "high"]).set_index("more_than")
+        return figure_frame(rows, ["more_than", "value", "low", "high"]).set_index("more_than")
 
     def replication_frame(self) -> pandas.DataFrame:
-        """One row for each replication and one column for each address. Percentiles exist only pooled."""
+        """A row for each replication, a column for each address. Percentiles exist only pooled."""
         import pandas
 
         if self.estimator is None or self.estimator.sample.rows is None:
             raise InputError(
-                "a run this large keeps its rows only on request. Run it with keep_replications=True."
+                "a run this large keeps its rows only on request. "
+                "Run it with keep_replications=True."
             )
         values: Floats = np.concatenate(self.estimator.sample.rows)
         addresses = [column.address for column in self.estimator.layout.whole.columns]
         return pandas.DataFrame(
             values, pandas.RangeIndex(1, len(values) + 1, name="replication"), addresses
         )
-
-
-def _frame(rows: list[dict[str, Any]], columns: list[str] | None = None) -> pandas.DataFrame:
-    import pandas
-
-    frame = pandas.DataFrame(rows, columns=columns)
-    return frame.astype(
-        {name: float for name in ("value", "low", "high", "exact") if name in frame}
-    )

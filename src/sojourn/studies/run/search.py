@@ -17,7 +17,6 @@ from sojourn.model.planning.validation import Plan, require_network, validate
 from sojourn.notes import Note
 from sojourn.runner.driver import Driver
 from sojourn.runner.execution.executor import Executor, Progress
-from sojourn.runner.interruption import Interrupted as Interrupted
 from sojourn.runner.interruption import on_interrupt
 from sojourn.runner.overload import load_notes
 from sojourn.statistics.caveats import is_main
@@ -26,15 +25,15 @@ from sojourn.studies.run.record import Result
 
 def prepare(model: Network, changes: Mapping[str, Any] | None = None, **settings: Any) -> Plan:
     """The validated model with these changes and run settings, and with a seed."""
-    network = with_run(
-        changed(require_network(model), changes) if changes else require_network(model), **settings
-    )
+    network = require_network(model)
+    network = with_run(changed(network, changes) if changes else network, **settings)
     if network.run.seed is None:
         network.run.seed = secrets.randbelow(10**9)
     return validate(network)
 
 
 def with_percentiles(model: Network, percents: list[float]) -> Network:
+    """A copy whose runs also give these percentiles."""
     return with_run(model, percentiles=sorted({*percents, *(model.run.percentiles or ())}) or None)
 
 
@@ -51,10 +50,11 @@ def run(
 ) -> Result:
     """Simulates the model.
 
-    `settings` are keys of the model's `run` section, such as `seed`, `replications` or `until`, and override it.
-    `set` changes parameters or paths, as in `{"Desk.servers": 3}`. `jobs` is the number of processes; by default all
-    cores are used when the work repays starting them. No figure depends on it, nor on `scheduler`, the address of a
-    Dask cluster to use. `out` is a folder that keeps finished work, from which the same call resumes.
+    `settings` are keys of the model's `run` section, such as `seed`, `replications` or `until`, and
+    override it. `set` changes parameters or paths, as in `{"Desk.servers": 3}`. `jobs` is the
+    number of processes; by default all cores are used when the work repays starting them. No figure
+    depends on it, nor on `scheduler`, the address of a Dask cluster to use. `out` is a folder that
+    keeps finished work, from which the same call resumes.
     """
     started = time.perf_counter()
     model = changed(require_network(model), set) if set else model

@@ -8,7 +8,7 @@ from typing import Any
 from sojourn.engine.records import Happening
 from sojourn.errors import listing, plain, printable
 from sojourn.model.network import Network
-from sojourn.studies.check.description import description
+from sojourn.studies.common.description import description
 from sojourn.studies.trace.simulation import Simulation
 
 ENDLESS_EVENTS = 200

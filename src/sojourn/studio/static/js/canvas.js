@@ -40,7 +40,7 @@ function drawLink({ way, target, label, curve }) {
 function drawNode({ name, section, caption }, [x, y], load) {
   const path = problem()?.path ?? [];
   const isWrong = path[0] === section && path[1] === name;
-  const remark = isWrong ? (/overloaded/.test(problem().cause) ? "⚠ overloaded" : "⚠ needs a look") : load?.text;
+  const remark = isWrong ? (problem().kind === "overloaded" ? "⚠ overloaded" : "⚠ needs a look") : load?.text;
   const flags = { node: true, [section]: true, selected: name === state.selected, wrong: isWrong || load?.overloaded };
   const frame = { x: -WIDTH / 2, y: -HEIGHT / 2, width: WIDTH, height: HEIGHT };
   const gauge = { x: 10 - WIDTH / 2, y: HEIGHT / 2 - 9, height: 4, rx: 2 };

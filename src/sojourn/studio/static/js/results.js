@@ -6,7 +6,7 @@ import { cancel, currentResult, isCurrent, pin, run, runs } from "./runner.js";
 import { isEditable, keysAt, nodes, notify, state, subscribe } from "./store.js";
 import { sentence } from "./words.js";
 
-const CHANGES = { up: "▲ from", down: "▼ from", unclear: "≈ was" };
+const CHANGES = { higher: "▲ from", lower: "▼ from", unclear: "≈ was" };
 let isFolded = false;
 
 function status() {
@@ -54,7 +54,7 @@ function drawCell(cell, isCompared) {
   return h("td", { "data-address": cell.address },
     h("span", { class: "value" }, cell.value),
     cell.interval && h("small", { class: "interval" }, cell.interval),
-    cell.exact && h("small", { class: "exact" }, `exact ${cell.exact}`),
+    cell.exact && h("small", { class: "exact" }, cell.exact),
     isCompared && CHANGES[cell.change] && h("small", { class: `change ${cell.change}` }, `${CHANGES[cell.change]} ${cell.before}`));
 }
 
@@ -77,14 +77,13 @@ function baselineLine(result) {
 
 function drawResult(result) {
   const isCompared = runs.baseline !== null && result.against === runs.baseline;
-  const [warnings, notes] = [true, false].map((wanted) => result.notes.filter((note) => /^(Steady state|Precision):/.test(note) !== wanted));
   const file = /^[\w./-]+$/.test(state.path) ? state.path : `'${state.path.replaceAll("'", "'\\''")}'`;
   return [
     h("p", { class: "headline" }, result.headline.join(" ")),
-    warnings.map((note) => h("p", { class: "warning" }, note)),
+    result.warnings.map((note) => h("p", { class: "warning" }, note)),
     runs.baseline && h("p", { id: "baseline" }, baselineLine(result)),
     result.tables.map((table) => drawTable(table, isCompared)),
-    notes.map((note) => h("p", { class: "help" }, note)),
+    result.notes.map((note) => h("p", { class: "help" }, note)),
     h("p", { class: "help" }, "To repeat this, save and run ", h("code", { id: "command" }, `sojourn run ${file} --seed ${result.seed}${result.options}`)),
   ];
 }

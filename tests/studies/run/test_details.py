@@ -8,10 +8,6 @@ import pytest
 
 import sojourn
 from sojourn import Estimate
-from sojourn.runner.execution.executor import Executor
-from sojourn.runner.timeline import with_timeline
-from sojourn.studies.old_drawing import page_of
-from sojourn.studies.run.old_writer import result_data
 from support import assert_agrees, model
 
 MM1 = """
@@ -25,7 +21,7 @@ def run(text, **options):
 
 
 def flows(text, **options):
-    found = result_data(run(text, **{"replications": 1} | options))["flows"]
+    found = run(text, **{"replications": 1} | options).data()["flows"]
     return {(flow["origin"], flow["target"], flow["way"]): flow["jobs"] for flow in found}
 
 
@@ -93,7 +89,7 @@ def test_a_flow_that_the_counts_do_not_settle_has_no_figure():
 
 
 def test_the_distribution_of_waits_is_that_of_theory(steady):
-    found = result_data(steady)["distributions"]["Desk.wait"]
+    found = steady.data()["distributions"]["Desk.wait"]
     truth = [1 - 0.5 * math.exp(-0.5 * found["step"] * k) for k in range(len(found["within"]))]
     assert found["within"] == pytest.approx(truth, abs=0.012)
 
@@ -103,7 +99,7 @@ def test_a_wait_at_the_edge_of_a_bar_is_counted_whole():
         "{sources: {In: {times: [0, 0, 0, 0], to: A}}, stations: {A: {service: 0.3}}}",
         replications=1,
     )
-    found = result_data(result)["distributions"]["A.wait"]
+    found = result.data()["distributions"]["A.wait"]
     shares = [found["within"][round(wait / found["step"])] for wait in (0, 0.25, 0.3, 0.6, 0.9)]
     assert shares == [0.25, 0.25, 0.5, 0.75, 1]
 
@@ -111,7 +107,7 @@ def test_a_wait_at_the_edge_of_a_bar_is_counted_whole():
 def test_a_spread_is_that_of_the_replications(steady):
     values, found = (
         steady.replication_frame()["Desk.wait"],
-        result_data(steady)["spreads"]["Desk.wait"],
+        steady.data()["spreads"]["Desk.wait"],
     )
     edges = found["start"] + found["step"] * np.arange(len(found["counts"]) + 1)
     assert found["counts"] == np.histogram(values, edges)[0].tolist() and sum(
@@ -122,7 +118,7 @@ def test_a_spread_is_that_of_the_replications(steady):
 
 
 def test_the_pilot_series_settles_at_the_exact_level(steady):
-    assert np.mean(result_data(steady)["pilot"]["jobs"]["Desk"]) == pytest.approx(1, rel=0.1)
+    assert np.mean(steady.data()["pilot"]["jobs"]["Desk"]) == pytest.approx(1, rel=0.1)
 
 
 def test_chosen_intervals_fit_the_timetable_and_average_its_periods():
@@ -132,7 +128,7 @@ def test_chosen_intervals_fit_the_timetable_and_average_its_periods():
         stations: {A: {servers: inf, service: 0.1}}
         run: {until: 240}
         """
-    timed = with_timeline(run(text), Executor(1, None))
+    timed = run(text).for_report(jobs=1)
     assert timed.timeline.period == 24 and [period.start for period in timed.periods] == list(
         range(24)
     )
@@ -146,29 +142,29 @@ def test_a_growing_queue_is_not_averaged_away():
         stations: {A: {service: 1}}
         run: {until: 200}
         """
-    timed = with_timeline(run(text), Executor(1, None))
+    timed = run(text).for_report(jobs=1)
     assert timed.series["A.queue"][-1].value == pytest.approx(200, rel=0.1)
-    assert any("overloaded" in warning for warning in page_of(result_data(timed)).warnings())
+    assert any("overloaded" in warning for warning in timed.page().warnings())
 
 
 def test_a_replication_that_has_emptied_counts_as_empty():
     text = """{sources: {In: {times: [0], to: A}}, stations: {A: {service: "discrete([1, 21], [0.5, 0.5])"}}}"""
     assert_agrees(
-        with_timeline(run(text, replications=400), Executor(1, None)).series["A.jobs"][-2],
+        run(text, replications=400).for_report(jobs=1).series["A.jobs"][-2],
         0.5,
         0.15,
     )
 
 
 def test_the_bottleneck_is_the_cause_of_blocking_and_counts_time_away():
-    page = page_of(result_data(run("""
+    page = run("""
         time_unit: min
         sources: {In: {interarrival: 1, to: Fast}}
         stations:
           Fast: {service: 1.2, capacity: 1, when_full: block, to: Slow}
           Slow: {service: 1, unavailable: 1, capacity: 1, when_full: block}
         run: {warmup: 10, until: 1010, replications: 1}
-        """)))  # fmt: skip
+        """).page()
     assert page.findings()[0].startswith(
         "The bottleneck is Slow: its servers are busy or unavailable 100% of the time"
     )
@@ -177,7 +173,8 @@ def test_the_bottleneck_is_the_cause_of_blocking_and_counts_time_away():
 def test_times_are_told_in_a_natural_unit():
     text = "{time_unit: h, sources: {In: {times: [0], to: A}}, stations: {A: {service: 0.25}}}"
     assert (
-        page_of(result_data(run(text, replications=1)))
+        run(text, replications=1)
+        .page()
         .answer()
         .startswith("A job takes 15 min from start to finish")
     )

@@ -1,0 +1,87 @@
+"""What `check` says: the model in words, then its loads and bottleneck, from theory."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+
+from sojourn.errors import listing
+from sojourn.model.planning.validation import Plan
+from sojourn.render.page import BriefBlock, Listing, Page, Table
+from sojourn.studies.common.description import description
+from sojourn.theory.loads.long_run import Load
+from sojourn.theory.loads.one_day import Opening, opening_loads
+from sojourn.theory.loads.ranges import Range
+
+
+def _cell(load: Range) -> str:
+    return str(load) if load.is_known else "–"
+
+
+def _verdict(load: Load) -> str:
+    """Stable goes without saying, unless it is offered more than it can do."""
+    sheds = load.verdict == "stable" and load.offered.low >= 1
+    return load.verdict if load.verdict == "overloaded" or sheds else ""
+
+
+def _bottleneck(known: list[Load]) -> str:
+    """It is named only where the bounds settle it."""
+    surest = max(known, key=lambda load: load.carried)
+    most = surest.carried
+    equals = [own for own in known if own.carried.is_exact and str(own.carried) == str(most)]
+    equals = equals or [surest]
+    rivals = [
+        own for own in known if own not in equals and own.carried.high > most.low * (1 + 1e-9)
+    ]
+    if not rivals:
+        words = "at load" if most.is_exact else "whose load is"
+        return f"Bottleneck: {listing(load.name for load in equals)}, {words} {most}."
+    suspects = sorted([*equals, *rivals], key=lambda load: (-load.offered.low, -load.carried.high))
+    names = listing((load.name for load in suspects), "or", most=4)
+    return f"Bottleneck: {names}. A run will tell."
+
+
+def _loads(opening: Opening) -> Iterator[BriefBlock]:
+    found = opening.loads
+    has_losses = any(own.offered.is_known and str(own.offered) != str(own.carried) for own in found)
+    rows = [
+        [load.name, _cell(load.carried), _cell(load.offered) * has_losses, _verdict(load)]
+        for load in found
+    ]
+    yield Table("", ["", f"load {opening.when}".strip(), "offered", ""], rows)
+    if has_losses:
+        yield (
+            "The load is that of the jobs that are served. Offered is what it would be if all were."
+        )
+    if any(not time.is_exact for time in opening.capacity.values()):
+        yield "Where work comes or is done well after arrivals end, its load is given as a range."
+    if opening.draws:
+        yield f"With once, each replication has its own loads. These span {opening.draws} draws."
+
+
+class CheckPage(Page):
+    """It has only a brief view: `check` writes no JSON, and so no report."""
+
+    def __init__(self, plan: Plan) -> None:
+        self.plan = plan
+
+    def brief(self) -> Iterator[BriefBlock]:
+        plan = self.plan
+        yield Listing("The model", "\n".join(description(plan)))
+        opening = opening_loads(plan)
+        limited = {each.name for each in plan.parts.stations if each.most_servers < math.inf}
+        suspects = [
+            load
+            for load in opening.loads
+            if load.carried.high
+            and (load.carried.is_known or load.kind == "pool" or load.name in limited)
+        ]
+        if any(load.carried.is_known or load.offered.is_known for load in suspects):
+            yield from _loads(opening)
+        if any(load.carried.is_known for load in suspects):
+            yield _bottleneck(suspects)
+        overloaded = listing(load.name for load in opening.loads if load.verdict == "overloaded")
+        if overloaded and plan.is_steady_state:
+            yield f"The model is valid, but with {overloaded} overloaded it has no steady state."
+        else:
+            yield "The model is valid."

@@ -1,0 +1,184 @@
+"""What a model's figures say, whether they were simulated or solved."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from sojourn.errors import listing
+from sojourn.model.keys import SYSTEM
+from sojourn.render.page import Block, Table, Tile
+from sojourn.render.phrases import meaning, percent, title
+from sojourn.statistics.digits import exact_figure, parts
+from sojourn.statistics.intervals import Estimate
+from sojourn.statistics.measuring.address import Address
+from sojourn.studies.common.bottleneck import Ranking
+from sojourn.studies.common.page import StudyPage
+from sojourn.studies.run.tables import F, FigureTables
+
+CLOSE = 0.02  # loads that differ by less than this are about the same
+ROOM_TO_SPARE = 0.5
+MOST_TILES = 6
+MOST_SUBJECTS = 400  # in a report's tables and charts
+OFFERED_LOAD = "the work that comes while arrivals last, as a share of what the servers can do"
+
+
+class FigurePage(StudyPage[F]):
+    """The answer, the bottleneck, the tiles and the tables of a run or a solution."""
+
+    tables: FigureTables[F]
+
+    @cached_property
+    def ranking(self) -> Ranking:
+        """The stations and pools, with the bottleneck first."""
+        record = self.record
+        return Ranking(record.of_kind("station", "pool"), record.estimates, record.notes)
+
+    @cached_property
+    def stations(self) -> list[str]:
+        """The most loaded first."""
+        return [name for name in self.ranking.names if self.record.subjects[name].kind == "station"]
+
+    @cached_property
+    def covered(self) -> set[str]:
+        """The subjects that a report has room for."""
+        rest = self.record.of_kind("join", "class", "server", "source", "copy")
+        return set([*self.record.of_kind("system"), *self.ranking.names, *rest][:MOST_SUBJECTS])
+
+    @cached_property
+    def addresses(self) -> list[Address]:
+        """Those of the subjects that are covered."""
+        return [address for address in self.record if address.subject in self.covered]
+
+    def measured(self, address: Address) -> Estimate | None:
+        """None if the subject lacks the metric, or nothing was observed."""
+        found: Estimate | None = self.record.get(address)
+        return found if found and found.value is not None else None
+
+    def _said(self, subject: str, metric: str, percentile: float | None = None) -> str | None:
+        found = self.measured(address := Address(subject, metric, percentile))
+        return self.units.in_words(found, address.unit) if found else None
+
+    def _rate(self, subject: str) -> tuple[Estimate, str] | None:
+        found = self.measured(Address(subject, "throughput"))
+        if found is None or not found.value:
+            return None
+        factor, unit = self.units.natural_rate(found.value)
+        return found.times(factor), unit
+
+    def answer(self) -> str:
+        most = self._said(SYSTEM, "response", 95)
+        if mean := self._said(SYSTEM, "response"):
+            lost = self.record.value(SYSTEM, "lost_fraction")
+            job = "A job that is served" if lost else "A job"
+            tail = f", and 95% take {most} or less." if most else "."
+            losses = f" Of all jobs, {percent(lost)} are lost." if lost else ""
+            return f"{job} takes {mean} from start to finish on average{tail}{losses}"
+        for name in self.stations:
+            if (rate := self._rate(name)) and (mean := self._said(name, "response")):
+                jobs = self.units.amount(rate[0], "")
+                return f"{name} finishes {jobs} jobs per {rate[1]}, and a visit takes {mean}."
+        return self.without_a_mean(most)
+
+    def without_a_mean(self, most: str | None) -> str:
+        """The answer where no response has a mean. `most` is the time that 95% stay within."""
+        if most:
+            return (
+                f"The average time that a job takes may be infinite, but 95% take {most} or less."
+            )
+        if any(self._said(name, "response", 95) for name in self.stations):
+            return "The average time that a visit takes may be infinite."
+        return "No job was finished while the run was being measured."
+
+    @cached_property
+    def waits(self) -> dict[str, float]:
+        """The mean at each station."""
+        return {station: self.record.value(station, "wait") or 0.0 for station in self.stations}
+
+    @property
+    def slowest(self) -> str | None:
+        """The station with the longest mean wait."""
+        return max(self.waits, key=self.waits.__getitem__, default=None)
+
+    def findings(self) -> list[str]:
+        name, worst = self.ranking.bottleneck, self.slowest
+        found = [self._bottleneck(name)]
+        if worst is not None and self.waits[worst] > 1.1 * self.waits.get(name or "", 0.0):
+            found += [f"The longest waits are at {worst}: {self._said(worst, 'wait')} on average."]
+        return found
+
+    def _bottleneck(self, name: str | None) -> str:
+        if name is None:
+            return (
+                "There is no bottleneck: no station with a limited number of servers had any work."
+            )
+        ranking, load = self.ranking, self.ranking.loads[name]
+        if self.record.subjects[name].kind == "pool":
+            what, state = f"the pool {name}", "units are in use"
+        elif self.record.value(name, "unavailable"):
+            what, state = name, "servers are busy or unavailable"
+        else:
+            what, state = name, "servers are busy"
+        if name in ranking.overloaded:
+            what += ", which is overloaded"
+        elif load < ROOM_TO_SPARE:
+            what += ", though it has room to spare"
+        wait = self.record.value(name, "wait") and self._said(name, "wait")
+        sentence = f"The bottleneck is {what}: its {state} {percent(load)} of the time"
+        sentence += f", and the average wait there is {wait}." if wait else "."
+        if close := [n for n in ranking.names[1:] if ranking.loads.get(n, -1) > load - CLOSE]:
+            sentence += f" {listing(close, most=3)} {'are' if close[1:] else 'is'} about as busy."
+        return sentence
+
+    def tiles(self) -> list[Tile]:
+        return [tile for tile in self._tiles() if tile][:MOST_TILES]
+
+    def tile(self, label: str, subject: str, metric: str) -> Tile | None:
+        """None if there is no such figure."""
+        found = self.measured(address := Address(subject, metric))
+        return self.units.tile(label, found, address.unit) if found else None
+
+    def output_tile(self) -> Tile | None:
+        """How many jobs are finished."""
+        rate = self._rate(SYSTEM)
+        return self.units.tile(f"Jobs finished per {rate[1]}", rate[0], "") if rate else None
+
+    def _tiles(self) -> Iterator[Tile | None]:
+        yield self.tile("Average time in the system", SYSTEM, "response")
+        for name in self.stations[:1]:
+            yield self.tile(f"Average wait at {name}", name, "wait")
+        levels = {
+            name: level
+            for name in self.stations
+            if (level := self.record.value(name, "service_level")) is not None
+        }
+        for name in sorted(levels, key=levels.__getitem__)[:1]:
+            yield self.tile(f"Service level at {name}", name, "service_level")
+        yield self.tile("Finished within their target", SYSTEM, "on_time_fraction")
+        if self.record.value(SYSTEM, "lost_fraction"):
+            yield self.tile("Jobs lost", SYSTEM, "lost_fraction")
+        yield self.output_tile()
+        if (busiest := self.ranking.bottleneck) is not None:
+            yield self.tile(f"Utilization of {busiest}", busiest, "utilization")
+
+    def figures(self, offered: dict[str, str] | None = None) -> Iterator[Block]:
+        """The report's tables, then every figure, and what each means."""
+        record = self.record
+        if len(self.covered) < len(record.subjects):
+            yield (
+                f"Tables and charts cover {len(self.covered)} of the {len(record.subjects):,} parts "
+                "of this model, the busiest stations first. For the rest, run it with --csv."
+            )
+        yield from self.tables.kind_by_kind(self.covered, self.ranking.bottleneck, offered)
+        rows = []
+        for address in self.addresses:
+            found, unit = record[address], address.unit
+            figures = *parts(found, unit), exact_figure(found.exact, unit)
+            rows.append([address, self.units.of(unit), *figures])
+        headers = ["Address", "Unit", "Estimate", "Interval", "Exact, in the long run"]
+        yield Table("Every figure", headers, rows, left=2, folded=True)
+        metrics = {address.name: address for address in self.addresses}
+        terms = [["Offered load", "", OFFERED_LOAD]] if offered else []
+        terms += [[title(metric), name, meaning(metric)] for name, metric in metrics.items()]
+        headers = ["Figure", "In addresses", "Meaning"]
+        yield Table("What the figures mean", headers, terms, left=3, folded=True)

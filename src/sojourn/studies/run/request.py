@@ -1,0 +1,26 @@
+"""What `run` can be asked."""
+
+from sojourn.formats.output_kinds import FIGURES
+from sojourn.studies.common.request import (
+    EVERYTHING,
+    EXECUTION,
+    MODEL,
+    RUN_SETTINGS,
+    SET,
+    Option,
+    Request,
+)
+
+_EVERY = Option("every", "setting", "T", "Also report by intervals of this length.")
+_PERCENTILES = Option(
+    "percentiles", "text", "P", "Add a percentile, such as 80.", ("--percentile",), repeats=True
+)
+_OCCUPANCY = Option("occupancy", "switch", "", "Show the chance of more than n jobs.")
+
+RUN = Request(
+    "run",
+    "Simulate a model, and show each figure with its confidence interval.",
+    (MODEL, SET, *RUN_SETTINGS, _EVERY, _PERCENTILES, *EXECUTION),
+    views=(_OCCUPANCY, EVERYTHING),
+    table=FIGURES,
+)

@@ -1,0 +1,184 @@
+"""The tables of a record's figures. Each metric's entry says which of them show it."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Generic, TypeVar
+
+from sojourn.render.page import Entry, Label, Table
+from sojourn.render.units import Units
+from sojourn.statistics.digits import exact_figure, parts
+from sojourn.statistics.measuring.address import Address
+from sojourn.statistics.measuring.definition import Listed
+from sojourn.statistics.measuring.selection import at, shown_in
+from sojourn.studies.common.figures import FigureRecord
+
+MOST_DETAILED = 12  # past this many stations, the terminal gives each one row
+MOST_UNFOLDED = 6  # classes
+# For each kind of subject: the caption, and the header of the first column.
+TITLES = {
+    "station": ("At each station", "Station"),
+    "system": ("From start to finish", "Whole system"),
+    "class": ("By class of job", "Station and class"),
+    "server": ("By server", "Server"),
+    "pool": ("Pools", "Pool"),
+    "join": ("Joins", "Join"),
+}
+
+F = TypeVar("F", bound=FigureRecord)
+
+
+class FigureTables(Generic[F]):
+    """A table for one subject, or one with a row for each of several. Solve's page shares them.
+
+    `percentiles` are shown beside their means, and the addresses in `kept` even if they are 0.
+    """
+
+    def __init__(
+        self,
+        record: F,
+        units: Units,
+        interval: str = "",
+        percentiles: Collection[float] = (),
+        kept: Collection[str] = (),
+    ) -> None:
+        self.record = record
+        self.units = units
+        self.interval = interval  # the header, such as "95% interval"
+        self.percentiles = percentiles
+        self.kept = kept
+
+    def is_telling(self, address: Address) -> bool:
+        """A figure that has to be 0, because the model lacks the feature behind it, is not."""
+        found = self.record.get(address)
+        if found is None:
+            return False
+        features, cause = self.record.subjects[address.subject].features, address.definition
+        if found.value is None:
+            return address.name in ("wait", "response") and "jobs" in features
+        if found.value > 0 or address in self.kept:
+            return True
+        if not features:  # Sojourn 0.1 stored none, but a 0 that is certain has no interval
+            return bool(found.high)
+        return address.metric != "unfinished" and cause.arises_from in (*features, "never")
+
+    def metrics(self, where: Listed, kind: str, names: Sequence[str]) -> list[Address]:
+        """Those that this place shows, and that say something of any of these subjects."""
+        offered = shown_in(where, kind)
+        return [each for each in offered if any(self.is_telling(at(n, each)) for n in names)]
+
+    def cell(self, address: Address) -> Entry:
+        """The figure, or nothing if the subject lacks the metric."""
+        return self.units.cell(self.record.get(address), address.unit, address=address)
+
+    def detail(self, subject: str, everything: bool = False) -> Table:
+        """One subject, with a row for each metric."""
+        rows: list[list[Entry]] = []
+        for address in self.record.addresses[subject] if everything else self._main(subject):
+            found, name = self.record[address], self.units.label(address, with_subject=False)
+            rows.append(
+                [name, *parts(found, address.unit), exact_figure(found.exact, address.unit)]
+            )
+        return Table("", [subject, *self.detail_headers()], rows)
+
+    def detail_headers(self) -> list[str]:
+        """Over the value, its interval and the value from theory."""
+        exact = "exact" if self.units.is_steady else "exact, in steady state"
+        return ["estimate", self.interval, exact]
+
+    def _main(self, subject: str) -> list[Address]:
+        own = self.record.addresses[subject]
+        asked = [address for address in own if address.percentile in self.percentiles]
+        chosen = []
+        for metric in shown_in("detail", self.record.subjects[subject].kind):
+            chosen += [at(subject, metric), *(a for a in asked if a.metric == metric.name)]
+        return list(filter(self.is_telling, dict.fromkeys(chosen)))
+
+    def overview(
+        self, where: Listed, kind: str, header: str, names: Sequence[str]
+    ) -> Iterator[Table]:
+        """A row for each of these subjects, unless there is nothing to show."""
+        if metrics := self.metrics(where, kind, names):
+            headers = (
+                Label(metric, self.units.label(metric, with_subject=False).full)
+                for metric in metrics
+            )
+            rows = [
+                [self._row_name(name), *(self.cell(at(name, metric)) for metric in metrics)]
+                for name in names
+            ]
+            yield Table("", [header, *headers], rows)
+
+    def _row_name(self, name: str) -> Label:
+        subject = self.record.subjects[name]
+        return Label(name, (subject.job_class or "All jobs") if subject.kind == "system" else name)
+
+    @cached_property
+    def _of_node(self) -> Mapping[tuple[str, str], list[str]]:
+        """By kind and node, the subjects that are a part of it."""
+        found = defaultdict(list)
+        for name, subject in self.record.subjects.items():
+            if name != subject.node:
+                found[subject.kind, subject.node].append(name)
+        return found
+
+    def _whole(self, kind: str) -> list[str]:
+        return [n for n in self.record.of_kind(kind) if self.record.subjects[n].job_class is None]
+
+    def _by_class(self, kind: str, node: str) -> Iterator[Table]:
+        if len(classes := self._of_node[kind, node]) > 1:
+            yield from self.overview("row", kind, "by class", classes)
+
+    def node_by_node(self) -> Iterator[Table]:
+        """For the terminal, which is too narrow for a table of all stations and all metrics."""
+        stations, sources = self._whole("station"), self._whole("source")
+        if not stations or any("block" in self.record.subjects[n].features for n in sources):
+            yield from self.overview("row", "source", "source", sources)
+        if len(stations) > MOST_DETAILED:
+            yield from self.overview("row", "station", "station", stations)
+        else:
+            for station in stations:
+                yield self.detail(station)
+                yield from self._by_class("class", station)
+                servers = self._of_node["server", station]
+                yield from self.overview("row", "server", "by server", servers)
+        yield from map(self.detail, self._whole("join"))
+        yield from self.overview("row", "pool", "pool", self._whole("pool"))
+        for system in self._whole("system"):
+            yield self.detail(system)
+            yield from self._by_class("system", system)
+
+    def kind_by_kind(
+        self,
+        names: Collection[str],
+        marked: str | None = None,
+        offered: Mapping[str, str] | None = None,
+    ) -> Iterator[Table]:
+        """For the wide media: a table for each kind of the subjects in `names`.
+
+        `offered` holds what to say of each one's offered load.
+        """
+        subjects, sources = self.record.subjects, set(self.record.of_kind("source"))
+        classes = Counter(own.node for own in subjects.values() if own.job_class is not None)
+        for kind, (caption, header) in TITLES.items():
+            members = [
+                name
+                for name in self.record.of_kind(kind)
+                if name in names and subjects[name].node not in sources
+                # With one class at a node, its row would only repeat the node's.
+                if subjects[name].job_class is None or classes[subjects[name].node] > 1
+            ]
+            for table in self.overview("table", kind, header, members):
+                loads = ((offered or {}).get(name, "") for name in members)
+                yield replace(
+                    table,
+                    caption=caption,
+                    headers=[header, "Offered load", *table.headers[1:]],
+                    rows=[[r[0], load, *r[1:]] for r, load in zip(table.rows, loads, strict=True)],
+                    marked=members.index(marked) if members[1:] and marked in members else None,
+                    folded=kind == "class" and len(members) > MOST_UNFOLDED,
+                    indented=range(1, len(members)) if kind == "system" else (),
+                )
