@@ -1,4 +1,4 @@
-"""The public library: what `import sojourn` offers, besides the expression functions in `model/shorthand.py`."""
+"""The public library: what `import sojourn` offers, besides the functions of expressions."""
 
 from typing import Any
 
@@ -9,19 +9,9 @@ from sojourn.formats.examples import example
 from sojourn.formats.model_file import load
 from sojourn.formats.model_saving import save
 from sojourn.model.changes import changed
+from sojourn.model.key_groups import Batch, Breakdown, JobClass, Server, Step, Visit
 from sojourn.model.network import Network
-from sojourn.model.nodes import (
-    Batch,
-    Breakdown,
-    Connection,
-    JobClass,
-    Join,
-    Server,
-    Source,
-    Station,
-    Step,
-    Visit,
-)
+from sojourn.model.nodes import Connection, Join, Source, Station
 from sojourn.model.settings import RunSettings, Stop
 from sojourn.runner.interruption import Interrupted
 from sojourn.statistics.intervals import Estimate

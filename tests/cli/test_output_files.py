@@ -32,7 +32,9 @@ TABLES = {
     "solve": "solve m.yaml --set Door.until=null --csv",
     "sweep": "sweep m.yaml --vary agents=2,3 --jobs 1 --csv",
     "compare": "compare m.yaml --jobs 1 --csv",
-    "optimize": "optimize m.yaml --vary agents=3,inf --maximize 1/agents --require wait<=2 --jobs 1 --csv",
+    "optimize": (
+        "optimize m.yaml --vary agents=3,inf --maximize 1/agents --require wait<=2 --jobs 1 --csv"
+    ),
     "staff": f"{STAFF} --csv",
     "trace": "trace m.yaml --csv",
 }
@@ -143,7 +145,8 @@ def test_tables_of_other_shapes_are_still_known():
         "forks.yaml",
         MODEL.replace(
             "mean=2)}",
-            "mean=2), to: [P, Q], choose: all}\n  P: {service: 1, to: J}\n  Q: {service: 2, to: J}\njoins: {J: {}}",
+            "mean=2), to: [P, Q], choose: all}\n  P: {service: 1, to: J}\n"
+            "  Q: {service: 2, to: J}\njoins: {J: {}}",
         ).replace("Café", "'=a, b'"),
     )
     for line in (

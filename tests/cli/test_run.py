@@ -182,7 +182,8 @@ def test_a_kill_leaves_no_worker_and_no_file():
 
 
 def test_idle_workers_end_with_a_process_that_is_killed():
-    script = "import os, sojourn; sojourn.run(sojourn.load('branch.yaml'), replications=4, jobs=2); os._exit(9)"
+    script = "import os, sojourn; model = sojourn.load('branch.yaml'); "
+    script += "sojourn.run(model, replications=4, jobs=2); os._exit(9)"
     # The workers hold the same pipes, which therefore close only when they have all gone.
     assert (
         subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=120).returncode
@@ -191,7 +192,8 @@ def test_idle_workers_end_with_a_process_that_is_killed():
 
 
 def test_a_small_run_imports_none_of_the_slow_libraries():
-    script = "import sys; from sojourn.cli.main import execute; execute(['run', 'branch.yaml', '--jobs', '1']); "
+    script = "import sys; from sojourn.cli.main import execute; "
+    script += "execute(['run', 'branch.yaml', '--jobs', '1']); "
     script += (
         "print([name for name in ('scipy', 'pandas', 'joblib', 'plotly') if name in sys.modules])"
     )

@@ -124,7 +124,8 @@ def test_a_result_without_intervals_says_how_to_get_them(tmp_path):
 
 
 def test_a_run_without_a_report_imports_nothing_for_one():
-    script = "import sys; from sojourn.cli.main import execute; execute(['run', 'model.yaml']); print(*sys.modules)"
+    script = "import sys; from sojourn.cli.main import execute; "
+    script += "execute(['run', 'model.yaml']); print(*sys.modules)"
     modules = subprocess.run(
         [sys.executable, "-c", script], capture_output=True, text=True, check=True
     ).stdout.split()
@@ -132,7 +133,7 @@ def test_a_run_without_a_report_imports_nothing_for_one():
     assert not [
         name
         for name in modules
-        if re.match(r"plotly|jinja2|sojourn\.(views\.report|formats\.saved)", name)
+        if re.match(r"plotly|jinja2|sojourn\.(render\.html|studies\.saved)", name)
     ]
 
 

@@ -1,6 +1,7 @@
 """What an earlier release stored still opens, and is never destroyed.
 
-Each folder here holds what that release wrote for desk.yaml. Its run.html is cut down to the top and the end.
+Each folder here holds what that release wrote for desk.yaml. Its run.html is cut down to the top
+and the end.
 """
 
 import json

@@ -1,4 +1,4 @@
-"""The `sojourn` command: its subcommands, and how each way of ending becomes a message and an exit status."""
+"""The `sojourn` command: its subcommands, and the message and exit status of each ending."""
 
 from __future__ import annotations
 
@@ -104,6 +104,7 @@ def _execute(arguments: Sequence[str]) -> int:
 
 
 def main() -> None:
+    """What the installed command runs. It exits the process."""
     # No command multiplies large matrices, and idle BLAS threads only slow the start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     prepare_streams()

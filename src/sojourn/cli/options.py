@@ -66,23 +66,21 @@ def option_value(text: str) -> Any:
     """A value is written as it would be in the file."""
     from sojourn.formats.yaml.reading import parse_yaml
 
+    text = text.strip()
+    if text[:1] not in ("{", "[") and text != "null":
+        return text
     try:
-        return (
-            parse_yaml(text)[0]
-            if text.strip()[:1] in ("{", "[") or text.strip() == "null"
-            else text.strip()
-        )
+        return parse_yaml(text)[0]
     except InputError as error:
-        raise InputError(
-            f"the value '{shorten(text)}': {error.cause}"
-        ) from None  # an option has no line
+        # An option has no line to point to.
+        raise InputError(f"the value '{shorten(text)}': {error.cause}") from None
 
 
 def run_settings(**texts: str | None) -> dict[str, Any]:
     """The keys of `run` that were given as options."""
     settings = {key: option_value(text) for key, text in texts.items() if text is not None}
     for key, value in settings.items():
-        # The library takes None to mean "as in the model", which is the opposite of what null asks for.
+        # The library takes None to mean "as in the model", the opposite of what null asks for.
         if value is None:
             raise InputError(
                 f"it needs a value. To remove the model's own, use --set run.{key}=null.",
@@ -94,6 +92,7 @@ def run_settings(**texts: str | None) -> dict[str, Any]:
 def assignments(
     texts: list[str] | None, option: str = "--set", read: Callable[[str], Any] = option_value
 ) -> dict[str, Any]:
+    """Each NAME=VALUE that was given to this option."""
     found = {}
     for text in texts or ():
         name, equals, value = text.partition("=")
@@ -115,7 +114,10 @@ def varied(texts: list[str] | None) -> dict[str, list[Any]]:
 
 
 def changes(texts: list[str] | None, *models: Network, vary: Iterable[str] = ()) -> dict[str, Any]:
-    """The value of each `--set`. One key may have two names, such as Desk.servers and stations.Desk.servers."""
+    """The value of each `--set`, of which none may undo another.
+
+    One key may have two names, such as Desk.servers and stations.Desk.servers.
+    """
     from sojourn.model.changes import path_of
 
     found = assignments(texts)
@@ -126,10 +128,11 @@ def changes(texts: list[str] | None, *models: Network, vary: Iterable[str] = ())
             try:
                 path = path_of(data, name)
             except InputError:
-                continue  # an earlier change may add it, and otherwise it is refused when it is made
+                continue  # an earlier change may add it; if not, it is refused when it is made
             if undone := [earlier for earlier, own in paths.items() if own[: len(path)] == path]:
                 raise InputError(
-                    f"'{shorten(name)}' would undo the change to '{shorten(undone[0])}'. Remove one."
+                    f"'{shorten(name)}' would undo the change to '{shorten(undone[0])}'. "
+                    "Remove one."
                 )
             paths[name] = path
     return found
@@ -138,7 +141,7 @@ def changes(texts: list[str] | None, *models: Network, vary: Iterable[str] = ())
 def open_model(
     path: str, set_: list[str] | None = None, replications: str | None = None
 ) -> Network:
-    """The model with `--set` applied. It is not yet validated, because options may still complete it."""
+    """The model with `--set` applied. It is not validated, since options may still complete it."""
     from sojourn.formats.model_file import JMT_SUFFIXES, load
     from sojourn.model.changes import changed
 

@@ -19,7 +19,7 @@ def _discard(descriptor: int) -> None:
 
 
 def abandon(stream: TextIO) -> None:
-    """After a failed write. Python would try to flush the rest again on its way out, and print a traceback."""
+    """After a failed write. Python would flush the rest on its way out, and print a traceback."""
     _discard(stream.fileno())
 
 
@@ -29,7 +29,8 @@ def prepare_streams() -> None:
         given = getattr(sys, name)
         if given is None:  # closed, as by >&-
             _discard(descriptor)
-        # Always with a buffer: under PYTHONUNBUFFERED, a write that a full disk cuts short would pass for whole.
+        # Always with a buffer: under PYTHONUNBUFFERED, a write that a full disk cuts short would
+        # pass for whole.
         stream = os.fdopen(
             descriptor,
             "w",
@@ -44,13 +45,14 @@ def prepare_streams() -> None:
 
 
 def print_json(data: Any) -> None:
+    """One line on standard output. NaN and infinity, which JSON lacks, are an error."""
     sys.stdout.write(json.dumps(data, allow_nan=False) + "\n")
 
 
 class ProgressBar:
     """Appears only on a terminal, and only once the run has proved long.
 
-    Its own thread draws it, so it moves even while every worker is in the middle of a long replication.
+    Its own thread draws it, so it moves even while every worker is in a long replication.
     """
 
     def __init__(self) -> None:

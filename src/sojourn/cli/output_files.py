@@ -1,4 +1,7 @@
-"""The files that a command writes. All are checked before the work starts, and put in place once it has ended well."""
+"""The files that a command writes.
+
+All are checked before the work starts, and put in place once it has ended well.
+"""
 
 from __future__ import annotations
 
@@ -25,7 +28,7 @@ def model_files(
     changes: Mapping[str, Any] | None = None,
     axes: Mapping[str, list[Any]] | None = None,
 ) -> Inputs:
-    """The study will make the `changes` and try the values of the `axes`, which may name further data files."""
+    """The files that the models read, and any that the `changes` or the `axes` will name."""
     from sojourn.model.changes import changed
 
     variants = list(models)
@@ -50,6 +53,7 @@ def screen(*paths: str | None) -> TextIO:
 
 
 def announce(path: str, advice: str = "") -> None:
+    """Says that a file was written, unless it went to standard output."""
     if path != STANDARD_OUTPUT:
         print(printable(f"Wrote {path}. {advice}".rstrip()))
 
@@ -64,7 +68,10 @@ def output_files(
     out: str | None = None,
     also_forced: Sequence[Output] = (),
 ) -> Iterator[dict[Kind, TextIO]]:
-    """A file for each kind that has a path. `also_forced` are files that only `--force` would make it write."""
+    """A file for each kind that has a path.
+
+    `also_forced` are files that only `--force` would make it write.
+    """
     paths = {kind: path for kind, path in wanted.items() if path is not None}
     if list(paths.values()).count(STANDARD_OUTPUT) + as_json > 1:
         raise InputError(
@@ -74,15 +81,15 @@ def output_files(
     _require_distinct(outputs, inputs)
     if not force and (taken := [output for output in outputs if output.would_destroy()]):
         taken += [output for output in also_forced if output.would_destroy()]
-        cure = f"Choose another path, or add --force to replace {'it' if len(taken) == 1 else 'them all'}."
+        which = "it" if len(taken) == 1 else "them all"
+        cure = f"Choose another path, or add --force to replace {which}."
         raise InputError(" ".join([*(output.obstacle() for output in taken), cure]))
     if out:
         with suppress(OSError, ValueError):  # the study will say what is wrong with it
             os.makedirs(out, exist_ok=True)  # an output may be meant to go inside
     if STANDARD_OUTPUT in paths.values() and isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(
-            encoding="utf-8", errors=sys.stdout.errors
-        )  # as in a file, whatever the locale
+        # As in a file, whatever the locale.
+        sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors)
     with ExitStack() as stack:
         opened = {output.kind: stack.enter_context(output.opened()) for output in outputs}
         yield dict.fromkeys(paths, sys.stdout) | opened
@@ -106,5 +113,6 @@ def _require_distinct(outputs: list[Output], inputs: Inputs) -> None:
 
 @contextmanager
 def output_file(path: str, kind: Kind, inputs: Inputs, force: bool) -> Iterator[TextIO]:
+    """The same as `output_files`, for a command that writes one file."""
     with output_files({kind: path}, inputs, force) as files:
         yield files[kind]

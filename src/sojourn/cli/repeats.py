@@ -1,4 +1,7 @@
-"""No option is silently dropped. The parser would keep only the last of two, or take one for another's value."""
+"""No option is silently dropped.
+
+The parser would keep only the last of two, or take one for another's value.
+"""
 
 from __future__ import annotations
 
@@ -11,7 +14,10 @@ from sojourn.errors import InputError, listing, shorten
 
 
 class CommandWithoutRepeats(TyperCommand):
+    """Refuses an option that is given twice, or whose value is missing."""
+
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """Parses as usual, and then checks every value that was typed."""
         given = self._every_value(ctx, args)
         left_over = super().parse_args(ctx, args)  # first, so that --help still works
         names = {

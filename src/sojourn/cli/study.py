@@ -69,7 +69,7 @@ class StudyCommand:
         return record
 
     def carry_out(self) -> None:
-        """After Ctrl-C it shows what had finished, and writes no file: a CSV can't say "partial"."""
+        """After Ctrl-C it shows what had finished, but writes no file, which would look whole."""
         from sojourn.runner.interruption import Interrupted
 
         given, table, model = self.given, self.request.table, self.model_output()

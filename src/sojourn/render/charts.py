@@ -1,4 +1,7 @@
-"""Plotly figures as plain data, in one style. The colours are Okabe and Ito's, for colour-blind readers."""
+"""Plotly figures as plain data, in one style.
+
+The colours are Okabe and Ito's, for colour-blind readers.
+"""
 
 from __future__ import annotations
 
@@ -65,11 +68,14 @@ Trace = dict[str, Any]
 
 @dataclass(frozen=True)
 class Chart:
+    """Plotly's traces and layout, under a title that the page draws as text."""
+
     title: str
     data: list[Trace]
     layout: dict[str, Any] = field(default_factory=dict)
 
     def figure(self, subject: str = "") -> Any:
+        """As an object for a notebook, with `subject` as its subtitle."""
         from plotly.graph_objects import Figure as PlotlyFigure
 
         heading = {
@@ -81,7 +87,7 @@ class Chart:
 
 
 def label(text: str, most: int = 120) -> str:
-    """Plotly reads tags and entities in every label, and a notebook reads mathematics between dollar signs."""
+    """Plain text: Plotly would read tags, and a notebook mathematics between dollar signs."""
     return html.escape(shorten(printable(text).replace("\n", " "), most), quote=False).replace(
         "$", "&#36;"
     )
@@ -90,13 +96,14 @@ def label(text: str, most: int = 120) -> str:
 def axis(
     title: str = "", is_share: bool = False, from_zero: bool = False, **more: Any
 ) -> dict[str, Any]:
+    """The layout of an axis of numbers. `more` are Plotly's own keys."""
     made: dict[str, Any] = {"title": {"text": label(title)}} if title else {}
     made |= {"tickformat": ".4~%", "hoverformat": ".1%"} if is_share else {}
     return made | ({"rangemode": "tozero"} if from_zero else {}) | more
 
 
 def named_axis(names: Sequence[str], most: int = 24, **more: Any) -> dict[str, Any]:
-    """Names stand at 0, 1, 2 and so on, because Plotly would merge equal ones and read some as dates."""
+    """Names stand at 0, 1, 2 and so on: Plotly would merge equal ones, and read some as dates."""
     ticks = {"tickvals": list(range(len(names))), "ticktext": [label(name, most) for name in names]}
     return ticks | {"showgrid": False, "zeroline": False} | more
 
@@ -119,6 +126,7 @@ def _is_bounded(figure: Figure) -> bool:
 def line(
     name: str, x: Sequence[Any], y: Sequence[float | None], colour: str = BLUE, **style: Any
 ) -> Trace:
+    """A trace of joined points, or of one dot. `style` is Plotly's for the line."""
     mode = "lines" if len(x) > 1 else "markers"
     return {"type": "scatter", "mode": mode, "name": label(name), "x": list(x), "y": short(y)} | {
         "line": {"color": colour, "width": 2} | style
@@ -128,12 +136,14 @@ def line(
 def dots(
     name: str, x: Sequence[Any], y: Sequence[float | None], colour: str = BLUE, **style: Any
 ) -> Trace:
+    """A trace of points that are not joined. `style` is Plotly's for the markers."""
     return line(name, x, y) | {"mode": "markers", "marker": {"color": colour, "size": 7} | style}
 
 
 def bars(
     name: str, x: Sequence[Any], y: Sequence[float | None], colour: str = BLUE, **more: Any
 ) -> Trace:
+    """A trace of bars. `more` are Plotly's own keys."""
     return {
         "type": "bar",
         "name": label(name),
@@ -146,7 +156,7 @@ def bars(
 def banded(
     name: str, x: Sequence[Any], figures: Sequence[Figure], index: int = 0, **style: Any
 ) -> list[Trace]:
-    """A line in its confidence band. The band is an outline, broken wherever an interval is missing."""
+    """A line in its confidence band, which is broken wherever an interval is missing."""
     colour = COLOURS[index % len(COLOURS)]
     stretches: list[list[tuple[Any, Figure]]] = [[]]
     for place, figure in zip(x, figures, strict=True):
@@ -181,6 +191,7 @@ def intervals(figures: Sequence[Figure]) -> Trace:
 
 
 def whiskers(figures: Sequence[Figure], colour: str = BLUE) -> dict[str, Any]:
+    """A trace's error bars. A figure with no bounded interval gets none."""
     sides = [
         (f.high - f.value, f.value - f.low) if f.value is not None and _is_bounded(f) else (0, 0)
         for f in figures

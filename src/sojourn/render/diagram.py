@@ -21,12 +21,12 @@ LETTERS = 16  # of a name that fit on a line
 TIGHTEST = 0.9  # of the usual spacing
 MOST_STRETCH = 4
 MOST_NODES = 400
-MOST_LABELS = (
-    150  # on arrows; beyond this they would hide each other, and only show when pointed at
-)
+MOST_LABELS = 150  # on arrows; more would hide each other, so they show only when pointed at
 
 
 class Shade(NamedTuple):
+    """The colours of a station whose load is below some share."""
+
     below: float
     words: str
     fill: str
@@ -46,6 +46,8 @@ PLAIN = Shade(0, "", "#f4f6f8", "#1c2733")
 
 @dataclass(frozen=True)
 class Box:
+    """A node as it is drawn."""
+
     name: str
     kind: str
     caption: str = ""
@@ -54,20 +56,22 @@ class Box:
 
     @property
     def shade(self) -> Shade:
-        return (
-            PLAIN
-            if self.load is None
-            else next(shade for shade in SHADES if self.load < shade.below)
-        )
+        """By its load, or plain if it has none."""
+        if self.load is None:
+            return PLAIN
+        return next(shade for shade in SHADES if self.load < shade.below)
 
     @property
     def lines(self) -> list[str]:
+        """Its name, on at most two lines."""
         lines = textwrap.wrap(self.name, LETTERS) or [""]
         return [lines[0], shorten(" ".join(lines[1:]), LETTERS)] if lines[1:] else lines
 
 
 @dataclass(frozen=True)
 class Arrow:
+    """A way from one node to another, or out of the network."""
+
     origin: str
     target: str  # a node, or exit
     is_diversion: bool = False  # taken by jobs that were not served
@@ -76,6 +80,8 @@ class Arrow:
 
 
 class Curve(NamedTuple):
+    """Where an arrow and its label lie."""
+
     arrow: Arrow
     points: list[Point]  # a start, and then three for each cubic piece
     label_at: Point
@@ -83,6 +89,7 @@ class Curve(NamedTuple):
 
     @property
     def path(self) -> str:
+        """As SVG's `d` attribute takes it."""
         start, *rest = (f"{x:.0f},{y:.0f}" for x, y in self.points)
         return f"M{start} C{' '.join(rest)}"
 
@@ -90,6 +97,7 @@ class Curve(NamedTuple):
 def diagram(
     boxes: Sequence[Box], arrows: Sequence[Arrow], given: Mapping[str, Point], title: str
 ) -> Markup:
+    """Lays the nodes out, but for those whose places are `given`, and draws them."""
     between = [arrow for arrow in arrows if arrow.target not in (EXIT, arrow.origin)]
     laid = arrange(
         [box.name for box in boxes],
@@ -125,7 +133,7 @@ def diagram(
 
 
 def _roomy(given: Mapping[str, Point]) -> dict[str, Point]:
-    """Positions from a canvas with smaller nodes are spread out. If that can't part them, they are not used."""
+    """Positions from a canvas with smaller nodes are spread out, or dropped if that fails."""
     gaps = (
         (abs(x - u) / COLUMN, abs(y - v) / ROW)
         for (x, y), (u, v) in combinations(given.values(), 2)
@@ -200,18 +208,12 @@ class _Router:
             points: list[Point] = []
             for (a, shift), (b, next_shift) in pairwise(zip(trail, shifts, strict=True)):
                 out, back = self._side(a, b), self._side(b, a)
-                start, end = (
-                    (a[0] + out * HALF_WIDTH, a[1] + shift),
-                    (b[0] + back * HALF_WIDTH, b[1] + next_shift),
-                )
-                reach = (
-                    34 + abs(end[1] - start[1]) / 12
-                    if out == back
-                    else abs(end[0] - start[0]) * 0.55
-                )
-                points += (
-                    [points[-1], start, start] if points else [start]
-                )  # straight on through a column
+                start = a[0] + out * HALF_WIDTH, a[1] + shift
+                end = b[0] + back * HALF_WIDTH, b[1] + next_shift
+                across, down = abs(end[0] - start[0]), abs(end[1] - start[1])
+                reach = 34 + down / 12 if out == back else across * 0.55
+                # It goes straight on through a column.
+                points += [points[-1], start, start] if points else [start]
                 points += [(start[0] + out * reach, start[1]), (end[0] + back * reach, end[1]), end]
             curves.append(Curve(arrow, points, self._label_at(arrow, points)))
         return curves
@@ -221,15 +223,12 @@ class _Router:
         if len(points) > 4:
             return (points[3][0] + points[6][0]) / 2, points[3][1]
         leaving, coming = self.crowds[arrow.origin, 0], self.crowds[arrow.target, -1]
-        best = (
-            0.42
-            if leaving == coming
-            else 0.5
-            if max(leaving, coming) < 4
-            else 0.8
-            if leaving > coming
-            else 0.2
-        )
+        if leaving == coming:
+            best = 0.42
+        elif max(leaving, coming) < 4:
+            best = 0.5
+        else:
+            best = 0.8 if leaving > coming else 0.2
         spots = [
             _along(points, t)
             for t in sorted((best, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8), key=lambda t: abs(t - best))

@@ -1,4 +1,4 @@
-"""Where to draw each node: in columns from upstream to downstream, folded into rows when there are many.
+"""Where to draw each node: in columns from upstream to downstream, folded into rows if many.
 
 Points are the centres of the nodes, in pixels, with y growing downwards.
 """
@@ -11,6 +11,8 @@ from itertools import pairwise
 from statistics import fmean
 from typing import NamedTuple
 
+from sojourn.model.declarations import declared
+from sojourn.model.key_groups import Visit
 from sojourn.model.network import Network
 from sojourn.model.planning.graphs import upstream_first
 
@@ -24,29 +26,34 @@ MARGIN = 100
 MOST_COLUMNS = 6
 MOST_LANES = 300  # beyond this a network is a tangle anyway, and lanes would only make it taller
 SWEEPS = 4
+WAYS = [name for name, own in declared(Visit).items() if own.key.kind.names == "node"]
 
 
 class Link(NamedTuple):
+    """A way that a model names, whether or not any job takes it."""
+
     origin: str
     target: str
-    way: str  # "to", "on_drop" or "on_abandon"
+    way: str  # its key: "to", or one that diverts jobs, such as "on_drop"
 
 
 @dataclass(frozen=True)
 class Arrangement:
+    """Where the nodes stand, and where the arrows bend."""
+
     positions: dict[str, Point]
-    bends: dict[
-        Pair, list[Point]
-    ]  # for an arrow that skips columns, the points that keep it clear of the nodes
+    # For an arrow that skips columns, the points that keep it clear of the nodes.
+    bends: dict[Pair, list[Point]]
 
 
 def positions(network: Network) -> dict[str, Point]:
-    """A place for every node, even in a model that is not finished. A node's own `position` is kept."""
+    """A place for every node, even in an unfinished model. A node's own `position` is kept."""
     pairs = [(link.origin, link.target) for link in links(network)]
     return arrange([node.name for node in network], pairs, given_positions(network)).positions
 
 
 def given_positions(network: Network) -> dict[str, Point]:
+    """Those that the model's own `position` keys fix."""
     return {
         node.name: (float(node.position[0]), float(node.position[1]))
         for node in network
@@ -55,7 +62,7 @@ def given_positions(network: Network) -> dict[str, Point]:
 
 
 def links(network: Network) -> list[Link]:
-    """The ways from node to node as they are written, class routes included. Exits and unknown names are left out."""
+    """The ways from node to node as written, with class routes, but no exits or unknown names."""
     return [
         link
         for link in dict.fromkeys(_written_links(network))
@@ -73,7 +80,7 @@ def _written_links(network: Network) -> Iterator[Link]:
         (step.at, step) for job_class in network.classes.values() for step in job_class.route or ()
     ]
     for name, visit in [*visits, *steps]:
-        for way in ("to", "on_drop", "on_abandon"):
+        for way in WAYS:
             yield from (Link(name, target, way) for target in _names(getattr(visit, way, None)))
     for name, job_class in network.classes.items():
         senders = [
@@ -91,7 +98,7 @@ def _names(written: str | Iterable[str] | None) -> list[str]:
 def arrange(
     names: Sequence[str], pairs: Iterable[Pair], given: Mapping[str, Point] | None = None
 ) -> Arrangement:
-    """Lays out a directed graph. Nodes in `given` stay where they are, and the others keep clear of them."""
+    """Lays out a directed graph. Nodes in `given` stay, and the others keep clear of them."""
     pairs = [pair for pair in dict.fromkeys(pairs) if pair[0] != pair[1]]
     forward = _without_cycles(names, pairs)
     depth = _depths(forward)
@@ -172,26 +179,21 @@ def _heights(
     before: dict[Hashable, list[Hashable]],
     after: dict[Hashable, list[Hashable]],
 ) -> dict[Hashable, float]:
-    """Moves everything level with its neighbours, column by column, which also undoes most crossings."""
+    """Moves everything level with its neighbours, which also undoes most crossings."""
     height: dict[Hashable, float] = {}
     for column in columns:
         height |= _spread(dict.fromkeys(column, 0.0))
-    for order, neighbours in [(columns, before), (columns[::-1], after)] * SWEEPS + [
-        (columns, before)
-    ]:
+    down, up = (columns, before), (columns[::-1], after)
+    for order, neighbours in [down, up] * SWEEPS + [down]:
         for column in order:
             column.sort(key=height.__getitem__)
-            height |= _spread(
-                {
-                    item: fmean(map(height.__getitem__, neighbours.get(item, [item])))
-                    for item in column
-                }
-            )
+            near = {item: neighbours.get(item, [item]) for item in column}
+            height |= _spread({item: fmean(height[n] for n in own) for item, own in near.items()})
     return height
 
 
 def _spread(wanted: dict[Hashable, float]) -> dict[Hashable, float]:
-    """The heights nearest to those wanted at which nothing overlaps: items that collide move as one block."""
+    """The nearest heights at which nothing overlaps: items that collide move as one block."""
     items = sorted(wanted, key=wanted.__getitem__)
     offsets, filled = [], 0.0
     blocks: list[list[float]] = []
@@ -218,10 +220,8 @@ def _folded(columns: list[list[Hashable]], height: dict[Hashable, float]) -> dic
             x = MARGIN + COLUMN * (MOST_COLUMNS - 1 - place if band % 2 else place)
             for item in column:
                 # Mirroring a row that runs backwards keeps the arrows from crossing at the turn.
-                points[item] = (
-                    x,
-                    round(top + (lowest - height[item] if band % 2 else height[item] - highest)),
-                )
+                down = lowest - height[item] if band % 2 else height[item] - highest
+                points[item] = x, round(top + down)
         top += lowest - highest + ROW + LANE
     return points
 

@@ -1,4 +1,4 @@
-"""A model's diagram before any run, drawn from its keys as they are written, so the model need not be finished."""
+"""A model's diagram before any run, drawn from its keys as written, so it may be unfinished."""
 
 from __future__ import annotations
 
@@ -22,6 +22,8 @@ from sojourn.statistics.digits import exact_figure
 
 @dataclass(frozen=True)
 class Sketch:
+    """What `Network.plot()` gives: a picture that a notebook shows."""
+
     svg: str
 
     def _repr_html_(self) -> str:
@@ -31,6 +33,7 @@ class Sketch:
         return "<A network's diagram: show it in a notebook, or save it as .svg>"
 
     def save(self, path: FilePath, *, overwrite: bool = False) -> None:
+        """Writes it as SVG. Any file but an earlier diagram needs `overwrite=True`."""
         if as_path(path).suffix.lower() != ".svg":
             raise InputError(f"'{path}' must end in .svg, which is how a diagram is saved.")
         with writing(path, DIAGRAM, overwrite) as file:
@@ -38,9 +41,11 @@ class Sketch:
 
 
 def sketch(network: Network) -> Sketch:
+    """Its nodes with their servers, and its ways with their shares."""
     if len(network) > MOST_NODES:
         raise InputError(
-            f"with {len(network):,} nodes, the network is too large to draw. The limit is {MOST_NODES}."
+            f"with {len(network):,} nodes, the network is too large to draw. "
+            f"The limit is {MOST_NODES}."
         )
     ways = [(link.origin, link.target, link.way != "to") for link in links(network)]
     onward = Counter(origin for origin, _, is_diversion in ways if not is_diversion)
@@ -68,18 +73,11 @@ def sketch(network: Network) -> Sketch:
 def _label(node: Node, target: str, is_diversion: bool) -> str:
     """A share is shown only if it holds for every job."""
     by_class = any(visit.to for visit in (getattr(node, "per_class", None) or {}).values())
-    share = (
-        node.to.get(target)
-        if isinstance(node.to, dict) and not (is_diversion or by_class)
-        else None
-    )
-    written = (
-        ""
-        if share in (None, 1)
-        else exact_figure(share, "share")
-        if isinstance(share, int | float)
-        else share
-    )
+    written: object = ""
+    if isinstance(node.to, dict) and not (is_diversion or by_class):
+        share = node.to.get(target)
+        if share not in (None, 1):
+            written = exact_figure(share, "share") if isinstance(share, int | float) else share
     return f"{shorten(str(written), 10)} {'out' * (target == EXIT)}".strip()
 
 
@@ -96,15 +94,10 @@ def _caption(node: Node, network: Network) -> str:
     )
     if str(servers) == "inf":
         return "unlimited servers"
+    if "timetable" in str(servers):
+        return "servers on shifts"
     if not isinstance(servers, int | float):
-        return (
-            "servers on shifts"
-            if "timetable" in str(servers)
-            else shorten(f"servers: {servers}", 21)
-        )
-    times = (
-        ""
-        if copies is None
-        else f"{exact_figure(copies) if isinstance(copies, int | float) else copies} × "
-    )
+        return shorten(f"servers: {servers}", 21)
+    count = exact_figure(copies) if isinstance(copies, int | float) else copies
+    times = "" if count is None else f"{count} × "
     return shorten(f"{times}{exact_figure(servers)} server{'s' * (servers != 1)}", 21)

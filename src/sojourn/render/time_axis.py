@@ -1,4 +1,4 @@
-"""The horizontal axis of a chart by interval: the time of day if the model has a clock, and otherwise time."""
+"""The horizontal axis of a chart by interval: the time of day, if the model has a clock."""
 
 from __future__ import annotations
 
@@ -14,12 +14,15 @@ MOST_CLOCK_TICKS = 7
 
 @dataclass(frozen=True)
 class TimeAxis:
+    """Where each interval stands, what it is called, and the axis's layout."""
+
     middles: list[float]
     names: list[str]
     axis: dict[str, Any]
 
     @classmethod
     def of(cls, intervals: Sequence[Any], units: Any) -> TimeAxis:
+        """Ticks are the intervals' labels if those are times of day, and otherwise numbers."""
         factor, unit = units.natural_time(intervals[-1].end)
         middles = [float(f"{(each.start + each.end) / 2 * factor:.9g}") for each in intervals]
         span = [intervals[0].start * factor, intervals[-1].end * factor]
@@ -42,4 +45,5 @@ class TimeAxis:
         )
 
     def traced(self, trace: Trace) -> Trace:
+        """The same trace, naming each interval when it is pointed at."""
         return trace | {"hovertext": self.names, "hoverinfo": "text+y"}

@@ -9,7 +9,7 @@ MISSING = "–"
 LOPSIDED = 1.5
 
 
-class Bounded(Protocol):
+class WithInterval(Protocol):
     """A value and the ends of its interval, as an estimate and a difference have."""
 
     @property
@@ -25,7 +25,7 @@ class Bounded(Protocol):
         """None with no interval, and inf with no bound."""
 
 
-def _decimals(estimate: Bounded, factor: float) -> int | None:
+def _decimals(estimate: WithInterval, factor: float) -> int | None:
     """None where there is no spread to go by."""
     if estimate.low is None or estimate.high is None:
         return None
@@ -57,7 +57,7 @@ def figure(number: float, decimals: int | None = None, digits: int = 4) -> str:
     return text.rstrip("0").rstrip(".") if "." in text else text
 
 
-def parts(estimate: Bounded, unit: str = "", digits: int = 4) -> tuple[str, str]:
+def parts(estimate: WithInterval, unit: str = "", digits: int = 4) -> tuple[str, str]:
     """The value, and its interval as "low to high", or as "low or more" with no upper bound."""
     if estimate.value is None:
         return MISSING, ""
@@ -74,7 +74,7 @@ def parts(estimate: Bounded, unit: str = "", digits: int = 4) -> tuple[str, str]
     return value, f"{low} to {high}{sign}"
 
 
-def with_interval(estimate: Bounded, unit: str = "", digits: int = 4) -> str:
+def with_interval(estimate: WithInterval, unit: str = "", digits: int = 4) -> str:
     """Such as "4.02 ± 0.11", or "0.0% (0.0 to 0.4%)" where the interval is lopsided."""
     value, interval = parts(estimate, unit, digits)
     if not interval or estimate.value is None or estimate.low is None or estimate.high is None:

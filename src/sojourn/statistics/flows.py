@@ -1,8 +1,8 @@
 """How many jobs took each way through the network.
 
-The engine counts jobs at nodes, not on the ways between them. A way gets what the other ways leave unexplained at one
-of its ends. Where those counts don't settle it, it gets its fixed share of the jobs that left. Where the shares depend
-on the queues too, it has no figure.
+The engine counts jobs at nodes, not on the ways between them. A way gets what the other ways leave
+unexplained at one of its ends. Where those counts don't settle it, it gets its fixed share of the
+jobs that left. Where the shares depend on the queues too, it has no figure.
 """
 
 from __future__ import annotations
@@ -17,15 +17,18 @@ from sojourn.model.planning.flow import State
 from sojourn.model.planning.plan import NO_CLASS, JoinPlan, StationPlan
 from sojourn.model.planning.validation import Plan
 from sojourn.statistics.intervals import Estimate
+from sojourn.statistics.measuring.address import Address
 
 LEAVING_BY = {"to": ("departures",), "on_drop": ("dropped",), "on_abandon": ("abandoned", "balked")}
 OFFERED = "arrivals", "dropped", "balked"
 
 
 class Way(NamedTuple):
+    """An arrow of the network."""
+
     origin: str
     target: str  # a node, or exit
-    way: str  # "to", "on_drop" or "on_abandon"
+    way: str  # its key: "to", or one that diverts jobs, such as "on_drop"
 
 
 Shares = dict[str, float | None]  # by target
@@ -35,11 +38,8 @@ def flows(plan: Plan, estimates: Mapping[str, Estimate]) -> dict[Way, float | No
     """The mean number of jobs in a replication that take each way."""
 
     def count(subject: str, metrics: tuple[str, ...]) -> float:
-        return sum(
-            estimates[a].value or 0.0
-            for metric in metrics
-            if (a := f"{subject}.{metric}") in estimates
-        )
+        own = (estimates.get(Address(subject, metric)) for metric in metrics)
+        return sum(each.value or 0.0 for each in own if each is not None)
 
     states: defaultdict[tuple[str, str], list[State]] = defaultdict(list)
     for state in plan.flow.reachable:
@@ -47,25 +47,28 @@ def flows(plan: Plan, estimates: Mapping[str, Estimate]) -> dict[Way, float | No
     found: dict[Way, float | None] = {}
     for (node, job_class), own in states.items():
         for way, metrics in LEAVING_BY.items():
-            jobs = count(node, metrics) - sum(
-                count(f"{node}[{other}]", metrics)
-                for other in plan.flow.visitors[node]
-                if other != NO_CLASS
-            )
-            jobs = (
-                max(jobs, 0.0) if job_class == NO_CLASS else count(f"{node}[{job_class}]", metrics)
-            )
+            if job_class == NO_CLASS:
+                classes = (other for other in plan.flow.visitors[node] if other != NO_CLASS)
+                in_classes = sum(count(f"{node}[{other}]", metrics) for other in classes)
+                jobs = max(count(node, metrics) - in_classes, 0.0)
+            else:
+                jobs = count(f"{node}[{job_class}]", metrics)
             each = [
                 _shares(plan, state, way) or ({EXIT: 1.0} if jobs > 1e-9 else {}) for state in own
             ]
             for target in dict.fromkeys(target for shares in each for target in shares):
-                # A class that comes here at two steps of its route is counted as one, so both must agree.
+                # A class that comes twice on its route is counted as one, so they must agree.
                 share, *others = {shares.get(target, 0.0) for shares in each}
                 earlier = found.get(Way(node, target, way), 0.0)
                 known = (
                     None if others or share is None or earlier is None else earlier + share * jobs
                 )
                 found[Way(node, target, way)] = known
+    # A way that no count belongs to is unknown, or the others into its target would get its jobs.
+    for state in plan.flow.reachable:
+        for move in plan.flow.moves[state]:
+            if move.way not in LEAVING_BY:
+                found[Way(state.node, move.target.node if move.target else EXIT, move.way)] = None
 
     forks = {
         state.node
@@ -74,14 +77,12 @@ def flows(plan: Plan, estimates: Mapping[str, Estimate]) -> dict[Way, float | No
     }
     meeting: defaultdict[tuple[str, tuple[str, ...]], list[Way]] = defaultdict(list)
     for each_way in found:
-        if (
-            isinstance(station := plan.parts.nodes.get(each_way.target), StationPlan)
-            and not station.initial
-        ):
+        station = plan.parts.nodes.get(each_way.target)
+        if isinstance(station, StationPlan) and not station.initial:
             meeting[each_way.target, OFFERED].append(each_way)
-        if each_way.origin not in forks:
+        if each_way.origin not in forks and each_way.way in LEAVING_BY:
             meeting[each_way.origin, LEAVING_BY[each_way.way]].append(each_way)
-    # A count that belongs to one way alone comes before a difference of counts, which their edges can blur.
+    # One way's own count comes before a difference of counts, which their edges can blur.
     ordered = sorted(meeting, key=lambda key: (len(meeting[key]), key[1] == OFFERED))
     balances = [(meeting[key], count(*key)) for key in ordered]
     counted: dict[Way, float | None] = dict.fromkeys(found)
@@ -117,7 +118,8 @@ def _moves(plan: Plan, state: State, way: str) -> Iterator[tuple[str, float, boo
     nodes, routing = plan.parts.nodes, getattr(plan.flow.visit(state), way)
     if routing is None:
         return
-    # A forked job's part ends at its join as it would at the exit, and the job itself moves from the fork to the join.
+    # A forked job's part ends at its join as it would at the exit, and the job itself moves from
+    # the fork to the join.
     joins = [name for name in routing.targets if isinstance(nodes.get(name), JoinPlan)]
     is_part = bool(state.forks) or routing.choice.rule == "all"
     ends = cycle(

@@ -21,7 +21,10 @@ RARE_BELOW = 10  # replications that saw the event
 
 @dataclass(frozen=True, slots=True)
 class Estimate:
-    """A value and its confidence interval. With no observations all are None; with one replication the ends are."""
+    """A value and its confidence interval.
+
+    With no observations all are None; with one replication the ends are.
+    """
 
     value: float | None
     low: float | None = None
@@ -30,6 +33,7 @@ class Estimate:
 
     @property
     def half_width(self) -> float | None:
+        """None with no interval, and inf where one side has no bound."""
         return None if self.low is None or self.high is None else (self.high - self.low) / 2
 
     def times(self, factor: float) -> Estimate:
@@ -45,12 +49,14 @@ class Estimate:
 
 
 def as_estimates(value: Floats, low: Floats, high: Floats) -> list[Estimate]:
-    columns = (np.where(np.isnan(column), None, column).tolist() for column in (value, low, high))  # type: ignore[call-overload]
+    """An estimate for each element, with None for NaN."""
+    missing = np.array(None)
+    columns = (np.where(np.isnan(own), missing, own).tolist() for own in (value, low, high))
     return list(map(Estimate, *columns))
 
 
 def allowing_for_stopping(confidence: float) -> float:
-    """A run that stops once its intervals are tight tends to stop when they are too tight by luck. So aim higher."""
+    """A higher level: a run that stops once its intervals are tight tends to stop by luck."""
     normal = NormalDist()
     return min(
         2 * normal.cdf(STOPPING_ALLOWANCE * normal.inv_cdf((1 + confidence) / 2)) - 1, 1 - 1e-15
@@ -67,8 +73,8 @@ def _poisson_upper(seen: Floats, confidence: float) -> Floats:
 def lopsided(value: Floats | float, half: Floats | float, skew: float) -> Floats:
     """How far an interval reaches away from 0, for an amount that can't be negative.
 
-    Such amounts are skewed: a run that is luckily low also has a small spread. So this side is stretched in step with
-    the relative half-width, which leaves a tight interval as it was.
+    Such amounts are skewed: a run that is luckily low also has a small spread. So this side is
+    stretched in step with the relative half-width, which leaves a tight interval as it was.
     """
     with np.errstate(divide="ignore", invalid="ignore"):
         reach: Floats = half * (1 + skew * np.minimum(np.nan_to_num(np.divide(half, value)), 1.0))
@@ -78,7 +84,7 @@ def lopsided(value: Floats | float, half: Floats | float, skew: float) -> Floats
 def _reach(
     value: Floats, half: Floats, seen: Floats, burst: Floats, moments: Moments, confidence: float
 ) -> Floats:
-    """Like `lopsided`, but an event that few replications saw is treated as a Poisson number of bursts."""
+    """Like `lopsided`, but an event that few replications saw is a Poisson number of bursts."""
     skewed = lopsided(value, half, SKEW)
     with np.errstate(divide="ignore", invalid="ignore"):
         per = moments.y * moments.count
@@ -98,8 +104,8 @@ def bounds(
 ) -> tuple[Floats, Floats, Floats]:
     """The values and the ends of their intervals, with NaN for what is unknown.
 
-    `burst` is how much one unseen spell of the event would add to the amount, and `shortfall` how much one would take
-    from a share that is at 1. Each is 0 where that can't happen.
+    `burst` is how much one unseen spell of the event would add to the amount, and `shortfall` how
+    much one would take from a share that is at 1. Each is 0 where that can't happen.
     """
     ceiling = np.where(is_share, 1.0, np.inf)
     value = np.minimum(moments.ratio(), ceiling)

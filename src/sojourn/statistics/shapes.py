@@ -1,4 +1,4 @@
-"""Distributions boiled down to what a chart needs: of times over jobs, and of figures over replications."""
+"""Distributions as a chart needs them: of times over jobs, and of figures over replications."""
 
 from __future__ import annotations
 
@@ -34,7 +34,7 @@ def rounded(values: Floats, digits: int = 6) -> Any:
 
 
 def distribution(durations: Durations) -> dict[str, Any]:
-    """`within[k]` is the share of the jobs that took at most k steps. The longest few may lie beyond the last."""
+    """`within[k]` is the share of jobs that took at most k steps. The longest few lie beyond."""
     indices, weights = merged(durations.groups)
     bins, running = indices.tolist(), np.append(0.0, weights.cumsum()) / weights.sum()
     zeros = running[1] if bins[0] == 0 else 0.0
@@ -50,7 +50,7 @@ def distribution(durations: Durations) -> dict[str, Any]:
             return 0.0
         index = bins[count - 1]
         low, high = durations.edges(index)
-        # A bin with empty neighbours holds one value that many jobs share, such as exactly 3, and is not split.
+        # A bin with empty neighbours holds one value that many jobs share, so it is not split.
         if time >= high or {index - 1, index + 1}.isdisjoint(bins[max(count - 2, 0) : count + 1]):
             return float(running[count])
         return float(np.interp(time, [low, high], running[count - 1 : count + 1]))
@@ -60,7 +60,7 @@ def distribution(durations: Durations) -> dict[str, Any]:
 
 
 def spreads(values: Floats) -> Iterator[tuple[int, dict[str, Any]]]:
-    """For each column that varies over the rows: its index, its percentiles, and a histogram. NaN is no value."""
+    """For each column that varies: its index, percentiles and histogram. NaN is no value."""
     ordered = np.sort(values, axis=0)
     counts = np.count_nonzero(~np.isnan(ordered), axis=0)
     ranks = np.ceil(np.outer(SPREAD_PERCENTS, counts) / 100).astype(int).clip(1) - 1

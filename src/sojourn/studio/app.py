@@ -47,6 +47,7 @@ class _Running(Draft):
 
 
 def create_app(workspace: Workspace, token: str, model: str | None, seed: int) -> Flask:
+    """The routes, under `token`. The page opens `model`; `seed` is for models that set none."""
     app = Flask(__name__, static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = 3 * limits.MODEL_BYTES
     app.json.sort_keys = False  # type: ignore[attr-defined]

@@ -37,7 +37,7 @@ def _quick_settings(network: Network) -> dict[str, Any]:
 
 def _answer(network: Network, baseline: Baseline | None, progress: Progress) -> dict[str, Any]:
     settings = _quick_settings(network)
-    # In one process, a run starts at once and can be dropped at once, which matters more here than cores.
+    # In one process, a run starts and can be dropped at once, which matters more here than cores.
     result = sojourn.run(network, jobs=1, progress=progress, **settings)
     options = (f" --{key} {shlex.quote(json.dumps(value))}" for key, value in settings.items())
     return figures(result, baseline) | {"options": "".join(options)}

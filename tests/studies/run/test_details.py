@@ -148,7 +148,10 @@ def test_a_growing_queue_is_not_averaged_away():
 
 
 def test_a_replication_that_has_emptied_counts_as_empty():
-    text = """{sources: {In: {times: [0], to: A}}, stations: {A: {service: "discrete([1, 21], [0.5, 0.5])"}}}"""
+    text = """
+        sources: {In: {times: [0], to: A}}
+        stations: {A: {service: "discrete([1, 21], [0.5, 0.5])"}}
+        """
     assert_agrees(
         run(text, replications=400).for_report(jobs=1).series["A.jobs"][-2],
         0.5,

@@ -163,7 +163,9 @@ def test_a_closed_route_whose_steps_are_all_optional_never_ends():
 def test_a_blocking_station_that_diverted_jobs_reach_might_drop_one():
     network = model("""
         sources: {In: {rate: 1, limit: 20, to: A}}
-        stations: {A: {capacity: 1, service: 1, on_drop: B}, B: {capacity: 15, when_full: block, service: 1}}
+        stations:
+          A: {capacity: 1, service: 1, on_drop: B}
+          B: {capacity: 15, when_full: block, service: 1}
     """)
     estimate = sojourn.run(network, seed=1)["B.dropped"]
     assert estimate.value == 0 < estimate.high

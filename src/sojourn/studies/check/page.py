@@ -69,7 +69,11 @@ class CheckPage(Page):
         plan = self.plan
         yield Listing("The model", "\n".join(description(plan)))
         opening = opening_loads(plan)
-        limited = {each.name for each in plan.parts.stations if each.most_servers < math.inf}
+        limited = {
+            each.name
+            for each in plan.parts.stations
+            if each.most_servers < math.inf or each.unmodelled
+        }
         suspects = [
             load
             for load in opening.loads

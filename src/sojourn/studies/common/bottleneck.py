@@ -22,7 +22,7 @@ def loads(names: Iterable[str], estimates: Mapping[str, Any]) -> dict[str, float
     return found
 
 
-class Ranking:
+class LoadRanking:
     """Stations and pools, with those that are overloaded first and the rest by their loads.
 
     Busy time is spread over the whole run, which an overloaded station draws out, so loads alone
@@ -49,4 +49,4 @@ def busiest(record: Any, estimates: Mapping[str, Any], notes: Iterable[Note] = (
     stations = list(model.section("stations"))
     if not all(Address(name, "dropped") in estimates for name in stations):
         return None
-    return Ranking([*stations, *model.section("pools")], estimates, notes).bottleneck
+    return LoadRanking([*stations, *model.section("pools")], estimates, notes).bottleneck

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from sojourn.errors import KeyPath, plain, shorten, under
-from sojourn.model.distributions.base import Constant, Dice, Distribution
+from sojourn.model.distributions.base import Constant, Distribution, DrawState
 from sojourn.model.distributions.user_defined import mean_of
 from sojourn.model.planning.plan import NodePlan, Parts, SourcePlan
 from sojourn.model.planning.validation import Plan
@@ -20,20 +20,19 @@ Mean = tuple[float, bool]  # with whether it is exact
 
 
 def _means(nodes: Iterable[NodePlan], known: dict[Distribution, Mean]) -> dict[KeyPath, Mean]:
-    """Each random input's mean. `known` gathers them, because some take a quadrature and many are repeated."""
+    """Each random input's mean. `known` keeps them: some take a quadrature, and many repeat."""
     means = {}
     for node in nodes:
-        for path, distribution in {
-            given.path: given.distribution for given in node.inputs()
-        }.items():
-            with under(*path):
-                if not isinstance(distribution, Constant):
-                    if distribution not in known:
-                        exact = distribution.moment(1)
-                        known[distribution] = (
-                            (mean_of(distribution), False) if exact is None else (exact, True)
-                        )
-                    means[path] = known[distribution]
+        inputs = {given.path: given.distribution for given in node.inputs()}
+        for path, distribution in inputs.items():
+            if isinstance(distribution, Constant):
+                continue
+            if distribution not in known:
+                with under(*path):
+                    exact = distribution.moment(1)
+                    mean = mean_of(distribution) if exact is None else exact
+                known[distribution] = mean, exact is not None
+            means[path] = known[distribution]
         if isinstance(node, SourcePlan) and node.rate is not None and node.rate.period is not None:
             means[*node.path, "rate"] = node.rate.long_run_mean, True
         elif isinstance(node, SourcePlan):
@@ -42,20 +41,21 @@ def _means(nodes: Iterable[NodePlan], known: dict[Distribution, Mean]) -> dict[K
 
 
 def mean_notes(plan: Plan, parts: Parts | None = None) -> dict[KeyPath, str]:
-    """With `parts`, for that replication. Otherwise a mean that depends on `once` is averaged over its draws."""
+    """With `parts`, for that replication. Otherwise `once` is averaged over its draws."""
     known: dict[Distribution, Mean] = {}
     means = _means((parts or plan.parts).nodes.values(), known)
     if parts is None and plan.varying:
-        dice = Dice(np.random.default_rng(0))
+        dice = DrawState(np.random.default_rng(0))
         samples_wanted = max(
             min(ONCE_SAMPLES // len(plan.varying), ONCE_NODES // len(plan.parts.nodes)), 50
         )
         listed = any(
-            "sequence" in str(draw.written) for draw in plan.realize(lambda _: Dice(dice.rng), 0)[1]
+            "sequence" in str(draw.written)
+            for draw in plan.realize(lambda _: DrawState(dice.rng), 0)[1]
         )
         names = [name for section, name in plan.varying if section == "nodes"]
         drawn = (
-            plan.realize(lambda _: Dice(dice.rng), 0)[0]
+            plan.realize(lambda _: DrawState(dice.rng), 0)[0]
             for _ in range(1 if listed else samples_wanted)
         )
         samples = [_means(map(each.nodes.__getitem__, names), known) for each in drawn]
@@ -102,6 +102,7 @@ def _keys(
 
 
 def description(plan: Plan, parts: Parts | None = None) -> Iterator[str]:
+    """The model's keys, line by line. With `parts`, the means are those of that replication."""
     network = plan.network
     with network.origin.locating():
         data, notes = network.written(), mean_notes(plan, parts)
@@ -112,20 +113,17 @@ def description(plan: Plan, parts: Parts | None = None) -> Iterator[str]:
         if section in data:
             yield section.capitalize()
             yield from _keys(data[section], (section,), notes, 1)
+    servers = {station.name: station.most_servers for station in plan.parts.stations}
     for section, title in TITLES.items():
         for name, keys in data.get(section, {}).items():
-            yield f"{title} {name}" + (
-                "   (no job can reach it)" if name in plan.flow.unreached else ""
-            )
+            yield f"{title} {name}" + "   (no job can reach it)" * (name in plan.flow.unreached)
             keys.pop("position", None)
             if section == "stations" and "servers" not in keys:
-                keys = {"servers": plan.parts.nodes[name].most_servers} | keys  # type: ignore[attr-defined]
+                keys = {"servers": servers[name]} | keys
             yield from _keys(keys, (section, name), notes, 1)
     yield "Run"
     yield from _keys(data.get("run", {}), ("run",), notes, 1)
-    if plan.horizon.is_open:
-        yield (
-            "  It never empties: a steady-state question."
-            if plan.is_steady_state
-            else "  It ends when it is empty."
-        )
+    if plan.horizon.is_open and plan.is_steady_state:
+        yield "  It never empties: a steady-state question."
+    elif plan.horizon.is_open:
+        yield "  It ends when it is empty."

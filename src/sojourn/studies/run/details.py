@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from typing import Annotated
 
 import numpy as np
 from pydantic import Field
@@ -35,7 +35,7 @@ class MeasuredFlow:
 
     origin: str
     target: str
-    way: Literal["to", "on_drop", "on_abandon"]
+    way: str
     jobs: Size | None
 
 

@@ -12,7 +12,7 @@ from sojourn.render.phrases import meaning, percent, title
 from sojourn.statistics.digits import exact_figure, parts
 from sojourn.statistics.intervals import Estimate
 from sojourn.statistics.measuring.address import Address
-from sojourn.studies.common.bottleneck import Ranking
+from sojourn.studies.common.bottleneck import LoadRanking
 from sojourn.studies.common.page import StudyPage
 from sojourn.studies.run.tables import F, FigureTables
 
@@ -29,10 +29,10 @@ class FigurePage(StudyPage[F]):
     tables: FigureTables[F]
 
     @cached_property
-    def ranking(self) -> Ranking:
+    def ranking(self) -> LoadRanking:
         """The stations and pools, with the bottleneck first."""
         record = self.record
-        return Ranking(record.of_kind("station", "pool"), record.estimates, record.notes)
+        return LoadRanking(record.of_kind("station", "pool"), record.estimates, record.notes)
 
     @cached_property
     def stations(self) -> list[str]:
@@ -166,8 +166,8 @@ class FigurePage(StudyPage[F]):
         record = self.record
         if len(self.covered) < len(record.subjects):
             yield (
-                f"Tables and charts cover {len(self.covered)} of the {len(record.subjects):,} parts "
-                "of this model, the busiest stations first. For the rest, run it with --csv."
+                f"Tables and charts cover {len(self.covered)} of the {len(record.subjects):,} "
+                "parts of this model, the busiest stations first. For the rest, run it with --csv."
             )
         yield from self.tables.kind_by_kind(self.covered, self.ranking.bottleneck, offered)
         rows = []

@@ -14,11 +14,11 @@ from sojourn.render.phrases import is_number, percent
 from sojourn.render.placement import Point
 from sojourn.render.units import Units
 from sojourn.statistics.digits import figure
-from sojourn.studies.common.bottleneck import Ranking
+from sojourn.studies.common.bottleneck import LoadRanking
 from sojourn.studies.run.record import Result
 
 
-def network_blocks(run: Result, ranking: Ranking) -> Iterator[Block]:
+def network_blocks(run: Result, ranking: LoadRanking) -> Iterator[Block]:
     """The diagram, how to read it, and its flows as a table."""
     nodes = run.nodes()
     if len(nodes) > MOST_NODES:
@@ -81,7 +81,7 @@ def _positions(run: Result) -> dict[str, Point]:
     return found
 
 
-def _box(run: Result, name: str, ranking: Ranking) -> Box:
+def _box(run: Result, name: str, ranking: LoadRanking) -> Box:
     caption = kind = run.subjects[name].kind
     load, servers = ranking.loads.get(name), run.value(name, "servers")
     if load is not None and servers is not None:

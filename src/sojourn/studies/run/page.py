@@ -98,8 +98,9 @@ class RunPage(FigurePage[Result]):
     def brief(self) -> Iterator[BriefBlock]:
         run = self.record
         length = "about " * (run.replications != 1) + plain(run.simulated_time, 4)
+        length += f" {run.time_unit or 'time units'}"
         facts = [
-            f"{counted(run.replications, 'replication')} of {length} {run.time_unit or 'time units'}",
+            f"{counted(run.replications, 'replication')} of {length}",
             *self._seed(),
             f"{run.events:,} events in {run.wall_time:.2f} s",
         ]
@@ -270,7 +271,8 @@ class RunPage(FigurePage[Result]):
         yield (
             "These are long-run figures. Pilot runs showed how soon the model forgets how it "
             "started, so each replication discards at least its first "
-            f"{span(run.steady_state.warmup)} and measures the next {span(run.steady_state.length)}."
+            f"{span(run.steady_state.warmup)} and measures the next "
+            f"{span(run.steady_state.length)}."
         )
         watched = run.details.pilot.jobs if run.details.pilot else {}
         names = [n for n in (SYSTEM, *self.stations) if n in watched and n in self.covered]

@@ -238,7 +238,7 @@ class Result(FigureRecord):
         return self.estimator.percentile(timed[address], percent)
 
     def rows(self) -> list[dict[str, Any]]:
-        """What `--csv` writes. With intervals, the whole run's rows come first, with no interval."""
+        """What `--csv` writes. With intervals, the whole run's rows come first."""
         blank = dict.fromkeys(("interval", "start", "end")) if self.intervals else {}
         return [blank | row for row in super().rows()] + self.interval_rows()
 
