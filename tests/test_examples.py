@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 
 import sojourn
 from sojourn.formats.examples import example_names, example_summary, example_text
-from sojourn.formats.yaml_text import parse_yaml
+from sojourn.formats.yaml.reading import parse_yaml
 from support import assert_agrees, command
 
 GUIDES = Path(__file__).parent.parent / "docs" / "guides"

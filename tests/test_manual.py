@@ -19,7 +19,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 import sojourn
-from sojourn.formats.yaml_text import parse_yaml
+from sojourn.formats.yaml.reading import parse_yaml
 from support import command
 
 ROOT = Path(__file__).parent.parent

@@ -248,7 +248,7 @@ def slow_beat(gap=10.0001):
 
 
 def by_reference(title, model, addresses, replications):
-    """Theory has no answer, so the truth is from a run hundreds of times as long, on other seeds."""
+    """Theory has no answer, so the truth is from a run hundreds of times as long, on new seeds."""
     found = figures(model, addresses, seed=10**9, replications=replications, jobs=None)
     return Case(
         title, model, {address: own.value for address, own in zip(addresses, found, strict=True)}
