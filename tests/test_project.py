@@ -8,10 +8,9 @@ import pytest
 
 import sojourn
 from sojourn.engine.kernel.stations.lanes import LANES
-from sojourn.model import nodes, settings
+from sojourn.model.declarations import groups_within
 from sojourn.model.disciplines import DISCIPLINES
 from sojourn.model.expressions.functions import FUNCTIONS
-from sojourn.model.keys import Keys
 from sojourn.statistics.measuring.metrics import METRICS
 
 ROOT = Path(__file__).parent.parent
@@ -29,15 +28,10 @@ def reference(page):
 
 
 def test_the_reference_lists_every_key_and_function():
-    classes = [
-        sojourn.Network,
-        *(v for module in (nodes, settings) for v in vars(module).values() if isinstance(v, type)),
-    ]
     keys = {
         field.alias or name
-        for c in classes
-        if issubclass(c, Keys)
-        for name, field in c.model_fields.items()
+        for group in groups_within(sojourn.Network)
+        for name, field in group.model_fields.items()
     }
     words = set(
         re.findall(

@@ -34,7 +34,7 @@ def remarks(estimator: Estimator) -> Iterator[Note]:
     if unreached:
         yield Note(f"No job can reach {listing(unreached)}. Check the `to` of the nodes before.")
     by_class = [subject for subject in subjects if subject.kind == "system" and subject.job_class]
-    if len(by_class) > 1 and any(plan.flow.visit(state).becomes for state in plan.flow.reachable):
+    if len(by_class) > 1 and plan.flow.classes_change:
         yield Note(
             "Jobs change class in this model. "
             "system[class] counts each by the class with which it entered."

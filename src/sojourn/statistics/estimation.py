@@ -176,7 +176,7 @@ class Estimator:
 
     def is_censored(self, column: Column) -> bool:
         """Whether it leaves out the slowest jobs, only because the run could not follow them."""
-        is_followed = self.plan.horizon.until < math.inf and "cut" not in column.subject.features
+        is_followed = self.plan.horizon.until < math.inf and not self.plan.horizon.is_cut
         known_after, may_wait = (
             column.address.definition.known_after,
             "wait" in column.subject.features,

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, TextIO
 from pydantic_core import to_json
 
 from sojourn.errors import InputError
+from sojourn.formats.output_kinds import VISIT_COLUMNS
 from sojourn.model.network import Network
 from sojourn.render.spreadsheet import as_cell
 from sojourn.studies.trace.simulation import LoggedSimulation
@@ -20,7 +21,6 @@ if TYPE_CHECKING:
     import pandas
 
 TIMES = ("arrival", "start", "end", "departure", "wait", "service")
-COLUMNS = ["job", "class", "station", *TIMES, "server", "outcome", "next"]
 
 Rows = list[tuple[Any, ...]]
 
@@ -37,7 +37,7 @@ def _chunks(model: Network, events: int | None, options: dict[str, Any]) -> Iter
 def visit_rows(model: Network, **options: Any) -> Iterator[dict[str, Any]]:
     """Rows as the visits end, and then those left unfinished. The options are `Simulation`'s."""
     rows = chain.from_iterable(_chunks(model, None, options))
-    return (dict(zip(COLUMNS, row, strict=True)) for row in rows)
+    return (dict(zip(VISIT_COLUMNS, row, strict=True)) for row in rows)
 
 
 def visits(model: Network, **options: Any) -> pandas.DataFrame:
@@ -45,19 +45,19 @@ def visits(model: Network, **options: Any) -> pandas.DataFrame:
     import pandas
 
     rows = list(chain.from_iterable(_chunks(model, None, options)))
-    return pandas.DataFrame(rows, columns=COLUMNS).astype(dict.fromkeys(TIMES, float))
+    return pandas.DataFrame(rows, columns=VISIT_COLUMNS).astype(dict.fromkeys(TIMES, float))
 
 
 def write_visits(model: Network, file: TextIO, events: int | None = None, **options: Any) -> None:
     """Streams the log as CSV, for at most this many events. The options are `Simulation`'s."""
     chunks = _chunks(model, events, options)
     as_field = cache(_as_field)  # the names of classes, nodes and servers come again and again
-    file.write(",".join(COLUMNS) + "\n")
+    file.write(",".join(VISIT_COLUMNS) + "\n")
     for rows in chunks:
         jobs, *others = zip(*rows, strict=True)
         fields = [
             _as_numbers(column) if name in TIMES else map(as_field, column)
-            for name, column in zip(COLUMNS[1:], others, strict=True)
+            for name, column in zip(VISIT_COLUMNS[1:], others, strict=True)
         ]
         file.write("\n".join(map(",".join, zip(jobs, *fields, strict=True))) + "\n")
 
