@@ -11,13 +11,15 @@ from typing import Annotated
 
 import typer
 
-from sojourn.cli import author, convert, decide, fit, report, studies, studio, trace
+from sojourn.cli import author, convert, decide, fit, report, studio, trace
 from sojourn.cli.output import abandon, prepare_streams
 from sojourn.cli.repeats import CommandWithoutRepeats
 from sojourn.cli.study import StudyCommand
 from sojourn.errors import SojournError, printable
+from sojourn.studies.compare.request import COMPARE
 from sojourn.studies.run.request import RUN
 from sojourn.studies.solve.request import SOLVE
+from sojourn.studies.sweep.request import SWEEP
 from sojourn.version import VERSION
 
 BAD_INPUT = 2
@@ -32,8 +34,8 @@ app = typer.Typer(
 )
 for command in (
     StudyCommand.of(RUN),
-    studies.sweep,
-    studies.compare,
+    StudyCommand.of(SWEEP),
+    StudyCommand.of(COMPARE),
     decide.optimize,
     decide.staff,
     StudyCommand.of(SOLVE),

@@ -9,10 +9,10 @@ from typing import Literal
 import numpy as np
 
 from sojourn.model.distributions.base import Floats
-from sojourn.statistics.estimation import is_cut_short
 from sojourn.statistics.histograms import Durations
 from sojourn.statistics.intervals import RARE_BELOW, Estimate, lopsided
 from sojourn.statistics.moments import ROUNDING, Moments
+from sojourn.statistics.percentiles import is_cut_short
 from sojourn.statistics.student import t_factor
 
 # More than for one scenario's figure, because a change tells most on days that were already bad.
@@ -52,7 +52,12 @@ class Difference:
     @property
     def half_width(self) -> float | None:
         """Half the length of the interval, if there is one."""
-        return Estimate(self.value, self.low, self.high).half_width
+        return self.estimate.half_width
+
+    @property
+    def estimate(self) -> Estimate:
+        """The value and its interval, to be written or drawn as any figure is."""
+        return Estimate(self.value, self.low, self.high)
 
 
 @dataclass(frozen=True)

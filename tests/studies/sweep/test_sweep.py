@@ -3,7 +3,7 @@ import csv
 import pytest
 
 import sojourn
-from sojourn.studies.sweep import search as sweeping
+from sojourn.studies.sweep import search
 from support import assert_agrees, command, model
 
 DESK = """
@@ -46,7 +46,7 @@ def test_each_point_is_the_run_with_that_seed(jobs, monkeypatch):
 
 def test_a_grid_of_several_blocks_loses_no_point(monkeypatch):
     whole = sojourn.sweep(model(DESK), {"agents": "2..8, 0.5"}, **SHORT)
-    monkeypatch.setattr(sweeping, "POINTS_IN_A_BLOCK", 3)
+    monkeypatch.setattr(search, "POINTS_IN_A_BLOCK", 3)
     assert sojourn.sweep(model(DESK), {"agents": "2..8, 0.5"}, **SHORT).points == whole.points
 
 

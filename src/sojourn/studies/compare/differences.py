@@ -75,13 +75,13 @@ class _Side:
 
 def differences_of(
     driver: Driver, addresses: Sequence[Address], confidence: float
-) -> Iterator[dict[str, Difference]]:
+) -> Iterator[dict[Address, Difference]]:
     """For each scenario after the baseline, on those of the `addresses` that both have."""
     base = _Side(driver.estimator(), confidence)
     for place, match in enumerate(driver.replications.sums.matches, 1):
         other = _Side(driver.estimator(place), confidence)
         is_certain = _leave_nothing_to_chance(base.estimator.plan, other.estimator.plan)
-        found: dict[str, Difference] = {}
+        found: dict[Address, Difference] = {}
         for address in addresses:
             if address not in base.estimates or address not in other.estimates:
                 continue

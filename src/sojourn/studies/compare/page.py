@@ -1,4 +1,4 @@
-"""The report of a comparison: each scenario's differences from the baseline."""
+"""What a comparison says: each scenario's differences from the baseline, and the verdicts."""
 
 from __future__ import annotations
 
@@ -8,25 +8,30 @@ from collections.abc import Iterator
 from sojourn.errors import listing
 from sojourn.render import charts
 from sojourn.render.charts import Chart, axis
-from sojourn.render.page import Block, Cell, Gallery, Page, Section, Table, View
-from sojourn.render.words import (
-    ROUTINE_NOTES,
-    Units,
-    in_full,
-    leading,
-    level,
-    phrase,
-    setting_text,
-    unit_kind,
+from sojourn.render.page import (
+    Block,
+    BriefBlock,
+    Cell,
+    Entry,
+    Gallery,
+    Label,
+    Section,
+    Table,
+    View,
+    sections_of,
 )
-from sojourn.statistics.digits import parts
+from sojourn.render.phrases import in_full, level, phrase, setting_text
+from sojourn.statistics.digits import MISSING, parts
+from sojourn.statistics.measuring.address import Address
+from sojourn.statistics.measuring.selection import leading
+from sojourn.statistics.pairing import Difference
 from sojourn.studies.common.bottleneck import busiest
-from sojourn.studies.common.old_reader import split_address
-from sojourn.studies.common.repeating import as_words, repeating
-from sojourn.studies.sweep.old_reader import Difference, SavedComparison, Scenario
+from sojourn.studies.common.page import StudyPage, as_words
+from sojourn.studies.common.stored import as_written
+from sojourn.studies.common.variants import CHARTS_IN_A_VIEW, by_subject
+from sojourn.studies.compare.record import ComparedScenario, Comparison
 
 MOST_TOLD = 6  # scenarios that get a sentence at the top
-CHARTS_IN_A_VIEW = 12
 MARKS = {
     "lower": ("lower", charts.BLUE, "triangle-left"),
     "higher": ("higher", charts.BLUE, "triangle-right"),
@@ -34,72 +39,88 @@ MARKS = {
     "same": ("the same", charts.GREY, "circle"),
 }
 SELDOM_SEEN = "rare", "unseen"
+FOOTNOTE = (
+    "* Few replications, or none, saw this happen or differ, so the interval allows for what they "
+    "missed."
+)
 
 
-def comparison_page(comparison: SavedComparison) -> Page:
-    report = _Report(comparison)
-    models = {
-        f"scenario-{number}.yaml": (f"The model of {scenario.name}", scenario.model)
-        for number, scenario in enumerate(comparison.scenarios, 1)
-    }
-    command = ["compare", *models, *as_words({"metric": comparison.metrics})]
-    facts = [
-        (
-            "Replications",
-            f"{comparison.replications:,} of each scenario, on the same random numbers",
+class ComparisonPage(StudyPage[Comparison]):
+    """A table for each scenario beside the baseline. The report adds a chart for each metric."""
+
+    kind = "Comparison report"
+
+    def __init__(self, record: Comparison) -> None:
+        super().__init__(record)
+        self.base, *self.others = record.scenarios
+        lead = leading(record.metrics)
+        self.metrics = sorted(record.metrics, key=lambda address: address != lead)
+        self.differences = [gap for own in self.others for gap in own.differences.values()]
+
+    def brief(self) -> Iterator[BriefBlock]:
+        record = self.record
+        yield self.heading(
+            f"{len(record.scenarios)} scenarios, {record.replications:,} replications each on the "
+            f"same random numbers, seed {record.seed}, {record.wall_time:.2f} s"
         )
-    ]
-    warnings = [note for note in comparison.notes if not note.startswith(ROUTINE_NOTES)]
-    sections = [
-        Section("Differences", list(report.charts())),
-        Section("Side by side", list(report.tables())),
-        repeating(
-            comparison, [*facts, ("Confidence", level(comparison.confidence))], command, models
-        ),
-    ]
-    return Page(
-        "Comparison report",
-        comparison.title,
-        report.answer(),
-        list(report.findings()),
-        sections,
-        [],
-        warnings,
-    )
+        for scenario in self.others:
+            yield self._table(scenario)
+            yield self._conclusion(scenario)
+        yield "\n".join(self._legend())
+        yield from self.note_lines()
 
+    def _table(self, scenario: ComparedScenario, folded: bool = False) -> Table:
+        rows: list[list[Entry]] = []
+        for address in self.record.metrics:
+            sides = [side.estimates.get(address) for side in (self.base, scenario)]
+            if any(sides):
+                values = (Cell(*parts(own, address.unit)) if own else MISSING for own in sides)
+                gap = _difference_cells(scenario.differences.get(address), address.unit)
+                rows.append([self.units.label(address), *values, *gap])
+        changes = setting_text(as_written(scenario.changes))
+        caption = f"{scenario.name} ({changes})" if changes else scenario.name
+        own = (Label(word, word.title()) for word in ("difference", "interval", "verdict"))
+        headers: list[str | Label] = [Label("", "Metric"), self.base.name, scenario.name, *own]
+        return Table(caption, headers, rows, folded=folded)
 
-def _signed(text: str) -> str:
-    text = text.removesuffix("%")
-    return (
-        text.replace("-", "−")
-        if text.startswith(("-", "–")) or not text.strip("0.")
-        else f"+{text}"
-    )
+    def _conclusion(self, scenario: ComparedScenario) -> str:
+        by_verdict: defaultdict[str, list[str]] = defaultdict(list)
+        for address, gap in scenario.differences.items():
+            by_verdict[gap.verdict].append(address)
+        if scenario.distinct:
+            ways = (way for way in ("lower", "higher") if way in by_verdict)
+            found = "; and ".join(f"{way} {listing(by_verdict[way])}" for way in ways)
+            return f"'{scenario.name}' has {found}."
+        if "same" in by_verdict:
+            return f"'{scenario.name}' and '{self.base.name}' give the same figures."
+        return (
+            f"These runs can't tell '{scenario.name}' from '{self.base.name}'. That doesn't make "
+            "them equal: a difference may lie anywhere in its interval. More replications, or "
+            "fewer metrics, narrow the intervals."
+        )
 
+    def _confidence(self) -> str:
+        record = self.record
+        if record.comparisons == 1:
+            return f"The interval holds with {level(record.confidence)} confidence."
+        return (
+            f"The {record.comparisons} intervals hold all at once with {level(record.confidence)} "
+            f"confidence, so each is a {level(record.confidence_each)} interval."
+        )
 
-def _is_clear(difference: Difference | None) -> bool:
-    return difference is not None and difference.verdict in ("lower", "higher")
+    def _legend(self) -> Iterator[str]:
+        has_shares = any(address.unit == "share" for address in self.metrics)
+        yield self._confidence() + (" Shares differ by percentage points (pt)." * has_shares)
+        if any(gap.basis in SELDOM_SEEN for gap in self.differences):
+            yield FOOTNOTE
 
+    def _clear(self, scenario: ComparedScenario) -> list[Address]:
+        gaps = scenario.differences
+        return [address for address in self.metrics if address in gaps and gaps[address].is_clear]
 
-class _Report:
-    def __init__(self, comparison: SavedComparison) -> None:
-        self.comparison = comparison
-        self.units = Units(comparison.time_unit)
-        self.base, *self.others = comparison.scenarios
-        self.lead = leading(comparison.metrics)
-        self.metrics = sorted(comparison.metrics, key=lambda address: address != self.lead)
-
-    def _clear(self, scenario: Scenario) -> list[str]:
-        known = self.base.estimates.keys() & scenario.estimates.keys()
-        return [
-            address
-            for address in self.metrics
-            if address in known and _is_clear(scenario.differences.get(address))
-        ]
-
-    def _change(self, scenario: Scenario, address: str) -> str:
+    def _change(self, scenario: ComparedScenario, address: Address) -> str:
         before, after = (
-            self.units.in_words(side.estimates[address], split_address(address)[1])
+            self.units.in_words(side.estimates[address], address.unit)
             for side in (self.base, scenario)
         )
         verb = "lowers" if scenario.differences[address].verdict == "lower" else "raises"
@@ -107,147 +128,120 @@ class _Report:
 
     def answer(self) -> str:
         """The largest clear change, in the first metric that has one."""
+        base = f"‘{self.base.name}’"
         for address in self.metrics:
-            if clear := [scenario for scenario in self.others if address in self._clear(scenario)]:
-                most = max(
-                    clear, key=lambda scenario: abs(scenario.differences[address].value or 0.0)
-                )
-                rest = [
-                    f"{each.differences[address].verdict} with ‘{each.name}’"
-                    for each in clear
-                    if each is not most
-                ]
+            clear = (own for own in self.others if address in self._clear(own))
+            if gaps := {own: own.differences[address] for own in clear}:
+                most = max(gaps, key=lambda own: abs(gaps[own].value or 0.0))
+                rest = [f"{gaps[own].verdict} with ‘{own.name}’" for own in gaps if own is not most]
                 also = f" It is {listing(rest, most=3)}." if rest else ""
-                return f"Against ‘{self.base.name}’, ‘{most.name}’ {self._change(most, address)}.{also}"
-        if all(
-            each.verdict == "same"
-            for scenario in self.others
-            for each in scenario.differences.values()
-        ):
-            return f"Every scenario gives the same figures as ‘{self.base.name}’."
-        return f"These runs can't tell any scenario from ‘{self.base.name}’, which doesn't make them equal."
+                return f"Against {base}, ‘{most.name}’ {self._change(most, address)}.{also}"
+        if all(gap.verdict == "same" for gap in self.differences):
+            return f"Every scenario gives the same figures as {base}."
+        return f"These runs can't tell any scenario from {base}, which doesn't make them equal."
+
+    def _largest_changes(self, scenario: ComparedScenario) -> list[str]:
+        """Two, going by their size in proportion to the figure."""
+
+        def size(address: Address) -> float:
+            values = (abs(side.estimates[address].value or 0.0) for side in (self.base, scenario))
+            return abs(scenario.differences[address].value or 0.0) / (max(values) or 1.0)
+
+        largest = sorted(self._clear(scenario), key=size, reverse=True)[:2]
+        return [self._change(scenario, address) for address in largest]
 
     def findings(self) -> Iterator[str]:
         for scenario in self.others[:MOST_TOLD]:
-            # A scenario is told by its largest changes, in proportion to where they started.
-            def size(address: str, scenario: Scenario = scenario) -> float:
-                values = (
-                    abs(side.estimates[address].value or 0.0) for side in (self.base, scenario)
-                )
-                return -abs(scenario.differences[address].value or 0.0) / (max(values) or 1.0)
-
-            if changes := [
-                self._change(scenario, address)
-                for address in sorted(self._clear(scenario), key=size)[:2]
-            ]:
+            if changes := self._largest_changes(scenario):
                 yield f"‘{scenario.name}’ {', and '.join(changes)}."
-            elif self.others[1:]:
+            elif len(self.others) > 1:
                 yield f"‘{scenario.name}’ makes no clear difference."
         places: defaultdict[str, list[str]] = defaultdict(list)
-        for scenario in self.comparison.scenarios:
-            own = self.comparison.model_copy(update={"model": scenario.model})
-            if name := busiest(own, scenario.estimates):
+        for scenario in self.record.scenarios:
+            if name := busiest(scenario, scenario.estimates, scenario.notes):
                 places[name].append(f"‘{scenario.name}’")
         if len(places) == 1:
             yield f"The bottleneck is {next(iter(places))} in every scenario."
         elif places:
-            each = (f"{name} in {listing(own, most=3)}" for name, own in places.items())
+            each = (f"{name} in {listing(names, most=3)}" for name, names in places.items())
             yield f"The bottleneck is {'; and '.join(each)}."
 
-    def charts(self) -> Iterator[Block]:
-        comparison = self.comparison
-        yield (
-            f"Each mark is a scenario's figure less that of ‘{self.base.name}’, with its interval. Where the interval "
-            f"crosses zero, the difference may be chance. The intervals hold all at once with "
-            f"{level(comparison.confidence)} confidence, so each is a {level(comparison.confidence_each)} interval."
-        )
-        groups: defaultdict[str, list[Chart]] = defaultdict(list)
-        for address in self.metrics:
-            if any(address in scenario.differences for scenario in self.others):
-                groups[split_address(address)[0] * (len(self.metrics) > CHARTS_IN_A_VIEW)].append(
-                    self._chart(address)
-                )
-        yield Gallery("Show", [View(subject, own) for subject, own in groups.items()])
-
-    def _chart(self, address: str) -> Chart:
-        metric, traces = split_address(address)[1], []
-        factor = 100 if unit_kind(metric) == "share" else 1
-        found = [
-            (row, s.name, s.differences[address])
-            for row, s in enumerate(self.others)
-            if address in s.differences
+    def sections(self) -> list[Section]:
+        record = self.record
+        models = {
+            f"scenario-{number}.yaml": (f"The model of {own.name}", own.stored_model.data)
+            for number, own in enumerate(record.scenarios, 1)
+        }
+        facts = [
+            (
+                "Replications",
+                f"{record.replications:,} of each scenario, on the same random numbers",
+            ),
+            ("Confidence", level(record.confidence)),
         ]
+        command = ["compare", *models, *as_words({"metric": record.metrics})]
+        body = sections_of({"Differences": self._charts(), "Side by side": self._side_by_side()})
+        return [*body, self.repeating(facts, command, models)]
+
+    def _side_by_side(self) -> Iterator[Block]:
+        for number, scenario in enumerate(self.others):
+            yield self._table(scenario, folded=number >= MOST_TOLD)
+        yield from self._legend()
+        yield from (note for note in self.record.notes if not note.is_warning)
+
+    def _charts(self) -> Iterator[Block]:
+        yield (
+            f"Each mark is a scenario's figure less that of ‘{self.base.name}’, with its interval. "
+            f"Where the interval crosses zero, the difference may be chance. {self._confidence()}"
+        )
+        compared = [a for a in self.metrics if any(a in own.differences for own in self.others)]
+        groups = by_subject(compared, CHARTS_IN_A_VIEW).items()
+        yield Gallery("Show", [View(name, list(map(self._chart, own))) for name, own in groups])
+
+    def _chart(self, address: Address) -> Chart:
+        is_share, names, traces = address.unit == "share", [own.name for own in self.others], []
+        gaps = dict(enumerate(own.differences.get(address) for own in self.others))
         for verdict, (words, colour, symbol) in MARKS.items():
-            if own := [
-                (row, name, gap.times(factor)) for row, name, gap in found if gap.verdict == verdict
-            ]:
-                rows, names, gaps = zip(*own, strict=True)
-                trace = charts.dots(
-                    words,
-                    charts.short([gap.value for gap in gaps]),
-                    rows,
-                    colour,
-                    symbol=symbol,
-                    size=11,
-                )
-                trace |= {
-                    "error_x": charts.whiskers(gaps, colour),
-                    "orientation": "h",
-                    "hoverinfo": "text+x+name",
-                }
-                traces.append(
-                    trace | charts.intervals(gaps) | {"hovertext": list(map(charts.label, names))}
-                )
+            marked = {row: gap for row, gap in gaps.items() if gap and gap.verdict == verdict}
+            if not marked:
+                continue
+            figures = [gap.estimate.times(100 if is_share else 1) for gap in marked.values()]
+            values = charts.short([figure.value for figure in figures])
+            trace = charts.dots(words, values, list(marked), colour, symbol=symbol, size=11)
+            trace |= charts.intervals(figures) | {
+                "error_x": charts.whiskers(figures, colour),
+                "orientation": "h",
+                "hoverinfo": "text+x+name",
+                "hovertext": [charts.label(names[row]) for row in marked],
+            }
+            traces.append(trace)
         layout = {
             "xaxis": axis(from_zero=True, showgrid=True, zerolinecolor=charts.INK),
-            "yaxis": charts.named_axis(
-                [each.name for each in self.others], range=[len(self.others) - 0.5, -0.5]
-            ),
+            "yaxis": charts.named_axis(names, range=[len(names) - 0.5, -0.5]),
             "showlegend": False,
-            "height": 50 + 30 * len(self.others),
+            "height": 50 + 30 * len(names),
         }
-        heading = self.units.heading(metric, in_full(address))
-        return Chart(heading + " (percentage points)" * (factor == 100), traces, layout)
+        heading = self.units.heading(in_full(address), address.unit)
+        return Chart(f"{heading} (percentage points)" if is_share else heading, traces, layout)
 
-    def tables(self) -> Iterator[Block]:
-        for number, scenario in enumerate(self.others):
-            rows = []
-            for address in self.metrics:
-                metric, gap = split_address(address)[1], scenario.differences.get(address)
-                sides = [side.estimates.get(address) for side in (self.base, scenario)]
-                row: list[Cell | str] = [self.units.heading(metric, in_full(address))]
-                row += [
-                    self.units.cell(side and side.model_copy(update={"exact": None}), metric)
-                    for side in sides
-                ]
-                rows += (
-                    [row + (self._gap(gap, metric) if gap else ["", "only in one"])]
-                    if any(sides)
-                    else []
-                )
-            caption = scenario.name + (
-                f" ({setting_text(scenario.changes)})" if scenario.changes else ""
-            )
-            headers = ["Metric", self.base.name, scenario.name, "Difference", "Verdict"]
-            yield Table(caption, headers, rows, folded=number >= MOST_TOLD)
-        if any(
-            each.basis in SELDOM_SEEN
-            for scenario in self.others
-            for each in scenario.differences.values()
-        ):
-            yield "* Few replications, or none, saw this happen or differ, so the interval allows for what they missed."
 
-        yield from (note for note in self.comparison.notes if note.startswith(ROUTINE_NOTES))
+def _signed(figure: str) -> str:
+    is_unsigned = figure.startswith(("-", MISSING)) or figure == "any" or not figure.strip("0.")
+    return figure if is_unsigned else f"+{figure}"
 
-    def _gap(self, gap: Difference, metric: str) -> list[Cell | str]:
-        value, interval = parts(gap.estimate, unit_kind(metric))
-        ends = (
-            " to ".join(map(_signed, interval.split(" to ")))
-            if interval not in ("", "any")
-            else interval
-        )
-        points = " points" * (unit_kind(metric) == "share" and gap.value is not None)
-        return [
-            Cell(_signed(value) + points, ends),
-            MARKS[gap.verdict][0] + " *" * (gap.basis in SELDOM_SEEN),
-        ]
+
+def _difference_cells(gap: Difference | None, unit: str) -> list[Entry]:
+    """The difference, its interval and the verdict. A browser gets a true minus sign."""
+    if gap is None:
+        return ["", "", "only in one"]
+    value, interval = (part.removesuffix("%") for part in parts(gap.estimate, unit))
+    value = _signed(value) + (" pt" if unit == "share" and gap.value is not None else "")
+    interval = " to ".join(map(_signed, interval.split(" to ")))
+    verdict = "can't tell" if gap.verdict == "unclear" else gap.verdict
+    return [
+        *(Label(text, text.replace("-", "−")) for text in (value, interval)),
+        f"{verdict} *" if gap.basis in SELDOM_SEEN else verdict,
+    ]
+
+
+page = ComparisonPage

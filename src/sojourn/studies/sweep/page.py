@@ -1,285 +1,219 @@
-"""The report of a sweep: a curve with a band for each metric."""
+"""What a sweep says: a row for each point and, in the report, a curve for each metric."""
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator
+import math
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from functools import cached_property
 
 from sojourn.errors import listing
-from sojourn.render import charts
-from sojourn.render.charts import Chart, Trace, axis
-from sojourn.render.page import Block, Cell, Gallery, Page, Section, Table, View
-from sojourn.render.words import (
-    ROUTINE_NOTES,
-    Units,
-    counted,
-    in_full,
-    is_number,
-    leading,
-    level,
-    phrase,
-    setting_text,
-    unit_kind,
-    value_text,
-)
+from sojourn.notes import Note
+from sojourn.render.page import BriefBlock, Entry, Heading, Label, Section, Table
+from sojourn.render.phrases import counted, level, phrase, setting_text, value_text
+from sojourn.statistics.digits import MISSING
+from sojourn.statistics.intervals import Estimate
+from sojourn.statistics.measuring.address import Address
+from sojourn.statistics.measuring.selection import leading
+from sojourn.statistics.pairing import verdict_between
 from sojourn.studies.common.bottleneck import busiest
-from sojourn.studies.common.old_reader import NO_FIGURE, split_address
-from sojourn.studies.common.repeating import FILE, as_words, repeating, varied
-from sojourn.studies.sweep.old_reader import Point, SavedSweep
+from sojourn.studies.common.page import FILE, StudyPage, as_words, varied
+from sojourn.studies.common.stored import as_written
+from sojourn.studies.common.variants import by_subject
+from sojourn.studies.sweep.curves import Curves
+from sojourn.studies.sweep.record import Point, Sweep
 
-MOST_CURVES = 5  # in one chart
-CHARTS_IN_A_VIEW = 12
-MOST_VIEWS = 200
-METRICS_IN_A_TABLE = 7
-MOST_CELLS = 30_000
-MOST_WARNINGS = 4
-
-
-def sweep_page(sweep: SavedSweep) -> Page:
-    report = _Report(sweep)
-    counts = sorted({point.replications for point in sweep.points if point.replications})
-    facts = [
-        (
-            "Replications",
-            " to ".join(f"{n:,}" for n in dict.fromkeys(counts[:1] + counts[-1:]))
-            + " at each point",
-        )
-    ]
-    command = ["sweep", FILE, *as_words({"vary": varied(sweep.vary)})]
-    if all(point.estimates.keys() <= set(sweep.metrics) for point in sweep.points):
-        command += as_words({"metric": sweep.metrics})
-    sections = [
-        Section("Curves", list(report.curves())),
-        Section("Every point", list(report.tables())),
-        repeating(sweep, [*facts, ("Confidence", level(sweep.confidence))], command),
-    ]
-    words = report.answer(), list(report.findings())
-    return Page("Sweep report", sweep.title, *words, sections, warnings=list(report.warnings()))
+METRICS_IN_A_BRIEF_TABLE, METRICS_IN_A_FULL_TABLE = 4, 7
+MOST_CELLS = 30_000  # in a browser
+MOST_OPEN_TABLES, MOST_OPEN_ROWS = 3, 30
+MOST_REMARKS, MOST_WARNINGS = 8, 4
 
 
-class _Report:
-    def __init__(self, sweep: SavedSweep) -> None:
-        self.sweep = sweep
-        self.units = Units(sweep.time_unit, any(point.steady_state for point in sweep.points))
-        # Along the bottom goes what makes the best curve: numbers, and the most of them.
-        ranked = sorted(
-            sweep.vary,
-            key=lambda name: (not all(map(is_number, sweep.vary[name])), -len(sweep.vary[name])),
-        )
-        self.along = ranked[0]
-        self.across = next(
-            (name for name in ranked[1:] if 1 < len(sweep.vary[name]) <= MOST_CURVES), None
-        )
-        self.is_numeric = all(map(is_number, sweep.vary[self.along]))
-        # The answer is told by a metric that the settings clearly move, if there is one.
-        choices = (list(filter(test, sweep.metrics)) for test in (self._moves, self._has_value))
-        self.lead = next(filter(None, map(leading, choices)), leading(sweep.metrics) or "")
+class SweepPage(StudyPage[Sweep]):
+    """It shows the settings as they are written in JSON, which is all that a saved sweep has."""
 
-    def _has_value(self, address: str) -> bool:
-        found = (point.estimates.get(address) for point in self.sweep.points)
-        return any(each is not None and each.value is not None for each in found)
+    kind = "Sweep report"
 
-    def _moves(self, address: str) -> bool:
-        found = [
-            point.estimates[address] for point in self.sweep.points if address in point.estimates
+    def __init__(self, record: Sweep) -> None:
+        super().__init__(record)
+        self.vary = as_written(record.vary)
+        self.points = [replace(own, settings=as_written(own.settings)) for own in record.points]
+        self.units = replace(self.units, is_steady=any(own.steady_state for own in self.points))
+
+    def brief(self) -> Iterator[BriefBlock]:
+        yield self._heading()
+        yield from self._tables(self.points, METRICS_IN_A_BRIEF_TABLE)
+        yield from self._closing()
+
+    def summary(self) -> Iterator[BriefBlock]:
+        yield self._heading()
+        yield from self._tables_for_a_browser()
+        yield from self._closing()
+
+    def _heading(self) -> Heading:
+        record, facts = self.record, [counted(len(self.points), "point")]
+        if each := self._replications():
+            facts.append(f"{each} replication{'' if each == '1' else 's'} each")
+        if self.units.is_steady:
+            facts.append("in steady state")
+        facts += [f"{level(record.confidence)} intervals", f"seed {record.seed}"]
+        return self.heading(f"{', '.join(facts)}, {record.wall_time:.2f} s")
+
+    def _replications(self) -> str:
+        """Such as "20", or "20 to 300"."""
+        counts = sorted({point.replications for point in self.points if point.replications})
+        return " to ".join(f"{count:,}" for count in dict.fromkeys(counts[:1] + counts[-1:]))
+
+    def _closing(self) -> Iterator[str]:
+        yield "\n".join(self._remarks("At", _reasons, MOST_REMARKS))
+        yield "\n".join(self._remarks("Note, at", _warnings, MOST_REMARKS))
+        yield "\n".join(self.note_lines())
+
+    def warnings(self) -> list[str]:
+        remarks = self._remarks("At", lambda own: [*_reasons(own), *_warnings(own)], MOST_WARNINGS)
+        return [*super().warnings(), *remarks]
+
+    def _remarks(
+        self, opening: str, said_at: Callable[[Point], Iterable[str]], most: int
+    ) -> Iterator[str]:
+        """Each once, with the points that it was made at."""
+        said: dict[str, list[Point]] = {}
+        for point in self.points:
+            for remark in said_at(point):
+                said.setdefault(remark, []).append(point)
+        for remark, points in list(said.items())[:most]:
+            is_general = len(points) == len(self.points) > 1
+            where = "every point" if is_general else listing(map(_label, points), most=4)
+            yield f"{opening} {where}: {remark}"
+        if len(said) > most:
+            yield f"There are {len(said) - most:,} more like these, which --json gives in full."
+
+    def _tables_for_a_browser(self, with_bottleneck: bool = False) -> Iterator[str | Table]:
+        points = self.points[: max(MOST_CELLS // max(len(self.record.metrics), 1), 1)]
+        if len(points) < len(self.points):
+            shown = f"the first {len(points):,} of {len(self.points):,} points"
+            yield f"These are {shown}. For all, run it with --csv."
+        yield from self._tables(points, METRICS_IN_A_FULL_TABLE, with_bottleneck)
+
+    def _tables(
+        self, points: list[Point], width: int, with_bottleneck: bool = False
+    ) -> Iterator[Table]:
+        """One for each subject, unless all the metrics fit in one."""
+        groups = [
+            (subject, addresses[first : first + width])
+            for subject, addresses in by_subject(self.record.metrics, width).items()
+            for first in range(0, len(addresses), width)
         ]
-        highs = [each.high for each in found if each.high is not None]
-        return any(each.low is not None and each.low > min(highs) for each in found if highs)
+        for number, (subject, shown) in enumerate(groups or [("", [])]):
+            subjects = listing(dict.fromkeys(address.subject for address in shown), most=4)
+            labels = (self.units.label(address, with_subject=not subject) for address in shown)
+            yield Table(
+                Label(subject, f"Figures for {subjects}" if shown else "Settings"),
+                [*self.vary, "Bottleneck", *labels, Label("", "Status")],
+                [self._row(point, shown, with_bottleneck and not number) for point in points],
+                left=len(self.vary) + 1,
+                folded=len(points) > MOST_OPEN_ROWS or number >= MOST_OPEN_TABLES,
+            )
+
+    def _row(self, point: Point, shown: list[Address], with_bottleneck: bool) -> list[Entry]:
+        return [
+            *(_typed(point.settings[name]) for name in self.vary),
+            (self._bottleneck(point) if with_bottleneck else None) or "",
+            *(self.units.cell(point.estimates.get(own), own.unit) or MISSING for own in shown),
+            "" if point.status == "ok" else point.status.replace("_", " "),
+        ]
+
+    def _bottleneck(self, point: Point) -> str | None:
+        overloads = [Note(str(point.reason), "overloaded", name) for name in point.overloaded]
+        return busiest(self.record, point.estimates, [*overloads, *point.notes])
+
+    def _known(self, address: Address | None) -> list[tuple[Point, Estimate]]:
+        """The points at which it has a value, in the grid's order."""
+        found = ((point, point.estimates.get(address)) for point in self.points)
+        return [(point, own) for point, own in found if own and own.value is not None]
+
+    def _moves(self, address: Address) -> bool:
+        if not (bounded := [own for _, own in self._known(address) if own.low is not None]):
+            return False
+        least = min(bounded, key=lambda own: math.inf if own.high is None else own.high)
+        return any(verdict_between(least, own) == "higher" for own in bounded)
+
+    @cached_property
+    def _lead(self) -> Address | None:
+        """The metric that tells the answer: one that the settings clearly move, if there is one."""
+        metrics = self.record.metrics
+        moving = leading(list(filter(self._moves, metrics)))
+        return moving or leading(list(filter(self._known, metrics)))
 
     def answer(self) -> str:
-        address = self.lead
-        metric = split_address(address)[1]
-        known = [
-            (point, found) for point in self.sweep.points if (found := point.estimates.get(address))
-        ]
-        known = sorted(
-            (pair for pair in known if pair[1].value is not None),
-            key=lambda pair: pair[1].value or 0.0,
-        )
-        if not known:
+        if (address := self._lead) is None:
             return "No setting gave an answer."
+        known = self._known(address)
+        order = sorted(range(len(known)), key=lambda place: float(known[place][1]))
+        ends = known[order[0]], known[order[-1]]
         least, most = (
-            f"{self.units.in_words(found, metric)} ({setting_text(point.settings)})"
-            for point, found in (known[0], known[-1])
+            f"{self.units.in_words(own, address.unit)} ({setting_text(point.settings)})"
+            for point, own in ends
         )
         if len(known) == 1:
             return f"With one setting to go by, {phrase(address)} is {least}."
-        opening, low, high = (
-            f"Over {counted(len(known), 'setting')}, {phrase(address)}",
-            known[0][1],
-            known[-1][1],
-        )
+        opening = f"Over {counted(len(known), 'setting')}, {phrase(address)}"
+        (_, low), (_, high) = ends
         if low.value == high.value:
-            return f"{opening} stays at {self.units.in_words(low, metric)}."
-        overlap = low.high is not None and high.low is not None and low.high >= high.low
-        is_rising = self.sweep.points.index(known[0][0]) < self.sweep.points.index(known[-1][0])
-        span = f"{least} up to {most}" if is_rising else f"{most} down to {least}"
-        return (
-            f"{opening} goes from {span}."
-            + " Those intervals overlap, so it may be chance." * overlap
-        )
+            return f"{opening} stays at {self.units.in_words(low, address.unit)}."
+        span = f"{least} up to {most}" if order[0] < order[-1] else f"{most} down to {least}"
+        if None not in (low.low, high.low) and verdict_between(low, high) == "unclear":
+            return f"{opening} goes from {span}. Those intervals overlap, so it may be chance."
+        return f"{opening} goes from {span}."
 
     def findings(self) -> Iterator[str]:
-        tally = Counter(
-            filter(None, (busiest(self.sweep, point.estimates) for point in self.sweep.points))
-        )
+        tally = Counter(filter(None, map(self._bottleneck, self.points)))
         if len(tally) == 1:
             yield f"The bottleneck is {next(iter(tally))} throughout."
         elif tally:
-            places = (
-                f"{name} at {counted(count, 'setting')}" for name, count in tally.most_common()
-            )
+            places = (f"{name} at {counted(n, 'setting')}" for name, n in tally.most_common())
             yield f"The bottleneck moves: it is {listing(places, most=4)}."
 
-    def warnings(self) -> Iterator[str]:
-        said: defaultdict[str, list[str]] = defaultdict(list)
-        for point in self.sweep.points:
-            for remark in filter(None, (point.reason, *point.notes)):
-                if not remark.startswith(ROUTINE_NOTES):
-                    said[remark].append(f"({setting_text(point.settings)})")
-        yield from self.sweep.notes
-        for remark, places in list(said.items())[:MOST_WARNINGS]:
-            yield f"At {listing(places, most=3)}: {remark}"
-        if len(said) > MOST_WARNINGS:
-            yield f"There are {len(said) - MOST_WARNINGS:,} more like these, which --json gives in full."
-
-    def curves(self) -> Iterator[Block]:
-        slices: defaultdict[str, list[Point]] = defaultdict(list)
-        for point in self.sweep.points:
-            held = {
-                name: value
-                for name, value in point.settings.items()
-                if name not in (self.along, self.across)
-            }
-            slices[setting_text(held)].append(point)
-        groups: defaultdict[str, list[str]] = defaultdict(list)
-        metrics = sorted(self.sweep.metrics, key=lambda address: address != self.lead)
-        for address in metrics:
-            groups[split_address(address)[0] if len(metrics) > CHARTS_IN_A_VIEW else ""].append(
-                address
-            )
-        wanted = [(held, subject) for held in slices for subject in groups]
-        yield (
-            f"{'Bands' if self.is_numeric else 'Bars'} are {level(self.sweep.confidence)} confidence intervals. "
-            "Only the marked settings were simulated."
-            + f" The first {MOST_VIEWS} views are offered."
-            * (len(wanted) > MOST_VIEWS)
-        )
-        views = [
-            View(
-                ", ".join(filter(None, [subject, held])),
-                [self._chart(a, slices[held]) for a in groups[subject]],
-            )
-            for held, subject in wanted[:MOST_VIEWS]
+    def sections(self) -> list[Section]:
+        record = self.record
+        metrics = sorted(record.metrics, key=lambda address: address != self._lead)
+        curves = Curves(self.vary, self.units).blocks(self.points, metrics, record.confidence)
+        facts = [
+            ("Replications", f"{self._replications() or 'none'} at each point"),
+            ("Confidence", level(record.confidence)),
         ]
-        yield Gallery("Show", views)
-
-    def _chart(self, address: str, points: list[Point]) -> Chart:
-        values, metric = self.sweep.vary[self.along], split_address(address)[1]
-        curves: defaultdict[str, list[Point]] = defaultdict(list)
-        for point in sorted(points, key=self._place):
-            curves[
-                setting_text({self.across: point.settings[self.across]})
-                if self.across
-                else "Estimate"
-            ].append(point)
-        traces = [
-            trace
-            for index, (name, own) in enumerate(curves.items())
-            for trace in self._curve(
-                name, own, address, index, 0.12 * (index - (len(curves) - 1) / 2)
-            )
+        command = ["sweep", FILE, *as_words({"vary": varied(self.vary)})]
+        if all(point.estimates.keys() <= set(metrics) for point in self.points):
+            command += as_words({"metric": record.metrics})
+        return [
+            Section("Curves", list(curves)),
+            Section("Every point", list(self._tables_for_a_browser(with_bottleneck=True))),
+            self.repeating(facts, command),
         ]
-        exact = [
-            (self._place(p), f.exact)
-            for p in points
-            if (f := p.estimates.get(address)) and f.exact is not None
-        ]
-        if exact:
-            name = "Exact" if self.units.is_steady else "Exact, in the long run"
-            places, truths = zip(*exact, strict=True)
-            traces.append(
-                charts.dots(name, places, truths, charts.INK, symbol="circle-open", size=12)
-            )
-        along = axis(self.along)
-        if not self.is_numeric:
-            along |= charts.named_axis(
-                list(map(value_text, values)), range=[-0.5, len(values) - 0.5]
-            )
-        else:
-            along |= charts.whole_ticks(values)
-        up = axis(is_share=unit_kind(metric) == "share", from_zero=True)
-        layout = {"xaxis": along, "yaxis": up, "showlegend": len(curves) > 1 or bool(exact)}
-        return Chart(self.units.heading(metric, in_full(address)), traces, layout)
 
-    def _place(self, point: Point) -> float:
-        value = point.settings[self.along]
-        return float(value if self.is_numeric else self.sweep.vary[self.along].index(value))
 
-    def _curve(
-        self, name: str, points: list[Point], address: str, index: int, shift: float
-    ) -> list[Trace]:
-        places, figures = (
-            list(map(self._place, points)),
-            [p.estimates.get(address, NO_FIGURE) for p in points],
-        )
-        colour = charts.COLOURS[index]
-        marker = {
-            "color": colour,
-            "size": 7 if len(points) < 40 else 3,
-            "symbol": charts.SYMBOLS[index],
-        }
-        if self.is_numeric and len(points) > 1:
-            band, middle = charts.banded(name, places, figures, index)
-            return [band, middle | {"mode": "lines+markers", "marker": marker}]
-        dots = charts.dots(
-            name, [at + shift * (not self.is_numeric) for at in places], [f.value for f in figures]
-        )
-        names = [charts.label(value_text(point.settings[self.along])) for point in points]
-        extras = {"marker": marker, "error_y": charts.whiskers(figures, colour), "hovertext": names}
-        return [dots | extras | charts.intervals(figures) | {"hoverinfo": "text+y"}]
+def _reasons(point: Point) -> list[str]:
+    return [point.reason] if point.reason else []
 
-    def tables(self) -> Iterator[Block]:
-        sweep = self.sweep
-        points = sweep.points[: max(MOST_CELLS // max(len(sweep.metrics), 1), 1)]
-        if len(points) < len(sweep.points):
-            yield f"These are the first {len(points):,} of {len(sweep.points):,} points. For all, run it with --csv."
-        size = (
-            -(-len(sweep.metrics) // -(-len(sweep.metrics) // METRICS_IN_A_TABLE))
-            if sweep.metrics
-            else 1
-        )
-        for first in range(0, len(sweep.metrics) or 1, size):
-            shown = [
-                (address, split_address(address)[1])
-                for address in sweep.metrics[first : first + size]
-            ]
-            rows: list[list[Cell | str]] = [
-                [
-                    *(value_text(point.settings[name]) for name in sweep.vary),
-                    "" if point.status == "ok" else point.status.replace("_", " "),
-                    "" if first else busiest(sweep, point.estimates) or "",
-                    *(
-                        self.units.cell(point.estimates.get(address), metric)
-                        for address, metric in shown
-                    ),
-                ]
-                for point in points
-            ]
-            headers = [
-                *sweep.vary,
-                "Status",
-                "Bottleneck",
-                *(self.units.heading(m, in_full(a)) for a, m in shown),
-            ]
-            subjects = listing(
-                dict.fromkeys(split_address(address)[0] for address, _ in shown), most=4
-            )
-            caption = f"Figures for {subjects}" if shown else "Settings"
-            yield Table(
-                caption,
-                headers,
-                rows,
-                left=len(sweep.vary) + 2,
-                folded=len(rows) > 30 or first > 2 * size,
-            )
+
+def _warnings(point: Point) -> list[str]:
+    """Every point has notes on its method, which would bury these."""
+    return [note for note in point.notes if note.is_warning]
+
+
+def _typed(value: object) -> str:
+    """As in a model file, where a group's keys need no quotes."""
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key}: {_typed(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, list):
+        return f"[{', '.join(map(_typed, value))}]"
+    return value_text(value)
+
+
+def _label(point: Point) -> str:
+    label = ", ".join(f"{name}={_typed(value)}" for name, value in point.settings.items())
+    return label if len(point.settings) == 1 else f"({label})"
+
+
+page = SweepPage

@@ -4,114 +4,86 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
-from sojourn.model.expressions.syntax import Expression
-from sojourn.model.keys import map_leaves
-from sojourn.model.network import Network
+from pydantic import Field, model_validator
+
 from sojourn.runner.method import SteadyState
 from sojourn.statistics.intervals import Estimate
+from sojourn.studies.common.stored import Count, Estimates, Keyed, Noted, Written, as_written
+from sojourn.studies.common.variants import VariantsRecord
 
 if TYPE_CHECKING:
     import pandas
 
 Status = Literal["ok", "overloaded", "invalid", "no_answer"]
+_Values = Annotated[list[Any], Field(min_length=1)]
 _FIGURES = ("value", "low", "high", "exact")
 _OWN_COLUMNS = ("status", "reason", "address", *_FIGURES, "unit")
 
 
-def as_written(value: Any) -> Any:
-    """A setting as numbers and text, for a table or for JSON."""
-
-    def leaf(part: Any) -> Any:
-        if (
-            part is None
-            or isinstance(part, int | str)
-            or (isinstance(part, float) and abs(part) < float("inf"))
-        ):
-            return part
-        return str(part) if isinstance(part, Expression) else getattr(part, "__name__", str(part))
-
-    return map_leaves(value, leaf)
-
-
-@dataclass(frozen=True)
-class Point:
+@dataclass(kw_only=True)
+class Point(Noted):
     """One combination of values. An overloaded one still has figures if its run has an end."""
 
-    settings: dict[str, Any]
+    settings: Written[dict[str, Any]]
     status: Status
-    reason: str | None = None
-    estimates: dict[str, Estimate] = field(default_factory=dict)
-    replications: int = 0
-    events: int = 0
-    steady_state: SteadyState | None = None
-    notes: list[str] = field(default_factory=list)
+    reason: str | None = None  # for any status but ok
+    overloaded: list[str] = field(default_factory=list)  # where, if it has figures all the same
+    replications: Count = 0
+    events: Count = 0
+    steady_state: Keyed[SteadyState] | None = None
+    estimates: Estimates = field(default_factory=dict)
 
 
-@dataclass(eq=False, repr=False)
-class Sweep:
-    model: Network
-    seed: int
-    vary: dict[str, list[Any]]
+@dataclass(kw_only=True, eq=False, repr=False)
+class Sweep(VariantsRecord):
+    """The figures at each point of a grid, as in `sweep.points[0].estimates["Desk.wait"]`."""
+
+    kind = "sweep"
+
+    vary: Written[Annotated[dict[str, _Values], Field(min_length=1)]]
     points: list[Point]  # in the grid's order, with the last name changing fastest
-    metrics: list[str]  # those asked for, or else the main ones
-    units: dict[str, str]
-    notes: list[str]
-    wall_time: float
-    partial: bool = False
 
-    @property
-    def confidence(self) -> float:
-        return self.model.run.confidence
+    @model_validator(mode="after")
+    def _points_are_on_the_grid(self) -> Self:
+        known = {name: set(map(repr, values)) for name, values in self.vary.items()}
+        for settings in (point.settings for point in self.points):
+            is_known = (repr(value) in known[name] for name, value in settings.items())
+            if settings.keys() != known.keys() or not all(is_known):
+                raise ValueError("a point's settings are not among those varied")
+        return self
 
-    def _headings(self) -> dict[str, str]:
+    def _heading(self, name: str) -> str:
         """A parameter may be called `value` or `low`, and must not hide the column of that name."""
-        return {name: f"parameters.{name}" if name in _OWN_COLUMNS else name for name in self.vary}
+        return f"parameters.{name}" if name in _OWN_COLUMNS else name
+
+    def _settings(self, point: Point) -> dict[str, Any]:
+        return {self._heading(name): as_written(value) for name, value in point.settings.items()}
 
     def rows(self) -> Iterator[dict[str, Any]]:
         """One row for each address at each point, and one for a point with no figures."""
-        headings = self._headings()
         for point in self.points:
-            settings = {headings[name]: as_written(value) for name, value in point.settings.items()}
-            for address, own in (point.estimates or {"": Estimate(None)}).items():
+            settings = self._settings(point)
+            estimates: Estimates = point.estimates or {None: Estimate(None)}
+            for address, own in estimates.items():
                 figures = own.value, own.low, own.high, own.exact
-                cells = (
-                    point.status,
-                    point.reason,
-                    address or None,
-                    *figures,
-                    self.units.get(address),
-                )
+                cells = point.status, point.reason, address, *figures, self.units.get(address)
                 yield settings | dict(zip(_OWN_COLUMNS, cells, strict=True))
 
     def frame(self) -> pandas.DataFrame:
         """Tidy: one row for each address at each point, with its interval."""
         import pandas
 
-        frame = pandas.DataFrame(self.rows(), columns=[*self._headings().values(), *_OWN_COLUMNS])
-        return frame.astype(dict.fromkeys(_FIGURES, float))
+        columns = [*map(self._heading, self.vary), *_OWN_COLUMNS]
+        return pandas.DataFrame(self.rows(), columns=columns).astype(dict.fromkeys(_FIGURES, float))
 
     def wide_frame(self) -> pandas.DataFrame:
         """One row for each point, with its status and the value of each metric."""
         import pandas
 
-        headings = self._headings()
-        rows = [
-            {headings[name]: as_written(value) for name, value in point.settings.items()}
-            | {"status": point.status}
-            | {
-                address: float(point.estimates.get(address, Estimate(None)))
-                for address in self.metrics
-            }
-            for point in self.points
-        ]
+        rows = []
+        for point in self.points:
+            values = {str(a): float(point.estimates.get(a, Estimate(None))) for a in self.metrics}
+            rows.append(self._settings(point) | {"status": point.status} | values)
         return pandas.DataFrame(rows)
-
-    def __str__(self) -> str:
-        from sojourn.render.terminal import rendered
-        from sojourn.studies.sweep.old_terminal import sweep_blocks
-
-        return rendered(sweep_blocks(self))
-
-    __repr__ = __str__

@@ -1,0 +1,26 @@
+"""What `sweep` can be asked."""
+
+from sojourn.formats import output_kinds
+from sojourn.studies.common.request import (
+    EXECUTION,
+    METRICS,
+    MODEL,
+    RUN_SETTINGS,
+    SET,
+    Option,
+    Request,
+)
+
+VARY = Option(
+    "vary",
+    "axes",
+    "NAME=VALUES",
+    "A parameter or path, with 10..20, 10..20..2 or a list such as 1,2,5.",
+    required=True,
+)
+SWEEP = Request(
+    "sweep",
+    "Run a model at every combination of some values.",
+    (MODEL, VARY, METRICS, SET, *RUN_SETTINGS, *EXECUTION),
+    table=output_kinds.SWEEP,
+)
