@@ -23,6 +23,7 @@ from sojourn.runner.rounds import Replications, run_round
 from sojourn.runner.steady_state.timescales import common_period
 from sojourn.statistics.estimation import Estimator
 from sojourn.statistics.intervals import Estimate
+from sojourn.statistics.measuring.selection import MAIN_KINDS, shown_in
 from sojourn.theory.loads.long_run import loads
 
 MOST_INTERVALS = 50
@@ -35,8 +36,7 @@ CLOCK_STEPS = [1000 * seconds for seconds in (1, 2, 5, 10, 15, 30)]  # in millis
 CLOCK_STEPS += [60 * step for step in CLOCK_STEPS] + [
     3_600_000 * hours for hours in (1, 2, 3, 4, 6, 12, 24, 48, 168)
 ]
-KINDS = "station", "pool", "system"
-METRICS = "arrivals", "wait", "response", "service_level", "queue", "jobs", "servers", "utilization"
+CHARTED = {metric.name for kind in MAIN_KINDS for metric in shown_in("chart", kind)}
 
 
 class OverTime(NamedTuple):
@@ -83,8 +83,8 @@ def over_time(
     wanted = {
         column.address
         for column in again.experiment.layout.whole.columns
-        if column.metric in METRICS
-        and column.subject.kind in KINDS
+        if column.metric in CHARTED
+        and column.subject.kind in MAIN_KINDS
         and not column.subject.job_class
     }
     series = {name: own for name, own in found.series.items() if name in wanted or name == also}

@@ -17,8 +17,10 @@ from sojourn.errors import NoAnswerError, plain
 from sojourn.model.distributions.user_defined import mean_of
 from sojourn.model.planning.flow import State
 from sojourn.model.planning.graphs import cycles
+from sojourn.model.planning.links import delay_links
 from sojourn.model.planning.plan import NO_CLASS, StationPlan
 from sojourn.model.planning.validation import Plan, validate
+from sojourn.model.traits import Trait
 from sojourn.runner.execution.executor import Executor
 from sojourn.runner.steady_state.pilot_runs import (
     FEWEST_INTERVALS,
@@ -27,7 +29,6 @@ from sojourn.runner.steady_state.pilot_runs import (
     round_up,
     run_pilot,
 )
-from sojourn.statistics.rare_events.knock_on import delay_links
 
 REPLICATIONS = 3
 FEWEST_JOBS = 300
@@ -37,14 +38,16 @@ CROWD_PER_LIMIT = 3
 
 def feeding_back(plan: Plan) -> list[State]:
     """The states in which a job that meets congestion can come to add to it."""
-    loops = {name: index for index, loop in enumerate(cycles(delay_links(plan))) for name in loop}
+    loops = {
+        name: index for index, loop in enumerate(cycles(delay_links(plan.flow))) for name in loop
+    }
 
     def comes_back(state: State) -> bool:
         node = plan.parts.nodes[state.node]
         targets = (
             move.target.node for move in plan.flow.moves[state] if move.way != "to" and move.target
         )
-        restarts = isinstance(node, StationPlan) and node.preempt in ("restart", "resample")
+        restarts = isinstance(node, StationPlan) and node.may(Trait.FEEDS_BACK)
         return restarts or any(loops[target] == loops[state.node] for target in targets)
 
     return list(filter(comes_back, plan.flow.reachable))
@@ -53,7 +56,7 @@ def feeding_back(plan: Plan) -> list[State]:
 def _crowd(plan: Plan, state: State, rate: float, usual: float) -> int:
     station, visit = plan.parts.nodes[state.node], plan.flow.visit(state)
     assert isinstance(station, StationPlan)
-    limits = [station.most_servers, visit.capacity, *(jobs for jobs, _ in visit.balk)]
+    limits = [station.most_servers, visit.capacity, visit.longest_watched_queue]
     jobs = usual + max((jobs for jobs in limits if jobs < math.inf), default=0.0) * (
         station.copies or 1
     )
