@@ -1,5 +1,6 @@
 """The one loop that runs every study's replications."""
 
+import pickle
 from dataclasses import dataclass
 
 import pytest
@@ -7,6 +8,7 @@ import pytest
 import sojourn
 from sojourn.model.changes import changed
 from sojourn.model.planning.validation import validate
+from sojourn.runner.batches import BatchTask
 from sojourn.runner.execution.executor import Executor
 from sojourn.runner.experiment import Experiment
 from sojourn.runner.rounds import Replications, run_round
@@ -53,6 +55,15 @@ def test_sums_get_each_batch_once_with_its_partners():
     for total in (3, 3, 4):
         run_round(Executor(1), [(run, total)], "")
     assert run.sums.rows == ((range(2), [2, 2]), (range(2, 3), [1, 1]), (range(3, 4), [1, 1]))
+
+
+def test_a_worker_opens_an_experiment_once_and_mistakes_no_other_for_it():
+    one, two = experiment(), experiment({"Desk.servers": 2})
+    sent = [BatchTask(one, range(2)), BatchTask(one, range(2, 4)), BatchTask(two, range(2, 4))]
+    received = [pickle.loads(pickle.dumps(task)) for task in sent]
+    assert received[0].experiment is received[1].experiment
+    for there, here in zip(received, sent, strict=True):
+        assert there(lambda: None).amounts.tolist() == here(lambda: None).amounts.tolist()
 
 
 def test_ctrl_c_between_partners_leaves_them_in_step():

@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+import pickle
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
 
 from sojourn.runner.experiment import Experiment
 from sojourn.runner.scenarios import in_scenario
@@ -24,6 +28,23 @@ class BatchTask:
         """Runs them. `pulse` is called often, and may raise to cancel."""
         with in_scenario(self.scenario):
             return self.experiment.run_batch(self.indices, pulse)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """The experiment travels as bytes of its own, so that a worker can tell that it has it."""
+        import cloudpickle
+
+        return _received, (cloudpickle.dumps(self.experiment), self.indices, self.scenario)
+
+
+def _received(experiment: bytes, indices: range, scenario: str | None) -> BatchTask:
+    return BatchTask(_opened(experiment, threading.get_ident()), indices, scenario)
+
+
+@lru_cache(maxsize=1)
+def _opened(experiment: bytes, thread: int) -> Experiment:
+    """So a worker builds its engine once for many batches. No two threads may share one."""
+    opened: Experiment = pickle.loads(experiment)
+    return opened
 
 
 def split(indices: range, parts: int) -> list[range]:
