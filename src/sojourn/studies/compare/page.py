@@ -158,7 +158,7 @@ class ComparisonPage(StudyPage[Comparison]):
                 yield f"‘{scenario.name}’ makes no clear difference."
         places: defaultdict[str, list[str]] = defaultdict(list)
         for scenario in self.record.scenarios:
-            if name := busiest(scenario, scenario.estimates, scenario.notes):
+            if name := busiest(scenario.stored_model, scenario.estimates, scenario.notes):
                 places[name].append(f"‘{scenario.name}’")
         if len(places) == 1:
             yield f"The bottleneck is {next(iter(places))} in every scenario."
@@ -187,7 +187,7 @@ class ComparisonPage(StudyPage[Comparison]):
         for number, scenario in enumerate(self.others):
             yield self._table(scenario, folded=number >= MOST_TOLD)
         yield from self._legend()
-        yield from (note for note in self.record.notes if not note.is_warning)
+        yield from self.method_notes()
 
     def _charts(self) -> Iterator[Block]:
         yield (

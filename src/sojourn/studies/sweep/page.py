@@ -126,7 +126,7 @@ class SweepPage(StudyPage[Sweep]):
 
     def _bottleneck(self, point: Point) -> str | None:
         overloads = [Note(str(point.reason), "overloaded", name) for name in point.overloaded]
-        return busiest(self.record, point.estimates, [*overloads, *point.notes])
+        return busiest(self.record.stored_model, point.estimates, [*overloads, *point.notes])
 
     def _known(self, address: Address | None) -> list[tuple[Point, Estimate]]:
         """The points at which it has a value, in the grid's order."""
