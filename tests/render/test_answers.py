@@ -58,7 +58,7 @@ def test_a_comparison_with_no_clear_change_claims_none():
     data = made("compare").data
     for scenario in data["scenarios"]:
         for gap in scenario["differences"].values():
-            gap["verdict"] = "unclear"
+            gap.update(value=0.0, low=-1.0, high=1.0, basis="paired", verdict="unclear")
     assert page_of(data).answer().startswith("These runs can't tell any scenario")
 
 
