@@ -28,6 +28,11 @@ MODEL = {
     "scenarios": {SCRIPT: {"staff": 4}, FORMULA: {f"{RED}.service": 0.31}},
     "run": {"clock": "09:00", "seed": 1, "replications": 20},
 }
+# Theory needs arrivals that go on for ever, and no one who gives up.
+STEADY = MODEL | {
+    "sources": {FORMULA: {"rate": 1, "to": BOLD}},
+    "stations": MODEL["stations"] | {SCRIPT: {"service": "exponential(mean=1)"}},
+}
 COMMANDS = {
     "run": ["model.yaml"],
     "sweep": [
@@ -38,6 +43,7 @@ COMMANDS = {
         f"{RED}.service=0.3,uniform(0.1, 0.2)",
     ],
     "compare": ["model.yaml"],
+    "solve": ["steady.yaml"],
     "optimize": [
         "model.yaml",
         "--vary",
@@ -83,15 +89,22 @@ def write_log(path):
     path.write_text("\n".join(lines))
 
 
+def on_one_core(kind):
+    return [] if kind == "solve" else ["--jobs", 1]
+
+
 @functools.cache
 def made(kind):
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "model.yaml").write_text(json.dumps(MODEL))
+        (folder / "steady.yaml").write_text(json.dumps(STEADY))
         write_log(folder / "log.csv")
         words = [
             folder / word if word.endswith((".yaml", ".csv")) else word for word in COMMANDS[kind]
         ]
-        outcome = command(kind, *words, "--jobs", 1, "--json", "--report", folder / "report.html")
+        outcome = command(
+            kind, *words, *on_one_core(kind), "--json", "--report", folder / "report.html"
+        )
         assert outcome.status == 0, outcome.err
         return Made(outcome.out, (folder / "report.html").read_text(encoding="utf-8"))

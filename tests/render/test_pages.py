@@ -13,7 +13,7 @@ def opened(tab, tmp_path, html):
     path = tmp_path / "report.html"
     path.write_text(html, encoding="utf-8")
     tab.page.goto(path.as_uri())
-    tab.page.wait_for_selector(".main-svg")
+    tab.page.wait_for_selector(".main-svg, header .tiles")
     return tab.page
 
 
@@ -23,11 +23,12 @@ def test_it_opens_offline_on_a_narrow_screen_and_names_stay_text(kind, tab, tmp_
     page = opened(tab, tmp_path, made(kind).html)
     assert BOLD in page.inner_text("header")
     assert page.locator("body b, body img").count() == 0
-    assert page.locator("figure").count() == page.locator("figure .js-plotly-plot").count() > 0
+    assert page.locator("figure").count() == page.locator("figure .js-plotly-plot").count()
+    assert page.locator("figure").count() > 0 or kind == "solve"
     assert page.evaluate("document.documentElement.scrollWidth") <= NARROW["width"]
     for summary in page.locator(".numbers summary").all():
         summary.press("Enter")
-    page.wait_for_selector(".numbers td")
+    page.wait_for_selector("td" if kind == "solve" else ".numbers td")
     assert "undefined" not in page.inner_text("main") and "NaN" not in page.inner_text("main")
     assert tab.errors == [] and tab.network_requests == []
 

@@ -11,7 +11,7 @@ import sys
 
 import pytest
 
-from reports import COMMANDS, MODEL, made, write_log
+from reports import COMMANDS, MODEL, STEADY, made, on_one_core, write_log
 from sojourn import InputError
 from sojourn.render.page import Facts, Listing
 from sojourn.studies.old_drawing import page_of
@@ -49,7 +49,8 @@ def repeated(data, folder):
     for listing in (block for block in blocks if isinstance(block, Listing)):
         (folder / listing.download).write_text(listing.text)
     facts = dict(next(block for block in blocks if isinstance(block, Facts)).pairs)
-    return command(*shlex.split(facts["Command"])[1:], "--json", "--jobs", 1).json
+    name, *words = shlex.split(facts["Command"])[1:]
+    return command(name, *words, "--json", *on_one_core(name)).json
 
 
 @pytest.mark.parametrize("kind", COMMANDS)
@@ -102,8 +103,9 @@ def test_the_command_in_a_report_keeps_the_options(kind, options, tmp_path):
 
 @pytest.mark.parametrize("kind", [kind for kind in COMMANDS if kind != "fit"])
 def test_a_model_without_a_name_is_called_after_its_file(kind, tmp_path):
-    (tmp_path / "model.yaml").write_text(json.dumps(MODEL | {"name": None}))
-    assert page_of(command(kind, *COMMANDS[kind], "--json", "--jobs", 1).json).title == "model.yaml"
+    file, keys = COMMANDS[kind][0], STEADY if kind == "solve" else MODEL
+    (tmp_path / file).write_text(json.dumps(keys | {"name": None}))
+    assert page_of(command(kind, *COMMANDS[kind], "--json", *on_one_core(kind)).json).title == file
 
 
 def test_a_report_changes_nothing_else_that_a_run_gives(tmp_path):

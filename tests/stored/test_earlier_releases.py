@@ -1,7 +1,7 @@
 """What an earlier release stored still opens, and is never destroyed.
 
-Each folder here holds what that release wrote for desk.yaml. Its run.html is cut down to the top
-and the end.
+Each folder here holds what that release wrote for desk.yaml, with two classes added in solve.json
+and overloaded.json. Its run.html is cut down to the top and the end.
 """
 
 import json
@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 import sojourn
+from sojourn.render.page import Table, full_cell
 from sojourn.runner.experiment import Experiment
 from sojourn.studies.old_drawing import page_of
 from support import command
@@ -33,11 +34,31 @@ def ask(name, *options):
     return command(name, "desk.yaml", *QUESTIONS[name].split(), "--jobs", 1, *options)
 
 
-@pytest.mark.parametrize("kind", [*QUESTIONS, "fit"])
+@pytest.mark.parametrize("kind", [*QUESTIONS, "solve", "fit"])
 def test_a_result_is_drawn_with_its_model_and_version(kind):
     data = json.loads(Path(f"{kind}.json").read_bytes())
     last = str(page_of(data).sections()[-1])
     assert "0.1.0" in last and "Café" in last
+    assert command("report", f"{kind}.json").status == 0
+
+
+def old_page(name):
+    return page_of(json.loads(Path(name).read_bytes()))
+
+
+def test_an_overload_is_still_a_warning_and_the_bottleneck():
+    page = old_page("overloaded.json")
+    assert page.warnings()[0].startswith("Café is overloaded")
+    assert page.findings()[0].startswith("The bottleneck is Café, which is overloaded")
+
+
+@pytest.mark.parametrize("name", ["overloaded.json", "solve.json"])
+def test_the_classes_have_their_rows_and_no_loss_that_cannot_happen_has_a_column(name):
+    tables = [block for block in old_page(name).summary() if isinstance(block, Table)]
+    rows = [full_cell(row[0]).text for table in tables for row in table.rows]
+    assert rows == ["Café", "All jobs", "new", "old", "Café[new]", "Café[old]"]
+    headers = [full_cell(header).text for header in tables[0].headers]
+    assert "Service level" in headers and "Gave up" not in headers
 
 
 @pytest.mark.parametrize("name", ["run", "sweep"])
