@@ -1,9 +1,9 @@
-"""Counts how often `optimize` returns Erlang C's number of agents, and M/M/1/K's room for a loss of 0.01%.
+"""Counts how often `optimize` returns Erlang C's agents, and M/M/1/K's room for a loss of 0.01%.
 
 python validation/optimize.py [--seeds 100]
 
-The seeds take the loads in turn. At each load the answer or the setting below it is between one and one and a half
-points from the target, which is as hard as a problem with a point's clearance gets.
+The seeds take the loads in turn. At each load the answer or the setting below it is between one and
+one and a half points from the target, which is as hard as a problem with a point's clearance gets.
 """
 
 import argparse
@@ -66,18 +66,17 @@ def main():
             for n in (agents - 1, agents)
         )
         print(
-            f"load {load}: {agents} agents give {at:.1%}, one fewer {below:.1%}; right in {right[load]} of {runs[load]}"
+            f"load {load}: {agents} agents give {at:.1%}, one fewer {below:.1%}; "
+            f"right in {right[load]} of {runs[load]}"
         )
-    print(
-        f"Right in {right.total()} of {seeds}, in {time.process_time() / seeds:.1f} CPU seconds each."
-    )
-    started, rooms = (
-        time.process_time(),
-        [smallest_room(seed) for seed in range(max(seeds // SEEDS_PER_ROOM_SEED, 1))],
-    )
+    each = time.process_time() / seeds
+    print(f"Right in {right.total()} of {seeds}, in {each:.1f} CPU seconds each.")
+    started = time.process_time()
+    rooms = [smallest_room(seed) for seed in range(max(seeds // SEEDS_PER_ROOM_SEED, 1))]
     each = (time.process_time() - started) / len(rooms)
     print(
-        f"A loss of 0.01%: right in {rooms.count(RIGHT_ROOM)} of {len(rooms)}, in {each:.1f} CPU seconds each."
+        f"A loss of 0.01%: right in {rooms.count(RIGHT_ROOM)} of {len(rooms)}, "
+        f"in {each:.1f} CPU seconds each."
     )
     return right.total() < LEAST_SHARE * seeds or rooms.count(RIGHT_ROOM) < LEAST_SHARE * len(rooms)
 

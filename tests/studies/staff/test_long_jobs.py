@@ -1,4 +1,4 @@
-"""Where jobs are long beside the intervals, a timetable must still be one that people could work."""
+"""Where jobs are long beside the intervals, a timetable must be one that people could work."""
 
 import numpy as np
 import pytest

@@ -12,7 +12,8 @@ from sojourn.cli.output import ProgressBar
 from sojourn.studies.decisions.old_writer import staffing_data
 from support import command, model
 
-# Jobs take 10 minutes and may not wait, so each hour needs a server for each job that comes at once: 2, 4, 0 and 1.
+# Jobs take 10 minutes and may not wait, so each hour needs a server for each job that comes at
+# once: 2, 4, 0 and 1.
 CLINIC = """
 time_unit: min
 sources:
@@ -71,7 +72,7 @@ def test_overtime_counts_as_hours_worked():
 
 @pytest.mark.parametrize("station", ["Desk", "Staff"])
 def test_a_day_that_ends_early_earns_no_overtime(station):
-    # On half of the days nobody comes after the first hour. Each job is done within the hour in which it came.
+    # On half of the days nobody comes after the first hour. Each job is done in its own hour.
     text = """
     time_unit: min
     pools: {Staff: 9}

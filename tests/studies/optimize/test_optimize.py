@@ -18,7 +18,7 @@ stations:
   Desk: {servers: agents, service: exponential(mean=4), target_wait: 20 * second}
 """
 DAY = DESK.replace("to: Desk}", "to: Desk, until: 240}")
-# Six jobs come at once. With n servers of 10 minutes each, the last waits for ceil(6 / n) - 1 services.
+# Six jobs come at once. With n servers, the last waits for ceil(6 / n) - 1 services.
 RUSH = """
 time_unit: min
 parameters: {nurses: 1, doctors: 1}

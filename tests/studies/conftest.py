@@ -7,7 +7,7 @@ from sojourn.runner.experiment import Experiment
 
 @pytest.fixture
 def simulated(monkeypatch):
-    """A function that says how many replications have been run in this process since it was last called."""
+    """A function that counts the replications run in this process since it was last called."""
     sizes, run_batch = [], Experiment.run_batch
 
     @functools.wraps(run_batch)  # workers look the method up by its name
