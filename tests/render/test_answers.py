@@ -66,7 +66,7 @@ def test_an_optimum_is_named_and_marked_against_its_target():
     data = made("optimize").data
     page, wait = page_of(data), data["confirmation"]["requirements"][0]["value"]
     assert page.answer() == f"The best setting is staff = {data['best']['staff']}."
-    assert f"an average wait at {BOLD} of at most 30 s" in page.findings()[0]
+    assert f"an average wait at {BOLD} of at most 30 s" in next(page.findings())
     chart = charts(page)[f"Average wait at {BOLD} (min)"]
     assert chart.data[-1]["name"] == "Best" and chart.data[-1]["y"] == pytest.approx(
         [wait], rel=1e-5

@@ -11,14 +11,17 @@ from typing import Annotated
 
 import typer
 
-from sojourn.cli import author, convert, decide, fit, report, studio, trace
+from sojourn.cli import author, convert, fit, report, studio, trace
 from sojourn.cli.output import abandon, prepare_streams
 from sojourn.cli.repeats import CommandWithoutRepeats
+from sojourn.cli.staff import StaffCommand
 from sojourn.cli.study import StudyCommand
 from sojourn.errors import SojournError, printable
 from sojourn.studies.compare.request import COMPARE
+from sojourn.studies.optimize.request import OPTIMIZE
 from sojourn.studies.run.request import RUN
 from sojourn.studies.solve.request import SOLVE
+from sojourn.studies.staff.request import STAFF
 from sojourn.studies.sweep.request import SWEEP
 from sojourn.version import VERSION
 
@@ -36,8 +39,8 @@ for command in (
     StudyCommand.of(RUN),
     StudyCommand.of(SWEEP),
     StudyCommand.of(COMPARE),
-    decide.optimize,
-    decide.staff,
+    StudyCommand.of(OPTIMIZE),
+    StaffCommand.of(STAFF),
     StudyCommand.of(SOLVE),
     author.check,
     author.new,

@@ -16,7 +16,6 @@ from sojourn.render.page import Cell, Tile
 from sojourn.statistics.digits import MISSING, exact_figure, figure, parts
 from sojourn.statistics.measuring.metrics import METRICS, unit_of
 from sojourn.studies.common.old_reader import Figure, split_address
-from sojourn.studies.decisions.old_reader import Requirement
 
 TITLES = {
     "wait": "Average wait",
@@ -108,21 +107,6 @@ def phrase(address: str) -> str:
     if not _is_address(address):
         return address
     return f"{PHRASES.get(metric, f'the {title(metric).lower()}')} {_place(subject)}"
-
-
-def required(need: Requirement, units: Units) -> str:
-    """Such as "a service level at Desk of at least 80%"."""
-    metric = split_address(need.figure)[1]
-    if need.target is None or not _is_address(need.figure):
-        return need.text
-    target = (
-        level(need.target)
-        if need.unit == "share"
-        else plain(need.target) + f" {units.of(metric)}".rstrip()
-    )
-    target = units.span(need.target) if unit_kind(metric) == "time" else target
-    noun = phrase(need.figure).removeprefix("the ")
-    return f"{'an' if noun[0] in 'aeio' else 'a'} {noun} {'of ' * ('=' in need.sign)}{SIGNS[need.sign]} {target}"
 
 
 def leading(addresses: Sequence[str]) -> str | None:

@@ -6,7 +6,6 @@ import pytest
 import sojourn
 from sojourn.runner.execution.executor import Executor
 from sojourn.runner.execution.failures import LostWorkError
-from sojourn.studies.decisions.old_writer import optimum_data
 from support import command, model
 
 DESK = """
@@ -40,11 +39,11 @@ def optimize(text, **question):
 
 
 def statuses(optimum):
-    return {tuple(outcome.setting.values()): outcome.status for outcome in optimum.outcomes}
+    return {tuple(outcome.setting.values()): outcome.status for outcome in optimum.settings}
 
 
 def figures(optimum):
-    return {key: value for key, value in optimum_data(optimum).items() if key != "wall_time"}
+    return {key: value for key, value in optimum.data().items() if key != "wall_time"}
 
 
 @pytest.fixture
@@ -69,7 +68,7 @@ def test_it_finds_erlang_c_s_answer_and_says_why_cheaper_settings_fail():
     }
     assert optimum.nearest[0].reason == "Desk.service_level is below 80%"
     level = optimum.result["Desk.service_level"]
-    assert optimum.chosen.is_confirmation and abs(level.value - exact[4]) < 2 * level.half_width
+    assert optimum.confirmation.fresh and abs(level.value - exact[4]) < 2 * level.half_width
     assert str(optimum).startswith("Best: agents=4\n")
     assert optimum.model.parameters["agents"] == 4
 
@@ -82,7 +81,7 @@ def test_replications_go_where_the_decision_is_close():
 
 def test_the_confirmation_uses_other_random_numbers_than_the_search():
     optimum = optimize(DAY, **SERVICE_LEVEL | {"require": "wait <= 100"})
-    same_seed = sojourn.run(optimum.model, replications=optimum.chosen.replications, jobs=1)
+    same_seed = sojourn.run(optimum.model, replications=optimum.confirmation.replications, jobs=1)
     assert optimum.result["Desk.arrivals"].value != same_seed["Desk.arrivals"].value
 
 
@@ -107,7 +106,8 @@ def test_a_cost_with_a_metric_in_it_has_theory_s_minimum():
     optimum = optimize(DESK, vary={"agents": range(3, 7)}, minimize="agents + 4*Desk.queue")
     assert optimum.best == {"agents": best}
     assert (
-        abs(optimum.chosen.objective.value - cost(best)) < 2 * optimum.chosen.objective.half_width
+        abs(optimum.confirmation.objective.value - cost(best))
+        < 2 * optimum.confirmation.objective.half_width
     )
 
 
@@ -147,8 +147,8 @@ def test_a_large_grid_is_searched_and_says_so():
     )
     assert optimum.best == {"nurses": 3, "doctors": 3, "Doctor.service": 10}
     assert (
-        not optimum.is_exhaustive
-        and len(optimum.outcomes) < 400
+        not optimum.exhaustive
+        and len(optimum.settings) < 400
         and "--exhaustive" in optimum.notes[0]
     )
 
@@ -157,12 +157,12 @@ def test_paths_percentiles_and_limits_on_parameters():
     vary = {"X-ray v2.0 / east.servers": "1..4", "doctors": "1..4"}
     limit = "X-ray v2.0 / east.servers + doctors <= 5"
     optimum = optimize(RUSH, vary=vary, minimize="system.response_p80", require=limit)
-    assert optimum.chosen.objective.value == 40
+    assert optimum.confirmation.objective.value == 40
     assert (
         statuses(optimum)[4, 4] == "fails"
         and optimum.frame().set_index(list(vary)).replications[4, 4] == 0
     )
-    assert {tuple(each.setting.values()) for each in [optimum.chosen, *optimum.ties]} == {
+    assert {tuple(each.setting.values()) for each in [optimum.confirmation, *optimum.ties]} == {
         (2, 2),
         (2, 3),
         (3, 2),
@@ -236,7 +236,7 @@ def test_the_command_gives_json_and_csv(day, tmp_path):
 )
 def test_a_time_may_carry_its_unit(text, target):
     optimum = optimize(DAY, vary={"agents": [12]}, minimize="agents", require=text)
-    assert optimum_data(optimum)["requirements"][0]["target"] == pytest.approx(target)
+    assert optimum.data()["requirements"][0]["target"] == pytest.approx(target)
 
 
 def test_a_parameter_is_never_taken_for_a_unit():
@@ -321,7 +321,7 @@ def test_an_interrupted_search_resumes_to_the_same_answer(tmp_path, simulated):
     with pytest.raises(sojourn.Interrupted) as interruption:
         optimize(DAY, **question, progress=interrupt)
     so_far, before = interruption.value.result, simulated()
-    assert so_far.best is None and "PARTIAL" in str(so_far) and optimum_data(so_far)["partial"]
+    assert so_far.best is None and "PARTIAL" in str(so_far) and so_far.data()["partial"]
     resumed = optimize(DAY, **question)
     after = simulated()
     assert figures(resumed) == figures(optimize(DAY, **SERVICE_LEVEL, seed=so_far.seed))

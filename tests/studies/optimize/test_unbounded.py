@@ -21,10 +21,10 @@ stations:
 def test_a_figure_with_no_upper_bound_decides_nothing(objective, require):
     question = {"vary": {"n": [2, 3]}, "minimize": objective, "require": require}
     optimum = sojourn.optimize(model(RARE_RUSH), budget=2e4, seed=1, jobs=1, **question)
-    assert optimum.best is None and {outcome.status for outcome in optimum.outcomes} == {
+    assert optimum.best is None and {outcome.status for outcome in optimum.settings} == {
         "unbounded"
     }
-    assert require or all(outcome.objective.high == math.inf for outcome in optimum.outcomes)
+    assert require or all(outcome.objective.high == math.inf for outcome in optimum.settings)
     text = " ".join(str(optimum).split())
     assert (
         "has no upper bound" in text

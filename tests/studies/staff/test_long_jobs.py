@@ -42,12 +42,14 @@ def test_long_visits_get_a_steady_rota_whose_hours_are_all_that_are_worked():
         and min(turns(rota.servers), default=4) >= 4
     )
     # 32 patients bring 32 hours of work, and somebody is paid for all of it.
-    assert rota.hours == pytest.approx(rota.scheduled + rota.overtime + rota.after_closing)
-    assert 32 < rota.hours < 55 and rota.overtime < 2 < rota.after_closing
+    assert rota.hours == pytest.approx(
+        rota.hours_scheduled + rota.hours_overtime + rota.hours_after_closing
+    )
+    assert 32 < rota.hours < 55 and rota.hours_overtime < 2 < rota.hours_after_closing
     result = sojourn.run(rota.model, every=30, replications=400, seed=2, jobs=1)
     assert min(level.value for level in result.series["Doc.service_level"][:16]) > 0.72
     on_duty = sum(servers.value for servers in result.series["Doc.servers"][:16]) / 2
-    assert rota.scheduled + rota.overtime == pytest.approx(on_duty, abs=0.3)
+    assert rota.hours_scheduled + rota.hours_overtime == pytest.approx(on_duty, abs=0.3)
 
 
 @pytest.mark.parametrize(("station", "name"), [("", "Doc"), (", uses: Doctors", "Doctors")])

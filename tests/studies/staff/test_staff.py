@@ -1,16 +1,9 @@
-import csv
-import ctypes
 import itertools
-import json
-import os
 
 import pytest
-import scipy.optimize
 
 import sojourn
-from sojourn.cli.output import ProgressBar
-from sojourn.studies.decisions.old_writer import staffing_data
-from support import command, model
+from support import model
 
 # Jobs take 10 minutes and may not wait, so each hour needs a server for each job that comes at
 # once: 2, 4, 0 and 1.
@@ -42,7 +35,7 @@ def staff(text, **question):
 
 
 def figures(staffing):
-    return {key: value for key, value in staffing_data(staffing).items() if key != "wall_time"}
+    return {key: value for key, value in staffing.data().items() if key != "wall_time"}
 
 
 def test_each_interval_gets_what_it_needs_and_an_empty_one_gets_nobody():
@@ -59,14 +52,14 @@ def test_backlog_counts_against_the_next_interval():
     # The two jobs of 08:55 hold their servers until 09:05, so the job of 09:00 needs a third.
     staffing = staff(CLINIC.replace("5, 5, 65, 65, 65, 65, 185", "55, 55, 60, 115"), **NO_WAIT)
     assert staffing.servers == [2, 3]
-    assert (staffing.after_closing, staffing.hours) == pytest.approx((5 / 60, 5 + 5 / 60))
+    assert (staffing.hours_after_closing, staffing.hours) == pytest.approx((5 / 60, 5 + 5 / 60))
 
 
 def test_overtime_counts_as_hours_worked():
     # The jobs of 08:55 are finished by servers whose hour is over.
     staffing = staff(CLINIC.replace("5, 5, 65, 65, 65, 65, 185", "55, 55, 125"), **NO_WAIT)
-    assert (staffing.servers, staffing.overtime) == ([2, 0, 1], pytest.approx(10 / 60))
-    assert (staffing.scheduled, staffing.hours) == (3, pytest.approx(3 + 10 / 60))
+    assert (staffing.servers, staffing.hours_overtime) == ([2, 0, 1], pytest.approx(10 / 60))
+    assert (staffing.hours_scheduled, staffing.hours) == (3, pytest.approx(3 + 10 / 60))
     assert "That is 3 on the timetable, and overtime of 0.17 finishing jobs" in str(staffing)
 
 
@@ -219,7 +212,7 @@ def test_named_servers_pools_and_copies(written, station, require, servers, hour
 
 def test_intervals_start_after_a_warm_up():
     staffing = staff(CLINIC, **NO_WAIT, warmup=60, until=240)
-    assert [period.label for period in staffing.periods] == ["09:00", "10:00", "11:00"]
+    assert [each.label for each in staffing.intervals] == ["09:00", "10:00", "11:00"]
     assert staffing.timetable == "timetable([4, 0, 1], at=[0, 120, 180])"
 
 
@@ -271,123 +264,6 @@ def test_a_model_that_never_varies_is_sent_to_optimize():
 @pytest.mark.parametrize("every", ["60m", "60 minutes", "3600s", "3600000ms", "1 hr", "hour"])
 def test_an_interval_may_be_given_in_any_unit(every):
     assert staff(CLINIC, **NO_WAIT | {"every": every}).every == pytest.approx(60)
-
-
-class TestCommand:
-    QUESTION = "--every", 60, "--require", "service_level>=1", "--jobs", 1
-
-    @pytest.fixture(autouse=True)
-    def folder(self, tmp_path, monkeypatch):
-        monkeypatch.chdir(tmp_path)
-        (tmp_path / "clinic.yaml").write_text(CLINIC)
-
-    def test_it_writes_the_model_with_its_comments_and_its_data(self, tmp_path):
-        (tmp_path / "times.csv").write_text("at\n5\n5\n65\n")
-        (tmp_path / "plans").mkdir()
-        text = CLINIC.replace(
-            "[5, 5, 65, 65, 65, 65, 185]", 'sequence(file="times.csv", column="at")'
-        )
-        (tmp_path / "clinic.yaml").write_text(
-            text.replace("servers: 1", "servers: timetable([1, 3], every=60)")
-        )
-        options = (
-            "--write",
-            "plans/new.yaml",
-            "--csv",
-            "new.csv",
-            "--json",
-            "--set",
-            "Desk.service=5",
-        )
-        data = command("staff", "clinic.yaml", *self.QUESTION, *options).json
-        assert (data["kind"], data["servers"], data["written"]) == (
-            "staff",
-            [2, 1],
-            "plans/new.yaml",
-        )
-        assert (
-            data["before"]["hours"],
-            [each["missed"] for each in data["before"]["intervals"]],
-        ) == (4, [True, False])
-        assert [
-            row["servers"]
-            for row in csv.DictReader((tmp_path / "new.csv").read_text().splitlines())
-        ] == ["2", "1"]
-        written = (tmp_path / "plans/new.yaml").read_text()
-        assert "# booked" in written and "# for now" in written
-        result = sojourn.run(sojourn.load("plans/new.yaml"), replications=1)
-        assert (result["Desk.service_level"].value, result["Desk.response"].value) == (1, 5)
-
-    @pytest.mark.parametrize(("encoding", "newline"), [("utf-8-sig", "\r\n"), ("utf-16", "\n")])
-    def test_files_from_windows_give_the_same_model(self, tmp_path, encoding, newline):
-        (tmp_path / "saved.yaml").write_text(CLINIC, encoding=encoding, newline=newline)
-        for name in ("clinic.yaml", "saved.yaml"):
-            assert command("staff", name, *self.QUESTION, "--seed", 1).status == 0
-        assert (tmp_path / "saved-staffed.yaml").read_bytes() == (
-            tmp_path / "clinic-staffed.yaml"
-        ).read_bytes()
-
-    def test_a_station_shared_through_an_alias_is_changed_alone(self, tmp_path):
-        text = CLINIC.replace("  Desk:\n", "  Desk: &desk\n").replace(
-            "run:", "  Spare: *desk\nrun:"
-        )
-        (tmp_path / "clinic.yaml").write_text(text)
-        assert command("staff", "clinic.yaml", *self.QUESTION, "--station", "Desk").status == 0
-        stations = sojourn.load("clinic-staffed.yaml").stations
-        assert "timetable" in stations["Desk"].servers and "timetable" not in str(
-            stations["Spare"].servers
-        )
-
-    def test_it_never_replaces_a_file_unasked(self, tmp_path):
-        (tmp_path / "clinic-staffed.yaml").write_text("mine")
-        assert "clinic-staffed-2.yaml" in command("staff", "clinic.yaml", *self.QUESTION).out
-        refused = command("staff", "clinic.yaml", *self.QUESTION, "--write", "clinic-staffed.yaml")
-        assert refused.status == 2 and "--force" in refused.err
-        assert (tmp_path / "clinic-staffed.yaml").read_text() == "mine"
-        assert (
-            command(
-                "staff", "clinic.yaml", *self.QUESTION, "--write", "clinic.yaml", "--force"
-            ).status
-            == 2
-        )
-        assert (
-            command(
-                "staff", "clinic.yaml", *self.QUESTION, "--write", "clinic-staffed.yaml", "--force"
-            ).status
-            == 0
-        )
-        assert "timetable([2, 4, 0, 1]" in (tmp_path / "clinic-staffed.yaml").read_text()
-
-    def test_what_the_solver_prints_stays_out_of_the_output(self, monkeypatch, capfd):
-        libc, milp = ctypes.CDLL("ucrtbase" if os.name == "nt" else None), scipy.optimize.milp
-        monkeypatch.setattr(
-            scipy.optimize,
-            "milp",
-            lambda *given, **keys: libc.puts(b"noise") and milp(*given, **keys),
-        )
-        assert command("staff", "clinic.yaml", *self.QUESTION, "--json").json["hours"] == 7
-        libc.fflush(None)
-        assert capfd.readouterr().out == ""
-
-    def test_ctrl_c_shows_the_timetable_so_far_and_writes_nothing(self, tmp_path, monkeypatch):
-        def interrupt(bar, stage, done, total):
-            if stage == "Confirming":
-                raise KeyboardInterrupt
-
-        monkeypatch.setattr(ProgressBar, "__call__", interrupt)
-        outcome = command("staff", "clinic.yaml", *self.QUESTION, "--json", "--csv", "out.csv")
-        data = json.loads(outcome.out)
-        assert (outcome.status, data["partial"], data["written"], data["servers"]) == (
-            130,
-            True,
-            None,
-            [2, 4, 0, 1],
-        )
-        assert [path.name for path in tmp_path.iterdir()] == ["clinic.yaml"]
-
-    def test_a_failed_search_writes_nothing(self, tmp_path):
-        assert command("staff", "clinic.yaml", *self.QUESTION, "--max-servers", 1).status == 3
-        assert [path.name for path in tmp_path.iterdir()] == ["clinic.yaml"]
 
 
 def test_an_interrupted_search_resumes_on_two_workers_to_the_same_timetable(tmp_path, simulated):

@@ -85,6 +85,7 @@ class Metric:
     falls_short_by: tuple[Feature, ...] = ()  # what can keep a share from being exactly 1
     # The ways of going unserved that make it worse: drop, balk, abandon and unfinished.
     counts_losses: tuple[str, ...] = ()
+    sees_other_nodes: bool = False  # whether it counts those losses at other nodes too
 
     @property
     def phrase(self) -> str:

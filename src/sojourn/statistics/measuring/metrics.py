@@ -62,7 +62,7 @@ _ENTRIES = [
     Metric(
         "departures", "Departures", "count", "served jobs that left during the window",
         PASSAGE | STAFFED, lambda t: t.departures,
-        better="higher", counts_losses=EVERY_LOSS,
+        better="higher", counts_losses=EVERY_LOSS, sees_other_nodes=True,
         shown=(Shown("row", 20, "server", "source"), Shown("table", 40, "server")),
     ),
     Metric(
@@ -74,7 +74,7 @@ _ENTRIES = [
     Metric(
         "throughput", "Throughput", "rate", "departures per unit of time",
         PASSAGE | STAFFED, lambda t: t.departures, lambda t: t.span,
-        better="higher", by_interval=True, counts_losses=EVERY_LOSS,
+        better="higher", by_interval=True, counts_losses=EVERY_LOSS, sees_other_nodes=True,
         shown=(Shown("detail", 20), Shown("row", 30, "class", "source", "system"),
                Shown("row", 130, "station"), Shown("main", 100, "system"),
                Shown("table", 160, "station", "class", "join", "system")),
@@ -96,7 +96,7 @@ _ENTRIES = [
         "lost_fraction", "Lost", "share", "share of the arrivals that were lost",
         frozenset({"system", "join"}), lambda t: t.lost, lambda t: t.arrivals,
         said="the share lost", arises_from="loss", by_interval=True,
-        counts_losses=("drop", "balk", "abandon"),
+        counts_losses=("drop", "balk", "abandon"), sees_other_nodes=True,
         shown=(Shown("detail", 160), Shown("row", 90), Shown("table", 130), Shown("main", 90)),
     ),
     Metric(

@@ -154,7 +154,7 @@ class _WrittenNote:
 
 # Sojourn 0.1 stored only a note's text.
 _OLD_NOTES: list[tuple[NoteKind, str]] = [
-    ("method", "(?:Steady state|Precision):"),
+    ("method", "Steady state:|Precision:|The timetable replaces|Jobs are long"),
     ("unfinished", "Some jobs were still there"),
     ("sheds_load", r"(?P<subject>.+?) is overloaded \(offered load"),
     ("overloaded", "(?P<subject>.+?) is overloaded"),

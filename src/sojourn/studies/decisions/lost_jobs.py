@@ -21,24 +21,8 @@ from sojourn.studies.decisions.formulas import Formula, Requirement
 
 MOST_UNCOUNTED = 0.1  # of a station's jobs, at the answer
 
-OF_THE_SERVED = {
-    "wait",
-    "wait_max",
-    "total_wait",
-    "waited_fraction",
-    "response",
-    "response_max",
-    "on_time_fraction",
-}
-OF_THE_CROWD = {"queue", "jobs", "jobs_max", "jobs_on_arrival"}
-MORE_IS_BETTER = {"on_time_fraction", "service_level", "throughput", "departures", "arrivals"}
-COUNTED_BY: dict[Feature, tuple[str, ...]] = {
-    "drop": ("drop_fraction", "dropped", "service_level", "arrivals"),
-    "balk": ("balk_fraction", "balked", "service_level", "arrivals"),
-    "abandon": ("abandon_fraction", "abandoned", "service_level"),
-}
-COUNTS_THE_LEFT_OVER = {"unfinished", "service_level", "throughput", "departures"}
-WHAT_HAPPENS = {
+TIMES_OF_JOBS = "started", "served"  # what a metric covers, if it leaves lost jobs out altogether
+WHAT_HAPPENS: dict[Feature, str] = {
     "drop": "are turned away from",
     "balk": "refuse to queue at",
     "abandon": "give up at",
@@ -59,12 +43,10 @@ class Loss(NamedTuple):
 
     def is_counted_by(self, column: Column) -> bool:
         """Whether more of this loss makes that figure worse."""
-        if column.subject.node == self.station:
-            return column.metric in (*COUNTED_BY[self.way], "throughput", "departures")
-        return (
-            column.metric in ("lost_fraction", "throughput", "departures")
-            and column.subject.kind != "source"
-        )
+        metric, subject = column.address.definition, column.subject
+        is_seen_from_there = metric.sees_other_nodes and subject.kind != "source"
+        is_seen = subject.node == self.station or is_seen_from_there
+        return is_seen and self.way in metric.counts_losses
 
 
 class Unfinished(NamedTuple):
@@ -88,12 +70,16 @@ def unfinished_shares(estimator: Estimator) -> dict[Subject, Unfinished]:
 def _aims(formula: Formula, direction: int) -> Iterator[Column]:
     """The metrics that it asks to have better. Inside a longer formula, any may be."""
     for column in formula.metrics.values():
-        if formula.column is None or (direction == 1) == (column.metric in MORE_IS_BETTER):
-            yield Column(column.subject, column.address.metric)
+        is_higher_better = column.address.definition.better == "higher"
+        if formula.column is None or is_higher_better == (direction == 1):
+            yield column
 
 
 class LossCheck:
-    """What a question says about the jobs that a model can lose. `objective` comes with 1 to maximize, or -1."""
+    """What a question says about the jobs that a model can lose.
+
+    `objective` comes with 1 to maximize it, or -1 to minimize it.
+    """
 
     def __init__(
         self,
@@ -101,14 +87,49 @@ class LossCheck:
         requirements: Sequence[Requirement],
         objective: tuple[Formula, int] | None = None,
     ) -> None:
+        # Each figure that is to be made better, with the user's text that asks for it.
         self.required = [
             (each.text, aim) for each in requirements for aim in _aims(each.figure, each.direction)
         ]
-        self.aims = self.required + (
-            [(objective[0].text, aim) for aim in _aims(*objective)] if objective else []
-        )
+        self.aims = list(self.required)
+        if objective is not None:
+            self.aims += [(objective[0].text, aim) for aim in _aims(*objective)]
         self.losses = list(_losses(experiment))
         self.links = delay_links(experiment.plan)
+
+    def check_question(self) -> None:
+        """Refuses a requirement that losing jobs would meet, unless another counts the losses."""
+        for text, column in self.required:
+            if column.address.definition.covers not in TIMES_OF_JOBS:
+                continue
+            losses = self._flattering(column)
+            if losses and not any(map(self._is_counted, losses)):
+                own = (loss for loss in losses if loss.station == column.subject.node)
+                loss = next(own, losses[0])
+                raise InputError(
+                    f"'{shorten(text)}' can be met by losing jobs, because it leaves out those "
+                    f"that {WHAT_HAPPENS[loss.way]} {loss.station}. Put a requirement on losses "
+                    f"beside it, such as '{loss.address}<=5%', or one on service_level.",
+                    ("require",),
+                )
+
+    def check_answer(
+        self, share: Callable[[Address], float], unfinished: Mapping[Subject, Unfinished]
+    ) -> None:
+        """Refuses an answer that rests on losses that nothing counts. `share` measures a loss."""
+        for text, column in self.aims:
+            covers = column.address.definition.covers
+            if covers in TIMES_OF_JOBS:
+                self._check_unfinished(text, column, unfinished)
+            for loss in self._flattering(column) if covers else ():
+                if not self._is_counted(loss) and share(loss.address) > MOST_UNCOUNTED:
+                    lost = plain(100 * share(loss.address), 2)
+                    raise InputError(
+                        f"the search did best on '{shorten(text)}' by losing jobs: {lost}% or "
+                        f"more {WHAT_HAPPENS[loss.way]} {loss.station}. Say how many may, with a "
+                        f"requirement such as '{loss.address}<=5%'.",
+                        ("require",),
+                    )
 
     def _flattering(self, column: Column) -> list[Loss]:
         """The losses that make this figure look better."""
@@ -123,67 +144,33 @@ class LossCheck:
     def _is_counted(self, loss: Loss) -> bool:
         return any(loss.is_counted_by(column) for _, column in self.aims)
 
-    def check_question(self) -> None:
-        for text, column in self.required:
-            losses = self._flattering(column) if column.metric in OF_THE_SERVED else []
-            if losses and not any(map(self._is_counted, losses)):
-                loss = next(
-                    (loss for loss in losses if loss.station == column.subject.node), losses[0]
-                )
-                raise InputError(
-                    f"'{shorten(text)}' can be met by losing jobs, because it leaves out those that "
-                    f"{WHAT_HAPPENS[loss.way]} {loss.station}. Put a requirement on losses beside it, such as "
-                    f"'{loss.address}<=5%', or one on service_level.",
-                    ("require",),
-                )
-
-    def _check_left_over(
-        self, text: str, column: Column, left: Mapping[Subject, Unfinished]
+    def _check_unfinished(
+        self, text: str, column: Column, unfinished: Mapping[Subject, Unfinished]
     ) -> None:
         """A job that the run never serves is left out of the times, just as a lost one is."""
-        for subject, own in left.items():
+        node = column.subject.node
+        for subject, own in unfinished.items():
             is_own = subject.name == column.subject.name
-            is_before = subject.kind == "station" and subject.node != column.subject.node
-            if not (
-                is_own or (is_before and column.subject.node in reached(self.links, [subject.node]))
-            ):
+            is_other = subject.kind == "station" and subject.node != node
+            if not is_own and not (is_other and node in reached(self.links, [subject.node])):
                 continue
-            is_to_start = is_own and column.metric in ("wait", "wait_max", "waited_fraction")
+            is_to_start = is_own and column.address.definition.covers == "started"
             share = own.waiting if is_to_start else own.present
-            if share > MOST_UNCOUNTED and not any(
-                _counts_left_over(aim, subject) for _, aim in self.aims
-            ):
+            is_counted = any(_counts_unfinished(aim, subject) for _, aim in self.aims)
+            if share > MOST_UNCOUNTED and not is_counted:
                 raise InputError(
-                    f"the search did best on '{shorten(text)}' by never serving jobs: {plain(100 * share, 2)}% are "
-                    f"still at {subject.name} when the run ends, and it leaves them out. Let the run go on until they "
-                    f"are served, or add a requirement on service_level or {subject.name}.unfinished.",
+                    f"the search did best on '{shorten(text)}' by never serving jobs: "
+                    f"{plain(100 * share, 2)}% are still at {subject.name} when the run ends, and "
+                    "it leaves them out. Let the run go on until they are served, or add a "
+                    f"requirement on service_level or {Address(subject.name, 'unfinished')}.",
                     ("require",),
                 )
 
-    def check_answer(
-        self, share: Callable[[Address], float], left: Mapping[Subject, Unfinished]
-    ) -> None:
-        """Refuses an answer that owes its figures to losses that nothing counts. `share` measures an address."""
-        for text, column in self.aims:
-            if column.metric in OF_THE_SERVED:
-                self._check_left_over(text, column, left)
-            losses = (
-                self._flattering(column) if column.metric in OF_THE_SERVED | OF_THE_CROWD else []
-            )
-            for loss in losses:
-                if not self._is_counted(loss) and share(loss.address) > MOST_UNCOUNTED:
-                    lost = plain(100 * share(loss.address), 2)
-                    raise InputError(
-                        f"the search did best on '{shorten(text)}' by losing jobs: {lost}% or more "
-                        f"{WHAT_HAPPENS[loss.way]} {loss.station}. Say how many may, with a requirement such as "
-                        f"'{loss.address}<=5%'.",
-                        ("require",),
-                    )
 
-
-def _counts_left_over(aim: Column, subject: Subject) -> bool:
+def _counts_unfinished(aim: Column, subject: Subject) -> bool:
     is_on_it = aim.subject.node == subject.node or "system" in (aim.subject.kind, subject.kind)
-    return is_on_it and aim.subject.kind != "source" and aim.metric in COUNTS_THE_LEFT_OVER
+    counts_them = "unfinished" in aim.address.definition.counts_losses
+    return is_on_it and counts_them and aim.subject.kind != "source"
 
 
 def _losses(experiment: Experiment) -> Iterator[Loss]:
@@ -199,6 +186,6 @@ def _losses(experiment: Experiment) -> Iterator[Loss]:
             if applies and (not targets or None in targets):
                 final.add((state.node, way))
     for subject in (subject for subject in experiment.layout.subjects if subject.kind == "station"):
-        for feature in (feature for feature in COUNTED_BY if feature in subject.features):
+        for feature in (feature for feature in WHAT_HAPPENS if feature in subject.features):
             key = "on_drop" if feature == "drop" else "on_abandon"
             yield Loss(subject.name, feature, (subject.name, key) in final)

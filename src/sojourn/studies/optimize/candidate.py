@@ -20,6 +20,7 @@ from sojourn.runner.stability import require_stable, require_stable_draws
 from sojourn.runner.steady_state.pilot import LENGTH_PER_WARMUP, Pilot, UnsettledError
 from sojourn.statistics.intervals import Estimate
 from sojourn.studies.decisions.formulas import Requirement, Verdict
+from sojourn.studies.decisions.lost_jobs import unfinished_shares
 from sojourn.studies.optimize.delta_method import (
     GROUPS,
     DeltaMethod,
@@ -27,21 +28,12 @@ from sojourn.studies.optimize.delta_method import (
     grouped_replications,
 )
 from sojourn.studies.optimize.problem import Place, Problem
+from sojourn.studies.optimize.record import Status
 from sojourn.studies.run.record import Result
 from sojourn.theory.exact.stays import overloaded
 from sojourn.theory.loads.long_run import loads
 
-Status = Literal[
-    "open",
-    "meets",
-    "fails",
-    "close",
-    "unbounded",
-    "overloaded",
-    "unsettled",
-    "no answer",
-    "invalid",
-]
+Standing = Status | Literal["open"]
 
 # Each setting is looked at many times as its replications grow, so an early verdict must be much
 # surer than 95%.
@@ -98,7 +90,7 @@ class Candidate:
     def __init__(self, problem: Problem, place: Place) -> None:
         self.problem, self.place = problem, place
         self.setting = problem.setting(place)
-        self.status: Status = "open"
+        self.status: Standing = "open"
         self.reason = ""  # for a setting that has no figures, or has not settled
         self.objective = PairedEstimate.exactly(None)  # at the early confidence
         self.shown_objective = Estimate(None)
@@ -242,6 +234,15 @@ class Candidate:
         result.steady_state = self._steady_state
         return result
 
+    def require_losses_counted(self) -> None:
+        """It may lose jobs in a way that the setting which the question was read with did not."""
+        assert self.replications is not None
+        estimator = self.replications.estimator()
+        lows = {column.address: own.low or 0.0 for column, own in estimator.means().items()}
+        losses = self.problem.losses(self.replications.experiment)
+        losses.check_question()
+        losses.check_answer(lows.__getitem__, unfinished_shares(estimator))
+
     def restart_if_misled(self) -> None:
         """Starts afresh if the runs found far more jobs than the pilot: its warm-up was short."""
         if self._pilot is None or self.replications is None or self._steady_state is None:
@@ -285,7 +286,7 @@ class Candidate:
             # The histograms of many settings would fill memory.
             self.replications.forget_histograms()
 
-    def _status(self, is_open: bool) -> Status:
+    def _status(self, is_open: bool) -> Standing:
         verdicts = {check.verdict for check in self.checks}
         if "fails" in verdicts:
             return "fails"

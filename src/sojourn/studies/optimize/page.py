@@ -1,301 +1,256 @@
-"""The report of a search for the best setting."""
+"""The best setting and its nearest rivals, for the terminal, a report and a notebook."""
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 from sojourn.errors import listing
-from sojourn.render import charts
-from sojourn.render.charts import Chart, axis
-from sojourn.render.page import Block, Cell, Gallery, Page, Section, Table, Tile, View
-from sojourn.render.words import (
-    Units,
-    in_full,
-    is_number,
-    level,
-    percent,
-    phrase,
-    required,
-    setting_text,
-    value_text,
-    with_unit,
+from sojourn.render.page import (
+    Block,
+    BriefBlock,
+    Entry,
+    Gallery,
+    Heading,
+    Label,
+    Measured,
+    Section,
+    Table,
+    Tile,
+    View,
+    Words,
+    brief_text,
+    full_cell,
+    sections_of,
 )
-from sojourn.statistics.digits import parts
+from sojourn.render.phrases import level, percent, phrase, setting_text, value_text
+from sojourn.statistics.intervals import Estimate
 from sojourn.studies.common.bottleneck import busiest, loads
-from sojourn.studies.common.old_reader import Figure
-from sojourn.studies.common.repeating import FILE, as_words, repeating, varied
-from sojourn.studies.decisions.old_reader import Outcome, Requirement, SavedOptimum
+from sojourn.studies.common.page import varied
+from sojourn.studies.common.stored import as_written
+from sojourn.studies.decisions.page import DecisionPage
+from sojourn.studies.decisions.record import Criterion
+from sojourn.studies.optimize.record import Optimum, SettingOutcome
+from sojourn.studies.optimize.setting_charts import figure_title, search_charts
 
 MOST_LISTED = 2000
-VERDICTS = {"close": "Too close to call", "meets": "Qualifies", "unbounded": "No bound"}
-MARKS = {
-    "fails": ("Fails a requirement", charts.RED, "x", 8),
-    "close": ("Too close to call", charts.ORANGE, "diamond", 9),
-    "unbounded": ("No bound", charts.ORANGE, "diamond-open", 9),
-    "undecided": ("Not decided", charts.GREY, "circle-open", 8),
-    "meets": ("Qualifies", charts.BLUE, "circle", 8),
-    "best": ("Best", charts.INK, "star", 15),
+MOST_RIVALS = 5  # of each kind
+LONGEST_HEADING = 16  # for a formula
+VERDICTS = {
+    "close": Label("too close to call", "Too close to call"),
+    "meets": Label("meets", "Qualifies"),
+    "unbounded": Label("no bound", "No bound"),
 }
 
 
-def optimum_page(optimum: SavedOptimum) -> Page:
-    report = _Report(optimum)
-    facts = [
-        ("Varied", f"{name}: {listing(map(value_text, own), most=30)}")
-        for name, own in optimum.vary.items()
-    ]
-    facts.append((optimum.objective.sense.capitalize(), optimum.objective.text))
-    facts += [("Required", requirement.text) for requirement in optimum.requirements]
-    sections = [
-        Section("The choice", list(report.choice())),
-        Section("The search", list(report.search())),
-        repeating(optimum, [*facts, ("Confidence", level(optimum.confidence))], _command(optimum)),
-    ]
-    words = report.answer(), list(report.findings())
-    return Page(
-        "Optimization report", optimum.title, *words, sections, list(report.tiles()), optimum.notes
-    )
+def _values(outcome: SettingOutcome) -> list[str]:
+    return [value_text(as_written(value)) for value in outcome.setting.values()]
 
 
-def _labels(outcomes: Sequence[Outcome]) -> str:
-    return listing((f"({setting_text(outcome.setting)})" for outcome in outcomes), most=3)
+def _label(outcome: SettingOutcome) -> str:
+    pairs = zip(outcome.setting, _values(outcome), strict=True)
+    return ", ".join(f"{name}={value}" for name, value in pairs)
 
 
-def _cell(found: Figure | None, unit: str) -> Cell | str:
-    return "" if found is None else Cell(*parts(found.estimate, unit, digits=6))
+def _labels(outcomes: Sequence[SettingOutcome]) -> str:
+    labels = (f"({_label(each)})" if len(each.setting) > 1 else _label(each) for each in outcomes)
+    return listing(labels, most=4)
 
 
-def _command(optimum: SavedOptimum) -> list[str]:
-    if optimum.options is None or optimum.partial:
-        return []
-    question = {"vary": varied(optimum.vary), optimum.objective.sense: optimum.objective.text}
-    question |= {"require": [requirement.text for requirement in optimum.requirements]}
-    return [
-        "optimize",
-        FILE,
-        *as_words(question | optimum.options),
-        *["--exhaustive"] * optimum.exhaustive,
-    ]
+def _measured(estimate: Estimate, unit: str) -> Measured:
+    return Measured(estimate, unit, digits=6)
 
 
-class _Report:
-    def __init__(self, optimum: SavedOptimum) -> None:
-        self.optimum = optimum
-        self.best = optimum.confirmation
-        self.needs = listing(
-            required(each, Units(optimum.time_unit)) for each in optimum.requirements
+class OptimumPage(DecisionPage[Optimum]):
+    """Leads with the best setting, or with why there is none."""
+
+    kind = "Optimization report"
+
+    def brief(self) -> Iterator[BriefBlock]:
+        record, best, rivals = self.record, self.record.confirmation, self._rivals()
+        title = f"Best: {_label(best)}" if best else self._no_best(in_full=False)
+        yield Heading(title, [*self._merit(in_full=False), *self._doubts()], record.partial)
+        yield self._table("", rivals)
+        # One overloaded setting explains the others.
+        repeats = [each for each in rivals if each.status == "overloaded"][1:]
+        explained = (each for each in rivals if each.reason and each not in repeats)
+        reasons = (f"{_label(each)}: {each.reason.removesuffix('.')}." for each in explained)
+        yield Label("\n".join(reasons), "")  # HTML has them in the table
+        cost = (
+            f"Intervals are {level(record.confidence)}. Seed {record.seed}, "
+            f"{record.events:,} events in {record.wall_time:.1f} s."
         )
-        text = optimum.objective.text
-        self.aim = (
-            text if in_full(text) != text or len(text) <= 16 else "Objective"
-        )  # a formula is too long for a heading
-        self.is_varied = optimum.objective.text in optimum.vary
+        yield "\n".join([*self._freshness(), self._extent(), cost])
+        yield from self.note_lines()
 
     def answer(self) -> str:
-        optimum = self.optimum
-        if optimum.partial:
-            return "The search was interrupted before it had confirmed any setting."
-        if self.best is not None:
-            return f"The best setting is {setting_text(self.best.setting)}."
-        if any(outcome.status == "unbounded" for outcome in optimum.too_close):
-            return "No setting can be named the best on these runs."
-        subject = "No setting in range" if optimum.exhaustive else "No setting that was tried"
-        verb = "is sure to give" if optimum.too_close else "gives"
-        return f"{subject} {f'{verb} {self.needs}' if self.needs else 'has an answer'}."
+        if self.record.best is None:
+            return self._no_best(in_full=True)
+        return f"The best setting is {setting_text(as_written(self.record.best))}."
 
     def findings(self) -> Iterator[str]:
-        optimum = self.optimum
-        if self.best is not None:
-            extreme = "lowest" if optimum.objective.sense == "minimize" else "highest"
-            among = (
-                f"Of the settings {'' if optimum.exhaustive else 'tried '}that give {self.needs}"
-                if self.needs
-                else ""
-            )
-            among = among or f"Of all the settings{'' if optimum.exhaustive else ' tried'}"
-            yield f"{among}, it has the {extreme} {phrase(optimum.objective.text).removeprefix('the ')}."
-            if name := busiest(optimum, optimum.estimates):
-                load = loads([name], optimum.estimates)[name]
-                yield f"The bottleneck is then {name}, which is occupied {percent(load)} of the time."
-        if unbounded := [outcome for outcome in optimum.too_close if outcome.status == "unbounded"]:
-            yield f"Undecided: at {_labels(unbounded)}, a figure could be far worse than it looks."
-        if close := [outcome for outcome in optimum.too_close if outcome.status != "unbounded"]:
-            better = " would be better, and" * bool(self.best)
-            yield f"Too close to call: {_labels(close)}{better} may just qualify."
-        if optimum.ties:
-            yield f"As good, as far as the runs can tell: {_labels(optimum.ties)}."
+        record = self.record
+        yield from self._merit(in_full=True)
+        if name := busiest(record.stored_model, record.estimates):  # type: ignore[arg-type]
+            load = percent(loads([name], record.estimates)[name])  # type: ignore[arg-type]
+            yield f"The bottleneck is then {name}, which is occupied {load} of the time."
+        yield from self._doubts()
 
-    def tiles(self) -> Iterator[Tile]:
-        optimum, best = self.optimum, self.best
+    def tiles(self) -> list[Tile]:
+        best = self.record.confirmation
         if best is None:
-            return
-        yield from (Tile(name, value_text(value)) for name, value in best.setting.items())
-        figures = [] if self.is_varied else [(self.aim, optimum.objective.unit, best.objective)]
-        figures += [
-            (n.figure, n.unit, own)
-            for n, own in zip(optimum.requirements, best.requirements, strict=True)
-            if own
+            return []
+        figures = zip(self._headings(), self._figures(best), strict=True)
+        return [
+            *map(Tile, best.setting, _values(best)),
+            *(Tile(heading.full, *full_cell(figure)) for heading, figure in figures),
         ]
-        for text, unit, found in {
-            each[0]: each for each in figures if each[0] not in optimum.vary
-        }.values():
-            yield Tile(with_unit(in_full(text), unit), *parts(found.estimate, unit, digits=6))
 
-    def _table(self, caption: str, outcomes: Sequence[Outcome], folded: bool) -> Table:
-        optimum, objective = self.optimum, self.optimum.objective
-        rows: list[list[Cell | str]] = [
-            [
-                VERDICTS.get(outcome.status, outcome.status.capitalize()),
-                outcome.reason,
-                *(value_text(outcome.setting[name]) for name in optimum.vary),
-                "" if self.is_varied else _cell(outcome.objective, objective.unit),
-                *(
-                    _cell(own, need.unit)
-                    for need, own in zip(optimum.requirements, outcome.requirements, strict=True)
-                ),
-                f"{outcome.replications:,}",
-            ]
-            for outcome in outcomes
+    def sections(self) -> list[Section]:
+        record, vary = self.record, as_written(self.record.vary)
+        objective = record.objective
+        facts = [
+            ("Varied", f"{name}: {listing(map(value_text, values), most=30)}")
+            for name, values in vary.items()
         ]
-        figures = [
-            (self.aim, objective.unit),
-            *((need.figure, need.unit) for need in optimum.requirements),
+        facts.append((objective.sense.capitalize(), objective.text))
+        question = {"vary": varied(vary), objective.sense: objective.text}
+        return [
+            *sections_of({"The choice": self._choice(), "The search": self._search()}),
+            self.repeating_search(facts, question, ["--exhaustive"] if record.exhaustive else []),
         ]
-        headers = [
-            "Verdict",
-            "Why",
-            *optimum.vary,
-            *(with_unit(in_full(text), unit) for text, unit in figures),
-            "Replications",
-        ]
-        marked = next(
-            (row for row, outcome in enumerate(outcomes) if outcome.status == "best"), None
+
+    def _no_best(self, in_full: bool) -> str:
+        record = self.record
+        if record.partial:
+            return "No setting has been confirmed yet."
+        if any(each.status == "unbounded" for each in record.too_close):
+            return "No setting can be named the best on these runs."
+        subject = "No setting in range" if record.exhaustive else "No setting that was tried"
+        if not record.requirements:
+            return f"{subject} has an answer."
+        if record.too_close:
+            return f"{subject} is sure to {self.needs(in_full)}."
+        return f"{subject} {self.needs(in_full, 's')}."
+
+    def _merit(self, in_full: bool) -> Iterator[str]:
+        """Why the best setting is the best."""
+        record, objective = self.record, self.record.objective
+        if record.confirmation is None:
+            return
+        what = objective.text
+        if in_full and objective.address:
+            what = phrase(objective.address).removeprefix("the ")
+        elif not in_full and objective.text not in record.vary:  # a report has it in a tile
+            what += f", {brief_text(_measured(record.confirmation.objective, objective.unit))},"
+        settings = "the settings" if record.exhaustive else "the settings tried"
+        among = f"of all {settings}"
+        if record.requirements:
+            among = f"among {settings} that {self.needs(in_full)}"
+        extreme = "lowest" if objective.sense == "minimize" else "highest"
+        yield f"It has the {extreme} {what} {among}."
+
+    def _doubts(self) -> Iterator[str]:
+        """The settings that the runs could not rule out, and what might."""
+        record = self.record
+        close, unbounded, unsettled = (
+            [each for each in record.too_close if each.status == status]
+            for status in ("close", "unbounded", "unsettled")
         )
+        if close:
+            better = " would be better, and" if record.confirmation else ""
+            cures = (each.advice for each in close if each.advice)
+            cure = next(cures, "A smaller --precision or a larger --budget may decide it.")
+            yield f"Too close to call: {_labels(close)}{better} may just qualify. {cure}"
+        if unbounded:
+            yield (
+                f"Undecided: at {_labels(unbounded)}, a figure could be far worse than it looks. "
+                "Where the cause is something rare, it needs a larger --budget."
+            )
+        if unsettled:
+            yield (
+                f"Undecided: {_labels(unsettled)} had not reached a steady state. A larger "
+                "--budget may decide it."
+            )
+        if record.ties:
+            how = ", as far as the runs can tell" if record.objective.is_simulated else ""
+            yield f"As good{how}: {_labels(record.ties)}."
+
+    def _freshness(self) -> Iterator[str]:
+        best = self.record.confirmation
+        if best and best.replications > 1:
+            yield (
+                "The best setting's figures are from fresh random numbers, which the search had "
+                "not seen."
+            )
+
+    def _extent(self) -> str:
+        record = self.record
+        simulated = sum(bool(each.replications) for each in record.settings)
+        rest = "; the rest needed no run" if record.exhaustive and simulated < record.size else ""
+        return f"Simulated {simulated:,} of {record.size:,} settings{rest}."
+
+    def _rivals(self) -> list[SettingOutcome]:
+        """The best setting, and those that a reader will ask about."""
+        record = self.record
+        listed = [*filter(None, [record.confirmation]), *record.nearest]
+        listed += [*record.too_close[:MOST_RIVALS], *record.ties[:MOST_RIVALS]]
+        return list({repr(each.setting): each for each in listed}.values())
+
+    @cached_property
+    def _columns(self) -> dict[str, Criterion]:
+        """The objective and each required figure, by its text, unless it is varied."""
+        record = self.record
+        found: dict[str, Criterion] = {record.objective.text: record.objective}
+        found |= {need.figure: need for need in record.requirements}
+        return {text: own for text, own in found.items() if text not in record.vary}
+
+    def _headings(self) -> Iterator[Label]:
+        for text, own in self._columns.items():
+            is_long = own.address is None and len(text) > LONGEST_HEADING
+            is_objective = own is self.record.objective
+            yield Label(text, "Objective" if is_long and is_objective else figure_title(text, own))
+
+    def _figures(self, outcome: SettingOutcome) -> list[Measured]:
+        record = self.record
+        found = record.required_figures(outcome) | {record.objective.text: outcome.objective}
+        return [_measured(found[text], own.unit) for text, own in self._columns.items()]
+
+    def _table(
+        self, caption: str, outcomes: Sequence[SettingOutcome], folded: bool = False
+    ) -> Table:
+        headers: list[Words] = [Label("", "Verdict"), Label("", "Why"), *self.record.vary]
+        headers += [*self._headings(), Label("replications", "Replications")]
+        rows: list[list[Entry]] = [
+            [
+                VERDICTS.get(each.status, Label(each.status, each.status.capitalize())),
+                Label("", each.reason),
+                *_values(each),
+                *self._figures(each),
+                f"{each.replications:,}",
+            ]
+            for each in outcomes
+        ]
+        marked = next((row for row, each in enumerate(outcomes) if each.status == "best"), None)
         return Table(caption, headers, rows, left=2, marked=marked, folded=folded)
 
-    def choice(self) -> Iterator[Block]:
-        optimum = self.optimum
-        yield (
-            f"Under each figure is its {level(optimum.confidence)} confidence interval."
-            + " The best setting's figures are from fresh random numbers, which the search had not seen."
-            * (self.best is not None and self.best.replications > 1)
-        )
-        listed = [
-            *filter(None, [self.best]),
-            *optimum.nearest,
-            *optimum.too_close[:5],
-            *optimum.ties[:5],
-        ]
-        shown = list({repr(outcome.setting): outcome for outcome in listed}.values())
-        yield self._table(
-            "The best setting and its nearest rivals" if self.best else "The nearest misses",
-            shown,
-            False,
-        )
+    def _choice(self) -> Iterator[Block]:
+        record = self.record
+        intervals = f"Under each figure is its {level(record.confidence)} confidence interval."
+        yield " ".join([intervals, *self._freshness()])
+        has_best = record.confirmation is not None
+        caption = "The best setting and its nearest rivals" if has_best else "The nearest misses"
+        yield self._table(caption, self._rivals())
 
-    def search(self) -> Iterator[Block]:
-        optimum = self.optimum
-        simulated, size = (
-            sum(bool(each.replications) for each in optimum.settings),
-            math.prod(map(len, optimum.vary.values())),
-        )
-        rest = " The rest are worse, or fail without a run." * (
-            optimum.exhaustive and simulated < size
-        )
-        yield f"The search simulated {simulated:,} of {size:,} settings.{rest}"
-        made = [
-            self._requirement_chart(index, need) for index, need in enumerate(optimum.requirements)
-        ]
-        if not self.is_varied and (
-            not made or any(each.objective.estimate.half_width for each in optimum.settings)
-        ):
-            made += map(self._objective_chart, optimum.vary)
-        yield Gallery("", [View("", made)] if simulated else [])
-        shown = optimum.settings[:MOST_LISTED]
-        caption = (
-            "Every setting looked at"
-            if len(shown) == len(optimum.settings)
-            else f"The first {MOST_LISTED:,} settings"
-        )
-        yield self._table(caption, shown, True)
+    def _search(self) -> Iterator[Block]:
+        settings = self.record.settings
+        yield self._extent()
+        if any(each.replications for each in settings):
+            yield Gallery("", [View("", search_charts(self.record))])
+        caption = "Every setting looked at"
+        if len(settings) > MOST_LISTED:
+            caption = f"The first {MOST_LISTED:,} settings"
+        yield self._table(caption, settings[:MOST_LISTED], folded=True)
 
-    def _traces(
-        self, marks: Sequence[tuple[Outcome, float | None, Figure | None]]
-    ) -> list[charts.Trace]:
-        traces = []
-        for status, (words, colour, symbol, size) in MARKS.items():
-            if own := [
-                (each, x, y)
-                for each, x, y in marks
-                if each.status == status and x is not None and y is not None
-            ]:
-                outcomes, places, figures = zip(*own, strict=True)
-                trace = charts.dots(
-                    words,
-                    charts.short(places),
-                    [f.value for f in figures],
-                    colour,
-                    symbol=symbol,
-                    size=size,
-                )
-                names = [charts.label(setting_text(each.setting)) for each in outcomes]
-                trace |= {
-                    "error_y": charts.whiskers(figures, colour),
-                    "hovertext": names,
-                    "hoverinfo": "text+y",
-                }
-                traces.append(trace | charts.intervals(figures))
-        return traces
 
-    def _requirement_chart(self, index: int, need: Requirement) -> Chart:
-        objective = self.optimum.objective
-        marks = [
-            (each, each.objective.value, each.requirements[index]) for each in self.optimum.settings
-        ]
-        ticks = (
-            charts.whole_ticks([place for _, place, _ in marks if place is not None])
-            if self.is_varied
-            else {}
-        )
-        layout = {
-            "xaxis": axis(
-                with_unit(in_full(objective.text), objective.unit), objective.unit == "share"
-            )
-            | ticks,
-            "yaxis": axis(is_share=need.unit == "share"),
-            "showlegend": True,
-            "height": 320,
-        }
-        layout |= {} if need.target is None else charts.rule(need.target, "target", upright=False)
-        return Chart(with_unit(in_full(need.figure), need.unit), self._traces(marks), layout)
-
-    def _objective_chart(self, name: str) -> Chart:
-        objective, values = self.optimum.objective, self.optimum.vary[name]
-        is_numeric, texts = (
-            all(is_number(each.setting[name]) for each in self.optimum.settings),
-            list(map(value_text, values)),
-        )
-        places = {text: place for place, text in enumerate(texts)}
-        marks = [
-            (
-                each,
-                each.setting[name] if is_numeric else places.get(value_text(each.setting[name])),
-                each.objective,
-            )
-            for each in self.optimum.settings
-        ]
-        along = axis(name) | (
-            charts.whole_ticks(values) if is_numeric else charts.named_axis(texts)
-        )
-        layout = {
-            "xaxis": along,
-            "yaxis": axis(is_share=objective.unit == "share"),
-            "showlegend": True,
-            "height": 320,
-        }
-        return Chart(
-            f"{with_unit(in_full(objective.text), objective.unit)} by {name}",
-            self._traces(marks),
-            layout,
-        )
+page = OptimumPage

@@ -21,7 +21,6 @@ from sojourn.studies.decisions.lost_jobs import LossCheck
 
 Place = tuple[int, ...]  # an index into each axis
 
-DEFAULT_PRECISION = 0.01
 DEFAULT_BUDGET = 1e8  # events, for one setting
 MOST_INVALID_SAMPLES = 200
 

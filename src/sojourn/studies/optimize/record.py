@@ -2,94 +2,163 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+import math
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple, Self
 
+from pydantic import Field, computed_field, model_validator
+
+from sojourn.model.changes import changed
 from sojourn.model.network import Network
 from sojourn.statistics.intervals import Estimate
-from sojourn.studies.optimize.candidate import Check
-from sojourn.studies.optimize.problem import Problem
+from sojourn.studies.common.stored import (
+    Count,
+    Estimates,
+    Live,
+    Number,
+    StoredEstimate,
+    Written,
+    WrittenEstimate,
+    estimate_data,
+    require_same_length,
+    stored_as,
+)
+from sojourn.studies.decisions.formulas import Verdict
+from sojourn.studies.decisions.record import Criterion, Decision, figure_columns
 from sojourn.studies.run.record import Result
 
 if TYPE_CHECKING:
     import pandas
 
+# docs/guides/optimize.md says what each means.
+Status = Literal[
+    "best",
+    "meets",
+    "fails",
+    "close",
+    "unbounded",
+    "undecided",
+    "overloaded",
+    "unsettled",
+    "no answer",
+    "invalid",
+]
 
-@dataclass(frozen=True)
-class Outcome:
+
+@dataclass(frozen=True, kw_only=True)
+class Objective(Criterion):
+    """What the best setting has least, or most, of."""
+
+    sense: Literal["minimize", "maximize"]
+    is_simulated: bool = True  # whether it holds a metric
+
+
+class RequiredFigure(NamedTuple):
+    """How one setting stands against one requirement."""
+
+    estimate: Estimate
+    target: float
+    verdict: Verdict
+
+
+@dataclass(frozen=True, kw_only=True)
+class _WrittenRequiredFigure(WrittenEstimate):
+    target: Number
+    verdict: Verdict
+
+
+_StoredRequiredFigure = Annotated[
+    RequiredFigure,
+    stored_as(
+        _WrittenRequiredFigure,
+        lambda own: RequiredFigure(own.estimate(), own.target, own.verdict),
+        lambda own: estimate_data(own.estimate) | {"target": own.target, "verdict": own.verdict},
+    ),
+]
+
+
+@dataclass(frozen=True, kw_only=True)
+class SettingOutcome:
     """What is known about one setting."""
 
-    setting: dict[str, Any]
-    status: str  # best, meets, fails, close, unbounded, undecided, overloaded, unsettled, no answer or invalid
-    reason: str
-    objective: Estimate
-    checks: list[Check]
-    replications: int
-    is_confirmation: bool  # whether the figures are from the fresh random numbers
-
-    @property
-    def label(self) -> str:
-        return ", ".join(f"{name}={value}" for name, value in self.setting.items())
+    setting: Written[dict[str, Any]]
+    status: Status
+    reason: str  # for any status that needs one
+    advice: str = ""  # where it is too close to call, and more runs would not help
+    replications: Count
+    fresh: bool  # whether the figures are from the random numbers kept for confirming
+    objective: StoredEstimate
+    requirements: list[_StoredRequiredFigure | None]  # None where it was never looked at
 
 
-@dataclass(eq=False, repr=False)
-class Optimum:
+@dataclass(kw_only=True, eq=False, repr=False)
+class Optimum(Decision):
     """`best` is the setting chosen, such as `{"agents": 21}`, or None if none qualifies."""
 
-    problem: Problem
-    chosen: Outcome | None
-    model: Network | None  # with the best setting
-    result: Result | None  # every metric at the best setting, from the fresh random numbers
-    outcomes: list[Outcome]  # of every setting looked at, the best objective first
-    nearest: list[
-        Outcome
-    ]  # cheaper settings near the best or, if there is no best, the nearest misses
-    too_close: list[Outcome]  # they would be better, but may or may not qualify
-    ties: list[Outcome]  # they qualify, and their objective can't be told from the best's
-    is_exhaustive: bool
-    events: int
-    wall_time: float
-    partial: bool = False
-    notes: list[str] = field(default_factory=list)
+    kind = "optimize"
+
+    vary: Annotated[Written[dict[str, list[Any]]], Field(min_length=1)]
+    objective: Objective
+    exhaustive: bool  # whether every better setting was ruled out
+    confirmation: SettingOutcome | None  # of the best setting
+    nearest: list[SettingOutcome]  # cheaper ones near the best or, with no best, the nearest misses
+    too_close: list[SettingOutcome]  # they would be better, but may or may not qualify
+    ties: list[SettingOutcome]  # they qualify, and their objective can't be told from the best's
+    settings: list[SettingOutcome]  # all that were looked at, the best objective first
+    estimates: Estimates  # every metric at the best setting, from the fresh random numbers
+    result: Live[Result | None] = None  # the same as a run gives them. A saved optimum has none
+
+    @model_validator(mode="after")
+    def _outcomes_fit(self) -> Self:
+        best = filter(None, [self.confirmation])
+        for each in (*best, *self.nearest, *self.too_close, *self.ties, *self.settings):
+            require_same_length(each.requirements, self.requirements)
+            if each.setting.keys() != self.vary.keys():
+                raise ValueError("a setting's names are not those varied")
+        return self
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def best(self) -> Written[dict[str, Any] | None]:
+        """The value of each thing that was varied, or None if no setting qualifies."""
+        return self.confirmation.setting if self.confirmation else None
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def units(self) -> dict[str, str]:
+        """The unit of each of the `estimates`."""
+        return self.units_of(list(self.estimates))
 
     @property
-    def best(self) -> dict[str, Any] | None:
-        return self.chosen.setting if self.chosen else None
+    def model(self) -> Network | None:  # type: ignore[override]
+        """The model with the best setting, or None if there is none."""
+        return None if self.best is None else changed(self.stored_model.network, self.best)
 
     @property
-    def seed(self) -> int:
-        return self.problem.seed
+    def size(self) -> int:
+        """How many settings there are in range."""
+        return math.prod(map(len, self.vary.values()))
 
-    def __str__(self) -> str:
-        from sojourn.render.terminal import rendered
-        from sojourn.studies.optimize.old_terminal import optimum_blocks
-
-        return rendered(optimum_blocks(self))
-
-    __repr__ = __str__
-
-    def _figures(self, outcome: Outcome) -> dict[str, Estimate]:
-        varied = self.problem.axes
-        found = {check.requirement.figure.text: check.estimate for check in outcome.checks}
-        texts = (requirement.figure.text for requirement in self.problem.requirements)
-        required = {text: found.get(text, Estimate(None)) for text in texts if text not in varied}
-        return {"objective": outcome.objective} | required
+    def required_figures(self, outcome: SettingOutcome) -> dict[str, Estimate]:
+        """A setting's figure for each formula that is required, but for those that are varied."""
+        found: dict[str, Estimate] = {}
+        for need, own in zip(self.requirements, outcome.requirements, strict=True):
+            if need.figure not in self.vary:
+                found[need.figure] = own.estimate if own else Estimate(None)
+        return found
 
     def rows(self) -> list[dict[str, Any]]:
-        """One row for each setting looked at."""
+        """What `--csv` writes: one row for each setting looked at."""
         rows = []
-        for outcome in self.outcomes:
+        for outcome in self.settings:
             row = {
                 name: value if isinstance(value, int | float) else str(value)
                 for name, value in outcome.setting.items()
             }
             own: dict[str, Any] = {"status": outcome.status}
-            for name, estimate in self._figures(outcome).items():
-                own |= {
-                    name: estimate.value,
-                    f"{name}.low": estimate.low,
-                    f"{name}.high": estimate.high,
-                }
+            own |= figure_columns("objective", outcome.objective)
+            for name, estimate in self.required_figures(outcome).items():
+                own |= figure_columns(name, estimate)
             own |= {"replications": outcome.replications, "reason": outcome.reason}
             # A parameter may have the name of one of these columns.
             rows.append(row | {name + "_" * (name in row): value for name, value in own.items()})

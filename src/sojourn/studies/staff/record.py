@@ -2,99 +2,119 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, NamedTuple
+from dataclasses import dataclass, fields
+from typing import TYPE_CHECKING, Annotated, Any, Self
 
-from sojourn.model.network import Network
-from sojourn.runner.periods import Period
-from sojourn.statistics.intervals import Estimate
+from pydantic import Field, computed_field, model_validator
+
 from sojourn.statistics.measuring.address import Address
-from sojourn.studies.decisions.formulas import Requirement
+from sojourn.studies.common.record import StoredModel
+from sojourn.studies.common.stored import Count, Estimates, Size, require_same_length
+from sojourn.studies.decisions.record import Decision, figure_columns
 
 if TYPE_CHECKING:
     import pandas
 
 
-class ShiftCount(NamedTuple):
+@dataclass(frozen=True)
+class StaffedInterval:
+    """One interval of the timetable, on fresh days."""
+
+    start: Size
+    end: Size
+    label: str
+    servers: Count
+    close: bool  # whether a required figure's confidence interval reaches past its target
+    estimates: Estimates  # the arrivals, the figures required, and a few that explain them
+
+
+@dataclass(frozen=True)
+class ShiftCount:
+    """How many people work one shift."""
+
     label: str  # of its start
-    start: float
-    length: float
-    people: int
+    start: Size
+    length: Size
+    people: Count
 
 
-class Before(NamedTuple):
-    """The timetable that the model came with, on fresh days."""
+@dataclass(frozen=True)
+class EarlierInterval:
+    """One interval of the timetable that the model came with."""
 
-    servers: list[float]  # the mean in each interval
-    hours: float  # with overtime
-    missed: list[bool]
-    series: dict[Address, list[Estimate]]
+    servers: Size  # the mean, since its steps may fall inside the interval
+    missed: bool
+    estimates: Estimates
 
 
-@dataclass(eq=False, repr=False)
-class Staffing:
-    model: Network  # with the timetable
-    original: Network
+@dataclass(frozen=True)
+class EarlierTimetable:
+    """The timetable that the model came with, on the same fresh days."""
+
+    hours: Size  # with overtime
+    intervals: list[EarlierInterval]
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class Staffing(Decision):
+    """A timetable with its figures. `model` is the model that has it."""
+
+    kind = "staff"
+
     station: str
-    goals: list[tuple[Requirement, float]]  # each requirement, and its target
-    every: float
-    period: float | None
+    every: Size
+    period: Size | None  # if the timetable repeats
     timetable: str  # as a model file writes it
-    periods: list[Period]
-    servers: list[int]
-    series: dict[
-        Address, list[Estimate]
-    ]  # by address: the arrivals, the figures required, and some others
-    is_close: list[bool]  # whether the interval of a required figure reaches past its target
-    hours: float  # all that are worked: scheduled, overtime and after_closing together
+    intervals: Annotated[list[StaffedInterval], Field(min_length=1)]
+    shifts: list[ShiftCount]  # those that anyone works
+    hours: Size  # all that are worked: scheduled, overtime and after closing together
     hours_unit: str  # server-hours, unless the model's time unit doesn't convert
-    scheduled: float
-    overtime: float  # spent finishing jobs after the timetable has fallen
-    after_closing: float | None  # work done after the last interval, beyond the end of any shift
-    shifts: list[ShiftCount]
-    hours_without_shifts: float | None
-    before: Before | None
-    seed: int
-    confidence: float
-    replications: int  # behind the figures
-    days: int  # the same in days, or periods, of which a replication may hold several
-    days_simulated: int = 0  # in the whole search
-    events: int = 0
-    wall_time: float = 0.0
-    partial: bool = False
-    notes: list[Any] = field(default_factory=list)
-    options: dict[str, Any] = field(
-        default_factory=dict
-    )  # the part of the question that no other field holds
+    hours_scheduled: Size | None = None  # Sojourn 0.1 had none, and left overtime out of `hours`
+    hours_overtime: Size  # spent finishing jobs after the timetable has fallen
+    hours_after_closing: Size | None  # worked after the last interval, beyond the end of any shift
+    hours_without_shifts: Size | None
+    before: EarlierTimetable | None
+    replications: Count  # behind the figures
+    days: Count  # the same in days, or periods, of which a replication may hold several
+    days_simulated: Count  # in the whole search
+    original_model: StoredModel | None = None  # as the search was given it
+    written: str | None = None  # the file that the command put `model` in
 
-    def __str__(self) -> str:
-        from sojourn.render.terminal import rendered
-        from sojourn.studies.staff.old_terminal import staffing_blocks
+    @model_validator(mode="after")
+    def _timetables_fit(self) -> Self:
+        require_same_length(self.intervals, (self.before or self).intervals)
+        for interval in self.intervals:
+            if interval.estimates.keys() != self.intervals[0].estimates.keys():
+                raise ValueError("its intervals differ in their figures")
+        return self
 
-        return rendered(staffing_blocks(self))
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def servers(self) -> list[int]:
+        """How many are on duty in each interval."""
+        return [interval.servers for interval in self.intervals]
 
-    __repr__ = __str__
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def units(self) -> dict[str, str]:
+        """The unit of each figure that the intervals have."""
+        return self.units_of(self.addresses)
+
+    @property
+    def addresses(self) -> list[Address]:
+        """Of the figures that each interval has."""
+        return list(self.intervals[0].estimates)
 
     def rows(self) -> list[dict[str, Any]]:
-        """One row for each interval."""
-        rows = []
-        for index, period in enumerate(self.periods):
-            row = {
-                "interval": period.label,
-                "start": period.start,
-                "end": period.end,
-                "servers": self.servers[index],
-            }
-            if self.shifts:
-                starting = [shift for shift in self.shifts if shift.start == period.start]
-                lengths = sorted({shift.length for shift in self.shifts})
-                row |= {
-                    f"start_{n:g}": sum(shift.people for shift in starting if shift.length == n)
-                    for n in lengths
-                }
-            for address, estimates in self.series.items():
-                own = estimates[index]
-                row |= {address: own.value, f"{address}.low": own.low, f"{address}.high": own.high}
+        """What `--csv` writes: one row for each interval."""
+        rows, lengths = [], sorted({shift.length for shift in self.shifts})
+        for each in self.intervals:
+            row = {"interval": each.label, "start": each.start, "end": each.end}
+            row["servers"] = each.servers
+            starting = {own.length: own.people for own in self.shifts if own.start == each.start}
+            row |= {f"start_{length:g}": starting.get(length, 0) for length in lengths}
+            for address, estimate in each.estimates.items():
+                row |= figure_columns(str(address), estimate)
             rows.append(row)
         return rows
 
@@ -103,12 +123,10 @@ class Staffing:
         import pandas
 
         frame = pandas.DataFrame(self.rows()).set_index("interval")
-        return frame.astype(
-            {name: float for name in frame.columns if str(name).startswith(tuple(self.series))}
-        )
+        return frame.astype({name: float for name in frame.columns if frame[name].isna().all()})
 
     def shift_frame(self) -> pandas.DataFrame:
         """One row for each shift that anyone works."""
         import pandas
 
-        return pandas.DataFrame(self.shifts, columns=list(ShiftCount._fields))
+        return pandas.DataFrame(self.shifts, columns=[each.name for each in fields(ShiftCount)])

@@ -1,4 +1,4 @@
-"""`staff`: a model and requirements in, a timetable out."""
+"""`staff`: from a model and requirements to a timetable."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from sojourn.model.network import Network
 from sojourn.model.planning.validation import require_network
 from sojourn.runner.execution.executor import Executor, Progress
 from sojourn.runner.interruption import on_interrupt
-from sojourn.studies.decisions.formulas import as_texts
+from sojourn.studies.decisions.request import one_or_several
 from sojourn.studies.run.search import prepare
 from sojourn.studies.staff.record import Staffing
 from sojourn.studies.staff.timetables.day import read_time
@@ -25,7 +25,7 @@ from sojourn.studies.staff.timetables.resource import AMPLE, Resource
 def staff(
     model: Network,
     *,
-    require: str | Sequence[str],
+    require: str | Sequence[str] = (),
     station: str | None = None,
     every: float | str | None = None,
     shifts: Any = None,
@@ -40,23 +40,24 @@ def staff(
     out: str | os.PathLike[str] | None = None,
     **settings: Any,
 ) -> Staffing:
-    """Finds the timetable with the fewest server-hours that meets each requirement in every interval.
+    """Finds the timetable with the fewest hours that meets each requirement in every interval.
 
-    `station` is a station, one of its named servers (`"Desk/Senior"`) or a pool. A requirement compares a metric with
-    a number, as in `"service_level >= 80%"`. `shifts` lists those that people may work, each like `"8h"`,
-    `"4h at 08:00, 12:00"` or `(240, [0, 240])`. `replications` is the number behind the final decisions, and by
-    default follows from how much the days vary. The rest is as for `run`.
+    `station` is a station, one of its named servers (`"Desk/Senior"`) or a pool. A requirement
+    compares a metric with a number, as in `"service_level >= 80%"`. `shifts` lists those that
+    people may work, each like `"8h"`, `"4h at 08:00, 12:00"` or `(240, [0, 240])`. `replications`
+    is the number behind the final decisions, and by default follows from how much the days vary.
+    The rest is as for `run`.
 
     Raises NoAnswerError if no number of servers meets a requirement.
     """
+    # The search loads SciPy's solver, which `import sojourn` must not wait for.
     from sojourn.studies.staff.stages import TimetableSearch
     from sojourn.studies.staff.summary import staffing_of
 
-    original = with_run(
-        changed(require_network(model), set) if set else require_network(model), **settings
-    )
+    started, network = time.perf_counter(), require_network(model)
+    original = with_run(changed(network, set) if set else network, **settings)
     with under("station"):
-        team = Resource.named(original, station)
+        resource = Resource.named(original, station)
     _check_bounds(min_servers, max_servers)
     every = original.run.every if every is None else every
     if every is None:
@@ -66,52 +67,46 @@ def staff(
     if isinstance(shifts, tuple) and len(shifts) == 2 and isinstance(shifts[1], list | range):
         shifts = [shifts]  # one length, and its starts
     with Executor(jobs, progress, scheduler, out) as executor:
-        unstaffed = team.staffed(original, f"timetable([{AMPLE}], every=1)")
         plan = prepare(
-            unstaffed,
+            resource.staffed(original, f"timetable([{AMPLE}], every=1)"),
             every=length,
             seed=executor.seed_for(original, seed),
             replications=replications,
         )
-        staffer = TimetableSearch(
+        search = TimetableSearch(
             original,
             plan,
-            team,
-            as_texts(require),
-            as_texts(shifts),
-            (min_servers, max_servers),
+            resource,
             executor,
+            require=one_or_several(require),
+            shifts=one_or_several(shifts),
+            fewest=int(min_servers),
+            most=None if max_servers is None else int(max_servers),
+            replications=None if replications is None else plan.network.run.replications,
         )
-        final_replications = None if replications is None else plan.network.run.replications
-        started = time.perf_counter()
 
         def so_far() -> Staffing | None:
-            return (
-                staffing_of(staffer, time.perf_counter() - started, True) if staffer.rota else None
-            )
+            seconds = time.perf_counter() - started
+            return staffing_of(search, seconds, partial=True) if search.rota else None
 
         with on_interrupt(so_far), plan.network.origin.locating():
-            staffer.run(final_replications)
-        staffing = staffing_of(staffer, time.perf_counter() - started)
-    staffing.options = {
-        "shift": [pattern.text for pattern in staffer.patterns],
-        "min-servers": int(min_servers) or None,
-        "max-servers": max_servers and int(max_servers),
-        "replications": final_replications,
-    }
-    return staffing
+            search.run()
+    return staffing_of(search, time.perf_counter() - started)
 
 
 def _check_bounds(fewest: Any, most: Any) -> None:
-    for name, value, least in (("min_servers", fewest, 0), ("max_servers", most, 1)):
-        is_whole = isinstance(value, Integral) and not isinstance(value, bool)
-        if not (is_whole and least <= value <= limits.STAFFED_SERVERS) and (value, least) != (
-            None,
-            1,
-        ):
-            wanted = f"a whole number from {least} to {limits.STAFFED_SERVERS:,}"
-            raise InputError(f"it is {shorten(repr(value))}, but it must be {wanted}.", (name,))
-    if most is not None and most < fewest:
+    _require_servers("min_servers", fewest, least=0)
+    if most is None:
+        return
+    _require_servers("max_servers", most, least=1)
+    if most < fewest:
         raise InputError(
             f"it is {most}, but it can't be below min_servers, {fewest}.", ("max_servers",)
         )
+
+
+def _require_servers(name: str, value: Any, least: int) -> None:
+    is_whole = isinstance(value, Integral) and not isinstance(value, bool)
+    if not (is_whole and least <= value <= limits.STAFFED_SERVERS):
+        wanted = f"a whole number from {least} to {limits.STAFFED_SERVERS:,}"
+        raise InputError(f"it is {shorten(repr(value))}, but it must be {wanted}.", (name,))

@@ -47,13 +47,17 @@ class TimetableSearch:
         original: Network,
         plan: Plan,
         resource: Resource,
+        executor: Executor,
+        *,
         require: Sequence[str],
         shifts: Sequence[object],
-        bounds: tuple[int, int | None],
-        executor: Executor,
+        fewest: int,
+        most: int | None,
+        replications: int | None,
     ) -> None:
         self.original, self.plan, self.resource = original, plan, resource
-        self.fewest, self.most = bounds
+        self.fewest, self.most = fewest, most  # servers, in any interval
+        self.replications = replications  # behind the final decisions, if the user chose
         day, experiment = Day.of(plan, resource), Experiment.of(plan, 0)
         with under("require"):
             goals = goals_of(experiment, resource, require)
@@ -72,10 +76,10 @@ class TimetableSearch:
         """The intervals, as far as they are known."""
         return self.evaluator.day
 
-    def run(self, replications: int | None) -> None:
-        """Goes through every stage. `replications` are those behind the final decisions."""
+    def run(self) -> None:
+        """Goes through every stage. Then `rota` is the answer."""
         survey, ample = self._survey()
-        size = SampleSize(self.evaluator, survey, replications)
+        size = SampleSize(self.evaluator, survey, self.replications)
         chosen = self.rota = self._draft(survey, ample, size.draft_days())
         self._lengthen_warmup(chosen.servers)
         while True:

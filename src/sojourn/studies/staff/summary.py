@@ -13,10 +13,19 @@ from sojourn.model.timetable import Timetable, area
 from sojourn.notes import Note
 from sojourn.statistics.intervals import Estimate
 from sojourn.statistics.measuring.address import Address
-from sojourn.studies.staff.record import Before, ShiftCount, Staffing
+from sojourn.studies.common.record import ModelCopy
+from sojourn.studies.decisions.record import Constraint
+from sojourn.studies.staff.record import (
+    EarlierInterval,
+    EarlierTimetable,
+    ShiftCount,
+    StaffedInterval,
+    Staffing,
+)
 from sojourn.studies.staff.stages import TimetableSearch
 from sojourn.studies.staff.timetables import overtime
 from sojourn.studies.staff.timetables.evaluation import Evaluation, Evaluator
+from sojourn.studies.staff.timetables.local_search import Rota
 
 NOT_CONFIRMED = Note(
     "Partial: this is the timetable that the search had reached. It is not confirmed."
@@ -27,36 +36,35 @@ def staffing_of(search: TimetableSearch, wall_time: float, partial: bool = False
     """The search must have found a timetable."""
     day, evaluator, rota, original = search.day, search.evaluator, search.rota, search.original
     assert rota is not None
-    evaluation, periods = rota.evaluation, day.periods
+    evaluation = rota.evaluation
     timetable = day.timetable(rota.servers.tolist())
     model = day.resource.staffed(original, timetable)
-    shifts = [
-        ShiftCount(
-            periods[shift.start].label, periods[shift.start].start, shift.length * day.every, people
-        )
-        for shift, people in zip(rota.cover.shifts, rota.starters.tolist(), strict=True)
-        if people and not rota.cover.is_free
-    ]
     notes = [*evaluation.notes, *_unused_parameters(original, model), *search.notes]
     free = None if partial else search.without_shifts
     return Staffing(
-        model=model,
-        original=original,
+        stored_model=ModelCopy(model),
+        original_model=ModelCopy(original),
         station=day.resource.name,
-        goals=[(goal.requirement, goal.target) for goal in evaluator.goals],
+        requirements=[
+            Constraint.of(goal.requirement, goal.target, original.time_unit)
+            for goal in evaluator.goals
+        ],
+        options={
+            "shift": [pattern.text for pattern in search.patterns],
+            "min-servers": search.fewest or None,
+            "max-servers": search.most,
+            "replications": search.replications,
+        },
         every=day.every,
         period=day.period,
         timetable=timetable,
-        periods=periods,
-        servers=rota.servers.tolist(),
-        series=_series(evaluator, evaluation),
-        is_close=[_is_close(evaluator, evaluation, index) for index in range(day.count)],
+        intervals=list(_intervals(evaluator, rota)),
+        shifts=list(_shifts(rota)),
         hours=day.in_hours(rota.cost),
         hours_unit="server-hours" if day.hour else f"server-{original.time_unit or 'time units'}",
-        scheduled=day.in_hours(rota.scheduled),
-        overtime=day.in_hours(rota.after_falls),
-        after_closing=None if day.period else day.in_hours(rota.after_closing),
-        shifts=shifts,
+        hours_scheduled=day.in_hours(rota.scheduled),
+        hours_overtime=day.in_hours(rota.after_falls),
+        hours_after_closing=None if day.period else day.in_hours(rota.after_closing),
         hours_without_shifts=day.in_hours(free.cost) if free else None,
         before=_before(evaluator, *search.before) if search.before else None,
         seed=evaluator.seed,
@@ -71,6 +79,21 @@ def staffing_of(search: TimetableSearch, wall_time: float, partial: bool = False
     )
 
 
+def _intervals(evaluator: Evaluator, rota: Rota) -> Iterator[StaffedInterval]:
+    servers, figures = rota.servers.tolist(), _figures(evaluator, rota.evaluation)
+    for index, (start, end, label) in enumerate(evaluator.day.periods):
+        is_close = _is_close(evaluator, rota.evaluation, index)
+        yield StaffedInterval(start, end, label, servers[index], is_close, figures[index])
+
+
+def _shifts(rota: Rota) -> Iterator[ShiftCount]:
+    day, periods = rota.cover.day, rota.cover.day.periods
+    for shift, people in zip(rota.cover.shifts, rota.starters.tolist(), strict=True):
+        if people and not rota.cover.is_free:
+            first = periods[shift.start]
+            yield ShiftCount(first.label, first.start, shift.length * day.every, people)
+
+
 def _is_close(evaluator: Evaluator, evaluation: Evaluation, interval: int) -> bool:
     estimates = ((goal, evaluation.at(goal.address, interval)) for goal in evaluator.goals)
     return evaluator.plan.is_random and any(
@@ -79,8 +102,8 @@ def _is_close(evaluator: Evaluator, evaluation: Evaluation, interval: int) -> bo
     )
 
 
-def _series(evaluator: Evaluator, evaluation: Evaluation) -> dict[Address, list[Estimate]]:
-    """The figures worth showing: those required, and a few that explain them."""
+def _figures(evaluator: Evaluator, evaluation: Evaluation) -> list[dict[Address, Estimate]]:
+    """For each interval, the figures worth showing: those required, and a few that explain them."""
     resource, count = evaluator.day.resource, evaluator.day.count
     usual = map(resource.of_jobs, ("wait", "abandon_fraction"))
     addresses = [
@@ -89,17 +112,19 @@ def _series(evaluator: Evaluator, evaluation: Evaluation) -> dict[Address, list[
         *(address for address in usual if evaluation.values(address, count).any()),
         resource.of_servers("utilization"),
     ]
-    return {each: [evaluation.at(each, index) for index in range(count)] for each in addresses}
+    return [{each: evaluation.at(each, index) for each in addresses} for index in range(count)]
 
 
-def _before(evaluator: Evaluator, timetable: Timetable, evaluation: Evaluation) -> Before:
+def _before(evaluator: Evaluator, timetable: Timetable, evaluation: Evaluation) -> EarlierTimetable:
     day = evaluator.day
     spans = list(zip(day.starts, day.ends, strict=True))
     areas = [area(timetable, start, end) for start, end in spans]
     means = [own / (end - start) for own, (start, end) in zip(areas, spans, strict=True)]
     worked = sum(areas) / day.every + overtime.by_interval(day, np.array(means), evaluation).sum()
-    series = _series(evaluator, evaluation)
-    return Before(means, day.in_hours(worked), evaluation.misses().tolist(), series)
+    missed, figures = evaluation.misses().tolist(), _figures(evaluator, evaluation)
+    return EarlierTimetable(
+        day.in_hours(worked), list(map(EarlierInterval, means, missed, figures))
+    )
 
 
 def _unused_parameters(original: Network, staffed: Network) -> Iterator[Note]:

@@ -1,0 +1,60 @@
+"""What the pages of `optimize` and `staff` share: the requirements in words."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeVar
+
+from sojourn.errors import listing, plain
+from sojourn.render.page import Section
+from sojourn.render.phrases import level, phrase
+from sojourn.studies.common.page import FILE, StudyPage, as_words
+from sojourn.studies.decisions.record import Constraint, Decision
+
+SIGNS = {">=": "of at least", "<=": "of at most", ">": "above", "<": "below"}
+
+D = TypeVar("D", bound=Decision)
+
+
+class DecisionPage(StudyPage[D]):
+    """The terminal quotes the requirements as they were typed, and a report spells them out."""
+
+    def needs(self, in_full: bool, ending: str = "") -> str:
+        """Such as "meet wait<=0.5", or "give an average wait at Desk of at most 30 s".
+
+        `ending` goes on the verb. It is empty if nothing is required.
+        """
+        requirements = self.record.requirements
+        if not requirements:
+            return ""
+        if in_full:
+            return f"give{ending} {listing(map(self._spelled_out, requirements))}"
+        return f"meet{ending} {listing(each.text for each in requirements)}"
+
+    def _spelled_out(self, need: Constraint) -> str:
+        if need.target is None or need.address is None:
+            return need.text
+        unit, noun = need.address.unit, phrase(need.address).removeprefix("the ")
+        if unit == "share":
+            target = level(need.target)
+        elif unit == "time":
+            target = self.units.span(need.target)
+        else:
+            target = f"{plain(need.target)} {self.units.of(unit)}".rstrip()
+        return f"{'an' if noun[0] in 'aeio' else 'a'} {noun} {SIGNS[need.sign]} {target}"
+
+    def repeating_search(
+        self,
+        facts: Sequence[tuple[str, str]],
+        question: Mapping[str, Any],
+        switches: Sequence[str] = (),
+        models: Mapping[str, tuple[str, dict[str, Any] | None]] | None = None,
+    ) -> Section:
+        """How to repeat it. `facts` and the flags in `question` leave out the requirements."""
+        record = self.record
+        texts = [each.text for each in record.requirements]
+        facts = [*facts, *(("Required", text) for text in texts)]
+        facts.append(("Confidence", level(record.confidence)))
+        flags = {**question, "require": texts, **record.options, "seed": record.seed}
+        command = [record.kind, FILE, *as_words(flags), *switches]
+        return self.repeating(facts, () if record.partial else command, models)
