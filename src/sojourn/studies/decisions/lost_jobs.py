@@ -6,17 +6,19 @@ others away.
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from sojourn.errors import InputError, plain, shorten
 from sojourn.model.planning.graphs import reached
+from sojourn.model.planning.links import delay_links
+from sojourn.model.traits import Trait
 from sojourn.runner.experiment import Experiment
 from sojourn.statistics.estimation import Estimator
 from sojourn.statistics.measuring.address import Address
 from sojourn.statistics.measuring.layout import Column
-from sojourn.statistics.measuring.subjects import Feature, Subject
-from sojourn.statistics.rare_events.knock_on import delay_links
+from sojourn.statistics.measuring.subjects import LOSSES, Feature, Subject
 from sojourn.studies.decisions.formulas import Formula, Requirement
 
 MOST_UNCOUNTED = 0.1  # of a station's jobs, at the answer
@@ -95,7 +97,7 @@ class LossCheck:
         if objective is not None:
             self.aims += [(objective[0].text, aim) for aim in _aims(*objective)]
         self.losses = list(_losses(experiment))
-        self.links = delay_links(experiment.plan)
+        self.links = delay_links(experiment.plan.flow)
 
     def check_question(self) -> None:
         """Refuses a requirement that losing jobs would meet, unless another counts the losses."""
@@ -175,17 +177,10 @@ def _counts_unfinished(aim: Column, subject: Subject) -> bool:
 
 def _losses(experiment: Experiment) -> Iterator[Loss]:
     flow = experiment.plan.flow
-    final: set[tuple[str, str]] = set()
+    final: defaultdict[str, Trait] = defaultdict(lambda: Trait.NOTHING)
     for state in flow.reachable:
-        for way in ("on_drop", "on_abandon"):
-            targets = [move.target for move in flow.moves[state] if move.way == way]
-            visit = flow.visit(state)
-            applies = (
-                visit.capacity < float("inf") if way == "on_drop" else visit.patience or visit.balk
-            )
-            if applies and (not targets or None in targets):
-                final.add((state.node, way))
-    for subject in (subject for subject in experiment.layout.subjects if subject.kind == "station"):
-        for feature in (feature for feature in WHAT_HAPPENS if feature in subject.features):
-            key = "on_drop" if feature == "drop" else "on_abandon"
-            yield Loss(subject.name, feature, (subject.name, key) in final)
+        final[state.node] |= flow.final_losses(state)
+    for subject in experiment.layout.subjects:
+        for way in WHAT_HAPPENS:
+            if subject.kind == "station" and way in subject.features:
+                yield Loss(subject.name, way, bool(final[subject.name] & LOSSES[way]))

@@ -152,8 +152,7 @@ def _period(plan: Plan) -> float | None:
                 "interval. Find it with sojourn optimize, or give the sources or the run an until."
             )
         return period
-    is_cut = horizon.stop_time < math.inf or horizon.stop_arrivals or horizon.stop_departures
-    if plan.flow.empties or is_cut:
+    if plan.flow.empties or horizon.is_cut:
         return None
     try:
         period = common_period(plan)

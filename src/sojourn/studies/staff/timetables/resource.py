@@ -76,7 +76,7 @@ class Resource:
         if any(team.classes is None and long_run_mean(team.count) for team in others):
             return 0
         visits = (visit for station in plan.parts.stations for visit in station.visits.values())
-        units = (dict(visit.uses + visit.acquire).get(self.name, 1) for visit in visits)
+        units = (dict(visit.needs).get(self.name, 1) for visit in visits)
         return int(max(units, default=1))
 
     def _teams(self, plan: Plan) -> tuple[TeamPlan, ...]:

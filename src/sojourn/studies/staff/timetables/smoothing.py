@@ -44,7 +44,7 @@ def _causes_overtime(station: StationPlan, day: Day) -> bool:
     if day.resource.station is not None:
         return finishes and station.name == day.resource.station
     return any(
-        day.resource.name in dict(visit.acquire + visit.uses * finishes)
+        day.resource.name in dict(visit.needs if finishes else visit.acquire)
         for visit in station.visits.values()
     )
 
