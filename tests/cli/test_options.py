@@ -53,7 +53,7 @@ SINGLE_OPTIONS = [
     ("name", "spellings"), SINGLE_OPTIONS, ids=lambda own: own if type(own) is str else own[0]
 )
 def test_no_command_drops_a_repeated_option(name, spellings):
-    needed = {"sweep": ["a.yaml", "--vary", "a=1"]}.get(name, ["a.yaml"])
+    needed = ["a.yaml", "--vary", "a=1"] if name in ("sweep", "optimize") else ["a.yaml"]
     outcome = command(name, spellings[-1], 1, *needed, f"{spellings[0]}=2")
     assert (outcome.status, outcome.out) == (2, "")
     assert f"{spellings[0]}: it takes one value, but was given '1' and '2'" in outcome.err
