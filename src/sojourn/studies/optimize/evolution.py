@@ -12,7 +12,7 @@ import numpy as np
 from sojourn.model.distributions.base import Floats
 from sojourn.studies.optimize.candidate import Candidate
 from sojourn.studies.optimize.problem import Place
-from sojourn.studies.optimize.ranking import Ranking
+from sojourn.studies.optimize.ranking import SettingRanking
 
 MEMBERS_PER_AXIS = 10
 MOST_GENERATIONS = 60
@@ -46,7 +46,7 @@ def _energy(candidate: Candidate) -> float:
     return INFEASIBLE * (1 + min(shortfall, HOPELESS))
 
 
-def explore(ranking: Ranking) -> None:
+def explore(ranking: SettingRanking) -> None:
     """SciPy's differential evolution finds the region, on one round of replications each.
 
     All settings share their random numbers, so it searches a fixed function. The ranking then

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 from sojourn.errors import listing, plain
 from sojourn.notes import Note
@@ -15,7 +14,7 @@ from sojourn.studies.decisions.formulas import Requirement
 from sojourn.studies.decisions.record import Constraint, figure_keys
 from sojourn.studies.optimize.candidate import Candidate, Check, lacks_bound
 from sojourn.studies.optimize.problem import Problem
-from sojourn.studies.optimize.ranking import Ranking, rank
+from sojourn.studies.optimize.ranking import SettingRanking, rank
 from sojourn.studies.optimize.record import Objective, Optimum, RequiredFigure, SettingOutcome
 
 MOST_NEAREST = 5
@@ -23,7 +22,7 @@ MISSED = {">=": "below", "<=": "above", ">": "not above", "<": "not below"}
 
 
 def optimum_of(
-    ranking: Ranking,
+    ranking: SettingRanking,
     winner: Candidate | None,
     is_exhaustive: bool,
     wall_time: float,
@@ -36,7 +35,7 @@ def optimum_of(
     better = [each for each in seen if each is not winner and _may_be_better(each, winner)]
     doubtful = [each for each in better if each.status in ("close", "unbounded", "unsettled")]
     nearest = _nearest(better, seen, winner)
-    notes: list[Any] = [] if is_exhaustive or partial else [_not_exhaustive(problem, len(seen))]
+    notes = [] if is_exhaustive or partial else [_not_exhaustive(problem, len(seen))]
     result = winner.result() if winner else None
     if winner and result:
         notes += [*_edges(winner), *result.notes, *load_notes(winner.plan, result)]

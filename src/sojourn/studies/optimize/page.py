@@ -91,8 +91,8 @@ class OptimumPage(DecisionPage[Optimum]):
     def findings(self) -> Iterator[str]:
         record = self.record
         yield from self._merit(in_full=True)
-        if name := busiest(record.stored_model, record.estimates):  # type: ignore[arg-type]
-            load = percent(loads([name], record.estimates)[name])  # type: ignore[arg-type]
+        if name := busiest(record.stored_model, record.estimates, record.notes):
+            load = percent(loads([name], record.estimates)[name])
             yield f"The bottleneck is then {name}, which is occupied {load} of the time."
         yield from self._doubts()
 

@@ -23,7 +23,7 @@ def rank(candidate: Candidate) -> tuple[float, float, Place]:
     return float(f"{candidate.cost:.12g}"), -candidate.slack, candidate.place
 
 
-class Ranking:
+class SettingRanking:
     """The settings looked at so far, and the procedure that picks the best of them."""
 
     def __init__(self, problem: Problem, executor: Executor) -> None:

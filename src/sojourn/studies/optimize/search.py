@@ -22,7 +22,7 @@ from sojourn.studies.decisions.request import one_or_several
 from sojourn.studies.optimize.evolution import explore
 from sojourn.studies.optimize.outcomes import optimum_of
 from sojourn.studies.optimize.problem import Problem
-from sojourn.studies.optimize.ranking import Ranking
+from sojourn.studies.optimize.ranking import SettingRanking
 from sojourn.studies.optimize.record import Optimum
 
 MOST_TRIED_IN_FULL = 1000
@@ -88,10 +88,12 @@ def optimize(
         network = changed(network, {"run.every": None})
         objective, direction = (maximize or "", -1) if minimize is None else (minimize, 1)
         problem = Problem.of(network, axes, objective, direction, one_or_several(require), share)
-        return _best(Ranking(problem, executor), exhaustive or size <= MOST_TRIED_IN_FULL, started)
+        return _best(
+            SettingRanking(problem, executor), exhaustive or size <= MOST_TRIED_IN_FULL, started
+        )
 
 
-def _best(ranking: Ranking, is_exhaustive: bool, started: float) -> Optimum:
+def _best(ranking: SettingRanking, is_exhaustive: bool, started: float) -> Optimum:
     problem = ranking.problem
 
     def so_far() -> Optimum | None:

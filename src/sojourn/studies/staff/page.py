@@ -105,10 +105,9 @@ class StaffingPage(DecisionPage[Staffing]):
     def sections(self) -> list[Section]:
         record = self.record
         charts: list[Block] = [*self._basis(), Gallery("", [View("", timetable_charts(record))])]
-        methods = (note for note in record.notes if not note.is_warning)
         parts: dict[str, Iterable[Block]] = {
             f"Through the {self._day}": charts,
-            "The timetable": [*self._tables(), *self._footnote(), *methods],
+            "The timetable": [*self._tables(), *self._footnote(), *self.method_notes()],
         }
         staffed = "The model, with this timetable", record.stored_model.data
         models = {FILE: staffed}

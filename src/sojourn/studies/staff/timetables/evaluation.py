@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,7 @@ from sojourn.errors import InputError
 from sojourn.model.distributions.base import Floats
 from sojourn.model.keys import SYSTEM
 from sojourn.model.planning.validation import Plan
+from sojourn.notes import Note
 from sojourn.runner.execution.executor import Executor
 from sojourn.runner.experiment import Experiment
 from sojourn.runner.rounds import BATCHES_IN_A_SEARCH, Replications, run_round
@@ -45,7 +46,7 @@ class Evaluation:
     series: dict[Address, list[Estimate]] = field(default_factory=dict)  # it may outlast the day
     replications: int = 0
     events: int = 0
-    notes: list[Any] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
     unfinished: dict[Subject, Unfinished] = field(default_factory=dict)
 
     def at(self, address: Address, interval: int) -> Estimate:
