@@ -19,7 +19,7 @@ from sojourn.statistics.pairing import Difference
 from sojourn.studies.compare.record import Comparison
 from sojourn.studies.compare.search import compare
 from sojourn.studies.fit.record import Fit
-from sojourn.studies.fit.request import fit
+from sojourn.studies.fit.search import fit
 from sojourn.studies.optimize.record import Optimum
 from sojourn.studies.optimize.search import optimize
 from sojourn.studies.run.record import Result

@@ -1,6 +1,6 @@
 import pytest
 
-from sojourn.studies.check import description
+from sojourn.studies.common import description
 
 
 @pytest.fixture(autouse=True)
@@ -11,6 +11,5 @@ def _few_samples_of_once(monkeypatch):
 @pytest.fixture(autouse=True)
 def _in_a_scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv(
-        "OPENBLAS_NUM_THREADS", "1"
-    )  # each thread reserves address space, which counts towards the cap
+    # Each thread reserves address space, which counts towards the cap.
+    monkeypatch.setenv("OPENBLAS_NUM_THREADS", "1")

@@ -18,6 +18,7 @@ from sojourn.cli.staff import StaffCommand
 from sojourn.cli.study import StudyCommand
 from sojourn.errors import SojournError, printable
 from sojourn.studies.compare.request import COMPARE
+from sojourn.studies.fit.request import FIT
 from sojourn.studies.optimize.request import OPTIMIZE
 from sojourn.studies.run.request import RUN
 from sojourn.studies.solve.request import SOLVE
@@ -47,7 +48,7 @@ for command in (
     author.schema,
     trace.trace,
     convert.convert,
-    fit.fit,
+    fit.FitCommand.of(FIT),
     report.report,
     studio.studio,
 ):

@@ -15,7 +15,7 @@ from sojourn.io.dates import EPOCH
 from sojourn.io.dialect import is_name
 from sojourn.io.numbers import Floats
 from sojourn.io.table_options import SECONDS_IN, ColumnRequest, HeaderUnit
-from sojourn.io.tables import Column, Table, read_table
+from sojourn.io.tables import DataColumn, DataTable, read_table
 from sojourn.io.times import DAY, Times, read_dates, read_times, with_numbered_dates
 from sojourn.io.units import SECONDS, names_clock_format, period_in_header, unit_named, unread_unit
 
@@ -65,11 +65,13 @@ def read_column(
     return values, in_header
 
 
-def _without_total(table: Table, name: str | None) -> Table:
+def _without_total(table: DataTable, name: str | None) -> DataTable:
     if table.reading.last_row == "keep":
         return table
     # The label of a total may be all that a second column holds.
-    used = [Column(table, (table.rows(slice(-1)) if len(table) > 1 else table).column(name).place)]
+    used = [
+        DataColumn(table, (table.rows(slice(-1)) if len(table) > 1 else table).column(name).place)
+    ]
     if table.reading.last_row == "skip":
         if not len(table := table.rows(slice(-totals.count_skipped(table, used)))):
             raise InputError(
@@ -115,7 +117,7 @@ def require_clear_unit(times: Times) -> None:
         raise times.column.refusal(0, f"is in a unit that isn't understood, '{written}'. {cure}")
 
 
-def _with_dates(table: Table, times: Times, request: ColumnRequest) -> Times:
+def _with_dates(table: DataTable, times: Times, request: ColumnRequest) -> Times:
     if times.kind != "clock":
         if request.date is not None:
             raise times.column.refusal(

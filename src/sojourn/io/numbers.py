@@ -9,7 +9,7 @@ import pandas
 from numpy.typing import NDArray
 
 from sojourn.io.dialect import decimal_marks
-from sojourn.io.tables import Column
+from sojourn.io.tables import DataColumn
 
 Floats = NDArray[np.float64]
 
@@ -25,7 +25,7 @@ _NUMBER = {
 _EVIDENCE_CELLS = 20_000
 
 
-def read_numbers(column: Column) -> Floats:
+def read_numbers(column: DataColumn) -> Floats:
     """NaN stands for a cell that is blank or no finite number."""
     if column.is_numeric:
         values = column.cells.to_numpy(dtype=np.float64)
@@ -35,7 +35,7 @@ def read_numbers(column: Column) -> Floats:
     return np.where(np.isfinite(values), values, np.nan)
 
 
-def _converted(column: Column, codes: NDArray[np.intp], texts: list[str]) -> Floats:
+def _converted(column: DataColumn, codes: NDArray[np.intp], texts: list[str]) -> Floats:
     mark = _decimal_mark(column, codes, texts)
     # Swapping the marks lets pandas convert the usual cells, and leaves it unable to read the others.
     usual = texts if mark == "." else [text.replace(".", "_").replace(",", ".") for text in texts]
@@ -51,7 +51,7 @@ def _converted(column: Column, codes: NDArray[np.intp], texts: list[str]) -> Flo
     return values
 
 
-def _decimal_mark(column: Column, codes: NDArray[np.intp], texts: list[str]) -> str:
+def _decimal_mark(column: DataColumn, codes: NDArray[np.intp], texts: list[str]) -> str:
     table = column.table
     if table.reading.decimal:
         return table.reading.decimal

@@ -10,9 +10,9 @@ from typing import Literal
 from sojourn.errors import InputError, listing, shorten
 from sojourn.io.units import SECONDS
 
-SECONDS_IN = {
-    unit: SECONDS[unit] for unit in ("ms", "s", "min", "h", "day")
-}  # those that a model can count in
+# The units that a model can count in.
+SECONDS_IN = {unit: SECONDS[unit] for unit in ("ms", "s", "min", "h", "day")}
+READING_KEYWORDS = "sheet", "decimal", "dates", "unit", "encoding", "last_row"
 DATE_ORDERS = ("dmy", "mdy", "ymd")
 # What a model's functions take in place of a list of values, each with an example.
 FILE_KEYWORDS = {
@@ -65,9 +65,9 @@ class Reading:
         if not self.as_flags:
             return f"{option}=" if value is None else f'{option}="{value}"'
         flag = f"--{option.replace('_', '-')}"
-        return (
-            flag if value is None else f"{flag} {value}" if value.isalnum() else f'{flag} "{value}"'
-        )
+        if value is None:
+            return flag
+        return f"{flag} {value}" if value.isalnum() else f'{flag} "{value}"'
 
 
 @dataclass(frozen=True)
@@ -80,9 +80,7 @@ class ColumnRequest:
     origin: str | None  # the moment that becomes time 0
     reading: Reading
     are_moments: bool | None  # None in a parameter, which may be used either way
-    measure: (
-        Literal["time", "rate"] | None
-    )  # what the model takes the values for, if they have a unit at all
+    measure: Literal["time", "rate"] | None  # what the values are, if they have a unit at all
 
     @classmethod
     def of(
@@ -92,23 +90,9 @@ class ColumnRequest:
         measure: Literal["time", "rate"] | None,
     ) -> ColumnRequest:
         get = keywords.get
-        reading = Reading(
-            get("sheet"),
-            get("decimal"),
-            get("dates"),
-            get("unit"),
-            get("encoding"),
-            get("last_row"),
-        )
-        return cls(
-            keywords["file"],
-            get("column"),
-            get("date"),
-            get("origin"),
-            reading,
-            are_moments,
-            measure,
-        )
+        reading = Reading(*map(get, READING_KEYWORDS))  # type: ignore[arg-type]
+        place = keywords["file"], get("column"), get("date"), get("origin")
+        return cls(*place, reading, are_moments, measure)
 
 
 @dataclass(frozen=True)

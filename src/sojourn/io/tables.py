@@ -34,7 +34,7 @@ _GUARDED = tuple(
 
 
 @dataclass(frozen=True)
-class Text:
+class TableText:
     """A table's text in UTF-8, and how to split them."""
 
     name: str
@@ -59,8 +59,8 @@ class Text:
 
 
 @dataclass(frozen=True)
-class Table:
-    text: Text
+class DataTable:
+    text: TableText
     reading: Reading
     headers: list[str]  # empty text for a column without one
     frame: pandas.DataFrame  # columns by position, rows by their record's index in the file
@@ -70,7 +70,7 @@ class Table:
     def __len__(self) -> int:
         return len(self.frame)
 
-    def find(self, name: str) -> Column | None:
+    def find(self, name: str) -> DataColumn | None:
         """The column with this header. An exact match wins over one that differs in case, spaces or a unit."""
         for same in (str.strip, folded, lambda header: folded(dialect.without_unit(header))):
             wanted = name.strip() if same is str.strip else folded(name)
@@ -85,16 +85,16 @@ class Table:
                     f"'{self.text.name}' has '{name}' as its columns {positions}. Rename all but one."
                 )
             if places:
-                return Column(self, places[0])
+                return DataColumn(self, places[0])
         return None
 
-    def column(self, name: str | None) -> Column:
+    def column(self, name: str | None) -> DataColumn:
         """With no name, the only column."""
         names, file = [header for header in self.headers if header], self.text.name
         if name is None:
             used = [place for place in range(len(self.headers)) if self.frame[place].notna().any()]
             if len(used) == 1:
-                return Column(self, used[0])
+                return DataColumn(self, used[0])
             if names:
                 cure = f"Choose one, as in {self.reading.spell('column', names[-1])}."
                 raise InputError(f"'{file}' has the columns {listing(names)}. {cure}")
@@ -108,16 +108,16 @@ class Table:
     def refusal(self, row: int, cause: str) -> InputError:
         return self.text.refusal(int(self.frame.index[row]), cause)
 
-    def where(self, keep: Flags) -> Table:
+    def where(self, keep: Flags) -> DataTable:
         return self if keep.all() else replace(self, frame=self.frame[keep])
 
-    def rows(self, part: slice) -> Table:
+    def rows(self, part: slice) -> DataTable:
         return replace(self, frame=self.frame.iloc[part])
 
 
 @dataclass(frozen=True)
-class Column:
-    table: Table
+class DataColumn:
+    table: DataTable
     place: int
 
     @property
@@ -139,11 +139,11 @@ class Column:
         is_least = twin != self.name and folded(twin) in map(folded, self.table.headers)
         return None if is_least else split_header(self.name)[1]
 
-    def as_written(self) -> Column:
+    def as_written(self) -> DataColumn:
         """With its cells as text, so that a name such as 1.10 is not the number 1.1."""
         table = self.table
         frame = _read_rows(table.text, table.start, len(table.headers), None, {self.place})
-        return Column(replace(table, frame=frame.loc[table.frame.index]), self.place)
+        return DataColumn(replace(table, frame=frame.loc[table.frame.index]), self.place)
 
     def distinct(self) -> tuple[NDArray[np.intp], list[str]]:
         """Each row's index into the column's different texts, which are stripped. A blank cell's text is empty."""
@@ -169,13 +169,13 @@ def _as_text(cell: object) -> str:
 
 def read_table(
     path: Path, reading: Reading, expected: Collection[str] = (), name: str | None = None
-) -> Table:
+) -> DataTable:
     """`expected` are names that the header may hold, which help to tell it from a title."""
     name = name or str(path)
     content = read_unpacked(path, limits.DATA_BYTES)
     if workbooks.is_workbook(content):
         return _parse(
-            Text(name, workbooks.sheet_as_csv(content, name, expected, reading)),
+            TableText(name, workbooks.sheet_as_csv(content, name, expected, reading)),
             reading,
             expected,
             ",",
@@ -193,18 +193,20 @@ def read_table(
         cure = f"Name another encoding, or remove {reading.spell('encoding')}."
         raise InputError(f"'{name}' is not {reading.encoding} text. {cure}") from None
     del text  # a large file should not be held twice while it is parsed
-    return _parse(Text(name, content), reading, expected, None)
+    return _parse(TableText(name, content), reading, expected, None)
 
 
 def frame_as_table(
     frame: Any, reading: Reading, expected: Collection[str] = (), name: str = "the table"
-) -> Table:
+) -> DataTable:
     """A pandas frame goes the way of a file, so that both give the same result. Its first row is then line 2."""
     has_index = any(level is not None and level not in frame for level in frame.index.names)
-    return _parse(Text(name, frame.to_csv(index=has_index).encode()), reading, expected, ",")
+    return _parse(TableText(name, frame.to_csv(index=has_index).encode()), reading, expected, ",")
 
 
-def _parse(text: Text, reading: Reading, expected: Collection[str], delimiter: str | None) -> Table:
+def _parse(
+    text: TableText, reading: Reading, expected: Collection[str], delimiter: str | None
+) -> DataTable:
     if max(text.content.count(b"\n"), text.content.count(b"\r")) > limits.DATA_LINES:
         raise InputError(
             f"'{text.name}' has more than the limit of {limits.DATA_LINES:,} lines. Use a part of it."
@@ -240,7 +242,7 @@ def _parse(text: Text, reading: Reading, expected: Collection[str], delimiter: s
         place for row in rows[start:] for place, cell in enumerate(row) if _CODE.fullmatch(cell)
     }
     frame = _read_rows(text, start, width, decimal if decimal != text.delimiter else None, codes)
-    table = Table(text, reading, headers + [""] * (width - len(headers)), frame, decimal, start)
+    table = DataTable(text, reading, headers + [""] * (width - len(headers)), frame, decimal, start)
     table = table.where(~_is_filler(table))
     if not len(table):
         raise InputError(f"'{text.name}' has a header but no rows.")
@@ -251,7 +253,7 @@ def _parse(text: Text, reading: Reading, expected: Collection[str], delimiter: s
 
 
 def _read_rows(
-    text: Text, start: int, width: int, decimal: str | None, codes: set[int]
+    text: TableText, start: int, width: int, decimal: str | None, codes: set[int]
 ) -> pandas.DataFrame:
     stream = text.lines()
     for _ in islice(csv.reader(stream, delimiter=text.delimiter, skipinitialspace=True), start):
@@ -284,15 +286,15 @@ def _read_rows(
     return frame
 
 
-def _too_many_cells(text: Text) -> str:
+def _too_many_cells(text: TableText) -> str:
     return f"this row has more cells than the header. Put quotes around any cell that holds {text.delimiter!r}."
 
 
-def _is_filler(table: Table) -> Flags:
+def _is_filler(table: DataTable) -> Flags:
     """Empty rows, and the header again where files were joined end to end."""
     empty, repeated = np.arange(len(table)), np.arange(len(table) if any(table.headers) else 0)
     columns = sorted(
-        (Column(table, place) for place in range(len(table.headers))),
+        (DataColumn(table, place) for place in range(len(table.headers))),
         key=lambda c: not c.is_numeric,
     )
     for column in columns:

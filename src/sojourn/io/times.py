@@ -15,7 +15,7 @@ from sojourn.io.dates import is_worded_date, read_days
 from sojourn.io.dialect import MISSING_WORDS
 from sojourn.io.durations import duration_seconds, has_units
 from sojourn.io.numbers import Floats, read_numbers
-from sojourn.io.tables import Column, Flags
+from sojourn.io.tables import DataColumn, Flags
 from sojourn.io.units import names_clock_format
 
 DAY = 86400.0
@@ -53,7 +53,7 @@ _SHEET_DAY_OF_1970 = 25_569
 class Times:
     """Days and seconds are kept apart, because seconds since 1970 would lose the last decimals."""
 
-    column: Column
+    column: DataColumn
     kind: Kind
     values: (
         Floats  # plain numbers, or seconds on the clock as written. NaN where blank or unreadable
@@ -95,14 +95,14 @@ class Times:
         return np.where(self.short, self.values / 60, self.values)
 
 
-def is_blank(column: Column) -> Flags:
+def is_blank(column: DataColumn) -> Flags:
     if column.is_numeric:
         return column.cells.isna().to_numpy()
     codes, texts = column.distinct()
     return np.array([text.casefold() in MISSING_WORDS for text in texts])[codes]
 
 
-def read_times(column: Column) -> Times:
+def read_times(column: DataColumn) -> Times:
     sample = (
         []
         if column.is_numeric
@@ -122,7 +122,7 @@ def read_times(column: Column) -> Times:
     return _read_iso(column, sample) or _with_durations(_read_stamps(column))
 
 
-def _read_durations(column: Column) -> Floats:
+def _read_durations(column: DataColumn) -> Floats:
     codes, texts = column.distinct()
     return np.array([duration_seconds(text) for text in texts])[codes]
 
@@ -135,7 +135,7 @@ def _with_durations(times: Times) -> Times:
     if times.kind == "number" and np.nan_to_num(times.values).any():
         return times
     seconds = times.values.copy()
-    seconds[unread] = _read_durations(Column(column.table.where(unread), column.place))
+    seconds[unread] = _read_durations(DataColumn(column.table.where(unread), column.place))
     if times.kind == "number":
         return (
             times
@@ -177,14 +177,14 @@ def with_numbered_dates(times: Times, given: str | None, whatever_the_unit: bool
     return times
 
 
-def read_dates(column: Column) -> Floats:
+def read_dates(column: DataColumn) -> Floats:
     """Days since 1970, from a column that holds dates. A time of day beside the date is ignored."""
     codes, texts = column.distinct()
     dates = [found["date"] or "" if (found := _STAMP.fullmatch(text)) else text for text in texts]
     return _days(column, codes, dates)
 
 
-def _days(column: Column, codes: NDArray[np.intp], dates: list[str]) -> Floats:
+def _days(column: DataColumn, codes: NDArray[np.intp], dates: list[str]) -> Floats:
     days = read_days(
         dates,
         column.table.reading,
@@ -193,7 +193,7 @@ def _days(column: Column, codes: NDArray[np.intp], dates: list[str]) -> Floats:
     return days[codes]
 
 
-def _read_iso(column: Column, sample: list[str]) -> Times | None:
+def _read_iso(column: DataColumn, sample: list[str]) -> Times | None:
     """The usual form, which pandas reads many times faster than any other, once its zones are cut off."""
     widths = {
         len(found["zone"] or "") if (found := _ISO.fullmatch(cell)) else -1 for cell in sample
@@ -227,7 +227,7 @@ def _read_iso(column: Column, sample: list[str]) -> Times | None:
     )
 
 
-def _read_stamps(column: Column) -> Times:
+def _read_stamps(column: DataColumn) -> Times:
     """Cells are cut into parts, and each different part is read once: a long log has few dates and zones."""
     rows, texts = column.distinct()
     texts = [

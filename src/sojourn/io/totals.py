@@ -9,7 +9,7 @@ import numpy as np
 
 from sojourn.errors import InputError
 from sojourn.io.numbers import Floats
-from sojourn.io.tables import Column, Table
+from sojourn.io.tables import DataColumn, DataTable
 from sojourn.io.times import read_times
 
 FEWEST_SUMMED = 5
@@ -17,7 +17,7 @@ TOO_MANY_FOR_CHANCE = 20  # values, whose sum the next one is then not even near
 _LABEL = re.compile(r"(grand |sub)?totals?:?|sum:?|average:?|mean:?", re.IGNORECASE)
 
 
-def has_total_label(table: Table) -> bool:
+def has_total_label(table: DataTable) -> bool:
     return any(
         isinstance(cell, str)
         and _LABEL.fullmatch(cell.strip())
@@ -26,25 +26,25 @@ def has_total_label(table: Table) -> bool:
     )
 
 
-def summed_column(table: Table, used: list[Column]) -> Column | None:
+def summed_column(table: DataTable, used: list[DataColumn]) -> DataColumn | None:
     """A column whose last cell is the sum of those above it. Text is looked into only in the columns that are used."""
-    others = (Column(table, place) for place in range(len(table.headers)))
+    others = (DataColumn(table, place) for place in range(len(table.headers)))
     for column in [*used, *(column for column in others if column.is_numeric)]:
         if _may_end_with_sum(column) and any(_ends_with_sum(*each) for each in _amounts(column)):
             return column
     return None
 
 
-def _may_end_with_sum(column: Column) -> bool:
+def _may_end_with_sum(column: DataColumn) -> bool:
     """Reading a few rows is quick, and clears nearly every column."""
     try:
-        endings = _amounts(Column(column.table.rows(slice(-50, None)), column.place))
+        endings = _amounts(DataColumn(column.table.rows(slice(-50, None)), column.place))
     except InputError:
         return True  # it takes the other rows to settle how these are written
     return any(values[-1] >= 0.99 * np.nansum(values[:-1]) for values, _ in endings)
 
 
-def _amounts(column: Column) -> list[tuple[Floats, bool]]:
+def _amounts(column: DataColumn) -> list[tuple[Floats, bool]]:
     """Each way to read the column, and whether its values are sure to have been rounded."""
     times = read_times(column)
     if times.kind == "clock":
@@ -67,22 +67,22 @@ def _ends_with_sum(values: Floats, are_rounded: bool) -> bool:
     return bool(miss <= max(min(rounding, 0.01 * last), 1e-9 * last))
 
 
-def ends_with_total(table: Table, used: list[Column]) -> bool:
+def ends_with_total(table: DataTable, used: list[DataColumn]) -> bool:
     return has_total_label(table) or summed_column(table, used) is not None
 
 
-def count_skipped(table: Table, used: list[Column]) -> int:
+def count_skipped(table: DataTable, used: list[DataColumn]) -> int:
     """The last row, and any totals straight above it, as when an average follows the sum."""
     count = 1
     while count < min(len(table), 5):
         rest = table.rows(slice(-count))
-        if not ends_with_total(rest, [Column(rest, column.place) for column in used]):
+        if not ends_with_total(rest, [DataColumn(rest, column.place) for column in used]):
             break
         count += 1
     return count
 
 
-def total_refusal(table: Table, used: list[Column]) -> InputError:
+def total_refusal(table: DataTable, used: list[DataColumn]) -> InputError:
     spell = table.reading.spell
     cure = f"Give {spell('last_row', 'skip')} to leave it out, or {spell('last_row', 'keep')} if it is a value."
     if (column := summed_column(table, used)) is not None:

@@ -12,7 +12,7 @@ from sojourn.errors import InputError, shorten, suggest
 from sojourn.formats.logs.choices import Choices, words
 from sojourn.io.dates import EPOCH
 from sojourn.io.numbers import Floats
-from sojourn.io.tables import Column, Flags, Table
+from sojourn.io.tables import DataColumn, DataTable, Flags
 from sojourn.io.times import read_times
 
 _TEST = re.compile(r"\s*(.+?)\s*(!=|<=|>=|==|=|<|>)\s*(.*?)\s*")
@@ -22,13 +22,11 @@ _GROUPS = {"weekdays": "mon-fri", "weekends": "sat-sun"}
 _THURSDAY = 3  # the weekday of day 0
 
 
-def rows_where(table: Table, condition: str, choices: Choices) -> Flags:
+def rows_where(table: DataTable, condition: str, choices: Choices) -> Flags:
+    """Which rows meet a condition such as `type=sales,support or wait>0`."""
     parts = re.split(r"\s+or\s+", condition)
-    tests = [
-        found
-        for part in (parts if all(map(_TEST.fullmatch, parts)) else [condition])
-        if (found := _TEST.fullmatch(part))
-    ]
+    parts = parts if all(map(_TEST.fullmatch, parts)) else [condition]
+    tests = [found for part in parts if (found := _TEST.fullmatch(part))]
     if not tests or any(re.search(r"\sand\s.*[=<>]", test[3]) for test in tests):
         examples = (
             f"{choices.spell('where', 'type=sales,support')} or {choices.spell('where', 'wait>0')}"
@@ -39,15 +37,14 @@ def rows_where(table: Table, condition: str, choices: Choices) -> Flags:
     keep = np.zeros(len(table), dtype=bool)
     for name, sign, value in (test.groups() for test in tests):
         column = table.column(name.strip("'\""))
-        keep |= (
-            _ordered(column, sign, value)
-            if sign in _ORDERINGS
-            else _equal(column, value) == (sign != "!=")
-        )
+        if sign in _ORDERINGS:
+            keep |= _ordered(column, sign, value)
+        else:
+            keep |= _equal(column, value) == (sign != "!=")
     return keep
 
 
-def _equal(column: Column, value: str) -> Flags:
+def _equal(column: DataColumn, value: str) -> Flags:
     codes, texts = column.distinct()
     present = {text.casefold() for text in texts}
     wanted = (
@@ -56,14 +53,15 @@ def _equal(column: Column, value: str) -> Flags:
     wanted = [word.removesuffix(".0") if column.is_numeric else word for word in wanted]
     for word in (word for word in wanted if word.casefold() not in present):
         raise InputError(
-            f"no row has '{shorten(word)}' in column '{column.name}'. {suggest(word, texts[:-1][:1000])}"
+            f"no row has '{shorten(word)}' in column '{column.name}'. "
+            f"{suggest(word, texts[:-1][:1000])}"
         )
     folded = {word.casefold() for word in wanted}
     return np.array([text.casefold() in folded for text in texts])[codes]
 
 
-def _ordered(column: Column, sign: str, value: str) -> Flags:
-    """A number is compared with numbers or seconds, and a time such as 8:00 with the time of day."""
+def _ordered(column: DataColumn, sign: str, value: str) -> Flags:
+    """A number is compared with numbers or seconds, and 8:00 with the time of day."""
     times = read_times(column)
     if (clock := re.fullmatch(r"(\d+):(\d\d)(?::(\d\d))?", value)) and times.kind != "number":
         bound = 3600.0 * int(clock[1]) + 60 * int(clock[2]) + int(clock[3] or 0)
@@ -74,7 +72,10 @@ def _ordered(column: Column, sign: str, value: str) -> Flags:
     ):
         bound = float(value)
     else:
-        cure = f"{sign} takes a number or a time of day. For dates, use {column.table.reading.spell('days')}."
+        cure = (
+            f"{sign} takes a number or a time of day. "
+            f"For dates, use {column.table.reading.spell('days')}."
+        )
         raise InputError(
             f"column '{column.name}' can't be compared with '{shorten(value)}': {cure}"
         )

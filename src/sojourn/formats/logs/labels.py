@@ -14,13 +14,15 @@ from sojourn.errors import InputError, shorten, suggest
 from sojourn.formats.logs.choices import Choices, words
 from sojourn.formats.output_kinds import VISIT_COLUMNS
 from sojourn.io.dialect import folded
-from sojourn.io.tables import Column
+from sojourn.io.tables import DataColumn
 
 Codes = NDArray[np.intp]
 BLANK = -1
 
 
-class Outcome(IntEnum):
+class VisitOutcome(IntEnum):
+    """How a visit ended. The first two are those that have a wait."""
+
     SERVED = 0
     ABANDONED = 1
     DROPPED = 2
@@ -29,22 +31,29 @@ class Outcome(IntEnum):
 
 
 _OUTCOME_WORDS = {
-    Outcome.SERVED: "served service answered answer agent handled completed complete done finished resolved "
-    "connected treated seen success ok",
-    Outcome.ABANDONED: "abandoned abandon hang hangup hungup reneged renege gaveup lwbs leftwithoutbeingseen missed "
-    "unanswered",
-    Outcome.DROPPED: "dropped blocked rejected rejection",
-    Outcome.BALKED: "balked balk baulked baulk",
-    Outcome.UNFINISHED: "unfinished incomplete inprogress waiting",
+    VisitOutcome.SERVED: (
+        "served service answered answer agent handled completed complete done finished resolved "
+        "connected treated seen success ok"
+    ),
+    VisitOutcome.ABANDONED: (
+        "abandoned abandon hang hangup hungup reneged renege gaveup lwbs leftwithoutbeingseen "
+        "missed unanswered"
+    ),
+    VisitOutcome.DROPPED: "dropped blocked rejected rejection",
+    VisitOutcome.BALKED: "balked balk baulked baulk",
+    VisitOutcome.UNFINISHED: "unfinished incomplete inprogress waiting",
 }
 _NOBODY = re.compile(r"no(server|agent|one|body|ne)|unknown|unassigned|n/a|null|nan|")
 
 
 class Labels(NamedTuple):
+    """A column of names, with each name held once."""
+
     codes: Codes  # each row's index into the names, or BLANK
     names: list[str]
 
     def counts(self) -> dict[str, int]:
+        """The rows that have each name, the commonest first."""
         found = np.bincount(self.codes[self.codes != BLANK], minlength=len(self.names))
         return {
             self.names[index]: int(found[index])
@@ -53,7 +62,7 @@ class Labels(NamedTuple):
         }
 
 
-def read_labels(column: Column, are_servers: bool = False) -> Labels:
+def read_labels(column: DataColumn, are_servers: bool = False) -> Labels:
     """Names that differ only in letter case or spacing are one name, spelt as most rows spell it.
 
     In Sojourn's own visit log, each name is exactly as the model had it.
@@ -63,9 +72,8 @@ def read_labels(column: Column, are_servers: bool = False) -> Labels:
     if column.cells.dtype.kind == "f" or (is_exact and not is_string_dtype(column.cells.dropna())):
         codes, texts = column.as_written().distinct()
         if not is_exact and all(re.fullmatch(r"(\d+(\.0)?)?", text) for text in texts):
-            texts = [
-                text.removesuffix(".0") for text in texts
-            ]  # as pandas writes whole numbers beside a blank
+            # As pandas writes whole numbers beside a blank.
+            texts = [text.removesuffix(".0") for text in texts]
     if not is_exact:
         texts = [" ".join(text.split()) for text in texts]
     counts = np.bincount(codes, minlength=len(texts))
@@ -83,20 +91,20 @@ def read_labels(column: Column, are_servers: bool = False) -> Labels:
 
 
 def read_outcomes(labels: Labels, choices: Choices) -> Codes:
-    """Each row's Outcome, or BLANK for a word that is not known."""
+    """Each row's `VisitOutcome`, or BLANK for a word that is not known."""
     meanings = {
         word: outcome for outcome, known in _OUTCOME_WORDS.items() for word in known.split()
     }
     for outcome, given in (
-        (Outcome.SERVED, choices.served),
-        (Outcome.ABANDONED, choices.abandoned),
+        (VisitOutcome.SERVED, choices.served),
+        (VisitOutcome.ABANDONED, choices.abandoned),
     ):
         for word in words(given):
             if folded(word) not in map(folded, labels.names):
                 raise InputError(
-                    f"no row has the outcome '{shorten(word)}'. {suggest(word, labels.names[:1000])}"
+                    f"no row has the outcome '{shorten(word)}'. "
+                    f"{suggest(word, labels.names[:1000])}"
                 )
             meanings[folded(word).rstrip(".")] = outcome
-    return np.array(
-        [*(meanings.get(folded(name).rstrip("."), BLANK) for name in labels.names), BLANK]
-    )[labels.codes]
+    known = [meanings.get(folded(name).rstrip("."), BLANK) for name in labels.names]
+    return np.array([*known, BLANK])[labels.codes]

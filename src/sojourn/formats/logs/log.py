@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas
@@ -11,16 +11,25 @@ from sojourn import limits
 from sojourn.errors import InputError, listing, shorten
 from sojourn.formats.logs import filters
 from sojourn.formats.logs.choices import NO_COLUMN, Choices
-from sojourn.formats.logs.labels import BLANK, Codes, Labels, Outcome, read_labels, read_outcomes
+from sojourn.formats.logs.labels import (
+    BLANK,
+    Codes,
+    Labels,
+    VisitOutcome,
+    read_labels,
+    read_outcomes,
+)
+from sojourn.formats.logs.left_out import LeftOut
 from sojourn.formats.logs.roles import TIMED, find_roles
 from sojourn.formats.logs.timing import Timing, read_timing
+from sojourn.formats.logs.visits import Visits, read_visits
 from sojourn.io import totals
 from sojourn.io.numbers import Floats
 from sojourn.io.table_options import SECONDS_IN
-from sojourn.io.tables import Column, Flags, Table
+from sojourn.io.tables import DataColumn, DataTable, Flags
 from sojourn.io.times import DAY, is_blank
 from sojourn.model.keys import EXIT, SYSTEM
-from sojourn.studies.fit.record import LeftOut
+from sojourn.notes import Note
 
 MOST_UNKNOWN_OUTCOMES = 0.05
 CLOSED_BELOW = 0.03  # of a usual day's rows
@@ -29,43 +38,9 @@ NO_CLASS = "(none)"
 
 
 @dataclass(frozen=True)
-class Visits:
-    """One entry for each visit, in order of arrival. NaN stands for a time that is not known."""
-
-    arrival: Floats
-    start: Floats
-    end: Floats  # of service, or of waiting for a job that gave up
-    wait: Floats
-    service: Floats
-    outcome: Codes
-    station: Codes
-    job_class: Codes
-    server: Codes
-    entered: Floats  # when the visit's case first arrived
-    is_entry: Flags
-    next_station: Codes  # BLANK after a case's last visit
-    next_class: Codes
-    transfer: Floats  # from the end of the case's previous visit to this arrival
-
-    def __len__(self) -> int:
-        return len(self.arrival)
-
-    def where(self, keep: Flags | Codes) -> Visits:
-        if keep.dtype == bool and keep.all():
-            return self
-        return Visits(*(getattr(self, each.name)[keep] for each in fields(self)))
-
-    @property
-    def served(self) -> Flags:
-        return np.asarray(self.outcome == Outcome.SERVED)
-
-    @property
-    def abandoned(self) -> Flags:
-        return np.asarray(self.outcome == Outcome.ABANDONED)
-
-
-@dataclass(frozen=True)
 class Log:
+    """The visits that can be fitted, the names behind their codes, and what was left out."""
+
     visits: Visits
     columns: dict[str, str]
     stations: list[str]  # none in a log of arrivals alone
@@ -81,7 +56,7 @@ class Log:
 class _Sieve:
     """Each row is counted under the first reason that it meets."""
 
-    table: Table
+    table: DataTable
     kept: Flags
     whole: Flags  # kept, with all its times usable
     left_out: list[LeftOut] = field(default_factory=list)
@@ -97,7 +72,8 @@ class _Sieve:
             raise InputError(f"no row of '{self.table.text.name}' is left to fit: {reasons}.")
 
 
-def read_log(table: Table, choices: Choices, notes: list[str]) -> Log:
+def read_log(table: DataTable, choices: Choices, notes: list[Note]) -> Log:
+    """Finds the columns, and sifts the rows. What it has to assume is added to `notes`."""
     roles = find_roles(table, choices)
     timing = read_timing(roles, choices, notes)
     count = len(table)
@@ -111,40 +87,24 @@ def read_log(table: Table, choices: Choices, notes: list[str]) -> Log:
     if "case" in roles or "server" in roles:
         sieve.leave(_repeats(table, timing.arrival), "the same as an earlier row")
     if "station" not in roles and "case" not in choices.columns:
-        roles.pop(
-            "case", None
-        )  # at a single station, an id that comes again is more likely a new job
+        # At a single station, an id that comes again is more likely a new job.
+        roles.pop("case", None)
     if "station" in roles:
         sieve.leave(labels["station"].codes == BLANK, "no station")
     outcome = _outcomes(roles, labels, timing, sieve, choices, notes)
-    visits = _visits(roles, labels, timing, outcome, sieve.kept, notes)
+    visits = read_visits(roles, labels, timing, outcome, sieve.kept, notes)
     if choices.days:
         if timing.first_day is None or timing.unit is None:
             raise InputError(
-                f"the log has no dates to choose from. Name their column with {choices.spell('date')}."
+                "the log has no dates to choose from. "
+                f"Name their column with {choices.spell('date')}."
             )
         days = timing.first_day + np.nan_to_num(visits.entered) // (DAY / SECONDS_IN[timing.unit])
         sieve.leave(~filters.on_days(days, choices), "not on the chosen days")
     sieve.leave(
         _on_closed_days(timing, visits.entered, sieve.kept), "on a day with almost no other rows"
     )
-    has_waits = timing.wait is not None
-    for rows, reason in (
-        (visits.served & (visits.wait < 0), "starts before it arrives"),
-        (visits.served & (visits.service < 0), "ends before it starts"),
-        (
-            visits.served & np.isnan(visits.service) & (timing.service is not None),
-            "no readable service time",
-        ),
-        (_far_too_long(visits.service, sieve.kept), "a service time far beyond all the others"),
-        (visits.served & np.isnan(visits.wait) & has_waits, "no readable wait"),
-        (
-            visits.abandoned
-            & ~(visits.wait >= 0)
-            & bool((visits.wait[visits.abandoned] >= 0).any()),
-            "gave up, with no wait",
-        ),
-    ):
+    for reason, rows in _unusable_times(visits, timing, sieve.kept):
         sieve.leave(rows, reason, still_arrives=True)
     for times in (visits.start, visits.end, visits.wait, visits.service):
         times[~sieve.whole] = np.nan
@@ -168,7 +128,20 @@ def read_log(table: Table, choices: Choices, notes: list[str]) -> Log:
     )
 
 
-def _count_totals(table: Table, roles: dict[str, Column], timing: Timing) -> int:
+def _unusable_times(visits: Visits, timing: Timing, kept: Flags) -> list[tuple[str, Flags]]:
+    """The rows that did arrive, but whose other times can't be right, by reason."""
+    served, gave_up, wait, service = visits.served, visits.abandoned, visits.wait, visits.service
+    return [
+        ("starts before it arrives", served & (wait < 0)),
+        ("ends before it starts", served & (service < 0)),
+        ("no readable service time", served & np.isnan(service) & (timing.service is not None)),
+        ("a service time far beyond all the others", _far_too_long(service, kept)),
+        ("no readable wait", served & np.isnan(wait) & (timing.wait is not None)),
+        ("gave up, with no wait", gave_up & ~(wait >= 0) & bool((wait[gave_up] >= 0).any())),
+    ]
+
+
+def _count_totals(table: DataTable, roles: dict[str, DataColumn], timing: Timing) -> int:
     """How many rows at the end are totals. One that could as well be a job is left to the user."""
     used = [column for role, column in roles.items() if role in TIMED]
     if table.reading.last_row is None and not totals.has_total_label(table):
@@ -189,7 +162,7 @@ def _strays(timing: Timing, kept: Flags) -> Flags:
 
 
 def _on_closed_days(timing: Timing, entered: Floats, kept: Flags) -> Flags:
-    """A test call on a Sunday, or a mistyped date, would count as one more day and lower every rate."""
+    """A test call on a Sunday, or a mistyped date, would add a day and lower every rate."""
     rows = np.zeros(len(kept), dtype=bool)
     if timing.first_day is None or timing.unit is None:
         return rows
@@ -202,7 +175,10 @@ def _on_closed_days(timing: Timing, entered: Floats, kept: Flags) -> Flags:
 
 
 def _far_too_long(service: Floats, kept: Flags) -> Flags:
-    """An end that was recorded a day late, say. It counts only where it alone would move the mean by a tenth."""
+    """An end that was recorded a day late, say.
+
+    It counts only where it alone would move the mean by a tenth.
+    """
     known = service[kept & (service > 0)]
     if len(known) < 100:
         return np.zeros(len(kept), dtype=bool)
@@ -211,21 +187,25 @@ def _far_too_long(service: Floats, kept: Flags) -> Flags:
     )
 
 
-def _repeats(table: Table, arrival: Floats) -> Flags:
+def _repeats(table: DataTable, arrival: Floats) -> Flags:
     repeats = pandas.Series(arrival).duplicated(keep=False).to_numpy(copy=True)
     repeats[repeats] = table.frame[repeats].duplicated().to_numpy()
     return repeats
 
 
-def _read_names(roles: dict[str, Column], choices: Choices) -> dict[str, Labels]:
+def _read_names(roles: dict[str, DataColumn], choices: Choices) -> dict[str, Labels]:
     labels: dict[str, Labels] = {}
     most = {"station": limits.LOG_STATIONS, "class": limits.LOG_CLASSES}
     for role in (role for role in ("station", "class", "server", "outcome") if role in roles):
         found, header = read_labels(roles[role], role == "server"), roles[role].name
         if len(found.names) > most.get(role, len(found.names)):
-            cause = f"column '{header}' has {len(found.names):,} different names, and the limit for a {role} is"
+            cause = (
+                f"column '{header}' has {len(found.names):,} different names, and the limit for a "
+                f"{role} is"
+            )
             raise InputError(
-                f"{cause} {most[role]}. Name another column, or give {choices.spell(role, NO_COLUMN)}."
+                f"{cause} {most[role]}. "
+                f"Name another column, or give {choices.spell(role, NO_COLUMN)}."
             )
         if found.names:
             labels[role] = found
@@ -235,12 +215,12 @@ def _read_names(roles: dict[str, Column], choices: Choices) -> dict[str, Labels]
 
 
 def _outcomes(
-    roles: dict[str, Column],
+    roles: dict[str, DataColumn],
     labels: dict[str, Labels],
     timing: Timing,
     sieve: _Sieve,
     choices: Choices,
-    notes: list[str],
+    notes: list[Note],
 ) -> Codes:
     spell = choices.spell
     if "outcome" not in labels:
@@ -250,20 +230,24 @@ def _outcomes(
             )
         if "outcome" not in choices.columns and (flags := sieve.table.find("abandoned")):
             raise InputError(
-                f"column '{flags.name}' seems to say who gave up. Name it with {spell('outcome', flags.name)} and its "
-                f"values with {spell('served')} and {spell('abandoned')}, or give {spell('outcome', NO_COLUMN)}."
+                f"column '{flags.name}' seems to say who gave up. Name it with "
+                f"{spell('outcome', flags.name)} and its values with {spell('served')} and "
+                f"{spell('abandoned')}, or give {spell('outcome', NO_COLUMN)}."
             )
-        outcome = np.full(len(timing.arrival), Outcome.SERVED.value)
+        outcome = np.full(len(timing.arrival), VisitOutcome.SERVED.value)
         if timing.start is not None and timing.end is not None:
             gave_up = np.isnan(timing.start) & ~np.isnan(timing.end) & sieve.kept
             if gave_up.any():
                 gave_up[gave_up] = is_blank(
-                    Column(sieve.table.where(gave_up), roles["start"].place)
+                    DataColumn(sieve.table.where(gave_up), roles["start"].place)
                 )
-            outcome[gave_up] = Outcome.ABANDONED
+            outcome[gave_up] = VisitOutcome.ABANDONED
             if gave_up.any():
                 notes.append(
-                    f"{gave_up.sum():,} rows have an end but no start, and are taken to have given up."
+                    Note(
+                        f"{gave_up.sum():,} rows have an end but no start, and are taken to have "
+                        "given up."
+                    )
                 )
         return outcome
     outcome, (codes, names) = read_outcomes(labels["outcome"], choices), labels["outcome"]
@@ -276,9 +260,10 @@ def _outcomes(
     ):
         header, word = roles["outcome"].name, next(iter(strange))
         raise InputError(
-            f"column '{header}' has outcomes whose meaning is not obvious: {listing(map(shorten, strange))}. Say what "
-            f"they mean with {spell('served')} and {spell('abandoned')}, leave them out with "
-            f"{spell('where', f'{header}!={word}')}, or ignore the column with {spell('outcome', NO_COLUMN)}."
+            f"column '{header}' has outcomes whose meaning is not obvious: "
+            f"{listing(map(shorten, strange))}. Say what they mean with {spell('served')} and "
+            f"{spell('abandoned')}, leave them out with {spell('where', f'{header}!={word}')}, or "
+            f"ignore the column with {spell('outcome', NO_COLUMN)}."
         )
     for name in list(strange)[:5]:
         sieve.leave(
@@ -287,92 +272,3 @@ def _outcomes(
         )
     sieve.leave(unknown, "the outcome is blank or unknown")
     return outcome
-
-
-def _visits(
-    roles: dict[str, Column],
-    labels: dict[str, Labels],
-    timing: Timing,
-    outcome: Codes,
-    kept: Flags,
-    notes: list[str],
-) -> Visits:
-    """Still one for each row, in the file's order."""
-    count, arrival, is_served = len(outcome), timing.arrival, outcome == Outcome.SERVED
-    start, end, wait, service = (
-        np.full(count, np.nan) if times is None else times
-        for times in (timing.start, timing.end, timing.wait, timing.service)
-    )
-    wait = np.where(
-        ~is_served & (np.isnan(wait) | ("wait" not in roles)), np.round(end - arrival, 9), wait
-    )
-    if _are_mostly_unknown(wait[kept & (outcome == Outcome.ABANDONED)]):
-        wait[~is_served] = np.nan  # patience fitted to the odd few would be far too long
-    wait = np.where(outcome <= Outcome.ABANDONED, wait, np.nan)
-    service = np.where(is_served, service, np.nan)
-    start = np.where(is_served, np.where(np.isnan(start), arrival + wait, start), np.nan)
-    end = np.where(
-        is_served, np.where(end >= start, end, np.fmax(start, arrival) + service), arrival + wait
-    )
-    blank = np.full(count, BLANK)
-    station = labels["station"].codes if "station" in labels else np.zeros(count, dtype=np.intp)
-    job_class, server = (
-        labels[role].codes if role in labels else blank for role in ("class", "server")
-    )
-    if "class" in labels:
-        job_class = np.where(job_class == BLANK, len(labels["class"].names), job_class)
-    times = arrival, start, end, wait, service
-    entries = np.ones(count, dtype=bool)
-    visits = Visits(
-        *times,
-        outcome,
-        station,
-        job_class,
-        server,
-        arrival,
-        entries,
-        blank,
-        blank,
-        arrival * np.nan,
-    )
-    if "case" in roles:
-        visits = _linked(visits, roles["case"], kept)
-    if "arrival" not in roles and "wait" not in roles:
-        if "case" in roles and timing.service is not None:
-            waits = np.maximum(visits.transfer, 0.0)
-            visits = replace(
-                visits, arrival=arrival - np.nan_to_num(waits), wait=waits, transfer=waits * np.nan
-            )
-            notes.append(
-                "The log has no arrival times, so a job is taken to arrive when its previous visit ends."
-            )
-        else:
-            notes.append(
-                "The log has no arrival times, so starts stand for them. Any waiting before is not seen."
-            )
-    return visits
-
-
-def _are_mostly_unknown(waits: Floats) -> bool:
-    return bool(2 * np.count_nonzero(waits >= 0) < len(waits))
-
-
-def _linked(visits: Visits, column: Column, kept: Flags) -> Visits:
-    """Joins each visit to the next of its case. A row with no id is a case of its own."""
-    cases = pandas.factorize(column.cells.to_numpy())[0]
-    rows = np.flatnonzero(kept & (cases != BLANK))
-    rows = rows[
-        np.lexsort((np.fmax(visits.end, visits.arrival)[rows], visits.arrival[rows], cases[rows]))
-    ]
-    follows = np.diff(cases[rows], prepend=BLANK) == 0
-    later, earlier = rows[follows], rows[np.flatnonzero(follows) - 1]
-    names = "entered", "is_entry", "next_station", "next_class", "transfer"
-    linked = replace(visits, **{name: getattr(visits, name).copy() for name in names})
-    linked.entered[rows] = visits.arrival[rows[~follows]][np.cumsum(~follows) - 1]
-    linked.is_entry[later] = False
-    linked.next_station[earlier], linked.next_class[earlier] = (
-        visits.station[later],
-        visits.job_class[later],
-    )
-    linked.transfer[later] = np.round(visits.arrival[later] - visits.end[earlier], 9)
-    return linked

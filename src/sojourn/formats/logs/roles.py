@@ -11,27 +11,41 @@ from sojourn.errors import InputError, listing
 from sojourn.formats.logs.choices import NO_COLUMN, Choices
 from sojourn.io.dates import is_worded_date
 from sojourn.io.dialect import folded, without_unit
-from sojourn.io.tables import Column, Table
+from sojourn.io.tables import DataColumn, DataTable
 from sojourn.io.units import split_header
 
 # For each role, the likeliest name comes first.
 _OBVIOUS = {
-    "arrival": "arrival arrival_time arrived arrived_at arrive arrival_timestamp arrival_datetime time_of_arrival "
-    "arrivals queued queued_at enqueued enqueued_at check_in check_in_time created created_at received received_at "
-    "entered entry_time time_in timestamp datetime time arrival_date",
-    "start": "start start_time started started_at service_start service_start_time start_timestamp answer_time "
-    "answered_at begin begin_time service_start_date",
-    "end": "end end_time ended ended_at service_end service_end_time end_timestamp finish finish_time finished "
-    "finished_at completed_at complete_timestamp completion_time service_end_date",
-    "departure": "departure departure_time departed departed_at exit_time left_at time_out exit_date",
-    "duration": "duration service_time service_duration service handle_time handling_time processing_time talk_time "
-    "call_duration",
+    "arrival": (
+        "arrival arrival_time arrived arrived_at arrive arrival_timestamp arrival_datetime "
+        "time_of_arrival arrivals queued queued_at enqueued enqueued_at check_in check_in_time "
+        "created created_at received received_at entered entry_time time_in timestamp datetime "
+        "time arrival_date"
+    ),
+    "start": (
+        "start start_time started started_at service_start service_start_time start_timestamp "
+        "answer_time answered_at begin begin_time service_start_date"
+    ),
+    "end": (
+        "end end_time ended ended_at service_end service_end_time end_timestamp finish "
+        "finish_time finished finished_at completed_at complete_timestamp completion_time "
+        "service_end_date"
+    ),
+    "departure": (
+        "departure departure_time departed departed_at exit_time left_at time_out exit_date"
+    ),
+    "duration": (
+        "duration service_time service_duration service handle_time handling_time processing_time "
+        "talk_time call_duration"
+    ),
     "wait": "wait wait_time waiting_time waiting waited queue_time time_in_queue",
     "date": "date arrival_date call_date day",
     "outcome": "outcome disposition record_type status result",
     "station": "station activity node stage step",
-    "case": "case case_id job job_id patient patient_id customer customer_id order_id ticket ticket_id id_number "
-    "call_id id",
+    "case": (
+        "case case_id job job_id patient patient_id customer customer_id order_id ticket "
+        "ticket_id id_number call_id id"
+    ),
     "class": "class job_class customer_class type call_type category",
     "server": "server server_id agent agent_id agent_name operator resource teller staff worker",
 }
@@ -40,10 +54,12 @@ TIMED = ("arrival", "start", "end", "departure", "duration", "wait")
 
 
 def expected_names(choices: Choices) -> list[str]:
+    """What the header row may hold, by which it is told from a title."""
     return [*choices.columns.values(), *(name for role in TIMED for name in OBVIOUS[role])]
 
 
-def find_roles(table: Table, choices: Choices) -> dict[str, Column]:
+def find_roles(table: DataTable, choices: Choices) -> dict[str, DataColumn]:
+    """The column for each role that has one. No log does without an arrival or a start."""
     named = {role: name for role, name in choices.columns.items() if name != NO_COLUMN}
     found = {role: table.column(name) for role, name in named.items()}
     for role in (role for role in OBVIOUS if role not in choices.columns):
@@ -55,7 +71,7 @@ def find_roles(table: Table, choices: Choices) -> dict[str, Column]:
     if not {"arrival", "start"} & set(found):
         headers = [header for header in table.headers if header]
         if len(table.headers) == 1 and not found:
-            return {"arrival": Column(table, 0)}
+            return {"arrival": DataColumn(table, 0)}
         if "date" in found and ":" in found["date"].shown(0):
             found["arrival"] = found.pop("date")
         elif not headers:
@@ -64,28 +80,31 @@ def find_roles(table: Table, choices: Choices) -> dict[str, Column]:
             )
         else:
             raise InputError(
-                f"'{table.text.name}' has no column with an obvious name for the arrival time. Name it with "
-                f"{choices.spell('arrival')}. The columns are {listing(headers, most=30)}."
+                f"'{table.text.name}' has no column with an obvious name for the arrival time. "
+                f"Name it with {choices.spell('arrival')}. "
+                f"The columns are {listing(headers, most=30)}."
             )
     return {role: found[role] for role in OBVIOUS if role in found}
 
 
-def _obvious(table: Table, role: str) -> Iterator[Column]:
+def _obvious(table: DataTable, role: str) -> Iterator[DataColumn]:
     bare = [folded(without_unit(split_header(header)[0])) for header in table.headers]
     for name in map(folded, OBVIOUS[role]):
         places = [place for place, header in enumerate(bare) if header == name]
         if len(places) > 1:
             twins = listing(f"'{table.headers[place]}'" for place in places)
             raise InputError(
-                f"'{table.text.name}' has {twins}, and either may be the {role}. Rename one, or name it."
+                f"'{table.text.name}' has {twins}, and either may be the {role}. "
+                "Rename one, or name it."
             )
-        for column in (Column(table, place) for place in places):
-            # A column called "service" may as well hold the kind of service, and one called "day" a weekday.
+        for column in (DataColumn(table, place) for place in places):
+            # A column called "service" may as well hold the kind of service, and one called "day" a
+            # weekday.
             if role not in (*TIMED, "date") or _holds_digits(column):
                 yield column
 
 
-def _holds_digits(column: Column) -> bool:
+def _holds_digits(column: DataColumn) -> bool:
     cells = column.cells.iloc[
         np.flatnonzero(column.cells.notna())[:: max(len(column.cells) // 500, 1)]
     ]
@@ -95,8 +114,13 @@ def _holds_digits(column: Column) -> bool:
     )
 
 
-def date_column(column: Column, roles: dict[str, Column], is_first: bool) -> Column | None:
-    """The dates of a column of clock times: 'Start date' for 'Start time', or the log's own for its first times."""
+def date_column(
+    column: DataColumn, roles: dict[str, DataColumn], is_first: bool
+) -> DataColumn | None:
+    """The dates of a column of clock times.
+
+    They are 'Start date' for 'Start time', or the log's own dates for its first times.
+    """
     if is_first and "date" in roles:
         return roles["date"]
     name = folded(column.name)

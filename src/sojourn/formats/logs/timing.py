@@ -14,14 +14,14 @@ from sojourn.formats.logs.roles import date_column
 from sojourn.io.columns import require_clear_unit
 from sojourn.io.numbers import Floats
 from sojourn.io.table_options import SECONDS_IN
-from sojourn.io.tables import Column
+from sojourn.io.tables import DataColumn
 from sojourn.io.times import DAY, Times, read_dates, read_times, with_numbered_dates
 from sojourn.io.units import SECONDS
+from sojourn.notes import Note
 
 HOUR = 3600.0
-UNKNOWN_DATES = (
-    -500_000
-)  # days that are only numbered are put this long before 1970, where no real log lies
+# Days that are only numbered are put this long before 1970, where no real log lies.
+UNKNOWN_DATES = -500_000
 _MOMENTS = "arrival", "start", "end", "departure"
 
 
@@ -38,7 +38,8 @@ class Timing:
     service: Floats | None
 
 
-def read_timing(roles: dict[str, Column], choices: Choices, notes: list[str]) -> Timing:
+def read_timing(roles: dict[str, DataColumn], choices: Choices, notes: list[Note]) -> Timing:
+    """Reads the columns of times, and works out from them any wait or service that they imply."""
     moments = {role: _moments(roles, role) for role in _MOMENTS if role in roles}
     lengths: dict[str, Times] = {
         role: read_times(roles[role]) for role in ("wait", "duration") if role in roles
@@ -48,7 +49,10 @@ def read_timing(roles: dict[str, Column], choices: Choices, notes: list[str]) ->
     first = next(iter(moments.values()))
     for role, times in moments.items():
         if (times.kind == "number") != (first.kind == "number"):
-            cure = f"If it is a length of time, name it with {choices.spell('duration')} or {choices.spell('wait')}."
+            cure = (
+                f"If it is a length of time, name it with {choices.spell('duration')} or "
+                f"{choices.spell('wait')}."
+            )
             raise times.column.refusal(
                 _first_row(times), f"is the {role}, but is not written as the others are. {cure}"
             )
@@ -81,11 +85,10 @@ def read_timing(roles: dict[str, Column], choices: Choices, notes: list[str]) ->
         elif wait is None:
             wait = np.round(stay - service, 9)
     # Later moments keep their distance from the first, whatever a time zone did to its clock.
-    shift = (
-        zero - at[next(iter(at))]
-        if "arrival" in at or wait is None
-        else zero + np.nan_to_num(wait) - at["start"]
-    )
+    if "arrival" in at or wait is None:
+        shift = zero - at[next(iter(at))]
+    else:
+        shift = zero + np.nan_to_num(wait) - at["start"]
     unit = unit or ("s" if first.kind != "number" else None)
     size = _size(unit)
     start, end = (None if moment is None else (moment + shift) / size for moment in (start, end))
@@ -105,7 +108,7 @@ def _first_row(times: Times) -> int:
     return int(np.argmax(~np.isnan(times.values)))
 
 
-def _moments(roles: dict[str, Column], role: str) -> Times:
+def _moments(roles: dict[str, DataColumn], role: str) -> Times:
     times = read_times(roles[role])
     times = with_numbered_dates(
         times, times.unit or times.column.table.reading.unit, whatever_the_unit=True
@@ -137,13 +140,14 @@ def _require_readable(role: str, times: Times, choices: Choices) -> None:
 
 
 def _on_one_clock(
-    moments: dict[str, Times], choices: Choices, notes: list[str]
+    moments: dict[str, Times], choices: Choices, notes: list[Note]
 ) -> tuple[Floats, float | None, dict[str, Floats]]:
-    """The first column in local time, the date at its time 0, and every column in seconds that can be subtracted."""
+    """The first column in local time, the date at its time 0, and every column in seconds."""
     (first_role, first), *later = moments.items()
     if first.offsets is None and choices.timezone:
         raise InputError(
-            f"the log's times have no time zone to convert from. Remove {choices.spell('timezone')}."
+            "the log's times have no time zone to convert from. "
+            f"Remove {choices.spell('timezone')}."
         )
     if first.kind == "number":
         return first.values, None, {role: times.values for role, times in moments.items()}
@@ -155,12 +159,14 @@ def _on_one_clock(
     written = 0.0 if first.offsets is None else first.offsets
     previous = at[first_role]
     for role, times in later:
+        is_zoned_alike = (times.offsets is None) == (first.offsets is None)
         if times.days is None:
             at[role] = _following(previous, times.values, written)
-        elif (times.offsets is None) != (
-            first.offsets is None
-        ) or day < UNKNOWN_DATES / 2 < np.nanmax(times.days):
-            cause = f"can't be compared with column '{first.column.name}': only one has a date or a time zone."
+        elif not is_zoned_alike or day < UNKNOWN_DATES / 2 < np.nanmax(times.days):
+            cause = (
+                f"can't be compared with column '{first.column.name}': only one has a date or a "
+                "time zone."
+            )
             raise times.column.refusal(_first_row(times), f"{cause} Write them alike.")
         else:
             at[role] = times.since(day)
@@ -169,14 +175,17 @@ def _on_one_clock(
     return local, day if day > UNKNOWN_DATES / 2 else None, at
 
 
-def _days_of_clock_times(clock: Floats, choices: Choices, notes: list[str]) -> Floats:
+def _days_of_clock_times(clock: Floats, choices: Choices, notes: list[Note]) -> Floats:
     known = ~np.isnan(clock)
     steps, days = np.diff(clock[known], prepend=clock[known][0]), np.zeros(len(clock))
     midnights = steps < -DAY / 2
     if midnights.any() and not (steps[~midnights] < -HOUR).any() and (steps < DAY / 2).all():
         days[known] = np.cumsum(midnights)
         notes.append(
-            "The log has no dates, so a new day is taken to start wherever its clock passes midnight."
+            Note(
+                "The log has no dates, so a new day is taken to start wherever its clock passes "
+                "midnight."
+            )
         )
         return days
     ordered = np.sort(clock[known])
@@ -185,7 +194,10 @@ def _days_of_clock_times(clock: Floats, choices: Choices, notes: list[str]) -> F
         days[clock <= ordered[gaps.argmax()]] = 1.0
     if (steps < -HOUR).any():
         notes.append(
-            f"The log has no dates, so it is taken as one day. If not, name them with {choices.spell('date')}."
+            Note(
+                "The log has no dates, so it is taken as one day. "
+                f"If not, name them with {choices.spell('date')}."
+            )
         )
     return days
 
@@ -193,16 +205,15 @@ def _days_of_clock_times(clock: Floats, choices: Choices, notes: list[str]) -> F
 def _following(previous: Floats, clock: Floats, offsets: Floats | float) -> Floats:
     """Clock times as the moments that come next after `previous`, which may be past midnight."""
     step = clock - (previous + offsets) % DAY
-    step[(clock == 0) & (step < 0) & (step > HOUR - DAY)] = (
-        np.nan
-    )  # 0:00:00 stands for "did not happen"
+    # 0:00:00 stands for "did not happen".
+    step[(clock == 0) & (step < 0) & (step > HOUR - DAY)] = np.nan
     # A step a little back is a fault in the log, and not a stay of nearly a day.
     longest = np.clip(1.5 * np.max(step, initial=0.0, where=step > 0), DAY / 2, DAY - HOUR)
     return previous + np.where(step + DAY <= longest, step + DAY, step)
 
 
 def _local_offsets(
-    first: Times, instants: Floats, day: float, choices: Choices, notes: list[str]
+    first: Times, instants: Floats, day: float, choices: Choices, notes: list[Note]
 ) -> Floats | float:
     if first.offsets is None:
         return 0.0
@@ -215,27 +226,29 @@ def _local_offsets(
                 f"there is no time zone '{shorten(choices.timezone)}'. Write it as in {example}."
             ) from None
         universal = pandas.to_datetime(np.floor(instants) + day * DAY, unit="s", utc=True)
-        return np.asarray(
-            (
-                universal.tz_convert(zone).tz_localize(None) - universal.tz_localize(None)
-            ).total_seconds()
-        )
+        local = universal.tz_convert(zone).tz_localize(None)
+        return np.asarray((local - universal.tz_localize(None)).total_seconds())
     known = np.flatnonzero(~np.isnan(first.offsets + instants))
     if np.ptp(first.offsets[known]) == 0:
         if first.offsets[known[0]] == 0:
-            notes.append(f"Times of day are in UTC. For local time, give a zone, as in {example}.")
+            notes.append(
+                Note(f"Times of day are in UTC. For local time, give a zone, as in {example}.")
+            )
         return first.offsets
     order = known[np.argsort(instants[known])]
     changes = order[1:][np.diff(first.offsets[order]) != 0]
     # Summer time changes by an hour, months apart. Anything else is a mix of places.
     if np.ptp(first.offsets[known]) > HOUR or (np.diff(instants[changes]) < 30 * DAY).any():
-        cause = f"is in another time zone than the row before it. Say whose time of day counts, as in {example}."
+        cause = (
+            "is in another time zone than the row before it. "
+            f"Say whose time of day counts, as in {example}."
+        )
         raise first.column.refusal(int(changes[0]), cause)
     return first.offsets
 
 
 def _model_unit(columns: list[Times]) -> str | None:
-    """For a log of plain numbers, the first unit that a column gives, or the nearest that a model can count in."""
+    """For a log of plain numbers: a column's own unit, or the nearest that a model can have."""
     unit = next((times.unit for times in columns if times.kind == "number" and times.unit), None)
     return unit if unit is None or unit in SECONDS_IN else "day" if unit == "week" else "ms"
 
@@ -250,7 +263,10 @@ def _matching_unit(numbers: Floats, seconds: Floats) -> str | None:
 def _moment_size(
     times: Times, moments: dict[str, Times], model_unit: str | None, choices: Choices
 ) -> float:
-    """The seconds in a column's unit. Another column's unit counts only if their values show that they share it."""
+    """The seconds in a column's unit.
+
+    Another column's unit counts only if their values show that they share it.
+    """
     shown = (
         _matching_unit(times.values, each.values * _size(each.unit))
         for each in moments.values()
@@ -288,5 +304,8 @@ def _length(times: Times, plain_unit: str | None, first: Times, is_unitless: boo
 
 def _unit_wanted(times: Times, cause: str) -> InputError:
     spell = times.column.table.reading.spell
-    cure = f"Give the unit of the log's plain numbers, as in {spell('unit', 's')} or {spell('unit', 'min')}."
+    cure = (
+        f"Give the unit of the log's plain numbers, as in {spell('unit', 's')} or "
+        f"{spell('unit', 'min')}."
+    )
     return times.column.refusal(_first_row(times), f"{cause}. {cure}")

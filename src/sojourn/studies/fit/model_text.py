@@ -7,27 +7,26 @@ import math
 import re
 import textwrap
 from collections.abc import Iterator, Mapping
+from typing import Any
 
 from sojourn.errors import printable
 from sojourn.io.table_options import SECONDS_IN
 from sojourn.model.keys import EXIT
 from sojourn.studies.fit.parts.rounding import call, number, numbers
-from sojourn.studies.fit.record import Fit, Onward, PatienceFit, SourceFit, StationFit, TimeFit
+from sojourn.studies.fit.record import Fit, PatienceFit, RoutingFit, SourceFit, StationFit, TimeFit
 
 WIDTH = 110
 LONGEST_IN_PLACE = 100
 
 
 def model_text(fit: Fit, classes: list[str], warmup: float, replications: int) -> str:
+    """The file's text. `classes` are those that the log has visits of."""
     return "\n".join(_Writer(fit).lines(classes, warmup, replications)) + "\n"
 
 
 def _name(text: str) -> str:
-    if re.fullmatch(r"[^\W\d]([\w .]*\w)?", text) and text.casefold() not in (
-        "null",
-        "true",
-        "false",
-    ):
+    is_special = text.casefold() in ("null", "true", "false")
+    if re.fullmatch(r"[^\W\d]([\w .]*\w)?", text) and not is_special:
         return text
     quoted = json.dumps(text, ensure_ascii=False)
     return "".join(letter if letter.isprintable() else f"\\U{ord(letter):08x}" for letter in quoted)
@@ -40,11 +39,11 @@ def _comment(text: str) -> str:
 def _choice(shares: Mapping[str, float]) -> str:
     if len(shares) == 1:
         return _name(next(iter(shares)))
-    return (
-        "{"
-        + ", ".join(f"{_name(name)}: {number(share, 9)}" for name, share in shares.items())
-        + "}"
-    )
+    return _group({_name(name): number(share, 9) for name, share in shares.items()})
+
+
+def _group(entries: Mapping[Any, str]) -> str:
+    return "{" + ", ".join(f"{key}: {value}" for key, value in entries.items()) + "}"
 
 
 def _entry(depth: int, key: str, value: str, remark: str = "") -> Iterator[str]:
@@ -56,15 +55,16 @@ def _entry(depth: int, key: str, value: str, remark: str = "") -> Iterator[str]:
     if remark:
         yield indent + _comment(remark)
     # Only an expression may be folded: a break inside a quoted name could change it.
-    can_fold = value[0].isalpha() and "(" in value
-    yield from (
-        textwrap.wrap(line, WIDTH, subsequent_indent=indent + "  ", break_on_hyphens=False)
-        if can_fold
-        else [line]
-    )
+    if value[0].isalpha() and "(" in value:
+        yield from textwrap.wrap(
+            line, WIDTH, subsequent_indent=indent + "  ", break_on_hyphens=False
+        )
+    else:
+        yield line
 
 
 def units_per_hour(unit: str | None) -> float | None:
+    """The factor that turns a rate into one per hour, if the model has a unit."""
     return None if unit is None else 3600 / SECONDS_IN[unit]
 
 
@@ -85,15 +85,11 @@ class _Writer:
         if fit.time_unit:
             yield f"time_unit: {fit.time_unit}"
         if classes:
-            yield from (
-                "",
-                "classes:"
-                + "  # priorities are from who passed whom in the queue" * bool(fit.priorities),
-            )
+            remark = "  # priorities are from who passed whom in the queue" * bool(fit.priorities)
+            yield from ("", f"classes:{remark}")
             for name in classes:
-                yield f"  {_name(name)}: " + (
-                    f"{{priority: {fit.priorities[name]}}}" if fit.priorities else "{}"
-                )
+                keys = {"priority": str(fit.priorities[name])} if fit.priorities else {}
+                yield f"  {_name(name)}: {_group(keys)}"
         yield from ("", "sources:")
         for source in fit.sources.values():
             yield from self.source(source)
@@ -102,9 +98,14 @@ class _Writer:
             for station in fit.stations.values():
                 yield from self.station(station)
         else:
-            yield "    # The log has arrivals only. To serve them, remove the # from the next five lines, and edit."
+            yield (
+                "    # The log has arrivals only. "
+                "To serve them, remove the # from the next five lines, and edit."
+            )
             yield from ("#    to: Service", "#stations:", "#  Service:", "#    servers: 1")
-            yield f"#    service: {call('exponential', mean=float(f'{0.5 / max(source.rates):.1g}'))}"
+            yield (
+                f"#    service: {call('exponential', mean=float(f'{0.5 / max(source.rates):.1g}'))}"
+            )
         yield from ("", "run:")
         if period.clock:
             yield f'  clock: "{period.clock}"'
@@ -137,7 +138,10 @@ class _Writer:
         if opens:
             starts = [0.0, opens, *(period.every * index for index in range(1, len(values)))]
             return f"timetable({numbers([0, *values])}, at={numbers(starts, 9)})"
-        return f"timetable({numbers(values)}, every={self.time(period.every)}{', repeat=day' if period.days else ''})"
+        return (
+            f"timetable({numbers(values)}, "
+            f"every={self.time(period.every)}{', repeat=day' if period.days else ''})"
+        )
 
     def distribution(
         self, depth: int, key: str, found: TimeFit | PatienceFit, *owners: str
@@ -150,7 +154,10 @@ class _Writer:
                 name += "_"
             self.parameters[name], value = value, name
         if isinstance(found, TimeFit):
-            remark = f"{found.count:,} times, with mean {number(found.mean, 4)} and sd {number(found.sd, 4)}"
+            remark = (
+                f"{found.count:,} times, with mean {number(found.mean, 4)} and sd "
+                f"{number(found.sd, 4)}"
+            )
         else:
             remark = f"{found.abandoned:,} of {found.count:,} gave up"
         yield from _entry(depth, key, value, remark)
@@ -187,13 +194,10 @@ class _Writer:
     def station(self, station: StationFit) -> Iterator[str]:
         yield f"  {_name(station.name)}:"
         staffing, first = station.staffing, station.staffing.servers[0]
-        servers = (
-            self.timetable(staffing.servers)
-            if staffing.servers[1:]
-            else "inf"
-            if first == math.inf
-            else number(first)
-        )
+        if staffing.servers[1:]:
+            servers = self.timetable(staffing.servers)
+        else:
+            servers = "inf" if first == math.inf else number(first)
         yield from _entry(2, "servers", servers, staffing.basis)
         if station.service is None:
             yield "    service: 0"
@@ -209,12 +213,9 @@ class _Writer:
                 2, "capacity", str(station.capacity), "jobs present when one was turned away"
             )
         if station.balk:
-            yield (
-                "    balk: {"
-                + ", ".join(f"{length}: {number(share)}" for length, share in station.balk.items())
-                + "}"
-            )
-        yield from self.onward(2, station.onward, Onward())
+            chances = {length: number(share) for length, share in station.balk.items()}
+            yield f"    balk: {_group(chances)}"
+        yield from self.onward(2, station.onward, RoutingFit())
         lines = []
         for name, own in station.per_class.items():
             entries = list(self.onward(4, own.onward, station.onward))
@@ -223,7 +224,7 @@ class _Writer:
             lines += [f"      {_name(name)}:", *entries] if entries else []
         yield from ["    per_class:", *lines] if lines else []
 
-    def onward(self, depth: int, own: Onward, inherited: Onward) -> Iterator[str]:
+    def onward(self, depth: int, own: RoutingFit, inherited: RoutingFit) -> Iterator[str]:
         for key, shares in vars(own).items():
             if shares and shares != (getattr(inherited, key) or {EXIT: 1.0}):
                 yield from _entry(depth, key, _choice(shares))

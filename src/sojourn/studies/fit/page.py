@@ -1,280 +1,236 @@
-"""The report of a fit: how the model compares with the log, and how each distribution was chosen."""
+"""What a fit says: how the model compares with the log, and how each part of it was found."""
 
 from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
+from typing import NamedTuple
 
-from sojourn.errors import shorten
+from sojourn.errors import plain, shorten
+from sojourn.model.keys import SYSTEM
 from sojourn.render import charts
 from sojourn.render.charts import Chart, axis
-from sojourn.render.page import Block, Cell, Facts, Gallery, Page, Section, Table, Tile, View
+from sojourn.render.page import (
+    Block,
+    BriefBlock,
+    Facts,
+    Gallery,
+    Heading,
+    Section,
+    Tile,
+    View,
+    sections_of,
+)
+from sojourn.render.phrases import counted, in_full, level, phrase
 from sojourn.render.time_axis import TimeAxis
-from sojourn.render.words import Units, counted, in_full, level, phrase, unit_kind
-from sojourn.statistics.digits import exact_figure, figure
-from sojourn.studies.common.old_reader import NO_FIGURE, Figure, split_address
-from sojourn.studies.common.repeating import FILE, as_words, repeating
-from sojourn.studies.fit.old_reader import Compared, Fitted, SavedFit
-from sojourn.studies.run.old_reader import Interval
+from sojourn.statistics.digits import exact_figure
+from sojourn.statistics.intervals import Estimate
+from sojourn.statistics.measuring.address import Address
+from sojourn.studies.common.page import FILE, StudyPage, as_words
+from sojourn.studies.fit import tables
+from sojourn.studies.fit.record import Compared, Fit, PatienceFit, TimeFit, as_numbers
+from sojourn.studies.fit.tables import FittedTime
 
-LONGEST_SHOWN = 70  # characters of a distribution; the model has it in full
+LONGEST_IN_WORDS = 70  # characters of a distribution; the model has it in full
 MOST_TILES = 4
+_TILED = "arrivals", "wait", "abandon_fraction", "drop_fraction", "response"
 
 
-def fit_page(fit: SavedFit) -> Page:
-    report = _Report(fit)
-    parts = {
-        "Model and log": report.comparison(),
-        "Distributions": report.distributions(),
-        "Over time": report.over_time(),
-        "The log": report.log(),
-    }
-    sections = [Section(title, blocks) for title, own in parts.items() if (blocks := list(own))]
-    facts = [("Log", fit.log), ("Replications", f"{fit.replications or 0:,}")]
-    run = {"seed": fit.seed, "replications": fit.replications}
-    command = [] if fit.options is None else ["fit", fit.log, *as_words(fit.options | run)]
-    sections.append(repeating(fit, facts, command, models={FILE: ("The fitted model", fit.model)}))
-    return Page(
-        "Fit report",
-        fit.log,
-        report.answer(),
-        list(report.findings()),
-        sections,
-        report.tiles(),
-        fit.notes,
-    )
+class _Interval(NamedTuple):
+    start: float
+    end: float
+    label: str
 
 
-def _chosen(fitted: Fitted) -> str:
-    if fitted.family == "empirical":
-        return "the log's own values" + ", because no candidate fits" * bool(fitted.candidates)
-    return shorten(fitted.expression, LONGEST_SHOWN)
+class FitPage(StudyPage[Fit]):
+    """The terminal ends with the comparison, where the eye rests. The report opens with it."""
 
+    kind = "Fit report"
 
-class _Report:
-    def __init__(self, fit: SavedFit) -> None:
-        self.fit = fit
-        self.units = Units(fit.time_unit)
-        waits = {
-            name: own.log for name in fit.stations if (own := fit.comparison.get(f"{name}.wait"))
-        }
-        self.worst = max(waits, key=waits.__getitem__, default=None)
-        self.fitted: list[tuple[str, Fitted]] = []
-        for name, station in fit.stations.items():
-            owners = [
-                (name, station),
-                *((f"{name}[{each}]", own) for each, own in station.per_class.items()),
-            ]
-            for owner, times in owners:
-                pairs = (
-                    (f"Service time at {owner}", times.service),
-                    (f"Patience at {owner}", times.patience),
-                )
-                self.fitted += [(what, own) for what, own in pairs if own]
-            self.fitted += [
-                (f"Pause after a job at {name}", own)
-                for own in [station.staffing.unavailable]
-                if own
-            ]
-        self.fitted += [
-            (f"Gaps between arrivals at {name}", s.gaps)
-            for name, s in fit.sources.items()
-            if s.gaps
-        ]
+    def __init__(self, record: Fit) -> None:
+        super().__init__(record)
+        self.title = record.log
+        self.times = list(tables.fitted_times(record))
+        waits = (record.comparison.get(Address(name, "wait")) for name in record.stations)
+        self.longest_wait = max(filter(None, waits), key=lambda wait: wait.log, default=None)
+
+    def brief(self) -> Iterator[BriefBlock]:
+        fit = self.record
+        yield Heading(fit.log, list(self._about_the_log()))
+        yield from tables.left_out(fit)
+        yield tables.arrivals(fit)
+        yield from tables.distributions(fit)
+        for time in self.times if len(fit.stations) <= tables.MOST_DETAILED else ():
+            if time.owner in fit.stations and time.kind != "pause" and time.found.candidates[1:]:
+                yield tables.candidates(time, tables.CANDIDATES_SHOWN)
+        yield from tables.stations(fit)
+        yield from self._priorities()
+        yield from tables.intervals(fit)
+        yield from tables.comparison(fit)
+        yield from self.note_lines()
+
+    def _about_the_log(self) -> Iterator[str]:
+        fit, period = self.record, self.record.period
+        unit = f" {fit.time_unit}" if fit.time_unit else ""
+        if period.days:
+            span = f"the average of {period.days:,} days"
+        else:
+            span = f"one stretch of {plain(period.closes - period.opens, 4)}{unit}"
+        used = f"{fit.rows_used:,} of {fit.rows:,} rows, as {span}."
+        yield f"{used} Times are in{unit}." if unit else used
+        yield "Columns: " + ", ".join(
+            role if role == name else f"{role} = {name or 'the only one'}"
+            for role, name in fit.columns.items()
+        )
+        if outcomes := list(fit.outcomes.items())[:8]:
+            yield "Outcomes: " + ", ".join(f"{name} {count:,}" for name, count in outcomes)
+
+    def _priorities(self) -> Iterator[str]:
+        if ranked := sorted(self.record.priorities.items(), key=lambda pair: pair[1]):
+            levels = ", ".join(f"{name} {priority}" for name, priority in ranked)
+            yield f"Priorities, from who passed whom in the queue (smaller goes first): {levels}"
 
     def answer(self) -> str:
-        fit = self.fit
-        address = next(
-            (
-                a
-                for a in (f"{self.worst}.wait", "system.response", *fit.comparison)
-                if a in fit.comparison
-            ),
-            None,
-        )
-        if address is None:
+        figures = self.record.comparison
+        compared = self.longest_wait or figures.get(Address(SYSTEM, "response"))
+        if (compared := compared or next(iter(figures.values()), None)) is None:
             return "A model was fitted to the log, but it could not be compared with it."
-        compared, metric = fit.comparison[address], split_address(address)[1]
-        model, log = (
-            self.units.in_words(each, metric)
-            for each in (compared.simulated, Figure(value=compared.log))
-        )
+        address = compared.address
+        model = self.units.in_words(compared.simulated, address.unit)
+        log = self.units.in_words(Estimate(compared.log), address.unit)
         return f"The fitted model puts {phrase(address)} at {model}. In the log it is {log}."
 
     def findings(self) -> Iterator[str]:
-        fit = self.fit
+        fit = self.record
         days = f", as the average of {counted(fit.period.days, 'day')}" if fit.period.days else ""
         used = "all" if fit.rows_used == fit.rows else f"{fit.rows_used:,}"
         yield f"The model rests on {used} of the log's {counted(fit.rows, 'row')}{days}."
-        if self.worst is not None and len(fit.stations) > 1:
-            yield f"The log's longest waits are at {self.worst}."
-        for what, fitted in self.fitted[:3]:
-            yield f"{what}: {_chosen(fitted)}."
+        if self.longest_wait and len(fit.stations) > 1:
+            yield f"The log's longest waits are at {self.longest_wait.address.subject}."
+        for time in self.times[:3]:
+            yield f"{time.title}: {_in_words(time.found)}."
 
     def tiles(self) -> list[Tile]:
-        own = [
-            (a, c)
-            for a, c in self.fit.comparison.items()
-            if split_address(a)[0] in (self.worst, "system")
-        ]
-        wanted = "arrivals", "wait", "abandon_fraction", "drop_fraction", "response"
+        subjects = SYSTEM, self.longest_wait and self.longest_wait.address.subject
         return [
             Tile(
-                f"{self._name(address)}, in the model",
-                self.units.amount(each.simulated, metric),
-                f"log: {self._logged(each, metric)}",
+                f"{tables.name_of(self.record, each.address).full}, in the model",
+                self.units.amount(each.simulated, each.address.unit),
+                f"log: {exact_figure(each.log, each.address.unit)}",
             )
-            for address, each in own
-            if (metric := split_address(address)[1]) in wanted
+            for each in self.record.comparison.values()
+            if each.address.subject in subjects and each.address.name in _TILED
         ][:MOST_TILES]
 
-    def _name(self, address: str) -> str:
-        return in_full(address) + " in a day" * (
-            address.endswith(".arrivals") and bool(self.fit.period.days)
-        )
+    def sections(self) -> list[Section]:
+        fit = self.record
+        parts = {
+            "Model and log": self._comparison(),
+            "Distributions": self._distributions(),
+            "Over time": self._over_time(),
+            "The log": self._log(),
+        }
+        facts = [("Log", fit.log), ("Replications", f"{fit.replications or 0:,}")]
+        run = {"seed": fit.seed, "replications": fit.replications}
+        command = [] if fit.options is None else ["fit", fit.log, *as_words(fit.options | run)]
+        models = {FILE: ("The fitted model", fit.stored_model.data)}
+        return [*sections_of({**parts}), self.repeating(facts, command, models)]
 
-    def _logged(self, compared: Compared, metric: str) -> str:
-        return exact_figure(compared.log, unit_kind(metric))
-
-    def comparison(self) -> Iterator[Block]:
-        fit, rows = self.fit, list[list[Cell | str]]()
-        for address, compared in fit.comparison.items():
-            metric, simulated = (
-                split_address(address)[1],
-                compared.simulated.model_copy(update={"exact": None}),
-            )
-            gap = (
-                f"{simulated.value / compared.log - 1:+.0%}"
-                if compared.log > 1e-100 and simulated.value is not None
-                else ""
-            )
-            heading = self.units.heading(metric, self._name(address))
-            gap = "0%" if gap in ("+0%", "-0%") else gap.replace("-", "−")
-            rows.append(
-                [heading, self._logged(compared, metric), self.units.cell(simulated, metric), gap]
-            )
-        if rows:
+    def _comparison(self) -> Iterator[Block]:
+        if self.record.comparison:
             yield (
-                f"The model was simulated, and its figures have {level(fit.confidence or 0)} confidence intervals. The "
-                "log is a sample too, so its figures may lie outside them even if the model is right."
+                "The model was simulated, and its figures have "
+                f"{level(self.record.confidence or 0)} confidence intervals. The log is a sample "
+                "too, so its figures may lie outside them even if the model is right."
             )
-            yield Table(
-                "The same figures from both", ["Metric", "Log", "Model", "Model against log"], rows
+            yield from tables.comparison(self.record)
+
+    def _distributions(self) -> Iterator[Block]:
+        if self.times:
+            yield (
+                "Where a distribution fits, its line follows the bars, and the dots lie along the "
+                "diagonal."
             )
+            yield Gallery("Show", list(map(self._plots, self.times)))
+            yield from tables.distributions(self.record)
+            yield from (tables.candidates(time) for time in self.times if time.found.candidates)
 
-    def distributions(self) -> Iterator[Block]:
-        if not self.fitted:
-            return
-        yield "Where a distribution fits, its line follows the bars, and the dots lie along the diagonal."
-        yield Gallery("Show", [self._view(what, fitted) for what, fitted in self.fitted])
-        rows = [
-            [
-                what,
-                shorten(each.expression, LONGEST_SHOWN)
-                + " (chosen)" * (each.expression in fitted.expression),
-                "" if each.bic is None else f"+{figure(each.bic, 0)}" if each.bic else "best",
-                "" if each.distance is None else f"{each.distance:.3f}",
-                "yes" if each.fits else "no",
-            ]
-            for what, fitted in self.fitted
-            for each in fitted.candidates
-        ]
-        headers = ["Time", "Candidate", "BIC above the best", "Largest gap in probability", "Fits"]
-        yield Table("Every candidate", headers, rows, left=2, folded=True)
-
-    def _view(self, what: str, fitted: Fitted) -> View:
-        plots, unit = fitted.plots, f" ({self.fit.time_unit})" if self.fit.time_unit else ""
+    def _plots(self, time: FittedTime) -> View:
+        found, plots = time.found, time.found.plots
         middles = charts.short([(low + high) / 2 for low, high in pairwise(plots.edges)])
-        histogram = [
-            charts.bars("Log", middles, plots.observed_shares, charts.SKY),
-            charts.line("Fitted", middles, plots.fitted_shares, charts.INK),
+        shares = [
+            charts.bars("Log", middles, as_numbers(plots.observed_shares), charts.SKY),
+            charts.line("Fitted", middles, as_numbers(plots.fitted_shares), charts.INK),
         ]
-        reach = charts.short(
-            [0, max(filter(None, [*plots.observed_quantiles, *plots.fitted_quantiles]), default=1)]
+        observed, fitted = as_numbers(plots.observed_quantiles), as_numbers(plots.fitted_quantiles)
+        reach = charts.short([0, max(filter(None, [*observed, *fitted]), default=1)])
+        diagonal = charts.line("A perfect fit", reach, reach, charts.GREY, dash="dash", width=1)
+        dots = charts.dots("Log", charts.short(fitted), observed, size=6)
+
+        def timed(words: str) -> dict[str, object]:
+            return axis(self.units.heading(words, "time"))
+
+        histogram = Chart(
+            f"{time.title}: histogram",
+            shares,
+            {"xaxis": timed("Time"), "yaxis": axis("Share of jobs", True), "height": 320},
         )
-        quantiles = [
-            charts.line("A perfect fit", reach, reach, charts.GREY, dash="dash", width=1)
-            | {"hoverinfo": "skip"},
-            charts.dots(
-                "Log", charts.short(plots.fitted_quantiles), plots.observed_quantiles, size=6
-            ),
-        ]
-        made = [
-            Chart(
-                f"{what}: histogram",
-                histogram,
-                {"xaxis": axis(f"Time{unit}"), "yaxis": axis("Share of jobs", True), "height": 320},
-            ),
-            Chart(
-                f"{what}: Q-Q plot",
-                quantiles,
-                {
-                    "xaxis": axis(f"Fitted quantiles{unit}"),
-                    "yaxis": axis(f"The log's quantiles{unit}"),
-                    "showlegend": False,
-                    "height": 320,
-                },
-            ),
-        ]
-        remark = f"From {counted(fitted.count, 'value')}: {_chosen(fitted)}."
-        if what.startswith("Patience"):
+        axes = {"xaxis": timed("Fitted quantiles"), "yaxis": timed("The log's quantiles")}
+        quantiles = Chart(
+            f"{time.title}: Q-Q plot",
+            [diagonal | {"hoverinfo": "skip"}, dots],
+            {**axes, "showlegend": False, "height": 320},
+        )
+        remark = f"From {counted(found.count, 'value')}: {_in_words(found)}."
+        if time.kind == "patience":
             remark += (
                 " The log's side allows for jobs that were served before their patience ran out."
             )
-        return View(what, made, remark)
+        return View(time.title, [histogram, quantiles], remark)
 
-    def over_time(self) -> Iterator[Block]:
-        period, groups = self.fit.period, defaultdict[str, list[Chart]](list)
-        intervals = [
-            Interval.model_construct(
-                start=index * period.every, end=(index + 1) * period.every, label=text
-            )
-            for index, text in enumerate(period.labels)
-        ]
-        for address, series in self.fit.by_interval.items() if intervals[1:] else ():
-            subject, metric = split_address(address)
-            time, own = (
-                TimeAxis.of(intervals, self.units),
-                [*series, *[None] * len(intervals)][: len(intervals)],
-            )
-            band, middle = charts.banded(
-                "Model", time.middles, [each.simulated if each else NO_FIGURE for each in own]
-            )
-            logged = charts.dots(
-                "Log",
-                time.middles,
-                [each.log if each else None for each in own],
-                charts.RED,
-                symbol="diamond",
-            )
-            layout = {
-                "xaxis": time.axis,
-                "yaxis": axis(is_share=unit_kind(metric) == "share", from_zero=True),
-            }
-            groups[subject].append(
-                Chart(
-                    self.units.heading(metric, in_full(address)),
-                    [band, time.traced(middle), time.traced(logged)],
-                    layout,
-                )
-            )
+    def _over_time(self) -> Iterator[Block]:
+        fit, groups = self.record, defaultdict[str, list[Chart]](list)
+        for address, series in fit.by_interval.items() if fit.period.labels[1:] else ():
+            groups[address.subject].append(self._by_interval(address, series))
         if groups:
-            yield f"In intervals of {self.units.span(period.every)}. The band is the model's confidence interval."
+            every = self.units.span(fit.period.every)
+            yield f"In intervals of {every}. The band is the model's confidence interval."
             yield Gallery("Show", [View(subject, own) for subject, own in groups.items()])
+            yield from tables.intervals(fit)
 
-    def log(self) -> Iterator[Block]:
-        fit = self.fit
-        facts = [
-            (f"Column for {role}", name or "the only one") for role, name in fit.columns.items()
+    def _by_interval(self, address: Address, series: list[Compared | None]) -> Chart:
+        period = self.record.period
+        intervals = [
+            _Interval(index * period.every, (index + 1) * period.every, label)
+            for index, label in enumerate(period.labels)
         ]
-        for name, station in fit.stations.items():
-            counts = sorted({count for count in station.staffing.servers if count is not None})
-            servers = (
-                " to ".join(figure(count) for count in dict.fromkeys(counts[:1] + counts[-1:]))
-                or "unlimited"
-            )
-            facts.append((f"Servers at {name}", f"{servers} (from: {station.staffing.basis})"))
-        yield Facts(facts)
-        rows = [[entry.reason, f"{entry.rows:,}", f"{entry.first_line}"] for entry in fit.left_out]
-        yield Table("Rows left out", ["Why", "Rows", "First on line"], rows)
+        time = TimeAxis.of(intervals, self.units)
+        series = [*series, *[None] * len(intervals)][: len(intervals)]
+        simulated = [each.simulated if each else Estimate(None) for each in series]
+        band, middle = charts.banded("Model", time.middles, simulated)
+        values = [each.log if each else None for each in series]
+        logged = charts.dots("Log", time.middles, values, charts.RED, symbol="diamond")
+        return Chart(
+            self.units.heading(in_full(address), address.unit),
+            [band, time.traced(middle), time.traced(logged)],
+            {"xaxis": time.axis, "yaxis": axis(is_share=address.unit == "share", from_zero=True)},
+        )
+
+    def _log(self) -> Iterator[Block]:
+        fit = self.record
+        columns = fit.columns.items()
+        yield Facts([(f"Column for {role}", name or "the only one") for role, name in columns])
+        yield from tables.left_out(fit)
+        yield tables.arrivals(fit)
+        yield from tables.stations(fit)
+        yield from self._priorities()
+
+
+def _in_words(found: TimeFit | PatienceFit) -> str:
+    if found.family == "empirical":
+        return "the log's own values" + ", because no candidate fits" * bool(found.candidates)
+    return shorten(found.expression, LONGEST_IN_WORDS)
+
+
+page = FitPage

@@ -1,103 +1,54 @@
-"""`fit`: a log in, a model out."""
+"""What `fit` can be asked."""
 
-from __future__ import annotations
-
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from dataclasses import replace
 
 from sojourn import limits
-from sojourn.errors import InputError
-from sojourn.formats.logs.choices import Choices
-from sojourn.formats.model_file import FilePath
-from sojourn.io.table_options import Reading
-from sojourn.studies.fit.record import Fit
-
-if TYPE_CHECKING:
-    import pandas
-
-Several = str | Sequence[str]
+from sojourn.studies.common.request import JOBS, REPLICATIONS, SEED, Option, Request
 
 
-def fit(
-    log: FilePath | pandas.DataFrame,
-    *,
-    arrival: str | None = None,
-    start: str | None = None,
-    end: str | None = None,
-    duration: str | None = None,
-    wait: str | None = None,
-    date: str | None = None,
-    outcome: str | None = None,
-    station: str | None = None,
-    case: str | None = None,
-    job_class: str | None = None,
-    server: str | None = None,
-    served: Several = (),
-    abandoned: Several = (),
-    days: Several = (),
-    where: Several = (),
-    every: str | float | None = None,
-    servers: int | None = None,
-    unit: str | None = None,
-    timezone: str | None = None,
-    dates: str | None = None,
-    decimal: str | None = None,
-    sheet: str | None = None,
-    encoding: str | None = None,
-    last_row: str | None = None,
-    seed: int = 1,
-    replications: int | None = None,
-    jobs: int | None = None,
-    simulate: bool = True,
-) -> Fit:
-    """Fits a model to an event log, and simulates it to compare the two.
-
-    The keywords are the options of `sojourn fit`. Those up to `server` name columns, where the names aren't obvious.
-    Nothing is written: the answer has the `model`, and `save` writes its file.
-    """
-    from sojourn.studies.fit.search import fit_log
-
-    columns = {
-        "arrival": arrival,
-        "start": start,
-        "end": end,
-        "duration": duration,
-        "wait": wait,
-        "date": date,
-    }
-    columns |= {
-        "outcome": outcome,
-        "station": station,
-        "case": case,
-        "class": job_class,
-        "server": server,
-    }
-    is_count = (
-        isinstance(servers, int)
-        and not isinstance(servers, bool)
-        and 1 <= servers <= limits.SERVERS
-    )
-    if servers is not None and not is_count:
-        raise InputError(
-            f"servers is {servers!r}, but it must be a whole number from 1 to {limits.SERVERS:,}."
-        )
-    choices = Choices(
-        {role: str(name) for role, name in columns.items() if name is not None},
-        _texts(served),
-        _texts(abandoned),
-        _texts(days),
-        _texts(where),
-        None if every is None else str(every),
-        servers,
-        timezone and str(timezone),
-        Reading(sheet and str(sheet), decimal, dates, unit, encoding, last_row),
-    )
-    return fit_log(
-        log,
-        choices,
-        {"seed": seed, "replications": replications, "jobs": jobs} if simulate else None,
-    )
+def _column(name: str, meaning: str, *flags: str) -> Option:
+    return Option(name, "text", "COLUMN", meaning, flags)
 
 
-def _texts(given: object) -> list[str]:
-    return [str(each) for each in given] if isinstance(given, list | tuple | set) else [str(given)]
+FIT = Request(
+    "fit",
+    "Turn an event log into a model file, and show how well it fits.\n\n"
+    "Columns with obvious names are found without being named. "
+    "To ignore one, name it none, as in --class none.",
+    (
+        Option(
+            "log", "file", "LOG", "A CSV, TSV, Excel or Parquet file, with a row for each visit."
+        ),
+        _column("arrival", "When the job arrived."),
+        _column("start", "When its service began."),
+        _column("end", "When its service ended, or it gave up."),
+        _column("duration", "How long its service took."),
+        _column("wait", "How long it waited."),
+        _column("date", "The date, if the arrival is only a time of day."),
+        _column("outcome", "Whether it was served or gave up."),
+        _column("station", "Where it was served."),
+        _column("case", "The id that joins one job's visits."),
+        _column("job_class", "The kind of job.", "--class"),
+        _column("server", "Who served it."),
+        Option("served", "text", "WORDS", "The outcomes that mean served.", repeats=True),
+        Option("abandoned", "text", "WORDS", "The outcomes that mean gave up.", repeats=True),
+        Option("days", "text", "DAYS", "Such as mon-fri or 2024-03-01..2024-03-15.", repeats=True),
+        Option("where", "text", "TEST", 'Keep rows, as in "type=sales" or "wait>0".', repeats=True),
+        Option("every", "text", "T", "The interval for rates and staff, such as 30min."),
+        Option(
+            "servers", "integer", "N", "Use this number of servers.", least=1, most=limits.SERVERS
+        ),
+        Option("unit", "text", "NAME", "Of plain numbers and of the model: ms, s, min, h or day."),
+        Option("timezone", "text", "ZONE", "Whose time of day counts, such as Europe/Paris."),
+        Option("dates", "text", "ORDER", "Of day, month and year: dmy, mdy or ymd."),
+        Option("decimal", "text", "MARK", "The decimal mark: a point or a comma."),
+        Option("sheet", "text", "NAME", "The workbook's sheet."),
+        Option(
+            "encoding", "text", "NAME", "For text in another code page than Windows-1252: cp1250."
+        ),
+        Option("last_row", "text", "WHAT", "keep or skip a last row that looks like a total."),
+        replace(SEED, help="Of the simulation that is compared with the log.", default="1"),
+        replace(REPLICATIONS, help="Of that simulation. Default: 10 to 200."),
+        JOBS,
+    ),
+)

@@ -13,6 +13,7 @@ from sojourn.formats.logs.labels import Labels
 from sojourn.formats.logs.log import Log
 from sojourn.io.numbers import Floats
 from sojourn.io.table_options import SECONDS_IN
+from sojourn.notes import Note
 from sojourn.studies.fit.parts import rounding as figures
 from sojourn.studies.fit.parts.durations import fit_times, resolution
 from sojourn.studies.fit.parts.periods import Grid
@@ -25,7 +26,8 @@ FEWEST_TIES = 0.05
 POISSON_LIKE = 0.6, 1.5  # the gaps' sd over their mean, which is 1 for random arrivals
 
 
-def fit_sources(log: Log, grid: Grid, choices: Choices, notes: list[str]) -> dict[str, SourceFit]:
+def fit_sources(log: Log, grid: Grid, choices: Choices, notes: list[Note]) -> dict[str, SourceFit]:
+    """Each source's rates, and whether its arrivals are steady, random or in groups."""
     visits, sources = log.visits, {}
     entries = np.unique(visits.station[visits.is_entry]) if log.stations else [None]
     for station in entries:
@@ -46,15 +48,16 @@ def fit_sources(log: Log, grid: Grid, choices: Choices, notes: list[str]) -> dic
         )
         if not is_steady and len(times) > 100 and not POISSON_LIKE[0] < spread < POISSON_LIKE[1]:
             notes.append(
-                f"{name} are {'burstier' if spread > 1 else 'more regular'} than the model's random ones: their gaps "
-                f"vary {plain(spread, 2)} times as much. To keep that, replay them with times: sequence(file=...)."
+                Note(
+                    f"{name} are {'burstier' if spread > 1 else 'more regular'} than the model's "
+                    f"random ones: their gaps vary {plain(spread, 2)} times as much. "
+                    "To keep that, replay them with times: sequence(file=...)."
+                )
             )
         classes = figures.shares(Labels(visits.job_class[rows], log.classes).counts())
-        rate, fitted = (
-            len(times) / float(exposure.sum()),
-            fit_times(gaps) if is_one_stretch else None,
-        )
-        is_poisson = not is_steady or fitted is None or _look_random(gaps, fitted)
+        rate = len(times) / float(exposure.sum())
+        fitted = fit_times(gaps) if is_one_stretch else None
+        is_poisson = not is_steady or fitted is None or bool(_look_random(gaps, fitted))
         sources[name] = SourceFit(
             name,
             to,
@@ -71,12 +74,15 @@ def fit_sources(log: Log, grid: Grid, choices: Choices, notes: list[str]) -> dic
 
 
 def _ties_by_rounding(per_step: Floats) -> float:
-    """The share of Poisson arrivals that tie with the one before, given how many come in one step of the clock."""
+    """The share of Poisson arrivals that tie, given how many come in one step of the clock."""
     return float(np.mean(1 + np.expm1(-per_step) / per_step))
 
 
 def _in_groups(times: Floats, rates: Floats, unit: str | None) -> tuple[Floats, dict[int, float]]:
-    """The times of the groups, and the shares of their sizes. Ties that rounding explains are not groups."""
+    """The times of the groups, and the shares of their sizes.
+
+    Ties that rounding explains are not groups.
+    """
     gaps = np.round(np.diff(times), 9)
     firsts = np.flatnonzero(np.append(1.0, gaps))
     if (ties := 1 - len(firsts) / len(times)) < FEWEST_TIES or len(firsts) < FEWEST_GAPS:
@@ -108,18 +114,19 @@ def _look_random(gaps: Floats, fitted: TimeFit) -> bool:
 
 
 def _spread(gaps: Floats, rates: Floats, every: float) -> float:
-    """The sd of the gaps over their mean, with the changes of rate and the closed hours taken out."""
+    """The sd of the gaps over their mean, less the changes of rate and the closed hours."""
     within = gaps < every
     scaled = (gaps * rates)[within]
-    return (
-        float(scaled.std() / scaled.mean())
-        if within.sum() > max(0.8 * len(gaps), 2) and scaled.any()
-        else 1.0
-    )
+    if within.sum() > max(0.8 * len(gaps), 2) and scaled.any():
+        return float(scaled.std() / scaled.mean())
+    return 1.0
 
 
 def _is_steady(counts: Floats, exposure: Floats, spread: float) -> bool:
-    """A chi-squared test of one rate throughout. Bursty arrivals make counts vary more, even at a steady rate."""
+    """A chi-squared test of one rate throughout.
+
+    Bursty arrivals make counts vary more, even at a steady rate.
+    """
     watched = exposure > 0
     expected = exposure[watched] * counts.sum() / exposure.sum()
     statistic = float(((counts[watched] - expected) ** 2 / expected).sum()) / max(spread**2, 1.0)

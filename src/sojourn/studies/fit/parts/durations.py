@@ -1,4 +1,4 @@
-"""Fits a distribution to a sample of times: ranks the candidates, and falls back on the sample itself."""
+"""Fits a distribution to a sample of times, or else falls back on the sample itself."""
 
 from __future__ import annotations
 
@@ -13,17 +13,17 @@ from sojourn.io.numbers import Floats
 from sojourn.studies.fit.parts import rounding
 from sojourn.studies.fit.parts.families import Family, fitted_families
 from sojourn.studies.fit.parts.rounding import number, numbers
-from sojourn.studies.fit.record import Candidate, Plots, TimeFit
+from sojourn.studies.fit.record import CandidateFit, Plots, TimeFit
 
 SAMPLE = 5_000
 FEWEST_TO_RANK = 10
 FEW_VALUES = 5  # a sample with no more different values than this is listed as it is
 CLOSE_ENOUGH = 0.025  # a large sample shows every family to be a little wrong
-KOLMOGOROV = 1.2  # over the root of the sample's size. Fitting the parameters puts it below the textbook 1.36
+# Over the root of the sample's size. Fitting the parameters puts it below the textbook 1.36.
+KOLMOGOROV = 1.2
 SD_TOLERANCE = 0.1
-ERLANG_ALLOWANCE = (
-    4.0  # in BIC: gamma must be better by a test at about 5% to earn its fractional shape
-)
+# In BIC: gamma must be better by a test at about 5% to earn its fractional shape.
+ERLANG_ALLOWANCE = 4.0
 BODY_SLICES, TAIL_SLICES, TAIL_SHARE = 95, 25, 0.05
 BINS = 30
 PROBABILITIES = (np.arange(100) + 0.5) / 100
@@ -55,33 +55,37 @@ def fit_times(values: Floats) -> TimeFit | None:
     )
     if best := next((pair for pair in ranked if pair[0].fits), None):
         (name, expression), family = (best[0].family, best[0].expression), best[1]
-        expression = (
-            expression
-            if share == 1
-            else f"sometimes({number(share, 7 if share > 0.9999 else 5)}, {expression})"
-        )
+        if share != 1:
+            expression = f"sometimes({number(share, 7 if share > 0.9999 else 5)}, {expression})"
         fitted = np.diff(np.where(plots.edges > 0, 1 - share * family.sf(plots.edges), 0.0))
         quantiles = np.nan_to_num(family.ppf((PROBABILITIES - 1 + share) / share))
         plots = replace(plots, fitted_shares=fitted, fitted_quantiles=quantiles)
+    elif is_constant:
+        name, expression = "constant", number(values.mean(), 7)
     else:
-        name, expression = (
-            ("constant", number(values.mean(), 7))
-            if is_constant
-            else ("empirical", _empirical(values))
-        )
+        name, expression = "empirical", _empirical(values)
     sd = float(values.std(ddof=1)) if len(values) > 1 else 0.0
     return TimeFit(
         len(values), float(values.mean()), sd, name, expression, [pair[0] for pair in ranked], plots
     )
 
 
-Curve = Callable[[Floats], Floats]
+Transform = Callable[[Floats], Floats]
 
 
 def make_plots(
-    observed: Curve, below: Curve, fitted: Curve, fitted_below: Curve, shares: Floats, step: float
+    observed: Transform,
+    below: Transform,
+    fitted: Transform,
+    fitted_below: Transform,
+    shares: Floats,
+    step: float,
 ) -> Plots:
-    """Bins hold whole numbers of the log's `step`, or rounded times would make a comb of the histogram."""
+    """The plots' data, from the quantile and distribution functions of the log and the fit.
+
+    Bins hold whole numbers of the log's `step`, or rounded times would make a comb of the
+    histogram.
+    """
     quantiles = observed(shares)
     width = (float(quantiles[-1]) or 1.0) * (1 + 1e-9) / BINS
     edges = np.arange(BINS + 1.0) * (math.ceil(width / step) * step if step else width)
@@ -106,13 +110,12 @@ def resolution(ordered: Floats) -> float:
     return float(distinct.min()) if np.abs(multiples - multiples.round()).max() < 0.01 else 0.0
 
 
-def _ranked(values: Floats) -> list[tuple[Candidate, Family]]:
-    # One value from each of equal slices stands for a long sample, with less noise than a random draw.
-    sample = (
-        values[((np.arange(SAMPLE) + 0.5) * len(values) / SAMPLE).astype(np.intp)]
-        if len(values) > SAMPLE
-        else values
-    )
+def _ranked(values: Floats) -> list[tuple[CandidateFit, Family]]:
+    # One value from each of equal slices stands for a long sample, with less noise than a random
+    # draw.
+    sample = values
+    if len(values) > SAMPLE:
+        sample = values[((np.arange(SAMPLE) + 0.5) * len(values) / SAMPLE).astype(np.intp)]
     points, counts = np.unique(sample, return_counts=True)
     if len(points) <= FEW_VALUES:
         return []
@@ -124,28 +127,27 @@ def _ranked(values: Floats) -> list[tuple[Candidate, Family]]:
     with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
         for family in fitted_families(sample, values):
             lower, upper = family.cdf(points - step / 2), family.cdf(points + step / 2)
-            distance = float(
-                max(
-                    np.abs(upper - at_or_below).max(),
-                    np.abs(lower - at_or_below + counts / size).max(),
-                )
-            )
+            gaps = np.abs(upper - at_or_below), np.abs(lower - at_or_below + counts / size)
+            distance = float(max(gaps[0].max(), gaps[1].max()))
             likelihoods = np.log((upper - lower) / step) if step else family.logpdf(points)
-            bic = family.parameters * math.log(size) - 2 * float(
-                counts @ np.nan_to_num(likelihoods).clip(-700)
-            )
+            likelihood = float(counts @ np.nan_to_num(likelihoods).clip(-700))
+            bic = family.parameters * math.log(size) - 2 * likelihood
             bic -= ERLANG_ALLOWANCE * (family.name == "erlang")
             # Waits grow with the variance, which the distance alone hardly sees.
             fits = distance <= tolerance(size) and abs(family.sd / sd - 1) <= sd_tolerance
-            scored.append((Candidate(family.name, family.expression, bic, distance, fits), family))
+            scored.append(
+                (CandidateFit(family.name, family.expression, bic, distance, fits), family)
+            )
     return best_first(scored)
 
 
 def tolerance(size: int) -> float:
+    """The largest distance at which a family still fits a sample of this size."""
     return max(CLOSE_ENOUGH, KOLMOGOROV / math.sqrt(size))
 
 
-def best_first(scored: list[tuple[Candidate, Family]]) -> list[tuple[Candidate, Family]]:
+def best_first(scored: list[tuple[CandidateFit, Family]]) -> list[tuple[CandidateFit, Family]]:
+    """In order of BIC, which is then given above the best one's."""
     scored = sorted(scored, key=lambda pair: pair[0].bic)
     return [
         (replace(candidate, bic=candidate.bic - scored[0][0].bic), family)
@@ -154,7 +156,10 @@ def best_first(scored: list[tuple[Candidate, Family]]) -> list[tuple[Candidate, 
 
 
 def _empirical(values: Floats) -> str:
-    """A long sample is summed up by the means of equal slices, finer in the tail. That keeps its mean."""
+    """A long sample is summed up by the means of equal slices, finer in the tail.
+
+    That keeps its mean.
+    """
     if len(values) <= 4 * FEW_VALUES:
         return f"empirical({numbers(values)})"
     points, counts = np.unique(
@@ -174,7 +179,8 @@ def _empirical(values: Floats) -> str:
 
     def slices(low: float, high: float, count: int) -> str:
         cuts = np.linspace(low, high, count + 1) * len(values)
-        return f"empirical({numbers(np.diff(np.interp(cuts, np.arange(len(totals)), totals)) / np.diff(cuts), 4)})"
+        means = np.diff(np.interp(cuts, np.arange(len(totals)), totals)) / np.diff(cuts)
+        return f"empirical({numbers(means, 4)})"
 
     parts = slices(0, 1 - TAIL_SHARE, BODY_SLICES), slices(1 - TAIL_SHARE, 1, TAIL_SLICES)
     return f"mixture([{', '.join(parts)}], {numbers([1 - TAIL_SHARE, TAIL_SHARE])})"

@@ -1,4 +1,7 @@
-"""The distributions that a sample of times is tried against. Each keeps the sample's mean, which sets the load."""
+"""The distributions that a sample of times is tried against.
+
+Each keeps the sample's mean, which sets the load.
+"""
 
 from __future__ import annotations
 
@@ -28,19 +31,24 @@ class Family:
     arguments: tuple[Any, ...]
 
     def cdf(self, values: Floats) -> Floats:
+        """The share at or below each value."""
         return np.asarray(self.law.cdf(values, *self.arguments))
 
     def sf(self, values: Floats) -> Floats:
+        """The share above each value, which keeps its digits far into the tail."""
         return np.asarray(self.law.sf(values, *self.arguments))
 
     def logpdf(self, values: Floats) -> Floats:
+        """The logarithm of the density at each value."""
         return np.asarray(self.law.logpdf(values, *self.arguments))
 
     def ppf(self, shares: Floats) -> Floats:
+        """The value below which each share lies."""
         return np.asarray(self.law.ppf(shares, *self.arguments))
 
     @property
     def sd(self) -> float:
+        """The standard deviation, which a family must match to fit."""
         return float(self.law.std(*self.arguments))
 
 
@@ -70,33 +78,35 @@ class _TwoExponentials:
 
 
 def exponential(mean: float) -> Family:
+    """The family with no memory, which is always tried."""
     return Family("exponential", call("exponential", mean=mean), 1, stats.expon, (0, mean))
 
 
 def gamma(shape: float, scale: float) -> Family:
+    """Takes SciPy's scale, and writes the mean."""
     return Family(
         "gamma", call("gamma", shape=shape, mean=shape * scale), 2, stats.gamma, (shape, 0, scale)
     )
 
 
 def weibull(shape: float, scale: float) -> Family:
-    return Family(
-        "weibull",
-        call("weibull", shape=shape, scale=scale),
-        2,
-        stats.weibull_min,
-        (shape, 0, scale),
-    )
+    """SciPy's arguments are also the model's."""
+    written = call("weibull", shape=shape, scale=scale)
+    return Family("weibull", written, 2, stats.weibull_min, (shape, 0, scale))
 
 
 def lognormal(sigma: float, median: float) -> Family:
+    """Takes the sd of the logarithm and the median, and writes the time's own mean and sd."""
     mean = median * math.exp(sigma**2 / 2)
     written = call("lognormal", mean=mean, sd=mean * math.sqrt(math.expm1(sigma**2)))
     return Family("lognormal", written, 2, stats.lognorm, (sigma, 0, median))
 
 
 def fitted_families(sample: Floats, values: Floats) -> Iterator[Family]:
-    """Shapes are the likeliest for `sample`. Means and bounds come from all `values`, which are above 0."""
+    """Shapes are the likeliest for `sample`.
+
+    Means and bounds come from all `values`, which are above 0.
+    """
     mean, sd, low, high = (
         float(figure) for figure in (values.mean(), values.std(ddof=1), values.min(), values.max())
     )
@@ -125,33 +135,29 @@ def fitted_families(sample: Floats, values: Floats) -> Iterator[Family]:
         yield Family(
             "uniform", call("uniform", low=start, high=end), 2, stats.uniform, (start, end - start)
         )
-    margin = (
-        (high - low) * 0.6 / math.sqrt(len(values))
-    )  # a triangle's thin ends are seldom reached
+    # A triangle's thin ends are seldom reached.
+    margin = (high - low) * 0.6 / math.sqrt(len(values))
     start, end = max(low - margin, 0.0), high + margin
     if start <= (mode := 3 * mean - start - end) <= end:
         arguments = (mode - start) / (end - start), start, end - start
-        yield Family(
-            "triangular",
-            call("triangular", low=start, mode=mode, high=end),
-            3,
-            stats.triang,
-            arguments,
-        )
+        written = call("triangular", low=start, mode=mode, high=end)
+        yield Family("triangular", written, 3, stats.triang, arguments)
 
 
 def _hyperexponential(sample: Floats, mean: float) -> Family:
     """Two exponentials, by expectation-maximisation."""
     means, chances = np.array([0.5, 3.0]) * mean, np.array([0.8, 0.2])
     for _ in range(EM_ROUNDS):
-        odds = math.log(chances[0] * means[1] / (chances[1] * means[0])) - sample * (
-            1 / means[0] - 1 / means[1]
-        )
+        prior = math.log(chances[0] * means[1] / (chances[1] * means[0]))
+        odds = prior - sample * (1 / means[0] - 1 / means[1])
         first = special.expit(odds).clip(1e-9, 1 - 1e-9)
         chances = np.array([first.mean(), 1 - first.mean()])
         means = np.array([(first * sample).mean(), ((1 - first) * sample).mean()]) / chances
     chance = min(max(round(chances[0], 4), 1e-4), 1 - 1e-4)
     chances = np.array([chance, 1 - chance])
     means *= mean / (chances @ means)
-    written = f"hyperexponential(means={numbers(means)}, probabilities=[{number(chance)}, {number(1 - chance)}])"
+    written = (
+        f"hyperexponential(means={numbers(means)}, probabilities=[{number(chance)}, "
+        f"{number(1 - chance)}])"
+    )
     return Family("hyperexponential", written, 3, _TwoExponentials, (means, chances))

@@ -1,4 +1,7 @@
-"""How long jobs will wait. A served job shows only that its patience was longer than its wait: it is censored."""
+"""How long jobs will wait.
+
+A served job shows only that its patience was longer than its wait: it is censored.
+"""
 
 from __future__ import annotations
 
@@ -9,24 +12,24 @@ from dataclasses import replace
 import numpy as np
 from scipy import optimize
 
-from sojourn.formats.logs.log import Visits
+from sojourn.formats.logs.visits import Visits
 from sojourn.io.numbers import Floats
 from sojourn.studies.fit.parts import families
 from sojourn.studies.fit.parts.durations import PROBABILITIES, best_first, make_plots, tolerance
 from sojourn.studies.fit.parts.families import Family
 from sojourn.studies.fit.parts.rounding import number
-from sojourn.studies.fit.record import Candidate, PatienceFit
+from sojourn.studies.fit.record import CandidateFit, PatienceFit
 
 FEWEST_TO_RANK = 30
 MOST_AT_ONCE = 0.02  # the share of abandonments with no wait above which no shape can be told
 SLICES = 300
-FEWEST_AT_RISK = (
-    0.02  # beyond the point where this share still waits, the log's curve is too rough to judge by
-)
+# Beyond the point where this share still waits, the log's curve is too rough to judge by.
+FEWEST_AT_RISK = 0.02
 CLEARLY_BETTER = 6.0  # in BIC
 
 
 def fit_patience(visits: Visits) -> PatienceFit | None:
+    """None if nobody gave up after a known wait."""
     known = ~np.isnan(visits.wait)
     gave_up, outlasted = (
         np.sort(visits.wait[known & rows]) for rows in (visits.abandoned, visits.served)
@@ -38,9 +41,8 @@ def fit_patience(visits: Visits) -> PatienceFit | None:
     times, gone, at_risk = _kaplan_meier(gave_up, waiting)
     trusted = at_risk >= min(max(FEWEST_AT_RISK * at_risk[0], 10), at_risk[0])
     tried = [families.exponential(mean)]
-    is_constant = len(gave_up) > 2 and max(gave_up[-1], waiting.max(initial=0)) <= gave_up[0] * (
-        1 + 1e-6
-    )
+    longest = max(gave_up[-1], waiting.max(initial=0))
+    is_constant = len(gave_up) > 2 and longest <= gave_up[0] * (1 + 1e-6)
     if len(gave_up) >= FEWEST_TO_RANK and np.mean(gave_up == 0) <= MOST_AT_ONCE and not is_constant:
         likelihood = _likelihood(gave_up, waiting)
         tried += [
@@ -56,9 +58,10 @@ def fit_patience(visits: Visits) -> PatienceFit | None:
     for family, bic in zip(tried, scores, strict=True):
         distance = float(np.abs(family.cdf(times[trusted]) - gone[trusted]).max())
         fits = distance <= 2 * tolerance(len(gave_up))
-        scored.append((Candidate(family.name, family.expression, bic, distance, fits), family))
+        scored.append((CandidateFit(family.name, family.expression, bic, distance, fits), family))
     ranked = best_first(scored)
-    # Most of a patience distribution lies beyond the waits that were seen, so the simplest one gets the doubt.
+    # Most of a patience distribution lies beyond the waits that were seen, so the simplest one gets
+    # the doubt.
     chosen, family = next(
         (pair for pair in ranked if pair[1] is tried[0] and pair[0].bic < CLEARLY_BETTER), ranked[0]
     )
@@ -81,7 +84,7 @@ def fit_patience(visits: Visits) -> PatienceFit | None:
 
 
 def _kaplan_meier(gave_up: Floats, outlasted: Floats) -> tuple[Floats, Floats, Floats]:
-    """Each time at which some gave up, the share whose patience is over by then, and how many still waited."""
+    """Each time at which some gave up, the share out of patience by then, and those waiting."""
     times, counts = np.unique(gave_up, return_counts=True)
     at_risk = sum(len(waits) - np.searchsorted(waits, times) for waits in (gave_up, outlasted))
     return times, 1 - np.cumprod(1 - counts / at_risk), np.asarray(at_risk, dtype=np.float64)
@@ -94,16 +97,18 @@ def _likelihood(gave_up: Floats, outlasted: Floats) -> Callable[[Family], float]
 
     def logarithm(family: Family) -> float:
         with np.errstate(all="ignore"):
-            total = ended[1] @ family.logpdf(ended[0]) + lasted[1] @ np.log(
-                family.sf(lasted[0]).clip(1e-300)
-            )
+            survivals = np.log(family.sf(lasted[0]).clip(1e-300))
+            total = ended[1] @ family.logpdf(ended[0]) + lasted[1] @ survivals
         return float(total) if np.isfinite(total) else -1e300
 
     return logarithm
 
 
 def _condensed(ordered: Floats) -> tuple[Floats, Floats]:
-    """Slices' means and sizes, so that a long log costs no more to fit. Slices are finest at both ends."""
+    """Slices' means and sizes, so that a long log costs no more to fit.
+
+    Slices are finest at both ends.
+    """
     cuts = np.unique(
         np.round(len(ordered) * (1 - np.cos(np.linspace(0, np.pi, SLICES))) / 2).astype(np.intp)
     )
@@ -117,7 +122,8 @@ def _most_likely(
     def family(point: Floats) -> Family:
         return make(math.exp(point[0]), mean * math.exp(point[1]))
 
-    # The bounds keep the mean and sd, which the model file states, within the numbers that it can hold.
+    # The bounds keep the mean and sd, which the model file states, within the numbers that it can
+    # hold.
     shapes = (-5.0, math.log(4.0)) if make is families.lognormal else (-2.0, 5.0)
     options = {
         "initial_simplex": [[0.0, 0.0], [0.4, 0.0], [0.0, -0.4]],

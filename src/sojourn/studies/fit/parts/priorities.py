@@ -1,4 +1,4 @@
-"""Priorities between classes, where one class passes another in the queue and hardly ever the reverse."""
+"""Priorities, where one class passes another in the queue and hardly ever the reverse."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from sojourn.formats.logs.log import Visits
+from sojourn.formats.logs.visits import Visits
 
 VISITS_EXAMINED = 50_000  # at each station
 FEWEST_PASSES = 20
@@ -14,7 +14,10 @@ MOST_REVERSED = 0.05
 
 
 def fit_priorities(stations: Iterable[Visits], classes: list[str]) -> dict[str, int]:
-    """Smaller goes first. It is empty if no class passes another, or if the passes go round in a circle."""
+    """Smaller goes first.
+
+    It is empty if no class passes another, or if the passes go round in a circle.
+    """
     passes = np.zeros((len(classes), len(classes)))  # how often the row's class passed the column's
     for visits in stations if classes else ():
         rows = np.flatnonzero(visits.served & ~np.isnan(visits.start))[:VISITS_EXAMINED]

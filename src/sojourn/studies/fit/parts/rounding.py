@@ -11,21 +11,24 @@ DIGITS = 5
 
 
 def number(value: float, digits: int = DIGITS) -> str:
+    """To so many significant digits, and with no exponent."""
     return plain(float(value), digits)
 
 
 def numbers(values: Iterable[float], digits: int = DIGITS) -> str:
+    """As a list in an expression."""
     return f"[{', '.join(number(value, digits) for value in values)}]"
 
 
 def call(function: str, **arguments: float) -> str:
+    """Such as exponential(mean=4.0213)."""
     return (
         f"{function}({', '.join(f'{name}={number(value)}' for name, value in arguments.items())})"
     )
 
 
 def shares(counts: Mapping[str, int]) -> Shares:
-    """Largest first and rounded, with the largest taking up what rounding leaves, so that they sum to 1."""
+    """Largest first and rounded. The largest takes up the rounding, so they sum to 1."""
     total = sum(counts.values())
     ranked = sorted((name for name in counts if counts[name]), key=lambda name: -counts[name])
     rest = {

@@ -8,15 +8,17 @@ import numpy as np
 
 from sojourn.errors import plain
 from sojourn.formats.logs.choices import Choices
-from sojourn.formats.logs.labels import Labels, Outcome
-from sojourn.formats.logs.log import Log, Visits
+from sojourn.formats.logs.labels import Labels, VisitOutcome
+from sojourn.formats.logs.log import Log
+from sojourn.formats.logs.visits import Visits
 from sojourn.io.numbers import Floats
+from sojourn.notes import Note
 from sojourn.studies.fit.parts import routing
 from sojourn.studies.fit.parts.durations import fit_times
 from sojourn.studies.fit.parts.patience import MOST_AT_ONCE, fit_patience
 from sojourn.studies.fit.parts.periods import Grid
 from sojourn.studies.fit.parts.servers import Spans, fit_staffing
-from sojourn.studies.fit.record import ClassFit, Onward, PatienceFit, Staffing, StationFit
+from sojourn.studies.fit.record import ClassFit, PatienceFit, RoutingFit, ServersFit, StationFit
 
 FEWEST_FOR_A_CLASS = 20
 STANDARD_ERRORS = 4  # by which a class's patience must differ to be its own
@@ -24,21 +26,28 @@ FEW_SERVED = 30
 
 
 def fit_station(
-    visits: Visits, name: str, log: Log, grid: Grid, choices: Choices, notes: list[str]
+    visits: Visits, name: str, log: Log, grid: Grid, choices: Choices, notes: list[Note]
 ) -> StationFit:
+    """`visits` are those to this station."""
     service, patience = fit_times(visits.service), fit_patience(visits)
     if service is None:
-        notes.append(f"No job has a service time at {name}, so the model gives it 0.")
+        notes.append(
+            Note(f"No job has a service time at {name}, so the model gives it 0.", subject=name)
+        )
     elif service.count < FEW_SERVED:
         notes.append(
-            f"Only {service.count} service times at {name} are known, so its figures are rough."
+            Note(
+                f"Only {service.count} service times at {name} are known, so its figures are "
+                "rough.",
+                subject=name,
+            )
         )
     _remark_on_patience(visits, name, patience, log, choices, notes)
     staffing = fit_staffing(visits, name, log, grid, choices, notes)
     waits = visits.wait[visits.served & ~np.isnan(visits.wait)]
     return StationFit(
         name,
-        Labels(visits.outcome, [outcome.name.lower() for outcome in Outcome]).counts(),
+        Labels(visits.outcome, [outcome.name.lower() for outcome in VisitOutcome]).counts(),
         float(waits.mean()) if waits.size else None,
         service,
         patience,
@@ -64,7 +73,7 @@ def _per_class(visits: Visits, shared: PatienceFit | None, log: Log) -> dict[str
             fit_patience(own) if shared and len(present) > 1 and _is_unlike(own, shared) else None
         )
         onward = routing.fit_class_onward(own, log, has_own_routes)
-        if service or patience or onward != Onward():
+        if service or patience or onward != RoutingFit():
             found[log.classes[index]] = ClassFit(service, patience, onward)
     return found
 
@@ -83,19 +92,25 @@ def _remark_on_patience(
     patience: PatienceFit | None,
     log: Log,
     choices: Choices,
-    notes: list[str],
+    notes: list[Note],
 ) -> None:
     if patience is None:
         if visits.abandoned.any():
             notes.append(
-                f"Jobs gave up at {name}, but the log doesn't say after how long, so the model has no patience. "
-                f"Name their waits with {choices.spell('wait')}."
+                Note(
+                    f"Jobs gave up at {name}, but the log doesn't say after how long, so the "
+                    f"model has no patience. Name their waits with {choices.spell('wait')}.",
+                    subject=name,
+                )
             )
         return
     at_once = int(np.count_nonzero(visits.abandoned & (visits.wait == 0)))
     if MOST_AT_ONCE * patience.abandoned < at_once < patience.abandoned:
         without = plain(patience.total_wait / (patience.abandoned - at_once), 5)
-        note = f"At {name}, {at_once:,} gave up with no wait at all. Without them, mean patience is {without}."
+        note = (
+            f"At {name}, {at_once:,} gave up with no wait at all. "
+            f"Without them, mean patience is {without}."
+        )
         if {"outcome", "wait"} <= set(log.columns):
             condition = (
                 f"{log.columns['outcome']}={next(iter(log.outcomes))} or {log.columns['wait']}>0"
@@ -103,16 +118,16 @@ def _remark_on_patience(
             note += (
                 f" To leave them out, give a condition such as {choices.spell('where', condition)}."
             )
-        notes.append(note)
+        notes.append(Note(note, subject=name))
 
 
 def _found_by(arrivals: Floats, starts: Floats, ends: Floats) -> Floats:
     return Spans.of(starts, ends).open_at(arrivals)
 
 
-def _capacity(visits: Visits, staffing: Staffing) -> int | None:
+def _capacity(visits: Visits, staffing: ServersFit) -> int | None:
     """How many were there when jobs were turned away."""
-    dropped = visits.arrival[visits.outcome == Outcome.DROPPED]
+    dropped = visits.arrival[visits.outcome == VisitOutcome.DROPPED]
     if not dropped.size or np.isnan(visits.end).all():
         return None
     servers = (
@@ -123,7 +138,7 @@ def _capacity(visits: Visits, staffing: Staffing) -> int | None:
 
 def _balking(visits: Visits) -> dict[int, float]:
     """The share who refused to join, for each length of queue that enough jobs met."""
-    balked = visits.outcome == Outcome.BALKED
+    balked = visits.outcome == VisitOutcome.BALKED
     if not balked.any():
         return {}
     rows = balked | (visits.wait > 0)
