@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 from typing import Any
 
 from sojourn.statistics.measuring.metrics import METRICS, Metric, Unit
@@ -17,6 +18,8 @@ class Address(str):
     It is also its own text, so a mapping by address can be asked for "Desk.wait".
     """
 
+    __slots__ = "metric", "percentile", "subject"  # a large model has tens of thousands
+
     subject: str  # empty in a name such as `wait`, which stands for that metric everywhere
     metric: str
     percentile: float | None
@@ -28,6 +31,7 @@ class Address(str):
         return address
 
     @classmethod
+    @lru_cache(maxsize=256)  # the same few names of metrics come for every subject
     def parse(cls, text: str) -> Address | None:
         """For text that a user typed or a file holds. None unless it ends in a metric."""
         if isinstance(text, Address):

@@ -16,6 +16,7 @@ from sojourn.statistics.estimation import Estimator
 from sojourn.statistics.flows import flows
 from sojourn.statistics.intervals import Estimate
 from sojourn.studies.common.stored import Count, Share, Size, StoredAddress
+from sojourn.theory.loads.one_day import opening_loads
 
 MOST_STATES_FOR_LOADS = 2000  # beyond this, working them out would take longer than many a run
 
@@ -90,8 +91,6 @@ class Details:
         cls, estimator: Estimator, estimates: Mapping[str, Estimate], pilot: PilotSeries | None
     ) -> Details:
         """Works them out from a run's tallies."""
-        from sojourn.theory.loads.one_day import opening_loads
-
         plan, sample = estimator.plan, estimator.sample
         sources = {source.name for source in plan.parts.sources}
         is_quick = not plan.varying and len(plan.flow.reachable) <= MOST_STATES_FOR_LOADS

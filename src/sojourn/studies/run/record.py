@@ -40,10 +40,11 @@ from sojourn.studies.common.stored import (
     from_data,
     stored_as,
 )
-from sojourn.studies.run.details import Details
 
 if TYPE_CHECKING:
     import pandas
+
+    from sojourn.studies.run.details import Details
 
 _WHERE_THEY_APPLY = "steady_state", "precision", "intervals", "timeline", "spreads", "pilot"
 
@@ -153,12 +154,16 @@ class Result(FigureRecord):
     @cached_property
     def details(self) -> Details:
         """Flows, distributions and the like. A run that is only printed never works them out."""
+        from sojourn.studies.run.details import Details
+
         assert self.estimator is not None
         return Details.of(self.estimator, self.estimates, self.pilot)
 
     @model_validator(mode="wrap")
     @classmethod
     def _with_details(cls, data: Any, read: Callable[[Any], Self]) -> Self:
+        from sojourn.studies.run.details import Details
+
         result = read(data)
         result.details = details = from_data(Details, data)
         for address in (*details.distributions, *(details.spreads or ())):
