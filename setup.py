@@ -21,6 +21,9 @@ PRIMITIVES = "core.primitives"
 KERNEL_IMPORT = re.compile(
     r"^from sojourn\.engine\.kernel\.(\w+\.\w+) c?import (?:\([^)]*\)|.*)\n", re.MULTILINE
 )
+CLASS = re.compile(r"^cdef class (\w+)(?:\((\w+)\))?:\n((?:(?: .*)?\n)*)", re.MULTILINE)
+FIELDS = re.compile(r"(?:readonly |public )?(long long|\w+\*?) (\w+(?:, \w+)*)")
+NUMBERS = {"bint", "double", "int", "long long", "Py_ssize_t", "size_t"}
 PREAMBLE = """\
 cdef extern from *:
     '''
@@ -30,7 +33,10 @@ cdef extern from *:
     #endif
     '''
 from libc.math cimport INFINITY
-from sojourn.engine.kernel.core.primitives cimport Bins, Calendar, LinkedList, KernelEvent, Heap, pointer_to
+from sojourn.engine.kernel.core.primitives cimport (
+    Bins, Calendar, Heap, KernelEvent, LinkedList,
+    exponent_of, pointer_past, pointer_to, power_of_two, spacing_at,
+)
 """
 
 # Fused multiply-add rounds differently from Python, and compiled runs must equal uncompiled ones.
@@ -61,12 +67,15 @@ def write_if_changed(path: Path, text: str) -> None:
         path.write_text(text, encoding="utf-8")
 
 
+def declared_classes(declarations: str) -> list[tuple[str, str, str]]:
+    """The name, the base and the body of each class in the text of some .pxd files."""
+    return CLASS.findall(re.sub(r" *#.*", "", declarations))
+
+
 def undeclared_overrides(code: str, declarations: str) -> Iterator[tuple[str, str]]:
-    """Cython accepts these without a word, and then calls the base class's method in their place."""
+    """Cython accepts these without a word, and then calls the base class's method instead."""
     compiled = {"KernelEvent": {"fire"}}
-    for name, body in re.findall(
-        r"^cdef class (\w+).*:\n((?:(?: .*)?\n)*)", declarations, re.MULTILINE
-    ):
+    for name, _, body in declared_classes(declarations):
         compiled[name] = set(re.findall(r"cp?def .*?(\w+)\(", body))
     inherited: dict[str, set[str]] = {}
     for node in (node for node in ast.parse(code).body if isinstance(node, ast.ClassDef)):
@@ -82,6 +91,43 @@ def undeclared_overrides(code: str, declarations: str) -> Iterator[tuple[str, st
             (node.name, method)
             for method in (own & inherited[node.name]) - compiled.get(node.name, set())
         )
+
+
+def fields_of_classes(declarations: str) -> dict[str, dict[str, bool]]:
+    """For each class, all its fields, and whether each holds an object."""
+    primitives = (KERNEL / "core" / "primitives.pxd").read_text("utf-8")
+    fields: dict[str, dict[str, bool]] = {"": {}}
+    event = [found for found in declared_classes(primitives) if found[0] == "KernelEvent"]
+    for name, base, body in event + declared_classes(declarations):
+        fields[name] = dict(fields[base])
+        for line in re.findall(r"^    cdef ([^(\n]*)$", body, re.MULTILINE):
+            if not (declared := FIELDS.fullmatch(line)):
+                sys.exit(f"A reset couldn't restore {name}'s `{line}`. Declare it as `type a, b`.")
+            is_object = declared[1] not in NUMBERS and not declared[1].endswith("*")
+            fields[name] |= dict.fromkeys(declared[2].split(", "), is_object)
+    del fields[""], fields["KernelEvent"]
+    return fields
+
+
+def field_access(declarations: str) -> tuple[str, str]:
+    """The code and declarations with which a snapshot saves and restores any compiled object."""
+    classes = fields_of_classes(declarations)
+    copying = ["def copy_fields(kind, target, source):", "    if kind == -1: pass"]
+    listing = ["def references_of(kind, holder):", "    if kind == -1: pass"]
+    for kind, (name, fields) in enumerate(classes.items()):
+        target, source, holder = (
+            f"cython.cast({name}, {x})" for x in ("target", "source", "holder")
+        )
+        copying += [f"    elif kind == {kind}:", "        pass"]
+        copying += [f"        {target}.{field} = {source}.{field}" for field in fields]
+        objects = "".join(f"{holder}.{field}, " for field in fields if fields[field])
+        listing += [f"    elif kind == {kind}: return ({objects})"]
+    code = ["import cython", f"COMPILED_CLASSES = [{', '.join(classes)}]", *copying, *listing, ""]
+    signatures = """
+cdef void copy_fields(Py_ssize_t kind, target, source) noexcept
+cdef tuple references_of(Py_ssize_t kind, holder)
+"""
+    return "\n".join(code), signatures
 
 
 def join_modules() -> Path:
@@ -105,10 +151,10 @@ def join_modules() -> Path:
         sys.exit(
             f"Compiled code would skip {name}.{method}. Declare it in the .pxd, as the class that it extends does."
         )
-    write_if_changed(
-        JOINED / "compiled.py", f"from __future__ import annotations\nMODULES = {order}\n{code}"
-    )
-    write_if_changed(JOINED / "compiled.pxd", PREAMBLE + declarations)
+    access, signatures = field_access(declarations)
+    header = f"from __future__ import annotations\nMODULES = {order}\n"
+    write_if_changed(JOINED / "compiled.py", header + code + access)
+    write_if_changed(JOINED / "compiled.pxd", PREAMBLE + declarations + signatures)
     return JOINED / "compiled.py"
 
 

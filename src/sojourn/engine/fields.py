@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-# Counted per job, in the period in which the job arrived. Each is an attribute of JobTally.
+# Counted per job, in the period in which the job arrived, and in the order of `JobTally.write`.
 JOB_COUNTS = (
     "arrivals",
     "dropped",
@@ -23,31 +23,23 @@ JOB_COUNTS = (
 JOB_TIMES = ("abandon_time", "wait", "wait_max", "total_wait", "response", "response_max")
 JOB_FIELDS = (*JOB_COUNTS, *JOB_TIMES)
 
+# Read from a meter at the period's two ends, in the order of `MeterReading.write_since`.
+AREAS = ("span", "jobs", "queue", "busy", "blocked", "away", "present")
+READING_FIELDS = (*AREAS, "departures", "peak", "last_event")
 
-class MeterReading(NamedTuple):
-    """Totals over time since the start of the run. The last two are not totals, and are never subtracted."""
-
-    span: float = 0.0
-    jobs: float = 0.0
-    queue: float = 0.0
-    busy: float = 0.0
-    blocked: float = 0.0
-    away: float = 0.0
-    present: float = 0.0
-    departures: float = 0.0
-    peak: float = 0.0
-    last_event: float = 0.0
-
-
-FIELDS = (*JOB_FIELDS, *MeterReading._fields)
-IN_TICKS = {*JOB_TIMES, *MeterReading._fields} - {"departures", "peak"}
+FIELDS = (*JOB_FIELDS, *READING_FIELDS)
+IN_TICKS = {*JOB_TIMES, *AREAS, "last_event"}
 MAXIMA = {"wait_max", "response_max", "peak", "last_event"}
 
 
-class Label(NamedTuple):
+class MeterLabel(NamedTuple):
     """Says what a meter measures."""
 
-    kind: str  # "account", "census", "staffing", "pool" or "system"
+    kind: str  # "account", "census" or "staffing"
     name: str  # of the node or pool, as written in the model
     copy: str  # the copy's own name, where there are copies
     part: str | None = None  # the class of an account, or the named server of a staffing
+
+
+# Until their users have moved.
+Label = MeterLabel

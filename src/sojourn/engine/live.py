@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from sojourn.engine.fields import Label
+from sojourn.engine.fields import MeterLabel
 from sojourn.engine.kernel.core.jobs import Job
 from sojourn.engine.kernel.core.system import SystemState
 from sojourn.engine.kernel.core.tallies import Account, Meter, StaffAccount
@@ -140,7 +140,7 @@ class NetworkView(Mapping[str, NodeView]):
         pools: dict[str, Pool],
         meters: list[Meter],
     ) -> None:
-        self._world = system
+        self._system = system
         self._scale = scale
         self._places = places
         self._pools = pools
@@ -154,7 +154,7 @@ class NetworkView(Mapping[str, NodeView]):
 
     @property
     def _ticks(self) -> float:
-        return max(self._world.now, self._paused_at)
+        return max(self._system.now, self._paused_at)
 
     def free_units(self, pool: str) -> int:
         if pool not in self._pools:
@@ -184,7 +184,7 @@ class NetworkView(Mapping[str, NodeView]):
     def _make_views(self) -> None:
         meters: dict[str, list[Meter]] = {}
         for meter in self._meters:
-            label: Label = meter.label
+            label: MeterLabel = meter.label
             for name in {label.name, label.copy}:
                 meters.setdefault(name, []).append(meter)
         for name, places in self._places.items():
@@ -194,8 +194,8 @@ class NetworkView(Mapping[str, NodeView]):
     def _job(self, job: Job) -> JobView:
         if job.attributes is None:
             job.attributes = {}
-        arrived = job.arrived if job.present else self._world.now
-        job_class = self._world.classes[job.class_index].name or None
+        arrived = job.arrived if job.present else self._system.now
+        job_class = self._system.classes[job.class_index].name or None
         return JobView(
             job.number, job_class, job.entered / self._scale, arrived / self._scale, job.attributes
         )

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
 
 from sojourn.engine.deadlock import check_for_deadlock, may_resume
 from sojourn.engine.kernel.core.jobs import Job
@@ -18,7 +17,6 @@ MOST_EVENTS_WITHOUT_PROGRESS = 100_000_000
 MOST_EVENTS_WITHOUT_JOBS = 200_000
 MOST_EVENTS_WHILE_RESTARTING = 500_000  # without progress, and besides 20 for each job alive
 MANY_RESTARTS = 100  # of one job in one visit
-FEWEST_CLOCK_STEPS = 1000
 
 
 class Watchdog:
@@ -88,17 +86,14 @@ class Watchdog:
             "have long been unable to start, finish or leave. Give them a way to, or give the run an until."
         )
 
-    def check_resolution(self, streams: Iterable[RandomStream]) -> None:
-        """A time that is tiny beside the clock is lost in rounding when it is added to it."""
-        step = math.ulp(self.system.now)
-        for stream in (
-            stream for stream in streams if 0 < stream.longest < FEWEST_CLOCK_STEPS * step
-        ):
-            raise NoAnswerError(
-                f"its times, of up to {plain(stream.longest / self.scale, 2)}, are too short to measure on a clock "
-                f"that has reached {plain(self.system.now / self.scale, 3)}. Make them 0, or let the run end sooner.",
-                stream.given.path,
-            )
+    def lost_in_rounding(self, stream: RandomStream) -> NoAnswerError:
+        """For times that are so tiny beside the clock that adding them to it changes nothing."""
+        return NoAnswerError(
+            f"its times, of up to {plain(stream.longest / self.scale, 2)}, are too short to "
+            f"measure on a clock that has reached {plain(self.system.now / self.scale, 3)}. "
+            "Make them 0, or let the run end sooner.",
+            stream.given.path,
+        )
 
     def overflow(self) -> NoAnswerError:
         fullest = max(self.places, key=lambda place: place.occupied)

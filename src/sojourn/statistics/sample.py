@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sojourn.engine.compile.context import HistogramKey, Histograms
-from sojourn.engine.window import Tallies
+from sojourn.engine.kernel.core.primitives import Bins
+from sojourn.engine.tallies import HistogramKey, Histograms, Tallies
 from sojourn.model.distributions.base import Floats
 from sojourn.statistics.histograms import Sparse, merged
 from sojourn.statistics.measuring.layout import Layout, over_periods
@@ -17,7 +17,6 @@ MOST_GROUPS = 64
 FEWEST_GROUPS = 10
 HISTOGRAMS_KEPT = 8000  # groups times histograms, in a model large enough for that to matter
 MOST_CELLS_KEPT = 1_000_000  # of per-replication rows, unless they are asked for
-CELLS_AT_ONCE = 500_000
 
 
 @dataclass
@@ -38,96 +37,69 @@ class BatchSums:
 
 
 class BatchMaker:
-    """`cycle` is the number of intervals after which a steady-state run's timetables repeat, or 0."""
+    """Reduces a batch's tallies as they come.
+
+    `cycle` is the number of intervals after which a steady-state run's timetables repeat, or 0.
+    """
 
     def __init__(self, layout: Layout, with_intervals: bool, cycle: int = 0) -> None:
         self.layout = layout
         self.with_intervals = with_intervals
         self.cycle = cycle
-        self._pending: list[Tallies] = []
+        self._indices: list[int] = []
         self._totals: list[Floats] = []
+        self._times: list[Floats] = []
         self._by_interval: Moments | None = None
-        self._stretches: dict[int, dict[int, float]] = {}
         self._events = 0
-        self._time = 0.0
 
     def add(self, tallies: Tallies) -> None:
-        self._pending.append(tallies)
+        """The batch's replications may come in any order."""
+        self._indices += tallies.indices
+        self._times.append(tallies.simulated_times)
         self._events += tallies.events
-        self._time += tallies.simulated_time
-        for bins, jobs, length in tallies.open_stretches:
-            stretches = self._stretches.setdefault(id(bins), {})
-            stretches[jobs] = stretches.get(jobs, 0.0) + length
-        if len(self._pending) * tallies.values.size > CELLS_AT_ONCE:
-            self._reduce()
-
-    def _reduce(self) -> None:
-        pending, self._pending = self._pending, []
-        if not pending:
-            return
-        values = np.zeros(
-            (len(pending), max(len(own.values) for own in pending), *pending[0].values.shape[1:])
-        )
-        for row, own in enumerate(pending):
-            values[row, : len(own.values)] = own.values
-        totals = self.layout.totals(values)
+        totals = self.layout.totals(tallies.values)
         self._totals.append(over_periods(totals, 1))
         if not self.with_intervals:
             return
         table, after = self.layout.by_interval, None
-        if pending[0].aftermath is not None:
-            # A day that is over counts as empty and idle. Otherwise late intervals would show only the worst days.
-            layout, rosters = self.layout, self.layout.rosters
-            ended = (
-                rosters.beyond_schedule(own.aftermath)
-                for own in pending
-                if own.aftermath is not None
-            )
-            aftermaths = layout.totals(np.array(list(ended)))
-            if rosters.timetables:
-                # Staff are counted from their timetables, so that all the intervals after an end are alike.
-                scheduled = layout.totals(rosters.by_interval(totals.shape[1]))
-                totals = totals - scheduled
-                for row, own in enumerate(pending):
-                    last = len(own.values)
-                    totals[row, last - 1] += layout.totals(
-                        rosters.scheduled(last - own.unreached, last)
-                    )
-            for row, own in enumerate(pending):
-                totals[row, len(own.values) - 1] += own.unreached * aftermaths[row]
-                totals[row, len(own.values) :] = aftermaths[row]
+        if tallies.aftermaths is not None:
+            ended = list(map(self.layout.rosters.beyond_schedule, tallies.aftermaths))
+            aftermaths = self.layout.totals(np.array(ended))
+            totals = self._carried_on(totals, tallies, aftermaths)
             after = Moments.of(*table.ratios(aftermaths))
         cycles = totals.shape[1] // self.cycle if self.cycle else 1
         folded = over_periods(totals.reshape(len(totals), cycles, -1, *totals.shape[2:]), 1)
-        self._by_interval = _sum(
-            self._by_interval, Moments.of(*table.ratios(folded, cycles), after)
-        )
+        own = Moments.of(*table.ratios(folded, cycles), after)
+        self._by_interval = _sum(self._by_interval, own)
 
-    def finish(self, histograms: Histograms) -> BatchSums:
-        self._reduce()
-        totals = np.concatenate(self._totals)
-        filled = {}
+    def _carried_on(self, totals: Floats, tallies: Tallies, aftermaths: Floats) -> Floats:
+        """A day that is over counts as empty and idle, or late intervals would show only bad days."""
+        layout, rosters = self.layout, self.layout.rosters
+        # Staff are counted from their timetables, so that all the intervals after an end are alike.
+        if rosters.timetables:
+            totals = totals - layout.totals(rosters.by_interval(totals.shape[1]))
+        else:
+            totals = totals.copy()
+        ends = zip(tallies.periods.tolist(), tallies.unreached.tolist(), strict=True)
+        for row, (last, unreached) in enumerate(ends):
+            if rosters.timetables:
+                totals[row, last - 1] += layout.totals(rosters.scheduled(last - unreached, last))
+            totals[row, last - 1] += unreached * aftermaths[row]
+            totals[row, last:] = aftermaths[row]
+        return totals
+
+    def finish(self, histograms: Histograms, open_stretches: dict[Bins, Bins]) -> BatchSums:
+        """`open_stretches` holds what some of the histograms still lack, as `TallyTable` has it."""
+        order = np.argsort(self._indices)
+        totals = np.concatenate(self._totals)[order]
+        filled = {key: bins.filled() for key, bins in histograms.items()}
         for key, bins in histograms.items():
-            pieces = [bins.filled()]
-            if stretches := sorted(
-                pair for pair in self._stretches.get(id(bins), {}).items() if pair[1] > 0
-            ):
-                pieces.append(
-                    (
-                        np.array([n for n, _ in stretches], np.int32),
-                        np.array([t for _, t in stretches]),
-                    )
-                )
-            filled[key] = merged(pieces)
+            if bins in open_stretches:
+                filled[key] = merged([filled[key], open_stretches[bins].filled()])
         amounts, pers = self.layout.whole.ratios(totals)
+        time = float(np.concatenate(self._times)[order].cumsum()[-1])
         return BatchSums(
-            amounts,
-            pers,
-            self._by_interval,
-            over_periods(totals, 0),
-            filled,
-            self._events,
-            self._time,
+            amounts, pers, self._by_interval, over_periods(totals, 0), filled, self._events, time
         )
 
 

@@ -162,7 +162,7 @@ class Audit:
 
     def carry_on(self):
         """Runs the engine past its own verdict."""
-        self.state.run.watchdog.next_deadlock_check = math.inf
+        self.state.run.loop.watchdog.next_deadlock_check = math.inf
         for _ in range(300):
             if self.state.system.next_time() < math.inf:
                 self.state.run.loop.step(1, math.inf, lambda: None)

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Callable
 from typing import Any
 
-from sojourn.engine.fields import Label
+from sojourn.engine.fields import MeterLabel
 from sojourn.engine.kernel.core.jobs import CalledWork, DrawnWork, Job, Work
 from sojourn.engine.kernel.core.primitives import Bins
 from sojourn.engine.kernel.core.streams import RandomStream, to_ticks
@@ -15,9 +14,11 @@ from sojourn.engine.kernel.core.tallies import Account, Census, Meter, StaffAcco
 from sojourn.engine.kernel.nodes.places import ClassDraw, Place
 from sojourn.engine.kernel.nodes.pools import Pool
 from sojourn.engine.live import NetworkView
-from sojourn.engine.randomness import Randomness
+from sojourn.engine.randomness import BatchDraws
+from sojourn.engine.tallies import HistogramKey, Histograms
 from sojourn.errors import InputError, KeyPath, plain, under
-from sojourn.model.distributions.families import Exponential, Uniform
+from sojourn.model.distributions.families import UNIT_UNIFORM, Exponential
+from sojourn.model.distributions.per_replication import in_replication, varies
 from sojourn.model.distributions.user_defined import (
     JobFunction,
     name_of,
@@ -26,33 +27,19 @@ from sojourn.model.distributions.user_defined import (
 )
 from sojourn.model.planning.key_reader import Chances, Input
 
-UNIFORM, EXPONENTIAL = Uniform(0.0, 1.0), Exponential(1.0)
-
-HistogramKey = tuple[
-    str, str | None, str
-]  # a node or the system, a class, and "wait", "response" or "jobs"
-
-
-class Histograms(defaultdict[HistogramKey, Bins]):
-    """Replications may share these, so that a short one doesn't pay for its own."""
-
-    def __init__(self) -> None:
-        super().__init__(Bins)
+EXPONENTIAL = Exponential(1.0)
 
 
 class BuildContext:
+    """Makes each stream and meter once, and knows the nodes and pools by name."""
+
     def __init__(
-        self,
-        system: SystemState,
-        scale: float,
-        randomness: Randomness,
-        index: int,
-        histograms: Histograms,
+        self, system: SystemState, scale: float, draws: BatchDraws, histograms: Histograms
     ) -> None:
         self.system = system
         self.scale = scale
-        self.randomness = randomness
-        self.index = index
+        self.draws = draws
+        self.slots: list[tuple[object, str, list[Any]]] = []  # as `BatchLoop` takes them
         self.histograms = histograms
         self.places: dict[str, list[Place]] = {}
         self.pools: dict[str, Pool] = {}
@@ -66,15 +53,30 @@ class BuildContext:
     def ticks(self, time: float | None) -> float:
         return -1.0 if time is None else to_ticks(time, self.scale)
 
+    def set(self, owner: object, name: str, make: Callable[[Any], Any], planned: Any) -> None:
+        """Sets an attribute to `make(planned)`: afresh for each replication, if `once` varies it.
+
+        The attribute must be public, and nothing else that is built may depend on its value.
+        """
+        count = len(self.draws.indices)
+        if count == 1 or not varies(planned):
+            setattr(owner, name, make(planned))
+            return
+        values = [make(in_replication(planned, position)) for position in range(count)]
+        setattr(owner, name, values[0])
+        self.slots.append((owner, name, values))
+
+    def set_time(self, owner: object, name: str, time: float | None) -> None:
+        """`set` for a time, which the kernel has in ticks."""
+        self.set(owner, name, self.ticks, time)
+
     def stream(self, given: Input, is_time: bool = True, ends: bool = False) -> RandomStream:
         if given.path not in self.streams:
-            self.streams[given.path] = RandomStream(
-                given, self.scale * is_time, self.randomness, self.index, ends
-            )
+            self.streams[given.path] = RandomStream(given, self.scale * is_time, self.draws, ends)
         return self.streams[given.path]
 
     def uniforms(self, *path: str | int) -> RandomStream:
-        return self.streams.get(path) or self.stream(Input(path, UNIFORM), is_time=False)
+        return self.streams.get(path) or self.stream(Input(path, UNIT_UNIFORM), is_time=False)
 
     def exponentials(self, *path: str | int) -> RandomStream:
         return self.streams.get(path) or self.stream(Input(path, EXPONENTIAL), is_time=False)
@@ -92,7 +94,7 @@ class BuildContext:
 
     def generator(self, path: KeyPath) -> Any:
         if path not in self._generators:
-            rng = self.randomness.dice(repr((*path, "function")), self.index).rng
+            rng = self.draws.draw_state(repr((*path, "function"))).rng
             self._generators[path] = getattr(rng, "original", rng)
         return self._generators[path]
 
@@ -126,22 +128,33 @@ class BuildContext:
 
         return CalledWork(time)
 
+    def _histogram(self, key: HistogramKey) -> Bins:
+        """A station's copies share theirs, and so do all the replications of a batch."""
+        if key not in self.histograms:
+            self.histograms[key] = Bins()
+        return self.histograms[key]
+
+    def accounts_at(self, name: str) -> list[Account]:
+        """Those of every class and every copy of a node."""
+        accounts = (meter for meter in self.meters if isinstance(meter, Account))
+        return [account for account in accounts if account.label.name == name]
+
     def census(self, name: str, copy: str, with_occupancy: bool) -> Census:
         census = Census(
-            Label("census", name, copy),
-            self.histograms[name, None, "jobs"] if with_occupancy else None,
+            MeterLabel("census", name, copy),
+            self._histogram((name, None, "jobs")) if with_occupancy else None,
         )
         self.meters.append(census)
         return census
 
-    def account(self, label: Label, census: Census | None) -> Account:
+    def account(self, label: MeterLabel, census: Census | None) -> Account:
         waits, responses = (
-            self.histograms[label.name, label.part, kind] for kind in ("wait", "response")
+            self._histogram((label.name, label.part, kind)) for kind in ("wait", "response")
         )
         self.meters.append(account := Account(label, census, waits, responses))
         return account
 
-    def staffing(self, label: Label) -> StaffAccount:
+    def staffing(self, label: MeterLabel) -> StaffAccount:
         self.meters.append(staffing := StaffAccount(label))
         return staffing
 

@@ -33,9 +33,7 @@ class _StartNeeds(NamedTuple):
 
 def _start_needs(parts: Parts, plan: StationPlan, classes: Collection[str]) -> _StartNeeds:
     visits = {role: visit for role, visit in plan.visits.items() if role.job_class in classes}
-    pools = list(
-        {pool: None for visit in visits.values() for pool, _ in visit.uses + visit.acquire}
-    )
+    pools = list({pool: None for visit in visits.values() for pool, _ in visit.needs})
     priorities = {parts.priority(plan.name, role) for role in visits}
     waits = (
         bool(pools or plan.batch)
@@ -52,7 +50,11 @@ def _start_needs(parts: Parts, plan: StationPlan, classes: Collection[str]) -> _
     )
     is_uniform = not (pools or plan.batch or is_instant or differ)
     return _StartNeeds(
-        pools, waits, is_instant, any(visit.balk for visit in visits.values()), is_uniform
+        pools,
+        waits,
+        is_instant,
+        any(visit.balk for visit in visits.values()),
+        is_uniform,
     )
 
 

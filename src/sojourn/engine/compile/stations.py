@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 from sojourn.engine.compile.context import BuildContext
-from sojourn.engine.fields import Label
+from sojourn.engine.fields import MeterLabel
 from sojourn.engine.kernel.core.jobs import DrawnWork, Job, Terms
 from sojourn.engine.kernel.core.scheduler import Phase, order_of
 from sojourn.engine.kernel.core.steps import Steps
@@ -45,7 +45,7 @@ class StationBuilder:
         self.place: Place
         if plan.discipline.rule == "ps":
             count, order = plan.teams[0].count, order_of(Phase.DEPARTURE, rank)
-            staffing = context.staffing(Label("staffing", plan.name, name))
+            staffing = context.staffing(MeterLabel("staffing", plan.name, name))
             shared = SharedStation(
                 name, plan.name, context.system, census, staffing, first_value(count), order
             )
@@ -57,8 +57,8 @@ class StationBuilder:
         else:
             kind = FreeingStation if plan.frees_places else StationNode
             self.place = station = kind(name, plan.name, context.system, census)
-            station.quantum = context.ticks(plan.discipline.quantum)
-            station.overhead = context.ticks(plan.discipline.overhead)
+            context.set_time(station, "quantum", plan.discipline.quantum)
+            context.set_time(station, "overhead", plan.discipline.overhead)
             station.time_away = plan.unavailable and context.stream(plan.unavailable)
             station.teams.extend(
                 self._team(station, team, number) for number, team in enumerate(plan.teams)
@@ -69,7 +69,7 @@ class StationBuilder:
 
     def _team(self, station: StationNode, plan: TeamPlan, number: int) -> TeamState:
         context, breakdown = self.context, self.plan.breakdown
-        staffing = context.staffing(Label("staffing", self.plan.name, self.name, plan.name))
+        staffing = context.staffing(MeterLabel("staffing", self.plan.name, self.name, plan.name))
         team = TeamState(
             plan.name,
             station,
@@ -95,8 +95,8 @@ class StationBuilder:
     def fill(self, terms: Terms, visit: VisitPlan) -> None:
         context, service = self.context, visit.service
         terms.capacity = visit.capacity
-        terms.target_wait = context.ticks(visit.target_wait)
-        terms.target_response = context.ticks(visit.target_response)
+        context.set_time(terms, "target_wait", visit.target_wait)
+        context.set_time(terms, "target_response", visit.target_response)
         if isinstance(service, Input):
             terms.service = context.stream(service)
             if "resample" in (self.plan.preempt, self.plan.breakdown and self.plan.breakdown.job):
@@ -160,12 +160,12 @@ class StationBuilder:
             teams, mate = [team for team in teams if team in mate.terms.lane.teams], mate.mate
         if teams == usual.teams:
             return usual
-        kind = usual, tuple(teams)
-        if kind not in self.lanes:
-            self.lanes[kind] = self._new_lane(usual.priority, teams, usual.needs)
-            self.lanes[kind].holds_batches = True
-            insort(self.place.lanes, self.lanes[kind], key=lambda lane: lane.priority)
-        return self.lanes[kind]
+        if tuple(teams) not in usual.for_fewer_teams:
+            lane = self._new_lane(usual.priority, teams, usual.needs)
+            lane.holds_batches = True
+            usual.for_fewer_teams[tuple(teams)] = lane
+            insort(self.place.lanes, lane, key=lambda lane: lane.priority)
+        return usual.for_fewer_teams[tuple(teams)]
 
     def _new_lane(self, priority: float, teams: list[TeamState], needs: Claim | None) -> lanes.Lane:
         lane = lanes.LANES[self.plan.discipline.rule](priority, teams, needs)

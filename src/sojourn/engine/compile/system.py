@@ -11,11 +11,12 @@ from sojourn.engine.compile.instants import InstantBuilder
 from sojourn.engine.compile.routers import RouterBuilder
 from sojourn.engine.compile.scaled_plan import ScaledPlan
 from sojourn.engine.compile.stations import StationBuilder, first_value
-from sojourn.engine.fields import Label
+from sojourn.engine.fields import MeterLabel
 from sojourn.engine.kernel.core.jobs import ClassState, Terms
 from sojourn.engine.kernel.core.scheduler import Phase, order_of
 from sojourn.engine.kernel.core.steps import Steps
-from sojourn.engine.kernel.nodes.entries import introduce
+from sojourn.engine.kernel.core.streams import RandomStream
+from sojourn.engine.kernel.nodes.entries import InitialJobs
 from sojourn.engine.kernel.nodes.forks import JoinNode
 from sojourn.engine.kernel.nodes.places import Place
 from sojourn.engine.kernel.nodes.pools import Pool
@@ -26,13 +27,16 @@ from sojourn.engine.kernel.nodes.sources import (
     SourceNode,
     VaryingRate,
 )
+from sojourn.engine.kernel.runs.loop import EventLoop, Quota
 from sojourn.engine.kernel.stations.shifts import PoolShifts
+from sojourn.engine.kernel.stations.stations import StationNode
+from sojourn.engine.watchdog import Watchdog
 from sojourn.errors import InputError, shorten
 from sojourn.model.distributions.base import Sequence
 from sojourn.model.keys import SYSTEM
 from sojourn.model.planning.flow import State, check_servable
 from sojourn.model.planning.key_reader import Input
-from sojourn.model.planning.plan import NodePlan, Parts, Role, SourcePlan, StationPlan
+from sojourn.model.planning.plan import Horizon, NodePlan, Parts, Role, SourcePlan, StationPlan
 from sojourn.model.timetable import Timetable
 
 
@@ -60,30 +64,36 @@ class SystemBuilder:
                 self._make_terms(node, place, routers)
         self._equip_stations()
 
-    def start(self) -> None:
+    def event_loop(self, horizon: Horizon) -> EventLoop:
+        """What starts and runs all that has been built. It has yet to be given a window."""
         context = self.context
-        for station in self.parts.stations:
-            for place in context.places[station.name] if station.initial else ():
-                for name, count in station.initial.items():
-                    state = self.flow.entry(station.name, name)
-                    entry = (
-                        context.class_indices[name],
-                        state.role.step,
-                        state in self.flow.leaving,
-                    )
-                    for _ in range(count):
-                        introduce(context.system, place, *entry)
-        for plan in self.parts.sources:
-            source = context.places[plan.name][0]
-            assert isinstance(source, SourceNode)
-            source.open()
+        places = [place for copies in context.places.values() for place in copies]
+        pools = list(context.pools.values())
+        loop = EventLoop(context.system, Watchdog(context.system, places, pools, context.scale))
+        loop.places.extend(places)
+        loop.pools.extend(pools)
+        loop.streams.extend(context.streams.values())
+        loop.sources.extend(place for place in places if isinstance(place, SourceNode))
+        for place, builder in self.builders.items():
+            if isinstance(place, StationNode):
+                loop.teams.extend(place.teams)
+            for name, count in builder.plan.initial.items():
+                state = self.flow.entry(place.group, name)
+                entry = context.class_indices[name], state.role.step, state in self.flow.leaving
+                loop.initial.append(InitialJobs(place, count, *entry))
+        for name, count in horizon.stop_arrivals.items():
+            loop.quotas.append(Quota(context.accounts_at(name), False, count))
+        for name, count in horizon.stop_departures.items():
+            loop.quotas.append(Quota(context.accounts_at(name), True, count))
+        return loop
 
     def _make_classes(self) -> None:
         context = self.context
         for index, (name, plan) in enumerate(self.parts.classes.items()):
-            account = context.account(Label("account", SYSTEM, SYSTEM, name), None)
-            target = context.ticks(plan.target_response)
-            context.system.classes.append(ClassState(name, index, account, target, plan.reference))
+            account = context.account(MeterLabel("account", SYSTEM, SYSTEM, name), None)
+            job_class = ClassState(name, index, account, plan.reference)
+            context.set_time(job_class, "target_response", plan.target_response)
+            context.system.classes.append(job_class)
             context.class_indices[name] = index
 
     def _make_pools(self) -> None:
@@ -92,7 +102,7 @@ class SystemBuilder:
             pool = Pool(
                 name,
                 first_value(units),
-                context.staffing(Label("staffing", name, name)),
+                context.staffing(MeterLabel("staffing", name, name)),
                 context.system,
             )
             context.pools[name] = pool
@@ -130,7 +140,7 @@ class SystemBuilder:
         context, name = self.context, plan.name
         meters = (
             context.census(name, name, False),
-            context.staffing(Label("staffing", name, name)),
+            context.staffing(MeterLabel("staffing", name, name)),
         )
         visit = plan.visits[Role(plan.classes.names[0])]
         is_plain = len(plan.classes.names) == 1 and not (
@@ -146,17 +156,15 @@ class SystemBuilder:
         if plan.gaps is not None:
             source.gaps = Gaps(context.stream(plan.gaps, ends=True))
         elif plan.rate is not None:
-            steps, stream = (
-                Steps(plan.rate, context.scale),
-                context.exponentials(*plan.path, "rate"),
-            )
-            source.gaps = VaryingRate(stream, steps, context.scale, plan.rate.long_run_mean)
+            stream = context.exponentials(*plan.path, "rate")
+            context.set(source, "gaps", partial(_varying_rate, stream, context.scale), plan.rate)
         else:
             assert plan.times is not None
             source.gaps = ListedTimes(
                 context.stream(Input((*plan.path, "times"), Sequence(plan.times)), ends=True)
             )
-        source.first, source.until = context.ticks(plan.first), context.ticks(plan.until)
+        context.set_time(source, "first", plan.first)
+        context.set_time(source, "until", plan.until)
         source.classes = context.class_draw(plan.classes)
         source.batch_sizes = plan.batch and context.stream(plan.batch, is_time=False, ends=True)
         source.can_leave = any(
@@ -181,7 +189,7 @@ class SystemBuilder:
                 continue
             if name not in accounts:
                 accounts[name] = context.account(
-                    Label("account", node.name, place.name, name), place.census
+                    MeterLabel("account", node.name, place.name, name), place.census
                 )
             if builder is not None and not _is_servable(builder.plan, role):
                 continue
@@ -207,6 +215,10 @@ class SystemBuilder:
         if not self.expects_all and entry not in self.reachable:
             self.expects_all = True
             self.instants.arrange(dict.fromkeys(self.parts.nodes, self.parts.classes))
+
+
+def _varying_rate(stream: RandomStream, scale: float, rate: Timetable) -> VaryingRate:
+    return VaryingRate(stream, Steps(rate, scale), scale, rate.long_run_mean)
 
 
 def _is_servable(station: StationPlan, role: Role) -> bool:

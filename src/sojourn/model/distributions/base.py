@@ -22,6 +22,8 @@ class DrawState:
     rng: Any
     positions: dict[int, int] = field(default_factory=dict)
     redraws: int = 0  # the rounds that truncations have taken
+    # With several replications side by side, their number. Each draw then has a column for each.
+    columns: tuple[int, ...] = ()
 
 
 class Distribution:
@@ -30,6 +32,14 @@ class Distribution:
     def draw(self, dice: DrawState, count: int) -> Floats:
         """The next values. NaN marks those past the end of a sequence."""
         raise NotImplementedError
+
+    @property
+    def draws_side_by_side(self) -> bool:
+        """Whether `draw` works value by value, so that it can serve a batch of replications.
+
+        Its numbers may then be arrays, with an entry for each. It gives NaN where it can't go on.
+        """
+        return False
 
     @property
     def low(self) -> float:
@@ -96,8 +106,10 @@ class Distribution:
 class Constant(Distribution):
     value: float
 
+    draws_side_by_side = True
+
     def draw(self, dice: DrawState, count: int) -> Floats:
-        return np.full(count, self.value)
+        return np.full((count, *dice.columns), self.value)
 
     @property
     def low(self) -> float:
@@ -148,6 +160,8 @@ class Sequence(Listed):
 
 @dataclass(frozen=True, eq=False)
 class Empirical(Listed):
+    draws_side_by_side = True
+
     def draw(self, dice: DrawState, count: int) -> Floats:
         values: Floats = self.values[(dice.rng.random(count) * self.values.size).astype(np.intp)]
         return values
@@ -160,6 +174,8 @@ class Empirical(Listed):
 @dataclass(frozen=True, eq=False)
 class Discrete(Listed):
     probabilities: Floats
+
+    draws_side_by_side = True
 
     def draw(self, dice: DrawState, count: int) -> Floats:
         return self.values[pick(self.probabilities, dice, count)]
@@ -184,6 +200,8 @@ class Continuous(Distribution, ABC):
 
     A subclass also gives `low` and `high` unless they are 0 and infinity, and `tail_index` if some moment is infinite.
     """
+
+    draws_side_by_side = True
 
     @abstractmethod
     def survival(self, x: Floats) -> Floats:

@@ -58,6 +58,10 @@ class Wrapped(Distribution):
     def parts(self) -> tuple[Distribution, ...]:
         return (self.inner,)
 
+    @property
+    def draws_side_by_side(self) -> bool:
+        return self.inner.draws_side_by_side
+
     def with_parts(self, parts: tuple[Distribution, ...]) -> Distribution:
         return replace(self, inner=parts[0])
 
@@ -112,7 +116,7 @@ def affine(inner: Distribution, factor: float, shift: float) -> Distribution:
         return Constant(inner.value * factor + shift)
     if isinstance(inner, Affine):
         return affine(inner.inner, inner.factor * factor, inner.shift * factor + shift)
-    if max(abs(factor), abs(shift)) > limits.LARGEST_NUMBER:
+    if abs(factor) > limits.LARGEST_NUMBER or abs(shift) > limits.LARGEST_NUMBER:
         raise InputError(
             f"a distribution can be scaled or shifted by at most {limits.LARGEST_NUMBER:g}."
         )
@@ -187,15 +191,13 @@ class Clamped(Bounded):
 @dataclass(frozen=True)
 class Truncated(Bounded):
     def _outside(self, values: Floats) -> np.ndarray:
-        return (
-            values < self.least
-            if self.most == math.inf
-            else (values < self.least) | (values > self.most)
-        )
+        return (values < self.least) | (values > self.most)
 
     def draw(self, dice: DrawState, count: int) -> Floats:
         last_round = dice.redraws + NESTED_REDRAW_ROUNDS
         values, drawn = self.inner.draw(dice, count), count
+        if dice.columns:
+            return np.where(self._outside(values), np.nan, values)
         for attempt in range(REDRAW_ROUNDS):
             outside = self._outside(values)
             missing = int(np.count_nonzero(outside))
@@ -262,8 +264,12 @@ class Combined(Distribution):
 
 @dataclass(frozen=True)
 class Sum(Combined):
+    @property
+    def draws_side_by_side(self) -> bool:
+        return all(member.draws_side_by_side for member in self.members)
+
     def draw(self, dice: DrawState, count: int) -> Floats:
-        total = np.zeros(count)
+        total = np.zeros((count, *dice.columns))
         for member in self.members:
             total += member.draw(dice, count)
         return total

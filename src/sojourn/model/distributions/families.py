@@ -19,6 +19,7 @@ from sojourn.model.distributions.base import (
     Floats,
     Outline,
 )
+from sojourn.model.distributions.per_replication import mapped
 from sojourn.model.expressions.signatures import function
 
 FARTHEST_TAIL = 1e100  # times a distribution's scale
@@ -116,11 +117,7 @@ class Uniform(Continuous):
 
     def draw(self, dice: DrawState, count: int) -> Floats:
         values: Floats = dice.rng.random(count)
-        return (
-            values
-            if (self.start, self.end) == (0, 1)
-            else self.start + (self.end - self.start) * values
-        )
+        return values if self is UNIT_UNIFORM else self.start + (self.end - self.start) * values
 
     def survival(self, x: Floats) -> Floats:
         return (self.end - x) / (self.end - self.start)
@@ -131,6 +128,9 @@ class Uniform(Continuous):
     def moment(self, order: int) -> float:
         a, b = self.start, self.end
         return (a + b) / 2 if order == 1 else (a * a + a * b + b * b) / 3
+
+
+UNIT_UNIFORM = Uniform(0.0, 1.0)
 
 
 @function
@@ -231,7 +231,7 @@ class Normal(Continuous):
 
     @property
     def negative_share(self) -> float:
-        return math.erfc(self.centre / self.sd / math.sqrt(2)) / 2
+        return mapped(math.erfc, self.centre / self.sd / math.sqrt(2)) / 2
 
     def draw(self, dice: DrawState, count: int) -> Floats:
         return _floats(self.centre + self.sd * dice.rng.standard_normal(count))
@@ -273,10 +273,10 @@ class Lognormal(Continuous):
 def lognormal(mean: float, sd: float) -> Distribution:
     require_positive(mean=mean)
     _require_spread(sd)
-    variance = math.log1p((sd / mean) * (sd / mean))
+    variance = mapped(math.log1p, (sd / mean) * (sd / mean))
     if variance == 0:
         return Constant(mean)
-    return Lognormal(Normal(math.log(mean) - variance / 2, math.sqrt(variance)))
+    return Lognormal(Normal(mapped(math.log, mean) - variance / 2, mapped(math.sqrt, variance)))
 
 
 @dataclass(frozen=True)

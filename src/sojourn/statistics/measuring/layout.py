@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from sojourn.engine.fields import FIELDS, MAXIMA, Label
+from sojourn.engine.fields import FIELDS, MAXIMA, MeterLabel
 from sojourn.errors import InputError
 from sojourn.model.distributions.base import Floats
 from sojourn.model.planning.validation import Plan
@@ -93,7 +93,7 @@ class MetricTable:
 
 class Layout:
     def __init__(
-        self, plan: Plan, labels: list[Label], injected: Collection[tuple[str, str]] = ()
+        self, plan: Plan, labels: list[MeterLabel], injected: Collection[tuple[str, str]] = ()
     ) -> None:
         found = subjects(plan, labels, injected)
         self.subjects = list(found)
@@ -143,6 +143,9 @@ class Layout:
 
 
 def over_periods(values: Floats, axis: int) -> Floats:
+    """Adds the tallies up along an axis, but takes the largest of those that are maxima."""
+    if values.shape[axis] == 1:
+        return values.squeeze(axis)
     combined: Floats = np.where(_IS_MAXIMUM, values.max(axis), values.sum(axis))
     return combined
 

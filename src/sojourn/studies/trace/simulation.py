@@ -9,17 +9,18 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, NoReturn
 
-from sojourn.engine.compile.context import Histograms
 from sojourn.engine.compile.scaled_plan import ScaledPlan
+from sojourn.engine.compiled_model import CompiledModel
 from sojourn.engine.kernel.core.tallies import Account
 from sojourn.engine.kernel.logs.names import job_label
 from sojourn.engine.kernel.logs.visit_log import VisitLog
 from sojourn.engine.kernel.nodes.entries import Injection
+from sojourn.engine.kernel.runs.table import TallyTable
 from sojourn.engine.kernel.stations.stations import Return, StationNode
 from sojourn.engine.live import NetworkView, NodeView
-from sojourn.engine.randomness import OwnGenerator, Randomness
+from sojourn.engine.randomness import BatchDraws, OwnGenerator, Randomness
 from sojourn.engine.records import Event, EventKind, Happening, Recorder, describe
-from sojourn.engine.replication import Replication
+from sojourn.engine.tallies import MOST_CELLS, Histograms, take_tallies
 from sojourn.errors import InputError, SojournError, plain, shorten, suggest
 from sojourn.model.distributions.inversion import as_generator
 from sojourn.model.distributions.shared_generators import SharedGenerators, generators_in
@@ -72,7 +73,8 @@ class Simulation:
         plan = prepare(model, set, seed=seed, **settings)
         self.plan, self._criteria = _with_criteria(plan, stop)
         self.seed = plan.network.run.seed if rng is None else None
-        self._histograms = Histograms()
+        self._histograms: Histograms = {}
+        self._injections: list[Injection] = []  # the calendar only borrows its events
         self._settled: Result | None = None
         self._state = "ready"
         self._wall_time = 0.0
@@ -82,16 +84,15 @@ class Simulation:
         shared = generators_in(plan.network.written()) if plan.calls_python and rng is None else {}
         self._generators = SharedGenerators(shared, f"{self.seed} {replication - 1}")
         with self._working():
-            self._run = Replication(
-                ScaledPlan.of(self.plan), randomness, replication - 1, self._histograms, True
-            )
-            self._world, self._driver = self._run.system, self._run.loop
+            draws = BatchDraws(randomness, [replication - 1])
+            self._run = CompiledModel(ScaledPlan.of(self.plan), draws, self._histograms, True)
+            self._system, self._loop = self._run.system, self._run.loop
             self._start_recording(watch)
             self._run.start()
 
     def _start_recording(self, watch: Callable[[Happening], None] | None) -> None:
         if watch is not None:
-            self._world.record_with(Recorder(self._world, self._run.scale, watch))
+            self._system.record_with(Recorder(self._system, self._run.scale, watch))
 
     def __reduce__(self) -> NoReturn:
         """A shallow copy would share the engine, but not the state that keeps a broken one from running."""
@@ -129,7 +130,7 @@ class Simulation:
 
     @property
     def events_processed(self) -> int:
-        return self._world.events
+        return self._system.events
 
     @property
     def drawn(self) -> list[OnceDraw]:
@@ -144,23 +145,23 @@ class Simulation:
     @property
     def pending(self) -> list[Event]:
         """The events that are due, in the order in which they will run."""
-        events = self._world.transit.events() + self._world.calendar.events()
+        events = self._system.transit.events() + self._system.calendar.events()
         return [
             self._describe(event)
             for event in sorted(events, key=lambda event: (event.time, event.order))
         ]
 
     def _describe(self, event: object) -> Event:
-        return describe(event, self._world, self._run.scale)
+        return describe(event, self._system, self._run.scale)
 
     @property
     def ended(self) -> bool:
-        if not self._driver.is_over():
+        if not self._loop.is_over():
             return False
         # A server's return after the last job is still an event to step through, though it is not measured.
-        is_open = self._driver.end == math.inf and not self._driver.is_cut
+        is_open = self._loop.window.end == math.inf and not self._loop.is_cut
         return not (
-            is_open and any(isinstance(event, Return) for event in self._world.calendar.events())
+            is_open and any(isinstance(event, Return) for event in self._system.calendar.events())
         )
 
     @property
@@ -195,7 +196,7 @@ class Simulation:
         """A node's arrivals or departures since the warm-up, which is what `stop` counts."""
         if what not in ("arrivals", "departures"):
             raise InputError(f"it counts 'arrivals' or 'departures', not {shorten(repr(what))}.")
-        accounts, marks = self.node(which)._accounts, self._run.window.marks
+        accounts, marks = self.node(which)._accounts, self._loop.window.marks
         if what == "arrivals":
             return int(sum(tally.arrivals for account in accounts for tally in account.tallies[1:]))
         before = dict(zip(self._run.context.meters, marks[0], strict=True)) if marks else {}
@@ -217,9 +218,9 @@ class Simulation:
                 f"time {plain(event.time, 12)} has passed: the clock is at {plain(self.clock, 12)}."
             )
         if (
-            self._driver.is_cut
-            or (self._run.window.is_closed and self.ended)
-            or due > self._driver.last_time
+            self._loop.is_cut
+            or (self._loop.window.is_closed and self.ended)
+            or due > self._loop.window.last_time
         ):
             raise InputError(
                 "the run stops before this event could happen. Start a simulation that goes on for longer."
@@ -228,8 +229,8 @@ class Simulation:
         if len(places) > 1:
             raise InputError(f"{places[0].group} has copies. Name one, such as '{places[0].name}'.")
         entry = self._entry(places[0].group, event.job_class)
-        self._run.injections.append(
-            Injection(self._world, places[0], max(due, self._world.now), *entry)
+        self._injections.append(
+            Injection(self._system, places[0], max(due, self._system.now), *entry)
         )
         self._settled = None
 
@@ -254,8 +255,8 @@ class Simulation:
         """Runs the next event, and returns it."""
         self._require_ready()
         if self.ended:
-            pending = self._world.next_time() < math.inf and (
-                self._driver.is_cut or self._driver.end < math.inf
+            pending = self._system.next_time() < math.inf and (
+                self._loop.is_cut or self._loop.window.end < math.inf
             )
             reason = (
                 "it has reached its end"
@@ -263,20 +264,20 @@ class Simulation:
                 else "nothing is pending. Call schedule(event) to add a job"
             )
             raise InputError(f"the simulation can't step: {reason}. Check `ended` before stepping.")
-        event = self._describe(self._world.next_event())
-        if self._driver.is_over():
+        event = self._describe(self._system.next_event())
+        if self._loop.is_over():
             self._settled = self._settled or self.result()
         with self._working():
             self._run.step()
         if any(criterion(self) for criterion in self._criteria):
-            self._driver.is_cut = True
-        if self._world.next_time() < math.inf:
+            self._loop.is_cut = True
+        if self._system.next_time() < math.inf:
             self._reach_the_end()
         return event
 
     def _reach_the_end(self) -> None:
-        if self._driver.end < math.inf and not self._driver.is_cut and self._driver.is_over():
-            self.network._paused_at = self._driver.end
+        if self._loop.window.end < math.inf and not self._loop.is_cut and self._loop.is_over():
+            self.network._paused_at = self._loop.window.end
 
     def run(self, until: Moment | None = None) -> Result:
         """Runs to the end, or pauses after the events at time `until`. Pausing changes no figure."""
@@ -293,13 +294,17 @@ class Simulation:
         pause = math.inf if until is None else self._run.context.ticks(until)
         if not self._criteria:
             with self._working():
-                self._run.run(lambda: None, math.nextafter(pause, math.inf))
-        while not self.ended and self._world.next_time() <= pause:
+                self._run.run(math.nextafter(pause, math.inf))
+        while not self.ended and self._system.next_time() <= pause:
             self.step()
-        if pause >= self._driver.end:
+        if pause >= self._loop.window.end:
             self._reach_the_end()
-        if not self._driver.is_cut and pause < (
-            self._driver.end if self._driver.end < math.inf else -1 if self.ended else math.inf
+        if not self._loop.is_cut and pause < (
+            self._loop.window.end
+            if self._loop.window.end < math.inf
+            else -1
+            if self.ended
+            else math.inf
         ):
             self.network._paused_at = pause
         return self.result()
@@ -319,9 +324,11 @@ class Simulation:
         }
         layout = Layout(self.plan, [meter.label for meter in meters], met)
         maker = BatchMaker(layout, self.plan.horizon.every is not None)
+        table = TallyTable(MOST_CELLS)
         with self.plan.network.origin.locating():
-            maker.add(run.tallies(self.network._paused_at))
-        sample = Sample().plus(maker.finish(self._histograms))
+            self._loop.write(table, 0, self.network._paused_at)
+        maker.add(take_tallies(table, len(meters), run.scale))
+        sample = Sample().plus(maker.finish(self._histograms, table.open_stretches))
         return Result.of(
             Estimator(self.plan, layout, sample, run.scale), self.seed, self._wall_time
         )
@@ -335,8 +342,8 @@ class LoggedSimulation(Simulation):
             raise InputError("the visit log takes no watch. Give it to a Simulation.", ("watch",))
         stations = [node for node in self.parts.nodes.values() if isinstance(node, StationPlan)]
         names = {name for station in stations for name in station.copy_names}
-        self._log = VisitLog(self._world, self._run.scale, names)
-        self._world.record_with(self._log)
+        self._log = VisitLog(self._system, self._run.scale, names)
+        self._system.record_with(self._log)
 
     def visits(self, events: int | None = None) -> Iterator[list[tuple[Any, ...]]]:
         """Runs to the end, or for this many events, and gives the rows a few at a time."""

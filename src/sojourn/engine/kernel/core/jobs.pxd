@@ -59,7 +59,7 @@ cdef class ClassState:
     cdef readonly str name, reference
     cdef readonly Py_ssize_t index
     cdef Account account
-    cdef double target_response
+    cdef public double target_response
 
 
 @cython.final

@@ -104,13 +104,13 @@ class PartGroup:
 
 
 class ClassState:
-    def __init__(
-        self, name: str, index: int, account: Account, target_response: float, reference: str | None
-    ) -> None:
+    """A class of job in the system as a whole. A closed class's cycles end at its `reference`."""
+
+    def __init__(self, name: str, index: int, account: Account, reference: str | None) -> None:
         self.name = name
         self.index = index
         self.account = account
-        self.target_response = target_response
+        self.target_response = -1.0
         self.reference = reference
 
 

@@ -1,6 +1,6 @@
 cimport cython
 from libc.limits cimport LLONG_MAX
-from libc.math cimport INFINITY
+from libc.math cimport INFINITY, frexp, ldexp, nextafter
 from libc.string cimport memcpy
 
 cdef extern from *:
@@ -14,6 +14,24 @@ cdef inline size_t either(bint first, size_t a, size_t b) noexcept:
 
 cdef inline double* pointer_to(double[::1] numbers) except NULL:
     return &numbers[0]
+
+
+cdef inline double* pointer_past(double* numbers, Py_ssize_t count) noexcept:
+    return numbers + count
+
+
+cdef inline int exponent_of(double value) noexcept:
+    cdef int exponent = 0
+    frexp(value, &exponent)
+    return exponent
+
+
+cdef inline double power_of_two(int exponent) noexcept:
+    return ldexp(1.0, exponent)
+
+
+cdef inline double spacing_at(double value) noexcept:
+    return nextafter(value, INFINITY) - value
 
 
 cdef class KernelEvent:
@@ -42,6 +60,10 @@ cdef class Heap:
     cdef int insert(self, KernelEvent event, double time) except -1
     cdef void extract(self, KernelEvent event) noexcept
     cdef void fill_top(self) noexcept
+
+    cdef inline void empty(self) noexcept:
+        self.size = 0
+        self.vacant = False
 
     cdef inline KernelEvent at(self, Py_ssize_t position):
         if self.vacant:
@@ -105,6 +127,7 @@ cdef class Calendar:
     cdef readonly Py_ssize_t size
 
     cdef int grow(self) except -1
+    cdef void empty(self) noexcept
 
     cdef inline void replay(self, size_t node, long long key, void* event) noexcept:
         cdef Entry* tree = self.tree
@@ -169,6 +192,9 @@ cdef class LinkedList:
     cdef void* front
     cdef void* back
     cdef readonly Py_ssize_t size
+
+    cdef inline void empty(self) noexcept:
+        self.size = 0
 
     cdef inline KernelEvent first(self):
         return <KernelEvent>self.front

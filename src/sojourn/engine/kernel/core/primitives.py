@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import struct
 from collections import OrderedDict, defaultdict
 from typing import Any
@@ -11,10 +12,43 @@ from numpy.typing import NDArray
 
 INFINITY = float("inf")
 
+# `setup.py` writes the compiled twins of these three from the declarations in the .pxd files.
+COMPILED_CLASSES: list[Any] = []
+
+
+def copy_fields(kind: int, target: Any, source: Any) -> None:
+    """Sets every field of an object whose class has this place in COMPILED_CLASSES."""
+    raise NotImplementedError
+
+
+def references_of(kind: int, holder: Any) -> tuple[Any, ...]:
+    """The objects in the fields of such an object."""
+    raise NotImplementedError
+
 
 def pointer_to(numbers: Any) -> Any:
     """Compiled, this is the bare address of some floats, so the caller must keep them."""
     return memoryview(numbers)
+
+
+def pointer_past(numbers: Any, count: int) -> Any:
+    """What `pointer_to` gave, moved on by so many floats."""
+    return numbers[count:]
+
+
+def exponent_of(value: float) -> int:
+    """Of the smallest power of two above it."""
+    return math.frexp(value)[1]
+
+
+def power_of_two(exponent: int) -> float:
+    """Exactly."""
+    return math.ldexp(1.0, exponent)
+
+
+def spacing_at(value: float) -> float:
+    """How far the next float is above one that is finite and not negative."""
+    return math.ulp(value)
 
 
 class KernelEvent:
@@ -36,6 +70,10 @@ class Heap:
     """Events by (time, order). Its layout matches the compiled one's, so `at` finds the same event in both."""
 
     def __init__(self) -> None:
+        self.empty()
+
+    def empty(self) -> None:
+        """Forgets its events, without a look at them."""
         self._slots: list[KernelEvent] = []
         self._vacant = False
         self.size = 0
@@ -124,6 +162,10 @@ class LinkedList:
     """A line of events, any of which can be taken out at once."""
 
     def __init__(self) -> None:
+        self.empty()
+
+    def empty(self) -> None:
+        """Forgets its events, without a look at them."""
         self._events: OrderedDict[KernelEvent, None] = OrderedDict()
 
     @property
@@ -161,6 +203,10 @@ class Bins:
     """A histogram."""
 
     def __init__(self) -> None:
+        self.empty()
+
+    def empty(self) -> None:
+        """Forgets all that was counted."""
         self._weights: defaultdict[int, float] = defaultdict(float)
 
     def add(self, index: int, weight: float) -> None:

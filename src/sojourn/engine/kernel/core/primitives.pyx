@@ -120,20 +120,25 @@ cdef class Calendar:
         PyMem_Free(self.free)
 
     cdef int grow(self) except -1:
-        cdef size_t leaf, leaves = 2 * self.leaves or 2
+        cdef size_t leaves = 2 * self.leaves or 2
         cdef KernelEvent event
         events = self.events()
         self.tree = <Entry*>resized(self.tree, 2 * leaves * sizeof(Entry))
         self.free = <size_t*>resized(self.free, leaves * sizeof(size_t))
-        self.leaves, self.size = leaves, 0
+        self.leaves = leaves
+        self.empty()
+        for event in events:
+            self.push(event, event.time)
+        return 0
+
+    cdef void empty(self) noexcept:
+        cdef size_t leaf, leaves = self.leaves
+        self.size = self.taken = 0
         for leaf in range(leaves):
             self.free[leaf] = 2 * leaves - 1 - leaf
             self.tree[leaves + leaf] = Entry(bits_of(INFINITY) + leaves + leaf, NULL)
         for leaf in reversed(range(1, leaves)):
             self.tree[leaf] = self.tree[2 * leaf]
-        for event in events:
-            self.push(event, event.time)
-        return 0
 
     def events(self):
         self.tidy()
@@ -160,6 +165,12 @@ cdef class Bins:
     def __dealloc__(self):
         PyMem_Free(self.unsorted)
         PyMem_Free(self.weights)
+
+    def empty(self):
+        self.waiting = 0
+        self.zeros = 0
+        if self.length:
+            memset(self.weights, 0, self.length * sizeof(double))
 
     cdef int grow(self, Py_ssize_t index) except -1:
         cdef Py_ssize_t margin = 32 + self.length // 4

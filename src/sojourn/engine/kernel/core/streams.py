@@ -2,28 +2,35 @@
 
 from __future__ import annotations
 
-import math
 from array import array
 from itertools import accumulate
 from typing import Any
 
-from sojourn.engine.kernel.core.primitives import pointer_to
-from sojourn.engine.randomness import Randomness
-from sojourn.errors import SojournError, under
-from sojourn.model.distributions.user_defined import calls_python
+from sojourn.engine.kernel.core.buffers import Buffer
+from sojourn.engine.kernel.core.primitives import (
+    exponent_of,
+    pointer_past,
+    pointer_to,
+    power_of_two,
+)
 from sojourn.model.planning.key_reader import Input
+
+FIRST_BLOCK = 48  # values; each later block is three times as long, up to the largest
+LARGEST_BLOCK = 4096
 
 
 def rounder(largest: float) -> float:
     """A number whose addition and subtraction rounds times up to `largest` onto a binary grid.
 
-    The grid is 2**-38 of `largest`, and never coarser than a tick. That turns 0.1 * 1e6 into exactly 100,000, and
-    leaves a random time with spare bits, so that adding whole ticks to it is exact and ties survive.
+    The grid is 2**-38 of `largest`, and never coarser than a tick. That turns 0.1 * 1e6 into
+    exactly 100,000. It also leaves a random time with spare bits, so that adding whole ticks to it
+    is exact and ties survive.
     """
-    return math.ldexp(1.0, min(math.frexp(largest)[1] + 14, 52))
+    return power_of_two(min(exponent_of(largest) + 14, 52))
 
 
 def to_ticks(time: float, scale: float) -> float:
+    """A time in the model's unit as a reading of the clock, which has `scale` ticks to the unit."""
     ticks = time * scale
     if not 0 < ticks < 2.0**52:
         return ticks
@@ -31,28 +38,47 @@ def to_ticks(time: float, scale: float) -> float:
     return (ticks + shift) - shift
 
 
-class RandomStream:
-    """With a `scale` of 0 the values are not times, and pass unchanged. With `ends`, -1 follows a sequence."""
+class BlockSource:
+    """Where the streams get their blocks. `engine/randomness.py` has the subclass that draws."""
 
-    def __init__(
-        self, given: Input, scale: float, randomness: Randomness, replication: int, ends: bool
-    ) -> None:
+    def __init__(self) -> None:
+        self.position = 0  # in the batch, of the replication that is running
+        self.first_blocks: dict[RandomStream, Buffer | None] = {}
+
+    def draw_first_blocks(self, given: Input) -> Buffer | None:
+        """Every replication's first block, one after the other, if they can be drawn together.
+
+        A block that starts with NaN has to be drawn alone after all.
+        """
+        raise NotImplementedError
+
+    def blocks(self, given: Input, has_first: bool) -> Any:
+        """A function that gives the blocks of the running replication, one after the other."""
+        raise NotImplementedError
+
+
+class RandomStream:
+    """With a `scale` of 0 the values are not times, and pass unchanged.
+
+    With `ends`, -1 follows the last value of a sequence. Without, running out is an error.
+    """
+
+    def __init__(self, given: Input, scale: float, source: BlockSource, ends: bool) -> None:
         self.given = given
         self.scale = scale
-        self.randomness = randomness
-        self.replication = replication
+        self.source = source
         self.ends = ends
-        self.dice: Any = None
-        self.array: Any = None
+        self.later_blocks: Any = None
+        self.array: Any = None  # owns the memory of `block`
         self.block: Any
         self.position = 0
-        self.usable = 0
+        self.usable = 0  # the values before the first that is negative, infinite or NaN
         self.length = 0
-        self.growth = 3
         self.longest = 0.0  # of the times drawn so far, in ticks
         self.thresholds: Any = None
 
     def next(self) -> float:
+        """One more value. Only the end of a block costs a call."""
         if self.position == self.usable and not self.refill():
             return -1.0
         self.position += 1
@@ -65,44 +91,57 @@ class RandomStream:
 
     def pick_by(self, probabilities: tuple[float, ...]) -> None:
         """Makes a stream of uniforms give indices with these probabilities, for `pick`."""
-        self.thresholds = array("d", accumulate(probabilities))
+        self.thresholds = Buffer(array("d", accumulate(probabilities)))
 
     def pick(self) -> int:
+        """An index, with the probabilities that `pick_by` was given."""
         return int(self.next())
 
     def refill(self) -> bool:
+        """Whether there is another value. A bad one is an error only when the run reaches it."""
         if self.usable == self.length:
-            self.draw_block()
+            if self.length or not self.take_first_block():
+                self.draw_block()
+            self.convert_block()
         if self.position < self.usable:
             return True
-        # A bad value is an error only when the run reaches it.
         value = self.block[self.usable]
         if self.ends and value != value and self.given.distribution.is_ordered:
             return False
         raise self.given.refusal(value)
 
+    def take_first_block(self) -> bool:
+        """Whether this replication's first block was drawn with the others of its batch."""
+        source = self.source
+        if self not in source.first_blocks:
+            source.first_blocks[self] = source.draw_first_blocks(self.given)
+        blocks = source.first_blocks[self]
+        if blocks is None:
+            return False
+        length = FIRST_BLOCK
+        self.block = pointer_past(blocks.numbers, source.position * length)
+        if self.block[0] != self.block[0]:
+            return False
+        self.array = blocks.array
+        self.length = length
+        return True
+
     def draw_block(self) -> None:
-        distribution = self.given.distribution
-        if self.dice is None:
-            # A distribution with only one outcome, such as uniform(3, 3), still draws.
-            self.dice = self.randomness.dice(repr(self.given.path), self.replication)
-            if self.randomness.draws_ahead and not calls_python(distribution):
-                self.length = 16
-            else:
-                self.length = self.growth = 1
-        self.length = min(self.length * self.growth, 4096)
-        try:
-            values = distribution.draw(self.dice, self.length)
-        except SojournError:
-            with under(*self.given.path):
-                raise
-        assert len(values) == self.length
+        """Has NumPy, or the user's function, fill the next block."""
+        if self.later_blocks is None:
+            self.later_blocks = self.source.blocks(self.given, self.length > 0)
+        values = self.later_blocks()
         self.block = pointer_to(values)
         self.array = values
+        self.length = len(values)
+
+    def convert_block(self) -> None:
+        """Checks a new block's values, and turns them into ticks or indices where they stand."""
+        block, length = self.block, self.length
         largest = 0.0
         usable = 0
-        while usable < self.length:
-            value = self.block[usable]
+        while usable < length:
+            value = block[usable]
             if not 0 <= value <= largest:
                 if not 0 <= value < 1e100:
                     break
@@ -112,12 +151,13 @@ class RandomStream:
         self.usable = usable
         self.longest = max(self.longest, largest * self.scale)
         if self.scale > 0:
-            to_grid(self.block, usable, self.scale, rounder(largest * self.scale))
+            to_grid(block, usable, self.scale, rounder(largest * self.scale))
         if self.thresholds is not None:
-            to_indices(self.block, usable, pointer_to(self.thresholds), len(self.thresholds))
+            to_indices(block, usable, self.thresholds.numbers, self.thresholds.room)
 
 
 def to_grid(block: Any, count: int, scale: float, shift: float) -> None:
+    """Replaces each time with its ticks, rounded by `shift` as `rounder` says."""
     for index in range(count):
         block[index] = (block[index] * scale + shift) - shift
 
@@ -129,8 +169,7 @@ def to_indices(block: Any, count: int, thresholds: Any, choices: int) -> None:
         left = choices
         while left > 1:
             half = left >> 1
-            low += half * (
-                block[place] >= thresholds[low + half - 1]
-            )  # a branch here would be mispredicted
+            # A branch here would be mispredicted.
+            low += half * (block[place] >= thresholds[low + half - 1])
             left -= half
         block[place] = low

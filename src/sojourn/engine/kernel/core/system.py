@@ -45,6 +45,7 @@ class SystemState(Scheduler):
         for job in self.jobs:
             job.mate = None
             job.family = None
+            job.timer = job.hold = None
 
     def make_job(self) -> Job:
         if len(self.jobs) >= self.max_jobs:

@@ -1,5 +1,6 @@
 cimport cython
 
+from sojourn.engine.kernel.core.buffers cimport Buffer
 from sojourn.engine.kernel.core.primitives cimport Bins
 
 
@@ -22,23 +23,37 @@ cdef class JobTally:
 
     cdef inline int start(self, double now, double wait, double target) except -1
     cdef inline int serve(self, double now, double response, double target) except -1
+    cdef int write(self, Buffer cells) except -1
+
+
+@cython.final
+cdef class MeterReading:
+    cdef readonly double span, jobs, queue, busy, blocked, away, present, departures
+    cdef readonly double peak, last_event
+
+    cdef int write_since(self, MeterReading before, Buffer cells) except -1
 
 
 cdef class Meter:
     cdef readonly object label
 
+    cdef begin_period(self, double now, bint measured)
+    cpdef MeterReading read(self, double now, bint in_later_period)
+    cdef JobTally tally_of(self, Py_ssize_t period)
 
-@cython.final
+
 cdef class Census(Meter):
     cdef readonly Bins occupancy
     cdef bint counting
     cdef readonly Py_ssize_t count, peak, earlier_peak
     cdef readonly double last_change, since
 
+    @cython.final
     cdef inline int change(self, Py_ssize_t amount, double now) except -1
+    cdef begin_period(self, double now, bint measured)
+    cpdef MeterReading read(self, double now, bint in_later_period)
 
 
-@cython.final
 cdef class Account(Meter):
     cdef Census census
     cdef Bins waits, responses
@@ -48,16 +63,25 @@ cdef class Account(Meter):
     cdef readonly double arrivals, departures
     cdef double peak, closes
 
+    @cython.final
     cdef inline int admit(self, double now, double target_wait) except -1
+    @cython.final
     cdef inline void enter(self, double now) noexcept
+    @cython.final
     cdef inline int replace_only_job(self, double now) except -1
+    @cython.final
     cdef inline int remove(self, double now) except -1
+    cdef begin_period(self, double now, bint measured)
+    cpdef MeterReading read(self, double now, bint in_later_period)
+    @cython.locals(tally=JobTally)
+    cdef JobTally tally_of(self, Py_ssize_t period)
 
 
 cdef bint is_within(double duration, double target, double now) noexcept
 
 
-@cython.final
 cdef class StaffAccount(Meter):
     cdef readonly Level idle, busy, blocked, away, off_duty
     cdef double departures, closes
+
+    cpdef MeterReading read(self, double now, bint in_later_period)

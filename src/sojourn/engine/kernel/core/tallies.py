@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from sojourn.engine.fields import Label, MeterReading
+from sojourn.engine.fields import MeterLabel
+from sojourn.engine.kernel.core.buffers import Buffer
 from sojourn.engine.kernel.core.primitives import INFINITY, Bins
 
 
@@ -64,23 +65,77 @@ class JobTally:
                 self.response_met += is_within(response, target, now)
             self.responses.count(response)
 
+    def write(self, cells: Buffer) -> None:
+        """Adds `fields.JOB_FIELDS`."""
+        cells.add(self.arrivals)
+        cells.add(self.dropped)
+        cells.add(self.balked)
+        cells.add(self.abandoned)
+        cells.add(self.lost)
+        cells.add(self.started)
+        cells.add(self.at_once)
+        cells.add(self.served)
+        cells.add(self.jobs_seen)
+        cells.add(self.wait_judged)
+        cells.add(self.wait_met)
+        cells.add(self.response_judged)
+        cells.add(self.response_met)
+        cells.add(self.abandon_time)
+        cells.add(self.wait)
+        cells.add(self.wait_max)
+        cells.add(self.total_wait)
+        cells.add(self.response)
+        cells.add(self.response_max)
+
+
+class MeterReading:
+    """Totals over time since the start of the run. The last two are not totals."""
+
+    def __init__(self) -> None:
+        self.span = self.jobs = self.queue = self.busy = self.blocked = 0.0
+        self.away = self.present = self.departures = 0.0
+        self.peak = self.last_event = 0.0
+
+    def write_since(self, before: MeterReading, cells: Buffer) -> None:
+        """Adds `fields.READING_FIELDS` for the time between the two readings."""
+        # Totals are kept as differences from the clock, so a true 0 can come out a hair below it.
+        cells.add(max(self.span - before.span, 0.0))
+        cells.add(max(self.jobs - before.jobs, 0.0))
+        cells.add(max(self.queue - before.queue, 0.0))
+        cells.add(max(self.busy - before.busy, 0.0))
+        cells.add(max(self.blocked - before.blocked, 0.0))
+        cells.add(max(self.away - before.away, 0.0))
+        cells.add(max(self.present - before.present, 0.0))
+        cells.add(max(self.departures - before.departures, 0.0))
+        cells.add(self.peak)
+        cells.add(self.last_event)
+
+
+NO_JOBS = JobTally(False)
+
 
 class Meter:
-    def __init__(self, label: Label) -> None:
+    """Anything that gives a row of `fields.FIELDS` in each period."""
+
+    def __init__(self, label: MeterLabel) -> None:
         self.label = label
 
     def begin_period(self, now: float, measured: bool) -> None:
-        pass
+        """At each of the window's boundaries. The time after the last is not `measured`."""
 
     def read(self, now: float, in_later_period: bool) -> MeterReading:
-        """`now` may lie ahead of the clock, if nothing happens in between, and even in a period not yet begun."""
+        """`now` may lie ahead if nothing happens before it, and even in a period not yet begun."""
         raise NotImplementedError
+
+    def tally_of(self, period: int) -> JobTally:
+        """Of the jobs that arrived in the window's period with this number, from 0."""
+        return NO_JOBS
 
 
 class Census(Meter):
     """The number of jobs at a node, all classes together."""
 
-    def __init__(self, label: Label, occupancy: Bins | None) -> None:
+    def __init__(self, label: MeterLabel, occupancy: Bins | None) -> None:
         Meter.__init__(self, label)
         self.occupancy = occupancy
         self.counting = False
@@ -108,15 +163,16 @@ class Census(Meter):
         self.peak = self.count
 
     def read(self, now: float, in_later_period: bool) -> MeterReading:
-        return MeterReading(
-            peak=self.count if in_later_period else self.peak, last_event=self.last_change
-        )
+        reading = MeterReading()
+        reading.peak = self.count if in_later_period else self.peak
+        reading.last_event = self.last_change
+        return reading
 
 
 class Account(Meter):
     """One class of job at one node, or in the whole system."""
 
-    def __init__(self, label: Label, census: Any, waits: Bins, responses: Bins) -> None:
+    def __init__(self, label: MeterLabel, census: Any, waits: Bins, responses: Bins) -> None:
         Meter.__init__(self, label)
         self.census = census
         self.waits = waits
@@ -169,15 +225,22 @@ class Account(Meter):
         self.peak = self.jobs.count
 
     def read(self, now: float, in_later_period: bool) -> MeterReading:
-        return MeterReading(
-            span=now,
-            jobs=self.jobs.area(now),
-            queue=self.queue.area(now),
-            busy=self.busy.area(min(now, self.closes)),
-            blocked=self.blocked.area(now),
-            departures=self.departures,
-            peak=self.jobs.count if in_later_period else self.peak,
-        )
+        reading = MeterReading()
+        reading.span = now
+        reading.jobs = self.jobs.area(now)
+        reading.queue = self.queue.area(now)
+        reading.busy = self.busy.area(min(now, self.closes))
+        reading.blocked = self.blocked.area(now)
+        reading.departures = self.departures
+        reading.peak = self.jobs.count if in_later_period else self.peak
+        return reading
+
+    def tally_of(self, period: int) -> JobTally:
+        if 0 <= period < len(self.tallies) - 1:
+            tally = self.tallies[period + 1]
+            if tally.measured:
+                return tally
+        return NO_JOBS
 
 
 def is_within(duration: float, target: float, now: float) -> bool:
@@ -188,7 +251,7 @@ def is_within(duration: float, target: float, now: float) -> bool:
 class StaffAccount(Meter):
     """How the servers of a team, or the units of a pool, spend their time. Each is counted in exactly one level."""
 
-    def __init__(self, label: Label) -> None:
+    def __init__(self, label: MeterLabel) -> None:
         Meter.__init__(self, label)
         self.idle = Level()
         self.busy = Level()
@@ -200,17 +263,11 @@ class StaffAccount(Meter):
 
     def read(self, now: float, in_later_period: bool) -> MeterReading:
         now = min(now, self.closes)
-        busy, blocked, away = self.busy.area(now), self.blocked.area(now), self.away.area(now)
-        present = busy + blocked + away + self.idle.area(now)
-        return MeterReading(
-            span=now,
-            busy=busy,
-            blocked=blocked,
-            away=away,
-            present=present,
-            departures=self.departures,
-        )
-
-
-# Until their users have moved.
-Staffing = StaffAccount
+        reading = MeterReading()
+        reading.span = now
+        reading.busy = self.busy.area(now)
+        reading.blocked = self.blocked.area(now)
+        reading.away = self.away.area(now)
+        reading.present = reading.busy + reading.blocked + reading.away + self.idle.area(now)
+        reading.departures = self.departures
+        return reading

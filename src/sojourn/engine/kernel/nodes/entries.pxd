@@ -6,7 +6,18 @@ from sojourn.engine.kernel.core.primitives cimport KernelEvent
 from sojourn.engine.kernel.nodes.sources cimport SourceNode
 from sojourn.engine.kernel.core.system cimport SystemState
 
-cpdef Job introduce(SystemState system, Place place, Py_ssize_t class_index, Py_ssize_t step, bint can_leave)
+cdef Job introduce(
+    SystemState system, Place place, Py_ssize_t class_index, Py_ssize_t step, bint can_leave
+)
+
+
+@cython.final
+cdef class InitialJobs:
+    cdef Place place
+    cdef Py_ssize_t count, class_index, step
+    cdef bint can_leave
+
+    cdef place_all(self, SystemState system)
 
 
 cdef class Injection(KernelEvent):

@@ -20,6 +20,24 @@ def introduce(
     return job
 
 
+class InitialJobs:
+    """The jobs of one class that a station has at time 0."""
+
+    def __init__(
+        self, place: Place, count: int, class_index: int, step: int, can_leave: bool
+    ) -> None:
+        self.place = place
+        self.count = count
+        self.class_index = class_index
+        self.step = step
+        self.can_leave = can_leave
+
+    def place_all(self, system: SystemState) -> None:
+        """Each arrives like any other job, so some may be dropped."""
+        for _ in range(self.count):
+            introduce(system, self.place, self.class_index, self.step, self.can_leave)
+
+
 class Injection(KernelEvent):
     """An arrival from outside. It never blocks, because there is nowhere for it to wait."""
 

@@ -48,6 +48,7 @@ cdef class SourceNode(Place):
     cdef int unblock(self, Job job) except -1
     cdef bint receive(self, Job job, Destination origin) except -1
     cdef int arrive(self, Job job) except -1
+    cdef int open(self) except -1
 
     @cython.final
     @cython.locals(charge=Level)
@@ -75,6 +76,7 @@ cdef class PlainSource(SourceNode):
     cdef Account account
     cdef RandomStream gap_stream
 
+    cdef int open(self) except -1
     @cython.final
     cdef inline int emit(self) except -1
     @cython.final

@@ -286,7 +286,3 @@ class Emission(Departure):
 
     def fire(self) -> None:
         self.source.emit()
-
-
-# Until their users have moved.
-Source = SourceNode

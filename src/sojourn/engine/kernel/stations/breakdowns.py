@@ -72,7 +72,3 @@ class BreakdownCycle(UptimeClock):
         else:
             station.dispatcher.repaired.append(server)  # its job has rivals for the units
             station.call_dispatcher()
-
-
-# Until their users have moved.
-Breakdown = BreakdownCycle

@@ -10,6 +10,7 @@ cdef class Lane:
     cdef readonly double priority
     cdef readonly list teams
     cdef readonly Claim needs
+    cdef readonly dict for_fewer_teams
     cdef public bint holds_batches
     cdef bint needs_length, draws
     cdef LinkedList line

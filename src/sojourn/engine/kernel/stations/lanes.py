@@ -26,6 +26,7 @@ class Lane:
         self.only_team = teams[0] if len(teams) == 1 else None
         self.needs = needs
         self.holds_batches = False
+        self.for_fewer_teams: dict[tuple[Any, ...], Lane] = {}  # of batches that need more skills
         self.needs_length = False
         self.draws = False  # whether asking for its head uses up a random number
         self.line = LinkedList()

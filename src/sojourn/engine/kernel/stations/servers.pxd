@@ -48,4 +48,7 @@ cdef class TeamState:
     cdef public Work service
     cdef public object roster, make_breakdowns
 
-    cpdef hire(self, bint on_duty)
+    @cython.locals(server=ServerState)
+    cdef open(self)
+    cdef hire_another(self)
+    cpdef ServerState hire(self, bint on_duty)

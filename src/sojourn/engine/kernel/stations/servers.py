@@ -84,7 +84,7 @@ class ServerState(KernelEvent):
             elif was_idle:
                 self.team.idle.remove(self)
                 if self.team.unlimited and not self.team.idle.size:
-                    self.team.hire(True)
+                    self.team.hire_another()
             if self.breakdowns is not None:
                 self.breakdowns.follow(state is self.team.staffing.busy)
 
@@ -109,17 +109,25 @@ class TeamState:
         ] = []  # where jobs can be pre-empted: one for each priority served, worst first
         self.make_breakdowns: Any = None
 
-    def hire(self, on_duty: bool) -> None:
+    def open(self) -> None:
+        """At time 0, each server's first uptime begins."""
+        if self.make_breakdowns is not None:
+            for server in self.servers:
+                server.breakdowns = self.make_breakdowns(server)
+
+    def hire_another(self) -> None:
+        """During a run, for a team that is unlimited."""
+        server = self.hire(True)
+        if self.make_breakdowns is not None:
+            server.breakdowns = self.make_breakdowns(server)
+
+    def hire(self, on_duty: bool) -> ServerState:
+        """Adds a server, with the next number."""
         if len(self.servers) > self.place.system.max_jobs + limits.SERVERS:
             raise NoAnswerError(
                 f"{self.place.name} has over {limits.SERVERS:,} servers away at once. Limit its servers."
             )
         server = ServerState(self, len(self.servers), on_duty)
         self.servers.append(server)
-        if self.make_breakdowns is not None:
-            server.breakdowns = self.make_breakdowns(server)
         server.refresh()
-
-
-# Until their users have moved.
-Server = ServerState
+        return server

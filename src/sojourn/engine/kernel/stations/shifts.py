@@ -153,7 +153,3 @@ class PoolShifts(ShiftChange):
             for share in server.units.shares:
                 units += share.units if share.pool is self.pool else 0.0
         return units
-
-
-# Until their users have moved.
-Roster = TeamShifts

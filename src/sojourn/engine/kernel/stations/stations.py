@@ -290,7 +290,3 @@ class Return(KernelEvent):
         if system.recording:
             system.record("back", self.station, None, self.server, None)
         self.station.redeploy(self.server)
-
-
-# Until their users have moved.
-Station = StationNode

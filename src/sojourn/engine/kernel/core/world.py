@@ -1,5 +1,0 @@
-"""Until its users have moved."""
-
-from sojourn.engine.kernel.core.system import SystemState
-
-World = SystemState

@@ -1,0 +1,58 @@
+"""What the engine hands to the statistics: the tallies of some replications, as arrays."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sojourn.engine.fields import FIELDS, IN_TICKS, MAXIMA
+from sojourn.engine.kernel.core.primitives import Bins
+from sojourn.engine.kernel.runs.table import TallyTable
+from sojourn.model.distributions.base import Floats
+
+MOST_CELLS = 500_000  # in one table, so that memory doesn't grow with the size of a batch
+
+# A node or the system, a class, and "wait", "response" or "jobs".
+HistogramKey = tuple[str, str | None, str]
+Histograms = dict[HistogramKey, Bins]
+
+_IN_TICKS = np.array([field in IN_TICKS for field in FIELDS])
+_IS_SUM = np.array([field not in MAXIMA for field in FIELDS])
+
+
+@dataclass(frozen=True)
+class Tallies:
+    """Times are in the model's unit. The first axis of each array is the replication."""
+
+    indices: list[int]
+    values: Floats  # x period x meter x field, with zeros after a replication's last period
+    periods: NDArray[np.intp]
+    simulated_times: Floats
+    events: int
+    # Where replications end at different times: meter x field for one more period in the state
+    # that each ended in, and the share of its last period that it didn't reach.
+    aftermaths: Floats | None
+    unreached: Floats
+
+
+def take_tallies(table: TallyTable, meters: int, scale: float) -> Tallies:
+    """Empties the table. `scale` is the number of ticks in one unit of time."""
+    units = np.where(_IN_TICKS, scale, 1.0)
+    rows = table.cells.filled().reshape(-1, meters, len(FIELDS))
+    rows /= units
+    periods = np.array(table.periods)
+    is_reached = np.arange(periods.max()) < periods[:, None]
+    if is_reached.all():
+        values = rows.reshape(*is_reached.shape, meters, len(FIELDS))
+    else:
+        values = np.zeros((*is_reached.shape, meters, len(FIELDS)))
+        values[is_reached] = rows
+    aftermaths = None
+    if table.unreached:
+        aftermaths = table.aftermaths.filled().reshape(-1, meters, len(FIELDS)) * _IS_SUM / units
+    times, unreached = np.array(table.times) / scale, np.array(table.unreached)
+    tallies = Tallies(table.indices, values, periods, times, table.events, aftermaths, unreached)
+    table.clear()
+    return tallies
