@@ -97,9 +97,11 @@ def test_a_generated_model_passes(seed):
         DESK % "servers: {Ann: , Bob: {classes: a}}" + "classes: {a: }",
         DESK % "discipline: round_robin(quantum=2), balk: {5: 0.5}, position: [1, '2']",
         DESK % ""
-        + "run: {seed: '7', max_jobs: 1e6, percentiles: 80, confidence: 90%, clock: 08:00}\ntime_unit: h",
+        + "run: {seed: '7', max_jobs: 1e6, percentiles: 80, confidence: 90%, clock: 08:00}"
+        + "\ntime_unit: h",
         DESK % "" + "run:\nparameters:\nscenarios: {same: , more: {Desk.servers: 2}}",
-        "name: 2030\nsources: {1: {times: [0, 1 + 1], to: [2]}}\nstations: {2: &a {service: 1}, 3: {<<: *a}}",
+        "name: 2030\nsources: {1: {times: [0, 1 + 1], to: [2]}}\nstations: "
+        "{2: &a {service: 1}, 3: {<<: *a}}",
     ],
 )
 def test_what_a_file_may_leave_loose_passes(text):
@@ -145,7 +147,9 @@ def test_a_mistake_is_flagged_where_it_is(text, place, words):
 def test_units_percentages_and_times_of_day_pass():
     text = """
 time_unit: min
-sources: {In: {rate: 12/h, first: 08:30, until: "17:00", to: {Desk: 80%, exit: 20%}}, Booked: {times: [09:00, 2 h]}}
+sources:
+  In: {rate: 12/h, first: 08:30, until: "17:00", to: {Desk: 80%, exit: 20%}}
+  Booked: {times: [09:00, 2 h]}
 stations: {Desk: {service: 5 min, target_wait: 20s, balk: {3: 50%}}}
 run: {clock: 08:00, warmup: 1h, until: 5 pm, every: 30 min, stop: {time: 18:00}}
 """

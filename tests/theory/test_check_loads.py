@@ -22,7 +22,9 @@ sources:
   Ships: {rate: 0.5, class: ship, to: Berth}
   Barges: {rate: 0.05, class: barge, to: Berth}
 stations:
-  Berth: {preempt: restart, per_class: {ship: {service: exponential(mean=0.5)}, barge: {service: 6}}}
+  Berth:
+    preempt: restart
+    per_class: {ship: {service: exponential(mean=0.5)}, barge: {service: 6}}
 """
 WEEK = "timetable([1, 3, 0, 0], every=10, repeat=40)"
 
@@ -43,7 +45,8 @@ def day(source, station="service: 1", run=""):
 
 
 def test_jobs_that_balk_are_no_load(ask):
-    # The bed is taken at rate 2 when empty, and its queue then grows at rate 0.5: it is busy 4 times as long as idle.
+    # The bed is taken at rate 2 when empty, and its queue then grows at rate 0.5: it is busy 4
+    # times as long as idle.
     out = ask("check", BALKING).out
     assert "Bottleneck: Bed, at load 0.8." in out and "stable" in out and "overloaded" not in out
     busy = sojourn.run(model(BALKING), seed=1, precision="3%", jobs=1)["Bed.utilization"]

@@ -64,7 +64,8 @@ def test_one_station(station, time, load, verdict):
     assert (desk.load, desk.is_exact, desk.verdict) == (pytest.approx(load), True, verdict)
 
 
-# Overloaded round robin spends its time on jobs that never finish, so its throughput says nothing of its capacity.
+# Overloaded round robin spends its time on jobs that never finish, so its throughput says nothing
+# of its capacity.
 @pytest.mark.parametrize(
     ("station", "time"), [pair for pair in STATIONS if "discipline" not in pair[0]]
 )

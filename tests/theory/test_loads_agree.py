@@ -21,7 +21,8 @@ FAILS = {"uptime": "exponential(mean=4)", "repair": 0.5}
 UP_SHARE = 4 / 4.5
 SERVICE = "exponential(mean=0.6)"
 
-# Each changes station A, the source or the pool. True where theory should then know A's load exactly.
+# Each changes station A, the source or the pool. True where theory should then know A's load
+# exactly.
 KEYS = {
     "plain": (True, {}),
     "servers": (True, {"servers": 2}),

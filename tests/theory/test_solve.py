@@ -135,7 +135,10 @@ def test_a_busy_closed_multi_server_station_keeps_its_digits():
 
 
 def test_a_mixed_network_matches_its_markov_chain():
-    """Three closed jobs think, or share two servers with an open stream. The chain is solved from its rates alone."""
+    """Three closed jobs think, or share two servers with an open stream.
+
+    The chain is solved from its rates alone.
+    """
     states = [(closed, opened) for closed in range(4) for opened in range(90)]
     rates = np.zeros((len(states), len(states)))
     for row, (closed, opened) in enumerate(states):

@@ -1,7 +1,8 @@
 """The JSON Schema of model files, made from the model's classes.
 
-pydantic describes the values that Python takes. A file is looser: Sojourn reads each scalar as text, and a key with no
-value as left out. An editor's YAML parser sees numbers and nulls there, and must not flag them.
+pydantic describes the values that Python takes. A file is looser: Sojourn reads each scalar as
+text, and a key with no value as left out. An editor's YAML parser sees numbers and nulls there, and
+must not flag them.
 """
 
 from __future__ import annotations
@@ -26,10 +27,12 @@ _QUOTED_NUMBER = {
 
 
 def schema_text() -> str:
+    """What `model.schema.json` holds."""
     return json.dumps(model_schema(), indent=1) + "\n"
 
 
 def model_schema() -> Schema:
+    """As plain data, with a snippet for each distribution for editors to offer."""
     declared = Network.model_json_schema()
     model = _Loosener(declared["$defs"]).value(declared)
     model["properties"]["format"]["maximum"] = FORMAT
@@ -43,7 +46,10 @@ class _Loosener:
         self.groups = groups
 
     def value(self, declared: Schema, *also: str) -> Schema:
-        """The ways to write a value differ in type, so they merge. Editors explain a failed `anyOf` poorly."""
+        """The ways to write a value differ in type, so they merge.
+
+        Editors explain a failed `anyOf` poorly.
+        """
         ways = [self._way(way) for way in _ways(declared)]
         types = [*(kind for way in ways for kind in way.pop("type")), *also]
         merged = {keyword: content for way in ways for keyword, content in way.items()}
@@ -51,7 +57,8 @@ class _Loosener:
             types, merged = [*types, "string"], merged | _QUOTED_NUMBER
         if "enum" in merged and "null" in types:
             merged["enum"] = [*merged["enum"], None]
-        # An editor fills a new key in by its first type, and for a number that would be a 0 that nobody chose.
+        # An editor fills a new key in by its first type, and for a number that would be a 0 that
+        # nobody chose.
         return {"type": sorted(dict.fromkeys(types), key=lambda kind: kind != "string")} | merged
 
     def _way(self, declared: Schema) -> Schema:
@@ -91,11 +98,9 @@ class _Loosener:
 
 
 def _ways(declared: Schema) -> list[Schema]:
-    return (
-        [way for each in declared["anyOf"] for way in _ways(each)]
-        if "anyOf" in declared
-        else [declared]
-    )
+    if "anyOf" not in declared:
+        return [declared]
+    return [way for each in declared["anyOf"] for way in _ways(each)]
 
 
 def _rule(rules: list[str]) -> Schema:
@@ -108,7 +113,10 @@ def _rule(rules: list[str]) -> Schema:
 
 
 def _snippets(function: Function) -> list[Schema]:
-    """A call to fill in, if the function gives a distribution. One that requires no argument takes any one."""
+    """A call to fill in, if the function gives a distribution.
+
+    One that requires no argument takes any one.
+    """
     if function.build.__annotations__["return"] not in ("Distribution", "Time"):
         return []
     name = function.build.__name__

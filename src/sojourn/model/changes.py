@@ -16,7 +16,9 @@ NAMED_SECTIONS = ("sources", "stations", "joins", "classes")
 
 
 def changed(network: Network, changes: Mapping[str, Any], *, must_matter: bool = True) -> Network:
-    """A copy with each change made. A change names a parameter, a pool, or a path such as `Tellers.servers`.
+    """A copy with each change made.
+
+    A change names a parameter, a pool, or a path such as `Tellers.servers`.
 
     One that can have no effect on the model is refused, unless `must_matter` is false.
     """
@@ -41,7 +43,7 @@ def changed(network: Network, changes: Mapping[str, Any], *, must_matter: bool =
 
 
 def _lines_without(lines: Mapping[KeyPath, int], paths: list[KeyPath]) -> dict[KeyPath, int]:
-    """The file's lines no longer hold the values at these paths, so an error in one must not point there."""
+    """The file's lines no longer hold these paths' values, so an error must not point there."""
     blanks, lengths = dict.fromkeys(paths, 0), set(map(len, paths))
     return {
         path: line for path, line in lines.items() if all(path[:n] not in blanks for n in lengths)
@@ -56,6 +58,7 @@ def with_run(network: Network, **settings: Any) -> Network:
 
 
 def path_of(data: Mapping[str, Any], address: str) -> KeyPath:
+    """The keys that an address such as `Desk.servers` stands for, in a model as written."""
     for section in ("parameters", "pools"):
         if address in data.get(section, {}):
             return section, address
@@ -67,7 +70,8 @@ def path_of(data: Mapping[str, Any], address: str) -> KeyPath:
         return "run", address[4:]
     if address.count(".") >= limits.MODEL_NESTING:
         raise InputError(
-            f"'{shorten(address)}' has too many parts: keys nest at most {limits.MODEL_NESTING} deep."
+            f"'{shorten(address)}' has too many parts: keys nest at most {limits.MODEL_NESTING} "
+            "deep."
         )
     # Names may hold dots, so the longest one that fits wins.
     name = address
@@ -87,7 +91,8 @@ def path_of(data: Mapping[str, Any], address: str) -> KeyPath:
     owners = NAMED_SECTIONS if rest else ("stations",)
     known += [f"{name}.{rest or 'servers'}" for section in owners for name in data.get(section, {})]
     raise InputError(
-        f"'{shorten(address)}' is not a parameter or a path such as Desk.servers. {suggest(address, known)}"
+        f"'{shorten(address)}' is not a parameter or a path such as Desk.servers. "
+        f"{suggest(address, known)}"
     )
 
 
@@ -96,7 +101,8 @@ def _split(group: Any, rest: str) -> KeyPath:
     if isinstance(group, list):
         if not head.isdecimal() or not 1 <= float(head) <= len(group):
             raise InputError(
-                f"'{shorten(head)}' is not a place in the list. Give a number from 1 to {len(group)}."
+                f"'{shorten(head)}' is not a place in the list. Give a number from 1 to "
+                f"{len(group)}."
             )
         place = int(float(head)) - 1  # int() alone refuses thousands of digits
         return place, *(_split(group[place], tail) if tail else ())

@@ -11,7 +11,8 @@ from sojourn.errors import InputError
 DAY = 86400
 TIME_OF_DAY = (
     r"(?i:(?:day +(?P<day>[0-9]{1,6}) +)?(?P<hour>[0-9]{1,2})(?=:| *[ap]\.?m)"
-    r"(?::(?P<minute>[0-9]{2})(?::(?P<second>[0-9]{2}(?:\.[0-9]{1,9})?))?)?(?: *(?P<half>[ap])\.?m\b\.?)?)"
+    r"(?::(?P<minute>[0-9]{2})(?::(?P<second>[0-9]{2}(?:\.[0-9]{1,9})?))?)?"
+    r"(?: *(?P<half>[ap])\.?m\b\.?)?)"
 )
 
 
@@ -23,21 +24,24 @@ class TimeOfDay:
     later: float = 0.0  # what arithmetic has added to it
 
     def shifted(self, time: float) -> TimeOfDay:
+        """Later by this much, in the model's unit."""
         return replace(self, later=self.later + time)
 
     def misplaced(self) -> InputError:
+        """The error for a key that takes a number or a length of time."""
         return InputError(
-            f"{self.text} is a time of day, but a number or a length of time is needed here. Write a length with its "
-            "units, as in 1 h 30 min or 5 min 30 s."
+            f"{self.text} is a time of day, but a number or a length of time is needed here. "
+            "Write a length with its units, as in 1 h 30 min or 5 min 30 s."
         )
 
 
 def is_time_of_day(text: str) -> bool:
+    """Whether it has the form of one, such as 09:45 or 5 pm. Its numbers may be out of range."""
     return re.fullmatch(TIME_OF_DAY, text) is not None
 
 
 def seconds_of(text: str) -> tuple[float, bool]:
-    """From midnight, and whether the text also says which day it means: as 'day 2 08:00' and '25:30' do."""
+    """From midnight, and whether the text names its day, as 'day 2 08:00' and '25:30' do."""
     found = re.fullmatch(TIME_OF_DAY, text)
     assert found is not None
     hour, minute, second = (float(found[part] or 0) for part in ("hour", "minute", "second"))
@@ -45,26 +49,32 @@ def seconds_of(text: str) -> tuple[float, bool]:
         raise InputError(f"{text} is not a time of day. Write one as 09:45, 17:30:15 or 5:30 pm.")
     if found["half"]:
         hour = hour % 12 + 12 * (found["half"].lower() == "p")
-    return DAY * (int(found["day"] or 1) - 1) + 3600 * hour + 60 * minute + second, bool(
-        found["day"]
-    ) or hour >= 24
+    days = int(found["day"] or 1) - 1
+    return DAY * days + 3600 * hour + 60 * minute + second, bool(found["day"]) or hour >= 24
 
 
 @dataclass(frozen=True)
 class Clock:
+    """Turns times of day into times of the run. It needs `run.clock` and a real `time_unit`."""
+
     zero: str | None  # the time of day at time 0
     unit: float | None  # the milliseconds in the model's unit
 
     @property
     def day(self) -> float:
+        """Its length in the model's unit."""
         assert self.unit is not None
         return 1000 * DAY / self.unit
 
     def time(self, moment: TimeOfDay, is_end: bool = False) -> float:
-        """The first time that the clock shows it. Nothing ends at time 0, so such an end is a day later."""
+        """The first time that the clock shows it.
+
+        Nothing ends at time 0, so such an end is a day later.
+        """
         if self.zero is None or self.unit is None:
             raise InputError(
-                f"{moment.text} is a time of day, so the model needs a time_unit and the time of day at which it "
+                f"{moment.text} is a time of day, so the model needs a time_unit and the time of "
+                "day at which it "
                 'starts, as in run: {clock: "08:00"}.'
             )
         written, has_day = seconds_of(moment.text)
@@ -73,25 +83,30 @@ class Clock:
             raise InputError(f"{moment.text} is before run.clock, {self.zero}, which is on day 1.")
         if -DAY / 2 < seconds < 0 and re.fullmatch(r"[1-9]:[\d:.]+", moment.text):
             raise InputError(
-                f"{moment.text} is before run.clock, {self.zero}, so it may be this afternoon or the next morning. "
-                f"Write {moment.text} pm or 0{moment.text}."
+                f"{moment.text} is before run.clock, {self.zero}, so it may be this afternoon or "
+                f"the next morning. Write {moment.text} pm or 0{moment.text}."
             )
         if seconds < 0 or (is_end and seconds == moment.later == 0):
             seconds += DAY
         return round(1000 * seconds, 6) / self.unit + moment.later
 
     def require_order(self, moments: list[TimeOfDay], times: list[float], may_tie: bool) -> None:
+        """Refuses times of day that don't follow one another once they are times of the run."""
         for (earlier, first), (later, second) in pairwise(zip(moments, times, strict=True)):
             if second < first or (second == first and not may_tie):
                 raise InputError(
-                    f"{later.text} does not come after {earlier.text}, counting from run.clock, {self.zero}. Put them "
+                    f"{later.text} does not come after {earlier.text}, counting from run.clock, "
+                    f"{self.zero}. Put them "
                     'in order, start the clock earlier, or name the day, as in "day 2 08:00".'
                 )
 
     def steps(
         self, values: list[float], at: list[TimeOfDay], repeat: object
     ) -> tuple[list[float], list[float]]:
-        """A timetable's values and starts. One that repeats daily is joined at whatever time the run starts."""
+        """A timetable's values and starts.
+
+        One that repeats daily is joined at whatever time the run starts.
+        """
         starts = [self.time(moment) for moment in at]
         if len(values) != len(at):
             return values, starts  # which the timetable refuses
@@ -101,15 +116,12 @@ class Clock:
             and 0 <= min(starts) <= max(starts) < self.day
         )
         turn = starts.index(min(starts)) if is_daily else 0
-        values, at, starts = (
-            values[turn:] + values[:turn],
-            at[turn:] + at[:turn],
-            starts[turn:] + starts[:turn],
-        )
+        values, at = values[turn:] + values[:turn], at[turn:] + at[:turn]
+        starts = starts[turn:] + starts[:turn]
         if starts[0] != 0 and not is_daily:
             raise InputError(
-                f"the times in at must start with run.clock, {self.zero}, not {at[0].text}. For a timetable that is "
-                "the same every day, add repeat=1 day."
+                f"the times in at must start with run.clock, {self.zero}, not {at[0].text}. For a "
+                "timetable that is the same every day, add repeat=1 day."
             )
         self.require_order(at, starts, may_tie=False)
         return (values, starts) if starts[0] == 0 else ([values[-1], *values], [0.0, *starts])

@@ -46,25 +46,34 @@ def parameters_in_use(network: Network) -> set[str]:
 
 
 def require_effect(network: Network, paths: Iterable[KeyPath]) -> None:
-    # Each takes a pass over the whole model, so it is made only if a change needs it, and once for them all.
-    in_use, states = (
-        cache(partial(parameters_in_use, network)),
-        cache(partial(_overridable_states, network)),
-    )
+    """Refuses a change to a parameter that nothing uses, or to a key that is always overridden."""
+    # Each takes a pass over the whole model, so it is made only if a change needs it, and once for
+    # them all.
+    in_use = cache(partial(parameters_in_use, network))
+    states = cache(partial(_overridable_states, network))
     for path in paths:
         if path[0] == "parameters" and path[1] not in in_use():
-            cause = "nothing in the model uses it, so changing it has no effect. Change the key itself, by its path."
+            cause = (
+                "nothing in the model uses it, so changing it has no effect. Change the key "
+                "itself, by its path."
+            )
             raise InputError(cause, path[:2])
         is_overridable = path[0] == "stations" and len(path) > 2 and path[2] in Visit.model_fields
         if is_overridable and (
             winner := _overridden_by(network, str(path[1]), str(path[2]), states)
         ):
-            cause = f"it is overridden for every job, so changing it has no effect. Change {winner} instead."
+            cause = (
+                f"it is overridden for every job, so changing it has no effect. Change {winner} "
+                "instead."
+            )
             raise InputError(cause, path[:3])
 
 
 def _overridable_states(network: Network) -> dict[str, list[State]]:
-    """The states that jobs can be in at each node. There are none if no class or step has keys of its own."""
+    """The states that jobs can be in at each node.
+
+    There are none if no class or step has keys of its own.
+    """
     found: dict[str, list[State]] = {}
     if any(each.per_class for each in network.stations.values()) or any(
         c.route for c in network.classes.values()
@@ -91,11 +100,9 @@ def _overridden_by(
         if step is not None and step.at == station.name and getattr(step, key) is not None:
             return f"{name}.route.{index + 1}.{key}"
         own = (station.per_class or {}).get(name)
-        return (
-            f"{station.name}.per_class.{name}.{key}"
-            if getattr(own, key, None) is not None
-            else None
-        )
+        if getattr(own, key, None) is None:
+            return None
+        return f"{station.name}.per_class.{name}.{key}"
 
     overrides = [override(state) for state in states().get(at, ())]
     return overrides[0] if overrides and all(overrides) else None

@@ -1,4 +1,4 @@
-"""The kinds of value that model keys take, and the base class that turns pydantic's complaints into ours."""
+"""The types of keys' values, and the base class that turns pydantic's complaints into ours."""
 
 from __future__ import annotations
 
@@ -57,12 +57,10 @@ def amount(value: object) -> Any:
         isinstance(tree, Text) and is_time_of_day(tree.text)
     ):
         return tree.text
-    if isinstance(tree, Items | Numbers):
-        return (
-            list(tree.values)
-            if isinstance(tree, Numbers)
-            else [amount(item) for item in tree.items]
-        )
+    if isinstance(tree, Numbers):
+        return list(tree.values)
+    if isinstance(tree, Items):
+        return [amount(item) for item in tree.items]
     return tree
 
 
@@ -77,6 +75,7 @@ def name(value: object) -> str:
 
 
 def described(value: object) -> str:
+    """A wrong value in words that follow "but it is"."""
     if value is None or (isinstance(value, str) and not value.strip()):
         return "empty"
     if isinstance(value, Mapping):
@@ -87,6 +86,7 @@ def described(value: object) -> str:
 def keyed(
     value: Mapping[Any, Any], key: Callable[[Any], Any], item: Callable[[Any], Any]
 ) -> dict[Any, Any]:
+    """Converts a mapping's keys and items, refusing two keys that come out the same."""
     converted = {}
     for written, entry in value.items():
         with under(str(getattr(written, "name", written))):
@@ -139,7 +139,8 @@ def _share(value: object) -> Any:
         value = float(text) / 100 if "%" in value else float(text)
     if isinstance(value, bool) or not isinstance(value, Real) or not 0 < float(value) < 1:
         raise InputError(
-            f"it is {described(value)}, but it must lie between 0 and 1, or end in %, as 95% or 2% do."
+            f"it is {described(value)}, but it must lie between 0 and 1, or end in %, as 95% or "
+            "2% do."
         )
     return float(value)
 
@@ -149,6 +150,7 @@ def _share_by_metric(value: object) -> Any:
 
 
 def one_or_more(value: object) -> object:
+    """A lone name or number stands for a list of one."""
     return [value] if isinstance(value, str | Real) else value
 
 
@@ -171,7 +173,10 @@ ShareByMetric = Annotated[Any, _checked_by(_share_by_metric, Written | dict[str,
 
 
 class Keys(BaseModel):
-    """A group of keys, the same in Python and in the file. A key that is given no value counts as left out."""
+    """A group of keys, the same in Python and in the file.
+
+    A key that is given no value counts as left out.
+    """
 
     model_config = ConfigDict(
         defer_build=True, extra="forbid", validate_assignment=True, validate_by_name=True
@@ -199,7 +204,10 @@ class Keys(BaseModel):
         if key in fields or (key == "class" and "job_class" in fields):
             return
         if re.search(r"[=)\]]", key) or _NUMBER.fullmatch(key):
-            cure = "Inside {} or [], YAML cuts a value at its commas: quote the expression, and write 1.5 for 1,5."
+            cure = (
+                "Inside {} or [], YAML cuts a value at its commas: quote the expression, and "
+                "write 1.5 for 1,5."
+            )
         else:
             cure = suggest(key, [field.alias or known for known, field in fields.items()])
         raise InputError(f"there is no key '{shorten(key)}' here. {cure}", (key,))
@@ -248,6 +256,7 @@ def _comparable(value: Any) -> Any:
 
 
 def map_leaves(data: Any, change: Callable[[Any], Any]) -> Any:
+    """A copy of plain data with each value changed. An error gets the path of its value."""
     if isinstance(data, dict):
         changed = {}
         for key, value in data.items():
@@ -267,15 +276,19 @@ def _complain(error: ValidationError) -> NoReturn:
         cause = "this key is required. Add it."
     elif kind == "literal_error":
         choices = re.findall(r"'(\w+)'", context["expected"])
-        cure = (
-            suggest(value, choices)
-            if isinstance(value, str)
-            else f"Choose from {listing(choices, 'or')}."
-        )
+        cure = f"Choose from {listing(choices, 'or')}."
+        if isinstance(value, str):
+            cure = suggest(value, choices)
         cause = f"it can't be {described(value)}. {cure}"
     elif kind in ("dict_type", "model_type"):
-        cause = f"it must be a group of keys, each written as 'key: value', but it is {described(value)}."
+        cause = (
+            "it must be a group of keys, each written as 'key: value', but it is "
+            f"{described(value)}."
+        )
     else:
         demand = first["msg"].removeprefix("Input should ").split(", ")[0]
-        cause = f"it is {described(value)}, but it must {demand.replace('a valid integer', 'a whole number')}."
+        cause = (
+            f"it is {described(value)}, but it must "
+            f"{demand.replace('a valid integer', 'a whole number')}."
+        )
     raise InputError(cause, path) from None

@@ -29,7 +29,7 @@ FORMAT = 1
 
 
 class UnknownNodeError(InputError, LookupError):
-    pass
+    """No node has this name or index. It is a LookupError too, as a list's or a dict's would be."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,7 @@ class Origin:
 
     @contextmanager
     def locating(self) -> Iterator[None]:
+        """Gives an error raised inside it the file, and the nearest line that its path has."""
         try:
             yield
         except SojournError as error:
@@ -58,7 +59,8 @@ class Origin:
 def _supported(version: int) -> int:
     if version != FORMAT:
         raise InputError(
-            f"this Sojourn reads format {FORMAT}, not {version}. A newer file needs a newer Sojourn."
+            f"this Sojourn reads format {FORMAT}, not {version}. A newer file needs a newer "
+            "Sojourn."
         )
     return version
 
@@ -69,9 +71,11 @@ def _few(scenarios: dict[str, Any]) -> dict[str, Any]:
 
 
 def check_scenario_count(count: int) -> None:
+    """Refuses more scenarios than one comparison can hold."""
     if count > limits.SCENARIOS:
         raise InputError(
-            f"there are {count:,} scenarios, and the limit is {limits.SCENARIOS}. Use a sweep for so many."
+            f"there are {count:,} scenarios, and the limit is {limits.SCENARIOS}. Use a sweep for "
+            "so many."
         )
 
 
@@ -81,7 +85,8 @@ def _named(kind: type[Node]) -> BeforeValidator:
             return entry
         if not isinstance(entry, Mapping):
             raise InputError(
-                f"its keys go here, each written as 'key: value', but it is {keys.described(entry)}."
+                "its keys go here, each written as 'key: value', but it is "
+                f"{keys.described(entry)}."
             )
         if "name" in entry:
             raise InputError("a node is named by the key above it. Remove this one.", ("name",))
@@ -185,9 +190,11 @@ class Network(Keys):
 
     @property
     def origin(self) -> Origin:
+        """The file that it was read from, if any."""
         return self._origin
 
     def context(self) -> Context:
+        """What its expressions can refer to: parameters, the time unit, the clock and files."""
         parameters = {}
         for name, value in self.parameters.items():
             with under("parameters", name):
@@ -200,7 +207,7 @@ class Network(Keys):
         return self.sources, self.stations, self.joins
 
     def _names(self) -> list[str]:
-        """The names in the order added, allowing for nodes put into or taken out of a section directly."""
+        """In the order added, allowing for nodes put into or taken out of a section directly."""
         if len(self._order) != len(self) or not all(name in self for name in self._order):
             present = [name for section in self._sections() for name in section]
             self._order = list(
@@ -255,10 +262,14 @@ class Network(Keys):
         return self[(self._order if in_step else self._names())[which]]
 
     def index(self, node: str | Node) -> int:
+        """The node's place in the order added, from 0."""
         return self._names().index(self[node].name)
 
     def connect(self, origin: str | int | Node, target: str | int | Node, weight: Any = 1) -> None:
-        """Adds a route, which jobs leaving `origin` take with probability `weight`. The target may be "exit"."""
+        """Adds a route, which jobs leaving `origin` take with probability `weight`.
+
+        The target may be "exit".
+        """
         node = self[origin]
         name = EXIT if isinstance(target, str) and target == EXIT else self[target].name
         earlier = node.to if isinstance(node.to, dict) else dict(node.connections)
@@ -274,7 +285,8 @@ class Network(Keys):
             Reader(Scope(Context()), node.path).number(weight, "to", name)
         with under(*node.path):
             node.to = added
-        # Checking the earlier routes again would make a hub take the square of its targets to connect.
+        # Checking the earlier routes again would make a hub take the square of its targets to
+        # connect.
         vars(node)["to"] = earlier | vars(node)["to"]
 
     def normalize_weights(self) -> None:
@@ -303,7 +315,7 @@ class Network(Keys):
         ]
 
     def copy_with(self, data: Mapping[str, Any]) -> Network:
-        """A network made from these keys, which finds its data files and lines where this one does."""
+        """A network made from these keys, with this one's data files and line numbers."""
         with self._origin.locating():
             network = Network(**data)
         network._origin = self._origin
@@ -332,6 +344,7 @@ class Network(Keys):
 
 
 def require_free(name: str, path: KeyPath, taken: bool) -> None:
+    """Refuses a name for a node or a pool that is reserved, or that another already has."""
     if name in (EXIT, SYSTEM):
         raise InputError(f"the name '{name}' is reserved. Choose another.", path)
     if taken:

@@ -85,11 +85,9 @@ def _servers(value: object) -> Any:
 
 
 def _position(value: object) -> list[float]:
-    numbers = (
-        [keys.amount(item) for item in value]
-        if isinstance(value, list | tuple | np.ndarray)
-        else []
-    )
+    numbers = []
+    if isinstance(value, list | tuple | np.ndarray):
+        numbers = [keys.amount(item) for item in value]
     if len(numbers) != 2 or not all(
         isinstance(each, int | float) and math.isfinite(each) for each in numbers
     ):
@@ -98,11 +96,15 @@ def _position(value: object) -> list[float]:
 
 
 class Connection(NamedTuple):
+    """One way out of a node, with its probability as written."""
+
     target: str
     weight: Any
 
 
 class Node(Onward):
+    """What sources, stations and joins share: a name, a position and a way onward."""
+
     name: SkipJsonSchema[Name] = Field(exclude=True, frozen=True)
     position: Annotated[Any, PlainValidator(_position, tuple[float, float])] | None = key(
         "[x, y]: where the node is drawn, across and down. It has no effect on results.",
@@ -129,6 +131,7 @@ class Node(Onward):
 
     @property
     def path(self) -> tuple[str, str]:
+        """Where it stands in the file: its section, then its name."""
         return self._path_of(self.name)
 
     @property
@@ -163,7 +166,10 @@ class Node(Onward):
         server: str | None = None,
         job_class: str | None = None,
     ) -> float | Floats:
-        """One service time, or `size` of them. `rng` is a seed or a generator. A source's service time is its gap."""
+        """One service time, or `size` of them.
+
+        `rng` is a seed or a generator. A source's service time is its gap.
+        """
         if size is not None and (not isinstance(size, int | np.integer) or size < 0):
             raise InputError(f"size is {size!r}, but it must be a whole number from 0.")
         dice = Dice(as_generator(rng))
@@ -248,6 +254,7 @@ class Source(Node):
 
     @property
     def servers(self) -> int:
+        """Always 1, so that code can treat every node alike."""
         return 1
 
     def _service_key(

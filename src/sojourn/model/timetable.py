@@ -14,19 +14,24 @@ from sojourn.errors import InputError
 
 @dataclass(frozen=True)
 class Timetable:
+    """Each value holds from its start to the next. Without a `period` the last holds for good."""
+
     values: tuple[float, ...]
     starts: tuple[float, ...]
     period: float | None
 
     def times(self, factor: float) -> Timetable:
+        """The same steps, with each value multiplied."""
         return replace(self, values=tuple(value * factor for value in self.values))
 
     @property
     def most(self) -> float:
+        """Its peak."""
         return max(self.values)
 
     @property
     def long_run_mean(self) -> float:
+        """Its mean over a period, or its last value if it doesn't repeat."""
         if self.period is None:
             return self.values[-1]
         ends = (*self.starts[1:], self.period)
@@ -43,23 +48,29 @@ class Timetable:
 
 
 def check_timetable_steps(steps: float) -> None:
+    """Refuses a running total of steps that is past the limit."""
     if steps > limits.TIMETABLE_STEPS_IN_ALL:
         raise InputError(
-            f"a model's timetables can have at most {limits.TIMETABLE_STEPS_IN_ALL:,} steps in all, counted for each "
-            "use and each copy. Write one cycle, and give it repeat=."
+            f"a model's timetables can have at most {limits.TIMETABLE_STEPS_IN_ALL:,} steps in "
+            "all, counted for each use and each copy. Write one cycle, and give it repeat=."
         )
 
 
 def most(amount: float | Timetable) -> float:
+    """A timetable's peak, or the number itself."""
     return amount.most if isinstance(amount, Timetable) else amount
 
 
 def long_run_mean(amount: float | Timetable) -> float:
+    """A timetable's mean in the long run, or the number itself."""
     return amount.long_run_mean if isinstance(amount, Timetable) else amount
 
 
 def steps_from(timetable: Timetable, start: float) -> Iterator[tuple[float, float, float]]:
-    """Each step's start, end and value, from `start` on. One that doesn't repeat has a last step with no end."""
+    """Each step's start, end and value, from `start` on.
+
+    One that doesn't repeat has a last step with no end.
+    """
     period = timetable.period
     ends = (*timetable.starts[1:], period or math.inf)
     for offset in (lap * period for lap in count(int(start // period))) if period else [0.0]:

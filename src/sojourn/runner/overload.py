@@ -67,7 +67,7 @@ def _value(estimates: Estimates, name: str, metric: str) -> float:
 
 
 def _share_held_up(plan: Plan, name: str, estimates: Estimates) -> float:
-    """Of the jobs that a run brought to a station, or to a pool's busiest one: those that found no server free."""
+    """The share of a station's jobs that found no server free. For a pool, its worst station's."""
     station = plan.parts.nodes.get(name)
     if not isinstance(station, StationPlan):
         visits = ((state.node, plan.flow.visit(state)) for state in plan.flow.reachable)
@@ -93,14 +93,13 @@ def _day_notes(plan: Plan, opening: Opening, load: Load, estimates: Estimates) -
     name = load.name
     if load.verdict == "overloaded":
         is_behind = load.carried.low > 1
-        yield (
-            _falls_behind(name, load.carried, opening)
-            if is_behind
-            else _sheds(name, load.offered, opening)
-        )
+        if is_behind:
+            yield _falls_behind(name, load.carried, opening)
+        else:
+            yield _sheds(name, load.offered, opening)
         return
-    # Where the model leaves the load open, the work that the run did settles it. A batch takes as long half full, and
-    # a blocked source has no rate of its own.
+    # Where the model leaves the load open, the work that the run did settles it. A batch takes as
+    # long half full, and a blocked source has no rate of its own.
     station, busy = plan.parts.nodes.get(name), estimates.get(Address(name, "busy_time"))
     is_held_back = any(source.name in plan.flow.blockable for source in plan.parts.sources)
     is_open = max(load.carried.high, load.offered.high) > 1 and not (
@@ -118,7 +117,8 @@ def _day_notes(plan: Plan, opening: Opening, load: Load, estimates: Estimates) -
         return
     least = (busy.low if plan.is_random else busy.value) or 0.0
     served = 1 - _share_lost(station, estimates) if isinstance(station, StationPlan) else 1.0
-    # Long tails make `at_most` far too much. Then the backlog must be half of what a steady flow of this work leaves.
+    # Long tails make `at_most` far too much. Then the backlog must be half of what a steady flow of
+    # this work leaves.
     backlog = (least / during - 1) * opening.length / 2
     is_as_foreseen = (
         _value(estimates, name, "wait") > backlog / 2 > 0
@@ -161,7 +161,7 @@ def _long_run_notes(plan: Plan, estimates: Estimates) -> Iterator[Note]:
 
 
 def _is_spared(plan: Plan, load: Load) -> bool:
-    """Whether it takes breakdowns to overload it, and the run ends before they have taken their share."""
+    """Whether only breakdowns overload it, and the run ends before they have taken their share."""
     if (
         not getattr(plan.parts.nodes.get(load.name), "breakdown", None)
         or plan.horizon.end == math.inf

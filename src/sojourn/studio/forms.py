@@ -41,7 +41,8 @@ NEXT = [
     "seed",
 ]
 
-# Each shape's name, what it suits, and its arguments: a label, and a first value in terms of the mean so far.
+# Each shape's name, what it suits, and its arguments: a label, and a first value in terms of the
+# mean so far.
 _MEAN = {"label": "Mean", "times_mean": 1}
 _SD = {"label": "Std deviation", "times_mean": 0.3}
 _LOW, _HIGH = {"label": "Least", "times_mean": 0.5}, {"label": "Most", "times_mean": 1.5}

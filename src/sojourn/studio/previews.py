@@ -33,6 +33,8 @@ def _measure(name: str | None) -> Measure | None:
 
 
 class Question(BaseModel):
+    """One box's text, and as much of the model as it takes to work it out."""
+
     value: str
     path: str
     parameters: list[tuple[str, str]] = []
@@ -42,7 +44,10 @@ class Question(BaseModel):
 
 
 def preview(workspace: Workspace, question: Question) -> dict[str, Any]:
-    """Bars as (left, right, height), each from 0 to 1. A value that is wrong has none: its field shows the error."""
+    """Bars as (left, right, height), each from 0 to 1.
+
+    A value that is wrong has none: its field shows the error.
+    """
     try:
         parameters = {name: expression(value) for name, value in question.parameters}
         time_unit = question.time_unit and standard_unit(question.time_unit)
@@ -77,15 +82,12 @@ def _histogram(distribution: Distribution, unit: str) -> dict[str, Any]:
     counts, _ = np.histogram(values, BARS, (0, end))
     shown = f"about {figure(mean, digits=2)}" if exact is None else figure(mean, digits=3)
     tail = figure(float(f"{np.quantile(values, 0.95):.2g}"), digits=2)
+    caption = f"Mean {shown}{unit}; 95% are within about {tail}{unit}."
+    tallest = max(counts.max(), 1)
     return {
-        "bars": [
-            [n / BARS, (n + 1) / BARS, count / max(counts.max(), 1)]
-            for n, count in enumerate(counts)
-        ],
+        "bars": [[n / BARS, (n + 1) / BARS, count / tallest] for n, count in enumerate(counts)],
         "end": figure(end) + unit,
-        "caption": f"Mean {shown}{unit}; 95% are within about {tail}{unit}."
-        if mean < math.inf
-        else "No finite mean.",
+        "caption": caption if mean < math.inf else "No finite mean.",
         "mean": mean if mean < math.inf else None,
     }
 
@@ -96,6 +98,7 @@ def _steps(timetable: Timetable, unit: str) -> dict[str, Any]:
         return {}
     end = timetable.period or (2 * starts[-1] - starts[-2] if starts[1:] else 1.0)
     steps = zip(starts, [*starts[1:], end], values, strict=True)
+    least, most = figure(min(values), digits=3), figure(timetable.most, digits=3)
     then = "then it repeats" if timetable.period else "the last value holds"
     return {
         "bars": [
@@ -103,5 +106,5 @@ def _steps(timetable: Timetable, unit: str) -> dict[str, Any]:
             for start, stop, value in steps
         ],
         "end": figure(end) + unit,
-        "caption": f"From {figure(min(values), digits=3)} to {figure(timetable.most, digits=3)} over time; {then}.",
+        "caption": f"From {least} to {most} over time; {then}.",
     }

@@ -1,4 +1,4 @@
-"""Chooses the clock's tick, so that times written as decimals or simple fractions add up exactly."""
+"""Chooses the clock's tick, so that decimal times and simple fractions add up exactly."""
 
 from __future__ import annotations
 
@@ -11,9 +11,8 @@ from sojourn.model.distributions.base import Floats
 from sojourn.model.planning.key_reader import Input
 from sojourn.model.planning.plan import Horizon, Parts
 
-MOST_TICKS = (
-    2.0**50
-)  # in any one time that the model names; floats hold whole numbers exactly up to 2**53
+# In any one time that the model names. Floats hold whole numbers exactly up to 2**53.
+MOST_TICKS = 2.0**50
 ROOMY_TICKS = 1e13
 SPARE_DECIMALS = (
     6  # for times that can't be seen beforehand: from functions, once() and injected events
@@ -22,6 +21,7 @@ MISFITS_TRIED = 50
 
 
 def ticks_per_unit(parts: Parts, horizon: Horizon) -> float:
+    """The least number of ticks that makes the model's times whole, with decimals to spare."""
     times = np.abs(_named_times(parts, horizon))
     times = np.unique(times[(times > 0) & (times < math.inf)])
     largest = float(times.max(initial=1.0))

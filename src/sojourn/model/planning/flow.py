@@ -1,4 +1,4 @@
-"""Where jobs can go: the graph of the states that a job can be in, and what follows from its shape."""
+"""Where jobs can go: the graph of the states that a job can be in, and what follows from it."""
 
 from __future__ import annotations
 
@@ -27,11 +27,15 @@ from sojourn.model.traits import Trait
 
 
 class Fork(NamedTuple):
+    """A place where a job is split into parts."""
+
     node: str
     role: Role  # of the job when it was served there
 
 
 class State(NamedTuple):
+    """All that decides where a job can go next."""
+
     node: str
     role: Role
     forks: tuple[Fork, ...] = ()  # for a part of a forked job, the forks that it is inside
@@ -47,6 +51,12 @@ class Move(NamedTuple):
 
 
 class Flow:
+    """The states that jobs can reach and the moves between them, found by following every key.
+
+    `blockable` has the nodes that may have to keep a job, and `leaving` the states from which a
+    served job can get to its end.
+    """
+
     def __init__(self, parts: Parts) -> None:
         self.parts = parts
         self.moves: dict[State, list[Move]] = {}
@@ -98,10 +108,14 @@ class Flow:
         )
 
     def visit(self, state: State) -> VisitPlan:
+        """How the state's node treats a job in that state."""
         return self.parts.nodes[state.node].visit(state.role)
 
     def to_step(self, routing: Routing, station: str) -> Routing:
-        """The way to a route's next step. `choose` only picks among its copies, so one station is never a fork."""
+        """The way to a route's next step.
+
+        `choose` only picks among its copies, so one station is never a fork.
+        """
         choice = routing.choice if self.parts.copies_of(station) > 1 else Choice()
         return Routing(routing.path, (station,), None, choice)
 
@@ -113,7 +127,8 @@ class Flow:
                 if state not in self.moves:
                     self.moves[state] = self._counted_moves_from(state)
                     pending += [move.target for move in reversed(self.moves[state]) if move.target]
-            # A fork's job goes on from its join, which is known only once the parts have been followed there.
+            # A fork's job goes on from its join, which is known only once the parts have been
+            # followed there.
             for fork in sorted(
                 self._unjoined.keys() & self.joins.keys(), key=self._join_order.__getitem__
             ):
@@ -135,8 +150,9 @@ class Flow:
         self._moves_left -= len(moves)
         if self._moves_left < 0:
             raise InputError(
-                f"a model can have at most {limits.MOVES:,} moves from one node to the next, counted for each class, "
-                "route step and fork. Use copies, or have fewer classes, optional steps or nested forks.",
+                f"a model can have at most {limits.MOVES:,} moves from one node to the next, "
+                "counted for each class, route step and fork. Use copies, or have fewer classes, "
+                "optional steps or nested forks.",
                 path,
             )
         return moves
@@ -199,8 +215,8 @@ class Flow:
     def _note_join(self, fork: Fork, join: str) -> None:
         if self.joins.setdefault(fork, join) != join:
             raise InputError(
-                f"the parts of one fork can reach both {self.joins[fork]} and {join}, so neither could "
-                "count them. Send them to one join, or fork again for the second.",
+                f"the parts of one fork can reach both {self.joins[fork]} and {join}, so neither "
+                "could count them. Send them to one join, or fork again for the second.",
                 (*self.parts.nodes[fork.node].path, "choose"),
             )
         self._join_order.setdefault(fork, len(self._join_order))
@@ -244,7 +260,8 @@ class Flow:
         """Upstream nodes first, with file order settling ties and cycles."""
         edges: dict[str, dict[str, None]] = {name: {} for name in self.parts.nodes}
         for state in self.reachable:
-            # A dropped job is sent on within its sender's departure, so the overflow is downstream of the sender.
+            # A dropped job is sent on within its sender's departure, so the overflow is downstream
+            # of the sender.
             targets = [
                 move.target for move in self.moves[state] if move.way == "to" and move.target
             ]

@@ -1,8 +1,9 @@
-"""Two graph searches, without recursion, so that a line of ten thousand stations fits."""
+"""Graph searches, without recursion, so that a line of ten thousand stations fits."""
 
 from __future__ import annotations
 
 import heapq
+from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping
 from typing import TypeVar
 
@@ -62,7 +63,7 @@ def cycles(edges: Mapping[Vertex, Iterable[Vertex]]) -> list[list[Vertex]]:
 
 
 def upstream_first(edges: Mapping[Vertex, Iterable[Vertex]]) -> list[Vertex]:
-    """A topological order, in which the order of `edges` settles ties and the inside of each cycle."""
+    """A topological order. The order of `edges` settles ties, and the inside of each cycle."""
     position = {vertex: index for index, vertex in enumerate(edges)}
     groups = {min(map(position.__getitem__, group)): group for group in cycles(edges)}
     group_of = {vertex: first for first, group in groups.items() for vertex in group}
@@ -81,3 +82,25 @@ def upstream_first(edges: Mapping[Vertex, Iterable[Vertex]]) -> list[Vertex]:
             if not waiting_for[target]:
                 heapq.heappush(ready, target)
     return order
+
+
+def spread(
+    amounts: Mapping[str, float], links: Mapping[str, Mapping[str, float]]
+) -> defaultdict[str, float]:
+    """For each node, the largest amount that reaches it from another.
+
+    Each link passes on its own share of it.
+    """
+    found = defaultdict[str, float](float)
+    pending = [(-amount, name) for name, amount in amounts.items() if amount > 0]
+    heapq.heapify(pending)
+    done = set()
+    while pending:
+        amount, name = heapq.heappop(pending)
+        if name not in done:
+            done.add(name)
+            for target, passed in links.get(name, {}).items():
+                if passed > 0 and target != name:
+                    found[target] = max(found[target], -amount * passed)
+                    heapq.heappush(pending, (amount * passed, target))
+    return found

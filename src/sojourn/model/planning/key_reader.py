@@ -1,4 +1,4 @@
-"""Reads one key's value as the kind of thing that the key needs: a count, a time, a share, a timetable."""
+"""Reads one key's value as what the key needs: a count, a time, a share, a timetable."""
 
 from __future__ import annotations
 
@@ -23,7 +23,10 @@ from sojourn.model.timetable import Timetable, check_timetable_steps
 
 @dataclass(frozen=True)
 class Input:
-    """A random input. Its path names its stream, so editing the rest of the model leaves its draws alone."""
+    """A random input.
+
+    Its path names its stream, so editing the rest of the model leaves its draws alone.
+    """
 
     path: KeyPath
     distribution: Distribution
@@ -40,6 +43,7 @@ class Input:
         )
 
     def sample(self, dice: Dice, count: int) -> Floats:
+        """Draws outside a run, refusing the same values that a run would."""
         with under(*self.path):
             values = self.distribution.draw(dice, count)
         for value in values[~((values >= 0) & (values < np.inf))][:1]:
@@ -88,24 +92,25 @@ class Reader:
         return Reader(self.scope, (*self.path, *keys), None, self.names)
 
     def refusal(self, cause: str, *keys: str | int) -> InputError:
+        """An error that points at a key below this reader's path."""
         return InputError(cause, (*self.path, *keys))
 
     def value(self, written: Any, *keys: str | int) -> Value:
+        """Whatever the expression gives, with its units checked."""
         value = self.scope.evaluate(written, (*self.path, *keys), self.measure)
         return value.value if isinstance(value, Constant) else value
 
     def number(
         self, written: Any, *keys: str | int, least: float = 0.0, infinite: bool = False
     ) -> float:
+        """One number, from `least` up. A distribution is refused, with a pointer to `once`."""
         return self._number(self.value(written, *keys), keys, least, infinite)
 
     def _number(self, value: Value, keys: KeyPath, least: float, infinite: bool) -> float:
         if not isinstance(value, float):
-            cure = (
-                " To draw one for each replication, wrap it in once(...)."
-                if isinstance(value, Distribution)
-                else ""
-            )
+            cure = ""
+            if isinstance(value, Distribution):
+                cure = " To draw one for each replication, wrap it in once(...)."
             raise self.refusal(f"it must be a number, but it is {describe(value)}.{cure}", *keys)
         if value < least:
             demand = "can't be negative" if least == 0 else f"must be at least {plain(least)}"
@@ -117,6 +122,7 @@ class Reader:
     def count(
         self, written: Any, *keys: str | int, least: int = 0, infinite: bool = False
     ) -> float:
+        """A whole number, as a float so that it can be infinite."""
         return self._whole(
             self.of(Measure.COUNT).number(written, *keys, least=least, infinite=infinite), keys
         )
@@ -144,6 +150,7 @@ class Reader:
         return self._whole(value, keys) if whole else value
 
     def probability(self, written: Any, *keys: str | int) -> float:
+        """A number from 0 to 1, with rounding above 1 forgiven."""
         value = self.of(Measure.CHANCE).number(written, *keys)
         if value > 1 + 1e-12:
             raise self.refusal(
@@ -169,14 +176,14 @@ class Reader:
         return checked(value, infinite)
 
     def service(self, written: Any, *keys: str | int) -> Input | JobFunction:
+        """As `time`, but it may also be a function of the job."""
         value = self.of(Measure.LENGTH).value(written, *keys)
-        return (
-            replace(value, path=(*self.path, *keys))
-            if isinstance(value, JobFunction)
-            else self._time(value, keys)
-        )
+        if isinstance(value, JobFunction):
+            return replace(value, path=(*self.path, *keys))
+        return self._time(value, keys)
 
     def time(self, written: Any, *keys: str | int) -> Input:
+        """A number or a distribution, as an input with a random stream of its own."""
         return self._time(self.of(Measure.LENGTH).value(written, *keys), keys)
 
     def _time(self, value: Value, keys: KeyPath) -> Input:
@@ -195,18 +202,17 @@ class Reader:
             return Input(path, as_time(value))
 
     def known(self, name: str, names: Collection[str], what: str, *keys: str | int) -> str:
+        """The name, if it is among these. Otherwise the error suggests the nearest."""
         if name not in names:
-            cure = (
-                suggest(name, names)
-                if names
-                else f"Declare it under {what}{'es' if what == 'class' else 's'}."
-            )
+            section = "classes" if what == "class" else f"{what}s"
+            cure = suggest(name, names) if names else f"Declare it under {section}."
             raise self.refusal(f"there is no {what} '{shorten(name)}'. {cure}", *keys)
         return name
 
     def chances(
         self, written: Any, names: Collection[str], what: str, *keys: str | int, cure: str = ""
     ) -> Chances:
+        """From a name, or {name: probability}. `what` is the word for these names in an error."""
         weights = written if isinstance(written, dict) else {written: 1.0}
         before = self.scope.once_uses
         read = self.of(Measure.CHANCE)
@@ -216,7 +222,8 @@ class Reader:
         ]
         with under(*self.path, *keys):
             pairs = list(zip(weights, shares(numbers, cure=cure), strict=True))
-        # A chance drawn by once() may be 0 now and not in the next replication, so its name stays possible.
+        # A chance drawn by once() may be 0 now and not in the next replication, so its name stays
+        # possible.
         pairs = [pair for pair in pairs if pair[1] > 0 or self.scope.once_uses > before]
         return Chances(
             (*self.path, *keys),
@@ -235,10 +242,7 @@ class Reader:
             raise self.refusal(f"it can't be '{shorten(name)}'. {suggest(name, rules)}", key)
         arguments = dict(zip(rules[name], call.arguments, strict=False)) | dict(call.keywords)
         if len(arguments) < len(call.children) or not set(arguments) <= set(rules[name]):
-            usage = (
-                f"{name}({', '.join(f'{argument}=' for argument in rules[name])})"
-                if rules[name]
-                else name
-            )
+            blanks = ", ".join(f"{argument}=" for argument in rules[name])
+            usage = f"{name}({blanks})" if blanks else name
             raise self.refusal(f"its arguments are wrong. Write {usage}.", key)
         return name, arguments

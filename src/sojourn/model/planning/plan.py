@@ -27,6 +27,7 @@ Units = tuple[tuple[str, float], ...]  # pools, and how many units of each
 
 
 def may_be_zero(time: Input | JobFunction) -> bool:
+    """Whether a time of exactly 0 has a chance above 0."""
     if not isinstance(time, Input):
         return True
     parts = time.distribution.walk()
@@ -38,7 +39,10 @@ def may_be_zero(time: Input | JobFunction) -> bool:
 
 
 class Role(NamedTuple):
-    """What decides how a node treats a job: its class and, on a route, the step that it is at or heading for."""
+    """What decides how a node treats a job.
+
+    That is its class and, on a route, the step that it is at or heading for.
+    """
 
     job_class: str
     step: int = NO_STEP
@@ -318,10 +322,11 @@ class ClassPlan(Resolved):
         return firsts
 
     def next_steps(self, step: int) -> list[tuple[int, float]]:
-        """The steps that may follow this one, with their chances. NO_STEP stands for the end of the route."""
-        again = range(
-            step + 1 if self.reference is not None else 0
-        )  # a closed class goes round again
+        """The steps that may follow this one, with their chances.
+
+        NO_STEP stands for the end of the route.
+        """
+        again = range(step + 1 if self.reference is not None else 0)  # closed ones go round
         chances, rest = [], 1.0
         for index in chain(range(step + 1, len(self.route)), again):
             if self.route[index].probability > 0:
@@ -330,9 +335,8 @@ class ClassPlan(Resolved):
             if rest == 0:
                 return chances
         if self.reference is not None and chances:
-            return [
-                (index, chance / (1 - rest)) for index, chance in chances
-            ]  # a lap of skips takes no time
+            # A lap of skips takes no time.
+            return [(index, chance / (1 - rest)) for index, chance in chances]
         return [*chances, (NO_STEP, rest)]
 
 
@@ -346,21 +350,21 @@ class Horizon:
     stop_arrivals: Mapping[str, int] = field(default_factory=dict)
     stop_departures: Mapping[str, int] = field(default_factory=dict)
     every: float | None = None
-    # Each replication's window is later by a random part of `stagger`, in whole `stagger_steps` if that is above 0.
+    # Each replication's window is later by a random part of `stagger`, in whole `stagger_steps` if
+    # that is above 0.
     stagger: float = 0.0
     stagger_step: float = 0.0
 
     def staggered(self, uniform: float) -> Horizon:
+        """One replication's own window, given a random number between 0 and 1."""
         delay = uniform * self.stagger
-        delay = (
-            self.stagger_step * math.floor(delay / self.stagger_step)
-            if self.stagger_step
-            else delay
-        )
+        if self.stagger_step:
+            delay = self.stagger_step * math.floor(delay / self.stagger_step)
         return replace(self, warmup=self.warmup + delay, until=self.until + delay)
 
     @property
     def end(self) -> float:
+        """When measuring ends at the latest. It is infinite if no time is set."""
         return min(self.until, self.stop_time)
 
     @property
@@ -384,17 +388,21 @@ class Parts:
 
     @property
     def sources(self) -> list[SourcePlan]:
+        """In the file's order."""
         return [node for node in self.nodes.values() if isinstance(node, SourcePlan)]
 
     @property
     def stations(self) -> list[StationPlan]:
+        """In the file's order."""
         return [node for node in self.nodes.values() if isinstance(node, StationPlan)]
 
     def priority(self, node: str, role: Role) -> float:
+        """A job's priority at a node: the visit's own, or else its class's."""
         own = self.nodes[node].visit(role).priority
         return self.classes[role.job_class].priority if own is None else own
 
     def copies_of(self, name: str) -> int:
+        """1 for anything but a station with `copies`, even for exit or a pool."""
         return getattr(self.nodes.get(name), "copies", None) or 1
 
     def every_key(self) -> Iterator[GivenKey]:

@@ -11,6 +11,8 @@ from sojourn.model.timetable import Timetable, check_timetable_steps, most
 
 
 def check_station(station: StationPlan) -> None:
+    """Refuses keys that contradict each other, or that leave no job able to start."""
+
     def refusal(key: str, cause: str) -> InputError:
         return InputError(cause, (*station.path, key))
 
@@ -47,8 +49,8 @@ def check_station(station: StationPlan) -> None:
     if station.frees_places and (station.batch or rule == "ps"):
         raise refusal(
             "when_blocked",
-            f"free_place can't be combined with {'batch' if station.batch else 'ps'}: it needs a server for each "
-            "blocked job. Remove one of them.",
+            f"free_place can't be combined with {'batch' if station.batch else 'ps'}: it needs a "
+            "server for each blocked job. Remove one of them.",
         )
     if rule == "ps":
         per_server = {
@@ -61,24 +63,26 @@ def check_station(station: StationPlan) -> None:
         for feature in (feature for feature, used in per_server.items() if used):
             raise refusal(
                 "discipline",
-                f"ps can't be combined with {feature}: under processor sharing no job has a server to itself. "
-                "Use round_robin(quantum=...) with a small quantum instead.",
+                f"ps can't be combined with {feature}: under processor sharing no job has a "
+                "server to itself. Use round_robin(quantum=...) with a small quantum instead.",
             )
     if station.discipline.needs_length and any(team.service for team in teams):
         raise refusal(
             "discipline",
-            f"{rule} can't be combined with servers that have their own service times: a job's length is not known "
-            "until it has a server. Give the service time to the station or the class.",
+            f"{rule} can't be combined with servers that have their own service times: a job's "
+            "length is not known until it has a server. Give the service time to the station or "
+            "the class.",
         )
     if station.batch and (station.preempt or rule == "srpt"):
         raise refusal(
             "batch",
-            f"batch can't be combined with {'preempt' if station.preempt else 'srpt'}: the jobs in one batch have no "
-            "single rank for a newcomer to beat. Remove one of them.",
+            f"batch can't be combined with {'preempt' if station.preempt else 'srpt'}: the jobs "
+            "in one batch have no single rank for a newcomer to beat. Remove one of them.",
         )
 
 
 def check_sizes(parts: Parts, max_jobs: int) -> None:
+    """Refuses a model past the stated limits, naming the station that takes it over."""
     nodes = kinds = servers = steps = jobs = 0.0
     for station in parts.stations:
         copies = station.copies or 1
@@ -98,11 +102,15 @@ def check_sizes(parts: Parts, max_jobs: int) -> None:
             cause = f"a model can have at most {limits.SERVERS:,} servers. For no limit, write inf."
             raise InputError(cause, (*station.path, "servers"))
         if jobs > max_jobs:
-            cause = f"at most {max_jobs:,} jobs may be alive at once. Start with fewer, or raise run.max_jobs."
+            cause = (
+                f"at most {max_jobs:,} jobs may be alive at once. Start with fewer, or raise "
+                "run.max_jobs."
+            )
             raise InputError(cause, (*station.path, "initial"))
 
 
 def check_pools(parts: Parts) -> None:
+    """Refuses a need that no pool could meet, and a release of what is never acquired."""
     acquired = {
         pool
         for station in parts.stations
@@ -128,13 +136,20 @@ def check_pools(parts: Parts) -> None:
 
 
 def check_classes(parts: Parts) -> None:
+    """Refuses a closed class that a source sends, and initial jobs that are off their route."""
     for source in parts.sources:
         for name in (name for name in source.classes.names if parts.classes[name].reference):
-            cause = f"reference is for closed classes, but {source.name} sends {name}. Remove one or the other."
+            cause = (
+                f"reference is for closed classes, but {source.name} sends {name}. Remove one or "
+                "the other."
+            )
             raise InputError(cause, ("classes", name, "reference"))
     for station in parts.stations:
         for name in station.initial:
             route = parts.classes[name].first_steps
             if name != NO_CLASS and route and station.name not in route:
-                cause = f"{station.name} is not on the route of {name}. Start these jobs at {listing(route, 'or')}."
+                cause = (
+                    f"{station.name} is not on the route of {name}. Start these jobs at "
+                    f"{listing(route, 'or')}."
+                )
                 raise InputError(cause, (*station.path, "initial", name))

@@ -49,7 +49,7 @@ Record = TypeVar("Record")
 def read_keys(
     keys: Keys, read: Reader, only: type[Keys] | None = None, but: type[Keys] = Keys
 ) -> Given:
-    """The keys of a group that have a value: all, or `only` those of one class, or all `but` them."""
+    """A group's keys that have a value: all, `only` those of one class, or all `but` those."""
     given, skipped = {}, declared(but)
     for name, (attribute, key) in declared(only or type(keys)).items():
         written = getattr(keys, attribute)

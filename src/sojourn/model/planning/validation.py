@@ -26,7 +26,10 @@ from sojourn.model.traits import Trait
 
 @dataclass(frozen=True)
 class Plan:
-    """A validated model. `parts` holds a sample value for each `once`; `realize` gives a replication's own."""
+    """A validated model.
+
+    `parts` holds a sample value for each `once`; `realize` gives a replication's own.
+    """
 
     network: Network
     context: Context
@@ -38,6 +41,7 @@ class Plan:
     cycle: int = 0  # in steady state with `every`: after how many intervals the timetables repeat
 
     def realize(self, dice: Callable[[str], Dice], index: int) -> tuple[Parts, list[OnceDraw]]:
+        """A replication's own parts and its values of `once`. Only parts that use it are read."""
         if not self.varying:
             return self.parts, []
         scope = Scope(self.context, dice, index)
@@ -51,6 +55,7 @@ class Plan:
         return parts, list(scope.drawn.values())
 
     def over(self, horizon: Horizon, cycle: int = 0) -> Plan:
+        """The same model, measured over another window."""
         return replace(self, horizon=horizon, cycle=cycle)
 
     @cached_property
@@ -92,6 +97,7 @@ class Plan:
 
     @property
     def is_steady_state(self) -> bool:
+        """Whether nothing would ever end the run, so that the question is about the long run."""
         return self.horizon.is_open and not self.flow.empties
 
 
@@ -102,6 +108,7 @@ def _resolve(resolver: Resolver, section: str, name: str, scope: Scope) -> Any:
 
 
 def require_network(model: object) -> Network:
+    """Refuses anything else, such as a file's path, saying how to get one."""
     if not isinstance(model, Network):
         raise InputError(
             f"a model is a Network, not {shorten(repr(model))}. To read a file, call load(path)."
@@ -110,7 +117,10 @@ def require_network(model: object) -> Network:
 
 
 def validate(network: Network) -> Plan:
-    """Checks the whole model. The plan keeps its own copy, so later edits to the network don't reach it."""
+    """Checks the whole model.
+
+    The plan keeps its own copy, so later edits to the network don't reach it.
+    """
     with require_network(network).origin.locating():
         _check_names(network)
         written = network.written()
@@ -165,7 +175,8 @@ def _plan(network: Network, written: dict[str, Any]) -> Plan:
 def _check_names(network: Network) -> None:
     if not network.sources and not network.stations:
         raise InputError(
-            "the model has no sources and no stations. `sojourn new` writes an example to start from."
+            "the model has no sources and no stations. `sojourn new` writes an example to start "
+            "from."
         )
     taken: set[str] = set()
     for section in ("sources", "stations", "joins", "pools"):
@@ -204,8 +215,8 @@ def _check_interval_rows(horizon: Horizon, flow: Flow) -> None:
         and limits.INTERVAL_ROWS < pairs * (horizon.end - horizon.warmup) / horizon.every < math.inf
     ):
         raise InputError(
-            f"the intervals, counted for each station and each class there, can be at most {limits.INTERVAL_ROWS:,}. "
-            "Make them longer.",
+            "the intervals, counted for each station and each class there, can be at most "
+            f"{limits.INTERVAL_ROWS:,}. Make them longer.",
             ("run", "every"),
         )
 
@@ -222,10 +233,16 @@ def _horizon(network: Network, read: Reader) -> Horizon:
         every=run.get("every"),
     )
     if horizon.until <= horizon.warmup:
-        cause = f"it is {plain(horizon.until)}, but it must be after the warmup, {plain(horizon.warmup)}."
+        cause = (
+            f"it is {plain(horizon.until)}, but it must be after the warmup, "
+            f"{plain(horizon.warmup)}."
+        )
         raise read.refusal(cause, "until")
     if horizon.stop_time < horizon.warmup:
-        cause = f"it is {plain(horizon.stop_time)}, but it can't be before the warmup, {plain(horizon.warmup)}."
+        cause = (
+            f"it is {plain(horizon.stop_time)}, but it can't be before the warmup, "
+            f"{plain(horizon.warmup)}."
+        )
         raise read.refusal(cause, "stop", "time")
     if horizon.every == 0:
         raise read.refusal("it is 0, but an interval must be longer than that.", "every")

@@ -1,4 +1,4 @@
-"""Regular arrivals that drift against each other, or against a timetable, meet in a slow cycle: their beat."""
+"""Finds the beat: the slow cycle in which regular arrivals or timetables drift past each other."""
 
 from __future__ import annotations
 
@@ -18,11 +18,14 @@ HARMONICS = np.arange(1, 11)  # of the faster rhythm. Finer patterns hardly move
 MOST_JITTER = (
     0.01  # variance over squared mean. Gaps that vary more forget their phase within a few arrivals
 )
-MOST_CYCLES = 100  # of the faster rhythm in one of the slower. With more, their phase touches too few jobs to matter
+# Of the faster rhythm in one of the slower. With more, their phase touches too few jobs to matter.
+MOST_CYCLES = 100
 MEMORIES = 3  # after this many, jitter has mixed the phases as well as a whole beat would
 
 
 class Rhythm(NamedTuple):
+    """Something that recurs at nearly fixed times. `jitter` is variance over squared mean."""
+
     path: KeyPath
     period: float
     jitter: float
@@ -33,6 +36,8 @@ class Rhythm(NamedTuple):
 
 
 class Beat(NamedTuple):
+    """The time that two rhythms take to come back into phase, and the keys behind them."""
+
     length: float
     paths: tuple[KeyPath, KeyPath]
     wanders: bool  # by jitter, so that the phase at the start takes this long to be forgotten

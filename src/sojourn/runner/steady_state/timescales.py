@@ -32,14 +32,12 @@ def common_period(plan: Plan) -> float | None:
             continue
         if timetable.period is None:
             raise InputError(
-                "this timetable doesn't repeat, so the model has no single steady state. Give the run an until, or "
-                "the timetable a repeat.",
+                "this timetable doesn't repeat, so the model has no single steady state. Give "
+                "the run an until, or the timetable a repeat.",
                 path,
             )
-        own, longest = (
-            Fraction(timetable.period).limit_denominator(10**9),
-            max(longest, timetable.period),
-        )
+        own = Fraction(timetable.period).limit_denominator(10**9)
+        longest = max(longest, timetable.period)
         period = own if period is None else period * (own / period).numerator
         if period > MOST_CYCLES_IN_A_PERIOD * longest:
             raise InputError(
@@ -49,19 +47,24 @@ def common_period(plan: Plan) -> float | None:
 
 
 def intervals_per_period(plan: Plan, period: float | None) -> int:
+    """How many intervals of `run.every` make one period of the timetables. 0 without `every`."""
     every = plan.horizon.every
     if every is None:
         return 0
     if period is None:
         raise InputError(
-            "in this model's steady state all intervals are alike. To see it change with time, give the run an until.",
+            "in this model's steady state all intervals are alike. To see it change with time, "
+            "give the run an until.",
             ("run", "every"),
         )
     if (
         not math.isclose(period / every, round(period / every), rel_tol=1e-9)
         or period / every > 2000
     ):
-        cause = f"it must divide the timetables' period, {plain(period)}, into at most 2,000 equal intervals."
+        cause = (
+            f"it must divide the timetables' period, {plain(period)}, into at most 2,000 equal "
+            "intervals."
+        )
         raise InputError(cause, ("run", "every"))
     return round(period / every)
 
@@ -103,7 +106,10 @@ def slowest_time(plan: Plan) -> float:
 
 
 def tail_time(plan: Plan, share: float) -> float:
-    """How long a run must be for the values that it cuts short to hold only a small part of this share of a wait."""
+    """How long a run must be before the values that it cuts short stop mattering.
+
+    They must hold only a small part of this share of a wait.
+    """
     longest = 0.0
     for given in {given.path: given for given in stopping_queues(plan, plan.parts)}.values():
         if given.path[0] == "stations" and may_surprise(given.distribution):
@@ -127,18 +133,19 @@ def _long_times(plan: Plan) -> list[float]:
 
 
 def arrival_rate(plan: Plan) -> float:
+    """Of all the sources that never run out, with a batch counted as one arrival."""
     return sum(_rate(source) for source in plan.parts.sources if source.is_endless)
 
 
 def shortest_pilot(plan: Plan) -> float:
-    """Long enough to have seen the model's slowest input many times, and its finite sources used up."""
+    """Long enough to see the slowest input many times, and the finite sources used up."""
     rate = arrival_rate(plan)
     busy = ARRIVALS / rate if rate else ARRIVALS * min(_long_times(plan), default=1.0)
     return max(busy, slowest_time(plan), *(8 * _used_up(source) for source in plan.parts.sources))
 
 
 def most_jobs_without_growth(plan: Plan) -> float:
-    """A crowd that the model's own limits could explain, so that filling up to them is not taken for growth."""
+    """A crowd that the model's limits could explain, so that filling up is not taken for growth."""
     parts = plan.parts
     limits = [source.limit for source in parts.sources] + [
         most(units) for units in parts.pools.values()

@@ -1,4 +1,7 @@
-"""The staff that timetables call for in each interval. A replication that has emptied no longer follows them."""
+"""The staff that timetables call for in each interval.
+
+A replication that has emptied no longer follows them.
+"""
 
 from __future__ import annotations
 
@@ -28,7 +31,8 @@ class Rosters:
                 own = next((team.count for team in node.teams if team.name == label.part), None)
             if label.kind == "staffing" and isinstance(own, Timetable):
                 self.timetables[index] = own
-                # With `once`, each replication has a timetable of its own, so what it would have called for is unknown.
+                # With `once`, each replication has a timetable of its own, so what it would have
+                # called for is unknown.
                 is_own = ("nodes" if node else "pools", label.name) in plan.varying
                 self._ended[index] = np.nan if is_own else 0.0
 
@@ -43,10 +47,11 @@ class Rosters:
         return values
 
     def by_interval(self, count: int) -> Floats:
+        """Interval x meter x field, for the first so many intervals."""
         return np.array([self.scheduled(place, place + 1) for place in range(count)])
 
     def beyond_schedule(self, aftermath: Floats) -> Floats:
-        """An interval after the end, in which the staff are exactly those that the timetables call for."""
+        """An interval after the end, whose staff are just those that the timetables call for."""
         values = aftermath.copy()
         values[list(self._ended), PRESENT] = list(self._ended.values())
         return values

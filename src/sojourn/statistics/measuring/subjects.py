@@ -14,7 +14,8 @@ from sojourn.model.planning.plan import NO_CLASS, JoinPlan, NodePlan, StationPla
 from sojourn.model.planning.validation import Plan
 from sojourn.model.traits import Trait
 
-# What a subject has in the model, which settles the metrics that apply to it and the zeros that are certain.
+# What a subject has in the model, which settles the metrics that apply to it and the zeros that are
+# certain.
 Feature = Literal[
     "jobs",
     "wait",
@@ -48,6 +49,8 @@ _GIVEN_BY: dict[Feature, Trait] = LOSSES | {
 
 @dataclass(frozen=True)
 class Subject:
+    """Something that has figures: a node, a class or a server at one, a pool, or the system."""
+
     name: str  # the part of an address before the metric, such as Desk, Desk[vip] or Desk/Ann
     kind: str  # source, station, copy, class, server, pool, join or system
     node: str
@@ -68,7 +71,11 @@ class Meters:
 def subjects(
     plan: Plan, labels: list[Label], injected: Collection[tuple[str, str]] = ()
 ) -> dict[Subject, Meters]:
-    """`injected` holds pairs of a node and a class that met although the model's own routes never join them."""
+    """Every subject of the model, in the order of its tables.
+
+    `injected` holds pairs of a node and a class that met although the model's own routes never join
+    them.
+    """
     rows: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
     for index, label in enumerate(labels):
         for name in {label.name, label.copy}:
@@ -119,13 +126,7 @@ class _Finder:
         classes = self._classes_at(name, self.plan.flow.visitors[name])
         features = self._features(node, classes)
         accounts, staff = rows["account", name], rows["staffing", name]
-        kind = (
-            "station"
-            if isinstance(node, StationPlan)
-            else "join"
-            if isinstance(node, JoinPlan)
-            else "source"
-        )
+        kind = str(node.path[0]).removesuffix("s")  # its section of the file
         spans = staff or accounts
         yield (
             Subject(name, kind, name, None, features),

@@ -1,6 +1,7 @@
 """How far each figure could move if a run had met the rare things that it may have missed.
 
-Replications that all missed them agree with each other, so their spread can't show what is missing. The model can.
+Replications that all missed them agree with each other, so their spread can't show what is missing.
+The model can.
 """
 
 from __future__ import annotations
@@ -51,7 +52,10 @@ def can_move(column: Column) -> bool:
 
 
 class Effects(NamedTuple):
-    """What a subject would have had besides. Times are sums over all its jobs, and the rest are shares."""
+    """What a subject would have had besides.
+
+    Times are sums over all its jobs, and the rest are shares.
+    """
 
     waiting: float
     work: float
@@ -63,7 +67,10 @@ class Effects(NamedTuple):
 
 
 class Allowance:
-    """`missed` is the number of long values allowed for. `waits_at` gives the waits that were seen at a station."""
+    """`missed` is the number of long values allowed for.
+
+    `waits_at` gives the waits that were seen at a station.
+    """
 
     def __init__(
         self,
@@ -80,9 +87,8 @@ class Allowance:
         followed = within = math.inf
         if not horizon.is_open and not asks_for_long_run(self.plan, holds):
             followed = min(horizon.stop_time, horizon.warmup + (1 + COOL_DOWN_WINDOWS) * window)
-            within = min(
-                window, horizon.warmup + window / 2
-            )  # of a long hold that starts at a random moment
+            # Of a long hold that starts at a random moment.
+            within = min(window, horizon.warmup + window / 2)
         self.for_jobs = Delays(often, holds, missed, followed)
         self.over_time = (
             self.for_jobs if within == followed else Delays(often, holds, missed, within)
@@ -111,15 +117,11 @@ class Allowance:
             "wait" not in subject.features and subject.kind != "pool"
         ):  # the delay is inside the service
             held += times(float(whole.response) * (1 - delays.idle(node)), growth)
-        waiting = (
-            self._waiting(subject, times(delays.waiting[node], part), delays)
-            if "wait" in subject.features
-            else 0
-        )
-        fewer, more = (
-            share(delays.fewer[node], jobs),
-            share(delays.more[node], float(whole.offered)),
-        )
+        waiting = 0.0
+        if "wait" in subject.features:
+            waiting = self._waiting(subject, times(delays.waiting[node], part), delays)
+        fewer = share(delays.fewer[node], jobs)
+        more = share(delays.more[node], float(whole.offered))
         return Effects(
             waiting, work, waiting + work + times(held, part), stopped, growth, fewer, more
         )
@@ -133,9 +135,8 @@ class Allowance:
         waiting = times(by_jobs, max(weight, delays.idle(subject.node)))
         if 0 < own.started < min(SELDOM, SMALL_SHARE * float(whole.started)):
             # A small class may have missed the bad spells that the run did have.
-            extra = Tail.of(
-                [(self.waits_at(subject.node), float(own.started))], self.missed
-            ).total()
+            waits = [(self.waits_at(subject.node), float(own.started))]
+            extra = Tail.of(waits, self.missed).total()
             usual = float(whole.wait / whole.started * own.started) - extra
             waiting += extra * min(share(float(own.wait), usual), 1.0)
         return waiting
@@ -148,10 +149,8 @@ class Allowance:
         )
         stay, shares = 0.0, [0.0] * 4
         for each in self.visited.get(job_class, ()):
-            own, flow = (
-                self._effects(each, delays),
-                share(float(self.totals[each.name].offered), jobs) if jobs else 1.0,
-            )
+            own = self._effects(each, delays)
+            flow = share(float(self.totals[each.name].offered), jobs) if jobs else 1.0
             stay += own.stay
             shares = [
                 max(most, times(part, min(flow, 1.0)))
@@ -201,13 +200,9 @@ class Allowance:
         if metric in TROUBLED_JOBS and own.offered:
             jobs = float(own.offered) / self.count
             return jobs * self.troubled(subject, min(value / jobs, 1.0))
-        return (
-            self.troubled(subject, value)
-            if metric in TROUBLES
-            else more
-            if metric in PASSING
-            else 0.0
-        )
+        if metric in TROUBLES:
+            return self.troubled(subject, value)
+        return more if metric in PASSING else 0.0
 
     def _down(self, column: Column, value: float, delays: Delays) -> float:
         subject, metric = column.subject, column.metric
@@ -224,18 +219,16 @@ class Allowance:
         return value - value / (1 + fewer)
 
     def of(self, column: Column, value: float) -> tuple[float, float]:
-        """How much lower, and how much higher, the figure might be. Infinity means that its mean may be infinite."""
+        """How much lower, and how much higher, the figure might be.
+
+        Infinity means that its mean may be infinite.
+        """
         if math.isnan(value):
             return 0.0, 0.0
-        delays = (
-            self.over_time
-            if column.metric in OVER_TIME or column.metric in PASSING
-            else self.for_jobs
-        )
-        down, up = (
-            MARGIN * self._down(column, value, delays),
-            MARGIN * self._up(column, value, delays),
-        )
+        is_over_time = column.metric in OVER_TIME or column.metric in PASSING
+        delays = self.over_time if is_over_time else self.for_jobs
+        down = MARGIN * self._down(column, value, delays)
+        up = MARGIN * self._up(column, value, delays)
         is_share, outlying = METRICS[column.metric].unit == "share", self.outlying(column)
         down = min(down + value * outlying, value)
         return down, min(up + outlying * (1 - value), max(1 - value, 0.0)) if is_share else up
@@ -251,7 +244,7 @@ class Allowance:
         }
 
     def outlying(self, column: Column) -> float:
-        """The share of the figure that may come from replications with an extreme value of `once`."""
+        """The share of the figure that may come from replications with an extreme `once`."""
         if (
             not self.outliers
             or column.subject.node not in self._moved_by_once

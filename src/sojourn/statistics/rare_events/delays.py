@@ -1,6 +1,7 @@
-"""What the long values that a run may have missed would have done at each node, by a fluid picture of its queue.
+"""What the long values that a run may have missed would do at each node, by a fluid model.
 
-A long service, a long repair, a rare class and a rare route are all one thing here: a rare, long hold on a server.
+A long service, a long repair, a rare class and a rare route are all one thing here: a rare, long
+hold on a server.
 """
 
 from __future__ import annotations
@@ -14,19 +15,17 @@ from typing import NamedTuple
 from sojourn.model.distributions.families import Exponential
 from sojourn.model.distributions.user_defined import mean_of
 from sojourn.model.keys import SYSTEM
+from sojourn.model.planning.graphs import spread
 from sojourn.model.planning.key_reader import Input
 from sojourn.model.planning.links import held_up_by, pools_in_play
 from sojourn.model.planning.plan import NO_CLASS, StationPlan, Units
 from sojourn.model.planning.validation import Plan
 from sojourn.statistics.rare_events.frequencies import Frequencies, share
 from sojourn.statistics.rare_events.heavy_tails import Tail, may_surprise
-from sojourn.statistics.rare_events.knock_on import spread
 
 LEAST_SPARE = 0.05  # of a server: a load that is measured can't be told from 1 more finely
-SELDOM, SMALL_SHARE = (
-    1000,
-    0.2,
-)  # an input drawn less than both, in number and beside the jobs, is looked at
+# An input is looked at if it is drawn less than both: in number, and beside the jobs.
+SELDOM, SMALL_SHARE = 1000, 0.2
 
 
 def times(amount: float, factor: float) -> float:
@@ -34,7 +33,13 @@ def times(amount: float, factor: float) -> float:
     return float(amount * factor) if amount > 0 and factor > 0 else 0.0
 
 
+def _amounts() -> defaultdict[str, float]:
+    return defaultdict(float)
+
+
 class Hold(NamedTuple):
+    """A time for which a server is kept, and how many draws of it are expected."""
+
     given: Input
     draws: float
     node: str
@@ -67,11 +72,8 @@ def uncertain_holds(often: Frequencies) -> list[Hold]:
     visits: defaultdict[str, defaultdict[Hold, float]] = defaultdict(lambda: defaultdict(float))
     for state, count in often.visits.items():
         if isinstance(service := (visit := plan.flow.visit(state)).service, Input):
-            subject = (
-                state.node
-                if state.role.job_class == NO_CLASS
-                else f"{state.node}[{state.role.job_class}]"
-            )
+            job_class = state.role.job_class
+            subject = state.node if job_class == NO_CLASS else f"{state.node}[{job_class}]"
             hold = Hold(service, 0.0, state.node, subject, visit.needs)
             entries = often.entries.get(state, count)
             if (
@@ -93,7 +95,10 @@ def uncertain_holds(often: Frequencies) -> list[Hold]:
 
 
 def asks_for_long_run(plan: Plan, holds: list[Hold]) -> bool:
-    """A warm-up of the user's own asks for it too. Only a power law then still matters far beyond the window."""
+    """A warm-up of the user's own asks for it too.
+
+    Only a power law then still matters far beyond the window.
+    """
     index = min((hold.given.distribution.tail_index for hold in holds), default=math.inf)
     return bool(
         plan.horizon.stagger
@@ -102,7 +107,10 @@ def asks_for_long_run(plan: Plan, holds: list[Hold]) -> bool:
 
 
 class Delays:
-    """Sums are over all replications. `missed` long values are allowed for, and none counts for longer than `most`."""
+    """Sums are over all replications.
+
+    `missed` long values are allowed for, and none counts for longer than `most`.
+    """
 
     def __init__(self, often: Frequencies, holds: list[Hold], missed: float, most: float) -> None:
         self.often, self.plan, self.totals = often, often.plan, often.totals
@@ -110,52 +118,36 @@ class Delays:
         self.time = often.span * often.replications
         self.is_steady = asks_for_long_run(self.plan, holds)
         self.pools = pools_in_play(self.plan.flow)
-        self.offered = defaultdict[str, float](float)
+        self.offered = _amounts()
         for state, count in often.visits.items():
             self.offered[state.node] += count
-        self.work, self.away = (
-            defaultdict[str, float](float),
-            defaultdict[str, float](float),
-        )  # by subject
-        self.stopped = defaultdict[str, float](
-            float
-        )  # the share of the time for which the queue is out of order
-        self.stoppage = defaultdict[str, float](
-            float
-        )  # the same, counting the time after the last job has come
-        self.growth = defaultdict[str, float](
-            float
-        )  # of the waits that were seen, where other servers carry on
-        self.waiting = defaultdict[str, float](
-            float
-        )  # the time that the jobs would have waited besides
-        self.fewer, self.more = (
-            defaultdict[str, float](float),
-            defaultdict[str, float](float),
-        )  # jobs passing
+        self.work, self.away = _amounts(), _amounts()  # by subject
+        self.stopped = _amounts()  # the share of the time for which the queue is out of order
+        self.stoppage = _amounts()  # the same, counting the time after the last job has come
+        self.growth = _amounts()  # of the waits that were seen, where other servers carry on
+        self.waiting = _amounts()  # the time that the jobs would have waited besides
+        self.fewer, self.more = _amounts(), _amounts()  # jobs passing
         self.lengthening = 0.0  # of a run that lasts until it empties
-        self._squares = defaultdict[str, float](float)  # of the times for which it is stopped
+        self._squares = _amounts()  # of the times for which it is stopped
         self._add_holds(holds)
         self._carry_upstream()
         self._carry_downstream()
 
     def _tail(self, holds: list[Hold]) -> Tail:
         horizon = self.plan.horizon
-        # Replications start empty and are cut off, so very long values count for too little however many are run.
-        longest = (
-            horizon.warmup + horizon.stagger / 2 + self.often.span / 4
-            if horizon.stagger
-            else math.inf
-        )
+        # Replications start empty and are cut off, so very long values count for too little however
+        # many are run.
+        longest = math.inf
+        if horizon.stagger:
+            longest = horizon.warmup + horizon.stagger / 2 + self.often.span / 4
         return Tail.of(
             [(hold.given.distribution, hold.draws) for hold in holds], self.missed, longest
         )
 
     def _add_holds(self, holds: list[Hold]) -> None:
         served, away = (defaultdict[str, list[Hold]](list) for _ in range(2))
-        stopping: defaultdict[tuple[str, float], list[Hold]] = defaultdict(
-            list
-        )  # by what is held, and how much of it
+        # By what is held, and how much of it.
+        stopping: defaultdict[tuple[str, float], list[Hold]] = defaultdict(list)
         for hold in holds:
             for name in {hold.node, hold.subject} if hold.subject else ():
                 served[name].append(hold)
@@ -192,7 +184,7 @@ class Delays:
             self._stop(name, units, own_holds)
 
     def _thinned(self, hold: Hold, station: StationPlan) -> Hold:
-        """A station that is seldom used blocks others only in the holds during which it fills up."""
+        """A station that is seldom used blocks others only in holds during which it fills up."""
         if (
             not station.blocks
             or self.offered[station.name] > SELDOM
@@ -221,26 +213,22 @@ class Delays:
         return max(share(float(own.present), float(own.span) * self._copies(name)), 1.0)
 
     def idle(self, name: str) -> float:
-        """The idle share of the scarcest thing that its jobs need, which sets how fast a backlog drains."""
+        """The idle share of the scarcest thing that its jobs need: how fast a backlog drains."""
         return min(
             min(self._spare(each) / self._servers(each), 1.0) for each in (name, *self.pools[name])
         )
 
     def _stop(self, name: str, units: float, holds: list[Hold]) -> None:
-        tail, spare, servers = (
-            self._tail(holds),
-            self._spare(name) / units,
-            max(self._servers(name) / units, 1.0),
-        )
+        tail, spare = self._tail(holds), self._spare(name) / units
+        servers = max(self._servers(name) / units, 1.0)
         time, is_pool = self.time * self._copies(name), name in self.plan.parts.pools
         load = share(tail.total(self.most), time)
         # A queue goes on growing only while jobs still come.
-        knee = (
-            math.inf
-            if self.is_steady
-            else (self.plan.horizon.warmup + self.often.span) * min(spare, 1.0)
-        )
-        # With one server held, the rest fall behind by this share of the jobs. With one server it is all of them.
+        knee = math.inf
+        if not self.is_steady:
+            knee = (self.plan.horizon.warmup + self.often.span) * min(spare, 1.0)
+        # With one server held, the rest fall behind by this share of the jobs. With one server it
+        # is all of them.
         behind = 1.0 if servers < 1.01 else max(1 - spare, 0.0) / max(servers - spare, LEAST_SPARE)
         stopped = times(behind, share(tail.total(min(self.most, knee)), time) / spare)
         self.stopped[name] = min(self.stopped[name] + stopped, 1.0)
@@ -249,7 +237,8 @@ class Delays:
             behind / servers, share(tail.total(self.most, 1.0, knee), time)
         )
         if behind < 1:
-            # Stopping the queue takes k long values at once, and then waits grow as their power 1 + 1/k.
+            # Stopping the queue takes k long values at once, and then waits grow as their power 1 +
+            # 1/k.
             power = 1 / max(math.ceil(spare - LEAST_SPARE), 2)
             users = (
                 [node for node, pools in self.pools.items() if name in pools] if is_pool else [name]
@@ -311,7 +300,10 @@ class Delays:
         return shares
 
     def _carry_downstream(self) -> None:
-        """A backlog goes on as a burst of jobs, as a large batch does. Each node gets the part that comes its way."""
+        """A backlog goes on as a burst of jobs, as a large batch does.
+
+        Each node gets the part that comes its way.
+        """
         stations = [station.name for station in self.plan.parts.stations]
         bursts = {
             name: times(self.offered[name] * self.idle(name), self.stopped[name])

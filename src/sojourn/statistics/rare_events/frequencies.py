@@ -23,18 +23,21 @@ from sojourn.statistics.rare_events.heavy_tails import outline
 OFTEN_ENOUGH = (
     30  # times that a cause must be expected for the spread between replications to show its effect
 )
-SUPPOSED = 3.7  # jobs on a way that only a full queue opens, where the run saw fewer: as many as it could have missed
+# Jobs on a way that only a full queue opens, where the run saw fewer: as many as it could have
+# missed.
+SUPPOSED = 3.7
 SWEEPS = 3  # over the routes. Counts that were measured anchor the rest, so few are needed
 
 
 class Cause(NamedTuple):
-    """Something that happens by chance, and how many times it is expected in all the replications."""
+    """Something that happens by chance, and how often it is expected in all the replications."""
 
     name: str
     expected: float
 
 
 def share(part: float, whole: float) -> float:
+    """A ratio that is 0 where there is nothing to divide by."""
     return float(part / whole) if whole > 0 else 0.0
 
 
@@ -50,7 +53,10 @@ def _renewals(gaps: Distribution, start: float, end: float) -> float:
 
 
 class Frequencies:
-    """Where a count is large it is the one measured. Where it is small, it follows from the model's own chances."""
+    """Where a count is large it is the one measured.
+
+    Where it is small, it follows from the model's own chances.
+    """
 
     def __init__(self, plan: Plan, totals: Mapping[str, Totals], replications: int) -> None:
         self.plan = plan
@@ -62,17 +68,14 @@ class Frequencies:
             each.name: self._breakdowns(each) for each in plan.parts.stations if each.breakdown
         }
         self.visits = self._solve(SUPPOSED)  # jobs offered
-        self.entries = self._add_laps(
-            self.visits
-        )  # into each loop, and so the number of separate occasions
+        # Into each loop, and so the number of separate occasions.
+        self.entries = self._add_laps(self.visits)
 
     def _sendings(self, source: SourcePlan) -> float:
         """Arrivals, with a batch counted as one."""
         size = mean_of(source.batch.distribution) if source.batch else 1.0
-        measured, horizon = (
-            share(float(self.totals[source.name].departures), size),
-            self.plan.horizon,
-        )
+        measured = share(float(self.totals[source.name].departures), size)
+        horizon = self.plan.horizon
         end = source.until if horizon.is_open else min(source.until, horizon.warmup + self.span)
         if (
             measured >= OFTEN_ENOUGH
@@ -169,16 +172,12 @@ class Frequencies:
                     sum(visits[sender] * part for sender, part in senders[state])
                     for state in kinds[kind]
                 ]
-                jobs = (
-                    max(seen, least if kind in unknowable else sum(flows))
-                    if seen < OFTEN_ENOUGH
-                    else seen
-                )
-                parts = (
-                    [share(each, sum(flows)) for each in flows]
-                    if any(flows)
-                    else [1 / len(flows)] * len(flows)
-                )
+                jobs = seen
+                if seen < OFTEN_ENOUGH:
+                    jobs = max(seen, least if kind in unknowable else sum(flows))
+                parts = [1 / len(flows)] * len(flows)
+                if any(flows):
+                    parts = [share(each, sum(flows)) for each in flows]
                 visits.update(
                     (state, jobs * part) for state, part in zip(kinds[kind], parts, strict=True)
                 )
@@ -207,15 +206,14 @@ class Frequencies:
         return entries
 
     def rare(self) -> Iterator[Cause]:
-        """The breakdowns, sources, classes and routes that can happen, but are not expected often enough to count."""
+        """The breakdowns, sources, classes and routes that are expected too seldom to count."""
         causes = [Cause(f"a breakdown at {name}", count) for name, count in self.breakdowns.items()]
         causes += [Cause(f"an arrival from {name}", count) for name, count in self.sendings.items()]
-        # What was only supposed is not waited for, since it may never come. Its allowance shrinks as the run goes on.
-        visits = (
-            self._solve(0.0)
-            if min(self.visits.values(), default=math.inf) < OFTEN_ENOUGH
-            else self.visits
-        )
+        # What was only supposed is not waited for, since it may never come. Its allowance shrinks
+        # as the run goes on.
+        visits = self.visits
+        if min(visits.values(), default=math.inf) < OFTEN_ENOUGH:
+            visits = self._solve(0.0)
         for state, count in visits.items():
             count = min(count, self.entries.get(state, count))
             if state.node not in self.sendings and 0 < count < OFTEN_ENOUGH:

@@ -12,11 +12,15 @@ from sojourn.model.distributions.base import Discrete, Distribution, Floats, Lis
 from sojourn.model.distributions.composite import Mixture, Sum
 from sojourn.model.distributions.user_defined import Frozen
 
-HEAVY_FROM = 1.4  # the standard deviation over the mean. Up to here, the spread between replications is enough
+# The standard deviation over the mean. Up to here, the spread between replications is enough.
+HEAVY_FROM = 1.4
 
 
 def may_surprise(distribution: Distribution) -> bool:
-    """Whether it can have rare long values. Plain light tails are left alone, which spares importing SciPy."""
+    """Whether it can have rare long values.
+
+    Plain light tails are left alone, which spares importing SciPy.
+    """
     return (
         distribution.is_random
         and not distribution.is_ordered
@@ -32,7 +36,7 @@ def _is_uneven(part: Distribution) -> bool:
 
 
 def outline(distribution: Distribution) -> Outline:
-    """Its own where it has one, and otherwise one that is rough in the middle and right in the tail."""
+    """Its own if it has one. Otherwise one that is rough in the middle and right in the tail."""
     if own := distribution.outline(np.empty(0)):
         return own
     if isinstance(distribution, Frozen):
@@ -66,12 +70,15 @@ def _longest(listed: Discrete, chance: float) -> Outline:
 
 
 def surely_seen(confidence: float) -> float:
-    """What is expected this many times is missed no more often than an interval may fall short. 3.7 at 95%."""
+    """The expected count that is missed no more often than an interval may miss. 3.7 at 95%."""
     return math.log(2 / (1 - confidence))
 
 
 class Tail(NamedTuple):
-    """What a run lacks if it missed its longest values. It has shorter ones in their place, with negative `counts`."""
+    """What a run lacks if it missed its longest values.
+
+    It has shorter ones in their place, with negative `counts`.
+    """
 
     values: Floats
     counts: Floats
@@ -81,8 +88,11 @@ class Tail(NamedTuple):
     def of(
         cls, draws: Sequence[tuple[Distribution, float]], missed: float, longest: float = math.inf
     ) -> Tail:
-        """Each distribution comes with its expected number of draws. Of them all, the `missed` longest give way to
-        the next longest. A value beyond `longest` shows only that much of its length, however often it is drawn."""
+        """Each distribution comes with its expected number of draws.
+
+        Of them all, the `missed` longest give way to the next longest. A value beyond `longest`
+        shows only that much of its length, however often it is drawn.
+        """
         outlines = [(outline(distribution), count) for distribution, count in draws]
         values = np.concatenate([np.zeros(1), *(points for (points, _), _ in outlines)])
         counts = np.concatenate(
@@ -102,7 +112,10 @@ class Tail(NamedTuple):
         return cls(values[counts != 0], counts[counts != 0], index)
 
     def total(self, most: float = math.inf, power: float = 0.0, knee: float = math.inf) -> float:
-        """The sum of each value times its `power`, a factor that levels off at the `knee`. None counts past `most`."""
+        """The sum of each value times its `power`, a factor that levels off at the `knee`.
+
+        None counts past `most`.
+        """
         if most == math.inf and self.tail_index <= 1 + power * (knee == math.inf):
             return math.inf
         values = np.clip(self.values, 0.0, min(most, 1e100))

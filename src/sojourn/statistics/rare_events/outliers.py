@@ -1,4 +1,7 @@
-"""Values of `once` that are rare and far from the usual ones. Nothing short of running one tells what it does."""
+"""Values of `once` that are rare and far from the usual ones.
+
+Nothing short of running one tells what it does.
+"""
 
 from __future__ import annotations
 
@@ -17,20 +20,21 @@ from sojourn.model.planning.validation import Plan
 from sojourn.statistics.rare_events.heavy_tails import outline
 
 FAR = 2.0  # times the range of the usual values
-RARE_BRANCH, NEAR = (
-    0.05,
-    0.5,
-)  # a branch with no more than this chance counts from this many ranges away
+# A branch with no more than this chance counts from this many ranges away.
+RARE_BRANCH, NEAR = 0.05, 0.5
 MOST_UNUSUAL = 0.25  # at each end
 
 
 class Outlier(NamedTuple):
+    """The extreme values at one end of one `once`, and their chance."""
+
     path: KeyPath
     chance: float
     factor: float  # by which it is larger or smaller than the usual values
 
     @property
     def name(self) -> str:
+        """As a note calls it."""
         return f"an extreme value of once in {'.'.join(map(str, self.path[1:]))}"
 
 
@@ -62,7 +66,8 @@ def outliers(plan: Plan, chance: float) -> Iterator[Outlier]:
         )
         for edge, beyond in ((low, low - points), (high, points - high)):
             beyond = np.clip(beyond, 0.0, 1e100)
-            # Weighted by size, so that a rare branch shows through the ordinary tail of a common one.
+            # Weighted by size, so that a rare branch shows through the ordinary tail of a common
+            # one.
             distance = float(beyond**2 @ weights) / (float(beyond @ weights) or math.inf)
             own_chance = float(weights[beyond > distance / 2].sum())
             is_branch = own_chance <= RARE_BRANCH and any(

@@ -28,25 +28,31 @@ class NoExactMethodError(InputError):
 
 
 def refusal(feature: str, *path: str | int) -> NoExactMethodError:
+    """The error for a feature, in words that follow "no exact method covers"."""
     return NoExactMethodError(
         f"no exact method covers {feature}. To simulate it, use sojourn run.", path
     )
 
 
 class Effort:
-    """A budget for a solution, in seconds as estimated from sizes, so that the outcome is the same on any machine."""
+    """A budget for a solution.
+
+    It is in seconds as estimated from sizes, so that the outcome is the same on any machine.
+    """
 
     def __init__(self, cheap: bool) -> None:
         self.cheap = cheap
         self.left = 0.05 if cheap else 60.0
 
     def affords(self, seconds: float) -> bool:
+        """Takes the time from the budget if that much is left. For figures that can be left out."""
         if seconds > self.left:
             return False
         self.left -= seconds
         return True
 
     def spend(self, seconds: float, feature: str, *path: str | int) -> None:
+        """Takes the time from the budget, or refuses the model because of this feature."""
         if not self.affords(seconds):
             raise NoExactMethodError(
                 f"solving {feature} would take too long. To simulate it, use sojourn run.", path
@@ -83,18 +89,16 @@ def moment(distribution: Distribution, order: int) -> float | None:
 
 
 def known_moment(time: Input, order: int) -> float:
-    value = None if time.distribution.is_ordered else moment(time.distribution, order)
-    if value is None:
-        unknown = (
-            "a sequence"
-            if time.distribution.is_ordered
-            else "a time whose moments can only be sampled"
-        )
-        raise refusal(unknown, *time.path)
+    """The exact moment of a time, or a refusal if it has none."""
+    if time.distribution.is_ordered:
+        raise refusal("a sequence", *time.path)
+    if (value := moment(time.distribution, order)) is None:
+        raise refusal("a time whose moments can only be sampled", *time.path)
     return value
 
 
 def arrival_rate(source: SourcePlan) -> float:
+    """The rate of an endless Poisson source. Any other is refused."""
     if not source.is_endless:
         raise refusal(RUNS_OUT, *source.path)
     if source.gaps is None:
@@ -107,6 +111,7 @@ def arrival_rate(source: SourcePlan) -> float:
 
 
 def check_assumptions(plan: Plan) -> None:
+    """Refuses the first thing in the model that no method covers, wherever it stands."""
     _check_keys(plan.network.written())
     for path in plan.varying:
         raise refusal(

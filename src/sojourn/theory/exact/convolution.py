@@ -1,7 +1,8 @@
-"""The normalising constants of a closed product-form network, for every population up to the given one.
+"""The normalising constants of a closed product-form network, for each population up to its own.
 
-They are kept as logarithms, and built by adding positive terms only. Mean value analysis gets a multi-server
-station's chance of being empty by subtraction, and loses all its digits when the station is busy.
+They are kept as logarithms, and built by adding positive terms only. Mean value analysis gets a
+multi-server station's chance of being empty by subtraction, and loses all its digits when the
+station is busy.
 """
 
 from __future__ import annotations
@@ -39,7 +40,7 @@ def seconds_needed(populations: Sequence[int], servers: Sequence[tuple[float, in
 
 
 def delays(populations: Sequence[int], demands: Sequence[float]) -> Floats:
-    """The constants of a network of nothing but infinite-server stations, with these demands in all."""
+    """The constants of a network of only infinite-server stations, with these demands in all."""
     constants = np.zeros(())
     for size, demand in zip(populations, demands, strict=True):
         constants = np.add.outer(
@@ -73,7 +74,10 @@ def _with_single_server(constants: Floats, logs: Sequence[float]) -> Floats:
 
 
 def with_station(constants: Floats, factor: Factor, copies: int) -> Floats:
-    """Horner's rule over the number of jobs at the station. From its last server on, the weights are geometric."""
+    """Horner's rule over the number of jobs at the station.
+
+    From its last server on, the weights are geometric.
+    """
     crowding = factor.crowding
     top = min(crowding.servers, crowding.log_weights.size) - 1
     logs = [
@@ -90,7 +94,10 @@ def with_station(constants: Floats, factor: Factor, copies: int) -> Floats:
 
 
 def without_each(constants: Floats, factors: Sequence[Factor]) -> Iterator[Floats]:
-    """For each station in turn, the constants with every station but one copy of it. Halving shares the work."""
+    """For each station in turn, the constants with every station but one copy of it.
+
+    Halving shares the work.
+    """
     if len(factors) < 2:
         yield from (with_station(constants, factor, factor.copies - 1) for factor in factors)
         return
@@ -103,7 +110,7 @@ def without_each(constants: Floats, factors: Sequence[Factor]) -> Iterator[Float
 
 
 def jobs_present(rest: Floats, factor: Factor, population: Sequence[int]) -> Floats:
-    """The chance of each number of closed jobs at one copy of a station, given the constants without it."""
+    """The chance of each number of closed jobs at one copy, given the constants without it."""
     jobs = np.indices([size + 1 for size in population]).sum(axis=0)
     weights = factor.crowding.log_weights
     logs = delays(population, factor.demands) + (weights + log_factorials(weights.size))[jobs]

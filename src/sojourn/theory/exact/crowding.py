@@ -1,8 +1,9 @@
-"""A product-form station with its open jobs summed out, for each number of closed jobs that it may hold.
+"""A product-form station with its open jobs summed out, for each number of closed jobs.
 
-With c servers and open work a, k closed jobs have the weight of the sum, over n >= k, of C(n, k) a^(n-k) / b(n), where
-b(n) is the product of min(i, c) for i up to n. Every term is positive and kept as a logarithm, so nothing overflows or
-cancels, whatever the number of servers. With no closed jobs this is Erlang C.
+With c servers and open work a, k closed jobs have the weight of the sum, over n >= k, of C(n, k)
+a^(n-k) / b(n), where b(n) is the product of min(i, c) for i up to n. Every term is positive and
+kept as a logarithm, so nothing overflows or cancels, whatever the number of servers. With no closed
+jobs this is Erlang C.
 """
 
 from __future__ import annotations
@@ -21,6 +22,8 @@ def log_powers(base: float, exponents: Floats) -> Floats:
 
 
 class Crowding:
+    """Its arrays have an entry for each number of closed jobs, from 0 to `most`."""
+
     def __init__(self, servers: int, work: float, most: int) -> None:
         closed, spare = np.arange(most + 2.0), 1 - work / servers
         factorials, few = log_factorials(servers + 1), min(servers, most + 2)
@@ -43,9 +46,8 @@ class Crowding:
         weights = np.logaddexp(with_room, full)
         self.servers = servers
         self.log_weights = weights[:-1]
-        self.log_ratio = -math.log(
-            servers * spare
-        )  # of each weight to the last, from `servers` jobs on
+        # Of each weight to the last, from `servers` jobs on.
+        self.log_ratio = -math.log(servers * spare)
         self.all_busy = np.exp(full - weights)[:-1]
         self.jobs = closed[:-1] + work * closed[1:] * np.exp(np.diff(weights))
         # The stages of a newcomer's wait: the mean of n - c + 1, where that is positive.

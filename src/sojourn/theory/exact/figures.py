@@ -1,4 +1,4 @@
-"""Pools the streams' stays into the figures that a run reports, under the same names and with the same meanings."""
+"""Adds the streams' stays up into the figures that a run reports, with the same meanings."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ def _within(law: Law | None, target: float) -> float:
 
 
 @dataclass
-class Journeys:
+class ClassTotals:
     """The jobs that entered in one class, or in any."""
 
     jobs: float = 0.0
@@ -38,16 +38,18 @@ class Journeys:
     lost: float = 0.0
     throughput: float = 0.0
     time: float = 0.0  # spent, per unit of time, by jobs that are not lost
-    endings: list[tuple[float, Law | None, float | None]] = field(
-        default_factory=list
-    )  # rate, law and target
+    # The rate, law and target of each way to end.
+    endings: list[tuple[float, Law | None, float | None]] = field(default_factory=list)
 
-    def add(self, other: Journeys) -> None:
+    def add(self, other: ClassTotals) -> None:
+        """Counts another class's jobs in with these."""
         for name, value in vars(other).items():
             setattr(self, name, getattr(self, name) + value)
 
 
-class Pooler:
+class FigureBuilder:
+    """Weights each stream's stay by its rate, for a station, a class there, or the system."""
+
     def __init__(
         self, streams: Streams, stays: Stays, percents: Sequence[float], effort: Effort
     ) -> None:
@@ -58,6 +60,7 @@ class Pooler:
         }  # states that a station sends jobs to
 
     def parts(self) -> Iterator[Part]:
+        """Each subject's figures. One that is not known exactly is NaN."""
         yield from self._sources()
         for name, queue in self.streams.queues.items():
             whole = self._station(queue, queue.streams)
@@ -86,7 +89,7 @@ class Pooler:
             yield from (
                 (copy, "copy", plain) for copy in queue.station.copy_names if queue.station.copies
             )
-        by_entry, everyone = self._journeys(), Journeys()
+        by_entry, everyone = self._class_totals(), ClassTotals()
         for journeys in by_entry.values():
             everyone.add(journeys)
         yield SYSTEM, "system", self._system(everyone)
@@ -165,9 +168,9 @@ class Pooler:
             )
         return figures
 
-    def _journeys(self) -> dict[str, Journeys]:
+    def _class_totals(self) -> dict[str, ClassTotals]:
         streams, classes = self.streams, self.streams.parts.classes
-        found: defaultdict[str, Journeys] = defaultdict(Journeys)
+        found: defaultdict[str, ClassTotals] = defaultdict(ClassTotals)
         for name, rates in streams.by_entry.items():
             own, target = found[name], classes[name].target_response
             own.arrivals = sum(streams.entering[name].values())
@@ -184,11 +187,8 @@ class Pooler:
                 own.lost += rate * lost
                 own.throughput += leaving * stay.served
                 # Whether a job is lost here is not independent of how long it took to get here.
-                own.time += (
-                    UNKNOWN
-                    if lost and state in self.relayed
-                    else rate * stay.served * stay.response
-                )
+                is_unknown = lost and state in self.relayed
+                own.time += UNKNOWN if is_unknown else rate * stay.served * stay.response
                 law = None if state in self.relayed else stay.response_law
                 own.endings += [(leaving * stay.served, law, target)] * bool(leaving)
         for chain in streams.chains:
@@ -205,7 +205,7 @@ class Pooler:
                     own.endings.append((cycles, None, classes[name].target_response))
         return {name: found[name] for name in classes if name in found}
 
-    def _system(self, own: Journeys) -> Figures:
+    def _system(self, own: ClassTotals) -> Figures:
         response = own.time / own.throughput if own.throughput else UNKNOWN
         return {
             "throughput": own.throughput or UNKNOWN,

@@ -1,4 +1,4 @@
-"""The distributions of waits and responses, where theory gives them whole, and their percentiles."""
+"""The whole distributions of waits and responses, where theory gives them."""
 
 from __future__ import annotations
 
@@ -24,11 +24,16 @@ STEPS = 50  # of bisection: enough for twelve digits
 
 @dataclass(frozen=True, eq=False)
 class Law:
+    """The distribution of a time, given by its survival function."""
+
     above: Callable[[float], float]  # the chance of more than this time
     cost: float = 1e-6  # about how many seconds `above` takes
 
     def percentile(self, percent: float, mean: float) -> float | None:
-        """The smallest time with this share at or below it. None where a whole gap between two values would do."""
+        """The smallest time with this share at or below it.
+
+        None where a whole gap between two values would do.
+        """
         rest = 1 - percent / 100
         low, high = 0.0, mean / rest  # by Markov's inequality
         if self.above(0.0) <= rest + 1e-14:
@@ -44,6 +49,7 @@ NO_TIME = Law(lambda time: 0.0)
 
 
 def mixed(parts: Iterable[tuple[float, Law | None]]) -> Law | None:
+    """The mixture of these laws by weight. None if any of them is unknown."""
     weights: dict[Law, float] = {}
     for weight, law in parts:
         if law is None:
@@ -106,7 +112,10 @@ def law_of(distribution: Distribution, cheap: bool) -> Law | None:
 
 
 def erlang_c_laws(waits: float, spare: float, rate: float) -> tuple[Law, Law]:
-    """A share `waits` of the jobs wait an exponential time at rate `spare`. Then all are served at `rate`."""
+    """A share `waits` of the jobs wait an exponential time at rate `spare`.
+
+    Then all are served at `rate`.
+    """
     slower, gap = min(spare, rate), abs(spare - rate)
 
     def response(time: float) -> float:
@@ -127,9 +136,10 @@ def _tails(stages: Floats) -> Floats:
 
 
 def staged_wait(stages: Floats, rate: float, step: float = 0.0) -> Law:
-    """With chance `stages[j]`, the sum of j exponential stages, of which the ith has the rate `rate + i * step`."""
+    """With chance `stages[j]`, the sum of j exponential stages. The ith has `rate + i * step`."""
     tails, counts = _tails(stages), np.arange(stages.size)
-    # The number of stages done by a given time is negative binomial, or Poisson if the rates are equal.
+    # The number of stages done by a given time is negative binomial, or Poisson if the rates are
+    # equal.
     ways = np.concatenate([[0.0], np.cumsum(np.log((rate + step * counts[1:]) / counts[1:]))])
 
     def above(time: float) -> float:
@@ -142,7 +152,7 @@ def staged_wait(stages: Floats, rate: float, step: float = 0.0) -> Law:
 
 
 def staged_response(stages: Floats, rate: float, servers: int) -> Law:
-    """A staged wait, and then a service: a geometric number of further stages, with mean `servers`."""
+    """A staged wait, and then a service: a geometric number of stages, with mean `servers`."""
     stages = np.concatenate([stages, np.zeros(40 * servers)])
     in_service = stages
     if servers > 1:

@@ -1,4 +1,7 @@
-"""Open, closed and mixed networks of product form. An arriving job sees the network as it would be without it."""
+"""Open, closed and mixed networks of product form.
+
+An arriving job sees the network as it would be without it.
+"""
 
 from __future__ import annotations
 
@@ -54,6 +57,7 @@ def obstacle(queue: Queue) -> NoExactMethodError | None:
 
 
 def name_alone(queue: Queue) -> str:
+    """The textbook name of a product-form station that is not part of a network."""
     if queue.servers == math.inf:
         return "M/G/inf"
     if queue.rule == "ps":
@@ -120,10 +124,8 @@ def solve_closed(queues: list[Queue], sizes: Mapping[int, int], effort: Effort) 
     """The stations that these chains visit, with any open jobs that pass through them."""
     chains = sorted(sizes, key=sizes.__getitem__)
     population = [sizes[chain] for chain in chains]
-    finite, infinite = (
-        [q for q in queues if q.servers < math.inf],
-        [q for q in queues if q.servers == math.inf],
-    )
+    finite = [queue for queue in queues if queue.servers < math.inf]
+    infinite = [queue for queue in queues if queue.servers == math.inf]
     seconds = convolution.seconds_needed(
         population, [(queue.servers, queue.copies) for queue in finite]
     )

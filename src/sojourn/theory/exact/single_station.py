@@ -50,9 +50,8 @@ def _chain(queue: Queue, impatience: float, effort: Effort) -> tuple[Floats, Flo
     room = min([visit.capacity, *(servers + waiting for waiting, chance in balk if chance == 1)])
     if room == math.inf and not impatience:
         queue.require_stable(work * (1 - (balk[0][1] if balk else 0)) / servers)
-    settled = min(servers, 10 * work + 1e6) + (
-        balk[0][0] if balk else 0
-    )  # from here on, the chances only thin out
+    # From here on, the chances only thin out.
+    settled = min(servers, 10 * work + 1e6) + (balk[0][0] if balk else 0)
     most = settled + 64
     while True:
         most = min(most, room)
@@ -186,7 +185,10 @@ def _with_priorities(queue: Queue) -> tuple[str, Stays]:
     busy, residual = sum(loads.values()), sum(residuals.values())
     queue.require_stable(busy)
     if not math.isfinite(residual):
-        cause = "a time here has infinite variance, so the mean wait is infinite. Bound it with truncate(..., high=)."
+        cause = (
+            "a time here has infinite variance, so the mean wait is infinite. Bound it with "
+            "truncate(..., high=)."
+        )
         raise NoAnswerError(cause, station.path)
     if servers > 1:
         busy = float(Crowding(int(servers), queue.work(), 0).all_busy[0])
@@ -216,9 +218,6 @@ def _with_priorities(queue: Queue) -> tuple[str, Stays]:
     method = "M/M/c" if servers > 1 else "M/G/1"
     if queue.has_priorities:
         method += " with pre-emptive priorities" if preempts else " with priorities"
-    method += (
-        (" and time away" if queue.has_priorities else " with time away")
-        if station.unavailable
-        else ""
-    )
+    if station.unavailable:
+        method += " and time away" if queue.has_priorities else " with time away"
     return method + (" (Cobham)" if queue.has_priorities else " (Pollaczek-Khinchine)"), stays

@@ -11,7 +11,7 @@ from sojourn.model.planning.graphs import cycles
 from sojourn.model.planning.plan import may_be_zero
 from sojourn.model.planning.validation import Plan
 from sojourn.theory.exact.assumptions import Effort, NoExactMethodError, check_assumptions, refusal
-from sojourn.theory.exact.figures import Figures, Pooler
+from sojourn.theory.exact.figures import FigureBuilder, Figures
 from sojourn.theory.exact.product_form import name_alone, obstacle, solve_closed, solve_open
 from sojourn.theory.exact.single_station import solve_single
 from sojourn.theory.exact.stays import UNKNOWN, Queue, Stays, overloaded
@@ -23,11 +23,12 @@ PERCENTS = (50.0, 90.0, 95.0, 99.0)
 
 @dataclass(frozen=True)
 class Exact:
+    """The figures, and the names of the methods that gave them."""
+
     methods: tuple[str, ...]
     figures: dict[str, Figures]  # by subject, then by metric
-    kinds: dict[
-        str, str
-    ]  # of each subject: source, station, class, copy, system, or entry for system[class]
+    # Of each subject: source, station, class, copy, system, or entry for system[class].
+    kinds: dict[str, str]
 
     @cached_property
     def values(self) -> dict[str, float]:
@@ -40,9 +41,13 @@ class Exact:
 
 
 def exact_values(plan: Plan, cheap: bool = False) -> Exact:
-    """Raises NoAnswerError where there is no steady state, and NoExactMethodError where no method applies.
+    """Every figure that theory gives exactly.
 
-    With `cheap`, it gives up on anything that would take over about 50 ms, and every failure is a NoExactMethodError.
+    Raises NoAnswerError where there is no steady state, and NoExactMethodError where no method
+    applies.
+
+    With `cheap`, it gives up on anything that would take over about 50 ms, and every failure is a
+    NoExactMethodError.
     """
     with plan.network.origin.locating():
         if not cheap:
@@ -66,7 +71,7 @@ def _solve(plan: Plan, effort: Effort) -> Exact:
     methods, stays = _stays(streams, effort)
     percents = sorted({*PERCENTS, *(plan.network.run.percentiles or ())})
     exact = Exact(tuple(dict.fromkeys(methods)) or ("Poisson arrivals",), {}, {})
-    for name, kind, figures in Pooler(streams, stays, percents, effort).parts():
+    for name, kind, figures in FigureBuilder(streams, stays, percents, effort).parts():
         if name in exact.kinds:
             raise InputError(
                 f"two things in the model would both be reported as '{name}'. Rename one."
@@ -79,7 +84,7 @@ def _solve(plan: Plan, effort: Effort) -> Exact:
 
 
 def _stays(streams: Streams, effort: Effort) -> tuple[list[str], Stays]:
-    """What leaves a product-form network is Poisson, so a last station needs only to be solvable on its own."""
+    """What leaves a product-form network is Poisson, so a last station is solved on its own."""
     methods: list[str] = []
     stays: Stays = {}
     shared: list[Queue] = []
@@ -102,11 +107,8 @@ def _stays(streams: Streams, effort: Effort) -> tuple[list[str], Stays]:
             methods.append(method)
             stays |= found
         else:
-            methods.append(
-                "open product-form network"
-                if name in senders or name in relayed
-                else name_alone(queue)
-            )
+            is_linked = name in senders or name in relayed
+            methods.append("open product-form network" if is_linked else name_alone(queue))
             stays |= solve_open(queue, effort)
     for group in _meeting(shared):
         chains = dict.fromkeys(stream.chain for queue in group for stream in queue.streams)
@@ -143,7 +145,10 @@ def _lets_returners_ahead(streams: Streams, queue: Queue) -> bool:
 
 
 def _meeting(queues: list[Queue]) -> list[list[Queue]]:
-    """Groups of stations that closed chains connect. Each is solved apart, since the work grows as a product."""
+    """Groups of stations that closed chains connect.
+
+    Each is solved apart, since the work grows as a product.
+    """
     links: dict[str | int, list[str | int]] = {}
     for queue in queues:
         for chain in (stream.chain for stream in queue.streams if stream.chain is not None):

@@ -1,4 +1,4 @@
-"""What the methods start from and what they find: a station's streams of jobs, and how each stream fares."""
+"""What the methods start from and find: a station's streams of jobs, and how each fares."""
 
 from __future__ import annotations
 
@@ -35,37 +35,46 @@ class Stream:
 
     @property
     def service(self) -> Input:
+        """It is always a distribution, because anything else has been refused."""
         assert isinstance(self.visit.service, Input)
         return self.visit.service
 
     @cached_property
     def mean(self) -> float:
+        """Of its service time."""
         return known_moment(self.service, 1)
 
 
 @dataclass(frozen=True)
 class Queue:
+    """One copy of a station, with the streams that come to it."""
+
     station: StationPlan
     streams: list[Stream]
 
     @property
     def servers(self) -> float:
+        """Of one copy. It may be infinite."""
         return most(self.station.teams[0].count)
 
     @property
     def copies(self) -> int:
+        """1 for a station without `copies`."""
         return self.station.copies or 1
 
     @property
     def rule(self) -> str:
+        """The name of its discipline."""
         return self.station.discipline.rule
 
     @property
     def starts_at_once(self) -> bool:
+        """Whether no job that is admitted ever waits."""
         return self.servers == math.inf or self.rule == "ps"
 
     @property
     def has_priorities(self) -> bool:
+        """Whether its streams differ in priority."""
         return len({stream.priority for stream in self.streams}) > 1
 
     @property
@@ -84,22 +93,25 @@ class Queue:
         ]
 
     def work(self, chain: int | None = None) -> float:
+        """The service time offered per unit of time, by one closed chain or by the open streams."""
         return sum(stream.rate * stream.mean for stream in self.streams if stream.chain == chain)
 
     def require_stable(self, load: float) -> None:
+        """Raises at a load of 1 or more: with Poisson arrivals even exactly 1 is too much."""
         if load > 1 - ROUNDING:
             raise OverloadedError(overloaded(load), self.station.path)
 
 
 def overloaded(load: float | None, is_exact: bool = True) -> str:
+    """Why there is no steady state, in words. A load of None means an endless one."""
     if load is None or load == math.inf:
         return (
-            "it is overloaded, so there is no steady state: jobs keep coming, but it has no servers in the long run, "
-            "an infinite mean service time, or no way to exit."
+            "it is overloaded, so there is no steady state: jobs keep coming, but it has no "
+            "servers in the long run, an infinite mean service time, or no way to exit."
         )
     return (
-        f"it is overloaded: its load is {'' if is_exact else 'at least '}{plain(load, 4)}, so the queue grows for ever "
-        "and there is no steady state. Add capacity, or send it less work."
+        f"it is overloaded: its load is {'' if is_exact else 'at least '}{plain(load, 4)}, so the "
+        "queue grows for ever and there is no steady state. Add capacity, or send it less work."
     )
 
 
@@ -128,6 +140,7 @@ class Stay:
 
     @property
     def waiting(self) -> float:
+        """The time in the queue per job offered."""
         return self.served * self.total_wait if self.queued is None else self.queued
 
     @property

@@ -1,4 +1,4 @@
-"""Sorts a model's jobs into open streams, whose rates are known, and closed chains, whose populations are."""
+"""Sorts jobs into open streams, of known rates, and closed chains, of known populations."""
 
 from __future__ import annotations
 
@@ -27,6 +27,8 @@ class Chain:
 
 
 class Streams:
+    """Solves the traffic equations, and gives each station its streams."""
+
     def __init__(self, flow: Flow, effort: Effort) -> None:
         self.flow, self.parts = flow, flow.parts
         self.shares = {state: added(flow.moves[state]) for state in flow.reachable}
@@ -71,7 +73,8 @@ class Streams:
             self._require_mixing(chain_jobs)
 
     def _chains(self) -> list[Chain]:
-        # Where a job in each state can end up: in closed loops, or outside (None). Two fates are already too many.
+        # Where a job in each state can end up: in closed loops, or outside (None). Two fates are
+        # already too many.
         fates: dict[State, set[int | None]] = {}
         loops = cycles(self.shares)
         for index, loop in reversed(list(enumerate(loops))):
@@ -110,7 +113,7 @@ class Streams:
         return visits
 
     def _require_mixing(self, chain: Chain) -> None:
-        """On a grid of fixed times, closed jobs can stay in step for ever, and the answer depends on the start."""
+        """On a grid of fixed times closed jobs can stay in step, so their start matters."""
         times = [
             getattr(self.flow.visit(state).service, "distribution", None) for state in chain.visits
         ]

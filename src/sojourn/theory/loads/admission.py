@@ -1,4 +1,4 @@
-"""Where arrivals are known to be Poisson, and what share of them a station that loses jobs goes on to serve."""
+"""Where arrivals are Poisson, and what share of them a station that loses jobs serves."""
 
 from __future__ import annotations
 
@@ -45,7 +45,10 @@ def _poisson_rate(source: SourcePlan, role: Role) -> float | None:
 def served_shares(
     flow: Flow, station: StationPlan, rates: dict[State, float], means: Means
 ) -> dict[State, float] | None:
-    """From the birth-death chain of the jobs present, if the station has one. `rates` has all its states."""
+    """From the birth-death chain of the jobs present, if the station has one.
+
+    `rates` has all its states.
+    """
     visits, servers = {state: flow.visit(state) for state in rates}, station.teams[0].count
     if (
         not _is_plain(flow, station, list(visits.values()))
@@ -100,9 +103,8 @@ def served_shares(
         if patience == math.inf:
             if ratio >= 1:
                 return None
-            chances[-1] /= (
-                1 - ratio
-            )  # nothing changes past the last limit, so the rest is a geometric series
+            # Nothing changes past the last limit, so the rest is a geometric series.
+            chances[-1] /= 1 - ratio
         elif logs[-1] - logs.max() > NEGLIGIBLE:
             size *= 4
             continue
@@ -114,7 +116,7 @@ def served_shares(
 
 
 def _is_plain(flow: Flow, station: StationPlan, visits: list[VisitPlan]) -> bool:
-    """Whether a job that is served keeps one server for its service time, and needs nothing else."""
+    """Whether a served job keeps one server for its service time, and needs nothing else."""
     extras = Trait.HOLDS | Trait.STALLS | Trait.TAKES_SERVERS | Trait.BLOCKS
     return (
         station.discipline.is_blind

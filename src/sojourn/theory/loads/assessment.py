@@ -15,17 +15,21 @@ from sojourn.model.planning.plan import SourcePlan, StationPlan
 from sojourn.model.timetable import long_run_mean, most
 from sojourn.model.traits import Trait
 from sojourn.theory.loads.demand import Demand, joint_load, ratio
-from sojourn.theory.loads.equations import ROUNDING, carried, product
+from sojourn.theory.loads.equations import ROUNDING, product
+from sojourn.theory.loads.pool_work import pool_work
 from sojourn.theory.loads.ranges import Range
 from sojourn.theory.loads.traffic import Losses, Traffic, states_by_station
-from sojourn.theory.loads.work import Bounds, Means, falls, fullest_batch
+from sojourn.theory.loads.work import Bounds, Means, falls
 
 Verdict = Literal["overloaded", "stable", "unknown"]
 
 
 @dataclass(frozen=True)
 class Load:
-    """Work over the capacity on the timetable. It is infinite where jobs never leave or never finish."""
+    """Work over the capacity on the timetable.
+
+    It is infinite where jobs never leave or never finish.
+    """
 
     name: str
     kind: Literal["station", "pool"]
@@ -41,6 +45,7 @@ class Load:
 
     @property
     def is_exact(self) -> bool:
+        """Whether the offered load is known, and not only bounded."""
         return self.offered.is_exact
 
 
@@ -49,7 +54,9 @@ def _doubted(load: Load) -> Load:
     return replace(load, carried=Range(0.0, load.carried.high), verdict=verdict)
 
 
-class Assessor:
+class LoadAnalysis:
+    """The loads under one assumption about lost jobs. `long_run.loads` combines two of these."""
+
     def __init__(self, flow: Flow, means: Means, is_random: bool, losses: Losses) -> None:
         self.flow, self.parts, self.is_random, self.means = flow, flow.parts, is_random, means
         self.is_long_run = losses == "steady"
@@ -85,7 +92,7 @@ class Assessor:
         }
 
     def _fastest(self, source: SourcePlan) -> float:
-        """A source that is blocked can't send more than the slowest station that blocks it can serve."""
+        """A blocked source can't send more than the slowest station that blocks it can serve."""
         work: defaultdict[str, float] = defaultdict(float)
         for state, visits in self.traffic.held_back(source).items():
             if state.node in self.demands:
@@ -100,7 +107,7 @@ class Assessor:
         )
 
     def overflows(self) -> set[str]:
-        """The stations and pools that unserved jobs are sent on to, as opposed to being sent back to try again."""
+        """The stations and pools that unserved jobs are sent on to, and not back to for a retry."""
         moves = (
             (state, move)
             for state in self.traffic.states
@@ -127,6 +134,7 @@ class Assessor:
         }
 
     def loads(self) -> list[Load]:
+        """Stations, then pools. In each, `offered` is still the same as `carried`."""
         pools = {name: self._pool(name) for name in self.parts.pools}
         stations = {station.name: self._station(station, pools) for station in self.parts.stations}
         for name, load in self._joint_overloads().items():
@@ -134,11 +142,9 @@ class Assessor:
                 stations[name] = replace(
                     stations[name], carried=Range(load), offered=Range(load), verdict="overloaded"
                 )
-        return (
-            self._first_overloads(stations, pools)
-            if self.is_long_run
-            else [*stations.values(), *pools.values()]
-        )
+        if self.is_long_run:
+            return self._first_overloads(stations, pools)
+        return [*stations.values(), *pools.values()]
 
     def _sends_at_random(self, state: State) -> bool:
         node = self.parts.nodes[state.node]
@@ -148,14 +154,12 @@ class Assessor:
         return bool(node.rate) or any(each.distribution.is_random for each in draws)
 
     def _is_tangled(self, loop: list[str]) -> bool:
-        """Classes that cross in a loop can starve each other's stations in turn, with every load below 1."""
+        """Classes that cross in a loop can starve each other in turn, with every load below 1."""
         queues = [self.demands[name] for name in loop if name in self.demands]
         queues = [demand for demand in queues if demand.station.most_servers < math.inf]
         for demand in queues if queues[1:] else ():
-            rule, times = (
-                demand.station.discipline.rule,
-                [self.flow.visit(s).service for s in demand.states],
-            )
+            rule = demand.station.discipline.rule
+            times = [self.flow.visit(state).service for state in demand.states]
             alike = (
                 len({time.distribution if isinstance(time, Input) else id(time) for time in times})
                 == 1
@@ -226,7 +230,7 @@ class Assessor:
         return self._load(name, station.path, Range() if is_unlimited else shown, states, verdict)
 
     def _has_room_for(self, staying: list[State], demand: Demand) -> bool:
-        """Whether the servers keep up with these jobs, and a long queue drives all the others away."""
+        """Whether the servers keep up with these jobs, and a long queue drives the others away."""
         station = demand.station
         others = [self.flow.visit(state) for state in set(demand.states).difference(staying)]
         # Impatient jobs give way only if they must wait their turn, and those that a long queue
@@ -283,7 +287,7 @@ class Assessor:
         return found
 
     def _first_overloads(self, stations: dict[str, Load], pools: dict[str, Load]) -> list[Load]:
-        """What is overloaded passes on less than it is offered, so the loads beyond it are overestimates."""
+        """What is overloaded passes on less than it gets, so the loads beyond it are too high."""
         worst: dict[int, float] = {}
         overloaded = [load for load in stations.values() if load.verdict == "overloaded"]
         for load in overloaded:
@@ -320,76 +324,28 @@ class Assessor:
         return reached(self.edges, set(following))
 
     def _pool(self, name: str) -> Load:
-        traffic, states, units = self.traffic, self.users[name], self.parts.pools[name]
-        work, acquired = Bounds.exactly(0.0), {}
-        is_plain = not falls(units) and len({state.node for state in states}) == len(
-            {self.loop_of[s.node] for s in states}
-        )
-        for state in states:
-            visit, station = self.flow.visit(state), traffic.stations[state.node]
-            served = product(
-                traffic.low[state],
-                1.0 if traffic.retries.get(state) == [state] else traffic.kept[state],
-            )
-            rate = Bounds(served, traffic.usual[state], traffic.high[state])
-            if used := dict(visit.uses).get(name):
-                work = work.plus(
-                    rate.times(
-                        self._serving(state).times(Bounds.exactly(used / fullest_batch(station)))
-                    )
-                )
-            if taken := dict(visit.acquire).get(name):
-                acquired[state] = taken * served
-            if taken or station.batch or traffic.is_blocked(state):
-                work = work._replace(high=math.inf)
-            alone = visit.uses == ((name, 1.0),) and not visit.acquire and not station.breakdown
-            is_plain = (
-                is_plain
-                and alone
-                and station.most_servers == math.inf
-                and state not in traffic.closed
-            )
-        held = self._held(name, acquired)
-        work = work.plus(Bounds(held, held, held))
-        scheduled = long_run_mean(units)
-        # Units that are held when they go off duty stay on, so the most that there can be is the peak.
+        states, units = self.users[name], self.parts.pools[name]
+        work, scheduled = pool_work(name, states, self.traffic, self.demands), long_run_mean(units)
+        # Units that are held when they go off duty stay on, so there can be as many as the peak.
         supply = (most(units) if falls(units) else scheduled, scheduled, scheduled)
         load = Bounds(*map(ratio, work, supply))
         shown = Range(ratio(work.low, scheduled), ratio(work.high, scheduled))
+        nodes = {state.node for state in states}
+        is_plain = (
+            not falls(units)
+            and len(nodes) == len({self.loop_of[node] for node in nodes})
+            and all(self._needs_only(name, state) for state in states)
+        )
         return self._load(
             name, ("pools", name), shown, states, self._verdict(load, states, is_plain)
         )
 
-    def _serving(self, state: State) -> Bounds:
-        times = (
-            self.demands[state.node].serving[state].values() if state.node in self.demands else ()
-        )
-        if not times:
-            return Bounds.exactly(0.0)
-        return Bounds(
-            min(t.low for t in times), min(t.usual for t in times), max(t.high for t in times)
-        )
-
-    def _held(self, pool: str, acquired: dict[State, float]) -> float:
-        """The fewest units that jobs hold on average: those held during service, up to the first release."""
-        shares: dict[State, dict[State, float]] = {}
-        pending = list(acquired)
-        while pending:
-            state = pending.pop()
-            if state not in shares:
-                onward = (
-                    {}
-                    if pool in dict(self.flow.visit(state).release)
-                    else self.traffic.low_shares[state]
-                )
-                shares[state] = {
-                    t: share for t, share in onward.items() if t not in acquired and not t.forks
-                }
-                pending += shares[state]
-        return sum(
-            product(
-                product(units, 1.0 if state in acquired else self.traffic.kept[state]),
-                self._serving(state).low,
-            )
-            for state, units in carried(shares, acquired).items()
+    def _needs_only(self, pool: str, state: State) -> bool:
+        """Whether these are open jobs that wait for one unit of the pool, and for nothing else."""
+        visit, station = self.flow.visit(state), self.traffic.stations[state.node]
+        return (
+            visit.uses == ((pool, 1.0),)
+            and not (visit.acquire or station.may(Trait.STALLS))
+            and station.most_servers == math.inf
+            and state not in self.traffic.closed
         )

@@ -26,13 +26,18 @@ MOST_SKILL_SETS = 256
 
 
 def ratio(work: float, capacity: float) -> float:
+    """Work over capacity. No work is no load, and any work with no capacity is an endless one."""
     if not work or work == math.inf:
         return work
     return work / capacity if capacity else math.inf
 
 
 class Demand:
-    """Unequal teams are compared by giving each one's time a worth: the jobs that it serves per unit of time."""
+    """The work that comes to one station, by state and by team.
+
+    Unequal teams are compared by giving each one's time a worth: the jobs that it serves per unit
+    of time.
+    """
 
     def __init__(
         self, station: StationPlan, states: list[State], traffic: Traffic, means: Means
@@ -49,20 +54,13 @@ class Demand:
                 for s in states
                 if team.can_serve(s.role[0])
             }
-            serving = {
-                s: serving_time(
-                    station,
-                    t,
-                    [*interruptions(station, team, self._pool_falls(s)), *preempted[s]],
-                    means,
-                )
-                for s, t in times.items()
-            }
+            serving = {}
+            for state, time in times.items():
+                causes = interruptions(station, team, self._pool_falls(state)) + preempted[state]
+                serving[state] = serving_time(station, time, causes, means)
             if station.batch and serving:  # any job may lead the batch
-                low, high = (
-                    min(each.low for each in serving.values()),
-                    max(each.high for each in serving.values()),
-                )
+                low = min(each.low for each in serving.values())
+                high = max(each.high for each in serving.values())
                 serving = {state: Bounds(low, each.usual, high) for state, each in serving.items()}
             work = {
                 state: server_time(station, team, each, means) for state, each in serving.items()
@@ -71,10 +69,8 @@ class Demand:
                 self._worth(work) if any(each.service for each in station.teams) else 1.0
             )
             for state in times:
-                self.serving[state][index], self.work[state][index] = (
-                    serving[state],
-                    work[state].times(worth),
-                )
+                self.serving[state][index] = serving[state]
+                self.work[state][index] = work[state].times(worth)
             servers = staffing(station, team, list(times.values())).times(
                 Bounds.exactly(station.copies or 1)
             )
@@ -97,19 +93,13 @@ class Demand:
         rate = 0.0
         for rank in sorted(self.priorities):
             is_first = not found and station.discipline.rule != "srpt"
-            found[rank] = (
-                []
-                if is_first
-                else [Interruption(station.preempt, None if math.isnan(rate) else rate)]
-            )
+            cause = Interruption(station.preempt, None if math.isnan(rate) else rate)
+            found[rank] = [] if is_first else [cause]
             for state in (state for state in states if ranks[state] == rank):
                 visit = station.visit(state.role)
                 is_sure = is_alone and not visit.may(Trait.DROPS | Trait.BALKS | Trait.HOLDS)
-                rate += (
-                    traffic.poisson.get(state, math.nan) / (station.copies or 1)
-                    if is_sure
-                    else math.nan
-                )
+                arrivals = traffic.poisson.get(state, math.nan) if is_sure else math.nan
+                rate += arrivals / (station.copies or 1)
         return {state: found[ranks[state]] for state in states}
 
     def _worth(self, work: dict[State, Bounds]) -> float:
@@ -117,17 +107,20 @@ class Demand:
         return 1 / typical if 0 < typical < math.inf else 1.0
 
     def least_work(self, state: State) -> float:
+        """What one job takes from the team that suits it best, in this state or in a retry."""
         served_as = self.traffic.retries.get(state) or [state]
         return min(
             (work.low for each in served_as for work in self.work[each].values()), default=0.0
         )
 
     def teams_for(self, state: State) -> frozenset[int]:
+        """The teams that can serve a job, in this state or in a retry."""
         return frozenset(
             team for each in self.traffic.retries.get(state) or [state] for team in self.work[each]
         )
 
     def offered(self, states: Iterable[State]) -> Bounds:
+        """The work per unit of time that these states' jobs must be given."""
         traffic, total = self.traffic, Bounds.exactly(0.0)
         for state in states:
             work = self.work[state].values()
@@ -138,12 +131,14 @@ class Demand:
         return total
 
     def supply(self, teams: Iterable[int]) -> Bounds:
+        """The work per unit of time that these teams can do, over all copies."""
         return Bounds(*map(sum, zip(*(self.capacity[team] for team in teams), strict=True)))
 
     def load(self, states: list[State]) -> tuple[Bounds, Range]:
-        """What these states' jobs bring: first as far as it bears on stability, and then against the timetable.
+        """These states' load: as it bears on stability, and then against the timetable.
 
-        With skills, it is the load of the most loaded set of teams, counting the jobs that no other team can serve.
+        With skills, it is the load of the most loaded set of teams, counting the jobs that no other
+        team can serve.
         """
         skills = {state: self.teams_for(state) for state in states}
         sets = list(dict.fromkeys(skills.values()))
@@ -155,18 +150,14 @@ class Demand:
             if len(sets) < MOST_SKILL_SETS:
                 sets = list(dict.fromkeys([*sets, *(teams | other for other in sets)]))
         for teams in dict.fromkeys([*sets, frozenset[int]().union(*sets)] if sets else ()):
-            work, supply = (
-                self.offered(state for state in states if skills[state] <= teams),
-                self.supply(teams),
-            )
+            work = self.offered(state for state in states if skills[state] <= teams)
+            supply = self.supply(teams)
             low = max(low, ratio(work.low, supply.high))
             usual = (
                 math.nan if math.isnan(work.usual) else max(usual, ratio(work.usual, supply.usual))
             )
-            least, most = (
-                max(least, ratio(work.low, supply.usual)),
-                max(most, ratio(work.high, supply.usual)),
-            )
+            least = max(least, ratio(work.low, supply.usual))
+            most = max(most, ratio(work.high, supply.usual))
         return Bounds(low, usual, high), Range(least, most if len(sets) < MOST_SKILL_SETS else high)
 
     def most_carried(self) -> float:
@@ -178,7 +169,7 @@ class Demand:
 
 
 def joint_load(demands: dict[str, Demand], choices: list[tuple[float, list[State]]]) -> float:
-    """A lower bound on the load of stations that share some streams of jobs, however each stream is split."""
+    """A lower bound on the load of stations that share streams of jobs, however they are split."""
     worth: dict[str, float] = {}
     for _, targets in choices:
         for target in targets:

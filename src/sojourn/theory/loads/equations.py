@@ -1,4 +1,4 @@
-"""The traffic equations: what flows through a vertex is what enters there, plus its share of what its senders carry."""
+"""The traffic equations: a vertex carries what enters there, and its share of its senders' flow."""
 
 from __future__ import annotations
 
@@ -30,7 +30,10 @@ def product(first: float, second: float) -> float:
 def carried(
     shares: Mapping[Vertex, Mapping[Vertex, float]], entering: Mapping[Vertex, float]
 ) -> dict[Vertex, float]:
-    """The flow through each vertex. It is infinite in a loop that is fed and gives back at least what it takes."""
+    """The flow through each vertex.
+
+    It is infinite in a loop that is fed and gives back at least what it takes.
+    """
     flows = {vertex: entering.get(vertex, 0.0) for vertex in shares}
     for group in cycles(shares):
         inside = {vertex: index for index, vertex in enumerate(group)}
@@ -82,15 +85,15 @@ def _round_a_loop(
             flows = splu((identity(size, format="csc") - onward).tocsc()).solve(np.array(entering))
     except (np.linalg.LinAlgError, RuntimeError):  # singular
         return endless
-    return (
-        flows.clip(0).tolist()
-        if flows.min() >= -ROUNDING * flows.max() and flows.max() > 0
-        else endless
-    )
+    is_solution = flows.min() >= -ROUNDING * flows.max() and flows.max() > 0
+    return flows.clip(0).tolist() if is_solution else endless
 
 
 def _move_by_move(onward: csc_array, entering: list[float]) -> list[float] | None:
-    """Adds up the jobs that are left after each move. None if they leave too slowly for that, or multiply."""
+    """Adds up the jobs that are left after each move.
+
+    None if they leave too slowly for that, or multiply.
+    """
     left, flows = np.array(entering), np.array(entering)
     for _ in range(MOST_TERMS):
         left = onward @ left

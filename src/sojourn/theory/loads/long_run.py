@@ -9,7 +9,7 @@ from sojourn.model.planning.flow import Flow
 from sojourn.model.planning.links import beyond_theory
 from sojourn.model.planning.plan import Parts
 from sojourn.model.planning.validation import Plan
-from sojourn.theory.loads.assessment import Assessor, Load
+from sojourn.theory.loads.assessment import Load, LoadAnalysis
 from sojourn.theory.loads.equations import ROUNDING
 from sojourn.theory.loads.ranges import Range
 from sojourn.theory.loads.work import Means
@@ -25,7 +25,7 @@ def loads(plan: Plan, parts: Parts | None = None, is_day: bool = False) -> list[
     """
     flow = plan.flow if parts is None or parts is plan.parts else Flow(parts)
     if plan.varying and parts is None:
-        return list(map(_unknown, Assessor(flow, Means(), True, "none").loads()))
+        return list(map(_unknown, LoadAnalysis(flow, Means(), True, "none").loads()))
     unknown = beyond_theory(flow)
     found = _loads(flow, plan.is_random, is_day)
     return [_unknown(load) if load.name in unknown else load for load in found]
@@ -37,14 +37,14 @@ def _unknown(load: Load) -> Load:
 
 def _loads(flow: Flow, is_random: bool, is_day: bool) -> list[Load]:
     means = Means()
-    assessor = Assessor(flow, means, is_random, "bounded" if is_day else "steady")
-    found = assessor.loads()
+    analysis = LoadAnalysis(flow, means, is_random, "bounded" if is_day else "steady")
+    found = analysis.loads()
     sure: Container[str] = ()
-    if any(kept < 1 for kept in assessor.traffic.kept.values()):
-        lossless = Assessor(flow, means, is_random, "none")
-        overflows, pairs = assessor.overflows(), zip(found, lossless.loads(), strict=True)
+    if any(kept < 1 for kept in analysis.traffic.kept.values()):
+        lossless = LoadAnalysis(flow, means, is_random, "none")
+        overflows, pairs = analysis.overflows(), zip(found, lossless.loads(), strict=True)
         found = [_with_offered(own, other.offered, own.name in overflows) for own, other in pairs]
-        sure = assessor.offered_in_full(lossless.traffic)
+        sure = analysis.offered_in_full(lossless.traffic)
     return [_for_a_day(load, load.name in sure) for load in found] if is_day else found
 
 

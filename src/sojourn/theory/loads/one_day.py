@@ -1,4 +1,4 @@
-"""Loads for a day: the work that comes while arrivals last, over what the servers can do in that time."""
+"""Loads for a day: the work that comes while arrivals last, over what can be done in that time."""
 
 from __future__ import annotations
 
@@ -39,10 +39,12 @@ ONCE_STATES = 4000  # over all the samples, since each is a copy of the whole mo
 
 
 class Opening(NamedTuple):
+    """A model's loads, with the span of time that they hold for."""
+
     loads: list[Load]
     when: str  # the time that they hold for, in words; empty for the long run
-    # For a day: the time that each station's servers, or pool's units, have for its work. The least is while arrivals
-    # last, and the most allows for work that comes or is done later.
+    # For a day: the time that each station's servers, or pool's units, have for its work. The least
+    # is while arrivals last, and the most allows for work that comes or is done later.
     capacity: dict[str, Range]
     draws: int  # with `once`, each load is its range over so many draws
     length: float  # of a day
@@ -125,13 +127,9 @@ def _values(given: Input) -> Floats | None:
 
 def _mean(given: Input | None) -> float:
     """NaN for a function of the user's, which is theirs to call."""
-    return (
-        1.0
-        if given is None
-        else math.nan
-        if calls_python(given.distribution)
-        else mean_of(given.distribution)
-    )
+    if given is None:
+        return 1.0
+    return math.nan if calls_python(given.distribution) else mean_of(given.distribution)
 
 
 class _Arrivals:
@@ -147,11 +145,8 @@ class _Arrivals:
         self.size = _mean(source.batch)
         most = source.limit / (self.size if self.size > 0 else 1.0)
         for part in (part for given in source.inputs() for part in given.distribution.walk()):
-            most = (
-                min(most, part.values.size + (source.first is not None))
-                if isinstance(part, Sequence)
-                else most
-            )
+            if isinstance(part, Sequence):
+                most = min(most, part.values.size + (source.first is not None))
         if self.times is not None:
             times = self.times[: math.ceil(min(most, self.times.size))]
             self.times = times = times[times <= self.stop]
@@ -176,11 +171,10 @@ class _Arrivals:
         if self.times is not None:
             return float(np.count_nonzero(self.times >= start))
         if self.start == self.stop:
-            return (
-                self.most
-                if self.most < math.inf and start <= self.start and not _mean(self.source.gaps)
-                else 0.0
+            is_at_once = (
+                self.most < math.inf and start <= self.start and not _mean(self.source.gaps)
             )
+            return self.most if is_at_once else 0.0
         start, stop = max(start, self.start), min(stop, self.stop)
         if start >= stop:
             return 0.0
@@ -190,7 +184,10 @@ class _Arrivals:
 
 
 class _Day:
-    """From the first arrival, or the end of the warm-up, until arrivals stop. `length` is 0 if that isn't known."""
+    """From the first arrival, or the end of the warm-up, until arrivals stop.
+
+    `length` is 0 if that isn't known.
+    """
 
     def __init__(self, parts: Parts, horizon: Horizon) -> None:
         self.parts = parts
@@ -214,10 +211,8 @@ class _Day:
             window = lagging.get(load.name, Lag()).window(
                 self.start, self.length * stretches.get(load.name, 1.0)
             )
-            during, later = (
-                self._capacity(load.name, self.start, self.stop),
-                self._capacity(load.name, *window),
-            )
+            during = self._capacity(load.name, self.start, self.stop)
+            later = self._capacity(load.name, *window)
             if math.isclose(during, later, rel_tol=NEGLIGIBLE) or during == math.inf:
                 later = during
             least = during / later if later > during else 1.0
@@ -227,11 +222,10 @@ class _Day:
 
     def _capacity(self, name: str, start: float, stop: float) -> float:
         node = self.parts.nodes.get(name)
-        amounts = (
-            [team.count for team in node.teams]
-            if isinstance(node, StationPlan)
-            else [self.parts.pools[name]]
-        )
+        if isinstance(node, StationPlan):
+            amounts = [team.count for team in node.teams]
+        else:
+            amounts = [self.parts.pools[name]]
         if stop == math.inf:
             return math.inf
         return self.parts.copies_of(name) * sum(area(amount, start, stop) for amount in amounts)
@@ -299,7 +293,10 @@ def _widened(load: Load, least: float, most: float) -> Load:
 
 
 def _stretches(flow: Flow, found: list[Load]) -> dict[str, float]:
-    """What is overloaded passes its jobs on over a longer time. Of those in one loop, the slowest sets the pace."""
+    """What is overloaded passes its jobs on over a longer time.
+
+    Of those in one loop, the slowest sets the pace.
+    """
     edges = {
         s: [move.target for move in flow.moves[s] if move.target and move.share]
         for s in flow.reachable

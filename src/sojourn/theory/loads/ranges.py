@@ -9,11 +9,14 @@ from sojourn.errors import plain
 
 
 class Range(NamedTuple):
+    """The least and the most that a figure can be. The default says nothing."""
+
     low: float = 0.0
     high: float = math.inf
 
     @property
     def is_exact(self) -> bool:
+        """Whether its ends agree, but for rounding."""
         return math.isclose(self.low, self.high)
 
     @property

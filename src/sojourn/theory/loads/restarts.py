@@ -1,4 +1,4 @@
-"""The serving time of a job that must start again whenever it is interrupted, at Poisson moments."""
+"""The serving time of a job that starts again whenever it is interrupted, at Poisson moments."""
 
 from __future__ import annotations
 
@@ -21,11 +21,9 @@ def with_restarts(service: Distribution, mean: float, rate: float) -> Range:
     )
     if shape is not None:
         share = rate * mean / shape
-        time = (
-            math.expm1(min(-shape * math.log1p(-share), LARGEST_POWER)) / rate
-            if share < 1
-            else math.inf
-        )
+        if share >= 1:
+            return Range(math.inf, math.inf)
+        time = math.expm1(min(-shape * math.log1p(-share), LARGEST_POWER)) / rate
         return Range(time, time)
     if service.high < math.inf and (outline := service.outline(np.empty(0))) is not None:
         time = float(np.expm1(np.minimum(rate * outline[0], LARGEST_POWER)) @ outline[1]) / rate

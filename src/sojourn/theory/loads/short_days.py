@@ -1,4 +1,4 @@
-"""How a short day differs from one that goes on for ever: work spills past its end, and servers start it unbroken."""
+"""How a short day differs from an endless one: work spills over, and servers start unbroken."""
 
 from __future__ import annotations
 
@@ -25,9 +25,10 @@ class Lag(NamedTuple):
     variance: float = 0.0
 
     def window(self, start: float, length: float) -> tuple[float, float]:
-        """The span that has the mean and variance of the times at which the work of these arrivals is done.
+        """The span with the mean and variance of the times at which these arrivals' work is done.
 
-        No way of spreading work with that variance has a lower peak than spreading it evenly over this span.
+        No way of spreading work with that variance has a lower peak than spreading it evenly over
+        this span.
         """
         width = math.sqrt(length**2 + 12 * self.variance)
         if not math.isfinite(width + self.mean):
@@ -37,7 +38,10 @@ class Lag(NamedTuple):
 
 
 def _moments(time: Time) -> tuple[float, ...]:
-    """The first two, and the third of a gamma time that has them. One that isn't known may be of any size."""
+    """The first two, and the third of a gamma time that has them.
+
+    One that isn't known may be of any size.
+    """
     if not isinstance(time, Input):
         return (0.0 if time is None else math.inf,) * 3
     first, second = (
@@ -52,7 +56,10 @@ def _moments(time: Time) -> tuple[float, ...]:
 
 
 def lags(flow: Flow) -> dict[str, Lag]:
-    """For each station and pool. What a function of the user's takes is left out at its own station, as in its load."""
+    """For each station and pool.
+
+    What a function of the user's takes is left out at its own station, as in its load.
+    """
     traffic, moments = Traffic(flow, Means(), True, "none"), cache(_moments)
     jobs = {state: rate if math.isfinite(rate) else 1.0 for state, rate in traffic.usual.items()}
     shares = {state: added(traffic.onward[state]) for state in traffic.states}
@@ -66,7 +73,8 @@ def lags(flow: Flow) -> dict[str, Lag]:
                 following[target] += product(amount, share)
         return defaultdict(float, carried(shares, following))
 
-    # The time that jobs have spent before they come to each state, and its square, summed over the jobs.
+    # The time that jobs have spent before they come to each state, and its square, summed over the
+    # jobs.
     spent = passed_on({s: product(jobs[s], own[s][0]) for s in jobs})
     squared = passed_on(
         {s: product(jobs[s], own[s][1]) + 2 * product(spent[s], own[s][0]) for s in jobs}
@@ -100,12 +108,11 @@ def _service(flow: Flow, state: State) -> Time:
 def least_repair(breakdown: BreakdownPlan, length: float) -> float | None:
     """The mean repair that would cost as little, in the long run, as breakdowns can in this time.
 
-    None if that is all but the true one. Lorden's inequality bounds the number of uptimes that begin.
+    None if that is all but the true one. Lorden's inequality bounds the number of uptimes that
+    begin.
     """
-    (up, up_squared, _), (down, down_squared, _) = (
-        _moments(breakdown.uptime),
-        _moments(breakdown.repair),
-    )
+    up, up_squared, _ = _moments(breakdown.uptime)
+    down, down_squared, _ = _moments(breakdown.repair)
     if not up or not down:
         return None
     if up + down == math.inf:

@@ -26,11 +26,9 @@ def looped(timetable: Timetable, start: float, end: float) -> Timetable:
     """What it holds between the two times, over and over."""
     if timetable.period and end - start > timetable.period:
         whole = timetable.long_run_mean
-        return (
-            timetable.times(area(timetable, start, end) / (end - start) / whole)
-            if whole
-            else timetable
-        )
+        if not whole:
+            return timetable
+        return timetable.times(area(timetable, start, end) / (end - start) / whole)
     starts, values = [], []
     for first, _, value in steps_from(timetable, start):
         if first >= end:

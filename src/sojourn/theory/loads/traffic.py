@@ -1,4 +1,4 @@
-"""How many jobs come to each state in the long run, supposing that no queue grows: at least, about, and at most."""
+"""How many jobs come to each state in the long run, if no queue grows: least, usual and most."""
 
 from __future__ import annotations
 
@@ -21,11 +21,17 @@ Shares = dict[State, dict[State, float]]
 LONGEST_RETRY = 200  # states followed to see whether a diverted job must come back
 
 
-# What is made of the jobs that may not stay. A day is too short for the steady state's shares to hold.
+# What is made of the jobs that may not stay. A day is too short for the steady state's shares to
+# hold.
 Losses = Literal["steady", "bounded", "none"]
 
 
 class Traffic:
+    """The rate of jobs into each state: `low`, `usual` and `high`.
+
+    `kept` is the least share of them that stay to be served there.
+    """
+
     def __init__(
         self,
         flow: Flow,
@@ -34,7 +40,7 @@ class Traffic:
         losses: Losses,
         fastest: Mapping[str, float] | None = None,
     ) -> None:
-        """`fastest` has, for sources that can be blocked, the most jobs that they can get in per unit of time."""
+        """`fastest` has the highest rate at which each blockable source can get jobs in."""
         self.fastest = fastest or {}
         self.flow, self.parts, self.is_random = flow, flow.parts, is_random
         self.states = flow.reachable
@@ -50,9 +56,8 @@ class Traffic:
         }
         self.poisson = poisson_rates(flow)
         self.kept = {state: 1.0 if losses == "none" else self._kept(state) for state in self.states}
-        self.settled = (
-            dict(self._settled(means)) if losses == "steady" else {}
-        )  # where `kept` is exact
+        # Where `kept` is exact.
+        self.settled = dict(self._settled(means)) if losses == "steady" else {}
         self.kept |= self.settled
         self.retries = {
             state: self._retries(state) for state in self.states if self.kept[state] < 1
@@ -76,12 +81,10 @@ class Traffic:
         self.closed = reached(self.edges, starts) - flow.leaving
 
     def served(self, state: State) -> Bounds:
-        """The jobs per unit of time that must be served here, in this state or one that it retries in."""
-        fewest = (
-            self.low[state]
-            if self.retries.get(state)
-            else product(self.low[state], self.kept[state])
-        )
+        """The jobs per unit of time that must be served here, in this state or in a retry."""
+        fewest = self.low[state]
+        if not self.retries.get(state):
+            fewest = product(fewest, self.kept[state])
         share = self.settled.get(state, 1.0)
         return Bounds(fewest, product(self.usual[state], share), product(self.high[state], share))
 
@@ -91,12 +94,11 @@ class Traffic:
                 state in self.poisson for state in states
             ):
                 rates = {state: self.poisson[state] for state in states}
-                yield from (
-                    served_shares(self.flow, self.stations[name], rates, means) or {}
-                ).items()
+                shares = served_shares(self.flow, self.stations[name], rates, means)
+                yield from (shares or {}).items()
 
     def held_back(self, source: SourcePlan) -> dict[State, float]:
-        """For each job that the source gets in: the fewest visits to the stations whose backlog would block it."""
+        """For each job that it gets in: the fewest visits to stations whose backlog blocks it."""
         entering = {
             State(source.name, Role(name)): p
             for name, p in zip(source.classes.names, source.classes.probabilities, strict=True)
@@ -112,6 +114,7 @@ class Traffic:
         }
 
     def is_blocked(self, state: State) -> bool:
+        """Whether a job served in this state can be kept here by a full station ahead."""
         targets = (move.target for move in self.onward[state] if move.target)
         return any(self._blocks(target) and target.node != state.node for target in targets)
 
@@ -163,7 +166,7 @@ class Traffic:
         return bool(causes & ~Trait.DROPS if self._blocks(state) else causes)
 
     def _retries(self, state: State) -> list[State]:
-        """If every job that is turned away comes back until it is served, the states that it can be served in."""
+        """If every job turned away comes back until it is served, the states it is served in."""
         found, seen = [state], {state}
         for current in found:
             if (
@@ -267,6 +270,7 @@ class Traffic:
 
 
 def added(moves: list[Move]) -> dict[State, float]:
+    """Each target's share, summed over the moves that lead to it."""
     shares: defaultdict[State, float] = defaultdict(float)
     for move in moves:
         if move.target and move.share:
@@ -277,6 +281,7 @@ def added(moves: list[Move]) -> dict[State, float]:
 def states_by_station(
     states: list[State], stations: dict[str, StationPlan]
 ) -> dict[str, list[State]]:
+    """Every station has an entry, even if no job comes. States at other nodes are left out."""
     found: dict[str, list[State]] = {name: [] for name in stations}
     for state in states:
         if state.node in found:

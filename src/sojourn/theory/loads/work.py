@@ -21,7 +21,7 @@ Time = Input | JobFunction | None
 
 
 class Bounds(NamedTuple):
-    """What an amount is at least, what it is taken to be (NaN if there is no telling), and what it is at most."""
+    """An amount at its least, as it is taken to be (NaN if unknown), and at its most."""
 
     low: float
     usual: float
@@ -29,31 +29,34 @@ class Bounds(NamedTuple):
 
     @classmethod
     def exactly(cls, value: float) -> Bounds:
+        """For an amount that is known."""
         return cls(value, value, value)
 
     def times(self, other: Bounds) -> Bounds:
+        """Of the product of two amounts that are not negative. 0 times infinity is 0."""
         return Bounds(*map(product, self, other))
 
     def plus(self, other: Bounds) -> Bounds:
+        """Of the sum of two amounts."""
         return Bounds(self.low + other.low, self.usual + other.usual, self.high + other.high)
 
 
 class Means:
-    """Remembers means, because large models repeat a few distributions and some take a quadrature."""
+    """Remembers means: large models repeat a few distributions, and some take a quadrature."""
 
     def __init__(self) -> None:
         self._known: dict[Distribution, Bounds] = {}
 
     def of(self, time: Time) -> Bounds:
+        """A missing time is 0, and a function of the job may take any time."""
         if time is None:
             return Bounds.exactly(0.0)
-        return (
-            self.of_distribution(time.distribution)
-            if isinstance(time, Input)
-            else Bounds(0.0, math.nan, math.inf)
-        )
+        if isinstance(time, Input):
+            return self.of_distribution(time.distribution)
+        return Bounds(0.0, math.nan, math.inf)
 
     def of_distribution(self, distribution: Distribution) -> Bounds:
+        """A sequence, or a time with no exact mean, is bounded only by its extremes."""
         if distribution not in self._known:
             mean = moment(distribution, 1)
             if mean is None or distribution.is_ordered:
@@ -127,20 +130,16 @@ def serving_time(
 def _redone(
     work: Bounds, service: Distribution, causes: list[Interruption], is_simple: bool
 ) -> Range:
-    ways, rates = (
-        {cause.then for cause in causes},
-        [cause.rate for cause in causes if cause.rate is not None],
-    )
+    ways = {cause.then for cause in causes}
+    rates = [cause.rate for cause in causes if cause.rate is not None]
     if "restart" not in ways and exponential_mean(service):
         return Range(work.low, work.high)  # what is left of it is as good as a fresh draw
     is_known = is_simple and work.low == work.high and sum(rates) > 0
     if "resample" in ways and service.is_random:
         # A fresh draw can be a short cut.
-        return (
-            restarts.with_fresh_draws(service, sum(rates))
-            if is_known and len(rates) == len(causes)
-            else Range()
-        )
+        if is_known and len(rates) == len(causes):
+            return restarts.with_fresh_draws(service, sum(rates))
+        return Range()
     if not is_known:
         return Range(work.low)
     time = restarts.with_restarts(service, work.low, sum(rates))
@@ -148,7 +147,10 @@ def _redone(
 
 
 def server_time(station: StationPlan, team: TeamPlan, serving: Bounds, means: Means) -> Bounds:
-    """The time that one job keeps a server from others: serving, away and broken. Batches are taken to be full."""
+    """The time that one job keeps a server from others: serving, away and broken.
+
+    Batches are taken to be full.
+    """
     away = means.of(station.unavailable)
     work = serving.plus(away)
     if breakdown := station.breakdown:
@@ -170,6 +172,7 @@ def server_time(station: StationPlan, team: TeamPlan, serving: Bounds, means: Me
 
 
 def fullest_batch(station: StationPlan) -> float:
+    """The most jobs that one service can take, given the room."""
     if station.batch is None:
         return 1.0
     room = max((visit.capacity for visit in station.visits.values()), default=math.inf)
@@ -190,7 +193,7 @@ def staffing(station: StationPlan, team: TeamPlan, times: list[Time]) -> Bounds:
 
 
 def _overrun(time: Time) -> float:
-    """The most that is left, on average, of the job in hand when a shift ends (Lorden's inequality)."""
+    """A bound on the mean of what is left of the job in hand at a shift's end, by Lorden."""
     if not isinstance(time, Input):
         return math.inf
     if isinstance(time.distribution, Exponential):
