@@ -61,7 +61,7 @@ def test_work_that_is_done_again_is_load(ask):
 
 
 def test_a_load_with_no_formula_is_given_as_a_bound(ask):
-    out = ask("check", RESTARTS.replace("preempt:", "servers: 2, preempt:")).out
+    out = ask("check", RESTARTS.replace("preempt:", "servers: 2\n    preempt:")).out
     assert "Bottleneck: Berth, whose load is at least 0.275." in out and "about" not in out
 
 

@@ -7,7 +7,7 @@ import pytest
 
 import sojourn
 from sojourn import Network
-from sojourn.model.distributions.base import Dice
+from sojourn.model.distributions.base import DrawState
 from sojourn.model.planning.validation import validate
 from sojourn.theory.loads.long_run import loads
 
@@ -251,7 +251,7 @@ def test_jobs_that_never_leave_or_never_finish():
 def test_once_needs_a_replications_own_parts():
     plan = validate(network({"Desk": {"service": 1}}, {"rate": "once(uniform(2, 3))"}))
     assert [load.verdict for load in loads(plan)] == ["unknown"]
-    parts, _ = plan.realize(lambda name: Dice(np.random.default_rng(1)), 0)
+    parts, _ = plan.realize(lambda name: DrawState(np.random.default_rng(1)), 0)
     assert [load.verdict for load in loads(plan, parts)] == ["overloaded"]
 
 

@@ -14,7 +14,7 @@ from sojourn.errors import InputError, SojournError, suggest
 from sojourn.model import keys, value_kinds
 from sojourn.model.declarations import ValueKind, key
 from sojourn.model.disciplines import DISCIPLINES
-from sojourn.model.distributions.base import Dice, Floats
+from sojourn.model.distributions.base import DrawState, Floats
 from sojourn.model.distributions.inversion import as_generator
 from sojourn.model.expressions.scope import Context, Scope
 from sojourn.model.key_groups import (
@@ -172,9 +172,9 @@ class Node(Onward):
         """
         if size is not None and (not isinstance(size, int | np.integer) or size < 0):
             raise InputError(f"size is {size!r}, but it must be a whole number from 0.")
-        dice = Dice(as_generator(rng))
+        dice = DrawState(as_generator(rng))
         written, place = self._service_key(server, job_class)
-        reader = Reader(Scope(self._context(), lambda _: Dice(dice.rng)), self.path)
+        reader = Reader(Scope(self._context(), lambda _: DrawState(dice.rng)), self.path)
         values = reader.time(written, *place).sample(dice, 1 if size is None else size)
         return float(values[0]) if size is None else values
 

@@ -15,7 +15,7 @@ from sojourn import limits
 from sojourn.errors import plain, under
 from sojourn.model.declarations import ValueKind
 from sojourn.model.disciplines import DISCIPLINES, Discipline
-from sojourn.model.distributions.base import Dice, Distribution, Floats, Sequence
+from sojourn.model.distributions.base import Distribution, DrawState, Floats, Sequence
 from sojourn.model.distributions.composite import Affine
 from sojourn.model.distributions.families import exponential
 from sojourn.model.distributions.user_defined import name_of, required_arguments
@@ -205,7 +205,7 @@ def _moments(read: Reader, written: Any, key: str) -> Floats:
         if not isinstance(listed, Sequence):
             cause = "it takes a list or a sequence. For random gaps, use interarrival."
             raise read.refusal(cause, key)
-        value = value.draw(Dice(None), listed.values.size)
+        value = value.draw(DrawState(None), listed.values.size)
     if isinstance(value, np.ndarray) and not value.size:
         return value
     with under(*read.path, key):

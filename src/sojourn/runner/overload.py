@@ -17,7 +17,7 @@ from sojourn.statistics.measuring.metrics import METRICS
 from sojourn.statistics.measuring.subjects import LOSSES
 from sojourn.theory.loads.long_run import Load, loads
 from sojourn.theory.loads.long_tails import endless_waits
-from sojourn.theory.loads.one_day import Opening, day_loads, is_day, opening_loads
+from sojourn.theory.loads.one_day import LoadSummary, day_loads, is_day, opening_loads
 from sojourn.theory.loads.ranges import Range
 from sojourn.theory.loads.short_days import NEGLIGIBLE
 
@@ -46,7 +46,7 @@ def load_notes(plan: Plan, estimates: Estimates) -> list[Note]:
     return notes if plan.flow.empties else [*notes, *_variance_notes(plan)]
 
 
-def _falls_behind(name: str, load: Range, opening: Opening) -> Note:
+def _falls_behind(name: str, load: Range, opening: LoadSummary) -> Note:
     text = (
         f"{name} is overloaded (load {load} {opening.when}): it gets more work than it can do in "
         "that time, so a backlog builds up."
@@ -54,7 +54,7 @@ def _falls_behind(name: str, load: Range, opening: Opening) -> Note:
     return Note(text, "overloaded", name)
 
 
-def _sheds(name: str, load: Range, opening: Opening) -> Note:
+def _sheds(name: str, load: Range, opening: LoadSummary) -> Note:
     text = (
         f"{name} is overloaded (offered load {load} {opening.when}): it can't serve all the jobs "
         "that come in that time."
@@ -89,7 +89,9 @@ def _share_unserved(estimates: Estimates, name: str, causes: Trait) -> float:
     return sum(_value(estimates, name, own.name) for own in shares if own.arises_from in features)
 
 
-def _day_notes(plan: Plan, opening: Opening, load: Load, estimates: Estimates) -> Iterator[Note]:
+def _day_notes(
+    plan: Plan, opening: LoadSummary, load: Load, estimates: Estimates
+) -> Iterator[Note]:
     name = load.name
     if load.verdict == "overloaded":
         is_behind = load.carried.low > 1
@@ -105,7 +107,8 @@ def _day_notes(plan: Plan, opening: Opening, load: Load, estimates: Estimates) -
     is_open = max(load.carried.high, load.offered.high) > 1 and not (
         load.offered.is_exact and load.offered.low <= 1
     )
-    is_open, (during, at_most) = is_open or opening.draws > 0, opening.capacity[name]
+    is_open = is_open or opening.draws > 0
+    during, at_most = opening.capacity[name]
     if (
         busy is None
         or not busy.value
@@ -138,7 +141,7 @@ def _share_lost(station: StationPlan, estimates: Estimates) -> float:
     """Only where lost jobs would have taken as long as the others, and don't come back."""
     visits = station.visits.values()
     if (
-        any(visit.on_drop or visit.on_abandon for visit in visits)
+        any(len(visit.routings) > 1 for visit in visits)
         or len({getattr(visit.service, "path", None) for visit in visits}) > 1
     ):
         return 0.0

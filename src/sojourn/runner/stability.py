@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from functools import partial
 
 from sojourn.engine.randomness import Randomness
@@ -40,8 +39,3 @@ def require_stable_draws(plan: Plan, seed: int | str, indices: range) -> None:
         parts, draws = plan.realize(partial(randomness.dice, replication=index), index)
         values = listing(f"{draw.written} is {plain(draw.value, 3)}" for draw in draws)
         require_stable(plan, parts, f"when {values}, ")
-
-
-def is_called_overloaded(name: str, notes: Iterable[str]) -> bool:
-    """Notes are what every result keeps, so pages go by them."""
-    return any(note.startswith(f"{name} is overloaded") for note in notes)

@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from sojourn.errors import SojournError
 from sojourn.model.clock import is_time_of_day
 from sojourn.model.declarations import declared, groups_within
-from sojourn.model.distributions.base import Dice, Distribution
+from sojourn.model.distributions.base import Distribution, DrawState
 from sojourn.model.expressions.dimensions import Measure
 from sojourn.model.expressions.scope import Context, Scope, standard_unit
 from sojourn.model.expressions.syntax import expression
@@ -72,7 +72,7 @@ def preview(workspace: Workspace, question: Question) -> dict[str, Any]:
 
 def _histogram(distribution: Distribution, unit: str) -> dict[str, Any]:
     with np.errstate(all="ignore"):
-        values = distribution.draw(Dice(np.random.default_rng(0)), DRAWS)
+        values = distribution.draw(DrawState(np.random.default_rng(0)), DRAWS)
     values = values[np.isfinite(values)]
     if not values.size:
         return {}

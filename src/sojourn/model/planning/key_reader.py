@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sojourn.errors import InputError, KeyPath, plain, shorten, suggest, under
-from sojourn.model.distributions.base import Constant, Dice, Distribution, Floats
+from sojourn.model.distributions.base import Constant, Distribution, DrawState, Floats
 from sojourn.model.distributions.composite import as_time
 from sojourn.model.distributions.user_defined import JobFunction
 from sojourn.model.expressions.dimensions import Measure
@@ -42,7 +42,7 @@ class Input:
             f"it gave {plain(value)}, but its values must be finite and not negative.", self.path
         )
 
-    def sample(self, dice: Dice, count: int) -> Floats:
+    def sample(self, dice: DrawState, count: int) -> Floats:
         """Draws outside a run, refusing the same values that a run would."""
         with under(*self.path):
             values = self.distribution.draw(dice, count)

@@ -110,14 +110,16 @@ class VisitPlan(Resolved):
         """The pool units without which its service can't start."""
         return self.uses + self.acquire
 
+    @property
+    def routings(self) -> dict[str, Routing]:
+        """`to`, and every other key that sends jobs somewhere."""
+        values = {key: given.value for key, given in self.given.items()}
+        return {key: value for key, value in values.items() if isinstance(value, Routing)}
+
     @cached_property
     def diversions(self) -> dict[str, Routing]:
         """Where unserved jobs are sent, by key. Those that no job can take are left out."""
-        ways = [
-            (key, given.value)
-            for key, given in self.given.items()
-            if isinstance(given.value, Routing) and self.may(given.value.takes)
-        ]
+        ways = [(key, own) for key, own in self.routings.items() if self.may(own.takes)]
         return dict(sorted(ways, key=lambda way: way[1].takes.value))
 
     @cached_property

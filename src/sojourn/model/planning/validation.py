@@ -10,7 +10,7 @@ from typing import Any
 
 from sojourn import limits
 from sojourn.errors import InputError, listing, plain, shorten
-from sojourn.model.distributions.base import Dice
+from sojourn.model.distributions.base import DrawState
 from sojourn.model.expressions.scope import TIME_UNITS, Context, OnceDraw, Scope
 from sojourn.model.expressions.syntax import Name, expression, holds_function
 from sojourn.model.keys import map_leaves
@@ -18,7 +18,7 @@ from sojourn.model.network import Network, require_free
 from sojourn.model.planning.flow import Flow
 from sojourn.model.planning.flow_checks import check_flow
 from sojourn.model.planning.key_reader import Reader
-from sojourn.model.planning.plan import Horizon, Parts, Routing, VisitPlan
+from sojourn.model.planning.plan import Horizon, Parts, VisitPlan
 from sojourn.model.planning.refusals import check_classes, check_pools, check_sizes
 from sojourn.model.planning.resolve import Resolver, read_keys
 from sojourn.model.traits import Trait
@@ -40,7 +40,7 @@ class Plan:
     varying: tuple[tuple[str, str], ...]  # the section and name of each part that uses `once`
     cycle: int = 0  # in steady state with `every`: after how many intervals the timetables repeat
 
-    def realize(self, dice: Callable[[str], Dice], index: int) -> tuple[Parts, list[OnceDraw]]:
+    def realize(self, dice: Callable[[str], DrawState], index: int) -> tuple[Parts, list[OnceDraw]]:
         """A replication's own parts and its values of `once`. Only parts that use it are read."""
         if not self.varying:
             return self.parts, []
@@ -81,9 +81,7 @@ class Plan:
         )
 
     def _routes_by_chance(self, visit: VisitPlan) -> bool:
-        for given in visit.given.values():
-            if not isinstance(routing := given.value, Routing):
-                continue
+        for routing in visit.routings.values():
             choices = sum(map(self.parts.copies_of, routing.targets))
             if len(routing.probabilities or ()) > 1 or (choices > 1 and routing.choice.may_draw):
                 return True

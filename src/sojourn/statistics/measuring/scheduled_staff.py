@@ -16,16 +16,15 @@ from sojourn.model.timetable import Timetable, area
 PRESENT = FIELDS.index("present")
 
 
-class Rosters:
+class ScheduledStaff:
     """It has no timetables unless the run is divided into intervals and lasts until it empties."""
 
     def __init__(self, plan: Plan, labels: list[Label]) -> None:
         self.horizon, self.meters = plan.horizon, len(labels)
         self.timetables: dict[int, Timetable] = {}  # by meter
         self._ended: dict[int, float] = {}
-        for index, label in (
-            enumerate(labels) if plan.horizon.every and plan.horizon.is_open else ()
-        ):
+        is_needed = plan.horizon.every and plan.horizon.is_open
+        for index, label in enumerate(labels) if is_needed else ():
             node, own = plan.parts.nodes.get(label.name), plan.parts.pools.get(label.name)
             if isinstance(node, StationPlan):
                 own = next((team.count for team in node.teams if team.name == label.part), None)
@@ -55,3 +54,6 @@ class Rosters:
         values = aftermath.copy()
         values[list(self._ended), PRESENT] = list(self._ended.values())
         return values
+
+
+Rosters = ScheduledStaff

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sojourn.errors import KeyPath
-from sojourn.model.distributions.base import Dice, Discrete, Distribution, Sequence
+from sojourn.model.distributions.base import Discrete, Distribution, DrawState, Sequence
 from sojourn.model.distributions.composite import Mixture
 from sojourn.model.expressions.scope import Scope
 from sojourn.model.expressions.syntax import Call
@@ -41,7 +41,7 @@ class Outlier(NamedTuple):
 def drawn_once(plan: Plan) -> Iterator[tuple[KeyPath, Distribution]]:
     """What each `once` draws from."""
     scope = Scope(plan.context)
-    for draw in plan.realize(lambda name: Dice(np.random.default_rng(0)), 0)[1]:
+    for draw in plan.realize(lambda name: DrawState(np.random.default_rng(0)), 0)[1]:
         assert isinstance(draw.written, Call)
         if isinstance(given := scope.evaluate(draw.written.arguments[0], draw.path), Distribution):
             yield draw.path, given

@@ -15,7 +15,7 @@ from sojourn.theory.exact.stays import UNKNOWN, Queue, Stays, Stream
 from sojourn.theory.exact.streams import Streams
 from sojourn.theory.loads.equations import product
 
-Figures = dict[str, float]
+Figures = dict[str | tuple[str, float], float]  # by metric, or by a metric and its percentile
 Part = tuple[str, str, Figures]  # a subject's name and kind, and its figures
 
 
@@ -55,9 +55,8 @@ class FigureBuilder:
     ) -> None:
         self.streams, self.stays, self.percents, self.effort = streams, stays, percents, effort
         self._percentiles: dict[Law, list[float | None]] = {}
-        self.relayed = {
-            to for state in stays for to in streams.shares[state]
-        }  # states that a station sends jobs to
+        # The states that a station sends jobs to.
+        self.relayed = {to for state in stays for to in streams.shares[state]}
 
     def parts(self) -> Iterator[Part]:
         """Each subject's figures. One that is not known exactly is NaN."""
@@ -73,31 +72,20 @@ class FigureBuilder:
             by_class: defaultdict[str, list[Stream]] = defaultdict(list)
             for stream in queue.streams:
                 by_class[stream.state.role.job_class].append(stream)
-            for each in (
-                each for each in self.streams.parts.classes if each in by_class and each != NO_CLASS
-            ):
-                yield (
-                    f"{name}[{each}]",
-                    "class",
-                    _for_copies(self._station(queue, by_class[each]), queue.copies),
-                )
-            plain = {
-                metric: value
-                for metric, value in whole.items()
-                if not metric.startswith(("wait_p", "response_p"))
-            }
-            yield from (
-                (copy, "copy", plain) for copy in queue.station.copy_names if queue.station.copies
-            )
+            for each in self.streams.parts.classes:
+                if each in by_class and each != NO_CLASS:
+                    figures = self._station(queue, by_class[each])
+                    yield f"{name}[{each}]", "class", _for_copies(figures, queue.copies)
+            means: Figures = {key: value for key, value in whole.items() if isinstance(key, str)}
+            for copy in queue.station.copy_names if queue.station.copies else ():
+                yield copy, "copy", means
         by_entry, everyone = self._class_totals(), ClassTotals()
-        for journeys in by_entry.values():
-            everyone.add(journeys)
+        for totals in by_entry.values():
+            everyone.add(totals)
         yield SYSTEM, "system", self._system(everyone)
-        yield from (
-            (f"{SYSTEM}[{c}]", "entry", self._system(own))
-            for c, own in by_entry.items()
-            if c != NO_CLASS
-        )
+        for each, own in by_entry.items():
+            if each != NO_CLASS:
+                yield f"{SYSTEM}[{each}]", "entry", self._system(own)
 
     def _sources(self) -> Iterator[Part]:
         rates: defaultdict[str, float] = defaultdict(float)
@@ -110,7 +98,8 @@ class FigureBuilder:
         self, quantity: str, mean: float, parts: Iterable[tuple[float, Law | None]]
     ) -> Figures:
         """A mean and its percentiles. These are the first to go when time is short."""
-        figures, law = {quantity: mean}, None if math.isnan(mean) else mixed(parts)
+        figures: Figures = {quantity: mean}
+        law = None if math.isnan(mean) else mixed(parts)
         if (
             law
             and law not in self._percentiles
@@ -119,9 +108,7 @@ class FigureBuilder:
             self._percentiles[law] = [law.percentile(percent, mean) for percent in self.percents]
         if law and law in self._percentiles:
             found = zip(self.percents, self._percentiles[law], strict=True)
-            figures |= {
-                f"{quantity}_p{percent:g}": value for percent, value in found if value is not None
-            }
+            figures |= {(quantity, percent): value for percent, value in found if value is not None}
         return figures
 
     def _station(self, queue: Queue, streams: list[Stream]) -> Figures:
@@ -130,7 +117,7 @@ class FigureBuilder:
         stays = [stay for stay, _ in pairs]
         served = [(stay.rate * stay.served, stay) for stay in stays]
         admitted = [(stay.rate * (stay.served + stay.abandoned), stay) for stay in stays]
-        figures = {
+        figures: Figures = {
             "throughput": sum(rate for rate, _ in served),
             "drop_fraction": _mean((stay.rate, stay.dropped) for stay in stays),
             "balk_fraction": _mean((stay.rate, stay.balked) for stay in stays),

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 from sojourn.errors import InputError, NoAnswerError, OverloadedError
 from sojourn.model.planning.graphs import cycles
 from sojourn.model.planning.plan import may_be_zero
 from sojourn.model.planning.validation import Plan
+from sojourn.statistics.measuring.address import Address
 from sojourn.theory.exact.assumptions import Effort, NoExactMethodError, check_assumptions, refusal
-from sojourn.theory.exact.figures import FigureBuilder, Figures
+from sojourn.theory.exact.figures import FigureBuilder
 from sojourn.theory.exact.product_form import name_alone, obstacle, solve_closed, solve_open
 from sojourn.theory.exact.single_station import solve_single
 from sojourn.theory.exact.stays import UNKNOWN, Queue, Stays, overloaded
@@ -26,18 +26,17 @@ class Exact:
     """The figures, and the names of the methods that gave them."""
 
     methods: tuple[str, ...]
-    figures: dict[str, Figures]  # by subject, then by metric
+    values: dict[Address, float]
     # Of each subject: source, station, class, copy, system, or entry for system[class].
     kinds: dict[str, str]
 
-    @cached_property
-    def values(self) -> dict[str, float]:
-        """By address."""
-        return {
-            f"{name}.{metric}": value
-            for name, own in self.figures.items()
-            for metric, value in own.items()
-        }
+    @property
+    def figures(self) -> dict[str, dict[str, float]]:
+        """By subject, then by metric."""
+        found: dict[str, dict[str, float]] = {name: {} for name in self.kinds}
+        for address, value in self.values.items():
+            found[address.subject][address.name] = value
+        return found
 
 
 def exact_values(plan: Plan, cheap: bool = False) -> Exact:
@@ -76,9 +75,10 @@ def _solve(plan: Plan, effort: Effort) -> Exact:
             raise InputError(
                 f"two things in the model would both be reported as '{name}'. Rename one."
             )
-        exact.figures[name] = {
-            metric: float(value) for metric, value in figures.items() if not math.isnan(value)
-        }
+        for key, value in figures.items():
+            if not math.isnan(value):
+                address = Address(name, key) if isinstance(key, str) else Address(name, *key)
+                exact.values[address] = float(value)
         exact.kinds[name] = kind
     return exact
 

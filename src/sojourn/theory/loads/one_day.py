@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sojourn.errors import SojournError
-from sojourn.model.distributions.base import Constant, Dice, Floats, Sequence
+from sojourn.model.distributions.base import Constant, DrawState, Floats, Sequence
 from sojourn.model.distributions.user_defined import JobFunction, calls_python, mean_of
 from sojourn.model.planning.flow import Flow
 from sojourn.model.planning.graphs import reached
@@ -38,7 +38,7 @@ ONCE_DRAWS = 40
 ONCE_STATES = 4000  # over all the samples, since each is a copy of the whole model
 
 
-class Opening(NamedTuple):
+class LoadSummary(NamedTuple):
     """A model's loads, with the span of time that they hold for."""
 
     loads: list[Load]
@@ -50,7 +50,7 @@ class Opening(NamedTuple):
     length: float  # of a day
 
 
-def opening_loads(plan: Plan, draws: int = ONCE_DRAWS) -> Opening:
+def opening_loads(plan: Plan, draws: int = ONCE_DRAWS) -> LoadSummary:
     """The loads of a day if the model is one, and otherwise of the long run."""
     found, capacities, lengths = [], defaultdict(list), []
     for_a_day = is_day(plan)
@@ -64,7 +64,7 @@ def opening_loads(plan: Plan, draws: int = ONCE_DRAWS) -> Opening:
             for load, time in pairs:
                 capacities[load.name].append(time)
     ends = not all(source.is_endless for source in plan.parts.sources)
-    return Opening(
+    return LoadSummary(
         [_over_draws(same, for_a_day) for same in zip(*found, strict=True)],
         ("while arrivals last" if ends else "during the run") * for_a_day,
         {name: Range(*map(fmean, zip(*times, strict=True))) for name, times in capacities.items()},
@@ -97,7 +97,7 @@ def _samples(plan: Plan, draws: int) -> list[Parts]:
         with suppress(
             SojournError
         ):  # a sequence has run out, or a draw is not valid, which a run would report
-            samples.append(plan.realize(lambda _: Dice(rng), index)[0])
+            samples.append(plan.realize(lambda _: DrawState(rng), index)[0])
     return samples
 
 
@@ -122,7 +122,7 @@ def _values(given: Input) -> Floats | None:
     if not distribution.is_ordered or distribution.is_random or calls_python(distribution):
         return None
     count = min(part.values.size for part in distribution.walk() if isinstance(part, Sequence))
-    return distribution.draw(Dice(np.random.default_rng(0)), count)
+    return distribution.draw(DrawState(np.random.default_rng(0)), count)
 
 
 def _mean(given: Input | None) -> float:
@@ -321,3 +321,6 @@ def _replayed(service: Input | JobFunction | None, jobs: float) -> Input | JobFu
     if isinstance(service, Input) and values is not None and math.isclose(values.size, jobs):
         return Input(service.path, Constant(float(values.mean())))
     return service
+
+
+Opening = LoadSummary
