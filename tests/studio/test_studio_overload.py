@@ -1,6 +1,8 @@
-"""A day that is offered more than it can do is called overloaded wherever its results are shown."""
+"""The studio says what the report does about overload, the bottleneck and changes."""
 
 import math
+
+import pytest
 
 import sojourn
 from sojourn.formats.examples import example_text
@@ -53,3 +55,28 @@ def test_a_figure_with_no_upper_bound_can_be_pinned_and_compared():
     )
     assert change(with_wait(Estimate(2, 1, 3)), baseline) == "lower"
     assert change(with_wait(Estimate(20, 19, 21)), baseline) == "unclear"
+
+
+def test_the_bottleneck_counts_time_away_as_the_report_does():
+    result = sojourn.run(
+        model("""
+        sources: {In: {interarrival: 1, to: Resting}}
+        stations:
+          Resting: {service: 0.5, unavailable: 0.47, to: Steady}
+          Steady: {service: 0.6}
+        run: {warmup: 10, until: 110, replications: 1}
+        """)
+    )
+    shown = figures(result)
+    assert shown["finding"].startswith("The bottleneck is Resting")
+    assert [load["share"] for load in shown["loads"]] == pytest.approx([0.97, 0.6])
+
+
+def test_a_loss_that_a_change_has_cured_is_still_set_against_the_baseline():
+    impatient = sojourn.changed(model(ONE_TELLER), {"Tellers.patience": 5})
+    baseline = Baseline(**figures(sojourn.run(impatient, seed=1, jobs=1))["baseline"])
+    cured = sojourn.run(model(ONE_TELLER), seed=1, jobs=1)
+    assert "Tellers.abandon_fraction" not in figures(cured)["baseline"]["estimates"]
+    cells = figures(cured, baseline)["tables"][0]["rows"][0]["cells"]
+    changes = {cell["address"]: cell.get("change") for cell in cells if cell}
+    assert changes["Tellers.abandon_fraction"] == "lower"

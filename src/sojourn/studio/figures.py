@@ -53,7 +53,8 @@ def page_data(page: StudyPage[Any], baseline: Baseline | None = None) -> dict[st
         if isinstance(cell, Measured) and cell.address
     }
     return {
-        "headline": [page.answer(), *list(page.findings())[:1]],
+        "answer": page.answer(),
+        "finding": next(iter(page.findings()), ""),
         "warnings": page.warnings(),
         "notes": page.method_notes(),
         "facts": full_cell(facts[0]).text if facts else "",

@@ -79,7 +79,7 @@ function drawResult(result) {
   const isCompared = runs.baseline !== null && result.against === runs.baseline;
   const file = /^[\w./-]+$/.test(state.path) ? state.path : `'${state.path.replaceAll("'", "'\\''")}'`;
   return [
-    h("p", { class: "headline" }, result.headline.join(" ")),
+    h("p", { class: "headline" }, h("b", {}, result.answer), " ", result.finding),
     result.warnings.map((note) => h("p", { class: "warning" }, note)),
     runs.baseline && h("p", { id: "baseline" }, baselineLine(result)),
     result.tables.map((table) => drawTable(table, isCompared)),
