@@ -9,6 +9,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from sojourn.errors import listing
+from sojourn.model.keys import SYSTEM
 from sojourn.notes import Note
 from sojourn.render.page import BriefBlock, Entry, Heading, Label, Section, Table
 from sojourn.render.phrases import counted, level, phrase, setting_text, value_text
@@ -108,12 +109,13 @@ class SweepPage(StudyPage[Sweep]):
         for number, (subject, shown) in enumerate(groups or [("", [])]):
             subjects = listing(dict.fromkeys(address.subject for address in shown), most=4)
             labels = (self.units.label(address, with_subject=not subject) for address in shown)
+            is_minor = number >= MOST_OPEN_TABLES and subject != SYSTEM
             yield Table(
                 Label(subject, f"Figures for {subjects}" if shown else "Settings"),
                 [*self.vary, "Bottleneck", *labels, Label("", "Status")],
                 [self._row(point, shown, with_bottleneck and not number) for point in points],
                 left=len(self.vary) + 1,
-                folded=len(points) > MOST_OPEN_ROWS or number >= MOST_OPEN_TABLES,
+                folded=len(points) > MOST_OPEN_ROWS or is_minor,
             )
 
     def _row(self, point: Point, shown: list[Address], with_bottleneck: bool) -> list[Entry]:
