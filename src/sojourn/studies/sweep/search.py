@@ -20,6 +20,7 @@ from sojourn.runner.experiment import Experiment
 from sojourn.runner.interruption import on_interrupt
 from sojourn.runner.scenarios import without_scenarios
 from sojourn.runner.stopping import quick
+from sojourn.statistics.measuring.address import Address
 from sojourn.statistics.measuring.layout import Column
 from sojourn.statistics.measuring.selection import metric_names, percents_named, require_known
 from sojourn.studies.common.grid import axes_of, points_of
@@ -106,6 +107,7 @@ class _Sweeper:
         self.names = names
         self.executor = executor
         self.outcomes: dict[int, PointOutcome] = {}  # by place in the grid
+        self._addresses: dict[Address, Address] = {}
         self.reused = 0
         self.started = time.perf_counter()
         self._first_refusal: InputError | None = None
@@ -145,11 +147,11 @@ class _Sweeper:
         except SojournError as error:
             if isinstance(error, InputError):
                 self._first_refusal = self._first_refusal or error
-            self.outcomes[place] = failed(error)
+            self._keep(place, failed(error))
             return None
         folder = self.executor.folder
         if folder is not None and (outcome := kept_point(folder, plan, self.names)):
-            self.outcomes[place] = outcome
+            self._keep(place, outcome)
             self.reused += 1
             return None
         return plan
@@ -166,13 +168,20 @@ class _Sweeper:
             for place, outcome in outcomes:
                 if executor.folder is not None:
                     keep_point(executor.folder, block[place], names, outcome)
-                self.outcomes[place] = outcome
+                self._keep(place, outcome)
                 self._report()
+
+    def _keep(self, place: int, outcome: PointOutcome) -> None:
+        """Points share one copy of each address, which takes more memory than its figure."""
+        shared, figures = self._addresses.setdefault, outcome.point.estimates.items()
+        estimates = {shared(address, address): own for address, own in figures}
+        point = replace(outcome.point, settings=self.grid[place], estimates=estimates)
+        self.outcomes[place] = PointOutcome(point, [shared(own, own) for own in outcome.metrics])
 
     def result(self) -> Sweep:
         """Of the points that have finished."""
-        finished, total = sorted(self.outcomes.items()), len(self.grid)
-        points = [replace(own.point, settings=self.grid[place]) for place, own in finished]
+        finished = [self.outcomes[place] for place in sorted(self.outcomes)]
+        points, total = [own.point for own in finished], len(self.grid)
         notes = []
         if len(points) < total:
             notes.append(Note(f"Partial: interrupted after {len(points):,} of {total:,} points."))
@@ -185,7 +194,7 @@ class _Sweeper:
             confidence=self.model.run.confidence,
             vary=self.axes,
             points=points,
-            metrics=list(dict.fromkeys(address for _, own in finished for address in own.metrics)),
+            metrics=list(dict.fromkeys(address for own in finished for address in own.metrics)),
             units=units_of((a for point in points for a in point.estimates), self.model.time_unit),
             notes=notes,
             partial=len(points) < total,
