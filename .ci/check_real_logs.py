@@ -1,7 +1,7 @@
-"""Checks that `sojourn fit` recovers known figures from two real logs, whose folder is the only argument.
+"""Checks that `sojourn fit` recovers known figures from two real logs, given their folder.
 
-The logs are the Technion's "Anonymous Bank" calls of 1-14 February 1999 and a trace from Microsoft's
-AzurePublicDataset. They belong to others, so they are not in this repository.
+The logs are the Technion's "Anonymous Bank" calls of 1-14 February 1999 and a trace from
+Microsoft's AzurePublicDataset. They belong to others, so they are not in this repository.
 """
 
 import json

@@ -25,7 +25,10 @@ def parts(tmp_path):
             (tmp_path / name).write_bytes(
                 content if isinstance(content, bytes) else content.encode()
             )
-        text = f"{head}\nsources:\n  In:\n    {source}\n    to: Desk\nstations:\n  Desk:\n    {station}\n"
+        text = (
+            f"{head}\nsources:\n  In:\n    {source}\n    to: Desk\nstations:\n  Desk:\n    "
+            f"{station}\n"
+        )
         return validate(from_text(text, folder=tmp_path)).parts.nodes
 
     return nodes

@@ -1,4 +1,4 @@
-"""Data files as people save them give the right values, or a message with the line, the value and the cure."""
+"""Data files as people save them give the right values, or a message with the line and the cure."""
 
 import datetime
 import pickle

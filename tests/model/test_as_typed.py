@@ -1,4 +1,4 @@
-"""Units, percentages, times of day and commas, as people type them in a model, an option or Python."""
+"""Units, percentages, times of day and commas, as people type them in a file or in Python."""
 
 import datetime
 import gzip

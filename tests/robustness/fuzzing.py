@@ -1,4 +1,4 @@
-"""What every fuzz test demands of an input: that it gives a model that can be used, or a proper message."""
+"""What every fuzz test demands of an input: a model that can be used, or a proper message."""
 
 import contextlib
 import itertools

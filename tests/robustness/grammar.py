@@ -1,4 +1,4 @@
-"""Strategies for expressions: mostly well formed, with numbers from the edges of what floats hold."""
+"""Strategies for expressions: mostly well formed, with numbers from the edges of floats."""
 
 from hypothesis import strategies as st
 

@@ -1,4 +1,4 @@
-"""JSIM and JMVA files, changed element by element or damaged as text, give a model or a proper message."""
+"""JSIM and JMVA files, changed by element or damaged as text, give a model or a proper message."""
 
 import copy
 from xml.etree import ElementTree

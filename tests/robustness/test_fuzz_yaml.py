@@ -16,12 +16,16 @@ from sojourn.formats.model_file import from_text, to_text
 from sojourn.formats.yaml.reading import parse_yaml
 from sojourn.model import nodes, settings
 from sojourn.model.changes import changed
+from sojourn.model.disciplines import DISCIPLINES
 from sojourn.model.keys import Keys
-from sojourn.model.planning.resolve import CHOICES, DISCIPLINES
+from sojourn.model.value_kinds import CHOICES
 
 # What the examples leave out.
 EVERYTHING_ELSE = """
-classes: {a: {route: [Split, {at: Last, probability: 0.5}]}, b: {priority: -1}, c: {reference: Think}}
+classes:
+  a: {route: [Split, {at: Last, probability: 0.5}]}
+  b: {priority: -1}
+  c: {reference: Think}
 pools: {Crew: 2}
 sources:
   In: {interarrival: 'uniform(1, 3)', batch: 2, class: {a: 0.5, b: 0.5}, to: Split, until: 30}
@@ -30,7 +34,12 @@ stations:
   Left: {service: 0.2, copies: 2, discipline: round_robin(quantum=0.1), to: Meet}
   Right: {service: 0.3, uses: Crew, breakdown: {uptime: 5, repair: 1}, to: Meet}
   Last: {service: 0.5, batch: {min: 1, max: 3}, capacity: 5, when_full: block, balk: {3: 0.5}}
-  Think: {service: 1, servers: {X: {count: 2}, Y: {classes: [c]}}, initial: {c: 2}, preempt: resume, to: Think}
+  Think:
+    service: 1
+    servers: {X: {count: 2}, Y: {classes: [c]}}
+    initial: {c: 2}
+    preempt: resume
+    to: Think
 joins: {Meet: {needs: 2, to: Last}}
 scenarios: {other: {a.route.2.probability: 1, Think.servers.X.count: 3, Crew: 1, run.until: 20}}
 run: {warmup: 1, until: 30, every: 10, percentiles: [80], stop: {arrivals: {Last: 50}}}

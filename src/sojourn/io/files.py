@@ -26,12 +26,14 @@ def confined(root: Path, folder: Path, name: str) -> Path:
         raise InputError(f"{shorten(name)!r} can't be a file's name. Choose another.") from None
     if not is_inside:
         raise InputError(
-            f"'{shorten(name)}' is outside {root}, the only folder in use here. Put the file inside it."
+            f"'{shorten(name)}' is outside {root}, the only folder in use here. "
+            "Put the file inside it."
         )
     return path
 
 
 def read_bytes(path: Path, most: int) -> bytes:
+    """All of a file, which is refused if it has more than `most` bytes."""
     try:
         with path.open("rb") as file:
             too_large = os.fstat(file.fileno()).st_size > most
@@ -59,7 +61,7 @@ def _naming_failures(path: str | os.PathLike[str]) -> Iterator[None]:
 
 
 class _Output(io.TextIOWrapper):
-    """A failed write names its own file, which with several open need not be the innermost block's."""
+    """A failed write names its own file, which need not be the innermost block's."""
 
     def __init__(self, file: IO[bytes], shown: str | os.PathLike[str]) -> None:
         super().__init__(file, encoding="utf-8", newline="")
@@ -80,7 +82,10 @@ def _draft_in(folder: Path) -> Path:
 
 
 def remove_drafts(folder: Path) -> None:
-    """A process that is killed in the moment of putting a file in place leaves one. A live process writes it again."""
+    """A process that is killed in the moment of putting a file in place leaves one.
+
+    A live process writes it again.
+    """
     with suppress(OSError):
         for draft in list(folder.glob(f".sojourn-{'[0-9a-f]' * 12}.tmp")):
             with suppress(OSError):
@@ -113,9 +118,10 @@ def replacing(
     for_excel: bool = False,
     may_replace: Callable[[], bool] = lambda: True,
 ) -> Iterator[TextIO]:
-    """A file that takes the place of `path` only if the block ends well. It has no name until then, in case of a kill.
+    """A file that takes the place of `path` only if the block ends well.
 
-    It is opened on entry, so entering before a long run refuses a bad path early. `may_replace` is asked at the end.
+    It has no name until then, in case of a kill. It is opened on entry, so entering before a long
+    run refuses a bad path early. `may_replace` is asked at the end.
     """
     target = Path(path)
     with _naming_failures(path):
@@ -133,14 +139,12 @@ def replacing(
         with tempfile.TemporaryFile(dir=target.parent) as content, _Output(content, path) as stream:
             yield stream
             stream.flush()
-            # Excel reads UTF-8 only after this mark. Plain ASCII goes without, as some programs trip over it.
+            # Excel reads UTF-8 only after this mark. Plain ASCII goes without, as some programs
+            # trip over it.
             start = codecs.BOM_UTF8 if for_excel and not stream.is_ascii else b""
             if not may_replace():
-                _put_in_place(
-                    start,
-                    content,
-                    spare := next(n for n in numbered(target) if not os.path.lexists(n)),
-                )
+                spare = next(name for name in numbered(target) if not os.path.lexists(name))
+                _put_in_place(start, content, spare)
                 raise InputError(
                     f"'{path}' changed meanwhile, and is left as it is. The output is in '{spare}'."
                 )

@@ -1,4 +1,4 @@
-"""The one rule for the files that users ask for: an output replaces only an earlier output of its own kind."""
+"""The one rule for the files that users ask for: each replaces only an earlier one of its kind."""
 
 from __future__ import annotations
 
@@ -15,20 +15,24 @@ from sojourn.io.files import remove_drafts, replacing
 
 
 class Kind(NamedTuple):
+    """A kind of output file, such as a report, and the test for an earlier one."""
+
     noun: str  # as in "known to be a report"
-    is_own: Callable[
-        [TextIO], bool
-    ]  # whether Sojourn wrote this file, and it shows no sign of an edit
+    # Whether Sojourn wrote this file, and it shows no sign of an edit.
+    is_own: Callable[[TextIO], bool]
     for_excel: bool = False
 
 
 def whole_text(
     test: Callable[[str], bool], most: int = limits.MODEL_BYTES
 ) -> Callable[[TextIO], bool]:
+    """A `Kind`'s test from a test of a file's text. A file over `most` long fails it."""
     return lambda file: len(text := file.read(most + 1)) <= most and test(text)
 
 
 class Output(NamedTuple):
+    """A path at which a file of some kind is to be written."""
+
     path: str | os.PathLike[str]
     kind: Kind
 
@@ -43,7 +47,11 @@ class Output(NamedTuple):
             return True
 
     def obstacle(self) -> str:
-        return f"'{self.path}' already exists, and is not known to be {self.kind.noun} as Sojourn wrote it."
+        """The sentence that says why it won't be written. The cure is the caller's."""
+        return (
+            f"'{self.path}' already exists, and is not known to be {self.kind.noun} as Sojourn "
+            "wrote it."
+        )
 
     def _state(self) -> tuple[int, ...] | None:
         try:
@@ -54,7 +62,10 @@ class Output(NamedTuple):
 
     @contextmanager
     def opened(self) -> Iterator[TextIO]:
-        """For a path that has been checked. A file that someone saves there during a long run is still spared."""
+        """For a path that has been checked.
+
+        A file that someone saves there during a long run is still spared.
+        """
         before = self._state()
 
         def may_replace() -> bool:

@@ -16,7 +16,10 @@ logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
 
 
 def decoded(content: bytes) -> str:
-    """The library goes by a byte-order mark, and then by this order. Statistical detectors misread short files."""
+    """The library goes by a byte-order mark, and then by this order.
+
+    Statistical detectors misread short files.
+    """
     from bs4.dammit import UnicodeDammit
 
     return (
@@ -26,6 +29,7 @@ def decoded(content: bytes) -> str:
 
 
 def read_unpacked(path: Path, most: int) -> bytes:
+    """A file's bytes, unpacked if its name ends in .gz. `most` limits both sizes."""
     content = read_bytes(path, most)
     if path.suffix.lower() != ".gz":
         return content

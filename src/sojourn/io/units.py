@@ -1,4 +1,4 @@
-"""Units of time as people write them: after a number, as in 5 min or 1h 30m, and in a column's header."""
+"""Units of time as people write them: after a number, as in 1h 30m, and in a column's header."""
 
 from __future__ import annotations
 
@@ -46,18 +46,22 @@ DURATION = rf"{NUMBER}\s*+{_WORD}(?:\s*+{NUMBER}\s*+{_WORD})*+"
 _BRACKETED = re.compile(r"[(\[](?:[^()\[\],;]*[,;])?\s*(?:in\s+)?([^()\[\]]*?)\.?\s*[)\]]")
 _CLOCK_FORMAT = re.compile(r"(?i)[(\[]\s*(h|m)[a-z]*(:[a-z]+)+\s*[)\]]")
 _LAST_WORD = re.compile(
-    r"(?:(?:[\s_,.:-]+/\s+|[\s_,.:-]+)(?i:in[\s_]+)?|(?<=[a-z])(?:In)?(?=[A-Z][a-z])|^)([A-Z]?[^\W\d_A-Z]+|[A-Z]+)\.?$"
+    r"(?:(?:[\s_,.:-]+/\s+|[\s_,.:-]+)(?i:in[\s_]+)?|(?<=[a-z])(?:In)?(?=[A-Z][a-z])|^)"
+    r"([A-Z]?[^\W\d_A-Z]+|[A-Z]+)\.?$"
 )
 _PLAIN_WORD = re.compile(
     r"(?i)(?:^|[\s_])((?:milli|micro)?seconds|secs|minutes|mins|ms|hours|hrs|days|weeks)[\s_]"
 )
-# What makes the word after it part of a name or of a rate: 24 hours, time of day, after hours, calls per hour.
+# What makes the word after it part of a name or of a rate: 24 hours, time of day, after hours,
+# calls per hour.
 _NAMING = re.compile(
-    r"(?i)(?:\d|/|(?<![a-z])(?:per|par|pro|por|of|the|by|an?|each|half|quarter|after|same|next|peak))$"
+    r"(?i)(?:\d|/|(?<![a-z])"
+    r"(?:per|par|pro|por|of|the|by|an?|each|half|quarter|after|same|next|peak))$"
     r"|(?-i:[a-z](?:Per|Of))$"
 )
 _PER = re.compile(
-    rf"(?:/|(?<![a-zA-Z])(?i:per|par|pro|por)(?=[\s_]|[A-Z][a-z])|(?<=[a-z])Per(?=[A-Z\d]))[\s_]*(?:({NUMBER}|(?i:half|quarter))[\s_-]*)?([^\W\d_]+)"
+    rf"(?:/|(?<![a-zA-Z])(?i:per|par|pro|por)(?=[\s_]|[A-Z][a-z])|(?<=[a-z])Per(?=[A-Z\d]))"
+    rf"[\s_]*(?:({NUMBER}|(?i:half|quarter))[\s_-]*)?([^\W\d_]+)"
 )
 _ANY_BRACKET = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
 _WORDS = re.compile(r"(\d\s*)?([^\W\d_]+)")
@@ -70,6 +74,7 @@ _AFTER_SLASH = re.compile(r"/\s*([^\W\d_]+)\.?$")
 
 
 def unit_named(word: str) -> str | None:
+    """The key of `SECONDS` that a word stands for, such as min for "Minutes"."""
     return _UNITS.get(word.casefold())
 
 
@@ -79,6 +84,7 @@ def parts_of(duration: str) -> list[tuple[float, str]]:
 
 
 def milliseconds_in(duration: str) -> float:
+    """The length of text that matches DURATION."""
     return sum(
         number * (1000 * SECONDS[_UNITS[word.casefold()]]) for number, word in parts_of(duration)
     )
@@ -89,11 +95,15 @@ def _in_any_language(word: str) -> str | None:
 
 
 def names_clock_format(header: str) -> bool:
+    """Whether it says how its cells are written, as "Wait (h:mm)" does."""
     return _CLOCK_FORMAT.search(header[:_LONGEST_HEADER]) is not None
 
 
 def split_header(header: str) -> tuple[str, str | None]:
-    """'Wait (min)', 'wait_min' and 'Wait in minutes' as the name and the unit. 'Calls per hour' has no such unit."""
+    """The name and the unit of 'Wait (min)', 'wait_min' or 'Wait in minutes'.
+
+    'Calls per hour' has no such unit.
+    """
     header = unicodedata.normalize("NFKC", header[:_LONGEST_HEADER]).strip()
     header = re.sub(r"(?i)(second|minute|hour|day|week)\(s\)", r"\1s", header)
     if found := _CLOCK_FORMAT.search(header):
@@ -119,11 +129,9 @@ def _unit_at_end(header: str) -> tuple[str, str] | None:
     is_label = len(word) == 1 and not (
         name and (word.islower() or (header.isupper() and "_" in header))
     )
-    return (
-        None
-        if is_label or word.casefold() in _TIME_OF_DAY or _NAMING.search(name)
-        else (name or header, unit)
-    )
+    if is_label or word.casefold() in _TIME_OF_DAY or _NAMING.search(name):
+        return None
+    return name or header, unit
 
 
 def _unit_among_words(header: str) -> str | None:
@@ -133,7 +141,7 @@ def _unit_among_words(header: str) -> str | None:
 
 
 def unread_unit(header: str) -> str | None:
-    """What looks like the unit of a column of times, but has no one meaning: (100 ms), (Std.), or the /s of Talk/s."""
+    """What looks like a unit of time but has no one meaning: (100 ms), (Std.), or Talk/s."""
     header = unicodedata.normalize("NFKC", header[:_LONGEST_HEADER]).strip()
     for found in _ANY_BRACKET.finditer(header):
         # 'per day' says what a row covers, and '24h' which clock is used.
@@ -149,11 +157,10 @@ def unread_unit(header: str) -> str | None:
 
 
 def period_in_header(header: str) -> float | None:
-    """The seconds in the hour of 'Calls per hour' or 'Calls/h', or in the quarter of 'Calls per 15 min'."""
+    """The seconds in the period of 'Calls per hour', 'Calls/h' or 'Calls per 15 min'."""
     for found in _PER.finditer(unicodedata.normalize("NFKC", header[:_LONGEST_HEADER])):
         if unit := _in_any_language(found[2]):
             count = (found[1] or "1").casefold()
-            return ({"half": 0.5, "quarter": 0.25}.get(count) or float(count)) * SECONDS[
-                unit
-            ] or None
+            periods = {"half": 0.5, "quarter": 0.25}.get(count) or float(count)
+            return periods * SECONDS[unit] or None
     return None

@@ -59,13 +59,15 @@ def _require_new(document: Document, group: KeyPath, name: str) -> None:
         raise InputError(f"the name '{shorten(name)}' is already taken. Choose another.")
 
 
-class _Change(BaseModel):
+class Change(BaseModel):
+    """One thing that the page asks for. `do` says which."""
+
     def apply(self, document: Document) -> None:
         """Makes the change, or says why it can't be made."""
         raise NotImplementedError
 
 
-class Set(_Change):
+class Set(Change):
     """An empty value removes the key.
 
     `typed` text that starts with a bracket is read as it would be in the file.
@@ -91,7 +93,7 @@ class Set(_Change):
             remove_with_empty_holders(document, self.path)
 
 
-class Create(_Change):
+class Create(Change):
     """A new class, pool, parameter, named server or override."""
 
     do: Literal["create"]
@@ -103,7 +105,7 @@ class Create(_Change):
         document.put(self.path, self.value)
 
 
-class Arrange(_Change):
+class Arrange(Change):
     """With no positions, every node goes back to the automatic layout."""
 
     do: Literal["move"]
@@ -119,7 +121,7 @@ class Arrange(_Change):
             )
 
 
-class Add(_Change):
+class Add(Change):
     """A new node, fed by the node `after` if that one's jobs went nowhere else."""
 
     do: Literal["add"]
@@ -141,7 +143,7 @@ class Add(_Change):
             Arrange(do="move", positions=self.positions).apply(document)
 
 
-class Rename(_Change):
+class Rename(Change):
     """A new name for a key. That of a node, a class or a pool changes wherever it is used."""
 
     do: Literal["rename"]
@@ -158,7 +160,7 @@ class Rename(_Change):
             rename_mentions(document, KINDS[str(self.path[0])], str(self.path[1]), self.name)
 
 
-class Delete(_Change):
+class Delete(Change):
     """Removes a key. A node, a class or a pool also goes from wherever it is used."""
 
     do: Literal["delete"]
@@ -171,7 +173,7 @@ class Delete(_Change):
             remove_mentions(document, KINDS[str(self.path[0])], str(self.path[1]))
 
 
-class Connect(_Change):
+class Connect(Change):
     """Probabilities that the user chose are left alone: a new route then starts at 0.
 
     Even shares stay even.

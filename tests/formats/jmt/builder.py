@@ -1,10 +1,16 @@
-"""Writes small JMT files. Wherever a value may differ by class, it is one value for all or a dict by class."""
+"""Writes small JMT files.
+
+Wherever a value may differ by class, it is one value for all or a dict by class.
+"""
 
 from xml.sax.saxutils import escape, quoteattr
 
 import sojourn
 
-NULL = '<subParameter classPath="x.ServiceTimeStrategy" name="ServiceTimeStrategy"><value>null</value></subParameter>'
+NULL = (
+    '<subParameter classPath="x.ServiceTimeStrategy" name="ServiceTimeStrategy">'
+    "<value>null</value></subParameter>"
+)
 
 
 def part(kind, *inside, name=None, tag="subParameter"):
@@ -179,7 +185,8 @@ class Jsim:
         )
         limit = f'<globalConstraint maxJobs="{most}"/>'
         return self.add(
-            f'<blockingRegion name="{name}" type="default">{members}{limit}{rules}{extra}</blockingRegion>'
+            f'<blockingRegion name="{name}" type="default">'
+            f"{members}{limit}{rules}{extra}</blockingRegion>"
         )
 
     def add(self, xml):
@@ -216,7 +223,7 @@ def one_queue(*classes, gaps=None, times=None, priorities=None, settings="", **k
 
 
 def jmva(classes, stations, references=None):
-    """`classes` has a population (an int) or a rate for each, and `stations` their kind, times and visits by class."""
+    """Each class has a population (an int) or a rate, and each station a kind, times and visits."""
     listed = "".join(
         f'<closedclass name="{name}" population="{n}"/>'
         if isinstance(n, int)
@@ -230,7 +237,8 @@ def jmva(classes, stations, references=None):
         )
 
     places = "\n".join(
-        f'<{kind} name="{name}"><servicetimes>{by_class("servicetime" + "s" * (kind == "ldstation"), times)}'
+        f'<{kind} name="{name}">'
+        f"<servicetimes>{by_class('servicetime' + 's' * (kind == 'ldstation'), times)}"
         f"</servicetimes><visits>{by_class('visit', visits)}</visits></{kind.split()[0]}>"
         for name, (kind, times, visits) in stations.items()
     )
@@ -238,7 +246,8 @@ def jmva(classes, stations, references=None):
         f'<Class name="{name}" refStation="{at}"/>' for name, at in (references or {}).items()
     )
     return (
-        f'<model><parameters><classes number="{len(classes)}">{listed}</classes>\n<stations>{places}</stations>'
+        f'<model><parameters><classes number="{len(classes)}">{listed}</classes>'
+        f"\n<stations>{places}</stations>"
         f"<ReferenceStation>{chosen}</ReferenceStation></parameters></model>"
     )
 

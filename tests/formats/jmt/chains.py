@@ -29,14 +29,15 @@ def stationary(start, moves):
 
 
 def blocking_line(rate, machines):
-    """The throughput and response of a line under JMT's rules. A machine is its rate, its servers and its size.
+    """The throughput and response of a line under JMT's rules.
 
-    The first drops what it has no room for, and the others block. A state has, for each machine, the jobs that are
-    waiting or in service, and the jobs that are finished but blocked.
+    A machine is its rate, its servers and its size.
+    The first drops what it has no room for, and the others block. A state has, for each machine,
+    the jobs that are waiting or in service, and the jobs that are finished but blocked.
     """
 
     def free_a_server(jobs, blocked, at):
-        """One job that is blocked upstream comes in, room or no room, and that frees a server there."""
+        """A job that is blocked upstream comes in, room or no room, and frees a server there."""
         while at and blocked[at - 1]:
             jobs[at] += 1
             at -= 1

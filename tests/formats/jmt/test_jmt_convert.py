@@ -18,10 +18,9 @@ def test_convert_writes_tidy_yaml(tmp_path):
     )
     assert outcome.status == 0
     assert unsealed((tmp_path / "model.yaml").read_text()) == (
-        "format: 1\nclasses:\n  A: {}\n"
-        "sources:\n  In:\n    interarrival: exponential(mean=2)\n    class: A\n    to: Q\n    position: [10, 20.5]\n"
-        "stations:\n  Q:\n    servers: 3\n    service: exponential(mean=3.5)\n    capacity: 5\n    to: exit\n"
-        "    position: [200, 40]\n"
+        "format: 1\nclasses:\n  A: {}\nsources:\n  In:\n    interarrival: exponential(mean=2)\n   "
+        " class: A\n    to: Q\n    position: [10, 20.5]\nstations:\n  Q:\n    servers: 3\n    "
+        "service: exponential(mean=3.5)\n    capacity: 5\n    to: exit\n    position: [200, 40]\n"
     )
 
 

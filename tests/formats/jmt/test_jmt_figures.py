@@ -1,4 +1,7 @@
-"""Files that JMT 1.2.1 has run, against its figures. Where they are known exactly, the exact ones are used."""
+"""Files that JMT 1.2.1 has run, against its figures.
+
+Where they are known exactly, the exact ones are used.
+"""
 
 from pathlib import Path
 

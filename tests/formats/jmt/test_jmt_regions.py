@@ -33,7 +33,10 @@ def test_a_region_keeps_jobs_waiting_outside(tmp_path):
 
 
 def test_a_region_limits_one_class(tmp_path):
-    limit = '<classConstraint jobClass="A" maxJobsPerClass="1"/><classConstraint jobClass="B" maxJobsPerClass="-1"/>'
+    limit = (
+        '<classConstraint jobClass="A" maxJobsPerClass="1"/>'
+        '<classConstraint jobClass="B" maxJobsPerClass="-1"/>'
+    )
     result = run(tmp_path, pair_in_a_region("A", "B", extra=limit))
     assert_agrees(result["After[A].throughput"], 1 / 3)
     assert_agrees(result["After[B].throughput"], 1)
@@ -57,7 +60,10 @@ def test_other_ways_to_limit_a_region_to_two_jobs(tmp_path, limit):
 def test_a_region_with_two_entrances_and_jobs_that_start_inside(tmp_path):
     file = Jsim(closed={"C": (3, "Think")}).delay("Think", exp(1), ["X", "Y"]).region("R", "XY", 1)
     file.delay("X", exp(2), "Think").delay("Y", exp(2), "Think")
-    start = '<stationPopulations stationName="{}"><classPopulation refClass="C" population="{}"/></stationPopulations>'
+    start = (
+        '<stationPopulations stationName="{}">'
+        '<classPopulation refClass="C" population="{}"/></stationPopulations>'
+    )
     file.add(f"<preload>{start.format('X', 1)}{start.format('Think', 2)}</preload>")
     assert_agrees(
         run(tmp_path, file)["system.throughput"], 2 * (1 - birth_and_death([3, 2, 1], [2, 2, 2])[0])
@@ -73,7 +79,8 @@ def test_the_regions_name_has_the_figures_of_all_that_is_inside(tmp_path):
         .sink()
     )
     result = run(tmp_path, file.region("R", "XY", 10))
-    # The product form holds up to the limit, and n jobs can be spread over two queues in n + 1 ways.
+    # The product form holds up to the limit, and n jobs can be spread over two queues in n + 1
+    # ways.
     inside = birth_and_death([0.9 * (n + 2) / (n + 1) for n in range(10)], [1] * 10)
     assert_agrees(result["R.jobs"], mean(inside))
     assert_agrees(result["R.throughput"], 0.9 * (1 - inside[-1]))
@@ -132,7 +139,10 @@ def test_a_region_that_no_join_can_measure_has_no_figures_under_its_name(
     tmp_path, file, throughput
 ):
     if file.closed:
-        start = '<stationPopulations stationName="Z"><classPopulation refClass="C" population="2"/></stationPopulations>'
+        start = (
+            '<stationPopulations stationName="Z">'
+            '<classPopulation refClass="C" population="2"/></stationPopulations>'
+        )
         file.add(f"<preload>{start}</preload>")
     result = run(tmp_path, file.region("R", "XY", 1))
     assert_agrees(result["system.throughput"], throughput)

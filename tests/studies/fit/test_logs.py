@@ -11,7 +11,8 @@ import sojourn
 from sojourn import limits
 from support import command
 
-# Served: waits 0, 120, 0, 60 and services 180, 240, 600, 60. One gave up after 90. The third ends after midnight.
+# Served: waits 0, 120, 0, 60 and services 180, 240, 600, 60. One gave up after 90. The third ends
+# after midnight.
 CLEAN = """arrival,start,end,outcome
 2024-03-13 09:00:00,2024-03-13 09:00:00,2024-03-13 09:03:00,answered
 2024-03-13 09:01:00,2024-03-13 09:03:00,2024-03-13 09:07:00,answered
@@ -253,7 +254,8 @@ def test_rows_can_be_chosen(fit, where, rows):
 
 def test_without_arrival_times_a_job_arrives_when_its_last_visit_ends(fit):
     found = fit(
-        "case,activity,start,end\n1,Cut,0,2\n1,Sew,5,6\n2,Cut,10,12\n2,sew,13,15\n3,Cut,20,22\n3,Cut,20,22\n"
+        "case,activity,start,end\n"
+        "1,Cut,0,2\n1,Sew,5,6\n2,Cut,10,12\n2,sew,13,15\n3,Cut,20,22\n3,Cut,20,22\n"
     )
     assert found.stations["Sew"].wait == 2 and found.rows_used == 5
     assert found.stations["Cut"].onward.to == pytest.approx({"Sew": 2 / 3, "exit": 1 / 3}, abs=1e-4)

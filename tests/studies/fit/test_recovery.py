@@ -1,4 +1,7 @@
-"""A known model is simulated, and its visit log is fitted. What comes back is compared with what went in."""
+"""A known model is simulated, and its visit log is fitted.
+
+What comes back is compared with what went in.
+"""
 
 import numpy as np
 import pytest
@@ -38,7 +41,10 @@ def fitted(text, **options):
 
 
 def desk(station, source="rate: 1", run="until: 6000"):
-    return f"sources: {{In: {{{source}, to: Desk}}}}\nstations: {{Desk: {{{station}}}}}\nrun: {{{run}}}\n"
+    return (
+        f"sources: {{In: {{{source}, to: Desk}}}}\nstations: {{Desk: {{{station}}}}}\nrun: "
+        f"{{{run}}}\n"
+    )
 
 
 def test_a_network_is_recovered_from_its_own_visit_log(tmp_path):

@@ -5,10 +5,10 @@ from __future__ import annotations
 from typing import Any
 
 from sojourn.errors import KeyPath
-from sojourn.formats.jmt.document import parse_xml
 from sojourn.formats.jmt.jmva import translate_jmva
 from sojourn.formats.jmt.jsim import read_jsim
 from sojourn.formats.jmt.translation import translate
+from sojourn.formats.jmt.xml_elements import parse_xml
 
 
 def parse_jmt(content: bytes) -> tuple[dict[str, Any], dict[KeyPath, int]]:

@@ -7,12 +7,14 @@ from typing import Literal, NamedTuple
 
 from sojourn.errors import InputError
 from sojourn.formats.jmt.distributions import Time
-from sojourn.formats.jmt.document import inexpressible
+from sojourn.formats.jmt.xml_elements import inexpressible
 
 Kind = Literal["source", "sink", "queue", "delay", "router", "switch", "fork", "join"]
 
 
-class JobClass(NamedTuple):
+class JmtClass(NamedTuple):
+    """A customer class. `reference` is the node at which JMT counts its cycles or arrivals."""
+
     is_closed: bool
     priority: int  # larger goes first
     reference: str
@@ -42,8 +44,8 @@ class Split(NamedTuple):
 
 
 @dataclass(eq=False)
-class Node:
-    """Mappings are by class."""
+class JmtNode:
+    """A node with what its three sections say. Mappings are by class."""
 
     name: str
     kind: Kind
@@ -65,9 +67,11 @@ class Node:
     initial: dict[str, int] = field(default_factory=dict)
 
     def refusal(self, cause: str) -> InputError:
+        """An error at this node's name and line."""
         return InputError(cause, (self.name,), line=self.line)
 
     def inexpressible(self, feature: str, cure: str = "Change it in JMT.") -> InputError:
+        """The error for a feature here that Sojourn has no exact equal of."""
         return self.refusal(inexpressible(feature, self.line, cure).cause)
 
 
@@ -81,6 +85,8 @@ class Cap(NamedTuple):
 
 @dataclass
 class Region:
+    """A finite capacity region. `drops` says which classes it turns away when it is full."""
+
     name: str
     line: int
     nodes: list[str]
@@ -88,13 +94,16 @@ class Region:
     drops: dict[str, bool]
 
     def units(self, job_class: str) -> dict[str, int]:
+        """What a job of this class takes up under each limit that counts it."""
         return {cap.label: cap.units[job_class] for cap in self.caps if cap.units.get(job_class)}
 
 
 @dataclass
 class Design:
-    classes: dict[str, JobClass]
-    nodes: dict[str, Node]
+    """The whole model, with the few run settings that carry over."""
+
+    classes: dict[str, JmtClass]
+    nodes: dict[str, JmtNode]
     region_of: dict[str, Region]  # by node
     measures: set[str]  # the types that the file asks for
     until: float | None

@@ -9,8 +9,8 @@ from functools import cache
 
 from sojourn import limits
 from sojourn.errors import InputError
-from sojourn.formats.jmt.document import Parameter, inexpressible
 from sojourn.formats.jmt.draft import tidy
+from sojourn.formats.jmt.xml_elements import Parameter, inexpressible
 from sojourn.model.expressions.functions import shares
 from sojourn.model.planning.graphs import cycles
 
@@ -21,7 +21,10 @@ _MOST_PHASES = 100
 
 
 def _exponential(rate: float) -> Time:
-    """JMT stores the rate, but its user may have typed the mean. The shorter of the two is the one they know."""
+    """JMT stores the rate, but its user may have typed the mean.
+
+    The shorter of the two is the one they know.
+    """
     if rate == math.inf:
         return 0
     return min(f"exponential(rate={tidy(rate)})", f"exponential(mean={tidy(1 / rate)})", key=len)
@@ -39,11 +42,11 @@ def _erlang(rate: float, phases: float) -> Time:
 
 
 def _hyperexponential(p: float, first: float, second: float) -> str:
+    chances = f"[{tidy(p)}, {tidy(1 - p)}]"
     if math.inf in (first, second):
-        return (
-            f"mixture([{_exponential(first)}, {_exponential(second)}], [{tidy(p)}, {tidy(1 - p)}])"
-        )
-    return f"hyperexponential(means=[{tidy(1 / first)}, {tidy(1 / second)}], probabilities=[{tidy(p)}, {tidy(1 - p)}])"
+        return f"mixture([{_exponential(first)}, {_exponential(second)}], {chances})"
+    means = f"[{tidy(1 / first)}, {tidy(1 / second)}]"
+    return f"hyperexponential(means={means}, probabilities={chances})"
 
 
 def _coxian(first: float, second: float, leaving: float) -> str:
@@ -107,6 +110,7 @@ def time_of(strategy: Parameter) -> Time | None:
 
 
 def distribution(holder: Parameter) -> Time:
+    """The time in a parameter that holds a distribution and its settings."""
     law, settings = holder.parts(2)
     family = law.kind.removesuffix("Distr")
     if family not in (*_STANDARD, "PhaseType"):
@@ -120,7 +124,8 @@ def distribution(holder: Parameter) -> Time:
     names, write = _STANDARD[family]
     given = settings.parts(len(names.split()))
     for part, name in zip(given, names.split(), strict=True):
-        # JMT's editor goes by name and its engine by position, so in any other order the file means two things.
+        # JMT's editor goes by name and its engine by position, so in any other order the file means
+        # two things.
         if part.name != name and part.name in names.split():
             raise part.element.refusal(
                 f"{family} takes {', '.join(names.split())}, in that order. Reorder them."
@@ -190,6 +195,7 @@ def _phase_type(settings: Parameter) -> str:
 
 
 def summing_to_one(chances: list[float], holder: Parameter) -> list[float]:
+    """The chances without their rounding error. A wrong sum is refused at `holder`."""
     try:
         return shares(chances, cure=" Correct them in JMT.")
     except InputError as error:

@@ -1,4 +1,7 @@
-"""The Sojourn model while it is being put together. Keys are set class by class, and shared ones are written once."""
+"""The Sojourn model while it is being put together.
+
+Keys are set class by class, and shared ones are written once.
+"""
 
 from __future__ import annotations
 
@@ -21,11 +24,10 @@ def tidy(number: float) -> float:
 
 
 def weighted(chances: dict[str, float]) -> str | dict[str, float]:
-    return (
-        next(iter(chances))
-        if len(chances) == 1
-        else {name: tidy(chance) for name, chance in chances.items()}
-    )
+    """A value for `to` or `class`: the one name, or the names with their chances."""
+    if len(chances) == 1:
+        return next(iter(chances))
+    return {name: tidy(chance) for name, chance in chances.items()}
 
 
 @dataclass
@@ -37,13 +39,15 @@ class Entry:
     by_class: defaultdict[str, Keys] = field(default_factory=lambda: defaultdict(dict))
 
     def data(self) -> Keys:
+        """Its keys, with those on which all classes agree taken out of `per_class`."""
         visits, shared = list(self.by_class.values()), {}
         for key, value in (visits[0] if visits else {}).items():
             group = ("to", "choose") if key in ("to", "choose") else (key,)
             agree = all(
                 visit.get(each) == visits[0].get(each) for visit in visits for each in group
             )
-            # In JMT each class takes its own turns, whereas classes that share a `to` would share them.
+            # In JMT each class takes its own turns, whereas classes that share a `to` would share
+            # them.
             takes_turns = (
                 "to" in group and visits[0].get("choose") == "round_robin" and len(visits) > 1
             )
@@ -54,14 +58,13 @@ class Entry:
             name: {k: v for k, v in visit.items() if k not in shared}
             for name, visit in self.by_class.items()
         }
-        return (
-            self.keys
-            | shared
-            | {"per_class": {name: keys for name, keys in own.items() if keys} or None}
-        )
+        per_class = {name: keys for name, keys in own.items() if keys}
+        return self.keys | shared | {"per_class": per_class or None}
 
 
-class Draft:
+class ModelDraft:
+    """The sections of the model, and the line of JMT's file that each part came from."""
+
     def __init__(self) -> None:
         self.classes: dict[str, Keys] = {}
         self.pools: dict[str, float] = {}
@@ -83,29 +86,36 @@ class Draft:
         self._taken.add(name)
 
     def free_name(self, wish: str) -> str:
+        """Takes this name, with as many ' after it as it needs to be new."""
         while wish in self._taken or wish in (EXIT, SYSTEM):
             wish += "'"
         self._taken.add(wish)
         return wish
 
     def add(self, section: str, name: str, line: int, keys: Keys) -> Entry:
+        """A new node, under a name that was reserved or is free."""
         self.sections[section][name] = entry = Entry(name, dict(keys))
         self.lines[section, name] = line
         return entry
 
     def helper(self, wish: str, line: int) -> Entry:
-        """A station that the file doesn't have, which takes no time. The same wish gives the same station."""
+        """A station that the file doesn't have, which takes no time.
+
+        The same wish gives the same station.
+        """
         if (wish, line) not in self._helpers:
             self._helpers[wish, line] = self.add("stations", self.free_name(wish), line, INSTANT)
         return self._helpers[wish, line]
 
     def pool(self, wish: str, units: float, line: int) -> str:
+        """Adds a pool, and returns the name that it got."""
         name = self.free_name(wish)
         self.pools[name] = units
         self.lines["pools", name] = line
         return name
 
     def data(self) -> Keys:
+        """The model's keys, as a YAML file would hold them."""
         sections = {
             section: {
                 name: {k: v for k, v in entry.data().items() if v is not None}

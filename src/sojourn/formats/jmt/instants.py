@@ -1,14 +1,15 @@
 """The order of what happens at one instant.
 
-JMT passes a job from node to node by messages, and a freed server picks its next job a few messages later. So it sees a
-job that comes straight back, or through one node, and no job that takes longer. Sojourn picks after all of them.
+JMT passes a job from node to node by messages, and a freed server picks its next job a few messages
+later. So it sees a job that comes straight back, or through one node, and no job that takes longer.
+Sojourn picks after all of them.
 """
 
 from __future__ import annotations
 
 from sojourn.formats.jmt.blocking import frees_places, returns_behind_others
-from sojourn.formats.jmt.design import Node, Region
-from sojourn.formats.jmt.traffic import Traffic
+from sojourn.formats.jmt.design import JmtNode, Region
+from sojourn.formats.jmt.traffic import JmtTraffic
 from sojourn.model.planning.graphs import reached, reaching
 
 _TIMED = ("source", "queue", "delay")
@@ -19,7 +20,7 @@ Step = str | tuple[str]  # a node, or the gate of a region
 class Latecomers:
     """The jobs that get to a queue at the instant of a pick, but in JMT only after it."""
 
-    def __init__(self, traffic: Traffic) -> None:
+    def __init__(self, traffic: JmtTraffic) -> None:
         self.traffic = traffic
         self.nodes = nodes = traffic.design.nodes
         # The steps that a job can leave, at the very instant when a job leaves this one.
@@ -41,27 +42,29 @@ class Latecomers:
             for member in region.nodes:
                 self.sets_off[member].append((name,))
         for name, region in regions.items():
-            if (
-                len({each for member in region.nodes for each in traffic.visitors(nodes[member])})
-                > 1
-            ):
+            classes = {each for member in region.nodes for each in traffic.visitors(nodes[member])}
+            if len(classes) > 1:
                 self.at_gate[name] = reached(self.sets_off, region.nodes)
         self.at_node = {
             name: self._late_senders(node) for name, node in nodes.items() if self._picks(node)
         }
 
-    def are_sent(self, sender: Node, target: Node) -> bool:
-        """Whether such jobs come from this sender. If it is outside the target's region, they come from the gate."""
+    def are_sent(self, sender: JmtNode, target: JmtNode) -> bool:
+        """Whether such jobs come from this sender.
+
+        If it is outside the target's region, they come from the gate.
+        """
         return self._step(sender.name, target) in self.at_node.get(target.name, ())
 
-    def are_sent_to_gate(self, sender: Node, region: Region) -> bool:
+    def are_sent_to_gate(self, sender: JmtNode, region: Region) -> bool:
+        """Whether this sender's jobs get to the region only after it has picked."""
         return sender.name in self.at_gate.get(region.name, ())
 
-    def _step(self, sender: str, target: Node) -> Step:
+    def _step(self, sender: str, target: JmtNode) -> Step:
         region = self.traffic.design.region_of.get(target.name)
         return (region.name,) if region and sender not in region.nodes else sender
 
-    def _is_instant(self, node: Node) -> bool:
+    def _is_instant(self, node: JmtNode) -> bool:
         if node.kind not in _TIMED:
             return node.kind != "sink"
         return any(node.times[name] == 0 for name in self.traffic.visitors(node))
@@ -72,14 +75,14 @@ class Latecomers:
         )
         return any(region.units(name) and not region.drops[name] for name in visitors)
 
-    def _picks(self, node: Node) -> bool:
+    def _picks(self, node: JmtNode) -> bool:
         """Where a better job interrupts, it makes no difference who started first."""
         order = self.traffic.order(node)
         return (
             _order_shows(node, self.traffic) and not order.preempts and order.discipline != "srpt"
         )
 
-    def _late_senders(self, node: Node) -> set[Step]:
+    def _late_senders(self, node: JmtNode) -> set[Step]:
         if node.kind == "fork":  # it picks when a job is joined
             early: set[Step] = set(self.traffic.joins[node.name])
             later = [step for join in early for step in self.sets_off[join] if step != node.name]
@@ -96,12 +99,18 @@ class Latecomers:
             if sender in slow or step in slow or (sender in early and step != sender):
                 late.add(step)
         if late & early or (late and self.traffic.blocks(node)):
-            feature = "JMT's order among jobs that get to this queue, in no time, just as it picks the next one"
+            feature = (
+                "JMT's order among jobs that get to this queue, in no time, just as it picks the "
+                "next one"
+            )
             raise node.inexpressible(feature, "Put a short delay on their way here.")
         return late
 
-    def _bunching(self, node: Node, senders: set[str]) -> set[str]:
-        """The senders of tasks that come together and differ. In JMT the first starts before the others are seen."""
+    def _bunching(self, node: JmtNode, senders: set[str]) -> set[str]:
+        """The senders of tasks that come together and differ.
+
+        In JMT the first starts before the others are seen.
+        """
         instant = {name for name in senders if self._is_instant(self.nodes[name])}
         way = [
             self.nodes[step] for step in reaching(self.sets_off, instant) if isinstance(step, str)
@@ -111,22 +120,27 @@ class Latecomers:
         several = any(
             sum(count for to, count in split.tasks.items() if to in ends) > 1 for split in splits
         )
-        differ = self.traffic.order(node).discipline == "shortest_first" or any(
-            each.kind == "switch" for each in way
-        )
+        by_length = self.traffic.order(node).discipline == "shortest_first"
+        differ = by_length or any(each.kind == "switch" for each in way)
         return instant if several and differ else set()
 
 
-def _order_shows(node: Node, traffic: Traffic) -> bool:
-    """Whether a mean depends on which waiting job goes next. Among jobs that are all alike, none does."""
+def _order_shows(node: JmtNode, traffic: JmtTraffic) -> bool:
+    """Whether a mean depends on which waiting job goes next.
+
+    Among jobs that are all alike, none does.
+    """
     order = traffic.order(node)
     if order.discipline in ("lifo", "random"):
         return len(traffic.visitors(node)) > 1 or bool(node.patience)
     return order.by_priority or order.discipline == "shortest_first"
 
 
-def departures_must_go_first(traffic: Traffic) -> bool:
-    """With constant times, a job can arrive just as another leaves. JMT then lets the other leave first."""
+def departures_must_go_first(traffic: JmtTraffic) -> bool:
+    """With constant times, a job can arrive just as another leaves.
+
+    JMT then lets the other leave first.
+    """
     nodes, needed = traffic.design.nodes, False
     onward = {
         name: [target.name for target in traffic.next_nodes(node)] for name, node in nodes.items()
@@ -135,7 +149,7 @@ def departures_must_go_first(traffic: Traffic) -> bool:
         name: [s for s, _ in traffic.senders[name] if nodes[s].kind not in _TIMED] for name in nodes
     }
 
-    def constants(node: Node) -> list[str]:
+    def constants(node: JmtNode) -> list[str]:
         return [
             name
             for name in traffic.visitors(node)
@@ -173,7 +187,10 @@ def departures_must_go_first(traffic: Traffic) -> bool:
             or returns_behind_others(node, traffic)
             or (counted and in_a_loop)
         ):
-            feature = f"JMT's order of events when constant times here and at {beats[0][0].name} end at the same instant"
+            feature = (
+                f"JMT's order of events when constant times here and at {beats[0][0].name} end at "
+                "the same instant"
+            )
             raise node.inexpressible(feature, "Make one of them vary a little.")
         needed = needed or counted
     return needed

@@ -1,4 +1,7 @@
-"""A product-form model, from a .jmva file. It has visit counts but no routes, and any routes that give them will do."""
+"""A product-form model, from a .jmva file.
+
+It has visit counts but no routes, and any routes that give them will do.
+"""
 
 from __future__ import annotations
 
@@ -7,12 +10,13 @@ from collections.abc import Collection
 
 from sojourn import limits
 from sojourn.errors import InputError, under
-from sojourn.formats.jmt.document import Element, by_name, inexpressible
-from sojourn.formats.jmt.draft import Draft, tidy, weighted
+from sojourn.formats.jmt.draft import ModelDraft, tidy, weighted
+from sojourn.formats.jmt.xml_elements import Element, by_name, inexpressible
 from sojourn.model.keys import EXIT
 
 
-def translate_jmva(root: Element) -> Draft:
+def translate_jmva(root: Element) -> ModelDraft:
+    """The model in a <model> element, with exponential times and routes made up to suit."""
     # algParams picks a way to solve the model, and whatIf plans a sweep of it.
     root.expect("jaba", "description parameters algParams whatIf")
     parameters = root.one("parameters").expect("", "classes stations ReferenceStation")
@@ -20,7 +24,7 @@ def translate_jmva(root: Element) -> Draft:
     elements = by_name(
         _counted(parameters.one("stations"), "listation delaystation ldstation"), "station"
     )
-    draft = Draft()
+    draft = ModelDraft()
     draft.classes = {name: {} for name in classes}
     for name, element in elements.items():
         draft.reserve(name, element.line)
@@ -55,7 +59,8 @@ def _counted(holder: Element, tags: str) -> list[Element]:
     children = holder.expect("number", tags).children
     if not children or holder.integer("number", default=str(len(children))) != len(children):
         raise holder.refusal(
-            f"{holder} says {holder.get('number', '0')}, and lists {len(children)}. Save it again in JMT."
+            f"{holder} says {holder.get('number', '0')}, and lists {len(children)}. "
+            "Save it again in JMT."
         )
     return children
 
@@ -80,7 +85,7 @@ def _by_class(holder: Element, tag: str, classes: Collection[str]) -> dict[str, 
 
 
 def _station(
-    element: Element, name: str, classes: Collection[str], draft: Draft
+    element: Element, name: str, classes: Collection[str], draft: ModelDraft
 ) -> dict[str, float]:
     """Adds the station, and returns each class's visits to it."""
     element.expect("name servers", "servicetimes visits")
@@ -99,7 +104,8 @@ def _station(
         servers = _servers_like(list(times.values()), element)
     else:
         servers = math.inf if element.tag == "delaystation" else element.integer("servers", 1, "1")
-    # With different means, a queue has the product form under processor sharing, and not under FCFS.
+    # With different means, a queue has the product form under processor sharing, and not under
+    # FCFS.
     shared = servers < math.inf and len({values[0] for values in times.values()}) > 1
     keys = {"servers": None if servers == 1 else servers, "discipline": "ps" if shared else None}
     station = draft.add("stations", name, element.line, keys)
@@ -129,7 +135,7 @@ def _servers_like(times: list[list[float]], element: Element) -> float:
     )
 
 
-def _route(visits: dict[str, float], end: str, name: str, draft: Draft) -> dict[str, float]:
+def _route(visits: dict[str, float], end: str, name: str, draft: ModelDraft) -> dict[str, float]:
     """Sends a class along the stations in order, and returns the chances of where it goes first.
 
     A job passes by a station that has under one visit, and goes round again at one that has more.
@@ -152,11 +158,16 @@ def _either(station: str, onward: dict[str, float], going_on: float) -> dict[str
 
 
 def _open(
-    element: Element, name: str, visits: dict[str, float], reference: Element | None, draft: Draft
+    element: Element,
+    name: str,
+    visits: dict[str, float],
+    reference: Element | None,
+    draft: ModelDraft,
 ) -> None:
     station = reference.get("refStation") if reference else None
     if reference and station in draft.sections["stations"] and visits.get(station) != 1:
-        # JMVA would give the class's figures for one visit there, and Sojourn gives them for one job.
+        # JMVA would give the class's figures for one visit there, and Sojourn gives them for one
+        # job.
         feature = (
             f"an open class whose reference station, {station}, doesn't have exactly one visit"
         )
@@ -167,7 +178,11 @@ def _open(
 
 
 def _closed(
-    element: Element, name: str, visits: dict[str, float], reference: Element | None, draft: Draft
+    element: Element,
+    name: str,
+    visits: dict[str, float],
+    reference: Element | None,
+    draft: ModelDraft,
 ) -> None:
     if reference is None:
         start = next((station for station, count in visits.items() if count == 1), None)

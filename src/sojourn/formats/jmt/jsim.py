@@ -6,30 +6,32 @@ import math
 from collections.abc import Collection
 
 from sojourn.errors import InputError, shorten, under
-from sojourn.formats.jmt.design import Cap, Design, JobClass, Node, Region
-from sojourn.formats.jmt.document import Element, by_name, inexpressible
+from sojourn.formats.jmt.design import Cap, Design, JmtClass, JmtNode, Region
 from sojourn.formats.jmt.draft import tidy
 from sojourn.formats.jmt.sections import read_node
+from sojourn.formats.jmt.xml_elements import Element, by_name, inexpressible
 from sojourn.model.settings import DEFAULT_PRECISION
 
-# Apart from maxSimulated and seed, these say how JMT is to estimate and log, and nothing about the model.
+# Apart from maxSimulated and seed, these say how JMT is to estimate and log, and nothing about the
+# model.
 _RUN_SETTINGS = (
-    "name debug seed maxTime maxSimulated maxSamples minSamples maxEvents polling disableStatisticStop logPath "
-    "logDelimiter logDecimalSeparator logReplaceMode logExecutionTimestamp"
+    "name debug seed maxTime maxSimulated maxSamples minSamples maxEvents polling "
+    "disableStatisticStop logPath logDelimiter logDecimalSeparator logReplaceMode "
+    "logExecutionTimestamp"
 )
 _REGION_PARTS = (
-    "regionNode globalConstraint globalMemoryConstraint classConstraint classMemoryConstraint dropRules classWeight "
-    "classSize classSoftDeadline classDueDate groupConstraint groupMemoryConstraint groupClassList"
+    "regionNode globalConstraint globalMemoryConstraint classConstraint classMemoryConstraint "
+    "dropRules classWeight classSize classSoftDeadline classDueDate groupConstraint "
+    "groupMemoryConstraint groupClassList"
 )
 
 
 def read_jsim(root: Element) -> Design:
+    """The model in an <archive> or a <sim>, still in JMT's own terms."""
     sim = root if root.tag == "sim" else root.expect("name timestamp", "sim jmodel").one("sim")
     sim.expect(_RUN_SETTINGS, "userClass node measure connection blockingRegion preload")
-    class_elements, node_elements = (
-        by_name(sim.all("userClass"), "class"),
-        by_name(sim.all("node"), "node"),
-    )
+    class_elements = by_name(sim.all("userClass"), "class")
+    node_elements = by_name(sim.all("node"), "node")
     if not class_elements or not node_elements:
         raise sim.refusal("the model needs at least one class and one node. Add them in JMT.")
     classes, populations = {}, {}
@@ -40,9 +42,8 @@ def read_jsim(root: Element) -> Design:
                 populations[name] = element.integer("customers")
     links: dict[str, dict[str, None]] = {name: {} for name in node_elements}
     for link in (each.expect("source target") for each in sim.all("connection")):
-        links[link.known(link.get("source"), links, "node")][
-            link.known(link.get("target"), links, "node")
-        ] = None
+        source, target = (link.known(link.get(end), links, "node") for end in ("source", "target"))
+        links[source][target] = None
     nodes = {}
     for name, element in node_elements.items():
         with under(name):
@@ -61,18 +62,18 @@ def read_jsim(root: Element) -> Design:
     )
 
 
-def _job_class(element: Element) -> JobClass:
+def _job_class(element: Element) -> JmtClass:
     element.expect("name type priority referenceSource customers softDeadline dueDate")
     if element.get("type") not in ("open", "closed"):
         raise element.unrecognised(f"the class type '{shorten(element.get('type'))}'")
     priority = max(element.integer("priority", -math.inf, "0"), 0)  # as JMT raises it
-    return JobClass(
+    return JmtClass(
         element.get("type") == "closed", priority, element.get("referenceSource", ""), element.line
     )
 
 
 def _precision(sim: Element) -> float | None:
-    """JMT gives up on a tight precision at maxSamples, so only one looser than the default is safe to take over."""
+    """JMT gives up on a tight precision at maxSamples, so only a loose one is taken over."""
     asked = [each.to_number(each.get("precision", "0"), "precision") for each in sim.all("measure")]
     return min(asked) if asked and DEFAULT_PRECISION < min(asked) < 1 else None
 
@@ -89,15 +90,15 @@ def _seed(sim: Element) -> int | None:
 
 
 def _preload(
-    sim: Element, classes: dict[str, JobClass], populations: dict[str, int], nodes: dict[str, Node]
+    sim: Element,
+    classes: dict[str, JmtClass],
+    populations: dict[str, int],
+    nodes: dict[str, JmtNode],
 ) -> None:
     preload = sim.optional("preload")
     for station in preload.expect("", "stationPopulations").children if preload else ():
-        node = nodes[
-            station.known(
-                station.expect("stationName", "classPopulation").get("stationName"), nodes, "node"
-            )
-        ]
+        station.expect("stationName", "classPopulation")
+        node = nodes[station.known(station.get("stationName"), nodes, "node")]
         for jobs in (each.expect("refClass population") for each in station.children):
             name = jobs.known(jobs.get("refClass"), classes, "class")
             if count := jobs.integer("population"):
@@ -107,7 +108,10 @@ def _preload(
         if placed == 0 < population and job_class.reference in nodes:
             nodes[job_class.reference].initial[name] = population
         elif placed != population:
-            cause = f"its population is {population}, but the initial state holds {placed}. Make them agree in JMT."
+            cause = (
+                f"its population is {population}, but the initial state holds {placed}. "
+                "Make them agree in JMT."
+            )
             raise InputError(cause, (name,), line=job_class.line)
     for node in nodes.values():
         if node.initial and node.kind in ("source", "sink", "join"):
@@ -116,8 +120,8 @@ def _preload(
             )
 
 
-def _place(canvas: Element | None, nodes: dict[str, Node]) -> None:
-    """Nothing in <jmodel> changes the model: it holds colours, the layout and the plan of a what-if sweep."""
+def _place(canvas: Element | None, nodes: dict[str, JmtNode]) -> None:
+    """Nothing in <jmodel> changes the model: it holds colours, the layout and a what-if plan."""
     for station in canvas.all("station") if canvas else ():
         position, node = station.optional("position"), nodes.get(station.get("name", ""))
         if position and node:
@@ -127,7 +131,7 @@ def _place(canvas: Element | None, nodes: dict[str, Node]) -> None:
 
 
 def _regions(
-    sim: Element, classes: dict[str, JobClass], nodes: Collection[str]
+    sim: Element, classes: dict[str, JmtClass], nodes: Collection[str]
 ) -> dict[str, Region]:
     region_of: dict[str, Region] = {}
     for name, element in by_name(sim.all("blockingRegion"), "region").items():
@@ -140,7 +144,7 @@ def _regions(
 
 
 def _region(
-    element: Element, name: str, classes: dict[str, JobClass], nodes: Collection[str]
+    element: Element, name: str, classes: dict[str, JmtClass], nodes: Collection[str]
 ) -> Region:
     element.expect("name type", _REGION_PARTS)
     if element.get("type", "default") != "default":
@@ -159,11 +163,8 @@ def _region(
         }
 
     groups: dict[str, list[str]] = {}
-    for entry in (
-        each
-        for group in element.all("groupClassList")
-        for each in group.expect("", "groupClass").children
-    ):
+    lists = (group.expect("", "groupClass") for group in element.all("groupClassList"))
+    for entry in (each for group in lists for each in group.children):
         job_class = entry.known(entry.expect("jobGroup jobClass").get("jobClass"), classes, "class")
         # JMT counts a class in its first group only.
         if not any(job_class in group for group in groups.values()):

@@ -1,15 +1,19 @@
-"""JMT doesn't always tidy up after a job that is lost or served. A model that would depend on that is refused."""
+"""JMT doesn't always tidy up after a job that is lost or served.
+
+A model that would depend on that is refused.
+"""
 
 from __future__ import annotations
 
 from collections import defaultdict
 
-from sojourn.formats.jmt.design import Node
+from sojourn.formats.jmt.design import JmtNode
 from sojourn.formats.jmt.distributions import rate_of
-from sojourn.formats.jmt.traffic import Arrival, Traffic
+from sojourn.formats.jmt.traffic import Arrival, JmtTraffic
 
 
-def check_losses(traffic: Traffic) -> None:
+def check_losses(traffic: JmtTraffic) -> None:
+    """Refuses reneging and lost tasks after which JMT would keep a timer or a place."""
     arrivals: defaultdict[str, list[Arrival]] = defaultdict(list)
     for arrival in traffic.arrivals:
         arrivals[arrival.node].append(arrival)
@@ -19,19 +23,23 @@ def check_losses(traffic: Traffic) -> None:
             _check_reneging(node, impatient, traffic)
         for arrival in arrivals[node.name]:
             if arrival.job_class in impatient and _comes_back(arrival, traffic):
-                feature = "reneging by a job that can come back, which in JMT an earlier visit's timer can remove"
+                feature = (
+                    "reneging by a job that can come back, which in JMT an earlier visit's timer "
+                    "can remove"
+                )
                 raise node.inexpressible(feature, "Remove the reneging, or the way back, in JMT.")
             _check_task(node, arrival, impatient, traffic)
 
 
-def _check_reneging(node: Node, impatient: list[str], traffic: Traffic) -> None:
+def _check_reneging(node: JmtNode, impatient: list[str], traffic: JmtTraffic) -> None:
     region = traffic.design.region_of.get(node.name)
     if region and any(map(region.units, impatient)):
         feature = f"reneging inside the region {region.name}, where JMT never frees the job's place"
         raise node.inexpressible(
             feature, "Remove the reneging, or take the node out of the region, in JMT."
         )
-    # The place of a job that reneges goes to a newcomer, ahead of the overflow. That shows unless all jobs are alike.
+    # The place of a job that reneges goes to a newcomer, ahead of the overflow. That shows unless
+    # all jobs are alike.
     alike = len(traffic.visitors(node)) == 1 and rate_of(node.patience[impatient[0]])
     if "waiting queue" in traffic.full_rules(node) and not alike:
         raise node.inexpressible(
@@ -39,7 +47,7 @@ def _check_reneging(node: Node, impatient: list[str], traffic: Traffic) -> None:
         )
 
 
-def _comes_back(first: Arrival, traffic: Traffic) -> bool:
+def _comes_back(first: Arrival, traffic: JmtTraffic) -> bool:
     """A task ends at its join, and a fork's tasks are not the job that they came from."""
     pending, seen = list(traffic.arrivals[first]), set()
     while pending:
@@ -52,7 +60,7 @@ def _comes_back(first: Arrival, traffic: Traffic) -> bool:
     return False
 
 
-def _check_task(node: Node, task: Arrival, impatient: list[str], traffic: Traffic) -> None:
+def _check_task(node: JmtNode, task: Arrival, impatient: list[str], traffic: JmtTraffic) -> None:
     limited = [
         fork
         for fork, _ in task.forks
@@ -62,5 +70,8 @@ def _check_task(node: Node, task: Arrival, impatient: list[str], traffic: Traffi
     is_dropped = node.size is not None and node.when_full[name] == "drop"
     is_kept_out = region and region.drops[name] and region.units(name)
     if limited and (is_dropped or is_kept_out or name in impatient or node.kind == "sink"):
-        feature = f"a task that is dropped or lost here, which in JMT keeps its place in the fork {limited[0]} for ever"
+        feature = (
+            "a task that is dropped or lost here, which in JMT keeps its place in the fork "
+            f"{limited[0]} for ever"
+        )
         raise node.inexpressible(feature, "Make the fork's capacity infinite, or lose no tasks.")

@@ -1,6 +1,7 @@
-"""A finite capacity region as pools. A job takes its units at a gate in front, and gives them back on its way out.
+"""A finite capacity region as pools.
 
-Only a join has figures that span several stations. So a job is forked into one part in front of the gate, and the
+A job takes its units at a gate in front, and gives them back on its way out. Only a join has
+figures that span several stations. So a job is forked into one part in front of the gate, and the
 region's name goes to the join at which that part leaves.
 """
 
@@ -9,14 +10,16 @@ from __future__ import annotations
 from itertools import product
 
 from sojourn.errors import InputError
-from sojourn.formats.jmt.design import Node, Region
-from sojourn.formats.jmt.document import inexpressible
-from sojourn.formats.jmt.draft import Draft, Entry, Keys
-from sojourn.formats.jmt.traffic import Traffic
+from sojourn.formats.jmt.design import JmtNode, Region
+from sojourn.formats.jmt.draft import Entry, Keys, ModelDraft
+from sojourn.formats.jmt.traffic import JmtTraffic
+from sojourn.formats.jmt.xml_elements import inexpressible
 
 
-class Border:
-    def __init__(self, region: Region, traffic: Traffic, draft: Draft) -> None:
+class RegionBorder:
+    """Adds one region's pools, and the stations by which jobs come in and go out."""
+
+    def __init__(self, region: Region, traffic: JmtTraffic, draft: ModelDraft) -> None:
         self.region = region
         self.traffic = traffic
         self.draft = draft
@@ -29,15 +32,12 @@ class Border:
         taken = {label for name in self.visitors for label in region.units(name)}
         caps = [cap for cap in region.caps if cap.label in taken]
         for cap in caps:
-            if (
-                sum(
-                    n * cap.units.get(name, 0)
-                    for node in self.members
-                    for name, n in node.initial.items()
+            inside = (pair for node in self.members for pair in node.initial.items())
+            if sum(count * cap.units.get(name, 0) for name, count in inside) > cap.size:
+                cause = (
+                    f"more jobs start inside it than its limit of {cap.size} allows. "
+                    "Start them outside in JMT."
                 )
-                > cap.size
-            ):
-                cause = f"more jobs start inside it than its limit of {cap.size} allows. Start them outside in JMT."
                 raise InputError(cause, (region.name,), line=region.line)
         self._check_admissions()
         self.pools = {
@@ -50,14 +50,12 @@ class Border:
             if node.initial
             or any(sender not in region.nodes for sender, _ in traffic.senders[node.name])
         ]
-        self.join = (
-            draft.add("joins", draft.free_name(region.name), region.line, {})
-            if self._can_join()
-            else None
-        )
+        self.join: Entry | None = None
+        if self._can_join():
+            self.join = draft.add("joins", draft.free_name(region.name), region.line, {})
         self.onward: dict[str, Keys] = {}  # each class's routing from the join
 
-    def _check(self, node: Node) -> None:
+    def _check(self, node: JmtNode) -> None:
         if node.kind in ("source", "sink", "fork", "join"):
             raise node.inexpressible(f"a {node.kind} inside the region {self.region.name}")
         for name in self.traffic.visitors(node) if node.kind == "switch" else ():
@@ -72,13 +70,17 @@ class Border:
         units = {name: region.units(name) for name in self.visitors}
         waiting = [units[name] for name in units if not region.drops[name]]
         for name, freed in units.items():
-            # Two jobs fit only if each was kept out by a limit of which the other takes less than was freed.
+            # Two jobs fit only if each was kept out by a limit of which the other takes less than
+            # was freed.
             for first, second in product(freed, repeat=2):
                 if all(
                     any(own in job and job.get(other, 0) < freed[other] for job in waiting)
                     for own, other in ((first, second), (second, first))
                 ):
-                    feature = f"a region where one job of {name} leaves room for several that wait, and JMT admits one"
+                    feature = (
+                        f"a region where one job of {name} leaves room for several that wait, and "
+                        "JMT admits one"
+                    )
                     cure = "Give the classes equal weights and sizes, or drop the smaller jobs."
                     raise self._inexpressible(feature, cure)
 
@@ -87,21 +89,19 @@ class Border:
         return InputError(inexpressible(feature, line, cure).cause, (self.region.name,), line=line)
 
     def _can_join(self) -> bool:
-        """A join gives a job back the class that it came in with, and knows nothing of where its part has been."""
+        """A join gives a job back its old class, and knows nothing of where its part has been."""
         traffic = self.traffic
         for node in self.members:
             switches = any(
                 set(node.becomes.get(name, [name])) != {name} for name in traffic.visitors(node)
             )
-            if switches or "drop" in traffic.full_rules(
-                node
-            ):  # JMT counts a job dropped inside as served
+            # JMT counts a job dropped inside as served.
+            if switches or "drop" in traffic.full_rules(node):
                 return False
         for name in self.visitors:
             job_class = traffic.design.classes[name]
-            if job_class.is_closed and (
-                job_class.reference in self.region.nodes or self.region.drops[name]
-            ):
+            is_counted_inside = job_class.reference in self.region.nodes
+            if job_class.is_closed and (is_counted_inside or self.region.drops[name]):
                 return False
             exits = [
                 node
@@ -115,14 +115,14 @@ class Border:
                 return False
         return bool(self.visitors)
 
-    def _outside(self, node: Node, job_class: str) -> list[str]:
+    def _outside(self, node: JmtNode, job_class: str) -> list[str]:
         return [
             target
             for target in self.traffic.targets(node, job_class)
             if target not in self.region.nodes
         ]
 
-    def keeps_some(self, node: Node, job_class: str) -> bool:
+    def keeps_some(self, node: JmtNode, job_class: str) -> bool:
         """Whether jobs can go from this node to another inside."""
         return self._outside(node, job_class) != self.traffic.targets(node, job_class)
 
@@ -130,16 +130,16 @@ class Border:
         units = {self.pools[label]: count for label, count in self.region.units(job_class).items()}
         return next(iter(units)) if list(units.values()) == [1] else units or None
 
-    def way_in(self, node: Node, job_class: str, onward: str) -> Entry:
+    def way_in(self, node: JmtNode, job_class: str, onward: str) -> Entry:
         """Leads to the gate, where a job on its way to `node` waits for room or is turned away."""
         name, which = self.region.name, "" if len(self.entrances) == 1 else f" to {node.name}"
         entry = self.draft.helper(f"{name} entry{which}", self.region.line) if self.join else None
         gate = self.draft.helper(f"{name} gate{which}", self.region.line)
         gate.by_class[job_class]["to"] = onward
         if units := self._units(job_class):
-            gate.by_class[job_class] |= {"acquire": units} | (
-                {"patience": 0} if self.region.drops[job_class] else {}
-            )
+            gate.by_class[job_class]["acquire"] = units
+            if self.region.drops[job_class]:
+                gate.by_class[job_class]["patience"] = 0
         if entry:
             entry.keys |= {"to": [gate.name], "choose": "all"}
         return entry or gate
@@ -149,9 +149,8 @@ class Border:
         if units := self._units(job_class):
             entry.by_class[job_class]["release"] = units
         if self.join:
-            if (
-                self.onward.setdefault(job_class, onward) != onward
-            ):  # only one of the ways has a pause
+            # They can differ only in that one of the ways has a pause.
+            if self.onward.setdefault(job_class, onward) != onward:
                 raise self._inexpressible(
                     "JMT's order among jobs that leave this region in no time"
                 )

@@ -1,4 +1,7 @@
-"""Reads one node. Its three sections say how jobs come in, how they are served and how they leave."""
+"""Reads one node.
+
+Its three sections say how jobs come in, how they are served and how they leave.
+"""
 
 from __future__ import annotations
 
@@ -7,9 +10,9 @@ from collections.abc import Callable, Collection
 from itertools import product
 
 from sojourn.errors import listing, shorten
-from sojourn.formats.jmt.design import Kind, Node, Order, Route, Split
+from sojourn.formats.jmt.design import JmtNode, Kind, Order, Route, Split
 from sojourn.formats.jmt.distributions import distribution, summing_to_one, time_of
-from sojourn.formats.jmt.document import Element, Parameter, inexpressible
+from sojourn.formats.jmt.xml_elements import Element, Parameter, inexpressible
 
 MOST_SPLITS = 256
 
@@ -53,8 +56,8 @@ _ROUTES = {
 }
 _WHEN_FULL = ("drop", "BAS blocking", "waiting queue", "retrial")
 _LOG_SETTINGS = (
-    "logfileName logfilePath logExecTimestamp logLoggerName logTimeStamp logJobID logJobClass logTimeSameClass "
-    "logTimeAnyClass numClasses"
+    "logfileName logfilePath logExecTimestamp logLoggerName logTimeStamp logJobID logJobClass "
+    "logTimeSameClass logTimeAnyClass numClasses"
 )
 # Newer versions write these whether or not the feature is in use.
 _IDLE_VALUES = {
@@ -75,11 +78,9 @@ class _Section:
         self.left: dict[str, Parameter] = {}
         for parameter in map(Parameter, element.children):
             for each in parameter.parts() if parameter.name == "advancedFeatures" else [parameter]:
-                name = (
-                    "FCFSstrategy"
-                    if each.kind == "FCFSstrategy"
-                    else _SAME_NAMES.get(each.name, each.name)
-                )
+                name = _SAME_NAMES.get(each.name, each.name)
+                if each.kind == "FCFSstrategy":
+                    name = each.kind
                 if self.left.setdefault(name, each) is not each:
                     raise each.element.refusal(f"{each.name} is given twice. Remove one.")
 
@@ -105,7 +106,8 @@ class _Section:
                 raise inexpressible(_IDLE_VALUES[name][1], parameter.line)
 
 
-def read_node(element: Element, name: str, links: list[str], classes: Collection[str]) -> Node:
+def read_node(element: Element, name: str, links: list[str], classes: Collection[str]) -> JmtNode:
+    """`links` are the nodes that it is connected to. Any setting that is not read is refused."""
     names = tuple(section.get("className") for section in element.all("section"))
     if names not in _KINDS:
         unknown = f"a node whose sections are {listing(map(shorten, names)) or 'missing'}"
@@ -113,13 +115,14 @@ def read_node(element: Element, name: str, links: list[str], classes: Collection
             next((_REFUSED_SECTIONS[n] for n in names if n in _REFUSED_SECTIONS), unknown),
             element.line,
         )
-    # Soft deadlines serve only measures of lateness and the strategies that go by them, which are refused.
+    # Soft deadlines serve only measures of lateness and the strategies that go by them, which are
+    # refused.
     element.expect("name", "section classSoftDeadlines quantumSize quantumSwitchoverTime")
     for setting in element.all("quantumSize") + element.all("quantumSwitchoverTime"):
         for value in setting.expect("", "quantaSize quantumSwitchoverTime").children:
             if value.to_number(value.expect().text, value.tag, -1) > 0:
                 raise inexpressible(f"service in quanta ({setting.tag})", value.line)
-    node = Node(name, _KINDS[names], element.line, links)
+    node = JmtNode(name, _KINDS[names], element.line, links)
     for section in (_Section(each, classes) for each in element.all("section")):
         if section.name in _READERS:
             _READERS[section.name](section, node)
@@ -131,7 +134,7 @@ def _limit(parameter: Parameter) -> int | None:
     return None if parameter.integer(-1) == -1 else parameter.integer()
 
 
-def _times(section: _Section, node: Node) -> None:
+def _times(section: _Section, node: JmtNode) -> None:
     node.times = {
         name: time_of(strategy) for name, strategy in section.by_class("ServiceStrategy").items()
     }
@@ -147,7 +150,7 @@ def _orders(strategies: dict[str, Parameter]) -> dict[str, Order]:
     return orders
 
 
-def _queue(section: _Section, node: Node) -> None:
+def _queue(section: _Section, node: JmtNode) -> None:
     node.size = _limit(section.take("size"))
     if (old := section.optional("drop")) is not None:
         node.when_full = dict.fromkeys(section.classes, "drop" if old.flag() else "waiting queue")
@@ -172,7 +175,7 @@ def _queue(section: _Section, node: Node) -> None:
             raise inexpressible(f"JMT's impatience strategy {impatience.kind}", impatience.line)
 
 
-def _server(section: _Section, node: Node) -> None:
+def _server(section: _Section, node: JmtNode) -> None:
     node.servers = section.take("maxJobs").integer(1)
     for name, feature in (
         ("numberOfVisits", "several visits in one"),
@@ -188,7 +191,7 @@ def _server(section: _Section, node: Node) -> None:
         raise inexpressible(f"server vacations ({vacation.kind})", vacation.line)
 
 
-def _server_type(section: _Section, node: Node) -> None:
+def _server_type(section: _Section, node: JmtNode) -> None:
     """Newer versions list one type of server even where the user has asked for none."""
     only: dict[str, Parameter] = {}
     for name in ("serverNames", "serversPerServerType", "serverCompatibilities"):
@@ -198,17 +201,20 @@ def _server_type(section: _Section, node: Node) -> None:
     count, able = only.get("serversPerServerType"), only.get("serverCompatibilities")
     if able and not all(each.flag() for each in able.parts()):
         raise inexpressible("a class that no server is compatible with", able.line)
-    # Elsewhere maxJobs decides. Here JMT would serve with the type's count, and divide its utilization by maxJobs.
+    # Elsewhere maxJobs decides. Here JMT would serve with the type's count, and divide its
+    # utilization by maxJobs.
     if able and count and section.name != "PSServer" and count.integer() < node.servers:
-        cause = f"maxJobs is {node.servers}, but serversPerServerType is {count.value}. Make them agree."
+        cause = (
+            f"maxJobs is {node.servers}, but serversPerServerType is {count.value}. "
+            "Make them agree."
+        )
         raise count.element.refusal(cause)
 
 
-def _preemptive_server(section: _Section, node: Node) -> None:
+def _preemptive_server(section: _Section, node: JmtNode) -> None:
     _server(section, node)
-    for name in [
-        name for name, parameter in section.left.items() if parameter.kind == "QueuePutStrategy"
-    ]:
+    policies = [name for name, each in section.left.items() if each.kind == "QueuePutStrategy"]
+    for name in policies:
         if _orders(section.by_class(name)) != node.orders:
             raise section.element.refusal(
                 "its queue and its server have different policies. Save it again in JMT."
@@ -219,7 +225,7 @@ def _preemptive_server(section: _Section, node: Node) -> None:
         )
 
 
-def _shared_server(section: _Section, node: Node) -> None:
+def _shared_server(section: _Section, node: JmtNode) -> None:
     _server(section, node)
     for strategy in section.by_class("PSStrategy", False).values():
         if strategy.kind != "EPSStrategy" or strategy.parts():
@@ -230,13 +236,13 @@ def _shared_server(section: _Section, node: Node) -> None:
     node.orders = dict.fromkeys(node.orders, Order("ps"))
 
 
-def _logger(section: _Section, node: Node) -> None:
+def _logger(section: _Section, node: JmtNode) -> None:
     """A logger only passes jobs on. The file that it names is never touched."""
     for name in _LOG_SETTINGS.split():
         section.optional(name)
 
 
-def _class_switch(section: _Section, node: Node) -> None:
+def _class_switch(section: _Section, node: JmtNode) -> None:
     for name, row in section.by_class("matrix").items():
         weights = {new: cell.number() for new, cell in row.by_class(section.classes).items()}
         # JMT takes a row as weights, whatever they sum to.
@@ -245,7 +251,10 @@ def _class_switch(section: _Section, node: Node) -> None:
 
 
 def _chances(entries: list[Parameter], holder: Parameter) -> dict[str, float]:
-    """Each entry pairs a value with its probability. All zeros mark a class that should never come."""
+    """Each entry pairs a value with its probability.
+
+    All zeros mark a class that should never come.
+    """
     chances: dict[str, float] = {}
     for value, chance in (entry.parts(2) for entry in entries):
         chances[value.value] = chances.get(value.value, 0.0) + chance.number()
@@ -254,14 +263,14 @@ def _chances(entries: list[Parameter], holder: Parameter) -> dict[str, float]:
     return {value: chance for value, chance in chances.items() if chance}
 
 
-def _require_links(targets: Collection[str], node: Node, holder: Parameter) -> None:
+def _require_links(targets: Collection[str], node: JmtNode, holder: Parameter) -> None:
     for target in (target for target in targets if target not in node.links):
         raise holder.element.refusal(
             f"it sends jobs to '{shorten(target)}', but has no link there. Connect them."
         )
 
 
-def _router(section: _Section, node: Node) -> None:
+def _router(section: _Section, node: JmtNode) -> None:
     for name, strategy in section.by_class("RoutingStrategy").items():
         if strategy.kind == "EmpiricalStrategy":
             chances = _chances(strategy.parts(1)[0].parts(), strategy)
@@ -274,12 +283,11 @@ def _router(section: _Section, node: Node) -> None:
             raise inexpressible(f"the routing strategy {strategy.kind}", strategy.line)
 
 
-def _fork(section: _Section, node: Node) -> None:
+def _fork(section: _Section, node: JmtNode) -> None:
     tasks = section.take("jobsPerLink").integer(1)
     most = _limit(section.take("block"))
-    node.most_forked = (
-        1 if most == 0 else most
-    )  # JMT looks at the limit only once it has forked a job
+    # JMT looks at the limit only once it has forked a job.
+    node.most_forked = 1 if most == 0 else most
     simplified = section.optional("isSimplifiedFork")
     if simplified is None or simplified.flag():
         section.optional("ForkStrategy")  # a simplified fork doesn't look at it
@@ -293,8 +301,8 @@ def _fork(section: _Section, node: Node) -> None:
         }
 
 
-def _splits(strategy: Parameter, node: Node) -> list[Split]:
-    """Each branch draws its number of tasks on its own, so every combination of them is one way to split."""
+def _splits(strategy: Parameter, node: JmtNode) -> list[Split]:
+    """Each branch draws its own number of tasks, so each combination is one way to split."""
     if strategy.kind != "ProbabilitiesFork":
         raise inexpressible(f"the fork strategy {strategy.kind}", strategy.line)
     branches: dict[str, dict[int, float]] = {}
@@ -330,7 +338,7 @@ def _splits(strategy: Parameter, node: Node) -> list[Split]:
     ]
 
 
-def _join(section: _Section, node: Node) -> None:
+def _join(section: _Section, node: JmtNode) -> None:
     node.needs = dict.fromkeys(section.classes)
     for name, strategy in section.by_class("JoinStrategy", False).items():
         if strategy.kind == "PartialJoin":
@@ -341,7 +349,7 @@ def _join(section: _Section, node: Node) -> None:
             raise inexpressible(f"this join strategy ({strategy.kind})", strategy.line)
 
 
-_READERS: dict[str, Callable[[_Section, Node], None]] = {
+_READERS: dict[str, Callable[[_Section, JmtNode], None]] = {
     "RandomSource": _times,
     "Queue": _queue,
     "Join": _join,

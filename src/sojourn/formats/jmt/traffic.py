@@ -1,4 +1,7 @@
-"""Which classes can come to which nodes. JMT's files set everything for every class, but only these settings count."""
+"""Which classes can come to which nodes.
+
+JMT's files set everything for every class, but only these settings count.
+"""
 
 from __future__ import annotations
 
@@ -7,27 +10,27 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from sojourn import limits
-from sojourn.formats.jmt.design import Design, Node, Order
+from sojourn.formats.jmt.design import Design, JmtNode, Order
 
 
 class Arrival(NamedTuple):
+    """A class coming to a node."""
+
     node: str
     job_class: str
-    forks: tuple[
-        tuple[str, str], ...
-    ] = ()  # for a task: each fork that it is inside, and the class that was split
+    # For a task: each fork that it is inside, and the class that was split.
+    forks: tuple[tuple[str, str], ...] = ()
 
 
-class Traffic:
+class JmtTraffic:
+    """Follows each class from where it starts, and answers for only those that get to a node."""
+
     def __init__(self, design: Design) -> None:
         self.design = design
         self.arrivals: dict[Arrival, list[Arrival]] = {}  # each with those that can come next
-        self.senders: defaultdict[str, set[tuple[str, str]]] = defaultdict(
-            set
-        )  # pairs of a node and a class
-        self.leaving: defaultdict[str, set[str]] = defaultdict(
-            set
-        )  # classes, as they are when routed
+        # By node: the nodes and classes that come from them, and the classes as they are routed.
+        self.senders: defaultdict[str, set[tuple[str, str]]] = defaultdict(set)
+        self.leaving: defaultdict[str, set[str]] = defaultdict(set)
         self.joins: defaultdict[str, set[str]] = defaultdict(set)  # by fork
         pending = [
             Arrival(node.name, name)
@@ -40,7 +43,7 @@ class Traffic:
                 pending += self.arrivals[arrival]
         self._met = {arrival[:2] for arrival in self.arrivals}
 
-    def _starting_at(self, node: Node) -> list[str]:
+    def _starting_at(self, node: JmtNode) -> list[str]:
         if node.kind != "source":
             return list(node.initial)
         return [
@@ -74,7 +77,7 @@ class Traffic:
                 self.senders[target].add((node.name, new))
                 yield Arrival(target, new, forks)
 
-    def _switched(self, node: Node, name: str) -> list[str]:
+    def _switched(self, node: JmtNode, name: str) -> list[str]:
         if node.kind != "switch":
             return [name]
         if not node.becomes[name]:
@@ -88,7 +91,8 @@ class Traffic:
             raise node.inexpressible(f"a switch of {name} between an open class and a closed one")
         return list(node.becomes[name])
 
-    def targets(self, node: Node, name: str) -> list[str]:
+    def targets(self, node: JmtNode, name: str) -> list[str]:
+        """Where this class may go from the node. A dead end is refused."""
         is_closed, nodes = self.design.classes[name].is_closed, self.design.nodes
         if node.kind == "fork":
             if node.links and not all(split.tasks for split in node.splits[name]):
@@ -111,53 +115,58 @@ class Traffic:
         for target in targets:
             if nodes[target].kind == "source" or (is_closed and nodes[target].kind == "sink"):
                 raise node.refusal(
-                    f"it sends class {name} to {target}, which can't take it. Change the route in JMT."
+                    f"it sends class {name} to {target}, which can't take it. "
+                    "Change the route in JMT."
                 )
         return targets
 
-    def visitors(self, node: Node) -> list[str]:
+    def visitors(self, node: JmtNode) -> list[str]:
+        """The classes that can come to the node, in the file's order."""
         return [name for name in self.design.classes if (node.name, name) in self._met]
 
-    def leavers(self, node: Node) -> list[str]:
+    def leavers(self, node: JmtNode) -> list[str]:
+        """The classes that can leave it, which differ at a switch or a join."""
         return [name for name in self.design.classes if name in self.leaving[node.name]]
 
-    def next_nodes(self, node: Node) -> list[Node]:
+    def next_nodes(self, node: JmtNode) -> list[JmtNode]:
+        """Where any class may go from it."""
         names = dict.fromkeys(
             target for name in self.leavers(node) for target in self.targets(node, name)
         )
         return [self.design.nodes[name] for name in names]
 
-    def full_rules(self, node: Node) -> set[str]:
-        return (
-            set() if node.size is None else {node.when_full[name] for name in self.visitors(node)}
-        )
+    def full_rules(self, node: JmtNode) -> set[str]:
+        """JMT's names for what it does to its visitors when it is full, if it can be."""
+        if node.size is None:
+            return set()
+        return {node.when_full[name] for name in self.visitors(node)}
 
-    def blocks(self, node: Node) -> bool:
+    def blocks(self, node: JmtNode) -> bool:
+        """Whether it holds up a job's sender when it is full."""
         return "BAS blocking" in self.full_rules(node)
 
-    def blockers(self, node: Node) -> list[Node]:
+    def blockers(self, node: JmtNode) -> list[JmtNode]:
+        """The other nodes that can hold up its jobs."""
         return [
             target for target in self.next_nodes(node) if target is not node and self.blocks(target)
         ]
 
-    def can_be_blocked(self, node: Node) -> bool:
+    def can_be_blocked(self, node: JmtNode) -> bool:
+        """Whether a job that is done here may have to stay."""
         return bool(self.blockers(node))
 
-    def has_queue(self, node: Node) -> bool:
+    def has_queue(self, node: JmtNode) -> bool:
         """Whether jobs can ever wait here for their turn."""
         if node.kind == "router":
             return self.can_be_blocked(node)  # it passes on one job at a time
         return node.kind == "queue" or node.most_forked is not None
 
-    def impatient(self, node: Node) -> list[str]:
+    def impatient(self, node: JmtNode) -> list[str]:
         """The classes that can renege here."""
-        return (
-            [name for name in self.visitors(node) if name in node.patience]
-            if self.has_queue(node)
-            else []
-        )
+        visitors = self.visitors(node) if self.has_queue(node) else []
+        return [name for name in visitors if name in node.patience]
 
-    def order(self, node: Node) -> Order:
+    def order(self, node: JmtNode) -> Order:
         """The order of service, without what makes no difference among the classes that come."""
         visitors = self.visitors(node) if self.has_queue(node) else []
         ranked = len({self.design.classes[name].priority for name in visitors}) > 1

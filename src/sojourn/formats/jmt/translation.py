@@ -5,27 +5,28 @@ from __future__ import annotations
 import math
 
 from sojourn.formats.jmt import blocking, instants, unsupported
-from sojourn.formats.jmt.design import Design, Node, Split
+from sojourn.formats.jmt.design import Design, JmtNode, Split
 from sojourn.formats.jmt.distributions import rate_of
-from sojourn.formats.jmt.draft import INSTANT, Draft, Entry, Keys, tidy, weighted
+from sojourn.formats.jmt.draft import INSTANT, Entry, Keys, ModelDraft, tidy, weighted
 from sojourn.formats.jmt.losses import check_losses
-from sojourn.formats.jmt.regions import Border
-from sojourn.formats.jmt.traffic import Traffic
+from sojourn.formats.jmt.regions import RegionBorder
+from sojourn.formats.jmt.traffic import JmtTraffic
 from sojourn.model.keys import EXIT
 from sojourn.model.planning.graphs import cycles
 
 _NEVER = 1_000_000
 
 
-def translate(design: Design) -> Draft:
+def translate(design: Design) -> ModelDraft:
+    """Sojourn's model of JMT's, with stations added where it needs them to mean the same."""
     return _Translation(design).draft
 
 
 class _Translation:
     def __init__(self, design: Design) -> None:
         self.design = design
-        self.traffic = traffic = Traffic(design)
-        self.draft = draft = Draft()
+        self.traffic = traffic = JmtTraffic(design)
+        self.draft = draft = ModelDraft()
         for node in design.nodes.values():
             unsupported.check_node(node, traffic)
         check_losses(traffic)
@@ -50,7 +51,7 @@ class _Translation:
         for node in kept:
             draft.reserve(node.name, node.line)
         regions = {region.name: region for region in design.region_of.values()}
-        borders = {name: Border(region, traffic, draft) for name, region in regions.items()}
+        borders = {name: RegionBorder(region, traffic, draft) for name, region in regions.items()}
         self.borders = {node: borders[region.name] for node, region in design.region_of.items()}
         self.fork_pools = {node.name: self._fork_pool(node) for node in kept if node.most_forked}
         self.counters: dict[tuple[str, str], Entry] = {}
@@ -61,7 +62,7 @@ class _Translation:
             if border.join:
                 self._route_from_join(border.join, border.onward, border.region.line)
 
-    def _fork_pool(self, fork: Node) -> str | None:
+    def _fork_pool(self, fork: JmtNode) -> str | None:
         if not self.traffic.visitors(fork):
             return None
         if not self.traffic.joins[fork.name]:
@@ -71,7 +72,10 @@ class _Translation:
         return self.draft.pool(f"{fork.name} jobs", fork.most_forked or 0, fork.line)
 
     def _count_cycles(self) -> None:
-        """JMT ends a cycle at the reference station of a job's present class. Sojourn knows one for each job."""
+        """JMT ends a cycle at the reference station of a job's present class.
+
+        Sojourn knows one for each job.
+        """
         classes, nodes = self.design.classes, self.design.nodes
         kin: dict[str, set[str]] = {
             name: set() for name, job_class in classes.items() if job_class.is_closed
@@ -103,8 +107,8 @@ class _Translation:
             for name in chain:
                 self.draft.classes[name]["reference"] = reference
 
-    def _switcher(self, switch: Node) -> Entry:
-        """JMT routes and counts a job by its new class, so the change is made in front of the node's name."""
+    def _switcher(self, switch: JmtNode) -> Entry:
+        """JMT routes and counts a job by its new class, so it changes in front of the node."""
         return self.draft.helper(f"{switch.name} in", switch.line)
 
     def _front(self, name: str) -> str:
@@ -112,20 +116,20 @@ class _Translation:
         return self._switcher(node).name if node.kind == "switch" else name
 
     def _inner_door(self, target: str, name: str) -> str:
-        return (
-            self.counters[target, name].name
-            if (target, name) in self.counters
-            else self._front(target)
-        )
+        counter = self.counters.get((target, name))
+        return counter.name if counter else self._front(target)
 
     def _pause(self, onward: str, target: str) -> str:
-        """Holds jobs until the instant's starts are over. No batch ever fills, and patience runs out last of all."""
+        """Holds jobs until the instant's starts are over.
+
+        No batch ever fills, and patience runs out last of all.
+        """
         pause = self.draft.helper(f"{onward} pause", self.design.nodes[target].line)
         pause.keys |= {"batch": {"min": _NEVER}, "patience": 0, "to": onward, "on_abandon": onward}
         return pause.name
 
-    def _door(self, node: Node, target: str, name: str) -> str:
-        """Where to send a job so that it gets to the target, past any gate that JMT has between the two."""
+    def _door(self, node: JmtNode, target: str, name: str) -> str:
+        """Where to send a job so that it gets to the target, past any gate between the two."""
         door = self._inner_door(target, name) if target in self.kept else EXIT
         here, there = self.borders.get(node.name), self.borders.get(target)
         if self.latecomers.are_sent(node, self.design.nodes[target]):
@@ -134,15 +138,10 @@ class _Translation:
             door = there.way_in(self.design.nodes[target], name, door).name
             if self.latecomers.are_sent_to_gate(node, there.region):
                 door = self._pause(door, target)
-        if (
-            here
-            and there is not here
-            and here.keeps_some(node, name)
-            and (here.join or door != EXIT)
-        ):
-            door = here.way_out(
-                name, door
-            ).name  # the exit needs none, as it frees whatever the job holds
+        leaves = there is not here
+        # The exit needs no way out, as it frees whatever the job holds.
+        if here and leaves and here.keeps_some(node, name) and (here.join or door != EXIT):
+            door = here.way_out(name, door).name
         if (door != target or here is not there) and self.traffic.blocks(self.design.nodes[target]):
             raise node.inexpressible(
                 f"blocking by {target} across a region's border, or into one of several references"
@@ -152,7 +151,7 @@ class _Translation:
             again.keys["to"], door = door, again.name
         return door
 
-    def _routing(self, node: Node, name: str) -> Keys:
+    def _routing(self, node: JmtNode, name: str) -> Keys:
         if node.kind == "fork":
             return self._forking(node, name)
         route, targets = node.routes[name], self.traffic.targets(node, name)
@@ -168,7 +167,7 @@ class _Translation:
                 )
         return {"to": doors} | ({} if route.rule == "random" else {"choose": route.rule})
 
-    def _forking(self, node: Node, name: str) -> Keys:
+    def _forking(self, node: JmtNode, name: str) -> Keys:
         splits = node.splits[name]
         if len(splits) == 1:
             return self._split(node, splits[0], name)
@@ -182,7 +181,7 @@ class _Translation:
             chances[way.name] = split.chance
         return {"to": weighted(chances)}
 
-    def _split(self, node: Node, split: Split, name: str) -> Keys:
+    def _split(self, node: JmtNode, split: Split, name: str) -> Keys:
         tasks = {self._door(node, target, name): count for target, count in split.tasks.items()}
         branches = []
         for door, count in tasks.items():
@@ -194,7 +193,7 @@ class _Translation:
             branches.append(door)
         return {"to": branches, "choose": "all"}
 
-    def _source(self, node: Node) -> None:
+    def _source(self, node: JmtNode) -> None:
         names, placed = self.traffic.visitors(node), {"position": node.position}
         routings = [self._routing(node, name) for name in names]
         rates = [rate_of(node.times[name]) for name in names]
@@ -212,7 +211,8 @@ class _Translation:
             }
             self.draft.add("sources", node.name, node.line, keys | routings[0] | placed)
         else:
-            # While one job is blocked, a source in JMT goes on to make the next. So the blocked one needs a place.
+            # While one job is blocked, a source in JMT goes on to make the next. So the blocked one
+            # needs a place.
             outlet = {"service": 0, "capacity": 1, "when_full": "block"} if blocked else INSTANT
             entry = self.draft.add("stations", node.name, node.line, outlet | placed)
             for name, routing in zip(names, routings, strict=True):
@@ -222,7 +222,7 @@ class _Translation:
                 )
                 entry.by_class[name] |= routing
 
-    def _join(self, node: Node) -> None:
+    def _join(self, node: JmtNode) -> None:
         names = self.traffic.leavers(node)
         needs = {node.needs[name] for name in names}
         if len(needs) > 1:
@@ -240,7 +240,7 @@ class _Translation:
     def _route_from_join(
         self, join: Entry, routings: dict[str, Keys], line: int, release: Keys | None = None
     ) -> None:
-        """A join can neither tell classes apart nor release units, so that takes a station behind it."""
+        """A join can't tell classes apart or release units, so a station behind it does."""
         if routings and not release and _are_one(list(routings.values())):
             join.keys |= next(iter(routings.values()))
         elif routings:
@@ -249,29 +249,25 @@ class _Translation:
             outlet.keys["release"] = release or None
             join.keys["to"] = outlet.name
 
-    def _station(self, node: Node) -> None:
+    def _station(self, node: JmtNode) -> None:
         order, names = self.traffic.order(node), self.traffic.visitors(node)
+        is_limited = self.traffic.has_queue(node) and node.kind != "fork"
+        is_unranked = self.ranked and unsupported.ignores_priorities(node, self.traffic)
         keys: Keys = {
-            "servers": node.servers
-            if self.traffic.has_queue(node) and node.kind != "fork"
-            else "inf",
+            "servers": node.servers if is_limited else "inf",
             "service": None if node.times else 0,
             "discipline": None if order.discipline == "fifo" else order.discipline,
-            "priority": 0
-            if self.ranked and unsupported.ignores_priorities(node, self.traffic)
-            else None,
+            "priority": 0 if is_unranked else None,
             "preempt": "resume" if order.preempts else None,
             "acquire": self.fork_pools.get(node.name),
             "position": node.position,
         }
         if keys["servers"] == 1:
             del keys["servers"]
-        is_switch = node.kind == "switch" and names
-        entry = (
-            self._switcher(node)
-            if is_switch
-            else self.draft.add("stations", node.name, node.line, keys)
-        )
+        if node.kind == "switch" and names:
+            entry = self._switcher(node)
+        else:
+            entry = self.draft.add("stations", node.name, node.line, keys)
         for name in names or [name for name, time in node.times.items() if time is not None]:
             own = {"service": node.times.get(name), "patience": node.patience.get(name)}
             entry.by_class[name] |= {key: value for key, value in own.items() if value is not None}
@@ -284,7 +280,7 @@ class _Translation:
             else:
                 last.by_class[name] |= self._routing(node, name)
 
-    def _last_stop(self, node: Node, entry: Entry) -> Entry:
+    def _last_stop(self, node: JmtNode, entry: Entry) -> Entry:
         """The station that routes this node's jobs on."""
         if node.kind == "switch" and self.traffic.visitors(node):
             last = self.draft.add(
@@ -300,7 +296,7 @@ class _Translation:
         entry.keys["to"] = last.name
         return last
 
-    def _room(self, node: Node, entry: Entry) -> None:
+    def _room(self, node: JmtNode, entry: Entry) -> None:
         """A 'waiting queue' needs no key: its overflow joins the same line, without limit."""
         if node.size is None:
             return
@@ -322,7 +318,7 @@ class _Translation:
             orbit.by_class[name]["service"] = node.retry[name]
             entry.by_class[name]["on_drop"] = orbit.name
 
-    def _initial(self, node: Node, entry: Entry) -> None:
+    def _initial(self, node: JmtNode, entry: Entry) -> None:
         for name, count in node.initial.items():
             start = entry
             if border := self.borders.get(node.name):

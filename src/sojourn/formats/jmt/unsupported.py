@@ -1,26 +1,33 @@
-"""Where JMT's rules and Sojourn's part ways. A model that would depend on the difference is refused."""
+"""Where JMT's rules and Sojourn's part ways.
+
+A model that would depend on the difference is refused.
+"""
 
 from __future__ import annotations
 
 from sojourn.formats.jmt.blocking import check_blocking
-from sojourn.formats.jmt.design import Node, Order
+from sojourn.formats.jmt.design import JmtNode, Order
 from sojourn.formats.jmt.distributions import rate_of
-from sojourn.formats.jmt.traffic import Traffic
+from sojourn.formats.jmt.traffic import JmtTraffic
 
 
-def check_node(node: Node, traffic: Traffic) -> None:
+def check_node(node: JmtNode, traffic: JmtTraffic) -> None:
+    """Refuses whatever this node does that would come out differently in Sojourn."""
     check_blocking(node, traffic)
     _check_room(node, traffic)
     _check_order(node, traffic)
     _check_shortest_queue(node, traffic)
 
 
-def _check_room(node: Node, traffic: Traffic) -> None:
+def _check_room(node: JmtNode, traffic: JmtTraffic) -> None:
     rules, order = traffic.full_rules(node), traffic.order(node)
     # The overflow of a waiting queue is first come, first served, and none of it is in service.
     too_small = node.kind == "delay" or (node.size or 0) < node.servers
     if "waiting queue" in rules and (order != Order() or too_small):
-        feature = "the drop rule 'waiting queue' anywhere but at an FCFS queue with a place for each server"
+        feature = (
+            "the drop rule 'waiting queue' anywhere but at an FCFS queue with a place for each "
+            "server"
+        )
         raise node.inexpressible(feature, "Make the capacity infinite.")
     for name in traffic.visitors(node) if node.size is not None else ():
         if node.when_full[name] == "retrial" and not node.retry.get(name):
@@ -29,7 +36,7 @@ def _check_room(node: Node, traffic: Traffic) -> None:
             )
 
 
-def _check_order(node: Node, traffic: Traffic) -> None:
+def _check_order(node: JmtNode, traffic: JmtTraffic) -> None:
     order, visitors = traffic.order(node), traffic.visitors(node)
     interrupts = order.preempts or order.discipline == "srpt"
     if order.discipline == "srpt" and order.by_priority:
@@ -46,12 +53,11 @@ def _check_order(node: Node, traffic: Traffic) -> None:
         )
 
 
-def _check_shortest_queue(node: Node, traffic: Traffic) -> None:
+def _check_shortest_queue(node: JmtNode, traffic: JmtTraffic) -> None:
     for name in traffic.leavers(node) if node.routes else ():
         targets = [traffic.design.nodes[target] for target in traffic.targets(node, name)]
-        for target in (
-            targets if node.routes[name].rule == "shortest_queue" and len(targets) > 1 else ()
-        ):
+        chooses = node.routes[name].rule == "shortest_queue" and len(targets) > 1
+        for target in targets if chooses else ():
             overflows = traffic.full_rules(target) & {"waiting queue"}
             if overflows or target.kind == "join" or traffic.can_be_blocked(target):
                 raise node.inexpressible(
@@ -59,11 +65,11 @@ def _check_shortest_queue(node: Node, traffic: Traffic) -> None:
                 )
 
 
-def _differ(traffic: Traffic, names: list[str]) -> bool:
+def _differ(traffic: JmtTraffic, names: list[str]) -> bool:
     return len({traffic.design.classes[name].priority for name in names}) > 1
 
 
-def priorities_count(traffic: Traffic) -> bool:
+def priorities_count(traffic: JmtTraffic) -> bool:
     """Whether any queue, or the queue in front of any region, goes by priority."""
     design = traffic.design
     for region in design.region_of.values():
@@ -75,7 +81,7 @@ def priorities_count(traffic: Traffic) -> bool:
     return any(traffic.order(node).by_priority for node in design.nodes.values())
 
 
-def ignores_priorities(node: Node, traffic: Traffic) -> bool:
+def ignores_priorities(node: JmtNode, traffic: JmtTraffic) -> bool:
     """In JMT each queue says for itself whether it goes by them."""
     order = traffic.order(node)
     has_order = traffic.has_queue(node) and order.discipline != "ps"

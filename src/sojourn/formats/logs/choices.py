@@ -8,7 +8,7 @@ from typing import Any
 
 from sojourn import limits
 from sojourn.errors import InputError
-from sojourn.io.table_options import READING_KEYWORDS, Reading
+from sojourn.io.tables.options import READING_KEYWORDS, Reading
 
 NO_COLUMN = "none"
 _COLUMNS = (

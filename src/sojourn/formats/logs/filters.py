@@ -10,10 +10,10 @@ import numpy as np
 
 from sojourn.errors import InputError, shorten, suggest
 from sojourn.formats.logs.choices import Choices, words
-from sojourn.io.dates import EPOCH
-from sojourn.io.numbers import Floats
-from sojourn.io.tables import DataColumn, DataTable, Flags
-from sojourn.io.times import read_times
+from sojourn.io.tables.dates import EPOCH
+from sojourn.io.tables.numbers import Floats
+from sojourn.io.tables.table import DataColumn, DataTable, Flags
+from sojourn.io.tables.times import read_times
 
 _TEST = re.compile(r"\s*(.+?)\s*(!=|<=|>=|==|=|<|>)\s*(.*?)\s*")
 _ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}

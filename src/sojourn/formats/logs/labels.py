@@ -13,8 +13,8 @@ from pandas.api.types import is_string_dtype
 from sojourn.errors import InputError, shorten, suggest
 from sojourn.formats.logs.choices import Choices, words
 from sojourn.formats.output_kinds import VISIT_COLUMNS
-from sojourn.io.dialect import folded
-from sojourn.io.tables import DataColumn
+from sojourn.io.tables.dialect import folded
+from sojourn.io.tables.table import DataColumn
 
 Codes = NDArray[np.intp]
 BLANK = -1

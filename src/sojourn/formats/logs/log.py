@@ -23,11 +23,11 @@ from sojourn.formats.logs.left_out import LeftOut
 from sojourn.formats.logs.roles import TIMED, find_roles
 from sojourn.formats.logs.timing import Timing, read_timing
 from sojourn.formats.logs.visits import Visits, read_visits
-from sojourn.io import totals
-from sojourn.io.numbers import Floats
-from sojourn.io.table_options import SECONDS_IN
-from sojourn.io.tables import DataColumn, DataTable, Flags
-from sojourn.io.times import DAY, is_blank
+from sojourn.io.tables import totals
+from sojourn.io.tables.numbers import Floats
+from sojourn.io.tables.options import SECONDS_IN
+from sojourn.io.tables.table import DataColumn, DataTable, Flags
+from sojourn.io.tables.times import DAY, is_blank
 from sojourn.model.keys import EXIT, SYSTEM
 from sojourn.notes import Note
 

@@ -9,9 +9,9 @@ import numpy as np
 
 from sojourn.errors import InputError, listing
 from sojourn.formats.logs.choices import NO_COLUMN, Choices
-from sojourn.io.dates import is_worded_date
-from sojourn.io.dialect import folded, without_unit
-from sojourn.io.tables import DataColumn, DataTable
+from sojourn.io.tables.dates import is_worded_date
+from sojourn.io.tables.dialect import folded, without_unit
+from sojourn.io.tables.table import DataColumn, DataTable
 from sojourn.io.units import split_header
 
 # For each role, the likeliest name comes first.

@@ -11,11 +11,11 @@ import pandas
 from sojourn.errors import InputError, shorten
 from sojourn.formats.logs.choices import Choices
 from sojourn.formats.logs.roles import date_column
-from sojourn.io.columns import require_clear_unit
-from sojourn.io.numbers import Floats
-from sojourn.io.table_options import SECONDS_IN
-from sojourn.io.tables import DataColumn
-from sojourn.io.times import DAY, Times, read_dates, read_times, with_numbered_dates
+from sojourn.io.tables.columns import require_clear_unit
+from sojourn.io.tables.numbers import Floats
+from sojourn.io.tables.options import SECONDS_IN
+from sojourn.io.tables.table import DataColumn
+from sojourn.io.tables.times import DAY, Times, read_dates, read_times, with_numbered_dates
 from sojourn.io.units import SECONDS
 from sojourn.notes import Note
 

@@ -14,8 +14,8 @@ from sojourn.formats.logs.labels import (
     VisitOutcome,
 )
 from sojourn.formats.logs.timing import Timing
-from sojourn.io.numbers import Floats
-from sojourn.io.tables import DataColumn, Flags
+from sojourn.io.tables.numbers import Floats
+from sojourn.io.tables.table import DataColumn, Flags
 from sojourn.notes import Note
 
 

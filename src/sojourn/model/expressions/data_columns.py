@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from sojourn.errors import InputError, shorten
-from sojourn.io.table_options import FILE_KEYWORDS, SECONDS_IN, ColumnRequest, HeaderUnit
+from sojourn.io.tables.options import FILE_KEYWORDS, SECONDS_IN, ColumnRequest, HeaderUnit
 from sojourn.model.clock import TimeOfDay
 from sojourn.model.expressions.dimensions import MOMENTS, TIMES, Measure
 from sojourn.model.expressions.values import Value

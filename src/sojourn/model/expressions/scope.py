@@ -12,7 +12,7 @@ import numpy as np
 from sojourn import limits
 from sojourn.errors import InputError, KeyPath, SojournError, plain, shorten, suggest
 from sojourn.io.files import confined
-from sojourn.io.table_options import FILE_KEYWORDS, ColumnRequest, HeaderUnit
+from sojourn.io.tables.options import FILE_KEYWORDS, ColumnRequest, HeaderUnit
 from sojourn.io.units import SECONDS, milliseconds_in, parts_of, unit_named
 from sojourn.model.clock import Clock, TimeOfDay, is_time_of_day
 from sojourn.model.distributions.base import Distribution, DrawState, Floats
@@ -65,7 +65,7 @@ class Context:
     def column(self, request: ColumnRequest) -> Floats:
         """A data file's column in the model's unit. Each is read only once."""
         if request not in self.columns:
-            from sojourn.io.columns import read_column
+            from sojourn.io.tables.columns import read_column
 
             if self.root is not None:
                 confined(self.root, self.folder, request.file)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from typing import Any
 
-from sojourn.io.table_options import FILE_KEYWORDS
+from sojourn.io.tables.options import FILE_KEYWORDS
 from sojourn.model.expressions.scope import Context, Scope
 from sojourn.model.expressions.syntax import Call, Duration, Expression, Name, Text, expression
 

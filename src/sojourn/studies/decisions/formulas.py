@@ -269,8 +269,3 @@ def _require_text(text: object) -> str:
             f"it is {shorten(repr(text))}, but it must be an expression written as text."
         )
     return text
-
-
-def as_texts(given: object) -> list[Any]:
-    """One requirement, or several."""
-    return [] if given is None else list(given) if isinstance(given, list | tuple) else [given]

@@ -11,7 +11,7 @@ from sojourn.errors import NoAnswerError, listing, plain
 from sojourn.formats.logs.labels import BLANK, VisitOutcome
 from sojourn.formats.logs.log import Log
 from sojourn.formats.logs.visits import Visits
-from sojourn.io.numbers import Floats
+from sojourn.io.tables.numbers import Floats
 from sojourn.model.keys import SYSTEM
 from sojourn.notes import Note
 from sojourn.runner.execution.executor import Progress

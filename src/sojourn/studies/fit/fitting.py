@@ -14,7 +14,7 @@ from sojourn.formats.logs.choices import NO_COLUMN, Choices
 from sojourn.formats.logs.log import Log, read_log
 from sojourn.formats.logs.roles import expected_names
 from sojourn.formats.model_file import as_path, from_text
-from sojourn.io.tables import DataTable, frame_as_table, read_table
+from sojourn.io.tables.table import DataTable, frame_as_table, read_table
 from sojourn.model.keys import EXIT
 from sojourn.model.planning.validation import validate
 from sojourn.notes import Note

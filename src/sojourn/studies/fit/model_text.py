@@ -10,7 +10,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from sojourn.errors import printable
-from sojourn.io.table_options import SECONDS_IN
+from sojourn.io.tables.options import SECONDS_IN
 from sojourn.model.keys import EXIT
 from sojourn.studies.fit.parts.rounding import call, number, numbers
 from sojourn.studies.fit.record import Fit, PatienceFit, RoutingFit, SourceFit, StationFit, TimeFit

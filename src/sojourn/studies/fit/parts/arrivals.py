@@ -11,8 +11,8 @@ from sojourn.errors import plain
 from sojourn.formats.logs.choices import Choices
 from sojourn.formats.logs.labels import Labels
 from sojourn.formats.logs.log import Log
-from sojourn.io.numbers import Floats
-from sojourn.io.table_options import SECONDS_IN
+from sojourn.io.tables.numbers import Floats
+from sojourn.io.tables.options import SECONDS_IN
 from sojourn.notes import Note
 from sojourn.studies.fit.parts import rounding as figures
 from sojourn.studies.fit.parts.durations import fit_times, resolution

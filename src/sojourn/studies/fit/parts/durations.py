@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from sojourn.io.numbers import Floats
+from sojourn.io.tables.numbers import Floats
 from sojourn.studies.fit.parts import rounding
 from sojourn.studies.fit.parts.families import Family, fitted_families
 from sojourn.studies.fit.parts.rounding import number, numbers

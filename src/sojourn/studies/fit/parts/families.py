@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from scipy import special, stats
 
-from sojourn.io.numbers import Floats
+from sojourn.io.tables.numbers import Floats
 from sojourn.studies.fit.parts.rounding import call, number, numbers
 
 EM_ROUNDS = 60

@@ -13,7 +13,7 @@ import numpy as np
 from scipy import optimize
 
 from sojourn.formats.logs.visits import Visits
-from sojourn.io.numbers import Floats
+from sojourn.io.tables.numbers import Floats
 from sojourn.studies.fit.parts import families
 from sojourn.studies.fit.parts.durations import PROBABILITIES, best_first, make_plots, tolerance
 from sojourn.studies.fit.parts.families import Family

@@ -14,9 +14,9 @@ from sojourn.formats.logs import filters
 from sojourn.formats.logs.choices import Choices
 from sojourn.formats.logs.labels import Codes
 from sojourn.formats.logs.log import Log
-from sojourn.io.numbers import Floats
-from sojourn.io.table_options import SECONDS_IN
-from sojourn.io.times import DAY
+from sojourn.io.tables.numbers import Floats
+from sojourn.io.tables.options import SECONDS_IN
+from sojourn.io.tables.times import DAY
 from sojourn.io.units import DURATION, NUMBER, milliseconds_in
 from sojourn.notes import Note
 from sojourn.studies.fit.record import FittedPeriod

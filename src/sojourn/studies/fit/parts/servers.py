@@ -14,8 +14,8 @@ from sojourn.formats.logs.choices import Choices
 from sojourn.formats.logs.labels import BLANK, VisitOutcome
 from sojourn.formats.logs.log import Log
 from sojourn.formats.logs.visits import Visits
-from sojourn.io.numbers import Floats
-from sojourn.io.table_options import SECONDS_IN
+from sojourn.io.tables.numbers import Floats
+from sojourn.io.tables.options import SECONDS_IN
 from sojourn.notes import Note
 from sojourn.studies.fit.parts.durations import fit_times
 from sojourn.studies.fit.parts.periods import Grid

@@ -11,7 +11,7 @@ from sojourn.formats.logs.choices import Choices
 from sojourn.formats.logs.labels import Labels, VisitOutcome
 from sojourn.formats.logs.log import Log
 from sojourn.formats.logs.visits import Visits
-from sojourn.io.numbers import Floats
+from sojourn.io.tables.numbers import Floats
 from sojourn.notes import Note
 from sojourn.studies.fit.parts import routing
 from sojourn.studies.fit.parts.durations import fit_times

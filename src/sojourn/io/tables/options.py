@@ -31,6 +31,8 @@ FILE_KEYWORDS = {
 
 @dataclass(frozen=True)
 class Reading:
+    """What the user has said about how a table is written. None means to work it out."""
+
     sheet: str | None = None
     decimal: str | None = None
     dates: str | None = None  # the order of day, month and year
@@ -89,6 +91,7 @@ class ColumnRequest:
         are_moments: bool | None,
         measure: Literal["time", "rate"] | None,
     ) -> ColumnRequest:
+        """From the `FILE_KEYWORDS` of a call, which must include the file."""
         get = keywords.get
         reading = Reading(*map(get, READING_KEYWORDS))  # type: ignore[arg-type]
         place = keywords["file"], get("column"), get("date"), get("origin")

@@ -17,20 +17,18 @@ _ISO = re.compile(r"P(?=T?\d)(?:(\d+)D)?(?:T(?:(\d+)H)?(?:(\d+)M)?(?:(\d+(?:\.\d
 
 def duration_seconds(cell: str) -> float:
     """NaN stands for any other text. H:MM:SS and 0 need no units."""
-    text = (
-        re.sub(r"(?<=\d),(?=\d\d?(?!\d))", ".", cell) if "," in cell else cell
-    )  # 1,200 s is left unread
+    # 1,200 s is left unread.
+    text = re.sub(r"(?<=\d),(?=\d\d?(?!\d))", ".", cell) if "," in cell else cell
     if found := _DAYS_AND_CLOCK.fullmatch(text) or _ISO.fullmatch(text):
         days, hours, minutes, seconds = map(float, found.groups("0"))
         return 86400 * days + 3600 * hours + 60 * minutes + seconds
     text = re.sub(r"(?<=[a-z])(?:,? and |, ?|\. ?)(?=\d|$)", " ", text).strip()
-    if (
-        _WITH_UNITS.fullmatch(unsigned := text.removeprefix("-"))
-        and (total := milliseconds_in(unsigned)) < math.inf
-    ):
+    unsigned = text.removeprefix("-")
+    if _WITH_UNITS.fullmatch(unsigned) and (total := milliseconds_in(unsigned)) < math.inf:
         return (total if unsigned == text else -total) / 1000
     return 0.0 if re.fullmatch(r"0+(\.0*)?", text) else math.nan
 
 
 def has_units(cell: str) -> bool:
+    """Whether it is a length of time that says its own units."""
     return bool(re.search(r"[^\W\d]", cell)) and not math.isnan(duration_seconds(cell))

@@ -1,4 +1,4 @@
-"""XML as elements that know their line, with readers that refuse whatever they were not told to expect."""
+"""XML as elements that know their line, with readers that refuse whatever is not expected."""
 
 from __future__ import annotations
 
@@ -18,11 +18,14 @@ _STORED_ANSWERS = ("results", "solutions")
 
 
 def inexpressible(feature: str, line: int, cure: str = "Change it in JMT.") -> InputError:
+    """The error for a feature of JMT's that Sojourn has no exact equal of."""
     return InputError(f"Sojourn can't express {feature}. {cure}", line=line)
 
 
 @dataclass(eq=False)
 class Element:
+    """A tag with what is inside it. Each reader refuses at its line."""
+
     tag: str
     attributes: dict[str, str]
     line: int
@@ -34,12 +37,15 @@ class Element:
 
     @property
     def text(self) -> str:
+        """What stands before its first child, without the space around it."""
         return "".join(self.pieces).strip()
 
     def refusal(self, cause: str) -> InputError:
+        """An error at its line."""
         return InputError(cause, line=self.line)
 
     def unrecognised(self, what: str) -> InputError:
+        """The error for something that might change the model in an unknown way."""
         return self.refusal(
             f"Sojourn doesn't recognise {what}, so it can't translate the model exactly. Remove it."
         )
@@ -55,9 +61,11 @@ class Element:
         return self
 
     def all(self, tag: str) -> list[Element]:
+        """Its children with this tag, in order."""
         return [child for child in self.children if child.tag == tag]
 
     def optional(self, tag: str) -> Element | None:
+        """Its only child with this tag, or None. Two are refused."""
         found = self.all(tag)
         if len(found) > 1:
             raise found[1].refusal(
@@ -66,16 +74,19 @@ class Element:
         return found[0] if found else None
 
     def one(self, tag: str) -> Element:
+        """Its only child with this tag, which it must have."""
         if (found := self.optional(tag)) is None:
             raise self.refusal(f"{self} has no <{tag}>. Save the model again in JMT.")
         return found
 
     def get(self, attribute: str, default: str | None = None) -> str:
+        """An attribute, which it must have unless there is a default."""
         if (text := self.attributes.get(attribute, default)) is None:
             raise self.refusal(f"{self} has no {attribute}. Save the model again in JMT.")
         return text.strip()
 
     def known(self, text: str, names: Collection[str], what: str) -> str:
+        """The name, if the model has a `what` by that name."""
         if text not in names:
             raise self.refusal(
                 f"it names the {what} '{shorten(text)}', which the model doesn't have. Correct it."
@@ -83,6 +94,7 @@ class Element:
         return text
 
     def to_number(self, text: str, what: str, least: float = 0.0, whole: bool = False) -> float:
+        """Text of this element's as a number. `what` names it in the message."""
         if not _NUMBER.fullmatch(text) or abs(float(text)) > limits.LARGEST_NUMBER:
             raise self.refusal(
                 f"{what} is '{shorten(text)}', but it must be a number, such as 2 or 0.5."
@@ -93,9 +105,11 @@ class Element:
         return float(text)
 
     def integer(self, attribute: str, least: float = 0.0, default: str | None = None) -> int:
+        """An attribute that must be a whole number."""
         return int(self.to_number(self.get(attribute, default), attribute, least, whole=True))
 
     def to_flag(self, text: str, what: str) -> bool:
+        """Text of this element's that must be true or false."""
         if text.lower() not in ("true", "false"):
             raise self.refusal(f"{what} is '{shorten(text)}', but it must be true or false.")
         return text.lower() == "true"
@@ -115,7 +129,7 @@ def by_name(elements: list[Element], what: str, attribute: str = "name") -> dict
 
 
 class Parameter:
-    """A <parameter> or <subParameter>: a Java object, which holds either a value or more of its like."""
+    """A <parameter> or <subParameter>: a Java object that holds a value, or more such."""
 
     def __init__(self, element: Element) -> None:
         self.element = element.expect("name classPath array map", "value refClass subParameter")
@@ -126,22 +140,28 @@ class Parameter:
 
     @property
     def is_null(self) -> bool:
+        """Whether it is Java's null, which JMT writes for what is not set."""
         return bool(self.element.all("value")) and self.value == "null"
 
     @property
     def value(self) -> str:
+        """The text of its <value>, which must be all that it holds."""
         return self.element.expect("name classPath array", "value").one("value").expect().text
 
     def number(self, least: float = 0.0) -> float:
+        """Its value, which must be a number."""
         return self.element.to_number(self.value, self.name, least)
 
     def integer(self, least: int = 0) -> int:
+        """Its value, which must be a whole number."""
         return int(self.element.to_number(self.value, self.name, least, whole=True))
 
     def flag(self) -> bool:
+        """Its value, which must be true or false."""
         return self.element.to_flag(self.value, self.name)
 
     def parts(self, count: int | None = None) -> list[Parameter]:
+        """The parameters inside it. With `count`, any other number of them is refused."""
         self.element.expect("name classPath array map", "refClass subParameter")
         parts = [Parameter(child) for child in self.element.all("subParameter")]
         if count not in (None, len(parts)):
@@ -151,7 +171,10 @@ class Parameter:
         return parts
 
     def by_class(self, classes: Collection[str], complete: bool = True) -> dict[str, Parameter]:
-        """An array with an entry for each class. Each follows its class's name, or else they go in class order."""
+        """An array with an entry for each class.
+
+        Each follows its class's name, or else they go in class order.
+        """
         if not self.element.all("refClass") and len(parts := self.parts()) == len(classes):
             return dict(zip(classes, parts, strict=True))
         found = dict(self._entries(classes))
@@ -210,10 +233,12 @@ class _Builder(ContentHandler):
 
 
 def parse_xml(content: bytes) -> Element:
+    """The root element, without the results that JMT stores beside a model."""
     # Counted by their marks, before they take the time and memory to build.
     if sum(map(content.count, b"<=")) > limits.MODEL_VALUES:
         raise InputError(
-            f"a model can hold at most {limits.MODEL_VALUES:,} tags and attributes. Make it smaller in JMT."
+            f"a model can hold at most {limits.MODEL_VALUES:,} tags and attributes. "
+            "Make it smaller in JMT."
         )
     builder = _Builder()
     try:
@@ -221,7 +246,10 @@ def parse_xml(content: bytes) -> Element:
     except InputError:
         raise
     except defusedxml.DefusedXmlException:
-        cause = "it has a DOCTYPE, which can define XML entities. JMT writes none, and Sojourn reads none. Remove it."
+        cause = (
+            "it has a DOCTYPE, which can define XML entities. "
+            "JMT writes none, and Sojourn reads none. Remove it."
+        )
         raise InputError(cause, line=builder.locator.getLineNumber()) from None
     except SAXParseException as error:
         cause = f"this is not valid XML ({error.getMessage()}). Save the model again in JMT."

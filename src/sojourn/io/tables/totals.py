@@ -8,9 +8,9 @@ import re
 import numpy as np
 
 from sojourn.errors import InputError
-from sojourn.io.numbers import Floats
-from sojourn.io.tables import DataColumn, DataTable
-from sojourn.io.times import read_times
+from sojourn.io.tables.numbers import Floats
+from sojourn.io.tables.table import DataColumn, DataTable
+from sojourn.io.tables.times import read_times
 
 FEWEST_SUMMED = 5
 TOO_MANY_FOR_CHANCE = 20  # values, whose sum the next one is then not even near
@@ -18,6 +18,7 @@ _LABEL = re.compile(r"(grand |sub)?totals?:?|sum:?|average:?|mean:?", re.IGNOREC
 
 
 def has_total_label(table: DataTable) -> bool:
+    """Whether the last row, and no other, has a cell such as "Total"."""
     return any(
         isinstance(cell, str)
         and _LABEL.fullmatch(cell.strip())
@@ -27,7 +28,10 @@ def has_total_label(table: DataTable) -> bool:
 
 
 def summed_column(table: DataTable, used: list[DataColumn]) -> DataColumn | None:
-    """A column whose last cell is the sum of those above it. Text is looked into only in the columns that are used."""
+    """A column whose last cell is the sum of those above it.
+
+    Text is looked into only in the columns that are used.
+    """
     others = (DataColumn(table, place) for place in range(len(table.headers)))
     for column in [*used, *(column for column in others if column.is_numeric)]:
         if _may_end_with_sum(column) and any(_ends_with_sum(*each) for each in _amounts(column)):
@@ -68,6 +72,7 @@ def _ends_with_sum(values: Floats, are_rounded: bool) -> bool:
 
 
 def ends_with_total(table: DataTable, used: list[DataColumn]) -> bool:
+    """Whether the last row looks like a total, by its label or by its sum."""
     return has_total_label(table) or summed_column(table, used) is not None
 
 
@@ -83,8 +88,12 @@ def count_skipped(table: DataTable, used: list[DataColumn]) -> int:
 
 
 def total_refusal(table: DataTable, used: list[DataColumn]) -> InputError:
+    """The error that asks whether to keep such a row."""
     spell = table.reading.spell
-    cure = f"Give {spell('last_row', 'skip')} to leave it out, or {spell('last_row', 'keep')} if it is a value."
+    cure = (
+        f"Give {spell('last_row', 'skip')} to leave it out, or {spell('last_row', 'keep')} if it "
+        "is a value."
+    )
     if (column := summed_column(table, used)) is not None:
         return column.refusal(
             -1, f"is the sum of the rows above it, so this row looks like a total. {cure}"

@@ -1,4 +1,7 @@
-"""Dates as days since 1970. The order of day and month is taken from the values, and never guessed."""
+"""Dates as days since 1970.
+
+The order of day and month is taken from the values, and never guessed.
+"""
 
 from __future__ import annotations
 
@@ -9,8 +12,8 @@ from collections.abc import Callable
 import numpy as np
 
 from sojourn.errors import InputError
-from sojourn.io.numbers import Floats
-from sojourn.io.table_options import DATE_ORDERS, Reading
+from sojourn.io.tables.numbers import Floats
+from sojourn.io.tables.options import DATE_ORDERS, Reading
 
 EPOCH = datetime.date(1970, 1, 1)
 _SEPARATED = re.compile(r"(?:[^\W\d]+,? )?(\d{1,4})[-/.] ?(\d{1,2})[-/.] ?(\d{1,4})\.?")
@@ -25,6 +28,7 @@ _CENTURY_TURNS = 69  # as POSIX has it: 69 is 1969, and 68 is 2068
 
 
 def as_date(day: float) -> datetime.date:
+    """The date that is this many days after 1 January 1970."""
     return EPOCH + datetime.timedelta(days=int(day))
 
 
@@ -40,9 +44,8 @@ def read_days(
     valid = {order: np.count_nonzero(~np.isnan(found)) for order, found in by_order.items()}
     orders = [order for order in by_order if valid[order] == max(valid.values())]
     if len(orders) > 1 and not any(text.isdigit() for text in texts):
-        orders = [
-            order for order in orders if order != "ymd"
-        ]  # a short year hardly ever leads a separated date
+        # A short year hardly ever leads a separated date.
+        orders = [order for order in orders if order != "ymd"]
     days = by_order[orders[0]]
     for other in orders[1:]:
         for index in np.flatnonzero(np.nan_to_num(by_order[other]) != np.nan_to_num(days))[:1]:
@@ -54,7 +57,10 @@ def read_days(
         for index in (
             index for index in np.flatnonzero(np.isnan(days)) if _in_order(texts[index], other) >= 0
         ):
-            cause = f"is not in the order {orders[0]}, in which the other dates are read. Write them all alike"
+            cause = (
+                f"is not in the order {orders[0]}, in which the other dates are read. "
+                "Write them all alike"
+            )
             raise refusal(int(index), f"{cause}, or give {reading.spell('dates', other)}.")
     return days
 
@@ -65,7 +71,10 @@ def _either(index: int, readings: dict[str, Floats], reading: Reading) -> str:
         for days in readings.values()
     ]
     options = " or ".join(reading.spell("dates", order) for order in readings)
-    return f"may be {meanings[0].lstrip('0')} or {meanings[1].lstrip('0')}. Give the order of day and month: {options}."
+    return (
+        f"may be {meanings[0].lstrip('0')} or {meanings[1].lstrip('0')}. "
+        f"Give the order of day and month: {options}."
+    )
 
 
 def _unambiguous(text: str) -> float:
@@ -74,16 +83,13 @@ def _unambiguous(text: str) -> float:
     if not (worded := _worded(text)):
         return np.nan
     first, month, last = worded
-    return (
-        _day(first, month, last)
-        if len(first) == 4
-        else _day(last, month, first)
-        if len(last) == 4
-        else np.nan
-    )
+    if len(first) == 4:
+        return _day(first, month, last)
+    return _day(last, month, first) if len(last) == 4 else np.nan
 
 
 def is_worded_date(text: str) -> bool:
+    """Whether it is a date with its month in words, such as 5 Jan 2024."""
     return _worded(text) is not None
 
 
@@ -94,10 +100,8 @@ def _worded(text: str) -> tuple[str, str, str] | None:
         for word in re.findall(r"[0-9]+|[^\W\d_]+", text.casefold())
         if not _FILLER.fullmatch(word)
     ]
-    months, numbers = (
-        [word for word in words if word in _MONTH_OF],
-        [word for word in words if word.isdecimal()],
-    )
+    months = [word for word in words if word in _MONTH_OF]
+    numbers = [word for word in words if word.isdecimal()]
     is_date = (
         len(months) == 1 and len(numbers) == 2 and len(words) == 3 and max(map(len, numbers)) <= 4
     )
@@ -112,7 +116,8 @@ def _in_order(text: str, order: str) -> float:
     elif found := _SEPARATED.fullmatch(text):
         parts = found[1], found[2], found[3]
     elif worded := _worded(text):
-        # A month in words needs no order, and a year can lead only where it stands before the month.
+        # A month in words needs no order, and a year can lead only where it stands before the
+        # month.
         parts, order = worded, "ymd" if order == "ymd" and text[0].isdigit() else "dmy"
     else:
         return np.nan

@@ -1,4 +1,4 @@
-"""Works out from a table's first rows what separates its cells, where its header is and how it writes decimals."""
+"""Finds from a table's first rows its delimiter, its header and its decimal mark."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable
 
-from sojourn.io.durations import has_units
+from sojourn.io.tables.durations import has_units
 
 Rows = list[list[str]]
 
@@ -29,31 +29,33 @@ _WRITTEN_WITH = {
 
 
 def folded(name: str) -> str:
-    """A name without the differences that people don't count: letter case, spaces, underscores and hyphens."""
+    """A name without what people don't count: letter case, spaces, underscores and hyphens."""
     return re.sub(r"[\s_\-\ufeff]+", "", unicodedata.normalize("NFKC", name)).casefold()
 
 
 def filled(row: list[str]) -> int:
+    """How many of its cells are not blank."""
     return sum(bool(cell.strip()) for cell in row)
 
 
 def split(lines: Iterable[str], delimiter: str) -> Rows:
+    """The cells of each row. A quoted cell may run over several lines."""
     return list(csv.reader(lines, delimiter=delimiter, skipinitialspace=True))
 
 
 def find_delimiter(lines: list[str], decimal: str | None) -> str:
-    # Split at one that it lacks, a very wide row would be a single cell, and too long for the csv module.
+    """The first mark that splits most rows, or else ONE_COLUMN."""
+    # Split at one that it lacks, a very wide row would be a single cell, and too long for the csv
+    # module.
     for delimiter in (each for each in DELIMITERS if any(each in line for line in lines)):
         rows = [row for row in split(lines, delimiter) if filled(row)]
         widths = Counter(len(row) > 1 for row in rows)
         if widths[True] and widths[True] >= widths[False]:
             if delimiter != "," and len(rows[0]) == 1 and _commas_make_a_grid(lines):
                 return ","  # the other mark is inside names, such as In|Out
-            return (
-                ONE_COLUMN
-                if delimiter == "," and _commas_are_in_values(rows, decimal)
-                else delimiter
-            )
+            if delimiter == "," and _commas_are_in_values(rows, decimal):
+                return ONE_COLUMN
+            return delimiter
     return ONE_COLUMN
 
 
@@ -63,7 +65,7 @@ def _commas_make_a_grid(lines: list[str]) -> bool:
 
 
 def _commas_are_in_values(rows: Rows, decimal: str | None) -> bool:
-    """A column of values such as 1,5 or 1 day, 2:00:00 has no delimiter to show that its commas are not one."""
+    """A lone column of 1,5 or 1 day, 2:00:00 has commas that are no delimiter."""
     cells = [",".join(row) for row in rows]
     is_whole = [bool(_NUMBER_WITH_COMMA.fullmatch(cell)) or has_units(cell) for cell in cells]
     if not any(is_whole):
@@ -73,11 +75,15 @@ def _commas_are_in_values(rows: Rows, decimal: str | None) -> bool:
 
 
 def is_value(cell: str) -> bool:
+    """Whether it looks like a number, a date or a time, and so is no header."""
     return bool(_VALUE.fullmatch(cell.strip())) or has_units(cell.strip())
 
 
 def find_header(rows: Rows, expected: Collection[str]) -> int | None:
-    """The header's index. It is the fullest row of words, and holds an expected name if any row does."""
+    """The header's index.
+
+    It is the fullest row of words, and holds an expected name if any row does.
+    """
     wanted = set(map(folded, expected))
 
     def merit(index: int) -> tuple[bool, bool, int]:
@@ -85,9 +91,8 @@ def find_header(rows: Rows, expected: Collection[str]) -> int | None:
         is_named = any(
             folded(cell) in wanted or folded(without_unit(cell)) in wanted for cell in row
         )
-        is_words = not any(_VALUE.fullmatch(cell.strip()) for cell in row) and any(
-            is_name(cell) for cell in row
-        )
+        has_values = any(_VALUE.fullmatch(cell.strip()) for cell in row)
+        is_words = not has_values and any(map(is_name, row))
         return is_named, is_words, filled(row)
 
     best = max(range(len(rows)), key=merit)
@@ -98,19 +103,20 @@ def find_header(rows: Rows, expected: Collection[str]) -> int | None:
         return None
     if max(map(filled, rows)) > 1:
         return best
-    # In a single column, words below the first line are a bad value unless a gap sets them off from a title.
+    # In a single column, words below the first line are a bad value unless a gap sets them off from
+    # a title.
     first_value = next(
         (index for index, row in enumerate(rows) if any(map(is_value, row))), len(rows)
     )
     above = [index for index in range(first_value) if filled(rows[index])]
-    above = [index for index in above if not rows[index][0].startswith(("# ", "sep="))] or above[
-        -1:
-    ]
+    uncommented = [index for index in above if not rows[index][0].startswith(("# ", "sep="))]
+    above = uncommented or above[-1:]
     starts = [index for index in above if index - 1 not in above]
     return starts[-1] if starts and merit(starts[-1])[1] else None
 
 
 def is_name(cell: str) -> bool:
+    """Whether it could be a header: words that are no duration and don't mean "missing"."""
     word = cell.strip()
     return (
         word.casefold() not in MISSING_WORDS
@@ -125,7 +131,7 @@ def without_unit(name: str) -> str:
 
 
 def decimal_marks(cells: Iterable[str]) -> Counter[str]:
-    """How many cells can only be read with each decimal mark. 1.234 and 1,234 can be read with either."""
+    """How many cells can be read with only one decimal mark. 1.234 can be read with either."""
     telling = [cell for cell in map(str.strip, cells) if not _EITHER_MARK.fullmatch(cell)]
     return Counter(
         mark

@@ -1,4 +1,7 @@
-"""One column of a data file as the numbers that a model uses. Every row must give one, so replays stay in step."""
+"""One column of a data file as the numbers that a model uses.
+
+Every row must give one, so replays stay in step.
+"""
 
 from __future__ import annotations
 
@@ -10,13 +13,13 @@ import numpy as np
 import pandas
 
 from sojourn.errors import InputError, shorten
-from sojourn.io import totals
-from sojourn.io.dates import EPOCH
-from sojourn.io.dialect import is_name
-from sojourn.io.numbers import Floats
-from sojourn.io.table_options import SECONDS_IN, ColumnRequest, HeaderUnit
-from sojourn.io.tables import DataColumn, DataTable, read_table
-from sojourn.io.times import DAY, Times, read_dates, read_times, with_numbered_dates
+from sojourn.io.tables import totals
+from sojourn.io.tables.dates import EPOCH
+from sojourn.io.tables.dialect import is_name
+from sojourn.io.tables.numbers import Floats
+from sojourn.io.tables.options import SECONDS_IN, ColumnRequest, HeaderUnit
+from sojourn.io.tables.table import DataColumn, DataTable, read_table
+from sojourn.io.tables.times import DAY, Times, read_dates, read_times, with_numbered_dates
 from sojourn.io.units import SECONDS, names_clock_format, period_in_header, unit_named, unread_unit
 
 _DECIMALS = 9  # of a second. Beyond them is only the rounding of a subtraction
@@ -26,6 +29,10 @@ _NO_FIXED_LENGTH = re.compile(r"(?<![a-z])(months|years|yrs)(?![a-z])", re.IGNOR
 def read_column(
     folder: Path, request: ColumnRequest, time_unit: str | None, clock: str | None = None
 ) -> tuple[Floats, HeaderUnit | None]:
+    """The values in the model's unit, and the header's unit if they were converted from it.
+
+    Moments count from the request's origin, or else from `clock`.
+    """
     expected = [] if request.column is None else [request.column]
     table = _without_total(
         read_table(folder / request.file, request.reading, expected, request.file), request.column
@@ -45,11 +52,8 @@ def read_column(
             values = _in_unit(values * SECONDS[str(unit)], times, time_unit)
         elif unit is None and (in_header := _header_unit(times, request, time_unit)):
             # Dividing by 60 gives the nearest float, which multiplying by a sixtieth may not.
-            values = (
-                values * in_header.factor
-                if in_header.factor > 1
-                else values / (1 / in_header.factor)
-            )
+            factor = in_header.factor
+            values = values * factor if factor > 1 else values / (1 / factor)
     elif times.kind == "dated" or request.are_moments or request.origin:
         values = _in_unit(
             _from_origin(times, replace(request, origin=request.origin or clock)), times, time_unit
@@ -69,13 +73,13 @@ def _without_total(table: DataTable, name: str | None) -> DataTable:
     if table.reading.last_row == "keep":
         return table
     # The label of a total may be all that a second column holds.
-    used = [
-        DataColumn(table, (table.rows(slice(-1)) if len(table) > 1 else table).column(name).place)
-    ]
+    above = table.rows(slice(-1)) if len(table) > 1 else table
+    used = [DataColumn(table, above.column(name).place)]
     if table.reading.last_row == "skip":
         if not len(table := table.rows(slice(-totals.count_skipped(table, used)))):
             raise InputError(
-                f"'{table.text.name}' has no row but its last. Remove {table.reading.spell('last_row')}."
+                f"'{table.text.name}' has no row but its last. "
+                f"Remove {table.reading.spell('last_row')}."
             )
     elif totals.ends_with_total(table, used):
         raise totals.total_refusal(table, used)
@@ -86,13 +90,13 @@ def _header_unit(times: Times, request: ColumnRequest, time_unit: str | None) ->
     """A model that has no unit counts in the header's."""
     is_rate, header = request.measure == "rate", times.column.name
     if request.measure == "time" and names_clock_format(header):
-        cure = f"Give its unit, as in {request.reading.spell('unit', 's')}. A spreadsheet's times are in days."
+        cure = (
+            f"Give its unit, as in {request.reading.spell('unit', 's')}. "
+            "A spreadsheet's times are in days."
+        )
         raise times.column.refusal(0, f"is not written as the header says. {cure}")
-    long_unit = (
-        _NO_FIXED_LENGTH.search(header)
-        if request.measure == "time" and time_unit in SECONDS_IN
-        else None
-    )
+    is_converted = request.measure == "time" and time_unit in SECONDS_IN
+    long_unit = _NO_FIXED_LENGTH.search(header) if is_converted else None
     if long_unit and not times.unit:
         cure = f"Give {request.reading.spell('unit', 'day')}, and multiply by the days in one."
         raise times.column.refusal(
@@ -113,7 +117,10 @@ def require_clear_unit(times: Times) -> None:
     """For plain numbers that would otherwise be taken to be in the unit of all the others."""
     if not times.unit and (written := unread_unit(times.column.name)):
         spell = times.column.table.reading.spell
-        cure = f"Give its unit, as in {spell('unit', 's')} or {spell('unit', 'h')}, and scale it if it counts in steps."
+        cure = (
+            f"Give its unit, as in {spell('unit', 's')} or {spell('unit', 'h')}, and scale it if "
+            "it counts in steps."
+        )
         raise times.column.refusal(0, f"is in a unit that isn't understood, '{written}'. {cure}")
 
 
@@ -124,13 +131,10 @@ def _with_dates(table: DataTable, times: Times, request: ColumnRequest) -> Times
                 0, "is not a time of day, so it takes no date=. Remove that."
             )
         return times
-    dates = (
-        table.column(request.date)
-        if request.date
-        else table.find("date")
-        if request.are_moments
-        else None
-    )
+    if request.date:
+        dates: DataColumn | None = table.column(request.date)
+    else:
+        dates = table.find("date") if request.are_moments else None
     if dates is None:
         return times
     days = read_dates(dates)
@@ -150,11 +154,8 @@ def _require_every_row(times: Times) -> None:
         what = "a length of time such as 5m 3s" if times.cell_unit else what
         if not shown:
             raise times.column.refusal(row, "is blank. Fill it in, or remove the row.")
-        if (
-            times.kind == "number"
-            and not times.cell_unit
-            and re.fullmatch(r"[-+]?\d*[.,]\d+", shown)
-        ):
+        is_plain = times.kind == "number" and not times.cell_unit
+        if is_plain and re.fullmatch(r"[-+]?\d*[.,]\d+", shown):
             raise times.column.refusal(
                 row, "has the other decimal mark. Write all the numbers alike."
             )
@@ -185,7 +186,10 @@ def _numeric_origin(times: Times, origin: str | None) -> float:
 
 
 def _from_origin(times: Times, request: ColumnRequest) -> Floats:
-    """Seconds from the origin. By default that is the midnight before the first row, in that row's time zone."""
+    """Seconds from the origin.
+
+    By default that is the midnight before the first row, in that row's time zone.
+    """
     offsets = np.zeros(1) if times.offsets is None else times.offsets
     if times.days is not None:
         seconds = times.since(times.days[0]) + offsets[0]
@@ -193,19 +197,15 @@ def _from_origin(times: Times, request: ColumnRequest) -> Floats:
         seconds = (
             times.as_durations(request.reading.unit or times.unit or "h") - offsets + offsets[0]
         )
-        before = (
-            seconds[0]
-            if request.origin in (None, "first")
-            else _origin(str(request.origin), times, offsets[0])
-        )
+        before = seconds[0]
+        if request.origin is not None and request.origin != "first":
+            before = _origin(request.origin, times, offsets[0])
         # A clock that falls back by over half a day has passed midnight.
         seconds += DAY * np.cumsum(np.diff(seconds, prepend=before) < -DAY / 2)
-    if request.origin is not None:
-        seconds -= (
-            seconds.min()
-            if request.origin == "first"
-            else _origin(request.origin, times, offsets[0])
-        )
+    if request.origin == "first":
+        seconds -= seconds.min()
+    elif request.origin is not None:
+        seconds -= _origin(request.origin, times, offsets[0])
     for row in np.flatnonzero(seconds < 0)[:1] if request.origin else ():
         raise times.column.refusal(
             row, f"is before the origin, {request.origin}. Give an earlier one."

@@ -17,9 +17,9 @@ from numpy.typing import NDArray
 
 from sojourn import limits
 from sojourn.errors import InputError, listing, shorten, suggest
-from sojourn.io import dialect, parquet, workbooks
-from sojourn.io.dialect import folded
-from sojourn.io.table_options import Reading
+from sojourn.io.tables import dialect, parquet, workbooks
+from sojourn.io.tables.dialect import folded
+from sojourn.io.tables.options import Reading
 from sojourn.io.text import decoded, read_unpacked
 from sojourn.io.units import split_header
 
@@ -28,24 +28,27 @@ Flags = NDArray[np.bool_]
 HEAD_LINES = 300
 _NO_DECIMALS = "\x1e"  # pandas then reads whole numbers only, and leaves the rest as text
 _CODE = re.compile(r"0\d+|\d{16,}")  # digits that would not survive being read as a number
-_GUARDED = tuple(
-    f"'{sign}" for sign in "=+-@"
-)  # how a CSV file keeps a spreadsheet from running a name as a formula
+# How a CSV file keeps a spreadsheet from running a name as a formula.
+_GUARDED = tuple(f"'{sign}" for sign in "=+-@")
 
 
 @dataclass(frozen=True)
 class TableText:
-    """A table's text in UTF-8, and how to split them."""
+    """A table's text in UTF-8, and what separates its cells."""
 
     name: str
     content: bytes
     delimiter: str = ","
 
     def lines(self) -> io.TextIOWrapper:
+        """A fresh stream of it, from the start."""
         return io.TextIOWrapper(io.BytesIO(self.content), "utf-8")
 
     def line_of(self, record: int) -> int:
-        """Where a record starts. A quoted cell may hold line breaks, so the two counts can differ."""
+        """Where a record starts.
+
+        A quoted cell may hold line breaks, so the two counts can differ.
+        """
         reader = csv.reader(self.lines(), delimiter=self.delimiter, skipinitialspace=True)
         try:
             for _ in islice(reader, record):
@@ -55,11 +58,14 @@ class TableText:
         return reader.line_num + 1
 
     def refusal(self, record: int, cause: str) -> InputError:
+        """An error at the line on which this record starts."""
         return InputError(f"{self.name}, line {self.line_of(record)}: {cause}")
 
 
 @dataclass(frozen=True)
 class DataTable:
+    """The rows under a table's header, each of which still knows its line in the file."""
+
     text: TableText
     reading: Reading
     headers: list[str]  # empty text for a column without one
@@ -71,7 +77,10 @@ class DataTable:
         return len(self.frame)
 
     def find(self, name: str) -> DataColumn | None:
-        """The column with this header. An exact match wins over one that differs in case, spaces or a unit."""
+        """The column with this header.
+
+        An exact match wins over one that differs in case, spaces or a unit.
+        """
         for same in (str.strip, folded, lambda header: folded(dialect.without_unit(header))):
             wanted = name.strip() if same is str.strip else folded(name)
             places = [
@@ -82,7 +91,8 @@ class DataTable:
             if len(places) > 1:
                 positions = listing(str(place + 1) for place in places)
                 raise InputError(
-                    f"'{self.text.name}' has '{name}' as its columns {positions}. Rename all but one."
+                    f"'{self.text.name}' has '{name}' as its columns {positions}. "
+                    "Rename all but one."
                 )
             if places:
                 return DataColumn(self, places[0])
@@ -98,7 +108,10 @@ class DataTable:
             if names:
                 cure = f"Choose one, as in {self.reading.spell('column', names[-1])}."
                 raise InputError(f"'{file}' has the columns {listing(names)}. {cure}")
-            cure = f"Add a header row or, if 1,5 is one number, give {self.reading.spell('decimal', ',')}."
+            cure = (
+                "Add a header row or, if 1,5 is one number, give "
+                f"{self.reading.spell('decimal', ',')}."
+            )
             raise self.refusal(0, f"there are {len(used)} columns and no header. {cure}")
         if (found := self.find(name)) is None:
             cure = suggest(name, names) if names else "It has no header row. Add one."
@@ -106,30 +119,38 @@ class DataTable:
         return found
 
     def refusal(self, row: int, cause: str) -> InputError:
+        """An error at the line of this row."""
         return self.text.refusal(int(self.frame.index[row]), cause)
 
     def where(self, keep: Flags) -> DataTable:
+        """The same table with only the rows that are flagged."""
         return self if keep.all() else replace(self, frame=self.frame[keep])
 
     def rows(self, part: slice) -> DataTable:
+        """The same table with only these rows."""
         return replace(self, frame=self.frame.iloc[part])
 
 
 @dataclass(frozen=True)
 class DataColumn:
+    """One of a table's columns, counted from 0."""
+
     table: DataTable
     place: int
 
     @property
     def name(self) -> str:
+        """Its header, which may be empty."""
         return self.table.headers[self.place]
 
     @property
     def cells(self) -> pandas.Series[Any]:
+        """Numbers if every cell is one, and otherwise text. A blank is NaN."""
         return self.table.frame[self.place]
 
     @property
     def is_numeric(self) -> bool:
+        """Whether pandas read all its cells as numbers."""
         return self.cells.dtype.kind in "iuf"
 
     @property
@@ -146,13 +167,17 @@ class DataColumn:
         return DataColumn(replace(table, frame=frame.loc[table.frame.index]), self.place)
 
     def distinct(self) -> tuple[NDArray[np.intp], list[str]]:
-        """Each row's index into the column's different texts, which are stripped. A blank cell's text is empty."""
+        """Each row's index into the column's different texts, which are stripped.
+
+        A blank cell's text is empty.
+        """
         codes, found = pandas.factorize(np.asarray(self.cells.array))
         texts = [cell.strip() if type(cell) is str else _as_text(cell) for cell in found.tolist()]
         texts = [text[1:] if text.startswith(_GUARDED) else text for text in texts]
         return np.where(codes < 0, len(texts), codes), [*texts, ""]
 
     def shown(self, row: int) -> str:
+        """A cell as a message quotes it."""
         cell = self.cells.iloc[row]
         return "" if pandas.isna(cell) else shorten(_as_text(cell), 40)
 
@@ -174,12 +199,8 @@ def read_table(
     name = name or str(path)
     content = read_unpacked(path, limits.DATA_BYTES)
     if workbooks.is_workbook(content):
-        return _parse(
-            TableText(name, workbooks.sheet_as_csv(content, name, expected, reading)),
-            reading,
-            expected,
-            ",",
-        )
+        sheet = workbooks.sheet_as_csv(content, name, expected, reading)
+        return _parse(TableText(name, sheet), reading, expected, ",")
     if reading.sheet is not None:
         raise InputError(
             f"'{name}' is not a workbook, so it has no sheets. Remove {reading.spell('sheet')}."
@@ -199,7 +220,10 @@ def read_table(
 def frame_as_table(
     frame: Any, reading: Reading, expected: Collection[str] = (), name: str = "the table"
 ) -> DataTable:
-    """A pandas frame goes the way of a file, so that both give the same result. Its first row is then line 2."""
+    """A pandas frame goes the way of a file, so that both give the same result.
+
+    Its first row is then line 2.
+    """
     has_index = any(level is not None and level not in frame for level in frame.index.names)
     return _parse(TableText(name, frame.to_csv(index=has_index).encode()), reading, expected, ",")
 
@@ -209,11 +233,15 @@ def _parse(
 ) -> DataTable:
     if max(text.content.count(b"\n"), text.content.count(b"\r")) > limits.DATA_LINES:
         raise InputError(
-            f"'{text.name}' has more than the limit of {limits.DATA_LINES:,} lines. Use a part of it."
+            f"'{text.name}' has more than the limit of {limits.DATA_LINES:,} lines. "
+            "Use a part of it."
         )
     lines = list(islice(text.lines(), HEAD_LINES))
     if any("\0" in line for line in lines):
-        cure = f"Save it as CSV or .xlsx, or name its encoding, as in {reading.spell('encoding', 'utf-16-le')}."
+        cure = (
+            "Save it as CSV or .xlsx, or name its encoding, as in "
+            f"{reading.spell('encoding', 'utf-16-le')}."
+        )
         raise InputError(f"'{text.name}' is not a table in plain text. {cure}")
     try:
         text = replace(text, delimiter=delimiter or dialect.find_delimiter(lines, reading.decimal))
@@ -233,11 +261,8 @@ def _parse(
     marks = dialect.decimal_marks(cell for row in rows[start:] for cell in row)
     decimal = reading.decimal or (next(iter(marks)) if len(marks) == 1 else None)
     if not marks and not decimal and text.delimiter == ",":
-        decimal = (
-            None
-            if any(re.fullmatch(r"[\d.]+,\d+", cell) for row in rows[start:] for cell in row)
-            else "."
-        )
+        cells = (cell for row in rows[start:] for cell in row)
+        decimal = None if any(re.fullmatch(r"[\d.]+,\d+", cell) for cell in cells) else "."
     codes = {
         place for row in rows[start:] for place, cell in enumerate(row) if _CODE.fullmatch(cell)
     }
@@ -287,7 +312,10 @@ def _read_rows(
 
 
 def _too_many_cells(text: TableText) -> str:
-    return f"this row has more cells than the header. Put quotes around any cell that holds {text.delimiter!r}."
+    return (
+        "this row has more cells than the header. "
+        f"Put quotes around any cell that holds {text.delimiter!r}."
+    )
 
 
 def _is_filler(table: DataTable) -> Flags:
@@ -300,10 +328,8 @@ def _is_filler(table: DataTable) -> Flags:
     for column in columns:
         cells = np.asarray(column.cells.array)
         if column.is_numeric:
-            empty, repeated = (
-                empty[pandas.isna(cells[empty])],
-                repeated[: 0 if column.name else None],
-            )
+            empty = empty[pandas.isna(cells[empty])]
+            repeated = repeated[:0] if column.name else repeated
         else:
             empty = empty[
                 [not cell.strip() if type(cell) is str else cell != cell for cell in cells[empty]]

@@ -11,12 +11,13 @@ from sojourn.errors import InputError, shorten
 
 
 def is_parquet(content: bytes) -> bool:
-    return content.startswith(
-        b"PAR1\x15"
-    )  # with the start of its first page, since a header might be PAR1
+    """By its first bytes, whatever the file is called."""
+    # With the start of its first page, since a header might be PAR1.
+    return content.startswith(b"PAR1\x15")
 
 
 def read_frame(content: bytes, name: str) -> pandas.DataFrame:
+    """The file's table. `name` is for messages."""
     try:
         frame = pandas.read_parquet(io.BytesIO(content))
     except ImportError:

@@ -12,18 +12,20 @@ import pandas
 
 from sojourn import limits
 from sojourn.errors import InputError, listing, shorten, suggest
-from sojourn.io.dialect import folded
-from sojourn.io.table_options import Reading
+from sojourn.io.tables.dialect import folded
+from sojourn.io.tables.options import Reading
 
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _HEADER_WITHIN = 50  # rows
 
 
 def is_workbook(content: bytes) -> bool:
+    """By its first bytes: a zip, as .xlsx and .ods are, or an old .xls."""
     return content.startswith((_ZIP, _OLD_EXCEL))
 
 
 def sheet_as_csv(content: bytes, name: str, expected: Collection[str], reading: Reading) -> bytes:
+    """The chosen sheet, or else the only one that has an `expected` name or any cells."""
     sheets = _read_sheets(content, name)
     text = io.StringIO()
     rows = sheets[_choose(sheets, name, expected, reading)].itertuples(index=False, name=None)

@@ -1,4 +1,4 @@
-"""A column's cells as moments or durations: plain numbers, 5m 3s, H:MM:SS, or dates with times and time zones."""
+"""A column's cells as moments or durations: numbers, 5m 3s, H:MM:SS, or dates with times."""
 
 from __future__ import annotations
 
@@ -11,11 +11,11 @@ import numpy as np
 import pandas
 from numpy.typing import NDArray
 
-from sojourn.io.dates import is_worded_date, read_days
-from sojourn.io.dialect import MISSING_WORDS
-from sojourn.io.durations import duration_seconds, has_units
-from sojourn.io.numbers import Floats, read_numbers
-from sojourn.io.tables import DataColumn, Flags
+from sojourn.io.tables.dates import is_worded_date, read_days
+from sojourn.io.tables.dialect import MISSING_WORDS
+from sojourn.io.tables.durations import duration_seconds, has_units
+from sojourn.io.tables.numbers import Floats, read_numbers
+from sojourn.io.tables.table import DataColumn, Flags
 from sojourn.io.units import names_clock_format
 
 DAY = 86400.0
@@ -29,18 +29,8 @@ _REST = re.compile(r"(?:([AP])\.?M\.?)?\s*(?:([A-Z]{1,5})??\s*(?:([-+])(\d\d?):?
 _ISO = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d+)?)?(?P<zone>Z|[-+]\d\d:?\d\d)?")
 _DATE_ALONE = re.compile(r"\d{1,4}([-/.])\d\d?\1\d{1,4}")
 # Hours east of UTC. Names with several meanings, such as IST, are not here.
-_ZONES = {
-    "Z": 0,
-    "UTC": 0,
-    "GMT": 0,
-    "WET": 0,
-    "WEST": 1,
-    "BST": 1,
-    "CET": 1,
-    "CEST": 2,
-    "EET": 2,
-    "EEST": 3,
-}
+_ZONES = {"Z": 0, "UTC": 0, "GMT": 0, "WET": 0, "WEST": 1, "BST": 1}
+_ZONES |= {"CET": 1, "CEST": 2, "EET": 2, "EEST": 3}
 _ZONES |= {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
 _ZONES |= {"JST": 9, "AEST": 10, "AEDT": 11, "NZST": 12, "NZDT": 13}
 _SAMPLE = 200
@@ -55,9 +45,7 @@ class Times:
 
     column: DataColumn
     kind: Kind
-    values: (
-        Floats  # plain numbers, or seconds on the clock as written. NaN where blank or unreadable
-    )
+    values: Floats  # plain numbers, or seconds on the clock. NaN where blank or unreadable
     days: Floats | None = None  # since 1970
     offsets: Floats | None = None  # seconds east of UTC, where zones are written
     short: Flags | None = None  # cells such as 5:30, which were read as hours and minutes
@@ -65,7 +53,10 @@ class Times:
 
     @property
     def unit(self) -> str | None:
-        """As the column itself gives it. Plain numbers under 'Wait (h:mm)' may be anything, often parts of a day."""
+        """As the column itself gives it.
+
+        Plain numbers under 'Wait (h:mm)' may be anything, often parts of a day.
+        """
         is_unformatted = self.kind == "number" and names_clock_format(self.column.name)
         return self.cell_unit or (None if is_unformatted else self.column.unit)
 
@@ -83,7 +74,7 @@ class Times:
         )
 
     def as_durations(self, unit: str | None) -> Floats:
-        """Seconds, for a column of clock times. 5:30 alone could be hours or minutes, and `unit` says which."""
+        """Seconds, for a column of clock times. `unit` says if 5:30 is in hours or minutes."""
         if self.short is None or not self.short.any() or unit in ("h", "day"):
             return self.values
         if unit is None:
@@ -96,6 +87,7 @@ class Times:
 
 
 def is_blank(column: DataColumn) -> Flags:
+    """Which cells are empty, or hold a word for nothing such as N/A."""
     if column.is_numeric:
         return column.cells.isna().to_numpy()
     codes, texts = column.distinct()
@@ -103,11 +95,9 @@ def is_blank(column: DataColumn) -> Flags:
 
 
 def read_times(column: DataColumn) -> Times:
-    sample = (
-        []
-        if column.is_numeric
-        else [str(cell).strip() for cell in column.cells.dropna().head(_SAMPLE)]
-    )
+    """The column in the form that most of its first cells have. Others become NaN."""
+    first = [] if column.is_numeric else column.cells.dropna().head(_SAMPLE).tolist()
+    sample = [str(cell).strip() for cell in first]
     sample = [cell for cell in sample if cell.casefold() not in MISSING_WORDS]
     stamps = sum(
         bool(_STAMP.fullmatch(cell) or _DATE_ALONE.fullmatch(cell) or is_worded_date(cell))
@@ -128,7 +118,7 @@ def _read_durations(column: DataColumn) -> Floats:
 
 
 def _with_durations(times: Times) -> Times:
-    """The few cells with units among others that need none: 1 day, 2:00:00 among 0:05:00, or 45s among zeros."""
+    """The few cells with units among others: 1 day, 2:00:00 among 0:05:00, or 45s among 0."""
     column, unread = times.column, np.isnan(times.values)
     if column.is_numeric or times.kind == "dated" or not unread.any():
         return times
@@ -137,11 +127,9 @@ def _with_durations(times: Times) -> Times:
     seconds = times.values.copy()
     seconds[unread] = _read_durations(DataColumn(column.table.where(unread), column.place))
     if times.kind == "number":
-        return (
-            times
-            if np.isnan(seconds[unread]).all()
-            else replace(times, values=seconds, cell_unit="s")
-        )
+        if np.isnan(seconds[unread]).all():
+            return times
+        return replace(times, values=seconds, cell_unit="s")
     seconds[unread & (seconds == 0)] = np.nan  # among times of day, a 0 is no midnight
     return replace(
         times, values=seconds, short=None if times.short is None else times.short & ~unread
@@ -149,9 +137,9 @@ def _with_durations(times: Times) -> Times:
 
 
 def with_numbered_dates(times: Times, given: str | None, whatever_the_unit: bool = False) -> Times:
-    """Moments written as Unix time or as a spreadsheet's day numbers become dates. Other numbers stay as they are.
+    """Moments written as Unix time or as a spreadsheet's day numbers become dates.
 
-    `given` is the numbers' unit, if it is known.
+    Other numbers stay as they are. `given` is the numbers' unit, if it is known.
     """
     values, reading = times.values, times.column.table.reading
     if times.kind != "number" or times.cell_unit or np.isnan(values).all():
@@ -169,10 +157,12 @@ def with_numbered_dates(times: Times, given: str | None, whatever_the_unit: bool
     if given == "day":
         days, rest = np.divmod(values, 1)
         return Times(times.column, "dated", np.round(rest * DAY, 3), days - _SHEET_DAY_OF_1970)
-    for row in (
-        np.flatnonzero(np.abs(np.round(values, 4) - values) > 1e-9)[:1] if given is None else ()
-    ):
-        cure = f"If it is, give {reading.spell('unit', 'day')}; if not, its unit, such as {reading.spell('unit', 's')}."
+    has_many_decimals = np.abs(np.round(values, 4) - values) > 1e-9
+    for row in np.flatnonzero(has_many_decimals)[:1] if given is None else ():
+        cure = (
+            f"If it is, give {reading.spell('unit', 'day')}; if not, its unit, such as "
+            f"{reading.spell('unit', 's')}."
+        )
         raise times.column.refusal(row, f"may be a spreadsheet's number for a date. {cure}")
     return times
 
@@ -194,7 +184,7 @@ def _days(column: DataColumn, codes: NDArray[np.intp], dates: list[str]) -> Floa
 
 
 def _read_iso(column: DataColumn, sample: list[str]) -> Times | None:
-    """The usual form, which pandas reads many times faster than any other, once its zones are cut off."""
+    """The usual form, which pandas reads many times faster once its zones are cut off."""
     widths = {
         len(found["zone"] or "") if (found := _ISO.fullmatch(cell)) else -1 for cell in sample
     }
@@ -228,7 +218,7 @@ def _read_iso(column: DataColumn, sample: list[str]) -> Times | None:
 
 
 def _read_stamps(column: DataColumn) -> Times:
-    """Cells are cut into parts, and each different part is read once: a long log has few dates and zones."""
+    """Each different part of the cells is read once: a long log has few dates and zones."""
     rows, texts = column.distinct()
     texts = [
         "?" if text.isdigit() else text for text in texts
@@ -292,7 +282,10 @@ def _clock_seconds(clock: str) -> float:
 
 
 def _half_day_and_offset(rest: str) -> tuple[float, float]:
-    """What follows a clock time, in seconds: 0 for AM, and the zone. NaN is for absent, and infinity for unreadable."""
+    """What follows a clock time, in seconds: 0 for AM, and the zone.
+
+    NaN is for absent, and infinity for unreadable.
+    """
     found = _REST.fullmatch(rest.upper())
     if not found or (found[2] and found[2] not in _ZONES):
         return np.nan, np.inf

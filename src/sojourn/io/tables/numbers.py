@@ -8,8 +8,8 @@ import numpy as np
 import pandas
 from numpy.typing import NDArray
 
-from sojourn.io.dialect import decimal_marks
-from sojourn.io.tables import DataColumn
+from sojourn.io.tables.dialect import decimal_marks
+from sojourn.io.tables.table import DataColumn
 
 Floats = NDArray[np.float64]
 
@@ -18,7 +18,8 @@ _PLAIN_SIGNS = str.maketrans(
 )
 _NUMBER = {
     mark: re.compile(
-        rf"[-+]?([1-9]\d{{0,2}}([ {other}]\d{{3}})+|\d+|(?=[{mark}]\d))([{mark}]\d*)?([eE][-+]?\d+)?"
+        rf"[-+]?([1-9]\d{{0,2}}([ {other}]\d{{3}})+|\d+|(?=[{mark}]\d))"
+        rf"([{mark}]\d*)?([eE][-+]?\d+)?"
     )
     for mark, other in (".,", ",.")
 }
@@ -37,7 +38,8 @@ def read_numbers(column: DataColumn) -> Floats:
 
 def _converted(column: DataColumn, codes: NDArray[np.intp], texts: list[str]) -> Floats:
     mark = _decimal_mark(column, codes, texts)
-    # Swapping the marks lets pandas convert the usual cells, and leaves it unable to read the others.
+    # Swapping the marks lets pandas convert the usual cells, and leaves it unable to read the
+    # others.
     usual = texts if mark == "." else [text.replace(".", "_").replace(",", ".") for text in texts]
     values = np.array(
         pandas.to_numeric(np.array(usual, dtype=object), errors="coerce"), dtype=np.float64
@@ -55,10 +57,8 @@ def _decimal_mark(column: DataColumn, codes: NDArray[np.intp], texts: list[str])
     table = column.table
     if table.reading.decimal:
         return table.reading.decimal
-    marked = [index for index, text in enumerate(texts) if "," in text or "." in text][
-        :_EVIDENCE_CELLS
-    ]
-    cells = {index: texts[index].translate(_PLAIN_SIGNS) for index in marked}
+    marked = [index for index, text in enumerate(texts) if "," in text or "." in text]
+    cells = {index: texts[index].translate(_PLAIN_SIGNS) for index in marked[:_EVIDENCE_CELLS]}
     if marks := decimal_marks(cells.values()):
         return marks.most_common(1)[0][0]
     for index, cell in cells.items():
@@ -69,13 +69,14 @@ def _decimal_mark(column: DataColumn, codes: NDArray[np.intp], texts: list[str])
         mark = "," if "," in cell else "."
         if table.decimal and (table.decimal == mark or table.text.delimiter != ","):
             return table.decimal
-        # A semicolon goes with decimal commas. Elsewhere, a point is a decimal point unless something says otherwise.
+        # A semicolon goes with decimal commas. Elsewhere, a point is a decimal point unless
+        # something says otherwise.
         if (mark == ",") == (table.text.delimiter == ";"):
             return mark
         spell = table.reading.spell
         raise column.refusal(
             int(np.argmax(codes == index)),
-            f"may be {cell.replace(mark, '')} or a decimal. Give the decimal mark: {spell('decimal', '.')} or "
-            f"{spell('decimal', ',')}.",
+            f"may be {cell.replace(mark, '')} or a decimal. "
+            f"Give the decimal mark: {spell('decimal', '.')} or {spell('decimal', ',')}.",
         )
     return "."
