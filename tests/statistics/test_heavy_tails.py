@@ -7,7 +7,7 @@ import sojourn
 from sojourn import Network, Source, Station
 from sojourn.model.planning.validation import validate
 from sojourn.statistics.rare_events.heavy_tails import Tail
-from sojourn.studies.old_drawing import page_of
+from sojourn.studies.saved_results import page_of
 from support import command
 
 SEEDS = 25

@@ -5,7 +5,7 @@ import math
 import pytest
 
 import sojourn
-from sojourn.studies.old_drawing import page_of
+from sojourn.studies.saved_results import page_of
 from support import command, model
 
 SEEDS = 40

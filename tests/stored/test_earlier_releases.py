@@ -13,7 +13,7 @@ import pytest
 import sojourn
 from sojourn.render.page import Table, full_cell
 from sojourn.runner.experiment import Experiment
-from sojourn.studies.old_drawing import page_of
+from sojourn.studies.saved_results import page_of
 from support import command
 
 QUESTIONS = {

@@ -7,12 +7,8 @@ from inspect import Parameter, Signature
 from types import GenericAlias
 from typing import Annotated, Any
 
-import typer
-
 from sojourn.cli import options
 from sojourn.studies.common.request import Option
-
-ARGUMENTS = "model", "file"  # the kinds that are typed without a flag
 
 
 def _parameter(option: Option) -> Parameter:
@@ -20,15 +16,9 @@ def _parameter(option: Option) -> Parameter:
     if option.repeats or option.kind in ("changes", "axes"):
         shape = GenericAlias(list, shape)
     default = False if option.kind == "switch" else option.default
-    if option.kind in ARGUMENTS:
-        typed = typer.Argument(metavar=option.metavar, help=option.help)
-    else:
-        flags = option.flags or (f"--{option.name.replace('_', '-')}",)
-        limits: dict[str, Any] = {"min": option.least, "max": option.most}
-        typed = typer.Option(*flags, metavar=option.metavar or None, help=option.help, **limits)
-    if option.required or option.kind in ARGUMENTS:
+    if option.required or option.kind in options.ARGUMENTS:
         default = Parameter.empty
-    annotation: Any = Annotated[shape | None if default is None else shape, typed]
+    annotation: Any = Annotated[shape | None if default is None else shape, options.flag(option)]
     return Parameter(option.name, Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
 
 

@@ -5,25 +5,20 @@ from __future__ import annotations
 import gc
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Annotated
 
 import typer
 
-from sojourn.cli import author, convert, fit, report, studio, trace
+from sojourn.cli import author, convert, report, studio, trace
+from sojourn.cli.fit import FitCommand
 from sojourn.cli.output import abandon, prepare_streams
 from sojourn.cli.repeats import CommandWithoutRepeats
 from sojourn.cli.staff import StaffCommand
 from sojourn.cli.study import StudyCommand
 from sojourn.errors import SojournError, printable
-from sojourn.studies.compare.request import COMPARE
-from sojourn.studies.fit.request import FIT
-from sojourn.studies.optimize.request import OPTIMIZE
-from sojourn.studies.run.request import RUN
-from sojourn.studies.solve.request import SOLVE
-from sojourn.studies.staff.request import STAFF
-from sojourn.studies.sweep.request import SWEEP
+from sojourn.studies.catalog import STUDIES
 from sojourn.version import VERSION
 
 BAD_INPUT = 2
@@ -31,27 +26,24 @@ NO_ANSWER = 3
 INTERRUPTED = 130
 PIPE_CLOSED = 141
 
+_OWN_COMMANDS = {"staff": StaffCommand, "fit": FitCommand}  # the studies that write a model
+
 app = typer.Typer(
     add_completion=False,
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (
-    StudyCommand.of(RUN),
-    StudyCommand.of(SWEEP),
-    StudyCommand.of(COMPARE),
-    StudyCommand.of(OPTIMIZE),
-    StaffCommand.of(STAFF),
-    StudyCommand.of(SOLVE),
+_COMMANDS: list[Callable[..., None]] = [
+    *(_OWN_COMMANDS.get(name, StudyCommand).of(request) for name, request in STUDIES.items()),
     author.check,
     author.new,
     author.schema,
     trace.trace,
     convert.convert,
-    fit.FitCommand.of(FIT),
     report.report,
     studio.studio,
-):
+]
+for command in _COMMANDS:
     app.command(cls=CommandWithoutRepeats)(command)
 
 

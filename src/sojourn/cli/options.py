@@ -1,4 +1,4 @@
-"""The arguments and options that commands share."""
+"""The options that commands share, and how what is typed for them is read."""
 
 from __future__ import annotations
 
@@ -8,58 +8,30 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from sojourn.errors import InputError, KeyPath, shorten
+from sojourn.studies.common.request import MODEL, SEED, SET, UNTIL, Option
 
 if TYPE_CHECKING:
     from sojourn.model.network import Network
 
-Model = Annotated[str, typer.Argument(metavar="MODEL", help="The model file.", show_default=False)]
-Set = Annotated[
-    list[str] | None,
-    typer.Option(
-        "--set", metavar="NAME=VALUE", help="Change a parameter, or a path such as Tellers.servers."
-    ),
-]
-Seed = Annotated[
-    str | None,
-    typer.Option(metavar="N", help="Makes the run repeatable. Default: fresh, and shown."),
-]
-Replications = Annotated[
-    str | None,
-    typer.Option(
-        metavar="N", help="How many independent runs. Default: as many as the precision needs."
-    ),
-]
-Until = Annotated[str | None, typer.Option(metavar="T", help="When measuring ends.")]
-Warmup = Annotated[str | None, typer.Option(metavar="T", help="When measuring starts.")]
-Precision = Annotated[
-    str | None, typer.Option(metavar="P", help="Go on until intervals are this tight, such as 2%.")
-]
-Budget = Annotated[
-    str | None, typer.Option(metavar="EVENTS", help="The most events to spend on precision.")
-]
-Confidence = Annotated[
-    str | None, typer.Option(metavar="LEVEL", help="Of the intervals. Default: 95%.")
-]
-Jobs = Annotated[
-    int | None,
-    typer.Option(metavar="N", help="Processes to use. Default: all cores, when that pays."),
-]
-Scheduler = Annotated[
-    str | None, typer.Option(metavar="ADDRESS", help="Send the work to this Dask cluster.")
-]
-Out = Annotated[
-    str | None, typer.Option(metavar="DIR", help="Keep finished work here, and resume from it.")
-]
-Json = Annotated[bool, typer.Option("--json", help="Print one JSON object in place of the tables.")]
-Csv = Annotated[
-    str | None,
-    typer.Option(
-        "--csv", metavar="FILE", help="Also write the figures as tidy CSV. - is standard output."
-    ),
-]
-Force = Annotated[
-    bool, typer.Option("--force", help="Let an output replace any file but an input.")
-]
+ARGUMENTS = "model", "file"  # the kinds of option that are typed without a flag
+FORCE = Option("force", "switch", "", "Let an output replace any file but an input.")
+
+
+def flag(option: Option) -> Any:
+    """The option as Typer describes a parameter."""
+    if option.kind in ARGUMENTS:
+        return typer.Argument(metavar=option.metavar, help=option.help)
+    flags = option.flags or (f"--{option.name.replace('_', '-')}",)
+    limits: dict[str, Any] = {"min": option.least, "max": option.most}
+    return typer.Option(*flags, metavar=option.metavar or None, help=option.help, **limits)
+
+
+# For the commands that are not studies.
+Model = Annotated[str, flag(MODEL)]
+Set = Annotated[list[str] | None, flag(SET)]
+Seed = Annotated[str | None, flag(SEED)]
+Until = Annotated[str | None, flag(UNTIL)]
+Force = Annotated[bool, flag(FORCE)]
 
 
 def option_value(text: str) -> Any:

@@ -1,35 +1,17 @@
-"""`sojourn report`, and the `--report` option of the other commands."""
+"""`sojourn report`."""
 
 from __future__ import annotations
 
 import os
 from pathlib import Path
-from typing import Annotated, Any, TextIO
+from typing import Annotated
 
 import typer
 
 from sojourn.cli import options
 from sojourn.cli.output_files import announce, output_file
 from sojourn.formats.output_kinds import REPORT
-
-Report = Annotated[
-    str | None,
-    typer.Option("--report", metavar="FILE.html", help="Also write a report with charts."),
-]
-
-
-def report_path(path: str | None) -> str | None:
-    if path is not None:
-        from sojourn.render import require_html
-
-        require_html(path)
-    return path
-
-
-def write_report(data: Any, file: TextIO) -> None:
-    from sojourn.studies.old_drawing import report_html
-
-    file.write(report_html(data))
+from sojourn.render import require_html
 
 
 def report(
@@ -50,13 +32,13 @@ def report(
 ) -> None:
     """Draw a saved result as a report, without running it again."""
     from sojourn.model.network import Origin
-    from sojourn.studies.old_drawing import report_html
-    from sojourn.studies.saved_results import read_result
+    from sojourn.studies.saved_results import read_result, report_of
 
     data = read_result(Path(result))
-    path = report_path(output) or f"{os.path.splitext(result)[0]}.html"
+    path = f"{os.path.splitext(result)[0]}.html" if output is None else output
+    require_html(path)
     with Origin(result).locating():
-        page = report_html(data)
+        page = report_of(data)
     with output_file(path, REPORT, {"the result itself": [result]}, force) as file:
         file.write(page)
     announce(path)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from sojourn.cli.flags import keywords, with_flags
+from sojourn.cli.options import FORCE
 from sojourn.cli.output import ProgressBar, print_json
 from sojourn.cli.output_files import Inputs, model_files, output_files, screen
 from sojourn.formats.output_kinds import REPORT
@@ -19,7 +20,6 @@ if TYPE_CHECKING:
 JSON = Option("json", "switch", "", "Print one JSON object in place of the tables.")
 CSV = Option("csv", "text", "FILE", "Also write the figures as tidy CSV. - is standard output.")
 HTML = Option("report", "text", "FILE.html", "Also write a report with charts.")
-FORCE = Option("force", "switch", "", "Let an output replace any file but an input.")
 
 
 class ModelOutput(NamedTuple):
@@ -41,6 +41,7 @@ class StudyCommand:
         self.given = given  # every flag, as typed
         self.keywords = keywords(request.options, given)
         self.subject = self.keywords.pop(request.options[0].name)  # the model, models or file
+        self.paths: dict[Kind, str | None] = {}  # of the outputs
 
     @classmethod
     def of(cls, request: Request) -> Callable[..., None]:
@@ -75,7 +76,7 @@ class StudyCommand:
         given, table, model = self.given, self.request.table, self.model_output()
         if given["report"] is not None:
             require_html(given["report"])
-        self.paths: dict[Kind, str | None] = {REPORT: given["report"]}
+        self.paths = {REPORT: given["report"]}
         self.paths |= {table: given["csv"]} if table else {}
         self.paths |= {model.kind: model.path} if model else {}
         with output_files(

@@ -12,8 +12,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from sojourn.errors import printable, shorten
-
-Figure = Any  # an Estimate, once every page has moved
+from sojourn.statistics.digits import WithInterval
 
 BLUE, ORANGE, GREEN, RED, PURPLE, SKY = (
     "#0072b2",
@@ -76,14 +75,14 @@ class Chart:
 
     def figure(self, subject: str = "") -> Any:
         """As an object for a notebook, with `subject` as its subtitle."""
-        from plotly.graph_objects import Figure as PlotlyFigure
+        from plotly.graph_objects import Figure
 
         heading = {
             "title": {"text": label(self.title), "subtitle": {"text": label(subject)}},
             "margin": {"t": 100},
             "height": self.layout.get("height", 270) + 130,
         }
-        return PlotlyFigure(self.data, self.layout | heading | {"template": STYLE})
+        return Figure(self.data, self.layout | heading | {"template": STYLE})
 
 
 def label(text: str, most: int = 120) -> str:
@@ -119,7 +118,7 @@ def short(values: Sequence[float | None]) -> list[float | None]:
     return [None if each is None or math.isinf(each) else float(f"{each:.6g}") for each in values]
 
 
-def _is_bounded(figure: Figure) -> bool:
+def _is_bounded(figure: WithInterval) -> bool:
     return None not in short([figure.low, figure.high])
 
 
@@ -154,11 +153,11 @@ def bars(
 
 
 def banded(
-    name: str, x: Sequence[Any], figures: Sequence[Figure], index: int = 0, **style: Any
+    name: str, x: Sequence[Any], figures: Sequence[WithInterval], index: int = 0, **style: Any
 ) -> list[Trace]:
     """A line in its confidence band, which is broken wherever an interval is missing."""
     colour = COLOURS[index % len(COLOURS)]
-    stretches: list[list[tuple[Any, Figure]]] = [[]]
+    stretches: list[list[tuple[Any, WithInterval]]] = [[]]
     for place, figure in zip(x, figures, strict=True):
         if not _is_bounded(figure):
             stretches.append([])
@@ -185,17 +184,21 @@ def banded(
     return [band, middle | intervals(figures) | {"legendgroup": str(index)}]
 
 
-def intervals(figures: Sequence[Figure]) -> Trace:
+def intervals(figures: Sequence[WithInterval]) -> Trace:
     """The ends of each interval, for the table of a chart's numbers."""
     return {"customdata": [short([figure.low, figure.high]) for figure in figures]}
 
 
-def whiskers(figures: Sequence[Figure], colour: str = BLUE) -> dict[str, Any]:
+def _sides(figure: WithInterval) -> tuple[float, float]:
+    value, low, high = figure.value, figure.low, figure.high
+    if value is None or low is None or high is None or not _is_bounded(figure):
+        return 0.0, 0.0
+    return high - value, value - low
+
+
+def whiskers(figures: Sequence[WithInterval], colour: str = BLUE) -> dict[str, Any]:
     """A trace's error bars. A figure with no bounded interval gets none."""
-    sides = [
-        (f.high - f.value, f.value - f.low) if f.value is not None and _is_bounded(f) else (0, 0)
-        for f in figures
-    ]
+    sides = list(map(_sides, figures))
     return {
         "array": short([up for up, _ in sides]),
         "arrayminus": short([down for _, down in sides]),

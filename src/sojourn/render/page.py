@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from sojourn.render.charts import Chart
 from sojourn.statistics.digits import exact_figure, parts, with_interval
@@ -85,7 +85,9 @@ class Table:
         """The columns that this view shows."""
 
         def says(entry: Entry) -> bool:
-            return bool(getattr(entry, view) if isinstance(entry, Label) else entry)
+            if isinstance(entry, Label):
+                return bool(getattr(entry, view))
+            return bool(entry.text if isinstance(entry, Cell) and view == "brief" else entry)
 
         columns = range(len(self.headers))
         return [i for i in columns if i == 0 or any(says(row[i]) for row in self.rows)]
@@ -163,11 +165,6 @@ class Page:
 
     kind: str  # such as "Simulation report"
     title: str
-
-    def __init__(self, *old: Any, **named: Any) -> None:  # until every page has moved
-        names = "kind", "title", "answer", "findings", "sections", "tiles", "warnings"
-        for name, value in (dict(zip(names, old, strict=False)) | named).items():
-            setattr(self, name, value if name in names[:2] else lambda value=value: value)
 
     def brief(self) -> Iterable[BriefBlock]:
         """All that the terminal shows."""

@@ -1,70 +1,22 @@
-"""The few Rich pieces that every terminal view shares. All text goes in as `Text`, so none is read as markup."""
+"""Draws a page's brief view with Rich. All text goes in as `Text`, so none is read as markup."""
 
 from __future__ import annotations
 
 import io
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple, TextIO
 
-from rich import box
+import rich.table
+from rich.box import Box
 from rich.console import Console, RenderableType
 from rich.segment import Segment
-from rich.table import Table
 from rich.text import Text
 
 from sojourn.errors import printable
-from sojourn.render import page as neutral
+from sojourn.render.page import BriefBlock, Entry, Heading, Label, Listing, Page, Table, brief_text
 
 PROSE_WIDTH = 100
-_RULED = box.Box("    \n    \n ── \n    \n    \n    \n    \n    \n")
-
-
-def text(words: str, style: str = "") -> Text:
-    return Text(printable(words), style=style)
-
-
-def name(words: str, style: str = "") -> Text:
-    """Like `text`, but on one line whatever the user put in it."""
-    return text(words.replace("\n", "\\n"), style)
-
-
-def table(headers: Sequence[str], rows: Iterable[Sequence[str]], left: int = 1) -> Table:
-    """The first `left` columns hold words, and the rest figures. A column with nothing in it is left out."""
-    listed = list(rows)
-    used = [
-        index for index in range(len(headers)) if index < 1 or any(row[index] for row in listed)
-    ]
-    made = Table(
-        box=_RULED, show_edge=False, pad_edge=False, header_style="bold", border_style="dim"
-    )
-    for index in used:
-        made.add_column(
-            name(headers[index]), justify="left" if index < left else "right", overflow="fold"
-        )
-    for row in listed:
-        made.add_row(*(name(row[index]) for index in used))
-    return made
-
-
-def show(blocks: Iterable[RenderableType], file: TextIO) -> None:
-    """Prints blocks with a blank line between them. Tables are never squeezed to fit a file or a pipe."""
-    file.flush()  # Rich would do it, and would answer a closed pipe by exiting with its own status
-    console = Console(file=file, highlight=False, force_jupyter=False)
-    prose_width = min(console.width, PROSE_WIDTH) if console.is_terminal else PROSE_WIDTH
-    if not console.is_terminal:
-        console.width = 10_000
-    with console.capture() as captured:
-        for index, block in enumerate(blocks):
-            if index:
-                console.print()
-            console.print(block, width=prose_width if isinstance(block, Text) else None, crop=False)
-    file.write("".join(line.rstrip() + "\n" for line in captured.get().splitlines()))
-
-
-def rendered(blocks: Iterable[RenderableType]) -> str:
-    file = io.StringIO()
-    show(blocks, file)
-    return file.getvalue().rstrip("\n")
+_RULED = Box("    \n    \n ── \n    \n    \n    \n    \n    \n")
 
 
 class _Verbatim(NamedTuple):
@@ -76,33 +28,62 @@ class _Verbatim(NamedTuple):
         yield Segment(printable(self.lines) + "\n")
 
 
-def _drawn(block: neutral.BriefBlock) -> RenderableType | None:
-    if isinstance(block, neutral.Heading):
-        title = name(neutral.brief_text(block.title), "bold")
-        if block.partial:
-            title.append("  PARTIAL: interrupted", "bold red")
-        for line in block.lines:
-            title.append("\n").append(name(neutral.brief_text(line), "not bold"))
-        return title
-    if isinstance(block, neutral.Table):
-        rows = ([neutral.brief_text(cell) for cell in row] for row in block.rows)
-        made = table([neutral.brief_text(header) for header in block.headers], rows, block.left)
-        if isinstance(block.caption, neutral.Label) and block.caption.brief:
-            made.title, made.title_justify = name(block.caption.brief, "bold"), "left"
-        return made
-    if isinstance(block, neutral.Listing):
+def _one_line(entry: Entry, style: str = "") -> Text:
+    """Whatever the user put in a name."""
+    return Text(printable(brief_text(entry).replace("\n", "\\n")), style)
+
+
+def _heading(heading: Heading) -> Text:
+    made = _one_line(heading.title, "bold")
+    if heading.partial:
+        made.append("  PARTIAL: interrupted", "bold red")
+    for line in heading.lines:
+        made.append("\n").append(_one_line(line, "not bold"))
+    return made
+
+
+def _table(table: Table) -> rich.table.Table:
+    made = rich.table.Table(
+        box=_RULED, show_edge=False, pad_edge=False, header_style="bold", border_style="dim"
+    )
+    if isinstance(table.caption, Label) and table.caption.brief:
+        made.title, made.title_justify = _one_line(table.caption, "bold"), "left"
+    used = table.used("brief")
+    for index in used:
+        header = _one_line(table.headers[index])
+        made.add_column(header, justify="left" if index < table.left else "right", overflow="fold")
+    for row in table.rows:
+        made.add_row(*(_one_line(row[index]) for index in used))
+    return made
+
+
+def _drawn(block: BriefBlock) -> RenderableType:
+    if isinstance(block, Heading):
+        return _heading(block)
+    if isinstance(block, Table):
+        return _table(block)
+    if isinstance(block, Listing):
         return _Verbatim(block.text)
-    words = neutral.brief_text(block)
-    return text(words) if words else None
+    return Text(printable(brief_text(block)))
 
 
-def print_page(page: neutral.Page, file: TextIO) -> None:
-    """Prints the page's brief view."""
-    show((drawn for drawn in map(_drawn, page.brief()) if drawn is not None), file)
+def print_page(page: Page, file: TextIO) -> None:
+    """Prints the blocks with a blank line between them. No table is squeezed for a file or pipe."""
+    file.flush()  # Rich would do it, and would answer a closed pipe by exiting with its own status
+    console = Console(file=file, highlight=False, force_jupyter=False)
+    prose_width = min(console.width, PROSE_WIDTH) if console.is_terminal else PROSE_WIDTH
+    if not console.is_terminal:
+        console.width = 10_000
+    with console.capture() as captured:
+        for index, block in enumerate(filter(None, map(_drawn, page.brief()))):
+            if index:
+                console.print()
+            console.print(block, width=prose_width if isinstance(block, Text) else None, crop=False)
+    file.write("".join(line.rstrip() + "\n" for line in captured.get().splitlines()))
 
 
-def page_text(page: neutral.Page) -> str:
-    """The page's brief view, as `print(result)` shows it."""
+def page_text(page: Page) -> str:
+    """The same as text, as `print(result)` shows it."""
     file = io.StringIO()
     print_page(page, file)
     return file.getvalue().rstrip("\n")

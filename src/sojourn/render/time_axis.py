@@ -4,12 +4,29 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol
 
 from sojourn.render.charts import Trace, axis, label
+from sojourn.render.units import Units
 from sojourn.statistics.digits import figure
 
 MOST_CLOCK_TICKS = 7
+
+
+class Labelled(Protocol):
+    """An interval of any study."""
+
+    @property
+    def start(self) -> float:
+        """In the model's time."""
+
+    @property
+    def end(self) -> float:
+        """In the model's time."""
+
+    @property
+    def label(self) -> str:
+        """The time of day if the model has a clock, and otherwise the start."""
 
 
 @dataclass(frozen=True)
@@ -21,7 +38,7 @@ class TimeAxis:
     axis: dict[str, Any]
 
     @classmethod
-    def of(cls, intervals: Sequence[Any], units: Any) -> TimeAxis:
+    def of(cls, intervals: Sequence[Labelled], units: Units) -> TimeAxis:
         """Ticks are the intervals' labels if those are times of day, and otherwise numbers."""
         factor, unit = units.natural_time(intervals[-1].end)
         middles = [float(f"{(each.start + each.end) / 2 * factor:.9g}") for each in intervals]

@@ -15,6 +15,7 @@ from sojourn.model.timetable import long_run_mean
 from sojourn.statistics.histograms import Durations, chance_of_more, merged
 from sojourn.statistics.intervals import Estimate, allowing_for_stopping, as_estimates, bounds
 from sojourn.statistics.measuring.address import Address
+from sojourn.statistics.measuring.definition import Totals
 from sojourn.statistics.measuring.layout import (
     Column,
     Layout,
@@ -22,7 +23,7 @@ from sojourn.statistics.measuring.layout import (
     has_percentiles,
     percents_of,
 )
-from sojourn.statistics.measuring.metrics import METRICS, Totals, percentile_name
+from sojourn.statistics.measuring.metrics import METRICS, percentile_name
 from sojourn.statistics.measuring.subjects import Subject
 from sojourn.statistics.moments import Moments
 from sojourn.statistics.percentiles import is_cut_short as is_cut_short

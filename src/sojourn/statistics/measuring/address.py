@@ -6,7 +6,8 @@ import re
 from functools import lru_cache
 from typing import Any
 
-from sojourn.statistics.measuring.metrics import METRICS, Metric, Unit
+from sojourn.statistics.measuring.definition import Metric, Unit
+from sojourn.statistics.measuring.metrics import METRICS
 
 # A subject may hold dots, and so may a percentile, but a metric's name never does.
 _WRITTEN = re.compile(r"(?:(.+)\.)?([^\W\d]\w*?)(?:_p(\d+(?:\.\d+)?))?", re.DOTALL)

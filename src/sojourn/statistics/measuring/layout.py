@@ -13,10 +13,10 @@ from sojourn.errors import InputError
 from sojourn.model.distributions.base import Floats
 from sojourn.model.planning.validation import Plan
 from sojourn.statistics.measuring.address import Address
+from sojourn.statistics.measuring.definition import Totals
 from sojourn.statistics.measuring.metrics import (
     METRICS,
     STANDARD_PERCENTILES,
-    Totals,
     percentile_name,
 )
 from sojourn.statistics.measuring.scheduled_staff import Rosters

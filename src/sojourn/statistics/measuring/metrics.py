@@ -4,10 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from sojourn.statistics.measuring.definition import Amount, Shown
-from sojourn.statistics.measuring.definition import Metric as Metric
-from sojourn.statistics.measuring.definition import Totals as Totals
-from sojourn.statistics.measuring.definition import Unit as Unit
+from sojourn.statistics.measuring.definition import Amount, Metric, Shown, Unit
 
 STATION = frozenset({"source", "station", "copy", "class"})
 WHOLE_STATION = STATION - {"class"}
@@ -241,11 +238,6 @@ METRICS = {metric.name: metric for metric in _ENTRIES}
 def percentile_name(quantity: str, percent: float) -> str:
     """Such as wait_p95."""
     return f"{quantity}_p{percent:g}"
-
-
-def unit_of(metric: str) -> Unit:
-    """Percentiles have no entry of their own: they come from histograms, and are all times."""
-    return METRICS[metric].unit if metric in METRICS else "time"
 
 
 def unit_name(unit: Unit, time_unit: str | None) -> str:

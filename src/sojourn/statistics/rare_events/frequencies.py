@@ -17,7 +17,7 @@ from sojourn.model.planning.plan import NO_CLASS, Role, SourcePlan, StationPlan
 from sojourn.model.planning.validation import Plan
 from sojourn.model.timetable import area
 from sojourn.model.traits import Trait
-from sojourn.statistics.measuring.metrics import Totals
+from sojourn.statistics.measuring.definition import Totals
 from sojourn.statistics.rare_events.heavy_tails import outline
 
 OFTEN_ENOUGH = (

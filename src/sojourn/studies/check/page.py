@@ -10,7 +10,7 @@ from sojourn.model.planning.validation import Plan
 from sojourn.render.page import BriefBlock, Listing, Page, Table
 from sojourn.studies.common.description import description
 from sojourn.theory.loads.long_run import Load
-from sojourn.theory.loads.one_day import Opening, opening_loads
+from sojourn.theory.loads.one_day import LoadSummary, opening_loads
 from sojourn.theory.loads.ranges import Range
 
 
@@ -41,7 +41,7 @@ def _bottleneck(known: list[Load]) -> str:
     return f"Bottleneck: {names}. A run will tell."
 
 
-def _loads(opening: Opening) -> Iterator[BriefBlock]:
+def _loads(opening: LoadSummary) -> Iterator[BriefBlock]:
     found = opening.loads
     has_losses = any(own.offered.is_known and str(own.offered) != str(own.carried) for own in found)
     rows = [

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
 
 from sojourn.notes import Note
+from sojourn.statistics.intervals import Estimate
 from sojourn.statistics.measuring.address import Address
+from sojourn.studies.common.record import ModelCopy
 
 
-def loads(names: Iterable[str], estimates: Mapping[str, Any]) -> dict[str, float]:
+def loads(names: Iterable[str], estimates: Mapping[str, Estimate]) -> dict[str, float]:
     """The share of the time on duty spent serving or away.
 
     Time spent blocked doesn't count, since a station further on causes it.
@@ -30,7 +31,7 @@ class LoadRanking:
     """
 
     def __init__(
-        self, names: Sequence[str], estimates: Mapping[str, Any], notes: Iterable[Note] = ()
+        self, names: Sequence[str], estimates: Mapping[str, Estimate], notes: Iterable[Note] = ()
     ) -> None:
         self.loads = loads(names, estimates)
         self.overloaded = {note.subject for note in notes if note.is_overload}
@@ -40,12 +41,13 @@ class LoadRanking:
         self.bottleneck = next((name for name in self.names if self.loads.get(name)), None)
 
 
-def busiest(record: Any, estimates: Mapping[str, Any], notes: Iterable[Note] = ()) -> str | None:
+def busiest(
+    model: ModelCopy, estimates: Mapping[str, Estimate], notes: Iterable[Note] = ()
+) -> str | None:
     """The bottleneck of one point or scenario of a study, given its figures and its notes.
 
     None if the study kept only chosen metrics, since those may leave the busiest station out.
     """
-    model = getattr(record, "stored_model", record)
     stations = list(model.section("stations"))
     if not all(Address(name, "dropped") in estimates for name in stations):
         return None

@@ -36,7 +36,7 @@ class StudyPage(Page, Generic[R]):
         return (f"Note: {note}" for note in self.record.notes)
 
     def warnings(self) -> list[str]:
-        return [note for note in self.record.notes if getattr(note, "is_warning", True)]
+        return [note for note in self.record.notes if note.is_warning]
 
     def method_notes(self) -> list[str]:
         """The notes that say how the figures were got, and are no cause for a warning."""

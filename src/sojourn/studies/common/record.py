@@ -83,6 +83,7 @@ class Record(Noted):
     """
 
     kind: ClassVar[str]  # the command's name
+    by_kind: ClassVar[dict[str, type[Record]]] = {}  # those whose modules have been imported
 
     version: str = VERSION
     seed: Count | None = None  # None where nothing was simulated, or the user's generator was used
@@ -90,6 +91,11 @@ class Record(Noted):
     time_unit: str | None = None  # by default the model's
     partial: bool = False
     stored_model: Annotated[StoredModel, Field(alias="model")]
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        if "kind" in vars(cls):
+            Record.by_kind[cls.kind] = cls
 
     def __post_init__(self) -> None:
         model = self.stored_model

@@ -183,8 +183,7 @@ class Noted:
     @property
     def note_kinds(self) -> list[dict[str, str | None]]:
         """The `kind` and `subject` of each note."""
-        notes = (note if isinstance(note, Note) else Note(note) for note in self.notes)
-        return [{"kind": note.kind, "subject": note.subject} for note in notes]
+        return [{"kind": note.kind, "subject": note.subject} for note in self.notes]
 
     @model_validator(mode="before")
     @classmethod

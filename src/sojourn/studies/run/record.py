@@ -22,8 +22,7 @@ from sojourn.statistics.caveats import remarks
 from sojourn.statistics.estimation import Estimator
 from sojourn.statistics.intervals import Estimate
 from sojourn.statistics.measuring.layout import Column
-from sojourn.statistics.measuring.selection import UnknownMetricError
-from sojourn.statistics.measuring.selection import unknown_metric as unknown_metric
+from sojourn.statistics.measuring.selection import UnknownMetricError, unknown_metric
 from sojourn.studies.common.figures import FigureRecord, SubjectFacts, figure_frame
 from sojourn.studies.common.record import ModelCopy
 from sojourn.studies.common.stored import (

@@ -9,8 +9,6 @@ from sojourn.model.changes import changed
 from sojourn.model.network import Network
 from sojourn.model.planning.validation import require_network, validate
 from sojourn.statistics.intervals import Estimate
-from sojourn.statistics.measuring.address import Address
-from sojourn.statistics.measuring.selection import at
 from sojourn.studies.common.record import ModelCopy
 from sojourn.studies.solve.record import Solution, subjects_of
 from sojourn.theory.exact.solution import exact_values
@@ -24,15 +22,9 @@ def solve(model: Network, *, set: Mapping[str, Any] | None = None) -> Solution:
     """
     plan = validate(changed(require_network(model), set) if set else model)
     exact = exact_values(plan)
-    names = {name for figures in exact.figures.values() for name in figures}
-    metrics = {metric.name: metric for metric in filter(None, map(Address.parse, names))}
     return Solution(
         stored_model=ModelCopy(plan.network),
         method="; ".join(exact.methods),
         subjects=subjects_of(exact.kinds),
-        estimates={
-            at(subject, metrics[name]): Estimate(value, value, value)
-            for subject, figures in exact.figures.items()
-            for name, value in figures.items()
-        },
+        estimates={address: Estimate(v, v, v) for address, v in exact.values.items()},
     )

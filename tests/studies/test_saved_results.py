@@ -14,7 +14,7 @@ import pytest
 from reports import COMMANDS, MODEL, STEADY, made, on_one_core, write_log
 from sojourn import InputError
 from sojourn.render.page import Facts, Listing
-from sojourn.studies.old_drawing import page_of
+from sojourn.studies.saved_results import page_of
 from support import command
 
 
@@ -214,6 +214,8 @@ def test_an_edit_anywhere_gives_a_page_or_a_message(kind, edits=40):
             rng.choice([None, 0, -1, 1e99, 1e-300, "", "x", [], {}, True]),
         )
         with contextlib.suppress(InputError):
-            pages += bool(page_of(data).answer())
+            page = page_of(data)
+            shown = page.findings(), page.warnings(), page.tiles(), page.sections(), page.summary()
+            pages += bool(page.answer() and list(map(list, shown)))
         owner[key] = before
     assert 0 < pages < edits

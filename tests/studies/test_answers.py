@@ -5,7 +5,7 @@ import pytest
 from reports import BOLD, RED, SCRIPT, made
 from sojourn.formats.examples import example_text
 from sojourn.render.page import Gallery
-from sojourn.studies.old_drawing import page_of
+from sojourn.studies.saved_results import page_of
 from support import command
 
 
