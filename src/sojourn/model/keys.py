@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Callable, Mapping
+from functools import cache
 from numbers import Integral, Real
 from typing import Annotated, Any, NoReturn
 
@@ -214,19 +215,40 @@ class Keys(BaseModel):
 
     def written(self) -> dict[str, Any]:
         """The keys that were given, as plain data and expressions."""
-        fields = type(self).model_fields.items()
+        return {name: _written(value) for name, value in self.given().items()}
+
+    def given(self) -> dict[str, Any]:
+        """The keys that have a value other than their default, by their names in the file."""
         return {
-            field.alias or key: _written(getattr(self, key))
-            for key, field in fields
-            if self.is_given(key)
+            name: value
+            for name, attribute, default in self._defaults()
+            if (value := getattr(self, attribute)) is not None
+            and (default is None or value != default or self._is_kept(attribute))
         }
 
-    def is_given(self, key: str) -> bool:
-        """Whether it has a value other than its default."""
-        if (value := getattr(self, key)) is None:
-            return False
-        field = type(self).model_fields[key]
-        return not field.exclude and value != field.get_default(call_default_factory=True)
+    @classmethod
+    @cache
+    def _defaults(cls) -> list[tuple[str, str, Any]]:
+        return [
+            (field.alias or attribute, attribute, field.get_default(call_default_factory=True))
+            for attribute, field in cls.model_fields.items()
+            if not field.exclude
+        ]
+
+    @classmethod
+    @cache
+    def default_values(cls) -> dict[str, Any]:
+        """Of the keys that have a value even when they are left out."""
+        fields = cls.model_fields
+        return {
+            name: default
+            for name, attribute, default in cls._defaults()
+            if default is not None and not fields[attribute].is_required()
+        }
+
+    def _is_kept(self, attribute: str) -> bool:
+        """Whether the key counts as given although it has its default value."""
+        return False
 
     def __eq__(self, other: object) -> bool:
         return (

@@ -20,11 +20,9 @@ from sojourn.model.expressions.scope import Context, Scope
 from sojourn.model.key_groups import (
     Batch,
     Breakdown,
-    JobClass,
     Onward,
     Resumption,
     Server,
-    Step,
     Visit,
     empty_as_no_keys,
 )
@@ -39,20 +37,6 @@ from sojourn.model.keys import WeightedNames as Weighted
 from sojourn.model.planning.key_reader import Reader
 from sojourn.model.timetable import Timetable
 from sojourn.model.traits import Theory, Trait
-
-__all__ = [
-    "Batch",
-    "Breakdown",
-    "Connection",
-    "JobClass",
-    "Join",
-    "Node",
-    "Server",
-    "Source",
-    "Station",
-    "Step",
-    "Visit",
-]
 
 RUNS_OUT = "a source that runs out, which has no steady state"
 FORKS = "forks and joins"
@@ -367,9 +351,9 @@ class Station(Visit, Node):
     def section(cls) -> str:
         return "stations"
 
-    def is_given(self, key: str) -> bool:
+    def _is_kept(self, attribute: str) -> bool:
         # With a pool the default is no longer 1, so a 1 that was written must be kept.
-        return key in self.model_fields_set if key == "servers" else super().is_given(key)
+        return attribute == "servers" and attribute in self.model_fields_set
 
     @property
     def limit(self) -> None:

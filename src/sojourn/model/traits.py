@@ -8,6 +8,7 @@ anything, anywhere in the model.
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from enum import Flag, IntEnum, auto
 
 
@@ -35,6 +36,14 @@ class Trait(Flag):
     GIVES_UP = BALKS | ABANDONS
     LOSES = DROPS | GIVES_UP | REMOVES
     ANYTHING = (UNKNOWN << 1) - 1  # type: ignore[operator]
+
+
+def combined(traits: Iterable[Trait]) -> Trait:
+    """All of them. It is much quicker than `|` over many, and a large model has many."""
+    bits = 0
+    for each in traits:
+        bits |= each._value_
+    return Trait(bits)
 
 
 class Theory(IntEnum):

@@ -36,6 +36,6 @@ def require_stable_draws(plan: Plan, seed: int | str, indices: range) -> None:
     """With `once`, each replication is its own model, and one overloaded one spoils the mean."""
     randomness = Randomness(seed)
     for index in indices if plan.varying else ():
-        parts, draws = plan.realize(partial(randomness.dice, replication=index), index)
+        parts, draws = plan.realize(partial(randomness.draw_state, replication=index), index)
         values = listing(f"{draw.written} is {plain(draw.value, 3)}" for draw in draws)
         require_stable(plan, parts, f"when {values}, ")

@@ -42,10 +42,10 @@ class Resolved:
 
     def may(self, traits: Trait) -> bool:
         """Whether it has any of these traits. Only a False is certain."""
-        return bool(self.traits & traits)
+        return bool(self.traits._value_ & traits._value_)  # `&` on flags is slow
 
     def value(self, key: str) -> Any:
-        """The key's value as its kind reads it, or None if it was left out."""
+        """The key's value as its kind reads it, or None if it is left at its default."""
         return self.given[key].value if key in self.given else None
 
     def every_key(self) -> Iterator[GivenKey]:

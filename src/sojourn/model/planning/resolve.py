@@ -39,7 +39,7 @@ from sojourn.model.planning.plan import (
 )
 from sojourn.model.planning.refusals import check_station
 from sojourn.model.timetable import Timetable, most
-from sojourn.model.traits import Theory, Trait
+from sojourn.model.traits import Theory, Trait, combined
 from sojourn.model.value_kinds import CHOICES, check_batch_size  # noqa: F401
 
 Given = dict[str, GivenKey]
@@ -49,22 +49,22 @@ Record = TypeVar("Record")
 def read_keys(
     keys: Keys, read: Reader, only: type[Keys] | None = None, but: type[Keys] = Keys
 ) -> Given:
-    """A group's keys that have a value: all, `only` those of one class, or all `but` those."""
-    given, skipped = {}, declared(but)
-    for name, (attribute, key) in declared(only or type(keys)).items():
-        written = getattr(keys, attribute)
-        if written is not None and name not in skipped and key.kind.read is not None:
-            given[name] = _read_key(read, name, key, written, keys.is_given(attribute))
-    return given
+    """The keys that a group gives: all, `only` those of one class, or all `but` those."""
+    wanted, skipped = declared(only or type(keys)), declared(but)
+    return {
+        name: _read_key(read, name, wanted[name].key, written)
+        for name, written in keys.given().items()
+        if name in wanted and name not in skipped and wanted[name].key.kind.read is not None
+    }
 
 
-def _read_key(read: Reader, name: str, key: Key, written: Any, is_given: bool) -> GivenKey:
+def _read_key(read: Reader, name: str, key: Key, written: Any) -> GivenKey:
     kind, inner = key.kind, list[GivenKey]()
 
     def values_in(group: Keys, *place: str | int) -> dict[str, Any]:
         own = read_keys(group, read.at(name, *place))
         inner.extend(own.values())
-        return _values(own)
+        return group.default_values() | _values(own)
 
     if isinstance(written, Keys):
         written = values_in(written)
@@ -74,7 +74,7 @@ def _read_key(read: Reader, name: str, key: Key, written: Any, is_given: bool) -
         written = [values_in(group, place) for place, group in enumerate(written)]
     assert kind.read is not None
     value = kind.read(read.of(kind.measure) if kind.measure else read, written, name)
-    traits = key.traits(value) if is_given else Trait.NOTHING
+    traits = key.traits(value)
     is_modelled = key.is_known_to(Theory.LOADS) and Trait.UNKNOWN not in traits
     unmodelled = Trait.NOTHING if is_modelled else traits
     if _is_random(value):
@@ -193,14 +193,19 @@ class Resolver:
         return self._node(JoinPlan, node, own, visits)
 
     def _record(
-        self, record: type[Record], given: Given, beside: Iterable[Any] = (), **others: Any
+        self,
+        record: type[Record],
+        given: Given,
+        beside: Iterable[Any] = (),
+        defaults: Mapping[str, Any] | None = None,
+        **others: Any,
     ) -> Record:
         """It has the traits of its own keys, and of whatever is `beside` them."""
-        traits = unmodelled = self.everywhere
-        for each in (*given.values(), *beside):
-            traits, unmodelled = traits | each.traits, unmodelled | each.unmodelled
+        causes = (*given.values(), *beside)
+        traits = combined([self.everywhere, *(each.traits for each in causes)])
+        unmodelled = combined([self.everywhere, *(each.unmodelled for each in causes)])
         others |= {"given": given, "traits": traits, "unmodelled": unmodelled}
-        return _filled(record, _values(given), **others)  # type: ignore[no-any-return]
+        return _filled(record, {**(defaults or {}), **_values(given)}, **others)  # type: ignore[no-any-return]
 
     def _node(
         self,
@@ -212,7 +217,7 @@ class Resolver:
     ) -> Record:
         distinct = {id(visit): visit for visit in visits.values()}.values()
         others |= {"name": node.name, "path": node.path, "visits": visits}
-        return self._record(record, given, distinct, **others)
+        return self._record(record, given, distinct, node.default_values(), **others)
 
     def _station(self, station: Station, read: Reader) -> StationPlan:
         common = self._overriding(_leaving(read, (EXIT,), Choice()), station, read, Visit)
@@ -234,8 +239,8 @@ class Resolver:
         for role, given in overrides.items():
             visits[role] = self._record(VisitPlan, given, own.values())
         values = _values(own)
-        if "servers" not in station.model_fields_set and any(v.needs for v in visits.values()):
-            values["servers"] = math.inf
+        if "servers" not in values:
+            values["servers"] = math.inf if any(each.needs for each in visits.values()) else 1.0
         plan = self._node(
             StationPlan,
             station,
@@ -264,9 +269,9 @@ class Resolver:
         # A diverted job is not forked: it picks as the station's other jobs do, or at random.
         diverted = Choice() if choice.rule in ("all", "function") else choice
         for name, each in (own | {"to": given["to"]}).items():
-            if isinstance(each.value, Routing):
-                routing = replace(each.value, choice=choice if name == "to" else diverted)
-                given[name] = each._replace(value=routing)
+            wanted = choice if name == "to" else diverted
+            if isinstance(each.value, Routing) and each.value.choice != wanted:
+                given[name] = each._replace(value=replace(each.value, choice=wanted))
         return given
 
     def _leaves_no_choice(self, to: Routing) -> bool:

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from sojourn.engine.fields import FIELDS, Label
+from sojourn.engine.fields import FIELDS, MeterLabel
 from sojourn.model.distributions.base import Floats
 from sojourn.model.planning.plan import StationPlan
 from sojourn.model.planning.validation import Plan
@@ -19,7 +19,7 @@ PRESENT = FIELDS.index("present")
 class ScheduledStaff:
     """It has no timetables unless the run is divided into intervals and lasts until it empties."""
 
-    def __init__(self, plan: Plan, labels: list[Label]) -> None:
+    def __init__(self, plan: Plan, labels: list[MeterLabel]) -> None:
         self.horizon, self.meters = plan.horizon, len(labels)
         self.timetables: dict[int, Timetable] = {}  # by meter
         self._ended: dict[int, float] = {}

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from sojourn.engine.fields import Label
+from sojourn.engine.fields import MeterLabel
 from sojourn.model.keys import SYSTEM
 from sojourn.model.planning.plan import NO_CLASS, JoinPlan, NodePlan, StationPlan, TeamPlan
 from sojourn.model.planning.validation import Plan
@@ -69,7 +69,7 @@ class Meters:
 
 
 def subjects(
-    plan: Plan, labels: list[Label], injected: Collection[tuple[str, str]] = ()
+    plan: Plan, labels: list[MeterLabel], injected: Collection[tuple[str, str]] = ()
 ) -> dict[Subject, Meters]:
     """Every subject of the model, in the order of its tables.
 
@@ -94,7 +94,7 @@ class _Finder:
     def __init__(
         self,
         plan: Plan,
-        labels: list[Label],
+        labels: list[MeterLabel],
         rows: defaultdict[tuple[str, str], list[int]],
         injected: Collection[tuple[str, str]],
     ) -> None:

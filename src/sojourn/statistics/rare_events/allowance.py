@@ -11,7 +11,7 @@ from collections.abc import Callable, Collection
 from functools import cache, cached_property
 from typing import NamedTuple
 
-from sojourn.engine.window import COOL_DOWN_WINDOWS
+from sojourn.engine.kernel.runs.window import COOL_DOWN_WINDOWS
 from sojourn.model.distributions.base import Distribution
 from sojourn.model.keys import SYSTEM
 from sojourn.model.planning.graphs import reached
