@@ -10,27 +10,27 @@ from importlib.machinery import PathFinder, SourceFileLoader
 
 UNCLASSIFIED = 'mystery: Amount | None = key("Nobody has said what it does.")'
 FIELDS = {
-    "Network": [UNCLASSIFIED],
-    "RunSettings": [UNCLASSIFIED],
-    "JobClass": [UNCLASSIFIED],
-    "Source": [UNCLASSIFIED],
-    "Breakdown": [UNCLASSIFIED],
-    "Visit": [
-        UNCLASSIFIED,
-        'setup: Amount | None = key("Before service.", value_kinds.RANDOM_TIME, '
-        "does=Trait.SETS_PACE)",
-        'start_if: Amount | None = key("Else it waits.", does=Trait.HOLDS | Trait.READS_STATE)',
-        'timeout: Amount | None = key("A deadline.", value_kinds.LENGTH, does=Trait.REMOVES)',
-        'on_timeout: Targets | None = key("Where it goes.", value_kinds.diversion(Trait.REMOVES), '
-        "does=Trait.MOVES_JOBS)",
-        'split: Amount | None = key("Into parts.", value_kinds.count(), does=Trait.MOVES_JOBS)',
-        'cleaners: Weighted | None = key("Afterwards.", value_kinds.UNITS, does=Trait.HOLDS)',
-    ],
-    "Station": [
-        "bare: float | None = Field(None, description='Made without key().')",
-        'speed: Amount | None = key("Of work.", value_kinds.number(None), does=Trait.SETS_PACE)',
-        'colour: Name | None = key("In the diagram.", does=Trait.NOTHING)',
-    ],
+    "Network": UNCLASSIFIED,
+    "RunSettings": UNCLASSIFIED,
+    "JobClass": UNCLASSIFIED,
+    "Source": UNCLASSIFIED,
+    "Breakdown": UNCLASSIFIED,
+    "Visit": UNCLASSIFIED
+    + """
+new_setup: Amount | None = key("Before service.", value_kinds.RANDOM_TIME, does=Trait.SETS_PACE)
+new_start_if: Amount | None = key("Else it waits.", does=Trait.HOLDS | Trait.READS_STATE)
+new_timeout: Amount | None = key("A deadline.", value_kinds.LENGTH, does=Trait.REMOVES)
+new_on_timeout: Targets | None = key(
+    "Where it goes.", value_kinds.diversion(Trait.REMOVES), does=Trait.MOVES_JOBS
+)
+new_split: Amount | None = key("Into parts.", value_kinds.count(), does=Trait.MOVES_JOBS)
+cleaners: Weighted | None = key("Afterwards.", value_kinds.UNITS, does=Trait.HOLDS)
+""",
+    "Station": """
+bare: float | None = Field(None, description="Made without key().")
+new_speed: Amount | None = key("Of work.", value_kinds.number(None), does=Trait.SETS_PACE)
+colour: Name | None = key("In the diagram.", does=Trait.NOTHING)
+""",
 }
 MODULES = {f"sojourn.model.{name}" for name in ("key_groups", "nodes", "network", "settings")}
 
@@ -39,7 +39,7 @@ class Loader(SourceFileLoader):
     def get_code(self, name):
         tree = ast.parse(self.get_source(name))
         for group in (node for node in tree.body if isinstance(node, ast.ClassDef)):
-            group.body += ast.parse("\n".join(FIELDS.get(group.name, []))).body
+            group.body += ast.parse(FIELDS.get(group.name, "")).body
         return compile(tree, self.path, "exec")
 
 

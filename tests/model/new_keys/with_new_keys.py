@@ -37,7 +37,13 @@ UNCLASSIFIED = [
     {"In.mystery": 1},
     {"run.mystery": 1},
 ]
-CLASSIFIED = [{"B.setup": 1}, {"B.start_if": 1}, {"B.timeout": 1}, {"B.split": 2}, {"B.speed": 2}]
+CLASSIFIED = [
+    {"B.new_setup": 1},
+    {"B.new_start_if": 1},
+    {"B.new_timeout": 1},
+    {"B.new_split": 2},
+    {"B.new_speed": 2},
+]
 
 
 def line(changes):
@@ -81,7 +87,7 @@ def test_check_gives_no_load_and_no_bottleneck(tmp_path):
 
 
 @pytest.mark.parametrize("service", ["exponential(mean=2)", "pareto(shape=1.5, minimum=0.1)"])
-@pytest.mark.parametrize("changes", [*UNCLASSIFIED, {"A.speed": 4}], ids=str)
+@pytest.mark.parametrize("changes", [*UNCLASSIFIED, {"A.new_speed": 4}], ids=str)
 def test_steady_state_gets_no_verdict_from_theory(changes, service):
     with pytest.raises(sojourn.NoAnswerError):
         require_stable(validate(line({"A.service": service})))
@@ -126,7 +132,7 @@ def test_no_zero_is_called_certain():
     assert {name for name in certain_zeros("mystery: 1") if "_p" not in name} == set()
 
 
-@pytest.mark.parametrize("changes", [*CLASSIFIED, {"B.per_class.a.setup": 1}], ids=str)
+@pytest.mark.parametrize("changes", [*CLASSIFIED, {"B.per_class.a.new_setup": 1}], ids=str)
 def test_a_key_with_traits_costs_only_the_loads_that_it_can_reach(changes):
     assert known_loads(line(changes)) == pytest.approx({"A": 0.5, "Apart": 0.75})
 
@@ -140,7 +146,7 @@ FORK = {"A.to": ["B", "Side"], "A.choose": "all", "B.to": "J"}
     [
         (LINE, {"B.capacity": 5, "B.when_full": "block"}, {"Apart"}),
         (LINE, {"A.to": ["B", "Apart"], "A.choose": "shortest_queue"}, set()),
-        (LINE, {"B.timeout": 1, "B.on_timeout": "Apart"}, {"A"}),
+        (LINE, {"B.new_timeout": 1, "B.new_on_timeout": "Apart"}, {"A"}),
         (LINE, {"C.to": {"A": 0.1, "exit": 0.9}}, {"Apart"}),
         (POOL, {"B.uses": "P", "Apart.uses": "P", "Apart.servers": 1}, {"A"}),
         (POOL, {"B.cleaners": "P", "Apart.uses": "P", "Apart.servers": 1}, {"A"}),
@@ -149,38 +155,49 @@ FORK = {"A.to": ["B", "Side"], "A.choose": "all", "B.to": "J"}
     ],
 )
 def test_it_reaches_by_blocking_choice_diversion_loops_pools_and_joins(text, changes, known):
-    network = sojourn.changed(model(text), changes | {"B.speed": 2})
+    network = sojourn.changed(model(text), changes | {"B.new_speed": 2})
     assert set(known_loads(network)) == known
 
 
 def test_each_trait_opens_its_own_zeros_and_no_others():
     free = {"B.servers": math.inf}
     usual = features(line(free))
-    assert features(line(free | {"B.start_if": 1}))["B"] - usual["B"] == {"wait", "cut"}
-    timed = features(line(free | {"B.timeout": 1}))
+    assert features(line(free | {"B.new_start_if": 1}))["B"] - usual["B"] == {"wait", "cut"}
+    timed = features(line(free | {"B.new_timeout": 1}))
     assert timed["system"] - usual["system"] == {"loss"} and timed["A"] == usual["A"]
-    assert "loss" not in features(line({"B.timeout": 1, "B.on_timeout": "C"}))["system"]
+    assert "loss" not in features(line({"B.new_timeout": 1, "B.new_on_timeout": "C"}))["system"]
 
 
 def test_a_field_is_enough_to_read_override_draw_and_tick():
-    changes = {"B.setup": "uniform(1, 2)", "B.per_class.a.setup": "1/7", "B.timeout": "1/13"}
+    changes = {
+        "B.new_setup": "uniform(1, 2)",
+        "B.per_class.a.new_setup": "1/7",
+        "B.new_timeout": "1/13",
+    }
     plan = validate(line(changes))
     station = plan.parts.nodes["B"]
     visit = next(visit for role, visit in station.visits.items() if role.job_class == "a")
-    assert visit.value("setup").distribution.mean() == pytest.approx(1 / 7)
-    assert visit.value("timeout") == pytest.approx(1 / 13) and visit.value("split") is None
+    assert visit.value("new_setup").distribution.mean() == pytest.approx(1 / 7)
+    assert visit.value("new_timeout") == pytest.approx(1 / 13) and visit.value("new_split") is None
     assert visit.may(Trait.REMOVES) and not visit.may(Trait.HOLDS)
-    assert ("stations", "B", "setup") in {each.path for each in station.inputs()}
+    assert ("stations", "B", "new_setup") in {each.path for each in station.inputs()}
     assert ticks_per_unit(plan.parts, plan.horizon) % (7 * 13) == 0
-    with pytest.raises(sojourn.InputError, match=r"B\.timeout.*negative"):
-        validate(line({"B.timeout": -1}))
+    with pytest.raises(sojourn.InputError, match=r"B\.new_timeout.*negative"):
+        validate(line({"B.new_timeout": -1}))
 
 
 def test_a_field_is_enough_for_the_schema_the_forms_and_renaming():
     station = model_schema()["properties"]["stations"]["additionalProperties"]["properties"]
-    assert "allOf" in station["setup"] and "allOf" not in station["timeout"]
+    assert "allOf" in station["new_setup"] and "allOf" not in station["new_timeout"]
     kinds = {field["key"]: field["kind"] for field in declarations()["forms"]["Visit"]["fields"]}
-    assert (kinds["setup"], kinds["on_timeout"], kinds["timeout"]) == ("time", "names", "text")
-    document = Document("stations:\n  A: {per_class: {a: {on_timeout: B, cleaners: B}}}\n")
+    assert (kinds["new_setup"], kinds["new_on_timeout"], kinds["new_timeout"]) == (
+        "time",
+        "names",
+        "text",
+    )
+    document = Document("stations:\n  A: {per_class: {a: {new_on_timeout: B, cleaners: B}}}\n")
     rename_mentions(document, "node", "B", "Z")
-    assert document.data["stations"]["A"]["per_class"]["a"] == {"on_timeout": "Z", "cleaners": "B"}
+    assert document.data["stations"]["A"]["per_class"]["a"] == {
+        "new_on_timeout": "Z",
+        "cleaners": "B",
+    }
