@@ -69,7 +69,8 @@ class StaffingPage(DecisionPage[Staffing]):
             yield f"Wrote the model with this timetable to {record.written}."
 
     def answer(self) -> str:
-        return self._total(in_words=True)
+        total = self._total(in_words=True)
+        return f"The search was interrupted, with {total}." if self.record.partial else total
 
     def findings(self) -> Iterator[str]:
         yield from self._overtime()

@@ -11,21 +11,18 @@ from sojourn.statistics.measuring.address import Address
 from sojourn.studies.common.record import StoredModel
 from sojourn.studies.common.stored import Count, Estimates, Size, require_same_length
 from sojourn.studies.decisions.record import Decision, figure_columns
+from sojourn.studies.run.record import IntervalFigures
 
 if TYPE_CHECKING:
     import pandas
 
 
 @dataclass(frozen=True)
-class StaffedInterval:
-    """One interval of the timetable, on fresh days."""
+class StaffedInterval(IntervalFigures):
+    """One interval on fresh days: its arrivals, the figures required, and a few others."""
 
-    start: Size
-    end: Size
-    label: str
     servers: Count
     close: bool  # whether a required figure's confidence interval reaches past its target
-    estimates: Estimates  # the arrivals, the figures required, and a few that explain them
 
 
 @dataclass(frozen=True)

@@ -83,7 +83,7 @@ def _intervals(evaluator: Evaluator, rota: Rota) -> Iterator[StaffedInterval]:
     servers, figures = rota.servers.tolist(), _figures(evaluator, rota.evaluation)
     for index, (start, end, label) in enumerate(evaluator.day.periods):
         is_close = _is_close(evaluator, rota.evaluation, index)
-        yield StaffedInterval(start, end, label, servers[index], is_close, figures[index])
+        yield StaffedInterval(start, end, label, figures[index], servers[index], is_close)
 
 
 def _shifts(rota: Rota) -> Iterator[ShiftCount]:
