@@ -56,6 +56,7 @@ STYLE = {
         },
         "hoverlabel": {"namelength": -1},
         "bargap": 0.08,
+        "minreducedheight": 20,  # or a chart of one row has no room for its axis
         "xaxis": _AXIS
         | {"showgrid": False, "ticks": "outside", "tickcolor": PALE, "linecolor": PALE},
         "yaxis": _AXIS | {"ticks": "outside", "tickcolor": "white"},

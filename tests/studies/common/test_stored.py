@@ -16,7 +16,6 @@ from sojourn.studies.common.stored import (
     Keyed,
     Live,
     Noted,
-    Size,
     Written,
     as_data,
     from_data,
@@ -24,8 +23,8 @@ from sojourn.studies.common.stored import (
 
 
 class Span(NamedTuple):
-    start: Size
-    end: Size
+    start: float
+    end: float
 
 
 @dataclass(kw_only=True)
@@ -99,6 +98,7 @@ def test_named_tuples_keep_their_names_and_users_values_become_text():
         {"notes": ["One."], "note_kinds": []},
         {"notes": ["One."], "note_kinds": [{"kind": "gossip"}]},
         {"notes": [1]},
+        {"span": {"start": 0, "end": math.nan}},
     ],
 )
 def test_nonsense_is_refused(spoiled):

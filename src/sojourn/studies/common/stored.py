@@ -70,8 +70,20 @@ _UNREAD = Annotated[Any, BeforeValidator(_default)]
 Live = Annotated[
     T, GetPydanticSchema(lambda _, handler: handler.generate_schema(_UNREAD)), Field(exclude=True)
 ]
-# A NamedTuple that is written with its names, and not as a list.
-Keyed = Annotated[T, PlainSerializer(lambda named: named._asdict(), return_type=Any)]
+
+
+def _without_nonsense(named: tuple[Any, ...]) -> tuple[Any, ...]:
+    if not all(0 <= each < 1e100 for each in named if isinstance(each, int | float)):
+        raise ValueError("its numbers should be finite, and not negative")
+    return named
+
+
+# A NamedTuple of sizes and counts that is written with its names, and not as a list.
+Keyed = Annotated[
+    T,
+    AfterValidator(_without_nonsense),
+    PlainSerializer(lambda named: named._asdict(), return_type=Any),
+]
 
 
 def as_written(value: Any) -> Any:
