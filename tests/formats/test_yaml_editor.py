@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from robustness.fuzzing import fuzz
@@ -119,9 +120,10 @@ def test_a_comment_that_was_lined_up_stays_in_its_column():
     )
 
 
-def test_save_changes_only_the_lines_that_differ(tmp_path):
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+def test_save_changes_only_the_lines_that_differ(tmp_path, newline):
     text = SHOP.replace("    balk: [1: 0.5]\n", "")
-    (file := tmp_path / "shop.yaml").write_text(text)
+    (file := tmp_path / "shop.yaml").write_text(text, newline=newline)
     model = sojourn.load(file, check=False)
     model["Door"].to = {"Till": 0.6, "Desk": 0.4}
     model["Spare"].service = 4
@@ -137,6 +139,17 @@ def test_save_keeps_a_new_order_of_servers(tmp_path):
     model["Desk"].servers = {"Bo": {}, "Ann": {}}
     sojourn.save(model, file)
     assert "      Bo:\n      Ann:  # senior\n" in file.read_text()
+
+
+def test_save_does_not_replace_a_file_that_it_can_no_longer_edit(tmp_path):
+    (file := tmp_path / "desk.yaml").write_text("stations: {Desk: {service: 1}}\n")
+    model = sojourn.load(file, check=False)
+    file.write_text(halfway := "# a week's notes\nstations: {Desk: {service: 1, serv\n")
+    with pytest.raises(sojourn.InputError, match="overwrite=True"):
+        sojourn.save(model, file)
+    assert file.read_text() == halfway
+    sojourn.save(model, file, overwrite=True)
+    assert sojourn.load(file, check=False) == model
 
 
 def paths(data, path=()):

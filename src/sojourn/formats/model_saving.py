@@ -35,7 +35,9 @@ def save(model: Network, path: FilePath, *, overwrite: bool = False) -> None:
     folder = target.absolute().parent
     text = sealed(to_text(model, folder), WRITER)
     if _is_origin(model, target) and Output(target, SAVED_MODEL).would_destroy():
-        text, overwrite = edited_text(model, read_bytes(target, limits.MODEL_BYTES), folder), True
+        edited = _edited(model, read_bytes(target, limits.MODEL_BYTES), folder)
+        if edited is not None:  # or else the file's comments would be lost, which needs asking for
+            text, overwrite = edited, True
     with writing(path, SAVED_MODEL, overwrite) as file:
         file.write(text)
 
@@ -45,6 +47,10 @@ def edited_text(model: Network, source: bytes, folder: Path) -> str:
 
     It is written afresh if `source` is no model of Sojourn's, as when it is JMT's.
     """
+    return _edited(model, source, folder) or to_text(model, folder)
+
+
+def _edited(model: Network, source: bytes, folder: Path) -> str | None:
     afresh = to_text(model, folder)
     with suppress(InputError):
         document = Document(decoded(source))
@@ -52,7 +58,7 @@ def edited_text(model: Network, source: bytes, folder: Path) -> str:
         text = document.text()
         if to_text(from_text(text)) == to_text(from_text(afresh)):
             return text
-    return afresh
+    return None
 
 
 def _is_origin(model: Network, target: Path) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from contextlib import suppress
 from typing import Any
 
@@ -41,7 +42,7 @@ class Document:
     """
 
     def __init__(self, text: str) -> None:
-        self._source = text.replace("\r\n", "\n").removesuffix("\n") + "\n"
+        self._source = re.sub("\r\n?", "\n", text).removesuffix("\n") + "\n"
         data = parse_yaml(self._source)[0]
         if not isinstance(data, dict | None):
             raise InputError(
