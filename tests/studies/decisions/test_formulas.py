@@ -82,6 +82,8 @@ def test_a_requirement_has_its_metrics_on_the_left(text, figure, sign, target):
         ("(Desk.wait <= 2)", "one comparison"),
         ("2 * (Desk.wait <= 2)", "one comparison"),
         ("Night nurse.utilization <= 1", "Did you mean 'Night nurses.utilization'"),
+        ("Desk/An.utilization <= 1", "there is no metric"),
+        ("Bay 1/3.wait <= 1", "no metric 'Bay 1/3.wait'"),
         ("X-ray 2#1.wait_p95 <= 1", "no metric"),
         ("Desk.wait_p100 <= 1", "no metric"),
         ("Desk.wait <= (1", r"brackets don't match\.$"),

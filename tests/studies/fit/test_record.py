@@ -48,6 +48,10 @@ def test_a_fit_saved_by_the_first_release_keeps_every_key():
     assert {key: data[key] for key in stored} == stored
 
 
+def test_a_saved_fit_is_shown_in_whatever_unit_it_names(fit):
+    assert "Times are in shifts." in str(from_data(Fit, fit.data() | {"time_unit": "shifts"}))
+
+
 def test_a_fit_has_a_report_and_a_notebook_view(fit, tmp_path):
     fit.report(tmp_path / "fit.html")
     assert "Service time at api.gateway: Q-Q plot" in (tmp_path / "fit.html").read_text()

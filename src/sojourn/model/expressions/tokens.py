@@ -98,7 +98,9 @@ _ENDS = r"(?![\w.:(])"
 _SPACE = re.compile(r"(?:[ \t-\r\x1c-\x1e\x85\u2028\u2029]++|#.*+)*+")
 _KEYWORD = re.compile(rf"({_NAME})\s*+=(?![=<>])")
 _OWN_MEMBER = re.compile(rf"\.{_MEMBER}")
-_REFERENCE = re.compile(rf"{_NAME}(?:#\w++| ++(?!per\b)\w++)*+(?:\[[^\]]*+\])?(?:\.{_MEMBER})++")
+_REFERENCE = re.compile(
+    rf"{_NAME}(?:#\w++| ++(?!per\b)\w++(?:[-/]\w++)*+)*+(?:\[[^\]]*+\])?(?:\.{_MEMBER})++"
+)
 _OPERAND = re.compile(
     rf"(?P<time>{TIME_OF_DAY}){_ENDS}"
     rf"|(?P<duration>{DURATION}){_ENDS}"

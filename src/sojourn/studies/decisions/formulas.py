@@ -213,6 +213,11 @@ class Vocabulary:
         references = [node for node in tree.walk() if isinstance(node, Reference)]
         metrics = {str(node): self._column(node) for node in references if _is_metric(node)}
         paths = tuple(node.subject for node in references if not _is_metric(node))
+        # After the metrics, since a mistyped Desk/Ann.wait leaves a name before its reference.
+        for name in (node.name for node in tree.walk() if isinstance(node, Name)):
+            if name not in self._parameters and not unit_named(name):
+                cure = suggest(name, [*self._parameters, *self._dialect.paths, *METRICS])
+                raise InputError(f"'{shorten(name)}' is not a parameter or a metric. {cure}")
         return Formula(self._as_typed(typed), tree, metrics, paths)
 
     def _as_typed(self, typed: Sequence[Token]) -> str:
@@ -225,15 +230,10 @@ class Vocabulary:
         return " ".join(text.split())
 
     def _resolved(self, node: Expression) -> Expression:
-        """With each bare metric as a reference. A name that means nothing is refused."""
-        if not isinstance(node, Name):
-            return node.rebuilt(self._resolved)
-        if subject := self._subject_of(node.name):
+        """With each bare metric as a reference."""
+        if isinstance(node, Name) and (subject := self._subject_of(node.name)):
             return Reference(subject, node.name)
-        if node.name not in self._parameters and not unit_named(node.name):
-            cure = suggest(node.name, [*self._parameters, *self._dialect.paths, *METRICS])
-            raise InputError(f"'{shorten(node.name)}' is not a parameter or a metric. {cure}")
-        return node
+        return node.rebuilt(self._resolved)
 
     def _subject_of(self, name: str) -> str | None:
         """Whose metric a bare name is, if it is one."""

@@ -65,7 +65,7 @@ def _entry(depth: int, key: str, value: str, remark: str = "") -> Iterator[str]:
 
 def units_per_hour(unit: str | None) -> float | None:
     """The factor that turns a rate into one per hour, if the model has a unit."""
-    return None if unit is None else 3600 / SECONDS_IN[unit]
+    return 3600 / SECONDS_IN[unit] if unit is not None and unit in SECONDS_IN else None
 
 
 class _Writer:

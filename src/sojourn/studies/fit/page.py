@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -63,7 +63,7 @@ class FitPage(StudyPage[Fit]):
         yield from tables.distributions(fit)
         for time in self.times if len(fit.stations) <= tables.MOST_DETAILED else ():
             if time.owner in fit.stations and time.kind != "pause" and time.found.candidates[1:]:
-                yield tables.candidates(time, tables.CANDIDATES_SHOWN)
+                yield tables.best_candidates(time)
         yield from tables.stations(fit)
         yield from self._priorities()
         yield from tables.intervals(fit)
@@ -125,7 +125,7 @@ class FitPage(StudyPage[Fit]):
 
     def sections(self) -> list[Section]:
         fit = self.record
-        parts = {
+        parts: dict[str, Iterable[Block]] = {
             "Model and log": self._comparison(),
             "Distributions": self._distributions(),
             "Over time": self._over_time(),
@@ -135,7 +135,7 @@ class FitPage(StudyPage[Fit]):
         run = {"seed": fit.seed, "replications": fit.replications}
         command = [] if fit.options is None else ["fit", fit.log, *as_words(fit.options | run)]
         models = {FILE: ("The fitted model", fit.stored_model.data)}
-        return [*sections_of({**parts}), self.repeating(facts, command, models)]
+        return [*sections_of(parts), self.repeating(facts, command, models)]
 
     def _comparison(self) -> Iterator[Block]:
         if self.record.comparison:
@@ -154,7 +154,7 @@ class FitPage(StudyPage[Fit]):
             )
             yield Gallery("Show", list(map(self._plots, self.times)))
             yield from tables.distributions(self.record)
-            yield from (tables.candidates(time) for time in self.times if time.found.candidates)
+            yield tables.all_candidates(self.times)
 
     def _plots(self, time: FittedTime) -> View:
         found, plots = time.found, time.found.plots

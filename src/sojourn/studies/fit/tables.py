@@ -15,6 +15,7 @@ from sojourn.statistics.digits import MISSING, exact_figure, figure, parts
 from sojourn.statistics.measuring.address import Address
 from sojourn.studies.fit.model_text import units_per_hour
 from sojourn.studies.fit.record import (
+    CandidateFit,
     ClassFit,
     Compared,
     Fit,
@@ -66,6 +67,11 @@ def fitted_times(fit: Fit) -> Iterator[FittedTime]:
     yield from (FittedTime("gaps", name, own.gaps) for name, own in fit.sources.items() if own.gaps)
 
 
+def _headers(*words: str) -> list[Label]:
+    """In a report, they start with a capital."""
+    return [Label(each, each.capitalize()) for each in words]
+
+
 def left_out(fit: Fit) -> Iterator[Table]:
     """How many rows were not used, and why."""
     rows = [
@@ -77,7 +83,7 @@ def left_out(fit: Fit) -> Iterator[Table]:
         for entry in fit.left_out
     ]
     if rows:
-        yield Table("Rows left out", ["left out", "rows", "first on line"], rows)
+        yield Table("Rows left out", _headers("left out", "rows", "first on line"), rows)
 
 
 def arrivals(fit: Fit) -> Table:
@@ -94,7 +100,7 @@ def arrivals(fit: Fit) -> Table:
         ]
         for source in fit.sources.values()
     ]
-    headers = ["source", "pattern", "classes", "arrivals", label, "mean gap", "sd"]
+    headers = _headers("source", "pattern", "classes", "arrivals", label, "mean gap", "sd")
     return Table("Arrivals", headers, rows, left=3)
 
 
@@ -133,10 +139,12 @@ def distributions(fit: Fit) -> Iterator[Table]:
             spread = figure(found.mean, digits=5), figure(found.sd, digits=5)
             services.append([name, _chosen(found), f"{found.count:,}", *spread])
     if services:
-        headers = ["service", "distribution", "times", "mean", "sd"]
+        headers = _headers("service", "distribution", "times", "mean", "sd")
         yield Table("Service times", headers, services, left=2)
     if patiences:
-        headers = ["patience", "distribution", "gave up", "mean if exponential", "their wait"]
+        headers = _headers(
+            "patience", "distribution", "gave up", "mean if exponential", "their wait"
+        )
         yield Table("Patience", headers, patiences, left=2)
 
 
@@ -146,27 +154,35 @@ def _chosen(found: TimeFit | PatienceFit) -> str:
     return found.expression if len(found.expression) <= LONGEST_SHOWN else found.family
 
 
-def candidates(time: FittedTime, most: float = math.inf) -> Table:
-    """The best families that were tried for one time, and the one that was chosen."""
-    rows: list[list[Entry]] = [
-        [
-            Label(
-                each.expression, each.expression + " (chosen)" * (each.family == time.found.family)
-            ),
-            f"+{figure(each.bic, 0)}" if each.bic else "best",
-            f"{each.distance:.3f}",
-            "yes" if each.fits else "no",
-        ]
+def best_candidates(time: FittedTime) -> Table:
+    """For the terminal: the best families that were tried for one time, and the chosen one."""
+    rows = [
+        [each.expression, *_scores(each)]
         for rank, each in enumerate(time.found.candidates)
-        if rank < most or each.family == time.found.family
+        if rank < CANDIDATES_SHOWN or each.family == time.found.family
     ]
-    headers = [
-        Label(f"candidates for {time.kind} at {time.owner}", "Candidate"),
-        Label("BIC", "BIC above the best"),
-        Label("distance", "Largest gap in probability"),
-        Label("fits", "Fits"),
+    headers = [f"candidates for {time.kind} at {time.owner}", "BIC", "distance", "fits"]
+    return Table(time.title, headers, rows)
+
+
+def all_candidates(times: list[FittedTime]) -> Table:
+    """For the report: every family that was tried for any time."""
+    rows = [
+        [
+            time.title,
+            each.expression + " (chosen)" * (each.family == time.found.family),
+            *_scores(each),
+        ]
+        for time in times
+        for each in time.found.candidates
     ]
-    return Table(f"{time.title}: every candidate", headers, rows, folded=True)
+    headers = ["Time", "Candidate", "BIC above the best", "Largest gap in probability", "Fits"]
+    return Table("Every candidate", headers, rows, left=2, folded=True)
+
+
+def _scores(candidate: CandidateFit) -> list[str]:
+    bic = f"+{figure(candidate.bic, 0)}" if candidate.bic else "best"
+    return [bic, f"{candidate.distance:.3f}", "yes" if candidate.fits else "no"]
 
 
 def stations(fit: Fit) -> Iterator[Table]:
@@ -179,7 +195,7 @@ def stations(fit: Fit) -> Iterator[Table]:
             if route := _route(own.onward):
                 rows.append([f"{name}[{job_class}]", "", "", route])
     if rows:
-        yield Table("Stations", ["station", "servers", "from", "goes on to"], rows, left=4)
+        yield Table("Stations", _headers("station", "servers", "from", "goes on to"), rows, left=4)
 
 
 def _servers(station: StationFit) -> str:
