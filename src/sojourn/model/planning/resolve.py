@@ -13,7 +13,6 @@ from typing import Any, TypeVar
 
 from sojourn import limits
 from sojourn.model.declarations import Key, declared, written_keys
-from sojourn.model.disciplines import DISCIPLINES  # noqa: F401
 from sojourn.model.expressions.scope import Scope
 from sojourn.model.expressions.syntax import Text, expression
 from sojourn.model.key_groups import Onward, Step, Visit
@@ -40,7 +39,7 @@ from sojourn.model.planning.plan import (
 from sojourn.model.planning.refusals import check_station
 from sojourn.model.timetable import Timetable, most
 from sojourn.model.traits import Theory, Trait, combined
-from sojourn.model.value_kinds import CHOICES, check_batch_size  # noqa: F401
+from sojourn.model.value_kinds import check_batch_size
 
 Given = dict[str, GivenKey]
 Record = TypeVar("Record")
@@ -205,7 +204,8 @@ class Resolver:
         traits = combined([self.everywhere, *(each.traits for each in causes)])
         unmodelled = combined([self.everywhere, *(each.unmodelled for each in causes)])
         others |= {"given": given, "traits": traits, "unmodelled": unmodelled}
-        return _filled(record, {**(defaults or {}), **_values(given)}, **others)  # type: ignore[no-any-return]
+        filled: Record = _filled(record, {**(defaults or {}), **_values(given)}, **others)
+        return filled
 
     def _node(
         self,

@@ -30,14 +30,6 @@ class Exact:
     # Of each subject: source, station, class, copy, system, or entry for system[class].
     kinds: dict[str, str]
 
-    @property
-    def figures(self) -> dict[str, dict[str, float]]:
-        """By subject, then by metric."""
-        found: dict[str, dict[str, float]] = {name: {} for name in self.kinds}
-        for address, value in self.values.items():
-            found[address.subject][address.name] = value
-        return found
-
 
 def exact_values(plan: Plan, cheap: bool = False) -> Exact:
     """Every figure that theory gives exactly.

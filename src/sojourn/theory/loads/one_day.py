@@ -321,6 +321,3 @@ def _replayed(service: Input | JobFunction | None, jobs: float) -> Input | JobFu
     if isinstance(service, Input) and values is not None and math.isclose(values.size, jobs):
         return Input(service.path, Constant(float(values.mean())))
     return service
-
-
-Opening = LoadSummary

@@ -17,7 +17,7 @@ from sojourn.model.planning.validation import validate
 from sojourn.theory.exact.solution import exact_values
 from support import command
 
-FOLDER = Path(__file__).parents[1] / "cases"
+FOLDER = Path(__file__).parents[2] / "cases"
 CASES = {
     folder / name: expected
     for folder in sorted(FOLDER.iterdir())
