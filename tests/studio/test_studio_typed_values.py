@@ -19,7 +19,9 @@ def test_a_typed_value_is_kept_and_run(site):
     text = edited(MODEL, Set(do="set", path=("sources", "In", "until"), value="10:00", typed=True))
     assert 'until: "10:00"' in text
     assert parse_yaml(text)[0] == parse_yaml(MODEL.replace("until: 09:00", "until: 10:00"))[0]
-    assert site.ask("run", text=text)["result"]["baseline"]["estimates"]["Desk.wait"][0] == 16.25
+    assert (
+        site.ask("run", text=text)["result"]["baseline"]["estimates"]["Desk.wait"]["value"] == 16.25
+    )
 
 
 def test_a_preview_knows_units_the_clock_and_its_key(site):
