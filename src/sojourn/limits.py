@@ -6,6 +6,7 @@ MODEL_VALUES = 2_000_000  # counted with YAML aliases expanded
 EXPRESSION_CHARACTERS = 2_000_000
 EXPRESSION_NESTING = 100
 DISTRIBUTION_PARTS = 1_000  # counted with parameters expanded
+LIVE_TERMS = 10_000  # in one live expression, counted with parameters expanded
 LARGEST_NUMBER = 1e18
 NODES = 100_000  # counted with copies expanded
 VISIT_KINDS = 500_000  # nodes times (classes plus route steps)

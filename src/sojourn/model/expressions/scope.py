@@ -29,6 +29,7 @@ from sojourn.model.expressions.dimensions import (
     named_arguments,
 )
 from sojourn.model.expressions.functions import FUNCTIONS
+from sojourn.model.expressions.live.names import Readable
 from sojourn.model.expressions.values import Value, as_argument, checked, finite, numbers, operate
 
 MILLISECONDS = {"second": 1e3, "minute": 6e4, "hour": 3.6e6, "day": 8.64e7, "week": 6.048e8}
@@ -61,6 +62,7 @@ class Context:
     columns: dict[ColumnRequest, Floats] = field(default_factory=dict)
     root: Path | None = None
     header_units: dict[ColumnRequest, HeaderUnit] = field(default_factory=dict)
+    readable: Readable = field(default_factory=Readable)
 
     def column(self, request: ColumnRequest) -> Floats:
         """A data file's column in the model's unit. Each is read only once."""
