@@ -35,7 +35,7 @@ cdef extern from *:
 from libc.math cimport INFINITY
 from sojourn.engine.kernel.core.primitives cimport (
     Bins, Calendar, Heap, KernelEvent, LinkedList,
-    exponent_of, pointer_past, pointer_to, power_of_two, spacing_at,
+    exponent_of, pointer_past, pointer_to, power_of_two, prefetch, spacing_at,
 )
 """
 
@@ -122,7 +122,7 @@ def field_access(declarations: str) -> tuple[str, str]:
         copying += [f"        {target}.{field} = {source}.{field}" for field in fields]
         objects = "".join(f"{holder}.{field}, " for field in fields if fields[field])
         listing += [f"    elif kind == {kind}: return ({objects})"]
-    code = ["import cython", f"COMPILED_CLASSES = [{', '.join(classes)}]", *copying, *listing, ""]
+    code = [f"COMPILED_CLASSES = [{', '.join(classes)}]", *copying, *listing, ""]
     signatures = """
 cdef void copy_fields(Py_ssize_t kind, target, source) noexcept
 cdef tuple references_of(Py_ssize_t kind, holder)
@@ -138,7 +138,9 @@ def join_modules() -> Path:
     order = [name for name in TopologicalSorter(imports).static_order() if name in sources]
 
     def own_code(text: str) -> str:
-        return KERNEL_IMPORT.sub("", text).replace("from __future__ import annotations\n", "")
+        text = KERNEL_IMPORT.sub("", text).replace("from __future__ import annotations\n", "")
+        # Cython would check the type, which for a subclass means a search through its bases.
+        return re.sub(r"\bcast\(", "cython.cast(", text)
 
     code = "\n".join(own_code(sources[name]) for name in order)
     declarations = "\n".join(own_code(paths[name].read_text("utf-8")) for name in order)
@@ -152,7 +154,7 @@ def join_modules() -> Path:
             f"Compiled code would skip {name}.{method}. Declare it in the .pxd, as the class that it extends does."
         )
     access, signatures = field_access(declarations)
-    header = f"from __future__ import annotations\nMODULES = {order}\n"
+    header = f"from __future__ import annotations\nimport cython\nMODULES = {order}\n"
     write_if_changed(JOINED / "compiled.py", header + code + access)
     write_if_changed(JOINED / "compiled.pxd", PREAMBLE + declarations + signatures)
     return JOINED / "compiled.py"

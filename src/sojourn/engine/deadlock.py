@@ -132,7 +132,7 @@ class StuckJobs:
                 if self.held[place] >= place.capacity_for(job) > 0 and place is not job.terms.place:
                     yield place.name
         else:
-            lane = job.terms.place.lane_for(job)
+            lane = job.terms.place.lane_of(job)
             ahead = [(most_servers_ahead(team), self.held[team]) for team in lane.teams]
             if all(held >= most for most, held in ahead) and any(most for most, _ in ahead):
                 yield job.terms.place.name

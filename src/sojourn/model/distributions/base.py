@@ -6,6 +6,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -195,6 +196,11 @@ def pick(probabilities: Floats, dice: DrawState, count: int) -> NDArray[np.intp]
     )
 
 
+@cache
+def _gauss_legendre() -> tuple[Floats, Floats]:
+    return np.polynomial.legendre.leggauss(8)
+
+
 class Continuous(Distribution, ABC):
     """A distribution with a density.
 
@@ -228,7 +234,7 @@ class Continuous(Distribution, ABC):
         inside = breaks[(breaks > self.low) & (breaks < self.high)]
         edges = np.unique(np.concatenate([halves, 1 - halves[:44], self.survival(inside)]))
         edges = edges[(edges >= halves[-1]) & (edges <= 1 - halves[43])]
-        nodes, weights = np.polynomial.legendre.leggauss(8)
+        nodes, weights = _gauss_legendre()
         widths = np.diff(edges)[:, None]
         return self.beyond((edges[:-1, None] + widths * (nodes + 1) / 2).ravel()), (
             widths * weights / 2

@@ -19,7 +19,7 @@ from sojourn.statistics.measuring.metrics import (
     STANDARD_PERCENTILES,
     percentile_name,
 )
-from sojourn.statistics.measuring.scheduled_staff import Rosters
+from sojourn.statistics.measuring.scheduled_staff import ScheduledStaff
 from sojourn.statistics.measuring.subjects import Subject, subjects
 
 _GROUPS = {
@@ -106,7 +106,7 @@ class Layout:
             seen.add(subject.name)
         self.whole = MetricTable(self.subjects, by_interval=False)
         self.by_interval = MetricTable(self.subjects, by_interval=True)
-        self.rosters = Rosters(plan, labels)
+        self.rosters = ScheduledStaff(plan, labels)
         self._gathers = []
         for group in dict.fromkeys(_GROUPS.values()):
             # A subject with no meter in a group takes a row of zeros, which `totals` puts after the real ones.

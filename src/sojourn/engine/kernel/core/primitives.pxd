@@ -4,7 +4,15 @@ from libc.math cimport INFINITY, frexp, ldexp, nextafter
 from libc.string cimport memcpy
 
 cdef extern from *:
+    """
+    #if defined(__GNUC__)
+    #define SOJOURN_PREFETCH(address) __builtin_prefetch(address)
+    #else
+    #define SOJOURN_PREFETCH(address) ((void)0)
+    #endif
+    """
     bint unlikely(bint)
+    void SOJOURN_PREFETCH(void*)
 
 
 cdef inline size_t either(bint first, size_t a, size_t b) noexcept:
@@ -18,6 +26,10 @@ cdef inline double* pointer_to(double[::1] numbers) except NULL:
 
 cdef inline double* pointer_past(double* numbers, Py_ssize_t count) noexcept:
     return numbers + count
+
+
+cdef inline void prefetch(double* numbers, Py_ssize_t index) noexcept:
+    SOJOURN_PREFETCH(numbers + index)
 
 
 cdef inline int exponent_of(double value) noexcept:
@@ -71,9 +83,9 @@ cdef class Heap:
         return <KernelEvent>self.slots[position].event
 
     cdef inline void remove(self, KernelEvent event) noexcept:
-        if self.size == 1 and not self.vacant:
+        if event.position == self.size - 1 and not self.vacant:
             event.position = -1
-            self.size = 0
+            self.size -= 1
         else:
             self.extract(event)
 

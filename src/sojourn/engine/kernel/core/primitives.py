@@ -36,6 +36,10 @@ def pointer_past(numbers: Any, count: int) -> Any:
     return numbers[count:]
 
 
+def prefetch(numbers: Any, index: int) -> None:
+    """Compiled, it asks for a float that will be needed soon. The index may be past the end."""
+
+
 def exponent_of(value: float) -> int:
     """Of the smallest power of two above it."""
     return math.frexp(value)[1]

@@ -32,9 +32,9 @@ cdef class Scheduler:
     @cython.final
     cdef inline void wake(self, Task task, LinkedList tasks) noexcept
     @cython.final
-    cdef int postpone(self, Task task) except -1
+    cdef inline int postpone(self, Task task) except -1
     @cython.final
-    cdef bint jobs_may_come(self) noexcept
+    cdef inline bint jobs_may_come(self) noexcept
     @cython.final
     cdef inline bint is_quiet(self) noexcept
     cpdef double next_time(self) noexcept

@@ -12,6 +12,7 @@ from sojourn.engine.kernel.core.primitives import (
     pointer_past,
     pointer_to,
     power_of_two,
+    prefetch,
 )
 from sojourn.model.planning.key_reader import Input
 
@@ -82,6 +83,7 @@ class RandomStream:
         if self.position == self.usable and not self.refill():
             return -1.0
         self.position += 1
+        prefetch(self.block, self.position + 8)
         value: float = self.block[self.position - 1]
         return value
 

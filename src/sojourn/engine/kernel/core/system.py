@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import cast
+
 from sojourn.engine.kernel.core.jobs import ClassState, Destination, Job
 from sojourn.engine.kernel.core.primitives import LinkedList
 from sojourn.engine.kernel.core.scheduler import Scheduler
@@ -55,10 +57,7 @@ class SystemState(Scheduler):
         return job
 
     def new_job(self, class_index: int) -> Job:
-        if self.spare.size:
-            job: Job = self.spare.pop()
-        else:
-            job = self.make_job()
+        job = cast(Job, self.spare.pop()) if self.spare.size else self.make_job()
         job.alive = True
         job.awaited = False
         job.class_index = class_index

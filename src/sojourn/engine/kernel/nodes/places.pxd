@@ -25,7 +25,7 @@ cdef class ClassDraw:
     cdef RandomStream picker
     cdef Py_ssize_t only
 
-    cdef Py_ssize_t draw(self) except -1
+    cdef inline Py_ssize_t draw(self) except -1
 
 
 cdef class Place(Destination):
@@ -58,6 +58,7 @@ cdef class Place(Destination):
     cdef int withdraw(self, Job job) except -1
     cdef int complete(self, KernelEvent event) except -1
 
+    @cython.final
     @cython.locals(terms=Terms)
     cdef Terms terms_for(self, Job job)
     cdef int drop(self, Job job) except -1

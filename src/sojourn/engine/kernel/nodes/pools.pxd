@@ -15,7 +15,7 @@ cdef class Pool:
     cdef public object steps
     cdef readonly double free
 
-    cdef int change(self, double scheduled, double held) except -1
+    cdef inline int change(self, double scheduled, double held) except -1
     @cython.locals(held=Share, index=Py_ssize_t)
     cdef double release(self, list holdings, double units) except -1
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import cast
 
 from sojourn.engine.kernel.core.jobs import Destination, Job, Router
 from sojourn.engine.kernel.core.streams import RandomStream
@@ -15,7 +16,7 @@ class ByChance(Router):
         self.picker = picker
 
     def choose(self, job: Job) -> Destination:
-        router = self.routers[self.picker.pick()]
+        router = cast(Router, self.routers[self.picker.pick()])
         return router.target_for(job)
 
 
@@ -28,7 +29,7 @@ class ToTargetByChance(Router):
         self.picker = picker
 
     def choose(self, job: Job) -> Destination:
-        return self.targets[self.picker.pick()]
+        return cast(Destination, self.targets[self.picker.pick()])
 
 
 class AlongRoute(Router):
@@ -43,7 +44,7 @@ class AlongRoute(Router):
     def choose(self, job: Job) -> Destination:
         index = self.picker.pick() if len(self.steps) > 1 else 0
         job.step = self.steps[index]
-        router = self.routers[index]
+        router = cast(Router, self.routers[index])
         return router.target_for(job)
 
 

@@ -19,7 +19,7 @@ cdef class Matcher(StartPolicy):
     cdef int queue(self, Job job) except -1
     cdef bint accepts(self, Job job) except -1
     @cython.final
-    @cython.locals(lane=Lane, better=bint, found=bint)
+    @cython.locals(lane=Lane, better=bint, found=bint, index=Py_ssize_t)
     cdef bint find(self) except -1
     cdef bint could_start(self, Job job) except -1
     cdef int launch(self) except -1
@@ -36,10 +36,11 @@ cdef class Dispatcher(Task):
     cdef readonly list repaired
     cdef readonly bint waits
 
-    cdef int call(self) except -1
+    @cython.final
+    cdef inline int call(self) except -1
     @cython.locals(first=ServerState, server=ServerState, station=StationNode)
     cdef bint resumes_before(self, Job rival) except -1
-    @cython.locals(matcher=Matcher, best=Matcher, station=StationNode)
+    @cython.locals(matcher=Matcher, best=Matcher, station=StationNode, index=Py_ssize_t)
     cdef int run(self) except -1
 
 

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, cast
 
 from sojourn.engine.kernel.core.jobs import Job
 from sojourn.engine.kernel.core.primitives import INFINITY
 from sojourn.engine.kernel.core.scheduler import Scheduler, Task
 from sojourn.engine.kernel.core.streams import RandomStream
+from sojourn.engine.kernel.stations.lanes import Lane
 from sojourn.engine.kernel.stations.servers import ServerState, TeamState
 from sojourn.engine.kernel.stations.stations import StartPolicy, StationNode
 
@@ -50,7 +51,8 @@ class Matcher(StartPolicy):
     def find(self) -> bool:
         found = False
         best_rank = 0.0
-        for lane in self.station.lanes:
+        for index in range(len(self.station.lanes)):
+            lane = cast(Lane, self.station.lanes[index])
             if found and lane.priority > self.job.terms.priority:
                 break
             # Drawing only for a real start keeps the draws the same however often the queue is looked at.
@@ -74,7 +76,7 @@ class Matcher(StartPolicy):
 
     def start(self, job: Job) -> None:
         if job.lane.only_team is not None and not self.at_random and not self.station.between_turns:
-            self.station.start(job.lane.only_team.idle.at(0), job)
+            self.station.start(cast(ServerState, job.lane.only_team.idle.at(0)), job)
         else:
             self.station.start(self.pick_server(job.lane.teams), job)
 
@@ -126,7 +128,8 @@ class Dispatcher(Task):
     def run(self) -> None:
         while True:
             best = None
-            for matcher in self.matchers:
+            for index in range(len(self.matchers)):
+                matcher = cast(Matcher, self.matchers[index])
                 if (
                     matcher.station.waiting
                     and matcher.find()

@@ -18,8 +18,9 @@ cdef class Lane:
     cdef readonly Py_ssize_t size
 
     @cython.final
+    cdef inline bint can_start(self) except -1
     @cython.locals(team=TeamState)
-    cdef bint can_start(self) except -1
+    cdef bint has_idle_server(self) except -1
     cdef int push(self, Job job, long long ticket) except -1
     cdef int push_interrupted(self, Job job, long long ticket) except -1
     cdef Job head(self)

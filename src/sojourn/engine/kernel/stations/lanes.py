@@ -8,7 +8,7 @@ that could. Heads of different lanes compare by `rank`, and then by the `order` 
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 from sojourn.engine.kernel.core.jobs import Job
 from sojourn.engine.kernel.core.primitives import INFINITY, Heap, LinkedList
@@ -38,10 +38,12 @@ class Lane:
 
     def can_start(self) -> bool:
         """Whether a server and the units are free for one of its jobs."""
-        if self.needs is not None and not self.needs.is_available():
+        if not (self.has_idle_server() if self.only_team is None else self.only_team.idle.size > 0):
             return False
-        if self.only_team is not None:
-            return bool(self.only_team.idle.size)
+        return self.needs is None or self.needs.is_available()
+
+    def has_idle_server(self) -> bool:
+        """In any of the teams that can serve its jobs."""
         for team in self.teams:
             if team.idle.size:
                 return True
@@ -59,8 +61,7 @@ class Lane:
         self.restore(job)
 
     def head(self) -> Job:
-        job: Job = self.line.first()
-        return job
+        return cast(Job, self.line.first())
 
     def any_job(self) -> Job:
         return self.head()
@@ -78,8 +79,7 @@ class Lane:
 
     def pop_line(self) -> Job:
         self.size -= 1
-        job: Job = self.line.pop()
-        return job
+        return cast(Job, self.line.pop())
 
     def restore(self, job: Job) -> None:
         """Undoes the removal of the head."""
@@ -111,8 +111,7 @@ class Sorted(Lane):
         self.size += 1
 
     def head(self) -> Job:
-        job: Job = self.line.first() if self.line.size else self.heap.at(0)
-        return job
+        return cast(Job, self.line.first() if self.line.size else self.heap.at(0))
 
     def remove(self, job: Job) -> None:
         if job.position >= 0:
@@ -172,8 +171,7 @@ class RandomOrder(Sorted):
     def head(self) -> Job:
         if self.line.size:
             return Sorted.head(self)
-        job: Job = self.heap.at(self.uniforms.below(self.heap.size))
-        return job
+        return cast(Job, self.heap.at(self.uniforms.below(self.heap.size)))
 
     def any_job(self) -> Job:
         return Sorted.head(self)

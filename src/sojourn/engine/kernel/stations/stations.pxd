@@ -33,8 +33,8 @@ cdef class StationNode(Place):
     @cython.locals(server=ServerState)
     cdef int unblock(self, Job job) except -1
 
-    @cython.locals(lane=Lane)
-    cpdef Lane lane_for(self, Job job)
+    @cython.final
+    cdef inline Lane lane_for(self, Job job)
     @cython.final
     cdef inline int line_up(self, Job job) except -1
     @cython.final

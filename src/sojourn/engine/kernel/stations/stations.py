@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, cast
 
 from sojourn.engine.kernel.core.jobs import Job
 from sojourn.engine.kernel.core.primitives import INFINITY, KernelEvent
@@ -66,13 +66,17 @@ class StationNode(Place):
         return bool(self.policy.has_server_for(job))
 
     def lane_for(self, job: Job) -> Lane:
-        terms = job.terms
-        lane: Lane = terms.lane
+        """An interrupted job has its units already, and so may one that has come back."""
         if job.present and job.started:
-            lane = terms.batches_lane or terms.holders_lane
-        elif terms.acquire is not None and job.holds_its_units():
-            lane = terms.holders_lane
-        return lane
+            is_batch = job.terms.batches_lane is not None
+            return cast(Lane, job.terms.batches_lane if is_batch else job.terms.holders_lane)
+        if job.terms.acquire is not None and job.holds_its_units():
+            return cast(Lane, job.terms.holders_lane)
+        return cast(Lane, job.terms.lane)
+
+    def lane_of(self, job: Job) -> Lane:
+        """`lane_for`, for code that is not compiled."""
+        return self.lane_for(job)
 
     def arrive(self, job: Job) -> None:
         if job.terms.balk is None or self.joins_at_once(job):
@@ -81,7 +85,7 @@ class StationNode(Place):
             if self.only_team is None:
                 self.policy.greet(job)
             elif self.only_team.idle.size:
-                self.start(self.only_team.idle.at(0), job)
+                self.start(cast(ServerState, self.only_team.idle.at(0)), job)
             else:
                 self.line_up(job)
 
