@@ -1,7 +1,7 @@
 """Compiles the engine. Any failure here fails the install: there is no slow fallback.
 
-The modules that have a .pxd are joined into one before Cython sees them. A call between separate extensions goes
-through a pointer, and the hot path is made of small calls.
+The modules that have a .pxd are joined into one before Cython sees them. A call between separate
+extensions goes through a pointer, and the hot path is made of small calls.
 """
 
 import ast
@@ -139,7 +139,6 @@ def join_modules() -> Path:
 
     def own_code(text: str) -> str:
         text = KERNEL_IMPORT.sub("", text).replace("from __future__ import annotations\n", "")
-        # Cython would check the type, which for a subclass means a search through its bases.
         return re.sub(r"\bcast\(", "cython.cast(", text)
 
     code = "\n".join(own_code(sources[name]) for name in order)
@@ -151,7 +150,8 @@ def join_modules() -> Path:
         )
     for name, method in undeclared_overrides(code, declarations):
         sys.exit(
-            f"Compiled code would skip {name}.{method}. Declare it in the .pxd, as the class that it extends does."
+            f"Compiled code would skip {name}.{method}. "
+            "Declare it in the .pxd, as the class that it extends does."
         )
     access, signatures = field_access(declarations)
     header = f"from __future__ import annotations\nimport cython\nMODULES = {order}\n"

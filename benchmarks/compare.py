@@ -1,7 +1,8 @@
-"""Compares Sojourn with SimPy, Ciw and, if it is installed, cimba, and prints the figures as Markdown.
+"""Compares Sojourn with SimPy, Ciw and, if it is installed, cimba. Prints Markdown.
 
-Every tool's answer is checked against theory, and a wrong one ends the run with status 1. A missed target is shown in
-the table and does not change the status. The peers come with: pip install ".[bench]" cimba
+Every tool's answer is checked against theory, and a wrong one ends the run with status 1. A missed
+target is shown in the table and does not change the status. The peers come with: pip install
+".[bench]" cimba
 """
 
 import argparse
@@ -57,7 +58,8 @@ def compare(names: list[str], effort: measures.Effort) -> list[str]:
         tables.append(report.further_table(rows))
     if effort == measures.QUICK:
         notes.append(
-            "A quick run: the targets are set for the full run's lengths, so these figures are only a check."
+            "A quick run: the targets are set for the full run's lengths, so these figures are "
+            "only a check."
         )
     return [*tables, *notes, report.setting(list(tools))]
 

@@ -2,8 +2,9 @@
 
 Usage: python benchmarks/fit_speed.py [ROWS]
 
-Both are CPU time in this process, the least of three tries, with the libraries already imported. The simulation that
-`fit` compares with the log is left out. pandas is told the separator and decimal mark, and parses no dates.
+Both are CPU time in this process, the least of three tries, with the libraries already imported.
+The simulation that `fit` compares with the log is left out. pandas is told the separator and
+decimal mark, and parses no dates.
 """
 
 import heapq
@@ -23,7 +24,10 @@ TRIES = 3
 
 
 def calls(rows):
-    """A call centre with a daily rhythm, three classes and impatient callers. Times are in seconds."""
+    """A call centre with a daily rhythm, three classes and impatient callers.
+
+    Times are in seconds.
+    """
     rng = np.random.default_rng(1)
     offered = np.cumsum(rng.exponential(9, 2 * rows))
     arrival = offered[rng.random(2 * rows) < 0.7 + 0.3 * np.sin(offered * 2 * np.pi / 86400)][:rows]
@@ -75,7 +79,8 @@ def least_time(work, *arguments, **options):
 
 def main(rows=1_000_000):
     print(
-        f"{rows:,} rows; {platform.machine()}, Python {platform.python_version()}, pandas {pandas.__version__}"
+        f"{rows:,} rows; {platform.machine()}, Python {platform.python_version()}, pandas "
+        f"{pandas.__version__}"
     )
     print(f"{'log':28}{'pandas':>8}{'fit':>8}{'ratio':>7}")
     with tempfile.TemporaryDirectory() as folder:

@@ -1,4 +1,4 @@
-"""How the time to load and check a model grows with its stations, for each shape that large models take."""
+"""How the time to load and check a model grows with its stations, for each common shape."""
 
 import contextlib
 import gc
@@ -109,7 +109,6 @@ def _growth(name: str, shape: Callable[[int], str], effort: Effort) -> Row:
 
 
 def loading(effort: Effort) -> list[Row]:
-    seconds_to_check(
-        ring(500)
-    )  # imports are not timed, and this is large enough to need the sparse solver's
+    # Imports are not timed, and this is large enough to need the sparse solver's.
+    seconds_to_check(ring(500))
     return [_growth(name, shape, effort) for name, shape in SHAPES.items()]

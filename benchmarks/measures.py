@@ -1,7 +1,7 @@
 """How each row of the benchmark is measured.
 
-Noise from the rest of the machine only ever slows a run, so each time is the best of a few. The things compared take
-turns, so that a noisy minute falls on them all.
+Noise from the rest of the machine only ever slows a run, so each time is the best of a few. The
+things compared take turns, so that a noisy minute falls on them all.
 """
 
 import gc
@@ -113,7 +113,8 @@ def two_cores(effort: Effort) -> list[Row]:
     return [Row(title, f"{two:.1f} s against {one:.1f} s", one / two, 1.6)]
 
 
-# A child's peak starts at its parent's size, so the parent must be a small process and not this one.
+# A child's peak starts at its parent's size, so the parent must be a small process and not this
+# one.
 PEAK_OF_CHILD = """
 import resource, subprocess, sys
 subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)

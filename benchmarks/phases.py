@@ -1,4 +1,7 @@
-"""Where a run's time goes, by timing its phases from outside the engine. Prints a Markdown table."""
+"""Where a run's time goes, by timing its phases from outside the engine.
+
+Prints a Markdown table.
+"""
 
 import time
 from collections import Counter

@@ -34,7 +34,10 @@ def visits_per_replication(name: str) -> float:
 
 
 def example(name: str, address: str, truth: float, visits: int, seed: int) -> Run:
-    """With its own length, and as many replications as make up the visits. The warm-up counts, since it is run."""
+    """With its own length, and as many replications as make up the visits.
+
+    The warm-up counts, since it is run.
+    """
     network, replications = (
         sojourn.example(name),
         max(round(visits / visits_per_replication(name)), 2),
@@ -52,7 +55,10 @@ production_line = partial(example, "production-line", "Cut.jobs", 1)
 
 
 def many_servers(servers: int, preempt: str | None, visits: int, seed: int) -> Run:
-    """At load 0.99. With pre-emption the load is 1.1 and the less urgent half can give up, so a queue stands."""
+    """At load 0.99.
+
+    With pre-emption the load is 1.1 and the less urgent half can give up, so a queue stands.
+    """
     rate = servers * (1.1 if preempt else 0.99)
     classes = {"urgent": JobClass(priority=1), "other": JobClass(priority=2)} if preempt else {}
     network = Network(classes=classes)

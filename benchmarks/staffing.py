@@ -1,4 +1,4 @@
-"""Times `staff` on a day of 48 intervals and about 5,000 calls against Ciw, and checks its timetable on fresh days.
+"""Times `staff` against Ciw on a day of about 5,000 calls, and checks its timetable on fresh days.
 
 python benchmarks/staffing.py [--seed 1]
 """
@@ -69,12 +69,11 @@ def levels(servers, days, seed, confidence=0.95):
 
 
 def after_removals(servers, seed):
-    """For each interval, the worst service level in it or beside it when it has one server fewer."""
+    """For each interval, the worst service level in or beside it with one server fewer."""
     for first in range(APART):
         fewer = [count - (interval % APART == first) for interval, count in enumerate(servers)]
-        found = levels(
-            fewer, REMOVAL_DAYS, seed, 1 - 0.05 / INTERVALS
-        )  # 95% for all the removals together
+        # 95% for all the removals together.
+        found = levels(fewer, REMOVAL_DAYS, seed, 1 - 0.05 / INTERVALS)
         for interval in range(first, INTERVALS, APART):
             yield min(
                 found[max(interval - 1, 0) : interval + 2], key=lambda estimate: estimate.value
@@ -94,11 +93,13 @@ def main():
     calls = sum(ciw_day(staffing.servers, each) for each in range(CIW_DAYS)) / CIW_DAYS
     theirs = (time.process_time() - started) / CIW_DAYS * 1000
     print(
-        f"{staffing.hours:.1f} server-hours, from {staffing.days_simulated:,} days in all: {staffing.servers}"
+        f"{staffing.hours:.1f} server-hours, from {staffing.days_simulated:,} days in all: "
+        f"{staffing.servers}"
     )
     print(f"staff: {ours:.0f} CPU seconds, {ours / theirs:.2f} of Ciw's time for 1,000 days")
     print(
-        f"Ciw {ciw.__version__}: {theirs:.0f} CPU seconds, from {CIW_DAYS} days of {calls:,.0f} calls",
+        f"Ciw {ciw.__version__}: {theirs:.0f} CPU seconds, from {CIW_DAYS} days of {calls:,.0f} "
+        "calls",
         flush=True,
     )
 
@@ -111,8 +112,10 @@ def main():
         sum(each.low >= LEVEL for each in removals),
     )
     print(
-        f"one server fewer, on {REMOVAL_DAYS:,} fresh days: {below} of {INTERVALS} miss the target, "
-        f"{INTERVALS - below - spare} are within sampling error of it, and {spare} still clearly meet it; "
+        f"one server fewer, on {REMOVAL_DAYS:,} fresh days: "
+        f"{below} of {INTERVALS} miss the target, "
+        f"{INTERVALS - below - spare} are within sampling error of it, and {spare} still clearly "
+        "meet it; "
         f"the best is {max(each.value for each in removals):.2%}"
     )
     return ours >= theirs or lowest < LEVEL - MOST_SHORT or spare > 0

@@ -1,4 +1,7 @@
-"""The workloads in cimba, on one thread. It compiles a model class on first use, which the warm-up run absorbs."""
+"""The workloads in cimba, on one thread.
+
+It compiles a model class on first use, which the warm-up run absorbs.
+"""
 
 import cimba as cb
 import workloads as w

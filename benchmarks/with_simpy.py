@@ -1,4 +1,4 @@
-"""The workloads in SimPy, the fast way: a process per server, a Store of arrival times, and two running sums."""
+"""The workloads in SimPy, the fast way: a process per server, a Store, and two running sums."""
 
 import itertools
 import math
@@ -74,7 +74,7 @@ def ring(visits, seed):
 
 
 def call_centre(visits, seed):
-    """A caller must be able to leave the queue, so here each is a process that asks for a Resource."""
+    """A caller must be able to leave the queue, so each is a process that asks for a Resource."""
     env, tally = simpy.Environment(), Tally()
     agents = simpy.Resource(env, w.CALL_AGENTS)
     timeout, exponential, hang_up_rate = (
@@ -117,7 +117,10 @@ def replications(visits, seed):
 
 
 def bank(replications, seed):
-    """The `bank` example. Its servers differ and the first who is idle is taken, so a client asks a store for one."""
+    """The `bank` example.
+
+    Its servers differ and the first who is idle is taken, so a client asks a store for one.
+    """
     tally, exponential = Tally(), random.Random(seed).expovariate
 
     def client(env, idle, rates):

@@ -87,6 +87,9 @@ def bank(replications: int, seed: int) -> Run:
 
 
 def steady_state(precision: str, seed: int) -> Run:
-    """The visits include the pilot and the warm-ups. A job is three events: it is sent, arrives and departs."""
+    """The visits include the pilot and the warm-ups.
+
+    A job is three events: it is sent, arrives and departs.
+    """
     result = sojourn.run(mm1_model(), precision=precision, seed=seed, jobs=1)
     return Run(result.events / 3, result["Queue.response"].value)

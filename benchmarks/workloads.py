@@ -55,7 +55,8 @@ class Workload:
         answer = sum(run.answer * run.visits for run in runs) / visits
         if not abs(answer / self.truth - 1) <= self.tolerance(visits):
             raise WrongAnswerError(
-                f"{self.title}: {tool} gives a {self.quantity} of {answer:.4g}, but theory gives {self.truth:.4g}"
+                f"{self.title}: {tool} gives a {self.quantity} of {answer:.4g}, but theory gives "
+                f"{self.truth:.4g}"
                 f" and chance explains only {self.tolerance(visits):.1%}."
             )
         return Run(visits, answer)

@@ -1,4 +1,7 @@
-"""The benchmark's models still run, and its check against theory can fail. Nothing here is timed."""
+"""The benchmark's models still run, and its check against theory can fail.
+
+Nothing here is timed.
+"""
 
 import math
 from importlib import import_module
@@ -26,7 +29,8 @@ def test_a_wrong_answer_is_refused(workloads, answer):
 
 
 def test_erlang_a_where_it_has_a_closed_form(workloads):
-    # With patience as long as service the number present is Poisson, so at rate 1 the mean queue is 1/e.
+    # With patience as long as service the number present is Poisson, so at rate 1 the mean queue is
+    # 1/e.
     assert workloads.erlang_a_abandonment(rate=1, servers=1, patience=1) == pytest.approx(
         1 / math.e
     )

@@ -81,7 +81,8 @@ def test_each_family_has_the_range_and_tails_that_scipy_gives(family):
         assert (own.low, own.high) == pytest.approx(law.support())
         assert own.beyond(chances) == pytest.approx(law.isf(chances))
         assert own.survival(law.isf(chances)) == pytest.approx(chances)
-        # Far out, a tail that falls as a power shows that power, and any other seems to have a large one.
+        # Far out, a tail that falls as a power shows that power, and any other seems to have a
+        # large one.
         near, far = own.beyond(np.array([1e-50, 1e-100]))
         power = 1 / max(math.log(far / near) / math.log(1e50), 1e-9)
         assert min(own.tail_index, 20) == pytest.approx(min(power, 20))

@@ -1,7 +1,7 @@
 """How hard these tests try.
 
-A quick, fixed share runs by default. SOJOURN_FUZZ=50 tries fifty times as many inputs, and different ones each time.
-Any value above 1 also runs the cases that take seconds each.
+A quick, fixed share runs by default. SOJOURN_FUZZ=50 tries fifty times as many inputs, and
+different ones each time. Any value above 1 also runs the cases that take seconds each.
 """
 
 import os

@@ -1,4 +1,7 @@
-"""Users' functions that go wrong by accident. `test_callbacks.py` runs these in a process of their own."""
+"""Users' functions that go wrong by accident.
+
+`test_callbacks.py` runs these in a process of their own.
+"""
 
 import contextlib
 import copy

@@ -1,4 +1,4 @@
-"""The engine is compiled with no bounds checks, so the trials of users' functions run where a crash can be seen."""
+"""The engine has no bounds checks, so users' functions are tried where a crash can be seen."""
 
 from pathlib import Path
 

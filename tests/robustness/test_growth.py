@@ -1,4 +1,7 @@
-"""Checking a model takes the same work for each further station. The work is counted in lines of Sojourn run."""
+"""Checking a model takes the same work for each further station.
+
+The work is counted in lines of Sojourn run.
+"""
 
 import math
 import sys

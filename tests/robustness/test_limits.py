@@ -1,4 +1,7 @@
-"""The real command, under caps on memory and CPU: at each limit it works, and past it one message says why not."""
+"""The real command, under caps on memory and CPU.
+
+At each limit it works, and past it one message says why not.
+"""
 
 import os
 from pathlib import Path
@@ -68,7 +71,8 @@ def class_pairs(pairs):
 def all_to_all(stations, classes):
     mix = ", ".join(f"c{n}: {1 / classes}" for n in range(classes))
     targets = ", ".join(f"S{n}" for n in range(stations))
-    head = f"classes:\n{lines('  c{n}:', classes)}sources:\n  In: {{rate: 1, to: Desk, class: &mix {{{mix}}}}}\n"
+    source = f"sources:\n  In: {{rate: 1, to: Desk, class: &mix {{{mix}}}}}\n"
+    head = f"classes:\n{lines('  c{n}:', classes)}{source}"
     desk = f"stations:\n  Desk: &desk {{service: 1, becomes: *mix, to: [{targets}]}}\n"
     return head + desk + lines("  S{n}: *desk", stations)
 
@@ -96,7 +100,8 @@ def sparse(name, size):
     os.truncate(name, size)
 
 
-# A limit's name, the model for a size, the command, the words of the refusal, and a size far past the limit.
+# A limit's name, the model for a size, the command, the words of the refusal, and a size far past
+# the limit.
 SIZED = [
     (
         "MODEL_BYTES",

@@ -20,21 +20,21 @@ from sojourn.errors import NoAnswerError, listing, plain
 
 
 def most_servers_ahead(team: TeamState) -> float:
+    """The most that the team will ever have on duty from now on."""
     if team.roster is not None:
         return float(team.roster.steps.most_ahead())
     return math.inf if team.unlimited else len(team.servers)
 
 
 def most_units_ahead(pool: Pool) -> float:
-    return (
-        pool.free + pool.staffing.busy.count
-        if pool.steps is None
-        else float(pool.steps.most_ahead())
-    )
+    """The most that the pool will ever have from now on."""
+    if pool.steps is None:
+        return pool.free + pool.staffing.busy.count
+    return float(pool.steps.most_ahead())
 
 
 def may_resume(place: Place) -> bool:
-    """With no job event pending: whether a shift, a repair or a return could still start a job that waits here."""
+    """With no job event pending: whether a shift, repair or return could start a job here."""
     if isinstance(place, SharedStation):
         return (
             place.waiting > 0 and place.roster is not None and place.roster.steps.most_ahead() > 0
@@ -78,7 +78,7 @@ def _startable(lane: Lane) -> float:
 
 
 class StuckJobs:
-    """Finds the largest set of jobs that wait only for places, servers and units which jobs in that set hold."""
+    """The largest set of jobs that wait only for places, servers and units which that set holds."""
 
     def __init__(self, system: SystemState, places: list[Place]) -> None:
         self.stuck: dict[Job, None] = dict.fromkeys(
@@ -114,9 +114,8 @@ class StuckJobs:
         server = job.server
         if server is not None:
             self.held[server] += sign
-            if self.held[server] == (
-                sign > 0
-            ):  # the first job of a batch to be counted, or the last to be freed
+            # The first job of a batch to be counted, or the last to be freed.
+            if self.held[server] == (sign > 0):
                 self.held[server.team] += sign
                 shares += [] if server.units is None else server.units.shares
         for share in shares:
@@ -164,6 +163,7 @@ def _batch(job: Job | None) -> Iterator[Job]:
 def check_for_deadlock(
     system: SystemState, places: list[Place], pools: list[Pool], scale: float
 ) -> None:
+    """Raises an error that says who waits for what, if any jobs are stuck for good."""
     blocked = any(place.unblocker is not None and place.unblocker.blocked.size for place in places)
     if not blocked and not (
         any(pool.staffing.busy.count for pool in pools) and any(p.waiting for p in places)

@@ -39,7 +39,3 @@ class MeterLabel(NamedTuple):
     name: str  # of the node or pool, as written in the model
     copy: str  # the copy's own name, where there are copies
     part: str | None = None  # the class of an account, or the named server of a staffing
-
-
-# Until their users have moved.
-Label = MeterLabel

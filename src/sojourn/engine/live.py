@@ -18,6 +18,8 @@ from sojourn.model.network import UnknownNodeError
 
 @dataclass(frozen=True)
 class JobView:
+    """A job as the user's functions see it. Times are in the model's unit."""
+
     number: int
     job_class: str | None
     entered: float  # when it entered the system
@@ -42,6 +44,7 @@ class NodeView:
 
     @property
     def name(self) -> str:
+        """As in the model. A copy's ends in its number, as in Desk#2."""
         return self._name
 
     @property
@@ -51,10 +54,12 @@ class NodeView:
 
     @property
     def waiting(self) -> int:
+        """Jobs in the queue, interrupted ones too."""
         return sum(place.waiting - place.undecided for place in self._places)
 
     @property
     def has_waiting(self) -> bool:
+        """Whether any job is in the queue."""
         return self.waiting > 0
 
     @property
@@ -69,16 +74,17 @@ class NodeView:
 
     def _servers(self, state: str) -> float:
         count = float(sum(getattr(staffing, state).count for staffing in self._staffings))
-        return (
-            int(count) if count.is_integer() else count
-        )  # under processor sharing a server can be split
+        # Under processor sharing a server can be split.
+        return int(count) if count.is_integer() else count
 
     @property
     def busy(self) -> float:
+        """Servers that are serving. Under processor sharing it may be a fraction."""
         return self._servers("busy")
 
     @property
     def blocked(self) -> float:
+        """Servers that hold a job which can't move on."""
         return self._servers("blocked")
 
     @property
@@ -98,26 +104,32 @@ class NodeView:
 
     @property
     def departures(self) -> int:
+        """Served jobs that have left, since time 0."""
         return int(sum(account.departures for account in self._accounts))
 
     @property
     def dropped(self) -> int:
+        """Jobs that found it full, since time 0."""
         return self._count("dropped")
 
     @property
     def balked(self) -> int:
+        """Jobs that have refused to join, since time 0."""
         return self._count("balked")
 
     @property
     def abandoned(self) -> int:
+        """Jobs that have given up waiting, since time 0."""
         return self._count("abandoned")
 
     @property
     def jobs_max(self) -> int:
+        """The most jobs present at once since time 0, in any one copy."""
         return max(max(place.census.peak, place.census.earlier_peak) for place in self._places)
 
     @property
     def busy_time(self) -> float:
+        """The servers' time spent serving, added up since time 0."""
         now = self._network._ticks
         return (
             sum(staffing.read(now, False).busy for staffing in self._staffings)
@@ -126,6 +138,7 @@ class NodeView:
 
     @property
     def last_event_time(self) -> float:
+        """When a job last came or went."""
         return max(place.census.last_change for place in self._places) / self._network._scale
 
 
@@ -150,6 +163,7 @@ class NetworkView(Mapping[str, NodeView]):
 
     @property
     def now(self) -> float:
+        """The clock, in the model's time unit."""
         return self._ticks / self._scale
 
     @property
@@ -157,6 +171,7 @@ class NetworkView(Mapping[str, NodeView]):
         return max(self._system.now, self._paused_at)
 
     def free_units(self, pool: str) -> int:
+        """How many of a pool's units are on duty and not held."""
         if pool not in self._pools:
             raise UnknownNodeError(
                 f"there is no pool '{shorten(str(pool))}'. {suggest(str(pool), self._pools)}"

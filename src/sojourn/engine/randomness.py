@@ -56,8 +56,6 @@ class Randomness:
         }
         return DrawState(generator)
 
-    dice = draw_state  # until its users have moved
-
     def side_by_side(self, name: str, indices: list[int]) -> DrawState:
         """The same for several replications at once, each in a column of whatever is drawn."""
         if indices != self._latest[0]:

@@ -21,6 +21,8 @@ from sojourn.engine.kernel.stations.stations import Return
 
 
 class EventKind(StrEnum):
+    """What an `Event` is. Each equals its name in lower case."""
+
     ARRIVAL = "arrival"
     DEPARTURE = "departure"
     AVAILABLE = "available"  # a server returns from its time away
@@ -51,7 +53,10 @@ class Event:
 
 @dataclass(frozen=True)
 class Happening:
-    """One thing that an event brought about. The reference lists the kinds, and what `detail` holds for each."""
+    """One thing that an event brought about.
+
+    The reference lists the kinds, and what `detail` holds for each.
+    """
 
     time: float
     kind: str
@@ -63,6 +68,8 @@ class Happening:
 
 
 def describe(event: Any, system: SystemState, scale: float) -> Event:
+    """One of the kernel's pending events, as the user sees it."""
+
     def of_job(kind: EventKind, node: str, job: Job, server: ServerState | None = None) -> Event:
         # A job gets its number when it leaves its source.
         label = None if isinstance(job.terms.place, SourceNode) else job_label(job)
@@ -109,7 +116,10 @@ def describe(event: Any, system: SystemState, scale: float) -> Event:
 
 
 class Recorder:
-    """What the engine calls at each happening. A source's own workings are left out, apart from blocking."""
+    """What the engine calls at each happening.
+
+    A source's own workings are left out, apart from blocking.
+    """
 
     def __init__(
         self, system: SystemState, scale: float, watch: Callable[[Happening], None]
@@ -132,11 +142,9 @@ class Recorder:
                 Happening(self.system.now / self.scale, kind, node, None, None, name, detail)
             )
         while job is not None:
-            job_class = (
-                job.terms.job_class
-                if job.present or kind == "leave"
-                else self.system.classes[job.class_index]
-            )
+            job_class = self.system.classes[job.class_index]
+            if job.present or kind == "leave":  # it may have become another class already
+                job_class = job.terms.job_class
             self.watch(
                 Happening(
                     self.system.now / self.scale,

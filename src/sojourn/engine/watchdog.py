@@ -20,6 +20,8 @@ MANY_RESTARTS = 100  # of one job in one visit
 
 
 class Watchdog:
+    """The event loop's slow questions, and the errors that answer them."""
+
     def __init__(
         self, system: SystemState, places: list[Place], pools: list[Pool], scale: float
     ) -> None:
@@ -32,17 +34,19 @@ class Watchdog:
         self.progress, self.progress_moved = 0.0, 0
 
     def jobs_may_resume(self) -> bool:
+        """Whether a shift, a repair or a return could yet start a waiting job."""
         return any(map(may_resume, self.places))
 
     def check_for_deadlock(self) -> None:
+        """Raises if any jobs can never move again."""
         check_for_deadlock(self.system, self.places, self.pools, self.scale)
 
     def check(self, progress: float, jobless_events: int) -> None:
+        """Called every so many events. It raises if the run is stuck, or is getting nowhere."""
         now, events = self.system.now, self.system.events
         if events >= self.next_deadlock_check:
-            self.next_deadlock_check = (
-                2 * events
-            )  # a deadlock lasts, so looking seldom loses nothing
+            # A deadlock lasts, so looking seldom loses nothing.
+            self.next_deadlock_check = 2 * events
             self.check_for_deadlock()
         if now != self.clock:
             self.clock, self.clock_moved = now, events
@@ -60,7 +64,7 @@ class Watchdog:
             self.check_for_restarts()
 
     def check_for_restarts(self, arrived_by: float = math.inf) -> None:
-        """For when the run has gone on for so long that a job which is still restarting may be given up."""
+        """For a run so long that a job which is still restarting may be given up."""
         jobs = (
             job
             for job in self.system.jobs
@@ -70,20 +74,25 @@ class Watchdog:
         if job is not None and job.target is None and job.times_restarted() >= MANY_RESTARTS:
             needs = f", of {plain(job.work / self.scale)}," if job.work > 0 else ""
             raise NoAnswerError(
-                f"a job at {job.terms.place.name} never finishes: its service{needs} has been interrupted and had to "
-                f"restart {job.times_restarted():,} times by time {plain(self.system.now / self.scale)}. "
+                f"a job at {job.terms.place.name} never finishes: "
+                f"its service{needs} has been interrupted and had to "
+                f"restart {job.times_restarted():,} times by time "
+                f"{plain(self.system.now / self.scale)}. "
                 "Let interrupted jobs resume, or leave them longer between interruptions."
             )
 
     def standstill(self) -> NoAnswerError:
+        """The error for a run that gets no nearer its end, unless it has a clearer cause."""
         self.check_for_deadlock()
         self.check_for_restarts()
         crowded = listing(
             [place.name for place in self.places if place.census.count] or ["the stations"]
         )
         return NoAnswerError(
-            f"the run is getting no nearer its end: by time {plain(self.system.now / self.scale)}, jobs at {crowded} "
-            "have long been unable to start, finish or leave. Give them a way to, or give the run an until."
+            "the run is getting no nearer its end: "
+            f"by time {plain(self.system.now / self.scale)}, jobs at {crowded} "
+            "have long been unable to start, finish or leave. "
+            "Give them a way to, or give the run an until."
         )
 
     def lost_in_rounding(self, stream: RandomStream) -> NoAnswerError:
@@ -96,9 +105,12 @@ class Watchdog:
         )
 
     def overflow(self) -> NoAnswerError:
+        """The error for a run that has reached `max_jobs`."""
         fullest = max(self.places, key=lambda place: place.occupied)
         return NoAnswerError(
-            f"{self.system.max_jobs:,} jobs are alive at time {plain(self.system.now / self.scale)}, which is the limit, "
-            f"and {fullest.occupied:,} of them are at {fullest.name}: they come faster than they leave. Add servers or "
+            f"{self.system.max_jobs:,} jobs are alive at time "
+            f"{plain(self.system.now / self.scale)}, which is the limit, "
+            f"and {fullest.occupied:,} of them are at {fullest.name}: "
+            "they come faster than they leave. Add servers or "
             "a capacity there, shorten the run, or raise run.max_jobs."
         )

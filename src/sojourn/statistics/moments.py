@@ -1,4 +1,4 @@
-"""Running sums from which a ratio and its standard error follow, in memory that doesn't grow with replications."""
+"""Running sums that give a ratio and its standard error, in memory that doesn't grow."""
 
 from __future__ import annotations
 
@@ -14,7 +14,10 @@ ROUNDING = 1e-9
 
 @dataclass(frozen=True)
 class Moments:
-    """Of the amounts x and of what they are per, y, across replications. Every array has one entry per metric."""
+    """Of the amounts x and of what they are per, y, across replications.
+
+    Every array has one entry per metric.
+    """
 
     count: int
     x: Floats  # means
@@ -25,14 +28,14 @@ class Moments:
     with_some: Floats  # how many replications had x above 0
     with_less: Floats  # how many had x below y
     observed: Floats  # how many had y above 0
-    after: Moments | None = (
-        None  # by interval: for any interval after these replications had all ended
-    )
+    # By interval: for any interval after these replications had all ended.
+    after: Moments | None = None
 
     @classmethod
     def of(cls, x: Floats, y: Floats, after: Moments | None = None) -> Moments:
         """From one row per replication."""
-        # Measuring from the first row keeps the mean of identical rows exact, and their spread exactly 0.
+        # Measuring from the first row keeps the mean of identical rows exact, and their spread
+        # exactly 0.
         mean_x, mean_y = x[0] + (x - x[0]).mean(0), y[0] + (y - y[0]).mean(0)
         dx, dy = x - mean_x, y - mean_y
         some, less, seen = (
@@ -80,9 +83,8 @@ class Moments:
         ratio = self.ratio()
         scale = self.xx + ratio * ratio * self.yy
         spread = scale - 2 * ratio * self.xy
-        spread = np.where(
-            spread <= scale * 1e-13, 0.0, spread
-        )  # what is left of two equal sums is only rounding
+        # What is left of two equal sums is only rounding.
+        spread = np.where(spread <= scale * 1e-13, 0.0, spread)
         return np.sqrt(spread / max(self.count - 1, 1) / self.count) / np.where(
             self.y > 0, self.y, np.nan
         )

@@ -33,6 +33,7 @@ class BatchSums:
 
     @property
     def size(self) -> int:
+        """The number of replications."""
         return len(self.amounts)
 
 
@@ -73,7 +74,7 @@ class BatchMaker:
         self._by_interval = _sum(self._by_interval, own)
 
     def _carried_on(self, totals: Floats, tallies: Tallies, aftermaths: Floats) -> Floats:
-        """A day that is over counts as empty and idle, or late intervals would show only bad days."""
+        """A day that is over counts as empty and idle, or late intervals would look too busy."""
         layout, rosters = self.layout, self.layout.rosters
         # Staff are counted from their timetables, so that all the intervals after an end are alike.
         if rosters.timetables:
@@ -105,7 +106,9 @@ class BatchMaker:
 
 @dataclass(frozen=True)
 class Sample:
-    """The batches so far. They must come in order, so that rounding is the same however they were run.
+    """The batches so far.
+
+    They must come in order, so that rounding is the same however they were run.
 
     It is immutable, so that Ctrl-C can't catch it with half a batch added.
     """
@@ -122,16 +125,17 @@ class Sample:
     rows: tuple[Floats, ...] | None = ()
 
     def plus(self, batch: BatchSums) -> Sample:
+        """A new sample, with this batch after the others."""
         count, rows = self.count + batch.size, None
         if self.rows is not None and (
             self.keep_rows or count * batch.amounts.shape[1] <= MOST_CELLS_KEPT
         ):
-            rows = (
-                *self.rows,
-                np.divide(
-                    batch.amounts, batch.pers, out=batch.amounts * np.nan, where=batch.pers > 0
-                ),
-            )
+            unknown = np.full_like(batch.amounts, np.nan)
+            ratios = np.divide(batch.amounts, batch.pers, out=unknown, where=batch.pers > 0)
+            rows = (*self.rows, ratios)
+        totals = batch.totals
+        if self.totals is not None:
+            totals = over_periods(np.stack([self.totals, totals]), 0)
         return Sample(
             self.keep_rows,
             count,
@@ -140,9 +144,7 @@ class Sample:
             self.simulated_time + batch.simulated_time,
             _sum(self.moments, Moments.of(batch.amounts, batch.pers)),
             _sum(self.by_interval, batch.by_interval),
-            batch.totals
-            if self.totals is None
-            else over_periods(np.stack([self.totals, batch.totals]), 0),
+            totals,
             self._groups_with(batch.histograms),
             rows,
         )

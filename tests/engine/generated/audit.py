@@ -183,7 +183,7 @@ class Audit:
         assert stuck and positions() == before, "a job in a reported deadlock moved"
 
     def check_nothing_was_left_undone(self):
-        """A run that ended by itself leaves jobs behind only if they lack staff, units or a batch for good."""
+        """A run that ended by itself leaves only jobs that will always lack something."""
         state = self.state
         if (
             self.horizon.end < math.inf
@@ -221,9 +221,8 @@ class Audit:
             assert_same(
                 tenth, {address: ran[address] for address in counts}, "a tenth of the times"
             )
-            several = outcome(
-                self.model, replications=3
-            )  # which may end at different times, or in a deadlock
+            # Which may end at different times, or in a deadlock.
+            several = outcome(self.model, replications=3)
             assert isinstance(several, str) or several.keys() == ran.keys()
         elif self.verdict != "endless":
             assert isinstance(ran, str) and ("deadlock" in ran) == (self.verdict == "deadlock"), ran

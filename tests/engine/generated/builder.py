@@ -1,4 +1,6 @@
-"""Builds small models from every feature at once. Times are small whole numbers, so that ties are common.
+"""Builds small models from every feature at once.
+
+Times are small whole numbers, so that ties are common.
 
 A time is written as <3>, which lets `as_text` give the same model in another unit.
 """
@@ -25,7 +27,10 @@ def models(draw):
 
 
 class Builder:
-    """`below(n)` gives a whole number under n. Each 0 is the simplest choice, so that a failing model shrinks."""
+    """`below(n)` gives a whole number under n.
+
+    Each 0 is the simplest choice, so that a failing model shrinks.
+    """
 
     def __init__(self, below):
         self.below = below
@@ -168,7 +173,10 @@ class Builder:
         return self.one_of(*others, self.some(others, 2))
 
     def visit(self, name, scale):
-        """The keys that a station, a class at it and a step all have. `scale` is how likely they are."""
+        """The keys that a station, a class at it and a step all have.
+
+        `scale` is how likely they are.
+        """
         pooled = scale * (bool(self.pools) and name not in self.sharing)
         return self.maybe(
             patience=(25 * scale, lambda: self.time(0, 6)),
@@ -282,7 +290,7 @@ class Builder:
                     classes[job_class]["reference"] = name
 
     def add_fork(self, sources):
-        """The first source or station splits its jobs among the next stations, which lead to the join."""
+        """The first node splits its jobs among the next stations, which lead to the join."""
         first = sources["S"] if sources and self.chance(40) else self.stations["A"]
         branches = (self.names[1:] if first is self.stations["A"] else self.names)[:2]
         first |= {"to": branches, "choose": "all"}
@@ -323,7 +331,7 @@ class Builder:
 
 
 class TiedBuilder(Builder):
-    """Jobs come in groups, on a short beat, to stations that are mostly full, so that nearly every event is a tie."""
+    """Groups of jobs come on a short beat to mostly full stations, so most events are ties."""
 
     def time(self, low, high):
         if self.chance(20):

@@ -32,9 +32,8 @@ class Instant:
     def note(self, happening):
         self.happenings.append(happening)
         place = self.places.get(happening.node)
-        if (
-            place is None or self.state.simulation._state != "running"
-        ):  # as when the initial jobs are placed
+        # As when the initial jobs are placed.
+        if place is None or self.state.simulation._state != "running":
             return
         if happening.kind in ("drop", "balk"):
             job = next(
@@ -65,7 +64,7 @@ class Instant:
         ]
 
     def has_second_round(self):
-        """Whether anything was freed after the choices: by a job giving up, or by a service of no length."""
+        """Whether a job giving up, or a service of no length, freed anything after the choices."""
         instant = any(each.detail in (each.time, None) for each in self.seen("start"))
         kinds = [each.kind for each in self.happenings]
         unblocks = "balk" in kinds and "leave" in kinds[kinds.index("balk") :]
@@ -111,7 +110,7 @@ class Instant:
         return any(server.on_duty and is_idle(server) for team in teams for server in team.servers)
 
     def check_claims(self, place):
-        """A source's jobs are sent before any departure, so those beyond the room that there was must all start."""
+        """Sources send before any departure, so jobs beyond the room there was must all start."""
         plan = self.state.plan(place)
         has_needs = any(visit.uses + visit.acquire for visit in plan.visits.values())
         if (

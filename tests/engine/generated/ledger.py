@@ -1,4 +1,4 @@
-"""Follows a run's happenings, checks each against the rules, and works the figures out again from them alone."""
+"""Checks a run's happenings against the rules, and works the figures out from them alone."""
 
 import math
 from collections import Counter, defaultdict
@@ -125,7 +125,7 @@ class Ledger:
         )
 
     def check_turn(self, job, place):
-        """No job that the same server could have taken, and that needs no units, had a better claim."""
+        """No job that this server could have taken, and that needs no units, had a better claim."""
         state, plan = self.state, self.state.plan(place)
         if plan.discipline.rule == "ps" or any(team.classes for team in plan.teams):
             return
@@ -133,9 +133,8 @@ class Ledger:
             if state.visit(rival).uses or state.visit(rival).acquire or plan.batch:
                 continue
             rule = plan.discipline.rule
-            swaps = (
-                rule == "srpt" and not plan.preempt
-            )  # it takes an equal's server, which a better job may not
+            # It takes an equal's server, which a better job may not.
+            swaps = rule == "srpt" and not plan.preempt
             assert swaps or state.priority(rival) >= state.priority(job), (
                 "a better priority was passed over"
             )

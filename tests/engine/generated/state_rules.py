@@ -1,4 +1,7 @@
-"""What must be true of the engine between any two events. The rules are read from the plan, not from the engine."""
+"""What must be true of the engine between any two events.
+
+The rules are read from the plan, not from the engine.
+"""
 
 import math
 from bisect import bisect_right

@@ -1,4 +1,7 @@
-"""Models built from all features at once keep every rule. SOJOURN_MODELS=5000 tries more of them."""
+"""Models built from all features at once keep every rule.
+
+SOJOURN_MODELS=5000 tries more of them.
+"""
 
 import os
 import random
@@ -59,7 +62,7 @@ def test_every_rule_holds(twin, data):
 
 
 def test_every_rule_holds_on_models_that_are_busy_and_varied(twin):
-    """Hypothesis favours small models and near copies, so these come from the same builder at random."""
+    """Hypothesis favours small models and near copies, so these are built at random."""
     verdicts, happenings = Counter(), Counter()
     for seed in range(MODELS):
         audit = Audit(seeded(seed))

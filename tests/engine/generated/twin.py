@@ -1,4 +1,4 @@
-"""Runs models on the other build of the engine: uncompiled if this process is compiled, and the other way round."""
+"""Runs models on the other build of the engine than this process has: compiled or uncompiled."""
 
 import json
 import os

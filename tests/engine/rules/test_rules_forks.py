@@ -103,7 +103,8 @@ def test_a_fork_inside_another_may_not_share_its_join(onward):
 
 
 def test_a_branch_departs_before_the_station_after_its_join_in_a_cycle():
-    # At 3 B's part completes the job, which finds D full, since D's first job leaves later in that instant.
+    # At 3 B's part completes the job, which finds D full, since D's first job leaves later in that
+    # instant.
     text = """
         stations:
           A: {service: 1, initial: 1, to: [B, C], choose: all}

@@ -12,7 +12,8 @@ def line(times, when_full="block", when_blocked="free_place"):
         sources:
           In: {{times: {times}, to: A}}
         stations:
-          A: {{service: 1, capacity: 1, when_full: {when_full}, when_blocked: {when_blocked}, to: B}}
+          A: {{service: 1, capacity: 1, when_full: {when_full},
+               when_blocked: {when_blocked}, to: B}}
           B: {{service: 10, capacity: 1, when_full: block}}
     """
 
@@ -43,7 +44,8 @@ def test_so_does_a_job_that_comes_just_as_one_leaves(ties):
 def test_a_deadlock_is_still_found():
     ring = """
         stations:
-          A: {service: 1, capacity: 1, when_full: block, when_blocked: free_place, initial: 1, to: B}
+          A: {service: 1, capacity: 1, when_full: block, when_blocked: free_place,
+              initial: 1, to: B}
           B: {service: 1, capacity: 1, when_full: block, initial: 1, to: C}
           C: {service: 0.5, capacity: 1, when_full: block, initial: 1, to: A}
           Elsewhere: {service: 1, initial: 1, to: Elsewhere}

@@ -54,7 +54,8 @@ def test_a_server_that_is_released_within_the_instant_counts(discipline):
     assert_figures(ward("capacity: 1, to: B", "[0, 5]", after), {"A.dropped": 0})
     # B has no server until 7. Then it passes its job on in no time, and so makes room.
     closed = "servers: 'timetable([0, 1], every=7)'"
-    after = f"B: {{service: 0, {closed}, discipline: {discipline}, capacity: 1, initial: 1, when_full: block}}"
+    keys = f"{closed}, discipline: {discipline}, capacity: 1, initial: 1, when_full: block"
+    after = f"B: {{service: 0, {keys}}}"
     assert_figures(ward("capacity: 1, to: B", "[0, 7]", after), {"A.dropped": 0})
 
 
@@ -120,7 +121,8 @@ def test_a_job_that_is_refused_late_gains_no_waiting_place_elsewhere(first):
         "A: {service: 5, capacity: 1, on_drop: B, unavailable: 'sequence([1, 0])'}",
         "B: {service: 5, capacity: 2, initial: 2}",
     ]
-    text = f"sources: {{In: {{times: [0, 5], to: A}}}}\nstations: {{{', '.join(stations[:: 1 if first else -1])}}}"
+    listed = ", ".join(stations[:: 1 if first else -1])
+    text = f"sources: {{In: {{times: [0, 5], to: A}}}}\nstations: {{{listed}}}"
     assert_figures(text, {"A.dropped": 1, "B.dropped": 1})
 
 

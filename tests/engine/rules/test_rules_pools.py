@@ -73,7 +73,8 @@ def test_a_pool_that_falls_with_a_shift_interrupts_no_more_jobs_than_it_must():
         sources: {S: {times: [1], to: A}}
         stations:
           A: {service: 5, uses: P, shift_end: restart}
-          B: {service: 5, uses: P, shift_end: restart, servers: "timetable([1, 0, 1], at=[0, 3, 20])", initial: 1}"""
+          B: {service: 5, uses: P, shift_end: restart,
+              servers: "timetable([1, 0, 1], at=[0, 3, 20])", initial: 1}"""
     assert (served(text), served(text, "B")) == ([(1, 6)], [(0, 25)])
 
 
@@ -154,7 +155,8 @@ def test_a_batch_that_the_pool_can_no_longer_supply_is_named_as_the_reason_that_
     classes: {loaf: {priority: 1}, bun: {priority: 2}}
     sources: {Loaves: {times: [2], class: loaf, to: Oven}, Buns: {times: [3], class: bun, to: Oven}}
     stations:
-      Oven: {service: 1, batch: {min: 2}, acquire: Racks, servers: 'timetable([1, 2], every=4, repeat=8)'}
+      Oven: {service: 1, batch: {min: 2}, acquire: Racks,
+             servers: 'timetable([1, 2], every=4, repeat=8)'}
     """
     with pytest.raises(sojourn.NoAnswerError, match="jobs at Oven have long been unable to start"):
         sojourn.run(model(text), replications=1, **run)

@@ -16,7 +16,8 @@ RANKED = "\n        classes: {hi: {priority: 0}, mid: {priority: 1}, lo: {priori
         ("lifo", [(0, 5), (8, 11), (7, 8), (5, 7)]),
         ("shortest_first", [(0, 5), (8, 11), (5, 6), (6, 8)]),
         ("srpt", [(0, 11), (1, 5), (2, 3), (5, 7)]),
-        # Turns: #1 0-2, #2 2-4, #1 4-6, #3 6-7, #4 7-9, #2 9-10, #1 10-11. At 2, #1 rejoins before #3 arrives.
+        # Turns: #1 0-2, #2 2-4, #1 4-6, #3 6-7, #4 7-9, #2 9-10, #1 10-11. At 2, #1 rejoins before
+        # #3 arrives.
         ("round_robin(quantum=2)", [(0, 11), (2, 10), (6, 7), (7, 9)]),
     ],
 )
@@ -42,7 +43,8 @@ def test_the_latest_started_of_the_worst_is_interrupted_and_returns_to_the_head(
           L: {{times: [0, 1, 2], class: lo, to: A}}
           M: {{times: [1.5], class: mid, to: A}}
           H: {{times: [3], class: hi, to: A}}
-        stations: {{A: {{servers: 3, service: 10, preempt: resume, per_class: {{hi: {{service: 1}}}}}}}}{RANKED}"""
+        stations: {{A: {{servers: 3, service: 10, preempt: resume,
+                        per_class: {{hi: {{service: 1}}}}}}}}{RANKED}"""
     assert served(text) == [(0, 10), (1, 12), (1.5, 11.5), (10, 20), (3, 4)]
 
 
@@ -51,14 +53,16 @@ def test_round_robin_with_preemption_gives_the_interrupted_job_a_whole_new_turn(
     text = f"""
         sources: {{L: {{times: [0, 0], class: lo, to: A}}, H: {{times: [1], class: hi, to: A}}}}
         stations:
-          A: {{service: "sequence([4, 4, 3])", discipline: round_robin(quantum=2), preempt: resume}}{RANKED}"""
+          A: {{service: "sequence([4, 4, 3])", discipline: round_robin(quantum=2),
+               preempt: resume}}{RANKED}"""
     assert served(text) == [(0, 9), (6, 11), (1, 4)]
 
 
 def test_an_interruption_during_overhead_loses_the_overhead_and_no_work():
     text = f"""
         sources: {{L: {{times: [0], class: lo, to: A}}, H: {{times: [1], class: hi, to: A}}}}
-        stations: {{A: {{service: 3, discipline: "round_robin(quantum=3, overhead=2)", preempt: resume}}}}{RANKED}"""
+        stations: {{A: {{service: 3, discipline: "round_robin(quantum=3, overhead=2)",
+                        preempt: resume}}}}{RANKED}"""
     assert served(text) == [(0, 11), (1, 6)]
 
 
@@ -69,7 +73,8 @@ def test_a_job_preempts_only_a_server_with_its_skill():
           L: {{times: [1], class: lo, to: A}}
           H: {{times: [2], class: hi, to: A}}
         stations:
-          A: {{service: 5, preempt: resume, servers: {{Ann: {{}}, Bob: {{classes: [lo]}}}}}}{RANKED}"""
+          A: {{service: 5, preempt: resume, servers: {{Ann: {{}},
+               Bob: {{classes: [lo]}}}}}}{RANKED}"""
     assert served(text) == [(0, 10), (1, 6), (2, 7)]
 
 
@@ -80,7 +85,8 @@ def test_an_interrupted_job_interrupts_a_worse_one_in_turn():
           L: {{times: [1], class: lo, to: A}}
           H: {{times: [2], class: hi, to: A}}
         stations:
-          A: {{service: 5, preempt: resume, servers: {{Ann: {{}}, Bob: {{classes: [mid, lo]}}}}}}{RANKED}"""
+          A: {{service: 5, preempt: resume, servers: {{Ann: {{}},
+               Bob: {{classes: [mid, lo]}}}}}}{RANKED}"""
     assert served(text) == [(0, 5), (1, 9), (2, 7)]
 
 
@@ -130,7 +136,8 @@ def test_a_preempted_job_keeps_what_it_acquired():
 def test_a_head_that_lacks_a_skill_holds_up_nobody():
     text = f"""
         sources: {{H: {{times: [0, 1], class: hi, to: A}}, L: {{times: [2], class: lo, to: A}}}}
-        stations: {{A: {{service: 5, servers: {{Ann: {{}}, Bob: {{classes: [lo], service: 1}}}}}}}}{RANKED}"""
+        stations: {{A: {{service: 5, servers: {{Ann: {{}}, Bob: {{classes: [lo],
+                        service: 1}}}}}}}}{RANKED}"""
     assert served(text, columns=("server", "start", "departure")) == [
         ("Ann", 0, 5),
         ("Ann", 5, 10),
@@ -145,7 +152,8 @@ def test_pick(pick, names):
     text = f"""
         sources: {{S: {{times: [0, 1, 5, 8], to: A}}}}
         stations:
-          A: {{service: "sequence([4, 1, 1, 1])", pick: {pick}, servers: {{Ann: {{}}, Bob: {{}}, Cy: {{}}}}}}"""
+          A: {{service: "sequence([4, 1, 1, 1])", pick: {pick}, servers: {{Ann: {{}},
+               Bob: {{}}, Cy: {{}}}}}}"""
     assert [name for (name,) in served(text, columns=["server"])] == names.split()
 
 
@@ -153,7 +161,8 @@ def test_under_round_robin_a_job_with_no_rival_stays_with_its_server():
     text = """
         sources: {S: {times: [0], to: A}}
         stations:
-          A: {service: 4, discipline: round_robin(quantum=1), pick: longest_idle, servers: {Ann: {}, Bob: {}}}"""
+          A: {service: 4, discipline: round_robin(quantum=1), pick: longest_idle,
+              servers: {Ann: {}, Bob: {}}}"""
     assert_figures(text, {"A/Ann.busy_time": 4, "A/Bob.busy_time": 0})
 
 

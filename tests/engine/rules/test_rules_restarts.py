@@ -1,4 +1,7 @@
-"""A job that restarts for ever ends the run with a message. One that gets through in the end does not."""
+"""A job that restarts for ever ends the run with a message.
+
+One that gets through in the end does not.
+"""
 
 import pytest
 from engine.rules.by_hand import assert_figures

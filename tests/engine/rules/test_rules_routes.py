@@ -27,7 +27,8 @@ def test_a_dropped_job_rejoins_its_route_at_its_step():
           A: {service: 99, capacity: 1, on_drop: Retry}
           Retry: {servers: inf, service: 3.5, to: A}
           B: {service: 2.5}"""
-    # #2 is dropped at 1 on its first step, and #1 at 6.5 on its last. Each comes back to the step that it missed.
+    # #2 is dropped at 1 on its first step, and #1 at 6.5 on its last. Each comes back to the step
+    # that it missed.
     assert served(text) == [(0, 4), (None, 1), (4.5, 8.5), (None, 6.5), (10, 11), (11, 12)]
 
 
@@ -96,7 +97,8 @@ def test_shortest_queue_counts_the_jobs_that_are_on_their_way():
 def test_a_route_is_not_split_by_a_station_that_forks_other_jobs():
     text = """
         classes: {x: {route: [A, B], reference: A}}
-        stations: {A: {service: 3, initial: {x: 1}, to: [B, C], choose: all}, B: {service: 1}, C: {service: 1}}
+        stations: {A: {service: 3, initial: {x: 1}, to: [B, C], choose: all},
+                       B: {service: 1}, C: {service: 1}}
         run: {until: 40}"""
     assert_figures(text, {"system[x].response": 4, "system[x].departures": 10})
 

@@ -39,7 +39,8 @@ def test_an_arrival_at_until_is_sent():
 def test_service_and_patience_are_drawn_for_a_job_that_is_dropped():
     text = """
         sources: {S: {times: [0, 1, 2, 3], to: A}}
-        stations: {A: {service: "sequence([9, 1, 1, 2])", patience: "sequence([0, 1, 0, 7])", capacity: 2}}"""
+        stations: {A: {service: "sequence([9, 1, 1, 2])",
+                       patience: "sequence([0, 1, 0, 7])", capacity: 2}}"""
     assert served(text) == [(0, 9), (None, 2), (None, 2), (9, 11)]
 
 

@@ -15,7 +15,8 @@ from engine.rules.by_hand import assert_figures, served
 def test_a_shift_ends(shift_end, expected, present):
     text = f"""
         sources: {{S: {{times: [0, 1, 2], to: A}}}}
-        stations: {{A: {{service: 5, servers: "timetable([2, 1], at=[0, 3])", shift_end: {shift_end}}}}}"""
+        stations: {{A: {{service: 5, servers: "timetable([2, 1], at=[0, 3])",
+                        shift_end: {shift_end}}}}}"""
     assert served(text) == expected
     assert_figures(text, {"A.utilization": (present - 1) / present})
 
@@ -92,7 +93,8 @@ def test_a_job_with_no_shift_to_come_is_unfinished():
 def test_a_breakdown(keys, leaves):
     text = f"""
         sources: {{S: {{times: [2], to: A}}}}
-        stations: {{A: {{service: "sequence([3, 1.5])", breakdown: {{uptime: 4, repair: 2, {keys}}}}}}}"""
+        stations: {{A: {{service: "sequence([3, 1.5])", breakdown: {{uptime: 4,
+                        repair: 2, {keys}}}}}}}"""
     assert served(text) == [(2, leaves)]
 
 
@@ -141,12 +143,14 @@ def test_a_job_at_a_broken_server_moves_when_that_shift_ends():
             service: 4
             shift_end: resume
             breakdown: {uptime: "sequence([2, 100, 100])", repair: 50}
-            servers: {Day: {count: "timetable([1, 0], every=5)"}, Night: {count: "timetable([0, 1], every=5)"}}"""
+            servers: {Day: {count: "timetable([1, 0], every=5)"},
+                            Night: {count: "timetable([0, 1], every=5)"}}"""
     assert served(text, columns=("server", "departure")) == [("Night", 7)]
 
 
 def test_sharing_follows_a_timetable_and_pauses_with_no_servers():
-    # By 2 each has had 1. Nothing runs 2-4. From 4 all three run at 2/3, and from 7 the last runs alone.
+    # By 2 each has had 1. Nothing runs 2-4. From 4 all three run at 2/3, and from 7 the last runs
+    # alone.
     text = """
         sources: {S: {times: [0, 0, 3], to: A}}
         stations: {A: {service: 3, discipline: ps, servers: "timetable([1, 0, 2], every=2)"}}"""

@@ -21,7 +21,8 @@ def two_classes(routine, urgent, stations, ties="upstream_first", urgent_to="A",
 
 
 def one_class(times, keys, ties="upstream_first"):
-    return f"sources: {{In: {{times: {times}, to: A}}}}\nstations: {{A: {{{keys}}}}}\nrun: {{ties: {ties}}}"
+    source = f"sources: {{In: {{times: {times}, to: A}}}}"
+    return f"{source}\nstations: {{A: {{{keys}}}}}\nrun: {{ties: {ties}}}"
 
 
 @either_ties
@@ -66,7 +67,8 @@ def test_freed_units_go_to_the_best_job_at_any_station(ties):
 
 
 def test_a_repaired_servers_job_competes_for_its_units():
-    stations = "A: {service: 5, servers: 1, uses: P, breakdown: {uptime: 'sequence([2, 99])', repair: 1}}, "
+    breakdown = "{uptime: 'sequence([2, 99])', repair: 1}"
+    stations = f"A: {{service: 5, servers: 1, uses: P, breakdown: {breakdown}}}, "
     text = two_classes(
         [0], [3], stations + "B: {service: 4, uses: P}", urgent_to="B", more="pools: {P: 1}"
     )
@@ -122,7 +124,11 @@ def test_where_arrivals_cannot_matter_a_server_takes_its_next_job_at_once():
 def test_a_function_orders_all_of_the_instants_jobs():
     desk = Station("A", service=1, discipline=lambda job, network: -job.number)
     starts = []
-    watch = lambda happening: starts.append(happening.job) if happening.kind == "start" else None  # noqa: E731
+
+    def watch(happening):
+        if happening.kind == "start":
+            starts.append(happening.job)
+
     Simulation(Network(Source("In", times=[0, 0, 0], to="A"), desk), seed=1, watch=watch).run()
     assert starts == ["#3", "#2", "#1"]
 

@@ -17,9 +17,8 @@ ONE_SERVER = """
     pools: {{P: 1}}
     sources: {{S: {{rate: 0.6, class: {{x: 0.25, y: 0.75}}, to: A}}}}
     stations: {{A: {{servers: 1, service: exponential(mean=1), {keys}}}}}"""
-TWO_LANES = (
-    "per_class: {x: {uses: P}}"  # the pool is never short, but x now waits in a lane of its own
-)
+# The pool is never short, but x now waits in a lane of its own.
+TWO_LANES = "per_class: {x: {uses: P}}"
 
 
 @pytest.mark.parametrize("lanes", ["", TWO_LANES])
@@ -48,8 +47,10 @@ def test_pick_between_unequal_servers_with_no_queue(pick, chance):
           A:
             capacity: 2
             pick: {pick}
-            servers: {{Fast: {{service: exponential(rate=2)}}, Slow: {{service: exponential(rate=0.5)}}}}""")
-    # The balance equations, with the empty state as 1: 3f = c + b/2, 1.5s = 1 - c + 2b and 2.5b = f + s.
+            servers: {{Fast: {{service: exponential(rate=2)}},
+                            Slow: {{service: exponential(rate=0.5)}}}}""")
+    # The balance equations, with the empty state as 1: 3f = c + b/2, 1.5s = 1 - c + 2b and 2.5b = f
+    # + s.
     both = (chance / 3 + (1 - chance) / 1.5) / (2.5 - 0.5 / 3 - 2 / 1.5)
     fast, slow = (chance + both / 2) / 3, (1 - chance + 2 * both) / 1.5
     total = 1 + fast + slow + both
@@ -58,19 +59,21 @@ def test_pick_between_unequal_servers_with_no_queue(pick, chance):
 
 
 def test_longest_idle_loses_as_many_as_random_between_unequal_servers():
-    # Both are reversible: each set of busy servers has weight (rate ** n) * (2 - n)! / (product of their rates).
+    # Both are reversible: each set of busy servers has weight (rate ** n) * (2 - n)! / (product of
+    # their rates).
     result = estimates("""
         sources: {S: {rate: 1, to: A}}
         stations:
           A:
             capacity: 2
             pick: longest_idle
-            servers: {Fast: {service: exponential(rate=2)}, Slow: {service: exponential(rate=0.5)}}""")
+            servers: {Fast: {service: exponential(rate=2)},
+                            Slow: {service: exponential(rate=0.5)}}""")
     assert_agrees(result["A.drop_fraction"], 1 / (2 + 0.5 + 2 + 1))
 
 
 def completion_time(how, rate, pause):
-    """The mean, for a service uniform on 0 to 2 with Poisson interruptions that each last `pause` on average."""
+    """The mean, for a service uniform on 0 to 2 with Poisson interruptions of mean `pause`."""
     grown, shrunk = (math.exp(2 * rate) - 1) / (2 * rate), (1 - math.exp(-2 * rate)) / (2 * rate)
     interruptions = {"resume": rate, "restart": grown - 1, "resample": 1 / shrunk - 1}[how]
     return interruptions * (1 / rate + pause)
@@ -122,7 +125,8 @@ def test_a_pool_acts_as_the_servers_of_the_stations_that_share_it():
         """
         pools: {P: 2}
         sources: {S: {rate: 1.2, to: {A: 0.2, B: 0.8}}}
-        stations: {A: {service: exponential(mean=1), uses: P}, B: {service: exponential(mean=1), uses: P}}""",
+        stations: {A: {service: exponential(mean=1), uses: P},
+                       B: {service: exponential(mean=1), uses: P}}""",
         20_000,
     )
     for address in ("A.wait", "B.wait"):
@@ -132,7 +136,8 @@ def test_a_pool_acts_as_the_servers_of_the_stations_that_share_it():
 def test_patience_under_last_come_first_served():
     result = estimates("""
         sources: {S: {rate: 1, to: A}}
-        stations: {A: {service: exponential(mean=2), patience: exponential(mean=2), discipline: lifo}}""")
+        stations: {A: {service: exponential(mean=2), patience: exponential(mean=2),
+                       discipline: lifo}}""")
     # Served or not, each job leaves at rate 1/2, so the number present is Poisson.
     assert_agrees(result["A.jobs"], 2)
     assert_agrees(result["A.utilization"], 1 - math.exp(-2))

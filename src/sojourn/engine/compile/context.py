@@ -51,6 +51,7 @@ class BuildContext:
         self._generators: dict[KeyPath, Any] = {}
 
     def ticks(self, time: float | None) -> float:
+        """A time as the kernel has it, in which -1 stands for None."""
         return -1.0 if time is None else to_ticks(time, self.scale)
 
     def set(self, owner: object, name: str, make: Callable[[Any], Any], planned: Any) -> None:
@@ -71,28 +72,34 @@ class BuildContext:
         self.set(owner, name, self.ticks, time)
 
     def stream(self, given: Input, is_time: bool = True, ends: bool = False) -> RandomStream:
+        """An input's stream. Copies and classes that share the key share its stream."""
         if given.path not in self.streams:
             self.streams[given.path] = RandomStream(given, self.scale * is_time, self.draws, ends)
         return self.streams[given.path]
 
     def uniforms(self, *path: str | int) -> RandomStream:
+        """The stream at this path, from 0 to below 1."""
         return self.streams.get(path) or self.stream(Input(path, UNIT_UNIFORM), is_time=False)
 
     def exponentials(self, *path: str | int) -> RandomStream:
+        """The stream at this path, with mean 1."""
         return self.streams.get(path) or self.stream(Input(path, EXPONENTIAL), is_time=False)
 
     def picker(self, probabilities: tuple[float, ...], *path: str | int) -> RandomStream:
+        """The stream at this path, as indices with these probabilities."""
         stream = self.uniforms(*path)
         stream.pick_by(probabilities)
         return stream
 
     def class_draw(self, chances: Chances) -> ClassDraw:
+        """For a source's `class`, or a visit's `becomes`."""
         indices = [self.class_indices[name] for name in chances.names]
         return ClassDraw(
             indices, self.picker(chances.probabilities, *chances.path) if indices[1:] else None
         )
 
     def generator(self, path: KeyPath) -> Any:
+        """The `rng` that the user's function at this path is given."""
         if path not in self._generators:
             rng = self.draws.draw_state(repr((*path, "function"))).rng
             self._generators[path] = getattr(rng, "original", rng)
@@ -105,6 +112,7 @@ class BuildContext:
         return lambda job: function(view._job(job), view, *rng)
 
     def number_of_job(self, function: Callable[..., Any], path: KeyPath) -> Callable[[Job], float]:
+        """`of_job` for a function that must return a finite number."""
         call = self.of_job(function, path)
 
         def number(job: Job) -> float:
@@ -115,6 +123,7 @@ class BuildContext:
         return number
 
     def work(self, service: Input | JobFunction) -> Work:
+        """A service time that is drawn, or asked for, only when a service needs it."""
         if isinstance(service, Input):
             return DrawnWork(self.stream(service))
         number = self.number_of_job(service.function, service.path)
@@ -122,7 +131,8 @@ class BuildContext:
         def time(job: Job) -> float:
             value = number(job)
             if not 0 <= value < 1e100:
-                cause = f"{name_of(service.function)} returned {plain(value)}, but a time can't be negative or endless."
+                returned = f"{name_of(service.function)} returned {plain(value)}"
+                cause = f"{returned}, but a time can't be negative or endless."
                 raise InputError(cause, service.path)
             return self.ticks(value)
 
@@ -140,6 +150,7 @@ class BuildContext:
         return [account for account in accounts if account.label.name == name]
 
     def census(self, name: str, copy: str, with_occupancy: bool) -> Census:
+        """A new meter of the jobs present. With occupancy, it keeps their histogram."""
         census = Census(
             MeterLabel("census", name, copy),
             self._histogram((name, None, "jobs")) if with_occupancy else None,
@@ -148,6 +159,7 @@ class BuildContext:
         return census
 
     def account(self, label: MeterLabel, census: Census | None) -> Account:
+        """A new meter of one class's jobs. The system's has no census."""
         waits, responses = (
             self._histogram((label.name, label.part, kind)) for kind in ("wait", "response")
         )
@@ -155,9 +167,11 @@ class BuildContext:
         return account
 
     def staffing(self, label: MeterLabel) -> StaffAccount:
+        """A new meter of how servers, or a pool's units, spend their time."""
         self.meters.append(staffing := StaffAccount(label))
         return staffing
 
     def timetable_number(self) -> int:
+        """A new number, which settles ties between timetables' changes."""
         self.timetables += 1
         return self.timetables

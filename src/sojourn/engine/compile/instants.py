@@ -1,4 +1,4 @@
-"""Builds what settles an instant at each station: its door, its dispatcher, and their order."""
+"""Builds what settles an instant at each station: its admission queue, and its dispatcher."""
 
 from __future__ import annotations
 
@@ -59,6 +59,8 @@ def _start_needs(parts: Parts, plan: StationPlan, classes: Collection[str]) -> _
 
 
 class InstantBuilder:
+    """Gives admission queues to stations that can be full, and dispatchers to those that choose."""
+
     def __init__(
         self,
         context: BuildContext,
@@ -70,16 +72,15 @@ class InstantBuilder:
         self.parts = parts
         ranks = {name: rank for rank, name in enumerate(scaled.upstream_first)}
         self.builders = sorted(builders, key=lambda builder: ranks[builder.plan.name])
-        self.dispatchers: list[
-            Task
-        ] = []  # the agenda only borrows them, and may still hold one that was replaced
+        # The scheduler only borrows them, and may still hold one that was replaced.
+        self.dispatchers: list[Task] = []
         pending = PendingAdmissions()
         for number, builder in enumerate(() if scaled.departures_first else self.builders):
             if any(visit.capacity < math.inf for visit in builder.plan.visits.values()):
                 builder.place.admission = _admission(builder, pending, number)
 
     def arrange(self, visitors: Mapping[str, Collection[str]]) -> None:
-        """It goes by the classes that are expected, so that being ready for others changes no figure."""
+        """It goes by the classes expected, so that being ready for others changes no figure."""
         by_name: dict[str, _StartNeeds] = {}
         stations: dict[StationNode, _StartNeeds] = {}
         for builder in self.builders:
@@ -89,21 +90,21 @@ class InstantBuilder:
                 continue
             if plan.name not in by_name:
                 by_name[plan.name] = _start_needs(self.parts, plan, visitors[plan.name])
-            traits = by_name[plan.name]
+            needs = by_name[plan.name]
             if place.admission is not None:
-                place.admission.has_instant_service = traits.has_instant_service
+                place.admission.has_instant_service = needs.has_instant_service
             if isinstance(place.admission, StationAdmission):
-                place.admission.is_uniform = traits.is_uniform
+                place.admission.is_uniform = needs.is_uniform
             if isinstance(place, StationNode) and has_policy:
-                stations[place] = traits
+                stations[place] = needs
         self._make_dispatchers(stations)
 
     def _make_dispatchers(self, stations: dict[StationNode, _StartNeeds]) -> None:
         """Stations that compete for a pool, directly or through others, share one dispatcher."""
         links: dict[Any, list[Any]] = {}
-        for station, traits in stations.items():
-            links[station] = list(traits.pools)
-            for pool in traits.pools:
+        for station, needs in stations.items():
+            links[station] = list(needs.pools)
+            for pool in needs.pools:
                 links.setdefault(pool, []).append(station)
         numbers = {builder.place: number for number, builder in enumerate(self.builders)}
         for group in cycles(links):
@@ -111,9 +112,8 @@ class InstantBuilder:
                 (member for member in group if member in stations), key=numbers.__getitem__
             )
             own, number = [stations[member] for member in members], numbers[members[0]]
-            order = (
-                turn_order(min(map(_turn, own)), number) if any(each.waits for each in own) else 0
-            )
+            waits = any(each.waits for each in own)
+            order = turn_order(min(map(_turn, own)), number) if waits else 0
             dispatcher = Dispatcher(
                 self.context.system, [member.policy for member in members], order
             )
@@ -124,20 +124,16 @@ class InstantBuilder:
             for member in members:
                 if order and stations[member].has_balking and member.deferred_balking is None:
                     member.deferred_balking = DeferredBalking(member)
-                    # The order in between is for a second look at the door.
+                    # The order in between is for a second look at pending jobs.
                     member.deferred_balking.order = (
                         turn_order(Turn.BALKING, number) + 2 + numbers[member]
                     )
 
 
-def _turn(traits: _StartNeeds) -> Turn:
-    return (
-        Turn.INSTANT_SERVICE
-        if traits.has_instant_service
-        else Turn.BALKING
-        if traits.has_balking
-        else Turn.LAST
-    )
+def _turn(needs: _StartNeeds) -> Turn:
+    if needs.has_instant_service:
+        return Turn.INSTANT_SERVICE
+    return Turn.BALKING if needs.has_balking else Turn.LAST
 
 
 def _admission(

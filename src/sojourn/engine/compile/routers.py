@@ -27,6 +27,8 @@ from sojourn.model.planning.plan import (
 
 
 class RouterBuilder:
+    """Picks the simplest router that does what each routing says."""
+
     def __init__(self, context: BuildContext, parts: Parts, flow: Flow) -> None:
         self.context = context
         self.parts = parts
@@ -53,24 +55,22 @@ class RouterBuilder:
         return routers.AlongRoute(list(steps), ways, picker)
 
     def diversion(self, routing: Routing | None, place: Place, role: Role) -> Router:
+        """For a job that is dropped or gives up. With nowhere to go, it is lost."""
         return self.loss if routing is None else self.router(routing, place, role)
 
     def router(self, routing: Routing, place: Place, role: Role) -> Router:
+        """For jobs in this role that leave this place."""
         choice = routing.choice
         if routing.probabilities is not None and len(routing.targets) > 1:
             ways = [
                 self.router(Routing(routing.path, (name,), None, choice), place, role)
                 for name in routing.targets
             ]
-            picker, ends = (
-                self.context.picker(routing.probabilities, *routing.path),
-                [way.only_target for way in ways],
-            )
-            return (
-                routers.ByChance(ways, picker)
-                if None in ends
-                else routers.ToTargetByChance(ends, picker)
-            )
+            picker = self.context.picker(routing.probabilities, *routing.path)
+            ends = [way.only_target for way in ways]
+            if None in ends:
+                return routers.ByChance(ways, picker)
+            return routers.ToTargetByChance(ends, picker)
         targets = self.destinations(routing.targets)
         if choice.rule == "all" and routing.targets != (EXIT,):
             return Router(self.fork(targets, Fork(place.group, role)))
@@ -94,6 +94,7 @@ class RouterBuilder:
         return routers.AtRandom(targets, uniforms)
 
     def destinations(self, names: tuple[str, ...]) -> list[Destination]:
+        """The kernel's objects for these names, with every copy of each."""
         if names not in self._destinations:
             places = self.context.places
             self._destinations[names] = [
@@ -102,6 +103,7 @@ class RouterBuilder:
         return self._destinations[names]
 
     def fork(self, branches: list[Destination], fork: Fork) -> ForkNode:
+        """With the join that gathers its parts, if one does."""
         name = self.flow.joins.get(fork)
         if name is None:
             return ForkNode(self.context.system, branches, None, len(branches))
@@ -112,6 +114,7 @@ class RouterBuilder:
     def asking(
         self, function: Callable[..., Any], routing: Routing, place: Place, role: Role
     ) -> Callable[[Job], Router]:
+        """Wraps a `choose` function of the user's, and checks what it returns."""
         ask = self.context.of_job(function, routing.path)
         ways: dict[str, Router] = {
             end.name: Router(end) for end in self.destinations(routing.targets)
@@ -123,7 +126,8 @@ class RouterBuilder:
             answer = ask(job)
             name = getattr(answer, "name", answer)
             if not isinstance(name, str) or name not in ways:
-                cause = f"{name_of(function)} returned {shorten(repr(answer))}. It must return {listing(ways, 'or')}."
+                returned = f"{name_of(function)} returned {shorten(repr(answer))}"
+                cause = f"{returned}. It must return {listing(ways, 'or')}."
                 raise InputError(cause, (*routing.path[:-1], "choose"))
             return ways[name]
 

@@ -10,6 +10,8 @@ from sojourn.model.planning.validation import Plan
 
 @dataclass(frozen=True)
 class ScaledPlan:
+    """A plan with the tick of its clock, and the order of its nodes within an instant."""
+
     plan: Plan
     scale: float  # ticks in one unit of time
     upstream_first: list[str]
@@ -17,5 +19,6 @@ class ScaledPlan:
 
     @classmethod
     def of(cls, plan: Plan) -> ScaledPlan:
+        """Chooses the tick so that the times that the plan names add up exactly."""
         scale = ticks_per_unit(plan.parts, plan.horizon)
         return cls(plan, scale, plan.flow.node_order(), plan.network.run.ties == "departures_first")

@@ -30,10 +30,13 @@ from sojourn.model.timetable import Timetable, most
 
 
 def first_value(count: float | Timetable) -> float:
+    """How many there are at time 0."""
     return count.values[0] if isinstance(count, Timetable) else count
 
 
 class StationBuilder:
+    """Builds one copy. `rank` is its place among departures that fall in the same instant."""
+
     def __init__(self, context: BuildContext, plan: StationPlan, name: str, rank: int) -> None:
         self.context = context
         self.plan = plan
@@ -93,6 +96,7 @@ class StationBuilder:
         return team
 
     def fill(self, terms: Terms, visit: VisitPlan) -> None:
+        """Gives the terms all that a visit's keys say, but for where the job goes next."""
         context, service = self.context, visit.service
         terms.capacity = visit.capacity
         context.set_time(terms, "target_wait", visit.target_wait)
@@ -100,12 +104,11 @@ class StationBuilder:
         if isinstance(service, Input):
             terms.service = context.stream(service)
             if "resample" in (self.plan.preempt, self.plan.breakdown and self.plan.breakdown.job):
-                # Second draws have their own stream, so that first draws stay paired. A sequence has only one order.
-                again = (
-                    service
-                    if service.distribution.is_ordered
-                    else Input((*service.path, 2), service.distribution)
-                )
+                # Second draws have their own stream, so that first draws stay paired. A sequence
+                # has only one order.
+                again = service
+                if not service.distribution.is_ordered:
+                    again = Input((*service.path, 2), service.distribution)
                 terms.late_service = DrawnWork(context.stream(again))
         elif service is not None:
             terms.late_service = context.work(service)
@@ -120,9 +123,8 @@ class StationBuilder:
             return
         terms.lane = self._lane(terms, visit.uses, visit.acquire)
         terms.holders_lane = self._lane(terms, visit.uses) if visit.acquire else terms.lane
-        terms.batches_lane = (
-            self._lane(terms, visit.uses, holds_batches=True) if self.plan.batch else None
-        )
+        if self.plan.batch:
+            terms.batches_lane = self._lane(terms, visit.uses, holds_batches=True)
 
     def _claim(self, units: Units) -> Claim | None:
         if not units:
@@ -193,7 +195,7 @@ class StationBuilder:
         if plan.batch:
             station.lane_for_batch = self._lane_for_batch
             station.policy = Batcher(*common, *plan.batch)
+        elif plan.preempt or srpt:
+            station.policy = Preemptor(*common, plan.preempt, srpt)
         else:
-            station.policy = (
-                Preemptor(*common, plan.preempt, srpt) if plan.preempt or srpt else Matcher(*common)
-            )
+            station.policy = Matcher(*common)

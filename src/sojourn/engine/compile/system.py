@@ -1,4 +1,4 @@
-"""Puts one replication's world together from the plan."""
+"""Puts the kernel's objects together from the plan."""
 
 from __future__ import annotations
 
@@ -41,7 +41,10 @@ from sojourn.model.timetable import Timetable
 
 
 class SystemBuilder:
-    """With `open_to_all`, nodes are made ready for every class that they could serve, since any may be injected."""
+    """Builds every class, pool and node, and links them. It draws no random number.
+
+    With `open_to_all`, nodes are ready for every class that they could serve, to be injected.
+    """
 
     def __init__(
         self, context: BuildContext, parts: Parts, scaled: ScaledPlan, open_to_all: bool
@@ -138,20 +141,15 @@ class SystemBuilder:
 
     def _source(self, plan: SourcePlan, rank: int) -> SourceNode:
         context, name = self.context, plan.name
-        meters = (
-            context.census(name, name, False),
-            context.staffing(MeterLabel("staffing", name, name)),
-        )
+        census = context.census(name, name, False)
+        staffing = context.staffing(MeterLabel("staffing", name, name))
         visit = plan.visits[Role(plan.classes.names[0])]
         is_plain = len(plan.classes.names) == 1 and not (
             plan.batch or plan.attributes or visit.becomes
         )
-        kind = (
-            PlainSource
-            if is_plain and not self.open_to_all and name not in self.flow.blockable
-            else SourceNode
-        )
-        source = kind(name, context.system, *meters, order_of(Phase.DEPARTURE, rank))
+        is_undisturbed = not self.open_to_all and name not in self.flow.blockable
+        kind = PlainSource if is_plain and is_undisturbed else SourceNode
+        source = kind(name, context.system, census, staffing, order_of(Phase.DEPARTURE, rank))
         source.left = plan.limit
         if plan.gaps is not None:
             source.gaps = Gaps(context.stream(plan.gaps, ends=True))
@@ -211,7 +209,10 @@ class SystemBuilder:
         self.instants.arrange(self.flow.visitors)
 
     def expect(self, entry: State) -> None:
-        """Makes ready for an injected job. If the model itself sends none like it there, it may go on to anywhere."""
+        """Makes ready for an injected job.
+
+        If the model itself sends none like it there, it may go on to anywhere.
+        """
         if not self.expects_all and entry not in self.reachable:
             self.expects_all = True
             self.instants.arrange(dict.fromkeys(self.parts.nodes, self.parts.classes))

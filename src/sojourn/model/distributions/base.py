@@ -1,4 +1,7 @@
-"""What every distribution offers: samples in blocks, and its own moments. Also those that are given by a list."""
+"""What every distribution offers: samples in blocks, and its own moments.
+
+Also those that are given by a list.
+"""
 
 from __future__ import annotations
 
@@ -28,9 +31,12 @@ class DrawState:
 
 
 class Distribution:
-    """A random time or count. Subclasses are immutable; the state of sampling lives in `Dice`."""
+    """A random time or count.
 
-    def draw(self, dice: DrawState, count: int) -> Floats:
+    Subclasses are immutable; the state of sampling lives in `DrawState`.
+    """
+
+    def draw(self, state: DrawState, count: int) -> Floats:
         """The next values. NaN marks those past the end of a sequence."""
         raise NotImplementedError
 
@@ -44,30 +50,35 @@ class Distribution:
 
     @property
     def low(self) -> float:
+        """No value is below this."""
         return 0.0
 
     @property
     def high(self) -> float:
+        """No value is above this."""
         return math.inf
 
     @property
     def parts(self) -> tuple[Distribution, ...]:
+        """The distributions that it is made from."""
         return ()
 
     def with_parts(self, parts: tuple[Distribution, ...]) -> Distribution:
+        """The same, made from these in place of its own parts."""
         return self
 
     def walk(self) -> Iterator[Distribution]:
+        """Itself, and then its parts at every depth."""
         yield self
         for part in self.parts:
             yield from part.walk()
 
     def exact_times(self) -> Floats:
-        """The numbers in this part that a draw may hit exactly, which the clock must hold without rounding."""
+        """The numbers in this part that a draw may hit exactly, and the clock must not round."""
         return np.empty(0)
 
     def outline(self, breaks: Floats) -> Outline | None:
-        """A quadrature rule for the mean of any function that is smooth between `breaks`, where one is known."""
+        """A quadrature rule for the mean of a function smooth between `breaks`, if known."""
         return None
 
     def moment(self, order: int) -> float | None:
@@ -77,16 +88,15 @@ class Distribution:
 
     @property
     def is_random(self) -> bool:
+        """Whether two replications can get different values."""
         return any(part.is_random for part in self.parts)
 
     @property
     def tail_index(self) -> float:
         """The order from which its moments are infinite, as far as is known."""
-        return (
-            min((part.tail_index for part in self.parts), default=math.inf)
-            if self.high == math.inf
-            else math.inf
-        )
+        if self.high < math.inf:
+            return math.inf
+        return min((part.tail_index for part in self.parts), default=math.inf)
 
     @property
     def is_ordered(self) -> bool:
@@ -105,12 +115,14 @@ class Distribution:
 
 @dataclass(frozen=True)
 class Constant(Distribution):
+    """Always the same value. It uses no random number."""
+
     value: float
 
     draws_side_by_side = True
 
-    def draw(self, dice: DrawState, count: int) -> Floats:
-        return np.full((count, *dice.columns), self.value)
+    def draw(self, state: DrawState, count: int) -> Floats:
+        return np.full((count, *state.columns), self.value)
 
     @property
     def low(self) -> float:
@@ -150,9 +162,11 @@ class Listed(Distribution):
 
 @dataclass(frozen=True, eq=False)
 class Sequence(Listed):
-    def draw(self, dice: DrawState, count: int) -> Floats:
-        start = dice.positions.get(id(self), 0)
-        dice.positions[id(self)] = start + count
+    """The values in order, once each."""
+
+    def draw(self, state: DrawState, count: int) -> Floats:
+        start = state.positions.get(id(self), 0)
+        state.positions[id(self)] = start + count
         values = np.full(count, np.nan)
         rest = self.values[start : start + count]
         values[: rest.size] = rest
@@ -161,10 +175,12 @@ class Sequence(Listed):
 
 @dataclass(frozen=True, eq=False)
 class Empirical(Listed):
+    """Any of the values, each as likely as the others."""
+
     draws_side_by_side = True
 
-    def draw(self, dice: DrawState, count: int) -> Floats:
-        values: Floats = self.values[(dice.rng.random(count) * self.values.size).astype(np.intp)]
+    def draw(self, state: DrawState, count: int) -> Floats:
+        values: Floats = self.values[(state.rng.random(count) * self.values.size).astype(np.intp)]
         return values
 
     @property
@@ -174,12 +190,14 @@ class Empirical(Listed):
 
 @dataclass(frozen=True, eq=False)
 class Discrete(Listed):
+    """Any of the values, each with its own probability."""
+
     probabilities: Floats
 
     draws_side_by_side = True
 
-    def draw(self, dice: DrawState, count: int) -> Floats:
-        return self.values[pick(self.probabilities, dice, count)]
+    def draw(self, state: DrawState, count: int) -> Floats:
+        return self.values[pick(self.probabilities, state, count)]
 
     def outline(self, breaks: Floats) -> Outline:
         return self.values, self.probabilities
@@ -189,10 +207,10 @@ class Discrete(Listed):
         return self.low < self.high
 
 
-def pick(probabilities: Floats, dice: DrawState, count: int) -> NDArray[np.intp]:
+def pick(probabilities: Floats, state: DrawState, count: int) -> NDArray[np.intp]:
     """Indices drawn with these probabilities."""
     return np.searchsorted(
-        np.cumsum(probabilities[:-1]), np.asarray(dice.rng.random(count)), side="right"
+        np.cumsum(probabilities[:-1]), np.asarray(state.rng.random(count)), side="right"
     )
 
 
@@ -204,7 +222,8 @@ def _gauss_legendre() -> tuple[Floats, Floats]:
 class Continuous(Distribution, ABC):
     """A distribution with a density.
 
-    A subclass also gives `low` and `high` unless they are 0 and infinity, and `tail_index` if some moment is infinite.
+    A subclass also gives `low` and `high` unless they are 0 and infinity, and `tail_index` if some
+    moment is infinite.
     """
 
     draws_side_by_side = True
@@ -219,10 +238,10 @@ class Continuous(Distribution, ABC):
 
     @abstractmethod
     def moment(self, order: int) -> float:
-        """By formula, because quadrature gives a finite number even where the moment is infinite."""
+        """By formula, because quadrature gives a finite number even for an infinite moment."""
 
-    def draw(self, dice: DrawState, count: int) -> Floats:
-        return self.beyond(1 - dice.rng.random(count))
+    def draw(self, state: DrawState, count: int) -> Floats:
+        return self.beyond(1 - state.rng.random(count))
 
     @property
     def is_random(self) -> bool:
@@ -236,9 +255,8 @@ class Continuous(Distribution, ABC):
         edges = edges[(edges >= halves[-1]) & (edges <= 1 - halves[43])]
         nodes, weights = _gauss_legendre()
         widths = np.diff(edges)[:, None]
-        return self.beyond((edges[:-1, None] + widths * (nodes + 1) / 2).ravel()), (
-            widths * weights / 2
-        ).ravel()
+        chances = edges[:-1, None] + widths * (nodes + 1) / 2
+        return self.beyond(chances.ravel()), (widths * weights / 2).ravel()
 
 
 # Until their users have moved.

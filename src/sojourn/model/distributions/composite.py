@@ -23,12 +23,10 @@ from sojourn.model.distributions.families import Normal
 MOST_NEGATIVE_SHARE = 0.01
 REDRAW_ROUNDS = 10_000
 PLAIN_REDRAWS = 3
-MOST_DRAWS_PER_VALUE = (
-    2_000  # past this, the rounds would run out before a thousand values were found
-)
-NESTED_REDRAW_ROUNDS = (
-    100_000  # together with those of the truncations inside, which would otherwise multiply
-)
+# Past this, the rounds would run out before a thousand values were found.
+MOST_DRAWS_PER_VALUE = 2_000
+# Together with those of the truncations inside, which would otherwise multiply.
+NESTED_REDRAW_ROUNDS = 100_000
 MOST_WHOLE_VALUES = 50_000
 MOST_CEILINGS_OUTLINED = 6  # each outlines what is inside it twice
 
@@ -49,6 +47,8 @@ def _check_size(distribution: Distribution) -> None:
 
 @dataclass(frozen=True)
 class Wrapped(Distribution):
+    """Made by changing the values of one other distribution."""
+
     inner: Distribution
 
     def __post_init__(self) -> None:
@@ -75,11 +75,13 @@ class Wrapped(Distribution):
 
 @dataclass(frozen=True)
 class Affine(Wrapped):
+    """Each value times `factor`, plus `shift`."""
+
     factor: float
     shift: float
 
-    def draw(self, dice: DrawState, count: int) -> Floats:
-        return self.inner.draw(dice, count) * self.factor + self.shift
+    def draw(self, state: DrawState, count: int) -> Floats:
+        return self.inner.draw(state, count) * self.factor + self.shift
 
     @property
     def low(self) -> float:
@@ -92,9 +94,8 @@ class Affine(Wrapped):
     def exact_times(self) -> Floats:
         parts = [self.inner]
         for part in parts:
-            parts += (
-                () if isinstance(part, Affine) else part.parts
-            )  # an Affine gives the times of all inside it
+            # An Affine gives the times of all inside it.
+            parts += () if isinstance(part, Affine) else part.parts
         return np.concatenate([[self.shift], *(part.exact_times() * self.factor for part in parts)])
 
     def outline(self, breaks: Floats) -> Outline | None:
@@ -112,6 +113,7 @@ class Affine(Wrapped):
 
 
 def affine(inner: Distribution, factor: float, shift: float) -> Distribution:
+    """Scales and shifts, and folds that into a constant or another `Affine` where it can."""
     if isinstance(inner, Constant):
         return Constant(inner.value * factor + shift)
     if isinstance(inner, Affine):
@@ -132,8 +134,10 @@ def round_up(values: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class Ceiling(Wrapped):
-    def draw(self, dice: DrawState, count: int) -> Floats:
-        return round_up(self.inner.draw(dice, count))
+    """Each value rounded up to a whole number."""
+
+    def draw(self, state: DrawState, count: int) -> Floats:
+        return round_up(self.inner.draw(state, count))
 
     @property
     def low(self) -> float:
@@ -163,6 +167,8 @@ class Ceiling(Wrapped):
 
 @dataclass(frozen=True)
 class Bounded(Wrapped):
+    """Kept from `least` to `most`."""
+
     least: float
     most: float
 
@@ -180,8 +186,10 @@ class Bounded(Wrapped):
 
 @dataclass(frozen=True)
 class Clamped(Bounded):
-    def draw(self, dice: DrawState, count: int) -> Floats:
-        return np.clip(self.inner.draw(dice, count), self.least, self.most)
+    """A value out of range is moved to the nearer bound."""
+
+    def draw(self, state: DrawState, count: int) -> Floats:
+        return np.clip(self.inner.draw(state, count), self.least, self.most)
 
     def outline(self, breaks: Floats) -> Outline | None:
         inner = self.inner.outline(np.append(breaks, self.exact_times()))
@@ -190,39 +198,43 @@ class Clamped(Bounded):
 
 @dataclass(frozen=True)
 class Truncated(Bounded):
+    """A value out of range is drawn again."""
+
     def _outside(self, values: Floats) -> np.ndarray:
         return (values < self.least) | (values > self.most)
 
-    def draw(self, dice: DrawState, count: int) -> Floats:
-        last_round = dice.redraws + NESTED_REDRAW_ROUNDS
-        values, drawn = self.inner.draw(dice, count), count
-        if dice.columns:
+    def draw(self, state: DrawState, count: int) -> Floats:
+        last_round = state.redraws + NESTED_REDRAW_ROUNDS
+        values, drawn = self.inner.draw(state, count), count
+        if state.columns:
             return np.where(self._outside(values), np.nan, values)
         for attempt in range(REDRAW_ROUNDS):
             outside = self._outside(values)
             missing = int(np.count_nonzero(outside))
             if not missing:
                 return values
-            dice.redraws += 1
-            if dice.redraws > last_round or drawn > MOST_DRAWS_PER_VALUE * (count - missing + 1000):
+            state.redraws += 1
+            if state.redraws > last_round or drawn > MOST_DRAWS_PER_VALUE * (
+                count - missing + 1000
+            ):
                 break
             drawn += missing
             # Redrawn values go to the end, which keeps a sequence in its order.
-            values = np.concatenate([values[~outside], self._redraw(dice, missing, attempt)])
+            values = np.concatenate([values[~outside], self._redraw(state, missing, attempt)])
         raise self._too_narrow()
 
-    def _redraw(self, dice: DrawState, count: int, attempt: int) -> Floats:
+    def _redraw(self, state: DrawState, count: int, attempt: int) -> Floats:
         inner = self.inner
         # The odd stray value is simply drawn again, which spares importing SciPy.
         if not isinstance(inner, Continuous) or attempt < PLAIN_REDRAWS:
-            return inner.draw(dice, count)
+            return inner.draw(state, count)
         # Inversion lands inside at the first try, however far out in a tail the range is.
         top = 1.0 if self.least <= inner.low else float(inner.survival(np.array(self.least)))
         bottom = 0.0 if self.most >= inner.high else float(inner.survival(np.array(self.most)))
         if not top > bottom:
             raise self._too_narrow()
         return np.clip(
-            inner.beyond(top - (top - bottom) * dice.rng.random(count)), self.least, self.most
+            inner.beyond(top - (top - bottom) * state.rng.random(count)), self.least, self.most
         )
 
     def _too_narrow(self) -> InputError:
@@ -244,6 +256,8 @@ class Truncated(Bounded):
 
 @dataclass(frozen=True)
 class Combined(Distribution):
+    """Made from several other distributions."""
+
     members: tuple[Distribution, ...]
 
     def __post_init__(self) -> None:
@@ -264,14 +278,16 @@ class Combined(Distribution):
 
 @dataclass(frozen=True)
 class Sum(Combined):
+    """One independent value of each member, added up."""
+
     @property
     def draws_side_by_side(self) -> bool:
         return all(member.draws_side_by_side for member in self.members)
 
-    def draw(self, dice: DrawState, count: int) -> Floats:
-        total = np.zeros((count, *dice.columns))
+    def draw(self, state: DrawState, count: int) -> Floats:
+        total = np.zeros((count, *state.columns))
         for member in self.members:
-            total += member.draw(dice, count)
+            total += member.draw(state, count)
         return total
 
     @property
@@ -294,15 +310,17 @@ class Sum(Combined):
 
 @dataclass(frozen=True)
 class Mixture(Combined):
+    """A value of one member, which is picked by these probabilities."""
+
     probabilities: tuple[float, ...]
 
-    def draw(self, dice: DrawState, count: int) -> Floats:
-        chosen = pick(np.array(self.probabilities), dice, count)
+    def draw(self, state: DrawState, count: int) -> Floats:
+        chosen = pick(np.array(self.probabilities), state, count)
         values = np.empty(count)
         for index, member in enumerate(self.members):
             places = np.flatnonzero(chosen == index)
             if places.size:
-                values[places] = member.draw(dice, places.size)
+                values[places] = member.draw(state, places.size)
         return values
 
     @property
@@ -337,9 +355,12 @@ def _redraw_negative_normals(distribution: Distribution) -> Distribution:
         share = distribution.negative_share
         if share > MOST_NEGATIVE_SHARE:
             raise InputError(
-                f"{plain(100 * share, 2)}% of the values of normal(mean={plain(distribution.centre)}, "
-                f"sd={plain(distribution.sd)}) are negative, so the mean would not be the one written. Wrap it in "
-                "truncate(...) to redraw them or clamp(...) to make them 0, or use lognormal(mean, sd)."
+                f"{plain(100 * share, 2)}% of the values of "
+                f"normal(mean={plain(distribution.centre)}, "
+                f"sd={plain(distribution.sd)}) are negative, so the mean would not be the one "
+                "written. Wrap it in "
+                "truncate(...) to redraw them or clamp(...) to make them 0, or use "
+                "lognormal(mean, sd)."
             )
         return Truncated(distribution, 0.0, math.inf)
     if isinstance(distribution, Bounded) or not distribution.parts:
@@ -349,9 +370,8 @@ def _redraw_negative_normals(distribution: Distribution) -> Distribution:
 
 def as_time(value: Distribution | float) -> Distribution:
     """The distribution that a time follows, once it is known never to be negative."""
-    distribution = (
-        _redraw_negative_normals(value) if isinstance(value, Distribution) else Constant(value)
-    )
+    given = value if isinstance(value, Distribution) else Constant(value)
+    distribution = _redraw_negative_normals(given)
     low = distribution.low
     if low < 0:
         if isinstance(distribution, Constant):

@@ -1,4 +1,7 @@
-"""The standard families of distributions. Below each class is the function by which a model asks for it."""
+"""The standard families of distributions.
+
+Below each class is the function by which a model asks for it.
+"""
 
 from __future__ import annotations
 
@@ -26,7 +29,7 @@ FARTHEST_TAIL = 1e100  # times a distribution's scale
 
 
 def _special() -> Any:
-    """SciPy's special functions, imported late because they would double the time of a small run."""
+    """SciPy's special functions, imported late because they would double a small run's time."""
     import scipy.special
 
     return scipy.special
@@ -37,12 +40,13 @@ def _floats(values: Any) -> Floats:
 
 
 def _tail_power(bases: Floats, exponent: float) -> Floats:
-    """A heavy tail is cut where no clock could reach, so that what is worked out from its values can't overflow."""
+    """A heavy tail is cut where no clock could reach, so that nothing later can overflow."""
     with np.errstate(over="ignore"):
         return np.minimum(bases**exponent, FARTHEST_TAIL)
 
 
 def require_positive(**arguments: float) -> None:
+    """Refuses any that is not above 0, or is too tiny to divide by, under its name."""
     for name, value in arguments.items():
         if not value > 0:
             raise InputError(f"{name} is {plain(value)}, but it must be above 0.")
@@ -53,10 +57,12 @@ def require_positive(**arguments: float) -> None:
 
 
 def require_order(**bounds: float) -> None:
+    """Refuses bounds that don't rise in the order given, under their names."""
     for (lower, low), (upper, high) in pairwise(bounds.items()):
         if low > high:
             raise InputError(
-                f"{lower} is {plain(low)}, which is above {upper}, {plain(high)}. Swap or correct them."
+                f"{lower} is {plain(low)}, which is above {upper}, {plain(high)}. "
+                "Swap or correct them."
             )
 
 
@@ -73,10 +79,12 @@ def _require_spread(sd: float) -> None:
 
 @dataclass(frozen=True)
 class Exponential(Continuous):
+    """Memoryless, with mean `scale`."""
+
     scale: float
 
-    def draw(self, dice: DrawState, count: int) -> Floats:
-        values: Floats = dice.rng.standard_exponential(count)
+    def draw(self, state: DrawState, count: int) -> Floats:
+        values: Floats = state.rng.standard_exponential(count)
         values *= self.scale
         return values
 
@@ -104,6 +112,8 @@ def exponential(*, mean: float | None = None, rate: float | None = None) -> Dist
 
 @dataclass(frozen=True)
 class Uniform(Continuous):
+    """Flat from `start` to `end`."""
+
     start: float
     end: float
 
@@ -115,8 +125,8 @@ class Uniform(Continuous):
     def high(self) -> float:
         return self.end
 
-    def draw(self, dice: DrawState, count: int) -> Floats:
-        values: Floats = dice.rng.random(count)
+    def draw(self, state: DrawState, count: int) -> Floats:
+        values: Floats = state.rng.random(count)
         return values if self is UNIT_UNIFORM else self.start + (self.end - self.start) * values
 
     def survival(self, x: Floats) -> Floats:
@@ -135,12 +145,15 @@ UNIT_UNIFORM = Uniform(0.0, 1.0)
 
 @function
 def uniform(low: float, high: float) -> Distribution:
+    """Every value from low to high is equally likely."""
     _require_range(low=low, high=high)
     return Uniform(low, high) if low < high else Constant(low)
 
 
 @dataclass(frozen=True)
 class Triangular(Continuous):
+    """Its density rises in a line to `mode`, and falls in a line after it."""
+
     start: float
     mode: float
     end: float
@@ -174,24 +187,27 @@ class Triangular(Continuous):
 
     def moment(self, order: int) -> float:
         a, m, b = self.start, self.mode, self.end
-        return (
-            (a + m + b) / 3 if order == 1 else (a * a + m * m + b * b + a * m + a * b + m * b) / 6
-        )
+        if order == 1:
+            return (a + m + b) / 3
+        return (a * a + m * m + b * b + a * m + a * b + m * b) / 6
 
 
 @function
 def triangular(low: float, mode: float, high: float) -> Distribution:
+    """From the least, the most likely and the largest value."""
     _require_range(low=low, mode=mode, high=high)
     return Triangular(low, mode, high) if low < high else Constant(low)
 
 
 @dataclass(frozen=True)
 class Gamma(Continuous):
+    """Its mean is `shape` times `scale`."""
+
     shape: float
     scale: float
 
-    def draw(self, dice: DrawState, count: int) -> Floats:
-        return _floats(self.scale * dice.rng.standard_gamma(self.shape, count))
+    def draw(self, state: DrawState, count: int) -> Floats:
+        return _floats(self.scale * state.rng.standard_gamma(self.shape, count))
 
     def survival(self, x: Floats) -> Floats:
         return _floats(_special().gammaincc(self.shape, x / self.scale))
@@ -205,22 +221,28 @@ class Gamma(Continuous):
 
 @function
 def gamma(shape: float, mean: float) -> Distribution:
+    """A larger shape gives less spread, and a shape of 1 is the exponential."""
     require_positive(shape=shape, mean=mean)
     return Exponential(mean) if shape == 1 else Gamma(shape, mean / shape)
 
 
 @function
 def erlang(k: float, mean: float) -> Distribution:
+    """The sum of k exponential phases. The mean is that of the whole sum."""
     if k < 1 or k != round(k):
         raise InputError(
-            f"k is {plain(k)}, but it must be a whole number from 1. For any other shape, use gamma."
+            f"k is {plain(k)}, but it must be a whole number from 1. "
+            "For any other shape, use gamma."
         )
     return gamma(k, mean)
 
 
 @dataclass(frozen=True)
 class Normal(Continuous):
-    """The whole bell curve, negative values included. `combined.as_time` applies the rule about those."""
+    """The whole bell curve, negative values included.
+
+    `composite.as_time` applies the rule about those.
+    """
 
     centre: float
     sd: float
@@ -231,10 +253,11 @@ class Normal(Continuous):
 
     @property
     def negative_share(self) -> float:
+        """The chance of a value below 0."""
         return mapped(math.erfc, self.centre / self.sd / math.sqrt(2)) / 2
 
-    def draw(self, dice: DrawState, count: int) -> Floats:
-        return _floats(self.centre + self.sd * dice.rng.standard_normal(count))
+    def draw(self, state: DrawState, count: int) -> Floats:
+        return _floats(self.centre + self.sd * state.rng.standard_normal(count))
 
     def survival(self, x: Floats) -> Floats:
         return _floats(_special().ndtr((self.centre - x) / self.sd))
@@ -248,16 +271,19 @@ class Normal(Continuous):
 
 @function
 def normal(mean: float, sd: float) -> Distribution:
+    """The bell curve. As a time, its rare negative values are drawn again."""
     _require_spread(sd)
     return Normal(mean, sd) if sd >= 1 / limits.LARGEST_NUMBER else Constant(mean)
 
 
 @dataclass(frozen=True)
 class Lognormal(Continuous):
+    """Its logarithm is normal."""
+
     logarithm: Normal
 
-    def draw(self, dice: DrawState, count: int) -> Floats:
-        return np.exp(self.logarithm.draw(dice, count))
+    def draw(self, state: DrawState, count: int) -> Floats:
+        return np.exp(self.logarithm.draw(state, count))
 
     def survival(self, x: Floats) -> Floats:
         return self.logarithm.survival(np.log(x))
@@ -271,6 +297,7 @@ class Lognormal(Continuous):
 
 @function
 def lognormal(mean: float, sd: float) -> Distribution:
+    """From the mean and standard deviation of the values themselves, not of their logarithms."""
     require_positive(mean=mean)
     _require_spread(sd)
     variance = mapped(math.log1p, (sd / mean) * (sd / mean))
@@ -281,12 +308,14 @@ def lognormal(mean: float, sd: float) -> Distribution:
 
 @dataclass(frozen=True)
 class Weibull(Continuous):
+    """Its chance of exceeding x is exp(-(x / scale) ** shape)."""
+
     shape: float
     scale: float
 
-    def draw(self, dice: DrawState, count: int) -> Floats:
+    def draw(self, state: DrawState, count: int) -> Floats:
         return self.scale * _tail_power(
-            _floats(dice.rng.standard_exponential(count)), 1 / self.shape
+            _floats(state.rng.standard_exponential(count)), 1 / self.shape
         )
 
     def survival(self, x: Floats) -> Floats:
@@ -303,12 +332,15 @@ class Weibull(Continuous):
 
 @function
 def weibull(shape: float, scale: float) -> Distribution:
+    """A shape above 1 suits wear, and one below 1 early failures."""
     require_positive(shape=shape, scale=scale)
     return Weibull(shape, scale)
 
 
 @dataclass(frozen=True)
 class Pareto(Continuous):
+    """Its chance of exceeding x is (minimum / x) ** shape."""
+
     shape: float
     minimum: float
 
@@ -327,14 +359,13 @@ class Pareto(Continuous):
         return self.minimum * _tail_power(chance, -1 / self.shape)
 
     def moment(self, order: int) -> float:
-        return (
-            self.shape * self.minimum**order / (self.shape - order)
-            if self.shape > order
-            else math.inf
-        )
+        if self.shape <= order:
+            return math.inf
+        return self.shape * self.minimum**order / (self.shape - order)
 
 
 @function
 def pareto(shape: float, minimum: float) -> Distribution:
+    """A heavy tail. Its mean is finite only for a shape above 1, and its variance above 2."""
     require_positive(shape=shape, minimum=minimum)
     return Pareto(shape, minimum)

@@ -1,7 +1,8 @@
 """Seeds the generators that a user's functions share with the rest of the process.
 
-A function in an importable module is never copied, and nor are that module's globals. Left alone, a generator there
-would ignore the run's seed, and every worker that imported it with a fixed seed would repeat the same numbers.
+A function in an importable module is never copied, and nor are that module's globals. Left alone, a
+generator there would ignore the run's seed, and every worker that imported it with a fixed seed
+would repeat the same numbers.
 """
 
 from __future__ import annotations
@@ -32,16 +33,16 @@ GENERATOR_TYPES = (
     np.random.BitGenerator,
 )
 _PLAIN = (str, bytes, int, float, type(None), np.ndarray)
-# A cluster's worker runs replications in threads, which would otherwise reseed each other's generators.
+# A cluster's worker runs replications in threads, which would otherwise reseed each other's
+# generators.
 _IN_USE = threading.RLock()
 
 
 def generators_in(holder: object) -> dict[str, Any]:
-    """Every generator that can be reached from it, by a trail of names that is the same in every process."""
+    """Every generator that it can reach, by a trail of names that is the same in every process."""
     found: dict[str, Any] = {}
-    seen: dict[
-        tuple[int, tuple[str, ...]], object
-    ] = {}  # the objects are kept, so that their ids stay theirs
+    # The objects are kept, so that their ids stay theirs.
+    seen: dict[tuple[int, tuple[str, ...]], object] = {}
     pending: list[tuple[str, Any, tuple[str, ...]]] = [("", holder, ())]
     while pending:
         trail, value, names = pending.pop()
@@ -61,6 +62,7 @@ def generators_in(holder: object) -> dict[str, Any]:
 
 
 def require_seedable(generator: object) -> object:
+    """Returns the generator, unless no seed could make it repeat."""
     if isinstance(generator, random.SystemRandom):
         raise InputError(
             "a function draws from SystemRandom, which no seed can repeat. Draw from rng instead."
@@ -116,7 +118,7 @@ def _is(value: object, kinds: Any) -> bool:
 
 
 def _stored(value: object, name: str) -> Any:
-    """Past the object's own `__getattr__`, which may raise anything, or make up objects without end."""
+    """Past the object's own `__getattr__`, which may raise anything, or make up endless objects."""
     with suppress(Exception):
         return object.__getattribute__(value, name)
     return None
@@ -139,6 +141,7 @@ def _is_legacy(generator: Any) -> bool:
 
 
 def reseed(generator: Any, seed: int) -> None:
+    """In place, for any of the kinds of generator that Python and NumPy have."""
     if generator is random or isinstance(generator, random.Random):
         generator.seed(seed)
     elif not _is_legacy(generator):
@@ -161,7 +164,10 @@ def _bookmark(generator: Any) -> Callable[[], object]:
 
 
 class SharedGenerators:
-    """Inside `in_use`, the generators follow the seed. Outside it, the user's program finds them as it left them."""
+    """Inside `in_use`, the generators follow the seed.
+
+    Outside it, the user's program finds them as it left them.
+    """
 
     def __init__(self, generators: Mapping[str, Any], seed: str) -> None:
         self._generators = list(generators.values())
@@ -176,6 +182,7 @@ class SharedGenerators:
 
     @contextmanager
     def in_use(self) -> Iterator[None]:
+        """Each use goes on from where the one before left off."""
         with _IN_USE if self._generators else nullcontext():
             theirs = list(map(_bookmark, self._generators))
             try:
@@ -186,7 +193,3 @@ class SharedGenerators:
                 self._resume = list(map(_bookmark, self._generators))
                 for put_back in theirs:
                     put_back()
-
-
-# Until their users have moved.
-Borrowed = SharedGenerators

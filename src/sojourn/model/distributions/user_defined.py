@@ -29,15 +29,20 @@ T = TypeVar("T")
 
 
 def is_frozen_scipy(value: object) -> bool:
+    """Whether it is a SciPy distribution with its parameters. SciPy is not imported."""
     return hasattr(value, "rvs") and hasattr(value, "ppf") and not callable(value)
 
 
 def name_of(function: object) -> str:
+    """What a message calls a function of the user's."""
     return str(getattr(function, "__name__", type(function).__name__))
 
 
 def required_arguments(function: Callable[..., Any]) -> int:
-    """How many arguments it must be given. One whose signature is hidden, or open-ended, is taken to want one."""
+    """How many arguments it must be given.
+
+    One whose signature is hidden, or open-ended, is taken to want one.
+    """
     try:
         parameters = inspect.signature(function).parameters.values()
     except (TypeError, ValueError):
@@ -48,7 +53,7 @@ def required_arguments(function: Callable[..., Any]) -> int:
 
 
 def finite_number(value: object) -> float | None:
-    """None for anything else, including a flag and a NumPy duration, both of which pass for whole numbers."""
+    """None for anything else, such as a flag or a NumPy duration, which pass for whole numbers."""
     if not isinstance(value, Real) or isinstance(value, bool | np.timedelta64):
         return None
     try:
@@ -58,9 +63,9 @@ def finite_number(value: object) -> float | None:
 
 
 def returned_number(function: object, value: object) -> float:
-    if (
-        type(value) is np.ndarray and value.size == 1 and value.dtype.kind in "iuf"
-    ):  # a masked value would read as 0
+    """What a function of the user's returned, once it is known to be a finite number."""
+    # A masked value would read as 0.
+    if type(value) is np.ndarray and value.size == 1 and value.dtype.kind in "iuf":
         value = value.item()
     if (number := finite_number(value)) is None:
         raise InputError(
@@ -83,16 +88,18 @@ class Frozen(Foreign):
 
     frozen: Any
 
-    def draw(self, dice: DrawState, count: int) -> Floats:
-        if isinstance(dice.rng, np.random.Generator):
-            drawn = self.frozen.rvs(size=count, random_state=dice.rng)
+    def draw(self, state: DrawState, count: int) -> Floats:
+        if isinstance(state.rng, np.random.Generator):
+            drawn = self.frozen.rvs(size=count, random_state=state.rng)
         else:
-            drawn = self.frozen.ppf(dice.rng.random(count))
-        # The engine reads `count` values with no bounds check, and overwrites them, so it gets a checked copy.
+            drawn = self.frozen.ppf(state.rng.random(count))
+        # The engine reads `count` values with no bounds check, and overwrites them, so it gets a
+        # checked copy.
         values = np.array(drawn, dtype=np.float64)
         if values.shape != (count,):
             raise InputError(
-                f"asked for {count} values, it gave {shorten(repr(drawn))}. It must give as many as asked."
+                f"asked for {count} values, it gave {shorten(repr(drawn))}. "
+                "It must give as many as asked."
             )
         return values
 
@@ -114,8 +121,8 @@ class Called(Foreign):
 
     function: Callable[[Any], object]
 
-    def draw(self, dice: DrawState, count: int) -> Floats:
-        rng = getattr(dice.rng, "original", dice.rng)
+    def draw(self, state: DrawState, count: int) -> Floats:
+        rng = getattr(state.rng, "original", state.rng)
         return np.array([returned_number(self.function, self.function(rng)) for _ in range(count)])
 
 
@@ -128,10 +135,12 @@ class JobFunction:
 
 
 def from_python(value: Any) -> Distribution | JobFunction:
+    """What a SciPy distribution or a function stands for, going by its arguments."""
     if is_frozen_scipy(value):
         if np.ndim(value.support()[0]) or np.isnan(value.support()).any():
             raise InputError(
-                "SciPy does not accept this distribution's parameters. Give it one valid number for each."
+                "SciPy does not accept this distribution's parameters. "
+                "Give it one valid number for each."
             )
         return Frozen(value)
     if hasattr(value, "rvs"):
@@ -144,11 +153,13 @@ def from_python(value: Any) -> Distribution | JobFunction:
     if arguments in (2, 3):
         return JobFunction(value)
     raise InputError(
-        f"{name_of(value)} takes {arguments} arguments. Write f(rng), and draw from rng so that runs can be repeated."
+        f"{name_of(value)} takes {arguments} arguments. "
+        "Write f(rng), and draw from rng so that runs can be repeated."
     )
 
 
 def calls_python(distribution: Distribution) -> bool:
+    """Whether drawing from it calls a function of the user's."""
     return any(isinstance(part, Called) for part in distribution.walk())
 
 
@@ -170,7 +181,8 @@ def _seeded_like(generator: object, seed: int) -> object:
 def fresh_copy(holder: T, rng: np.random.Generator) -> T:
     """A copy whose functions have their own state, closures included.
 
-    Any generator that they hold is seeded afresh from `rng`. A true copy would give every replication the same draws.
+    Any generator that they hold is seeded afresh from `rng`. A true copy would give every
+    replication the same draws.
     """
     import cloudpickle
 
@@ -195,15 +207,20 @@ def fresh_copy(holder: T, rng: np.random.Generator) -> T:
         Packer(packed).dump(holder)
     except (TypeError, NotImplementedError, pickle.PicklingError) as error:
         raise InputError(
-            f"each replication needs its own copy of the model's functions, but one can't be copied ({error}). "
-            "Let it hold plain data, such as a list and an index, in place of generators, files or locks."
+            "each replication needs its own copy of the model's functions, but one can't be "
+            f"copied ({error}). "
+            "Let it hold plain data, such as a list and an index, in place of generators, files "
+            "or locks."
         ) from None
     twin: T = Unpacker(io.BytesIO(packed.getvalue())).load()
     return twin
 
 
 def shared_generators(holder: object) -> dict[str, Any]:
-    """Those that its copies can still reach. The search is in a copy, since that is all that a worker has."""
+    """Those that its copies can still reach.
+
+    The search is in a copy, since that is all that a worker has.
+    """
     return generators_in(fresh_copy(holder, np.random.default_rng(0)))
 
 

@@ -54,11 +54,12 @@ def has_percentiles(column: Column) -> bool:
 
 
 def percents_of(plan: Plan) -> list[float]:
+    """The percentiles that a result has: the standard ones, and any that were asked for."""
     return sorted({*STANDARD_PERCENTILES, *(plan.network.run.percentiles or ())})
 
 
 class MetricTable:
-    """A choice of metrics, laid out as columns: by subject, and within a subject in the order defined."""
+    """A choice of metrics as columns: by subject, and within a subject in the order defined."""
 
     def __init__(self, chosen: list[Subject], by_interval: bool) -> None:
         self.columns: list[Column] = []
@@ -79,7 +80,10 @@ class MetricTable:
         }
 
     def ratios(self, totals: Floats, cycles: float = 1.0) -> tuple[Floats, Floats]:
-        """The amounts, and what they are per. Plain amounts that add up several cycles are given per cycle."""
+        """The amounts, and what they are per.
+
+        Plain amounts that add up several cycles are given per cycle.
+        """
         amounts = np.empty((*totals.shape[:-2], len(self.columns)))
         pers = np.full_like(amounts, cycles)
         fields = Totals(totals)
@@ -92,6 +96,8 @@ class MetricTable:
 
 
 class Layout:
+    """The subjects and columns of one model's results, and the meters that each adds up."""
+
     def __init__(
         self, plan: Plan, labels: list[MeterLabel], injected: Collection[tuple[str, str]] = ()
     ) -> None:
@@ -101,7 +107,8 @@ class Layout:
         for subject in self.subjects:
             if subject.name in seen:
                 raise InputError(
-                    f"two things in the model would both be reported as '{subject.name}'. Rename one."
+                    f"two things in the model would both be reported as '{subject.name}'. "
+                    "Rename one."
                 )
             seen.add(subject.name)
         self.whole = MetricTable(self.subjects, by_interval=False)
@@ -109,7 +116,8 @@ class Layout:
         self.rosters = ScheduledStaff(plan, labels)
         self._gathers = []
         for group in dict.fromkeys(_GROUPS.values()):
-            # A subject with no meter in a group takes a row of zeros, which `totals` puts after the real ones.
+            # A subject with no meter in a group takes a row of zeros, which `totals` puts after the
+            # real ones.
             rows = [getattr(meters, group) or [len(labels)] for meters in found.values()]
             flat = np.array([row for own in rows for row in own])
             starts = np.cumsum([0, *map(len, rows[:-1])])
@@ -148,7 +156,3 @@ def over_periods(values: Floats, axis: int) -> Floats:
         return values.squeeze(axis)
     combined: Floats = np.where(_IS_MAXIMUM, values.max(axis), values.sum(axis))
     return combined
-
-
-# Until their users have moved.
-Table = MetricTable

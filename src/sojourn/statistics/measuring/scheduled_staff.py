@@ -54,6 +54,3 @@ class ScheduledStaff:
         values = aftermath.copy()
         values[list(self._ended), PRESENT] = list(self._ended.values())
         return values
-
-
-Rosters = ScheduledStaff

@@ -45,9 +45,10 @@ Criterion = Callable[["Simulation"], object]
 class Simulation:
     """A run that can be stepped, looked into, added to and continued.
 
-    With a `seed` it is that seed's replication number `replication` of `run`. With `rng`, the user's own generator
-    feeds every stream. `stop` takes criteria, which end the run as the model's `stop` does. `watch` is called with
-    each `Happening`. `set` and the other keywords are as for `run`.
+    With a `seed` it is that seed's replication number `replication` of `run`. With `rng`, the
+    user's own generator feeds every stream. `stop` takes criteria, which end the run as the model's
+    `stop` does. `watch` is called with each `Happening`. `set` and the other keywords are as for
+    `run`.
     """
 
     def __init__(
@@ -78,9 +79,7 @@ class Simulation:
         self._settled: Result | None = None
         self._state = "ready"
         self._wall_time = 0.0
-        randomness = (
-            Randomness(self.seed) if self.seed is not None else OwnGenerator(as_generator(rng))
-        )
+        randomness = OwnGenerator(as_generator(rng)) if self.seed is None else Randomness(self.seed)
         shared = generators_in(plan.network.written()) if plan.calls_python and rng is None else {}
         self._generators = SharedGenerators(shared, f"{self.seed} {replication - 1}")
         with self._working():
@@ -95,14 +94,15 @@ class Simulation:
             self._system.record_with(Recorder(self._system, self._run.scale, watch))
 
     def __reduce__(self) -> NoReturn:
-        """A shallow copy would share the engine, but not the state that keeps a broken one from running."""
+        """A shallow copy would share the engine, but not the state that stops a broken one."""
         raise InputError(
-            "a simulation can't be copied or pickled. Start another with the same seed to repeat it."
+            "a simulation can't be copied or pickled. "
+            "Start another with the same seed to repeat it."
         )
 
     @contextmanager
     def _working(self) -> Iterator[None]:
-        """An event that is cut short leaves the engine between two states, so nothing may run after it."""
+        """An event cut short leaves the engine between two states, so nothing may follow."""
         self._require_ready()
         self._state, started = "running", time.perf_counter()
         try:
@@ -117,7 +117,8 @@ class Simulation:
     def _require_ready(self) -> None:
         if self._state == "running":
             raise InputError(
-                "a simulation can't be driven from inside one of its own events. Do it between steps."
+                "a simulation can't be driven from inside one of its own events. "
+                "Do it between steps."
             )
         if self._state == "failed":
             raise InputError(
@@ -126,10 +127,12 @@ class Simulation:
 
     @property
     def clock(self) -> float:
+        """The simulated time, in the model's unit."""
         return self.network.now
 
     @property
     def events_processed(self) -> int:
+        """How many have run since time 0."""
         return self._system.events
 
     @property
@@ -156,9 +159,11 @@ class Simulation:
 
     @property
     def ended(self) -> bool:
+        """Whether there is nothing more to step through."""
         if not self._loop.is_over():
             return False
-        # A server's return after the last job is still an event to step through, though it is not measured.
+        # A server's return after the last job is still an event to step through, though it is not
+        # measured.
         is_open = self._loop.window.end == math.inf and not self._loop.is_cut
         return not (
             is_open and any(isinstance(event, Return) for event in self._system.calendar.events())
@@ -166,6 +171,7 @@ class Simulation:
 
     @property
     def network(self) -> NetworkView:
+        """The live state of every node and pool."""
         return self._run.context.view
 
     def node(self, which: str | int | Node) -> NodeView:
@@ -175,7 +181,7 @@ class Simulation:
     __getitem__ = node
 
     def queue(self, which: str | int | Node) -> list[str]:
-        """The jobs that are waiting at a station, such as ["#5", "#6"], with the next to be served first."""
+        """The jobs waiting at a station, such as ["#5", "#6"], with the next to be served first."""
         stations = [place for place in self.node(which)._places if isinstance(place, StationNode)]
         jobs = [
             job
@@ -205,7 +211,10 @@ class Simulation:
         )
 
     def schedule(self, event: Event) -> None:
-        """Injects an arrival: `Event(time, "arrival", node)`. At a source, the job is served for one gap first."""
+        """Injects an arrival: `Event(time, "arrival", node)`.
+
+        At a source, the job is served for one gap first.
+        """
         self._require_ready()
         if not isinstance(event, Event) or str(event.kind) != EventKind.ARRIVAL:
             raise InputError(
@@ -223,7 +232,8 @@ class Simulation:
             or due > self._loop.window.last_time
         ):
             raise InputError(
-                "the run stops before this event could happen. Start a simulation that goes on for longer."
+                "the run stops before this event could happen. "
+                "Start a simulation that goes on for longer."
             )
         places = self.node(event.node)._places
         if len(places) > 1:
@@ -242,7 +252,8 @@ class Simulation:
             return -1, NO_STEP, True
         if job_class is not None and job_class not in list(self.plan.network.classes):
             raise InputError(
-                f"there is no class '{job_class}'. {suggest(str(job_class), self.plan.network.classes)}"
+                f"there is no class '{job_class}'. "
+                f"{suggest(str(job_class), self.plan.network.classes)}"
             )
         entry = self.plan.flow.entry(name, job_class or NO_CLASS)
         role = entry.role
@@ -258,11 +269,9 @@ class Simulation:
             pending = self._system.next_time() < math.inf and (
                 self._loop.is_cut or self._loop.window.end < math.inf
             )
-            reason = (
-                "it has reached its end"
-                if pending
-                else "nothing is pending. Call schedule(event) to add a job"
-            )
+            reason = "nothing is pending. Call schedule(event) to add a job"
+            if pending:
+                reason = "it has reached its end"
             raise InputError(f"the simulation can't step: {reason}. Check `ended` before stepping.")
         event = self._describe(self._system.next_event())
         if self._loop.is_over():
@@ -280,11 +289,15 @@ class Simulation:
             self.network._paused_at = self._loop.window.end
 
     def run(self, until: Moment | None = None) -> Result:
-        """Runs to the end, or pauses after the events at time `until`. Pausing changes no figure."""
+        """Runs to the end, or pauses after the events at time `until`.
+
+        Pausing changes no figure.
+        """
         self._require_ready()
         if until is None and self.plan.is_steady_state and not self._criteria:
             raise InputError(
-                "this model never ends by itself. Give run() a time to pause at, or give a stop criterion."
+                "this model never ends by itself. "
+                "Give run() a time to pause at, or give a stop criterion."
             )
         until = None if until is None else moment_in(self.plan.network, until, "until")
         if until is not None and until < self.clock:
@@ -369,9 +382,8 @@ def _with_criteria(
     plan: Plan, stop: Criterion | Iterable[Criterion]
 ) -> tuple[Plan, list[Criterion]]:
     """Built-in criteria become part of the plan, where the engine checks them at full speed."""
-    criteria = (
-        list(stop) if isinstance(stop, Iterable) and not isinstance(stop, str | Mapping) else [stop]
-    )
+    are_several = isinstance(stop, Iterable) and not isinstance(stop, str | Mapping)
+    criteria: list[Any] = list(stop) if are_several else [stop]  # type: ignore[arg-type]
     horizon, others = plan.horizon, []
     for criterion in criteria:
         if isinstance(criterion, BuiltIn):

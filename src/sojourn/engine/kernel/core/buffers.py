@@ -10,7 +10,10 @@ from sojourn.engine.kernel.core.primitives import pointer_to
 
 
 class Buffer:
-    """`numbers` points into `array`. The first `size` of them are those that `add` has put there."""
+    """`numbers` points into `array`.
+
+    The first `size` of them are those that `add` has put there.
+    """
 
     def __init__(self, array: Any) -> None:
         self.size = 0

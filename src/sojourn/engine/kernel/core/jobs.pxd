@@ -80,7 +80,8 @@ cdef class Terms:
 
 
 cdef class Job(KernelEvent):
-    # What every visit uses comes first, and then what every job uses, so that they share lines of the cache.
+    # What every visit uses comes first, and then what every job uses, so that they share lines of
+    # the cache.
     cdef readonly Terms terms
     cdef readonly JobTally tally
     cdef readonly Job mate

@@ -20,6 +20,7 @@ class Destination:
         self.occupied = 0  # jobs here, plus those on their way
 
     def has_room(self, job: Job) -> bool:
+        """Whether it would take the job if it came now."""
         return True
 
     def detain_for(self, job: Job, router: Router) -> Destination | None:
@@ -27,9 +28,11 @@ class Destination:
         return None
 
     def record_departure(self, job: Job, origin: Destination, scheduler: Scheduler) -> None:
+        """Tells the recorder that a job is leaving `origin` for here."""
         scheduler.record("leave", origin, job, None, self.name)
 
     def blocks(self, job: Job) -> bool:
+        """Whether a job that was sent here now would have to stay where it is."""
         return False
 
     def enlist(self, job: Job) -> None:
@@ -37,6 +40,7 @@ class Destination:
         raise NotImplementedError
 
     def delist(self, job: Job) -> None:
+        """Takes a blocked job out of that line."""
         raise NotImplementedError
 
     def receive(self, job: Job, origin: Destination | None) -> bool:
@@ -59,10 +63,12 @@ class Router:
         self.only_target = only_target
 
     def target_for(self, job: Job) -> Destination:
+        """Where the job goes. With only one target, that costs no call."""
         target: Destination = self.only_target if self.only_target is not None else self.choose(job)
         return target
 
     def choose(self, job: Job) -> Destination:
+        """It may draw, and may move the job on along its route."""
         raise NotImplementedError
 
     def may_keep(self, job: Job) -> bool:
@@ -74,10 +80,13 @@ class Work:
     """A service time that is found only when it is needed."""
 
     def draw(self, job: Job) -> float:
+        """In ticks."""
         raise NotImplementedError
 
 
 class DrawnWork(Work):
+    """The next value of a stream."""
+
     def __init__(self, stream: RandomStream) -> None:
         self.stream = stream
 
@@ -86,6 +95,8 @@ class DrawnWork(Work):
 
 
 class CalledWork(Work):
+    """What a function of the job returns, in ticks."""
+
     def __init__(self, function: Callable[[Job], float]) -> None:
         self.function = function
 
@@ -100,6 +111,7 @@ class PartGroup:
         self.whole: Job | None = whole  # None once it has gone on, or been lost
 
     def part_ended(self, part: Job, lost: bool) -> None:
+        """A part has left the system, or been lost, without coming to a join."""
         raise NotImplementedError
 
 
@@ -115,7 +127,10 @@ class ClassState:
 
 
 class Terms:
-    """How one node treats jobs in one role. What the model doesn't use is None, or -1 for a target."""
+    """How one node treats jobs in one role.
+
+    What the model doesn't use is None, or -1 for a target.
+    """
 
     def __init__(
         self, place: Destination, job_class: ClassState, account: Account, priority: float
@@ -145,7 +160,10 @@ class Terms:
 
 
 class Job(KernelEvent):
-    """A job is its own arrival event. Jobs are recycled, so whoever takes one sets each field before it is read."""
+    """A job is its own arrival event.
+
+    Jobs are recycled, so whoever takes one sets each field before it is read.
+    """
 
     def __init__(self) -> None:
         self.alive = False
@@ -160,9 +178,8 @@ class Job(KernelEvent):
         self.entry_class: Any = None
         self.entry_tally: Any = None
         self.entered = 0.0
-        self.awaited = (
-            False  # whether a run carries on for it to leave the system, or end its cycle
-        )
+        # Whether a run carries on for it to leave the system, or end its cycle.
+        self.awaited = False
         # The visit in progress.
         self.terms: Any = None
         self.tally: Any = None
@@ -170,9 +187,8 @@ class Job(KernelEvent):
         self.arrived = self.since = self.waited = 0.0
         self.ticket = 0
         self.work = self.remaining = 0.0  # -1 until drawn
-        self.restarts = self.restarted_ticket = (
-            0  # the count holds only for the visit with that ticket
-        )
+        # The count holds only for the visit with that ticket.
+        self.restarts = self.restarted_ticket = 0
         self.patience = 0.0
         self.timer: Any = None
         self.lane: Any = None
@@ -185,7 +201,7 @@ class Job(KernelEvent):
         self.terms.place.arrive(self)
 
     def holds_its_units(self) -> bool:
-        """A job that comes back to a station still holding what it acquired there doesn't acquire it again."""
+        """One that comes back to a station with what it acquired there needs no more."""
         return self.holdings is not None and bool(self.terms.acquire.is_held_in(self.holdings))
 
     def times_restarted(self) -> int:

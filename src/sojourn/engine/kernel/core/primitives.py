@@ -5,12 +5,13 @@ from __future__ import annotations
 import math
 import struct
 from collections import OrderedDict, defaultdict
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 INFINITY = float("inf")
+T = TypeVar("T")
 
 # `setup.py` writes the compiled twins of these three from the declarations in the .pxd files.
 COMPILED_CLASSES: list[Any] = []
@@ -24,6 +25,12 @@ def copy_fields(kind: int, target: Any, source: Any) -> None:
 def references_of(kind: int, holder: Any) -> tuple[Any, ...]:
     """The objects in the fields of such an object."""
     raise NotImplementedError
+
+
+def cast(kind: type[T], value: Any) -> T:
+    """Compiled, it takes the class on trust. Checking for a subclass would search its bases."""
+    assert isinstance(value, kind)
+    return value
 
 
 def pointer_to(numbers: Any) -> Any:
@@ -56,13 +63,14 @@ def spacing_at(value: float) -> float:
 
 
 class KernelEvent:
-    """Anything that can be put in order. It is in at most one heap or chain at a time."""
+    """Anything that can be put in order. It is in at most one heap or list at a time."""
 
     time: float = 0.0
     order: int = 0  # settles ties in time
     position: int = -1  # in its heap, so that it can be taken out again
 
     def fire(self) -> None:
+        """Does what it stands for. By now it is out of its heap or list."""
         raise NotImplementedError
 
 
@@ -71,7 +79,10 @@ def _precedes(a: KernelEvent, b: KernelEvent) -> bool:
 
 
 class Heap:
-    """Events by (time, order). Its layout matches the compiled one's, so `at` finds the same event in both."""
+    """Events by (time, order).
+
+    Its layout matches the compiled one's, so `at` finds the same event in both.
+    """
 
     def __init__(self) -> None:
         self.empty()
@@ -83,6 +94,7 @@ class Heap:
         self.size = 0
 
     def push(self, event: KernelEvent, time: float) -> None:
+        """Sets the event's time. Its order must be set already."""
         event.time = time
         self.size += 1
         if self._vacant:
@@ -93,15 +105,18 @@ class Heap:
             self._rise(self.size - 1, event)
 
     def at(self, position: int) -> Any:
+        """Position 0 holds the earliest."""
         if self._vacant:
             self._vacant = False
             self._sink(0, self._slots.pop())
         return self._slots[position]
 
     def top_time(self) -> float:
+        """Of the earliest. There must be one."""
         return float(self.at(0).time)
 
     def pop(self) -> Any:
+        """Takes out the earliest. There must be one."""
         event = self.at(0)
         event.position = -1
         self.size -= 1
@@ -111,6 +126,7 @@ class Heap:
         return event
 
     def remove(self, event: KernelEvent) -> None:
+        """The event must be in this heap."""
         self.at(0)
         position, event.position = event.position, -1
         last = self._slots.pop()
@@ -123,6 +139,7 @@ class Heap:
             self._sink(position, last)
 
     def events(self) -> list[Any]:
+        """All of them, in the order of their positions."""
         return self._slots[self._vacant :]
 
     def _place(self, position: int, event: KernelEvent) -> None:
@@ -147,18 +164,24 @@ class Heap:
 
 
 class Calendar(Heap):
-    """Events by (time, order), where no time is negative. `top_order` and `fire_top` must follow a `top_time`."""
+    """Events by (time, order), where no time is negative.
+
+    `top_order` and `fire_top` must follow a `top_time`.
+    """
 
     def top(self) -> Any:
+        """The earliest, or None."""
         return self.at(0) if self.size else None
 
     def top_time(self) -> float:
         return Heap.top_time(self) if self.size else INFINITY
 
     def top_order(self) -> int:
+        """Of the earliest. There must be one."""
         return int(self.top().order)
 
     def fire_top(self) -> None:
+        """Takes out the earliest, and fires it."""
         self.pop().fire()
 
 
@@ -174,32 +197,41 @@ class LinkedList:
 
     @property
     def size(self) -> int:
+        """How many events it holds."""
         return len(self._events)
 
     def first(self) -> Any:
+        """The one at the front. There must be one."""
         return next(iter(self._events))
 
     def first_order(self) -> int:
+        """The `order` of the one at the front."""
         return int(self.first().order)
 
     def push(self, event: KernelEvent) -> None:
+        """At the back."""
         assert event not in self._events
         self._events[event] = None
 
     def push_front(self, event: KernelEvent) -> None:
+        """Ahead of all the others."""
         self.push(event)
         self._events.move_to_end(event, last=False)
 
     def pop(self) -> Any:
+        """Takes out the one at the front."""
         return self._events.popitem(last=False)[0]
 
     def fire_first(self) -> None:
+        """Takes out the one at the front, and fires it."""
         self.pop().fire()
 
     def remove(self, event: KernelEvent) -> None:
+        """The event must be in this list."""
         del self._events[event]
 
     def events(self) -> list[Any]:
+        """All of them, from the front."""
         return list(self._events)
 
 
@@ -214,14 +246,15 @@ class Bins:
         self._weights: defaultdict[int, float] = defaultdict(float)
 
     def add(self, index: int, weight: float) -> None:
+        """To a bin given by its number, such as a count of jobs."""
         self._weights[index] += weight
 
     def count(self, value: float) -> None:
-        """The bin is the float's exponent and first 8 bits, so it is at most 0.4% wide and costs no logarithm."""
+        """The bin is the float's exponent and first 8 bits, so it is at most 0.4% wide."""
         self.add(struct.unpack("q", struct.pack("d", value))[0] >> 44 if value > 0 else 0, 1.0)
 
     def filled(self) -> tuple[NDArray[np.int32], NDArray[np.float64]]:
+        """The numbers of the bins in use, in order, and their weights."""
         indices = sorted(index for index, weight in self._weights.items() if weight > 0)
-        return np.array(indices, np.int32), np.array(
-            [self._weights[index] for index in indices], np.float64
-        )
+        weights = [self._weights[index] for index in indices]
+        return np.array(indices, np.int32), np.array(weights, np.float64)

@@ -1,7 +1,8 @@
 """The compiled twin of primitives.py, which says what each class does.
 
-The containers here borrow their events, to save reference counting on the hottest path. So every event must also be
-owned elsewhere for as long as the replication lasts: jobs by the system, servers by their team, timers by their owner.
+The containers here borrow their events, to save reference counting on the hottest path. So every
+event must also be owned elsewhere for as long as the replication lasts: jobs by the system, servers
+by their team, timers by their owner.
 """
 
 cimport cython
@@ -61,7 +62,8 @@ cdef inline void sink(Slot* slots, Py_ssize_t size, Py_ssize_t position, Slot sl
 
 @cython.final
 cdef class Heap:
-    # A pop leaves the top slot vacant, because the handler usually pushes at once and can then fill it in one pass.
+    # A pop leaves the top slot vacant, because the handler usually pushes at once and can then fill
+    # it in one pass.
 
     def __dealloc__(self):
         PyMem_Free(self.slots)
@@ -102,15 +104,18 @@ cdef class Heap:
             sink(self.slots, self.size, position, self.slots[self.size])
 
     def events(self):
-        # Looking must not fill the top: that would rearrange the heap, and change what a random pick finds.
-        return [<KernelEvent>self.slots[position + self.vacant].event for position in range(self.size)]
+        # Looking must not fill the top: that would rearrange the heap, and change what a random
+        # pick finds.
+        slots = self.slots + self.vacant
+        return [<KernelEvent>slots[position].event for position in range(self.size)]
 
 
 @cython.final
 cdef class Calendar:
-    # A tournament: each event has a leaf, and each node above holds the earlier of its two children. A change replays
-    # one path, which is known in advance, so nothing waits on a comparison. An empty leaf holds a key past infinity.
-    # The leaf last emptied is left as `taken`, because a push usually follows and one replay then does for both.
+    # A tournament: each event has a leaf, and each node above holds the earlier of its two
+    # children. A change replays one path, which is known in advance, so nothing waits on a
+    # comparison. An empty leaf holds a key past infinity. The leaf last emptied is left as `taken`,
+    # because a push usually follows and one replay then does for both.
 
     def __cinit__(self):
         self.grow()
@@ -142,7 +147,11 @@ cdef class Calendar:
 
     def events(self):
         self.tidy()
-        return [<KernelEvent>entry.event for entry in self.tree[self.leaves : 2 * self.leaves] if entry.event != NULL]
+        return [
+            <KernelEvent>entry.event
+            for entry in self.tree[self.leaves : 2 * self.leaves]
+            if entry.event != NULL
+        ]
 
     def top(self):
         self.tidy()
@@ -174,8 +183,11 @@ cdef class Bins:
 
     cdef int grow(self, Py_ssize_t index) except -1:
         cdef Py_ssize_t margin = 32 + self.length // 4
-        cdef Py_ssize_t first = self.first if self.length and index >= self.first else max(index - margin, 0)
-        cdef Py_ssize_t end = self.first + self.length if self.length and index < self.first else index + margin
+        cdef Py_ssize_t first = max(index - margin, 0), end = index + margin
+        if self.length and index >= self.first:
+            first = self.first
+        elif self.length:
+            end = self.first + self.length
         cdef double* weights = <double*>resized(NULL, (end - first) * sizeof(double))
         memset(weights, 0, (end - first) * sizeof(double))
         if self.length:

@@ -15,21 +15,25 @@ class Phase(IntEnum):
     DEPARTURE = 1
     SERVER = 2  # returns, repairs and breakdowns
     ARRIVAL = 3
-    ADMISSION = 4  # of jobs that found a station full. Like the next, this is no event, but a postponed task
+    ADMISSION = 4  # of jobs that found a station full. This and the next are postponed tasks
     START = 5  # where the choice of job could depend on the arrivals
     PATIENCE = 6
 
 
 class Turn(IntEnum):
-    """The order within `Phase.START`. Whatever can send more jobs in this instant goes first, so the rest see them."""
+    """The order within `Phase.START`.
+
+    Whatever can send more jobs in this instant goes first, so the rest see them.
+    """
 
     INSTANT_SERVICE = 0
-    REFUSALS = 1  # at doors
+    REFUSALS = 1  # of pending jobs
     BALKING = 2
     LAST = 3
 
 
 def turn_order(turn: Turn, station: int = 0) -> int:
+    """The `order` of a postponed task, by its turn and then by its station's number."""
     return order_of(Phase.START, turn << 18 | station)
 
 
@@ -39,7 +43,7 @@ def order_of(phase: Phase, node: int = 0, team: int = 0) -> int:
 
 
 class Task(KernelEvent):
-    """Work that an event leaves for its own end, so that it runs once however often it is asked for."""
+    """Work that an event leaves for its own end, to run once however often it is asked for."""
 
     def __init__(self) -> None:
         self.queued = False
@@ -49,10 +53,13 @@ class Task(KernelEvent):
         self.run()
 
     def run(self) -> None:
+        """The work itself. From here on it can be asked for again."""
         raise NotImplementedError
 
 
 class Scheduler:
+    """Runs events in order of time, and within an instant in order of `Phase`."""
+
     def __init__(self) -> None:
         self.now = 0.0
         self.calendar = Calendar()
@@ -71,19 +78,23 @@ class Scheduler:
         self.admission_order = order_of(Phase.ADMISSION)
 
     def record_with(self, recorder: Any) -> None:
+        """From now on, `recorder` is called with the arguments of each `record`."""
         self.recorder = recorder
         self.recording = True
 
     def record(self, kind: str, place: Any, job: Any, server: Any, detail: Any) -> None:
+        """Tells the recorder of a happening. Call it only while `recording`."""
         self.recorder(kind, place, job, server, detail)
 
     def send(self, arrival: KernelEvent) -> None:
+        """Makes an arrival due now, after those that are due already."""
         self.arrival_order += 1
         arrival.order = self.arrival_order
         arrival.time = self.now
         self.transit.push(arrival)
 
     def cancel(self, event: KernelEvent) -> None:
+        """Takes an event out of the calendar, if it is there."""
         if event.position >= 0:
             self.calendar.remove(event)
 
@@ -93,11 +104,13 @@ class Scheduler:
         self.calendar.push(event, time)
 
     def wake(self, task: Task, tasks: LinkedList) -> None:
+        """Has a task run at the end of this event, in one of the two lists of such tasks."""
         if not task.queued:
             task.queued = self.unsettled = True
             tasks.push(task)
 
     def postpone(self, task: Task) -> None:
+        """Has a task run once the instant's arrivals are in."""
         if not task.queued:
             task.queued = self.unsettled = True
             self.postponed.push(task, 0.0)
@@ -112,31 +125,36 @@ class Scheduler:
         )
 
     def is_quiet(self) -> bool:
-        """Whether a choice that is made at once is the one that would be made after the instant's arrivals."""
+        """Whether a choice made at once is the one that would follow the instant's arrivals."""
         return not (self.unsettled or self.jobs_may_come())
 
     def next_time(self) -> float:
+        """Of the next event, or infinity."""
         return self.now if self.transit.size else self.calendar.top_time()
 
     def arrival_is_next(self, top_time: float) -> bool:
+        """Whether a job in transit comes before the calendar's first event."""
         return self.transit.size > 0 and (
             top_time > self.now or self.transit.first_order() < self.calendar.top_order()
         )
 
     def next_event(self) -> Any:
-        return (
-            self.transit.first()
-            if self.arrival_is_next(self.calendar.top_time())
-            else self.calendar.top()
-        )
+        """The one that `advance` would run first."""
+        if self.arrival_is_next(self.calendar.top_time()):
+            return self.transit.first()
+        return self.calendar.top()
 
     def has_job_events(self) -> bool:
+        """Whether anything is pending but shifts, breakdowns and returns."""
         return (
             self.calendar.size > self.background or self.transit.size > 0 or self.postponed.size > 0
         )
 
     def advance(self, count: int, barrier: float) -> None:
-        """Runs at most `count` events from before `barrier`. After the first, it stops when none concerns a job."""
+        """Runs at most `count` events from before `barrier`.
+
+        After the first, it stops when none concerns a job.
+        """
         last = self.events + count
         while True:
             time = self.calendar.top_time()
@@ -161,7 +179,7 @@ class Scheduler:
         )
 
     def settle(self) -> None:
-        """Moves blocked jobs into freed places, and only then gives out the servers and units left free."""
+        """Moves blocked jobs into freed places, and only then gives out servers and units."""
         while True:
             if self.unblocking.size:
                 self.unblocking.fire_first()

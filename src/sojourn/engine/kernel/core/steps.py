@@ -23,6 +23,7 @@ class Steps:
         self.advance()
 
     def advance(self) -> None:
+        """Moves on to the next value, and after the last to the first of the next period."""
         self.index += 1
         if self.index == len(self.values):
             self.index = 0
@@ -31,6 +32,7 @@ class Steps:
         self.ends = self.cycle_start + self.step_ends[self.index]
 
     def skip_periods(self, count: float) -> None:
+        """Moves on to the same step, so many whole periods later."""
         self.cycle_start += count * self.period
         self.ends = self.cycle_start + self.step_ends[self.index]
 

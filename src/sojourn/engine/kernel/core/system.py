@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from typing import cast
-
 from sojourn.engine.kernel.core.jobs import ClassState, Destination, Job
-from sojourn.engine.kernel.core.primitives import LinkedList
+from sojourn.engine.kernel.core.primitives import LinkedList, cast
 from sojourn.engine.kernel.core.scheduler import Scheduler
 from sojourn.engine.kernel.core.tallies import JobTally
 from sojourn.errors import NoAnswerError
@@ -16,6 +14,7 @@ class TooManyJobs(Exception):
 
 
 def zero_time_loop(name: str) -> NoAnswerError:
+    """The error for jobs that circle through these nodes while no time passes."""
     return NoAnswerError(
         f"jobs keep passing through {name} in zero time, so the clock can't advance. "
         "Put a delay in the loop, or give jobs a way out of it."
@@ -23,6 +22,8 @@ def zero_time_loop(name: str) -> NoAnswerError:
 
 
 class SystemState(Scheduler):
+    """The scheduler, together with all the jobs and the classes that they belong to."""
+
     def __init__(self, max_jobs: int, open_to_view: bool) -> None:
         Scheduler.__init__(self)
         self.max_jobs = max_jobs
@@ -33,9 +34,8 @@ class SystemState(Scheduler):
         self.ended = 0
         self.tickets = 0  # puts joining a queue, and starting a service, in order
         self.nesting = 0
-        self.open_to_view = (
-            open_to_view  # whether anyone can look at the jobs, so that parts need labels
-        )
+        # Whether anyone can look at the jobs, so that parts need labels.
+        self.open_to_view = open_to_view
         self.unmeasured = JobTally(False)
         self.exit = Exit(self, False)
 
@@ -44,12 +44,14 @@ class SystemState(Scheduler):
         self.unlink_jobs()
 
     def unlink_jobs(self) -> None:
+        """Lets the jobs be freed one by one, with no chain or cycle among them."""
         for job in self.jobs:
             job.mate = None
             job.family = None
             job.timer = job.hold = None
 
     def make_job(self) -> Job:
+        """One more object for a job, within the limit on jobs alive."""
         if len(self.jobs) >= self.max_jobs:
             raise TooManyJobs
         job = Job()
@@ -57,6 +59,7 @@ class SystemState(Scheduler):
         return job
 
     def new_job(self, class_index: int) -> Job:
+        """A spare job if there is one. Only the fields that every job needs are set."""
         job = cast(Job, self.spare.pop()) if self.spare.size else self.make_job()
         job.alive = True
         job.awaited = False
@@ -65,6 +68,7 @@ class SystemState(Scheduler):
         return job
 
     def enter(self, job: Job, job_class: ClassState, can_leave: bool) -> None:
+        """Numbers a new job, and starts its time in the system."""
         self.numbered += 1
         job.number = self.numbered
         if job.entry_tally is not job_class.account.tally:  # a recycled job mostly has both already
@@ -74,29 +78,32 @@ class SystemState(Scheduler):
         job.awaited = can_leave
         job_class.account.enter(self.now)
         if job_class.reference is not None:
-            job.entry_tally = (
-                self.unmeasured
-            )  # the stretch up to its first departure is not a whole cycle
+            # The stretch up to its first departure is not a whole cycle.
+            job.entry_tally = self.unmeasured
         if self.recording:
             self.record("enter", None, job, None, None)
 
     def count_passage(self, job: Job) -> None:
+        """Tallies the job's time in the system, or its cycle."""
         job.entry_class.account.departures += 1.0
         job.entry_tally.serve(self.now, self.now - job.entered, job.entry_class.target_response)
 
     def end_cycle(self, job: Job) -> None:
+        """A closed class's job has left its reference station, and starts a new cycle."""
         self.count_passage(job)
         job.entry_tally = job.entry_class.account.tally
         job.entered = self.now
         job.awaited = True
 
     def deliver(self, job: Job, target: Destination, origin: Destination | None) -> None:
+        """Sends a job that has left `origin` on. If it is dropped, it follows `on_drop`."""
         if target is self.exit:
             self.finish(job, False)
         elif not target.receive(job, origin):
             self.follow_overflows(job, origin)
 
     def follow_overflows(self, job: Job, origin: Destination | None) -> None:
+        """Sends a dropped job on until some place, or the exit, takes it."""
         hops = 0
         while not job.terms.on_drop.target_for(job).receive(job, origin):
             hops += 1
@@ -104,6 +111,7 @@ class SystemState(Scheduler):
                 raise zero_time_loop(job.terms.place.name)
 
     def finish(self, job: Job, lost: bool) -> None:
+        """Ends a job, or a part of one."""
         if self.recording:
             self.record("lost" if lost else "exit", None, job, None, None)
         if job.family is not None:
@@ -118,11 +126,13 @@ class SystemState(Scheduler):
         self.recycle(job)
 
     def free_holdings(self, job: Job) -> None:
+        """Gives back the pool units that a job acquired and never released."""
         for share in job.holdings:
             share.pool.change(0.0, -share.units)
         job.holdings = None
 
     def recycle(self, job: Job) -> None:
+        """Makes a job that has ended spare. The latest is used first, being in the cache."""
         if job.holdings is not None:
             self.free_holdings(job)
         if job.family is not None or job.attributes is not None:
@@ -132,6 +142,8 @@ class SystemState(Scheduler):
 
 
 class Exit(Destination):
+    """Ends each job that it receives. With `lost`, the job counts as lost."""
+
     def __init__(self, system: SystemState, lost: bool) -> None:
         Destination.__init__(self, "exit")
         self.system = system

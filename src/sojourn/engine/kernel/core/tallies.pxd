@@ -17,7 +17,8 @@ cdef class Level:
 cdef class JobTally:
     cdef readonly bint measured
     cdef Bins waits, responses
-    cdef readonly double arrivals, jobs_seen, started, at_once, wait, wait_max, served, total_wait, response, response_max
+    cdef readonly double arrivals, jobs_seen, started, at_once, wait, wait_max
+    cdef readonly double served, total_wait, response, response_max
     cdef readonly double wait_judged, wait_met, response_judged, response_met
     cdef readonly double dropped, balked, abandoned, lost, abandon_time
 

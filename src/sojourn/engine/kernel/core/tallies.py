@@ -1,4 +1,7 @@
-"""The running measurements. Reading one never changes it, so a run can be looked at and continued."""
+"""The running measurements.
+
+Reading one never changes it, so a run can be looked at and continued.
+"""
 
 from __future__ import annotations
 
@@ -10,22 +13,29 @@ from sojourn.engine.kernel.core.primitives import INFINITY, Bins
 
 
 class Level:
-    """A count, and its integral over time. The integral is kept less `count * now`, so a change needs no history."""
+    """A count, and its integral over time.
+
+    The integral is kept less `count * now`, so a change needs no history.
+    """
 
     def __init__(self) -> None:
         self.count = 0.0
         self.offset = 0.0
 
     def change(self, amount: float, now: float) -> None:
+        """Adds to the count, which may be a fraction."""
         self.count += amount
         self.offset -= amount * now
 
     def area(self, now: float) -> float:
+        """The integral from time 0."""
         return self.offset + self.count * now
 
 
 class JobTally:
-    """What became of the jobs that arrived in one period. Each job keeps hold of its own period's tally.
+    """What became of the jobs that arrived in one period.
+
+    Each job keeps hold of its own period's tally.
 
     A target of -1 means that there is none.
     """
@@ -42,6 +52,7 @@ class JobTally:
         ) = 0.0
 
     def start(self, now: float, wait: float, target: float) -> None:
+        """A job's first start of service, so long after it arrived."""
         if self.measured:
             self.started += 1.0
             if target >= 0:
@@ -55,6 +66,7 @@ class JobTally:
             self.waits.count(wait)
 
     def serve(self, now: float, response: float, target: float) -> None:
+        """A served job has left, so long after it arrived."""
         if self.measured:
             self.served += 1.0
             self.response += response
@@ -146,6 +158,7 @@ class Census(Meter):
         self.since = 0.0
 
     def change(self, amount: int, now: float) -> None:
+        """Adds to the count, and credits the histogram with the time at the old one."""
         count, stretch = self.count, now - self.since
         self.since = self.last_change = now
         self.count = count + amount
@@ -189,6 +202,7 @@ class Account(Meter):
         self.closes = INFINITY  # at a source, as for its `Staffing`
 
     def admit(self, now: float, target_wait: float) -> None:
+        """A job has come in, and is not turned away."""
         self.jobs.change(1.0, now)
         if self.jobs.count > self.peak:
             self.peak = self.jobs.count
@@ -205,7 +219,7 @@ class Account(Meter):
         self.tally.arrivals += 1.0
 
     def replace_only_job(self, now: float) -> None:
-        """`remove`, `admit` and `start` in one, where a job that is alone makes way for the next."""
+        """`remove`, `admit` and `start` in one, where a lone job makes way for the next."""
         self.census.last_change = now
         self.arrivals += 1.0
         self.tally.arrivals += 1.0
@@ -216,6 +230,7 @@ class Account(Meter):
             self.waits.count(0.0)
 
     def remove(self, now: float) -> None:
+        """An admitted job has left, in whatever way."""
         self.jobs.change(-1.0, now)
         self.census.change(-1, now)
 
@@ -244,12 +259,15 @@ class Account(Meter):
 
 
 def is_within(duration: float, target: float, now: float) -> bool:
-    """A duration is the difference of two readings of the clock, so it carries the clock's rounding."""
+    """A duration is the difference of two readings of the clock, and has the clock's rounding."""
     return duration <= target + now * 4e-16
 
 
 class StaffAccount(Meter):
-    """How the servers of a team, or the units of a pool, spend their time. Each is counted in exactly one level."""
+    """How the servers of a team, or the units of a pool, spend their time.
+
+    Each is counted in exactly one level.
+    """
 
     def __init__(self, label: MeterLabel) -> None:
         Meter.__init__(self, label)

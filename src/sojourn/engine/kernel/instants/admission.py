@@ -1,7 +1,8 @@
-"""Jobs that find a station full while this instant's departures may yet leave a server there with nothing to do.
+"""Jobs that find a station full while this instant's departures may yet leave a server idle.
 
-Whether they will can't be foreseen, since a server may be blocked or sent away by a draw. So the job stands at the
-door until the instant's other arrivals are in, and is then admitted or turned away.
+Whether they will can't be foreseen, since a server may be blocked or sent away by a draw. So the
+job is held pending until the instant's other arrivals are in, and is then admitted or turned
+away.
 """
 
 from __future__ import annotations
@@ -16,17 +17,16 @@ from sojourn.engine.kernel.nodes.places import Place
 
 
 class PendingAdmissions:
-    """What all the doors share."""
+    """What all the admission queues share."""
 
     def __init__(self) -> None:
-        self.size = 0  # jobs at any door
-        self.emptier: list[
-            AdmissionQueue
-        ] = []  # those whose stations have had a departure since the first of these jobs came
+        self.size = 0  # jobs in any of them
+        # Those whose stations have had a departure since the first of these jobs came.
+        self.emptier: list[AdmissionQueue] = []
         self.refused: Any = None  # the applicant that is being sent elsewhere
 
     def rewind(self, refused: PendingJob) -> None:
-        """Hides the places that were freed while a job stood at a door, which it would otherwise have found taken."""
+        """Hides the places freed while a job was pending, which it would have found taken."""
         self.refused = refused
         for admission in self.emptier:
             admission.hidden = max(admission.occupied_before - admission.place.occupied, 0)
@@ -34,18 +34,19 @@ class PendingAdmissions:
             admission.counted_at = -1.0
 
     def restore(self) -> None:
+        """Undoes `rewind`, once the refused job has gone elsewhere."""
         self.refused = None
         for admission in self.emptier:
             place = admission.place
-            admission.occupied_before = max(
-                admission.occupied_before, place.occupied
-            )  # the refused job may have come here
+            # The refused job may have come here.
+            admission.occupied_before = max(admission.occupied_before, place.occupied)
             place.occupied -= admission.hidden
             if admission.hidden and place.may_block and place.unblocker.blocked.size:
                 place.system.wake(place.unblocker, place.system.unblocking)
             admission.hidden = 0
 
     def count_out(self) -> None:
+        """One job has been admitted or turned away."""
         self.size -= 1
         if not self.size:
             for admission in self.emptier:
@@ -54,9 +55,10 @@ class PendingAdmissions:
 
 
 class PendingJob(Destination):
-    """A job at a door. With a router, its destination is still open, and this stands in for it.
+    """A job that awaits admission. With a router, this stands in for its open destination.
 
-    Such a job `holds` its place at its sender, as if blocked, where it might end up having to stay there.
+    Such a job `holds` its place at its sender, as if blocked, where it might end up having to stay
+    there.
     """
 
     def __init__(
@@ -92,12 +94,14 @@ class PendingJob(Destination):
         return True
 
     def enter(self) -> None:
+        """Takes a place at the station after all."""
         if self.router is None:
             self.admission.place.reserve(self.job)
         else:
             self.go_to(self.admission.place)
 
     def turn_away(self) -> None:
+        """Drops the job, or lets its router choose again."""
         job, place = self.job, self.admission.place
         self.refused_by.append(self.admission)
         self.admission.pending.rewind(self)
@@ -109,6 +113,7 @@ class PendingJob(Destination):
         self.admission.pending.restore()
 
     def go_to(self, target: Destination) -> None:
+        """Sends the job to its real destination, from its sender if it is still there."""
         job, system = self.job, self.admission.place.system
         if not job.present:
             if self.is_unrecorded:
@@ -124,21 +129,21 @@ class PendingJob(Destination):
 
 
 class AdmissionQueue(Task):
-    """A subclass knows its kind of station's servers."""
+    """The jobs pending at one station. A subclass knows that kind of station's servers."""
 
     def __init__(self, place: Place, pending: PendingAdmissions, number: int) -> None:
         Task.__init__(self)
         self.place = place
         self.pending = pending
         self.usual_order = order_of(Phase.ADMISSION, number)
-        # Downstream first, because a job that is turned away there may have been holding a server here.
+        # Downstream first, because a job that is turned away there may have been holding a server
+        # here.
         self.last_order = turn_order(Turn.REFUSALS, limits.NODES - number)
         self.applicants: deque[PendingJob] = deque()
         self.has_instant_service = False  # whether a service here may have no length
         self.hopes = 0.0  # the most jobs that it could yet admit
-        self.counted_at = (
-            -1.0
-        )  # one count holds for an instant, because its free servers only get fewer
+        # One count holds for an instant, because its free servers only get fewer.
+        self.counted_at = -1.0
         self.occupied_before = 0
         self.hidden = 0
 
@@ -151,18 +156,21 @@ class AdmissionQueue(Task):
         raise NotImplementedError
 
     def next_look(self, job: Job) -> int:
-        """For a job that it can't admit yet: the order in which to ask again, or 0 if nothing will change."""
+        """For a job that it can't admit yet: when to ask again, or 0 if nothing will change."""
         raise NotImplementedError
 
     def coming(self) -> int:
+        """How many jobs have a place here, but have yet to arrive."""
         return self.place.occupied - self.hidden - self.place.census.count - self.place.undecided
 
     def note_departure(self) -> None:
+        """Remembers how full the station was, for `PendingAdmissions.rewind`."""
         if self.pending.size and not self.occupied_before:
             self.occupied_before = self.place.occupied
             self.pending.emptier.append(self)
 
     def applicant_for(self, job: Job, router: Router | None) -> PendingJob | None:
+        """What a job waits as, or None if it can be refused at once."""
         system, refused = self.place.system, self.pending.refused
         if system.is_quiet():
             return None
@@ -179,21 +187,24 @@ class AdmissionQueue(Task):
         return PendingJob(self, job, router, holds, refused.refused_by if is_second_try else [])
 
     def detains(self, job: Job, origin: Destination | None) -> bool:
+        """Whether it keeps, for now, a job that would otherwise be dropped."""
         applicant = self.applicant_for(job, None)
         return applicant is not None and applicant.receive(job, origin)
 
     def line_up(self, applicant: PendingJob) -> None:
+        """Adds a job, to be judged after the instant's arrivals."""
         self.applicants.append(applicant)
         self.pending.size += 1
         self.look_in(self.usual_order)
 
     def look_in(self, order: int) -> None:
+        """Has it run at this point of the instant, unless it is due already."""
         if not self.queued:
             self.order = order
             self.place.system.postpone(self)
 
     def last_look(self) -> int:
-        """Other doors, and services of no length elsewhere, may yet release a blocked server or some units."""
+        """Other admissions, and services of no length, may yet free a server or some units."""
         postponed = self.place.system.postponed
         is_early = self.place.system.jobs_may_come() or (
             postponed.size > 0 and postponed.at(0).order < self.last_order

@@ -9,7 +9,10 @@ from sojourn.engine.kernel.stations.stations import StationNode
 
 
 class DeferredBalking(Task):
-    """Jobs that balk only if they can't start. They stand in the lanes until that is known, but are not admitted."""
+    """Jobs that balk only if they can't start.
+
+    They stand in the lanes until that is known, but are not admitted.
+    """
 
     def __init__(self, station: StationNode) -> None:
         Task.__init__(self)
@@ -17,6 +20,7 @@ class DeferredBalking(Task):
         self.jobs: dict[Job, None] = {}  # in order of arrival
 
     def add(self, job: Job) -> None:
+        """Puts a job that has just come in its lane, where it may be started."""
         station = self.station
         job.ticket = job.order
         job.started = False
@@ -31,11 +35,13 @@ class DeferredBalking(Task):
         station.system.postpone(self)
 
     def forget(self, job: Job) -> None:
+        """The job has made up its mind."""
         del self.jobs[job]
         self.station.waiting -= 1
         self.station.undecided -= 1
 
     def admit(self, job: Job) -> None:
+        """The job stays, because it starts or because it is willing to wait."""
         self.forget(job)
         Place.admit(self.station, job)
 

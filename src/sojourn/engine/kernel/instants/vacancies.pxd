@@ -13,7 +13,10 @@ cdef class StationAdmission(AdmissionQueue):
     cdef Py_ssize_t least, most, unfilled
     cdef public bint is_always_away, is_uniform
 
-    @cython.locals(lane=Lane, team=TeamState, server=ServerState, claims=Py_ssize_t, own=Py_ssize_t, makes_room=bint, is_due=bint)
+    @cython.locals(
+        lane=Lane, team=TeamState, server=ServerState,
+        claims=Py_ssize_t, own=Py_ssize_t, makes_room=bint, is_due=bint,
+    )
     cdef double count_hopes(self) except? -1
     @cython.locals(lane=Lane, job=Job, earlier=Py_ssize_t)
     cdef int run(self) except -1

@@ -1,4 +1,4 @@
-"""What a door needs to know of its station: whether a server there is left with nothing to do."""
+"""What admission needs to know of a station: whether a server is left with nothing to do."""
 
 from __future__ import annotations
 
@@ -22,9 +22,8 @@ class StationAdmission(AdmissionQueue):
         self.least = least
         self.most = most
         self.is_always_away = False  # after each job
-        self.is_uniform = (
-            False  # whether any job could take any server, and the place, of any other
-        )
+        # Whether any job could take any server, and the place, of any other.
+        self.is_uniform = False
         self.unfilled = 0  # seats in a batch that is made of the jobs from earlier instants
 
     def count_hopes(self) -> float:
@@ -60,15 +59,16 @@ class StationAdmission(AdmissionQueue):
             for lane in self.station.lanes:
                 for job in lane.jobs():
                     earlier += not lane.holds_batches and job.since < self.station.system.now
-            self.unfilled = (
-                self.most - earlier % self.most if earlier % self.most >= self.least else 0
-            )
+            left_over = earlier % self.most
+            self.unfilled = self.most - left_over if left_over >= self.least else 0
         AdmissionQueue.run(self)
 
     def has_room_for(self, job: Job) -> bool:
+        """Within the capacity for its class."""
         return self.station.occupied < self.station.terms_for(job).capacity
 
     def lane_of(self, job: Job) -> Lane:
+        """The one that the job would join."""
         terms = self.station.terms_for(job)
         has_units = (
             terms.acquire is not None
@@ -89,7 +89,10 @@ class StationAdmission(AdmissionQueue):
         return servers * self.most
 
     def claims_on(self, own: Lane, only_certain: bool) -> int:
-        """How many of those seats waiting jobs may take. It is certain where they need nothing more than `own`."""
+        """How many of those seats waiting jobs may take.
+
+        It is certain where they need nothing more than `own`.
+        """
         claims = 0
         for lane in self.station.lanes:
             shares = False
@@ -103,6 +106,7 @@ class StationAdmission(AdmissionQueue):
         return claims + self.unfilled if claims and not only_certain else claims
 
     def starts_are_pending(self) -> bool:
+        """Whether the station's dispatcher has yet to run in this instant."""
         return self.station.dispatcher is not None and bool(self.station.dispatcher.queued)
 
     def admits(self, job: Job) -> bool:
@@ -126,14 +130,12 @@ class StationAdmission(AdmissionQueue):
 
 
 def is_back(server: ServerState, now: float) -> bool:
-    """Whether a server that has no job to finish may be free later in this instant, though it isn't now."""
+    """Whether a server with no job to finish isn't free now, but may be later in this instant."""
     if server.broken:
         return bool(server.breakdowns.time == now)
-    return (
-        bool(server.returning.time == now)
-        if server.away
-        else server.job is not None and not server.serving
-    )
+    if server.away:
+        return bool(server.returning.time == now)
+    return server.job is not None and not server.serving
 
 
 class SharedAdmission(AdmissionQueue):

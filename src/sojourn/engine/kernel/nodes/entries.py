@@ -12,6 +12,7 @@ from sojourn.engine.kernel.nodes.sources import SourceNode
 def introduce(
     system: SystemState, place: Place, class_index: int, step: int, can_leave: bool
 ) -> Job:
+    """Makes a job and sends it to a place. One for a source enters the system on leaving it."""
     job = system.new_job(class_index)
     job.step = step
     if not isinstance(place, SourceNode):

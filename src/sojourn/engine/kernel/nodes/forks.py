@@ -1,4 +1,7 @@
-"""Splitting a job into parts, and putting it together again. Meanwhile the whole job waits at its join."""
+"""Splitting a job into parts, and putting it together again.
+
+Meanwhile the whole job waits at its join.
+"""
 
 from __future__ import annotations
 
@@ -10,25 +13,27 @@ from sojourn.engine.kernel.nodes.places import BlockedEntry, Place
 
 
 def descend(system: SystemState, name: str) -> None:
-    """Forks and joins pass jobs on within one event, so a loop made of them alone would overflow the stack."""
+    """Forks and joins pass jobs on within one event, so a loop of them would overflow the stack."""
     system.nesting += 1
     if system.nesting > 100:
         raise zero_time_loop(name)
 
 
 def next_part_label(whole: Job) -> str:
-    """A job that forks again numbers on, because a late part of its first fork may still be about."""
+    """A job that forks again numbers on, since a late part of its first fork may still be about."""
     label = whole.part_label if whole.family is not None else ""
     owner, made = whole.parts_made
-    made = (
-        made + 1 if owner == (whole.number, label) else 1
-    )  # else the count is from before it was recycled
+    # Else the count is from before it was recycled.
+    made = made + 1 if owner == (whole.number, label) else 1
     whole.parts_made = (whole.number, label), made
     return f"{label}.{made}"
 
 
 class JoinNode(Place):
+    """Holds each forked job until enough of its parts have come. Others pass straight through."""
+
     def take_in(self, job: Job) -> None:
+        """A join has no capacity and no queue, so the job is admitted at once."""
         self.set_terms(job)
         self.occupied += 1
         self.admit(job)
@@ -56,6 +61,7 @@ class ForkedParts(PartGroup):
         self.outstanding = count
 
     def part_came(self, part: Job) -> None:
+        """To the join. The whole job takes over the units that the part held."""
         whole = self.whole
         if self.system.recording:
             self.system.record("late" if whole is None else "join", self.join, part, None, None)
@@ -69,17 +75,19 @@ class ForkedParts(PartGroup):
         self.count(self.join is None and not lost)
 
     def count(self, came: bool) -> None:
-        """With no join, a whole that is itself a part ends with its parts. That can go too deep for recursion."""
+        """With no join, a whole that is itself a part ends with its parts.
+
+        That can go too deep for recursion.
+        """
         parts = self
         while True:
             parts.outstanding -= 1
             parts.needed -= came
             whole = parts.whole
-            is_open = (
-                parts.outstanding > 0
-                if parts.join is None
-                else 0 < parts.needed <= parts.outstanding
-            )
+            if parts.join is None:
+                is_open = parts.outstanding > 0
+            else:
+                is_open = 0 < parts.needed <= parts.outstanding
             if whole is None or is_open:
                 return
             parts.whole = None
@@ -94,6 +102,7 @@ class ForkedParts(PartGroup):
             self.system.recycle(whole)
 
     def conclude(self, whole: Job) -> None:
+        """Sends the whole job on from its join, or ends it."""
         if self.join is None:
             self.system.finish(whole, self.needed > 0)
         elif self.needed == 0:
@@ -107,6 +116,8 @@ class ForkedParts(PartGroup):
 
 
 class ForkNode(Destination):
+    """Sends one part of a job to each branch. It blocks while any branch would."""
+
     def __init__(
         self, system: SystemState, branches: list[Destination], join: JoinNode | None, needed: int
     ) -> None:
@@ -141,7 +152,8 @@ class ForkNode(Destination):
         family = ForkedParts(job, system, self.join, self.needed, len(self.branches))
         if self.join is not None:
             self.join.take_in(job)
-        # All the parts are made first, because the whole job may move on, or end, as soon as one is delivered.
+        # All the parts are made first, because the whole job may move on, or end, as soon as one is
+        # delivered.
         parts = []
         for _ in range(len(self.branches)):
             part = system.new_job(job.class_index)

@@ -14,6 +14,8 @@ from sojourn.errors import InputError
 
 
 class Place(Destination):
+    """A source, a station or a join: anywhere that a job can stay."""
+
     def __init__(self, name: str, group: str, system: SystemState, census: Census) -> None:
         Destination.__init__(self, name)
         self.group = group  # the name that its copies share
@@ -31,6 +33,7 @@ class Place(Destination):
         self.admission: Any = None  # where it can be full, under the default `ties`
 
     def add_terms(self, terms: Terms, step: int) -> None:
+        """For the terms' class at this step of its route, or with -1 at any other time."""
         if step >= 0:
             self.by_step[terms.job_class.index, step] = terms
             return
@@ -40,30 +43,36 @@ class Place(Destination):
             self.usual_terms = terms
 
     def block_when_full(self) -> None:
+        """Makes it hold jobs back at their senders, in place of dropping them."""
         self.may_block = True
         self.unblocker = Unblocker(self)
 
     def is_usual(self, job: Job) -> bool:
+        """Whether the job has the terms that can be found with no look-up."""
         return job.step < 0 and job.class_index == self.usual_class
 
     def set_terms(self, job: Job) -> None:
+        """Gives a job that is offered here the terms for its class and step."""
         if not self.is_usual(job):
             job.terms = self.terms_for(job)
         elif job.terms is not self.usual_terms:
             job.terms = self.usual_terms
 
     def terms_for(self, job: Job) -> Terms:
+        """Those of its step, or else of its class. A job with neither is an error."""
         if job.step >= 0 and (job.class_index, job.step) in self.by_step:
             return self.by_step[job.class_index, job.step]
         terms: Terms | None = self.by_class[job.class_index]
         if terms is None:
             job_class = self.system.classes[job.class_index].name or "with no class"
             raise InputError(
-                f"{self.name} can't serve a job {job_class}. Give it a service time and a server for it."
+                f"{self.name} can't serve a job {job_class}. "
+                "Give it a service time and a server for it."
             )
         return terms
 
     def capacity_for(self, job: Job) -> float:
+        """The number of jobs here at which there is no room for this one."""
         if (
             self.by_class[job.class_index] is None
             and (job.class_index, job.step) not in self.by_step
@@ -75,9 +84,9 @@ class Place(Destination):
         return (job.present and job.terms.place is self) or self.occupied < self.capacity_for(job)
 
     def detain_for(self, job: Job, router: Router) -> Destination | None:
-        applicant: Destination | None = (
-            None if self.admission is None else self.admission.applicant_for(job, router)
-        )
+        if self.admission is None:
+            return None
+        applicant: Destination | None = self.admission.applicant_for(job, router)
         return applicant
 
     def blocks(self, job: Job) -> bool:
@@ -100,7 +109,8 @@ class Place(Destination):
 
     def receive(self, job: Job, origin: Destination | None) -> bool:
         self.set_terms(job)
-        # Drawn for every job offered, so that a replayed log stays in step and scenarios stay paired.
+        # Drawn for every job offered, so that a replayed log stays in step and scenarios stay
+        # paired.
         job.work = job.remaining = -1.0 if job.terms.service is None else job.terms.service.next()
         if job.terms.patience is not None:
             job.patience = job.terms.patience.next()
@@ -120,10 +130,12 @@ class Place(Destination):
         return False
 
     def reserve(self, job: Job) -> None:
+        """Takes a place for the job, whose arrival is then an event of this instant."""
         self.occupied += 1
         Scheduler.send(self.system, job)
 
     def drop(self, job: Job) -> None:
+        """Tallies a job for which there is no room. The caller sends it on."""
         terms = job.terms
         terms.account.tally.dropped += 1.0
         terms.account.tally.wait_judged += terms.target_wait >= 0
@@ -131,9 +143,11 @@ class Place(Destination):
             self.system.record("drop", self, job, None, None)
 
     def has_free_server(self) -> bool:
+        """For the user's functions, which ask without a job in hand."""
         return True
 
     def has_server_for(self, job: Job) -> bool:
+        """Whether the job could start at once, in which case it doesn't balk."""
         return self.has_free_server()
 
     def balks(self, job: Job) -> bool:
@@ -144,10 +158,12 @@ class Place(Destination):
         return True
 
     def is_refused_by(self, job: Job) -> bool:
+        """Whether an arriving job would balk. It may draw."""
         balking = job.terms.balk
         return not self.has_server_for(job) and bool(balking.refuses(self.waiting - self.undecided))
 
     def lose_balker(self, job: Job) -> None:
+        """Tallies a job that has balked, and has it follow `on_abandon`."""
         terms = job.terms
         terms.account.tally.balked += 1.0
         terms.account.tally.wait_judged += terms.target_wait >= 0
@@ -157,6 +173,7 @@ class Place(Destination):
         self.system.deliver(job, terms.on_abandon.target_for(job), self)
 
     def admit(self, job: Job) -> None:
+        """Starts a job's visit, and its tallies."""
         if job.tally is not job.terms.account.tally:
             job.tally = job.terms.account.tally
         job.present = True
@@ -168,6 +185,7 @@ class Place(Destination):
             self.system.record("arrive", self, job, None, None)
 
     def wait(self, job: Job) -> None:
+        """Starts a spell of waiting. Only the first one tries a job's patience."""
         job.waiting = True
         job.since = self.system.now
         job.terms.account.queue.change(1.0, job.since)
@@ -178,6 +196,7 @@ class Place(Destination):
             self.system.record("wait", self, job, None, None)
 
     def start_timer(self, job: Job) -> None:
+        """Schedules the end of a job's patience."""
         if job.timer is None:
             job.timer = Patience(job)
         self.system.patience_order += 1
@@ -185,6 +204,7 @@ class Place(Destination):
         self.system.calendar.push(job.timer, job.since + job.patience)
 
     def stop_waiting(self, job: Job) -> None:
+        """Tallies the spell of waiting that ends now."""
         job.waiting = False
         job.waited += self.system.now - job.since
         job.terms.account.queue.change(-1.0, self.system.now)
@@ -207,6 +227,7 @@ class Place(Destination):
         raise NotImplementedError
 
     def abandon(self, job: Job) -> None:
+        """A waiting job gives up, and follows `on_abandon`."""
         self.withdraw(job)
         self.stop_waiting(job)
         job.tally.abandoned += 1.0
@@ -228,6 +249,7 @@ class Place(Destination):
         return True
 
     def block(self, job: Job, target: Destination) -> None:
+        """Keeps a served job here until its target has room."""
         job.target = target
         target.enlist(job)
         if self.system.recording:
@@ -239,6 +261,7 @@ class Place(Destination):
         self.leave(job, target)
 
     def leave(self, job: Job, target: Destination) -> None:
+        """Tallies a served job, and delivers it."""
         now = self.system.now
         job.terms.account.departures += 1.0
         job.tally.total_wait += job.waited
@@ -251,6 +274,7 @@ class Place(Destination):
         self.system.deliver(job, target, self)
 
     def remove(self, job: Job) -> None:
+        """Ends a job's visit, served or not."""
         job.present = False
         job.terms.account.remove(self.system.now)
         if job.terms.release is not None:
@@ -258,6 +282,7 @@ class Place(Destination):
         self.free_place()
 
     def free_place(self) -> None:
+        """Gives up one place, to any job that is blocked on it."""
         if self.admission is not None:
             self.admission.note_departure()
         self.occupied -= 1
@@ -265,6 +290,7 @@ class Place(Destination):
             self.wake_unblocker()
 
     def wake_unblocker(self) -> None:
+        """Has blocked jobs move in at the end of this event."""
         if self.unblocker.blocked.size:
             self.system.wake(self.unblocker, self.system.unblocking)
 
@@ -274,12 +300,13 @@ class Place(Destination):
 
 
 def acquire_units(job: Job) -> None:
+    """Takes the units that a job keeps until a later station releases them."""
     job.terms.acquire.hold(1.0)
     job.holdings = (job.holdings or []) + job.terms.acquire.shares
 
 
 def release_units(job: Job) -> None:
-    """A part of a forked job releases its own units first, and then those that the whole job held."""
+    """A part of a forked job releases its own units first, and then those of the whole job."""
     for share in job.terms.release.shares:
         holder: Job | None = job
         units = share.units
@@ -290,15 +317,20 @@ def release_units(job: Job) -> None:
 
 
 class BlockedEntry(KernelEvent):
-    """A blocked job's place in the line at one gate. A job that waits to fork stands at several."""
+    """A blocked job's place in the line for one node.
+
+    A job that waits to fork stands at several.
+    """
 
     def __init__(self, job: Job) -> None:
         self.job = job
 
     def is_over(self) -> bool:
+        """Whether there is room for the job now, at all the places that it needs."""
         return not self.job.target.blocks(self.job)
 
     def release(self) -> None:
+        """Moves the job on from where it was blocked."""
         job = self.job
         job.target.delist(job)
         job.terms.place.unblock(job)
@@ -322,6 +354,7 @@ class Unblocker(Task):
             hold.release()
 
     def first_over(self) -> BlockedEntry | None:
+        """The longest blocked of those that can move. Classes may differ in capacity."""
         holds: list[BlockedEntry] = self.blocked.events()
         for hold in holds:
             if hold.is_over():
@@ -330,6 +363,8 @@ class Unblocker(Task):
 
 
 class Patience(KernelEvent):
+    """The moment at which a waiting job gives up."""
+
     def __init__(self, job: Job) -> None:
         self.job = job
 
@@ -339,11 +374,14 @@ class Patience(KernelEvent):
 
 
 class Balking:
+    """The thresholds of a `balk` key and their chances, largest first."""
+
     def __init__(self, rules: tuple[tuple[float, float], ...], uniforms: RandomStream) -> None:
         self.rules = rules
         self.uniforms = uniforms
 
     def refuses(self, waiting: int) -> bool:
+        """Whether a job that sees so many waiting goes away."""
         for threshold, probability in self.rules:
             if waiting >= threshold:
                 return probability >= 1 or (probability > 0 and self.uniforms.next() < probability)
@@ -351,10 +389,13 @@ class Balking:
 
 
 class ClassDraw:
+    """Picks the class of a new job, or the one that a job becomes."""
+
     def __init__(self, indices: list[int], picker: Any) -> None:
         self.indices = indices
         self.picker = picker
         self.only = indices[0] if len(indices) == 1 else -1
 
     def draw(self) -> int:
+        """The class's index. With only one class, no random number is used."""
         return self.only if self.only >= 0 else self.indices[self.picker.pick()]

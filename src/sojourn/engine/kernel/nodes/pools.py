@@ -9,6 +9,8 @@ from sojourn.engine.kernel.core.tallies import StaffAccount
 
 
 class Pool:
+    """Interchangeable units, of which a timetable may change the number."""
+
     def __init__(
         self, name: str, units: float, staffing: StaffAccount, scheduler: Scheduler
     ) -> None:
@@ -21,6 +23,7 @@ class Pool:
         self.change(units, 0.0)
 
     def change(self, scheduled: float, held: float) -> None:
+        """Adds to the units on duty, and to those that are held."""
         now = self.scheduler.now
         self.free += scheduled - held
         self.staffing.busy.change(held, now)
@@ -29,7 +32,7 @@ class Pool:
             self.dispatcher.call()
 
     def release(self, holdings: list[Share], units: float) -> float:
-        """Gives back up to so many units, oldest first, and returns how many were not there to give."""
+        """Gives back up to so many units, oldest first. Returns how many were not there."""
         index = 0
         while index < len(holdings) and units > 0:
             held = holdings[index]
@@ -65,9 +68,11 @@ class Claim:
         self.rest = Claim(shares[1:]) if len(shares) > 1 else None
 
     def is_available(self) -> bool:
+        """Whether all its units are free now."""
         return self.pool.free >= self.units and (self.rest is None or self.rest.is_available())
 
     def times_available(self) -> float:
+        """For how many jobs the free units would do."""
         times = max(self.pool.free, 0.0) // self.units
         return times if self.rest is None else min(times, self.rest.times_available())
 
@@ -78,7 +83,10 @@ class Claim:
             self.rest.hold(times)
 
     def suppose_freed(self, times: float) -> None:
-        """Changes what `is_available` sees and nothing else. The caller undoes it with the opposite sign."""
+        """Changes what `is_available` sees and nothing else.
+
+        The caller undoes it with the opposite sign.
+        """
         self.pool.free += times * self.units
         if self.rest is not None:
             self.rest.suppose_freed(times)
@@ -92,6 +100,7 @@ class Claim:
         return False
 
     def is_held_in(self, holdings: list[Share]) -> bool:
+        """Whether a job with these holdings got all its pools' units at this station."""
         for share in self.shares:
             found = False
             for held in holdings:

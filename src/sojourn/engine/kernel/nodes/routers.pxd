@@ -48,7 +48,8 @@ cdef class ShortestQueue(Router):
     cdef bint has_admissions
 
     @cython.locals(
-        best=Destination, target=Destination, fewest=Py_ssize_t, ties=Py_ssize_t, jobs=Py_ssize_t, index=Py_ssize_t
+        best=Destination, target=Destination,
+        fewest=Py_ssize_t, ties=Py_ssize_t, jobs=Py_ssize_t, index=Py_ssize_t,
     )
     cdef Destination choose(self, Job job)
     @cython.locals(target=Destination)

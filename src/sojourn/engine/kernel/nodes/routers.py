@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import cast
 
 from sojourn.engine.kernel.core.jobs import Destination, Job, Router
+from sojourn.engine.kernel.core.primitives import cast
 from sojourn.engine.kernel.core.streams import RandomStream
 
 
 class ByChance(Router):
+    """Picks a target by its probability, and leaves the choice of a copy to that one's router."""
+
     def __init__(self, routers: list[Router], picker: RandomStream) -> None:
         Router.__init__(self)
         self.routers = routers
@@ -49,6 +51,8 @@ class AlongRoute(Router):
 
 
 class AtRandom(Router):
+    """Gives every target the same chance."""
+
     def __init__(self, targets: list[Destination], uniforms: RandomStream) -> None:
         Router.__init__(self)
         self.targets = targets
@@ -59,6 +63,8 @@ class AtRandom(Router):
 
 
 class RoundRobin(Router):
+    """Takes the targets in turn, from the first."""
+
     def __init__(self, targets: list[Destination]) -> None:
         Router.__init__(self)
         self.targets = targets
@@ -70,6 +76,8 @@ class RoundRobin(Router):
 
 
 class ShortestQueue(Router):
+    """The target with the fewest jobs, of all or of a `sample`. Ties are settled at random."""
+
     def __init__(
         self, targets: list[Destination], uniforms: RandomStream, sample: int, has_admissions: bool
     ) -> None:
@@ -84,23 +92,23 @@ class ShortestQueue(Router):
         fewest = ties = 0
         for index in range(self.sample or len(self.targets)):
             target = self.targets[self.uniforms.below(len(self.targets)) if self.sample else index]
-            jobs = target.occupied - (
-                job.present and job.terms.place is target
-            )  # it doesn't queue behind itself
+            # It doesn't queue behind itself.
+            jobs = target.occupied - (job.present and job.terms.place is target)
             if ties == 0 or jobs < fewest:
                 best, fewest, ties = target, jobs, 1
             elif jobs == fewest and not self.sample:
                 ties += 1
                 if self.uniforms.below(ties) == 0:
                     best = target
-        return (
-            best
-            if self.sample or not self.has_admissions or best.has_room(job)
-            else self.freed_sooner(job, best)
-        )
+        if self.sample or not self.has_admissions or best.has_room(job):
+            return best
+        return self.freed_sooner(job, best)
 
     def freed_sooner(self, job: Job, best: Destination) -> Destination:
-        """The shortest queue is full. Of those that are as short, one with a server coming free is really shorter."""
+        """The shortest queue is full.
+
+        Of those that are as short, one with a server coming free is really shorter.
+        """
         for target in self.targets:
             if target.occupied == best.occupied and not target.has_room(job):
                 applicant = target.detain_for(job, self)
@@ -116,6 +124,8 @@ class ShortestQueue(Router):
 
 
 class FirstWithRoom(Router):
+    """In the order listed. The last takes the job even if it is full."""
+
     def __init__(self, targets: list[Destination]) -> None:
         Router.__init__(self)
         self.targets = targets
@@ -136,10 +146,13 @@ class FirstWithRoom(Router):
 
 
 def is_at_one_of(job: Job, targets: list[Destination]) -> bool:
+    """Whether the job would be routed back to where it is, if that target were chosen."""
     return job.present and job.terms.place in targets
 
 
 class ByFunction(Router):
+    """Asks the user's function, whose answer has been turned into a router."""
+
     def __init__(self, function: Callable[[Job], Router]) -> None:
         Router.__init__(self)
         self.function = function

@@ -18,6 +18,8 @@ from sojourn.errors import InputError, plain
 
 
 class Gaps:
+    """The times between a source's jobs. On its own, it reads them from a stream."""
+
     def __init__(self, stream: RandomStream) -> None:
         self.stream = stream
 
@@ -27,6 +29,8 @@ class Gaps:
 
 
 class ListedTimes(Gaps):
+    """Turns a stream of arrival times into gaps."""
+
     def __init__(self, times: RandomStream) -> None:
         Gaps.__init__(self, times)
         self.previous = 0.0
@@ -81,6 +85,8 @@ class VaryingRate(Gaps):
 
 
 class SourceNode(Place):
+    """It holds each job, or batch, for one gap. While one is blocked, it makes no more."""
+
     def __init__(
         self, name: str, system: SystemState, census: Census, staffing: StaffAccount, order: int
     ) -> None:
@@ -99,9 +105,8 @@ class SourceNode(Place):
         self.job: Any = None
         self.holding = 0
         self.state = staffing.idle
-        self.charged: Any = (
-            None  # the account of the class that its time counts for: that of a batch's first job
-        )
+        # The account of the class that its time counts for: that of a batch's first job.
+        self.charged: Any = None
         self.charge: Any = None
         self.state.change(1.0, 0.0)
 
@@ -109,6 +114,7 @@ class SourceNode(Place):
         return self.job is None and not self.holding
 
     def become(self, state: Level) -> None:
+        """Counts its one server in this level of its staffing from now on."""
         if state is not self.state:
             self.state.change(-1.0, self.system.now)
             state.change(1.0, self.system.now)
@@ -124,12 +130,14 @@ class SourceNode(Place):
             self.charge = charge
 
     def close_at(self, time: float) -> None:
+        """It is measured only until then."""
         self.staffing.closes = time
         for terms in self.by_class:
             if terms is not None:
                 terms.account.closes = time
 
     def open(self) -> None:
+        """Starts the first gap."""
         self.supply()
 
     def supply(self) -> None:
@@ -142,6 +150,7 @@ class SourceNode(Place):
             self.make_next(now)
 
     def make_next(self, now: float) -> None:
+        """Draws the next gap and batch, or closes the source if it has no more."""
         time = now
         size = 0.0
         empty_batches = 0
@@ -156,7 +165,8 @@ class SourceNode(Place):
             if empty_batches > 10_000_000:
                 raise zero_time_loop(self.name)
         if self.left == 0:
-            # A source that closes at `until` was at work until then. Leaving that out would overstate its rate.
+            # A source that closes at `until` was at work until then. Leaving that out would
+            # overstate its rate.
             open_for_longer = time > self.until > now
             if open_for_longer:
                 terms = self.by_class[self.classes.draw()]  # of the job that would have come next
@@ -167,6 +177,7 @@ class SourceNode(Place):
             self.start(self.make_batch(min(size, self.left)), time)
 
     def make_batch(self, size: float) -> Job:
+        """Makes so many jobs, linked as mates, and returns the first."""
         self.left -= size
         job = last = self.make_job()
         while size > 1:
@@ -176,14 +187,17 @@ class SourceNode(Place):
         return job
 
     def batch_size(self) -> float:
+        """The next size, or -1 when a sequence of them has ended."""
         size: float = self.batch_sizes.next()
         whole = float(round(size))
         if abs(size - whole) > 1e-9 or size > limits.BATCH_SIZE:
-            cure = f"A batch is a whole number of jobs, up to {limits.BATCH_SIZE:,}. ceil(...) rounds up."
+            most = f"{limits.BATCH_SIZE:,}"
+            cure = f"A batch is a whole number of jobs, up to {most}. ceil(...) rounds up."
             raise InputError(f"it gave {plain(size)}. {cure}", self.batch_sizes.given.path)
         return whole
 
     def make_job(self) -> Job:
+        """A new job, present here. It enters the system only when it leaves."""
         job = self.system.new_job(self.classes.draw())
         self.set_terms(job)
         self.occupied += 1
@@ -191,6 +205,7 @@ class SourceNode(Place):
         return job
 
     def start(self, job: Job, ends: float) -> None:
+        """Holds a job and its mates until their gap `ends`."""
         self.job = job
         self.charged = job.terms.account
         while job is not None:
@@ -243,7 +258,8 @@ class SourceNode(Place):
 class PlainSource(SourceNode):
     """A source of single jobs of one class, which nothing can block or be injected into.
 
-    Between its first job and its last it always holds exactly one, so one stand-in does for them all in its tallies.
+    Between its first job and its last it always holds exactly one, so one stand-in does for them
+    all in its tallies.
     """
 
     def open(self) -> None:
@@ -253,6 +269,7 @@ class PlainSource(SourceNode):
         self.supply()
 
     def emit(self) -> None:
+        """The end of a gap. After the last job it takes the general path, to close."""
         now = self.system.now
         gap = -1.0
         if self.left > 0:
@@ -264,6 +281,7 @@ class PlainSource(SourceNode):
             self.complete(self.departure)
 
     def send_one(self, now: float, gap: float) -> None:
+        """Sends a new job in the stand-in's place, and starts the next gap."""
         self.left -= 1.0
         self.system.calendar.push(self.departure, now + gap)
         self.account.departures += 1.0

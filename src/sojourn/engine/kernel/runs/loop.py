@@ -1,4 +1,4 @@
-"""Moves a replication along: it knows how one starts, when measuring starts, and when it is over."""
+"""Moves a replication along: its start, the start of measuring, and its end."""
 
 from __future__ import annotations
 

@@ -21,7 +21,7 @@ class TallyTable:
 
     def clear(self) -> None:
         """Starts on more replications of the same batch. The open stretches stay."""
-        self.cells = Buffer(np.empty(4096))  # replication x period x meter x field
+        self.cells = Buffer(np.empty(100_000))  # replication x period x meter x field
         self.aftermaths = Buffer(np.empty(256))  # replication x meter x field
         self.indices: list[int] = []
         self.periods: list[int] = []

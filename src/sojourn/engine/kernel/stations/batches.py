@@ -1,4 +1,7 @@
-"""Serving several jobs at once. A batch `uses` its first job's units; each job `acquire`s its own."""
+"""Serving several jobs at once.
+
+A batch `uses` its first job's units; each job `acquire`s its own.
+"""
 
 from __future__ import annotations
 
@@ -12,6 +15,8 @@ from sojourn.engine.kernel.stations.stations import StationNode
 
 
 class Batcher(Matcher):
+    """Starts a batch once a server, and at least `least` jobs that it can serve, are there."""
+
     def __init__(
         self, station: StationNode, pick: str, uniforms: RandomStream, least: int, most: int
     ) -> None:
@@ -56,7 +61,10 @@ class Batcher(Matcher):
         self.station.start(server, self.job)
 
     def gather(self, leader: Job, team: TeamState) -> list[Job]:
-        """The jobs that would join the leader, in queue order. The queue and the pools are left as they were."""
+        """The jobs that would join the leader, in queue order.
+
+        The queue and the pools are left as they were.
+        """
         taken = [leader]
         claims = [leader.lane.needs]
         while True:
@@ -80,6 +88,7 @@ class Batcher(Matcher):
         return taken[1:]
 
     def next_for(self, team: TeamState) -> Job | None:
+        """The first job in the queue that this team can serve, and whose units are free."""
         best = None
         best_rank = 0.0
         for lane in self.station.lanes:
@@ -101,4 +110,5 @@ class Batcher(Matcher):
 
 
 def own_claim(job: Job) -> Any:
+    """The units that a job needs for itself when it joins a batch, or None."""
     return None if job.lane is job.terms.holders_lane else job.terms.acquire

@@ -30,6 +30,7 @@ class BreakdownCycle(UptimeClock):
         self.renew()
 
     def renew(self) -> None:
+        """Draws the next uptime. On the calendar's clock it starts to run at once."""
         self.uptime_left = self.uptimes.next()
         if not self.only_while_serving:
             self.station.system.schedule_background(
@@ -56,9 +57,8 @@ class BreakdownCycle(UptimeClock):
                 system.record("fail", station, None, server, self.time)
             if server.serving:
                 station.interrupt(server, self.work_done, "breakdown")
-            elif (
-                server.job is not None
-            ):  # it was repaired in this very instant, and its job has yet to resume
+            # It was repaired in this very instant, and its job has yet to resume.
+            elif server.job is not None:
                 station.dispatcher.repaired.remove(server)
         else:
             if system.recording:

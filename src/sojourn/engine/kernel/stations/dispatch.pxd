@@ -26,7 +26,10 @@ cdef class Matcher(StartPolicy):
     @cython.final
     cdef int start(self, Job job) except -1
     @cython.final
-    @cython.locals(team=TeamState, best=ServerState, server=ServerState, picked=ServerState, idle=Py_ssize_t, position=Py_ssize_t)
+    @cython.locals(
+        team=TeamState, best=ServerState, server=ServerState, picked=ServerState,
+        idle=Py_ssize_t, position=Py_ssize_t,
+    )
     cdef ServerState pick_server(self, list teams)
 
 

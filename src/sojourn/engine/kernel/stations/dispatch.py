@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from typing import Any, cast
+from typing import Any
 
 from sojourn.engine.kernel.core.jobs import Job
-from sojourn.engine.kernel.core.primitives import INFINITY
+from sojourn.engine.kernel.core.primitives import INFINITY, cast
 from sojourn.engine.kernel.core.scheduler import Scheduler, Task
 from sojourn.engine.kernel.core.streams import RandomStream
 from sojourn.engine.kernel.stations.lanes import Lane
@@ -34,14 +34,15 @@ class Matcher(StartPolicy):
             station.line_up(job)
             station.call_dispatcher()
         else:
-            self.start(
-                job
-            )  # no job that was waiting could start, so it has no rival for whatever is free
+            # No job that was waiting could start, so it has no rival for whatever is free.
+            self.start(job)
 
     def queue(self, job: Job) -> None:
+        """For a job that can't start on arrival."""
         self.station.line_up(job)
 
     def could_start(self, job: Job) -> bool:
+        """Whether it is worth asking the job's lane for its head."""
         return self.has_server_for(job)
 
     def accepts(self, job: Job) -> bool:
@@ -49,13 +50,15 @@ class Matcher(StartPolicy):
         return bool(job.lane.can_start())
 
     def find(self) -> bool:
+        """Whether any waiting job can start. If so, `job` is the first of them."""
         found = False
         best_rank = 0.0
         for index in range(len(self.station.lanes)):
             lane = cast(Lane, self.station.lanes[index])
             if found and lane.priority > self.job.terms.priority:
                 break
-            # Drawing only for a real start keeps the draws the same however often the queue is looked at.
+            # Drawing only for a real start keeps the draws the same however often the queue is
+            # looked at.
             if lane.size and (not lane.draws or self.could_start(lane.any_job())):
                 head = lane.head()
                 rank = lane.rank(head)
@@ -71,16 +74,19 @@ class Matcher(StartPolicy):
         return found
 
     def launch(self) -> None:
+        """Starts the job that `find` found."""
         self.station.withdraw(self.job)
         self.start(self.job)
 
     def start(self, job: Job) -> None:
+        """Starts a job that is in no lane, and for which a server is idle."""
         if job.lane.only_team is not None and not self.at_random and not self.station.between_turns:
             self.station.start(cast(ServerState, job.lane.only_team.idle.at(0)), job)
         else:
             self.station.start(self.pick_server(job.lane.teams), job)
 
     def pick_server(self, teams: list[TeamState]) -> ServerState:
+        """An idle one from these teams, as the station's `pick` says."""
         for server in self.station.between_turns:
             if server.state is server.team.staffing.idle and server.team in teams:
                 self.station.between_turns.remove(server)
@@ -120,6 +126,7 @@ class Dispatcher(Task):
         self.turn_takers = [each.station for each in matchers if each.station.quantum < INFINITY]
 
     def call(self) -> None:
+        """Asks it to run, at the end of the event or after the instant's arrivals."""
         if self.waits:
             self.scheduler.postpone(self)
         else:
@@ -140,9 +147,8 @@ class Dispatcher(Task):
                 if best is None:
                     break
                 best.launch()
-            if (
-                self.waits and self.scheduler.jobs_may_come()
-            ):  # a service of no length may send a better job
+            # A service of no length may send a better job.
+            if self.waits and self.scheduler.jobs_may_come():
                 self.scheduler.postpone(self)
                 break
         if best is None:
@@ -150,7 +156,7 @@ class Dispatcher(Task):
                 station.between_turns.clear()
 
     def resumes_before(self, rival: Job | None) -> bool:
-        """Settles the best claim of a job whose server has been repaired, unless the rival's is better."""
+        """Settles the best claim of a job at a repaired server, unless the rival's is better."""
         first = self.repaired[0]
         for server in self.repaired:
             if goes_first(server.job, first.job):

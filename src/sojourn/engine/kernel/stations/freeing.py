@@ -10,7 +10,10 @@ from sojourn.engine.kernel.stations.stations import StationNode
 
 
 class FreeingStation(StationNode):
-    """Only a newcomer can take such a place. A job that is blocked upstream comes in when another leaves."""
+    """Only a newcomer can take such a place.
+
+    A job that is blocked upstream comes in when another leaves.
+    """
 
     def __init__(self, name: str, group: str, system: SystemState, census: Census) -> None:
         StationNode.__init__(self, name, group, system, census)
@@ -19,7 +22,7 @@ class FreeingStation(StationNode):
         self.refill = 0  # the jobs that were here before that instant's departures
 
     def block(self, job: Job, target: Destination) -> None:
-        self.placeless += job.target is None  # else it was already held, at a door
+        self.placeless += job.target is None  # else it was already held, pending admission
         Place.block(self, job, target)
 
     def unblock(self, job: Job) -> None:
@@ -32,6 +35,7 @@ class FreeingStation(StationNode):
         Place.wake_unblocker(self)
 
     def refill_now(self) -> int:
+        """Up to how many jobs it takes from upstream after this instant's departures."""
         return self.refill if self.last_departure == self.system.now else 0
 
     def makes_room(self, job: Job, ahead: int) -> bool:

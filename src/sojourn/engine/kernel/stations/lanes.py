@@ -1,17 +1,20 @@
-"""Queue disciplines. Each of those in model/disciplines.py has its lane in LANES, but for `ps`, which has no queue.
+"""Queue disciplines.
 
-A station keeps one lane for each kind of need: jobs in a lane have the same priority, can use the same servers and
-need the same pool units. So only the head of a lane is ever a candidate, and a head that can't start holds up no job
-that could. Heads of different lanes compare by `rank`, and then by the `order` that each lane sets on its jobs.
+Each of those in model/disciplines.py has its lane in LANES, but for `ps`, which has no queue.
+
+A station keeps one lane for each kind of need: jobs in a lane have the same priority, can use the
+same servers and need the same pool units. So only the head of a lane is ever a candidate, and a
+head that can't start holds up no job that could. Heads of different lanes compare by `rank`, and
+then by the `order` that each lane sets on its jobs.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, cast
+from typing import Any
 
 from sojourn.engine.kernel.core.jobs import Job
-from sojourn.engine.kernel.core.primitives import INFINITY, Heap, LinkedList
+from sojourn.engine.kernel.core.primitives import INFINITY, Heap, LinkedList, cast
 from sojourn.engine.kernel.core.streams import RandomStream
 from sojourn.errors import KeyPath
 from sojourn.model.disciplines import Discipline
@@ -50,20 +53,24 @@ class Lane:
         return False
 
     def push(self, job: Job, ticket: int) -> None:
+        """A job joins. Later tickets are larger."""
         job.time = 0.0
         job.order = ticket
         self.line.push(job)
         self.size += 1
 
     def push_interrupted(self, job: Job, ticket: int) -> None:
+        """A job that has lost its server goes ahead of those that never started."""
         job.time = -INFINITY
         job.order = -ticket
         self.restore(job)
 
     def head(self) -> Job:
+        """The job that is next. There must be one."""
         return cast(Job, self.line.first())
 
     def any_job(self) -> Job:
+        """One of its jobs, found without a draw."""
         return self.head()
 
     def rank(self, job: Job) -> float:
@@ -71,13 +78,16 @@ class Lane:
         return job.time
 
     def remove(self, job: Job) -> None:
+        """From wherever it stands."""
         self.line.remove(job)
         self.size -= 1
 
     def pop(self) -> Job:
+        """Takes out the head."""
         return self.pop_line()
 
     def pop_line(self) -> Job:
+        """`pop` for a lane that is known to be a plain line, which the compiler can inline."""
         self.size -= 1
         return cast(Job, self.line.pop())
 
@@ -87,22 +97,29 @@ class Lane:
         self.size += 1
 
     def jobs(self) -> list[Job]:
+        """All of them, in no particular order unless the lane is a plain line."""
         return self.line.events()
 
 
 class LastFirst(Lane):
+    """Last come, first served: every job goes to the head."""
+
     def push(self, job: Job, ticket: int) -> None:
         self.push_interrupted(job, ticket)
 
 
 class Sorted(Lane):
-    """Smallest key first, and then first come. Interrupted jobs stand in the line, ahead of the heap."""
+    """Smallest key first, and then first come.
+
+    Interrupted jobs stand in the line, ahead of the heap.
+    """
 
     def __init__(self, priority: float, teams: list[Any], needs: Any) -> None:
         Lane.__init__(self, priority, teams, needs)
         self.heap = Heap()
 
     def key(self, job: Job) -> float:
+        """Worked out once, as the job joins."""
         raise NotImplementedError
 
     def push(self, job: Job, ticket: int) -> None:
@@ -137,6 +154,8 @@ class Sorted(Lane):
 
 
 class ShortestFirst(Sorted):
+    """By service time, which is drawn on arrival."""
+
     def key(self, job: Job) -> float:
         return job.remaining
 
@@ -152,6 +171,8 @@ class ShortestRemaining(ShortestFirst):
 
 
 class OrderedByFunction(Sorted):
+    """By the number that the user's function gives a job as it joins."""
+
     def equip(self, context: Any, discipline: Discipline, path: KeyPath) -> None:
         self.function: Callable[[Job], float] = context.number_of_job(discipline.function, path)
 
@@ -160,6 +181,8 @@ class OrderedByFunction(Sorted):
 
 
 class RandomOrder(Sorted):
+    """Every waiting job has the same chance to be next."""
+
     def equip(self, context: Any, discipline: Discipline, path: KeyPath) -> None:
         self.uniforms: RandomStream = context.uniforms(*path)
         self.clocks: RandomStream = context.exponentials(*path, "lanes")
@@ -177,7 +200,7 @@ class RandomOrder(Sorted):
         return Sorted.head(self)
 
     def rank(self, job: Job) -> float:
-        """The first of `size` exponential clocks, so that a lane wins in proportion to its length."""
+        """The first of `size` exponential clocks, so a lane wins in proportion to its length."""
         return job.time if self.line.size else self.clocks.next() / self.size
 
 

@@ -1,4 +1,4 @@
-"""Lets a job take the server, or the pool units, of a job that ranks below it at the same station."""
+"""Lets a job take the server, or the units, of one that ranks below it at the same station."""
 
 from __future__ import annotations
 
@@ -13,7 +13,10 @@ from sojourn.engine.kernel.stations.stations import StationNode
 
 
 class RankEntry(KernelEvent):
-    """A server's place in a rank. It stays when the service ends, until it is found there or the server restarts."""
+    """A server's place in a rank.
+
+    It stays when the service ends, until it is found there or the server restarts.
+    """
 
     def __init__(self, server: ServerState) -> None:
         self.server = server
@@ -21,13 +24,14 @@ class RankEntry(KernelEvent):
 
 
 class Rank:
-    """The servers of a team that have jobs of one priority, with the first to be interrupted on top."""
+    """A team's servers that have jobs of one priority, with the first to be interrupted on top."""
 
     def __init__(self, priority: float) -> None:
         self.priority = priority
         self.standings = Heap()
 
     def lowest(self, now: float) -> ServerState | None:
+        """The first to be interrupted. One whose service ends now is left to finish."""
         while self.standings.size:
             standing: RankEntry = self.standings.at(0)
             if standing.server.serving and standing.server.time > now:
@@ -37,6 +41,7 @@ class Rank:
 
 
 def rank_in(team: TeamState, priority: float) -> Rank:
+    """The team's rank for this priority, which is added if it has none."""
     ranks: list[Rank] = team.ranks
     place = 0
     for rank in ranks:
@@ -49,6 +54,8 @@ def rank_in(team: TeamState, priority: float) -> Rank:
 
 
 class Preemptor(Matcher):
+    """A matcher for which a job can also start by interrupting others."""
+
     def __init__(
         self,
         station: StationNode,
@@ -103,7 +110,10 @@ class Preemptor(Matcher):
         self.start(self.job)
 
     def victims_for(self, job: Job) -> list[ServerState] | None:
-        """The servers to interrupt so that the job can start. Nobody is interrupted unless that is enough."""
+        """The servers to interrupt so that the job can start.
+
+        Nobody is interrupted unless that is enough.
+        """
         lane = job.lane
         if self.srpt and job.remaining < 0:
             job.work = job.remaining = job.terms.late_service.draw(job)
@@ -145,7 +155,10 @@ class Preemptor(Matcher):
     def next_victim(
         self, job: Job, has_server: bool, chosen: list[ServerState]
     ) -> ServerState | None:
-        """Where units are short, the worst job that has some. If it has a server too, one interruption does."""
+        """Where units are short, the worst job that has some.
+
+        If it has a server too, one interruption does.
+        """
         teams = self.station.teams if has_server else job.lane.teams
         worst = self.lowest(job, teams)
         if worst is None or job.lane.needs.is_available() or has_units_for(job, worst, chosen):
@@ -168,6 +181,7 @@ class Preemptor(Matcher):
         )
 
     def outranks(self, job: Job, server: ServerState) -> bool:
+        """Whether the job may interrupt the one that this server has."""
         left = server.time - self.station.system.now
         if not server.serving or left <= 0:
             return False
@@ -178,6 +192,7 @@ class Preemptor(Matcher):
 
 
 def has_units_for(job: Job, server: ServerState, chosen: list[ServerState]) -> bool:
+    """Whether one more interruption, of this server, would free units that the job lacks."""
     return (
         server.units is not None
         and server.units.would_ease(job.lane.needs)

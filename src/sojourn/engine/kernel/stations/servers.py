@@ -14,11 +14,14 @@ class UptimeClock(KernelEvent):
     """A server's breakdowns, as far as the server needs to know of them."""
 
     def follow(self, serving: bool) -> None:
-        pass
+        """Told whenever the server's state changes, for uptimes that run only in service."""
 
 
 class ServerState(KernelEvent):
-    """A server is its own departure event. While it is idle, it stands in its team's heap instead."""
+    """A server is its own departure event.
+
+    While it is idle, it stands in its team's heap instead.
+    """
 
     def __init__(self, team: TeamState, number: int, on_duty: bool) -> None:
         self.team = team
@@ -45,10 +48,11 @@ class ServerState(KernelEvent):
         self.team.place.end_turn(self)
 
     def is_free(self) -> bool:
+        """Whether it could take a job, if it is on duty."""
         return not (self.away or self.broken or self.serving or self.holding)
 
     def ranks_below(self, other: ServerState, by_remaining: bool) -> bool:
-        """Whether its job is interrupted before the other's: worst priority, and then latest started."""
+        """Whether its job is interrupted before the other's: by priority, then latest started."""
         if self.job.terms.priority != other.job.terms.priority:
             return bool(self.job.terms.priority > other.job.terms.priority)
         if by_remaining and self.time != other.time:
@@ -90,6 +94,8 @@ class ServerState(KernelEvent):
 
 
 class TeamState:
+    """Identical servers, with the idle ones in the order in which they are picked."""
+
     def __init__(
         self, name: str | None, place: Any, staffing: StaffAccount, first_order: int, pick: str
     ) -> None:
@@ -104,9 +110,8 @@ class TeamState:
         self.surplus = 0  # servers present beyond those scheduled
         self.service: Any = None
         self.roster: Any = None
-        self.ranks: list[
-            Any
-        ] = []  # where jobs can be pre-empted: one for each priority served, worst first
+        # Where jobs can be pre-empted: one for each priority served, worst first.
+        self.ranks: list[Any] = []
         self.make_breakdowns: Any = None
 
     def open(self) -> None:
@@ -125,7 +130,8 @@ class TeamState:
         """Adds a server, with the next number."""
         if len(self.servers) > self.place.system.max_jobs + limits.SERVERS:
             raise NoAnswerError(
-                f"{self.place.name} has over {limits.SERVERS:,} servers away at once. Limit its servers."
+                f"{self.place.name} has over {limits.SERVERS:,} servers away at once. "
+                "Limit its servers."
             )
         server = ServerState(self, len(self.servers), on_duty)
         self.servers.append(server)

@@ -1,4 +1,7 @@
-"""Processor sharing: each of n jobs runs at min(1, servers / n). A blocked job keeps its share, and wastes it."""
+"""Processor sharing: each of n jobs runs at min(1, servers / n).
+
+A blocked job keeps its share, and wastes it.
+"""
 
 from __future__ import annotations
 
@@ -14,6 +17,8 @@ from sojourn.engine.kernel.stations.shifts import ShiftChange
 
 
 class Departure(KernelEvent):
+    """The next departure from a place that has no servers of its own to stand for it."""
+
     def __init__(self, place: Place, order: int) -> None:
         self.place = place
         self.order = order
@@ -32,7 +37,7 @@ class SharingClass:
 
 
 class SharedStation(Place):
-    """All jobs advance together, so one clock of work done per job orders them, and an event costs O(log n)."""
+    """All jobs advance together, so one clock of work done orders them: an event is O(log n)."""
 
     def __init__(
         self,
@@ -59,6 +64,7 @@ class SharedStation(Place):
         self.share_out()
 
     def sharing_of(self, account: Account) -> SharingClass:
+        """The counts for this account's class, which are added if there are none."""
         for sharing in self.sharings:
             if sharing.account is account:
                 return sharing
@@ -73,6 +79,7 @@ class SharedStation(Place):
             self.take(job)
 
     def take(self, job: Job) -> None:
+        """Admits a job, which starts at once unless there is no server at all."""
         self.admit(job)
         if self.servers > 0:
             self.catch_up()
@@ -86,6 +93,7 @@ class SharedStation(Place):
         self.unstarted.remove(job)
 
     def start(self, job: Job) -> None:
+        """Gives a job its share. The caller catches up before, and shares out after."""
         if job.remaining < 0:
             job.work = job.remaining = job.terms.late_service.draw(job)
         self.begin(job)
@@ -119,6 +127,7 @@ class SharedStation(Place):
         self.share_out()
 
     def set_servers(self, servers: float) -> None:
+        """With none, the jobs wait where they are until some are back."""
         self.catch_up()
         was_closed = self.servers == 0
         self.servers = servers
@@ -135,6 +144,7 @@ class SharedStation(Place):
         self.share_out()
 
     def catch_up(self) -> None:
+        """Brings `progress` up to now. It must come before any change of the rate."""
         now = self.system.now
         if self.departure.position >= 0 and self.departure.time == now:
             self.progress = self.running.top_time()
@@ -171,17 +181,20 @@ class SharedStation(Place):
 
 
 def on_tick(time: float) -> float:
-    """Shares such as a third are not exact in floats, so a time that misses a tick by rounding is put back on it."""
+    """A share such as a third is inexact, so a time that misses a tick by rounding is put on it."""
     whole = (time + 2.0**52) - 2.0**52
     return whole if abs(whole - time) <= time * 1e-14 else time
 
 
 def set_level(level: Level, count: float, now: float) -> None:
+    """To exactly this count, which adding a difference of fractions would miss."""
     level.change(count - level.count, now)
     level.count = count
 
 
 class SharedShifts(ShiftChange):
+    """The timetable of a station under processor sharing."""
+
     def __init__(self, station: SharedStation, steps: Steps, number: int) -> None:
         self.station = station
         ShiftChange.__init__(self, station.name, self.station.system, steps, number)

@@ -25,7 +25,9 @@ cdef class TeamShifts(ShiftChange):
 
     @cython.locals(server=ServerState)
     cdef apply(self, double change)
-    @cython.locals(server=ServerState, worst=ServerState, ending=Py_ssize_t, interrupts=bint, jobless=bint)
+    @cython.locals(
+        server=ServerState, worst=ServerState, ending=Py_ssize_t, interrupts=bint, jobless=bint
+    )
     cpdef trim(self)
     cdef dismiss(self, ServerState server)
 

@@ -14,6 +14,8 @@ from sojourn.engine.kernel.stations.stations import StationNode
 
 
 class ShiftChange(KernelEvent):
+    """The next step of a timetable of servers or units."""
+
     def __init__(self, name: str, system: SystemState, steps: Steps, number: int) -> None:
         self.name = name
         self.system = system
@@ -22,6 +24,7 @@ class ShiftChange(KernelEvent):
         self.schedule()
 
     def schedule(self) -> None:
+        """Puts the next step in the calendar, if there is one."""
         if self.steps.ends < INFINITY:
             self.system.schedule_background(self, self.steps.ends)
 
@@ -36,6 +39,7 @@ class ShiftChange(KernelEvent):
             self.apply(self.steps.value - before)
 
     def apply(self, change: float) -> None:
+        """So many servers or units come, or if it is negative, go."""
         raise NotImplementedError
 
 
@@ -62,7 +66,7 @@ class TeamShifts(ShiftChange):
         self.station.call_dispatcher()
 
     def trim(self) -> None:
-        """Sends surplus servers off duty: the idle, then those with no job, then, if allowed, those with one."""
+        """Sends surplus servers off: the idle, then those with no job, then if allowed the rest."""
         team = self.team
         interrupts = self.shift_end != "finish"
         if team.surplus and team.idle.size:
@@ -80,15 +84,17 @@ class TeamShifts(ShiftChange):
         while interrupts and team.surplus > ending:
             worst = None
             for server in team.servers:
-                if server.job is not None and not is_ending(server, self.system.now):  # noqa: SIM102
-                    if worst is None or leaves_before(server, worst):
-                        worst = server
+                if server.job is None or is_ending(server, self.system.now):
+                    continue
+                if worst is None or leaves_before(server, worst):
+                    worst = server
             if worst is None:
                 return
             take_job_off(self.station, worst, self.shift_end)
             self.dismiss(worst)
 
     def dismiss(self, server: ServerState) -> None:
+        """Sends a server that has no job off duty."""
         self.team.surplus -= 1
         server.on_duty = False
         server.refresh()
@@ -97,10 +103,12 @@ class TeamShifts(ShiftChange):
 
 
 def number_of(server: ServerState) -> int:
+    """Its place in its team, as a key to sort by."""
     return server.number
 
 
 def is_ending(server: ServerState, now: float) -> bool:
+    """Whether its service, or its turn, ends in this very instant."""
     return server.serving and server.time == now
 
 
@@ -110,6 +118,7 @@ def leaves_before(server: ServerState, other: ServerState) -> bool:
 
 
 def take_job_off(station: StationNode, server: ServerState, shift_end: str) -> None:
+    """Puts a server's job back at the head of the queue, as `shift_end` says."""
     if server.serving:
         station.interrupt(server, shift_end, "shift")
     elif server.job.remaining >= 0:
@@ -120,10 +129,14 @@ def take_job_off(station: StationNode, server: ServerState, shift_end: str) -> N
 
 
 class PoolShifts(ShiftChange):
-    """A pool's timetable. Held units work overtime, except at stations whose `shift_end` interrupts."""
+    """A pool's timetable.
+
+    Held units work overtime, except at stations whose `shift_end` interrupts.
+    """
 
     def __init__(self, pool: Pool, system: SystemState, steps: Steps, number: int) -> None:
-        # After the stations' own changes, since the jobs that those interrupt may free all the units needed.
+        # After the stations' own changes, since the jobs that those interrupt may free all the
+        # units needed.
         ShiftChange.__init__(self, pool.name, system, steps, number + (1 << 30))
         self.pool = pool
         self.users: dict[Any, str] = {}  # each station that uses the pool, and its `shift_end`
@@ -138,9 +151,12 @@ class PoolShifts(ShiftChange):
                     for server in team.servers:
                         if is_ending(server, self.system.now):
                             ending += self.units_of(server)
-                        elif shift_end != "finish" and server.serving and self.units_of(server):  # noqa: SIM102
-                            if worst is None or server.ranks_below(worst, False):
-                                worst = server
+                            continue
+                        may_go = (
+                            shift_end != "finish" and server.serving and self.units_of(server) > 0
+                        )
+                        if may_go and (worst is None or server.ranks_below(worst, False)):
+                            worst = server
             if worst is None or self.pool.free + ending >= 0:
                 return
             station = worst.team.place
@@ -148,6 +164,7 @@ class PoolShifts(ShiftChange):
             station.redeploy(worst)
 
     def units_of(self, server: ServerState) -> float:
+        """How many of this pool's units a server's job is using."""
         units = 0.0
         if server.units is not None:
             for share in server.units.shares:

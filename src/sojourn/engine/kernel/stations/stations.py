@@ -1,11 +1,14 @@
-"""A station with servers. Service starts in `start` and is interrupted in `interrupt`, whatever the cause."""
+"""A station with servers.
+
+Service starts in `start` and is interrupted in `interrupt`, whatever the cause.
+"""
 
 from __future__ import annotations
 
-from typing import Any, cast
+from typing import Any
 
 from sojourn.engine.kernel.core.jobs import Job
-from sojourn.engine.kernel.core.primitives import INFINITY, KernelEvent
+from sojourn.engine.kernel.core.primitives import INFINITY, KernelEvent, cast
 from sojourn.engine.kernel.core.scheduler import Phase, order_of
 from sojourn.engine.kernel.core.system import SystemState
 from sojourn.engine.kernel.core.tallies import Census
@@ -18,6 +21,7 @@ class StartPolicy:
     """Decides which waiting job gets which server, where that is not obvious."""
 
     def has_server_for(self, job: Job) -> bool:
+        """Whether the job, whose lane is set, could start now."""
         raise NotImplementedError
 
     def greet(self, job: Job) -> None:
@@ -25,10 +29,12 @@ class StartPolicy:
         raise NotImplementedError
 
     def note_start(self, server: ServerState) -> None:
-        pass
+        """Told of every start at its station."""
 
 
 class StationNode(Place):
+    """Its jobs wait in lanes, and its servers are in teams."""
+
     def __init__(self, name: str, group: str, system: SystemState, census: Census) -> None:
         Place.__init__(self, name, group, system, census)
         self.teams: list[TeamState] = []
@@ -36,21 +42,20 @@ class StationNode(Place):
         self.quantum = INFINITY
         self.overhead = 0.0
         self.time_away: Any = None
-        self.lane_for_batch: Any = (
-            None  # finds one for an interrupted batch, whose jobs may differ in class
-        )
-        # With one lane, one team and nothing that interferes, any job can take any server, and this is set.
+        # Finds one for an interrupted batch, whose jobs may differ in class.
+        self.lane_for_batch: Any = None
+        # With one lane, one team and nothing that interferes, any job can take any server, and this
+        # is set.
         self.only_lane: Any = None
-        self.only_team: Any = (
-            None  # set if that lane is also a plain line, so that no start need ever wait
-        )
-        # Otherwise every change is left to these two, at the end of the event or after the instant's arrivals.
+        # Set if that lane is also a plain line, so that no start need ever wait.
+        self.only_team: Any = None
+        # Otherwise every change is left to these two, at the end of the event or after the
+        # instant's arrivals.
         self.policy: Any = None
         self.dispatcher: Any = None
         self.deferred_balking: Any = None  # where starts wait for the arrivals, and jobs can balk
-        self.between_turns: list[
-            ServerState
-        ] = []  # servers that take their next jobs ahead of any idle one
+        # Servers that take their next jobs ahead of any idle one.
+        self.between_turns: list[ServerState] = []
 
     def has_free_server(self) -> bool:
         """While starts are put off, an idle server may already be spoken for."""
@@ -90,12 +95,14 @@ class StationNode(Place):
                 self.line_up(job)
 
     def joins_at_once(self, job: Job) -> bool:
+        """False if the job balks, or must see the instant's starts before deciding."""
         if self.deferred_balking is None or self.system.is_quiet():
             return not self.balks(job)
         self.deferred_balking.add(job)
         return False
 
     def line_up(self, job: Job) -> None:
+        """Puts a job that has just arrived in the queue."""
         self.system.tickets += 1
         if self.only_team is not None:
             Lane.push(self.only_lane, job, self.system.tickets)
@@ -104,10 +111,12 @@ class StationNode(Place):
         Place.wait(self, job)
 
     def call_dispatcher(self) -> None:
+        """Says that some job may now be able to start."""
         if self.dispatcher is not None:
             self.dispatcher.call()
 
     def sort_into_lane(self, job: Job, at_head: bool) -> None:
+        """Under the latest ticket. It tallies nothing."""
         lane = self.lane_for(job)
         if job.mate is not None:
             lane = self.lane_for_batch(job)
@@ -126,7 +135,10 @@ class StationNode(Place):
             self.deferred_balking.admit(job)
 
     def start(self, server: ServerState, job: Job) -> None:
-        """Starts a job, with any batch that it leads. The job is in no lane, and the units that it needs are free."""
+        """Starts a job, with any batch that it leads.
+
+        The job is in no lane, and the units that it needs are free.
+        """
         if job.remaining < 0 or (server.team.service is not None and not job.started):
             self.draw_work(server, job)
         server.serving = True
@@ -151,12 +163,14 @@ class StationNode(Place):
             self.system.record("start", self, job, server, server.time)
 
     def draw_work(self, server: ServerState, job: Job) -> None:
-        own = server.team.service
-        job.work = job.remaining = (
-            job.terms.late_service.draw(job) if own is None else own.draw(job)
-        )
+        """The service time, from the server's own distribution if it has one."""
+        if server.team.service is None:
+            job.work = job.remaining = job.terms.late_service.draw(job)
+        else:
+            job.work = job.remaining = server.team.service.draw(job)
 
     def begin_mates(self, job: Job) -> None:
+        """Starts the rest of a batch along with its first job."""
         while job.mate is not None:
             job = job.mate
             self.begin(job)
@@ -177,6 +191,7 @@ class StationNode(Place):
             job = job.mate
 
     def discard_work(self, job: Job, work_done: str) -> None:
+        """After an interruption: keeps the work done, or has the job start over."""
         if work_done == "resample":
             job.work = -1.0
         if work_done != "resume":
@@ -185,6 +200,7 @@ class StationNode(Place):
             job.restarted_ticket = job.ticket
 
     def requeue(self, server: ServerState, at_head: bool) -> None:
+        """Takes an interrupted job from its server, and puts it in the queue."""
         job = server.job
         server.job = None
         self.system.tickets += 1
@@ -203,6 +219,7 @@ class StationNode(Place):
             self.finish(server)
 
     def finish(self, server: ServerState) -> None:
+        """Ends a service. The server stays taken while any of its jobs is blocked."""
         if self.system.recording:
             self.system.record("finish", self, server.job, server, None)
         server.serving = False
@@ -216,6 +233,7 @@ class StationNode(Place):
             self.vacate(server)
 
     def hand_on_all_but_last(self, server: ServerState) -> None:
+        """Of a batch, in order. The last is left as the server's job."""
         while server.job.mate is not None:
             job = server.job
             server.job = job.mate
@@ -223,6 +241,7 @@ class StationNode(Place):
             self.hand_on(server, job)
 
     def hand_on(self, server: ServerState, job: Job) -> None:
+        """Sends a served job on, or has its server hold it while it is blocked."""
         if Place.forward(self, job):
             server.team.staffing.departures += 1.0
         else:
@@ -239,6 +258,7 @@ class StationNode(Place):
             self.vacate(server)
 
     def free_units(self, server: ServerState) -> None:
+        """Gives back those that the service `uses`."""
         if server.units is not None:
             server.units.hold(-1.0)
             server.units = None
@@ -251,6 +271,7 @@ class StationNode(Place):
         self.redeploy(server)
 
     def send_away(self, server: ServerState, length: float) -> None:
+        """For the time that a server is `unavailable` after a job."""
         if length > 0:
             server.away = True
             if server.returning is None:
@@ -263,10 +284,8 @@ class StationNode(Place):
         """Finds a server whose state has changed its next job, or sends it off duty."""
         has_next = self.only_lane is not None and self.only_lane.size > 0 and server.is_free()
         if has_next and (self.only_team is not None or self.system.is_quiet()):
-            self.start(
-                server,
-                self.only_lane.pop_line() if self.only_team is not None else self.only_lane.pop(),
-            )
+            job = self.only_lane.pop_line() if self.only_team is not None else self.only_lane.pop()
+            self.start(server, job)
         else:
             server.refresh()
             if server.team.surplus:
@@ -276,6 +295,7 @@ class StationNode(Place):
 
 
 def server_event_order(server: ServerState) -> int:
+    """The `order` of a server's return, which is after all departures."""
     return server.order - order_of(Phase.DEPARTURE) + order_of(Phase.SERVER)
 
 
