@@ -3,10 +3,11 @@
 import math
 
 import pytest
+from scipy import stats
 
 import sojourn
 from sojourn.studies.saved_results import page_of
-from support import command, model
+from support import assert_agrees, command, model
 
 SEEDS = 40
 BREAKDOWN = """
@@ -210,6 +211,18 @@ def test_short_runs_allow_for_what_a_long_one_sees(text):
     found = [run(text, seed=seed, replications=10)["A.wait"] for seed in range(20)]
     assert sum(each.value < 0.9 * truth for each in found) >= 5  # so the cause does matter
     assert sum(each.low <= truth <= each.high for each in found) >= 18
+
+
+def test_the_share_who_wait_is_known_even_if_their_waits_outlast_the_run():
+    text = """
+        sources: {S: {rate: 1, until: 8, to: A}}
+        stations: {A: {servers: 4, service: 1000}}
+        run: {until: 8}
+    """
+    result = run(text, replications=1000)
+    assert result["A.wait"].high == math.inf
+    # All but the first four of a Poisson number of jobs wait.
+    assert_agrees(result["A.waited_fraction"], stats.poisson(8).expect(lambda n: n - 4, lb=4) / 8)
 
 
 def test_stays_that_outlast_the_run_have_no_upper_bound():

@@ -178,12 +178,9 @@ class Estimator:
     def is_censored(self, column: Column) -> bool:
         """Whether it leaves out the slowest jobs, only because the run could not follow them."""
         is_followed = self.plan.horizon.until < math.inf and not self.plan.horizon.is_cut
-        known_after, may_wait = (
-            column.address.definition.known_after,
-            "wait" in column.subject.features,
-        )
+        known_after = column.address.definition.known_after
+        may_wait = "wait" in column.subject.features
         is_timed = known_after == "stay" or (known_after == "wait" and may_wait)
-        is_timed |= column.metric == "waited_fraction" and may_wait
         return (
             is_timed and is_followed and column.subject in self.unfinished and not self._may_strand
         )
