@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
-import difflib
+import math
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from types import TracebackType
 from typing import Any
 
 KeyPath = tuple[str | int, ...]
+
+MOST_CHOICES = 80  # more than any group has keys, so that only a model's own names are cut short
+_LOOSE = 4.0  # how far a name is from one that is cut short, or that has a word more
 
 
 class SojournError(Exception):
@@ -74,15 +78,66 @@ class under:
 def suggest(word: str, known: Iterable[str]) -> str:
     """The cure for an unknown word: its near miss, or else the choices."""
     choices = list(known)
-    by_folded = {choice.casefold(): choice for choice in choices}
-    near = difflib.get_close_matches(word[:200].casefold(), by_folded, n=1)
-    if near:
-        return f"Did you mean '{by_folded[near[0]]}'?"
-    return (
-        f"Choose from {listing(choices, 'or', most=24)}."
-        if choices
-        else "There are none in this model."
-    )
+    if near := nearest(word, choices):
+        return f"Did you mean '{near}'?"
+    if not choices:
+        return "There are none in this model."
+    # With a subject that is right, only its own members are of use.
+    subject = word.rpartition(".")[0]
+    own = [choice for choice in choices if subject and choice.rpartition(".")[0] == subject]
+    return f"Choose from {listing(own or choices, 'or', most=MOST_CHOICES)}."
+
+
+def nearest(word: str, known: Iterable[str]) -> str | None:
+    """The name that this is a slip for, if there is one. Names with dots are judged part by part."""
+    parts = word[:200].split(".")
+    best, least = None, math.inf
+    for choice in known:
+        others = choice[:200].split(".")
+        if len(others) == len(parts):
+            slips = sum(map(_slips, parts, others))
+        else:  # a part was left out or added
+            slips = _LOOSE if _holds(others, parts) or _holds(parts, others) else math.inf
+            slips = min(slips, _slips(word[:200], choice[:200]) if len(parts) == 1 else math.inf)
+        if slips < least:
+            best, least = choice, slips
+    return best
+
+
+def _holds(longer: list[str], shorter: list[str]) -> bool:
+    remaining = iter(longer)
+    return all(part in remaining for part in shorter)
+
+
+@lru_cache(maxsize=4096)
+def _slips(typed: str, meant: str) -> float:
+    """How far apart two words are, or infinity if one is no slip for the other."""
+    words = [re.findall(r"[^\W_]+", text.casefold()) for text in (typed, meant)]
+    short, long = sorted(("".join(each) for each in words), key=len)
+    if short == long:
+        return 0.0 if typed == meant else 0.5
+    allowed = 0 if len(long) < 3 else 1 if len(long) < 6 else 2 if len(long) < 12 else 3
+    if len(long) - len(short) <= allowed and (edits := _edits(short, long)) <= allowed:
+        return edits
+    fewer, more = sorted(map(set, words), key=len)
+    is_cut = len(short) >= 3 and long.startswith(short) and 3 * len(short) >= len(long)
+    if is_cut or (len(short) >= 3 and fewer <= more):
+        return _LOOSE + 1 - len(short) / len(long)
+    return math.inf
+
+
+def _edits(one: str, other: str) -> int:
+    """The letters to add, drop, change or swap with a neighbour, to make one word the other."""
+    rows = [list(range(len(other) + 1))]
+    for i, letter in enumerate(one, 1):
+        row = [i]
+        for j, wanted in enumerate(other, 1):
+            cost = min(rows[-1][j] + 1, row[-1] + 1, rows[-1][j - 1] + (letter != wanted))
+            if i > 1 and j > 1 and letter == other[j - 2] and one[i - 2] == wanted:
+                cost = min(cost, rows[-2][j - 2] + 1)
+            row.append(cost)
+        rows.append(row)
+    return rows[-1][-1]
 
 
 def listing(words: Iterable[str], conjunction: str = "and", most: int = 8) -> str:

@@ -8,6 +8,7 @@ EXPRESSION_NESTING = 100
 DISTRIBUTION_PARTS = 1_000  # counted with parameters expanded
 LIVE_TERMS = 10_000  # in one live expression, counted with parameters expanded
 LARGEST_NUMBER = 1e18
+LARGEST_COUNT = 1_000_000  # the n of binomial, and the mean of poisson or geometric
 NODES = 100_000  # counted with copies expanded
 VISIT_KINDS = 500_000  # nodes times (classes plus route steps)
 MOVES = 1_000_000  # from one node to the next, counted for each class, route step and fork

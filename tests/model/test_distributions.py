@@ -159,7 +159,7 @@ def test_an_expression_prints_as_it_parses(text):
         ("1,5", "point"),
         ("5 min", "time_unit"),
         ("5 * minute", "time_unit"),
-        ("2 ** 3", "runs no code"),
+        ("2 @ 3", "runs no code"),
         ("().__class__", "runs no code"),
         ("(" * 500 + "1" + ")" * 500, "can't be read|nested"),
         ("1" + "+1" * 5000, "nested"),

@@ -7,13 +7,12 @@ import pytest
 from sojourn import InputError
 from sojourn.model.expressions.scope import Context, Scope
 from sojourn.model.expressions.syntax import Name, Number, Operation, Reference, Text, parse
-from sojourn.model.expressions.tokens import PRECEDENCE, Dialect, ExpressionSyntaxError
+from sojourn.model.expressions.tokens import Dialect, ExpressionSyntaxError
 from sojourn.model.expressions.values import UndefinedValueError
 
 WIDE = Dialect(
     "It holds anything.",
-    operators=tuple(PRECEDENCE),
-    has_references=True,
+    has_addresses=True,
     subjects=("Desk", "Desk[vip]", "Desk/Ann", "api", "api.gateway", "2nd line", "X-ray <1>"),
     paths=("Desk.servers", "Night nurses"),
 )
@@ -87,11 +86,19 @@ def test_a_comparison_binds_last(typed, sign):
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ("Desk.wait", "a model runs no code"),
-        ("a >= 1", "a model runs no code"),
+        ("Desk.wait.real", "a model runs no code"),
+        ("job.__class__", "a model runs no code"),
+        ("os.system('ls')", "a model runs no code"),
         ("a[0]", "a model runs no code"),
-        ("7 % x", "can't be read"),
-        ("1 if a else 2", "can't be read"),
+        ("a = 1", "To compare, write =="),
+        ("job.size = 1", "To compare, write =="),
+        ("2 ^ 3", r"write \*\*"),
+        ("7 // 2", "write floor"),
+        ("a && b", "Write and"),
+        ("a > 1 ? 2 : 3", "a if condition else b"),
+        ("1 if a", "needs an else"),
+        ("1 < 2 in [1]", "can't be read"),
+        ("Front desk.jobs > 3", r'node\("Front desk"\)'),
         ("uniform(low=1, 2)", "can't be read"),
         ("007 + 1", "can't be read"),
         ("2 +", "can't be read"),

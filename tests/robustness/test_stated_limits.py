@@ -15,6 +15,8 @@ WORDING = {
     "EXPRESSION_CHARACTERS": ("an expression", "{n:,} characters"),
     "EXPRESSION_NESTING": ("an expression", "nested {n} deep"),
     "DISTRIBUTION_PARTS": ("an expression", "{n:,} distributions"),
+    "LIVE_TERMS": ("an expression", "{n:,} parts"),
+    "LARGEST_COUNT": ("`n` of", "{n:,} |"),
     "LARGEST_NUMBER": ("a number", "{power}"),
     "NODES": ("stations", "{n:,};"),
     "VISIT_KINDS": ("stations", "{n:,} pairs"),

@@ -10,10 +10,13 @@ from sojourn.io.units import unit_named
 from sojourn.model.expressions.functions import FUNCTIONS
 from sojourn.model.expressions.syntax import (
     Call,
+    Comparisons,
+    Conditional,
     Duration,
     Expression,
     Items,
     Name,
+    Negation,
     Number,
     Numbers,
     Operation,
@@ -42,6 +45,9 @@ ARGUMENTS = {
     "rate": Measure.RATE,
     "p": Measure.CHANCE,
     "probabilities": Measure.CHANCE,
+    "a": Measure.COUNT,
+    "b": Measure.COUNT,
+    "n": Measure.COUNT,
     "k": Measure.COUNT,
     "shape": Measure.COUNT,
 }
@@ -120,9 +126,15 @@ class Dimensions:
                 return (
                     {left.pop() + sign * right.pop(): node} if len(left) == len(right) == 1 else {}
                 )
-            case Operation() | Items():
+            case Operation(operator="+" | "-" | "%") | Items():
                 return self._together(list(node.children))
-            case Call(function=function) if function != "sqrt":
+            case Operation(operator="**"):
+                return {}
+            case Operation() | Comparisons() | Negation():  # true or false
+                return {0: node}
+            case Conditional():
+                return self._together([node.then, node.otherwise])
+            case Call(function=function) if function not in ("sqrt", "exp", "log"):
                 return self._together(
                     [part for name, part in named_arguments(node) if name not in ARGUMENTS]
                 )

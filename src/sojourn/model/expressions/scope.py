@@ -2,89 +2,57 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
-from pathlib import Path
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 
 from sojourn import limits
-from sojourn.errors import InputError, KeyPath, SojournError, plain, shorten, suggest
-from sojourn.io.files import confined
-from sojourn.io.tables.options import FILE_KEYWORDS, ColumnRequest, HeaderUnit
-from sojourn.io.units import SECONDS, milliseconds_in, parts_of, unit_named
+from sojourn.errors import InputError, KeyPath, SojournError, under
+from sojourn.io.tables.options import FILE_KEYWORDS
+from sojourn.io.units import SECONDS, unit_named
 from sojourn.model.clock import Clock, TimeOfDay, is_time_of_day
-from sojourn.model.distributions.base import Distribution, DrawState, Floats
+from sojourn.model.distributions.base import Constant, Distribution, DrawState
 from sojourn.model.distributions.once import draw_once
 from sojourn.model.distributions.user_defined import from_python
 from sojourn.model.expressions import syntax
+from sojourn.model.expressions.context import TIME_UNITS, Context, standard_unit
 from sojourn.model.expressions.data_columns import Converted, column_request
 from sojourn.model.expressions.dimensions import (
     ARGUMENTS,
     MOMENTS,
-    TIMES,
     Dimensions,
     Measure,
     named_arguments,
 )
 from sojourn.model.expressions.functions import FUNCTIONS
-from sojourn.model.expressions.live.names import Readable
-from sojourn.model.expressions.values import Value, as_argument, checked, finite, numbers, operate
+from sojourn.model.expressions.live.building import (
+    applied,
+    as_term,
+    drawn_afresh,
+    joined,
+    lifted,
+    settled,
+)
+from sojourn.model.expressions.live.places import refuse_as_live, require_allowed
+from sojourn.model.expressions.live.readings import Scheduled
+from sojourn.model.expressions.live.terms import Reads, Term
+from sojourn.model.expressions.live.truncation import as_duration
+from sojourn.model.expressions.live.variates import live_call, needs_the_run
+from sojourn.model.expressions.logic import Logic
+from sojourn.model.expressions.lookup import EXTREMES, OF_ONE_NUMBER, Lookup
+from sojourn.model.expressions.values import (
+    MismatchError,
+    Value,
+    as_argument,
+    checked,
+    finite,
+    numbers,
+    operate,
+)
+from sojourn.model.timetable import Timetable, check_timetable_steps
 
-MILLISECONDS = {"second": 1e3, "minute": 6e4, "hour": 3.6e6, "day": 8.64e7, "week": 6.048e8}
-TIME_UNITS = {"ms": 1.0, "s": 1e3, "min": 6e4, "h": 3.6e6, "day": 8.64e7}
-EXTREMES: dict[str, Callable[[list[float]], float]] = {"min": min, "max": max}
-
-
-def standard_unit(unit: str) -> str:
-    """The short name of a unit that converts, however it was spelled.
-
-    Any other unit is only a label.
-    """
-    word = unit.strip().lower().rstrip(".")
-    short = unit_named(word)
-    return short if short in TIME_UNITS and short and word != "m" else unit
-
-
-@dataclass
-class Context:
-    """What stays the same from one replication to the next.
-
-    It carries the data, so workers need no files.
-    """
-
-    parameters: Mapping[str, syntax.Expression] = field(default_factory=dict)
-    time_unit: str | None = None
-    folder: Path = Path()
-    # Replayed timestamps count from it, so that they agree with the intervals' labels.
-    clock: str | None = None
-    columns: dict[ColumnRequest, Floats] = field(default_factory=dict)
-    root: Path | None = None
-    header_units: dict[ColumnRequest, HeaderUnit] = field(default_factory=dict)
-    readable: Readable = field(default_factory=Readable)
-
-    def column(self, request: ColumnRequest) -> Floats:
-        """A data file's column in the model's unit. Each is read only once."""
-        if request not in self.columns:
-            from sojourn.io.tables.columns import read_column
-
-            if self.root is not None:
-                confined(self.root, self.folder, request.file)
-            values, unit = read_column(self.folder, request, self.time_unit, self.clock)
-            if unit is not None:
-                self._require_common_unit(unit)
-                self.header_units[request] = unit
-            self.columns[request] = values
-        return self.columns[request]
-
-    def _require_common_unit(self, unit: HeaderUnit) -> None:
-        for other in self.header_units.values() if self.time_unit is None else ():
-            if other.seconds != unit.seconds:
-                headers = f"'{shorten(other.header)}' and '{shorten(unit.header)}'"
-                raise InputError(
-                    f"the columns {headers} have different units. Give the model a time_unit."
-                )
+__all__ = ["TIME_UNITS", "Context", "OnceDraw", "Scope", "standard_unit"]
 
 
 @dataclass(frozen=True)
@@ -121,21 +89,55 @@ class Scope:
         self._onces_here = 0
         self._depth = 0
         self._measure: Measure | None = None
+        self._names = Lookup(context, None)
         self._clock = Clock(context.clock, TIME_UNITS.get(context.time_unit or ""))
         self._dimensions = Dimensions(context.parameters)
         self._converted = Converted()
 
     def evaluate(self, written: object, path: KeyPath, measure: Measure | None = None) -> Value:
-        """`measure` is what the key at this path takes.
+        """The value of a key that must be known before the run. `measure` is what the key takes.
 
-        A parameter has none, since it may be used for anything.
+        A parameter has none, since it may be used for anything, and it may be live.
         """
-        outer = self._path, self._onces_here
-        self._path, self._onces_here = path, 0
+        allowed = ~Reads.METRIC if path[:1] == ("parameters",) else None
+        return self._at_key(written, path, measure, allowed)
+
+    def live(
+        self, written: object, path: KeyPath, allowed: Reads, measure: Measure | None = None
+    ) -> Value:
+        """As `evaluate` where that has an answer, and else a term that reads only what it may."""
+        value = self._at_key(written, path, measure, allowed)
+        if not isinstance(value, Term | Distribution | Timetable) or isinstance(value, Constant):
+            return value
+        with under(*path):
+            require_allowed(lifted(value), allowed)
+            return self._finished(value, measure) if isinstance(value, Term) else value
+
+    def term(
+        self, written: object, path: KeyPath, allowed: Reads, measure: Measure | None = None
+    ) -> Term:
+        """As `live`, but a number, a distribution or a timetable is a term too."""
+        value = self.live(written, path, allowed, measure)
+        with under(*path):
+            return value if isinstance(value, Term) else self._finished(lifted(value), measure)
+
+    def _finished(self, term: Term, measure: Measure | None) -> Term:
+        timetables = {id(leaf.timetable): leaf.timetable for leaf in term.leaves(Scheduled)}
+        self.timetable_steps += sum(len(each.values) for each in timetables.values())
+        check_timetable_steps(self.timetable_steps)
+        return as_term(as_duration(term) if measure is Measure.LENGTH else term)
+
+    def _at_key(
+        self, written: object, path: KeyPath, measure: Measure | None, allowed: Reads | None
+    ) -> Value:
+        outer = self._path, self._onces_here, self._names
+        self._path, self._onces_here, self._names = path, 0, Lookup(self.context, allowed)
         try:
             value = self._measured(syntax.expression(written), measure)
             if path[:1] == ("parameters",):
                 return value
+            if allowed is not None and isinstance(value, TimeOfDay):
+                measure = measure or Measure.MOMENT  # as for the attribute due: 17:00
             times = self._on_the_clock(value, measure)
             if isinstance(value, list) and isinstance(times, list) and _are_times_of_day(value):
                 self._clock.require_order(value, times, may_tie=True)
@@ -144,7 +146,7 @@ class Scope:
             error.path = error.path or path
             raise
         finally:
-            self._path, self._onces_here = outer
+            self._path, self._onces_here, self._names = outer
 
     def _measured(self, node: syntax.Expression, measure: Measure | None) -> Value:
         if isinstance(node, syntax.Number):
@@ -186,10 +188,19 @@ class Scope:
                     return self._call(node)
                 case syntax.Name():
                     return self._name(node.name)
-                case syntax.Operation():
+                case syntax.Reference():
+                    return self._names.reference(node)
+                case syntax.Operation(operator="+" | "-" | "*" | "/" | "%" | "**"):
                     return self._operation(node)
+                case (
+                    syntax.Operation()
+                    | syntax.Comparisons()
+                    | syntax.Negation()
+                    | syntax.Conditional()
+                ):
+                    return self._logic().value(node)
                 case syntax.Duration():
-                    return self._duration(node.text)
+                    return self.context.duration(node.text, self._measure)
                 case syntax.Numbers():
                     return np.array(node.values, dtype=np.float64)
                 case syntax.Items():
@@ -201,13 +212,16 @@ class Scope:
         finally:
             self._depth -= 1
 
+    def _logic(self) -> Logic:
+        return Logic(self._value, lambda: self.once_uses, self._names, self._clock, self._measure)
+
     def _operation(self, node: syntax.Operation) -> Value:
         operator, left = node.operator, self._value(node.left)
         unit = self._unit_after(node)
         if unit is None:
             right = self._value(node.right)
         else:
-            right = self._in_time_unit(1000 * SECONDS[unit], str(node.right))
+            right = self.context.in_time_unit(1000 * SECONDS[unit], str(node.right))
         if isinstance(left, TimeOfDay) or isinstance(right, TimeOfDay):
             return self._with_time_of_day(operator, left, right)
         if self._converted:
@@ -217,9 +231,18 @@ class Scope:
                 has_unit = self._dimensions.are_in(written)
                 if self._converted.is_repeated(column, operator, number, has_unit):
                     return column
-        result = operate(operator, left, right)
-        self._converted.carry(result, (left, right), is_multiple=operator in "*/")
+        result = self._arithmetic(operator, left, right)
+        self._converted.carry(result, (left, right), is_multiple=operator in ("*", "/"))
         return result
+
+    def _arithmetic(self, operator: str, left: Value, right: Value) -> Value:
+        if operator not in ("%", "**"):
+            try:
+                return operate(operator, left, right)
+            except MismatchError:
+                if not self._names.is_live:
+                    raise
+        return self._names.kept(settled(applied(operator, left, right)), f"'{operator}'")
 
     def _unit_after(self, node: syntax.Operation) -> str | None:
         """The h of 12/h, or the min of 5 * min.
@@ -228,39 +251,15 @@ class Scope:
         """
         name = node.right.name if isinstance(node.right, syntax.Name) else ""
         is_product = node.operator == "*" and isinstance(node.left, syntax.Number) and len(name) > 1
-        is_unit = (node.operator == "/" or is_product) and name not in self.context.parameters
+        is_unit = (node.operator == "/" or is_product) and not self._names.is_declared(name)
         return unit_named(name) if is_unit and name not in ("m", "M") else None
 
-    def _duration(self, text: str) -> float:
-        parts = parts_of(text)
-        for number, word in parts:
-            if word in self.context.parameters:
-                count, other = plain(number), {"s": "sec", "min": "mins", "h": "hr"}.get(word)
-                cure = f"or {count} {other} for the time" if other else "or rename the parameter"
-                raise InputError(
-                    f"'{shorten(text)}' can't be read: {word} is a parameter. "
-                    f"Write {count} * {word} for it, {cure}."
-                )
-            if word == "m" and len(parts) == 1 and self._measure not in (*TIMES, Measure.RATE):
-                raise InputError(
-                    f"'{text}' can't be read: m may be minutes or millions. Write min, or e6."
-                )
-        return checked(self._in_time_unit(milliseconds_in(text), text))
-
-    def _in_time_unit(self, milliseconds: float, written: str) -> float:
-        unit = self.context.time_unit
-        if unit is None or unit not in TIME_UNITS:
-            found = f"'{shorten(unit)}'" if unit else "not given"
-            raise InputError(
-                f"'{shorten(written)}' needs the model's time_unit to be ms, s, min, h or day, but "
-                f"it is {found}."
-            )
-        return milliseconds / TIME_UNITS[unit]
-
     def _with_time_of_day(self, operator: str, left: Value, right: Value) -> Value:
+        if isinstance(left, Term) or isinstance(right, Term):
+            return applied(operator, *self._logic().as_moments(operator, left, right))
         if operator == "+" and not isinstance(left, TimeOfDay):
             left, right = right, left
-        if isinstance(left, TimeOfDay) and operator in "+-":
+        if isinstance(left, TimeOfDay) and operator in ("+", "-"):
             if isinstance(right, float):
                 return left.shifted(right if operator == "+" else -right)
             if isinstance(right, TimeOfDay) and operator == "-":
@@ -273,18 +272,7 @@ class Scope:
         )
 
     def _name(self, name: str) -> Value:
-        parameters, unit = self.context.parameters, self.context.time_unit
-        if name in parameters:
-            return self._parameter(name)
-        if name in MILLISECONDS:
-            return self._in_time_unit(MILLISECONDS[name], name)
-        if name == "inf":
-            return math.inf
-        if name in FUNCTIONS:
-            raise InputError(f"{name} needs its arguments: {FUNCTIONS[name].usage}.")
-        known = [*parameters, *(MILLISECONDS if unit else ())]
-        cure = suggest(name, known) if known else "Give a number, or define it under parameters."
-        raise InputError(f"'{shorten(name)}' is not a parameter. {cure}")
+        return self._parameter(name) if name in self.context.parameters else self._names.name(name)
 
     def _parameter(self, name: str) -> Value:
         if name not in self._parameters:
@@ -299,19 +287,23 @@ class Scope:
             self._open_parameters.pop()
         value, varies = self._parameters[name]
         self.once_uses += varies
+        if isinstance(value, Term):
+            if not self._names.is_live:
+                refuse_as_live(f"the parameter '{name}', which is worked out during the run,")
+            return drawn_afresh(value)
         return value
 
     def _call(self, call: syntax.Call) -> Value:
         name = call.function
-        if name not in FUNCTIONS and name not in EXTREMES and name != "once":
-            raise InputError(
-                f"there is no function '{shorten(name)}'. "
-                f"{suggest(name, [*FUNCTIONS, 'once', *EXTREMES])}"
-            )
+        self._names.require_function(name)
         named = named_arguments(call)
         given = [self._argument(key, node) for key, node in named]
         if name in EXTREMES:
             value = self._extreme(name, given, bool(call.keywords))
+        elif name in OF_ONE_NUMBER:
+            if len(given) != 1 or call.keywords:
+                raise InputError(f"{name} takes one number, as in {name}(x).")
+            value = self._names.kept(settled(applied(name, given[0])), name)
         elif name == "once":
             if len(given) != 1 or call.keywords:
                 raise InputError("once takes one distribution, as in once(uniform(1, 2)).")
@@ -338,6 +330,8 @@ class Scope:
             self._clock.time(value) if isinstance(value, TimeOfDay) else value for value in values
         ]
         if has_keywords or not times or not all(isinstance(time, float) for time in times):
+            if self._names.is_live and times and not has_keywords:
+                return settled(joined(name, times))
             raise InputError(
                 f"{name} takes numbers. To bound a distribution, use clamp(d, low=, high=)."
             )
@@ -361,6 +355,8 @@ class Scope:
             key: self._on_the_clock(value, ARGUMENTS.get(key, self._measure))
             for key, value in bound.items()
         }
+        if self._names.is_live and needs_the_run(name, bound):
+            return settled(live_call(name, bound))
         value: Value = function.build(
             **{key: as_argument(key, function.kinds[key], bound[key]) for key in bound}
         )

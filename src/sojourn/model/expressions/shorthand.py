@@ -6,8 +6,17 @@ import os
 from typing import Any
 
 from sojourn.io.tables.options import FILE_KEYWORDS
+from sojourn.model.expressions.live.terms import Reads
 from sojourn.model.expressions.scope import Context, Scope
-from sojourn.model.expressions.syntax import Call, Duration, Expression, Name, Text, expression
+from sojourn.model.expressions.syntax import (
+    Call,
+    Duration,
+    Expression,
+    Name,
+    Reference,
+    Text,
+    expression,
+)
 
 __all__ = [
     "ceil",
@@ -41,7 +50,7 @@ def _keyword(name: str, value: Any) -> Expression:
 
 
 def _needs_a_model(node: Expression) -> bool:
-    return isinstance(node, Name | Text | Duration) or (
+    return isinstance(node, Name | Reference | Text | Duration) or (
         isinstance(node, Call) and node.function == "once"
     )
 
@@ -53,7 +62,7 @@ def _call(function: str, *arguments: Any, **keywords: Any) -> Expression:
     )
     # With no parameter, unit or file to wait for, a mistake is reported at the line that made it.
     if not any(map(_needs_a_model, call.walk())):
-        Scope(Context()).evaluate(call, ())
+        Scope(Context()).live(call, (), Reads.DRAW | Reads.TIMETABLE)
     return call
 
 

@@ -15,9 +15,19 @@ from sojourn.io.units import DURATION, NUMBER
 from sojourn.model.clock import TIME_OF_DAY
 
 # How tightly each operator binds. The parser and the printing of a tree both follow this.
-PRECEDENCE = {"<": 1, "<=": 1, ">": 1, ">=": 1, "+": 2, "-": 2, "*": 3, "/": 3}
-COMPARISONS = ("<", "<=", ">", ">=")
-_SPELLINGS = {"≥": ">=", "=>": ">=", "≤": "<=", "=<": "<=", "per": "/"}
+PRECEDENCE = {
+    "if": 1,
+    "or": 2,
+    "and": 3,
+    "not": 4,
+    **dict.fromkeys(["<", "<=", ">", ">=", "==", "!=", "in", "not in"], 5),
+    **dict.fromkeys("+-", 6),
+    **dict.fromkeys("*/%", 7),
+    "**": 8,
+}
+ORDERINGS = ("<", "<=", ">", ">=")
+COMPARISONS = (*ORDERINGS, "==", "!=")
+_SPELLINGS = {"≥": ">=", "=>": ">=", "≤": "<=", "=<": "<=", "≠": "!=", "per": "/"}
 _QUOTED = "|".join(rf"{mark}(?:\\.|(?!{mark})[^\\])*+{mark}" for mark in ('"""', "'''", '"', "'"))
 
 
@@ -27,12 +37,11 @@ class ExpressionSyntaxError(InputError):
 
 @dataclass(frozen=True)
 class Dialect:
-    """The part of the one grammar that is allowed in some place, such as a model file."""
+    """How the one grammar names things in some place, such as a model file or a requirement."""
 
     summary: str  # what an expression may hold there, for messages
     no_code: str = "it is never run as code"
-    operators: tuple[str, ...] = ("+", "-", "*", "/")
-    has_references: bool = False
+    has_addresses: bool = False  # such as Front desk#2.wait, with no node("...") round the name
     # Names may hold spaces, dots and signs, so only those that are known can be read whole.
     subjects: tuple[str, ...] = ()  # each is followed by a dot and a member
     paths: tuple[str, ...] = ()  # each stands alone
@@ -40,8 +49,8 @@ class Dialect:
 
 
 MODEL_FILE = Dialect(
-    "An expression holds numbers, units, parameter names, + - * / and functions such as "
-    "exponential(mean=4).",
+    "An expression holds numbers, units, names, arithmetic, comparisons, and, or, not, "
+    "a if c else b, and functions such as exponential(mean=4).",
     no_code="a model runs no code",
     bracket_advice="Inside {} or [], YAML cuts an expression at its commas, so quote it there.",
 )
@@ -49,7 +58,8 @@ MODEL_FILE = Dialect(
 TokenKind = Literal[
     "keyword",  # an argument's name, with its =
     "path",
-    "reference",
+    "reference",  # a name, perhaps a class, and a member
+    "address",  # the same, where the name may hold anything
     "time",
     "duration",
     "percentage",
@@ -72,7 +82,9 @@ class Token(NamedTuple):
     @property
     def symbol(self) -> str | None:
         """The standard spelling of an operator or a mark, such as >= for ≥."""
-        return _SPELLINGS.get(self.text, self.text) if self.kind == "symbol" else None
+        if self.kind != "symbol":
+            return None
+        return _SPELLINGS.get(self.text, " ".join(self.text.split()))
 
     @property
     def name(self) -> str:
@@ -86,34 +98,69 @@ class Token(NamedTuple):
 
     def unquoted(self) -> str:
         """The value of a `text`, whose escapes are Python's. A bad one raises SyntaxError."""
-        with warnings.catch_warnings(action="ignore"):  # as for the \d of "C:\data.csv"
-            return str(ast.literal_eval(" ".join(self.text.splitlines())))
+        return _unquoted(self.text)
+
+    def reference(self) -> tuple[str, str, str | None, bool]:
+        """A `reference`'s node, member and class, and whether the node was in node("...")."""
+        found = _REFERENCE.fullmatch(self.text)
+        assert found is not None
+        job_class = _unquoted(found["quoted_class"]) if found["quoted_class"] else found["class"]
+        node = _unquoted(found["quoted"]) if found["quoted"] else found["node"]
+        member = unicodedata.normalize("NFKC", found["member"])
+        return node, member, job_class and job_class.strip(), bool(found["quoted"])
+
+
+def _unquoted(text: str) -> str:
+    with warnings.catch_warnings(action="ignore"):  # as for the \d of "C:\data.csv"
+        return str(ast.literal_eval(" ".join(text.splitlines())))
 
 
 # Vowel signs and accents are not \w, but they are part of a name.
-_NAME = r"[^\W\d](?:\w|[^\x00-\x7f\s≤≥])*+"
+_NAME = r"[^\W\d](?:\w|[^\x00-\x7f\s≤≥≠])*+"
 _MEMBER = rf"{_NAME}(?:(?:(?<=_p\d)|(?<=_p\d\d))\.\d++)?+"  # with the decimals of wait_p99.5
 _PLAIN = r"-?(?:0|[1-9][0-9]{0,17})(?:\.[0-9]*+)?(?:[eE][-+]?[0-9]++)?"
 _ENDS = r"(?![\w.:(])"
 _SPACE = re.compile(r"(?:[ \t-\r\x1c-\x1e\x85\u2028\u2029]++|#.*+)*+")
 _KEYWORD = re.compile(rf"({_NAME})\s*+=(?![=<>])")
 _OWN_MEMBER = re.compile(rf"\.{_MEMBER}")
+_WORD = r"(?:if|else|and|or|not\s++in|in|per)(?!\w|[^\x00-\x7f\s])"
+_OPERAND_AHEAD = rf"""\s*+(?!{_WORD})[\w.("']"""
 _REFERENCE = re.compile(
-    rf"{_NAME}(?:#\w++| ++(?!per\b)\w++(?:[-/]\w++)*+)*+(?:\[[^\]]*+\])?(?:\.{_MEMBER})++"
+    rf"(?:node\(\s*+(?P<quoted>{_QUOTED})\s*+\)|(?P<node>{_NAME}))"
+    rf"""(?:\[\s*+(?:(?P<quoted_class>{_QUOTED})\s*+|(?P<class>[^\]\["']++))\])?"""
+    rf"\.(?!__)(?P<member>{_MEMBER})",
+    re.DOTALL,
 )
+_ADDRESS = re.compile(
+    rf"{_NAME}(?:#\w++| ++(?!{_WORD})\w++(?:[-/]\w++)*+)*+(?:\[[^\]]*+\])?(?:\.{_MEMBER})++"
+)
+_NOT = re.compile(rf"not(?=[\s(])(?={_OPERAND_AHEAD}|\s++(?:if|else|and|or|in|per)[.\[])")
 _OPERAND = re.compile(
     rf"(?P<time>{TIME_OF_DAY}){_ENDS}"
     rf"|(?P<duration>{DURATION}){_ENDS}"
-    rf"|(?P<percentage>{NUMBER}\s*+%){_ENDS}"
+    rf"|(?P<percentage>{NUMBER}\s*+%)(?!{_OPERAND_AHEAD}){_ENDS}"
     r"|(?P<number>\.?[0-9](?a:[eE][-+]|[\w.])*+)"
     rf"|(?P<numbers>\[\s*+(?:{_PLAIN},\s*+)*+{_PLAIN}\s*+\])"
     rf"|(?P<text>(?:[rRuU]?(?:{_QUOTED})\s*+)++)"
     rf"|(?P<name>{_MEMBER})",
     re.DOTALL,
 )
-_SYMBOL = re.compile(r"(?<=[^%]\s)per(?=\s)|[<>=!]=|=[<>]|\*\*|//|.", re.DOTALL)
-_PYTHON = re.compile(r"\*\*|//|[=!]=|[%@&|^~(\[{<>]|\.[^\W\d]")
-_UNKNOWN_UNIT = re.compile(r"\d\s*+(?!if|else|for|and|or)[^\W\d_]++(?![\w(])")
+_SYMBOL = re.compile(
+    rf"(?<=[^%]\s)per(?=\s)|(?!per){_WORD}|[<>=!]=|=[<>]|\*\*|//|&&|\|\||.", re.DOTALL
+)
+_PYTHON = re.compile(r"[@~(\[{]|\.[^\W\d]")
+# What other languages write, and what to write for it.
+_HABITS = {
+    "=": "To compare, write ==.",
+    "^": "For a power, write **.",
+    "//": "To divide and round down, write floor(a / b).",
+    "!": "Write not.",
+    **dict.fromkeys(["&", "&&"], "Write and."),
+    **dict.fromkeys(["|", "||"], "Write or."),
+    **dict.fromkeys(["?", "else"], "Write a choice as a if condition else b."),
+}
+_SPACED_NAME = re.compile(r"[\w ]++(?:\[[^\]]*+\])?\.[^\W\d]")
+_UNKNOWN_UNIT = re.compile(r"\d\s*+(?!if|else|for|and|or|in\b|not)[^\W\d_]++(?![\w(])")
 
 
 def tokens(text: str, dialect: Dialect) -> Iterator[Token]:
@@ -142,33 +189,41 @@ def _after_space(text: str, start: int) -> int:
 def _operand(text: str, start: int, dialect: Dialect) -> Token | None:
     if (keyword := _KEYWORD.match(text, start)) and keyword[1].isidentifier():
         return Token("keyword", keyword[0], start)
-    if dialect.has_references and (reference := _reference(text, start, dialect)):
-        return reference
+    if known := _known(text, start, dialect):
+        return known
+    if _NOT.match(text, start):
+        return Token("symbol", "not", start)
+    if dialect.has_addresses and (address := _ADDRESS.match(text, start)):
+        return Token("address", address[0], start)
+    if reference := _REFERENCE.match(text, start):
+        return Token("reference", reference[0], start)
     found = _OPERAND.match(text, start)
     if found is None or not (found["name"] or "_").partition(".")[0].isidentifier():
         return None
     return Token(found.lastgroup, found[0], start)  # type: ignore[arg-type]
 
 
-def _reference(text: str, start: int, dialect: Dialect) -> Token | None:
-    """The longest known name that stands here, or else whatever has the shape of a reference."""
+def _known(text: str, start: int, dialect: Dialect) -> Token | None:
+    """The longest known name that stands here."""
     known: dict[int, Token] = {}
     for subject in dialect.subjects:
         end = start + len(subject)
         if text.startswith(subject, start) and (member := _OWN_MEMBER.match(text, end)):
-            known[end + 1] = Token("reference", subject + member[0], start)
+            known[end + 1] = Token("address", subject + member[0], start)
     for path in dialect.paths:
         end = start + len(path)
         if text.startswith(path, start) and not re.match(r"[\w.\[]", text[end : end + 1]):
             known[end] = Token("path", path, start)
-    if known:
-        return known[max(known)]
-    unknown = _REFERENCE.match(text, start)
-    return Token("reference", unknown[0], start) if unknown else None
+    return known[max(known)] if known else None
 
 
-def split_reference(text: str) -> tuple[str, str]:
-    """The subject and the member of a `reference` token. Either may hold dots."""
+def is_negated_by_not(text: str) -> bool:
+    """Whether a `not` before this text is read as the operator."""
+    return _NOT.match(f"not {text}") is not None
+
+
+def split_address(text: str) -> tuple[str, str]:
+    """The subject and the member of an `address` token. Either may hold dots."""
     found = re.fullmatch(rf"(.+)\.({_MEMBER})", text, re.DOTALL)
     assert found is not None
     return found[1], found[2]
@@ -182,6 +237,10 @@ def syntax_error(text: str, token: Token, dialect: Dialect) -> ExpressionSyntaxE
         cause = "has a stray comma. Write decimals with a point (1.5), and lists in [ ]."
     elif _PYTHON.match(text, token.start) or "__" in text:
         cause = f"is not allowed: {dialect.no_code}. {dialect.summary}"
+    elif habit := _HABITS.get("=" if token.kind == "keyword" else token.symbol or ""):
+        cause = f"can't be read. {habit}"
+    elif _SPACED_NAME.match(text, token.start) and text[: token.start].rstrip()[-1:].isalpha():
+        cause = 'can\'t be read. Write a name that has spaces as node("Front desk").jobs.'
     elif _UNKNOWN_UNIT.search(text):
         cause = (
             "can't be read. The units are ms, s, min, h, day and week, as in 1 h 30 min. "

@@ -13,13 +13,18 @@ from sojourn.model.clock import TimeOfDay
 from sojourn.model.distributions.base import Constant, Distribution, Floats
 from sojourn.model.distributions.composite import Sum, affine
 from sojourn.model.distributions.user_defined import JobFunction
+from sojourn.model.expressions.live.terms import Term
 from sojourn.model.timetable import Timetable
 
-Value = float | Distribution | Timetable | JobFunction | Floats | list[Any] | str | TimeOfDay
+Value = float | Distribution | Timetable | JobFunction | Floats | list[Any] | str | TimeOfDay | Term
 
 
 class UndefinedValueError(InputError):
     """Arithmetic that has no answer for these numbers, though it may for others: 1/0, sqrt(-1)."""
+
+
+class MismatchError(InputError):
+    """Arithmetic on values that only a run can join, such as the product of two draws."""
 
 
 def checked(number: float) -> float:
@@ -50,6 +55,7 @@ def describe(value: Value) -> str:
         str: "text",
         TimeOfDay: "a time of day",
         JobFunction: "a function of the job",
+        Term: "something that changes during the run",
     }
     return next((words for kind, words in kinds.items() if isinstance(value, kind)), "a list")
 
@@ -112,7 +118,7 @@ def operate(operator: str, left: Value, right: Value) -> Value:
             return operate("+", left, affine(right, -1.0, 0.0))
         if operator == "+" and isinstance(left, Distribution):
             return Sum((*left.members, right) if isinstance(left, Sum) else (left, right))
-    raise InputError(
+    raise MismatchError(
         f"'{operator}' can't join {describe(left)} and {describe(right)}. "
         "Distributions can be added, shifted and scaled; timetables can be scaled."
     )

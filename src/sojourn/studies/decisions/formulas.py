@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate
 from typing import Any, Literal
 
 from sojourn.errors import InputError, listing, plain, shorten, suggest
@@ -21,7 +22,7 @@ from sojourn.model.expressions.syntax import (
     expression,
     parse,
 )
-from sojourn.model.expressions.tokens import COMPARISONS, Dialect, Token, tokens
+from sojourn.model.expressions.tokens import ORDERINGS, Dialect, Token, tokens
 from sojourn.model.planning.key_reader import Reader
 from sojourn.model.planning.validation import Plan
 from sojourn.runner.experiment import Experiment
@@ -35,13 +36,17 @@ Verdict = Literal["meets", "fails", "close"]
 ROUNDING = 1e-9
 SCALE_OF_CERTAINTY = 0.01  # for a share that must be 0 or 100%
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
+_NESTING: dict[str | None, int] = {"(": 1, "[": 1, ")": -1, "]": -1}
 _MEASURES = {
     "time": Measure.LENGTH,
     "rate": Measure.RATE,
     "share": Measure.CHANCE,
     "count": Measure.COUNT,
 }
-_GRAMMAR = "It can hold numbers, parameters, metrics such as Desk.wait, + - * /, min, max and sqrt."
+_GRAMMAR = (
+    "It can hold numbers, parameters, metrics such as Desk.wait, arithmetic, comparisons, "
+    "a if c else b, and functions such as min, max, abs and sqrt."
+)
 
 
 @dataclass(frozen=True)
@@ -165,7 +170,7 @@ class Vocabulary:
         self._stations = [subject] if subject else list(plan.network.stations)
         paths = (path for path in (*varied, *plan.network.pools) if path not in self._parameters)
         self._dialect = Dialect(
-            _GRAMMAR, has_references=True, subjects=tuple(self._subjects), paths=tuple(paths)
+            _GRAMMAR, has_addresses=True, subjects=tuple(self._subjects), paths=tuple(paths)
         )
 
     def formula(self, text: str) -> Formula:
@@ -190,14 +195,16 @@ class Vocabulary:
         return replace(requirement, limit=replace(right, measure=_MEASURES.get(requirement.unit)))
 
     def _sides(self, text: str) -> tuple[Formula, str, Formula]:
-        dialect = replace(self._dialect, operators=(*self._dialect.operators, *COMPARISONS))
-        typed = list(tokens(text.strip(), dialect))
-        signs = [place for place, token in enumerate(typed) if token.symbol in COMPARISONS]
+        typed = list(tokens(text.strip(), self._dialect))
+        depths = accumulate(_NESTING.get(token.symbol, 0) for token in typed)
+        signs = [
+            place
+            for place, (token, depth) in enumerate(zip(typed, depths, strict=True))
+            if token.symbol in ORDERINGS and depth == 0
+        ]
         if len(signs) == 1 and 0 < signs[0] < len(typed) - 2:
-            tree, left, right = parse(text, dialect), typed[: signs[0]], typed[signs[0] + 1 :]
-            marks = [token.symbol for token in left]
-            is_enclosed = marks.count("(") != marks.count(")")
-            if isinstance(tree, Operation) and tree.operator in COMPARISONS and not is_enclosed:
+            tree, left, right = parse(text, self._dialect), typed[: signs[0]], typed[signs[0] + 1 :]
+            if isinstance(tree, Operation) and tree.operator in ORDERINGS:
                 return (
                     self._formula(tree.left, left),
                     tree.operator,
@@ -230,9 +237,11 @@ class Vocabulary:
         return " ".join(text.split())
 
     def _resolved(self, node: Expression) -> Expression:
-        """With each bare metric as a reference."""
+        """With each metric, be it bare or in node("..."), as a reference that prints as its address."""
         if isinstance(node, Name) and (subject := self._subject_of(node.name)):
             return Reference(subject, node.name)
+        if isinstance(node, Reference):
+            return Reference(node.whole_subject, node.member)
         return node.rebuilt(self._resolved)
 
     def _subject_of(self, name: str) -> str | None:
