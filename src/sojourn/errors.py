@@ -89,7 +89,7 @@ def suggest(word: str, known: Iterable[str]) -> str:
 
 
 def nearest(word: str, known: Iterable[str]) -> str | None:
-    """The name that this is a slip for, if there is one. Names with dots are judged part by part."""
+    """The name that this is a slip for, if any. Names with dots are judged part by part."""
     parts = word[:200].split(".")
     best, least = None, math.inf
     for choice in known:

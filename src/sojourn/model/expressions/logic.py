@@ -17,12 +17,16 @@ from sojourn.model.expressions import syntax
 from sojourn.model.expressions.dimensions import MOMENTS, Measure
 from sojourn.model.expressions.live.building import applied, is_class, joined, lifted, settled
 from sojourn.model.expressions.live.conditions import compared, truth
-from sojourn.model.expressions.live.terms import Folded, Reads, Term
+from sojourn.model.expressions.live.terms import Applied, Folded, Operator, Reads, Term
 from sojourn.model.expressions.lookup import Lookup
 from sojourn.model.expressions.values import Value
 
 # What may be a moment of the run. Beside anything else, 1:30 is more likely meant as a length.
 _MAY_BE_A_MOMENT = Reads.CLOCK | Reads.ATTRIBUTE | Reads.PREVIOUS | Reads.VARIABLE | Reads.METRIC
+
+
+def _is_remainder(term: Applied) -> bool:
+    return term.operator is Operator.REMAINDER
 
 
 class Logic(NamedTuple):
@@ -60,6 +64,12 @@ class Logic(NamedTuple):
                 is_moment = self._takes_moments and Reads.CLOCK not in lifted(other).reads
             if not is_moment or operator in ("*", "/", "%", "**"):
                 raise value.misplaced()
+            if isinstance(other, Term) and any(map(_is_remainder, other.leaves(Applied))):
+                raise InputError(
+                    f"{value.text} is one moment of the run, so it can't be compared with a "
+                    "remainder. For a rule that holds each day, use a timetable, such as "
+                    "timetable([1, 0], at=[08:00, 17:00], repeat=day)."
+                )
             return self.clock.time(value)
 
         return side(left, right), side(right, left)

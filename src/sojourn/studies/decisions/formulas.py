@@ -237,7 +237,7 @@ class Vocabulary:
         return " ".join(text.split())
 
     def _resolved(self, node: Expression) -> Expression:
-        """With each metric, be it bare or in node("..."), as a reference that prints as its address."""
+        """With each metric, even one that is bare or in node("..."), as its plain address."""
         if isinstance(node, Name) and (subject := self._subject_of(node.name)):
             return Reference(subject, node.name)
         if isinstance(node, Reference):

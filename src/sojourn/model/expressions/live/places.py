@@ -14,7 +14,7 @@ _WORDS = {
     Reads.VARIABLE: "variables",
     Reads.DRAW: "distributions",
     Reads.CLOCK: "now",
-    Reads.NODE: "nodes and pools",
+    Reads.NODE: "fields such as Desk.jobs",
     Reads.HERE: "here",
     Reads.THERE: "there",
     Reads.ATTRIBUTE: "the job's attributes",
