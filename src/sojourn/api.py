@@ -9,9 +9,11 @@ from sojourn.formats.examples import example
 from sojourn.formats.model_file import load
 from sojourn.formats.model_saving import save
 from sojourn.model.changes import changed
-from sojourn.model.key_groups import Batch, Breakdown, JobClass, Server, Step, Visit
+from sojourn.model.expressions.syntax import Call, Expression, expression
+from sojourn.model.key_groups import Batch, Branch, Breakdown, JobClass, Server, Step, Visit
 from sojourn.model.network import Network
 from sojourn.model.nodes import Connection, Join, Source, Station
+from sojourn.model.rule_keys import Control, CustomMeasure
 from sojourn.model.settings import RunSettings, Stop
 from sojourn.runner.interruption import Interrupted
 from sojourn.statistics.intervals import Estimate
@@ -38,9 +40,12 @@ from sojourn.theory.exact.assumptions import NoExactMethodError
 
 __all__ = [
     "Batch",
+    "Branch",
     "Breakdown",
     "Comparison",
     "Connection",
+    "Control",
+    "CustomMeasure",
     "Difference",
     "Estimate",
     "Event",
@@ -78,6 +83,7 @@ __all__ = [
     "compare",
     "example",
     "fit",
+    "least",
     "load",
     "optimize",
     "run",
@@ -88,6 +94,14 @@ __all__ = [
     "trace",
     "visits",
 ]
+
+
+def least(ranking: Any) -> Expression:
+    """For `choose`, `discipline` or `pick`: the candidate with the smallest value goes first.
+
+    `ranking` is a live expression, or a function `f(job, network)`.
+    """
+    return Call("least", (expression(ranking),), ())
 
 
 def _sketch(network: Network) -> Any:

@@ -193,4 +193,4 @@ _FIRST_KEYS = (
     "when_full",
     "when_blocked",
 )
-_LAST_KEYS = ("on_drop", "on_abandon", "becomes", "to", "choose", "per_class", "position")
+_LAST_KEYS = ("assign", "on_drop", "on_abandon", "becomes", "to", "choose", "per_class", "position")

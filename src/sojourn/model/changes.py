@@ -18,7 +18,7 @@ NAMED_SECTIONS = ("sources", "stations", "joins", "classes")
 def changed(network: Network, changes: Mapping[str, Any], *, must_matter: bool = True) -> Network:
     """A copy with each change made.
 
-    A change names a parameter, a pool, or a path such as `Tellers.servers`.
+    A change names a parameter, a pool, a variable, or a path such as `Tellers.servers`.
 
     One that can have no effect on the model is refused, unless `must_matter` is false.
     """
@@ -59,7 +59,7 @@ def with_run(network: Network, **settings: Any) -> Network:
 
 def path_of(data: Mapping[str, Any], address: str) -> KeyPath:
     """The keys that an address such as `Desk.servers` stands for, in a model as written."""
-    for section in ("parameters", "pools"):
+    for section in ("parameters", "pools", "variables"):
         if address in data.get(section, {}):
             return section, address
     if (
@@ -79,15 +79,15 @@ def path_of(data: Mapping[str, Any], address: str) -> KeyPath:
         for section in (section for section in NAMED_SECTIONS if name in data.get(section, {})):
             return section, name, *_split(data[section][name], address[len(name) + 1 :])
     head, _, rest = address.partition(".")
-    if head == "run" and rest:
-        return "run", *_split(data.get("run"), rest)
-    if head in (*NAMED_SECTIONS, "pools", "parameters") and rest:
+    if rest and (head == "run" or (head == "controls" and head in data)):
+        return head, *_split(data.get(head), rest)
+    if head in (*NAMED_SECTIONS, "pools", "parameters", "variables", "measures") and rest:
         path = head, *_split(data.get(head), rest)
         if path[1] in data.get(head, {}):
             return path
-    if address in ("name", "time_unit"):
+    if address in ("name", "time_unit", "controls"):
         return (address,)
-    known = [*data.get("parameters", {}), *data.get("pools", {})]
+    known = [*data.get("parameters", {}), *data.get("pools", {}), *data.get("variables", {})]
     owners = NAMED_SECTIONS if rest else ("stations",)
     known += [f"{name}.{rest or 'servers'}" for section in owners for name in data.get(section, {})]
     raise InputError(
@@ -106,6 +106,8 @@ def _split(group: Any, rest: str) -> KeyPath:
             )
         place = int(float(head)) - 1  # int() alone refuses thousands of digits
         return place, *(_split(group[place], tail) if tail else ())
+    if head == "assign" and tail:  # job.NAME is one key
+        return head, tail
     present = {str(name): name for name in group} if isinstance(group, dict) else {}
     fitting = [name for name in present if rest == name or rest.startswith(name + ".")]
     if fitting:

@@ -11,10 +11,11 @@ from pydantic import BaseModel, Field
 
 from sojourn.errors import KeyPath
 from sojourn.model.expressions.dimensions import TIMES, Measure
+from sojourn.model.expressions.live.terms import Reads
 from sojourn.model.planning.key_reader import Reader
 from sojourn.model.traits import Theory, Trait
 
-Named = Literal["node", "class", "pool", "figure"]
+Named = Literal["node", "class", "pool", "measure", "figure"]
 
 
 def _as_written(read: Reader, written: Any, key: str) -> Any:
@@ -37,6 +38,7 @@ class ValueKind:
     has_many: bool = False  # whether it has a list or a mapping of such groups
     suggestions: tuple[str, ...] = ()
     is_rule: bool = False  # whether it must be one of the suggestions, perhaps with arguments
+    lacks: Reads = Reads.NOTHING  # what the rules in its groups can't read
 
     @property
     def is_time(self) -> bool:
@@ -63,6 +65,7 @@ class Key:
     label: str | None = None
     example: str | None = None
     form_help: str | None = None
+    with_ps: bool | Callable[[Any], bool] = False
 
     @property
     def is_classified(self) -> bool:
@@ -72,6 +75,10 @@ class Key:
     def is_known_to(self, theory: Theory) -> bool:
         """Whether that much of the theory still holds where the key is given."""
         return self.is_classified and (self.does is Trait.NOTHING or self.theory >= theory)
+
+    def suits_ps(self, value: Any) -> bool:
+        """Whether a processor-sharing station may have it with this value, as read."""
+        return self.with_ps(value) if callable(self.with_ps) else self.with_ps
 
     def traits(self, value: Any) -> Trait:
         """What it does with this value, as read into the plan."""
@@ -99,6 +106,7 @@ def key(
     label: str | None = None,
     example: str | None = None,
     form_help: str | None = None,
+    with_ps: bool | Callable[[Any], bool] = False,
     **options: Any,
 ) -> Any:
     """The field of a key. Resolving, the tick, the schema and the studio all go by it.
@@ -112,18 +120,20 @@ def key(
         label: Its title in the studio. Default: its name.
         example: What its empty box shows in the studio.
         form_help: Its help in the studio, where the description leans on the file's syntax.
+        with_ps: Whether a `ps` station may have it, or a function of its value that says.
+            Such a station shares little code with the others, so the default is to refuse it.
         options: For pydantic's `Field`. The default is None, and `default=...` requires the key.
     """
     if "default_factory" not in options:
         options.setdefault("default", None)
-    facts = Key(kind, does, theory, called, label, example, form_help)
+    facts = Key(kind, does, theory, called, label, example, form_help, with_ps)
     return Field(description=description, json_schema_extra=facts, **options)
 
 
 class Declared(NamedTuple):
     """A key of some group."""
 
-    attribute: str  # its name in Python, which differs only for `class`
+    attribute: str  # its name in Python, which differs only for `class` and `if`
     key: Key
 
 

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from sojourn.model.planning.rules import Rule
 from sojourn.model.traits import Trait
 
 
@@ -22,6 +23,7 @@ class Discipline:
     quantum: float = math.inf
     overhead: float = 0.0
     function: Callable[..., Any] | None = None
+    least: Rule | None = None  # what `least(...)` ranks the waiting jobs by
 
     @property
     def interrupts(self) -> bool:

@@ -14,7 +14,7 @@ from sojourn.model.network import Network
 from sojourn.model.planning.flow import State
 from sojourn.model.planning.graphs import reached
 from sojourn.model.planning.plan import NO_STEP
-from sojourn.model.planning.validation import validate
+from sojourn.model.planning.validation import holds_functions, validate
 
 
 def _names_in(data: object) -> set[str]:
@@ -31,8 +31,25 @@ def _names_in(data: object) -> set[str]:
     return names
 
 
+def _shows_network(network: Network) -> bool:
+    if not holds_functions(network.written()):
+        return False
+    try:
+        parts = validate(network).parts
+    except SojournError:
+        return True  # it is reported when the model is run
+    # An f(rng) is inside a distribution, or is a source's whole `attributes`.
+    values = [*parts.rules, *(given.value for given in parts.every_key())]
+    return any(getattr(value, "function", None) is not None for value in values)
+
+
 def parameters_in_use(network: Network) -> set[str]:
-    """Those that a key refers to, directly or through other parameters."""
+    """Those that a key refers to, directly or through other parameters.
+
+    A Python function that is shown the network may read any.
+    """
+    if _shows_network(network):
+        return set(network.parameters)
     keys = {
         key: value
         for key, value in network.written().items()

@@ -3,24 +3,28 @@
 from __future__ import annotations
 
 import math
+import operator
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator
+from pydantic import BeforeValidator, PlainValidator
 
-from sojourn.errors import InputError
-from sojourn.model import value_kinds
+from sojourn.errors import InputError, under
+from sojourn.model import keys, rule_kinds, value_kinds
 from sojourn.model.declarations import ValueKind, key
 from sojourn.model.keys import (
     Amount,
     AmountByCount,
+    AmountByName,
     Keys,
     Name,
     Names,
-    Rule,
+    Policy,
     Targets,
+    Written,
 )
 from sojourn.model.keys import WeightedNames as Weighted
+from sojourn.model.planning.rules import Rule
 from sojourn.model.traits import Theory, Trait
 
 Resumption = Literal["resume", "restart", "resample"]
@@ -45,23 +49,84 @@ def _balking(chances: Any) -> Trait:
     return Trait.BALKS if chances else Trait.NOTHING
 
 
+def is_no_rule(value: object) -> bool:
+    """For the keys that play no part under `ps`, where a rule would be a sure mistake."""
+    return not isinstance(value, Rule)
+
+
+def _way_key(description: str, kind: ValueKind, **facts: Any) -> Any:
+    return key(description, kind, does=Trait.MOVES_JOBS, theory=Theory.EXACT, with_ps=True, **facts)
+
+
+class Branch(Keys):
+    """One item of a list of conditions for `to`, `on_drop` or `on_abandon`."""
+
+    condition: Amount | None = _way_key(
+        "Jobs for which this is true go this way. The last item has none.",
+        rule_kinds.ROUTING_CONDITION,
+        alias="if",
+    )
+    to: Targets = _way_key(
+        "Where they go: a name, exit, lost, {name: probability}, or a list for choose.",
+        value_kinds.ROUTING,
+        default=...,
+    )
+    choose: Policy | None = _way_key(
+        "How to pick from this item's list. Default: as the node does.", value_kinds.CHOICE
+    )
+    becomes: Weighted | None = _way_key(
+        "The class that these jobs take, in place of the node's becomes.", value_kinds.CLASS_CHANCES
+    )
+
+
+def _ways(value: object) -> Any:
+    items = value if isinstance(value, list | tuple) else ()
+    if not any(isinstance(item, Mapping | Branch) for item in items):
+        if isinstance(value, Mapping) and {"if", "to"} <= value.keys():
+            raise InputError("conditions go in a list, as in [{if: ..., to: A}, {to: B}].")
+        return keys.targets(value)
+    branches = []
+    for place, item in enumerate(items):
+        with under(place):
+            if isinstance(item, Mapping):
+                item = Branch(**{str(name): entry for name, entry in item.items()})
+            if not isinstance(item, Branch):
+                raise InputError(f"beside conditions, write it as {{to: {keys.name(item)}}}.")
+            branches.append(item)
+    return branches
+
+
+Ways = Annotated[Any, PlainValidator(_ways, str | list[str | Branch] | dict[str, Written])]
+
+
 class Onward(Keys):
     """The keys that say what becomes of a job that leaves a node."""
 
-    to: Targets | None = key(
-        "Where jobs go next: a name, exit, {name: probability}, or a list for choose.",
-        value_kinds.ROUTING,
+    assign: AmountByName | None = key(
+        "{job.NAME or a variable: value}: set in order, as a served job is about to be routed.",
+        rule_kinds.ASSIGNMENTS,
+        does=Trait.NOTHING,  # what it sets bears only on the rules that read it
+        with_ps=True,
+        label="Set on leaving",
+        example="{job.rework: 1}",
+    )
+    to: Ways | None = key(
+        "Where jobs go next: a name, exit, lost, {name: probability}, a list for choose, or a "
+        "list of {if:, to:}.",
+        value_kinds.onward(Branch),
         does=Trait.MOVES_JOBS,
         theory=Theory.EXACT,
         label="Send jobs to",
+        with_ps=True,
     )
-    choose: Rule | None = key(
+    choose: Policy | None = key(
         "How to pick from a list or among copies: random, round_robin, shortest_queue, "
-        "shortest_queue(of=2), first_with_room, or all to fork.",
+        "shortest_queue(of=2), first_with_room, least(...), or all to fork.",
         value_kinds.CHOICE,
         does=Trait.MOVES_JOBS,
         theory=Theory.EXACT,
         label="How to choose",
+        with_ps=True,
     )
     becomes: Weighted | None = key(
         "The class that a job takes on leaving: a class, or {class: probability}.",
@@ -69,6 +134,7 @@ class Onward(Keys):
         does=Trait.MOVES_JOBS,
         theory=Theory.EXACT,
         label="Change class to",
+        with_ps=True,
     )
 
 
@@ -77,16 +143,25 @@ class Visit(Onward):
 
     service: Amount | None = key(
         "How long serving one job takes, such as 5 min or exponential(mean=90s).",
-        value_kinds.SERVICE_TIME,
+        rule_kinds.SERVICE_TIME,
         does=Trait.SETS_PACE,
         theory=Theory.EXACT,
         label="Service time",
+        with_ps=True,
+    )
+    start_if: Amount | None = key(
+        "A job starts only while this is true.",
+        rule_kinds.GATE,
+        does=Trait.HOLDS,
+        label="Start only if",
+        example="here.free > 2",
     )
     patience: Amount | None = key(
         "A job whose service has not begun after this long abandons.",
-        value_kinds.RANDOM_TIME,
+        rule_kinds.PATIENCE,
         does=Trait.ABANDONS,
         theory=Theory.EXACT,
+        with_ps=True,
     )
     balk: AmountByCount | None = key(
         "{n: p}: an arrival that finds n or more jobs waiting leaves with probability p.",
@@ -95,26 +170,33 @@ class Visit(Onward):
         theory=Theory.EXACT,
         label="Refusing to queue",
         example="{5: 0.5, 10: 1}",
+        with_ps=True,
     )
     capacity: Amount | None = key(
         "The most jobs at the station, waiting plus in service.",
         value_kinds.count(infinite=True),
         does=lambda jobs: Trait.DROPS if jobs < math.inf else Trait.NOTHING,
         theory=Theory.EXACT,
+        with_ps=True,
     )
     priority: Amount | None = key(
         "Overrides the class's priority here. One value for all makes classes equal.",
-        value_kinds.RANK,
+        rule_kinds.RANK,
         does=Trait.REORDERS,
         theory=Theory.EXACT,
+        with_ps=is_no_rule,
     )
     target_wait: Amount | None = key(
-        "The wait that service_level is measured against.", value_kinds.LENGTH, does=Trait.NOTHING
+        "The wait that service_level is measured against.",
+        rule_kinds.TARGET,
+        does=Trait.NOTHING,
+        with_ps=True,
     )
     target_response: Amount | None = key(
         "The response that on_time_fraction is measured against.",
         value_kinds.LENGTH,
         does=Trait.NOTHING,
+        with_ps=True,
     )
     uses: Weighted | None = key(
         "Pool units held during service: a pool, or {pool: units}.",
@@ -122,34 +204,39 @@ class Visit(Onward):
         does=_holding,
         theory=Theory.LOADS,
         label="Shared resources",
+        with_ps=operator.not_,
     )
     acquire: Weighted | None = key(
         "Pool units taken at the start of service and kept until a release.",
         value_kinds.UNITS,
         does=_holding,
         theory=Theory.LOADS,
+        with_ps=operator.not_,
     )
     release: Weighted | None = key(
         "Acquired units given back on leaving: a pool, or {pool: units}.",
         value_kinds.UNITS_OR_ALL,
         does=Trait.SETS_PACE,
         theory=Theory.LOADS,
+        with_ps=True,
     )
-    on_drop: Targets | None = key(
+    on_drop: Ways | None = key(
         "Where a job goes when the station is full. Default: it is lost.",
-        value_kinds.diversion(Trait.DROPS),
+        value_kinds.diversion(Trait.DROPS, Branch),
         does=Trait.MOVES_JOBS,
         theory=Theory.LOADS,
         called=_DIVERTED,
         label="If full, send to",
+        with_ps=True,
     )
-    on_abandon: Targets | None = key(
+    on_abandon: Ways | None = key(
         "Where a job goes when it abandons or balks. Default: it is lost.",
-        value_kinds.diversion(Trait.GIVES_UP),
+        value_kinds.diversion(Trait.GIVES_UP, Branch),
         does=Trait.MOVES_JOBS,
         theory=Theory.LOADS,
         called=_DIVERTED,
         label="If they give up, send to",
+        with_ps=True,
     )
 
 
@@ -178,7 +265,7 @@ class JobClass(Keys):
 
     priority: Amount | None = key(
         "Smaller goes first. Default: 0.",
-        value_kinds.RANK,
+        rule_kinds.RANK,
         does=Trait.REORDERS,
         theory=Theory.EXACT,
     )
@@ -206,14 +293,14 @@ class Server(Keys):
     """A named server, or a team of identical ones."""
 
     count: Amount | None = key(
-        "How many: a number or a timetable. Default: 1.",
+        "How many: a number, a timetable or a variable. Default: 1.",
         value_kinds.LEVEL,
         does=Trait.SETS_PACE,
         theory=Theory.EXACT,
     )
     service: Amount | None = key(
         "This server's own service time.",
-        value_kinds.SERVICE_TIME,
+        rule_kinds.SERVICE_TIME,
         does=Trait.SETS_PACE,
         theory=Theory.EXACT,
         label="Service time",
@@ -223,6 +310,19 @@ class Server(Keys):
         value_kinds.CLASS_SET,
         does=Trait.REORDERS,
         theory=Theory.EXACT,
+    )
+    start_if: Amount | None = key(
+        "It takes a job only while this is true.",
+        rule_kinds.GATE,
+        does=Trait.HOLDS,
+        label="Start only if",
+        example="here.waiting >= 3",
+    )
+    attributes: AmountByName | None = key(
+        "{name: number}, which rules read as server.NAME.",
+        rule_kinds.SERVER_ATTRIBUTES,
+        does=Trait.NOTHING,
+        example="{x: 0.6}",
     )
 
 

@@ -27,6 +27,7 @@ from sojourn.model.expressions.syntax import (
 )
 
 EXIT = "exit"
+LOST = "lost"  # a destination too, unless a node has the name
 SYSTEM = "system"
 
 _NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?", re.ASCII)
@@ -105,7 +106,8 @@ def _weighted_names(value: object) -> Any:
     return keyed(value, name, amount)
 
 
-def _targets(value: object) -> Any:
+def targets(value: object) -> Any:
+    """A name, a list of names, or {name: probability}."""
     if not isinstance(value, list | tuple):
         return _weighted_names(value)
     if not value:
@@ -113,7 +115,8 @@ def _targets(value: object) -> Any:
     return [name(item) for item in value]
 
 
-def _rule(value: object) -> Any:
+def policy(value: object) -> Any:
+    """The name of a rule, perhaps with arguments, or a function."""
     if isinstance(value, str):
         parse(value)
         return value.strip()
@@ -124,6 +127,13 @@ def _rule(value: object) -> Any:
 
 def _amount_by_class(value: object) -> Any:
     return keyed(value, name, amount) if isinstance(value, Mapping) else amount(value)
+
+
+def amount_by_name(value: object) -> dict[str, Any]:
+    """A mapping whose order is kept, as that of assignments must be."""
+    if not isinstance(value, Mapping):
+        raise InputError(f"write it as {{name: value}}, but it is {described(value)}.")
+    return keyed(value, name, amount)
 
 
 def _amount_by_count(value: object) -> Any:
@@ -165,9 +175,10 @@ Amounts = Annotated[Any, _checked_by(amount, list[Written] | str)]
 Name = Annotated[str, BeforeValidator(name)]
 Names = Annotated[list[Name], BeforeValidator(one_or_more, str | list[str])]
 WeightedNames = Annotated[Any, _checked_by(_weighted_names, str | dict[str, Written])]
-Targets = Annotated[Any, _checked_by(_targets, str | list[str] | dict[str, Written])]
-Rule = Annotated[Any, _checked_by(_rule, str)]
+Targets = Annotated[Any, _checked_by(targets, str | list[str] | dict[str, Written])]
+Policy = Annotated[Any, _checked_by(policy, str)]
 AmountByClass = Annotated[Any, _checked_by(_amount_by_class, Written | dict[str, Written])]
+AmountByName = Annotated[Any, _checked_by(amount_by_name, dict[str, Written])]
 AmountByCount = Annotated[Any, _checked_by(_amount_by_count, dict[int, Written])]
 Share = Annotated[float, BeforeValidator(_share, json_schema_input_type=Written)]
 ShareByMetric = Annotated[Any, _checked_by(_share_by_metric, Written | dict[str, Written])]
@@ -202,7 +213,7 @@ class Keys(BaseModel):
     @classmethod
     def _require_known(cls, key: str) -> None:
         fields = cls.model_fields
-        if key in fields or (key == "class" and "job_class" in fields):
+        if key in fields or any(key == field.alias for field in fields.values()):
             return
         if re.search(r"[=)\]]", key) or _NUMBER.fullmatch(key):
             cure = (

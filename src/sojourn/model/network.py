@@ -16,12 +16,14 @@ from sojourn import limits
 from sojourn.errors import InputError, KeyPath, SojournError, shorten, suggest, under
 from sojourn.model import keys
 from sojourn.model.declarations import Named, ValueKind, key
+from sojourn.model.expressions.live.names import Readable
 from sojourn.model.expressions.scope import TIME_UNITS, Context, Scope, standard_unit
 from sojourn.model.expressions.syntax import Expression, Text, expression
-from sojourn.model.key_groups import JobClass, empty_as_no_keys
-from sojourn.model.keys import EXIT, SYSTEM, Amount, Keys, Name
+from sojourn.model.key_groups import JobClass, Onward, empty_as_no_keys
+from sojourn.model.keys import EXIT, LOST, SYSTEM, Amount, Keys, Name
 from sojourn.model.nodes import FORKS, Join, Node, Source, Station
 from sojourn.model.planning.key_reader import Reader
+from sojourn.model.rule_keys import Control, CustomMeasure
 from sojourn.model.settings import RunSettings, Whole
 from sojourn.model.traits import Theory, Trait
 
@@ -142,6 +144,10 @@ class Network(Keys):
         does=Trait.HOLDS,
         theory=Theory.LOADS,
     )
+    variables: dict[Name, Amount] = _section(
+        "Numbers that assign and controls change during a run: {name: starting value}.",
+        does=Trait.NOTHING,
+    )
     sources: Annotated[dict[Name, Source], _named(Source)] = _section(
         "Where jobs come from.", "node", Source, does=Trait.MOVES_JOBS, theory=Theory.EXACT
     )
@@ -159,6 +165,19 @@ class Network(Keys):
         does=Trait.MOVES_JOBS,
         theory=Theory.LOADS,
         called=FORKS,
+    )
+    controls: list[Control] = key(
+        "A list of rules that set variables, time after time or when a condition turns true.",
+        ValueKind(None, group=Control, has_many=True),
+        does=Trait.NOTHING,
+        example="[{every: 15, assign: {pods: 'ceil(Api.jobs / 4)'}}]",
+        default_factory=list,
+    )
+    measures: dict[Name, CustomMeasure] = _section(
+        "Figures of your own, each reported as system.NAME.",
+        "measure",
+        CustomMeasure,
+        does=Trait.NOTHING,
     )
     run: RunSettings = key(
         "What to measure, and how precisely.",
@@ -194,13 +213,39 @@ class Network(Keys):
         return self._origin
 
     def context(self) -> Context:
-        """What its expressions can refer to: parameters, the time unit, the clock and files."""
+        """What its expressions can refer to: its names, the time unit, the clock and files."""
         parameters = {}
         for name, value in self.parameters.items():
             with under("parameters", name):
                 parameters[name] = expression(value)
+        folder, root, readable = self._origin.folder, self._origin.root, self._readable()
         return Context(
-            parameters, self.time_unit, self._origin.folder, self.run.clock, root=self._origin.root
+            parameters, self.time_unit, folder, self.run.clock, root=root, readable=readable
+        )
+
+    def _readable(self) -> Readable:
+        stations = self.stations.values()
+        groups: list[Onward] = [*self]
+        groups += [own for station in stations for own in (station.per_class or {}).values()]
+        groups += [step for each in self.classes.values() for step in each.route or ()]
+        targets = [name for own in groups for name in own.assign or ()]
+        given = [source.attributes or {} for source in self.sources.values()]
+        attributes = [name for own in given if not callable(own) for name in own]
+        attributes += [name.removeprefix("job.") for name in targets if name.startswith("job.")]
+        named = [each.servers for each in stations if isinstance(each.servers, dict)]
+        of_servers = [
+            name for own in named for team in own.values() for name in team.attributes or ()
+        ]
+        return Readable(
+            stations=tuple(self.stations),
+            sources=tuple(self.sources),
+            joins=tuple(self.joins),
+            pools=tuple(self.pools),
+            classes=tuple(self.classes),
+            variables=tuple(self.variables),
+            attributes=None if any(map(callable, given)) else tuple(dict.fromkeys(attributes)),
+            server_attributes=tuple(dict.fromkeys(of_servers)),
+            measures=tuple(self.measures),
         )
 
     def _sections(self) -> tuple[Mapping[str, Node], ...]:
@@ -268,10 +313,10 @@ class Network(Keys):
     def connect(self, origin: str | int | Node, target: str | int | Node, weight: Any = 1) -> None:
         """Adds a route, which jobs leaving `origin` take with probability `weight`.
 
-        The target may be "exit".
+        The target may be "exit" or "lost".
         """
         node = self[origin]
-        name = EXIT if isinstance(target, str) and target == EXIT else self[target].name
+        name = target if isinstance(target, str) and target in (EXIT, LOST) else self[target].name
         earlier = node.to if isinstance(node.to, dict) else dict(node.connections)
         with under(*node.path, "to"):
             if isinstance(node.to, list):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Mapping
+from itertools import chain
 from typing import Annotated, Any, Literal, NamedTuple, overload
 
 import numpy as np
@@ -11,7 +12,7 @@ from pydantic import BeforeValidator, Field, PlainValidator, PrivateAttr
 from pydantic.json_schema import SkipJsonSchema
 
 from sojourn.errors import InputError, SojournError, suggest
-from sojourn.model import keys, value_kinds
+from sojourn.model import keys, rule_kinds, value_kinds
 from sojourn.model.declarations import ValueKind, key
 from sojourn.model.disciplines import DISCIPLINES
 from sojourn.model.distributions.base import DrawState, Floats
@@ -19,23 +20,25 @@ from sojourn.model.distributions.inversion import as_generator
 from sojourn.model.expressions.scope import Context, Scope
 from sojourn.model.key_groups import (
     Batch,
+    Branch,
     Breakdown,
     Onward,
     Resumption,
     Server,
     Visit,
     empty_as_no_keys,
+    is_no_rule,
 )
 from sojourn.model.keys import (
     Amount,
     AmountByClass,
     Amounts,
     Name,
-    Rule,
+    Policy,
+    Written,
 )
 from sojourn.model.keys import WeightedNames as Weighted
-from sojourn.model.planning.key_reader import Reader
-from sojourn.model.timetable import Timetable
+from sojourn.model.planning.key_reader import Input, Reader
 from sojourn.model.traits import Theory, Trait
 
 RUNS_OUT = "a source that runs out, which has no steady state"
@@ -43,7 +46,7 @@ FORKS = "forks and joins"
 
 
 def _arriving(rate: Any) -> Trait:
-    is_random = isinstance(rate, Timetable) and rate.most > 0
+    is_random = not isinstance(rate, Input) and rate.most > 0
     return Trait.MOVES_JOBS | Trait.VARIES if is_random else Trait.MOVES_JOBS
 
 
@@ -66,6 +69,17 @@ def _servers(value: object) -> Any:
     if not value:
         raise InputError("it names no servers. Give a number, or at least one name.")
     return keys.keyed(value, keys.name, _server)
+
+
+def _attributes(value: object) -> Any:
+    return value if callable(value) else keys.amount_by_name(value)
+
+
+def _pick(value: object) -> Any:
+    rule, choices = keys.policy(value), rule_kinds.PICK.suggestions
+    if isinstance(rule, str) and rule.isidentifier() and rule not in choices:
+        raise InputError(f"it can't be {keys.described(rule)}. {suggest(rule, choices)}")
+    return rule
 
 
 def _position(value: object) -> list[float]:
@@ -93,6 +107,7 @@ class Node(Onward):
     position: Annotated[Any, PlainValidator(_position, tuple[float, float])] | None = key(
         "[x, y]: where the node is drawn, across and down. It has no effect on results.",
         does=Trait.NOTHING,
+        with_ps=True,
     )
 
     _context: Callable[[], Context] = PrivateAttr(default_factory=lambda: Context)
@@ -120,7 +135,10 @@ class Node(Onward):
 
     @property
     def connections(self) -> list[Connection]:
-        """Where jobs go next, in the order given."""
+        """Where jobs go next, in the order given. Under conditions, the weights are None."""
+        if isinstance(self.to, list) and isinstance(self.to[0], Branch):
+            ways = ([each.to] if isinstance(each.to, str) else each.to for each in self.to)
+            return [Connection(name, None) for name in dict.fromkeys(chain(*ways))]
         if isinstance(self.to, dict):
             return [Connection(target, weight) for target, weight in self.to.items()]
         targets = self.to if isinstance(self.to, list) else [self.to] if self.to else []
@@ -174,7 +192,7 @@ class Source(Node):
         label="Time between arrivals",
     )
     rate: Amount | None = key(
-        "Poisson arrivals per unit of time: a number, 12/h or a timetable.",
+        "Poisson arrivals per unit of time: a number, 12/h, a timetable or a variable.",
         value_kinds.RATE,
         does=_arriving,
         theory=Theory.EXACT,
@@ -225,11 +243,12 @@ class Source(Node):
         theory=Theory.EXACT,
         alias="class",
     )
-    attributes: SkipJsonSchema[Callable[[Any], Mapping[str, Any]] | None] = key(
-        "f(rng), giving each job's attributes.",
-        value_kinds.FUNCTION_OF_RNG,
-        does=Trait.VARIES,
+    attributes: Annotated[Any, PlainValidator(_attributes, dict[str, Written])] | None = key(
+        "{name: value}: set in order as each job is sent, for rules to read as job.NAME.",
+        rule_kinds.JOB_ATTRIBUTES,
+        does=lambda value: Trait.VARIES if callable(value) else Trait.NOTHING,
         theory=Theory.LOADS,
+        example='{size: "uniform(1, 5)", due: now + 30}',
     )
 
     @classmethod
@@ -257,7 +276,7 @@ class Station(Visit, Node):
     """Servers, and the queue in front of them."""
 
     servers: Annotated[Any, PlainValidator(_servers, float | str | dict[str, Server | None])] = key(
-        "How many servers: a number, inf, a timetable, or {name: keys}. "
+        "How many servers: a number, inf, a timetable, a variable, or {name: keys}. "
         "Default: 1, or inf with uses or acquire.",
         value_kinds.level_or_teams(Server),
         does=Trait.SETS_PACE,
@@ -266,13 +285,23 @@ class Station(Visit, Node):
         form_help="How many jobs can be served at once: a number, inf for no limit, or a "
         "timetable of shifts.",
         default=1,
+        with_ps=lambda servers: not isinstance(servers, dict),
     )
-    pick: Literal["first", "random", "longest_idle"] = key(
-        "Which idle server takes a job.",
+    pick: Annotated[Any, PlainValidator(_pick, str)] = key(
+        "Which idle server takes a job: first, random, longest_idle or least(...).",
+        rule_kinds.PICK,
         does=lambda rule: Trait.REORDERS | Trait.VARIES if rule == "random" else Trait.REORDERS,
         theory=Theory.EXACT,
         label="Which server",
         default="first",
+        with_ps=is_no_rule,
+    )
+    speed: Amount | None = key(
+        "How fast work is done, which may change at any event. 0 pauses it. Default: 1.",
+        rule_kinds.SPEED,
+        does=Trait.SETS_PACE | Trait.STALLS,
+        with_ps=True,
+        example="1.2 if here.waiting > 5 else 1",
     )
     when_full: Literal["drop", "block"] = key(
         "Whether a job that finds no room is dropped or held upstream.",
@@ -280,32 +309,37 @@ class Station(Visit, Node):
         theory=Theory.LOADS,
         called="blocking",
         default="drop",
+        with_ps=True,
     )
     when_blocked: Literal["keep_place", "free_place"] = key(
         "Whether a job that is blocked here still counts towards capacity.",
         does=Trait.MOVES_JOBS,
         theory=Theory.LOADS,
         default="keep_place",
+        with_ps=True,
     )
     unavailable: Amount | None = key(
         "How long a server is away after each job.",
-        value_kinds.RANDOM_TIME,
+        rule_kinds.TIME_AWAY,
         does=Trait.TAKES_SERVERS,
         theory=Theory.EXACT,
         label="Time away after a job",
     )
-    discipline: Rule | None = key(
-        f"The order of service: {', '.join(each.usage for each in DISCIPLINES.values())}.",
+    discipline: Policy | None = key(
+        f"The order of service: {', '.join(each.usage for each in DISCIPLINES.values())}, "
+        "least(...).",
         value_kinds.DISCIPLINE,
         does=lambda discipline: discipline.traits,
         theory=Theory.EXACT,
         label="Queue order",
+        with_ps=True,
     )
     preempt: Resumption | None = key(
         "Lets a better priority interrupt, and says what becomes of the work done.",
         does=_preempting,
         theory=Theory.EXACT,
         label="Interruptions",
+        with_ps=True,
     )
     breakdown: Breakdown | None = key(
         "Failures and repairs of each server.",
@@ -319,6 +353,7 @@ class Station(Visit, Node):
         does=Trait.INTERRUPTS,
         theory=Theory.EXACT,
         default="finish",
+        with_ps=True,
     )
     batch: Batch | None = key(
         "Serves several jobs at once.",
@@ -333,12 +368,14 @@ class Station(Visit, Node):
         does=Trait.MOVES_JOBS,
         theory=Theory.EXACT,
         label="Jobs at the start",
+        with_ps=True,
     )
     copies: Amount | None = key(
         "Makes this many identical stations with separate queues.",
         value_kinds.FIXED_COUNT,
         does=Trait.SETS_PACE,
         theory=Theory.EXACT,
+        with_ps=True,
     )
     per_class: Annotated[dict[Name, Visit], BeforeValidator(empty_as_no_keys)] | None = key(
         "Overrides for a class.",

@@ -7,6 +7,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import count
+from typing import Protocol
 
 from sojourn import limits
 from sojourn.errors import InputError
@@ -56,14 +57,26 @@ def check_timetable_steps(steps: float) -> None:
         )
 
 
-def most(amount: float | Timetable) -> float:
-    """A timetable's peak, or the number itself."""
-    return amount.most if isinstance(amount, Timetable) else amount
+class Changing(Protocol):
+    """An amount that changes during a run: a timetable, or a rule."""
+
+    @property
+    def most(self) -> float:
+        """What it never passes."""
+
+    @property
+    def long_run_mean(self) -> float:
+        """NaN if it can't be known beforehand."""
 
 
-def long_run_mean(amount: float | Timetable) -> float:
-    """A timetable's mean in the long run, or the number itself."""
-    return amount.long_run_mean if isinstance(amount, Timetable) else amount
+def most(amount: float | Changing) -> float:
+    """A timetable's peak, a rule's limit, or the number itself."""
+    return amount if isinstance(amount, float | int) else amount.most
+
+
+def long_run_mean(amount: float | Changing) -> float:
+    """A timetable's mean in the long run, NaN for a rule, or the number itself."""
+    return amount if isinstance(amount, float | int) else amount.long_run_mean
 
 
 def steps_from(timetable: Timetable, start: float) -> Iterator[tuple[float, float, float]]:
@@ -82,10 +95,10 @@ def steps_from(timetable: Timetable, start: float) -> Iterator[tuple[float, floa
             )
 
 
-def area(amount: float | Timetable, start: float, end: float) -> float:
-    """Server time, or the arrivals expected."""
+def area(amount: float | Changing, start: float, end: float) -> float:
+    """Server time, or the arrivals expected. It is NaN for a rule."""
     if not isinstance(amount, Timetable):
-        return amount * (end - start)
+        return long_run_mean(amount) * (end - start)
     total = 0.0
     if amount.period and (laps := (end - start) // amount.period):
         total, end = laps * amount.period * amount.long_run_mean, end - laps * amount.period

@@ -20,10 +20,13 @@ from sojourn.model.distributions.composite import Affine
 from sojourn.model.distributions.families import exponential
 from sojourn.model.distributions.user_defined import name_of, required_arguments
 from sojourn.model.expressions.dimensions import Measure
+from sojourn.model.expressions.live.terms import Reads
 from sojourn.model.expressions.syntax import Expression
 from sojourn.model.expressions.values import numbers
+from sojourn.model.planning import rules
 from sojourn.model.planning.key_reader import Input, Reader
-from sojourn.model.planning.plan import NO_CLASS, Choice, Routing, Units
+from sojourn.model.planning.plan import NO_CLASS, Supply, Units
+from sojourn.model.planning.routing import BranchPlan, Choice, Routing
 from sojourn.model.timetable import Timetable
 from sojourn.model.traits import Trait
 
@@ -34,8 +37,10 @@ CHOICES = {
     "shortest_queue": ("of",),
     "first_with_room": (),
     "all": (),
+    "least": ("...",),
 }
 _DISCIPLINE_ARGUMENTS = {rule: discipline.arguments for rule, discipline in DISCIPLINES.items()}
+_DISCIPLINE_ARGUMENTS["least"] = CHOICES["least"]
 
 
 def number(measure: Measure | None, least: float = 0.0) -> ValueKind:
@@ -57,13 +62,18 @@ def count(least: int = 0, infinite: bool = False) -> ValueKind:
     return ValueKind(whole, Measure.COUNT)
 
 
-def diversion(causes: Trait) -> ValueKind:
-    """Where the jobs go that leave unserved for one of these causes."""
+def diversion(causes: Trait, branch: Any) -> ValueKind:
+    """Where the jobs go that leave unserved for one of these causes. See also `onward`."""
 
     def routing(read: Reader, written: Any, key: str) -> Routing:
         return replace(_routing(read, written, key), takes=causes)
 
-    return ValueKind(routing, names="node")
+    return replace(onward(branch), read=routing, lacks=Reads.SERVER)
+
+
+def onward(branch: Any) -> ValueKind:
+    """Where jobs go. It may be a list of conditions, each a group of the keys of `branch`."""
+    return ValueKind(_routing, names="node", group=branch, has_many=True)
 
 
 def _fixed_count(read: Reader, written: Any, *keys: str) -> int:
@@ -95,8 +105,17 @@ def _chances_by_count(read: Reader, written: Any, key: str) -> tuple[tuple[float
     return tuple(sorted(pairs, reverse=True))
 
 
-def _level(read: Reader, written: Any, key: str) -> float | Timetable:
-    return read.level(written, key, whole=True, infinite=True)
+def read_level(read: Reader, written: Any, *keys: str, whole: bool, infinite: bool) -> Supply:
+    """A number, a timetable, or a rule that follows variables and timetables."""
+    read = read.of(Measure.COUNT if whole else Measure.RATE)
+    value = read.live_if_needed(written, *keys, allowed=rules.SETTING_LEVELS)
+    if isinstance(value, rules.Rule):
+        return rules.LevelRule(**vars(value), most=float(limits.SERVERS) if whole else math.inf)
+    return read.level(value, *keys, whole=whole, infinite=infinite)
+
+
+def _level(read: Reader, written: Any, key: str) -> Supply:
+    return read_level(read, written, key, whole=True, infinite=True)
 
 
 def level_or_teams(team: Any) -> ValueKind:
@@ -127,6 +146,8 @@ def _units(unstated: float) -> ValueKind:
 
 
 def _routing(read: Reader, written: Any, key: str) -> Routing:
+    if isinstance(written, list) and isinstance(written[0], dict):
+        return _conditional_routing(read, written, key)
     names = [written] if isinstance(written, str) else list(written)
     for name in names:
         if name in read.names.sources:
@@ -138,6 +159,20 @@ def _routing(read: Reader, written: Any, key: str) -> Routing:
         return Routing(chances.path, chances.names, chances.probabilities)
     targets = tuple(read.known(name, read.names.targets, "station", key) for name in names)
     return Routing((*read.path, key), targets)
+
+
+def _conditional_routing(read: Reader, written: list[dict[str, Any]], key: str) -> Routing:
+    branches = []
+    for place, own in enumerate(written):
+        if "if" in own and place == len(written) - 1:
+            cause = "the last item takes all the other jobs, so it has no if. Add one more item"
+            raise read.refusal(f"{cause}, such as {{to: exit}}.", key, place, "if")
+        if "if" not in own and place < len(written) - 1:
+            cause = "it has no if, so no job would get to the items below it. Put it last."
+            raise read.refusal(cause, key, place)
+        branches.append(BranchPlan(own.get("if"), own["to"], own.get("choose"), own.get("becomes")))
+    targets = dict.fromkeys(name for branch in branches for name in branch.to.targets)
+    return Routing((*read.path, key), tuple(targets), branches=tuple(branches))
 
 
 def _is_function_of_job(read: Reader, written: Any, key: str) -> bool:
@@ -152,6 +187,8 @@ def _is_function_of_job(read: Reader, written: Any, key: str) -> bool:
 def _choice(read: Reader, written: Any, key: str) -> Choice:
     if _is_function_of_job(read, written, key):
         return Choice("function", function=written)
+    if ranking := read.ranking(written, key, rules.RANKING_TARGETS):
+        return Choice("least", least=ranking)
     rule, arguments = read.rule(written, CHOICES, key)
     sample = int(read.count(arguments["of"], key, least=1)) if arguments else 0
     if sample > limits.NODES:
@@ -162,6 +199,8 @@ def _choice(read: Reader, written: Any, key: str) -> Choice:
 def _discipline(read: Reader, written: Any, key: str) -> Discipline:
     if _is_function_of_job(read, written, key):
         return Discipline("function", Trait.REORDERS | Trait.READS_STATE, function=written)
+    if ranking := read.ranking(written, key, rules.RANKING_MATCHES):
+        return Discipline("least", Trait.REORDERS | Trait.READS_STATE, least=ranking)
     rule, arguments = read.rule(written, _DISCIPLINE_ARGUMENTS, key)
     if rule != "round_robin":
         return DISCIPLINES[rule]
@@ -174,9 +213,9 @@ def _discipline(read: Reader, written: Any, key: str) -> Discipline:
     return replace(DISCIPLINES[rule], quantum=quantum, overhead=overhead)
 
 
-def _rate(read: Reader, written: Any, key: str) -> Input | Timetable:
-    level = read.level(written, key, whole=False)
-    if isinstance(level, Timetable):
+def _rate(read: Reader, written: Any, key: str) -> Input | Timetable | rules.LevelRule:
+    level = read_level(read, written, key, whole=False, infinite=False)
+    if isinstance(level, Timetable | rules.LevelRule):
         return level
     if level == 0:
         return Timetable((0.0,), (0.0,), None)
@@ -222,25 +261,18 @@ def _moments(read: Reader, written: Any, key: str) -> Floats:
     return times
 
 
-def _function_of_rng(read: Reader, written: Any, key: str) -> Any:
-    if required_arguments(written) != 1:
-        raise read.refusal("it must be a function f(rng) that returns a dict.", key)
-    return written
-
-
 # Times
 LENGTH = number(Measure.LENGTH)
 MOMENT = number(Measure.MOMENT)
 END = number(Measure.END)
 MOMENTS = ValueKind(_moments, Measure.MOMENT)
 RANDOM_TIME = ValueKind(Reader.time, Measure.LENGTH, is_drawn=True)
-SERVICE_TIME = ValueKind(Reader.service, Measure.LENGTH, is_drawn=True)  # or a function of the job
 
 # Other numbers
 RANK = number(None, least=-math.inf)
 PROBABILITY = ValueKind(Reader.probability, Measure.CHANCE)
 FIXED_COUNT = ValueKind(_fixed_count, Measure.COUNT)
-LEVEL = ValueKind(_level, Measure.COUNT)  # a whole number, inf or a timetable
+LEVEL = ValueKind(_level, Measure.COUNT)  # a whole number, inf, a timetable or a rule
 RATE = ValueKind(_rate, Measure.RATE)  # a constant one is read as its exponential gaps
 BATCH_SIZES = ValueKind(_batch_sizes, Measure.COUNT, is_drawn=True)
 CHANCES_BY_COUNT = ValueKind(_chances_by_count)  # the largest count first
@@ -263,5 +295,4 @@ UNITS_OR_ALL = _units(unstated=math.inf)
 
 # Rules
 CHOICE = ValueKind(_choice, suggestions=tuple(CHOICES), is_rule=True)
-DISCIPLINE = ValueKind(_discipline, suggestions=tuple(DISCIPLINES), is_rule=True)
-FUNCTION_OF_RNG = ValueKind(_function_of_rng)
+DISCIPLINE = ValueKind(_discipline, suggestions=tuple(_DISCIPLINE_ARGUMENTS), is_rule=True)

@@ -18,6 +18,7 @@ from sojourn.render.placement import COLUMN, NODE_HEIGHT, NODE_WIDTH, ROW, Pair,
 
 HALF_WIDTH, HALF_HEIGHT = NODE_WIDTH / 2, NODE_HEIGHT / 2
 LETTERS = 16  # of a name that fit on a line
+LETTER_WIDTH = 6.6
 TIGHTEST = 0.9  # of the usual spacing
 MOST_STRETCH = 4
 MOST_NODES = 400
@@ -73,7 +74,7 @@ class Arrow:
     """A way from one node to another, or out of the network."""
 
     origin: str
-    target: str  # a node, or exit
+    target: str  # a node, exit or lost
     is_diversion: bool = False  # taken by jobs that were not served
     label: str = ""
     weight: float = 0.0  # from 0 to 1
@@ -98,7 +99,8 @@ def diagram(
     boxes: Sequence[Box], arrows: Sequence[Arrow], given: Mapping[str, Point], title: str
 ) -> Markup:
     """Lays the nodes out, but for those whose places are `given`, and draws them."""
-    between = [arrow for arrow in arrows if arrow.target not in (EXIT, arrow.origin)]
+    names = {box.name for box in boxes}
+    between = [arrow for arrow in arrows if arrow.origin != arrow.target in names]
     laid = arrange(
         [box.name for box in boxes],
         [(arrow.origin, arrow.target) for arrow in between],
@@ -109,13 +111,22 @@ def diagram(
     curves += [
         _loop(arrow, places[arrow.origin]) for arrow in arrows if arrow.target == arrow.origin
     ]
-    curves += [_exit(arrow, places[arrow.origin]) for arrow in arrows if arrow.target == EXIT]
+    losses = Counter[str]()
+    for arrow in (arrow for arrow in arrows if arrow.target not in names):
+        losses[arrow.origin] += (is_loss := arrow.is_diversion or arrow.target != EXIT)
+        curves.append(_exit(arrow, places[arrow.origin], losses[arrow.origin] * is_loss))
     corners = [
         (x + side * HALF_WIDTH, y + side * (HALF_HEIGHT + 12))
         for x, y in places.values()
         for side in (-1, 1)
     ]
     corners += [point for curve in curves for point in (*curve.points, curve.label_at)]
+    # A long label of a way out runs on to the right.
+    corners += [
+        (own.label_at[0] + LETTER_WIDTH * len(own.arrow.label) - 30, own.label_at[1])
+        for own in curves
+        if own.anchor == "start" and len(own.arrow.label) > LETTERS
+    ]
     xs, ys = zip(*corners or [(0.0, 0.0)], strict=True)
     frame = [
         round(each)
@@ -156,9 +167,13 @@ def _loop(arrow: Arrow, place: Point) -> Curve:
     )
 
 
-def _exit(arrow: Arrow, place: Point) -> Curve:
-    x, y = place[0] + (14 if arrow.is_diversion else -54), place[1] + HALF_HEIGHT
-    return Curve(arrow, [(x, y), (x, y + 6), (x, y + 12), (x, y + 21)], (x + 8, y + 13), "start")
+def _exit(arrow: Arrow, place: Point, loss: int) -> Curve:
+    """`loss` counts a node's ways out for lost jobs from 1, and is 0 for the way to exit."""
+    x, y = place[0] + (14 - 12 * (loss - 1) if loss else -54), place[1] + HALF_HEIGHT
+    # A later one reaches below the label of the one before, and so does a long label.
+    length = 21 + 14 * (loss - 1 if loss else 2 * (len(arrow.label) > LETTERS))
+    points = [(x, y), (x, y + 6), (x, y + 12), (x, y + length)]
+    return Curve(arrow, points, (x + 8, y + length - 8), "start")
 
 
 class _Router:

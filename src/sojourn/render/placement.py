@@ -9,10 +9,11 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from statistics import fmean
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sojourn.model.declarations import declared
-from sojourn.model.key_groups import Visit
+from sojourn.model.key_groups import Branch, Visit
+from sojourn.model.keys import EXIT, LOST
 from sojourn.model.network import Network
 from sojourn.model.planning.graphs import upstream_first
 
@@ -70,6 +71,13 @@ def links(network: Network) -> list[Link]:
     ]
 
 
+def ends(network: Network) -> list[Link]:
+    """The ways to exit and to lost that are written out."""
+    written = dict.fromkeys(_written_links(network))
+    found = (link for link in written if link.origin in network and link.target not in network)
+    return [link for link in found if link.target in (EXIT, LOST)]
+
+
 def _written_links(network: Network) -> Iterator[Link]:
     visits = [(node.name, node) for node in network] + [
         (name, visit)
@@ -81,18 +89,30 @@ def _written_links(network: Network) -> Iterator[Link]:
     ]
     for name, visit in [*visits, *steps]:
         for way in WAYS:
-            yield from (Link(name, target, way) for target in _names(getattr(visit, way, None)))
+            yield from (Link(name, target, way) for target in names_in(getattr(visit, way, None)))
     for name, job_class in network.classes.items():
         senders = [
-            source.name for source in network.sources.values() if name in _names(source.job_class)
+            source.name for source in network.sources.values() if name in names_in(source.job_class)
         ]
         for step in job_class.route or ():
             yield from (Link(sender, step.at, "to") for sender in senders)
             senders = [step.at] if step.probability in (None, 1) else [*senders, step.at]
 
 
-def _names(written: str | Iterable[str] | None) -> list[str]:
-    return [written] if isinstance(written, str) else list(written or ())
+def names_in(written: str | Iterable[str | Branch] | None) -> list[str]:
+    """The names in a key such as `to`, however it is written."""
+    if isinstance(written, str):
+        return [written]
+    groups = (names_in(each.to) if isinstance(each, Branch) else [each] for each in written or ())
+    return list(dict.fromkeys(name for group in groups for name in group))
+
+
+def condition_for(written: Any, target: str) -> str:
+    """In words, when a list of conditions sends jobs to this target. Empty for any other value."""
+    branches = [own for own in written if isinstance(own, Branch)] if written else []
+    conditions = [own.condition for own in branches if target in names_in(own.to)]
+    words = ("else" if own is None else f"if {own}" for own in conditions)
+    return ", ".join(words) if branches[1:] else ""
 
 
 def arrange(

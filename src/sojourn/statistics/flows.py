@@ -9,12 +9,11 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from itertools import cycle
 from typing import NamedTuple
 
 from sojourn.model.keys import EXIT
 from sojourn.model.planning.flow import State
-from sojourn.model.planning.plan import NO_CLASS, JoinPlan, StationPlan
+from sojourn.model.planning.plan import NO_CLASS, StationPlan
 from sojourn.model.planning.validation import Plan
 from sojourn.statistics.intervals import Estimate
 from sojourn.statistics.measuring.address import Address
@@ -27,7 +26,7 @@ class Way(NamedTuple):
     """An arrow of the network."""
 
     origin: str
-    target: str  # a node, or exit
+    target: str  # a node, exit or lost
     way: str  # its key: "to", or one that diverts jobs, such as "on_drop"
 
 
@@ -68,13 +67,10 @@ def flows(plan: Plan, estimates: Mapping[str, Estimate]) -> dict[Way, float | No
     for state in plan.flow.reachable:
         for move in plan.flow.moves[state]:
             if move.way not in LEAVING_BY:
-                found[Way(state.node, move.target.node if move.target else EXIT, move.way)] = None
+                target = move.target.node if move.target else move.end or EXIT
+                found[Way(state.node, target, move.way)] = None
 
-    forks = {
-        state.node
-        for state in plan.flow.reachable
-        if plan.flow.visit(state).to.choice.rule == "all"
-    }
+    forks = {state.node for state in plan.flow.reachable if plan.flow.visit(state).to.may_fork}
     meeting: defaultdict[tuple[str, tuple[str, ...]], list[Way]] = defaultdict(list)
     for each_way in found:
         station = plan.parts.nodes.get(each_way.target)
@@ -115,17 +111,6 @@ def _shares(plan: Plan, state: State, way: str) -> Shares:
 
 
 def _moves(plan: Plan, state: State, way: str) -> Iterator[tuple[str, float, bool]]:
-    nodes, routing = plan.parts.nodes, getattr(plan.flow.visit(state), way)
-    if routing is None:
-        return
-    # A forked job's part ends at its join as it would at the exit, and the job itself moves from
-    # the fork to the join.
-    joins = [name for name in routing.targets if isinstance(nodes.get(name), JoinPlan)]
-    is_part = bool(state.forks) or routing.choice.rule == "all"
-    ends = cycle(
-        [name for name in routing.targets if name == EXIT or (is_part and name in joins)] or [EXIT]
-    )
-    for move in (move for move in plan.flow.moves[state] if move.way == way):
-        target = move.target.node if move.target else next(ends)
-        if move.share and not (move.target and is_part and isinstance(nodes[target], JoinPlan)):
-            yield target, move.share, move.is_exact
+    for move in (move for move in plan.flow.moves[state] if move.way == way and move.share):
+        if not move.is_rejoining:  # the arrows into a join are those of the parts
+            yield move.target.node if move.target else move.end or EXIT, move.share, move.is_exact

@@ -144,7 +144,7 @@ class Add(Change):
 
 
 class Rename(Change):
-    """A new name for a key. That of a node, a class or a pool changes wherever it is used."""
+    """A new name for a key. That of a node, class, pool or measure changes wherever it is used."""
 
     do: Literal["rename"]
     path: Place
@@ -192,6 +192,10 @@ class Connect(Change):
         targets = at(document.data, path)
         if targets in (None, EXIT):
             document.put(path, self.target)
+        elif isinstance(targets, list) and any(isinstance(item, dict) for item in targets):
+            raise InputError(
+                f"{shorten(self.origin)} sends jobs by conditions. Add an item to its list."
+            )
         elif self.target in ([targets] if isinstance(targets, str) else targets):
             raise InputError(
                 f"{shorten(self.origin)} already sends jobs to {shorten(self.target)}."

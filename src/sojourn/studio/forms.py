@@ -9,6 +9,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from sojourn.model.declarations import Key, declared, groups_within
+from sojourn.model.key_groups import Branch
 from sojourn.model.network import Network
 from sojourn.studio.references import KINDS, NODE_SECTIONS
 
@@ -26,6 +27,7 @@ FIRST = {
     "Server": ["count"],
     "Breakdown": ["uptime", "repair"],
     "Batch": ["min", "max"],
+    "CustomMeasure": ["per_job", "at", "over_time", "per_run"],
 }
 
 NEXT = [
@@ -119,7 +121,8 @@ def _form(group: type[BaseModel], properties: dict[str, Any]) -> dict[str, Any]:
 def _field(name: str, key: Key, schema: dict[str, Any]) -> dict[str, Any]:
     kind, ways = key.kind, schema.get("anyOf", [schema])
     types = {way.get("type") for way in ways}
-    form = kind.group.__name__ if kind.group else None
+    # A list of conditions has no form. It is typed in, in place of the usual choice of names.
+    form = kind.group.__name__ if kind.group and kind.group is not Branch else None
     field: dict[str, Any] = {
         "key": name,
         "label": key.label or name.replace("_", " ").capitalize(),
@@ -133,7 +136,7 @@ def _field(name: str, key: Key, schema: dict[str, Any]) -> dict[str, Any]:
             return field | {"kind": "choice", "choices": way["enum"]}
     if form and not kind.has_many:
         return field | {"kind": "group", "form": form}
-    if kind.has_many and "object" in types:
+    if kind.has_many and "object" in types and kind.group is not Branch:
         takes_text = "string" in types
         return field | {
             "kind": "named",
@@ -144,6 +147,6 @@ def _field(name: str, key: Key, schema: dict[str, Any]) -> dict[str, Any]:
     # The box for names takes several, so a key that takes only one is typed in.
     if kind.names and not (form or kind.is_mapping) and types & {"object", "array"}:
         about = re.sub(r": [^:]*\{.*", ".", field["help"])  # its lists stand in for the syntax
-        weighted = "object" in types
+        weighted, field["takes_conditions"] = "object" in types, kind.group is Branch
         return field | {"help": about, "kind": "names", "names": kind.names, "weighted": weighted}
     return field | {"kind": "time" if kind.is_random_time else "text"}

@@ -16,6 +16,7 @@ from sojourn.model.keys import EXIT
 from sojourn.model.network import Network
 from sojourn.model.nodes import Node, Station
 from sojourn.model.planning.plan import StationPlan
+from sojourn.model.planning.rules import LevelRule
 from sojourn.model.planning.validation import Plan, validate
 from sojourn.model.timetable import Timetable
 from sojourn.render import placement
@@ -127,6 +128,8 @@ def _node(node: Node, plan: Plan | None) -> dict[str, Any]:
 
 def _staffing(station: StationPlan) -> str:
     most = station.most_servers
+    if any(isinstance(team.count, LevelRule) for team in station.teams):
+        return "servers by a rule"
     if most == float("inf"):
         return "unlimited servers"
     varies = any(isinstance(team.count, Timetable) for team in station.teams)
@@ -141,19 +144,23 @@ def _links(network: Network, plan: Plan | None) -> Iterator[dict[str, Any]]:
         ]
     else:
         moves = ((state, move) for state in plan.flow.reachable for move in plan.flow.moves[state])
-        leaving = [state.node for state, move in moves if move.way == "to" and move.target is None]
+        ending = ((state, move) for state, move in moves if move.way == "to" and move.end)
+        leaving = [state.node for state, move in ending if not plan.parts.is_lost(move.end or "")]
     exits = [placement.Link(name, EXIT, "to") for name in dict.fromkeys(leaving)]
-    for link in [*placement.links(network), *exits]:
+    losses = [link for link in placement.ends(network) if link.way == "to" and link.target != EXIT]
+    for link in [*placement.links(network), *losses, *exits]:
         yield link._asdict() | {"label": _label(network, link)}
 
 
 def _label(network: Network, link: placement.Link) -> str:
-    """The probability, where one holds for every job."""
+    """The probability or the condition, where one holds for every job."""
     if link.way != "to":
         return "if full" if link.way == "on_drop" else "gives up"
     node = network[link.origin]
     overridden = any(visit.to for visit in (getattr(node, "per_class", None) or {}).values())
     routed = any(job_class.route for job_class in network.classes.values())
+    if not (overridden or routed) and (condition := placement.condition_for(node.to, link.target)):
+        return condition
     share = (
         node.to.get(link.target)
         if isinstance(node.to, dict) and not (overridden or routed)

@@ -11,6 +11,8 @@ from sojourn.engine.records import Happening
 from sojourn.errors import InputError, SojournError
 from sojourn.model.keys import EXIT
 from sojourn.model.network import Network
+from sojourn.model.planning.plan import Supply
+from sojourn.model.planning.rules import LevelRule
 from sojourn.model.timetable import Timetable
 from sojourn.studies.trace.simulation import Simulation
 from sojourn.studies.trace.story import Narrator
@@ -20,6 +22,13 @@ EVENTS_AT_ONCE = 500
 MOST_OPEN = 8
 MOST_SENTENCES = 8
 TURNED_AWAY = ("drop", "balk", "abandon")
+
+
+def _at_start(count: Supply) -> float:
+    """What a rule gives is heard of only as a change of shift."""
+    if isinstance(count, Timetable):
+        return count.values[0]
+    return 0.0 if isinstance(count, LevelRule) else count
 
 
 class Playback:
@@ -34,9 +43,7 @@ class Playback:
         for station in self._stations.values():
             self._drawn_as |= dict.fromkeys(station.copy_names, station.name)
             self._rosters[station.name] = {
-                (copy, team.name): team.count.values[0]
-                if isinstance(team.count, Timetable)
-                else team.count
+                (copy, team.name): _at_start(team.count)
                 for copy in station.copy_names
                 for team in station.teams
             }

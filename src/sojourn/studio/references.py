@@ -9,15 +9,18 @@ from typing import Any, NamedTuple
 from sojourn.errors import KeyPath
 from sojourn.formats.yaml.editor import Document, at
 from sojourn.model.declarations import ValueKind, declared, entries, written_keys
+from sojourn.model.key_groups import Branch
 from sojourn.model.keys import EXIT
 from sojourn.model.network import Network
 from sojourn.statistics.measuring.address import Address
+from sojourn.studio.renaming import renamed_in
 
 # What each section gives names to.
 KINDS: dict[str, str] = {
     name: key.kind.declares for name, (_, key) in declared(Network).items() if key.kind.declares
 }
 NODE_SECTIONS = tuple(name for name, kind in KINDS.items() if kind == "node")
+TITLES = "name", "label", "unit"
 
 
 class Mention(NamedTuple):
@@ -50,6 +53,8 @@ def _figures(data: Any, kind: str, name: str) -> Iterator[tuple[KeyPath, Address
     """The addresses, such as those in `run.precision`, whose subject holds the name."""
     own = re.escape(name)
     pattern = rf".+\[({own})\]" if kind == "class" else rf"({own})(\[.*\]|/.+|#\d+)?"
+    if kind == "measure":
+        return
     for path, key, value in written_keys(Network, data):
         for text, _ in entries(value) if key.kind.names == "figure" else ():
             address = Address.parse(str(text))
@@ -57,8 +62,30 @@ def _figures(data: Any, kind: str, name: str) -> Iterator[tuple[KeyPath, Address
                 yield (*path, text), address, found
 
 
+def _measured(data: Any, measure: str) -> list[KeyPath]:
+    """The addresses, such as those in `run.precision`, of a measure or of its percentiles."""
+    keys = (path for path, key, _ in written_keys(Network, data) if key.kind.names == "figure")
+    paths = (own for path in keys for own in inside(data, path))
+    return [path for path in paths if renamed_in(str(path[-1]), "measure", measure, "") != path[-1]]
+
+
+def _expressions(data: Any) -> Iterator[tuple[KeyPath, str]]:
+    """Every text that may be an expression."""
+    for path, key, _ in written_keys(Network, data):
+        if key.kind.names is None and path[-1] not in TITLES:
+            # One level down are the values of such keys as parameters and assign.
+            for place in (path, *(() if key.kind.group else inside(data, path))):
+                if isinstance(text := at(data, place), str):
+                    yield place, text
+
+
 def rename_mentions(document: Document, kind: str, old: str, new: str) -> None:
-    """Follows a node, a class or a pool that has been renamed, wherever a key refers to it."""
+    """Follows a renamed node, class, pool or measure, wherever a key or a rule refers to it."""
+    for path, text in list(_expressions(document.data)):
+        if (changed := renamed_in(text, kind, old, new, path[0] == "measures")) != text:
+            document.put(path, changed)
+    for path in _measured(document.data, old) if kind == "measure" else ():
+        document.rename(path, renamed_in(str(path[-1]), kind, old, new))
     for path, is_key, _ in list(_mentions(document.data, kind, old)):
         (document.rename if is_key else document.put)(path, new)
     for path, address, found in list(_figures(document.data, kind, old)):
@@ -72,12 +99,21 @@ def remove_mentions(document: Document, kind: str, name: str) -> None:
         path, is_key, value_kind = mention
         if is_key and kind == "node" and not value_kind.is_mapping:
             _send_to_exit(document, path)
-        elif path[-1] == "at" and not is_key:  # a step is nothing without its station
+        elif path[-1] == "to" and not is_key and _is_condition(document.data, path[:-1]):
+            document.put(path, EXIT)
+        elif path[-1] == "at" and not is_key:  # a step or a measure is nothing without it
             remove_with_empty_holders(document, path[:-1])
         else:
             remove_with_empty_holders(document, path)
-    for path, _, _ in list(_figures(document.data, kind, name)):
+    figures = [path for path, _, _ in _figures(document.data, kind, name)]
+    for path in _measured(document.data, name) if kind == "measure" else figures:
         remove_with_empty_holders(document, path)
+
+
+def _is_condition(data: Any, path: KeyPath) -> bool:
+    """Whether this is an item of a list of conditions."""
+    keys = written_keys(Network, data)
+    return any(key.kind.group is Branch and own == path[:-1] for own, key, _ in keys)
 
 
 def _send_to_exit(document: Document, path: KeyPath) -> None:

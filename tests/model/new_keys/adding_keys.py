@@ -20,8 +20,8 @@ FIELDS = {
 new_setup: Amount | None = key("Before service.", value_kinds.RANDOM_TIME, does=Trait.SETS_PACE)
 new_start_if: Amount | None = key("Else it waits.", does=Trait.HOLDS | Trait.READS_STATE)
 new_timeout: Amount | None = key("A deadline.", value_kinds.LENGTH, does=Trait.REMOVES)
-new_on_timeout: Targets | None = key(
-    "Where it goes.", value_kinds.diversion(Trait.REMOVES), does=Trait.MOVES_JOBS
+new_on_timeout: Ways | None = key(
+    "Where it goes.", value_kinds.diversion(Trait.REMOVES, Branch), does=Trait.MOVES_JOBS
 )
 new_split: Amount | None = key("Into parts.", value_kinds.count(), does=Trait.MOVES_JOBS)
 cleaners: Weighted | None = key("Afterwards.", value_kinds.UNITS, does=Trait.HOLDS)

@@ -50,7 +50,13 @@ class StationBuilder:
             count, order = plan.teams[0].count, order_of(Phase.DEPARTURE, rank)
             staffing = context.staffing(MeterLabel("staffing", plan.name, name))
             shared = SharedStation(
-                name, plan.name, context.system, census, staffing, first_value(count), order
+                name,
+                plan.name,
+                context.system,
+                census,
+                staffing,
+                first_value(count),  # type: ignore[arg-type]
+                order,
             )
             if isinstance(count, Timetable):
                 shared.roster = SharedShifts(
@@ -62,7 +68,7 @@ class StationBuilder:
             self.place = station = kind(name, plan.name, context.system, census)
             context.set_time(station, "quantum", plan.discipline.quantum)
             context.set_time(station, "overhead", plan.discipline.overhead)
-            station.time_away = plan.unavailable and context.stream(plan.unavailable)
+            station.time_away = plan.unavailable and context.stream(plan.unavailable)  # type: ignore[arg-type]
             station.teams.extend(
                 self._team(station, team, number) for number, team in enumerate(plan.teams)
             )
@@ -81,7 +87,7 @@ class StationBuilder:
             self.plan.pick,
         )
         team.unlimited = plan.count == math.inf
-        team.service = plan.service and context.work(plan.service)
+        team.service = plan.service and context.work(plan.service)  # type: ignore[arg-type]
         if breakdown:
             streams = context.stream(breakdown.uptime), context.stream(breakdown.repair)
             team.make_breakdowns = partial(BreakdownCycle, station, breakdown, *streams)
@@ -90,7 +96,7 @@ class StationBuilder:
             team.roster = TeamShifts(
                 station, team, steps, context.timetable_number(), self.plan.shift_end
             )
-        on_duty = first_value(plan.count)
+        on_duty = first_value(plan.count)  # type: ignore[arg-type]
         for server in range(1 if team.unlimited else int(most(plan.count))):
             team.hire(server < on_duty)
         return team
@@ -99,7 +105,7 @@ class StationBuilder:
         """Gives the terms all that a visit's keys say, but for where the job goes next."""
         context, service = self.context, visit.service
         terms.capacity = visit.capacity
-        context.set_time(terms, "target_wait", visit.target_wait)
+        context.set_time(terms, "target_wait", visit.target_wait)  # type: ignore[arg-type]
         context.set_time(terms, "target_response", visit.target_response)
         if isinstance(service, Input):
             terms.service = context.stream(service)
@@ -111,8 +117,8 @@ class StationBuilder:
                     again = Input((*service.path, 2), service.distribution)
                 terms.late_service = DrawnWork(context.stream(again))
         elif service is not None:
-            terms.late_service = context.work(service)
-        terms.patience = visit.patience and context.stream(visit.patience)
+            terms.late_service = context.work(service)  # type: ignore[arg-type]
+        terms.patience = visit.patience and context.stream(visit.patience)  # type: ignore[arg-type]
         if visit.balk:
             terms.balk = Balking(visit.balk, context.uniforms(*self.plan.path, "balk"))
         terms.uses, terms.acquire, terms.release = map(

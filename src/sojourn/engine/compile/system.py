@@ -104,7 +104,7 @@ class SystemBuilder:
         for name, units in self.parts.pools.items():
             pool = Pool(
                 name,
-                first_value(units),
+                first_value(units),  # type: ignore[arg-type]
                 context.staffing(MeterLabel("staffing", name, name)),
                 context.system,
             )

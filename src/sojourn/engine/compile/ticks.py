@@ -8,8 +8,11 @@ from fractions import Fraction
 import numpy as np
 
 from sojourn.model.distributions.base import Floats
+from sojourn.model.expressions.live.readings import Scheduled
+from sojourn.model.expressions.live.terms import Draw, Folded
 from sojourn.model.planning.key_reader import Input
 from sojourn.model.planning.plan import Horizon, Parts
+from sojourn.model.planning.rules import rules_in
 
 # In any one time that the model names. Floats hold whole numbers exactly up to 2**53.
 MOST_TICKS = 2.0**50
@@ -18,6 +21,7 @@ SPARE_DECIMALS = (
     6  # for times that can't be seen beforehand: from functions, once() and injected events
 )
 MISFITS_TRIED = 50
+LARGEST_IN_A_RULE = 1e4
 
 
 def ticks_per_unit(parts: Parts, horizon: Horizon) -> float:
@@ -60,4 +64,23 @@ def _named_times(parts: Parts, horizon: Horizon) -> Floats:
             lists += [part.exact_times() for part in given.value.distribution.walk()]
         elif given.is_time and isinstance(given.value, float | np.ndarray):
             lists.append(np.atleast_1d(given.value))
+    lists += _times_in_rules(parts)
     return np.concatenate([[number for number in numbers if number], *lists])
+
+
+def _times_in_rules(parts: Parts) -> list[Floats]:
+    """The numbers written in rules for times, and in the values that those may be made of."""
+    timed = [rule for rule in parts.rules if rule.is_time]
+    if not timed:
+        return []
+    lists = [np.array([*parts.variables.values()])]
+    for station in parts.stations:
+        lists += [np.array([*team.attributes.values()]) for team in station.teams]
+    values = (given.value for given in parts.every_key() if isinstance(given.value, tuple))
+    for rule in (*timed, *(rule for value in values for rule in rules_in(value))):
+        lists.append(np.array([each.value for each in rule.leaves(Folded)]))
+        lists += [np.array(each.timetable.values) for each in rule.leaves(Scheduled)]
+        for draw in rule.leaves(Draw):
+            lists += [part.exact_times() for part in draw.distribution.walk()]
+    # A large one may well be no time at all, and would cost the clock its spare decimals.
+    return [own[np.abs(own) < LARGEST_IN_A_RULE] for own in lists]

@@ -11,18 +11,18 @@ from sojourn import limits
 from sojourn.errors import InputError
 from sojourn.model.keys import EXIT
 from sojourn.model.planning.graphs import reaching, upstream_first
+from sojourn.model.planning.key_reader import Chances
 from sojourn.model.planning.plan import (
     NO_CLASS,
     NO_STEP,
-    Choice,
     JoinPlan,
     Parts,
     Role,
-    Routing,
     SourcePlan,
     StationPlan,
     VisitPlan,
 )
+from sojourn.model.planning.routing import Choice, Routing
 from sojourn.model.traits import Trait
 
 
@@ -47,7 +47,9 @@ class Move(NamedTuple):
     way: str  # the key: "to", or one that diverts unserved jobs, such as "on_drop"
     target: State | None  # None where the job, or the part, comes to its end
     share: float
-    is_exact: bool  # false where the share depends on the queues, or on a function
+    is_exact: bool  # false where the share depends on the queues, or on a rule
+    end: str | None = None  # without a target: exit, lost, or the join at which a part ends
+    is_rejoining: bool = False  # whether it takes a forked job from its fork to its join
 
 
 class Flow:
@@ -83,7 +85,7 @@ class Flow:
                 State(node.name, role)
                 for node in parts.nodes.values()
                 for role, visit in node.visits.items()
-                if visit.to.choice.rule == "all" and Fork(node.name, role) not in explored
+                if visit.to.may_fork and Fork(node.name, role) not in explored
             ]
         )
         self.visitors: dict[str, dict[str, None]] = {name: {} for name in parts.nodes}
@@ -136,8 +138,9 @@ class Flow:
                 for state, role, share, branches in reversed(self._unjoined.pop(fork)):
                     self._check_needs(join, fork, branches)
                     self.rejoins.add(state)
+                    is_exact = not self.visit(state).to.branches
                     pending.append(State(join, role, state.forks))
-                    self.moves[state].append(Move("to", pending[-1], share, True))
+                    self.moves[state].append(Move("to", pending[-1], share, is_exact, None, True))
 
     def _counted_moves_from(self, state: State) -> list[Move]:
         path = self.parts.nodes[state.node].path
@@ -168,22 +171,38 @@ class Flow:
         node, visit = self.parts.nodes[state.node], self.visit(state)
         name, step = state.role
         on_route = state.role in node.visits if step != NO_STEP else isinstance(node, SourcePlan)
-        becomes = [(name, 1.0)]
-        if visit.becomes is not None:
-            becomes = list(zip(visit.becomes.names, visit.becomes.probabilities, strict=True))
         job_class = self.parts.classes[name]
         if not (on_route and job_class.route):
-            for new_class, chance in becomes:
-                yield from self._follow("to", visit.to, state, Role(new_class, step), chance)
+            yield from self._branch("to", visit.to, state, state.role, 1.0, visit.becomes)
         else:
             for following, chance in job_class.next_steps(step):
                 routing = visit.to
                 if step == NO_STEP or not routing.targets:
                     target = EXIT if following == NO_STEP else job_class.route[following].station
                     routing = self.to_step(routing, target)
-                yield from self._follow("to", routing, state, Role(name, following), chance)
+                yield from self._branch("to", routing, state, Role(name, following), chance)
         for way, diversion in visit.diversions.items():
-            yield from self._follow(way, diversion, state, state.role, 1.0)
+            yield from self._branch(way, diversion, state, state.role, 1.0)
+
+    def _branch(
+        self,
+        way: str,
+        routing: Routing,
+        state: State,
+        role: Role,
+        chance: float,
+        becomes: Chances | None = None,
+    ) -> Iterator[Move]:
+        """Any condition may be true, and each branch's share is only a guess."""
+        ways = [(each.to, each.becomes or becomes) for each in routing.branches]
+        for own, classes in ways or [(routing, becomes)]:
+            names = classes.names if classes else (role.job_class,)
+            for name, share in zip(
+                names, classes.probabilities if classes else (1.0,), strict=True
+            ):
+                share = chance * share / (len(ways) or 1)
+                moves = self._follow(way, own, state, Role(name, role.step), share)
+                yield from (move._replace(is_exact=False) for move in moves) if ways[1:] else moves
 
     def _follow(
         self, way: str, routing: Routing, state: State, role: Role, chance: float
@@ -196,7 +215,10 @@ class Flow:
             return
         copies = [self.parts.copies_of(target) for target in routing.targets]
         forks = state.forks
-        if rule == "all" and routing.targets != (EXIT,):
+        if self._forks(routing):
+            if any(map(self.parts.is_lost, routing.targets)):
+                cause = "a fork can't have lost as a branch. Give lost an if of its own."
+                raise InputError(cause, routing.path)
             at_its_step = state.role in self.parts.nodes[state.node].visits
             fork = Fork(state.node, state.role if at_its_step else Role(state.role.job_class))
             self._unjoined.setdefault(fork, []).append((state, role, chance, sum(copies)))
@@ -207,10 +229,13 @@ class Flow:
         sharers = 1 if rule == "all" else sum(copies)
         for target, count in zip(routing.targets, copies, strict=True):
             share = chance * count / sharers
-            ends = target == EXIT or (forks and isinstance(self.parts.nodes[target], JoinPlan))
-            if ends and target != EXIT:
+            node = self.parts.nodes.get(target)
+            if forks and isinstance(node, JoinPlan):
                 self._note_join(forks[-1], target)
-            yield Move(way, None if ends else State(target, role, forks), share, is_exact)
+            elif node is not None:
+                yield Move(way, State(target, role, forks), share, is_exact)
+                continue
+            yield Move(way, None, share, is_exact, target)
 
     def _note_join(self, fork: Fork, join: str) -> None:
         if self.joins.setdefault(fork, join) != join:
@@ -230,10 +255,23 @@ class Flow:
             # A job that forks and joins again has not ended just because its parts have.
             if state in self.rejoins:
                 onward = [target for target in onward if target and target.forks == state.forks]
+                unforked = (way for way in self.visit(state).to.ways if not self._forks(way))
+                ends = (self._ends_at(name, state) for way in unforked for name in way.targets)
+                if self.visit(state).to.branches and any(ends):
+                    onward.append(None)
             edges[state] = [target for target in onward if target]
             if None in onward or is_goal(state):
                 goals.append(state)
         return reaching(edges, goals)
+
+    def _forks(self, routing: Routing) -> bool:
+        """A job that goes nowhere but to its end is not forked."""
+        is_end = len(routing.targets) == 1 and routing.targets[0] not in self.parts.nodes
+        return routing.choice.rule == "all" and not is_end
+
+    def _ends_at(self, target: str, state: State) -> bool:
+        node = self.parts.nodes.get(target)
+        return node is None or (bool(state.forks) and isinstance(node, JoinPlan))
 
     @property
     def empties(self) -> bool:
@@ -245,14 +283,16 @@ class Flow:
     def classes_change(self) -> bool:
         """Whether a job may leave the system in another class than it entered in."""
         visits = map(self.visit, self.reachable)
-        return any(visit.becomes or Trait.MOVES_JOBS in visit.unmodelled for visit in visits)
+        return any(visit.new_classes or Trait.MOVES_JOBS in visit.unmodelled for visit in visits)
 
     def final_losses(self, state: State) -> Trait:
         """The causes for which a job may leave the system unserved, straight from this state."""
         visit = self.visit(state)
         causes = visit.lost_by
         for move in self.moves[state]:
-            if move.way != "to" and move.target is None:
+            if move.way == "to" and move.end and self.parts.is_lost(move.end):
+                causes |= Trait.REMOVES
+            elif move.way != "to" and move.target is None:
                 causes |= visit.diversions[move.way].takes & visit.traits
         return causes
 
@@ -279,9 +319,8 @@ class Flow:
                 targets += overflow
         for name, node in self.parts.nodes.items():
             if not self.visitors[name]:
-                edges[name] = {
-                    t: None for visit in node.visits.values() for t in visit.to.targets if t != EXIT
-                }
+                named = (name for visit in node.visits.values() for name in visit.to.targets)
+                edges[name] = dict.fromkeys(each for each in named if each in edges)
         return upstream_first(edges)
 
 

@@ -23,13 +23,13 @@ def check_flow(flow: Flow) -> None:
 
 def _check_state(flow: Flow, state: State) -> None:
     node, visit, name = flow.parts.nodes[state.node], flow.visit(state), state.role.job_class
-    if visit.becomes is not None:
-        for each in (name, *visit.becomes.names):
+    for becomes in visit.new_classes:
+        for each in (name, *becomes.names):
             if flow.parts.classes[each].route:
                 raise InputError(
                     f"becomes can't be combined with the route of {each}: a job would have two "
                     "routes, or lose its place on one. Describe that class with per_class and to.",
-                    visit.becomes.path,
+                    becomes.path,
                 )
     if isinstance(node, StationPlan):
         check_servable(node, visit, name)

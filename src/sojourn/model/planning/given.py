@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from sojourn.errors import KeyPath
+from sojourn.model.planning.rules import Rule, rules_in
 from sojourn.model.traits import Trait
 
 
@@ -20,6 +21,12 @@ class GivenKey(NamedTuple):
     is_time: bool
     names: tuple[str, ...]  # the nodes and pools that it refers to
     inner: tuple[GivenKey, ...]
+    suits_ps: bool = True
+
+    @property
+    def rules(self) -> Iterator[Rule]:
+        """Those of its own value, and not of the keys inside it."""
+        return rules_in(self.value)
 
     def walk(self) -> Iterator[GivenKey]:
         """Itself, and every key inside it."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -12,12 +12,14 @@ import numpy as np
 from sojourn.errors import InputError, KeyPath, plain, shorten, suggest, under
 from sojourn.model.distributions.base import Constant, Distribution, DrawState, Floats
 from sojourn.model.distributions.composite import as_time
-from sojourn.model.distributions.user_defined import JobFunction
-from sojourn.model.expressions.dimensions import Measure
+from sojourn.model.distributions.user_defined import JobFunction, name_of, required_arguments
+from sojourn.model.expressions.dimensions import TIMES, Measure
 from sojourn.model.expressions.functions import shares
+from sojourn.model.expressions.live.terms import Reads, Term
 from sojourn.model.expressions.scope import Scope
-from sojourn.model.expressions.syntax import Call, Name, expression
+from sojourn.model.expressions.syntax import Call, Name, PythonObject, expression
 from sojourn.model.expressions.values import Value, describe
+from sojourn.model.planning.rules import THE_JOB, Rule
 from sojourn.model.timetable import Timetable, check_timetable_steps
 
 
@@ -69,9 +71,22 @@ class KnownNames(NamedTuple):
     targets: Collection[str] = ()  # where a job can be sent
     classes: Collection[str] = ()
     pools: Collection[str] = ()
+    variables: Collection[str] = ()
+
+
+class Evaluated(NamedTuple):
+    """Stands in for what was written, once it has been found to need no rule."""
+
+    value: Value
 
 
 _NO_NAMES = KnownNames()
+
+
+def python_function(written: Any) -> Callable[..., Any] | None:
+    """The function of the user's that is a key's whole value, if it is one."""
+    function = written.value if isinstance(written, PythonObject) else written
+    return function if callable(function) and not hasattr(function, "rvs") else None
 
 
 @dataclass(frozen=True)
@@ -82,14 +97,21 @@ class Reader:
     path: KeyPath
     measure: Measure | None = None
     names: KnownNames = _NO_NAMES
+    lacks: Reads = Reads.NOTHING  # what no rule here can read, whatever its key allows
 
     def of(self, measure: Measure) -> Reader:
         """A reader for keys that measure this. The first that is named holds."""
-        return self if self.measure else Reader(self.scope, self.path, measure, self.names)
+        if self.measure:
+            return self
+        return Reader(self.scope, self.path, measure, self.names, self.lacks)
 
     def at(self, *keys: str | int) -> Reader:
         """A reader for a group of keys further down."""
-        return Reader(self.scope, (*self.path, *keys), None, self.names)
+        return Reader(self.scope, (*self.path, *keys), None, self.names, self.lacks)
+
+    def without(self, reads: Reads) -> Reader:
+        """A reader for a place where these are not there to be read."""
+        return replace(self, lacks=self.lacks | reads) if reads else self
 
     def refusal(self, cause: str, *keys: str | int) -> InputError:
         """An error that points at a key below this reader's path."""
@@ -97,8 +119,57 @@ class Reader:
 
     def value(self, written: Any, *keys: str | int) -> Value:
         """Whatever the expression gives, with its units checked."""
-        value = self.scope.evaluate(written, (*self.path, *keys), self.measure)
+        if isinstance(written, Evaluated):
+            value = written.value
+        else:
+            value = self.scope.evaluate(written, (*self.path, *keys), self.measure)
         return value.value if isinstance(value, Constant) else value
+
+    def live(self, written: Any, *keys: str | int, allowed: Reads) -> Rule:
+        """A rule that reads only what is `allowed`, or a Python function in its place."""
+        path, allowed = (*self.path, *keys), allowed & ~self.lacks
+        rule = Rule(path, str(expression(written)), allowed, self.measure in TIMES)
+        if (function := self._function(written, keys, allowed)) is not None:
+            return replace(rule, function=function)
+        return replace(rule, term=self.scope.term(written, path, allowed, self.measure))
+
+    def live_if_needed(
+        self, written: Any, *keys: str | int, allowed: Reads, also: tuple[type, ...] = ()
+    ) -> Any:
+        """A rule if it reads the run, or is `also` of these types. Else it is `Evaluated`."""
+        if isinstance(written, int | float):
+            return written
+        if self._function(written, keys, allowed) is None:
+            # Whether a distribution may stand here is for the usual reading of the key to say.
+            reads = allowed & ~self.lacks | Reads.DRAW
+            value = self.scope.live(written, (*self.path, *keys), reads, self.measure)
+            if isinstance(value, Constant) or not isinstance(value, (Term, *also)):
+                return Evaluated(value)
+        return self.live(written, *keys, allowed=allowed)
+
+    def _function(self, written: Any, keys: KeyPath, allowed: Reads) -> Callable[..., Any] | None:
+        """None for anything else, and for an f(rng) that stands for a distribution."""
+        function = python_function(written)
+        if function is None:
+            return None
+        first = "job, network" if allowed & THE_JOB else "network"
+        first = "metrics" if Reads.METRIC in allowed else first
+        count, may_draw = required_arguments(function), Reads.DRAW in allowed
+        if 0 <= count - len(first.split()) <= may_draw:
+            return function
+        if count == 1 and may_draw:
+            return None
+        drawing = f" or ({first}, rng)" if may_draw else ""
+        raise self.refusal(f"{name_of(function)} must take ({first}){drawing}.", *keys)
+
+    def ranking(self, written: Any, key: str, allowed: Reads) -> Rule | None:
+        """What is inside `least(...)`, or None if something else is written."""
+        tree = expression(written)
+        if tree != Name("least") and not (isinstance(tree, Call) and tree.function == "least"):
+            return None
+        if not isinstance(tree, Call) or len(tree.arguments) != 1 or tree.keywords:
+            raise self.refusal("least takes the one number that it ranks by: least(...).", key)
+        return self.live(tree.arguments[0], key, allowed=allowed)
 
     def number(
         self, written: Any, *keys: str | int, least: float = 0.0, infinite: bool = False

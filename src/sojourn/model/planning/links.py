@@ -3,9 +3,13 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Iterator
 
+from sojourn.model.expressions.live.terms import Reads
 from sojourn.model.planning.flow import Flow
 from sojourn.model.planning.graphs import reached
+from sojourn.model.planning.plan import Parts
+from sojourn.model.planning.rules import rules_in
 
 
 def delay_links(flow: Flow) -> dict[str, set[str]]:
@@ -20,7 +24,37 @@ def delay_links(flow: Flow) -> dict[str, set[str]]:
         for pool, _ in visit.needs + visit.release:
             links[state.node].add(pool)
             links[pool].add(state.node)
+    for origin, reader in _readings(flow.parts):
+        links[origin].add(reader)
     return links
+
+
+def _readings(parts: Parts) -> Iterator[tuple[str, str]]:
+    """Pairs of a node or a pool, and one whose rules feel what happens there."""
+    if not parts.acting_rules:
+        return
+    everything = [*parts.nodes, *parts.pools]
+    acting = {rule.path for rule in parts.acting_rules}
+    owners = {name: list(rules_in(units)) for name, units in parts.pools.items()}
+    for name, node in parts.nodes.items():
+        owners[name] = [rule for given in node.every_key() for rule in given.rules]
+    # What is read may be handed on in a variable or an attribute.
+    setting = [rule for rule in parts.rules if rule.path[0] == "controls"]
+    setting += [rule for rules in owners.values() for rule in rules if rule.path not in acting]
+    setters = {
+        name
+        for name, node in parts.nodes.items()
+        if any(own.assign for own in node.visits.values())
+    }
+    setters.update(name for rule in setting for name in rule.named or ())
+    if any(rule.named is None for rule in setting):
+        setters.update(everything)
+    for name, rules in owners.items():
+        origins: set[str] = set()
+        for rule in (rule for rule in rules if rule.path in acting):
+            origins.update(everything if rule.named is None else rule.named)
+            origins.update(setters if rule.reads & (Reads.VARIABLE | Reads.ATTRIBUTE) else ())
+        yield from ((origin, name) for origin in origins)
 
 
 def held_up_by(flow: Flow) -> dict[str, dict[str, float]]:
@@ -52,7 +86,8 @@ def pools_in_play(flow: Flow) -> dict[str, set[str]]:
 def beyond_theory(flow: Flow) -> set[str]:
     """The nodes and pools that a key can reach, if the loads don't allow for that key."""
     origins = [node for node in flow.parts.nodes.values() if node.unmodelled]
-    if not origins:
+    ruled = [name for name, units in flow.parts.pools.items() if any(rules_in(units))]
+    if not origins and not ruled:
         return set()
     links = delay_links(flow)
     # A source bears on how long the day is, and so on every load of the day.
@@ -65,7 +100,7 @@ def beyond_theory(flow: Flow) -> set[str]:
         for move in flow.moves[state]:
             if move.target and not move.is_exact:  # its queue steers the sender's other jobs
                 links[move.target.node].add(state.node)
-    names = {node.name for node in origins}
+    names = {*ruled, *(node.name for node in origins)}
     for node in origins:
         for given in node.every_key():
             names.update(given.names if given.unmodelled else ())

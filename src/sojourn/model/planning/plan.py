@@ -14,9 +14,14 @@ from sojourn.model.disciplines import DISCIPLINES, Discipline
 from sojourn.model.distributions.base import Continuous, Floats
 from sojourn.model.distributions.composite import Clamped
 from sojourn.model.distributions.user_defined import JobFunction
-from sojourn.model.keys import EXIT
+from sojourn.model.expressions.live.readings import Scheduled
+from sojourn.model.expressions.values import Value
+from sojourn.model.keys import LOST
 from sojourn.model.planning.given import GivenKey, Resolved
 from sojourn.model.planning.key_reader import Chances, Input
+from sojourn.model.planning.routing import Routing as Routing
+from sojourn.model.planning.rule_plans import ControlPlan, MeasurePlan
+from sojourn.model.planning.rules import Assignment, LevelRule, Rule, rules_in
 from sojourn.model.timetable import Timetable, most
 from sojourn.model.traits import Trait
 
@@ -24,9 +29,11 @@ NO_CLASS = ""  # the class of jobs that were given none
 NO_STEP = -1
 
 Units = tuple[tuple[str, float], ...]  # pools, and how many units of each
+Supply = float | Timetable | LevelRule  # how many servers or units
+Service = Input | JobFunction | Rule
 
 
-def may_be_zero(time: Input | JobFunction) -> bool:
+def may_be_zero(time: Service) -> bool:
     """Whether a time of exactly 0 has a chance above 0."""
     if not isinstance(time, Input):
         return True
@@ -48,56 +55,20 @@ class Role(NamedTuple):
     step: int = NO_STEP
 
 
-@dataclass(frozen=True)
-class Choice:
-    """A `choose` policy."""
-
-    rule: str = "random"
-    sample: int = 0  # for shortest_queue(of=)
-    function: Callable[..., Any] | None = None
-
-    # Each lists the rules with the convenient answer, so a new rule gets the cautious one.
-
-    @property
-    def has_known_shares(self) -> bool:
-        """Whether each target's share of the jobs is settled without a look at the queues."""
-        return self.rule in ("random", "round_robin", "all")
-
-    @property
-    def is_even(self) -> bool:
-        """Whether identical copies of a station share the work alike."""
-        return self.has_known_shares or self.rule == "shortest_queue"
-
-    @property
-    def may_draw(self) -> bool:
-        """Whether it may use random numbers, if only to settle ties."""
-        return self.rule not in ("round_robin", "first_with_room", "all")
-
-
-@dataclass(frozen=True)
-class Routing:
-    """Where jobs go: the value of `to`, or of a key that diverts unserved jobs."""
-
-    path: KeyPath
-    targets: tuple[str, ...] = (EXIT,)
-    # If given, they pick the target, and `choice` picks its copy.
-    probabilities: tuple[float, ...] | None = None
-    choice: Choice = Choice()
-    takes: Trait = Trait.NOTHING  # for a diversion: the causes for which jobs take it
-
-
 @dataclass(frozen=True, kw_only=True)
 class VisitPlan(Resolved):
     """How one node treats jobs in one role. Its traits include those of the node's own keys."""
 
     to: Routing
     becomes: Chances | None = None
-    service: Input | JobFunction | None = None
-    patience: Input | None = None
+    assign: tuple[Assignment, ...] = ()
+    service: Service | None = None
+    start_if: Rule | None = None
+    patience: Input | Rule | None = None
     balk: tuple[tuple[float, float], ...] = ()  # thresholds and chances, the largest first
     capacity: float = math.inf
-    priority: float | None = None  # None leaves it to the class
-    target_wait: float | None = None
+    priority: float | Rule | None = None  # None leaves it to the class, whose rule is copied here
+    target_wait: float | Rule | None = None
     target_response: float | None = None
     uses: Units = ()
     acquire: Units = ()
@@ -115,6 +86,12 @@ class VisitPlan(Resolved):
         """`to`, and every other key that sends jobs somewhere."""
         values = {key: given.value for key, given in self.given.items()}
         return {key: value for key, value in values.items() if isinstance(value, Routing)}
+
+    @property
+    def new_classes(self) -> list[Chances]:
+        """Its `becomes`, and those of the items in its lists of conditions."""
+        branches = (branch for routing in self.routings.values() for branch in routing.branches)
+        return [own for own in (self.becomes, *(each.becomes for each in branches)) if own]
 
     @cached_property
     def diversions(self) -> dict[str, Routing]:
@@ -180,13 +157,14 @@ class SourcePlan(NodePlan):
 
     classes: Chances
     gaps: Input | None
-    rate: Timetable | None
+    rate: Timetable | LevelRule | None
     times: Floats | None = None
     first: float | None = None
     limit: float = math.inf
     until: float = math.inf
     batch: Input | None = None
-    attributes: Callable[[Any], Mapping[str, Any]] | None = None
+    attributes: Callable[[Any], Mapping[str, Any]] | None = None  # if it is a function f(rng)
+    attribute_rules: tuple[Assignment, ...] = ()  # if it is a mapping
 
     @property
     def is_endless(self) -> bool:
@@ -201,9 +179,11 @@ class TeamPlan:
     """Identical servers. A station without named servers has one team, whose name is None."""
 
     name: str | None
-    count: float | Timetable = 1.0
-    service: Input | JobFunction | None = None
+    count: Supply = 1.0
+    service: Service | None = None
     classes: frozenset[str] | None = None
+    start_if: Rule | None = None  # it must hold as well as the visit's
+    attributes: Mapping[str, float] = field(default_factory=dict)
 
     def can_serve(self, job_class: str) -> bool:
         """A team that lists no classes serves them all."""
@@ -227,10 +207,12 @@ class StationPlan(NodePlan):
     teams: tuple[TeamPlan, ...]
     capacity: float  # for a class that doesn't override it
     pick: str
+    pick_by: Rule | None = None  # if `pick` is "least": what it ranks the idle servers by
+    speed: Rule | None = None
     when_full: str
     when_blocked: str
     shift_end: str
-    unavailable: Input | None = None
+    unavailable: Input | Rule | None = None
     discipline: Discipline = DISCIPLINES["fifo"]
     preempt: str | None = None
     breakdown: BreakdownPlan | None = None
@@ -250,7 +232,7 @@ class StationPlan(NodePlan):
 
     @property
     def most_servers(self) -> float:
-        """In one copy, with every team at the peak of its timetable."""
+        """In one copy, with every team at the peak of its timetable, or the limit of its rule."""
         return sum(most(team.count) for team in self.teams)
 
     @property
@@ -382,11 +364,16 @@ class Horizon:
 
 @dataclass(frozen=True)
 class Parts:
-    """The nodes, classes and pools of a model, with one value for each `once`."""
+    """What a model is made of, with one value for each `once`."""
 
     nodes: Mapping[str, NodePlan]
     classes: Mapping[str, ClassPlan]
-    pools: Mapping[str, float | Timetable]
+    pools: Mapping[str, Supply]
+    variables: Mapping[str, float] = field(default_factory=dict)  # their values at time 0
+    controls: Mapping[int, ControlPlan] = field(default_factory=dict)  # by place in the list
+    measures: Mapping[str, MeasurePlan] = field(default_factory=dict)
+    # Only in a model with Python functions, which may read them.
+    parameters: Mapping[str, Value] = field(default_factory=dict)
 
     @property
     def sources(self) -> list[SourcePlan]:
@@ -399,25 +386,51 @@ class Parts:
         return [node for node in self.nodes.values() if isinstance(node, StationPlan)]
 
     def priority(self, node: str, role: Role) -> float:
-        """A job's priority at a node: the visit's own, or else its class's."""
+        """A job's priority at a node: the visit's own, or else its class's.
+
+        It is 0 where the visit has a rule, and each job then has a priority of its own.
+        """
         own = self.nodes[node].visit(role).priority
+        if isinstance(own, Rule):
+            return 0.0
         return self.classes[role.job_class].priority if own is None else own
+
+    def is_lost(self, target: str) -> bool:
+        """Whether this target of a routing is the destination `lost`, and no node of that name."""
+        return target == LOST and target not in self.nodes
 
     def copies_of(self, name: str) -> int:
         """1 for anything but a station with `copies`, even for exit or a pool."""
         return getattr(self.nodes.get(name), "copies", None) or 1
 
     def every_key(self) -> Iterator[GivenKey]:
-        """The keys of its nodes and classes."""
-        for part in (*self.nodes.values(), *self.classes.values()):
-            yield from part.every_key()
+        """The keys of its nodes, classes, controls and measures."""
+        for section in (self.nodes, self.classes, self.controls, self.measures):
+            for part in section.values():
+                yield from part.every_key()
+
+    @cached_property
+    def rules(self) -> list[Rule]:
+        """Every rule in the model, each once."""
+        values = [*(given.value for given in self.every_key()), *self.pools.values()]
+        return list({rule.path: rule for value in values for rule in rules_in(value)}.values())
+
+    @cached_property
+    def acting_rules(self) -> list[Rule]:
+        """Those that bear on jobs directly: neither a measure's, nor one that only sets a value."""
+        values = (given.value for given in self.every_key() if isinstance(given.value, tuple))
+        setting = {rule.path for value in values for rule in rules_in(value)}
+        acting = (rule for rule in self.rules if rule.path not in setting)
+        return [rule for rule in acting if rule.path[0] not in ("controls", "measures")]
 
     def timetables(self) -> list[tuple[KeyPath, Timetable]]:
-        """Each with the path of its key: the sources' first, and the pools' last."""
+        """Each with the path of its key: the sources' first, and those inside rules last."""
         return self._timetables
 
     @cached_property
     def _timetables(self) -> list[tuple[KeyPath, Timetable]]:
         values = [(given.path, given.value) for given in self.every_key()]
         values += [(("pools", name), units) for name, units in self.pools.items()]
+        for rule in self.rules:
+            values += [(rule.path, each.timetable) for each in rule.leaves(Scheduled)]
         return [(path, value) for path, value in values if isinstance(value, Timetable)]

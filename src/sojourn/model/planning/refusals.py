@@ -6,7 +6,9 @@ import math
 
 from sojourn import limits
 from sojourn.errors import InputError, listing, plain, under
+from sojourn.model.planning.given import GivenKey
 from sojourn.model.planning.plan import NO_CLASS, Parts, StationPlan
+from sojourn.model.planning.rules import LevelRule
 from sojourn.model.timetable import Timetable, check_timetable_steps, most
 
 
@@ -22,9 +24,7 @@ def check_station(station: StationPlan) -> None:
             "servers", "there is never a server, so no job could start. Give it at least 1."
         )
     fixed = sum(
-        team.count
-        for team in teams
-        if not isinstance(team.count, Timetable) and team.count < math.inf
+        team.count for team in teams if isinstance(team.count, float) and team.count < math.inf
     )
     if station.capacity < max(fixed, 1):
         raise refusal(
@@ -53,19 +53,8 @@ def check_station(station: StationPlan) -> None:
             "server for each blocked job. Remove one of them.",
         )
     if rule == "ps":
-        per_server = {
-            "breakdown": station.breakdown,
-            "unavailable": station.unavailable,
-            "batch": station.batch,
-            "pools": any(visit.needs for visit in station.visits.values()),
-            "named servers": teams[0].name is not None,
-        }
-        for feature in (feature for feature, used in per_server.items() if used):
-            raise refusal(
-                "discipline",
-                f"ps can't be combined with {feature}: under processor sharing no job has a "
-                "server to itself. Use round_robin(quantum=...) with a small quantum instead.",
-            )
+        for given in (given for given in station.every_key() if not given.suits_ps):
+            raise refusal("discipline", _not_with_ps(given))
     if station.discipline.needs_length and any(team.service for team in teams):
         raise refusal(
             "discipline",
@@ -81,6 +70,17 @@ def check_station(station: StationPlan) -> None:
         )
 
 
+def _not_with_ps(given: GivenKey) -> str:
+    key = str(given.path[-1])
+    feature = {"uses": "pools", "acquire": "pools", "servers": "named servers"}.get(key, key)
+    if key in ("priority", "pick"):
+        feature = f"a rule for {key}"
+    return (
+        f"ps can't be combined with {feature}: under processor sharing no job has a server to "
+        "itself. Use round_robin(quantum=...) with a small quantum instead."
+    )
+
+
 def check_sizes(parts: Parts, max_jobs: int) -> None:
     """Refuses a model past the stated limits, naming the station that takes it over."""
     nodes = kinds = servers = steps = jobs = 0.0
@@ -88,7 +88,8 @@ def check_sizes(parts: Parts, max_jobs: int) -> None:
         copies = station.copies or 1
         nodes += copies
         kinds += copies * len(station.visits)
-        counts = [team.count for team in station.teams]
+        # The servers that a rule asks for are counted as the run makes them.
+        counts = [1.0 if isinstance(own.count, LevelRule) else own.count for own in station.teams]
         servers += copies * sum(1 if count == math.inf else max(most(count), 1) for count in counts)
         steps += copies * sum(len(count.values) for count in counts if isinstance(count, Timetable))
         jobs += copies * sum(station.initial.values())

@@ -6,110 +6,45 @@ Each key is read as its field says. What is written out here is only how keys be
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping
-from dataclasses import fields, replace
-from functools import cache
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, TypeVar
 
 from sojourn import limits
-from sojourn.model.declarations import Key, declared, written_keys
+from sojourn.errors import InputError
+from sojourn.model.declarations import declared, written_keys
+from sojourn.model.disciplines import DISCIPLINES
 from sojourn.model.expressions.scope import Scope
 from sojourn.model.expressions.syntax import Text, expression
 from sojourn.model.key_groups import Onward, Step, Visit
-from sojourn.model.keys import EXIT, Keys
+from sojourn.model.keys import EXIT, LOST, Keys
 from sojourn.model.network import Network
 from sojourn.model.nodes import Node, Source, Station
 from sojourn.model.planning.given import GivenKey
-from sojourn.model.planning.key_reader import Chances, Input, KnownNames, Reader
+from sojourn.model.planning.key_reader import Chances, KnownNames, Reader
+from sojourn.model.planning.key_values import Given, filled_in, read_keys, values_of
 from sojourn.model.planning.plan import (
     NO_CLASS,
     BreakdownPlan,
-    Choice,
     ClassPlan,
     JoinPlan,
     NodePlan,
     Role,
-    Routing,
     SourcePlan,
     StationPlan,
     StepPlan,
+    Supply,
     TeamPlan,
     VisitPlan,
 )
 from sojourn.model.planning.refusals import check_station
+from sojourn.model.planning.routing import Choice, Routing
+from sojourn.model.planning.rule_checks import check_rules_at
+from sojourn.model.planning.rules import NOT_AT_A_JOIN, NOT_AT_AN_END, LevelRule, Rule
 from sojourn.model.timetable import Timetable, most
 from sojourn.model.traits import Theory, Trait, combined
-from sojourn.model.value_kinds import check_batch_size
+from sojourn.model.value_kinds import check_batch_size, read_level
 
-Given = dict[str, GivenKey]
 Record = TypeVar("Record")
-
-
-def read_keys(
-    keys: Keys, read: Reader, only: type[Keys] | None = None, but: type[Keys] = Keys
-) -> Given:
-    """The keys that a group gives: all, `only` those of one class, or all `but` those."""
-    wanted, skipped = declared(only or type(keys)), declared(but)
-    return {
-        name: _read_key(read, name, wanted[name].key, written)
-        for name, written in keys.given().items()
-        if name in wanted and name not in skipped and wanted[name].key.kind.read is not None
-    }
-
-
-def _read_key(read: Reader, name: str, key: Key, written: Any) -> GivenKey:
-    kind, inner = key.kind, list[GivenKey]()
-
-    def values_in(group: Keys, *place: str | int) -> dict[str, Any]:
-        own = read_keys(group, read.at(name, *place))
-        inner.extend(own.values())
-        return group.default_values() | _values(own)
-
-    if isinstance(written, Keys):
-        written = values_in(written)
-    elif kind.has_many and isinstance(written, dict):
-        written = {part: values_in(group, part) for part, group in written.items()}
-    elif isinstance(written, list) and written and isinstance(written[0], Keys):
-        written = [values_in(group, place) for place, group in enumerate(written)]
-    assert kind.read is not None
-    value = kind.read(read.of(kind.measure) if kind.measure else read, written, name)
-    traits = key.traits(value)
-    is_modelled = key.is_known_to(Theory.LOADS) and Trait.UNKNOWN not in traits
-    unmodelled = Trait.NOTHING if is_modelled else traits
-    if _is_random(value):
-        traits |= Trait.VARIES
-    for each in inner:
-        traits, unmodelled = traits | each.traits, unmodelled | each.unmodelled
-    names = _names_in(written) if kind.names in ("node", "pool") else ()
-    return GivenKey(
-        (*read.path, name), value, traits, unmodelled, kind.is_time, names, tuple(inner)
-    )
-
-
-def _is_random(value: Any) -> bool:
-    if isinstance(value, Input):
-        return value.distribution.is_random
-    return isinstance(value, Chances) and len(value.names) > 1
-
-
-def _names_in(written: Any) -> tuple[str, ...]:
-    names = written if isinstance(written, dict | list) else [written]
-    return tuple(name for name in names if isinstance(name, str))
-
-
-def _values(given: Given) -> dict[str, Any]:
-    return {name: each.value for name, each in given.items()}
-
-
-@cache
-def _attributes(record: Any) -> frozenset[str]:
-    return frozenset(each.name for each in fields(record))
-
-
-def _filled(record: Any, values: Mapping[str, Any], **others: Any) -> Any:
-    """A record of the plan, whose attributes take the values of the keys of the same names."""
-    own = {name: value for name, value in values.items() if name in _attributes(record)}
-    return record(**own | others)
 
 
 def _traits_everywhere(written: Mapping[str, Any]) -> Trait:
@@ -134,9 +69,10 @@ class Resolver:
             nodes=dict.fromkeys(node.name for node in network),
             sources=network.sources,
             stations=network.stations,
-            targets=dict.fromkeys([*network.stations, *network.joins, EXIT]),
+            targets=dict.fromkeys([*network.stations, *network.joins, EXIT, LOST]),
             classes=network.classes,
             pools=network.pools,
+            variables=network.variables,
         )
         self.steps_at: dict[str, list[tuple[Role, Step]]] = {}
         for name, job_class in network.classes.items():
@@ -149,10 +85,10 @@ class Resolver:
         """For the keys at this path, which may refer to the model's nodes, classes and pools."""
         return Reader(scope, path, names=self.names)
 
-    def pool(self, name: str, scope: Scope) -> float | Timetable:
+    def pool(self, name: str, scope: Scope) -> Supply:
         """Its units."""
         read = self.reader(scope, "pools", name)
-        units = read.level(self.network.pools[name], whole=True)
+        units = read_level(read, self.network.pools[name], whole=True, infinite=False)
         if most(units) == 0:
             raise read.refusal(
                 "it never has a unit, so nothing that needs it could start. Give it at least 1."
@@ -170,9 +106,11 @@ class Resolver:
         for index, step in enumerate(written.route or ()):
             station = read.known(step.at, self.names.stations, "station", "route", index)
             own = read_keys(step, read.at("route", index), but=Visit)
-            route.append(_filled(StepPlan, _values(own), station=station))
+            route.append(filled_in(StepPlan, values_of(own), station=station))
             given |= {f"route.{index}.{key}": each for key, each in own.items()}
         given |= read_keys(written, read)
+        if isinstance(values_of(given).get("priority"), Rule):
+            del given["priority"]  # each station's visits have it
         return self._record(ClassPlan, given, name=name, route=tuple(route))
 
     def node(self, node: Node, scope: Scope) -> NodePlan:
@@ -182,6 +120,7 @@ class Resolver:
             return self._station(node, read)
         if isinstance(node, Source):
             _check_arrivals(node, read)
+        read = read.without(NOT_AT_AN_END if isinstance(node, Source) else NOT_AT_A_JOIN)
         onward = self._overriding(_leaving(read, (EXIT,), Choice()), node, read, Onward)
         own = read_keys(node, read, but=Onward)
         visit = self._record(VisitPlan, onward, own.values())
@@ -204,7 +143,7 @@ class Resolver:
         traits = combined([self.everywhere, *(each.traits for each in causes)])
         unmodelled = combined([self.everywhere, *(each.unmodelled for each in causes)])
         others |= {"given": given, "traits": traits, "unmodelled": unmodelled}
-        filled: Record = _filled(record, {**(defaults or {}), **_values(given)}, **others)
+        filled: Record = filled_in(record, {**(defaults or {}), **values_of(given)}, **others)
         return filled
 
     def _node(
@@ -221,11 +160,14 @@ class Resolver:
 
     def _station(self, station: Station, read: Reader) -> StationPlan:
         common = self._overriding(_leaving(read, (EXIT,), Choice()), station, read, Visit)
+        own = read_keys(station, read, but=Visit)
         overrides: dict[Role, Given] = {}
+        if "priority" not in common and values_of(own).get("discipline") != DISCIPLINES["ps"]:
+            overrides = {role: common | rule for role, rule in self._priority_rules(read.scope)}
         for name, keys in (station.per_class or {}).items():
             read.known(name, self.names.classes, "class", "per_class", name)
             overrides[Role(name)] = self._overriding(
-                common, keys, read.at("per_class", name), Visit
+                overrides.get(Role(name), common), keys, read.at("per_class", name), Visit
             )
         for role, step in self.steps_at.get(station.name, ()):
             at_step = self.reader(read.scope, "classes", role.job_class, "route", role.step)
@@ -233,14 +175,14 @@ class Resolver:
             # A route replaces `to`, so a step has no targets unless it names its own.
             onward = _leaving(at_step, (), inherited["to"].value.choice)
             overrides[role] = self._overriding(inherited | onward, step, at_step, Visit)
-        own = read_keys(station, read, but=Visit)
         usual = self._record(VisitPlan, common, own.values())
         visits = {Role(name): usual for name in self.class_names}
         for role, given in overrides.items():
             visits[role] = self._record(VisitPlan, given, own.values())
-        values = _values(own)
+        values = values_of(own)
         if "servers" not in values:
             values["servers"] = math.inf if any(each.needs for each in visits.values()) else 1.0
+        pick = values.get("pick", "first")
         plan = self._node(
             StationPlan,
             station,
@@ -248,11 +190,22 @@ class Resolver:
             visits,
             teams=_teams(values["servers"], read),
             capacity=usual.capacity,
-            breakdown=_filled(BreakdownPlan, values["breakdown"]) if station.breakdown else None,
+            pick="least" if isinstance(pick, Rule) else pick,
+            pick_by=pick if isinstance(pick, Rule) else None,
+            breakdown=filled_in(BreakdownPlan, values["breakdown"]) if station.breakdown else None,
             batch=_batch(values["batch"], read) if station.batch else None,
         )
         check_station(plan)
+        check_rules_at(plan)
         return plan
+
+    def _priority_rules(self, scope: Scope) -> Iterator[tuple[Role, Given]]:
+        """The classes whose priority is a rule, which is worked out at each station."""
+        for name, written in self.network.classes.items():
+            if not isinstance(written.priority, int | float | None):
+                given = read_keys(written, self.reader(scope, "classes", name))["priority"]
+                if isinstance(given.value, Rule):
+                    yield Role(name), {"priority": given}
 
     def _overriding(self, inherited: Given, keys: Keys, read: Reader, only: type[Keys]) -> Given:
         """With `keys` in place of those inherited, and `choose` made part of each routing."""
@@ -260,24 +213,39 @@ class Resolver:
         given = inherited | own
         to: Routing = given["to"].value
         choice: Choice = own["choose"].value if "choose" in own else inherited["to"].value.choice
-        if "to" in own and choice.rule == "all" and len(set(to.targets)) < len(to.targets):
-            cause = "a fork lists each branch once. For several parts of one kind, use copies."
-            raise read.refusal(cause, "to")
-        if "choose" in own and choice.rule != "random" and self._leaves_no_choice(to):
-            cause = "to has probabilities, so there is nothing to choose. Make to a list."
-            raise read.refusal(cause, "choose")
+        if "choose" in own and choice.rule != "random" and not to.branches:
+            self._check_choice(to, read)
         # A diverted job is not forked: it picks as the station's other jobs do, or at random.
         diverted = Choice() if choice.rule in ("all", "function") else choice
         for name, each in (own | {"to": given["to"]}).items():
             wanted = choice if name == "to" else diverted
-            if isinstance(each.value, Routing) and each.value.choice != wanted:
-                given[name] = each._replace(value=replace(each.value, choice=wanted))
+            routing = each.value
+            if isinstance(routing, Routing) and (routing.branches or routing.choice != wanted):
+                given[name] = each._replace(value=routing.choosing(wanted))
+            if isinstance(routing, Routing) and name in own:
+                self._check_ways(given[name].value, read.at(name))
         return given
 
-    def _leaves_no_choice(self, to: Routing) -> bool:
+    def _check_ways(self, routing: Routing, read: Reader) -> None:
+        for place, branch in enumerate(routing.branches):
+            if branch.choose is not None and branch.choose.rule != "random":
+                self._check_choice(branch.to, read.at(place))
+        for way in (way for way in routing.ways if way.choice.rule == "all"):
+            if routing.takes:
+                cause = (
+                    "a job that was not served can't be forked. Send it to a station that forks."
+                )
+                raise InputError(cause, way.path)
+            if len(set(way.targets)) < len(way.targets):
+                cause = "a fork lists each branch once. For several parts of one kind, use copies."
+                raise InputError(cause, way.path)
+
+    def _check_choice(self, to: Routing, read: Reader) -> None:
         stations = (self.network.stations.get(name) for name in to.targets)
         has_copies = any(station and station.copies is not None for station in stations)
-        return len(to.probabilities or ()) > 1 and not has_copies
+        if len(to.probabilities or ()) > 1 and not has_copies:
+            cause = "to has probabilities, so there is nothing to choose. Make to a list."
+            raise read.refusal(cause, "choose")
 
 
 def _leaving(read: Reader, targets: tuple[str, ...], choice: Choice) -> Given:
@@ -298,7 +266,7 @@ def _check_arrivals(source: Source, read: Reader) -> None:
 
 def _arrivals(source: Source, given: Given, read: Reader) -> dict[str, Any]:
     """The attributes of a source's plan that follow from several keys."""
-    values = _values(given)
+    values = values_of(given)
     first, until = values.get("first"), values.get("until", math.inf)
     if first is not None and first > until and isinstance(expression(source.first), Text):
         raise read.refusal(
@@ -307,13 +275,16 @@ def _arrivals(source: Source, given: Given, read: Reader) -> dict[str, Any]:
             "first",
         )
     pace = values.get("interarrival") or values.get("rate")
-    gaps, rate = (None, pace) if isinstance(pace, Timetable) else (pace, None)
-    if rate is not None:
+    gaps, rate = (None, pace) if isinstance(pace, Timetable | LevelRule) else (pace, None)
+    if isinstance(rate, Timetable):
         until = min(until, max(rate.ends_at, first or 0.0))
     if "until" in given:
         given["until"] = given["until"]._replace(value=until)
     classes = values.get("class") or Chances((*source.path, "class"), (NO_CLASS,), (1.0,))
-    return {"gaps": gaps, "rate": rate, "until": until, "classes": classes}
+    others = {"gaps": gaps, "rate": rate, "until": until, "classes": classes}
+    if isinstance(values.get("attributes"), tuple):
+        others |= {"attributes": None, "attribute_rules": values["attributes"]}
+    return others
 
 
 def _teams(servers: Any, read: Reader) -> tuple[TeamPlan, ...]:
@@ -322,7 +293,7 @@ def _teams(servers: Any, read: Reader) -> tuple[TeamPlan, ...]:
     if len(servers) > limits.SERVER_NAMES:
         cause = f"a station can name at most {limits.SERVER_NAMES:,} servers. Use count."
         raise read.refusal(cause, "servers")
-    return tuple(_filled(TeamPlan, values, name=name) for name, values in servers.items())
+    return tuple(filled_in(TeamPlan, values, name=name) for name, values in servers.items())
 
 
 def _batch(values: dict[str, Any], read: Reader) -> tuple[int, int]:

@@ -15,12 +15,16 @@ from sojourn.model.expressions.scope import TIME_UNITS, Context, OnceDraw, Scope
 from sojourn.model.expressions.syntax import Name, expression, holds_function
 from sojourn.model.keys import map_leaves
 from sojourn.model.network import Network, require_free
+from sojourn.model.planning import resolve_rules
 from sojourn.model.planning.flow import Flow
 from sojourn.model.planning.flow_checks import check_flow
 from sojourn.model.planning.key_reader import Reader
+from sojourn.model.planning.key_values import read_keys
+from sojourn.model.planning.not_yet import check_runnable
 from sojourn.model.planning.plan import Horizon, Parts, VisitPlan
 from sojourn.model.planning.refusals import check_classes, check_pools, check_sizes
-from sojourn.model.planning.resolve import Resolver, read_keys
+from sojourn.model.planning.resolve import Resolver
+from sojourn.model.planning.rule_checks import check_reachable_rules
 from sojourn.model.traits import Trait
 
 
@@ -37,7 +41,7 @@ class Plan:
     parts: Parts
     flow: Flow
     horizon: Horizon
-    varying: tuple[tuple[str, str], ...]  # the section and name of each part that uses `once`
+    varying: tuple[tuple[str, Any], ...]  # the section and name of each part that uses `once`
     cycle: int = 0  # in steady state with `every`: after how many intervals the timetables repeat
 
     def realize(self, dice: Callable[[str], DrawState], index: int) -> tuple[Parts, list[OnceDraw]]:
@@ -45,12 +49,11 @@ class Plan:
         if not self.varying:
             return self.parts, []
         scope = Scope(self.context, dice, index)
-        sections: dict[str, dict[str, Any]] = {
-            section: dict(getattr(self.parts, section)) for section in ("nodes", "classes", "pools")
-        }
+        changing = dict.fromkeys(section for section, _ in self.varying)
+        sections: dict[str, Any] = {own: dict(getattr(self.parts, own)) for own in changing}
         for section, name in self.varying:
             sections[section][name] = _resolve(self.resolver, section, name, scope)
-        parts = Parts(**sections)
+        parts = replace(self.parts, **sections)
         check_sizes(parts, self.network.run.max_jobs)
         return parts, list(scope.drawn.values())
 
@@ -61,9 +64,7 @@ class Plan:
     @cached_property
     def calls_python(self) -> bool:
         """Whether it holds functions of the user's, which may keep state."""
-        found: list[bool] = []
-        map_leaves(self.network.written(), lambda value: found.append(holds_function(value)))
-        return any(found)
+        return holds_functions(self.network.written())
 
     @cached_property
     def is_random(self) -> bool:
@@ -74,14 +75,16 @@ class Plan:
             bool(self.varying)
             or self.calls_python
             or any(0 < step.probability < 1 for step in steps)
-            or any(part.may(Trait.VARIES) for part in (*nodes, *classes))
+            or any(
+                part.may(Trait.VARIES) for part in (*nodes, *classes, *self.parts.controls.values())
+            )
             or any(
                 self._routes_by_chance(visit) for node in nodes for visit in node.visits.values()
             )
         )
 
     def _routes_by_chance(self, visit: VisitPlan) -> bool:
-        for routing in visit.routings.values():
+        for routing in (way for each in visit.routings.values() for way in each.ways):
             choices = sum(map(self.parts.copies_of, routing.targets))
             if len(routing.probabilities or ()) > 1 or (choices > 1 and routing.choice.may_draw):
                 return True
@@ -99,10 +102,30 @@ class Plan:
         return self.horizon.is_open and not self.flow.empties
 
 
-def _resolve(resolver: Resolver, section: str, name: str, scope: Scope) -> Any:
-    if section == "nodes":
-        return resolver.node(resolver.network[name], scope)
-    return resolver.pool(name, scope) if section == "pools" else resolver.job_class(name, scope)
+def holds_functions(written: dict[str, Any]) -> bool:
+    """Whether any key of a model as written has a function of the user's in it."""
+    found: list[bool] = []
+    map_leaves(written, lambda value: found.append(holds_function(value)))
+    return any(found)
+
+
+def _resolve(resolver: Resolver, section: str, name: Any, scope: Scope) -> Any:
+    network = resolver.network
+    match section:
+        case "nodes":
+            return resolver.node(network[name], scope)
+        case "pools":
+            return resolver.pool(name, scope)
+        case "classes":
+            return resolver.job_class(name, scope)
+        case "parameters":
+            return scope.evaluate(Name(name), (section, name))
+    read = resolver.reader(scope, section, name)
+    if section == "variables":
+        return resolve_rules.variable(network.variables[name], read)
+    if section == "controls":
+        return resolve_rules.control(network.controls[name], read)
+    return resolve_rules.measure(name, network.measures[name], read)
 
 
 def require_network(model: object) -> Network:
@@ -121,6 +144,7 @@ def validate(network: Network) -> Plan:
     """
     with require_network(network).origin.locating():
         _check_names(network)
+        resolve_rules.check_rule_names(network)
         written = network.written()
         return _plan(network.copy_with(written), written)
 
@@ -130,17 +154,21 @@ def _plan(network: Network, written: dict[str, Any]) -> Plan:
     scope, resolver = Scope(context), Resolver(network, written)
     for name in network.parameters:
         scope.evaluate(Name(name), ("parameters", name))
-    names = {
+    names: dict[str, list[Any]] = {
+        "parameters": list(network.parameters) if holds_functions(written) else [],
+        "variables": list(network.variables),
         "pools": list(network.pools),
         "classes": resolver.class_names,
         "nodes": [*network.sources, *network.stations, *network.joins],
+        "controls": list(range(len(network.controls))),
+        "measures": list(network.measures),
     }
     if len(names["nodes"]) * len(names["classes"]) > limits.VISIT_KINDS:
         raise InputError(
             f"a model can have at most {limits.VISIT_KINDS:,} pairs of a node and a class.",
             ("classes",),
         )
-    sections: dict[str, dict[str, Any]] = {section: {} for section in names}
+    sections: dict[str, dict[Any, Any]] = {section: {} for section in names}
     varying = []
     for section, members in names.items():
         for name in members:
@@ -155,6 +183,8 @@ def _plan(network: Network, written: dict[str, Any]) -> Plan:
     _check_copy_names(parts)
     flow = Flow(parts)
     check_flow(flow)
+    check_reachable_rules(flow)
+    check_runnable(parts)
     horizon = _horizon(network, resolver.reader(scope, "run"))
     _check_interval_rows(horizon, flow)
     counted = [*horizon.stop_arrivals, *horizon.stop_departures]

@@ -30,6 +30,7 @@ from sojourn.runner.steady_state.pilot_runs import (
 from sojourn.runner.steady_state.recovery import find_jam
 from sojourn.runner.steady_state.settling import Settling, relative_variance, settling
 from sojourn.runner.steady_state.timescales import (
+    ARRIVALS,
     arrival_rate,
     common_period,
     intervals_per_period,
@@ -44,6 +45,7 @@ from sojourn.statistics.student import t_factor
 
 REPLICATIONS = 10
 MOST_INTERVALS = 100
+MOST_STRETCH = 1e6  # of a pilot to which hardly any jobs come
 STRAIGHT_GROWTH = 1.8
 PLANNED_REPLICATIONS = 60  # the length is chosen so that about this many reach the precision
 LENGTH_PER_WARMUP = 5
@@ -105,7 +107,7 @@ class Pilot:
         while True:
             run = self._try()
             verdict = settling(run.amounts[..., run.crowds] / run.interval)
-            if verdict.settled.all():
+            if verdict.settled.all() and not self._saw_too_little(run):
                 self.series = run.series()
                 self._require_recovery(run)
                 self._note_crowds(run)
@@ -119,9 +121,21 @@ class Pilot:
             # Retries make a longer pilot dearer than in proportion.
             next_cost = run.events * max(LENGTHENING, run.events / (earlier_events or math.inf))
             is_spent = self.events + next_cost > budget_of(self.plan) / 2
+            if is_spent and verdict.settled.all():
+                raise UnsettledError(
+                    "no steady state was found within the budget: hardly any jobs had come by "
+                    f"time {plain(run.length)}. Raise run.budget, or give the run an until."
+                )
             if is_spent or (certain and not self._is_stable()):
                 self._give_up(run, verdict)
             earlier_events, self.length = run.events, run.length * LENGTHENING
+
+    def _saw_too_little(self, run: PilotRun) -> bool:
+        """Where rules set the pace, only a run shows how long it takes for enough jobs to come."""
+        if not self.plan.parts.acting_rules or run.length > self.shortest * MOST_STRETCH:
+            return False
+        rates = [float(own.mean()) for own in run.by_station("arrivals").values()]
+        return bool(rates) and sum(rates) * run.length < ARRIVALS / 2
 
     def _is_stable(self) -> bool:
         return all(load.verdict == "stable" for load in self.loads.values())

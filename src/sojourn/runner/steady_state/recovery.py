@@ -15,11 +15,15 @@ import numpy as np
 
 from sojourn.errors import NoAnswerError, plain
 from sojourn.model.distributions.user_defined import mean_of
+from sojourn.model.expressions.live.terms import Reads
 from sojourn.model.planning.flow import State
 from sojourn.model.planning.graphs import cycles
+from sojourn.model.planning.key_reader import Input
 from sojourn.model.planning.links import delay_links
 from sojourn.model.planning.plan import NO_CLASS, StationPlan
+from sojourn.model.planning.rules import LevelRule
 from sojourn.model.planning.validation import Plan, validate
+from sojourn.model.timetable import most
 from sojourn.model.traits import Trait
 from sojourn.runner.execution.executor import Executor
 from sojourn.runner.steady_state.pilot_runs import (
@@ -56,11 +60,13 @@ def feeding_back(plan: Plan) -> list[State]:
 def _crowd(plan: Plan, state: State, rate: float, usual: float) -> int:
     station, visit = plan.parts.nodes[state.node], plan.flow.visit(state)
     assert isinstance(station, StationPlan)
-    limits = [station.most_servers, visit.capacity, visit.longest_watched_queue]
+    servers = sum(most(own.count) for own in station.teams if not isinstance(own.count, LevelRule))
+    limits = [servers, visit.capacity, visit.longest_watched_queue]
     jobs = usual + max((jobs for jobs in limits if jobs < math.inf), default=0.0) * (
         station.copies or 1
     )
-    jobs += rate * mean_of(visit.patience.distribution) if visit.patience else 0.0
+    if isinstance(visit.patience, Input):
+        jobs += rate * mean_of(visit.patience.distribution)
     return int(min(FEWEST_JOBS + CROWD_PER_LIMIT * jobs, plan.network.run.max_jobs / 10))
 
 
@@ -68,6 +74,7 @@ def _floods(
     plan: Plan, states: list[State], usual: dict[str, tuple[float, float]]
 ) -> Iterator[dict[str, Any]]:
     """Sources that each send one crowd, at time 0."""
+    has_attributes = any(Reads.ATTRIBUTE in rule.reads for rule in plan.parts.rules)
     sharers: dict[str, list[State]] = {}
     for state in states:
         sharers.setdefault(state.node, []).append(state)
@@ -75,15 +82,20 @@ def _floods(
         for state in own:
             job_class = state.role.job_class
             size = _crowd(plan, state, *usual[name]) // len(own) + 1
-            # A part of a forked job, or a job on a route, can only start where its like do.
+            # A part of a forked job, a job on a route, or one whose attributes are read, can only
+            # start where its like do.
             entries = (
                 entry.node for entry in plan.flow.entries if entry.role.job_class == job_class
             )
             sources = (node for node in entries if node in plan.network.sources)
-            entry = next(sources, None) if state.forks else None
+            entry = next(sources, None) if state.forks or has_attributes else None
+            if has_attributes and entry is None:  # it came to this class on the way
+                entry = next(iter(plan.network.sources), None)
+                job_class = plan.parts.sources[0].classes.names[0] if entry else job_class
             source = plan.network.written()["sources"][entry] if entry else {"to": name}
-            way = {key: source[key] for key in ("to", "choose") if key in source}
-            way = {} if plan.parts.classes[job_class].route else way
+            onward = () if plan.parts.classes[job_class].route else ("to", "choose")
+            own_keys = ("attributes", "assign", "becomes") if has_attributes else ()
+            way = {key: source[key] for key in (*onward, *own_keys) if key in source}
             yield (
                 {"times": [0], "batch": size}
                 | way
@@ -164,11 +176,15 @@ def find_jam(
         if not excess[:, FEWEST_INTERVALS // 2 :].min(1).any() or (is_falling and is_spent):
             return events, None
         if not is_falling and (is_spent or is_long or left > max(2 * earlier, FEWEST_JOBS)):
+            node = plan.parts.nodes[states[0].node]
+            cause, cure = "the jobs that come back keep", "the retries or restarts"
+            if Trait.FEEDS_BACK in node.unmodelled:
+                cause, cure = "the work slows down so much that it keeps", "the slowing"
             return events, NoAnswerError(
-                "it has no single steady state. It can run smoothly for a long time, but the jobs "
-                "that come back keep a crowd from clearing: started with one, it had "
-                f"{plain(left, 2)} jobs too many at time {plain(run.length)}. Limit the retries "
-                "or restarts, add servers, or give the run an until.",
-                plan.parts.nodes[states[0].node].path,
+                f"it has no single steady state. It can run smoothly for a long time, but {cause} "
+                f"a crowd from clearing: started with one, it had {plain(left, 2)} jobs too many "
+                f"at time {plain(run.length)}. Limit {cure}, add servers, or give the run an "
+                "until.",
+                node.path,
             )
         earlier, length = left, run.length * LENGTHENING

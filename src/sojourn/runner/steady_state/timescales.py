@@ -9,16 +9,19 @@ import numpy as np
 
 from sojourn.errors import InputError, plain, under
 from sojourn.model.distributions.user_defined import mean_of
+from sojourn.model.expressions.live.terms import Draw, Folded, Reads
 from sojourn.model.planning.key_reader import Input
 from sojourn.model.planning.plan import SourcePlan
 from sojourn.model.planning.validation import Plan
-from sojourn.model.timetable import most
+from sojourn.model.timetable import Timetable, most
+from sojourn.model.traits import Trait
 from sojourn.statistics.rare_events.heavy_tails import may_surprise, outline
 from sojourn.theory.loads.long_tails import stopping_queues
 
 MOST_CYCLES_IN_A_PERIOD = 1000
 SLOWEST_TIMES = 20
 ARRIVALS = 1000
+BLIND_TO_CROWDS = Reads.DRAW | Reads.TIMETABLE | Reads.ATTRIBUTE | Reads.JOB | Reads.SERVER
 
 
 def common_period(plan: Plan) -> float | None:
@@ -77,7 +80,8 @@ def _long_time(given: Input) -> float:
 
 
 def _rate(source: SourcePlan) -> float:
-    if source.rate is not None:
+    """0 where a rule sets it."""
+    if isinstance(source.rate, Timetable):
         return source.rate.long_run_mean
     gap = mean_of(source.gaps.distribution) if source.gaps else math.inf
     return 1 / gap if gap else 0.0
@@ -129,7 +133,13 @@ def _long_times(plan: Plan) -> list[float]:
     inputs = {
         given.path: given for node in nodes for given in node.inputs() if given.path not in sizes
     }
-    return [time for given in inputs.values() if 0 < (time := _long_time(given)) < math.inf]
+    times = [_long_time(given) for given in inputs.values()]
+    # Of a rule's time only the parts are known. A control's own numbers set how slowly it acts.
+    for rule in (rule for rule in parts.rules if rule.is_time):
+        draws = (Input(rule.path, draw.distribution) for draw in rule.leaves(Draw))
+        times += [_long_time(draw) for draw in draws if not draw.distribution.is_ordered]
+        times += [each.value for each in rule.leaves(Folded) if rule.path[0] == "controls"]
+    return [time for time in times if 0 < time < math.inf]
 
 
 def arrival_rate(plan: Plan) -> float:
@@ -147,12 +157,14 @@ def shortest_pilot(plan: Plan) -> float:
 def most_jobs_without_growth(plan: Plan) -> float:
     """A crowd that the model's limits could explain, so that filling up is not taken for growth."""
     parts = plan.parts
+    if any(rule.reads & ~BLIND_TO_CROWDS for rule in parts.rules if rule.path[0] != "measures"):
+        return math.inf  # it may set a limit of its own
     limits = [source.limit for source in parts.sources] + [
         most(units) for units in parts.pools.values()
     ]
     for station in parts.stations:
-        if station.unmodelled:
-            return math.inf  # it may set a limit of its own
+        if station.unmodelled & ~Trait.READS_STATE:
+            return math.inf
         own = [station.most_servers, sum(station.initial.values())]
         own.append(max(visit.capacity for visit in station.visits.values()))
         own.append(max(visit.longest_watched_queue for visit in station.visits.values()))

@@ -106,7 +106,12 @@ class _Finder:
         # A diverted job never blocks, so it can be dropped even where others are held back.
         moves = (move for state in plan.flow.reachable for move in plan.flow.moves[state])
         self.diverted_to = {move.target.node for move in moves if move.way != "to" and move.target}
-        self.losable: set[str] = set()  # classes; filled in as the stations are gone through
+        # Classes. Those that a station loses are added as the stations are gone through.
+        self.losable = {
+            state.role.job_class
+            for state in plan.flow.reachable
+            if any(move.end and plan.parts.is_lost(move.end) for move in plan.flow.moves[state])
+        }
         self.unmodelled = Trait.NOTHING
         for node in plan.parts.nodes.values():
             self.unmodelled |= node.unmodelled

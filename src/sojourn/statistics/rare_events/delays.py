@@ -12,13 +12,17 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+from sojourn.model.distributions.composite import affine
 from sojourn.model.distributions.families import Exponential
 from sojourn.model.distributions.user_defined import mean_of
+from sojourn.model.expressions.live.readings import JobAttribute
+from sojourn.model.expressions.live.terms import Draw
 from sojourn.model.keys import SYSTEM
-from sojourn.model.planning.graphs import spread
+from sojourn.model.planning.graphs import reached, spread
 from sojourn.model.planning.key_reader import Input
 from sojourn.model.planning.links import held_up_by, pools_in_play
 from sojourn.model.planning.plan import NO_CLASS, StationPlan, Units
+from sojourn.model.planning.rules import Assignment, Rule
 from sojourn.model.planning.validation import Plan
 from sojourn.statistics.rare_events.frequencies import Frequencies, share
 from sojourn.statistics.rare_events.heavy_tails import Tail, may_surprise
@@ -47,6 +51,33 @@ class Hold(NamedTuple):
     units: Units = ()  # of the pools that it takes
 
 
+def _stand_ins(service: Rule, node: str, often: Frequencies) -> Iterator[Input]:
+    """Each long-tailed draw that feeds a rule, scaled to the mean service that the run saw.
+
+    What the rule makes of the draw is not known, so the time is taken to be in proportion to it.
+    """
+    names = {reading.name for reading in service.leaves(JobAttribute)}
+    values = (given.value for given in often.plan.parts.every_key())
+    settings = [
+        own for value in values if isinstance(value, tuple) for own in value if _sets_attribute(own)
+    ]
+    edges: defaultdict[str, list[str]] = defaultdict(list)
+    for own in settings:
+        edges[own.name] += [reading.name for reading in own.value.leaves(JobAttribute)]
+    feeding = reached(edges, names)
+    usual = share(float(often.totals[node].busy), float(often.totals[node].started))
+    for rule in (service, *(own.value for own in settings if own.name in feeding)):
+        for shape in (draw.distribution for draw in rule.leaves(Draw)):
+            if usual and shape.low >= 0 and may_surprise(shape):
+                mean = mean_of(shape)
+                factor = usual / mean if 0 < mean < math.inf else 1.0
+                yield Input(service.path, affine(shape, factor, 0.0))
+
+
+def _sets_attribute(value: object) -> bool:
+    return isinstance(value, Assignment) and value.is_attribute
+
+
 def _holds_at(
     station: StationPlan, often: Frequencies, visits: dict[Hold, float]
 ) -> Iterator[Hold]:
@@ -56,7 +87,10 @@ def _holds_at(
         if isinstance(team.service, Input):
             subject = name if team.name is None else f"{name}/{team.name}"
             yield Hold(team.service, float(often.totals[subject].departures), name, subject)
-    if station.unavailable:
+        elif isinstance(team.service, Rule):
+            for given in _stand_ins(team.service, name, often):
+                yield Hold(given, float(often.totals[f"{name}/{team.name}"].departures), name, name)
+    if isinstance(station.unavailable, Input):
         yield Hold(station.unavailable, float(own.departures), name, None)
     failures = station.breakdown
     if failures and (
@@ -85,6 +119,9 @@ def uncertain_holds(often: Frequencies) -> list[Hold]:
                 laps = Input(service.path, Exponential(mean * count / entries))
                 visits[state.node][hold._replace(given=laps)] += entries if mean else 0.0
             visits[state.node][hold] += count
+        elif isinstance(service, Rule):
+            for given in _stand_ins(service, state.node, often):
+                visits[state.node][Hold(given, 0.0, state.node, state.node, visit.needs)] += count
     for station in plan.parts.stations:
         jobs = max(float(often.totals[name].offered) for name in (station.name, SYSTEM))
         for hold in _holds_at(station, often, visits[station.name]):
@@ -260,7 +297,9 @@ class Delays:
             visit for role, visit in station.visits.items() if role.job_class in visitors
         ):
             room = min(visit.most_room, station.capacity)
-            patient = rate * mean_of(visit.patience.distribution) if visit.patience else math.inf
+            patient = math.inf
+            if isinstance(visit.patience, Input):
+                patient = rate * mean_of(visit.patience.distribution)
             rooms.append(min(room * self._copies(station.name), patient))
         return min(max(rooms), self._population)
 

@@ -15,7 +15,7 @@ from sojourn.model.planning.flow import Move, State
 from sojourn.model.planning.graphs import cycles
 from sojourn.model.planning.plan import NO_CLASS, Role, SourcePlan, StationPlan
 from sojourn.model.planning.validation import Plan
-from sojourn.model.timetable import area
+from sojourn.model.timetable import Timetable, area
 from sojourn.model.traits import Trait
 from sojourn.statistics.measuring.definition import Totals
 from sojourn.statistics.rare_events.heavy_tails import outline
@@ -83,7 +83,7 @@ class Frequencies:
             or not horizon.warmup < end < math.inf
         ):
             return measured
-        each = area(source.rate, horizon.warmup, end) if source.rate else 0.0
+        each = area(source.rate, horizon.warmup, end) if isinstance(source.rate, Timetable) else 0.0
         if (
             source.gaps
             and source.gaps.distribution.is_random

@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterator
 
 from sojourn.errors import listing
+from sojourn.model.planning.links import beyond_theory
 from sojourn.model.planning.validation import Plan
 from sojourn.render.page import BriefBlock, Listing, Page, Table
 from sojourn.studies.common.description import description
@@ -84,6 +85,9 @@ class CheckPage(Page):
             yield from _loads(opening)
         if any(load.carried.is_known for load in suspects):
             yield _bottleneck(suspects)
+        ruled = beyond_theory(plan.flow) if plan.parts.acting_rules else set()
+        if names := [name for name in (*plan.network.stations, *plan.parts.pools) if name in ruled]:
+            yield f"Rules bear on the load at {listing(names)}, so only a run can tell it."
         overloaded = listing(load.name for load in opening.loads if load.verdict == "overloaded")
         if overloaded and plan.is_steady_state:
             yield f"The model is valid, but with {overloaded} overloaded it has no steady state."

@@ -113,7 +113,9 @@ def arrival_rate(source: SourcePlan) -> float:
 def check_assumptions(plan: Plan) -> None:
     """Refuses the first thing in the model that no method covers, wherever it stands."""
     _check_keys(plan.network.written())
-    for path in plan.varying:
+    for rule in plan.parts.acting_rules:
+        raise refusal("a rule that is worked out during the run", *rule.path)
+    for path in (path for path in plan.varying if path[0] not in ("controls", "measures")):
         raise refusal(
             "once(...), which makes each replication a different model", *_path_of(plan, *path)
         )
@@ -149,6 +151,10 @@ def _check_visit(flow: Flow, state: State) -> None:
     to_copies = any(
         flow.parts.copies_of(move.target.node) > 1 for move in flow.moves[state] if move.target
     )
+    if routing.branches:
+        raise refusal("a list of conditions", *routing.path)
+    if any(map(flow.parts.is_lost, routing.targets)):
+        raise refusal("jobs that are sent to lost", *routing.path)
     if rule == "all":
         raise refusal(FORKS, *node.path, "choose")
     if rule != "random" and (is_list or to_copies):

@@ -133,7 +133,7 @@ class FigureBuilder:
             "service_level": _mean(
                 (stay.rate, stay.served * _within(stay.wait_law, visit.target_wait))
                 for stay, visit in pairs
-                if visit.target_wait is not None
+                if isinstance(visit.target_wait, float)
             ),
             **self._spread(
                 "response",

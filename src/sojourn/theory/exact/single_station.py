@@ -8,6 +8,7 @@ import numpy as np
 
 from sojourn.errors import NoAnswerError
 from sojourn.model.distributions.base import Floats
+from sojourn.model.planning.key_reader import Input
 from sojourn.model.traits import Trait
 from sojourn.theory.exact.assumptions import Effort, exponential_mean, known_moment, refusal
 from sojourn.theory.exact.crowding import Crowding
@@ -105,7 +106,7 @@ def _without_waiting(queue: Queue, effort: Effort) -> tuple[str, Stays]:
 def _birth_and_death(queue: Queue, effort: Effort) -> tuple[str, Stays]:
     visit, mean, servers = queue.streams[0].visit, queue.streams[0].mean, int(queue.servers)
     giving_up = 0.0
-    if visit.patience:
+    if isinstance(visit.patience, Input):
         if not (patience := exponential_mean(visit.patience.distribution)):
             raise refusal("patience that is not exponential", *visit.patience.path)
         giving_up = 1 / patience
@@ -173,8 +174,9 @@ def _with_priorities(queue: Queue) -> tuple[str, Stays]:
         }
         for obstacle in (obstacle for obstacle, is_there in obstacles.items() if is_there):
             raise refusal(f"pre-emption with {obstacle}", *station.path, "preempt")
+    time_away = station.unavailable
     away, away_square = (
-        known_moment(station.unavailable, order) if station.unavailable else 0.0 for order in (1, 2)
+        known_moment(time_away, order) if isinstance(time_away, Input) else 0.0 for order in (1, 2)
     )
     loads = dict.fromkeys(sorted(stream.priority for stream in streams), 0.0)
     residuals = dict(loads)  # the work left, on average, of the job in hand

@@ -14,7 +14,7 @@ import numpy as np
 
 from sojourn.errors import SojournError
 from sojourn.model.distributions.base import Constant, DrawState, Floats, Sequence
-from sojourn.model.distributions.user_defined import JobFunction, calls_python, mean_of
+from sojourn.model.distributions.user_defined import calls_python, mean_of
 from sojourn.model.planning.flow import Flow
 from sojourn.model.planning.graphs import reached
 from sojourn.model.planning.key_reader import Input
@@ -23,9 +23,12 @@ from sojourn.model.planning.plan import (
     Horizon,
     NodePlan,
     Parts,
+    Service,
     SourcePlan,
     StationPlan,
+    Supply,
 )
+from sojourn.model.planning.rules import LevelRule
 from sojourn.model.planning.validation import Plan
 from sojourn.model.timetable import Timetable, area
 from sojourn.theory.loads.equations import ROUNDING, product
@@ -157,7 +160,7 @@ class _Arrivals:
             self.stop = self.start + (
                 float(np.ptp(times)) * times.size / (times.size - 1) if times.size > 1 else 0.0
             )
-        elif most < math.inf and source.rate is not None:
+        elif most < math.inf and isinstance(source.rate, Timetable):
             self.stop = min(self.stop, time_to_reach(source.rate, self.start, most))
         elif most < math.inf:
             self.stop = min(
@@ -201,6 +204,8 @@ class _Day:
         self.start = max(min((each.start for each in sending), default=0.0), horizon.warmup)
         self.stop = max((each.stop for each in sending), default=0.0)
         self.length = self.stop - self.start if self.start < self.stop < math.inf else 0.0
+        if any(isinstance(source.rate, LevelRule) for source in parts.sources):
+            self.length = 0.0
 
     def loads(self, plan: Plan) -> Iterator[tuple[Load, Range]]:
         """Each with the server time that there is for its work."""
@@ -226,7 +231,7 @@ class _Day:
             amounts = [team.count for team in node.teams]
         else:
             amounts = [self.parts.pools[name]]
-        if stop == math.inf:
+        if stop == math.inf or any(isinstance(amount, LevelRule) for amount in amounts):
             return math.inf
         return self.parts.copies_of(name) * sum(area(amount, start, stop) for amount in amounts)
 
@@ -234,13 +239,10 @@ class _Day:
         """A model that goes on as this day does on average."""
         jobs = sum(each.count(self.start, self.stop) * each.size for each in self.arrivals.values())
         nodes = {name: self._node(node, jobs) for name, node in self.parts.nodes.items()}
-        return Parts(
-            nodes,
-            self.parts.classes,
-            {name: self._level(units) for name, units in self.parts.pools.items()},
-        )
+        pools = {name: self._level(units) for name, units in self.parts.pools.items()}
+        return replace(self.parts, nodes=nodes, pools=pools)
 
-    def _level(self, amount: float | Timetable) -> float | Timetable:
+    def _level(self, amount: Supply) -> Supply:
         return looped(amount, self.start, self.stop) if isinstance(amount, Timetable) else amount
 
     def _node(self, node: NodePlan, jobs: float) -> NodePlan:
@@ -315,7 +317,7 @@ def _stretches(flow: Flow, found: list[Load]) -> dict[str, float]:
     return stretches
 
 
-def _replayed(service: Input | JobFunction | None, jobs: float) -> Input | JobFunction | None:
+def _replayed(service: Service | None, jobs: float) -> Service | None:
     """A sequence with one value for each job is used up, so its mean is the mean."""
     values = _values(service) if isinstance(service, Input) else None
     if isinstance(service, Input) and values is not None and math.isclose(values.size, jobs):

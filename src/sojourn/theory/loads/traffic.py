@@ -7,11 +7,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import Literal
 
-from sojourn.model.keys import EXIT
 from sojourn.model.planning.flow import Flow, Move, State
 from sojourn.model.planning.graphs import cycles, reached, reaching
 from sojourn.model.planning.plan import JoinPlan, Role, SourcePlan, StationPlan
-from sojourn.model.timetable import Timetable
+from sojourn.model.planning.rules import LevelRule
 from sojourn.model.traits import Trait
 from sojourn.theory.loads.admission import poisson_rates, served_shares
 from sojourn.theory.loads.equations import carried, product
@@ -132,7 +131,9 @@ class Traffic:
     def _rates(self, source: SourcePlan, means: Means) -> Iterator[tuple[State, Bounds]]:
         if not source.is_endless:
             return
-        if source.rate is not None:
+        if isinstance(source.rate, LevelRule):
+            rate = Bounds(0.0, math.nan, math.inf)
+        elif source.rate is not None:
             rate = Bounds.exactly(source.rate.long_run_mean)
         else:
             gap = means.of(source.gaps)
@@ -154,7 +155,7 @@ class Traffic:
             return 1.0
         if station.turns_away(visit):
             return 0.0
-        if station.discipline.rule == "ps" and not isinstance(station.teams[0].count, Timetable):
+        if station.discipline.rule == "ps" and isinstance(station.teams[0].count, float):
             return 1.0  # every job starts at once, so none gives up
         if all(team.count == math.inf for team in station.teams) and not visit.may(Trait.HOLDS):
             return 1.0
@@ -190,10 +191,11 @@ class Traffic:
 
     def _loses_parts(self, state: State) -> bool:
         routing = self.flow.visit(state).to
+        has_end = any(name not in self.parts.nodes for name in routing.targets)
         if state.forks:
-            ends = EXIT in routing.targets or not routing.targets
+            ends = has_end or not routing.targets
             return (ends or self.kept[state] < 1) and state.forks[-1] in self.flow.joins
-        return routing.choice.rule == "all" and EXIT in routing.targets and len(routing.targets) > 1
+        return routing.may_fork and has_end and len(routing.targets) > 1
 
     def _is_uncertain(self, state: State) -> bool:
         return self.kept[state] < 1 or bool(self.choices(state)) or not self._joins_all

@@ -8,16 +8,16 @@ from typing import NamedTuple
 from sojourn.model.distributions.base import Distribution
 from sojourn.model.distributions.composite import Ceiling, Clamped, affine
 from sojourn.model.distributions.families import Exponential
-from sojourn.model.distributions.user_defined import JobFunction
 from sojourn.model.planning.key_reader import Input
-from sojourn.model.planning.plan import StationPlan, TeamPlan
+from sojourn.model.planning.plan import Service, StationPlan, Supply, TeamPlan
+from sojourn.model.planning.rules import LevelRule
 from sojourn.model.timetable import Timetable, long_run_mean, most
 from sojourn.theory.exact.assumptions import exponential_mean, moment
 from sojourn.theory.loads import restarts
 from sojourn.theory.loads.equations import product
 from sojourn.theory.loads.ranges import Range
 
-Time = Input | JobFunction | None
+Time = Service | None
 
 
 class Bounds(NamedTuple):
@@ -48,7 +48,7 @@ class Means:
         self._known: dict[Distribution, Bounds] = {}
 
     def of(self, time: Time) -> Bounds:
-        """A missing time is 0, and a function of the job may take any time."""
+        """A missing time is 0, and a rule or a function of the job may take any time."""
         if time is None:
             return Bounds.exactly(0.0)
         if isinstance(time, Input):
@@ -71,7 +71,7 @@ class Means:
         return self._known[distribution]
 
 
-def falls(amount: float | Timetable) -> float:
+def falls(amount: Supply) -> float:
     """How many servers go off duty per unit of time, in the long run."""
     if not isinstance(amount, Timetable) or amount.period is None:
         return 0.0
@@ -181,6 +181,8 @@ def fullest_batch(station: StationPlan) -> float:
 
 def staffing(station: StationPlan, team: TeamPlan, times: list[Time]) -> Bounds:
     """The servers that a team has in the long run. Overtime adds to the most."""
+    if isinstance(team.count, LevelRule):
+        return Bounds(0.0, math.nan, math.inf)
     scheduled = long_run_mean(team.count)
     leaving = falls(team.count)
     if not leaving or station.shift_end != "finish" or station.discipline.rule == "ps":

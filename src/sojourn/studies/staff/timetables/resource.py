@@ -8,9 +8,9 @@ from sojourn.errors import InputError, KeyPath, listing, shorten, suggest
 from sojourn.model.changes import changed
 from sojourn.model.keys import SYSTEM
 from sojourn.model.network import Network
-from sojourn.model.planning.plan import StationPlan, TeamPlan
+from sojourn.model.planning.plan import StationPlan, Supply, TeamPlan
 from sojourn.model.planning.validation import Plan
-from sojourn.model.timetable import Timetable, long_run_mean
+from sojourn.model.timetable import long_run_mean
 from sojourn.statistics.measuring.address import Address
 
 AMPLE = 64  # servers: the first guess at more than enough
@@ -64,7 +64,7 @@ class Resource:
         """A copy of the model with this expression for their number."""
         return changed(network, {".".join(map(str, self.path)): servers})
 
-    def count_in(self, plan: Plan) -> float | Timetable:
+    def count_in(self, plan: Plan) -> Supply:
         """How many of them this plan has."""
         if self.station is None:
             return plan.parts.pools[self.name]

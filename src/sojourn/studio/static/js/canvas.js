@@ -25,16 +25,16 @@ function clipped(text, room) {
   return `${letters.join("")}…`;
 }
 
-function drawLink({ way, target, label, curve }) {
+function drawLink({ way, target, label, curve, isEnd }) {
   const line = svg("path", { d: pathOf(curve), "marker-end": "url(#head)" });
   const words = clipped(label, 90);
-  if (target !== "exit") {
+  if (!isEnd) {
     const [x, y] = along(curve, 0.5);
     return svg("g", { class: `link ${way}` }, line, words && svg("text", { x, y: y - 6 }, words));
   }
   const [dx, dy] = [0, 1].map((axis) => Math.sign(curve[2][axis] - curve[0][axis]));
   const place = { x: curve[2][0] + 4 * dx, y: curve[2][1] + 4 + 8 * dy, class: ["before", "", "after"][dx + 1] };
-  return svg("g", { class: "link out" }, line, svg("text", place, `exit ${words}`));
+  return svg("g", { class: "link out" }, line, svg("text", place, `${target} ${words}`));
 }
 
 function drawNode({ name, section, caption }, [x, y], load) {

@@ -40,7 +40,7 @@ export const described = (path) => ({
 });
 
 export function namesOf(kind) {
-  if (kind === "node") return [...keysAt(["stations"]), ...keysAt(["joins"]), "exit"];
+  if (kind === "node") return [...new Set([...keysAt(["stations"]), ...keysAt(["joins"]), "exit", "lost"])];
   return keysAt([kind === "class" ? "classes" : "pools"]);
 }
 

@@ -30,11 +30,21 @@ function namedControl(field, path, value) {
   return textControl(field, path, value);
 }
 
+// A list of conditions is typed in, and so is the start of one.
+function waysControl(field, path, value) {
+  const hasConditions = Array.isArray(value) && value.some((item) => item instanceof Map);
+  if (hasConditions) return textControl(field, path, value);
+  if (!field.takes_conditions) return namesControl(field, path, value);
+  const conditions = [new Map([["if", "0"], ["to", "lost"]]), new Map([["to", value ?? (field.key === "to" ? "exit" : "lost")]])];
+  const add = h("button", { type: "button", id: idOf(path, "condition"), onclick: () => set(path, written(conditions), true) }, "Add a condition");
+  return [namesControl(field, path, value), add];
+}
+
 const CONTROLS = {
   text: textControl,
   choice: choiceControl,
   time: timeControl,
-  names: namesControl,
+  names: waysControl,
   named: namedControl,
   group: (field, path) => h("div", { class: "nested" }, form(field.form, path)),
 };

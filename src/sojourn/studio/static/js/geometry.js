@@ -51,7 +51,7 @@ function stub([x, y], used) {
 // Each link with its curve. `places` maps names to centres.
 export function routed(links, places) {
   const key = (origin, target) => JSON.stringify([origin, target]);
-  const inner = links.filter((link) => link.target !== "exit");
+  const inner = links.filter((link) => places.has(link.target));
   const parallel = Map.groupBy(inner, (link) => key(link.origin, link.target));
   const arrows = inner.map((link) => {
     const [from, to] = [places.get(link.origin), places.get(link.target)];
@@ -61,6 +61,10 @@ export function routed(links, places) {
     return { ...link, curve: from === to ? loop(from) : clearCurve(from, to, others, shift) };
   });
   const used = arrows.flatMap(({ curve }) => Array.from({ length: 13 }, (_, index) => along(curve, index / 12)));
-  const exits = links.filter((link) => link.target === "exit");
-  return [...arrows, ...exits.map((link) => ({ ...link, curve: stub(places.get(link.origin), used) }))];
+  const ends = links.filter((link) => !places.has(link.target)).map((link) => {
+    const curve = stub(places.get(link.origin), used);
+    if (link.target !== "exit") used.push(...curve); // the way to exit, which comes later, takes another side
+    return { ...link, curve, isEnd: true };
+  });
+  return [...arrows, ...ends];
 }

@@ -1,0 +1,67 @@
+"""The keys of a control and of a measure. Each is declared here, once."""
+
+from __future__ import annotations
+
+from sojourn.model import rule_kinds
+from sojourn.model.declarations import ValueKind, key
+from sojourn.model.keys import Amount, AmountByName, Keys, Name
+from sojourn.model.traits import Trait
+
+# Neither changes anything by itself: a variable bears only on the rules that read it.
+
+
+class Control(Keys):
+    """Sets variables, time after time or whenever a condition turns true."""
+
+    every: Amount | None = key(
+        "The time from one firing to the next, worked out afresh after each.",
+        rule_kinds.CONTROL_TIME,
+        does=Trait.NOTHING,
+    )
+    when: Amount | None = key(
+        "Fires each time that this turns true, such as Desk.waiting > 10.",
+        rule_kinds.STATE,
+        does=Trait.NOTHING,
+    )
+    delay: Amount | None = key(
+        "How long after a firing its values take effect. Default: at once.",
+        rule_kinds.CONTROL_TIME,
+        does=Trait.NOTHING,
+    )
+    assign: AmountByName = key(
+        "{variable: value}: what a firing sets, in order.",
+        rule_kinds.CONTROL_ASSIGNMENTS,
+        does=Trait.NOTHING,
+        default=...,
+    )
+
+
+class CustomMeasure(Keys):
+    """A figure of your own, which is reported as system.NAME."""
+
+    per_job: Amount | None = key(
+        "Averaged over jobs, as each leaves the node named by at.",
+        rule_kinds.PER_JOB,
+        does=Trait.NOTHING,
+    )
+    over_time: Amount | None = key(
+        "Averaged over time, such as Desk.jobs > 8.", rule_kinds.STATE, does=Trait.NOTHING
+    )
+    per_run: Amount | None = key(
+        "Averaged over replications: an expression of each one's own metrics.",
+        rule_kinds.PER_RUN,
+        does=Trait.NOTHING,
+    )
+    at: Name | None = key(
+        "For per_job: a node, or exit for each job's whole stay.",
+        ValueKind(names="node"),
+        does=Trait.NOTHING,
+    )
+    condition: Amount | None = key(
+        "Only the jobs, the time or the replications for which this is true are averaged.",
+        ValueKind(None),  # it may read whatever the measure may
+        does=Trait.NOTHING,
+        alias="if",
+    )
+    label: Name | None = key("Its title in tables and charts.", does=Trait.NOTHING)
+    unit: Name | None = key("Shown after its value, such as min or beds.", does=Trait.NOTHING)
