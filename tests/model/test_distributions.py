@@ -23,6 +23,8 @@ CONTINUOUS = {
     "lognormal(2, 1)": stats.lognorm(math.sqrt(VARIANCE), scale=2 * math.exp(-VARIANCE / 2)),
     "weibull(1.5, 2)": stats.weibull_min(1.5, scale=2),
     "pareto(6, 2)": stats.pareto(6, scale=2),
+    "beta(2, 5)": stats.beta(2, 5),
+    "2 + 8 * beta(0.5, 1)": stats.beta(0.5, 1, 2, 8),
     "normal(2.5, 1)": stats.truncnorm(-2.5, np.inf, 2.5, 1),
     "truncate(normal(0, 1), high=2)": stats.truncnorm(0, 2),
     "truncate(normal(0, 1), low=6)": stats.truncnorm(6, np.inf),
@@ -31,6 +33,14 @@ CONTINUOUS = {
     "5 - uniform(1, 3) / 2": stats.uniform(3.5, 1),
     "exponential(mean=1) + exponential(mean=1)": stats.gamma(2),
     "mixture([uniform(0, 1), uniform(1, 4)], [0.25, 0.75])": stats.uniform(0, 4),
+}
+WHOLE = {
+    "binomial(12, 0.3)": stats.binom(12, 0.3),
+    "binomial(1e6, 0.999)": stats.binom(10**6, 0.999),
+    "poisson(0.2)": stats.poisson(0.2),
+    "poisson(1e6)": stats.poisson(1e6),
+    "geometric(4)": stats.geom(0.25),
+    "geometric(1.01)": stats.geom(1 / 1.01),
 }
 MOMENTS = {
     "ceil(exponential(mean=4))": (
@@ -86,6 +96,41 @@ def test_each_family_has_the_range_and_tails_that_scipy_gives(family):
         near, far = own.beyond(np.array([1e-50, 1e-100]))
         power = 1 / max(math.log(far / near) / math.log(1e50), 1e-9)
         assert min(own.tail_index, 20) == pytest.approx(min(power, 20))
+
+
+@pytest.mark.parametrize("text", WHOLE)
+def test_counts_match_scipy(text):
+    own, law = distribution(text), WHOLE[text]
+    assert (own.low, own.high) == law.support()
+    assert [own.moment(1), own.moment(2)] == pytest.approx([law.mean(), law.moment(2)], rel=1e-9)
+    values, chances = own.outline(np.empty(0))
+    assert chances == pytest.approx(law.pmf(values), rel=1e-7, abs=1e-15)
+    assert chances.sum() == pytest.approx(1, abs=1e-12)
+    found = np.searchsorted(np.sort(sample(text)), values, side="right") / 50_000
+    assert found == pytest.approx(law.cdf(values), abs=0.008)
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [("binomial(5, 1)", 5), ("binomial(5, 0)", 0), ("poisson(0)", 0), ("geometric(1)", 1)],
+)
+def test_a_certain_count_is_a_constant(text, value):
+    assert (distribution(text).low, distribution(text).high) == (value, value)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("binomial(2.5, 0.5)", "whole number"),
+        ("binomial(2, 1.5)", "between 0 and 1"),
+        ("poisson(1e12)", "from 0 to 1,000,000"),
+        ("geometric(0.25)", "from 1 to"),
+        ("beta(0, 1)", "above 0"),
+    ],
+)
+def test_a_count_or_a_share_needs_proper_arguments(text, words):
+    with pytest.raises(InputError, match=words):
+        distribution(text)
 
 
 @pytest.mark.parametrize("text", MOMENTS)

@@ -83,6 +83,20 @@ TOKENS = [
         "9" * 400,
         "9" * 5000,
     ),
+    *(
+        "if ",
+        " else ",
+        " and ",
+        " or ",
+        "not ",
+        " in ",
+        "==",
+        "<=",
+        "job.",
+        "here[",
+        'node("',
+        "abs(",
+    ),
     *(f"{name}(" for name in FUNCTIONS),
     *ORDINARY,
     *NAMES,
@@ -93,7 +107,9 @@ numbers = st.one_of(
     plain_numbers,
     plain_numbers,
     plain_numbers,
-    st.builds("({} {} {})".format, plain_numbers, st.sampled_from("+-*/"), plain_numbers),
+    st.builds(
+        "({} {} {})".format, plain_numbers, st.sampled_from([*"+-*/%<", "**"]), plain_numbers
+    ),
 )
 
 
@@ -101,7 +117,7 @@ def _lists(items, **sizes):
     return st.lists(items, **sizes).map(lambda chosen: f"[{', '.join(chosen)}]")
 
 
-def _calls(names, times):
+def _calls(names, times, numbers=numbers):
     by_kind = {
         "float": numbers,
         "Time": times,
@@ -141,6 +157,54 @@ expressions = st.recursive(
     _calls([name for name in FUNCTIONS if name not in _WRAPPERS], numbers) | numbers,
     _larger,
     max_leaves=4,
+)
+
+READINGS = [
+    "now",
+    "pods",
+    "job.size",
+    "job.age",
+    "job.waited",
+    "job.visits",
+    "job.number",
+    "Desk.jobs",
+    "here.free",
+]
+READINGS += ["Desk.busy_time", "timetable([1, 0], every=2)", "(job.class == 'a')", "live"]
+STRAYS = [
+    "job.sise",
+    "job.class",
+    "there.jobs",
+    "server.x",
+    "previous.size",
+    "Desk[a].free",
+    "In.jobs",
+    "'a'",
+]
+OPERATORS = ["+", "-", "*", "/", "%", "**", "<", "<=", "==", "!=", "and", "or"]
+
+
+def _logic(inner):
+    return st.one_of(
+        st.builds("({} {} {})".format, inner, st.sampled_from(OPERATORS), inner),
+        st.builds("{} {} {}".format, inner, st.sampled_from(OPERATORS), inner),
+        st.builds("({} if {} else {})".format, inner, inner, inner),
+        st.builds("({} in [{}, 1])".format, inner, inner),
+        st.builds("max({}, {})".format, inner, inner),
+        st.builds(
+            "{}({})".format,
+            st.sampled_from(["abs", "floor", "exp", "log", "not", "once", "-"]),
+            inner,
+        ),
+        _calls(list(FUNCTIONS), inner, inner | numbers),
+    )
+
+
+# With everything that only a run can work out.
+rules = st.recursive(
+    st.sampled_from(READINGS * 4 + STRAYS) | st.sampled_from(READINGS) | plain_numbers,
+    _logic,
+    max_leaves=5,
 )
 
 

@@ -1,18 +1,26 @@
 """Any text in an expression's place gives a model or a proper message."""
 
+from collections import defaultdict
+from dataclasses import replace
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from model.expressions.live_terms import ANYTHING, NAMES, Stopped, sample, scope
 from robustness.fuzzing import assert_model_or_message, fuzz
-from robustness.grammar import TOKENS, damaged, expressions
+from robustness.grammar import TOKENS, damaged, expressions, rules
 
 import sojourn
+from sojourn import limits
+from sojourn.model.expressions.dimensions import Measure
 from sojourn.model.expressions.syntax import parse
 from sojourn.model.network import Origin
 
 tokens = st.sampled_from(TOKENS)
 soup = (
-    st.lists(tokens, max_size=12).map("".join) | damaged(expressions, tokens) | st.text(max_size=20)
+    st.lists(tokens, max_size=12).map("".join)
+    | damaged(expressions | rules, tokens)
+    | st.text(max_size=20)
 )
 PLACES = ["service"] * 4 + [
     "interarrival",
@@ -46,7 +54,7 @@ def desk_with(text, key):
 
 
 @fuzz(500)
-@given(soup | expressions)
+@given(soup | expressions | rules)
 def test_text_is_refused_or_parsed_to_a_tree_that_prints_as_itself(text):
     try:
         tree = parse(text)
@@ -54,6 +62,19 @@ def test_text_is_refused_or_parsed_to_a_tree_that_prints_as_itself(text):
         assert error.cause.endswith(".")
     else:
         assert str(parse(str(tree))) == str(tree)
+
+
+@fuzz(400)
+@given(rules, st.sampled_from([None, Measure.LENGTH]), st.sampled_from([0, 0.5, 1, 3, 1e18]))
+def test_a_rule_is_refused_or_is_a_bounded_term_that_can_be_worked_out(text, measure, reading):
+    own = scope(replace(NAMES, classes=("a",)), p="2", live="job.size * uniform(0, 1)")
+    try:
+        term = own.term(text, ("key",), ANYTHING, measure)
+        assert term.size <= limits.LIVE_TERMS
+        assert [draw.slot for draw in term.draws] == list(range(len(term.draws)))
+        sample(term, defaultdict(lambda: reading), 3)
+    except (sojourn.InputError, Stopped) as error:
+        assert str(error).endswith((".", "?", "NaN"))
 
 
 @fuzz(300)

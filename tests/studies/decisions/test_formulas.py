@@ -47,6 +47,20 @@ def test_any_address_may_be_written_as_it_is_shown(address):
     assert vocabulary().requirement(f"{address}<=1").figure.column.address == address
 
 
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ("wage ** 2 % 7 + abs(-Desk.wait)", 5),
+        ("wage if not Desk.wait > 2 else Night nurses", 4),
+        ("1 if wage > 9 and X-ray 2.wait < 5 or Desk.wait in [3] else 2", 1),
+        ("floor(log(node('X-ray 2')[vip].wait)) + 50%", 1.5),
+    ],
+)
+def test_a_formula_has_the_whole_language(text, value):
+    formula = vocabulary().formula(text)
+    assert formula.value(PLAN, {}, dict.fromkeys(formula.metrics, 3)) == value
+
+
 def test_pools_and_varied_keys_take_the_values_of_the_setting():
     formula = vocabulary().formula("10 * Night nurses + api.gateway.servers")
     assert formula.value(PLAN, {"api.gateway.servers": 3}) == 43
@@ -60,6 +74,7 @@ def test_a_pool_does_not_take_the_place_of_a_unit_inside_a_parameter():
 @pytest.mark.parametrize(
     ("text", "figure", "sign", "target"),
     [
+        ("wait <= (2 if wage > 9 else 1)", "Desk.wait", "<=", 2),
         ("Desk.wait<=20s", "Desk.wait", "<=", 1 / 3),
         ("1 h 30 min ≥ wait_p99.5", "Desk.wait_p99.5", "<=", 90),
         ("wait +  2*response<5 min", "Desk.wait + 2*Desk.response", "<", 5),
@@ -82,7 +97,8 @@ def test_a_requirement_has_its_metrics_on_the_left(text, figure, sign, target):
         ("(Desk.wait <= 2)", "one comparison"),
         ("2 * (Desk.wait <= 2)", "one comparison"),
         ("Night nurse.utilization <= 1", "Did you mean 'Night nurses.utilization'"),
-        ("Desk/An.utilization <= 1", "there is no metric"),
+        ("Desk/An.utilization <= 1", "Did you mean 'Desk/Ann.utilization'"),
+        ("Desk.wait <= 1 and Desk.queue <= 2", "one comparison"),
         ("Bay 1/3.wait <= 1", "no metric 'Bay 1/3.wait'"),
         ("X-ray 2#1.wait_p95 <= 1", "no metric"),
         ("Desk.wait_p100 <= 1", "no metric"),

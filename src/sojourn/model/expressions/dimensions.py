@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from enum import Enum, auto
 
 from sojourn.errors import InputError, shorten
@@ -74,8 +74,8 @@ class Dimensions:
     not judged.
     """
 
-    def __init__(self, parameters: Mapping[str, Expression]) -> None:
-        self._parameters = parameters
+    def __init__(self, parameters: Mapping[str, Expression], variables: Collection[str]) -> None:
+        self._parameters, self._variables = parameters, variables
         self._known: dict[str, Powers] = {}
 
     def require(self, node: Expression, measure: Measure) -> None:
@@ -116,7 +116,7 @@ class Dimensions:
                         p: t for p, t in self._powers(self._parameters[name]).items() if p != 0
                     }
                 return self._known[name]
-            case Name(name=name) if unit_named(name):
+            case Name(name=name) if unit_named(name) and name not in self._variables:
                 return {1: node}
             case Operation(operator="*" | "/"):
                 left, right = (

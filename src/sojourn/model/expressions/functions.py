@@ -10,7 +10,7 @@ import numpy as np
 
 from sojourn import limits
 from sojourn.errors import InputError, plain
-from sojourn.model.distributions import composite
+from sojourn.model.distributions import beta, composite, counts  # noqa: F401 - they add functions
 from sojourn.model.distributions.base import (
     Constant,
     Discrete,

@@ -91,7 +91,7 @@ class Scope:
         self._measure: Measure | None = None
         self._names = Lookup(context, None)
         self._clock = Clock(context.clock, TIME_UNITS.get(context.time_unit or ""))
-        self._dimensions = Dimensions(context.parameters)
+        self._dimensions = Dimensions(context.parameters, context.readable.variables)
         self._converted = Converted()
 
     def evaluate(self, written: object, path: KeyPath, measure: Measure | None = None) -> Value:
@@ -236,7 +236,7 @@ class Scope:
         return result
 
     def _arithmetic(self, operator: str, left: Value, right: Value) -> Value:
-        if operator not in ("%", "**"):
+        if operator not in ("%", "**") and not any(isinstance(s, Term) for s in (left, right)):
             try:
                 return operate(operator, left, right)
             except MismatchError:

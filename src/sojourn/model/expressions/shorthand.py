@@ -19,6 +19,8 @@ from sojourn.model.expressions.syntax import (
 )
 
 __all__ = [
+    "beta",
+    "binomial",
     "ceil",
     "clamp",
     "discrete",
@@ -26,12 +28,14 @@ __all__ = [
     "erlang",
     "exponential",
     "gamma",
+    "geometric",
     "hyperexponential",
     "lognormal",
     "mixture",
     "normal",
     "once",
     "pareto",
+    "poisson",
     "sequence",
     "sometimes",
     "timetable",
@@ -109,6 +113,26 @@ def pareto(shape: Any, minimum: Any) -> Expression:
 def normal(mean: Any, sd: Any) -> Expression:
     """Negative values are redrawn. If over 1% would be, wrap it in `truncate` or `clamp`."""
     return _call("normal", mean=mean, sd=sd)
+
+
+def beta(a: Any, b: Any) -> Expression:
+    """A share from 0 to 1, with a mean of a / (a + b)."""
+    return _call("beta", a=a, b=b)
+
+
+def binomial(n: Any, p: Any) -> Expression:
+    """How many of `n` succeed, if each does with probability `p`."""
+    return _call("binomial", n=n, p=p)
+
+
+def poisson(mean: Any) -> Expression:
+    """A count from 0, whose variance is its mean."""
+    return _call("poisson", mean=mean)
+
+
+def geometric(mean: Any) -> Expression:
+    """A count from 1, which stops at each value with probability 1 / mean."""
+    return _call("geometric", mean=mean)
 
 
 def hyperexponential(means: Any, probabilities: Any) -> Expression:

@@ -22,7 +22,7 @@ from sojourn.model.expressions.syntax import (
     expression,
     parse,
 )
-from sojourn.model.expressions.tokens import ORDERINGS, Dialect, Token, tokens
+from sojourn.model.expressions.tokens import ORDERINGS, Dialect, Token, split_address, tokens
 from sojourn.model.planning.key_reader import Reader
 from sojourn.model.planning.validation import Plan
 from sojourn.runner.experiment import Experiment
@@ -216,11 +216,15 @@ class Vocabulary:
         )
 
     def _formula(self, tree: Expression, typed: Sequence[Token]) -> Formula:
+        for station, slash, server in zip(typed, typed[1:], typed[2:], strict=False):
+            # A mistyped Desk/Ann.wait reads as a division.
+            is_server = station.kind == "name" and slash.text == "/" and server.kind == "address"
+            if is_server and station.text in self._subjects.keys() - self._parameters:
+                self._column(Reference(*split_address(f"{station.text}/{server.text}")))
         tree = self._resolved(tree)
         references = [node for node in tree.walk() if isinstance(node, Reference)]
         metrics = {str(node): self._column(node) for node in references if _is_metric(node)}
         paths = tuple(node.subject for node in references if not _is_metric(node))
-        # After the metrics, since a mistyped Desk/Ann.wait leaves a name before its reference.
         for name in (node.name for node in tree.walk() if isinstance(node, Name)):
             if name not in self._parameters and not unit_named(name):
                 cure = suggest(name, [*self._parameters, *self._dialect.paths, *METRICS])
