@@ -15,6 +15,7 @@ import loading
 import measures
 import report
 import scaling
+import visit_log
 from workloads import WORKLOADS, WrongAnswerError
 
 BY_NAME = {workload.name.replace("_", "-"): workload for workload in WORKLOADS}
@@ -22,6 +23,7 @@ FURTHER = {
     "examples": scaling.examples,
     "sizes": scaling.sizes,
     "bank": measures.bank,
+    "visit-log": visit_log.visit_log,
     "loading": loading.loading,
     "cores": measures.two_cores,
     "memory": measures.memory,

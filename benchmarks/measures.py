@@ -218,6 +218,6 @@ def bank(effort: Effort) -> list[Row]:
             title,
             f"{1e6 / rates[0]:.0f} against {1e6 / rates[1]:.0f} µs each",
             rates[0] / rates[1],
-            1,
+            3,
         )
     ]

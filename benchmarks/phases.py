@@ -5,7 +5,7 @@ Prints a Markdown table.
 
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial, wraps
 from typing import Any
 
@@ -14,36 +14,44 @@ import scaling
 import with_sojourn
 from workloads import BANK_CLIENTS, Run
 
-from sojourn.engine.randomness import Randomness
-from sojourn.engine.replication import Replication
-from sojourn.engine.window import Window
-from sojourn.model.distributions.base import Distribution
+from sojourn.engine import compiled_model
+from sojourn.engine.compiled_model import CompiledModel
+from sojourn.engine.kernel.runs.batch import BatchLoop
+from sojourn.engine.randomness import BatchDraws, Blocks
 from sojourn.model.planning.validation import Plan
 
 REST = "Checks and statistics"
 
 
-def descendants(base: type) -> Iterator[type]:
-    for child in base.__subclasses__():
-        yield child
-        yield from descendants(child)
+class TimedLoop:
+    """A compiled class can't be given other methods, so this stands in front of one."""
+
+    def __init__(self, *arguments: Any) -> None:
+        self.loop = BatchLoop(*arguments)
+
+    @property
+    def done(self) -> int:
+        return self.loop.done
+
+    def run(self, *arguments: Any) -> None:
+        self.loop.run(*arguments)
 
 
 PHASES = {
     "`once`": [(Plan, "realize")],
-    "Building": [(Replication, "__init__")],
+    "Building": [(CompiledModel, "__init__"), (CompiledModel, "make_resettable")],
     "Random numbers": [
-        (Randomness, "dice"),
-        *((c, "draw") for c in descendants(Distribution) if "draw" in vars(c)),
+        (BatchDraws, "draw_first_blocks"),
+        (BatchDraws, "blocks"),
+        (Blocks, "__call__"),
     ],
-    "Events": [(Replication, "start"), (Replication, "run")],
-    "Reading tallies": [(Window, "cross"), (Replication, "tallies")],
+    "The kernel": [(TimedLoop, "run")],
 }
 CASES: dict[str, Callable[[int, int], Run]] = {
     "M/M/1": with_sojourn.mm1,
     "Emergency department": scaling.emergency_department,
     **{f"Ring of {size:,}": partial(with_sojourn.ring, stations=size) for size in (10, 100, 1000)},
-    "Bank": lambda visits, seed: with_sojourn.bank(visits // BANK_CLIENTS // 20, seed),
+    "Bank": lambda visits, seed: with_sojourn.bank(visits // BANK_CLIENTS // 8, seed),
 }
 spent: Counter[str] = Counter()
 open_phases = [REST]
@@ -81,6 +89,7 @@ def row(title: str, simulate: Callable[[int, int], Run]) -> list[str]:
 
 def main() -> None:
     with_sojourn.mm1(1000, 0)  # imports are not timed
+    compiled_model.BatchLoop = TimedLoop
     for phase, methods in PHASES.items():
         for owner, name in methods:
             setattr(owner, name, charged_to(phase, getattr(owner, name)))

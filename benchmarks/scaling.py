@@ -108,29 +108,24 @@ def share(
 
 def examples(effort: Effort) -> list[Row]:
     cases = {
-        "The emergency department": emergency_department,
-        "The production line": production_line,
+        "The emergency department": (emergency_department, 0.3),
+        "The production line": (production_line, 1 / 3),
     }
+    visits = with_sojourn.VISITS
     return [
-        share(f"{title} against M/M/1", case, with_sojourn.mm1, with_sojourn.VISITS, 1 / 3, effort)
-        for title, case in cases.items()
+        share(f"{title} against M/M/1", case, with_sojourn.mm1, visits, target, effort)
+        for title, (case, target) in cases.items()
     ]
 
 
 def sizes(effort: Effort) -> list[Row]:
-    pairs = {
-        "A ring of 1,000 stations against 10": (
-            partial(with_sojourn.ring, stations=1000),
-            with_sojourn.ring,
-        )
-    }
+    rings = partial(with_sojourn.ring, stations=1000), with_sojourn.ring
+    rows = [share("A ring of 1,000 stations against 10", *rings, with_sojourn.VISITS, 0.15, effort)]
+    pairs = {}
     for preempt in (None, "resume"):
         title = f"10,000 servers against 10{', with pre-emption' if preempt else ''}"
         pairs[title] = partial(many_servers, 10_000, preempt), partial(many_servers, 10, preempt)
     for discipline in DISCIPLINES:
         title = f"100,000 jobs waiting against 10, `{discipline}`"
         pairs[title] = partial(long_queue, 100_000, discipline), partial(long_queue, 10, discipline)
-    return [
-        share(title, *pair, with_sojourn.VISITS if "ring" in title else 2_000_000, 0.1, effort)
-        for title, pair in pairs.items()
-    ]
+    return rows + [share(title, *pair, 2_000_000, 0.1, effort) for title, pair in pairs.items()]

@@ -84,7 +84,7 @@ MM1 = Workload(
     "mean response",
     1 / (1 - MM1_RATE),
     noise=20,
-    targets=(("SimPy", 60), ("cimba", 2)),
+    targets=(("SimPy", 80), ("cimba", 2)),
 )
 RING = Workload(
     "ring",
@@ -92,7 +92,7 @@ RING = Workload(
     "mean response per visit",
     1 / (1 - RING_LOAD),
     noise=18,
-    targets=(("SimPy", 45), ("cimba", 2)),
+    targets=(("SimPy", 60), ("cimba", 2)),
 )
 CALL_CENTRE = Workload(
     "call_centre",
@@ -100,7 +100,7 @@ CALL_CENTRE = Workload(
     "share who abandon",
     erlang_a_abandonment(CALL_RATE, CALL_AGENTS, CALL_PATIENCE),
     noise=19,
-    targets=(("SimPy", 60), ("cimba", 2)),
+    targets=(("SimPy", 110), ("cimba", 2)),
 )
 REPLICATIONS = Workload(
     "replications",

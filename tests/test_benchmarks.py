@@ -34,3 +34,9 @@ def test_erlang_a_where_it_has_a_closed_form(workloads):
     assert workloads.erlang_a_abandonment(rate=1, servers=1, patience=1) == pytest.approx(
         1 / math.e
     )
+
+
+def test_the_visit_log_is_the_same_as_a_frame_and_as_text(workloads):
+    visit_log = import_module("visit_log")
+    run = workloads.MM1.check("visits", [visit_log.as_frame(20_000, 1)])
+    assert visit_log.timed_csv(20_000, 1)[0] == pytest.approx(run)

@@ -13,10 +13,10 @@ import numpy as np
 
 from sojourn.engine.kernel.core.buffers import Buffer
 from sojourn.engine.kernel.core.streams import FIRST_BLOCK, LARGEST_BLOCK, BlockSource
-from sojourn.errors import SojournError, under
+from sojourn.errors import KeyPath, SojournError, under
 from sojourn.model.distributions.base import Distribution, DrawState, Floats
 from sojourn.model.distributions.once import BatchState, draw_once, without_negatives
-from sojourn.model.distributions.per_replication import in_replication, substituted
+from sojourn.model.distributions.per_replication import in_replication, substituted, varies
 from sojourn.model.distributions.user_defined import calls_python
 from sojourn.model.planning.key_reader import Input
 
@@ -152,6 +152,9 @@ class BatchDraws(BlockSource):
     def __init__(self, randomness: Randomness, indices: list[int]) -> None:
         super().__init__()
         self.randomness = randomness
+        # By path. An input that has outlasted a first block gains nothing from having it ready.
+        self._outlasting: set[KeyPath] = set()
+        self._varies: dict[KeyPath, bool] = {}
         self.select(indices)
 
     def select(self, indices: list[int]) -> None:
@@ -187,6 +190,8 @@ class BatchDraws(BlockSource):
         return np.ascontiguousarray(with_arrays.draw(state, count).T)
 
     def draw_first_blocks(self, given: Input) -> Buffer | None:
+        if given.path in self._outlasting:
+            return None
         blocks = self._side_by_side(repr(given.path), given.distribution, FIRST_BLOCK)
         if blocks is None:
             return None
@@ -194,8 +199,11 @@ class BatchDraws(BlockSource):
         return Buffer(blocks.ravel())
 
     def blocks(self, given: Input, has_first: bool) -> Blocks:
-        own = in_replication(given, self.position) if len(self.indices) > 1 else given
+        if given.path not in self._varies:
+            self._varies[given.path] = len(self.indices) > 1 and varies(given)
+        own = in_replication(given, self.position) if self._varies[given.path] else given
         blocks = Blocks(own, self.draw_state(repr(given.path)), self.randomness.draws_ahead)
         if has_first:
             blocks()  # drawn again, to bring the generator to where that block left it
+            self._outlasting.add(given.path)
         return blocks

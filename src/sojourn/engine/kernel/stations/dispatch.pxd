@@ -10,7 +10,7 @@ from sojourn.engine.kernel.core.streams cimport RandomStream
 
 cdef class Matcher(StartPolicy):
     cdef readonly StationNode station
-    cdef bint at_random
+    cdef bint at_random, may_preempt
     cdef RandomStream uniforms
     cdef Job job
 

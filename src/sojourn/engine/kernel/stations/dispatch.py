@@ -20,6 +20,7 @@ class Matcher(StartPolicy):
         self.station = station
         self.at_random = pick == "random"
         self.uniforms = uniforms
+        self.may_preempt = False
         self.job: Any = None
 
     def has_server_for(self, job: Job) -> bool:
@@ -57,9 +58,11 @@ class Matcher(StartPolicy):
             lane = cast(Lane, self.station.lanes[index])
             if found and lane.priority > self.job.terms.priority:
                 break
+            if not lane.size or not (self.may_preempt or lane.can_start()):
+                continue
             # Drawing only for a real start keeps the draws the same however often the queue is
             # looked at.
-            if lane.size and (not lane.draws or self.could_start(lane.any_job())):
+            if not lane.draws or self.could_start(lane.any_job()):
                 head = lane.head()
                 rank = lane.rank(head)
                 better = (

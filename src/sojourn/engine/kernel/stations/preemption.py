@@ -65,6 +65,7 @@ class Preemptor(Matcher):
         srpt: bool,
     ) -> None:
         Matcher.__init__(self, station, pick, uniforms)
+        self.may_preempt = True
         self.preempt = preempt
         self.srpt = srpt
         self.victims: Any = None
