@@ -77,6 +77,29 @@ def test_a_run_that_is_only_printed_works_out_nothing_for_pictures(monkeypatch, 
     assert "throughput" in command("run", tmp_path / "model.yaml", "--jobs", 1).out
 
 
+@pytest.mark.parametrize("example", ["branch", "emergency-department"])
+def test_a_run_with_an_allowance_for_long_times_survives_pickling(example):
+    result = sojourn.run(sojourn.example(example), seed=1, replications=3, jobs=1)
+    assert result.estimator.allowances()
+    again = pickle.loads(pickle.dumps(result))
+    assert again.data() == result.data()
+    assert again.percentile("system.response", 80) == result.percentile("system.response", 80)
+
+
+def test_a_comparison_survives_pickling():
+    branch = sojourn.example("branch")
+    models = {"four": sojourn.changed(branch, {"tellers": 4}), "three": branch}
+    comparison = sojourn.compare(models, seed=1, replications=3, jobs=1)
+    assert str(pickle.loads(pickle.dumps(comparison))) == str(comparison)
+
+
+def test_what_a_run_hands_out_is_plain_enough_for_any_library_to_write():
+    text = "sources: {In: {rate: 0.5, to: Desk}}\nstations: {Desk: {service: exponential(mean=1)}}"
+    result = sojourn.run(model(text), seed=1, precision=0.2, jobs=1)
+    keys = [*result, *result.replication_frame().columns, result.data()["precision"]["address"]]
+    assert {type(key) for key in keys} == {str}
+
+
 def test_a_solution_survives_pickling():
     solution = record_of(made("solve").data)
     assert str(pickle.loads(pickle.dumps(solution))) == str(solution)

@@ -21,22 +21,22 @@ def title(address: Address) -> str:
     return f"{rank} {address.definition.percentiles_of}"
 
 
-def _place(subject: str) -> str:
-    if subject == SYSTEM:
+def _place(address: Address) -> str:
+    if address.subject == SYSTEM:
         return "in the system"
-    return f"in {subject}" if subject.startswith(f"{SYSTEM}[") else f"at {subject}"
+    return f"{'in' if address.is_of_system else 'at'} {address.subject}"
 
 
 def in_full(address: Address) -> str:
     """For a heading, such as "Average wait at Desk"."""
-    return f"{title(address)} {_place(address.subject)}" if address.subject else title(address)
+    return f"{title(address)} {_place(address)}" if address.subject else title(address)
 
 
 def phrase(address: Address) -> str:
     """For a sentence, such as "the average wait at Desk"."""
     is_mean = address.percentile is None
     noun = address.definition.phrase if is_mean else f"the {title(address).lower()}"
-    return f"{noun} {_place(address.subject)}" if address.subject else noun
+    return f"{noun} {_place(address)}" if address.subject else noun
 
 
 def meaning(address: Address) -> str:

@@ -12,6 +12,7 @@ from sojourn.formats.model_file import FilePath, as_path
 from sojourn.formats.output_kinds import DIAGRAM
 from sojourn.io.checksums import MARKUP_COMMENT, sealed
 from sojourn.io.outputs import writing
+from sojourn.model.expressions.calls import calls
 from sojourn.model.keys import EXIT
 from sojourn.model.network import Network
 from sojourn.model.nodes import Node, Station
@@ -94,7 +95,7 @@ def _caption(node: Node, network: Network) -> str:
     )
     if str(servers) == "inf":
         return "unlimited servers"
-    if "timetable" in str(servers):
+    if calls(servers, "timetable"):
         return "servers on shifts"
     if not isinstance(servers, int | float):
         return shorten(f"servers: {servers}", 21)

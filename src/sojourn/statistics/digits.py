@@ -57,16 +57,26 @@ def figure(number: float, decimals: int | None = None, digits: int = 4) -> str:
     return text.rstrip("0").rstrip(".") if "." in text else text
 
 
-def parts(estimate: WithInterval, unit: str = "", digits: int = 4) -> tuple[str, str]:
-    """The value, and its interval as "low to high", or as "low or more" with no upper bound."""
+def _signed(digits: str) -> str:
+    return digits if digits.startswith("-") or not digits.strip("0.") else f"+{digits}"
+
+
+def parts(
+    estimate: WithInterval, unit: str = "", digits: int = 4, with_signs: bool = False
+) -> tuple[str, str]:
+    """The value, and its interval as "low to high", or as "low or more" with no upper bound.
+
+    `with_signs` puts a plus before each that is above 0, as suits a difference.
+    """
+    shown = _signed if with_signs else str
     if estimate.value is None:
         return MISSING, ""
     factor, sign = (100.0, "%") if unit == "share" else (1.0, "")
     decimals = _decimals(estimate, factor)
-    value = figure(estimate.value * factor, decimals, digits) + sign
+    value = shown(figure(estimate.value * factor, decimals, digits)) + sign
     if decimals is None or estimate.low is None or estimate.high is None:
         return value, ""
-    low, high = (figure(end * factor, decimals) for end in (estimate.low, estimate.high))
+    low, high = (shown(figure(end * factor, decimals)) for end in (estimate.low, estimate.high))
     if estimate.high == math.inf:
         return value, "any" if estimate.low == -math.inf else f"{low}{sign} or more"
     if estimate.low == -math.inf:

@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -60,6 +61,10 @@ class Estimator:
         if is_sequential or plan.network.run.precision or plan.horizon.stagger:
             self.confidence = allowing_for_stopping(self.confidence)
         self.percents = percents_of(plan)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """An allowance holds functions that can't be pickled. It is made again on demand."""
+        return {name: own for name, own in vars(self).items() if not isinstance(own, Allowance)}
 
     def _burst_sizes(self, periods: int = 1) -> tuple[Floats, Floats]:
         """By subject: the jobs that one unseen spell of trouble touches, and how long each stays.

@@ -242,3 +242,18 @@ def test_refusals(path, text, words, status, cause):
     outcome = command("compare", path, *words)
     assert (outcome.status, outcome.out) == (status, "")
     assert cause in outcome.err
+
+
+def test_the_answer_gives_each_clear_change_its_own_figure():
+    text = """
+        time_unit: min
+        parameters: {talk: 9}
+        stations: {Desk: {initial: 1, service: talk}}
+        scenarios: {quick: {talk: 6}, quicker: {talk: 3}}
+    """
+    comparison = sojourn.compare(model(text), metrics="Desk.response", jobs=1)
+    assert (
+        comparison.page()
+        .answer()
+        .endswith("from 9 min to 3 min. By comparison, ‘quick’ lowers it to 6 min.")
+    )

@@ -53,7 +53,7 @@ class Log:
 
 
 @dataclass
-class _Sieve:
+class _RowFilter:
     """Each row is counted under the first reason that it meets."""
 
     table: DataTable
@@ -77,22 +77,24 @@ def read_log(table: DataTable, choices: Choices, notes: list[Note]) -> Log:
     roles = find_roles(table, choices)
     timing = read_timing(roles, choices, notes)
     count = len(table)
-    sieve = _Sieve(table, np.ones(count, dtype=bool), np.ones(count, dtype=bool))
-    sieve.leave(np.arange(count) >= count - _count_totals(table, roles, timing), "a row of totals")
+    row_filter = _RowFilter(table, np.ones(count, dtype=bool), np.ones(count, dtype=bool))
+    row_filter.leave(
+        np.arange(count) >= count - _count_totals(table, roles, timing), "a row of totals"
+    )
     for condition in choices.where:
-        sieve.leave(~filters.rows_where(table, condition, choices), f"not where {condition}")
-    sieve.leave(np.isnan(timing.arrival), "no readable arrival time")
-    sieve.leave(_strays(timing, sieve.kept), "dated years away from the other rows")
+        row_filter.leave(~filters.rows_where(table, condition, choices), f"not where {condition}")
+    row_filter.leave(np.isnan(timing.arrival), "no readable arrival time")
+    row_filter.leave(_strays(timing, row_filter.kept), "dated years away from the other rows")
     labels = _read_names(roles, choices)
     if "case" in roles or "server" in roles:
-        sieve.leave(_repeats(table, timing.arrival), "the same as an earlier row")
+        row_filter.leave(_repeats(table, timing.arrival), "the same as an earlier row")
     if "station" not in roles and "case" not in choices.columns:
         # At a single station, an id that comes again is more likely a new job.
         roles.pop("case", None)
     if "station" in roles:
-        sieve.leave(labels["station"].codes == BLANK, "no station")
-    outcome = _outcomes(roles, labels, timing, sieve, choices, notes)
-    visits = read_visits(roles, labels, timing, outcome, sieve.kept, notes)
+        row_filter.leave(labels["station"].codes == BLANK, "no station")
+    outcome = _outcomes(roles, labels, timing, row_filter, choices, notes)
+    visits = read_visits(roles, labels, timing, outcome, row_filter.kept, notes)
     if choices.days:
         if timing.first_day is None or timing.unit is None:
             raise InputError(
@@ -100,15 +102,16 @@ def read_log(table: DataTable, choices: Choices, notes: list[Note]) -> Log:
                 f"Name their column with {choices.spell('date')}."
             )
         days = timing.first_day + np.nan_to_num(visits.entered) // (DAY / SECONDS_IN[timing.unit])
-        sieve.leave(~filters.on_days(days, choices), "not on the chosen days")
-    sieve.leave(
-        _on_closed_days(timing, visits.entered, sieve.kept), "on a day with almost no other rows"
+        row_filter.leave(~filters.on_days(days, choices), "not on the chosen days")
+    row_filter.leave(
+        _on_closed_days(timing, visits.entered, row_filter.kept),
+        "on a day with almost no other rows",
     )
-    for reason, rows in _unusable_times(visits, timing, sieve.kept):
-        sieve.leave(rows, reason, still_arrives=True)
+    for reason, rows in _unusable_times(visits, timing, row_filter.kept):
+        row_filter.leave(rows, reason, still_arrives=True)
     for times in (visits.start, visits.end, visits.wait, visits.service):
-        times[~sieve.whole] = np.nan
-    kept = np.flatnonzero(sieve.kept)
+        times[~row_filter.whole] = np.nan
+    kept = np.flatnonzero(row_filter.kept)
     visits = visits.where(kept[np.argsort(visits.arrival[kept], kind="stable")])
     stations = labels["station"].names if "station" in labels else [ONLY_STATION]
     return Log(
@@ -123,7 +126,7 @@ def read_log(table: DataTable, choices: Choices, notes: list[Note]) -> Log:
         timing.unit,
         timing.first_day,
         count,
-        sieve.left_out,
+        row_filter.left_out,
         labels["outcome"].counts() if "outcome" in labels else {},
     )
 
@@ -218,7 +221,7 @@ def _outcomes(
     roles: dict[str, DataColumn],
     labels: dict[str, Labels],
     timing: Timing,
-    sieve: _Sieve,
+    row_filter: _RowFilter,
     choices: Choices,
     notes: list[Note],
 ) -> Codes:
@@ -228,7 +231,7 @@ def _outcomes(
             raise InputError(
                 f"the log has no obvious column of outcomes. Name it with {spell('outcome')}."
             )
-        if "outcome" not in choices.columns and (flags := sieve.table.find("abandoned")):
+        if "outcome" not in choices.columns and (flags := row_filter.table.find("abandoned")):
             raise InputError(
                 f"column '{flags.name}' seems to say who gave up. Name it with "
                 f"{spell('outcome', flags.name)} and its values with {spell('served')} and "
@@ -236,10 +239,10 @@ def _outcomes(
             )
         outcome = np.full(len(timing.arrival), VisitOutcome.SERVED.value)
         if timing.start is not None and timing.end is not None:
-            gave_up = np.isnan(timing.start) & ~np.isnan(timing.end) & sieve.kept
+            gave_up = np.isnan(timing.start) & ~np.isnan(timing.end) & row_filter.kept
             if gave_up.any():
                 gave_up[gave_up] = is_blank(
-                    DataColumn(sieve.table.where(gave_up), roles["start"].place)
+                    DataColumn(row_filter.table.where(gave_up), roles["start"].place)
                 )
             outcome[gave_up] = VisitOutcome.ABANDONED
             if gave_up.any():
@@ -251,10 +254,10 @@ def _outcomes(
                 )
         return outcome
     outcome, (codes, names) = read_outcomes(labels["outcome"], choices), labels["outcome"]
-    unknown = sieve.kept & (outcome == BLANK)
+    unknown = row_filter.kept & (outcome == BLANK)
     strange = Labels(codes[unknown], names).counts()
     if (
-        unknown.sum() > MOST_UNKNOWN_OUTCOMES * sieve.kept.sum()
+        unknown.sum() > MOST_UNKNOWN_OUTCOMES * row_filter.kept.sum()
         and strange
         and not (choices.served and choices.abandoned)
     ):
@@ -266,9 +269,9 @@ def _outcomes(
             f"ignore the column with {spell('outcome', NO_COLUMN)}."
         )
     for name in list(strange)[:5]:
-        sieve.leave(
+        row_filter.leave(
             codes == names.index(name),
             f"the outcome '{shorten(name)}' is neither served nor abandoned",
         )
-    sieve.leave(unknown, "the outcome is blank or unknown")
+    row_filter.leave(unknown, "the outcome is blank or unknown")
     return outcome

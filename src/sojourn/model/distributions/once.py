@@ -24,6 +24,10 @@ def without_negatives(distribution: Distribution) -> Distribution:
     return as_time(distribution) if distribution.low == -math.inf else distribution
 
 
+class SequenceEndedError(InputError):
+    """A sequence inside `once` has fewer values than there are replications."""
+
+
 def draw_once(distribution: Distribution, state: DrawState | BatchState, index: int) -> float:
     """The value for the replication with this index. A sequence gives each its own, in order."""
     if isinstance(state, BatchState):
@@ -31,7 +35,7 @@ def draw_once(distribution: Distribution, state: DrawState | BatchState, index: 
     state.positions.update({id(part): index for part in distribution.walk()})
     value = float(without_negatives(distribution).draw(state, 1)[0])
     if math.isnan(value):
-        raise InputError(
+        raise SequenceEndedError(
             f"the sequence in once has no value for replication {index + 1}. Add values."
         )
     return value

@@ -22,7 +22,9 @@ from sojourn.statistics.sample import BatchSums
 
 SAVE_EVERY = 1.0  # seconds
 MOST_CELLS_UNSAVED = 100_000
-_RECORDS = {"BatchSums": BatchSums, "Moments": Moments}
+_RECORDS = {record.__name__: record for record in (BatchSums, Moments)}
+# Part of each file's name, so that a file with other fields is never taken for one of these.
+_FIELDS = {name: [field.name for field in fields(record)] for name, record in _RECORDS.items()}
 
 
 def _packed(value: Any) -> Any:
@@ -87,7 +89,7 @@ class Checkpoints:
     def __init__(self, folder: Folder, experiment: Experiment, start: int, stop: int) -> None:
         """Looks only for the replications from `start` up to `stop`."""
         self.folder = folder
-        self.home = f"batches/{fingerprint(experiment.plan, experiment.seed)}"
+        self.home = f"batches/{fingerprint(experiment.plan, _FIELDS, experiment.seed)}"
         self.files: dict[range, str] = {}
         self._open: tuple[str, dict[range, Any]] = "", {}
         self._unsaved: list[tuple[int, int, Any]] = []

@@ -6,6 +6,7 @@ import re
 from functools import lru_cache
 from typing import Any
 
+from sojourn.model.keys import SYSTEM
 from sojourn.statistics.measuring.definition import Metric, Unit
 from sojourn.statistics.measuring.metrics import METRICS
 
@@ -49,6 +50,11 @@ class Address(str):
     def name(self) -> str:
         """What follows the subject, such as wait or wait_p95."""
         return self[len(self.subject) + 1 :] if self.subject else str(self)
+
+    @property
+    def is_of_system(self) -> bool:
+        """Whether its subject is the whole system, or one class in it."""
+        return self.subject.partition("[")[0] == SYSTEM
 
     @property
     def definition(self) -> Metric:

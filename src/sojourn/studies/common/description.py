@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
 from sojourn.errors import KeyPath, plain, shorten, under
 from sojourn.model.distributions.base import Constant, Distribution, DrawState
+from sojourn.model.distributions.once import SequenceEndedError
 from sojourn.model.distributions.user_defined import mean_of
 from sojourn.model.planning.plan import NodePlan, Parts, SourcePlan
 from sojourn.model.planning.validation import Plan
@@ -40,25 +42,22 @@ def _means(nodes: Iterable[NodePlan], known: dict[Distribution, Mean]) -> dict[K
     return means
 
 
+def _drawn(plan: Plan) -> Iterator[Parts]:
+    """The model as each of the first few replications might have it."""
+    rng = np.random.default_rng(0)
+    affordable = min(ONCE_SAMPLES // len(plan.varying), ONCE_NODES // len(plan.parts.nodes))
+    with suppress(SequenceEndedError):
+        for index in range(max(affordable, 50)):
+            yield plan.realize(lambda _: DrawState(rng), index)[0]
+
+
 def mean_notes(plan: Plan, parts: Parts | None = None) -> dict[KeyPath, str]:
     """With `parts`, for that replication. Otherwise `once` is averaged over its draws."""
     known: dict[Distribution, Mean] = {}
     means = _means((parts or plan.parts).nodes.values(), known)
     if parts is None and plan.varying:
-        dice = DrawState(np.random.default_rng(0))
-        samples_wanted = max(
-            min(ONCE_SAMPLES // len(plan.varying), ONCE_NODES // len(plan.parts.nodes)), 50
-        )
-        listed = any(
-            "sequence" in str(draw.written)
-            for draw in plan.realize(lambda _: DrawState(dice.rng), 0)[1]
-        )
         names = [name for section, name in plan.varying if section == "nodes"]
-        drawn = (
-            plan.realize(lambda _: DrawState(dice.rng), 0)[0]
-            for _ in range(1 if listed else samples_wanted)
-        )
-        samples = [_means(map(each.nodes.__getitem__, names), known) for each in drawn]
+        samples = [_means(map(each.nodes.__getitem__, names), known) for each in _drawn(plan)]
         for path in means:
             values = [sample[path][0] for sample in samples if path in sample]
             if len(set(values)) > 1:

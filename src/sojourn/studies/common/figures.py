@@ -60,8 +60,9 @@ class FigureRecord(Record, Mapping[str, Estimate]):
     def __contains__(self, address: object) -> bool:
         return address in self.estimates
 
-    def __iter__(self) -> Iterator[Address]:
-        return iter(self.estimates)
+    def __iter__(self) -> Iterator[str]:
+        """As plain text, which any library can write. `estimates` has them as `Address`es."""
+        return map(str, self.estimates)
 
     def __len__(self) -> int:
         return len(self.estimates)
@@ -70,7 +71,7 @@ class FigureRecord(Record, Mapping[str, Estimate]):
     def addresses(self) -> dict[str, list[Address]]:
         """Those of each subject."""
         found: dict[str, list[Address]] = {subject: [] for subject in self.subjects}
-        for address in self:
+        for address in self.estimates:
             found[address.subject].append(address)
         return found
 

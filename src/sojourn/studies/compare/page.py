@@ -126,6 +126,11 @@ class ComparisonPage(StudyPage[Comparison]):
         verb = "lowers" if scenario.differences[address].verdict == "lower" else "raises"
         return f"{verb} {phrase(address)} from {before} to {after}"
 
+    def _also(self, scenario: ComparedScenario, address: Address) -> str:
+        verb = "lowers" if scenario.differences[address].verdict == "lower" else "raises"
+        after = self.units.in_words(scenario.estimates[address], address.unit)
+        return f"‘{scenario.name}’ {verb} it to {after}"
+
     def answer(self) -> str:
         """The largest clear change, in the first metric that has one."""
         base = f"‘{self.base.name}’"
@@ -133,8 +138,8 @@ class ComparisonPage(StudyPage[Comparison]):
             clear = (own for own in self.others if address in self._clear(own))
             if gaps := {own: own.differences[address] for own in clear}:
                 most = max(gaps, key=lambda own: abs(gaps[own].value or 0.0))
-                rest = [f"{gaps[own].verdict} with ‘{own.name}’" for own in gaps if own is not most]
-                also = f" It is {listing(rest, most=3)}." if rest else ""
+                rest = [self._also(own, address) for own in gaps if own is not most]
+                also = f" By comparison, {listing(rest, most=3)}." if rest else ""
                 return f"Against {base}, ‘{most.name}’ {self._change(most, address)}.{also}"
         if all(gap.verdict == "same" for gap in self.differences):
             return f"Every scenario gives the same figures as {base}."
@@ -225,18 +230,13 @@ class ComparisonPage(StudyPage[Comparison]):
         return Chart(f"{heading} (percentage points)" if is_share else heading, traces, layout)
 
 
-def _signed(figure: str) -> str:
-    is_unsigned = figure.startswith(("-", MISSING)) or figure == "any" or not figure.strip("0.")
-    return figure if is_unsigned else f"+{figure}"
-
-
 def _difference_cells(gap: Difference | None, unit: str) -> list[Entry]:
     """The difference, its interval and the verdict. A browser gets a true minus sign."""
     if gap is None:
         return ["", "", "only in one"]
-    value, interval = (part.removesuffix("%") for part in parts(gap.estimate, unit))
-    value = _signed(value) + (" pt" if unit == "share" and gap.value is not None else "")
-    interval = " to ".join(map(_signed, interval.split(" to ")))
+    signed = parts(gap.estimate, unit, with_signs=True)
+    value, interval = (part.removesuffix("%") for part in signed)
+    value += " pt" if unit == "share" and gap.value is not None else ""
     verdict = "can't tell" if gap.verdict == "unclear" else gap.verdict
     return [
         *(Label(text, text.replace("-", "−")) for text in (value, interval)),

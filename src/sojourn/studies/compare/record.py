@@ -114,10 +114,6 @@ class Comparison(VariantsRecord):
         """By the name of each scenario but the baseline, and then by address."""
         return {scenario.name: scenario.differences for scenario in self.scenarios[1:]}
 
-    def is_distinct(self, scenario: str) -> bool:
-        """Whether the runs tell it from the baseline on any metric."""
-        return {own.name: own for own in self.scenarios}[scenario].distinct
-
     def rows(self) -> list[dict[str, Any]]:
         """One row for each difference. `low` and `high` are the ends of its interval."""
         base, rows = self.scenarios[0], []

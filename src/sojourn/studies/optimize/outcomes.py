@@ -55,7 +55,7 @@ def optimum_of(
         too_close=[outcomes[each.place] for each in doubtful],
         ties=[outcomes[each.place] for each in ranking.ties if winner],
         settings=list(outcomes.values()),
-        estimates=dict(result or {}),
+        estimates=result.estimates if result else {},
         result=result,
         events=sum(each.events for each in candidates),
         wall_time=wall_time,

@@ -48,7 +48,7 @@ class FigurePage(StudyPage[F]):
     @cached_property
     def addresses(self) -> list[Address]:
         """Those of the subjects that are covered."""
-        return [address for address in self.record if address.subject in self.covered]
+        return [address for address in self.record.estimates if address.subject in self.covered]
 
     def measured(self, address: Address) -> Estimate | None:
         """None if the subject lacks the metric, or nothing was observed."""

@@ -94,7 +94,12 @@ class _WrittenPrecision:
 
 def _precision_data(precision: Precision) -> dict[str, Any]:
     attained = precision.attained if math.isfinite(precision.attained) else None
-    return precision._asdict() | {"attained": attained, "reached": precision.is_reached}
+    address = precision.address and str(precision.address)
+    return precision._asdict() | {
+        "attained": attained,
+        "address": address,
+        "reached": precision.is_reached,
+    }
 
 
 _Precision = Annotated[
@@ -179,7 +184,7 @@ class Result(FigureRecord):
     @property
     def units(self) -> dict[str, str]:
         """By metric."""
-        return {name: self.unit(own) for name, own in {a.name: a for a in self}.items()}
+        return {name: self.unit(own) for name, own in {a.name: a for a in self.estimates}.items()}
 
     def data(self) -> dict[str, Any]:
         data = super().data() | as_data(self.details)
@@ -284,7 +289,7 @@ class Result(FigureRecord):
                 "Run it with keep_replications=True."
             )
         values: Floats = np.concatenate(self.estimator.sample.rows)
-        addresses = [column.address for column in self.estimator.layout.whole.columns]
+        addresses = [str(column.address) for column in self.estimator.layout.whole.columns]
         return pandas.DataFrame(
             values, pandas.RangeIndex(1, len(values) + 1, name="replication"), addresses
         )

@@ -59,7 +59,9 @@ def run_point(plan: Plan, names: list[str], executor: Executor) -> PointOutcome:
         events=result.events,
         steady_state=result.steady_state,
         notes=[note for note in result.notes if note not in overloads],
-        estimates={address: result[address] for address in (metrics if names else result)},
+        estimates={
+            address: result[address] for address in (metrics if names else result.estimates)
+        },
     )
     return PointOutcome(point, metrics)
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from sojourn.engine.records import Happening
 from sojourn.errors import listing, plain, printable
+from sojourn.model.expressions.calls import calls
 from sojourn.model.network import Network
 from sojourn.studies.common.description import description
 from sojourn.studies.trace.simulation import Simulation
@@ -54,6 +55,9 @@ class Narrator:
 
     def __init__(self, model: Network) -> None:
         self.model = model
+        self.taking_turns = {
+            name for name, own in model.stations.items() if calls(own.discipline, "round_robin")
+        }
         self.heard: list[Happening] = []
         self.blocked: set[str | None] = set()
         self.queues: dict[str, str] = {}
@@ -73,9 +77,7 @@ class Narrator:
             template = (
                 "{job} starts sharing {node}" if kind == "start" else "{job} is finished at {node}"
             )
-        elif kind == "start" and "round_robin" in str(
-            getattr(self.model.stations.get(str(node)), "discipline", "")
-        ):
+        elif kind == "start" and node in self.taking_turns:
             template = "{server} gives {job} a turn at {node}, until {detail}"
         if template is None:
             return None

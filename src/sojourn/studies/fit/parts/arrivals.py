@@ -13,6 +13,7 @@ from sojourn.formats.logs.labels import Labels
 from sojourn.formats.logs.log import Log
 from sojourn.io.tables.numbers import Floats
 from sojourn.io.tables.options import SECONDS_IN
+from sojourn.model.expressions.calls import calls_in
 from sojourn.notes import Note
 from sojourn.studies.fit.parts import rounding as figures
 from sojourn.studies.fit.parts.durations import fit_times, resolution
@@ -98,7 +99,8 @@ def _in_groups(times: Floats, rates: Floats, unit: str | None) -> tuple[Floats, 
 
 def _look_random(gaps: Floats, fitted: TimeFit) -> bool:
     """Whether these are a Poisson process's gaps, perhaps between rounded times."""
-    if fitted.expression.startswith("exponential") or not fitted.mean:
+    outermost = [call.function for call in calls_in(fitted.expression)[:1]]
+    if outermost == ["exponential"] or not fitted.mean:
         return True
     if len(gaps) < FEWEST_GAPS:
         return fitted.family != "constant" or len(gaps) < FEWEST_FOR_A_BEAT
