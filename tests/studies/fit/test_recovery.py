@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import sojourn
-from sojourn.model.distributions.base import Dice
+from sojourn.model.distributions.base import DrawState
 from sojourn.model.expressions.scope import Context, Scope
 from sojourn.studies.fit.parts.durations import fit_times
 from support import command, model
@@ -204,7 +204,11 @@ def test_rounded_poisson_arrivals_are_not_taken_for_groups():
 
 
 def draw(expression, count, seed=1):
-    return Scope(Context()).evaluate(expression, ()).draw(Dice(np.random.default_rng(seed)), count)
+    return (
+        Scope(Context())
+        .evaluate(expression, ())
+        .draw(DrawState(np.random.default_rng(seed)), count)
+    )
 
 
 @pytest.mark.parametrize(

@@ -257,7 +257,3 @@ class Continuous(Distribution, ABC):
         widths = np.diff(edges)[:, None]
         chances = edges[:-1, None] + widths * (nodes + 1) / 2
         return self.beyond(chances.ravel()), (widths * weights / 2).ravel()
-
-
-# Until their users have moved.
-Dice = DrawState
