@@ -37,9 +37,9 @@ def builds(monkeypatch):
     sizes = []
 
     class Counted(batches.CompiledModel):
-        def run_batch(self, table, pulse):
+        def run_batch(self, table, poll):
             sizes.append(len(self.draws.indices))
-            return super().run_batch(table, pulse)
+            return super().run_batch(table, poll)
 
     monkeypatch.setattr(batches, "CompiledModel", Counted)
     return sizes

@@ -14,7 +14,7 @@ from sojourn.model.changes import changed
 from sojourn.model.planning.validation import validate
 from sojourn.studies.check.page import CheckPage
 
-MOST_PULSES = 20  # the engine gives one every few thousand events
+MOST_POLLS = 20  # the engine gives one every few thousand events
 MOST_SERVERS_RUN = 2_000
 
 
@@ -33,10 +33,10 @@ class _LongEnough(Exception):
 
 
 def _run_briefly(network, plan):
-    pulses = itertools.count()
+    polls = itertools.count()
 
     def progress(stage, done, total):
-        if next(pulses) > MOST_PULSES:
+        if next(polls) > MOST_POLLS:
             raise _LongEnough
 
     sizes = ((station.copies or 1, station.most_servers) for station in plan.parts.stations)

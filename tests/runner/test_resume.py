@@ -45,7 +45,7 @@ def simulated(monkeypatch):
     monkeypatch.setattr(
         Experiment,
         "run_batch",
-        lambda self, own, pulse: seen.extend(own) or run_batch(self, own, pulse),
+        lambda self, own, poll: seen.extend(own) or run_batch(self, own, poll),
     )
     return seen
 

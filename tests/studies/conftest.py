@@ -11,8 +11,8 @@ def simulated(monkeypatch):
     sizes, run_batch = [], Experiment.run_batch
 
     @functools.wraps(run_batch)  # workers look the method up by its name
-    def counted(experiment, indices, pulse):
-        batch = run_batch(experiment, indices, pulse)
+    def counted(experiment, indices, poll):
+        batch = run_batch(experiment, indices, poll)
         sizes.append(batch.size)
         return batch
 

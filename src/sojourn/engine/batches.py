@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from sojourn.engine.compile.scaled_plan import ScaledPlan
-from sojourn.engine.compiled_model import CompiledModel, Pulse
+from sojourn.engine.compiled_model import CompiledModel, Poll
 from sojourn.engine.fields import MeterLabel
 from sojourn.engine.kernel.runs.table import TallyTable
 from sojourn.engine.randomness import BatchDraws, Randomness
@@ -46,7 +46,7 @@ class BatchRunner:
         with self._seeding(0):
             return [meter.label for meter in self._compiled([0]).context.meters]
 
-    def run(self, indices: range, pulse: Pulse) -> Iterator[Tallies]:
+    def run(self, indices: range, poll: Poll) -> Iterator[Tallies]:
         """Their tallies, in pieces and not always in order. An error is the earliest one's."""
         self.table = table = TallyTable(MOST_CELLS)
         for bins in self.histograms.values():
@@ -68,11 +68,11 @@ class BatchRunner:
                     continue
                 meters = len(model.context.meters)
                 try:
-                    for _ in model.run_batch(table, pulse):
+                    for _ in model.run_batch(table, poll):
                         yield take_tallies(table, meters, self.scaled.scale)
                 except SojournError as error:
                     failure, groups = error, _before(group[model.draws.position], groups)
-            pulse()
+            poll()
         if failure is not None:
             raise failure
         if table.indices:

@@ -20,7 +20,7 @@ from sojourn.engine.kernel.runs.window import Window
 from sojourn.engine.randomness import BatchDraws
 from sojourn.engine.tallies import Histograms
 
-Pulse = Callable[[], None]  # called now and then during a run, which it may end by raising
+Poll = Callable[[], None]  # called now and then during a run, which it may end by raising
 
 
 class CompiledModel:
@@ -60,7 +60,7 @@ class CompiledModel:
         roots = [self.loop, self.context.meters, self.builder.instants.dispatchers]
         self._snapshot = Snapshot(roots, lasting=(Bins, BlockSource))
 
-    def run_batch(self, table: TallyTable, pulse: Pulse) -> Iterator[None]:
+    def run_batch(self, table: TallyTable, poll: Poll) -> Iterator[None]:
         """Runs the selected replications. It pauses whenever the table is full, to be emptied."""
         indices = self.draws.indices
         assert self._snapshot is not None or len(indices) == 1
@@ -71,7 +71,7 @@ class CompiledModel:
         batch = BatchLoop(self.loop, self._snapshot, self.draws, indices, slots, is_steady_state)
         while batch.done < len(indices):
             with self._within_limits():
-                batch.run(table, pulse)
+                batch.run(table, poll)
             if table.is_full:
                 yield
 

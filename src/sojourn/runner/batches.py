@@ -24,10 +24,10 @@ class BatchTask:
     indices: range
     scenario: str | None = None  # named in its errors, whichever worker meets them
 
-    def __call__(self, pulse: Callable[[], None]) -> BatchSums:
-        """Runs them. `pulse` is called often, and may raise to cancel."""
+    def __call__(self, poll: Callable[[], None]) -> BatchSums:
+        """Runs them. `poll` is called often, and may raise to cancel."""
         with in_scenario(self.scenario):
-            return self.experiment.run_batch(self.indices, pulse)
+            return self.experiment.run_batch(self.indices, poll)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """The experiment travels as bytes of its own, so that a worker can tell that it has it."""

@@ -56,11 +56,11 @@ class Experiment:
         with self._runner() as runner:
             return Layout(self.plan, runner.labels())
 
-    def run_batch(self, indices: range, pulse: Callable[[], None]) -> BatchSums:
-        """`pulse` is called every few milliseconds, and may end the batch by raising."""
+    def run_batch(self, indices: range, poll: Callable[[], None]) -> BatchSums:
+        """`poll` is called every few milliseconds, and may end the batch by raising."""
         maker = BatchMaker(self.layout, self.plan.horizon.every is not None, self.plan.cycle)
         with self._runner() as runner:
-            for tallies in runner.run(indices, pulse):
+            for tallies in runner.run(indices, poll):
                 maker.add(tallies)
             return maker.finish(runner.histograms, runner.table.open_stretches)
 

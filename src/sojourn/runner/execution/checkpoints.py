@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from sojourn.runner.batches import BatchTask
-from sojourn.runner.execution.executor import Executor, Pulse
+from sojourn.runner.execution.executor import Executor, Poll
 from sojourn.runner.execution.folder import Folder, fingerprint
 from sojourn.runner.experiment import Experiment
 from sojourn.statistics.moments import Moments
@@ -54,7 +54,7 @@ def _unpacked(data: Any) -> Any:
 
 
 def resumed(
-    folder: Folder, executor: Executor, tasks: Sequence[BatchTask], report: Pulse
+    folder: Folder, executor: Executor, tasks: Sequence[BatchTask], report: Poll
 ) -> Generator[BatchSums, None, None]:
     """The tasks' batches, in order. Those that the folder lacks are run, and are kept there."""
     by_experiment: dict[int, list[BatchTask]] = {}

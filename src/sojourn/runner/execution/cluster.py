@@ -180,7 +180,7 @@ def _run_on_worker(wanted: str, call: bytes) -> Any:
     worker = distributed.get_worker()
     task, asked = worker.get_current_task(), time.monotonic()
 
-    def pulse() -> None:
+    def poll() -> None:
         """Dask can't stop a call that has started, so the call must notice that nobody waits."""
         nonlocal asked
         if time.monotonic() - asked > ASK_EVERY:
@@ -191,6 +191,6 @@ def _run_on_worker(wanted: str, call: bytes) -> Any:
 
     try:
         _require_same(worker.address, versions(), wanted)  # it may have joined after the check
-        return cloudpickle.loads(call)(pulse)
+        return cloudpickle.loads(call)(poll)
     except BaseException as error:
         raise _CallError(error) from error

@@ -18,8 +18,8 @@ if TYPE_CHECKING:
     from sojourn.runner.execution.folder import Folder
 
 T = TypeVar("T")
-Pulse = Callable[[], None]
-Call = Callable[[Pulse], T]
+Poll = Callable[[], None]
+Call = Callable[[Poll], T]
 
 WORTH_STARTING = 2.0  # seconds of work still to do
 WORTH_SHARING = 0.2  # the same, once the workers are up
@@ -88,7 +88,7 @@ class Executor:
         return (os.cpu_count() or 1) if self._cluster is None else self._cluster.size
 
     def each(
-        self, calls: Sequence[Call[T]], report: Pulse, ordered: bool = True
+        self, calls: Sequence[Call[T]], report: Poll, ordered: bool = True
     ) -> Generator[T, None, None]:
         """What the calls return. Each is given a function to call often, which may raise.
 
@@ -107,12 +107,12 @@ class Executor:
             self._workers_are_up = True
             yield from on_processes(calls[finished:], self._jobs, ordered)
 
-    def _alone(self, calls: Sequence[Call[T]], report: Pulse) -> Generator[T, None, int]:
+    def _alone(self, calls: Sequence[Call[T]], report: Poll) -> Generator[T, None, int]:
         """Runs calls here until the rest are worth sharing out, and returns how many it ran."""
         may_share = self._is_adaptive and (os.cpu_count() or 1) > 1
         started = time.perf_counter()
 
-        def pulse() -> None:
+        def poll() -> None:
             report()
             if can_share and time.perf_counter() - call_started > LONGEST_TRIAL:
                 raise _SlowCall
@@ -124,7 +124,7 @@ class Executor:
             if can_share and is_timed and self._is_worth_sharing(elapsed / finished * left):
                 return finished
             try:
-                answer = call(pulse)
+                answer = call(poll)
             except _SlowCall:
                 return finished
             self._time_alone += time.perf_counter() - call_started

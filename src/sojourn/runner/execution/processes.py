@@ -39,7 +39,7 @@ def on_processes(
     results, is_complete = None, False
     try:
         with _ctrl_c_held(parallel):
-            results = parallel(joblib.delayed(call)(_no_pulse) for call in calls)
+            results = parallel(joblib.delayed(call)(_no_poll) for call in calls)
         # `yield from` would close the results itself, where joblib's remark can't be silenced.
         for answer in results:  # noqa: UP028
             yield answer
@@ -54,7 +54,7 @@ def on_processes(
             _cancel(results)
 
 
-def _no_pulse() -> None:
+def _no_poll() -> None:
     """A worker process is cancelled by being killed, so it has nothing to look out for."""
 
 

@@ -15,7 +15,7 @@ from sojourn.model.changes import changed, path_of, with_run
 from sojourn.model.network import Network
 from sojourn.model.planning.validation import Plan, require_network
 from sojourn.notes import Note
-from sojourn.runner.execution.executor import Executor, Progress, Pulse
+from sojourn.runner.execution.executor import Executor, Progress, Poll
 from sojourn.runner.experiment import Experiment
 from sojourn.runner.interruption import on_interrupt
 from sojourn.runner.scenarios import without_scenarios
@@ -86,10 +86,8 @@ def _check_names(model: Network, varied: Iterable[str], fixed: list[str]) -> Non
         taken.add(path)
 
 
-def _whole_point(
-    place: int, plan: Plan, names: list[str], pulse: Pulse
-) -> tuple[int, PointOutcome]:
-    return place, run_point(plan, names, Executor(1, lambda stage, done, total: pulse()))
+def _whole_point(place: int, plan: Plan, names: list[str], poll: Poll) -> tuple[int, PointOutcome]:
+    return place, run_point(plan, names, Executor(1, lambda stage, done, total: poll()))
 
 
 class _Sweeper:

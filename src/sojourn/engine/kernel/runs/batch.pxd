@@ -16,4 +16,4 @@ cdef class BatchLoop:
     cdef readonly Py_ssize_t done
 
     @cython.locals(events=cython.longlong)
-    cpdef run(self, TallyTable table, pulse)
+    cpdef run(self, TallyTable table, poll)

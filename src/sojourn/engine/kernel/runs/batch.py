@@ -7,7 +7,7 @@ from typing import Any
 
 from sojourn.engine.kernel.core.primitives import INFINITY
 from sojourn.engine.kernel.core.streams import BlockSource
-from sojourn.engine.kernel.runs.loop import EVENTS_PER_PULSE, EventLoop
+from sojourn.engine.kernel.runs.loop import EVENTS_PER_POLL, EventLoop
 from sojourn.engine.kernel.runs.snapshot import Snapshot
 from sojourn.engine.kernel.runs.table import TallyTable
 
@@ -35,16 +35,16 @@ class BatchLoop:
         self.is_steady_state = is_steady_state
         self.done = 0
 
-    def run(self, table: TallyTable, pulse: Callable[[], None]) -> None:
+    def run(self, table: TallyTable, poll: Callable[[], None]) -> None:
         """Goes on until every replication is done, or the table is full."""
         loop = self.loop
-        events = 0  # since the last pulse
+        events = 0  # since the last poll
         while self.done < len(self.indices) and not table.is_full:
             self.source.position = self.done
             for owner, name, values in self.slots:
                 setattr(owner, name, values[self.done])
             loop.start()
-            loop.run(INFINITY, pulse)
+            loop.run(INFINITY, poll)
             if self.is_steady_state:  # a job that outlasts a window of such length never finishes
                 loop.watchdog.check_for_restarts(loop.window.end)
             loop.write(table, self.indices[self.done], 0.0)
@@ -53,6 +53,6 @@ class BatchLoop:
             if self.snapshot is not None:
                 loop.system.unlink_jobs()
                 self.snapshot.restore()
-            if events >= EVENTS_PER_PULSE:
+            if events >= EVENTS_PER_POLL:
                 events = 0
-                pulse()
+                poll()

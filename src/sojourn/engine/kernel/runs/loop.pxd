@@ -43,10 +43,10 @@ cdef class EventLoop:
     @cython.locals(place=Place)
     cdef bint has_waiting_jobs(self) except -1
     cdef bint awaits_jobs(self) except -1
-    cpdef step(self, long long count, double pause, pulse)
+    cpdef step(self, long long count, double pause, poll)
     @cython.locals(quota=Quota)
     cdef check_quotas(self)
-    cpdef run(self, double pause, pulse)
+    cpdef run(self, double pause, poll)
     @cython.locals(place=Place, pool=Pool, may_be_stuck=bint)
     cpdef check_for_deadlock(self)
     @cython.locals(quota=Quota)

@@ -19,7 +19,7 @@ from sojourn.engine.kernel.runs.window import Window
 from sojourn.engine.kernel.stations.servers import TeamState
 from sojourn.errors import NoAnswerError
 
-EVENTS_PER_PULSE = 32_768
+EVENTS_PER_POLL = 32_768
 FEWEST_CLOCK_STEPS = 1000  # in the longest time that a stream gives
 
 
@@ -57,7 +57,7 @@ class EventLoop:
         self.is_open = False  # whether the warm-up is over
         self.is_cut = False
         self.awaited: Any = None
-        self.next_check = EVENTS_PER_PULSE
+        self.next_check = EVENTS_PER_POLL
         # In a row, while the run goes on only in the hope that a waiting job starts.
         self.jobless_events = 0
 
@@ -118,13 +118,13 @@ class EventLoop:
             awaited.pop()
         return False
 
-    def step(self, count: int, pause: float, pulse: Callable[[], None]) -> None:
+    def step(self, count: int, pause: float, poll: Callable[[], None]) -> None:
         """Runs the next event, and up to `count` in all if nothing needs watching in between."""
         system, window = self.system, self.window
         if system.events >= self.next_check:
-            self.next_check = system.events + EVENTS_PER_PULSE
+            self.next_check = system.events + EVENTS_PER_POLL
             self.watchdog.check(self.progress(), self.jobless_events)
-            pulse()  # being Python, this is also what lets Ctrl-C through
+            poll()  # being Python, this is also what lets Ctrl-C through
         time = system.next_time()
         try:
             self.cross(time)
@@ -147,10 +147,10 @@ class EventLoop:
             if self.is_open and quota.reached() >= quota.count:
                 self.is_cut = True
 
-    def run(self, pause: float, pulse: Callable[[], None]) -> None:
+    def run(self, pause: float, poll: Callable[[], None]) -> None:
         """Runs until it is over, or the next event is not before `pause`."""
         while self.system.next_time() < pause and not self.is_over():
-            self.step(EVENTS_PER_PULSE, pause, pulse)
+            self.step(EVENTS_PER_POLL, pause, poll)
         self.check_for_deadlock()
 
     def check_for_deadlock(self) -> None:
