@@ -33,6 +33,14 @@ def is_frozen_scipy(value: object) -> bool:
     return hasattr(value, "rvs") and hasattr(value, "ppf") and not callable(value)
 
 
+def may_keep_state(value: object) -> bool:
+    """Whether it runs code of the user's: a function, or a distribution that is not SciPy's own."""
+    if not is_frozen_scipy(value):
+        return callable(value)
+    classes = type(value), type(getattr(value, "dist", None))
+    return not all(each.__module__.startswith("scipy.") for each in classes)
+
+
 def name_of(function: object) -> str:
     """What a message calls a function of the user's."""
     return str(getattr(function, "__name__", type(function).__name__))

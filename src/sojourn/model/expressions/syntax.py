@@ -21,7 +21,7 @@ import numpy as np
 from sojourn import limits
 from sojourn.errors import InputError, shorten
 from sojourn.model.clock import is_time_of_day
-from sojourn.model.distributions.user_defined import is_frozen_scipy, name_of
+from sojourn.model.distributions.user_defined import is_frozen_scipy, may_keep_state, name_of
 from sojourn.model.expressions.commas import require_clear_commas
 from sojourn.model.expressions.tokens import (
     MODEL_FILE,
@@ -258,10 +258,11 @@ def expression(value: object) -> Expression:
 
 
 def holds_function(value: object) -> bool:
-    """Whether a key's value is, or has inside it, a function of the user's."""
-    if isinstance(value, Expression):
-        return any(isinstance(node, PythonObject) and callable(node.value) for node in value.walk())
-    return callable(value)
+    """Whether a key's value is, or has inside it, code of the user's."""
+    if not isinstance(value, Expression):
+        return may_keep_state(value)
+    objects = (node.value for node in value.walk() if isinstance(node, PythonObject))
+    return any(map(may_keep_state, objects))
 
 
 def _duration(value: datetime.timedelta | np.timedelta64) -> Expression:
