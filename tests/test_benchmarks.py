@@ -4,6 +4,8 @@ Nothing here is timed.
 """
 
 import math
+import runpy
+import sys
 from importlib import import_module
 from pathlib import Path
 
@@ -37,6 +39,28 @@ def test_erlang_a_where_it_has_a_closed_form(workloads):
 
 
 def test_the_visit_log_is_the_same_as_a_frame_and_as_text(workloads):
+    pytest.importorskip("simpy")
     visit_log = import_module("visit_log")
     run = workloads.MM1.check("visits", [visit_log.as_frame(20_000, 1)])
     assert visit_log.timed_csv(20_000, 1)[0] == pytest.approx(run)
+
+
+ROOT = Path(__file__).parent.parent
+SCRIPTS = sorted([*ROOT.glob("benchmarks/*.py"), *ROOT.glob("validation/*.py")])
+PEERS = {"simpy", "ciw", "cimba"}
+
+
+@pytest.mark.parametrize("script", SCRIPTS, ids=lambda path: f"{path.parent.name}/{path.name}")
+def test_each_script_imports(script, monkeypatch):
+    monkeypatch.syspath_prepend(script.parent)
+    before = set(sys.modules)
+    try:
+        assert runpy.run_path(str(script))["__doc__"]
+    except ModuleNotFoundError as error:
+        if error.name not in PEERS:
+            raise
+        pytest.skip(f"{error.name} is not installed")
+    finally:
+        # The two folders have modules of the same names.
+        for name in {path.stem for path in SCRIPTS} & (set(sys.modules) - before):
+            del sys.modules[name]

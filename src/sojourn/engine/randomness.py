@@ -47,25 +47,39 @@ class Randomness:
         if name not in self._generators:
             self._generators[name] = np.random.Generator(np.random.SFC64(_UNUSED_SEED))
         generator = self._generators[name]
-        words = np.frombuffer(_first_states(self._prefixes([replication]), name)[0], "<u8")
-        generator.bit_generator.state = {
-            "bit_generator": "SFC64",
-            "state": {"state": words},
-            "has_uint32": 0,
-            "uinteger": 0,
-        }
+        _set_state(generator, _first_states(self._prefixes([replication]), name)[0])
         return DrawState(generator)
 
     def side_by_side(self, name: str, indices: list[int]) -> DrawState:
         """The same for several replications at once, each in a column of whatever is drawn."""
         if indices != self._latest[0]:
             self._latest = indices, self._prefixes(indices)
-        columns = GeneratorColumns(self._scratch, _first_states(self._latest[1], name))
+        columns = GeneratorColumns(*self._scratch, _first_states(self._latest[1], name))
         return DrawState(columns, columns=(len(indices),))
 
     @cached_property
-    def _scratch(self) -> np.random.Generator:
-        return np.random.Generator(np.random.SFC64(_UNUSED_SEED))
+    def _scratch(self) -> tuple[np.random.Generator, memoryview]:
+        """A generator, and its state's bytes. Setting `state` takes longer than drawing a block.
+
+        NumPy gives the state's address, but doesn't promise what is there, so that is checked.
+        """
+        generator = np.random.Generator(np.random.SFC64(_UNUSED_SEED))
+        address = generator.bit_generator.ctypes.state_address
+        state = memoryview((ctypes.c_ubyte * STATE_BYTES).from_address(address)).cast("B")
+        known = bytes(range(STATE_BYTES))
+        _set_state(generator, known)
+        if state != known:
+            raise RuntimeError(f"NumPy {np.__version__} has changed the layout of SFC64's state.")
+        return generator, state
+
+
+def _set_state(generator: np.random.Generator, state: bytes) -> None:
+    generator.bit_generator.state = {
+        "bit_generator": "SFC64",
+        "state": {"state": np.frombuffer(state, "<u8")},
+        "has_uint32": 0,
+        "uinteger": 0,
+    }
 
 
 def _first_states(prefixes: list[bytes], name: str) -> list[bytes]:
@@ -89,12 +103,12 @@ class OwnGenerator(Randomness):
 class GeneratorColumns:
     """Stands in for one generator for each replication. Asked for n values, it gives n rows."""
 
-    def __init__(self, generator: np.random.Generator, states: list[bytes]) -> None:
+    def __init__(
+        self, generator: np.random.Generator, state: memoryview, states: list[bytes]
+    ) -> None:
         self._generator = generator
         self._states = states
-        # Assigning to `bit_generator.state` would take longer than drawing a block.
-        address = generator.bit_generator.ctypes.state_address
-        self._state = memoryview((ctypes.c_ubyte * STATE_BYTES).from_address(address)).cast("B")
+        self._state = state  # the generator's own bytes
 
     def _columns(self, fills: Iterable[Callable[..., object]], count: int) -> Floats:
         """`fills` has a method of the generator for each replication."""

@@ -15,7 +15,7 @@ from sojourn.model.changes import changed, path_of, with_run
 from sojourn.model.network import Network
 from sojourn.model.planning.validation import Plan, require_network
 from sojourn.notes import Note
-from sojourn.runner.execution.executor import Executor, Progress, Poll
+from sojourn.runner.execution.executor import Executor, Poll, Progress
 from sojourn.runner.experiment import Experiment
 from sojourn.runner.interruption import on_interrupt
 from sojourn.runner.scenarios import without_scenarios
