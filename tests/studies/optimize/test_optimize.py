@@ -290,7 +290,7 @@ def test_it_says_when_nothing_qualifies(day):
         ({"require": "Desk.wait <= 0,5"}, "stray comma"),
         ({"require": "Desk.abandoned <= 5"}, "grows with the length of the run"),
         ({"minimize": "agnts"}, "Did you mean 'agents'?"),
-        ({"minimize": "agents ** 2"}, "never run as code"),
+        ({"minimize": "agents @ 2"}, "never run as code"),
         ({"minimize": "print(agents)"}, "no function 'print'"),
         ({"minimize": "exponential(mean=agents)"}, "must be a number"),
         ({"maximize": "agents"}, "one objective"),

@@ -13,9 +13,13 @@ from sojourn.io.units import unit_named
 from sojourn.model.expressions.dimensions import Measure
 from sojourn.model.expressions.scope import Scope
 from sojourn.model.expressions.syntax import (
+    Call,
+    Comparisons,
+    Conditional,
     Duration,
     Expression,
     Name,
+    Negation,
     Number,
     Operation,
     Reference,
@@ -64,6 +68,13 @@ class Formula:
         """The metric, if the formula is nothing else."""
         return self.metrics.get(str(self.tree)) if _is_metric(self.tree) else None
 
+    @property
+    def jumps(self) -> bool:
+        """Whether it rounds or tests a metric, so that its slope says little of its error."""
+        return any(
+            any(map(_is_metric, part.walk())) for node in self.tree.walk() for part in _tested(node)
+        )
+
     def value(
         self, plan: Plan, setting: Mapping[str, Any], metrics: Mapping[str, float] | None = None
     ) -> float:
@@ -86,6 +97,18 @@ class Formula:
         except InputError as error:
             cause = f"'{shorten(self.text)}' can't be worked out: {error.cause}"
             raise type(error)(cause) from None
+
+
+def _tested(node: Expression) -> tuple[Expression, ...]:
+    """The parts at which this one can jump."""
+    match node:
+        case Conditional():
+            return (node.condition,)
+        case Operation(operator="+" | "-" | "*" | "/" | "**"):
+            return ()
+        case Operation() | Comparisons() | Negation() | Call(function="floor" | "ceil"):
+            return node.children
+    return ()
 
 
 def _is_metric(node: Expression) -> bool:

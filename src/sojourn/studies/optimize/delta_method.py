@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -21,6 +23,7 @@ from sojourn.statistics.student import t_factor
 from sojourn.studies.decisions.formulas import Formula
 
 GROUPS = 20
+MOST_POINTS = 64  # at which a formula that jumps is worked out
 
 
 @dataclass(frozen=True)
@@ -108,6 +111,8 @@ class DeltaMethod:
             return PairedEstimate.exactly(None)
         try:
             value = formula.value(self.plan, self.setting, values)
+            if formula.jumps:
+                return self._across(formula, metrics, value)
             slopes = {name: self._slope(formula, values, name, value) for name in metrics}
         except InputError:
             return PairedEstimate.exactly(None)  # such as a division by a metric that is 0 here
@@ -126,6 +131,25 @@ class DeltaMethod:
         ]
         low, high = (value + sum(side) for side in zip(*ends, strict=True))
         return PairedEstimate(Estimate(value, low, high), deviations, unpaired)
+
+    def _across(
+        self, formula: Formula, metrics: Mapping[str, PairedEstimate], value: float
+    ) -> PairedEstimate:
+        """The least and the most that it comes to, on a grid over its metrics' intervals."""
+        ranges = [(each.estimate.low, each.estimate.high) for each in metrics.values()]
+        ends = np.array(ranges, dtype=np.float64)  # an end that is missing becomes NaN
+        points = int(MOST_POINTS ** (1 / len(metrics)))
+        low, high = -math.inf, math.inf
+        if points > 1 and np.isfinite(ends).all():
+            grid = product(*(np.linspace(first, last, points).tolist() for first, last in ends))
+            with suppress(InputError):
+                found = [
+                    formula.value(self.plan, self.setting, dict(zip(metrics, point, strict=True)))
+                    for point in grid
+                ]
+                low, high = min(value, *found), max(value, *found)
+        unpaired = max(high - value, value - low)
+        return PairedEstimate(Estimate(value, low, high), np.zeros(GROUPS), unpaired)
 
     def _slope(self, formula: Formula, values: dict[str, float], name: str, value: float) -> float:
         step = 1e-6 * (abs(values[name]) or 1.0)
