@@ -6,6 +6,7 @@ import math
 import re
 from collections.abc import Iterable
 from functools import lru_cache
+from os.path import commonprefix
 from types import TracebackType
 from typing import Any
 
@@ -117,7 +118,7 @@ def _slips(typed: str, meant: str) -> float:
     if short == long:
         return 0.0 if typed == meant else 0.5
     allowed = 0 if len(long) < 3 else 1 if len(long) < 6 else 2 if len(long) < 12 else 3
-    if len(long) - len(short) <= allowed and (edits := _edits(short, long)) <= allowed:
+    if (edits := _edits(short, long, allowed)) <= allowed:
         return edits
     fewer, more = sorted(map(set, words), key=len)
     is_cut = len(short) >= 3 and long.startswith(short) and 3 * len(short) >= len(long)
@@ -126,18 +127,18 @@ def _slips(typed: str, meant: str) -> float:
     return math.inf
 
 
-def _edits(one: str, other: str) -> int:
-    """The letters to add, drop, change or swap with a neighbour, to make one word the other."""
-    rows = [list(range(len(other) + 1))]
-    for i, letter in enumerate(one, 1):
-        row = [i]
-        for j, wanted in enumerate(other, 1):
-            cost = min(rows[-1][j] + 1, row[-1] + 1, rows[-1][j - 1] + (letter != wanted))
-            if i > 1 and j > 1 and letter == other[j - 2] and one[i - 2] == wanted:
-                cost = min(cost, rows[-2][j - 2] + 1)
-            row.append(cost)
-        rows.append(row)
-    return rows[-1][-1]
+def _edits(one: str, other: str, most: int) -> float:
+    """The letters to add, drop, change or swap to make one word the other, if `most` will do."""
+    if one == other:
+        return 0
+    if most == 0 or abs(len(one) - len(other)) > most:
+        return math.inf
+    same = len(commonprefix([one, other]))  # noqa: RUF071 - these are words, not paths
+    one, other = one[same:], other[same:]
+    rests = [(one[1:], other), (one, other[1:]), (one[1:], other[1:])]
+    if one[:2] == other[1::-1]:
+        rests.append((one[2:], other[2:]))
+    return 1 + min(_edits(*rest, most - 1) for rest in rests)
 
 
 def listing(words: Iterable[str], conjunction: str = "and", most: int = 8) -> str:

@@ -7,6 +7,7 @@ EXPRESSION_CHARACTERS = 2_000_000
 EXPRESSION_NESTING = 100
 DISTRIBUTION_PARTS = 1_000  # counted with parameters expanded
 LIVE_TERMS = 10_000  # in one live expression, counted with parameters expanded
+LIVE_TERMS_IN_ALL = 1_000_000  # in a model, counted for each use of a parameter
 LARGEST_NUMBER = 1e18
 LARGEST_COUNT = 1_000_000  # the n of binomial, and the mean of poisson or geometric
 NODES = 100_000  # counted with copies expanded

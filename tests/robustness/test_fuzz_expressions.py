@@ -1,5 +1,6 @@
 """Any text in an expression's place gives a model or a proper message."""
 
+import json
 from collections import defaultdict
 from dataclasses import replace
 
@@ -81,6 +82,51 @@ def test_a_rule_is_refused_or_is_a_bounded_term_that_can_be_worked_out(text, mea
 @given(st.one_of(expressions, expressions, expressions, soup), st.sampled_from(PLACES))
 def test_an_expression_at_any_key_gives_a_model_or_a_message(text, key):
     assert_model_or_message(lambda: desk_with(text, key), "m.yaml")
+
+
+HOLE = "HOLE"
+RULED = {
+    "service": {"Desk": {"service": HOLE}},
+    "patience": {"Desk": {"patience": HOLE}},
+    "priority": {"Desk": {"priority": HOLE}},
+    "start_if": {"Desk": {"start_if": HOLE}},
+    "speed": {"Desk": {"speed": HOLE}},
+    "servers": {"Desk": {"servers": HOLE}},
+    "discipline": {"Desk": {"discipline": f"least({HOLE})"}},
+    "assign": {"Desk": {"assign": {"job.size": HOLE, "pods": HOLE}}},
+    "if": {"Desk": {"to": [{"if": HOLE, "to": "Desk"}, {"to": "lost"}]}},
+    "attribute": {"In": {"attributes": {"size": 1, "other": HOLE}}},
+    "rate": {"In": {"rate": HOLE}},
+    "every": {"model": {"controls": [{"every": HOLE, "assign": {"pods": "1 - pods"}}]}},
+    "when": {"model": {"controls": [{"when": HOLE, "assign": {"pods": "pods + 1"}}]}},
+    "per_job": {"model": {"measures": {"own": {"per_job": HOLE, "at": "Desk"}}}},
+    "over_time": {"model": {"measures": {"own": {"over_time": HOLE}}}},
+    "per_run": {"model": {"measures": {"own": {"per_run": HOLE}}}},
+}
+
+
+def desk_with_rule(text, key):
+    keys = json.loads(json.dumps(RULED[key]).replace(HOLE, json.dumps(text)[1:-1]))
+    source = {"rate": 0.5, "class": "a", "attributes": {"size": "discrete([0, 2], [0.5, 0.5])"}}
+    data = {
+        "time_unit": "min",
+        "parameters": {"p": 2, "live": "job.size * uniform(0, 1)"},
+        "variables": {"pods": 1},
+        "classes": {"a": {}},
+        "sources": {"In": {**source, "to": "Desk", **keys.get("In", {})}},
+        "stations": {"Desk": {"service": "exponential(mean=1)", **keys.get("Desk", {})}},
+        "run": {"clock": "08:00", "until": 20},
+        **keys.get("model", {}),
+    }
+    empty = sojourn.Network()
+    empty._origin = Origin("m.yaml")
+    return empty.copy_with(data)
+
+
+@fuzz(300)
+@given(rules, st.sampled_from(list(RULED)))
+def test_a_rule_at_any_key_gives_a_model_or_a_message(text, key):
+    assert_model_or_message(lambda: desk_with_rule(text, key), "m.yaml")
 
 
 @pytest.mark.parametrize(

@@ -16,6 +16,7 @@ WORDING = {
     "EXPRESSION_NESTING": ("an expression", "nested {n} deep"),
     "DISTRIBUTION_PARTS": ("an expression", "{n:,} distributions"),
     "LIVE_TERMS": ("an expression", "{n:,} parts"),
+    "LIVE_TERMS_IN_ALL": ("parts that", "{n:,} in a model"),
     "LARGEST_COUNT": ("`n` of", "{n:,} |"),
     "LARGEST_NUMBER": ("a number", "{power}"),
     "NODES": ("stations", "{n:,};"),

@@ -174,6 +174,13 @@ def test_every_replication_reads_the_same_things_whatever_once_gives(text):
         assert own.term(text, (), ANYTHING).reads == Reads.ATTRIBUTE
 
 
+def test_the_uses_of_a_large_parameter_are_counted_together(monkeypatch):
+    monkeypatch.setattr("sojourn.limits.LIVE_TERMS_IN_ALL", 1_000)
+    for text in ("large", "job.a in many", "discrete([job.a, 2], [0.5, 0.5])"):
+        with pytest.raises(InputError, match="1,000 parts in all"):
+            term(f"[{f'{text}, ' * 300}]", large="job.a + job.b + job.c", many="[1, 2, 3]")
+
+
 def test_parameters_can_not_build_a_term_without_bound():
     doubling = {f"p{n}": f"p{n + 1} + p{n + 1}" for n in range(40)} | {"p40": "job.size"}
     with pytest.raises(InputError, match="at most 10,000 parts"):

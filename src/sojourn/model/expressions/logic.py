@@ -15,7 +15,14 @@ from sojourn.model.clock import Clock, TimeOfDay
 from sojourn.model.distributions.base import Distribution
 from sojourn.model.expressions import syntax
 from sojourn.model.expressions.dimensions import MOMENTS, Measure
-from sojourn.model.expressions.live.building import applied, is_class, joined, lifted, settled
+from sojourn.model.expressions.live.building import (
+    TermCount,
+    applied,
+    is_class,
+    joined,
+    lifted,
+    settled,
+)
 from sojourn.model.expressions.live.conditions import compared, truth
 from sojourn.model.expressions.live.terms import Applied, Folded, Operator, Reads, Term
 from sojourn.model.expressions.lookup import Lookup
@@ -37,6 +44,7 @@ class Logic(NamedTuple):
     names: Lookup
     clock: Clock
     measure: Measure | None
+    terms: TermCount
 
     def value(self, node: syntax.Expression) -> Value:
         """1 or 0 for a condition that is known, and the branch taken for a choice that is."""
@@ -87,7 +95,8 @@ class Logic(NamedTuple):
             compared(operator, *self.as_moments(operator, *sides), classes)
             for operator, sides in zip(operators, pairwise(values), strict=True)
         ]
-        return joined("and", tests)
+        test = joined("and", tests)
+        return self.terms.add(test) if operators[0] in ("in", "not in") else test
 
     def _connected(self, node: syntax.Operation) -> Term:
         condition, varies = self._condition(node.left)

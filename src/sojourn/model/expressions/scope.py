@@ -27,6 +27,7 @@ from sojourn.model.expressions.dimensions import (
 )
 from sojourn.model.expressions.functions import FUNCTIONS
 from sojourn.model.expressions.live.building import (
+    TermCount,
     applied,
     as_term,
     drawn_afresh,
@@ -88,6 +89,7 @@ class Scope:
         self._path: KeyPath = ()
         self._onces_here = 0
         self._depth = 0
+        self._terms = TermCount()
         self._measure: Measure | None = None
         self._names = Lookup(context, None)
         self._clock = Clock(context.clock, TIME_UNITS.get(context.time_unit or ""))
@@ -125,7 +127,7 @@ class Scope:
         timetables = {id(leaf.timetable): leaf.timetable for leaf in term.leaves(Scheduled)}
         self.timetable_steps += sum(len(each.values) for each in timetables.values())
         check_timetable_steps(self.timetable_steps)
-        return as_term(as_duration(term) if measure is Measure.LENGTH else term)
+        return self._terms.add(as_term(as_duration(term) if measure is Measure.LENGTH else term))
 
     def _at_key(
         self, written: object, path: KeyPath, measure: Measure | None, allowed: Reads | None
@@ -213,7 +215,14 @@ class Scope:
             self._depth -= 1
 
     def _logic(self) -> Logic:
-        return Logic(self._value, lambda: self.once_uses, self._names, self._clock, self._measure)
+        return Logic(
+            self._value,
+            lambda: self.once_uses,
+            self._names,
+            self._clock,
+            self._measure,
+            self._terms,
+        )
 
     def _operation(self, node: syntax.Operation) -> Value:
         operator, left = node.operator, self._value(node.left)
@@ -290,7 +299,7 @@ class Scope:
         if isinstance(value, Term):
             if not self._names.is_live:
                 refuse_as_live(f"the parameter '{name}', which is worked out during the run,")
-            return drawn_afresh(value)
+            return drawn_afresh(self._terms.add(value))
         return value
 
     def _call(self, call: syntax.Call) -> Value:
@@ -356,7 +365,7 @@ class Scope:
             for key, value in bound.items()
         }
         if self._names.is_live and needs_the_run(name, bound):
-            return settled(live_call(name, bound))
+            return settled(self._terms.add(live_call(name, bound)))
         value: Value = function.build(
             **{key: as_argument(key, function.kinds[key], bound[key]) for key in bound}
         )

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import count
 
+from sojourn import limits
 from sojourn.errors import InputError
 from sojourn.model.distributions.base import Constant, Distribution
 from sojourn.model.expressions.live.readings import JobField, Scheduled
@@ -17,6 +18,23 @@ from sojourn.model.timetable import Timetable
 
 # While a term is built, its slots only have to differ. `numbered` then counts them from 0.
 _SLOTS = count()
+
+
+class TermCount:
+    """Bounds the work of reading a model, in which a short name can stand for a large term."""
+
+    def __init__(self) -> None:
+        self._size = 0
+
+    def add(self, term: Term) -> Term:
+        """The term, unless it takes the model past the limit."""
+        self._size += term.size
+        if self._size > limits.LIVE_TERMS_IN_ALL:
+            raise InputError(
+                f"a model's expressions can have at most {limits.LIVE_TERMS_IN_ALL:,} parts in all "
+                "that are worked out during the run, counted for each use of a parameter."
+            )
+        return term
 
 
 def is_class(value: Value) -> bool:

@@ -10,6 +10,7 @@ from sojourn.model.clock import TimeOfDay
 from sojourn.model.expressions.live.building import applied, is_class, joined, lifted
 from sojourn.model.expressions.live.readings import ClassTest, JobField
 from sojourn.model.expressions.live.terms import Applied, Folded, Operator, Term
+from sojourn.model.expressions.operators import apply_to_arrays
 from sojourn.model.expressions.values import Value, describe
 
 
@@ -18,6 +19,8 @@ def compared(symbol: str, left: Value, right: Value, classes: tuple[str, ...]) -
     if symbol == "not in":
         return applied("not", compared("in", left, right, classes))
     if symbol == "in":
+        if isinstance(right, np.ndarray) and type(left) is float:
+            return Folded(float(apply_to_arrays(Operator.EQUAL, left, right).any()))
         return _among(left, _listed(right), classes)
     if symbol in ("==", "!=") and any(map(_is_name, (left, right))):
         one, other = (right, left) if is_class(right) and not is_class(left) else (left, right)

@@ -11,8 +11,9 @@ from dataclasses import replace
 from statistics import NormalDist
 
 from sojourn.errors import InputError
-from sojourn.model.distributions.composite import MOST_NEGATIVE_SHARE, _redraw_negative_normals
+from sojourn.model.distributions.composite import MOST_NEGATIVE_SHARE
 from sojourn.model.distributions.families import UNIT_UNIFORM, Exponential, Lognormal, Normal
+from sojourn.model.distributions.once import without_negatives
 from sojourn.model.expressions.live.building import applied, lifted
 from sojourn.model.expressions.live.guards import guarded, not_negative
 from sojourn.model.expressions.live.terms import Applied, Draw, Folded, Operator, Term
@@ -94,7 +95,8 @@ def as_duration(term: Term) -> Term:
         if shape := _mean_and_sd(part):
             return _rarely_negative(*shape) if uses[part.leaves(Draw)[-1].slot] == 1 else part
         if isinstance(part, Draw) and uses[part.slot] == 1:
-            return replace(part, distribution=_redraw_negative_normals(part.distribution))
+            is_bell = any(isinstance(each, Normal) for each in part.distribution.walk())
+            return Draw(without_negatives(part.distribution), part.slot) if is_bell else part
         if isinstance(part, Applied) and part.operator in _PLAIN:
             kept = part.operator is Operator.IF
             operands = *part.operands[:kept], *map(ruled, part.operands[kept:])

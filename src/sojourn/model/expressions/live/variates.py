@@ -33,6 +33,7 @@ from sojourn.model.expressions.values import Value
 from sojourn.model.timetable import Timetable
 
 _STANDARD_EXPONENTIAL = Exponential(1.0)
+MOST_CHOICES = 40  # each nests the term deeper, and twice if its probability is live
 _LIVE: dict[str, Callable[..., Term]] = {}
 
 
@@ -72,10 +73,8 @@ def live_call(name: str, arguments: Mapping[str, Value]) -> Term:
 
 
 def _terms(name: str, value: Any) -> list[Term]:
-    if not isinstance(value, list | np.ndarray) or not 0 < len(value) <= limits.EXPRESSION_NESTING:
-        raise InputError(
-            f"{name} must be a list, in [ ], of 1 to {limits.EXPRESSION_NESTING} values."
-        )
+    if not isinstance(value, list | np.ndarray) or not 0 < len(value) <= MOST_CHOICES:
+        raise InputError(f"{name} must be a list, in [ ], of 1 to {MOST_CHOICES} values.")
     return list(map(lifted, value.tolist() if isinstance(value, np.ndarray) else value))
 
 
