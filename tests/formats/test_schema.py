@@ -10,6 +10,7 @@ import pytest
 from engine.generated.builder import Builder, as_text
 from jsonschema import Draft7Validator
 from ruamel.yaml import YAML
+from ruled import RULED
 
 from sojourn import InputError
 from sojourn.formats.examples import example_names, example_text
@@ -36,6 +37,13 @@ def complaints(text):
     return [
         (".".join(map(str, error.path)), error.message) for error in VALIDATOR.iter_errors(data)
     ]
+
+
+def test_every_kind_of_rule_passes_and_a_slip_in_one_does_not():
+    assert complaints(RULED) == []
+    assert [path for path, _ in complaints(RULED.replace("{to: Shop}", "{too: Shop}"))] == [
+        "sources.Orders.to.2"
+    ] * 2
 
 
 def test_the_shipped_schema_is_up_to_date():

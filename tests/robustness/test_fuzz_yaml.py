@@ -9,15 +9,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 from robustness.fuzzing import assert_text_is_model_or_message, fuzz
 from robustness.grammar import EXTREME, ORDINARY, damaged, expressions
+from ruled import RULED
 
 from sojourn import InputError, Network, Station
 from sojourn.formats.examples import example_names, example_text
 from sojourn.formats.model_file import from_text, to_text
 from sojourn.formats.yaml.reading import parse_yaml
-from sojourn.model import nodes, settings
 from sojourn.model.changes import changed
+from sojourn.model.declarations import declared, groups_within
 from sojourn.model.disciplines import DISCIPLINES
-from sojourn.model.keys import Keys
 from sojourn.model.value_kinds import CHOICES
 
 # What the examples leave out.
@@ -44,17 +44,20 @@ joins: {Meet: {needs: 2, to: Last}}
 scenarios: {other: {a.route.2.probability: 1, Think.servers.X.count: 3, Crew: 1, run.until: 20}}
 run: {warmup: 1, until: 30, every: 10, percentiles: [80], stop: {arrivals: {Last: 50}}}
 """
-TEXTS = [EVERYTHING_ELSE, *map(example_text, example_names())]
+TEXTS = [EVERYTHING_ELSE, RULED, *map(example_text, example_names())]
 BARE_TEXTS = [
     "\n".join(filter(None, (line.partition("#")[0].rstrip() for line in t.splitlines())))
     for t in TEXTS
 ]
 DOCUMENTS = [parse_yaml(text)[0] for text in TEXTS]
-GROUPS = [v for module in (nodes, settings) for v in vars(module).values() if isinstance(v, type)]
-KEYS = sorted(
-    {f.alias or name for g in GROUPS if issubclass(g, Keys) for name, f in g.model_fields.items()}
-)
+KEYS = sorted({name for group in groups_within(Network) for name in declared(group)})
+READINGS = [
+    *("now", "pods", "job.size", "job.waited", "job.served", "job.class", "previous.size"),
+    *("here.free", "there.jobs", "server.x", "Shop.jobs", "Shop[rush].waiting", "Crew.free"),
+    *("system.late", "late", "least(job.due)", "1 / (pods - 1)", "-job.size", "lost"),
+]
 WORDS = [
+    *READINGS,
     *CHOICES,
     *DISCIPLINES,
     *(
@@ -145,8 +148,8 @@ def slots(data):
 
 
 @st.composite
-def changed_documents(draw):
-    data = copy.deepcopy(draw(st.sampled_from(DOCUMENTS)))
+def changed_documents(draw, documents=DOCUMENTS):
+    data = copy.deepcopy(draw(st.sampled_from(documents)))
     rng = draw(st.randoms(use_true_random=True))
     for _ in range(rng.choice([1, 1, 2])):
         found = list(slots(data))
@@ -155,7 +158,7 @@ def changed_documents(draw):
             [name for _, name in found if isinstance(name, str) and name not in KEYS] or KEYS
         )
         numbers = st.sampled_from(ORDINARY + EXTREME)
-        leaves = st.one_of(numbers, names, st.sampled_from(WORDS), expressions)
+        leaves = st.one_of(numbers, names, *map(st.sampled_from, (WORDS, READINGS)), expressions)
         borrowed = st.sampled_from([owner[name] for owner, name in found]).map(copy.deepcopy)
         groups = st.dictionaries(
             names | numbers | st.sampled_from(KEYS + WORDS), leaves | st.none(), max_size=2
@@ -193,6 +196,12 @@ def test_the_undamaged_files_are_models():
 @fuzz(80)
 @given(changed_documents())
 def test_changed_keys_and_values(text):
+    assert_text_is_model_or_message(text)
+
+
+@fuzz(80)
+@given(changed_documents([parse_yaml(RULED)[0]]))
+def test_changed_rules(text):
     assert_text_is_model_or_message(text)
 
 

@@ -3,20 +3,20 @@
 from __future__ import annotations
 
 import keyword
+import math
 from collections.abc import Collection
 from dataclasses import replace
-from difflib import get_close_matches
 from typing import Any
 
 from sojourn import limits
-from sojourn.errors import shorten
+from sojourn.errors import nearest, plain, shorten
 from sojourn.model import value_kinds
 from sojourn.model.declarations import ValueKind
 from sojourn.model.distributions.base import Distribution
 from sojourn.model.distributions.user_defined import required_arguments
 from sojourn.model.expressions.dimensions import Measure
 from sojourn.model.expressions.live.readings import JOB_FIELDS, JobAttribute
-from sojourn.model.expressions.live.terms import Reads
+from sojourn.model.expressions.live.terms import Folded, Reads
 from sojourn.model.planning import rules
 from sojourn.model.planning.key_reader import Reader, python_function
 from sojourn.model.planning.rules import Assignment, Rule
@@ -59,7 +59,7 @@ def _assignments(allowed: Reads) -> ValueKind:
     def assignment(read: Reader, target: str, written: Any, key: str) -> Assignment:
         name = target.removeprefix("job.")
         if name == target:
-            is_near = get_close_matches(name, read.names.variables, n=1)
+            is_near = name in read.names.variables or nearest(name, read.names.variables)
             if not is_near and allowed & rules.THE_JOB:
                 cure = f"For the job's own attribute, write job.{shorten(name)}."
                 cause = f"there is no variable '{shorten(name)}'. Declare it under variables."
@@ -102,6 +102,14 @@ def _server_attributes(read: Reader, written: Any, key: str) -> dict[str, float]
     }
 
 
+def _speed(read: Reader, written: Any, key: str) -> Rule:
+    rule = read.live(written, key, allowed=rules.WATCHING_STATION)
+    if isinstance(rule.term, Folded) and not 0 < rule.term.value < math.inf:
+        cause = f"it is {plain(rule.term.value)}, but a fixed speed must be finite and above 0."
+        raise read.refusal(cause, key)
+    return rule
+
+
 def _pick(read: Reader, written: Any, key: str) -> str | Rule:
     if python_function(written) is not None:
         return read.live(written, key, allowed=rules.RANKING_MATCHES)
@@ -123,7 +131,7 @@ SERVER_ATTRIBUTES = ValueKind(_server_attributes)
 ASSIGNMENTS = _assignments(rules.ON_LEAVING)
 ROUTING_CONDITION = always_live(rules.ON_LEAVING)
 GATE = always_live(rules.WATCHING_JOB)
-SPEED = always_live(rules.WATCHING_STATION)
+SPEED = ValueKind(_speed)
 
 # Keys of controls and measures
 STATE = always_live(Reads.STATE)

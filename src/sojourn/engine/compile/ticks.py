@@ -9,7 +9,7 @@ import numpy as np
 
 from sojourn.model.distributions.base import Floats
 from sojourn.model.expressions.live.readings import Scheduled
-from sojourn.model.expressions.live.terms import Draw, Folded
+from sojourn.model.expressions.live.terms import Applied, Draw, Folded, Operator
 from sojourn.model.planning.key_reader import Input
 from sojourn.model.planning.plan import Horizon, Parts
 from sojourn.model.planning.rules import rules_in
@@ -79,6 +79,10 @@ def _times_in_rules(parts: Parts) -> list[Floats]:
     values = (given.value for given in parts.every_key() if isinstance(given.value, tuple))
     for rule in (*timed, *(rule for value in values for rule in rules_in(value))):
         lists.append(np.array([each.value for each in rule.leaves(Folded)]))
+        for division in rule.leaves(Applied):
+            divisor = division.operands[-1]
+            if division.operator is Operator.DIVIDE and isinstance(divisor, Folded):
+                lists.append(np.array([1 / divisor.value] if divisor.value else []))
         lists += [np.array(each.timetable.values) for each in rule.leaves(Scheduled)]
         for draw in rule.leaves(Draw):
             lists += [part.exact_times() for part in draw.distribution.walk()]

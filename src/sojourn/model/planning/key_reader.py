@@ -15,7 +15,7 @@ from sojourn.model.distributions.composite import as_time
 from sojourn.model.distributions.user_defined import JobFunction, name_of, required_arguments
 from sojourn.model.expressions.dimensions import TIMES, Measure
 from sojourn.model.expressions.functions import shares
-from sojourn.model.expressions.live.terms import Reads, Term
+from sojourn.model.expressions.live.terms import Folded, Reads, Term
 from sojourn.model.expressions.scope import Scope
 from sojourn.model.expressions.syntax import Call, Name, PythonObject, expression
 from sojourn.model.expressions.values import Value, describe
@@ -131,7 +131,10 @@ class Reader:
         rule = Rule(path, str(expression(written)), allowed, self.measure in TIMES)
         if (function := self._function(written, keys, allowed)) is not None:
             return replace(rule, function=function)
-        return replace(rule, term=self.scope.term(written, path, allowed, self.measure))
+        term = self.scope.term(written, path, allowed, self.measure)
+        if isinstance(term, Folded) and rule.is_time:
+            self._number(term.value, keys, 0.0, False)
+        return replace(rule, term=term)
 
     def live_if_needed(
         self, written: Any, *keys: str | int, allowed: Reads, also: tuple[type, ...] = ()

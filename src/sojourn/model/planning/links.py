@@ -11,9 +11,16 @@ from sojourn.model.planning.graphs import reached
 from sojourn.model.planning.plan import Parts
 from sojourn.model.planning.rules import rules_in
 
+# Between all that may be read and all that may read it, so that not every pair needs a link. No
+# node can have a blank name.
+_ANYTHING, _HANDED_ON = "", " "
+
 
 def delay_links(flow: Flow) -> dict[str, set[str]]:
-    """For each node and pool, those that feel its delays: next, blocked by it, or using it."""
+    """For each node and pool, those that feel its delays: next, blocked by it, or using it.
+
+    So does one whose rule reads it.
+    """
     links: dict[str, set[str]] = {name: set() for name in (*flow.parts.nodes, *flow.parts.pools)}
     for state in flow.reachable:
         for target in (move.target.node for move in flow.moves[state] if move.target):
@@ -25,7 +32,8 @@ def delay_links(flow: Flow) -> dict[str, set[str]]:
             links[state.node].add(pool)
             links[pool].add(state.node)
     for origin, reader in _readings(flow.parts):
-        links[origin].add(reader)
+        links.setdefault(origin, set()).add(reader)
+        links.setdefault(reader, set())
     return links
 
 
@@ -33,28 +41,20 @@ def _readings(parts: Parts) -> Iterator[tuple[str, str]]:
     """Pairs of a node or a pool, and one whose rules feel what happens there."""
     if not parts.acting_rules:
         return
-    everything = [*parts.nodes, *parts.pools]
     acting = {rule.path for rule in parts.acting_rules}
     owners = {name: list(rules_in(units)) for name, units in parts.pools.items()}
     for name, node in parts.nodes.items():
         owners[name] = [rule for given in node.every_key() for rule in given.rules]
+    yield from ((name, _ANYTHING) for name in owners)
     # What is read may be handed on in a variable or an attribute.
-    setting = [rule for rule in parts.rules if rule.path[0] == "controls"]
-    setting += [rule for rules in owners.values() for rule in rules if rule.path not in acting]
-    setters = {
-        name
-        for name, node in parts.nodes.items()
-        if any(own.assign for own in node.visits.values())
-    }
-    setters.update(name for rule in setting for name in rule.named or ())
-    if any(rule.named is None for rule in setting):
-        setters.update(everything)
+    owners[_HANDED_ON] = [rule for rule in parts.rules if rule.path[0] == "controls"]
     for name, rules in owners.items():
-        origins: set[str] = set()
-        for rule in (rule for rule in rules if rule.path in acting):
-            origins.update(everything if rule.named is None else rule.named)
-            origins.update(setters if rule.reads & (Reads.VARIABLE | Reads.ATTRIBUTE) else ())
-        yield from ((origin, name) for origin in origins)
+        for rule in rules:
+            reader = name if rule.path in acting else _HANDED_ON
+            named = [_ANYTHING] if rule.named is None else rule.named
+            yield from ((origin, reader) for origin in (name, *named) if origin != reader)
+            if reader == name and rule.reads & (Reads.VARIABLE | Reads.ATTRIBUTE):
+                yield _HANDED_ON, name
 
 
 def held_up_by(flow: Flow) -> dict[str, dict[str, float]]:

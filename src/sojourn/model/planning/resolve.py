@@ -79,6 +79,7 @@ class Resolver:
             for index, step in enumerate(job_class.route or ()):
                 self.steps_at.setdefault(step.at, []).append((Role(name, index), step))
         self.class_names = [*network.classes, NO_CLASS]
+        self.ranked_by_rule: dict[str, None] = {}  # classes, which are read before the nodes
         self.everywhere = _traits_everywhere(written)
 
     def reader(self, scope: Scope, *path: str | int) -> Reader:
@@ -111,6 +112,7 @@ class Resolver:
         given |= read_keys(written, read)
         if isinstance(values_of(given).get("priority"), Rule):
             del given["priority"]  # each station's visits have it
+            self.ranked_by_rule[name] = None
         return self._record(ClassPlan, given, name=name, route=tuple(route))
 
     def node(self, node: Node, scope: Scope) -> NodePlan:
@@ -201,11 +203,9 @@ class Resolver:
 
     def _priority_rules(self, scope: Scope) -> Iterator[tuple[Role, Given]]:
         """The classes whose priority is a rule, which is worked out at each station."""
-        for name, written in self.network.classes.items():
-            if not isinstance(written.priority, int | float | None):
-                given = read_keys(written, self.reader(scope, "classes", name))["priority"]
-                if isinstance(given.value, Rule):
-                    yield Role(name), {"priority": given}
+        for name in self.ranked_by_rule:
+            given = read_keys(self.network.classes[name], self.reader(scope, "classes", name))
+            yield Role(name), {"priority": given["priority"]}
 
     def _overriding(self, inherited: Given, keys: Keys, read: Reader, only: type[Keys]) -> Given:
         """With `keys` in place of those inherited, and `choose` made part of each routing."""

@@ -50,7 +50,9 @@ def variable(written: object, read: Reader) -> float:
 def control(written: Control, read: Reader) -> ControlPlan:
     """Refuses one that doesn't say when it fires, or that sets nothing."""
     if (written.every is None) == (written.when is None):
-        cause = "it has both every and when" if written.when else "it doesn't say when it fires"
+        cause = (
+            "it doesn't say when it fires" if written.when is None else "it has both every and when"
+        )
         raise read.refusal(f"{cause}. Give one of every or when.")
     if not written.assign:
         raise read.refusal("it is empty. Set a variable, as in {pods: 3}.", "assign")

@@ -1,0 +1,62 @@
+"""The studio draws and edits a model with rules, and harms none of them."""
+
+import pytest
+from ruled import RULED
+from studio.test_studio_edits import comments, data, edit
+
+from sojourn import InputError
+from sojourn.model.planning.validation import validate
+from sojourn.studio.forms import declarations
+from support import model
+
+pytestmark = pytest.mark.usefixtures("every_rule")
+
+
+@pytest.mark.parametrize(
+    ("path", "name", "expected"),
+    [
+        (["stations", "Shop"], "Works", "Works.waiting + Works[rush].jobs >= limit"),
+        (["stations", "Shop"], "Big shop", 'ceil(node("Big shop").jobs / 2)'),
+        (["stations", "Shop"], "Works", "late > 0.1 or Works.wait > 5"),
+        (["classes", "rush"], "hot", "Shop[hot].jobs"),
+        (["classes", "rush"], "very hot", 'job.class == "very hot"'),
+        (["pools", "Crew"], "Team", "Team.free > 0"),
+        (["measures", "late"], "tardy", "tardy > 0.1 or"),
+        (["measures", "late"], "tardy", "system.tardy"),
+    ],
+)
+def test_a_new_name_reaches_into_the_rules(path, name, expected):
+    text = edit(RULED, "rename", path=path, name=name)
+    assert expected in str(data(text)) and comments(text) == comments(RULED)
+    assert len(validate(model(text)).parts.rules) == len(validate(model(RULED)).parts.rules)
+    back = edit(text, "rename", path=[path[0], name], name=path[1])
+    assert model(back) == model(RULED)
+
+
+def test_jobs_that_a_condition_sent_to_a_deleted_station_leave():
+    text = edit(RULED, "delete", path=["stations", "Fleet"])
+    assert data(text)["stations"]["Shop"]["on_drop"][0]["to"] == "exit"
+    assert validate(model(text)).parts.nodes.keys() == {"Orders", "Shop"}
+
+
+def test_connecting_leaves_a_list_of_conditions_alone():
+    with pytest.raises(InputError, match="by conditions"):
+        edit(RULED, "connect", origin="Orders", target="Fleet")
+
+
+def test_the_canvas_has_each_condition_and_lost(site):
+    links = site.ask("outline", text=RULED, path="m.yaml")["links"]
+    labels = {(own["origin"], own["target"]): own["label"] for own in links if own["way"] == "to"}
+    assert labels["Orders", "lost"].startswith("if Shop.waiting")
+    assert labels["Orders", "Shop"].endswith(", else") and labels["Shop", "lost"] == "10%"
+    assert ("Orders", "exit") not in labels
+
+
+def test_every_new_key_has_a_field():
+    forms = declarations()["forms"]
+    kinds = {(name, own["key"]): own["kind"] for name in forms for own in forms[name]["fields"]}
+    assert kinds["Station", "to"] == "names" and kinds["Network", "measures"] == "named"
+    boxes = [("Station", "assign"), ("Source", "attributes"), ("Network", "controls")]
+    assert {kinds[key] for key in (*boxes, ("Station", "speed"), ("Server", "start_if"))} == {
+        "text"
+    }
