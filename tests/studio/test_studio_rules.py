@@ -47,9 +47,15 @@ def test_connecting_leaves_a_list_of_conditions_alone():
 def test_the_canvas_has_each_condition_and_lost(site):
     links = site.ask("outline", text=RULED, path="m.yaml")["links"]
     labels = {(own["origin"], own["target"]): own["label"] for own in links if own["way"] == "to"}
-    assert labels["Orders", "lost"].startswith("if Shop.waiting")
-    assert labels["Orders", "Shop"].endswith(", else") and labels["Shop", "lost"] == "10%"
+    assert labels["Orders", "lost"] == "if 1"
+    assert labels["Orders", "Shop"] == "if 2, else" and labels["Shop", "lost"] == "10%"
     assert ("Orders", "exit") not in labels
+
+
+def test_the_picture_spells_out_each_condition():
+    svg = model(RULED).plot().svg
+    assert ">if 1 lost<" in svg and ">10% lost<" in svg
+    assert "Orders, if 1: Shop.waiting + Shop[rush].jobs &gt;= limit" in svg
 
 
 def test_every_new_key_has_a_field():

@@ -19,10 +19,11 @@ from sojourn.model.declarations import Named, ValueKind, key
 from sojourn.model.expressions.live.names import Readable
 from sojourn.model.expressions.scope import TIME_UNITS, Context, Scope, standard_unit
 from sojourn.model.expressions.syntax import Expression, Text, expression
-from sojourn.model.key_groups import JobClass, Onward, empty_as_no_keys
+from sojourn.model.key_groups import JobClass, empty_as_no_keys
 from sojourn.model.keys import EXIT, LOST, SYSTEM, Amount, Keys, Name
 from sojourn.model.nodes import FORKS, Join, Node, Source, Station
 from sojourn.model.planning.key_reader import Reader
+from sojourn.model.readable import job_attributes, server_attributes
 from sojourn.model.rule_keys import Control, CustomMeasure
 from sojourn.model.settings import RunSettings, Whole
 from sojourn.model.traits import Theory, Trait
@@ -218,34 +219,21 @@ class Network(Keys):
         for name, value in self.parameters.items():
             with under("parameters", name):
                 parameters[name] = expression(value)
-        folder, root, readable = self._origin.folder, self._origin.root, self._readable()
-        return Context(
-            parameters, self.time_unit, folder, self.run.clock, root=root, readable=readable
-        )
-
-    def _readable(self) -> Readable:
-        stations = self.stations.values()
-        groups: list[Onward] = [*self]
-        groups += [own for station in stations for own in (station.per_class or {}).values()]
-        groups += [step for each in self.classes.values() for step in each.route or ()]
-        targets = [name for own in groups for name in own.assign or ()]
-        given = [source.attributes or {} for source in self.sources.values()]
-        attributes = [name for own in given if not callable(own) for name in own]
-        attributes += [name.removeprefix("job.") for name in targets if name.startswith("job.")]
-        named = [each.servers for each in stations if isinstance(each.servers, dict)]
-        of_servers = [
-            name for own in named for team in own.values() for name in team.attributes or ()
-        ]
-        return Readable(
+        nodes = [node for section in self._sections() for node in section.values()]
+        readable = Readable(
             stations=tuple(self.stations),
             sources=tuple(self.sources),
             joins=tuple(self.joins),
             pools=tuple(self.pools),
             classes=tuple(self.classes),
             variables=tuple(self.variables),
-            attributes=None if any(map(callable, given)) else tuple(dict.fromkeys(attributes)),
-            server_attributes=tuple(dict.fromkeys(of_servers)),
+            attributes=job_attributes(nodes, self.classes.values()),
+            server_attributes=server_attributes(self.stations.values()),
             measures=tuple(self.measures),
+        )
+        folder, root = self._origin.folder, self._origin.root
+        return Context(
+            parameters, self.time_unit, folder, self.run.clock, root=root, readable=readable
         )
 
     def _sections(self) -> tuple[Mapping[str, Node], ...]:

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from itertools import chain
 from typing import Annotated, Any, Literal, NamedTuple, overload
 
 import numpy as np
-from pydantic import BeforeValidator, Field, PlainValidator, PrivateAttr
+from pydantic import BeforeValidator, Field, PrivateAttr
 from pydantic.json_schema import SkipJsonSchema
 
 from sojourn.errors import InputError, SojournError, suggest
-from sojourn.model import keys, rule_kinds, value_kinds
+from sojourn.model import node_values, rule_kinds, value_kinds
 from sojourn.model.declarations import ValueKind, key
 from sojourn.model.disciplines import DISCIPLINES
 from sojourn.model.distributions.base import DrawState, Floats
@@ -35,62 +34,13 @@ from sojourn.model.keys import (
     Amounts,
     Name,
     Policy,
-    Written,
 )
 from sojourn.model.keys import WeightedNames as Weighted
-from sojourn.model.planning.key_reader import Input, Reader
+from sojourn.model.planning.key_reader import Reader
 from sojourn.model.traits import Theory, Trait
 
 RUNS_OUT = "a source that runs out, which has no steady state"
 FORKS = "forks and joins"
-
-
-def _arriving(rate: Any) -> Trait:
-    is_random = not isinstance(rate, Input) and rate.most > 0
-    return Trait.MOVES_JOBS | Trait.VARIES if is_random else Trait.MOVES_JOBS
-
-
-def _preempting(work: Resumption) -> Trait:
-    traits = Trait.REORDERS | Trait.INTERRUPTS
-    return traits if work == "resume" else traits | Trait.FEEDS_BACK
-
-
-def _server(entry: object) -> Server:
-    if isinstance(entry, Server):
-        return entry
-    if entry is None or isinstance(entry, Mapping):
-        return Server(**{str(name): value for name, value in (entry or {}).items()})
-    raise InputError("a named server takes keys, as in {count: 3} or {service: 5}.")
-
-
-def _servers(value: object) -> Any:
-    if not isinstance(value, Mapping):
-        return keys.amount(value)
-    if not value:
-        raise InputError("it names no servers. Give a number, or at least one name.")
-    return keys.keyed(value, keys.name, _server)
-
-
-def _attributes(value: object) -> Any:
-    return value if callable(value) else keys.amount_by_name(value)
-
-
-def _pick(value: object) -> Any:
-    rule, choices = keys.policy(value), rule_kinds.PICK.suggestions
-    if isinstance(rule, str) and rule.isidentifier() and rule not in choices:
-        raise InputError(f"it can't be {keys.described(rule)}. {suggest(rule, choices)}")
-    return rule
-
-
-def _position(value: object) -> list[float]:
-    numbers = []
-    if isinstance(value, list | tuple | np.ndarray):
-        numbers = [keys.amount(item) for item in value]
-    if len(numbers) != 2 or not all(
-        isinstance(each, int | float) and math.isfinite(each) for each in numbers
-    ):
-        raise InputError("a position is two numbers, across and down, such as [120, 80].")
-    return numbers
 
 
 class Connection(NamedTuple):
@@ -104,7 +54,7 @@ class Node(Onward):
     """What sources, stations and joins share: a name, a position and a way onward."""
 
     name: SkipJsonSchema[Name] = Field(exclude=True, frozen=True)
-    position: Annotated[Any, PlainValidator(_position, tuple[float, float])] | None = key(
+    position: node_values.Position | None = key(
         "[x, y]: where the node is drawn, across and down. It has no effect on results.",
         does=Trait.NOTHING,
         with_ps=True,
@@ -194,7 +144,7 @@ class Source(Node):
     rate: Amount | None = key(
         "Poisson arrivals per unit of time: a number, 12/h, a timetable or a variable.",
         value_kinds.RATE,
-        does=_arriving,
+        does=node_values.arriving,
         theory=Theory.EXACT,
         label="Arrival rate",
         example="12/h, or timetable([0.2, 0.8], every=60)",
@@ -243,7 +193,7 @@ class Source(Node):
         theory=Theory.EXACT,
         alias="class",
     )
-    attributes: Annotated[Any, PlainValidator(_attributes, dict[str, Written])] | None = key(
+    attributes: node_values.Attributes | None = key(
         "{name: value}: set in order as each job is sent, for rules to read as job.NAME.",
         rule_kinds.JOB_ATTRIBUTES,
         does=lambda value: Trait.VARIES if callable(value) else Trait.NOTHING,
@@ -275,7 +225,7 @@ class Source(Node):
 class Station(Visit, Node):
     """Servers, and the queue in front of them."""
 
-    servers: Annotated[Any, PlainValidator(_servers, float | str | dict[str, Server | None])] = key(
+    servers: node_values.Servers = key(
         "How many servers: a number, inf, a timetable, a variable, or {name: keys}. "
         "Default: 1, or inf with uses or acquire.",
         value_kinds.level_or_teams(Server),
@@ -287,7 +237,7 @@ class Station(Visit, Node):
         default=1,
         with_ps=lambda servers: not isinstance(servers, dict),
     )
-    pick: Annotated[Any, PlainValidator(_pick, str)] = key(
+    pick: node_values.Pick = key(
         "Which idle server takes a job: first, random, longest_idle or least(...).",
         rule_kinds.PICK,
         does=lambda rule: Trait.REORDERS | Trait.VARIES if rule == "random" else Trait.REORDERS,
@@ -336,7 +286,7 @@ class Station(Visit, Node):
     )
     preempt: Resumption | None = key(
         "Lets a better priority interrupt, and says what becomes of the work done.",
-        does=_preempting,
+        does=node_values.preempting,
         theory=Theory.EXACT,
         label="Interruptions",
         with_ps=True,

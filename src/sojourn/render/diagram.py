@@ -18,7 +18,7 @@ from sojourn.render.placement import COLUMN, NODE_HEIGHT, NODE_WIDTH, ROW, Pair,
 
 HALF_WIDTH, HALF_HEIGHT = NODE_WIDTH / 2, NODE_HEIGHT / 2
 LETTERS = 16  # of a name that fit on a line
-LETTER_WIDTH = 6.6
+LETTER_WIDTH, LINE = 6.0, 15  # of a note
 TIGHTEST = 0.9  # of the usual spacing
 MOST_STRETCH = 4
 MOST_NODES = 400
@@ -96,9 +96,16 @@ class Curve(NamedTuple):
 
 
 def diagram(
-    boxes: Sequence[Box], arrows: Sequence[Arrow], given: Mapping[str, Point], title: str
+    boxes: Sequence[Box],
+    arrows: Sequence[Arrow],
+    given: Mapping[str, Point],
+    title: str,
+    notes: Sequence[str] = (),
 ) -> Markup:
-    """Lays the nodes out, but for those whose places are `given`, and draws them."""
+    """Lays the nodes out, but for those whose places are `given`, and draws them.
+
+    `notes` stand below the picture, one to a line.
+    """
     names = {box.name for box in boxes}
     between = [arrow for arrow in arrows if arrow.origin != arrow.target in names]
     laid = arrange(
@@ -121,12 +128,12 @@ def diagram(
         for side in (-1, 1)
     ]
     corners += [point for curve in curves for point in (*curve.points, curve.label_at)]
-    # A long label of a way out runs on to the right.
-    corners += [
-        (own.label_at[0] + LETTER_WIDTH * len(own.arrow.label) - 30, own.label_at[1])
-        for own in curves
-        if own.anchor == "start" and len(own.arrow.label) > LETTERS
-    ]
+    left, bottom = (
+        extreme((point[axis] for point in corners), default=0.0)
+        for axis, extreme in enumerate((min, max))
+    )
+    lines = [(left, bottom + 12 + LINE * place, note) for place, note in enumerate(notes, 1)]
+    corners += [(x + LETTER_WIDTH * len(note), y) for x, y, note in lines]
     xs, ys = zip(*corners or [(0.0, 0.0)], strict=True)
     frame = [
         round(each)
@@ -136,6 +143,7 @@ def diagram(
         "places": places,
         "curves": curves,
         "frame": frame,
+        "notes": lines,
         "is_labelled": len(between) <= MOST_LABELS,
     }
     return filled(
@@ -170,8 +178,8 @@ def _loop(arrow: Arrow, place: Point) -> Curve:
 def _exit(arrow: Arrow, place: Point, loss: int) -> Curve:
     """`loss` counts a node's ways out for lost jobs from 1, and is 0 for the way to exit."""
     x, y = place[0] + (14 - 12 * (loss - 1) if loss else -54), place[1] + HALF_HEIGHT
-    # A later one reaches below the label of the one before, and so does a long label.
-    length = 21 + 14 * (loss - 1 if loss else 2 * (len(arrow.label) > LETTERS))
+    # A later one reaches below the label of the one before.
+    length = 21 + 14 * max(loss - 1, 0)
     points = [(x, y), (x, y + 6), (x, y + 12), (x, y + length)]
     return Curve(arrow, points, (x + 8, y + length - 8), "start")
 

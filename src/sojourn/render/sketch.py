@@ -17,8 +17,10 @@ from sojourn.model.keys import EXIT
 from sojourn.model.network import Network
 from sojourn.model.nodes import Node, Station
 from sojourn.render.diagram import MOST_NODES, Arrow, Box, diagram
-from sojourn.render.placement import given_positions, links
+from sojourn.render.placement import condition_for, conditions, ends, given_positions, links
 from sojourn.statistics.digits import exact_figure
+
+LONGEST_NOTE = 100
 
 
 @dataclass(frozen=True)
@@ -55,31 +57,39 @@ def sketch(network: Network) -> Sketch:
         for job_class in network.classes.values()
         if job_class.route and not job_class.reference
     }
+    ways += [(link.origin, link.target, False) for link in ends(network) if link.way == "to"]
     for node in network:
-        visits = [node, *(getattr(node, "per_class", None) or {}).values()]
-        is_written = any(
-            EXIT in ([to] if isinstance(to := visit.to, str) else to or ()) for visit in visits
-        )
-        if is_written or node.name in last_steps or (node.to is None and not onward[node.name]):
+        if node.name in last_steps or (node.to is None and not onward[node.name]):
             ways.append((node.name, EXIT, False))
-    arrows = [Arrow(*way, label=_label(network[way[0]], *way[1:])) for way in dict.fromkeys(ways)]
+    arrows = [Arrow(*way, label=_label(network, *way)) for way in dict.fromkeys(ways)]
     boxes = [
         Box(node.name, node.section().removesuffix("s"), _caption(node, network))
         for node in network
     ]
-    svg = str(diagram(boxes, arrows, given_positions(network), network.name or "The network"))
+    notes = [
+        shorten(f"{node.name}, {label}: {branch.condition}", LONGEST_NOTE)
+        for node in network
+        for label, branch in conditions(node.to).items()
+        if branch.condition is not None
+    ]
+    title = network.name or "The network"
+    svg = str(diagram(boxes, arrows, given_positions(network), title, notes))
     return Sketch(sealed(svg, "Sojourn", MARKUP_COMMENT))
 
 
-def _label(node: Node, target: str, is_diversion: bool) -> str:
-    """A share is shown only if it holds for every job."""
+def _label(network: Network, origin: str, target: str, is_diversion: bool) -> str:
+    """A share or a condition is shown only if it holds for every job."""
+    node = network[origin]
+    ending = "" if target in network else "out" if target == EXIT else target
     by_class = any(visit.to for visit in (getattr(node, "per_class", None) or {}).values())
+    if not (is_diversion or by_class) and (condition := condition_for(node.to, target)):
+        return f"{shorten(condition, 10)} {ending}".strip()
     written: object = ""
     if isinstance(node.to, dict) and not (is_diversion or by_class):
         share = node.to.get(target)
         if share not in (None, 1):
             written = exact_figure(share, "share") if isinstance(share, int | float) else share
-    return f"{shorten(str(written), 10)} {'out' * (target == EXIT)}".strip()
+    return f"{shorten(str(written), 10)} {ending}".strip()
 
 
 def _caption(node: Node, network: Network) -> str:

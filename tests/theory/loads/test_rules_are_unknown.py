@@ -110,6 +110,14 @@ def test_solve_is_not_put_off_by_what_only_watches():
     assert sojourn.solve(network)["B.jobs"].value == pytest.approx(1)
 
 
-def test_check_says_why_it_has_no_loads():
+def test_check_puts_rules_in_words_and_says_why_it_has_no_loads():
     blocks = list(CheckPage(validate(model(RULED))).brief())
     assert "Rules bear on the load at Shop, Fleet and Crew, so only a run can tell it." in blocks
+    for words in (
+        "if Shop.waiting + Shop[rush].jobs >= limit: lost",
+        "if job.visits < 2: Fleet, as class rush",
+        "service: job.size * uniform(1, 3)   (worked out as service starts)",
+        "2. Each time that Shop.waiting > 6 turns true: set pods = 4",
+        "system.queued: the mean of job.waited, over jobs as they leave Shop",
+    ):
+        assert words in blocks[0].text

@@ -79,7 +79,6 @@ class LevelRule(Rule):
     """A number of servers or units, or a rate, that follows variables and timetables."""
 
     most: float = math.inf  # the limit past which it stops the run
-    period = None
 
     @property
     def long_run_mean(self) -> float:

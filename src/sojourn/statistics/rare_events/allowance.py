@@ -235,7 +235,7 @@ class Allowance:
 
     @cached_property
     def _moved_by_once(self) -> set[str]:
-        parts = [name for section, name in self.plan.varying if section != "classes"]
+        parts = [name for section, name in self.plan.varying if section in ("nodes", "pools")]
         every = len(parts) < len(self.plan.varying)
         return {
             SYSTEM,

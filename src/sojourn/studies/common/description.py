@@ -12,12 +12,24 @@ from sojourn.errors import KeyPath, plain, shorten, under
 from sojourn.model.distributions.base import Constant, Distribution, DrawState
 from sojourn.model.distributions.once import SequenceEndedError
 from sojourn.model.distributions.user_defined import mean_of
+from sojourn.model.keys import EXIT, SYSTEM
 from sojourn.model.planning.plan import NodePlan, Parts, SourcePlan
 from sojourn.model.planning.validation import Plan
+from sojourn.model.timetable import Timetable
 
 ONCE_SAMPLES = 1200
 ONCE_NODES = 100_000  # over all the samples, since each is a copy of the whole model
 TITLES = {"classes": "Class", "sources": "Source", "stations": "Station", "joins": "Join"}
+WORKED_OUT = {
+    **dict.fromkeys(["priority", "patience", "target_wait"], "worked out on arrival"),
+    **dict.fromkeys(["servers", "count", "rate", "speed"], "follows what it reads"),
+    "service": "worked out as service starts",
+    "unavailable": "worked out as service ends",
+    "start_if": "jobs wait while it is false",
+    "choose": "the target with the smallest value",
+    "discipline": "the waiting job with the smallest value goes first",
+    "pick": "the idle server with the smallest value",
+}
 Mean = tuple[float, bool]  # with whether it is exact
 
 
@@ -35,8 +47,9 @@ def _means(nodes: Iterable[NodePlan], known: dict[Distribution, Mean]) -> dict[K
                     mean = mean_of(distribution) if exact is None else exact
                 known[distribution] = mean, exact is not None
             means[path] = known[distribution]
-        if isinstance(node, SourcePlan) and node.rate is not None and node.rate.period is not None:
-            means[*node.path, "rate"] = node.rate.long_run_mean, True
+        rate = node.rate if isinstance(node, SourcePlan) else None
+        if isinstance(rate, Timetable) and rate.period is not None:
+            means[*node.path, "rate"] = rate.long_run_mean, True
         elif isinstance(node, SourcePlan):
             means.pop((*node.path, "rate"), None)
     return means
@@ -51,6 +64,15 @@ def _drawn(plan: Plan) -> Iterator[Parts]:
             yield plan.realize(lambda _: DrawState(rng), index)[0]
 
 
+def _rule_notes(parts: Parts) -> dict[KeyPath, str]:
+    """When each rule is worked out, which its text doesn't show."""
+    notes = {rule.path: WORKED_OUT.get(str(rule.path[-1])) for rule in parts.acting_rules}
+    for station in (each for each in parts.stations if each.discipline.needs_length):
+        services = (given.path for given in station.every_key() if given.path[-1] == "service")
+        notes |= {path: WORKED_OUT["priority"] for path in services if path in notes}
+    return {path: words for path, words in notes.items() if words}
+
+
 def mean_notes(plan: Plan, parts: Parts | None = None) -> dict[KeyPath, str]:
     """With `parts`, for that replication. Otherwise `once` is averaged over its draws."""
     known: dict[Distribution, Mean] = {}
@@ -62,7 +84,7 @@ def mean_notes(plan: Plan, parts: Parts | None = None) -> dict[KeyPath, str]:
             values = [sample[path][0] for sample in samples if path in sample]
             if len(set(values)) > 1:
                 means[path] = float(np.mean(values)), False
-    return {
+    return _rule_notes(plan.parts) | {
         path: f"mean {plain(mean, 4) if exact else 'about ' + plain(mean, 2)}"
         for path, (mean, exact) in means.items()
     }
@@ -78,6 +100,46 @@ def _inline(value: Any) -> str:
     return plain(value, 12) if isinstance(value, float) and np.isfinite(value) else str(value)
 
 
+def _mapping(value: Any) -> Mapping[Any, Any]:
+    return value if isinstance(value, Mapping) else {}
+
+
+def _short(value: Any) -> str:
+    return shorten(_inline(value), 110)
+
+
+def _settings(values: Mapping[str, Any]) -> list[str]:
+    return [f"{name} = {_short(value)}" for name, value in values.items()]
+
+
+def _branch(keys: Mapping[str, Any]) -> str:
+    words = f"if {_short(keys['if'])}" if "if" in keys else "otherwise"
+    words += f": {_short(keys['to'])}"
+    words += f", by {_short(keys['choose'])}" if "choose" in keys else ""
+    return words + (f", as class {_short(keys['becomes'])}" if "becomes" in keys else "")
+
+
+def _control(keys: Mapping[str, Any]) -> str:
+    if "every" in keys:
+        firing = f"Every {_short(keys['every'])}"
+    else:
+        firing = f"Each time that {_short(keys['when'])} turns true"
+    later = f", taking effect {_short(keys['delay'])} later" if "delay" in keys else ""
+    return f"{firing}: set {', then '.join(_settings(keys['assign']))}{later}"
+
+
+def _measure(name: str, keys: Mapping[str, Any]) -> str:
+    if "per_job" in keys:
+        place = "the system" if keys["at"] == EXIT else keys["at"]
+        words, limit = f"{_short(keys['per_job'])}, over jobs as they leave {place}", "if"
+    elif "over_time" in keys:
+        words, limit = f"{_short(keys['over_time'])}, over time", "while"
+    else:
+        words, limit = f"{_short(keys['per_run'])}, over replications", "if"
+    words += f", only {limit} {_short(keys['if'])}" if "if" in keys else ""
+    return f"{SYSTEM}.{name}: the mean of {words}"
+
+
 def _keys(
     data: Mapping[Any, Any], path: KeyPath, notes: Mapping[KeyPath, str], depth: int
 ) -> Iterator[str]:
@@ -90,6 +152,12 @@ def _keys(
                 yield from _keys(
                     {k: v for k, v in step.items() if k != "at"}, (*here, index), notes, depth + 3
                 )
+        elif isinstance(value, list) and value and "to" in _mapping(value[0]):
+            yield f"{'  ' * depth}{key}"
+            yield from (f"{'  ' * depth}  {_branch(each)}" for each in value)
+        elif key in ("attributes", "assign") and isinstance(value, Mapping):
+            yield f"{'  ' * depth}{key}"
+            yield from (f"{'  ' * depth}  {line}" for line in _settings(value))
         elif isinstance(value, Mapping) and (
             key in ("servers", "per_class", "breakdown") or path[-1] in ("servers", "per_class")
         ):
@@ -97,7 +165,7 @@ def _keys(
             yield from _keys(value, here, notes, depth + 1)
         else:
             note = f"   ({notes[here]})" if here in notes else ""
-            yield f"{'  ' * depth}{key}: {shorten(_inline(value), 110)}{note}"
+            yield f"{'  ' * depth}{key}: {_short(value)}{note}"
 
 
 def description(plan: Plan, parts: Parts | None = None) -> Iterator[str]:
@@ -108,7 +176,7 @@ def description(plan: Plan, parts: Parts | None = None) -> Iterator[str]:
     yield network.name or network.origin.file or "Model"
     if network.time_unit:
         yield f"Times are in {network.time_unit}."
-    for section in ("parameters", "pools", "scenarios"):
+    for section in ("parameters", "pools", "variables", "scenarios"):
         if section in data:
             yield section.capitalize()
             yield from _keys(data[section], (section,), notes, 1)
@@ -120,6 +188,12 @@ def description(plan: Plan, parts: Parts | None = None) -> Iterator[str]:
             if section == "stations" and "servers" not in keys:
                 keys = {"servers": servers[name]} | keys
             yield from _keys(keys, (section, name), notes, 1)
+    if "controls" in data:
+        yield "Controls"
+        yield from (f"  {n}. {_control(keys)}" for n, keys in enumerate(data["controls"], 1))
+    if "measures" in data:
+        yield "Measures"
+        yield from (f"  {_measure(name, keys)}" for name, keys in data["measures"].items())
     yield "Run"
     yield from _keys(data.get("run", {}), ("run",), notes, 1)
     if plan.horizon.is_open and plan.is_steady_state:
