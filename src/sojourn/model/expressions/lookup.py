@@ -11,6 +11,7 @@ from sojourn.io.units import unit_named
 from sojourn.model.expressions import syntax
 from sojourn.model.expressions.context import MILLISECONDS, Context
 from sojourn.model.expressions.functions import FUNCTIONS
+from sojourn.model.expressions.live.building import applied, settled
 from sojourn.model.expressions.live.names import declared
 from sojourn.model.expressions.live.places import refuse_as_live
 from sojourn.model.expressions.live.readings import JOB_FIELDS, MetricReading, Now, Variable
@@ -28,6 +29,7 @@ _OUT_OF_PLACE = {
     "ln": "there is no function 'ln'. log(x) is the natural logarithm.",
     "if": "there is no function 'if'. Write a choice as a if condition else b.",
 }
+_NOT_EXP = "The distribution is exponential(mean=...), and exp(x) is e to the power x."
 _TRUTHS = {"true": 1.0, "True": 1.0, "false": 0.0, "False": 0.0}
 
 
@@ -103,8 +105,18 @@ class Lookup(NamedTuple):
         """Refuses a call of anything else."""
         if name in FUNCTIONS or name in EXTREMES or name in OF_ONE_NUMBER or name == "once":
             return
-        cure = suggest(name, [*FUNCTIONS, "once", *EXTREMES, *OF_ONE_NUMBER])
+        known = [*FUNCTIONS, "once", *EXTREMES, *OF_ONE_NUMBER]
+        cure = _NOT_EXP if nearest(name, known) == "exp" else suggest(name, known)
         raise InputError(_OUT_OF_PLACE.get(name, f"there is no function '{shorten(name)}'. {cure}"))
+
+    def of_one_number(self, call: syntax.Call, given: list[Value]) -> float | Term:
+        """A call of abs, floor, exp or log. People often write exp(4) for the distribution."""
+        name = call.function
+        has_unit = any(isinstance(each, syntax.Duration) for each in call.arguments)
+        if len(given) != 1 or call.keywords or (name == "exp" and has_unit):
+            cure = _NOT_EXP if name == "exp" else f"Write {name}(x)."
+            raise InputError(f"{name} takes one plain number. {cure}")
+        return self.kept(settled(applied(name, given[0])), name)
 
     def require_names(self, tree: syntax.Expression) -> None:
         """Refuses a misspelt name in a branch that is not taken, and so is not worked out."""

@@ -310,9 +310,7 @@ class Scope:
         if name in EXTREMES:
             value = self._extreme(name, given, bool(call.keywords))
         elif name in OF_ONE_NUMBER:
-            if len(given) != 1 or call.keywords:
-                raise InputError(f"{name} takes one number, as in {name}(x).")
-            value = self._names.kept(settled(applied(name, given[0])), name)
+            value = self._names.of_one_number(call, given)
         elif name == "once":
             if len(given) != 1 or call.keywords:
                 raise InputError("once takes one distribution, as in once(uniform(1, 2)).")
