@@ -201,3 +201,10 @@ def test_a_field_is_enough_for_the_schema_the_forms_and_renaming():
         "new_on_timeout": "Z",
         "cleaners": "B",
     }
+
+
+@pytest.mark.parametrize("key", ["mystery", "new_setup", "per_class.a.new_timeout"])
+def test_processor_sharing_refuses_it_until_its_field_says_otherwise(key):
+    network = sojourn.changed(model(LINE), {"B.discipline": "ps", f"B.{key}": 1})
+    with pytest.raises(sojourn.InputError, match=f"combined with {key.rpartition('.')[2]}"):
+        validate(network)

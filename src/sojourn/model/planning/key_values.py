@@ -7,8 +7,11 @@ from dataclasses import fields
 from functools import cache
 from typing import Any
 
+from sojourn.errors import shorten
 from sojourn.model.declarations import Key, declared
-from sojourn.model.expressions.live.terms import Reads
+from sojourn.model.distributions.base import Constant
+from sojourn.model.expressions.live.terms import Folded, Reads
+from sojourn.model.expressions.syntax import Call, Name, expression
 from sojourn.model.keys import Keys
 from sojourn.model.planning.given import GivenKey
 from sojourn.model.planning.key_reader import Chances, Input, Reader
@@ -46,6 +49,8 @@ def _read_key(read: Reader, name: str, key: Key, written: Any) -> GivenKey:
         written = [values_in(group, place) for place, group in enumerate(written)]
     assert kind.read is not None
     value = kind.read(read.of(kind.measure) if kind.measure else read, written, name)
+    if kind.is_random_time and _is_fixed(value):
+        _refuse_exp(read, name, written)
     traits = key.traits(value)
     is_modelled = key.is_known_to(Theory.LOADS) and Trait.UNKNOWN not in traits
     unmodelled = Trait.NOTHING if is_modelled else traits
@@ -59,6 +64,26 @@ def _read_key(read: Reader, name: str, key: Key, written: Any) -> GivenKey:
     names = _names_in(written) if kind.names in ("node", "pool") else ()
     path, suits_ps = (*read.path, name), key.suits_ps(value)
     return GivenKey(path, value, traits, unmodelled, kind.is_time, names, tuple(inner), suits_ps)
+
+
+def _is_fixed(time: Any) -> bool:
+    if isinstance(time, Input):
+        return isinstance(time.distribution, Constant)
+    return isinstance(time, Rule) and isinstance(time.term, Folded)
+
+
+def _refuse_exp(read: Reader, name: str, written: Any) -> None:
+    """Other simulators write exp(4) for the distribution, and its 54.6 would pass for a time."""
+    tree, parameters = expression(written), read.scope.context.parameters
+    while isinstance(tree, Name) and tree.name in parameters:
+        tree = parameters[tree.name]
+    if isinstance(tree, Call) and tree.function == "exp":
+        power = shorten(str(tree.children[0]))
+        raise read.refusal(
+            f"exp({power}) is a fixed number, e to that power. For the distribution, write "
+            f"exponential(mean={power}). For the number, write 1 * exp({power}).",
+            name,
+        )
 
 
 def _traits_of_rule(rule: Rule, usual: Trait) -> Trait:
