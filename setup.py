@@ -35,7 +35,8 @@ cdef extern from *:
 from libc.math cimport INFINITY
 from sojourn.engine.kernel.core.primitives cimport (
     Bins, Calendar, Heap, KernelEvent, LinkedList,
-    exponent_of, pointer_past, pointer_to, power_of_two, prefetch, spacing_at,
+    exp_of, exponent_of, floor_of, log_of, pointer_past, pointer_to, power_of, power_of_two,
+    prefetch, remainder_of, spacing_at, sqrt_of,
 )
 """
 

@@ -42,7 +42,10 @@ class CompiledModel:
         self.draws = draws
         self.parts, self.once_draws = scaled.plan.realize(draws.once_state, draws.indices[0])
         self.system = SystemState(scaled.plan.network.run.max_jobs, interactive)
-        self.context = BuildContext(self.system, self.scale, draws, histograms)
+        is_viewed = interactive or scaled.plan.calls_python
+        self.context = BuildContext(
+            self.system, self.scale, draws, histograms, self.parts, is_viewed
+        )
         self.builder = SystemBuilder(self.context, self.parts, scaled, interactive)
         self.loop = self.builder.event_loop(scaled.plan.horizon)
         self.loop.window = self._window(draws.indices[0])

@@ -2,18 +2,26 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from sojourn.engine.fields import MeterLabel
+from sojourn.engine.kernel.core.evaluators import VariableState
 from sojourn.engine.kernel.core.jobs import Job
+from sojourn.engine.kernel.core.streams import to_ticks
 from sojourn.engine.kernel.core.system import SystemState
 from sojourn.engine.kernel.core.tallies import Account, Meter, StaffAccount
+from sojourn.engine.kernel.logs.names import server_name
 from sojourn.engine.kernel.nodes.places import Place
 from sojourn.engine.kernel.nodes.pools import Pool
-from sojourn.errors import shorten, suggest
+from sojourn.engine.kernel.rules.gauges import GAUGES
+from sojourn.errors import InputError, shorten, suggest
+from sojourn.model.expressions.live.terms import Term
 from sojourn.model.network import UnknownNodeError
+from sojourn.model.planning.plan import Parts, StationPlan
+from sojourn.model.timetable import Timetable
 
 
 @dataclass(frozen=True)
@@ -24,7 +32,83 @@ class JobView:
     job_class: str | None
     entered: float  # when it entered the system
     arrived: float  # when it came to the node that it is at
-    attributes: dict[str, Any]  # the user's own, free to change
+    attributes: dict[str, Any]  # the user's own, free to change. Expressions read the same ones
+    age: float = 0.0
+    step: int = 0  # of its route, from 1
+    waited: float = 0.0  # at this node
+    visits: int = 0  # to this node, this one included
+    served: bool = True  # whether the visit that is ending, or the whole stay, ends in service
+
+
+@dataclass(frozen=True)
+class ServerView:
+    """The server that has the job, or under `pick` the one that is being ranked."""
+
+    name: str  # as in a trace
+    attributes: Mapping[str, float]
+    idle_for: float
+
+
+@dataclass(frozen=True)
+class PoolView:
+    """A pool's units now."""
+
+    free: int
+    in_use: int
+    units: int  # on duty
+
+
+@dataclass(frozen=True)
+class ClassView:
+    """One class's jobs at a node now. Each field means what the node's own does."""
+
+    jobs: int
+    incoming: int
+    waiting: int
+    in_service: int
+    arrivals: int
+    departures: int
+    busy_time: float
+
+
+class NamedValues(Mapping[str, Any]):
+    """The model's variables, or its parameters, each with its value now."""
+
+    def __init__(self, kind: str, values: Mapping[str, Any], network: NetworkView) -> None:
+        self._kind = kind
+        self._values = values
+        self._network = network
+
+    def __getitem__(self, name: str) -> Any:
+        if name not in self._values:
+            cure = suggest(str(name), self._values)
+            raise UnknownNodeError(f"there is no {self._kind} '{shorten(str(name))}'. {cure}")
+        value = self._values[name]
+        if isinstance(value, Term):
+            cure = "Work it out in the function."
+            raise InputError(f"the parameter {name} reads the run, so it has no one value. {cure}")
+        if isinstance(value, Timetable):
+            return _value_at(value, self._network._ticks, self._network._scale)
+        return value.number if isinstance(value, VariableState) else value
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._values
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._values)
+
+    def __len__(self) -> int:
+        return len(self._values)
+
+    def __repr__(self) -> str:
+        return repr(dict(self))
+
+
+def _value_at(timetable: Timetable, now: float, scale: float) -> float:
+    """In ticks, as the kernel has it, so that a step begins at the very same moment."""
+    within = now if timetable.period is None else now % to_ticks(timetable.period, scale)
+    step = bisect_right(timetable.starts, within, key=lambda start: to_ticks(start, scale))
+    return timetable.values[step - 1]
 
 
 class NodeView:
@@ -56,6 +140,50 @@ class NodeView:
     def waiting(self) -> int:
         """Jobs in the queue, interrupted ones too."""
         return sum(place.waiting - place.undecided for place in self._places)
+
+    @property
+    def incoming(self) -> int:
+        """Jobs on their way here in this instant, which an expression's `jobs` includes."""
+        return sum(place.occupied for place in self._places) - self.jobs
+
+    @property
+    def in_service(self) -> int:
+        """Jobs that are being served."""
+        return int(self._read("in_service"))
+
+    @property
+    def servers(self) -> float:
+        """A station's servers on duty, which may be infinite."""
+        return self._read_station("servers")
+
+    @property
+    def free(self) -> float:
+        """Those of them that are idle and in working order."""
+        return self._read_station("free")
+
+    def of_class(self, name: str) -> ClassView:
+        """What `Desk[vip]` is in an expression."""
+        classes = [each.name for each in self._network._system.classes]
+        if name not in classes:
+            cure = suggest(str(name), filter(None, classes))
+            raise UnknownNodeError(f"there is no class '{shorten(str(name))}'. {cure}")
+        index = classes.index(name)
+        jobs = int(sum(own.jobs.count for own in self._accounts if own.label.part == name))
+        fields = "jobs", "waiting", "in_service", "arrivals", "departures"
+        placed, *counts = (int(self._read(field, index)) for field in fields)
+        waiting, in_service, arrivals, departures = counts
+        busy_time = self._read("busy_time", index)
+        return ClassView(jobs, placed - jobs, waiting, in_service, arrivals, departures, busy_time)
+
+    def _read(self, field: str, class_index: int = -1) -> float:
+        gauge = GAUGES[field](class_index, self._network._scale)
+        return float(sum(map(gauge.at, self._places)))
+
+    def _read_station(self, field: str) -> float:
+        if not isinstance(self._network._parts.nodes[self._places[0].group], StationPlan):
+            raise InputError(f"{self.name} is no station, so it has no servers.")
+        count = self._read(field)
+        return int(count) if count.is_integer() else count
 
     @property
     def has_waiting(self) -> bool:
@@ -143,7 +271,7 @@ class NodeView:
 
 
 class NetworkView(Mapping[str, NodeView]):
-    """The nodes by name, the clock, and the pools."""
+    """The nodes by name, the clock, the pools, and all else that an expression can read."""
 
     def __init__(
         self,
@@ -152,7 +280,14 @@ class NetworkView(Mapping[str, NodeView]):
         places: dict[str, list[Place]],
         pools: dict[str, Pool],
         meters: list[Meter],
+        parts: Parts,
+        variables: Mapping[str, VariableState],
     ) -> None:
+        self.parameters = NamedValues("parameter", parts.parameters, self)
+        self.variables = NamedValues("variable", variables, self)
+        self._parts = parts
+        # The job, the server, `here` and `there` of the function that is being called.
+        self._focus: tuple[Any, Any, Any, Any] = None, None, None, None
         self._system = system
         self._scale = scale
         self._places = places
@@ -170,13 +305,50 @@ class NetworkView(Mapping[str, NodeView]):
     def _ticks(self) -> float:
         return max(self._system.now, self._paused_at)
 
+    @property
+    def here(self) -> NodeView | None:
+        """The node, or the one copy, whose key the function was given for."""
+        return self._view_of(self._focus[2])
+
+    @property
+    def there(self) -> NodeView | None:
+        """The candidate in `choose=least(...)`. It is None for exit and lost."""
+        return self._view_of(self._focus[3])
+
+    @property
+    def server(self) -> ServerView | None:
+        """None where the job has no server yet, and under processor sharing."""
+        server = self._focus[1]
+        if server is None:
+            return None
+        station = self._parts.nodes[server.team.place.group]
+        assert isinstance(station, StationPlan)
+        team = next(team for team in station.teams if team.name == server.team.name)
+        return ServerView(
+            server_name(server), dict(team.attributes), server.idle_for() / self._scale
+        )
+
+    @property
+    def previous(self) -> JobView | None:
+        """The last job that the server started, as it was then. For its first, that job itself."""
+        job, server = self._focus[:2]
+        return None if server is None else self._job(server.previous or job)
+
+    def _view_of(self, place: object) -> NodeView | None:
+        return self[place.name] if isinstance(place, Place) else None
+
+    def pool(self, name: str) -> PoolView:
+        """The pool with this name."""
+        if name not in self._pools:
+            raise UnknownNodeError(
+                f"there is no pool '{shorten(str(name))}'. {suggest(str(name), self._pools)}"
+            )
+        free, in_use = self._pools[name].free, self._pools[name].staffing.busy.count
+        return PoolView(int(max(free, 0)), int(in_use), int(free + in_use))
+
     def free_units(self, pool: str) -> int:
         """How many of a pool's units are on duty and not held."""
-        if pool not in self._pools:
-            raise UnknownNodeError(
-                f"there is no pool '{shorten(str(pool))}'. {suggest(str(pool), self._pools)}"
-            )
-        return int(max(self._pools[pool].free, 0))
+        return self.pool(pool).free
 
     def __getitem__(self, name: str) -> NodeView:
         if not self._views:
@@ -210,7 +382,16 @@ class NetworkView(Mapping[str, NodeView]):
         if job.attributes is None:
             job.attributes = {}
         arrived = job.arrived if job.present else self._system.now
-        job_class = self._system.classes[job.class_index].name or None
+        now, scale = self._system.now, self._scale
         return JobView(
-            job.number, job_class, job.entered / self._scale, arrived / self._scale, job.attributes
+            job.number,
+            self._system.classes[job.visit_class].name or None,
+            job.entered / scale,
+            arrived / scale,
+            job.attributes,
+            (now - job.entered) / scale,
+            job.visit_step + 1,
+            job.waited_by(now) / scale,
+            0 if job.terms is None else int(job.terms.rules.visits_of(job)),
+            bool(job.served),
         )

@@ -1,135 +1,73 @@
-"""What the pieces of one replication are built from: streams, meters, and the user's functions."""
+"""All that the builders share: the materials, the model's rules, and the user's functions."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from typing import Any
 
-from sojourn.engine.fields import MeterLabel
+from sojourn.engine.compile.materials import Materials
+from sojourn.engine.compile.rules import RuleCompiler
 from sojourn.engine.kernel.core.jobs import CalledWork, DrawnWork, Job, Work
-from sojourn.engine.kernel.core.primitives import Bins
-from sojourn.engine.kernel.core.streams import RandomStream, to_ticks
 from sojourn.engine.kernel.core.system import SystemState
-from sojourn.engine.kernel.core.tallies import Account, Census, Meter, StaffAccount
-from sojourn.engine.kernel.nodes.places import ClassDraw, Place
-from sojourn.engine.kernel.nodes.pools import Pool
-from sojourn.engine.live import NetworkView
+from sojourn.engine.kernel.nodes.places import Place
+from sojourn.engine.kernel.rules.visits import RuleWork
 from sojourn.engine.randomness import BatchDraws
-from sojourn.engine.tallies import HistogramKey, Histograms
+from sojourn.engine.tallies import Histograms
 from sojourn.errors import InputError, KeyPath, plain, under
-from sojourn.model.distributions.families import UNIT_UNIFORM, Exponential
-from sojourn.model.distributions.per_replication import in_replication, varies
-from sojourn.model.distributions.user_defined import (
-    JobFunction,
-    name_of,
-    required_arguments,
-    returned_number,
-)
-from sojourn.model.planning.key_reader import Chances, Input
-
-EXPONENTIAL = Exponential(1.0)
+from sojourn.model.distributions.user_defined import name_of, required_arguments, returned_number
+from sojourn.model.planning.key_reader import Input
+from sojourn.model.planning.plan import Parts, Service
+from sojourn.model.planning.rules import Rule
 
 
-class BuildContext:
-    """Makes each stream and meter once, and knows the nodes and pools by name."""
+class BuildContext(Materials):
+    """With `is_viewed`, Python code can look at the run: a function, or a `Simulation`."""
 
     def __init__(
-        self, system: SystemState, scale: float, draws: BatchDraws, histograms: Histograms
+        self,
+        system: SystemState,
+        scale: float,
+        draws: BatchDraws,
+        histograms: Histograms,
+        parts: Parts,
+        is_viewed: bool,
     ) -> None:
-        self.system = system
-        self.scale = scale
-        self.draws = draws
-        self.slots: list[tuple[object, str, list[Any]]] = []  # as `BatchLoop` takes them
-        self.histograms = histograms
-        self.places: dict[str, list[Place]] = {}
-        self.pools: dict[str, Pool] = {}
-        self.meters: list[Meter] = []
-        self.view = NetworkView(system, scale, self.places, self.pools, self.meters)
-        self.class_indices: dict[str, int] = {}
-        self.timetables = 0
-        self.streams: dict[KeyPath, RandomStream] = {}
-        self._generators: dict[KeyPath, Any] = {}
+        super().__init__(system, scale, draws, histograms)
+        self.rules = RuleCompiler(self, parts, is_viewed)
+        self.view = self.rules.view
 
-    def ticks(self, time: float | None) -> float:
-        """A time as the kernel has it, in which -1 stands for None."""
-        return -1.0 if time is None else to_ticks(time, self.scale)
-
-    def set(self, owner: object, name: str, make: Callable[[Any], Any], planned: Any) -> None:
-        """Sets an attribute to `make(planned)`: afresh for each replication, if `once` varies it.
-
-        The attribute must be public, and nothing else that is built may depend on its value.
-        """
-        count = len(self.draws.indices)
-        if count == 1 or not varies(planned):
-            setattr(owner, name, make(planned))
-            return
-        values = [make(in_replication(planned, position)) for position in range(count)]
-        setattr(owner, name, values[0])
-        self.slots.append((owner, name, values))
-
-    def set_time(self, owner: object, name: str, time: float | None) -> None:
-        """`set` for a time, which the kernel has in ticks."""
-        self.set(owner, name, self.ticks, time)
-
-    def stream(self, given: Input, is_time: bool = True, ends: bool = False) -> RandomStream:
-        """An input's stream. Copies and classes that share the key share its stream."""
-        if given.path not in self.streams:
-            self.streams[given.path] = RandomStream(given, self.scale * is_time, self.draws, ends)
-        return self.streams[given.path]
-
-    def uniforms(self, *path: str | int) -> RandomStream:
-        """The stream at this path, from 0 to below 1."""
-        return self.streams.get(path) or self.stream(Input(path, UNIT_UNIFORM), is_time=False)
-
-    def exponentials(self, *path: str | int) -> RandomStream:
-        """The stream at this path, with mean 1."""
-        return self.streams.get(path) or self.stream(Input(path, EXPONENTIAL), is_time=False)
-
-    def picker(self, probabilities: tuple[float, ...], *path: str | int) -> RandomStream:
-        """The stream at this path, as indices with these probabilities."""
-        stream = self.uniforms(*path)
-        stream.pick_by(probabilities)
-        return stream
-
-    def class_draw(self, chances: Chances) -> ClassDraw:
-        """For a source's `class`, or a visit's `becomes`."""
-        indices = [self.class_indices[name] for name in chances.names]
-        return ClassDraw(
-            indices, self.picker(chances.probabilities, *chances.path) if indices[1:] else None
-        )
-
-    def generator(self, path: KeyPath) -> Any:
-        """The `rng` that the user's function at this path is given."""
-        if path not in self._generators:
-            rng = self.draws.draw_state(repr((*path, "function"))).rng
-            self._generators[path] = getattr(rng, "original", rng)
-        return self._generators[path]
-
-    def of_job(self, function: Callable[..., Any], path: KeyPath) -> Callable[[Job], Any]:
-        """Wraps `f(job, network)` or `f(job, network, rng)` for the engine to call."""
+    def of_job(self, function: Callable[..., Any], path: KeyPath) -> Callable[..., Any]:
+        """Wraps `f(job, network)` or `f(job, network, rng)`, to take a job and perhaps a server."""
         view = self.view
         rng = [self.generator(path)] if required_arguments(function) == 3 else []
-        return lambda job: function(view._job(job), view, *rng)
 
-    def number_of_job(self, function: Callable[..., Any], path: KeyPath) -> Callable[[Job], float]:
+        def call(job: Job, server: Any = None) -> Any:
+            view._focus = job, server or job.served_by, job.terms.place, None
+            return function(view._job(job), view, *rng)
+
+        return call
+
+    def number_of_job(self, function: Callable[..., Any], path: KeyPath) -> Callable[..., float]:
         """`of_job` for a function that must return a finite number."""
         call = self.of_job(function, path)
 
-        def number(job: Job) -> float:
-            value = call(job)
+        def number(job: Job, server: Any = None) -> float:
+            value = call(job, server)
             with under(*path):
                 return returned_number(function, value)
 
         return number
 
-    def work(self, service: Input | JobFunction) -> Work:
-        """A service time that is drawn, or asked for, only when a service needs it."""
+    def work(self, service: Service, here: Place | None = None) -> Work:
+        """A service time that is drawn, or worked out, only when a service needs it."""
         if isinstance(service, Input):
             return DrawnWork(self.stream(service))
+        if isinstance(service, Rule):
+            return RuleWork(self.rules.evaluator(service, here), [])
         number = self.number_of_job(service.function, service.path)
 
-        def time(job: Job) -> float:
-            value = number(job)
+        def time(job: Job, server: Any) -> float:
+            value = number(job, server)
             if not 0 <= value < 1e100:
                 returned = f"{name_of(service.function)} returned {plain(value)}"
                 cause = f"{returned}, but a time can't be negative or endless."
@@ -137,41 +75,3 @@ class BuildContext:
             return self.ticks(value)
 
         return CalledWork(time)
-
-    def _histogram(self, key: HistogramKey) -> Bins:
-        """A station's copies share theirs, and so do all the replications of a batch."""
-        if key not in self.histograms:
-            self.histograms[key] = Bins()
-        return self.histograms[key]
-
-    def accounts_at(self, name: str) -> list[Account]:
-        """Those of every class and every copy of a node."""
-        accounts = (meter for meter in self.meters if isinstance(meter, Account))
-        return [account for account in accounts if account.label.name == name]
-
-    def census(self, name: str, copy: str, with_occupancy: bool) -> Census:
-        """A new meter of the jobs present. With occupancy, it keeps their histogram."""
-        census = Census(
-            MeterLabel("census", name, copy),
-            self._histogram((name, None, "jobs")) if with_occupancy else None,
-        )
-        self.meters.append(census)
-        return census
-
-    def account(self, label: MeterLabel, census: Census | None) -> Account:
-        """A new meter of one class's jobs. The system's has no census."""
-        waits, responses = (
-            self._histogram((label.name, label.part, kind)) for kind in ("wait", "response")
-        )
-        self.meters.append(account := Account(label, census, waits, responses))
-        return account
-
-    def staffing(self, label: MeterLabel) -> StaffAccount:
-        """A new meter of how servers, or a pool's units, spend their time."""
-        self.meters.append(staffing := StaffAccount(label))
-        return staffing
-
-    def timetable_number(self) -> int:
-        """A new number, which settles ties between timetables' changes."""
-        self.timetables += 1
-        return self.timetables

@@ -6,15 +6,17 @@ from collections.abc import Callable
 from typing import Any
 
 from sojourn.engine.compile.context import BuildContext
-from sojourn.engine.kernel.core.jobs import Destination, Job, Router
+from sojourn.engine.kernel.core.jobs import Destination, Job, Router, Terms
 from sojourn.engine.kernel.core.system import Exit
 from sojourn.engine.kernel.nodes import routers
 from sojourn.engine.kernel.nodes.forks import ForkNode, JoinNode
 from sojourn.engine.kernel.nodes.places import Place
+from sojourn.engine.kernel.rules.visits import ByCondition, ToLeast
 from sojourn.errors import InputError, listing, shorten
 from sojourn.model.distributions.user_defined import name_of
-from sojourn.model.keys import EXIT
+from sojourn.model.keys import EXIT, LOST
 from sojourn.model.planning.flow import Flow, Fork
+from sojourn.model.planning.key_reader import Chances
 from sojourn.model.planning.plan import (
     NO_STEP,
     JoinPlan,
@@ -23,6 +25,7 @@ from sojourn.model.planning.plan import (
     Role,
     Routing,
     SourcePlan,
+    StationPlan,
 )
 
 
@@ -34,18 +37,33 @@ class RouterBuilder:
         self.parts = parts
         self.flow = flow
         self.exit = context.system.exit
-        self.loss = Router(Exit(context.system, True))
+        self.lost = Exit(LOST, context.system, True)
+        self.loss = Router(self.lost)
         self._destinations: dict[tuple[str, ...], list[Destination]] = {}
         self._turns: dict[tuple[Place, Any, tuple[str, ...]], Router] = {}
 
-    def onward(self, node: NodePlan, place: Place, role: Role) -> Router:
-        """For a job that has been served."""
-        routing, job_class = node.visits[role].to, self.parts.classes[role.job_class]
+    def connect(self, node: NodePlan, terms: Terms, role: Role) -> None:
+        """Gives the terms all that says where a job goes next, and as what class."""
+        visit = node.visits[role]
+        terms.becomes = visit.becomes and self.context.class_draw(visit.becomes)
+        terms.router = self._onward(node, terms, role)
+        if isinstance(node, StationPlan):
+            # With nowhere to go, a job that is dropped or gives up is lost.
+            terms.on_drop, terms.on_abandon = (
+                self.loss if routing is None else self._conditional(routing, terms, role)
+                for routing in (visit.on_drop, visit.on_abandon)
+            )
+
+    def _onward(self, node: NodePlan, terms: Terms, role: Role) -> Router:
+        visit, job_class = node.visits[role], self.parts.classes[role.job_class]
+        routing, place = visit.to, _place_of(terms)
         if not job_class.route or (role.step == NO_STEP and not isinstance(node, SourcePlan)):
-            return self.router(routing, place, role)
+            if routing.branches:
+                terms.becomes = None  # each item sees to it, since it may have one of its own
+            return self._conditional(routing, terms, role, visit.becomes)
         steps, chances = zip(*job_class.next_steps(role.step), strict=True)
         if role.step != NO_STEP and routing.targets:
-            ways = [self.router(routing, place, role)] * len(steps)
+            ways = [self._conditional(routing, terms, role)] * len(steps)
         else:
             stations = [
                 EXIT if step == NO_STEP else job_class.route[step].station for step in steps
@@ -54,12 +72,22 @@ class RouterBuilder:
         picker = self.context.picker(chances, "classes", role.job_class, "route", role.step, "next")
         return routers.AlongRoute(list(steps), ways, picker)
 
-    def diversion(self, routing: Routing | None, place: Place, role: Role) -> Router:
-        """For a job that is dropped or gives up. With nowhere to go, it is lost."""
-        return self.loss if routing is None else self.router(routing, place, role)
+    def _conditional(
+        self, routing: Routing, terms: Terms, role: Role, becomes: Chances | None = None
+    ) -> Router:
+        """For a routing that may be a list of conditions, whose items default to `becomes`."""
+        context, place = self.context, _place_of(terms)
+        rest = None
+        for branch in reversed(routing.branches):
+            rule = branch.condition
+            condition = None if rule is None else context.rules.in_visit(rule, terms)
+            classes = branch.becomes or becomes
+            way = self.router(branch.to, place, role)
+            rest = ByCondition(condition, way, classes and context.class_draw(classes), rest)
+        return rest or self.router(routing, place, role)
 
     def router(self, routing: Routing, place: Place, role: Role) -> Router:
-        """For jobs in this role that leave this place."""
+        """For jobs in this role that leave this place, by a routing with no conditions."""
         choice = routing.choice
         if routing.probabilities is not None and len(routing.targets) > 1:
             ways = [
@@ -72,10 +100,12 @@ class RouterBuilder:
                 return routers.ByChance(ways, picker)
             return routers.ToTargetByChance(ends, picker)
         targets = self.destinations(routing.targets)
-        if choice.rule == "all" and routing.targets != (EXIT,):
+        if choice.rule == "all" and targets not in ([self.exit], [self.lost]):
             return Router(self.fork(targets, Fork(place.group, role)))
         if len(targets) == 1:
             return Router(targets[0])
+        if choice.least is not None:
+            return ToLeast(targets, self.context.rules.evaluator(choice.least, place))
         if choice.function is not None:
             return routers.ByFunction(self.asking(choice.function, routing, place, role))
         if choice.rule == "round_robin":
@@ -96,9 +126,9 @@ class RouterBuilder:
     def destinations(self, names: tuple[str, ...]) -> list[Destination]:
         """The kernel's objects for these names, with every copy of each."""
         if names not in self._destinations:
-            places = self.context.places
+            ends = {EXIT: [self.exit], LOST: [self.lost]}
             self._destinations[names] = [
-                end for name in names for end in ([self.exit] if name == EXIT else places[name])
+                end for name in names for end in self.context.places.get(name) or ends[name]
             ]
         return self._destinations[names]
 
@@ -132,3 +162,8 @@ class RouterBuilder:
             return ways[name]
 
         return choose
+
+
+def _place_of(terms: Terms) -> Place:
+    assert isinstance(terms.place, Place)
+    return terms.place

@@ -26,6 +26,7 @@ from sojourn.engine.kernel.stations.shifts import TeamShifts
 from sojourn.engine.kernel.stations.stations import StationNode
 from sojourn.model.planning.key_reader import Input
 from sojourn.model.planning.plan import StationPlan, TeamPlan, Units, VisitPlan
+from sojourn.model.planning.rules import Rule
 from sojourn.model.timetable import Timetable, most
 
 
@@ -87,7 +88,7 @@ class StationBuilder:
             self.plan.pick,
         )
         team.unlimited = plan.count == math.inf
-        team.service = plan.service and context.work(plan.service)  # type: ignore[arg-type]
+        team.service = plan.service and context.work(plan.service, station)
         if breakdown:
             streams = context.stream(breakdown.uptime), context.stream(breakdown.repair)
             team.make_breakdowns = partial(BreakdownCycle, station, breakdown, *streams)
@@ -105,7 +106,8 @@ class StationBuilder:
         """Gives the terms all that a visit's keys say, but for where the job goes next."""
         context, service = self.context, visit.service
         terms.capacity = visit.capacity
-        context.set_time(terms, "target_wait", visit.target_wait)  # type: ignore[arg-type]
+        if not isinstance(visit.target_wait, Rule):
+            context.set_time(terms, "target_wait", visit.target_wait)
         context.set_time(terms, "target_response", visit.target_response)
         if isinstance(service, Input):
             terms.service = context.stream(service)
@@ -116,9 +118,10 @@ class StationBuilder:
                 if not service.distribution.is_ordered:
                     again = Input((*service.path, 2), service.distribution)
                 terms.late_service = DrawnWork(context.stream(again))
-        elif service is not None:
-            terms.late_service = context.work(service)  # type: ignore[arg-type]
-        terms.patience = visit.patience and context.stream(visit.patience)  # type: ignore[arg-type]
+        elif service is not None and not isinstance(service, Rule):
+            terms.late_service = context.work(service)
+        if isinstance(visit.patience, Input):
+            terms.patience = context.stream(visit.patience)
         if visit.balk:
             terms.balk = Balking(visit.balk, context.uniforms(*self.plan.path, "balk"))
         terms.uses, terms.acquire, terms.release = map(

@@ -11,6 +11,7 @@ from sojourn.engine.compile.instants import InstantBuilder
 from sojourn.engine.compile.routers import RouterBuilder
 from sojourn.engine.compile.scaled_plan import ScaledPlan
 from sojourn.engine.compile.stations import StationBuilder, first_value
+from sojourn.engine.compile.visits import VisitBuilder
 from sojourn.engine.fields import MeterLabel
 from sojourn.engine.kernel.core.jobs import ClassState, Terms
 from sojourn.engine.kernel.core.scheduler import Phase, order_of
@@ -62,10 +63,12 @@ class SystemBuilder:
         self._make_places(scaled.upstream_first[:: -1 if scaled.departures_first else 1])
         self.instants = InstantBuilder(context, parts, scaled, list(self.builders.values()))
         routers = RouterBuilder(context, parts, flow)
+        visits = VisitBuilder(context, parts)
         for name, node in parts.nodes.items():
             for place in context.places[name]:
-                self._make_terms(node, place, routers)
+                self._make_terms(node, place, routers, visits)
         self._equip_stations()
+        context.rules.link()
 
     def event_loop(self, horizon: Horizon) -> EventLoop:
         """What starts and runs all that has been built. It has yet to be given a window."""
@@ -137,7 +140,7 @@ class SystemBuilder:
                 ]
         for job_class in self.parts.classes.values():
             for place in context.places[job_class.reference] if job_class.reference else ():
-                place.is_reference = True
+                place.is_watched = True
 
     def _source(self, plan: SourcePlan, rank: int) -> SourceNode:
         context, name = self.context, plan.name
@@ -148,6 +151,7 @@ class SystemBuilder:
             plan.batch or plan.attributes or visit.becomes
         )
         is_undisturbed = not self.open_to_all and name not in self.flow.blockable
+        is_undisturbed = is_undisturbed and not context.rules.watches(name)
         kind = PlainSource if is_plain and is_undisturbed else SourceNode
         source = kind(name, context.system, census, staffing, order_of(Phase.DEPARTURE, rank))
         source.left = plan.limit
@@ -173,9 +177,12 @@ class SystemBuilder:
             source.attributes = partial(_attributes, plan.attributes, context.generator(path), path)
         return source
 
-    def _make_terms(self, node: NodePlan, place: Place, routers: RouterBuilder) -> None:
+    def _make_terms(
+        self, node: NodePlan, place: Place, routers: RouterBuilder, visits: VisitBuilder
+    ) -> None:
         context, builder = self.context, self.builders.get(place)
         place.by_class.extend([None] * len(self.parts.classes))
+        place.presences.extend(place.by_class)
         accounts = {}
         # A join has no servers, so its accounts are all that measures the length of its window.
         for_all = self.open_to_all or (
@@ -193,12 +200,11 @@ class SystemBuilder:
                 continue
             job_class = context.system.classes[context.class_indices[name]]
             terms = Terms(place, job_class, accounts[name], self.parts.priority(node.name, role))
-            terms.router = routers.onward(node, place, role)
-            terms.becomes = visit.becomes and context.class_draw(visit.becomes)
+            visits.open(terms, place)
+            routers.connect(node, terms, role)
             if builder is not None:
                 builder.fill(terms, visit)
-                terms.on_drop = routers.diversion(visit.on_drop, place, role)
-                terms.on_abandon = routers.diversion(visit.on_abandon, place, role)
+            visits.complete(terms, node, visit)
             place.add_terms(terms, role.step)
 
     def _equip_stations(self) -> None:

@@ -12,21 +12,8 @@ from sojourn.model.planning.rules import rules_in
 # A key's name stands for a rule at that key. "KEY at ps" is for a processor-sharing station.
 NOT_YET = {
     # Jobs and their routes
-    "attributes",
-    "assign",
-    "assign at ps",
-    "variables",
     "service",
     "service at ps",
-    "patience",
-    "patience at ps",
-    "target_wait",
-    "target_wait at ps",
-    "if",
-    "if at ps",
-    "choose",
-    "choose at ps",
-    "lost",
     "rate",
     #
     # Queues and servers

@@ -33,19 +33,25 @@ cdef class Router:
 
 
 cdef class Work:
-    cdef double draw(self, Job job) except -1
+    cdef readonly bint is_rule
+
+    cdef double draw(self, Job job, ServerState server) except -1
 
 
 cdef class DrawnWork(Work):
     cdef RandomStream stream
 
-    cdef double draw(self, Job job) except -1
+    cdef double draw(self, Job job, ServerState server) except -1
 
 
 cdef class CalledWork(Work):
     cdef object function
 
-    cdef double draw(self, Job job) except -1
+    cdef double draw(self, Job job, ServerState server) except -1
+
+
+cdef class JobObserver:
+    cdef int note(self, Job job) except -1
 
 
 cdef class PartGroup:
@@ -68,6 +74,8 @@ cdef class Terms:
     cdef readonly Account account
     cdef public double capacity, target_wait, target_response
     cdef public RandomStream service, patience
+    cdef public bint gives_up, is_plain
+    cdef public VisitRules rules
     cdef public Claim uses, acquire, release
     cdef public Balking balk
     cdef public ClassDraw becomes
@@ -91,7 +99,7 @@ cdef class Job(KernelEvent):
     cdef readonly int class_index, step
     cdef readonly bint present, waiting, started, alive, awaited
     cdef readonly long long number
-    cdef readonly double entered
+    cdef readonly double entered, total_wait
     cdef readonly ClassState entry_class
     cdef readonly JobTally entry_tally
     cdef public object attributes
@@ -105,7 +113,15 @@ cdef class Job(KernelEvent):
     cdef readonly str part_label
     cdef tuple parts_made
     cdef long long restarts, restarted_ticket
+    cdef double* slots
+    cdef object slot_array
+    cdef readonly Destination origin
+    cdef readonly ServerState served_by
+    cdef readonly double priority, target_wait
+    cdef readonly int visit_class, visit_step
+    cdef readonly bint served
 
     cdef int fire(self) except -1
+    cpdef double waited_by(self, double now) noexcept
     cdef bint holds_its_units(self) except -1
     cpdef long long times_restarted(self) except -1

@@ -79,8 +79,11 @@ class Router:
 class Work:
     """A service time that is found only when it is needed."""
 
-    def draw(self, job: Job) -> float:
-        """In ticks."""
+    def __init__(self) -> None:
+        self.is_rule = False  # a rule is worked out once the job counts as being in service
+
+    def draw(self, job: Job, server: Any) -> float:
+        """In ticks. The server is None if the job has none yet, or shares them all."""
         raise NotImplementedError
 
 
@@ -88,20 +91,30 @@ class DrawnWork(Work):
     """The next value of a stream."""
 
     def __init__(self, stream: RandomStream) -> None:
+        Work.__init__(self)
         self.stream = stream
 
-    def draw(self, job: Job) -> float:
+    def draw(self, job: Job, server: Any) -> float:
         return self.stream.next()
 
 
 class CalledWork(Work):
     """What a function of the job returns, in ticks."""
 
-    def __init__(self, function: Callable[[Job], float]) -> None:
+    def __init__(self, function: Callable[[Job, Any], float]) -> None:
+        Work.__init__(self)
         self.function = function
 
-    def draw(self, job: Job) -> float:
-        return self.function(job)
+    def draw(self, job: Job, server: Any) -> float:
+        return self.function(job, server)
+
+
+class JobObserver:
+    """Something that measures each job as it leaves a node, or the system."""
+
+    def note(self, job: Job) -> None:
+        """The job's `served` says how it is leaving."""
+        raise NotImplementedError
 
 
 class PartGroup:
@@ -145,6 +158,9 @@ class Terms:
         self.service: Any = None  # drawn when the job is offered
         self.late_service: Any = None  # for a function of the job, and for resampling
         self.patience: Any = None
+        self.gives_up = False  # whether it has a patience, from that stream or from a rule
+        self.rules: Any = None
+        self.is_plain = True  # whether it has neither
         self.balk: Any = None
         self.uses: Any = None
         self.acquire: Any = None
@@ -178,6 +194,7 @@ class Job(KernelEvent):
         self.entry_class: Any = None
         self.entry_tally: Any = None
         self.entered = 0.0
+        self.total_wait = 0.0  # since it entered
         # Whether a run carries on for it to leave the system, or end its cycle.
         self.awaited = False
         # The visit in progress.
@@ -196,9 +213,27 @@ class Job(KernelEvent):
         self.server: Any = None  # while it is blocked, with `target`
         self.target: Any = None
         self.hold: Any = None
+        # The rest is kept only in a model with rules.
+        self.slots: (
+            Any  # its attributes, counts of visits and base variates. NaN until they are set
+        )
+        self.slot_array: Any = None  # owns their memory
+        self.origin: Any = None  # its source
+        # As it was offered to this node. Routing changes `class_index` and `step` before it leaves.
+        self.visit_class = 0
+        self.visit_step = -1
+        self.priority = self.target_wait = 0.0
+        self.served = True
+        self.served_by: Any = None
 
     def fire(self) -> None:
+        if self.terms.rules is not None:
+            self.terms.rules.greet(self)
         self.terms.place.arrive(self)
+
+    def waited_by(self, now: float) -> float:
+        """Its waiting so far in this visit."""
+        return self.waited + (now - self.since) if self.waiting else self.waited
 
     def holds_its_units(self) -> bool:
         """One that comes back to a station with what it acquired there needs no more."""

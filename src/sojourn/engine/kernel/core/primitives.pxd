@@ -1,6 +1,6 @@
 cimport cython
 from libc.limits cimport LLONG_MAX
-from libc.math cimport INFINITY, frexp, ldexp, nextafter
+from libc.math cimport INFINITY, exp, floor, fmod, frexp, ldexp, log, nextafter, pow, sqrt
 from libc.string cimport memcpy
 
 cdef extern from *:
@@ -44,6 +44,30 @@ cdef inline double power_of_two(int exponent) noexcept:
 
 cdef inline double spacing_at(double value) noexcept:
     return nextafter(value, INFINITY) - value
+
+
+cdef inline double floor_of(double value) noexcept:
+    return floor(value)
+
+
+cdef inline double exp_of(double value) noexcept:
+    return exp(value)
+
+
+cdef inline double log_of(double value) noexcept:
+    return log(value)
+
+
+cdef inline double sqrt_of(double value) noexcept:
+    return sqrt(value)
+
+
+cdef inline double power_of(double base, double exponent) noexcept:
+    return pow(base, exponent)
+
+
+cdef inline double remainder_of(double value, double divisor) noexcept:
+    return fmod(value, divisor)
 
 
 cdef class KernelEvent:

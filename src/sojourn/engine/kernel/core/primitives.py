@@ -62,6 +62,39 @@ def spacing_at(value: float) -> float:
     return math.ulp(value)
 
 
+# These answer as C's functions do, with infinity or NaN where Python's would raise.
+log_of = math.log
+sqrt_of = math.sqrt
+
+
+def floor_of(value: float) -> float:
+    """The whole number at or below it, as a float."""
+    return float(math.floor(value)) if math.isfinite(value) else value
+
+
+def exp_of(value: float) -> float:
+    """Infinity if it overflows."""
+    try:
+        return math.exp(value)
+    except OverflowError:
+        return INFINITY
+
+
+def power_of(base: float, exponent: float) -> float:
+    """NaN for a fractional power of a negative number."""
+    try:
+        return math.pow(base, exponent)
+    except OverflowError:
+        return -INFINITY if base < 0 and exponent % 2 == 1 else INFINITY
+    except ValueError:
+        return math.nan
+
+
+def remainder_of(value: float, divisor: float) -> float:
+    """With the sign of the value. NaN if that is infinite, or the divisor is 0."""
+    return math.fmod(value, divisor) if math.isfinite(value) and divisor else math.nan
+
+
 class KernelEvent:
     """Anything that can be put in order. It is in at most one heap or list at a time."""
 

@@ -21,6 +21,7 @@ cdef class RandomStream:
     cdef Buffer thresholds
     cdef bint ends
     cdef double scale
+    cdef public double lowest
     cdef readonly double longest
 
     cdef inline double next(self) except? -2

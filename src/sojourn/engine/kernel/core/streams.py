@@ -69,6 +69,7 @@ class RandomStream:
         self.scale = scale
         self.source = source
         self.ends = ends
+        self.lowest = 0.0  # lower for a rule's base variates
         self.later_blocks: Any = None
         self.array: Any = None  # owns the memory of `block`
         self.block: Any
@@ -145,9 +146,9 @@ class RandomStream:
         while usable < length:
             value = block[usable]
             if not 0 <= value <= largest:
-                if not 0 <= value < 1e100:
+                if not self.lowest <= value < 1e100:
                     break
-                largest = value
+                largest = max(largest, value)
             usable += 1
         self.position = 0
         self.usable = usable

@@ -17,10 +17,19 @@ cdef class SystemState(Scheduler):
     cdef bint open_to_view
     cdef JobTally unmeasured
     cdef readonly Destination exit
+    cdef public Py_ssize_t slot_count
+    cdef public JobObserver observer
 
     @cython.locals(job=Job)
     cdef inline Job new_job(self, Py_ssize_t class_index)
     cdef Job make_job(self)
+    @cython.locals(job=Job)
+    cdef Job spare_record(self)
+    @cython.locals(slot=Py_ssize_t)
+    cdef void clear_slots(self, Job job) noexcept
+    @cython.locals(slot=Py_ssize_t)
+    cdef int copy_job(self, Job job, Job copy) except -1
+    cdef int show_end(self, Job job, bint lost) except -1
     @cython.locals(job=Job)
     cdef unlink_jobs(self)
     cdef inline int count_passage(self, Job job) except -1

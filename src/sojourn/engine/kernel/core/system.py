@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from array import array
+from typing import Any
+
 from sojourn.engine.kernel.core.jobs import ClassState, Destination, Job
-from sojourn.engine.kernel.core.primitives import LinkedList, cast
+from sojourn.engine.kernel.core.primitives import INFINITY, LinkedList, cast, pointer_to
 from sojourn.engine.kernel.core.scheduler import Scheduler
 from sojourn.engine.kernel.core.tallies import JobTally
 from sojourn.errors import NoAnswerError
@@ -37,7 +40,9 @@ class SystemState(Scheduler):
         # Whether anyone can look at the jobs, so that parts need labels.
         self.open_to_view = open_to_view
         self.unmeasured = JobTally(False)
-        self.exit = Exit(self, False)
+        self.exit = Exit("exit", self, False)
+        self.slot_count = 0  # that each job has. It is 0 only in a model with no rules
+        self.observer: Any = None  # of each whole job, as it ends or completes a cycle
 
     def __del__(self) -> None:
         """Jobs link to jobs, and freeing a long chain of them would overflow the stack."""
@@ -54,9 +59,35 @@ class SystemState(Scheduler):
         """One more object for a job, within the limit on jobs alive."""
         if len(self.jobs) >= self.max_jobs:
             raise TooManyJobs
-        job = Job()
+        job = self.spare_record()
         self.jobs.append(job)
         return job
+
+    def spare_record(self) -> Job:
+        """A job's fields and slots, which count as no job of the system."""
+        job = Job()
+        if self.slot_count:
+            job.slot_array = array("d", bytes(8 * self.slot_count))
+            job.slots = pointer_to(job.slot_array)
+        return job
+
+    def clear_slots(self, job: Job) -> None:
+        """A new job has no attributes, and has been nowhere."""
+        for slot in range(self.slot_count):
+            job.slots[slot] = INFINITY - INFINITY
+        job.origin = None
+
+    def copy_job(self, job: Job, copy: Job) -> None:
+        """Gives a part, or a server's memory of a job, all that the job carries."""
+        copy.number = job.number
+        copy.entered = job.entered
+        copy.total_wait = job.total_wait
+        copy.visit_class = job.visit_class
+        copy.visit_step = job.visit_step
+        copy.origin = job.origin
+        copy.attributes = None if job.attributes is None else dict(job.attributes)
+        for slot in range(self.slot_count):
+            copy.slots[slot] = job.slots[slot]
 
     def new_job(self, class_index: int) -> Job:
         """A spare job if there is one. Only the fields that every job needs are set."""
@@ -65,6 +96,8 @@ class SystemState(Scheduler):
         job.awaited = False
         job.class_index = class_index
         job.step = -1
+        if self.slot_count:
+            self.clear_slots(job)
         return job
 
     def enter(self, job: Job, job_class: ClassState, can_leave: bool) -> None:
@@ -75,6 +108,7 @@ class SystemState(Scheduler):
             job.entry_class = job_class
             job.entry_tally = job_class.account.tally
         job.entered = self.now
+        job.total_wait = 0.0
         job.awaited = can_leave
         job_class.account.enter(self.now)
         if job_class.reference is not None:
@@ -86,13 +120,17 @@ class SystemState(Scheduler):
     def count_passage(self, job: Job) -> None:
         """Tallies the job's time in the system, or its cycle."""
         job.entry_class.account.departures += 1.0
+        job.entry_tally.total_wait += job.total_wait
         job.entry_tally.serve(self.now, self.now - job.entered, job.entry_class.target_response)
 
     def end_cycle(self, job: Job) -> None:
         """A closed class's job has left its reference station, and starts a new cycle."""
         self.count_passage(job)
+        if self.observer is not None:
+            self.observer.note(job)
         job.entry_tally = job.entry_class.account.tally
         job.entered = self.now
+        job.total_wait = 0.0
         job.awaited = True
 
     def deliver(self, job: Job, target: Destination, origin: Destination | None) -> None:
@@ -117,6 +155,8 @@ class SystemState(Scheduler):
         if job.family is not None:
             job.family.part_ended(job, lost)
         else:
+            if self.observer is not None:
+                self.show_end(job, lost)
             job.entry_class.account.jobs.change(-1.0, self.now)
             if lost:
                 job.entry_tally.lost += 1.0
@@ -124,6 +164,12 @@ class SystemState(Scheduler):
                 self.count_passage(job)
             self.ended += 1
         self.recycle(job)
+
+    def show_end(self, job: Job, lost: bool) -> None:
+        """Has the observer note a whole job's end, in the class that it has by then."""
+        job.served = job.served and not lost
+        job.visit_class = job.class_index
+        self.observer.note(job)
 
     def free_holdings(self, job: Job) -> None:
         """Gives back the pool units that a job acquired and never released."""
@@ -144,8 +190,8 @@ class SystemState(Scheduler):
 class Exit(Destination):
     """Ends each job that it receives. With `lost`, the job counts as lost."""
 
-    def __init__(self, system: SystemState, lost: bool) -> None:
-        Destination.__init__(self, "exit")
+    def __init__(self, name: str, system: SystemState, lost: bool) -> None:
+        Destination.__init__(self, name)
         self.system = system
         self.lost = lost
 

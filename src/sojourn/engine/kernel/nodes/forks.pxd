@@ -40,5 +40,5 @@ cdef class ForkedParts(PartGroup):
     cdef part_came(self, Job part)
     cdef part_ended(self, Job part, bint lost)
     @cython.locals(parts=ForkedParts, lost=bint, is_open=bint)
-    cdef count(self, bint came)
+    cdef count(self, bint came, double total_wait)
     cdef conclude(self, Job whole)

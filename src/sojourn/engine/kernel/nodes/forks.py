@@ -36,6 +36,9 @@ class JoinNode(Place):
         """A join has no capacity and no queue, so the job is admitted at once."""
         self.set_terms(job)
         self.occupied += 1
+        if job.terms.rules is not None:
+            job.terms.rules.offer(job)
+            job.terms.rules.presence.placed += 1
         self.admit(job)
 
     def receive(self, job: Job, origin: Destination | None) -> bool:
@@ -69,15 +72,15 @@ class ForkedParts(PartGroup):
             whole.holdings = (whole.holdings or []) + part.holdings
             part.holdings = None
         self.system.recycle(part)
-        self.count(True)
+        self.count(True, part.total_wait)
 
     def part_ended(self, part: Job, lost: bool) -> None:
-        self.count(self.join is None and not lost)
+        self.count(self.join is None and not lost, part.total_wait)
 
-    def count(self, came: bool) -> None:
+    def count(self, came: bool, total_wait: float) -> None:
         """With no join, a whole that is itself a part ends with its parts.
 
-        That can go too deep for recursion.
+        That can go too deep for recursion. A whole has waited as long as its deciding part has.
         """
         parts = self
         while True:
@@ -91,6 +94,7 @@ class ForkedParts(PartGroup):
             if whole is None or is_open:
                 return
             parts.whole = None
+            whole.total_wait = total_wait
             if parts.join is not None or whole.family is None:
                 parts.conclude(whole)
                 return
@@ -111,6 +115,7 @@ class ForkedParts(PartGroup):
             whole.tally.lost += 1.0
             if self.system.recording:
                 self.system.record("incomplete", self.join, whole, None, None)
+            self.join.note_unserved(whole)
             self.join.remove(whole)
             self.system.finish(whole, True)
 
@@ -161,12 +166,9 @@ class ForkNode(Destination):
             if system.open_to_view:
                 part.part_label = next_part_label(job)
             part.step = job.step
-            part.number = job.number
-            part.entered = job.entered
             part.entry_class = job.entry_class
             part.entry_tally = system.unmeasured
-            if job.attributes is not None:
-                part.attributes = dict(job.attributes)
+            system.copy_job(job, part)
             parts.append(part)
         if system.recording:
             system.record("fork", self, job, None, parts)

@@ -32,12 +32,12 @@ cdef class Place(Destination):
     cdef readonly str group
     cdef SystemState system
     cdef readonly Census census
-    cdef readonly list by_class
+    cdef readonly list by_class, presences
     cdef readonly dict by_step
     cdef Py_ssize_t usual_class
     cdef Terms usual_terms
     cdef public double most_room
-    cdef public bint is_reference
+    cdef public bint is_watched
     cdef readonly Py_ssize_t waiting, undecided
     cdef readonly Unblocker unblocker
     cdef public AdmissionQueue admission
@@ -49,8 +49,12 @@ cdef class Place(Destination):
     cdef bint blocks(self, Job job) except -1
     cdef int enlist(self, Job job) except -1
     cdef int delist(self, Job job) except -1
-    @cython.locals(has_room=bint)
     cdef bint receive(self, Job job, Destination origin) except -1
+    @cython.final
+    @cython.locals(has_room=bint)
+    cdef inline bint consider(self, Job job, Destination origin) except -1
+    cdef int note_unserved(self, Job job) except -1
+    cdef int note_leaving(self, Job job) except -1
     cdef bint makes_room(self, Job job, Py_ssize_t ahead) except -1
     cdef int wake_unblocker(self) except -1
     cdef int unblock(self, Job job) except -1
@@ -85,6 +89,7 @@ cdef class Place(Destination):
     @cython.final
     cdef inline void stop_waiting(self, Job job) noexcept
     @cython.final
+    @cython.locals(target=double)
     cdef inline int begin(self, Job job) except -1
     @cython.final
     cdef int abandon(self, Job job) except -1

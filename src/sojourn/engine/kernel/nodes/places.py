@@ -26,10 +26,11 @@ class Place(Destination):
         self.usual_class = -1
         self.usual_terms: Terms = None  # type: ignore[assignment]
         self.most_room = INFINITY  # the largest capacity that any class has here
-        self.is_reference = False
+        self.is_watched = False  # whether it is a closed class's reference, or has an observer
         self.waiting = 0
         self.undecided = 0  # of those waiting, the ones that may yet balk, and so are not admitted
         self.unblocker: Any = None
+        self.presences: list[Any] = []  # by class, in a model with rules
         self.admission: Any = None  # where it can be full, under the default `ties`
 
     def add_terms(self, terms: Terms, step: int) -> None:
@@ -112,16 +113,29 @@ class Place(Destination):
         # Drawn for every job offered, so that a replayed log stays in step and scenarios stay
         # paired.
         job.work = job.remaining = -1.0 if job.terms.service is None else job.terms.service.next()
+        if job.terms.is_plain and self.occupied < job.terms.capacity:
+            self.occupied += 1
+            Scheduler.send(self.system, job)
+            return True
+        return self.consider(job, origin)
+
+    def consider(self, job: Job, origin: Destination | None) -> bool:
+        """The rest of `receive`, for a job that has a patience or rules, or may find no room."""
         if job.terms.patience is not None:
             job.patience = job.terms.patience.next()
+        if job.terms.rules is not None:
+            job.terms.rules.offer(job)
         has_room = self.occupied < job.terms.capacity or (
             origin is self and self.occupied < self.most_room
         )
         if has_room or self.makes_room(job, 0):
             Place.reserve(self, job)
             return True
-        if self.admission is not None and self.admission.detains(job, origin):
-            return True
+        if self.admission is not None:
+            if job.terms.rules is not None:
+                job.terms.rules.rank(job)  # it may have the right to take a server
+            if self.admission.detains(job, origin):
+                return True
         self.drop(job)
         return False
 
@@ -132,7 +146,15 @@ class Place(Destination):
     def reserve(self, job: Job) -> None:
         """Takes a place for the job, whose arrival is then an event of this instant."""
         self.occupied += 1
+        if job.terms.rules is not None:
+            job.terms.rules.presence.placed += 1
         Scheduler.send(self.system, job)
+
+    def note_unserved(self, job: Job) -> None:
+        """Tells any rules that the job's visit is ending without service."""
+        if job.terms.rules is not None:
+            job.served = False
+            job.terms.rules.note_end(job)
 
     def drop(self, job: Job) -> None:
         """Tallies a job for which there is no room. The caller sends it on."""
@@ -141,6 +163,7 @@ class Place(Destination):
         terms.account.tally.wait_judged += terms.target_wait >= 0
         if self.system.recording:
             self.system.record("drop", self, job, None, None)
+        self.note_unserved(job)
 
     def has_free_server(self) -> bool:
         """For the user's functions, which ask without a job in hand."""
@@ -169,6 +192,9 @@ class Place(Destination):
         terms.account.tally.wait_judged += terms.target_wait >= 0
         if self.system.recording:
             self.system.record("balk", self, job, None, None)
+        self.note_unserved(job)
+        if terms.rules is not None:
+            terms.rules.presence.placed -= 1
         self.free_place()
         self.system.deliver(job, terms.on_abandon.target_for(job), self)
 
@@ -190,7 +216,7 @@ class Place(Destination):
         job.since = self.system.now
         job.terms.account.queue.change(1.0, job.since)
         self.waiting += 1
-        if job.terms.patience is not None and not job.started:
+        if job.terms.gives_up and not job.started and job.patience < INFINITY:
             self.start_timer(job)
         if self.system.recording:
             self.system.record("wait", self, job, None, None)
@@ -207,6 +233,7 @@ class Place(Destination):
         """Tallies the spell of waiting that ends now."""
         job.waiting = False
         job.waited += self.system.now - job.since
+        job.total_wait += self.system.now - job.since
         job.terms.account.queue.change(-1.0, self.system.now)
         self.waiting -= 1
         if job.timer is not None:
@@ -218,7 +245,10 @@ class Place(Destination):
             self.stop_waiting(job)
         if not job.started:
             job.started = True
-            job.tally.start(self.system.now, self.system.now - job.arrived, job.terms.target_wait)
+            target = job.terms.target_wait
+            if target >= 0 and job.terms.rules is not None:
+                target = job.target_wait
+            job.tally.start(self.system.now, self.system.now - job.arrived, target)
             if job.terms.acquire is not None and not job.holds_its_units():
                 acquire_units(job)
 
@@ -234,6 +264,7 @@ class Place(Destination):
         job.tally.abandon_time += job.waited
         if self.system.recording:
             self.system.record("abandon", self, job, None, None)
+        self.note_unserved(job)
         self.remove(job)
         self.system.deliver(job, job.terms.on_abandon.target_for(job), self)
 
@@ -250,6 +281,8 @@ class Place(Destination):
 
     def block(self, job: Job, target: Destination) -> None:
         """Keeps a served job here until its target has room."""
+        if job.terms.rules is not None and job.target is None:
+            job.terms.rules.presence.blocked += 1
         job.target = target
         target.enlist(job)
         if self.system.recording:
@@ -258,6 +291,8 @@ class Place(Destination):
     def unblock(self, job: Job) -> None:
         target = job.target
         job.target = None
+        if job.terms.rules is not None:
+            job.terms.rules.presence.blocked -= 1
         self.leave(job, target)
 
     def leave(self, job: Job, target: Destination) -> None:
@@ -268,10 +303,17 @@ class Place(Destination):
         job.tally.serve(now, now - job.arrived, job.terms.target_response)
         if self.system.recording:
             target.record_departure(job, self, self.system)
-        if self.is_reference and job.family is None and job.entry_class.reference == self.group:
-            self.system.end_cycle(job)
+        if self.is_watched:
+            self.note_leaving(job)
         self.remove(job)
         self.system.deliver(job, target, self)
+
+    def note_leaving(self, job: Job) -> None:
+        """Shows a served job to any measures, and ends its cycle if this is its reference."""
+        if job.terms.rules is not None:
+            job.terms.rules.note_end(job)
+        if job.family is None and job.entry_class.reference == self.group:
+            self.system.end_cycle(job)
 
     def remove(self, job: Job) -> None:
         """Ends a job's visit, served or not."""

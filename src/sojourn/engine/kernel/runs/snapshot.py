@@ -13,6 +13,7 @@ from __future__ import annotations
 from array import array
 from collections import deque
 from dataclasses import is_dataclass
+from enum import Enum
 from typing import Any
 
 from sojourn.engine.kernel.core.primitives import (
@@ -89,7 +90,8 @@ class Snapshot:
             raise Divergence(item.values)
         if isinstance(item, tuple):
             return item
-        if callable(item) or (is_dataclass(item) and own.__dataclass_params__.frozen):
+        is_frozen = is_dataclass(item) and own.__dataclass_params__.frozen
+        if is_frozen or callable(item) or isinstance(item, Enum):
             return ()
         if own.__module__.startswith("sojourn.engine."):
             return [vars(item)]

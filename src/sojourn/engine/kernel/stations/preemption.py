@@ -117,7 +117,7 @@ class Preemptor(Matcher):
         """
         lane = job.lane
         if self.srpt and job.remaining < 0:
-            job.work = job.remaining = job.terms.late_service.draw(job)
+            job.work = job.remaining = job.terms.late_service.draw(job, None)
         if lane.needs is None:
             victim = self.lowest(job, lane.teams)
             return None if victim is None else [victim]

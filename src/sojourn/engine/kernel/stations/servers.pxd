@@ -23,6 +23,7 @@ cdef class ServerState(KernelEvent):
     cdef KernelEvent returning
     cdef RankEntry standing
     cdef Level state, charge
+    cdef public Job previous
 
     cdef int fire(self) except -1
     @cython.final

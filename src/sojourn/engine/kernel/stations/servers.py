@@ -34,6 +34,7 @@ class ServerState(KernelEvent):
         self.holding = 0  # blocked jobs
         self.job: Any = None  # in service, or waiting here for a repair
         self.account: Any = None  # of the class that its time is charged to
+        self.previous: Any = None  # a copy of the last job that it started, if a rule reads that
         self.units: Any = None
         self.turn = 0.0  # the work that the job is due to get before the departure event
         self.start_number = 0

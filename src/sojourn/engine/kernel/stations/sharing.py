@@ -95,7 +95,7 @@ class SharedStation(Place):
     def start(self, job: Job) -> None:
         """Gives a job its share. The caller catches up before, and shares out after."""
         if job.remaining < 0:
-            job.work = job.remaining = job.terms.late_service.draw(job)
+            job.work = job.remaining = job.terms.late_service.draw(job, None)
         self.begin(job)
         sharing = job.terms.sharing
         sharing.running += 1

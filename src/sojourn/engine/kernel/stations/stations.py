@@ -122,7 +122,7 @@ class StationNode(Place):
             lane = self.lane_for_batch(job)
         job.lane = lane
         if lane.needs_length and job.remaining < 0:
-            job.work = job.remaining = job.terms.late_service.draw(job)
+            job.work = job.remaining = job.terms.late_service.draw(job, None)
         if at_head:
             lane.push_interrupted(job, self.system.tickets)
         else:
@@ -165,9 +165,9 @@ class StationNode(Place):
     def draw_work(self, server: ServerState, job: Job) -> None:
         """The service time, from the server's own distribution if it has one."""
         if server.team.service is None:
-            job.work = job.remaining = job.terms.late_service.draw(job)
+            job.work = job.remaining = job.terms.late_service.draw(job, server)
         else:
-            job.work = job.remaining = server.team.service.draw(job)
+            job.work = job.remaining = server.team.service.draw(job, server)
 
     def begin_mates(self, job: Job) -> None:
         """Starts the rest of a batch along with its first job."""

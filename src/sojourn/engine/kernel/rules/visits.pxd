@@ -1,0 +1,77 @@
+cimport cython
+
+from sojourn.engine.kernel.core.evaluators cimport RuleEvaluator
+from sojourn.engine.kernel.core.jobs cimport Destination, Job, JobObserver, Router, Terms, Work
+from sojourn.engine.kernel.core.streams cimport RandomStream
+from sojourn.engine.kernel.core.system cimport SystemState
+from sojourn.engine.kernel.nodes.places cimport ClassDraw
+from sojourn.engine.kernel.rules.gauges cimport Presence
+from sojourn.engine.kernel.stations.servers cimport ServerState
+
+
+@cython.final
+cdef class JobDraw:
+    cdef RandomStream stream
+    cdef Py_ssize_t slot
+
+    cdef inline int give(self, Job job) except -1
+
+
+@cython.final
+cdef class VisitRules:
+    cdef SystemState system
+    cdef Presence presence
+    cdef readonly list draws
+    cdef public Py_ssize_t visits_slot
+    cdef public RuleEvaluator priority, patience, target_wait
+    cdef public Work service
+    cdef public bint remembers
+    cdef public JobObserver observer
+
+    @cython.locals(index=Py_ssize_t)
+    cdef int offer(self, Job job) except -1
+    cpdef double visits_of(self, Job job) except -1
+    cdef int rank(self, Job job) except -1
+    cdef int greet(self, Job job) except -1
+    cdef int note_start(self, Job job, ServerState server) except -1
+    cdef int note_end(self, Job job) except -1
+
+
+cdef class RuleWork(Work):
+    cdef RuleEvaluator evaluator
+    cdef list redraws
+
+    @cython.locals(redraw=JobDraw)
+    cdef double draw(self, Job job, ServerState server) except -1
+
+
+cdef class Assigning(Router):
+    cdef list setters
+    cdef Router router
+
+    @cython.locals(index=Py_ssize_t)
+    cdef Destination choose(self, Job job)
+
+
+cdef class Sending(Assigning):
+    cdef Terms terms
+
+    cdef Destination choose(self, Job job)
+
+
+cdef class ByCondition(Router):
+    cdef RuleEvaluator condition
+    cdef Router router
+    cdef ClassDraw becomes
+    cdef ByCondition otherwise
+
+    @cython.locals(item=ByCondition, target=Destination)
+    cdef Destination choose(self, Job job)
+
+
+cdef class ToLeast(Router):
+    cdef list targets
+    cdef RuleEvaluator ranking
+
+    @cython.locals(best=Py_ssize_t, index=Py_ssize_t, least=double)
+    cdef Destination choose(self, Job job)

@@ -1,0 +1,177 @@
+"""What rules add to a visit: its draws, its own priority and times, and where the job goes next."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from sojourn.engine.kernel.core.evaluators import RuleEvaluator, Setter, is_less
+from sojourn.engine.kernel.core.jobs import Destination, Job, Router, Terms, Work
+from sojourn.engine.kernel.core.primitives import cast
+from sojourn.engine.kernel.core.streams import RandomStream
+from sojourn.engine.kernel.core.system import SystemState
+from sojourn.engine.kernel.rules.gauges import Presence
+
+
+class JobDraw:
+    """A base variate that a job carries in a slot until its rule is worked out."""
+
+    def __init__(self, stream: RandomStream, slot: int) -> None:
+        self.stream = stream
+        self.slot = slot
+
+    def give(self, job: Job) -> None:
+        """Puts the stream's next value in the job's slot."""
+        job.slots[self.slot] = self.stream.next()
+
+
+class VisitRules:
+    """Every `Terms` has one in a model with rules or functions. What it doesn't use is None."""
+
+    def __init__(self, system: SystemState, presence: Presence) -> None:
+        self.system = system
+        self.presence = presence
+        self.draws: list[JobDraw] = []
+        self.visits_slot = -1
+        self.priority: Any = None
+        self.patience: Any = None
+        self.target_wait: Any = None
+        self.service: Any = None  # where the queue is sorted by it
+        self.remembers = False  # whether a rule here reads `previous`
+        self.observer: Any = None
+
+    def offer(self, job: Job) -> None:
+        """Begins a visit, even one that ends at once for lack of room.
+
+        Every job offered takes the same draws, so that scenarios stay paired.
+        """
+        job.visit_class = job.class_index
+        job.visit_step = job.step
+        job.waited = 0.0
+        job.served = True
+        job.priority = job.terms.priority
+        if job.served_by is not None:
+            job.served_by = None
+        if self.visits_slot >= 0:
+            before = job.slots[self.visits_slot]
+            job.slots[self.visits_slot] = before + 1.0 if before > 0 else 1.0
+        for index in range(len(self.draws)):
+            cast(JobDraw, self.draws[index]).give(job)
+
+    def visits_of(self, job: Job) -> float:
+        """How often the job has been offered here, or 0 if nothing here reads that."""
+        return job.slots[self.visits_slot] if self.visits_slot >= 0 else 0.0
+
+    def rank(self, job: Job) -> None:
+        """Works out the job's priority, if a rule gives it."""
+        if self.priority is not None:
+            job.priority = self.priority.finite(job, None, None)
+
+    def greet(self, job: Job) -> None:
+        """Works out what is settled on arrival. The job counts in `jobs`, and nowhere else."""
+        self.rank(job)
+        if self.patience is not None:
+            job.patience = self.patience.ticks_or_endless(job, None, None)
+        if self.target_wait is None:
+            job.target_wait = job.terms.target_wait
+        else:
+            job.target_wait = self.target_wait.ticks_or_endless(job, None, None)
+        if self.service is not None:
+            job.work = job.remaining = self.service.draw(job, None)
+
+    def note_start(self, job: Job, server: Any) -> None:
+        """Links a job and its mates to their server, once their service has been worked out."""
+        if self.remembers:
+            if server.previous is None:
+                server.previous = self.system.spare_record()
+            self.system.copy_job(job, server.previous)
+        while job is not None:
+            job.served_by = server
+            job = job.mate
+
+    def note_end(self, job: Job) -> None:
+        """The job is leaving in some way, and is yet to be counted out."""
+        if self.observer is not None:
+            self.observer.note(job)
+
+
+class RuleWork(Work):
+    """A service time that a rule gives. After a restart that resamples, it has `redraws`."""
+
+    def __init__(self, evaluator: RuleEvaluator, redraws: list[JobDraw]) -> None:
+        Work.__init__(self)
+        self.is_rule = True
+        self.evaluator = evaluator
+        self.redraws = redraws
+
+    def draw(self, job: Job, server: Any) -> float:
+        if job.present and job.restarted_ticket == job.ticket:
+            for redraw in self.redraws:
+                redraw.give(job)
+        return self.evaluator.ticks(job, server, None)
+
+
+class Assigning(Router):
+    """Makes a node's assignments, in order, before it routes a served job."""
+
+    def __init__(self, setters: list[Setter], router: Router) -> None:
+        Router.__init__(self)
+        self.setters = setters
+        self.router = router
+
+    def choose(self, job: Job) -> Destination:
+        for index in range(len(self.setters)):
+            cast(Setter, self.setters[index]).run(job, job.served_by)
+        return self.router.target_for(job)
+
+
+class Sending(Assigning):
+    """The same at a source, which offers itself each job only as it sends it."""
+
+    def __init__(self, setters: list[Setter], router: Router, terms: Terms) -> None:
+        Assigning.__init__(self, setters, router)
+        self.terms = terms
+
+    def choose(self, job: Job) -> Destination:
+        job.terms = self.terms
+        job.origin = self.terms.place
+        self.terms.rules.offer(job)
+        return Assigning.choose(self, job)
+
+
+class ByCondition(Router):
+    """One item of a list of conditions, and the rest of the list. The last has no condition."""
+
+    def __init__(
+        self, condition: RuleEvaluator | None, router: Router, becomes: Any, otherwise: Any
+    ) -> None:
+        Router.__init__(self)
+        self.condition = condition
+        self.router = router
+        self.becomes = becomes
+        self.otherwise: ByCondition = otherwise
+
+    def choose(self, job: Job) -> Destination:
+        item = self
+        while item.condition is not None and not item.condition.holds(job, job.served_by, None):
+            item = item.otherwise
+        target = item.router.target_for(job)
+        if item.becomes is not None:
+            job.class_index = item.becomes.draw()
+        return target
+
+
+class ToLeast(Router):
+    """The target at which a rule is least. Ties go to the first listed."""
+
+    def __init__(self, targets: list[Destination], ranking: RuleEvaluator) -> None:
+        Router.__init__(self)
+        self.targets = targets
+        self.ranking = ranking
+
+    def choose(self, job: Job) -> Destination:
+        best, least = 0, 0.0
+        for index in range(len(self.targets)):
+            rank = self.ranking.value(job, None, cast(Destination, self.targets[index]))
+            if index == 0 or is_less(rank, least):
+                best, least = index, rank
+        return cast(Destination, self.targets[best])
