@@ -20,12 +20,12 @@ from sojourn.model.distributions.base import (
     Sequence,
 )
 from sojourn.model.distributions.families import exponential, require_order, require_positive
-from sojourn.model.distributions.per_replication import mapped
+from sojourn.model.expressions.live.terms import Operator
+from sojourn.model.expressions.operators import apply
 from sojourn.model.expressions.signatures import (
     FUNCTIONS as FUNCTIONS,  # complete once this module has been imported
 )
 from sojourn.model.expressions.signatures import function
-from sojourn.model.expressions.values import UndefinedValueError
 from sojourn.model.timetable import Timetable
 
 Time = Distribution | float
@@ -106,7 +106,7 @@ def ceil(d: Time) -> Time:
     """Rounds a number, or each draw, up to a whole number."""
     if isinstance(d, Distribution):
         return composite.Ceiling(d)
-    return mapped(lambda number: float(composite.round_up(np.array(number))), d)
+    return apply(Operator.CEIL, d)
 
 
 @function
@@ -132,10 +132,8 @@ def truncate(d: Time, low: float = 0.0, high: float = math.inf) -> Distribution:
 
 @function
 def sqrt(x: float) -> float:
-    """For numbers only, as in the square-root rule for staffing."""
-    if x < 0:
-        raise UndefinedValueError(f"sqrt needs a number that is not negative, but got {plain(x)}.")
-    return mapped(math.sqrt, x)
+    """The square root, as in the square-root rule for staffing."""
+    return apply(Operator.SQRT, x)
 
 
 @function
