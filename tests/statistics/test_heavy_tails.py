@@ -181,7 +181,7 @@ def test_an_infinite_mean_gets_no_number(tmp_path):
     swept = command(
         "sweep", path, "--vary", "Desk.servers=1,2", "--seed", 1, "--jobs", 1, "--json"
     ).json
-    assert "Desk.servers = 2" in page_of(swept).answer
+    assert "Desk.servers = 2" in page_of(swept).answer()
 
 
 def test_an_infinite_mean_from_scipy_gets_no_number():

@@ -124,7 +124,7 @@ def test_an_unseen_branch_of_once_leaves_no_upper_bound_on_what_it_can_move(tmp_
     data = command("run", path, *options).json
     assert data["estimates"]["A.jobs"]["high"] is None and data["estimates"]["A.jobs"]["low"] >= 0
     assert "no upper bound" in " ".join(page_of(data).warnings())
-    assert page_of(command("sweep", path, "--vary", "B.servers=1,2", *options).json).answer
+    assert page_of(command("sweep", path, "--vary", "B.servers=1,2", *options).json).answer()
     sojourn.save(
         sojourn.changed(model(BUSY_DAY), {"A.service": 2}), other := tmp_path / "slow.yaml"
     )
