@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import math
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+from sojourn.engine.kernel.controls.rates import RuledSource
 from sojourn.engine.kernel.core.jobs import Job
 from sojourn.engine.kernel.core.system import SystemState
 from sojourn.engine.kernel.nodes.places import Place
@@ -16,49 +16,63 @@ from sojourn.engine.kernel.stations.lanes import Lane
 from sojourn.engine.kernel.stations.servers import TeamState
 from sojourn.engine.kernel.stations.sharing import SharedStation
 from sojourn.engine.kernel.stations.stations import StationNode
+from sojourn.engine.outlook import Outlook
 from sojourn.errors import NoAnswerError, listing, plain
 
 
-def most_servers_ahead(team: TeamState) -> float:
-    """The most that the team will ever have on duty from now on."""
-    if team.roster is not None:
-        return float(team.roster.steps.most_ahead())
-    return math.inf if team.unlimited else len(team.servers)
-
-
-def most_units_ahead(pool: Pool) -> float:
-    """The most that the pool will ever have from now on."""
-    if pool.steps is None:
-        return pool.free + pool.staffing.busy.count
-    return float(pool.steps.most_ahead())
-
-
-def may_resume(place: Place) -> bool:
-    """With no job event pending: whether a shift, repair or return could start a job here."""
-    if isinstance(place, SharedStation):
-        return (
-            place.waiting > 0 and place.roster is not None and place.roster.steps.most_ahead() > 0
-        )
-    if not isinstance(place, StationNode) or not place.waiting:
+def may_resume(place: Place, outlook: Outlook) -> bool:
+    """With no job event pending: whether anything that is to come could move a job here."""
+    if isinstance(place, RuledSource):
+        return place.is_stalled() and outlook.may_change(place.rule)
+    if not isinstance(place, StationNode | SharedStation):
         return False
+    if _is_paused(place):
+        return outlook.may_change(place.speed_follower.speed)
+    if not place.waiting:
+        return False
+    if isinstance(place, SharedStation):
+        return place.roster is not None and outlook.most_ahead(place.roster.steps) > 0
     least = place.policy.least if isinstance(place.policy, Batcher) else 1
     for team in place.teams:
         if any(server.job is not None for server in team.servers):
             return True
-        if most_servers_ahead(team) > sum(server.holding > 0 for server in team.servers):
+        if outlook.most_servers(team) > sum(server.holding > 0 for server in team.servers):
             ready = [
-                (lane, _startable(lane)) for lane in place.lanes if lane.size and team in lane.teams
+                (lane, min(_startable(lane, outlook), _allowed(lane, team, outlook)))
+                for lane in place.lanes
+                if lane.size and team in lane.teams
             ]
             if sum(count * (least if lane.holds_batches else 1) for lane, count in ready) >= least:
                 return True
     return False
 
 
-def _startable(lane: Lane) -> float:
+def _is_paused(station: StationNode | SharedStation) -> bool:
+    """Whether it has jobs in service, at a speed at which they never end."""
+    if station.speed_follower is None:
+        return False
+    if isinstance(station, SharedStation):
+        return station.running.size > 0 and station.servers > 0
+    return any(team.staffing.busy.count for team in station.teams)
+
+
+def _allowed(lane: Lane, team: TeamState, outlook: Outlook) -> float:
+    """How many of the lane's jobs `start_if` could ever let this team start."""
+    gates = [gate for gate in (lane.gate, team.gate) if gate is not None]
+    if not gates or any(map(outlook.may_change, gates)):
+        return lane.size
+    if not team.servers:
+        return lane.size  # there is no server yet to ask about
+    rules = team.place.policy.rules
+    servers = team.servers if rules.tells_servers_apart else team.servers[:1]
+    return sum(any(rules.allows(job, server) for server in servers) for job in lane.jobs())
+
+
+def _startable(lane: Lane, outlook: Outlook) -> float:
     """How many of the lane's jobs the pools could ever let start together."""
 
     def spare(pool: Pool) -> float:
-        return most_units_ahead(pool) - pool.staffing.busy.count
+        return outlook.most_units(pool) - pool.staffing.busy.count
 
     if lane.needs is None:
         return lane.size
@@ -80,7 +94,8 @@ def _startable(lane: Lane) -> float:
 class StuckJobs:
     """The largest set of jobs that wait only for places, servers and units which that set holds."""
 
-    def __init__(self, system: SystemState, places: list[Place]) -> None:
+    def __init__(self, system: SystemState, places: list[Place], outlook: Outlook) -> None:
+        self.outlook = outlook
         self.stuck: dict[Job, None] = dict.fromkeys(
             job for job in system.jobs if job.alive and _may_be_stuck(job)
         )
@@ -132,13 +147,13 @@ class StuckJobs:
                     yield place.name
         else:
             lane = job.terms.place.lane_of(job)
-            ahead = [(most_servers_ahead(team), self.held[team]) for team in lane.teams]
+            ahead = [(self.outlook.most_servers(team), self.held[team]) for team in lane.teams]
             if all(held >= most for most, held in ahead) and any(most for most, _ in ahead):
                 yield job.terms.place.name
             for share in [] if lane.needs is None else lane.needs.shares:
                 if (
                     share.units
-                    <= most_units_ahead(share.pool)
+                    <= self.outlook.most_units(share.pool)
                     < share.units + self.held[share.pool]
                 ):
                     yield share.pool.name
@@ -161,7 +176,7 @@ def _batch(job: Job | None) -> Iterator[Job]:
 
 
 def check_for_deadlock(
-    system: SystemState, places: list[Place], pools: list[Pool], scale: float
+    system: SystemState, places: list[Place], pools: list[Pool], scale: float, outlook: Outlook
 ) -> None:
     """Raises an error that says who waits for what, if any jobs are stuck for good."""
     blocked = any(place.unblocker is not None and place.unblocker.blocked.size for place in places)
@@ -169,7 +184,7 @@ def check_for_deadlock(
         any(pool.staffing.busy.count for pool in pools) and any(p.waiting for p in places)
     ):
         return
-    stuck_jobs = StuckJobs(system, places)
+    stuck_jobs = StuckJobs(system, places, outlook)
     waits = {
         (job.terms.place.name, name): None
         for job in stuck_jobs.stuck

@@ -10,6 +10,7 @@ from sojourn.engine.kernel.core.streams import RandomStream
 from sojourn.engine.kernel.core.system import SystemState, zero_time_loop
 from sojourn.engine.kernel.nodes.places import Place
 from sojourn.engine.kernel.nodes.pools import Pool
+from sojourn.engine.outlook import Outlook
 from sojourn.errors import NoAnswerError, listing, plain
 
 MOST_EVENTS_AT_ONE_TIME = 5_000_000  # besides 20 for each job alive
@@ -23,23 +24,34 @@ class Watchdog:
     """The event loop's slow questions, and the errors that answer them."""
 
     def __init__(
-        self, system: SystemState, places: list[Place], pools: list[Pool], scale: float
+        self,
+        system: SystemState,
+        places: list[Place],
+        pools: list[Pool],
+        scale: float,
+        outlook: Outlook,
     ) -> None:
         self.system = system
         self.places = places
         self.pools = pools
         self.scale = scale
+        self.outlook = outlook
         self.next_deadlock_check = 1
         self.clock, self.clock_moved = 0.0, 0
         self.progress, self.progress_moved = 0.0, 0
 
     def jobs_may_resume(self) -> bool:
-        """Whether a shift, a repair or a return could yet start a waiting job."""
-        return any(map(may_resume, self.places))
+        """Whether a shift, a repair, a return or a control could yet move a job."""
+        self.outlook.jobs_may_move = False
+        return any(may_resume(place, self.outlook) for place in self.places)
 
     def check_for_deadlock(self) -> None:
         """Raises if any jobs can never move again."""
-        check_for_deadlock(self.system, self.places, self.pools, self.scale)
+        is_moving = self.system.calendar.size > self.system.background or self.system.transit.size
+        self.outlook.jobs_may_move = bool(self.outlook.levels) and bool(
+            is_moving or self.jobs_may_resume()
+        )
+        check_for_deadlock(self.system, self.places, self.pools, self.scale, self.outlook)
 
     def check(self, progress: float, jobless_events: int) -> None:
         """Called every so many events. It raises if the run is stuck, or is getting nowhere."""

@@ -7,6 +7,7 @@ from typing import Any
 
 from sojourn.engine.compile.materials import Materials
 from sojourn.engine.compile.rules import RuleCompiler
+from sojourn.engine.compile.watches import WatchBuilder
 from sojourn.engine.kernel.core.jobs import CalledWork, DrawnWork, Job, Work
 from sojourn.engine.kernel.core.system import SystemState
 from sojourn.engine.kernel.nodes.places import Place
@@ -35,6 +36,7 @@ class BuildContext(Materials):
         super().__init__(system, scale, draws, histograms)
         self.rules = RuleCompiler(self, parts, is_viewed)
         self.view = self.rules.view
+        self.watches = WatchBuilder(self, parts, self.rules)
 
     def of_job(self, function: Callable[..., Any], path: KeyPath) -> Callable[..., Any]:
         """Wraps `f(job, network)` or `f(job, network, rng)`, to take a job and perhaps a server."""

@@ -6,6 +6,7 @@ import math
 from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
+from sojourn import limits
 from sojourn.engine.compile.context import BuildContext
 from sojourn.engine.compile.scaled_plan import ScaledPlan
 from sojourn.engine.compile.stations import StationBuilder
@@ -19,6 +20,7 @@ from sojourn.engine.kernel.stations.sharing import SharedStation
 from sojourn.engine.kernel.stations.stations import StationNode
 from sojourn.model.planning.graphs import cycles
 from sojourn.model.planning.plan import Parts, StationPlan, may_be_zero
+from sojourn.model.planning.rules import Rule
 
 
 class _StartNeeds(NamedTuple):
@@ -29,14 +31,19 @@ class _StartNeeds(NamedTuple):
     has_instant_service: bool
     has_balking: bool
     is_uniform: bool
+    is_gated: bool  # whether it has a `start_if`
 
 
 def _start_needs(parts: Parts, plan: StationPlan, classes: Collection[str]) -> _StartNeeds:
     visits = {role: visit for role, visit in plan.visits.items() if role.job_class in classes}
     pools = list({pool: None for visit in visits.values() for pool, _ in visit.needs})
     priorities = {parts.priority(plan.name, role) for role in visits}
+    is_gated = any(visit.start_if for visit in visits.values()) or any(
+        team.start_if for team in plan.teams
+    )
     waits = (
-        bool(pools or plan.batch)
+        bool(pools or plan.batch or is_gated)
+        or any(isinstance(visit.priority, Rule) for visit in visits.values())
         or len(priorities) > 1
         or LANES.get(plan.discipline.rule) is not Lane
     )
@@ -48,13 +55,14 @@ def _start_needs(parts: Parts, plan: StationPlan, classes: Collection[str]) -> _
         any(team.classes for team in plan.teams)
         or len({visit.capacity for visit in visits.values()}) > 1
     )
-    is_uniform = not (pools or plan.batch or is_instant or differ)
+    is_uniform = not (pools or plan.batch or is_instant or differ or is_gated)
     return _StartNeeds(
         pools,
         waits,
         is_instant,
         any(visit.balk for visit in visits.values()),
         is_uniform,
+        is_gated,
     )
 
 
@@ -112,6 +120,8 @@ class InstantBuilder:
                 (member for member in group if member in stations), key=numbers.__getitem__
             )
             own, number = [stations[member] for member in members], numbers[members[0]]
+            if any(each.is_gated for each in own):
+                number += limits.NODES  # so that its conditions see the other stations' starts
             waits = any(each.waits for each in own)
             order = turn_order(min(map(_turn, own)), number) if waits else 0
             dispatcher = Dispatcher(

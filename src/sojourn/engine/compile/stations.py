@@ -8,10 +8,16 @@ from functools import partial
 from typing import Any
 
 from sojourn.engine.compile.context import BuildContext
+from sojourn.engine.compile.station_rules import (
+    follow_speed,
+    has_start_rules,
+    needs_scan,
+    start_rules,
+)
 from sojourn.engine.fields import MeterLabel
 from sojourn.engine.kernel.core.jobs import DrawnWork, Job, Terms
+from sojourn.engine.kernel.core.reactions import Stage
 from sojourn.engine.kernel.core.scheduler import Phase, order_of
-from sojourn.engine.kernel.core.steps import Steps
 from sojourn.engine.kernel.nodes.places import Balking, Place
 from sojourn.engine.kernel.nodes.pools import Claim, Share
 from sojourn.engine.kernel.stations import lanes
@@ -25,13 +31,15 @@ from sojourn.engine.kernel.stations.sharing import SharedShifts, SharedStation
 from sojourn.engine.kernel.stations.shifts import TeamShifts
 from sojourn.engine.kernel.stations.stations import StationNode
 from sojourn.model.planning.key_reader import Input
-from sojourn.model.planning.plan import StationPlan, TeamPlan, Units, VisitPlan
+from sojourn.model.planning.plan import StationPlan, Supply, TeamPlan, Units, VisitPlan
 from sojourn.model.planning.rules import Rule
 from sojourn.model.timetable import Timetable, most
 
 
-def first_value(count: float | Timetable) -> float:
-    """How many there are at time 0."""
+def first_value(count: Supply) -> float:
+    """How many there are as built. A rule brings in its own at time 0."""
+    if isinstance(count, Rule):
+        return 0.0
     return count.values[0] if isinstance(count, Timetable) else count
 
 
@@ -56,23 +64,28 @@ class StationBuilder:
                 context.system,
                 census,
                 staffing,
-                first_value(count),  # type: ignore[arg-type]
+                first_value(count),
                 order,
             )
-            if isinstance(count, Timetable):
-                shared.roster = SharedShifts(
-                    shared, Steps(count, context.scale), context.timetable_number()
-                )
+            if steps := context.watches.steps(count):
+                shared.roster = SharedShifts(shared, steps, context.timetable_number())
+                context.watches.follow(shared.roster, count, Stage.SERVERS)
             self.place = shared
         else:
             kind = FreeingStation if plan.frees_places else StationNode
             self.place = station = kind(name, plan.name, context.system, census)
             context.set_time(station, "quantum", plan.discipline.quantum)
             context.set_time(station, "overhead", plan.discipline.overhead)
-            station.time_away = plan.unavailable and context.stream(plan.unavailable)  # type: ignore[arg-type]
+            station.has_rules = context.rules.is_needed
+            if isinstance(plan.unavailable, Rule):
+                station.time_away_rule = context.rules.evaluator(plan.unavailable, station)
+            elif plan.unavailable is not None:
+                station.time_away = context.stream(plan.unavailable)
             station.teams.extend(
                 self._team(station, team, number) for number, team in enumerate(plan.teams)
             )
+        if plan.speed is not None:
+            follow_speed(context, self.place, plan.speed)
         self.place.most_room = plan.most_jobs
         if plan.blocks:
             self.place.block_when_full()
@@ -92,13 +105,15 @@ class StationBuilder:
         if breakdown:
             streams = context.stream(breakdown.uptime), context.stream(breakdown.repair)
             team.make_breakdowns = partial(BreakdownCycle, station, breakdown, *streams)
-        if isinstance(plan.count, Timetable):
-            steps = Steps(plan.count, context.scale)
+        team.gate = plan.start_if and context.rules.evaluator(plan.start_if, station)
+        if steps := context.watches.steps(plan.count):
             team.roster = TeamShifts(
                 station, team, steps, context.timetable_number(), self.plan.shift_end
             )
-        on_duty = first_value(plan.count)  # type: ignore[arg-type]
-        for server in range(1 if team.unlimited else int(most(plan.count))):
+            context.watches.follow(team.roster, plan.count, Stage.SERVERS)
+        on_duty = first_value(plan.count)
+        hired = 0 if isinstance(plan.count, Rule) else most(plan.count)
+        for server in range(1 if team.unlimited else int(hired)):
             team.hire(server < on_duty)
         return team
 
@@ -130,10 +145,10 @@ class StationBuilder:
         if isinstance(self.place, SharedStation):
             terms.sharing = self.place.sharing_of(terms.account)
             return
-        terms.lane = self._lane(terms, visit.uses, visit.acquire)
-        terms.holders_lane = self._lane(terms, visit.uses) if visit.acquire else terms.lane
+        terms.lane = self._lane(terms, visit, visit.acquire)
+        terms.holders_lane = self._lane(terms, visit) if visit.acquire else terms.lane
         if self.plan.batch:
-            terms.batches_lane = self._lane(terms, visit.uses, holds_batches=True)
+            terms.batches_lane = self._lane(terms, visit, holds_batches=True)
 
     def _claim(self, units: Units) -> Claim | None:
         if not units:
@@ -149,16 +164,17 @@ class StationBuilder:
         )
 
     def _lane(
-        self, terms: Terms, uses: Units, acquire: Units = (), holds_batches: bool = False
+        self, terms: Terms, visit: VisitPlan, acquire: Units = (), holds_batches: bool = False
     ) -> lanes.Lane:
         assert isinstance(self.place, StationNode)
         able = zip(self.place.teams, self.plan.teams, strict=True)
         teams = [team for team, plan in able if plan.can_serve(terms.job_class.name)]
-        kind = terms.priority, tuple(teams), uses, acquire, holds_batches
-        needs = uses + acquire
+        kind = terms.priority, tuple(teams), visit.uses, acquire, holds_batches, visit.start_if
+        needs = visit.uses + acquire
         if kind not in self.lanes:
-            self.lanes[kind] = self._new_lane(terms.priority, teams, self._claim(needs))
-            self.lanes[kind].holds_batches = holds_batches
+            self.lanes[kind] = lane = self._new_lane(terms.priority, teams, self._claim(needs))
+            lane.holds_batches = holds_batches
+            lane.gate = visit.start_if and self.context.rules.evaluator(visit.start_if, self.place)
             self.pools.update(dict.fromkeys(pool for pool, _ in needs))
         return self.lanes[kind]
 
@@ -172,14 +188,19 @@ class StationBuilder:
         if teams == usual.teams:
             return usual
         if tuple(teams) not in usual.for_fewer_teams:
-            lane = self._new_lane(usual.priority, teams, usual.needs)
-            lane.holds_batches = True
+            lane = self._lane_like(usual, teams)
             usual.for_fewer_teams[tuple(teams)] = lane
             insort(self.place.lanes, lane, key=lambda lane: lane.priority)
         return usual.for_fewer_teams[tuple(teams)]
 
+    def _lane_like(self, usual: lanes.Lane, teams: list[TeamState] | None = None) -> lanes.Lane:
+        lane = self._new_lane(usual.priority, teams or usual.teams, usual.needs)
+        lane.holds_batches, lane.gate = usual.holds_batches, usual.gate
+        return lane
+
     def _new_lane(self, priority: float, teams: list[TeamState], needs: Claim | None) -> lanes.Lane:
-        lane = lanes.LANES[self.plan.discipline.rule](priority, teams, needs)
+        rule = "fifo" if needs_scan(self.plan.discipline) else self.plan.discipline.rule
+        lane = lanes.LANES[rule](priority, teams, needs)
         lane.equip(self.context, self.plan.discipline, (*self.plan.path, "discipline"))
         return lane
 
@@ -190,7 +211,10 @@ class StationBuilder:
             return
         station.lanes.extend(sorted(self.lanes.values(), key=lambda lane: lane.priority))
         srpt, team = plan.discipline.rule == "srpt", station.teams[0]
-        interfering = self.pools or plan.batch or plan.preempt or srpt or team.roster
+        if any(isinstance(visit.priority, Rule) for visit in plan.visits.values()):
+            station.priority_lanes = lanes.PriorityLanes(station.lanes, self._lane_like)
+        is_ruled = has_start_rules(plan) or station.priority_lanes is not None
+        interfering = self.pools or plan.batch or plan.preempt or srpt or team.roster or is_ruled
         if (
             len(station.lanes) == len(station.teams) == 1
             and not interfering
@@ -206,5 +230,8 @@ class StationBuilder:
             station.policy = Batcher(*common, *plan.batch)
         elif plan.preempt or srpt:
             station.policy = Preemptor(*common, plan.preempt, srpt)
+            station.policy.scans = is_ruled or plan.speed is not None
         else:
             station.policy = Matcher(*common)
+        if has_start_rules(plan):
+            station.policy.rules = start_rules(self.context, station, plan)

@@ -13,7 +13,9 @@ from sojourn.engine.compile.scaled_plan import ScaledPlan
 from sojourn.engine.compile.stations import StationBuilder, first_value
 from sojourn.engine.compile.visits import VisitBuilder
 from sojourn.engine.fields import MeterLabel
+from sojourn.engine.kernel.controls.rates import RateFollower, RuledSource
 from sojourn.engine.kernel.core.jobs import ClassState, Terms
+from sojourn.engine.kernel.core.reactions import Stage
 from sojourn.engine.kernel.core.scheduler import Phase, order_of
 from sojourn.engine.kernel.core.steps import Steps
 from sojourn.engine.kernel.core.streams import RandomStream
@@ -38,6 +40,7 @@ from sojourn.model.keys import SYSTEM
 from sojourn.model.planning.flow import State, check_servable
 from sojourn.model.planning.key_reader import Input
 from sojourn.model.planning.plan import Horizon, NodePlan, Parts, Role, SourcePlan, StationPlan
+from sojourn.model.planning.rules import Rule
 from sojourn.model.timetable import Timetable
 
 
@@ -68,14 +71,17 @@ class SystemBuilder:
             for place in context.places[name]:
                 self._make_terms(node, place, routers, visits)
         self._equip_stations()
+        context.watches.make_controls()
         context.rules.link()
+        context.watches.link()
 
     def event_loop(self, horizon: Horizon) -> EventLoop:
         """What starts and runs all that has been built. It has yet to be given a window."""
         context = self.context
         places = [place for copies in context.places.values() for place in copies]
         pools = list(context.pools.values())
-        loop = EventLoop(context.system, Watchdog(context.system, places, pools, context.scale))
+        watchdog = Watchdog(context.system, places, pools, context.scale, context.watches.outlook)
+        loop = EventLoop(context.system, watchdog)
         loop.places.extend(places)
         loop.pools.extend(pools)
         loop.streams.extend(context.streams.values())
@@ -107,16 +113,17 @@ class SystemBuilder:
         for name, units in self.parts.pools.items():
             pool = Pool(
                 name,
-                first_value(units),  # type: ignore[arg-type]
+                first_value(units),
                 context.staffing(MeterLabel("staffing", name, name)),
                 context.system,
             )
             context.pools[name] = pool
-            if isinstance(units, Timetable):
-                pool.steps = Steps(units, context.scale)
+            pool.steps = context.watches.steps(units)
+            if pool.steps is not None:
                 self.pool_rosters[name] = PoolShifts(
                     pool, context.system, pool.steps, context.timetable_number()
                 )
+                context.watches.follow(self.pool_rosters[name], units, Stage.POOLS)
 
     def _make_places(self, order: list[str]) -> None:
         context = self.context
@@ -153,10 +160,16 @@ class SystemBuilder:
         is_undisturbed = not self.open_to_all and name not in self.flow.blockable
         is_undisturbed = is_undisturbed and not context.rules.watches(name)
         kind = PlainSource if is_plain and is_undisturbed else SourceNode
+        if isinstance(plan.rate, Rule):
+            kind = RuledSource
         source = kind(name, context.system, census, staffing, order_of(Phase.DEPARTURE, rank))
         source.left = plan.limit
         if plan.gaps is not None:
             source.gaps = Gaps(context.stream(plan.gaps, ends=True))
+        elif isinstance(source, RuledSource) and isinstance(plan.rate, Rule):
+            stream = context.exponentials(*plan.path, "rate")
+            source.follow(context.rules.evaluator(plan.rate), stream)
+            context.watches.wake(RateFollower(source), plan.rate)
         elif plan.rate is not None:
             stream = context.exponentials(*plan.path, "rate")
             context.set(source, "gaps", partial(_varying_rate, stream, context.scale), plan.rate)

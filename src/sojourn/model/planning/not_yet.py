@@ -11,25 +11,6 @@ from sojourn.model.planning.rules import rules_in
 
 # A key's name stands for a rule at that key. "KEY at ps" is for a processor-sharing station.
 NOT_YET = {
-    # Jobs and their routes
-    "service",
-    "service at ps",
-    "rate",
-    #
-    # Queues and servers
-    "priority",
-    "unavailable",
-    "discipline",
-    "pick",
-    "start_if",
-    "speed",
-    "speed at ps",
-    "servers",
-    "servers at ps",
-    "count",
-    "pools",
-    "controls",
-    #
     # Measures
     "per_job",
     #

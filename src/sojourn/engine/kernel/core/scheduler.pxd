@@ -16,10 +16,13 @@ cdef class Scheduler:
     cdef readonly LinkedList transit
     cdef readonly Py_ssize_t background
     cdef readonly long long events
-    cdef bint recording, unsettled
+    cdef bint recording, unsettled, has_tasks
     cdef object recorder
     cdef LinkedList unblocking, dispatching
     cdef readonly Heap postponed
+    cdef Heap before_starts, after_starts
+    cdef Py_ssize_t reactions
+    cdef public Signal each_event
     cdef long long arrival_order, patience_order, departure_order, admission_order
 
     cdef int record(self, str kind, place, job, server, detail) except -1
@@ -48,3 +51,8 @@ cdef class Scheduler:
     cdef int settle(self) except -1
     @cython.final
     cdef inline bint timetables_are_due(self) noexcept
+    @cython.final
+    cdef bint starts_follow(self) noexcept
+
+
+cdef double on_tick(double time) noexcept

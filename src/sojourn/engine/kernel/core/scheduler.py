@@ -68,10 +68,15 @@ class Scheduler:
         self.events = 0
         self.recording = False
         self.recorder: Any = None
-        self.unsettled = False  # whether any of the next three holds a task
+        self.unsettled = False  # whether an event leaves anything to do at its end
+        self.has_tasks = False  # whether any of the next three holds one
         self.unblocking = LinkedList()
         self.dispatching = LinkedList()
         self.postponed = Heap()  # until the instant's arrivals are in, by `order`
+        self.before_starts = Heap()  # the reactions that have been called, by their stage
+        self.after_starts = Heap()
+        self.reactions = 0  # how many the model has
+        self.each_event: Any = None  # the signal of those that read a Python function
         self.arrival_order = order_of(Phase.ARRIVAL)
         self.patience_order = order_of(Phase.PATIENCE)
         self.departure_order = order_of(Phase.DEPARTURE)
@@ -106,13 +111,13 @@ class Scheduler:
     def wake(self, task: Task, tasks: LinkedList) -> None:
         """Has a task run at the end of this event, in one of the two lists of such tasks."""
         if not task.queued:
-            task.queued = self.unsettled = True
+            task.queued = self.unsettled = self.has_tasks = True
             tasks.push(task)
 
     def postpone(self, task: Task) -> None:
         """Has a task run once the instant's arrivals are in."""
         if not task.queued:
-            task.queued = self.unsettled = True
+            task.queued = self.unsettled = self.has_tasks = True
             self.postponed.push(task, 0.0)
 
     def jobs_may_come(self) -> bool:
@@ -126,7 +131,7 @@ class Scheduler:
 
     def is_quiet(self) -> bool:
         """Whether a choice made at once is the one that would follow the instant's arrivals."""
-        return not (self.unsettled or self.jobs_may_come())
+        return not (self.has_tasks or self.jobs_may_come())
 
     def next_time(self) -> float:
         """Of the next event, or infinity."""
@@ -180,13 +185,36 @@ class Scheduler:
 
     def settle(self) -> None:
         """Moves blocked jobs into freed places, and only then gives out servers and units."""
+        if self.each_event is not None:
+            self.each_event.notice()
         while True:
             if self.unblocking.size:
                 self.unblocking.fire_first()
+            elif self.before_starts.size:
+                self.before_starts.pop().fire()
             elif self.dispatching.size:
                 self.dispatching.fire_first()
             elif self.postponed.size and not self.jobs_may_come():
                 self.postponed.pop().fire()
+            elif self.after_starts.size and not self.starts_follow():
+                self.after_starts.pop().fire()
             else:
                 break
-        self.unsettled = self.postponed.size > 0
+        self.has_tasks = self.postponed.size > 0
+        self.unsettled = self.has_tasks or self.each_event is not None
+
+    def starts_follow(self) -> bool:
+        """Whether this event's starts wait only for the jobs that it sent to arrive.
+
+        Until then a server would seem to be free, while a job is waiting for it.
+        """
+        return self.postponed.size > 0 and not (
+            self.calendar.top_time() == self.now
+            and self.calendar.top_order() < self.admission_order
+        )
+
+
+def on_tick(time: float) -> float:
+    """A share such as a third is inexact, so a time that misses a tick by rounding is put on it."""
+    whole = (time + 2.0**52) - 2.0**52
+    return whole if abs(whole - time) <= time * 1e-14 else time

@@ -13,5 +13,5 @@ cdef class DeferredBalking(Task):
     cdef int add(self, Job job) except -1
     cdef int forget(self, Job job) except -1
     cdef int admit(self, Job job) except -1
-    @cython.locals(job=Job, lane=Lane)
+    @cython.locals(job=Job, lane=Lane, refuses=bint)
     cdef int run(self) except -1

@@ -48,9 +48,11 @@ class DeferredBalking(Task):
     def run(self) -> None:
         station = self.station
         for job in list(self.jobs):
-            if station.is_refused_by(job):
-                lane = job.lane
-                lane.remove(job)
+            lane = job.lane
+            refuses = station.is_refused_by(job)
+            job.lane = lane  # asking put the lane of its terms there
+            if refuses:
+                station.take_out_of(lane, job)
                 self.forget(job)
                 station.lose_balker(job)
             else:

@@ -96,7 +96,7 @@ class StationAdmission(AdmissionQueue):
         claims = 0
         for lane in self.station.lanes:
             shares = False
-            is_same = lane.needs is None or lane is own
+            is_same = lane.needs is None or lane.kind() is own
             for team in self.station.teams:
                 if team.idle.size and lane.size:
                     shares = shares or (team in lane.teams and team in own.teams)

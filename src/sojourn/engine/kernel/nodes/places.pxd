@@ -40,6 +40,7 @@ cdef class Place(Destination):
     cdef public bint is_watched
     cdef readonly Py_ssize_t waiting, undecided
     cdef readonly Unblocker unblocker
+    cdef public Signal signal
     cdef public AdmissionQueue admission
 
     cpdef double capacity_for(self, Job job) except -1
@@ -74,7 +75,9 @@ cdef class Place(Destination):
     @cython.final
     cdef inline int set_terms(self, Job job) except -1
     @cython.final
-    cdef inline void reserve(self, Job job) noexcept
+    cdef inline int reserve(self, Job job) except -1
+    @cython.final
+    cdef inline int touch(self) except -1
     @cython.final
     cdef bint balks(self, Job job) except -1
     @cython.final

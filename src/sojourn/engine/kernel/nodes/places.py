@@ -30,8 +30,14 @@ class Place(Destination):
         self.waiting = 0
         self.undecided = 0  # of those waiting, the ones that may yet balk, and so are not admitted
         self.unblocker: Any = None
+        self.signal: Any = None  # where a rule is asked again whenever its counts change
         self.presences: list[Any] = []  # by class, in a model with rules
         self.admission: Any = None  # where it can be full, under the default `ties`
+
+    def touch(self) -> None:
+        """Says that something which rules can read of it has changed."""
+        if self.signal is not None:
+            self.signal.notice()
 
     def add_terms(self, terms: Terms, step: int) -> None:
         """For the terms' class at this step of its route, or with -1 at any other time."""
@@ -148,6 +154,7 @@ class Place(Destination):
         self.occupied += 1
         if job.terms.rules is not None:
             job.terms.rules.presence.placed += 1
+            self.touch()
         Scheduler.send(self.system, job)
 
     def note_unserved(self, job: Job) -> None:
@@ -207,6 +214,7 @@ class Place(Destination):
         job.arrived = self.system.now
         job.waited = 0.0
         job.terms.account.admit(job.arrived, job.terms.target_wait)
+        Place.touch(self)
         if self.system.recording:
             self.system.record("arrive", self, job, None, None)
 
@@ -283,6 +291,7 @@ class Place(Destination):
         """Keeps a served job here until its target has room."""
         if job.terms.rules is not None and job.target is None:
             job.terms.rules.presence.blocked += 1
+            self.touch()
         job.target = target
         target.enlist(job)
         if self.system.recording:
@@ -328,6 +337,7 @@ class Place(Destination):
         if self.admission is not None:
             self.admission.note_departure()
         self.occupied -= 1
+        Place.touch(self)
         if self.may_block:
             self.wake_unblocker()
 

@@ -13,6 +13,7 @@ cdef class Pool:
     cdef Scheduler scheduler
     cdef public Dispatcher dispatcher
     cdef public object steps
+    cdef public Signal signal
     cdef readonly double free
 
     cdef inline int change(self, double scheduled, double held) except -1

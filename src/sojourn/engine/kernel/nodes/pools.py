@@ -19,6 +19,7 @@ class Pool:
         self.scheduler = scheduler
         self.dispatcher: Any = None  # gives out freed units; None if no station needs them
         self.steps: Any = None
+        self.signal: Any = None  # where a rule is asked again whenever its counts change
         self.free = 0.0  # below 0 while units that have gone off duty are still held
         self.change(units, 0.0)
 
@@ -30,6 +31,8 @@ class Pool:
         self.staffing.idle.change(max(self.free, 0.0) - self.staffing.idle.count, now)
         if scheduled > held and self.dispatcher is not None:
             self.dispatcher.call()
+        if self.signal is not None:
+            self.signal.notice()
 
     def release(self, holdings: list[Share], units: float) -> float:
         """Gives back up to so many units, oldest first. Returns how many were not there."""

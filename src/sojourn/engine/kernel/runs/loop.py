@@ -70,6 +70,8 @@ class EventLoop:
             jobs.place_all(self.system)
         for source in self.sources:
             source.open()
+        if self.system.reactions:
+            self.system.settle()
         self.check_quotas()
 
     def cross(self, time: float) -> None:
@@ -90,7 +92,8 @@ class EventLoop:
             return True
         if self.has_work(time):
             return False
-        return not (self.has_waiting_jobs() and self.watchdog.jobs_may_resume())
+        may_be_held_up = self.system.reactions > 0 or self.has_waiting_jobs()
+        return not (may_be_held_up and self.watchdog.jobs_may_resume())
 
     def has_work(self, time: float) -> bool:
         """Whether an event of a job is pending, or a window of fixed length is still open."""

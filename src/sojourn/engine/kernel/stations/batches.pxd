@@ -4,7 +4,7 @@ from sojourn.engine.kernel.stations.dispatch cimport Matcher
 from sojourn.engine.kernel.core.jobs cimport Job
 from sojourn.engine.kernel.stations.lanes cimport Lane
 from sojourn.engine.kernel.nodes.pools cimport Claim
-from sojourn.engine.kernel.stations.servers cimport TeamState
+from sojourn.engine.kernel.stations.servers cimport ServerState, TeamState
 
 
 cdef class Batcher(Matcher):
@@ -13,9 +13,13 @@ cdef class Batcher(Matcher):
 
     cdef int greet(self, Job job) except -1
     cdef bint could_start(self, Job job) except -1
-    @cython.locals(lane=Lane, team=TeamState)
+    cdef ServerState server_for(self, Job job)
+    @cython.final
+    @cython.locals(job=Job, claim=Claim)
+    cdef list gather_by_rules(self, Job leader, ServerState server)
+    @cython.locals(lane=Lane, team=TeamState, server=ServerState)
     cdef bint accepts(self, Job job) except -1
-    @cython.locals(lane=Lane, mate=Job, last=Job)
+    @cython.locals(lane=Lane, mate=Job, last=Job, server=ServerState)
     cdef int launch(self) except -1
     @cython.final
     @cython.locals(lane=Lane, job=Job, claim=Claim, following=Job)

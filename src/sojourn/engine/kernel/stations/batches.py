@@ -10,7 +10,7 @@ from typing import Any
 from sojourn.engine.kernel.core.jobs import Job
 from sojourn.engine.kernel.core.streams import RandomStream
 from sojourn.engine.kernel.stations.dispatch import Matcher
-from sojourn.engine.kernel.stations.servers import TeamState
+from sojourn.engine.kernel.stations.servers import ServerState, TeamState
 from sojourn.engine.kernel.stations.stations import StationNode
 
 
@@ -23,7 +23,7 @@ class Batcher(Matcher):
         Matcher.__init__(self, station, pick, uniforms)
         self.least = least
         self.most = most
-        self.mates: dict[TeamState, list[Job]] = {}
+        self.mates: dict[Any, list[Job]] = {}  # by team, or where it has rules by server
 
     def greet(self, job: Job) -> None:
         self.station.line_up(job)
@@ -32,18 +32,27 @@ class Batcher(Matcher):
     def could_start(self, job: Job) -> bool:
         return self.station.waiting >= self.least and self.has_server_for(job)
 
+    def server_for(self, job: Job) -> ServerState | None:
+        return Matcher.server_for(self, job) if self.station.waiting >= self.least else None
+
     def accepts(self, job: Job) -> bool:
         lane = job.lane
         if lane.holds_batches:
             return Matcher.accepts(self, job)
         if not self.could_start(job):
             return False
-        found = {}
-        for team in lane.teams:
-            if team.idle.size:
-                mates = self.gather(job, team)
+        found: dict[Any, list[Job]] = {}
+        if self.rules is None:
+            for team in lane.teams:
+                if team.idle.size:
+                    mates = self.gather(job, team)
+                    if len(mates) + 1 >= self.least:
+                        found[team] = mates
+        else:
+            for server in self.rules.eligible(job):
+                mates = self.gather_by_rules(job, server)
                 if len(mates) + 1 >= self.least:
-                    found[team] = mates
+                    found[server] = mates
         if found:
             self.mates = found
         return bool(found)
@@ -51,10 +60,14 @@ class Batcher(Matcher):
     def launch(self) -> None:
         last = self.job
         lane = last.lane
-        server = self.pick_server(lane.teams if lane.holds_batches else list(self.mates))
+        if self.rules is None:
+            server = self.pick_server(lane.teams if lane.holds_batches else list(self.mates))
+        else:
+            servers = self.rules.eligible(last) if lane.holds_batches else list(self.mates)
+            server = self.rules.pick(servers, last)
         self.station.withdraw(last)
         if not lane.holds_batches:
-            for mate in self.mates[server.team]:
+            for mate in self.mates[server.team if self.rules is None else server]:
                 self.station.withdraw(mate)
                 last.mate = mate
                 last = mate
@@ -87,12 +100,31 @@ class Batcher(Matcher):
                 claim.suppose_freed(1.0)
         return taken[1:]
 
+    def gather_by_rules(self, leader: Job, server: ServerState) -> list[Job]:
+        """`gather`, from the jobs that `start_if` lets this server take."""
+        candidates = self.rules.in_order(server)
+        mates: list[Job] = []
+        claims = [] if leader.lane.needs is None else [leader.lane.needs]
+        for claim in claims:
+            claim.suppose_freed(-1.0)
+        for job in candidates:
+            if job is not leader and len(mates) + 1 < self.most:
+                claim = own_claim(job)
+                if claim is None or claim.is_available():
+                    mates.append(job)
+                    if claim is not None:
+                        claim.suppose_freed(-1.0)
+                        claims.append(claim)
+        for claim in claims:
+            claim.suppose_freed(1.0)
+        return mates
+
     def next_for(self, team: TeamState) -> Job | None:
         """The first job in the queue that this team can serve, and whose units are free."""
         best = None
         best_rank = 0.0
         for lane in self.station.lanes:
-            if best is not None and lane.priority > best.terms.priority:
+            if best is not None and lane.priority > best.lane.priority:
                 break
             if lane.size and not lane.holds_batches and team in lane.teams:
                 head = lane.head()
@@ -111,4 +143,4 @@ class Batcher(Matcher):
 
 def own_claim(job: Job) -> Any:
     """The units that a job needs for itself when it joins a batch, or None."""
-    return None if job.lane is job.terms.holders_lane else job.terms.acquire
+    return None if job.lane.kind() is job.terms.holders_lane else job.terms.acquire

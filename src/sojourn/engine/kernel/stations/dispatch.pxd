@@ -13,7 +13,16 @@ cdef class Matcher(StartPolicy):
     cdef bint at_random, may_preempt
     cdef RandomStream uniforms
     cdef Job job
+    cdef public StartRules rules
 
+    @cython.final
+    cdef inline bint has_idle_server_for(self, Job job) except -1
+    @cython.final
+    cdef inline bint is_gated(self) noexcept
+    @cython.final
+    @cython.locals(team=TeamState)
+    cdef bint has_idle_server(self) except -1
+    cdef ServerState server_for(self, Job job)
     cdef bint has_server_for(self, Job job) except -1
     cdef int greet(self, Job job) except -1
     cdef int queue(self, Job job) except -1
@@ -24,6 +33,7 @@ cdef class Matcher(StartPolicy):
     cdef bint could_start(self, Job job) except -1
     cdef int launch(self) except -1
     @cython.final
+    @cython.locals(team=TeamState)
     cdef int start(self, Job job) except -1
     @cython.final
     @cython.locals(

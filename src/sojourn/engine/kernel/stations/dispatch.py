@@ -9,7 +9,7 @@ from sojourn.engine.kernel.core.primitives import INFINITY, cast
 from sojourn.engine.kernel.core.scheduler import Scheduler, Task
 from sojourn.engine.kernel.core.streams import RandomStream
 from sojourn.engine.kernel.stations.lanes import Lane
-from sojourn.engine.kernel.stations.servers import ServerState, TeamState
+from sojourn.engine.kernel.stations.servers import ServerState, TeamState, priority_of
 from sojourn.engine.kernel.stations.stations import StartPolicy, StationNode
 
 
@@ -22,21 +22,36 @@ class Matcher(StartPolicy):
         self.uniforms = uniforms
         self.may_preempt = False
         self.job: Any = None
+        self.rules: Any = None  # where `start_if`, or a `least` that needs a scan, has a say
+
+    def has_idle_server_for(self, job: Job) -> bool:
+        """Whether it could start with no interruption."""
+        if not job.lane.can_start():
+            return False
+        return self.rules is None or self.rules.idle_server_for(job) is not None
 
     def has_server_for(self, job: Job) -> bool:
-        return bool(job.lane.can_start())
+        return self.has_idle_server_for(job)
+
+    def server_for(self, job: Job) -> ServerState | None:
+        """For its rules: the one on which the job could start now, if any."""
+        return self.rules.idle_server_for(job) if job.lane.can_start() else None
 
     def greet(self, job: Job) -> None:
         station = self.station
         job.lane = station.lane_for(job)
         if not job.lane.can_start():
             self.queue(job)
-        elif station.dispatcher.waits and not station.system.is_quiet():
+        elif self.is_gated() or (station.dispatcher.waits and not station.system.is_quiet()):
             station.line_up(job)
             station.call_dispatcher()
         else:
             # No job that was waiting could start, so it has no rival for whatever is free.
             self.start(job)
+
+    def is_gated(self) -> bool:
+        """Whether an arrival may change which jobs `start_if` lets start."""
+        return self.rules is not None and bool(self.rules.is_gated)
 
     def queue(self, job: Job) -> None:
         """For a job that can't start on arrival."""
@@ -48,15 +63,20 @@ class Matcher(StartPolicy):
 
     def accepts(self, job: Job) -> bool:
         """Whether the job can start now. A subclass also remembers how, for `launch`."""
-        return bool(job.lane.can_start())
+        return self.has_idle_server_for(job)
 
     def find(self) -> bool:
         """Whether any waiting job can start. If so, `job` is the first of them."""
+        if self.station.has_rules:
+            if not (self.may_preempt or self.has_idle_server()):
+                return False  # there may be a lane for every job
+            if self.rules is not None:
+                return bool(self.rules.find())
         found = False
         best_rank = 0.0
         for index in range(len(self.station.lanes)):
             lane = cast(Lane, self.station.lanes[index])
-            if found and lane.priority > self.job.terms.priority:
+            if found and lane.priority > self.job.lane.priority:
                 break
             if not lane.size or not (self.may_preempt or lane.can_start()):
                 continue
@@ -76,6 +96,13 @@ class Matcher(StartPolicy):
                     found = True
         return found
 
+    def has_idle_server(self) -> bool:
+        """In any of the station's teams."""
+        for team in self.station.teams:
+            if team.idle.size:
+                return True
+        return False
+
     def launch(self) -> None:
         """Starts the job that `find` found."""
         self.station.withdraw(self.job)
@@ -83,8 +110,11 @@ class Matcher(StartPolicy):
 
     def start(self, job: Job) -> None:
         """Starts a job that is in no lane, and for which a server is idle."""
-        if job.lane.only_team is not None and not self.at_random and not self.station.between_turns:
-            self.station.start(cast(ServerState, job.lane.only_team.idle.at(0)), job)
+        team = job.lane.only_team
+        if self.rules is not None:
+            self.station.start(self.rules.pick(self.rules.eligible(job), job), job)
+        elif team is not None and not self.at_random and not self.station.between_turns:
+            self.station.start(cast(ServerState, team.idle.at(0)), job)
         else:
             self.station.start(self.pick_server(job.lane.teams), job)
 
@@ -178,8 +208,8 @@ class Dispatcher(Task):
 
 def goes_first(job: Job, rival: Job) -> bool:
     """The best priority, then the longest wait, then the first to arrive."""
-    if job.terms.priority != rival.terms.priority:
-        return bool(job.terms.priority < rival.terms.priority)
+    if priority_of(job) != priority_of(rival):
+        return priority_of(job) < priority_of(rival)
     if job.since - job.waited != rival.since - rival.waited:
         return job.since - job.waited < rival.since - rival.waited
     return job.ticket < rival.ticket

@@ -16,6 +16,8 @@ cdef class Lane:
     cdef LinkedList line
     cdef readonly TeamState only_team
     cdef readonly Py_ssize_t size
+    cdef public RuleEvaluator gate
+    cdef readonly Lane template
 
     @cython.final
     cdef inline bint can_start(self) except -1
@@ -26,6 +28,9 @@ cdef class Lane:
     cdef Job head(self)
     cdef Job any_job(self)
     cdef double rank(self, Job job) except? -1
+    cdef double place_of(self, Job job) except? -1
+    @cython.final
+    cdef inline Lane kind(self)
     cdef void remove(self, Job job) noexcept
     cdef Job pop(self)
     @cython.final
@@ -63,6 +68,15 @@ cdef class OrderedByFunction(Sorted):
     cdef double key(self, Job job) except? -1
 
 
+cdef double as_decimal(double number) noexcept
+
+
+cdef class LeastFirst(Sorted):
+    cdef RuleEvaluator ranking
+
+    cdef double key(self, Job job) except? -1
+
+
 cdef class RandomOrder(Sorted):
     cdef RandomStream uniforms, clocks
 
@@ -70,3 +84,18 @@ cdef class RandomOrder(Sorted):
     cdef Job head(self)
     cdef double rank(self, Job job) except? -1
     cdef Job any_job(self)
+    cdef double place_of(self, Job job) except? -1
+
+
+@cython.final
+cdef class PriorityLanes:
+    cdef list lanes
+    cdef object make_lane
+    cdef dict in_use, spare
+
+    @cython.locals(lane=Lane, spare=list)
+    cdef Lane lane_at(self, Lane template, double priority)
+    @cython.locals(low=Py_ssize_t, high=Py_ssize_t, middle=Py_ssize_t)
+    cdef Py_ssize_t first_below(self, double priority) except -1
+    @cython.locals(index=Py_ssize_t)
+    cdef int tidy(self, Lane lane) except -1

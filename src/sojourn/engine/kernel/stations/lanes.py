@@ -13,8 +13,17 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
+from sojourn.engine.kernel.core.evaluators import RuleEvaluator
 from sojourn.engine.kernel.core.jobs import Job
-from sojourn.engine.kernel.core.primitives import INFINITY, Heap, LinkedList, cast
+from sojourn.engine.kernel.core.primitives import (
+    INFINITY,
+    Heap,
+    LinkedList,
+    cast,
+    exponent_of,
+    floor_of,
+    power_of,
+)
 from sojourn.engine.kernel.core.streams import RandomStream
 from sojourn.errors import KeyPath
 from sojourn.model.disciplines import Discipline
@@ -34,6 +43,8 @@ class Lane:
         self.draws = False  # whether asking for its head uses up a random number
         self.line = LinkedList()
         self.size = 0
+        self.gate: Any = None  # its jobs' `start_if`
+        self.template: Any = None  # if it is for one value of a priority that a rule gives
 
     def equip(self, context: Any, discipline: Discipline, path: KeyPath) -> None:
         """Takes whatever streams or functions it needs."""
@@ -76,6 +87,14 @@ class Lane:
     def rank(self, job: Job) -> float:
         """What its head is compared by, against the heads of other lanes."""
         return job.time
+
+    def place_of(self, job: Job) -> float:
+        """`rank` for any of its jobs, where the head may be passed over."""
+        return job.time
+
+    def kind(self) -> Lane:
+        """The lane that the terms of its jobs name."""
+        return self if self.template is None else self.template
 
     def remove(self, job: Job) -> None:
         """From wherever it stands."""
@@ -180,6 +199,25 @@ class OrderedByFunction(Sorted):
         return self.function(job)
 
 
+def as_decimal(number: float) -> float:
+    """Rounded to about 14 digits, so that numbers which differ only by rounding sort as a tie."""
+    if not 1e-8 < abs(number) < 1e13:
+        return number
+    unit = power_of(10.0, 13.0 - floor_of(exponent_of(abs(number)) * 0.30103))
+    return floor_of(number * unit + 0.5) / unit
+
+
+class LeastFirst(Sorted):
+    """By a rule whose value can't change while a job waits."""
+
+    def equip(self, context: Any, discipline: Discipline, path: KeyPath) -> None:
+        here = self.teams[0].place
+        self.ranking: RuleEvaluator = context.rules.evaluator(discipline.least, here)
+
+    def key(self, job: Job) -> float:
+        return as_decimal(self.ranking.value(job, None, None))
+
+
 class RandomOrder(Sorted):
     """Every waiting job has the same chance to be next."""
 
@@ -203,6 +241,52 @@ class RandomOrder(Sorted):
         """The first of `size` exponential clocks, so a lane wins in proportion to its length."""
         return job.time if self.line.size else self.clocks.next() / self.size
 
+    def place_of(self, job: Job) -> float:
+        return job.time if job.order < 0 else self.clocks.next()
+
+
+class PriorityLanes:
+    """Where a rule gives priorities: a lane for each one that some waiting job has."""
+
+    def __init__(self, lanes: list[Lane], make_lane: Callable[[Lane], Lane]) -> None:
+        self.lanes = lanes  # the station's, best priority first
+        self.make_lane = make_lane
+        self.in_use: dict[tuple[Lane, float], Lane] = {}
+        self.spare: dict[Lane, list[Lane]] = {}
+
+    def lane_at(self, template: Lane, priority: float) -> Lane:
+        """The one like this template, which is added if no such job is waiting."""
+        lane = self.in_use.get((template, priority))
+        if lane is None:
+            spare = self.spare.setdefault(template, [])
+            lane = spare.pop() if spare else self.make_lane(template)
+            lane.template = template
+            lane.priority = priority
+            self.in_use[template, priority] = lane
+            self.lanes.insert(self.first_below(priority), lane)
+        return lane
+
+    def first_below(self, priority: float) -> int:
+        """The index of the first lane of a worse priority."""
+        low, high = 0, len(self.lanes)
+        while low < high:
+            middle = (low + high) // 2
+            if cast(Lane, self.lanes[middle]).priority > priority:
+                high = middle
+            else:
+                low = middle + 1
+        return low
+
+    def tidy(self, lane: Lane) -> None:
+        """Puts a lane by if its last job has gone."""
+        if not lane.size:
+            index = self.first_below(lane.priority) - 1
+            while self.lanes[index] is not lane:
+                index -= 1
+            del self.lanes[index]
+            del self.in_use[lane.template, lane.priority]
+            self.spare[lane.template].append(lane)
+
 
 LANES: dict[str, type[Lane]] = {
     "fifo": Lane,
@@ -212,4 +296,5 @@ LANES: dict[str, type[Lane]] = {
     "srpt": ShortestRemaining,
     "random": RandomOrder,
     "function": OrderedByFunction,
+    "least": LeastFirst,
 }

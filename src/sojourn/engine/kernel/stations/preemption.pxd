@@ -27,27 +27,34 @@ cdef Rank rank_in(TeamState team, double priority)
 
 cdef class Preemptor(Matcher):
     cdef str preempt
-    cdef bint srpt
+    cdef bint srpt, seeks_server
+    cdef public bint scans
     cdef list victims
 
     cdef bint has_server_for(self, Job job) except -1
+    @cython.locals(server=ServerState, victims=list)
+    cdef ServerState server_for(self, Job job)
+    @cython.locals(server=ServerState, servers=list)
+    cdef list allowed_servers(self)
+    @cython.final
+    cdef int enter_in_rank(self, ServerState server) except -1
     cdef int queue(self, Job job) except -1
     cdef int note_start(self, ServerState server) except -1
     @cython.locals(victims=list)
     cdef bint accepts(self, Job job) except -1
-    @cython.locals(server=ServerState)
+    @cython.locals(server=ServerState, servers=list)
     cdef int launch(self) except -1
     @cython.final
     @cython.locals(team=TeamState, server=ServerState, has_server=bint, enough=bint)
     cdef list victims_for(self, Job job)
     @cython.final
-    @cython.locals(team=TeamState, rank=Rank, worst=ServerState)
+    @cython.locals(team=TeamState, rank=Rank, worst=ServerState, server=ServerState)
     cdef ServerState lowest(self, Job job, list teams)
     @cython.final
     @cython.locals(team=TeamState, server=ServerState, holder=ServerState)
     cdef ServerState next_victim(self, Job job, bint has_server, list chosen)
     @cython.final
-    cdef bint displaces(self, Job job, ServerState server, ServerState other) noexcept
+    cdef bint displaces(self, Job job, ServerState server, ServerState other) except -1
     @cython.final
     cdef bint outranks(self, Job job, ServerState server) noexcept
 

@@ -8,7 +8,7 @@ from sojourn.engine.kernel.core.jobs import Job
 from sojourn.engine.kernel.core.primitives import Heap, KernelEvent
 from sojourn.engine.kernel.core.streams import RandomStream
 from sojourn.engine.kernel.stations.dispatch import Matcher
-from sojourn.engine.kernel.stations.servers import ServerState, TeamState
+from sojourn.engine.kernel.stations.servers import ServerState, TeamState, priority_of
 from sojourn.engine.kernel.stations.stations import StationNode
 
 
@@ -69,15 +69,32 @@ class Preemptor(Matcher):
         self.preempt = preempt
         self.srpt = srpt
         self.victims: Any = None
+        self.scans = False  # where rules leave the servers in no lasting order, it keeps no ranks
+        self.seeks_server = False  # whether the next victim is to give up its server to the job
 
     def has_server_for(self, job: Job) -> bool:
-        return job.lane.can_start() or self.victims_for(job) is not None
+        return self.has_idle_server_for(job) or self.victims_for(job) is not None
+
+    def server_for(self, job: Job) -> ServerState | None:
+        server = Matcher.server_for(self, job)
+        if server is not None:
+            return server
+        victims = self.victims_for(job)
+        if victims is None:
+            return None
+        server = self.rules.idle_server_for(job)  # if it has one, it lacks only units
+        return victims[0] if server is None else server
 
     def queue(self, job: Job) -> None:
         self.station.line_up(job)
         self.station.call_dispatcher()
 
     def note_start(self, server: ServerState) -> None:
+        if not self.scans:
+            self.enter_in_rank(server)
+
+    def enter_in_rank(self, server: ServerState) -> None:
+        """Puts a server that has just started among those with jobs of that priority."""
         if server.standing is None:
             server.standing = RankEntry(server)
         standing = server.standing
@@ -90,7 +107,7 @@ class Preemptor(Matcher):
 
     def accepts(self, job: Job) -> bool:
         victims = None
-        if not job.lane.can_start():
+        if not self.has_idle_server_for(job):
             victims = self.victims_for(job)
             if victims is None:
                 return False
@@ -100,15 +117,28 @@ class Preemptor(Matcher):
     def launch(self) -> None:
         station = self.station
         station.withdraw(self.job)
+        servers = self.allowed_servers() if self.is_gated() else None
         if self.victims is not None:
             for server in self.victims:
-                outranked = server.job.terms.priority > self.job.terms.priority
+                outranked = priority_of(server.job) > priority_of(self.job)
                 station.interrupt(
                     server, self.preempt if outranked and self.preempt else "resume", "preempted"
                 )
                 station.requeue(server, True)
                 server.refresh()
-        self.start(self.job)
+        if servers is None:
+            self.start(self.job)
+        else:
+            station.start(self.rules.pick(servers, self.job), self.job)
+
+    def allowed_servers(self) -> list[ServerState]:
+        """Those that the job may have. `start_if` is asked before anyone is interrupted."""
+        servers: list[ServerState] = self.rules.eligible(self.job)
+        if self.victims is not None:
+            for server in self.victims:
+                if server.team in self.job.lane.teams and self.rules.allows(self.job, server):
+                    servers.append(server)
+        return servers
 
     def victims_for(self, job: Job) -> list[ServerState] | None:
         """The servers to interrupt so that the job can start.
@@ -118,15 +148,19 @@ class Preemptor(Matcher):
         lane = job.lane
         if self.srpt and job.remaining < 0:
             job.work = job.remaining = job.terms.late_service.draw(job, None)
+        self.seeks_server = True
         if lane.needs is None:
             victim = self.lowest(job, lane.teams)
             return None if victim is None else [victim]
         has_server = False
         for team in lane.teams:
             has_server = has_server or team.idle.size > 0
+        if has_server and self.rules is not None:
+            has_server = self.rules.idle_server_for(job) is not None
         victims: list[ServerState] = []
         enough = True
         while enough and not (has_server and lane.needs.is_available()):
+            self.seeks_server = not has_server
             victim = self.next_victim(job, has_server, victims)
             if victim is None:
                 enough = False
@@ -144,7 +178,11 @@ class Preemptor(Matcher):
         """The server with the worst job that this one outranks."""
         worst = None
         for team in teams:
-            if not team.surplus:
+            if not team.surplus and self.scans:
+                for server in team.servers:
+                    if self.displaces(job, server, worst):
+                        worst = server
+            elif not team.surplus:
                 for rank in team.ranks:
                     if rank.priority < job.terms.priority:
                         break
@@ -177,19 +215,25 @@ class Preemptor(Matcher):
 
     def displaces(self, job: Job, server: ServerState, other: ServerState | None) -> bool:
         """Whether the job could interrupt this server, and would do so sooner than the other."""
-        return self.outranks(job, server) and (
-            other is None or server.ranks_below(other, self.srpt)
-        )
+        if not self.outranks(job, server):
+            return False
+        if other is not None and not server.ranks_below(other, self.srpt):
+            return False
+        return self.rules is None or not self.seeks_server or bool(self.rules.allows(job, server))
 
     def outranks(self, job: Job, server: ServerState) -> bool:
         """Whether the job may interrupt the one that this server has."""
-        left = server.time - self.station.system.now
-        if not server.serving or left <= 0:
+        station = self.station
+        if not server.serving or server.time <= station.system.now:
             return False
-        if server.job.terms.priority != job.terms.priority:
-            return self.preempt is not None and bool(job.terms.priority < server.job.terms.priority)
+        if priority_of(server.job) != priority_of(job):
+            return self.preempt is not None and priority_of(job) < priority_of(server.job)
+        left = station.work_left(server)
+        margin = server.time * 4e-16
+        if station.speed_follower is not None:
+            margin = (left + station.system.now * station.speed) * 1e-15
         # The margin keeps rounding from making two equal jobs interrupt each other for ever.
-        return self.srpt and job.remaining < left - server.time * 4e-16
+        return self.srpt and job.remaining < left - margin
 
 
 def has_units_for(job: Job, server: ServerState, chosen: list[ServerState]) -> bool:

@@ -6,6 +6,9 @@ from sojourn.engine.kernel.core.primitives cimport KernelEvent, Heap
 from sojourn.engine.kernel.core.tallies cimport Account, Level, StaffAccount
 
 
+cdef double priority_of(Job job) noexcept
+
+
 cdef class UptimeClock(KernelEvent):
     cdef int follow(self, bint serving) except -1
 
@@ -24,6 +27,8 @@ cdef class ServerState(KernelEvent):
     cdef RankEntry standing
     cdef Level state, charge
     cdef public Job previous
+    cdef bint is_followed
+    cdef double idle_since, rested, work_left, timed_at, time_away
 
     cdef int fire(self) except -1
     @cython.final
@@ -33,6 +38,9 @@ cdef class ServerState(KernelEvent):
     @cython.final
     @cython.locals(state=Level, charge=Level, was_idle=bint)
     cdef int refresh(self) except -1
+    cdef int tell_of_state(self) except -1
+    cpdef double idle_for(self) except -1
+    cdef int end_rest(self) except -1
 
 
 @cython.final
@@ -47,6 +55,7 @@ cdef class TeamState:
     cdef public bint unlimited
     cdef readonly Py_ssize_t surplus
     cdef public Work service
+    cdef public RuleEvaluator gate
     cdef public object roster, make_breakdowns
 
     @cython.locals(server=ServerState)

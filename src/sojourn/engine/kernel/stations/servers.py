@@ -5,9 +5,15 @@ from __future__ import annotations
 from typing import Any
 
 from sojourn import limits
-from sojourn.engine.kernel.core.primitives import Heap, KernelEvent
+from sojourn.engine.kernel.core.jobs import Job
+from sojourn.engine.kernel.core.primitives import INFINITY, Heap, KernelEvent
 from sojourn.engine.kernel.core.tallies import StaffAccount
 from sojourn.errors import NoAnswerError
+
+
+def priority_of(job: Job) -> float:
+    """Its own in a model with rules, and otherwise that of its terms."""
+    return float(job.terms.priority if job.terms.rules is None else job.priority)
 
 
 class UptimeClock(KernelEvent):
@@ -41,6 +47,10 @@ class ServerState(KernelEvent):
         self.breakdowns: Any = None
         self.returning: Any = None
         self.standing: Any = None  # where its job can be pre-empted
+        self.is_followed = self.team.make_breakdowns is not None or self.team.place.has_rules
+        self.idle_since = self.rested = 0.0
+        self.work_left = self.timed_at = 0.0  # where there is a speed: of its turn, at that time
+        self.time_away = 0.0  # that a rule has given it, for when its jobs have left
         self.state = team.staffing.off_duty
         self.charge: Any = None
         self.state.change(1.0, self.team.place.system.now)
@@ -54,10 +64,12 @@ class ServerState(KernelEvent):
 
     def ranks_below(self, other: ServerState, by_remaining: bool) -> bool:
         """Whether its job is interrupted before the other's: by priority, then latest started."""
-        if self.job.terms.priority != other.job.terms.priority:
-            return bool(self.job.terms.priority > other.job.terms.priority)
+        if priority_of(self.job) != priority_of(other.job):
+            return priority_of(self.job) > priority_of(other.job)
         if by_remaining and self.time != other.time:
             return self.time > other.time
+        if by_remaining and self.time == INFINITY and self.work_left != other.work_left:
+            return self.work_left > other.work_left  # both are paused
         return self.start_number > other.start_number
 
     def refresh(self) -> None:
@@ -90,8 +102,26 @@ class ServerState(KernelEvent):
                 self.team.idle.remove(self)
                 if self.team.unlimited and not self.team.idle.size:
                     self.team.hire_another()
-            if self.breakdowns is not None:
-                self.breakdowns.follow(state is self.team.staffing.busy)
+            if self.is_followed:
+                self.tell_of_state()
+
+    def tell_of_state(self) -> None:
+        """Passes a change of state on to its breakdowns, and to rules."""
+        if self.state is self.team.staffing.idle:
+            self.idle_since = self.team.place.system.now
+        if self.breakdowns is not None:
+            self.breakdowns.follow(self.state is self.team.staffing.busy)
+        self.team.place.touch()
+
+    def idle_for(self) -> float:
+        """In ticks: so far if it is idle, and otherwise before it took its job."""
+        if self.state is self.team.staffing.idle:
+            return float(self.team.place.system.now - self.idle_since)
+        return self.rested
+
+    def end_rest(self) -> None:
+        """It is taking a job, perhaps straight after the last."""
+        self.rested = self.idle_for() if self.state is self.team.staffing.idle else 0.0
 
 
 class TeamState:
@@ -111,6 +141,7 @@ class TeamState:
         self.surplus = 0  # servers present beyond those scheduled
         self.service: Any = None
         self.roster: Any = None
+        self.gate: Any = None  # its `start_if`
         # Where jobs can be pre-empted: one for each priority served, worst first.
         self.ranks: list[Any] = []
         self.make_breakdowns: Any = None
@@ -122,7 +153,7 @@ class TeamState:
                 server.breakdowns = self.make_breakdowns(server)
 
     def hire_another(self) -> None:
-        """During a run, for a team that is unlimited."""
+        """During a run, for a team that is unlimited, or whose number a rule gives."""
         server = self.hire(True)
         if self.make_breakdowns is not None:
             server.breakdowns = self.make_breakdowns(server)

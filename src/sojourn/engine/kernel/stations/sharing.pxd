@@ -29,6 +29,8 @@ cdef class SharedStation(Place):
     cdef readonly Py_ssize_t blocked
     cdef readonly list sharings
     cdef double progress, updated, rate
+    cdef readonly double speed
+    cdef public Reaction speed_follower
 
     cdef int arrive(self, Job job) except -1
     cdef int take(self, Job job) except -1
@@ -45,13 +47,14 @@ cdef class SharedStation(Place):
     @cython.locals(job=Job)
     cdef set_servers(self, double servers)
     @cython.final
+    cdef int set_speed(self, double speed) except -1
+    @cython.final
     cdef void catch_up(self) noexcept
     @cython.final
     @cython.locals(sharing=SharingClass, sharers=double)
     cdef int share_out(self) except -1
 
 
-cdef double on_tick(double time) noexcept
 cdef void set_level(Level level, double count, double now) noexcept
 
 

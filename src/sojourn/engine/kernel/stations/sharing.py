@@ -9,6 +9,7 @@ from typing import Any
 
 from sojourn.engine.kernel.core.jobs import Job
 from sojourn.engine.kernel.core.primitives import INFINITY, Heap, KernelEvent, LinkedList
+from sojourn.engine.kernel.core.scheduler import on_tick
 from sojourn.engine.kernel.core.steps import Steps
 from sojourn.engine.kernel.core.system import SystemState
 from sojourn.engine.kernel.core.tallies import Account, Census, Level, StaffAccount
@@ -60,7 +61,9 @@ class SharedStation(Place):
         self.sharings: list[SharingClass] = []
         self.progress = 0.0
         self.updated = 0.0
-        self.rate = 0.0
+        self.rate = 0.0  # each job's share of a server
+        self.speed = 1.0
+        self.speed_follower: Any = None
         self.share_out()
 
     def sharing_of(self, account: Account) -> SharingClass:
@@ -94,9 +97,11 @@ class SharedStation(Place):
 
     def start(self, job: Job) -> None:
         """Gives a job its share. The caller catches up before, and shares out after."""
-        if job.remaining < 0:
+        if job.remaining < 0 and not job.terms.late_service.is_rule:
             job.work = job.remaining = job.terms.late_service.draw(job, None)
         self.begin(job)
+        if job.remaining < 0:
+            job.work = job.remaining = job.terms.late_service.draw(job, None)
         sharing = job.terms.sharing
         sharing.running += 1
         self.running.push(job, self.progress + job.remaining)
@@ -143,15 +148,21 @@ class SharedStation(Place):
                 self.start(self.unstarted.pop())
         self.share_out()
 
+    def set_speed(self, speed: float) -> None:
+        """From now on, for every job's share."""
+        if speed != self.speed:
+            self.catch_up()
+            self.speed = speed
+            self.share_out()
+
     def catch_up(self) -> None:
         """Brings `progress` up to now. It must come before any change of the rate."""
         now = self.system.now
         if self.departure.position >= 0 and self.departure.time == now:
             self.progress = self.running.top_time()
         elif self.running.size:
-            self.progress = min(
-                self.progress + (now - self.updated) * self.rate, self.running.top_time()
-            )
+            done = (now - self.updated) * self.rate * self.speed
+            self.progress = min(self.progress + done, self.running.top_time())
         self.updated = now
 
     def share_out(self) -> None:
@@ -169,21 +180,17 @@ class SharedStation(Place):
         set_level(self.staffing.blocked, self.blocked * self.rate, now)
         if self.servers < INFINITY:
             set_level(self.staffing.idle, self.servers - in_use, now)
+        self.touch()
+        if self.speed_follower is not None:
+            self.speed_follower.call()
         self.system.cancel(self.departure)
         if self.running.size:
             work = self.running.top_time() - self.progress
             if work <= self.progress * 1e-14:
                 self.system.calendar.push(self.departure, now)
-            elif self.servers > 0:
-                self.system.calendar.push(
-                    self.departure, max(now, on_tick(now + work * sharers / in_use))
-                )
-
-
-def on_tick(time: float) -> float:
-    """A share such as a third is inexact, so a time that misses a tick by rounding is put on it."""
-    whole = (time + 2.0**52) - 2.0**52
-    return whole if abs(whole - time) <= time * 1e-14 else time
+            elif self.servers > 0 and work < self.speed * 1e100:
+                length = work * sharers / in_use / self.speed
+                self.system.calendar.push(self.departure, max(now, on_tick(now + length)))
 
 
 def set_level(level: Level, count: float, now: float) -> None:

@@ -15,6 +15,7 @@ cdef class ShiftChange(KernelEvent):
 
     cdef schedule(self)
     cdef int fire(self) except -1
+    cdef int change_from(self, double before) except -1
     cdef apply(self, double change)
 
 

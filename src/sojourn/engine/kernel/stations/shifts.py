@@ -33,6 +33,10 @@ class ShiftChange(KernelEvent):
         before = self.steps.value
         self.steps.advance()
         self.schedule()
+        self.change_from(before)
+
+    def change_from(self, before: float) -> None:
+        """Brings in the value that its steps have now, from a timetable or from a rule."""
         if self.steps.value != before:
             if self.system.recording:
                 self.system.record("shift", self, None, None, self.steps.value)
@@ -62,6 +66,9 @@ class TeamShifts(ShiftChange):
                 team.surplus += 1
                 server.on_duty = True
                 server.refresh()
+        while team.surplus < 0:  # a rule may ask for any number, so none is hired in advance
+            team.surplus += 1
+            team.hire_another()
         self.trim()
         self.station.call_dispatcher()
 

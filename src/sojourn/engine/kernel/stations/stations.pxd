@@ -1,6 +1,6 @@
 cimport cython
 
-from sojourn.engine.kernel.core.jobs cimport Job
+from sojourn.engine.kernel.core.jobs cimport Job, Work
 from sojourn.engine.kernel.stations.lanes cimport Lane
 from sojourn.engine.kernel.nodes.places cimport Place
 from sojourn.engine.kernel.core.primitives cimport KernelEvent
@@ -25,6 +25,11 @@ cdef class StationNode(Place):
     cdef public DeferredBalking deferred_balking
     cdef list between_turns
     cdef public object lane_for_batch
+    cdef public bint has_rules
+    cdef public RuleEvaluator time_away_rule
+    cdef public PriorityLanes priority_lanes
+    cdef readonly double speed
+    cdef public Reaction speed_follower
 
     cdef bint has_server_for(self, Job job) except -1
     cdef int arrive(self, Job job) except -1
@@ -36,10 +41,15 @@ cdef class StationNode(Place):
     @cython.final
     cdef inline Lane lane_for(self, Job job)
     @cython.final
+    cdef inline int take_out_of(self, Lane lane, Job job) except -1
+    @cython.final
+    cdef inline double work_left(self, ServerState server) noexcept
+    @cython.final
     cdef inline int line_up(self, Job job) except -1
     @cython.final
     cdef inline int call_dispatcher(self) except -1
     @cython.final
+    @cython.locals(ends=object)
     cdef inline int start(self, ServerState server, Job job) except -1
     @cython.final
     cdef int interrupt(self, ServerState server, str work_done, str cause) except -1
@@ -63,12 +73,21 @@ cdef class StationNode(Place):
 
     # Not final, which keeps these rarer paths from being inlined into the hot ones.
     cdef bint joins_at_once(self, Job job) except -1
+    @cython.locals(work=Work)
     cdef int draw_work(self, ServerState server, Job job) except -1
+    cdef int time_by_rules(self, ServerState server, Job job) except -1
+    cdef int time_at_speed(self, ServerState server, double work) except -1
+    @cython.locals(team=TeamState, server=ServerState, serving=list)
+    cdef set_speed(self, double speed)
     cdef int hand_on_all_but_last(self, ServerState server) except -1
     cdef int begin_mates(self, Job job) except -1
     @cython.locals(lane=Lane)
     cdef int sort_into_lane(self, Job job, bint at_head) except -1
     cdef int send_away(self, ServerState server, double length) except -1
+
+
+@cython.locals(work=Work)
+cdef Work work_of(ServerState server, Job job)
 
 
 cdef class Return(KernelEvent):

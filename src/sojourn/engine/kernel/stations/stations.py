@@ -7,9 +7,9 @@ from __future__ import annotations
 
 from typing import Any
 
-from sojourn.engine.kernel.core.jobs import Job
+from sojourn.engine.kernel.core.jobs import Job, Work
 from sojourn.engine.kernel.core.primitives import INFINITY, KernelEvent, cast
-from sojourn.engine.kernel.core.scheduler import Phase, order_of
+from sojourn.engine.kernel.core.scheduler import Phase, on_tick, order_of
 from sojourn.engine.kernel.core.system import SystemState
 from sojourn.engine.kernel.core.tallies import Census
 from sojourn.engine.kernel.nodes.places import Place
@@ -56,6 +56,11 @@ class StationNode(Place):
         self.deferred_balking: Any = None  # where starts wait for the arrivals, and jobs can balk
         # Servers that take their next jobs ahead of any idle one.
         self.between_turns: list[ServerState] = []
+        self.has_rules = False  # whether the model has any, and so whether the rest may be set
+        self.priority_lanes: Any = None
+        self.time_away_rule: Any = None
+        self.speed = 1.0
+        self.speed_follower: Any = None
 
     def has_free_server(self) -> bool:
         """While starts are put off, an idle server may already be spoken for."""
@@ -120,6 +125,8 @@ class StationNode(Place):
         lane = self.lane_for(job)
         if job.mate is not None:
             lane = self.lane_for_batch(job)
+        if self.priority_lanes is not None:
+            lane = self.priority_lanes.lane_at(lane, job.priority)
         job.lane = lane
         if lane.needs_length and job.remaining < 0:
             job.work = job.remaining = job.terms.late_service.draw(job, None)
@@ -130,24 +137,33 @@ class StationNode(Place):
 
     def withdraw(self, job: Job) -> None:
         lane = job.lane if self.only_lane is None else self.only_lane
-        lane.remove(job)
+        self.take_out_of(lane, job)
         if not job.present:
             self.deferred_balking.admit(job)
+
+    def take_out_of(self, lane: Lane, job: Job) -> None:
+        """For good. It tallies nothing."""
+        lane.remove(job)
+        if self.priority_lanes is not None:
+            self.priority_lanes.tidy(lane)
 
     def start(self, server: ServerState, job: Job) -> None:
         """Starts a job, with any batch that it leads.
 
         The job is in no lane, and the units that it needs are free.
         """
+        if self.has_rules:
+            server.end_rest()
         if job.remaining < 0 or (server.team.service is not None and not job.started):
             self.draw_work(server, job)
         server.serving = True
         if server.charge is not job.terms.account.busy:
             server.account = job.terms.account
             server.refresh()
-        server.turn = min(job.remaining, self.quantum)
-        # Early, so that the processor knows the next event by the time that it gets there.
-        self.system.calendar.push(server, self.system.now + (self.overhead + server.turn))
+        if not self.has_rules:
+            server.turn = min(job.remaining, self.quantum)
+            # Early, so that the processor knows the next event by the time that it gets there.
+            self.system.calendar.push(server, self.system.now + (self.overhead + server.turn))
         self.system.tickets += 1
         server.start_number = self.system.tickets
         server.job = job
@@ -157,17 +173,67 @@ class StationNode(Place):
         Place.begin(self, job)
         if job.mate is not None:
             self.begin_mates(job)
+        if self.has_rules:
+            self.time_by_rules(server, job)
         if self.policy is not None:
             self.policy.note_start(server)
         if self.system.recording:
-            self.system.record("start", self, job, server, server.time)
+            ends = server.time if self.speed_follower is None else None
+            self.system.record("start", self, job, server, ends)
 
     def draw_work(self, server: ServerState, job: Job) -> None:
-        """The service time, from the server's own distribution if it has one."""
-        if server.team.service is None:
-            job.work = job.remaining = job.terms.late_service.draw(job, server)
+        """The service time, unless a rule gives it, which is left for `time_by_rules`."""
+        work = work_of(server, job)
+        job.work = job.remaining = -1.0 if work.is_rule else work.draw(job, server)
+
+    def time_by_rules(self, server: ServerState, job: Job) -> None:
+        """Schedules the end of a turn, once rules would find its job in service."""
+        if job.remaining < 0:
+            job.work = job.remaining = work_of(server, job).draw(job, server)
+        job.terms.rules.note_start(job, server)
+        server.turn = min(job.remaining, self.quantum)
+        if self.speed_follower is None:
+            self.system.calendar.push(server, self.system.now + (self.overhead + server.turn))
         else:
-            job.work = job.remaining = server.team.service.draw(job, server)
+            self.time_at_speed(server, self.overhead + server.turn)
+            self.speed_follower.call()
+        self.touch()
+
+    def time_at_speed(self, server: ServerState, work: float) -> None:
+        """Schedules the end of so much work. A paused server is in no calendar."""
+        now = self.system.now
+        server.work_left = work
+        server.timed_at = now
+        if work == 0:
+            self.system.calendar.push(server, now)
+        elif work < self.speed * 1e100:
+            self.system.calendar.push(server, max(now, on_tick(now + work / self.speed)))
+        else:
+            server.time = INFINITY
+
+    def work_left(self, server: ServerState) -> float:
+        """Of a serving server's turn, with any overhead."""
+        now = self.system.now
+        if self.speed_follower is None:
+            return server.time - now
+        if server.time == now and (server.timed_at < now or server.position < 0):
+            return 0.0
+        return max(server.work_left - (now - server.timed_at) * self.speed, 0.0)
+
+    def set_speed(self, speed: float) -> None:
+        """Re-times every service in progress."""
+        if speed == self.speed:
+            return
+        serving = []
+        for team in self.teams:
+            for server in team.servers:
+                if server.serving:
+                    server.work_left = self.work_left(server)
+                    serving.append(server)
+        self.speed = speed
+        for server in serving:
+            self.system.cancel(server)
+            self.time_at_speed(server, server.work_left)
 
     def begin_mates(self, job: Job) -> None:
         """Starts the rest of a batch along with its first job."""
@@ -178,12 +244,13 @@ class StationNode(Place):
     def interrupt(self, server: ServerState, work_done: str, cause: str) -> None:
         """Stops a service. The job waits, but stays at its server until `requeue` is called."""
         job = server.job
-        undone = min(server.time - self.system.now, server.turn)
+        undone = min(self.work_left(server), server.turn)
         self.system.cancel(server)
         job.remaining = (job.remaining - server.turn) + undone
         self.discard_work(job, work_done)
         server.serving = False
         self.free_units(server)
+        self.touch()
         if self.system.recording:
             self.system.record("interrupt", self, job, server, cause)
         while job is not None:
@@ -223,6 +290,8 @@ class StationNode(Place):
         if self.system.recording:
             self.system.record("finish", self, server.job, server, None)
         server.serving = False
+        if self.time_away_rule is not None:
+            server.time_away = self.time_away_rule.ticks(server.job, server, None)
         if server.job.mate is not None:
             self.hand_on_all_but_last(server)
         self.hand_on(server, server.job)
@@ -268,6 +337,8 @@ class StationNode(Place):
         self.free_units(server)
         if self.time_away is not None:
             self.send_away(server, self.time_away.next())
+        elif self.time_away_rule is not None:
+            self.send_away(server, server.time_away)
         self.redeploy(server)
 
     def send_away(self, server: ServerState, length: float) -> None:
@@ -292,6 +363,12 @@ class StationNode(Place):
                 server.team.roster.trim()
             if self.waiting:
                 self.call_dispatcher()
+
+
+def work_of(server: ServerState, job: Job) -> Work:
+    """The server's own service time if it has one, and otherwise the job's."""
+    work: Work = job.terms.late_service if server.team.service is None else server.team.service
+    return work
 
 
 def server_event_order(server: ServerState) -> int:

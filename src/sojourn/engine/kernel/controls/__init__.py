@@ -1,0 +1,1 @@
+"""What follows the state of a run: controls, and the levels, speeds and rates that rules set."""

@@ -1,0 +1,91 @@
+"""Says what may still change once no job has an event pending."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+from sojourn.engine.kernel.controls.firings import ControlState, Recurrence, Trigger
+from sojourn.engine.kernel.core.evaluators import RuleEvaluator
+from sojourn.engine.kernel.core.reactions import TimetableStep
+from sojourn.engine.kernel.core.steps import Steps
+from sojourn.engine.kernel.core.system import SystemState
+from sojourn.engine.kernel.nodes.places import Place
+from sojourn.engine.kernel.nodes.pools import Pool
+from sojourn.engine.kernel.stations.servers import TeamState
+from sojourn.engine.kernel.stations.sharing import SharedStation
+from sojourn.engine.kernel.stations.stations import StationNode
+from sojourn.model.expressions.live.readings import NodeField, PoolField, Scheduled, Variable
+
+
+class Outlook:
+    """It may see a change that never comes, which costs a wait. It never misses one."""
+
+    def __init__(
+        self, system: SystemState, places: dict[str, list[Place]], pools: dict[str, Pool]
+    ) -> None:
+        self.system = system
+        self.places = places
+        self.pools = pools
+        self.levels: dict[Steps, RuleEvaluator] = {}  # the rules that rosters follow
+        self.timetables: dict[int, TimetableStep] = {}  # by the `id` of each that rules watch
+        # For each variable, the controls that set it, and what fires them.
+        self.setters: dict[str, list[tuple[ControlState, Recurrence | Trigger]]] = {}
+        self.jobs_may_move = False  # and so make assignments, or change what controls read
+
+    def may_change(self, evaluator: RuleEvaluator) -> bool:
+        """Whether a timetable, a control, a shift or a breakdown could give it another value."""
+        pending = [evaluator]
+        seen: set[str] = set()
+        while pending and not self.jobs_may_move:
+            reader = pending.pop()
+            if self._reads_a_schedule(reader):
+                return True
+            for name in {variable.name for variable in reader.rule.leaves(Variable)} - seen:
+                seen.add(name)
+                for control, cause in self.setters.get(name, ()):
+                    if isinstance(cause, Trigger):
+                        pending.append(cause.condition)
+                    if control.delayed or (isinstance(cause, Recurrence) and cause.position >= 0):
+                        return True
+        return self.jobs_may_move
+
+    def _reads_a_schedule(self, evaluator: RuleEvaluator) -> bool:
+        rule = evaluator.rule
+        if rule.term is None:
+            return self.system.background > 0
+        staffed: list[Any] = []
+        for reading in rule.leaves(NodeField):
+            if reading.field in ("servers", "free"):
+                staffed += [evaluator.here] if reading.node is None else self.places[reading.node]
+        return (
+            any(map(_staffing_varies, staffed))
+            or any(self.pools[each.pool].steps is not None for each in rule.leaves(PoolField))
+            or any(self.timetables[id(it.timetable)].position >= 0 for it in rule.leaves(Scheduled))
+        )
+
+    def most_ahead(self, steps: Steps) -> float:
+        """The highest level that a roster may have from now on."""
+        if steps not in self.levels:
+            return float(steps.most_ahead())
+        return math.inf if self.may_change(self.levels[steps]) else steps.value
+
+    def most_servers(self, team: TeamState) -> float:
+        """The most that the team will ever have on duty from now on."""
+        if team.roster is not None:
+            return self.most_ahead(team.roster.steps)
+        return math.inf if team.unlimited else len(team.servers)
+
+    def most_units(self, pool: Pool) -> float:
+        """The most that the pool will ever have from now on."""
+        if pool.steps is None:
+            return pool.free + pool.staffing.busy.count
+        return self.most_ahead(pool.steps)
+
+
+def _staffing_varies(place: Place) -> bool:
+    if isinstance(place, SharedStation):
+        return place.roster is not None
+    return isinstance(place, StationNode) and any(
+        team.roster or team.make_breakdowns or team.staffing.away.count for team in place.teams
+    )
