@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
 from typing import Any
@@ -19,6 +19,7 @@ from sojourn.errors import SojournError
 from sojourn.model.distributions.per_replication import Divergence
 from sojourn.model.distributions.shared_generators import SharedGenerators
 from sojourn.model.distributions.user_defined import fresh_copy, shared_generators
+from sojourn.model.planning.rule_plans import MeasurePlan
 
 # Replications times pairs of a node and a class. It bounds the memory of blocks drawn side by side.
 LARGEST_GROUP = 20_000
@@ -77,6 +78,15 @@ class BatchRunner:
             raise failure
         if table.indices:
             yield take_tallies(table, meters, self.scaled.scale)
+
+    def measures(self, indices: range) -> list[Mapping[str, MeasurePlan]]:
+        """The model's measures: one set for each replication, if `once` varies a `per_run`."""
+        measures = self.plan.parts.measures
+        varying = (name for section, name in self.plan.varying if section == "measures")
+        if not any(measures[name].kind == "per_run" for name in varying):
+            return [measures]
+        draws = (BatchDraws(self.randomness, [index]) for index in indices)
+        return [self.plan.realize(own.once_state, own.indices[0])[0].measures for own in draws]
 
     def _first_groups(self, indices: list[int]) -> list[list[int]]:
         """The earliest comes last."""

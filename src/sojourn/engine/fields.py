@@ -32,10 +32,15 @@ IN_TICKS = {*JOB_TIMES, *AREAS, "last_event"}
 MAXIMA = {"wait_max", "response_max", "peak", "last_event"}
 
 
+# A measure's row starts with these, in the model's own units, and has zeros for the rest: the sum
+# of its values, the jobs or the time that they are over, and the highest of them.
+MEASURE_FIELDS = ("measured", "weight", "highest")
+
+
 class MeterLabel(NamedTuple):
     """Says what a meter measures."""
 
-    kind: str  # "account", "census" or "staffing"
-    name: str  # of the node or pool, as written in the model
+    kind: str  # "account", "census", "staffing" or "measure"
+    name: str  # of the node, pool or measure, as written in the model
     copy: str  # the copy's own name, where there are copies
     part: str | None = None  # the class of an account, or the named server of a staffing

@@ -14,9 +14,13 @@ from sojourn.model.distributions.base import Floats
 
 MOST_CELLS = 500_000  # in one table, so that memory doesn't grow with the size of a batch
 
-# A node or the system, a class, and "wait", "response" or "jobs".
+# A node or the system, a class, and "wait", "response" or "jobs". A measure has two, with its name,
+# no class, and one of `SIGNS`.
 HistogramKey = tuple[str, str | None, str]
-Histograms = dict[HistogramKey, Bins]
+# Where percentiles are wanted by interval, each period has histograms of its own instead.
+PeriodKey = tuple[HistogramKey, int]
+Histograms = dict[HistogramKey | PeriodKey, Bins]
+SIGNS = "from 0 up", "below 0"
 
 _IN_TICKS = np.array([field in IN_TICKS for field in FIELDS])
 _IS_SUM = np.array([field not in MAXIMA for field in FIELDS])

@@ -29,20 +29,26 @@ def _place(address: Address) -> str:
 
 def in_full(address: Address) -> str:
     """For a heading, such as "Average wait at Desk"."""
-    return f"{title(address)} {_place(address)}" if address.subject else title(address)
+    has_place = address.subject and address.measure is None
+    return f"{title(address)} {_place(address)}" if has_place else title(address)
 
 
 def phrase(address: Address) -> str:
     """For a sentence, such as "the average wait at Desk"."""
     is_mean = address.percentile is None
     noun = address.definition.phrase if is_mean else f"the {title(address).lower()}"
-    return f"{noun} {_place(address)}" if address.subject else noun
+    return f"{noun} {_place(address)}" if address.subject and address.measure is None else noun
 
 
 def meaning(address: Address) -> str:
     """The metric's definition in a line."""
     if address.percentile is None:
         return address.definition.meaning
+    if address.measure is not None:
+        among = "replications" if address.measure.kind == "per_run" else "jobs"
+        return (
+            f"the value of {address.metric} that {address.percentile:g}% of the {among} stay within"
+        )
     return f"the {address.metric} that {address.percentile:g}% of the jobs stay within"
 
 

@@ -11,6 +11,7 @@ from sojourn.render.phrases import in_full, title
 from sojourn.statistics.digits import MISSING, figure, parts
 from sojourn.statistics.intervals import Estimate
 from sojourn.statistics.measuring.address import Address
+from sojourn.statistics.measuring.definition import NamedUnit
 
 _SPOKEN = {"day": 3, "h": 3, "min": 1, "s": 1}  # each unit is used from this many on
 _CLOCK = {"second": 1000, "minute": 60_000, "hour": 3_600_000, "day": 86_400_000}  # in ms
@@ -25,6 +26,8 @@ class Units:
 
     def of(self, unit: str) -> str:
         """Such as "min" or "per min". Counts and shares have none."""
+        if isinstance(unit, NamedUnit):
+            return unit.name
         names = {"time": self.time or "", "rate": f"per {self.time or 'unit of time'}"}
         return names.get(unit, "")
 
@@ -35,7 +38,8 @@ class Units:
 
     def typed(self, name: str, unit: str) -> str:
         """The same for the terminal, such as "wait (min)"."""
-        return f"{name} ({self.of(unit)})" if self.time and self.of(unit) else name
+        is_known = self.time or isinstance(unit, NamedUnit)
+        return f"{name} ({self.of(unit)})" if is_known and self.of(unit) else name
 
     def label(self, address: Address, with_subject: bool = True) -> Label:
         """For a row or a column: the address in the terminal, and its words in a report."""
@@ -73,7 +77,7 @@ class Units:
     def _spoken(self, time: float) -> tuple[float, str]:
         if self.time not in TIME_UNITS or not time:
             return 1.0, self.time or "time units"
-        length = time * TIME_UNITS[self.time]
+        length = abs(time) * TIME_UNITS[self.time]
         fitting = (unit for unit, least in _SPOKEN.items() if length >= least * TIME_UNITS[unit])
         unit = next(fitting, "ms")
         name = {"day": "days", "h": "hours"}.get(unit, unit)

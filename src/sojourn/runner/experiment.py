@@ -26,6 +26,7 @@ class Experiment:
 
     scaled: ScaledPlan
     seed: int | str
+    has_per_run: bool = True  # a pilot's runs are not those that such measures are about
 
     @classmethod
     def of(cls, plan: Plan, seed: int | str) -> Experiment:
@@ -39,7 +40,7 @@ class Experiment:
 
     def __getstate__(self) -> dict[str, Any]:
         """A worker makes its own layout faster than it could be sent one."""
-        return {"scaled": self.scaled, "seed": self.seed}
+        return {"scaled": self.scaled, "seed": self.seed, "has_per_run": self.has_per_run}
 
     @contextmanager
     def _runner(self) -> Iterator[BatchRunner]:
@@ -62,7 +63,8 @@ class Experiment:
         with self._runner() as runner:
             for tallies in runner.run(indices, poll):
                 maker.add(tallies)
-            return maker.finish(runner.histograms, runner.table.open_stretches)
+            measures = runner.measures(indices) if self.has_per_run else ()
+            return maker.finish(runner.histograms, runner.table.open_stretches, measures)
 
     def estimator(self, sample: Sample, is_sequential: bool = False) -> Estimator:
         """`is_sequential` says that the run stopped on seeing how narrow its intervals were."""

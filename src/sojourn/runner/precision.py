@@ -50,10 +50,12 @@ def _share_for(plan: Plan, column: Column) -> float | None:
     is_main = (
         column.subject.kind in ("station", "class", "system")
         and column.subject.node not in plan.network.sources
+        and not column.needs_its_subject
     )
     if isinstance(asked, dict):
         return asked.get(column.address, asked.get(column.metric) if is_main else None)
-    return asked if is_main and column.metric in WATCHED else None
+    is_measure = column.measure is not None and column.metric == column.measure.name
+    return asked if is_measure or (is_main and column.metric in WATCHED) else None
 
 
 def watched(plan: Plan, values: Mapping[Column, float | None]) -> dict[Column, float]:
@@ -86,7 +88,7 @@ def _relative_width(estimate: Estimate, allowance: float) -> float:
     if estimate.value is None or estimate.half_width is None:
         return math.inf
     width = max(estimate.half_width, allowance)
-    return width / estimate.value if estimate.value else math.inf if width else 0.0
+    return width / abs(estimate.value) if estimate.value else math.inf if width else 0.0
 
 
 def attained(estimator: Estimator) -> Iterator[tuple[Precision, bool]]:

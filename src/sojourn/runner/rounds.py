@@ -77,7 +77,7 @@ class Replications:
 
     def forget_histograms(self) -> None:
         """Frees most of the memory, at the price of the percentiles."""
-        self._state = [replace(sample, groups=()) for sample in self.samples], self.sums
+        self._state = [replace(own, groups=(), by_period=()) for own in self.samples], self.sums
 
     def _tasks(self, total: int) -> list[BatchTask]:
         return [

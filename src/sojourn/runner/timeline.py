@@ -83,7 +83,7 @@ def over_time(
     wanted = {
         column.address
         for column in again.experiment.layout.whole.columns
-        if column.metric in CHARTED
+        if (column.measure or (column.metric in CHARTED and not column.needs_its_subject))
         and column.subject.kind in MAIN_KINDS
         and not column.subject.job_class
     }

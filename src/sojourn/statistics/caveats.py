@@ -20,7 +20,8 @@ OF_THE_WIDTH, OF_THE_VALUE = 0.2, 0.03  # an allowance that is less than either 
 def is_main(column: Column) -> bool:
     """Whether it is one of the few figures that every reader of a run looks at."""
     is_whole = column.subject.kind in ("station", "system")
-    return is_whole and column.metric in ("wait", "response", "throughput")
+    is_usual = column.metric in ("wait", "response", "throughput") and not column.needs_its_subject
+    return is_whole and is_usual
 
 
 def remarks(estimator: Estimator) -> Iterator[Note]:

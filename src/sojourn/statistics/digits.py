@@ -42,6 +42,8 @@ def _decimals(estimate: WithInterval, factor: float) -> int | None:
     if estimate.value and estimate.low and estimate.low > 0:
         # A very long upper side must not round the value itself to 0.
         half = min(half, estimate.value * factor)
+    elif estimate.value and estimate.high < 0 and estimate.low == -math.inf:
+        half = min(half, -estimate.value * factor)
     # The half-width keeps two digits up to 29, and one beyond, where rounding changes it little.
     return -math.floor(math.log10(half / 3))
 

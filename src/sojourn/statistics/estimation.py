@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
+from sojourn.engine.tallies import SIGNS, HistogramKey
 from sojourn.model.distributions.base import Distribution, Floats
+from sojourn.model.keys import EXIT
 from sojourn.model.planning.validation import Plan
 from sojourn.model.timetable import long_run_mean
 from sojourn.statistics.histograms import Durations, chance_of_more, merged
 from sojourn.statistics.intervals import Estimate, allowing_for_stopping, as_estimates, bounds
+from sojourn.statistics.measure_intervals import MeasureIntervals
 from sojourn.statistics.measuring.address import Address
 from sojourn.statistics.measuring.definition import Totals
 from sojourn.statistics.measuring.layout import (
@@ -24,7 +26,6 @@ from sojourn.statistics.measuring.layout import (
     has_percentiles,
     percents_of,
 )
-from sojourn.statistics.measuring.metrics import METRICS, percentile_name
 from sojourn.statistics.measuring.subjects import Subject
 from sojourn.statistics.moments import Moments
 from sojourn.statistics.percentiles import is_cut_short as is_cut_short
@@ -83,7 +84,7 @@ class Estimator:
     def _bursts(self, table: MetricTable, periods: int) -> tuple[Floats, Floats]:
         """By column: how much one such spell would add to the amount, or take from a full share."""
         jobs, stays = (sizes[table.subject_indices] for sizes in self._burst_sizes(periods))
-        metrics = [METRICS[column.metric] for column in table.columns]
+        metrics = [column.address.definition for column in table.columns]
         is_maximum = [metric.is_maximum for metric in metrics]
         is_duration = [metric.is_duration for metric in metrics]
         size = np.where(is_maximum, np.minimum(jobs, 1.0), jobs) * np.where(is_duration, stays, 1)
@@ -95,15 +96,29 @@ class Estimator:
     def _ratios(
         self, table: MetricTable, moments: Moments, periods: int = 1
     ) -> tuple[Floats, Floats, Floats]:
-        is_share = np.array([METRICS[column.metric].unit == "share" for column in table.columns])
+        is_share = np.array([column.address.unit == "share" for column in table.columns])
         value, low, high = bounds(moments, self.confidence, is_share, *self._bursts(table, periods))
         is_whole = table is self.layout.whole
         below, above, is_open = self._whole_run if is_whole else self._reach(table, value, periods)
-        low = np.maximum(low - below, 0.0)
-        high = np.minimum(high + above + is_open, np.where(is_share, 1.0, np.inf))
+        least, most = np.zeros(len(is_share)), np.where(is_share, 1.0, np.inf)
+        is_measure = np.array([column.measure is not None for column in table.columns])
+        for index in np.flatnonzero(is_measure).tolist():
+            address = table.columns[index].address
+            ends = self._of_measures().bounds(address, moments.column(index))
+            value[..., [index]], low[..., [index]], high[..., [index]] = ends
+            least[index], most[index] = self._of_measures().range_at(address)
+        low = np.maximum(low - below - np.where(is_measure, is_open, 0.0), np.fmin(least, low))
+        high = np.minimum(high + above + is_open, np.fmax(most, high))
         # What may well be infinite has no estimate, since any number would mislead.
-        unknown = np.where(above == np.inf, np.nan, 0.0)
+        unknown = np.where((above == np.inf) & ~is_measure, np.nan, 0.0)
         return value + unknown, low + unknown, high + unknown
+
+    def _of_measures(self) -> MeasureIntervals:
+        """Made afresh, because a study may change the confidence."""
+        subjects, totals = self.layout.subjects, self.totals
+        at_stations = [subject.kind == "station" for subject in subjects]
+        stay = totals.response[at_stations].sum() / max(totals.served[at_stations].sum(), 1.0)
+        return MeasureIntervals(self.plan, self.layout, self.confidence, float(stay))
 
     @cached_property
     def _frequencies(self) -> Frequencies:
@@ -180,15 +195,23 @@ class Estimator:
             if part > UNFINISHED_SHARE and "ends" in subject.features
         }
 
+    def _covered(self, column: Column) -> Subject:
+        """The subject whose jobs the figure is about. A measure's is the node that it is at."""
+        at = column.measure and column.measure.at
+        if at is None or (at == EXIT and EXIT not in self.plan.parts.nodes):
+            return column.subject
+        return next(subject for subject in self.layout.subjects if subject.name == at)
+
     def is_censored(self, column: Column) -> bool:
         """Whether it leaves out the slowest jobs, only because the run could not follow them."""
         is_followed = self.plan.horizon.until < math.inf and not self.plan.horizon.is_cut
         known_after = column.address.definition.known_after
         may_wait = "wait" in column.subject.features
         is_timed = known_after == "stay" or (known_after == "wait" and may_wait)
-        return (
-            is_timed and is_followed and column.subject in self.unfinished and not self._may_strand
-        )
+        if column.measure is not None:
+            is_timed = column.measure.kind == "per_job"
+        is_cut_off = is_timed and is_followed and self._covered(column) in self.unfinished
+        return is_cut_off and not self._may_strand
 
     @cached_property
     def _may_strand(self) -> bool:
@@ -212,14 +235,16 @@ class Estimator:
             pairs = [list(map(allowance.of, table.columns, row)) for row in rows]
             reach = np.array(pairs).reshape(reach.shape)
         for index, column in enumerate(table.columns) if self.unfinished or self.outliers else ():
-            is_share = METRICS[column.metric].unit == "share"
+            is_share = column.address.unit == "share"
             if allowance and not is_share and allowance.outlying(column):
                 is_open[index] = math.inf
             if not self.is_censored(column):
                 continue
-            if column.metric == "on_time_fraction":  # every job that is left out may be late
-                left_out = self.unfinished[column.subject]
-                reach[..., index, 0] += np.nan_to_num(values[..., index]) * left_out
+            if is_share:  # every job that is left out may be late, or for a measure go either way
+                left_out, seen = self.unfinished[self._covered(column)], values[..., index]
+                reach[..., index, 0] += np.nan_to_num(seen) * left_out
+                if column.measure is not None:
+                    reach[..., index, 1] += np.nan_to_num(1 - seen) * left_out
             else:
                 is_open[index] = math.inf
         return reach[..., 0], reach[..., 1], is_open
@@ -248,7 +273,10 @@ class Estimator:
         return dict(zip(table.columns, estimates, strict=True))
 
     def by_interval(self) -> dict[Column, list[Estimate]]:
-        """One estimate for each interval of time. Empty for a run that has no `every`."""
+        """One estimate for each interval of time. Empty for a run that has no `every`.
+
+        It has only the percentiles that the run asked for.
+        """
         table, moments = self.layout.by_interval, self.sample.by_interval
         if moments is None:
             return {}
@@ -256,44 +284,77 @@ class Estimator:
             scheduled = self.layout.totals(self.layout.rosters.by_interval(len(moments.x)))
             x, y = np.subtract(table.ratios(scheduled), table.ratios(0 * scheduled))
             observed = np.where(y > 0, moments.count, moments.observed)
-            moments = replace(
-                moments, x=np.maximum(moments.x + x, 0.0), y=moments.y + y, observed=observed
-            )
+            x = np.where(x != 0, np.maximum(moments.x + x, 0.0), moments.x)
+            moments = replace(moments, x=x, y=moments.y + y, observed=observed)
         ends = self._ratios(table, moments, len(moments.x))
-        return {
+        means = {
             column: as_estimates(*(end[:, index] for end in ends))
             for index, column in enumerate(table.columns)
         }
+        found, asked = {}, sorted(set(self.plan.network.run.percentiles or ()))
+        for column, series in means.items():
+            found[column] = series
+            if asked and has_percentiles(column):
+                rows = [
+                    self._percentiles(column, asked, {column: mean}, interval)
+                    for interval, mean in enumerate(series)
+                ]
+                for percent, own in zip(asked, zip(*rows, strict=True), strict=True):
+                    found[column.at_percentile(percent)] = list(own)
+        return found
 
     @cached_property
     def durations(self) -> dict[Column, Durations]:
         """The histogram behind each metric that has percentiles."""
-        return dict(self._durations())
+        table = self.layout.whole
+        return {
+            column: self._durations(column, self._longest(column, index))
+            for index, column in zip(table.subject_indices, table.columns, strict=True)
+            if has_percentiles(column)
+        }
 
-    def _durations(self) -> Iterator[tuple[Column, Durations]]:
-        classes: dict[tuple[str, str], list[str | None]] = {}
-        for node, job_class, quantity in self.sample.groups[0]:
-            classes.setdefault((node, quantity), []).append(job_class)
-        table, is_random = self.layout.whole, self.plan.is_random
-        for index, column in zip(table.subject_indices, table.columns, strict=True):
-            if not has_percentiles(column):
-                continue
-            node, job_class, quantity = column.subject.node, column.subject.job_class, column.metric
-            own = classes.get((node, quantity), []) if job_class is None else [job_class]
-            groups = [
-                merged(group[node, each, quantity] for each in own) for group in self.sample.groups
-            ]
-            longest = float(getattr(self.totals, f"{quantity}_max")[index])
-            yield column, Durations(groups, self.scale, longest, is_random, self.confidence)
+    def _longest(self, column: Column, subject: int) -> float:
+        if column.measure is None:
+            return float(getattr(self.totals, f"{column.metric}_max")[subject])
+        assert self.sample.totals is not None
+        totals = Totals(self.sample.totals, self.layout.measures.index(column.measure))
+        return float(totals.highest[subject])
+
+    @cached_property
+    def _histograms_of(self) -> dict[tuple[str, str], list[HistogramKey]]:
+        keys: dict[tuple[str, str], list[HistogramKey]] = {}
+        for key in self.sample.groups[0]:
+            keys.setdefault((key[0], key[2]), []).append(key)
+        return keys
+
+    def _durations(
+        self, column: Column, longest: float | None, interval: int | None = None
+    ) -> Durations:
+        subject, sample, scale = column.subject, self.sample, self.scale
+        keys = [(subject.node, subject.job_class, column.metric)]
+        if column.measure is not None:
+            keys, scale = [(column.measure.name, None, SIGNS[0])], 1.0
+        elif subject.job_class is None:
+            keys = self._histograms_of.get((subject.node, column.metric), [])
+        if interval is None:
+            groups = [merged(group[key] for key in keys) for group in sample.groups]
+        else:
+            wanted = [(key, interval) for key in keys]
+            groups = [merged(own[key] for key in wanted if key in own) for own in sample.by_period]
+        return Durations(groups, scale, longest, self.plan.is_random, self.confidence, sample.count)
 
     def percentile(
         self, column: Column, percent: float, means: dict[Column, Estimate] | None = None
     ) -> Estimate:
-        """`column` is that of the wait or the response."""
+        """`column` is that of the mean: of the wait, the response or a measure."""
         return self._percentiles(column, [percent], means or self.means())[0]
 
     def _percentiles(
-        self, column: Column, percents: list[float], means: dict[Column, Estimate]
+        self,
+        column: Column,
+        percents: list[float],
+        means: dict[Column, Estimate],
+        interval: int | None = None,
     ) -> list[Estimate]:
         allowance, subject = self._for_whole_run, column.subject
         if allowance is None or not can_move(column):
@@ -304,10 +365,15 @@ class Estimator:
                 for each in percents
             ]
         if self.is_censored(column):
-            missing = [part + self.unfinished[subject] for part in missing]
+            missing = [part + self.unfinished[self._covered(column)] for part in missing]
         durations = self.durations[column]
+        if interval is not None:
+            durations = self._durations(column, None, interval)
+        if column.measure is not None:
+            own = partial(self._of_measures().percentile, column.address, durations)
+            return list(map(own, percents, missing))
         found = zip(durations.percentiles(percents, missing), percents, missing, strict=True)
-        return [widened(own, durations, each, part, column, means) for own, each, part in found]
+        return [widened(one, durations, each, part, column, means) for one, each, part in found]
 
     def estimates(self) -> dict[Column, Estimate]:
         """Every metric, with each quantity's percentiles straight after its mean."""
@@ -317,7 +383,7 @@ class Estimator:
             if column in self.durations:
                 percentiles = self._percentiles(column, self.percents, means)
                 for percent, own in zip(self.percents, percentiles, strict=True):
-                    found[Column(column.subject, percentile_name(column.metric, percent))] = own
+                    found[column.at_percentile(percent)] = own
         return found
 
     def occupancy(self) -> dict[Subject, dict[int, Estimate]]:

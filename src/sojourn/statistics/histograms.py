@@ -14,7 +14,8 @@ from sojourn.statistics.intervals import Estimate, as_estimates, bounds, lopside
 from sojourn.statistics.moments import Moments
 from sojourn.statistics.student import t_factor
 
-Sparse = tuple[NDArray[np.int32], Floats]  # the bins in use, in order, and their weights
+# The bins in use, in order, and their weights. A negative bin mirrors the positive one.
+Sparse = tuple[NDArray[np.int32], Floats]
 MOST_LEVELS = 1000
 
 
@@ -23,12 +24,28 @@ def merged(pieces: Iterable[Sparse]) -> Sparse:
     listed = [piece for piece in pieces if piece[0].size]
     if len(listed) < 2:
         return listed[0] if listed else (np.empty(0, np.int32), np.empty(0))
-    # Bin 0 holds the zeros, far below the others. Counting it apart keeps the dense range short.
     indices, weights = (np.concatenate(column) for column in zip(*listed, strict=True))
+    if any(piece[0][0] < 0 for piece in listed):
+        distinct, places = np.unique(indices, return_inverse=True)
+        return distinct, np.bincount(places, weights).astype(np.float64, copy=False)
+    # Bin 0 holds the zeros, far below the others. Counting it apart keeps the dense range short.
     shift = int(indices[indices > 0].min(initial=indices.max() or 1)) - 1
     dense = np.bincount(np.maximum(indices - shift, 0), weights).astype(np.float64, copy=False)
     used = np.flatnonzero(dense)
     return np.where(used > 0, used + shift, 0).astype(np.int32), dense[used]
+
+
+def with_signs(from_zero: Sparse, sizes_below: Sparse) -> Sparse:
+    """One histogram, from that of the values from 0 up and that of the others' sizes."""
+    indices, weights = sizes_below
+    return np.append(-indices[::-1], from_zero[0]), np.append(weights[::-1], from_zero[1])
+
+
+def binned(values: Floats) -> Sparse:
+    """The histogram of some values, in the bins that the engine uses."""
+    bins = (np.abs(values).view(np.int64) >> 44) * np.sign(values).astype(np.int64)
+    indices, counts = np.unique(bins, return_counts=True)
+    return indices.astype(np.int32), counts.astype(np.float64)
 
 
 def _roundest(low: float, high: float) -> float:
@@ -39,16 +56,38 @@ def _roundest(low: float, high: float) -> float:
 
 
 class Durations:
-    """Waits or responses, in bins at most 0.4% wide."""
+    """Waits, responses or a measure's values, in bins at most 0.4% wide.
+
+    With no `longest`, it is read from the last bin.
+    """
 
     def __init__(
-        self, groups: list[Sparse], scale: float, longest: float, is_random: bool, confidence: float
+        self,
+        groups: list[Sparse],
+        scale: float,
+        longest: float | None,
+        is_random: bool,
+        confidence: float,
+        replications: int = 0,
     ) -> None:
         self.groups = groups
         self.scale = scale
-        self.longest = longest
         self.is_random = is_random
         self.confidence = confidence
+        self.replications = replications
+        self.longest = self._of_bin(-1) if longest is None else longest
+
+    def _of_bin(self, place: int) -> float:
+        indices = self._pooled[0]
+        return self._typical(int(indices[place])) if indices.size else 0.0
+
+    def _typical(self, index: int) -> float:
+        return math.copysign(_roundest(*self.edges(abs(index))), index) if index else 0.0
+
+    @property
+    def shortest(self) -> float:
+        """The lowest value, to within its bin."""
+        return min(self._of_bin(0), self.longest)
 
     @cached_property
     def _pooled(self) -> Sparse:
@@ -68,6 +107,9 @@ class Durations:
         """Where a bin begins and ends, in the model's unit of time."""
         if index == 0:
             return 0.0, 0.0
+        if index < 0:
+            low, high = self.edges(-index)
+            return -high, -low
         low, high = (
             math.ldexp(1 + (each & 255) / 256, (each >> 8) - 1023) / self.scale
             for each in (index, index + 1)
@@ -83,7 +125,7 @@ class Durations:
     def _value(self, index: int) -> float:
         if index == self._pooled[0][-1]:
             return self.longest
-        return _roundest(*self.edges(index)) if index else 0.0
+        return self._typical(index)
 
     def percentiles(
         self, percents: list[float], missing: list[float] | float = 0.0

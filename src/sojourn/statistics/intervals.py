@@ -63,7 +63,7 @@ def allowing_for_stopping(confidence: float) -> float:
     )
 
 
-def _poisson_upper(seen: Floats, confidence: float) -> Floats:
+def poisson_upper(seen: Floats, confidence: float) -> Floats:
     """The upper limit for a Poisson mean, by Wilson and Hilferty's cube."""
     z, shape = NormalDist().inv_cdf((1 + confidence) / 2), seen + 1
     upper: Floats = shape * (1 - 1 / (9 * shape) + z / (3 * np.sqrt(shape))) ** 3
@@ -89,10 +89,20 @@ def _reach(
     with np.errstate(divide="ignore", invalid="ignore"):
         per = moments.y * moments.count
         mean_burst = (value * per + burst) / (seen + 1)
-        bursts = _poisson_upper(seen, confidence) * mean_burst / per - value
+        bursts = poisson_upper(seen, confidence) * mean_burst / per - value
     is_rare = (burst > 0) & (seen < np.minimum(RARE_BELOW, moments.observed / 2))
     reach: Floats = np.where(is_rare, np.maximum(skewed, bursts), skewed)
     return reach
+
+
+def half_widths(moments: Moments, confidence: float) -> Floats:
+    """Of Student's intervals, which allow for neither skew nor rare events."""
+    # A mean over the few replications that observed anything has only their degrees of freedom.
+    degrees = np.maximum(moments.observed - 1, 1).astype(int)
+    distinct, places = np.unique(degrees, return_inverse=True)
+    factors = np.array([t_factor(confidence, int(each)) for each in distinct])
+    half: Floats = moments.standard_error() * factors[places]
+    return half
 
 
 def bounds(
@@ -111,13 +121,7 @@ def bounds(
     value = np.minimum(moments.ratio(), ceiling)
     if moments.count < 2:
         return value, value * np.nan, value * np.nan
-    # A mean over the few replications that observed anything has only their degrees of freedom.
-    degrees = np.maximum(moments.observed - 1, 1).astype(int)
-    distinct, places = np.unique(degrees, return_inverse=True)
-    half = (
-        moments.standard_error()
-        * np.array([t_factor(confidence, int(each)) for each in distinct])[places]
-    )
+    half = half_widths(moments, confidence)
     up = _reach(value, half, moments.with_some, burst, moments, confidence)
     down = np.where(
         is_share, _reach(1 - value, half, moments.with_less, shortfall, moments, confidence), half

@@ -25,7 +25,7 @@ class Moments:
     xx: Floats  # sums of products of deviations from those means
     xy: Floats
     yy: Floats
-    with_some: Floats  # how many replications had x above 0
+    with_some: Floats  # how many replications had x other than 0
     with_less: Floats  # how many had x below y
     observed: Floats  # how many had y above 0
     # By interval: for any interval after these replications had all ended.
@@ -39,7 +39,7 @@ class Moments:
         mean_x, mean_y = x[0] + (x - x[0]).mean(0), y[0] + (y - y[0]).mean(0)
         dx, dy = x - mean_x, y - mean_y
         some, less, seen = (
-            np.count_nonzero(test, axis=0) * 1.0 for test in (x > 0, x < y * (1 - ROUNDING), y > 0)
+            np.count_nonzero(test, axis=0) * 1.0 for test in (x != 0, x < y * (1 - ROUNDING), y > 0)
         )
         xx, xy, yy = (dx * dx).sum(0), (dx * dy).sum(0), (dy * dy).sum(0)
         return cls(len(x), mean_x, mean_y, xx, xy, yy, some, less, seen, after)
@@ -73,6 +73,11 @@ class Moments:
             for name in (field.name for field in fields(self)[1:-1])
         }
         return replace(self, **longer)
+
+    def column(self, index: int) -> Moments:
+        """Those of one metric alone."""
+        arrays = (getattr(self, field.name)[..., [index]] for field in fields(self)[1:-1])
+        return Moments(self.count, *arrays)
 
     def ratio(self) -> Floats:
         """NaN where nothing was observed."""

@@ -2,18 +2,25 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any, TypeVar
 
 import numpy as np
 
 from sojourn.engine.kernel.core.primitives import Bins
-from sojourn.engine.tallies import HistogramKey, Histograms, Tallies
+from sojourn.engine.tallies import SIGNS, HistogramKey, Histograms, PeriodKey, Tallies
 from sojourn.model.distributions.base import Floats
-from sojourn.statistics.histograms import Sparse, merged
+from sojourn.model.planning.rule_plans import MeasurePlan
+from sojourn.statistics.histograms import Sparse, binned, merged, with_signs
 from sojourn.statistics.measuring.layout import Layout, over_periods
+from sojourn.statistics.measuring.per_run import per_run_values
 from sojourn.statistics.moments import Moments
 
+K = TypeVar("K")
+
 MOST_GROUPS = 64
+GROUPS_BY_PERIOD = 20
 FEWEST_GROUPS = 10
 HISTOGRAMS_KEPT = 8000  # groups times histograms, in a model large enough for that to matter
 MOST_CELLS_KEPT = 1_000_000  # of per-replication rows, unless they are asked for
@@ -30,6 +37,7 @@ class BatchSums:
     histograms: dict[HistogramKey, Sparse]
     events: int
     simulated_time: float
+    by_period: dict[PeriodKey, Sparse]  # only those that are not empty
 
     @property
     def size(self) -> int:
@@ -89,19 +97,64 @@ class BatchMaker:
             totals[row, last:] = aftermaths[row]
         return totals
 
-    def finish(self, histograms: Histograms, open_stretches: dict[Bins, Bins]) -> BatchSums:
-        """`open_stretches` holds what some of the histograms still lack, as `TallyTable` has it."""
+    def finish(
+        self,
+        histograms: Histograms,
+        open_stretches: dict[Bins, Bins],
+        measures: Sequence[Mapping[str, MeasurePlan]] = (),
+    ) -> BatchSums:
+        """`open_stretches` holds what some of the histograms still lack, as `TallyTable` has it.
+
+        `measures` is as `per_run_values` takes it. Without it, `per_run` measures get no values.
+        """
         order = np.argsort(self._indices)
         totals = np.concatenate(self._totals)[order]
-        filled = {key: bins.filled() for key, bins in histograms.items()}
-        for key, bins in histograms.items():
-            if bins in open_stretches:
-                filled[key] = merged([filled[key], open_stretches[bins].filled()])
+        filled, by_period = self._histograms(histograms, open_stretches)
+        if measures and any(measure.kind == "per_run" for measure in self.layout.measures):
+            filled |= self._add_per_run(totals, measures)
         amounts, pers = self.layout.whole.ratios(totals)
         time = float(np.concatenate(self._times)[order].cumsum()[-1])
+        in_all = over_periods(totals, 0)
         return BatchSums(
-            amounts, pers, self._by_interval, over_periods(totals, 0), filled, self._events, time
+            amounts, pers, self._by_interval, in_all, filled, self._events, time, by_period
         )
+
+    def _histograms(
+        self, histograms: Histograms, open_stretches: dict[Bins, Bins]
+    ) -> tuple[dict[HistogramKey, Sparse], dict[PeriodKey, Sparse]]:
+        """Those of the whole run, and of each interval. A measure's two become one."""
+        whole: dict[HistogramKey, list[Sparse]] = {}
+        by_period: dict[PeriodKey, list[Sparse]] = {}
+        for key, bins in histograms.items():
+            own: Any = key if len(key) == 2 else (key, None)
+            (name, job_class, quantity), period = own
+            pieces = [bins.filled()]
+            if bins in open_stretches:
+                pieces.append(open_stretches[bins].filled())
+            if quantity == SIGNS[1]:
+                quantity, pieces = SIGNS[0], [with_signs(merged([]), pieces[0])]
+            whole.setdefault((name, job_class, quantity), []).extend(pieces)
+            if period is not None and pieces[0][0].size:
+                interval = period % self.cycle if self.cycle else period
+                by_period.setdefault(((name, job_class, quantity), interval), []).extend(pieces)
+        return _each_merged(whole), _each_merged(by_period)
+
+    def _add_per_run(
+        self, totals: Floats, measures: Sequence[Mapping[str, MeasurePlan]]
+    ) -> dict[HistogramKey, Sparse]:
+        """Puts their values in each replication's totals, and returns their histograms."""
+        layout, histograms = self.layout, dict[HistogramKey, Sparse]()
+        ratios = _ratios(*layout.whole.ratios(totals))
+        found = per_run_values(layout.places, ratios, sorted(self._indices), measures)
+        for number, measure in enumerate(layout.measures):
+            if measure.name in found:
+                is_known, values = (
+                    ~np.isnan(found[measure.name]),
+                    np.nan_to_num(found[measure.name]),
+                )
+                layout.put_measure(totals, number, np.stack([values, is_known, values], -1))
+                histograms[measure.name, None, SIGNS[0]] = binned(values[is_known])
+        return histograms
 
 
 @dataclass(frozen=True)
@@ -123,6 +176,7 @@ class Sample:
     totals: Floats | None = None
     groups: tuple[dict[HistogramKey, Sparse], ...] = ()
     rows: tuple[Floats, ...] | None = ()
+    by_period: tuple[dict[PeriodKey, Sparse], ...] = ()  # in groups too
 
     def plus(self, batch: BatchSums) -> Sample:
         """A new sample, with this batch after the others."""
@@ -130,12 +184,12 @@ class Sample:
         if self.rows is not None and (
             self.keep_rows or count * batch.amounts.shape[1] <= MOST_CELLS_KEPT
         ):
-            unknown = np.full_like(batch.amounts, np.nan)
-            ratios = np.divide(batch.amounts, batch.pers, out=unknown, where=batch.pers > 0)
-            rows = (*self.rows, ratios)
+            rows = (*self.rows, _ratios(batch.amounts, batch.pers))
         totals = batch.totals
         if self.totals is not None:
             totals = over_periods(np.stack([self.totals, totals]), 0)
+        most = HISTOGRAMS_KEPT // max(len(batch.histograms), 1)
+        place = self.batches % min(max(most, FEWEST_GROUPS), MOST_GROUPS)
         return Sample(
             self.keep_rows,
             count,
@@ -145,21 +199,28 @@ class Sample:
             _sum(self.moments, Moments.of(batch.amounts, batch.pers)),
             _sum(self.by_interval, batch.by_interval),
             totals,
-            self._groups_with(batch.histograms),
+            _with_group(self.groups, place, batch.histograms),
             rows,
+            _with_group(self.by_period, self.batches % GROUPS_BY_PERIOD, batch.by_period),
         )
 
-    def _groups_with(
-        self, histograms: dict[HistogramKey, Sparse]
-    ) -> tuple[dict[HistogramKey, Sparse], ...]:
-        place = self.batches % min(
-            max(HISTOGRAMS_KEPT // max(len(histograms), 1), FEWEST_GROUPS), MOST_GROUPS
-        )
-        if place < len(self.groups):
-            histograms = {
-                key: merged([own, histograms[key]]) for key, own in self.groups[place].items()
-            }
-        return *self.groups[:place], histograms, *self.groups[place + 1 :]
+
+def _with_group(
+    groups: tuple[dict[K, Sparse], ...], place: int, added: dict[K, Sparse]
+) -> tuple[dict[K, Sparse], ...]:
+    if place < len(groups):
+        before = groups[place]
+        both = {key: merged([before[key], own]) for key, own in added.items() if key in before}
+        added = before | added | both
+    return *groups[:place], added, *groups[place + 1 :]
+
+
+def _each_merged(pieces: dict[K, list[Sparse]]) -> dict[K, Sparse]:
+    return {key: own[0] if len(own) == 1 else merged(own) for key, own in pieces.items()}
+
+
+def _ratios(amounts: Floats, pers: Floats) -> Floats:
+    return np.divide(amounts, pers, out=np.full_like(amounts, np.nan), where=pers > 0)
 
 
 def _sum(first: Moments | None, second: Moments | None) -> Moments | None:

@@ -34,18 +34,22 @@ def rounded(values: Floats, digits: int = 6) -> Any:
 
 
 def distribution(durations: Durations) -> dict[str, Any]:
-    """`within[k]` is the share of jobs that took at most k steps. The longest few lie beyond."""
+    """`within[k]` is the share of jobs up to k steps from `start`. The extreme few lie beyond."""
     indices, weights = merged(durations.groups)
     bins, running = indices.tolist(), np.append(0.0, weights.cumsum()) / weights.sum()
     zeros = running[1] if bins[0] == 0 else 0.0
     last = min(int(np.searchsorted(running[1:], 1 - TAIL_LEFT_OUT * (1 - zeros))), len(bins) - 1)
     longest = durations.edges(bins[last])[1]
-    if not longest:
+    lowest = min(durations.edges(bins[int(np.searchsorted(running[1:], TAIL_LEFT_OUT))])[0], 0.0)
+    if longest == lowest:
         return {"step": 0.0, "within": [1.0]}
-    step = float(f"{round_steps(np.array([longest / MOST_BARS]))[0]:.1g}")
+    step = float(f"{round_steps(np.array([(longest - lowest) / MOST_BARS]))[0]:.1g}")
+    first = np.floor(lowest / step)
 
     def within(time: float) -> float:
-        count = bisect_right(bins, time * (1 + 1e-12), key=lambda index: durations.edges(index)[0])
+        count = bisect_right(
+            bins, time + abs(time) * 1e-12, key=lambda own: durations.edges(own)[0]
+        )
         if not count:
             return 0.0
         index = bins[count - 1]
@@ -55,8 +59,9 @@ def distribution(durations: Durations) -> dict[str, Any]:
             return float(running[count])
         return float(np.interp(time, [low, high], running[count - 1 : count + 1]))
 
-    times = step * np.arange(np.ceil(longest / step) + 1)
-    return {"step": step, "within": rounded(np.array([within(time) for time in times]))}
+    times = step * np.arange(first, np.ceil(longest / step) + 1)
+    shares = rounded(np.array([within(time) for time in times]))
+    return {"step": step, "within": shares, "start": float(f"{times[0]:.12g}") + 0.0}
 
 
 def spreads(values: Floats) -> Iterator[tuple[int, dict[str, Any]]]:
@@ -65,7 +70,7 @@ def spreads(values: Floats) -> Iterator[tuple[int, dict[str, Any]]]:
     counts = np.count_nonzero(~np.isnan(ordered), axis=0)
     ranks = np.ceil(np.outer(SPREAD_PERCENTS, counts) / 100).astype(int).clip(1) - 1
     percentiles = np.take_along_axis(ordered, ranks, axis=0)
-    varying = np.flatnonzero(percentiles[-1] - percentiles[0] > 1e-9 * percentiles[-1])
+    varying = np.flatnonzero(percentiles[-1] - percentiles[0] > 1e-9 * np.abs(percentiles[-1]))
     ordered, percentiles = ordered[:, varying], percentiles[:, varying]
     steps = round_steps((percentiles[-1] - percentiles[0]) / MOST_SPREAD_BARS)
     is_whole = np.all(np.nan_to_num(ordered) % 1 == 0, axis=0)

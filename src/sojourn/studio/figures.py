@@ -12,7 +12,7 @@ from sojourn.render.units import Units
 from sojourn.statistics.digits import exact_figure, parts
 from sojourn.statistics.pairing import verdict_between
 from sojourn.studies.common.page import StudyPage
-from sojourn.studies.common.stored import Estimates, estimate_data
+from sojourn.studies.common.stored import StoredEstimate, estimate_data
 from sojourn.studies.run.page import RunPage
 from sojourn.studies.run.record import Result
 
@@ -21,7 +21,7 @@ class Baseline(BaseModel):
     """What is kept of a result that was pinned: each figure that was shown."""
 
     time_unit: str | None
-    estimates: Estimates
+    estimates: dict[str, StoredEstimate]
 
 
 def figures(result: Result, baseline: Baseline | None = None) -> dict[str, Any]:
@@ -89,7 +89,7 @@ def _column(table: Table, index: int, units: Units) -> dict[str, str]:
     if len(metrics) != 1:
         return {"heading": full_cell(table.headers[index]).text, "unit": "", "meaning": ""}
     ((name, metric),) = metrics.items()
-    unit = units.of(metric.unit) if units.time else ""
+    unit = units.of(metric.unit) if units.time or metric.measure else ""
     return {"heading": title(metric), "unit": unit, "meaning": f"{name}: {meaning(metric)}"}
 
 

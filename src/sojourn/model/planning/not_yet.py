@@ -15,8 +15,6 @@ NOT_YET = {
     "per_job",
     #
     "over_time",
-    #
-    "per_run",
 }
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -90,6 +90,7 @@ def run_pilot(
 ) -> PilotRun:
     """Runs the model from its start for `count` intervals, whatever its own horizon."""
     experiment = Experiment.of(plan.over(Horizon(stop_time=count * interval, every=interval)), seed)
+    experiment = replace(experiment, has_per_run=False)
     check_names(plan, experiment.layout.all_columns(plan))
     run = Replications(experiment, sums=_EachBatch(), batches=replications)
     run_round(executor, [(run, replications)], f"Pilot to time {plain(count * interval)}")

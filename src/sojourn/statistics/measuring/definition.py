@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
-from sojourn.engine.fields import FIELDS
+from sojourn.engine.fields import FIELDS, MEASURE_FIELDS
 from sojourn.model.distributions.base import Floats
 from sojourn.statistics.measuring.subjects import Feature
 
@@ -24,13 +24,41 @@ Listed = Literal[
 _COLUMNS = {name: index for index, name in enumerate(FIELDS)}
 
 
-class Totals:
-    """Each field of the engine's tallies by name, added up for each subject."""
+class NamedUnit(str):
+    """A measure's unit. As a kind of quantity it is a level, and `name` is the user's word."""
 
-    def __init__(self, values: Floats) -> None:
+    name: str
+
+    def __new__(cls, name: str) -> NamedUnit:
+        unit = super().__new__(cls, "level")
+        unit.name = name
+        return unit
+
+    def __reduce__(self) -> tuple[type, tuple[str]]:
+        return NamedUnit, (self.name,)
+
+
+def measure_fields(measure: int) -> slice:
+    """Where the fields of the measure with this number stand in the totals: after all others."""
+    first = len(FIELDS) + measure * len(MEASURE_FIELDS)
+    return slice(first, first + len(MEASURE_FIELDS))
+
+
+class Totals:
+    """Each field of the engine's tallies by name, added up for each subject.
+
+    The fields of a measure are those of the one with the number `measure`.
+    """
+
+    def __init__(self, values: Floats, measure: int = 0) -> None:
         self._values = values
+        self._measure = measure
 
     def __getattr__(self, field: str) -> Floats:
+        if field in MEASURE_FIELDS:
+            return self._values[..., measure_fields(self._measure)][
+                ..., MEASURE_FIELDS.index(field)
+            ]
         if field not in _COLUMNS:
             raise AttributeError(field)
         return self._values[..., _COLUMNS[field]]
@@ -78,6 +106,7 @@ class Metric:
     is_duration: bool = False  # whether the amount adds up times, as opposed to counting jobs
     percentiles_of: str = ""  # what to call one job's time, if the engine keeps a histogram of it
     by_interval: bool = False  # whether `every` reports it too, so that `staff` can aim at it
+    by_class: bool = True  # whether a subject that is one class has it
     # The jobs that it is about, if losing the others makes it look better.
     covers: Literal["started", "served", "present"] | None = None
     # What must be over before a job counts, so that a job that is cut off is left out.

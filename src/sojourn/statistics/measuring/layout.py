@@ -3,22 +3,27 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
 
 import numpy as np
 
-from sojourn.engine.fields import FIELDS, MAXIMA, MeterLabel
+from sojourn.engine.fields import FIELDS, MAXIMA, MEASURE_FIELDS, MeterLabel
 from sojourn.errors import InputError
 from sojourn.model.distributions.base import Floats
+from sojourn.model.keys import SYSTEM
 from sojourn.model.planning.validation import Plan
 from sojourn.statistics.measuring.address import Address
-from sojourn.statistics.measuring.definition import Totals
+from sojourn.statistics.measuring.definition import Metric, Totals, measure_fields
+from sojourn.statistics.measuring.measure_entries import MeasureFacts, entries_of
 from sojourn.statistics.measuring.metrics import (
     METRICS,
     STANDARD_PERCENTILES,
+    SYSTEM_METRICS,
     percentile_name,
 )
+from sojourn.statistics.measuring.own_measures import facts_of
+from sojourn.statistics.measuring.per_run import PerRunValues
 from sojourn.statistics.measuring.scheduled_staff import ScheduledStaff
 from sojourn.statistics.measuring.subjects import Subject, subjects
 
@@ -28,7 +33,7 @@ _GROUPS = {
     **dict.fromkeys(("present", "away", "span"), "staff"),
     **dict.fromkeys(("peak", "last_event"), "census"),
 }
-_IS_MAXIMUM = np.array([field in MAXIMA for field in FIELDS])
+LOWEST = -1e100  # a measure's highest where it had no value, which any value then replaces
 
 
 @dataclass(frozen=True)
@@ -37,13 +42,23 @@ class Column:
 
     subject: Subject
     metric: str  # with any percentile, as in wait_p95
+    measure: MeasureFacts | None = field(default=None, compare=False)
 
     @cached_property
     def address(self) -> Address:
         """The name by which users ask for it."""
-        own = Address.parse(self.metric)
+        own = Address.parse(self.metric, (self.measure,) if self.measure else ())
         assert own is not None
-        return Address(self.subject.name, own.metric, own.percentile)
+        return Address(self.subject.name, own.metric, own.percentile, self.measure)
+
+    @property
+    def needs_its_subject(self) -> bool:
+        """Whether a name alone, such as `wait`, passes it over, being meant for the stations."""
+        return self.subject.kind == "system" and self.metric in SYSTEM_METRICS
+
+    def at_percentile(self, percent: float) -> Column:
+        """That percentile of the quantity whose mean this is."""
+        return replace(self, metric=percentile_name(self.metric, percent))
 
 
 def has_percentiles(column: Column) -> bool:
@@ -59,25 +74,43 @@ def percents_of(plan: Plan) -> list[float]:
 
 
 class MetricTable:
-    """A choice of metrics as columns: by subject, and within a subject in the order defined."""
+    """A choice of metrics as columns: by subject, and within a subject in the order defined.
 
-    def __init__(self, chosen: list[Subject], by_interval: bool) -> None:
+    The model's own measures come last.
+    """
+
+    def __init__(
+        self, chosen: list[Subject], measures: tuple[MeasureFacts, ...], by_interval: bool
+    ) -> None:
         self.columns: list[Column] = []
         self.subject_indices: list[int] = []
-        places: dict[str, list[int]] = {}
+        # By a metric's name and whether it is the system's own: its measure's number, and columns.
+        places: dict[tuple[str, bool], tuple[int, list[int]]] = {}
+
+        def add(index: int, metric: Metric, number: int | None = None) -> None:
+            if metric.by_interval or not by_interval:
+                measure = None if number is None else measures[number]
+                column = Column(chosen[index], metric.name, measure)
+                key = metric.name, column.needs_its_subject
+                places.setdefault(key, (number or 0, []))[1].append(len(self.columns))
+                self.columns.append(column)
+                self.subject_indices.append(index)
+
         for index, subject in enumerate(chosen):
-            for metric in METRICS.values():
-                applies = subject.kind in metric.kinds and (
-                    metric.needs is None or metric.needs in subject.features
-                )
-                if applies and (metric.by_interval or not by_interval):
-                    places.setdefault(metric.name, []).append(len(self.columns))
-                    self.columns.append(Column(subject, metric.name))
-                    self.subject_indices.append(index)
+            for metric in (*METRICS.values(), *SYSTEM_METRICS.values()):
+                if (
+                    subject.kind in metric.kinds
+                    and (metric.needs is None or metric.needs in subject.features)
+                    and (metric.by_class or subject.job_class is None)
+                ):
+                    add(index, metric)
+        for number, measure in enumerate(measures):
+            for metric in entries_of(measure).values():
+                add([subject.name for subject in chosen].index(SYSTEM), metric, number)
         indices = np.array(self.subject_indices, dtype=np.intp)
-        self._places = {
-            name: (np.array(columns), indices[columns]) for name, columns in places.items()
-        }
+        self._places = [
+            (number, np.array(columns), indices[columns]) for number, columns in places.values()
+        ]
 
     def ratios(self, totals: Floats, cycles: float = 1.0) -> tuple[Floats, Floats]:
         """The amounts, and what they are per.
@@ -86,9 +119,8 @@ class MetricTable:
         """
         amounts = np.empty((*totals.shape[:-2], len(self.columns)))
         pers = np.full_like(amounts, cycles)
-        fields = Totals(totals)
-        for name, (columns, chosen) in self._places.items():
-            metric = METRICS[name]
+        for measure, columns, chosen in self._places:
+            metric, fields = self.columns[columns[0]].address.definition, Totals(totals, measure)
             amounts[..., columns] = metric.amount(fields)[..., chosen]
             if metric.per is not None:
                 pers[..., columns] = metric.per(fields)[..., chosen]
@@ -111,8 +143,19 @@ class Layout:
                     "Rename one."
                 )
             seen.add(subject.name)
-        self.whole = MetricTable(self.subjects, by_interval=False)
-        self.by_interval = MetricTable(self.subjects, by_interval=True)
+        self.measures = facts_of(plan)
+        self.whole = MetricTable(self.subjects, self.measures, by_interval=False)
+        self.by_interval = MetricTable(self.subjects, self.measures, by_interval=True)
+        if self.measures:
+            no_rows = np.empty((0, len(self.whole.columns)))
+            PerRunValues(plan.parts.measures, self.places, no_rows).check()
+        self.system = [subject.name for subject in self.subjects].index(SYSTEM)
+        numbers = {measure.name: number for number, measure in enumerate(self.measures)}
+        self._measured = [
+            (row, numbers[label.name])
+            for row, label in enumerate(labels)
+            if label.kind == "measure"
+        ]
         self.rosters = ScheduledStaff(plan, labels)
         self._gathers = []
         for group in dict.fromkeys(_GROUPS.values()):
@@ -131,28 +174,46 @@ class Layout:
                 if fields:
                     self._gathers.append((flat[:, None], starts, np.array(fields), combine))
 
+    @cached_property
+    def places(self) -> dict[str, int]:
+        """Where each address stands among the columns of the whole run."""
+        return {column.address: place for place, column in enumerate(self.whole.columns)}
+
     def all_columns(self, plan: Plan) -> list[Column]:
         """Those of the whole run, with the percentiles."""
-        timed = [column for column in self.whole.columns if has_percentiles(column)]
-        names = (
-            (column, percentile_name(column.metric, percent))
-            for column in timed
-            for percent in percents_of(plan)
-        )
-        return self.whole.columns + [Column(column.subject, name) for column, name in names]
+        timed = filter(has_percentiles, self.whole.columns)
+        percents = percents_of(plan)
+        return self.whole.columns + [own.at_percentile(each) for own in timed for each in percents]
 
     def totals(self, values: Floats) -> Floats:
-        """From ... x meter x field to ... x subject x field."""
+        """From ... x meter x field to ... x subject x field, with each measure's fields last."""
         padded = np.concatenate([values, np.zeros_like(values[..., :1, :])], axis=-2)
-        totals = np.empty((*values.shape[:-2], len(self.subjects), len(FIELDS)))
+        width = measure_fields(len(self.measures)).start
+        totals = np.empty((*values.shape[:-2], len(self.subjects), width))
+        totals[..., len(FIELDS) :] = 0.0
+        for row, measure in self._measured:
+            self.put_measure(totals, measure, values[..., row, : len(MEASURE_FIELDS)])
         for rows, starts, fields, combine in self._gathers:
             totals[..., fields] = combine.reduceat(padded[..., rows, fields], starts, axis=-2)
         return totals
+
+    def put_measure(self, totals: Floats, measure: int, values: Floats) -> None:
+        """Writes the `MEASURE_FIELDS` of the measure with this number into the system's totals."""
+        own = totals[..., self.system, measure_fields(measure)]
+        own[...] = values
+        own[..., -1] = np.where(values[..., 1] > 0, values[..., -1], LOWEST)
+
+
+@cache
+def _is_maximum(width: int) -> list[bool]:
+    of_measures = [name == "highest" for name in MEASURE_FIELDS]
+    count = (width - len(FIELDS)) // len(MEASURE_FIELDS)
+    return [name in MAXIMA for name in FIELDS] + of_measures * count
 
 
 def over_periods(values: Floats, axis: int) -> Floats:
     """Adds the tallies up along an axis, but takes the largest of those that are maxima."""
     if values.shape[axis] == 1:
         return values.squeeze(axis)
-    combined: Floats = np.where(_IS_MAXIMUM, values.max(axis), values.sum(axis))
+    combined: Floats = np.where(_is_maximum(values.shape[-1]), values.max(axis), values.sum(axis))
     return combined

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from sojourn.statistics.measuring.definition import Amount, Metric, Shown, Unit
+from sojourn.statistics.measuring.definition import Amount, Metric, NamedUnit, Shown, Unit
 
 STATION = frozenset({"source", "station", "copy", "class"})
 WHOLE_STATION = STATION - {"class"}
@@ -230,9 +230,27 @@ _ENTRIES = [
         arises_from="never",
     ),
 ]
+# The system has these under a station's names, but they mean something else there. A name with no
+# subject, such as `wait`, doesn't stand for them.
+_OF_THE_SYSTEM = [
+    Metric(
+        "wait", "All waiting", "time",
+        "all of a job's waiting from source to exit, over jobs that were served",
+        frozenset({"system"}), lambda t: t.total_wait, lambda t: t.served,
+        said="the average of all waiting", arises_from="wait", is_duration=True, by_interval=True,
+        covers="served", known_after="stay",
+    ),
+    Metric(
+        "last_event_time", "Last event time", "time",
+        "when a job last came or went anywhere: the makespan",
+        frozenset({"system"}), lambda t: t.last_event,
+        arises_from="never", by_class=False,
+    ),
+]
 # fmt: on
 
 METRICS = {metric.name: metric for metric in _ENTRIES}
+SYSTEM_METRICS = {metric.name: metric for metric in _OF_THE_SYSTEM}
 
 
 def percentile_name(quantity: str, percent: float) -> str:
@@ -242,5 +260,7 @@ def percentile_name(quantity: str, percent: float) -> str:
 
 def unit_name(unit: Unit, time_unit: str | None) -> str:
     """As JSON and CSV give it, such as "min", "per min", "share" or "number"."""
+    if isinstance(unit, NamedUnit) and unit.name:
+        return unit.name
     time = time_unit or "time"
     return {"time": time, "rate": f"per {time}", "share": "share"}.get(unit, "number")

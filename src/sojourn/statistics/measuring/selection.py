@@ -44,7 +44,7 @@ def shown_in(where: Listed, kind: str) -> list[Address]:
 
 def at(subject: str, metric: Address) -> Address:
     """The same metric, and any percentile, of this subject."""
-    return Address(subject, metric.metric, metric.percentile)
+    return Address(subject, metric.metric, metric.percentile, metric.measure)
 
 
 def leading(addresses: Sequence[Address]) -> Address | None:
@@ -52,6 +52,8 @@ def leading(addresses: Sequence[Address]) -> Address | None:
     ranks = {kind: _ranks("headline", kind) for kind in ("system", "station")}
 
     def rank(address: Address) -> float:
+        if address.measure is not None:
+            return 0.0  # the user wrote it, so it is what the study is about
         own = ranks["system" if address.subject == SYSTEM else "station"]
         return own.get(at("", address), float("inf"))
 
@@ -71,15 +73,16 @@ def metric_names(given: str | Iterable[str] | None) -> list[str]:
 
 def percents_named(names: Iterable[str]) -> list[float]:
     """The percentiles that a run must keep to answer these names."""
-    percents = (address.percentile for address in map(Address.parse, names) if address)
+    percents = map(Address.percentile_in, names)
     return [percent for percent in percents if percent is not None and 1 <= percent < 100]
 
 
 def _is_named(column: Column, name: str) -> bool:
     """A name with no subject, such as `wait`, stands for each station, each pool and the system."""
     subject = column.subject
+    is_main = subject.kind in MAIN_KINDS and subject.job_class is None
     return name == column.address or (
-        name == column.metric and subject.kind in MAIN_KINDS and subject.job_class is None
+        name == column.metric and is_main and not column.needs_its_subject
     )
 
 
@@ -100,7 +103,8 @@ def selected(columns: Collection[Column], names: Sequence[str]) -> list[Column]:
     main = (
         Column(subject, metric.name) for subject in subjects for metric in metrics[subject.kind]
     )
-    return [column for column in main if column in present and _can_arise(column)]
+    own = [column for column in columns if column.measure and column.metric == column.measure.name]
+    return own + [column for column in main if column in present and _can_arise(column)]
 
 
 def _can_arise(column: Column) -> bool:

@@ -112,6 +112,7 @@ class _Finder:
             for state in plan.flow.reachable
             if any(move.end and plan.parts.is_lost(move.end) for move in plan.flow.moves[state])
         }
+        self.has_waits = False  # at any of the stations so far
         self.unmodelled = Trait.NOTHING
         for node in plan.parts.nodes.values():
             self.unmodelled |= node.unmodelled
@@ -130,6 +131,7 @@ class _Finder:
         name, rows = node.name, self.rows
         classes = self._classes_at(name, self.plan.flow.visitors[name])
         features = self._features(node, classes)
+        self.has_waits |= "wait" in features
         accounts, staff = rows["account", name], rows["staffing", name]
         kind = str(node.path[0]).removesuffix("s")  # its section of the file
         spans = staff or accounts
@@ -200,6 +202,7 @@ class _Finder:
             state.role.job_class for state in plan.flow.entries if state not in plan.flow.leaving
         }
 
+        census = [row for row, label in enumerate(self.labels) if label.kind == "census"]
         may_leave = bool(self.unmodelled & (Trait.LOSES | Trait.MOVES_JOBS))
 
         def features(names: list[str]) -> frozenset[Feature]:
@@ -208,6 +211,7 @@ class _Finder:
             has: dict[Feature, bool] = {
                 "jobs": any(may_leave or each.name not in closed or each.reference for each in own),
                 "loss": bool(losable),
+                "wait": self.has_waits,
                 "target_response": any(each.target_response is not None for each in own),
             }
             ending = set() if closed.intersection(names) else self.common
@@ -215,7 +219,7 @@ class _Finder:
 
         yield (
             Subject(SYSTEM, "system", SYSTEM, None, features(classes)),
-            Meters(accounts, [], accounts, []),
+            Meters(accounts, [], accounts, census),
         )
         for name in (each for each in classes if each != NO_CLASS):
             own = self._of_class(accounts, name)

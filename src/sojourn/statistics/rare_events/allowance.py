@@ -48,7 +48,7 @@ TROUBLES = {"waited_fraction"} | _arising(LOSSES, "share")
 
 def can_move(column: Column) -> bool:
     """False for a figure that has to be 0, because its subject lacks the feature behind it."""
-    return METRICS[column.metric].arises_from in (*column.subject.features, "never")
+    return column.address.definition.arises_from in (*column.subject.features, "never")
 
 
 class Effects(NamedTuple):
@@ -172,6 +172,8 @@ class Allowance:
         waiting, work, stay, stopped, growth, _, more = self._effects(subject, delays)
         more = times(value, more)
         match metric:
+            case "wait" if subject.kind == "system":
+                return share(stay, float(own.served))
             case "wait" | "total_wait":
                 return share(waiting, float(own.offered))
             case "queue":
@@ -225,6 +227,8 @@ class Allowance:
         """
         if math.isnan(value):
             return 0.0, 0.0
+        if column.measure is not None:
+            return self._of_measure(column, value)
         is_over_time = column.metric in OVER_TIME or column.metric in PASSING
         delays = self.over_time if is_over_time else self.for_jobs
         down = MARGIN * self._down(column, value, delays)
@@ -232,6 +236,17 @@ class Allowance:
         is_share, outlying = METRICS[column.metric].unit == "share", self.outlying(column)
         down = min(down + value * outlying, value)
         return down, min(up + outlying * (1 - value), max(1 - value, 0.0)) if is_share else up
+
+    def _of_measure(self, column: Column, value: float) -> tuple[float, float]:
+        """It may depend on anything, so it moves either way as far as the whole system does."""
+        subject, outlying = column.subject, self.outlying(column)
+        if column.address.unit == "share":
+            down, up = (MARGIN * self.troubled(subject, seen) for seen in (1 - value, value))
+            return min(down + value * outlying, value), min(up + outlying * (1 - value), 1 - value)
+        effects, own = self._effects(subject, self.for_jobs), self.totals[subject.name]
+        growth = max(share(effects.stay, float(own.response)), effects.fewer, effects.more)
+        reach = times(abs(value), MARGIN * growth)
+        return reach, reach
 
     @cached_property
     def _moved_by_once(self) -> set[str]:

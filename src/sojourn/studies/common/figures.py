@@ -9,8 +9,10 @@ from typing import TYPE_CHECKING, Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
+from sojourn.model.keys import SYSTEM
 from sojourn.statistics.intervals import Estimate
 from sojourn.statistics.measuring.address import Address
+from sojourn.statistics.measuring.measure_entries import MeasureFacts
 from sojourn.statistics.measuring.metrics import unit_name
 from sojourn.statistics.measuring.selection import unknown_metric
 from sojourn.studies.common.record import Record
@@ -84,9 +86,15 @@ class FigureRecord(Record, Mapping[str, Estimate]):
         found = self.estimates.get(Address(subject, metric))
         return None if found is None else found.value
 
+    @cached_property
+    def measures(self) -> tuple[MeasureFacts, ...]:
+        """The model's own, in its order."""
+        own = (address.measure for address in self.addresses.get(SYSTEM, ()))
+        return tuple(dict.fromkeys(filter(None, own)))
+
     def unit(self, address: str) -> str:
         """As JSON and CSV give it, such as "min" or "share"."""
-        if (own := Address.parse(address)) is None:
+        if (own := Address.parse(address, self.measures)) is None:
             raise unknown_metric(address, self.estimates)
         return unit_name(own.unit, self.time_unit)
 

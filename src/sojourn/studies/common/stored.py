@@ -9,7 +9,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Callable, Sized
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from functools import cache
 from typing import Annotated, Any, TypeVar
 
@@ -19,7 +19,9 @@ from pydantic import (
     Field,
     GetPydanticSchema,
     PlainSerializer,
+    SerializationInfo,
     TypeAdapter,
+    ValidationInfo,
     computed_field,
     model_validator,
 )
@@ -30,6 +32,7 @@ from sojourn.notes import Note, NoteKind
 from sojourn.render.spreadsheet import bound
 from sojourn.statistics.intervals import Estimate
 from sojourn.statistics.measuring.address import Address
+from sojourn.statistics.measuring.measure_entries import MeasureFacts
 
 T = TypeVar("T")
 
@@ -39,7 +42,7 @@ Count = Annotated[int, Field(ge=0, lt=2**128, strict=True)]
 Share = Annotated[float, Field(ge=0, le=1, strict=True)]
 
 
-def stored_as(shape: Any, read: Callable[[Any], Any], write: Callable[[Any], Any]) -> Any:
+def stored_as(shape: Any, read: Callable[..., Any], write: Callable[..., Any]) -> Any:
     """For `Annotated[T, ...]`: the JSON is checked as `shape`, and `read` then makes the T."""
     stored = Annotated[shape, AfterValidator(read), PlainSerializer(write, return_type=Any)]
     return GetPydanticSchema(lambda _, handler: handler.generate_schema(stored))
@@ -49,14 +52,24 @@ _adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
 def as_data(part: Any) -> dict[str, Any]:
-    """A record, or any part of one, as JSON can hold it."""
-    data: dict[str, Any] = _adapter(type(part)).dump_python(part, by_alias=True)
-    return data
+    """A record, or any part of one, as JSON can hold it.
+
+    If any of its addresses are of the model's own measures, `measures` holds their facts.
+    """
+    met: dict[str, MeasureFacts] = {}
+    data: dict[str, Any] = _adapter(type(part)).dump_python(part, by_alias=True, context=met)
+    return data | ({"measures": [asdict(each) for each in met.values()]} if met else {})
+
+
+@dataclass(frozen=True)
+class _WrittenMeasures:
+    measures: tuple[MeasureFacts, ...] = ()
 
 
 def from_data(shape: type[T], data: Any) -> T:
     """The reverse of `as_data`. It raises pydantic's ValidationError."""
-    part: T = _adapter(shape).validate_python(data)
+    written = _adapter(_WrittenMeasures).validate_python(data if isinstance(data, dict) else {})
+    part: T = _adapter(shape).validate_python(data, context=written.measures)
     return part
 
 
@@ -129,8 +142,18 @@ def estimate_data(estimate: Estimate) -> dict[str, float | None]:
     return data if estimate.exact is None else data | {"exact": estimate.exact}
 
 
-def _address(text: str) -> Address:
-    address = Address.parse(text)
+def _address_text(address: str, info: SerializationInfo) -> str:
+    if isinstance(address, Address) and address.measure and info.context is not None:
+        info.context.setdefault(address.measure.name, address.measure)
+    return str(address)
+
+
+def _estimates_data(estimates: dict[str, Estimate], info: SerializationInfo) -> dict[str, Any]:
+    return {_address_text(address, info): estimate_data(own) for address, own in estimates.items()}
+
+
+def _address(text: str, info: ValidationInfo) -> Address:
+    address = Address.parse(text, info.context or ())
     if address is None or address != text:
         raise ValueError("it is not the address of a metric")
     return address
@@ -139,15 +162,10 @@ def _address(text: str) -> Address:
 StoredEstimate = Annotated[
     Estimate, stored_as(WrittenEstimate, WrittenEstimate.estimate, estimate_data)
 ]
-StoredAddress = Annotated[Address, stored_as(str, _address, str)]
+StoredAddress = Annotated[Address, stored_as(str, _address, _address_text)]
 # Keyed by `Address`, which is typed as str so that `estimates["Desk.wait"]` is allowed.
 Estimates = Annotated[
-    dict[Any, Estimate],
-    stored_as(
-        dict[StoredAddress, StoredEstimate],
-        dict,
-        lambda estimates: {str(address): estimate_data(own) for address, own in estimates.items()},
-    ),
+    dict[Any, Estimate], stored_as(dict[StoredAddress, StoredEstimate], dict, _estimates_data)
 ]
 
 

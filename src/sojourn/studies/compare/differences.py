@@ -44,7 +44,7 @@ class PairedSums:
     @classmethod
     def of(cls, experiments: Sequence[Experiment], addresses: Sequence[str]) -> PairedSums:
         """Empty sums for those of the `addresses` that are means."""
-        base, *others = map(_places, experiments)
+        base, *others = (experiment.layout.places for experiment in experiments)
         matches = []
         for own in others:
             shared = [address for address in addresses if address in base and address in own]
@@ -56,10 +56,6 @@ class PairedSums:
         base, *others = batches
         pairs = zip(self.matches, others, strict=True)
         return PairedSums([match.plus(base, own) for match, own in pairs])
-
-
-def _places(experiment: Experiment) -> dict[str, int]:
-    return {column.address: place for place, column in enumerate(experiment.layout.whole.columns)}
 
 
 class _Side:
@@ -91,7 +87,7 @@ def differences_of(
             elif address.percentile is None:
                 found[address] = _mean_difference(address, base, other, match)
             else:
-                mean = Address(address.subject, address.metric)
+                mean = address.at_percentile(None)
                 found[address] = pairing.percentile_difference(
                     own, base.durations[mean], other.durations[mean], address.percentile
                 )

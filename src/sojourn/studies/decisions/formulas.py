@@ -27,11 +27,13 @@ from sojourn.model.expressions.syntax import (
     parse,
 )
 from sojourn.model.expressions.tokens import ORDERINGS, Dialect, Token, split_address, tokens
+from sojourn.model.keys import SYSTEM
 from sojourn.model.planning.key_reader import Reader
 from sojourn.model.planning.validation import Plan
 from sojourn.runner.experiment import Experiment
 from sojourn.statistics.intervals import Estimate
 from sojourn.statistics.measuring.address import Address
+from sojourn.statistics.measuring.definition import NamedUnit
 from sojourn.statistics.measuring.layout import Column, has_percentiles
 from sojourn.statistics.measuring.metrics import METRICS
 
@@ -154,7 +156,10 @@ class Requirement:
     def is_absolute(self, target: float) -> bool:
         """Whether it asks that something never happen, which no random run can show."""
         end = 0 if self.direction == -1 else 1 if self.unit == "share" else None
-        return self.figure.column is not None and self.sign.endswith("=") and target == end
+        column = self.figure.column
+        if column is None or (column.measure and self.unit not in ("share", "count")):
+            return False  # a measure may well go below 0
+        return self.sign.endswith("=") and target == end
 
     @property
     def room_to_miss(self) -> str:
@@ -189,6 +194,7 @@ class Vocabulary:
         plan = experiment.plan
         self._parameters = plan.network.parameters
         self._columns = {column.address: column for column in experiment.layout.all_columns(plan)}
+        self._measures = experiment.layout.measures
         self._subjects = {each.name: each for each in experiment.layout.subjects}
         self._stations = [subject] if subject else list(plan.network.stations)
         paths = (path for path in (*varied, *plan.network.pools) if path not in self._parameters)
@@ -211,11 +217,14 @@ class Vocabulary:
         elif right.metrics:
             left, sign, right = right, _MIRRORED[sign], left
         requirement = Requirement(" ".join(text.split()), left, sign, right)
-        if isinstance(right.tree, Duration) and requirement.unit not in ("time", ""):
+        unit = requirement.unit
+        if isinstance(unit, NamedUnit) and not unit.name:
+            unit = ""  # a measure that names no unit may well be a time
+        if isinstance(right.tree, Duration) and unit not in ("time", ""):
             raise InputError(
                 f"in '{shorten(text)}', {right.text} is a time, but {left.text} is not."
             )
-        return replace(requirement, limit=replace(right, measure=_MEASURES.get(requirement.unit)))
+        return replace(requirement, limit=replace(right, measure=_MEASURES.get(unit)))
 
     def _sides(self, text: str) -> tuple[Formula, str, Formula]:
         typed = list(tokens(text.strip(), self._dialect))
@@ -273,8 +282,10 @@ class Vocabulary:
 
     def _subject_of(self, name: str) -> str | None:
         """Whose metric a bare name is, if it is one."""
-        if name in self._parameters or Address.parse(name) is None:
+        if name in self._parameters or (address := Address.parse(name, self._measures)) is None:
             return None
+        if address.measure is not None:
+            return SYSTEM
         if len(self._stations) != 1:
             choices = listing([f"{each}.{name}" for each in self._stations or ["system"]], "or")
             raise InputError(f"say whose {name} is meant, such as {choices}.")
@@ -283,13 +294,13 @@ class Vocabulary:
     def _column(self, reference: Reference) -> Column:
         """A formula may ask for any percentile, and not only those that the run shows."""
         text = str(reference)
-        address = Address.parse(text)
+        address = Address.parse(text, self._measures)
         if address is not None and address in self._columns:
             return self._columns[address]
         if address is not None and address.subject in self._subjects:
             mean = self._columns.get(Address(address.subject, address.metric))
             if mean and has_percentiles(mean) and 1 <= (address.percentile or 0) < 100:
-                return Column(mean.subject, str(reference.member))
+                return replace(mean, metric=str(reference.member))
             if (needs := address.definition.needs) in ("target_wait", "target_response"):
                 raise InputError(
                     f"there is no metric '{address}', because {address.subject} has no {needs}. "

@@ -32,8 +32,15 @@ def distribution(run: Result, address: Address) -> View:
     """How long jobs waited or stayed: a histogram, and the share within each time."""
     found, units = run.details.distributions[address], Units(run.time_unit)
     what, is_wait = address.definition.percentiles_of.capitalize(), address.metric == "wait"
-    verb = "waited" if is_wait else "took"
-    times = [float(f"{found.step * index:.12g}") for index in range(len(found.within))]
+    verb = "waited" if is_wait else "had" if address.measure else "took"
+    what = address.measure.title if address.measure else what
+    times = [float(f"{found.start + found.step * k:.12g}") for k in range(len(found.within))]
+    headings = (
+        "How long they waited, for the jobs that had to" if is_wait else "How long jobs took",
+        f"The share that {verb} no longer than a given time",
+    )
+    if address.measure:
+        headings = f"{what}, job by job", "The share that had no more than a given value"
     ranges = [f"{figure(low)} to {figure(high)}" for low, high in pairwise(times)]
     histogram = bars(
         "Share of jobs",
@@ -43,14 +50,15 @@ def distribution(run: Result, address: Address) -> View:
         hoverinfo="text+y",
     )
     along = axis(units.heading(what, address.unit), from_zero=True)
+    among = "measured" if address.measure else "served"
     made = [
         Chart(
-            "How long they waited, for the jobs that had to" if is_wait else "How long jobs took",
+            headings[0],
             [histogram],
-            {"xaxis": along, "yaxis": axis("Share of all jobs served", is_share=True)},
+            {"xaxis": along, "yaxis": axis(f"Share of all jobs {among}", is_share=True)},
         ),
         Chart(
-            f"The share that {verb} no longer than a given time",
+            headings[1],
             [line("Share of jobs", times, found.within)],
             {"xaxis": along, "yaxis": axis(is_share=True, range=[0, 1.02])},
         ),
@@ -61,7 +69,7 @@ def distribution(run: Result, address: Address) -> View:
             time = units.in_words(tail, address.unit)
             said.append(f"One in {100 // (100 - level)} {verb} more than {time}.")
     where = "in" if run.subjects[address.subject].kind == "system" else "at"
-    place = f"{what} {where} {_subject_name(address.subject)}"
+    place = what if address.measure else f"{what} {where} {_subject_name(address.subject)}"
     return View(place, made if ranges else [], " ".join(said))
 
 

@@ -15,7 +15,7 @@ from sojourn.statistics import shapes
 from sojourn.statistics.estimation import Estimator
 from sojourn.statistics.flows import flows
 from sojourn.statistics.intervals import Estimate
-from sojourn.studies.common.stored import Count, Share, Size, StoredAddress
+from sojourn.studies.common.stored import Count, Number, Share, Size, StoredAddress
 from sojourn.theory.loads.one_day import opening_loads
 
 MOST_STATES_FOR_LOADS = 2000  # beyond this, working them out would take longer than many a run
@@ -51,18 +51,19 @@ class OfferedLoad:
 
 @dataclass(frozen=True)
 class TimesTaken:
-    """`within[k]` is the share of the jobs that took at most k steps."""
+    """`within[k]` is the share of the jobs up to k steps from `start`."""
 
     step: Size
     within: Annotated[list[Share], Field(min_length=1)]
+    start: Number = 0.0  # below 0 only for a measure
 
 
 @dataclass(frozen=True)
 class ReplicationSpread:
     """One figure over the replications: percentiles 0, 5, 50, 95 and 100, and a histogram."""
 
-    percentiles: Annotated[list[Size], Field(min_length=5, max_length=5)]
-    start: Size
+    percentiles: Annotated[list[Number], Field(min_length=5, max_length=5)]
+    start: Number
     step: Size
     counts: list[Count]
 
@@ -123,6 +124,8 @@ class Details:
                 column.address: TimesTaken(**shapes.distribution(durations))
                 for column, durations in estimator.durations.items()
                 if durations.count and column.subject.node not in sources
+                # A condition has two values, and the spreads show a per_run measure.
+                if not (own := column.measure) or (own.kind == "per_job" and not own.is_share)
             },
             spreads=spreads,
             pilot=pilot_jobs,

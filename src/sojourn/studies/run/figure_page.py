@@ -145,6 +145,9 @@ class FigurePage(StudyPage[F]):
 
     def _tiles(self) -> Iterator[Tile | None]:
         yield self.tile("Average time in the system", SYSTEM, "response")
+        for own in self.record.measures[: MOST_TILES // 2]:
+            if found := self.measured(address := Address(SYSTEM, own.name, None, own)):
+                yield self.units.tile(own.title, found, address.unit)
         for name in self.stations[:1]:
             yield self.tile(f"Average wait at {name}", name, "wait")
         levels = {
@@ -177,8 +180,8 @@ class FigurePage(StudyPage[F]):
             rows.append([address, self.units.of(unit), *figures])
         headers = ["Address", "Unit", "Estimate", "Interval", "Exact, in the long run"]
         yield Table("Every figure", headers, rows, left=2, folded=True)
-        metrics = {address.name: address for address in self.addresses}
+        metrics = {(own.name, meaning(own)): own for own in self.addresses}
         terms = [["Offered load", "", OFFERED_LOAD]] if offered else []
-        terms += [[title(metric), name, meaning(metric)] for name, metric in metrics.items()]
+        terms += [[title(metric), *words] for words, metric in metrics.items()]
         headers = ["Figure", "In addresses", "Meaning"]
         yield Table("What the figures mean", headers, terms, left=3, folded=True)

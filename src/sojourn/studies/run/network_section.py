@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from sojourn.errors import listing
-from sojourn.model.keys import EXIT
+from sojourn.model.keys import EXIT, LOST
 from sojourn.render.diagram import MOST_NODES, SHADES, Arrow, Box, diagram
 from sojourn.render.html import filled
 from sojourn.render.page import Block, Table
@@ -31,8 +31,9 @@ def network_blocks(run: Result, ranking: LoadRanking) -> Iterator[Block]:
     largest, arrows, rows = max(filter(None, totals.values()), default=1.0), [], []
     for (origin, target, is_diversion), total in totals.items():
         amount = "" if total is None else figure(total, digits=3)
-        ending = " lost" if is_diversion else " out"
-        words = (amount + ending).strip() if target == EXIT else amount
+        ending = " lost" if is_diversion or target == LOST else " out"
+        is_end = target in (EXIT, LOST) and target not in nodes
+        words = (amount + ending).strip() if is_end else amount
         arrows.append(Arrow(origin, target, is_diversion, words, (total or 0.0) / largest))
         rows.append([origin, target, "not served" * is_diversion, amount or "not known"])
     legend = (

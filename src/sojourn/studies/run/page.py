@@ -41,15 +41,25 @@ class _RunTables(FigureTables[Result]):
         return super().is_telling(address)
 
     def by_interval(self, station: str) -> Table:
-        run = self.record
         metrics = [
             m for m in self.metrics("interval", "station", [station]) if self._has(station, m)
         ]
+        return self._over_intervals(station, [at(station, metric) for metric in metrics])
+
+    def measures_by_interval(self) -> Iterator[Table]:
+        if means := [own for own in self.record.series if own.measure and not own.percentile]:
+            yield self._over_intervals("measures", means)
+
+    def _over_intervals(self, header: str, means: list[Address]) -> Table:
+        """Each mean is followed by the percentiles that were asked for."""
+        run, percents = self.record, (None, *sorted(self.percentiles))
+        shown = [own for mean in means for own in map(mean.at_percentile, percents)]
+        shown = [address for address in shown if address in run.intervals[0].estimates]
         rows = [
-            [each.label, *(self._in_interval(each.estimates[at(station, m)], m) for m in metrics)]
+            [each.label, *(self._in_interval(each.estimates[own], own) for own in shown)]
             for each in run.intervals
         ]
-        return Table("", [station, *metrics], rows)
+        return Table("", [header, *(address.name for address in shown)], rows)
 
     def _has(self, station: str, metric: Address) -> bool:
         return at(station, metric) in self.record.intervals[0].estimates
@@ -111,6 +121,7 @@ class RunPage(FigurePage[Result]):
             yield from self.tables.node_by_node()
         if run.intervals:
             yield from map(self.tables.by_interval, run.of_kind("station"))
+            yield from self.tables.measures_by_interval()
         if self.occupancy or self.everything:
             yield from map(self.tables.occupancy, run.occupancy)
         yield from self.note_lines()
@@ -213,6 +224,9 @@ class RunPage(FigurePage[Result]):
             addresses = (at(name, each) for each in shown_in("chart", run.subjects[name].kind))
             if made := [charts.over_time(run, a) for a in addresses if charts.has_series(run, a)]:
                 views.append(View(_view_name(name), made))
+        measures = [each for each in run.series if each.measure and charts.has_series(run, each)]
+        if measures:
+            views.append(View("Your measures", [charts.over_time(run, each) for each in measures]))
         if not views or run.timeline is None:
             yield (
                 "This result has no figures by interval. "

@@ -26,7 +26,7 @@ def plot(run: Result, name: str | None, kind: str | None) -> Any:
     if name is None and kind != "warmup":
         raise InputError(f'say which metric to plot, as in plot("system.response", "{kind}").')
     name = name or Address(SYSTEM, "jobs")
-    if name not in run or (address := Address.parse(name)) is None:
+    if name not in run or (address := Address.parse(name, run.measures)) is None:
         raise unknown_metric(name, run)
     possible = _kinds_of(run, address)
     if not possible or (kind and kind not in possible):

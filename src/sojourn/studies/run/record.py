@@ -13,7 +13,7 @@ from pydantic import computed_field, model_validator
 
 from sojourn.errors import InputError, suggest
 from sojourn.model.distributions.base import Floats
-from sojourn.model.keys import EXIT
+from sojourn.model.keys import EXIT, LOST
 from sojourn.runner.execution.executor import Executor, Progress
 from sojourn.runner.method import PilotSeries, Precision, SteadyState, Timeline
 from sojourn.runner.periods import Period
@@ -175,7 +175,7 @@ class Result(FigureRecord):
                 raise ValueError(f"there is a chart of {address!r}, but no estimate")
         nodes = set(result.nodes())
         for flow in details.flows:
-            for name in [flow.origin] if flow.target == EXIT else [flow.origin, flow.target]:
+            for name in [flow.origin, *{flow.target} - {EXIT, LOST}]:
                 if name not in nodes:
                     raise ValueError(f"a flow names {name!r}, which is not a node")
         return result
@@ -187,7 +187,8 @@ class Result(FigureRecord):
         return {name: self.unit(own) for name, own in {a.name: a for a in self.estimates}.items()}
 
     def data(self) -> dict[str, Any]:
-        data = super().data() | as_data(self.details)
+        data = super().data()
+        data |= {key: own for key, own in as_data(self.details).items() if key != "measures"}
         absent = [key for key in _WHERE_THEY_APPLY if data[key] in (None, [])]
         return {key: value for key, value in data.items() if key not in absent}
 
@@ -235,7 +236,7 @@ class Result(FigureRecord):
         return self._shown_by("plots").plot(self, address, kind)
 
     def percentile(self, address: str, percent: float) -> Estimate:
-        """Any percentile of a wait or a response, as in `percentile("Desk.wait", 80)`."""
+        """Any percentile of a wait, response or measure, as in `percentile("Desk.wait", 80)`."""
         columns = self.estimator.durations if self.estimator else ()
         timed: dict[str, Column] = {column.address: column for column in columns}
         if self.estimator is None or address not in timed:

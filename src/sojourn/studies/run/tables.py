@@ -8,7 +8,9 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Generic, TypeVar
 
-from sojourn.render.page import Entry, Label, Table
+from sojourn.model.keys import SYSTEM
+from sojourn.render.page import Entry, Label, Measured, Table
+from sojourn.render.phrases import meaning
 from sojourn.render.units import Units
 from sojourn.statistics.digits import exact_figure, parts
 from sojourn.statistics.measuring.address import Address
@@ -56,6 +58,8 @@ class FigureTables(Generic[F]):
         found = self.record.get(address)
         if found is None:
             return False
+        if address.measure is not None:
+            return True
         features, cause = self.record.subjects[address.subject].features, address.definition
         if found.value is None:
             return address.name in ("wait", "response") and "jobs" in features
@@ -96,6 +100,27 @@ class FigureTables(Generic[F]):
         for metric in shown_in("detail", self.record.subjects[subject].kind):
             chosen += [at(subject, metric), *(a for a in asked if a.metric == metric.name)]
         return list(filter(self.is_telling, dict.fromkeys(chosen)))
+
+    def measures(self) -> Iterator[Table]:
+        """The model's own, each with the percentiles that were asked for."""
+        rows: list[list[Entry]] = []
+        for address in self.record.addresses.get(SYSTEM, ()):
+            is_asked = address.percentile is None or address.percentile in self.percentiles
+            if address.measure and address.metric == address.measure.name and is_asked:
+                name = self.units.label(address, with_subject=False)
+                rows.append([name, self.cell(address), meaning(address)])
+        if rows:
+            yield Table("Your measures", ["Measure", "Estimate", "Meaning"], rows)
+
+    def measures_in_detail(self) -> Iterator[Table]:
+        """The same for the terminal, where each goes by the name in its address."""
+        for table in self.measures():
+            rows: list[list[Entry]] = []
+            for name, cell, _ in table.rows:
+                assert isinstance(cell, Measured) and cell.address and cell.address.measure
+                label = "" if cell.address.percentile else cell.address.measure.label or ""
+                rows.append([name, *parts(cell.estimate, cell.unit), label])
+            yield Table("", ["measures", *self.detail_headers()[:2], "label"], rows)
 
     def overview(
         self, where: Listed, kind: str, header: str, names: Sequence[str]
@@ -150,6 +175,7 @@ class FigureTables(Generic[F]):
         for system in self._whole("system"):
             yield self.detail(system)
             yield from self._by_class("system", system)
+        yield from self.measures_in_detail()
 
     def kind_by_kind(
         self,
@@ -161,6 +187,7 @@ class FigureTables(Generic[F]):
 
         `offered` holds what to say of each one's offered load.
         """
+        yield from self.measures()
         subjects, sources = self.record.subjects, set(self.record.of_kind("source"))
         classes = Counter(own.node for own in subjects.values() if own.job_class is not None)
         for kind, (caption, header) in TITLES.items():
