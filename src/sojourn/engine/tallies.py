@@ -11,6 +11,7 @@ from sojourn.engine.fields import FIELDS, IN_TICKS, MAXIMA
 from sojourn.engine.kernel.core.primitives import Bins
 from sojourn.engine.kernel.runs.table import TallyTable
 from sojourn.model.distributions.base import Floats
+from sojourn.model.planning.validation import Plan
 
 MOST_CELLS = 500_000  # in one table, so that memory doesn't grow with the size of a batch
 
@@ -24,6 +25,13 @@ SIGNS = "from 0 up", "below 0"
 
 _IN_TICKS = np.array([field in IN_TICKS for field in FIELDS])
 _IS_SUM = np.array([field not in MAXIMA for field in FIELDS])
+
+
+def percents_by_interval(plan: Plan) -> list[float]:
+    """Only a run that asks for both intervals and percentiles pays for their histograms."""
+    settings = plan.network.run
+    is_divided = plan.horizon.every and settings.every is not None
+    return sorted(set(settings.percentiles or ())) if is_divided else []
 
 
 @dataclass(frozen=True)

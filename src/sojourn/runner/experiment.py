@@ -26,7 +26,7 @@ class Experiment:
 
     scaled: ScaledPlan
     seed: int | str
-    has_per_run: bool = True  # a pilot's runs are not those that such measures are about
+    has_per_run: bool = True  # if not, as in a pilot, such measures are left without values
 
     @classmethod
     def of(cls, plan: Plan, seed: int | str) -> Experiment:

@@ -98,6 +98,8 @@ def attained(estimator: Estimator) -> Iterator[tuple[Precision, bool]]:
     values = {column: own.value for column, own in estimates.items()}
     for column, share in watched(estimator.plan, values).items():
         estimate, address = estimates[column], column.address
+        if not isinstance(asked, dict) and (estimate.low or 0.0) < 0 < (estimate.high or 0.0):
+            continue  # a measure that may well be 0
         # What was never seen has no size to be precise about, unless it was asked for by its
         # address.
         if estimate.value or address in endless or (isinstance(asked, dict) and address in asked):

@@ -72,7 +72,7 @@ def over_time(
     readings = len(plan.parts.nodes) * (plan.cycle * MOST_PERIODS or MOST_INTERVALS)
     affordable = int(EVENTS / (events / sample.count + READING_COST * readings))
     count = min(sample.count, max(affordable, FEWEST_REPLICATIONS), MOST_REPLICATIONS)
-    again = Replications(Experiment.of(plan, seed))
+    again = Replications(replace(Experiment.of(plan, seed), has_per_run=False))
     try:
         run_round(executor, [(again, count)], "Over time")
     except SojournError as error:

@@ -44,6 +44,7 @@ def remarks(estimator: Estimator) -> Iterator[Note]:
         yield Note("The run ended before the warm-up did, so nothing was measured.")
     yield from _unfinished_remarks(estimator)
     yield from allowance_remarks(estimator)
+    yield from _measure_remarks(estimator)
     if estimator.sample.count == 1 and plan.is_random:
         yield Note(
             "One replication of a random model gives no intervals: "
@@ -67,6 +68,28 @@ def _unfinished_remarks(estimator: Estimator) -> Iterator[Note]:
             "and only the waits and responses that were over count in the times."
         )
     yield Note(f"Some jobs were still there when the run ended ({where}). {effect}", "unfinished")
+
+
+def _measure_remarks(estimator: Estimator) -> Iterator[Note]:
+    measures = estimator.layout.measures
+    per_run = [own.name for own in measures if own.kind == "per_run"]
+    if per_run and estimator.plan.horizon.stagger:
+        yield Note(
+            f"A per_run measure ({listing(per_run)}) is about runs of the length that was chosen "
+            "here for steady state. To choose that length yourself, give the run an until."
+        )
+    means = estimator.means() if measures else {}
+    unseen = [
+        column.metric
+        for column, own in means.items()
+        if column.measure and column.metric == column.measure.name
+        if own.value == 0 and own.half_width == math.inf
+    ]
+    if unseen:
+        yield Note(
+            f"This run saw nothing but 0 for {listing(unseen)}, so it can't tell how large a rare "
+            "value would be. Measure a condition, or bound the value with min and max."
+        )
 
 
 def _named(inputs: Iterable[Input]) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from sojourn.engine.tallies import SIGNS, HistogramKey
+from sojourn.engine.tallies import SIGNS, HistogramKey, percents_by_interval
 from sojourn.model.distributions.base import Distribution, Floats
 from sojourn.model.keys import EXIT
 from sojourn.model.planning.validation import Plan
@@ -291,7 +291,7 @@ class Estimator:
             column: as_estimates(*(end[:, index] for end in ends))
             for index, column in enumerate(table.columns)
         }
-        found, asked = {}, sorted(set(self.plan.network.run.percentiles or ()))
+        found, asked = {}, percents_by_interval(self.plan)
         for column, series in means.items():
             found[column] = series
             if asked and has_percentiles(column):
@@ -336,11 +336,9 @@ class Estimator:
             keys, scale = [(column.measure.name, None, SIGNS[0])], 1.0
         elif subject.job_class is None:
             keys = self._histograms_of.get((subject.node, column.metric), [])
-        if interval is None:
-            groups = [merged(group[key] for key in keys) for group in sample.groups]
-        else:
-            wanted = [(key, interval) for key in keys]
-            groups = [merged(own[key] for key in wanted if key in own) for own in sample.by_period]
+        wanted: list[Any] = keys if interval is None else [(key, interval) for key in keys]
+        held: Any = sample.groups if interval is None else sample.by_period
+        groups = [merged(group[key] for key in wanted if key in group) for group in held]
         return Durations(groups, scale, longest, self.plan.is_random, self.confidence, sample.count)
 
     def percentile(

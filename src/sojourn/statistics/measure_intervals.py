@@ -27,7 +27,7 @@ from sojourn.statistics.intervals import (
 from sojourn.statistics.measuring.address import Address
 from sojourn.statistics.measuring.layout import Layout
 from sojourn.statistics.measuring.ranges import NOT_NEGATIVE, SHARES, ValueRange, range_of
-from sojourn.statistics.moments import Moments
+from sojourn.statistics.moments import ROUNDING, Moments
 from sojourn.statistics.percentiles import is_cut_short, is_unbounded
 from sojourn.statistics.student import t_factor
 
@@ -104,7 +104,7 @@ class MeasureIntervals:
             rare = np.where(is_rare, value * spells, 0.0)
             # They all gave the same, which may be luck.
             missed = poisson_upper(0 * seen, self.confidence) * spell / per
-            is_level = (spell > 0) & (half == 0)
+            is_level = (spell > 0) & (half <= ROUNDING * np.abs(value))
             below, above = (
                 np.where(is_level, missed * _unseen_size(value, room, is_count), 0.0)
                 for room in (value - least, most - value)

@@ -240,7 +240,7 @@ def test_it_says_when_no_timetable_will_do(change, words):
         ({"every": 0}, "longer than that"),
         ({"every": 0.05}, "at most 2,016"),
         ({"require": []}, "at least one requirement"),
-        ({"require": "wait_p90 <= 2"}, "target_wait to 2, and require 'service_level >= 90%'"),
+        ({"require": "total_wait <= 2"}, "not measured by interval"),
         ({"require": "wait_max <= 2"}, "not measured by interval"),
         ({"require": "wait + queue <= 2"}, "one metric"),
         ({"shifts": "90min"}, "doesn't fit intervals of 60"),

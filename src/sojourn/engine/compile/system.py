@@ -8,6 +8,7 @@ from typing import Any
 
 from sojourn.engine.compile.context import BuildContext
 from sojourn.engine.compile.instants import InstantBuilder
+from sojourn.engine.compile.measures import build_measures
 from sojourn.engine.compile.routers import RouterBuilder
 from sojourn.engine.compile.scaled_plan import ScaledPlan
 from sojourn.engine.compile.stations import StationBuilder, first_value
@@ -72,6 +73,7 @@ class SystemBuilder:
                 self._make_terms(node, place, routers, visits)
         self._equip_stations()
         context.watches.make_controls()
+        build_measures(context, parts, scaled.plan)
         context.rules.link()
         context.watches.link()
 

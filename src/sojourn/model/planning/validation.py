@@ -20,7 +20,6 @@ from sojourn.model.planning.flow import Flow
 from sojourn.model.planning.flow_checks import check_flow
 from sojourn.model.planning.key_reader import Reader
 from sojourn.model.planning.key_values import read_keys
-from sojourn.model.planning.not_yet import check_runnable
 from sojourn.model.planning.plan import Horizon, Parts, VisitPlan
 from sojourn.model.planning.refusals import check_classes, check_pools, check_sizes
 from sojourn.model.planning.resolve import Resolver
@@ -184,7 +183,6 @@ def _plan(network: Network, written: dict[str, Any]) -> Plan:
     flow = Flow(parts)
     check_flow(flow)
     check_reachable_rules(flow)
-    check_runnable(parts)
     horizon = _horizon(network, resolver.reader(scope, "run"))
     _check_interval_rows(horizon, flow)
     counted = [*horizon.stop_arrivals, *horizon.stop_departures]

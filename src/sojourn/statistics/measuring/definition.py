@@ -106,6 +106,7 @@ class Metric:
     is_duration: bool = False  # whether the amount adds up times, as opposed to counting jobs
     percentiles_of: str = ""  # what to call one job's time, if the engine keeps a histogram of it
     by_interval: bool = False  # whether `every` reports it too, so that `staff` can aim at it
+    is_maximum: bool = False  # whether the amount is a replication's largest, and not a sum
     by_class: bool = True  # whether a subject that is one class has it
     # The jobs that it is about, if losing the others makes it look better.
     covers: Literal["started", "served", "present"] | None = None
@@ -120,11 +121,6 @@ class Metric:
     def phrase(self) -> str:
         """For a sentence, such as "the average wait"."""
         return self.said or f"the {self.title.lower()}"
-
-    @property
-    def is_maximum(self) -> bool:
-        """Whether the amount is a replication's largest, and not a sum."""
-        return self.name.endswith("_max")
 
     @property
     def has_percentiles(self) -> bool:

@@ -42,7 +42,7 @@ class MeasureFacts:
 @lru_cache(maxsize=1024)
 def entries_of(measure: MeasureFacts) -> Mapping[str, Metric]:
     """By name: its mean, and then one for each of its suffixes."""
-    name, title, is_per_job = measure.name, measure.title, measure.kind == "per_job"
+    name, title = measure.name, measure.title
     # An initial capital is only the title's, unless the word is an abbreviation.
     noun = title if title[1:2].isupper() else title[:1].lower() + title[1:]
     amount: Unit = "time" if measure.is_time else cast(Unit, NamedUnit(measure.unit or ""))
@@ -60,7 +60,6 @@ def entries_of(measure: MeasureFacts) -> Mapping[str, Metric]:
         is_duration=measure.kind == "over_time",
         percentiles_of="" if measure.kind == "over_time" else f"of {noun}",
         by_interval=measure.kind != "per_run",
-        covers="served" if is_per_job and measure.condition == "job.served" else None,
     )
     other = replace(mean, percentiles_of="", by_interval=False, is_duration=False)
     entries = {
@@ -73,6 +72,7 @@ def entries_of(measure: MeasureFacts) -> Mapping[str, Metric]:
             meaning=f"the highest value of {name} in a replication",
             amount=lambda t: t.highest * (t.weight > 0),
             per=lambda t: (t.weight > 0) * 1.0,
+            is_maximum=True,
         ),
         "_total": replace(
             other,

@@ -109,7 +109,8 @@ _ENTRIES = [
     Metric(
         "wait_max", "Longest wait", "time", "the longest wait in a replication",
         STATION, lambda t: t.wait_max, lambda t: t.started.clip(0, 1),
-        arises_from="wait", is_duration=True, covers="started", known_after="wait",
+        arises_from="wait", is_duration=True, is_maximum=True,
+        covers="started", known_after="wait",
     ),
     Metric(
         "total_wait", "All waiting", "time",
@@ -154,7 +155,7 @@ _ENTRIES = [
     Metric(
         "response_max", "Longest time spent", "time", "the longest response in a replication",
         PASSAGE, lambda t: t.response_max, lambda t: t.served.clip(0, 1),
-        arises_from="never", covers="served", known_after="stay",
+        arises_from="never", is_maximum=True, covers="served", known_after="stay",
     ),
     Metric(
         "on_time_fraction", "On time", "share",
@@ -183,7 +184,7 @@ _ENTRIES = [
     Metric(
         "jobs_max", "Most jobs present", "count", "the most jobs present at once in a replication",
         STATION | {"join"}, lambda t: t.peak,
-        covers="present",
+        is_maximum=True, covers="present",
     ),
     Metric(
         "jobs_on_arrival", "Jobs on arrival", "level",

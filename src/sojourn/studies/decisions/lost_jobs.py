@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from sojourn.errors import InputError, plain, shorten
+from sojourn.model.keys import SYSTEM
 from sojourn.model.planning.graphs import reached
 from sojourn.model.planning.links import delay_links
 from sojourn.model.traits import Trait
@@ -28,6 +29,7 @@ WHAT_HAPPENS: dict[Feature, str] = {
     "drop": "are turned away from",
     "balk": "refuse to queue at",
     "abandon": "give up at",
+    "loss": "are sent to lost by",
 }
 
 
@@ -41,11 +43,17 @@ class Loss(NamedTuple):
     @property
     def address(self) -> Address:
         """Of the share of the station's jobs that go this way."""
+        if self.way == "loss":  # only the system counts these
+            return Address(SYSTEM, "lost_fraction")
         return Address(self.station, f"{self.way}_fraction")
 
     def is_counted_by(self, column: Column) -> bool:
         """Whether more of this loss makes that figure worse."""
         metric, subject = column.address.definition, column.subject
+        if column.measure is not None:
+            return column.measure.kind != "over_time"  # it may, and only the user can tell
+        if self.way == "loss":
+            return subject.kind == "system" and metric.sees_other_nodes
         is_seen_from_there = metric.sees_other_nodes and subject.kind != "source"
         is_seen = subject.node == self.station or is_seen_from_there
         return is_seen and self.way in metric.counts_losses
@@ -111,7 +119,8 @@ class LossCheck:
                 raise InputError(
                     f"'{shorten(text)}' can be met by losing jobs, because it leaves out those "
                     f"that {WHAT_HAPPENS[loss.way]} {loss.station}. Put a requirement on losses "
-                    f"beside it, such as '{loss.address}<=5%', or one on service_level.",
+                    f"beside it, such as '{loss.address}<=5%'"
+                    + ("." if loss.way == "loss" else ", or one on service_level."),
                     ("require",),
                 )
 
@@ -139,7 +148,7 @@ class LossCheck:
         return [
             loss
             for loss in self.losses
-            if loss.station == node
+            if (loss.station == node and loss.way != "loss")
             or (loss.is_final and (is_whole or node in reached(self.links, [loss.station])))
         ]
 
@@ -176,11 +185,19 @@ def _counts_unfinished(aim: Column, subject: Subject) -> bool:
 
 
 def _losses(experiment: Experiment) -> Iterator[Loss]:
-    flow = experiment.plan.flow
+    flow, parts = experiment.plan.flow, experiment.plan.parts
     final: defaultdict[str, Trait] = defaultdict(lambda: Trait.NOTHING)
     for state in flow.reachable:
         final[state.node] |= flow.final_losses(state)
+    # A fixed chance of being lost is the same however long the queues are, but a rule's is not.
+    by_rule = (
+        state.node
+        for state in flow.reachable
+        for move in flow.moves[state]
+        if move.way == "to" and not move.is_exact and move.end and parts.is_lost(move.end)
+    )
+    yield from (Loss(node, "loss", True) for node in dict.fromkeys(by_rule))
     for subject in experiment.layout.subjects:
-        for way in WHAT_HAPPENS:
+        for way in ("drop", "balk", "abandon"):
             if subject.kind == "station" and way in subject.features:
                 yield Loss(subject.name, way, bool(final[subject.name] & LOSSES[way]))

@@ -149,7 +149,12 @@ def _inputs(formula: Formula, network: Network) -> set[KeyPath]:
 def _check(formula: Formula, plan: Plan, setting: Mapping[str, Any]) -> None:
     for column in formula.metrics.values() if plan.is_steady_state else ():
         metric = column.address.definition
-        if metric.per is None or metric.name.endswith("_max"):
+        if column.measure and column.measure.kind == "per_run":
+            raise InputError(
+                f"{column.address} is about one whole run, whose length in steady state is chosen "
+                "for each setting. Give the run an until, or put its metrics in the formula itself."
+            )
+        if metric.per is None or metric.is_maximum:
             raise InputError(
                 f"{column.address} grows with the length of the run, which in steady state is "
                 "chosen for each setting. Use a rate, a share, a mean or a percentile, or give "

@@ -106,6 +106,8 @@ class FigureTables(Generic[F]):
         rows: list[list[Entry]] = []
         for address in self.record.addresses.get(SYSTEM, ()):
             is_asked = address.percentile is None or address.percentile in self.percentiles
+            if address.percentile and address.unit == "share":
+                continue  # a condition's can only be 0 or 100%
             if address.measure and address.metric == address.measure.name and is_asked:
                 name = self.units.label(address, with_subject=False)
                 rows.append([name, self.cell(address), meaning(address)])

@@ -61,6 +61,10 @@ class TimetableSearch:
         day, experiment = Day.of(plan, resource), Experiment.of(plan, 0)
         with under("require"):
             goals = goals_of(experiment, resource, require)
+        # Each evaluation measures by interval just the percentiles that are required.
+        percents = [goal.address.percentile for goal in goals if goal.address.percentile]
+        self.plan = plan = replace(plan, network=with_run(plan.network, percentiles=percents))
+        day = replace(day, network=plan.network)
         self.losses = LossCheck(experiment, [goal.requirement for goal in goals])
         self.losses.check_question()
         self.patterns = [ShiftPattern.read(written, day) for written in shifts]
@@ -180,7 +184,11 @@ class TimetableSearch:
     def _own_timetable(self, days: int) -> tuple[Timetable, Evaluation] | None:
         """The timetable that the model came with, on the fresh days, if it can be compared."""
         try:
-            plan = validate(with_run(self.original, every=self.day.every, seed=self.evaluator.seed))
+            settings = {
+                "seed": self.evaluator.seed,
+                "percentiles": self.plan.network.run.percentiles,
+            }
+            plan = validate(with_run(self.original, every=self.day.every, **settings))
             count = self.resource.count_in(plan)
             if not isinstance(count, Timetable) or count.period != self.day.period:
                 return None

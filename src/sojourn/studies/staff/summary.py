@@ -105,7 +105,7 @@ def _is_close(evaluator: Evaluator, evaluation: Evaluation, interval: int) -> bo
 def _figures(evaluator: Evaluator, evaluation: Evaluation) -> list[dict[Address, Estimate]]:
     """For each interval, the figures worth showing: those required, and a few that explain them."""
     resource, count = evaluator.day.resource, evaluator.day.count
-    usual = map(resource.of_jobs, ("wait", "abandon_fraction"))
+    usual = map(resource.of_jobs, ("wait", "abandon_fraction") if resource.station else ())
     addresses = [
         resource.of_jobs("arrivals"),
         *(goal.address for goal in evaluator.goals),

@@ -16,6 +16,7 @@ cdef class Level:
 @cython.final
 cdef class JobTally:
     cdef readonly bint measured
+    cdef readonly int period
     cdef Bins waits, responses
     cdef readonly double arrivals, jobs_seen, started, at_once, wait, wait_max
     cdef readonly double served, total_wait, response, response_max
@@ -41,6 +42,7 @@ cdef class Meter:
     cdef begin_period(self, double now, bint measured)
     cpdef MeterReading read(self, double now, bint in_later_period)
     cdef JobTally tally_of(self, Py_ssize_t period)
+    cdef int write(self, Buffer cells, Py_ssize_t period, MeterReading before, MeterReading after) except -1
 
 
 cdef class Census(Meter):
@@ -63,6 +65,7 @@ cdef class Account(Meter):
     cdef readonly Level jobs, queue, busy, blocked
     cdef readonly double arrivals, departures
     cdef double peak, closes
+    cdef public object histograms
 
     @cython.final
     cdef inline int admit(self, double now, double target_wait) except -1

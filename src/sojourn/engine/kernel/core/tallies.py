@@ -42,6 +42,7 @@ class JobTally:
 
     def __init__(self, measured: bool, waits: Any = None, responses: Any = None) -> None:
         self.measured = measured
+        self.period = -1  # its number in the window, if it is measured
         self.waits = waits
         self.responses = responses
         self.arrivals = self.dropped = self.balked = self.abandoned = self.lost = 0.0
@@ -143,6 +144,11 @@ class Meter:
         """Of the jobs that arrived in the window's period with this number, from 0."""
         return NO_JOBS
 
+    def write(self, cells: Buffer, period: int, before: MeterReading, after: MeterReading) -> None:
+        """Adds its row for a period, from the readings at that period's two ends."""
+        self.tally_of(period).write(cells)
+        after.write_since(before, cells)
+
 
 class Census(Meter):
     """The number of jobs at a node, all classes together."""
@@ -190,6 +196,7 @@ class Account(Meter):
         self.census = census
         self.waits = waits
         self.responses = responses
+        self.histograms: Any = None  # gives a period its own two, for percentiles by interval
         self.tally = JobTally(False)
         self.tallies = [self.tally]  # one for each period, and for the times before and after them
         self.jobs = Level()
@@ -235,7 +242,12 @@ class Account(Meter):
         self.census.change(-1, now)
 
     def begin_period(self, now: float, measured: bool) -> None:
+        period = len(self.tallies) - 1
+        if measured and self.histograms is not None:
+            self.waits, self.responses = self.histograms(period)
         self.tally = JobTally(measured, self.waits, self.responses)
+        if measured:
+            self.tally.period = period
         self.tallies.append(self.tally)
         self.peak = self.jobs.count
 

@@ -23,5 +23,5 @@ cdef class Window:
     @cython.locals(census=Census, period=Py_ssize_t)
     cdef write(self, TallyTable table, double end, bint has_emptied)
     cdef list marks_until(self, double end)
-    @cython.locals(meter=Meter, reading=MeterReading, index=Py_ssize_t)
+    @cython.locals(meter=Meter, index=Py_ssize_t)
     cdef write_period(self, Buffer cells, Py_ssize_t period, list before, list after)

@@ -102,6 +102,5 @@ class Window:
     ) -> None:
         """A row of `fields.FIELDS` for each meter. In period -1 no job arrives."""
         for index in range(len(self.meters)):
-            meter, reading = self.meters[index], after[index]
-            meter.tally_of(period).write(cells)
-            reading.write_since(before[index], cells)
+            meter = self.meters[index]
+            meter.write(cells, period, before[index], after[index])

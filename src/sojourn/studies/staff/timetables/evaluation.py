@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
@@ -123,7 +123,8 @@ class Evaluator:
         # In the long run an overloaded timetable misses, however a finite run of it looks.
         if self.plan.is_steady_state and any(load.verdict == "overloaded" for load in loads(plan)):
             return None
-        return Replications(Experiment.of(plan, f"{self.seed} {on}"), batches=BATCHES_IN_A_SEARCH)
+        experiment = replace(Experiment.of(plan, f"{self.seed} {on}"), has_per_run=False)
+        return Replications(experiment, batches=BATCHES_IN_A_SEARCH)
 
     def _evaluation(self, estimator: Estimator) -> Evaluation:
         sample = estimator.sample
@@ -156,7 +157,9 @@ def _slack_and_error(goal: Goal, evaluation: Evaluation, day: Day) -> tuple[Floa
         estimate = evaluation.at(goal.address, interval)
         if estimate.value is None or (deserted[interval] and requirement.unit != "share"):
             # With no jobs there is nothing to miss. With jobs and no figure, none was served.
-            slack[interval] = -FAR if arrivals[interval] else FAR
+            # A measure's `if` may leave it with none, though.
+            is_filtered = estimate.value is None and column.measure and column.measure.condition
+            slack[interval] = -FAR if arrivals[interval] and not is_filtered else FAR
             continue
         distance = min(abs(estimate.value - target) / scale, FAR)
         is_met = requirement.holds(estimate.value, target)

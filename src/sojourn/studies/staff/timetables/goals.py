@@ -5,19 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sojourn.errors import InputError, listing, plain
+from sojourn.errors import InputError, listing
 from sojourn.runner.experiment import Experiment
 from sojourn.statistics.measuring.address import Address
 from sojourn.statistics.measuring.layout import Column
 from sojourn.statistics.measuring.metrics import METRICS
 from sojourn.studies.decisions.formulas import Requirement, Vocabulary
 from sojourn.studies.staff.timetables.resource import Resource
-
-# For each time that has percentiles: the key that sets a target, and the share that meets it.
-IN_PLACE_OF_PERCENTILES = {
-    "wait": ("target_wait", "service_level"),
-    "response": ("target_response", "on_time_fraction"),
-}
 
 
 class Goal(NamedTuple):
@@ -51,11 +45,10 @@ def _column_of(requirement: Requirement) -> Column:
             f"'{requirement.text}' must compare one metric with a number, as in 'wait <= 2'."
         )
     address = column.address
-    if address.percentile is not None:
-        key, share = IN_PLACE_OF_PERCENTILES[address.metric]
+    if address.measure and address.measure.kind == "per_run":
         raise InputError(
-            f"percentiles are not measured by interval. Set {column.subject.node}'s {key} to "
-            f"{requirement.limit.text}, and require '{share} >= {plain(address.percentile)}%'."
+            f"{address.name} belongs to a whole run, and not to an interval. Require it with "
+            "sojourn optimize, or use a per_job or over_time measure."
         )
     if not address.definition.by_interval:
         names = (name for name, metric in METRICS.items() if metric.by_interval)
