@@ -71,7 +71,7 @@ def entries_of(measure: MeasureFacts) -> Mapping[str, Metric]:
             said=f"the highest {noun}",
             meaning=f"the highest value of {name} in a replication",
             amount=lambda t: t.highest * (t.weight > 0),
-            per=lambda t: (t.weight > 0) * 1.0,
+            per=lambda t: (t.weight > 0).astype(float),
             is_maximum=True,
         ),
         "_total": replace(

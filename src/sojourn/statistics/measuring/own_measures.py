@@ -32,7 +32,7 @@ def _facts(measure: MeasurePlan, time_unit: str | None) -> MeasureFacts:
         measure.name,
         measure.kind,
         rule.text,
-        measure.condition and measure.condition.text,
+        measure.condition.text if measure.condition else None,
         measure.at,
         measure.label,
         unit,
