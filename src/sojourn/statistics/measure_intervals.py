@@ -84,6 +84,9 @@ class MeasureIntervals:
         weight = moments.y * moments.count / np.maximum(moments.observed, 1)
         spell = self._spell(address, weight) * self._is_left_to_chance(address)
         if address.unit == "share":
+            is_per_run = address.measure and address.measure.kind == "per_run"
+            if is_per_run and moments.count > 1 and np.all(spell):
+                return _binomial(moments, self.confidence)
             return bounds(moments, self.confidence, np.array(True), spell, spell)
         value, half = moments.ratio(), half_widths(moments, self.confidence)
         least, most = self.range_at(address)
@@ -139,6 +142,17 @@ class MeasureIntervals:
         return replace(
             own, low=max(low, min(least, float(own))), high=min(high, max(most, float(own)))
         )
+
+
+def _binomial(moments: Moments, confidence: float) -> tuple[Floats, Floats, Floats]:
+    """Clopper and Pearson's exact interval, since each replication is one independent trial."""
+    from scipy.special import betaincinv
+
+    true, false = moments.with_some, moments.observed - moments.with_some
+    low = np.where(true > 0, betaincinv(true, false + 1, (1 - confidence) / 2), 0.0)
+    high = np.where(false > 0, betaincinv(true + 1, false, (1 + confidence) / 2), 1.0)
+    unknown = np.where(moments.observed > 0, 0.0, np.nan)
+    return np.minimum(moments.ratio(), 1.0), low + unknown, high + unknown
 
 
 def _unseen_size(value: Floats, room: Floats, is_count: bool) -> Floats:

@@ -70,7 +70,6 @@ def _per_job(
 def _over_time(context: BuildContext, measure: MeasurePlan, label: MeterLabel) -> None:
     meter = StateMeter(label, context.scale)
     context.meters.append(meter)
-    evaluators = _evaluators(context, measure, None)
-    probe = StateProbe(context.system, meter, *evaluators)
-    for evaluator in filter(None, evaluators):
-        context.watches.wake(probe, evaluator)
+    probe = StateProbe(context.system, meter, *_evaluators(context, measure, None))
+    for rule in filter(None, (measure.rule, measure.condition)):
+        context.watches.wake(probe, rule)

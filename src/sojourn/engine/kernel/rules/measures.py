@@ -160,7 +160,7 @@ class StateProbe(Reaction):
     def __init__(
         self, scheduler: Scheduler, meter: StateMeter, rule: RuleEvaluator, condition: Any
     ) -> None:
-        Reaction.__init__(self, scheduler, Stage.TIMING)
+        Reaction.__init__(self, scheduler, Stage.MEASURE)
         self.meter = meter
         self.rule = rule
         self.condition = condition
