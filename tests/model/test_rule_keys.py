@@ -20,8 +20,6 @@ from sojourn.model.planning.validation import validate
 from sojourn.model.traits import Trait
 from support import model
 
-pytestmark = pytest.mark.usefixtures("every_rule")
-
 NOBODY = Role(NO_CLASS)
 
 

@@ -142,7 +142,7 @@ def test_an_amount_that_was_never_seen_has_only_its_expressions_bounds():
     assert (result["system.a"].low, result["system.a"].high) == (0, math.inf)
     assert 0 < result["system.b"].high < 0.1
     assert result["system.c"].half_width == 0
-    assert any("nothing but 0 for a," in note.text for note in result.notes)
+    assert any("nothing but 0 for a," in note for note in result.notes)
 
 
 def test_jobs_that_never_finished_may_have_gone_either_way():
@@ -222,7 +222,7 @@ stations: {Desk: {service: exponential(mean=2), target_wait: 1}}
 def test_a_saved_result_knows_its_measures_with_no_model(study):
     result = study(model(MM1, **SEVERAL))
     data = json.loads(json.dumps(result.data())) | {"model": None}
-    assert record_of(data).rows() == result.rows()
+    assert list(record_of(data).rows()) == list(result.rows())
     report = report_of(data)
     assert "Time &lt;in&gt; hand" in report and "<in>" not in report and "EUR" in report
 
