@@ -27,7 +27,7 @@ from sojourn.studies.common.page import FILE
 from sojourn.studies.run import charts
 from sojourn.studies.run.figure_page import FigurePage
 from sojourn.studies.run.record import Result
-from sojourn.studies.run.tables import FigureTables
+from sojourn.studies.run.tables import FigureTables, is_worth_showing
 
 MOST_BARS = 60
 MOST_LEVELS = 40  # rows in a table of the chance of more than n jobs
@@ -54,7 +54,9 @@ class _RunTables(FigureTables[Result]):
         """Each mean is followed by the percentiles that were asked for."""
         run, percents = self.record, (None, *sorted(self.percentiles))
         shown = [own for mean in means for own in map(mean.at_percentile, percents)]
-        shown = [address for address in shown if address in run.intervals[0].estimates]
+        shown = [
+            own for own in shown if own in run.intervals[0].estimates and is_worth_showing(own)
+        ]
         rows = [
             [each.label, *(self._in_interval(each.estimates[own], own) for own in shown)]
             for each in run.intervals
@@ -224,7 +226,8 @@ class RunPage(FigurePage[Result]):
             addresses = (at(name, each) for each in shown_in("chart", run.subjects[name].kind))
             if made := [charts.over_time(run, a) for a in addresses if charts.has_series(run, a)]:
                 views.append(View(_view_name(name), made))
-        measures = [each for each in run.series if each.measure and charts.has_series(run, each)]
+        measures = [each for each in run.series if each.measure and is_worth_showing(each)]
+        measures = [each for each in measures if charts.has_series(run, each)]
         if measures:
             views.append(View("Your measures", [charts.over_time(run, each) for each in measures]))
         if not views or run.timeline is None:

@@ -33,6 +33,11 @@ TITLES = {
 F = TypeVar("F", bound=FigureRecord)
 
 
+def is_worth_showing(address: Address) -> bool:
+    """False for a percentile of a condition, which can only be 0 or 100%."""
+    return address.percentile is None or address.unit != "share"
+
+
 class FigureTables(Generic[F]):
     """A table for one subject, or one with a row for each of several. Solve's page shares them.
 
@@ -105,9 +110,7 @@ class FigureTables(Generic[F]):
         """The model's own, each with the percentiles that were asked for."""
         rows: list[list[Entry]] = []
         for address in self.record.addresses.get(SYSTEM, ()):
-            is_asked = address.percentile is None or address.percentile in self.percentiles
-            if address.percentile and address.unit == "share":
-                continue  # a condition's can only be 0 or 100%
+            is_asked = address.percentile in (None, *self.percentiles) and is_worth_showing(address)
             if address.measure and address.metric == address.measure.name and is_asked:
                 name = self.units.label(address, with_subject=False)
                 rows.append([name, self.cell(address), meaning(address)])
