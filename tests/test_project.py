@@ -17,7 +17,7 @@ ROOT = Path(__file__).parent.parent
 
 
 def test_every_discipline_has_a_lane_and_is_in_the_reference():
-    assert set(LANES) == set(DISCIPLINES) - {"ps"} | {"function"}
+    assert set(LANES) == set(DISCIPLINES) - {"ps"} | {"function", "least"}
     assert [
         each.rule for each in DISCIPLINES.values() if f"`{each.usage}`" not in reference("model.md")
     ] == []

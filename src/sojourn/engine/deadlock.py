@@ -16,7 +16,7 @@ from sojourn.engine.kernel.stations.lanes import Lane
 from sojourn.engine.kernel.stations.servers import TeamState
 from sojourn.engine.kernel.stations.sharing import SharedStation
 from sojourn.engine.kernel.stations.stations import StationNode
-from sojourn.engine.outlook import Outlook
+from sojourn.engine.outlook import Outlook, is_paused
 from sojourn.errors import NoAnswerError, listing, plain
 
 
@@ -26,17 +26,19 @@ def may_resume(place: Place, outlook: Outlook) -> bool:
         return place.is_stalled() and outlook.may_change(place.rule)
     if not isinstance(place, StationNode | SharedStation):
         return False
-    if _is_paused(place):
-        return outlook.may_change(place.speed_follower.speed)
+    follower = place.speed_follower
+    if follower is not None and is_paused(place) and outlook.may_change(follower.speed):
+        return True
     if not place.waiting:
         return False
     if isinstance(place, SharedStation):
         return place.roster is not None and outlook.most_ahead(place.roster.steps) > 0
     least = place.policy.least if isinstance(place.policy, Batcher) else 1
     for team in place.teams:
-        if any(server.job is not None for server in team.servers):
+        if any(server.job is not None and not server.serving for server in team.servers):
             return True
-        if outlook.most_servers(team) > sum(server.holding > 0 for server in team.servers):
+        taken = sum(server.holding > 0 or server.serving for server in team.servers)
+        if outlook.most_servers(team) > taken:
             ready = [
                 (lane, min(_startable(lane, outlook), _allowed(lane, team, outlook)))
                 for lane in place.lanes
@@ -45,15 +47,6 @@ def may_resume(place: Place, outlook: Outlook) -> bool:
             if sum(count * (least if lane.holds_batches else 1) for lane, count in ready) >= least:
                 return True
     return False
-
-
-def _is_paused(station: StationNode | SharedStation) -> bool:
-    """Whether it has jobs in service, at a speed at which they never end."""
-    if station.speed_follower is None:
-        return False
-    if isinstance(station, SharedStation):
-        return station.running.size > 0 and station.servers > 0
-    return any(team.staffing.busy.count for team in station.teams)
 
 
 def _allowed(lane: Lane, team: TeamState, outlook: Outlook) -> float:

@@ -56,8 +56,11 @@ class Outlook:
             return self.system.background > 0
         staffed: list[Any] = []
         for reading in rule.leaves(NodeField):
+            places = [evaluator.here] if reading.node is None else self.places[reading.node]
             if reading.field in ("servers", "free"):
-                staffed += [evaluator.here] if reading.node is None else self.places[reading.node]
+                staffed += places
+            elif reading.field in ("waiting", "in_service"):  # a paused job can be interrupted
+                staffed += filter(is_paused, places)
         return (
             any(map(_staffing_varies, staffed))
             or any(self.pools[each.pool].steps is not None for each in rule.leaves(PoolField))
@@ -81,6 +84,13 @@ class Outlook:
         if pool.steps is None:
             return pool.free + pool.staffing.busy.count
         return self.most_ahead(pool.steps)
+
+
+def is_paused(place: Place) -> bool:
+    """With no job event pending: whether it has jobs in service, which must be at a speed of 0."""
+    if isinstance(place, SharedStation):
+        return place.running.size > 0 and place.servers > 0
+    return isinstance(place, StationNode) and any(team.staffing.busy.count for team in place.teams)
 
 
 def _staffing_varies(place: Place) -> bool:

@@ -166,6 +166,21 @@ def test_a_job_that_is_paused_for_good_is_unfinished(discipline):
     assert_figures(text, {"A.unfinished": 2})
 
 
+@pytest.mark.parametrize(
+    ("keys", "expected"),
+    [
+        ('speed: here.in_service > 1, servers: "timetable([1, 2], at=[0, 7])"', [12, 12]),
+        ('speed: here.in_service > 1, servers: 2, '
+         'start_if: "job.number == 1 or timetable([0, 1], at=[0, 7])"', [12, 12]),
+        ('speed: here.in_service < 2, servers: "timetable([2, 1], at=[0, 7])", shift_end: resume',
+         [11, 16]),
+    ],
+)  # fmt: skip
+def test_a_run_goes_on_for_whatever_could_end_a_pause(keys, expected):
+    text = f"sources: {{S: {{times: [0, 1], to: A}}}}\nstations: {{A: {{service: 5, {keys}}}}}"
+    assert starts(text, ("departure",)) == expected
+
+
 def test_a_negative_speed_stops_the_run():
     text = """
         sources: {S: {times: [0, 3], to: A}}

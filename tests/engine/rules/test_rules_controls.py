@@ -35,6 +35,24 @@ def test_a_firing_sees_the_values_that_take_effect_with_it():
     assert lengths("[{every: 2, delay: 2, assign: {x: x + 1}}]", [3, 4, 6, 8]) == [0, 1, 2, 3]
 
 
+def test_a_firing_sees_the_servers_that_come_on_duty_with_it():
+    text = """
+        variables: {pods: 1}
+        controls: [{every: 2, delay: 2, assign: {pods: A.servers + 1}}]
+        sources: {S: {times: [0, 0, 0, 0], to: A}}
+        stations: {A: {servers: pods, service: 20}}"""
+    assert [start for start, _ in served(text)] == [0, 4, 6, 8]
+
+
+def test_two_firings_of_one_instant_interrupt_nobody_if_they_cancel_out():
+    text = """
+        variables: {pods: 1}
+        controls: [{every: 2, assign: {pods: 0}}, {every: 2, assign: {pods: 1}}]
+        sources: {S: {times: [0], to: A}}
+        stations: {A: {servers: pods, service: 5, shift_end: restart}}"""
+    assert served(text) == [(0, 5)]
+
+
 def test_when_fires_at_time_0_and_each_time_that_it_turns_true():
     controls = '[{when: "timetable([1, 1, 0, 1], at=[0, 2, 4, 6])", assign: {x: x + 1}}]'
     assert lengths(controls, [0, 3, 5, 6]) == [1, 1, 1, 2]
@@ -163,3 +181,12 @@ def test_a_rate_that_follows_a_variable_sends_the_jobs_that_its_timetable_would(
     assert times[0] == pytest.approx(times[1])
     figures = one_run(planned)
     assert_figures(ruled, {name: figures[name] for name in ("S.departures", "A.wait")})
+
+
+def test_the_limit_on_servers_is_for_all_the_stations_together():
+    text = """
+        variables: {n: 1}
+        sources: {S: {times: [1], to: [A, B]}}
+        stations: {A: {servers: 2 * n, service: 2}, B: {servers: 999999 * n, service: 2}}"""
+    with pytest.raises(sojourn.InputError, match=r"B\.servers.*1,000,000 in all"):
+        one_run(text)

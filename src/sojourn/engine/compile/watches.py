@@ -8,11 +8,11 @@ from typing import Any
 from sojourn.engine.compile.materials import Materials
 from sojourn.engine.compile.rules import RuleCompiler
 from sojourn.engine.kernel.controls.firings import ControlState, FirstInterval, Recurrence, Trigger
-from sojourn.engine.kernel.controls.followers import LevelFollower
+from sojourn.engine.kernel.controls.followers import Headcount, LevelFollower
 from sojourn.engine.kernel.core.reactions import Reaction, Signal, Stage, TimetableStep
 from sojourn.engine.kernel.core.steps import Steps
 from sojourn.engine.kernel.nodes.places import Place
-from sojourn.engine.kernel.stations.shifts import ShiftChange
+from sojourn.engine.kernel.stations.shifts import ShiftChange, TeamShifts
 from sojourn.engine.outlook import Outlook
 from sojourn.model.expressions.live.readings import NodeField, PoolField, Scheduled, Variable
 from sojourn.model.planning.plan import Parts, Supply
@@ -33,6 +33,7 @@ class WatchBuilder:
         self.outlook = Outlook(materials.system, materials.places, materials.pools)
         self.reactions: list[Reaction] = []  # the scheduler only borrows them
         self._watched: list[tuple[Reaction, Rule, Place | None]] = []
+        self._hired = Headcount()
         self._signals: dict[Any, Signal] = {}
 
     def wake(self, reaction: Reaction, rule: Rule, here: Place | None = None) -> None:
@@ -51,7 +52,8 @@ class WatchBuilder:
         """If a rule gives the roster's level, makes it follow that."""
         if isinstance(supply, Rule):
             self.outlook.levels[roster.steps] = level = self.rules.evaluator(supply)
-            self.wake(LevelFollower(roster, level, stage), supply)
+            hired = self._hired if isinstance(roster, TeamShifts) else Headcount()
+            self.wake(LevelFollower(roster, level, stage, hired), supply)
 
     def make_controls(self) -> None:
         """In the model's order, which is the order in which they fire at one time."""

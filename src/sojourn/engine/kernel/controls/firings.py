@@ -102,6 +102,7 @@ class Recurrence(KernelEvent):
 
     def fire(self) -> None:
         self.control.system.background -= 1
+        self.control.system.set_levels()
         self.control.act()
         self.schedule()
 

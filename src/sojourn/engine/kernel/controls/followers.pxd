@@ -11,10 +11,16 @@ from sojourn.engine.kernel.stations.stations cimport StationNode
 cdef double not_negative(RuleEvaluator evaluator, str noun) except -1
 
 
+@cython.final
+cdef class Headcount:
+    cdef double total
+
+
 cdef class LevelFollower(Reaction):
     cdef ShiftChange roster
     cdef RuleEvaluator level
-    cdef double most
+    cdef Headcount hired
+    cdef double most, peak
 
     @cython.locals(whole=double)
     cdef int run(self) except -1

@@ -20,14 +20,25 @@ def not_negative(evaluator: RuleEvaluator, noun: str) -> float:
     return max(number, 0.0)
 
 
+class Headcount:
+    """The servers that rules have had hired, in the whole model. Each takes memory."""
+
+    def __init__(self) -> None:
+        self.total = 0.0
+
+
 class LevelFollower(Reaction):
     """Changes a number of servers or units, as a timetable's step would."""
 
-    def __init__(self, roster: ShiftChange, level: RuleEvaluator, stage: Stage) -> None:
+    def __init__(
+        self, roster: ShiftChange, level: RuleEvaluator, stage: Stage, hired: Headcount
+    ) -> None:
         self.roster = roster
         Reaction.__init__(self, self.roster.system, stage)
         self.level = level
         self.most: float = level.rule.most
+        self.hired = hired
+        self.peak = 0.0
 
     def run(self) -> None:
         number = not_negative(self.level, "a count")
@@ -35,8 +46,11 @@ class LevelFollower(Reaction):
         if abs(number - whole) > 1e-9:
             cure = "it must be a whole number. ceil(...) rounds up."
             raise self.level.refusal(f"it gave {plain(number)}, but {cure}", None)
-        if whole > self.most:
-            cure = f"the limit is {self.most:,.0f}. Cap it, as in min(..., 1000)."
+        if whole > self.peak:
+            self.hired.total += whole - self.peak
+            self.peak = whole
+        if self.hired.total > self.most:
+            cure = f"the limit is {self.most:,.0f} in all. Cap it, as in min(..., 1000)."
             raise self.level.refusal(f"it gave {plain(number)}, but {cure}", None)
         before = self.roster.steps.value
         self.roster.steps.value = whole

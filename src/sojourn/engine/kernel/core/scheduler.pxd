@@ -22,6 +22,7 @@ cdef class Scheduler:
     cdef readonly Heap postponed
     cdef Heap before_starts, after_starts
     cdef Py_ssize_t reactions
+    cdef double levels_set_at
     cdef public Signal each_event
     cdef long long arrival_order, patience_order, departure_order, admission_order
 
@@ -51,6 +52,8 @@ cdef class Scheduler:
     cdef int settle(self) except -1
     @cython.final
     cdef inline bint timetables_are_due(self) noexcept
+    @cython.final
+    cdef int set_levels(self) except -1
     @cython.final
     cdef bint starts_follow(self) noexcept
 

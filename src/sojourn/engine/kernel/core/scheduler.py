@@ -76,6 +76,7 @@ class Scheduler:
         self.before_starts = Heap()  # the reactions that have been called, by their stage
         self.after_starts = Heap()
         self.reactions = 0  # how many the model has
+        self.levels_set_at = -1.0
         self.each_event: Any = None  # the signal of those that read a Python function
         self.arrival_order = order_of(Phase.ARRIVAL)
         self.patience_order = order_of(Phase.PATIENCE)
@@ -202,6 +203,13 @@ class Scheduler:
                 break
         self.has_tasks = self.postponed.size > 0
         self.unsettled = self.has_tasks or self.each_event is not None
+
+    def set_levels(self) -> None:
+        """Brings in what the instant's earlier changes mean for servers and units, once."""
+        if self.levels_set_at != self.now:
+            self.levels_set_at = self.now
+            while self.before_starts.size:
+                self.before_starts.pop().fire()
 
     def starts_follow(self) -> bool:
         """Whether this event's starts wait only for the jobs that it sent to arrive.

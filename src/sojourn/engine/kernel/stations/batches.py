@@ -102,7 +102,7 @@ class Batcher(Matcher):
 
     def gather_by_rules(self, leader: Job, server: ServerState) -> list[Job]:
         """`gather`, from the jobs that `start_if` lets this server take."""
-        candidates = self.rules.in_order(server)
+        candidates = self.rules.in_order(server, self.most)
         mates: list[Job] = []
         claims = [] if leader.lane.needs is None else [leader.lane.needs]
         for claim in claims:

@@ -33,15 +33,17 @@ cdef class StartRules:
     @cython.locals(server=ServerState, gate=object)
     cdef ServerState pick(self, list servers, Job job)
     @cython.locals(best=Job, job=Job, lane=Lane, least=double, index=Py_ssize_t)
-    cdef bint find(self) except -1
+    cdef bint find(self, double worst) except -1
     @cython.locals(
         head=Job, job=Job, best=Job, first=Job, server=ServerState,
         least=double, rank=double, is_in_order=bint, asks_each=bint,
     )
     cdef Job first_in(self, Lane lane, list passed)
+    @cython.locals(job=Job, jobs=list)
+    cdef Job any_in(self, Lane lane, list passed)
     cdef double rank_of(self, Job job, ServerState server) except? -1
-    @cython.locals(lane=Lane, job=Job)
-    cdef list in_order(self, ServerState server)
+    @cython.locals(lane=Lane, job=Job, needs_all=bint)
+    cdef list in_order(self, ServerState server, Py_ssize_t most)
 
 
 cdef bint precedes(Job job, double rank, Job rival, double rivals_rank) noexcept

@@ -113,15 +113,15 @@ class StartRules:
         """That of the first team that has one."""
         return next(team.gate for team in self.station.teams if team.gate is not None)
 
-    def find(self) -> bool:
-        """`Matcher.find`. A job that can't start holds up none behind it."""
+    def find(self, worst: float) -> bool:
+        """`Matcher.find`, down to this priority. A job that can't start holds up none behind it."""
         passed: list[Job] = []  # each may start, but can't make up a batch
         while True:
             best: Any = None
             least = 0.0
             for index in range(len(self.station.lanes)):
                 lane = cast(Lane, self.station.lanes[index])
-                if best is not None and lane.priority > best.lane.priority:
+                if lane.priority > (worst if best is None else best.lane.priority):
                     break
                 if lane.size and (self.matcher.may_preempt or lane.can_start()):
                     job = self.first_in(lane, passed)
@@ -140,7 +140,9 @@ class StartRules:
         server = self.matcher.server_for(head)
         if server is None and not self.gates_read_job:
             return None
-        is_in_order = self.ranking is None and not lane.draws
+        if lane.draws:
+            return self.any_in(lane, passed)
+        is_in_order = self.ranking is None
         if server is not None and is_in_order and head not in passed:
             self.rank = head.time
             return head
@@ -160,18 +162,37 @@ class StartRules:
         first: Job | None = best
         return first
 
+    def any_in(self, lane: Lane, passed: list[Job]) -> Job | None:
+        """`first_in` under random order. It draws only if some job can start."""
+        if not (self.gates_read_job or passed):
+            job = lane.head()
+            self.rank = lane.rank(job)
+            return job
+        jobs = []
+        for job in lane.jobs():
+            if job not in passed and self.matcher.server_for(job) is not None:
+                jobs.append(job)
+        if not jobs:
+            return None
+        job = jobs[0]
+        if job.order > 0:  # else it was interrupted
+            job = lane.one_of(jobs)
+        self.rank = lane.place_of(job) / len(jobs)
+        return job
+
     def rank_of(self, job: Job, server: ServerState) -> float:
         """Its place within its priority. An interrupted job stays ahead of the others."""
         if self.ranking is None or job.order < 0:
             return float(job.lane.place_of(job))
         return self.ranking.value(job, server, None)
 
-    def in_order(self, server: ServerState) -> list[Job]:
-        """The jobs that this server may take into a new batch, in the order of the queue."""
+    def in_order(self, server: ServerState, most: int) -> list[Job]:
+        """Enough of the jobs that this server may take to fill a batch, in the queue's order."""
         entries: list[tuple[float, float, int, int, Job]] = []
         for lane in self.station.lanes:
             if lane.size and not lane.holds_batches and server.team in lane.teams:
-                for job in lane.jobs():
+                needs_all = self.gates_read_job or self.ranking is not None or lane.draws
+                for job in lane.jobs() if needs_all else lane.first_few(most):
                     if self.allows(job, server):
                         rank = as_decimal(self.rank_of(job, server))
                         entries.append((lane.priority, rank, job.order, len(entries), job))

@@ -20,15 +20,15 @@ cdef class Matcher(StartPolicy):
     @cython.final
     cdef inline bint is_gated(self) noexcept
     @cython.final
-    @cython.locals(team=TeamState)
-    cdef bint has_idle_server(self) except -1
+    @cython.locals(template=Lane, team=TeamState, server=ServerState, worst=double)
+    cdef double worst_hopeful(self) except? -1
     cdef ServerState server_for(self, Job job)
     cdef bint has_server_for(self, Job job) except -1
     cdef int greet(self, Job job) except -1
     cdef int queue(self, Job job) except -1
     cdef bint accepts(self, Job job) except -1
     @cython.final
-    @cython.locals(lane=Lane, better=bint, found=bint, index=Py_ssize_t)
+    @cython.locals(lane=Lane, better=bint, found=bint, worst=double, index=Py_ssize_t)
     cdef bint find(self) except -1
     cdef bint could_start(self, Job job) except -1
     cdef int launch(self) except -1

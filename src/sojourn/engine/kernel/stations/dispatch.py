@@ -67,16 +67,15 @@ class Matcher(StartPolicy):
 
     def find(self) -> bool:
         """Whether any waiting job can start. If so, `job` is the first of them."""
-        if self.station.has_rules:
-            if not (self.may_preempt or self.has_idle_server()):
-                return False  # there may be a lane for every job
-            if self.rules is not None:
-                return bool(self.rules.find())
+        # Where a rule gives priorities, there may be a lane for every job.
+        worst = INFINITY if self.station.priority_lanes is None else self.worst_hopeful()
+        if self.rules is not None:
+            return bool(self.rules.find(worst))
         found = False
         best_rank = 0.0
         for index in range(len(self.station.lanes)):
             lane = cast(Lane, self.station.lanes[index])
-            if found and lane.priority > self.job.lane.priority:
+            if lane.priority > worst:
                 break
             if not lane.size or not (self.may_preempt or lane.can_start()):
                 continue
@@ -94,14 +93,21 @@ class Matcher(StartPolicy):
                     self.job = head
                     best_rank = rank
                     found = True
+                    worst = lane.priority
         return found
 
-    def has_idle_server(self) -> bool:
-        """In any of the station's teams."""
-        for team in self.station.teams:
-            if team.idle.size:
-                return True
-        return False
+    def worst_hopeful(self) -> float:
+        """The worst priority at which a job may be able to start, where a rule gives them."""
+        for template in self.station.priority_lanes.spare:
+            if template.can_start():
+                return INFINITY
+        worst = -INFINITY
+        if self.may_preempt:
+            for team in self.station.teams:
+                for server in team.servers:
+                    if server.serving:
+                        worst = max(worst, priority_of(server.job))
+        return worst
 
     def launch(self) -> None:
         """Starts the job that `find` found."""

@@ -29,6 +29,10 @@ cdef class Lane:
     cdef Job any_job(self)
     cdef double rank(self, Job job) except? -1
     cdef double place_of(self, Job job) except? -1
+    cdef Job one_of(self, list jobs)
+    @cython.final
+    @cython.locals(job=Job, jobs=list)
+    cdef list first_few(self, Py_ssize_t count)
     @cython.final
     cdef inline Lane kind(self)
     cdef void remove(self, Job job) noexcept
@@ -85,6 +89,7 @@ cdef class RandomOrder(Sorted):
     cdef double rank(self, Job job) except? -1
     cdef Job any_job(self)
     cdef double place_of(self, Job job) except? -1
+    cdef Job one_of(self, list jobs)
 
 
 @cython.final

@@ -92,6 +92,19 @@ class Lane:
         """`rank` for any of its jobs, where the head may be passed over."""
         return job.time
 
+    def one_of(self, jobs: list[Job]) -> Job:
+        """Which of these is next, in a lane that `draws`."""
+        raise NotImplementedError
+
+    def first_few(self, count: int) -> list[Job]:
+        """In order, leaving the lane as it was."""
+        jobs: list[Job] = []
+        while self.size and len(jobs) < count:
+            jobs.append(self.pop())
+        for job in reversed(jobs):
+            self.restore(job)
+        return jobs
+
     def kind(self) -> Lane:
         """The lane that the terms of its jobs name."""
         return self if self.template is None else self.template
@@ -243,6 +256,9 @@ class RandomOrder(Sorted):
 
     def place_of(self, job: Job) -> float:
         return job.time if job.order < 0 else self.clocks.next()
+
+    def one_of(self, jobs: list[Job]) -> Job:
+        return jobs[self.uniforms.below(len(jobs))]
 
 
 class PriorityLanes:
