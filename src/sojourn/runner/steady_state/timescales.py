@@ -12,6 +12,7 @@ from sojourn.model.distributions.user_defined import mean_of
 from sojourn.model.expressions.live.terms import Draw, Folded, Reads
 from sojourn.model.planning.key_reader import Input
 from sojourn.model.planning.plan import SourcePlan
+from sojourn.model.planning.rules import Rule
 from sojourn.model.planning.validation import Plan
 from sojourn.model.timetable import Timetable, most
 from sojourn.model.traits import Trait
@@ -154,16 +155,26 @@ def shortest_pilot(plan: Plan) -> float:
     return max(busy, slowest_time(plan), *(8 * _used_up(source) for source in plan.parts.sources))
 
 
+def _may_curb_growth(rule: Rule) -> bool:
+    """Neither a measure nor the order of a queue can, nor a due date that is set from the clock."""
+    if rule.path[0] == "measures" or rule.path[-1] == "discipline":
+        return False
+    harmless = BLIND_TO_CROWDS | (Reads.NOTHING if rule.path[-2] != "attributes" else Reads.CLOCK)
+    return bool(rule.reads & ~harmless)
+
+
 def most_jobs_without_growth(plan: Plan) -> float:
     """A crowd that the model's limits could explain, so that filling up is not taken for growth."""
     parts = plan.parts
-    if any(rule.reads & ~BLIND_TO_CROWDS for rule in parts.rules if rule.path[0] != "measures"):
+    if any(_may_curb_growth(rule) for rule in parts.rules):
         return math.inf  # it may set a limit of its own
     limits = [source.limit for source in parts.sources] + [
         most(units) for units in parts.pools.values()
     ]
     for station in parts.stations:
-        if station.unmodelled & ~Trait.READS_STATE:
+        if station.unmodelled & ~Trait.READS_STATE or (
+            station.unmodelled and station.may(Trait.LOSES)
+        ):
             return math.inf
         own = [station.most_servers, sum(station.initial.values())]
         own.append(max(visit.capacity for visit in station.visits.values()))
