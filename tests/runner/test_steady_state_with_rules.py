@@ -1,0 +1,54 @@
+"""The pilot finds the steady state of a model with rules, or finds that it has none."""
+
+import pytest
+
+import sojourn
+from support import assert_agrees, model
+
+
+def run(text, **options):
+    return sojourn.run(model(text), **{"seed": 1, "jobs": 1, "precision": "5%"} | options)
+
+
+def test_a_pace_that_only_rules_know_is_found_by_running():
+    result = run("""
+    variables: {demand: 0.001}
+    sources: {In: {rate: demand, attributes: {work: exponential(mean=500)}, to: Desk}}
+    stations: {Desk: {service: job.work}}
+    """)
+    assert_agrees(result["Desk.jobs"], 1.0)
+
+
+def test_a_slow_control_is_seen_through_many_of_its_cycles():
+    result = run("""
+    variables: {open: 0}
+    controls: [{every: exponential(mean=3000 if open else 1000), assign: {open: 1 - open}}]
+    sources: {In: {rate: 1, to: [{if: open, to: Desk}, {to: lost}]}}
+    stations: {Desk: {servers: inf, service: 1}}
+    """)
+    assert_agrees(result["system.lost_fraction"], 0.25, widest=0.2)
+
+
+def test_a_limit_inside_a_rule_is_not_taken_for_growth():
+    result = run("""
+    sources: {In: {rate: 2, to: [{if: Desk.jobs >= 2000, to: lost}, {to: Desk}]}}
+    stations: {Desk: {service: exponential(mean=1)}}
+    """)
+    assert_agrees(result["Desk.jobs"], 1999)
+    assert_agrees(result["system.lost_fraction"], 0.5)
+
+
+def test_an_overload_that_theory_cannot_see_is_found():
+    with pytest.raises(sojourn.NoAnswerError, match="overloaded.*keeps growing"):
+        run("""
+        sources: {In: {rate: 1, attributes: {work: 2, due: now + 5}, to: Desk}}
+        stations: {Desk: {service: job.work, discipline: least(job.due)}}
+        """)
+
+
+def test_a_crowd_that_slows_the_work_for_good_leaves_no_single_steady_state():
+    with pytest.raises(sojourn.NoAnswerError, match="no single steady state.*slows down"):
+        run("""
+        sources: {In: {rate: 0.5, attributes: {work: exponential(mean=1)}, to: Desk}}
+        stations: {Desk: {service: job.work, speed: 0.25 if here.waiting > 60 else 1}}
+        """)
