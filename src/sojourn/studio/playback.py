@@ -11,9 +11,7 @@ from sojourn.engine.records import Happening
 from sojourn.errors import InputError, SojournError
 from sojourn.model.keys import EXIT
 from sojourn.model.network import Network
-from sojourn.model.planning.plan import Supply
 from sojourn.model.planning.rules import LevelRule
-from sojourn.model.timetable import Timetable
 from sojourn.studies.trace.simulation import Simulation
 from sojourn.studies.trace.story import Narrator
 from sojourn.studio.outline import problem
@@ -24,13 +22,6 @@ MOST_SENTENCES = 8
 TURNED_AWAY = ("drop", "balk", "abandon")
 
 
-def _at_start(count: Supply) -> float:
-    """What a rule gives is heard of only as a change of shift."""
-    if isinstance(count, Timetable):
-        return count.values[0]
-    return 0.0 if isinstance(count, LevelRule) else count
-
-
 class Playback:
     """It shows the first replication of the model's seed, as `sojourn trace` does."""
 
@@ -39,14 +30,8 @@ class Playback:
         self._simulation = Simulation(network, watch=self._narrator.heard.append)
         self._stations = {station.name: station for station in self._simulation.parts.stations}
         self._drawn_as = {node.name: node.name for node in network}
-        self._rosters: dict[str, dict[tuple[str, str | None], float]] = {}
         for station in self._stations.values():
             self._drawn_as |= dict.fromkeys(station.copy_names, station.name)
-            self._rosters[station.name] = {
-                (copy, team.name): _at_start(team.count)
-                for copy in station.copy_names
-                for team in station.teams
-            }
         self._coming_from: dict[str | None, str] = {}
         self._lock = threading.Lock()
         self.opening = self._frame(set(self._drawn_as.values()))
@@ -85,8 +70,6 @@ class Playback:
     def _follow(self, happening: Happening) -> tuple[str, str | None] | None:
         """Notes where a job is. It moves to a node, to the exit, or to None if it is lost."""
         kind, job, node = happening.kind, happening.job, self._drawn_as.get(str(happening.node))
-        if kind == "shift" and node in self._rosters:
-            self._rosters[node][str(happening.node), happening.server] = happening.detail
         if kind == "arrive" and node not in self._stations:
             return None  # a job that forks is booked in at its join, while its parts travel
         origin = self._coming_from.pop(job, None)
@@ -107,7 +90,9 @@ class Playback:
         if most == math.inf:
             return state | {"away": away, "idle": 0, "off": 0}
         occupied = live.busy + live.blocked + away
-        present = max(sum(self._rosters[name].values()), occupied)
+        present = max(live.servers, occupied)
+        if any(isinstance(team.count, LevelRule) for team in station.teams):
+            most = present  # a rule has no full strength for the rest to be off duty from
         return state | {"away": away, "idle": present - occupied, "off": max(most - present, 0)}
 
 
