@@ -33,14 +33,12 @@ def test_a_rule_for_service_leaves_unlimited_servers_without_a_wait():
 
 
 def test_a_long_tail_in_an_attribute_is_allowed_for_as_one_in_the_service_is():
-    tail = "'lognormal(mean=0.5, sd=3)'"
-    text = """
-    sources: {In: {rate: 1, attributes: {work: %s}, to: Desk}}
-    stations: {Desk: {service: %s}}
-    run: {warmup: 100, until: 1000, replications: 10, seed: 1}
-    """
+    network = model("""
+    sources: {In: {rate: 1, attributes: {work: "lognormal(mean=0.5, sd=3)"}, to: Desk}}
+    stations: {Desk: {service: job.work}}
+    run: {warmup: 100, until: 1000, replications: 10}
+    """)
     exact = (0.5**2 + 3**2) / 2 / (1 - 0.5)  # Pollaczek and Khinchine
-    for seed in range(5):
-        result = sojourn.run(model(text % (tail, "job.work")), seed=seed, jobs=1)
-        wait = result["Desk.wait"]
-        assert wait.high - wait.value > 1.2 * (wait.value - wait.low) and wait.high > exact / 2
+    waits = [sojourn.run(network, seed=seed, jobs=1)["Desk.wait"] for seed in range(40)]
+    # With no allowance, about 60% of these intervals hold.
+    assert sum(wait.low <= exact <= wait.high for wait in waits) >= 34
