@@ -190,7 +190,7 @@ def changed_documents(draw, documents=DOCUMENTS):
 
 
 def test_the_undamaged_files_are_models():
-    assert all(map(assert_text_is_model_or_message, set(TEXTS) - {RULED}))
+    assert all(map(assert_text_is_model_or_message, TEXTS))
 
 
 @fuzz(80)

@@ -10,8 +10,6 @@ from sojourn.studio.forms import declarations
 from sojourn.studio.playback import Playback
 from support import model
 
-pytestmark = pytest.mark.usefixtures("every_rule")
-
 
 @pytest.mark.parametrize(
     ("path", "name", "expected"),

@@ -9,8 +9,6 @@ from sojourn.studies.check.page import CheckPage
 from sojourn.theory.loads.one_day import opening_loads
 from support import model
 
-pytestmark = pytest.mark.usefixtures("every_rule")
-
 LINE = """
 variables: {n: 1}
 pools: {P: %(pool)s}
