@@ -38,6 +38,18 @@ def test_a_limit_inside_a_rule_is_not_taken_for_growth():
     assert_agrees(result["system.lost_fraction"], 0.5)
 
 
+@pytest.mark.parametrize(("allowed", "slack"), [(1, -1), (2, 0)])
+def test_a_measure_that_is_negative_or_zero_does_not_spend_the_budget(allowed, slack):
+    result = run(f"""
+    sources: {{In: {{rate: 0.5, to: Desk}}}}
+    stations: {{Desk: {{service: exponential(mean=1)}}}}
+    measures: {{slack: {{per_job: {allowed} - job.age, at: exit}}}}
+    run: {{budget: 2e7}}
+    """)
+    assert result["system.slack"].value == pytest.approx(slack, abs=0.1)
+    assert result.events < 4e6
+
+
 def test_an_overload_that_theory_cannot_see_is_found():
     with pytest.raises(sojourn.NoAnswerError, match="overloaded.*keeps growing"):
         run("""

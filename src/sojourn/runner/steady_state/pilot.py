@@ -46,6 +46,7 @@ from sojourn.statistics.student import t_factor
 REPLICATIONS = 10
 MOST_INTERVALS = 100
 MOST_STRETCH = 1e6  # of a pilot to which hardly any jobs come
+CLEAR_OF_ZERO = 4  # standard errors
 STRAIGHT_GROWTH = 1.8
 PLANNED_REPLICATIONS = 60  # the length is chosen so that about this many reach the precision
 LENGTH_PER_WARMUP = 5
@@ -221,7 +222,10 @@ class Pilot:
         # The pilot records no percentiles or maxima, so the crowds stand in for those.
         places = places or run.crowds
         variances = relative_variance(amounts[..., places], pers[..., places], intervals // 20)
-        variance = variances.max(initial=0.0)
+        # A measure that may well be 0 has no size to be precise about, however long the run.
+        is_measure = np.array([run.columns[place].measure is not None for place in places], bool)
+        may_be_zero = variances * CLEAR_OF_ZERO**2 > amounts.shape[0] * amounts.shape[1]
+        variance = variances[~(is_measure & may_be_zero)].max(initial=0.0)
         factor = t_factor(plan.network.run.confidence, PLANNED_REPLICATIONS - 1)
         planned = max(PLANNED_REPLICATIONS, plan.network.run.replications or 0)
         length = variance * (factor / tightest_share(plan)) ** 2 / planned * run.interval

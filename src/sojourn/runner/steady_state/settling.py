@@ -95,5 +95,5 @@ def relative_variance(amounts: Floats, pers: Floats, block: int) -> Floats:
     totals = y.sum(1, keepdims=True)
     residuals = x - y * x.sum(1, keepdims=True) / np.where(totals > 0, totals, 1)
     mean = x.mean((0, 1))
-    variance: Floats = residuals.var(1, ddof=1).mean(0) * block / np.where(mean > 0, mean, 1) ** 2
+    variance: Floats = residuals.var(1, ddof=1).mean(0) * block / np.where(mean != 0, mean, 1) ** 2
     return variance
