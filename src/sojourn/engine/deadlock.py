@@ -58,7 +58,9 @@ def _allowed(lane: Lane, team: TeamState, outlook: Outlook) -> float:
         return lane.size  # there is no server yet to ask about
     rules = team.place.policy.rules
     servers = team.servers if rules.tells_servers_apart else team.servers[:1]
-    return sum(any(rules.allows(job, server) for server in servers) for job in lane.jobs())
+    jobs = lane.jobs() if rules.gates_read_job else lane.jobs()[:1]
+    allowed = sum(any(rules.allows(job, server) for server in servers) for job in jobs)
+    return allowed * lane.size / len(jobs)
 
 
 def _startable(lane: Lane, outlook: Outlook) -> float:

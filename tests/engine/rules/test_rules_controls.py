@@ -4,7 +4,7 @@ import pytest
 from engine.rules.by_hand import assert_deadlock, assert_figures, served
 
 import sojourn
-from support import one_run
+from support import model, one_run
 
 
 def lengths(controls, times, variables="{x: 0, y: 0}"):
@@ -190,3 +190,38 @@ def test_the_limit_on_servers_is_for_all_the_stations_together():
         stations: {A: {servers: 2 * n, service: 2}, B: {servers: 999999 * n, service: 2}}"""
     with pytest.raises(sojourn.InputError, match=r"B\.servers.*1,000,000 in all"):
         one_run(text)
+
+
+def test_stock_that_is_reordered_is_what_was_delivered_less_what_was_used():
+    text = """
+        variables: {delivered: 2, used: 0}
+        controls: [{when: delivered - used <= 1, delay: 10, assign: {delivered: delivered + 2}}]
+        sources: {S: {times: [0, 0, 0, 0, 0], to: A}}
+        stations: {A: {service: 1, start_if: delivered > used, assign: {used: used + 1}}}"""
+    assert [start for start, _ in served(text)] == [0, 1, 11, 12, 22]
+
+
+def test_each_copy_follows_its_own_state():
+    text = """
+        sources: {S: {times: [0, 0, 0], to: A, choose: round_robin}}
+        stations: {A: {copies: 2, servers: 2, service: 4, speed: here.jobs}}"""
+    assert_figures(text, {"A.response": (2 + 4 + 2) / 3})
+
+
+def test_a_run_does_not_wait_for_a_job_that_a_rate_of_0_never_sends():
+    text = """
+        variables: {open: 1, other: 0}
+        controls: [{when: A.arrivals >= 3, assign: {open: 0}}, {every: 1, assign: {other: now}}]
+        sources: {S: {rate: open, to: A}, T: {interarrival: 1, to: B}}
+        stations: {A: {service: 1}, B: {service: 1}}
+        run: {until: 100}"""
+    assert sojourn.run(model(text), seed=1, replications=1, jobs=1).events < 1000
+    assert_figures(text, {"A.arrivals": 3})
+
+
+def test_a_gap_that_follows_a_rule_starts_when_its_source_is_unblocked():
+    text = """
+        variables: {fast: 1e9}
+        sources: {S: {rate: fast, limit: 4, to: A}}
+        stations: {A: {service: 2, capacity: 1, when_full: block}}"""
+    assert [start for start, _ in served(text)] == pytest.approx([0, 2, 4, 6], abs=1e-6)
