@@ -242,3 +242,29 @@ stations:
     expect(page.locator("#story")).to_contain_text("<b>x</b>")
     expect(page.locator("b", has_text=re.compile("^x$"))).to_have_count(0)
     assert page.locator("html").evaluate("html => html.scrollWidth") == NARROW["width"]
+
+
+def test_a_condition_is_typed_in_run_renamed_within_and_saved(user):
+    user.open(
+        "sources:\n  In: {rate: 1, to: Desk}  # all day\n"
+        "stations:\n  Desk: {service: exponential(mean=1)}\n"
+        "measures:\n  full: {over_time: Desk.jobs == 3}\n"
+    )
+    user.node("In").click()
+    user.press("Add a condition")
+    box = user.form.get_by_label("Send jobs to", exact=True)
+    expect(box).to_have_value("[{if: 0, to: lost}, {to: Desk}]")
+    user.fill("Send jobs to", "[{if: Desk.jobs >= 3, to: lost}, {to: Desk}]")
+    expect(user.page.get_by_text("lost if 1", exact=True)).to_be_visible()
+    user.node("Desk").click()
+    user.fill("Name", "Front desk")
+    expect(user.node("Front desk")).to_be_visible()
+    # With room for three at a load of 1, each of the four states is as likely.
+    expect(user.page.locator('[data-address="Front desk.response"]')).to_be_visible()
+    user.reads("Front desk.response", 2)
+    expect(user.page.locator('[data-address="system.full"]')).to_be_visible()
+    user.press("Save")
+    expect(user.page.locator("#file-state")).to_have_text("saved")
+    saved = user.site.folder / "mine.yaml"
+    assert "# all day" in saved.read_text()
+    assert load(saved)["In"].to[0].condition == 'node("Front desk").jobs >= 3'
