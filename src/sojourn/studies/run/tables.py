@@ -10,7 +10,6 @@ from typing import Generic, TypeVar
 
 from sojourn.model.keys import SYSTEM
 from sojourn.render.page import Entry, Label, Measured, Table
-from sojourn.render.phrases import meaning
 from sojourn.render.units import Units
 from sojourn.statistics.digits import exact_figure, parts
 from sojourn.statistics.measuring.address import Address
@@ -113,15 +112,15 @@ class FigureTables(Generic[F]):
             is_asked = address.percentile in (None, *self.percentiles) and is_worth_showing(address)
             if address.measure and address.metric == address.measure.name and is_asked:
                 name = self.units.label(address, with_subject=False)
-                rows.append([name, self.cell(address), meaning(address)])
+                rows.append([name, self.cell(address)])
         if rows:
-            yield Table("Your measures", ["Measure", "Estimate", "Meaning"], rows)
+            yield Table("Your measures", ["Measure", "Estimate"], rows)
 
     def measures_in_detail(self) -> Iterator[Table]:
         """The same for the terminal, where each goes by the name in its address."""
         for table in self.measures():
             rows: list[list[Entry]] = []
-            for name, cell, _ in table.rows:
+            for name, cell in table.rows:
                 assert isinstance(cell, Measured) and cell.address and cell.address.measure
                 label = "" if cell.address.percentile else cell.address.measure.label or ""
                 rows.append([name, *parts(cell.estimate, cell.unit), label])
