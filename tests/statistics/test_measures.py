@@ -232,3 +232,25 @@ def test_the_studio_sets_a_measure_against_its_baseline():
     tables = figures(run(MM1, SEVERAL, set={"pace": 2}), baseline)["tables"]
     changes = {row["name"]: row["cells"][0]["change"] for row in tables[0]["rows"]}
     assert changes["Crowded"] == "lower"
+
+
+@pytest.mark.parametrize("amount", ["min(0, 500 - job.age)", "(job.age - now) * (now > 1e9)"])
+def test_an_interval_that_is_open_below_stays_open(amount):
+    network = model(MM1, m={"per_job": amount, "at": "exit"})
+    result = sj.run(network, jobs=1, every=1000)
+    assert result["system.m"].low == -math.inf
+    assert record_of(result.data())["system.m"] == result["system.m"]
+    assert report_of(json.loads(json.dumps(result.data(), allow_nan=False)))
+    compared = sj.compare({"a": network, "b": sj.changed(network, {"pace": 2})}, jobs=1)
+    assert compared.differences["b"]["system.m"].half_width == math.inf
+    assert report_of(json.loads(json.dumps(compared.data(), allow_nan=False)))
+    assert report_of(sj.sweep(network, vary={"pace": [1, 2]}, jobs=1).data())
+
+
+def test_the_systems_wait_and_makespan_answer_only_to_their_full_names():
+    network = model(BY_HAND)
+    result = sj.run(network)
+    assert result["system.last_event_time"].value == 7.5
+    assert result["system.wait"].value == pytest.approx(3.5 / 3)
+    swept = sj.sweep(network, vary={"Desk.servers": [1, 2]}, metrics="wait", jobs=1)
+    assert swept.metrics == ["Desk.wait"]

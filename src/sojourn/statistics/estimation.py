@@ -368,7 +368,7 @@ class Estimator:
         if interval is not None:
             durations = self._durations(column, None, interval)
         if column.measure is not None:
-            own = partial(self._of_measures().percentile, column.address, durations)
+            own = partial(self._of_measures().percentile, column.address, durations, means[column])
             return list(map(own, percents, missing))
         found = zip(durations.percentiles(percents, missing), percents, missing, strict=True)
         return [widened(one, durations, each, part, column, means) for one, each, part in found]

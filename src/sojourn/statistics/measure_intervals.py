@@ -7,7 +7,6 @@ range of that expression, and where the range has no end, neither has the interv
 from __future__ import annotations
 
 import math
-from dataclasses import replace
 
 import numpy as np
 
@@ -118,7 +117,7 @@ class MeasureIntervals:
         return value, low + unknown, high + unknown
 
     def percentile(
-        self, address: Address, durations: Durations, percent: float, missing: float
+        self, address: Address, durations: Durations, mean: Estimate, percent: float, missing: float
     ) -> Estimate:
         """`missing` is the share of the values that the run may have put on the wrong side."""
         [own] = durations.percentiles([percent], missing)
@@ -130,18 +129,17 @@ class MeasureIntervals:
         weight = np.array(durations.count / durations.replications)
         missed = poisson_upper(0 * weight, self.confidence) * self._spell(address, weight)
         unseen, (least, most) = float(missed) / durations.count, self.range_at(address)
-        is_at_top = is_cut_short(own, durations) or own.value >= durations.longest
-        if is_unbounded(own, durations, percent, missing) or (
-            is_at_top and unseen > 1 - percent / 100
-        ):
-            own = replace(own, high=most)
-        if float(own.low or 0.0) <= durations.shortest and unseen + missing > percent / 100:
-            own = replace(own, low=least)
-        # A bin's edges may lie a little outside the range.
-        low, high = own.low or 0.0, own.high or 0.0
-        return replace(
-            own, low=max(low, min(least, float(own))), high=min(high, max(most, float(own)))
-        )
+        value, low, high = own.value, own.low, own.high
+        is_at_top = is_cut_short(own, durations) or value >= durations.longest
+        is_beyond_sight = is_at_top and unseen > 1 - percent / 100
+        if is_beyond_sight or is_unbounded(own, durations, percent, missing):
+            high = math.inf
+        elif value < durations.longest <= high and least >= 0 and mean.value and mean.high:
+            # The truth need not end at the highest value seen. Amounts scale roughly with the mean.
+            high = max(high, value * mean.high / mean.value)
+        if low <= durations.shortest and unseen + missing > percent / 100:
+            low = -math.inf
+        return Estimate(value, max(low, min(least, value)), min(high, max(most, value)))
 
 
 def _binomial(moments: Moments, confidence: float) -> tuple[Floats, Floats, Floats]:

@@ -148,7 +148,7 @@ def _reaches(
             return None
         sides.append((each.value - each.low, each.high - each.value))
     (base_down, base_up), (other_down, other_up) = sides
-    if math.inf in (base_up, other_up):
+    if math.inf in (base_down, base_up, other_down, other_up):
         return math.hypot(other_down, base_up), math.hypot(other_up, base_down)
     # As far as the errors are shared, both true values lie on the same side, and only the gap in
     # reach counts.

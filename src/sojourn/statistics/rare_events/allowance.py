@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from sojourn.engine.kernel.runs.window import COOL_DOWN_WINDOWS
 from sojourn.model.distributions.base import Distribution
+from sojourn.model.expressions.live.terms import Reads
 from sojourn.model.keys import SYSTEM
 from sojourn.model.planning.graphs import reached
 from sojourn.model.planning.links import delay_links
@@ -44,6 +45,7 @@ PASSING = {"arrivals", "departures", "throughput"}
 MEETING_TARGETS = {"service_level", "on_time_fraction"}
 TROUBLED_JOBS = {"unfinished"} | _arising(LOSSES, "count")
 TROUBLES = {"waited_fraction"} | _arising(LOSSES, "share")
+_TIMES_OF_JOBS = Reads.AGE | Reads.WAITED | Reads.CLOCK
 
 
 def can_move(column: Column) -> bool:
@@ -246,6 +248,9 @@ class Allowance:
         effects, own = self._effects(subject, self.for_jobs), self.totals[subject.name]
         growth = max(share(effects.stay, float(own.response)), effects.fewer, effects.more)
         reach = times(abs(value), MARGIN * growth)
+        assert column.measure is not None
+        if self.plan.parts.measures[column.measure.name].rule.reads & _TIMES_OF_JOBS:
+            reach = max(reach, MARGIN * share(effects.stay, float(own.served)))
         return reach, reach
 
     @cached_property

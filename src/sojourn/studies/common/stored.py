@@ -122,11 +122,12 @@ class WrittenEstimate:
     low: Number | None = None
     high: Number | None = None
     exact: Number | None = None
+    unbounded: bool = False  # on both sides, which would otherwise read as having no interval
 
     def estimate(self) -> Estimate:
         """An interval with only one end has no bound on the other side."""
         value, low, high = self.value, self.low, self.high
-        if low is None and high is None:
+        if low is None and high is None and not self.unbounded:
             return Estimate(value, exact=self.exact)
         if value is not None and low is not None and high is not None:
             slack = 1e-6 * max(abs(low), abs(high)) + 1e-12
@@ -139,6 +140,8 @@ class WrittenEstimate:
 def estimate_data(estimate: Estimate) -> dict[str, float | None]:
     """The keys that `WrittenEstimate` reads."""
     data = {"value": estimate.value, "low": bound(estimate.low), "high": bound(estimate.high)}
+    if estimate.low == -math.inf and estimate.high == math.inf:
+        data["unbounded"] = True
     return data if estimate.exact is None else data | {"exact": estimate.exact}
 
 
