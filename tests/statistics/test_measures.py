@@ -254,3 +254,16 @@ def test_the_systems_wait_and_makespan_answer_only_to_their_full_names():
     assert result["system.wait"].value == pytest.approx(3.5 / 3)
     swept = sj.sweep(network, vary={"Desk.servers": [1, 2]}, metrics="wait", jobs=1)
     assert swept.metrics == ["Desk.wait"]
+
+
+@pytest.mark.parametrize("kind", [{}, {"at": "exit"}])
+def test_one_sample_of_once_is_not_taken_for_a_bound(kind):
+    text, key = (
+        BY_HAND + "parameters: {x: 'once(uniform(0.8, 1.2))'}",
+        "per_job" if kind else "per_run",
+    )
+    measures = {"m": {key: "x", **kind}, "rare": {key: "x > 1.1999", **kind}}
+    result = run(text, measures, replications=400, seed=1)
+    own = result["system.m"]
+    assert holds(own, 1) and min(own.value - own.low, own.high - own.value) > 0.01
+    assert result["system.rare"].high > 3 / 400

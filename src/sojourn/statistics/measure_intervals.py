@@ -55,17 +55,21 @@ class MeasureIntervals:
         if measure is None or measure.is_share:
             return NOT_NEGATIVE
         term = self.plan.parts.measures[measure.name].rule.term
-        low, high = ValueRange() if term is None else range_of(term, self.range_at)
+        has_once = self._has_once(measure.name)
+        low, high = ValueRange() if term is None else range_of(term, self.range_at, has_once)
         if address.definition.per is None:  # a total, over any number of jobs
             return ValueRange(-math.inf if low < 0 else 0.0, math.inf if high > 0 else 0.0)
         return ValueRange(low, high)
+
+    def _has_once(self, measure: str) -> bool:
+        return ("measures", measure) in self.plan.varying
 
     def _is_left_to_chance(self, address: Address) -> bool:
         assert address.measure is not None
         measure = self.plan.parts.measures[address.measure.name]
         known = Reads.TIMETABLE if measure.kind == "over_time" else Reads.NOTHING
         return self.plan.is_random and (
-            ("measures", measure.name) in self.plan.varying
+            self._has_once(measure.name)
             or any(rule.reads & ~known for rule in (measure.rule, measure.condition) if rule)
         )
 
@@ -74,6 +78,8 @@ class MeasureIntervals:
         assert address.measure is not None
         if address.measure.kind == "per_run" or address.definition.is_maximum:
             return np.ones_like(weight)
+        if self._has_once(address.measure.name):
+            return weight  # an unseen value would hold for a whole replication
         step = self.stay if address.measure.kind == "over_time" else 1.0
         spell: Floats = np.minimum(np.sqrt(weight * step), weight) if step else weight
         return spell

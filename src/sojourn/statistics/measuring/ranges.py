@@ -6,7 +6,6 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple
 
-from sojourn.model.distributions.per_replication import varies
 from sojourn.model.expressions.live import readings
 from sojourn.model.expressions.live.terms import Applied, Folded, Operator, Term
 
@@ -22,17 +21,20 @@ NOT_NEGATIVE, SHARES = ValueRange(0.0), ValueRange(0.0, 1.0)
 _COUNTS_AND_TIMES = readings.Now, readings.JobField, readings.NodeField, readings.PoolField
 
 
-def range_of(term: Term, of_metric: Callable[[str], ValueRange]) -> ValueRange:
-    """By interval arithmetic. `of_metric` gives the range of the figure at an address."""
+def range_of(term: Term, of_metric: Callable[[str], ValueRange], has_once: bool) -> ValueRange:
+    """By interval arithmetic. `of_metric` gives the range of the figure at an address.
+
+    With `has_once`, any number in the term may be just one sample of its values.
+    """
     if term.is_condition:
         return SHARES
     if isinstance(term, Folded):
-        return ValueRange() if varies(term.value) else ValueRange(term.value, term.value)
+        return ValueRange() if has_once else ValueRange(term.value, term.value)
     if isinstance(term, readings.MetricReading):
         return of_metric(str(term))
     if not isinstance(term, Applied):
         return NOT_NEGATIVE if isinstance(term, _COUNTS_AND_TIMES) else ValueRange()
-    ranges = [range_of(operand, of_metric) for operand in term.operands]
+    ranges = [range_of(operand, of_metric, has_once) for operand in term.operands]
     low, high = _applied(term.operator, *ranges[-2:] * (1 + (len(ranges) == 1)))
     return ValueRange() if math.isnan(low) or math.isnan(high) else ValueRange(low, high)
 
