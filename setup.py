@@ -36,7 +36,7 @@ from libc.math cimport INFINITY
 from sojourn.engine.kernel.core.primitives cimport (
     Bins, Calendar, Heap, KernelEvent, LinkedList,
     exp_of, exponent_of, floor_of, log_of, pointer_past, pointer_to, power_of, power_of_two,
-    prefetch, remainder_of, spacing_at, sqrt_of,
+    prefetch, rarely, remainder_of, spacing_at, sqrt_of,
 )
 """
 

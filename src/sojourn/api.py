@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from sojourn.engine.live import JobView, NetworkView, NodeView
+from sojourn.engine.live import NetworkView, NodeView
 from sojourn.engine.records import Event, EventKind, Happening
+from sojourn.engine.views import JobView
 from sojourn.errors import InputError, NoAnswerError, SojournError
 from sojourn.formats.examples import example
 from sojourn.formats.model_file import load

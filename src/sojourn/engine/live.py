@@ -2,113 +2,26 @@
 
 from __future__ import annotations
 
-from bisect import bisect_right
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from sojourn.engine.fields import MeterLabel
 from sojourn.engine.kernel.core.evaluators import VariableState
 from sojourn.engine.kernel.core.jobs import Job
-from sojourn.engine.kernel.core.streams import to_ticks
 from sojourn.engine.kernel.core.system import SystemState
 from sojourn.engine.kernel.core.tallies import Account, Meter, StaffAccount
 from sojourn.engine.kernel.logs.names import server_name
 from sojourn.engine.kernel.nodes.places import Place
 from sojourn.engine.kernel.nodes.pools import Pool
 from sojourn.engine.kernel.rules.gauges import GAUGES
+from sojourn.engine.views import ClassView, JobView, NamedValues, PoolView, ServerView
 from sojourn.errors import InputError, shorten, suggest
-from sojourn.model.expressions.live.terms import Term
 from sojourn.model.network import UnknownNodeError
 from sojourn.model.planning.plan import Parts, StationPlan
-from sojourn.model.timetable import Timetable
 
-
-@dataclass(frozen=True)
-class JobView:
-    """A job as the user's functions see it. Times are in the model's unit."""
-
-    number: int
-    job_class: str | None
-    entered: float  # when it entered the system
-    arrived: float  # when it came to the node that it is at
-    attributes: dict[str, Any]  # the user's own, free to change. Expressions read the same ones
-    age: float = 0.0
-    step: int = 0  # of its route, from 1
-    waited: float = 0.0  # at this node
-    visits: int = 0  # to this node, this one included
-    served: bool = True  # whether the visit that is ending, or the whole stay, ends in service
-
-
-@dataclass(frozen=True)
-class ServerView:
-    """The server that has the job, or under `pick` the one that is being ranked."""
-
-    name: str  # as in a trace
-    attributes: Mapping[str, float]
-    idle_for: float
-
-
-@dataclass(frozen=True)
-class PoolView:
-    """A pool's units now."""
-
-    free: int
-    in_use: int
-    units: int  # on duty
-
-
-@dataclass(frozen=True)
-class ClassView:
-    """One class's jobs at a node now. Each field means what the node's own does."""
-
-    jobs: int
-    incoming: int
-    waiting: int
-    in_service: int
-    arrivals: int
-    departures: int
-    busy_time: float
-
-
-class NamedValues(Mapping[str, Any]):
-    """The model's variables, or its parameters, each with its value now."""
-
-    def __init__(self, kind: str, values: Mapping[str, Any], network: NetworkView) -> None:
-        self._kind = kind
-        self._values = values
-        self._network = network
-
-    def __getitem__(self, name: str) -> Any:
-        if name not in self._values:
-            cure = suggest(str(name), self._values)
-            raise UnknownNodeError(f"there is no {self._kind} '{shorten(str(name))}'. {cure}")
-        value = self._values[name]
-        if isinstance(value, Term):
-            cure = "Work it out in the function."
-            raise InputError(f"the parameter {name} reads the run, so it has no one value. {cure}")
-        if isinstance(value, Timetable):
-            return _value_at(value, self._network._ticks, self._network._scale)
-        return value.number if isinstance(value, VariableState) else value
-
-    def __contains__(self, name: object) -> bool:
-        return name in self._values
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._values)
-
-    def __len__(self) -> int:
-        return len(self._values)
-
-    def __repr__(self) -> str:
-        return repr(dict(self))
-
-
-def _value_at(timetable: Timetable, now: float, scale: float) -> float:
-    """In ticks, as the kernel has it, so that a step begins at the very same moment."""
-    within = now if timetable.period is None else now % to_ticks(timetable.period, scale)
-    step = bisect_right(timetable.starts, within, key=lambda start: to_ticks(start, scale))
-    return timetable.values[step - 1]
+# The job, the server, `here` and `there` of the function that is being called.
+Focus = tuple[Any, Any, Any, Any]
+NO_FOCUS = None, None, None, None
 
 
 class NodeView:
@@ -177,7 +90,7 @@ class NodeView:
 
     def _read(self, field: str, class_index: int = -1) -> float:
         gauge = GAUGES[field](class_index, self._network._scale)
-        return float(sum(map(gauge.at, self._places)))
+        return float(sum(map(gauge.reading, self._places)))
 
     def _read_station(self, field: str) -> float:
         if not isinstance(self._network._parts.nodes[self._places[0].group], StationPlan):
@@ -283,11 +196,10 @@ class NetworkView(Mapping[str, NodeView]):
         parts: Parts,
         variables: Mapping[str, VariableState],
     ) -> None:
-        self.parameters = NamedValues("parameter", parts.parameters, self)
-        self.variables = NamedValues("variable", variables, self)
+        self.parameters = NamedValues("parameter", parts.parameters, lambda: self._ticks, scale)
+        self.variables = NamedValues("variable", variables, lambda: self._ticks, scale)
         self._parts = parts
-        # The job, the server, `here` and `there` of the function that is being called.
-        self._focus: tuple[Any, Any, Any, Any] = None, None, None, None
+        self._focus: Focus = NO_FOCUS
         self._system = system
         self._scale = scale
         self._places = places
@@ -377,6 +289,14 @@ class NetworkView(Mapping[str, NodeView]):
         for name, places in self._places.items():
             for own, members in {**{place.name: [place] for place in places}, name: places}.items():
                 self._views[own] = NodeView(own, members, meters[own], self)
+
+    def _call(self, function: Callable[..., Any], focus: Focus, rng: list[Any]) -> Any:
+        """Calls a function of the user's, with the job first if there is one."""
+        self._focus = focus
+        job = [] if focus[0] is None else [self._job(focus[0])]
+        answer = function(*job, self, *rng)
+        self._focus = NO_FOCUS
+        return answer
 
     def _job(self, job: Job) -> JobView:
         if job.attributes is None:

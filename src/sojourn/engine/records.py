@@ -7,17 +7,21 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
+from sojourn.engine.kernel.controls.firings import ControlState, Recurrence
+from sojourn.engine.kernel.controls.rates import Closing
 from sojourn.engine.kernel.core.jobs import Job
+from sojourn.engine.kernel.core.reactions import TimetableStep
 from sojourn.engine.kernel.core.system import SystemState
 from sojourn.engine.kernel.logs.names import job_label, server_name
 from sojourn.engine.kernel.nodes.entries import Injection
-from sojourn.engine.kernel.nodes.places import Patience
+from sojourn.engine.kernel.nodes.places import Patience, Place
 from sojourn.engine.kernel.nodes.sources import SourceNode
 from sojourn.engine.kernel.stations.breakdowns import BreakdownCycle
 from sojourn.engine.kernel.stations.servers import ServerState
 from sojourn.engine.kernel.stations.sharing import Departure, SharedStation
 from sojourn.engine.kernel.stations.shifts import ShiftChange, TeamShifts
-from sojourn.engine.kernel.stations.stations import Return
+from sojourn.engine.kernel.stations.stations import Return, StationNode
+from sojourn.errors import InputError, shorten
 
 
 class EventKind(StrEnum):
@@ -31,6 +35,10 @@ class EventKind(StrEnum):
     BREAKDOWN = "breakdown"
     REPAIR = "repair"
     SHIFT_CHANGE = "shift_change"
+    CONTROL = "control"  # one with `every` fires
+    DELAY_END = "delay_end"  # a control's values take effect
+    TIMETABLE_STEP = "timetable_step"  # of one that a rule reads
+    CLOSING = "closing"  # of a source whose rate is a rule
 
 
 @dataclass(frozen=True)
@@ -106,6 +114,14 @@ def describe(event: Any, system: SystemState, scale: float) -> Event:
         case BreakdownCycle():
             kind = EventKind.REPAIR if event.server.broken else EventKind.BREAKDOWN
             return Event(time, kind, event.station.name, server=server_name(event.server))
+        case Recurrence():
+            return Event(time, EventKind.CONTROL, f"controls.{int(event.control.path[-1]) + 1}")
+        case ControlState():
+            return Event(time, EventKind.DELAY_END, f"controls.{int(event.path[-1]) + 1}")
+        case TimetableStep():
+            return Event(time, EventKind.TIMETABLE_STEP, None)
+        case Closing():
+            return Event(time, EventKind.CLOSING, event.source.name)
     assert isinstance(event, ShiftChange)
     return Event(
         time,
@@ -113,6 +129,27 @@ def describe(event: Any, system: SystemState, scale: float) -> Event:
         event.name,
         server=event.team.name if isinstance(event, TeamShifts) else None,
     )
+
+
+def waiting_labels(places: list[Place]) -> list[str]:
+    """The jobs in these places' queues, in order. An interrupted batch waits as one."""
+    stations = [place for place in places if isinstance(place, StationNode)]
+    jobs = [job for station in stations for lane in station.lanes for job in lane.jobs()]
+    labels = []
+    for leader in sorted(jobs, key=lambda job: (job.priority, job.time, job.order)):
+        member = leader if leader.present else None
+        while member is not None:
+            labels.append(job_label(member))
+            member = member.mate
+    return labels
+
+
+def attributes_of(label: str, system: SystemState) -> dict[str, Any]:
+    """A copy of those of the job with this label."""
+    for job in system.jobs:
+        if job.alive and job.number and job_label(job) == label:
+            return dict(job.attributes or {})
+    raise InputError(f'no job in the system is called {shorten(repr(label))}. Name one as in "#5".')
 
 
 class Recorder:

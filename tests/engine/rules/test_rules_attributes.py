@@ -286,7 +286,9 @@ def test_each_replication_starts_afresh_with_its_own_once():
         stations:
           A: {service: job.x * job.visits + total - 1, assign: {total: total + job.x}}""")
     frame = sojourn.run(network, seed=1, replications=12, jobs=1).replication_frame()
-    drawn = [sojourn.Simulation(network, seed=1, replication=n).drawn[0].value for n in range(1, 13)]
+    drawn = [
+        sojourn.Simulation(network, seed=1, replication=n).drawn[0].value for n in range(1, 13)
+    ]
     assert list(frame["A.busy_time"]) == pytest.approx([3 * k for k in drawn])
 
 

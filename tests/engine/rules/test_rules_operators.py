@@ -71,7 +71,7 @@ def test_a_job_that_lacks_an_attribute_names_its_source(run):
           Sized: {times: [0], attributes: {size: 1}, to: A}
           Bare: {times: [5], to: A}
         stations: {A: {service: job.size}}"""
-    with pytest.raises(sojourn.InputError, match="#2, the job has no attribute size.*from Bare"):
+    with pytest.raises(sojourn.InputError, match=r"#2, the job has no attribute size.*from Bare"):
         run(model(text), jobs=1)
 
 

@@ -174,7 +174,11 @@ def test_a_node_shows_its_live_state():
 def test_every_kind_of_event_is_shown():
     simulation = Simulation(
         model("""
-        sources: {In: {times: [0, 0, 0], to: Desk}}
+        variables: {level: 0}
+        controls: [{every: 30, delay: 1, assign: {level: 0}}]
+        sources:
+          In: {times: [0, 0, 0], to: Desk}
+          Spare: {rate: "level * timetable([1, 2], every=5)", until: 10, to: Desk}
         stations:
           Desk:
             servers: timetable([1, 2], every=30)

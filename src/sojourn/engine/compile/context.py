@@ -44,8 +44,7 @@ class BuildContext(Materials):
         rng = [self.generator(path)] if required_arguments(function) == 3 else []
 
         def call(job: Job, server: Any = None) -> Any:
-            view._focus = job, server or job.served_by, job.terms.place, None
-            return function(view._job(job), view, *rng)
+            return view._call(function, (job, server or job.served_by, job.terms.place, None), rng)
 
         return call
 
@@ -65,7 +64,7 @@ class BuildContext(Materials):
         if isinstance(service, Input):
             return DrawnWork(self.stream(service))
         if isinstance(service, Rule):
-            return RuleWork(self.rules.evaluator(service, here), [])
+            return RuleWork(self.rules.evaluator(service, here), None)
         number = self.number_of_job(service.function, service.path)
 
         def time(job: Job, server: Any) -> float:

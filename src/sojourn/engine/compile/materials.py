@@ -10,7 +10,8 @@ from sojourn.engine.kernel.core.primitives import Bins
 from sojourn.engine.kernel.core.streams import RandomStream, to_ticks
 from sojourn.engine.kernel.core.system import SystemState
 from sojourn.engine.kernel.core.tallies import Account, Census, Meter, StaffAccount
-from sojourn.engine.kernel.nodes.places import ClassDraw, Place
+from sojourn.engine.kernel.nodes.chances import ClassDraw
+from sojourn.engine.kernel.nodes.places import Place
 from sojourn.engine.kernel.nodes.pools import Pool
 from sojourn.engine.randomness import BatchDraws
 from sojourn.engine.tallies import HistogramKey, Histograms

@@ -33,8 +33,8 @@ from sojourn.errors import InputError, KeyPath, plain, shorten
 from sojourn.model.distributions.user_defined import name_of, required_arguments
 from sojourn.model.expressions.live.terms import Draw, Reads
 from sojourn.model.planning.key_reader import Input
-from sojourn.model.planning.plan import Parts, StationPlan
-from sojourn.model.planning.rules import THE_SERVER, Assignment, Rule
+from sojourn.model.planning.plan import Parts
+from sojourn.model.planning.rules import Assignment, Rule
 
 Fault = Callable[[str, Job | None], InputError]
 
@@ -59,6 +59,7 @@ class RuleCompiler:
             self.variables,
         )
         self.counts_visits: set[str] = set()  # the nodes at which job.visits may be read
+        self._carried: dict[Terms, int] = {}  # how many draws their jobs carry
         self._programs: dict[tuple[Any, ...], tuple[Operand, Variate | None]] = {}
 
     def evaluator(self, rule: Rule, here: Place | None = None) -> RuleEvaluator:
@@ -68,16 +69,19 @@ class RuleCompiler:
     def in_visit(self, rule: Rule, terms: Terms) -> RuleEvaluator:
         """One whose draws are taken as each job is offered on these terms, and go with the job."""
         assert isinstance(terms.place, Place)
-        first = len(terms.rules.draws)
-        terms.rules.draws.extend(self._job_draws(rule, rule.path, first))
+        first = self._carried.get(terms, 0)
+        self._carried[terms] = first + len(_draws(rule))
+        terms.rules.draws = self._job_draws(rule, rule.path, first, terms.rules.draws)
         return self._evaluator(rule, terms.place, first)
 
-    def redraws(self, rule: Rule, terms: Terms) -> list[JobDraw]:
+    def redraws(self, rule: Rule, terms: Terms) -> JobDraw | None:
         """Fresh draws for the rule that `in_visit` was last given.
 
         They have streams of their own, so that first draws stay paired.
         """
-        return self._job_draws(rule, (*rule.path, 2), len(terms.rules.draws) - len(_draws(rule)))
+        return self._job_draws(
+            rule, (*rule.path, 2), self._carried[terms] - len(_draws(rule)), None
+        )
 
     def assignments(
         self, assignments: tuple[Assignment, ...], here: Place | None = None
@@ -92,9 +96,9 @@ class RuleCompiler:
             return AttributeSetter(evaluator, name, self.operands.attribute_slot(name))
         return VariableSetter(evaluator, self.variables[name])
 
-    def needs_servers(self, station: StationPlan) -> bool:
-        """Whether something may ask which server a job has here, or what that one served before."""
-        return self.is_viewed or bool(self._reads & THE_SERVER)
+    def may_read(self, kinds: Reads) -> bool:
+        """Whether any rule, or any Python code, may read one of these."""
+        return self.is_viewed or bool(self._reads & kinds)
 
     def watches(self, source: str) -> bool:
         """Whether a rule or a measure may look at this source's own counts."""
@@ -108,8 +112,7 @@ class RuleCompiler:
             for place in self.materials.places[name]:
                 for terms in filter(None, [*place.by_class, *place.by_step.values()]):
                     terms.rules.visits_slot = slot
-        if self.is_needed:
-            self.materials.system.slot_count = max(len(self.operands.slots), 1)
+        self.materials.system.slot_count = len(self.operands.slots)
 
     @cached_property
     def _reads(self) -> Reads:
@@ -160,11 +163,13 @@ class RuleCompiler:
             root = self.operands.build(rule.term, draws, plan, fault)
         return root, variates
 
-    def _job_draws(self, rule: Rule, path: KeyPath, first: int) -> list[JobDraw]:
-        return [
-            JobDraw(self._stream(draw, rule, path), self.operands.slot("draw", index))
-            for index, draw in enumerate(_draws(rule), first)
-        ]
+    def _job_draws(
+        self, rule: Rule, path: KeyPath, first: int, chain: JobDraw | None
+    ) -> JobDraw | None:
+        for index, draw in enumerate(_draws(rule), first):
+            slot = self.operands.slot("draw", index)
+            chain = JobDraw(self._stream(draw, rule, path), slot, chain)
+        return chain
 
     def _stream(self, draw: Draw, rule: Rule, path: KeyPath) -> RandomStream:
         """The first has the key's own stream, so `job.size * X` is paired with a plain `X`."""
@@ -181,8 +186,7 @@ class RuleCompiler:
         rng = [self.materials.generator(rule.path)] if wants_rng else []
 
         def call(job: Any, server: Any, here: Any, there: Any) -> float:
-            view._focus = job, server, here, there
-            value = function(view._job(job), view, *rng) if has_job else function(view, *rng)
+            value = view._call(function, (job if has_job else None, server, here, there), rng)
             number = _as_number(value)
             if math.isnan(number):
                 returned = f"{name_of(function)} returned {shorten(repr(value))}"

@@ -18,7 +18,8 @@ from sojourn.engine.fields import MeterLabel
 from sojourn.engine.kernel.core.jobs import DrawnWork, Job, Terms
 from sojourn.engine.kernel.core.reactions import Stage
 from sojourn.engine.kernel.core.scheduler import Phase, order_of
-from sojourn.engine.kernel.nodes.places import Balking, Place
+from sojourn.engine.kernel.nodes.chances import Balking
+from sojourn.engine.kernel.nodes.places import Place
 from sojourn.engine.kernel.nodes.pools import Claim, Share
 from sojourn.engine.kernel.stations import lanes
 from sojourn.engine.kernel.stations.batches import Batcher

@@ -67,7 +67,7 @@ class SystemBuilder:
         self._make_places(scaled.upstream_first[:: -1 if scaled.departures_first else 1])
         self.instants = InstantBuilder(context, parts, scaled, list(self.builders.values()))
         routers = RouterBuilder(context, parts, flow)
-        visits = VisitBuilder(context, parts)
+        visits = VisitBuilder(context)
         for name, node in parts.nodes.items():
             for place in context.places[name]:
                 self._make_terms(node, place, routers, visits)

@@ -6,22 +6,19 @@ from sojourn.engine.compile.context import BuildContext
 from sojourn.engine.kernel.core.jobs import Terms
 from sojourn.engine.kernel.nodes.places import Place
 from sojourn.engine.kernel.rules.gauges import Presence
-from sojourn.engine.kernel.rules.visits import Assigning, RuleWork, Sending, VisitRules
+from sojourn.engine.kernel.rules.visits import Assigning, Greeter, RuleWork, Sending, VisitRules
 from sojourn.model.distributions.user_defined import JobFunction
 from sojourn.model.expressions.live.terms import Reads
-from sojourn.model.planning.plan import NodePlan, Parts, SourcePlan, StationPlan, VisitPlan
+from sojourn.model.planning.plan import NodePlan, SourcePlan, StationPlan, VisitPlan
 from sojourn.model.planning.rules import Rule
 
 
 class VisitBuilder:
     """Each `Terms` is opened before anything else is put in it, and completed after."""
 
-    def __init__(self, context: BuildContext, parts: Parts) -> None:
+    def __init__(self, context: BuildContext) -> None:
         self.context = context
         self.rules = context.rules
-        self.remembers = self.rules.is_viewed or any(
-            Reads.PREVIOUS in rule.reads for rule in parts.rules
-        )
 
     def open(self, terms: Terms, place: Place) -> None:
         """Makes the terms ready for rules, if the model has any."""
@@ -29,7 +26,8 @@ class VisitBuilder:
             index = terms.job_class.index
             place.presences[index] = place.presences[index] or Presence(terms.account)
             terms.rules = VisitRules(self.context.system, place.presences[index])
-            terms.rules.remembers = self.remembers
+            terms.rules.remembers = self.rules.may_read(Reads.PREVIOUS)
+            terms.rules.knows_servers = self.rules.may_read(Reads.SERVER)
 
     def complete(self, terms: Terms, node: NodePlan, visit: VisitPlan) -> None:
         """Adds the visit's own rules, around the router that it has by now."""
@@ -59,10 +57,13 @@ class VisitBuilder:
         if isinstance(visit.service, Rule):
             evaluator = rules.in_visit(visit.service, terms)
             resamples = "resample" in (station.preempt, station.breakdown and station.breakdown.job)
-            redraws = rules.redraws(visit.service, terms) if resamples else []
+            redraws = rules.redraws(visit.service, terms) if resamples else None
             terms.late_service = RuleWork(evaluator, redraws)
             if station.discipline.needs_length:
                 terms.rules.service = terms.late_service
+        own = terms.rules
+        if own.priority or own.patience or own.target_wait or own.service:
+            terms.door = Greeter(station.name)
 
 
 def _has_function_of_job(node: NodePlan, visit: VisitPlan) -> bool:

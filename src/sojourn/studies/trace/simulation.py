@@ -12,16 +12,22 @@ from typing import Any, NoReturn
 from sojourn.engine.compile.scaled_plan import ScaledPlan
 from sojourn.engine.compiled_model import CompiledModel
 from sojourn.engine.kernel.core.tallies import Account
-from sojourn.engine.kernel.logs.names import job_label
-from sojourn.engine.kernel.logs.visit_log import VisitLog
 from sojourn.engine.kernel.nodes.entries import Injection
 from sojourn.engine.kernel.runs.table import TallyTable
-from sojourn.engine.kernel.stations.stations import Return, StationNode
+from sojourn.engine.kernel.stations.stations import Return
 from sojourn.engine.live import NetworkView, NodeView
 from sojourn.engine.randomness import BatchDraws, OwnGenerator, Randomness
-from sojourn.engine.records import Event, EventKind, Happening, Recorder, describe
+from sojourn.engine.records import (
+    Event,
+    EventKind,
+    Happening,
+    Recorder,
+    attributes_of,
+    describe,
+    waiting_labels,
+)
 from sojourn.engine.tallies import MOST_CELLS, Histograms, take_tallies
-from sojourn.errors import InputError, SojournError, plain, shorten, suggest
+from sojourn.errors import InputError, plain, shorten, suggest
 from sojourn.model.distributions.inversion import as_generator
 from sojourn.model.distributions.shared_generators import SharedGenerators, generators_in
 from sojourn.model.expressions.scope import OnceDraw
@@ -36,8 +42,6 @@ from sojourn.statistics.sample import BatchMaker, Sample
 from sojourn.studies.run.record import Result
 from sojourn.studies.run.search import prepare
 from sojourn.studies.trace.criteria import BuiltIn, Moment, checked_time, moment_in
-
-EVENTS_PER_CHUNK = 2048  # few enough that their rows stay in the cache
 
 Criterion = Callable[["Simulation"], object]
 
@@ -174,6 +178,15 @@ class Simulation:
         """The live state of every node and pool."""
         return self._run.context.view
 
+    @property
+    def variables(self) -> dict[str, float]:
+        """The value of each of the model's variables now."""
+        return dict(self.network.variables)
+
+    def attributes(self, job: str) -> dict[str, Any]:
+        """A copy of those of a job that is in the system, such as "#5"."""
+        return attributes_of(job, self._system)
+
     def node(self, which: str | int | Node) -> NodeView:
         """A node's live state, by name or index."""
         return self.network[which if isinstance(which, str) else self.plan.network[which].name]
@@ -182,21 +195,7 @@ class Simulation:
 
     def queue(self, which: str | int | Node) -> list[str]:
         """The jobs waiting at a station, such as ["#5", "#6"], with the next to be served first."""
-        stations = [place for place in self.node(which)._places if isinstance(place, StationNode)]
-        jobs = [
-            job
-            for station in stations
-            for lane in station.lanes
-            for job in lane.jobs()
-            if job.present
-        ]
-        labels = []
-        for leader in sorted(jobs, key=lambda job: (job.terms.priority, job.time, job.order)):
-            member = leader
-            while member is not None:  # an interrupted batch waits as one
-                labels.append(job_label(member))
-                member = member.mate
-        return labels
+        return waiting_labels(self.node(which)._places)
 
     def count(self, which: str | int | Node, what: str) -> int:
         """A node's arrivals or departures since the warm-up, which is what `stop` counts."""
@@ -210,10 +209,10 @@ class Simulation:
             sum(account.departures - before[account].departures for account in accounts if before)
         )
 
-    def schedule(self, event: Event) -> None:
+    def schedule(self, event: Event, attributes: Mapping[str, Any] | None = None) -> None:
         """Injects an arrival: `Event(time, "arrival", node)`.
 
-        At a source, the job is served for one gap first.
+        At a source, the job is served for one gap first. At a station it can be given `attributes`.
         """
         self._require_ready()
         if not isinstance(event, Event) or str(event.kind) != EventKind.ARRIVAL:
@@ -239,8 +238,13 @@ class Simulation:
         if len(places) > 1:
             raise InputError(f"{places[0].group} has copies. Name one, such as '{places[0].name}'.")
         entry = self._entry(places[0].group, event.job_class)
+        if attributes is not None:
+            if not isinstance(attributes, Mapping) or places[0].group in self.plan.network.sources:
+                cure = "Give a dict, and inject the job at a station. A source sets its own."
+                raise InputError(f"they can't be used. {cure}", ("attributes",))
+            attributes = dict(attributes)
         self._injections.append(
-            Injection(self._system, places[0], max(due, self._system.now), *entry)
+            Injection(self._system, places[0], max(due, self._system.now), *entry, attributes)
         )
         self._settled = None
 
@@ -346,37 +350,6 @@ class Simulation:
         return Result.of(
             Estimator(self.plan, layout, sample, run.scale), self.seed, self._wall_time
         )
-
-
-class LoggedSimulation(Simulation):
-    """A simulation that keeps the visit log, which takes the place of `watch`."""
-
-    def _start_recording(self, watch: Callable[[Happening], None] | None) -> None:
-        if watch is not None:
-            raise InputError("the visit log takes no watch. Give it to a Simulation.", ("watch",))
-        stations = [node for node in self.parts.nodes.values() if isinstance(node, StationPlan)]
-        names = {name for station in stations for name in station.copy_names}
-        self._log = VisitLog(self._system, self._run.scale, names)
-        self._system.record_with(self._log)
-
-    def visits(self, events: int | None = None) -> Iterator[list[tuple[Any, ...]]]:
-        """Runs to the end, or for this many events, and gives the rows a few at a time."""
-        last = math.inf if events is None else events
-        try:
-            while not self.ended and self.events_processed < last:
-                self._run_on(int(min(EVENTS_PER_CHUNK, last - self.events_processed)))
-                yield self._log.take_closed()
-        except SojournError:
-            yield self._log.take_closed()  # they show how the run came to fail
-            raise
-        yield self._log.take_closed() + self._log.unfinished()
-
-    def _run_on(self, events: int) -> None:
-        if self._criteria:
-            self.step()  # a function must be asked after each event
-            return
-        with self._working():
-            self._run.step(events)
 
 
 def _with_criteria(

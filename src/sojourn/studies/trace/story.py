@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import groupby
 from typing import Any
 
 from sojourn.engine.records import Happening
-from sojourn.errors import listing, plain, printable
+from sojourn.errors import listing, plain, printable, shorten
 from sojourn.model.expressions.calls import calls
 from sojourn.model.network import Network
 from sojourn.studies.common.description import description
@@ -15,6 +16,7 @@ from sojourn.studies.trace.simulation import Simulation
 ENDLESS_EVENTS = 200
 QUEUE_SHOWN = 12
 QUEUE_LISTED = 1000
+VALUES_SHOWN = 20
 
 CAUSES = {
     "preempted": "it is pre-empted",
@@ -43,11 +45,28 @@ SENTENCES = {
     "join": "{job} reaches {node}",
     "late": "{job} reaches {node} too late, and is discarded",
     "incomplete": "{job} can no longer get the parts that {node} needs",
+    "control": "control {detail} fires",
 }
 
 
 def _time(time: float) -> str:
     return plain(time, 6) if time < 1000 else f"{time:.3f}".rstrip("0").rstrip(".")
+
+
+def _values(job: str | None, settings: Iterable[Happening]) -> str:
+    """One line for a job's attributes, or for variables, that are set one after the other."""
+    values = (each.detail for each in settings)
+    if job is None:
+        return listing(
+            [f"{name} becomes {_value(value)}" for name, value in values], most=VALUES_SHOWN
+        )
+    return f"{job} gets " + listing(
+        [f"{name} = {_value(value)}" for name, value in values], most=VALUES_SHOWN
+    )
+
+
+def _value(value: object) -> str:
+    return _time(value) if isinstance(value, float) else shorten(str(value))
 
 
 class Narrator:
@@ -77,8 +96,10 @@ class Narrator:
             template = (
                 "{job} starts sharing {node}" if kind == "start" else "{job} is finished at {node}"
             )
-        elif kind == "start" and node in self.taking_turns:
+        elif kind == "start" and node in self.taking_turns and detail is not None:
             template = "{server} gives {job} a turn at {node}, until {detail}"
+        elif kind == "start" and detail is None:  # its speed may change
+            template = "{server} starts {job} at {node}"
         if template is None:
             return None
         if kind == "interrupt":
@@ -99,7 +120,10 @@ class Narrator:
 
     def tell(self, simulation: Simulation) -> Iterator[str]:
         """What the latest event brought about, and then each queue that it changed."""
-        lines = list(filter(None, map(self.sentence, self.heard)))
+        lines: list[str] = []
+        for (is_set, job), run in groupby(self.heard, lambda each: (each.kind == "set", each.job)):
+            own = list(run)
+            lines += [_values(job, own)] if is_set else filter(None, map(self.sentence, own))
         moves = (each for each in self.heard if each.kind in ("wait", "start", "abandon"))
         for node in dict.fromkeys(each.node for each in moves if each.node):
             if (queue := self.queue(simulation, node)) != self.queues.get(node, "empty"):
@@ -140,6 +164,9 @@ def _story(model: Network, events: int | None, options: dict[str, Any]) -> Itera
         yield f"The run ends {when}."
     else:
         yield f"The trace stops {when}. For more, give --events or --until."
+    if simulation.variables:
+        values = (f"{name} = {_value(value)}" for name, value in simulation.variables.items())
+        yield f"Variables: {', '.join(values)}"
     for station in simulation.plan.parts.stations:
         for name in (name for name in station.copy_names if simulation[name].jobs):
             waiting = narrator.queue(simulation, name) if simulation[name].waiting else "none"

@@ -15,7 +15,7 @@ from sojourn.errors import InputError
 from sojourn.formats.output_kinds import VISIT_COLUMNS
 from sojourn.model.network import Network
 from sojourn.render.spreadsheet import as_cell
-from sojourn.studies.trace.simulation import LoggedSimulation
+from sojourn.studies.trace.logged import LoggedSimulation
 
 if TYPE_CHECKING:
     import pandas

@@ -13,9 +13,14 @@ cdef bint is_less(double a, double b) noexcept
 
 cdef class Operand:
     cdef public double number
+    cdef bint is_number
     cdef public object fault
 
     cdef double value(self, Job job, ServerState server, Place here, Destination there) except? -1
+    @cython.final
+    cdef inline double read(
+        self, Job job, ServerState server, Place here, Destination there
+    ) except? -1
 
 
 @cython.final
@@ -23,8 +28,9 @@ cdef class Variate(Operand):
     cdef RandomStream stream
     cdef Variate following
 
+    cdef inline int renew(self) except -1
     @cython.locals(variate=Variate)
-    cdef int renew(self) except -1
+    cdef int renew_rest(self) except -1
 
 
 cdef class CalledOperand(Operand):
@@ -44,9 +50,13 @@ cdef class RuleEvaluator:
 
     cdef inline double value(self, Job job, ServerState server, Destination there) except? -1
     cdef inline bint holds(self, Job job, ServerState server, Destination there) except -1
-    cpdef double finite(self, Job job, ServerState server, Destination there) except? -1
-    cpdef double ticks(self, Job job, ServerState server, Destination there) except -1
-    cdef double ticks_or_endless(self, Job job, ServerState server, Destination there) except -1
+    cdef inline double finite(self, Job job, ServerState server, Destination there) except? -1
+    cdef inline double ticks(self, Job job, ServerState server, Destination there) except -1
+    cdef inline double ticks_or_endless(
+        self, Job job, ServerState server, Destination there
+    ) except -1
+    cdef double below_zero(self, double time, Job job) except -1
+    cdef not_finite(self, double number, Job job)
 
 
 cdef class Watcher:

@@ -28,12 +28,17 @@ class Operand:
 
     def __init__(self, number: float = 0.0) -> None:
         self.number = number
+        self.is_number = type(self) in (Operand, Variate, VariableState)
         # Makes the error for a cause and a job. Every operand of a rule has the same one.
         self.fault: Any = None
 
     def value(self, job: Any, server: Any, here: Any, there: Any) -> float:
         """Never NaN. What the rule's key doesn't have is None."""
         return self.number
+
+    def read(self, job: Any, server: Any, here: Any, there: Any) -> float:
+        """`value`, which for a plain number costs no call."""
+        return self.number if self.is_number else self.value(job, server, here, there)
 
 
 class Variate(Operand):
@@ -46,6 +51,12 @@ class Variate(Operand):
 
     def renew(self) -> None:
         """Draws this one and all that follow, whichever of them the rule then reads."""
+        self.number = self.stream.next()
+        if self.following is not None:
+            self.following.renew_rest()
+
+    def renew_rest(self) -> None:
+        """The same in a loop, since there may be thousands."""
         variate: Variate | None = self
         while variate is not None:
             variate.number = variate.stream.next()
@@ -88,7 +99,7 @@ class RuleEvaluator:
         """In the model's unit. It may be infinite."""
         if self.variates is not None:
             self.variates.renew()
-        return self.root.value(job, server, self.here, there)
+        return self.root.read(job, server, self.here, there)
 
     def evaluate(self, job: Any = None, server: Any = None, there: Any = None) -> float:
         """`value`, for code that is not compiled."""
@@ -102,27 +113,32 @@ class RuleEvaluator:
         """For a value that is kept or averaged."""
         number = self.value(job, server, there)
         if not abs(number) < 1e100:
-            raise self.refusal(f"it gave {number:g}, but it must give a finite number.", job)
+            raise self.not_finite(number, job)
         return number
 
     def ticks(self, job: Any, server: Any, there: Any) -> float:
         """For a length of time that has to end."""
         ticks = self.ticks_or_endless(job, server, there)
         if not ticks < 1e100:
-            cure = "Limit it, as in min(..., 1000)."
-            raise self.refusal(f"it gave {ticks / self.scale:g}, which never ends. {cure}", job)
+            raise self.not_finite(ticks / self.scale, job)
         return ticks
 
     def ticks_or_endless(self, job: Any, server: Any, there: Any) -> float:
         """For a limit, such as a job's patience, that may be infinite."""
         time = self.value(job, server, there)
-        if time >= 0:
-            return to_ticks(time, self.scale)
-        # A difference from the clock, such as job.due - now, has the clock's rounding.
+        return to_ticks(time, self.scale) if time >= 0 else self.below_zero(time, job)
+
+    def below_zero(self, time: float, job: Any) -> float:
+        """An error, unless it is only the clock's rounding, as job.due - now may have."""
         if -time * self.scale <= self.scheduler.now * 1e-14:
             return 0.0
         cure = "Keep it from falling below 0, as in max(0, ...)."
         raise self.refusal(f"it gave {plain(time)}, but a time can't be negative. {cure}", job)
+
+    def not_finite(self, number: float, job: Any) -> InputError:
+        """The error for a value that is infinite, or so large that sums of it soon would be."""
+        cure = "Limit it, as in min(..., 1000)."
+        return self.refusal(f"it gave {number:g}, but it must give a finite number. {cure}", job)
 
     def refusal(self, cause: str, job: Any) -> InputError:
         """The error that stops the run, with the rule's key, the time and the job."""

@@ -71,6 +71,7 @@ cdef class ClassState:
 @cython.final
 cdef class Terms:
     cdef readonly Destination place
+    cdef public Destination door
     cdef readonly Account account
     cdef public double capacity, target_wait, target_response
     cdef public RandomStream service, patience

@@ -149,6 +149,7 @@ class Terms:
         self, place: Destination, job_class: ClassState, account: Account, priority: float
     ) -> None:
         self.place = place
+        self.door = place  # where a job arrives: the place, or what works out its rules first
         self.job_class = job_class
         self.account = account
         self.priority = priority
@@ -227,9 +228,7 @@ class Job(KernelEvent):
         self.served_by: Any = None
 
     def fire(self) -> None:
-        if self.terms.rules is not None:
-            self.terms.rules.greet(self)
-        self.terms.place.arrive(self)
+        self.terms.door.arrive(self)
 
     def waited_by(self, now: float) -> float:
         """Its waiting so far in this visit."""

@@ -12,6 +12,7 @@ cdef extern from *:
     #endif
     """
     bint unlikely(bint)
+    bint rarely "unlikely"(bint)
     void SOJOURN_PREFETCH(void*)
 
 
@@ -32,13 +33,30 @@ cdef inline void prefetch(double* numbers, Py_ssize_t index) noexcept:
     SOJOURN_PREFETCH(numbers + index)
 
 
+cdef inline long long bits_of(double value) noexcept:
+    cdef long long bits = 0
+    memcpy(&bits, &value, 8)
+    return bits
+
+
+cdef inline double value_of(long long bits) noexcept:
+    cdef double value = 0
+    memcpy(&value, &bits, 8)
+    return value
+
+
 cdef inline int exponent_of(double value) noexcept:
-    cdef int exponent = 0
+    cdef int exponent = ((bits_of(value) >> 52) & 2047) - 1022
+    if -1022 < exponent < 1025:
+        return exponent
+    exponent = 0
     frexp(value, &exponent)
     return exponent
 
 
 cdef inline double power_of_two(int exponent) noexcept:
+    if -1022 <= exponent <= 1023:
+        return value_of(<long long>(exponent + 1023) << 52)
     return ldexp(1.0, exponent)
 
 
@@ -140,18 +158,6 @@ cdef class Heap:
 cdef struct Entry:
     long long key  # the bits of a time, which order as the time does and compare sooner
     void* event
-
-
-cdef inline long long bits_of(double value) noexcept:
-    cdef long long bits = 0
-    memcpy(&bits, &value, 8)
-    return bits
-
-
-cdef inline double value_of(long long bits) noexcept:
-    cdef double value = 0
-    memcpy(&value, &bits, 8)
-    return value
 
 
 @cython.final

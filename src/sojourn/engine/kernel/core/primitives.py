@@ -33,6 +33,11 @@ def cast(kind: type[T], value: Any) -> T:
     return value
 
 
+def rarely(condition: object) -> bool:
+    """Compiled, it keeps the branch out of the path that a plain model takes."""
+    return bool(condition)
+
+
 def pointer_to(numbers: Any) -> Any:
     """Compiled, this is the bare address of some floats, so the caller must keep them."""
     return memoryview(numbers)

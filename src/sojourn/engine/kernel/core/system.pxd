@@ -26,9 +26,10 @@ cdef class SystemState(Scheduler):
     @cython.locals(job=Job)
     cdef Job spare_record(self)
     @cython.locals(slot=Py_ssize_t)
-    cdef void clear_slots(self, Job job) noexcept
+    cdef inline void clear_slots(self, Job job) noexcept
     @cython.locals(slot=Py_ssize_t)
     cdef int copy_job(self, Job job, Job copy) except -1
+    cdef inline int show_attributes(self, Job job) except -1
     cdef int show_end(self, Job job, bint lost) except -1
     @cython.locals(job=Job)
     cdef unlink_jobs(self)

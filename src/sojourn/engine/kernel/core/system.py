@@ -6,7 +6,7 @@ from array import array
 from typing import Any
 
 from sojourn.engine.kernel.core.jobs import ClassState, Destination, Job
-from sojourn.engine.kernel.core.primitives import INFINITY, LinkedList, cast, pointer_to
+from sojourn.engine.kernel.core.primitives import INFINITY, LinkedList, cast, pointer_to, rarely
 from sojourn.engine.kernel.core.scheduler import Scheduler
 from sojourn.engine.kernel.core.tallies import JobTally
 from sojourn.errors import NoAnswerError
@@ -41,7 +41,7 @@ class SystemState(Scheduler):
         self.open_to_view = open_to_view
         self.unmeasured = JobTally(False)
         self.exit = Exit("exit", self, False)
-        self.slot_count = 0  # that each job has. It is 0 only in a model with no rules
+        self.slot_count = 0  # that each job has
         self.observer: Any = None  # of each whole job, as it ends or completes a cycle
 
     def __del__(self) -> None:
@@ -72,10 +72,9 @@ class SystemState(Scheduler):
         return job
 
     def clear_slots(self, job: Job) -> None:
-        """A new job has no attributes, and has been nowhere."""
+        """For a job that is new to the system: it has no attributes, and has been nowhere."""
         for slot in range(self.slot_count):
             job.slots[slot] = INFINITY - INFINITY
-        job.origin = None
 
     def copy_job(self, job: Job, copy: Job) -> None:
         """Gives a part, or a server's memory of a job, all that the job carries."""
@@ -96,8 +95,6 @@ class SystemState(Scheduler):
         job.awaited = False
         job.class_index = class_index
         job.step = -1
-        if self.slot_count:
-            self.clear_slots(job)
         return job
 
     def enter(self, job: Job, job_class: ClassState, can_leave: bool) -> None:
@@ -111,11 +108,17 @@ class SystemState(Scheduler):
         job.total_wait = 0.0
         job.awaited = can_leave
         job_class.account.enter(self.now)
-        if job_class.reference is not None:
+        if rarely(job_class.reference is not None):
             # The stretch up to its first departure is not a whole cycle.
             job.entry_tally = self.unmeasured
-        if self.recording:
+        if rarely(self.recording):
             self.record("enter", None, job, None, None)
+
+    def show_attributes(self, job: Job) -> None:
+        """Tells any recorder of those that Python code has given a new job."""
+        if self.recording and job.attributes is not None:
+            for entry in job.attributes.items():
+                self.record("set", None, job, None, entry)
 
     def count_passage(self, job: Job) -> None:
         """Tallies the job's time in the system, or its cycle."""
@@ -150,12 +153,12 @@ class SystemState(Scheduler):
 
     def finish(self, job: Job, lost: bool) -> None:
         """Ends a job, or a part of one."""
-        if self.recording:
+        if rarely(self.recording):
             self.record("lost" if lost else "exit", None, job, None, None)
-        if job.family is not None:
+        if rarely(job.family is not None):
             job.family.part_ended(job, lost)
         else:
-            if self.observer is not None:
+            if rarely(self.observer is not None):
                 self.show_end(job, lost)
             job.entry_class.account.jobs.change(-1.0, self.now)
             if lost:
@@ -179,9 +182,9 @@ class SystemState(Scheduler):
 
     def recycle(self, job: Job) -> None:
         """Makes a job that has ended spare. The latest is used first, being in the cache."""
-        if job.holdings is not None:
+        if rarely(job.holdings is not None):
             self.free_holdings(job)
-        if job.family is not None or job.attributes is not None:
+        if rarely(job.family is not None or job.attributes is not None):
             job.family = job.attributes = None
         job.alive = False
         self.spare.push_front(job)

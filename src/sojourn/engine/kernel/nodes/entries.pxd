@@ -7,7 +7,8 @@ from sojourn.engine.kernel.nodes.sources cimport SourceNode
 from sojourn.engine.kernel.core.system cimport SystemState
 
 cdef Job introduce(
-    SystemState system, Place place, Py_ssize_t class_index, Py_ssize_t step, bint can_leave
+    SystemState system, Place place, Py_ssize_t class_index, Py_ssize_t step, bint can_leave,
+    attributes,
 )
 
 
@@ -25,6 +26,7 @@ cdef class Injection(KernelEvent):
     cdef readonly Place place
     cdef readonly Py_ssize_t class_index
     cdef Py_ssize_t step
+    cdef dict attributes
     cdef bint can_leave
 
     @cython.locals(source=SourceNode)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from sojourn.engine.kernel.core.jobs import Job
 from sojourn.engine.kernel.core.primitives import KernelEvent
 from sojourn.engine.kernel.core.system import SystemState
@@ -10,13 +12,18 @@ from sojourn.engine.kernel.nodes.sources import SourceNode
 
 
 def introduce(
-    system: SystemState, place: Place, class_index: int, step: int, can_leave: bool
+    system: SystemState, place: Place, class_index: int, step: int, can_leave: bool, attributes: Any
 ) -> Job:
     """Makes a job and sends it to a place. One for a source enters the system on leaving it."""
     job = system.new_job(class_index)
     job.step = step
+    job.number = 0
+    job.origin = None
+    job.attributes = attributes
+    system.clear_slots(job)
     if not isinstance(place, SourceNode):
         system.enter(job, system.classes[class_index], can_leave)
+        system.show_attributes(job)
     system.deliver(job, place, None)
     return job
 
@@ -36,7 +43,7 @@ class InitialJobs:
     def place_all(self, system: SystemState) -> None:
         """Each arrives like any other job, so some may be dropped."""
         for _ in range(self.count):
-            introduce(system, self.place, self.class_index, self.step, self.can_leave)
+            introduce(system, self.place, self.class_index, self.step, self.can_leave, None)
 
 
 class Injection(KernelEvent):
@@ -50,7 +57,9 @@ class Injection(KernelEvent):
         class_index: int,
         step: int,
         can_leave: bool,
+        attributes: dict[str, Any] | None,
     ) -> None:
+        self.attributes = attributes
         self.system = system
         self.place = place
         self.class_index = class_index
@@ -67,7 +76,7 @@ class Injection(KernelEvent):
         if class_index < 0:  # the source draws one, as for its own jobs
             source: SourceNode = self.place  # type: ignore[assignment]
             class_index = source.classes.draw()
-        job = introduce(system, self.place, class_index, self.step, self.can_leave)
+        job = introduce(system, self.place, class_index, self.step, self.can_leave, self.attributes)
         if (
             self.place.occupied > occupied
             and job.alive

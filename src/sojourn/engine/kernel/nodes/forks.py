@@ -9,7 +9,8 @@ from typing import Any
 
 from sojourn.engine.kernel.core.jobs import Destination, Job, PartGroup
 from sojourn.engine.kernel.core.system import SystemState, zero_time_loop
-from sojourn.engine.kernel.nodes.places import BlockedEntry, Place
+from sojourn.engine.kernel.nodes.blocking import BlockedEntry
+from sojourn.engine.kernel.nodes.places import Place
 
 
 def descend(system: SystemState, name: str) -> None:

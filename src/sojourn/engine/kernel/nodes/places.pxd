@@ -1,31 +1,12 @@
 cimport cython
 
-from sojourn.engine.kernel.core.scheduler cimport Task
 from sojourn.engine.kernel.core.jobs cimport Destination, Job, Router, Terms
 from sojourn.engine.kernel.nodes.pools cimport Share
-from sojourn.engine.kernel.core.primitives cimport LinkedList, KernelEvent
-from sojourn.engine.kernel.core.streams cimport RandomStream
+from sojourn.engine.kernel.core.primitives cimport KernelEvent
+from sojourn.engine.kernel.nodes.blocking cimport Unblocker
+from sojourn.engine.kernel.nodes.chances cimport Balking
 from sojourn.engine.kernel.core.tallies cimport Census
 from sojourn.engine.kernel.core.system cimport SystemState
-
-
-
-@cython.final
-cdef class Balking:
-    cdef tuple rules
-    cdef RandomStream uniforms
-
-    @cython.locals(threshold=double, probability=double)
-    cdef bint refuses(self, Py_ssize_t waiting) except -1
-
-
-@cython.final
-cdef class ClassDraw:
-    cdef list indices
-    cdef RandomStream picker
-    cdef Py_ssize_t only
-
-    cdef inline Py_ssize_t draw(self) except -1
 
 
 cdef class Place(Destination):
@@ -110,24 +91,6 @@ cdef acquire_units(Job job)
 
 @cython.locals(share=Share, holder=Job)
 cdef release_units(Job job)
-
-
-@cython.final
-cdef class BlockedEntry(KernelEvent):
-    cdef Job job
-
-    cdef bint is_over(self) except -1
-    cdef int release(self) except -1
-
-
-cdef class Unblocker(Task):
-    cdef Place place
-    cdef readonly LinkedList blocked
-
-    @cython.locals(hold=BlockedEntry)
-    cdef int run(self) except -1
-    @cython.locals(hold=BlockedEntry)
-    cdef BlockedEntry first_over(self)
 
 
 cdef class Patience(KernelEvent):

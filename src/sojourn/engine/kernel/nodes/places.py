@@ -5,11 +5,11 @@ from __future__ import annotations
 from typing import Any
 
 from sojourn.engine.kernel.core.jobs import Destination, Job, Router, Terms
-from sojourn.engine.kernel.core.primitives import INFINITY, KernelEvent, LinkedList
-from sojourn.engine.kernel.core.scheduler import Scheduler, Task
-from sojourn.engine.kernel.core.streams import RandomStream
+from sojourn.engine.kernel.core.primitives import INFINITY, KernelEvent, rarely
+from sojourn.engine.kernel.core.scheduler import Scheduler
 from sojourn.engine.kernel.core.system import SystemState
 from sojourn.engine.kernel.core.tallies import Census
+from sojourn.engine.kernel.nodes.blocking import BlockedEntry, Unblocker
 from sojourn.errors import InputError
 
 
@@ -36,7 +36,7 @@ class Place(Destination):
 
     def touch(self) -> None:
         """Says that something which rules can read of it has changed."""
-        if self.signal is not None:
+        if rarely(self.signal is not None):
             self.signal.notice()
 
     def add_terms(self, terms: Terms, step: int) -> None:
@@ -129,7 +129,7 @@ class Place(Destination):
         """The rest of `receive`, for a job that has a patience or rules, or may find no room."""
         if job.terms.patience is not None:
             job.patience = job.terms.patience.next()
-        if job.terms.rules is not None:
+        if rarely(job.terms.rules is not None):
             job.terms.rules.offer(job)
         has_room = self.occupied < job.terms.capacity or (
             origin is self and self.occupied < self.most_room
@@ -138,7 +138,7 @@ class Place(Destination):
             Place.reserve(self, job)
             return True
         if self.admission is not None:
-            if job.terms.rules is not None:
+            if rarely(job.terms.rules is not None):
                 job.terms.rules.rank(job)  # it may have the right to take a server
             if self.admission.detains(job, origin):
                 return True
@@ -152,7 +152,7 @@ class Place(Destination):
     def reserve(self, job: Job) -> None:
         """Takes a place for the job, whose arrival is then an event of this instant."""
         self.occupied += 1
-        if job.terms.rules is not None:
+        if rarely(job.terms.rules is not None):
             job.terms.rules.presence.placed += 1
             self.touch()
         Scheduler.send(self.system, job)
@@ -215,7 +215,7 @@ class Place(Destination):
         job.waited = 0.0
         job.terms.account.admit(job.arrived, job.terms.target_wait)
         Place.touch(self)
-        if self.system.recording:
+        if rarely(self.system.recording):
             self.system.record("arrive", self, job, None, None)
 
     def wait(self, job: Job) -> None:
@@ -226,7 +226,7 @@ class Place(Destination):
         self.waiting += 1
         if job.terms.gives_up and not job.started and job.patience < INFINITY:
             self.start_timer(job)
-        if self.system.recording:
+        if rarely(self.system.recording):
             self.system.record("wait", self, job, None, None)
 
     def start_timer(self, job: Job) -> None:
@@ -254,10 +254,10 @@ class Place(Destination):
         if not job.started:
             job.started = True
             target = job.terms.target_wait
-            if target >= 0 and job.terms.rules is not None:
+            if target >= 0 and job.terms.door is not self:
                 target = job.target_wait
             job.tally.start(self.system.now, self.system.now - job.arrived, target)
-            if job.terms.acquire is not None and not job.holds_its_units():
+            if rarely(job.terms.acquire is not None and not job.holds_its_units()):
                 acquire_units(job)
 
     def withdraw(self, job: Job) -> None:
@@ -310,9 +310,9 @@ class Place(Destination):
         job.terms.account.departures += 1.0
         job.tally.total_wait += job.waited
         job.tally.serve(now, now - job.arrived, job.terms.target_response)
-        if self.system.recording:
+        if rarely(self.system.recording):
             target.record_departure(job, self, self.system)
-        if self.is_watched:
+        if rarely(self.is_watched):
             self.note_leaving(job)
         self.remove(job)
         self.system.deliver(job, target, self)
@@ -328,7 +328,7 @@ class Place(Destination):
         """Ends a job's visit, served or not."""
         job.present = False
         job.terms.account.remove(self.system.now)
-        if job.terms.release is not None:
+        if rarely(job.terms.release is not None):
             release_units(job)
         self.free_place()
 
@@ -368,52 +368,6 @@ def release_units(job: Job) -> None:
             holder = None if holder.family is None else holder.family.whole
 
 
-class BlockedEntry(KernelEvent):
-    """A blocked job's place in the line for one node.
-
-    A job that waits to fork stands at several.
-    """
-
-    def __init__(self, job: Job) -> None:
-        self.job = job
-
-    def is_over(self) -> bool:
-        """Whether there is room for the job now, at all the places that it needs."""
-        return not self.job.target.blocks(self.job)
-
-    def release(self) -> None:
-        """Moves the job on from where it was blocked."""
-        job = self.job
-        job.target.delist(job)
-        job.terms.place.unblock(job)
-
-
-class Unblocker(Task):
-    """The jobs that are blocked on one place, longest blocked first."""
-
-    def __init__(self, place: Place) -> None:
-        Task.__init__(self)
-        self.place = place
-        self.blocked = LinkedList()
-
-    def run(self) -> None:
-        while self.blocked.size and self.place.occupied < self.place.most_room:
-            hold = self.blocked.first()
-            if not hold.is_over():
-                hold = self.first_over()
-                if hold is None:
-                    break
-            hold.release()
-
-    def first_over(self) -> BlockedEntry | None:
-        """The longest blocked of those that can move. Classes may differ in capacity."""
-        holds: list[BlockedEntry] = self.blocked.events()
-        for hold in holds:
-            if hold.is_over():
-                return hold
-        return None
-
-
 class Patience(KernelEvent):
     """The moment at which a waiting job gives up."""
 
@@ -423,31 +377,3 @@ class Patience(KernelEvent):
     def fire(self) -> None:
         place = self.job.terms.place
         place.abandon(self.job)
-
-
-class Balking:
-    """The thresholds of a `balk` key and their chances, largest first."""
-
-    def __init__(self, rules: tuple[tuple[float, float], ...], uniforms: RandomStream) -> None:
-        self.rules = rules
-        self.uniforms = uniforms
-
-    def refuses(self, waiting: int) -> bool:
-        """Whether a job that sees so many waiting goes away."""
-        for threshold, probability in self.rules:
-            if waiting >= threshold:
-                return probability >= 1 or (probability > 0 and self.uniforms.next() < probability)
-        return False
-
-
-class ClassDraw:
-    """Picks the class of a new job, or the one that a job becomes."""
-
-    def __init__(self, indices: list[int], picker: Any) -> None:
-        self.indices = indices
-        self.picker = picker
-        self.only = indices[0] if len(indices) == 1 else -1
-
-    def draw(self) -> int:
-        """The class's index. With only one class, no random number is used."""
-        return self.only if self.only >= 0 else self.indices[self.picker.pick()]

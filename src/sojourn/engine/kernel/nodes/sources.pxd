@@ -1,7 +1,8 @@
 cimport cython
 
 from sojourn.engine.kernel.core.jobs cimport Destination, Job, Terms
-from sojourn.engine.kernel.nodes.places cimport ClassDraw, Place
+from sojourn.engine.kernel.nodes.chances cimport ClassDraw
+from sojourn.engine.kernel.nodes.places cimport Place
 from sojourn.engine.kernel.core.primitives cimport LinkedList, KernelEvent
 from sojourn.engine.kernel.stations.sharing cimport Departure
 from sojourn.engine.kernel.core.steps cimport Steps

@@ -199,6 +199,7 @@ class SourceNode(Place):
     def make_job(self) -> Job:
         """A new job, present here. It enters the system only when it leaves."""
         job = self.system.new_job(self.classes.draw())
+        job.number = 0
         self.set_terms(job)
         self.occupied += 1
         self.admit(job)

@@ -46,8 +46,8 @@ class Plus(Operated):
     """a + b."""
 
     def value(self, job: Any, server: Any, here: Any, there: Any) -> float:
-        a = self.first.value(job, server, here, there)
-        b = self.second.value(job, server, here, there)
+        a = self.first.read(job, server, here, there)
+        b = self.second.read(job, server, here, there)
         return self.defined(a + b, a, b, job)
 
 
@@ -55,8 +55,8 @@ class Minus(Operated):
     """a - b."""
 
     def value(self, job: Any, server: Any, here: Any, there: Any) -> float:
-        a = self.first.value(job, server, here, there)
-        b = self.second.value(job, server, here, there)
+        a = self.first.read(job, server, here, there)
+        b = self.second.read(job, server, here, there)
         return self.defined(a - b, a, b, job)
 
 
@@ -64,8 +64,8 @@ class Multiplied(Operated):
     """a * b."""
 
     def value(self, job: Any, server: Any, here: Any, there: Any) -> float:
-        a = self.first.value(job, server, here, there)
-        b = self.second.value(job, server, here, there)
+        a = self.first.read(job, server, here, there)
+        b = self.second.read(job, server, here, there)
         return self.defined(a * b, a, b, job)
 
 
@@ -73,8 +73,8 @@ class Divided(Operated):
     """a / b."""
 
     def value(self, job: Any, server: Any, here: Any, there: Any) -> float:
-        a = self.first.value(job, server, here, there)
-        b = self.second.value(job, server, here, there)
+        a = self.first.read(job, server, here, there)
+        b = self.second.read(job, server, here, there)
         if b == 0:
             raise self.undefined(a, b, job)
         return self.defined(a / b, a, b, job)
@@ -89,8 +89,8 @@ class Modulo(Operated):
     """a % b, with the sign of b. As decimals have it, 0.3 % 0.1 is 0."""
 
     def value(self, job: Any, server: Any, here: Any, there: Any) -> float:
-        a = self.first.value(job, server, here, there)
-        b = self.second.value(job, server, here, there)
+        a = self.first.read(job, server, here, there)
+        b = self.second.read(job, server, here, there)
         rest = self.defined(remainder_of(a, b), a, b, job)
         if rest != 0 and (rest < 0) != (b < 0):
             rest += b
@@ -101,8 +101,8 @@ class Raised(Operated):
     """a ** b."""
 
     def value(self, job: Any, server: Any, here: Any, there: Any) -> float:
-        a = self.first.value(job, server, here, there)
-        b = self.second.value(job, server, here, there)
+        a = self.first.read(job, server, here, there)
+        b = self.second.read(job, server, here, there)
         if a == 0 and b < 0:
             raise self.undefined(a, b, job)
         return self.defined(power_of(a, b), a, b, job)
@@ -118,8 +118,8 @@ class Ordering(Operated):
         self.if_more = float(operator.value in (">", ">=", "!="))
 
     def value(self, job: Any, server: Any, here: Any, there: Any) -> float:
-        a = self.first.value(job, server, here, there)
-        b = self.second.value(job, server, here, there)
+        a = self.first.read(job, server, here, there)
+        b = self.second.read(job, server, here, there)
         if is_equal(a, b):
             return self.if_equal
         return self.if_less if a < b else self.if_more
@@ -129,42 +129,42 @@ class BothTrue(Operated):
     """a and b."""
 
     def value(self, job: Any, server: Any, here: Any, there: Any) -> float:
-        if self.first.value(job, server, here, there) == 0:
+        if self.first.read(job, server, here, there) == 0:
             return 0.0
-        return 0.0 if self.second.value(job, server, here, there) == 0 else 1.0
+        return 0.0 if self.second.read(job, server, here, there) == 0 else 1.0
 
 
 class EitherTrue(Operated):
     """a or b."""
 
     def value(self, job: Any, server: Any, here: Any, there: Any) -> float:
-        if self.first.value(job, server, here, there) != 0:
+        if self.first.read(job, server, here, there) != 0:
             return 1.0
-        return 0.0 if self.second.value(job, server, here, there) == 0 else 1.0
+        return 0.0 if self.second.read(job, server, here, there) == 0 else 1.0
 
 
 class Untrue(Operated):
     """1 for 0, and 0 for any other number."""
 
     def value(self, job: Any, server: Any, here: Any, there: Any) -> float:
-        return 1.0 if self.first.value(job, server, here, there) == 0 else 0.0
+        return 1.0 if self.first.read(job, server, here, there) == 0 else 0.0
 
 
 class IfElse(Operated):
     """b if a else c."""
 
     def value(self, job: Any, server: Any, here: Any, there: Any) -> float:
-        if self.first.value(job, server, here, there) != 0:
-            return self.second.value(job, server, here, there)
-        return self.third.value(job, server, here, there)
+        if self.first.read(job, server, here, there) != 0:
+            return self.second.read(job, server, here, there)
+        return self.third.read(job, server, here, there)
 
 
 class Smaller(Operated):
     """min(a, b)."""
 
     def value(self, job: Any, server: Any, here: Any, there: Any) -> float:
-        a = self.first.value(job, server, here, there)
-        b = self.second.value(job, server, here, there)
+        a = self.first.read(job, server, here, there)
+        b = self.second.read(job, server, here, there)
         return min(a, b)
 
 
@@ -172,8 +172,8 @@ class Larger(Operated):
     """max(a, b)."""
 
     def value(self, job: Any, server: Any, here: Any, there: Any) -> float:
-        a = self.first.value(job, server, here, there)
-        b = self.second.value(job, server, here, there)
+        a = self.first.read(job, server, here, there)
+        b = self.second.read(job, server, here, there)
         return max(a, b)
 
 
@@ -181,14 +181,14 @@ class Magnitude(Operated):
     """abs(a)."""
 
     def value(self, job: Any, server: Any, here: Any, there: Any) -> float:
-        return abs(self.first.value(job, server, here, there))
+        return abs(self.first.read(job, server, here, there))
 
 
 class RoundedDown(Operated):
     """floor(a). A number that misses a whole one by rounding is that one."""
 
     def value(self, job: Any, server: Any, here: Any, there: Any) -> float:
-        a = self.first.value(job, server, here, there)
+        a = self.first.read(job, server, here, there)
         return floor_of(a + slack_at(a))
 
 
@@ -196,7 +196,7 @@ class RoundedUp(Operated):
     """ceil(a). A number that passes a whole one by rounding is that one."""
 
     def value(self, job: Any, server: Any, here: Any, there: Any) -> float:
-        a = self.first.value(job, server, here, there)
+        a = self.first.read(job, server, here, there)
         return 0.0 - floor_of(slack_at(a) - a)
 
 
@@ -204,14 +204,14 @@ class PowerOfE(Operated):
     """exp(a)."""
 
     def value(self, job: Any, server: Any, here: Any, there: Any) -> float:
-        return exp_of(self.first.value(job, server, here, there))
+        return exp_of(self.first.read(job, server, here, there))
 
 
 class Logarithm(Operated):
     """log(a), to the base e."""
 
     def value(self, job: Any, server: Any, here: Any, there: Any) -> float:
-        a = self.first.value(job, server, here, there)
+        a = self.first.read(job, server, here, there)
         if a <= 0:
             raise self.undefined(a, 0.0, job)
         return log_of(a)
@@ -221,7 +221,7 @@ class SquareRoot(Operated):
     """sqrt(a)."""
 
     def value(self, job: Any, server: Any, here: Any, there: Any) -> float:
-        a = self.first.value(job, server, here, there)
+        a = self.first.read(job, server, here, there)
         if a < 0:
             raise self.undefined(a, 0.0, job)
         return sqrt_of(a)
@@ -235,11 +235,11 @@ class Transformed(Operated):
         self.function = function
 
     def value(self, job: Any, server: Any, here: Any, there: Any) -> float:
-        a = self.first.value(job, server, here, there)
-        b = self.second.value(job, server, here, there)
+        a = self.first.read(job, server, here, there)
+        b = self.second.read(job, server, here, there)
         if self.third is None:
             return self.defined(self.function(a, b), a, b, job)
-        c = self.third.value(job, server, here, there)
+        c = self.third.read(job, server, here, there)
         return self.defined(self.function(a, b, c), a, b, job)
 
 

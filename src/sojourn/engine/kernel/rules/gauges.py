@@ -31,8 +31,14 @@ class Gauge:
 
     def at(self, place: Place) -> float:
         """Its value now."""
-        if self.class_index < 0:
-            return self.of_all(place)
+        return self.of_all(place) if self.class_index < 0 else self.of_own_class(place)
+
+    def reading(self, place: Place) -> float:
+        """`at`, for code that is not compiled."""
+        return self.at(place)
+
+    def of_own_class(self, place: Place) -> float:
+        """0 where the class never comes."""
         presence = place.presences[self.class_index]
         return 0.0 if presence is None else self.of_class(presence, place)
 

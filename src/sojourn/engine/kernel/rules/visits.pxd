@@ -4,7 +4,7 @@ from sojourn.engine.kernel.core.evaluators cimport RuleEvaluator
 from sojourn.engine.kernel.core.jobs cimport Destination, Job, JobObserver, Router, Terms, Work
 from sojourn.engine.kernel.core.streams cimport RandomStream
 from sojourn.engine.kernel.core.system cimport SystemState
-from sojourn.engine.kernel.nodes.places cimport ClassDraw
+from sojourn.engine.kernel.nodes.chances cimport ClassDraw
 from sojourn.engine.kernel.rules.gauges cimport Presence
 from sojourn.engine.kernel.stations.servers cimport ServerState
 
@@ -13,35 +13,41 @@ from sojourn.engine.kernel.stations.servers cimport ServerState
 cdef class JobDraw:
     cdef RandomStream stream
     cdef Py_ssize_t slot
+    cdef JobDraw following
 
     cdef inline int give(self, Job job) except -1
+    @cython.locals(draw=JobDraw)
+    cdef int give_rest(self, Job job) except -1
 
 
 @cython.final
 cdef class VisitRules:
     cdef SystemState system
     cdef Presence presence
-    cdef readonly list draws
+    cdef public JobDraw draws
     cdef public Py_ssize_t visits_slot
     cdef public RuleEvaluator priority, patience, target_wait
     cdef public Work service
-    cdef public bint remembers
+    cdef public bint remembers, knows_servers
     cdef public JobObserver observer
 
-    @cython.locals(index=Py_ssize_t)
-    cdef int offer(self, Job job) except -1
+    cdef inline int offer(self, Job job) except -1
     cpdef double visits_of(self, Job job) except -1
     cdef int rank(self, Job job) except -1
     cdef int greet(self, Job job) except -1
-    cdef int note_start(self, Job job, ServerState server) except -1
+    cdef inline int note_start(self, Job job, ServerState server) except -1
+    cdef int link_mates(self, Job job, ServerState server) except -1
     cdef int note_end(self, Job job) except -1
+
+
+cdef class Greeter(Destination):
+    cdef int arrive(self, Job job) except -1
 
 
 cdef class RuleWork(Work):
     cdef RuleEvaluator evaluator
-    cdef list redraws
+    cdef JobDraw redraws
 
-    @cython.locals(redraw=JobDraw)
     cdef double draw(self, Job job, ServerState server) except -1
 
 
@@ -55,6 +61,7 @@ cdef class Assigning(Router):
 
 cdef class Sending(Assigning):
     cdef Terms terms
+    cdef SystemState system
 
     cdef Destination choose(self, Job job)
 
@@ -65,8 +72,13 @@ cdef class ByCondition(Router):
     cdef ClassDraw becomes
     cdef ByCondition otherwise
 
-    @cython.locals(item=ByCondition, target=Destination)
+    @cython.locals(item=ByCondition)
     cdef Destination choose(self, Job job)
+    @cython.final
+    cdef inline bint takes(self, Job job) except -1
+    @cython.final
+    @cython.locals(target=Destination)
+    cdef inline Destination follow(self, Job job)
 
 
 cdef class ToLeast(Router):

@@ -13,15 +13,25 @@ from sojourn.engine.kernel.rules.gauges import Presence
 
 
 class JobDraw:
-    """A base variate that a job carries in a slot until its rule is worked out."""
+    """A base variate that a job carries in a slot until its rule is worked out. They are linked."""
 
-    def __init__(self, stream: RandomStream, slot: int) -> None:
+    def __init__(self, stream: RandomStream, slot: int, following: JobDraw | None) -> None:
+        self.following = following
         self.stream = stream
         self.slot = slot
 
     def give(self, job: Job) -> None:
-        """Puts the stream's next value in the job's slot."""
+        """Draws this one and all that follow."""
         job.slots[self.slot] = self.stream.next()
+        if self.following is not None:
+            self.following.give_rest(job)
+
+    def give_rest(self, job: Job) -> None:
+        """The same in a loop, since there may be thousands."""
+        draw: JobDraw | None = self
+        while draw is not None:
+            job.slots[draw.slot] = draw.stream.next()
+            draw = draw.following
 
 
 class VisitRules:
@@ -30,13 +40,14 @@ class VisitRules:
     def __init__(self, system: SystemState, presence: Presence) -> None:
         self.system = system
         self.presence = presence
-        self.draws: list[JobDraw] = []
+        self.draws: Any = None  # the first of them
         self.visits_slot = -1
         self.priority: Any = None
         self.patience: Any = None
         self.target_wait: Any = None
         self.service: Any = None  # where the queue is sorted by it
         self.remembers = False  # whether a rule here reads `previous`
+        self.knows_servers = False  # whether one reads the server after the service has started
         self.observer: Any = None
 
     def offer(self, job: Job) -> None:
@@ -54,8 +65,8 @@ class VisitRules:
         if self.visits_slot >= 0:
             before = job.slots[self.visits_slot]
             job.slots[self.visits_slot] = before + 1.0 if before > 0 else 1.0
-        for index in range(len(self.draws)):
-            cast(JobDraw, self.draws[index]).give(job)
+        if self.draws is not None:
+            self.draws.give(job)
 
     def visits_of(self, job: Job) -> float:
         """How often the job has been offered here, or 0 if nothing here reads that."""
@@ -84,6 +95,11 @@ class VisitRules:
             if server.previous is None:
                 server.previous = self.system.spare_record()
             self.system.copy_job(job, server.previous)
+        if self.knows_servers:
+            self.link_mates(job, server)
+
+    def link_mates(self, job: Job, server: Any) -> None:
+        """Gives each job of a batch its server."""
         while job is not None:
             job.served_by = server
             job = job.mate
@@ -94,19 +110,26 @@ class VisitRules:
             self.observer.note(job)
 
 
+class Greeter(Destination):
+    """The door of terms whose rules have something to work out on arrival."""
+
+    def arrive(self, job: Job) -> None:
+        job.terms.rules.greet(job)
+        job.terms.place.arrive(job)
+
+
 class RuleWork(Work):
     """A service time that a rule gives. After a restart that resamples, it has `redraws`."""
 
-    def __init__(self, evaluator: RuleEvaluator, redraws: list[JobDraw]) -> None:
+    def __init__(self, evaluator: RuleEvaluator, redraws: JobDraw | None) -> None:
         Work.__init__(self)
         self.is_rule = True
         self.evaluator = evaluator
         self.redraws = redraws
 
     def draw(self, job: Job, server: Any) -> float:
-        if job.present and job.restarted_ticket == job.ticket:
-            for redraw in self.redraws:
-                redraw.give(job)
+        if self.redraws is not None and job.present and job.restarted_ticket == job.ticket:
+            self.redraws.give(job)
         return self.evaluator.ticks(job, server, None)
 
 
@@ -130,10 +153,15 @@ class Sending(Assigning):
     def __init__(self, setters: list[Setter], router: Router, terms: Terms) -> None:
         Assigning.__init__(self, setters, router)
         self.terms = terms
+        self.system: SystemState = self.terms.rules.system
 
     def choose(self, job: Job) -> Destination:
-        job.terms = self.terms
-        job.origin = self.terms.place
+        if job.terms is not self.terms:
+            job.terms = self.terms
+        if job.origin is not self.terms.place:
+            job.origin = self.terms.place
+        self.system.clear_slots(job)
+        self.system.show_attributes(job)
         self.terms.rules.offer(job)
         return Assigning.choose(self, job)
 
@@ -151,12 +179,22 @@ class ByCondition(Router):
         self.otherwise: ByCondition = otherwise
 
     def choose(self, job: Job) -> Destination:
-        item = self
-        while item.condition is not None and not item.condition.holds(job, job.served_by, None):
+        if self.takes(job):
+            return self.follow(job)
+        item = self.otherwise
+        while not item.takes(job):
             item = item.otherwise
-        target = item.router.target_for(job)
-        if item.becomes is not None:
-            job.class_index = item.becomes.draw()
+        return item.follow(job)
+
+    def takes(self, job: Job) -> bool:
+        """Whether its condition holds."""
+        return self.condition is None or self.condition.holds(job, job.served_by, None)
+
+    def follow(self, job: Job) -> Destination:
+        """The target is chosen for the class that the job has had so far."""
+        target = self.router.target_for(job)
+        if self.becomes is not None:
+            job.class_index = self.becomes.draw()
         return target
 
 

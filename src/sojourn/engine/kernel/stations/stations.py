@@ -8,7 +8,7 @@ from __future__ import annotations
 from typing import Any
 
 from sojourn.engine.kernel.core.jobs import Job, Work
-from sojourn.engine.kernel.core.primitives import INFINITY, KernelEvent, cast
+from sojourn.engine.kernel.core.primitives import INFINITY, KernelEvent, cast, rarely
 from sojourn.engine.kernel.core.scheduler import Phase, on_tick, order_of
 from sojourn.engine.kernel.core.system import SystemState
 from sojourn.engine.kernel.core.tallies import Census
@@ -152,7 +152,7 @@ class StationNode(Place):
 
         The job is in no lane, and the units that it needs are free.
         """
-        if self.has_rules:
+        if rarely(self.has_rules):
             server.end_rest()
         if job.remaining < 0 or (server.team.service is not None and not job.started):
             self.draw_work(server, job)
@@ -160,7 +160,7 @@ class StationNode(Place):
         if server.charge is not job.terms.account.busy:
             server.account = job.terms.account
             server.refresh()
-        if not self.has_rules:
+        if not rarely(self.has_rules):
             server.turn = min(job.remaining, self.quantum)
             # Early, so that the processor knows the next event by the time that it gets there.
             self.system.calendar.push(server, self.system.now + (self.overhead + server.turn))
@@ -171,13 +171,13 @@ class StationNode(Place):
             server.units = job.terms.uses
             server.units.hold(1.0)
         Place.begin(self, job)
-        if job.mate is not None:
+        if rarely(job.mate is not None):
             self.begin_mates(job)
-        if self.has_rules:
+        if rarely(self.has_rules):
             self.time_by_rules(server, job)
         if self.policy is not None:
             self.policy.note_start(server)
-        if self.system.recording:
+        if rarely(self.system.recording):
             ends = server.time if self.speed_follower is None else None
             self.system.record("start", self, job, server, ends)
 
@@ -287,12 +287,12 @@ class StationNode(Place):
 
     def finish(self, server: ServerState) -> None:
         """Ends a service. The server stays taken while any of its jobs is blocked."""
-        if self.system.recording:
+        if rarely(self.system.recording):
             self.system.record("finish", self, server.job, server, None)
         server.serving = False
-        if self.time_away_rule is not None:
+        if rarely(self.time_away_rule is not None):
             server.time_away = self.time_away_rule.ticks(server.job, server, None)
-        if server.job.mate is not None:
+        if rarely(server.job.mate is not None):
             self.hand_on_all_but_last(server)
         self.hand_on(server, server.job)
         server.job = None
