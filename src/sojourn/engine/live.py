@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from sojourn.engine.fields import MeterLabel
 from sojourn.engine.kernel.core.evaluators import VariableState
@@ -14,14 +14,32 @@ from sojourn.engine.kernel.logs.names import server_name
 from sojourn.engine.kernel.nodes.places import Place
 from sojourn.engine.kernel.nodes.pools import Pool
 from sojourn.engine.kernel.rules.gauges import GAUGES
-from sojourn.engine.views import ClassView, JobView, NamedValues, PoolView, ServerView
-from sojourn.errors import InputError, shorten, suggest
+from sojourn.engine.views import (
+    ClassView,
+    JobView,
+    NamedValues,
+    PoolView,
+    ServerView,
+    Unreadable,
+    clock_refusal,
+)
+from sojourn.errors import InputError, KeyPath, shorten, suggest
 from sojourn.model.network import UnknownNodeError
 from sojourn.model.planning.plan import Parts, StationPlan
 
-# The job, the server, `here` and `there` of the function that is being called.
-Focus = tuple[Any, Any, Any, Any]
-NO_FOCUS = None, None, None, None
+
+class Focus(NamedTuple):
+    """What the function that is being called is about."""
+
+    job: Any = None
+    server: Any = None
+    here: Any = None
+    there: Any = None
+    timeless: KeyPath | None = None  # its key, if that may not read the clock
+    is_starting: bool = False  # whether the job is about to start on that server
+
+
+NO_FOCUS = Focus()
 
 
 class NodeView:
@@ -85,12 +103,18 @@ class NodeView:
         fields = "jobs", "waiting", "in_service", "arrivals", "departures"
         placed, *counts = (int(self._read(field, index)) for field in fields)
         waiting, in_service, arrivals, departures = counts
-        busy_time = self._read("busy_time", index)
+        busy_time = self._network._growing("busy_time", self._read("busy_time", index))
         return ClassView(jobs, placed - jobs, waiting, in_service, arrivals, departures, busy_time)
 
     def _read(self, field: str, class_index: int = -1) -> float:
         gauge = GAUGES[field](class_index, self._network._scale)
-        return float(sum(map(gauge.reading, self._places)))
+        count = float(sum(map(gauge.reading, self._places)))
+        jobs = [job for job in self._network._starting() if job.terms.place in self._places]
+        if jobs and field == "free":
+            is_idle: bool = self._network._focus.server.position >= 0
+            return count - is_idle
+        moving = sum(job.waiting and class_index in (-1, job.visit_class) for job in jobs)
+        return count + moving * {"waiting": -1, "in_service": 1}.get(field, 0)
 
     def _read_station(self, field: str) -> float:
         if not isinstance(self._network._parts.nodes[self._places[0].group], StationPlan):
@@ -171,6 +195,7 @@ class NodeView:
     @property
     def busy_time(self) -> float:
         """The servers' time spent serving, added up since time 0."""
+        self._network._require_clock("busy_time")
         now = self._network._ticks
         return (
             sum(staffing.read(now, False).busy for staffing in self._staffings)
@@ -211,7 +236,23 @@ class NetworkView(Mapping[str, NodeView]):
     @property
     def now(self) -> float:
         """The clock, in the model's time unit."""
+        self._require_clock("network.now")
         return self._ticks / self._scale
+
+    def _require_clock(self, name: str) -> None:
+        if self._focus.timeless is not None:
+            raise clock_refusal(name, self._focus.timeless)
+
+    def _growing(self, name: str, time: float) -> Any:
+        return time if self._focus.timeless is None else Unreadable(name, self._focus.timeless)
+
+    def _starting(self) -> list[Job]:
+        """A `service` function is called before its job, or its batch, counts as started."""
+        jobs, job = [], self._focus.job if self._focus.is_starting else None
+        while job is not None:
+            jobs.append(job)
+            job = job.mate
+        return jobs
 
     @property
     def _ticks(self) -> float:
@@ -220,24 +261,26 @@ class NetworkView(Mapping[str, NodeView]):
     @property
     def here(self) -> NodeView | None:
         """The node, or the one copy, whose key the function was given for."""
-        return self._view_of(self._focus[2])
+        return self._view_of(self._focus.here)
 
     @property
     def there(self) -> NodeView | None:
         """The candidate in `choose=least(...)`. It is None for exit and lost."""
-        return self._view_of(self._focus[3])
+        return self._view_of(self._focus.there)
 
     @property
     def server(self) -> ServerView | None:
         """None where the job has no server yet, and under processor sharing."""
-        server = self._focus[1]
+        server = self._focus.server
         if server is None:
             return None
         station = self._parts.nodes[server.team.place.group]
         assert isinstance(station, StationPlan)
         team = next(team for team in station.teams if team.name == server.team.name)
         return ServerView(
-            server_name(server), dict(team.attributes), server.idle_for() / self._scale
+            server_name(server),
+            dict(team.attributes),
+            self._growing("server.idle_for", server.idle_for() / self._scale),
         )
 
     @property
@@ -251,16 +294,24 @@ class NetworkView(Mapping[str, NodeView]):
 
     def pool(self, name: str) -> PoolView:
         """The pool with this name."""
+        pool, jobs = self._pool(name), self._starting()
+        claims = [job.terms.uses for job in jobs[:1]]
+        claims += [job.terms.acquire for job in jobs if job.would_acquire()]
+        shares = (share for claim in filter(None, claims) for share in claim.shares)
+        taken = sum(share.units for share in shares if share.pool is pool)
+        free, in_use = pool.free - taken, pool.staffing.busy.count + taken
+        return PoolView(int(max(free, 0)), int(in_use), int(free + in_use))
+
+    def _pool(self, name: str) -> Pool:
         if name not in self._pools:
             raise UnknownNodeError(
                 f"there is no pool '{shorten(str(name))}'. {suggest(str(name), self._pools)}"
             )
-        free, in_use = self._pools[name].free, self._pools[name].staffing.busy.count
-        return PoolView(int(max(free, 0)), int(in_use), int(free + in_use))
+        return self._pools[name]
 
     def free_units(self, pool: str) -> int:
         """How many of a pool's units are on duty and not held."""
-        return self.pool(pool).free
+        return int(max(self._pool(pool).free, 0))
 
     def __getitem__(self, name: str) -> NodeView:
         if not self._views:
@@ -293,7 +344,7 @@ class NetworkView(Mapping[str, NodeView]):
     def _call(self, function: Callable[..., Any], focus: Focus, rng: list[Any]) -> Any:
         """Calls a function of the user's, with the job first if there is one."""
         self._focus = focus
-        job = [] if focus[0] is None else [self._job(focus[0])]
+        job = [] if focus.job is None else [self._job(focus.job)]
         answer = function(*job, self, *rng)
         self._focus = NO_FOCUS
         return answer
@@ -309,9 +360,9 @@ class NetworkView(Mapping[str, NodeView]):
             job.entered / scale,
             arrived / scale,
             job.attributes,
-            (now - job.entered) / scale,
+            self._growing("job.age", (now - job.entered) / scale),
             job.visit_step + 1,
-            job.waited_by(now) / scale,
+            self._growing("job.waited", job.waited_by(now) / scale),
             0 if job.terms is None else int(job.terms.rules.visits_of(job)),
             bool(job.served),
         )

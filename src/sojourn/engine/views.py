@@ -5,11 +5,11 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NoReturn
 
 from sojourn.engine.kernel.core.evaluators import VariableState
 from sojourn.engine.kernel.core.streams import to_ticks
-from sojourn.errors import InputError, shorten, suggest
+from sojourn.errors import InputError, KeyPath, shorten, suggest
 from sojourn.model.expressions.live.terms import Term
 from sojourn.model.network import UnknownNodeError
 from sojourn.model.timetable import Timetable
@@ -60,6 +60,34 @@ class ClassView:
     arrivals: int
     departures: int
     busy_time: float
+
+
+def clock_refusal(name: str, path: KeyPath) -> InputError:
+    """For a function that is asked only after events, and reads what grows between them."""
+    return InputError(
+        f"the function reads {name}, which grows all the time, but it is asked again only when "
+        "something happens. Put a timetable in parameters, and read that.",
+        path,
+    )
+
+
+class Unreadable:
+    """Stands for such a number in a view, and stops the run when the function uses it."""
+
+    def __init__(self, name: str, path: KeyPath) -> None:
+        self._name = name
+        self._path = path
+
+    def __repr__(self) -> str:
+        return "<not known here>"
+
+    def _refuse(self, *others: object) -> NoReturn:
+        raise clock_refusal(self._name, self._path)
+
+    __eq__ = __ne__ = __lt__ = __le__ = __gt__ = __ge__ = _refuse
+    __bool__ = __float__ = __int__ = __round__ = __neg__ = __abs__ = _refuse
+    __add__ = __sub__ = __mul__ = __truediv__ = __floordiv__ = __mod__ = __pow__ = _refuse
+    __radd__ = __rsub__ = __rmul__ = __rtruediv__ = __rfloordiv__ = __rmod__ = __rpow__ = _refuse
 
 
 class NamedValues(Mapping[str, Any]):

@@ -73,6 +73,30 @@ def test_a_service_function_sees_the_server_and_its_previous_job():
     assert called["A.response"].value == pytest.approx(written["A.response"].value)
 
 
+def test_a_service_function_counts_its_job_as_started():
+    def service(job, network):
+        here, own = network.here, network.here.of_class("a")
+        return (here.in_service + 2 * here.free + own.waiting / 8 + network.pool("P").free) / 4
+
+    text = "(here.in_service + 2 * here.free + A[a].waiting / 8 + P.free) / 4"
+    assert happenings(clinic(service=service)) == happenings(clinic(service=text))
+
+
+@pytest.mark.parametrize(
+    ("key", "rule", "name"),
+    [
+        ("speed", lambda network: 1 if network.now < 4 else 0.5, "network.now"),
+        ("speed", lambda network: 1 + network.here.busy_time, "busy_time"),
+        ("start_if", lambda job, network: job.waited >= 4, "job.waited"),
+        ("start_if", lambda job, network: 1 - job.age, "job.age"),
+        ("start_if", lambda job, network: network.server.idle_for, "server.idle_for"),
+    ],
+)
+def test_a_function_that_is_asked_only_after_events_may_not_read_the_clock(key, rule, name):
+    with pytest.raises(sojourn.InputError, match=f"{key}: the function reads {name}.*timetable"):
+        sojourn.run(clinic(**{key: rule}), jobs=1)
+
+
 def test_a_function_ranks_the_targets():
     def lengths(rule):
         network = clinic({"to": "B", "choose": least(rule)})

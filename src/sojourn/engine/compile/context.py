@@ -12,6 +12,7 @@ from sojourn.engine.kernel.core.jobs import CalledWork, DrawnWork, Job, Work
 from sojourn.engine.kernel.core.system import SystemState
 from sojourn.engine.kernel.nodes.places import Place
 from sojourn.engine.kernel.rules.visits import RuleWork
+from sojourn.engine.live import Focus
 from sojourn.engine.randomness import BatchDraws
 from sojourn.engine.tallies import Histograms
 from sojourn.errors import InputError, KeyPath, plain, under
@@ -44,7 +45,10 @@ class BuildContext(Materials):
         rng = [self.generator(path)] if required_arguments(function) == 3 else []
 
         def call(job: Job, server: Any = None) -> Any:
-            return view._call(function, (job, server or job.served_by, job.terms.place, None), rng)
+            own, is_starting = server or job.served_by, server is not None
+            return view._call(
+                function, Focus(job, own, job.terms.place, None, None, is_starting), rng
+            )
 
         return call
 

@@ -87,7 +87,7 @@ class OperandBuilder:
     def link(self) -> None:
         """Gives the operands the nodes and pools that they name, once those are all built."""
         for reading, node in self._nodes:
-            reading.places.extend(self.materials.places[node])
+            reading.link(self.materials.places[node])
         for units, pool in self._pools:
             units.pool = self.materials.pools[pool]
 

@@ -23,10 +23,10 @@ from sojourn.model.planning.plan import (
     NodePlan,
     Parts,
     Role,
-    Routing,
     SourcePlan,
     StationPlan,
 )
+from sojourn.model.planning.routing import Routing
 
 
 class RouterBuilder:

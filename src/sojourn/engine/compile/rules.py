@@ -28,7 +28,8 @@ from sojourn.engine.kernel.logs.names import job_label
 from sojourn.engine.kernel.nodes.places import Place
 from sojourn.engine.kernel.rules.job_operands import SlotOperand
 from sojourn.engine.kernel.rules.visits import JobDraw
-from sojourn.engine.live import NetworkView
+from sojourn.engine.live import Focus, NetworkView
+from sojourn.engine.views import Unreadable
 from sojourn.errors import InputError, KeyPath, plain, shorten
 from sojourn.model.distributions.user_defined import name_of, required_arguments
 from sojourn.model.expressions.live.terms import Draw, Reads
@@ -184,9 +185,11 @@ class RuleCompiler:
         assert function is not None
         wants_rng = required_arguments(function) == 2 + has_job
         rng = [self.materials.generator(rule.path)] if wants_rng else []
+        timeless = None if Reads.CLOCK in rule.allowed else rule.path
 
         def call(job: Any, server: Any, here: Any, there: Any) -> float:
-            value = view._call(function, (job if has_job else None, server, here, there), rng)
+            focus = Focus(job if has_job else None, server, here, there, timeless)
+            value = view._call(function, focus, rng)
             number = _as_number(value)
             if math.isnan(number):
                 returned = f"{name_of(function)} returned {shorten(repr(value))}"
@@ -202,7 +205,7 @@ def _draws(rule: Rule) -> tuple[Draw, ...]:
 
 def _as_number(value: object) -> float:
     """NaN for anything that is neither a number nor a flag."""
-    if not isinstance(value, Real | np.bool_) or isinstance(value, np.timedelta64):
+    if not isinstance(value, Real | np.bool_ | Unreadable) or isinstance(value, np.timedelta64):
         return math.nan
     try:
         return float(value)

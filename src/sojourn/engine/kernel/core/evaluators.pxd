@@ -14,6 +14,7 @@ cdef bint is_less(double a, double b) noexcept
 cdef class Operand:
     cdef public double number
     cdef bint is_number
+    cdef int slot
     cdef public object fault
 
     cdef double value(self, Job job, ServerState server, Place here, Destination there) except? -1

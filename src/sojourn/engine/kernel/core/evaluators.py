@@ -29,6 +29,7 @@ class Operand:
     def __init__(self, number: float = 0.0) -> None:
         self.number = number
         self.is_number = type(self) in (Operand, Variate, VariableState)
+        self.slot = -1  # of the job, if that is where its value is
         # Makes the error for a cause and a job. Every operand of a rule has the same one.
         self.fault: Any = None
 
@@ -37,8 +38,14 @@ class Operand:
         return self.number
 
     def read(self, job: Any, server: Any, here: Any, there: Any) -> float:
-        """`value`, which for a plain number costs no call."""
-        return self.number if self.is_number else self.value(job, server, here, there)
+        """`value`, which for a plain number or a slot that is set costs no call."""
+        if self.is_number:
+            return self.number
+        if self.slot >= 0:
+            number: float = job.slots[self.slot]
+            if number == number:
+                return number
+        return self.value(job, server, here, there)
 
 
 class Variate(Operand):

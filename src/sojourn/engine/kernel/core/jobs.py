@@ -238,6 +238,10 @@ class Job(KernelEvent):
         """One that comes back to a station with what it acquired there needs no more."""
         return self.holdings is not None and bool(self.terms.acquire.is_held_in(self.holdings))
 
+    def would_acquire(self) -> bool:
+        """Whether starting its service now would take units that it then keeps."""
+        return not self.started and self.terms.acquire is not None and not self.holds_its_units()
+
     def times_restarted(self) -> int:
         """How often its work has been thrown away in this visit."""
         return self.restarts if self.restarted_ticket == self.ticket else 0

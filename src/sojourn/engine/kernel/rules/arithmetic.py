@@ -12,6 +12,7 @@ from sojourn.engine.kernel.core.primitives import (
     floor_of,
     log_of,
     power_of,
+    rarely,
     remainder_of,
     sqrt_of,
 )
@@ -48,7 +49,7 @@ class Plus(Operated):
     def value(self, job: Any, server: Any, here: Any, there: Any) -> float:
         a = self.first.read(job, server, here, there)
         b = self.second.read(job, server, here, there)
-        return self.defined(a + b, a, b, job)
+        return Operated.defined(self, a + b, a, b, job)
 
 
 class Minus(Operated):
@@ -57,7 +58,7 @@ class Minus(Operated):
     def value(self, job: Any, server: Any, here: Any, there: Any) -> float:
         a = self.first.read(job, server, here, there)
         b = self.second.read(job, server, here, there)
-        return self.defined(a - b, a, b, job)
+        return Operated.defined(self, a - b, a, b, job)
 
 
 class Multiplied(Operated):
@@ -66,7 +67,7 @@ class Multiplied(Operated):
     def value(self, job: Any, server: Any, here: Any, there: Any) -> float:
         a = self.first.read(job, server, here, there)
         b = self.second.read(job, server, here, there)
-        return self.defined(a * b, a, b, job)
+        return Operated.defined(self, a * b, a, b, job)
 
 
 class Divided(Operated):
@@ -77,7 +78,7 @@ class Divided(Operated):
         b = self.second.read(job, server, here, there)
         if b == 0:
             raise self.undefined(a, b, job)
-        return self.defined(a / b, a, b, job)
+        return Operated.defined(self, a / b, a, b, job)
 
 
 def slack_at(number: float) -> float:
@@ -91,7 +92,7 @@ class Modulo(Operated):
     def value(self, job: Any, server: Any, here: Any, there: Any) -> float:
         a = self.first.read(job, server, here, there)
         b = self.second.read(job, server, here, there)
-        rest = self.defined(remainder_of(a, b), a, b, job)
+        rest = Operated.defined(self, remainder_of(a, b), a, b, job)
         if rest != 0 and (rest < 0) != (b < 0):
             rest += b
         return 0.0 if abs(rest) <= slack_at(a) or abs(b - rest) <= slack_at(a) else rest
@@ -105,7 +106,7 @@ class Raised(Operated):
         b = self.second.read(job, server, here, there)
         if a == 0 and b < 0:
             raise self.undefined(a, b, job)
-        return self.defined(power_of(a, b), a, b, job)
+        return Operated.defined(self, power_of(a, b), a, b, job)
 
 
 class Ordering(Operated):
@@ -120,9 +121,10 @@ class Ordering(Operated):
     def value(self, job: Any, server: Any, here: Any, there: Any) -> float:
         a = self.first.read(job, server, here, there)
         b = self.second.read(job, server, here, there)
-        if is_equal(a, b):
+        if rarely(not abs(a - b) > 1e-14 * abs(a)) and is_equal(a, b):
             return self.if_equal
-        return self.if_less if a < b else self.if_more
+        # A branch here would be mispredicted.
+        return self.if_more + (a < b) * (self.if_less - self.if_more)
 
 
 class BothTrue(Operated):
@@ -238,9 +240,9 @@ class Transformed(Operated):
         a = self.first.read(job, server, here, there)
         b = self.second.read(job, server, here, there)
         if self.third is None:
-            return self.defined(self.function(a, b), a, b, job)
+            return Operated.defined(self, self.function(a, b), a, b, job)
         c = self.third.read(job, server, here, there)
-        return self.defined(self.function(a, b, c), a, b, job)
+        return Operated.defined(self, self.function(a, b, c), a, b, job)
 
 
 class Guarded(Operand):

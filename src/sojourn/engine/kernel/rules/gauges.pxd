@@ -74,7 +74,8 @@ cdef class ThereOperand(HereOperand):
 
 
 cdef class NodeOperand(HereOperand):
-    cdef readonly list places
+    cdef list places
+    cdef Place only
 
     @cython.locals(index=Py_ssize_t)
     cdef double value(self, Job job, ServerState server, Place here, Destination there) except? -1

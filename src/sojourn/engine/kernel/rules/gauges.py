@@ -161,13 +161,21 @@ class ThereOperand(HereOperand):
 
 
 class NodeOperand(HereOperand):
-    """A reading of a node by its name. Its copies, which the builder adds, add up."""
+    """A reading of a node by its name. Its copies add up."""
 
     def __init__(self, gauge: Gauge) -> None:
         HereOperand.__init__(self, gauge)
         self.places: list[Place] = []
+        self.only: Any = None
+
+    def link(self, places: list[Place]) -> None:
+        """Gives it the node, once that has been built."""
+        self.places = places
+        self.only = places[0] if len(places) == 1 else None
 
     def value(self, job: Any, server: Any, here: Any, there: Any) -> float:
+        if self.only is not None:
+            return self.gauge.at(self.only)
         total = 0.0
         for index in range(len(self.places)):
             total += self.gauge.at(cast(Place, self.places[index]))

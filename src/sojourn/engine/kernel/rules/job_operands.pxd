@@ -60,13 +60,10 @@ cdef class MembershipOperand(Operand):
 
 
 cdef class SlotOperand(Operand):
-    cdef Py_ssize_t slot
-
     cdef double value(self, Job job, ServerState server, Place here, Destination there) except? -1
 
 
 cdef class AttributeOperand(Operand):
-    cdef Py_ssize_t slot
     cdef str name
 
     cdef double value(self, Job job, ServerState server, Place here, Destination there) except? -1

@@ -103,7 +103,7 @@ class ServedOperand(Operand):
 
 
 class SlotOperand(Operand):
-    """A slot that was filled when the job was offered: a base variate, or its count of visits."""
+    """A slot that was filled when the job was offered: one of the visit's base variates."""
 
     def __init__(self, slot: int) -> None:
         Operand.__init__(self)

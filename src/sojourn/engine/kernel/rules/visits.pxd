@@ -55,8 +55,10 @@ cdef class Assigning(Router):
     cdef list setters
     cdef Router router
 
-    @cython.locals(index=Py_ssize_t)
     cdef Destination choose(self, Job job)
+    @cython.final
+    @cython.locals(index=Py_ssize_t)
+    cdef inline Destination assign_and_route(self, Job job)
 
 
 cdef class Sending(Assigning):

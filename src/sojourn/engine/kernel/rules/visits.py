@@ -142,6 +142,10 @@ class Assigning(Router):
         self.router = router
 
     def choose(self, job: Job) -> Destination:
+        return Assigning.assign_and_route(self, job)
+
+    def assign_and_route(self, job: Job) -> Destination:
+        """All of `choose`, in a form that a subclass can inline."""
         for index in range(len(self.setters)):
             cast(Setter, self.setters[index]).run(job, job.served_by)
         return self.router.target_for(job)
@@ -163,7 +167,7 @@ class Sending(Assigning):
         self.system.clear_slots(job)
         self.system.show_attributes(job)
         self.terms.rules.offer(job)
-        return Assigning.choose(self, job)
+        return Assigning.assign_and_route(self, job)
 
 
 class ByCondition(Router):

@@ -40,7 +40,8 @@ cdef class ServerState(KernelEvent):
     cdef int refresh(self) except -1
     cdef int tell_of_state(self) except -1
     cpdef double idle_for(self) except -1
-    cdef int end_rest(self) except -1
+    @cython.final
+    cdef inline int end_rest(self) except -1
 
 
 @cython.final

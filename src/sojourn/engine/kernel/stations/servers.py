@@ -111,7 +111,8 @@ class ServerState(KernelEvent):
             self.idle_since = self.team.place.system.now
         if self.breakdowns is not None:
             self.breakdowns.follow(self.state is self.team.staffing.busy)
-        self.team.place.touch()
+        if self.team.place.signal is not None:
+            self.team.place.touch()
 
     def idle_for(self) -> float:
         """In ticks: so far if it is idle, and otherwise before it took its job."""

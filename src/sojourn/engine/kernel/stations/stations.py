@@ -197,7 +197,7 @@ class StationNode(Place):
         else:
             self.time_at_speed(server, self.overhead + server.turn)
             self.speed_follower.call()
-        self.touch()
+        Place.touch(self)
 
     def time_at_speed(self, server: ServerState, work: float) -> None:
         """Schedules the end of so much work. A paused server is in no calendar."""
