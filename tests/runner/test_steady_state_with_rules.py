@@ -51,7 +51,7 @@ def test_a_measure_that_is_negative_or_zero_does_not_spend_the_budget(allowed, s
 
 
 def test_an_overload_that_theory_cannot_see_is_found():
-    with pytest.raises(sojourn.NoAnswerError, match="overloaded.*keeps growing"):
+    with pytest.raises(sojourn.NoAnswerError, match=r"overloaded.*keeps growing"):
         run("""
         sources: {In: {rate: 1, attributes: {work: 2, due: now + 5}, to: Desk}}
         stations: {Desk: {service: job.work, discipline: least(job.due)}}
@@ -59,7 +59,7 @@ def test_an_overload_that_theory_cannot_see_is_found():
 
 
 def test_a_crowd_that_slows_the_work_for_good_leaves_no_single_steady_state():
-    with pytest.raises(sojourn.NoAnswerError, match="no single steady state.*slows down"):
+    with pytest.raises(sojourn.NoAnswerError, match=r"no single steady state.*slows down"):
         run("""
         sources: {In: {rate: 0.5, attributes: {work: exponential(mean=1)}, to: Desk}}
         stations: {Desk: {service: job.work, speed: 0.25 if here.waiting > 60 else 1}}

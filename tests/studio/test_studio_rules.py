@@ -7,6 +7,7 @@ from studio.test_studio_edits import comments, data, edit
 from sojourn import InputError
 from sojourn.model.planning.validation import validate
 from sojourn.studio.forms import declarations
+from sojourn.studio.playback import Playback
 from support import model
 
 
@@ -54,6 +55,20 @@ def test_the_picture_spells_out_each_condition():
     svg = model(RULED).plot().svg
     assert ">if 1 lost<" in svg and ">10% lost<" in svg
     assert "Orders, if 1: Shop.waiting + Shop[rush].jobs &gt;= limit" in svg
+
+
+def test_a_playback_follows_servers_that_a_control_adds_and_jobs_that_are_lost():
+    text = """
+    variables: {pods: 1}
+    controls: [{every: 2, assign: {pods: 3}}]
+    sources: {In: {times: [1, 3], to: [{if: now > 2, to: lost}, {to: Desk}]}}
+    stations: {Desk: {servers: pods, service: 5}}
+    """
+    frames = Playback(model(text)).more()["frames"]
+    states = [(f["time"], own) for f in frames for own in f["states"] if own["name"] == "Desk"]
+    assert {time: (own["busy"], own["idle"], own["off"]) for time, own in states}[2] == (1, 2, 0)
+    moves = [move for frame in frames for move in frame["moves"]]
+    assert moves == [("In", "Desk"), ("In", None), ("Desk", "exit")]
 
 
 def test_every_new_key_has_a_field():

@@ -19,7 +19,7 @@ from sojourn.model.expressions.values import Value
 from sojourn.model.keys import LOST
 from sojourn.model.planning.given import GivenKey, Resolved
 from sojourn.model.planning.key_reader import Chances, Input
-from sojourn.model.planning.routing import Routing as Routing
+from sojourn.model.planning.routing import Routing
 from sojourn.model.planning.rule_plans import ControlPlan, MeasurePlan
 from sojourn.model.planning.rules import Assignment, LevelRule, Rule, rules_in
 from sojourn.model.timetable import Timetable, most
