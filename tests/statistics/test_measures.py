@@ -267,3 +267,13 @@ def test_one_sample_of_once_is_not_taken_for_a_bound(kind):
     own = result["system.m"]
     assert holds(own, 1) and min(own.value - own.low, own.high - own.value) > 0.01
     assert result["system.rare"].high > 3 / 400
+
+
+def test_a_timetable_that_outlasts_the_jobs_is_followed_or_else_noted():
+    measures = {"m": {"over_time": "timetable([3, 1], at=[0, 9])"}}
+    assert any(
+        "m.over_time is not followed" in note for note in run(BY_HAND, measures, every=5).notes
+    )
+    followed = run(BY_HAND, measures, every=5, until=10)
+    assert [own.value for own in followed.series["system.m"]] == pytest.approx([3, 2.6])
+    assert not any("not followed" in note for note in followed.notes)

@@ -6,7 +6,10 @@ import math
 from collections.abc import Iterable, Iterator
 
 from sojourn.errors import listing, plain
+from sojourn.model.expressions.live.readings import Scheduled
 from sojourn.model.planning.key_reader import Input
+from sojourn.model.planning.rules import LevelRule
+from sojourn.model.planning.validation import Plan
 from sojourn.notes import Note
 from sojourn.statistics.estimation import Estimator
 from sojourn.statistics.intervals import Estimate
@@ -45,6 +48,7 @@ def remarks(estimator: Estimator) -> Iterator[Note]:
     yield from _unfinished_remarks(estimator)
     yield from allowance_remarks(estimator)
     yield from _measure_remarks(estimator)
+    yield from _frozen_remarks(plan)
     if estimator.sample.count == 1 and plan.is_random:
         yield Note(
             "One replication of a random model gives no intervals: "
@@ -89,6 +93,22 @@ def _measure_remarks(estimator: Estimator) -> Iterator[Note]:
         yield Note(
             f"This run saw nothing but 0 for {listing(unseen)}, so it can't tell how large a rare "
             "value would be. Measure a condition, or bound the value with min and max."
+        )
+
+
+def _frozen_remarks(plan: Plan) -> Iterator[Note]:
+    """A replication that has emptied is not simulated further, so its rules are not asked again."""
+    if not (plan.horizon.every and plan.horizon.is_open):
+        return
+    measures = (own for own in plan.parts.measures.values() if own.kind == "over_time")
+    rules = [rule for own in measures for rule in (own.rule, own.condition) if rule]
+    rules += [own for own in plan.parts.rules if isinstance(own, LevelRule)]
+    frozen = [own.path for own in rules if own.leaves(Scheduled) and own.path[0] != "sources"]
+    if frozen:
+        names = listing(dict.fromkeys(".".join(map(str, path[1:])) for path in frozen), most=4)
+        yield Note(
+            f"After a replication's last job, the timetable in {names} is not followed, so the "
+            "last intervals may be off. To follow it, give the run an until."
         )
 
 
