@@ -41,7 +41,7 @@ class Operand:
         """`value`, which for a plain number or a slot that is set costs no call."""
         if self.is_number:
             return self.number
-        if self.slot >= 0:
+        if job is not None and self.slot >= 0:
             number: float = job.slots[self.slot]
             if number == number:
                 return number

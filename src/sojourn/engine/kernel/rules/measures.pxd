@@ -44,7 +44,7 @@ cdef class JobProbe(JobObserver):
 
 
 @cython.locals(value=double)
-cdef inline double value_to_average(RuleEvaluator rule, Job job) except? -1
+cdef double value_to_average(RuleEvaluator rule, Job job) except? -1
 
 
 cdef class StateMeter(MeasureMeter):

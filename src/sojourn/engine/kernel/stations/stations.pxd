@@ -87,7 +87,7 @@ cdef class StationNode(Place):
 
 
 @cython.locals(work=Work)
-cdef inline Work work_of(ServerState server, Job job)
+cdef Work work_of(ServerState server, Job job)
 
 
 cdef class Return(KernelEvent):
