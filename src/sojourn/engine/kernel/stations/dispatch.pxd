@@ -33,8 +33,10 @@ cdef class Matcher(StartPolicy):
     cdef bint could_start(self, Job job) except -1
     cdef int launch(self) except -1
     @cython.final
-    @cython.locals(team=TeamState)
+    @cython.locals(is_obvious=bint)
     cdef int start(self, Job job) except -1
+    @cython.locals(server=ServerState)
+    cdef int start_on_picked(self, Job job) except -1
     @cython.final
     @cython.locals(
         team=TeamState, best=ServerState, server=ServerState, picked=ServerState,

@@ -116,13 +116,19 @@ class Matcher(StartPolicy):
 
     def start(self, job: Job) -> None:
         """Starts a job that is in no lane, and for which a server is idle."""
-        team = job.lane.only_team
-        if self.rules is not None:
-            self.station.start(self.rules.pick(self.rules.eligible(job), job), job)
-        elif team is not None and not self.at_random and not self.station.between_turns:
-            self.station.start(cast(ServerState, team.idle.at(0)), job)
+        is_obvious = job.lane.only_team is not None and not self.at_random and self.rules is None
+        if is_obvious and not self.station.between_turns:
+            self.station.start(cast(ServerState, job.lane.only_team.idle.at(0)), job)
         else:
-            self.station.start(self.pick_server(job.lane.teams), job)
+            self.start_on_picked(job)
+
+    def start_on_picked(self, job: Job) -> None:
+        """`start`, where more than the first idle server comes into question."""
+        if self.rules is None:
+            server = self.pick_server(job.lane.teams)
+        else:
+            server = self.rules.pick(self.rules.eligible(job), job)
+        self.station.start(server, job)
 
     def pick_server(self, teams: list[TeamState]) -> ServerState:
         """An idle one from these teams, as the station's `pick` says."""

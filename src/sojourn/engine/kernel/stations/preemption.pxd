@@ -37,7 +37,8 @@ cdef class Preemptor(Matcher):
     @cython.locals(server=ServerState, servers=list)
     cdef list allowed_servers(self)
     @cython.final
-    cdef int enter_in_rank(self, ServerState server) except -1
+    cdef inline int enter_in_rank(self, ServerState server) except -1
+    cdef bint is_shorter(self, Job job, ServerState server) noexcept
     cdef int queue(self, Job job) except -1
     cdef int note_start(self, ServerState server) except -1
     @cython.locals(victims=list)
@@ -54,9 +55,9 @@ cdef class Preemptor(Matcher):
     @cython.locals(team=TeamState, server=ServerState, holder=ServerState)
     cdef ServerState next_victim(self, Job job, bint has_server, list chosen)
     @cython.final
-    cdef bint displaces(self, Job job, ServerState server, ServerState other) except -1
+    cdef inline bint displaces(self, Job job, ServerState server, ServerState other) except -1
     @cython.final
-    cdef bint outranks(self, Job job, ServerState server) noexcept
+    cdef inline bint outranks(self, Job job, ServerState server) noexcept
 
 
 cdef bint has_units_for(Job job, ServerState server, list chosen) except -1

@@ -223,17 +223,21 @@ class Preemptor(Matcher):
 
     def outranks(self, job: Job, server: ServerState) -> bool:
         """Whether the job may interrupt the one that this server has."""
-        station = self.station
-        if not server.serving or server.time <= station.system.now:
+        if not server.serving or server.time <= self.station.system.now:
             return False
         if priority_of(server.job) != priority_of(job):
             return self.preempt is not None and priority_of(job) < priority_of(server.job)
+        return self.srpt and self.is_shorter(job, server)
+
+    def is_shorter(self, job: Job, server: ServerState) -> bool:
+        """Whether the job has less work left than the one that this server has."""
+        station = self.station
         left = station.work_left(server)
         margin = server.time * 4e-16
         if station.speed_follower is not None:
             margin = (left + station.system.now * station.speed) * 1e-15
         # The margin keeps rounding from making two equal jobs interrupt each other for ever.
-        return self.srpt and job.remaining < left - margin
+        return job.remaining < left - margin
 
 
 def has_units_for(job: Job, server: ServerState, chosen: list[ServerState]) -> bool:

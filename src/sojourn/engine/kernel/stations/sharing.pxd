@@ -46,6 +46,7 @@ cdef class SharedStation(Place):
     @cython.final
     @cython.locals(job=Job)
     cdef set_servers(self, double servers)
+    cdef int time_at_speed(self, double length) except -1
     @cython.final
     cdef int set_speed(self, double speed) except -1
     @cython.final

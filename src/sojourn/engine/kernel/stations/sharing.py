@@ -136,6 +136,7 @@ class SharedStation(Place):
         self.catch_up()
         was_closed = self.servers == 0
         self.servers = servers
+        self.touch()
         if servers == 0 or was_closed:
             for job in self.running.events():
                 if servers == 0:
@@ -161,7 +162,7 @@ class SharedStation(Place):
         if self.departure.position >= 0 and self.departure.time == now:
             self.progress = self.running.top_time()
         elif self.running.size:
-            done = (now - self.updated) * self.rate * self.speed
+            done = (now - self.updated) * (self.rate * self.speed)
             self.progress = min(self.progress + done, self.running.top_time())
         self.updated = now
 
@@ -180,17 +181,24 @@ class SharedStation(Place):
         set_level(self.staffing.blocked, self.blocked * self.rate, now)
         if self.servers < INFINITY:
             set_level(self.staffing.idle, self.servers - in_use, now)
-        self.touch()
-        if self.speed_follower is not None:
-            self.speed_follower.call()
         self.system.cancel(self.departure)
         if self.running.size:
             work = self.running.top_time() - self.progress
             if work <= self.progress * 1e-14:
                 self.system.calendar.push(self.departure, now)
-            elif self.servers > 0 and work < self.speed * 1e100:
-                length = work * sharers / in_use / self.speed
-                self.system.calendar.push(self.departure, max(now, on_tick(now + length)))
+            elif self.servers > 0:
+                length = work * sharers / in_use
+                if self.speed_follower is None:
+                    self.system.calendar.push(self.departure, max(now, on_tick(now + length)))
+                else:
+                    self.time_at_speed(length)
+
+    def time_at_speed(self, length: float) -> None:
+        """Schedules the departure that would be so far off at a speed of 1, unless it is paused."""
+        now = self.system.now
+        self.speed_follower.call()
+        if length < self.speed * 1e100:
+            self.system.calendar.push(self.departure, max(now, on_tick(now + length / self.speed)))
 
 
 def set_level(level: Level, count: float, now: float) -> None:
