@@ -20,6 +20,7 @@ from workloads import WORKLOADS, WrongAnswerError
 
 BY_NAME = {workload.name.replace("_", "-"): workload for workload in WORKLOADS}
 FURTHER = {
+    "rules": measures.rules,
     "examples": scaling.examples,
     "sizes": scaling.sizes,
     "bank": measures.bank,

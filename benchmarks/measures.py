@@ -195,6 +195,35 @@ def steady_state(effort: Effort) -> list[Row]:
     ]
 
 
+def rules(effort: Effort) -> list[Row]:
+    runs = {
+        "Sojourn with rules": (workloads.RULED, with_sojourn),
+        "Sojourn": (workloads.MM1, with_sojourn),
+        "SimPy": (workloads.RULED, with_simpy),
+    }
+    trials: dict[str, list[tuple[Run, float]]] = {name: [] for name in runs}
+    with_sojourn.ruled(1000, 0)  # imports are not timed
+    for seed in range(1, effort.repeats + 1):
+        for name, (workload, tool) in runs.items():
+            simulate = getattr(tool, workload.name)
+            trials[name].append(timed(partial(simulate, tool.VISITS // effort.shrink, seed)))
+    ruled, plain, simpy = (best(runs[name][0], name, trials[name]).per_second for name in runs)
+    return [
+        Row(
+            f"{workloads.RULED.title}: speed against plain M/M/1",
+            f"{ruled:,.0f} against {plain:,.0f} visits/s",
+            ruled / plain,
+            0.5,
+        ),
+        Row(
+            "The same rules: speed against SimPy",
+            f"{ruled:,.0f} against {simpy:,.0f} visits/s",
+            ruled / simpy,
+            0.5 * dict(workloads.MM1.targets)["SimPy"],
+        ),
+    ]
+
+
 def bank(effort: Effort) -> list[Row]:
     """Theory has no answer here, so the two tools are checked against each other."""
     replications = 100_000 // effort.shrink

@@ -46,6 +46,32 @@ def mm1(visits, seed):
     return tally.run()
 
 
+def ruled(visits, seed):
+    env, tally = simpy.Environment(), Tally()
+    queue = simpy.Store(env)
+    timeout, exponential = env.timeout, random.Random(seed).expovariate
+    size, longest, slow = w.RULED_SIZE, w.RULED_QUEUE, w.RULED_SLOW
+
+    def source(put, waiting):
+        for _ in range(visits):
+            yield timeout(exponential(w.MM1_RATE))
+            job = env.now, exponential(1 / size)
+            if len(waiting) < longest:
+                put(job)
+
+    def sized_server(get):
+        while True:
+            arrived, own_size = yield get()
+            yield timeout(own_size / size)
+            tally.count += 1
+            tally.total += env.now - arrived > slow
+
+    env.process(source(queue.put, queue.items))
+    env.process(sized_server(queue.get))
+    env.run()
+    return tally.run()
+
+
 def ring(visits, seed):
     env, rng, tally = simpy.Environment(), random.Random(seed), Tally()
     queues = [simpy.Store(env) for _ in range(w.RING_STATIONS)]

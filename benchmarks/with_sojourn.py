@@ -47,6 +47,21 @@ def mm1(visits: int, seed: int) -> Run:
     return summary(long_run(mm1_model(), visits / w.MM1_RATE, seed), "response")
 
 
+def ruled(visits: int, seed: int) -> Run:
+    network = Network(
+        Source(
+            "In",
+            rate=w.MM1_RATE,
+            attributes={"size": exponential(mean=w.RULED_SIZE)},
+            to=[{"if": f"Queue.waiting >= {w.RULED_QUEUE}", "to": "lost"}, {"to": "Queue"}],
+        ),
+        Station("Queue", service=f"job.size / {w.RULED_SIZE}"),
+        measures={"slow": {"per_job": f"job.age > {w.RULED_SLOW}", "at": "exit"}},
+    )
+    result = long_run(network, visits / w.MM1_RATE, seed)
+    return Run(summary(result, "response").visits, result["system.slow"].value)
+
+
 def ring(visits: int, seed: int, stations: int = w.RING_STATIONS) -> Run:
     network, names = Network(), tuple(f"Queue {index}" for index in range(stations))
     for index, name in enumerate(names):

@@ -6,6 +6,10 @@ from typing import NamedTuple
 
 MM1_RATE = 0.9  # into one server of mean 1
 
+RULED_SIZE = 4.0  # a job's mean size, and the size that is served in one unit of time
+RULED_QUEUE = 200  # jobs that find so many waiting are lost: under one in a billion
+RULED_SLOW = 10.0  # the measure is the share who stay longer
+
 RING_STATIONS = 10
 RING_RATE = 0.16  # from outside, into each station
 RING_ONWARD = 0.4  # to each of the next two stations
@@ -111,6 +115,16 @@ REPLICATIONS = Workload(
     targets=(("SimPy", 35),),
 )
 WORKLOADS = [MM1, RING, CALL_CENTRE, REPLICATIONS]
+
+# Only SimPy and Sojourn run this one. The response in M/M/1 is exponential.
+RULED = Workload(
+    "ruled",
+    "M/M/1 with an attribute, a computed service time, a routing rule and a measure",
+    "share who stay long",
+    math.exp(-(1 - MM1_RATE) * RULED_SLOW),
+    noise=20,
+    targets=(),
+)
 
 
 def short_replications(visits: int) -> int:

@@ -19,7 +19,7 @@ def workloads(monkeypatch):
 
 
 def test_each_workload_makes_the_visits_asked_for_and_agrees_with_theory(workloads):
-    for workload in workloads.WORKLOADS:
+    for workload in [*workloads.WORKLOADS, workloads.RULED]:
         run = getattr(import_module("with_sojourn"), workload.name)(500_000, 1)
         assert workload.check("Sojourn", [run]).visits == pytest.approx(500_000, rel=0.02)
 
