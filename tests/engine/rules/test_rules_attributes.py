@@ -149,7 +149,7 @@ def test_a_served_job_that_is_sent_to_lost_has_no_response():
     assert served(text, columns=("next",)) == [("lost",), ("exit",)]
 
 
-def test_parts_carry_the_attributes_and_the_whole_keeps_its_own():
+def test_parts_carry_the_attributes_and_bring_back_their_changes():
     text = """
         sources:
           S:
@@ -157,11 +157,25 @@ def test_parts_carry_the_attributes_and_the_whole_keeps_its_own():
             attributes: {size: "sequence([2, 1])"}
             to: [{if: job.size > 1, to: [A, B], choose: all}, {to: C}]
         stations:
-          A: {service: job.size, assign: {job.size: 100}, to: J}
+          A: {service: job.size, assign: {job.size: 3}, to: J}
           B: {service: 3 * job.size, to: J}
           C: {service: job.size}
         joins: {J: {assign: {job.size: job.size + job.age}, to: C}}"""
-    assert served(text, "C") == [(6, 14), (20, 21)]
+    assert served(text, "C") == [(6, 15), (20, 21)]
+
+
+@pytest.mark.parametrize(("slow", "bad"), [(0, 1), (2, 2)])
+@pytest.mark.parametrize(("end", "joins"), [("J", "{J: {}}"), ("exit", "{}")])
+def test_the_last_part_to_change_an_attribute_wins(slow, bad, end, joins):
+    text = f"""
+        sources: {{S: {{times: [0], attributes: {{bad: 0}}, to: [A, B], choose: all}}}}
+        stations:
+          A: {{service: 2, assign: {{job.bad: 1, job.new: 10}}, to: {end}}}
+          B: {{service: 3, assign: {{job.bad: {slow}}}, to: {end}}}
+        joins: {joins}
+        measures: {{found: {{per_job: job.bad + job.new, at: exit}}}}"""
+    assert_figures(text, {"system.found": 10 + bad})
+    assert sojourn.Simulation(model(text)).run()["system.found"].value == 10 + bad
 
 
 def test_a_forked_job_has_waited_as_long_as_its_last_part():

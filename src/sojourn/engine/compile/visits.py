@@ -41,6 +41,8 @@ class VisitBuilder:
         if isinstance(node, StationPlan):
             self._at_station(terms, node, visit)
         setters = [rules.setter(each, rules.in_visit(each.value, terms)) for each in visit.assign]
+        for name in (each.name for each in visit.assign if each.is_attribute):
+            self.context.system.assigned[name] = rules.operands.attribute_slot(name)
         if isinstance(node, SourcePlan):
             attributes = rules.assignments(node.attribute_rules)
             terms.router = Sending(attributes + setters, terms.router, terms)

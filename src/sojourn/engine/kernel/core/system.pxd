@@ -18,6 +18,7 @@ cdef class SystemState(Scheduler):
     cdef JobTally unmeasured
     cdef readonly Destination exit
     cdef public Py_ssize_t slot_count
+    cdef readonly dict assigned
     cdef public JobObserver observer
 
     @cython.locals(job=Job)

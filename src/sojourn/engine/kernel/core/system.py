@@ -42,6 +42,7 @@ class SystemState(Scheduler):
         self.unmeasured = JobTally(False)
         self.exit = Exit("exit", self, False)
         self.slot_count = 0  # that each job has
+        self.assigned: dict[str, int] = {}  # the attributes that `assign` sets, with their slots
         self.observer: Any = None  # of each whole job, as it ends or completes a cycle
 
     def __del__(self) -> None:

@@ -8,6 +8,7 @@ cdef class ForkedParts
 
 cdef descend(SystemState system, str name)
 cdef str next_part_label(Job whole)
+cdef double attribute_number(Job job, str name, Py_ssize_t slot) except? -1
 
 
 cdef class JoinNode(Place):
@@ -36,7 +37,11 @@ cdef class ForkedParts(PartGroup):
     cdef SystemState system
     cdef JoinNode join
     cdef Py_ssize_t needed, outstanding
+    cdef dict at_fork
 
+    cdef note_values(self, Job whole)
+    @cython.locals(whole=Job, slot=Py_ssize_t)
+    cdef int take_changes(self, Job part) except -1
     cdef part_came(self, Job part)
     cdef part_ended(self, Job part, bint lost)
     @cython.locals(parts=ForkedParts, lost=bint, is_open=bint)

@@ -5,6 +5,8 @@ Meanwhile the whole job waits at its join.
 
 from __future__ import annotations
 
+import math
+from numbers import Real
 from typing import Any
 
 from sojourn.engine.kernel.core.jobs import Destination, Job, PartGroup
@@ -28,6 +30,15 @@ def next_part_label(whole: Job) -> str:
     made = made + 1 if owner == (whole.number, label) else 1
     whole.parts_made = (whole.number, label), made
     return f"{label}.{made}"
+
+
+def attribute_number(job: Job, name: str, slot: int) -> float:
+    """From its slot, or with -1 from the job's dict. NaN if the job has no number by that name."""
+    if slot >= 0:
+        number: float = job.slots[slot]
+        return number
+    kept = (job.attributes or {}).get(name)
+    return float(kept) if isinstance(kept, Real) else math.nan
 
 
 class JoinNode(Place):
@@ -63,6 +74,30 @@ class ForkedParts(PartGroup):
         self.join = join
         self.needed = needed
         self.outstanding = count
+        self.at_fork: Any = None  # the values that `assign` may change, if there are any
+        if self.system.assigned:
+            self.note_values(whole)
+
+    def note_values(self, whole: Job) -> None:
+        """Remembers them, to tell later which ones a part has changed."""
+        self.at_fork = {}
+        for name, slot in self.system.assigned.items():
+            self.at_fork[name] = attribute_number(whole, name, slot)
+
+    def take_changes(self, part: Job) -> None:
+        """Gives the whole job each of them that the part has changed. A later part's value wins."""
+        whole = self.whole
+        if whole is not None and self.at_fork is not None:
+            for name, slot in self.system.assigned.items():
+                number = attribute_number(part, name, slot)
+                if number == number and number != self.at_fork[name]:
+                    if slot >= 0:
+                        whole.slots[slot] = number
+                    else:
+                        whole.attributes = whole.attributes or {}
+                        whole.attributes[name] = number
+                    if self.system.recording:
+                        self.system.record("set", None, whole, None, (name, number))
 
     def part_came(self, part: Job) -> None:
         """To the join. The whole job takes over the units that the part held."""
@@ -72,10 +107,13 @@ class ForkedParts(PartGroup):
         if whole is not None and part.holdings is not None:
             whole.holdings = (whole.holdings or []) + part.holdings
             part.holdings = None
+        self.take_changes(part)
         self.system.recycle(part)
         self.count(True, part.total_wait)
 
     def part_ended(self, part: Job, lost: bool) -> None:
+        if self.join is None:
+            self.take_changes(part)
         self.count(self.join is None and not lost, part.total_wait)
 
     def count(self, came: bool, total_wait: float) -> None:
@@ -104,6 +142,8 @@ class ForkedParts(PartGroup):
                 self.system.record("lost" if lost else "exit", None, whole, None, None)
             parts = whole.family
             came = parts.join is None and not lost
+            if parts.join is None:
+                parts.take_changes(whole)
             self.system.recycle(whole)
 
     def conclude(self, whole: Job) -> None:
