@@ -53,6 +53,13 @@ def test_connections_keep_their_order_and_can_be_normalized():
     ]
 
 
+def test_weights_are_scaled_inside_a_list_of_conditions():
+    ways = [{"if": "now < 5", "to": {"exit": 3, "lost": 1}}, {"to": "exit"}]
+    network = sojourn.Network(sojourn.Source("In", rate=1, limit=3, to=ways))
+    network.normalize_weights()
+    assert network["In"].to[0].to == {"exit": 0.75, "lost": 0.25}
+
+
 @pytest.mark.parametrize("weight", [-1, math.nan, math.inf, None, [1]])
 def test_a_bad_weight_is_refused(weight):
     network = line()

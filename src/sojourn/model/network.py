@@ -19,7 +19,7 @@ from sojourn.model.declarations import Named, ValueKind, key
 from sojourn.model.expressions.live.names import Readable
 from sojourn.model.expressions.scope import TIME_UNITS, Context, Scope, standard_unit
 from sojourn.model.expressions.syntax import Expression, Text, expression
-from sojourn.model.key_groups import JobClass, empty_as_no_keys
+from sojourn.model.key_groups import Branch, JobClass, empty_as_no_keys
 from sojourn.model.keys import EXIT, LOST, SYSTEM, Amount, Keys, Name
 from sojourn.model.nodes import FORKS, Join, Node, Source, Station
 from sojourn.model.planning.key_reader import Reader
@@ -325,7 +325,10 @@ class Network(Keys):
     def normalize_weights(self) -> None:
         """Scales each node's weights so that they sum to 1."""
         for node in self:
-            for owner in [node, *(getattr(node, "per_class", None) or {}).values()]:
+            owners = [node, *(getattr(node, "per_class", None) or {}).values()]
+            lists = [owner.to for owner in owners if isinstance(owner.to, list)]
+            branches = [item for items in lists for item in items if isinstance(item, Branch)]
+            for owner in owners + branches:
                 if isinstance(owner.to, dict):
                     with under(*node.path, "to"):
                         owner.to = _normalized(owner.to)
