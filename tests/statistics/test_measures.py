@@ -269,11 +269,26 @@ def test_one_sample_of_once_is_not_taken_for_a_bound(kind):
     assert result["system.rare"].high > 3 / 400
 
 
-def test_a_timetable_that_outlasts_the_jobs_is_followed_or_else_noted():
+def test_a_timetable_that_outlasts_the_jobs_is_followed_or_else_withheld():
     measures = {"m": {"over_time": "timetable([3, 1], at=[0, 9])"}}
-    assert any(
-        "m.over_time is not followed" in note for note in run(BY_HAND, measures, every=5).notes
-    )
+    withheld = run(BY_HAND, measures, every=5)
+    assert {own.value for own in withheld.series["system.m"]} == {None}
+    assert any("no figures by interval for system.m" in note for note in withheld.notes)
     followed = run(BY_HAND, measures, every=5, until=10)
     assert [own.value for own in followed.series["system.m"]] == pytest.approx([3, 2.6])
     assert not any("not followed" in note for note in followed.notes)
+
+
+@pytest.mark.parametrize("price", [3, "once(discrete([2, 4], [0.5, 0.5]))"])
+def test_a_function_of_the_run_reads_its_replications_parameters(price):
+    network = sojourn.Network(
+        sojourn.Station("Desk", initial=1, service=2),
+        parameters={"price": price},
+        measures={
+            "cost": {"per_run": lambda figures: figures["price"] * figures["Desk.response"]},
+            "gap": {"per_run": "abs(cost - price * Desk.response)"},
+        },
+    )
+    result = sojourn.run(network, seed=1, replications=200, jobs=1)
+    assert result["system.gap"].value == 0
+    assert result["system.cost"].low <= 6 <= result["system.cost"].high

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from typing import Any
@@ -19,7 +19,7 @@ from sojourn.errors import SojournError
 from sojourn.model.distributions.per_replication import Divergence
 from sojourn.model.distributions.shared_generators import SharedGenerators
 from sojourn.model.distributions.user_defined import fresh_copy, shared_generators
-from sojourn.model.planning.rule_plans import MeasurePlan
+from sojourn.model.planning.plan import Parts
 
 # Replications times pairs of a node and a class. It bounds the memory of blocks drawn side by side.
 LARGEST_GROUP = 20_000
@@ -79,14 +79,18 @@ class BatchRunner:
         if table.indices:
             yield take_tallies(table, meters, self.scaled.scale)
 
-    def measures(self, indices: range) -> list[Mapping[str, MeasurePlan]]:
-        """The model's measures: one set for each replication, if `once` varies a `per_run`."""
+    def for_per_run(self, indices: range) -> list[Parts]:
+        """What `per_run` measures read: one for each replication, if `once` varies any of it."""
         measures = self.plan.parts.measures
         varying = (name for section, name in self.plan.varying if section == "measures")
-        if not any(measures[name].kind == "per_run" for name in varying):
-            return [measures]
+        is_varied = any(measures[name].kind == "per_run" for name in varying)
+        has_per_run = any(own.kind == "per_run" for own in measures.values())
+        if has_per_run and any(section == "parameters" for section, _ in self.plan.varying):
+            is_varied = True  # a function may read any parameter
+        if not is_varied:
+            return [self.plan.parts]
         draws = (BatchDraws(self.randomness, [index]) for index in indices)
-        return [self.plan.realize(own.once_state, own.indices[0])[0].measures for own in draws]
+        return [self.plan.realize(own.once_state, own.indices[0])[0] for own in draws]
 
     def _first_groups(self, indices: list[int]) -> list[list[int]]:
         """The earliest comes last."""

@@ -63,8 +63,8 @@ class Experiment:
         with self._runner() as runner:
             for tallies in runner.run(indices, poll):
                 maker.add(tallies)
-            measures = runner.measures(indices) if self.has_per_run else ()
-            return maker.finish(runner.histograms, runner.table.open_stretches, measures)
+            parts = runner.for_per_run(indices) if self.has_per_run else ()
+            return maker.finish(runner.histograms, runner.table.open_stretches, parts)
 
     def estimator(self, sample: Sample, is_sequential: bool = False) -> Estimator:
         """`is_sequential` says that the run stopped on seeing how narrow its intervals were."""

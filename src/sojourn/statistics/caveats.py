@@ -6,13 +6,11 @@ import math
 from collections.abc import Iterable, Iterator
 
 from sojourn.errors import listing, plain
-from sojourn.model.expressions.live.readings import Scheduled
 from sojourn.model.planning.key_reader import Input
-from sojourn.model.planning.rules import LevelRule
-from sojourn.model.planning.validation import Plan
 from sojourn.notes import Note
 from sojourn.statistics.estimation import Estimator
 from sojourn.statistics.intervals import Estimate
+from sojourn.statistics.measuring.after_the_end import unknown_by_interval
 from sojourn.statistics.measuring.layout import Column
 from sojourn.statistics.rare_events.frequencies import OFTEN_ENOUGH
 from sojourn.statistics.rare_events.heavy_tails import may_surprise
@@ -48,7 +46,7 @@ def remarks(estimator: Estimator) -> Iterator[Note]:
     yield from _unfinished_remarks(estimator)
     yield from allowance_remarks(estimator)
     yield from _measure_remarks(estimator)
-    yield from _frozen_remarks(plan)
+    yield from _withheld_remarks(estimator)
     if estimator.sample.count == 1 and plan.is_random:
         yield Note(
             "One replication of a random model gives no intervals: "
@@ -96,19 +94,11 @@ def _measure_remarks(estimator: Estimator) -> Iterator[Note]:
         )
 
 
-def _frozen_remarks(plan: Plan) -> Iterator[Note]:
-    """A replication that has emptied is not simulated further, so its rules are not asked again."""
-    if not (plan.horizon.every and plan.horizon.is_open):
-        return
-    measures = (own for own in plan.parts.measures.values() if own.kind == "over_time")
-    rules = [rule for own in measures for rule in (own.rule, own.condition) if rule]
-    rules += [own for own in plan.parts.rules if isinstance(own, LevelRule)]
-    frozen = [own.path for own in rules if own.leaves(Scheduled) and own.path[0] != "sources"]
-    if frozen:
-        names = listing(dict.fromkeys(".".join(map(str, path[1:])) for path in frozen), most=4)
+def _withheld_remarks(estimator: Estimator) -> Iterator[Note]:
+    if columns := unknown_by_interval(estimator.plan, estimator.layout.by_interval.columns):
         yield Note(
-            f"After a replication's last job, the timetable in {names} is not followed, so the "
-            "last intervals may be off. To follow it, give the run an until."
+            f"There are no figures by interval for {listing((c.address for c in columns), most=4)}"
+            ": a rule stops following its timetable after the last job. Give the run an until."
         )
 
 
@@ -133,7 +123,14 @@ def allowance_remarks(estimator: Estimator) -> Iterator[Note]:
             f"upper bound. It would be seen often enough in {needed:,} replications."
         )
     main = {column.address: own for column, own in estimator.means().items() if is_main(column)}
-    lengthened = [(max(allowances[name]), own) for name, own in main.items() if name in allowances]
+    unvaried = [own.address for own in estimator.layout.whole.columns if own in estimator.unvaried]
+    if unvaried:
+        yield Note(
+            f"Every replication gave the same {listing(unvaried, most=3)}. A rule could change "
+            "that in a rare one, so they are not exact, and times and levels have no upper bound."
+        )
+    explained = allowances.keys() - unvaried
+    lengthened = [(max(allowances[name]), own) for name, own in main.items() if name in explained]
     sources = (given for source in estimator.plan.parts.sources for given in source.inputs())
     inputs = [*(hold.given for hold in estimator.holds), *sources]
     if estimator.endless().intersection(main):

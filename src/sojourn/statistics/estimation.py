@@ -5,9 +5,11 @@ from __future__ import annotations
 import math
 from dataclasses import replace
 from functools import cached_property, partial
+from itertools import compress
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sojourn.engine.tallies import SIGNS, HistogramKey, percents_by_interval
 from sojourn.model.distributions.base import Distribution, Floats
@@ -18,6 +20,7 @@ from sojourn.statistics.histograms import Durations, chance_of_more, merged
 from sojourn.statistics.intervals import Estimate, allowing_for_stopping, as_estimates, bounds
 from sojourn.statistics.measure_intervals import MeasureIntervals
 from sojourn.statistics.measuring.address import Address
+from sojourn.statistics.measuring.after_the_end import unknown_by_interval
 from sojourn.statistics.measuring.definition import Totals
 from sojourn.statistics.measuring.layout import (
     Column,
@@ -35,6 +38,7 @@ from sojourn.statistics.rare_events.delays import Hold, uncertain_holds
 from sojourn.statistics.rare_events.frequencies import OFTEN_ENOUGH, Cause, Frequencies
 from sojourn.statistics.rare_events.heavy_tails import may_surprise, surely_seen
 from sojourn.statistics.rare_events.outliers import Outlier, outliers
+from sojourn.statistics.rare_events.unvaried import ROUNDING, RuleReach
 from sojourn.statistics.sample import Sample
 
 UNFINISHED_SHARE = 0.001
@@ -99,7 +103,9 @@ class Estimator:
         is_share = np.array([column.address.unit == "share" for column in table.columns])
         value, low, high = bounds(moments, self.confidence, is_share, *self._bursts(table, periods))
         is_whole = table is self.layout.whole
-        below, above, is_open = self._whole_run if is_whole else self._reach(table, value, periods)
+        below, above, is_open = (
+            self._whole_run if is_whole else self._reach(table, moments, periods)
+        )
         least, most = np.zeros(len(is_share)), np.where(is_share, 1.0, np.inf)
         is_measure = np.array([column.measure is not None for column in table.columns])
         for index in np.flatnonzero(is_measure).tolist():
@@ -225,9 +231,10 @@ class Estimator:
         return self.plan.flow.empties and (lack or not all(map(long_run_mean, staff)))
 
     def _reach(
-        self, table: MetricTable, values: Floats, periods: int
+        self, table: MetricTable, moments: Moments, periods: int
     ) -> tuple[Floats, Floats, Floats]:
         """How much further the intervals reach, down and up, and infinity where they are open."""
+        values = moments.ratio()
         allowance = self._for_whole_run if periods == 1 else self._allowance(periods)
         reach, is_open = np.zeros((*values.shape, 2)), np.zeros(len(table.columns))
         if allowance is not None:
@@ -247,11 +254,45 @@ class Estimator:
                     reach[..., index, 1] += np.nan_to_num(1 - seen) * left_out
             else:
                 is_open[index] = math.inf
-        return reach[..., 0], reach[..., 1], is_open
+        if not (is_unvaried := self._unvaried(table, moments, periods)).any():
+            return reach[..., 0], reach[..., 1], is_open
+        # The replications in which the rule acts may give anything that the figure can be.
+        units = np.array([column.address.unit for column in table.columns])
+        rise = np.select([units == "share", units == "count"], [1 - values, values], 0.0)
+        down, up = (np.where(is_unvaried, self._unseen_share * own, 0.0) for own in (values, rise))
+        is_open = np.where(is_unvaried & ~np.isin(units, ["share", "count"]), np.inf, is_open)
+        return reach[..., 0] + down, reach[..., 1] + up, is_open
+
+    @property
+    def _unseen_share(self) -> float:
+        """The most of all replications that could be of a kind that this sample has none of."""
+        return min(surely_seen(self.confidence) / self.sample.count, 1.0)
+
+    def _unvaried(self, table: MetricTable, moments: Moments, periods: int) -> NDArray[np.bool_]:
+        """Where a rule can move a figure that had no spread, and nothing else allows for that."""
+        values = moments.ratio()
+        if not (self._has_intervals and self.plan.parts.acting_rules):
+            return np.zeros(values.shape, dtype=bool)
+        columns, (rise, fall) = table.columns, self._bursts(table, periods)
+        may_arise = [own.address.definition.arises_from in own.subject.features for own in columns]
+        is_settled = ((values == 0) & ((rise > 0) | ~np.array(may_arise))) | (
+            (values == 1) & (fall > 0)
+        )
+        is_flat = (moments.standard_error() <= ROUNDING * np.abs(values)) & (moments.observed > 1)
+        found: NDArray[np.bool_] = (
+            is_flat & ~is_settled & list(map(RuleReach(self.plan).can_move, columns))
+        )
+        return found
+
+    @cached_property
+    def unvaried(self) -> set[Column]:
+        """The figures that every replication agreed on, although a rule could have moved them."""
+        table = self.layout.whole
+        return set(compress(table.columns, self._unvaried(table, self.moments, 1)))
 
     @cached_property
     def _whole_run(self) -> tuple[Floats, Floats, Floats]:
-        return self._reach(self.layout.whole, self.moments.ratio(), 1)
+        return self._reach(self.layout.whole, self.moments, 1)
 
     def allowances(self) -> dict[str, tuple[float, float]]:
         """How far each interval was lengthened, down and up, for what the run may have missed."""
@@ -291,6 +332,8 @@ class Estimator:
             column: as_estimates(*(end[:, index] for end in ends))
             for index, column in enumerate(table.columns)
         }
+        for column in unknown_by_interval(self.plan, table.columns):
+            means[column] = [Estimate(None)] * len(moments.x)
         found, asked = {}, percents_by_interval(self.plan)
         for column, series in means.items():
             found[column] = series
@@ -364,6 +407,8 @@ class Estimator:
             ]
         if self.is_censored(column):
             missing = [part + self.unfinished[self._covered(column)] for part in missing]
+        if column in self.unvaried:
+            missing = [part + self._unseen_share for part in missing]
         durations = self.durations[column]
         if interval is not None:
             durations = self._durations(column, None, interval)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -11,7 +11,7 @@ import numpy as np
 from sojourn.engine.kernel.core.primitives import Bins
 from sojourn.engine.tallies import SIGNS, HistogramKey, Histograms, PeriodKey, Tallies
 from sojourn.model.distributions.base import Floats
-from sojourn.model.planning.rule_plans import MeasurePlan
+from sojourn.model.planning.plan import Parts
 from sojourn.statistics.histograms import Sparse, binned, merged, with_signs
 from sojourn.statistics.measuring.layout import Layout, over_periods
 from sojourn.statistics.measuring.per_run import per_run_values
@@ -101,17 +101,17 @@ class BatchMaker:
         self,
         histograms: Histograms,
         open_stretches: dict[Bins, Bins],
-        measures: Sequence[Mapping[str, MeasurePlan]] = (),
+        parts: Sequence[Parts] = (),
     ) -> BatchSums:
         """`open_stretches` holds what some of the histograms still lack, as `TallyTable` has it.
 
-        `measures` is as `per_run_values` takes it. Without it, `per_run` measures get no values.
+        `parts` is as `per_run_values` takes it. Without it, `per_run` measures get no values.
         """
         order = np.argsort(self._indices)
         totals = np.concatenate(self._totals)[order]
         filled, by_period = self._histograms(histograms, open_stretches)
-        if measures and any(measure.kind == "per_run" for measure in self.layout.measures):
-            filled |= self._add_per_run(totals, measures)
+        if parts and any(measure.kind == "per_run" for measure in self.layout.measures):
+            filled |= self._add_per_run(totals, parts)
         amounts, pers = self.layout.whole.ratios(totals)
         time = float(np.concatenate(self._times)[order].cumsum()[-1])
         in_all = over_periods(totals, 0)
@@ -139,13 +139,11 @@ class BatchMaker:
                 by_period.setdefault(((name, job_class, quantity), interval), []).extend(pieces)
         return _each_merged(whole), _each_merged(by_period)
 
-    def _add_per_run(
-        self, totals: Floats, measures: Sequence[Mapping[str, MeasurePlan]]
-    ) -> dict[HistogramKey, Sparse]:
+    def _add_per_run(self, totals: Floats, parts: Sequence[Parts]) -> dict[HistogramKey, Sparse]:
         """Puts their values in each replication's totals, and returns their histograms."""
         layout, histograms = self.layout, dict[HistogramKey, Sparse]()
         ratios = _ratios(*layout.whole.ratios(totals))
-        found = per_run_values(layout.places, ratios, sorted(self._indices), measures)
+        found = per_run_values(layout.places, ratios, sorted(self._indices), parts)
         for number, measure in enumerate(layout.measures):
             if measure.name in found:
                 is_known, values = (

@@ -20,6 +20,7 @@ from sojourn.runner.precision import budget_of, tightest_share, watched
 from sojourn.runner.rounds import Replications, run_round
 from sojourn.runner.stability import require_stable, require_stable_draws
 from sojourn.runner.steady_state.drift import longest_beat
+from sojourn.runner.steady_state.growth import require_settling_rules
 from sojourn.runner.steady_state.pilot_runs import (
     FEWEST_INTERVALS,
     LENGTHENING,
@@ -70,6 +71,7 @@ class Pilot:
         self.seed = f"{seed} pilot"  # so that the measured replications are fresh
         self.executor = executor
         self.period = common_period(plan)
+        require_settling_rules(plan.parts)
         self.cycle = intervals_per_period(plan, self.period)
         self.loads = {load.name: load for load in require_stable(plan)}
         self.length = self.shortest = shortest_pilot(plan)
@@ -108,11 +110,14 @@ class Pilot:
         while True:
             run = self._try()
             verdict = settling(run.amounts[..., run.crowds] / run.interval)
-            if verdict.settled.all() and not self._saw_too_little(run):
+            own = (
+                settling(run.amounts[..., run.measures] / run.interval) if run.measures else verdict
+            )
+            if verdict.settled.all() and own.settled.all() and not self._saw_too_little(run):
                 self.series = run.series()
                 self._require_recovery(run)
                 self._note_crowds(run)
-                return self._choice(run, verdict)
+                return self._choice(run, max(verdict.warmup, own.warmup))
             straight = verdict.all_rise & (verdict.growth > STRAIGHT_GROWTH)
             earlier, growing = growing, set(np.flatnonzero(straight).tolist())
             crowd = most_jobs_without_growth(self.plan)
@@ -122,6 +127,12 @@ class Pilot:
             # Retries make a longer pilot dearer than in proportion.
             next_cost = run.events * max(LENGTHENING, run.events / (earlier_events or math.inf))
             is_spent = self.events + next_cost > budget_of(self.plan) / 2
+            if is_spent and verdict.settled.all() and not own.settled.all():
+                raise UnsettledError(
+                    "no steady state was found within the budget: it was still changing at time "
+                    f"{plain(run.length)}. Raise run.budget, or give the run an until.",
+                    ("measures", run.columns[run.measures[int(own.settled.argmin())]].metric),
+                )
             if is_spent and verdict.settled.all():
                 raise UnsettledError(
                     "no steady state was found within the budget: hardly any jobs had come by "
@@ -239,8 +250,9 @@ class Pilot:
             length = max(length, FEWEST_EVENTS_WITHOUT_CHANCE / events_per_time)
         return float(length)
 
-    def _choice(self, run: PilotRun, verdict: Settling) -> tuple[Plan, SteadyState]:
-        plan, settled = self.plan, verdict.warmup * run.interval
+    def _choice(self, run: PilotRun, intervals: int) -> tuple[Plan, SteadyState]:
+        """`intervals` is how many of the pilot's it took for everything to settle."""
+        plan, settled = self.plan, intervals * run.interval
         length = max(self._length_for_precision(run), LENGTH_PER_WARMUP * settled)
         length = self._whole(length, in_beats=True)
         warmup = self._whole(settled, in_beats=bool(self.beat and self.beat.wanders))

@@ -55,6 +55,11 @@ class PilotRun:
             if c.metric in ("jobs", "queue") and c.subject.kind != "source"
         ]
 
+    @property
+    def measures(self) -> list[int]:
+        """The columns of the model's own measures, which may settle later than any queue."""
+        return [i for i, c in enumerate(self.columns) if c.measure and c.metric == c.measure.name]
+
     def by_station(self, metric: str = "jobs") -> dict[str, Floats]:
         """Replication x interval, per unit of time."""
         own = ((i, c.subject) for i, c in enumerate(self.columns) if c.metric == metric)

@@ -58,7 +58,7 @@ def settling(series: Floats) -> Settling:
     """A series has settled if it forgets quickly, and its second quarter is like its later half."""
     quarter = series.shape[1] // 4
     late, second, last = series[:, quarter:], series[:, quarter : 2 * quarter], series[:, -quarter:]
-    level = late.mean((0, 1))
+    level = np.abs(late.mean((0, 1)))
     # Each replication is measured from its own mean, since once() may give each a steady state of
     # its own.
     swings = late - late.mean(1, keepdims=True)

@@ -17,6 +17,7 @@ from sojourn.model.expressions.live.replications import Mask, over_replications
 from sojourn.model.expressions.live.terms import Term
 from sojourn.model.expressions.values import UndefinedValueError
 from sojourn.model.keys import SYSTEM
+from sojourn.model.planning.plan import Parts
 from sojourn.model.planning.rule_plans import MeasurePlan
 from sojourn.model.planning.rules import Rule
 from sojourn.statistics.measuring.address import Address
@@ -39,7 +40,10 @@ class PerRunValues:
         places: Mapping[str, int],
         ratios: Floats,
         first: int = 0,
+        parameters: Mapping[str, object] | None = None,
     ) -> None:
+        given = (parameters or {}).items()
+        self.parameters = {name: own for name, own in given if isinstance(own, float)}
         self.places = places
         self.ratios = ratios
         self.first = first
@@ -121,20 +125,22 @@ class PerRunValues:
 
 
 class _Metrics(Mapping[str, float]):
-    """What a function is given: one replication's figures, by address."""
+    """What a function is given: one replication's figures by address, and its parameters."""
 
     def __init__(self, values: PerRunValues, row: int) -> None:
         self._values = values
         self._row = row
 
     def __getitem__(self, address: str) -> float:
+        if address in self._values.parameters:
+            return self._values.parameters[address]
         value = float(self._values.column(str(address))[self._row])
         if math.isnan(value):
             raise _NoValueError
         return value
 
     def __contains__(self, address: object) -> bool:
-        return address in self._values.places
+        return address in self._values.places or address in self._values.parameters
 
     def __iter__(self) -> Iterator[str]:
         return map(str, self._values.places)
@@ -158,17 +164,15 @@ def per_run_values(
     places: Mapping[str, int],
     ratios: Floats,
     indices: Sequence[int],
-    measures: Sequence[Mapping[str, MeasurePlan]],
+    parts: Sequence[Parts],
 ) -> dict[str, Floats]:
-    """By name. `measures` has one entry for all the replications or, with `once`, one for each."""
+    """By name. `parts` has one entry for all the replications or, with `once`, one for each."""
     pieces = [
-        PerRunValues(own, places, rows, first)
-        for own, rows, first in zip(
-            measures, np.split(ratios, len(measures)), indices, strict=False
-        )
+        PerRunValues(own.measures, places, rows, first, own.parameters)
+        for own, rows, first in zip(parts, np.split(ratios, len(parts)), indices, strict=False)
     ]
     return {
         name: np.concatenate([piece.column(f"{SYSTEM}.{name}") for piece in pieces])
-        for name, measure in measures[0].items()
+        for name, measure in parts[0].measures.items()
         if measure.kind == "per_run"
     }

@@ -345,7 +345,7 @@ class Simulation:
         with self.plan.network.origin.locating():
             self._loop.write(table, 0, self.network._paused_at)
         maker.add(take_tallies(table, len(meters), run.scale))
-        batch = maker.finish(self._histograms, table.open_stretches, [run.parts.measures])
+        batch = maker.finish(self._histograms, table.open_stretches, [run.parts])
         sample = Sample().plus(batch)
         return Result.of(
             Estimator(self.plan, layout, sample, run.scale), self.seed, self._wall_time

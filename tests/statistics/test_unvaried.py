@@ -1,0 +1,64 @@
+"""A figure that a rule can move is not called exact because the rule happened never to act."""
+
+import math
+
+import pytest
+
+import sojourn
+from support import model
+
+RARELY_BIG = """
+    sources: {S: {interarrival: 1, limit: 10, attributes: {big: "uniform(0, 1) < 0.0001"}, to: A}}
+    stations: {A: {service: 100 if job.big else 0.5}}
+"""
+RARELY_CHANGED = """
+    variables: {v: %s}
+    controls: [{every: exponential(mean=500000), assign: {v: 2}}]
+    sources: {S: {%s, until: 10, to: A}}
+    stations: {A: {service: 0.5, %s}}
+"""
+
+
+def run(text, **options):
+    return sojourn.run(model(text), **{"seed": 1, "replications": 20, "jobs": 1} | options)
+
+
+def test_a_rare_branch_leaves_times_open_and_shares_bounded():
+    result = run(RARELY_BIG)
+    assert result["A.response"].low < result["A.response"].value == 0.5
+    assert result["A.response"].high == result["A.response_p99"].high == math.inf
+    assert result["A.response_p50"].high == result["A.servers"].high / 2 == 0.5
+    assert result["A.utilization"].value < result["A.utilization"].high < 1
+    assert any("not exact" in note for note in result.notes)
+
+
+@pytest.mark.parametrize(
+    ("keys", "address"),
+    [
+        ((1, "interarrival: 1", "speed: v"), "A.response"),
+        ((1, "interarrival: 1", "servers: v"), "A.servers"),
+        ((0, "rate: v", "servers: 1"), "A.jobs"),
+        ((0, "rate: v", "servers: 1"), "A.utilization"),
+    ],
+)
+def test_a_control_that_never_fired_leaves_an_interval(keys, address):
+    estimate = run(RARELY_CHANGED % keys)[address]
+    assert estimate.high > estimate.value + 0.01
+
+
+def test_rules_with_no_chance_in_them_stay_exact():
+    estimate = run(RARELY_BIG.replace("uniform(0, 1) < 0.0001", "0"))["A.response"]
+    assert estimate.low == estimate.high == 0.5
+
+
+@pytest.mark.parametrize("reading", ["open", "A.servers"])
+def test_a_measure_that_goes_by_a_timetable_needs_an_until_to_be_given_by_interval(reading):
+    text = f"""
+        parameters: {{open: "timetable([1, 2, 3, 4], every=10)"}}
+        sources: {{S: {{rate: 0.1, until: 40, to: A}}}}
+        stations: {{A: {{service: 1, servers: open}}}}
+        measures: {{staff: {{over_time: {reading}}}}}
+    """
+    assert {each.value for each in run(text, every=10).series["system.staff"]} == {None}
+    series = run(text, every=10, until=40).series["system.staff"]
+    assert [each.value for each in series] == pytest.approx([1, 2, 3, 4])
