@@ -322,3 +322,8 @@ def test_only_a_rule_that_draws_makes_replications_differ(keys, is_random):
 def test_the_tick_fits_the_fractions_inside_rules(keys):
     plan = validate(line(**keys))
     assert math.remainder(ticks_per_unit(plan.parts, plan.horizon), 7) == 0
+
+
+def test_a_step_is_read_only_where_there_are_routes():
+    with pytest.raises(InputError, match=r"service: it reads job\.step, but no class has a route"):
+        sojourn.run(model("stations: {Desk: {initial: 1, service: job.step}}"))

@@ -6,6 +6,7 @@ import math
 import pytest
 from scipy import stats
 
+import sojourn
 import sojourn as sj
 from sojourn.errors import InputError
 from sojourn.formats.model_file import from_text

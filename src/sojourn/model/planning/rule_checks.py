@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from sojourn.errors import InputError, listing
-from sojourn.model.expressions.live.readings import ServerAttribute
+from sojourn.model.expressions.live.readings import JobField, ServerAttribute
 from sojourn.model.expressions.live.terms import Reads
 from sojourn.model.planning.flow import Flow
 from sojourn.model.planning.plan import NO_STEP, Parts, StationPlan, TeamPlan
@@ -45,8 +45,21 @@ def _require_attributes(
                 )
 
 
+def _require_routes(parts: Parts) -> None:
+    if any(own.route for own in parts.classes.values()):
+        return
+    for rule in parts.rules:
+        for reading in (own for own in rule.leaves(JobField) if own.field == "step"):
+            raise InputError(
+                f"it reads {reading}, but no class has a route. To count a job's visits to this "
+                "node, read job.visits.",
+                rule.path,
+            )
+
+
 def check_reachable_rules(flow: Flow) -> None:
     """The same for the rules of each class, with only the servers and targets that it can meet."""
+    _require_routes(flow.parts)
     for state in flow.reachable if flow.parts.rules else ():
         node, visit = flow.parts.nodes[state.node], flow.visit(state)
         if isinstance(node, StationPlan):

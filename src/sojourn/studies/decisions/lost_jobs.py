@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from sojourn.errors import InputError, plain, shorten
+from sojourn.model.expressions.live.terms import Reads
 from sojourn.model.keys import SYSTEM
 from sojourn.model.planning.graphs import reached
 from sojourn.model.planning.links import delay_links
@@ -81,7 +82,7 @@ def _aims(formula: Formula, direction: int) -> Iterator[Column]:
     """The metrics that it asks to have better. Inside a longer formula, any may be."""
     for column in formula.metrics.values():
         is_higher_better = column.address.definition.better == "higher"
-        if formula.column is None or is_higher_better == (direction == 1):
+        if formula.column is None or column.measure or is_higher_better == (direction == 1):
             yield column
 
 
@@ -105,12 +106,18 @@ class LossCheck:
         if objective is not None:
             self.aims += [(objective[0].text, aim) for aim in _aims(*objective)]
         self.losses = list(_losses(experiment))
+        # A measure of jobs whose value doesn't ask whether they were served gains by losing them.
+        self.blind_measures = {
+            measure.name
+            for measure in experiment.plan.parts.measures.values()
+            if measure.kind == "per_job" and Reads.SERVED not in measure.rule.reads
+        }
         self.links = delay_links(experiment.plan.flow)
 
     def check_question(self) -> None:
         """Refuses a requirement that losing jobs would meet, unless another counts the losses."""
         for text, column in self.required:
-            if column.address.definition.covers not in TIMES_OF_JOBS:
+            if column.address.definition.covers not in TIMES_OF_JOBS and not self._is_blind(column):
                 continue
             losses = self._flattering(column)
             if losses and not any(map(self._is_counted, losses)):
@@ -132,7 +139,7 @@ class LossCheck:
             covers = column.address.definition.covers
             if covers in TIMES_OF_JOBS:
                 self._check_unfinished(text, column, unfinished)
-            for loss in self._flattering(column) if covers else ():
+            for loss in self._flattering(column) if covers or self._is_blind(column) else ():
                 if not self._is_counted(loss) and share(loss.address) > MOST_UNCOUNTED:
                     lost = plain(100 * share(loss.address), 2)
                     raise InputError(
@@ -153,7 +160,10 @@ class LossCheck:
         ]
 
     def _is_counted(self, loss: Loss) -> bool:
-        return any(loss.is_counted_by(column) for _, column in self.aims)
+        return any(loss.is_counted_by(aim) and not self._is_blind(aim) for _, aim in self.aims)
+
+    def _is_blind(self, column: Column) -> bool:
+        return column.measure is not None and column.measure.name in self.blind_measures
 
     def _check_unfinished(
         self, text: str, column: Column, unfinished: Mapping[Subject, Unfinished]
