@@ -225,3 +225,13 @@ def test_a_gap_that_follows_a_rule_starts_when_its_source_is_unblocked():
         sources: {S: {rate: fast, limit: 4, to: A}}
         stations: {A: {service: 2, capacity: 1, when_full: block}}"""
     assert [start for start, _ in served(text)] == pytest.approx([0, 2, 4, 6], abs=1e-6)
+
+
+@pytest.mark.parametrize("service", [0, 30])  # the run ends before the source's until, or after
+def test_a_gap_that_passes_the_sources_until_leaves_no_job_behind(service):
+    figures = one_run(f"""
+        variables: {{v: 1.5}}
+        sources: {{S: {{rate: v, until: 17, to: A}}}}
+        stations: {{A: {{servers: inf, service: {service}}}}}""")
+    assert figures["S.arrivals"] == figures["S.departures"] == figures["A.arrivals"]
+    assert figures["S.unfinished"] == 0

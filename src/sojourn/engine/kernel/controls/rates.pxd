@@ -28,8 +28,10 @@ cdef class RuledSource(SourceNode):
     cdef int arrive(self, Job job) except -1
     cdef int begin_gap(self, bint is_injected) except -1
     cdef int update(self) except -1
-    @cython.locals(job=Job, is_due=bint, gap=double)
+    @cython.locals(is_due=bint, gap=double)
     cdef int schedule(self) except -1
+    @cython.locals(job=Job, sign=double, seen=double)
+    cdef int count_jobs(self, bint is_due) except -1
     cpdef bint is_stalled(self) except -1
     @cython.locals(job=Job, has_injected=bint)
     cdef close(self)

@@ -97,10 +97,21 @@ class RuledSource(SourceNode):
         if is_due:
             shift = rounder(gap)
             self.system.calendar.push(self.departure, self.since + ((gap + shift) - shift))
-        # A run is not kept going for a job that may never be sent.
+        if is_due != self.job.present:
+            self.count_jobs(is_due)
+
+    def count_jobs(self, is_due: bool) -> None:
+        """A job that may never be sent is no arrival, and no run is kept going for it."""
+        sign = 1.0 if is_due else -1.0
+        seen = 0.0
         job = self.job
         while job is not None:
+            seen += sign
             job.present = is_due
+            job.tally.arrivals += sign
+            job.tally.started += sign
+            job.tally.at_once += sign
+            job.tally.jobs_seen += seen
             job = job.mate
 
     def is_stalled(self) -> bool:
@@ -116,10 +127,6 @@ class RuledSource(SourceNode):
             job = self.job
             self.job = job.mate
             job.mate = None
-            job.tally.arrivals -= 1.0
-            job.tally.started -= 1.0
-            job.tally.at_once -= 1.0
-            job.tally.jobs_seen -= self.census.count
             job.terms.account.arrivals -= 1.0
             job.terms.account.remove(self.system.now)
             self.occupied -= 1
