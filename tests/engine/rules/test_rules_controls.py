@@ -235,3 +235,11 @@ def test_a_gap_that_passes_the_sources_until_leaves_no_job_behind(service):
         stations: {{A: {{servers: inf, service: {service}}}}}""")
     assert figures["S.arrivals"] == figures["S.departures"] == figures["A.arrivals"]
     assert figures["S.unfinished"] == 0
+
+
+def test_a_rule_does_not_count_the_servers_on_overtime():
+    text = """
+        sources: {S: {times: [0, 2], to: [{if: A.servers == 0, to: lost}, {to: A}]}}
+        stations: {A: {servers: "timetable([1, 0], at=[0, 1])", service: 4}}
+        measures: {staffed: {over_time: A.servers}}"""
+    assert_figures(text, {"system.lost_fraction": 0.5, "system.staffed": 0.25, "A.servers": 1})

@@ -104,7 +104,7 @@ class BusyTimeGauge(Gauge):
 
 
 class OnDutyGauge(Gauge):
-    """A station's servers on duty, whatever they are doing."""
+    """A station's servers on duty, whatever they are doing, but not those on overtime."""
 
     def of_all(self, place: Place) -> float:
         if isinstance(place, SharedStation):
@@ -113,7 +113,7 @@ class OnDutyGauge(Gauge):
         for team in cast(StationNode, place).teams:
             staffing = team.staffing
             total += INFINITY if team.unlimited else staffing.idle.count + staffing.away.count
-            total += staffing.busy.count + staffing.blocked.count
+            total += staffing.busy.count + staffing.blocked.count - team.surplus
         return total
 
 

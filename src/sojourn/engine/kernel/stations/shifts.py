@@ -70,6 +70,7 @@ class TeamShifts(ShiftChange):
             team.surplus += 1
             team.hire_another()
         self.trim()
+        self.station.touch()
         self.station.call_dispatcher()
 
     def trim(self) -> None:
