@@ -62,3 +62,13 @@ def test_a_measure_that_goes_by_a_timetable_needs_an_until_to_be_given_by_interv
     assert {each.value for each in run(text, every=10).series["system.staff"]} == {None}
     series = run(text, every=10, until=40).series["system.staff"]
     assert [each.value for each in series] == pytest.approx([1, 2, 3, 4])
+
+
+def test_intervals_allow_for_a_long_branch_that_most_runs_miss():
+    text = """
+        sources: {S: {rate: 1, until: 50, attributes: {big: "uniform(0, 1) < 0.0005"}, to: A}}
+        stations: {A: {servers: inf, service: "exponential(mean=1) + (1000 if job.big else 0)"}}
+    """
+    found = [run(text, seed=seed)["A.response"] for seed in range(30)]
+    assert sum(each.value < 1.2 for each in found) > 10
+    assert sum(each.low <= 1.5 <= each.high for each in found) >= 27

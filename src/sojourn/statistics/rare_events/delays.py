@@ -16,7 +16,7 @@ from sojourn.model.distributions.composite import affine
 from sojourn.model.distributions.families import Exponential
 from sojourn.model.distributions.user_defined import mean_of
 from sojourn.model.expressions.live.readings import JobAttribute
-from sojourn.model.expressions.live.terms import Draw
+from sojourn.model.expressions.live.terms import Applied, Draw
 from sojourn.model.keys import SYSTEM
 from sojourn.model.planning.graphs import reached, spread
 from sojourn.model.planning.key_reader import Input
@@ -26,6 +26,7 @@ from sojourn.model.planning.rules import Assignment, Rule
 from sojourn.model.planning.validation import Plan
 from sojourn.statistics.rare_events.frequencies import Frequencies, share
 from sojourn.statistics.rare_events.heavy_tails import Tail, may_surprise
+from sojourn.statistics.rare_events.rule_times import sampled_times
 
 LEAST_SPARE = 0.05  # of a server: a load that is measured can't be told from 1 more finely
 # An input is looked at if it is drawn less than both: in number, and beside the jobs.
@@ -55,6 +56,7 @@ def _stand_ins(service: Rule, node: str, often: Frequencies) -> Iterator[Input]:
     """Each long-tailed draw that feeds a rule, scaled to the mean service that the run saw.
 
     What the rule makes of the draw is not known, so the time is taken to be in proportion to it.
+    A rule with a condition jumps, so it is sampled instead, if chance alone decides it.
     """
     names = {reading.name for reading in service.leaves(JobAttribute)}
     values = (given.value for given in often.plan.parts.every_key())
@@ -66,7 +68,11 @@ def _stand_ins(service: Rule, node: str, often: Frequencies) -> Iterator[Input]:
         edges[own.name] += [reading.name for reading in own.value.leaves(JobAttribute)]
     feeding = reached(edges, names)
     usual = share(float(often.totals[node].busy), float(often.totals[node].started))
-    for rule in (service, *(own.value for own in settings if own.name in feeding)):
+    rules = [service, *(own.value for own in settings if own.name in feeding)]
+    jumps = any(own.is_condition for rule in rules for own in rule.leaves(Applied))
+    if jumps and (sampled := sampled_times(service, settings)) is not None:
+        yield Input(service.path, sampled)
+    for rule in rules:
         for shape in (draw.distribution for draw in rule.leaves(Draw)):
             if usual and shape.low >= 0 and may_surprise(shape):
                 mean = mean_of(shape)
