@@ -2,8 +2,10 @@
 
 import math
 from collections import Counter
+from contextlib import suppress
 
 import pytest
+from engine.generated import rule_checks
 from engine.generated.builder import as_text
 from engine.generated.ledger import Ledger
 from engine.generated.state_rules import State
@@ -12,6 +14,7 @@ from engine.generated.twin import outcome, values
 import sojourn
 from sojourn.engine.deadlock import StuckJobs
 from sojourn.formats.model_file import from_text, to_text
+from sojourn.model.planning.rules import Rule
 from sojourn.model.timetable import Timetable
 from sojourn.studies.trace.visits import visit_rows
 
@@ -35,6 +38,7 @@ class Audit:
         self.ledger.attach(self.state)
         self.horizon = self.simulation.plan.horizon
         self.staffing = []
+        self.levels = []
         try:
             self.verdict = self.step_through()
         except sojourn.NoAnswerError as error:
@@ -46,6 +50,10 @@ class Audit:
         while True:
             state.check()
             self.ledger.instant.check_if_over()
+            self.ledger.note_rates()
+            if state.parts.rules and state.system.next_time() > state.system.now:
+                rule_checks.check_readings(state, self.ledger)
+            self.levels.append((state.now, rule_checks.levels_now(state)))
             self.staffing.append((state.now, state.staff_levels()))
             if self.result is None and state.run.loop.is_over():
                 self.ended_at = state.now
@@ -83,7 +91,10 @@ class Audit:
         low, high = self.window()
         figures = values(self.result)
         for address, value in (
-            self.ledger.figures(low, high) | self.staff_figures(low, high)
+            self.ledger.figures(low, high)
+            | self.staff_figures(low, high)
+            | rule_checks.over_time(self.levels, low, high)
+            | rule_checks.per_job(self.state, self.ledger, low, high)
         ).items():
             if address in figures:
                 tolerance = 0.005 if "_p" in address else 1e-9
@@ -92,7 +103,10 @@ class Audit:
                     figures[address],
                     value,
                 )
+        measures = tuple(f"system.{name}" for name in self.state.parts.measures)
         for address, estimate in self.result.items():
+            if address.startswith(measures):
+                continue
             assert estimate.value is None or estimate.value >= 0, address
             if self.result.unit(address) == "share":
                 assert estimate.value is None or estimate.value <= 1, (address, estimate.value)
@@ -174,7 +188,8 @@ class Audit:
                 for job in stuck
             ]
 
-        stuck = list(StuckJobs(self.state.system, self.state.places).stuck)
+        outlook = self.state.run.loop.watchdog.outlook
+        stuck = list(StuckJobs(self.state.system, self.state.places, outlook).stuck)
         before = positions()
         try:
             self.carry_on()
@@ -203,9 +218,13 @@ class Audit:
                 for pool, _ in visit.acquire
                 if pool in dict(visit.uses)
             )
-            return falls or too_small or (plan.batch and plan.batch[0] > 1)
+            is_ruled = state.has_gates(job.terms.place) or any(
+                isinstance(count, Rule) for count in counts
+            )
+            return falls or too_small or is_ruled or (plan.batch and plan.batch[0] > 1)
 
-        assert any(may_never_start(job) for job in state.system.jobs if job.waiting), (
+        is_paused = any(state.speed(place) == 0 for place in state.stations + state.shared)
+        assert is_paused or any(may_never_start(job) for job in state.system.jobs if job.waiting), (
             "a deadlock went unreported"
         )
         starts = self.ledger.kinds["start"]
@@ -222,8 +241,8 @@ class Audit:
                 tenth, {address: ran[address] for address in counts}, "a tenth of the times"
             )
             # Which may end at different times, or in a deadlock.
-            several = outcome(self.model, replications=3)
-            assert isinstance(several, str) or several.keys() == ran.keys()
+            with suppress(sojourn.NoAnswerError):
+                self.check_replications(sojourn.run(self.model, replications=3, jobs=1), ran)
         elif self.verdict != "endless":
             assert isinstance(ran, str) and ("deadlock" in ran) == (self.verdict == "deadlock"), ran
         assert twin.outcome(as_text(self.data)) == ran, "compiled and uncompiled differ"
@@ -231,6 +250,16 @@ class Audit:
         assert to_text(from_text(saved)) == saved
         again = outcome(from_text(saved))
         assert again == ran, "saving changed the model"
+
+    def check_replications(self, several, ran):
+        """The last of a batch is run on an engine that has been used, and reset."""
+        assert values(several).keys() == ran.keys()
+        row = several.replication_frame().loc[3]
+        alone = values(sojourn.Simulation(self.model, replication=3).run())
+        last = {address: None if math.isnan(own) else own for address, own in row.items()}
+        assert_same(
+            last, {address: alone[address] for address in last if address in alone}, "alone"
+        )
 
 
 def assert_same(actual, expected, way):

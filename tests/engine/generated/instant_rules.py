@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from engine.generated.state_rules import is_idle, scheduled
+from engine.generated.state_rules import is_idle
 
 from sojourn.engine.records import job_label
 
@@ -99,10 +99,12 @@ class Instant:
     def could_start(self, place, terms, visit):
         state, plan = self.state, self.state.plan(place)
         if plan.discipline.rule == "ps":
-            return place.occupied < scheduled(plan.teams[0].count, state.now)
+            return place.occupied < state.scheduled(plan.teams[0].count)
+        if state.has_gates(place):
+            return False
         needs = Counter(dict(visit.uses)) + Counter(dict(visit.acquire))
         if any(
-            scheduled(state.parts.pools[pool], state.now) - state.held[pool] < needs[pool]
+            state.scheduled(state.parts.pools[pool]) - state.held[pool] < needs[pool]
             for pool in needs
         ):
             return False

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 
 import pytest
 from engine.generated.instant_rules import Instant
-from engine.generated.state_rules import scheduled
 
 from sojourn.engine.records import job_label
+from sojourn.model.planning.rules import Rule
 
 
 @dataclass
@@ -24,6 +24,7 @@ class Stay:
     outcome: str = "unfinished"
     spells: list = field(default_factory=list)  # (state, since), each lasting until the next
     work_done: float = 0.0
+    target_wait: float = 0.0
 
     def time_in(self, state, low=0.0, high=math.inf):
         ends = [since for _, since in self.spells[1:]] + [self.left]
@@ -42,6 +43,7 @@ class Ledger:
         self.at = defaultdict(dict)
         self.in_system = {}
         self.cycles = []
+        self.rates = {}
         self.kinds = Counter()
         self.instant = None
 
@@ -56,8 +58,7 @@ class Ledger:
         if self.state is None:
             return self.early.append(happening)
         assert happening.time >= self.time, "the clock went back"
-        self.share_work(happening.time)
-        self.time = happening.time
+        self.advance(happening.time)
         self.instant.note(happening)
         self.kinds[happening.detail if happening.kind == "interrupt" else happening.kind] += 1
         if happening.kind == "enter":
@@ -71,14 +72,21 @@ class Ledger:
         elif happening.node in self.places and happening.job is not None:
             self.at_station(happening, self.places[happening.node])
 
-    def share_work(self, time):
-        for place in self.state.shared if time > self.time else ():
-            servers, here = (
-                scheduled(self.state.plan(place).teams[0].count, self.time),
-                self.at[place],
-            )
-            for stay in here.values():
-                stay.work_done += (time - self.time) * min(1, servers / len(here))
+    def advance(self, time):
+        for place, rate in self.rates.items() if time > self.time else ():
+            for stay in self.at[place].values():
+                if place in self.state.shared or stay.spells[-1][0] == "start":
+                    stay.work_done += (time - self.time) * rate
+        self.time = time
+
+    def note_rates(self):
+        """How fast each place works on a job, from the end of this event until the next."""
+        state = self.state
+        self.advance(state.now)
+        self.rates = {place: state.speed(place) for place in self.places.values()}
+        for place in state.shared:
+            servers = state.scheduled(state.plan(place).teams[0].count)
+            self.rates[place] *= min(1, servers / max(len(self.at[place]), 1))
 
     def at_station(self, happening, place):
         kind, label, here = happening.kind, happening.job, self.at[place]
@@ -100,7 +108,11 @@ class Ledger:
             stay.spells.append((kind, self.time))
         if kind == "start" and stay.start is None:
             stay.start = self.time
-            self.check_turn(self.job(label), place)
+            self.check_turn(job := self.job(label), place)
+            target = self.state.visit(job).target_wait or 0
+            if isinstance(target, Rule):
+                target = job.target_wait / self.state.run.scale
+            stay.target_wait = target + 1e-9
         elif kind == "finish":
             self.check_work(stay, self.job(label), place)
         elif kind == "abandon":
@@ -129,6 +141,8 @@ class Ledger:
         state, plan = self.state, self.state.plan(place)
         if plan.discipline.rule == "ps" or any(team.classes for team in plan.teams):
             return
+        if state.has_gates(place):
+            return  # they were asked of a state that this start has changed
         for rival in state.queue(place):
             if state.visit(rival).uses or state.visit(rival).acquire or plan.batch:
                 continue
@@ -148,7 +162,7 @@ class Ledger:
 
     def check_work(self, stay, job, place):
         plan, work = self.state.plan(place), job.work / self.state.run.scale
-        served = stay.work_done if plan.discipline.rule == "ps" else stay.time_in("start")
+        served = stay.work_done
         causes = plan.preempt, plan.shift_end, plan.breakdown and plan.breakdown.job
         wastes = plan.discipline.rule != "ps" and (
             {"restart", "resample"} & set(causes) or plan.discipline.overhead
@@ -167,13 +181,24 @@ class Ledger:
             if name in self.places:
                 own["jobs_max"] = most_at_once(stays, low, high)
             if name.startswith("system"):
-                own = self.of_system(name, own, low, high)
+                own = self.of_system(name, self.with_waits(own, stays, low, high), low, high)
             else:
                 own |= self.against_targets(
                     name, [stay for stay in stays if low <= stay.arrived <= high]
                 )
             figures |= {f"{name}.{metric}": value for metric, value in own.items()}
         return figures
+
+    def with_waits(self, own, wholes, low, high):
+        """A job's wait in the system is all of its waiting. A fork's parts wait side by side."""
+        own = {metric: value for metric, value in own.items() if not metric.startswith("wait")}
+        if self.kinds["fork"]:
+            return own
+        waits = Counter()
+        for stay in self.stays:
+            waits[stay.label] += stay.time_in("wait")
+        served = [s for s in wholes if low <= s.arrived <= high and s.outcome == "leave"]
+        return own | {"wait": mean([waits[stay.label] for stay in served])}
 
     def of_system(self, name, own, low, high):
         if not any(job_class.reference for job_class in self.state.parts.classes.values()):
@@ -196,10 +221,10 @@ class Ledger:
     def against_targets(self, name, offered):
         plan = self.state.parts.nodes[name.split("[")[0].split("#")[0]]
         visit = next(iter(plan.visits.values()))
-        wait, response = (visit.target_wait or 0) + 1e-9, (visit.target_response or 0) + 1e-9
+        response = (visit.target_response or 0) + 1e-9
         return {
             "service_level": mean(
-                [stay.start is not None and stay.start - stay.arrived <= wait for stay in offered]
+                [s.start is not None and s.start - s.arrived <= s.target_wait for s in offered]
             ),
             "on_time_fraction": mean(
                 [s.left - s.arrived <= response for s in offered if s.outcome == "leave"]

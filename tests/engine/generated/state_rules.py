@@ -6,20 +6,16 @@ The rules are read from the plan, not from the engine.
 import math
 from bisect import bisect_right
 from collections import Counter
+from types import SimpleNamespace
+
+from engine.generated.as_python import viewed_names
 
 from sojourn.engine.kernel.core.scheduler import Phase
 from sojourn.engine.kernel.stations.sharing import SharedStation
 from sojourn.engine.kernel.stations.stations import StationNode
 from sojourn.model.planning.plan import Role
+from sojourn.model.planning.rules import Rule
 from sojourn.model.timetable import Timetable
-
-
-def scheduled(count, time):
-    if not isinstance(count, Timetable):
-        return count
-    return count.values[
-        bisect_right(count.starts, time % count.period if count.period else time) - 1
-    ]
 
 
 def batch_of(job):
@@ -42,6 +38,46 @@ class State:
     def now(self):
         return self.system.now / self.run.scale
 
+    def names(self, place=None):
+        names = viewed_names(self.simulation.network)
+        if place is not None:
+            names["here"] = names[place.name]
+        return names
+
+    def scheduled(self, count):
+        if isinstance(count, Rule):
+            return self.names().value_of(count.text)
+        if not isinstance(count, Timetable):
+            return count
+        time = self.now % count.period if count.period else self.now
+        return count.values[bisect_right(count.starts, time) - 1]
+
+    def speed(self, place):
+        rule = self.plan(place).speed
+        return 1 if rule is None else self.names(place).value_of(rule.text)
+
+    def described(self, job):
+        view = self.simulation.network._job(job)
+        return SimpleNamespace(**vars(view), **view.attributes)
+
+    def ask(self, rule, job, server, team_plan):
+        names = self.names(job.terms.place)
+        names["job"] = self.described(job)
+        names["previous"] = self.described(server.previous or job)
+        names["server"] = SimpleNamespace(**team_plan.attributes)
+        return names.value_of(rule.text)
+
+    def may_start(self, job, server, team_plan):
+        gates = self.visit(job).start_if, team_plan.start_if
+        return all(gate is None or self.ask(gate, job, server, team_plan) for gate in gates)
+
+    def has_ruled_rate(self, place):
+        return isinstance(getattr(self.plan(place), "rate", None), Rule)
+
+    def has_gates(self, place):
+        plan = self.plan(place)
+        return any(keys.start_if is not None for keys in [*plan.visits.values(), *plan.teams])
+
     def plan(self, place):
         return self.parts.nodes[place.group]
 
@@ -51,6 +87,8 @@ class State:
         return self.plan(terms.place).visit(Role(terms.job_class.name, step))
 
     def priority(self, job):
+        if isinstance(self.visit(job).priority, Rule):
+            return job.priority
         return self.parts.classes[job.terms.job_class.name].priority
 
     def to_acquire(self, job):
@@ -66,9 +104,7 @@ class State:
         needs = Counter()
         for pool, units in self.visit(job).uses + self.to_acquire(job):
             needs[pool] += units
-        spare = {
-            pool: scheduled(self.parts.pools[pool], self.now) - self.held[pool] for pool in needs
-        }
+        spare = {pool: self.scheduled(self.parts.pools[pool]) - self.held[pool] for pool in needs}
         return all(units <= spare[pool] + dict(freed).get(pool, 0) for pool, units in needs.items())
 
     def teams(self, station):
@@ -92,9 +128,11 @@ class State:
         visits = [(role, visit) for role, visit in plan.visits.items() if role.job_class in classes]
         return plan.discipline.rule != "ps" and bool(
             plan.batch
+            or self.has_gates(place)
             or plan.discipline.rule not in ("fifo", "round_robin")
             or len({self.parts.priority(plan.name, role) for role, _ in visits}) > 1
             or any(visit.uses or visit.acquire for _, visit in visits)
+            or any(isinstance(visit.priority, Rule) for _, visit in visits)
         )
 
     def at_doors(self):
@@ -138,7 +176,9 @@ class State:
         waiting = Counter(job.terms.place for job in jobs if job.waiting or job in may_balk)
         wholes = {job.family.whole for job in jobs if job.family is not None}
         for job in jobs:
-            assert job.present or job in elsewhere or job in wholes, "a job is nowhere"
+            is_nowhere = not (job.present or job in elsewhere or job in wholes)
+            # A source whose rate is a rule keeps its next job, in case the rate rises in time.
+            assert not is_nowhere or self.has_ruled_rate(job.terms.place), "a job is nowhere"
             if job.waiting and not job.started and self.visit(job).patience:
                 assert job.arrived + job.patience >= self.system.now, (
                     "a job has outwaited its patience"
@@ -179,7 +219,7 @@ class State:
             assert server.serving or server.holding or not units
             self.held.update(units)
         for name, pool in self.run.context.pools.items():
-            units = scheduled(self.parts.pools[name], self.now)
+            units = self.scheduled(self.parts.pools[name])
             assert pool.staffing.busy.count == self.held[name]
             assert self.held[name] <= max(units, before[name]), f"{name} is overdrawn"
             assert not settled or pool.free == units - self.held[name]
@@ -196,7 +236,7 @@ class State:
 
     def check_staff(self, station):
         for team, plan in self.teams(station):
-            due = scheduled(plan.count, self.now)
+            due = self.scheduled(plan.count)
             on_duty = [server for server in team.servers if server.on_duty]
             assert all(
                 server.on_duty
@@ -225,10 +265,15 @@ class State:
     def check_queue(self, station):
         plan, queue = self.plan(station), self.queue(station)
         for team, team_plan in self.teams(station):
-            able = [
+            skilled = [
                 job
                 for job in queue
                 if all(team_plan.can_serve(j.terms.job_class.name) for j in batch_of(job))
+            ]
+            able = [
+                job
+                for job in skilled
+                if all(self.may_start(job, server, team_plan) for server in team.servers)
             ]
             sure = [job for job in able if not job.started and not self.to_acquire(job)]
             for job in able:
@@ -239,8 +284,8 @@ class State:
                     assert not fills_a_batch, (
                         f"a server at {station.name} idles beside a job that it could start"
                     )
-                if sum(server.on_duty for server in team.servers) <= scheduled(
-                    team_plan.count, self.now
+                if sum(server.on_duty for server in team.servers) <= self.scheduled(
+                    team_plan.count
                 ):
                     for server in team.servers:
                         should = self.outranks(job, server) and self.has_units(
@@ -256,6 +301,8 @@ class State:
             return False
         if self.priority(job) != self.priority(server.job):
             return bool(plan.preempt) and self.priority(job) < self.priority(server.job)
+        if plan.speed is not None:
+            left *= self.speed(job.terms.place)
         return plan.discipline.rule == "srpt" and job.remaining < left * (1 - 1e-9)
 
     def staff_levels(self):
@@ -278,7 +325,7 @@ class State:
                         levels[name, state] += 1
         for station in self.shared:
             servers, sharers = (
-                scheduled(self.plan(station).teams[0].count, self.now),
+                self.scheduled(self.plan(station).teams[0].count),
                 station.census.count,
             )
             share = min(1, servers / sharers) if sharers else 0
@@ -288,7 +335,7 @@ class State:
                 levels[name, "idle"] += 0 if servers == math.inf else servers - sharers * share
         for name, units in self.parts.pools.items():
             levels[name, "busy"] += self.held[name]
-            levels[name, "idle"] += max(scheduled(units, self.now) - self.held[name], 0)
+            levels[name, "idle"] += max(self.scheduled(units) - self.held[name], 0)
         return levels
 
 

@@ -11,10 +11,9 @@ import pytest
 from engine.generated.audit import Audit
 from engine.generated.builder import Builder, TiedBuilder, as_text, models
 from engine.generated.instant_rules import CHECKS
-from engine.generated.twin import SHORT_FUSES, Twin, outcome
+from engine.generated.twin import outcome
 from hypothesis import HealthCheck, Phase, given, settings
 
-from sojourn.engine import watchdog
 from sojourn.formats.model_file import from_text
 
 MODELS = int(os.environ.get("SOJOURN_MODELS", "40"))
@@ -33,15 +32,6 @@ HAPPENINGS = [
     "shift",
     "turn",
 ]
-
-
-@pytest.fixture(scope="module")
-def twin():
-    with pytest.MonkeyPatch.context() as patch:
-        for name, events in SHORT_FUSES.items():
-            patch.setattr(watchdog, name, events)
-        yield (twin := Twin())
-    twin.close()
 
 
 def seeded(seed, builder=Builder):
