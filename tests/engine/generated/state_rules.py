@@ -178,7 +178,10 @@ class State:
         for job in jobs:
             is_nowhere = not (job.present or job in elsewhere or job in wholes)
             # A source whose rate is a rule keeps its next job, in case the rate rises in time.
-            assert not is_nowhere or self.has_ruled_rate(job.terms.place), "a job is nowhere"
+            if is_nowhere:
+                assert self.has_ruled_rate(job.terms.place), "a job is nowhere"
+                self.taken[job.terms.place] += 1
+                present[job.terms.place] += 1
             if job.waiting and not job.started and self.visit(job).patience:
                 assert job.arrived + job.patience >= self.system.now, (
                     "a job has outwaited its patience"
