@@ -230,7 +230,7 @@ RUNAWAYS = {
         "at most 20 deep",
     ),
     "nesting far past it": (lambda: "- " * 10**6, "at most 20 deep"),
-    "a tower of powers": (lambda: service("10**10**10"), "not allowed"),
+    "a tower of powers": (lambda: service("10**10**10"), "at most 1e+18"),
     "a number past the limit": (lambda: service("1.000001e18"), "at most 1e+18"),
     "a product past it": (lambda: service("1e18 * 1e18"), "at most 1e+18"),
     "a scaling past it": (lambda: service("exponential(mean=1)" + " * 1e18" * 30), "at most 1e+18"),

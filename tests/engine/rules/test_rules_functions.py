@@ -8,7 +8,7 @@ from support import model
 
 READINGS = {
     "job.size + job.age + job.waited": lambda job, _: job.attributes["size"] + job.age + job.waited,
-    "job.visits + job.served + job.step": lambda job, _: job.visits + job.served + job.step,
+    "job.visits + job.served": lambda job, _: job.visits + job.served,
     "level * factor + tide": lambda _, n: (
         n.variables["level"] * n.parameters["factor"] + n.parameters["tide"]
     ),

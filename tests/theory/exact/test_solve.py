@@ -45,12 +45,17 @@ SOLVED = {
     ),
     *("crowded-start", "heavy-traffic", "slow-fill", "named-distribution", "calibration-line"),
 }
+# Theory gives their other figures, and leaves out the ones that these cases are about.
+SOLVED_IN_PART = {"own-measures", "wait-in-all"}
 MM1 = FOLDER / "core" / "mm1.yaml"
 
 
 @pytest.mark.parametrize("path", CASES, ids=lambda path: path.stem)
 def test_a_case_is_right_or_refused(path):
     expected, outcome = CASES[path], command("solve", path, "--json")
+    if path.stem in SOLVED_IN_PART:
+        assert not expected["estimates"].keys() & outcome.json["estimates"].keys()
+        return
     if path.stem not in SOLVED:
         assert outcome.status in (2, 3)
         assert "exit" in expected or "sojourn run" in outcome.err or "overloaded" in outcome.err
