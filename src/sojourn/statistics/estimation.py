@@ -31,7 +31,6 @@ from sojourn.statistics.measuring.layout import (
 )
 from sojourn.statistics.measuring.subjects import Subject
 from sojourn.statistics.moments import Moments
-from sojourn.statistics.percentiles import is_cut_short as is_cut_short
 from sojourn.statistics.percentiles import widened
 from sojourn.statistics.rare_events.allowance import Allowance, can_move
 from sojourn.statistics.rare_events.delays import Hold, uncertain_holds

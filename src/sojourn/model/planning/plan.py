@@ -416,6 +416,12 @@ class Parts:
         return list({rule.path: rule for value in values for rule in rules_in(value)}.values())
 
     @cached_property
+    def assignments(self) -> list[Assignment]:
+        """Every entry of an `assign`, and of a source's `attributes`."""
+        values = (given.value for given in self.every_key() if isinstance(given.value, tuple))
+        return [own for value in values for own in value if isinstance(own, Assignment)]
+
+    @cached_property
     def acting_rules(self) -> list[Rule]:
         """Those that bear on jobs directly: neither a measure's, nor one that only sets a value."""
         values = (given.value for given in self.every_key() if isinstance(given.value, tuple))

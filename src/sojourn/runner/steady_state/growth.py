@@ -7,14 +7,12 @@ Differences, such as `now - job.due`, are left to the pilot.
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
-from typing import Any
 
 from sojourn.errors import InputError
 from sojourn.model.expressions.live.readings import JobAttribute, JobField, NodeField, Now, Variable
 from sojourn.model.expressions.live.terms import Applied, Folded, Operator, Reads, Term
 from sojourn.model.planning.plan import Parts
-from sojourn.model.planning.rules import Assignment, Rule
+from sojourn.model.planning.rules import Rule
 
 # Where a value heads in the long run: 1 is up for ever, -1 down, 0 neither, and None unknown.
 Trend = int | None
@@ -27,11 +25,6 @@ KEEP_THE_TREND = frozenset(map(Operator, ["floor", "ceil", "sqrt", "log"]))
 
 class _NeverSettlesError(Exception):
     """What grows for ever is set against something that doesn't."""
-
-
-def _assignments(value: Any) -> Iterator[Assignment]:
-    if isinstance(value, tuple):
-        yield from (each for each in value if isinstance(each, Assignment))
 
 
 def _sum(first: Trend, second: Trend) -> Trend:
@@ -50,9 +43,8 @@ def _sign(term: Term) -> Trend:
 class _Trends:
     def __init__(self, parts: Parts) -> None:
         self.setters: dict[tuple[bool, str], list[Rule]] = {}
-        for given in parts.every_key():
-            for own in _assignments(given.value):
-                self.setters.setdefault((own.is_attribute, own.name), []).append(own.value)
+        for own in parts.assignments:
+            self.setters.setdefault((own.is_attribute, own.name), []).append(own.value)
         # Each value's trend is unknown to its own assignments, and to any that it leads to.
         self.known: dict[tuple[bool, str], Trend] = {}
         found = {name: self._of_value(name) for name in self.setters}

@@ -22,7 +22,7 @@ from sojourn.model.planning.graphs import reached, spread
 from sojourn.model.planning.key_reader import Input
 from sojourn.model.planning.links import held_up_by, pools_in_play
 from sojourn.model.planning.plan import NO_CLASS, StationPlan, Units
-from sojourn.model.planning.rules import Assignment, Rule
+from sojourn.model.planning.rules import Rule
 from sojourn.model.planning.validation import Plan
 from sojourn.statistics.rare_events.frequencies import Frequencies, share
 from sojourn.statistics.rare_events.heavy_tails import Tail, may_surprise
@@ -59,10 +59,7 @@ def _stand_ins(service: Rule, node: str, often: Frequencies) -> Iterator[Input]:
     A rule with a condition jumps, so it is sampled instead, if chance alone decides it.
     """
     names = {reading.name for reading in service.leaves(JobAttribute)}
-    values = (given.value for given in often.plan.parts.every_key())
-    settings = [
-        own for value in values if isinstance(value, tuple) for own in value if _sets_attribute(own)
-    ]
+    settings = [own for own in often.plan.parts.assignments if own.is_attribute]
     edges: defaultdict[str, list[str]] = defaultdict(list)
     for own in settings:
         edges[own.name] += [reading.name for reading in own.value.leaves(JobAttribute)]
@@ -78,10 +75,6 @@ def _stand_ins(service: Rule, node: str, often: Frequencies) -> Iterator[Input]:
                 mean = mean_of(shape)
                 factor = usual / mean if 0 < mean < math.inf else 1.0
                 yield Input(service.path, affine(shape, factor, 0.0))
-
-
-def _sets_attribute(value: object) -> bool:
-    return isinstance(value, Assignment) and value.is_attribute
 
 
 def _holds_at(
