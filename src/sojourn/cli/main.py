@@ -106,4 +106,7 @@ def main() -> None:
     # No command multiplies large matrices, and idle BLAS threads only slow the start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     prepare_streams()
-    sys.exit(execute(sys.argv[1:]))
+    status = execute(sys.argv[1:])
+    # Python's last search for garbage would take a tenth of a small run, and free nothing of use.
+    gc.freeze()
+    sys.exit(status)
