@@ -1,5 +1,6 @@
 """The public library: what `import sojourn` offers, besides the functions of expressions."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from sojourn.engine.live import NetworkView, NodeView
@@ -11,11 +12,15 @@ from sojourn.formats.model_file import load
 from sojourn.formats.model_saving import save
 from sojourn.model.changes import changed
 from sojourn.model.expressions.syntax import Call, Expression, expression
-from sojourn.model.key_groups import Batch, Branch, Breakdown, JobClass, Server, Step, Visit
+from sojourn.model.joins import Join
+from sojourn.model.key_groups import Branch, JobClass, Step, Timeout, Visit
+from sojourn.model.keys import ONE_OF
 from sojourn.model.network import Network
-from sojourn.model.nodes import Connection, Join, Source, Station
+from sojourn.model.nodes import Connection, Source, Station
+from sojourn.model.pools import PoolKeys as Pool
 from sojourn.model.rule_keys import Control, CustomMeasure
 from sojourn.model.settings import RunSettings, Stop
+from sojourn.model.station_groups import Batch, Breakdown, Server, Skill, Slots
 from sojourn.runner.interruption import Interrupted
 from sojourn.statistics.intervals import Estimate
 from sojourn.statistics.pairing import Difference
@@ -67,10 +72,13 @@ __all__ = [
     "NoExactMethodError",
     "NodeView",
     "Optimum",
+    "Pool",
     "Result",
     "RunSettings",
     "Server",
     "Simulation",
+    "Skill",
+    "Slots",
     "SojournError",
     "Solution",
     "Source",
@@ -79,6 +87,7 @@ __all__ = [
     "Step",
     "Stop",
     "Sweep",
+    "Timeout",
     "Visit",
     "changed",
     "compare",
@@ -86,7 +95,9 @@ __all__ = [
     "fit",
     "least",
     "load",
+    "one_of",
     "optimize",
+    "ps",
     "run",
     "save",
     "solve",
@@ -103,6 +114,22 @@ def least(ranking: Any) -> Expression:
     `ranking` is a live expression, or a function `f(job, network)`.
     """
     return Call("least", (expression(ranking),), ())
+
+
+def ps(*, limit: Any = None, weight: Any = None) -> Expression:
+    """For `discipline`: processor sharing among at most `limit` jobs, in proportion to `weight`.
+
+    `weight` is a live expression, or a function `f(job, network)`.
+    """
+    given = {"limit": limit, "weight": weight}
+    arguments = [(name, expression(value)) for name, value in given.items() if value is not None]
+    return Call("ps", (), tuple(arguments))
+
+
+def one_of(*pools: str | Iterable[str]) -> dict[str, list[str]]:
+    """For `uses`, `acquire` or `release`: one unit of the first of these pools that has one."""
+    lists = ([each] if isinstance(each, str) else each for each in pools)
+    return {ONE_OF: [name for names in lists for name in names]}
 
 
 def _sketch(network: Network) -> Any:

@@ -8,10 +8,10 @@ from pathlib import Path
 import pytest
 
 import sojourn
-from sojourn.model import value_kinds
 from sojourn.model.declarations import declared, groups_within
 from sojourn.model.disciplines import DISCIPLINES, Discipline
 from sojourn.model.keys import Keys
+from sojourn.model.kinds import value_kinds
 from sojourn.model.planning.plan import NO_CLASS, Role
 from sojourn.model.planning.validation import validate
 from sojourn.model.traits import Trait

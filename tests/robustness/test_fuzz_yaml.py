@@ -18,7 +18,7 @@ from sojourn.formats.yaml.reading import parse_yaml
 from sojourn.model.changes import changed
 from sojourn.model.declarations import declared, groups_within
 from sojourn.model.disciplines import DISCIPLINES
-from sojourn.model.value_kinds import CHOICES
+from sojourn.model.kinds.value_kinds import CHOICES
 
 # What the examples leave out.
 EVERYTHING_ELSE = """

@@ -36,9 +36,15 @@ class ValueKind:
     declares: Named | None = None  # what a section gives names to
     group: type[BaseModel] | None = None  # the keys inside it
     has_many: bool = False  # whether it has a list or a mapping of such groups
+    may_be_list: bool = False  # whether a list of groups may stand for its one group
+    main_key: str | None = None  # the key of its group that a lone value stands for
     suggestions: tuple[str, ...] = ()
     is_rule: bool = False  # whether it must be one of the suggestions, perhaps with arguments
     lacks: Reads = Reads.NOTHING  # what the rules in its groups can't read
+
+    def holds_many(self, written: Any) -> bool:
+        """Whether the groups in this value are one level down, each under a name or a place."""
+        return self.has_many or (self.may_be_list and isinstance(written, list))
 
     @property
     def is_time(self) -> bool:
@@ -179,7 +185,7 @@ def written_keys(
     yield from own
     for here, facts, value in own:
         inner = facts.kind.group
-        if inner is not None and facts.kind.has_many:
+        if inner is not None and facts.kind.holds_many(value):
             for part, entry in entries(value):
                 yield from written_keys(inner, entry, (*here, part))
         elif inner is not None:

@@ -24,11 +24,18 @@ class Discipline:
     overhead: float = 0.0
     function: Callable[..., Any] | None = None
     least: Rule | None = None  # what `least(...)` ranks the waiting jobs by
+    limit: float = math.inf  # under ps: the most jobs that share at once
+    weight: Rule | None = None  # under ps: what each job's share is in proportion to
 
     @property
     def interrupts(self) -> bool:
         """Whether a job may start before one that has started is done."""
         return Trait.INTERRUPTS in self.traits
+
+    @property
+    def shares_among_all(self) -> bool:
+        """Whether it is processor sharing with no limit, under which there is no queue to order."""
+        return self.rule == "ps" and self.limit == math.inf
 
     @property
     def is_blind(self) -> bool:
@@ -51,7 +58,7 @@ DISCIPLINES = {
         Discipline("random", Trait.REORDERS | Trait.VARIES),
         Discipline("shortest_first", Trait.REORDERS, needs_length=True),
         Discipline("srpt", _SHARING, needs_length=True),
-        Discipline("ps", _SHARING),
+        Discipline("ps", _SHARING, arguments=("limit", "weight")),
         Discipline("round_robin", _SHARING, arguments=("quantum", "overhead")),
     )
 }

@@ -1,4 +1,4 @@
-"""The groups of keys that stand inside a station or a class. Each key is declared here, once."""
+"""The keys that say how a node treats a job, which a class or a step of its route may override."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, PlainValidator
 
 from sojourn.errors import InputError, under
-from sojourn.model import keys, rule_kinds, value_kinds
+from sojourn.model import keys
 from sojourn.model.declarations import ValueKind, key
 from sojourn.model.keys import (
     Amount,
@@ -18,18 +18,18 @@ from sojourn.model.keys import (
     AmountByName,
     Keys,
     Name,
-    Names,
     Policy,
     Targets,
     Written,
 )
 from sojourn.model.keys import WeightedNames as Weighted
-from sojourn.model.planning.rules import Rule
+from sojourn.model.kinds import pool_kinds, rule_kinds, value_kinds
+from sojourn.model.kinds.pool_kinds import PoolNames
 from sojourn.model.traits import Theory, Trait
 
 Resumption = Literal["resume", "restart", "resample"]
 
-_DIVERTED = "jobs that overflow or try again"
+DIVERTED = "jobs that overflow or try again"
 
 
 def empty_as_no_keys(value: object) -> object:
@@ -39,19 +39,10 @@ def empty_as_no_keys(value: object) -> object:
     return value
 
 
-def _holding(units: Any) -> Trait:
-    return Trait.HOLDS if units else Trait.NOTHING
-
-
 def _balking(chances: Any) -> Trait:
     if any(0 < chance < 1 for _, chance in chances):
         return Trait.BALKS | Trait.VARIES
     return Trait.BALKS if chances else Trait.NOTHING
-
-
-def is_no_rule(value: object) -> bool:
-    """For the keys that play no part under `ps`, where a rule would be a sure mistake."""
-    return not isinstance(value, Rule)
 
 
 def _way_key(description: str, kind: ValueKind, **facts: Any) -> Any:
@@ -59,7 +50,7 @@ def _way_key(description: str, kind: ValueKind, **facts: Any) -> Any:
 
 
 class Branch(Keys):
-    """One item of a list of conditions for `to`, `on_drop` or `on_abandon`."""
+    """One item of a list of conditions for `to`, or for a key that is written like it."""
 
     condition: Amount | None = _way_key(
         "Jobs for which this is true go this way. The last item has none.",
@@ -88,8 +79,7 @@ def _ways(value: object) -> Any:
     branches = []
     for place, item in enumerate(items):
         with under(place):
-            if isinstance(item, Mapping):
-                item = Branch(**{str(name): entry for name, entry in item.items()})
+            item = keys.group_of(Branch, item)
             if not isinstance(item, Branch):
                 raise InputError(f"beside conditions, write it as {{to: {keys.name(item)}}}.")
             branches.append(item)
@@ -136,6 +126,41 @@ class Onward(Keys):
         label="Change class to",
         with_ps=True,
     )
+    split: Amount | None = key(
+        "A job goes on as this many parts, each routed by to, until a join gathers them.",
+        rule_kinds.PART_COUNT,
+        does=Trait.MOVES_JOBS,
+        label="Split into",
+        example="job.items",
+        with_ps=True,
+    )
+
+
+def _timing_out(limit: Any) -> Trait:
+    return Trait.NOTHING if limit is None else Trait.TIMES_OUT | Trait.SETS_PACE
+
+
+class Timeout(Keys):
+    """When a station gives up on a job, and whether its servers notice."""
+
+    after: Amount = key(
+        "How long after its arrival the job must have left.",
+        rule_kinds.TIME_LIMIT,
+        does=_timing_out,
+        called="timeouts",
+        default=...,
+        with_ps=True,
+    )
+    work: Literal["stop", "continue"] = key(
+        "Whether the job's work leaves with it, or is still done and then thrown away.",
+        does=Trait.SETS_PACE,
+        called="timeouts",
+        default="stop",
+        with_ps=True,
+    )
+
+
+TimeLimit = Annotated[Any, PlainValidator(keys.amount_or(Timeout), Written | Timeout)]
 
 
 class Visit(Onward):
@@ -149,6 +174,14 @@ class Visit(Onward):
         label="Service time",
         with_ps=True,
     )
+    setup: Amount | None = key(
+        "How long a server takes to get ready for a job, before the service.",
+        rule_kinds.SETUP_TIME,
+        does=Trait.SETS_PACE,
+        called="set-ups",
+        label="Set-up time",
+        example="10 if job.class != previous.class else 0",
+    )
     start_if: Amount | None = key(
         "A job starts only while this is true.",
         rule_kinds.GATE,
@@ -161,6 +194,13 @@ class Visit(Onward):
         rule_kinds.PATIENCE,
         does=Trait.ABANDONS,
         theory=Theory.EXACT,
+        with_ps=True,
+    )
+    timeout: TimeLimit | None = key(
+        "A job that has not left this long after arriving is given up: a time, or {after:, work:}.",
+        rule_kinds.time_limit_or(Timeout),
+        does=lambda limit: _timing_out(limit["after"] if isinstance(limit, dict) else limit),
+        called="timeouts",
         with_ps=True,
     )
     balk: AmountByCount | None = key(
@@ -184,11 +224,11 @@ class Visit(Onward):
         rule_kinds.RANK,
         does=Trait.REORDERS,
         theory=Theory.EXACT,
-        with_ps=is_no_rule,
+        with_ps=True,
     )
     target_wait: Amount | None = key(
         "The wait that service_level is measured against.",
-        rule_kinds.TARGET,
+        rule_kinds.WAIT,
         does=Trait.NOTHING,
         with_ps=True,
     )
@@ -198,25 +238,25 @@ class Visit(Onward):
         does=Trait.NOTHING,
         with_ps=True,
     )
-    uses: Weighted | None = key(
-        "Pool units held during service: a pool, or {pool: units}.",
-        value_kinds.UNITS,
-        does=_holding,
+    uses: PoolNames | None = key(
+        "Pool units held during service: a pool, {pool: units} or {one_of: [pools]}.",
+        pool_kinds.UNITS,
+        does=pool_kinds.holding,
         theory=Theory.LOADS,
         label="Shared resources",
         with_ps=operator.not_,
     )
-    acquire: Weighted | None = key(
+    acquire: PoolNames | None = key(
         "Pool units taken at the start of service and kept until a release.",
-        value_kinds.UNITS,
-        does=_holding,
+        pool_kinds.UNITS,
+        does=pool_kinds.holding,
         theory=Theory.LOADS,
         with_ps=operator.not_,
     )
-    release: Weighted | None = key(
-        "Acquired units given back on leaving: a pool, or {pool: units}.",
-        value_kinds.UNITS_OR_ALL,
-        does=Trait.SETS_PACE,
+    release: PoolNames | None = key(
+        "Acquired units given back on leaving: a pool, {pool: units} or {one_of: [pools]}.",
+        pool_kinds.UNITS_OR_ALL,
+        does=pool_kinds.releasing,
         theory=Theory.LOADS,
         with_ps=True,
     )
@@ -225,7 +265,7 @@ class Visit(Onward):
         value_kinds.diversion(Trait.DROPS, Branch),
         does=Trait.MOVES_JOBS,
         theory=Theory.LOADS,
-        called=_DIVERTED,
+        called=DIVERTED,
         label="If full, send to",
         with_ps=True,
     )
@@ -234,9 +274,25 @@ class Visit(Onward):
         value_kinds.diversion(Trait.GIVES_UP, Branch),
         does=Trait.MOVES_JOBS,
         theory=Theory.LOADS,
-        called=_DIVERTED,
+        called=DIVERTED,
         label="If they give up, send to",
         with_ps=True,
+    )
+    on_timeout: Ways | None = key(
+        "Where a job goes when it times out. Default: it is lost.",
+        value_kinds.diversion(Trait.TIMES_OUT, Branch),
+        does=Trait.MOVES_JOBS,
+        called=DIVERTED,
+        label="If timed out, send to",
+        with_ps=True,
+    )
+    on_interrupt: Ways | None = key(
+        "Where a job goes when it is pre-empted, or its server fails or goes off duty. "
+        "Default: it waits again.",
+        value_kinds.diversion(Trait.DISPLACES, Branch),
+        does=Trait.DISPLACES | Trait.MOVES_JOBS,
+        called="interrupted jobs that are sent away",
+        label="If interrupted, send to",
     )
 
 
@@ -286,89 +342,4 @@ class JobClass(Keys):
         value_kinds.STATION,
         does=Trait.MOVES_JOBS,
         theory=Theory.EXACT,
-    )
-
-
-class Server(Keys):
-    """A named server, or a team of identical ones."""
-
-    count: Amount | None = key(
-        "How many: a number, a timetable or a variable. Default: 1.",
-        value_kinds.LEVEL,
-        does=Trait.SETS_PACE,
-        theory=Theory.EXACT,
-    )
-    service: Amount | None = key(
-        "This server's own service time.",
-        rule_kinds.SERVICE_TIME,
-        does=Trait.SETS_PACE,
-        theory=Theory.EXACT,
-        label="Service time",
-    )
-    classes: Names | None = key(
-        "The classes that it can serve. Default: all.",
-        value_kinds.CLASS_SET,
-        does=Trait.REORDERS,
-        theory=Theory.EXACT,
-    )
-    start_if: Amount | None = key(
-        "It takes a job only while this is true.",
-        rule_kinds.GATE,
-        does=Trait.HOLDS,
-        label="Start only if",
-        example="here.waiting >= 3",
-    )
-    attributes: AmountByName | None = key(
-        "{name: number}, which rules read as server.NAME.",
-        rule_kinds.SERVER_ATTRIBUTES,
-        does=Trait.NOTHING,
-        example="{x: 0.6}",
-    )
-
-
-class Breakdown(Keys):
-    """How each server of a station fails and is repaired."""
-
-    uptime: Amount = key(
-        "How long a server works between failures.",
-        value_kinds.RANDOM_TIME,
-        does=Trait.TAKES_SERVERS,
-        theory=Theory.LOADS,
-        default=...,
-    )
-    repair: Amount = key(
-        "How long a repair takes.",
-        value_kinds.RANDOM_TIME,
-        does=Trait.TAKES_SERVERS,
-        theory=Theory.LOADS,
-        default=...,
-    )
-    clock: Literal["always", "busy"] = key(
-        "Whether uptime runs all the time, or only while serving.",
-        does=Trait.TAKES_SERVERS,
-        theory=Theory.LOADS,
-        default="always",
-    )
-    job: Resumption = key(
-        "What becomes of the work done on the job in service.",
-        does=Trait.SETS_PACE,
-        theory=Theory.LOADS,
-        default="resume",
-    )
-
-
-class Batch(Keys):
-    """How many jobs one server takes together."""
-
-    min: Amount | None = key(
-        "A server waits for this many jobs. Default: 1.",
-        value_kinds.count(least=1),
-        does=Trait.HOLDS,
-        theory=Theory.LOADS,
-    )
-    max: Amount | None = key(
-        "A server takes at most this many. Default: min.",
-        value_kinds.count(least=1),
-        does=Trait.SETS_PACE,
-        theory=Theory.LOADS,
     )

@@ -29,6 +29,7 @@ from sojourn.model.expressions.syntax import (
 EXIT = "exit"
 LOST = "lost"  # a destination too, unless a node has the name
 SYSTEM = "system"
+ONE_OF = "one_of"
 
 _NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 _SPECIAL_NUMBERS = {"inf": math.inf, "+inf": math.inf, "-inf": -math.inf, "nan": math.nan}
@@ -98,7 +99,8 @@ def keyed(
     return converted
 
 
-def _weighted_names(value: object) -> Any:
+def weighted_names(value: object) -> Any:
+    """A name, or {name: number}."""
     if not isinstance(value, Mapping):
         return name(value)
     if not value:
@@ -109,7 +111,7 @@ def _weighted_names(value: object) -> Any:
 def targets(value: object) -> Any:
     """A name, a list of names, or {name: probability}."""
     if not isinstance(value, list | tuple):
-        return _weighted_names(value)
+        return weighted_names(value)
     if not value:
         raise InputError("the list is empty. Give at least one name, or remove the key.")
     return [name(item) for item in value]
@@ -174,7 +176,7 @@ Amount = Annotated[Any, _checked_by(amount, Written)]
 Amounts = Annotated[Any, _checked_by(amount, list[Written] | str)]
 Name = Annotated[str, BeforeValidator(name)]
 Names = Annotated[list[Name], BeforeValidator(one_or_more, str | list[str])]
-WeightedNames = Annotated[Any, _checked_by(_weighted_names, str | dict[str, Written])]
+WeightedNames = Annotated[Any, _checked_by(weighted_names, str | dict[str, Written])]
 Targets = Annotated[Any, _checked_by(targets, str | list[str] | dict[str, Written])]
 Policy = Annotated[Any, _checked_by(policy, str)]
 AmountByClass = Annotated[Any, _checked_by(_amount_by_class, Written | dict[str, Written])]
@@ -274,6 +276,22 @@ class Keys(BaseModel):
     def __repr_args__(self) -> Any:
         name = [(None, self.__dict__["name"])] if self.__dict__.get("name") else []
         return [*name, *((key, value) for key, value in self.written().items() if key != "name")]
+
+
+def group_of(group: type[Keys], entry: object) -> Any:
+    """A mapping as this group of keys. Anything else stays as it is."""
+    if not isinstance(entry, Mapping):
+        return entry
+    return group(**{str(name): value for name, value in entry.items()})
+
+
+def amount_or(group: type[Keys]) -> Callable[[object], Any]:
+    """Checks a value that is either an amount or this group of keys."""
+
+    def either(value: object) -> Any:
+        return group_of(group, value) if isinstance(value, Mapping | group) else amount(value)
+
+    return either
 
 
 def _written(value: Any) -> Any:

@@ -19,10 +19,12 @@ from sojourn.model.declarations import Named, ValueKind, key
 from sojourn.model.expressions.live.names import Readable
 from sojourn.model.expressions.scope import TIME_UNITS, Context, Scope, standard_unit
 from sojourn.model.expressions.syntax import Expression, Text, expression
+from sojourn.model.joins import Join
 from sojourn.model.key_groups import Branch, JobClass, empty_as_no_keys
 from sojourn.model.keys import EXIT, LOST, SYSTEM, Amount, Keys, Name
-from sojourn.model.nodes import FORKS, Join, Node, Source, Station
+from sojourn.model.nodes import FORKS, Node, Source, Station
 from sojourn.model.planning.key_reader import Reader
+from sojourn.model.pools import PoolKeys, UnitsOrPool
 from sojourn.model.readable import job_attributes, server_attributes
 from sojourn.model.rule_keys import Control, CustomMeasure
 from sojourn.model.settings import RunSettings, Whole
@@ -112,10 +114,14 @@ def _named(kind: type[Node]) -> BeforeValidator:
 
 
 def _section(
-    description: str, declares: Named | None = None, group: type[Keys] | None = None, **facts: Any
+    description: str,
+    declares: Named | None = None,
+    group: type[Keys] | None = None,
+    main_key: str | None = None,
+    **facts: Any,
 ) -> Any:
     """A key under which things are given names."""
-    kind = ValueKind(None, declares=declares, group=group, has_many=True)
+    kind = ValueKind(None, declares=declares, group=group, has_many=True, main_key=main_key)
     return key(description, kind, default_factory=dict, **facts)
 
 
@@ -139,9 +145,11 @@ class Network(Keys):
     classes: Annotated[dict[Name, JobClass], BeforeValidator(empty_as_no_keys)] = _section(
         "The kinds of job.", "class", JobClass, does=Trait.NOTHING
     )
-    pools: dict[Name, Amount] = _section(
-        "Shared resources: {name: units}, a number or a timetable.",
+    pools: dict[Name, UnitsOrPool] = _section(
+        "Shared resources: {name: units}, or {name: {units:, overtaking:}}.",
         "pool",
+        PoolKeys,
+        main_key="units",
         does=Trait.HOLDS,
         theory=Theory.LOADS,
     )
@@ -160,7 +168,7 @@ class Network(Keys):
         theory=Theory.EXACT,
     )
     joins: Annotated[dict[Name, Join], _named(Join)] = _section(
-        "Where the parts of forked jobs meet.",
+        "Where the parts of a job meet, or unrelated jobs are assembled.",
         "node",
         Join,
         does=Trait.MOVES_JOBS,
@@ -235,6 +243,11 @@ class Network(Keys):
         return Context(
             parameters, self.time_unit, folder, self.run.clock, root=root, readable=readable
         )
+
+    def pool_units(self, name: str) -> Any:
+        """A pool's units as written, in either of its forms."""
+        pool = self.pools[name]
+        return pool.units if isinstance(pool, PoolKeys) else pool
 
     def _sections(self) -> tuple[Mapping[str, Node], ...]:
         return self.sources, self.stations, self.joins

@@ -1,4 +1,4 @@
-"""Sources, stations and joins: every key that they take is declared here, once."""
+"""Sources and stations, and what every node has. Each key is declared once, in a field."""
 
 from __future__ import annotations
 
@@ -11,22 +11,17 @@ from pydantic import BeforeValidator, Field, PrivateAttr
 from pydantic.json_schema import SkipJsonSchema
 
 from sojourn.errors import InputError, SojournError, suggest
-from sojourn.model import node_values, rule_kinds, value_kinds
 from sojourn.model.declarations import ValueKind, key
 from sojourn.model.disciplines import DISCIPLINES
 from sojourn.model.distributions.base import DrawState, Floats
 from sojourn.model.distributions.inversion import as_generator
 from sojourn.model.expressions.scope import Context, Scope
 from sojourn.model.key_groups import (
-    Batch,
     Branch,
-    Breakdown,
     Onward,
     Resumption,
-    Server,
     Visit,
     empty_as_no_keys,
-    is_no_rule,
 )
 from sojourn.model.keys import (
     Amount,
@@ -36,7 +31,9 @@ from sojourn.model.keys import (
     Policy,
 )
 from sojourn.model.keys import WeightedNames as Weighted
+from sojourn.model.kinds import node_values, rule_kinds, value_kinds
 from sojourn.model.planning.key_reader import Reader
+from sojourn.model.station_groups import Batch, Breakdown, Breakdowns, Server, Slots
 from sojourn.model.traits import Theory, Trait
 
 RUNS_OUT = "a source that runs out, which has no steady state"
@@ -227,7 +224,7 @@ class Station(Visit, Node):
 
     servers: node_values.Servers = key(
         "How many servers: a number, inf, a timetable, a variable, or {name: keys}. "
-        "Default: 1, or inf with uses or acquire.",
+        "Default: 1, or inf with uses, acquire or slots.",
         value_kinds.level_or_teams(Server),
         does=Trait.SETS_PACE,
         theory=Theory.EXACT,
@@ -244,7 +241,7 @@ class Station(Visit, Node):
         theory=Theory.EXACT,
         label="Which server",
         default="first",
-        with_ps=is_no_rule,
+        with_ps=lambda rule: isinstance(rule, str),
     )
     speed: Amount | None = key(
         "How fast work is done, which may change at any event. 0 pauses it. Default: 1.",
@@ -291,10 +288,10 @@ class Station(Visit, Node):
         label="Interruptions",
         with_ps=True,
     )
-    breakdown: Breakdown | None = key(
-        "Failures and repairs of each server.",
-        ValueKind(group=Breakdown),
-        does=Trait.TAKES_SERVERS | Trait.INTERRUPTS | Trait.STALLS,
+    breakdown: Breakdowns | None = key(
+        "Failures or planned stops of each server, and their repairs. It may be a list.",
+        ValueKind(group=Breakdown, may_be_list=True),
+        does=node_values.stopping,
         theory=Theory.LOADS,
         called="breakdowns",
     )
@@ -312,6 +309,9 @@ class Station(Visit, Node):
         theory=Theory.LOADS,
         called="batches",
     )
+    slots: Slots | None = key(
+        "Lets only so many services start in each period.", ValueKind(group=Slots), does=Trait.HOLDS
+    )
     initial: AmountByClass | None = key(
         "Jobs that arrive here at time 0: a number, or {class: number}.",
         value_kinds.COUNTS_BY_CLASS,
@@ -320,11 +320,26 @@ class Station(Visit, Node):
         label="Jobs at the start",
         with_ps=True,
     )
+    initial_wait: AmountByClass | None = key(
+        "How long each initial job has already waited: a time, or {class: time}.",
+        value_kinds.TIMES_BY_CLASS,
+        does=Trait.REORDERS,
+        label="Already waited",
+        with_ps=True,
+    )
     copies: Amount | None = key(
         "Makes this many identical stations with separate queues.",
         value_kinds.FIXED_COUNT,
         does=Trait.SETS_PACE,
         theory=Theory.EXACT,
+        with_ps=True,
+    )
+    jockey: Amount | None = key(
+        "The last job of the longest line moves to a copy that has at least this many fewer jobs.",
+        value_kinds.count(least=1),
+        does=Trait.MOVES_JOBS | Trait.REORDERS,
+        called="jockeying",
+        label="Change lines at a gap of",
         with_ps=True,
     )
     per_class: Annotated[dict[Name, Visit], BeforeValidator(empty_as_no_keys)] | None = key(
@@ -339,7 +354,7 @@ class Station(Visit, Node):
         return "stations"
 
     def _is_kept(self, attribute: str) -> bool:
-        # With a pool the default is no longer 1, so a 1 that was written must be kept.
+        # With a pool or slots the default is no longer 1, so a 1 that was written must be kept.
         return attribute == "servers" and attribute in self.model_fields_set
 
     @property
@@ -364,19 +379,3 @@ class Station(Visit, Node):
                 self.path,
             )
         return self.service, ("service",)
-
-
-class Join(Node):
-    """Where the parts of a forked job meet."""
-
-    needs: Amount | None = key(
-        "How many parts must come before the job goes on. Default: all.",
-        value_kinds.FIXED_COUNT,
-        does=Trait.MOVES_JOBS,
-        theory=Theory.LOADS,
-        label="Parts needed",
-    )
-
-    @classmethod
-    def section(cls) -> str:
-        return "joins"

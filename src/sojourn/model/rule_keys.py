@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from sojourn.model import rule_kinds
 from sojourn.model.declarations import ValueKind, key
 from sojourn.model.keys import Amount, AmountByName, Keys, Name
+from sojourn.model.kinds import rule_kinds
 from sojourn.model.traits import Trait
 
 # Neither changes anything by itself: a variable bears only on the rules that read it.

@@ -10,10 +10,10 @@ from pydantic import AfterValidator, BeforeValidator
 
 from sojourn import limits
 from sojourn.errors import InputError
-from sojourn.model import value_kinds
 from sojourn.model.declarations import AS_WRITTEN, ValueKind, key
 from sojourn.model.expressions.dimensions import Measure
 from sojourn.model.keys import Amount, Keys, Name, Share, ShareByMetric, one_or_more
+from sojourn.model.kinds import value_kinds
 from sojourn.model.traits import Theory, Trait
 
 DEFAULT_REPLICATIONS = 30

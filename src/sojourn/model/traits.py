@@ -29,12 +29,14 @@ class Trait(Flag):
     DROPS = auto()  # has no room for an arrival
     BALKS = auto()  # makes an arrival refuse to join
     ABANDONS = auto()  # makes a waiting job leave
+    TIMES_OUT = auto()  # gives up on a job that is still there, waiting or not
+    DISPLACES = auto()  # sends an interrupted job away
     REMOVES = auto()  # sends a job away unserved in any other way
     FEEDS_BACK = auto()  # turns congestion into more work, so that a crowd may never clear
     UNKNOWN = auto()  # nobody has said. It must come last
 
     GIVES_UP = BALKS | ABANDONS
-    LOSES = DROPS | GIVES_UP | REMOVES
+    LOSES = DROPS | GIVES_UP | TIMES_OUT | DISPLACES | REMOVES
     ANYTHING = (UNKNOWN << 1) - 1  # type: ignore[operator]
 
 

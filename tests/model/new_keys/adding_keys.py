@@ -24,7 +24,7 @@ new_on_timeout: Ways | None = key(
     "Where it goes.", value_kinds.diversion(Trait.REMOVES, Branch), does=Trait.MOVES_JOBS
 )
 new_split: Amount | None = key("Into parts.", value_kinds.count(), does=Trait.MOVES_JOBS)
-cleaners: Weighted | None = key("Afterwards.", value_kinds.UNITS, does=Trait.HOLDS)
+cleaners: Weighted | None = key("Afterwards.", pool_kinds.UNITS, does=Trait.HOLDS)
 """,
     "Station": """
 bare: float | None = Field(None, description="Made without key().")
@@ -32,7 +32,8 @@ new_speed: Amount | None = key("Of work.", value_kinds.number(None), does=Trait.
 colour: Name | None = key("In the diagram.", does=Trait.NOTHING)
 """,
 }
-MODULES = {f"sojourn.model.{name}" for name in ("key_groups", "nodes", "network", "settings")}
+GROUPS = "key_groups", "station_groups", "nodes", "network", "settings"
+MODULES = {f"sojourn.model.{name}" for name in GROUPS}
 
 
 class Loader(SourceFileLoader):

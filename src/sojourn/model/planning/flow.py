@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
 from sojourn import limits
-from sojourn.errors import InputError
+from sojourn.errors import InputError, KeyPath, plain
 from sojourn.model.keys import EXIT
 from sojourn.model.planning.graphs import reaching, upstream_first
 from sojourn.model.planning.key_reader import Chances
@@ -16,6 +17,7 @@ from sojourn.model.planning.plan import (
     NO_CLASS,
     NO_STEP,
     JoinPlan,
+    NodePlan,
     Parts,
     Role,
     SourcePlan,
@@ -27,7 +29,7 @@ from sojourn.model.traits import Trait
 
 
 class Fork(NamedTuple):
-    """A place where a job is split into parts."""
+    """A place where a job is made into parts, by `choose: all` or by `split`."""
 
     node: str
     role: Role  # of the job when it was served there
@@ -48,8 +50,24 @@ class Move(NamedTuple):
     target: State | None  # None where the job, or the part, comes to its end
     share: float
     is_exact: bool  # false where the share depends on the queues, or on a rule
-    end: str | None = None  # without a target: exit, lost, or the join at which a part ends
+    end: str | None = None  # without a target: exit, lost, or the join at which it ends
     is_rejoining: bool = False  # whether it takes a forked job from its fork to its join
+
+
+def _classes_after(becomes: Chances | None, role: Role) -> Iterator[tuple[str, float]]:
+    if becomes is None:
+        return iter([(role.job_class, 1.0)])
+    return zip(becomes.names, becomes.probabilities, strict=True)
+
+
+def _assembled(node: NodePlan) -> int:
+    """How many jobs it makes into one. 0 if it is no assembly."""
+    return sum(node.takes.values()) if isinstance(node, JoinPlan) else 0
+
+
+def _gathers(node: NodePlan | None) -> bool:
+    """Whether it is a join at which the parts of a job end."""
+    return isinstance(node, JoinPlan) and not node.takes
 
 
 class Flow:
@@ -74,7 +92,7 @@ class Flow:
         self._moves_left = limits.MOVES
         self.rejoins: set[State] = set()  # where a job is forked, and goes on from the join
         self.forkings: list[tuple[State, Fork]] = []
-        self._unjoined: dict[Fork, list[tuple[State, Role, float, int]]] = {}
+        self._unjoined: dict[Fork, list[tuple[State, Role, float, float]]] = {}
         self._join_order: dict[Fork, int] = {}
         self._explore(self.entries)
         self.reachable = list(self.moves)
@@ -85,7 +103,7 @@ class Flow:
                 State(node.name, role)
                 for node in parts.nodes.values()
                 for role, visit in node.visits.items()
-                if visit.to.may_fork and Fork(node.name, role) not in explored
+                if visit.makes_parts and Fork(node.name, role) not in explored
             ]
         )
         self.visitors: dict[str, dict[str, None]] = {name: {} for name in parts.nodes}
@@ -113,6 +131,12 @@ class Flow:
         """How the state's node treats a job in that state."""
         return self.parts.nodes[state.node].visit(state.role)
 
+    def path_of(self, fork: Fork) -> KeyPath:
+        """The key that makes the parts."""
+        node = self.parts.nodes[fork.node]
+        split = node.visit(fork.role).given.get("split")
+        return (*node.path, "choose") if split is None else split.path
+
     def to_step(self, routing: Routing, station: str) -> Routing:
         """The way to a route's next step.
 
@@ -138,7 +162,8 @@ class Flow:
                 for state, role, share, branches in reversed(self._unjoined.pop(fork)):
                     self._check_needs(join, fork, branches)
                     self.rejoins.add(state)
-                    is_exact = not self.visit(state).to.branches
+                    visit = self.visit(state)
+                    is_exact = visit.split is not None or not visit.to.branches
                     pending.append(State(join, role, state.forks))
                     self.moves[state].append(Move("to", pending[-1], share, is_exact, None, True))
 
@@ -160,11 +185,12 @@ class Flow:
             )
         return moves
 
-    def _check_needs(self, name: str, fork: Fork, branches: int) -> None:
+    def _check_needs(self, name: str, fork: Fork, branches: float) -> None:
         join = self.parts.nodes[name]
         assert isinstance(join, JoinPlan)
         if join.needs is not None and join.needs > branches:
-            cause = f"it needs {join.needs} parts, but {fork.node} makes only {branches}. Lower it."
+            made = f"{fork.node} makes only {plain(branches)}"
+            cause = f"it needs {join.needs} parts, but {made}. Lower it."
             raise InputError(cause, (*join.path, "needs"))
 
     def _moves_from(self, state: State) -> Iterator[Move]:
@@ -173,16 +199,54 @@ class Flow:
         on_route = state.role in node.visits if step != NO_STEP else isinstance(node, SourcePlan)
         job_class = self.parts.classes[name]
         if not (on_route and job_class.route):
-            yield from self._branch("to", visit.to, state, state.role, 1.0, visit.becomes)
+            yield from self._onward(visit.to, state, state.role, 1.0, visit.becomes)
         else:
             for following, chance in job_class.next_steps(step):
                 routing = visit.to
                 if step == NO_STEP or not routing.targets:
                     target = EXIT if following == NO_STEP else job_class.route[following].station
                     routing = self.to_step(routing, target)
-                yield from self._branch("to", routing, state, Role(name, following), chance)
+                yield from self._onward(routing, state, Role(name, following), chance)
+        if (jobs := _assembled(node)) > 1:
+            yield Move("to", None, 1 - 1 / jobs, False, node.name)
         for way, diversion in visit.diversions.items():
             yield from self._branch(way, diversion, state, state.role, 1.0)
+
+    def _onward(
+        self,
+        routing: Routing,
+        state: State,
+        role: Role,
+        chance: float,
+        becomes: Chances | None = None,
+    ) -> Iterator[Move]:
+        """The moves of a served job, or of the parts that it is split into."""
+        split = self.visit(state).split
+        # Any of the jobs in an assembly may be the one that carries on.
+        chance /= _assembled(self.parts.nodes[state.node]) or 1
+        if split is None:
+            yield from self._branch("to", routing, state, role, chance, becomes)
+            return
+        if routing.may_fork:
+            raise InputError(
+                "a job can't be both split and forked at one node, since each needs a join of its "
+                "own. Send the parts to a station with service: 0, and fork there.",
+                self.visit(state).given["split"].path,
+            )
+        most, guess = (split, split) if isinstance(split, float) else (math.inf, 1.0)
+        for name, share in _classes_after(becomes, role):
+            whole, share = Role(name, role.step), chance * share
+            part = state._replace(forks=self._open_fork(state, whole, share, most))
+            moves = self._branch("to", routing, part, whole, share * guess)
+            yield from moves if most < math.inf else (own._replace(is_exact=False) for own in moves)
+
+    def _open_fork(self, state: State, whole: Role, chance: float, most: float) -> tuple[Fork, ...]:
+        """Notes that the job goes on as at most so many parts. Gives the forks that they are in."""
+        at_its_step = state.role in self.parts.nodes[state.node].visits
+        fork = Fork(state.node, state.role if at_its_step else Role(state.role.job_class))
+        self._unjoined.setdefault(fork, []).append((state, whole, chance, most))
+        self.forkings.append((state, fork))
+        return state.forks if fork in state.forks else (*state.forks, fork)
 
     def _branch(
         self,
@@ -196,10 +260,7 @@ class Flow:
         """Any condition may be true, and each branch's share is only a guess."""
         ways = [(each.to, each.becomes or becomes) for each in routing.branches]
         for own, classes in ways or [(routing, becomes)]:
-            names = classes.names if classes else (role.job_class,)
-            for name, share in zip(
-                names, classes.probabilities if classes else (1.0,), strict=True
-            ):
+            for name, share in _classes_after(classes, role):
                 share = chance * share / (len(ways) or 1)
                 moves = self._follow(way, own, state, Role(name, role.step), share)
                 yield from (move._replace(is_exact=False) for move in moves) if ways[1:] else moves
@@ -219,18 +280,14 @@ class Flow:
             if any(map(self.parts.is_lost, routing.targets)):
                 cause = "a fork can't have lost as a branch. Give lost an if of its own."
                 raise InputError(cause, routing.path)
-            at_its_step = state.role in self.parts.nodes[state.node].visits
-            fork = Fork(state.node, state.role if at_its_step else Role(state.role.job_class))
-            self._unjoined.setdefault(fork, []).append((state, role, chance, sum(copies)))
-            self.forkings.append((state, fork))
-            forks = forks if fork in forks else (*forks, fork)
+            forks = self._open_fork(state, role, chance, sum(copies))
         is_foreseen = Trait.MOVES_JOBS not in self.visit(state).unmodelled
         is_exact = is_foreseen and (routing.choice.has_known_shares or len(copies) == 1)
         sharers = 1 if rule == "all" else sum(copies)
         for target, count in zip(routing.targets, copies, strict=True):
             share = chance * count / sharers
             node = self.parts.nodes.get(target)
-            if forks and isinstance(node, JoinPlan):
+            if forks and _gathers(node):
                 self._note_join(forks[-1], target)
             elif node is not None:
                 yield Move(way, State(target, role, forks), share, is_exact)
@@ -242,7 +299,7 @@ class Flow:
             raise InputError(
                 f"the parts of one fork can reach both {self.joins[fork]} and {join}, so neither "
                 "could count them. Send them to one join, or fork again for the second.",
-                (*self.parts.nodes[fork.node].path, "choose"),
+                self.path_of(fork),
             )
         self._join_order.setdefault(fork, len(self._join_order))
 
@@ -257,7 +314,8 @@ class Flow:
                 onward = [target for target in onward if target and target.forks == state.forks]
                 unforked = (way for way in self.visit(state).to.ways if not self._forks(way))
                 ends = (self._ends_at(name, state) for way in unforked for name in way.targets)
-                if self.visit(state).to.branches and any(ends):
+                visit = self.visit(state)
+                if visit.to.branches and visit.split is None and any(ends):
                     onward.append(None)
             edges[state] = [target for target in onward if target]
             if None in onward or is_goal(state):
@@ -271,7 +329,7 @@ class Flow:
 
     def _ends_at(self, target: str, state: State) -> bool:
         node = self.parts.nodes.get(target)
-        return node is None or (bool(state.forks) and isinstance(node, JoinPlan))
+        return node is None or (bool(state.forks) and _gathers(node))
 
     @property
     def empties(self) -> bool:

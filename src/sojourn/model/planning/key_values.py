@@ -12,7 +12,7 @@ from sojourn.model.declarations import Key, declared
 from sojourn.model.distributions.base import Constant
 from sojourn.model.expressions.live.terms import Folded, Reads
 from sojourn.model.expressions.syntax import Call, Name, expression
-from sojourn.model.keys import Keys
+from sojourn.model.keys import ONE_OF, Keys
 from sojourn.model.planning.given import GivenKey
 from sojourn.model.planning.key_reader import Chances, Input, Reader
 from sojourn.model.planning.rules import LevelRule, Rule, rules_in
@@ -52,6 +52,8 @@ def _read_key(read: Reader, name: str, key: Key, written: Any) -> GivenKey:
     if kind.is_random_time and _is_fixed(value):
         _refuse_exp(read, name, written)
     traits = key.traits(value)
+    if kind.is_mapping and kind.is_drawn and isinstance(value, dict):
+        inner += [_entry(time, traits) for time in value.values()]
     is_modelled = key.is_known_to(Theory.LOADS) and Trait.UNKNOWN not in traits
     unmodelled = Trait.NOTHING if is_modelled else traits
     if isinstance(value, Rule) and key.does is not Trait.NOTHING:
@@ -64,6 +66,12 @@ def _read_key(read: Reader, name: str, key: Key, written: Any) -> GivenKey:
     names = _names_in(written) if kind.names in ("node", "pool") else ()
     path, suits_ps = (*read.path, name), key.suits_ps(value)
     return GivenKey(path, value, traits, unmodelled, kind.is_time, names, tuple(inner), suits_ps)
+
+
+def _entry(time: Input, traits: Trait) -> GivenKey:
+    """One time of a mapping, as a key of its own, since it has a stream of its own."""
+    varying = Trait.VARIES if _is_random(time) else Trait.NOTHING
+    return GivenKey(time.path, time, traits | varying, Trait.NOTHING, True, (), ())
 
 
 def _is_fixed(time: Any) -> bool:
@@ -106,7 +114,9 @@ def _is_random(value: Any) -> bool:
 
 def _names_in(written: Any) -> tuple[str, ...]:
     names = written if isinstance(written, dict | list) else [written]
-    return tuple(name for name in names if isinstance(name, str))
+    listed = written.get(ONE_OF) if isinstance(written, dict) else None
+    others = listed if isinstance(listed, list) else []
+    return tuple(name for name in (*names, *others) if isinstance(name, str))
 
 
 def values_of(given: Given) -> dict[str, Any]:

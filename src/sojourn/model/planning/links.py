@@ -28,7 +28,9 @@ def delay_links(flow: Flow) -> dict[str, set[str]]:
             if target in flow.blocking:
                 links[target].add(state.node)
         visit = flow.visit(state)
-        for pool, _ in visit.needs + visit.release:
+        stops = getattr(flow.parts.nodes[state.node], "breakdowns", ())
+        crews = (pool for stop in stops for pool in stop.pools)
+        for pool in (*visit.pools, *dict(visit.release), *visit.release_one_of, *crews):
             links[state.node].add(pool)
             links[pool].add(state.node)
     for origin, reader in _readings(flow.parts):
@@ -63,7 +65,7 @@ def held_up_by(flow: Flow) -> dict[str, dict[str, float]]:
     for state in flow.reachable:
         targets = (move.target for move in flow.moves[state] if move.way == "to")
         ahead = [target.node for target in targets if target and target.node in flow.blocking]
-        for name in (*ahead, *(pool for pool, _ in flow.visit(state).needs)):
+        for name in (*ahead, *flow.visit(state).pools):
             links[name][state.node] = 1.0
     return links
 
@@ -76,8 +78,12 @@ def pools_in_play(flow: Flow) -> dict[str, set[str]]:
         for state, moves in flow.moves.items():
             is_kept = pool not in dict(flow.visit(state).release)
             holding[state] = [move.target for move in moves if move.target and is_kept]
-        takers = [state for state in flow.reachable if pool in dict(flow.visit(state).acquire)]
-        users = [state for state in flow.reachable if pool in dict(flow.visit(state).uses)]
+        users = {own: visit for own in flow.reachable if pool in (visit := flow.visit(own)).pools}
+        takers = [
+            state
+            for state, visit in users.items()
+            if pool in dict(visit.acquire) or pool in visit.acquire_one_of
+        ]
         for state in (*reached(holding, takers), *users):
             pools[state.node].add(pool)
     return pools
@@ -87,6 +93,7 @@ def beyond_theory(flow: Flow) -> set[str]:
     """The nodes and pools that a key can reach, if the loads don't allow for that key."""
     origins = [node for node in flow.parts.nodes.values() if node.unmodelled]
     ruled = [name for name, units in flow.parts.pools.items() if any(rules_in(units))]
+    ruled += flow.parts.no_overtaking
     if not origins and not ruled:
         return set()
     links = delay_links(flow)

@@ -61,10 +61,14 @@ class VisitPlan(Resolved):
 
     to: Routing
     becomes: Chances | None = None
+    split: float | Rule | None = None
     assign: tuple[Assignment, ...] = ()
     service: Service | None = None
+    setup: Input | Rule | None = None
     start_if: Rule | None = None
     patience: Input | Rule | None = None
+    timeout: Input | Rule | None = None
+    timeout_work: str = "stop"
     balk: tuple[tuple[float, float], ...] = ()  # thresholds and chances, the largest first
     capacity: float = math.inf
     priority: float | Rule | None = None  # None leaves it to the class, whose rule is copied here
@@ -73,13 +77,29 @@ class VisitPlan(Resolved):
     uses: Units = ()
     acquire: Units = ()
     release: Units = ()
+    # Besides those, one unit of the first of these pools that has one.
+    uses_one_of: tuple[str, ...] = ()
+    acquire_one_of: tuple[str, ...] = ()
+    release_one_of: tuple[str, ...] = ()  # or of which the job holds one
     on_drop: Routing | None = None
     on_abandon: Routing | None = None
+    on_timeout: Routing | None = None
+    on_interrupt: Routing | None = None
 
     @property
     def needs(self) -> Units:
         """The pool units without which its service can't start."""
         return self.uses + self.acquire
+
+    @property
+    def pools(self) -> tuple[str, ...]:
+        """Every pool that its service may take units of, alternatives included."""
+        return tuple(dict.fromkeys([*dict(self.needs), *self.uses_one_of, *self.acquire_one_of]))
+
+    @property
+    def makes_parts(self) -> bool:
+        """Whether a served job may go on as parts, by a fork or a split."""
+        return self.split is not None or self.to.may_fork
 
     @property
     def routings(self) -> dict[str, Routing]:
@@ -175,6 +195,18 @@ class SourcePlan(NodePlan):
 
 
 @dataclass(frozen=True)
+class SkillPlan:
+    """How a team serves one class."""
+
+    rank: float = 1.0
+    after: float | Rule = 0.0
+    speed: float = 1.0
+
+
+USUAL_SKILL = SkillPlan()
+
+
+@dataclass(frozen=True)
 class TeamPlan:
     """Identical servers. A station without named servers has one team, whose name is None."""
 
@@ -184,20 +216,61 @@ class TeamPlan:
     classes: frozenset[str] | None = None
     start_if: Rule | None = None  # it must hold as well as the visit's
     attributes: Mapping[str, float] = field(default_factory=dict)
+    skills: Mapping[str, SkillPlan] = field(default_factory=dict)  # only the unusual ones
+
+    def skill(self, job_class: str) -> SkillPlan:
+        """For a class that it can serve."""
+        return self.skills.get(job_class, USUAL_SKILL)
 
     def can_serve(self, job_class: str) -> bool:
         """A team that lists no classes serves them all."""
         return self.classes is None or job_class in self.classes
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class BreakdownPlan:
-    """The keys of `breakdown`, which hold for each server on its own."""
+    """One kind of stop, which holds for each server on its own.
 
-    uptime: Input
+    It has either `uptime`, or `every` and `first`.
+    """
+
+    path: KeyPath
     repair: Input
     clock: str
     job: str
+    uptime: Input | None = None
+    every: float | None = None
+    first: float | None = None
+    uses: Units = ()  # what the repair needs
+    uses_one_of: tuple[str, ...] = ()
+    priority: float = 0.0  # in the queue for those units
+
+    @property
+    def pools(self) -> tuple[str, ...]:
+        """Every pool that a repair may take units of."""
+        return tuple(dict.fromkeys([*dict(self.uses), *self.uses_one_of]))
+
+
+@dataclass(frozen=True)
+class BatchPlan:
+    """Which jobs a server takes together, and for how long."""
+
+    min: int
+    max: int
+    max_wait: float | Rule | None = None
+    same: tuple[Rule, ...] = ()
+    time: str | None = None  # it is left out only where the first job's time will do
+
+    def __getitem__(self, place: int) -> int:
+        return (self.min, self.max)[place]
+
+
+@dataclass(frozen=True)
+class SlotsPlan:
+    """At most `count` services start in each period of length `every`."""
+
+    count: Supply
+    every: float
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -216,9 +289,13 @@ class StationPlan(NodePlan):
     discipline: Discipline = DISCIPLINES["fifo"]
     preempt: str | None = None
     breakdown: BreakdownPlan | None = None
-    batch: tuple[int, int] | None = None  # the fewest jobs and the most
+    breakdowns: tuple[BreakdownPlan, ...] = ()
+    batch: BatchPlan | None = None
+    slots: SlotsPlan | None = None
     initial: Mapping[str, int] = field(default_factory=dict)
+    initial_wait: Mapping[str, Input] = field(default_factory=dict)  # by class
     copies: int | None = None
+    jockey: int | None = None
 
     @property
     def blocks(self) -> bool:
@@ -260,7 +337,9 @@ class StationPlan(NodePlan):
             return True
         counts = [team.count for team in self.teams]
         timetables = [count for count in counts if isinstance(count, Timetable)]
-        if self.discipline.rule == "ps" and all(0 not in each.values for each in timetables):
+        if self.initial_wait:
+            return True
+        if self.discipline.shares_among_all and all(0 not in each.values for each in timetables):
             return False
         # With a place for each server and no more, a job either starts or is turned away.
         has_no_room = (
@@ -274,9 +353,16 @@ class StationPlan(NodePlan):
 
 @dataclass(frozen=True, kw_only=True)
 class JoinPlan(NodePlan):
-    """Where a forked job's parts meet. `needs` is None if it waits for all of them."""
+    """Where a job's parts meet, or with `takes`, where unrelated jobs are assembled."""
 
-    needs: int | None = None
+    needs: int | None = None  # None waits for all the parts
+    takes: Mapping[str, int] = field(default_factory=dict)
+    when_full: str = "drop"
+
+    @property
+    def blocks(self) -> bool:
+        """Whether a job that finds no room for its class waits at the node before."""
+        return self.when_full == "block"
 
 
 @dataclass(frozen=True)
@@ -374,6 +460,7 @@ class Parts:
     measures: Mapping[str, MeasurePlan] = field(default_factory=dict)
     # Only in a model with Python functions, which may read them.
     parameters: Mapping[str, Value] = field(default_factory=dict)
+    no_overtaking: frozenset[str] = frozenset()  # the pools that keep units for the job ahead
 
     @property
     def sources(self) -> list[SourcePlan]:

@@ -9,40 +9,38 @@ import math
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, TypeVar
 
-from sojourn import limits
 from sojourn.errors import InputError
 from sojourn.model.declarations import declared, written_keys
-from sojourn.model.disciplines import DISCIPLINES
 from sojourn.model.expressions.scope import Scope
 from sojourn.model.expressions.syntax import Text, expression
+from sojourn.model.joins import Join
 from sojourn.model.key_groups import Onward, Step, Visit
 from sojourn.model.keys import EXIT, LOST, Keys
+from sojourn.model.kinds.value_kinds import read_level
 from sojourn.model.network import Network
 from sojourn.model.nodes import Node, Source, Station
+from sojourn.model.planning import resolve_groups
 from sojourn.model.planning.given import GivenKey
 from sojourn.model.planning.key_reader import Chances, KnownNames, Reader
 from sojourn.model.planning.key_values import Given, filled_in, read_keys, values_of
 from sojourn.model.planning.plan import (
     NO_CLASS,
-    BreakdownPlan,
     ClassPlan,
     JoinPlan,
     NodePlan,
     Role,
+    SlotsPlan,
     SourcePlan,
     StationPlan,
     StepPlan,
     Supply,
-    TeamPlan,
     VisitPlan,
 )
-from sojourn.model.planning.refusals import check_station
+from sojourn.model.planning.refusals.checks import check_node
 from sojourn.model.planning.routing import Choice, Routing
-from sojourn.model.planning.rule_checks import check_rules_at
 from sojourn.model.planning.rules import NOT_AT_A_JOIN, NOT_AT_AN_END, LevelRule, Rule
 from sojourn.model.timetable import Timetable, most
 from sojourn.model.traits import Theory, Trait, combined
-from sojourn.model.value_kinds import check_batch_size, read_level
 
 Record = TypeVar("Record")
 
@@ -89,7 +87,7 @@ class Resolver:
     def pool(self, name: str, scope: Scope) -> Supply:
         """Its units."""
         read = self.reader(scope, "pools", name)
-        units = read_level(read, self.network.pools[name], whole=True, infinite=False)
+        units = read_level(read, self.network.pool_units(name), whole=True, infinite=False)
         if most(units) == 0:
             raise read.refusal(
                 "it never has a unit, so nothing that needs it could start. Give it at least 1."
@@ -118,19 +116,37 @@ class Resolver:
     def node(self, node: Node, scope: Scope) -> NodePlan:
         """With a visit for each class, and for each step of a route that is at it."""
         read = self.reader(scope, *node.path)
+        plan: NodePlan
         if isinstance(node, Station):
-            return self._station(node, read)
-        if isinstance(node, Source):
-            _check_arrivals(node, read)
-        read = read.without(NOT_AT_AN_END if isinstance(node, Source) else NOT_AT_A_JOIN)
-        onward = self._overriding(_leaving(read, (EXIT,), Choice()), node, read, Onward)
-        own = read_keys(node, read, but=Onward)
-        visit = self._record(VisitPlan, onward, own.values())
-        visits = {Role(name): visit for name in self.class_names}
-        if isinstance(node, Source):
-            others = _arrivals(node, own, read)
-            return self._node(SourcePlan, node, own, visits, **others)
-        return self._node(JoinPlan, node, own, visits)
+            plan = self._station(node, read)
+        elif isinstance(node, Source):
+            plan = self._source(node, read.without(NOT_AT_AN_END))
+        else:
+            plan = self._join(node, read.without(NOT_AT_A_JOIN))
+        check_node(plan)
+        return plan
+
+    def _source(self, source: Source, read: Reader) -> SourcePlan:
+        _check_arrivals(source, read)
+        onward = self._overriding(_leaving(read, (EXIT,), Choice()), source, read, Onward)
+        own = read_keys(source, read, but=Onward)
+        visits = dict.fromkeys(map(Role, self.class_names), self._visit(onward, own))
+        return self._node(SourcePlan, source, own, visits, **_arrivals(source, own, read))
+
+    def _join(self, join: Node, read: Reader) -> JoinPlan:
+        onward = self._overriding(_leaving(read, (EXIT,), Choice()), join, read, Join)
+        own = {key: onward.pop(key) for key in ("needs", "takes", "when_full") if key in onward}
+        room = values_of(onward).get("capacity", math.inf)
+        usual = self._visit(onward, own, capacity=math.inf if isinstance(room, dict) else room)
+        visits = dict.fromkeys(map(Role, self.class_names), usual)
+        for name, jobs in room.items() if isinstance(room, dict) else ():
+            visits[Role(name)] = self._visit(onward, own, capacity=jobs)
+        return self._node(JoinPlan, join, own, visits)
+
+    def _visit(self, given: Given, of_node: Given, **others: Any) -> VisitPlan:
+        values = values_of(given)
+        others |= resolve_groups.pool_units(values) | resolve_groups.timeout(values)
+        return self._record(VisitPlan, given, of_node.values(), **others)
 
     def _record(
         self,
@@ -164,7 +180,8 @@ class Resolver:
         common = self._overriding(_leaving(read, (EXIT,), Choice()), station, read, Visit)
         own = read_keys(station, read, but=Visit)
         overrides: dict[Role, Given] = {}
-        if "priority" not in common and values_of(own).get("discipline") != DISCIPLINES["ps"]:
+        discipline = values_of(own).get("discipline")
+        if "priority" not in common and not (discipline and discipline.shares_among_all):
             overrides = {role: common | rule for role, rule in self._priority_rules(read.scope)}
         for name, keys in (station.per_class or {}).items():
             read.known(name, self.names.classes, "class", "per_class", name)
@@ -177,29 +194,33 @@ class Resolver:
             # A route replaces `to`, so a step has no targets unless it names its own.
             onward = _leaving(at_step, (), inherited["to"].value.choice)
             overrides[role] = self._overriding(inherited | onward, step, at_step, Visit)
-        usual = self._record(VisitPlan, common, own.values())
+        usual = self._visit(common, own)
         visits = {Role(name): usual for name in self.class_names}
         for role, given in overrides.items():
-            visits[role] = self._record(VisitPlan, given, own.values())
+            visits[role] = self._visit(given, own)
         values = values_of(own)
         if "servers" not in values:
-            values["servers"] = math.inf if any(each.needs for each in visits.values()) else 1.0
+            is_limited = station.slots or any(each.pools for each in visits.values())
+            values["servers"] = math.inf if is_limited else 1.0
+        stops = resolve_groups.breakdowns(values.get("breakdown"), read)
+        is_plain = len(stops) == 1 and not own["breakdown"].unmodelled
         pick = values.get("pick", "first")
-        plan = self._node(
+        return self._node(
             StationPlan,
             station,
             own,
             visits,
-            teams=_teams(values["servers"], read),
+            teams=resolve_groups.teams(values["servers"], read),
             capacity=usual.capacity,
             pick="least" if isinstance(pick, Rule) else pick,
             pick_by=pick if isinstance(pick, Rule) else None,
-            breakdown=filled_in(BreakdownPlan, values["breakdown"]) if station.breakdown else None,
-            batch=_batch(values["batch"], read) if station.batch else None,
+            breakdown=stops[0] if is_plain else None,
+            breakdowns=stops,
+            batch=resolve_groups.batch(values["batch"], read) if station.batch else None,
+            slots=SlotsPlan(**values["slots"]) if station.slots else None,
+            initial_wait=resolve_groups.initial_waits(values, read),
+            jockey=int(values["jockey"]) if "jockey" in values else None,
         )
-        check_station(plan)
-        check_rules_at(plan)
-        return plan
 
     def _priority_rules(self, scope: Scope) -> Iterator[tuple[Role, Given]]:
         """The classes whose priority is a rule, which is worked out at each station."""
@@ -285,19 +306,3 @@ def _arrivals(source: Source, given: Given, read: Reader) -> dict[str, Any]:
     if isinstance(values.get("attributes"), tuple):
         others |= {"attributes": None, "attribute_rules": values["attributes"]}
     return others
-
-
-def _teams(servers: Any, read: Reader) -> tuple[TeamPlan, ...]:
-    if not isinstance(servers, dict):
-        return (TeamPlan(None, servers),)
-    if len(servers) > limits.SERVER_NAMES:
-        cause = f"a station can name at most {limits.SERVER_NAMES:,} servers. Use count."
-        raise read.refusal(cause, "servers")
-    return tuple(filled_in(TeamPlan, values, name=name) for name, values in servers.items())
-
-
-def _batch(values: dict[str, Any], read: Reader) -> tuple[int, int]:
-    least = int(values.get("min", 1))
-    largest = read.count(values.get("max", least), "batch", "max", least=least)
-    check_batch_size(read, largest, "batch")
-    return least, int(largest)

@@ -24,6 +24,7 @@ ON_LEAVING = ON_ARRIVAL | Reads.SERVED | Reads.SERVER
 # A ranking is worked out for each candidate, so its draws could not stay paired.
 RANKING_TARGETS = (ON_ARRIVAL | Reads.THERE) & ~Reads.DRAW
 RANKING_MATCHES = IN_SERVICE & ~Reads.DRAW
+GROUPING_JOBS = ON_ARRIVAL & ~Reads.DRAW
 MEASURING_JOBS = (ON_ARRIVAL | Reads.SERVED) & ~Reads.DRAW
 # These are asked again when what they read changes, so they read only what changes at an event.
 WATCHING_STATION = Reads.STATE | Reads.HERE
@@ -101,5 +102,8 @@ def rules_in(value: object) -> Iterator[Rule]:
         yield value
     elif isinstance(value, tuple):
         yield from (each.value for each in value if isinstance(each, Assignment))
-    elif isinstance(ranking := getattr(value, "least", None), Rule):
-        yield ranking
+    elif isinstance(value, list):
+        yield from (each for each in value if isinstance(each, Rule))
+    else:
+        arguments = (getattr(value, name, None) for name in ("least", "weight"))
+        yield from (each for each in arguments if isinstance(each, Rule))

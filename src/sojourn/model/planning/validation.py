@@ -17,13 +17,13 @@ from sojourn.model.keys import map_leaves
 from sojourn.model.network import Network, require_free
 from sojourn.model.planning import resolve_rules
 from sojourn.model.planning.flow import Flow
-from sojourn.model.planning.flow_checks import check_flow
 from sojourn.model.planning.key_reader import Reader
 from sojourn.model.planning.key_values import read_keys
 from sojourn.model.planning.plan import Horizon, Parts, VisitPlan
-from sojourn.model.planning.refusals import check_classes, check_pools, check_sizes
+from sojourn.model.planning.refusals.checks import check_model
+from sojourn.model.planning.refusals.parts import check_classes, check_pools, check_sizes
 from sojourn.model.planning.resolve import Resolver
-from sojourn.model.planning.rule_checks import check_reachable_rules
+from sojourn.model.pools import PoolKeys
 from sojourn.model.traits import Trait
 
 
@@ -175,14 +175,15 @@ def _plan(network: Network, written: dict[str, Any]) -> Plan:
             sections[section][name] = _resolve(resolver, section, name, scope)
             if scope.once_uses > before:
                 varying.append((section, name))
-    parts = Parts(**sections)
+    pools = network.pools.items()
+    orderly = (name for name, pool in pools if isinstance(pool, PoolKeys) and not pool.overtaking)
+    parts = Parts(**sections, no_overtaking=frozenset(orderly))
     check_sizes(parts, network.run.max_jobs)
     check_pools(parts)
     check_classes(parts)
     _check_copy_names(parts)
     flow = Flow(parts)
-    check_flow(flow)
-    check_reachable_rules(flow)
+    check_model(flow)
     horizon = _horizon(network, resolver.reader(scope, "run"))
     _check_interval_rows(horizon, flow)
     counted = [*horizon.stop_arrivals, *horizon.stop_departures]

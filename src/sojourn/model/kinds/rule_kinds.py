@@ -10,15 +10,16 @@ from typing import Any
 
 from sojourn import limits
 from sojourn.errors import nearest, plain, shorten
-from sojourn.model import value_kinds
 from sojourn.model.declarations import ValueKind
 from sojourn.model.distributions.base import Distribution
 from sojourn.model.distributions.user_defined import required_arguments
 from sojourn.model.expressions.dimensions import Measure
-from sojourn.model.expressions.live.readings import JOB_FIELDS, JobAttribute
+from sojourn.model.expressions.live.readings import JOB_FIELDS, JobAttribute, JobField
 from sojourn.model.expressions.live.terms import Folded, Reads
+from sojourn.model.expressions.syntax import expression, parse
+from sojourn.model.kinds import value_kinds
 from sojourn.model.planning import rules
-from sojourn.model.planning.key_reader import Reader, python_function
+from sojourn.model.planning.key_reader import Input, Reader, python_function
 from sojourn.model.planning.rules import Assignment, Rule
 from sojourn.model.timetable import Timetable
 
@@ -110,6 +111,43 @@ def _speed(read: Reader, written: Any, key: str) -> Rule:
     return rule
 
 
+def _time_limit(read: Reader, written: Any, key: str) -> Input | Rule | None:
+    """None for inf, with which a class or a scenario does without."""
+    value = read.live_if_needed(written, key, allowed=rules.ON_ARRIVAL, also=(Timetable,))
+    if isinstance(value, Rule):
+        return value
+    number = read.value(value, key)
+    return None if isinstance(number, float) and number == math.inf else read.time(value, key)
+
+
+def _time_limit_in_group(read: Reader, written: Any, key: str) -> Input | Rule | None:
+    """It is read at the group's own path, so that both ways of writing it share one stream."""
+    return _time_limit(replace(read, path=read.path[:-1]), written, str(read.path[-1]))
+
+
+def time_limit_or(group: Any) -> ValueKind:
+    """A time, or a group of keys whose `after` is that time."""
+
+    def either(read: Reader, written: Any, key: str) -> Any:
+        return written if isinstance(written, dict) else _time_limit(read, written, key)
+
+    return ValueKind(either, Measure.LENGTH, is_drawn=True, group=group, main_key="after")
+
+
+def _likenesses(read: Reader, written: Any, key: str) -> list[Rule]:
+    found = []
+    for place, each in enumerate(written):
+        if expression(each) == parse("job.class"):  # anywhere else, a class is no number
+            path = *read.path, key, place
+            found.append(Rule(path, "job.class", rules.GROUPING_JOBS, term=JobField("class")))
+            continue
+        found.append(rule := read.live(each, key, place, allowed=rules.GROUPING_JOBS))
+        if isinstance(rule.term, Folded):
+            cause = "it is the same for every job. Give what may differ, such as job.class."
+            raise read.refusal(cause, key, place)
+    return found
+
+
 def _pick(read: Reader, written: Any, key: str) -> str | Rule:
     if python_function(written) is not None:
         return read.live(written, key, allowed=rules.RANKING_MATCHES)
@@ -120,8 +158,11 @@ def _pick(read: Reader, written: Any, key: str) -> str | Rule:
 # Keys that take a rule in place of their usual value
 SERVICE_TIME = ValueKind(_service, Measure.LENGTH, is_drawn=True)
 PATIENCE = or_live(value_kinds.RANDOM_TIME, rules.ON_ARRIVAL, Timetable)
+SETUP_TIME = or_live(value_kinds.RANDOM_TIME, rules.IN_SERVICE, Timetable)
+TIME_LIMIT = ValueKind(_time_limit_in_group, Measure.LENGTH, is_drawn=True)
+PART_COUNT = or_live(value_kinds.PART_COUNT, rules.ON_LEAVING, Timetable, Distribution)
 TIME_AWAY = or_live(value_kinds.RANDOM_TIME, rules.AFTER_SERVICE, Timetable)
-TARGET = or_live(value_kinds.LENGTH, rules.ON_ARRIVAL, Timetable, Distribution)
+WAIT = or_live(value_kinds.LENGTH, rules.ON_ARRIVAL, Timetable, Distribution)
 RANK = or_live(value_kinds.RANK, rules.ON_ARRIVAL, Timetable, Distribution)
 PICK = ValueKind(_pick, suggestions=(*PICKS, "least"), is_rule=True)
 
@@ -132,6 +173,7 @@ ASSIGNMENTS = _assignments(rules.ON_LEAVING)
 ROUTING_CONDITION = always_live(rules.ON_LEAVING)
 GATE = always_live(rules.WATCHING_JOB)
 SPEED = ValueKind(_speed)
+LIKENESSES = ValueKind(_likenesses)  # what the jobs of one batch agree on
 
 # Keys of controls and measures
 STATE = always_live(Reads.STATE)

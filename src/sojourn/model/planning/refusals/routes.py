@@ -46,7 +46,7 @@ def _check_nested_forks(flow: Flow) -> None:
                 f"a part of a job that {outer[0]} forked is forked again here, and both forks end "
                 f"at {join}, which could not tell their parts apart. Give the second fork a "
                 f"station and a join of its own, and send that join to {join}.",
-                (*flow.parts.nodes[fork.node].path, "choose"),
+                flow.path_of(fork),
             )
 
 

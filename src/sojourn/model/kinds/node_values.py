@@ -10,10 +10,12 @@ import numpy as np
 from pydantic import PlainValidator
 
 from sojourn.errors import InputError, suggest
-from sojourn.model import keys, rule_kinds
-from sojourn.model.key_groups import Resumption, Server
+from sojourn.model import keys
+from sojourn.model.key_groups import Resumption
 from sojourn.model.keys import Written
+from sojourn.model.kinds import rule_kinds
 from sojourn.model.planning.key_reader import Input
+from sojourn.model.station_groups import Server
 from sojourn.model.traits import Trait
 
 
@@ -29,11 +31,15 @@ def preempting(work: Resumption) -> Trait:
     return traits if work == "resume" else traits | Trait.FEEDS_BACK
 
 
-def _server(entry: object) -> Server:
-    if isinstance(entry, Server):
-        return entry
-    if entry is None or isinstance(entry, Mapping):
-        return Server(**{str(name): value for name, value in (entry or {}).items()})
+def stopping(breakdowns: Any) -> Trait:
+    """What `breakdown` does. The loads allow for only one kind of stop."""
+    traits = Trait.TAKES_SERVERS | Trait.INTERRUPTS | Trait.STALLS
+    return traits | Trait.UNKNOWN if isinstance(breakdowns, list) and breakdowns[1:] else traits
+
+
+def _server(entry: object) -> Any:
+    if entry is None or isinstance(entry, Mapping | Server):
+        return keys.group_of(Server, {} if entry is None else entry)
     raise InputError("a named server takes keys, as in {count: 3} or {service: 5}.")
 
 

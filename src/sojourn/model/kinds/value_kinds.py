@@ -20,14 +20,14 @@ from sojourn.model.distributions.composite import Affine
 from sojourn.model.distributions.families import exponential
 from sojourn.model.distributions.user_defined import name_of, required_arguments
 from sojourn.model.expressions.dimensions import Measure
-from sojourn.model.expressions.live.terms import Reads
+from sojourn.model.expressions.live.terms import Folded, Reads
 from sojourn.model.expressions.syntax import Expression
 from sojourn.model.expressions.values import numbers
 from sojourn.model.planning import rules
 from sojourn.model.planning.key_reader import Input, Reader
-from sojourn.model.planning.plan import NO_CLASS, Supply, Units
+from sojourn.model.planning.plan import NO_CLASS, Supply
 from sojourn.model.planning.routing import BranchPlan, Choice, Routing
-from sojourn.model.timetable import Timetable
+from sojourn.model.timetable import Timetable, most
 from sojourn.model.traits import Trait
 
 # Each rule's name, and the arguments that it takes.
@@ -46,6 +46,17 @@ _DISCIPLINE_ARGUMENTS["least"] = CHOICES["least"]
 def number(measure: Measure | None, least: float = 0.0) -> ValueKind:
     """One number, which `once` may draw for each replication."""
     return ValueKind(lambda read, written, key: read.number(written, key, least=least), measure)
+
+
+def above_zero(measure: Measure | None, cure: str) -> ValueKind:
+    """One finite number that is more than 0. `cure` says what to do about a 0."""
+
+    def positive(read: Reader, written: Any, key: str) -> float:
+        if (value := read.number(written, key)) == 0:
+            raise read.refusal(f"it is 0, but it must be more than that. {cure}", key)
+        return value
+
+    return ValueKind(positive, measure)
 
 
 def fixed(measure: Measure, least: float = 0.0) -> ValueKind:
@@ -97,6 +108,53 @@ def _counts_by_class(read: Reader, written: Any, key: str) -> dict[str, int]:
     }
 
 
+def _times_by_class(read: Reader, written: Any, key: str) -> Input | dict[str, Input]:
+    if not isinstance(written, dict):
+        return read.time(written, key)
+    classes = read.names.classes
+    return {
+        read.known(name, classes, "class", key, name): read.time(time, key, name)
+        for name, time in written.items()
+    }
+
+
+def _assembly(read: Reader, written: Any, key: str) -> dict[str, int]:
+    classes = read.names.classes
+    counts = {
+        read.known(name, classes, "class", key, name): int(read.count(jobs, key, name, least=1))
+        for name, jobs in written.items()
+    }
+    if not counts:
+        raise read.refusal("it is empty. Give a count for each class, as in {wheel: 2}.", key)
+    if sum(counts.values()) > limits.SPLIT_PARTS:
+        raise read.refusal(f"an assembly can take at most {limits.SPLIT_PARTS:,} jobs.", key)
+    return counts
+
+
+def _room_by_class(read: Reader, written: Any, key: str) -> float | dict[str, float]:
+    if not isinstance(written, dict):
+        return read.count(written, key, infinite=True)
+    classes = read.names.classes
+    return {
+        read.known(name, classes, "class", key, name): read.count(jobs, key, name, infinite=True)
+        for name, jobs in written.items()
+    }
+
+
+def _part_count(read: Reader, written: Any, key: str) -> float:
+    parts = read.count(written, key)
+    if parts > limits.SPLIT_PARTS:
+        raise read.refusal(f"a job can be split into at most {limits.SPLIT_PARTS:,} parts.", key)
+    return parts
+
+
+def _slot_count(read: Reader, written: Any, key: str) -> Supply:
+    slots = read_level(read, written, key, whole=True, infinite=False)
+    if most(slots) == 0:
+        raise read.refusal("there is never a slot, so no job could start. Give at least 1.", key)
+    return slots
+
+
 def _chances_by_count(read: Reader, written: Any, key: str) -> tuple[tuple[float, float], ...]:
     pairs = [
         (read.count(jobs, key, str(jobs)), read.probability(chance, key, str(jobs)))
@@ -125,24 +183,6 @@ def level_or_teams(team: Any) -> ValueKind:
         return written if isinstance(written, dict) else _level(read, written, key)
 
     return ValueKind(servers, Measure.COUNT, group=team, has_many=True)
-
-
-def _class_set(read: Reader, written: Any, key: str) -> frozenset[str]:
-    return frozenset(read.known(name, read.names.classes, "class", key) for name in written)
-
-
-def _units(unstated: float) -> ValueKind:
-    def units(read: Reader, written: Any, key: str) -> Units:
-        pools = read.names.pools
-        if not isinstance(written, dict):
-            return ((read.known(written, pools, "pool", key), unstated),)
-        pairs = [
-            (read.known(name, pools, "pool", key, name), read.count(amount, key, name))
-            for name, amount in written.items()
-        ]
-        return tuple(pair for pair in pairs if pair[1] > 0)
-
-    return ValueKind(units, names="pool")
 
 
 def _routing(read: Reader, written: Any, key: str) -> Routing:
@@ -202,6 +242,8 @@ def _discipline(read: Reader, written: Any, key: str) -> Discipline:
     if ranking := read.ranking(written, key, rules.RANKING_MATCHES):
         return Discipline("least", Trait.REORDERS | Trait.READS_STATE, least=ranking)
     rule, arguments = read.rule(written, _DISCIPLINE_ARGUMENTS, key)
+    if rule == "ps":
+        return _sharing(read, arguments, key)
     if rule != "round_robin":
         return DISCIPLINES[rule]
     read = read.of(Measure.LENGTH)
@@ -211,6 +253,21 @@ def _discipline(read: Reader, written: Any, key: str) -> Discipline:
         raise read.refusal(cause, key)
     overhead = read.number(arguments.get("overhead", 0), key, "overhead")
     return replace(DISCIPLINES[rule], quantum=quantum, overhead=overhead)
+
+
+def _sharing(read: Reader, arguments: dict[str, Any], key: str) -> Discipline:
+    sharing = DISCIPLINES["ps"]
+    limit = read.count(arguments.get("limit", math.inf), key, "limit", least=1, infinite=True)
+    if limit < math.inf:
+        sharing = replace(sharing, limit=limit, traits=sharing.traits | Trait.HOLDS | Trait.UNKNOWN)
+    if "weight" not in arguments:
+        return sharing
+    weight = read.live(arguments["weight"], key, "weight", allowed=rules.ON_ARRIVAL)
+    if isinstance(weight.term, Folded) and not 0 < weight.term.value < math.inf:
+        cause = f"it is {plain(weight.term.value)}, but a weight must be finite and above 0."
+        raise read.refusal(cause, key, "weight")
+    traits = sharing.traits | Trait.READS_STATE | Trait.UNKNOWN
+    return replace(sharing, weight=weight, traits=traits)
 
 
 def _rate(read: Reader, written: Any, key: str) -> Input | Timetable | rules.LevelRule:
@@ -267,8 +324,13 @@ MOMENT = number(Measure.MOMENT)
 END = number(Measure.END)
 MOMENTS = ValueKind(_moments, Measure.MOMENT)
 RANDOM_TIME = ValueKind(Reader.time, Measure.LENGTH, is_drawn=True)
+PERIOD = above_zero(Measure.LENGTH, "Give the length of one period, such as 1 day.")
+TIMES_BY_CLASS = ValueKind(_times_by_class, Measure.LENGTH, True, "class", is_mapping=True)
 
 # Other numbers
+SKILL_SPEED = above_zero(None, "To keep a server from a class, leave the class out.")
+PART_COUNT = ValueKind(_part_count, Measure.COUNT)
+SLOT_COUNT = ValueKind(_slot_count, Measure.COUNT)
 RANK = number(None, least=-math.inf)
 PROBABILITY = ValueKind(Reader.probability, Measure.CHANCE)
 FIXED_COUNT = ValueKind(_fixed_count, Measure.COUNT)
@@ -288,10 +350,9 @@ CLASS_CHANCES = ValueKind(
     lambda read, written, key: read.chances(written, read.names.classes, "class", key),
     names="class",
 )
-CLASS_SET = ValueKind(_class_set, names="class")
 COUNTS_BY_CLASS = ValueKind(_counts_by_class, names="class", is_mapping=True)
-UNITS = _units(unstated=1.0)
-UNITS_OR_ALL = _units(unstated=math.inf)
+ASSEMBLY = ValueKind(_assembly, names="class", is_mapping=True)
+ROOM_BY_CLASS = ValueKind(_room_by_class, names="class", is_mapping=True)
 
 # Rules
 CHOICE = ValueKind(_choice, suggestions=tuple(CHOICES), is_rule=True)

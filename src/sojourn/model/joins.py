@@ -1,0 +1,52 @@
+"""The keys of a join, which gathers the parts of one job or assembles unrelated jobs."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from sojourn.model.declarations import key
+from sojourn.model.key_groups import DIVERTED, Branch, Ways
+from sojourn.model.keys import Amount, AmountByClass, AmountByName
+from sojourn.model.kinds import value_kinds
+from sojourn.model.nodes import Node
+from sojourn.model.traits import Theory, Trait
+
+
+class Join(Node):
+    """Where the parts of a forked or split job meet, or where unrelated jobs are assembled."""
+
+    needs: Amount | None = key(
+        "How many parts must come before the job goes on. Default: all.",
+        value_kinds.FIXED_COUNT,
+        does=Trait.MOVES_JOBS,
+        theory=Theory.LOADS,
+        label="Parts needed",
+    )
+    takes: AmountByName | None = key(
+        "{class: count}: unrelated jobs wait here, and go on as one when there are enough of each.",
+        value_kinds.ASSEMBLY,
+        does=Trait.MOVES_JOBS | Trait.HOLDS,
+        label="Assembles",
+        example="{frame: 1, wheel: 2}",
+    )
+    capacity: AmountByClass | None = key(
+        "With takes: the most jobs of each class that wait here. A number, or {class: number}.",
+        value_kinds.ROOM_BY_CLASS,
+        does=Trait.DROPS,
+    )
+    when_full: Literal["drop", "block"] = key(
+        "Whether a job that finds no room is dropped or held upstream.",
+        does=Trait.BLOCKS,
+        default="drop",
+    )
+    on_drop: Ways | None = key(
+        "Where a job goes when there is no room for it. Default: it is lost.",
+        value_kinds.diversion(Trait.DROPS, Branch),
+        does=Trait.MOVES_JOBS,
+        called=DIVERTED,
+        label="If full, send to",
+    )
+
+    @classmethod
+    def section(cls) -> str:
+        return "joins"

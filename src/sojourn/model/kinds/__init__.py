@@ -1,0 +1,1 @@
+"""The kinds of value that keys take: how each is checked as written, and read into a plan."""

@@ -1,0 +1,149 @@
+"""Refuses a station whose keys contradict each other, or could never act."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Collection
+
+from sojourn.errors import InputError, plain
+from sojourn.model.expressions.live.readings import ClassTest, JobField
+from sojourn.model.planning.given import GivenKey
+from sojourn.model.planning.plan import NO_CLASS, NO_STEP, Role, StationPlan
+from sojourn.model.planning.rules import Rule
+from sojourn.model.traits import Trait
+
+
+def check_station(station: StationPlan) -> None:
+    """Refuses keys that contradict each other, or that leave no job able to start."""
+
+    def refusal(key: str, cause: str) -> InputError:
+        return InputError(cause, (*station.path, key))
+
+    rule, teams = station.discipline.rule, station.teams
+    if station.most_servers == 0:
+        raise refusal(
+            "servers", "there is never a server, so no job could start. Give it at least 1."
+        )
+    fixed = sum(
+        team.count for team in teams if isinstance(team.count, float) and team.count < math.inf
+    )
+    if station.capacity < max(fixed, 1):
+        raise refusal(
+            "capacity",
+            f"it is {plain(station.capacity)}, but capacity counts the jobs in service too. "
+            f"Raise it to at least {plain(max(fixed, 1))}, or have fewer servers.",
+        )
+    room = max(visit.capacity for visit in station.visits.values())
+    if sum(station.initial.values()) > room:
+        raise refusal(
+            "initial",
+            f"there is room for only {plain(room)} jobs. Start with fewer, or raise capacity.",
+        )
+    if station.batch and station.batch.min > room:
+        raise refusal(
+            "batch", f"a batch of {station.batch.min} never fits in a capacity of {plain(room)}."
+        )
+    if station.jockey is not None and station.copies is None:
+        raise refusal(
+            "jockey",
+            "jobs change lines between the copies of a station, and it has none. Give copies, "
+            "such as copies: 3.",
+        )
+    if station.frees_places and (station.batch or rule == "ps"):
+        raise refusal(
+            "when_blocked",
+            f"free_place can't be combined with {'batch' if station.batch else 'ps'}: it needs a "
+            "server for each blocked job. Remove one of them.",
+        )
+    if rule == "ps":
+        for given in (given for given in station.every_key() if not given.suits_ps):
+            raise refusal("discipline", _not_with_ps(given))
+    if station.discipline.needs_length and any(team.service for team in teams):
+        raise refusal(
+            "discipline",
+            f"{rule} can't be combined with servers that have their own service times: a job's "
+            "length is not known until it has a server. Give the service time to the station or "
+            "the class.",
+        )
+    if station.batch and (station.preempt or rule == "srpt"):
+        raise refusal(
+            "batch",
+            f"batch can't be combined with {'preempt' if station.preempt else 'srpt'}: the jobs "
+            "in one batch have no single rank for a newcomer to beat. Remove one of them.",
+        )
+
+
+def _not_with_ps(given: GivenKey) -> str:
+    key = str(given.path[-1])
+    feature = {"uses": "pools", "acquire": "pools", "servers": "named servers"}.get(key, key)
+    if key == "pick":
+        feature = "a rule for pick"
+    return (
+        f"ps can't be combined with {feature}: under processor sharing no job has a server to "
+        "itself. Use round_robin(quantum=...) with a small quantum instead."
+    )
+
+
+def check_preemption(station: StationPlan, roles: Collection[Role]) -> None:
+    """Refuses a `preempt` where every job that gets in starts at once. `roles` can come here."""
+    visits = [station.visit(role) for role in roles]
+    if not (station.preempt and visits) or station.discipline.rule == "ps":
+        return
+    is_plain = all(
+        isinstance(team.count, float) and all(team.can_serve(name) for name, _ in roles)
+        for team in station.teams
+    )
+    has_room = max(visit.capacity for visit in visits) > station.most_servers
+    waits = Trait.HOLDS | Trait.TAKES_SERVERS | Trait.DISPLACES
+    may_wait = has_room or station.frees_places or any(visit.may(waits) for visit in visits)
+    if is_plain and not may_wait and station.most_servers < math.inf:
+        raise InputError(
+            "it could never act: capacity leaves no place to wait, so an urgent job that finds "
+            "every server busy is turned away. Say where the job that it displaces goes, as in "
+            "on_interrupt: lost, or raise capacity, or remove preempt.",
+            (*station.path, "preempt"),
+        )
+
+
+def check_batch_time(station: StationPlan, roles: Collection[Role]) -> None:
+    """Refuses a batch that doesn't say whose time counts, if these roles' times may differ."""
+    batch = station.batch
+    if batch is None or batch.time or batch.max == 1:
+        return
+    kept_apart = {rule.term.field for rule in batch.same if isinstance(rule.term, JobField)}
+    skills = {team.classes for team in station.teams if team.service is None}
+    for classes in skills:
+        # For each group of roles that can share a batch, one role for each way to be timed.
+        groups: dict[object, dict[object, Role]] = {}
+        for role in roles:
+            if (classes is None or role.job_class in classes) and station.visit(role).capacity:
+                timing = _timing(station, role)
+                groups.setdefault(_told_by(kept_apart, role), {}).setdefault(timing, role)
+        for one, other, *_ in (own.values() for own in groups.values() if len(own) > 1):
+            field = "step" if one.job_class == other.job_class else "class"
+            raise InputError(
+                f"{_jobs_in(one)} and {_jobs_in(other)} have different service times, and can "
+                "share a batch. Say whose counts, with time: longest or time: first, or keep them "
+                f"apart with same: [job.{field}].",
+                (*station.path, "batch"),
+            )
+
+
+def _timing(station: StationPlan, role: Role) -> object:
+    """What is equal for two roles whose service times come about in the same way."""
+    service = station.visit(role).service
+    fields = set()
+    if isinstance(service, Rule):
+        fields = {each.field for each in service.leaves(JobField) if each.whose == "job"}
+        fields |= {"class" for each in service.leaves(ClassTest) if each.whose == "job"}
+    return service and service.path, _told_by(fields, role)
+
+
+def _told_by(fields: Collection[str], role: Role) -> tuple[str | None, int | None]:
+    return role.job_class if "class" in fields else None, role.step if "step" in fields else None
+
+
+def _jobs_in(role: Role) -> str:
+    if role.job_class == NO_CLASS:
+        return "jobs with no class"
+    return role.job_class if role.step == NO_STEP else f"{role.job_class} at step {role.step + 1}"
