@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import math
 
-from sojourn.engine.deadlock import check_for_deadlock, may_resume
+from sojourn.engine.deadlock import check_for_deadlock
 from sojourn.engine.kernel.core.jobs import Job
 from sojourn.engine.kernel.core.streams import RandomStream
 from sojourn.engine.kernel.core.system import SystemState, zero_time_loop
 from sojourn.engine.kernel.nodes.places import Place
 from sojourn.engine.kernel.nodes.pools import Pool
 from sojourn.engine.outlook import Outlook
+from sojourn.engine.prospects import may_resume
 from sojourn.errors import NoAnswerError, listing, plain
 
 MOST_EVENTS_AT_ONE_TIME = 5_000_000  # besides 20 for each job alive

@@ -14,7 +14,7 @@ from sojourn.engine.kernel.core.scheduler import Task, Turn, turn_order
 from sojourn.engine.kernel.instants.admission import PendingAdmissions
 from sojourn.engine.kernel.instants.balking import DeferredBalking
 from sojourn.engine.kernel.instants.vacancies import SharedAdmission, StationAdmission
-from sojourn.engine.kernel.stations.dispatch import Dispatcher
+from sojourn.engine.kernel.starts.dispatch import Dispatcher
 from sojourn.engine.kernel.stations.lanes import LANES, Lane
 from sojourn.engine.kernel.stations.sharing import SharedStation
 from sojourn.engine.kernel.stations.stations import StationNode

@@ -9,7 +9,7 @@ from sojourn.engine.kernel.controls.followers import (
     SpeedFollower,
 )
 from sojourn.engine.kernel.nodes.places import Place
-from sojourn.engine.kernel.stations.choices import StartRules
+from sojourn.engine.kernel.starts.choices import StartRules
 from sojourn.engine.kernel.stations.sharing import SharedStation
 from sojourn.engine.kernel.stations.stations import StationNode
 from sojourn.model.disciplines import Discipline

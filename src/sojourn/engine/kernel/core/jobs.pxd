@@ -84,7 +84,7 @@ cdef class Terms:
     cdef readonly ClassState job_class
     cdef readonly double priority
     cdef public Work late_service
-    cdef public Lane lane, holders_lane, batches_lane
+    cdef public Lane lane, holders_lane, resuming_lane
     cdef public SharingClass sharing
 
 
@@ -121,6 +121,7 @@ cdef class Job(KernelEvent):
     cdef readonly double priority, target_wait
     cdef readonly int visit_class, visit_step
     cdef readonly bint served
+    cdef double weight
 
     cdef int fire(self) except -1
     cpdef double waited_by(self, double now) noexcept

@@ -173,7 +173,7 @@ class Terms:
         self.sharing: Any = None  # under processor sharing, in place of the lanes
         self.lane: Any = None
         self.holders_lane: Any = None  # for a job that already has the units that it would acquire
-        self.batches_lane: Any = None  # for a batch that was interrupted
+        self.resuming_lane: Any = None  # for a job, or a batch, that was interrupted
 
 
 class Job(KernelEvent):
@@ -223,7 +223,7 @@ class Job(KernelEvent):
         # As it was offered to this node. Routing changes `class_index` and `step` before it leaves.
         self.visit_class = 0
         self.visit_step = -1
-        self.priority = self.target_wait = 0.0
+        self.priority = self.target_wait = self.weight = 0.0
         self.served = True
         self.served_by: Any = None
 

@@ -241,6 +241,9 @@ cdef class LinkedList:
     cdef inline KernelEvent first(self):
         return <KernelEvent>self.front
 
+    cdef inline KernelEvent last(self):
+        return <KernelEvent>self.back
+
     cdef inline long long first_order(self) noexcept:
         return (<KernelEvent>self.front).order
 

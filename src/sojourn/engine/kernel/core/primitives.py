@@ -242,6 +242,10 @@ class LinkedList:
         """The one at the front. There must be one."""
         return next(iter(self._events))
 
+    def last(self) -> Any:
+        """The one at the back. There must be one."""
+        return next(reversed(self._events))
+
     def first_order(self) -> int:
         """The `order` of the one at the front."""
         return int(self.first().order)

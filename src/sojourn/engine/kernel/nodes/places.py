@@ -353,13 +353,12 @@ class Place(Destination):
 
 def acquire_units(job: Job) -> None:
     """Takes the units that a job keeps until a later station releases them."""
-    job.terms.acquire.hold(1.0)
-    job.holdings = (job.holdings or []) + job.terms.acquire.shares
+    job.holdings = (job.holdings or []) + job.terms.acquire.take(None).shares
 
 
 def release_units(job: Job) -> None:
     """A part of a forked job releases its own units first, and then those of the whole job."""
-    for share in job.terms.release.shares:
+    for share in job.terms.release.option_held_by(job).shares:
         holder: Job | None = job
         units = share.units
         while holder is not None and units > 0:

@@ -33,8 +33,11 @@ cdef class Claim:
     cdef readonly list shares
     cdef Pool pool
     cdef double units
-    cdef Claim rest
+    cdef Claim rest, otherwise
 
+    cdef Claim take(self, Claim rest)
+    cdef inline Claim take_for(self, Job job)
+    cdef Claim option_held_by(self, Job job)
     cdef bint is_available(self) noexcept
     cdef double times_available(self) noexcept
     cdef int hold(self, double times) except -1

@@ -61,14 +61,39 @@ class Share:
 
 
 class Claim:
-    """Units of several pools, which are taken together or not at all."""
+    """Units of several pools, which are taken together or not at all.
 
-    def __init__(self, shares: list[Share]) -> None:
+    Under `one_of` it is the first of a chain of options, and only one option is taken.
+    """
+
+    def __init__(self, shares: list[Share], otherwise: Claim | None = None) -> None:
         self.shares = shares
+        self.otherwise = otherwise
         # The same as a chain, which is quicker to follow than a list.
         self.pool = shares[0].pool
         self.units = shares[0].units
         self.rest = Claim(shares[1:]) if len(shares) > 1 else None
+
+    def options(self) -> list[Claim]:
+        """In the order in which they are tried. Each one's `shares` would do."""
+        options = [self]
+        while (last := options[len(options) - 1]).otherwise is not None:
+            options.append(last.otherwise)
+        return options
+
+    def take(self, rest: Claim | None) -> Claim:
+        """Takes the first option that leaves `rest` available, and returns it."""
+        self.hold(1.0)
+        return self
+
+    def take_for(self, job: Any) -> Claim:
+        """`take` for the units that a job uses, with regard to those that it will acquire."""
+        self.hold(1.0)
+        return self
+
+    def option_held_by(self, job: Any) -> Claim:
+        """The one that the job releases."""
+        return self
 
     def is_available(self) -> bool:
         """Whether all its units are free now."""

@@ -90,17 +90,3 @@ cdef class RandomOrder(Sorted):
     cdef Job any_job(self)
     cdef double place_of(self, Job job) except? -1
     cdef Job one_of(self, list jobs)
-
-
-@cython.final
-cdef class PriorityLanes:
-    cdef list lanes
-    cdef object make_lane
-    cdef dict in_use, spare
-
-    @cython.locals(lane=Lane, spare=list)
-    cdef Lane lane_at(self, Lane template, double priority)
-    @cython.locals(low=Py_ssize_t, high=Py_ssize_t, middle=Py_ssize_t)
-    cdef Py_ssize_t first_below(self, double priority) except -1
-    @cython.locals(index=Py_ssize_t)
-    cdef int tidy(self, Lane lane) except -1

@@ -27,7 +27,7 @@ cdef class StationNode(Place):
     cdef public object lane_for_batch
     cdef public bint has_rules
     cdef public RuleEvaluator time_away_rule
-    cdef public PriorityLanes priority_lanes
+    cdef public LaneSorter sorter
     cdef readonly double speed
     cdef public Reaction speed_follower
 
@@ -44,6 +44,8 @@ cdef class StationNode(Place):
     cdef inline int take_out_of(self, Lane lane, Job job) except -1
     @cython.final
     cdef inline double work_left(self, ServerState server) noexcept
+    @cython.final
+    cdef inline int seat(self, Job job) except -1
     @cython.final
     cdef inline int line_up(self, Job job) except -1
     @cython.final

@@ -57,7 +57,7 @@ class StationNode(Place):
         # Servers that take their next jobs ahead of any idle one.
         self.between_turns: list[ServerState] = []
         self.has_rules = False  # whether the model has any, and so whether the rest may be set
-        self.priority_lanes: Any = None
+        self.sorter: Any = None  # where a job's terms alone don't settle its lane
         self.time_away_rule: Any = None
         self.speed = 1.0
         self.speed_follower: Any = None
@@ -78,8 +78,7 @@ class StationNode(Place):
     def lane_for(self, job: Job) -> Lane:
         """An interrupted job has its units already, and so may one that has come back."""
         if job.present and job.started:
-            is_batch = job.terms.batches_lane is not None
-            return cast(Lane, job.terms.batches_lane if is_batch else job.terms.holders_lane)
+            return cast(Lane, job.terms.resuming_lane)
         if job.terms.acquire is not None and job.holds_its_units():
             return cast(Lane, job.terms.holders_lane)
         return cast(Lane, job.terms.lane)
@@ -92,12 +91,16 @@ class StationNode(Place):
         if job.terms.balk is None or self.joins_at_once(job):
             Place.admit(self, job)
             job.ticket = job.order
-            if self.only_team is None:
-                self.policy.greet(job)
-            elif self.only_team.idle.size:
-                self.start(cast(ServerState, self.only_team.idle.at(0)), job)
-            else:
-                self.line_up(job)
+            self.seat(job)
+
+    def seat(self, job: Job) -> None:
+        """Starts or queues a job that is present. It may have waited already, here or elsewhere."""
+        if self.only_team is None:
+            self.policy.greet(job)
+        elif self.only_team.idle.size:
+            self.start(cast(ServerState, self.only_team.idle.at(0)), job)
+        else:
+            self.line_up(job)
 
     def joins_at_once(self, job: Job) -> bool:
         """False if the job balks, or must see the instant's starts before deciding."""
@@ -125,8 +128,8 @@ class StationNode(Place):
         lane = self.lane_for(job)
         if job.mate is not None:
             lane = self.lane_for_batch(job)
-        if self.priority_lanes is not None:
-            lane = self.priority_lanes.lane_at(lane, job.priority)
+        if self.sorter is not None:
+            lane = self.sorter.lane_at(lane, job)
         job.lane = lane
         if lane.needs_length and job.remaining < 0:
             job.work = job.remaining = job.terms.late_service.draw(job, None)
@@ -144,8 +147,8 @@ class StationNode(Place):
     def take_out_of(self, lane: Lane, job: Job) -> None:
         """For good. It tallies nothing."""
         lane.remove(job)
-        if self.priority_lanes is not None:
-            self.priority_lanes.tidy(lane)
+        if self.sorter is not None:
+            self.sorter.note_removal(lane, job)
 
     def start(self, server: ServerState, job: Job) -> None:
         """Starts a job, with any batch that it leads.
@@ -168,8 +171,7 @@ class StationNode(Place):
         server.start_number = self.system.tickets
         server.job = job
         if job.terms.uses is not None:
-            server.units = job.terms.uses
-            server.units.hold(1.0)
+            server.units = job.terms.uses.take_for(job)
         Place.begin(self, job)
         if rarely(job.mate is not None):
             self.begin_mates(job)

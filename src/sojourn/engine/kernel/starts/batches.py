@@ -9,7 +9,7 @@ from typing import Any
 
 from sojourn.engine.kernel.core.jobs import Job
 from sojourn.engine.kernel.core.streams import RandomStream
-from sojourn.engine.kernel.stations.dispatch import Matcher
+from sojourn.engine.kernel.starts.dispatch import Matcher
 from sojourn.engine.kernel.stations.servers import ServerState, TeamState
 from sojourn.engine.kernel.stations.stations import StationNode
 

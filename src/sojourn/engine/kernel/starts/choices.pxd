@@ -3,7 +3,7 @@ cimport cython
 from sojourn.engine.kernel.core.evaluators cimport RuleEvaluator
 from sojourn.engine.kernel.core.jobs cimport Job
 from sojourn.engine.kernel.core.tallies cimport Account
-from sojourn.engine.kernel.stations.dispatch cimport Matcher
+from sojourn.engine.kernel.starts.dispatch cimport Matcher
 from sojourn.engine.kernel.stations.lanes cimport Lane
 from sojourn.engine.kernel.stations.servers cimport ServerState, TeamState
 from sojourn.engine.kernel.stations.stations cimport StationNode

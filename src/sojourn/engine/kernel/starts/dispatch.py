@@ -68,7 +68,7 @@ class Matcher(StartPolicy):
     def find(self) -> bool:
         """Whether any waiting job can start. If so, `job` is the first of them."""
         # Where a rule gives priorities, there may be a lane for every job.
-        worst = INFINITY if self.station.priority_lanes is None else self.worst_hopeful()
+        worst = INFINITY if self.station.sorter is None else self.worst_hopeful()
         if self.rules is not None:
             return bool(self.rules.find(worst))
         found = False
@@ -98,7 +98,7 @@ class Matcher(StartPolicy):
 
     def worst_hopeful(self) -> float:
         """The worst priority at which a job may be able to start, where a rule gives them."""
-        for template in self.station.priority_lanes.spare:
+        for template in self.station.sorter.spare:
             if template.can_start():
                 return INFINITY
         worst = -INFINITY

@@ -7,7 +7,7 @@ from typing import Any
 from sojourn.engine.kernel.core.evaluators import RuleEvaluator, is_less
 from sojourn.engine.kernel.core.jobs import Job
 from sojourn.engine.kernel.core.primitives import cast
-from sojourn.engine.kernel.stations.dispatch import Matcher
+from sojourn.engine.kernel.starts.dispatch import Matcher
 from sojourn.engine.kernel.stations.lanes import Lane, as_decimal
 from sojourn.engine.kernel.stations.servers import ServerState
 

@@ -1,6 +1,6 @@
 cimport cython
 
-from sojourn.engine.kernel.stations.dispatch cimport Matcher
+from sojourn.engine.kernel.starts.dispatch cimport Matcher
 from sojourn.engine.kernel.core.jobs cimport Job
 from sojourn.engine.kernel.core.primitives cimport KernelEvent, Heap
 from sojourn.engine.kernel.stations.servers cimport ServerState, TeamState

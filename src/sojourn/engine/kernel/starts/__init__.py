@@ -1,0 +1,1 @@
+"""Which waiting job starts, when, and on which server."""
