@@ -251,4 +251,4 @@ stations:
         assert all(written[name] == getattr(reading, name) for name in READING_FIELDS)
         if hasattr(meter, "tally"):
             assert all(written[name] == getattr(meter.tally, name) for name in JOB_FIELDS)
-    assert np.count_nonzero(rows.any(axis=0)) == len(FIELDS)
+    assert np.count_nonzero(rows.any(axis=0)) == len(JOB_FIELDS + READING_FIELDS)

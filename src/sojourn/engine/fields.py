@@ -27,8 +27,13 @@ JOB_FIELDS = (*JOB_COUNTS, *JOB_TIMES)
 AREAS = ("span", "jobs", "queue", "busy", "blocked", "away", "present")
 READING_FIELDS = (*AREAS, "departures", "peak", "last_event")
 
-FIELDS = (*JOB_FIELDS, *READING_FIELDS)
-IN_TICKS = {*JOB_TIMES, *AREAS, "last_event"}
+# These are 0 in most models. They are in the order of `Meter.write`.
+OCCASIONAL_JOB_COUNTS = ("timed_out", "interrupted", "merged")
+OCCASIONAL_READINGS = ("setup", "wasted", "slots_taken", "slots_given")
+OCCASIONAL_FIELDS = (*OCCASIONAL_JOB_COUNTS, *OCCASIONAL_READINGS)
+
+FIELDS = (*JOB_FIELDS, *READING_FIELDS, *OCCASIONAL_FIELDS)
+IN_TICKS = {*JOB_TIMES, *AREAS, "last_event", "setup", "wasted"}
 MAXIMA = {"wait_max", "response_max", "peak", "last_event"}
 
 

@@ -14,6 +14,18 @@ cdef class Level:
 
 
 @cython.final
+cdef class Waste:
+    cdef readonly Level level
+    cdef list starts, late
+
+    cdef int begin_period(self, double now) except -1
+    @cython.locals(period=Py_ssize_t, since=double, until=double)
+    cdef int add(self, double start, double end, double amount) except -1
+    cdef bint is_in_latest_period(self, double time) except -1
+    cdef double late_in(self, Py_ssize_t period) except -1
+
+
+@cython.final
 cdef class JobTally:
     cdef readonly bint measured
     cdef readonly int period
@@ -22,6 +34,7 @@ cdef class JobTally:
     cdef readonly double served, total_wait, response, response_max
     cdef readonly double wait_judged, wait_met, response_judged, response_met
     cdef readonly double dropped, balked, abandoned, lost, abandon_time
+    cdef readonly double timed_out, interrupted, merged
 
     cdef inline int start(self, double now, double wait, double target) except -1
     cdef inline int serve(self, double now, double response, double target) except -1
@@ -32,16 +45,22 @@ cdef class JobTally:
 cdef class MeterReading:
     cdef readonly double span, jobs, queue, busy, blocked, away, present, departures
     cdef readonly double peak, last_event
+    cdef readonly double setup, wasted, slots_taken, slots_given
 
     cdef int write_since(self, MeterReading before, Buffer cells) except -1
 
 
 cdef class Meter:
     cdef readonly object label
+    cdef readonly Level setup
+    cdef readonly Waste waste
 
+    @cython.final
+    cdef inline void read_work(self, MeterReading reading, double now) noexcept
     cdef begin_period(self, double now, bint measured)
     cpdef MeterReading read(self, double now, bint in_later_period)
     cdef JobTally tally_of(self, Py_ssize_t period)
+    @cython.locals(tally=JobTally, late=double)
     cdef int write(self, Buffer cells, Py_ssize_t period, MeterReading before, MeterReading after) except -1
 
 
@@ -87,5 +106,9 @@ cdef bint is_within(double duration, double target, double now) noexcept
 cdef class StaffAccount(Meter):
     cdef readonly Level idle, busy, blocked, away, off_duty
     cdef double departures, closes
+    cdef readonly double slots_taken, slots_given
 
+    @cython.final
+    @cython.locals(count=double)
+    cdef double present(self) noexcept
     cpdef MeterReading read(self, double now, bint in_later_period)

@@ -32,6 +32,43 @@ class Level:
         return self.offset + self.count * now
 
 
+class Waste:
+    """The service given to jobs that time out.
+
+    Some is found to be wasted only later. It is still booked in the period in which it was given,
+    so that no period wastes more than it served.
+    """
+
+    def __init__(self) -> None:
+        self.level = Level()  # of the service that is known to be wasted while it is given
+        self.starts: list[float] = []  # of the periods so far, and of the time after them
+        self.late: list[float] = []  # for each of those, what was found out afterwards
+
+    def begin_period(self, now: float) -> None:
+        """At each of the window's boundaries."""
+        self.starts.append(now)
+        self.late.append(0.0)
+
+    def add(self, start: float, end: float, amount: float) -> None:
+        """Books service that was given evenly between two times in the past."""
+        period = len(self.starts) - 1
+        until = end
+        while period >= 0 and until > start:
+            since = max(start, self.starts[period])
+            if since < until:
+                self.late[period] += amount * ((until - since) / (end - start))
+                until = since
+            period -= 1
+
+    def is_in_latest_period(self, time: float) -> bool:
+        """Whether no boundary has been passed since then."""
+        return not self.starts or time >= self.starts[len(self.starts) - 1]
+
+    def late_in(self, period: int) -> float:
+        """What `add` has booked in the window's period with this number."""
+        return self.late[period] if 0 <= period < len(self.late) else 0.0
+
+
 class JobTally:
     """What became of the jobs that arrived in one period.
 
@@ -46,6 +83,8 @@ class JobTally:
         self.waits = waits
         self.responses = responses
         self.arrivals = self.dropped = self.balked = self.abandoned = self.lost = 0.0
+        self.timed_out = self.interrupted = 0.0
+        self.merged = 0.0  # ended as a part of an assembled job. Only the system has any
         self.started = self.at_once = self.served = self.jobs_seen = 0.0
         self.wait_judged = self.wait_met = self.response_judged = self.response_met = 0.0
         self.abandon_time = self.wait = self.wait_max = self.total_wait = self.response = (
@@ -102,12 +141,13 @@ class JobTally:
 
 
 class MeterReading:
-    """Totals over time since the start of the run. The last two are not totals."""
+    """Totals over time since the start of the run. `peak` and `last_event` are not totals."""
 
     def __init__(self) -> None:
         self.span = self.jobs = self.queue = self.busy = self.blocked = 0.0
         self.away = self.present = self.departures = 0.0
         self.peak = self.last_event = 0.0
+        self.setup = self.wasted = self.slots_taken = self.slots_given = 0.0
 
     def write_since(self, before: MeterReading, cells: Buffer) -> None:
         """Adds `fields.READING_FIELDS` for the time between the two readings."""
@@ -132,9 +172,28 @@ class Meter:
 
     def __init__(self, label: MeterLabel) -> None:
         self.label = label
+        self.setup: Any = None  # the level of servers that are setting up, where any can be
+        self.waste: Any = None  # where jobs can time out
+
+    def count_setups(self) -> None:
+        """Makes it keep the time that servers spend setting up."""
+        self.setup = self.setup or Level()
+
+    def count_waste(self) -> None:
+        """Makes it keep the service given to jobs that time out."""
+        self.waste = self.waste or Waste()
 
     def begin_period(self, now: float, measured: bool) -> None:
         """At each of the window's boundaries. The time after the last is not `measured`."""
+        if self.waste is not None:
+            self.waste.begin_period(now)
+
+    def read_work(self, reading: MeterReading, now: float) -> None:
+        """Fills in the time spent on set-ups, and on work that was known to be wasted."""
+        if self.setup is not None:
+            reading.setup = self.setup.area(now)
+        if self.waste is not None:
+            reading.wasted = self.waste.level.area(now)
 
     def read(self, now: float, in_later_period: bool) -> MeterReading:
         """`now` may lie ahead if nothing happens before it, and even in a period not yet begun."""
@@ -146,8 +205,17 @@ class Meter:
 
     def write(self, cells: Buffer, period: int, before: MeterReading, after: MeterReading) -> None:
         """Adds its row for a period, from the readings at that period's two ends."""
-        self.tally_of(period).write(cells)
+        tally = self.tally_of(period)
+        tally.write(cells)
         after.write_since(before, cells)
+        cells.add(tally.timed_out)
+        cells.add(tally.interrupted)
+        cells.add(tally.merged)
+        cells.add(max(after.setup - before.setup, 0.0))
+        late = 0.0 if self.waste is None else self.waste.late_in(period)
+        cells.add(max(after.wasted - before.wasted, 0.0) + late)
+        cells.add(after.slots_taken - before.slots_taken)
+        cells.add(after.slots_given - before.slots_given)
 
 
 class Census(Meter):
@@ -242,6 +310,7 @@ class Account(Meter):
         self.census.change(-1, now)
 
     def begin_period(self, now: float, measured: bool) -> None:
+        Meter.begin_period(self, now, measured)
         period = len(self.tallies) - 1
         if measured and self.histograms is not None:
             self.waits, self.responses = self.histograms(period)
@@ -260,6 +329,7 @@ class Account(Meter):
         reading.blocked = self.blocked.area(now)
         reading.departures = self.departures
         reading.peak = self.jobs.count if in_later_period else self.peak
+        self.read_work(reading, now)
         return reading
 
     def tally_of(self, period: int) -> JobTally:
@@ -290,6 +360,12 @@ class StaffAccount(Meter):
         self.off_duty = Level()
         self.departures = 0.0
         self.closes = INFINITY  # a source is measured only until it is used up
+        self.slots_taken = self.slots_given = 0.0
+
+    def present(self) -> float:
+        """How many are on duty, with any on overtime."""
+        count = self.idle.count + self.away.count + self.busy.count + self.blocked.count
+        return count if self.setup is None else count + float(self.setup.count)
 
     def read(self, now: float, in_later_period: bool) -> MeterReading:
         now = min(now, self.closes)
@@ -300,4 +376,8 @@ class StaffAccount(Meter):
         reading.away = self.away.area(now)
         reading.present = reading.busy + reading.blocked + reading.away + self.idle.area(now)
         reading.departures = self.departures
+        self.read_work(reading, now)
+        reading.present += reading.setup
+        reading.slots_taken = self.slots_taken
+        reading.slots_given = self.slots_given
         return reading
