@@ -76,10 +76,7 @@ class Claim:
 
     def options(self) -> list[Claim]:
         """In the order in which they are tried. Each one's `shares` would do."""
-        options = [self]
-        while (last := options[len(options) - 1]).otherwise is not None:
-            options.append(last.otherwise)
-        return options
+        return [self] if self.otherwise is None else [self, *self.otherwise.options()]
 
     def take(self, rest: Claim | None) -> Claim:
         """Takes the first option that leaves `rest` available, and returns it."""
