@@ -64,3 +64,33 @@ def test_a_crowd_that_slows_the_work_for_good_leaves_no_single_steady_state():
         sources: {In: {rate: 0.5, attributes: {work: exponential(mean=1)}, to: Desk}}
         stations: {Desk: {service: job.work, speed: 0.25 if here.waiting > 60 else 1}}
         """)
+
+
+DRIFTING = """
+variables: {heat: 100}
+sources: {In: {rate: 1, to: Desk}}
+stations:
+  Desk: {servers: inf, service: "exponential(mean=2 if heat > 100.95 else 1)", assign: {heat: %s}}
+"""
+
+
+def test_a_variable_that_drifts_slowly_is_waited_for():
+    result = run(DRIFTING % "heat + (101 - heat) / 700")
+    assert_agrees(result["Desk.response"], 2.0)
+
+
+def test_a_variable_that_never_stops_drifting_leaves_no_steady_state():
+    with pytest.raises(sojourn.NoAnswerError, match=r"heat.*still changing"):
+        run(DRIFTING % "heat + exponential(mean=1e-8)", budget=2e6)
+
+
+@pytest.mark.parametrize("reading", ["made - used", "used / made", "used % 2"])
+def test_running_totals_that_are_set_against_each_other_need_not_settle(reading):
+    result = run(f"""
+    variables: {{made: 1, used: 0}}
+    sources: {{In: {{rate: 1, attributes: {{n: 2}}, assign: {{made: made + job.n}}, to: Desk}}}}
+    stations:
+      Desk: {{servers: inf, service: 1 + 0 * ({reading}), assign: {{used: used + job.n}}}}
+    run: {{budget: 2e6}}
+    """)
+    assert_agrees(result["Desk.jobs"], 1.0)

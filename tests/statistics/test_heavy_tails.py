@@ -108,7 +108,7 @@ def test_only_what_a_heavy_tail_can_reach_is_widened():
         Station("After", service=1.5),
     )
     result = sojourn.run(network, seed=1, jobs=1, replications=30)
-    allowances = result.estimator.allowances()
+    allowances = result.estimator.blind_spots.allowances()
     assert "Before.wait" not in allowances
     assert min(allowances["Desk.wait"][1], allowances["After.wait"][1]) > 0
     assert any("long values of Desk.service" in note for note in result.notes)
@@ -119,7 +119,7 @@ def test_only_what_a_heavy_tail_can_reach_is_widened():
 )
 def test_a_light_tail_is_left_alone(service):
     result = sojourn.run(desk(until=500, service=service), seed=1, jobs=1, replications=30)
-    assert not result.estimator.allowances()
+    assert not result.estimator.blind_spots.allowances()
     assert not result.notes
 
 

@@ -270,14 +270,12 @@ def test_one_sample_of_once_is_not_taken_for_a_bound(kind):
     assert result["system.rare"].high > 3 / 400
 
 
-def test_a_timetable_that_outlasts_the_jobs_is_followed_or_else_withheld():
+def test_a_timetable_that_outlasts_the_jobs_is_followed():
     measures = {"m": {"over_time": "timetable([3, 1], at=[0, 9])"}}
-    withheld = run(BY_HAND, measures, every=5)
-    assert {own.value for own in withheld.series["system.m"]} == {None}
-    assert any("no figures by interval for system.m" in note for note in withheld.notes)
-    followed = run(BY_HAND, measures, every=5, until=10)
-    assert [own.value for own in followed.series["system.m"]] == pytest.approx([3, 2.6])
-    assert not any("not followed" in note for note in followed.notes)
+    for until in (None, 10):
+        result = run(BY_HAND, measures, every=5, until=until)
+        assert [own.value for own in result.series["system.m"]] == pytest.approx([3, 2.6])
+        assert not any("no figures by interval" in note for note in result.notes)
 
 
 @pytest.mark.parametrize("price", [3, "once(discrete([2, 4], [0.5, 0.5]))"])

@@ -52,16 +52,31 @@ def test_rules_with_no_chance_in_them_stay_exact():
 
 
 @pytest.mark.parametrize("reading", ["open", "A.servers"])
-def test_a_measure_that_goes_by_a_timetable_needs_an_until_to_be_given_by_interval(reading):
+def test_a_measure_that_goes_by_a_timetable_follows_it_after_the_last_job(reading):
     text = f"""
         parameters: {{open: "timetable([1, 2, 3, 4], every=10)"}}
         sources: {{S: {{rate: 0.1, until: 40, to: A}}}}
         stations: {{A: {{service: 1, servers: open}}}}
         measures: {{staff: {{over_time: {reading}}}}}
     """
-    assert {each.value for each in run(text, every=10).series["system.staff"]} == {None}
-    series = run(text, every=10, until=40).series["system.staff"]
-    assert [each.value for each in series] == pytest.approx([1, 2, 3, 4])
+    for until in (None, 40):
+        series = run(text, every=10, until=until).series["system.staff"]
+        assert [each.value for each in series[:4]] == pytest.approx([1, 2, 3, 4])
+
+
+def test_servers_that_follow_a_timetable_through_a_rule_are_given_by_interval():
+    text = """
+        variables: {extra: 1}
+        sources: {S: {times: [0], to: A}}
+        stations:
+          A:
+            service: discrete([5, 25], [0.5, 0.5])
+            servers: extra + timetable([1, 2, 3], every=10)
+    """
+    result = run(text, every=10)
+    assert [each.value for each in result.series["A.servers"]] == pytest.approx([2, 3, 4])
+    long_ones = (result["A.response"].value - 5) / 20
+    assert result.series["A.utilization"][1].value == pytest.approx(long_ones / 3)
 
 
 def test_intervals_allow_for_a_long_branch_that_most_runs_miss():

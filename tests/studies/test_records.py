@@ -80,7 +80,7 @@ def test_a_run_that_is_only_printed_works_out_nothing_for_pictures(monkeypatch, 
 @pytest.mark.parametrize("example", ["branch", "emergency-department"])
 def test_a_run_with_an_allowance_for_long_times_survives_pickling(example):
     result = sojourn.run(sojourn.example(example), seed=1, replications=3, jobs=1)
-    assert result.estimator.allowances()
+    assert result.estimator.blind_spots.allowances()
     again = pickle.loads(pickle.dumps(result))
     assert again.data() == result.data()
     assert again.percentile("system.response", 80) == result.percentile("system.response", 80)

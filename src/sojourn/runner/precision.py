@@ -93,7 +93,11 @@ def _relative_width(estimate: Estimate, allowance: float) -> float:
 
 def attained(estimator: Estimator) -> Iterator[tuple[Precision, bool]]:
     """How far each watched figure has got, and whether more replications could take it further."""
-    asked, allowances, endless = _asked(estimator.plan), estimator.allowances(), estimator.endless()
+    asked, allowances, endless = (
+        _asked(estimator.plan),
+        estimator.blind_spots.allowances(),
+        estimator.blind_spots.endless(),
+    )
     estimates = estimator.estimates() if isinstance(asked, dict) else estimator.means()
     values = {column: own.value for column, own in estimates.items()}
     for column, share in watched(estimator.plan, values).items():
@@ -104,5 +108,5 @@ def attained(estimator: Estimator) -> Iterator[tuple[Precision, bool]]:
         # address.
         if estimate.value or address in endless or (isinstance(asked, dict) and address in asked):
             width = _relative_width(estimate, max(allowances.get(address, (0.0,))))
-            is_curable = not (address in endless or estimator.is_censored(column))
+            is_curable = not (address in endless or estimator.blind_spots.is_censored(column))
             yield Precision(share, width, address), is_curable

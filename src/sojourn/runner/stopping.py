@@ -93,7 +93,7 @@ class Stopping:
         affordable = min(self._most, self._left // sum(map(_cost, estimators)))
         figures = [pair for estimator in estimators for pair in attained(estimator)]
         causes = sorted(
-            (cause for each in estimators for cause in each.rare_causes()),
+            (cause for each in estimators for cause in each.blind_spots.rare_causes()),
             key=lambda own: own.expected,
         )
         worst, self._is_curable = max(

@@ -23,6 +23,7 @@ from sojourn.runner.rounds import Replications, run_round
 from sojourn.runner.steady_state.timescales import common_period
 from sojourn.statistics.estimation import Estimator
 from sojourn.statistics.intervals import Estimate
+from sojourn.statistics.measuring.after_the_end import unknown_by_interval
 from sojourn.statistics.measuring.selection import MAIN_KINDS, shown_in
 from sojourn.theory.loads.long_run import loads
 
@@ -59,6 +60,26 @@ def by_interval(estimator: Estimator) -> OverTime:
         Timeline(estimator.sample.count, plan.cycle * (plan.horizon.every or 0) or None),
         [],
     )
+
+
+def followed_to_the_end(estimator: Estimator, seed: int, executor: Executor) -> OverTime | None:
+    """`by_interval`, with the figures that go by a timetable after a replication's last job.
+
+    They come from the same replications, run again to the end of the last interval. None if the
+    run has no such figures.
+    """
+    plan, horizon = estimator.plan, estimator.plan.horizon
+    columns = unknown_by_interval(plan, estimator.layout.by_interval.columns)
+    if not columns or not (found := by_interval(estimator)).periods:
+        return None
+    bounded = plan.over(replace(horizon, until=found.periods[-1].end))
+    again = Replications(replace(Experiment.of(bounded, seed), has_per_run=False))
+    try:
+        run_round(executor, [(again, estimator.sample.count)], "Intervals")
+    except SojournError:
+        return None  # a rule can fail at a time that the run itself never came to
+    series = again.estimator().by_interval()
+    return found._replace(series=found.series | {own.address: series[own] for own in columns})
 
 
 def over_time(

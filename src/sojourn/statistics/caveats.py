@@ -25,8 +25,8 @@ def is_main(column: Column) -> bool:
     return is_whole and is_usual
 
 
-def remarks(estimator: Estimator) -> Iterator[Note]:
-    """Every note that follows from a run's own figures."""
+def remarks(estimator: Estimator, has_every_interval: bool = False) -> Iterator[Note]:
+    """Every note that follows from a run's own figures, given whether a second pass filled in."""
     plan, totals, subjects = estimator.plan, estimator.totals, estimator.layout.subjects
     unreached = [
         subject.name
@@ -46,7 +46,8 @@ def remarks(estimator: Estimator) -> Iterator[Note]:
     yield from _unfinished_remarks(estimator)
     yield from allowance_remarks(estimator)
     yield from _measure_remarks(estimator)
-    yield from _withheld_remarks(estimator)
+    if not has_every_interval:
+        yield from _withheld_remarks(estimator)
     if estimator.sample.count == 1 and plan.is_random:
         yield Note(
             "One replication of a random model gives no intervals: "
@@ -55,11 +56,15 @@ def remarks(estimator: Estimator) -> Iterator[Note]:
 
 
 def _unfinished_remarks(estimator: Estimator) -> Iterator[Note]:
-    left = {each: part for each, part in estimator.unfinished.items() if each.kind == "station"}
+    left = {
+        each: part
+        for each, part in estimator.blind_spots.unfinished.items()
+        if each.kind == "station"
+    }
     if not left:
         return
     where = listing(f"{plain(100 * part, 2)}% at {each.name}" for each, part in left.items())
-    if any(estimator.is_censored(Column(subject, "response")) for subject in left):
+    if any(estimator.blind_spots.is_censored(Column(subject, "response")) for subject in left):
         effect = (
             "Nobody knows how long they would have taken, "
             "so the mean times there have no upper bound."
@@ -113,17 +118,18 @@ def _is_noticeable(allowance: float, estimate: Estimate) -> bool:
 
 def allowance_remarks(estimator: Estimator) -> Iterator[Note]:
     """Why intervals are lopsided, or open."""
-    if not (allowances := estimator.allowances()):
+    unseen = estimator.blind_spots
+    if not (allowances := unseen.allowances()):
         return
-    if estimator.outliers:
-        names = listing(dict.fromkeys(each.name for each in estimator.outliers), most=4)
-        needed = math.ceil(OFTEN_ENOUGH / min(each.chance for each in estimator.outliers) - 1e-6)
+    if unseen.outliers:
+        names = listing(dict.fromkeys(each.name for each in unseen.outliers), most=4)
+        needed = math.ceil(OFTEN_ENOUGH / min(each.chance for each in unseen.outliers) - 1e-6)
         yield Note(
             f"This run is too short to count on {names}, so the figures that it can move have no "
             f"upper bound. It would be seen often enough in {needed:,} replications."
         )
     main = {column.address: own for column, own in estimator.means().items() if is_main(column)}
-    unvaried = [own.address for own in estimator.layout.whole.columns if own in estimator.unvaried]
+    unvaried = [own.address for own in estimator.layout.whole.columns if own in unseen.unvaried]
     if unvaried:
         yield Note(
             f"Every replication gave the same {listing(unvaried, most=3)}. A rule could change "
@@ -132,15 +138,16 @@ def allowance_remarks(estimator: Estimator) -> Iterator[Note]:
     explained = allowances.keys() - unvaried
     lengthened = [(max(allowances[name]), own) for name, own in main.items() if name in explained]
     sources = (given for source in estimator.plan.parts.sources for given in source.inputs())
-    inputs = [*(hold.given for hold in estimator.holds), *sources]
-    if estimator.endless().intersection(main):
+    draws = [*unseen.holds, *unseen.crowds]
+    inputs = [*(own.given for own in draws), *sources]
+    if unseen.endless().intersection(main):
         names = _named(given for given in inputs if given.distribution.tail_index <= 2)
         yield Note(
             f"The tail of {names} is so heavy that some means may be infinite, so they have no "
             "estimate. Use percentiles, or bound the tail with truncate."
         )
     elif any(_is_noticeable(allowance, own) for allowance, own in lengthened):
-        seldom = [hold.given for hold in estimator.holds if hold.draws < OFTEN_ENOUGH]
+        seldom = [own.given for own in draws if own.is_supposed or own.draws < OFTEN_ENOUGH]
         uneven = [given for given in inputs if may_surprise(given.distribution)]
         yield Note(
             f"Some means depend on long values of {_named(seldom + uneven or inputs)} that are too "

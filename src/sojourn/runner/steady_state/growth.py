@@ -20,6 +20,7 @@ Trend = int | None
 RUNNING_TOTALS = ("arrivals", "departures", "busy_time")
 RANKING_KEYS = ("discipline", "choose", "pick", "priority")  # only the order of their values counts
 THRESHOLDS = frozenset(map(Operator, ["<", "<=", ">", ">=", "==", "!=", "min", "max"]))
+SET_AGAINST = THRESHOLDS | frozenset(map(Operator, ["-", "/", "%"]))
 KEEP_THE_TREND = frozenset(map(Operator, ["floor", "ceil", "sqrt", "log"]))
 
 
@@ -59,10 +60,10 @@ class _Trends:
                 case None:
                     trends.add(None)
                 case term:
-                    trends.add(self._quietly(term))
+                    trends.add(self.quietly(term))
         return trends.pop() if len(trends) == 1 else None
 
-    def _quietly(self, term: Term) -> Trend:
+    def quietly(self, term: Term) -> Trend:
         try:
             return self.of(term)
         except _NeverSettlesError:
@@ -105,6 +106,39 @@ class _Trends:
         if operator is Operator.MULTIPLY and last and first == 0:
             return last * (_sign(term.operands[0]) or 1)
         return 0 if set(trends) == {0} else None
+
+
+def settling_quantities(parts: Parts) -> list[tuple[str, ...]]:
+    """The variables that bear on jobs or on measures, and that have to settle for those to.
+
+    A running total needn't, where it is only set against another. A pair stands for its difference.
+    """
+    trends, found = _Trends(parts), dict[tuple[str, ...], None]()
+    owners = {rule.path: name for name, rules in trends.setters.items() for rule in rules}
+    readers = [rule for rule in parts.rules if rule.path not in owners]
+    totals, seen = set[str](), set(readers)
+    for rule in readers:  # it grows by the assignments of whatever is read
+        names = [(False, own.name) for own in rule.leaves(Variable)]
+        found |= {(name,): None for _, name in names}
+        for name in (*names, *((True, own.name) for own in rule.leaves(JobAttribute))):
+            readers += [own for own in trends.setters.get(name, ()) if own not in seen]
+            seen.update(trends.setters.get(name, ()))
+        for term in (own for own in rule.leaves(Applied) if own.operator in SET_AGAINST):
+            sides = [{own.name for own in side.leaves(Variable)} for side in term.operands]
+            is_own = owners.get(rule.path) in [(False, name) for name in sides[0] | sides[1]]
+            if not is_own and 0 not in map(trends.quietly, term.operands):
+                totals |= sides[0] | sides[1]
+                pair = tuple(own.name for own in term.operands if isinstance(own, Variable))
+                if pair[1:] and term.operator is Operator.SUBTRACT:
+                    found[pair] = None
+            elif not is_own and term.operator is Operator.REMAINDER:
+                totals |= sides[0]
+
+    def must_settle(name: str) -> bool:
+        is_set = (False, name) in trends.setters
+        return is_set and name not in totals and not trends.known[False, name]
+
+    return [names for names in found if names[1:] or must_settle(names[0])]
 
 
 def require_settling_rules(parts: Parts) -> None:

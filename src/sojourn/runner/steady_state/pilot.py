@@ -27,6 +27,7 @@ from sojourn.runner.steady_state.pilot_runs import (
     PilotRun,
     round_up,
     run_pilot,
+    watching_variables,
 )
 from sojourn.runner.steady_state.recovery import find_jam
 from sojourn.runner.steady_state.settling import Settling, relative_variance, settling
@@ -72,6 +73,7 @@ class Pilot:
         self.executor = executor
         self.period = common_period(plan)
         require_settling_rules(plan.parts)
+        self.watched, self.variables = watching_variables(plan)
         self.cycle = intervals_per_period(plan, self.period)
         self.loads = {load.name: load for load in require_stable(plan)}
         self.length = self.shortest = shortest_pilot(plan)
@@ -128,10 +130,12 @@ class Pilot:
             next_cost = run.events * max(LENGTHENING, run.events / (earlier_events or math.inf))
             is_spent = self.events + next_cost > budget_of(self.plan) / 2
             if is_spent and verdict.settled.all() and not own.settled.all():
+                name = run.columns[run.measures[int(own.settled.argmin())]].metric
+                is_variable = name in self.variables
                 raise UnsettledError(
                     "no steady state was found within the budget: it was still changing at time "
                     f"{plain(run.length)}. Raise run.budget, or give the run an until.",
-                    ("measures", run.columns[run.measures[int(own.settled.argmin())]].metric),
+                    ("variables", self.variables[name]) if is_variable else ("measures", name),
                 )
             if is_spent and verdict.settled.all():
                 raise UnsettledError(
@@ -177,7 +181,7 @@ class Pilot:
             count = min(
                 max(4 * math.ceil(self.length / interval / 4), FEWEST_INTERVALS), MOST_INTERVALS
             )
-        run = run_pilot(self.plan, self.seed, self.executor, interval, count, REPLICATIONS)
+        run = run_pilot(self.watched, self.seed, self.executor, interval, count, REPLICATIONS)
         self.events += run.events
         return run
 
@@ -229,7 +233,10 @@ class Pilot:
         amounts, pers = run.amounts[:, intervals // 4 :], run.pers[:, intervals // 4 :]
         values = np.divide(amounts.sum((0, 1)), np.maximum(pers.sum((0, 1)), 1e-300)).tolist()
         chosen = watched(plan, dict(zip(run.columns, values, strict=True)))
-        places = [index for index, column in enumerate(run.columns) if column in chosen]
+        own = {
+            column for column in chosen if not (column.measure and column.metric in self.variables)
+        }
+        places = [index for index, column in enumerate(run.columns) if column in own]
         # The pilot records no percentiles or maxima, so the crowds stand in for those.
         places = places or run.crowds
         variances = relative_variance(amounts[..., places], pers[..., places], intervals // 20)

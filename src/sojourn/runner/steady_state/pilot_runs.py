@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -11,18 +12,20 @@ import numpy as np
 from sojourn.errors import plain
 from sojourn.model.distributions.base import Floats
 from sojourn.model.planning.plan import Horizon
-from sojourn.model.planning.validation import Plan
+from sojourn.model.planning.validation import Plan, validate
 from sojourn.runner.execution.executor import Executor
 from sojourn.runner.experiment import Experiment
 from sojourn.runner.method import PilotSeries
 from sojourn.runner.precision import check_names
 from sojourn.runner.rounds import Replications, run_round
+from sojourn.runner.steady_state.growth import settling_quantities
 from sojourn.statistics.measuring.layout import Column
 from sojourn.statistics.moments import Moments
 from sojourn.statistics.sample import BatchSums
 
 FEWEST_INTERVALS = 20
 LENGTHENING = 3  # from one run to the next
+LARGEST = 1e17  # that a measure may be
 
 
 def round_up(number: float) -> float:
@@ -88,6 +91,26 @@ class _EachBatch:
         [batch] = batches
         assert batch.size == 1 and batch.by_interval is not None
         return _EachBatch((*self.series, batch.by_interval))
+
+
+def watching_variables(plan: Plan) -> tuple[Plan, dict[str, str]]:
+    """The model with a measure of each variable that has to settle, and the variables by measure.
+
+    Each is measured from its start, so that a slow drift shows beside a large value.
+    """
+    quantities = settling_quantities(plan.parts)
+    if not quantities:
+        return plan, {}
+    data, variables = plan.network.written(), {}
+    data.pop("scenarios", None)
+    measures = data.setdefault("measures", {})
+    names = (name for number in itertools.count(1) if (name := f"drift{number}") not in measures)
+    for own, name in zip(quantities, names, strict=False):
+        start = plan.parts.variables[own[0]] - sum(map(plan.parts.variables.__getitem__, own[1:]))
+        change = f"{' - '.join(own)} - ({float(start)!r})"
+        measures[name] = {"over_time": f"max(-{LARGEST:g}, min({change}, {LARGEST:g}))"}
+        variables[name] = own[0]
+    return validate(plan.network.copy_with(data)), variables
 
 
 def run_pilot(

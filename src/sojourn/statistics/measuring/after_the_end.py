@@ -1,6 +1,7 @@
 """Figures by interval that can't be known once a replication has emptied.
 
-It is not simulated further, so no rule in it follows a timetable any longer.
+It is not simulated further, so no rule in it follows a timetable any longer. `runner/timeline.py`
+gets them from a second pass that has an end.
 """
 
 from __future__ import annotations

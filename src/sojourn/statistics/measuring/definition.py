@@ -68,6 +68,11 @@ class Totals:
         """The jobs that came, whether or not they were admitted."""
         return self.arrivals + self.dropped + self.balked
 
+    @property
+    def unfinished(self) -> Floats:
+        """The arrivals that had not left, in any way, when the run ended."""
+        return (self.arrivals - self.served - self.abandoned - self.lost).clip(0)
+
 
 Amount = Callable[[Totals], Floats]
 

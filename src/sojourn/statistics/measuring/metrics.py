@@ -64,7 +64,7 @@ _ENTRIES = [
     ),
     Metric(
         "unfinished", "Unfinished", "count", "arrivals still there when the run ended",
-        PASSAGE, lambda t: (t.arrivals - t.served - t.abandoned - t.lost).clip(0),
+        PASSAGE, lambda t: t.unfinished,
         needs="ends", arises_from="cut", counts_losses=("unfinished",),
         shown=(Shown("detail", 170, "station", "system"), Shown("table", 140)),
     ),

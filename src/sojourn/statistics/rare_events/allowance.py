@@ -20,16 +20,10 @@ from sojourn.model.planning.links import delay_links
 from sojourn.statistics.measuring.layout import Column
 from sojourn.statistics.measuring.metrics import METRICS
 from sojourn.statistics.measuring.subjects import LOSSES, Feature, Subject
-from sojourn.statistics.rare_events.delays import (
-    SELDOM,
-    SMALL_SHARE,
-    Delays,
-    Hold,
-    asks_for_long_run,
-    times,
-)
+from sojourn.statistics.rare_events.delays import Delays, asks_for_long_run, times
 from sojourn.statistics.rare_events.frequencies import Frequencies, share
 from sojourn.statistics.rare_events.heavy_tails import Tail
+from sojourn.statistics.rare_events.holds import SELDOM, SMALL_SHARE, Crowd, Hold
 from sojourn.statistics.rare_events.outliers import Outlier
 
 
@@ -79,6 +73,7 @@ class Allowance:
         often: Frequencies,
         subjects: list[Subject],
         holds: list[Hold],
+        crowds: list[Crowd],
         outliers: list[Outlier],
         missed: float,
         waits_at: Callable[[str], Distribution],
@@ -91,9 +86,9 @@ class Allowance:
             followed = min(horizon.stop_time, horizon.warmup + (1 + COOL_DOWN_WINDOWS) * window)
             # Of a long hold that starts at a random moment.
             within = min(window, horizon.warmup + window / 2)
-        self.for_jobs = Delays(often, holds, missed, followed)
+        self.for_jobs = Delays(often, holds, crowds, missed, followed)
         self.over_time = (
-            self.for_jobs if within == followed else Delays(often, holds, missed, within)
+            self.for_jobs if within == followed else Delays(often, holds, crowds, missed, within)
         )
         self.closed = {state.node for state in flow.reachable if state not in flow.leaving}
         self.classes_change = flow.classes_change

@@ -1,36 +1,25 @@
 """What the long values that a run may have missed would do at each node, by a fluid model.
 
-A long service, a long repair, a rare class and a rare route are all one thing here: a rare, long
-hold on a server.
+`holds` says what those values are.
 """
 
 from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator
 from functools import cached_property
-from typing import NamedTuple
 
-from sojourn.model.distributions.composite import affine
-from sojourn.model.distributions.families import Exponential
 from sojourn.model.distributions.user_defined import mean_of
-from sojourn.model.expressions.live.readings import JobAttribute
-from sojourn.model.expressions.live.terms import Applied, Draw
-from sojourn.model.keys import SYSTEM
-from sojourn.model.planning.graphs import reached, spread
+from sojourn.model.planning.graphs import spread
 from sojourn.model.planning.key_reader import Input
 from sojourn.model.planning.links import held_up_by, pools_in_play
-from sojourn.model.planning.plan import NO_CLASS, StationPlan, Units
-from sojourn.model.planning.rules import Rule
+from sojourn.model.planning.plan import StationPlan
 from sojourn.model.planning.validation import Plan
 from sojourn.statistics.rare_events.frequencies import Frequencies, share
 from sojourn.statistics.rare_events.heavy_tails import Tail, may_surprise
-from sojourn.statistics.rare_events.rule_times import sampled_times
+from sojourn.statistics.rare_events.holds import SELDOM, Crowd, Hold
 
 LEAST_SPARE = 0.05  # of a server: a load that is measured can't be told from 1 more finely
-# An input is looked at if it is drawn less than both: in number, and beside the jobs.
-SELDOM, SMALL_SHARE = 1000, 0.2
 
 
 def times(amount: float, factor: float) -> float:
@@ -40,94 +29,6 @@ def times(amount: float, factor: float) -> float:
 
 def _amounts() -> defaultdict[str, float]:
     return defaultdict(float)
-
-
-class Hold(NamedTuple):
-    """A time for which a server is kept, and how many draws of it are expected."""
-
-    given: Input
-    draws: float
-    node: str
-    subject: str | None  # the class or the named server that it serves; None for time away
-    units: Units = ()  # of the pools that it takes
-
-
-def _stand_ins(service: Rule, node: str, often: Frequencies) -> Iterator[Input]:
-    """Each long-tailed draw that feeds a rule, scaled to the mean service that the run saw.
-
-    What the rule makes of the draw is not known, so the time is taken to be in proportion to it.
-    A rule with a condition jumps, so it is sampled instead, if chance alone decides it.
-    """
-    names = {reading.name for reading in service.leaves(JobAttribute)}
-    settings = [own for own in often.plan.parts.assignments if own.is_attribute]
-    edges: defaultdict[str, list[str]] = defaultdict(list)
-    for own in settings:
-        edges[own.name] += [reading.name for reading in own.value.leaves(JobAttribute)]
-    feeding = reached(edges, names)
-    usual = share(float(often.totals[node].busy), float(often.totals[node].started))
-    rules = [service, *(own.value for own in settings if own.name in feeding)]
-    jumps = any(own.is_condition for rule in rules for own in rule.leaves(Applied))
-    if jumps and (sampled := sampled_times(service, settings)) is not None:
-        yield Input(service.path, sampled)
-    for rule in rules:
-        for shape in (draw.distribution for draw in rule.leaves(Draw)):
-            if usual and shape.low >= 0 and may_surprise(shape):
-                mean = mean_of(shape)
-                factor = usual / mean if 0 < mean < math.inf else 1.0
-                yield Input(service.path, affine(shape, factor, 0.0))
-
-
-def _holds_at(
-    station: StationPlan, often: Frequencies, visits: dict[Hold, float]
-) -> Iterator[Hold]:
-    name, own = station.name, often.totals[station.name]
-    yield from (hold._replace(draws=count) for hold, count in visits.items())
-    for team in station.teams:
-        if isinstance(team.service, Input):
-            subject = name if team.name is None else f"{name}/{team.name}"
-            yield Hold(team.service, float(often.totals[subject].departures), name, subject)
-        elif isinstance(team.service, Rule):
-            for given in _stand_ins(team.service, name, often):
-                yield Hold(given, float(often.totals[f"{name}/{team.name}"].departures), name, name)
-    if isinstance(station.unavailable, Input):
-        yield Hold(station.unavailable, float(own.departures), name, None)
-    failures = station.breakdown
-    if failures and (
-        failures.clock == "busy"
-        or any(each.distribution.is_random for each in (failures.uptime, failures.repair))
-    ):
-        yield Hold(failures.repair, often.breakdowns[name], name, None)
-
-
-def uncertain_holds(often: Frequencies) -> list[Hold]:
-    """The times for which servers are held, where they have a long tail or are seldom drawn."""
-    plan, found = often.plan, []
-    visits: defaultdict[str, defaultdict[Hold, float]] = defaultdict(lambda: defaultdict(float))
-    for state, count in often.visits.items():
-        if isinstance(service := (visit := plan.flow.visit(state)).service, Input):
-            job_class = state.role.job_class
-            subject = state.node if job_class == NO_CLASS else f"{state.node}[{job_class}]"
-            hold = Hold(service, 0.0, state.node, subject, visit.needs)
-            entries = often.entries.get(state, count)
-            if (
-                2 * entries < count
-                and entries < SELDOM
-                and (mean := mean_of(service.distribution)) < math.inf
-            ):
-                # A job that goes round many times is like one long service.
-                laps = Input(service.path, Exponential(mean * count / entries))
-                visits[state.node][hold._replace(given=laps)] += entries if mean else 0.0
-            visits[state.node][hold] += count
-        elif isinstance(service, Rule):
-            for given in _stand_ins(service, state.node, often):
-                visits[state.node][Hold(given, 0.0, state.node, state.node, visit.needs)] += count
-    for station in plan.parts.stations:
-        jobs = max(float(often.totals[name].offered) for name in (station.name, SYSTEM))
-        for hold in _holds_at(station, often, visits[station.name]):
-            distribution = hold.given.distribution
-            is_seldom = hold.draws < min(SELDOM, SMALL_SHARE * jobs) and not distribution.is_ordered
-            found += [hold] if hold.draws and (is_seldom or may_surprise(distribution)) else []
-    return found
 
 
 def asks_for_long_run(plan: Plan, holds: list[Hold]) -> bool:
@@ -148,7 +49,9 @@ class Delays:
     `missed` long values are allowed for, and none counts for longer than `most`.
     """
 
-    def __init__(self, often: Frequencies, holds: list[Hold], missed: float, most: float) -> None:
+    def __init__(
+        self, often: Frequencies, holds: list[Hold], crowds: list[Crowd], missed: float, most: float
+    ) -> None:
         self.often, self.plan, self.totals = often, often.plan, often.totals
         self.missed, self.most = missed, most
         self.time = often.span * often.replications
@@ -167,7 +70,7 @@ class Delays:
         self._squares = _amounts()  # of the times for which it is stopped
         self._add_holds(holds)
         self._carry_upstream()
-        self._carry_downstream()
+        self._carry_downstream(crowds)
 
     def _tail(self, holds: list[Hold]) -> Tail:
         horizon = self.plan.horizon
@@ -176,9 +79,16 @@ class Delays:
         longest = math.inf
         if horizon.stagger:
             longest = horizon.warmup + horizon.stagger / 2 + self.often.span / 4
-        return Tail.of(
-            [(hold.given.distribution, hold.draws) for hold in holds], self.missed, longest
+        drawn = [(own.given.distribution, own.draws) for own in holds if not own.is_supposed]
+        tail = Tail.of(drawn, self.missed, longest)
+        # The run may have had none of a supposed hold, so nothing stands in for those it missed.
+        supposed = (
+            Tail.of([(own.given.distribution, min(own.draws, self.missed))], self.missed)
+            for own in holds
+            if own.is_supposed
         )
+        worst = max(supposed, key=lambda own: own.total(self.most, 1.0), default=None)
+        return tail if worst is None else tail.plus(worst)
 
     def _add_holds(self, holds: list[Hold]) -> None:
         served, away = (defaultdict[str, list[Hold]](list) for _ in range(2))
@@ -193,7 +103,10 @@ class Delays:
             if station.most_servers < math.inf and not (
                 hold.subject and station.discipline.interrupts
             ):
-                stopping[hold.node, 1.0].append(self._thinned(hold, station))
+                servers = self._servers(hold.node) if hold.stops_all else 1.0
+                stopping[hold.node, servers].append(self._thinned(hold, station))
+            elif hold.stops_all:
+                stopping[hold.node, math.inf].append(hold)
             for pool in self.pools[hold.node]:
                 stopping[pool, dict(hold.units).get(pool) or 1.0].append(hold)
                 served[pool] += [hold] if hold.subject else []
@@ -209,10 +122,8 @@ class Delays:
                 share(lost, float(max(own.present, own.busy))), 1.0
             )
             self.lengthening += share(lost, self.time) if self.plan.horizon.is_open else 0.0
-            if (
-                name,
-                1.0,
-            ) not in stopping:  # servers are shared out, so a long job only adds to the load
+            # Where servers are shared out, a long job only adds to the load.
+            if (name, 1.0) not in stopping:
                 self.growth[name] = share(
                     self.work[name], self.time * self._spare(name) * self._copies(name)
                 )
@@ -255,7 +166,9 @@ class Delays:
         )
 
     def _stop(self, name: str, units: float, holds: list[Hold]) -> None:
-        tail, spare = self._tail(holds), self._spare(name) / units
+        tail = self._tail(holds)
+        # Unlimited servers clear a backlog as soon as they are back.
+        spare = self._spare(name) / units if units < math.inf else 1.0
         servers = max(self._servers(name) / units, 1.0)
         time, is_pool = self.time * self._copies(name), name in self.plan.parts.pools
         load = share(tail.total(self.most), time)
@@ -337,7 +250,7 @@ class Delays:
                     )
         return shares
 
-    def _carry_downstream(self) -> None:
+    def _carry_downstream(self, crowds: list[Crowd]) -> None:
         """A backlog goes on as a burst of jobs, as a large batch does.
 
         Each node gets the part that comes its way.
@@ -351,16 +264,13 @@ class Delays:
         squares = {
             name: times(2 * self.idle(name) * rates[name], self.waiting[name]) for name in stations
         }
+        for crowd in crowds:
+            tail = Tail.of([(crowd.given.distribution, crowd.draws)], self.missed)
+            self.more[crowd.node] += tail.total()
+            bursts[crowd.node] = bursts.get(crowd.node, 0.0) + tail.total()
+            squares[crowd.node] = squares.get(crowd.node, 0.0) + tail.total(power=1.0)
         for source in self.plan.parts.sources:
             name, count = source.name, self.often.sendings[source.name]
-            if (
-                source.batch
-                and count
-                and (count < SELDOM or may_surprise(source.batch.distribution))
-            ):
-                tail = Tail.of([(source.batch.distribution, count)], self.missed)
-                self.more[name] = bursts[name] = tail.total()
-                squares[name] = tail.total(power=1.0)
             if source.gaps and may_surprise(source.gaps.distribution):
                 closing = math.inf if self.is_steady else min(source.until, self.plan.horizon.end)
                 pause = share(

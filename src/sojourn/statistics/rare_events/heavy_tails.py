@@ -111,6 +111,11 @@ class Tail(NamedTuple):
         )
         return cls(values[counts != 0], counts[counts != 0], index)
 
+    def plus(self, other: Tail) -> Tail:
+        """What a run lacks if it missed both."""
+        values, counts = (np.concatenate(pair) for pair in zip(self[:2], other[:2], strict=True))
+        return Tail(values, counts, min(self.tail_index, other.tail_index))
+
     def total(self, most: float = math.inf, power: float = 0.0, knee: float = math.inf) -> float:
         """The sum of each value times its `power`, a factor that levels off at the `knee`.
 

@@ -6,6 +6,7 @@ It is found by sampling the rule, so that the intervals can allow for a branch t
 from __future__ import annotations
 
 from collections.abc import Sequence
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -71,15 +72,23 @@ def _no_metric(_: object) -> Floats:
     raise _NotByChanceError
 
 
-def sampled_times(rule: Rule, settings: Sequence[Assignment]) -> Discrete | None:
-    """None if it reads the state, or an attribute that `settings` set in several places."""
-    try:
-        times = _Sampler(settings).of_rule(rule)
-    except (_NotByChanceError, SojournError):
-        return None
-    if not (np.isfinite(times) & (times >= 0)).all():
-        return None
+def listed(times: Floats) -> Discrete:
+    """A sample as a short list of values, each with its chance."""
     fractions, exponents = np.frexp(times)
     rounded = np.ldexp(np.round(fractions * 2**BITS), exponents - BITS)
     values, counts = np.unique(rounded, return_counts=True)
-    return Discrete(values, counts / SAMPLES)
+    return Discrete(values, counts / times.size)
+
+
+_sampled: WeakKeyDictionary[Rule, Discrete | None] = WeakKeyDictionary()
+
+
+def sampled_times(rule: Rule, settings: Sequence[Assignment]) -> Discrete | None:
+    """None if it reads the state, or an attribute that the model's `settings` set in many ways."""
+    if rule not in _sampled:
+        try:
+            times = _Sampler(settings).of_rule(rule)
+            _sampled[rule] = listed(times) if (np.isfinite(times) & (times >= 0)).all() else None
+        except (_NotByChanceError, SojournError):
+            _sampled[rule] = None
+    return _sampled[rule]

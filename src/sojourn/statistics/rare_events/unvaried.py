@@ -6,24 +6,31 @@ such a figure is not exact.
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sojourn.model.distributions.base import Floats
 from sojourn.model.keys import SYSTEM
+from sojourn.model.planning.flow import Flow
 from sojourn.model.planning.links import beyond_theory
 from sojourn.model.planning.rules import LevelRule
 from sojourn.model.planning.validation import Plan
 from sojourn.model.traits import Trait
 from sojourn.statistics.measuring.layout import Column
+from sojourn.statistics.moments import ROUNDING, Moments
 
-ROUNDING = 1e-9  # a standard error below this share of the value is no spread
 
-
-class RuleReach:
+class _RuleReach:
     """Which figures a model's rules can move."""
 
-    def __init__(self, plan: Plan) -> None:
-        rules = plan.parts.acting_rules
-        self.levels = {rule.path[1] for rule in rules if isinstance(rule, LevelRule)}
-        self.nodes = beyond_theory(plan.flow) | self.levels | {SYSTEM} if rules else set()
-        self.moves_jobs = any(Trait.MOVES_JOBS in n.unmodelled for n in plan.parts.nodes.values())
+    def __init__(self, flow: Flow) -> None:
+        parts = flow.parts
+        self.levels = {rule.path[1] for rule in parts.acting_rules if isinstance(rule, LevelRule)}
+        self.nodes = beyond_theory(flow) | self.levels | {SYSTEM}
+        self.moves_jobs = any(Trait.MOVES_JOBS in node.unmodelled for node in parts.nodes.values())
 
     def can_move(self, column: Column) -> bool:
         """A measure's own interval already allows for this."""
@@ -32,3 +39,27 @@ class RuleReach:
         if column.metric == "servers":
             return column.subject.node in self.levels
         return self.moves_jobs or column.address.unit != "count"
+
+
+_reaches: WeakKeyDictionary[Flow, _RuleReach] = WeakKeyDictionary()
+
+
+def unvaried(
+    plan: Plan, columns: Sequence[Column], moments: Moments, rise: Floats, fall: Floats
+) -> NDArray[np.bool_]:
+    """Where a rule can move a figure that had no spread, and nothing else allows for that.
+
+    `rise` and `fall` are the unseen bursts that are allowed for at 0, and at a share of 1.
+    """
+    if plan.flow not in _reaches:
+        _reaches[plan.flow] = _RuleReach(plan.flow)
+    values = moments.ratio()
+    may_arise = [own.address.definition.arises_from in own.subject.features for own in columns]
+    is_allowed_for = ((values == 0) & ((rise > 0) | ~np.array(may_arise))) | (
+        (values == 1) & (fall > 0)
+    )
+    is_flat = (moments.standard_error() <= ROUNDING * np.abs(values)) & (moments.observed > 1)
+    found: NDArray[np.bool_] = (
+        is_flat & ~is_allowed_for & list(map(_reaches[plan.flow].can_move, columns))
+    )
+    return found

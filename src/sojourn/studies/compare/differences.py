@@ -66,7 +66,7 @@ class _Side:
         self.estimator = estimator
         self.estimates = {column.address: own for column, own in estimator.estimates().items()}
         self.durations = {column.address: own for column, own in estimator.durations.items()}
-        self.allowances = estimator.allowances()
+        self.allowances = estimator.blind_spots.allowances()
 
 
 def differences_of(

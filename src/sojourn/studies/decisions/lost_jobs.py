@@ -74,7 +74,7 @@ def unfinished_shares(estimator: Estimator) -> dict[Subject, Unfinished]:
     started = dict(zip(estimator.layout.subjects, shares.tolist(), strict=True))
     return {
         subject: Unfinished(present - started[subject], present)
-        for subject, present in estimator.unfinished.items()
+        for subject, present in estimator.blind_spots.unfinished.items()
     }
 
 

@@ -129,10 +129,19 @@ class Result(FigureRecord):
     pilot: Live[PilotSeries | None] = None
 
     @classmethod
-    def of(cls, estimator: Estimator, seed: int | None, wall_time: float) -> Result:
-        """What these tallies say. The search adds what it knows of how they were got."""
+    def of(
+        cls,
+        estimator: Estimator,
+        seed: int | None,
+        wall_time: float,
+        followed: OverTime | None = None,
+    ) -> Result:
+        """What these tallies say. The search adds what it knows of how they were got.
+
+        `followed` takes the place of their own figures by interval.
+        """
         network, sample, estimates = estimator.plan.network, estimator.sample, estimator.estimates()
-        timed = by_interval(estimator)
+        timed = followed or by_interval(estimator)
         return cls(
             stored_model=ModelCopy(network),
             seed=seed,
@@ -148,7 +157,7 @@ class Result(FigureRecord):
             },
             estimates={column.address: estimate for column, estimate in estimates.items()},
             columns={column.address: column for column in estimates},
-            notes=list(remarks(estimator)),
+            notes=list(remarks(estimator, followed is not None)),
             occupancy={subject.name: chances for subject, chances in estimator.occupancy().items()},
             intervals=_intervals(timed),
             timeline=timed.timeline,

@@ -19,6 +19,7 @@ from sojourn.runner.driver import Driver
 from sojourn.runner.execution.executor import Executor, Progress
 from sojourn.runner.interruption import on_interrupt
 from sojourn.runner.overload import load_notes
+from sojourn.runner.timeline import followed_to_the_end
 from sojourn.statistics.caveats import is_main
 from sojourn.studies.run.record import Result
 
@@ -80,12 +81,15 @@ def estimate(plan: Plan, executor: Executor, keep_replications: bool = False) ->
 
     with on_interrupt(so_far), plan.network.origin.locating():
         driver.run()
-        return _result(driver, started)
+        return _result(driver, started, executor)
 
 
-def _result(driver: Driver, started: float) -> Result:
+def _result(driver: Driver, started: float, executor: Executor | None = None) -> Result:
+    """With no executor, nothing more is simulated."""
     estimator = driver.estimator()
-    plan, result = estimator.plan, Result.of(estimator, driver.seed, time.perf_counter() - started)
+    followed = None if executor is None else followed_to_the_end(estimator, driver.seed, executor)
+    plan = estimator.plan
+    result = Result.of(estimator, driver.seed, time.perf_counter() - started, followed)
     result.steady_state, result.pilot = driver.steady_state, driver.pilot_series
     result.precision = driver.precision
     if driver.steady_state is not None:
