@@ -16,12 +16,14 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from sojourn.engine.fields import FIELDS
 from sojourn.errors import InputError, printable, shorten
 from sojourn.io.files import remove_drafts, replacing
 from sojourn.model.expressions.syntax import Expression, PythonObject
 from sojourn.model.keys import map_leaves
 from sojourn.model.planning.validation import Plan
 from sojourn.runner.execution.failures import UnusablePlaceError
+from sojourn.statistics.measuring.metrics import METRICS
 from sojourn.version import VERSION
 
 FORMAT = 1
@@ -55,9 +57,8 @@ def fingerprint(plan: Plan, *more: Any) -> str:
         for request, read in plan.context.columns.items()
     }
     model = map_leaves(plan.network.written(), _leaf)
-    return _digest(
-        json.dumps([FORMAT, versions(), model, data, repr(plan.horizon), plan.cycle, *more])
-    )[:32]
+    shape = FORMAT, versions(), FIELDS, list(METRICS)  # what a stored batch is laid out by
+    return _digest(json.dumps([*shape, model, data, repr(plan.horizon), plan.cycle, *more]))[:32]
 
 
 class Folder:

@@ -71,7 +71,18 @@ class Totals:
     @property
     def unfinished(self) -> Floats:
         """The arrivals that had not left, in any way, when the run ended."""
-        return (self.arrivals - self.served - self.abandoned - self.lost).clip(0)
+        gone = self.served + self.abandoned + self.cut_short + self.lost + self.merged
+        return (self.arrivals - gone).clip(0)
+
+    @property
+    def cut_short(self) -> Floats:
+        """The visits that a timeout or an interruption ended."""
+        return self.timed_out + self.interrupted
+
+    @property
+    def occupied(self) -> Floats:
+        """The server time that went on jobs: in service, or in setting up for it."""
+        return self.busy + self.setup
 
 
 Amount = Callable[[Totals], Floats]
@@ -99,7 +110,7 @@ class Metric:
     title: str  # for a heading
     unit: Unit
     meaning: str
-    kinds: frozenset[str]  # of subject
+    kinds: frozenset[str]  # of subject, as in `Subject.role`
     amount: Amount  # from the fields in engine/fields.py
     per: Amount | None = None
     said: str = ""  # for a sentence, where the title won't do
@@ -118,8 +129,9 @@ class Metric:
     # What must be over before a job counts, so that a job that is cut off is left out.
     known_after: Literal["wait", "stay"] | None = None
     falls_short_by: tuple[Feature, ...] = ()  # what can keep a share from being exactly 1
-    # The ways of going unserved that make it worse: drop, balk, abandon and unfinished.
+    # The ways of going unserved that make it worse: `unfinished`, and the features for losses.
     counts_losses: tuple[str, ...] = ()
+    overlooks: tuple[Feature, ...] = ()  # those that make it better, even with no `covers`
     sees_other_nodes: bool = False  # whether it counts those losses at other nodes too
 
     @property

@@ -25,13 +25,21 @@ from sojourn.statistics.measuring.metrics import (
 from sojourn.statistics.measuring.own_measures import facts_of
 from sojourn.statistics.measuring.per_run import PerRunValues
 from sojourn.statistics.measuring.scheduled_staff import ScheduledStaff
-from sojourn.statistics.measuring.subjects import Subject, subjects
+from sojourn.statistics.measuring.subjects import Feature, Subject, subjects
 
 _GROUPS = {
     **dict.fromkeys(FIELDS, "jobs"),
-    **dict.fromkeys(("busy", "blocked"), "work"),
-    **dict.fromkeys(("present", "away", "span"), "staff"),
+    **dict.fromkeys(("busy", "blocked", "setup", "wasted"), "work"),
+    **dict.fromkeys(("present", "away", "span", "slots_taken", "slots_given"), "staff"),
     **dict.fromkeys(("peak", "last_event"), "census"),
+}
+# The fields that are 0 unless some subject has the feature, and so needn't be added up.
+_ONLY_WITH: dict[str, Feature] = {
+    **dict.fromkeys(("timed_out", "wasted"), "timeout"),
+    **dict.fromkeys(("slots_taken", "slots_given"), "slots"),
+    "interrupted": "interrupt",
+    "merged": "merge",
+    "setup": "setup",
 }
 LOWEST = -1e100  # a measure's highest where it had no value, which any value then replaces
 
@@ -99,7 +107,7 @@ class MetricTable:
         for index, subject in enumerate(chosen):
             for metric in (*METRICS.values(), *SYSTEM_METRICS.values()):
                 if (
-                    subject.kind in metric.kinds
+                    subject.role in metric.kinds
                     and (metric.needs is None or metric.needs in subject.features)
                     and (metric.by_class or subject.job_class is None)
                 ):
@@ -158,6 +166,8 @@ class Layout:
         ]
         self.rosters = ScheduledStaff(plan, labels)
         self._gathers = []
+        features = {feature for subject in self.subjects for feature in subject.features}
+        skipped = {name for name, feature in _ONLY_WITH.items() if feature not in features}
         for group in dict.fromkeys(_GROUPS.values()):
             # A subject with no meter in a group takes a row of zeros, which `totals` puts after the
             # real ones.
@@ -170,6 +180,7 @@ class Layout:
                     i
                     for i, f in enumerate(FIELDS)
                     if _GROUPS[f] == group and (f in MAXIMA or f == "span") == largest
+                    if f not in skipped
                 ]
                 if fields:
                     self._gathers.append((flat[:, None], starts, np.array(fields), combine))
@@ -189,8 +200,7 @@ class Layout:
         """From ... x meter x field to ... x subject x field, with each measure's fields last."""
         padded = np.concatenate([values, np.zeros_like(values[..., :1, :])], axis=-2)
         width = measure_fields(len(self.measures)).start
-        totals = np.empty((*values.shape[:-2], len(self.subjects), width))
-        totals[..., len(FIELDS) :] = 0.0
+        totals = np.zeros((*values.shape[:-2], len(self.subjects), width))
         for row, measure in self._measured:
             self.put_measure(totals, measure, values[..., row, : len(MEASURE_FIELDS)])
         for rows, starts, fields, combine in self._gathers:

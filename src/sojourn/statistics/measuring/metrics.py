@@ -5,18 +5,33 @@ from __future__ import annotations
 from typing import Any
 
 from sojourn.statistics.measuring.definition import Amount, Metric, NamedUnit, Shown, Unit
+from sojourn.statistics.measuring.subjects import Feature
 
 STATION = frozenset({"source", "station", "copy", "class"})
 WHOLE_STATION = STATION - {"class"}
-PASSAGE = STATION | {"join", "system"}
+ASSEMBLY = frozenset({"assembly", "part"})
+QUEUE = STATION | ASSEMBLY
+PASSAGE = QUEUE | {"join", "system"}
 STAFFED = STATION | {"server"}
+# What leaves an assembly is of no one class.
+OUTPUT = (PASSAGE | STAFFED) - {"part"}
+SERVING = STATION - {"source"}
 STANDARD_PERCENTILES = (50.0, 90.0, 95.0, 99.0)
-EVERY_LOSS = "drop", "balk", "abandon", "unfinished"
+BEFORE_STARTING = "drop", "balk", "abandon"
+CUT_SHORT: tuple[Feature, ...] = "timeout", "interrupt"
+EVERY_LOSS = *BEFORE_STARTING, *CUT_SHORT, "unfinished"
+# Where each way of leaving unserved is reported.
+LOST_AT = {"drop": QUEUE, "balk": STATION, "abandon": STATION} | dict.fromkeys(CUT_SHORT, SERVING)
+
+
+def fraction_of(way: str) -> str:
+    """The name of the share of a node's jobs that leave unserved in this way."""
+    return "interrupted_fraction" if way == "interrupt" else f"{way}_fraction"
 
 
 def _lost_jobs(name: str, title: str, meaning: str, amount: Amount, way: Any) -> Metric:
     return Metric(
-        name, title, "count", meaning, STATION, amount, arises_from=way, counts_losses=(way,)
+        name, title, "count", meaning, LOST_AT[way], amount, arises_from=way, counts_losses=(way,)
     )
 
 
@@ -24,17 +39,18 @@ def _share_of_offered(
     way: Any, title: str, said: str, verb: str, amount: Amount, *shown: Shown
 ) -> Metric:
     return Metric(
-        f"{way}_fraction", title, "share", f"share of the offered jobs that {verb}",
-        STATION, amount, lambda t: t.offered,
+        fraction_of(way), title, "share", f"share of the offered jobs that {verb}",
+        LOST_AT[way], amount, lambda t: t.offered,
         said=said, shown=shown, arises_from=way, by_interval=True, counts_losses=(way,),
     )  # fmt: skip
 
 
 def _share_of_time(
-    name: str, verb: str, kinds: frozenset[str], amount: Amount, **more: Any
+    name: str, verb: str, kinds: frozenset[str], amount: Amount, title: str = "", **more: Any
 ) -> Metric:
     return Metric(
-        name, name.capitalize(), "share", f"share of the time present that servers {verb}",
+        name, title or name.capitalize(), "share",
+        f"share of the time present that servers {verb}",
         kinds, amount, lambda t: t.present, needs="finite", is_duration=True, **more,
     )  # fmt: skip
 
@@ -56,9 +72,23 @@ _ENTRIES = [
     _lost_jobs(
         "abandoned", "Abandoned", "arrivals that gave up waiting", lambda t: t.abandoned, "abandon"
     ),
+    _lost_jobs(
+        "timed_out", "Timed out", "arrivals that were given up on at their timeout",
+        lambda t: t.timed_out, "timeout",
+    ),
+    _lost_jobs(
+        "interrupted", "Interrupted", "arrivals that on_interrupt sent away",
+        lambda t: t.interrupted, "interrupt",
+    ),
+    Metric(
+        "merged", "Built into others", "count",
+        "arrivals that ended at an assembly, as part of another job",
+        frozenset({"system"}), lambda t: t.merged,
+        better=None, needs="merge", arises_from="merge",
+    ),
     Metric(
         "departures", "Departures", "count", "served jobs that left during the window",
-        PASSAGE | STAFFED, lambda t: t.departures,
+        OUTPUT, lambda t: t.departures,
         better="higher", counts_losses=EVERY_LOSS, sees_other_nodes=True,
         shown=(Shown("row", 20, "server", "source"), Shown("table", 40, "server")),
     ),
@@ -70,7 +100,7 @@ _ENTRIES = [
     ),
     Metric(
         "throughput", "Throughput", "rate", "departures per unit of time",
-        PASSAGE | STAFFED, lambda t: t.departures, lambda t: t.span,
+        OUTPUT, lambda t: t.departures, lambda t: t.span,
         better="higher", by_interval=True, counts_losses=EVERY_LOSS, sees_other_nodes=True,
         shown=(Shown("detail", 20), Shown("row", 30, "class", "source", "system"),
                Shown("row", 130, "station"), Shown("main", 100, "system"),
@@ -89,26 +119,37 @@ _ENTRIES = [
         Shown("detail", 150), Shown("row", 90, "class"), Shown("interval", 40),
         Shown("table", 90), Shown("main", 30),
     ),
+    _share_of_offered(
+        "timeout", "Timed out", "the share that time out", "timed out", lambda t: t.timed_out,
+        Shown("detail", 152), Shown("row", 92, "class"), Shown("interval", 42),
+        Shown("table", 92), Shown("chart", 45), Shown("main", 32),
+    ),
+    _share_of_offered(
+        "interrupt", "Interrupted", "the share interrupted", "on_interrupt sent away",
+        lambda t: t.interrupted,
+        Shown("detail", 154), Shown("row", 94, "class"), Shown("interval", 44),
+        Shown("table", 94), Shown("main", 34),
+    ),
     Metric(
         "lost_fraction", "Lost", "share", "share of the arrivals that were lost",
         frozenset({"system", "join"}), lambda t: t.lost, lambda t: t.arrivals,
         said="the share lost", arises_from="loss", by_interval=True,
-        counts_losses=("drop", "balk", "abandon"), sees_other_nodes=True,
+        counts_losses=(*BEFORE_STARTING, *CUT_SHORT), sees_other_nodes=True,
         shown=(Shown("detail", 160), Shown("row", 90), Shown("table", 130), Shown("main", 90)),
     ),
     Metric(
         "wait", "Average wait", "time",
         "from arrival to the first start of service, over jobs that started",
-        STATION, lambda t: t.wait, lambda t: t.started,
+        QUEUE, lambda t: t.wait, lambda t: t.started,
         arises_from="wait", percentiles_of="wait", is_duration=True, by_interval=True,
         covers="started", known_after="wait",
-        shown=(Shown("detail", 70, percentiles=(95,)), Shown("row", 40, "station", "class"),
+        shown=(Shown("detail", 70, percentiles=(95,)), Shown("row", 40, "station", "class", "join"),
                Shown("interval", 20), Shown("table", 50, percentiles=(95,)), Shown("chart", 40),
                Shown("main", 10), Shown("headline", 20)),
     ),
     Metric(
         "wait_max", "Longest wait", "time", "the longest wait in a replication",
-        STATION, lambda t: t.wait_max, lambda t: t.started.clip(0, 1),
+        QUEUE, lambda t: t.wait_max, lambda t: t.started.clip(0, 1),
         arises_from="wait", is_duration=True, is_maximum=True,
         covers="started", known_after="wait",
     ),
@@ -134,8 +175,9 @@ _ENTRIES = [
         "service_level", "Service level", "share",
         "share of the offered jobs that started within target_wait",
         STATION, lambda t: t.wait_met, lambda t: t.wait_judged,
-        better="higher", needs="target_wait", by_interval=True, counts_losses=EVERY_LOSS,
-        falls_short_by=("wait", "drop"),
+        better="higher", needs="target_wait", by_interval=True,
+        counts_losses=(*BEFORE_STARTING, "unfinished"), overlooks=CUT_SHORT,
+        falls_short_by=("wait", "drop", "timeout"),
         shown=(Shown("detail", 80), Shown("row", 50, "class"), Shown("interval", 30),
                Shown("table", 60), Shown("chart", 20), Shown("main", 20), Shown("headline", 30)),
     ),
@@ -159,10 +201,10 @@ _ENTRIES = [
     ),
     Metric(
         "on_time_fraction", "On time", "share",
-        "share of the served jobs whose response was within target_response",
+        "share of the jobs served or cut short whose response was within target_response",
         PASSAGE, lambda t: t.response_met, lambda t: t.response_judged,
         said="the share on time", better="higher", needs="target_response", by_interval=True,
-        covers="served", known_after="stay", falls_short_by=("jobs",),
+        covers="served", known_after="stay", falls_short_by=("jobs",), counts_losses=CUT_SHORT,
         shown=(Shown("detail", 100, "station", "system"), Shown("row", 70, "class", "system"),
                Shown("table", 120), Shown("main", 80, "system")),
     ),
@@ -176,14 +218,14 @@ _ENTRIES = [
     Metric(
         "queue", "Queue", "level",
         "time-average number waiting: interrupted jobs too, blocked ones not",
-        STATION, lambda t: t.queue, lambda t: t.span,
+        QUEUE, lambda t: t.queue, lambda t: t.span,
         arises_from="wait", is_duration=True, by_interval=True, covers="present",
         shown=(Shown("detail", 110), Shown("row", 80, "station"), Shown("interval", 60),
                Shown("table", 100), Shown("chart", 10)),
     ),
     Metric(
         "jobs_max", "Most jobs present", "count", "the most jobs present at once in a replication",
-        STATION | {"join"}, lambda t: t.peak,
+        QUEUE | {"join"}, lambda t: t.peak,
         is_maximum=True, covers="present",
     ),
     Metric(
@@ -201,6 +243,21 @@ _ENTRIES = [
                Shown("chart", 60), Shown("main", 60)),
     ),
     _share_of_time(
+        "wasted", "spent on jobs that timed out. It is part of utilization",
+        SERVING | {"server"}, lambda t: t.wasted,
+        said="the share of time wasted", arises_from="timeout", by_interval=True,
+        shown=(Shown("detail", 32), Shown("row", 12, "server"), Shown("interval", 72),
+               Shown("table", 12, "station", "server"), Shown("chart", 62), Shown("main", 62)),
+    ),
+    _share_of_time(
+        "setup", "spent setting up",
+        SERVING | {"server"}, lambda t: t.setup,
+        title="Setting up", said="the share of time setting up", arises_from="setup",
+        by_interval=True,
+        shown=(Shown("detail", 35), Shown("row", 15, "station", "class", "server"),
+               Shown("interval", 75), Shown("table", 15), Shown("chart", 65), Shown("main", 65)),
+    ),
+    _share_of_time(
         "blocked", "held a blocked job",
         STAFFED, lambda t: t.blocked,
         said="the share of time blocked", arises_from="block",
@@ -212,6 +269,12 @@ _ENTRIES = [
         STAFFED - {"class"}, lambda t: t.away,
         said="the share of time unavailable", arises_from="away",
         shown=(Shown("detail", 50), Shown("row", 110, "server"), Shown("table", 30)),
+    ),
+    Metric(
+        "slot_use", "Slots used", "share", "share of the slots that were taken",
+        frozenset({"station", "copy"}), lambda t: t.slots_taken, lambda t: t.slots_given,
+        said="the share of slots used", better=None, needs="slots", falls_short_by=("jobs",),
+        shown=(Shown("detail", 25), Shown("row", 17), Shown("table", 35), Shown("main", 67)),
     ),
     Metric(
         "servers", "Servers on duty", "level",
@@ -227,7 +290,7 @@ _ENTRIES = [
     ),
     Metric(
         "last_event_time", "Last event time", "time", "when a job last came or went",
-        WHOLE_STATION | {"join"}, lambda t: t.last_event,
+        WHOLE_STATION | {"join", "assembly"}, lambda t: t.last_event,
         arises_from="never",
     ),
 ]

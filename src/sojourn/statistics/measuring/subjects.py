@@ -11,6 +11,7 @@ from typing import Literal
 from sojourn.engine.fields import MeterLabel
 from sojourn.model.keys import SYSTEM
 from sojourn.model.planning.plan import NO_CLASS, JoinPlan, NodePlan, StationPlan, TeamPlan
+from sojourn.model.planning.rules import Rule
 from sojourn.model.planning.validation import Plan
 from sojourn.model.traits import Trait
 
@@ -22,7 +23,12 @@ Feature = Literal[
     "drop",
     "balk",
     "abandon",
+    "timeout",
+    "interrupt",
     "loss",
+    "merge",  # jobs end as part of another, at an assembly
+    "setup",
+    "slots",
     "block",
     "away",
     "finite",
@@ -35,8 +41,11 @@ LOSSES: dict[Feature, Trait] = {
     "drop": Trait.DROPS,
     "balk": Trait.BALKS,
     "abandon": Trait.ABANDONS,
+    "timeout": Trait.TIMES_OUT,
+    "interrupt": Trait.DISPLACES,
     "loss": Trait.LOSES,
 }
+LOSSES_AT_A_NODE = tuple(feature for feature in LOSSES if feature != "loss")
 # A key that no rule here knows of gives a node each feature for which it has one of the traits.
 _GIVEN_BY: dict[Feature, Trait] = LOSSES | {
     "jobs": Trait.UNKNOWN,
@@ -56,6 +65,13 @@ class Subject:
     node: str
     job_class: str | None
     features: frozenset[Feature]
+
+    @property
+    def role(self) -> str:
+        """Its kind, but a join with `takes` is an "assembly", and a class there is a "part"."""
+        if self.kind == "join" and "merge" in self.features:
+            return "assembly" if self.job_class is None else "part"
+        return self.kind
 
 
 @dataclass(frozen=True)
@@ -113,6 +129,15 @@ class _Finder:
             if any(move.end and plan.parts.is_lost(move.end) for move in plan.flow.moves[state])
         }
         self.has_waits = False  # at any of the stations so far
+        joins = [node for node in plan.parts.nodes.values() if isinstance(node, JoinPlan)]
+        self.has_assembly = any(join.takes for join in joins)
+        # A rule may make too few parts for the join.
+        self.losable.update(
+            state.role.job_class
+            for state, fork in plan.flow.forkings
+            if isinstance(plan.flow.visit(state).split, Rule)
+            if any(join.needs and join.name == plan.flow.joins.get(fork) for join in joins)
+        )
         self.unmodelled = Trait.NOTHING
         for node in plan.parts.nodes.values():
             self.unmodelled |= node.unmodelled
@@ -173,23 +198,28 @@ class _Finder:
             "finite": not isinstance(node, JoinPlan),
             "loss": isinstance(node, JoinPlan) and bool(self.losable),
         }
-        possible = node.unmodelled
+        possible, own = node.unmodelled | Trait.TIMES_OUT | Trait.DISPLACES, list(visits.values())
+        if isinstance(node, StationPlan | JoinPlan) and (
+            not node.blocks or node.name in self.diverted_to
+        ):
+            possible |= Trait.DROPS
+        if isinstance(node, JoinPlan) and node.takes:
+            has |= {"merge": True, "wait": True, "cut": True, "loss": False}
         if isinstance(node, StationPlan):
-            own = list(visits.values())
             waits = node.may_queue(own)
             if waits:
                 possible |= Trait.GIVES_UP
-            if not node.blocks or node.name in self.diverted_to:
-                possible |= Trait.DROPS
-            for feature in ("drop", "balk", "abandon"):
-                has[feature] = any(visit.may(LOSSES[feature] & possible) for visit in own)
             has |= {
+                "setup": any(visit.setup is not None for visit in own),
+                "slots": node.slots is not None,
                 "finite": node.most_servers < math.inf,
                 "wait": waits,
                 "away": node.may(Trait.TAKES_SERVERS),
                 "target_wait": any(visit.target_wait is not None for visit in own),
                 "target_response": any(visit.target_response is not None for visit in own),
             }
+        for feature in LOSSES_AT_A_NODE:
+            has[feature] = any(visit.may(LOSSES[feature] & possible) for visit in own)
         self.losable.update(
             role.job_class for role, visit in visits.items() if visit.lost_by & possible
         )
@@ -212,6 +242,8 @@ class _Finder:
                 "jobs": any(may_leave or each.name not in closed or each.reference for each in own),
                 "loss": bool(losable),
                 "wait": self.has_waits,
+                "merge": self.has_assembly,
+                "cut": self.has_assembly,
                 "target_response": any(each.target_response is not None for each in own),
             }
             ending = set() if closed.intersection(names) else self.common
