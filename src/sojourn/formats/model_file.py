@@ -186,11 +186,17 @@ _NODE_SECTIONS = ("sources", "stations", "joins")
 _FIRST_KEYS = (
     "copies",
     "servers",
+    "slots",
+    "setup",
     "service",
     "discipline",
     "preempt",
+    "takes",
     "capacity",
     "when_full",
     "when_blocked",
 )
-_LAST_KEYS = ("assign", "on_drop", "on_abandon", "becomes", "to", "choose", "per_class", "position")
+_LAST_KEYS = (
+    *("assign", "on_drop", "on_abandon", "on_timeout", "on_interrupt"),
+    *("becomes", "split", "to", "choose", "per_class", "position"),
+)

@@ -8,7 +8,9 @@ from typing import Any
 
 from sojourn import limits
 from sojourn.errors import InputError, KeyPath, shorten, suggest
+from sojourn.model.declarations import entries, kind_at
 from sojourn.model.idle_changes import require_effect
+from sojourn.model.keys import Keys
 from sojourn.model.network import Network
 from sojourn.model.settings import RunSettings
 
@@ -27,11 +29,12 @@ def changed(network: Network, changes: Mapping[str, Any], *, must_matter: bool =
     data = network.written()
     paths = []
     for address, value in changes.items():
-        paths.append(path := path_of(data, address))
+        replaces_group = value is None or isinstance(value, Mapping | Keys)
+        paths.append(path := (_named_path if replaces_group else path_of)(data, address))
         group: Any = data
-        for part in path[:-1]:
-            if isinstance(group, dict) and not isinstance(group.get(part), dict | list):
-                group[part] = {}
+        for depth, part in enumerate(path[:-1], 1):
+            if isinstance(group, dict) and not isinstance(path[depth], int):
+                group[part] = _as_mapping(group, path[:depth])
             group = group[part]
         group[path[-1]] = value
     twin = network.model_copy()
@@ -40,6 +43,24 @@ def changed(network: Network, changes: Mapping[str, Any], *, must_matter: bool =
     with variant.origin.locating():
         require_effect(variant, paths if must_matter else ())
     return variant
+
+
+def _as_mapping(holder: dict[Any, Any], path: KeyPath) -> Any:
+    """The value at this path with any short form spelled out, so that one entry can change."""
+    value, kind = holder.get(path[-1]), kind_at(Network, path)
+    if isinstance(value, dict):
+        return value
+    if path[2:3] == ("servers",) and path[4:] == ("classes",):
+        if value is None:
+            cause = "the server lists no classes, so one skill would become its only one."
+            raise InputError(f"{cause} List its classes first.", path)
+        return {name: {} for name in ([value] if isinstance(value, str) else value)}
+    if value is None or kind is None:
+        return {}
+    if kind.main_key:
+        return {kind.main_key: value}
+    classes = holder.get(kind.for_each_of)
+    return dict.fromkeys(classes, value) if isinstance(classes, dict) else {}
 
 
 def _lines_without(lines: Mapping[KeyPath, int], paths: list[KeyPath]) -> dict[KeyPath, int]:
@@ -58,7 +79,18 @@ def with_run(network: Network, **settings: Any) -> Network:
 
 
 def path_of(data: Mapping[str, Any], address: str) -> KeyPath:
-    """The keys that an address such as `Desk.servers` stands for, in a model as written."""
+    """The keys that an address such as `Desk.servers` stands for, in a model as written.
+
+    A group that has a short form, such as a pool, stands for the key that the short form gives.
+    """
+    path = _named_path(data, address)
+    kind, value = kind_at(Network, path), data
+    for part in path:
+        value = dict(entries(value)).get(part)
+    return (*path, kind.main_key) if kind and kind.main_key and isinstance(value, dict) else path
+
+
+def _named_path(data: Mapping[str, Any], address: str) -> KeyPath:
     for section in ("parameters", "pools", "variables"):
         if address in data.get(section, {}):
             return section, address
@@ -76,7 +108,7 @@ def path_of(data: Mapping[str, Any], address: str) -> KeyPath:
     # Names may hold dots, so the longest one that fits wins.
     name = address
     while name := name.rpartition(".")[0]:
-        for section in (section for section in NAMED_SECTIONS if name in data.get(section, {})):
+        for section in (own for own in (*NAMED_SECTIONS, "pools") if name in data.get(own, {})):
             return section, name, *_split(data[section][name], address[len(name) + 1 :])
     head, _, rest = address.partition(".")
     if rest and (head == "run" or (head == "controls" and head in data)):
@@ -108,6 +140,10 @@ def _split(group: Any, rest: str) -> KeyPath:
         return place, *(_split(group[place], tail) if tail else ())
     if head == "assign" and tail:  # job.NAME is one key
         return head, tail
+    if head == "classes" and isinstance(group, dict) and isinstance(group.get(head), list) and tail:
+        skills = {name: {} for name in group[head]}
+        if not tail.isdecimal() or tail in skills:  # a class's skill, and no place in the list
+            return head, *_split(skills, tail)
     present = {str(name): name for name in group} if isinstance(group, dict) else {}
     fitting = [name for name in present if rest == name or rest.startswith(name + ".")]
     if fitting:

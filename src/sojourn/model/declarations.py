@@ -38,6 +38,7 @@ class ValueKind:
     has_many: bool = False  # whether it has a list or a mapping of such groups
     may_be_list: bool = False  # whether a list of groups may stand for its one group
     main_key: str | None = None  # the key of its group that a lone value stands for
+    for_each_of: str | None = None  # the key beside it, for whose classes a lone value holds
     suggestions: tuple[str, ...] = ()
     is_rule: bool = False  # whether it must be one of the suggestions, perhaps with arguments
     lacks: Reads = Reads.NOTHING  # what the rules in its groups can't read
@@ -162,6 +163,21 @@ def groups_within(group: type[BaseModel]) -> list[type[BaseModel]]:
         inner = dict.fromkeys(key.kind.group for _, key in declared(each).values())
         found += [own for own in inner if own is not None and own not in found]
     return found
+
+
+def kind_at(group: type[BaseModel] | None, path: KeyPath) -> ValueKind | None:
+    """The kind of the value at this path, or None if no field declares one."""
+    kind = None
+    for part in path:
+        if kind is not None and (kind.has_many or isinstance(part, int)):
+            # One of its groups, each of which may have the short form.
+            kind = ValueKind(group=kind.group, main_key=kind.main_key)
+        elif group is not None and part in declared(group):
+            kind = declared(group)[str(part)].key.kind
+        else:
+            return None
+        group = kind.group
+    return kind
 
 
 def entries(value: Any) -> list[tuple[Any, Any]]:

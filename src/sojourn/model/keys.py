@@ -331,6 +331,8 @@ def _complain(error: ValidationError) -> NoReturn:
         if isinstance(value, str):
             cure = suggest(value, choices)
         cause = f"it can't be {described(value)}. {cure}"
+    elif kind in ("bool_type", "bool_parsing"):
+        cause = f"it can't be {described(value)}. Write true or false."
     elif kind in ("dict_type", "model_type"):
         cause = (
             "it must be a group of keys, each written as 'key: value', but it is "

@@ -16,9 +16,10 @@ from sojourn import limits
 from sojourn.errors import InputError, KeyPath, SojournError, shorten, suggest, under
 from sojourn.model import keys
 from sojourn.model.declarations import Named, ValueKind, key
+from sojourn.model.expressions.calls import data_files
 from sojourn.model.expressions.live.names import Readable
 from sojourn.model.expressions.scope import TIME_UNITS, Context, Scope, standard_unit
-from sojourn.model.expressions.syntax import Expression, Text, expression
+from sojourn.model.expressions.syntax import expression
 from sojourn.model.joins import Join
 from sojourn.model.key_groups import Branch, JobClass, empty_as_no_keys
 from sojourn.model.keys import EXIT, LOST, SYSTEM, Amount, Keys, Name
@@ -348,19 +349,9 @@ class Network(Keys):
 
     def source_files(self) -> list[Path]:
         """The model's own file, and the data files that it reads."""
-        names: list[str] = []
-
-        def collect(value: Any) -> None:
-            with suppress(InputError):
-                if isinstance(value, Expression) or (isinstance(value, str) and "file" in value):
-                    names.extend(
-                        node.text for node in expression(value).walk() if isinstance(node, Text)
-                    )
-
-        keys.map_leaves(self.written(), collect)
         return [
             *map(Path, filter(None, [self._origin.file])),
-            *(self._origin.folder / name for name in names),
+            *(self._origin.folder / name for name in data_files(self.written())),
         ]
 
     def copy_with(self, data: Mapping[str, Any]) -> Network:

@@ -11,6 +11,7 @@ from pydantic import BaseModel
 from sojourn.model.declarations import Key, declared, groups_within
 from sojourn.model.key_groups import Branch
 from sojourn.model.network import Network
+from sojourn.model.station_groups import Skill
 from sojourn.studio.references import KINDS, NODE_SECTIONS
 
 HIDDEN = {"format", "position", *NODE_SECTIONS}
@@ -27,6 +28,7 @@ FIRST = {
     "Server": ["count"],
     "Breakdown": ["uptime", "repair"],
     "Batch": ["min", "max"],
+    "Slots": ["count", "every"],
     "CustomMeasure": ["per_job", "at", "over_time", "per_run"],
 }
 
@@ -122,7 +124,9 @@ def _field(name: str, key: Key, schema: dict[str, Any]) -> dict[str, Any]:
     kind, ways = key.kind, schema.get("anyOf", [schema])
     types = {way.get("type") for way in ways}
     # A list of conditions has no form. It is typed in, in place of the usual choice of names.
-    form = kind.group.__name__ if kind.group and kind.group is not Branch else None
+    # So are skills, and the long form of a key that has a short one.
+    is_typed = kind.group in (None, Branch, Skill) or kind.main_key
+    form = kind.group.__name__ if kind.group and not is_typed else None
     field: dict[str, Any] = {
         "key": name,
         "label": key.label or name.replace("_", " ").capitalize(),
@@ -136,7 +140,7 @@ def _field(name: str, key: Key, schema: dict[str, Any]) -> dict[str, Any]:
             return field | {"kind": "choice", "choices": way["enum"]}
     if form and not kind.has_many:
         return field | {"kind": "group", "form": form}
-    if kind.has_many and "object" in types and kind.group is not Branch:
+    if kind.has_many and "object" in types and kind.group not in (Branch, Skill):
         takes_text = "string" in types
         return field | {
             "kind": "named",
@@ -147,6 +151,7 @@ def _field(name: str, key: Key, schema: dict[str, Any]) -> dict[str, Any]:
     # The box for names takes several, so a key that takes only one is typed in.
     if kind.names and not (form or kind.is_mapping) and types & {"object", "array"}:
         about = re.sub(r": [^:]*\{.*", ".", field["help"])  # its lists stand in for the syntax
-        weighted, field["takes_conditions"] = "object" in types, kind.group is Branch
+        weighted = "object" in types and kind.group is not Skill
+        field["takes_conditions"] = kind.group is Branch
         return field | {"help": about, "kind": "names", "names": kind.names, "weighted": weighted}
     return field | {"kind": "time" if kind.is_random_time else "text"}

@@ -36,6 +36,14 @@ COUNTING_KEYS = {
     "batch",
     "min",
     "max",
+    "split",
+    "jockey",
+}
+DIVERSIONS = {
+    "on_drop": "if full",
+    "on_abandon": "gives up",
+    "on_timeout": "timed out",
+    "on_interrupt": "interrupted",
 }
 
 
@@ -144,8 +152,7 @@ def _links(network: Network, plan: Plan | None) -> Iterator[dict[str, Any]]:
         ]
     else:
         moves = ((state, move) for state in plan.flow.reachable for move in plan.flow.moves[state])
-        ending = ((state, move) for state, move in moves if move.way == "to" and move.end)
-        leaving = [state.node for state, move in ending if not plan.parts.is_lost(move.end or "")]
+        leaving = [state.node for state, move in moves if move.way == "to" and move.end == EXIT]
     exits = [placement.Link(name, EXIT, "to") for name in dict.fromkeys(leaving)]
     losses = [link for link in placement.ends(network) if link.way == "to" and link.target != EXIT]
     for link in [*placement.links(network), *losses, *exits]:
@@ -155,7 +162,7 @@ def _links(network: Network, plan: Plan | None) -> Iterator[dict[str, Any]]:
 def _label(network: Network, link: placement.Link) -> str:
     """The probability or the condition, where one holds for every job."""
     if link.way != "to":
-        return "if full" if link.way == "on_drop" else "gives up"
+        return DIVERSIONS.get(link.way, link.way)
     node = network[link.origin]
     overridden = any(visit.to for visit in (getattr(node, "per_class", None) or {}).values())
     routed = any(job_class.route for job_class in network.classes.values())
@@ -182,7 +189,9 @@ def _sliders(network: Network) -> Iterator[dict[str, Any]]:
     counts = " ".join(
         str(value)
         for path, value in _leaves(network.written())
-        if path[0] == "pools" or (path[0] != "parameters" and path[-1] in COUNTING_KEYS)
+        if path[0] == "pools"
+        or path[-2:-1] == ("takes",)
+        or (path[0] != "parameters" and path[-1] in COUNTING_KEYS)
     )
     counting = set(re.findall(r"\w+", counts))
     for name, value in network.parameters.items():

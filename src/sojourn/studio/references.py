@@ -10,7 +10,7 @@ from sojourn.errors import KeyPath
 from sojourn.formats.yaml.editor import Document, at
 from sojourn.model.declarations import ValueKind, declared, entries, written_keys
 from sojourn.model.key_groups import Branch
-from sojourn.model.keys import EXIT
+from sojourn.model.keys import EXIT, ONE_OF
 from sojourn.model.network import Network
 from sojourn.statistics.measuring.address import Address
 from sojourn.studio.renaming import renamed_in
@@ -41,7 +41,9 @@ def _mentions(data: Any, kind: str, name: str) -> Iterator[Mention]:
         if key.kind.names != kind:
             continue
         if isinstance(value, dict):
-            if name in value:
+            listed = inside(data, (*path, ONE_OF)) if kind == "pool" else []
+            yield from (Mention(own, False, key.kind) for own in listed if at(data, own) == name)
+            if name in value and not (listed and name == ONE_OF):
                 yield Mention((*path, name), True, key.kind)
         elif not key.kind.is_mapping:
             for place in (path, *inside(data, path)):

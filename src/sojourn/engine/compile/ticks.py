@@ -59,6 +59,7 @@ def _named_times(parts: Parts, horizon: Horizon) -> Floats:
         numbers += [*timetable.starts, timetable.period]
     for station in parts.stations:
         numbers += [station.discipline.quantum, station.discipline.overhead]
+        numbers += [1 / own.speed for team in station.teams for own in team.skills.values()]
     for given in parts.every_key():
         if isinstance(given.value, Input):
             lists += [part.exact_times() for part in given.value.distribution.walk()]

@@ -16,7 +16,8 @@ from sojourn.model.clock import is_time_of_day
 # The keys whose short mappings read as one value.
 _ONE_LINE = {
     *("to", "on_drop", "on_abandon", "class", "becomes", "balk", "batch", "initial"),
-    *("uses", "acquire", "release", "assign"),
+    *("uses", "acquire", "release", "assign", "on_timeout", "on_interrupt", "timeout"),
+    *("slots", "takes", "capacity", "initial_wait"),
 }
 
 

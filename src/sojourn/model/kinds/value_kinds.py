@@ -325,7 +325,14 @@ END = number(Measure.END)
 MOMENTS = ValueKind(_moments, Measure.MOMENT)
 RANDOM_TIME = ValueKind(Reader.time, Measure.LENGTH, is_drawn=True)
 PERIOD = above_zero(Measure.LENGTH, "Give the length of one period, such as 1 day.")
-TIMES_BY_CLASS = ValueKind(_times_by_class, Measure.LENGTH, True, "class", is_mapping=True)
+TIMES_BY_CLASS = ValueKind(
+    _times_by_class,
+    Measure.LENGTH,
+    is_drawn=True,
+    names="class",
+    is_mapping=True,
+    for_each_of="initial",
+)
 
 # Other numbers
 SKILL_SPEED = above_zero(None, "To keep a server from a class, leave the class out.")
@@ -352,7 +359,7 @@ CLASS_CHANCES = ValueKind(
 )
 COUNTS_BY_CLASS = ValueKind(_counts_by_class, names="class", is_mapping=True)
 ASSEMBLY = ValueKind(_assembly, names="class", is_mapping=True)
-ROOM_BY_CLASS = ValueKind(_room_by_class, names="class", is_mapping=True)
+ROOM_BY_CLASS = ValueKind(_room_by_class, names="class", is_mapping=True, for_each_of="takes")
 
 # Rules
 CHOICE = ValueKind(_choice, suggestions=tuple(CHOICES), is_rule=True)

@@ -22,8 +22,11 @@ ONCE_NODES = 100_000  # over all the samples, since each is a copy of the whole 
 TITLES = {"classes": "Class", "sources": "Source", "stations": "Station", "joins": "Join"}
 WORKED_OUT = {
     **dict.fromkeys(["priority", "patience", "target_wait"], "worked out on arrival"),
+    **dict.fromkeys(["timeout", "after", "max_wait"], "worked out on arrival"),
     **dict.fromkeys(["servers", "count", "rate", "speed"], "follows what it reads"),
     "service": "worked out as service starts",
+    "setup": "worked out as a server takes the job",
+    "split": "worked out as the job leaves",
     "unavailable": "worked out as service ends",
     "start_if": "jobs wait while it is false",
     "choose": "the target with the smallest value",
@@ -70,6 +73,9 @@ def _rule_notes(parts: Parts) -> dict[KeyPath, str]:
     for station in (each for each in parts.stations if each.discipline.needs_length):
         services = (given.path for given in station.every_key() if given.path[-1] == "service")
         notes |= {path: WORKED_OUT["priority"] for path in services if path in notes}
+    for slots in (each.given["slots"] for each in parts.stations if each.slots):
+        if (count := (*slots.path, "count")) in notes:
+            notes[count] = "read as each period starts"
     return {path: words for path, words in notes.items() if words}
 
 
@@ -140,6 +146,14 @@ def _measure(name: str, keys: Mapping[str, Any]) -> str:
     return f"{SYSTEM}.{name}: the mean of {words}"
 
 
+def _takes_lines(path: KeyPath, group: Mapping[Any, Any], notes: Mapping[KeyPath, str]) -> bool:
+    """Whether a group's keys get a line each: it may be long, or one of them has a note."""
+    is_long = path[-1] in ("servers", "per_class", "breakdown", "classes")
+    return (
+        is_long or path[-2] in ("servers", "per_class") or any((*path, k) in notes for k in group)
+    )
+
+
 def _keys(
     data: Mapping[Any, Any], path: KeyPath, notes: Mapping[KeyPath, str], depth: int
 ) -> Iterator[str]:
@@ -158,9 +172,11 @@ def _keys(
         elif key in ("attributes", "assign") and isinstance(value, Mapping):
             yield f"{'  ' * depth}{key}"
             yield from (f"{'  ' * depth}  {line}" for line in _settings(value))
-        elif isinstance(value, Mapping) and (
-            key in ("servers", "per_class", "breakdown") or path[-1] in ("servers", "per_class")
-        ):
+        elif key == "breakdown" and isinstance(value, list):
+            for index, stop in enumerate(value):
+                yield f"{'  ' * depth}breakdown {index + 1}"
+                yield from _keys(stop, (*here, index), notes, depth + 1)
+        elif isinstance(value, Mapping) and _takes_lines(here, value, notes):
             yield f"{'  ' * depth}{key}"
             yield from _keys(value, here, notes, depth + 1)
         else:

@@ -8,7 +8,7 @@ from sojourn.errors import InputError, NoAnswerError, listing
 from sojourn.model.planning.flow import Flow, State, check_servable
 from sojourn.model.planning.graphs import reached, reaching
 from sojourn.model.planning.key_reader import Input
-from sojourn.model.planning.plan import SourcePlan, StationPlan
+from sojourn.model.planning.plan import NO_STEP, SourcePlan, StationPlan
 from sojourn.model.traits import Trait
 
 
@@ -17,6 +17,7 @@ def check_flow(flow: Flow) -> None:
     for state in flow.reachable:
         _check_state(flow, state)
     _check_nested_forks(flow)
+    _check_split_routes(flow)
     _check_closed_classes(flow)
     _check_time_passes(flow)
 
@@ -46,6 +47,29 @@ def _check_nested_forks(flow: Flow) -> None:
                 f"a part of a job that {outer[0]} forked is forked again here, and both forks end "
                 f"at {join}, which could not tell their parts apart. Give the second fork a "
                 f"station and a join of its own, and send that join to {join}.",
+                flow.path_of(fork),
+            )
+
+
+def _check_split_routes(flow: Flow) -> None:
+    """A whole keeps the place on its route that it had at the split, wherever its parts get to."""
+    for state in (state for state in flow.reachable if state.forks):
+        fork, job_class = state.forks[-1], flow.parts.classes[state.role.job_class]
+        join, splitter = flow.joins.get(fork), flow.parts.nodes[fork.node]
+        is_on_route = fork.role.step != NO_STEP or isinstance(splitter, SourcePlan)
+        is_split = splitter.visit(fork.role).split is not None
+        if not (job_class.route and is_on_route and is_split):
+            continue
+        if join is None or all(move.end != join for move in flow.moves[state]):
+            continue
+        ahead = {state.role.step} - set(dict(job_class.next_steps(fork.role.step)))
+        if state.role.step != NO_STEP and state.role in flow.parts.nodes[state.node].visits:
+            ahead = set(dict(job_class.next_steps(state.role.step)))
+        if ahead - {NO_STEP}:
+            raise InputError(
+                f"the parts follow the route of {job_class.name} to {join}, so the whole job would "
+                "lose its place on that route. Take the parts' stations off the route: give this "
+                f"step a to of its own, and lead the parts to {join} with each station's to.",
                 flow.path_of(fork),
             )
 
@@ -108,8 +132,8 @@ def _may_take_time(flow: Flow, state: State) -> bool:
         return True
     if not isinstance(node, StationPlan):
         return isinstance(node, SourcePlan)
-    times = [*(team.service or visit.service for team in node.teams), node.unavailable]
+    times = [*(team.service or visit.service for team in node.teams), node.unavailable, visit.setup]
     is_slow = any(
         time and (not isinstance(time, Input) or time.distribution.high > 0) for time in times
     )
-    return is_slow or node.discipline.overhead > 0 or node.batch is not None
+    return is_slow or node.discipline.overhead > 0 or bool(node.batch or node.slots)

@@ -30,10 +30,8 @@ function namedControl(field, path, value) {
   return textControl(field, path, value);
 }
 
-// A list of conditions is typed in, and so is the start of one.
+// The start of a list of conditions is typed in.
 function waysControl(field, path, value) {
-  const hasConditions = Array.isArray(value) && value.some((item) => item instanceof Map);
-  if (hasConditions) return textControl(field, path, value);
   if (!field.takes_conditions) return namesControl(field, path, value);
   const conditions = [new Map([["if", "0"], ["to", "lost"]]), new Map([["to", value ?? (field.key === "to" ? "exit" : "lost")]])];
   const add = h("button", { type: "button", id: idOf(path, "condition"), onclick: () => set(path, written(conditions), true) }, "Add a condition");
@@ -49,12 +47,26 @@ const CONTROLS = {
   group: (field, path) => h("div", { class: "nested" }, form(field.form, path)),
 };
 
+// What a field's own control can't hold is typed in, so that no edit loses a part of it:
+// conditions, skills, alternative pools, several breakdowns, and a time with keys of its own.
+function kindFor(field, value) {
+  const isNested = (item) => item instanceof Map || Array.isArray(item);
+  const isMap = value instanceof Map;
+  const outgrown = {
+    group: Array.isArray(value),
+    time: isMap,
+    names: isNested(value) && ([...value.values()].some(isNested) || (isMap && !field.weighted)),
+  };
+  return outgrown[field.kind] ? "text" : field.kind;
+}
+
 function drawField(field, group) {
   const path = [...group, field.key];
   const value = valueAt(path);
-  const hasParts = field.kind === "group" || (field.kind === "named" && (!field.takes_text || value instanceof Map));
+  const kind = kindFor(field, value);
+  const hasParts = kind === "group" || (kind === "named" && (!field.takes_text || value instanceof Map));
   const help = h("p", { class: "help", id: idOf(path, "help") }, field.help);
-  const control = CONTROLS[field.kind](field, path, value);
+  const control = CONTROLS[kind](field, path, value);
   return h("div", { class: "field", id: idOf(path, "field"), role: hasParts && "group", "aria-label": hasParts && field.label },
     h("div", { class: "heading" },
       hasParts ? h("h3", {}, field.label) : h("label", { for: idOf(path) }, field.label),

@@ -11,7 +11,7 @@ const FORMS = { sources: "Source", stations: "Station", joins: "Join" };
 const ABOUT = {
   sources: "A source makes jobs: the customers, calls or parts that arrive.",
   stations: "A station is servers and the queue in front of them.",
-  joins: "A join is where the parts of a forked job meet again.",
+  joins: "A join is where the parts of a job meet again, or where unrelated jobs are assembled.",
 };
 
 export function goToNode(name) {

@@ -18,7 +18,7 @@ function entry(field, path) {
         h("label", { for: idOf(path), class: "entry-name", title: name }, name),
         textInput(described(path), value, (text) => set(path, text, true)),
         remove),
-      Number.isNaN(Number(value)) && picture(path, value),
+      Number.isNaN(Number(value)) && !(valueAt(path) instanceof Map) && picture(path, value),
       errorAt(path));
   }
   const rename = (to) => edit({ do: "rename", path, name: to }, { field: path, then: () => unfold(idOf(path.with(-1, to), "entry")) });
