@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 from sojourn.model.expressions.live.terms import Reads
 from sojourn.model.planning.flow import Flow
+from sojourn.model.planning.given import GivenKey
 from sojourn.model.planning.graphs import reached
 from sojourn.model.planning.plan import Parts
 from sojourn.model.planning.rules import rules_in
@@ -90,15 +91,23 @@ def pools_in_play(flow: Flow) -> dict[str, set[str]]:
 
 
 def beyond_theory(flow: Flow) -> set[str]:
-    """The nodes and pools that a key can reach, if the loads don't allow for that key."""
-    origins = [node for node in flow.parts.nodes.values() if node.unmodelled]
+    """The nodes and pools that a rule can reach, or a key that the loads don't allow for."""
+    origins = {
+        node.name: [given for given in node.every_key() if given.unmodelled]
+        for node in flow.parts.nodes.values()
+        if node.unmodelled
+    }
+    return within_reach(flow, origins | {name: [] for name in flow.parts.no_overtaking})
+
+
+def within_reach(flow: Flow, origins: Mapping[str, Iterable[GivenKey]]) -> set[str]:
+    """The nodes and pools that feel these nodes' keys, or a rule for a pool's units."""
     ruled = [name for name, units in flow.parts.pools.items() if any(rules_in(units))]
-    ruled += flow.parts.no_overtaking
     if not origins and not ruled:
         return set()
     links = delay_links(flow)
     # A source bears on how long the day is, and so on every load of the day.
-    if any(source.unmodelled for source in flow.parts.sources):
+    if any(source.name in origins for source in flow.parts.sources):
         return set(links)
     for name, pools in pools_in_play(flow).items():
         links[name] |= pools
@@ -107,8 +116,5 @@ def beyond_theory(flow: Flow) -> set[str]:
         for move in flow.moves[state]:
             if move.target and not move.is_exact:  # its queue steers the sender's other jobs
                 links[move.target.node].add(state.node)
-    names = {*ruled, *(node.name for node in origins)}
-    for node in origins:
-        for given in node.every_key():
-            names.update(given.names if given.unmodelled else ())
-    return reached(links, names & links.keys())
+    named = (name for keys in origins.values() for given in keys for name in given.names)
+    return reached(links, {*ruled, *origins, *named} & links.keys())

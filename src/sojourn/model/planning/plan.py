@@ -424,6 +424,8 @@ class Horizon:
     # that is above 0.
     stagger: float = 0.0
     stagger_step: float = 0.0
+    # Whole periods of a calendar leave their last instant to the next, or it would count twice.
+    includes_end: bool = True
 
     def staggered(self, uniform: float) -> Horizon:
         """One replication's own window, given a random number between 0 and 1."""
