@@ -8,8 +8,7 @@ from itertools import pairwise
 from typing import Any, Generic, TypeVar
 
 from sojourn.formats.model_file import data_text
-from sojourn.model.declarations import entries
-from sojourn.model.expressions.calls import calls_in
+from sojourn.model.expressions.calls import data_files
 from sojourn.render.page import Block, Facts, Heading, Listing, Page, Section, Words
 from sojourn.render.phrases import value_text
 from sojourn.render.units import Units
@@ -71,17 +70,11 @@ class StudyPage(Page, Generic[R]):
             )
         elif command:
             pairs.append(("Command", shlex.join(["sojourn", *command])))
-        if any(_reads_files(model) for _, model in models.values()):
+        if any(model and data_files(model) for _, model in models.values()):
             remarks.append(
                 "The model reads data files, which are not in this report. Keep them beside it."
             )
         return Section("How to repeat it", [Facts(pairs), *remarks, *listings])
-
-
-def _reads_files(written: Any) -> bool:
-    if isinstance(written, dict | list):
-        return any(_reads_files(value) for _, value in entries(written))
-    return isinstance(written, str) and any("file" in dict(c.keywords) for c in calls_in(written))
 
 
 def as_words(options: Mapping[str, Any]) -> list[str]:
