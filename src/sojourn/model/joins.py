@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from sojourn.model.declarations import key
 from sojourn.model.key_groups import DIVERTED, Branch, Ways
-from sojourn.model.keys import Amount, AmountByClass, AmountByName
+from sojourn.model.keys import Amount, AmountByClass, AmountByName, shown_as
 from sojourn.model.kinds import value_kinds
 from sojourn.model.nodes import Node
 from sojourn.model.traits import Theory, Trait
@@ -22,7 +22,7 @@ class Join(Node):
         theory=Theory.LOADS,
         label="Parts needed",
     )
-    takes: AmountByName | None = key(
+    takes: Annotated[AmountByName, shown_as("{frame: 1, wheel: 2}")] | None = key(
         "{class: count}: unrelated jobs wait here, and go on as one when there are enough of each.",
         value_kinds.ASSEMBLY,
         does=Trait.MOVES_JOBS | Trait.HOLDS,

@@ -45,6 +45,11 @@ def amount(value: object) -> Any:
             return _SPECIAL_NUMBERS[special]
         parse(text)
         return text
+    if isinstance(value, Mapping):
+        raise InputError(
+            "it takes one value, but it is a group of keys. For a value that differs by class, "
+            "use a station's per_class, or a rule such as 5 if job.class == 'vip' else 8."
+        )
     if value is None:
         raise InputError("it has no value. Give one, or remove the key.")
     if (
@@ -283,6 +288,17 @@ def group_of(group: type[Keys], entry: object) -> Any:
     if not isinstance(entry, Mapping):
         return entry
     return group(**{str(name): value for name, value in entry.items()})
+
+
+def shown_as(example: str) -> BeforeValidator:
+    """For a key that takes a mapping: refuses anything else with an example of one."""
+
+    def mapping(value: object) -> object:
+        if not isinstance(value, Mapping | Keys):
+            raise InputError(f"it takes keys, as in {example}, but it is {described(value)}.")
+        return value
+
+    return BeforeValidator(mapping)
 
 
 def amount_or(group: type[Keys]) -> Callable[[object], Any]:

@@ -29,6 +29,7 @@ from sojourn.model.keys import (
     Amounts,
     Name,
     Policy,
+    shown_as,
 )
 from sojourn.model.keys import WeightedNames as Weighted
 from sojourn.model.kinds import node_values, rule_kinds, value_kinds
@@ -302,14 +303,14 @@ class Station(Visit, Node):
         default="finish",
         with_ps=True,
     )
-    batch: Batch | None = key(
+    batch: Annotated[Batch, shown_as("{min: 2, max: 6}")] | None = key(
         "Serves several jobs at once.",
         ValueKind(group=Batch),
         does=Trait.HOLDS | Trait.SETS_PACE,
         theory=Theory.LOADS,
         called="batches",
     )
-    slots: Slots | None = key(
+    slots: Annotated[Slots, shown_as("{count: 10, every: 1 day}")] | None = key(
         "Lets only so many services start in each period.", ValueKind(group=Slots), does=Trait.HOLDS
     )
     initial: AmountByClass | None = key(
@@ -336,7 +337,7 @@ class Station(Visit, Node):
     )
     jockey: Amount | None = key(
         "The last job of the longest line moves to a copy that has at least this many fewer jobs.",
-        value_kinds.count(least=1),
+        value_kinds.GAP_IN_JOBS,
         does=Trait.MOVES_JOBS | Trait.REORDERS,
         called="jockeying",
         label="Change lines at a gap of",

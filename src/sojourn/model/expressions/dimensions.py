@@ -96,6 +96,10 @@ class Dimensions:
             if power not in (0, needed):
                 raise InputError(f"'{shorten(str(term))}' {_mismatch(power, needed)}")
 
+    def is_rate(self, node: Expression) -> bool:
+        """Whether a unit of time divides it. Evaluate the expression first, as for `require`."""
+        return -1 in self._powers(node)
+
     def are_in(self, node: Expression) -> bool:
         """Whether it has a unit anywhere in it."""
         return any(

@@ -59,6 +59,8 @@ def _as_written(value: object) -> Any:
         )
     if not isinstance(value, Mapping):
         return keys.weighted_names(value)
+    if isinstance(value.get(ONE_OF), Mapping):
+        raise InputError("it takes one unit, so list only the pools: [A, B].", (ONE_OF,))
     lists = [name for name, entry in value.items() if isinstance(entry, list | tuple)]
     for name in (name for name in lists if name != ONE_OF):
         cause = "only one_of takes a list. Write {one_of: [A, B]}, or give a number of units."

@@ -19,9 +19,9 @@ from sojourn.model.distributions.base import Distribution, DrawState, Floats, Se
 from sojourn.model.distributions.composite import Affine
 from sojourn.model.distributions.families import exponential
 from sojourn.model.distributions.user_defined import name_of, required_arguments
-from sojourn.model.expressions.dimensions import Measure
+from sojourn.model.expressions.dimensions import Dimensions, Measure
 from sojourn.model.expressions.live.terms import Folded, Reads
-from sojourn.model.expressions.syntax import Expression
+from sojourn.model.expressions.syntax import Expression, expression
 from sojourn.model.expressions.values import numbers
 from sojourn.model.planning import rules
 from sojourn.model.planning.key_reader import Input, Reader
@@ -148,7 +148,18 @@ def _part_count(read: Reader, written: Any, key: str) -> float:
     return parts
 
 
+def _gap_in_jobs(read: Reader, written: Any, key: str) -> float:
+    if str(written).lower() in ("true", "false"):  # as numbers, they would be gaps of 1 and 0
+        cause = "it takes the gap between two lines at which a job moves, such as 2."
+        raise read.refusal(f"{cause} For no jockeying, remove it.", key)
+    return read.count(written, key, least=1)
+
+
 def _slot_count(read: Reader, written: Any, key: str) -> Supply:
+    read.live_if_needed(written, key, allowed=rules.SETTING_LEVELS)  # `is_rate` needs it valid
+    if Dimensions(read.scope.context.parameters, read.names.variables).is_rate(expression(written)):
+        cause = "it is a rate, but every gives the period. Write {count: 10, every: 1 h} for 10/h."
+        raise read.refusal(cause, key)
     slots = read_level(read, written, key, whole=True, infinite=False)
     if most(slots) == 0:
         raise read.refusal("there is never a slot, so no job could start. Give at least 1.", key)
@@ -337,6 +348,7 @@ TIMES_BY_CLASS = ValueKind(
 # Other numbers
 SKILL_SPEED = above_zero(None, "To keep a server from a class, leave the class out.")
 PART_COUNT = ValueKind(_part_count, Measure.COUNT)
+GAP_IN_JOBS = ValueKind(_gap_in_jobs, Measure.COUNT)
 SLOT_COUNT = ValueKind(_slot_count, Measure.COUNT)
 RANK = number(None, least=-math.inf)
 PROBABILITY = ValueKind(Reader.probability, Measure.CHANCE)
