@@ -7,6 +7,7 @@ import re
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from model.operated import OPERATED
 from robustness.fuzzing import assert_text_is_model_or_message, fuzz
 from robustness.grammar import EXTREME, ORDINARY, damaged, expressions
 from ruled import RULED
@@ -44,7 +45,7 @@ joins: {Meet: {needs: 2, to: Last}}
 scenarios: {other: {a.route.2.probability: 1, Think.servers.X.count: 3, Crew: 1, run.until: 20}}
 run: {warmup: 1, until: 30, every: 10, percentiles: [80], stop: {arrivals: {Last: 50}}}
 """
-TEXTS = [EVERYTHING_ELSE, RULED, *map(example_text, example_names())]
+TEXTS = [EVERYTHING_ELSE, RULED, OPERATED, *map(example_text, example_names())]
 BARE_TEXTS = [
     "\n".join(filter(None, (line.partition("#")[0].rstrip() for line in t.splitlines())))
     for t in TEXTS
@@ -71,6 +72,7 @@ WORDS = [
         "longest_idle",
         "departures_first",
     ),
+    *("one_of", "finish", "continue", "longest", "false", "ps(limit=1)", "ps(weight=job.age)"),
     *(
         "",
         " ",
@@ -202,6 +204,12 @@ def test_changed_keys_and_values(text):
 @fuzz(80)
 @given(changed_documents([parse_yaml(RULED)[0]]))
 def test_changed_rules(text):
+    assert_text_is_model_or_message(text)
+
+
+@fuzz(80)
+@given(changed_documents([parse_yaml(OPERATED)[0]]))
+def test_changed_operations(text):
     assert_text_is_model_or_message(text)
 
 

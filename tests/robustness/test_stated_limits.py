@@ -26,6 +26,8 @@ WORDING = {
     "SERVERS": ("servers", "{n:,} in a model"),
     "SERVER_NAMES": ("servers", "{n:,} names"),
     "BATCH_SIZE": ("a batch", "{n:,} jobs"),
+    "SPLIT_PARTS": ("a split or an assembly", "{n:,} parts"),
+    "LIST_ITEMS": ("a list in", "{n:,} items"),
     "TIMETABLE_STEPS": ("timetables", "{n:,} steps in one"),
     "TIMETABLE_STEPS_IN_ALL": ("timetables", "{n:,} in all"),
     "INTERVALS": ("intervals in a run", "{n:,};"),
