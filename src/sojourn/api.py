@@ -11,7 +11,8 @@ from sojourn.formats.examples import example
 from sojourn.formats.model_file import load
 from sojourn.formats.model_saving import save
 from sojourn.model.changes import changed
-from sojourn.model.expressions.syntax import Call, Expression, expression
+from sojourn.model.expressions.syntax import expression
+from sojourn.model.expressions.tree import Call, Expression
 from sojourn.model.joins import Join
 from sojourn.model.key_groups import Branch, JobClass, Step, Timeout, Visit
 from sojourn.model.keys import ONE_OF

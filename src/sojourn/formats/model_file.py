@@ -12,7 +12,8 @@ from sojourn.errors import InputError, shorten
 from sojourn.formats.yaml.reading import parse_yaml
 from sojourn.formats.yaml.writing import whole_file
 from sojourn.io.text import read_unpacked
-from sojourn.model.expressions.syntax import Call, Expression, PythonObject, Text, parse
+from sojourn.model.expressions.syntax import parse
+from sojourn.model.expressions.tree import Call, Expression, PythonObject, Text
 from sojourn.model.keys import described, map_leaves
 from sojourn.model.network import Network, Origin
 from sojourn.model.planning.validation import require_network, validate

@@ -84,7 +84,8 @@ def path_of(data: Mapping[str, Any], address: str) -> KeyPath:
     A group that has a short form, such as a pool, stands for the key that the short form gives.
     """
     path = _named_path(data, address)
-    kind, value = kind_at(Network, path), data
+    kind = kind_at(Network, path)
+    value: Any = data
     for part in path:
         value = dict(entries(value)).get(part)
     return (*path, kind.main_key) if kind and kind.main_key and isinstance(value, dict) else path
@@ -141,7 +142,7 @@ def _split(group: Any, rest: str) -> KeyPath:
     if head == "assign" and tail:  # job.NAME is one key
         return head, tail
     if head == "classes" and isinstance(group, dict) and isinstance(group.get(head), list) and tail:
-        skills = {name: {} for name in group[head]}
+        skills = dict.fromkeys(group[head])
         if not tail.isdecimal() or tail in skills:  # a class's skill, and no place in the list
             return head, *_split(skills, tail)
     present = {str(name): name for name in group} if isinstance(group, dict) else {}

@@ -7,7 +7,8 @@ from contextlib import suppress
 from functools import cache, partial
 
 from sojourn.errors import InputError, KeyPath, SojournError
-from sojourn.model.expressions.syntax import Expression, Name, expression
+from sojourn.model.expressions.syntax import expression
+from sojourn.model.expressions.tree import Expression, Name
 from sojourn.model.key_groups import Visit
 from sojourn.model.keys import map_leaves
 from sojourn.model.network import Network

@@ -14,7 +14,8 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, PlainValidator, Val
 
 from sojourn.errors import InputError, SojournError, listing, shorten, suggest, under
 from sojourn.model.clock import is_time_of_day
-from sojourn.model.expressions.syntax import (
+from sojourn.model.expressions.syntax import expression, parse
+from sojourn.model.expressions.tree import (
     Duration,
     Expression,
     Items,
@@ -22,8 +23,6 @@ from sojourn.model.expressions.syntax import (
     Numbers,
     Percentage,
     Text,
-    expression,
-    parse,
 )
 
 EXIT = "exit"

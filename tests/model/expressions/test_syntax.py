@@ -6,8 +6,9 @@ import pytest
 
 from sojourn import InputError
 from sojourn.model.expressions.scope import Context, Scope
-from sojourn.model.expressions.syntax import Name, Number, Operation, Reference, Text, parse
+from sojourn.model.expressions.syntax import parse
 from sojourn.model.expressions.tokens import Dialect, ExpressionSyntaxError
+from sojourn.model.expressions.tree import Name, Number, Operation, Reference, Text
 from sojourn.model.expressions.values import UndefinedValueError
 
 WIDE = Dialect(

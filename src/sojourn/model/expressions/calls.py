@@ -6,7 +6,8 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from sojourn.errors import InputError
-from sojourn.model.expressions.syntax import Call, Expression, Name, Text, expression
+from sojourn.model.expressions.syntax import expression
+from sojourn.model.expressions.tree import Call, Expression, Name, Text
 
 
 def _tree(written: object) -> Expression | None:

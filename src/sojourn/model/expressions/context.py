@@ -11,7 +11,7 @@ from sojourn.io.files import confined
 from sojourn.io.tables.options import ColumnRequest, HeaderUnit
 from sojourn.io.units import milliseconds_in, parts_of, unit_named
 from sojourn.model.distributions.base import Floats
-from sojourn.model.expressions import syntax
+from sojourn.model.expressions import tree
 from sojourn.model.expressions.dimensions import TIMES, Measure
 from sojourn.model.expressions.live.names import Readable
 from sojourn.model.expressions.values import checked
@@ -37,7 +37,7 @@ class Context:
     It carries the data, so workers need no files.
     """
 
-    parameters: Mapping[str, syntax.Expression] = field(default_factory=dict)
+    parameters: Mapping[str, tree.Expression] = field(default_factory=dict)
     time_unit: str | None = None
     folder: Path = Path()
     # Replayed timestamps count from it, so that they agree with the intervals' labels.

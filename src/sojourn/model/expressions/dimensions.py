@@ -8,7 +8,7 @@ from enum import Enum, auto
 from sojourn.errors import InputError, shorten
 from sojourn.io.units import unit_named
 from sojourn.model.expressions.functions import FUNCTIONS
-from sojourn.model.expressions.syntax import (
+from sojourn.model.expressions.tree import (
     Call,
     Comparisons,
     Conditional,

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from sojourn.errors import InputError
 from sojourn.model.clock import Clock, TimeOfDay
 from sojourn.model.distributions.base import Distribution
-from sojourn.model.expressions import syntax
+from sojourn.model.expressions import tree
 from sojourn.model.expressions.dimensions import MOMENTS, Measure
 from sojourn.model.expressions.live.building import (
     TermCount,
@@ -39,25 +39,25 @@ def _is_remainder(term: Applied) -> bool:
 class Logic(NamedTuple):
     """The logic at one key. `evaluate` works out the parts, and `once_uses` counts as it goes."""
 
-    evaluate: Callable[[syntax.Expression], Value]
+    evaluate: Callable[[tree.Expression], Value]
     once_uses: Callable[[], int]
     names: Lookup
     clock: Clock
     measure: Measure | None
     terms: TermCount
 
-    def value(self, node: syntax.Expression) -> Value:
+    def value(self, node: tree.Expression) -> Value:
         """1 or 0 for a condition that is known, and the branch taken for a choice that is."""
         match node:
-            case syntax.Conditional():
+            case tree.Conditional():
                 return self._choice(node)
-            case syntax.Negation():
+            case tree.Negation():
                 term = applied("not", self.evaluate(node.operand))
-            case syntax.Operation(operator="and" | "or"):
+            case tree.Operation(operator="and" | "or"):
                 term = self._connected(node)
-            case syntax.Operation():
+            case tree.Operation():
                 term = self._chain((node.operator,), node.children)
-            case syntax.Comparisons():
+            case tree.Comparisons():
                 term = self._chain(node.operators, node.operands)
         return self.names.kept(settled(term), "a condition")
 
@@ -86,7 +86,7 @@ class Logic(NamedTuple):
     def _takes_moments(self) -> bool:
         return self.measure in (None, *MOMENTS)
 
-    def _chain(self, operators: tuple[str, ...], nodes: tuple[syntax.Expression, ...]) -> Term:
+    def _chain(self, operators: tuple[str, ...], nodes: tuple[tree.Expression, ...]) -> Term:
         values = [self.evaluate(node) for node in nodes]
         # One draw serves the comparisons on both sides of it.
         values = [lifted(each) if isinstance(each, Distribution) else each for each in values]
@@ -98,7 +98,7 @@ class Logic(NamedTuple):
         test = joined("and", tests)
         return self.terms.add(test) if operators[0] in ("in", "not in") else test
 
-    def _connected(self, node: syntax.Operation) -> Term:
+    def _connected(self, node: tree.Operation) -> Term:
         condition, varies = self._condition(node.left)
         if isinstance(condition, Folded) and not varies:
             if bool(condition.value) == (node.operator == "and"):
@@ -111,7 +111,7 @@ class Logic(NamedTuple):
         right = self.evaluate(node.right) if is_needed else self._passed_by(node.right)
         return applied(node.operator, condition, right)
 
-    def _choice(self, node: syntax.Conditional) -> Value:
+    def _choice(self, node: tree.Conditional) -> Value:
         condition, varies = self._condition(node.condition)
         nodes = node.then, node.otherwise
         if isinstance(condition, Folded):
@@ -130,7 +130,7 @@ class Logic(NamedTuple):
         term = applied("if", condition, *map(self._as_moment, branches))
         return self.names.kept(settled(term), "a condition")
 
-    def _condition(self, node: syntax.Expression) -> tuple[Term, bool]:
+    def _condition(self, node: tree.Expression) -> tuple[Term, bool]:
         """The condition, and whether `once` may turn it in another replication of a live key.
 
         Both branches then stay, so that every replication's term reads the same things.
@@ -139,7 +139,7 @@ class Logic(NamedTuple):
         condition = lifted(self.evaluate(node))
         return condition, self.names.is_live and self.once_uses() > before
 
-    def _passed_by(self, node: syntax.Expression) -> Value:
+    def _passed_by(self, node: tree.Expression) -> Value:
         """A branch that this replication doesn't take, in which it may have no value."""
         self.names.require_names(node)
         with suppress(InputError):

@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeGuard
 
 from sojourn.errors import InputError, nearest, shorten, suggest
 from sojourn.io.units import unit_named
-from sojourn.model.expressions import syntax
+from sojourn.model.expressions import tree
 from sojourn.model.expressions.context import MILLISECONDS, Context
 from sojourn.model.expressions.functions import FUNCTIONS
 from sojourn.model.expressions.live.building import applied, settled
@@ -93,7 +93,7 @@ class Lookup(NamedTuple):
         kinds = "a parameter or a variable" if variables else "a parameter"
         return InputError(f"'{shorten(name)}' is not {kinds}. {cure}")
 
-    def reference(self, node: syntax.Reference) -> Term:
+    def reference(self, node: tree.Reference) -> Term:
         """A name with a dot, such as job.size or Desk.waiting."""
         if self._reads_metrics:
             return MetricReading(node.whole_subject, str(node.member))
@@ -109,24 +109,24 @@ class Lookup(NamedTuple):
         cure = _NOT_EXP if nearest(name, known) == "exp" else suggest(name, known)
         raise InputError(_OUT_OF_PLACE.get(name, f"there is no function '{shorten(name)}'. {cure}"))
 
-    def of_one_number(self, call: syntax.Call, given: list[Value]) -> float | Term:
+    def of_one_number(self, call: tree.Call, given: list[Value]) -> float | Term:
         """A call of abs, floor, exp or log. People often write exp(4) for the distribution."""
         name = call.function
-        has_unit = any(isinstance(each, syntax.Duration) for each in call.arguments)
+        has_unit = any(isinstance(each, tree.Duration) for each in call.arguments)
         if len(given) != 1 or call.keywords or (name == "exp" and has_unit):
             cure = _NOT_EXP if name == "exp" else f"Write {name}(x)."
             raise InputError(f"{name} takes one plain number. {cure}")
         return self.kept(settled(applied(name, given[0])), name)
 
-    def require_names(self, tree: syntax.Expression) -> None:
+    def require_names(self, whole: tree.Expression) -> None:
         """Refuses a misspelt name in a branch that is not taken, and so is not worked out."""
-        units = {id(node.right) for node in tree.walk() if _may_end_in_a_unit(node)}
-        for node in tree.walk():
-            if isinstance(node, syntax.Call):
+        units = {id(node.right) for node in whole.walk() if _may_end_in_a_unit(node)}
+        for node in whole.walk():
+            if isinstance(node, tree.Call):
                 self.require_function(node.function)
-            elif isinstance(node, syntax.Reference):
+            elif isinstance(node, tree.Reference):
                 self.reference(node)
-            elif isinstance(node, syntax.Name) and node.name not in self.context.parameters:
+            elif isinstance(node, tree.Name) and node.name not in self.context.parameters:
                 if id(node) in units:
                     continue
                 self.name(node.name)
@@ -141,10 +141,10 @@ class Lookup(NamedTuple):
         return value
 
 
-def _may_end_in_a_unit(node: syntax.Expression) -> TypeGuard[syntax.Operation]:
+def _may_end_in_a_unit(node: tree.Expression) -> TypeGuard[tree.Operation]:
     return (
-        isinstance(node, syntax.Operation)
+        isinstance(node, tree.Operation)
         and node.operator in ("*", "/")
-        and isinstance(node.right, syntax.Name)
+        and isinstance(node.right, tree.Name)
         and unit_named(node.right.name) is not None
     )

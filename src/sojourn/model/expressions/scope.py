@@ -15,7 +15,7 @@ from sojourn.model.clock import Clock, TimeOfDay, is_time_of_day
 from sojourn.model.distributions.base import Constant, Distribution, DrawState
 from sojourn.model.distributions.once import draw_once
 from sojourn.model.distributions.user_defined import from_python
-from sojourn.model.expressions import syntax
+from sojourn.model.expressions import tree
 from sojourn.model.expressions.context import TIME_UNITS, Context, standard_unit
 from sojourn.model.expressions.data_columns import Converted, column_request
 from sojourn.model.expressions.dimensions import (
@@ -42,6 +42,7 @@ from sojourn.model.expressions.live.truncation import as_duration
 from sojourn.model.expressions.live.variates import live_call, needs_the_run
 from sojourn.model.expressions.logic import Logic
 from sojourn.model.expressions.lookup import EXTREMES, OF_ONE_NUMBER, Lookup
+from sojourn.model.expressions.syntax import expression
 from sojourn.model.expressions.values import (
     MismatchError,
     Value,
@@ -61,7 +62,7 @@ class OnceDraw:
     """The value that a `once(...)` took in one replication, and the key that holds it."""
 
     path: KeyPath
-    written: syntax.Expression
+    written: tree.Expression
     value: float
 
 
@@ -135,7 +136,7 @@ class Scope:
         outer = self._path, self._onces_here, self._names
         self._path, self._onces_here, self._names = path, 0, Lookup(self.context, allowed)
         try:
-            value = self._measured(syntax.expression(written), measure)
+            value = self._measured(expression(written), measure)
             if path[:1] == ("parameters",):
                 return value
             if allowed is not None and isinstance(value, TimeOfDay):
@@ -150,8 +151,8 @@ class Scope:
         finally:
             self._path, self._onces_here, self._names = outer
 
-    def _measured(self, node: syntax.Expression, measure: Measure | None) -> Value:
-        if isinstance(node, syntax.Number):
+    def _measured(self, node: tree.Expression, measure: Measure | None) -> Value:
+        if isinstance(node, tree.Number):
             return checked(node.value)
         outer, self._measure = self._measure, measure
         try:
@@ -175,8 +176,8 @@ class Scope:
             raise value.misplaced()
         return self._clock.time(value, is_end=measure is Measure.END)
 
-    def _value(self, node: syntax.Expression) -> Value:
-        if isinstance(node, syntax.Number | syntax.Percentage):
+    def _value(self, node: tree.Expression) -> Value:
+        if isinstance(node, tree.Number | tree.Percentage):
             return checked(node.value)
         self._depth += 1
         try:
@@ -186,30 +187,25 @@ class Scope:
                     "deep."
                 )
             match node:
-                case syntax.Call():
+                case tree.Call():
                     return self._call(node)
-                case syntax.Name():
+                case tree.Name():
                     return self._name(node.name)
-                case syntax.Reference():
+                case tree.Reference():
                     return self._names.reference(node)
-                case syntax.Operation(operator="+" | "-" | "*" | "/" | "%" | "**"):
+                case tree.Operation(operator="+" | "-" | "*" | "/" | "%" | "**"):
                     return self._operation(node)
-                case (
-                    syntax.Operation()
-                    | syntax.Comparisons()
-                    | syntax.Negation()
-                    | syntax.Conditional()
-                ):
+                case tree.Operation() | tree.Comparisons() | tree.Negation() | tree.Conditional():
                     return self._logic().value(node)
-                case syntax.Duration():
+                case tree.Duration():
                     return self.context.duration(node.text, self._measure)
-                case syntax.Numbers():
+                case tree.Numbers():
                     return np.array(node.values, dtype=np.float64)
-                case syntax.Items():
+                case tree.Items():
                     return [self._value(item) for item in node.items]
-                case syntax.Text():
+                case tree.Text():
                     return TimeOfDay(node.text) if is_time_of_day(node.text) else node.text
-            assert isinstance(node, syntax.PythonObject)
+            assert isinstance(node, tree.PythonObject)
             return from_python(node.value)
         finally:
             self._depth -= 1
@@ -224,7 +220,7 @@ class Scope:
             self._terms,
         )
 
-    def _operation(self, node: syntax.Operation) -> Value:
+    def _operation(self, node: tree.Operation) -> Value:
         operator, left = node.operator, self._value(node.left)
         unit = self._unit_after(node)
         if unit is None:
@@ -253,13 +249,13 @@ class Scope:
                     raise
         return self._names.kept(settled(applied(operator, left, right)), f"'{operator}'")
 
-    def _unit_after(self, node: syntax.Operation) -> str | None:
+    def _unit_after(self, node: tree.Operation) -> str | None:
         """The h of 12/h, or the min of 5 * min.
 
         Anywhere else, such a name is more likely a forgotten parameter.
         """
-        name = node.right.name if isinstance(node.right, syntax.Name) else ""
-        is_product = node.operator == "*" and isinstance(node.left, syntax.Number) and len(name) > 1
+        name = node.right.name if isinstance(node.right, tree.Name) else ""
+        is_product = node.operator == "*" and isinstance(node.left, tree.Number) and len(name) > 1
         is_unit = (node.operator == "/" or is_product) and not self._names.is_declared(name)
         return unit_named(name) if is_unit and name not in ("m", "M") else None
 
@@ -302,7 +298,7 @@ class Scope:
             return drawn_afresh(self._terms.add(value))
         return value
 
-    def _call(self, call: syntax.Call) -> Value:
+    def _call(self, call: tree.Call) -> Value:
         name = call.function
         self._names.require_function(name)
         named = named_arguments(call)
@@ -327,7 +323,7 @@ class Scope:
             self._converted.carry(value, members, is_multiple=name == "once")
         return value
 
-    def _argument(self, name: str | None, node: syntax.Expression) -> Value:
+    def _argument(self, name: str | None, node: tree.Expression) -> Value:
         if name is not None and name in ARGUMENTS:
             return self._measured(node, ARGUMENTS[name])
         return self._value(node)
@@ -372,7 +368,7 @@ class Scope:
             self._converted.mark(value, unit)
         return value
 
-    def _once(self, call: syntax.Call, time: Distribution | float) -> float:
+    def _once(self, call: tree.Call, time: Distribution | float) -> float:
         if not isinstance(time, Distribution):
             return time
         key = self._path, self._onces_here

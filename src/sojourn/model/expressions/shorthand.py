@@ -8,15 +8,8 @@ from typing import Any
 from sojourn.io.tables.options import FILE_KEYWORDS
 from sojourn.model.expressions.live.terms import Reads
 from sojourn.model.expressions.scope import Context, Scope
-from sojourn.model.expressions.syntax import (
-    Call,
-    Duration,
-    Expression,
-    Name,
-    Reference,
-    Text,
-    expression,
-)
+from sojourn.model.expressions.syntax import expression
+from sojourn.model.expressions.tree import Call, Duration, Expression, Name, Reference, Text
 
 __all__ = [
     "beta",

@@ -21,7 +21,8 @@ from sojourn.model.distributions.families import exponential
 from sojourn.model.distributions.user_defined import name_of, required_arguments
 from sojourn.model.expressions.dimensions import Dimensions, Measure
 from sojourn.model.expressions.live.terms import Folded, Reads
-from sojourn.model.expressions.syntax import Expression, expression
+from sojourn.model.expressions.syntax import expression
+from sojourn.model.expressions.tree import Expression
 from sojourn.model.expressions.values import numbers
 from sojourn.model.planning import rules
 from sojourn.model.planning.key_reader import Input, Reader

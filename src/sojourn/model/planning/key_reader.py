@@ -17,7 +17,8 @@ from sojourn.model.expressions.dimensions import TIMES, Measure
 from sojourn.model.expressions.functions import shares
 from sojourn.model.expressions.live.terms import Folded, Reads, Term
 from sojourn.model.expressions.scope import Scope
-from sojourn.model.expressions.syntax import Call, Name, PythonObject, expression
+from sojourn.model.expressions.syntax import expression
+from sojourn.model.expressions.tree import Call, Name, PythonObject
 from sojourn.model.expressions.values import Value, describe
 from sojourn.model.planning.rules import THE_JOB, Rule
 from sojourn.model.timetable import Timetable, check_timetable_steps

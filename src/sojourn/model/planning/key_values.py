@@ -11,7 +11,8 @@ from sojourn.errors import shorten
 from sojourn.model.declarations import Key, declared
 from sojourn.model.distributions.base import Constant
 from sojourn.model.expressions.live.terms import Folded, Reads
-from sojourn.model.expressions.syntax import Call, Name, expression
+from sojourn.model.expressions.syntax import expression
+from sojourn.model.expressions.tree import Call, Name
 from sojourn.model.keys import ONE_OF, Keys
 from sojourn.model.planning.given import GivenKey
 from sojourn.model.planning.key_reader import Chances, Input, Reader

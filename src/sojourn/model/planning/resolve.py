@@ -12,7 +12,8 @@ from typing import Any, TypeVar
 from sojourn.errors import InputError
 from sojourn.model.declarations import declared, written_keys
 from sojourn.model.expressions.scope import Scope
-from sojourn.model.expressions.syntax import Text, expression
+from sojourn.model.expressions.syntax import expression
+from sojourn.model.expressions.tree import Text
 from sojourn.model.joins import Join
 from sojourn.model.key_groups import Onward, Step, Visit
 from sojourn.model.keys import EXIT, LOST, Keys
@@ -135,7 +136,7 @@ class Resolver:
 
     def _join(self, join: Node, read: Reader) -> JoinPlan:
         onward = self._overriding(_leaving(read, (EXIT,), Choice()), join, read, Join)
-        own = {key: onward.pop(key) for key in ("needs", "takes", "when_full") if key in onward}
+        own = {key: onward.pop(key) for key in list(onward) if key not in declared(Visit)}
         room = values_of(onward).get("capacity", math.inf)
         usual = self._visit(onward, own, capacity=math.inf if isinstance(room, dict) else room)
         visits = dict.fromkeys(map(Role, self.class_names), usual)

@@ -23,7 +23,7 @@ Values = Mapping[str, Any]
 
 def pool_units(values: Values) -> dict[str, Any]:
     """For each key that names pools, its certain units and its alternatives."""
-    found = {}
+    found: dict[str, Any] = {}
     for key in values.keys() & {"uses", "acquire", "release"}:
         found |= {key: values[key].certain, f"{key}_one_of": values[key].one_of}
     return found
@@ -101,9 +101,9 @@ def batch(values: Values, read: Reader) -> BatchPlan:
 
 def initial_waits(values: Values, read: Reader) -> dict[str, Input]:
     """For each class of the initial jobs that has waited."""
-    waits, classes = values.get("initial_wait"), values.get("initial")
-    if waits is None:
+    if "initial_wait" not in values:
         return {}
+    waits, classes = values["initial_wait"], values.get("initial")
     if classes is None:
         cause = "there are no jobs at the start to have waited. Say how many with initial."
         raise read.refusal(cause, "initial_wait")

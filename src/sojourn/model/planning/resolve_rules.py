@@ -9,7 +9,8 @@ from sojourn import limits
 from sojourn.errors import InputError, KeyPath
 from sojourn.io.units import unit_named
 from sojourn.model.expressions.live.terms import Folded
-from sojourn.model.expressions.syntax import Name, expression
+from sojourn.model.expressions.syntax import expression
+from sojourn.model.expressions.tree import Name
 from sojourn.model.keys import EXIT
 from sojourn.model.network import Network
 from sojourn.model.planning.key_reader import Reader

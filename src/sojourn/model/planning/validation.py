@@ -12,7 +12,8 @@ from sojourn import limits
 from sojourn.errors import InputError, listing, plain, shorten
 from sojourn.model.distributions.base import DrawState
 from sojourn.model.expressions.scope import TIME_UNITS, Context, OnceDraw, Scope
-from sojourn.model.expressions.syntax import Name, expression, holds_function
+from sojourn.model.expressions.syntax import expression
+from sojourn.model.expressions.tree import Name, holds_function
 from sojourn.model.keys import map_leaves
 from sojourn.model.network import Network, require_free
 from sojourn.model.planning import resolve_rules

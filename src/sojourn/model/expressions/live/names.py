@@ -11,7 +11,7 @@ from sojourn.errors import InputError, nearest, shorten, suggest
 from sojourn.model.expressions.live import readings
 from sojourn.model.expressions.live.readings import Whose, node_text
 from sojourn.model.expressions.live.terms import Reads, Term
-from sojourn.model.expressions.syntax import Reference
+from sojourn.model.expressions.tree import Reference
 
 _WORDS = ("job", "previous", "server", "here", "there")
 # The fields of each kind of thing that has a name.

@@ -21,8 +21,8 @@ def check_sizes(parts: Parts, max_jobs: int) -> None:
         # The servers that a rule asks for are counted as the run makes them.
         counts = [1.0 if isinstance(own.count, LevelRule) else own.count for own in station.teams]
         servers += copies * sum(1 if count == math.inf else max(most(count), 1) for count in counts)
-        counts += [station.slots.count] if station.slots else []
-        steps += copies * sum(len(count.values) for count in counts if isinstance(count, Timetable))
+        levels = [*counts, station.slots and station.slots.count]
+        steps += copies * sum(len(level.values) for level in levels if isinstance(level, Timetable))
         jobs += copies * sum(station.initial.values())
         if nodes > limits.NODES or kinds > limits.VISIT_KINDS:
             pairs = f"{limits.VISIT_KINDS:,} pairs of a station and a class or a route's step"
