@@ -4,12 +4,13 @@ import re
 import shlex
 
 import pytest
+from model.operated import OPERATED
 
 from browser import NARROW
-from sojourn import Estimate, load
+from sojourn import Estimate, changed, load
 from sojourn.formats.examples import example_text
 from sojourn.statistics.digits import parts
-from support import command
+from support import command, model
 
 expect = pytest.importorskip("playwright.sync_api").expect
 expect.set_options(timeout=30_000)
@@ -268,3 +269,33 @@ def test_a_condition_is_typed_in_run_renamed_within_and_saved(user):
     saved = user.site.folder / "mine.yaml"
     assert "# all day" in saved.read_text()
     assert load(saved)["In"].to[0].condition == 'node("Front desk").jobs >= 3'
+
+
+def test_what_a_form_cannot_hold_is_typed_in_and_none_of_it_is_lost(user):
+    user.open(OPERATED)
+    user.node("Press").click()
+    stops = user.form.get_by_label("Breakdown", exact=True)
+    user.fill("Breakdown", stops.input_value().replace("8 h", "6 h"))
+    user.sees_text("6 h")
+    user.node("Bench").click()
+    user.fill("Shared resources", "{one_of: [Temps, Fitters]}")
+    user.sees_text(r"\[Temps, Fitters\]")
+    user.form.get_by_text("Builder", exact=True).click()
+    skills = user.form.get_by_label("Classes", exact=True)
+    user.fill("Classes", skills.input_value().replace("12 s", "20 s"))
+    user.sees_text("20 s")
+    user.node("Ship").click()
+    user.fill("Already waited", "{bike: 30}")
+    user.sees_text("bike: 30")
+    user.page.get_by_label("Editing").select_option("")
+    pool = user.form.get_by_label("Fitters", exact=True)
+    user.fill("Fitters", pool.input_value().replace("3", "4"))
+    user.sees_text("units: 4")
+    changes = {
+        "Press.breakdown.2.every": "6 h",
+        "Bench.uses.one_of": ["Temps", "Fitters"],
+        "Bench.servers.Builder.classes.repair.after": "20 s",
+        "Ship.initial_wait.bike": 30,
+        "Fitters": 4,
+    }
+    assert model(user.page.locator("#text").input_value()) == changed(model(OPERATED), changes)
