@@ -100,8 +100,7 @@ def describe(event: Any, system: SystemState, scale: float) -> Event:
         case Departure(place=SourceNode() as source):
             return of_job(EventKind.DEPARTURE, source.name, source.job)
         case Departure(place=SharedStation() as station):
-            first = min(station.running.events(), key=lambda job: (job.time, job.order))
-            return of_job(EventKind.DEPARTURE, station.name, first)
+            return of_job(EventKind.DEPARTURE, station.name, station.next_finished())
         case Patience():
             return of_job(EventKind.ABANDONMENT, event.job.terms.place.name, event.job)
         case Injection():

@@ -8,6 +8,7 @@ from typing import Any
 from sojourn.engine.compile.context import BuildContext
 from sojourn.engine.kernel.core.jobs import Destination, Job, Router, Terms
 from sojourn.engine.kernel.core.system import Exit
+from sojourn.engine.kernel.flows.splits import SplitEnd, Splitting
 from sojourn.engine.kernel.nodes import routers
 from sojourn.engine.kernel.nodes.forks import ForkNode, JoinNode
 from sojourn.engine.kernel.nodes.places import Place
@@ -24,9 +25,10 @@ from sojourn.model.planning.plan import (
     Parts,
     Role,
     SourcePlan,
-    StationPlan,
+    VisitPlan,
 )
 from sojourn.model.planning.routing import Routing
+from sojourn.model.planning.rules import Rule
 
 
 class RouterBuilder:
@@ -47,7 +49,7 @@ class RouterBuilder:
         visit = node.visits[role]
         terms.becomes = visit.becomes and self.context.class_draw(visit.becomes)
         terms.router = self._onward(node, terms, role)
-        if isinstance(node, StationPlan):
+        if not isinstance(node, SourcePlan):
             # With nowhere to go, a job that is dropped or gives up is lost.
             terms.on_drop, terms.on_abandon = (
                 self.loss if routing is None else self._conditional(routing, terms, role)
@@ -56,31 +58,56 @@ class RouterBuilder:
 
     def _onward(self, node: NodePlan, terms: Terms, role: Role) -> Router:
         visit, job_class = node.visits[role], self.parts.classes[role.job_class]
-        routing, place = visit.to, _place_of(terms)
         if not job_class.route or (role.step == NO_STEP and not isinstance(node, SourcePlan)):
-            if routing.branches:
-                terms.becomes = None  # each item sees to it, since it may have one of its own
-            return self._conditional(routing, terms, role, visit.becomes)
+            return self._way(visit, visit.to, terms, role)
         steps, chances = zip(*job_class.next_steps(role.step), strict=True)
-        if role.step != NO_STEP and routing.targets:
-            ways = [self._conditional(routing, terms, role)] * len(steps)
+        if role.step != NO_STEP and visit.to.targets:
+            ways = [self._way(visit, visit.to, terms, role)] * len(steps)
         else:
             stations = [
                 EXIT if step == NO_STEP else job_class.route[step].station for step in steps
             ]
-            ways = [self.router(self.flow.to_step(routing, name), place, role) for name in stations]
+            routings = (self.flow.to_step(visit.to, name) for name in stations)
+            ways = [self._way(visit, routing, terms, role) for routing in routings]
         picker = self.context.picker(chances, "classes", role.job_class, "route", role.step, "next")
         return routers.AlongRoute(list(steps), ways, picker)
 
+    def _way(self, visit: VisitPlan, routing: Routing, terms: Terms, role: Role) -> Router:
+        """For a served job, or for the parts that it is split into."""
+        if visit.split is not None or routing.branches:
+            terms.becomes = None  # the split sees to it, or each item, which may have its own
+        if visit.split is None:
+            return self._conditional(routing, terms, role, visit.becomes)
+        context, (join, needs) = self.context, self._join_of(Fork(_place_of(terms).group, role))
+        end = SplitEnd(", ".join(routing.targets) or EXIT, terms, context.system)
+        splitting = Splitting(self._conditional(routing, terms, role, None, True), end, join, needs)
+        splitting.becomes = visit.becomes and context.class_draw(visit.becomes)
+        if isinstance(visit.split, Rule):
+            splitting.rule = context.rules.in_visit(visit.split, terms)
+        else:
+            context.set(splitting, "count", int, visit.split)
+        return splitting
+
     def _conditional(
-        self, routing: Routing, terms: Terms, role: Role, becomes: Chances | None = None
+        self,
+        routing: Routing,
+        terms: Terms,
+        role: Role,
+        becomes: Chances | None = None,
+        is_for_parts: bool = False,
     ) -> Router:
-        """For a routing that may be a list of conditions, whose items default to `becomes`."""
+        """For a routing that may be a list of conditions, whose items default to `becomes`.
+
+        The parts of a split job are not offered here, so each draws for itself as it is routed.
+        """
         context, place = self.context, _place_of(terms)
         rest = None
         for branch in reversed(routing.branches):
-            rule = branch.condition
-            condition = None if rule is None else context.rules.in_visit(rule, terms)
+            rule, condition = branch.condition, None
+            if rule is not None and is_for_parts:
+                condition = context.rules.evaluator(rule, place)
+            elif rule is not None:
+                condition = context.rules.in_visit(rule, terms)
             classes = branch.becomes or becomes
             way = self.router(branch.to, place, role)
             rest = ByCondition(condition, way, classes and context.class_draw(classes), rest)
@@ -134,12 +161,17 @@ class RouterBuilder:
 
     def fork(self, branches: list[Destination], fork: Fork) -> ForkNode:
         """With the join that gathers its parts, if one does."""
+        join, needs = self._join_of(fork)
+        return ForkNode(self.context.system, branches, join, needs or len(branches))
+
+    def _join_of(self, fork: Fork) -> tuple[JoinNode | None, int]:
+        """With the number of parts that it needs, which is 0 for all."""
         name = self.flow.joins.get(fork)
         if name is None:
-            return ForkNode(self.context.system, branches, None, len(branches))
+            return None, 0
         plan, join = self.parts.nodes[name], self.context.places[name][0]
         assert isinstance(plan, JoinPlan) and isinstance(join, JoinNode)
-        return ForkNode(self.context.system, branches, join, plan.needs or len(branches))
+        return join, plan.needs or 0
 
     def asking(
         self, function: Callable[..., Any], routing: Routing, place: Place, role: Role

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from functools import partial
 from typing import Any
 
 from sojourn.engine.compile.context import BuildContext
+from sojourn.engine.compile.flows.assembly import build_join
+from sojourn.engine.compile.flows.lines import initial_jobs, let_jobs_jockey
+from sojourn.engine.compile.flows.sharing import limit_sharing
 from sojourn.engine.compile.instants import InstantBuilder
 from sojourn.engine.compile.measures import build_measures
 from sojourn.engine.compile.routers import RouterBuilder
@@ -20,7 +23,6 @@ from sojourn.engine.kernel.core.reactions import Stage
 from sojourn.engine.kernel.core.scheduler import Phase, order_of
 from sojourn.engine.kernel.core.steps import Steps
 from sojourn.engine.kernel.core.streams import RandomStream
-from sojourn.engine.kernel.nodes.entries import InitialJobs
 from sojourn.engine.kernel.nodes.forks import JoinNode
 from sojourn.engine.kernel.nodes.places import Place
 from sojourn.engine.kernel.nodes.pools import Pool
@@ -32,6 +34,7 @@ from sojourn.engine.kernel.nodes.sources import (
     VaryingRate,
 )
 from sojourn.engine.kernel.runs.loop import EventLoop, Quota
+from sojourn.engine.kernel.stations.sharing import SharedStation
 from sojourn.engine.kernel.stations.shifts import PoolShifts
 from sojourn.engine.kernel.stations.stations import StationNode
 from sojourn.engine.watchdog import Watchdog
@@ -40,7 +43,15 @@ from sojourn.model.distributions.base import Sequence
 from sojourn.model.keys import SYSTEM
 from sojourn.model.planning.flow import State, check_servable
 from sojourn.model.planning.key_reader import Input
-from sojourn.model.planning.plan import Horizon, NodePlan, Parts, Role, SourcePlan, StationPlan
+from sojourn.model.planning.plan import (
+    Horizon,
+    JoinPlan,
+    NodePlan,
+    Parts,
+    Role,
+    SourcePlan,
+    StationPlan,
+)
 from sojourn.model.planning.rules import Rule
 from sojourn.model.timetable import Timetable
 
@@ -86,15 +97,12 @@ class SystemBuilder:
         loop = EventLoop(context.system, watchdog)
         loop.places.extend(places)
         loop.pools.extend(pools)
-        loop.streams.extend(context.streams.values())
         loop.sources.extend(place for place in places if isinstance(place, SourceNode))
         for place, builder in self.builders.items():
             if isinstance(place, StationNode):
                 loop.teams.extend(place.teams)
-            for name, count in builder.plan.initial.items():
-                state = self.flow.entry(place.group, name)
-                entry = context.class_indices[name], state.role.step, state in self.flow.leaving
-                loop.initial.append(InitialJobs(place, count, *entry))
+            loop.initial.extend(initial_jobs(context, self.flow, builder.plan, place))
+        loop.streams.extend(context.streams.values())
         for name, count in horizon.stop_arrivals.items():
             loop.quotas.append(Quota(context.accounts_at(name), False, count))
         for name, count in horizon.stop_departures.items():
@@ -144,9 +152,8 @@ class SystemBuilder:
             elif isinstance(node, SourcePlan):
                 context.places[name] = [self._source(node, ranks[name])]
             else:
-                context.places[name] = [
-                    JoinNode(name, name, context.system, context.census(name, name, False))
-                ]
+                assert isinstance(node, JoinPlan)
+                context.places[name] = [build_join(context, node, self.flow)]
         for job_class in self.parts.classes.values():
             for place in context.places[job_class.reference] if job_class.reference else ():
                 place.is_watched = True
@@ -157,7 +164,7 @@ class SystemBuilder:
         staffing = context.staffing(MeterLabel("staffing", name, name))
         visit = plan.visits[Role(plan.classes.names[0])]
         is_plain = len(plan.classes.names) == 1 and not (
-            plan.batch or plan.attributes or visit.becomes
+            plan.batch or plan.attributes or visit.becomes or visit.split is not None
         )
         is_undisturbed = not self.open_to_all and name not in self.flow.blockable
         is_undisturbed = is_undisturbed and not context.rules.watches(name)
@@ -227,7 +234,15 @@ class SystemBuilder:
             builder.finish()
             for pool in builder.pools.keys() & self.pool_rosters.keys():
                 self.pool_rosters[pool].users[place] = builder.plan.shift_end
-        self.instants.arrange(self.flow.visitors)
+        self._arrange(self.flow.visitors)
+        let_jobs_jockey(self.context, self.parts)
+
+    def _arrange(self, visitors: Mapping[str, Collection[str]]) -> None:
+        """Settles when in an instant each station starts its jobs, if these classes come to it."""
+        self.instants.arrange(visitors)
+        for place, builder in self.builders.items():
+            if isinstance(place, SharedStation):
+                limit_sharing(place, self.parts, builder.plan, visitors[place.group], builder.rank)
 
     def expect(self, entry: State) -> None:
         """Makes ready for an injected job.
@@ -236,7 +251,7 @@ class SystemBuilder:
         """
         if not self.expects_all and entry not in self.reachable:
             self.expects_all = True
-            self.instants.arrange(dict.fromkeys(self.parts.nodes, self.parts.classes))
+            self._arrange(dict.fromkeys(self.parts.nodes, self.parts.classes))
 
 
 def _varying_rate(stream: RandomStream, scale: float, rate: Timetable) -> VaryingRate:

@@ -55,6 +55,10 @@ class WatchBuilder:
             hired = self._hired if isinstance(roster, TeamShifts) else Headcount()
             self.wake(LevelFollower(roster, level, stage, hired), supply)
 
+    def give_signal(self, place: Place, signal: Signal) -> None:
+        """For a place that needs a special one, whether or not a rule reads it."""
+        place.signal = self._signals[place] = signal
+
     def make_controls(self) -> None:
         """In the model's order, which is the order in which they fire at one time."""
         for number, plan in enumerate(self.parts.controls.values(), 1):

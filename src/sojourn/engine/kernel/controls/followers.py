@@ -93,5 +93,5 @@ class SharedSpeedFollower(Reaction):
         self.speed = speed
 
     def run(self) -> None:
-        if self.station.running.size and self.station.servers > 0:
+        if self.station.serving and self.station.servers > 0:
             self.station.set_speed(not_negative(self.speed, "a speed"))

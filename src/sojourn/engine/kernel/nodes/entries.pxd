@@ -10,9 +10,9 @@ cdef Job introduce(
     SystemState system, Place place, Py_ssize_t class_index, Py_ssize_t step, bint can_leave,
     attributes,
 )
+cdef bint is_on_its_way(Job job, Place place, Py_ssize_t occupied) except -1
 
 
-@cython.final
 cdef class InitialJobs:
     cdef Place place
     cdef Py_ssize_t count, class_index, step

@@ -28,6 +28,11 @@ def introduce(
     return job
 
 
+def is_on_its_way(job: Job, place: Place, occupied: int) -> bool:
+    """Whether a job that was just introduced got a place, of which so many were taken before."""
+    return place.occupied > occupied and job.alive and not job.present and job.terms.place is place
+
+
 class InitialJobs:
     """The jobs of one class that a station has at time 0."""
 
@@ -77,12 +82,7 @@ class Injection(KernelEvent):
             source: SourceNode = self.place  # type: ignore[assignment]
             class_index = source.classes.draw()
         job = introduce(system, self.place, class_index, self.step, self.can_leave, self.attributes)
-        if (
-            self.place.occupied > occupied
-            and job.alive
-            and not job.present
-            and job.terms.place is self.place
-        ):
+        if is_on_its_way(job, self.place, occupied):
             # This event is the arrival, so the job doesn't wait for another.
             system.transit.remove(job)
             job.fire()

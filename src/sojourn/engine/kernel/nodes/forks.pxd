@@ -13,6 +13,8 @@ cdef double attribute_number(Job job, str name, Py_ssize_t slot) except? -1
 
 cdef class JoinNode(Place):
     cdef take_in(self, Job job)
+    cdef offer(self, Job job)
+    cdef let_in(self, Job job)
     @cython.locals(parts=ForkedParts)
     cdef bint receive(self, Job job, Destination origin) except -1
 
@@ -30,6 +32,7 @@ cdef class ForkNode(Destination):
     cdef int enlist(self, Job job) except -1
     @cython.locals(branch=Place)
     cdef int delist(self, Job job) except -1
+    @cython.locals(family=ForkedParts)
     cdef bint receive(self, Job job, Destination origin) except -1
 
 
@@ -37,13 +40,24 @@ cdef class ForkedParts(PartGroup):
     cdef SystemState system
     cdef JoinNode join
     cdef Py_ssize_t needed, outstanding
+    cdef bint is_decided, has_set_out
     cdef dict at_fork
 
+    @cython.locals(part=Job)
+    cdef list make_parts(self, Job whole)
+    cdef int set_out(self, Job whole) except -1
     cdef note_values(self, Job whole)
     @cython.locals(whole=Job, slot=Py_ssize_t)
     cdef int take_changes(self, Job part) except -1
     cdef part_came(self, Job part)
     cdef part_ended(self, Job part, bint lost)
-    @cython.locals(parts=ForkedParts, lost=bint, is_open=bint)
-    cdef count(self, bint came, double total_wait)
-    cdef conclude(self, Job whole)
+    cdef bint ends_without(self, Job part, bint lost) except -1
+    cdef bint is_open(self) noexcept
+    @cython.locals(whole=Job)
+    cdef bint ends_with(self, bint came, double total_wait) except -1
+    @cython.locals(parts=ForkedParts, whole=Job, lost=bint, is_last=bint)
+    cdef conclude(self)
+    cdef send_on(self, Job whole)
+
+
+cdef int take_over_units(Job heir, Job part) except -1

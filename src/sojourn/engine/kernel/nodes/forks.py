@@ -45,11 +45,20 @@ class JoinNode(Place):
     """Holds each forked job until enough of its parts have come. Others pass straight through."""
 
     def take_in(self, job: Job) -> None:
-        """A join has no capacity and no queue, so the job is admitted at once."""
+        """There is room for any number, so the job is admitted at once."""
+        self.offer(job)
+        self.let_in(job)
+
+    def offer(self, job: Job) -> None:
+        """Begins the job's visit."""
         self.set_terms(job)
-        self.occupied += 1
         if job.terms.rules is not None:
             job.terms.rules.offer(job)
+
+    def let_in(self, job: Job) -> None:
+        """Coming to a join is no event of its own."""
+        self.occupied += 1
+        if job.terms.rules is not None:
             job.terms.rules.presence.placed += 1
         self.admit(job)
 
@@ -74,9 +83,35 @@ class ForkedParts(PartGroup):
         self.join = join
         self.needed = needed
         self.outstanding = count
+        self.is_decided = not self.is_open()  # whether a part that comes from now on is late
+        self.has_set_out = False  # whether the whole has left the node that made the parts
         self.at_fork: Any = None  # the values that `assign` may change, if there are any
         if self.system.assigned:
             self.note_values(whole)
+
+    def make_parts(self, whole: Job) -> list[Job]:
+        """All before any is sent, because the whole may move on, or end, as soon as one is."""
+        system = self.system
+        parts = []
+        for _ in range(self.outstanding):
+            part = system.new_job(whole.class_index)
+            part.family = self
+            if system.open_to_view:
+                part.part_label = next_part_label(whole)
+            part.step = whole.step
+            part.entry_class = whole.entry_class
+            part.entry_tally = system.unmeasured
+            system.copy_job(whole, part)
+            parts.append(part)
+        return parts
+
+    def set_out(self, whole: Job) -> None:
+        """The whole has left its node. Its parts may have decided its fate already."""
+        self.has_set_out = True
+        if self.join is not None:
+            self.join.take_in(whole)
+        if self.is_decided:
+            self.conclude()
 
     def note_values(self, whole: Job) -> None:
         """Remembers them, to tell later which ones a part has changed."""
@@ -86,8 +121,8 @@ class ForkedParts(PartGroup):
 
     def take_changes(self, part: Job) -> None:
         """Gives the whole job each of them that the part has changed. A later part's value wins."""
-        whole = self.whole
-        if whole is not None and self.at_fork is not None:
+        whole: Any = self.whole
+        if not self.is_decided and self.at_fork is not None:
             for name, slot in self.system.assigned.items():
                 number = attribute_number(part, name, slot)
                 if number == number and number != self.at_fork[name]:
@@ -101,52 +136,69 @@ class ForkedParts(PartGroup):
 
     def part_came(self, part: Job) -> None:
         """To the join. The whole job takes over the units that the part held."""
-        whole = self.whole
         if self.system.recording:
-            self.system.record("late" if whole is None else "join", self.join, part, None, None)
-        if whole is not None and part.holdings is not None:
-            whole.holdings = (whole.holdings or []) + part.holdings
-            part.holdings = None
+            self.system.record("late" if self.is_decided else "join", self.join, part, None, None)
+        if not self.is_decided:
+            take_over_units(self.whole, part)
         self.take_changes(part)
         self.system.recycle(part)
-        self.count(True, part.total_wait)
+        if self.ends_with(True, part.total_wait):
+            self.conclude()
 
     def part_ended(self, part: Job, lost: bool) -> None:
+        if self.ends_without(part, lost):
+            self.conclude()
+
+    def ends_without(self, part: Job, lost: bool) -> bool:
+        """`ends_with`, for a part that has come to no join."""
         if self.join is None:
             self.take_changes(part)
-        self.count(self.join is None and not lost, part.total_wait)
+        return self.ends_with(self.join is None and not lost, part.total_wait)
 
-    def count(self, came: bool, total_wait: float) -> None:
+    def is_open(self) -> bool:
+        """Whether what becomes of the whole still depends on the parts that are out."""
+        if self.join is None:
+            return self.outstanding > 0
+        return 0 < self.needed <= self.outstanding
+
+    def ends_with(self, came: bool, total_wait: float) -> bool:
+        """Counts a part, and says whether to conclude.
+
+        A whole has waited as long as its deciding part has.
+        """
+        if self.is_decided:
+            return False
+        self.outstanding -= 1
+        self.needed -= came
+        if self.is_open():
+            return False
+        self.is_decided = True
+        whole: Any = self.whole
+        whole.total_wait = total_wait
+        return self.has_set_out
+
+    def conclude(self) -> None:
         """With no join, a whole that is itself a part ends with its parts.
 
-        That can go too deep for recursion. A whole has waited as long as its deciding part has.
+        That can go too deep for recursion.
         """
         parts = self
         while True:
-            parts.outstanding -= 1
-            parts.needed -= came
-            whole = parts.whole
-            if parts.join is None:
-                is_open = parts.outstanding > 0
-            else:
-                is_open = 0 < parts.needed <= parts.outstanding
-            if whole is None or is_open:
-                return
+            whole: Any = parts.whole
             parts.whole = None
-            whole.total_wait = total_wait
             if parts.join is not None or whole.family is None:
-                parts.conclude(whole)
+                parts.send_on(whole)
                 return
             lost = parts.needed > 0
             if self.system.recording:
                 self.system.record("lost" if lost else "exit", None, whole, None, None)
             parts = whole.family
-            came = parts.join is None and not lost
-            if parts.join is None:
-                parts.take_changes(whole)
+            is_last = parts.ends_without(whole, lost)
             self.system.recycle(whole)
+            if not is_last:
+                return
 
-    def conclude(self, whole: Job) -> None:
+    def send_on(self, whole: Job) -> None:
         """Sends the whole job on from its join, or ends it."""
         if self.join is None:
             self.system.finish(whole, self.needed > 0)
@@ -159,6 +211,13 @@ class ForkedParts(PartGroup):
             self.join.note_unserved(whole)
             self.join.remove(whole)
             self.system.finish(whole, True)
+
+
+def take_over_units(heir: Any, part: Job) -> None:
+    """Gives a job the pool units that a part of it has acquired."""
+    if part.holdings is not None:
+        heir.holdings = (heir.holdings or []) + part.holdings
+        part.holdings = None
 
 
 class ForkNode(Destination):
@@ -196,21 +255,8 @@ class ForkNode(Destination):
         system = self.system
         descend(system, self.name)
         family = ForkedParts(job, system, self.join, self.needed, len(self.branches))
-        if self.join is not None:
-            self.join.take_in(job)
-        # All the parts are made first, because the whole job may move on, or end, as soon as one is
-        # delivered.
-        parts = []
-        for _ in range(len(self.branches)):
-            part = system.new_job(job.class_index)
-            part.family = family
-            if system.open_to_view:
-                part.part_label = next_part_label(job)
-            part.step = job.step
-            part.entry_class = job.entry_class
-            part.entry_tally = system.unmeasured
-            system.copy_job(job, part)
-            parts.append(part)
+        family.set_out(job)
+        parts = family.make_parts(job)
         if system.recording:
             system.record("fork", self, job, None, parts)
         for index in range(len(parts)):

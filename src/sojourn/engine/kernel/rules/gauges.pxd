@@ -2,7 +2,7 @@ cimport cython
 
 from sojourn.engine.kernel.core.evaluators cimport Operand
 from sojourn.engine.kernel.core.jobs cimport Destination, Job
-from sojourn.engine.kernel.core.tallies cimport Account, StaffAccount
+from sojourn.engine.kernel.core.tallies cimport Account
 from sojourn.engine.kernel.nodes.places cimport Place
 from sojourn.engine.kernel.nodes.pools cimport Pool
 from sojourn.engine.kernel.stations.servers cimport ServerState, TeamState
@@ -54,7 +54,7 @@ cdef class BusyTimeGauge(Gauge):
 
 
 cdef class OnDutyGauge(Gauge):
-    @cython.locals(team=TeamState, staffing=StaffAccount)
+    @cython.locals(team=TeamState)
     cdef double of_all(self, Place place) except? -1
 
 

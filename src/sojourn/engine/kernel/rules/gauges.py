@@ -111,9 +111,7 @@ class OnDutyGauge(Gauge):
             return cast(SharedStation, place).servers
         total = 0.0
         for team in cast(StationNode, place).teams:
-            staffing = team.staffing
-            total += INFINITY if team.unlimited else staffing.idle.count + staffing.away.count
-            total += staffing.busy.count + staffing.blocked.count - team.surplus
+            total += INFINITY if team.unlimited else team.staffing.present() - team.surplus
         return total
 
 

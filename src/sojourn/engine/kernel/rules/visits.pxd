@@ -26,7 +26,7 @@ cdef class VisitRules:
     cdef Presence presence
     cdef public JobDraw draws
     cdef public Py_ssize_t visits_slot
-    cdef public RuleEvaluator priority, patience, target_wait
+    cdef public RuleEvaluator priority, patience, target_wait, weight
     cdef public Work service
     cdef public bint remembers, knows_servers
     cdef public JobObserver observer
@@ -35,6 +35,7 @@ cdef class VisitRules:
     cpdef double visits_of(self, Job job) except -1
     cdef int rank(self, Job job) except -1
     cdef int greet(self, Job job) except -1
+    cdef int weigh(self, Job job) except -1
     cdef inline int note_start(self, Job job, ServerState server) except -1
     cdef int link_mates(self, Job job, ServerState server) except -1
     cdef int note_end(self, Job job) except -1

@@ -10,6 +10,7 @@ from sojourn.engine.kernel.core.primitives import cast
 from sojourn.engine.kernel.core.streams import RandomStream
 from sojourn.engine.kernel.core.system import SystemState
 from sojourn.engine.kernel.rules.gauges import Presence
+from sojourn.errors import plain
 
 
 class JobDraw:
@@ -45,6 +46,7 @@ class VisitRules:
         self.priority: Any = None
         self.patience: Any = None
         self.target_wait: Any = None
+        self.weight: Any = None  # under ps
         self.service: Any = None  # where the queue is sorted by it
         self.remembers = False  # whether a rule here reads `previous`
         self.knows_servers = False  # whether one reads the server after the service has started
@@ -86,8 +88,18 @@ class VisitRules:
             job.target_wait = job.terms.target_wait
         else:
             job.target_wait = self.target_wait.ticks_or_endless(job, None, None)
+        if self.weight is not None:
+            self.weigh(job)
         if self.service is not None:
             job.work = job.remaining = self.service.draw(job, None)
+
+    def weigh(self, job: Job) -> None:
+        """Works out what the job's share of the servers is in proportion to."""
+        job.weight = self.weight.finite(job, None, None)
+        if not job.weight > 1e-100:
+            cure = "Keep it from falling so low, as in max(0.001, ...)."
+            cause = f"it gave {plain(job.weight)}, but a weight must be above 0. {cure}"
+            raise self.weight.refusal(cause, job)
 
     def note_start(self, job: Job, server: Any) -> None:
         """Links a job and its mates to their server, once their service has been worked out."""

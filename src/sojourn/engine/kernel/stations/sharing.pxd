@@ -2,7 +2,8 @@ cimport cython
 
 from sojourn.engine.kernel.core.jobs cimport Job
 from sojourn.engine.kernel.nodes.places cimport Place
-from sojourn.engine.kernel.core.primitives cimport LinkedList, KernelEvent, Heap
+from sojourn.engine.kernel.core.primitives cimport KernelEvent, Heap
+from sojourn.engine.kernel.stations.shared_queue cimport SharedQueue
 from sojourn.engine.kernel.stations.shifts cimport ShiftChange
 from sojourn.engine.kernel.core.tallies cimport Account, Level, StaffAccount
 
@@ -16,42 +17,66 @@ cdef class Departure(KernelEvent):
 @cython.final
 cdef class SharingClass:
     cdef readonly Account account
-    cdef Py_ssize_t running, blocked
+    cdef Py_ssize_t running, blocked, orphans
 
 
 cdef class SharedStation(Place):
     cdef readonly StaffAccount staffing
     cdef readonly double servers
+    cdef public double limit
     cdef public object roster
     cdef Departure departure
     cdef readonly Heap running
-    cdef readonly LinkedList unstarted
-    cdef readonly Py_ssize_t blocked
+    cdef readonly SharedQueue queue
+    cdef readonly Py_ssize_t serving, blocked
     cdef readonly list sharings
-    cdef double progress, updated, rate
+    cdef double progress, received, updated, rate
     cdef readonly double speed
     cdef public Reaction speed_follower
+    cdef public object receipts
 
     cdef int arrive(self, Job job) except -1
-    cdef int take(self, Job job) except -1
     cdef int withdraw(self, Job job) except -1
     @cython.locals(job=Job, sharing=SharingClass)
     cdef int complete(self, KernelEvent event) except -1
-    @cython.locals(sharing=SharingClass)
     cdef int unblock(self, Job job) except -1
 
     @cython.final
-    @cython.locals(sharing=SharingClass)
+    cdef inline bint can_start(self) noexcept
+    @cython.final
+    cdef inline int seat(self, Job job) except -1
+    @cython.final
     cdef int start(self, Job job) except -1
+    @cython.final
+    cdef inline int refill(self) except -1
     @cython.final
     @cython.locals(job=Job)
     cdef set_servers(self, double servers)
-    cdef int time_at_speed(self, double length) except -1
     @cython.final
     cdef int set_speed(self, double speed) except -1
     @cython.final
-    cdef void catch_up(self) noexcept
+    cdef inline bint is_due(self) noexcept
     @cython.final
+    cdef inline int catch_up(self) except -1
+    @cython.final
+    @cython.locals(in_use=double)
+    cdef inline void count_servers(self, double blocked) noexcept
+    @cython.final
+    cdef inline int depart_after(self, double length) except -1
+
+    cdef list running_jobs(self)
+    cpdef Job next_finished(self)
+    @cython.locals(job=Job, count=Py_ssize_t)
+    cdef Py_ssize_t most_finishing(self) except -1
+    cdef double share_of(self, Job job) except -1
+    cdef double received_by(self, Job job) except -1
+    cdef int add_sharer(self, Job job) except -1
+    @cython.locals(job=Job)
+    cdef Job pop_finished(self)
+    cdef int remove_sharer(self, Job job) except -1
+    cdef int count_blocked(self, Job job, Py_ssize_t change) except -1
+    cdef int count_orphan(self, Job job, Py_ssize_t change) except -1
+    cdef int advance(self, double length) except -1
     @cython.locals(sharing=SharingClass, sharers=double)
     cdef int share_out(self) except -1
 

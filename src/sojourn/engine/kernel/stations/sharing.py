@@ -8,12 +8,13 @@ from __future__ import annotations
 from typing import Any
 
 from sojourn.engine.kernel.core.jobs import Job
-from sojourn.engine.kernel.core.primitives import INFINITY, Heap, KernelEvent, LinkedList
+from sojourn.engine.kernel.core.primitives import INFINITY, Heap, KernelEvent, cast
 from sojourn.engine.kernel.core.scheduler import on_tick
 from sojourn.engine.kernel.core.steps import Steps
 from sojourn.engine.kernel.core.system import SystemState
 from sojourn.engine.kernel.core.tallies import Account, Census, Level, StaffAccount
 from sojourn.engine.kernel.nodes.places import Place
+from sojourn.engine.kernel.stations.shared_queue import SharedQueue
 from sojourn.engine.kernel.stations.shifts import ShiftChange
 
 
@@ -35,10 +36,14 @@ class SharingClass:
         self.account = account
         self.running = 0
         self.blocked = 0
+        self.orphans = 0  # of those running, the ones whose jobs have timed out
 
 
 class SharedStation(Place):
-    """All jobs advance together, so one clock of work done orders them: an event is O(log n)."""
+    """All jobs advance together, so one clock of work done orders them: an event is O(log n).
+
+    Whatever changes who shares must `catch_up` before, and `share_out` after.
+    """
 
     def __init__(
         self,
@@ -53,18 +58,22 @@ class SharedStation(Place):
         Place.__init__(self, name, group, system, census)
         self.staffing = staffing
         self.servers = servers
+        self.limit = INFINITY  # on the jobs that are running or blocked
         self.roster: Any = None
         self.departure = Departure(self, order)
         self.running = Heap()  # by the reading of `progress` at which each job is done
-        self.unstarted = LinkedList()  # jobs that came while there was no server
+        self.queue = SharedQueue(self)
+        self.serving = 0  # the jobs that are running
         self.blocked = 0
         self.sharings: list[SharingClass] = []
         self.progress = 0.0
+        self.received = 0.0  # the server time that a job would have had since time 0
         self.updated = 0.0
         self.rate = 0.0  # each job's share of a server
         self.speed = 1.0
         self.speed_follower: Any = None
-        self.share_out()
+        self.receipts: Any = None  # where jobs can time out
+        self.count_servers(0.0)
 
     def sharing_of(self, account: Account) -> SharingClass:
         """The counts for this account's class, which are added if there are none."""
@@ -75,60 +84,69 @@ class SharedStation(Place):
         return self.sharing_of(account)
 
     def has_free_server(self) -> bool:
-        return self.servers > 0
+        return self.servers > 0 and self.serving + self.blocked + self.queue.size() < self.limit
+
+    def can_start(self) -> bool:
+        """Whether one more job may share."""
+        return self.servers > 0 and self.serving + self.blocked < self.limit
 
     def arrive(self, job: Job) -> None:
-        if job.terms.balk is None or not self.balks(job):
-            self.take(job)
+        if job.terms.balk is not None and self.queue.must_wait():
+            self.queue.add_undecided(job)
+        elif job.terms.balk is None or not self.balks(job):
+            self.admit(job)
+            self.seat(job)
 
-    def take(self, job: Job) -> None:
-        """Admits a job, which starts at once unless there is no server at all."""
-        self.admit(job)
-        if self.servers > 0:
+    def seat(self, job: Job) -> None:
+        """Starts or queues a job that is present. It may have waited already, here or elsewhere."""
+        if self.can_start() and not self.queue.must_wait():
             self.catch_up()
             self.start(job)
             self.share_out()
         else:
-            self.unstarted.push(job)
+            self.queue.add(job)
             self.wait(job)
 
     def withdraw(self, job: Job) -> None:
-        self.unstarted.remove(job)
+        self.queue.heap.remove(job)
 
     def start(self, job: Job) -> None:
-        """Gives a job its share. The caller catches up before, and shares out after."""
+        """Gives a job its share."""
         if job.remaining < 0 and not job.terms.late_service.is_rule:
             job.work = job.remaining = job.terms.late_service.draw(job, None)
         self.begin(job)
         if job.remaining < 0:
             job.work = job.remaining = job.terms.late_service.draw(job, None)
-        sharing = job.terms.sharing
-        sharing.running += 1
-        self.running.push(job, self.progress + job.remaining)
+        self.serving += 1
+        job.terms.sharing.running += 1
+        self.add_sharer(job)
         if self.system.recording:
             self.system.record("start", self, job, None, None)
 
     def complete(self, event: KernelEvent) -> None:
         self.catch_up()
-        job = self.running.pop()
-        self.progress = job.time if self.running.size else 0.0
+        job = self.pop_finished()
         sharing = job.terms.sharing
+        self.serving -= 1
         sharing.running -= 1
         if job.waiting:
             self.stop_waiting(job)
         if self.system.recording:
             self.system.record("finish", self, job, None, None)
         if not self.forward(job):
-            sharing.blocked += 1
-            self.blocked += 1
-        self.share_out()
+            self.count_blocked(job, 1)
+        self.refill()
 
     def unblock(self, job: Job) -> None:
         self.catch_up()
-        sharing = job.terms.sharing
-        sharing.blocked -= 1
-        self.blocked -= 1
+        self.count_blocked(job, -1)
         Place.unblock(self, job)
+        self.refill()
+
+    def refill(self) -> None:
+        """`share_out`, after giving any freed shares to the jobs that wait for them."""
+        if self.waiting:
+            self.queue.call()
         self.share_out()
 
     def set_servers(self, servers: float) -> None:
@@ -138,16 +156,14 @@ class SharedStation(Place):
         self.servers = servers
         self.touch()
         if servers == 0 or was_closed:
-            for job in self.running.events():
+            for job in self.running_jobs():
                 if servers == 0:
                     self.wait(job)
                 elif job.waiting:
                     self.begin(job)
                     if self.system.recording:
                         self.system.record("start", self, job, None, None)
-            while servers > 0 and self.unstarted.size:
-                self.start(self.unstarted.pop())
-        self.share_out()
+        self.refill()
 
     def set_speed(self, speed: float) -> None:
         """From now on, for every job's share."""
@@ -156,49 +172,108 @@ class SharedStation(Place):
             self.speed = speed
             self.share_out()
 
+    def is_due(self) -> bool:
+        """Whether a departure is to come in this instant."""
+        return self.departure.position >= 0 and self.departure.time == self.system.now
+
+    def running_jobs(self) -> list[Job]:
+        """In no particular order."""
+        return self.running.events()
+
+    def next_finished(self) -> Job:
+        """The job whose departure is pending."""
+        return cast(Job, self.running.at(0))
+
+    def most_finishing(self) -> int:
+        """No fewer than the jobs that finish together with that one."""
+        count = 0
+        for job in self.running.events():
+            count += job.time <= self.running.top_time() * (1 + 1e-12)
+        return count
+
+    def share_of(self, job: Job) -> float:
+        """The part of a server that a running job has."""
+        return self.rate
+
+    def received_by(self, job: Job) -> float:
+        """A reading that grows by the server time that this running job gets."""
+        return self.received
+
+    def add_sharer(self, job: Job) -> None:
+        """It runs until its remaining work is done."""
+        self.running.push(job, self.progress + job.remaining)
+
+    def pop_finished(self) -> Job:
+        """Takes out the job whose departure this is."""
+        job = cast(Job, self.running.pop())
+        self.progress = job.time if self.running.size else 0.0
+        return job
+
+    def remove_sharer(self, job: Job) -> None:
+        """Takes out a job that is not done."""
+        self.running.remove(job)
+        if not self.running.size:
+            self.progress = 0.0
+
+    def count_blocked(self, job: Job, change: int) -> None:
+        """A finished job keeps its share, or with -1 gives it up."""
+        job.terms.sharing.blocked += change
+        self.blocked += change
+
+    def count_orphan(self, job: Job, change: int) -> None:
+        """A running job's share is wasted from now on, or with -1 no longer."""
+        job.terms.sharing.orphans += change
+
     def catch_up(self) -> None:
-        """Brings `progress` up to now. It must come before any change of the rate."""
-        now = self.system.now
-        if self.departure.position >= 0 and self.departure.time == now:
+        """Brings the clocks up to now."""
+        self.advance(self.system.now - self.updated)
+        self.updated = self.system.now
+
+    def advance(self, length: float) -> None:
+        """Moves the clocks on by so much time, at the rates that have held."""
+        self.received += length * self.rate
+        if self.is_due():
             self.progress = self.running.top_time()
         elif self.running.size:
-            done = (now - self.updated) * (self.rate * self.speed)
+            done = length * (self.rate * self.speed)
             self.progress = min(self.progress + done, self.running.top_time())
-        self.updated = now
 
     def share_out(self) -> None:
         """Sets the rate after any change, and with it the tallies and the next departure."""
         now = self.system.now
-        sharers = self.running.size + self.blocked
+        sharers = self.serving + self.blocked
         self.rate = min(1.0, self.servers / sharers) if sharers else 0.0
         for sharing in self.sharings:
             set_level(sharing.account.busy, sharing.running * self.rate, now)
             set_level(sharing.account.blocked, sharing.blocked * self.rate, now)
-        in_use = min(self.servers, sharers)
-        set_level(
-            self.staffing.busy, in_use - self.blocked * self.rate if self.running.size else 0.0, now
-        )
-        set_level(self.staffing.blocked, self.blocked * self.rate, now)
-        if self.servers < INFINITY:
-            set_level(self.staffing.idle, self.servers - in_use, now)
+        self.count_servers(self.blocked * self.rate)
         self.system.cancel(self.departure)
-        if self.running.size:
+        if self.serving:
             work = self.running.top_time() - self.progress
             if work <= self.progress * 1e-14:
                 self.system.calendar.push(self.departure, now)
             elif self.servers > 0:
-                length = work * sharers / in_use
-                if self.speed_follower is None:
-                    self.system.calendar.push(self.departure, max(now, on_tick(now + length)))
-                else:
-                    self.time_at_speed(length)
+                self.depart_after(work * sharers / min(self.servers, sharers))
 
-    def time_at_speed(self, length: float) -> None:
+    def count_servers(self, blocked: float) -> None:
+        """Tallies how the servers are used from now on, when blocked jobs have so many."""
+        now = self.system.now
+        in_use = min(self.servers, self.serving + self.blocked)
+        set_level(self.staffing.busy, in_use - blocked if self.serving else 0.0, now)
+        set_level(self.staffing.blocked, blocked, now)
+        if self.servers < INFINITY:
+            set_level(self.staffing.idle, self.servers - in_use, now)
+
+    def depart_after(self, length: float) -> None:
         """Schedules the departure that would be so far off at a speed of 1, unless it is paused."""
         now = self.system.now
-        self.speed_follower.call()
-        if length < self.speed * 1e100:
-            self.system.calendar.push(self.departure, max(now, on_tick(now + length / self.speed)))
+        if self.speed_follower is None:
+            self.system.calendar.push(self.departure, max(now, on_tick(now + length)))
+        else:
+            self.speed_follower.call()
+            if length < self.speed * 1e100:
+                time = on_tick(now + length / self.speed)
+                self.system.calendar.push(self.departure, max(now, time))
 
 
 def set_level(level: Level, count: float, now: float) -> None:

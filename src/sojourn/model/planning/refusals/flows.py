@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import math
-
 from sojourn.errors import InputError
 from sojourn.model.planning.flow import Flow
 from sojourn.model.planning.plan import JoinPlan, NodePlan, StationPlan
@@ -12,30 +10,45 @@ from sojourn.model.planning.rules import Rule
 
 def check_node(node: NodePlan) -> None:
     """Refuses what the node's own keys show."""
-    visits = node.visits.values()
     if isinstance(node, StationPlan) and node.discipline.rule == "ps":
-        is_ranked = any(isinstance(visit.priority, Rule) for visit in visits)
-        if is_ranked and node.discipline.limit == math.inf:
-            raise InputError(
-                "ps can't be combined with a rule for priority: under processor sharing no job has "
-                "a server to itself. Use round_robin(quantum=...) with a small quantum instead.",
-                (*node.path, "discipline"),
+        _check_sharing(node)
+
+
+def _check_sharing(station: StationPlan) -> None:
+    def refusal(key: str, cause: str) -> InputError:
+        return InputError(cause, (*station.path, key))
+
+    if station.discipline.weight or any(visit.timeout for visit in station.visits.values()):
+        raise InputError("ps with a weight or a timeout can't be simulated yet.", station.path)
+    if not station.discipline.shares_among_all:
+        if station.preempt:
+            raise refusal(
+                "preempt",
+                "preempt can't be combined with ps(limit=): no job has a server to itself, for "
+                "another to take. Remove it, or give urgent jobs a larger ps(weight=).",
             )
-    not_yet: dict[str, object] = {
-        "split": any(visit.split is not None for visit in visits),
-        "takes": isinstance(node, JoinPlan) and node.takes,
-    }
-    if isinstance(node, StationPlan):
-        not_yet |= {
-            "ps(limit)": node.discipline.limit < math.inf,
-            "ps(weight)": node.discipline.weight,
-            "timeout under ps": node.discipline.rule == "ps" and any(v.timeout for v in visits),
-            "initial_wait": node.initial_wait,
-            "jockey": node.jockey,
-        }
-    for feature in (feature for feature, is_used in not_yet.items() if is_used):
-        raise InputError(f"{feature} can't be simulated yet.", node.path)
+    elif any(isinstance(visit.priority, Rule) for visit in station.visits.values()):
+        raise refusal(
+            "discipline",
+            "ps can't be combined with a rule for priority: every job starts at once, so there is "
+            "no queue to order. Give it a limit or a weight, as in ps(limit=8).",
+        )
+    elif station.jockey:
+        raise refusal(
+            "jockey",
+            "only a waiting job can move, but under ps every job starts at once. "
+            "Give it a limit, as in ps(limit=8), or remove jockey.",
+        )
 
 
 def check_model(flow: Flow) -> None:
     """Refuses what depends on where jobs can go."""
+    for state in flow.reachable:
+        node = flow.parts.nodes[state.node]
+        if state.forks and isinstance(node, JoinPlan) and node.takes:
+            raise InputError(
+                f"parts of a job that {state.forks[-1].node} forks or splits can come here. The "
+                "system counts their whole once, so it could not count what is made of them. "
+                "Gather them first at a join without takes, or send them from a source's batch.",
+                (*node.path, "takes"),
+            )

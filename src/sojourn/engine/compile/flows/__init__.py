@@ -1,0 +1,1 @@
+"""Builds assemblies, backlogs, jockeying, and stations under processor sharing."""

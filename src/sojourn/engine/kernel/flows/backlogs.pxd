@@ -1,0 +1,26 @@
+cimport cython
+
+from sojourn.engine.kernel.core.jobs cimport Job
+from sojourn.engine.kernel.core.primitives cimport Heap, KernelEvent
+from sojourn.engine.kernel.core.streams cimport RandomStream
+from sojourn.engine.kernel.core.system cimport SystemState
+from sojourn.engine.kernel.nodes.entries cimport InitialJobs
+from sojourn.engine.kernel.nodes.places cimport Place
+
+
+cdef class Backlog(KernelEvent):
+    cdef readonly Place place
+    cdef readonly Heap jobs
+
+    cdef int add(self, Job job, double wait) except -1
+    @cython.locals(job=Job)
+    cdef int fire(self) except -1
+    cdef int admit(self, Job job, double wait) except -1
+
+
+cdef class WaitingJobs(InitialJobs):
+    cdef Backlog backlog
+    cdef RandomStream waits
+
+    @cython.locals(job=Job, wait=double)
+    cdef place_all(self, SystemState system)
