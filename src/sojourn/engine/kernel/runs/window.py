@@ -24,7 +24,7 @@ class Window:
         self.warmup = to_ticks(horizon.warmup, scale)
         self.end = to_ticks(horizon.end, scale)
         # The window includes both its ends, so it closes only after the events at `end`.
-        self.past_end = math.nextafter(self.end, INFINITY)
+        self.past_end = math.nextafter(self.end, INFINITY) if horizon.includes_end else self.end
         self.every = to_ticks(horizon.every or INFINITY, scale)
         until = to_ticks(horizon.until, scale)
         cooled_down = until + COOL_DOWN_WINDOWS * (until - self.warmup)
