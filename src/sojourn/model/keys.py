@@ -24,6 +24,7 @@ from sojourn.model.expressions.tree import (
     Percentage,
     Text,
 )
+from sojourn.model.other_words import cure_for
 
 EXIT = "exit"
 LOST = "lost"  # a destination too, unless a node has the name
@@ -227,7 +228,8 @@ class Keys(BaseModel):
                 "write 1.5 for 1,5."
             )
         else:
-            cure = suggest(key, [field.alias or known for known, field in fields.items()])
+            known = [field.alias or attribute for attribute, field in fields.items()]
+            cure = cure_for(key, known) or suggest(key, known)
         raise InputError(f"there is no key '{shorten(key)}' here. {cure}", (key,))
 
     def written(self) -> dict[str, Any]:

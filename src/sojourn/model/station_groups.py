@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Annotated, Any, Literal
 
 from pydantic import PlainValidator
@@ -11,6 +12,7 @@ from sojourn import limits
 from sojourn.errors import InputError, under
 from sojourn.model import keys
 from sojourn.model.declarations import ValueKind, key
+from sojourn.model.distributions.base import Distribution
 from sojourn.model.keys import Amount, AmountByName, Keys, Written
 from sojourn.model.kinds import pool_kinds, rule_kinds, value_kinds
 from sojourn.model.kinds.pool_kinds import PoolNames
@@ -114,6 +116,13 @@ class Server(Keys):
     )
 
 
+def _calendar_period(read: Reader, written: Any, key: str) -> Any:
+    if isinstance(read.value(written, key), Distribution):
+        raise read.refusal("a calendar has fixed times. For random ones, give uptime instead.", key)
+    assert value_kinds.PERIOD.read is not None
+    return value_kinds.PERIOD.read(read, written, key)
+
+
 class Breakdown(Keys):
     """One way in which each server of a station stops: by failing, or by the calendar."""
 
@@ -125,7 +134,7 @@ class Breakdown(Keys):
     )
     every: Amount | None = key(
         "In place of uptime: a planned stop falls due this often, by the calendar.",
-        value_kinds.PERIOD,
+        replace(value_kinds.PERIOD, read=_calendar_period),
         does=Trait.TAKES_SERVERS,
     )
     first: Amount | None = key(

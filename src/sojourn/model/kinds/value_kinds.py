@@ -347,7 +347,7 @@ TIMES_BY_CLASS = ValueKind(
 )
 
 # Other numbers
-SKILL_SPEED = above_zero(None, "To keep a server from a class, leave the class out.")
+SKILL_SPEED = above_zero(Measure.CHANCE, "To keep a server from a class, leave the class out.")
 PART_COUNT = ValueKind(_part_count, Measure.COUNT)
 GAP_IN_JOBS = ValueKind(_gap_in_jobs, Measure.COUNT)
 SLOT_COUNT = ValueKind(_slot_count, Measure.COUNT)

@@ -103,6 +103,8 @@ def _inline(value: Any) -> str:
         return "{" + ", ".join(f"{key}: {_inline(item)}" for key, item in value.items()) + "}"
     if isinstance(value, list):
         return "[" + ", ".join(map(_inline, value[:200])) + "]"
+    if isinstance(value, bool):
+        return str(value).lower()
     return plain(value, 12) if isinstance(value, float) and np.isfinite(value) else str(value)
 
 
