@@ -13,6 +13,7 @@ from sojourn.formats.output_kinds import DIAGRAM
 from sojourn.io.checksums import MARKUP_COMMENT, sealed
 from sojourn.io.outputs import writing
 from sojourn.model.expressions.calls import calls
+from sojourn.model.joins import Join
 from sojourn.model.keys import EXIT
 from sojourn.model.network import Network
 from sojourn.model.nodes import Node, Station
@@ -72,6 +73,11 @@ def sketch(network: Network) -> Sketch:
         for label, branch in conditions(node.to).items()
         if branch.condition is not None
     ]
+    notes += [
+        shorten(f"{node.name} splits each job into {node.split} parts", LONGEST_NOTE)
+        for node in network
+        if node.split is not None
+    ]
     title = network.name or "The network"
     svg = str(diagram(boxes, arrows, given_positions(network), title, notes))
     return Sketch(sealed(svg, "Sojourn", MARKUP_COMMENT))
@@ -93,8 +99,12 @@ def _label(network: Network, origin: str, target: str, is_diversion: bool) -> st
 
 
 def _caption(node: Node, network: Network) -> str:
+    if isinstance(node, Join) and isinstance(node.takes, dict):
+        return shorten(" + ".join(f"{count} {name}" for name, count in node.takes.items()), 21)
     if not isinstance(node, Station):
         return node.section().removesuffix("s")
+    if node.slots is not None and "servers" not in node.model_fields_set:
+        return "limited by slots"
     if (node.uses or node.acquire) and "servers" not in node.model_fields_set:
         return "served by a pool"
     if isinstance(node.servers, dict):

@@ -7,14 +7,14 @@ from collections.abc import Iterator, Mapping
 
 from sojourn.errors import listing
 from sojourn.model.planning.links import beyond_theory
-from sojourn.model.planning.plan import StationPlan
+from sojourn.model.planning.plan import JoinPlan, StationPlan
 from sojourn.model.planning.validation import Plan
 from sojourn.model.traits import Trait
 from sojourn.notes import Note
 from sojourn.statistics.intervals import Estimate
 from sojourn.statistics.measuring.address import Address
-from sojourn.statistics.measuring.metrics import METRICS
-from sojourn.statistics.measuring.subjects import LOSSES
+from sojourn.statistics.measuring.metrics import fraction_of
+from sojourn.statistics.measuring.subjects import LOSSES, LOSSES_AT_A_NODE
 from sojourn.theory.loads.long_run import Load, loads
 from sojourn.theory.loads.long_tails import endless_waits
 from sojourn.theory.loads.one_day import LoadSummary, day_loads, is_day, opening_loads
@@ -71,7 +71,9 @@ def _share_held_up(plan: Plan, name: str, estimates: Estimates) -> float:
     station = plan.parts.nodes.get(name)
     if not isinstance(station, StationPlan):
         visits = ((state.node, plan.flow.visit(state)) for state in plan.flow.reachable)
-        users = {node for node, visit in visits if name in dict(visit.needs)}
+        users = {node for node, visit in visits if name in visit.pools}
+        stations = plan.parts.stations
+        users |= {own.name for own in stations if any(name in s.pools for s in own.breakdowns)}
         return max((_share_held_up(plan, node, estimates) for node in users), default=0.0)
     # These jobs start at once and slow the others down, or wait at the station before.
     shares_servers = station.discipline.interrupts or station.preempt
@@ -84,9 +86,8 @@ def _share_held_up(plan: Plan, name: str, estimates: Estimates) -> float:
 
 
 def _share_unserved(estimates: Estimates, name: str, causes: Trait) -> float:
-    features = [feature for feature, traits in LOSSES.items() if traits in causes]
-    shares = [own for own in METRICS.values() if own.unit == "share"]
-    return sum(_value(estimates, name, own.name) for own in shares if own.arises_from in features)
+    ways = (way for way in LOSSES_AT_A_NODE if LOSSES[way] in causes)
+    return sum(_value(estimates, name, fraction_of(way)) for way in ways)
 
 
 def _day_notes(
@@ -116,6 +117,7 @@ def _day_notes(
         or not during
         or is_held_back
         or getattr(station, "batch", None)
+        or getattr(station, "slots", None)
     ):
         return
     least = (busy.low if plan.is_random else busy.value) or 0.0
@@ -141,7 +143,7 @@ def _share_lost(station: StationPlan, estimates: Estimates) -> float:
     """Only where lost jobs would have taken as long as the others, and don't come back."""
     visits = station.visits.values()
     if (
-        any(len(visit.routings) > 1 for visit in visits)
+        any(len(visit.routings) > 1 or visit.timeout is not None for visit in visits)
         or len({getattr(visit.service, "path", None) for visit in visits}) > 1
     ):
         return 0.0
@@ -153,7 +155,10 @@ def _long_run_notes(plan: Plan, estimates: Estimates) -> Iterator[Note]:
         if load.verdict != "overloaded":
             continue
         name, how_much = load.name, f" (load {load.carried})" if load.carried.low < math.inf else ""
-        if not how_much or (
+        if isinstance(plan.parts.nodes.get(name), JoinPlan):
+            text = "the longer the run, the more of them wait, and the longer."
+            yield Note(f"Nothing holds the parts at {name} in step: {text}", "overloaded", name)
+        elif not how_much or (
             _share_held_up(plan, name, estimates) > NOTICEABLE and not _is_spared(plan, load)
         ):
             text = "the longer the run, the longer its queue and waits."
@@ -166,7 +171,7 @@ def _long_run_notes(plan: Plan, estimates: Estimates) -> Iterator[Note]:
 def _is_spared(plan: Plan, load: Load) -> bool:
     """Whether only breakdowns overload it, and the run ends before they have taken their share."""
     if (
-        not getattr(plan.parts.nodes.get(load.name), "breakdown", None)
+        not getattr(plan.parts.nodes.get(load.name), "breakdowns", None)
         or plan.horizon.end == math.inf
     ):
         return False

@@ -147,6 +147,8 @@ def _period(plan: Plan) -> float | None:
         return None
     if period is None or not all(source.is_endless for source in plan.parts.sources):
         return None
+    if any(own.initial_wait or (own.slots and own.initial) for own in plan.parts.stations):
+        return None  # a backlog is being worked off
     return None if any(load.verdict == "overloaded" for load in loads(plan)) else period
 
 

@@ -41,6 +41,12 @@ def remarks(estimator: Estimator, has_every_interval: bool = False) -> Iterator[
             "Jobs change class in this model. "
             "system[class] counts each by the class with which it entered."
         )
+    if assemblies := [subject.name for subject in subjects if subject.role == "assembly"]:
+        yield Note(
+            f"At {listing(assemblies, most=4)} each part counts as a job, but throughput counts "
+            "whole kits. The system's times are those of each kit's oldest part.",
+            "method",
+        )
     if not totals.span.any() and plan.horizon.warmup > 0:
         yield Note("The run ended before the warm-up did, so nothing was measured.")
     yield from _unfinished_remarks(estimator)
@@ -59,7 +65,7 @@ def _unfinished_remarks(estimator: Estimator) -> Iterator[Note]:
     left = {
         each: part
         for each, part in estimator.blind_spots.unfinished.items()
-        if each.kind == "station"
+        if each.role in ("station", "assembly")
     }
     if not left:
         return
@@ -138,7 +144,7 @@ def allowance_remarks(estimator: Estimator) -> Iterator[Note]:
     explained = allowances.keys() - unvaried
     lengthened = [(max(allowances[name]), own) for name, own in main.items() if name in explained]
     sources = (given for source in estimator.plan.parts.sources for given in source.inputs())
-    draws = [*unseen.holds, *unseen.crowds]
+    draws = unseen.uncertainties.every
     inputs = [*(own.given for own in draws), *sources]
     if unseen.endless().intersection(main):
         names = _named(given for given in inputs if given.distribution.tail_index <= 2)

@@ -13,12 +13,18 @@ from typing import NamedTuple
 
 from sojourn.model.keys import EXIT
 from sojourn.model.planning.flow import State
-from sojourn.model.planning.plan import NO_CLASS, StationPlan
+from sojourn.model.planning.plan import NO_CLASS, JoinPlan, NodePlan, StationPlan
 from sojourn.model.planning.validation import Plan
 from sojourn.statistics.intervals import Estimate
 from sojourn.statistics.measuring.address import Address
 
-LEAVING_BY = {"to": ("departures",), "on_drop": ("dropped",), "on_abandon": ("abandoned", "balked")}
+LEAVING_BY = {
+    "to": ("departures",),
+    "on_drop": ("dropped",),
+    "on_abandon": ("abandoned", "balked"),
+    "on_timeout": ("timed_out",),
+    "on_interrupt": ("interrupted",),
+}
 OFFERED = "arrivals", "dropped", "balked"
 
 
@@ -70,11 +76,11 @@ def flows(plan: Plan, estimates: Mapping[str, Estimate]) -> dict[Way, float | No
                 target = move.target.node if move.target else move.end or EXIT
                 found[Way(state.node, target, move.way)] = None
 
-    forks = {state.node for state in plan.flow.reachable if plan.flow.visit(state).to.may_fork}
+    forks = {state.node for state in plan.flow.reachable if plan.flow.visit(state).makes_parts}
     meeting: defaultdict[tuple[str, tuple[str, ...]], list[Way]] = defaultdict(list)
     for each_way in found:
         station = plan.parts.nodes.get(each_way.target)
-        if isinstance(station, StationPlan) and not station.initial:
+        if _assembles(station) or (isinstance(station, StationPlan) and not station.initial):
             meeting[each_way.target, OFFERED].append(each_way)
         if each_way.origin not in forks and each_way.way in LEAVING_BY:
             meeting[each_way.origin, LEAVING_BY[each_way.way]].append(each_way)
@@ -86,6 +92,10 @@ def flows(plan: Plan, estimates: Mapping[str, Estimate]) -> dict[Way, float | No
     found |= {way: jobs for way, jobs in counted.items() if jobs is not None}
     _balance(found, balances)
     return found
+
+
+def _assembles(node: NodePlan | None) -> bool:
+    return isinstance(node, JoinPlan) and bool(node.takes)
 
 
 def _balance(found: dict[Way, float | None], balances: list[tuple[list[Way], float]]) -> None:
@@ -111,6 +121,10 @@ def _shares(plan: Plan, state: State, way: str) -> Shares:
 
 
 def _moves(plan: Plan, state: State, way: str) -> Iterator[tuple[str, float, bool]]:
+    # Which class a kit leaves in is not counted, and its other parts go nowhere.
+    is_kit = way == "to" and _assembles(plan.parts.nodes[state.node])
     for move in (move for move in plan.flow.moves[state] if move.way == way and move.share):
-        if not move.is_rejoining:  # the arrows into a join are those of the parts
-            yield move.target.node if move.target else move.end or EXIT, move.share, move.is_exact
+        # The arrows into a join are those of the parts.
+        if not (move.is_rejoining or (is_kit and move.end == state.node)):
+            target = move.target.node if move.target else move.end or EXIT
+            yield target, move.share, move.is_exact and not is_kit

@@ -38,6 +38,7 @@ def in_step(
             until=common.warmup + common.length,
             stagger=stagger,
             stagger_step=step,
+            includes_end=all(bounded.horizon.includes_end for bounded, _ in choices),
         )
         for plan in plans
     )

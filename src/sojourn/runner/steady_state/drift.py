@@ -13,6 +13,7 @@ from sojourn.model.planning.graphs import reached
 from sojourn.model.planning.key_reader import Input
 from sojourn.model.planning.links import delay_links
 from sojourn.model.planning.validation import Plan
+from sojourn.runner.steady_state.timescales import calendars
 
 HARMONICS = np.arange(1, 11)  # of the faster rhythm. Finer patterns hardly move a queue
 MOST_JITTER = (
@@ -59,17 +60,22 @@ def _rhythm(node: str, *spells: Input, is_paced: bool = False) -> list[Rhythm]:
 
 
 def _rhythms(plan: Plan, period: float | None) -> list[Rhythm]:
-    flow, paths = plan.flow, [path for path, _ in plan.parts.timetables()]
-    found = (
-        [Rhythm(paths[0], period, 0.0, frozenset(str(path[1]) for path in paths))] if period else []
-    )
+    flow, paths, found = plan.flow, [path for path, _ in plan.parts.timetables()], []
+    for path, every in calendars(plan):
+        if period and math.isclose(period / every, round(period / every), rel_tol=1e-9):
+            paths.append(path)
+        else:
+            found.append(Rhythm(path, every, 0.0, frozenset([str(path[1])])))
+    if period:
+        found.insert(0, Rhythm(paths[0], period, 0.0, frozenset(str(path[1]) for path in paths)))
     for source in (source for source in plan.parts.sources if source.is_endless and source.gaps):
         found += _rhythm(
             source.name, *filter(None, [source.gaps]), is_paced=source.name in flow.blockable
         )
     for station in plan.parts.stations:
-        if (stops := station.breakdown) and stops.clock == "always":
-            found += _rhythm(station.name, stops.uptime, stops.repair)
+        for stop in station.breakdowns:
+            if stop.uptime is not None and stop.clock == "always":
+                found += _rhythm(station.name, stop.uptime, stop.repair)
     # A machine that is never short of work sends jobs on at its own pace.
     has_stock = any(source.name in flow.blockable for source in plan.parts.sources)
     for state in (state for state in flow.reachable if has_stock or state not in flow.leaving):
@@ -97,7 +103,7 @@ def _beat(fast: Rhythm, slow: Rhythm) -> float:
 
 
 def longest_beat(plan: Plan, period: float | None) -> Beat | None:
-    """`period` is that of the timetables."""
+    """`period` is that of the timetables, and of the calendars that fit in with them."""
     rhythms, links = _rhythms(plan, period), delay_links(plan.flow)
     free = [rhythm for rhythm in rhythms if not rhythm.is_paced]
     pairs = (

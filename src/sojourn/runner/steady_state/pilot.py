@@ -10,7 +10,7 @@ import numpy as np
 
 from sojourn import limits
 from sojourn.errors import NoAnswerError, OverloadedError, listing, plain
-from sojourn.model.planning.plan import Horizon
+from sojourn.model.planning.plan import Horizon, JoinPlan
 from sojourn.model.planning.validation import Plan
 from sojourn.model.settings import DEFAULT_REPLICATIONS
 from sojourn.runner.execution.executor import Executor
@@ -34,11 +34,12 @@ from sojourn.runner.steady_state.settling import Settling, relative_variance, se
 from sojourn.runner.steady_state.timescales import (
     ARRIVALS,
     arrival_rate,
-    common_period,
+    calendars,
     intervals_per_period,
     most_jobs_without_growth,
     shortest_pilot,
     slowest_time,
+    steady_period,
     tail_time,
 )
 from sojourn.statistics.estimation import Estimator
@@ -71,7 +72,7 @@ class Pilot:
         self.plan = plan
         self.seed = f"{seed} pilot"  # so that the measured replications are fresh
         self.executor = executor
-        self.period = common_period(plan)
+        self.period = steady_period(plan)
         require_settling_rules(plan.parts)
         self.watched, self.variables = watching_variables(plan)
         self.cycle = intervals_per_period(plan, self.period)
@@ -193,6 +194,13 @@ class Pilot:
         )
         worst = int(unsettled.argmax() if unsettled.max() >= 0 else (~verdict.settled).argmax())
         node = self.plan.parts.nodes.get(columns[worst].subject.node)
+        seen = f"{plain(verdict.level[worst], 2)} jobs by time {plain(run.length)}"
+        if isinstance(node, JoinPlan) and node.takes:
+            raise UnsettledError(
+                f"no steady state was found: parts keep piling up here, to {seen}. Nothing holds "
+                "their supplies in step. Give it a capacity, or give the run an until.",
+                node.path,
+            )
         load = self.loads.get(columns[worst].subject.node)
         if load is None or load.load is None:
             load = max(self.loads.values(), key=lambda each: each.load or 0.0, default=None)
@@ -202,7 +210,7 @@ class Pilot:
                 " That leaves out the time for which it is blocked, which more room downstream "
                 "would cut."
             )
-        seen = f"{plain(verdict.level[worst], 2)} jobs by time {plain(run.length)}"
+        lacking = "slots or servers" if getattr(node, "slots", None) else "servers"
         if (
             verdict.all_rise[worst]
             and verdict.growth[worst] > STRAIGHT_GROWTH
@@ -210,7 +218,7 @@ class Pilot:
         ):
             raise OverloadedError(
                 "it is overloaded, so there is no steady state: its queue keeps growing, to "
-                f"{seen}.{known} Add servers, let jobs leave, or give the run an until.",
+                f"{seen}.{known} Add {lacking}, let jobs leave, or give the run an until.",
                 node.path if node else (),
             )
         raise UnsettledError(
@@ -278,6 +286,7 @@ class Pilot:
             until=warmup + length,
             stagger=stagger,
             stagger_step=self.period or 0.0,
+            includes_end=not calendars(plan),
         )
         return plan.over(horizon, self.cycle), SteadyState(warmup, length, self.period, self.events)
 

@@ -15,7 +15,8 @@ import numpy as np
 
 from sojourn.errors import NoAnswerError, plain
 from sojourn.model.distributions.user_defined import mean_of
-from sojourn.model.expressions.live.terms import Reads
+from sojourn.model.expressions.live.readings import JobAttribute, Variable
+from sojourn.model.expressions.live.terms import Draw, Folded, Reads
 from sojourn.model.planning.flow import State
 from sojourn.model.planning.graphs import cycles
 from sojourn.model.planning.key_reader import Input
@@ -36,8 +37,9 @@ from sojourn.runner.steady_state.pilot_runs import (
 
 REPLICATIONS = 3
 FEWEST_JOBS = 300
-# Times the jobs that it takes to fill every place, or to keep the last one past its patience.
+# Times the jobs that it takes to fill every place, or to keep the last one past its time.
 CROWD_PER_LIMIT = 3
+TIMEOUTS_IN_A_RUN = 10  # so that the crowd has long been in when the run is judged
 
 
 def feeding_back(plan: Plan) -> list[State]:
@@ -51,10 +53,26 @@ def feeding_back(plan: Plan) -> list[State]:
         targets = (
             move.target.node for move in plan.flow.moves[state] if move.way != "to" and move.target
         )
-        restarts = isinstance(node, StationPlan) and node.may(Trait.FEEDS_BACK)
-        return restarts or any(loops[target] == loops[state.node] for target in targets)
+        retries = any(loops[target] == loops[state.node] for target in targets)
+        return isinstance(node, StationPlan) and (retries or node.may(Trait.FEEDS_BACK))
 
     return list(filter(comes_back, plan.flow.reachable))
+
+
+def _timeout(plan: Plan, state: State) -> float:
+    """About how long it is, or 0 with none. For a rule, that is the longest time written in it."""
+    timeout = plan.flow.visit(state).timeout
+    if timeout is None or isinstance(timeout, Input):
+        times = [mean_of(timeout.distribution)] if timeout else []
+    else:
+        rules = [timeout]
+        if timeout.reads & (Reads.ATTRIBUTE | Reads.VARIABLE):
+            names = {own.name for kind in (JobAttribute, Variable) for own in timeout.leaves(kind)}
+            rules += [own.value for own in plan.parts.assignments if own.name in names]
+        times = [own.value for rule in rules for own in rule.leaves(Folded)]
+        times += [mean_of(own.distribution) for rule in rules for own in rule.leaves(Draw)]
+        times += [plan.parts.variables[own.name] for own in timeout.leaves(Variable)]
+    return max((time for time in times if 0 < time < math.inf), default=0.0)
 
 
 def _crowd(plan: Plan, state: State, rate: float, usual: float) -> int:
@@ -67,13 +85,18 @@ def _crowd(plan: Plan, state: State, rate: float, usual: float) -> int:
     )
     if isinstance(visit.patience, Input):
         jobs += rate * mean_of(visit.patience.distribution)
+    if timeout := _timeout(plan, state):
+        # The queue must outlast the timeout while it is worked off at full pace.
+        service = mean_of(visit.service.distribution) if isinstance(visit.service, Input) else 0.0
+        pace = servers * (station.copies or 1) / service if service and servers < math.inf else 0.0
+        jobs += timeout * max(rate, pace)
     return int(min(FEWEST_JOBS + CROWD_PER_LIMIT * jobs, plan.network.run.max_jobs / 10))
 
 
 def _floods(
     plan: Plan, states: list[State], usual: dict[str, tuple[float, float]]
 ) -> Iterator[dict[str, Any]]:
-    """Sources that each send one crowd, at time 0."""
+    """Sources that each send one crowd, at the start."""
     has_attributes = any(Reads.ATTRIBUTE in rule.reads for rule in plan.parts.rules)
     sharers: dict[str, list[State]] = {}
     for state in states:
@@ -95,12 +118,12 @@ def _floods(
             source = plan.network.written()["sources"][entry] if entry else {"to": name}
             onward = () if plan.parts.classes[job_class].route else ("to", "choose")
             own_keys = ("attributes", "assign", "becomes") if has_attributes else ()
-            way = {key: source[key] for key in (*onward, *own_keys) if key in source}
-            yield (
-                {"times": [0], "batch": size}
-                | way
-                | ({} if job_class == NO_CLASS else {"class": job_class})
-            )
+            way = {key: source[key] for key in (*onward, *own_keys, "split") if key in source}
+            sending: dict[str, Any] = {"times": [0], "batch": size}
+            if timeout := _timeout(plan, state):
+                # Jobs that came together would time out together, and leave the station clear.
+                sending = {"rate": size / timeout, "limit": size}
+            yield sending | way | ({} if job_class == NO_CLASS else {"class": job_class})
 
 
 def crowded(plan: Plan, states: list[State], usual: dict[str, tuple[float, float]]) -> Plan:
@@ -162,6 +185,7 @@ def find_jam(
         {name: (float(arrivals[name].mean()), float(own.mean())) for name, own in usual.items()},
     )
     events, earlier = 0, math.inf
+    length = max(length, TIMEOUTS_IN_A_RUN * max(_timeout(plan, state) for state in states))
     while True:
         interval = round_up(length / FEWEST_INTERVALS)
         run = run_pilot(start, seed, executor, interval, FEWEST_INTERVALS, REPLICATIONS)

@@ -7,11 +7,11 @@ from fractions import Fraction
 
 import numpy as np
 
-from sojourn.errors import InputError, plain, under
+from sojourn.errors import InputError, KeyPath, plain, under
 from sojourn.model.distributions.user_defined import mean_of
 from sojourn.model.expressions.live.terms import Draw, Folded, Reads
 from sojourn.model.planning.key_reader import Input
-from sojourn.model.planning.plan import SourcePlan
+from sojourn.model.planning.plan import JoinPlan, SourcePlan
 from sojourn.model.planning.rules import Rule
 from sojourn.model.planning.validation import Plan
 from sojourn.model.timetable import Timetable, most
@@ -20,6 +20,7 @@ from sojourn.statistics.rare_events.heavy_tails import may_surprise, outline
 from sojourn.theory.loads.long_tails import stopping_queues
 
 MOST_CYCLES_IN_A_PERIOD = 1000
+MOST_STRETCH_BY_CALENDARS = 10
 SLOWEST_TIMES = 20
 ARRIVALS = 1000
 BLIND_TO_CROWDS = Reads.DRAW | Reads.TIMETABLE | Reads.ATTRIBUTE | Reads.JOB | Reads.SERVER
@@ -48,6 +49,33 @@ def common_period(plan: Plan) -> float | None:
                 "the timetables hardly ever repeat together. Give the run an until.", path
             )
     return None if period is None else float(period)
+
+
+def calendars(plan: Plan) -> list[tuple[KeyPath, float]]:
+    """The keys by which slots renew and stops come due, each with its period."""
+    found = []
+    for station in plan.parts.stations:
+        if station.slots is not None:
+            found.append(((*station.path, "slots", "every"), station.slots.every))
+        found += [((*own.path, "every"), own.every) for own in station.breakdowns if own.every]
+    return found
+
+
+def steady_period(plan: Plan) -> float | None:
+    """`common_period`, stretched to hold whole periods of each calendar that fits in with it.
+
+    One that doesn't drifts past the others, as regular arrivals do.
+    """
+    periods = [every for _, every in calendars(plan)]
+    of_timetables = common_period(plan)
+    if not periods or (of_timetables is None and plan.varying):  # `once` may move a calendar
+        return of_timetables
+    shortest = of_timetables or max(periods)
+    period = Fraction(shortest).limit_denominator(10**9)
+    for every in sorted(periods):
+        longer = period * (Fraction(every).limit_denominator(10**9) / period).numerator
+        period = longer if longer <= MOST_STRETCH_BY_CALENDARS * shortest else period
+    return float(period)
 
 
 def intervals_per_period(plan: Plan, period: float | None) -> int:
@@ -129,12 +157,19 @@ def tail_time(plan: Plan, share: float) -> float:
 
 def _long_times(plan: Plan) -> list[float]:
     parts = plan.parts
-    sizes = {source.batch.path for source in parts.sources if source.batch}
+    # Neither a batch's size nor a wait before the start is a time that passes in the run.
+    others = {source.batch.path for source in parts.sources if source.batch}
+    others |= {own.path for station in parts.stations for own in station.initial_wait.values()}
     nodes = (node for name, node in parts.nodes.items() if name not in plan.flow.unreached)
     inputs = {
-        given.path: given for node in nodes for given in node.inputs() if given.path not in sizes
+        given.path: given for node in nodes for given in node.inputs() if given.path not in others
     }
     times = [_long_time(given) for given in inputs.values()]
+    times += [every for _, every in calendars(plan)]
+    for station in parts.stations:
+        timers = [skill.after for team in station.teams for skill in team.skills.values()]
+        timers.append(station.batch.max_wait if station.batch else 0.0)
+        times += [timer for timer in timers if isinstance(timer, float)]
     # Of a rule's time only the parts are known. A control's own numbers set how slowly it acts.
     for rule in (rule for rule in parts.rules if rule.is_time):
         draws = (Input(rule.path, draw.distribution) for draw in rule.leaves(Draw))
@@ -149,10 +184,12 @@ def arrival_rate(plan: Plan) -> float:
 
 
 def shortest_pilot(plan: Plan) -> float:
-    """Long enough to see the slowest input many times, and the finite sources used up."""
+    """Long enough to see the slowest input many times, and all that starts or ends."""
     rate = arrival_rate(plan)
     busy = ARRIVALS / rate if rate else ARRIVALS * min(_long_times(plan), default=1.0)
-    return max(busy, slowest_time(plan), *(8 * _used_up(source) for source in plan.parts.sources))
+    changes = [_used_up(source) for source in plan.parts.sources]
+    changes += [own.first or 0.0 for station in plan.parts.stations for own in station.breakdowns]
+    return max(busy, slowest_time(plan), 8 * max(changes, default=0.0))
 
 
 def _may_curb_growth(rule: Rule) -> bool:
@@ -179,5 +216,12 @@ def most_jobs_without_growth(plan: Plan) -> float:
         own = [station.most_servers, sum(station.initial.values())]
         own.append(max(visit.capacity for visit in station.visits.values()))
         own.append(max(visit.longest_watched_queue for visit in station.visits.values()))
+        own += [station.batch.min if station.batch else 0, station.discipline.limit]
+        own.append(most(station.slots.count) if station.slots else 0)
         limits += [jobs * (station.copies or 1) for jobs in own]
+    for node in parts.nodes.values():
+        splits = (visit.split for visit in node.visits.values())
+        limits.append(max((each for each in splits if isinstance(each, float)), default=0.0))
+        if isinstance(node, JoinPlan):
+            limits += [*node.takes.values(), *(visit.capacity for visit in node.visits.values())]
     return 300 + 2 * sum(jobs for jobs in limits if jobs < math.inf)

@@ -18,12 +18,12 @@ from sojourn.model.keys import SYSTEM
 from sojourn.model.planning.graphs import reached
 from sojourn.model.planning.links import delay_links
 from sojourn.statistics.measuring.layout import Column
-from sojourn.statistics.measuring.metrics import METRICS
+from sojourn.statistics.measuring.metrics import ASSEMBLY, METRICS
 from sojourn.statistics.measuring.subjects import LOSSES, Feature, Subject
 from sojourn.statistics.rare_events.delays import Delays, asks_for_long_run, times
 from sojourn.statistics.rare_events.frequencies import Frequencies, share
 from sojourn.statistics.rare_events.heavy_tails import Tail
-from sojourn.statistics.rare_events.holds import SELDOM, SMALL_SHARE, Crowd, Hold
+from sojourn.statistics.rare_events.holds import SELDOM, SMALL_SHARE, Uncertainties
 from sojourn.statistics.rare_events.outliers import Outlier
 
 
@@ -35,7 +35,8 @@ def _arising(features: Collection[Feature], unit: str) -> set[str]:
 
 MARGIN = 1.2  # the effects are only approximate
 OVER_TIME = {"jobs", "queue", "utilization", "busy_time", "blocked", "unavailable"}
-PASSING = {"arrivals", "departures", "throughput"}
+OVER_TIME |= {"setup", "wasted"}
+PASSING = {"arrivals", "departures", "throughput", "merged", "slot_use"}
 MEETING_TARGETS = {"service_level", "on_time_fraction"}
 TROUBLED_JOBS = {"unfinished"} | _arising(LOSSES, "count")
 TROUBLES = {"waited_fraction"} | _arising(LOSSES, "share")
@@ -72,8 +73,7 @@ class Allowance:
         self,
         often: Frequencies,
         subjects: list[Subject],
-        holds: list[Hold],
-        crowds: list[Crowd],
+        uncertain: Uncertainties,
         outliers: list[Outlier],
         missed: float,
         waits_at: Callable[[str], Distribution],
@@ -82,23 +82,29 @@ class Allowance:
         self.outliers, self.missed, self.waits_at = outliers, missed, cache(waits_at)
         flow, horizon, window = self.plan.flow, self.plan.horizon, often.span
         followed = within = math.inf
-        if not horizon.is_open and not asks_for_long_run(self.plan, holds):
+        if not horizon.is_open and not asks_for_long_run(self.plan, uncertain.holds):
             followed = min(horizon.stop_time, horizon.warmup + (1 + COOL_DOWN_WINDOWS) * window)
             # Of a long hold that starts at a random moment.
             within = min(window, horizon.warmup + window / 2)
-        self.for_jobs = Delays(often, holds, crowds, missed, followed)
+        self.for_jobs = Delays(often, uncertain, missed, followed)
         self.over_time = (
-            self.for_jobs if within == followed else Delays(often, holds, crowds, missed, within)
+            self.for_jobs if within == followed else Delays(often, uncertain, missed, within)
         )
         self.closed = {state.node for state in flow.reachable if state not in flow.leaving}
         self.classes_change = flow.classes_change
         self.visited: dict[str | None, list[Subject]] = {}
         for subject in (each for each in subjects if each.kind in ("source", "station", "class")):
             self.visited.setdefault(subject.job_class, []).append(subject)
+        self.system = next(each for each in subjects if each.name == SYSTEM)
         self._effects = cache(self._effects_on)
 
     def _effects_on(self, subject: Subject, delays: Delays) -> Effects:
         if subject.kind in ("system", "join"):
+            if subject.role in ASSEMBLY:  # parts wait here for as long as the others are delayed
+                jobs = float(self.totals[subject.name].arrivals)
+                whole = self._effects(self.system, delays)
+                stay = times(whole.stay, share(jobs, float(self.totals[SYSTEM].served)))
+                return whole._replace(waiting=stay, stay=stay)
             return self._effects_on_whole(subject, delays)
         node, own, whole = subject.node, self.totals[subject.name], self.totals[subject.node]
         stopped, growth, jobs = delays.stopped[node], delays.growth[node], delays.offered[node]
@@ -181,6 +187,11 @@ class Allowance:
                 return share(stay, float(own.span)) + more
             case "utilization":
                 return share(work, float(own.present)) + more
+            case "setup":
+                return share(delays.setting_up[subject.node], float(own.present)) + more
+            case "wasted":  # a long service, and those of the jobs that it makes late
+                late = self.troubled(subject, 0.0) * share(float(own.busy), float(own.present))
+                return share(work, float(own.present)) + late + times(value, growth)
             case "busy_time":
                 return work / self.count + more
             case "unavailable":

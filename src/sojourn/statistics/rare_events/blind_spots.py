@@ -22,7 +22,7 @@ from sojourn.statistics.moments import Moments
 from sojourn.statistics.rare_events.allowance import Allowance, can_move
 from sojourn.statistics.rare_events.frequencies import OFTEN_ENOUGH, Cause, Frequencies
 from sojourn.statistics.rare_events.heavy_tails import may_surprise, surely_seen
-from sojourn.statistics.rare_events.holds import Crowd, Hold, Uncertainties
+from sojourn.statistics.rare_events.holds import Uncertainties
 from sojourn.statistics.rare_events.outliers import Outlier, outliers
 from sojourn.statistics.rare_events.unvaried import unvaried
 from sojourn.statistics.sample import Sample
@@ -103,18 +103,11 @@ class BlindSpots:
         return [*self._frequencies.rare(), *extremes]
 
     @cached_property
-    def _uncertainties(self) -> Uncertainties:
-        return Uncertainties(self._frequencies)
-
-    @cached_property
-    def holds(self) -> list[Hold]:
-        """The times for whose unseen values the intervals allow."""
-        return self._uncertainties.holds() if self._has_intervals else []
-
-    @cached_property
-    def crowds(self) -> list[Crowd]:
-        """Likewise, the numbers of jobs that come together."""
-        return self._uncertainties.crowds() if self._has_intervals else []
+    def uncertainties(self) -> Uncertainties:
+        """The inputs for whose unseen values the intervals allow."""
+        if not self._has_intervals:
+            return Uncertainties([], [], [])
+        return Uncertainties.of(self._frequencies)
 
     @cached_property
     def outliers(self) -> list[Outlier]:
@@ -127,16 +120,16 @@ class BlindSpots:
         if not self._has_intervals:
             return None
         gaps = (source.gaps.distribution for source in self.plan.parts.sources if source.gaps)
+        holds, crowds, backlogs = self.uncertainties
         is_seldom = any(
-            own.draws < OFTEN_ENOUGH or may_surprise(own.given.distribution) for own in self.crowds
+            own.draws < OFTEN_ENOUGH or may_surprise(own.given.distribution) for own in crowds
         )
-        if not (self.holds or self.outliers or is_seldom or any(map(may_surprise, gaps))):
+        if not (holds or backlogs or self.outliers or is_seldom or any(map(may_surprise, gaps))):
             return None
         return Allowance(
             self._frequencies,
             self.layout.subjects,
-            self.holds,
-            self.crowds,
+            self.uncertainties,
             self.outliers,
             periods * self._missed,
             self._waits_at,
@@ -183,7 +176,11 @@ class BlindSpots:
             *(team.count for station in parts.stations for team in station.teams),
             *parts.pools.values(),
         ]
-        lack = any(station.batch and station.batch[0] > 1 for station in parts.stations)
+        staff += [station.slots.count for station in parts.stations if station.slots]
+        batches = (station.batch for station in parts.stations if station.batch)
+        lack = any(batch.min > 1 and batch.max_wait is None for batch in batches) or any(
+            subject.role == "assembly" for subject in self.layout.subjects
+        )
         return self.plan.flow.empties and (lack or not all(map(long_run_mean, staff)))
 
     def reach(self, table: MetricTable, moments: Moments) -> Reach:

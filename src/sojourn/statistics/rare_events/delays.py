@@ -17,7 +17,7 @@ from sojourn.model.planning.plan import StationPlan
 from sojourn.model.planning.validation import Plan
 from sojourn.statistics.rare_events.frequencies import Frequencies, share
 from sojourn.statistics.rare_events.heavy_tails import Tail, may_surprise
-from sojourn.statistics.rare_events.holds import SELDOM, Crowd, Hold
+from sojourn.statistics.rare_events.holds import SELDOM, Draws, Hold, Uncertainties
 
 LEAST_SPARE = 0.05  # of a server: a load that is measured can't be told from 1 more finely
 
@@ -50,17 +50,18 @@ class Delays:
     """
 
     def __init__(
-        self, often: Frequencies, holds: list[Hold], crowds: list[Crowd], missed: float, most: float
+        self, often: Frequencies, uncertain: Uncertainties, missed: float, most: float
     ) -> None:
         self.often, self.plan, self.totals = often, often.plan, often.totals
         self.missed, self.most = missed, most
         self.time = often.span * often.replications
-        self.is_steady = asks_for_long_run(self.plan, holds)
+        self.is_steady = asks_for_long_run(self.plan, uncertain.holds)
         self.pools = pools_in_play(self.plan.flow)
         self.offered = _amounts()
         for state, count in often.visits.items():
             self.offered[state.node] += count
         self.work, self.away = _amounts(), _amounts()  # by subject
+        self.setting_up = _amounts()  # the part of the work that is set-ups
         self.stopped = _amounts()  # the share of the time for which the queue is out of order
         self.stoppage = _amounts()  # the same, counting the time after the last job has come
         self.growth = _amounts()  # of the waits that were seen, where other servers carry on
@@ -68,9 +69,11 @@ class Delays:
         self.fewer, self.more = _amounts(), _amounts()  # jobs passing
         self.lengthening = 0.0  # of a run that lasts until it empties
         self._squares = _amounts()  # of the times for which it is stopped
-        self._add_holds(holds)
+        self._add_holds(uncertain.holds)
         self._carry_upstream()
-        self._carry_downstream(crowds)
+        self._carry_downstream(uncertain.crowds)
+        for own in uncertain.backlogs:
+            self.waiting[own.node] += Tail.of([(own.given.distribution, own.draws)], missed).total()
 
     def _tail(self, holds: list[Hold]) -> Tail:
         horizon = self.plan.horizon
@@ -110,6 +113,9 @@ class Delays:
             for pool in self.pools[hold.node]:
                 stopping[pool, dict(hold.units).get(pool) or 1.0].append(hold)
                 served[pool] += [hold] if hold.subject else []
+            for pool, units in hold.crew:
+                stopping[pool, units].append(hold)
+                served[pool].append(hold)
         self.work.update(
             (name, self._tail(own).total(self.most)) for name, own in served.items() if own
         )
@@ -117,6 +123,8 @@ class Delays:
             (name, self._tail(own).total(self.most)) for name, own in away.items() if own
         )
         for name in dict.fromkeys(hold.node for hold in holds):
+            if setups := [hold for hold in served[name] if hold.given.path[-1] == "setup"]:
+                self.setting_up[name] = self._tail(setups).total(self.most)
             own, lost = self.totals[name], self.work[name] + self.away[name]
             self.fewer[name] = self.offered[name] * min(
                 share(lost, float(max(own.present, own.busy))), 1.0
@@ -150,7 +158,7 @@ class Delays:
         if isinstance(station, StationPlan) and station.most_servers == math.inf:
             return math.inf
         idle = share(
-            float(own.present - own.busy - own.blocked - own.away),
+            float(own.present - own.occupied - own.blocked - own.away),
             float(own.span) * self._copies(name),
         )
         return max(idle, LEAST_SPARE)
@@ -161,9 +169,9 @@ class Delays:
 
     def idle(self, name: str) -> float:
         """The idle share of the scarcest thing that its jobs need: how fast a backlog drains."""
-        return min(
-            min(self._spare(each) / self._servers(each), 1.0) for each in (name, *self.pools[name])
-        )
+        own, needed = self.totals[name], (name, *self.pools[name])
+        free_slots = max(1 - share(float(own.slots_taken), float(own.slots_given)), LEAST_SPARE)
+        return min(free_slots, *(self._spare(each) / self._servers(each) for each in needed))
 
     def _stop(self, name: str, units: float, holds: list[Hold]) -> None:
         tail = self._tail(holds)
@@ -212,12 +220,16 @@ class Delays:
             patient = math.inf
             if isinstance(visit.patience, Input):
                 patient = rate * mean_of(visit.patience.distribution)
+            if isinstance(visit.timeout, Input) and visit.timeout_work == "stop":
+                patient = min(patient, rate * mean_of(visit.timeout.distribution))
             rooms.append(min(room * self._copies(station.name), patient))
         return min(max(rooms), self._population)
 
     @cached_property
     def _population(self) -> float:
         parts = self.plan.parts
+        if any(visit.split for node in parts.nodes.values() for visit in node.visits.values()):
+            return math.inf
         initial = sum(
             sum(station.initial.values()) * (station.copies or 1) for station in parts.stations
         )
@@ -250,7 +262,7 @@ class Delays:
                     )
         return shares
 
-    def _carry_downstream(self, crowds: list[Crowd]) -> None:
+    def _carry_downstream(self, crowds: list[Draws]) -> None:
         """A backlog goes on as a burst of jobs, as a large batch does.
 
         Each node gets the part that comes its way.

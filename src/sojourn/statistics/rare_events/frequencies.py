@@ -13,7 +13,7 @@ from sojourn.model.distributions.base import Distribution
 from sojourn.model.distributions.user_defined import mean_of
 from sojourn.model.planning.flow import Move, State
 from sojourn.model.planning.graphs import cycles
-from sojourn.model.planning.plan import NO_CLASS, Role, SourcePlan, StationPlan
+from sojourn.model.planning.plan import NO_CLASS, BreakdownPlan, Role, SourcePlan
 from sojourn.model.planning.validation import Plan
 from sojourn.model.timetable import Timetable, area
 from sojourn.model.traits import Trait
@@ -64,8 +64,10 @@ class Frequencies:
         self.replications = replications
         self.span = max(float(own.span) for own in totals.values()) / replications
         self.sendings = {source.name: self._sendings(source) for source in plan.parts.sources}
-        self.breakdowns = {
-            each.name: self._breakdowns(each) for each in plan.parts.stations if each.breakdown
+        self.stops = {
+            stop.path: self._stops(station.name, stop)
+            for station in plan.parts.stations
+            for stop in station.breakdowns
         }
         self.visits = self._solve(SUPPOSED)  # jobs offered
         # Into each loop, and so the number of separate occasions.
@@ -92,19 +94,17 @@ class Frequencies:
             each = _renewals(source.gaps.distribution, horizon.warmup, end)
         return max(measured, min(each, source.limit) * self.replications)
 
-    def _breakdowns(self, station: StationPlan) -> float:
-        assert station.breakdown is not None
-        own, warmup = self.totals[station.name], self.plan.horizon.warmup
-        exposed = float(
-            own.busy if station.breakdown.clock == "busy" else max(own.present, own.busy)
-        )
+    def _stops(self, station: str, stop: BreakdownPlan) -> float:
+        own, warmup = self.totals[station], self.plan.horizon.warmup
+        exposed = float(own.busy if stop.clock == "busy" else max(own.present, own.busy))
         lives = self.replications * max(share(float(own.present), float(own.span)), 1.0)
-        uptime, each = station.breakdown.uptime.distribution, exposed / lives
-        if (
-            station.breakdown.clock == "always"
-            or not 0 < each < 2 * mean_of(uptime)
-            or not own.started
-        ):
+        if stop.uptime is None:
+            assert stop.every is not None and stop.first is not None
+            # One that came due in the warm-up may last into the window.
+            due = math.floor((warmup + self.span - stop.first) / stop.every) + 1
+            return lives * max(min(due, self.span / stop.every + 1), 0)
+        uptime, each = stop.uptime.distribution, exposed / lives
+        if stop.clock == "always" or not 0 < each < 2 * mean_of(uptime) or not own.started:
             return lives * _renewals(uptime, warmup, warmup + each)
         # A busy day wears a server out where the average day would not. Its work is about gamma.
         scores = np.arange(-4, 5.1, 0.5)
@@ -128,13 +128,18 @@ class Frequencies:
         """The share of the jobs offered in this state that make this move."""
         own = self.totals[state.node]
         supposed = 0.0 if move.way == "to" else least
-        unserved = {Trait.DROPS: own.dropped, Trait.GIVES_UP: own.abandoned + own.balked}
+        unserved = {
+            Trait.DROPS: own.dropped,
+            Trait.GIVES_UP: own.abandoned + own.balked,
+            Trait.TIMES_OUT: own.timed_out,
+            Trait.DISPLACES: own.interrupted,
+        }
         shares = {
             causes: min(share(max(float(jobs), supposed), float(own.offered)), 1.0)
             for causes, jobs in unserved.items()
         }
         if move.way == "to":
-            return move.share * max(1 - shares[Trait.DROPS] - shares[Trait.GIVES_UP], 0.0)
+            return move.share * max(1 - sum(shares.values()), 0.0)
         causes = self.plan.flow.visit(state).diversions[move.way].takes
         return move.share * shares.get(causes, min(share(supposed, float(own.offered)), 1.0))
 
@@ -207,7 +212,12 @@ class Frequencies:
 
     def rare(self) -> Iterator[Cause]:
         """The breakdowns, sources, classes and routes that are expected too seldom to count."""
-        causes = [Cause(f"a breakdown at {name}", count) for name, count in self.breakdowns.items()]
+        causes = [
+            Cause(f"a breakdown at {station.name}", self.stops[stop.path])
+            for station in self.plan.parts.stations
+            for stop in station.breakdowns
+            if stop.uptime is not None or stop.repair.distribution.is_random
+        ]
         causes += [Cause(f"an arrival from {name}", count) for name, count in self.sendings.items()]
         # What was only supposed is not waited for, since it may never come. Its allowance shrinks
         # as the run goes on.

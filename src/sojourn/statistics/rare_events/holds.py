@@ -12,7 +12,9 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from sojourn.model.distributions.composite import affine
+from sojourn.errors import KeyPath
+from sojourn.model.distributions.base import Constant
+from sojourn.model.distributions.composite import Clamped, affine
 from sojourn.model.distributions.families import Exponential
 from sojourn.model.distributions.user_defined import mean_of
 from sojourn.model.expressions.live.readings import JobAttribute, Variable
@@ -21,7 +23,7 @@ from sojourn.model.keys import SYSTEM
 from sojourn.model.planning.graphs import reached
 from sojourn.model.planning.key_reader import Input
 from sojourn.model.planning.links import pools_in_play
-from sojourn.model.planning.plan import NO_CLASS, StationPlan, Units
+from sojourn.model.planning.plan import NO_CLASS, StationPlan, Units, VisitPlan
 from sojourn.model.planning.rules import Rule
 from sojourn.statistics.rare_events.extremes import Extremes, has_jump, level
 from sojourn.statistics.rare_events.frequencies import SUPPOSED, Frequencies, share
@@ -44,10 +46,11 @@ class Hold(NamedTuple):
     units: Units = ()  # of the pools that it takes
     is_supposed: bool = False  # it comes on top of whatever the run saw
     stops_all: bool = False  # of the station's servers
+    crew: Units = ()  # for a repair: the units that it takes from other work
 
 
-class Crowd(NamedTuple):
-    """A number of jobs that leave a node together, and how many draws of it are expected."""
+class Draws(NamedTuple):
+    """An input that bears on a node, and how many draws of it are expected."""
 
     given: Input
     draws: float
@@ -55,9 +58,35 @@ class Crowd(NamedTuple):
     is_supposed: bool = False
 
 
-class Uncertainties:
-    """The holds and the crowds of one sample that have a long tail, or are seldom drawn."""
+def _cut_short(time: Input, visit: VisitPlan) -> Input:
+    """No job keeps a server past a timeout that stops the work."""
+    if isinstance(visit.timeout, Input) and visit.timeout_work == "stop":
+        most = visit.timeout.distribution.high
+        if most < time.distribution.high and not time.distribution.is_ordered:
+            return Input(time.path, Clamped(time.distribution, 0.0, most))
+    return time
 
+
+class Uncertainties(NamedTuple):
+    """Those inputs of one sample that have a long tail, or are seldom drawn."""
+
+    holds: list[Hold]
+    crowds: list[Draws]  # the numbers of jobs that come to a node together
+    backlogs: list[Draws]  # the times that jobs have waited before the run
+
+    @classmethod
+    def of(cls, often: Frequencies) -> Uncertainties:
+        """Of the sample with these frequencies."""
+        finder = _Finder(often)
+        return cls(finder.holds(), finder.crowds(), finder.backlogs())
+
+    @property
+    def every(self) -> list[Hold | Draws]:
+        """Of all three kinds."""
+        return [*self.holds, *self.crowds, *self.backlogs]
+
+
+class _Finder:
     def __init__(self, often: Frequencies) -> None:
         self.often, self.plan, self.totals = often, often.plan, often.totals
         self._settings = [own for own in self.plan.parts.assignments if own.is_attribute]
@@ -74,10 +103,11 @@ class Uncertainties:
     def holds(self) -> list[Hold]:
         """Those of every station."""
         found, visits = [], self._of_visits()
+        kinds = self._of_servers, self._of_stops, self._of_slow_skills
         for station in self.plan.parts.stations:
             jobs = max(float(self.totals[name].offered) for name in (station.name, SYSTEM))
             own = (hold._replace(draws=count) for hold, count in visits[station.name].items())
-            for hold in (*own, *self._of_servers(station)):
+            for hold in (*own, *(hold for kind in kinds for hold in kind(station))):
                 times = hold.given.distribution
                 is_seldom = hold.draws < min(SELDOM, SMALL_SHARE * jobs) and not times.is_ordered
                 if hold.draws and (is_seldom or hold.is_supposed or may_surprise(times)):
@@ -92,15 +122,16 @@ class Uncertainties:
             node, visit = state.node, self.plan.flow.visit(state)
             job_class = state.role.job_class
             subject = node if job_class == NO_CLASS else f"{node}[{job_class}]"
-            for time in (visit.service,):
+            for time, field in ((visit.service, "busy"), (visit.setup, "setup")):
                 if isinstance(time, Rule):
                     if (time, node) not in stand_ins:
-                        stand_ins[time, node] = list(self._of_rule(time, node, node))
+                        stand_ins[time, node] = list(self._of_rule(time, node, node, field))
                     for hold in stand_ins[time, node]:
-                        found[node][hold._replace(units=visit.needs)] += count
+                        own = hold._replace(given=_cut_short(hold.given, visit), units=visit.needs)
+                        found[node][own] += count
                 if not isinstance(time, Input):
                     continue
-                hold = Hold(time, 0.0, node, subject, visit.needs)
+                hold = Hold(_cut_short(time, visit), 0.0, node, subject, visit.needs)
                 entries = self.often.entries.get(state, count)
                 has_laps = 2 * entries < count and entries < SELDOM
                 if has_laps and 0 < (mean := mean_of(time.distribution)) < math.inf:
@@ -112,29 +143,48 @@ class Uncertainties:
 
     def _of_servers(self, station: StationPlan) -> Iterator[Hold]:
         name = station.name
-        times = [(station.unavailable, name, None)]
+        times: list[tuple[object, str, str | None]] = [(station.unavailable, name, None)]
+        seldom_used = {f"{name}/{team.name}" for team in station.teams if team.skills}
         for team in station.teams:
             subject = name if team.name is None else f"{name}/{team.name}"
-            times.append((team.service, subject, subject))  # type: ignore[arg-type]
+            times.append((team.service, subject, subject))
         for time, counted, served in times:
             draws = float(self.totals[counted].departures)
+            if served in seldom_used and draws < SUPPOSED:
+                draws = SUPPOSED
             if isinstance(time, Input):
                 yield Hold(time, draws, name, served)
             elif isinstance(time, Rule):
-                holds = self._of_rule(time, name, served and name)
+                holds = self._of_rule(time, name, served and name, "busy" if served else "away")
                 yield from (hold._replace(draws=draws) for hold in holds)
-        failures = station.breakdown
-        if failures and (
-            failures.clock == "busy"
-            or any(each.distribution.is_random for each in (failures.uptime, failures.repair))
-        ):
-            yield Hold(failures.repair, self.often.breakdowns[name], name, None)
 
-    def _of_rule(self, rule: Rule, node: str, subject: str | None) -> Iterator[Hold]:
+    def _of_stops(self, station: StationPlan) -> Iterator[Hold]:
+        for stop in station.breakdowns:
+            times = filter(None, (stop.uptime, stop.repair))
+            if stop.clock == "busy" or any(each.distribution.is_random for each in times):
+                crew = (*stop.uses, *((pool, 1.0) for pool in stop.uses_one_of))
+                yield Hold(stop.repair, self.often.stops[stop.path], station.name, None, crew=crew)
+
+    def _of_slow_skills(self, station: StationPlan) -> Iterator[Hold]:
+        """How often a job overflows to a much slower server is up to the queues."""
+        for role, visit in station.visits.items():
+            for team in (team for team in station.teams if role.job_class in team.skills):
+                time, speed = team.service or visit.service, team.skill(role.job_class).speed
+                if isinstance(time, Input) and not time.distribution.is_ordered and speed < 1:
+                    slow = Input(time.path, affine(time.distribution, 1 / speed, 0.0))
+                    if mean_of(slow.distribution) > self._costly(station.name):
+                        given, name = _cut_short(slow, visit), station.name
+                        yield Hold(given, SUPPOSED, name, name, visit.needs, is_supposed=True)
+
+    def _costly(self, node: str) -> float:
         own = self.totals[node]
-        usual = share(float(own.busy if subject else own.away), float(own.started))
-        occupied = share(float(own.busy + own.away), float(own.started))
-        for given, is_supposed in self._stand_ins(rule, usual, COSTLY * occupied):
+        return COSTLY * share(float(own.occupied + own.away), float(own.started))
+
+    def _of_rule(self, rule: Rule, node: str, subject: str | None, field: str) -> Iterator[Hold]:
+        """`field` is the one that the rule's times add up in."""
+        own = self.totals[node]
+        usual = share(float(getattr(own, field)), float(own.started))
+        for given, is_supposed in self._stand_ins(rule, usual, self._costly(node)):
             yield Hold(given, 0.0, node, subject, is_supposed=is_supposed)
 
     def _stand_ins(self, rule: Rule, usual: float, costly: float) -> Iterator[tuple[Input, bool]]:
@@ -184,15 +234,54 @@ class Uncertainties:
                 if isinstance(self.plan.parts.nodes[node], StationPlan):
                     yield Hold(given, spell.count, node, None, is_supposed=True, stops_all=True)
 
-    def crowds(self) -> list[Crowd]:
-        """The sources' batches, and the extra jobs of a spell at a higher rate."""
-        found = []
+    def crowds(self) -> list[Draws]:
+        """The sources' batches, the extra jobs of a spell at a higher rate, and split jobs."""
+        found = list(self._of_splits())
         for source in self.plan.parts.sources:
             count = self.often.sendings[source.name]
             sizes = source.batch
             if sizes and count and (count < SELDOM or may_surprise(sizes.distribution)):
-                found.append(Crowd(sizes, count, source.name))
+                found.append(Draws(sizes, count, source.name))
             for spell in (own for own in self._spells if own.rule is source.rate):
                 given = Input(spell.rule.path, listed(spell.change * spell.lengths))
-                found.append(Crowd(given, min(spell.count, SUPPOSED), source.name, True))
+                found.append(Draws(given, min(spell.count, SUPPOSED), source.name, True))
         return found
+
+    def _of_splits(self) -> Iterator[Draws]:
+        """All the parts are taken to come to each node that any may come to."""
+        flow, counts = self.plan.flow, defaultdict[tuple[KeyPath, float | Rule, str], float](float)
+        for state, count in self.often.visits.items():
+            if (split := (visit := flow.visit(state)).split) is not None:
+                moves = (own for own in flow.moves[state] if own.way == "to")
+                for node in {
+                    own.target.node for own in moves if own.target and not own.is_rejoining
+                }:
+                    counts[visit.given["split"].path, split, node] += count
+        for (path, split, node), count in sorted(counts.items(), key=lambda pair: pair[0][2]):
+            if isinstance(split, float):
+                sizes = [(Input(path, Constant(split)), False)]
+            elif isinstance(split.term, Draw):
+                sizes = [(Input(path, split.term.distribution), False)]
+            else:
+                usual = share(float(self.totals[node].offered), count)
+                sizes = list(self._stand_ins(split, usual, COSTLY * usual))
+            for given, is_supposed in sizes if count else ():
+                if is_supposed:
+                    yield Draws(given, min(count, SUPPOSED), node, True)
+                elif may_surprise(given.distribution) or (
+                    count < SELDOM and not given.distribution.is_ordered
+                ):
+                    yield Draws(given, count, node)
+
+    def backlogs(self) -> list[Draws]:
+        """The long-tailed waits that measured jobs have had before the run."""
+        found: dict[KeyPath, Draws] = {}
+        for station in () if self.plan.horizon.warmup else self.plan.parts.stations:
+            for name, given in station.initial_wait.items():
+                jobs = (
+                    station.initial.get(name, 0) * (station.copies or 1) * self.often.replications
+                )
+                if may_surprise(given.distribution):
+                    earlier = found[given.path].draws if given.path in found else 0.0
+                    found[given.path] = Draws(given, earlier + jobs, station.name)
+        return list(found.values())

@@ -11,16 +11,30 @@ from sojourn.studies.common.record import ModelCopy
 
 
 def loads(names: Iterable[str], estimates: Mapping[str, Estimate]) -> dict[str, float]:
-    """The share of the time on duty spent serving or away.
+    """The share of the time on duty spent serving, setting up or away, or of slots if that is more.
 
     Time spent blocked doesn't count, since a station further on causes it.
     """
     found = {}
     for name in names:
-        busy, away = (estimates.get(Address(name, m)) for m in ("utilization", "unavailable"))
-        if busy is not None and busy.value is not None:
-            found[name] = busy.value + ((away.value or 0.0) if away else 0.0)
+        shares = _of_servers(name, estimates), _value(name, "slot_use", estimates)
+        if known := [share for share in shares if share is not None]:
+            found[name] = max(known)
     return found
+
+
+def is_short_of_slots(name: str, estimates: Mapping[str, Estimate]) -> bool:
+    """Whether its load is that of its slots, and not of its servers."""
+    return (_value(name, "slot_use", estimates) or 0.0) > (_of_servers(name, estimates) or 0.0)
+
+
+def _value(name: str, metric: str, estimates: Mapping[str, Estimate]) -> float | None:
+    return estimates.get(Address(name, metric), Estimate(None)).value
+
+
+def _of_servers(name: str, estimates: Mapping[str, Estimate]) -> float | None:
+    busy, *others = (_value(name, m, estimates) for m in ("utilization", "setup", "unavailable"))
+    return None if busy is None else busy + sum(filter(None, others))
 
 
 class LoadRanking:

@@ -84,7 +84,8 @@ class Formula:
 
         It raises UndefinedValueError where other numbers might have given a value.
         """
-        written, figures = {**plan.network.pools, **setting}, metrics or {}
+        units = {name: plan.network.pool_units(name) for name in plan.network.pools}
+        written, figures = {**units, **setting}, metrics or {}
 
         def filled(node: Expression) -> Expression:
             if not isinstance(node, Reference):

@@ -20,7 +20,8 @@ from sojourn.runner.experiment import Experiment
 from sojourn.statistics.estimation import Estimator
 from sojourn.statistics.measuring.address import Address
 from sojourn.statistics.measuring.layout import Column
-from sojourn.statistics.measuring.subjects import LOSSES, Feature, Subject
+from sojourn.statistics.measuring.metrics import BEFORE_STARTING, fraction_of
+from sojourn.statistics.measuring.subjects import LOSSES, LOSSES_AT_A_NODE, Feature, Subject
 from sojourn.studies.decisions.formulas import Formula, Requirement
 
 MOST_UNCOUNTED = 0.1  # of a station's jobs, at the answer
@@ -30,6 +31,8 @@ WHAT_HAPPENS: dict[Feature, str] = {
     "drop": "are turned away from",
     "balk": "refuse to queue at",
     "abandon": "give up at",
+    "timeout": "time out at",
+    "interrupt": "are interrupted and sent away from",
     "loss": "are sent to lost by",
 }
 
@@ -46,7 +49,7 @@ class Loss(NamedTuple):
         """Of the share of the station's jobs that go this way."""
         if self.way == "loss":  # only the system counts these
             return Address(SYSTEM, "lost_fraction")
-        return Address(self.station, f"{self.way}_fraction")
+        return Address(self.station, fraction_of(self.way))
 
     def is_counted_by(self, column: Column) -> bool:
         """Whether more of this loss makes that figure worse."""
@@ -55,7 +58,10 @@ class Loss(NamedTuple):
             return column.measure.kind != "over_time"  # it may, and only the user can tell
         if self.way == "loss":
             return subject.kind == "system" and metric.sees_other_nodes
-        is_seen_from_there = metric.sees_other_nodes and subject.kind != "source"
+        is_of_whole_stays = subject.kind == "system" and metric.covers is not None
+        is_seen_from_there = is_of_whole_stays or (
+            metric.sees_other_nodes and subject.kind != "source"
+        )
         is_seen = subject.node == self.station or is_seen_from_there
         return is_seen and self.way in metric.counts_losses
 
@@ -70,7 +76,8 @@ class Unfinished(NamedTuple):
 def unfinished_shares(estimator: Estimator) -> dict[Subject, Unfinished]:
     """For the subjects where there are enough to matter."""
     totals = estimator.totals
-    shares = (totals.started - totals.served) / totals.arrivals.clip(1)
+    # It is not known how many of those cut short had started. Taking all errs on the safe side.
+    shares = (totals.started - totals.served - totals.cut_short).clip(0) / totals.arrivals.clip(1)
     started = dict(zip(estimator.layout.subjects, shares.tolist(), strict=True))
     return {
         subject: Unfinished(present - started[subject], present)
@@ -127,7 +134,7 @@ class LossCheck:
                     f"'{shorten(text)}' can be met by losing jobs, because it leaves out those "
                     f"that {WHAT_HAPPENS[loss.way]} {loss.station}. Put a requirement on losses "
                     f"beside it, such as '{loss.address}<=5%'"
-                    + ("." if loss.way == "loss" else ", or one on service_level."),
+                    + (", or one on service_level." if loss.way in BEFORE_STARTING else "."),
                     ("require",),
                 )
 
@@ -139,7 +146,13 @@ class LossCheck:
             covers = column.address.definition.covers
             if covers in TIMES_OF_JOBS:
                 self._check_unfinished(text, column, unfinished)
-            for loss in self._flattering(column) if covers or self._is_blind(column) else ():
+            is_flattered, overlooks = (
+                covers or self._is_blind(column),
+                column.address.definition.overlooks,
+            )
+            for loss in (
+                own for own in self._flattering(column) if is_flattered or own.way in overlooks
+            ):
                 if not self._is_counted(loss) and share(loss.address) > MOST_UNCOUNTED:
                     lost = plain(100 * share(loss.address), 2)
                     raise InputError(
@@ -208,6 +221,6 @@ def _losses(experiment: Experiment) -> Iterator[Loss]:
     )
     yield from (Loss(node, "loss", True) for node in dict.fromkeys(by_rule))
     for subject in experiment.layout.subjects:
-        for way in ("drop", "balk", "abandon"):
-            if subject.kind == "station" and way in subject.features:
+        for way in LOSSES_AT_A_NODE:
+            if subject.role in ("station", "assembly") and way in subject.features:
                 yield Loss(subject.name, way, bool(final[subject.name] & LOSSES[way]))

@@ -130,10 +130,8 @@ def _inputs(formula: Formula, network: Network) -> set[KeyPath]:
     """The parameters, pools and keys that a formula reads, at first hand or through others."""
     written = network.written()
     found = {path_of(written, address) for address in formula.paths}
-    pending = [
-        formula.tree,
-        *(expression(network.pools[name]) for name in network.pools if ("pools", name) in found),
-    ]
+    pools = (str(path[1]) for path in found if path[0] == "pools")
+    pending = [formula.tree, *(expression(network.pool_units(name)) for name in pools)]
     while pending:
         for node in pending.pop().walk():
             if (

@@ -18,6 +18,8 @@ from sojourn.studies.run.record import Result
 
 SERVER_STATES = {
     "utilization": ("Serving", charts.BLUE),
+    "wasted": ("Serving jobs that timed out", charts.RED),
+    "setup": ("Setting up", charts.SKY),
     "blocked": ("Blocked", charts.ORANGE),
     "unavailable": ("Away or broken", charts.INK),
     "idle": ("Idle", charts.PALE),
@@ -100,6 +102,8 @@ def server_time(run: Result, names: Sequence[str]) -> Chart:
     """A bar for each subject, divided by what its servers were doing."""
     measured = list(SERVER_STATES)[:-1]
     shares = {state: [run.value(name, state) or 0.0 for name in names] for state in measured}
+    pairs = zip(shares["utilization"], shares["wasted"], strict=True)
+    shares["utilization"] = [max(busy - wasted, 0.0) for busy, wasted in pairs]
     shares["idle"] = [max(1 - sum(own), 0.0) for own in zip(*shares.values(), strict=True)]
     style = {
         "y": list(range(len(names))),

@@ -12,13 +12,15 @@ from sojourn.render.phrases import meaning, percent, title
 from sojourn.statistics.digits import exact_figure, parts
 from sojourn.statistics.intervals import Estimate
 from sojourn.statistics.measuring.address import Address
-from sojourn.studies.common.bottleneck import LoadRanking
+from sojourn.studies.common.bottleneck import LoadRanking, is_short_of_slots
 from sojourn.studies.common.page import StudyPage
 from sojourn.studies.run.tables import F, FigureTables
 
 CLOSE = 0.02  # loads that differ by less than this are about the same
 ROOM_TO_SPARE = 0.5
 MOST_TILES = 6
+NOT_SERVING = {"setup": "setting up", "unavailable": "unavailable"}
+WORTH_SAYING = 0.005  # as a share
 MOST_SUBJECTS = 400  # in a report's tables and charts
 OFFERED_LOAD = "the work that comes while arrivals last, as a share of what the servers can do"
 
@@ -105,7 +107,36 @@ class FigurePage(StudyPage[F]):
         found = [self._bottleneck(name)]
         if worst is not None and self.waits[worst] > 1.1 * self.waits.get(name or "", 0.0):
             found += [f"The longest waits are at {worst}: {self._said(worst, 'wait')} on average."]
-        return found
+        return [*found, *self._timeouts(), *self._shortages()]
+
+    def _timeouts(self) -> Iterator[str]:
+        """At the station with the most. Its waits and times leave those jobs out."""
+        shares = {
+            name: self.record.value(name, "timeout_fraction") or 0.0 for name in self.stations
+        }
+        name = max(shares, key=shares.__getitem__, default="")
+        if shares.get(name, 0.0) >= WORTH_SAYING:
+            wasted = self.record.value(name, "wasted") or 0.0
+            waste = f", and its servers waste {percent(wasted)} of their time on them"
+            waste *= wasted >= WORTH_SAYING
+            yield f"At {name}, {percent(shares[name])} of the visits time out{waste}."
+
+    def _shortages(self) -> Iterator[str]:
+        """The part that an assembly waits for, if its own wait is clearly the shortest."""
+        record = self.record
+        for join in record.of_kind("join"):
+            parts_there = {
+                own.job_class: wait
+                for name, own in record.subjects.items()
+                if own.node == join != name and (wait := self.measured(Address(name, "wait")))
+            }
+            ranked = sorted(parts_there.items(), key=lambda pair: pair[1].value or 0.0)
+            if ranked[1:] and 2 * (ranked[0][1].value or 0.0) < (ranked[1][1].value or 0.0):
+                longest, wait = ranked[-1]
+                yield (
+                    f"{join} is held up by class {ranked[0][0]}: jobs of class {longest} wait "
+                    f"{self.units.in_words(wait, 'time')} there on average."
+                )
 
     def _bottleneck(self, name: str | None) -> str:
         if name is None:
@@ -115,16 +146,20 @@ class FigurePage(StudyPage[F]):
         ranking, load = self.ranking, self.ranking.loads[name]
         if self.record.subjects[name].kind == "pool":
             what, state = f"the pool {name}", "units are in use"
-        elif self.record.value(name, "unavailable"):
-            what, state = name, "servers are busy or unavailable"
         else:
-            what, state = name, "servers are busy"
+            states = (
+                said for metric, said in NOT_SERVING.items() if self.record.value(name, metric)
+            )
+            what, state = name, f"servers are {listing(['busy', *states], 'or')}"
+        use = f"its {state} {percent(load)} of the time"
+        if is_short_of_slots(name, self.record.estimates):
+            use = f"{percent(load)} of its slots are taken"
         if name in ranking.overloaded:
             what += ", which is overloaded"
         elif load < ROOM_TO_SPARE:
             what += ", though it has room to spare"
         wait = self.record.value(name, "wait") and self._said(name, "wait")
-        sentence = f"The bottleneck is {what}: its {state} {percent(load)} of the time"
+        sentence = f"The bottleneck is {what}: {use}"
         sentence += f", and the average wait there is {wait}." if wait else "."
         if close := [n for n in ranking.names[1:] if ranking.loads.get(n, -1) > load - CLOSE]:
             sentence += f" {listing(close, most=3)} {'are' if close[1:] else 'is'} about as busy."
@@ -161,7 +196,11 @@ class FigurePage(StudyPage[F]):
         if self.record.value(SYSTEM, "lost_fraction"):
             yield self.tile("Jobs lost", SYSTEM, "lost_fraction")
         yield self.output_tile()
-        if (busiest := self.ranking.bottleneck) is not None:
+        if (busiest := self.ranking.bottleneck) is None:
+            return
+        if is_short_of_slots(busiest, self.record.estimates):
+            yield self.tile(f"Slots used at {busiest}", busiest, "slot_use")
+        else:
             yield self.tile(f"Utilization of {busiest}", busiest, "utilization")
 
     def figures(self, offered: dict[str, str] | None = None) -> Iterator[Block]:

@@ -14,8 +14,15 @@ from sojourn.render.phrases import is_number, percent
 from sojourn.render.placement import Point
 from sojourn.render.units import Units
 from sojourn.statistics.digits import figure
-from sojourn.studies.common.bottleneck import LoadRanking
+from sojourn.studies.common.bottleneck import LoadRanking, is_short_of_slots
 from sojourn.studies.run.record import Result
+
+FATES = {
+    "on_drop": "were turned away",
+    "on_abandon": "gave up",
+    "on_timeout": "timed out",
+    "on_interrupt": "were interrupted",
+}
 
 
 def network_blocks(run: Result, ranking: LoadRanking) -> Iterator[Block]:
@@ -36,12 +43,20 @@ def network_blocks(run: Result, ranking: LoadRanking) -> Iterator[Block]:
         words = (amount + ending).strip() if is_end else amount
         arrows.append(Arrow(origin, target, is_diversion, words, (total or 0.0) / largest))
         rows.append([origin, target, "not served" * is_diversion, amount or "not known"])
+    sets_up = any(run.value(name, "setup") for name in nodes)
+    states = ["serving", *["setting up"] * sets_up, "away", "broken"]
     legend = (
         f"The arrows show jobs {unit}, and a station's colour shows the share of their time on "
-        "duty in which its servers were serving, away or broken."
+        f"duty in which its servers were {listing(states, 'or')}."
     )
+    if any(is_short_of_slots(name, run.estimates) for name in nodes):
+        legend += (
+            " Where slots are scarcer than servers, it shows the share of those that is taken."
+        )
     if any(arrow.is_diversion for arrow in arrows):
-        legend += " Dashed arrows carry jobs that were turned away or gave up."
+        ways = {flow.way for flow in run.details.flows}
+        fates = [fate for way, fate in FATES.items() if way in ways] or ["were not served"]
+        legend += f" Dashed arrows carry jobs that {listing(fates, 'or')}."
     if None in totals.values():
         legend += " An arrow has no figure where the counts at its ends don't settle it."
     yield legend
@@ -50,7 +65,7 @@ def network_blocks(run: Result, ranking: LoadRanking) -> Iterator[Block]:
     picture = diagram(boxes, arrows, _positions(run), about)
     yield filled("network.html", picture=picture, shades=SHADES)
     if pools := [f"{n} ({percent(ranking.loads.get(n, 0))} in use)" for n in run.of_kind("pool")]:
-        yield f"Jobs may also wait for a shared pool, which is not drawn: {listing(pools)}."
+        yield f"Work may also wait for a shared pool, which is not drawn: {listing(pools)}."
     headers = ["From", "To", "Which jobs", f"Jobs {unit}"]
     yield Table("The flows as a table", headers, rows, left=3, folded=True)
 
@@ -85,7 +100,11 @@ def _positions(run: Result) -> dict[str, Point]:
 def _box(run: Result, name: str, ranking: LoadRanking) -> Box:
     caption = kind = run.subjects[name].kind
     load, servers = ranking.loads.get(name), run.value(name, "servers")
-    if load is not None and servers is not None:
+    if load is not None and is_short_of_slots(name, run.estimates):
+        caption = f"{percent(load)} of its slots"
+    elif kind == "join" and "merge" in run.subjects[name].features:
+        caption = "assembly"
+    elif load is not None and servers is not None:
         noun = "server" if round(servers, 1) == 1 else "servers"
         caption = f"{percent(load)} of {figure(servers, digits=2)} {noun}"
     elif kind == "station":

@@ -24,7 +24,7 @@ from sojourn.studies.staff.record import (
 )
 from sojourn.studies.staff.stages import TimetableSearch
 from sojourn.studies.staff.timetables import overtime
-from sojourn.studies.staff.timetables.evaluation import Evaluation, Evaluator
+from sojourn.studies.staff.timetables.evaluation import GIVING_UP, Evaluation, Evaluator
 from sojourn.studies.staff.timetables.local_search import Rota
 
 NOT_CONFIRMED = Note(
@@ -105,7 +105,7 @@ def _is_close(evaluator: Evaluator, evaluation: Evaluation, interval: int) -> bo
 def _figures(evaluator: Evaluator, evaluation: Evaluation) -> list[dict[Address, Estimate]]:
     """For each interval, the figures worth showing: those required, and a few that explain them."""
     resource, count = evaluator.day.resource, evaluator.day.count
-    usual = map(resource.of_jobs, ("wait", "abandon_fraction") if resource.station else ())
+    usual = map(resource.of_jobs, ("wait", *GIVING_UP) if resource.station else ())
     addresses = [
         resource.of_jobs("arrivals"),
         *(goal.address for goal in evaluator.goals),

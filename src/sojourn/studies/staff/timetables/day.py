@@ -19,7 +19,7 @@ from sojourn.model.planning.key_reader import Reader
 from sojourn.model.planning.plan import Horizon
 from sojourn.model.planning.validation import Plan, validate
 from sojourn.runner.periods import Period, period_label
-from sojourn.runner.steady_state.timescales import common_period
+from sojourn.runner.steady_state.timescales import common_period, steady_period
 from sojourn.studies.staff.timetables.resource import Resource
 
 Servers = NDArray[np.int64]  # a whole number for each interval, or for each shift
@@ -145,7 +145,7 @@ def _period(plan: Plan) -> float | None:
     horizon = plan.horizon
     if plan.is_steady_state:
         with plan.network.origin.locating():
-            period = common_period(plan)
+            period = steady_period(plan)
         if period is None:
             raise InputError(
                 "nothing in this model varies with time, so one number of servers suits every "

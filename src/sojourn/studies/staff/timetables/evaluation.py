@@ -32,6 +32,7 @@ Days = Literal["search", "fresh"]  # which random numbers: the answer is confirm
 
 FAR = 50.0  # slack past this, either way, says nothing more
 FEWEST_REPLICATIONS = 6
+GIVING_UP = "abandon_fraction", "timeout_fraction", "interrupted_fraction"
 
 
 @dataclass(frozen=True)
@@ -149,7 +150,9 @@ def _slack_and_error(goal: Goal, evaluation: Evaluation, day: Day) -> tuple[Floa
     requirement, column, target = goal
     scale, arrivals = requirement.scale(target), evaluation.arrivals(column.subject, day.count)
     on_duty = evaluation.values(day.resource.of_servers("servers"), day.count)
-    giving_up = evaluation.values(Address(column.subject.name, "abandon_fraction"), day.count)
+    giving_up = sum(
+        evaluation.values(Address(column.subject.name, m), day.count) for m in GIVING_UP
+    )
     # With nobody on duty and most jobs giving up, the few served later say nothing about the wait.
     deserted = (on_duty < 0.5) & (giving_up > 0.5)
     slack, error = np.zeros((2, day.count))

@@ -71,9 +71,13 @@ class Resource:
         return next(team.count for team in self._teams(plan) if team.name == self.group)
 
     def fewest_to_serve(self, plan: Plan) -> int:
-        """The fewest with whom any job can be served: 0 if others at the station can take it."""
-        others = (team for team in self._teams(plan) if team.name != self.group)
-        if any(team.classes is None and long_run_mean(team.count) for team in others):
+        """The fewest with whom any job can be served: 0 if others can take all their jobs."""
+        teams = self._teams(plan)
+        others = [team for team in teams if team.name != self.group and long_run_mean(team.count)]
+        if others and all(
+            any(team.can_serve(name) for team in others)
+            for name in plan.flow.visitors[str(self.station)]
+        ):
             return 0
         visits = (visit for station in plan.parts.stations for visit in station.visits.values())
         units = (dict(visit.needs).get(self.name, 1) for visit in visits)
