@@ -19,7 +19,7 @@ from typing import Any
 from sojourn.engine.fields import FIELDS
 from sojourn.errors import InputError, printable, shorten
 from sojourn.io.files import remove_drafts, replacing
-from sojourn.model.expressions.syntax import Expression, PythonObject
+from sojourn.model.expressions.tree import Expression, PythonObject
 from sojourn.model.keys import map_leaves
 from sojourn.model.planning.validation import Plan
 from sojourn.runner.execution.failures import UnusablePlaceError

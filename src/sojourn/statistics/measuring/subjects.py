@@ -51,6 +51,7 @@ _GIVEN_BY: dict[Feature, Trait] = LOSSES | {
     "jobs": Trait.UNKNOWN,
     "wait": Trait.HOLDS | Trait.STALLS,
     "block": Trait.UNKNOWN,
+    "setup": Trait.UNKNOWN,
     "away": Trait.TAKES_SERVERS,
     "cut": Trait.HOLDS | Trait.STALLS,  # it may keep a job for good
 }

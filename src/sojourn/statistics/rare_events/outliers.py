@@ -15,7 +15,7 @@ from sojourn.errors import KeyPath
 from sojourn.model.distributions.base import Discrete, Distribution, DrawState, Sequence
 from sojourn.model.distributions.composite import Mixture
 from sojourn.model.expressions.scope import Scope
-from sojourn.model.expressions.syntax import Call
+from sojourn.model.expressions.tree import Call
 from sojourn.model.planning.validation import Plan
 from sojourn.statistics.rare_events.heavy_tails import outline
 

@@ -15,7 +15,7 @@ from sojourn.errors import InputError, shorten, under
 from sojourn.io.units import DURATION, SECONDS, milliseconds_in, unit_named
 from sojourn.model.clock import DAY, is_time_of_day, seconds_of
 from sojourn.model.expressions.commas import require_clear_commas
-from sojourn.model.expressions.syntax import Expression
+from sojourn.model.expressions.tree import Expression
 
 Read = Callable[[str], Any]
 

@@ -12,7 +12,9 @@ from sojourn.errors import InputError, listing, plain, shorten, suggest
 from sojourn.io.units import unit_named
 from sojourn.model.expressions.dimensions import Measure
 from sojourn.model.expressions.scope import Scope
-from sojourn.model.expressions.syntax import (
+from sojourn.model.expressions.syntax import expression, parse
+from sojourn.model.expressions.tokens import ORDERINGS, Dialect, Token, split_address, tokens
+from sojourn.model.expressions.tree import (
     Call,
     Comparisons,
     Conditional,
@@ -23,10 +25,7 @@ from sojourn.model.expressions.syntax import (
     Number,
     Operation,
     Reference,
-    expression,
-    parse,
 )
-from sojourn.model.expressions.tokens import ORDERINGS, Dialect, Token, split_address, tokens
 from sojourn.model.keys import SYSTEM
 from sojourn.model.planning.key_reader import Reader
 from sojourn.model.planning.validation import Plan

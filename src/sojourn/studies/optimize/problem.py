@@ -10,7 +10,8 @@ from typing import Any
 from sojourn.errors import InputError, KeyPath, listing, shorten, under
 from sojourn.model.changes import changed, path_of
 from sojourn.model.expressions.scope import Scope
-from sojourn.model.expressions.syntax import Name, expression
+from sojourn.model.expressions.syntax import expression
+from sojourn.model.expressions.tree import Name
 from sojourn.model.expressions.values import UndefinedValueError
 from sojourn.model.network import Network
 from sojourn.model.planning.key_reader import Reader

@@ -18,7 +18,7 @@ from sojourn.studies.run.record import Result
 
 SERVER_STATES = {
     "utilization": ("Serving", charts.BLUE),
-    "wasted": ("Serving jobs that timed out", charts.RED),
+    "wasted": ("Serving jobs that timed out", charts.PURPLE),
     "setup": ("Setting up", charts.SKY),
     "blocked": ("Blocked", charts.ORANGE),
     "unavailable": ("Away or broken", charts.INK),

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from sojourn.errors import listing, plain
 from sojourn.model.expressions.scope import TIME_UNITS
-from sojourn.model.expressions.syntax import number_text
+from sojourn.model.expressions.tree import number_text
 from sojourn.render.page import (
     Block,
     BriefBlock,
