@@ -1,24 +1,37 @@
 """Steps through one model, checking every rule, and then compares the other ways of running it."""
 
+import json
 import math
 from collections import Counter
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 
 import pytest
-from engine.generated import rule_checks
 from engine.generated.builder import as_text
-from engine.generated.ledger import Ledger
-from engine.generated.state_rules import State
+from engine.generated.replay import endings, measures
+from engine.generated.replay.figures import Figures
+from engine.generated.replay.ledger import Ledger
+from engine.generated.replay.witness import Witness
 from engine.generated.twin import outcome, values
 
 import sojourn
-from sojourn.engine.deadlock import StuckJobs
 from sojourn.formats.model_file import from_text, to_text
-from sojourn.model.planning.rules import Rule
-from sojourn.model.timetable import Timetable
-from sojourn.studies.trace.visits import visit_rows
 
 MOST_EVENTS = 1500
+MOST_JOBS = 70  # the checks compare each waiting job with every other
+OUTCOMES = {
+    **{"leave": "served", "drop": "dropped", "balk": "balked", "abandon": "abandoned"},
+    **{"timeout": "timed_out", "displace": "interrupted", "unfinished": "unfinished"},
+}
+
+
+@contextmanager
+def showing(data):
+    """Adds the model to any failure, as text that `sojourn trace` can read."""
+    try:
+        yield
+    except Exception as error:
+        error.add_note(as_text(data))
+        raise
 
 
 class Audit:
@@ -26,146 +39,124 @@ class Audit:
 
     def __init__(self, data):
         self.data = data
-        self.ledger = Ledger()
+        self.kinds, self.acts, self.unchecked = Counter(), Counter(), set()
         self.result = None
-        try:
-            self.model = from_text(as_text(data))
-            self.simulation = sojourn.Simulation(self.model, watch=self.ledger)
-        except sojourn.SojournError as error:
-            self.verdict, self.reason = "refused", str(error)
-            return
-        self.state = State(self.simulation)
-        self.ledger.attach(self.state)
-        self.horizon = self.simulation.plan.horizon
-        self.staffing = []
-        self.levels = []
-        try:
-            self.verdict = self.step_through()
-        except sojourn.NoAnswerError as error:
-            self.reason = str(error)
-            self.verdict = "deadlock" if "deadlock" in str(error) else "no answer"
+        witness = Witness()
+        with showing(data), witness.listening():
+            try:
+                self.model = from_text(as_text(data))
+                self.simulation = sojourn.Simulation(self.model, watch=witness)
+            except sojourn.SojournError as error:
+                self.verdict, self.reason = "refused", str(error)
+                return
+            witness.attach(self.simulation)
+            self.ledger = Ledger(json.loads(as_text(data)), self.simulation, witness)
+            self.kinds, self.acts = self.ledger.kinds, self.ledger.acts
+            self.levels = []
+            try:
+                self.verdict = self.step_through()
+            except sojourn.NoAnswerError as error:
+                self.reason = str(error)
+                self.verdict = "deadlock" if "deadlock" in str(error) else "no answer"
+            if self.verdict == "answered":
+                self.check_figures()
+                self.check_visit_log()
+                endings.check_nothing_was_left_undone(self.ledger)
+            elif self.verdict == "deadlock":
+                endings.check_deadlock_is_real(self.ledger, self.reason)
 
     def step_through(self):
-        simulation, state = self.simulation, self.state
+        simulation, ledger = self.simulation, self.ledger
         while True:
-            state.check()
-            self.ledger.instant.check_if_over()
-            self.ledger.note_rates()
-            if state.parts.rules and state.system.next_time() > state.system.now:
-                rule_checks.check_readings(state, self.ledger)
-            self.levels.append((state.now, rule_checks.levels_now(state)))
-            self.staffing.append((state.now, state.staff_levels()))
-            if self.result is None and state.run.loop.is_over():
-                self.ended_at = state.now
+            ledger.follow_event()
+            if simulation.parts.rules and ledger.witness.instant_is_over():
+                measures.check_readings(ledger)
+            self.levels.append((ledger.now, measures.levels_now(ledger)))
+            if self.result is None and ledger.witness.run.loop.is_over():
+                self.ended_at = ledger.now
                 self.result = simulation.result()
             if simulation.ended:
                 return "endless" if simulation.plan.is_steady_state else "answered"
-            if simulation.events_processed > MOST_EVENTS:
+            if simulation.events_processed > MOST_EVENTS or len(ledger.jobs) > MOST_JOBS:
                 return "endless"
             simulation.step()
 
     def check(self, twin):
+        """The other ways of running it, which take longer than all the rest."""
         if self.verdict == "refused":
             return
-        if self.verdict == "answered":
-            self.check_figures()
-            self.check_visit_log()
-            self.check_pausing()
-            self.check_nothing_was_left_undone()
-        elif self.verdict == "deadlock":
-            self.check_deadlock_is_real()
-        if not self.simulation.plan.is_steady_state:
-            self.check_other_ways(twin)
-        try:
-            assert list(sojourn.trace(self.model, events=300))
-        except sojourn.NoAnswerError:
-            assert self.verdict != "answered"
+        with showing(self.data):
+            if self.verdict == "answered":
+                self.check_pausing()
+            if not self.simulation.plan.is_steady_state:
+                self.check_other_ways(twin)
+            try:
+                assert list(sojourn.trace(self.model, events=300))
+            except sojourn.NoAnswerError:
+                assert self.verdict != "answered"
 
     def window(self):
-        cut = self.state.run.loop.is_cut or self.horizon.end == math.inf
-        return self.horizon.warmup, min(
-            self.ended_at, self.horizon.end
-        ) if cut else self.horizon.end
+        horizon = self.simulation.plan.horizon
+        is_cut = self.ledger.witness.run.loop.is_cut or horizon.end == math.inf
+        return horizon.warmup, min(self.ended_at, horizon.end) if is_cut else horizon.end
 
     def check_figures(self):
         low, high = self.window()
         figures = values(self.result)
-        for address, value in (
-            self.ledger.figures(low, high)
-            | self.staff_figures(low, high)
-            | rule_checks.over_time(self.levels, low, high)
-            | rule_checks.per_job(self.state, self.ledger, low, high)
-        ).items():
-            if address in figures:
-                tolerance = 0.005 if "_p" in address else 1e-9
-                assert is_close(figures[address], value, tolerance), (
-                    address,
-                    figures[address],
-                    value,
-                )
-        measures = tuple(f"system.{name}" for name in self.state.parts.measures)
+        own = measures.over_time(self.levels, low, high) | measures.per_job(self.ledger, low, high)
+        custom = tuple(f"system.{name}" for name in self.data.get("measures", ()))
+        window = Figures(self.ledger, low, high)
         for address, estimate in self.result.items():
-            if address.startswith(measures):
-                continue
-            assert estimate.value is None or estimate.value >= 0, address
-            if self.result.unit(address) == "share":
-                assert estimate.value is None or estimate.value <= 1, (address, estimate.value)
-        for address in (address for address in self.result.series if address.endswith(".arrivals")):
+            if address.startswith(custom):
+                assert address not in own or is_close(estimate.value, own[address]), address
+            else:
+                self.check_figure(address, estimate.value, window)
+        self.check_intervals(figures, low, high)
+
+    def check_figure(self, address, value, window):
+        assert value is None or value >= 0, address
+        assert value is None or value <= 1 or self.result.unit(address) != "share", address
+        subject, _, metric = address.rpartition(".")
+        own = window.of(subject)
+        if metric in own:
+            tolerance = 0.005 if "_p" in metric else 1e-9
+            assert is_close(value, own[metric], tolerance), (address, value, own[metric], window)
+        elif own:
+            self.unchecked.add(metric)
+
+    def check_intervals(self, figures, low, high):
+        run, series = self.ledger.model["run"], self.result.series
+        for address in (address for address in series if address.endswith(".arrivals")):
             assert sum(figures[f"{address} by interval"]) == figures[address], address
-        if (
-            low == 0
-            and self.horizon.end == math.inf
-            and not any(job.alive for job in self.state.system.jobs)
-        ):
-            self.check_littles_law(figures, high)
-
-    def check_littles_law(self, figures, span):
-        for name in [*self.model.stations, "system"]:
-            own = {
-                address.removeprefix(f"{name}."): value or 0 for address, value in figures.items()
-            }
-            if not own.get("lost_fraction"):
-                stays = own["departures"] * own["response"] + own.get("abandoned", 0) * own.get(
-                    "time_to_abandon", 0
-                )
-                assert own["jobs"] * span == pytest.approx(stays), name
-
-    def staff_figures(self, low, high):
-        times = Counter()
-        ends = [time for time, _ in self.staffing[1:]] + [math.inf]
-        for (since, levels), end in zip(self.staffing, ends, strict=True):
-            if (length := min(end, high) - max(since, low)) > 0:
-                times.update({key: count * length for key, count in levels.items()})
-        figures = {}
-        for name in {name for name, _ in times}:
-            present = sum(times[name, state] for state in ("busy", "blocked", "away", "idle"))
-            figures |= {
-                f"{name}.busy_time": times[name, "busy"],
-                f"{name}.servers": present / (high - low),
-            }
-            for metric, state in {
-                "utilization": "busy",
-                "blocked": "blocked",
-                "unavailable": "away",
-            }.items():
-                figures[f"{name}.{metric}"] = times[name, state] / present if present else None
-        return figures
+        if series and high == run.get("until") and "stop" not in run:
+            count = math.ceil((high - low) / run["every"])
+            edges = [min(low + number * run["every"], high) for number in range(count + 1)]
+            for number in range(count):
+                window = Figures(self.ledger, *edges[number : number + 2], number == count - 1)
+                for address in series:
+                    if address.rpartition(".")[2] not in self.data.get("measures", ()):
+                        self.check_figure(address, series[address][number].value, window)
 
     def check_visit_log(self):
-        names = {"leave": "served", "drop": "dropped", "balk": "balked", "abandon": "abandoned"}
-        stays = [stay for stay in self.ledger.stays if "system" not in stay.names]
-        expected = Counter(
-            (s.label, s.arrived, s.start, names.get(s.outcome, s.outcome)) for s in stays
+        stays = [stay for stay in self.ledger.stays if not stay.node.is_join]
+        log = sojourn.visits(self.model).replace(math.nan, None).to_dict("records")
+        rows = sorted(
+            (
+                (row["job"], row["arrival"], row["station"], row["outcome"], str(row["start"])),
+                [row["service"] or 0, row.get("setup") or 0],
+            )
+            for row in log
         )
-        rows = list(visit_rows(self.model))
-        assert (
-            Counter((row["job"], row["arrival"], row["start"], row["outcome"]) for row in rows)
-            == expected
+        expected = sorted(
+            (
+                (s.job.label, s.arrived - s.backlog, s.place, OUTCOMES[s.outcome], str(s.start)),
+                [s.spent["start"], s.spent["setup"]],
+            )
+            for s in stays
         )
-        served = sum(stay.time_in("start") for stay in stays if stay.outcome == "leave")
-        assert sum(row["service"] for row in rows if row["outcome"] == "served") == pytest.approx(
-            served
-        )
+        assert [visit for visit, _ in rows] == [visit for visit, _ in expected]
+        for (visit, times), (_, own) in zip(rows, expected, strict=True):
+            assert "unfinished" in visit or times == pytest.approx(own), visit
 
     def check_pausing(self):
         simulation = sojourn.Simulation(self.model)
@@ -173,63 +164,6 @@ class Audit:
             if time < self.ended_at:
                 simulation.run(until=time)
         assert_same(values(simulation.run()), values(self.result), "pausing")
-
-    def carry_on(self):
-        """Runs the engine past its own verdict."""
-        self.state.run.loop.watchdog.next_deadlock_check = math.inf
-        for _ in range(300):
-            if self.state.system.next_time() < math.inf:
-                self.state.run.loop.step(1, math.inf, lambda: None)
-
-    def check_deadlock_is_real(self):
-        def positions():
-            return [
-                (job.alive, job.number, job.terms, job.arrived, job.waiting, job.since, job.target)
-                for job in stuck
-            ]
-
-        outlook = self.state.run.loop.watchdog.outlook
-        stuck = list(StuckJobs(self.state.system, self.state.places, outlook).stuck)
-        before = positions()
-        try:
-            self.carry_on()
-        except Exception as error:
-            assert type(error).__name__ in ("TooManyJobs", "NoAnswerError")
-        assert stuck and positions() == before, "a job in a reported deadlock moved"
-
-    def check_nothing_was_left_undone(self):
-        """A run that ended by itself leaves only jobs that will always lack something."""
-        state = self.state
-        if (
-            self.horizon.end < math.inf
-            or state.run.loop.is_cut
-            or not any(job.alive for job in state.system.jobs)
-        ):
-            return
-
-        def may_never_start(job):
-            plan, visit = state.plan(job.terms.place), state.visit(job)
-            counts = [team.count for team in plan.teams] + [
-                state.parts.pools[p] for p, _ in visit.uses + visit.acquire
-            ]
-            falls = any(isinstance(count, Timetable) and count.period is None for count in counts)
-            too_small = any(
-                state.parts.pools[pool] == 1
-                for pool, _ in visit.acquire
-                if pool in dict(visit.uses)
-            )
-            is_ruled = state.has_gates(job.terms.place) or any(
-                isinstance(count, Rule) for count in counts
-            )
-            return falls or too_small or is_ruled or (plan.batch and plan.batch[0] > 1)
-
-        is_paused = any(state.speed(place) == 0 for place in state.stations + state.shared)
-        assert is_paused or any(may_never_start(job) for job in state.system.jobs if job.waiting), (
-            "a deadlock went unreported"
-        )
-        starts = self.ledger.kinds["start"]
-        self.carry_on()
-        assert self.ledger.kinds["start"] == starts, "the run ended while a job could still start"
 
     def check_other_ways(self, twin):
         ran = outcome(self.model)

@@ -16,9 +16,16 @@ CHOICES = ["random", "round_robin", "shortest_queue", "shortest_queue(of=2)", "f
 
 def as_text(data, unit="1"):
     def scaled(time):
-        return str(int(time[1] or time[2]) * Decimal(unit))
+        return str(Decimal(time[1] or time[2]) * Decimal(unit))
 
-    return re.sub(r'"<(\d+)>"|<(\d+)>', scaled, json.dumps(data))
+    return re.sub(r'"<([\d.]+)>"|<([\d.]+)>', scaled, json.dumps(data))
+
+
+def avoid_refusals(station):
+    if "batch" in station:
+        station["batch"].setdefault("time", "first")
+    if "preempt" in station and station.get("capacity") == station["servers"]:
+        station["capacity"] += 1
 
 
 @st.composite
@@ -102,6 +109,8 @@ class Builder:
             self.add_initial_jobs(classes)
         if self.joins:
             self.add_fork(sources)
+        for station in self.stations.values():
+            avoid_refusals(station)
         model = {
             "classes": classes,
             "pools": {name: self.count(units) for name, units in self.pools.items()},
@@ -371,3 +380,13 @@ class TiedBuilder(Builder):
         if isinstance(onward["to"], list) and self.chance(50):
             onward["choose"] = self.one_of("first_with_room", "shortest_queue")
         return onward
+
+
+class LooseBuilder(Builder):
+    """Random times are no whole numbers, so that they seldom tie with anything."""
+
+    def time(self, low, high):
+        if self.chance(25):
+            return f"<1> * gamma(2, mean={(low + high) / 2})"
+        times = (self.between(1000 * low + 100, 1000 * high) / 1000 for _ in range(3))
+        return f"empirical([{', '.join(f'<{time}>' for time in times)}])"

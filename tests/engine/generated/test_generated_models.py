@@ -10,7 +10,7 @@ from collections import Counter
 import pytest
 from engine.generated.audit import Audit
 from engine.generated.builder import Builder, TiedBuilder, as_text, models
-from engine.generated.instant_rules import CHECKS
+from engine.generated.replay.instants import CHECKS
 from engine.generated.twin import outcome
 from hypothesis import HealthCheck, Phase, given, settings
 
@@ -58,7 +58,7 @@ def test_every_rule_holds_on_models_that_are_busy_and_varied(twin):
         audit = Audit(seeded(seed))
         audit.check(twin)
         verdicts[audit.verdict] += 1
-        happenings += audit.ledger.kinds
+        happenings += audit.kinds
     assert verdicts["answered"] >= 0.75 * MODELS
     assert happenings["finish"] >= 12 * MODELS
     assert [kind for kind in HAPPENINGS if not happenings[kind]] == []
@@ -70,7 +70,7 @@ def test_every_rule_holds_on_models_that_are_rich_in_ties(twin):
         audit = Audit(seeded(seed, TiedBuilder))
         audit.check(twin)
         verdicts[audit.verdict] += 1
-        checks += audit.ledger.instant.checks if audit.ledger.instant else Counter()
+        checks += audit.acts
     assert verdicts["answered"] >= 0.7 * MODELS
     assert [kind for kind in CHECKS if checks[kind] < MODELS / 10] == []
 
@@ -83,7 +83,7 @@ def test_every_rule_holds_where_blocked_jobs_give_up_their_places(twin):
             if "capacity" in station and "batch" not in station and station["discipline"] != "ps":
                 station["when_blocked"] = "free_place"
         (audit := Audit(data)).check(twin)
-        blocks += audit.ledger.kinds["block"]
+        blocks += audit.kinds["block"]
     assert blocks >= MODELS
 
 

@@ -72,7 +72,7 @@ def test_every_invariant_holds_under_rules(twin):
     for seed in range(MODELS):
         (audit := Audit(ruled(seed))).check(twin)
         verdicts[audit.verdict] += 1
-        happenings += audit.ledger.kinds
+        happenings += audit.kinds
     assert verdicts["answered"] >= 0.7 * MODELS
     assert happenings["finish"] >= 10 * MODELS
     assert happenings["set"] >= MODELS

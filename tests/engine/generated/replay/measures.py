@@ -3,46 +3,34 @@
 import math
 from collections import Counter, defaultdict
 from functools import partial
-from types import SimpleNamespace
 
-from engine.generated.as_python import Names
-
-
-class Beyond(Exception):
-    """A stay's record doesn't hold what the rule reads."""
+from engine.generated.as_python import Names, viewed_names
+from engine.generated.replay.wording import Beyond, Recorded
 
 
-class Recorded(SimpleNamespace):
-    def __getattr__(self, name):
-        raise Beyond
-
-
-def check_readings(state, ledger):
+def check_readings(ledger):
     """At the end of an instant, when no job is on its way."""
     counts = defaultdict(Counter)
-    for stay in ledger.stays:
-        if "system" in stay.names or stay.outcome in ("drop", "balk"):
-            continue
-        is_here = stay.outcome == "unfinished"
-        doing = stay.spells[-1][0] if is_here and stay.spells else None
+    for stay in (stay for stay in ledger.stays if not stay.node.is_join):
         for name in stay.names:
+            counts[name].update(arrivals=stay.outcome not in ("drop", "balk"))
+        for name in stay.names_now():
+            counts[name].update(departures=stay.outcome == "leave", jobs=0, waiting=0, in_service=0)
+    for stay in (stay for place in ledger.stations for stay in ledger.at[place]):
+        for name in stay.names_now():
             counts[name].update(
-                jobs=is_here,
-                waiting=doing == "wait",
-                in_service=doing == "start",
-                arrivals=1,
-                departures=stay.outcome == "leave",
+                jobs=1, waiting=stay.doing == "wait", in_service=stay.doing in ("start", "setup")
             )
-    names, levels = state.names(), state.staff_levels()
+    names = viewed_names(ledger.simulation.network)
     for name, own in counts.items():
         node, _, job_class = name.rstrip("]").partition("[")
         view = names[node] if job_class in ("", "None") else names[node][job_class]
         assert {field: getattr(view, field) for field in own} == own, name
-    for station in state.stations:
-        view = names[station.name]
-        if view.servers < math.inf:
-            due = sum(state.scheduled(team.count) for team in state.plan(station).teams)
-            assert (view.servers, view.free) == (due, levels[station.name, "idle"])
+    for place, node in ledger.stations.items():
+        view = names[place]
+        if view.servers < math.inf and node.discipline != "ps":
+            due = sum(ledger.scheduled(node, team) for team in node.teams.values())
+            assert (view.servers, view.free) == (due, sum(s.is_free for s in ledger.staff[place]))
 
 
 def value_if(measure, value_of):
@@ -52,11 +40,11 @@ def value_if(measure, value_of):
     return None
 
 
-def levels_now(state):
+def levels_now(ledger):
     """Each measure over time."""
     return {
-        name: value_if(measure, state.names().value_of)
-        for name, measure in state.parts.measures.items()
+        name: value_if(measure, viewed_names(ledger.simulation.network).value_of)
+        for name, measure in ledger.simulation.parts.measures.items()
         if measure.kind == "over_time"
     }
 
@@ -76,12 +64,14 @@ def over_time(history, low, high):
     return figures
 
 
-def per_job(state, ledger, low, high):
+def per_job(ledger, low, high):
     """The measures that read only what a stay's record holds, where no job forks or cycles."""
     figures = {}
-    if ledger.kinds["fork"] or any(each.reference for each in state.parts.classes.values()):
+    if ledger.kinds["fork"] or any(
+        each.reference for each in ledger.simulation.parts.classes.values()
+    ):
         return figures
-    for name, measure in state.parts.measures.items():
+    for name, measure in ledger.simulation.parts.measures.items():
         if measure.kind == "per_job":
             try:
                 values = [own for own in job_values(measure, ledger, low, high) if own is not None]
@@ -96,21 +86,20 @@ def per_job(state, ledger, low, high):
 
 
 def job_values(measure, ledger, low, high):
-    entered = {stay.label: stay.arrived for stay in ledger.stays if "system" in stay.names}
-    last = {stay.label: stay for stay in ledger.stays}
+    last = {stay.job: stay for stay in ledger.stays}
     visits = Counter()
-    for stay in ledger.stays:
-        if ("system" if measure.at == "exit" else measure.at) not in stay.names:
+    for stay in ledger.passages if measure.at == "exit" else ledger.stays:
+        if measure.at != "exit" and measure.at != stay.node.name:
             continue
-        visits[stay.label] += 1
-        if low <= stay.arrived <= high and stay.outcome != "unfinished":
+        visits[stay.job] += 1
+        if low <= stay.arrived <= high and stay.outcome not in ("unfinished", "merge"):
             job = Recorded(
-                number=int(stay.label.lstrip("#")),
-                age=stay.left - entered[stay.label],
-                waited=stay.time_in("wait"),
-                visits=visits[stay.label],
+                number=int(stay.job.label.lstrip("#")),
+                age=stay.left - stay.job.entered,
+                waited=stay.waited,
+                visits=visits[stay.job],
                 served=stay.outcome == "leave"
-                and (measure.at != "exit" or last[stay.label].outcome == "leave"),
+                and (measure.at != "exit" or last.get(stay.job, stay).outcome == "leave"),
             )
             yield value_if(
                 measure, Names(partial(getattr, Recorded(job=job, now=stay.left))).value_of

@@ -1,0 +1,77 @@
+"""The combinations that the reference refuses, and the message that each must get."""
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+REFERENCE = Path(__file__).parents[3] / "docs" / "reference"
+
+# What a feature brings with it.
+IMPLIED = {
+    "ps": ["limit", "weight"],
+    "named_servers": ["rank", "after", "skill_speed", "own_service"],
+    "pools": ["uses", "acquire", "pool_shifts", "uses_one_of", "acquire_one_of", "overtaking"],
+    "breakdown": ["busy_clock", "maintenance", "stops", "finish_first", "crew"],
+    "batch": ["max_wait", "same", "longest", "coming_round"],
+    "parts": ["fork", "split", "split_before"],
+    "takes": ["assembly", "assembly_before"],
+}
+
+
+class Refusal(NamedTuple):
+    """`row` is in the reference's row for it. Without `features`, it depends on more than two."""
+
+    row: str
+    message: str
+    features: tuple = ()
+    unless: str = ""
+
+
+NOT_WITH_PS = ["breakdown", "unavailable", "setup", "batch", "slots", "on_interrupt", "pools"]
+NOT_WITH_PS += ["named_servers", "start_if", "ruled_pick"]
+REFUSALS = [
+    *(Refusal("`ps` with `breakdown`", r"\bps\b", ("ps", other)) for other in NOT_WITH_PS),
+    Refusal("also a rule for `priority`", "rule for priority", ("ps", "ruled_priority"), "limit"),
+    Refusal("`preempt`", r"ps\(limit", ("limit", "preempt")),
+    Refusal("`jockey`", "only a waiting job can move", ("ps", "jockey"), "limit"),
+    Refusal("`when_blocked: free_place` with", "free_place", ("free_place", "ps")),
+    Refusal("`when_blocked: free_place` with", "free_place", ("free_place", "batch")),
+    Refusal("a named server's own `service`", "own", ("own_service", "srpt")),
+    Refusal("a named server's own `service`", "own", ("own_service", "shortest_first")),
+    Refusal("`preempt` or `srpt` with `batch`", "batch", ("preempt", "batch")),
+    Refusal("`preempt` or `srpt` with `batch`", "batch", ("srpt", "batch")),
+    Refusal("`becomes` from or to a class with a `route`", "route", ("becomes", "route")),
+    Refusal("a fork whose parts can reach two joins", "forks end at|two joins|reach both"),
+    Refusal("`capacity` below a fixed number of servers", "capacity"),
+]
+
+
+def with_implied(features):
+    return {*features, *(name for name, causes in IMPLIED.items() if {*causes} & {*features})}
+
+
+def traits_of(station):
+    """The features of a generated station that some other may be refused with."""
+    discipline = station["discipline"]
+    found = {key for key in ("preempt", "batch", "jockey") if key in station}
+    found |= {discipline.partition("(")[0], station.get("when_blocked")}
+    return found | ({"limit"} if "limit=" in discipline else set())
+
+
+def refusals_for(features):
+    features = with_implied(features)
+    return [
+        each
+        for each in REFUSALS
+        if each.features and features >= {*each.features} and each.unless not in features
+    ]
+
+
+def is_accounted_for(message, refusals=REFUSALS):
+    return any(re.search(each.message, message) for each in refusals)
+
+
+def rows_of_the_reference():
+    pages = (page.read_text(encoding="utf-8") for page in REFERENCE.rglob("*.md"))
+    sections = (part for page in pages for part in re.split(r"\n(?=#)", page))
+    return "\n".join(part for part in sections if "refused" in part.lower())
