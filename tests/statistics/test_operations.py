@@ -64,7 +64,7 @@ def test_an_assembly_counts_parts_but_its_throughput_counts_kits():
     assert (values["Kit.arrivals"], values["Kit.departures"]) == (7, 2)
     assert values["Kit[frame].wait"] == pytest.approx((5 + 8) / 2)
     assert values["Kit[wheel].wait"] == pytest.approx((2 + 0 + 3 + 0) / 4)
-    assert "Kit[wheel].throughput" not in values
+    assert not {"Kit[wheel].throughput", "system[wheel].throughput"} & values.keys()
     assert (values["system.merged"], values["system.unfinished"]) == (4, 1)
     assert values["system.lost_fraction"] == 0
 

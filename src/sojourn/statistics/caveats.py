@@ -41,7 +41,9 @@ def remarks(estimator: Estimator, has_every_interval: bool = False) -> Iterator[
             "Jobs change class in this model. "
             "system[class] counts each by the class with which it entered."
         )
-    if assemblies := [subject.name for subject in subjects if subject.role == "assembly"]:
+    if assemblies := [
+        subject.name for subject in subjects if subject.role == "assembly" and not subject.job_class
+    ]:
         yield Note(
             f"At {listing(assemblies, most=4)} each part counts as a job, but throughput counts "
             "whole kits. The system's times are those of each kit's oldest part.",
@@ -65,7 +67,7 @@ def _unfinished_remarks(estimator: Estimator) -> Iterator[Note]:
     left = {
         each: part
         for each, part in estimator.blind_spots.unfinished.items()
-        if each.role in ("station", "assembly")
+        if each.role in ("station", "assembly") and each.name == each.node
     }
     if not left:
         return
@@ -136,9 +138,10 @@ def allowance_remarks(estimator: Estimator) -> Iterator[Note]:
         )
     main = {column.address: own for column, own in estimator.means().items() if is_main(column)}
     unvaried = [own.address for own in estimator.layout.whole.columns if own in unseen.unvaried]
-    if unvaried:
+    # A place that fills up in every replication needs no explaining.
+    if telling := [address for address in unvaried if address.metric != "jobs_max"]:
         yield Note(
-            f"Every replication gave the same {listing(unvaried, most=3)}. A rule could change "
+            f"Every replication gave the same {listing(telling, most=3)}. A rule could change "
             "that in a rare one, so they are not exact, and times and levels have no upper bound."
         )
     explained = allowances.keys() - unvaried

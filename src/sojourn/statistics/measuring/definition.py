@@ -8,7 +8,7 @@ from typing import Literal
 
 from sojourn.engine.fields import FIELDS, MEASURE_FIELDS
 from sojourn.model.distributions.base import Floats
-from sojourn.statistics.measuring.subjects import Feature
+from sojourn.statistics.measuring.subjects import Feature, Subject
 
 Unit = Literal["count", "time", "share", "rate", "level"]
 Listed = Literal[
@@ -124,6 +124,7 @@ class Metric:
     by_interval: bool = False  # whether `every` reports it too, so that `staff` can aim at it
     is_maximum: bool = False  # whether the amount is a replication's largest, and not a sum
     by_class: bool = True  # whether a subject that is one class has it
+    counts_kits: bool = False  # so that a class which is built into kits doesn't have it
     # The jobs that it is about, if losing the others makes it look better.
     covers: Literal["started", "served", "present"] | None = None
     # What must be over before a job counts, so that a job that is cut off is left out.
@@ -138,6 +139,14 @@ class Metric:
     def phrase(self) -> str:
         """For a sentence, such as "the average wait"."""
         return self.said or f"the {self.title.lower()}"
+
+    def applies_to(self, subject: Subject) -> bool:
+        """Whether the subject has it."""
+        if subject.job_class is not None and (
+            not self.by_class or (self.counts_kits and "merge" in subject.features)
+        ):
+            return False
+        return subject.role in self.kinds and (self.needs is None or self.needs in subject.features)
 
     @property
     def has_percentiles(self) -> bool:

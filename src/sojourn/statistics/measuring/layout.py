@@ -106,11 +106,7 @@ class MetricTable:
 
         for index, subject in enumerate(chosen):
             for metric in (*METRICS.values(), *SYSTEM_METRICS.values()):
-                if (
-                    subject.role in metric.kinds
-                    and (metric.needs is None or metric.needs in subject.features)
-                    and (metric.by_class or subject.job_class is None)
-                ):
+                if metric.applies_to(subject):
                     add(index, metric)
         for number, measure in enumerate(measures):
             for metric in entries_of(measure).values():

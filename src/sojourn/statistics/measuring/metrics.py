@@ -9,12 +9,9 @@ from sojourn.statistics.measuring.subjects import Feature
 
 STATION = frozenset({"source", "station", "copy", "class"})
 WHOLE_STATION = STATION - {"class"}
-ASSEMBLY = frozenset({"assembly", "part"})
-QUEUE = STATION | ASSEMBLY
+QUEUE = STATION | {"assembly"}
 PASSAGE = QUEUE | {"join", "system"}
 STAFFED = STATION | {"server"}
-# What leaves an assembly is of no one class.
-OUTPUT = (PASSAGE | STAFFED) - {"part"}
 SERVING = STATION - {"source"}
 STANDARD_PERCENTILES = (50.0, 90.0, 95.0, 99.0)
 BEFORE_STARTING = "drop", "balk", "abandon"
@@ -88,8 +85,9 @@ _ENTRIES = [
     ),
     Metric(
         "departures", "Departures", "count", "served jobs that left during the window",
-        OUTPUT, lambda t: t.departures,
+        PASSAGE | STAFFED, lambda t: t.departures,
         better="higher", counts_losses=EVERY_LOSS, sees_other_nodes=True,
+        counts_kits=True,
         shown=(Shown("row", 20, "server", "source"), Shown("table", 40, "server")),
     ),
     Metric(
@@ -100,15 +98,17 @@ _ENTRIES = [
     ),
     Metric(
         "throughput", "Throughput", "rate", "departures per unit of time",
-        OUTPUT, lambda t: t.departures, lambda t: t.span,
+        PASSAGE | STAFFED, lambda t: t.departures, lambda t: t.span,
         better="higher", by_interval=True, counts_losses=EVERY_LOSS, sees_other_nodes=True,
+        counts_kits=True,
         shown=(Shown("detail", 20), Shown("row", 30, "class", "source", "system"),
                Shown("row", 130, "station"), Shown("main", 100, "system"),
-               Shown("table", 160, "station", "class", "join", "system")),
+               Shown("table", 160, "station", "class", "join", "assembly", "system")),
     ),
     _share_of_offered(
         "drop", "Turned away", "the share turned away", "were dropped", lambda t: t.dropped,
-        Shown("detail", 130), Shown("interval", 50), Shown("table", 70), Shown("main", 40),
+        Shown("detail", 130), Shown("row", 85, "assembly"), Shown("interval", 50),
+        Shown("table", 70), Shown("main", 40),
     ),
     _share_of_offered(
         "balk", "Refused to join", "the share who refuse to join", "balked", lambda t: t.balked,
@@ -143,7 +143,7 @@ _ENTRIES = [
         QUEUE, lambda t: t.wait, lambda t: t.started,
         arises_from="wait", percentiles_of="wait", is_duration=True, by_interval=True,
         covers="started", known_after="wait",
-        shown=(Shown("detail", 70, percentiles=(95,)), Shown("row", 40, "station", "class", "join"),
+        shown=(Shown("detail", 70, percentiles=(95,)), Shown("row", 40, "station", "class", "assembly"),
                Shown("interval", 20), Shown("table", 50, percentiles=(95,)), Shown("chart", 40),
                Shown("main", 10), Shown("headline", 20)),
     ),
@@ -220,7 +220,7 @@ _ENTRIES = [
         "time-average number waiting: interrupted jobs too, blocked ones not",
         QUEUE, lambda t: t.queue, lambda t: t.span,
         arises_from="wait", is_duration=True, by_interval=True, covers="present",
-        shown=(Shown("detail", 110), Shown("row", 80, "station"), Shown("interval", 60),
+        shown=(Shown("detail", 110), Shown("row", 80, "station", "assembly"), Shown("interval", 60),
                Shown("table", 100), Shown("chart", 10)),
     ),
     Metric(

@@ -27,12 +27,11 @@ def unknown_metric(address: object, known: Iterable[str]) -> UnknownMetricError:
 
 
 def _ranks(where: Listed, kind: str) -> dict[Address, int]:
-    roles = {kind, "assembly"} if kind == "join" else {kind}
     return {
         Address("", metric.name, percentile): place.rank
         for metric in METRICS.values()
         for place in metric.shown
-        if place.where == where and roles.intersection(place.kinds or metric.kinds)
+        if place.where == where and kind in (place.kinds or metric.kinds)
         for percentile in (None, *place.percentiles)
     }
 

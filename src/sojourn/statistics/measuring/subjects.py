@@ -10,6 +10,7 @@ from typing import Literal
 
 from sojourn.engine.fields import MeterLabel
 from sojourn.model.keys import SYSTEM
+from sojourn.model.planning.graphs import reaching
 from sojourn.model.planning.plan import NO_CLASS, JoinPlan, NodePlan, StationPlan, TeamPlan
 from sojourn.model.planning.rules import Rule
 from sojourn.model.planning.validation import Plan
@@ -57,6 +58,11 @@ _GIVEN_BY: dict[Feature, Trait] = LOSSES | {
 }
 
 
+def role_of(kind: str, features: Collection[str]) -> str:
+    """A subject's kind, except that a join with `takes`, or a class there, is an "assembly"."""
+    return "assembly" if kind == "join" and "merge" in features else kind
+
+
 @dataclass(frozen=True)
 class Subject:
     """Something that has figures: a node, a class or a server at one, a pool, or the system."""
@@ -69,10 +75,8 @@ class Subject:
 
     @property
     def role(self) -> str:
-        """Its kind, but a join with `takes` is an "assembly", and a class there is a "part"."""
-        if self.kind == "join" and "merge" in self.features:
-            return "assembly" if self.job_class is None else "part"
-        return self.kind
+        """As `role_of` gives it."""
+        return role_of(self.kind, self.features)
 
 
 @dataclass(frozen=True)
@@ -131,7 +135,7 @@ class _Finder:
         }
         self.has_waits = False  # at any of the stations so far
         joins = [node for node in plan.parts.nodes.values() if isinstance(node, JoinPlan)]
-        self.has_assembly = any(join.takes for join in joins)
+        self.assembled = _classes_assembled(plan, {join.name for join in joins if join.takes})
         # A rule may make too few parts for the join.
         self.losable.update(
             state.role.job_class
@@ -228,6 +232,9 @@ class _Finder:
 
     def of_system(self) -> Iterator[tuple[Subject, Meters]]:
         plan, accounts = self.plan, self.rows["account", SYSTEM]
+        # A job of any class may have been injected before an assembly.
+        if self.assembled:
+            self.assembled.update(name for _, name in self.injected)
         classes = self._classes_at(SYSTEM, {state.role.job_class for state in plan.flow.entries})
         closed = {
             state.role.job_class for state in plan.flow.entries if state not in plan.flow.leaving
@@ -243,8 +250,8 @@ class _Finder:
                 "jobs": any(may_leave or each.name not in closed or each.reference for each in own),
                 "loss": bool(losable),
                 "wait": self.has_waits,
-                "merge": self.has_assembly,
-                "cut": self.has_assembly,
+                "merge": not self.assembled.isdisjoint(names),
+                "cut": not self.assembled.isdisjoint(names),
                 "target_response": any(each.target_response is not None for each in own),
             }
             ending = set() if closed.intersection(names) else self.common
@@ -260,6 +267,16 @@ class _Finder:
                 Subject(f"{SYSTEM}[{name}]", "system", SYSTEM, name, features([name])),
                 Meters(own, [], own, own),
             )
+
+
+def _classes_assembled(plan: Plan, assemblies: set[str]) -> set[str]:
+    """Those in which a job may enter the system, and then come to one of these joins."""
+    if not assemblies:
+        return set()
+    flow = plan.flow
+    edges = {state: [m.target for m in flow.moves[state] if m.target] for state in flow.moves}
+    leading = reaching(edges, [state for state in edges if state.node in assemblies])
+    return {state.role.job_class for state in flow.entries if state in leading}
 
 
 def _present(has: dict[Feature, bool], unmodelled: Trait) -> set[Feature]:

@@ -18,7 +18,7 @@ from sojourn.model.keys import SYSTEM
 from sojourn.model.planning.graphs import reached
 from sojourn.model.planning.links import delay_links
 from sojourn.statistics.measuring.layout import Column
-from sojourn.statistics.measuring.metrics import ASSEMBLY, METRICS
+from sojourn.statistics.measuring.metrics import METRICS
 from sojourn.statistics.measuring.subjects import LOSSES, Feature, Subject
 from sojourn.statistics.rare_events.delays import Delays, asks_for_long_run, times
 from sojourn.statistics.rare_events.frequencies import Frequencies, share
@@ -100,7 +100,7 @@ class Allowance:
 
     def _effects_on(self, subject: Subject, delays: Delays) -> Effects:
         if subject.kind in ("system", "join"):
-            if subject.role in ASSEMBLY:  # parts wait here for as long as the others are delayed
+            if subject.role == "assembly":  # parts wait here for as long as the others are delayed
                 jobs = float(self.totals[subject.name].arrivals)
                 whole = self._effects(self.system, delays)
                 stay = times(whole.stay, share(jobs, float(self.totals[SYSTEM].served)))

@@ -15,6 +15,7 @@ from sojourn.statistics.measuring.address import Address
 from sojourn.statistics.measuring.measure_entries import MeasureFacts
 from sojourn.statistics.measuring.metrics import unit_name
 from sojourn.statistics.measuring.selection import unknown_metric
+from sojourn.statistics.measuring.subjects import role_of
 from sojourn.studies.common.record import Record
 from sojourn.studies.common.stored import Estimates
 
@@ -30,6 +31,11 @@ class SubjectFacts:
     node: str
     job_class: str | None = None
     features: list[str] = field(default_factory=list)  # which tell a certain 0 from a lucky one
+
+    @property
+    def role(self) -> str:
+        """As `role_of` gives it."""
+        return role_of(self.kind, self.features)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

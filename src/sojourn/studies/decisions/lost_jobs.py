@@ -222,5 +222,6 @@ def _losses(experiment: Experiment) -> Iterator[Loss]:
     yield from (Loss(node, "loss", True) for node in dict.fromkeys(by_rule))
     for subject in experiment.layout.subjects:
         for way in LOSSES_AT_A_NODE:
-            if subject.role in ("station", "assembly") and way in subject.features:
+            is_node = subject.role in ("station", "assembly") and subject.job_class is None
+            if is_node and way in subject.features:
                 yield Loss(subject.name, way, bool(final[subject.name] & LOSSES[way]))

@@ -98,12 +98,10 @@ def _positions(run: Result) -> dict[str, Point]:
 
 
 def _box(run: Result, name: str, ranking: LoadRanking) -> Box:
-    caption = kind = run.subjects[name].kind
+    caption, kind = run.subjects[name].role, run.subjects[name].kind
     load, servers = ranking.loads.get(name), run.value(name, "servers")
     if load is not None and is_short_of_slots(name, run.estimates):
         caption = f"{percent(load)} of its slots"
-    elif kind == "join" and "merge" in run.subjects[name].features:
-        caption = "assembly"
     elif load is not None and servers is not None:
         noun = "server" if round(servers, 1) == 1 else "servers"
         caption = f"{percent(load)} of {figure(servers, digits=2)} {noun}"

@@ -27,6 +27,7 @@ TITLES = {
     "server": ("By server", "Server"),
     "pool": ("Pools", "Pool"),
     "join": ("Joins", "Join"),
+    "assembly": ("Parts at each assembly", "Assembly"),
 }
 
 F = TypeVar("F", bound=FigureRecord)
@@ -101,7 +102,7 @@ class FigureTables(Generic[F]):
         own = self.record.addresses[subject]
         asked = [address for address in own if address.percentile in self.percentiles]
         chosen = []
-        for metric in shown_in("detail", self.record.subjects[subject].kind):
+        for metric in shown_in("detail", self.record.subjects[subject].role):
             chosen += [at(subject, metric), *(a for a in asked if a.metric == metric.name)]
         return list(filter(self.is_telling, dict.fromkeys(chosen)))
 
@@ -147,11 +148,11 @@ class FigureTables(Generic[F]):
 
     @cached_property
     def _of_node(self) -> Mapping[tuple[str, str], list[str]]:
-        """By kind and node, the subjects that are a part of it."""
+        """By role and node, the subjects that are a part of it."""
         found = defaultdict(list)
         for name, subject in self.record.subjects.items():
             if name != subject.node:
-                found[subject.kind, subject.node].append(name)
+                found[subject.role, subject.node].append(name)
         return found
 
     def _whole(self, kind: str) -> list[str]:
@@ -174,7 +175,9 @@ class FigureTables(Generic[F]):
                 yield from self._by_class("class", station)
                 servers = self._of_node["server", station]
                 yield from self.overview("row", "server", "by server", servers)
-        yield from map(self.detail, self._whole("join"))
+        for join in self._whole("join"):
+            yield self.detail(join)
+            yield from self._by_class("assembly", join)
         yield from self.overview("row", "pool", "pool", self._whole("pool"))
         for system in self._whole("system"):
             yield self.detail(system)
@@ -197,8 +200,8 @@ class FigureTables(Generic[F]):
         for kind, (caption, header) in TITLES.items():
             members = [
                 name
-                for name in self.record.of_kind(kind)
-                if name in names and subjects[name].node not in sources
+                for name, own in subjects.items()
+                if own.role == kind and name in names and subjects[name].node not in sources
                 # With one class at a node, its row would only repeat the node's.
                 if subjects[name].job_class is None or classes[subjects[name].node] > 1
             ]
