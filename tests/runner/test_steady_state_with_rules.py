@@ -79,6 +79,20 @@ def test_a_variable_that_drifts_slowly_is_waited_for():
     assert_agrees(result["Desk.response"], 2.0)
 
 
+def test_a_running_average_settles_although_it_never_forgets():
+    result = run("""
+    variables: {n: 0, usual: 100}
+    sources: {In: {rate: 1, to: Desk}}
+    stations:
+      Desk:
+        servers: inf
+        service: usual / 100
+        assign: {n: n + 1, usual: "usual + (uniform(90, 110) - usual) / n"}
+    run: {budget: 2e6}
+    """)
+    assert_agrees(result["Desk.jobs"], 1.0)
+
+
 def test_a_variable_that_never_stops_drifting_leaves_no_steady_state():
     with pytest.raises(sojourn.NoAnswerError, match=r"heat.*still changing"):
         run(DRIFTING % "heat + exponential(mean=1e-8)", budget=2e6)

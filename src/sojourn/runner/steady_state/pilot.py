@@ -113,9 +113,7 @@ class Pilot:
         while True:
             run = self._try()
             verdict = settling(run.amounts[..., run.crowds] / run.interval)
-            own = (
-                settling(run.amounts[..., run.measures] / run.interval) if run.measures else verdict
-            )
+            own = self._of_measures(run) if run.measures else verdict
             if verdict.settled.all() and own.settled.all() and not self._saw_too_little(run):
                 self.series = run.series()
                 self._require_recovery(run)
@@ -146,6 +144,11 @@ class Pilot:
             if is_spent or (certain and not self._is_stable()):
                 self._give_up(run, verdict)
             earlier_events, self.length = run.events, run.length * LENGTHENING
+
+    def _of_measures(self, run: PilotRun) -> Settling:
+        names = (self.variables.get(run.columns[index].metric, "") for index in run.measures)
+        starts = np.array([self.plan.parts.variables.get(name, 0.0) for name in names])
+        return settling(run.amounts[..., run.measures] / run.interval, starts)
 
     def _saw_too_little(self, run: PilotRun) -> bool:
         """Where rules set the pace, only a run shows how long it takes for enough jobs to come."""

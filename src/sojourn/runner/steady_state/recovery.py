@@ -67,7 +67,8 @@ def _timeout(plan: Plan, state: State) -> float:
     else:
         rules = [timeout]
         if timeout.reads & (Reads.ATTRIBUTE | Reads.VARIABLE):
-            names = {own.name for kind in (JobAttribute, Variable) for own in timeout.leaves(kind)}
+            names = {own.name for own in timeout.leaves(JobAttribute)}
+            names |= {own.name for own in timeout.leaves(Variable)}
             rules += [own.value for own in plan.parts.assignments if own.name in names]
         times = [own.value for rule in rules for own in rule.leaves(Folded)]
         times += [mean_of(own.distribution) for rule in rules for own in rule.leaves(Draw)]

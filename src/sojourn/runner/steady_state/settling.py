@@ -54,8 +54,11 @@ class Settling:
     all_rise: NDArray[np.bool_]  # in every replication
 
 
-def settling(series: Floats) -> Settling:
-    """A series has settled if it forgets quickly, and its second quarter is like its later half."""
+def settling(series: Floats, origins: Floats | float = 0.0) -> Settling:
+    """A series has settled if it forgets quickly, and its second quarter is like its later half.
+
+    `origins` are the values that each is measured from. Beside those, small swings don't matter.
+    """
     quarter = series.shape[1] // 4
     late, second, last = series[:, quarter:], series[:, quarter : 2 * quarter], series[:, -quarter:]
     level = np.abs(late.mean((0, 1)))
@@ -63,7 +66,7 @@ def settling(series: Floats) -> Settling:
     # its own.
     swings = late - late.mean(1, keepdims=True)
     variance = (swings**2).mean((0, 1))
-    moves = np.sqrt(variance) > NEGLIGIBLE * level
+    moves = np.sqrt(variance) > NEGLIGIBLE * np.maximum(level, np.abs(origins))
     correlation = np.where(
         moves, (swings[:, 1:] * swings[:, :-1]).mean((0, 1)) / np.where(moves, variance, 1), 0.0
     )

@@ -167,7 +167,9 @@ def _long_times(plan: Plan) -> list[float]:
     times = [_long_time(given) for given in inputs.values()]
     times += [every for _, every in calendars(plan)]
     for station in parts.stations:
-        timers = [skill.after for team in station.teams for skill in team.skills.values()]
+        timers: list[object] = [
+            skill.after for team in station.teams for skill in team.skills.values()
+        ]
         timers.append(station.batch.max_wait if station.batch else 0.0)
         times += [timer for timer in timers if isinstance(timer, float)]
     # Of a rule's time only the parts are known. A control's own numbers set how slowly it acts.

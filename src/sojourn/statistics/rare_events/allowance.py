@@ -102,9 +102,9 @@ class Allowance:
         if subject.kind in ("system", "join"):
             if subject.role == "assembly":  # parts wait here for as long as the others are delayed
                 jobs = float(self.totals[subject.name].arrivals)
-                whole = self._effects(self.system, delays)
-                stay = times(whole.stay, share(jobs, float(self.totals[SYSTEM].served)))
-                return whole._replace(waiting=stay, stay=stay)
+                overall = self._effects(self.system, delays)
+                stay = times(overall.stay, share(jobs, float(self.totals[SYSTEM].served)))
+                return overall._replace(waiting=stay, stay=stay)
             return self._effects_on_whole(subject, delays)
         node, own, whole = subject.node, self.totals[subject.name], self.totals[subject.node]
         stopped, growth, jobs = delays.stopped[node], delays.growth[node], delays.offered[node]

@@ -25,7 +25,7 @@ from sojourn.statistics.rare_events.rule_times import WITHOUT_ARRAYS
 
 DRAWS = 500  # of each distribution in a branch
 PASSES = 3  # over the assignments. A value that still spreads then is taken to have no bound
-MOST_TERMS = 2000  # looked at in one model, which bounds the time
+MOST_TERMS = 10_000  # that are worked out for one sample, which bounds the time
 # Times the longest queue, and the longest stay, that a run saw. Tails fall off so fast that going
 # twice as far takes about as many runs as the run had jobs.
 FARTHEST = 2.0
@@ -76,7 +76,7 @@ class Extremes:
         self, parts: Parts, totals: Mapping[str, Totals], farthest: float = FARTHEST
     ) -> None:
         self.parts, self.totals, self.farthest = parts, totals, farthest
-        self._terms_left = MOST_TERMS * (PASSES + 2)
+        self._terms_left = MOST_TERMS
         self._state = DrawState(np.random.default_rng(0))
         self._draws: dict[int, Floats] = {}
         self.at_start = {(False, n): [np.array([float(v)])] for n, v in parts.variables.items()}

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import math
+import operator
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -139,7 +141,7 @@ class Frequencies:
             for causes, jobs in unserved.items()
         }
         if move.way == "to":
-            return move.share * max(1 - sum(shares.values()), 0.0)
+            return move.share * max(reduce(operator.sub, shares.values(), 1.0), 0.0)
         causes = self.plan.flow.visit(state).diversions[move.way].takes
         return move.share * shares.get(causes, min(share(supposed, float(own.offered)), 1.0))
 

@@ -232,7 +232,7 @@ class _Finder:
                 ]
             for node in nodes:
                 if isinstance(self.plan.parts.nodes[node], StationPlan):
-                    yield Hold(given, spell.count, node, None, is_supposed=True, stops_all=True)
+                    yield Hold(given, spell.expected, node, None, is_supposed=True, stops_all=True)
 
     def crowds(self) -> list[Draws]:
         """The sources' batches, the extra jobs of a spell at a higher rate, and split jobs."""
@@ -244,7 +244,7 @@ class _Finder:
                 found.append(Draws(sizes, count, source.name))
             for spell in (own for own in self._spells if own.rule is source.rate):
                 given = Input(spell.rule.path, listed(spell.change * spell.lengths))
-                found.append(Draws(given, min(spell.count, SUPPOSED), source.name, True))
+                found.append(Draws(given, min(spell.expected, SUPPOSED), source.name, True))
         return found
 
     def _of_splits(self) -> Iterator[Draws]:

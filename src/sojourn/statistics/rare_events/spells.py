@@ -30,7 +30,7 @@ class Spell(NamedTuple):
     rule: Rule
     change: float  # in the rule's value
     lengths: Floats  # a sample of how long it lasts
-    count: float  # expected in all the replications
+    expected: float  # how many, in all the replications
 
 
 def rare_spells(often: Frequencies, extremes: Extremes) -> Iterator[Spell]:
@@ -61,7 +61,7 @@ def rare_spells(often: Frequencies, extremes: Extremes) -> Iterator[Spell]:
 
 
 def _harm(spell: Spell) -> float:
-    return spell.change * spell.count
+    return spell.change * spell.expected
 
 
 def _rare_count(
@@ -80,7 +80,7 @@ def _rare_count(
     elif control is not None and control.every is not None:
         gaps = extremes.of(control.every)[-1]
         expected = often.span * often.replications / max(level(gaps), 1e-300)
-        if expected < OFTEN_ENOUGH:
+        if 0 < expected < OFTEN_ENOUGH:
             # Gaps that hardly vary end in every replication, or in none.
             is_in_reach = gaps.min() < often.plan.horizon.warmup + often.span
             return expected * bool(gaps.std() > level(gaps) / 2 or (gaps.std() and is_in_reach))
