@@ -176,6 +176,36 @@ def test_a_batch_is_mixed_by_a_rule_that_reads_the_class_or_by_the_steps_of_a_ro
     validate(model(routed % "job.step"))
 
 
+SIZED = """
+sources: {In: {rate: 1, attributes: {size: "uniform(1, 100)"}, to: Oven}}
+stations: {Oven: {%s, batch: {min: 2, %s}}}
+"""
+
+
+@pytest.mark.parametrize(
+    ("service", "cures"),
+    [
+        ("service: job.size", ["time: first", "same: job.size"]),
+        ("servers: {S: {service: 2 * job.size}}", ["time: longest", "same: job.size"]),
+        ("service: 9 if job.size > 50 else 1", ["same: job.size > 50"]),
+        ("service: exponential(mean=job.visits)", ["same: job.visits"]),
+    ],
+)
+def test_a_batch_is_mixed_by_whatever_its_time_reads_of_a_job(service, cures):
+    for keys in ("", "same: job.number % 2"):
+        assert "may differ within a batch" in refusal(SIZED % (service, keys))[1]
+    for keys in cures:
+        validate(model(SIZED % (service, keys)))
+
+
+def test_a_batch_is_mixed_by_a_function_of_the_job_but_not_by_the_state():
+    network = model(SIZED % ("service: 1 + here.waiting", ""))
+    validate(network)
+    network["Oven"].service = lambda job, network: 1
+    with pytest.raises(InputError, match="time: first"):
+        validate(network)
+
+
 @pytest.mark.parametrize(
     "keys",
     [

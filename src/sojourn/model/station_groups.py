@@ -223,7 +223,7 @@ class Batch(Keys):
         example="[job.class, job.step]",
     )
     time: Literal["longest", "first"] | None = key(
-        "Whose service time the batch takes. It is needed where that may differ by class or step.",
+        "Whose service time the batch takes. It is needed where that depends on the job.",
         does=Trait.SETS_PACE,
     )
 

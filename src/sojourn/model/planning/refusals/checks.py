@@ -5,6 +5,7 @@ from __future__ import annotations
 from sojourn.model.planning.flow import Flow
 from sojourn.model.planning.plan import JoinPlan, NodePlan, Role, StationPlan
 from sojourn.model.planning.refusals import (
+    batches,
     flows,
     joins,
     readings,
@@ -36,6 +37,6 @@ def check_model(flow: Flow) -> None:
         roles[state.node][state.role] = None
     for station in flow.parts.stations:
         stations.check_preemption(station, roles[station.name])
-        stations.check_batch_time(station, roles[station.name])
+        batches.check_batch_time(station, roles[station.name])
     for subject in (starts, service, flows):
         subject.check_model(flow)

@@ -6,10 +6,8 @@ import math
 from collections.abc import Collection
 
 from sojourn.errors import InputError, plain
-from sojourn.model.expressions.live.readings import ClassTest, JobField
 from sojourn.model.planning.given import GivenKey
-from sojourn.model.planning.plan import NO_CLASS, NO_STEP, Role, StationPlan
-from sojourn.model.planning.rules import Rule
+from sojourn.model.planning.plan import Role, StationPlan
 from sojourn.model.traits import Trait
 
 
@@ -103,47 +101,3 @@ def check_preemption(station: StationPlan, roles: Collection[Role]) -> None:
             "on_interrupt: lost, or raise capacity, or remove preempt.",
             (*station.path, "preempt"),
         )
-
-
-def check_batch_time(station: StationPlan, roles: Collection[Role]) -> None:
-    """Refuses a batch that doesn't say whose time counts, if these roles' times may differ."""
-    batch = station.batch
-    if batch is None or batch.time or batch.max == 1:
-        return
-    kept_apart = {rule.term.field for rule in batch.same if isinstance(rule.term, JobField)}
-    skills = {team.classes for team in station.teams if team.service is None}
-    for classes in skills:
-        # For each group of roles that can share a batch, one role for each way to be timed.
-        groups: dict[object, dict[object, Role]] = {}
-        for role in roles:
-            if (classes is None or role.job_class in classes) and station.visit(role).capacity:
-                timing = _timing(station, role)
-                groups.setdefault(_told_by(kept_apart, role), {}).setdefault(timing, role)
-        for one, other, *_ in (own.values() for own in groups.values() if len(own) > 1):
-            field = "step" if one.job_class == other.job_class else "class"
-            raise InputError(
-                f"{_jobs_in(one)} and {_jobs_in(other)} have different service times, and can "
-                "share a batch. Say whose counts, with time: longest or time: first, or keep them "
-                f"apart with same: [job.{field}].",
-                (*station.path, "batch"),
-            )
-
-
-def _timing(station: StationPlan, role: Role) -> object:
-    """What is equal for two roles whose service times come about in the same way."""
-    service = station.visit(role).service
-    fields = set()
-    if isinstance(service, Rule):
-        fields = {each.field for each in service.leaves(JobField) if each.whose == "job"}
-        fields |= {"class" for each in service.leaves(ClassTest) if each.whose == "job"}
-    return service and service.path, _told_by(fields, role)
-
-
-def _told_by(fields: Collection[str], role: Role) -> tuple[str | None, int | None]:
-    return role.job_class if "class" in fields else None, role.step if "step" in fields else None
-
-
-def _jobs_in(role: Role) -> str:
-    if role.job_class == NO_CLASS:
-        return "jobs with no class"
-    return role.job_class if role.step == NO_STEP else f"{role.job_class} at step {role.step + 1}"
