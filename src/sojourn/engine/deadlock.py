@@ -6,13 +6,19 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from sojourn.engine.kernel.core.jobs import Job
+from sojourn.engine.kernel.core.jobs import Job, Terms
 from sojourn.engine.kernel.core.system import SystemState
+from sojourn.engine.kernel.flows.assembly import AssemblyNode
+from sojourn.engine.kernel.flows.jockeying import Lookout
 from sojourn.engine.kernel.nodes.places import Place
 from sojourn.engine.kernel.nodes.pools import Pool
+from sojourn.engine.kernel.nodes.sources import SourceNode
+from sojourn.engine.kernel.stations.lanes import Lane
+from sojourn.engine.kernel.stations.sharing import SharedStation
 from sojourn.engine.kernel.stations.stations import StationNode
 from sojourn.engine.outlook import Outlook
 from sojourn.engine.prospects import pools_kept_from
+from sojourn.engine.starvation import Starvation
 from sojourn.errors import NoAnswerError, listing, plain
 
 
@@ -41,6 +47,7 @@ class StuckJobs:
         freed = True
         while freed:
             freed = False
+            self.starvation = Starvation(system, places, self.stuck, self._is_barred)
             for job in list(self.stuck):
                 if not any(self.waits_for(job)):
                     del self.stuck[job]
@@ -51,6 +58,8 @@ class StuckJobs:
         shares = list(job.holdings or ())
         if job.present:
             self.held[job.terms.place] += sign
+        if job.target is not None and isinstance(job.terms.place, SharedStation):
+            self.held[job.terms.place.queue] += sign  # its share
         server = job.server
         if server is not None:
             self.held[server] += sign
@@ -66,24 +75,44 @@ class StuckJobs:
         if job in self.parts:
             if all(part in self.stuck for part in self.parts[job]):
                 yield "its parts"
+        elif isinstance(assembly := job.target or job.terms.place, AssemblyNode):
+            yield from self.starvation.waits_for(job, assembly)
         elif job.target is not None:
             for place in getattr(job.target, "blocking", [job.target]):
                 if self.held[place] >= place.capacity_for(job) > 0 and place is not job.terms.place:
                     yield place.name
         else:
-            lane = job.terms.place.lane_of(job)
+            place = job.terms.place
+            may_jockey = isinstance(place.signal, Lookout)
+            if not may_jockey or self.starvation.is_shut((place.group, job.terms.job_class.name)):
+                yield from self._bars(place, place.lane_of(job) if job.terms.lane else None)
+
+    def _is_barred(self, terms: Terms) -> bool:
+        return any(self._bars(terms.place, terms.lane))
+
+    def _bars(self, place: Any, lane: Lane | None) -> Iterator[str]:
+        """The names of whatever stuck jobs are keeping from those that wait in this lane."""
+        if isinstance(place, SharedStation) and self.held[place.queue] >= place.limit:
+            yield place.name
+        elif lane is not None:
             ahead = [(self.outlook.most_servers(team), self.held[team]) for team in lane.teams]
             if all(held >= most for most, held in ahead) and any(most for most, _ in ahead):
-                yield job.terms.place.name
+                yield place.name
             if lane.needs is not None:
                 yield from pools_kept_from(lane.needs, self.held, self.outlook)
 
 
 def _may_be_stuck(job: Job) -> bool:
+    if job.timeout is not None and job.timeout.position >= 0:
+        return False
     if job.target is not None:
         return True
     place = job.terms.place if job.waiting else None
-    if not isinstance(place, StationNode) or (job.timer is not None and job.timer.position >= 0):
+    if (
+        place is None
+        or isinstance(place, SourceNode)
+        or (job.timer is not None and job.timer.position >= 0)
+    ):
         return False
     # Any other waiting job holds nothing that others could be waiting for.
     return bool(place.may_block or job.holdings or job.family is not None)

@@ -89,7 +89,7 @@ class Outlook:
 def is_paused(place: Place) -> bool:
     """With no job event pending: whether it has jobs in service, which must be at a speed of 0."""
     if isinstance(place, SharedStation):
-        return place.running.size > 0 and place.servers > 0
+        return place.serving > 0 and place.servers > 0
     return isinstance(place, StationNode) and any(team.staffing.busy.count for team in place.teams)
 
 

@@ -6,13 +6,14 @@ import math
 
 from sojourn.engine.deadlock import check_for_deadlock
 from sojourn.engine.kernel.core.jobs import Job
-from sojourn.engine.kernel.core.streams import RandomStream
 from sojourn.engine.kernel.core.system import SystemState, zero_time_loop
 from sojourn.engine.kernel.nodes.places import Place
 from sojourn.engine.kernel.nodes.pools import Pool
 from sojourn.engine.outlook import Outlook
 from sojourn.engine.prospects import may_resume
-from sojourn.errors import NoAnswerError, listing, plain
+from sojourn.errors import KeyPath, NoAnswerError, listing, plain
+from sojourn.model.expressions.live.terms import Reads
+from sojourn.model.planning.rules import Rule
 
 MOST_EVENTS_AT_ONE_TIME = 5_000_000  # besides 20 for each job alive
 MOST_EVENTS_WITHOUT_PROGRESS = 100_000_000
@@ -78,11 +79,19 @@ class Watchdog:
 
     def check_for_restarts(self, arrived_by: float = math.inf) -> None:
         """For a run so long that a job which is still restarting may be given up."""
-        jobs = (
+        jobs = [
             job
             for job in self.system.jobs
             if job.alive and job.present and job.arrived <= arrived_by
-        )
+        ]
+        for job in jobs:
+            if job.terms.setup is not None and job.spoilt_setups >= MANY_RESTARTS:
+                raise NoAnswerError(
+                    f"a job at {job.terms.place.name} never finishes: its set-up has been "
+                    f"interrupted {job.spoilt_setups:,} times in a row by time "
+                    f"{plain(self.system.now / self.scale)}, and starts again each time. "
+                    "Shorten the set-up, or leave it longer between interruptions."
+                )
         job = max(jobs, key=Job.times_restarted, default=None)
         if job is not None and job.target is None and job.times_restarted() >= MANY_RESTARTS:
             needs = f", of {plain(job.work / self.scale)}," if job.work > 0 else ""
@@ -108,13 +117,25 @@ class Watchdog:
             "Give them a way to, or give the run an until."
         )
 
-    def lost_in_rounding(self, stream: RandomStream) -> NoAnswerError:
+    def check_times_of(self, rule: Rule, shortest: float) -> None:
+        """Raises if all the times that the rule has given, wherever it stands, are so short."""
+        own = (each for each in self.system.timed_rules if each.rule.path == rule.path)
+        longest = max(each.longest for each in own)
+        # The difference of two equal readings of the clock may not be quite 0.
+        reads_clock = rule.reads & (Reads.CLOCK | Reads.AGE | Reads.WAITED)
+        is_residue = reads_clock and longest <= self.system.now * 1e-14
+        if longest < shortest and not is_residue and rule.path[-1] != "target_wait":
+            raise self.lost_in_rounding(longest, rule.path)
+
+    def lost_in_rounding(self, longest, path=None) -> NoAnswerError:
         """For times that are so tiny beside the clock that adding them to it changes nothing."""
+        if path is None:
+            longest, path = longest.longest, longest.given.path
         return NoAnswerError(
-            f"its times, of up to {plain(stream.longest / self.scale, 2)}, are too short to "
+            f"its times, of up to {plain(longest / self.scale, 2)}, are too short to "
             f"measure on a clock that has reached {plain(self.system.now / self.scale, 3)}. "
             "Make them 0, or let the run end sooner.",
-            stream.given.path,
+            path,
         )
 
     def overflow(self) -> NoAnswerError:

@@ -11,18 +11,23 @@ from sojourn.engine.compile.starts import StartBuilder
 from sojourn.engine.compile.station_rules import (
     follow_speed,
 )
+from sojourn.engine.compile.stops import resamples, stop_kinds
 from sojourn.engine.fields import MeterLabel
 from sojourn.engine.kernel.core.jobs import DrawnWork, Terms
 from sojourn.engine.kernel.core.reactions import Stage
 from sojourn.engine.kernel.core.scheduler import Phase, order_of
+from sojourn.engine.kernel.core.tallies import Meter, StaffAccount
 from sojourn.engine.kernel.nodes.chances import Balking
 from sojourn.engine.kernel.nodes.places import Place
+from sojourn.engine.kernel.starts.preemption import Preemptor
 from sojourn.engine.kernel.stations.breakdowns import BreakdownCycle
+from sojourn.engine.kernel.stations.contenders import Contest
 from sojourn.engine.kernel.stations.freeing import FreeingStation
 from sojourn.engine.kernel.stations.servers import TeamState
 from sojourn.engine.kernel.stations.sharing import SharedShifts, SharedStation
 from sojourn.engine.kernel.stations.shifts import TeamShifts
 from sojourn.engine.kernel.stations.stations import StationNode
+from sojourn.engine.kernel.stations.weights import WeightedStation
 from sojourn.model.planning.key_reader import Input
 from sojourn.model.planning.plan import StationPlan, Supply, TeamPlan, VisitPlan
 from sojourn.model.planning.rules import Rule
@@ -45,12 +50,15 @@ class StationBuilder:
         self.name = name
         self.rank = rank
         self.pools: dict[str, None] = {}  # those that a service here can wait for
+        self.has_setups = any(visit.setup for visit in plan.visits.values())
+        self.has_timeouts = any(visit.timeout for visit in plan.visits.values())
+        self.terms: list[Terms] = []
         census = context.census(plan.name, name, with_occupancy=True)
         self.place: Place
         if plan.discipline.rule == "ps":
             count, order = plan.teams[0].count, order_of(Phase.DEPARTURE, rank)
-            staffing = context.staffing(MeterLabel("staffing", plan.name, name))
-            shared = SharedStation(
+            staffing = self._staffing(None)
+            shared = (SharedStation if plan.discipline.weight is None else WeightedStation)(
                 name,
                 plan.name,
                 context.system,
@@ -68,7 +76,10 @@ class StationBuilder:
             self.place = station = kind(name, plan.name, context.system, census)
             context.set_time(station, "quantum", plan.discipline.quantum)
             context.set_time(station, "overhead", plan.discipline.overhead)
-            station.has_rules = context.rules.is_needed
+            station.has_setups, station.has_timeouts = self.has_setups, self.has_timeouts
+            station.is_careful = context.rules.is_needed or self.has_setups or self.has_timeouts
+            station.displaces = any(visit.on_interrupt for visit in plan.visits.values())
+            self.stops = stop_kinds(context, plan)
             if isinstance(plan.unavailable, Rule):
                 station.time_away_rule = context.rules.evaluator(plan.unavailable, station)
             elif plan.unavailable is not None:
@@ -84,21 +95,31 @@ class StationBuilder:
         if plan.blocks:
             self.place.block_when_full()
 
+    def _staffing(self, team: str | None) -> StaffAccount:
+        staffing = self.context.staffing(MeterLabel("staffing", self.plan.name, self.name, team))
+        self._equip(staffing)
+        return staffing
+
+    def _equip(self, meter: Meter) -> None:
+        """Every class needs these, since a batch's time is charged to that of its first job."""
+        if self.has_setups:
+            meter.count_setups()
+        if self.has_timeouts:
+            meter.count_waste()
+
     def _team(self, station: StationNode, plan: TeamPlan, number: int) -> TeamState:
-        context, breakdown = self.context, self.plan.breakdown
-        staffing = context.staffing(MeterLabel("staffing", self.plan.name, self.name, plan.name))
+        context = self.context
         team = TeamState(
             plan.name,
             station,
-            staffing,
+            self._staffing(plan.name),
             order_of(Phase.DEPARTURE, self.rank, number),
             self.plan.pick,
         )
         team.unlimited = plan.count == math.inf
         team.service = plan.service and context.work(plan.service, station)
-        if breakdown:
-            streams = context.stream(breakdown.uptime), context.stream(breakdown.repair)
-            team.make_breakdowns = partial(BreakdownCycle, station, breakdown, *streams)
+        if self.stops:
+            team.make_breakdowns = partial(BreakdownCycle, self.stops)
         team.gate = plan.start_if and context.rules.evaluator(plan.start_if, station)
         if steps := context.watches.steps(plan.count):
             team.roster = TeamShifts(
@@ -114,13 +135,15 @@ class StationBuilder:
     def fill(self, terms: Terms, visit: VisitPlan) -> None:
         """Gives the terms all that a visit's keys say, but for where the job goes next."""
         context, service = self.context, visit.service
+        self.terms.append(terms)
+        self._equip(terms.account)
         terms.capacity = visit.capacity
         if not isinstance(visit.target_wait, Rule):
             context.set_time(terms, "target_wait", visit.target_wait)
         context.set_time(terms, "target_response", visit.target_response)
         if isinstance(service, Input):
             terms.service = context.stream(service)
-            if "resample" in (self.plan.preempt, self.plan.breakdown and self.plan.breakdown.job):
+            if resamples(self.plan):
                 # Second draws have their own stream, so that first draws stay paired. A sequence
                 # has only one order.
                 again = service
@@ -141,5 +164,21 @@ class StationBuilder:
 
     def finish(self) -> None:
         """Comes last, when all the station's terms are complete."""
-        if isinstance(self.place, StationNode):
-            self.starts.finish()
+        station = self.place
+        if not isinstance(station, StationNode):
+            return
+        self.starts.finish()
+        for terms in self.terms if station.policy is not None else ():
+            terms.is_plain = False  # so that each job is given its priority
+        if isinstance(station.policy, Preemptor):
+            self._allow_for_preemption(station)
+
+    def _allow_for_preemption(self, station: StationNode) -> None:
+        srpt = self.plan.discipline.rule == "srpt"
+        if srpt and self.has_setups:
+            station.policy.scans = True  # when a service will end is not known during its set-up
+        leaving = [terms.priority for terms in self.terms if terms.on_interrupt is not None]
+        if leaving and any(terms.capacity < math.inf for terms in self.terms):
+            is_ruled = any(isinstance(own.priority, Rule) for own in self.plan.visits.values())
+            worst = math.inf if srpt or is_ruled else max(leaving)
+            station.contest = Contest(station, self.rank, worst)

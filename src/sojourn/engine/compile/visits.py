@@ -3,12 +3,18 @@
 from __future__ import annotations
 
 from sojourn.engine.compile.context import BuildContext
+from sojourn.engine.compile.stops import resamples
+from sojourn.engine.kernel.core.evaluators import RuleEvaluator
 from sojourn.engine.kernel.core.jobs import Terms
+from sojourn.engine.kernel.core.streams import RandomStream
 from sojourn.engine.kernel.nodes.places import Place
+from sojourn.engine.kernel.nodes.timeouts import TimeoutDoor
 from sojourn.engine.kernel.rules.gauges import Presence
 from sojourn.engine.kernel.rules.visits import Assigning, Greeter, RuleWork, Sending, VisitRules
+from sojourn.engine.kernel.stations.setups import SetUpTime
 from sojourn.model.distributions.user_defined import JobFunction
 from sojourn.model.expressions.live.terms import Reads
+from sojourn.model.planning.key_reader import Input
 from sojourn.model.planning.plan import NodePlan, SourcePlan, StationPlan, VisitPlan
 from sojourn.model.planning.rules import Rule
 
@@ -32,9 +38,25 @@ class VisitBuilder:
     def complete(self, terms: Terms, node: NodePlan, visit: VisitPlan) -> None:
         """Adds the visit's own rules, around the router that it has by now."""
         terms.gives_up = visit.patience is not None
-        terms.is_plain = not terms.gives_up and terms.rules is None
-        if terms.rules is None:
-            return
+        if terms.rules is not None:
+            self._add_rules(terms, node, visit)
+        if visit.setup is not None:
+            terms.setup = SetUpTime(*self._time(visit.setup, terms))
+        if visit.timeout is not None:
+            time, stops_work = self._time(visit.timeout, terms), visit.timeout_work == "stop"
+            terms.door = TimeoutDoor(terms.door, self.context.system, *time, stops_work)
+            terms.timeout = terms.door
+        extras = terms.rules, terms.release, terms.setup, terms.timeout
+        terms.is_plain = not (terms.gives_up or any(extras))
+
+    def _time(
+        self, time: Input | Rule, terms: Terms
+    ) -> tuple[RandomStream | None, RuleEvaluator | None]:
+        if isinstance(time, Rule):
+            return None, self.rules.in_visit(time, terms)
+        return self.context.stream(time), None
+
+    def _add_rules(self, terms: Terms, node: NodePlan, visit: VisitPlan) -> None:
         rules = self.rules
         if _has_function_of_job(node, visit):
             rules.counts_visits.add(node.name)
@@ -58,13 +80,14 @@ class VisitBuilder:
             terms.target_wait = 0.0  # there is one, and each job carries its own
         if isinstance(visit.service, Rule):
             evaluator = rules.in_visit(visit.service, terms)
-            resamples = "resample" in (station.preempt, station.breakdown and station.breakdown.job)
-            redraws = rules.redraws(visit.service, terms) if resamples else None
+            redraws = rules.redraws(visit.service, terms) if resamples(station) else None
             terms.late_service = RuleWork(evaluator, redraws)
             if station.discipline.needs_length:
                 terms.rules.service = terms.late_service
         own = terms.rules
-        if own.priority or own.patience or own.target_wait or own.service:
+        if station.discipline.weight is not None:
+            own.weight = rules.in_visit(station.discipline.weight, terms)
+        if own.priority or own.patience or own.target_wait or own.service or own.weight:
             terms.door = Greeter(station.name)
 
 

@@ -48,6 +48,7 @@ cdef class RuleEvaluator:
     cdef Scheduler scheduler
     cdef readonly double scale
     cdef readonly object rule, fault
+    cdef readonly double longest
 
     cdef inline double value(self, Job job, ServerState server, Destination there) except? -1
     cdef inline bint holds(self, Job job, ServerState server, Destination there) except -1
@@ -56,6 +57,10 @@ cdef class RuleEvaluator:
     cdef inline double ticks_or_endless(
         self, Job job, ServerState server, Destination there
     ) except -1
+    @cython.locals(ticks=double)
+    cdef inline double in_ticks(self, double time) except -1
+    cdef double ticks_left(self, Job job) except? -1
+    cdef bint is_rounding(self, double time) noexcept
     cdef double below_zero(self, double time, Job job) except -1
     cdef not_finite(self, double number, Job job)
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from sojourn.engine.kernel.core.jobs import Job
-from sojourn.engine.kernel.core.primitives import INFINITY
+from sojourn.engine.kernel.core.primitives import INFINITY, rarely
 from sojourn.engine.kernel.core.scheduler import Scheduler
 from sojourn.engine.kernel.core.streams import RandomStream, to_ticks
 from sojourn.errors import InputError, plain
@@ -101,6 +101,7 @@ class RuleEvaluator:
         self.here = here
         self.scheduler = scheduler
         self.scale = scale
+        self.longest = 0.0  # of the finite times that it has given, in ticks
 
     def value(self, job: Any, server: Any, there: Any) -> float:
         """In the model's unit. It may be infinite."""
@@ -133,11 +134,31 @@ class RuleEvaluator:
     def ticks_or_endless(self, job: Any, server: Any, there: Any) -> float:
         """For a limit, such as a job's patience, that may be infinite."""
         time = self.value(job, server, there)
-        return to_ticks(time, self.scale) if time >= 0 else self.below_zero(time, job)
+        return self.in_ticks(time) if time >= 0 else self.below_zero(time, job)
+
+    def ticks_left(self, job: Any) -> float:
+        """For a time limit, which may be infinite, or with -1 may have passed already."""
+        time = self.value(job, None, None)
+        if time >= 0:
+            return self.in_ticks(time)
+        return 0.0 if self.is_rounding(time) else -1.0
+
+    def in_ticks(self, time: float) -> float:
+        """It keeps the longest, by which a run can tell that all were too short for its clock."""
+        ticks = to_ticks(time, self.scale)
+        if rarely(self.longest < ticks < INFINITY):
+            if self.longest == 0:
+                self.scheduler.timed_rules.append(self)
+            self.longest = ticks
+        return ticks
+
+    def is_rounding(self, time: float) -> bool:
+        """Whether a time is below 0 only by the clock's rounding, as job.due - now may be."""
+        return -time * self.scale <= self.scheduler.now * 1e-14
 
     def below_zero(self, time: float, job: Any) -> float:
-        """An error, unless it is only the clock's rounding, as job.due - now may have."""
-        if -time * self.scale <= self.scheduler.now * 1e-14:
+        """An error, unless it is only rounding."""
+        if self.is_rounding(time):
             return 0.0
         cure = "Keep it from falling below 0, as in max(0, ...)."
         raise self.refusal(f"it gave {plain(time)}, but a time can't be negative. {cure}", job)

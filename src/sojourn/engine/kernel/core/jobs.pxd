@@ -86,6 +86,9 @@ cdef class Terms:
     cdef public Work late_service
     cdef public Lane lane, holders_lane, resuming_lane
     cdef public SharingClass sharing
+    cdef public SetUpTime setup
+    cdef public TimeoutDoor timeout
+    cdef public Router on_timeout, on_interrupt
 
 
 cdef class Job(KernelEvent):
@@ -107,7 +110,7 @@ cdef class Job(KernelEvent):
     cdef readonly list holdings
     cdef readonly PartGroup family
     cdef readonly double patience
-    cdef readonly KernelEvent hold
+    cdef readonly BlockedEntry hold
     cdef readonly ServerState server
     cdef readonly Lane lane
     cdef readonly Destination target
@@ -122,6 +125,11 @@ cdef class Job(KernelEvent):
     cdef readonly int visit_class, visit_step
     cdef readonly bint served
     cdef double weight
+    cdef readonly TimeoutTimer timeout
+    cdef double setup_time
+    cdef readonly long long spoilt_setups
+    cdef long long cut_short
+    cdef readonly bint is_fresh, is_orphan
 
     cdef int fire(self) except -1
     cpdef double waited_by(self, double now) noexcept

@@ -161,7 +161,9 @@ class Terms:
         self.patience: Any = None
         self.gives_up = False  # whether it has a patience, from that stream or from a rule
         self.rules: Any = None
-        self.is_plain = True  # whether it has neither
+        self.is_plain = True  # whether a job needs nothing but `service` as it comes and goes
+        self.setup: Any = None
+        self.timeout: Any = None
         self.balk: Any = None
         self.uses: Any = None
         self.acquire: Any = None
@@ -170,6 +172,8 @@ class Terms:
         self.becomes: Any = None
         self.on_drop: Any = None
         self.on_abandon: Any = None
+        self.on_timeout: Any = None
+        self.on_interrupt: Any = None
         self.sharing: Any = None  # under processor sharing, in place of the lanes
         self.lane: Any = None
         self.holders_lane: Any = None  # for a job that already has the units that it would acquire
@@ -214,6 +218,12 @@ class Job(KernelEvent):
         self.server: Any = None  # while it is blocked, with `target`
         self.target: Any = None
         self.hold: Any = None
+        self.is_fresh = False  # at a careful station: whether its work is new, and not yet begun
+        self.setup_time = 0.0
+        self.spoilt_setups = 0  # in a row, by interruptions
+        self.timeout: Any = None
+        self.is_orphan = False  # whether it is only the work that a timed-out job left behind
+        self.cut_short = 0  # its `number`, once a timeout or `on_interrupt` has ended a visit
         # The rest is kept only in a model with rules.
         self.slots: (
             Any  # its attributes, counts of visits and base variates. NaN until they are set

@@ -25,6 +25,7 @@ cdef class Scheduler:
     cdef double levels_set_at
     cdef public Signal each_event
     cdef long long arrival_order, patience_order, departure_order, admission_order
+    cdef readonly list timed_rules
 
     cdef int record(self, str kind, place, job, server, detail) except -1
     @cython.final

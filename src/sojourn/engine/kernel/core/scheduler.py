@@ -11,13 +11,14 @@ from sojourn.engine.kernel.core.primitives import Calendar, Heap, KernelEvent, L
 class Phase(IntEnum):
     """Everything that is due at the same time runs in this order."""
 
-    TIMETABLE = 0
+    TIMETABLE = 0  # and after those, set-ups ending and stops that wait for a job coming due
     DEPARTURE = 1
     SERVER = 2  # returns, repairs and breakdowns
     ARRIVAL = 3
     ADMISSION = 4  # of jobs that found a station full. This and the next are postponed tasks
     START = 5  # where the choice of job could depend on the arrivals
-    PATIENCE = 6
+    PATIENCE = 6  # and timeouts
+    LEFTOVERS = 7  # stops that a pre-emption has cleared the way for
 
 
 class Turn(IntEnum):
@@ -77,6 +78,7 @@ class Scheduler:
         self.after_starts = Heap()
         self.reactions = 0  # how many the model has
         self.levels_set_at = -1.0
+        self.timed_rules: list[Any] = []  # the evaluators that have given a time above 0
         self.each_event: Any = None  # the signal of those that read a Python function
         self.arrival_order = order_of(Phase.ARRIVAL)
         self.patience_order = order_of(Phase.PATIENCE)

@@ -20,6 +20,7 @@ cdef class SystemState(Scheduler):
     cdef public Py_ssize_t slot_count
     cdef readonly dict assigned
     cdef public JobObserver observer
+    cdef list awaited
 
     @cython.locals(job=Job)
     cdef inline Job new_job(self, Py_ssize_t class_index)
@@ -31,6 +32,9 @@ cdef class SystemState(Scheduler):
     @cython.locals(slot=Py_ssize_t)
     cdef int copy_job(self, Job job, Job copy) except -1
     cdef inline int show_attributes(self, Job job) except -1
+    @cython.locals(heir=Job)
+    cdef Job carry_on(self, Job job)
+    cdef int count_loss(self, Job job) except -1
     cdef int show_end(self, Job job, bint lost) except -1
     @cython.locals(job=Job)
     cdef unlink_jobs(self)

@@ -43,6 +43,8 @@ class SystemState(Scheduler):
         self.exit = Exit("exit", self, False)
         self.slot_count = 0  # that each job has
         self.assigned: dict[str, int] = {}  # the attributes that `assign` sets, with their slots
+        # Once the window has closed: the jobs that the run may still be waiting for.
+        self.awaited: Any = None
         self.observer: Any = None  # of each whole job, as it ends or completes a cycle
 
     def __del__(self) -> None:
@@ -55,6 +57,7 @@ class SystemState(Scheduler):
             job.mate = None
             job.family = None
             job.timer = job.hold = None
+            job.timeout = None
 
     def make_job(self) -> Job:
         """One more object for a job, within the limit on jobs alive."""
@@ -88,6 +91,28 @@ class SystemState(Scheduler):
         copy.attributes = None if job.attributes is None else dict(job.attributes)
         for slot in range(self.slot_count):
             copy.slots[slot] = job.slots[slot]
+
+    def carry_on(self, job: Job) -> Job:
+        """A new object for a job that is leaving, since its old one stays behind as its work."""
+        heir = self.new_job(job.class_index)
+        self.copy_job(job, heir)
+        heir.step = job.step
+        heir.entry_class, heir.entry_tally = job.entry_class, job.entry_tally
+        heir.part_label, heir.parts_made = job.part_label, job.parts_made
+        heir.cut_short = job.cut_short
+        heir.awaited, job.awaited = job.awaited, False
+        heir.family, job.family = job.family, None
+        heir.holdings, job.holdings = job.holdings, None
+        # What the rules that route it can read of the visit that is ending.
+        heir.terms, heir.tally, heir.served_by = job.terms, job.tally, job.served_by
+        heir.arrived, heir.waited = job.arrived, job.waited_by(self.now)
+        heir.total_wait += heir.waited - job.waited
+        heir.priority, heir.started, heir.served = job.priority, job.started, False
+        heir.work, heir.remaining = job.work, job.remaining
+        job.tally = self.unmeasured
+        if self.awaited is not None:
+            self.awaited.append(heir)
+        return heir
 
     def new_job(self, class_index: int) -> Job:
         """A spare job if there is one. Only the fields that every job needs are set."""
@@ -163,11 +188,17 @@ class SystemState(Scheduler):
                 self.show_end(job, lost)
             job.entry_class.account.jobs.change(-1.0, self.now)
             if lost:
-                job.entry_tally.lost += 1.0
+                self.count_loss(job)
             else:
                 self.count_passage(job)
             self.ended += 1
         self.recycle(job)
+
+    def count_loss(self, job: Job) -> None:
+        """One that was cut short is also late, or a timeout could put every job on time."""
+        job.entry_tally.lost += 1.0
+        if job.cut_short == job.number and job.entry_class.target_response >= 0:
+            job.entry_tally.response_judged += 1.0
 
     def show_end(self, job: Job, lost: bool) -> None:
         """Has the observer note a whole job's end, in the class that it has by then."""

@@ -23,6 +23,7 @@ cdef class Place(Destination):
     cdef readonly Unblocker unblocker
     cdef public Signal signal
     cdef public AdmissionQueue admission
+    cdef public Contest contest
 
     cpdef double capacity_for(self, Job job) except -1
     cdef bint has_room(self, Job job) except -1
@@ -50,6 +51,16 @@ cdef class Place(Destination):
     cdef int drop(self, Job job) except -1
     cdef int block(self, Job job, Destination target) except -1
     cdef int start_timer(self, Job job) except -1
+    cdef bint keeps_pending(self, Job job, Destination origin) except -1
+    cdef int divert(self, Job job, Router router) except -1
+    cdef int displace(self, Job job, str cause) except -1
+    cdef int evict(self, Job job) except -1
+    cdef int lift_block(self, Job job) except -1
+    cdef int time_out(self, Job job) except -1
+    @cython.locals(heir=Job, share=Share)
+    cdef int leave_work_behind(self, Job job) except -1
+    cdef int orphan(self, Job job) except -1
+    cdef int discard(self, Job job) except -1
 
     @cython.final
     cdef inline bint is_usual(self, Job job) noexcept
@@ -86,6 +97,11 @@ cdef class Place(Destination):
     @cython.final
     cdef inline int free_place(self) except -1
 
+
+@cython.locals(whole=Job)
+cdef int count_as_late(Job job) except -1
+
+cdef int count_timeout(Job job) except -1
 
 cdef acquire_units(Job job)
 

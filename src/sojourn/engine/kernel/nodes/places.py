@@ -10,6 +10,7 @@ from sojourn.engine.kernel.core.scheduler import Scheduler
 from sojourn.engine.kernel.core.system import SystemState
 from sojourn.engine.kernel.core.tallies import Census
 from sojourn.engine.kernel.nodes.blocking import BlockedEntry, Unblocker
+from sojourn.engine.kernel.nodes.pools import Share
 from sojourn.errors import InputError
 
 
@@ -33,6 +34,7 @@ class Place(Destination):
         self.signal: Any = None  # where a rule is asked again whenever its counts change
         self.presences: list[Any] = []  # by class, in a model with rules
         self.admission: Any = None  # where it can be full, under the default `ties`
+        self.contest: Any = None  # where a job that finds it full may displace another
 
     def touch(self) -> None:
         """Says that something which rules can read of it has changed."""
@@ -110,6 +112,8 @@ class Place(Destination):
         if job.hold is None:
             job.hold = BlockedEntry(job)
         self.unblocker.blocked.push(job.hold)
+        if rarely(self.contest is not None):
+            self.contest.note_blocked(job)
 
     def delist(self, job: Job) -> None:
         self.unblocker.blocked.remove(job.hold)
@@ -126,9 +130,14 @@ class Place(Destination):
         return self.consider(job, origin)
 
     def consider(self, job: Job, origin: Destination | None) -> bool:
-        """The rest of `receive`, for a job that has a patience or rules, or may find no room."""
+        """The rest of `receive`, for a job whose terms aren't plain, or that may find no room."""
         if job.terms.patience is not None:
             job.patience = job.terms.patience.next()
+        job.priority = job.terms.priority
+        if rarely(job.terms.setup is not None):
+            job.terms.setup.offer(job)
+        if rarely(job.terms.timeout is not None):
+            job.terms.timeout.offer(job)
         if rarely(job.terms.rules is not None):
             job.terms.rules.offer(job)
         has_room = self.occupied < job.terms.capacity or (
@@ -137,11 +146,16 @@ class Place(Destination):
         if has_room or self.makes_room(job, 0):
             Place.reserve(self, job)
             return True
-        if self.admission is not None:
-            if rarely(job.terms.rules is not None):
-                job.terms.rules.rank(job)  # it may have the right to take a server
-            if self.admission.detains(job, origin):
-                return True
+        return self.keeps_pending(job, origin)
+
+    def keeps_pending(self, job: Job, origin: Destination | None) -> bool:
+        """Drops a job that finds no room, unless it may yet get in within this instant."""
+        if job.terms.rules is not None and (self.admission is not None or self.contest is not None):
+            job.terms.rules.rank(job)  # it may have the right to take a server
+        if self.contest is not None and self.contest.detains(job, origin):
+            return True
+        if self.admission is not None and self.admission.detains(job, origin):
+            return True
         self.drop(job)
         return False
 
@@ -202,6 +216,8 @@ class Place(Destination):
         self.note_unserved(job)
         if terms.rules is not None:
             terms.rules.presence.placed -= 1
+        if terms.timeout is not None:
+            self.system.cancel(job.timeout)
         self.free_place()
         self.system.deliver(job, terms.on_abandon.target_for(job), self)
 
@@ -268,13 +284,83 @@ class Place(Destination):
         """A waiting job gives up, and follows `on_abandon`."""
         self.withdraw(job)
         self.stop_waiting(job)
-        job.tally.abandoned += 1.0
-        job.tally.abandon_time += job.waited
-        if self.system.recording:
-            self.system.record("abandon", self, job, None, None)
+        if job.is_orphan:
+            self.discard(job)
+        else:
+            job.tally.abandoned += 1.0
+            job.tally.abandon_time += job.waited
+            if self.system.recording:
+                self.system.record("abandon", self, job, None, None)
+            self.divert(job, job.terms.on_abandon)
+
+    def divert(self, job: Job, router: Router) -> None:
+        """Ends an admitted job's visit without service, and sends it on. It is never blocked."""
         self.note_unserved(job)
         self.remove(job)
-        self.system.deliver(job, job.terms.on_abandon.target_for(job), self)
+        self.system.deliver(job, router.target_for(job), self)
+
+    def displace(self, job: Job, cause: str) -> None:
+        """An interrupted job, which is on no server by now, follows `on_interrupt`."""
+        if job.is_orphan:
+            self.discard(job)
+        else:
+            job.tally.interrupted += 1.0
+            count_as_late(job)
+            if self.system.recording:
+                self.system.record("displace", self, job, None, cause)
+            self.divert(job, job.terms.on_interrupt)
+
+    def evict(self, job: Job) -> None:
+        """Takes out a job whose time is up, wherever it is, and calls `time_out`."""
+        if job.target is not None:
+            self.lift_block(job)
+        else:
+            self.withdraw(job)
+            self.stop_waiting(job)
+        self.time_out(job)
+
+    def lift_block(self, job: Job) -> None:
+        """Takes a blocked job out of line, and undoes what routing did to its class and step."""
+        job.target.delist(job)
+        job.target = None
+        if job.terms.rules is not None:
+            job.terms.rules.presence.blocked -= 1
+        job.class_index = job.terms.job_class.index
+        job.step = job.timeout.step
+
+    def time_out(self, job: Job) -> None:
+        """A job that is in no queue, and on no server, follows `on_timeout`."""
+        if self.system.recording:
+            self.system.record("timeout", self, job, job.timeout.server, "stop")
+        count_timeout(job)
+        self.divert(job, job.terms.on_timeout)
+
+    def leave_work_behind(self, job: Job) -> None:
+        """A job whose time is up follows `on_timeout`, and the node doesn't notice."""
+        if self.system.recording:
+            self.system.record("timeout", self, job, job.timeout.server_in_use(), "continue")
+        self.note_unserved(job)
+        self.orphan(job)
+        count_timeout(job)
+        heir = self.system.carry_on(job)
+        if heir.holdings is not None:
+            # Its lane may be for jobs that have their units, so it must go on needing none.
+            job.holdings = [Share(share.pool, 0.0, share.station) for share in heir.holdings]
+        if heir.terms.release is not None:
+            release_units(heir)
+        self.system.deliver(heir, heir.terms.on_timeout.target_for(heir), None)
+
+    def orphan(self, job: Job) -> None:
+        """From now on it is only work, and any service that it gets is wasted."""
+        job.is_orphan = True
+
+    def discard(self, job: Job) -> None:
+        """Throws away the work that a timed-out job left behind."""
+        if self.system.recording:
+            self.system.record("discard", self, job, None, None)
+        self.remove(job)
+        job.is_orphan = False
+        self.system.recycle(job)
 
     def forward(self, job: Job) -> bool:
         """Sends a served job on, unless it is blocked."""
@@ -328,8 +414,11 @@ class Place(Destination):
         """Ends a job's visit, served or not."""
         job.present = False
         job.terms.account.remove(self.system.now)
-        if rarely(job.terms.release is not None):
-            release_units(job)
+        if rarely(not job.terms.is_plain):
+            if job.terms.release is not None:
+                release_units(job)
+            if job.terms.timeout is not None:
+                Scheduler.cancel(self.system, job.timeout)
         self.free_place()
 
     def free_place(self) -> None:
@@ -349,6 +438,22 @@ class Place(Destination):
     def complete(self, event: KernelEvent) -> None:
         """The departure event."""
         raise NotImplementedError
+
+
+def count_as_late(job: Job) -> None:
+    """For a visit that is cut short. If the job is then lost, it is late in the system too."""
+    job.tally.response_judged += job.terms.target_response >= 0
+    whole: Job | None = job
+    while whole is not None:
+        whole.cut_short = whole.number
+        whole = None if whole.family is None else whole.family.whole
+
+
+def count_timeout(job: Job) -> None:
+    """Tallies the visit, and the service that it has had."""
+    job.tally.timed_out += 1.0
+    count_as_late(job)
+    job.timeout.write_off()
 
 
 def acquire_units(job: Job) -> None:

@@ -10,6 +10,7 @@ cdef class FreeingStation(StationNode):
 
     cdef int block(self, Job job, Destination target) except -1
     cdef int unblock(self, Job job) except -1
+    cdef int lift_block(self, Job job) except -1
     cdef int wake_unblocker(self) except -1
     cdef Py_ssize_t refill_now(self) noexcept
     @cython.locals(present=Py_ssize_t)

@@ -29,6 +29,10 @@ class FreeingStation(StationNode):
         self.placeless -= 1
         StationNode.unblock(self, job)
 
+    def lift_block(self, job: Job) -> None:
+        self.placeless -= 1
+        Place.lift_block(self, job)
+
     def wake_unblocker(self) -> None:
         self.refill = max(self.refill_now(), self.occupied + 1)
         self.last_departure = self.system.now

@@ -11,12 +11,13 @@ cdef double priority_of(Job job) noexcept
 
 cdef class UptimeClock(KernelEvent):
     cdef int follow(self, bint serving) except -1
+    cdef int catch_up(self) except -1
 
 
 cdef class ServerState(KernelEvent):
     cdef readonly TeamState team
     cdef readonly Py_ssize_t number, holding
-    cdef readonly bint on_duty, away, broken, serving
+    cdef readonly bint on_duty, away, broken, serving, setting_up, owes_stop
     cdef readonly Job job
     cdef Account account
     cdef readonly Claim units
@@ -29,11 +30,22 @@ cdef class ServerState(KernelEvent):
     cdef public Job previous
     cdef bint is_followed
     cdef double idle_since, rested, work_left, timed_at, time_away
+    cdef readonly double pace
+    cdef double rest_carried, spell_start
+    cdef bint is_timed
+    cdef long long ready_for
+    cdef readonly KernelEvent readiness
 
     cdef int fire(self) except -1
     @cython.final
+    cdef long long early_order(self) noexcept
+    @cython.final
+    @cython.locals(station=StationNode, now=double, speed=double)
+    cdef inline double turn_left(self) noexcept
+    @cython.final
     cdef inline bint is_free(self) noexcept
     @cython.final
+    @cython.locals(is_in_step=bint, own=double, others=double)
     cdef bint ranks_below(self, ServerState other, bint by_remaining) noexcept
     @cython.final
     @cython.locals(state=Level, charge=Level, was_idle=bint)

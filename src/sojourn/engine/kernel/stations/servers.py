@@ -6,14 +6,15 @@ from typing import Any
 
 from sojourn import limits
 from sojourn.engine.kernel.core.jobs import Job
-from sojourn.engine.kernel.core.primitives import INFINITY, Heap, KernelEvent
+from sojourn.engine.kernel.core.primitives import INFINITY, Heap, KernelEvent, rarely
+from sojourn.engine.kernel.core.scheduler import Phase, order_of
 from sojourn.engine.kernel.core.tallies import StaffAccount
 from sojourn.errors import NoAnswerError
 
 
 def priority_of(job: Job) -> float:
-    """Its own in a model with rules, and otherwise that of its terms."""
-    return float(job.terms.priority if job.terms.rules is None else job.priority)
+    """At a station that has a start policy."""
+    return job.priority
 
 
 class UptimeClock(KernelEvent):
@@ -21,6 +22,9 @@ class UptimeClock(KernelEvent):
 
     def follow(self, serving: bool) -> None:
         """Told whenever the server's state changes, for uptimes that run only in service."""
+
+    def catch_up(self) -> None:
+        """Begins a stop that was put off, unless the server still has a job or is broken."""
 
 
 class ServerState(KernelEvent):
@@ -36,7 +40,9 @@ class ServerState(KernelEvent):
         self.on_duty = on_duty
         self.away = False
         self.broken = False
-        self.serving = False
+        self.serving = False  # or setting up
+        self.setting_up = False
+        self.owes_stop = False  # whether one has come due, and is yet to begin
         self.holding = 0  # blocked jobs
         self.job: Any = None  # in service, or waiting here for a repair
         self.account: Any = None  # of the class that its time is charged to
@@ -47,9 +53,15 @@ class ServerState(KernelEvent):
         self.breakdowns: Any = None
         self.returning: Any = None
         self.standing: Any = None  # where its job can be pre-empted
-        self.is_followed = self.team.make_breakdowns is not None or self.team.place.has_rules
+        self.is_followed = self.team.make_breakdowns is not None or self.team.place.is_careful
         self.idle_since = self.rested = 0.0
         self.work_left = self.timed_at = 0.0  # where there is a speed: of its turn, at that time
+        self.is_timed = False  # whether it is among those that a change of speed re-times
+        self.pace = 1.0  # its own speed at the job in hand
+        self.readiness: Any = None  # the end of its set-up
+        self.ready_for = 0  # the ticket of the job that it last worked on
+        self.rest_carried = 0.0  # how long it had been idle before a set-up that was interrupted
+        self.spell_start = 0.0  # where jobs can time out: since when it has had just these
         self.time_away = 0.0  # that a rule has given it, for when its jobs have left
         self.state = team.staffing.off_duty
         self.charge: Any = None
@@ -57,6 +69,27 @@ class ServerState(KernelEvent):
 
     def fire(self) -> None:
         self.team.place.end_turn(self)
+
+    def order_in(self, phase: Phase) -> int:
+        """The `order` of an event of its own in another phase than that of departures."""
+        return self.order - order_of(Phase.DEPARTURE) + order_of(phase)
+
+    def early_order(self) -> int:
+        """For an event after the timetables' changes, and before all departures."""
+        return self.order - (1 << 59)
+
+    def turn_left(self) -> float:
+        """The work that a serving server has yet to do in this turn, with any overhead."""
+        station = self.team.place
+        now: float = station.system.now
+        if self.setting_up:
+            return float(self.job.remaining)
+        if station.speed_follower is None and self.pace == 1:
+            return self.time - now
+        if self.time == now and (self.timed_at < now or self.position < 0):
+            return 0.0
+        speed: float = station.speed * self.pace
+        return max(self.work_left - (now - self.timed_at) * speed, 0.0)
 
     def is_free(self) -> bool:
         """Whether it could take a job, if it is on duty."""
@@ -66,10 +99,12 @@ class ServerState(KernelEvent):
         """Whether its job is interrupted before the other's: by priority, then latest started."""
         if priority_of(self.job) != priority_of(other.job):
             return priority_of(self.job) > priority_of(other.job)
-        if by_remaining and self.time != other.time:
-            return self.time > other.time
-        if by_remaining and self.time == INFINITY and self.work_left != other.work_left:
-            return self.work_left > other.work_left  # both are paused
+        if by_remaining:
+            is_in_step = self.pace == other.pace and max(self.time, other.time) < INFINITY
+            own = self.time if is_in_step else self.turn_left()
+            others = other.time if is_in_step else other.turn_left()
+            if own != others:
+                return own > others
         return self.start_number > other.start_number
 
     def refresh(self) -> None:
@@ -83,6 +118,8 @@ class ServerState(KernelEvent):
             state, charge = self.team.staffing.blocked, self.account.blocked
         elif self.serving:
             state, charge = self.team.staffing.busy, self.account.busy
+            if rarely(self.setting_up):
+                state, charge = self.team.staffing.setup, self.account.setup
         else:
             state, charge = self.team.staffing.idle, None
         if charge is not self.charge:
@@ -117,12 +154,13 @@ class ServerState(KernelEvent):
     def idle_for(self) -> float:
         """In ticks: so far if it is idle, and otherwise before it took its job."""
         if self.state is self.team.staffing.idle:
-            return float(self.team.place.system.now - self.idle_since)
+            return float(self.team.place.system.now - self.idle_since + self.rest_carried)
         return self.rested
 
     def end_rest(self) -> None:
         """It is taking a job, perhaps straight after the last."""
-        self.rested = self.idle_for() if self.state is self.team.staffing.idle else 0.0
+        is_idle = self.state is self.team.staffing.idle
+        self.rested = self.idle_for() if is_idle else self.rest_carried
 
 
 class TeamState:
@@ -156,6 +194,8 @@ class TeamState:
     def hire_another(self) -> None:
         """During a run, for a team that is unlimited, or whose number a rule gives."""
         server = self.hire(True)
+        if self.unlimited and self.staffing.setup is not None:
+            server.idle_since = 0.0  # it has never worked, so it is as cold as any can be
         if self.make_breakdowns is not None:
             server.breakdowns = self.make_breakdowns(server)
 

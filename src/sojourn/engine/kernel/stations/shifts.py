@@ -105,9 +105,12 @@ class TeamShifts(ShiftChange):
         """Sends a server that has no job off duty."""
         self.team.surplus -= 1
         server.on_duty = False
+        server.ready_for = 0
         server.refresh()
         if self.system.recording:
             self.system.record("off_duty", self.station, None, server, None)
+        if server.owes_stop:
+            server.breakdowns.catch_up()
 
 
 def number_of(server: ServerState) -> int:
@@ -117,6 +120,8 @@ def number_of(server: ServerState) -> int:
 
 def is_ending(server: ServerState, now: float) -> bool:
     """Whether its service, or its turn, ends in this very instant."""
+    if server.setting_up:
+        return bool(server.readiness.time == now and server.job.remaining == 0)
     return server.serving and server.time == now
 
 

@@ -3,7 +3,6 @@ cimport cython
 from sojourn.engine.kernel.core.jobs cimport Job, Work
 from sojourn.engine.kernel.stations.lanes cimport Lane
 from sojourn.engine.kernel.nodes.places cimport Place
-from sojourn.engine.kernel.core.primitives cimport KernelEvent
 from sojourn.engine.kernel.stations.servers cimport ServerState, TeamState
 from sojourn.engine.kernel.core.streams cimport RandomStream
 
@@ -12,6 +11,7 @@ cdef class StartPolicy:
     cdef bint has_server_for(self, Job job) except -1
     cdef int greet(self, Job job) except -1
     cdef int note_start(self, ServerState server) except -1
+    cdef int prepare(self, ServerState server, Job job, bint is_new) except -1
 
 
 cdef class StationNode(Place):
@@ -25,11 +25,12 @@ cdef class StationNode(Place):
     cdef public DeferredBalking deferred_balking
     cdef list between_turns
     cdef public object lane_for_batch
-    cdef public bint has_rules
+    cdef public bint is_careful, has_setups, has_timeouts, displaces
     cdef public RuleEvaluator time_away_rule
     cdef public LaneSorter sorter
     cdef readonly double speed
     cdef public Reaction speed_follower
+    cdef list timed
 
     cdef bint has_server_for(self, Job job) except -1
     cdef int arrive(self, Job job) except -1
@@ -37,6 +38,8 @@ cdef class StationNode(Place):
     cdef int withdraw(self, Job job) except -1
     @cython.locals(server=ServerState)
     cdef int unblock(self, Job job) except -1
+    cdef int evict(self, Job job) except -1
+    cdef int orphan(self, Job job) except -1
 
     @cython.final
     cdef inline Lane lane_for(self, Job job)
@@ -51,10 +54,12 @@ cdef class StationNode(Place):
     @cython.final
     cdef inline int call_dispatcher(self) except -1
     @cython.final
-    @cython.locals(ends=object)
     cdef inline int start(self, ServerState server, Job job) except -1
     @cython.final
+    @cython.locals(job=Job)
     cdef int interrupt(self, ServerState server, str work_done, str cause) except -1
+    @cython.final
+    cdef inline int halt(self, ServerState server, str work_done) except -1
     @cython.final
     cdef int discard_work(self, Job job, str work_done) except -1
     @cython.final
@@ -77,23 +82,16 @@ cdef class StationNode(Place):
     cdef bint joins_at_once(self, Job job) except -1
     @cython.locals(work=Work)
     cdef int draw_work(self, ServerState server, Job job) except -1
-    cdef int time_by_rules(self, ServerState server, Job job) except -1
-    cdef int time_at_speed(self, ServerState server, double work) except -1
-    @cython.locals(team=TeamState, server=ServerState, serving=list)
-    cdef set_speed(self, double speed)
-    cdef int hand_on_all_but_last(self, ServerState server) except -1
+    cdef int start_carefully(self, ServerState server, Job job) except -1
+    @cython.locals(is_undrawn=bint, ends=object)
+    cdef int begin_work(self, ServerState server, Job job) except -1
+    cdef int set_speed(self, double speed) except -1
+    @cython.locals(job=Job, following=Job)
+    cdef int hand_on_each(self, ServerState server) except -1
     cdef int begin_mates(self, Job job) except -1
     @cython.locals(lane=Lane)
     cdef int sort_into_lane(self, Job job, bint at_head) except -1
-    cdef int send_away(self, ServerState server, double length) except -1
 
 
 @cython.locals(work=Work)
 cdef Work work_of(ServerState server, Job job)
-
-
-cdef class Return(KernelEvent):
-    cdef readonly StationNode station
-    cdef readonly ServerState server
-
-    cdef int fire(self) except -1

@@ -8,13 +8,23 @@ from __future__ import annotations
 from typing import Any
 
 from sojourn.engine.kernel.core.jobs import Job, Work
-from sojourn.engine.kernel.core.primitives import INFINITY, KernelEvent, cast, rarely
-from sojourn.engine.kernel.core.scheduler import Phase, on_tick, order_of
+from sojourn.engine.kernel.core.primitives import INFINITY, cast, rarely
 from sojourn.engine.kernel.core.system import SystemState
 from sojourn.engine.kernel.core.tallies import Census
 from sojourn.engine.kernel.nodes.places import Place
+from sojourn.engine.kernel.stations.absences import Return, send_away  # noqa: F401
+from sojourn.engine.kernel.stations.evictions import (
+    close_spell,
+    displace_from,
+    evict_from,
+    link_timers,
+    open_spell,
+    orphan_at,
+)
 from sojourn.engine.kernel.stations.lanes import Lane
+from sojourn.engine.kernel.stations.pacing import change_speed, follow_speed_with, time_at_speed
 from sojourn.engine.kernel.stations.servers import ServerState, TeamState
+from sojourn.engine.kernel.stations.setups import spoil_setup
 
 
 class StartPolicy:
@@ -30,6 +40,9 @@ class StartPolicy:
 
     def note_start(self, server: ServerState) -> None:
         """Told of every start at its station."""
+
+    def prepare(self, server: ServerState, job: Job, is_new: bool) -> None:
+        """At a careful station, it may set the server's pace and change work that `is_new`."""
 
 
 class StationNode(Place):
@@ -56,11 +69,14 @@ class StationNode(Place):
         self.deferred_balking: Any = None  # where starts wait for the arrivals, and jobs can balk
         # Servers that take their next jobs ahead of any idle one.
         self.between_turns: list[ServerState] = []
-        self.has_rules = False  # whether the model has any, and so whether the rest may be set
+        self.displaces = False  # whether any job here has an `on_interrupt`
+        # Whether a turn is timed only once its job counts as in service. All below need that.
+        self.is_careful = self.has_setups = self.has_timeouts = False
         self.sorter: Any = None  # where a job's terms alone don't settle its lane
         self.time_away_rule: Any = None
         self.speed = 1.0
         self.speed_follower: Any = None
+        self.timed: list[ServerState] = []  # with a speed: those at work, and some that were
 
     def has_free_server(self) -> bool:
         """While starts are put off, an idle server may already be spoken for."""
@@ -155,15 +171,16 @@ class StationNode(Place):
 
         The job is in no lane, and the units that it needs are free.
         """
-        if rarely(self.has_rules):
+        if rarely(self.is_careful):
             server.end_rest()
+            job.is_fresh = job.is_fresh or job.remaining < 0 or not job.started
         if job.remaining < 0 or (server.team.service is not None and not job.started):
             self.draw_work(server, job)
         server.serving = True
         if server.charge is not job.terms.account.busy:
             server.account = job.terms.account
             server.refresh()
-        if not rarely(self.has_rules):
+        if not rarely(self.is_careful):
             server.turn = min(job.remaining, self.quantum)
             # Early, so that the processor knows the next event by the time that it gets there.
             self.system.calendar.push(server, self.system.now + (self.overhead + server.turn))
@@ -175,67 +192,64 @@ class StationNode(Place):
         Place.begin(self, job)
         if rarely(job.mate is not None):
             self.begin_mates(job)
-        if rarely(self.has_rules):
-            self.time_by_rules(server, job)
+        if rarely(self.is_careful):
+            self.start_carefully(server, job)
+        elif rarely(self.system.recording):
+            self.system.record("start", self, job, server, server.time)
         if self.policy is not None:
             self.policy.note_start(server)
-        if rarely(self.system.recording):
+
+    def draw_work(self, server: ServerState, job: Job) -> None:
+        """The service time, unless a rule or a set-up leaves it for `begin_work`."""
+        if not self.has_setups:
+            work = work_of(server, job)
+            job.work = job.remaining = -1.0 if work.is_rule else work.draw(job, server)
+
+    def start_carefully(self, server: ServerState, job: Job) -> None:
+        """The rest of `start`, once rules would find the job in service."""
+        if self.has_timeouts:
+            link_timers(job, server)
+        if job.terms.setup is None or not job.terms.setup.begins(server, job):
+            self.begin_work(server, job)
+        elif job.terms.rules is not None and job.terms.rules.knows_servers:
+            job.terms.rules.link_mates(job, server)
+        Place.touch(self)
+
+    def begin_work(self, server: ServerState, job: Job) -> None:
+        """Schedules the end of a turn at a careful station, after any set-up."""
+        is_undrawn = self.has_setups and job.is_fresh and server.team.service is not None
+        if job.remaining < 0 or is_undrawn:
+            job.work = job.remaining = work_of(server, job).draw(job, server)
+        if self.policy is not None:
+            self.policy.prepare(server, job, job.is_fresh)
+        if job.terms.rules is not None:
+            job.terms.rules.note_start(job, server)
+        job.is_fresh = False
+        if self.has_setups:
+            server.ready_for = job.ticket
+            server.rest_carried = 0.0
+            job.spoilt_setups = 0
+        if self.has_timeouts:
+            open_spell(server)
+        server.turn = min(job.remaining, self.quantum)
+        if self.speed_follower is None and server.pace == 1:
+            self.system.calendar.push(server, self.system.now + (self.overhead + server.turn))
+        else:
+            time_at_speed(server, self.overhead + server.turn)
+        if self.speed_follower is not None:
+            follow_speed_with(server)
+        if self.system.recording:
             ends = server.time if self.speed_follower is None else None
             self.system.record("start", self, job, server, ends)
 
-    def draw_work(self, server: ServerState, job: Job) -> None:
-        """The service time, unless a rule gives it, which is left for `time_by_rules`."""
-        work = work_of(server, job)
-        job.work = job.remaining = -1.0 if work.is_rule else work.draw(job, server)
-
-    def time_by_rules(self, server: ServerState, job: Job) -> None:
-        """Schedules the end of a turn, once rules would find its job in service."""
-        if job.remaining < 0:
-            job.work = job.remaining = work_of(server, job).draw(job, server)
-        job.terms.rules.note_start(job, server)
-        server.turn = min(job.remaining, self.quantum)
-        if self.speed_follower is None:
-            self.system.calendar.push(server, self.system.now + (self.overhead + server.turn))
-        else:
-            self.time_at_speed(server, self.overhead + server.turn)
-            self.speed_follower.call()
-        Place.touch(self)
-
-    def time_at_speed(self, server: ServerState, work: float) -> None:
-        """Schedules the end of so much work. A paused server is in no calendar."""
-        now = self.system.now
-        server.work_left = work
-        server.timed_at = now
-        if work == 0:
-            self.system.calendar.push(server, now)
-        elif work < self.speed * 1e100:
-            self.system.calendar.push(server, max(now, on_tick(now + work / self.speed)))
-        else:
-            server.time = INFINITY
-
     def work_left(self, server: ServerState) -> float:
         """Of a serving server's turn, with any overhead."""
-        now = self.system.now
-        if self.speed_follower is None:
-            return server.time - now
-        if server.time == now and (server.timed_at < now or server.position < 0):
-            return 0.0
-        return max(server.work_left - (now - server.timed_at) * self.speed, 0.0)
+        return server.turn_left()
 
     def set_speed(self, speed: float) -> None:
-        """Re-times every service in progress."""
-        if speed == self.speed:
-            return
-        serving = []
-        for team in self.teams:
-            for server in team.servers:
-                if server.serving:
-                    server.work_left = self.work_left(server)
-                    serving.append(server)
-        self.speed = speed
-        for server in serving:
-            self.system.cancel(server)
-            self.time_at_speed(server, server.work_left)
+        """From now on, for every service."""
+        if speed != self.speed:
+            change_speed(self, speed)
 
     def begin_mates(self, job: Job) -> None:
         """Starts the rest of a batch along with its first job."""
@@ -244,20 +258,37 @@ class StationNode(Place):
             self.begin(job)
 
     def interrupt(self, server: ServerState, work_done: str, cause: str) -> None:
-        """Stops a service. The job waits, but stays at its server until `requeue` is called."""
-        job = server.job
-        undone = min(self.work_left(server), server.turn)
-        self.system.cancel(server)
-        job.remaining = (job.remaining - server.turn) + undone
-        self.discard_work(job, work_done)
-        server.serving = False
-        self.free_units(server)
-        self.touch()
+        """Stops a service. A job that stays waits at its server until `requeue` is called."""
+        self.halt(server, work_done)
         if self.system.recording:
-            self.system.record("interrupt", self, job, server, cause)
+            self.system.record("interrupt", self, server.job, server, cause)
+        if rarely(self.displaces) and cause != "turn":
+            displace_from(server, cause)
+        job = server.job
         while job is not None:
             self.wait(job)
             job = job.mate
+
+    def halt(self, server: ServerState, work_done: str) -> None:
+        """The server's side of an interruption, or of a timeout."""
+        if rarely(server.setting_up):
+            spoil_setup(server)
+        else:
+            if rarely(self.has_timeouts):
+                close_spell(server)
+            undone = min(server.turn_left(), server.turn)
+            self.system.cancel(server)
+            server.job.remaining = (server.job.remaining - server.turn) + undone
+            self.discard_work(server.job, work_done)
+        server.serving = False
+        self.free_units(server)
+        self.touch()
+
+    def evict(self, job: Job) -> None:
+        evict_from(self, job)
+
+    def orphan(self, job: Job) -> None:
+        orphan_at(job)
 
     def discard_work(self, job: Job, work_done: str) -> None:
         """After an interruption: keeps the work done, or has the job start over."""
@@ -269,11 +300,12 @@ class StationNode(Place):
             job.restarted_ticket = job.ticket
 
     def requeue(self, server: ServerState, at_head: bool) -> None:
-        """Takes an interrupted job from its server, and puts it in the queue."""
+        """Puts a server's interrupted job in the queue, unless it has been sent away."""
         job = server.job
         server.job = None
-        self.system.tickets += 1
-        self.sort_into_lane(job, at_head)
+        if job is not None:
+            self.system.tickets += 1
+            self.sort_into_lane(job, at_head)
         self.call_dispatcher()
 
     def end_turn(self, server: ServerState) -> None:
@@ -292,24 +324,31 @@ class StationNode(Place):
         if rarely(self.system.recording):
             self.system.record("finish", self, server.job, server, None)
         server.serving = False
-        if rarely(self.time_away_rule is not None):
-            server.time_away = self.time_away_rule.ticks(server.job, server, None)
-        if rarely(server.job.mate is not None):
-            self.hand_on_all_but_last(server)
-        self.hand_on(server, server.job)
+        if rarely(self.is_careful or server.job.mate is not None):
+            self.hand_on_each(server)
+        else:
+            self.hand_on(server, server.job)
         server.job = None
         if server.holding:
             self.redeploy(server)
         else:
             self.vacate(server)
 
-    def hand_on_all_but_last(self, server: ServerState) -> None:
-        """Of a batch, in order. The last is left as the server's job."""
-        while server.job.mate is not None:
-            job = server.job
-            server.job = job.mate
-            job.mate = None
-            self.hand_on(server, job)
+    def hand_on_each(self, server: ServerState) -> None:
+        """Of a batch in order, or at a careful station. The last is left as the server's job."""
+        if self.has_timeouts:
+            close_spell(server)
+        if self.time_away_rule is not None:
+            server.time_away = self.time_away_rule.ticks(server.job, server, None)
+        following = server.job
+        while following is not None:
+            job, following = following, following.mate
+            if following is not None:
+                server.job, job.mate = following, None
+            if job.is_orphan:
+                self.discard(job)
+            else:
+                self.hand_on(server, job)
 
     def hand_on(self, server: ServerState, job: Job) -> None:
         """Sends a served job on, or has its server hold it while it is blocked."""
@@ -338,23 +377,15 @@ class StationNode(Place):
         """The last of a server's jobs has left it."""
         self.free_units(server)
         if self.time_away is not None:
-            self.send_away(server, self.time_away.next())
+            send_away(server, self.time_away.next())
         elif self.time_away_rule is not None:
-            self.send_away(server, server.time_away)
+            send_away(server, server.time_away)
         self.redeploy(server)
-
-    def send_away(self, server: ServerState, length: float) -> None:
-        """For the time that a server is `unavailable` after a job."""
-        if length > 0:
-            server.away = True
-            if server.returning is None:
-                server.returning = Return(self, server)
-            self.system.schedule_background(server.returning, self.system.now + length)
-            if self.system.recording:
-                self.system.record("away", self, None, server, server.returning.time)
 
     def redeploy(self, server: ServerState) -> None:
         """Finds a server whose state has changed its next job, or sends it off duty."""
+        if rarely(server.owes_stop):
+            server.breakdowns.catch_up()
         has_next = self.only_lane is not None and self.only_lane.size > 0 and server.is_free()
         if has_next and (self.only_team is not None or self.system.is_quiet()):
             job = self.only_lane.pop_line() if self.only_team is not None else self.only_lane.pop()
@@ -371,25 +402,3 @@ def work_of(server: ServerState, job: Job) -> Work:
     """The server's own service time if it has one, and otherwise the job's."""
     work: Work = job.terms.late_service if server.team.service is None else server.team.service
     return work
-
-
-def server_event_order(server: ServerState) -> int:
-    """The `order` of a server's return, which is after all departures."""
-    return server.order - order_of(Phase.DEPARTURE) + order_of(Phase.SERVER)
-
-
-class Return(KernelEvent):
-    """A server comes back from its time away."""
-
-    def __init__(self, station: StationNode, server: ServerState) -> None:
-        self.station = station
-        self.server = server
-        self.order = server_event_order(server)
-
-    def fire(self) -> None:
-        system = self.station.system
-        system.background -= 1
-        self.server.away = False
-        if system.recording:
-            system.record("back", self.station, None, self.server, None)
-        self.station.redeploy(self.server)

@@ -2,26 +2,53 @@
 
 from __future__ import annotations
 
+import math
+
 from sojourn.errors import InputError
 from sojourn.model.planning.flow import Flow
 from sojourn.model.planning.plan import NodePlan, StationPlan
+from sojourn.model.planning.rules import Rule
 
 
 def check_node(node: NodePlan) -> None:
     """Refuses what the node's own keys show."""
-    visits = node.visits.values()
-    if not isinstance(node, StationPlan) or node.discipline.rule == "ps":
-        return
-    not_yet = {
-        "setup": any(visit.setup for visit in visits),
-        "timeout": any(visit.timeout for visit in visits),
-        "on_interrupt": any(visit.on_interrupt for visit in visits),
-        "maintenance": len(node.breakdowns) > 1
-        or any(not own.uptime or own.pools or own.job == "finish" for own in node.breakdowns),
-    }
-    for feature in (feature for feature, is_used in not_yet.items() if is_used):
-        raise InputError(f"{feature} can't be simulated yet.", node.path)
+    if isinstance(node, StationPlan):
+        _check_stops(node)
+        if any(visit.timeout or visit.on_interrupt for visit in node.visits.values()):
+            raise InputError("timeout and on_interrupt can't be simulated yet.", node.path)
+        _check_displacing(node)
+        if any(own.pools for own in node.breakdowns):
+            raise InputError("a crew can't be simulated yet.", node.path)
 
 
 def check_model(flow: Flow) -> None:
     """Refuses what depends on where jobs can go."""
+
+
+def _check_stops(station: StationPlan) -> None:
+    if all(team.count != math.inf for team in station.teams):
+        return
+    for stop in station.breakdowns:
+        if stop.uptime is None or stop.pools:
+            key, would = ("uses", "queue for the crew") if stop.pools else ("every", "stop at once")
+            raise InputError(
+                f"{station.name} has endlessly many servers, and all of them would {would}. "
+                "Give it a number of servers.",
+                (*stop.path, key),
+            )
+
+
+def _check_displacing(station: StationPlan) -> None:
+    visits = station.visits.values()
+    if not (station.blocks and any(visit.on_interrupt for visit in visits)):
+        return
+    if all(visit.capacity == math.inf for visit in visits):
+        return
+    is_ruled = station.preempt and any(isinstance(visit.priority, Rule) for visit in visits)
+    if is_ruled or station.discipline.rule == "srpt":
+        unknown = "priority" if is_ruled else "length"
+        raise InputError(
+            f"with on_interrupt, a job gets into a full station if it can pre-empt. But a blocked "
+            f"job's {unknown} is not known until it arrives. Use when_full: drop, with an on_drop.",
+            (*station.path, "when_full"),
+        )
