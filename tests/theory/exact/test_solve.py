@@ -44,9 +44,10 @@ SOLVED = {
         "balking",
     ),
     *("crowded-start", "heavy-traffic", "slow-fill", "named-distribution", "calibration-line"),
+    *("slows-with-load", "wait-in-all", "cold-start", "one-repairer", "timeout-stops-work"),
 }
 # Theory gives their other figures, and leaves out the ones that these cases are about.
-SOLVED_IN_PART = {"own-measures", "wait-in-all"}
+SOLVED_IN_PART = {"own-measures"}
 MM1 = FOLDER / "core" / "mm1.yaml"
 
 

@@ -40,7 +40,7 @@ def known(network):
     "keys",
     [
         {"service": "2 / n"},
-        {"b": "speed: 4"},
+        {"b": "speed: 4 * n"},
         {"b": "servers: 3 * n"},
         {"b": "servers: {X: {count: n}, Y: }"},
         {"b": "start_if: n"},
@@ -81,7 +81,7 @@ def test_a_fixed_share_of_lost_jobs_is_allowed_for():
 @pytest.mark.parametrize(
     ("b", "key"),
     [
-        ("speed: 2", "speed"),
+        ("speed: 2 * n", "speed"),
         ("start_if: n", "start_if"),
         ("servers: n", "servers"),
         ("priority: n", "priority"),

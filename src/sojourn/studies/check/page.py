@@ -6,13 +6,15 @@ import math
 from collections.abc import Iterator
 
 from sojourn.errors import listing
-from sojourn.model.planning.links import beyond_theory
 from sojourn.model.planning.validation import Plan
 from sojourn.render.page import BriefBlock, Listing, Page, Table
 from sojourn.studies.common.description import description
+from sojourn.theory.loads.assembly import fed_by_itself
 from sojourn.theory.loads.long_run import Load
 from sojourn.theory.loads.one_day import LoadSummary, opening_loads
 from sojourn.theory.loads.ranges import Range
+from sojourn.theory.loads.reach import beyond_loads
+from sojourn.theory.rules.speeds import working_servers
 
 
 def _cell(load: Range) -> str:
@@ -43,7 +45,7 @@ def _bottleneck(known: list[Load]) -> str:
 
 
 def _loads(opening: LoadSummary) -> Iterator[BriefBlock]:
-    found = opening.loads
+    found = [load for load in opening.loads if load.kind != "assembly"]
     has_losses = any(own.offered.is_known and str(own.offered) != str(own.carried) for own in found)
     rows = [
         [load.name, _cell(load.carried), _cell(load.offered) * has_losses, _verdict(load)]
@@ -69,25 +71,30 @@ class CheckPage(Page):
     def brief(self) -> Iterator[BriefBlock]:
         plan = self.plan
         yield Listing("The model", "\n".join(description(plan)))
-        opening = opening_loads(plan)
+        opening, unknown = opening_loads(plan), beyond_loads(plan.flow)
         limited = {
             each.name
             for each in plan.parts.stations
-            if each.most_servers < math.inf or each.unmodelled
+            if working_servers(each) < math.inf or each.slots or each.name in unknown
         }
         suspects = [
             load
             for load in opening.loads
             if load.carried.high
+            and load.kind != "assembly"
             and (load.carried.is_known or load.kind == "pool" or load.name in limited)
         ]
         if any(load.carried.is_known or load.offered.is_known for load in suspects):
             yield from _loads(opening)
         if any(load.carried.is_known for load in suspects):
             yield _bottleneck(suspects)
-        ruled = beyond_theory(plan.flow) if plan.parts.acting_rules else set()
-        if names := [name for name in (*plan.network.stations, *plan.parts.pools) if name in ruled]:
+        yield from (remark for load in opening.loads for remark in load.remarks)
+        names = [name for name in (*plan.network.stations, *plan.parts.pools) if name in unknown]
+        if names and plan.parts.acting_rules:
             yield f"Rules bear on the load at {listing(names)}, so only a run can tell it."
+        elif names and (loops := fed_by_itself(plan.flow)):
+            cause = f"Jobs can come back to {listing(loops)} to be assembled"
+            yield f"{cause}, so only a run can tell the load at {listing(names)}."
         overloaded = listing(load.name for load in opening.loads if load.verdict == "overloaded")
         if overloaded and plan.is_steady_state:
             yield f"The model is valid, but with {overloaded} overloaded it has no steady state."

@@ -52,7 +52,7 @@ def subjects_of(kinds: Mapping[str, str]) -> dict[str, SubjectFacts]:
     """From theory's kinds, in which a node's classes and copies follow it."""
     subjects, node = {}, ""
     for name, kind in kinds.items():
-        node = name if kind in ("source", "station", "system") else node
+        node = name if kind in ("source", "station", "pool", "system") else node
         job_class = name[len(node) + 1 : -1] if kind in ("class", "entry") else None
         subjects[name] = SubjectFacts("system" if kind == "entry" else kind, node, job_class)
     return subjects

@@ -3,24 +3,28 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from sojourn.errors import InputError, KeyPath
 from sojourn.model.declarations import written_keys
-from sojourn.model.distributions.base import Distribution
-from sojourn.model.distributions.composite import Affine, Truncated
-from sojourn.model.distributions.families import Exponential, Gamma, Normal, Weibull
 from sojourn.model.network import Network
 from sojourn.model.nodes import FORKS, RUNS_OUT
 from sojourn.model.planning.flow import Flow, State
 from sojourn.model.planning.key_reader import Input
 from sojourn.model.planning.plan import SourcePlan
+from sojourn.model.planning.rules import Rule
 from sojourn.model.planning.validation import Plan
 from sojourn.model.timetable import Timetable
 from sojourn.model.traits import Theory
+from sojourn.theory.moments import exponential_mean, moment
+from sojourn.theory.rules.speeds import follows_own_jobs
 
 DISCIPLINES = ("fifo", "lifo", "random", "ps")
+ENDLESS_WAIT = (
+    "a time here has infinite variance, so the mean wait is infinite. Bound it with "
+    "truncate(..., high=)."
+)
 
 
 class NoExactMethodError(InputError):
@@ -59,35 +63,6 @@ class Effort:
             )
 
 
-def exponential_mean(distribution: Distribution) -> float | None:
-    """The mean, if the time is exponential however it was written."""
-    if isinstance(distribution, Affine) and distribution.shift == 0:
-        inner = exponential_mean(distribution.inner)
-        return inner and inner * distribution.factor
-    if isinstance(distribution, Exponential) or (
-        isinstance(distribution, Gamma | Weibull) and distribution.shape == 1
-    ):
-        return distribution.scale
-    return None
-
-
-def moment(distribution: Distribution, order: int) -> float | None:
-    """As `Distribution.moment`, but a plain normal time, which is common, doesn't need SciPy."""
-    if isinstance(distribution, Truncated) and isinstance(bell := distribution.inner, Normal):
-        cut = (distribution.least - bell.centre) / bell.sd
-        if distribution.most == math.inf and -math.inf < cut < 5:
-            lift = (
-                bell.sd
-                * math.sqrt(2 / math.pi)
-                * math.exp(-cut * cut / 2)
-                / math.erfc(cut / math.sqrt(2))
-            )
-            return bell.moment(order) + lift * (
-                1 if order == 1 else bell.centre + distribution.least
-            )
-    return distribution.moment(order)
-
-
 def known_moment(time: Input, order: int) -> float:
     """The exact moment of a time, or a refusal if it has none."""
     if time.distribution.is_ordered:
@@ -113,12 +88,17 @@ def arrival_rate(source: SourcePlan) -> float:
 def check_assumptions(plan: Plan) -> None:
     """Refuses the first thing in the model that no method covers, wherever it stands."""
     _check_keys(plan.network.written())
-    for rule in plan.parts.acting_rules:
-        raise refusal("a rule that is worked out during the run", *rule.path)
-    for path in (path for path in plan.varying if path[0] not in ("controls", "measures")):
-        raise refusal(
-            "once(...), which makes each replication a different model", *_path_of(plan, *path)
-        )
+    stations = plan.parts.stations
+    for station in (station for station in stations if not follows_own_jobs(station)):
+        feature = "a speed that reads anything but the station's own numbers of jobs"
+        raise refusal(feature, *station.path, "speed")
+    for station in (station for station in stations if station.discipline.weight):
+        raise refusal("weighted sharing", *station.path, "discipline")
+    # The method for set-ups refuses the rules that it can't use.
+    setups = [visit.setup for station in stations for visit in station.visits.values()]
+    require_one_model(
+        plan, {own for own in (*setups, *(s.speed for s in stations)) if isinstance(own, Rule)}
+    )
     for source in plan.parts.sources:
         arrival_rate(source)
     for station in plan.parts.stations:
@@ -132,6 +112,16 @@ def check_assumptions(plan: Plan) -> None:
         _check_visit(plan.flow, state)
 
 
+def require_one_model(plan: Plan, known: Collection[Rule]) -> None:
+    """Refuses `once`, and any rule that bears on jobs and is not among those `known`."""
+    for rule in (rule for rule in plan.parts.acting_rules if rule not in known):
+        raise refusal("a rule that is worked out during the run", *rule.path)
+    for path in (path for path in plan.varying if path[0] not in ("controls", "measures")):
+        raise refusal(
+            "once(...), which makes each replication a different model", *_path_of(plan, *path)
+        )
+
+
 def _path_of(plan: Plan, section: str, name: str) -> KeyPath:
     return plan.parts.nodes[name].path if section == "nodes" else (section, name)
 
@@ -140,7 +130,8 @@ def _check_keys(data: Mapping[str, Any]) -> None:
     # A route's steps override the keys of stations, so those are named first.
     keys = sorted(written_keys(Network, data), key=lambda found: found[0][0] == "classes")
     for path, key, _ in keys:
-        if not key.is_known_to(Theory.EXACT):
+        # A speed is always a rule, which is judged by what it reads.
+        if not key.is_known_to(Theory.EXACT) and (path[0], path[2:]) != ("stations", ("speed",)):
             raise refusal(key.called or str(path[-1]), *path)
 
 

@@ -16,13 +16,14 @@ import numpy as np
 from sojourn.model.distributions.base import Floats
 from sojourn.theory.exact.crowding import Crowding, log_powers
 from sojourn.theory.exact.laws import log_factorials
+from sojourn.theory.exact.load_dependent import RateByCount
 
 
 @dataclass(frozen=True)
 class Factor:
-    """A station with a finite number of servers."""
+    """A station at which jobs slow each other down."""
 
-    crowding: Crowding
+    crowding: Crowding | RateByCount
     demands: Sequence[float]  # of each chain, at one copy
     copies: int
 

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from sojourn.model.keys import SYSTEM
+from sojourn.model.planning.flow import State
 from sojourn.model.planning.plan import NO_CLASS
 from sojourn.theory.exact.assumptions import Effort
 from sojourn.theory.exact.laws import STEPS, Law, mixed
@@ -38,6 +39,7 @@ class ClassTotals:
     lost: float = 0.0
     throughput: float = 0.0
     time: float = 0.0  # spent, per unit of time, by jobs that are not lost
+    waiting: float = 0.0  # the part of that in queues
     # The rate, law and target of each way to end.
     endings: list[tuple[float, Law | None, float | None]] = field(default_factory=list)
 
@@ -116,7 +118,7 @@ class FigureBuilder:
         pairs = [(self.stays[stream.state], stream.visit) for stream in streams]
         stays = [stay for stay, _ in pairs]
         served = [(stay.rate * stay.served, stay) for stay in stays]
-        admitted = [(stay.rate * (stay.served + stay.abandoned), stay) for stay in stays]
+        admitted = [(s.rate * (s.served + s.abandoned + s.timed_out), s) for s in stays]
         figures: Figures = {
             "throughput": sum(rate for rate, _ in served),
             "drop_fraction": _mean((stay.rate, stay.dropped) for stay in stays),
@@ -131,7 +133,7 @@ class FigureBuilder:
             ),
             "waited_fraction": _mean((rate, stay.waited) for rate, stay in admitted),
             "service_level": _mean(
-                (stay.rate, stay.served * _within(stay.wait_law, visit.target_wait))
+                (stay.rate, stay.started * _within(stay.wait_law, visit.target_wait))
                 for stay, visit in pairs
                 if isinstance(visit.target_wait, float)
             ),
@@ -151,8 +153,12 @@ class FigureBuilder:
         }
         if queue.servers < math.inf:
             figures["utilization"] = min(
-                sum(rate * stay.service for rate, stay in served) / queue.servers, 1.0
+                sum(s.rate * s.started * s.service for s in stays) / queue.servers, 1.0
             )
+        if queue.has_setups:
+            figures["setup"] = sum(stay.rate * stay.setup for stay in stays) / queue.servers
+        if any(stay.timed_out for stay in stays):
+            figures["timeout_fraction"] = _mean((stay.rate, stay.timed_out) for stay in stays)
         return figures
 
     def _class_totals(self) -> dict[str, ClassTotals]:
@@ -169,13 +175,14 @@ class FigureBuilder:
                     own.throughput += leaving
                     own.endings += [(leaving, None, target)] * bool(leaving)
                     continue
-                lost = stay.dropped + stay.balked + stay.abandoned
+                lost = stay.dropped + stay.balked + stay.abandoned + stay.timed_out
                 own.jobs += rate * stay.present
                 own.lost += rate * lost
                 own.throughput += leaving * stay.served
                 # Whether a job is lost here is not independent of how long it took to get here.
                 is_unknown = lost and state in self.relayed
                 own.time += UNKNOWN if is_unknown else rate * stay.served * stay.response
+                own.waiting += UNKNOWN if is_unknown else rate * stay.served * stay.total_wait
                 law = None if state in self.relayed else stay.response_law
                 own.endings += [(leaving * stay.served, law, target)] * bool(leaving)
         for chain in streams.chains:
@@ -189,8 +196,15 @@ class FigureBuilder:
                 if cycles:
                     own.throughput += cycles * count / chain.jobs.total()
                     own.time += count
+                    own.waiting += self._waiting_in(chain.visits) * count / chain.jobs.total()
                     own.endings.append((cycles, None, classes[name].target_response))
         return {name: found[name] for name in classes if name in found}
+
+    def _waiting_in(self, states: Iterable[State]) -> float:
+        queues = self.streams.queues
+        return sum(
+            self.stays[s].rate * self.stays[s].waiting * queues[s.node].copies for s in states
+        )
 
     def _system(self, own: ClassTotals) -> Figures:
         response = own.time / own.throughput if own.throughput else UNKNOWN
@@ -201,6 +215,7 @@ class FigureBuilder:
             "on_time_fraction": _mean(
                 (r, _within(law, target)) for r, law, target in own.endings if target is not None
             ),
+            "wait": own.waiting / own.throughput if own.throughput else UNKNOWN,
             "jobs": own.jobs,
         }
 

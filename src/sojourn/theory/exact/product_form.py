@@ -13,7 +13,7 @@ import numpy as np
 from sojourn.model.distributions.base import Floats
 from sojourn.model.traits import Trait
 from sojourn.theory.exact import convolution
-from sojourn.theory.exact.assumptions import Effort, NoExactMethodError, exponential_mean, refusal
+from sojourn.theory.exact.assumptions import Effort, NoExactMethodError, refusal
 from sojourn.theory.exact.crowding import Crowding
 from sojourn.theory.exact.laws import (
     NO_TIME,
@@ -23,7 +23,9 @@ from sojourn.theory.exact.laws import (
     staged_response,
     staged_wait,
 )
+from sojourn.theory.exact.load_dependent import RateByCount
 from sojourn.theory.exact.stays import Queue, Stay, Stays, Stream
+from sojourn.theory.moments import exponential_mean
 
 MOST_POPULATIONS = 10_000_000  # keeps the memory used to about 1 GB
 
@@ -36,20 +38,23 @@ def obstacle(queue: Queue) -> NoExactMethodError | None:
         return refusal(f"finite capacity {where}", *station.path, "capacity")
     if station.unavailable and queue.servers < math.inf:
         return refusal(f"time away {where}", *station.path, "unavailable")
+    if queue.has_setups:
+        return refusal(f"set-ups {where}", *station.path, "setup")
+    for key in queue.keys_with(Trait.TIMES_OUT):
+        return refusal(f"timeouts {where}", *station.path, key)
     if queue.starts_at_once:
         return None
+    order = "limited sharing of" if queue.rule == "ps" else queue.rule
     for key in queue.keys_with(Trait.GIVES_UP):
         return refusal(f"{key} {where}", *station.path, key)
     if queue.has_priorities:
         return refusal(f"priorities {where}", *station.path)
     for stream in queue.streams:
         if not exponential_mean(stream.service.distribution):
-            return refusal(
-                f"{queue.rule} service that is not exponential {where}", *stream.service.path
-            )
+            return refusal(f"{order} service that is not exponential {where}", *stream.service.path)
     if not queue.is_exponential:
         return refusal(
-            f"{queue.rule} service whose mean differs by class or step {where}",
+            f"{order} service whose mean differs by class or step {where}",
             *station.path,
             "service",
         )
@@ -58,6 +63,8 @@ def obstacle(queue: Queue) -> NoExactMethodError | None:
 
 def name_alone(queue: Queue) -> str:
     """The textbook name of a product-form station that is not part of a network."""
+    if queue.is_load_dependent:
+        return "load-dependent station (birth and death)"
     if queue.servers == math.inf:
         return "M/G/inf"
     if queue.rule == "ps":
@@ -65,7 +72,13 @@ def name_alone(queue: Queue) -> str:
     return "M/M/1" if queue.servers == 1 else "Erlang C (M/M/c)"
 
 
-def _crowding(queue: Queue, closed_jobs: int, effort: Effort) -> Crowding:
+def _is_delay(queue: Queue) -> bool:
+    return queue.servers == math.inf and not queue.is_load_dependent
+
+
+def _crowding(queue: Queue, closed_jobs: int, effort: Effort) -> Crowding | RateByCount:
+    if queue.is_load_dependent:
+        return RateByCount(queue, closed_jobs, effort)
     queue.require_stable(queue.work() / queue.servers)
     effort.spend(
         1e-4 + 1e-7 * (queue.servers + 3 * closed_jobs), "so large a station", *queue.station.path
@@ -80,13 +93,15 @@ def _delayed(stream: Stream, rate: float, others: float, effort: Effort) -> Stay
 
 def _queued(
     queue: Queue,
-    crowding: Crowding,
+    crowding: Crowding | RateByCount,
     chances: Floats,
     streams: list[Stream],
     scale: float,
     effort: Effort,
 ) -> Stays:
     """For streams whose arrivals find each number of closed jobs with these chances."""
+    if isinstance(crowding, RateByCount):
+        return crowding.stays(chances, streams, scale, queue)
     all_busy, seen = float(chances @ crowding.all_busy), float(chances @ crowding.jobs) + 1
     delay = max(float(chances @ crowding.stages), 0.0) / queue.servers  # in service times
     if queue.rule == "ps":
@@ -112,7 +127,7 @@ def _queued(
 
 def solve_open(queue: Queue, effort: Effort) -> Stays:
     """A station that no closed chain visits behaves as if it stood alone."""
-    if queue.servers == math.inf:
+    if _is_delay(queue):
         work = queue.work()
         return {
             stream.state: _delayed(stream, stream.rate, work, effort) for stream in queue.streams
@@ -124,10 +139,10 @@ def solve_closed(queues: list[Queue], sizes: Mapping[int, int], effort: Effort) 
     """The stations that these chains visit, with any open jobs that pass through them."""
     chains = sorted(sizes, key=sizes.__getitem__)
     population = [sizes[chain] for chain in chains]
-    finite = [queue for queue in queues if queue.servers < math.inf]
-    infinite = [queue for queue in queues if queue.servers == math.inf]
+    finite = [queue for queue in queues if not _is_delay(queue)]
+    infinite = [queue for queue in queues if _is_delay(queue)]
     seconds = convolution.seconds_needed(
-        population, [(queue.servers, queue.copies) for queue in finite]
+        population, [(math.inf if q.is_load_dependent else q.servers, q.copies) for q in finite]
     )
     crowded = next(
         queue.station for queue in queues if queue.station.initial or queue is queues[-1]

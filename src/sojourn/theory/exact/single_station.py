@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,10 +11,11 @@ from sojourn.errors import NoAnswerError
 from sojourn.model.distributions.base import Floats
 from sojourn.model.planning.key_reader import Input
 from sojourn.model.traits import Trait
-from sojourn.theory.exact.assumptions import Effort, exponential_mean, known_moment, refusal
+from sojourn.theory.exact.assumptions import ENDLESS_WAIT, Effort, known_moment, refusal
 from sojourn.theory.exact.crowding import Crowding
 from sojourn.theory.exact.laws import NO_TIME, law_of, staged_response, staged_wait
 from sojourn.theory.exact.stays import UNKNOWN, Queue, Stay, Stays
+from sojourn.theory.moments import exponential_mean, exponential_time
 
 LONGEST_QUEUE = 10_000_000  # keeps the memory used under 1 GB
 NEGLIGIBLE = 50  # a chance this many powers of e below the largest is left out
@@ -22,7 +24,7 @@ NEGLIGIBLE = 50  # a chance this many powers of e below the largest is left out
 def solve_single(queue: Queue, effort: Effort) -> tuple[str, Stays]:
     """For a station that lacks product form."""
     visits, path = [stream.visit for stream in queue.streams], queue.station.path
-    limits = [*queue.keys_with(Trait.GIVES_UP), *queue.keys_with(Trait.DROPS)]
+    limits = [*queue.keys_with(Trait.GIVES_UP | Trait.TIMES_OUT), *queue.keys_with(Trait.DROPS)]
     if not limits:
         return _with_priorities(queue)
     if queue.station.unavailable:
@@ -33,7 +35,12 @@ def solve_single(queue: Queue, effort: Effort) -> tuple[str, Stays]:
             raise refusal(f"{key} that differs by class", *path, key)
     if visits[0].capacity == 0:
         raise refusal("a capacity of 0", *path, "capacity")
-    if queue.starts_at_once or visits[0].capacity <= queue.servers:
+    if "timeout" in limits:
+        is_stopped = all(visit.timeout_work == "stop" for visit in visits)
+        if queue.starts_at_once or not (is_stopped and exponential_time(visits[0].timeout)):
+            feature = "timeouts, unless they are exponential and stop the work at a queue"
+            raise refusal(feature, *path, "timeout")
+    elif queue.starts_at_once or visits[0].capacity <= queue.servers:
         return _without_waiting(queue, effort)
     if queue.has_priorities:
         raise refusal(f"priorities together with {limits[0]}", *path, limits[0])
@@ -41,7 +48,27 @@ def solve_single(queue: Queue, effort: Effort) -> tuple[str, Stays]:
         raise refusal(
             f"{limits[0]} unless all jobs have the same exponential service", *path, "service"
         )
+    if "timeout" in limits:
+        return "M/M/c with exponential timeouts", _with_timeouts(queue, effort)
     return _birth_and_death(queue, effort)
+
+
+def _with_timeouts(queue: Queue, effort: Effort) -> Stays:
+    """A timeout is one more way for a wait or a service to end, and says nothing of its length."""
+    visit, mean = queue.streams[0].visit, queue.streams[0].mean
+    rate = 1 / (exponential_time(visit.timeout) or math.inf)
+    hurried = [replace(stream, speed=stream.speed * (1 + rate * mean)) for stream in queue.streams]
+    stays = _birth_and_death(replace(queue, streams=hurried), effort, rate)[1]
+    for state, stay in stays.items():
+        cut_short, waiting = stay.served * rate * stay.service, stay.waiting * rate
+        stays[state] = replace(
+            stay,
+            served=stay.served - cut_short,
+            abandoned=stay.abandoned - waiting if visit.patience else 0.0,
+            timed_out=cut_short + waiting,
+            cut_short=cut_short,
+        )
+    return stays
 
 
 def _chain(queue: Queue, impatience: float, effort: Effort) -> tuple[Floats, Floats]:
@@ -103,13 +130,13 @@ def _without_waiting(queue: Queue, effort: Effort) -> tuple[str, Stays]:
     return "processor sharing with finite capacity" if shares else "Erlang B (M/G/c/c)", stays
 
 
-def _birth_and_death(queue: Queue, effort: Effort) -> tuple[str, Stays]:
+def _birth_and_death(queue: Queue, effort: Effort, timing_out: float = 0.0) -> tuple[str, Stays]:
     visit, mean, servers = queue.streams[0].visit, queue.streams[0].mean, int(queue.servers)
-    giving_up = 0.0
+    giving_up = timing_out
     if isinstance(visit.patience, Input):
         if not (patience := exponential_mean(visit.patience.distribution)):
             raise refusal("patience that is not exponential", *visit.patience.path)
-        giving_up = 1 / patience
+        giving_up += 1 / patience
     chances, balks = _chain(queue, giving_up * mean, effort)
     jobs, rate = np.arange(float(chances.size)), servers / mean
     is_full = jobs >= visit.capacity
@@ -187,11 +214,7 @@ def _with_priorities(queue: Queue) -> tuple[str, Stays]:
     busy, residual = sum(loads.values()), sum(residuals.values())
     queue.require_stable(busy)
     if not math.isfinite(residual):
-        cause = (
-            "a time here has infinite variance, so the mean wait is infinite. Bound it with "
-            "truncate(..., high=)."
-        )
-        raise NoAnswerError(cause, station.path)
+        raise NoAnswerError(ENDLESS_WAIT, station.path)
     if servers > 1:
         busy = float(Crowding(int(servers), queue.work(), 0).all_busy[0])
         residual = busy * streams[0].mean / servers

@@ -3,20 +3,24 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from sojourn.errors import InputError, NoAnswerError, OverloadedError
+from sojourn.errors import InputError, NoAnswerError
 from sojourn.model.planning.graphs import cycles
 from sojourn.model.planning.plan import may_be_zero
 from sojourn.model.planning.validation import Plan
 from sojourn.statistics.measuring.address import Address
+from sojourn.theory.exact import load_dependent, machine_repair
 from sojourn.theory.exact.assumptions import Effort, NoExactMethodError, check_assumptions, refusal
-from sojourn.theory.exact.figures import FigureBuilder
+from sojourn.theory.exact.cold_starts import solve_with_setups
+from sojourn.theory.exact.figures import FigureBuilder, Part
 from sojourn.theory.exact.product_form import name_alone, obstacle, solve_closed, solve_open
 from sojourn.theory.exact.single_station import solve_single
-from sojourn.theory.exact.stays import UNKNOWN, Queue, Stays, overloaded
+from sojourn.theory.exact.stays import UNKNOWN, Queue, Stays
 from sojourn.theory.exact.streams import Streams
 from sojourn.theory.loads.long_run import loads
+from sojourn.theory.rules.foresight import Foresight
 
 PERCENTS = (50.0, 90.0, 95.0, 99.0)
 
@@ -27,7 +31,7 @@ class Exact:
 
     methods: tuple[str, ...]
     values: dict[Address, float]
-    # Of each subject: source, station, class, copy, system, or entry for system[class].
+    # Of each subject: source, station, class, copy, pool, system, or entry for system[class].
     kinds: dict[str, str]
 
 
@@ -43,9 +47,7 @@ def exact_values(plan: Plan, cheap: bool = False) -> Exact:
     with plan.network.origin.locating():
         if not cheap:
             for load in (load for load in loads(plan) if load.verdict == "overloaded"):
-                raise OverloadedError(
-                    overloaded(load.carried.low, load.carried.is_exact), load.path
-                )
+                raise load.refusal()
         try:
             return _solve(plan, Effort(cheap))
         except NoAnswerError as error:
@@ -57,12 +59,18 @@ def _solve(plan: Plan, effort: Effort) -> Exact:
     effort.spend(
         2.5e-4 * len(plan.flow.reachable) + 2e-5 * copies, "so large a network", "stations"
     )
+    if machine_repair.is_machine_repair(plan):
+        return _gathered([machine_repair.METHOD], machine_repair.machine_figures(plan))
     check_assumptions(plan)
     streams = Streams(plan.flow, effort)
     methods, stays = _stays(streams, effort)
     percents = sorted({*PERCENTS, *(plan.network.run.percentiles or ())})
+    return _gathered(methods, FigureBuilder(streams, stays, percents, effort).parts())
+
+
+def _gathered(methods: list[str], parts: Iterable[Part]) -> Exact:
     exact = Exact(tuple(dict.fromkeys(methods)) or ("Poisson arrivals",), {}, {})
-    for name, kind, figures in FigureBuilder(streams, stays, percents, effort).parts():
+    for name, kind, figures in parts:
         if name in exact.kinds:
             raise InputError(
                 f"two things in the model would both be reported as '{name}'. Rename one."
@@ -95,7 +103,7 @@ def _stays(streams: Streams, effort: Effort) -> tuple[list[str], Stays]:
         if any(stream.chain is not None for stream in queue.streams):
             shared.append(queue)
         elif problems[name]:
-            method, found = solve_single(queue, effort)
+            method, found = _solve_last(queue, streams, effort)
             methods.append(method)
             stays |= found
         else:
@@ -120,9 +128,17 @@ def _stays(streams: Streams, effort: Effort) -> tuple[list[str], Stays]:
     return methods, stays
 
 
+def _solve_last(queue: Queue, streams: Streams, effort: Effort) -> tuple[str, Stays]:
+    if queue.has_setups:
+        return solve_with_setups(queue, Foresight(streams.flow))
+    if queue.is_load_dependent:
+        return load_dependent.solve_with_capacity(queue, effort)
+    return solve_single(queue, effort)
+
+
 def _lets_returners_ahead(streams: Streams, queue: Queue) -> bool:
     """A job that comes back in no time is among those that its own server chooses from."""
-    if queue.rule == "fifo" or queue.starts_at_once:
+    if queue.rule in ("fifo", "ps") or queue.starts_at_once:
         return False
     found = [target for stream in queue.streams for target in streams.shares[stream.state]]
     seen = set(found)

@@ -6,17 +6,21 @@ import math
 from dataclasses import dataclass
 from functools import cached_property
 
-from sojourn.errors import OverloadedError, plain
+from sojourn.errors import OverloadedError
 from sojourn.model.declarations import declared
+from sojourn.model.distributions.composite import affine
 from sojourn.model.key_groups import Visit
 from sojourn.model.planning.flow import State
 from sojourn.model.planning.key_reader import Input
 from sojourn.model.planning.plan import StationPlan, VisitPlan
 from sojourn.model.timetable import most
 from sojourn.model.traits import Trait
-from sojourn.theory.exact.assumptions import exponential_mean, known_moment
+from sojourn.theory.exact.assumptions import known_moment
 from sojourn.theory.exact.laws import Law
 from sojourn.theory.loads.equations import ROUNDING
+from sojourn.theory.loads.verdicts import overloaded
+from sojourn.theory.moments import exponential_mean
+from sojourn.theory.rules.speeds import fixed_speed, places_in_service
 
 UNKNOWN = math.nan  # spreads through any sum, so that a figure built on it is left out too
 
@@ -32,12 +36,16 @@ class Stream:
         float  # offered to each copy. In a closed chain, only relative to the chain's other streams
     )
     chain: int | None = None
+    speed: float = 1.0  # the station's, if it is fixed
 
-    @property
+    @cached_property
     def service(self) -> Input:
         """It is always a distribution, because anything else has been refused."""
-        assert isinstance(self.visit.service, Input)
-        return self.visit.service
+        work = self.visit.service
+        assert isinstance(work, Input)
+        if self.speed == 1:
+            return work
+        return Input(work.path, affine(work.distribution, 1 / self.speed, 0))
 
     @cached_property
     def mean(self) -> float:
@@ -70,7 +78,22 @@ class Queue:
     @property
     def starts_at_once(self) -> bool:
         """Whether no job that is admitted ever waits."""
-        return self.servers == math.inf or self.rule == "ps"
+        return places_in_service(self.station) == math.inf
+
+    @property
+    def has_varying_speed(self) -> bool:
+        """Whether its `speed` follows its number of jobs."""
+        return fixed_speed(self.station) is None
+
+    @property
+    def is_load_dependent(self) -> bool:
+        """Whether more than its number of servers decides how fast it works, and on which jobs."""
+        return self.has_varying_speed or self.station.discipline.limit < math.inf
+
+    @property
+    def has_setups(self) -> bool:
+        """Whether any of its streams has a `setup`."""
+        return any(stream.visit.setup for stream in self.streams)
 
     @property
     def has_priorities(self) -> bool:
@@ -102,19 +125,6 @@ class Queue:
             raise OverloadedError(overloaded(load), self.station.path)
 
 
-def overloaded(load: float | None, is_exact: bool = True) -> str:
-    """Why there is no steady state, in words. A load of None means an endless one."""
-    if load is None or load == math.inf:
-        return (
-            "it is overloaded, so there is no steady state: jobs keep coming, but it has no "
-            "servers in the long run, an infinite mean service time, or no way to exit."
-        )
-    return (
-        f"it is overloaded: its load is {'' if is_exact else 'at least '}{plain(load, 4)}, so the "
-        "queue grows for ever and there is no steady state. Add capacity, or send it less work."
-    )
-
-
 @dataclass(frozen=True)
 class Stay:
     """How one stream fares at one copy. Shares are of the jobs offered, and times are means."""
@@ -134,9 +144,17 @@ class Stay:
     served: float = 1.0
     time_to_abandon: float = 0.0
     away: float = 0.0  # after each job
+    setup: float = 0.0  # before each
+    timed_out: float = 0.0
+    cut_short: float = 0.0  # those of them that had started
     queued: float | None = (
         None  # the time waiting per job offered, where it doesn't follow from the rest
     )
+
+    @property
+    def started(self) -> float:
+        """The share that a server took."""
+        return self.served + self.cut_short
 
     @property
     def waiting(self) -> float:
@@ -148,7 +166,7 @@ class Stay:
         """The time at the station per job offered."""
         if self.queued is None:
             return self.served * self.response
-        return self.queued + self.served * self.service
+        return self.queued + self.started * self.service
 
 
 Stays = dict[State, Stay]

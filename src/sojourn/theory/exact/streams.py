@@ -13,9 +13,11 @@ from sojourn.model.planning.flow import Flow, State
 from sojourn.model.planning.graphs import cycles, reached
 from sojourn.model.planning.plan import Role
 from sojourn.theory.exact.assumptions import Effort, arrival_rate, refusal
-from sojourn.theory.exact.stays import Queue, Stream, overloaded
+from sojourn.theory.exact.stays import Queue, Stream
 from sojourn.theory.loads.equations import carried
-from sojourn.theory.loads.traffic import added
+from sojourn.theory.loads.moves import added
+from sojourn.theory.loads.verdicts import overloaded
+from sojourn.theory.rules.speeds import fixed_speed
 
 
 @dataclass(frozen=True)
@@ -66,8 +68,9 @@ class Streams:
             for state, rate in rates.items():
                 if rate and (queue := self.queues.get(state.node)):
                     priority = self.parts.priority(state.node, state.role)
+                    visit, speed = flow.visit(state), fixed_speed(queue.station) or 1.0
                     queue.streams.append(
-                        Stream(state, flow.visit(state), priority, rate / queue.copies, chain)
+                        Stream(state, visit, priority, rate / queue.copies, chain, speed)
                     )
         for chain_jobs in self.chains:
             self._require_mixing(chain_jobs)

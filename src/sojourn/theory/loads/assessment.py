@@ -4,54 +4,30 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from dataclasses import dataclass, replace
-from typing import Literal
+from dataclasses import replace
 
-from sojourn.errors import KeyPath
 from sojourn.model.planning.flow import Flow, State
 from sojourn.model.planning.graphs import cycles, reached
 from sojourn.model.planning.key_reader import Input
 from sojourn.model.planning.plan import SourcePlan, StationPlan
-from sojourn.model.timetable import long_run_mean, most
+from sojourn.model.planning.rules import Rule
 from sojourn.model.traits import Trait
-from sojourn.theory.loads.demand import Demand, joint_load, ratio
 from sojourn.theory.loads.equations import ROUNDING, product
-from sojourn.theory.loads.pool_work import pool_work
+from sojourn.theory.loads.means import Bounds, Means
+from sojourn.theory.loads.piles import assembly_load
+from sojourn.theory.loads.pool_loads import PoolLoads
 from sojourn.theory.loads.ranges import Range
-from sojourn.theory.loads.traffic import Losses, Traffic, states_by_station
-from sojourn.theory.loads.work import Bounds, Means, falls
-
-Verdict = Literal["overloaded", "stable", "unknown"]
-
-
-@dataclass(frozen=True)
-class Load:
-    """Work over the capacity on the timetable.
-
-    It is infinite where jobs never leave or never finish.
-    """
-
-    name: str
-    kind: Literal["station", "pool"]
-    path: KeyPath
-    carried: Range  # of the jobs that stay to be served
-    offered: Range  # if no job were lost or sent elsewhere, here or before
-    verdict: Verdict
-
-    @property
-    def load(self) -> float | None:
-        """The offered load, or its lower bound, if that says anything."""
-        return self.offered.low if self.offered.low or self.is_exact else None
-
-    @property
-    def is_exact(self) -> bool:
-        """Whether the offered load is known, and not only bounded."""
-        return self.offered.is_exact
+from sojourn.theory.loads.stations.admission import leaves_work
+from sojourn.theory.loads.stations.demand import Demand, joint_load
+from sojourn.theory.loads.stations.remarks import remarks, want_of_slots
+from sojourn.theory.loads.stations.stops import Stops
+from sojourn.theory.loads.traffic import Losses, Traffic
+from sojourn.theory.loads.verdicts import Load, Verdict
 
 
 def _doubted(load: Load) -> Load:
     verdict = "unknown" if load.verdict == "overloaded" else load.verdict
-    return replace(load, carried=Range(0.0, load.carried.high), verdict=verdict)
+    return replace(load, carried=Range(0.0, load.carried.high), verdict=verdict, remarks=())
 
 
 class LoadAnalysis:
@@ -60,6 +36,7 @@ class LoadAnalysis:
     def __init__(self, flow: Flow, means: Means, is_random: bool, losses: Losses) -> None:
         self.flow, self.parts, self.is_random, self.means = flow, flow.parts, is_random, means
         self.is_long_run = losses == "steady"
+        self.stops = Stops(flow, means)
         self._follow(Traffic(flow, means, is_random, losses))
         if fastest := {
             s.name: self._fastest(s) for s in self.parts.sources if s.name in flow.blockable
@@ -76,7 +53,7 @@ class LoadAnalysis:
                 self.uneven |= {
                     target.node for target in targets if self.parts.copies_of(target.node) > 1
                 }
-            for pool in dict(visit.needs):
+            for pool in visit.pools:
                 self.users[pool].append(state)
         self.loops = cycles(self.edges)
         self.loop_of = {name: index for index, loop in enumerate(self.loops) for name in loop}
@@ -85,9 +62,9 @@ class LoadAnalysis:
 
     def _follow(self, traffic: Traffic) -> None:
         self.traffic = traffic
-        self.states = states_by_station(traffic.states, traffic.stations)
+        self.states = traffic.states_at
         self.demands = {
-            name: Demand(traffic.stations[name], own, traffic, self.means)
+            name: Demand(traffic.stations[name], own, traffic, self.stops)
             for name, own in self.states.items()
         }
 
@@ -134,17 +111,24 @@ class LoadAnalysis:
         }
 
     def loads(self) -> list[Load]:
-        """Stations, then pools. In each, `offered` is still the same as `carried`."""
-        pools = {name: self._pool(name) for name in self.parts.pools}
+        """Stations, pools and assemblies. In each, `offered` is still the same as `carried`."""
+        judge = PoolLoads(self.traffic, self.demands, self.stops, self.users, self.loop_of)
+        pools = judge.loads(self._verdict)
         stations = {station.name: self._station(station, pools) for station in self.parts.stations}
         for name, load in self._joint_overloads().items():
             if stations[name].verdict != "overloaded":
                 stations[name] = replace(
-                    stations[name], carried=Range(load), offered=Range(load), verdict="overloaded"
+                    stations[name],
+                    carried=Range(load),
+                    offered=Range(load),
+                    verdict="overloaded",
+                    remarks=(),
                 )
+        joins = self.traffic.assemblies.joins.values()
+        assemblies = [assembly_load(join, self.traffic, self.noisy) for join in joins]
         if self.is_long_run:
-            return self._first_overloads(stations, pools)
-        return [*stations.values(), *pools.values()]
+            return self._first_overloads(stations, pools) + assemblies
+        return [*stations.values(), *pools.values(), *assemblies]
 
     def _sends_at_random(self, state: State) -> bool:
         node = self.parts.nodes[state.node]
@@ -156,66 +140,61 @@ class LoadAnalysis:
     def _is_tangled(self, loop: list[str]) -> bool:
         """Classes that cross in a loop can starve each other in turn, with every load below 1."""
         queues = [self.demands[name] for name in loop if name in self.demands]
-        queues = [demand for demand in queues if demand.station.most_servers < math.inf]
-        for demand in queues if queues[1:] else ():
-            rule = demand.station.discipline.rule
-            times = [self.flow.visit(state).service for state in demand.states]
-            alike = (
-                len({time.distribution if isinstance(time, Input) else id(time) for time in times})
-                == 1
-            )
-            if (
-                times[1:]
-                and rule != "ps"
-                and not (alike and rule == "fifo" and len(demand.priorities) == 1)
-            ):
-                return True
-        return False
+        queues = [demand for demand in queues if not demand.is_unlimited]
+        return bool(queues[1:]) and any(demand.may_lose_order() for demand in queues)
 
-    def _verdict(self, load: Bounds, states: list[State], is_plain: bool) -> Verdict:
-        """`is_plain` says that nothing but its own load can hold the queue up."""
+    def _verdict(
+        self, load: Bounds, states: list[State], is_plain: bool, is_of_time: bool = True
+    ) -> Verdict:
+        """`is_plain` says that nothing but its own load can hold the queue up.
+
+        `is_of_time` says that the load is one of service times, and not a count of starts.
+        """
         if load.low > 1 + ROUNDING:
             return "overloaded"
         if load.low > 1 - ROUNDING:
             times = (self.flow.visit(state).service for state in states if self.traffic.low[state])
-            if self.noisy.intersection(states) or any(
-                isinstance(t, Input) and t.distribution.is_random for t in times
-            ):
+            varies = any(isinstance(t, Input) and t.distribution.is_random for t in times)
+            if self.noisy.intersection(states) or (varies and is_of_time):
                 return "overloaded"
         fits = load.high < 1 - ROUNDING or (load.high < 1 + ROUNDING and not self.is_random)
-        return (
-            "stable" if (fits and is_plain) or self.traffic.open.isdisjoint(states) else "unknown"
-        )
+        is_closed = self.traffic.open.isdisjoint(states) and not self._breeds_work(states)
+        return "stable" if (fits and is_plain) or is_closed else "unknown"
 
-    def _load(
-        self, name: str, path: KeyPath, load: Range, states: list[State], verdict: Verdict
-    ) -> Load:
-        if not self.traffic.closed.isdisjoint(states):
-            load = Range(load.low)  # closed jobs bring as much work as they can get done
-        return Load(name, "station" if name in self.states else "pool", path, load, load, verdict)
+    def _breeds_work(self, states: list[State]) -> bool:
+        """Whether a fixed number of jobs can leave ever more work behind, by trying again."""
+        return any(
+            leaves_work(self.flow.visit(state))
+            and state not in self.traffic.open
+            and (self.flow.visit(state).on_timeout is not None or state in self.traffic.closed)
+            for state in states
+        )
 
     def _station(self, station: StationPlan, pools: dict[str, Load]) -> Load:
         traffic, name = self.traffic, station.name
         states, demand = self.states[name], self.demands[name]
-        load, shown = demand.load(demand.states)
+        strain = demand.load(demand.states)
+        load, shown, discipline = strain.deciding, strain.shown, station.discipline
         visits = [self.flow.visit(state) for state in states]
         # A closed class that comes first could keep the servers for ever.
-        is_fair = traffic.closed.isdisjoint(states) or station.discipline.rule == "ps"
-        is_fair = is_fair or (station.discipline.rule == "fifo" and len(demand.priorities) == 1)
+        is_fair = traffic.closed.isdisjoint(states) or demand.costing.is_in_line
+        is_fair = is_fair or (discipline.shares_among_all and discipline.weight is None)
         is_plain = (
             is_fair
+            and not (self._breeds_work(states) or demand.costing.batching.may_strand)
             and name not in self.tangled
             and name not in self.uneven
             and not any(map(traffic.is_blocked, states))
-            and all(pools[pool].verdict == "stable" for visit in visits for pool, _ in visit.needs)
+            and all(pools[pool].verdict == "stable" for visit in visits for pool in visit.pools)
         )
-        verdict = (
-            "stable" if traffic.settled.keys() & states else self._verdict(load, states, is_plain)
-        )
+        verdict = self._verdict(load, states, is_plain, strain.servers.low > strain.slots.low)
+        if traffic.settled.keys() & states:
+            verdict = "stable"
         staying = [
             state
             for state in demand.states
-            if state in traffic.open and not self._sheds(station, state)
+            if (state in traffic.open or self._breeds_work([state]))
+            and not self._sheds(station, state)
         ]
         if verdict == "unknown" and (
             not staying or (is_plain and self._has_room_for(staying, demand))
@@ -226,8 +205,15 @@ class LoadAnalysis:
         )
         if self.is_long_run and (verdict == "stable" or (verdict == "unknown" and is_limited)):
             shown = Range(shown.low, max(min(shown.high, demand.most_carried()), shown.low))
-        is_unlimited = station.most_servers == math.inf > load.low
-        return self._load(name, station.path, Range() if is_unlimited else shown, states, verdict)
+        if demand.is_unlimited and load.low < math.inf:
+            return Load(name, "station", station.path, Range(), Range(), verdict)
+        if not traffic.closed.isdisjoint(states):
+            shown = Range(shown.low)  # closed jobs bring as much work as they can get done
+            return Load(name, "station", station.path, shown, shown, verdict)
+        said = tuple(remarks(demand, strain, self.is_long_run and verdict == "unknown"))
+        return Load(
+            name, "station", station.path, shown, shown, verdict, said, want_of_slots(strain)
+        )
 
     def _has_room_for(self, staying: list[State], demand: Demand) -> bool:
         """Whether the servers keep up with these jobs, and a long queue drives the others away."""
@@ -235,14 +221,13 @@ class LoadAnalysis:
         others = [self.flow.visit(state) for state in set(demand.states).difference(staying)]
         # Impatient jobs give way only if they must wait their turn, and those that a long queue
         # puts off only if they can't push in.
-        is_in_line = station.discipline.rule == "fifo" and len(demand.priorities) == 1
         give_way = all(
             station.turns_away(visit)
-            or is_in_line
+            or (demand.costing.is_in_line and not (station.batch and station.batch.same))
             or (visit.shuts_long_queue and not station.preempt)
             for visit in others
         )
-        return bool(others) and give_way and demand.load(staying)[0].high < 1 - ROUNDING
+        return bool(others) and give_way and demand.load(staying).deciding.high < 1 - ROUNDING
 
     def _sheds(self, station: StationPlan, state: State) -> bool:
         """Whether the jobs that are too many leave, and stay away."""
@@ -254,12 +239,18 @@ class LoadAnalysis:
             return False
         if station.turns_away(visit):
             return True
+        is_timed = visit.timeout is not None and not leaves_work(visit)
+        if is_timed and self.means.of(visit.timeout, state).high < math.inf:
+            return True
         # A long queue doesn't drive away a job that starts at once, or that has started before.
-        if station.discipline.traits & (Trait.INTERRUPTS | Trait.READS_STATE):
+        may_start = station.discipline.traits & (Trait.INTERRUPTS | Trait.READS_STATE)
+        if may_start and station.discipline.limit == math.inf:
             return False
-        if station.most_servers == math.inf and not visit.needs:
+        if station.most_servers == math.inf and not visit.may(Trait.HOLDS):
             return False
-        gives_up = visit.patience is not None and self.means.of(visit.patience).high < math.inf
+        gives_up = (
+            visit.patience is not None and self.means.of(visit.patience, state).high < math.inf
+        )
         return gives_up or visit.shuts_long_queue
 
     def _joint_overloads(self) -> dict[str, float]:
@@ -271,11 +262,15 @@ class LoadAnalysis:
             targets = [
                 m.target
                 for m in moves
-                if m.target and m.target.node in self.demands and traffic.kept[m.target] == 1
+                if m.target
+                and m.target.node in self.demands
+                and traffic.kept[m.target] == 1
+                # A rule may choose by the very attribute that sets the service time.
+                and not isinstance(self.flow.visit(m.target).service, Rule)
             ]
             if moves and len(targets) == len(moves):
                 rate = product(
-                    traffic.low[state], traffic.kept[state] * sum(move.share for move in moves)
+                    traffic.low[state], traffic.passed[state] * sum(move.share for move in moves)
                 )
                 groups[frozenset(target.node for target in targets)].append((rate, targets))
         found: dict[str, float] = {}
@@ -322,30 +317,3 @@ class LoadAnalysis:
             if self.loop_of[to] != loop
         )
         return reached(self.edges, set(following))
-
-    def _pool(self, name: str) -> Load:
-        states, units = self.users[name], self.parts.pools[name]
-        work, scheduled = pool_work(name, states, self.traffic, self.demands), long_run_mean(units)
-        # Units that are held when they go off duty stay on, so there can be as many as the peak.
-        supply = (most(units) if falls(units) else scheduled, scheduled, scheduled)
-        load = Bounds(*map(ratio, work, supply))
-        shown = Range(ratio(work.low, scheduled), ratio(work.high, scheduled))
-        nodes = {state.node for state in states}
-        is_plain = (
-            not falls(units)
-            and len(nodes) == len({self.loop_of[node] for node in nodes})
-            and all(self._needs_only(name, state) for state in states)
-        )
-        return self._load(
-            name, ("pools", name), shown, states, self._verdict(load, states, is_plain)
-        )
-
-    def _needs_only(self, pool: str, state: State) -> bool:
-        """Whether these are open jobs that wait for one unit of the pool, and for nothing else."""
-        visit, station = self.flow.visit(state), self.traffic.stations[state.node]
-        return (
-            visit.uses == ((pool, 1.0),)
-            and not (visit.acquire or station.may(Trait.STALLS))
-            and station.most_servers == math.inf
-            and state not in self.traffic.closed
-        )

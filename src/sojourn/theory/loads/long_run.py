@@ -6,46 +6,49 @@ from collections.abc import Container
 from dataclasses import replace
 
 from sojourn.model.planning.flow import Flow
-from sojourn.model.planning.links import beyond_theory
 from sojourn.model.planning.plan import Parts
 from sojourn.model.planning.validation import Plan
-from sojourn.theory.loads.assessment import Load, LoadAnalysis
+from sojourn.theory.loads.assessment import LoadAnalysis
 from sojourn.theory.loads.equations import ROUNDING
+from sojourn.theory.loads.means import Means
 from sojourn.theory.loads.ranges import Range
-from sojourn.theory.loads.work import Means
+from sojourn.theory.loads.reach import beyond_loads
+from sojourn.theory.loads.verdicts import Load
 
 __all__ = ["Load", "loads"]
 
 
 def loads(plan: Plan, parts: Parts | None = None, is_day: bool = False) -> list[Load]:
-    """Stations, then pools. A model with `once` has figures only for one replication's `parts`.
+    """Stations, pools, then assemblies. A model with `once` has figures only for given `parts`.
 
     With `is_day`, the parts stand for a day's averages, and overloaded means offered more than the
     timetable can do. Wherever a key can reach that the loads don't allow for, nothing is known.
     """
     flow = plan.flow if parts is None or parts is plan.parts else Flow(parts)
     if plan.varying and parts is None:
-        return list(map(_unknown, LoadAnalysis(flow, Means(), True, "none").loads()))
-    unknown = beyond_theory(flow)
+        return list(map(_unknown, LoadAnalysis(flow, Means(flow), True, "none").loads()))
+    unknown = beyond_loads(flow)
     found = _loads(flow, plan.is_random, is_day)
     return [_unknown(load) if load.name in unknown else load for load in found]
 
 
 def _unknown(load: Load) -> Load:
-    return replace(load, carried=Range(), offered=Range(), verdict="unknown")
+    return replace(load, carried=Range(), offered=Range(), verdict="unknown", remarks=())
 
 
 def _loads(flow: Flow, is_random: bool, is_day: bool) -> list[Load]:
-    means = Means()
+    means = Means(flow)
     analysis = LoadAnalysis(flow, means, is_random, "bounded" if is_day else "steady")
     found = analysis.loads()
     sure: Container[str] = ()
-    if any(kept < 1 for kept in analysis.traffic.kept.values()):
+    if any(share < 1 for share in analysis.traffic.passed.values()):
         lossless = LoadAnalysis(flow, means, is_random, "none")
         overflows, pairs = analysis.overflows(), zip(found, lossless.loads(), strict=True)
         found = [_with_offered(own, other.offered, own.name in overflows) for own, other in pairs]
         sure = analysis.offered_in_full(lossless.traffic)
-    return [_for_a_day(load, load.name in sure) for load in found] if is_day else found
+    if not is_day:
+        return found
+    return [_for_a_day(load, load.name in sure) for load in found if load.kind != "assembly"]
 
 
 def _with_offered(load: Load, offered: Range, takes_overflow: bool) -> Load:

@@ -11,13 +11,16 @@ from sojourn.model.planning.links import beyond_theory
 from sojourn.model.planning.plan import Parts, StationPlan
 from sojourn.model.planning.validation import Plan
 from sojourn.model.traits import Trait
+from sojourn.theory.loads.stations.admission import leaves_work
 
 
 def endless_waits(plan: Plan, parts: Parts) -> Iterator[Input]:
     """The inputs of infinite variance behind which the mean wait is infinite too."""
     unknown = beyond_theory(plan.flow)
     for station, given in _stopping(plan, parts):
-        if station not in unknown and given.distribution.tail_index <= 2:
+        # No job waits beyond its timeout, although its work may.
+        is_timed = parts.nodes[station].may(Trait.TIMES_OUT)
+        if station not in unknown and not is_timed and given.distribution.tail_index <= 2:
             yield given
 
 
@@ -38,7 +41,8 @@ def _stopping(plan: Plan, parts: Parts) -> Iterator[tuple[str, Input]]:
         if not isinstance(station, StationPlan) or station.most_servers != 1:
             continue
         if state in flow.leaving and _has_open_queue(parts, state):
-            stops = [station.unavailable, station.breakdown.repair if station.breakdown else None]
+            stops = [station.unavailable, station.visit(state.role).setup]
+            stops += [stop.repair for stop in station.breakdowns]
             teams = () if station.discipline.interrupts else station.teams
             services = [team.service or station.visit(state.role).service for team in teams]
             yield from (
@@ -49,5 +53,6 @@ def _stopping(plan: Plan, parts: Parts) -> Iterator[tuple[str, Input]]:
 def _has_open_queue(parts: Parts, state: State) -> bool:
     station = parts.nodes[state.node]
     visit = station.visit(state.role)
-    is_limited = bool(visit.traits & ~visit.unmodelled & Trait.LOSES)
+    losses = visit.traits & ~visit.unmodelled & Trait.LOSES
+    is_limited = bool(losses & ~Trait.TIMES_OUT if leaves_work(visit) else losses)
     return isinstance(station, StationPlan) and station.most_servers < math.inf and not is_limited

@@ -34,8 +34,9 @@ from sojourn.model.timetable import Timetable, area
 from sojourn.theory.loads.equations import ROUNDING, product
 from sojourn.theory.loads.long_run import Load, loads
 from sojourn.theory.loads.ranges import Range
-from sojourn.theory.loads.short_days import NEGLIGIBLE, Lag, lags, least_repair
+from sojourn.theory.loads.short_days import NEGLIGIBLE, Lag, lags, least_repair, planned_repairs
 from sojourn.theory.loads.spans import looped, time_to_reach
+from sojourn.theory.loads.stations.slots import slots_during
 
 ONCE_DRAWS = 40
 ONCE_STATES = 4000  # over all the samples, since each is a copy of the whole model
@@ -113,6 +114,7 @@ def _over_draws(same: tuple[Load, ...], for_a_day: bool) -> Load:
     is_spoilt = "overloaded" in verdicts and not for_a_day
     return replace(
         same[0],
+        remarks=same[0].remarks if len({load.remarks for load in same}) == 1 else (),
         carried=spanning([load.carried for load in same]),
         offered=spanning([load.offered for load in same]),
         verdict="overloaded" if is_spoilt else verdicts.pop() if len(verdicts) == 1 else "unknown",
@@ -255,18 +257,30 @@ class _Day:
             for role, visit in node.visits.items()
         }
         teams = tuple(replace(team, count=self._level(team.count)) for team in node.teams)
-        return replace(node, visits=visits, teams=teams, breakdown=self._breakdown(node))
+        stops = tuple(filter(None, (self._stop(node, stop) for stop in node.breakdowns)))
+        slots = node.slots and slots_during(node.slots, self.start, self.stop)
+        return replace(node, visits=visits, teams=teams, breakdowns=stops, slots=slots)
 
-    def _breakdown(self, station: StationPlan) -> BreakdownPlan | None:
-        """The least that breakdowns cost in a day too short for their long-run share to hold."""
-        breakdown = station.breakdown
-        if breakdown is None or breakdown.uptime.distribution.low >= self.stop:
+    def _stop(self, station: StationPlan, stop: BreakdownPlan) -> BreakdownPlan | None:
+        """The least that it costs in a day too short for its long-run share to hold."""
+        if (stop.uptime.distribution.low if stop.uptime else stop.first or 0.0) >= self.stop:
             return None
-        if (repair := least_repair(breakdown, self.length)) is None:
-            return breakdown
-        self.may_lose_more.add(station.name)
-        least = Input(breakdown.repair.path, Constant(repair))
-        return replace(breakdown, repair=least, job="resume") if repair else None
+        repair: float | None
+        if stop.every:
+            total = planned_repairs(stop, self.start, self.stop)
+            usual = _mean(stop.repair) * self.length / stop.every
+            if abs(total - usual) <= NEGLIGIBLE * (self.length - usual) and total:
+                return stop
+            stop, repair = replace(stop, every=self.length), total
+        elif (repair := least_repair(stop, self.length)) is None:
+            return stop
+        self.may_lose_more |= {station.name, *stop.pools}
+        least, job = Input(stop.repair.path, Constant(repair)), stop.job
+        return (
+            replace(stop, repair=least, job=job if job == "finish" else "resume")
+            if repair
+            else None
+        )
 
     def _source(self, source: SourcePlan) -> SourcePlan:
         own, gaps, batch = self.arrivals[source.name], source.gaps, source.batch
@@ -303,7 +317,7 @@ def _stretches(flow: Flow, found: list[Load]) -> dict[str, float]:
         s: [move.target for move in flow.moves[s] if move.target and move.share]
         for s in flow.reachable
     }
-    names = {s: [s.node, *dict(flow.visit(s).needs)] for s in flow.reachable}
+    names = {s: [s.node, *flow.visit(s).pools] for s in flow.reachable}
     behind = {load.name: load.carried.low for load in found if 1 < load.carried.low < math.inf}
     beyond = {}
     for name in behind:

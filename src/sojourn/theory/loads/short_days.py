@@ -7,13 +7,18 @@ from collections import defaultdict
 from functools import cache
 from typing import NamedTuple
 
+from sojourn.model.distributions.composite import affine
+from sojourn.model.distributions.families import Exponential
 from sojourn.model.planning.flow import Flow, State
 from sojourn.model.planning.key_reader import Input
 from sojourn.model.planning.plan import BreakdownPlan, StationPlan
-from sojourn.theory.exact.assumptions import moment
+from sojourn.model.planning.rules import Rule
 from sojourn.theory.loads.equations import carried, product
-from sojourn.theory.loads.traffic import Traffic, added
-from sojourn.theory.loads.work import Means, Time
+from sojourn.theory.loads.means import Means, Time
+from sojourn.theory.loads.moves import added
+from sojourn.theory.loads.traffic import Traffic
+from sojourn.theory.moments import moment
+from sojourn.theory.rules.speeds import fixed_speed
 
 NEGLIGIBLE = 0.05  # of a day's server time
 
@@ -60,10 +65,10 @@ def lags(flow: Flow) -> dict[str, Lag]:
 
     What a function of the user's takes is left out at its own station, as in its load.
     """
-    traffic, moments = Traffic(flow, Means(), True, "none"), cache(_moments)
+    traffic, moments = Traffic(flow, Means(flow), True, "none"), cache(_moments)
     jobs = {state: rate if math.isfinite(rate) else 1.0 for state, rate in traffic.usual.items()}
     shares = {state: added(traffic.onward[state]) for state in traffic.states}
-    times = {state: _service(flow, state) for state in traffic.states}
+    times = {state: _service(flow, state, traffic.means) for state in traffic.states}
     own = {state: moments(time) for state, time in times.items()}
 
     def passed_on(amounts: dict[State, float]) -> defaultdict[State, float]:
@@ -82,7 +87,7 @@ def lags(flow: Flow) -> dict[str, Lag]:
     sums: defaultdict[str, list[float]] = defaultdict(lambda: [0.0, 0.0, 0.0])
     for state in (state for state in jobs if isinstance(times[state], Input)):
         visit, (first, second, third) = flow.visit(state), own[state]
-        for name in (state.node, *dict(visit.needs)):
+        for name in (state.node, *visit.pools):
             sums[name][0] += product(jobs[state], first)
             sums[name][1] += product(spent[state], first) + product(jobs[state], second) / 2
             sums[name][2] += product(squared[state], first) + product(spent[state], second)
@@ -97,12 +102,18 @@ def lags(flow: Flow) -> dict[str, Lag]:
     }
 
 
-def _service(flow: Flow, state: State) -> Time:
+def _service(flow: Flow, state: State, means: Means) -> Time:
+    """At the station's speed. A rule whose mean is bounded is taken to be exponential."""
     node = flow.parts.nodes[state.node]
     if not isinstance(node, StationPlan):
         return None
     teams = (team.service for team in node.teams if team.can_serve(state.role.job_class))
-    return flow.visit(state).service or next(filter(None, teams), None)
+    time = flow.visit(state).service or next(filter(None, teams), None)
+    if isinstance(time, Rule) and 0 < (mean := means.of(time, state).high) < math.inf:
+        time = Input(time.path, Exponential(mean))
+    if isinstance(time, Input) and (speed := fixed_speed(node) or 1.0) != 1:
+        return Input(time.path, affine(time.distribution, 1 / speed, 0))
+    return time
 
 
 def least_repair(breakdown: BreakdownPlan, length: float) -> float | None:
@@ -120,3 +131,13 @@ def least_repair(breakdown: BreakdownPlan, length: float) -> float | None:
     cycle, usual = up + down, up / (up + down)
     most = min(usual * (1 + (up_squared + 2 * up * down + down_squared) / cycle / length), 1.0)
     return None if most <= usual * (1 + NEGLIGIBLE) else up * (1 / most - 1)
+
+
+def planned_repairs(stop: BreakdownPlan, start: float, end: float) -> float:
+    """The time for the stops by the calendar that fall wholly between two times, if on time."""
+    assert stop.every is not None and stop.first is not None
+    repair = _moments(stop.repair)[0]
+    if repair == math.inf:
+        return 0.0
+    first = max(math.ceil((start - stop.first) / stop.every), 0)
+    return repair * max(math.floor((end - repair - stop.first) / stop.every) + 1 - first, 0)

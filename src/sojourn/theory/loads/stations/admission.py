@@ -9,11 +9,11 @@ import numpy as np
 
 from sojourn.model.distributions.base import Floats
 from sojourn.model.planning.flow import Flow, State
-from sojourn.model.planning.key_reader import Input
 from sojourn.model.planning.plan import Role, SourcePlan, StationPlan, VisitPlan
 from sojourn.model.traits import Trait
-from sojourn.theory.exact.assumptions import exponential_mean
-from sojourn.theory.loads.work import Means
+from sojourn.theory.loads.means import Means
+from sojourn.theory.moments import exponential_mean, exponential_time
+from sojourn.theory.rules.speeds import fixed_speed
 
 LONGEST_CHAIN = 100_000  # numbers of jobs present
 NEGLIGIBLE = -40.0  # the logarithm of a chance
@@ -24,8 +24,9 @@ def poisson_rates(flow: Flow) -> dict[State, float]:
     rates: defaultdict[State, float] = defaultdict(float)
     others: set[State] = set()
     for state in flow.reachable:
-        source, rate = flow.parts.nodes[state.node], None
-        if isinstance(source, SourcePlan) and flow.visit(state).to.choice.rule == "random":
+        source, visit, rate = flow.parts.nodes[state.node], flow.visit(state), None
+        is_by_chance = visit.to.choice.rule == "random" and visit.split is None
+        if isinstance(source, SourcePlan) and is_by_chance:
             rate = _poisson_rate(source, state.role) if source.name not in flow.blockable else None
         for move in flow.moves[state]:
             if move.target is not None and rate is not None:
@@ -58,7 +59,7 @@ def served_shares(
         return None
     times = [means.of(station.teams[0].service or visit.service) for visit in visits.values()]
     services = {
-        _exponential(station.teams[0].service or visit.service) for visit in visits.values()
+        exponential_time(station.teams[0].service or visit.service) for visit in visits.values()
     }
     # With no room to wait, only the mean service time matters.
     is_erlang_b = all(visit.capacity == servers for visit in visits.values()) and all(
@@ -68,20 +69,28 @@ def served_shares(
         rates.values()
     )
     patiences = {
-        _exponential(visit.patience) if visit.patience else math.inf for visit in visits.values()
+        exponential_time(visit.patience) if visit.patience else math.inf
+        for visit in visits.values()
     }
-    patience = patiences.pop()
+    timeouts = {
+        exponential_time(visit.timeout) if visit.timeout else math.inf for visit in visits.values()
+    }
+    patience, timeout = patiences.pop(), timeouts.pop()
+    is_erlang_b = is_erlang_b and timeout == math.inf
+    service /= fixed_speed(station) or 1.0
     if (
         not (is_erlang_b or (len(services) == 1 and None not in services))
         or patiences
-        or not patience
+        or timeouts
+        or not (patience and timeout)
     ):
         return None
     ranks = {
         (visit.capacity, visit.balk, flow.parts.priority(s.node, s.role))
         for s, visit in visits.items()
     }
-    if not 0 < service < math.inf or (patience < math.inf and len(ranks) > 1):
+    is_patient = min(patience, timeout) == math.inf
+    if not 0 < service < math.inf or (not is_patient and len(ranks) > 1):
         return None
     limits = [
         servers,
@@ -95,12 +104,12 @@ def served_shares(
         present = np.arange(float(size))
         joins = np.array([_joining(visit, present, servers) for visit in visits.values()])
         births = np.array(list(rates.values())) / (station.copies or 1) @ joins
-        leaving = (present - servers).clip(0) / patience
+        leaving = (present - servers).clip(0) / patience + present / timeout
         deaths = np.minimum(present, servers) / service + leaving
         with np.errstate(divide="ignore"):
             logs = np.append(0.0, np.cumsum(np.log(births[:-1] / deaths[1:])))
         chances, ratio = np.exp(logs - logs.max()), births[-1] / deaths[-1]
-        if patience == math.inf:
+        if is_patient:
             if ratio >= 1:
                 return None
             # Nothing changes past the last limit, so the rest is a geometric series.
@@ -117,18 +126,20 @@ def served_shares(
 
 def _is_plain(flow: Flow, station: StationPlan, visits: list[VisitPlan]) -> bool:
     """Whether a served job keeps one server for its service time, and needs nothing else."""
-    extras = Trait.HOLDS | Trait.STALLS | Trait.TAKES_SERVERS | Trait.BLOCKS
+    extras = Trait.HOLDS | Trait.TAKES_SERVERS | Trait.BLOCKS | Trait.DISPLACES
     return (
         station.discipline.is_blind
         and 0 < station.most_servers < math.inf
         and station.name not in flow.blockable
-        and not (station.teams[1:] or station.preempt)
-        and not any(visit.may(extras) for visit in visits)
+        and fixed_speed(station) is not None
+        and not (station.teams[1:] or station.teams[0].skills or station.preempt or station.jockey)
+        and not any(visit.may(extras) or visit.setup or leaves_work(visit) for visit in visits)
     )
 
 
-def _exponential(time: object) -> float | None:
-    return exponential_mean(time.distribution) if isinstance(time, Input) else None
+def leaves_work(visit: VisitPlan) -> bool:
+    """Whether the work of a job that times out is still done."""
+    return visit.timeout is not None and visit.timeout_work == "continue"
 
 
 def _joining(visit: VisitPlan, present: Floats, servers: float) -> Floats:

@@ -8,8 +8,8 @@ import numpy as np
 
 from sojourn.model.distributions.base import Distribution
 from sojourn.model.distributions.families import Gamma
-from sojourn.theory.exact.assumptions import exponential_mean
 from sojourn.theory.loads.ranges import Range
+from sojourn.theory.moments import exponential_mean
 
 LARGEST_POWER = 700.0  # of e, in a float
 

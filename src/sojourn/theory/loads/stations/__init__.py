@@ -1,0 +1,1 @@
+"""What one station can do with the jobs that come to it."""

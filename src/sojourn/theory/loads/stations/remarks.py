@@ -1,0 +1,42 @@
+"""What a station's one figure for its load leaves unsaid."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+
+from sojourn.theory.loads.ranges import Range
+from sojourn.theory.loads.stations.demand import Demand, Strain
+from sojourn.theory.rules.speeds import fixed_speed
+
+
+def remarks(demand: Demand, strain: Strain, is_in_doubt: bool) -> Iterator[str]:
+    """`is_in_doubt` says that it isn't known whether the queue grows for ever."""
+    station, shown, (low, _, high) = demand.station, strain.shown, strain.deciding
+    name = station.name
+    if not (shown.is_known and shown.high):
+        return
+    if station.slots and not strain.servers.high:
+        yield f"The load at {name} is that on its slots."
+    elif station.slots:
+        both = f"At {name} the slots' load is {strain.slots}, and the servers' is {strain.servers}."
+        doubt = " Slots lapse while the servers are busy, so it may fall behind even so."
+        yield both + doubt * (is_in_doubt and shown.high < 1 <= high)
+    if fixed_speed(station) is None and Range(*demand.costing.pace.spread[::2]).is_exact:
+        yield f"The load at {name} is against the most that it can do. With few jobs it does less."
+    if demand.has_speeds and station.teams[1:] and shown.low and not shown.is_exact:
+        yield f"At {name} the lower figure needs the best use of the skills. Ranks may do worse."
+    setups = demand.costing.setups.values()
+    if high < shown.high and any(crowded < mean.high for mean, crowded in setups):
+        left = Range(min(low, high), high)
+        yield f"At {name} set-ups fall away as the queue grows. Its load is then {left}."
+
+
+def want_of_slots(strain: Strain) -> str:
+    """Why it would be overloaded, if its slots are the cause."""
+    if not strain.servers.low < strain.slots.low < math.inf:
+        return ""
+    return (
+        f"it is overloaded: the load on its slots is {strain.slots}, so the queue grows for ever "
+        "and there is no steady state. Add slots, or send it fewer jobs."
+    )

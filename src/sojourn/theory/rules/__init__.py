@@ -1,0 +1,1 @@
+"""What can be known of a rule before the run: the span of its values, and of its mean."""
