@@ -10,7 +10,7 @@ from sojourn import Batch, Breakdown, Join, Network, Pool, Server, Skill, Slots,
 from sojourn.engine.compile.ticks import ticks_per_unit
 from sojourn.formats.model_file import from_text, to_text
 from sojourn.model.planning.flow import Fork
-from sojourn.model.planning.links import beyond_theory, delay_links
+from sojourn.model.planning.links import delay_links
 from sojourn.model.planning.plan import NO_CLASS, Role, SkillPlan
 from sojourn.model.planning.validation import validate
 from sojourn.model.traits import Trait
@@ -150,6 +150,8 @@ def test_a_split_is_a_fork_that_makes_so_many_parts():
 def test_an_assembly_sends_on_its_new_class_and_a_crew_links_its_stations():
     flow = validate(model(OPERATED)).flow
     assert set(flow.visitors["Kit"]) == {"frame", "wheel"}
+    onward = [move for own, moves in flow.moves.items() if own.node == "Kit" for move in moves]
+    assert not any(move.is_exact for move in onward if move.way == "to")
     assert set(flow.visitors["Spare"]) == {"bike", "repair"}
     links = delay_links(flow)
     assert {"Press", "Bench"} <= links["Fitters"] and "Bench" in links["Temps"]
@@ -294,13 +296,6 @@ def test_a_function_may_stand_for_a_rule(keys):
     station = Station("A", service=1, initial={"a": 2}, **keys(one))
     plan = validate(Network(station, classes={"a": {}}))
     assert [rule.function for rule in plan.parts.rules] == [one] and plan.calls_python
-
-
-def test_a_pool_that_bars_overtaking_is_beyond_the_loads():
-    network = model(DESK % "uses: P")
-    assert not beyond_theory(validate(network).flow)
-    orderly = sojourn.changed(network, {"P.overtaking": False})
-    assert {"P", "Desk"} <= beyond_theory(validate(orderly).flow)
 
 
 def test_the_description_gives_each_stop_and_skill_and_says_when_rules_are_worked_out():

@@ -2,7 +2,7 @@
 
 import pytest
 
-from sojourn import InputError, limits
+from sojourn import InputError, NoAnswerError, limits
 from sojourn.model.planning.validation import validate
 from support import model
 
@@ -276,3 +276,13 @@ def test_parts_may_not_take_their_whole_s_route_to_its_join():
     assert "lose its place" in refusal(text % "{at: Cut, split: 2}, {at: Sew, to: Pack}, Ship")[1]
     validate(model(text % "{at: Cut, split: 2, to: Sew}, Ship"))
     validate(model(text % "{at: Cut, split: 2}, {at: Sew, to: Pack}"))
+
+
+@pytest.mark.parametrize(
+    "keys", ["setup: 1", "slots: {count: 1, every: 1}", "servers: {S: {classes: {a: {after: 1}}}}"]
+)
+def test_a_loop_takes_time_by_more_than_its_service(keys):
+    text = "classes: {a: }\nstations: {A: {service: 0, initial: {a: 1}, to: A, %s}}"
+    with pytest.raises(NoAnswerError, match="in zero time"):
+        validate(model(text % "timeout: 1"))
+    validate(model(text % keys))

@@ -26,6 +26,7 @@ class Join(Node):
         "{class: count}: unrelated jobs wait here, and go on as one when there are enough of each.",
         value_kinds.ASSEMBLY,
         does=Trait.MOVES_JOBS | Trait.HOLDS,
+        theory=Theory.LOADS,
         label="Assembles",
         example="{frame: 1, wheel: 2}",
     )
@@ -33,16 +34,19 @@ class Join(Node):
         "With takes: the most jobs of each class that wait here. A number, or {class: number}.",
         value_kinds.ROOM_BY_CLASS,
         does=Trait.DROPS,
+        theory=Theory.LOADS,
     )
     when_full: Literal["drop", "block"] = key(
         "Whether a job that finds no room is dropped or held upstream.",
         does=Trait.BLOCKS,
+        theory=Theory.LOADS,
         default="drop",
     )
     on_drop: Ways | None = key(
         "Where a job goes when there is no room for it. Default: it is lost.",
         value_kinds.diversion(Trait.DROPS, Branch),
         does=Trait.MOVES_JOBS,
+        theory=Theory.LOADS,
         called=DIVERTED,
         label="If full, send to",
     )

@@ -130,6 +130,7 @@ class Onward(Keys):
         "A job goes on as this many parts, each routed by to, until a join gathers them.",
         rule_kinds.PART_COUNT,
         does=Trait.MOVES_JOBS,
+        theory=Theory.LOADS,
         label="Split into",
         example="job.items",
         with_ps=True,
@@ -147,6 +148,7 @@ class Timeout(Keys):
         "How long after its arrival the job must have left.",
         rule_kinds.TIME_LIMIT,
         does=_timing_out,
+        theory=Theory.EXACT,
         called="timeouts",
         default=...,
         with_ps=True,
@@ -154,6 +156,7 @@ class Timeout(Keys):
     work: Literal["stop", "continue"] = key(
         "Whether the job's work leaves with it, or is still done and then thrown away.",
         does=Trait.SETS_PACE,
+        theory=Theory.EXACT,
         called="timeouts",
         default="stop",
         with_ps=True,
@@ -178,6 +181,7 @@ class Visit(Onward):
         "How long a server takes to get ready for a job, before the service.",
         rule_kinds.SETUP_TIME,
         does=Trait.SETS_PACE,
+        theory=Theory.EXACT,
         called="set-ups",
         label="Set-up time",
         example="10 if job.class != previous.class else 0",
@@ -200,6 +204,7 @@ class Visit(Onward):
         "A job that has not left this long after arriving is given up: a time, or {after:, work:}.",
         rule_kinds.time_limit_or(Timeout),
         does=lambda limit: _timing_out(limit["after"] if isinstance(limit, dict) else limit),
+        theory=Theory.EXACT,
         called="timeouts",
         with_ps=True,
     )
@@ -256,7 +261,7 @@ class Visit(Onward):
     release: PoolNames | None = key(
         "Acquired units given back on leaving: a pool, {pool: units} or {one_of: [pools]}.",
         pool_kinds.UNITS_OR_ALL,
-        does=pool_kinds.releasing,
+        does=Trait.SETS_PACE,
         theory=Theory.LOADS,
         with_ps=True,
     )
@@ -282,6 +287,7 @@ class Visit(Onward):
         "Where a job goes when it times out. Default: it is lost.",
         value_kinds.diversion(Trait.TIMES_OUT, Branch),
         does=Trait.MOVES_JOBS,
+        theory=Theory.LOADS,
         called=DIVERTED,
         label="If timed out, send to",
         with_ps=True,
@@ -291,6 +297,7 @@ class Visit(Onward):
         "Default: it waits again.",
         value_kinds.diversion(Trait.DISPLACES, Branch),
         does=Trait.DISPLACES | Trait.MOVES_JOBS,
+        theory=Theory.LOADS,
         called="interrupted jobs that are sent away",
         label="If interrupted, send to",
     )

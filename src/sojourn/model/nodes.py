@@ -292,7 +292,7 @@ class Station(Visit, Node):
     breakdown: Breakdowns | None = key(
         "Failures or planned stops of each server, and their repairs. It may be a list.",
         ValueKind(group=Breakdown, may_be_list=True),
-        does=node_values.stopping,
+        does=Trait.TAKES_SERVERS | Trait.INTERRUPTS | Trait.STALLS,
         theory=Theory.LOADS,
         called="breakdowns",
     )
@@ -311,7 +311,10 @@ class Station(Visit, Node):
         called="batches",
     )
     slots: Annotated[Slots, shown_as("{count: 10, every: 1 day}")] | None = key(
-        "Lets only so many services start in each period.", ValueKind(group=Slots), does=Trait.HOLDS
+        "Lets only so many services start in each period.",
+        ValueKind(group=Slots),
+        does=Trait.HOLDS,
+        theory=Theory.LOADS,
     )
     initial: AmountByClass | None = key(
         "Jobs that arrive here at time 0: a number, or {class: number}.",
@@ -325,6 +328,7 @@ class Station(Visit, Node):
         "How long each initial job has already waited: a time, or {class: time}.",
         value_kinds.TIMES_BY_CLASS,
         does=Trait.REORDERS,
+        theory=Theory.EXACT,
         label="Already waited",
         with_ps=True,
     )
@@ -339,6 +343,7 @@ class Station(Visit, Node):
         "The last job of the longest line moves to a copy that has at least this many fewer jobs.",
         value_kinds.GAP_IN_JOBS,
         does=Trait.MOVES_JOBS | Trait.REORDERS,
+        theory=Theory.LOADS,
         called="jockeying",
         label="Change lines at a gap of",
         with_ps=True,

@@ -23,7 +23,7 @@ class PoolKeys(Keys):
     overtaking: bool = key(
         "Whether a job may take units while one ahead of it waits for more than are free.",
         does=Trait.HOLDS | Trait.REORDERS,
-        theory=Theory.LOADS,  # `links.beyond_theory` keeps the loads away from such a pool
+        theory=Theory.LOADS,
         default=True,
     )
 

@@ -27,15 +27,23 @@ class Skill(Keys):
         "A smaller rank is preferred, by a job and by a freed server alike. Default: 1.",
         value_kinds.RANK,
         does=Trait.REORDERS,
+        theory=Theory.LOADS,
+        called="named servers",
     )
     after: Amount | None = key(
         "The server may take a job only once it has waited this long. Default: 0.",
         rule_kinds.WAIT,
         does=Trait.HOLDS | Trait.REORDERS,
+        theory=Theory.LOADS,
+        called="named servers",
         label="After a wait of",
     )
     speed: Amount | None = key(
-        "Divides the service time. Default: 1.", value_kinds.SKILL_SPEED, does=Trait.SETS_PACE
+        "Divides the service time. Default: 1.",
+        value_kinds.SKILL_SPEED,
+        does=Trait.SETS_PACE,
+        theory=Theory.LOADS,
+        called="named servers",
     )
 
 
@@ -136,11 +144,13 @@ class Breakdown(Keys):
         "In place of uptime: a planned stop falls due this often, by the calendar.",
         replace(value_kinds.PERIOD, read=_calendar_period),
         does=Trait.TAKES_SERVERS,
+        theory=Theory.LOADS,
     )
     first: Amount | None = key(
         "When the first planned stop falls due. Default: every.",
         value_kinds.MOMENT,
         does=Trait.TAKES_SERVERS,
+        theory=Theory.LOADS,
     )
     repair: Amount = key(
         "How long a repair takes.",
@@ -157,7 +167,7 @@ class Breakdown(Keys):
     )
     job: Literal["resume", "restart", "resample", "finish"] = key(
         "What becomes of the work done on the job in service. With finish, the stop waits for it.",
-        does=lambda job: Trait.SETS_PACE | Trait.UNKNOWN if job == "finish" else Trait.SETS_PACE,
+        does=Trait.SETS_PACE,
         theory=Theory.LOADS,
         default="resume",
     )
@@ -165,12 +175,14 @@ class Breakdown(Keys):
         "Pool units that a repair needs: a pool, {pool: units} or {one_of: [pools]}.",
         pool_kinds.UNITS,
         does=Trait.TAKES_SERVERS,
+        theory=Theory.LOADS,
         label="Repair crew",
     )
     priority: Amount | None = key(
         "In the queue for those units, smaller goes first. Default: 0.",
         value_kinds.RANK,
         does=Trait.TAKES_SERVERS,
+        theory=Theory.LOADS,
     )
 
 
@@ -214,17 +226,20 @@ class Batch(Keys):
         "A batch that is short of min starts once one of its jobs has waited this long.",
         rule_kinds.WAIT,
         does=Trait.HOLDS | Trait.REORDERS,
+        theory=Theory.LOADS,
         label="Longest wait",
     )
     same: Likenesses | None = key(
         "Only jobs that agree on each of these go together.",
         rule_kinds.LIKENESSES,
         does=Trait.HOLDS | Trait.REORDERS | Trait.READS_STATE,
+        theory=Theory.LOADS,
         example="[job.class, job.step]",
     )
     time: Literal["longest", "first"] | None = key(
         "Whose service time the batch takes. It is needed where that depends on the job.",
         does=Trait.SETS_PACE,
+        theory=Theory.LOADS,
     )
 
 
@@ -235,11 +250,13 @@ class Slots(Keys):
         "How many may start in each period: a number, a timetable or a variable.",
         value_kinds.SLOT_COUNT,
         does=Trait.HOLDS,
+        theory=Theory.LOADS,
         default=...,
     )
     every: Amount = key(
         "The length of a period. Slots that were not used in it lapse.",
         value_kinds.PERIOD,
         does=Trait.HOLDS,
+        theory=Theory.LOADS,
         default=...,
     )

@@ -31,12 +31,6 @@ def preempting(work: Resumption) -> Trait:
     return traits if work == "resume" else traits | Trait.FEEDS_BACK
 
 
-def stopping(breakdowns: Any) -> Trait:
-    """What `breakdown` does. The loads allow for only one kind of stop."""
-    traits = Trait.TAKES_SERVERS | Trait.INTERRUPTS | Trait.STALLS
-    return traits | Trait.UNKNOWN if isinstance(breakdowns, list) and breakdowns[1:] else traits
-
-
 def _server(entry: object) -> Any:
     if entry is None or isinstance(entry, Mapping | Server):
         return keys.group_of(Server, {} if entry is None else entry)

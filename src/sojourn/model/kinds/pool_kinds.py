@@ -32,14 +32,7 @@ class PoolUnits:
 
 def holding(units: PoolUnits) -> Trait:
     """What a key that takes these units does."""
-    if units.one_of:
-        return Trait.HOLDS | Trait.UNKNOWN
     return Trait.HOLDS if units else Trait.NOTHING
-
-
-def releasing(units: PoolUnits) -> Trait:
-    """What a key that gives these units back does."""
-    return Trait.SETS_PACE | Trait.UNKNOWN if units.one_of else Trait.SETS_PACE
 
 
 def _alternatives(value: list[Any] | tuple[Any, ...]) -> list[str]:

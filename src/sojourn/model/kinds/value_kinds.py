@@ -271,14 +271,14 @@ def _sharing(read: Reader, arguments: dict[str, Any], key: str) -> Discipline:
     sharing = DISCIPLINES["ps"]
     limit = read.count(arguments.get("limit", math.inf), key, "limit", least=1, infinite=True)
     if limit < math.inf:
-        sharing = replace(sharing, limit=limit, traits=sharing.traits | Trait.HOLDS | Trait.UNKNOWN)
+        sharing = replace(sharing, limit=limit, traits=sharing.traits | Trait.HOLDS)
     if "weight" not in arguments:
         return sharing
     weight = read.live(arguments["weight"], key, "weight", allowed=rules.ON_ARRIVAL)
     if isinstance(weight.term, Folded) and not 0 < weight.term.value < math.inf:
         cause = f"it is {plain(weight.term.value)}, but a weight must be finite and above 0."
         raise read.refusal(cause, key, "weight")
-    traits = sharing.traits | Trait.READS_STATE | Trait.UNKNOWN
+    traits = sharing.traits | Trait.READS_STATE
     return replace(sharing, weight=weight, traits=traits)
 
 

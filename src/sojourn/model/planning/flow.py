@@ -281,7 +281,8 @@ class Flow:
                 cause = "a fork can't have lost as a branch. Give lost an if of its own."
                 raise InputError(cause, routing.path)
             forks = self._open_fork(state, role, chance, sum(copies))
-        is_foreseen = Trait.MOVES_JOBS not in self.visit(state).unmodelled
+        is_assembled = way == "to" and _assembled(self.parts.nodes[state.node]) > 1
+        is_foreseen = Trait.MOVES_JOBS not in self.visit(state).unmodelled and not is_assembled
         is_exact = is_foreseen and (routing.choice.has_known_shares or len(copies) == 1)
         sharers = 1 if rule == "all" else sum(copies)
         for target, count in zip(routing.targets, copies, strict=True):

@@ -97,7 +97,7 @@ def beyond_theory(flow: Flow) -> set[str]:
         for node in flow.parts.nodes.values()
         if node.unmodelled
     }
-    return within_reach(flow, origins | {name: [] for name in flow.parts.no_overtaking})
+    return within_reach(flow, origins)
 
 
 def within_reach(flow: Flow, origins: Mapping[str, Iterable[GivenKey]]) -> set[str]:

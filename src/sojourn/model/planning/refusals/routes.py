@@ -136,4 +136,5 @@ def _may_take_time(flow: Flow, state: State) -> bool:
     is_slow = any(
         time and (not isinstance(time, Input) or time.distribution.high > 0) for time in times
     )
-    return is_slow or node.discipline.overhead > 0 or bool(node.batch or node.slots)
+    is_held = any(team.skill(state.role.job_class).after for team in node.teams)
+    return is_slow or is_held or node.discipline.overhead > 0 or bool(node.batch or node.slots)
