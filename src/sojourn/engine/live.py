@@ -157,6 +157,11 @@ class NodeView:
         """Servers that are away or broken."""
         return self._servers("away")
 
+    @property
+    def setting_up(self) -> int:
+        """Servers that are setting up for a job. They don't count as busy."""
+        return int(sum(each.setup.count for each in self._staffings if each.setup is not None))
+
     def _count(self, field: str) -> int:
         return int(
             sum(getattr(tally, field) for account in self._accounts for tally in account.tallies)
@@ -186,6 +191,16 @@ class NodeView:
     def abandoned(self) -> int:
         """Jobs that have given up waiting, since time 0."""
         return self._count("abandoned")
+
+    @property
+    def timed_out(self) -> int:
+        """Jobs that have timed out here, since time 0."""
+        return self._count("timed_out")
+
+    @property
+    def interrupted(self) -> int:
+        """Jobs that `on_interrupt` has sent away, since time 0."""
+        return self._count("interrupted")
 
     @property
     def jobs_max(self) -> int:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any
 
@@ -12,8 +12,11 @@ from sojourn.engine.kernel.controls.rates import Closing
 from sojourn.engine.kernel.core.jobs import Job
 from sojourn.engine.kernel.core.reactions import TimetableStep
 from sojourn.engine.kernel.core.system import SystemState
+from sojourn.engine.kernel.flows.assembly import AssemblyNode
+from sojourn.engine.kernel.flows.backlogs import Backlog
 from sojourn.engine.kernel.logs.names import job_label, server_name
 from sojourn.engine.kernel.nodes.entries import Injection
+from sojourn.engine.kernel.nodes.forks import ForkNode
 from sojourn.engine.kernel.nodes.places import Patience, Place
 from sojourn.engine.kernel.nodes.sources import SourceNode
 from sojourn.engine.kernel.stations.breakdowns import BreakdownCycle
@@ -22,6 +25,12 @@ from sojourn.engine.kernel.stations.sharing import Departure, SharedStation
 from sojourn.engine.kernel.stations.shifts import ShiftChange, TeamShifts
 from sojourn.engine.kernel.stations.stations import Return, StationNode
 from sojourn.errors import InputError, shorten
+
+# Kinds of happening: those told of a source, those whose detail is a time, and those that a batch's
+# first job stands for.
+_OF_SOURCES = ("block", "leave", "fork", "hold")
+_TIMED = ("start", "setup", "away", "fail", "maintain", "crew", "backlog")
+_OF_BATCHES = ("setup", "start", "interrupt", "finish")
 
 
 class EventKind(StrEnum):
@@ -101,6 +110,8 @@ def describe(event: Any, system: SystemState, scale: float) -> Event:
             return of_job(EventKind.DEPARTURE, source.name, source.job)
         case Departure(place=SharedStation() as station):
             return of_job(EventKind.DEPARTURE, station.name, station.next_finished())
+        case Backlog():
+            return of_job(EventKind.ARRIVAL, event.place.name, event.next_job())
         case Patience():
             return of_job(EventKind.ABANDONMENT, event.job.terms.place.name, event.job)
         case Injection():
@@ -130,12 +141,42 @@ def describe(event: Any, system: SystemState, scale: float) -> Event:
     )
 
 
+def describe_all(system: SystemState, scale: float) -> list[Event]:
+    """The pending events, in the order in which they will run."""
+    described = []
+    for event in sorted(system.transit.events() + system.calendar.events(), key=_by_marks):
+        if isinstance(event, Backlog):  # it stands for the arrival of each of its jobs
+            jobs = sorted(event.jobs.events(), key=_by_marks)
+            described += [replace(describe(job, system, scale), time=0.0) for job in jobs]
+        else:
+            described.append(describe(event, system, scale))
+    return described
+
+
+def _by_marks(event: Any) -> tuple[float, int]:
+    return event.time, event.order
+
+
+def _waiting_at(place: Place) -> list[Job]:
+    """In order, at a node that has no lanes."""
+    if isinstance(place, SharedStation):
+        paused = [job for job in place.running_jobs() if job.waiting]
+        paused.sort(key=lambda job: job.order)
+        return paused + sorted(place.queue.heap.events(), key=_by_marks)
+    if isinstance(place, AssemblyNode):
+        parts = (part for own in place.bins for part in own.line.events())
+        return sorted(parts, key=lambda part: part.ticket)
+    return []
+
+
 def waiting_labels(places: list[Place]) -> list[str]:
     """The jobs in these places' queues, in order. An interrupted batch waits as one."""
     stations = [place for place in places if isinstance(place, StationNode)]
     jobs = [job for station in stations for lane in station.lanes for job in lane.jobs()]
+    jobs.sort(key=lambda job: (job.priority, job.time, job.order))
+    jobs += [job for place in places for job in _waiting_at(place)]
     labels = []
-    for leader in sorted(jobs, key=lambda job: (job.priority, job.time, job.order)):
+    for leader in jobs:
         member = leader if leader.present else None
         while member is not None:
             labels.append(job_label(member))
@@ -154,7 +195,7 @@ def attributes_of(label: str, system: SystemState) -> dict[str, Any]:
 class Recorder:
     """What the engine calls at each happening.
 
-    A source's own workings are left out, apart from blocking.
+    A source's own workings are left out, apart from how its jobs leave.
     """
 
     def __init__(
@@ -165,14 +206,14 @@ class Recorder:
         self.watch = watch
 
     def __call__(self, kind: str, place: Any, job: Any, server: Any, detail: Any) -> None:
-        if isinstance(place, SourceNode) and kind not in ("block", "leave"):
+        if isinstance(place, SourceNode) and kind not in _OF_SOURCES:
             return
-        if kind in ("start", "away", "fail") and detail is not None:
+        if kind in _TIMED and detail is not None:
             detail /= self.scale
-        elif kind == "fork":
+        elif kind in ("fork", "assemble"):
             detail = [job_label(part) for part in detail]
         name = place.team.name if isinstance(place, TeamShifts) else server and server_name(server)
-        node = None if place is None or kind == "fork" else place.name
+        node = None if place is None or isinstance(place, ForkNode) else place.name
         if job is None:
             self.watch(
                 Happening(self.system.now / self.scale, kind, node, None, None, name, detail)
@@ -192,4 +233,4 @@ class Recorder:
                     detail,
                 )
             )
-            job = job.mate if kind in ("start", "interrupt", "finish") else None
+            job = job.mate if kind in _OF_BATCHES else None

@@ -9,6 +9,7 @@ from typing import Any
 from sojourn.engine.kernel.logs.visit_log import VisitLog
 from sojourn.engine.records import Happening
 from sojourn.errors import InputError, SojournError
+from sojourn.formats.output_kinds import VISIT_COLUMNS
 from sojourn.model.planning.plan import StationPlan
 from sojourn.studies.trace.simulation import Simulation
 
@@ -23,7 +24,9 @@ class LoggedSimulation(Simulation):
             raise InputError("the visit log takes no watch. Give it to a Simulation.", ("watch",))
         stations = [node for node in self.parts.nodes.values() if isinstance(node, StationPlan)]
         names = {name for station in stations for name in station.copy_names}
-        self._log = VisitLog(self._system, self._run.scale, names)
+        has_setups = any(visit.setup for station in stations for visit in station.visits.values())
+        self.columns = [*VISIT_COLUMNS, *["setup"] * has_setups]
+        self._log = VisitLog(self._system, self._run.scale, names, has_setups)
         self._system.record_with(self._log)
 
     def visits(self, events: int | None = None) -> Iterator[list[tuple[Any, ...]]]:

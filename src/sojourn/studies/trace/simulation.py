@@ -24,6 +24,7 @@ from sojourn.engine.records import (
     Recorder,
     attributes_of,
     describe,
+    describe_all,
     waiting_labels,
 )
 from sojourn.engine.tallies import MOST_CELLS, Histograms, take_tallies
@@ -152,14 +153,7 @@ class Simulation:
     @property
     def pending(self) -> list[Event]:
         """The events that are due, in the order in which they will run."""
-        events = self._system.transit.events() + self._system.calendar.events()
-        return [
-            self._describe(event)
-            for event in sorted(events, key=lambda event: (event.time, event.order))
-        ]
-
-    def _describe(self, event: object) -> Event:
-        return describe(event, self._system, self._run.scale)
+        return describe_all(self._system, self._run.scale)
 
     @property
     def ended(self) -> bool:
@@ -194,7 +188,7 @@ class Simulation:
     __getitem__ = node
 
     def queue(self, which: str | int | Node) -> list[str]:
-        """The jobs waiting at a station, such as ["#5", "#6"], with the next to be served first."""
+        """The jobs waiting at a node, such as ["#5", "#6"], with the next to be served first."""
         return waiting_labels(self.node(which)._places)
 
     def count(self, which: str | int | Node, what: str) -> int:
@@ -277,7 +271,7 @@ class Simulation:
             if pending:
                 reason = "it has reached its end"
             raise InputError(f"the simulation can't step: {reason}. Check `ended` before stepping.")
-        event = self._describe(self._system.next_event())
+        event = describe(self._system.next_event(), self._system, self._run.scale)
         if self._loop.is_over():
             self._settled = self._settled or self.result()
         with self._working():

@@ -46,7 +46,29 @@ SENTENCES = {
     "late": "{job} reaches {node} too late, and is discarded",
     "incomplete": "{job} can no longer get the parts that {node} needs",
     "control": "control {detail} fires",
+    "hold": "{job} is held at {node}, until there is room at {detail}",
+    "withdrawn": "{job} will now never leave {node}, and is discarded",
+    "assemble": "{node} has a full kit: {job} carries on, and takes in {detail}",
+    "backlog": "{job} has already waited {detail}",
+    "jockey": "{job} moves from the line at {detail} to the shorter one at {node}",
+    "setup": "{server} sets up for {job} at {node}, until {detail}",
+    "displace": "{job} is sent away from {node}",
+    "timeout": "{job} times out at {node}",
+    "discard": "{job} is thrown away at {node}, since its job has timed out",
+    "maintain": "{server} at {node} stops for maintenance, until {detail}",
+    "crew": "{server} at {node} gets its crew, and is down until {detail}",
+    "due": "a stop falls due for {server} at {node}, but has to wait",
 }
+# For a happening whose detail is None, or empty.
+WITHOUT_DETAIL = {
+    "start": "{server} starts {job} at {node}",  # its speed may change
+    "fail": "{server} at {node} breaks down, and needs a crew",
+    "maintain": "{server} at {node} stops for maintenance, and needs a crew",
+    "fork": "{job} has no parts to split into",
+    "assemble": "{node} has a full kit: {job} carries on",
+}
+WITHOUT_SERVER = {"start": "{job} starts sharing {node}", "finish": "{job} is finished at {node}"}
+QUEUE_CHANGES = ("wait", "start", "setup", "abandon", "timeout", "discard", "assemble", "jockey")
 
 
 def _time(time: float) -> str:
@@ -79,32 +101,52 @@ class Narrator:
         }
         self.heard: list[Happening] = []
         self.blocked: set[str | None] = set()
+        self.in_maintenance: set[tuple[str | None, str | None]] = set()
         self.queues: dict[str, str] = {}
+
+    def _template(self, happening: Happening) -> str | None:
+        kind, detail, node = happening.kind, happening.detail, happening.node
+        if kind == "leave" and happening.job in self.blocked:
+            return "{job} is no longer blocked, and leaves {node}"
+        if kind == "leave" and node in self.model.joins:
+            return "{job} goes on from {node}"
+        if kind == "arrive" and node in self.model.joins and not self.model.joins[node].takes:
+            return None
+        if kind in WITHOUT_SERVER and happening.server is None:
+            return WITHOUT_SERVER[kind]
+        if kind in WITHOUT_DETAIL and detail in (None, []):
+            return WITHOUT_DETAIL[kind]
+        if kind == "start" and node in self.taking_turns:
+            return "{server} gives {job} a turn at {node}, until {detail}"
+        if kind == "timeout" and detail == "continue":
+            return "{job} times out at {node}, but its work stays there as {job}*"
+        if kind == "timeout" and happening.server is not None:
+            return "{job} times out at {node}, and {server} lets go of it"
+        if kind == "repair" and (node, happening.server) in self.in_maintenance:
+            return "{server} at {node} is back from maintenance"
+        return SENTENCES.get(kind)
+
+    def _remember(self, happening: Happening) -> None:
+        """Keeps track of what later sentences depend on."""
+        if happening.kind == "block":
+            self.blocked.add(happening.job)
+        elif happening.kind in ("leave", "timeout"):
+            self.blocked.discard(happening.job)
+        elif happening.kind == "maintain":
+            self.in_maintenance.add((happening.node, happening.server))
+        elif happening.kind == "repair":
+            self.in_maintenance.discard((happening.node, happening.server))
 
     def sentence(self, happening: Happening) -> str | None:
         """None for a happening that a reader can do without."""
         kind, detail, node = happening.kind, happening.detail, happening.node
-        template = SENTENCES.get(kind)
-        if kind == "block":
-            self.blocked.add(happening.job)
-        elif kind == "leave" and happening.job in self.blocked:
-            self.blocked.remove(happening.job)
-            template = "{job} is no longer blocked, and leaves {node}"
-        elif node in self.model.joins and kind in ("arrive", "leave"):
-            template = "{job} goes on from {node}" if kind == "leave" else None
-        elif kind in ("start", "finish") and happening.server is None:
-            template = (
-                "{job} starts sharing {node}" if kind == "start" else "{job} is finished at {node}"
-            )
-        elif kind == "start" and node in self.taking_turns and detail is not None:
-            template = "{server} gives {job} a turn at {node}, until {detail}"
-        elif kind == "start" and detail is None:  # its speed may change
-            template = "{server} starts {job} at {node}"
+        template = self._template(happening)
+        self._remember(happening)
         if template is None:
             return None
         if kind == "interrupt":
             detail = CAUSES[detail]
-        elif kind == "fork":
+        elif isinstance(detail, list):
             detail = listing(detail)
         elif isinstance(detail, float):
             detail = _time(detail)
@@ -124,8 +166,9 @@ class Narrator:
         for (is_set, job), run in groupby(self.heard, lambda each: (each.kind == "set", each.job)):
             own = list(run)
             lines += [_values(job, own)] if is_set else filter(None, map(self.sentence, own))
-        moves = (each for each in self.heard if each.kind in ("wait", "start", "abandon"))
-        for node in dict.fromkeys(each.node for each in moves if each.node):
+        changes = [each for each in self.heard if each.kind in QUEUE_CHANGES]
+        nodes = [each.detail for each in changes if each.kind == "jockey"]
+        for node in dict.fromkeys(nodes + [each.node for each in changes]):
             if (queue := self.queue(simulation, node)) != self.queues.get(node, "empty"):
                 self.queues[node] = queue
                 lines.append(f"  queue at {node}: {queue}")
@@ -167,10 +210,11 @@ def _story(model: Network, events: int | None, options: dict[str, Any]) -> Itera
     if simulation.variables:
         values = (f"{name} = {_value(value)}" for name, value in simulation.variables.items())
         yield f"Variables: {', '.join(values)}"
-    for station in simulation.plan.parts.stations:
-        for name in (name for name in station.copy_names if simulation[name].jobs):
-            waiting = narrator.queue(simulation, name) if simulation[name].waiting else "none"
-            yield f"Left at {name}: {simulation[name].jobs:,} in all; waiting: {waiting}"
+    names = [name for station in simulation.plan.parts.stations for name in station.copy_names]
+    names += [name for name, join in model.joins.items() if join.takes]
+    for name in (name for name in names if simulation[name].jobs):
+        waiting = narrator.queue(simulation, name) if simulation[name].waiting else "none"
+        yield f"Left at {name}: {simulation[name].jobs:,} in all; waiting: {waiting}"
 
 
 def trace(model: Network, *, events: int | None = None, **options: Any) -> Iterator[str]:

@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING, Any, TextIO
 from pydantic_core import to_json
 
 from sojourn.errors import InputError
-from sojourn.formats.output_kinds import VISIT_COLUMNS
 from sojourn.model.network import Network
 from sojourn.render.spreadsheet import as_cell
 from sojourn.studies.trace.logged import LoggedSimulation
@@ -20,44 +19,48 @@ from sojourn.studies.trace.logged import LoggedSimulation
 if TYPE_CHECKING:
     import pandas
 
-TIMES = ("arrival", "start", "end", "departure", "wait", "service")
+TIMES = ("arrival", "start", "end", "departure", "wait", "service", "setup")
 
 Rows = list[tuple[Any, ...]]
 
 
-def _chunks(model: Network, events: int | None, options: dict[str, Any]) -> Iterator[Rows]:
+def _log(
+    model: Network, events: int | None, options: dict[str, Any]
+) -> tuple[list[str], Iterator[Rows]]:
+    """The columns, and the rows a few at a time."""
     simulation = LoggedSimulation(model, **options)
     if simulation.plan.is_steady_state and not options.get("stop") and events is None:
         raise InputError(
             "this model never ends by itself, so its log would not either. Give an until.", ("run",)
         )
-    return filter(None, simulation.visits(events))
+    return simulation.columns, filter(None, simulation.visits(events))
 
 
 def visit_rows(model: Network, **options: Any) -> Iterator[dict[str, Any]]:
     """Rows as the visits end, and then those left unfinished. The options are `Simulation`'s."""
-    rows = chain.from_iterable(_chunks(model, None, options))
-    return (dict(zip(VISIT_COLUMNS, row, strict=True)) for row in rows)
+    columns, chunks = _log(model, None, options)
+    return (dict(zip(columns, row, strict=True)) for row in chain.from_iterable(chunks))
 
 
 def visits(model: Network, **options: Any) -> pandas.DataFrame:
     """One replication's visit log. The options are those of `Simulation`."""
     import pandas
 
-    rows = list(chain.from_iterable(_chunks(model, None, options)))
-    return pandas.DataFrame(rows, columns=VISIT_COLUMNS).astype(dict.fromkeys(TIMES, float))
+    columns, chunks = _log(model, None, options)
+    frame = pandas.DataFrame(list(chain.from_iterable(chunks)), columns=columns)
+    return frame.astype({name: float for name in columns if name in TIMES})
 
 
 def write_visits(model: Network, file: TextIO, events: int | None = None, **options: Any) -> None:
     """Streams the log as CSV, for at most this many events. The options are `Simulation`'s."""
-    chunks = _chunks(model, events, options)
+    columns, chunks = _log(model, events, options)
     as_field = cache(_as_field)  # the names of classes, nodes and servers come again and again
-    file.write(",".join(VISIT_COLUMNS) + "\n")
+    file.write(",".join(columns) + "\n")
     for rows in chunks:
         jobs, *others = zip(*rows, strict=True)
         fields = [
             _as_numbers(column) if name in TIMES else map(as_field, column)
-            for name, column in zip(VISIT_COLUMNS[1:], others, strict=True)
+            for name, column in zip(columns[1:], others, strict=True)
         ]
         file.write("\n".join(map(",".join, zip(jobs, *fields, strict=True))) + "\n")
 

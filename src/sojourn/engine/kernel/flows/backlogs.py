@@ -26,6 +26,10 @@ class Backlog(KernelEvent):
             system.send(self)
         self.jobs.push(job, -wait)
 
+    def next_job(self) -> Job:
+        """The one whose arrival is pending."""
+        return cast(Job, self.jobs.at(0))
+
     def fire(self) -> None:
         system = self.place.system
         job = cast(Job, self.jobs.pop())

@@ -117,7 +117,7 @@ class Splitting(Router):
         self.end.leaving[job] = family
         parts = family.make_parts(job)
         if self.system.recording:
-            self.system.record("fork", self.end, job, None, parts)
+            self.system.record("fork", job.terms.place, job, None, parts)
         for part in parts:
             self.send(part, job)
         return self.end

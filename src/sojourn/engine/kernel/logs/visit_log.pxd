@@ -8,11 +8,12 @@ from sojourn.engine.kernel.stations.servers cimport ServerState
 @cython.final
 cdef class OpenVisit:
     cdef str job, job_class, station, server
-    cdef object arrival, start, end, wait, service, serving_since
+    cdef object arrival, start, end, wait, service, setup, working_since
+    cdef bint is_setting_up
 
-    cdef int begin_service(self, now, str server) except -1
-    cdef int stop_service(self, now) except -1
-    cpdef tuple row(self, departure, str outcome, str target)
+    cdef int begin_work(self, now, str server, bint is_setup) except -1
+    cdef int stop_work(self, now) except -1
+    cdef tuple row(self, departure, str outcome, str target)
 
 
 cdef without_rounding_error(duration)
@@ -23,10 +24,13 @@ cdef class VisitLog:
     cdef SystemState system
     cdef double scale
     cdef set stations
+    cdef bint has_setups
     cdef dict open
     cdef list closed
 
-    cdef OpenVisit visit_of(self, Job job)
     @cython.locals(visit=OpenVisit)
-    cdef int follow_service(self, bint is_start, Job job, ServerState server, now) except -1
-    cdef int close(self, OpenVisit visit, str outcome, str target, now) except -1
+    cdef int follow(self, str kind, str station, Job job, detail, now) except -1
+    @cython.locals(visit=OpenVisit)
+    cdef int follow_work(self, str kind, Job job, ServerState server, now) except -1
+    cdef int close(self, OpenVisit visit, str kind, str target, now) except -1
+    cdef tuple row_of(self, OpenVisit visit, departure, str outcome, str target)

@@ -64,7 +64,7 @@ cdef class SharedStation(Place):
     @cython.final
     cdef inline int depart_after(self, double length) except -1
 
-    cdef list running_jobs(self)
+    cpdef list running_jobs(self)
     cpdef Job next_finished(self)
     @cython.locals(job=Job, count=Py_ssize_t)
     cdef Py_ssize_t most_finishing(self) except -1

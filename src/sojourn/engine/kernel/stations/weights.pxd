@@ -56,7 +56,7 @@ cdef class WeightedStation(SharedStation):
     cdef Cohort lift(self, Job job)
     cdef int settle(self, Cohort cohort) except -1
     @cython.locals(cohort=Cohort)
-    cdef list running_jobs(self)
+    cpdef list running_jobs(self)
     cpdef Job next_finished(self)
     cdef Py_ssize_t most_finishing(self) except -1
     @cython.locals(cohort=Cohort)
