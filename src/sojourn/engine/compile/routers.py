@@ -10,7 +10,7 @@ from sojourn.engine.kernel.core.jobs import Destination, Job, Router, Terms
 from sojourn.engine.kernel.core.system import Exit
 from sojourn.engine.kernel.flows.splits import SplitEnd, Splitting
 from sojourn.engine.kernel.nodes import routers
-from sojourn.engine.kernel.nodes.forks import ForkNode, JoinNode
+from sojourn.engine.kernel.nodes.forks import ForkNode, Gathering
 from sojourn.engine.kernel.nodes.places import Place
 from sojourn.engine.kernel.rules.visits import ByCondition, ToLeast
 from sojourn.errors import InputError, listing, shorten
@@ -41,6 +41,10 @@ class RouterBuilder:
         self.exit = context.system.exit
         self.lost = Exit(LOST, context.system, True)
         self.loss = Router(self.lost)
+        assemblies = {name for name, node in parts.nodes.items() if getattr(node, "takes", None)}
+        self._loose = {
+            fork for state in flow.moves if state.node in assemblies for fork in state.forks
+        }
         self._destinations: dict[tuple[str, ...], list[Destination]] = {}
         self._turns: dict[tuple[Place, Any, tuple[str, ...]], Router] = {}
 
@@ -78,9 +82,9 @@ class RouterBuilder:
             terms.becomes = None  # the split sees to it, or each item, which may have its own
         if visit.split is None:
             return self._conditional(routing, terms, role, visit.becomes)
-        context, (join, needs) = self.context, self._join_of(Fork(_place_of(terms).group, role))
+        context, gathering = self.context, self._gathering(Fork(_place_of(terms).group, role))
         end = SplitEnd(", ".join(routing.targets) or EXIT, terms, context.system)
-        splitting = Splitting(self._conditional(routing, terms, role, None, True), end, join, needs)
+        splitting = Splitting(self._conditional(routing, terms, role, None, True), end, gathering)
         splitting.becomes = visit.becomes and context.class_draw(visit.becomes)
         if isinstance(visit.split, Rule):
             splitting.rule = context.rules.in_visit(visit.split, terms)
@@ -128,7 +132,7 @@ class RouterBuilder:
             return routers.ToTargetByChance(ends, picker)
         targets = self.destinations(routing.targets)
         if choice.rule == "all" and targets not in ([self.exit], [self.lost]):
-            return Router(self.fork(targets, Fork(place.group, role)))
+            return Router(ForkNode(targets, self._gathering(Fork(place.group, role))))
         if len(targets) == 1:
             return Router(targets[0])
         if choice.least is not None:
@@ -159,19 +163,14 @@ class RouterBuilder:
             ]
         return self._destinations[names]
 
-    def fork(self, branches: list[Destination], fork: Fork) -> ForkNode:
+    def _gathering(self, fork: Fork) -> Gathering:
         """With the join that gathers its parts, if one does."""
-        join, needs = self._join_of(fork)
-        return ForkNode(self.context.system, branches, join, needs or len(branches))
-
-    def _join_of(self, fork: Fork) -> tuple[JoinNode | None, int]:
-        """With the number of parts that it needs, which is 0 for all."""
-        name = self.flow.joins.get(fork)
+        name, system = self.flow.joins.get(fork), self.context.system
         if name is None:
-            return None, 0
-        plan, join = self.parts.nodes[name], self.context.places[name][0]
-        assert isinstance(plan, JoinPlan) and isinstance(join, JoinNode)
-        return join, plan.needs or 0
+            return Gathering(system, None, 0, fork in self._loose)
+        plan = self.parts.nodes[name]
+        assert isinstance(plan, JoinPlan)
+        return Gathering(system, self.context.places[name][0], plan.needs or 0, False)
 
     def asking(
         self, function: Callable[..., Any], routing: Routing, place: Place, role: Role

@@ -54,8 +54,8 @@ class AssemblyNode(JoinNode):
         own: PartBin | None = self.bin_of[job.class_index]
         if own is None or job.family is not None:  # only an injected job can come to this
             raise InputError(
-                f"{self.name} was sent a job that it can't assemble. It takes only whole jobs, "
-                "of the classes in its takes."
+                f"{self.name} was sent a job that it can't assemble. It takes the classes in "
+                "its takes, and no part that another join waits for."
             )
         self.offer(job)
         if not own.has_room():

@@ -4,7 +4,7 @@ from sojourn.engine.kernel.core.evaluators cimport RuleEvaluator
 from sojourn.engine.kernel.core.jobs cimport Destination, Job, Router
 from sojourn.engine.kernel.core.system cimport SystemState
 from sojourn.engine.kernel.nodes.chances cimport ClassDraw
-from sojourn.engine.kernel.nodes.forks cimport ForkedParts, JoinNode
+from sojourn.engine.kernel.nodes.forks cimport ForkedParts, Gathering
 from sojourn.engine.kernel.nodes.places cimport Place
 
 
@@ -40,8 +40,7 @@ cdef class Splitting(Router):
     cdef Router router
     cdef SplitEnd end
     cdef SystemState system
-    cdef JoinNode join
-    cdef Py_ssize_t needs
+    cdef Gathering gathering
     cdef public Py_ssize_t count
     cdef public RuleEvaluator rule
     cdef public ClassDraw becomes
@@ -50,4 +49,4 @@ cdef class Splitting(Router):
     cdef Destination choose(self, Job job)
     @cython.locals(number=double, whole=double)
     cdef Py_ssize_t count_for(self, Job job) except -1
-    cdef int send(self, Job part, Job whole) except -1
+    cdef int route(self, Job part, Job whole, SplitParts family) except -1

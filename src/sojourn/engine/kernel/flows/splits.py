@@ -11,7 +11,7 @@ from typing import Any
 from sojourn import limits
 from sojourn.engine.kernel.core.jobs import Destination, Job, Router, Terms
 from sojourn.engine.kernel.core.system import SystemState
-from sojourn.engine.kernel.nodes.forks import ForkedParts, descend
+from sojourn.engine.kernel.nodes.forks import ForkedParts, Gathering, descend
 from sojourn.engine.kernel.nodes.places import Place
 from sojourn.errors import plain
 
@@ -19,8 +19,8 @@ from sojourn.errors import plain
 class SplitParts(ForkedParts):
     """The parts of one split job."""
 
-    def __init__(self, whole: Job, system: SystemState, join: Any, needed: int, count: int) -> None:
-        ForkedParts.__init__(self, whole, system, join, needed, count)
+    def __init__(self, whole: Job, gathering: Gathering, count: int) -> None:
+        ForkedParts.__init__(self, whole, gathering, count)
         self.held: dict[Job, None] = {}  # those that are blocked
 
 
@@ -40,7 +40,7 @@ class SplitOutlet(Place):
         parts: SplitParts = job.family
         whole: Any = parts.whole
         target = self.let_go(job)
-        self.system.deliver(job, target, whole.terms.place)
+        parts.send(job, target, whole.terms.place)
         if not parts.held:
             whole.terms.place.unblock(whole)
 
@@ -96,15 +96,14 @@ class SplitEnd(Destination):
 
 
 class Splitting(Router):
-    """Makes a job's parts and sends them by `router`. A `needs` of 0 stands for all of them."""
+    """Makes a job's parts and sends them by `router`."""
 
-    def __init__(self, router: Router, end: SplitEnd, join: Any, needs: int) -> None:
+    def __init__(self, router: Router, end: SplitEnd, gathering: Gathering) -> None:
         Router.__init__(self)
         self.router = router
         self.end = end
         self.system = self.end.system
-        self.join = join
-        self.needs = needs
+        self.gathering = gathering
         self.count = 0
         self.rule: Any = None  # in place of the count
         self.becomes: Any = None
@@ -113,13 +112,13 @@ class Splitting(Router):
         count = self.count if self.rule is None else self.count_for(job)
         if self.becomes is not None:
             job.class_index = self.becomes.draw()
-        family = SplitParts(job, self.system, self.join, self.needs or count, count)
+        family = SplitParts(job, self.gathering, count)
         self.end.leaving[job] = family
         parts = family.make_parts(job)
         if self.system.recording:
             self.system.record("fork", job.terms.place, job, None, parts)
         for part in parts:
-            self.send(part, job)
+            self.route(part, job, family)
         return self.end
 
     def count_for(self, job: Job) -> int:
@@ -131,7 +130,7 @@ class Splitting(Router):
             raise self.rule.refusal(f"it gave {plain(number)}, but it must be {cure}", job)
         return int(whole)
 
-    def send(self, part: Job, whole: Job) -> None:
+    def route(self, part: Job, whole: Job, family: SplitParts) -> None:
         """To rules, the part has had the visit that the whole is ending."""
         part.terms = whole.terms
         part.served_by = whole.served_by
@@ -143,4 +142,4 @@ class Splitting(Router):
                 self.system.record("hold", whole.terms.place, part, None, target.name)
             self.end.outlet.block(part, target)
         else:
-            self.system.deliver(part, target, whole.terms.place)
+            family.send(part, target, whole.terms.place)

@@ -19,12 +19,19 @@ cdef class JoinNode(Place):
     cdef bint receive(self, Job job, Destination origin) except -1
 
 
+@cython.final
+cdef class Gathering:
+    cdef SystemState system
+    cdef JoinNode join
+    cdef Py_ssize_t needs
+    cdef bint is_loose
+
+
 cdef class ForkNode(Destination):
     cdef SystemState system
     cdef readonly list branches, blocking
-    cdef JoinNode join
+    cdef Gathering gathering
     cdef dict holds
-    cdef Py_ssize_t needed
 
     @cython.locals(branch=Destination)
     cdef bint blocks(self, Job job) except -1
@@ -40,11 +47,15 @@ cdef class ForkedParts(PartGroup):
     cdef SystemState system
     cdef JoinNode join
     cdef Py_ssize_t needed, outstanding
-    cdef bint is_decided, has_set_out
+    cdef bint is_loose, is_decided, has_set_out
     cdef dict at_fork
 
     @cython.locals(part=Job)
     cdef list make_parts(self, Job whole)
+    @cython.final
+    cdef inline int send(self, Job part, Destination target, Destination origin) except -1
+    cdef int detach(self, Job part, Job whole) except -1
+    cdef int dissolve(self, Job whole) except -1
     cdef int set_out(self, Job whole) except -1
     cdef note_values(self, Job whole)
     @cython.locals(whole=Job, slot=Py_ssize_t)

@@ -10,9 +10,10 @@ from numbers import Real
 from typing import Any
 
 from sojourn.engine.kernel.core.jobs import Destination, Job, PartGroup
+from sojourn.engine.kernel.core.primitives import cast
 from sojourn.engine.kernel.core.system import SystemState, zero_time_loop
 from sojourn.engine.kernel.nodes.blocking import BlockedEntry
-from sojourn.engine.kernel.nodes.places import Place
+from sojourn.engine.kernel.nodes.places import Place, release_units
 
 
 def descend(system: SystemState, name: str) -> None:
@@ -74,14 +75,30 @@ class JoinNode(Place):
         return True
 
 
+class Gathering:
+    """What becomes of the parts that one fork or split makes. A `needs` of 0 stands for all.
+
+    Loose parts may be assembled with those of other jobs. So they are jobs of their own, which
+    take the place of their whole in the system.
+    """
+
+    def __init__(self, system: SystemState, join: Any, needs: int, is_loose: bool) -> None:
+        self.system = system
+        self.join = join
+        self.needs = needs
+        self.is_loose = is_loose
+
+
 class ForkedParts(PartGroup):
     """With no join, the job is done when all its parts have left, and lost if any is."""
 
-    def __init__(self, whole: Job, system: SystemState, join: Any, needed: int, count: int) -> None:
+    def __init__(self, whole: Job, gathering: Gathering, count: int) -> None:
         PartGroup.__init__(self, whole)
-        self.system = system
-        self.join = join
-        self.needed = needed
+        own = cast(Gathering, gathering)
+        self.system = own.system
+        self.join = own.join
+        self.is_loose = own.is_loose and count > 0
+        self.needed = own.needs or count
         self.outstanding = count
         self.is_decided = not self.is_open()  # whether a part that comes from now on is late
         self.has_set_out = False  # whether the whole has left the node that made the parts
@@ -96,21 +113,55 @@ class ForkedParts(PartGroup):
         for _ in range(self.outstanding):
             part = system.new_job(whole.class_index)
             part.family = self
-            if system.open_to_view:
-                part.part_label = next_part_label(whole)
             part.step = whole.step
             part.entry_class = whole.entry_class
             part.entry_tally = system.unmeasured
             system.copy_job(whole, part)
+            if self.is_loose:
+                system.numbered += 1
+                part.number = system.numbered
+                part.part_label = ""
+            elif system.open_to_view:
+                part.part_label = next_part_label(whole)
             parts.append(part)
         return parts
+
+    def send(self, part: Job, target: Destination, origin: Destination | None) -> None:
+        """Delivers a part that has been routed."""
+        if self.is_loose:
+            self.detach(part, self.whole)
+        self.system.deliver(part, target, origin)
+
+    def detach(self, part: Job, whole: Any) -> None:
+        """Counts a part as having entered with its whole. The first takes the whole's units."""
+        part.family = None
+        part.entry_tally = whole.entry_tally
+        part.awaited = whole.awaited
+        part.entry_tally.arrivals += 1.0
+        part.entry_class.account.jobs.change(1.0, self.system.now)
+        if whole.present and whole.terms.release is not None:
+            release_units(whole)
+        take_over_units(part, whole)
+        if self.system.recording:
+            self.system.record("detach", None, part, None, None)
+
+    def dissolve(self, whole: Job) -> None:
+        """Takes back the arrival of a whole whose parts now count in its place."""
+        self.whole = None
+        whole.entry_tally.arrivals -= 1.0
+        whole.entry_class.account.jobs.change(-1.0, self.system.now)
+        if self.system.recording:
+            self.system.record("dissolve", None, whole, None, None)
+        self.system.recycle(whole)
 
     def set_out(self, whole: Job) -> None:
         """The whole has left its node. Its parts may have decided its fate already."""
         self.has_set_out = True
         if self.join is not None:
             self.join.take_in(whole)
-        if self.is_decided:
+        if self.is_loose:
+            self.dissolve(whole)
+        elif self.is_decided:
             self.conclude()
 
     def note_values(self, whole: Job) -> None:
@@ -223,14 +274,11 @@ def take_over_units(heir: Any, part: Job) -> None:
 class ForkNode(Destination):
     """Sends one part of a job to each branch. It blocks while any branch would."""
 
-    def __init__(
-        self, system: SystemState, branches: list[Destination], join: JoinNode | None, needed: int
-    ) -> None:
+    def __init__(self, branches: list[Destination], gathering: Gathering) -> None:
         Destination.__init__(self, ", ".join([branch.name for branch in branches]))
-        self.system = system
         self.branches = branches
-        self.join: Any = join
-        self.needed = needed
+        self.gathering = gathering
+        self.system = self.gathering.system
         self.holds: dict[Job, list[BlockedEntry]] = {}
         self.blocking: list[Any] = [branch for branch in branches if branch.may_block]
         self.may_block = len(self.blocking) > 0
@@ -254,12 +302,15 @@ class ForkNode(Destination):
     def receive(self, job: Job, origin: Destination | None) -> bool:
         system = self.system
         descend(system, self.name)
-        family = ForkedParts(job, system, self.join, self.needed, len(self.branches))
-        family.set_out(job)
+        family = ForkedParts(job, self.gathering, len(self.branches))
+        if not family.is_loose:
+            family.set_out(job)
         parts = family.make_parts(job)
         if system.recording:
             system.record("fork", self, job, None, parts)
         for index in range(len(parts)):
-            system.deliver(parts[index], self.branches[index], origin)
+            family.send(parts[index], self.branches[index], origin)
+        if family.is_loose:
+            family.set_out(job)
         system.nesting -= 1
         return True

@@ -45,10 +45,12 @@ def check_model(flow: Flow) -> None:
     """Refuses what depends on where jobs can go."""
     for state in flow.reachable:
         node = flow.parts.nodes[state.node]
-        if state.forks and isinstance(node, JoinPlan) and node.takes:
-            raise InputError(
-                f"parts of a job that {state.forks[-1].node} forks or splits can come here. The "
-                "system counts their whole once, so it could not count what is made of them. "
-                "Gather them first at a join without takes, or send them from a source's batch.",
-                (*node.path, "takes"),
-            )
+        if isinstance(node, JoinPlan) and node.takes:
+            for fork in (fork for fork in state.forks if fork in flow.joins):
+                join = flow.joins[fork]
+                raise InputError(
+                    f"parts that {fork.node} makes, and {join} waits for, can come here. One that "
+                    f"went into another job would never reach {join}. Assemble before "
+                    f"{fork.node} or after {join}, or let the parts go on with no such join.",
+                    (*node.path, "takes"),
+                )
