@@ -3,13 +3,15 @@
 import pytest
 
 import sojourn
-from sojourn.studies.trace.visits import visit_rows
+from sojourn.studies.trace.logged import LoggedSimulation
 from support import model, one_run
 
 
 def served(text, station="A", columns=("start", "departure")):
     """A station's visits, in order of arrival."""
-    rows = [row for row in visit_rows(model(text), seed=1) if row["station"] == station]
+    log = LoggedSimulation(model(text), seed=1)
+    rows = [dict(zip(log.columns, row, strict=True)) for chunk in log.visits() for row in chunk]
+    rows = [row for row in rows if row["station"] == station]
     rows.sort(key=lambda row: (row["arrival"], [int(part) for part in row["job"][1:].split(".")]))
     return [tuple(row[column] for column in columns) for row in rows]
 

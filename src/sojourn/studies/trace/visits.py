@@ -36,12 +36,6 @@ def _log(
     return simulation.columns, filter(None, simulation.visits(events))
 
 
-def visit_rows(model: Network, **options: Any) -> Iterator[dict[str, Any]]:
-    """Rows as the visits end, and then those left unfinished. The options are `Simulation`'s."""
-    columns, chunks = _log(model, None, options)
-    return (dict(zip(columns, row, strict=True)) for row in chain.from_iterable(chunks))
-
-
 def visits(model: Network, **options: Any) -> pandas.DataFrame:
     """One replication's visit log. The options are those of `Simulation`."""
     import pandas

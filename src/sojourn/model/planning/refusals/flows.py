@@ -46,6 +46,12 @@ def check_model(flow: Flow) -> None:
     for state in flow.reachable:
         node = flow.parts.nodes[state.node]
         if isinstance(node, JoinPlan) and node.takes:
+            if flow.parts.classes[state.role.job_class].reference and not state.forks:
+                raise InputError(
+                    f"{state.role.job_class} is a closed class, but its jobs would be used up "
+                    "here. For things that go round, such as pallets, use a pool.",
+                    (*node.path, "takes"),
+                )
             for fork in (fork for fork in state.forks if fork in flow.joins):
                 join = flow.joins[fork]
                 raise InputError(
