@@ -310,7 +310,7 @@ class NetworkView(Mapping[str, NodeView]):
     def pool(self, name: str) -> PoolView:
         """The pool with this name."""
         pool, jobs = self._pool(name), self._starting()
-        claims = [job.terms.uses for job in jobs[:1]]
+        claims = [job.terms.uses for job in jobs[:1] if self._focus.server.units is None]
         claims += [job.terms.acquire for job in jobs if job.would_acquire()]
         shares = (share for claim in filter(None, claims) for share in claim.shares)
         taken = sum(share.units for share in shares if share.pool is pool)

@@ -19,11 +19,12 @@ from sojourn.engine.kernel.nodes.entries import Injection
 from sojourn.engine.kernel.nodes.forks import ForkNode
 from sojourn.engine.kernel.nodes.places import Patience, Place
 from sojourn.engine.kernel.nodes.sources import SourceNode
+from sojourn.engine.kernel.stations.absences import Return
 from sojourn.engine.kernel.stations.breakdowns import BreakdownCycle
 from sojourn.engine.kernel.stations.servers import ServerState
 from sojourn.engine.kernel.stations.sharing import Departure, SharedStation
 from sojourn.engine.kernel.stations.shifts import ShiftChange, TeamShifts
-from sojourn.engine.kernel.stations.stations import Return, StationNode
+from sojourn.engine.kernel.stations.stations import StationNode
 from sojourn.errors import InputError, shorten
 
 # Kinds of happening: those told of a source, those whose detail is a time, and those that a batch's
@@ -122,7 +123,7 @@ def describe(event: Any, system: SystemState, scale: float) -> Event:
                 time, EventKind.AVAILABLE, event.station.name, server=server_name(event.server)
             )
         case BreakdownCycle():
-            kind = EventKind.REPAIR if event.server.broken else EventKind.BREAKDOWN
+            kind = EventKind.REPAIR if event.is_repair else EventKind.BREAKDOWN
             return Event(time, kind, event.station.name, server=server_name(event.server))
         case Recurrence():
             return Event(time, EventKind.CONTROL, f"controls.{int(event.control.path[-1]) + 1}")

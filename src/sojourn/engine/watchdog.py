@@ -127,10 +127,8 @@ class Watchdog:
         if longest < shortest and not is_residue and rule.path[-1] != "target_wait":
             raise self.lost_in_rounding(longest, rule.path)
 
-    def lost_in_rounding(self, longest, path=None) -> NoAnswerError:
+    def lost_in_rounding(self, longest: float, path: KeyPath) -> NoAnswerError:
         """For times that are so tiny beside the clock that adding them to it changes nothing."""
-        if path is None:
-            longest, path = longest.longest, longest.given.path
         return NoAnswerError(
             f"its times, of up to {plain(longest / self.scale, 2)}, are too short to "
             f"measure on a clock that has reached {plain(self.system.now / self.scale, 3)}. "

@@ -54,11 +54,13 @@ class RouterBuilder:
         terms.becomes = visit.becomes and self.context.class_draw(visit.becomes)
         terms.router = self._onward(node, terms, role)
         if not isinstance(node, SourcePlan):
-            # With nowhere to go, a job that is dropped or gives up is lost.
-            terms.on_drop, terms.on_abandon = (
+            # With nowhere to go, a job that is dropped, gives up or times out is lost.
+            terms.on_drop, terms.on_abandon, terms.on_timeout = (
                 self.loss if routing is None else self._conditional(routing, terms, role)
-                for routing in (visit.on_drop, visit.on_abandon)
+                for routing in (visit.on_drop, visit.on_abandon, visit.on_timeout)
             )
+            if visit.on_interrupt is not None:
+                terms.on_interrupt = self._conditional(visit.on_interrupt, terms, role)
 
     def _onward(self, node: NodePlan, terms: Terms, role: Role) -> Router:
         visit, job_class = node.visits[role], self.parts.classes[role.job_class]

@@ -14,7 +14,7 @@ from sojourn.engine.compiled_model import CompiledModel
 from sojourn.engine.kernel.core.tallies import Account
 from sojourn.engine.kernel.nodes.entries import Injection
 from sojourn.engine.kernel.runs.table import TallyTable
-from sojourn.engine.kernel.stations.stations import Return
+from sojourn.engine.kernel.stations.absences import Return
 from sojourn.engine.live import NetworkView, NodeView
 from sojourn.engine.randomness import BatchDraws, OwnGenerator, Randomness
 from sojourn.engine.records import (

@@ -48,8 +48,12 @@ class Backlog(KernelEvent):
         Its rules are worked out before the wait is counted, as they were when it came.
         """
         place = self.place
+        job.target_wait = job.terms.target_wait
         if job.terms.rules is not None:
             job.terms.rules.greet(job)
+        if job.terms.timeout is not None:
+            job.terms.timeout.start(job)
+            job.timeout.set(-wait)
         place.admit(job)
         job.arrived = job.entered = -wait
         job.waited = job.total_wait = wait

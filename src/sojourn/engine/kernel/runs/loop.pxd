@@ -29,7 +29,6 @@ cdef class EventLoop:
     cdef public Window window
     cdef readonly object watchdog
     cdef readonly list places, pools, streams, teams, initial, sources, quotas
-    cdef list awaited
     cdef bint is_open
     cdef public bint is_cut
     cdef long long next_check, jobless_events
@@ -51,7 +50,7 @@ cdef class EventLoop:
     cpdef check_for_deadlock(self)
     @cython.locals(quota=Quota)
     cdef double progress(self) except? -1
-    @cython.locals(stream=RandomStream, shortest=double, is_complete=bint)
+    @cython.locals(stream=RandomStream, rule=RuleEvaluator, shortest=double, is_complete=bint)
     cpdef write(self, TallyTable table, index, double paused_at)
 
 

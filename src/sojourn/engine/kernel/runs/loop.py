@@ -56,7 +56,6 @@ class EventLoop:
         self.quotas: list[Quota] = []
         self.is_open = False  # whether the warm-up is over
         self.is_cut = False
-        self.awaited: Any = None
         self.next_check = EVENTS_PER_POLL
         # In a row, while the run goes on only in the hope that a waiting job starts.
         self.jobless_events = 0
@@ -110,11 +109,11 @@ class EventLoop:
         """Whether any job that arrived in the window is still on its way."""
         if not self.is_open:
             return True
-        awaited = self.awaited
+        awaited = self.system.awaited
         if awaited is None:
             awaited = list(self.system.jobs)
             if self.window.is_closed:
-                self.awaited = awaited  # from now on jobs only drop out
+                self.system.awaited = awaited  # only a timed-out job's heir can join them
         while awaited:
             if is_measured(awaited[len(awaited) - 1]):
                 return True
@@ -183,7 +182,10 @@ class EventLoop:
         shortest = FEWEST_CLOCK_STEPS * spacing_at(system.now)
         for stream in self.streams:
             if 0 < stream.longest < shortest:
-                raise self.watchdog.lost_in_rounding(stream)
+                raise self.watchdog.lost_in_rounding(stream.longest, stream.given.path)
+        for rule in system.timed_rules:
+            if rule.longest < shortest:
+                self.watchdog.check_times_of(rule.rule, shortest)
         now = max(system.now, paused_at)
         is_complete = not self.is_cut and self.is_over()
         end = window.end if is_complete and window.end < INFINITY else min(now, window.end)

@@ -12,7 +12,7 @@ from sojourn.engine.kernel.core.primitives import INFINITY, cast, rarely
 from sojourn.engine.kernel.core.system import SystemState
 from sojourn.engine.kernel.core.tallies import Census
 from sojourn.engine.kernel.nodes.places import Place
-from sojourn.engine.kernel.stations.absences import Return, send_away  # noqa: F401
+from sojourn.engine.kernel.stations.absences import send_away
 from sojourn.engine.kernel.stations.evictions import (
     close_spell,
     displace_from,

@@ -14,8 +14,6 @@ def check_node(node: NodePlan) -> None:
     """Refuses what the node's own keys show."""
     if isinstance(node, StationPlan):
         _check_stops(node)
-        if any(visit.timeout or visit.on_interrupt for visit in node.visits.values()):
-            raise InputError("timeout and on_interrupt can't be simulated yet.", node.path)
         _check_displacing(node)
         if any(own.pools for own in node.breakdowns):
             raise InputError("a crew can't be simulated yet.", node.path)
