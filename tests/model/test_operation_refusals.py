@@ -286,3 +286,8 @@ def test_a_loop_takes_time_by_more_than_its_service(keys):
     with pytest.raises(NoAnswerError, match="in zero time"):
         validate(model(text % "timeout: 1"))
     validate(model(text % keys))
+
+
+def test_a_job_has_waited_at_an_assembly_but_not_at_another_join():
+    validate(model(KIT % "takes: {a: 1, b: 1}, assign: {job.kitting: job.waited}"))
+    assert "job.waited" in refusal(KIT % "assign: {job.kitting: job.waited}")[1]

@@ -66,11 +66,11 @@ VISIT_COLUMNS = [
 ]
 VISITS = _table(
     "a trace's CSV",
-    ",".join(VISIT_COLUMNS),
+    ",".join(VISIT_COLUMNS) + "(,setup)?",
     {
         "job": r"#\d+(\.\d+)*",
-        "arrival|start|end|departure|wait|service": _FLOAT,
-        "outcome": "served|dropped|balked|abandoned|unfinished",
+        "arrival|start|end|departure|wait|service|setup": _FLOAT,
+        "outcome": "served|dropped|balked|abandoned|interrupted|timed_out|unfinished",
     },
 )
 

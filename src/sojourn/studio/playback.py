@@ -19,7 +19,7 @@ from sojourn.studio.outline import problem
 EVENTS_AT_ONCE = 500
 MOST_OPEN = 8
 MOST_SENTENCES = 8
-TURNED_AWAY = ("drop", "balk", "abandon")
+TURNED_AWAY = ("drop", "balk", "abandon", "timeout", "displace")
 
 
 class Playback:
@@ -29,10 +29,12 @@ class Playback:
         self._narrator = Narrator(network)
         self._simulation = Simulation(network, watch=self._narrator.heard.append)
         self._stations = {station.name: station for station in self._simulation.parts.stations}
+        self._assemblies = {name for name, join in network.joins.items() if join.takes}
         self._drawn_as = {node.name: node.name for node in network}
         for station in self._stations.values():
             self._drawn_as |= dict.fromkeys(station.copy_names, station.name)
         self._coming_from: dict[str | None, str] = {}
+        self._split: set[str | None] = set()
         self._lock = threading.Lock()
         self.opening = self._frame(set(self._drawn_as.values()))
 
@@ -70,9 +72,18 @@ class Playback:
     def _follow(self, happening: Happening) -> tuple[str, str | None] | None:
         """Notes where a job is. It moves to a node, to the exit, or to None if it is lost."""
         kind, job, node = happening.kind, happening.job, self._drawn_as.get(str(happening.node))
-        if kind == "arrive" and node not in self._stations:
+        if kind == "arrive" and node not in self._stations and node not in self._assemblies:
             return None  # a job that forks is booked in at its join, while its parts travel
+        if kind in ("hold", "detach"):
+            return None  # it has yet to get anywhere
         origin = self._coming_from.pop(job, None)
+        if kind == "fork" and node is not None:  # a split, whose job has yet to leave
+            origin = node
+            self._split.add(job)
+        elif kind in ("leave", "timeout") and job in self._split:
+            self._split.remove(job)
+            if kind == "leave":
+                return None  # its parts have travelled for it
         if kind == "fork" and origin is not None:
             self._coming_from |= dict.fromkeys(happening.detail, origin)
             return None
@@ -82,14 +93,15 @@ class Playback:
 
     def _state(self, name: str) -> dict[str, Any]:
         live = self._simulation[name]
-        state = {"name": name, "waiting": live.waiting, "busy": live.busy, "blocked": live.blocked}
+        busy = live.busy + live.setting_up
+        state = {"name": name, "waiting": live.waiting, "busy": busy, "blocked": live.blocked}
         if name not in self._stations:
             return state | {"departures": live.departures}
         station, away = self._stations[name], live.unavailable
         most = station.most_servers * (station.copies or 1)
         if most == math.inf:
             return state | {"away": away, "idle": 0, "off": 0}
-        occupied = live.busy + live.blocked + away
+        occupied = busy + live.blocked + away
         present = max(live.servers, occupied)
         if any(isinstance(team.count, LevelRule) for team in station.teams):
             most = present  # a rule has no full strength for the rest to be off duty from

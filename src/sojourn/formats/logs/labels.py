@@ -43,6 +43,7 @@ _OUTCOME_WORDS = {
     VisitOutcome.BALKED: "balked balk baulked baulk",
     VisitOutcome.UNFINISHED: "unfinished incomplete inprogress waiting",
 }
+CUT_SHORT = ("timed_out", "interrupted")  # as Sojourn's own visit log has them
 _NOBODY = re.compile(r"no(server|agent|one|body|ne)|unknown|unassigned|n/a|null|nan|")
 
 
@@ -67,7 +68,7 @@ def read_labels(column: DataColumn, are_servers: bool = False) -> Labels:
 
     In Sojourn's own visit log, each name is exactly as the model had it.
     """
-    is_exact = column.table.headers == VISIT_COLUMNS
+    is_exact = column.table.headers in (VISIT_COLUMNS, [*VISIT_COLUMNS, "setup"])
     codes, texts = column.distinct()
     if column.cells.dtype.kind == "f" or (is_exact and not is_string_dtype(column.cells.dropna())):
         codes, texts = column.as_written().distinct()
@@ -95,6 +96,7 @@ def read_outcomes(labels: Labels, choices: Choices) -> Codes:
     meanings = {
         word: outcome for outcome, known in _OUTCOME_WORDS.items() for word in known.split()
     }
+    meanings |= dict.fromkeys(map(folded, CUT_SHORT), VisitOutcome.UNFINISHED)
     for outcome, given in (
         (VisitOutcome.SERVED, choices.served),
         (VisitOutcome.ABANDONED, choices.abandoned),

@@ -13,6 +13,7 @@ from sojourn.formats.logs import filters
 from sojourn.formats.logs.choices import NO_COLUMN, Choices
 from sojourn.formats.logs.labels import (
     BLANK,
+    CUT_SHORT,
     Codes,
     Labels,
     VisitOutcome,
@@ -23,7 +24,9 @@ from sojourn.formats.logs.left_out import LeftOut
 from sojourn.formats.logs.roles import TIMED, find_roles
 from sojourn.formats.logs.timing import Timing, read_timing
 from sojourn.formats.logs.visits import Visits, read_visits
+from sojourn.formats.output_kinds import VISIT_COLUMNS
 from sojourn.io.tables import totals
+from sojourn.io.tables.dialect import folded
 from sojourn.io.tables.numbers import Floats
 from sojourn.io.tables.options import SECONDS_IN
 from sojourn.io.tables.table import DataColumn, DataTable, Flags
@@ -93,6 +96,8 @@ def read_log(table: DataTable, choices: Choices, notes: list[Note]) -> Log:
         roles.pop("case", None)
     if "station" in roles:
         row_filter.leave(labels["station"].codes == BLANK, "no station")
+    if table.headers == [*VISIT_COLUMNS, "setup"]:
+        notes.append(Note("Set-up times are not fitted. Add setup to the model yourself."))
     outcome = _outcomes(roles, labels, timing, row_filter, choices, notes)
     visits = read_visits(roles, labels, timing, outcome, row_filter.kept, notes)
     if choices.days:
@@ -254,6 +259,16 @@ def _outcomes(
                 )
         return outcome
     outcome, (codes, names) = read_outcomes(labels["outcome"], choices), labels["outcome"]
+    places = [place for place, name in enumerate(names) if folded(name) in map(folded, CUT_SHORT)]
+    is_cut_short = row_filter.kept & (outcome == VisitOutcome.UNFINISHED) & np.isin(codes, places)
+    if is_cut_short.any():
+        notes.append(
+            Note(
+                f"{is_cut_short.sum():,} visits timed out or were interrupted. They count only as "
+                "arrivals, so the fitted service times may be too short. Add the timeout or "
+                "on_interrupt to the model yourself."
+            )
+        )
     unknown = row_filter.kept & (outcome == BLANK)
     strange = Labels(codes[unknown], names).counts()
     if (

@@ -20,7 +20,13 @@ from sojourn.model.expressions.scope import Scope
 from sojourn.model.expressions.syntax import expression
 from sojourn.model.expressions.tree import Call, Name, PythonObject
 from sojourn.model.expressions.values import Value, describe
-from sojourn.model.planning.rules import THE_JOB, Rule
+from sojourn.model.planning.rules import (
+    NOT_AT_A_JOIN,
+    NOT_AT_AN_ASSEMBLY,
+    NOT_AT_AN_END,
+    THE_JOB,
+    Rule,
+)
 from sojourn.model.timetable import Timetable, check_timetable_steps
 
 
@@ -69,10 +75,19 @@ class KnownNames(NamedTuple):
     nodes: Collection[str] = ()
     sources: Collection[str] = ()
     stations: Collection[str] = ()
+    assemblies: Collection[str] = ()
     targets: Collection[str] = ()  # where a job can be sent
     classes: Collection[str] = ()
     pools: Collection[str] = ()
     variables: Collection[str] = ()
+
+    def lacking_at(self, place: str) -> Reads:
+        """What is not there for a rule to read, at this node or at exit."""
+        if place in self.stations:
+            return Reads.NOTHING
+        if place in self.assemblies:
+            return NOT_AT_AN_ASSEMBLY
+        return NOT_AT_A_JOIN if place in self.nodes and place not in self.sources else NOT_AT_AN_END
 
 
 class Evaluated(NamedTuple):

@@ -288,7 +288,6 @@ class StationPlan(NodePlan):
     unavailable: Input | Rule | None = None
     discipline: Discipline = DISCIPLINES["fifo"]
     preempt: str | None = None
-    breakdown: BreakdownPlan | None = None
     breakdowns: tuple[BreakdownPlan, ...] = ()
     batch: BatchPlan | None = None
     slots: SlotsPlan | None = None

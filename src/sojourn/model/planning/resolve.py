@@ -39,7 +39,7 @@ from sojourn.model.planning.plan import (
 )
 from sojourn.model.planning.refusals.checks import check_node
 from sojourn.model.planning.routing import Choice, Routing
-from sojourn.model.planning.rules import NOT_AT_A_JOIN, NOT_AT_AN_END, LevelRule, Rule
+from sojourn.model.planning.rules import LevelRule, Rule
 from sojourn.model.timetable import Timetable, most
 from sojourn.model.traits import Theory, Trait, combined
 
@@ -68,6 +68,7 @@ class Resolver:
             nodes=dict.fromkeys(node.name for node in network),
             sources=network.sources,
             stations=network.stations,
+            assemblies={name for name, join in network.joins.items() if join.takes},
             targets=dict.fromkeys([*network.stations, *network.joins, EXIT, LOST]),
             classes=network.classes,
             pools=network.pools,
@@ -116,14 +117,14 @@ class Resolver:
 
     def node(self, node: Node, scope: Scope) -> NodePlan:
         """With a visit for each class, and for each step of a route that is at it."""
-        read = self.reader(scope, *node.path)
+        read = self.reader(scope, *node.path).without(self.names.lacking_at(node.name))
         plan: NodePlan
         if isinstance(node, Station):
             plan = self._station(node, read)
         elif isinstance(node, Source):
-            plan = self._source(node, read.without(NOT_AT_AN_END))
+            plan = self._source(node, read)
         else:
-            plan = self._join(node, read.without(NOT_AT_A_JOIN))
+            plan = self._join(node, read)
         check_node(plan)
         return plan
 
@@ -203,8 +204,6 @@ class Resolver:
         if "servers" not in values:
             is_limited = station.slots or any(each.pools for each in visits.values())
             values["servers"] = math.inf if is_limited else 1.0
-        stops = resolve_groups.breakdowns(values.get("breakdown"), read)
-        is_plain = len(stops) == 1 and not own["breakdown"].unmodelled
         pick = values.get("pick", "first")
         return self._node(
             StationPlan,
@@ -215,8 +214,7 @@ class Resolver:
             capacity=usual.capacity,
             pick="least" if isinstance(pick, Rule) else pick,
             pick_by=pick if isinstance(pick, Rule) else None,
-            breakdown=stops[0] if is_plain else None,
-            breakdowns=stops,
+            breakdowns=resolve_groups.breakdowns(values.get("breakdown"), read),
             batch=resolve_groups.batch(values["batch"], read) if station.batch else None,
             slots=SlotsPlan(**values["slots"]) if station.slots else None,
             initial_wait=resolve_groups.initial_waits(values, read),

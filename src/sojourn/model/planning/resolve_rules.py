@@ -16,7 +16,6 @@ from sojourn.model.network import Network
 from sojourn.model.planning.key_reader import Reader
 from sojourn.model.planning.key_values import filled_in, read_keys, values_of
 from sojourn.model.planning.rule_plans import ControlPlan, MeasureKind, MeasurePlan
-from sojourn.model.planning.rules import NOT_AT_A_JOIN, NOT_AT_AN_END
 from sojourn.model.rule_keys import Control, CustomMeasure
 from sojourn.model.traits import combined
 
@@ -80,8 +79,7 @@ def measure(name: str, written: CustomMeasure, read: Reader) -> MeasurePlan:
         raise read.refusal(f"at is only for per_job, and this is {kind}. Remove it.", "at")
     if at is not None and at not in read.names.stations:
         read.known(at, [*read.names.nodes, EXIT], "node", "at")
-        is_end = at == EXIT or at in read.names.sources
-        read = read.without(NOT_AT_AN_END if is_end else NOT_AT_A_JOIN)
+        read = read.without(read.names.lacking_at(at))
     given = read_keys(written, read)
     rule, condition = given[kind].value, None
     if written.condition is not None:

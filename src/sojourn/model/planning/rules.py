@@ -34,7 +34,8 @@ WATCHING_JOB = (
 SETTING_LEVELS = Reads.VARIABLE | Reads.TIMETABLE
 
 # What is not there to be read, away from a station.
-NOT_AT_A_JOIN = Reads.HERE | THE_SERVER | Reads.WAITED
+NOT_AT_AN_ASSEMBLY = Reads.HERE | THE_SERVER
+NOT_AT_A_JOIN = NOT_AT_AN_ASSEMBLY | Reads.WAITED
 NOT_AT_AN_END = NOT_AT_A_JOIN | Reads.VISITS
 
 

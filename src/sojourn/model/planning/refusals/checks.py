@@ -29,6 +29,7 @@ def check_node(node: NodePlan) -> None:
 
 def check_model(flow: Flow) -> None:
     """What depends on where jobs can go."""
+    flows.check_model(flow)  # first, since a job that ends in a kit looks like one that exits
     routes.check_flow(flow)
     joins.check_feeds(flow)
     readings.check_reachable_rules(flow)
@@ -38,5 +39,5 @@ def check_model(flow: Flow) -> None:
     for station in flow.parts.stations:
         stations.check_preemption(station, roles[station.name])
         batches.check_batch_time(station, roles[station.name])
-    for subject in (starts, service, flows):
+    for subject in (starts, service):
         subject.check_model(flow)
