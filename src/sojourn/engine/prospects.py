@@ -6,9 +6,11 @@ from collections import Counter
 from typing import Any
 
 from sojourn.engine.kernel.controls.rates import RuledSource
+from sojourn.engine.kernel.core.jobs import Job
 from sojourn.engine.kernel.nodes.places import Place
 from sojourn.engine.kernel.nodes.pools import Claim, Pool
 from sojourn.engine.kernel.starts.batches import Batcher
+from sojourn.engine.kernel.starts.precedence import Standing
 from sojourn.engine.kernel.stations.lanes import Lane
 from sojourn.engine.kernel.stations.servers import TeamState
 from sojourn.engine.kernel.stations.sharing import SharedStation
@@ -28,19 +30,21 @@ def may_resume(place: Place, outlook: Outlook) -> bool:
     if not place.waiting:
         return False
     if isinstance(place, SharedStation):
-        return place.roster is not None and outlook.most_ahead(place.roster.steps) > 0
+        is_closed = place.servers == 0 and place.blocked < place.limit
+        return is_closed and place.roster is not None and outlook.most_ahead(place.roster.steps) > 0
     least = place.policy.least if isinstance(place.policy, Batcher) else 1
     for team in place.teams:
         if any(server.job is not None and not server.serving for server in team.servers):
             return True
         taken = sum(server.holding > 0 or server.serving for server in team.servers)
         if outlook.most_servers(team) > taken:
-            ready = [
-                (lane, min(_startable(lane, outlook), _allowed(lane, team, outlook)))
-                for lane in place.lanes
-                if lane.size and team in lane.teams
-            ]
-            if sum(count * (least if lane.holds_batches else 1) for lane, count in ready) >= least:
+            ready: Counter[int] = Counter()  # by group, under a batch's `same`
+            for lane in place.lanes:
+                if lane.size and team in lane.teams:
+                    count = min(_startable(lane, outlook), _allowed(lane, team, outlook))
+                    is_enough = lane.holds_batches or lane.is_overdue
+                    ready[id(lane.peers)] += round(count) * (least if is_enough else 1)
+            if max(ready.values(), default=0) >= least:
                 return True
     return False
 
@@ -54,47 +58,112 @@ def _allowed(lane: Lane, team: TeamState, outlook: Outlook) -> float:
         return lane.size  # there is no server yet to ask about
     rules = team.place.policy.rules
     servers = team.servers if rules.tells_servers_apart else team.servers[:1]
-    jobs = lane.jobs() if rules.gates_read_job else lane.jobs()[:1]
+    jobs = lane.jobs() if rules.gates_read_job else [lane.sample()]
     allowed = sum(any(rules.allows(job, server) for server in servers) for job in jobs)
     return allowed * lane.size / len(jobs)
 
 
 def _startable(lane: Lane, outlook: Outlook) -> float:
     """How many of the lane's jobs the pools could ever let start together."""
-
-    def spare(pool: Pool) -> float:
-        return outlook.most_units(pool) - pool.staffing.busy.count
-
     if lane.needs is None:
         return lane.size
-    if any(spare(share.pool) < share.units for share in lane.needs.shares):
+    job = lane.sample()
+    if job.terms.place.dispatcher.precedence is not None:
+        job = min(lane.jobs(), key=lambda job: (job.since - job.waited, job.ticket))
+    barred = _lasting_barriers(job, lane.needs, outlook)
+
+    def spare(pool: Pool) -> float:
+        ahead = outlook.most_units(pool) - pool.staffing.busy.count
+        return 0 if pool in barred else max(ahead, pool.free)
+
+    options = lane.needs.options()
+    if not any(all(spare(own.pool) >= own.units for own in each.shares) for each in options):
         return 0
-    terms = lane.jobs()[0].terms
-    own = terms.acquire.shares if terms.acquire is not None and lane is terms.lane else []
-    used = {
-        share.pool: share.units for share in (terms.uses.shares if terms.uses is not None else [])
-    }
-    return min(
-        [
-            lane.size,
-            *((spare(share.pool) - used.get(share.pool, 0)) // share.units for share in own),
-        ]
+    terms = job.terms
+    if terms.acquire is None or (lane.template or lane) is not terms.lane:
+        return lane.size
+    is_certain = terms.uses is not None and len(terms.uses.options()) == 1
+    used = {share.pool: share.units for share in terms.uses.shares} if is_certain else {}
+    most = sum(
+        max(0, min((spare(own.pool) - used.get(own.pool, 0)) // own.units for own in each.shares))
+        for each in terms.acquire.options()
     )
+    return min(lane.size, most)
 
 
-def pools_kept_from(needs: Claim, held: Counter[Any], outlook: Outlook) -> list[str]:
+def _lasting_barriers(job: Job, needs: Claim, outlook: Outlook) -> dict[Pool, Any]:
+    """The pools at which it may not overtake, each with who is ahead of it and lacks only that.
+
+    Those that might come to lack something else too, and so let it pass, are left out.
+    """
+    dispatcher = job.terms.place.dispatcher
+    if dispatcher is None or dispatcher.precedence is None:
+        return {}
+    dispatcher.precedence.survey(True)
+    standing = Standing().take_from(job)
+    return {
+        barrier.pool: barrier.holder
+        for barrier in dispatcher.precedence.barriers
+        if barrier.is_before(standing)
+        and needs.draws_on(barrier.pool)
+        and _stays_ready(barrier.holder, barrier.pool, outlook)
+    }
+
+
+def _stays_ready(holder: Any, pool: Pool, outlook: Outlook) -> bool:
+    """Whether a job or a repair that lacks only this pool is sure to go on lacking nothing else."""
+    system = outlook.system
+    is_still = not (system.calendar.size > system.background or system.transit.size)
+    others = [own.pool for each in _needs_of(holder).options() for own in each.shares]
+    others = [other for other in others if other is not pool]
+    if any(other.steps is not None or not is_still for other in others):
+        return False
+    if not isinstance(holder, Job):
+        return True
+    station, lane = holder.terms.place, holder.lane
+    gates = [gate for gate in (lane.gate, *(team.gate for team in lane.teams)) if gate is not None]
+    if may_give_up(holder) or any(not is_still or outlook.may_change(gate) for gate in gates):
+        return False
+    if any(team.unlimited for team in lane.teams) and not isinstance(station.policy, Batcher):
+        return True
+    if any(team.roster or team.make_breakdowns for team in lane.teams):
+        return False
+    # Jobs that need just what it needs can't take its server from it.
+    terms = filter(None, [*station.by_class, *station.by_step.values()])
+    return is_still or all(each.lane is each.holders_lane is lane.template for each in terms)
+
+
+def _needs_of(holder: Any) -> Claim:
+    needs: Claim = holder.lane.needs if isinstance(holder, Job) else holder.claim
+    return needs
+
+
+def may_give_up(job: Job) -> bool:
+    """Whether something that is pending will take a waiting job out of its queue."""
+    return job.timer is not None and job.timer.position >= 0
+
+
+def pools_kept_from(
+    needs: Claim, held: Counter[Any], outlook: Outlook, job: Job | None = None
+) -> list[str]:
     """The pools that would have enough for a claim, if so many of their units were not held.
 
-    There are none if any of its options is clear of them.
+    There are none if any of its options is clear of them. A job that has this claim is also kept
+    from a pool by one that it may not overtake, and that is kept from it.
     """
+    barred = {} if job is None else _lasting_barriers(job, needs, outlook)
     names: list[str] = []
     for option in needs.options():
-        short = [
-            share.pool.name
-            for share in option.shares
-            if share.units <= outlook.most_units(share.pool) < share.units + held[share.pool]
-        ]
-        if not short and all(s.units <= outlook.most_units(s.pool) for s in option.shares):
+        short = []
+        for share in option.shares:
+            pool, most = share.pool, outlook.most_units(share.pool)
+            if share.units <= most < share.units + held[pool]:
+                short.append(pool.name)
+            elif pool in barred and pools_kept_from(_needs_of(barred[pool]), held, outlook):
+                ahead = barred[pool]
+                who = f"a job at {ahead.terms.place.name}" if isinstance(ahead, Job) else "a repair"
+                short.append(f"{pool.name} behind {who} that it may not overtake")
+        if not short and all(own.units <= outlook.most_units(own.pool) for own in option.shares):
             return []
         names += short
     return names

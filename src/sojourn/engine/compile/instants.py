@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from sojourn import limits
@@ -15,6 +15,7 @@ from sojourn.engine.kernel.instants.admission import PendingAdmissions
 from sojourn.engine.kernel.instants.balking import DeferredBalking
 from sojourn.engine.kernel.instants.vacancies import SharedAdmission, StationAdmission
 from sojourn.engine.kernel.starts.dispatch import Dispatcher
+from sojourn.engine.kernel.starts.precedence import Precedence
 from sojourn.engine.kernel.stations.lanes import LANES, Lane
 from sojourn.engine.kernel.stations.sharing import SharedStation
 from sojourn.engine.kernel.stations.stations import StationNode
@@ -36,13 +37,15 @@ class _StartNeeds(NamedTuple):
 
 def _start_needs(parts: Parts, plan: StationPlan, classes: Collection[str]) -> _StartNeeds:
     visits = {role: visit for role, visit in plan.visits.items() if role.job_class in classes}
-    pools = list({pool: None for visit in visits.values() for pool, _ in visit.needs})
+    pools = list({pool: None for visit in visits.values() for pool in visit.pools})
     priorities = {parts.priority(plan.name, role) for role in visits}
     is_gated = any(visit.start_if for visit in visits.values()) or any(
         team.start_if for team in plan.teams
     )
+    skills = [own for team in plan.teams for name, own in team.skills.items() if name in classes]
     waits = (
-        bool(pools or plan.batch or is_gated)
+        bool(pools or plan.batch or plan.slots or is_gated)
+        or any(own.rank != 1 or own.after != 0 for own in skills)
         or any(isinstance(visit.priority, Rule) for visit in visits.values())
         or len(priorities) > 1
         or LANES.get(plan.discipline.rule) is not Lane
@@ -55,7 +58,7 @@ def _start_needs(parts: Parts, plan: StationPlan, classes: Collection[str]) -> _
         any(team.classes for team in plan.teams)
         or len({visit.capacity for visit in visits.values()}) > 1
     )
-    is_uniform = not (pools or plan.batch or is_instant or differ or is_gated)
+    is_uniform = not (pools or plan.batch or plan.slots or is_instant or differ or is_gated)
     return _StartNeeds(
         pools,
         waits,
@@ -108,29 +111,28 @@ class InstantBuilder:
         self._make_dispatchers(stations)
 
     def _make_dispatchers(self, stations: dict[StationNode, _StartNeeds]) -> None:
-        """Stations that compete for a pool, directly or through others, share one dispatcher."""
+        """Stations and repairs that compete for a pool, even through others, share a dispatcher."""
+        wants: dict[Any, Sequence[str]] = {place: own.pools for place, own in stations.items()}
+        for station in self.parts.stations:
+            wants.update({stop.path: stop.pools for stop in station.breakdowns if stop.pools})
         links: dict[Any, list[Any]] = {}
-        for station, needs in stations.items():
-            links[station] = list(needs.pools)
-            for pool in needs.pools:
-                links.setdefault(pool, []).append(station)
+        for asker, pools in wants.items():
+            links[asker] = list(pools)
+            for pool in pools:
+                links.setdefault(pool, []).append(asker)
         numbers = {builder.place: number for number, builder in enumerate(self.builders)}
-        for group in cycles(links):
+        for count, group in enumerate(cycles(links)):
             members = sorted(
                 (member for member in group if member in stations), key=numbers.__getitem__
             )
-            own, number = [stations[member] for member in members], numbers[members[0]]
+            own = [stations[member] for member in members]
+            # With only repairs to see to, it goes last.
+            number = numbers[members[0]] if members else 2 * limits.NODES + count
             if any(each.is_gated for each in own):
                 number += limits.NODES  # so that its conditions see the other stations' starts
-            waits = any(each.waits for each in own)
-            order = turn_order(min(map(_turn, own)), number) if waits else 0
-            dispatcher = Dispatcher(
-                self.context.system, [member.policy for member in members], order
-            )
-            self.dispatchers.append(dispatcher)
-            for member in group:
-                holder = member if isinstance(member, StationNode) else self.context.pools[member]
-                holder.dispatcher = dispatcher
+            waits = not members or any(each.waits for each in own)
+            order = turn_order(min(map(_turn, own), default=Turn.LAST), number) if waits else 0
+            self._link(members, [member for member in group if isinstance(member, str)], order)
             for member in members:
                 if order and stations[member].has_balking and member.deferred_balking is None:
                     member.deferred_balking = DeferredBalking(member)
@@ -138,6 +140,25 @@ class InstantBuilder:
                     member.deferred_balking.order = (
                         turn_order(Turn.BALKING, number) + 2 + numbers[member]
                     )
+
+    def _link(self, stations: list[StationNode], pool_names: list[str], order: int) -> None:
+        matchers = [station.policy for station in stations]
+        dispatcher = Dispatcher(self.context.system, matchers, order)
+        self.dispatchers.append(dispatcher)
+        pools = [self.context.pools[name] for name in pool_names]
+        for pool in pools:
+            if pool.dispatcher is not None:
+                dispatcher.take_over(pool.dispatcher)
+            pool.dispatcher = dispatcher
+        for station in stations:
+            station.dispatcher = dispatcher
+        if orderly := [pool for pool in pools if pool.name in self.parts.no_overtaking]:
+            dispatcher.precedence = precedence = Precedence(orderly, dispatcher)
+            for matcher in matchers:
+                if matcher.station.sorter is not None and matcher.station.sorter.keeps_turns:
+                    matcher.rules.precedence = precedence
+                    precedence.rules.append(matcher.rules)
+                    precedence.may_preempt = precedence.may_preempt or matcher.may_preempt
 
 
 def _turn(needs: _StartNeeds) -> Turn:
@@ -153,6 +174,8 @@ def _admission(
     if isinstance(place, SharedStation):
         return SharedAdmission(place, pending, number)
     assert isinstance(place, StationNode)
-    admission = StationAdmission(place, pending, number, *(plan.batch or (1, 1)))
+    sizes = (plan.batch.min, plan.batch.max) if plan.batch else (1, 1)
+    admission = StationAdmission(place, pending, number, *sizes)
+    admission.slots = builder.starts.slots and builder.starts.slots.pool
     admission.is_always_away = plan.unavailable is not None and not may_be_zero(plan.unavailable)
     return admission

@@ -1,28 +1,26 @@
-"""Builds a station's lanes, and what matches their jobs with its servers."""
+"""Builds what matches a station's waiting jobs with its servers."""
 
 from __future__ import annotations
 
-from bisect import insort
-from typing import Any
-
-from sojourn.engine.compile.claims import build_claim
 from sojourn.engine.compile.context import BuildContext
-from sojourn.engine.compile.station_rules import (
-    has_start_rules,
-    needs_scan,
-    start_rules,
-)
-from sojourn.engine.kernel.core.jobs import Job, Terms
-from sojourn.engine.kernel.nodes.pools import Claim
-from sojourn.engine.kernel.starts.batches import Batcher
-from sojourn.engine.kernel.starts.dispatch import Matcher
-from sojourn.engine.kernel.starts.preemption import Preemptor
-from sojourn.engine.kernel.starts.sorting import LaneSorter
-from sojourn.engine.kernel.stations import lanes
+from sojourn.engine.compile.lanes import LaneBuilder
+from sojourn.engine.compile.station_rules import has_start_rules, start_rules
+from sojourn.engine.fields import MeterLabel
+from sojourn.engine.kernel.core.jobs import Terms
+from sojourn.engine.kernel.core.reactions import Stage
+from sojourn.engine.kernel.core.steps import Steps
+from sojourn.engine.kernel.core.tallies import StaffAccount
+from sojourn.engine.kernel.nodes.pools import Pool
+from sojourn.engine.kernel.starts.batches import Batcher, RuledBatcher
+from sojourn.engine.kernel.starts.choices import RuledMatcher
+from sojourn.engine.kernel.starts.matchers import Matcher
+from sojourn.engine.kernel.starts.preemption import Preemptor, RuledPreemptor
+from sojourn.engine.kernel.starts.slots import SlotBook, SlotCount
+from sojourn.engine.kernel.stations.lanes import Lane
 from sojourn.engine.kernel.stations.servers import TeamState
 from sojourn.engine.kernel.stations.stations import StationNode
-from sojourn.model.planning.plan import StationPlan, Units, VisitPlan
-from sojourn.model.planning.rules import Rule
+from sojourn.model.planning.plan import SlotsPlan, StationPlan, VisitPlan
+from sojourn.model.timetable import Timetable
 
 
 class StartBuilder:
@@ -32,83 +30,72 @@ class StartBuilder:
         self.context = context
         self.plan = plan
         self.station = station
-        self.lanes: dict[tuple[Any, ...], lanes.Lane] = {}
+        self.slots = plan.slots and self._slot_book(plan.slots)
+        self.lanes = LaneBuilder(context, plan, station, self.slots.pool if self.slots else None)
         self.pools: dict[str, None] = {}  # those that a service here can wait for
 
     def fill(self, terms: Terms, visit: VisitPlan) -> None:
         """Gives the terms their lanes."""
-        terms.lane = self._lane(terms, visit, visit.acquire)
-        terms.holders_lane = self._lane(terms, visit)
-        terms.resuming_lane = self._lane(terms, visit, holds_batches=bool(self.plan.batch))
-
-    def _lane(
-        self, terms: Terms, visit: VisitPlan, acquire: Units = (), holds_batches: bool = False
-    ) -> lanes.Lane:
-        able = zip(self.station.teams, self.plan.teams, strict=True)
-        teams = [team for team, plan in able if plan.can_serve(terms.job_class.name)]
-        kind = terms.priority, tuple(teams), visit.uses, acquire, holds_batches, visit.start_if
-        needs = visit.uses + acquire
-        if kind not in self.lanes:
-            claim = build_claim(self.context, self.plan.name, needs)
-            self.lanes[kind] = lane = self._new_lane(terms.priority, teams, claim)
-            lane.holds_batches = holds_batches
-            lane.gate = visit.start_if and self.context.rules.evaluator(
-                visit.start_if, self.station
-            )
-            self.pools.update(dict.fromkeys(pool for pool, _ in needs))
-        return self.lanes[kind]
-
-    def _lane_for_batch(self, leader: Job) -> lanes.Lane:
-        """Only a team with the skills for all of a batch's jobs may carry on with it."""
-        usual: lanes.Lane = leader.terms.resuming_lane
-        teams, mate = usual.teams, leader.mate
-        while mate is not None:
-            teams, mate = [team for team in teams if team in mate.terms.lane.teams], mate.mate
-        if teams == usual.teams:
-            return usual
-        if tuple(teams) not in usual.for_fewer_teams:
-            lane = self._lane_like(usual, teams)
-            usual.for_fewer_teams[tuple(teams)] = lane
-            insort(self.station.lanes, lane, key=lambda lane: lane.priority)
-        return usual.for_fewer_teams[tuple(teams)]
-
-    def _lane_like(self, usual: lanes.Lane, teams: list[TeamState] | None = None) -> lanes.Lane:
-        lane = self._new_lane(usual.priority, teams or usual.teams, usual.needs)
-        lane.holds_batches, lane.gate = usual.holds_batches, usual.gate
-        return lane
-
-    def _new_lane(self, priority: float, teams: list[TeamState], needs: Claim | None) -> lanes.Lane:
-        rule = "fifo" if needs_scan(self.plan.discipline) else self.plan.discipline.rule
-        lane = lanes.LANES[rule](priority, teams, needs)
-        lane.equip(self.context, self.plan.discipline, (*self.plan.path, "discipline"))
-        return lane
+        self.lanes.fill(terms, visit)
+        self.pools.update(dict.fromkeys(visit.pools))
 
     def finish(self) -> None:
         """Gives the station its matcher, unless it is simple enough to do without one."""
-        station, plan = self.station, self.plan
-        station.lanes.extend(sorted(self.lanes.values(), key=lambda lane: lane.priority))
-        srpt, team = plan.discipline.rule == "srpt", station.teams[0]
-        if any(isinstance(visit.priority, Rule) for visit in plan.visits.values()):
-            station.sorter = LaneSorter(station.lanes, self._lane_like)
-        is_ruled = has_start_rules(plan) or station.sorter is not None
-        interfering = self.pools or plan.batch or plan.preempt or srpt or team.roster or is_ruled
-        if (
-            len(station.lanes) == len(station.teams) == 1
-            and not interfering
-            and plan.pick != "random"
-        ):
+        station, plan, lanes = self.station, self.plan, self.lanes
+        keeps_turns = not self.context.rules.parts.no_overtaking.isdisjoint(self.pools)
+        lanes.finish(keeps_turns)
+        has_rules = has_start_rules(plan) or lanes.has_ranks or lanes.has_after
+        has_rules = has_rules or keeps_turns or self.slots is not None
+        paces = self._paces()
+        preempts = plan.preempt or plan.discipline.rule == "srpt"
+        is_simple = len(station.lanes) == len(station.teams) == 1 and plan.pick != "random"
+        interfering = self.pools or plan.batch or preempts or station.teams[0].roster or paces
+        if is_simple and not (interfering or has_rules or station.sorter):
             station.only_lane = station.lanes[0]
-            if type(station.only_lane) is lanes.Lane:
-                station.only_team = team
+            if type(station.only_lane) is Lane:
+                station.only_team = station.teams[0]
                 return
-        common = station, plan.pick, self.context.uniforms(*plan.path, "pick")
-        if plan.batch:
-            station.lane_for_batch = self._lane_for_batch
-            station.policy = Batcher(*common, *plan.batch)
-        elif plan.preempt or srpt:
-            station.policy = Preemptor(*common, plan.preempt, srpt)
-            station.policy.scans = is_ruled or plan.speed is not None
-        else:
-            station.policy = Matcher(*common)
-        if has_start_rules(plan):
-            station.policy.rules = start_rules(self.context, station, plan)
+        station.policy = matcher = self._matcher(has_rules)
+        matcher.paces.update(paces)
+        if paces or (plan.batch and plan.batch.time == "longest"):
+            station.is_careful = True
+        if has_rules:
+            matcher.rules = start_rules(self.context, station, plan)
+            matcher.rules.slots = self.slots
+
+    def _matcher(self, has_rules: bool) -> Matcher:
+        plan = self.plan
+        common = self.station, plan.pick, self.context.uniforms(*plan.path, "pick")
+        if batch := plan.batch:
+            batcher = (RuledBatcher if has_rules else Batcher)(*common, batch.min, batch.max)
+            batcher.counts_lanes = batch.max_wait is not None or bool(batch.same)
+            batcher.takes_longest = batch.time == "longest"
+            return batcher
+        srpt = plan.discipline.rule == "srpt"
+        if plan.preempt or srpt:
+            preemptor = (RuledPreemptor if has_rules else Preemptor)(*common, plan.preempt, srpt)
+            is_retimed = plan.speed is not None or (srpt and bool(self._paces()))
+            preemptor.scans = has_start_rules(plan) or self.lanes.has_priority_rule or is_retimed
+            return preemptor
+        return (RuledMatcher if has_rules else Matcher)(*common)
+
+    def _paces(self) -> dict[TeamState, list[float]]:
+        classes = self.context.class_indices
+        return {
+            team: [plan.skill(name).speed for name in classes]
+            for team, plan in zip(self.station.teams, self.plan.teams, strict=True)
+            if any(skill.speed != 1 for skill in plan.skills.values())
+        }
+
+    def _slot_book(self, plan: SlotsPlan) -> SlotBook:
+        context, station = self.context, self.station
+        unreported = StaffAccount(MeterLabel("staffing", self.plan.name, station.name))
+        pool = Pool(f"the slots of {station.name}", 0.0, unreported, context.system)
+        pool.steps = context.watches.steps(plan.count) or Steps(
+            Timetable((plan.count,), (0.0,), None), context.scale
+        )
+        count = SlotCount(station.name, context.system, pool.steps, context.timetable_number())
+        context.watches.follow(count, plan.count, Stage.POOLS)
+        book = SlotBook(station, pool, count, station.teams[0].staffing)
+        context.set_time(book.period, "every", plan.every)
+        return book

@@ -26,7 +26,7 @@ def needs_scan(discipline: Discipline) -> bool:
 
 
 def has_start_rules(plan: StationPlan) -> bool:
-    """Whether the heads of its lanes and of its idle heaps are not enough to go by."""
+    """Whether a rule has a say in which job starts, or on which server."""
     return bool(_gates(plan) or plan.pick_by or needs_scan(plan.discipline))
 
 
@@ -50,6 +50,8 @@ def start_rules(context: BuildContext, station: StationNode, plan: StationPlan) 
         for rule in (*gates, plan.pick_by)
         if rule is not None
     )
+    rules.compares_lengths = plan.discipline.rule == "srpt"
+    rules.rehearses = plan.batch is not None and plan.discipline.rule == "random"
     if gates:
         follower = GateFollower(station)
         for gate in gates:

@@ -12,13 +12,14 @@ cdef class StationAdmission(AdmissionQueue):
     cdef StationNode station
     cdef Py_ssize_t least, most, unfilled
     cdef public bint is_always_away, is_uniform
+    cdef public Pool slots
 
     @cython.locals(
         lane=Lane, team=TeamState, server=ServerState,
         claims=Py_ssize_t, own=Py_ssize_t, makes_room=bint, is_due=bint,
     )
     cdef double count_hopes(self) except? -1
-    @cython.locals(lane=Lane, job=Job, earlier=Py_ssize_t)
+    @cython.locals(lane=Lane, job=Job, earlier=Py_ssize_t, least=Py_ssize_t)
     cdef int run(self) except -1
     cdef bint has_room_for(self, Job job) except -1
     @cython.locals(has_units=bint, lane=Lane)
@@ -39,7 +40,8 @@ cdef bint is_back(ServerState server, double now) noexcept
 cdef class SharedAdmission(AdmissionQueue):
     cdef SharedStation station
 
-    @cython.locals(job=Job, leaving=Py_ssize_t)
+    @cython.locals(leaving=Py_ssize_t)
     cdef double count_hopes(self) except? -1
+    cdef double servers(self) noexcept
     cdef bint admits(self, Job job) except -1
     cdef long long next_look(self, Job job) except -1

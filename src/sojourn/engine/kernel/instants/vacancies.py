@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from sojourn.engine.kernel.core.jobs import Job
 from sojourn.engine.kernel.core.primitives import INFINITY
 from sojourn.engine.kernel.instants.admission import AdmissionQueue, PendingAdmissions
@@ -24,6 +26,7 @@ class StationAdmission(AdmissionQueue):
         self.is_always_away = False  # after each job
         # Whether any job could take any server, and the place, of any other.
         self.is_uniform = False
+        self.slots: Any = None  # the pool that stands for them
         self.unfilled = 0  # seats in a batch that is made of the jobs from earlier instants
 
     def count_hopes(self) -> float:
@@ -56,11 +59,14 @@ class StationAdmission(AdmissionQueue):
     def run(self) -> None:
         if self.most > 1:
             earlier = 0
+            least = self.least
             for lane in self.station.lanes:
-                for job in lane.jobs():
-                    earlier += not lane.holds_batches and job.since < self.station.system.now
+                if not lane.holds_batches and lane.peers is None:
+                    least = 1 if lane.is_overdue else least
+                    for job in lane.jobs():
+                        earlier += job.since < self.station.system.now
             left_over = earlier % self.most
-            self.unfilled = self.most - left_over if left_over >= self.least else 0
+            self.unfilled = self.most - left_over if left_over >= least else 0
         AdmissionQueue.run(self)
 
     def has_room_for(self, job: Job) -> bool:
@@ -68,7 +74,7 @@ class StationAdmission(AdmissionQueue):
         return self.station.occupied < self.station.terms_for(job).capacity
 
     def lane_of(self, job: Job) -> Lane:
-        """The one that the job would join."""
+        """One like that which the job would join."""
         terms = self.station.terms_for(job)
         has_units = (
             terms.acquire is not None
@@ -76,7 +82,7 @@ class StationAdmission(AdmissionQueue):
             and terms.acquire.is_held_in(job.holdings)
         )
         lane: Lane = terms.holders_lane if has_units else terms.lane
-        return lane
+        return lane if self.station.sorter is None else self.station.sorter.probe(lane, None)
 
     def seats_for(self, lane: Lane) -> float:
         """Where servers are unlimited, the pools' units do the serving."""
@@ -86,6 +92,8 @@ class StationAdmission(AdmissionQueue):
                 servers += team.idle.size
             else:
                 servers += INFINITY if lane.needs is None else lane.needs.times_available()
+        if self.slots is not None:
+            servers = min(servers, self.slots.free)
         return servers * self.most
 
     def claims_on(self, own: Lane, only_certain: bool) -> int:
@@ -96,12 +104,16 @@ class StationAdmission(AdmissionQueue):
         claims = 0
         for lane in self.station.lanes:
             shares = False
-            is_same = lane.needs is None or lane.kind() is own
+            is_same = lane.needs is None or lane.kind() is own.kind()
             for team in self.station.teams:
                 if team.idle.size and lane.size:
                     shares = shares or (team in lane.teams and team in own.teams)
                     is_same = is_same and (team in lane.teams) == (team in own.teams)
-            if shares and (is_same or not only_certain):
+            if shares and lane.peers is not None:
+                # Under `same` they may take whole servers, or never make up a batch.
+                servers = (lane.size + self.most - 1) // self.most
+                claims += 0 if only_certain else servers * self.most
+            elif shares and (is_same or not only_certain):
                 claims += lane.size * (self.most if lane.holds_batches else 1)
         return claims + self.unfilled if claims and not only_certain else claims
 
@@ -148,15 +160,16 @@ class SharedAdmission(AdmissionQueue):
     def count_hopes(self) -> float:
         station = self.station
         leaving = self.hidden + station.blocked + (self.coming() if self.has_instant_service else 0)
-        if station.departure.position >= 0 and station.departure.time == station.system.now:
-            for job in station.running.events():
-                leaving += job.time <= station.running.top_time() * (1 + 1e-12)
-        return INFINITY if leaving and station.occupied - leaving < station.servers else 0.0
+        if station.is_due():
+            leaving += station.most_finishing()
+        return INFINITY if leaving and station.occupied - leaving < self.servers() else 0.0
+
+    def servers(self) -> float:
+        """Those beyond the station's limit are never used."""
+        return min(self.station.servers, self.station.limit)
 
     def admits(self, job: Job) -> bool:
-        return self.station.occupied < min(
-            self.station.servers, self.station.terms_for(job).capacity
-        )
+        return self.station.occupied < min(self.servers(), self.station.terms_for(job).capacity)
 
     def next_look(self, job: Job) -> int:
         return self.usual_order if self.has_instant_service and self.coming() else 0

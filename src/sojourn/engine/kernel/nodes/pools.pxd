@@ -15,6 +15,7 @@ cdef class Pool:
     cdef public object steps
     cdef public Signal signal
     cdef readonly double free
+    cdef double withheld, least_news
 
     cdef inline int change(self, double scheduled, double held) except -1
     @cython.locals(held=Share, index=Py_ssize_t)
@@ -34,15 +35,31 @@ cdef class Claim:
     cdef Pool pool
     cdef double units
     cdef Claim rest, otherwise
+    cdef public Pool choice
 
+    @cython.locals(option=Claim)
+    cpdef list options(self)
+    cdef inline bint is_available(self) noexcept
+    cdef inline bint fits(self) noexcept
+    cdef bint rest_fits(self) noexcept
+    @cython.locals(option=Claim)
+    cdef bint later_option_fits(self) noexcept
+    @cython.locals(option=Claim)
+    cdef Claim first_open(self, Claim rest)
+    @cython.locals(is_enough=bint)
+    cdef bint fits_beside(self, Claim rest) noexcept
     cdef Claim take(self, Claim rest)
+    @cython.locals(acquires=bint)
     cdef inline Claim take_for(self, Job job)
+    @cython.locals(holder=Job, option=Claim, held=Share)
     cdef Claim option_held_by(self, Job job)
-    cdef bint is_available(self) noexcept
-    cdef double times_available(self) noexcept
+    @cython.locals(option=Claim, share=Share, times=double, total=double)
+    cdef double times_available(self) except -1
     cdef int hold(self, double times) except -1
     cdef void suppose_freed(self, double times) noexcept
-    @cython.locals(share=Share, needed=Share)
+    @cython.locals(option=Claim, share=Share)
+    cpdef bint draws_on(self, Pool pool) except -1
+    @cython.locals(option=Claim, share=Share, needed=Share)
     cdef bint would_ease(self, Claim needs) except -1
-    @cython.locals(share=Share, held=Share, found=bint)
+    @cython.locals(option=Claim, share=Share, held=Share, found=bint, missing=Py_ssize_t)
     cdef bint is_held_in(self, list holdings) except -1

@@ -2,48 +2,66 @@ cimport cython
 
 from sojourn.engine.kernel.core.evaluators cimport RuleEvaluator
 from sojourn.engine.kernel.core.jobs cimport Job
-from sojourn.engine.kernel.core.tallies cimport Account
-from sojourn.engine.kernel.starts.dispatch cimport Matcher
+from sojourn.engine.kernel.nodes.pools cimport Pool
+from sojourn.engine.kernel.starts.matchers cimport Matcher
+from sojourn.engine.kernel.starts.picking cimport ServerRules
 from sojourn.engine.kernel.stations.lanes cimport Lane
 from sojourn.engine.kernel.stations.servers cimport ServerState, TeamState
-from sojourn.engine.kernel.stations.stations cimport StationNode
 
 
 @cython.final
-cdef class StartRules:
-    cdef Matcher matcher
-    cdef StationNode station
-    cdef RuleEvaluator ranking, pick_by
-    cdef public bint is_gated, gates_read_job, tells_servers_apart, ranking_reads_server
-    cdef double rank
+cdef class Candidate:
+    cdef Job job
+    cdef double skill, rank
 
-    @cython.locals(own=RuleEvaluator, servers=RuleEvaluator, holds=bint)
-    cpdef bint allows(self, Job job, ServerState server) except -1
-    @cython.locals(account=Account)
-    cdef void suppose_waiting(self, Job job, Py_ssize_t count) noexcept
-    @cython.locals(team=TeamState, server=ServerState, position=Py_ssize_t, takes_all=bint)
-    cdef list eligible(self, Job job)
-    @cython.locals(team=TeamState, server=ServerState, position=Py_ssize_t, count=Py_ssize_t)
-    cdef ServerState idle_server_for(self, Job job)
+    @cython.locals(is_better=bint, is_tie=bint)
+    cdef void consider(self, Job job, double skill, double rank) noexcept
+
+
+@cython.final
+cdef class StartRules(ServerRules):
+    cdef RuleEvaluator ranking
+    cdef public bint gates_read_job, compares_lengths, rehearses
+    cdef bint is_rehearsing
+    cdef public SlotBook slots
+    cdef public Precedence precedence
+    cdef Candidate best
+    cdef dict passed
+
+    @cython.locals(must_ask=bint)
+    cdef int greet(self, Job job) except -1
+    cdef int try_lane(self, Job job) except -1
+    cdef bint has_server_for(self, Job job) except -1
+    cdef ServerState server_for(self, Job job)
+    cdef inline int close_pools(self, Job job) except -1
+    cdef inline int reopen_pools(self) except -1
+    @cython.locals(lacks=bint)
+    cdef bint lacks_only(self, Job job, Pool pool) except -1
+    cdef bint can_start(self, Job job) except -1
+    cdef int start_on(self, ServerState server, Job job) except -1
+    cdef int withdraw(self, Job job) except -1
+    cdef bint find(self) except -1
+    cdef bint rehearse(self) except -1
     @cython.locals(
-        server=ServerState, best=ServerState, picked=ServerState,
-        least=double, rank=double, is_tie=bint, is_lower=bint,
+        best=Candidate, job=Job, lane=Lane, hopeful=double, may_start=bint, index=Py_ssize_t
     )
-    cdef ServerState preferred(self, list servers, Job job)
-    @cython.locals(server=ServerState, gate=object)
-    cdef ServerState pick(self, list servers, Job job)
-    @cython.locals(best=Job, job=Job, lane=Lane, least=double, index=Py_ssize_t)
-    cdef bint find(self, double worst) except -1
-    @cython.locals(
-        head=Job, job=Job, best=Job, first=Job, server=ServerState,
-        least=double, rank=double, is_in_order=bint, asks_each=bint,
-    )
-    cdef Job first_in(self, Lane lane, list passed)
-    @cython.locals(job=Job, jobs=list)
-    cdef Job any_in(self, Lane lane, list passed)
+    cdef bint search(self) except -1
+    cdef bint tells_apart(self, Lane lane) except -1
+    cdef int look_in(self, Lane lane) except -1
+    cdef bint is_first(self, Job head, ServerState server) except -1
+    @cython.locals(team=TeamState)
+    cdef double least_skill(self, Lane lane) except? -1
+    @cython.locals(job=Job, is_in_order=bint, asks_each=bint, is_short=bint)
+    cdef int scan(self, Lane lane, ServerState server) except -1
+    @cython.locals(job=Job, server=ServerState, jobs=list, least=double, skill=double)
+    cdef int draw_from(self, Lane lane) except -1
     cdef double rank_of(self, Job job, ServerState server) except? -1
     @cython.locals(lane=Lane, job=Job, needs_all=bint)
-    cdef list in_order(self, ServerState server, Py_ssize_t most)
+    cdef list in_order(self, list lanes, ServerState server, Py_ssize_t most)
 
 
-cdef bint precedes(Job job, double rank, Job rival, double rivals_rank) noexcept
+cdef class RuledMatcher(Matcher):
+    cdef bint has_server_for(self, Job job) except -1
+    cdef int greet(self, Job job) except -1
+    cdef bint find(self) except -1
+    cdef int launch(self) except -1

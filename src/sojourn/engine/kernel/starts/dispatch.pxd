@@ -1,62 +1,63 @@
 cimport cython
 
-from sojourn.engine.kernel.core.scheduler cimport Scheduler, Task
 from sojourn.engine.kernel.core.jobs cimport Job
-from sojourn.engine.kernel.stations.lanes cimport Lane
-from sojourn.engine.kernel.stations.servers cimport ServerState, TeamState
-from sojourn.engine.kernel.stations.stations cimport StationNode, StartPolicy
-from sojourn.engine.kernel.core.streams cimport RandomStream
+from sojourn.engine.kernel.core.primitives cimport KernelEvent, LinkedList
+from sojourn.engine.kernel.core.scheduler cimport Task
+from sojourn.engine.kernel.core.system cimport SystemState
+from sojourn.engine.kernel.nodes.pools cimport Claim
+from sojourn.engine.kernel.starts.matchers cimport Matcher
+from sojourn.engine.kernel.starts.precedence cimport Precedence, Standing
+from sojourn.engine.kernel.stations.servers cimport ServerState
+from sojourn.engine.kernel.stations.stations cimport StationNode
 
 
-cdef class Matcher(StartPolicy):
-    cdef readonly StationNode station
-    cdef bint at_random, may_preempt
-    cdef RandomStream uniforms
-    cdef Job job
-    cdef public StartRules rules
+cdef class UnitRequest(KernelEvent):
+    cdef readonly Claim claim
+    cdef readonly Standing standing
+    cdef readonly bint is_waiting
 
     @cython.final
-    cdef inline bint has_idle_server_for(self, Job job) except -1
+    cdef int ask(self) except -1
     @cython.final
-    cdef inline bint is_gated(self) noexcept
-    @cython.final
-    @cython.locals(template=Lane, team=TeamState, server=ServerState, worst=double)
-    cdef double worst_hopeful(self) except? -1
-    cdef ServerState server_for(self, Job job)
-    cdef bint has_server_for(self, Job job) except -1
-    cdef int greet(self, Job job) except -1
-    cdef int queue(self, Job job) except -1
-    cdef bint accepts(self, Job job) except -1
-    @cython.final
-    @cython.locals(lane=Lane, better=bint, found=bint, worst=double, index=Py_ssize_t)
-    cdef bint find(self) except -1
-    cdef bint could_start(self, Job job) except -1
-    cdef int launch(self) except -1
-    @cython.final
-    @cython.locals(is_obvious=bint)
-    cdef int start(self, Job job) except -1
-    @cython.locals(server=ServerState)
-    cdef int start_on_picked(self, Job job) except -1
-    @cython.final
-    @cython.locals(
-        team=TeamState, best=ServerState, server=ServerState, picked=ServerState,
-        idle=Py_ssize_t, position=Py_ssize_t,
-    )
-    cdef ServerState pick_server(self, list teams)
+    cdef int cancel(self) except -1
+    cdef int grant(self, Claim units) except -1
+
+
+@cython.final
+cdef class RequestLine:
+    cdef Claim claim
+    cdef double priority
+    cdef LinkedList requests
+
+    cdef UnitRequest first(self)
 
 
 cdef class Dispatcher(Task):
-    cdef Scheduler scheduler
-    cdef list matchers, turn_takers
+    cdef SystemState scheduler
+    cdef list matchers, turn_takers, request_lines
     cdef readonly list repaired
     cdef readonly bint waits
+    cdef public Precedence precedence
+    cdef readonly dict requests
+    cdef Standing rival
 
     @cython.final
     cdef inline int call(self) except -1
-    @cython.locals(first=ServerState, server=ServerState, station=StationNode)
-    cdef bint resumes_before(self, Job rival) except -1
-    @cython.locals(matcher=Matcher, best=Matcher, station=StationNode, index=Py_ssize_t)
+    @cython.locals(
+        matcher=Matcher, best=Matcher, station=StationNode, index=Py_ssize_t, has_others=bint
+    )
     cdef int run(self) except -1
+    @cython.locals(server=ServerState, each=ServerState, request=UnitRequest)
+    cdef bint serves_other(self, Job job) except -1
+    @cython.locals(station=StationNode)
+    cdef int resume(self, ServerState server) except -1
+    @cython.locals(line=RequestLine)
+    cdef int add(self, UnitRequest request) except -1
+    @cython.locals(line=RequestLine)
+    cdef int remove(self, UnitRequest request) except -1
+    @cython.locals(line=RequestLine, first=UnitRequest, request=UnitRequest)
+    cdef UnitRequest first_request(self)
+    cdef int grant(self, UnitRequest request) except -1
 
 
 cdef bint goes_first(Job job, Job rival) noexcept

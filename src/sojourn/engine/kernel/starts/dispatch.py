@@ -1,158 +1,58 @@
-"""Matches waiting jobs with servers and pool units, where there is more than one way to do it."""
+"""Gives out servers and pool units, among all that compete for them."""
 
 from __future__ import annotations
 
 from typing import Any
 
 from sojourn.engine.kernel.core.jobs import Job
-from sojourn.engine.kernel.core.primitives import INFINITY, cast
-from sojourn.engine.kernel.core.scheduler import Scheduler, Task
-from sojourn.engine.kernel.core.streams import RandomStream
-from sojourn.engine.kernel.stations.lanes import Lane
-from sojourn.engine.kernel.stations.servers import ServerState, TeamState, priority_of
-from sojourn.engine.kernel.stations.stations import StartPolicy, StationNode
+from sojourn.engine.kernel.core.primitives import INFINITY, KernelEvent, LinkedList, cast, rarely
+from sojourn.engine.kernel.core.scheduler import Task
+from sojourn.engine.kernel.core.system import SystemState
+from sojourn.engine.kernel.nodes.pools import Claim
+from sojourn.engine.kernel.starts.matchers import Matcher
+from sojourn.engine.kernel.starts.precedence import Standing
+from sojourn.engine.kernel.stations.servers import ServerState, priority_of
 
 
-class Matcher(StartPolicy):
-    """Finds the first job in one station's queue that can start, and the server for it."""
+class UnitRequest(KernelEvent):
+    """Something other than a job that queues for pool units, as a repair does for its crew."""
 
-    def __init__(self, station: StationNode, pick: str, uniforms: RandomStream) -> None:
-        self.station = station
-        self.at_random = pick == "random"
-        self.uniforms = uniforms
-        self.may_preempt = False
-        self.job: Any = None
-        self.rules: Any = None  # where `start_if`, or a `least` that needs a scan, has a say
+    def __init__(self, claim: Claim, priority: float) -> None:
+        self.claim = claim
+        self.standing = Standing()
+        self.standing.priority = priority
+        self.is_waiting = False
 
-    def has_idle_server_for(self, job: Job) -> bool:
-        """Whether it could start with no interruption."""
-        if not job.lane.can_start():
-            return False
-        return self.rules is None or self.rules.idle_server_for(job) is not None
+    def ask(self) -> None:
+        """Joins the line. Its ticket is below any job's, so it goes first of those as old."""
+        system = self.claim.pool.dispatcher.scheduler
+        system.tickets += 1
+        self.standing.since = system.now
+        self.standing.ticket = system.tickets
+        self.claim.pool.dispatcher.add(self)
 
-    def has_server_for(self, job: Job) -> bool:
-        return self.has_idle_server_for(job)
+    def cancel(self) -> None:
+        """Leaves the line, if it is in it."""
+        if self.is_waiting:
+            self.claim.pool.dispatcher.remove(self)
+            self.claim.pool.dispatcher.call()  # it may have been barring others
 
-    def server_for(self, job: Job) -> ServerState | None:
-        """For its rules: the one on which the job could start now, if any."""
-        return self.rules.idle_server_for(job) if job.lane.can_start() else None
+    def grant(self, units: Claim) -> None:
+        """These units have been taken for it. `hold(-1)` gives them back."""
+        raise NotImplementedError
 
-    def greet(self, job: Job) -> None:
-        station = self.station
-        job.lane = station.lane_for(job)
-        if not job.lane.can_start():
-            self.queue(job)
-        elif self.is_gated() or (station.dispatcher.waits and not station.system.is_quiet()):
-            station.line_up(job)
-            station.call_dispatcher()
-        else:
-            # No job that was waiting could start, so it has no rival for whatever is free.
-            self.start(job)
 
-    def is_gated(self) -> bool:
-        """Whether an arrival may change which jobs `start_if` lets start."""
-        return self.rules is not None and bool(self.rules.is_gated)
+class RequestLine:
+    """Requests with one claim and one priority, of which only the first need be looked at."""
 
-    def queue(self, job: Job) -> None:
-        """For a job that can't start on arrival."""
-        self.station.line_up(job)
+    def __init__(self, claim: Claim, priority: float) -> None:
+        self.claim = claim
+        self.priority = priority
+        self.requests = LinkedList()
 
-    def could_start(self, job: Job) -> bool:
-        """Whether it is worth asking the job's lane for its head."""
-        return self.has_server_for(job)
-
-    def accepts(self, job: Job) -> bool:
-        """Whether the job can start now. A subclass also remembers how, for `launch`."""
-        return self.has_idle_server_for(job)
-
-    def find(self) -> bool:
-        """Whether any waiting job can start. If so, `job` is the first of them."""
-        # Where a rule gives priorities, there may be a lane for every job.
-        worst = INFINITY if self.station.sorter is None else self.worst_hopeful()
-        if self.rules is not None:
-            return bool(self.rules.find(worst))
-        found = False
-        best_rank = 0.0
-        for index in range(len(self.station.lanes)):
-            lane = cast(Lane, self.station.lanes[index])
-            if lane.priority > worst:
-                break
-            if not lane.size or not (self.may_preempt or lane.can_start()):
-                continue
-            # Drawing only for a real start keeps the draws the same however often the queue is
-            # looked at.
-            if not lane.draws or self.could_start(lane.any_job()):
-                head = lane.head()
-                rank = lane.rank(head)
-                better = (
-                    not found
-                    or rank < best_rank
-                    or (rank == best_rank and head.order < self.job.order)
-                )
-                if better and self.accepts(head):
-                    self.job = head
-                    best_rank = rank
-                    found = True
-                    worst = lane.priority
-        return found
-
-    def worst_hopeful(self) -> float:
-        """The worst priority at which a job may be able to start, where a rule gives them."""
-        for template in self.station.sorter.spare:
-            if template.can_start():
-                return INFINITY
-        worst = -INFINITY
-        if self.may_preempt:
-            for team in self.station.teams:
-                for server in team.servers:
-                    if server.serving:
-                        worst = max(worst, priority_of(server.job))
-        return worst
-
-    def launch(self) -> None:
-        """Starts the job that `find` found."""
-        self.station.withdraw(self.job)
-        self.start(self.job)
-
-    def start(self, job: Job) -> None:
-        """Starts a job that is in no lane, and for which a server is idle."""
-        is_obvious = job.lane.only_team is not None and not self.at_random and self.rules is None
-        if is_obvious and not self.station.between_turns:
-            self.station.start(cast(ServerState, job.lane.only_team.idle.at(0)), job)
-        else:
-            self.start_on_picked(job)
-
-    def start_on_picked(self, job: Job) -> None:
-        """`start`, where more than the first idle server comes into question."""
-        if self.rules is None:
-            server = self.pick_server(job.lane.teams)
-        else:
-            server = self.rules.pick(self.rules.eligible(job), job)
-        self.station.start(server, job)
-
-    def pick_server(self, teams: list[TeamState]) -> ServerState:
-        """An idle one from these teams, as the station's `pick` says."""
-        for server in self.station.between_turns:
-            if server.state is server.team.staffing.idle and server.team in teams:
-                self.station.between_turns.remove(server)
-                return server
-        best: Any = None
-        if self.at_random:
-            idle = 0
-            for team in teams:
-                idle += team.idle.size
-            position = self.uniforms.below(idle)
-            for team in teams:
-                if best is None and position < team.idle.size:
-                    best = team.idle.at(position)
-                position -= team.idle.size
-        else:
-            # An idle server's time is when it fell idle under `longest_idle`, and otherwise 0.
-            for team in teams:
-                if team.idle.size and (best is None or team.idle.top_time() < best.time):
-                    best = team.idle.at(0)
-        picked: ServerState = best
-        return picked
+    def first(self) -> UnitRequest | None:
+        """The one that has waited longest."""
+        return cast(UnitRequest, self.requests.first()) if self.requests.size else None
 
 
 class Dispatcher(Task):
@@ -161,7 +61,7 @@ class Dispatcher(Task):
     With an `order` it waits for the instant's arrivals. Without, it runs at the end of the event.
     """
 
-    def __init__(self, scheduler: Scheduler, matchers: list[Matcher], order: int) -> None:
+    def __init__(self, scheduler: SystemState, matchers: list[Matcher], order: int) -> None:
         Task.__init__(self)
         self.scheduler = scheduler
         self.matchers = matchers
@@ -169,6 +69,10 @@ class Dispatcher(Task):
         self.waits = order > 0
         self.repaired: list[ServerState] = []  # each has kept its job, which needs its units back
         self.turn_takers = [each.station for each in matchers if each.station.quantum < INFINITY]
+        self.requests: dict[UnitRequest, RequestLine] = {}  # those waiting, in order of asking
+        self.request_lines: list[RequestLine] = []
+        self.precedence: Any = None  # where a pool allows no overtaking
+        self.rival = Standing()
 
     def call(self) -> None:
         """Asks it to run, at the end of the event or after the instant's arrivals."""
@@ -179,6 +83,9 @@ class Dispatcher(Task):
 
     def run(self) -> None:
         while True:
+            if rarely(self.precedence is not None):
+                self.precedence.is_current = True
+                self.precedence.survey(False)
             best = None
             for index in range(len(self.matchers)):
                 matcher = cast(Matcher, self.matchers[index])
@@ -188,7 +95,8 @@ class Dispatcher(Task):
                     and (best is None or goes_first(matcher.job, best.job))
                 ):
                     best = matcher
-            if not (self.repaired and self.resumes_before(None if best is None else best.job)):
+            has_others = len(self.repaired) > 0 or len(self.request_lines) > 0
+            if not (rarely(has_others) and self.serves_other(None if best is None else best.job)):
                 if best is None:
                     break
                 best.launch()
@@ -196,30 +104,99 @@ class Dispatcher(Task):
             if self.waits and self.scheduler.jobs_may_come():
                 self.scheduler.postpone(self)
                 break
-        if best is None:
+        if rarely(self.precedence is not None):
+            self.precedence.is_current = False
+        if best is None and self.turn_takers:
             for station in self.turn_takers:
                 station.between_turns.clear()
 
-    def resumes_before(self, rival: Job | None) -> bool:
-        """Settles the best claim of a job at a repaired server, unless the rival's is better."""
-        first = self.repaired[0]
-        for server in self.repaired:
-            if goes_first(server.job, first.job):
-                first = server
-        if rival is not None and goes_first(rival, first.job):
-            return False
-        self.repaired.remove(first)
-        station = first.team.place
-        if first.job.terms.uses.is_available():
-            station.start(first, first.job)
+    def serves_other(self, job: Job | None) -> bool:
+        """Settles the best request, or claim at a repaired server, unless this job's is better."""
+        server = None
+        for each in self.repaired:
+            if server is None or goes_first(each.job, server.job):
+                server = each
+        if server is not None and (job is None or not goes_first(job, server.job)):
+            job = server.job
+        request = self.first_request()
+        if request is not None and (
+            job is None or request.standing.is_before(self.rival.take_from(job))
+        ):
+            self.grant(request)
+        elif server is not None and job is server.job:
+            self.resume(server)
         else:
-            station.requeue(first, True)
-        station.redeploy(first)
+            return False
         return True
+
+    def resume(self, server: ServerState) -> None:
+        """A repaired server's job gets its units back, or else returns to the queue."""
+        self.repaired.remove(server)
+        station = server.team.place
+        if self.precedence is not None:
+            self.precedence.close_to_job(server.job, False)
+        if server.job.terms.uses.is_available():
+            station.start(server, server.job)
+        else:
+            station.requeue(server, True)
+        if self.precedence is not None:
+            self.precedence.reopen()
+        station.redeploy(server)
+
+    def add(self, request: UnitRequest) -> None:
+        """Puts a request that has its standing at the back of its line."""
+        for line in self.request_lines:
+            if line.claim is request.claim and line.priority == request.standing.priority:
+                break
+        else:
+            line = RequestLine(request.claim, request.standing.priority)
+            self.request_lines.append(line)
+        request.is_waiting = True
+        line.requests.push(request)
+        self.requests[request] = line
+        self.call()
+
+    def remove(self, request: UnitRequest) -> None:
+        """From its line, which goes with its last request."""
+        line = self.requests.pop(request)
+        line.requests.remove(request)
+        request.is_waiting = False
+        if not line.requests.size:
+            self.request_lines.remove(line)
+
+    def first_request(self) -> UnitRequest | None:
+        """The first of those that can have their units now."""
+        first = None
+        for line in self.request_lines:
+            request = cast(UnitRequest, line.requests.first())
+            if first is None or request.standing.is_before(first.standing):
+                if self.precedence is not None:
+                    self.precedence.close_to(request.standing)
+                if request.claim.is_available():
+                    first = request
+        if self.precedence is not None:
+            self.precedence.reopen()
+        return first
+
+    def grant(self, request: UnitRequest) -> None:
+        """Takes the units for a request that can have them."""
+        self.remove(request)
+        if self.precedence is not None:
+            self.precedence.close_to(request.standing)
+        units = request.claim.take(None)
+        if self.precedence is not None:
+            self.precedence.reopen()
+        request.grant(units)
+
+    def take_over(self, other: Dispatcher) -> None:
+        """The requests of one that it replaces."""
+        for request in list(other.requests):
+            other.remove(request)
+            self.add(request)
 
 
 def goes_first(job: Job, rival: Job) -> bool:
-    """The best priority, then the longest wait, then the first to arrive."""
+    """As `Standing` has it: the best priority, then the longest wait, then the first to arrive."""
     if priority_of(job) != priority_of(rival):
         return priority_of(job) < priority_of(rival)
     if job.since - job.waited != rival.since - rival.waited:

@@ -5,9 +5,10 @@ from __future__ import annotations
 from typing import Any
 
 from sojourn.engine.kernel.core.jobs import Job
-from sojourn.engine.kernel.core.primitives import Heap, KernelEvent
+from sojourn.engine.kernel.core.primitives import Heap, KernelEvent, cast
 from sojourn.engine.kernel.core.streams import RandomStream
-from sojourn.engine.kernel.starts.dispatch import Matcher
+from sojourn.engine.kernel.nodes.pools import Claim
+from sojourn.engine.kernel.starts.matchers import Matcher
 from sojourn.engine.kernel.stations.servers import ServerState, TeamState, priority_of
 from sojourn.engine.kernel.stations.stations import StationNode
 
@@ -73,17 +74,7 @@ class Preemptor(Matcher):
         self.seeks_server = False  # whether the next victim is to give up its server to the job
 
     def has_server_for(self, job: Job) -> bool:
-        return self.has_idle_server_for(job) or self.victims_for(job) is not None
-
-    def server_for(self, job: Job) -> ServerState | None:
-        server = Matcher.server_for(self, job)
-        if server is not None:
-            return server
-        victims = self.victims_for(job)
-        if victims is None:
-            return None
-        server = self.rules.idle_server_for(job)  # if it has one, it lacks only units
-        return victims[0] if server is None else server
+        return bool(job.lane.can_start()) or self.victims_for(job) is not None
 
     def queue(self, job: Job) -> None:
         self.station.line_up(job)
@@ -106,39 +97,34 @@ class Preemptor(Matcher):
         standing.rank.standings.push(standing, -server.time if self.srpt else 0.0)
 
     def accepts(self, job: Job) -> bool:
-        victims = None
-        if not self.has_idle_server_for(job):
-            victims = self.victims_for(job)
-            if victims is None:
-                return False
-        self.victims = victims
-        return True
+        if job.lane.can_start():
+            self.victims = None
+            return True
+        return self.finds_victims(job)
+
+    def finds_victims(self, job: Job) -> bool:
+        """If there are some for this job, they are kept for `launch`."""
+        victims = self.victims_for(job)
+        if victims is not None:
+            self.victims = victims
+        return victims is not None
 
     def launch(self) -> None:
-        station = self.station
-        station.withdraw(self.job)
-        servers = self.allowed_servers() if self.is_gated() else None
+        self.station.withdraw(self.job)
         if self.victims is not None:
-            for server in self.victims:
-                outranked = priority_of(server.job) > priority_of(self.job)
-                station.interrupt(
-                    server, self.preempt if outranked and self.preempt else "resume", "preempted"
-                )
-                station.requeue(server, True)
-                server.refresh()
-        if servers is None:
-            self.start(self.job)
-        else:
-            station.start(self.rules.pick(servers, self.job), self.job)
+            self.interrupt_victims()
+        self.start(self.job)
 
-    def allowed_servers(self) -> list[ServerState]:
-        """Those that the job may have. `start_if` is asked before anyone is interrupted."""
-        servers: list[ServerState] = self.rules.eligible(self.job)
-        if self.victims is not None:
-            for server in self.victims:
-                if server.team in self.job.lane.teams and self.rules.allows(self.job, server):
-                    servers.append(server)
-        return servers
+    def interrupt_victims(self) -> None:
+        """Frees their servers and units for the job that `find` found."""
+        station = self.station
+        for server in self.victims:
+            outranked = priority_of(server.job) > priority_of(self.job)
+            station.interrupt(
+                server, self.preempt if outranked and self.preempt else "resume", "preempted"
+            )
+            station.requeue(server, True)
+            server.refresh()
 
     def victims_for(self, job: Job) -> list[ServerState] | None:
         """The servers to interrupt so that the job can start.
@@ -157,6 +143,7 @@ class Preemptor(Matcher):
             has_server = has_server or team.idle.size > 0
         if has_server and self.rules is not None:
             has_server = self.rules.idle_server_for(job) is not None
+        had_server = has_server
         victims: list[ServerState] = []
         enough = True
         while enough and not (has_server and lane.needs.is_available()):
@@ -169,6 +156,8 @@ class Preemptor(Matcher):
                 victims.append(victim)
                 if victim.units is not None:
                     victim.units.suppose_freed(1.0)
+        if enough and lane.needs.otherwise is not None:
+            spare_needless(victims, lane.needs, had_server)
         for server in victims:
             if server.units is not None:
                 server.units.suppose_freed(-1.0)
@@ -238,6 +227,69 @@ class Preemptor(Matcher):
             margin = (left + station.system.now * station.speed) * 1e-15
         # The margin keeps rounding from making two equal jobs interrupt each other for ever.
         return job.remaining < left - margin
+
+
+class RuledPreemptor(Preemptor):
+    """It interrupts only where its rules would then let the job start."""
+
+    def has_server_for(self, job: Job) -> bool:
+        return bool(self.rules.has_server_for(job))
+
+    def greet(self, job: Job) -> None:
+        self.rules.greet(job)
+
+    def find(self) -> bool:
+        return bool(self.rules.find())
+
+    def server_for(self, job: Job) -> ServerState | None:
+        server = Matcher.server_for(self, job)
+        if server is not None:
+            return server
+        victims = self.victims_for(job)
+        if victims is None:
+            return None
+        server = self.rules.idle_server_for(job)  # if it has one, it lacks only units
+        return victims[0] if server is None else server
+
+    def accepts(self, job: Job) -> bool:
+        if Matcher.server_for(self, job) is not None:
+            self.victims = None
+            return True
+        return self.finds_victims(job)
+
+    def launch(self) -> None:
+        job, rules = self.job, self.rules
+        if not job.present:
+            self.station.deferred_balking.admit(job)
+        servers = self.allowed_servers() if rules.is_gated else None
+        if self.victims is not None:
+            self.interrupt_victims()
+        rules.withdraw(job)  # only now, or a victim could be given its lane with other teams
+        server = rules.server_to_start(job) if servers is None else rules.pick(servers, job)
+        rules.start_on(server, job)
+
+    def allowed_servers(self) -> list[ServerState]:
+        """Those that the job may have. `start_if` is asked before anyone is interrupted."""
+        servers: list[ServerState] = self.rules.eligible(self.job)
+        if self.victims is not None:
+            for server in self.victims:
+                if server.team in self.job.lane.teams and self.rules.allows(self.job, server):
+                    servers.append(server)
+        return servers
+
+
+def spare_needless(victims: list[ServerState], needs: Claim, had_server: bool) -> None:
+    """Under `one_of`, drops those whose units are supposed freed for an option that isn't taken.
+
+    Unless the job had a server, it needs the first victim's.
+    """
+    for index in range(len(victims) - 1, -1 if had_server else 0, -1):
+        units = cast(ServerState, victims[index]).units
+        units.suppose_freed(-1.0)
+        if needs.is_available():
+            del victims[index]
+        else:
+            units.suppose_freed(1.0)
 
 
 def has_units_for(job: Job, server: ServerState, chosen: list[ServerState]) -> bool:

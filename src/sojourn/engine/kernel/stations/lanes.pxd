@@ -18,7 +18,26 @@ cdef class Lane:
     cdef readonly Py_ssize_t size
     cdef public RuleEvaluator gate
     cdef readonly Lane template
+    cdef public dict ranks
+    cdef public bint is_by_wait
+    cdef public list delays
+    cdef readonly bint is_overdue
+    cdef readonly list peers
+    cdef tuple address
+    cdef object stage
 
+    @cython.final
+    cdef set_teams(self, list teams)
+    @cython.final
+    cdef inline double skill_rank(self, TeamState team) except? -1
+    @cython.final
+    @cython.locals(job=Job, jobs=list)
+    cdef list leaders(self)
+    @cython.final
+    cdef list pop_interrupted(self, long long order)
+    @cython.final
+    @cython.locals(other=Job, ahead=list)
+    cdef int adopt(self, Job job) except -1
     @cython.final
     cdef inline bint can_start(self) except -1
     @cython.locals(team=TeamState)
@@ -84,7 +103,6 @@ cdef class LeastFirst(Sorted):
 cdef class RandomOrder(Sorted):
     cdef RandomStream uniforms, clocks
 
-    cdef double key(self, Job job) except? -1
     cdef Job head(self)
     cdef double rank(self, Job job) except? -1
     cdef Job any_job(self)

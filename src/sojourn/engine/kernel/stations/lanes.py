@@ -34,8 +34,7 @@ class Lane:
 
     def __init__(self, priority: float, teams: list[Any], needs: Any) -> None:
         self.priority = priority
-        self.teams = teams
-        self.only_team = teams[0] if len(teams) == 1 else None
+        self.set_teams(teams)
         self.needs = needs
         self.holds_batches = False
         self.for_fewer_teams: dict[tuple[Any, ...], Lane] = {}  # of batches that need more skills
@@ -44,11 +43,28 @@ class Lane:
         self.line = LinkedList()
         self.size = 0
         self.gate: Any = None  # its jobs' `start_if`
-        self.template: Any = None  # if it is for one value of a priority that a rule gives
+        self.ranks: Any = None  # each team's rank for its jobs, unless all are 1
+        self.is_by_wait = False  # whether jobs that never started stand in order of their wait
+        self.delays: list[Any] = []  # the waits after which its jobs belong in another lane
+        # The rest is for a lane that a `LaneSorter` has made.
+        self.template: Any = None
+        self.address: Any = None
+        self.stage: Any = -1  # a bit for each of the template's delays that its jobs have waited
+        self.is_overdue = False  # whether they have waited out a batch's `max_wait`
+        self.peers: Any = None  # under `same`, the lanes whose jobs may share a batch with these
 
-    def equip(self, context: Any, discipline: Discipline, path: KeyPath) -> None:
+    def set_teams(self, teams: list[Any]) -> None:
+        """Those that can serve its jobs, the smallest rank first."""
+        self.teams = teams
+        self.only_team = teams[0] if len(teams) == 1 else None
+
+    def equip(self, context: Any, discipline: Discipline, path: KeyPath, here: Any) -> None:
         """Takes whatever streams or functions it needs."""
         self.needs_length = discipline.needs_length
+
+    def skill_rank(self, team: Any) -> float:
+        """The rank that one of its teams has for its jobs."""
+        return 1.0 if self.ranks is None else float(self.ranks[team])
 
     def can_start(self) -> bool:
         """Whether a server and the units are free for one of its jobs."""
@@ -84,6 +100,10 @@ class Lane:
         """One of its jobs, found without a draw."""
         return self.head()
 
+    def sample(self) -> Job:
+        """`any_job`, for code that is not compiled."""
+        return self.any_job()
+
     def rank(self, job: Job) -> float:
         """What its head is compared by, against the heads of other lanes."""
         return job.time
@@ -104,6 +124,33 @@ class Lane:
         for job in reversed(jobs):
             self.restore(job)
         return jobs
+
+    def leaders(self) -> list[Job]:
+        """Some of its jobs, which include the one that has waited longest."""
+        if not self.is_by_wait:
+            return self.jobs()
+        jobs = self.pop_interrupted(0)
+        leaders = [*jobs, self.head()] if self.size else jobs
+        for job in reversed(jobs):
+            self.restore(job)
+        return leaders
+
+    def pop_interrupted(self, order: int) -> list[Job]:
+        """Takes out the jobs that were put at the head, as far as this `order`."""
+        jobs: list[Job] = []
+        while self.line.size and self.line.first_order() < order:
+            jobs.append(self.pop_line())
+        return jobs
+
+    def adopt(self, job: Job) -> None:
+        """Takes a job from a lane like this one, and keeps its place.
+
+        A plain line can do that only for jobs that were put at the head.
+        """
+        ahead = self.pop_interrupted(job.order) if job.order < 0 else []
+        self.restore(job)
+        for other in reversed(ahead):
+            self.restore(other)
 
     def kind(self) -> Lane:
         """The lane that the terms of its jobs name."""
@@ -151,8 +198,8 @@ class Sorted(Lane):
         self.heap = Heap()
 
     def key(self, job: Job) -> float:
-        """Worked out once, as the job joins."""
-        raise NotImplementedError
+        """Worked out once, as the job joins. Equal keys make a line that can `adopt` any job."""
+        return 0.0
 
     def push(self, job: Job, ticket: int) -> None:
         job.order = ticket
@@ -205,7 +252,7 @@ class ShortestRemaining(ShortestFirst):
 class OrderedByFunction(Sorted):
     """By the number that the user's function gives a job as it joins."""
 
-    def equip(self, context: Any, discipline: Discipline, path: KeyPath) -> None:
+    def equip(self, context: Any, discipline: Discipline, path: KeyPath, here: Any) -> None:
         self.function: Callable[[Job], float] = context.number_of_job(discipline.function, path)
 
     def key(self, job: Job) -> float:
@@ -223,8 +270,7 @@ def as_decimal(number: float) -> float:
 class LeastFirst(Sorted):
     """By a rule whose value can't change while a job waits."""
 
-    def equip(self, context: Any, discipline: Discipline, path: KeyPath) -> None:
-        here = self.teams[0].place
+    def equip(self, context: Any, discipline: Discipline, path: KeyPath, here: Any) -> None:
         self.ranking: RuleEvaluator = context.rules.evaluator(discipline.least, here)
 
     def key(self, job: Job) -> float:
@@ -234,13 +280,10 @@ class LeastFirst(Sorted):
 class RandomOrder(Sorted):
     """Every waiting job has the same chance to be next."""
 
-    def equip(self, context: Any, discipline: Discipline, path: KeyPath) -> None:
+    def equip(self, context: Any, discipline: Discipline, path: KeyPath, here: Any) -> None:
         self.uniforms: RandomStream = context.uniforms(*path)
         self.clocks: RandomStream = context.exponentials(*path, "lanes")
         self.draws = True
-
-    def key(self, job: Job) -> float:
-        return 0.0
 
     def head(self) -> Job:
         if self.line.size:

@@ -6,18 +6,23 @@ from sojourn.errors import InputError
 from sojourn.model.planning.flow import Flow
 from sojourn.model.planning.plan import NodePlan, StationPlan
 
+MOST_PAIRS_OF_POOLS = 10_000  # each is tried in turn, whenever a job might start
+
 
 def check_node(node: NodePlan) -> None:
     """Refuses what the node's own keys show."""
-    visits = node.visits.values()
     if not isinstance(node, StationPlan):
         return
+    for visit in node.visits.values():
+        pairs = len(visit.uses_one_of) * len(visit.acquire_one_of)
+        if pairs > MOST_PAIRS_OF_POOLS:
+            raise InputError(
+                f"the one_of lists of uses and acquire make {pairs:,} pairs of pools, but the "
+                f"limit is {MOST_PAIRS_OF_POOLS:,}. Acquire at a station of its own before this.",
+                (*node.path, "acquire"),
+            )
     not_yet = {
-        "skills": any(team.skills for team in node.teams),
-        "one_of": any(v.uses_one_of or v.acquire_one_of or v.release_one_of for v in visits),
-        "slots": node.slots,
-        "max_wait": node.batch and node.batch.max_wait is not None,
-        "same": node.batch and node.batch.same,
+        "a skill's speed": any(own.speed != 1 for t in node.teams for own in t.skills.values()),
         "time: longest": node.batch and node.batch.time == "longest",
     }
     for feature in (feature for feature, is_used in not_yet.items() if is_used):
@@ -26,5 +31,3 @@ def check_node(node: NodePlan) -> None:
 
 def check_model(flow: Flow) -> None:
     """Refuses what depends on where jobs can go."""
-    for pool in flow.parts.no_overtaking:
-        raise InputError("overtaking: false can't be simulated yet.", ("pools", pool))
