@@ -140,7 +140,7 @@ def _needs_of(holder: Any) -> Claim:
 
 def may_give_up(job: Job) -> bool:
     """Whether something that is pending will take a waiting job out of its queue."""
-    return job.timer is not None and job.timer.position >= 0
+    return any(timer is not None and timer.position >= 0 for timer in (job.timer, job.timeout))
 
 
 def pools_kept_from(

@@ -49,6 +49,8 @@ cdef class Claim:
     @cython.locals(is_enough=bint)
     cdef bint fits_beside(self, Claim rest) noexcept
     cdef Claim take(self, Claim rest)
+    cpdef Claim suppose_taken(self, Claim rest)
+    cpdef int suppose_returned(self) except -1
     @cython.locals(acquires=bint)
     cdef inline Claim take_for(self, Job job)
     @cython.locals(holder=Job, option=Claim, held=Share)

@@ -151,6 +151,16 @@ class Claim:
             holder = None if holder.family is None else holder.family.whole
         return self
 
+    def suppose_taken(self, rest: Claim | None) -> Claim:
+        """Hides the units that `take` would get. `suppose_returned` on the result undoes that."""
+        option = self.first_open(rest)
+        option.suppose_freed(-1.0)
+        return option
+
+    def suppose_returned(self) -> None:
+        """Undoes `suppose_taken`."""
+        self.suppose_freed(1.0)
+
     def times_available(self) -> float:
         """For how many jobs the free units would do."""
         taken = []

@@ -59,6 +59,6 @@ cdef class RuledBatcher(Batcher):
 
 
 cdef Claim own_claim(Job job)
-cdef int suppose_taken(Claim claim, list taken) except -1
+cdef int hide_units(Claim claim, list taken) except -1
 @cython.locals(option=Claim)
-cdef int suppose_returned(list taken) except -1
+cdef int show_units(list taken) except -1

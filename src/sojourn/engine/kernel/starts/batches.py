@@ -120,18 +120,18 @@ class Batcher(Matcher):
         peers = self.peers_of(leader.lane)
         taken = [leader]
         claims: list[Claim] = []
-        suppose_taken(leader.lane.needs, claims)
+        hide_units(leader.lane.needs, claims)
         leader.lane.remove(leader)
         while len(taken) < self.most:
             job = self.next_for(team, peers)
             if job is None:
                 break
             taken.append(job)
-            suppose_taken(own_claim(job), claims)
+            hide_units(own_claim(job), claims)
             job.lane.remove(job)
         for each in reversed(taken):
             each.lane.restore(each)
-        suppose_returned(claims)
+        show_units(claims)
         return taken[1:]
 
     def next_for(self, team: TeamState, lanes: list[Lane]) -> Job | None:
@@ -209,14 +209,14 @@ class RuledBatcher(Batcher):
         candidates = self.rules.in_order(self.peers_of(leader.lane), server, self.most)
         mates: list[Job] = []
         claims: list[Claim] = []
-        suppose_taken(leader.lane.needs, claims)
+        hide_units(leader.lane.needs, claims)
         for job in candidates:
             if job is not leader and len(mates) + 1 < self.most:
                 claim = own_claim(job)
                 if claim is None or claim.is_available():
                     mates.append(job)
-                    suppose_taken(claim, claims)
-        suppose_returned(claims)
+                    hide_units(claim, claims)
+        show_units(claims)
         return mates
 
 
@@ -225,15 +225,13 @@ def own_claim(job: Job) -> Any:
     return None if job.lane.kind() is job.terms.holders_lane else job.terms.acquire
 
 
-def suppose_taken(claim: Claim | None, taken: list[Claim]) -> None:
+def hide_units(claim: Claim | None, taken: list[Claim]) -> None:
     """Hides the units that a claim would get, and notes them in the list."""
     if claim is not None:
-        option = claim.first_open(None)
-        option.suppose_freed(-1.0)
-        taken.append(option)
+        taken.append(claim.suppose_taken(None))
 
 
-def suppose_returned(taken: list[Claim]) -> None:
-    """Undoes `suppose_taken`."""
+def show_units(taken: list[Claim]) -> None:
+    """Undoes `hide_units`."""
     for option in taken:
-        option.suppose_freed(1.0)
+        option.suppose_returned()

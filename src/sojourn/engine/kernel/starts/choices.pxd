@@ -30,7 +30,8 @@ cdef class StartRules(ServerRules):
 
     @cython.locals(must_ask=bint)
     cdef int greet(self, Job job) except -1
-    cdef int try_lane(self, Job job) except -1
+    cdef int try_lane(self, Job job, bint has_arrived) except -1
+    cdef int consider_newcomer(self, Job job, bint has_arrived) except -1
     cdef bint has_server_for(self, Job job) except -1
     cdef ServerState server_for(self, Job job)
     cdef inline int close_pools(self, Job job) except -1

@@ -61,7 +61,7 @@ class StartRules(ServerRules):
         station = self.station
         must_ask = self.is_gated or self.precedence is not None
         if not must_ask:
-            self.try_lane(job)
+            self.try_lane(job, True)
         if not (must_ask or job.lane.can_start()):
             self.matcher.queue(job)
         elif must_ask or (station.dispatcher.waits and not station.system.is_quiet()):
@@ -70,22 +70,25 @@ class StartRules(ServerRules):
         else:
             self.start_on(self.server_to_start(job), job)
 
-    def try_lane(self, job: Job) -> None:
-        """Gives a job that is arriving a lane with the teams that may take it at once."""
+    def try_lane(self, job: Job, has_arrived: bool) -> None:
+        """Gives a job that is in no lane one with the teams that may take it at once."""
         job.lane = self.station.lane_for(job)
         if self.station.sorter is not None:
-            job.lane = self.station.sorter.probe(job.lane, job)
+            job.lane = self.station.sorter.probe(job.lane, job if has_arrived else None)
+
+    def consider_newcomer(self, job: Job, has_arrived: bool) -> None:
+        """Sets the lane, and closes pools, for a job that has yet to join the queue."""
+        if self.precedence is not None:
+            if not self.precedence.is_current:
+                self.precedence.survey(False)
+            self.precedence.close_to_job(job, True)
+        self.try_lane(job, has_arrived)
 
     def has_server_for(self, job: Job) -> bool:
-        """For a job that is arriving."""
-        self.try_lane(job)
-        if self.precedence is None:
-            return self.matcher.server_alone(job) is not None
-        if not self.precedence.is_current:
-            self.precedence.survey(False)
-        self.precedence.close_to_job(job, True)
+        """For a job that is arriving, and may balk."""
+        self.consider_newcomer(job, True)
         server = self.matcher.server_alone(job)
-        self.precedence.reopen()
+        self.reopen_pools()
         return server is not None
 
     def server_for(self, job: Job) -> ServerState | None:

@@ -11,7 +11,7 @@ from sojourn.engine.kernel.core.system import SystemState
 from sojourn.engine.kernel.nodes.pools import Claim
 from sojourn.engine.kernel.starts.matchers import Matcher
 from sojourn.engine.kernel.starts.precedence import Standing
-from sojourn.engine.kernel.stations.servers import ServerState, priority_of
+from sojourn.engine.kernel.stations.servers import ServerState
 
 
 class UnitRequest(KernelEvent):
@@ -197,8 +197,8 @@ class Dispatcher(Task):
 
 def goes_first(job: Job, rival: Job) -> bool:
     """As `Standing` has it: the best priority, then the longest wait, then the first to arrive."""
-    if priority_of(job) != priority_of(rival):
-        return priority_of(job) < priority_of(rival)
+    if job.priority != rival.priority:
+        return job.priority < rival.priority
     if job.since - job.waited != rival.since - rival.waited:
         return job.since - job.waited < rival.since - rival.waited
     return job.ticket < rival.ticket

@@ -8,7 +8,7 @@ from sojourn.engine.kernel.core.jobs import Job
 from sojourn.engine.kernel.core.primitives import INFINITY, cast, rarely
 from sojourn.engine.kernel.core.streams import RandomStream
 from sojourn.engine.kernel.stations.lanes import Lane
-from sojourn.engine.kernel.stations.servers import ServerState, TeamState, priority_of
+from sojourn.engine.kernel.stations.servers import ServerState, TeamState
 from sojourn.engine.kernel.stations.stations import StartPolicy, StationNode
 
 
@@ -114,7 +114,7 @@ class Matcher(StartPolicy):
             for team in self.station.teams:
                 for server in team.servers:
                     if server.job is not None:
-                        worst = max(worst, priority_of(server.job))
+                        worst = max(worst, server.job.priority)
         return worst
 
     def launch(self) -> None:

@@ -8,7 +8,6 @@ from sojourn.engine.kernel.core.jobs import Job
 from sojourn.engine.kernel.core.primitives import INFINITY
 from sojourn.engine.kernel.nodes.pools import Claim, Pool
 from sojourn.engine.kernel.stations.lanes import Lane
-from sojourn.engine.kernel.stations.servers import priority_of
 
 
 class Standing:
@@ -21,7 +20,7 @@ class Standing:
 
     def take_from(self, job: Job) -> Standing:
         """Becomes that of a job which is in a lane, or at a repaired server."""
-        self.priority = priority_of(job)
+        self.priority = job.priority
         self.since = job.since - job.waited
         self.ticket = job.ticket
         return self

@@ -32,6 +32,8 @@ cdef class Preemptor(Matcher):
     cdef list victims
 
     cdef bint has_server_for(self, Job job) except -1
+    cdef bint has_idle_server_for(self, Job job) except -1
+    cdef list victims_for(self, Job job)
     @cython.final
     cdef inline int enter_in_rank(self, ServerState server) except -1
     cdef bint is_shorter(self, Job job, ServerState server) noexcept
@@ -49,7 +51,7 @@ cdef class Preemptor(Matcher):
     @cython.locals(
         team=TeamState, server=ServerState, has_server=bint, had_server=bint, enough=bint
     )
-    cdef list victims_for(self, Job job)
+    cdef list choose_victims(self, Job job)
     @cython.final
     @cython.locals(team=TeamState, rank=Rank, worst=ServerState, server=ServerState)
     cdef ServerState lowest(self, Job job, list teams)
@@ -64,6 +66,8 @@ cdef class Preemptor(Matcher):
 
 cdef class RuledPreemptor(Preemptor):
     cdef bint has_server_for(self, Job job) except -1
+    cdef bint has_idle_server_for(self, Job job) except -1
+    cdef list victims_for(self, Job job)
     cdef int greet(self, Job job) except -1
     cdef bint find(self) except -1
     @cython.locals(server=ServerState, victims=list)

@@ -9,7 +9,7 @@ from sojourn.engine.kernel.core.primitives import Heap, KernelEvent, cast
 from sojourn.engine.kernel.core.streams import RandomStream
 from sojourn.engine.kernel.nodes.pools import Claim
 from sojourn.engine.kernel.starts.matchers import Matcher
-from sojourn.engine.kernel.stations.servers import ServerState, TeamState, priority_of
+from sojourn.engine.kernel.stations.servers import ServerState, TeamState
 from sojourn.engine.kernel.stations.stations import StationNode
 
 
@@ -74,7 +74,15 @@ class Preemptor(Matcher):
         self.seeks_server = False  # whether the next victim is to give up its server to the job
 
     def has_server_for(self, job: Job) -> bool:
-        return bool(job.lane.can_start()) or self.victims_for(job) is not None
+        return bool(job.lane.can_start()) or self.choose_victims(job) is not None
+
+    def has_idle_server_for(self, job: Job) -> bool:
+        """Whether a job that has yet to be let in could start with no interruption."""
+        return bool(job.lane.can_start())
+
+    def victims_for(self, job: Job) -> list[ServerState] | None:
+        """Whom a job that has yet to be let in would interrupt, if that would do."""
+        return self.choose_victims(job)
 
     def queue(self, job: Job) -> None:
         self.station.line_up(job)
@@ -104,7 +112,7 @@ class Preemptor(Matcher):
 
     def finds_victims(self, job: Job) -> bool:
         """If there are some for this job, they are kept for `launch`."""
-        victims = self.victims_for(job)
+        victims = self.choose_victims(job)
         if victims is not None:
             self.victims = victims
         return victims is not None
@@ -119,14 +127,14 @@ class Preemptor(Matcher):
         """Frees their servers and units for the job that `find` found."""
         station = self.station
         for server in self.victims:
-            outranked = priority_of(server.job) > priority_of(self.job)
+            outranked = server.job.priority > self.job.priority
             station.interrupt(
                 server, self.preempt if outranked and self.preempt else "resume", "preempted"
             )
             station.requeue(server, True)
             server.refresh()
 
-    def victims_for(self, job: Job) -> list[ServerState] | None:
+    def choose_victims(self, job: Job) -> list[ServerState] | None:
         """The servers to interrupt so that the job can start.
 
         Nobody is interrupted unless that is enough.
@@ -214,8 +222,8 @@ class Preemptor(Matcher):
         """Whether the job may interrupt the one that this server has."""
         if not server.serving or server.time <= self.station.system.now:
             return False
-        if priority_of(server.job) != priority_of(job):
-            return self.preempt is not None and priority_of(job) < priority_of(server.job)
+        if server.job.priority != job.priority:
+            return self.preempt is not None and job.priority < server.job.priority
         return self.srpt and self.is_shorter(job, server)
 
     def is_shorter(self, job: Job, server: ServerState) -> bool:
@@ -235,6 +243,18 @@ class RuledPreemptor(Preemptor):
     def has_server_for(self, job: Job) -> bool:
         return bool(self.rules.has_server_for(job))
 
+    def has_idle_server_for(self, job: Job) -> bool:
+        self.rules.consider_newcomer(job, False)
+        server = Matcher.server_for(self, job)
+        self.rules.reopen_pools()
+        return server is not None
+
+    def victims_for(self, job: Job) -> list[ServerState] | None:
+        self.rules.consider_newcomer(job, False)
+        victims = self.choose_victims(job)
+        self.rules.reopen_pools()
+        return victims
+
     def greet(self, job: Job) -> None:
         self.rules.greet(job)
 
@@ -245,7 +265,7 @@ class RuledPreemptor(Preemptor):
         server = Matcher.server_for(self, job)
         if server is not None:
             return server
-        victims = self.victims_for(job)
+        victims = self.choose_victims(job)
         if victims is None:
             return None
         server = self.rules.idle_server_for(job)  # if it has one, it lacks only units

@@ -21,12 +21,6 @@ def check_node(node: NodePlan) -> None:
                 f"limit is {MOST_PAIRS_OF_POOLS:,}. Acquire at a station of its own before this.",
                 (*node.path, "acquire"),
             )
-    not_yet = {
-        "a skill's speed": any(own.speed != 1 for t in node.teams for own in t.skills.values()),
-        "time: longest": node.batch and node.batch.time == "longest",
-    }
-    for feature in (feature for feature, is_used in not_yet.items() if is_used):
-        raise InputError(f"{feature} can't be simulated yet.", node.path)
 
 
 def check_model(flow: Flow) -> None:
