@@ -14,6 +14,7 @@ from sojourn.engine.kernel.nodes.places import Place
 from sojourn.engine.kernel.nodes.pools import Pool
 from sojourn.engine.kernel.nodes.sources import SourceNode
 from sojourn.engine.kernel.stations.lanes import Lane
+from sojourn.engine.kernel.stations.servers import ServerState, TeamState
 from sojourn.engine.kernel.stations.sharing import SharedStation
 from sojourn.engine.kernel.stations.stations import StationNode
 from sojourn.engine.outlook import Outlook
@@ -30,12 +31,12 @@ class StuckJobs:
         self.stuck: dict[Job, None] = dict.fromkeys(
             job for job in system.jobs if job.alive and _may_be_stuck(job)
         )
+        self.at_servers: dict[Job, ServerState] = {}  # the jobs that wait there for a repair
         for team in (
             team for place in places if isinstance(place, StationNode) for team in place.teams
         ):
             for server in team.servers if team.make_breakdowns is not None else ():
-                for job in _batch(server.job):
-                    self.stuck.pop(job, None)  # it waits only for a repair
+                self.at_servers.update(dict.fromkeys(_batch(server.job), server))
         self.parts: dict[Job, list[Job]] = {}
         for job in system.jobs:
             if job.alive and job.family is not None and job.family.whole is not None:
@@ -47,6 +48,7 @@ class StuckJobs:
         freed = True
         while freed:
             freed = False
+            self.repairs: dict[TeamState, list[str] | None] = {}
             self.starvation = Starvation(system, places, self.stuck, self._is_barred)
             for job in list(self.stuck):
                 if not any(self.waits_for(job)):
@@ -81,11 +83,35 @@ class StuckJobs:
             for place in getattr(job.target, "blocking", [job.target]):
                 if self.held[place] >= place.capacity_for(job) > 0 and place is not job.terms.place:
                     yield place.name
+        elif job in self.at_servers:
+            server, place = self.at_servers[job], job.terms.place
+            if not self.outlook.may_interrupt(server.team) or any(self._bars(place, place.lane_of(job))):
+                yield from self._crews_kept_from(server)
         else:
             place = job.terms.place
             may_jockey = isinstance(place.signal, Lookout)
             if not may_jockey or self.starvation.is_shut((place.group, job.terms.job_class.name)):
                 yield from self._bars(place, place.lane_of(job) if job.terms.lane else None)
+
+    def _crews_kept_from(self, server: ServerState) -> list[str]:
+        claim = self.outlook.uncrewed.get(server)
+        pools = [] if claim is None else pools_kept_from(claim, self.held, self.outlook)
+        return [f"a repair that needs {pool}" for pool in pools]
+
+    def _repairs_kept_from(self, team: TeamState) -> list[str] | None:
+        """If stuck jobs keep every server of the team from working: any repairs that they hold up.
+
+        A shift may swap a broken server for another, so those off duty count as well.
+        """
+        most = self.outlook.most_servers(team)
+        if self.held[team] >= most:
+            return []
+        if not self.outlook.uncrewed or most > len(team.servers):
+            return None
+        if team not in self.repairs:
+            kept = [self._crews_kept_from(own) for own in team.servers if not self.held[own]]
+            self.repairs[team] = [name for own in kept for name in own] if all(kept) else None
+        return self.repairs[team]
 
     def _is_barred(self, terms: Terms) -> bool:
         return any(self._bars(terms.place, terms.lane))
@@ -95,9 +121,10 @@ class StuckJobs:
         if isinstance(place, SharedStation) and self.held[place.queue] >= place.limit:
             yield place.name
         elif lane is not None:
-            ahead = [(self.outlook.most_servers(team), self.held[team]) for team in lane.teams]
-            if all(held >= most for most, held in ahead) and any(most for most, _ in ahead):
+            repairs = [self._repairs_kept_from(team) for team in lane.teams]
+            if None not in repairs and any(map(self.outlook.most_servers, lane.teams)):
                 yield place.name
+                yield from (name for own in repairs for name in own or ())
             if lane.needs is not None:
                 yield from pools_kept_from(lane.needs, self.held, self.outlook)
 

@@ -11,8 +11,8 @@ from sojourn.engine.kernel.core.reactions import TimetableStep
 from sojourn.engine.kernel.core.steps import Steps
 from sojourn.engine.kernel.core.system import SystemState
 from sojourn.engine.kernel.nodes.places import Place
-from sojourn.engine.kernel.nodes.pools import Pool
-from sojourn.engine.kernel.stations.servers import TeamState
+from sojourn.engine.kernel.nodes.pools import Claim, Pool
+from sojourn.engine.kernel.stations.servers import ServerState, TeamState
 from sojourn.engine.kernel.stations.sharing import SharedStation
 from sojourn.engine.kernel.stations.stations import StationNode
 from sojourn.model.expressions.live.readings import NodeField, PoolField, Scheduled, Variable
@@ -32,6 +32,44 @@ class Outlook:
         # For each variable, the controls that set it, and what fires them.
         self.setters: dict[str, list[tuple[ControlState, Recurrence | Trigger]]] = {}
         self.jobs_may_move = False  # and so make assignments, or change what controls read
+        self.crewed_teams: list[TeamState] = []  # those whose repairs may need pools
+        self.crew_pools: dict[str, None] = {}
+        self.lent: dict[Pool, float] = {}  # the units that repairs hold
+        self.uncrewed: dict[ServerState, Claim] = {}  # what each broken server is waiting for
+
+    def note_repairs(self) -> None:
+        """Looks at the repairs that hold units, or wait for them. It comes before any question."""
+        self.lent.clear()
+        self.uncrewed.clear()
+        for server in (server for team in self.crewed_teams for server in team.servers):
+            if server.broken and server.breakdowns.crew is not None:
+                for share in server.breakdowns.crew.shares:
+                    self.lent[share.pool] = self.lent.get(share.pool, 0.0) + share.units
+            elif server.broken and (claim := server.breakdowns.awaited_units()) is not None:
+                self.uncrewed[server] = claim
+
+    def spare_units(self, pool: Pool) -> float:
+        """The most that can be free from now on, if no job gives any back."""
+        return self.most_units(pool) - pool.staffing.busy.count + self.lent.get(pool, 0.0)
+
+    def is_stranded(self, server: ServerState) -> bool:
+        """Whether it waits for a crew that can't come, if no job gives any units back."""
+        return server in self.uncrewed and not any(
+            all(self.spare_units(share.pool) >= share.units for share in option.shares)
+            for option in self.uncrewed[server].options()
+        )
+
+    def may_interrupt(self, team: TeamState) -> bool:
+        """Whether a shift that is yet to end may take a job from one of the team's servers."""
+        roster = team.roster
+        if roster is None or roster.shift_end == "finish":
+            return False
+        level = self.levels.get(roster.steps)
+        return roster.position >= 0 or (level is not None and self.may_change(level))
+
+    def units_vary(self, pool: Pool) -> bool:
+        """Whether a timetable, a rule or a repair may change how many are free."""
+        return pool.steps is not None or pool.name in self.crew_pools
 
     def may_change(self, evaluator: RuleEvaluator) -> bool:
         """Whether a timetable, a control, a shift or a breakdown could give it another value."""
@@ -63,7 +101,7 @@ class Outlook:
                 staffed += filter(is_paused, places)
         return (
             any(map(_staffing_varies, staffed))
-            or any(self.pools[each.pool].steps is not None for each in rule.leaves(PoolField))
+            or any(self.units_vary(self.pools[each.pool]) for each in rule.leaves(PoolField))
             or any(self.timetables[id(it.timetable)].position >= 0 for it in rule.leaves(Scheduled))
         )
 

@@ -45,10 +45,12 @@ class Watchdog:
     def jobs_may_resume(self) -> bool:
         """Whether a shift, a repair, a return or a control could yet move a job."""
         self.outlook.jobs_may_move = False
+        self.outlook.note_repairs()
         return any(may_resume(place, self.outlook) for place in self.places)
 
     def check_for_deadlock(self) -> None:
         """Raises if any jobs can never move again."""
+        self.outlook.note_repairs()
         is_moving = self.system.calendar.size > self.system.background or self.system.transit.size
         self.outlook.jobs_may_move = bool(self.outlook.levels) and bool(
             is_moving or self.jobs_may_resume()

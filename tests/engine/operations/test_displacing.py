@@ -139,3 +139,9 @@ def test_blocking_is_refused_where_a_jobs_rank_is_not_known_outside(keys):
     text = at([0], f"service: 1, capacity: 2, when_full: block, on_interrupt: lost, {keys}")
     with pytest.raises(sojourn.InputError, match="not known until it arrives"):
         sojourn.run(model(text))
+
+
+@pytest.mark.parametrize("room", [1, 2])
+def test_a_job_that_is_already_late_displaces_nobody(ranks, room):
+    keys = f"capacity: {room}, on_interrupt: lost, per_class: {{hi: {{timeout: 1 - now}}}}"
+    assert_figures(ranks([0], NEVER, [2], keys), {"A.interrupted": 0})

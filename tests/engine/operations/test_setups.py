@@ -192,3 +192,8 @@ def test_a_rules_times_that_the_clock_cannot_measure_end_the_run(key):
     )
     with pytest.raises(sojourn.NoAnswerError, match=f"A.{key}: .*too short to measure"):
         one_run(text)
+
+
+def test_srpt_pre_empts_a_set_up():
+    keys = 'service: "sequence([6, 5])", setup: 4, discipline: srpt'
+    assert_story(at([0, 1], keys), "1 interrupt #1, 10 leave #2, 20 leave #1")

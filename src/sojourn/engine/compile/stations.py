@@ -120,6 +120,9 @@ class StationBuilder:
         team.service = plan.service and context.work(plan.service, station)
         if self.stops:
             team.make_breakdowns = partial(BreakdownCycle, self.stops)
+        if crews := [pool for stop in self.plan.breakdowns for pool in stop.pools]:
+            context.watches.outlook.crewed_teams.append(team)
+            context.watches.outlook.crew_pools.update(dict.fromkeys(crews))
         team.gate = plan.start_if and context.rules.evaluator(plan.start_if, station)
         if steps := context.watches.steps(plan.count):
             team.roster = TeamShifts(
@@ -164,14 +167,14 @@ class StationBuilder:
 
     def finish(self) -> None:
         """Comes last, when all the station's terms are complete."""
-        station = self.place
-        if not isinstance(station, StationNode):
-            return
-        self.starts.finish()
-        for terms in self.terms if station.policy is not None else ():
+        station, ranks_jobs = self.place, self.plan.discipline.limit < math.inf
+        if isinstance(station, StationNode):
+            self.starts.finish()
+            ranks_jobs = station.policy is not None
+            if isinstance(station.policy, Preemptor):
+                self._allow_for_preemption(station)
+        for terms in self.terms if ranks_jobs else ():
             terms.is_plain = False  # so that each job is given its priority
-        if isinstance(station.policy, Preemptor):
-            self._allow_for_preemption(station)
 
     def _allow_for_preemption(self, station: StationNode) -> None:
         srpt = self.plan.discipline.rule == "srpt"

@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+from functools import partial
+
+from sojourn.engine.compile.claims import build_claim
 from sojourn.engine.compile.materials import Materials
 from sojourn.engine.kernel.stations.breakdowns import StopKind
+from sojourn.engine.kernel.stations.crews import CrewRequest
 from sojourn.model.planning.plan import StationPlan
 
 
@@ -17,6 +21,8 @@ def stop_kinds(materials: Materials, station: StationPlan) -> list[StopKind]:
             materials.set_time(kind, "first", plan.first)
             materials.set_time(kind, "every", plan.every)
         materials.set(kind, "priority", float, plan.priority)
+        if crew := build_claim(materials, station.name, plan.uses, plan.uses_one_of):
+            kind.make_request = partial(CrewRequest, crew)
         kinds.append(kind)
     return kinds
 

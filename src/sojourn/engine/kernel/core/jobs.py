@@ -212,6 +212,7 @@ class Job(KernelEvent):
         # The count holds only for the visit with that ticket.
         self.restarts = self.restarted_ticket = 0
         self.patience = 0.0
+        self.priority = 0.0  # not kept on plain terms
         self.timer: Any = None
         self.lane: Any = None
         self.mate: Any = None  # the next job of its batch
@@ -233,7 +234,7 @@ class Job(KernelEvent):
         # As it was offered to this node. Routing changes `class_index` and `step` before it leaves.
         self.visit_class = 0
         self.visit_step = -1
-        self.priority = self.target_wait = self.weight = 0.0
+        self.target_wait = self.weight = 0.0
         self.served = True
         self.served_by: Any = None
 

@@ -1,7 +1,6 @@
 cimport cython
 
 from sojourn.engine.kernel.core.jobs cimport Destination, Job, Router, Terms
-from sojourn.engine.kernel.nodes.pools cimport Share
 from sojourn.engine.kernel.core.primitives cimport KernelEvent
 from sojourn.engine.kernel.nodes.blocking cimport Unblocker
 from sojourn.engine.kernel.nodes.chances cimport Balking
@@ -57,8 +56,6 @@ cdef class Place(Destination):
     cdef int evict(self, Job job) except -1
     cdef int lift_block(self, Job job) except -1
     cdef int time_out(self, Job job) except -1
-    @cython.locals(heir=Job, share=Share)
-    cdef int leave_work_behind(self, Job job) except -1
     cdef int orphan(self, Job job) except -1
     cdef int discard(self, Job job) except -1
 
@@ -96,17 +93,6 @@ cdef class Place(Destination):
     cdef inline int remove(self, Job job) except -1
     @cython.final
     cdef inline int free_place(self) except -1
-
-
-@cython.locals(whole=Job)
-cdef int count_as_late(Job job) except -1
-
-cdef int count_timeout(Job job) except -1
-
-cdef acquire_units(Job job)
-
-@cython.locals(share=Share, holder=Job)
-cdef release_units(Job job)
 
 
 cdef class Patience(KernelEvent):

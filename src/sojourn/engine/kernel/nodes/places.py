@@ -10,7 +10,8 @@ from sojourn.engine.kernel.core.scheduler import Scheduler
 from sojourn.engine.kernel.core.system import SystemState
 from sojourn.engine.kernel.core.tallies import Census
 from sojourn.engine.kernel.nodes.blocking import BlockedEntry, Unblocker
-from sojourn.engine.kernel.nodes.pools import Share
+from sojourn.engine.kernel.nodes.holdings import acquire_units, release_units
+from sojourn.engine.kernel.nodes.timeouts import count_as_late, count_timeout
 from sojourn.errors import InputError
 
 
@@ -335,21 +336,6 @@ class Place(Destination):
         count_timeout(job)
         self.divert(job, job.terms.on_timeout)
 
-    def leave_work_behind(self, job: Job) -> None:
-        """A job whose time is up follows `on_timeout`, and the node doesn't notice."""
-        if self.system.recording:
-            self.system.record("timeout", self, job, job.timeout.server_in_use(), "continue")
-        self.note_unserved(job)
-        self.orphan(job)
-        count_timeout(job)
-        heir = self.system.carry_on(job)
-        if heir.holdings is not None:
-            # Its lane may be for jobs that have their units, so it must go on needing none.
-            job.holdings = [Share(share.pool, 0.0, share.station) for share in heir.holdings]
-        if heir.terms.release is not None:
-            release_units(heir)
-        self.system.deliver(heir, heir.terms.on_timeout.target_for(heir), None)
-
     def orphan(self, job: Job) -> None:
         """From now on it is only work, and any service that it gets is wasted."""
         job.is_orphan = True
@@ -438,38 +424,6 @@ class Place(Destination):
     def complete(self, event: KernelEvent) -> None:
         """The departure event."""
         raise NotImplementedError
-
-
-def count_as_late(job: Job) -> None:
-    """For a visit that is cut short. If the job is then lost, it is late in the system too."""
-    job.tally.response_judged += job.terms.target_response >= 0
-    whole: Job | None = job
-    while whole is not None:
-        whole.cut_short = whole.number
-        whole = None if whole.family is None else whole.family.whole
-
-
-def count_timeout(job: Job) -> None:
-    """Tallies the visit, and the service that it has had."""
-    job.tally.timed_out += 1.0
-    count_as_late(job)
-    job.timeout.write_off()
-
-
-def acquire_units(job: Job) -> None:
-    """Takes the units that a job keeps until a later station releases them."""
-    job.holdings = (job.holdings or []) + job.terms.acquire.take(None).shares
-
-
-def release_units(job: Job) -> None:
-    """A part of a forked job releases its own units first, and then those of the whole job."""
-    for share in job.terms.release.option_held_by(job).shares:
-        holder: Job | None = job
-        units = share.units
-        while holder is not None and units > 0:
-            if holder.holdings is not None:
-                units = share.pool.release(holder.holdings, units)
-            holder = None if holder.family is None else holder.family.whole
 
 
 class Patience(KernelEvent):

@@ -18,6 +18,8 @@ cdef class TimeoutDoor(Destination):
     @cython.final
     cdef int offer(self, Job job) except -1
     @cython.final
+    cdef bint is_too_late(self, Job job) except -1
+    @cython.final
     @cython.locals(timer=TimeoutTimer)
     cdef int start(self, Job job) except -1
     @cython.locals(place=Place)
@@ -48,3 +50,12 @@ cdef class TimeoutTimer(KernelEvent):
     cdef int write_off(self) except -1
     @cython.locals(job=Job, place=Place)
     cdef int fire(self) except -1
+
+
+@cython.locals(whole=Job)
+cdef int count_as_late(Job job) except -1
+
+cdef int count_timeout(Job job) except -1
+
+@cython.locals(system=SystemState, heir=Job, share=Share)
+cdef int leave_work_behind(Place place, Job job) except -1

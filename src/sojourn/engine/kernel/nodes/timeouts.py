@@ -10,6 +10,8 @@ from sojourn.engine.kernel.core.primitives import INFINITY, KernelEvent, cast
 from sojourn.engine.kernel.core.streams import RandomStream
 from sojourn.engine.kernel.core.system import SystemState
 from sojourn.engine.kernel.core.tallies import Waste
+from sojourn.engine.kernel.nodes.holdings import release_units
+from sojourn.engine.kernel.nodes.pools import Share
 
 
 class TimeoutDoor(Destination):
@@ -36,6 +38,10 @@ class TimeoutDoor(Destination):
             job.timeout = TimeoutTimer(job, self.system)
         if self.stream is not None:
             job.timeout.length = self.stream.next()
+
+    def is_too_late(self, job: Job) -> bool:
+        """Whether a job that has been offered would time out as it arrives, with no work left."""
+        return self.stops_work and self.rule is not None and self.rule.ticks_left(job) < 0
 
     def start(self, job: Job) -> None:
         """Sets the timer of a job that is arriving."""
@@ -131,4 +137,37 @@ class TimeoutTimer(KernelEvent):
         if job.terms.timeout.stops_work or job.target is not None:
             place.evict(job)
         else:
-            place.leave_work_behind(job)
+            leave_work_behind(place, job)
+
+
+def count_as_late(job: Job) -> None:
+    """For a visit that is cut short. If the job is then lost, it is late in the system too."""
+    job.tally.response_judged += job.terms.target_response >= 0
+    whole: Job | None = job
+    while whole is not None:
+        whole.cut_short = whole.number
+        whole = None if whole.family is None else whole.family.whole
+
+
+def count_timeout(job: Job) -> None:
+    """Tallies the visit, and the service that it has had."""
+    job.tally.timed_out += 1.0
+    count_as_late(job)
+    job.timeout.write_off()
+
+
+def leave_work_behind(place: Any, job: Job) -> None:
+    """A job whose time is up follows `on_timeout`, and the node doesn't notice."""
+    system = place.system
+    if system.recording:
+        system.record("timeout", place, job, job.timeout.server_in_use(), "continue")
+    place.note_unserved(job)
+    place.orphan(job)
+    count_timeout(job)
+    heir = system.carry_on(job)
+    if heir.holdings is not None:
+        # Its lane may be for jobs that have their units, so it must go on needing none.
+        job.holdings = [Share(share.pool, 0.0, share.station) for share in heir.holdings]
+    if heir.terms.release is not None:
+        release_units(heir)
+    system.deliver(heir, heir.terms.on_timeout.target_for(heir), None)

@@ -26,7 +26,7 @@ cdef class StopClock:
     cdef double due, uptime_left, owed_since
     cdef bint is_wound
     cdef long long owed
-    cdef object request
+    cdef readonly UnitRequest request
 
     cdef int wind(self, double now) except -1
     cdef void follow(self, bint serving, double now) noexcept
@@ -41,7 +41,7 @@ cdef class BreakdownCycle(UptimeClock):
     cdef readonly bint is_repair
     cdef readonly StopClock current, striking
     cdef double repair_time, repair_ends
-    cdef Claim crew
+    cdef readonly Claim crew
     cdef long long usual_order
 
     @cython.locals(clock=StopClock, now=double)

@@ -183,7 +183,8 @@ class BreakdownCycle(UptimeClock):
         if kind.make_request is None:
             self.repair_ends = station.system.now + self.repair_time
         else:
-            clock.request = clock.request or kind.make_request(self, kind.priority)
+            if clock.request is None:
+                clock.request = kind.make_request(self, kind.priority)
             clock.request.ask()
         if station.system.recording:
             ends = self.repair_ends if kind.make_request is None else None

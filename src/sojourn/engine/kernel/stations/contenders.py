@@ -44,6 +44,8 @@ class Contest(Task):
         if job is self.guest:
             self.station.reserve(job)
             return True
+        if job.terms.timeout is not None and job.terms.timeout.is_too_late(job):
+            return False
         return self.add(job, origin, job.priority)
 
     def note_blocked(self, job: Job) -> None:

@@ -97,8 +97,8 @@ class ServerState(KernelEvent):
 
     def ranks_below(self, other: ServerState, by_remaining: bool) -> bool:
         """Whether its job is interrupted before the other's: by priority, then latest started."""
-        if priority_of(self.job) != priority_of(other.job):
-            return priority_of(self.job) > priority_of(other.job)
+        if self.job.priority != other.job.priority:
+            return bool(self.job.priority > other.job.priority)
         if by_remaining:
             is_in_step = self.pace == other.pace and max(self.time, other.time) < INFINITY
             own = self.time if is_in_step else self.turn_left()

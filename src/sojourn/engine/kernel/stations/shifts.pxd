@@ -22,7 +22,7 @@ cdef class ShiftChange(KernelEvent):
 cdef class TeamShifts(ShiftChange):
     cdef StationNode station
     cdef readonly TeamState team
-    cdef str shift_end
+    cdef readonly str shift_end
 
     @cython.locals(server=ServerState)
     cdef apply(self, double change)

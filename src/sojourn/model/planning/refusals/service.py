@@ -15,8 +15,6 @@ def check_node(node: NodePlan) -> None:
     if isinstance(node, StationPlan):
         _check_stops(node)
         _check_displacing(node)
-        if any(own.pools for own in node.breakdowns):
-            raise InputError("a crew can't be simulated yet.", node.path)
 
 
 def check_model(flow: Flow) -> None:
