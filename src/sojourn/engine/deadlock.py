@@ -91,7 +91,7 @@ class StuckJobs:
             place = job.terms.place
             may_jockey = isinstance(place.signal, Lookout)
             if not may_jockey or self.starvation.is_shut((place.group, job.terms.job_class.name)):
-                yield from self._bars(place, place.lane_of(job) if job.terms.lane else None)
+                yield from self._bars(place, place.lane_of(job) if job.terms.lane else None, job)
 
     def _crews_kept_from(self, server: ServerState) -> list[str]:
         claim = self.outlook.uncrewed.get(server)
@@ -116,7 +116,7 @@ class StuckJobs:
     def _is_barred(self, terms: Terms) -> bool:
         return any(self._bars(terms.place, terms.lane))
 
-    def _bars(self, place: Any, lane: Lane | None) -> Iterator[str]:
+    def _bars(self, place: Any, lane: Lane | None, job: Job | None = None) -> Iterator[str]:
         """The names of whatever stuck jobs are keeping from those that wait in this lane."""
         if isinstance(place, SharedStation) and self.held[place.queue] >= place.limit:
             yield place.name
@@ -126,7 +126,7 @@ class StuckJobs:
                 yield place.name
                 yield from (name for own in repairs for name in own or ())
             if lane.needs is not None:
-                yield from pools_kept_from(lane.needs, self.held, self.outlook)
+                yield from pools_kept_from(lane.needs, self.held, self.outlook, job)
 
 
 def _may_be_stuck(job: Job) -> bool:

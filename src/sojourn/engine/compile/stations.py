@@ -5,10 +5,10 @@ from __future__ import annotations
 import math
 from functools import partial
 
-from sojourn.engine.compile.claims import set_claims
 from sojourn.engine.compile.context import BuildContext
-from sojourn.engine.compile.starts import StartBuilder
-from sojourn.engine.compile.station_rules import (
+from sojourn.engine.compile.starts.claims import set_claims
+from sojourn.engine.compile.starts.matchers import StartBuilder
+from sojourn.engine.compile.starts.station_rules import (
     follow_speed,
 )
 from sojourn.engine.compile.stops import resamples, stop_kinds

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from functools import partial
 
-from sojourn.engine.compile.claims import build_claim
 from sojourn.engine.compile.materials import Materials
+from sojourn.engine.compile.starts.claims import build_claim
 from sojourn.engine.kernel.stations.breakdowns import StopKind
 from sojourn.engine.kernel.stations.crews import CrewRequest
 from sojourn.model.planning.plan import StationPlan

@@ -99,6 +99,8 @@ class SystemState(Scheduler):
         heir.step = job.step
         heir.entry_class, heir.entry_tally = job.entry_class, job.entry_tally
         heir.part_label, heir.parts_made = job.part_label, job.parts_made
+        if job.family is None:
+            job.part_label = ""  # it may be from before the job was recycled
         heir.cut_short = job.cut_short
         heir.awaited, job.awaited = job.awaited, False
         heir.family, job.family = job.family, None

@@ -106,7 +106,7 @@ cdef bint is_within(double duration, double target, double now) noexcept
 cdef class StaffAccount(Meter):
     cdef readonly Level idle, busy, blocked, away, off_duty
     cdef double departures, closes
-    cdef readonly double slots_taken, slots_given
+    cdef public SlotBook slots
 
     @cython.final
     @cython.locals(count=double)

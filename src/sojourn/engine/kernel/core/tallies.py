@@ -360,7 +360,7 @@ class StaffAccount(Meter):
         self.off_duty = Level()
         self.departures = 0.0
         self.closes = INFINITY  # a source is measured only until it is used up
-        self.slots_taken = self.slots_given = 0.0
+        self.slots: Any = None  # those of its station, if this is the first team there
 
     def present(self) -> float:
         """How many are on duty, with any on overtime."""
@@ -378,6 +378,7 @@ class StaffAccount(Meter):
         reading.departures = self.departures
         self.read_work(reading, now)
         reading.present += reading.setup
-        reading.slots_taken = self.slots_taken
-        reading.slots_given = self.slots_given
+        if self.slots is not None:
+            reading.slots_taken = self.slots.taken
+            reading.slots_given = self.slots.given_by(now)
         return reading

@@ -1,6 +1,5 @@
 from sojourn.engine.kernel.core.primitives cimport KernelEvent
 from sojourn.engine.kernel.core.reactions cimport Reaction
-from sojourn.engine.kernel.core.tallies cimport StaffAccount
 from sojourn.engine.kernel.nodes.pools cimport Pool
 from sojourn.engine.kernel.stations.shifts cimport ShiftChange
 from sojourn.engine.kernel.stations.stations cimport StationNode
@@ -14,7 +13,6 @@ cdef class SlotBook(Reaction):
     cdef readonly StationNode station
     cdef readonly Pool pool
     cdef SlotCount count
-    cdef StaffAccount staffing
     cdef readonly PeriodStart period
     cdef bint is_due
     cdef double taken, given, this_count

@@ -5,7 +5,6 @@ from __future__ import annotations
 from sojourn.engine.kernel.core.primitives import KernelEvent
 from sojourn.engine.kernel.core.reactions import Reaction, Stage
 from sojourn.engine.kernel.core.scheduler import Phase, order_of
-from sojourn.engine.kernel.core.tallies import StaffAccount
 from sojourn.engine.kernel.nodes.pools import Pool
 from sojourn.engine.kernel.stations.shifts import ShiftChange
 from sojourn.engine.kernel.stations.stations import StationNode
@@ -25,14 +24,11 @@ class SlotBook(Reaction):
     renews them once all of the instant's timetables and controls have had their say in `count`.
     """
 
-    def __init__(
-        self, station: StationNode, pool: Pool, count: SlotCount, staffing: StaffAccount
-    ) -> None:
+    def __init__(self, station: StationNode, pool: Pool, count: SlotCount) -> None:
         self.station = station
         Reaction.__init__(self, self.station.system, Stage.GATES)
         self.pool = pool
         self.count = count
-        self.staffing = staffing
         self.period = PeriodStart(self)
         self.is_due = False
         self.taken = self.given = 0.0  # since time 0, and `given` up to the end of this period
@@ -43,14 +39,12 @@ class SlotBook(Reaction):
             self.is_due = False
             self.pool.free = self.this_count = self.count.steps.value
             self.given += self.this_count
-            self.staffing.slots_given += self.pool.free
             if self.station.waiting:
                 self.station.call_dispatcher()
 
     def take(self) -> None:
         """A service is starting."""
         self.pool.free -= 1.0
-        self.staffing.slots_taken += 1.0
         self.taken += 1.0
 
     def given_by(self, now: float) -> float:

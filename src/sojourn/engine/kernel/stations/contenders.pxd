@@ -31,6 +31,8 @@ cdef class Contest(Task):
     @cython.locals(contender=Contender)
     cdef int run(self) except -1
     cdef bint has_place_for(self, Job job) except -1
+    @cython.locals(preemptor=Preemptor)
+    cdef bint could_start(self, Job job) except -1
     @cython.locals(preemptor=Preemptor, lane=Lane, index=Py_ssize_t)
     cdef bint takes_freed_server(self, Job job) except -1
     @cython.locals(station=StationNode, job=Job, server=ServerState, leaving=list)

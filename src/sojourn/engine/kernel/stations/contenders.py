@@ -110,7 +110,7 @@ class Contest(Task):
                 self.guest = job
                 job.hold.release()
                 self.guest = None
-        elif self.has_place_for(job) and station.has_server_for(job):
+        elif self.has_place_for(job) and self.could_start(job):
             leaving = []
             station.reserve(job)
         else:
@@ -124,6 +124,12 @@ class Contest(Task):
             station.interrupt(server, "resume", "preempted")
             server.refresh()
             station.call_dispatcher()
+
+    def could_start(self, job: Job) -> bool:
+        """At an idle server, or by pre-empting."""
+        job.lane = self.station.lane_for(job)
+        preemptor: Any = self.station.policy
+        return bool(preemptor.has_idle_server_for(job) or preemptor.victims_for(job) is not None)
 
     def displaced_by(self, job: Job) -> list[ServerState]:
         """The servers whose jobs would be pre-empted by this one, and then leave."""

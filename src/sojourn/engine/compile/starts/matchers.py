@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from sojourn.engine.compile.context import BuildContext
-from sojourn.engine.compile.lanes import LaneBuilder
-from sojourn.engine.compile.station_rules import has_start_rules, start_rules
+from sojourn.engine.compile.starts.lanes import LaneBuilder
+from sojourn.engine.compile.starts.station_rules import has_start_rules, start_rules
 from sojourn.engine.fields import MeterLabel
 from sojourn.engine.kernel.core.jobs import Terms
 from sojourn.engine.kernel.core.reactions import Stage
@@ -96,6 +96,6 @@ class StartBuilder:
         )
         count = SlotCount(station.name, context.system, pool.steps, context.timetable_number())
         context.watches.follow(count, plan.count, Stage.POOLS)
-        book = SlotBook(station, pool, count, station.teams[0].staffing)
+        station.teams[0].staffing.slots = book = SlotBook(station, pool, count)
         context.set_time(book.period, "every", plan.every)
         return book

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from sojourn.engine.compile.claims import joint_claim
 from sojourn.engine.compile.context import BuildContext
-from sojourn.engine.compile.station_rules import needs_scan
+from sojourn.engine.compile.starts.claims import joint_claim
+from sojourn.engine.compile.starts.station_rules import needs_scan
 from sojourn.engine.kernel.core.jobs import Job, Terms
 from sojourn.engine.kernel.nodes.pools import Claim, Pool
 from sojourn.engine.kernel.rules.visits import Greeter

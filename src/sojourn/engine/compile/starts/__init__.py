@@ -1,0 +1,1 @@
+"""Builds what decides which job starts, when, and on what."""
