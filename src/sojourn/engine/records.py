@@ -19,9 +19,11 @@ from sojourn.engine.kernel.nodes.entries import Injection
 from sojourn.engine.kernel.nodes.forks import ForkNode
 from sojourn.engine.kernel.nodes.places import Patience, Place
 from sojourn.engine.kernel.nodes.sources import SourceNode
+from sojourn.engine.kernel.nodes.timeouts import TimeoutTimer
 from sojourn.engine.kernel.stations.absences import Return
 from sojourn.engine.kernel.stations.breakdowns import BreakdownCycle
 from sojourn.engine.kernel.stations.servers import ServerState
+from sojourn.engine.kernel.stations.setups import SetUpEnd
 from sojourn.engine.kernel.stations.sharing import Departure, SharedStation
 from sojourn.engine.kernel.stations.shifts import ShiftChange, TeamShifts
 from sojourn.engine.kernel.stations.stations import StationNode
@@ -43,7 +45,10 @@ class EventKind(StrEnum):
     TURN_END = "turn_end"
     ABANDONMENT = "abandonment"
     BREAKDOWN = "breakdown"
+    MAINTENANCE = "maintenance"  # a stop that keeps to the calendar falls due
     REPAIR = "repair"
+    SETUP_END = "setup_end"
+    TIMEOUT = "timeout"
     SHIFT_CHANGE = "shift_change"
     CONTROL = "control"  # one with `every` fires
     DELAY_END = "delay_end"  # a control's values take effect
@@ -115,6 +120,10 @@ def describe(event: Any, system: SystemState, scale: float) -> Event:
             return of_job(EventKind.ARRIVAL, event.place.name, event.next_job())
         case Patience():
             return of_job(EventKind.ABANDONMENT, event.job.terms.place.name, event.job)
+        case TimeoutTimer():
+            return of_job(EventKind.TIMEOUT, event.job.terms.place.name, event.job)
+        case SetUpEnd(server=server):
+            return of_job(EventKind.SETUP_END, server.team.place.name, server.job, server)
         case Injection():
             job_class = system.classes[event.class_index].name if event.class_index >= 0 else ""
             return Event(time, EventKind.ARRIVAL, event.place.name, job_class or None)
@@ -123,8 +132,9 @@ def describe(event: Any, system: SystemState, scale: float) -> Event:
                 time, EventKind.AVAILABLE, event.station.name, server=server_name(event.server)
             )
         case BreakdownCycle():
-            kind = EventKind.REPAIR if event.is_repair else EventKind.BREAKDOWN
-            return Event(time, kind, event.station.name, server=server_name(event.server))
+            return Event(
+                time, _kind_of(event), event.station.name, server=server_name(event.server)
+            )
         case Recurrence():
             return Event(time, EventKind.CONTROL, f"controls.{int(event.control.path[-1]) + 1}")
         case ControlState():
@@ -140,6 +150,13 @@ def describe(event: Any, system: SystemState, scale: float) -> Event:
         event.name,
         server=event.team.name if isinstance(event, TeamShifts) else None,
     )
+
+
+def _kind_of(stops: BreakdownCycle) -> EventKind:
+    if stops.is_repair:
+        return EventKind.REPAIR
+    is_failure = stops.striking is not None and stops.striking.kind.uptimes is not None
+    return EventKind.BREAKDOWN if is_failure else EventKind.MAINTENANCE
 
 
 def describe_all(system: SystemState, scale: float) -> list[Event]:

@@ -110,3 +110,10 @@ def test_every_arrival_of_a_backlog_is_pending():
     pending = simulation.pending
     assert [(event.time, event.job) for event in pending] == [(0, "#2"), (0, "#3"), (0, "#1")]
     assert [simulation.step() for _ in pending] == pending
+
+
+def test_the_wait_counts_against_a_timeout():
+    text = backlog("service: 4, timeout: 13", "[5, 10, 20]")
+    assert served(text, columns=("outcome", "departure")) == [
+        *[("timed_out", 0), ("timed_out", 3), ("served", 7)]
+    ]

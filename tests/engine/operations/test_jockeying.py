@@ -119,3 +119,36 @@ def test_two_lines_with_jockeying_wait_as_long_as_one_shared_queue():
 def test_unlimited_sharing_has_no_line_to_change():
     with pytest.raises(sojourn.InputError, match=r"jockey.*every job starts at once"):
         one_run(lines(SLOW_AND_FAST, "discipline: ps"))
+
+
+def test_a_job_keeps_its_timeout():
+    text = lines(SLOW_AND_FAST, "timeout: 6")
+    assert moves(text) == [(2, "#3", "A#1", "A#2")]
+    assert_figures(text, {"A.timed_out": 3, "A.last_event_time": 6, "A.wasted": (6 + 3) / 12})
+
+
+def test_a_job_that_can_change_lines_is_no_part_of_a_deadlock():
+    """A#1 and B block each other until a job moves from A#1 to A#2."""
+    text = """
+        classes: {loop: , through: }
+        sources:
+          Loop: {times: [0, 0], class: loop, to: A, choose: first_with_room}
+          Late: {times: [1.5], class: through, to: A, choose: shortest_queue}
+        stations:
+          A:
+            copies: 2
+            jockey: 2
+            capacity: 2
+            when_full: block
+            per_class: {loop: {service: 1, to: B, becomes: through}, through: {service: 9}}
+          B:
+            initial: {through: 1}
+            service: 1
+            capacity: 1
+            when_full: block
+            to: A
+            choose: round_robin
+        """
+    simulation = sojourn.Simulation(model(text), seed=1)
+    simulation.run(until=5)  # a pause looks for deadlock
+    assert simulation.run()["system.departures"].value == 4

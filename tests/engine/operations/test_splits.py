@@ -246,3 +246,15 @@ def test_an_order_takes_the_longest_of_its_items_times():
         """
     result = sojourn.run(model(text), seed=1, jobs=1)
     assert_agrees(result["system.response"], (1 + (1 + 1 / 2 + 1 / 3 + 1 / 4)) / 2)
+
+
+def test_a_job_that_times_out_while_blocked_takes_its_last_parts_with_it():
+    text = BLOCKED.replace("split: 3", 'split: 3, timeout: "sequence([4, 99])"')
+    assert served(text, "Cut", ("outcome", "departure")) == [("timed_out", 4), ("served", 9)]
+    assert_figures(text, {"A.departures": 5, "Pack.arrivals": 1, "system.lost_fraction": 0.5})
+
+
+def test_a_part_that_times_out_can_be_tried_again():
+    keys = 'service: "sequence([9, 1, 1])", servers: inf, on_timeout: A'
+    text = ORDERS.replace("service: 2", keys + ", timeout: {after: 2, work: continue}")
+    assert_figures(text.replace("SPLIT", "2"), {"system.response": 3, "A.last_event_time": 9})

@@ -23,5 +23,7 @@ def server_name(server: ServerState) -> str:
 
 
 def job_label(job: Job) -> str:
-    """#7, or #7.2 for the second part of it."""
+    """#7, or #7.2 for the second part of it. #7* is the work that it left behind at a timeout."""
+    if job.is_orphan:
+        return f"#{job.number}{job.part_label}*"
     return f"#{job.number}" if job.family is None else f"#{job.number}{job.part_label}"

@@ -33,12 +33,13 @@ cdef class SharedStation(Place):
     cdef double progress, received, updated, rate
     cdef readonly double speed
     cdef public Reaction speed_follower
-    cdef public object receipts
 
     cdef int arrive(self, Job job) except -1
     cdef int withdraw(self, Job job) except -1
-    @cython.locals(job=Job, sharing=SharingClass)
+    @cython.locals(job=Job)
     cdef int complete(self, KernelEvent event) except -1
+    cdef int evict(self, Job job) except -1
+    cdef int orphan(self, Job job) except -1
     cdef int unblock(self, Job job) except -1
 
     @cython.final
@@ -47,6 +48,15 @@ cdef class SharedStation(Place):
     cdef inline int seat(self, Job job) except -1
     @cython.final
     cdef int start(self, Job job) except -1
+    @cython.final
+    cdef inline void stop(self, Job job) noexcept
+    @cython.final
+    cdef int begin_waste(self, Job job) except -1
+    @cython.final
+    cdef int note_received(self, Job job) except -1
+    @cython.final
+    @cython.locals(sharing=SharingClass, share=double, total=double)
+    cdef int count_waste(self) except -1
     @cython.final
     cdef inline int refill(self) except -1
     @cython.final
@@ -60,7 +70,7 @@ cdef class SharedStation(Place):
     cdef inline int catch_up(self) except -1
     @cython.final
     @cython.locals(in_use=double)
-    cdef inline void count_servers(self, double blocked) noexcept
+    cdef inline int count_servers(self, double blocked) except -1
     @cython.final
     cdef inline int depart_after(self, double length) except -1
 
@@ -69,6 +79,7 @@ cdef class SharedStation(Place):
     @cython.locals(job=Job, count=Py_ssize_t)
     cdef Py_ssize_t most_finishing(self) except -1
     cdef double share_of(self, Job job) except -1
+    cdef double orphans_share(self, SharingClass sharing) except? -1
     cdef double received_by(self, Job job) except -1
     cdef int add_sharer(self, Job job) except -1
     @cython.locals(job=Job)

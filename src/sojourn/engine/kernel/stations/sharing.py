@@ -8,13 +8,19 @@ from __future__ import annotations
 from typing import Any
 
 from sojourn.engine.kernel.core.jobs import Job
-from sojourn.engine.kernel.core.primitives import INFINITY, Heap, KernelEvent, cast
+from sojourn.engine.kernel.core.primitives import INFINITY, Heap, KernelEvent, cast, rarely
 from sojourn.engine.kernel.core.scheduler import on_tick
 from sojourn.engine.kernel.core.steps import Steps
 from sojourn.engine.kernel.core.system import SystemState
 from sojourn.engine.kernel.core.tallies import Account, Census, Level, StaffAccount
 from sojourn.engine.kernel.nodes.places import Place
 from sojourn.engine.kernel.stations.shared_queue import SharedQueue
+from sojourn.engine.kernel.stations.shared_waste import (
+    begin_spell,
+    cut_spells,
+    end_spell,
+    may_time_out,
+)
 from sojourn.engine.kernel.stations.shifts import ShiftChange
 
 
@@ -72,7 +78,6 @@ class SharedStation(Place):
         self.rate = 0.0  # each job's share of a server
         self.speed = 1.0
         self.speed_follower: Any = None
-        self.receipts: Any = None  # where jobs can time out
         self.count_servers(0.0)
 
     def sharing_of(self, account: Account) -> SharingClass:
@@ -120,22 +125,67 @@ class SharedStation(Place):
         self.serving += 1
         job.terms.sharing.running += 1
         self.add_sharer(job)
+        if rarely(job.terms.timeout is not None):
+            self.begin_waste(job)
         if self.system.recording:
             self.system.record("start", self, job, None, None)
 
     def complete(self, event: KernelEvent) -> None:
         self.catch_up()
+        if rarely(self.staffing.waste is not None):
+            self.note_received(self.next_finished())
         job = self.pop_finished()
-        sharing = job.terms.sharing
-        self.serving -= 1
-        sharing.running -= 1
-        if job.waiting:
-            self.stop_waiting(job)
+        self.stop(job)
         if self.system.recording:
             self.system.record("finish", self, job, None, None)
-        if not self.forward(job):
+        if rarely(job.is_orphan):
+            self.count_orphan(job, -1)
+            self.discard(job)
+        elif not self.forward(job):
             self.count_blocked(job, 1)
         self.refill()
+
+    def stop(self, job: Job) -> None:
+        """Counts out a job that no longer runs."""
+        self.serving -= 1
+        job.terms.sharing.running -= 1
+        if job.waiting:
+            self.stop_waiting(job)
+
+    def evict(self, job: Job) -> None:
+        self.catch_up()
+        if job.target is not None:
+            self.lift_block(job)
+            self.count_blocked(job, -1)
+        elif job.started:
+            self.note_received(job)
+            self.remove_sharer(job)
+            self.stop(job)
+        else:
+            self.withdraw(job)
+            self.stop_waiting(job)
+        self.time_out(job)
+        self.refill()
+
+    def orphan(self, job: Job) -> None:
+        if job.started:
+            self.catch_up()
+            self.note_received(job)
+            self.count_orphan(job, 1)
+            self.share_out()
+        job.is_orphan = True
+
+    def begin_waste(self, job: Job) -> None:
+        """For a job that is starting, and that may time out or has."""
+        if job.is_orphan:
+            self.count_orphan(job, 1)
+        else:
+            begin_spell(self, job, self.system.now, self.received_by(job))
+
+    def note_received(self, job: Job) -> None:
+        """Has a running job remember the server time that it has had, in case that is wasted."""
+        if may_time_out(job):
+            end_spell(job, self.system.now, self.received_by(job))
 
     def unblock(self, job: Job) -> None:
         self.catch_up()
@@ -195,6 +245,10 @@ class SharedStation(Place):
         """The part of a server that a running job has."""
         return self.rate
 
+    def orphans_share(self, sharing: SharingClass) -> float:
+        """That of all the work which a class's jobs have left behind."""
+        return sharing.orphans * self.rate
+
     def received_by(self, job: Job) -> float:
         """A reading that grows by the server time that this running job gets."""
         return self.received
@@ -226,6 +280,9 @@ class SharedStation(Place):
 
     def catch_up(self) -> None:
         """Brings the clocks up to now."""
+        waste = self.staffing.waste
+        if rarely(waste is not None and not waste.is_in_latest_period(self.updated)):
+            cut_spells(self)
         self.advance(self.system.now - self.updated)
         self.updated = self.system.now
 
@@ -263,6 +320,17 @@ class SharedStation(Place):
         set_level(self.staffing.blocked, blocked, now)
         if self.servers < INFINITY:
             set_level(self.staffing.idle, self.servers - in_use, now)
+        if rarely(self.staffing.waste is not None):
+            self.count_waste()
+
+    def count_waste(self) -> None:
+        """Tallies the shares that go to work that was left behind, from now on."""
+        total = 0.0
+        for sharing in self.sharings:
+            share = self.orphans_share(sharing) if sharing.orphans else 0.0
+            set_level(sharing.account.waste.level, share, self.system.now)
+            total += share
+        set_level(self.staffing.waste.level, total, self.system.now)
 
     def depart_after(self, length: float) -> None:
         """Schedules the departure that would be so far off at a speed of 1, unless it is paused."""

@@ -61,6 +61,7 @@ cdef class WeightedStation(SharedStation):
     cdef Py_ssize_t most_finishing(self) except -1
     @cython.locals(cohort=Cohort)
     cdef double share_of(self, Job job) except -1
+    cdef double orphans_share(self, SharingClass sharing) except? -1
     @cython.locals(cohort=Cohort)
     cdef double received_by(self, Job job) except -1
     cdef int add_sharer(self, Job job) except -1

@@ -201,6 +201,10 @@ class WeightedStation(SharedStation):
         cohort = self.cohorts[job.terms.sharing, job.weight]
         return cohort.factor * cohort.tier.rate
 
+    def orphans_share(self, sharing: SharingClass) -> float:
+        part = self.uncapped.stake_of(sharing).orphans * self.uncapped.rate
+        return self.capped.stake_of(sharing).orphans + part
+
     def received_by(self, job: Job) -> float:
         cohort = self.cohorts[job.terms.sharing, job.weight]
         return cohort.received + cohort.factor * (cohort.tier.received - cohort.tier_received)

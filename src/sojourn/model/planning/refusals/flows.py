@@ -18,8 +18,6 @@ def _check_sharing(station: StationPlan) -> None:
     def refusal(key: str, cause: str) -> InputError:
         return InputError(cause, (*station.path, key))
 
-    if any(visit.timeout for visit in station.visits.values()):
-        raise InputError("ps with a timeout can't be simulated yet.", station.path)
     if not station.discipline.shares_among_all:
         if station.preempt:
             raise refusal(
