@@ -6,7 +6,6 @@ import math
 from collections.abc import Iterator, Mapping
 
 from sojourn.errors import listing
-from sojourn.model.planning.links import beyond_theory
 from sojourn.model.planning.plan import JoinPlan, StationPlan
 from sojourn.model.planning.validation import Plan
 from sojourn.model.traits import Trait
@@ -19,6 +18,7 @@ from sojourn.theory.loads.long_run import Load, loads
 from sojourn.theory.loads.long_tails import endless_waits
 from sojourn.theory.loads.one_day import LoadSummary, day_loads, is_day, opening_loads
 from sojourn.theory.loads.ranges import Range
+from sojourn.theory.loads.reach import beyond_loads
 from sojourn.theory.loads.short_days import NEGLIGIBLE
 
 QUICK_DRAWS = 6  # of once, for a note that every run and every point of a sweep pays for
@@ -36,7 +36,7 @@ def load_notes(plan: Plan, estimates: Estimates) -> list[Note]:
     if is_day(plan):
         opening = opening_loads(plan, QUICK_DRAWS)
         passed_over = {note.subject for note in notes if note.is_overload}
-        passed_over |= beyond_theory(plan.flow)
+        passed_over |= beyond_loads(plan.flow)
         for load in opening.loads:
             if (
                 load.name not in passed_over

@@ -5,10 +5,9 @@ from __future__ import annotations
 from functools import partial
 
 from sojourn.engine.randomness import Randomness
-from sojourn.errors import NoAnswerError, OverloadedError, listing, plain
+from sojourn.errors import NoAnswerError, listing, plain
 from sojourn.model.planning.plan import Parts
 from sojourn.model.planning.validation import Plan
-from sojourn.theory.exact.stays import overloaded
 from sojourn.theory.loads.long_run import Load, loads
 from sojourn.theory.loads.long_tails import endless_waits
 
@@ -20,9 +19,7 @@ def require_stable(plan: Plan, parts: Parts | None = None, context: str = "") ->
     """
     found = loads(plan, parts)
     for load in (load for load in found if load.verdict == "overloaded"):
-        raise OverloadedError(
-            context + overloaded(load.carried.low, load.carried.is_exact), load.path
-        )
+        raise load.refusal(context)
     for given in endless_waits(plan, parts or plan.parts):
         raise NoAnswerError(
             f"{context}its variance is infinite, and so is the mean wait behind it. Bound it with "

@@ -30,7 +30,6 @@ from sojourn.studies.optimize.delta_method import (
 from sojourn.studies.optimize.problem import Place, Problem
 from sojourn.studies.optimize.record import Status
 from sojourn.studies.run.record import Result
-from sojourn.theory.exact.stays import overloaded
 from sojourn.theory.loads.long_run import loads
 
 Standing = Status | Literal["open"]
@@ -129,9 +128,7 @@ class Candidate:
             require_stable(plan)
         elif _stands_for_steady_state(plan):
             for load in (load for load in loads(plan) if load.verdict == "overloaded"):
-                raise OverloadedError(
-                    overloaded(load.carried.low, load.carried.is_exact), load.path
-                )
+                raise load.refusal()
 
     def give_up(self, error: SojournError) -> None:
         """Rules the setting out, unless the error is the workers' and not its own."""
