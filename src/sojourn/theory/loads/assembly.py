@@ -111,10 +111,10 @@ class Assemblies:
         treatments = defaultdict(set)
         for state in reached(edges, self.states[name]):
             node, job_class = parts.nodes[state.node], state.role.job_class
-            if job_class in classes:
+            if job_class in classes and node.name != name:
                 teams = getattr(node, "teams", ())
                 skills = tuple((own.can_serve(job_class), own.skill(job_class)) for own in teams)
-                kit = job_class if is_assembly(node) and node.name != name else None
+                kit = job_class if is_assembly(node) else None
                 rank = parts.priority(state.node, state.role)
                 treatments[state.node].add((id(flow.visit(state)), rank, skills, kit))
         return (

@@ -122,9 +122,7 @@ def _applied(operator: Operator, operands: list[Extent]) -> Extent:
     if operator is Operator.IF:
         return _chosen(_truth(first), operands[1], last, luck)
     if operator.name.endswith(("QUANTILE", "BETWEEN")):
-        return Extent.between(
-            -math.inf if operator is Operator.NORMAL_BETWEEN else 0, math.inf, luck
-        )
+        return _variate(operator, operands, luck)
     if all(each.value is not None for each in operands):
         value = _at(operator, *(each.least for each in operands))
         return Extent.between(value, value, luck)
@@ -152,6 +150,16 @@ def _applied(operator: Operator, operands: list[Extent]) -> Extent:
     return Extent.between(*_ends(operator, operands), luck).with_mean(
         *_means(operator, first, last)
     )
+
+
+def _variate(operator: Operator, operands: list[Extent], luck: frozenset[int]) -> Extent:
+    """A draw whose arguments are live. Its chance is uniform, and is drawn for it alone."""
+    if operator is Operator.NORMAL_BETWEEN:
+        return Extent.between(-math.inf, math.inf, luck)
+    if operator is Operator.BETA_QUANTILE:
+        return Extent.between(0.0, 1.0, luck)
+    mean = _product(*operands[1:]) if operator is Operator.BINOMIAL_QUANTILE else operands[1]
+    return Extent.between(0.0, math.inf, luck).with_mean(mean.low, mean.high)
 
 
 def _ends(operator: Operator, operands: list[Extent]) -> tuple[float, float]:
