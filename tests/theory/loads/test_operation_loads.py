@@ -80,7 +80,7 @@ DESKS = {
     "specialists": (SPECIALISTS, 2, 7 / 12, 1, "unknown"),
     "specialists with time to spare": (SPECIALISTS, 1.5, 7 / 16, 0.75, "stable"),
     "specialists at their best": (SPECIALISTS, 3.6, 1.05, 1.8, "overloaded"),
-    "overflow after a wait": (skills(["a", "b"], {"b": {"after": 5}}), 1.6, 0.8, 0.8, "stable"),
+    "overflow after a wait": (skills(["a", "b"], {"b": {"after": 5}}), 0.8, 0.4, 0.4, "stable"),
     "a set-up for each": ({"setup": 0.5}, 0.5, 0.75, 0.75, "stable"),
     "no speed shortens it": ({"setup": 0.5, "speed": 2}, 0.5, 0.5, 0.5, "stable"),
     "changeovers": ({"setup": CHANGEOVER}, 0.5, 0.6875, 0.6875, "stable"),

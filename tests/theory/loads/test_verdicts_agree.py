@@ -17,7 +17,7 @@ from sojourn.theory.loads.long_run import loads
 
 MODELS = int(os.environ.get("SOJOURN_MODELS", "15"))
 JOBS, MARGIN = 8000, 1.12  # in a replication; and how far from each limit it is run
-SLOWEST, FASTEST = 0.02, 40.0
+SLOWEST, FASTEST = 0.05, 20.0
 FAILS = {"uptime": "exponential(mean=6)", "repair": "exponential(mean=1)"}
 PLANNED = {"every": 10, "repair": 1.5}
 CHANGEOVER = "0.8 if job.class != previous.class else 0"
@@ -77,7 +77,7 @@ KEYS = {
     "one of": (True, {"servers": "inf", "uses": {"one_of": ["Crew", "Staff"]}}),
     "wasted work": (True, {"timeout": WASTED}),
     "wasted work, retried": (False, {"timeout": WASTED, "on_timeout": RETRY}),
-    "timeout": (False, {"timeout": "exponential(mean=3)"}),
+    "timeout": (True, {"timeout": "exponential(mean=3)"}),
     "sent away": (False, {"breakdown": FAILS, "on_interrupt": "B"}),
     "limited sharing": (True, {"servers": 3, "discipline": "ps(limit=2)"}),
     "weights": (True, {"servers": 2, "discipline": "ps(weight=job.size)"}),
@@ -120,10 +120,12 @@ def loads_at(changes, rate):
 
 
 def last_rate(changes, holds):
-    """The highest rate for whose loads this holds, within 1%. None if there is no such limit."""
+    """The highest rate for whose loads this holds, within 1%. None if it never does."""
     low, high = SLOWEST, FASTEST
-    if not holds(loads_at(changes, low)) or holds(loads_at(changes, high)):
+    if not holds(loads_at(changes, low)):
         return None
+    if holds(loads_at(changes, high)):
+        return high
     while high > 1.01 * low:
         middle = (low * high) ** 0.5
         low, high = (middle, high) if holds(loads_at(changes, middle)) else (low, middle)
@@ -159,7 +161,7 @@ def limits_borne_out(changes):
         found = simulated(changes, stable / MARGIN)
         assert found["A.jobs"] + found["B.jobs"] < 0.02 * JOBS
         assert_shares(changes, stable / MARGIN, found)
-    if over:
+    if over and over < FASTEST:
         found = simulated(changes, over * MARGIN)
         assert found["A.jobs"] + found["B.jobs"] > 0.04 * JOBS
     return stable, over

@@ -12,7 +12,7 @@ from sojourn.model.planning.flow import Flow, Move, State
 from sojourn.model.planning.graphs import reached
 from sojourn.model.planning.plan import JoinPlan, NodePlan
 from sojourn.theory.loads.equations import carried, product
-from sojourn.theory.loads.moves import Shares, added
+from sojourn.theory.loads.moves import Shares, added, has_known_shares
 
 End = Literal["low", "usual", "high"]
 
@@ -91,12 +91,11 @@ class Assemblies:
         """Where a kit goes. Any of its jobs may be the one that carries on."""
         size, options = sum(self.joins[name].takes.values()), []
         for state in self.states[name]:
-            moves = [move._replace(share=move.share * size) for move in self.onward[state]]
-            if end == "low":
-                moves = [move for move in moves if move.is_exact]
-            elif end == "high":
-                most = math.inf if self.flow.visit(state).split is not None else 1.0
-                moves = [move if move.is_exact else move._replace(share=most) for move in moves]
+            visit, onward = self.flow.visit(state), self.onward[state]
+            moves = [move._replace(share=move.share * size) for move in onward]
+            if end != "usual" and not has_known_shares(visit.to):
+                most = 1.0 if visit.split is None else math.inf
+                moves = [move._replace(share=most) for move in moves if end == "high"]
             options.append(added(moves))
         targets = {target: None for option in options for target in option}
         if end == "usual" or self._are_alike(name):

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
 from sojourn.model.planning.flow import Flow, Move, State
+from sojourn.model.planning.routing import Routing
 from sojourn.model.planning.rules import Rule
 from sojourn.theory.loads.means import Means
 from sojourn.theory.rules.extents import Extent
@@ -39,15 +40,19 @@ def most_parts(flow: Flow, state: State, means: Means) -> float:
     return max(mean_parts(flow, state, means) or 1.0, 1.0)
 
 
+def has_known_shares(to: Routing) -> bool:
+    """Whether each node's share of the jobs is settled without a look at the run."""
+    is_settled = to.choice.has_known_shares or len(to.targets) < 2 or to.probabilities
+    return bool(is_settled) and not to.branches
+
+
 def counted_moves(flow: Flow, means: Means) -> Mapping[State, list[Move]]:
     """The flow takes a rule for `split` to give one part. These have its mean."""
     ruled = [state for state in flow.reachable if isinstance(flow.visit(state).split, Rule)]
     moves = dict(flow.moves) if ruled else flow.moves
     for state in ruled:
         if (parts := mean_parts(flow, state, means)) is not None:
-            to = flow.visit(state).to
-            is_settled = to.choice.has_known_shares or len(to.targets) < 2 or to.probabilities
-            is_exact = bool(is_settled) and not to.branches
+            is_exact = has_known_shares(flow.visit(state).to)
             moves[state] = [
                 move._replace(share=move.share * parts, is_exact=is_exact)
                 if move.way == "to" and not move.is_rejoining
