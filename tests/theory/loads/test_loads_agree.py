@@ -112,7 +112,7 @@ def work_done(plan, result, name):
     if station is None:
         return busy / long_run_mean(plan.parts.pools[name])
     scheduled = sum(long_run_mean(team.count) for team in station.teams) * (station.copies or 1)
-    if station.breakdown and station.breakdown.clock == "always":
+    if any(stop.clock == "always" for stop in station.breakdowns):
         return None if station.unavailable else busy / scheduled / UP_SHARE
     return (busy + result[f"{name}.unavailable"].value * present) / scheduled
 
