@@ -34,10 +34,14 @@ def may_resume(place: Place, outlook: Outlook) -> bool:
         return is_closed and place.roster is not None and outlook.most_ahead(place.roster.steps) > 0
     least = place.policy.least if isinstance(place.policy, Batcher) else 1
     for team in place.teams:
-        if any(server.job is not None and not server.serving for server in team.servers):
+        able = [server for server in team.servers if not outlook.is_stranded(server)]
+        # A shift's end may take a job from a server that will never be repaired.
+        hopeful = team.servers if outlook.may_interrupt(team) else able
+        if any(server.job is not None and not server.serving for server in hopeful):
             return True
-        taken = sum(server.holding > 0 or server.serving for server in team.servers)
-        if outlook.most_servers(team) > taken:
+        taken = sum(server.holding > 0 or server.serving for server in able)
+        most = outlook.most_servers(team)
+        if most > taken and (len(able) > taken or most > len(team.servers)):
             ready: Counter[int] = Counter()  # by group, under a batch's `same`
             for lane in place.lanes:
                 if lane.size and team in lane.teams:
@@ -73,8 +77,7 @@ def _startable(lane: Lane, outlook: Outlook) -> float:
     barred = _lasting_barriers(job, lane.needs, outlook)
 
     def spare(pool: Pool) -> float:
-        ahead = outlook.most_units(pool) - pool.staffing.busy.count
-        return 0 if pool in barred else max(ahead, pool.free)
+        return 0 if pool in barred else max(outlook.spare_units(pool), pool.free)
 
     options = lane.needs.options()
     if not any(all(spare(own.pool) >= own.units for own in each.shares) for each in options):
@@ -116,7 +119,7 @@ def _stays_ready(holder: Any, pool: Pool, outlook: Outlook) -> bool:
     is_still = not (system.calendar.size > system.background or system.transit.size)
     others = [own.pool for each in _needs_of(holder).options() for own in each.shares]
     others = [other for other in others if other is not pool]
-    if any(other.steps is not None or not is_still for other in others):
+    if any(outlook.units_vary(other) or not is_still for other in others):
         return False
     if not isinstance(holder, Job):
         return True
