@@ -153,7 +153,7 @@ class InstantBuilder:
         for station in stations:
             station.dispatcher = dispatcher
         if orderly := [pool for pool in pools if pool.name in self.parts.no_overtaking]:
-            dispatcher.precedence = precedence = Precedence(orderly, dispatcher)
+            dispatcher.precedence = precedence = Precedence(orderly, pools, dispatcher)
             for matcher in matchers:
                 if matcher.station.sorter is not None and matcher.station.sorter.keeps_turns:
                     matcher.rules.precedence = precedence

@@ -15,7 +15,8 @@ cdef class Pool:
     cdef public object steps
     cdef public Signal signal
     cdef readonly double free
-    cdef double withheld, least_news
+    cdef double withheld
+    cdef public double least_news
 
     cdef inline int change(self, double scheduled, double held) except -1
     @cython.locals(held=Share, index=Py_ssize_t)

@@ -40,7 +40,6 @@ class Barrier(Standing):
     def __init__(self, pool: Pool) -> None:
         Standing.__init__(self)
         self.pool = pool
-        self.pool.least_news = -INFINITY
         self.holder: Any = None  # that job or repair, if there is one
 
     def raise_for(self, holder: Any, standing: Standing) -> None:
@@ -52,13 +51,15 @@ class Barrier(Standing):
 
 
 class Precedence:
-    """The barriers of one dispatcher's pools.
+    """The barriers at those of a dispatcher's pools that are `orderly`.
 
     A pool is closed to one asker at a time, so claims need not know who is asking.
     """
 
-    def __init__(self, pools: list[Pool], dispatcher: Any) -> None:
-        self.barriers = [Barrier(pool) for pool in pools]
+    def __init__(self, orderly: list[Pool], pools: list[Pool], dispatcher: Any) -> None:
+        self.barriers = [Barrier(pool) for pool in orderly]
+        for pool in pools:
+            pool.least_news = -INFINITY
         self.dispatcher = dispatcher
         self.rules: list[Any] = []  # of the stations whose jobs may need those pools
         self.may_preempt = False  # at any of them

@@ -231,8 +231,8 @@ class Preemptor(Matcher):
         station = self.station
         left = station.work_left(server)
         margin = server.time * 4e-16
-        if station.speed_follower is not None or server.setting_up:
-            margin = (left + station.system.now * station.speed) * 1e-15
+        if station.speed_follower is not None or server.setting_up or server.pace != 1:
+            margin = (left + station.system.now * station.speed * server.pace) * 1e-15
         # The margin keeps rounding from making two equal jobs interrupt each other for ever.
         return job.remaining < left - margin
 
