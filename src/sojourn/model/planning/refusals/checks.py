@@ -11,7 +11,6 @@ from sojourn.model.planning.refusals import (
     readings,
     routes,
     service,
-    starts,
     stations,
 )
 
@@ -23,7 +22,7 @@ def check_node(node: NodePlan) -> None:
         readings.check_rules_at(node)
     elif isinstance(node, JoinPlan):
         joins.check_join(node)
-    for subject in (starts, service, flows):
+    for subject in (service, flows):
         subject.check_node(node)
 
 
@@ -39,5 +38,4 @@ def check_model(flow: Flow) -> None:
     for station in flow.parts.stations:
         stations.check_preemption(station, roles[station.name])
         batches.check_batch_time(station, roles[station.name])
-    for subject in (starts, service):
-        subject.check_model(flow)
+    service.check_model(flow)
