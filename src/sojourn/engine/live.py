@@ -14,6 +14,7 @@ from sojourn.engine.kernel.logs.names import server_name
 from sojourn.engine.kernel.nodes.places import Place
 from sojourn.engine.kernel.nodes.pools import Pool
 from sojourn.engine.kernel.rules.gauges import GAUGES
+from sojourn.engine.readings import Readings
 from sojourn.engine.views import (
     ClassView,
     JobView,
@@ -119,6 +120,7 @@ class NodeView:
     def _read_station(self, field: str) -> float:
         if not isinstance(self._network._parts.nodes[self._places[0].group], StationPlan):
             raise InputError(f"{self.name} is no station, so it has no servers.")
+        self._network._note(*self._places)
         count = self._read(field)
         return int(count) if count.is_integer() else count
 
@@ -135,9 +137,11 @@ class NodeView:
     @property
     def can_serve(self) -> bool:
         """Whether a server is free for a job that arrived now."""
+        self._network._note(*self._places)
         return any(place.has_free_server() for place in self._places)
 
     def _servers(self, state: str) -> float:
+        self._network._note(*self._places)
         count = float(sum(getattr(staffing, state).count for staffing in self._staffings))
         # Under processor sharing a server can be split.
         return int(count) if count.is_integer() else count
@@ -236,8 +240,10 @@ class NetworkView(Mapping[str, NodeView]):
         parts: Parts,
         variables: Mapping[str, VariableState],
     ) -> None:
-        self.parameters = NamedValues("parameter", parts.parameters, lambda: self._ticks, scale)
-        self.variables = NamedValues("variable", variables, lambda: self._ticks, scale)
+        reader = (lambda: self._ticks), scale, self._note
+        self.parameters = NamedValues("parameter", parts.parameters, *reader)
+        self.variables = NamedValues("variable", variables, *reader)
+        self._readings: Readings | None = None  # while a function is being watched
         self._parts = parts
         self._focus: Focus = NO_FOCUS
         self._system = system
@@ -253,6 +259,18 @@ class NetworkView(Mapping[str, NodeView]):
         """The clock, in the model's time unit."""
         self._require_clock("network.now")
         return self._ticks / self._scale
+
+    def _note(self, *sources: Any) -> None:
+        if self._readings is not None:
+            for source in sources:
+                self._readings.note(source)
+
+    def _readings_of(self, ask: Callable[[], object]) -> Readings:
+        """What the user's functions read while this is called."""
+        self._readings = readings = Readings()
+        ask()
+        self._readings = None
+        return readings
 
     def _require_clock(self, name: str) -> None:
         if self._focus.timeless is not None:
@@ -310,10 +328,16 @@ class NetworkView(Mapping[str, NodeView]):
     def pool(self, name: str) -> PoolView:
         """The pool with this name."""
         pool, jobs = self._pool(name), self._starting()
-        claims = [job.terms.uses for job in jobs[:1] if self._focus.server.units is None]
-        claims += [job.terms.acquire for job in jobs if job.would_acquire()]
-        shares = (share for claim in filter(None, claims) for share in claim.shares)
-        taken = sum(share.units for share in shares if share.pool is pool)
+        uses = [job.terms.uses for job in jobs[:1] if self._focus.server.units is None]
+        claims = [*filter(None, uses), *(job.terms.acquire for job in jobs if job.would_acquire())]
+        # As in `take_for`, the units that are used must leave the first job's own to be acquired.
+        rest = jobs[0].terms.acquire if jobs and jobs[0].would_acquire() else None
+        options = [
+            claim.suppose_taken(rest if claim is jobs[0].terms.uses else None) for claim in claims
+        ]
+        for option in options:
+            option.suppose_returned()
+        taken = sum(own.units for option in options for own in option.shares if own.pool is pool)
         free, in_use = pool.free - taken, pool.staffing.busy.count + taken
         return PoolView(int(max(free, 0)), int(in_use), int(free + in_use))
 
@@ -322,6 +346,7 @@ class NetworkView(Mapping[str, NodeView]):
             raise UnknownNodeError(
                 f"there is no pool '{shorten(str(name))}'. {suggest(str(name), self._pools)}"
             )
+        self._note(self._pools[name])
         return self._pools[name]
 
     def free_units(self, pool: str) -> int:

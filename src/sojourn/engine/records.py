@@ -20,6 +20,8 @@ from sojourn.engine.kernel.nodes.forks import ForkNode
 from sojourn.engine.kernel.nodes.places import Patience, Place
 from sojourn.engine.kernel.nodes.sources import SourceNode
 from sojourn.engine.kernel.nodes.timeouts import TimeoutTimer
+from sojourn.engine.kernel.starts.slots import PeriodStart, SlotCount
+from sojourn.engine.kernel.starts.sorting import DelayEnd
 from sojourn.engine.kernel.stations.absences import Return
 from sojourn.engine.kernel.stations.breakdowns import BreakdownCycle
 from sojourn.engine.kernel.stations.servers import ServerState
@@ -49,6 +51,8 @@ class EventKind(StrEnum):
     REPAIR = "repair"
     SETUP_END = "setup_end"
     TIMEOUT = "timeout"
+    OVERDUE = "overdue"  # a job has waited out a skill's `after`, or a batch's `max_wait`
+    NEW_SLOTS = "new_slots"
     SHIFT_CHANGE = "shift_change"
     CONTROL = "control"  # one with `every` fires
     DELAY_END = "delay_end"  # a control's values take effect
@@ -124,6 +128,12 @@ def describe(event: Any, system: SystemState, scale: float) -> Event:
             return of_job(EventKind.TIMEOUT, event.job.terms.place.name, event.job)
         case SetUpEnd(server=server):
             return of_job(EventKind.SETUP_END, server.team.place.name, server.job, server)
+        case DelayEnd():
+            return of_job(EventKind.OVERDUE, event.job.terms.place.name, event.job)
+        case PeriodStart():
+            return Event(time, EventKind.NEW_SLOTS, event.book.station.name)
+        case SlotCount():
+            return Event(time, EventKind.TIMETABLE_STEP, event.name)
         case Injection():
             job_class = system.classes[event.class_index].name if event.class_index >= 0 else ""
             return Event(time, EventKind.ARRIVAL, event.place.name, job_class or None)

@@ -94,18 +94,25 @@ class NamedValues(Mapping[str, Any]):
     """The model's variables, or its parameters, each with its value now."""
 
     def __init__(
-        self, kind: str, values: Mapping[str, Any], clock: Callable[[], float], scale: float
+        self,
+        kind: str,
+        values: Mapping[str, Any],
+        clock: Callable[[], float],
+        scale: float,
+        note: Callable[[Any], None],
     ) -> None:
         self._kind = kind
         self._values = values
         self._clock = clock  # in ticks
         self._scale = scale
+        self._note = note  # told of each one that is read
 
     def __getitem__(self, name: str) -> Any:
         if name not in self._values:
             cure = suggest(str(name), self._values)
             raise UnknownNodeError(f"there is no {self._kind} '{shorten(str(name))}'. {cure}")
         value = self._values[name]
+        self._note(value)
         if isinstance(value, Term):
             cure = "Work it out in the function."
             raise InputError(f"the parameter {name} reads the run, so it has no one value. {cure}")

@@ -23,6 +23,7 @@ from sojourn.engine.kernel.core.reactions import Stage
 from sojourn.engine.kernel.core.scheduler import Phase, order_of
 from sojourn.engine.kernel.core.steps import Steps
 from sojourn.engine.kernel.core.streams import RandomStream
+from sojourn.engine.kernel.flows.backlogs import Backlog
 from sojourn.engine.kernel.nodes.forks import JoinNode
 from sojourn.engine.kernel.nodes.places import Place
 from sojourn.engine.kernel.nodes.pools import Pool
@@ -76,6 +77,9 @@ class SystemBuilder:
         self._make_classes()
         self._make_pools()
         self._make_places(scaled.upstream_first[:: -1 if scaled.departures_first else 1])
+        self.backlogs = {
+            place: Backlog(place) for place, own in self.builders.items() if own.plan.initial_wait
+        }
         self.instants = InstantBuilder(context, parts, scaled, list(self.builders.values()))
         routers = RouterBuilder(context, parts, flow)
         visits = VisitBuilder(context)
@@ -101,7 +105,8 @@ class SystemBuilder:
         for place, builder in self.builders.items():
             if isinstance(place, StationNode):
                 loop.teams.extend(place.teams)
-            loop.initial.extend(initial_jobs(context, self.flow, builder.plan, place))
+            backlog = self.backlogs.get(place)
+            loop.initial.extend(initial_jobs(context, self.flow, builder.plan, place, backlog))
         loop.streams.extend(context.streams.values())
         for name, count in horizon.stop_arrivals.items():
             loop.quotas.append(Quota(context.accounts_at(name), False, count))
@@ -223,6 +228,10 @@ class SystemBuilder:
             job_class = context.system.classes[context.class_indices[name]]
             terms = Terms(place, job_class, accounts[name], self.parts.priority(node.name, role))
             visits.open(terms, place)
+            if place in self.backlogs:
+                terms.door = self.backlogs[place].door
+            if terms.rules is not None:
+                terms.rules.last_door = terms.door
             routers.connect(node, terms, role)
             if builder is not None:
                 builder.fill(terms, visit)

@@ -14,10 +14,9 @@ from sojourn.model.planning.plan import Parts, StationPlan
 
 
 def initial_jobs(
-    context: BuildContext, flow: Flow, plan: StationPlan, place: Place
+    context: BuildContext, flow: Flow, plan: StationPlan, place: Place, backlog: Backlog | None
 ) -> Iterator[InitialJobs]:
     """Those of one copy, class by class."""
-    backlog = Backlog(place) if plan.initial_wait else None
     for name, count in plan.initial.items():
         state = flow.entry(plan.name, name)
         entry = context.class_indices[name], state.role.step, state in flow.leaving

@@ -1,6 +1,6 @@
 cimport cython
 
-from sojourn.engine.kernel.core.jobs cimport Job
+from sojourn.engine.kernel.core.jobs cimport Destination, Job
 from sojourn.engine.kernel.core.primitives cimport Heap, KernelEvent
 from sojourn.engine.kernel.core.streams cimport RandomStream
 from sojourn.engine.kernel.core.system cimport SystemState
@@ -8,14 +8,22 @@ from sojourn.engine.kernel.nodes.entries cimport InitialJobs
 from sojourn.engine.kernel.nodes.places cimport Place
 
 
+cdef class BacklogDoor(Destination):
+    cdef Place place
+    cdef double wait
+
+    cdef int arrive(self, Job job) except -1
+    cdef int admit(self, Job job, double wait) except -1
+
+
 cdef class Backlog(KernelEvent):
+    cdef readonly BacklogDoor door
     cdef readonly Place place
     cdef readonly Heap jobs
 
     cdef int add(self, Job job, double wait) except -1
     @cython.locals(job=Job)
     cdef int fire(self) except -1
-    cdef int admit(self, Job job, double wait) except -1
 
 
 cdef class WaitingJobs(InitialJobs):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from sojourn.engine.kernel.core.jobs import Job
+from sojourn.engine.kernel.core.jobs import Destination, Job
 from sojourn.engine.kernel.core.primitives import Heap, KernelEvent, cast
 from sojourn.engine.kernel.core.streams import RandomStream
 from sojourn.engine.kernel.core.system import SystemState
@@ -11,11 +11,43 @@ from sojourn.engine.kernel.nodes.entries import InitialJobs, introduce, is_on_it
 from sojourn.engine.kernel.nodes.places import Place
 
 
+class BacklogDoor(Destination):
+    """The last of a station's doors, so rules see a job as it was when it really came."""
+
+    def __init__(self, place: Place) -> None:
+        Destination.__init__(self, place.name)
+        self.place = place
+        self.wait = 0.0  # that the job which is arriving has had
+
+    def arrive(self, job: Job) -> None:
+        if job.terms.rules is None or job.terms.rules.target_wait is None:
+            job.target_wait = job.terms.target_wait
+        if self.wait > 0:
+            self.admit(job, self.wait)
+        else:
+            self.place.arrive(job)
+
+    def admit(self, job: Job, wait: float) -> None:
+        """It is in the queue already, and so doesn't balk."""
+        place = self.place
+        place.admit(job)
+        job.ticket = job.order
+        job.arrived = job.entered = -wait
+        job.waited = job.total_wait = wait
+        job.patience = max(job.patience - wait, 0.0)
+        if job.terms.timeout is not None:
+            job.timeout.set(job.arrived)
+        if place.system.recording:
+            place.system.record("backlog", place, job, None, wait)
+        seat_at(place, job)
+
+
 class Backlog(KernelEvent):
     """The arrival of each of one station's initial jobs in turn, longest waiter first."""
 
     def __init__(self, place: Place) -> None:
         self.place = place
+        self.door = BacklogDoor(place)
         self.jobs = Heap()  # by when they really came
 
     def add(self, job: Job, wait: float) -> None:
@@ -36,31 +68,10 @@ class Backlog(KernelEvent):
         if self.jobs.size:
             system.transit.push_front(self)
         system.arrival_order += 1
-        job.order = job.ticket = system.arrival_order
-        if job.time == 0:
-            job.fire()
-        else:
-            self.admit(job, -job.time)
-
-    def admit(self, job: Job, wait: float) -> None:
-        """It is in the queue already, and so doesn't balk.
-
-        Its rules are worked out before the wait is counted, as they were when it came.
-        """
-        place = self.place
-        job.target_wait = job.terms.target_wait
-        if job.terms.rules is not None:
-            job.terms.rules.greet(job)
-        if job.terms.timeout is not None:
-            job.terms.timeout.start(job)
-            job.timeout.set(-wait)
-        place.admit(job)
-        job.arrived = job.entered = -wait
-        job.waited = job.total_wait = wait
-        job.patience = max(job.patience - wait, 0.0)
-        if place.system.recording:
-            place.system.record("backlog", place, job, None, wait)
-        seat_at(place, job)
+        job.order = system.arrival_order
+        self.door.wait = -job.time
+        job.fire()
+        self.door.wait = 0.0
 
 
 class WaitingJobs(InitialJobs):

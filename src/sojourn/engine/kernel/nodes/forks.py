@@ -13,7 +13,8 @@ from sojourn.engine.kernel.core.jobs import Destination, Job, PartGroup
 from sojourn.engine.kernel.core.primitives import cast
 from sojourn.engine.kernel.core.system import SystemState, zero_time_loop
 from sojourn.engine.kernel.nodes.blocking import BlockedEntry
-from sojourn.engine.kernel.nodes.places import Place, release_units
+from sojourn.engine.kernel.nodes.holdings import release_units
+from sojourn.engine.kernel.nodes.places import Place
 
 
 def descend(system: SystemState, name: str) -> None:

@@ -30,6 +30,7 @@ cdef class VisitRules:
     cdef public Work service
     cdef public bint remembers, knows_servers
     cdef public JobObserver observer
+    cdef public Destination last_door
 
     cdef inline int offer(self, Job job) except -1
     cpdef double visits_of(self, Job job) except -1

@@ -51,6 +51,7 @@ class VisitRules:
         self.remembers = False  # whether a rule here reads `previous`
         self.knows_servers = False  # whether one reads the server after the service has started
         self.observer: Any = None
+        self.last_door: Any = None  # where a job arrives once it has been greeted
 
     def offer(self, job: Job) -> None:
         """Begins a visit, even one that ends at once for lack of room.
@@ -127,7 +128,7 @@ class Greeter(Destination):
 
     def arrive(self, job: Job) -> None:
         job.terms.rules.greet(job)
-        job.terms.place.arrive(job)
+        job.terms.rules.last_door.arrive(job)
 
 
 class RuleWork(Work):

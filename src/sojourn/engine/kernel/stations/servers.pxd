@@ -6,9 +6,6 @@ from sojourn.engine.kernel.core.primitives cimport KernelEvent, Heap
 from sojourn.engine.kernel.core.tallies cimport Account, Level, StaffAccount
 
 
-cdef double priority_of(Job job) noexcept
-
-
 cdef class UptimeClock(KernelEvent):
     cdef int follow(self, bint serving) except -1
     cdef int catch_up(self) except -1

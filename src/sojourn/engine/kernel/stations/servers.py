@@ -12,11 +12,6 @@ from sojourn.engine.kernel.core.tallies import StaffAccount
 from sojourn.errors import NoAnswerError
 
 
-def priority_of(job: Job) -> float:
-    """At a station that has a start policy."""
-    return job.priority
-
-
 class UptimeClock(KernelEvent):
     """A server's breakdowns, as far as the server needs to know of them."""
 

@@ -7,7 +7,6 @@ from typing import Any
 from sojourn.engine.kernel.core.jobs import Job
 from sojourn.engine.kernel.core.primitives import INFINITY, Heap, cast
 from sojourn.engine.kernel.core.scheduler import Task
-from sojourn.engine.kernel.stations.servers import priority_of
 
 
 class SharedQueue(Task):
@@ -29,7 +28,7 @@ class SharedQueue(Task):
 
     def add(self, job: Job) -> None:
         """It tallies nothing."""
-        self.heap.push(job, priority_of(job) if self.station.limit < INFINITY else 0.0)
+        self.heap.push(job, job.priority if self.station.limit < INFINITY else 0.0)
         if self.order > 0 and self.station.can_start():
             self.station.system.postpone(self)
 

@@ -31,7 +31,7 @@ def end_spell(job: Job, time: float, reading: float) -> None:
 
 
 def cut_spells(station: Any) -> None:
-    """At each boundary since the station caught up, because a share varies from period to period."""
+    """At each boundary since the station caught up, since shares vary between periods."""
     starts = station.staffing.waste.starts
     first = len(starts)
     while first > 0 and starts[first - 1] > station.updated:
