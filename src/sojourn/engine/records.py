@@ -34,7 +34,7 @@ from sojourn.errors import InputError, shorten
 # Kinds of happening: those told of a source, those whose detail is a time, and those that a batch's
 # first job stands for.
 _OF_SOURCES = ("block", "leave", "fork", "hold")
-_TIMED = ("start", "setup", "away", "fail", "maintain", "crew", "backlog")
+_TIMED = ("start", "setup", "away", "fail", "maintain", "crew", "backlog", "overdue")
 _OF_BATCHES = ("setup", "start", "interrupt", "finish")
 
 

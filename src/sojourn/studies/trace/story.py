@@ -58,6 +58,9 @@ SENTENCES = {
     "maintain": "{server} at {node} stops for maintenance, until {detail}",
     "crew": "{server} at {node} gets its crew, and is down until {detail}",
     "due": "a stop falls due for {server} at {node}, but has to wait",
+    "take": "{job} takes a unit of {detail} at {node}",
+    "slots": "{node} has {detail} for the period that begins now",
+    "overdue": "{job} has now waited {detail} at {node}",
 }
 # For a happening whose detail is None, or empty.
 WITHOUT_DETAIL = {
@@ -73,6 +76,10 @@ QUEUE_CHANGES = ("wait", "start", "setup", "abandon", "timeout", "discard", "ass
 
 def _time(time: float) -> str:
     return plain(time, 6) if time < 1000 else f"{time:.3f}".rstrip("0").rstrip(".")
+
+
+def _counted(count: float, noun: str) -> str:
+    return f"{count:,.0f} {noun}{'' if count == 1 else 's'}"
 
 
 def _values(job: str | None, settings: Iterable[Happening]) -> str:
@@ -146,6 +153,8 @@ class Narrator:
             return None
         if kind == "interrupt":
             detail = CAUSES[detail]
+        elif kind == "slots":
+            detail = _counted(detail, "slot")
         elif isinstance(detail, list):
             detail = listing(detail)
         elif isinstance(detail, float):
@@ -181,7 +190,7 @@ class Narrator:
         waiting = simulation[node].waiting
         jobs = simulation.queue(node) if waiting <= QUEUE_LISTED else []
         if not jobs:
-            return f"{waiting:,} jobs" if waiting else "empty"
+            return _counted(waiting, "job") if waiting else "empty"
         more = f" and {len(jobs) - QUEUE_SHOWN} more" if jobs[QUEUE_SHOWN:] else ""
         return " ".join(jobs[:QUEUE_SHOWN]) + more
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import Any
 
 from sojourn import limits
-from sojourn.engine.kernel.core.jobs import Job
 from sojourn.engine.kernel.core.primitives import INFINITY, Heap, KernelEvent, rarely
 from sojourn.engine.kernel.core.scheduler import Phase, order_of
 from sojourn.engine.kernel.core.tallies import StaffAccount
