@@ -261,9 +261,6 @@ class BatchPlan:
     same: tuple[Rule, ...] = ()
     time: str | None = None  # it is left out only where the first job's time will do
 
-    def __getitem__(self, place: int) -> int:
-        return (self.min, self.max)[place]
-
 
 @dataclass(frozen=True)
 class SlotsPlan:
