@@ -117,3 +117,23 @@ def test_the_wait_counts_against_a_timeout():
     assert served(text, columns=("outcome", "departure")) == [
         *[("timed_out", 0), ("timed_out", 3), ("served", 7)]
     ]
+
+
+def test_the_wait_counts_towards_a_skills_after_and_a_batchs_max_wait():
+    skilled = """
+        classes: {call: }
+        stations:
+          A:
+            initial: {call: 2}
+            initial_wait: sequence([1, 7])
+            service: 1
+            servers: {Back: {classes: {call: {after: 4 + job.number}}}}
+        """
+    assert served(skilled) == [(0, 1), (4, 5)]
+    assert served(backlog("service: 1, batch: {min: 5, max_wait: 22}")) == [(2, 3)] * 3
+
+
+def test_slots_go_to_the_longest_waiters():
+    assert served(backlog("service: 0.5, slots: {count: 2, every: 7}"), columns=("wait",)) == [
+        *[(20,), (10,), (12,)]
+    ]

@@ -1,9 +1,9 @@
 """Repairs that queue for a pool, worked by hand."""
 
 import pytest
+from engine.operations.stories import assert_figures, assert_story, at
 
 import sojourn
-from engine.operations.stories import assert_figures, assert_story, at
 from support import assert_agrees, model, one_run
 
 FITTER = "pools: {Fitter: 1}\n"

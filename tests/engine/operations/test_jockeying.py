@@ -152,3 +152,10 @@ def test_a_job_that_can_change_lines_is_no_part_of_a_deadlock():
     simulation = sojourn.Simulation(model(text), seed=1)
     simulation.run(until=5)  # a pause looks for deadlock
     assert simulation.run()["system.departures"].value == 4
+
+
+def test_a_job_that_moves_keeps_the_wait_that_a_batch_counts():
+    text = lines([1] * 4, "batch: {min: 3, max_wait: 9}", initial=2)
+    text = text.replace("batch:", 'patience: "sequence([99, 99, 1, 2])", batch:')
+    assert moves(text) == [(2, "#2", "A#1", "A#2")]
+    assert_figures(text, {"A.wait": 9, "A.busy_time": 2})
