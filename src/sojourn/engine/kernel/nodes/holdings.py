@@ -7,7 +7,7 @@ from sojourn.engine.kernel.core.jobs import Job
 
 def acquire_units(job: Job) -> None:
     """Takes the units that a job keeps until a later station releases them."""
-    job.holdings = (job.holdings or []) + job.terms.acquire.take(None).shares
+    job.holdings = (job.holdings or []) + job.terms.acquire.take(None).announce(job).shares
 
 
 def release_units(job: Job) -> None:

@@ -54,6 +54,7 @@ cdef class Claim:
     cpdef int suppose_returned(self) except -1
     @cython.locals(acquires=bint)
     cdef inline Claim take_for(self, Job job)
+    cdef Claim announce(self, Job job)
     @cython.locals(holder=Job, option=Claim, held=Share)
     cdef Claim option_held_by(self, Job job)
     @cython.locals(option=Claim, share=Share, times=double, total=double)

@@ -136,8 +136,14 @@ class Claim:
         """`take` for the units that a job uses, with regard to those that it will acquire."""
         if rarely(self.otherwise is not None):
             acquires = job.terms.acquire is not None and job.would_acquire()
-            return self.take(job.terms.acquire if acquires else None)
+            return self.take(job.terms.acquire if acquires else None).announce(job)
         self.hold(1.0)
+        return self
+
+    def announce(self, job: Any) -> Claim:
+        """Tells any recorder which pool of `one_of` the job got with this option."""
+        if self.choice is not None and self.pool.scheduler.recording:
+            self.pool.scheduler.record("take", job.terms.place, job, None, self.choice.name)
         return self
 
     def option_held_by(self, job: Any) -> Claim:

@@ -39,6 +39,8 @@ class SlotBook(Reaction):
             self.is_due = False
             self.pool.free = self.this_count = self.count.steps.value
             self.given += self.this_count
+            if self.scheduler.recording:
+                self.scheduler.record("slots", self.station, None, None, self.this_count)
             if self.station.waiting:
                 self.station.call_dispatcher()
 

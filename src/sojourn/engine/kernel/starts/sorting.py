@@ -126,6 +126,8 @@ class LaneSorter:
     def promote(self, job: Job, waited: float) -> None:
         """Moves a job that has waited so long to its next lane, where it keeps its place."""
         self.cancel_timer(job)
+        if self.station.system.recording:
+            self.station.system.record("overdue", self.station, job, None, waited)
         lane = job.lane
         stage = self.stage_of(lane.template, job, waited)
         self.set_timer(job)
