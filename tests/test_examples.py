@@ -13,7 +13,7 @@ from sojourn.formats.yaml.reading import parse_yaml
 from support import assert_agrees, command
 
 GUIDES = Path(__file__).parent.parent / "docs" / "guides"
-GUIDED = ["call-centre", "emergency-department", "production-line", "web-service"]
+GUIDED = [name for name in example_names() if (GUIDES / f"{name}.md").exists()]
 
 
 @functools.cache
@@ -48,7 +48,8 @@ def test_a_newcomer_can_list_write_check_and_run_it(name, tmp_path, monkeypatch)
 
 @pytest.mark.parametrize("name", GUIDED)
 def test_it_gives_useful_intervals_and_no_warning(name):
-    assert result(name).notes == []
+    expected = ["sheds_load"] if name == "waiting-list" else []  # which its guide explains
+    assert [note.kind for note in result(name).notes] == expected
     for address in ("system.response", "system.jobs", "system.throughput"):
         assert result(name)[address].half_width < 0.05 * result(name)[address].value
 
@@ -113,19 +114,44 @@ def test_buffers_and_faster_repairs_both_raise_output():
     assert buffers["system.jobs"].value > 2.5 * repairs["system.jobs"].value
 
 
-def test_a_request_is_retried_once_at_most():
-    service = result("web-service")
-    assert service["Backoff.arrivals"].value == pytest.approx(
-        service["App[fresh].abandoned"].value, rel=0.02
-    )
-    lost = service["App[retried].abandoned"].value / service["Balancer[fresh].arrivals"].value
-    assert service["system.lost_fraction"].value == pytest.approx(lost, rel=0.1)
+def test_two_trained_agents_keep_the_promise_that_one_misses():
+    one, two = (result("multi-skill", trained=count) for count in (1, 2))
+    assert one["Agents[sales].service_level"].high < 0.85 < two["Agents[sales].service_level"].low
+    assert two["Agents[support].service_level"].low > 0.85
 
 
-def test_two_choices_meet_the_target_that_round_robin_misses():
-    two_choices = result("web-service", **{"Balancer.choose": "shortest_queue(of=2)"})
-    assert (
-        two_choices["system.response_p95"].high
-        < 300
-        < result("web-service")["system.response_p95"].value
+def test_eight_extra_operations_clear_the_list_and_four_do_not():
+    four, eight = (result("waiting-list", extra=extra) for extra in (4, 8))
+    assert four["system.in_time"].high < 0.92 < eight["system.in_time"].low
+    assert eight["Theatre.throughput"].value == pytest.approx((30 * 104 + 8 * 26) / (104 * 7))
+
+
+def test_the_printer_changes_over_less_with_full_loads_and_like_lots_first():
+    now = result("re-entrant-line")
+    assert_agrees(now["Printer.utilization"], 11 * (47 + 53) / (24 * 60))
+    sorted_lots = result(
+        "re-entrant-line", **{"Printer.discipline": "least(job.step != previous.step)"}
     )
+    for metric in ("Printer.setup", "system.response"):
+        assert is_below(sorted_lots[metric], now[metric])
+        assert is_below(now[metric], result("re-entrant-line", load=1)[metric])
+
+
+def test_a_batch_with_room_for_all_follows_the_birth_death_chain():
+    # Under processor sharing, only the mean of the work matters.
+    work = 4 * (200.5 + 800.5 / 100)
+    weights = [1.0]
+    for running in range(1, 65):
+        weights.append(weights[-1] * work * (0.015 + 0.0005 * running) / running)
+    mean = sum(running * weight for running, weight in enumerate(weights)) / sum(weights)
+    assert_agrees(result("model-server", batch=64)["Gpu.jobs"], mean)
+
+
+def test_a_surge_starts_a_storm_that_short_queues_prevent():
+    def last_ten_seconds(metric, **changes):
+        storm = result("web-service", every=10_000, surge=1.6, **{"run.replications": 5}, **changes)
+        return storm.series[metric][-1].value
+
+    assert last_ten_seconds("App.wasted") == pytest.approx(1)
+    assert last_ten_seconds("App.arrivals") == pytest.approx(3 * 2500, rel=0.03)
+    assert last_ten_seconds("App.timeout_fraction", **{"App.capacity": 40}) < 0.001

@@ -1,21 +1,22 @@
-# A web service: a load balancer, four instances and a database, with timeouts and one retry
+# A web service: a load balancer, four instances and a database, with timeouts, retries and a surge
 format: 1
 name: Web service
 time_unit: ms
 
 parameters:                   # try other values with: --set instances=5
-  traffic: 270                # requests a second
+  traffic: 250                # requests a second
+  surge: 1                    # 1.6 is 60% more traffic, from second 20 to second 30
   instances: 4
-  timeout: 250                # how long a request may wait for a worker
+  timeout: 1 s                # how long a client waits for an instance's answer
+  tries: 3
 
-classes:                      # a request changes class when it is retried, which limits it to one retry
-  fresh: {target_response: 300}
-  retried: {}
+classes:
+  request: {target_response: 250}
 
 sources:
   Users:
-    rate: traffic / second
-    class: fresh
+    rate: traffic / second * timetable([1, surge, 1], at=[0, 20 s, 30 s])
+    class: request
     to: Balancer
 
 stations:
@@ -27,21 +28,27 @@ stations:
   App:
     copies: instances         # each has a queue of its own
     servers: 4                # workers in each
-    service: lognormal(mean=52, sd=80)
-    patience: timeout
-    per_class:
-      fresh: {on_abandon: Backoff}    # a retried request that times out again is lost
+    service: lognormal(mean=52, sd=60)
+    timeout: {after: timeout, work: continue}   # the instance doesn't know that the client has gone
+    on_timeout:
+      - {if: job.visits < tries, to: Backoff}
+      - {to: lost}
     to: {Database: 0.7, exit: 0.3}
   Backoff:
     servers: inf              # a pure delay
     service: uniform(low=50, high=150)
-    becomes: retried
     to: Balancer
   Database:
     servers: 2
     service: exponential(mean=6)
 
 run:
-  warmup: 10 * second
-  until: 2 * minute
+  warmup: 10 s
+  until: 90 s
   replications: 30
+
+scenarios:                    # for: sojourn compare --set surge=1.6
+  fifth instance: {instances: 5}
+  no retries: {tries: 1}
+  cancel work: {App.timeout.work: stop}
+  short queues: {App.capacity: 40}
