@@ -22,7 +22,7 @@ stations:
     slots:
       count: timetable([weekly + extra, weekly], at=[0, 26 * week])
       every: week
-    service: 0                # only the wait for a slot matters here
+    service: 2 h              # the wait is for a slot, so this hardly matters
     initial: {routine: 620}   # the list today
     initial_wait: uniform(0, 26 * week)
     per_class:
