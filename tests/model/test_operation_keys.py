@@ -11,7 +11,8 @@ from sojourn.engine.compile.ticks import ticks_per_unit
 from sojourn.formats.model_file import from_text, to_text
 from sojourn.model.planning.flow import Fork
 from sojourn.model.planning.links import delay_links
-from sojourn.model.planning.plan import NO_CLASS, Role, SkillPlan
+from sojourn.model.planning.plan import NO_CLASS, Role
+from sojourn.model.planning.station_parts import SkillPlan
 from sojourn.model.planning.validation import validate
 from sojourn.model.traits import Trait
 from sojourn.studies.common.description import description

@@ -10,8 +10,9 @@ import numpy as np
 from sojourn.model.distributions.base import Floats
 from sojourn.model.expressions.live.readings import Scheduled
 from sojourn.model.expressions.live.terms import Applied, Draw, Folded, Operator
+from sojourn.model.planning.horizon import Horizon
 from sojourn.model.planning.key_reader import Input
-from sojourn.model.planning.plan import Horizon, Parts
+from sojourn.model.planning.plan import Parts
 from sojourn.model.planning.rules import rules_in
 
 # In any one time that the model names. Floats hold whole numbers exactly up to 2**53.

@@ -15,7 +15,7 @@ from sojourn.model import keys
 from sojourn.model.declarations import ValueKind
 from sojourn.model.keys import ONE_OF, Written
 from sojourn.model.planning.key_reader import Reader
-from sojourn.model.planning.plan import Units
+from sojourn.model.planning.station_parts import Units
 from sojourn.model.traits import Trait
 
 

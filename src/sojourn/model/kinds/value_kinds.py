@@ -26,8 +26,9 @@ from sojourn.model.expressions.tree import Expression
 from sojourn.model.expressions.values import numbers
 from sojourn.model.planning import rules
 from sojourn.model.planning.key_reader import Input, Reader
-from sojourn.model.planning.plan import NO_CLASS, Supply
+from sojourn.model.planning.plan import NO_CLASS
 from sojourn.model.planning.routing import BranchPlan, Choice, Routing
+from sojourn.model.planning.station_parts import Supply
 from sojourn.model.timetable import Timetable, most
 from sojourn.model.traits import Trait
 

@@ -4,45 +4,38 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Collection, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
 from typing import Any, NamedTuple
 
 from sojourn.errors import KeyPath
 from sojourn.model.disciplines import DISCIPLINES, Discipline
-from sojourn.model.distributions.base import Continuous, Floats
-from sojourn.model.distributions.composite import Clamped
-from sojourn.model.distributions.user_defined import JobFunction
+from sojourn.model.distributions.base import Floats
 from sojourn.model.expressions.live.readings import Scheduled
 from sojourn.model.expressions.values import Value
 from sojourn.model.keys import LOST
 from sojourn.model.planning.given import GivenKey, Resolved
+from sojourn.model.planning.horizon import Horizon  # noqa: F401
 from sojourn.model.planning.key_reader import Chances, Input
 from sojourn.model.planning.routing import Routing
 from sojourn.model.planning.rule_plans import ControlPlan, MeasurePlan
 from sojourn.model.planning.rules import Assignment, LevelRule, Rule, rules_in
+from sojourn.model.planning.station_parts import (
+    BatchPlan,
+    BreakdownPlan,
+    Service,
+    SlotsPlan,
+    Supply,
+    TeamPlan,
+    Units,
+)
+from sojourn.model.planning.station_parts import may_be_zero as may_be_zero
 from sojourn.model.timetable import Timetable, most
 from sojourn.model.traits import Trait
 
 NO_CLASS = ""  # the class of jobs that were given none
 NO_STEP = -1
-
-Units = tuple[tuple[str, float], ...]  # pools, and how many units of each
-Supply = float | Timetable | LevelRule  # how many servers or units
-Service = Input | JobFunction | Rule
-
-
-def may_be_zero(time: Service) -> bool:
-    """Whether a time of exactly 0 has a chance above 0."""
-    if not isinstance(time, Input):
-        return True
-    parts = time.distribution.walk()
-    has_atoms = any(
-        isinstance(part, Clamped) or not (part.parts or isinstance(part, Continuous))
-        for part in parts
-    )
-    return has_atoms and time.distribution.low <= 0
 
 
 class Role(NamedTuple):
@@ -194,82 +187,6 @@ class SourcePlan(NodePlan):
         return not any(each and each.distribution.is_ordered for each in (self.gaps, self.batch))
 
 
-@dataclass(frozen=True)
-class SkillPlan:
-    """How a team serves one class."""
-
-    rank: float = 1.0
-    after: float | Rule = 0.0
-    speed: float = 1.0
-
-
-USUAL_SKILL = SkillPlan()
-
-
-@dataclass(frozen=True)
-class TeamPlan:
-    """Identical servers. A station without named servers has one team, whose name is None."""
-
-    name: str | None
-    count: Supply = 1.0
-    service: Service | None = None
-    classes: frozenset[str] | None = None
-    start_if: Rule | None = None  # it must hold as well as the visit's
-    attributes: Mapping[str, float] = field(default_factory=dict)
-    skills: Mapping[str, SkillPlan] = field(default_factory=dict)  # only the unusual ones
-
-    def skill(self, job_class: str) -> SkillPlan:
-        """For a class that it can serve."""
-        return self.skills.get(job_class, USUAL_SKILL)
-
-    def can_serve(self, job_class: str) -> bool:
-        """A team that lists no classes serves them all."""
-        return self.classes is None or job_class in self.classes
-
-
-@dataclass(frozen=True, kw_only=True)
-class BreakdownPlan:
-    """One kind of stop, which holds for each server on its own.
-
-    It has either `uptime`, or `every` and `first`.
-    """
-
-    path: KeyPath
-    repair: Input
-    clock: str
-    job: str
-    uptime: Input | None = None
-    every: float | None = None
-    first: float | None = None
-    uses: Units = ()  # what the repair needs
-    uses_one_of: tuple[str, ...] = ()
-    priority: float = 0.0  # in the queue for those units
-
-    @property
-    def pools(self) -> tuple[str, ...]:
-        """Every pool that a repair may take units of."""
-        return tuple(dict.fromkeys([*dict(self.uses), *self.uses_one_of]))
-
-
-@dataclass(frozen=True)
-class BatchPlan:
-    """Which jobs a server takes together, and for how long."""
-
-    min: int
-    max: int
-    max_wait: float | Rule | None = None
-    same: tuple[Rule, ...] = ()
-    time: str | None = None  # it is left out only where the first job's time will do
-
-
-@dataclass(frozen=True)
-class SlotsPlan:
-    """At most `count` services start in each period of length `every`."""
-
-    count: Supply
-    every: float
-
-
 @dataclass(frozen=True, kw_only=True)
 class StationPlan(NodePlan):
     """What holds for all of a station's jobs. With `copies`, it describes each copy."""
@@ -404,46 +321,6 @@ class ClassPlan(Resolved):
             # A lap of skips takes no time.
             return [(index, chance / (1 - rest)) for index, chance in chances]
         return [*chances, (NO_STEP, rest)]
-
-
-@dataclass(frozen=True)
-class Horizon:
-    """When measuring starts and ends, and what cuts the run off."""
-
-    warmup: float = 0.0
-    until: float = math.inf
-    stop_time: float = math.inf
-    stop_arrivals: Mapping[str, int] = field(default_factory=dict)
-    stop_departures: Mapping[str, int] = field(default_factory=dict)
-    every: float | None = None
-    # Each replication's window is later by a random part of `stagger`, in whole `stagger_steps` if
-    # that is above 0.
-    stagger: float = 0.0
-    stagger_step: float = 0.0
-    # Whole periods of a calendar leave their last instant to the next, or it would count twice.
-    includes_end: bool = True
-
-    def staggered(self, uniform: float) -> Horizon:
-        """One replication's own window, given a random number between 0 and 1."""
-        delay = uniform * self.stagger
-        if self.stagger_step:
-            delay = self.stagger_step * math.floor(delay / self.stagger_step)
-        return replace(self, warmup=self.warmup + delay, until=self.until + delay)
-
-    @property
-    def end(self) -> float:
-        """When measuring ends at the latest. It is infinite if no time is set."""
-        return min(self.until, self.stop_time)
-
-    @property
-    def is_cut(self) -> bool:
-        """Whether `stop` may end the run with jobs unfinished."""
-        return bool(self.stop_time < math.inf or self.stop_arrivals or self.stop_departures)
-
-    @property
-    def is_open(self) -> bool:
-        """Whether nothing but running out of jobs would end the run."""
-        return self.end == math.inf and not self.stop_arrivals and not self.stop_departures
 
 
 @dataclass(frozen=True)

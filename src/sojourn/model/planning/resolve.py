@@ -30,16 +30,15 @@ from sojourn.model.planning.plan import (
     JoinPlan,
     NodePlan,
     Role,
-    SlotsPlan,
     SourcePlan,
     StationPlan,
     StepPlan,
-    Supply,
     VisitPlan,
 )
 from sojourn.model.planning.refusals.checks import check_node
 from sojourn.model.planning.routing import Choice, Routing
 from sojourn.model.planning.rules import LevelRule, Rule
+from sojourn.model.planning.station_parts import SlotsPlan, Supply
 from sojourn.model.timetable import Timetable, most
 from sojourn.model.traits import Theory, Trait, combined
 

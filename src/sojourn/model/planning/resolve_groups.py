@@ -10,7 +10,7 @@ from sojourn.errors import listing
 from sojourn.model.kinds.value_kinds import check_batch_size
 from sojourn.model.planning.key_reader import Input, Reader
 from sojourn.model.planning.key_values import filled_in
-from sojourn.model.planning.plan import (
+from sojourn.model.planning.station_parts import (
     USUAL_SKILL,
     BatchPlan,
     BreakdownPlan,

@@ -18,9 +18,10 @@ from sojourn.model.keys import map_leaves
 from sojourn.model.network import Network, require_free
 from sojourn.model.planning import resolve_rules
 from sojourn.model.planning.flow import Flow
+from sojourn.model.planning.horizon import Horizon
 from sojourn.model.planning.key_reader import Reader
 from sojourn.model.planning.key_values import read_keys
-from sojourn.model.planning.plan import Horizon, Parts, VisitPlan
+from sojourn.model.planning.plan import Parts, VisitPlan
 from sojourn.model.planning.refusals.checks import check_model
 from sojourn.model.planning.refusals.parts import check_classes, check_pools, check_sizes
 from sojourn.model.planning.resolve import Resolver

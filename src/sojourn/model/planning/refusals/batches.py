@@ -8,8 +8,9 @@ from sojourn.errors import InputError
 from sojourn.model.distributions.user_defined import JobFunction
 from sojourn.model.expressions.live.readings import ClassTest, JobField
 from sojourn.model.expressions.live.terms import Reads, Term
-from sojourn.model.planning.plan import NO_CLASS, NO_STEP, Role, Service, StationPlan
+from sojourn.model.planning.plan import NO_CLASS, NO_STEP, Role, StationPlan
 from sojourn.model.planning.rules import THE_JOB, Rule
+from sojourn.model.planning.station_parts import Service
 
 _CLASS, _STEP = JobField("class"), JobField("step")
 _CURE = "Say whose time counts, with time: longest or time: first"

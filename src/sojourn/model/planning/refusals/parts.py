@@ -6,8 +6,9 @@ import math
 
 from sojourn import limits
 from sojourn.errors import InputError, KeyPath, listing, plain, under
-from sojourn.model.planning.plan import NO_CLASS, Parts, Units
+from sojourn.model.planning.plan import NO_CLASS, Parts
 from sojourn.model.planning.rules import LevelRule
+from sojourn.model.planning.station_parts import Units
 from sojourn.model.timetable import Timetable, check_timetable_steps, most
 
 

@@ -8,9 +8,10 @@ from sojourn.errors import InputError, listing
 from sojourn.model.expressions.live.readings import JobField, ServerAttribute
 from sojourn.model.expressions.live.terms import Reads
 from sojourn.model.planning.flow import Flow
-from sojourn.model.planning.plan import NO_STEP, Parts, StationPlan, TeamPlan
+from sojourn.model.planning.plan import NO_STEP, Parts, StationPlan
 from sojourn.model.planning.routing import Routing
 from sojourn.model.planning.rules import THE_SERVER, Rule
+from sojourn.model.planning.station_parts import TeamPlan
 
 
 def check_rules_at(station: StationPlan) -> None:
