@@ -19,6 +19,7 @@ SPEEDS = [
     "1.5 / (1 + 0.2 * min(here.in_service, 3))",
     "2 if here.waiting >= 2 else 1",
     "2 * here.jobs / (here.jobs + 1)",
+    "1 + min(here.free, here.servers, 2)",
 ]
 SETUPS = [
     0.2,

@@ -176,6 +176,13 @@ DESKS = {
     ),
     "a timeout sheds": ({"timeout": 3}, 2, 0, 1, "stable"),
     "a deadline sheds": ({"timeout": "3 - job.age"}, 2, 0, 1, "stable"),
+    "a deadline and wasted work": (
+        {"timeout": WASTED | {"after": "3 - job.age"}},
+        0.5,
+        0.5,
+        0.5,
+        "stable",
+    ),
     "wasted work stays": ({"timeout": WASTED}, 1.2, 1.2, 1.2, "overloaded"),
     "three tries fit": ({"timeout": WASTED, "on_timeout": RETRY}, 0.3, 0.3, 0.9, "stable"),
     "a storm": ({"timeout": WASTED, "on_timeout": RETRY}, 0.5, 0.5, 1.5, "unknown"),
@@ -252,6 +259,13 @@ def test_a_crew_and_its_machines():
     assert found(network(machines, 1.8, pools={"Fitter": 1}))["Desk"].verdict == "overloaded"
 
 
+def test_wear_cannot_overload_a_crew():
+    machines = {"servers": 9, "breakdown": FAILS | {"uses": "Fitter", "clock": "busy"}}
+    loads = found(network(machines, 3, pools={"Fitter": 1}))
+    assert (loads["Desk"].verdict, loads["Fitter"].verdict) == ("overloaded", "stable")
+    assert loads["Desk"].carried.low == pytest.approx(1.5)  # the fitter's time for 3 jobs
+
+
 def test_planned_stops_can_overload_a_crew():
     machines = {"servers": 6, "breakdown": {"every": 10, "repair": 2, "uses": "Fitter"}}
     assert_load(found(network(machines, pools={"Fitter": 1}))["Fitter"], 1.2, 1.2, "overloaded")
@@ -266,6 +280,7 @@ def test_pools_to_choose_from_are_judged_together(rate, verdict):
     assert [loads[name].verdict for name in pools] == [verdict] * 2
     assert not loads["Own"].carried.is_exact
     assert f"Own and Flex together have a load of {rate / 5:g}." in says(ward)
+    assert f"Bottleneck: Own and Flex, at load {rate / 5:g}." in says(ward)
 
 
 @pytest.mark.parametrize(
@@ -339,6 +354,7 @@ def test_a_day_has_its_own_slots_and_stops():
         ("slots", "The load at Desk is that on its slots."),
         ("slots that lapse", "Slots lapse while the servers are busy"),
         ("specialists", "Ranks may do worse."),
+        ("a storm", "retries may keep it overloaded"),
         ("faster with more jobs", "With few jobs it does less."),
     ],
 )

@@ -37,6 +37,7 @@ KEYS = {
     "skills": (False, {"servers": SKILLS}),
     "overflow": (True, {"servers": {"X": {}, "Y": {"classes": {"a": {"after": 3}, "b": {}}}}}),
     "set-up": (True, {"setup": "uniform(0, 0.6)"}),
+    "set-up on coming round": (True, {"setup": 0.6, "to": {"A": 0.6, "B": 0.4}}),
     "changeover": (True, {"setup": CHANGEOVER}),
     "changeover by size": (True, {"setup": "0.5 * (job.size != previous.size)", "servers": 2}),
     "changeover, lifo": (True, {"setup": CHANGEOVER, "discipline": "lifo"}),
@@ -95,6 +96,10 @@ COMPANY = [
     {"servers": "timetable([3, 1], every=4, repeat=8)"},
     {"servers": "timetable([3, 1], every=4, repeat=8)", "shift_end": "resume"},
     {"uses": "Staff"},
+    {"uses": "Crew"},
+    {"copies": 2, "source": {"choose": "shortest_queue"}},
+    {"discipline": "shortest_first"},
+    {"source": {"batch": 2}},
     {"per_class": {"a": {"patience": 2}}},
     {"service": "uniform(0.2, 1)", "breakdown": FAILS | {"job": "restart"}},
 ]
@@ -187,3 +192,20 @@ def test_keys_together(seed):
         print(changes)
         limits_borne_out(changes)
         return
+
+
+@pytest.mark.parametrize("room", [{}, {"capacity": {"wheel": 6}}])
+def test_the_scarcest_class_sets_an_assembly_s_pace(room):
+    network = Network(
+        classes={"frame": {}, "wheel": {}},
+        sources={
+            "Frames": {"rate": 1, "class": "frame", "to": "Kit"},
+            "Wheels": {"rate": 2.6, "class": "wheel", "to": "Kit"},
+        },
+        joins={"Kit": {"takes": {"frame": 1, "wheel": 2}, "to": "Build"} | room},
+        stations={"Build": {"service": 0.5}},
+    )
+    build, kit = loads(validate(network))
+    result = sojourn.run(network, seed=1, replications=3, stop={"time": 4000}, jobs=1)
+    assert result["Build.utilization"].value == pytest.approx(build.carried.high, rel=0.04)
+    assert kit.verdict == ("overloaded" if result["Kit.jobs"].value > 100 else "stable")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 
 from sojourn.errors import listing
 from sojourn.model.planning.validation import Plan
@@ -29,6 +30,7 @@ def _verdict(load: Load) -> str:
 
 def _bottleneck(known: list[Load]) -> str:
     """It is named only where the bounds settle it."""
+    known = [replace(load, carried=load.joint or load.carried) for load in known]
     surest = max(known, key=lambda load: load.carried)
     most = surest.carried
     equals = [own for own in known if own.carried.is_exact and str(own.carried) == str(most)]

@@ -27,7 +27,9 @@ from sojourn.theory.loads.verdicts import Load, Verdict
 
 def _doubted(load: Load) -> Load:
     verdict = "unknown" if load.verdict == "overloaded" else load.verdict
-    return replace(load, carried=Range(0.0, load.carried.high), verdict=verdict, remarks=())
+    return replace(
+        load, carried=Range(0.0, load.carried.high), verdict=verdict, remarks=(), joint=None
+    )
 
 
 class LoadAnalysis:
@@ -290,8 +292,12 @@ class LoadAnalysis:
                 worst.get(self.loop_of[load.name], 0.0), load.carried.low
             )
         starved = self._beyond([load.name for load in overloaded])
+        behind = starved | {load.name for load in overloaded}
         for name, pool in pools.items():
-            if any(state.node in starved for state in self.users[name]):
+            worn = (
+                own.name for own, stop in self.stops.crews.get(name, ()) if stop.clock == "busy"
+            )
+            if behind.intersection(worn) or any(s.node in starved for s in self.users[name]):
                 pools[name] = _doubted(pool)
         short = [
             s.node

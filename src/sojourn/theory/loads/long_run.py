@@ -33,7 +33,9 @@ def loads(plan: Plan, parts: Parts | None = None, is_day: bool = False) -> list[
 
 
 def _unknown(load: Load) -> Load:
-    return replace(load, carried=Range(), offered=Range(), verdict="unknown", remarks=())
+    return replace(
+        load, carried=Range(), offered=Range(), verdict="unknown", remarks=(), joint=None
+    )
 
 
 def _loads(flow: Flow, is_random: bool, is_day: bool) -> list[Load]:

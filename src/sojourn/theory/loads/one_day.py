@@ -114,6 +114,7 @@ def _over_draws(same: tuple[Load, ...], for_a_day: bool) -> Load:
     is_spoilt = "overloaded" in verdicts and not for_a_day
     return replace(
         same[0],
+        joint=same[0].joint if len({load.joint for load in same}) == 1 else None,
         remarks=same[0].remarks if len({load.remarks for load in same}) == 1 else (),
         carried=spanning([load.carried for load in same]),
         offered=spanning([load.offered for load in same]),
@@ -302,6 +303,8 @@ def _widened(load: Load, least: float, most: float) -> Load:
     carried, offered = (
         Range(product(each.low, least), product(each.high, most)) for each in ranges
     )
+    if (least, most) != (1.0, 1.0):  # what they say has not been widened
+        load = replace(load, remarks=(), joint=None)
     is_sure = max(carried.low, offered.low) > 1 + ROUNDING
     return replace(
         load, carried=carried, offered=offered, verdict=load.verdict if is_sure else "unknown"

@@ -74,17 +74,20 @@ class PoolLoads:
 
     def _pool(self, name: str, joint: Mapping[Pools, _Joint], judge: Judge) -> Load:
         load, verdict = self._joint(frozenset([name]), judge)
+        shared = None
         if sets := [pools for pools in self.choices if name in pools]:
             # Those who find it full go elsewhere, so its own load is no measure of their wait.
             load = Range(load.low, max(load.low, min(load.high, self._most_carried(name))))
             has_own_queue = any(
                 name in dict(self.traffic.flow.visit(s).needs) for s in self.users[name]
             )
+            loads = [joint[pools].load for pools in sets] + [load] * has_own_queue
+            shared = Range(*map(max, zip(*loads, strict=True)))
             keeps_up = all(joint[pools].verdict == "stable" for pools in sets)
             if verdict != "overloaded":
                 is_stable = keeps_up and (verdict == "stable" or not has_own_queue)
                 verdict = "stable" if is_stable else "unknown"
-        return Load(name, "pool", ("pools", name), load, load, verdict)
+        return Load(name, "pool", ("pools", name), load, load, verdict, joint=shared)
 
     def _most_carried(self, name: str) -> float:
         units = self.units[name]
@@ -100,11 +103,15 @@ class PoolLoads:
         scheduled = sum(map(long_run_mean, amounts))
         # Units that are held when they go off duty stay on, so there can be as many as the peak.
         utmost = sum(most(units) if falls(units) else long_run_mean(units) for units in amounts)
+        crews = pools.intersection(self.stops.crews)
+        stops = [stop for pool in crews for _, stop in self.stops.crews[pool]]
+        # A server that is down can't fail again, but stops by the calendar go on falling due.
+        is_planned = any(stop.every for stop in stops)
+        if stops and not (states or is_planned):
+            work = Bounds(*(min(amount, utmost) for amount in work))
         load = Bounds(*map(ratio, work, (utmost, scheduled, scheduled)))
         shown = Range(ratio(work.low, scheduled), ratio(work.high, scheduled))
         nodes = {state.node for state in states}
-        crews = pools.intersection(self.stops.crews)
-        stops = [stop for pool in crews for _, stop in self.stops.crews[pool]]
         is_plain = (
             not any(map(falls, amounts))
             and len(nodes) == len({self.loop_of[node] for node in nodes})
@@ -112,12 +119,8 @@ class PoolLoads:
             and all(sum(dict(stop.uses).values()) + bool(stop.uses_one_of) == 1 for stop in stops)
         )
         verdict = judge(load, states, is_plain)
-        if stops and verdict == "stable":
-            # A server that is down can't fail again, but stops by the calendar go on falling due.
-            if any(stop.every for stop in stops) and not (is_plain and load.high < 1 - ROUNDING):
-                verdict = "unknown"
-            elif not any(map(falls, amounts)):
-                shown = Range(shown.low, max(shown.low, min(shown.high, 1.0)))
+        if is_planned and verdict == "stable" and not (is_plain and load.high < 1 - ROUNDING):
+            verdict = "unknown"
         if not traffic.closed.isdisjoint(states):
             shown = Range(shown.low)  # closed jobs bring as much work as they can get done
         return _Joint(shown, verdict)

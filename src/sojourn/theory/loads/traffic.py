@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Mapping
+from functools import cached_property
 from typing import Literal
 
 from sojourn.model.planning.flow import Flow, Move, State
@@ -86,6 +87,16 @@ class Traffic:
             self.low[state] = self.usual[state] = self.high[state] = math.inf
         starts = [state for state in flow.entries if state not in self.open]
         self.closed = reached(self.edges, starts) - flow.leaving
+
+    @cached_property
+    def feeds(self) -> dict[str, list[tuple[State, Move]]]:
+        """For each node: the moves that lead to it, and the states that they start from."""
+        found: dict[str, list[tuple[State, Move]]] = {name: [] for name in self.parts.nodes}
+        for state in self.states:
+            for move in self.flow.moves[state]:
+                if move.target and move.share:
+                    found[move.target.node].append((state, move))
+        return found
 
     def served(self, state: State) -> Bounds:
         """The jobs per unit of time that must be served here, in this state or in a retry."""

@@ -40,6 +40,7 @@ class Load:
     verdict: Verdict
     remarks: tuple[str, ...] = ()  # sentences on what the figures leave out
     cause: str = ""  # why it is overloaded and what would help, where the usual words won't do
+    joint: Range | None = None  # of the pools that jobs may take in its place, and itself
 
     @property
     def load(self) -> float | None:

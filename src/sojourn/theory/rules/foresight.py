@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 from collections.abc import Callable
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import count
 from typing import NamedTuple
 
@@ -28,6 +28,7 @@ from sojourn.model.planning.rules import Rule
 from sojourn.theory.rules.extents import Carried, Extent, Unknown, extent_of
 
 LONG_QUEUE = 1e9  # longer than any that a run can hold
+MOST_ENTRIES = 30  # sources and classes, whose attributes are tried one by one
 ANYTHING = Extent.between(-math.inf, math.inf)
 
 
@@ -73,12 +74,15 @@ class Foresight:
         self.flow, self.parts = flow, flow.parts
         self._numbers = {name: float(index) for index, name in enumerate(flow.parts.classes)}
         self._known: dict[tuple[Rule, State, Scene], Extent] = {}
+        self._extent_of = cache(extent_of)  # many states give one term
 
     def extent(self, rule: Rule, state: State, scene: Scene = ANY_SCENE) -> Extent:
         """Over the jobs in this state, whichever source they came from."""
         if (key := (rule, state, scene)) not in self._known:
             try:
-                self._known[key] = Extent.spanning(map(extent_of, self.terms(rule, state, scene)))
+                self._known[key] = Extent.spanning(
+                    map(self._extent_of, self.terms(rule, state, scene))
+                )
             except InputError:  # too large a term, with its attributes written out
                 self._known[key] = ANYTHING
         return self._known[key]
@@ -138,7 +142,8 @@ class Foresight:
         # A job with more parts counts for more among the parts, so their attributes are biased.
         if state is None or (state.forks and self._splits_by_attribute):
             return [None]
-        return list(self._origins.get(state, ())) or [None]
+        entries = self._origins.get(state, ())
+        return list(entries) if 0 < len(entries) <= MOST_ENTRIES else [None]
 
     @cached_property
     def _origins(self) -> dict[State, list[State]]:

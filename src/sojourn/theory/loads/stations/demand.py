@@ -64,7 +64,7 @@ class Demand:
             for state, cost in costs.items():
                 self.costs[state][index], self.work[state][index] = cost, cost.work.scaled(worth)
                 self.crowded[state] = max(self.crowded.get(state, 0.0), cost.crowded * worth)
-            servers = staffing(station, team, self.costing.in_hand)
+            servers = staffing(station, team, lambda: self.costing.in_hand)
             self.capacity.append(servers.scaled(station.copies or 1).scaled(worth))
         self.states = [state for state in states if self.work[state]]
         self.has_speeds = any(s.speed != 1 for team in station.teams for s in team.skills.values())

@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterator
 
 from sojourn.theory.loads.ranges import Range
+from sojourn.theory.loads.stations.admission import leaves_work
 from sojourn.theory.loads.stations.demand import Demand, Strain
 from sojourn.theory.rules.speeds import fixed_speed
 
@@ -24,8 +25,14 @@ def remarks(demand: Demand, strain: Strain, is_in_doubt: bool) -> Iterator[str]:
         yield both + doubt * (is_in_doubt and shown.high < 1 <= high)
     if fixed_speed(station) is None and Range(*demand.costing.pace.spread[::2]).is_exact:
         yield f"The load at {name} is against the most that it can do. With few jobs it does less."
-    if demand.has_speeds and station.teams[1:] and shown.low and not shown.is_exact:
-        yield f"At {name} the lower figure needs the best use of the skills. Ranks may do worse."
+    if demand.has_speeds and station.teams[1:] and not shown.is_exact:
+        yield (
+            f"At {name} the load depends on who serves what. Its lower end needs the best use of "
+            "the skills. Ranks may do worse."
+        )
+    visits = (station.visit(state.role) for state in demand.states)
+    if is_in_doubt and high >= 1 and any(leaves_work(own) and own.on_timeout for own in visits):
+        yield f"Once jobs time out at {name}, their wasted work and retries may keep it overloaded."
     setups = demand.costing.setups.values()
     if high < shown.high and any(crowded < mean.high for mean, crowded in setups):
         left = Range(min(low, high), high)

@@ -15,7 +15,7 @@ from sojourn.theory.loads.traffic import Traffic
 from sojourn.theory.rules.foresight import Scene
 
 MOST_KINDS = 40  # of job, whose pairs are tried one by one
-LONGEST_LINE = 100  # stations through which an order of arrival is followed
+LONGEST_LINE = 30  # stations through which an order of arrival is followed
 
 Mix = dict[State, float]
 
@@ -64,9 +64,7 @@ def _random_mix(station: StationPlan, traffic: Traffic, steps: int = 0) -> Mix |
     if all(state in traffic.poisson for state in states):
         mix = {state: traffic.poisson[state] for state in states}
         return mix if sum(mix.values()) else None
-    feeds = [
-        (s, m) for s in traffic.states for m in flow.moves[s] if m.target in states and m.share
-    ]
+    feeds = traffic.feeds[station.name]
     senders = {state.node for state, _ in feeds}
     sender = parts.nodes[senders.pop()] if len(senders) == 1 else None
     if isinstance(sender, SourcePlan):

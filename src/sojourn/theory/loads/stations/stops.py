@@ -64,7 +64,7 @@ class Stops:
         if share := self.shares_up.get(station.name):
             low = max(attended.low / share, whole.low)
             high = min(high, ratio(whole.high, share) if not lost else math.inf)
-        return Bounds.between(low, max(high, low))
+        return Bounds(low, low, max(high, low))
 
     def _least_per_uptime(self, stop: BreakdownPlan, in_hand: float) -> float:
         """The repair for each unit of time in which its clock could run."""
@@ -102,7 +102,7 @@ class Stops:
             time = serving if stop.clock == "busy" else attended
             repair = product(time, self._least_per_uptime(stop, in_hand)) if stop.uptime else 0.0
             for pool, units in stop.uses:
-                crews = most(self.flow.parts.pools[pool]) // units
+                crews = most(self.flow.parts.pools[pool]) / units
                 yield ratio(product(repair, machines(station)), crews)
 
     def under_repair(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -94,7 +95,7 @@ def _redone(
     return time if len(rates) == len(causes) else Range(time.low)
 
 
-def staffing(station: StationPlan, team: TeamPlan, in_hand: float) -> Bounds:
+def staffing(station: StationPlan, team: TeamPlan, in_hand: Callable[[], float]) -> Bounds:
     """The servers that a team has at work in the long run. Overtime adds to the most.
 
     `in_hand` bounds the mean time that a server needs to finish its job.
@@ -107,7 +108,7 @@ def staffing(station: StationPlan, team: TeamPlan, in_hand: float) -> Bounds:
     scheduled, leaving = min(long_run_mean(count), limit), falls(count)
     if not leaving or station.shift_end != "finish" or station.discipline.rule == "ps":
         return Bounds.exactly(scheduled)
-    overrun = math.inf if station.breakdowns else in_hand + remainder(station.unavailable)
+    overrun = math.inf if station.breakdowns else in_hand() + remainder(station.unavailable)
     return Bounds(scheduled, scheduled, min(scheduled + leaving * overrun, most(count)))
 
 
