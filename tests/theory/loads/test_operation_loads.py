@@ -174,6 +174,20 @@ DESKS = {
         11 / 18,
         "stable",
     ),
+    "the shortest leads": (
+        {"batch": {"max": 3}, "discipline": "shortest_first"},
+        6,
+        0,
+        2,
+        "unknown",
+    ),
+    "like lengths together": (
+        {"batch": {"max": 3, "time": "longest"}, "discipline": "shortest_first"},
+        2.4,
+        0.8,
+        2.4,
+        "unknown",
+    ),
     "a timeout sheds": ({"timeout": 3}, 2, 0, 1, "stable"),
     "a deadline sheds": ({"timeout": "3 - job.age"}, 2, 0, 1, "stable"),
     "a deadline and wasted work": (

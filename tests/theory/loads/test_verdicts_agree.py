@@ -168,7 +168,9 @@ def limits_borne_out(changes):
         assert_shares(changes, stable / MARGIN, found)
     if over and over < FASTEST:
         found = simulated(changes, over * MARGIN)
-        assert found["A.jobs"] + found["B.jobs"] > 0.04 * JOBS
+        # Under shortest_first the backlog is as much work, in fewer and longer jobs.
+        is_sorted = built(changes, 1)["A"].discipline == "shortest_first"
+        assert found["A.jobs"] + found["B.jobs"] > (0.01 if is_sorted else 0.04) * JOBS
     return stable, over
 
 
@@ -189,7 +191,6 @@ def test_keys_together(seed):
             validate(built(changes, 1))
         except sojourn.InputError:
             continue  # the keys can't be combined
-        print(changes)
         limits_borne_out(changes)
         return
 

@@ -17,6 +17,7 @@ from sojourn.theory.moments import exponential_mean, moment
 from sojourn.theory.rules.extents import Unknown
 
 LONGEST_SERIES = 100_000
+ONE = Bounds.exactly(1.0)
 
 
 def fullest_batch(station: StationPlan) -> float:
@@ -72,28 +73,40 @@ class Batching:
         either = {key: Bounds.spanning(times[s] for s in own) for key, own in mates.items()}
         return {s: either[self.groups[s]]._replace(usual=own.usual) for s, own in times.items()}
 
-    def longest(self, times: Mapping[State, Time]) -> dict[State, Bounds]:
-        """Under `time: longest`: how many times its leader's mean time a full batch lasts."""
-        batch, size = self.station.batch, fullest_batch(self.station)
-        if batch is None or batch.time != "longest":
-            return dict.fromkeys(times, Bounds.exactly(1.0))
-        found: dict[State, Bounds] = {}
-        has_speeds = any(team.skills for team in self.station.teams)
-        for mates in self._by_group(times).values():
-            laws = {own.distribution if isinstance(own := times[s], Input) else None for s in mates}
-            factor = Bounds.between(1.0, size)
-            if not any(law is None or law.is_random or law.is_ordered for law in laws):
-                factor = Bounds.exactly(1.0)
-            elif len(laws) == 1 and (law := laws.pop()) and not law.is_ordered and not has_speeds:
-                mean, square = moment(law, 1), moment(law, 2)
-                if exponential_mean(law) and size <= LONGEST_SERIES:
-                    factor = Bounds.exactly(sum(1 / n for n in range(1, int(size) + 1)))
-                elif mean and square and mean < math.inf:  # by Hartley and David's bound
-                    spread = math.sqrt(max(square / mean**2 - 1, 0.0))
-                    most = 1 + spread * (size - 1) / math.sqrt(2 * size - 1) if size > 1 else 1.0
-                    factor = Bounds.between(1.0, min(most, law.high / mean, size))
-            found |= dict.fromkeys(mates, factor)
+    def stretches(self, times: Mapping[State, Time]) -> dict[State, Bounds]:
+        """How many times the mean of its leader's kind a full batch lasts."""
+        found = dict.fromkeys(times, ONE)
+        for mates in self._by_group(times).values() if fullest_batch(self.station) > 1 else ():
+            found |= dict.fromkeys(mates, self._stretch([times[state] for state in mates]))
         return found
+
+    def _stretch(self, times: list[Time]) -> Bounds:
+        station, size = self.station, fullest_batch(self.station)
+        laws = {time.distribution if isinstance(time, Input) else None for time in times}
+        if not any(law is None or law.is_random or law.is_ordered for law in laws):
+            return ONE
+        # An order that sees the jobs' lengths puts short ones first, and like with like.
+        order = station.discipline
+        is_sorted = order.needs_length or (None in laws and not order.is_blind)
+        if station.batch is None or station.batch.time != "longest":
+            return Bounds.between(0.0, 1.0 if order.needs_length else size) if is_sorted else ONE
+        law = laws.pop()
+        if (
+            laws
+            or law is None
+            or law.is_ordered
+            or is_sorted
+            or any(t.skills for t in station.teams)
+        ):
+            return Bounds.between(1.0, size)
+        if exponential_mean(law) and size <= LONGEST_SERIES:
+            return Bounds.exactly(sum(1 / n for n in range(1, int(size) + 1)))
+        mean, square = moment(law, 1), moment(law, 2)
+        if not (mean and square and mean < math.inf):
+            return Bounds.between(1.0, size)
+        spread = math.sqrt(max(square / mean**2 - 1, 0.0))
+        most = 1 + spread * (size - 1) / math.sqrt(2 * size - 1)  # Hartley and David's bound
+        return Bounds.between(1.0, min(most, law.high / mean, size))
 
     def _by_group(self, states: Mapping[State, object]) -> dict[object, list[State]]:
         mates = defaultdict(list)

@@ -64,15 +64,15 @@ class Costing:
     def costs(self, team: TeamPlan) -> dict[State, Cost]:
         """For each state that the team can serve."""
         station, batching, times = self.station, self.batching, self._times(team)
-        longest, works, setups, crowded = batching.longest(times), {}, {}, {}
+        stretches, works, setups, crowded = batching.stretches(times), {}, {}, {}
         for state, time in times.items():
             slowness = 1 / team.skill(state.role.job_class).speed
             others = self._shift_ends(state, team) + self.preempted[state]
             causes = self._redoing(state, stoppages(station) + others, slowness)
             work = work_done(station, time, self.means.of(time, state), causes, self.means)
-            if longest[state].high > 1 and any(cause.then != "resume" for cause in causes):
+            if stretches[state].high > 1 and any(cause.then != "resume" for cause in causes):
                 work = Bounds.between(0.0, math.inf)
-            works[state] = work.times(longest[state]).scaled(slowness)
+            works[state] = work.times(stretches[state]).scaled(slowness)
             # A job that comes back to a server is set up again.
             again = (
                 others and not self.visits[state].on_interrupt
