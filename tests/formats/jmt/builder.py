@@ -41,11 +41,40 @@ def constant(time):
     return law("DeterministicDistr", t=time)
 
 
-def phase_type(start, rates):
-    def vector(numbers):
-        return part("Object", *(value("entry", number) for number in numbers))
+def matrix(rows):
+    return part("Object", *(part("Object", *(value("entry", n) for n in row)) for row in rows))
 
-    return law("PhaseTypeDistr", part("Object", vector(start)), part("Object", *map(vector, rates)))
+
+def phase_type(start, rates):
+    return law("PhaseTypeDistr", matrix([start]), matrix(rates))
+
+
+def mmpp2(lambda0, lambda1, sigma0, sigma1):
+    return law("MMPP2Distr", lambda0=lambda0, lambda1=lambda1, sigma0=sigma0, sigma1=sigma1)
+
+
+def markov_arrivals(d0, d1):
+    return law("MAPDistr", matrix(d0), matrix(d1))
+
+
+def burst(lengths, gaps, chance=None):
+    """With no chance of the first kind of interval, the two take turns."""
+    settings = value("Probability", chance or 0.5), *lengths, value("Round-Robin", chance is None)
+    return part("ServiceTimeStrategy", part("Burst", *settings), part("BurstPar", *gaps))
+
+
+def by_load(means, shape=None):
+    """`means` has a formula, or None, for each range. All have the `shape` of one distribution."""
+    inside = (shape or exp(1)).partition(">")[2].rpartition("<")[0]
+    ranges = (
+        part("LDParameter", value("from", n), inside, "" if m is None else value("function", m))
+        for n, m in means.items()
+    )
+    return part("LoadDependentStrategy", part("LDParameter", *ranges))
+
+
+def balking(chances, by_priority=False):
+    return part("Balking", by_load(chances), value("priorityActivated", by_priority))
 
 
 def entry(what, chance):
@@ -56,6 +85,73 @@ def chances(**targets):
     return part(
         "EmpiricalStrategy", part("EmpiricalEntry", *(entry(*pair) for pair in targets.items()))
     )
+
+
+def chances_by_load(ranges):
+    steps = (
+        part("Range", value("from", n), part("Entry", *(entry(*pair) for pair in each.items())))
+        for n, each in ranges.items()
+    )
+    return part("LoadDependentRoutingStrategy", part("Range", *steps))
+
+
+def combination(sizes):
+    """The chance of each number of branches."""
+    return part("CombFork", part("EmpiricalEntry", *(entry(*pair) for pair in sizes.items())))
+
+
+def switching(kind="ClassSwitchFork", **table):
+    """Each branch has a number of tasks for each class."""
+    paths = [
+        part(
+            "ClassJobNum",
+            value("stationName", target),
+            part("String", *(value("class", name) for name in tasks)),
+            part("String", *(value("numberOfJobs", count) for count in tasks.values())),
+        )
+        for target, tasks in table.items()
+    ]
+    return part(kind, part("ClassJobNum", *paths))
+
+
+def sharing(strategy, weights, most=-1):
+    """The keys that make a queue a weighted one. `weights` has every class."""
+    file = Jsim(*weights)
+    extra = (
+        setting("maxRunning", most)
+        + file.array("PSStrategy", strategy, lambda kind: part(f"{kind}Strategy"))
+        + file.array("serviceWeights", weights, lambda weight: value("serviceWeight", weight))
+    )
+    return {"server": "PSServer", "extra": extra}
+
+
+def server_types(policy, *types):
+    """The keys that give a queue these types: each a count, and each class's time or None."""
+    names = (value("name", f"Q - Type {number}") for number, _ in enumerate(types, 1))
+    able = (part("Boolean", *(value("able", bool(t)) for t in times)) for _, *times in types)
+    extra = (
+        part("serverNames", *names, tag="parameter")
+        + part("serversPerServerType", *(value("n", each[0]) for each in types), tag="parameter")
+        + part("serverCompatibilities", *able, tag="parameter")
+        + setting("schedulingPolicy", policy)
+    )
+    times = [time or exp(1) for _, *times in types for time in times]
+    return {"servers": sum(each[0] for each in types), "times": times, "extra": extra}
+
+
+def switchovers(classes, times):
+    """`times` has a time for some pairs of an old class and a new one."""
+    file, none = Jsim(*classes), part("ZeroServiceTimeStrategy")
+    rows = {
+        old: file.array("row", {c: times.get(old + c, none) for c in classes}, tag="subParameter")
+        for old in classes
+    }
+    return file.array("SwitchoverStrategy", rows)
+
+
+def delay_off(classes, delay, setup):
+    file = Jsim(*classes)
+    return file.array("delayOffTime", delay) + file.array("setUpTime", setup)
 
 
 def branches(**table):
@@ -93,10 +189,13 @@ class Jsim:
         )
         return part(kind or name, *entries, name=name, tag=tag)
 
-    def node(self, name, to, *sections, at=None):
+    def node(self, name, to, *sections, at=None, deadlines=None):
         inside = "".join(
             f'<section className="{kind}">{"".join(parts)}</section>\n' for kind, *parts in sections
         )
+        if deadlines:
+            listed = "".join(f"<softDeadline>{each}</softDeadline>" for each in deadlines)
+            inside = f"<classSoftDeadlines>{listed}</classSoftDeadlines>{inside}"
         self.body.append(f"<node name={quoteattr(name)}>\n{inside}</node>")
         for target in [to] if isinstance(to, str) else to:
             self.body.append(f"<connection source={quoteattr(name)} target={quoteattr(target)}/>")
@@ -121,6 +220,8 @@ class Jsim:
         return "Router", self.array("RoutingStrategy", route, default=RANDOM)
 
     def _times(self, times):
+        if isinstance(times, list):  # for each class of each server type
+            return part("ServiceStrategy", *times, tag="parameter")
         return self.array("ServiceStrategy", times, default=NULL)
 
     def source(self, name, gaps, to, route=RANDOM, at=None):
@@ -140,7 +241,8 @@ class Jsim:
         self, name, times, to, route=RANDOM, servers=1, server="Server", extra="", at=None, **room
     ):
         serving = server, setting("maxJobs", servers), self._times(times), extra
-        return self.node(name, to, self._in(**room), serving, self._out(route), at=at)
+        placed = {"at": at, "deadlines": room.pop("deadlines", None)}
+        return self.node(name, to, self._in(**room), serving, self._out(route), **placed)
 
     def delay(self, name, times, to, route=RANDOM):
         return self.node(name, to, self._in(), ("Delay", self._times(times)), self._out(route))

@@ -28,6 +28,11 @@ def stationary(start, moves):
     return dict(zip(states, np.linalg.solve(balance, np.eye(len(states))[0]), strict=True))
 
 
+def expected(chances, figure):
+    """The mean of `figure(state)`."""
+    return sum(chance * figure(state) for state, chance in chances.items())
+
+
 def blocking_line(rate, machines):
     """The throughput and response of a line under JMT's rules.
 

@@ -1,7 +1,24 @@
 """Opening JMT's files, converting them, and keeping the layout."""
 
 import pytest
-from formats.jmt.builder import Jsim, exp, jmva, load, one_queue, part, setting, value, write
+from formats.jmt.builder import (
+    Jsim,
+    balking,
+    burst,
+    by_load,
+    chances_by_load,
+    exp,
+    jmva,
+    load,
+    mmpp2,
+    one_queue,
+    part,
+    server_types,
+    setting,
+    sharing,
+    value,
+    write,
+)
 
 import sojourn
 from sojourn.formats.model_file import from_text, to_text
@@ -31,6 +48,27 @@ AWKWARD = (
 )
 
 
+def with_rules():
+    """Names that an expression must quote, and names that are its own words."""
+    names, odd = ("A", "B b"), 'Say "when"'
+    weights = dict(zip(names, (1, 3), strict=True))
+    gaps = {"A": mmpp2(0.5, 0.1, 1, 1), "B b": burst([exp(1), exp(2)], [exp(0.1), exp(0.4)], 0.3)}
+    route = chances_by_load({1: {"here": 1}, 2: {"here": 0.5, "job": 0.5}})
+    file = Jsim(*names, priorities={"B b": 1}).source("1 in", gaps, odd).sink()
+    file.queue(
+        odd,
+        by_load({1: "1/sqrt(n)", 3: "0.5"}),
+        ["here", "job"],
+        route,
+        order="TailStrategyPriority",
+        patience=balking({2: 0.5}, True),
+    )
+    file.queue("here", to="job", **server_types("ALIS", (2, exp(1), exp(2)), (1, exp(3), None)))
+    file.queue("job", exp(3), "server", order="LJFStrategy")
+    file.queue("server", exp(3), "now", **sharing("GPS", weights))
+    return file.queue("now", exp(3), "Sink", order="EDDStrategy", deadlines=[1, 2])
+
+
 @pytest.mark.parametrize(
     ("file", "address"),
     [
@@ -39,8 +77,9 @@ AWKWARD = (
             jmva({"C": 3}, {"X": ("listation", [1], [3]), "Y": ("delaystation", [2], [0.7])}),
             "X[C].jobs",
         ),
+        (with_rules(), 'Say "when"[B b].response'),
     ],
-    ids=["jsim", "jmva"],
+    ids=["jsim", "jmva", "rules"],
 )
 def test_the_converted_file_gives_the_same_results(tmp_path, file, address):
     path = write(tmp_path, file)
@@ -71,7 +110,7 @@ def test_nothing_is_written_over_a_jmt_file(tmp_path):
 
 
 def test_a_refused_model_leaves_no_file(tmp_path):
-    assert command("convert", write(tmp_path, one_queue(order="LJFStrategy"))).status == 2
+    assert command("convert", write(tmp_path, one_queue(order="TBSStrategy"))).status == 2
     assert not (tmp_path / "model.yaml").exists()
 
 

@@ -8,16 +8,28 @@ from formats.jmt.builder import (
     NULL,
     SHORTEST,
     Jsim,
+    balking,
     branches,
+    burst,
+    by_load,
     chances,
+    chances_by_load,
+    combination,
     constant,
+    delay_off,
     exp,
     jmva,
     law,
+    markov_arrivals,
+    mmpp2,
     one_queue,
     part,
     phase_type,
+    server_types,
     setting,
+    sharing,
+    switching,
+    switchovers,
     value,
     write,
 )
@@ -45,7 +57,7 @@ def limited_fork():
     return start().fork("N", "M", most=3).join("J", "Sink")
 
 
-def server_types(count, **keys):
+def one_type(count, **keys):
     counts = part("Integer", value("count", count), name="serversPerServerType", tag="parameter")
     able = part(
         "Object",
@@ -63,18 +75,17 @@ def with_array(name, entry, **keys):
 REFUSALS = [
     (start().node("N", "Sink", ("Storage",), ("ServiceTunnel",), ("Linkage",)), "N", "Petri net"),
     (one_queue(server="Quantum"), "Q", "Quantum"),
-    (with_array("PSStrategy", part("DPSStrategy"), server="PSServer"), "Q", "DPSStrategy"),
-    (one_queue(gaps=law("MMPP2Distr")), "In", "correlated"),
+    (with_array("PSStrategy", part("QBPSStrategy"), server="PSServer"), "Q", "QBPSStrategy"),
+    (one_queue(times=law("MMPP2Distr")), "Q", "correlated"),
     (one_queue(times=law("Replayer", fileName="trace.txt")), "Q", "Replayer"),
     (one_queue(times=law("Zipf", alpha=1)), "Q", "Zipf"),
-    (one_queue(times=part("LoadDependentStrategy")), "Q", "load-dependent"),
     (one_queue(times=phase_type([1, 0], [[-1, 0.5], [0.5, -1]])), "Q", "earlier phase"),
     (one_queue(times=law("Uniform", max=2, min=1)), "Q", "in that order"),
     (one_queue(times=exp("VAL1")), "Q", "VAL1"),
     (one_queue(times=exp("0,5")), "Q", "0,5"),
     (one_queue(times=exp(0)), "Q", "endless mean"),
     (one_queue(times=part("DisabledServiceTimeStrategy")), "Q", "disabled"),
-    (one_queue(order="LCFSPRStrategy"), "Q", "LCFSPRStrategy"),
+    (one_queue(order="TBSStrategyPriority"), "Q", "TBSStrategyPriority"),
     (
         one_queue("A", "B", order={"A": "TailStrategy", "B": "HeadStrategy"}),
         "Q",
@@ -88,16 +99,11 @@ REFUSALS = [
     ),
     (one_queue(size=2, full="waiting queue", order="HeadStrategy"), "Q", "waiting queue"),
     (one_queue(size=1, full="retrial"), "Q", "retrials"),
-    (one_queue(patience=part("Balking")), "Q", "Balking"),
+    (one_queue(patience=part("Jockeying")), "Q", "Jockeying"),
     (one_queue(patience=exp(1, holder="Reneging"), server="PSServer"), "Q", "reneging"),
     (one_queue(extra=setting("maxRunning", 3)), "Q", "maxRunning"),
     (one_queue(extra=setting("setUpTime", 3)), "Q", "setUpTime"),
-    (
-        one_queue(extra=part("serverNames", part("String") * 2, tag="parameter")),
-        "Q",
-        "server types",
-    ),
-    (server_types(1), "Q", "serversPerServerType"),
+    (one_type(1), "Q", "serversPerServerType"),
     (one_queue(times=law("Uniform", min=0, max="Infinity")), "Q", "Infinity"),
     (one_queue(**RENEGES).region("R", "Q", 3, drop=False), "Q", "reneging inside the region R"),
     (
@@ -147,7 +153,7 @@ REFUSALS = [
     (
         start("A", "B")
         .queue("N", exp(1), ["X", "Y", "Sink"], order="HeadStrategy")
-        .router("X", "Y")
+        .delay("X", part("ZeroServiceTimeStrategy"), "Y")
         .router("Y", "N"),
         "N",
         "just as it picks",
@@ -187,9 +193,118 @@ REFUSALS = [
     ),
     (start("A", closed={"C": (0, "N")}).switch("N", {"A": {"C": 1}}, "Sink"), "N", "closed"),
     (Jsim(closed={"C": (2, "Gone")}).delay("N", exp(1), "N"), "C", "population is 2"),
-    (jmva({"C": 3}, {"Disk": ("ldstation", ["1;0.8;0.7"], [1])}), "Disk", "load-dependent"),
+    (jmva({"C": 3}, {"Disk": ("ldstation", ["1;0;0.7"], [1])}), "Disk", "0 at some loads"),
     (jmva({"C": 3}, {"Disk": ("listation", [1], [0])}), "C", "visits no station"),
     (jmva({"C": 0.1}, {"Disk": ("listation", [1], [2])}, {"C": "Disk"}), "C", "reference station"),
+]
+
+BY_LOAD = by_load({1: "1/n"})
+ROUTED = chances_by_load({1: {"Sink": 1}, 2: {"X": 1}})
+BALKS = {"patience": balking({1: 0.5})}
+WEIGHTS = {"A": 1, "B": 2}
+TWO_SPEEDS = server_types("ALIS", (1, exp(1)), (1, exp(2)))
+SWITCHOVERS = switchovers("AB", {"AB": constant(1)})
+FLOWS = [[1, 0], [0, 1]]
+
+
+def behind_a_fork(times, **options):
+    file = start(to="F").fork("F", "N", tasks=2).join("J", "Sink")
+    return file.queue("N", times, "J", **options)
+
+
+REFUSALS += [
+    *(
+        (one_queue(times=by_load({1: formula})), "Q", feature)
+        for formula, feature in {
+            "0,5": "'0,5' can't be read",
+            "N": "'N' can't be read",
+            "2(n)": "'2(n)' can't be read",
+            "(n": "'(n' can't be read",
+            "__import__('os').getpid()": "function __import__",
+            "rand(n)": "function rand",
+            "(1-n)%2": "may be negative",
+            "1.2.3": "1.2.3",
+            "(" * 5000: "shorter",
+            "-" * 199 + "n": "nested",
+        }.items()
+    ),
+    (one_queue(times=by_load({})), "Q", "no range"),
+    (one_queue(times=by_load({1: "n"}, law("Weibull", alpha=1, r=2))), "Q", "mean for Weibull"),
+    (one_queue(gaps=BY_LOAD), "In", "not a service time"),
+    (one_queue(times=BY_LOAD, order="SJFStrategy"), "Q", "order by length"),
+    (one_queue(times=BY_LOAD, **BLOCKS), "Q", "load-dependent service with blocking"),
+    (behind_a_fork(BY_LOAD), "N", "arrive together"),
+    (one_queue(gaps=constant(1), times=by_load({1: "n"}, constant(1))), "Q", "the same instant"),
+    (one_queue(route=chances_by_load({2: {"Sink": 1}})), "Q", "fewer than 2"),
+    (start().switch("N", {}, ["Sink", "X"], ROUTED).router("X", "Sink"), "N", "at a switch"),
+    (
+        jmva({"C": 1, "D": 2}, {"Disk": ("ldstation", ["1;0.8;0.7", "2;2;1"], [1, 1])}),
+        "Disk",
+        "another way for each class",
+    ),
+    (one_queue(**BALKS).region("R", "Q", 3), "Q", "balking inside the region R"),
+    (one_queue(**BALKS, size=2, full="retrial", retry=exp(1)), "Q", "with retrials"),
+    (start().queue("N", exp(1), ["N", "Sink"], **BALKS), "N", "comes straight back"),
+    (limited_fork().queue("M", exp(1), "J", **BALKS), "M", "keeps its place in the fork"),
+    (one_queue(gaps=burst([exp(1)] * 2, [exp(1), constant(1)])), "In", "not exponential"),
+    (one_queue(gaps=mmpp2(1, 2, 0, 1)), "In", "sigmas"),
+    (one_queue(gaps=markov_arrivals([[-2, 0], [0, -1]], FLOWS)), "In", "come to 0"),
+    (one_queue(gaps=markov_arrivals([[-1, 0], [0, -1]], FLOWS)), "In", "lead to one another"),
+    (one_queue(gaps=mmpp2(1, 2, 1, 1), **BLOCKS), "In", "correlated arrivals"),
+    (one_queue(order="EDDStrategy"), "Q", "classSoftDeadlines"),
+    (one_queue(order="EDDStrategy", deadlines=[1], **BLOCKS), "Q", "by deadline"),
+    (
+        one_queue("A", "B", order="LCFSPRStrategyPriority", server="PreemptiveServer", **RANKED),
+        "Q",
+        "within several priorities",
+    ),
+    (
+        one_queue("A", "B", order="EDFStrategy", deadlines=[1, 2], servers=2),
+        "Q",
+        "which of several servers",
+    ),
+    (one_queue(order="LJFStrategy", **BLOCKS), "Q", "goes by LJF"),
+    (
+        one_queue("A", "B", times={"A": exp(3), "B": constant(1 / 3)}, order="SEPTStrategy"),
+        "Q",
+        "only by rounding",
+    ),
+    (one_queue("A", "B", **sharing({"A": "EPS", "B": "DPS"}, WEIGHTS)), "Q", "different policies"),
+    (one_queue("A", "B", **sharing("DPS", {"A": 1, "B": 0})), "Q", "weight of class B"),
+    (one_queue("A", "B", servers=2, **sharing("GPS", WEIGHTS)), "Q", "GPS with several servers"),
+    (one_queue("A", "B", size=9, **sharing("GPS", WEIGHTS)), "Q", "capacity that can be reached"),
+    (one_queue(**TWO_SPEEDS, size=1), "Q", "policy ALIS"),
+    (one_queue(order="HeadStrategy", **sharing("EPS", {"A": 1}, 2)), "Q", "not FCFS"),
+    (one_queue(**TWO_SPEEDS, server="PSServer"), "Q", "several types"),
+    (one_queue(**TWO_SPEEDS | {"servers": 3}), "Q", "comes to 2"),
+    (one_queue(**server_types("Luck", (1, exp(1)), (1, exp(2)))), "Q", "Luck"),
+    (one_queue("A", "B", **server_types("ALIS", (1, exp(1), None))), "Q", "compatible"),
+    (
+        one_queue("A", "B", **server_types("Order", (1, exp(1), exp(1)), (2, exp(1), None))),
+        "Q",
+        "idle while B waits",
+    ),
+    (
+        one_queue("A", "B", extra=server_types("ALIS", (1, exp(1), exp(1)))["extra"] + SWITCHOVERS),
+        "Q",
+        "no service time after a switchover",
+    ),
+    (one_queue(servers=2, extra=delay_off("A", exp(1), exp(1))), "Q", "with several servers"),
+    (
+        one_queue("A", "B", extra=delay_off("AB", {"A": exp(1), "B": exp(2)}, exp(1))),
+        "Q",
+        "differ by class",
+    ),
+    (start().fork("N", "Sink", table=combination({2: 1})), "N", "take 2 branches"),
+    (start().fork("N", "Sink", table=switching(Sink={"Z": 1})), "N", "class 'Z'"),
+    (
+        start("A", "B")
+        .fork("N", ["X", "M"], table=switching(X={"A": 1}, M={"B": 1}))
+        .router("X", "M")
+        .queue("M", exp(1), "Sink"),
+        "N",
+        "by different links",
+    ),
 ]
 
 
@@ -208,8 +323,8 @@ def test_refusal(tmp_path, file, node, feature):
 
 MEMORY = '<globalMemoryConstraint maxMemory="8"/><classSize jobClass="A" size="4"/>'
 NEAR_MISSES = {
-    "no more of a type than maxJobs allows": server_types(3),
-    "a shared server ignores its types": server_types(1, server="PSServer"),
+    "no more of a type than maxJobs allows": one_type(3),
+    "a shared server ignores its types": one_type(1, server="PSServer"),
     "each round makes new tasks": Jsim(closed={"C": (2, "N")})
     .delay("N", exp(1), "F")
     .fork("F", ["M", "J"])

@@ -6,7 +6,7 @@ from typing import Any
 
 from sojourn.errors import KeyPath
 from sojourn.formats.jmt.jmva import translate_jmva
-from sojourn.formats.jmt.jsim import read_jsim
+from sojourn.formats.jmt.reading.jsim import read_jsim
 from sojourn.formats.jmt.translation import translate
 from sojourn.formats.jmt.xml_elements import parse_xml
 

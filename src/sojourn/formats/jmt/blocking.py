@@ -45,6 +45,8 @@ def _check_blocked(node: JmtNode, traffic: JmtTraffic) -> None:
         )
         raise node.inexpressible(feature, "Make the capacity infinite.")
     if node.kind == "source":
+        if not set(node.phased).isdisjoint(traffic.visitors(node)):
+            raise node.inexpressible(f"correlated arrivals from a source that {full} blocks")
         affected = {"System Response Time", "System Number of Customers"}
         for measure in sorted(traffic.design.measures & affected):
             feature = (

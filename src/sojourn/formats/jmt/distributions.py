@@ -6,12 +6,17 @@ import math
 import re
 from collections.abc import Callable
 from functools import cache
+from typing import cast
 
 from sojourn import limits
 from sojourn.errors import InputError
 from sojourn.formats.jmt.draft import tidy
 from sojourn.formats.jmt.xml_elements import Parameter, inexpressible
+from sojourn.model.distributions.base import Distribution
+from sojourn.model.expressions.context import Context
 from sojourn.model.expressions.functions import shares
+from sojourn.model.expressions.scope import Scope
+from sojourn.model.expressions.syntax import parse
 from sojourn.model.planning.graphs import cycles
 
 Time = float | str  # a constant, or an expression
@@ -20,7 +25,7 @@ _ROUNDING = 1e-9
 _MOST_PHASES = 100
 
 
-def _exponential(rate: float) -> Time:
+def exponential(rate: float) -> Time:
     """JMT stores the rate, but its user may have typed the mean.
 
     The shorter of the two is the one they know.
@@ -37,6 +42,12 @@ def rate_of(time: Time | None) -> float:
     return float(found[2]) if found[1] == "rate" else 1 / float(found[2])
 
 
+def mean_of(time: Time) -> float:
+    """As JMT reckons it, which for a normal time is before the negative values are redrawn."""
+    value = Scope(Context()).evaluate(re.sub(r"^truncate", "", str(time)), ())
+    return value.mean() if isinstance(value, Distribution) else cast(float, value)
+
+
 def _erlang(rate: float, phases: float) -> Time:
     return 0 if rate == math.inf else f"erlang(k={tidy(phases)}, mean={tidy(phases / rate)})"
 
@@ -44,13 +55,13 @@ def _erlang(rate: float, phases: float) -> Time:
 def _hyperexponential(p: float, first: float, second: float) -> str:
     chances = f"[{tidy(p)}, {tidy(1 - p)}]"
     if math.inf in (first, second):
-        return f"mixture([{_exponential(first)}, {_exponential(second)}], {chances})"
+        return f"mixture([{exponential(first)}, {exponential(second)}], {chances})"
     means = f"[{tidy(1 / first)}, {tidy(1 / second)}]"
     return f"hyperexponential(means={means}, probabilities={chances})"
 
 
 def _coxian(first: float, second: float, leaving: float) -> str:
-    return f"{_exponential(first)} + sometimes({tidy(1 - leaving)}, {_exponential(second)})"
+    return f"{exponential(first)} + sometimes({tidy(1 - leaving)}, {exponential(second)})"
 
 
 def _normal(mean: float, sd: float) -> str:
@@ -66,7 +77,7 @@ def _lognormal(mu: float, sigma: float) -> str:
 
 # Each parameter's name in JMT, in the order in which JMT's engine takes them.
 _STANDARD: dict[str, tuple[str, Callable[..., Time]]] = {
-    "Exponential": ("lambda", _exponential),
+    "Exponential": ("lambda", exponential),
     "Deterministic": ("t", tidy),
     "Uniform": ("min max", lambda low, high: f"uniform(low={tidy(low)}, high={tidy(high)})"),
     "Erlang": ("alpha r", _erlang),
@@ -87,10 +98,38 @@ _STANDARD: dict[str, tuple[str, Callable[..., Time]]] = {
         lambda shape, minimum: f"pareto(shape={tidy(shape)}, minimum={tidy(minimum)})",
     ),
 }
+
+
+def _balanced(mean: str, p: float, first: float, second: float) -> str:
+    """JMT keeps only the variation, and gives each of the two phases half of the new mean."""
+    square = 2 * (p / first**2 + (1 - p) / second**2) / (p / first + (1 - p) / second) ** 2 - 1
+    p = (1 - math.sqrt(max(square - 1, 0) / (square + 1))) / 2
+    return f"({mean}) * {_hyperexponential(p, 2 * p, 2 * (1 - p))}"
+
+
+def _scaled_uniform(mean: str, low: float, high: float) -> str:
+    middle = (low + high) / 2
+    return f"({mean}) * uniform(low={tidy(low / middle)}, high={tidy(high / middle)})"
+
+
+# What each becomes when a load-dependent range sets its mean. The rest miss that mean in JMT.
+_WITH_MEAN: dict[str, Callable[..., str]] = {
+    "Exponential": lambda mean, _: f"exponential(mean={mean})",
+    "Deterministic": lambda mean, _: mean,
+    "Uniform": _scaled_uniform,
+    "Erlang": lambda mean, _, phases: f"erlang(k={tidy(phases)}, mean={mean})",
+    "HyperExp": _balanced,
+    "Normal": lambda mean, _, sd: f"truncate(normal(mean={mean}, sd={tidy(sd)}))",
+    "Gamma": lambda mean, shape, _: f"gamma(shape={tidy(shape)}, mean={mean})",
+    "Pareto": lambda mean, shape, _: (
+        f"({mean}) * pareto(shape={tidy(shape)}, minimum={tidy(1 - 1 / shape)})"
+    ),
+}
 _REFUSED = {
-    "MAP": "correlated times (MAP)",
-    "MMPP2": "correlated times (MMPP2)",
-    "Burst": "correlated times (Burst)",
+    **{
+        family: f"correlated times ({family}) anywhere but between a source's arrivals"
+        for family in ("MAP", "MMPP2", "Burst")
+    },
     "Replayer": "the Replayer, which reads another file round and round",
 }
 
@@ -103,7 +142,7 @@ def time_of(strategy: Parameter) -> Time | None:
         strategy.parts(0)
         return 0
     if strategy.kind == "LoadDependentStrategy":
-        raise inexpressible("a load-dependent service time", strategy.line)
+        raise inexpressible("a load-dependent time that is not a service time", strategy.line)
     if strategy.kind != "ServiceTimeStrategy":
         raise inexpressible(f"the service strategy {strategy.kind}", strategy.line)
     return distribution(strategy)
@@ -112,16 +151,45 @@ def time_of(strategy: Parameter) -> Time | None:
 def distribution(holder: Parameter) -> Time:
     """The time in a parameter that holds a distribution and its settings."""
     law, settings = holder.parts(2)
+    return time_from(law, settings)
+
+
+def family_of(law: Parameter, settings: Parameter) -> str:
+    """The distribution's name, which its settings must agree with."""
     family = law.kind.removesuffix("Distr")
+    if settings.kind not in (f"{family}Par", f"{family}DistrPar"):
+        raise settings.element.unrecognised(f"{settings.kind} as the parameters of {law.kind}")
+    return family
+
+
+def time_from(law: Parameter, settings: Parameter, mean: str | None = None) -> Time:
+    """The time that these two describe. `mean` is an expression that replaces its own."""
+    family = family_of(law, settings)
     if family not in (*_STANDARD, "PhaseType"):
         feature = _REFUSED.get(family, f"the distribution {law.kind}")
         raise inexpressible(feature, law.line, "Choose another distribution in JMT.")
     law.parts(0)
-    if settings.kind not in (f"{family}Par", f"{family}DistrPar"):
-        raise settings.element.unrecognised(f"{settings.kind} as the parameters of {law.kind}")
+    if mean and family not in _WITH_MEAN:
+        feature = f"a load-dependent mean for {family}, which JMT's engine doesn't keep to"
+        raise inexpressible(feature, law.line, "Choose another distribution in JMT.")
     if family == "PhaseType":
         return _phase_type(settings)
     names, write = _STANDARD[family]
+    values = values_of(settings, family, names)
+    try:
+        return _with_mean(family, mean, values) if mean else write(*values)
+    except ArithmeticError:
+        raise settings.element.refusal(
+            f"these parameters give {family} an endless mean. Correct them."
+        ) from None
+
+
+def _with_mean(family: str, mean: str, values: list[float]) -> str:
+    return str(parse(_WITH_MEAN[family](mean, *values)))  # without the brackets that it can spare
+
+
+def values_of(settings: Parameter, family: str, names: str) -> list[float]:
+    """The numbers that a distribution takes, whose names are listed in JMT's order."""
     given = settings.parts(len(names.split()))
     for part, name in zip(given, names.split(), strict=True):
         # JMT's editor goes by name and its engine by position, so in any other order the file means
@@ -130,13 +198,7 @@ def distribution(holder: Parameter) -> Time:
             raise part.element.refusal(
                 f"{family} takes {', '.join(names.split())}, in that order. Reorder them."
             )
-    values = [_value(part, family) for part in given]
-    try:
-        return write(*values)
-    except ArithmeticError:
-        raise settings.element.refusal(
-            f"these parameters give {family} an endless mean. Correct them."
-        ) from None
+    return [_value(part, family) for part in given]
 
 
 def _value(part: Parameter, family: str) -> float:
@@ -178,7 +240,7 @@ def _phase_type(settings: Parameter) -> str:
         chances = {
             following: each / rate for following, each in onward[phase].items() if each / rate
         }
-        return f"{_exponential(rate)} + {one_of(chances)}" if chances else str(_exponential(rate))
+        return f"{exponential(rate)} + {one_of(chances)}" if chances else str(exponential(rate))
 
     def one_of(chances: dict[int, float]) -> str:
         total = sum(chances.values())

@@ -5,6 +5,7 @@ Keys are set class by class, and shared ones are written once.
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Any
@@ -28,6 +29,12 @@ def weighted(chances: dict[str, float]) -> str | dict[str, float]:
     if len(chances) == 1:
         return next(iter(chances))
     return {name: tidy(chance) for name, chance in chances.items()}
+
+
+def are_one(routings: list[Keys]) -> bool:
+    """Whether these classes can share one `to`. In JMT each class takes its own turns."""
+    takes_turns = len(routings) > 1 and routings[0].get("choose") == "round_robin"
+    return all(routing == routings[0] for routing in routings) and not takes_turns
 
 
 @dataclass
@@ -69,6 +76,8 @@ class ModelDraft:
         self.classes: dict[str, Keys] = {}
         self.pools: dict[str, float] = {}
         self.sections: dict[str, dict[str, Entry]] = {"sources": {}, "stations": {}, "joins": {}}
+        self.variables: dict[str, float] = {}
+        self.controls: list[Keys] = []
         self.run: Keys = {}
         self.lines: dict[KeyPath, int] = {}
         self._taken: set[str] = set()
@@ -84,6 +93,10 @@ class ModelDraft:
             cause = "this name would read as one class's figures at a node. Rename the node in JMT."
             raise InputError(cause, (name,), line=line)
         self._taken.add(name)
+
+    def has(self, name: str) -> bool:
+        """Whether something in the model is called this."""
+        return name in self._taken
 
     def free_name(self, wish: str) -> str:
         """Takes this name, with as many ' after it as it needs to be new."""
@@ -114,6 +127,16 @@ class ModelDraft:
         self.lines["pools", name] = line
         return name
 
+    def variable(self, wish: str, start: float, line: int) -> str:
+        """Adds a variable, and returns the name that it got. The wish starts with a letter."""
+        name = re.sub(r"\W+", "_", wish, flags=re.ASCII)
+        while name in self._taken:
+            name += "_"
+        self._taken.add(name)
+        self.variables[name] = start
+        self.lines["variables", name] = line
+        return name
+
     def data(self) -> Keys:
         """The model's keys, as a YAML file would hold them."""
         sections = {
@@ -123,4 +146,5 @@ class ModelDraft:
             }
             for section, entries in self.sections.items()
         }
-        return {"classes": self.classes, "pools": self.pools, **sections, "run": self.run}
+        shared = {"pools": self.pools, "variables": self.variables, "controls": self.controls}
+        return {"classes": self.classes, **shared, **sections, "run": self.run}

@@ -11,6 +11,7 @@ from collections.abc import Collection
 from sojourn import limits
 from sojourn.errors import InputError, under
 from sojourn.formats.jmt.draft import ModelDraft, tidy, weighted
+from sojourn.formats.jmt.rules import Value, field_of, stepwise
 from sojourn.formats.jmt.xml_elements import Element, by_name, inexpressible
 from sojourn.model.keys import EXIT
 
@@ -100,15 +101,18 @@ def _station(
         values = [entry.to_number(text.strip(), "a service time") for text in texts]
         if visits[each]:
             times[each] = values
+    speed = None
     if element.tag == "ldstation":
-        servers = _servers_like(list(times.values()), element)
+        # `solve` looks for `here`, but a station of that name would take its meaning.
+        jobs = field_of(name if draft.has("here") else "here", "jobs")
+        servers, speed = _by_load(list(times.values()), element, jobs)
     else:
         servers = math.inf if element.tag == "delaystation" else element.integer("servers", 1, "1")
     # With different means, a queue has the product form under processor sharing, and not under
     # FCFS.
     shared = servers < math.inf and len({values[0] for values in times.values()}) > 1
     keys = {"servers": None if servers == 1 else servers, "discipline": "ps" if shared else None}
-    station = draft.add("stations", name, element.line, keys)
+    station = draft.add("stations", name, element.line, keys | {"speed": speed})
     for each, values in times.items():
         station.by_class[each]["service"] = (
             f"exponential(mean={tidy(values[0])})" if values[0] else 0
@@ -116,23 +120,40 @@ def _station(
     return visits
 
 
-def _servers_like(times: list[list[float]], element: Element) -> float:
-    """A load-dependent station lists the time between departures with 1, 2, ... jobs there."""
-    longest = max((values for values in times if values[0]), key=len, default=[1.0])
-    servers = round(min(longest[0] / longest[-1], len(longest))) if longest[-1] else 0
-    if servers and element.integer("servers", 1, "1") in (1, servers):
+def _by_load(times: list[list[float]], element: Element, jobs: str) -> tuple[float, Value | None]:
+    """A load-dependent station lists the time between departures with 1, 2, ... jobs there.
+
+    That is some equal servers if it can be, and otherwise one whose speed follows the jobs.
+    """
+    times = [values for values in times if any(values)]
+    if not all(map(all, times)):
+        raise inexpressible("a load-dependent service time that is 0 at some loads", element.line)
+    longest = max(times, key=len, default=[1.0])
+    speeds = [longest[0] / time for time in longest]
+
+    def fits(speeds: list[float]) -> bool:
         # Past the end of a list, its last time holds.
-        padded = (values + values[-1:] * (servers - len(values)) for values in times)
         pairs = (
-            (time, values[0] / min(n, servers))
-            for values in padded
-            for n, time in enumerate(values, 1)
+            (values[0] / values[min(n, len(values) - 1)], speed)
+            for values in times
+            for n, speed in enumerate(speeds)
         )
-        if all(math.isclose(time, expected, rel_tol=1e-6) for time, expected in pairs):
-            return servers
-    raise inexpressible(
-        "load-dependent service times, other than those of several equal servers", element.line
-    )
+        return all(math.isclose(own, speed, rel_tol=1e-6) for own, speed in pairs)
+
+    listed, servers = element.integer("servers", 1, "1"), round(min(speeds[-1], len(speeds)))
+    if (
+        servers
+        and listed in (1, servers)
+        and fits([min(n + 1, servers) for n in range(len(speeds))])
+    ):
+        return servers, None
+    if listed > 1 or not fits(speeds):
+        feature = (
+            "load-dependent service times with several servers, or that follow the load in "
+            "another way for each class"
+        )
+        raise inexpressible(feature, element.line)
+    return 1, stepwise(jobs, {n: tidy(speed) for n, speed in enumerate(speeds, 1)})
 
 
 def _route(visits: dict[str, float], end: str, name: str, draft: ModelDraft) -> dict[str, float]:

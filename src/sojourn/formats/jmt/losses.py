@@ -13,7 +13,7 @@ from sojourn.formats.jmt.traffic import Arrival, JmtTraffic
 
 
 def check_losses(traffic: JmtTraffic) -> None:
-    """Refuses reneging and lost tasks after which JMT would keep a timer or a place."""
+    """Refuses reneging, balking and lost tasks after which JMT would keep a timer or a place."""
     arrivals: defaultdict[str, list[Arrival]] = defaultdict(list)
     for arrival in traffic.arrivals:
         arrivals[arrival.node].append(arrival)
@@ -21,6 +21,8 @@ def check_losses(traffic: JmtTraffic) -> None:
         impatient = traffic.impatient(node)
         if impatient:
             _check_reneging(node, impatient, traffic)
+        if balkers := traffic.balkers(node):
+            _check_region(node, balkers, "balking", traffic)
         for arrival in arrivals[node.name]:
             if arrival.job_class in impatient and _comes_back(arrival, traffic):
                 feature = (
@@ -28,16 +30,20 @@ def check_losses(traffic: JmtTraffic) -> None:
                     "can remove"
                 )
                 raise node.inexpressible(feature, "Remove the reneging, or the way back, in JMT.")
-            _check_task(node, arrival, impatient, traffic)
+            _check_task(node, arrival, impatient + balkers, traffic)
+
+
+def _check_region(node: JmtNode, leavers: list[str], how: str, traffic: JmtTraffic) -> None:
+    region = traffic.design.region_of.get(node.name)
+    if region and any(map(region.units, leavers)):
+        feature = f"{how} inside the region {region.name}, where JMT never frees the job's place"
+        raise node.inexpressible(
+            feature, f"Remove the {how}, or take the node out of the region, in JMT."
+        )
 
 
 def _check_reneging(node: JmtNode, impatient: list[str], traffic: JmtTraffic) -> None:
-    region = traffic.design.region_of.get(node.name)
-    if region and any(map(region.units, impatient)):
-        feature = f"reneging inside the region {region.name}, where JMT never frees the job's place"
-        raise node.inexpressible(
-            feature, "Remove the reneging, or take the node out of the region, in JMT."
-        )
+    _check_region(node, impatient, "reneging", traffic)
     # The place of a job that reneges goes to a newcomer, ahead of the overflow. That shows unless
     # all jobs are alike.
     alike = len(traffic.visitors(node)) == 1 and rate_of(node.patience[impatient[0]])

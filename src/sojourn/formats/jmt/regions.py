@@ -96,7 +96,7 @@ class RegionBorder:
                 set(node.becomes.get(name, [name])) != {name} for name in traffic.visitors(node)
             )
             # JMT counts a job dropped inside as served.
-            if switches or "drop" in traffic.full_rules(node):
+            if switches or "drop" in traffic.full_rules(node) or traffic.routes_by_load(node):
                 return False
         for name in self.visitors:
             job_class = traffic.design.classes[name]

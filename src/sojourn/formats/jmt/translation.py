@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
-import math
+from functools import partial
 
 from sojourn.formats.jmt import blocking, instants, unsupported
-from sojourn.formats.jmt.design import Design, JmtNode, Split
-from sojourn.formats.jmt.distributions import rate_of
-from sojourn.formats.jmt.draft import INSTANT, Entry, Keys, ModelDraft, tidy, weighted
+from sojourn.formats.jmt.design import Design, JmtNode
+from sojourn.formats.jmt.draft import INSTANT, Entry, Keys, ModelDraft, are_one, weighted
+from sojourn.formats.jmt.forks import forking
 from sojourn.formats.jmt.losses import check_losses
+from sojourn.formats.jmt.queues.features import feature_in_front, write_features
+from sojourn.formats.jmt.queues.queue_draft import QueueDraft
+from sojourn.formats.jmt.queues.sharing import is_shared_by_class
 from sojourn.formats.jmt.regions import RegionBorder
+from sojourn.formats.jmt.rules import field_of
+from sojourn.formats.jmt.sources import add_source
 from sojourn.formats.jmt.traffic import JmtTraffic
 from sojourn.model.keys import EXIT
 from sojourn.model.planning.graphs import cycles
@@ -98,6 +103,7 @@ class _Translation:
             if (
                 ends != [visit for visit in visits if visit[0] == reference]
                 or nodes[reference].kind == "join"
+                or is_shared_by_class(nodes[reference], self.traffic)
             ):
                 counter = self.draft.helper(f"{chain[0]} cycle", classes[chain[0]].line)
                 for node, name in ends:
@@ -107,13 +113,18 @@ class _Translation:
             for name in chain:
                 self.draft.classes[name]["reference"] = reference
 
-    def _switcher(self, switch: JmtNode) -> Entry:
-        """JMT routes and counts a job by its new class, so it changes in front of the node."""
-        return self.draft.helper(f"{switch.name} in", switch.line)
+    def _inlet(self, node: JmtNode) -> Entry | None:
+        """The station in front of a node whose jobs must be prepared.
+
+        JMT routes and counts a job at a switch by its new class, so the class changes here too.
+        """
+        if node.kind == "switch" or feature_in_front(node, self.traffic):
+            return self.draft.helper(f"{node.name} in", node.line)
+        return None
 
     def _front(self, name: str) -> str:
-        node = self.design.nodes[name]
-        return self._switcher(node).name if node.kind == "switch" else name
+        inlet = self._inlet(self.design.nodes[name])
+        return inlet.name if inlet else name
 
     def _inner_door(self, target: str, name: str) -> str:
         counter = self.counters.get((target, name))
@@ -153,13 +164,20 @@ class _Translation:
 
     def _routing(self, node: JmtNode, name: str) -> Keys:
         if node.kind == "fork":
-            return self._forking(node, name)
+            return forking(node, name, partial(self._door, node), self.draft)
         route, targets = node.routes[name], self.traffic.targets(node, name)
         doors = [self._door(node, target, name) for target in targets]
         if len(doors) == 1:
             return {"to": doors[0]}
         if route.chances:
-            return {"to": weighted(dict(zip(doors, route.chances.values(), strict=True)))}
+            door_to = dict(zip(targets, doors, strict=True))
+            ranges = [
+                {"to": weighted({door_to[target]: chance for target, chance in each.items()})}
+                for each in route.chances.values()
+            ]
+            jobs, ends = field_of(node.name, "jobs", name), list(route.chances)[1:]
+            tested = [{"if": f"{jobs} < {end}"} | to for end, to in zip(ends, ranges, strict=False)]
+            return {"to": [*tested, ranges[-1]]} if tested else ranges[0]
         for door, target in zip(doors, targets, strict=True):
             if route.rule == "shortest_queue" and door not in (self._front(target), EXIT):
                 raise node.inexpressible(
@@ -167,69 +185,25 @@ class _Translation:
                 )
         return {"to": doors} | ({} if route.rule == "random" else {"choose": route.rule})
 
-    def _forking(self, node: JmtNode, name: str) -> Keys:
-        splits = node.splits[name]
-        if len(splits) == 1:
-            return self._split(node, splits[0], name)
-        chances = {}
-        for split in splits:
-            way = self.draft.helper(
-                f"{node.name} as {' + '.join(f'{n} {to}' for to, n in split.tasks.items())}",
-                node.line,
-            )
-            way.by_class[name] |= self._split(node, split, name)
-            chances[way.name] = split.chance
-        return {"to": weighted(chances)}
-
-    def _split(self, node: JmtNode, split: Split, name: str) -> Keys:
-        tasks = {self._door(node, target, name): count for target, count in split.tasks.items()}
-        branches = []
-        for door, count in tasks.items():
-            if count > 1:
-                # A fork lists each branch once, but sends a part to every copy of a station.
-                copies = self.draft.helper(f"{node.name} {count} to {door}", node.line)
-                copies.keys |= {"copies": count, "to": door}
-                door = copies.name
-            branches.append(door)
-        return {"to": branches, "choose": "all"}
+    def _routings(self, node: JmtNode) -> dict[str, Keys]:
+        return {name: self._routing(node, name) for name in self.traffic.leavers(node)}
 
     def _source(self, node: JmtNode) -> None:
-        names, placed = self.traffic.visitors(node), {"position": node.position}
-        routings = [self._routing(node, name) for name in names]
-        rates = [rate_of(node.times[name]) for name in names]
-        blocked = self.traffic.can_be_blocked(node)
-        if not names:
-            self.draft.add("sources", node.name, node.line, {"rate": 0} | placed)
-        elif len(names) == 1 and not blocked:
-            keys: Keys = {"interarrival": node.times[names[0]], "class": names[0]}
-            self.draft.add("sources", node.name, node.line, keys | routings[0] | placed)
-        elif all(rates) and _are_one(routings) and not blocked:
-            total = math.fsum(rates)  # Poisson streams merge into one
-            keys = {
-                "rate": tidy(total),
-                "class": weighted({c: r / total for c, r in zip(names, rates, strict=True)}),
-            }
-            self.draft.add("sources", node.name, node.line, keys | routings[0] | placed)
-        else:
-            # While one job is blocked, a source in JMT goes on to make the next. So the blocked one
-            # needs a place.
-            outlet = {"service": 0, "capacity": 1, "when_full": "block"} if blocked else INSTANT
-            entry = self.draft.add("stations", node.name, node.line, outlet | placed)
-            for name, routing in zip(names, routings, strict=True):
-                keys = {"interarrival": node.times[name], "class": name, "to": node.name}
-                self.draft.add(
-                    "sources", self.draft.free_name(f"{node.name} {name}"), node.line, keys
-                )
-                entry.by_class[name] |= routing
+        add_source(node, self._routings(node), self.traffic, self.draft)
 
     def _join(self, node: JmtNode) -> None:
-        names = self.traffic.leavers(node)
-        needs = {node.needs[name] for name in names}
+        if not any(node.name in joins for joins in self.traffic.joins.values()):
+            # No task comes, so it only passes jobs on.
+            keys: Keys = INSTANT | {"position": node.position}
+            entry = self.draft.add("stations", node.name, node.line, keys)
+            entry.by_class.update(self._routings(node))
+            return
+        needs = {node.needs[name] for name in self.traffic.leavers(node)}
         if len(needs) > 1:
             raise node.inexpressible("a join that needs a different number of tasks for each class")
         keys = {"needs": needs.pop() if needs else None, "position": node.position}
         entry = self.draft.add("joins", node.name, node.line, keys)
-        routings = {name: self._routing(node, name) for name in names}
+        routings = self._routings(node)
         pools = [
             pool
             for fork, pool in self.fork_pools.items()
@@ -241,7 +215,7 @@ class _Translation:
         self, join: Entry, routings: dict[str, Keys], line: int, release: Keys | None = None
     ) -> None:
         """A join can't tell classes apart or release units, so a station behind it does."""
-        if routings and not release and _are_one(list(routings.values())):
+        if routings and not release and are_one(list(routings.values())):
             join.keys |= next(iter(routings.values()))
         elif routings:
             outlet = self.draft.helper(f"{join.name} out", line)
@@ -250,35 +224,51 @@ class _Translation:
             join.keys["to"] = outlet.name
 
     def _station(self, node: JmtNode) -> None:
-        order, names = self.traffic.order(node), self.traffic.visitors(node)
+        names = self.traffic.visitors(node)
         is_limited = self.traffic.has_queue(node) and node.kind != "fork"
         is_unranked = self.ranked and unsupported.ignores_priorities(node, self.traffic)
         keys: Keys = {
             "servers": node.servers if is_limited else "inf",
             "service": None if node.times else 0,
-            "discipline": None if order.discipline == "fifo" else order.discipline,
+            "discipline": None,
             "priority": 0 if is_unranked else None,
-            "preempt": "resume" if order.preempts else None,
+            "preempt": None,
             "acquire": self.fork_pools.get(node.name),
             "position": node.position,
         }
         if keys["servers"] == 1:
-            del keys["servers"]
-        if node.kind == "switch" and names:
-            entry = self._switcher(node)
+            keys["servers"] = None
+        inlet = self._inlet(node) if names else None
+        if inlet and is_shared_by_class(node, self.traffic):
+            self._shared_by_class(node, inlet)
+            return
+        if inlet and node.kind == "switch":
+            entry = inlet
         else:
             entry = self.draft.add("stations", node.name, node.line, keys)
+            if inlet:
+                inlet.keys["to"] = entry.name
         for name in names or [name for name, time in node.times.items() if time is not None]:
             own = {"service": node.times.get(name), "patience": node.patience.get(name)}
             entry.by_class[name] |= {key: value for key, value in own.items() if value is not None}
+        write_features(self._queue(node, entry, inlet or entry))
         self._room(node, entry)
-        self._initial(node, entry)
+        self._initial(node, inlet or entry)
         last, border = self._last_stop(node, entry), self.borders.get(node.name)
         for name in self.traffic.leavers(node):
             if border and not border.keeps_some(node, name):
                 border.leave(last, name, self._routing(node, name))
             else:
                 last.by_class[name] |= self._routing(node, name)
+
+    def _queue(self, node: JmtNode, entry: Entry, front: Entry) -> QueueDraft:
+        return QueueDraft(node, entry, front, self.traffic, self.latecomers, self.draft)
+
+    def _shared_by_class(self, node: JmtNode, inlet: Entry) -> None:
+        join = self.draft.add("joins", node.name, node.line, {"position": node.position})
+        write_features(self._queue(node, join, inlet))
+        self._initial(node, inlet)
+        self._route_from_join(join, self._routings(node), node.line)
 
     def _last_stop(self, node: JmtNode, entry: Entry) -> Entry:
         """The station that routes this node's jobs on."""
@@ -314,7 +304,7 @@ class _Translation:
                 entry.by_class[name]["capacity"] = node.size
         for name in (name for name in names if node.when_full[name] == "retrial"):
             orbit = self.draft.helper(f"{node.name} orbit", node.line)
-            orbit.keys |= {"service": None, "to": entry.name}
+            orbit.keys |= {"service": None, "to": self._front(node.name)}
             orbit.by_class[name]["service"] = node.retry[name]
             entry.by_class[name]["on_drop"] = orbit.name
 
@@ -324,9 +314,3 @@ class _Translation:
             if border := self.borders.get(node.name):
                 start = border.way_in(node, name, self._inner_door(node.name, name))
             start.keys.setdefault("initial", {})[name] = count
-
-
-def _are_one(routings: list[Keys]) -> bool:
-    """Whether these classes can share one `to`. In JMT each class takes its own turns."""
-    takes_turns = len(routings) > 1 and routings[0].get("choose") == "round_robin"
-    return all(routing == routings[0] for routing in routings) and not takes_turns

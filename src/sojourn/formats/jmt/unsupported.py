@@ -7,7 +7,8 @@ from __future__ import annotations
 
 from sojourn.formats.jmt.blocking import check_blocking
 from sojourn.formats.jmt.design import JmtNode, Order
-from sojourn.formats.jmt.distributions import rate_of
+from sojourn.formats.jmt.forks import check_meetings
+from sojourn.formats.jmt.queues.features import feature_in_front
 from sojourn.formats.jmt.traffic import JmtTraffic
 
 
@@ -15,18 +16,23 @@ def check_node(node: JmtNode, traffic: JmtTraffic) -> None:
     """Refuses whatever this node does that would come out differently in Sojourn."""
     check_blocking(node, traffic)
     _check_room(node, traffic)
-    _check_order(node, traffic)
     _check_shortest_queue(node, traffic)
+    if node.kind == "fork":
+        check_meetings(node, traffic)
+    if traffic.routes_by_load(node) and node.kind in ("switch", "join"):
+        raise node.inexpressible(f"load-dependent routing at a {node.kind}")
+    if (feature := feature_in_front(node, traffic)) and traffic.blocks(node):
+        raise node.inexpressible(f"blocking by a queue that goes by {feature}")
 
 
 def _check_room(node: JmtNode, traffic: JmtTraffic) -> None:
     rules, order = traffic.full_rules(node), traffic.order(node)
     # The overflow of a waiting queue is first come, first served, and none of it is in service.
     too_small = node.kind == "delay" or (node.size or 0) < node.servers
-    if "waiting queue" in rules and (order != Order() or too_small):
+    if "waiting queue" in rules and (order not in (Order(), Order("ps")) or too_small):
         feature = (
-            "the drop rule 'waiting queue' anywhere but at an FCFS queue with a place for each "
-            "server"
+            "the drop rule 'waiting queue' anywhere but at an FCFS or PS queue with a place for "
+            "each server"
         )
         raise node.inexpressible(feature, "Make the capacity infinite.")
     for name in traffic.visitors(node) if node.size is not None else ():
@@ -36,29 +42,16 @@ def _check_room(node: JmtNode, traffic: JmtTraffic) -> None:
             )
 
 
-def _check_order(node: JmtNode, traffic: JmtTraffic) -> None:
-    order, visitors = traffic.order(node), traffic.visitors(node)
-    interrupts = order.preempts or order.discipline == "srpt"
-    if order.discipline == "srpt" and order.by_priority:
-        raise node.inexpressible("SRPT with priorities")
-    if order.preempts and node.servers > 1:
-        priorities = {traffic.design.classes[name].priority for name in visitors}
-        memoryless = all(rate_of(node.times[name]) for name in visitors)
-        # Only then does it make no difference which of several equal jobs is interrupted.
-        if not memoryless or len(priorities) < len(visitors):
-            raise node.inexpressible("JMT's choice of which of several servers to pre-empt")
-    if any(name in node.patience for name in visitors) and (interrupts or order.discipline == "ps"):
-        raise node.inexpressible(
-            "reneging after service has begun, as under pre-emption or processor sharing"
-        )
-
-
 def _check_shortest_queue(node: JmtNode, traffic: JmtTraffic) -> None:
     for name in traffic.leavers(node) if node.routes else ():
         targets = [traffic.design.nodes[target] for target in traffic.targets(node, name)]
         chooses = node.routes[name].rule == "shortest_queue" and len(targets) > 1
         for target in targets if chooses else ():
             overflows = traffic.full_rules(target) & {"waiting queue"}
+            if feature := feature_in_front(target, traffic):
+                raise node.inexpressible(
+                    f"shortest-queue routing to {target.name}, which goes by {feature}"
+                )
             if overflows or target.kind == "join" or traffic.can_be_blocked(target):
                 raise node.inexpressible(
                     f"shortest-queue routing to {target.name}, where JMT counts only some jobs"
@@ -83,6 +76,5 @@ def priorities_count(traffic: JmtTraffic) -> bool:
 
 def ignores_priorities(node: JmtNode, traffic: JmtTraffic) -> bool:
     """In JMT each queue says for itself whether it goes by them."""
-    order = traffic.order(node)
-    has_order = traffic.has_queue(node) and order.discipline != "ps"
-    return has_order and not order.by_priority and _differ(traffic, traffic.visitors(node))
+    is_unranked = traffic.has_line(node) and not traffic.order(node).by_priority
+    return is_unranked and _differ(traffic, traffic.visitors(node))

@@ -8,7 +8,7 @@ from collections.abc import Collection
 from sojourn.errors import InputError, shorten, under
 from sojourn.formats.jmt.design import Cap, Design, JmtClass, JmtNode, Region
 from sojourn.formats.jmt.draft import tidy
-from sojourn.formats.jmt.sections import read_node
+from sojourn.formats.jmt.reading.nodes import read_node
 from sojourn.formats.jmt.xml_elements import Element, by_name, inexpressible
 from sojourn.model.settings import DEFAULT_PRECISION
 

@@ -1,0 +1,1 @@
+"""From the XML of a simulation model to the design that it describes."""
