@@ -80,6 +80,7 @@ class StationBuilder:
             station.is_careful = context.rules.is_needed or self.has_setups or self.has_timeouts
             station.displaces = any(visit.on_interrupt for visit in plan.visits.values())
             self.stops = stop_kinds(context, plan)
+            station.winds_up = self.has_timeouts or isinstance(plan.unavailable, Rule)
             if isinstance(plan.unavailable, Rule):
                 station.time_away_rule = context.rules.evaluator(plan.unavailable, station)
             elif plan.unavailable is not None:

@@ -29,7 +29,7 @@ cdef class StopClock:
     cdef readonly UnitRequest request
 
     cdef int wind(self, double now) except -1
-    cdef void follow(self, bint serving, double now) noexcept
+    cdef inline void follow(self, bint serving, double now) noexcept
     cdef void strike(self) noexcept
 
 
@@ -39,7 +39,7 @@ cdef class BreakdownCycle(UptimeClock):
     cdef list clocks
     cdef bint follows_service
     cdef readonly bint is_repair
-    cdef readonly StopClock current, striking
+    cdef readonly StopClock current, striking, lone_clock
     cdef double repair_time, repair_ends
     cdef readonly Claim crew
     cdef long long usual_order
@@ -51,9 +51,10 @@ cdef class BreakdownCycle(UptimeClock):
         is_left=bint,
     )
     cdef int schedule(self) except -1
+    @cython.final
     @cython.locals(system=SystemState)
-    cdef int move_to(self, double time, long long order) except -1
-    @cython.locals(server=ServerState, now=double, index=Py_ssize_t)
+    cdef inline int move_to(self, double time, long long order) except -1
+    @cython.locals(now=double, index=Py_ssize_t)
     cdef int follow(self, bint serving) except -1
     @cython.locals(system=SystemState, clock=StopClock)
     cdef int fire(self) except -1

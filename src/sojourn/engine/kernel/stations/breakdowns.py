@@ -77,6 +77,8 @@ class BreakdownCycle(UptimeClock):
         self.station = self.server.team.place
         self.clocks = [StopClock(kind) for kind in kinds]
         self.follows_service = False
+        # If its only stops are failures in service, which is common, nothing need be compared.
+        self.lone_clock: Any = None
         self.current: Any = None  # the clock of the stop that is in progress
         self.repair_time = 0.0
         self.repair_ends = INFINITY  # also while it waits for its crew
@@ -94,6 +96,8 @@ class BreakdownCycle(UptimeClock):
             clock.wind(now)
             if clock.kind.uptimes is None:
                 clock.due = clock.kind.first_from(now)
+            elif len(self.clocks) == 1 and self.follows_service and not clock.kind.is_put_off:
+                self.lone_clock = clock
         self.schedule()
 
     def schedule(self) -> None:
@@ -106,8 +110,8 @@ class BreakdownCycle(UptimeClock):
             clock = cast(StopClock, self.clocks[index])
             if clock.due < time or (clock.due == time < INFINITY and strikes_before(clock, first)):
                 first, time = clock, clock.due
-        self.striking = first
-        self.is_repair = first is None and not is_left
+        self.striking = first if time < INFINITY else self.lone_clock
+        self.is_repair = self.striking is None and not is_left
         if first is None and is_left:
             self.move_to(time, server.order_in(Phase.LEFTOVERS))
         elif first is not None and first.kind.is_put_off:
@@ -127,11 +131,14 @@ class BreakdownCycle(UptimeClock):
             system.schedule_background(self, time)
 
     def follow(self, serving: bool) -> None:
-        server, now = self.server, self.station.system.now
-        if self.follows_service:
+        now = self.station.system.now
+        if self.lone_clock is not None:
+            if self.lone_clock.is_wound:
+                self.lone_clock.follow(serving, now)
+                self.move_to(self.lone_clock.due, self.usual_order)
+        elif self.follows_service or self.server.owes_stop:
             for index in range(len(self.clocks)):
                 cast(StopClock, self.clocks[index]).follow(serving, now)
-        if self.follows_service or server.owes_stop:
             self.schedule()
 
     def fire(self) -> None:

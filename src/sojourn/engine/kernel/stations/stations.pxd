@@ -25,7 +25,7 @@ cdef class StationNode(Place):
     cdef public DeferredBalking deferred_balking
     cdef list between_turns
     cdef public object lane_for_batch
-    cdef public bint is_careful, has_setups, has_timeouts, displaces
+    cdef public bint is_careful, has_setups, has_timeouts, winds_up, displaces
     cdef public RuleEvaluator time_away_rule
     cdef public LaneSorter sorter
     cdef readonly double speed

@@ -72,6 +72,7 @@ class StationNode(Place):
         self.displaces = False  # whether any job here has an `on_interrupt`
         # Whether a turn is timed only once its job counts as in service. All below need that.
         self.is_careful = self.has_setups = self.has_timeouts = False
+        self.winds_up = False  # whether it has timeouts, or a rule for `unavailable`
         self.sorter: Any = None  # where a job's terms alone don't settle its lane
         self.time_away_rule: Any = None
         self.speed = 1.0
@@ -324,7 +325,7 @@ class StationNode(Place):
         if rarely(self.system.recording):
             self.system.record("finish", self, server.job, server, None)
         server.serving = False
-        if rarely(self.is_careful or server.job.mate is not None):
+        if rarely(self.winds_up or server.job.mate is not None):
             self.hand_on_each(server)
         else:
             self.hand_on(server, server.job)
@@ -335,7 +336,7 @@ class StationNode(Place):
             self.vacate(server)
 
     def hand_on_each(self, server: ServerState) -> None:
-        """Of a batch in order, or at a careful station. The last is left as the server's job."""
+        """Of a batch in order, or where it `winds_up`. The last is left as the server's job."""
         if self.has_timeouts:
             close_spell(server)
         if self.time_away_rule is not None:
