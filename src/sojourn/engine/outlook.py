@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
+from itertools import chain
 from typing import Any
 
 from sojourn.engine.kernel.controls.firings import ControlState, Recurrence, Trigger
@@ -15,6 +17,7 @@ from sojourn.engine.kernel.nodes.pools import Claim, Pool
 from sojourn.engine.kernel.stations.servers import ServerState, TeamState
 from sojourn.engine.kernel.stations.sharing import SharedStation
 from sojourn.engine.kernel.stations.stations import StationNode
+from sojourn.engine.readings import Readings
 from sojourn.model.expressions.live.readings import NodeField, PoolField, Scheduled, Variable
 
 
@@ -32,6 +35,7 @@ class Outlook:
         # For each variable, the controls that set it, and what fires them.
         self.setters: dict[str, list[tuple[ControlState, Recurrence | Trigger]]] = {}
         self.jobs_may_move = False  # and so make assignments, or change what controls read
+        self.view: Any = None  # through which Python functions read the run
         self.crewed_teams: list[TeamState] = []  # those whose repairs may need pools
         self.crew_pools: dict[str, None] = {}
         self.lent: dict[Pool, float] = {}  # the units that repairs hold
@@ -71,38 +75,64 @@ class Outlook:
         """Whether a timetable, a rule or a repair may change how many are free."""
         return pool.steps is not None or pool.name in self.crew_pools
 
-    def may_change(self, evaluator: RuleEvaluator) -> bool:
-        """Whether a timetable, a control, a shift or a breakdown could give it another value."""
-        pending = [evaluator]
+    def may_change(self, evaluator: RuleEvaluator, ask: Callable[[], object] | None = None) -> bool:
+        """Whether a timetable, a control, a shift or a breakdown could give it another value.
+
+        For a rule that needs a job, `ask` puts to it every question that matters.
+        """
+        pending = [(evaluator, ask)]
         seen: set[str] = set()
         while pending and not self.jobs_may_move:
-            reader = pending.pop()
-            if self._reads_a_schedule(reader):
+            readings = self._readings_of(*pending.pop())
+            if readings is None or self._are_scheduled(readings):
                 return True
-            for name in {variable.name for variable in reader.rule.leaves(Variable)} - seen:
+            for name in readings.variables - seen:
                 seen.add(name)
                 for control, cause in self.setters.get(name, ()):
                     if isinstance(cause, Trigger):
-                        pending.append(cause.condition)
+                        pending.append((cause.condition, None))
                     if control.delayed or (isinstance(cause, Recurrence) and cause.position >= 0):
                         return True
         return self.jobs_may_move
 
-    def _reads_a_schedule(self, evaluator: RuleEvaluator) -> bool:
+    def _readings_of(
+        self, evaluator: RuleEvaluator, ask: Callable[[], object] | None
+    ) -> Readings | None:
+        """None if they can't be known, and something is still to come."""
         rule = evaluator.rule
         if rule.term is None:
-            return self.system.background > 0
-        staffed: list[Any] = []
+            return self._function_readings(evaluator, ask)
+        readings = Readings(variables={each.name for each in rule.leaves(Variable)})
+        readings.pools += [self.pools[each.pool] for each in rule.leaves(PoolField)]
+        readings.timetables += [each.timetable for each in rule.leaves(Scheduled)]
         for reading in rule.leaves(NodeField):
             places = [evaluator.here] if reading.node is None else self.places[reading.node]
             if reading.field in ("servers", "free"):
-                staffed += places
+                readings.staffed += places
             elif reading.field in ("waiting", "in_service"):  # a paused job can be interrupted
-                staffed += filter(is_paused, places)
+                readings.staffed += filter(is_paused, places)
+        return readings
+
+    def _function_readings(
+        self, evaluator: RuleEvaluator, ask: Callable[[], object] | None
+    ) -> Readings | None:
+        """It gives one answer for one state, so only what it reads now can change that."""
+        if not self.system.background:
+            return Readings()
+        # A control's own function may keep state that no view shows, and share it.
+        rules = self.view._parts.rules
+        calls_python = any(own.term is None and own.path[0] == "controls" for own in rules)
+        if (ask is None and evaluator.rule.has_job) or calls_python:
+            return None
+        readings: Readings = self.view._readings_of(ask or evaluator.evaluate)
+        readings.staffed += filter(is_paused, chain.from_iterable(self.places.values()))
+        return readings
+
+    def _are_scheduled(self, readings: Readings) -> bool:
         return (
-            any(map(_staffing_varies, staffed))
-            or any(self.units_vary(self.pools[each.pool]) for each in rule.leaves(PoolField))
-            or any(self.timetables[id(it.timetable)].position >= 0 for it in rule.leaves(Scheduled))
+            any(map(_staffing_varies, readings.staffed))
+            or any(map(self.units_vary, readings.pools))
+            or any(self.timetables[id(each)].position >= 0 for each in readings.timetables)
         )
 
     def most_ahead(self, steps: Steps) -> float:

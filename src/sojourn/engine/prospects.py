@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from itertools import islice
 from typing import Any
 
 from sojourn.engine.kernel.controls.rates import RuledSource
@@ -45,7 +46,7 @@ def may_resume(place: Place, outlook: Outlook) -> bool:
             ready: Counter[int] = Counter()  # by group, under a batch's `same`
             for lane in place.lanes:
                 if lane.size and team in lane.teams:
-                    count = min(_startable(lane, outlook), _allowed(lane, team, outlook))
+                    count = min(_startable(lane, outlook), _allowed(lane, team, least, outlook))
                     is_enough = lane.holds_batches or lane.is_overdue
                     ready[id(lane.peers)] += round(count) * (least if is_enough else 1)
             if max(ready.values(), default=0) >= least:
@@ -53,18 +54,20 @@ def may_resume(place: Place, outlook: Outlook) -> bool:
     return False
 
 
-def _allowed(lane: Lane, team: TeamState, outlook: Outlook) -> float:
-    """How many of the lane's jobs `start_if` could ever let this team start."""
+def _allowed(lane: Lane, team: TeamState, enough: int, outlook: Outlook) -> float:
+    """How many of the lane's jobs `start_if` could ever let this team start, up to `enough`."""
     gates = [gate for gate in (lane.gate, team.gate) if gate is not None]
-    if not gates or any(map(outlook.may_change, gates)):
+    if not gates or not team.servers:  # with no server, there is none yet to ask about
         return lane.size
-    if not team.servers:
-        return lane.size  # there is no server yet to ask about
     rules = team.place.policy.rules
     servers = team.servers if rules.tells_servers_apart else team.servers[:1]
-    jobs = lane.jobs() if rules.gates_read_job else [lane.sample()]
-    allowed = sum(any(rules.allows(job, server) for server in servers) for job in jobs)
-    return allowed * lane.size / len(jobs)
+
+    def count() -> int:
+        jobs = lane.jobs() if rules.gates_read_job else [lane.sample()]
+        allowed = (job for job in jobs if any(rules.allows(job, each) for each in servers))
+        return len(list(islice(allowed, enough))) * (1 if rules.gates_read_job else lane.size)
+
+    return lane.size if any(outlook.may_change(gate, count) for gate in gates) else count()
 
 
 def _startable(lane: Lane, outlook: Outlook) -> float:

@@ -18,8 +18,9 @@ from sojourn.engine.tallies import Histograms
 from sojourn.errors import InputError, KeyPath, plain, under
 from sojourn.model.distributions.user_defined import name_of, required_arguments, returned_number
 from sojourn.model.planning.key_reader import Input
-from sojourn.model.planning.plan import Parts, Service
+from sojourn.model.planning.plan import Parts
 from sojourn.model.planning.rules import Rule
+from sojourn.model.planning.station_parts import Service
 
 
 class BuildContext(Materials):
@@ -38,6 +39,7 @@ class BuildContext(Materials):
         self.rules = RuleCompiler(self, parts, is_viewed)
         self.view = self.rules.view
         self.watches = WatchBuilder(self, parts, self.rules)
+        self.watches.outlook.view = self.view
 
     def of_job(self, function: Callable[..., Any], path: KeyPath) -> Callable[..., Any]:
         """Wraps `f(job, network)` or `f(job, network, rng)`, to take a job and perhaps a server."""

@@ -29,8 +29,9 @@ from sojourn.engine.kernel.stations.shifts import TeamShifts
 from sojourn.engine.kernel.stations.stations import StationNode
 from sojourn.engine.kernel.stations.weights import WeightedStation
 from sojourn.model.planning.key_reader import Input
-from sojourn.model.planning.plan import StationPlan, Supply, TeamPlan, VisitPlan
+from sojourn.model.planning.plan import StationPlan, VisitPlan
 from sojourn.model.planning.rules import Rule
+from sojourn.model.planning.station_parts import Supply, TeamPlan
 from sojourn.model.timetable import Timetable, most
 
 
