@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from functools import lru_cache
 from itertools import chain
 from typing import Any
 
@@ -19,6 +20,7 @@ from sojourn.engine.kernel.stations.sharing import SharedStation
 from sojourn.engine.kernel.stations.stations import StationNode
 from sojourn.engine.readings import Readings
 from sojourn.model.expressions.live.readings import NodeField, PoolField, Scheduled, Variable
+from sojourn.model.planning.rules import Rule
 
 
 class Outlook:
@@ -102,10 +104,10 @@ class Outlook:
         rule = evaluator.rule
         if rule.term is None:
             return self._function_readings(evaluator, ask)
-        readings = Readings(variables={each.name for each in rule.leaves(Variable)})
-        readings.pools += [self.pools[each.pool] for each in rule.leaves(PoolField)]
-        readings.timetables += [each.timetable for each in rule.leaves(Scheduled)]
-        for reading in rule.leaves(NodeField):
+        readings = Readings(variables={each.name for each in _leaves(rule, Variable)})
+        readings.pools += [self.pools[each.pool] for each in _leaves(rule, PoolField)]
+        readings.timetables += [each.timetable for each in _leaves(rule, Scheduled)]
+        for reading in _leaves(rule, NodeField):
             places = [evaluator.here] if reading.node is None else self.places[reading.node]
             if reading.field in ("servers", "free"):
                 readings.staffed += places
@@ -152,6 +154,12 @@ class Outlook:
         if pool.steps is None:
             return pool.free + pool.staffing.busy.count
         return self.most_ahead(pool.steps)
+
+
+@lru_cache(maxsize=1024)
+def _leaves(rule: Rule, kind: type) -> list[Any]:
+    """A run that waits for a job to be helped asks for them at every event."""
+    return rule.leaves(kind)
 
 
 def is_paused(place: Place) -> bool:
