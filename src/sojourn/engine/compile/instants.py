@@ -158,7 +158,7 @@ class InstantBuilder:
                 if matcher.station.sorter is not None and matcher.station.sorter.keeps_turns:
                     matcher.rules.precedence = precedence
                     precedence.rules.append(matcher.rules)
-                    precedence.may_preempt = precedence.may_preempt or matcher.may_preempt
+                    precedence.may_preempt |= matcher.preempts_below > -math.inf
 
 
 def _turn(needs: _StartNeeds) -> Turn:

@@ -76,6 +76,10 @@ class StartBuilder:
             preemptor = (RuledPreemptor if has_rules else Preemptor)(*common, plan.preempt, srpt)
             is_retimed = plan.speed is not None or (srpt and bool(self._paces()))
             preemptor.scans = has_start_rules(plan) or self.lanes.has_priority_rule or is_retimed
+            if not (srpt or self.lanes.has_priority_rule):
+                preemptor.preempts_below = max(
+                    (lane.priority for lane in self.station.lanes), default=0.0
+                )
             return preemptor
         return (RuledMatcher if has_rules else Matcher)(*common)
 

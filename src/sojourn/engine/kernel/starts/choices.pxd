@@ -47,6 +47,7 @@ cdef class StartRules(ServerRules):
         best=Candidate, job=Job, lane=Lane, hopeful=double, may_start=bint, index=Py_ssize_t
     )
     cdef bint search(self) except -1
+    cdef inline bint may_preempt(self, Lane lane) noexcept
     cdef bint tells_apart(self, Lane lane) except -1
     cdef int look_in(self, Lane lane) except -1
     cdef bint is_first(self, Job head, ServerState server) except -1

@@ -164,7 +164,7 @@ class StartRules(ServerRules):
                 lane = cast(Lane, station.lanes[index])
                 if lane.priority > (hopeful if best.job is None else best.job.lane.priority):
                     break
-                may_start = lane.size and (self.matcher.may_preempt or lane.can_start())
+                may_start = lane.size and (self.may_preempt(lane) or lane.can_start())
                 if may_start and not (self.passed and lane in self.passed):
                     self.look_in(lane)
             job = best.job
@@ -177,6 +177,10 @@ class StartRules(ServerRules):
                 self.matcher.job = job
                 return True
             self.passed[job if self.tells_apart(job.lane) else job.lane] = None
+
+    def may_preempt(self, lane: Lane) -> bool:
+        """Whether there can be a job that the lane's jobs would interrupt."""
+        return lane.priority < self.matcher.preempts_below
 
     def tells_apart(self, lane: Lane) -> bool:
         """Whether some of the lane's jobs may be able to start, and others not."""
@@ -209,7 +213,7 @@ class StartRules(ServerRules):
     def least_skill(self, lane: Lane) -> float:
         """The smallest rank among the servers that the lane's jobs could have now."""
         for team in lane.teams:
-            if team.idle.size or self.matcher.may_preempt:
+            if team.idle.size or self.may_preempt(lane):
                 return lane.skill_rank(team)
         return INFINITY
 

@@ -10,7 +10,7 @@ from sojourn.engine.kernel.stations.stations cimport StationNode, StartPolicy
 cdef class Matcher(StartPolicy):
     cdef readonly StationNode station
     cdef bint at_random
-    cdef readonly bint may_preempt
+    cdef public double preempts_below
     cdef RandomStream uniforms
     cdef Job job
     cdef public StartRules rules

@@ -23,7 +23,7 @@ class Matcher(StartPolicy):
         self.station = station
         self.at_random = pick == "random"
         self.uniforms = uniforms
-        self.may_preempt = False
+        self.preempts_below = -INFINITY  # a job of a better priority than this may pre-empt
         self.job: Any = None
         self.rules: Any = None
         self.paces: dict[TeamState, list[float]] = {}  # by class, for teams with skills' speeds
@@ -80,7 +80,7 @@ class Matcher(StartPolicy):
             lane = cast(Lane, self.station.lanes[index])
             if lane.priority > worst:
                 break
-            if not lane.size or not (self.may_preempt or lane.can_start()):
+            if not lane.size or not (lane.priority < self.preempts_below or lane.can_start()):
                 continue
             # Drawing only for a real start keeps the draws the same however often the queue is
             # looked at.
@@ -107,10 +107,9 @@ class Matcher(StartPolicy):
         for template in self.station.sorter.spare:
             if template.can_start():
                 return INFINITY
-        worst = -INFINITY
-        if self.may_preempt and not self.station.sorter.has_priority_rule:
-            worst = INFINITY  # there are fewer lanes than servers
-        elif self.may_preempt:
+        worst = self.preempts_below
+        if worst > -INFINITY and self.station.sorter.has_priority_rule:
+            worst = -INFINITY
             for team in self.station.teams:
                 for server in team.servers:
                     if server.job is not None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from sojourn.engine.kernel.core.jobs import Job
-from sojourn.engine.kernel.core.primitives import Heap, KernelEvent, cast
+from sojourn.engine.kernel.core.primitives import INFINITY, Heap, KernelEvent, cast
 from sojourn.engine.kernel.core.streams import RandomStream
 from sojourn.engine.kernel.nodes.pools import Claim
 from sojourn.engine.kernel.starts.matchers import Matcher
@@ -66,7 +66,7 @@ class Preemptor(Matcher):
         srpt: bool,
     ) -> None:
         Matcher.__init__(self, station, pick, uniforms)
-        self.may_preempt = True
+        self.preempts_below = INFINITY
         self.preempt = preempt
         self.srpt = srpt
         self.victims: Any = None
@@ -86,7 +86,11 @@ class Preemptor(Matcher):
 
     def queue(self, job: Job) -> None:
         self.station.line_up(job)
-        self.station.call_dispatcher()
+        # With nothing else afoot, no other job has been given a chance to start.
+        if not self.station.system.is_quiet() or (
+            job.priority < self.preempts_below and self.choose_victims(job) is not None
+        ):
+            self.station.call_dispatcher()
 
     def note_start(self, server: ServerState) -> None:
         if not self.scans:
@@ -99,8 +103,8 @@ class Preemptor(Matcher):
         standing = server.standing
         if standing.position >= 0:
             standing.rank.standings.remove(standing)
-        if standing.rank is None or standing.rank.priority != server.job.terms.priority:
-            standing.rank = rank_in(server.team, server.job.terms.priority)
+        if standing.rank is None or standing.rank.priority != server.job.priority:
+            standing.rank = rank_in(server.team, server.job.priority)
         standing.order = -server.start_number
         standing.rank.standings.push(standing, -server.time if self.srpt else 0.0)
 
@@ -181,7 +185,9 @@ class Preemptor(Matcher):
                         worst = server
             elif not team.surplus:
                 for rank in team.ranks:
-                    if rank.priority < job.terms.priority:
+                    if rank.priority <= job.priority and not (
+                        self.srpt and rank.priority == job.priority
+                    ):
                         break
                     server = rank.lowest(self.station.system.now)
                     if server is not None and self.displaces(job, server, worst):
