@@ -20,8 +20,9 @@ from sojourn.engine.kernel.stations.lanes import LANES, Lane
 from sojourn.engine.kernel.stations.sharing import SharedStation
 from sojourn.engine.kernel.stations.stations import StationNode
 from sojourn.model.planning.graphs import cycles
-from sojourn.model.planning.plan import Parts, StationPlan, may_be_zero
+from sojourn.model.planning.plan import Parts, StationPlan
 from sojourn.model.planning.rules import Rule
+from sojourn.model.planning.station_parts import may_be_zero
 
 
 class _StartNeeds(NamedTuple):

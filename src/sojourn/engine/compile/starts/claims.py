@@ -7,7 +7,8 @@ from itertools import product
 from sojourn.engine.compile.materials import Materials
 from sojourn.engine.kernel.core.jobs import Terms
 from sojourn.engine.kernel.nodes.pools import Claim, Pool, Share
-from sojourn.model.planning.plan import Units, VisitPlan
+from sojourn.model.planning.plan import VisitPlan
+from sojourn.model.planning.station_parts import Units
 
 
 def build_claim(

@@ -20,8 +20,9 @@ from sojourn.engine.kernel.starts.sorting import (
 from sojourn.engine.kernel.stations.lanes import LANES, Lane, Sorted
 from sojourn.engine.kernel.stations.servers import TeamState
 from sojourn.engine.kernel.stations.stations import StationNode
-from sojourn.model.planning.plan import StationPlan, Units, VisitPlan
+from sojourn.model.planning.plan import StationPlan, VisitPlan
 from sojourn.model.planning.rules import Rule
+from sojourn.model.planning.station_parts import Units
 
 
 class _Ability(NamedTuple):

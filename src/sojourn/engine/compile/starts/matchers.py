@@ -19,7 +19,8 @@ from sojourn.engine.kernel.starts.slots import SlotBook, SlotCount
 from sojourn.engine.kernel.stations.lanes import Lane
 from sojourn.engine.kernel.stations.servers import TeamState
 from sojourn.engine.kernel.stations.stations import StationNode
-from sojourn.model.planning.plan import SlotsPlan, StationPlan, VisitPlan
+from sojourn.model.planning.plan import StationPlan, VisitPlan
+from sojourn.model.planning.station_parts import SlotsPlan
 from sojourn.model.timetable import Timetable
 
 

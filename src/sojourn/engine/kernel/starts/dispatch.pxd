@@ -58,6 +58,8 @@ cdef class Dispatcher(Task):
     @cython.locals(line=RequestLine, first=UnitRequest, request=UnitRequest)
     cdef UnitRequest first_request(self)
     cdef int grant(self, UnitRequest request) except -1
+    @cython.locals(request=UnitRequest)
+    cpdef take_over(self, Dispatcher other)
 
 
 cdef bint goes_first(Job job, Job rival) noexcept
