@@ -168,7 +168,8 @@ def test_functions_and_measures_see_what_expressions_do():
     assert result["system.asked"].value == result["system.written"].value == pytest.approx(2 / 3)
 
 
-def test_a_log_with_set_ups_and_timeouts_is_an_output_and_can_be_fitted(tmp_path):
+def test_a_log_with_set_ups_and_timeouts_is_an_output_and_can_be_fitted(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     path, log = tmp_path / "model.yaml", tmp_path / "visits.csv"
     path.write_text(
         "sources: {In: {rate: 0.5, limit: 400, to: A}}\n"
