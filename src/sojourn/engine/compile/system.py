@@ -43,16 +43,9 @@ from sojourn.errors import InputError, shorten
 from sojourn.model.distributions.base import Sequence
 from sojourn.model.keys import SYSTEM
 from sojourn.model.planning.flow import State, check_servable
+from sojourn.model.planning.horizon import Horizon
 from sojourn.model.planning.key_reader import Input
-from sojourn.model.planning.plan import (
-    Horizon,
-    JoinPlan,
-    NodePlan,
-    Parts,
-    Role,
-    SourcePlan,
-    StationPlan,
-)
+from sojourn.model.planning.plan import JoinPlan, NodePlan, Parts, Role, SourcePlan, StationPlan
 from sojourn.model.planning.rules import Rule
 from sojourn.model.timetable import Timetable
 

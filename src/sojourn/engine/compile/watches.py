@@ -15,9 +15,10 @@ from sojourn.engine.kernel.nodes.places import Place
 from sojourn.engine.kernel.stations.shifts import ShiftChange, TeamShifts
 from sojourn.engine.outlook import Outlook
 from sojourn.model.expressions.live.readings import NodeField, PoolField, Scheduled, Variable
-from sojourn.model.planning.plan import Parts, Supply
+from sojourn.model.planning.plan import Parts
 from sojourn.model.planning.rule_plans import ControlPlan
 from sojourn.model.planning.rules import Rule
+from sojourn.model.planning.station_parts import Supply
 from sojourn.model.timetable import Timetable
 
 _NONE_AT_FIRST = Timetable((0.0,), (0.0,), None)

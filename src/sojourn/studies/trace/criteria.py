@@ -14,8 +14,8 @@ from sojourn.model.distributions.user_defined import finite_number
 from sojourn.model.expressions.dimensions import Measure
 from sojourn.model.expressions.scope import Scope
 from sojourn.model.network import Network
+from sojourn.model.planning.horizon import Horizon
 from sojourn.model.planning.key_reader import Reader
-from sojourn.model.planning.plan import Horizon
 from sojourn.model.planning.validation import Plan
 
 Moment = float | str | datetime.time | datetime.timedelta

@@ -6,8 +6,9 @@ from collections.abc import Collection
 
 from sojourn.engine.kernel.core.scheduler import Turn, turn_order
 from sojourn.engine.kernel.stations.sharing import SharedStation
-from sojourn.model.planning.plan import Parts, StationPlan, may_be_zero
+from sojourn.model.planning.plan import Parts, StationPlan
 from sojourn.model.planning.rules import Rule
+from sojourn.model.planning.station_parts import may_be_zero
 
 
 def limit_sharing(

@@ -140,7 +140,10 @@ class EventLoop:
         self.jobless_events = 0 if self.has_work(time) else self.jobless_events + 1
         if time > window.end or (self.quotas and self.is_open):
             count = 1
+        moves = system.ended + system.arrival_order
         system.advance(min(count, self.next_check - system.events), min(window.barrier, pause))
+        if system.ended + system.arrival_order != moves:
+            self.jobless_events = 0  # as when each day's slots serve some of a long list
         self.check_quotas()
 
     def check_quotas(self) -> None:

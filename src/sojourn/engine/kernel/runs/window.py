@@ -11,7 +11,7 @@ from sojourn.engine.kernel.core.streams import to_ticks
 from sojourn.engine.kernel.core.tallies import Census, Meter, MeterReading
 from sojourn.engine.kernel.runs.table import TallyTable
 from sojourn.errors import NoAnswerError
-from sojourn.model.planning.plan import Horizon
+from sojourn.model.planning.horizon import Horizon
 
 COOL_DOWN_WINDOWS = 10  # after `until`, in which the jobs that arrived before it may finish
 
