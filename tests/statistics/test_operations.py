@@ -124,12 +124,12 @@ def test_intervals_allow_for_a_long_set_up_that_is_rare():
 
 def test_intervals_allow_for_a_large_split_that_is_rare():
     text = """
-    sources: {In: {rate: 0.4, split: "discrete([1, 101], [0.9998, 0.0002])", to: Desk}}
+    sources: {In: {rate: 0.4, split: "discrete([1, 151], [0.9999, 0.0001])", to: Desk}}
     stations: {Desk: {service: exponential(mean=1), to: Done}}
     joins: {Done: }
     run: {warmup: 500, until: 1500, replications: 10}
     """
-    mean, square = 1.02, 0.9998 + 0.0002 * 101**2
+    mean, square = 1.015, 0.9999 + 0.0001 * 151**2
     load = 0.4 * mean
     assert held(text, "Desk.jobs", load * (square / mean + 1) / 2 / (1 - load), 1.2) >= 0.9
 

@@ -110,7 +110,7 @@ def test_a_service_level_may_not_be_raised_by_timing_jobs_out():
 def test_a_requirement_on_timeouts_makes_the_question_sound():
     # With servers to spare, exp(-2) = 13.5% time out. With three it is over 20%.
     found = optimize(["Api.response<=2", "Api.timeout_fraction<=20%"])
-    assert found.best.setting["n"] == 4
+    assert found.best["n"] == 4
 
 
 def test_a_pool_that_is_written_as_a_group_can_be_optimized():
@@ -122,7 +122,7 @@ def test_a_pool_that_is_written_as_a_group_can_be_optimized():
     found = sojourn.optimize(
         network, vary={"Beds": "1..5"}, minimize="Beds", require="Ward.wait<=0", seed=1, jobs=1
     )
-    assert found.best.setting["Beds"] == 3
+    assert found.best["Beds"] == 3
 
 
 def test_a_team_with_skills_is_staffed_and_keeps_them():

@@ -276,11 +276,15 @@ class Delays:
         squares = {
             name: times(2 * self.idle(name) * rates[name], self.waiting[name]) for name in stations
         }
+        sizes, size_squares = _amounts(), _amounts()  # of the crowds that come straight to a node
         for crowd in crowds:
             tail = Tail.of([(crowd.given.distribution, crowd.draws)], self.missed)
-            self.more[crowd.node] += tail.total()
-            bursts[crowd.node] = bursts.get(crowd.node, 0.0) + tail.total()
-            squares[crowd.node] = squares.get(crowd.node, 0.0) + tail.total(power=1.0)
+            sizes[crowd.node] += tail.total()
+            size_squares[crowd.node] += tail.total(power=1.0)
+        for name, size in sizes.items():
+            self.more[name] = size
+            bursts[name] = bursts.get(name, 0.0) + size
+            squares[name] = squares.get(name, 0.0) + size_squares[name]
         for source in self.plan.parts.sources:
             name, count = source.name, self.often.sendings[source.name]
             if source.gaps and may_surprise(source.gaps.distribution):
@@ -311,7 +315,7 @@ class Delays:
             name = station.name
             # The time that it takes to work one extra job off, between those that keep coming.
             drain = share((1 / self.idle(name) - 1) * self.time, self.offered[name])
-            stopped = min(share(times(bursts[name], drain), self.time), 1.0)
+            stopped = min(share(times(bursts[name] + sizes[name], drain), self.time), 1.0)
             most = times(self._room(station) * self.time, stopped)
-            self.waiting[name] += min(times(squares[name], drain / 2), most)
+            self.waiting[name] += min(times(squares[name] + size_squares[name], drain / 2), most)
             self.stopped[name] = max(self.stopped[name], stopped)
