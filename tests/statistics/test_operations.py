@@ -84,6 +84,11 @@ def test_slots_that_lapse_count_as_unused():
     assert values["Desk.slot_use"] == pytest.approx(5 / 20)
 
 
+def test_a_throughput_that_slots_held_in_every_replication_is_not_called_exact():
+    found = run(DESK % "service: 0.1, slots: {count: 1, every: 4}, initial: {a: 5}")
+    assert 0.9 * 0.25 < found["Desk.throughput"].low < found["Desk.throughput"].high == 0.25
+
+
 @pytest.mark.parametrize(
     ("keys", "addresses"),
     [

@@ -83,6 +83,13 @@ def test_a_run_shows_timeouts_only_where_there_can_be_some():
     assert any("visits time out" in each for each in RunPage(run(IMPATIENT)).findings())
 
 
+def test_a_report_charts_only_what_the_model_can_produce(tmp_path):
+    run(IMPATIENT, replications=3).report(tmp_path / "report.html")
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    charts = page[page.index("Averages over") : page.index("Shares of the time on duty")]
+    assert "Timed out" in charts and "Setting up" not in charts
+
+
 def test_a_comparison_has_a_metric_that_only_one_side_can_produce():
     network = model(IMPATIENT + "scenarios: {patient: {limit: inf}}")
     found = sojourn.compare(network, seed=1, jobs=1, replications=10)

@@ -24,7 +24,7 @@ from sojourn.runner.steady_state.timescales import common_period
 from sojourn.statistics.estimation import Estimator
 from sojourn.statistics.intervals import Estimate
 from sojourn.statistics.measuring.after_the_end import unknown_by_interval
-from sojourn.statistics.measuring.selection import MAIN_KINDS, shown_in
+from sojourn.statistics.measuring.selection import MAIN_KINDS, can_arise, shown_in
 from sojourn.theory.loads.long_run import loads
 
 MOST_INTERVALS = 50
@@ -107,6 +107,7 @@ def over_time(
         if (column.measure or (column.metric in CHARTED and not column.needs_its_subject))
         and column.subject.kind in MAIN_KINDS
         and not column.subject.job_class
+        and (column.measure or can_arise(column))
     }
     series = {name: own for name, own in found.series.items() if name in wanted or name == also}
     return found._replace(series=series)

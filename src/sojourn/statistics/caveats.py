@@ -138,8 +138,8 @@ def allowance_remarks(estimator: Estimator) -> Iterator[Note]:
         )
     main = {column.address: own for column, own in estimator.means().items() if is_main(column)}
     unvaried = [own.address for own in estimator.layout.whole.columns if own in unseen.unvaried]
-    # A place that fills up in every replication needs no explaining.
-    if telling := [address for address in unvaried if address.metric != "jobs_max"]:
+    # A figure that no table shows unasked, such as a full station's jobs_max, needs no explaining.
+    if telling := [address for address in unvaried if address.definition.shown]:
         yield Note(
             f"Every replication gave the same {listing(telling, most=3)}. A rule could change "
             "that in a rare one, so they are not exact, and times and levels have no upper bound."

@@ -104,10 +104,11 @@ def selected(columns: Collection[Column], names: Sequence[str]) -> list[Column]:
         Column(subject, metric.name) for subject in subjects for metric in metrics[subject.kind]
     )
     own = [column for column in columns if column.measure and column.metric == column.measure.name]
-    return own + [column for column in main if column in present and _can_arise(column)]
+    return own + [column for column in main if column in present and can_arise(column)]
 
 
-def _can_arise(column: Column) -> bool:
+def can_arise(column: Column) -> bool:
+    """Whether its subject has the feature without which it would say nothing."""
     cause = column.address.definition.arises_from
     return ("jobs" if cause == "never" else cause) in column.subject.features
 

@@ -24,7 +24,7 @@ from sojourn.statistics.rare_events.frequencies import OFTEN_ENOUGH, Cause, Freq
 from sojourn.statistics.rare_events.heavy_tails import may_surprise, surely_seen
 from sojourn.statistics.rare_events.holds import Uncertainties
 from sojourn.statistics.rare_events.outliers import Outlier, outliers
-from sojourn.statistics.rare_events.unvaried import unvaried
+from sojourn.statistics.rare_events.unvaried import paced_by_slots, unvaried
 from sojourn.statistics.sample import Sample
 
 UNFINISHED_SHARE = 0.001
@@ -206,6 +206,11 @@ class BlindSpots:
                     reach[..., index, 1] += np.nan_to_num(1 - seen) * left_out
             else:
                 opening[index] = math.inf
+        if self._has_intervals and any(station.slots for station in self.plan.parts.stations):
+            # Every replication may have filled every slot, and yet a spell can leave some free.
+            jobs = self.burst_sizes(periods)[0][table.subject_indices]
+            is_full = paced_by_slots(self.plan, table.columns, moments)
+            reach[..., 0] += np.where(is_full, values * self._unseen_share / jobs, 0.0)
         is_unvaried = self._is_unvaried if is_whole else self._unvaried(table, moments, periods)
         if not is_unvaried.any():
             return Reach(reach[..., 0], reach[..., 1], opening)

@@ -1,7 +1,7 @@
-"""Figures that were the same in every replication, although a rule could have changed them.
+"""Figures that were the same in every replication, although they need not have been.
 
-How often a rule acts is not known in advance. So a run in which it never did proves nothing, and
-such a figure is not exact.
+How often a rule acts, or a slot goes unused, is not known in advance. So a run in which that never
+happened proves nothing, and such a figure is not exact.
 """
 
 from __future__ import annotations
@@ -15,12 +15,15 @@ from numpy.typing import NDArray
 from sojourn.model.distributions.base import Floats
 from sojourn.model.keys import SYSTEM
 from sojourn.model.planning.flow import Flow
-from sojourn.model.planning.links import beyond_theory
+from sojourn.model.planning.graphs import reached
+from sojourn.model.planning.links import beyond_theory, delay_links
 from sojourn.model.planning.rules import LevelRule
 from sojourn.model.planning.validation import Plan
 from sojourn.model.traits import Trait
 from sojourn.statistics.measuring.layout import Column
 from sojourn.statistics.moments import ROUNDING, Moments
+
+OF_OUTPUT = "departures", "throughput", "utilization", "busy_time"
 
 
 class _RuleReach:
@@ -58,8 +61,22 @@ def unvaried(
     is_allowed_for = ((values == 0) & ((rise > 0) | ~np.array(may_arise))) | (
         (values == 1) & (fall > 0)
     )
-    is_flat = (moments.standard_error() <= ROUNDING * np.abs(values)) & (moments.observed > 1)
     found: NDArray[np.bool_] = (
-        is_flat & ~is_allowed_for & list(map(_reaches[plan.flow].can_move, columns))
+        _is_flat(moments) & ~is_allowed_for & list(map(_reaches[plan.flow].can_move, columns))
     )
+    return found
+
+
+def paced_by_slots(plan: Plan, columns: Sequence[Column], moments: Moments) -> NDArray[np.bool_]:
+    """Where the output of a station with slots, or of a node after it, had no spread."""
+    limited = [station.name for station in plan.parts.stations if station.slots]
+    nodes = {SYSTEM, *reached(delay_links(plan.flow), limited)}
+    is_output = [own.metric in OF_OUTPUT and own.subject.node in nodes for own in columns]
+    found: NDArray[np.bool_] = _is_flat(moments) & is_output
+    return found
+
+
+def _is_flat(moments: Moments) -> NDArray[np.bool_]:
+    has_no_spread = moments.standard_error() <= ROUNDING * np.abs(moments.ratio())
+    found: NDArray[np.bool_] = has_no_spread & (moments.observed > 1)
     return found

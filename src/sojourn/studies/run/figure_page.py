@@ -110,7 +110,7 @@ class FigurePage(StudyPage[F]):
         return [*found, *self._timeouts(), *self._shortages()]
 
     def _timeouts(self) -> Iterator[str]:
-        """At the station with the most. Its waits and times leave those jobs out."""
+        """At the station with the most."""
         shares = {
             name: self.record.value(name, "timeout_fraction") or 0.0 for name in self.stations
         }
@@ -119,7 +119,10 @@ class FigurePage(StudyPage[F]):
             wasted = self.record.value(name, "wasted") or 0.0
             waste = f", and its servers waste {percent(wasted)} of their time on them"
             waste *= wasted >= WORTH_SAYING
-            yield f"At {name}, {percent(shares[name])} of the visits time out{waste}."
+            yield (
+                f"At {name}, {percent(shares[name])} of the visits time out{waste}. The time "
+                "spent leaves those visits out, and so does the wait if they never started."
+            )
 
     def _shortages(self) -> Iterator[str]:
         """The part that an assembly waits for, if its own wait is clearly the shortest."""

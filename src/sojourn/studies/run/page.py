@@ -224,7 +224,10 @@ class RunPage(FigurePage[Result]):
         names = [*self.stations, *run.of_kind("pool"), *run.of_kind("system")[:1]]
         for name in (name for name in names if name in self.covered):
             addresses = (at(name, each) for each in shown_in("chart", run.subjects[name].kind))
-            if made := [charts.over_time(run, a) for a in addresses if charts.has_series(run, a)]:
+            drawn = (
+                a for a in addresses if charts.has_series(run, a) and self.tables.is_telling(a)
+            )
+            if made := [charts.over_time(run, address) for address in drawn]:
                 views.append(View(_view_name(name), made))
         measures = [each for each in run.series if each.measure and is_worth_showing(each)]
         measures = [each for each in measures if charts.has_series(run, each)]
