@@ -10,7 +10,8 @@ import numpy as np
 
 from sojourn import limits
 from sojourn.errors import NoAnswerError, OverloadedError, listing, plain
-from sojourn.model.planning.plan import Horizon, JoinPlan
+from sojourn.model.planning.horizon import Horizon
+from sojourn.model.planning.plan import JoinPlan
 from sojourn.model.planning.validation import Plan
 from sojourn.model.settings import DEFAULT_REPLICATIONS
 from sojourn.runner.execution.executor import Executor

@@ -11,7 +11,7 @@ import numpy as np
 
 from sojourn.errors import plain
 from sojourn.model.distributions.base import Floats
-from sojourn.model.planning.plan import Horizon
+from sojourn.model.planning.horizon import Horizon
 from sojourn.model.planning.validation import Plan, validate
 from sojourn.runner.execution.executor import Executor
 from sojourn.runner.experiment import Experiment

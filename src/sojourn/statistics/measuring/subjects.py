@@ -11,8 +11,9 @@ from typing import Literal
 from sojourn.engine.fields import MeterLabel
 from sojourn.model.keys import SYSTEM
 from sojourn.model.planning.graphs import reaching
-from sojourn.model.planning.plan import NO_CLASS, JoinPlan, NodePlan, StationPlan, TeamPlan
+from sojourn.model.planning.plan import NO_CLASS, JoinPlan, NodePlan, StationPlan
 from sojourn.model.planning.rules import Rule
+from sojourn.model.planning.station_parts import TeamPlan
 from sojourn.model.planning.validation import Plan
 from sojourn.model.traits import Trait
 

@@ -15,7 +15,8 @@ from sojourn.model.distributions.base import Distribution
 from sojourn.model.distributions.user_defined import mean_of
 from sojourn.model.planning.flow import Move, State
 from sojourn.model.planning.graphs import cycles
-from sojourn.model.planning.plan import NO_CLASS, BreakdownPlan, Role, SourcePlan
+from sojourn.model.planning.plan import NO_CLASS, Role, SourcePlan
+from sojourn.model.planning.station_parts import BreakdownPlan
 from sojourn.model.planning.validation import Plan
 from sojourn.model.timetable import Timetable, area
 from sojourn.model.traits import Trait

@@ -23,8 +23,9 @@ from sojourn.model.keys import SYSTEM
 from sojourn.model.planning.graphs import reached
 from sojourn.model.planning.key_reader import Input
 from sojourn.model.planning.links import pools_in_play
-from sojourn.model.planning.plan import NO_CLASS, StationPlan, Units, VisitPlan
+from sojourn.model.planning.plan import NO_CLASS, StationPlan, VisitPlan
 from sojourn.model.planning.rules import Rule
+from sojourn.model.planning.station_parts import Units
 from sojourn.statistics.rare_events.extremes import Extremes, has_jump, level
 from sojourn.statistics.rare_events.frequencies import SUPPOSED, Frequencies, share
 from sojourn.statistics.rare_events.heavy_tails import may_surprise

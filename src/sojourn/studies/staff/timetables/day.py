@@ -15,8 +15,8 @@ from sojourn.model.distributions.base import Floats
 from sojourn.model.expressions.dimensions import Measure
 from sojourn.model.expressions.scope import TIME_UNITS, Scope
 from sojourn.model.network import Network
+from sojourn.model.planning.horizon import Horizon
 from sojourn.model.planning.key_reader import Reader
-from sojourn.model.planning.plan import Horizon
 from sojourn.model.planning.validation import Plan, validate
 from sojourn.runner.periods import Period, period_label
 from sojourn.runner.steady_state.timescales import common_period, steady_period

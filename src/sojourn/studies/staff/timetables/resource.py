@@ -8,7 +8,8 @@ from sojourn.errors import InputError, KeyPath, listing, shorten, suggest
 from sojourn.model.changes import changed
 from sojourn.model.keys import SYSTEM
 from sojourn.model.network import Network
-from sojourn.model.planning.plan import StationPlan, Supply, TeamPlan
+from sojourn.model.planning.plan import StationPlan
+from sojourn.model.planning.station_parts import Supply, TeamPlan
 from sojourn.model.planning.validation import Plan
 from sojourn.model.timetable import long_run_mean
 from sojourn.statistics.measuring.address import Address
