@@ -87,3 +87,25 @@ def test_intervals_allow_for_a_long_branch_that_most_runs_miss():
     found = [run(text, seed=seed)["A.response"] for seed in range(30)]
     assert sum(each.value < 1.2 for each in found) > 10
     assert sum(each.low <= 1.5 <= each.high for each in found) >= 27
+
+
+def test_a_closed_population_and_a_fixed_delay_stay_exact_beside_a_rule():
+    text = """
+        stations:
+          Think: {servers: inf, initial: 5, service: 4, to: Desk}
+          Desk: {service: exponential(mean=1), speed: 1 if here.jobs < 2 else 1.5, to: Think}
+    """
+    result = run(text, replications=None, precision="5%", budget=5e6)
+    assert result["system.jobs"].half_width == pytest.approx(0, abs=1e-6)
+    assert result["Think.response"].half_width == pytest.approx(0, abs=1e-6)
+    assert result.precision.is_reached
+
+
+def test_a_long_run_does_not_spend_its_budget_on_a_figure_that_never_varies():
+    text = """
+        sources: {S: {rate: 1, to: A}}
+        stations: {A: {servers: inf, service: 2 if here.jobs > 50 else 1}}
+    """
+    result = run(text, replications=None, precision="5%", budget=2e7)
+    assert result["A.response"].high == math.inf and not result.precision.is_reached
+    assert result.events < 2e6

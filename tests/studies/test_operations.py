@@ -150,3 +150,14 @@ def test_a_team_with_skills_is_staffed_and_keeps_them():
     )
     assert found.servers == [2, 0]
     assert sojourn.run(found.model, replications=1)["Desk[sales].response"].value == 2
+
+
+def test_a_difference_of_shares_stays_within_what_shares_allow():
+    network = model("""
+    parameters: {limit: "once(discrete([0.5, 2], [0.5, 0.5]))"}
+    sources: {In: {times: [0], to: Api}}
+    stations: {Api: {service: 1, timeout: limit}}
+    scenarios: {patient: {limit: 2}}
+    """)
+    found = sojourn.compare(network, seed=1, jobs=1, replications=4).differences["patient"]
+    assert found["Api.timeout_fraction"].low == -1 < found["Api.timeout_fraction"].value < 0

@@ -109,4 +109,7 @@ def attained(estimator: Estimator) -> Iterator[tuple[Precision, bool]]:
         if estimate.value or address in endless or (isinstance(asked, dict) and address in asked):
             width = _relative_width(estimate, max(allowances.get(address, (0.0,))))
             is_curable = not (address in endless or estimator.blind_spots.is_censored(column))
+            # A long run that a rule never once moved would only spend the budget.
+            if estimator.plan.horizon.stagger and column in estimator.blind_spots.unvaried:
+                is_curable = False
             yield Precision(share, width, address), is_curable

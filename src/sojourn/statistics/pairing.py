@@ -59,6 +59,12 @@ class Difference:
         """The value and its interval, to be written or drawn as any figure is."""
         return Estimate(self.value, self.low, self.high)
 
+    def between(self, least: float, most: float) -> Difference:
+        """With its interval cut to what is possible."""
+        if self.low is None or self.high is None:
+            return self
+        return replace(self, low=max(self.low, least), high=min(self.high, most))
+
 
 @dataclass(frozen=True)
 class Pairs:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 from sojourn.engine.fields import FIELDS, MEASURE_FIELDS
@@ -61,9 +62,10 @@ class Totals:
             ]
         if field not in _COLUMNS:
             raise AttributeError(field)
-        return self._values[..., _COLUMNS[field]]
+        found = vars(self)[field] = self._values[..., _COLUMNS[field]]  # so it is looked up once
+        return found
 
-    @property
+    @cached_property
     def offered(self) -> Floats:
         """The jobs that came, whether or not they were admitted."""
         return self.arrivals + self.dropped + self.balked

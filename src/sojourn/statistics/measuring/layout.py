@@ -14,7 +14,7 @@ from sojourn.model.distributions.base import Floats
 from sojourn.model.keys import SYSTEM
 from sojourn.model.planning.validation import Plan
 from sojourn.statistics.measuring.address import Address
-from sojourn.statistics.measuring.definition import Metric, Totals, measure_fields
+from sojourn.statistics.measuring.definition import Amount, Metric, Totals, measure_fields
 from sojourn.statistics.measuring.measure_entries import MeasureFacts, entries_of
 from sojourn.statistics.measuring.metrics import (
     METRICS,
@@ -111,24 +111,26 @@ class MetricTable:
         for number, measure in enumerate(measures):
             for metric in entries_of(measure).values():
                 add([subject.name for subject in chosen].index(SYSTEM), metric, number)
+        # Each metric's two sides are worked out for every subject, and laid end to end after one
+        # for the cycles. The columns are picked out at once, since small batches pay by the step.
+        self._sides: list[tuple[Amount, int]] = []
+        self._picks = np.zeros((2, len(self.columns)), dtype=np.intp)
         indices = np.array(self.subject_indices, dtype=np.intp)
-        self._places = [
-            (number, np.array(columns), indices[columns]) for number, columns in places.values()
-        ]
+        for number, columns in places.values():
+            metric = self.columns[columns[0]].address.definition
+            for row, side in enumerate(filter(None, (metric.amount, metric.per))):
+                self._sides.append((side, number))
+                self._picks[row, columns] = len(self._sides) * len(chosen) + indices[columns]
 
     def ratios(self, totals: Floats, cycles: float = 1.0) -> tuple[Floats, Floats]:
         """The amounts, and what they are per.
 
         Plain amounts that add up several cycles are given per cycle.
         """
-        amounts = np.empty((*totals.shape[:-2], len(self.columns)))
-        pers = np.full_like(amounts, cycles)
-        for measure, columns, chosen in self._places:
-            metric, fields = self.columns[columns[0]].address.definition, Totals(totals, measure)
-            amounts[..., columns] = metric.amount(fields)[..., chosen]
-            if metric.per is not None:
-                pers[..., columns] = metric.per(fields)[..., chosen]
-        return amounts, pers
+        fields = {number: Totals(totals, number) for number in {each for _, each in self._sides}}
+        sides = [side(fields[number]) for side, number in self._sides]
+        joined = np.concatenate([np.full(totals.shape[:-1], float(cycles)), *sides], -1)
+        return joined.take(self._picks[0], -1), joined.take(self._picks[1], -1)
 
 
 class Layout:

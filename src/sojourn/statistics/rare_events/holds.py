@@ -30,7 +30,7 @@ from sojourn.statistics.rare_events.extremes import Extremes, has_jump, level
 from sojourn.statistics.rare_events.frequencies import SUPPOSED, Frequencies, share
 from sojourn.statistics.rare_events.heavy_tails import may_surprise
 from sojourn.statistics.rare_events.rule_times import listed, sampled_times
-from sojourn.statistics.rare_events.spells import Spell, rare_spells
+from sojourn.statistics.rare_events.spells import BadSpell, rare_spells
 
 # An input is looked at if it is drawn less than both: in number, and beside the jobs.
 SELDOM, SMALL_SHARE = 1000, 0.2
@@ -97,7 +97,7 @@ class _Finder:
         return Extremes(self.plan.parts, self.totals)
 
     @cached_property
-    def _spells(self) -> list[Spell]:
+    def _spells(self) -> list[BadSpell]:
         has_any = bool(self.plan.parts.variables)
         return list(rare_spells(self.often, self._extremes)) if has_any else []
 

@@ -24,7 +24,7 @@ SEVERE = 2.0  # times its value at the start. The spread between replications co
 OFTEN_REACHED = 0.5  # of the longest queue that the run saw
 
 
-class Spell(NamedTuple):
+class BadSpell(NamedTuple):
     """While it lasts, `rule` is much worse than at the start of the run."""
 
     rule: Rule
@@ -33,7 +33,7 @@ class Spell(NamedTuple):
     expected: float  # how many, in all the replications
 
 
-def rare_spells(often: Frequencies, extremes: Extremes) -> Iterator[Spell]:
+def rare_spells(often: Frequencies, extremes: Extremes) -> Iterator[BadSpell]:
     """The worst that each rule can have. Those that last for no known time are left out."""
     parts = often.plan.parts
     rules = [
@@ -45,7 +45,7 @@ def rare_spells(often: Frequencies, extremes: Extremes) -> Iterator[Spell]:
         return
     usual = Extremes(parts, often.totals, OFTEN_REACHED)
     controls = {id(own): control for control in parts.controls.values() for own in control.assign}
-    worst: dict[Rule, Spell] = {}
+    worst: dict[Rule, BadSpell] = {}
     for own in (own for own in parts.assignments if not own.is_attribute):
         readers = [rule for rule in rules if Variable(own.name) in rule.leaves(Variable)]
         if not readers:
@@ -56,11 +56,11 @@ def rare_spells(often: Frequencies, extremes: Extremes) -> Iterator[Spell]:
         for rule in readers:
             change = _change(rule, own, extremes)
             if change and (rule not in worst or change * count > _harm(worst[rule])):
-                worst[rule] = Spell(rule, change, lengths, count)
+                worst[rule] = BadSpell(rule, change, lengths, count)
     yield from worst.values()
 
 
-def _harm(spell: Spell) -> float:
+def _harm(spell: BadSpell) -> float:
     return spell.change * spell.expected
 
 

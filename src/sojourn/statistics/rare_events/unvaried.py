@@ -6,6 +6,7 @@ happened proves nothing, and such a figure is not exact.
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from weakref import WeakKeyDictionary
 
@@ -15,8 +16,9 @@ from numpy.typing import NDArray
 from sojourn.model.distributions.base import Floats
 from sojourn.model.keys import SYSTEM
 from sojourn.model.planning.flow import Flow
-from sojourn.model.planning.graphs import reached
+from sojourn.model.planning.graphs import reached, reaching
 from sojourn.model.planning.links import beyond_theory, delay_links
+from sojourn.model.planning.plan import StationPlan
 from sojourn.model.planning.rules import LevelRule
 from sojourn.model.planning.validation import Plan
 from sojourn.model.traits import Trait
@@ -34,14 +36,45 @@ class _RuleReach:
         self.levels = {rule.path[1] for rule in parts.acting_rules if isinstance(rule, LevelRule)}
         self.nodes = beyond_theory(flow) | self.levels | {SYSTEM}
         self.moves_jobs = any(Trait.MOVES_JOBS in node.unmodelled for node in parts.nodes.values())
+        self.changing = _classes_that_come_or_go(flow)
+        self.delays = {station.name for station in parts.stations if _is_plain_delay(station)}
 
     def can_move(self, column: Column) -> bool:
         """A measure's own interval already allows for this."""
         if column.measure is not None or column.subject.node not in self.nodes:
             return False
+        subject = column.subject
+        if subject.kind == "system" and column.metric == "jobs":
+            return subject.job_class in self.changing or bool(
+                self.changing and not subject.job_class
+            )
+        is_delay = subject.node in self.delays and subject.features.isdisjoint(("wait", "block"))
+        if is_delay and column.address.definition.known_after == "stay":
+            return False
         if column.metric == "servers":
             return column.subject.node in self.levels
         return self.moves_jobs or column.address.unit != "count"
+
+
+def _classes_that_come_or_go(flow: Flow) -> set[str]:
+    """By the class at entry. No rule can change the number of jobs in any other."""
+    ends = [
+        state
+        for state in flow.reachable
+        if flow.final_losses(state) or (state in flow.leaving and not state.forks)
+    ]
+    edges = {state: [own.target for own in flow.moves[state] if own.target] for state in flow.moves}
+    open_states = reaching(edges, ends)
+    sources = {source.name for source in flow.parts.sources}
+    return {own.role.job_class for own in flow.entries if own in open_states or own.node in sources}
+
+
+def _is_plain_delay(station: StationPlan) -> bool:
+    """Whether a job that doesn't wait takes a time that no rule has any say in."""
+    times = {getattr(visit.service, "path", None) for visit in station.visits.values()}
+    has_rule = bool(station.unmodelled & ~(Trait.MOVES_JOBS | Trait.READS_STATE | Trait.VARIES))
+    has_one_team = len(station.teams) == 1 and not station.teams[0].skills
+    return station.most_servers == math.inf and has_one_team and len(times) == 1 and not has_rule
 
 
 _reaches: WeakKeyDictionary[Flow, _RuleReach] = WeakKeyDictionary()

@@ -91,6 +91,8 @@ def differences_of(
                 found[address] = pairing.percentile_difference(
                     own, base.durations[mean], other.durations[mean], address.percentile
                 )
+            if address.unit == "share":
+                found[address] = found[address].between(-1.0, 1.0)
         yield found
 
 
