@@ -38,4 +38,3 @@ def check_model(flow: Flow) -> None:
     for station in flow.parts.stations:
         stations.check_preemption(station, roles[station.name])
         batches.check_batch_time(station, roles[station.name])
-    service.check_model(flow)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 
 from sojourn.errors import InputError
-from sojourn.model.planning.flow import Flow
 from sojourn.model.planning.plan import NodePlan, StationPlan
 from sojourn.model.planning.rules import Rule
 
@@ -15,10 +14,6 @@ def check_node(node: NodePlan) -> None:
     if isinstance(node, StationPlan):
         _check_stops(node)
         _check_displacing(node)
-
-
-def check_model(flow: Flow) -> None:
-    """Refuses what depends on where jobs can go."""
 
 
 def _check_stops(station: StationPlan) -> None:
