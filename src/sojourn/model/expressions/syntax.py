@@ -1,4 +1,4 @@
-"""The one parser of expressions. Other modules take the tree's classes from here, with it."""
+"""The one parser of expressions."""
 
 from __future__ import annotations
 
@@ -27,44 +27,20 @@ from sojourn.model.expressions.tree import (
     Conditional,
     Duration,
     Expression,
-    Items,
     Name,
     Negation,
     Number,
     Numbers,
     Operation,
     Percentage,
-    PythonObject,
     Reference,
     Text,
     expression,
-    holds_function,
     list_of,
-    number_text,
     to_float,
 )
 
-__all__ = [
-    "Call",
-    "Comparisons",
-    "Conditional",
-    "Duration",
-    "Expression",
-    "Items",
-    "Name",
-    "Negation",
-    "Number",
-    "Numbers",
-    "Operation",
-    "Percentage",
-    "PythonObject",
-    "Reference",
-    "Text",
-    "expression",
-    "holds_function",
-    "number_text",
-    "parse",
-]
+__all__ = ["expression", "parse"]  # `expression` takes text only once this module has taught it to
 
 
 @lru_cache(maxsize=4096)
