@@ -374,3 +374,13 @@ def test_a_day_has_its_own_slots_and_stops():
 )
 def test_check_says_what_a_figure_leaves_out(name, words):
     assert words in says(network(*DESKS[name][:2]))
+
+
+def test_a_bound_that_only_rounding_keeps_finite_is_no_bound():
+    twice = {"servers": "inf", "service": 0, "patience": 0, "uses": "P", "on_abandon": "Back"}
+    stations = {
+        "Twice": twice | {"to": "Back"},
+        "Back": {"servers": "inf", "service": 0, "to": "Desk"},
+    }
+    model = network({"to": ["Twice", "Back", "exit"]}, 0.2, stations=stations, pools={"P": 1})
+    assert found(model)["Desk"].carried.high == INF

@@ -85,7 +85,8 @@ def _round_a_loop(
             flows = splu((identity(size, format="csc") - onward).tocsc()).solve(np.array(entering))
     except (np.linalg.LinAlgError, RuntimeError):  # singular
         return endless
-    is_solution = flows.min() >= -ROUNDING * flows.max() and flows.max() > 0
+    most = 1e14 * sum(entering)  # any more is rounding, in a loop that gives back all that it takes
+    is_solution = flows.min() >= -ROUNDING * flows.max() and 0 < flows.max() < most
     return flows.clip(0).tolist() if is_solution else endless
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from sojourn.errors import listing
 from sojourn.model.planning.flow import State
+from sojourn.model.planning.graphs import cycles
 from sojourn.model.timetable import long_run_mean, most
 from sojourn.model.traits import Trait
 from sojourn.theory.loads.equations import ROUNDING
@@ -48,17 +49,24 @@ class PoolLoads:
         lists = [own for visit in visits for own in (visit.uses_one_of, visit.acquire_one_of)]
         lists += [stop.uses_one_of for own in demands.values() for stop in own.station.breakdowns]
         self.choices = list(dict.fromkeys(frozenset(own) for own in lists if own))
+        self.choices_with: dict[str, list[Pools]] = {name: [] for name in self.units}
+        for pools in self.choices:
+            for name in pools:
+                self.choices_with[name].append(pools)
+        self.places = {name: place for place, name in enumerate(self.units)}
 
     def loads(self, judge: Judge) -> dict[str, Load]:
         """`judge` gives the verdict on a load, for its states, and whether they are plain."""
-        linked: list[Pools] = []
-        for pools in self.choices:
-            met = [other for other in linked if other & pools]
-            linked = [other for other in linked if other not in met] + [pools.union(*met)]
+        beside = {
+            name: dict.fromkeys(other for pools in sets for other in self._listed(pools))
+            for name, sets in self.choices_with.items()
+            if sets
+        }
+        linked = dict.fromkeys(map(frozenset, cycles(beside)))
         joint = {pools: self._joint(pools, judge) for pools in (*linked, *self.choices)}
         found = {name: self._pool(name, joint, judge) for name in self.units}
         for pools, (load, verdict) in joint.items():
-            names = [name for name in self.units if name in pools]
+            names = self._listed(pools)
             if verdict == "overloaded":
                 for name in (name for name in names if found[name].verdict != "overloaded"):
                     least = Range(load.low)
@@ -72,10 +80,13 @@ class PoolLoads:
                 )
         return found
 
+    def _listed(self, pools: Pools) -> list[str]:
+        return sorted(pools, key=self.places.__getitem__)
+
     def _pool(self, name: str, joint: Mapping[Pools, _Joint], judge: Judge) -> Load:
         load, verdict = self._joint(frozenset([name]), judge)
         shared = None
-        if sets := [pools for pools in self.choices if name in pools]:
+        if sets := self.choices_with[name]:
             # Those who find it full go elsewhere, so its own load is no measure of their wait.
             load = Range(load.low, max(load.low, min(load.high, self._most_carried(name))))
             has_own_queue = any(
@@ -94,17 +105,15 @@ class PoolLoads:
         return ratio(most(units), long_run_mean(units)) if falls(units) else 1.0
 
     def _joint(self, pools: Pools, judge: Judge) -> _Joint:
-        traffic, amounts = self.traffic, [self.units[name] for name in self.units if name in pools]
-        states = list(
-            dict.fromkeys(s for name in self.units if name in pools for s in self.users[name])
-        )
+        traffic, names = self.traffic, self._listed(pools)
+        amounts = [self.units[name] for name in names]
+        states = list(dict.fromkeys(state for name in names for state in self.users[name]))
         work = pool_work(pools, states, traffic, self.demands)
         work = work.plus(repair_work(pools, self.stops, self.demands))
         scheduled = sum(map(long_run_mean, amounts))
         # Units that are held when they go off duty stay on, so there can be as many as the peak.
         utmost = sum(most(units) if falls(units) else long_run_mean(units) for units in amounts)
-        crews = pools.intersection(self.stops.crews)
-        stops = [stop for pool in crews for _, stop in self.stops.crews[pool]]
+        stops = [stop for name in names for _, stop in self.stops.crews.get(name, ())]
         # A server that is down can't fail again, but stops by the calendar go on falling due.
         is_planned = any(stop.every for stop in stops)
         if stops and not (states or is_planned):

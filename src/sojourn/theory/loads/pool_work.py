@@ -46,11 +46,11 @@ def pool_work(pools: Pools, users: list[State], traffic: Traffic, demands: Deman
 def repair_work(pools: Pools, stops: Stops, demands: Demands) -> Bounds:
     """The units that repairs hold."""
     work = Bounds.exactly(0.0)
-    for demand in demands.values() if not pools.isdisjoint(stops.crews) else ():
-        for stop in (stop for stop in demand.station.breakdowns if pools.intersection(stop.pools)):
-            in_hand = demand.costing.in_hand
-            servers = stops.under_repair(demand.station, stop, demand.serving(), in_hand)
-            work = work.plus(servers.times(_units(pools, stop.uses, stop.uses_one_of)))
+    found = (pair for pool in sorted(pools) for pair in stops.crews.get(pool, ()))
+    for station, stop in {stop.path: (station, stop) for station, stop in found}.values():
+        demand = demands[station.name]
+        servers = stops.under_repair(station, stop, demand.serving(), demand.costing.in_hand)
+        work = work.plus(servers.times(_units(pools, stop.uses, stop.uses_one_of)))
     return work
 
 
