@@ -8,7 +8,8 @@ import numpy as np
 
 from sojourn.model.distributions.base import Floats
 from sojourn.model.planning.flow import Flow
-from sojourn.model.planning.plan import BreakdownPlan, StationPlan
+from sojourn.model.planning.plan import StationPlan
+from sojourn.model.planning.station_parts import BreakdownPlan
 from sojourn.theory.moments import exponential_time, moment
 
 MOST_TERMS = 3e7  # machines squared, times stations

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from sojourn.errors import InputError, NoAnswerError
 from sojourn.model.planning.graphs import cycles
-from sojourn.model.planning.plan import may_be_zero
+from sojourn.model.planning.station_parts import may_be_zero
 from sojourn.model.planning.validation import Plan
 from sojourn.statistics.measuring.address import Address
 from sojourn.theory.exact import load_dependent, machine_repair

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from sojourn.model.distributions.base import Distribution
 from sojourn.model.planning.flow import Flow, State
 from sojourn.model.planning.key_reader import Input
-from sojourn.model.planning.plan import Service
 from sojourn.model.planning.rules import Rule
+from sojourn.model.planning.station_parts import Service
 from sojourn.theory.loads.equations import product
 from sojourn.theory.moments import moment
 from sojourn.theory.rules.foresight import ANY_SCENE, Foresight, Scene

@@ -17,18 +17,11 @@ from sojourn.model.distributions.base import Constant, DrawState, Floats, Sequen
 from sojourn.model.distributions.user_defined import calls_python, mean_of
 from sojourn.model.planning.flow import Flow
 from sojourn.model.planning.graphs import reached
+from sojourn.model.planning.horizon import Horizon
 from sojourn.model.planning.key_reader import Input
-from sojourn.model.planning.plan import (
-    BreakdownPlan,
-    Horizon,
-    NodePlan,
-    Parts,
-    Service,
-    SourcePlan,
-    StationPlan,
-    Supply,
-)
+from sojourn.model.planning.plan import NodePlan, Parts, SourcePlan, StationPlan
 from sojourn.model.planning.rules import LevelRule
+from sojourn.model.planning.station_parts import BreakdownPlan, Service, Supply
 from sojourn.model.planning.validation import Plan
 from sojourn.model.timetable import Timetable, area
 from sojourn.theory.loads.equations import ROUNDING, product

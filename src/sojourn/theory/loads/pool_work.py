@@ -6,7 +6,7 @@ import math
 from collections.abc import Collection, Mapping
 
 from sojourn.model.planning.flow import State
-from sojourn.model.planning.plan import Units
+from sojourn.model.planning.station_parts import Units
 from sojourn.theory.loads.equations import carried, product
 from sojourn.theory.loads.means import Bounds
 from sojourn.theory.loads.stations.batching import fullest_batch

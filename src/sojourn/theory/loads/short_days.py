@@ -11,8 +11,9 @@ from sojourn.model.distributions.composite import affine
 from sojourn.model.distributions.families import Exponential
 from sojourn.model.planning.flow import Flow, State
 from sojourn.model.planning.key_reader import Input
-from sojourn.model.planning.plan import BreakdownPlan, StationPlan
+from sojourn.model.planning.plan import StationPlan
 from sojourn.model.planning.rules import Rule
+from sojourn.model.planning.station_parts import BreakdownPlan
 from sojourn.theory.loads.equations import carried, product
 from sojourn.theory.loads.means import Means, Time
 from sojourn.theory.loads.moves import added

@@ -8,7 +8,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from sojourn.model.planning.flow import State
-from sojourn.model.planning.plan import StationPlan, TeamPlan
+from sojourn.model.planning.plan import StationPlan
+from sojourn.model.planning.station_parts import TeamPlan
 from sojourn.model.traits import Trait
 from sojourn.theory.loads.equations import product
 from sojourn.theory.loads.means import Bounds, Time

@@ -7,7 +7,8 @@ from bisect import bisect_right
 from fractions import Fraction
 from statistics import fmean
 
-from sojourn.model.planning.plan import SlotsPlan, StationPlan
+from sojourn.model.planning.plan import StationPlan
+from sojourn.model.planning.station_parts import SlotsPlan
 from sojourn.model.timetable import Timetable, long_run_mean, most
 from sojourn.theory.loads.equations import ROUNDING, product
 from sojourn.theory.loads.means import Bounds, ratio

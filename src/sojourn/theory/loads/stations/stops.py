@@ -6,7 +6,8 @@ import math
 from collections.abc import Iterator
 
 from sojourn.model.planning.flow import Flow
-from sojourn.model.planning.plan import BreakdownPlan, StationPlan
+from sojourn.model.planning.plan import StationPlan
+from sojourn.model.planning.station_parts import BreakdownPlan
 from sojourn.model.timetable import most
 from sojourn.theory import repair_crews
 from sojourn.theory.loads.equations import product

@@ -11,8 +11,9 @@ from sojourn.model.distributions.base import Distribution
 from sojourn.model.distributions.composite import Ceiling, Clamped, affine
 from sojourn.model.distributions.families import Exponential
 from sojourn.model.planning.key_reader import Input
-from sojourn.model.planning.plan import StationPlan, Supply, TeamPlan
+from sojourn.model.planning.plan import StationPlan
 from sojourn.model.planning.rules import LevelRule
+from sojourn.model.planning.station_parts import Supply, TeamPlan
 from sojourn.model.timetable import Timetable, long_run_mean, most
 from sojourn.theory.loads.means import Bounds, Means, Time
 from sojourn.theory.loads.ranges import Range
