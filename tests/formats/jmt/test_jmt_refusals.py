@@ -263,6 +263,7 @@ REFUSALS += [
         "Q",
         "which of several servers",
     ),
+    (start().fork("N", "J", most=1, order="SEPTStrategy").join("J", "Sink"), "N", "has none"),
     (one_queue(order="LJFStrategy", **BLOCKS), "Q", "goes by LJF"),
     (
         one_queue("A", "B", times={"A": exp(3), "B": constant(1 / 3)}, order="SEPTStrategy"),
@@ -443,13 +444,26 @@ def mutated(text, rng):
     return "\n".join(lines)
 
 
+def ruled_model():
+    arrivals = markov_arrivals([[-3, 0.1], [0.2, -1]], [[2.5, 0.4], [0.3, 0.5]])
+    table = {"A": switching(X={"A": 1, "B": 2}, Y={"B": 1}), "B": combination({1: 0.5, 2: 0.5})}
+    file = start("A", "B", to="F", gaps={"A": arrivals, "B": burst([exp(1)] * 2, [exp(2)] * 2)})
+    file.fork("F", ["X", "Y"], table=table).join("J", "C")
+    file.queue("X", exp(20), "J", extra=SWITCHOVERS, order="EDDStrategy", deadlines=[1, 2])
+    file.queue("Y", by_load({1: "1/n", 3: 2}), "J", **BALKS)
+    types = server_types("ALIS", (1, exp(5), exp(2)), (2, exp(3), exp(4)))
+    return file.queue("C", exp(9), "D", **sharing("GPS", WEIGHTS)).queue("D", to="Sink", **types)
+
+
 PRODUCT_FORM = jmva(
     {"C": 3, "A": 0.1},
     {"X": ("ldstation", ["1;0.5"] * 2, [2, 0.5]), "F": ("listation", [1, 2], [1, 1])},
 )
 
 
-@pytest.mark.parametrize("original", [str(rich_model()), PRODUCT_FORM], ids=["jsim", "jmva"])
+@pytest.mark.parametrize(
+    "original", [str(rich_model()), str(ruled_model()), PRODUCT_FORM], ids=["jsim", "rules", "jmva"]
+)
 def test_a_damaged_file_gives_a_model_or_a_message(tmp_path, original):
     rng, models, messages = random.Random(1), 0, 0
     for _ in range(400):

@@ -225,6 +225,12 @@ class JmtTraffic:
         levels = {name: self.design.classes[name].priority for name in visitors}
         by_priority = order.by_priority and len(set(levels.values())) > 1
         discipline = order.discipline
+        if node.kind != "queue" and discipline in (
+            "longest_first",
+            "shortest_mean",
+            "longest_mean",
+        ):
+            raise node.inexpressible(f"an order by service time at a {node.kind}, which has none")
         # A job that was kept out has an old deadline, and only the first server type has a mean.
         is_kept_out = self.full_rules(node) & {"BAS blocking", "waiting queue"}
         by_mean = discipline in ("shortest_mean", "longest_mean") and len(node.server_types) < 2
