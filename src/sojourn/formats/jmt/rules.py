@@ -6,7 +6,7 @@ import keyword
 from collections.abc import Mapping, Sequence
 
 from sojourn.formats.jmt.draft import tidy
-from sojourn.model.expressions.syntax import Reference, Text
+from sojourn.model.expressions.tree import Reference, Text
 
 Value = float | str  # a constant, or an expression
 
