@@ -13,6 +13,7 @@ from engine.generated.builder import as_text
 
 import sojourn
 
+POOLS = ("P", "Q", "R", "Beds", "Crew")
 FUNCTIONS = {
     "min": min,
     "max": max,
@@ -76,7 +77,7 @@ def viewed_names(network, job=None):
         for values in (network.variables, network.parameters):
             if name in values:
                 return values[name]
-        return network.pool(name) if name in ("P", "Q") else ViewedNode(network[name])
+        return network.pool(name) if name in POOLS else ViewedNode(network[name])
 
     return Names(find)
 

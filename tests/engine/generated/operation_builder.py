@@ -128,6 +128,10 @@ class OperationBuilder:
                 self.model.setdefault("pools", {})[name] = self.builder.pools[name]
         return self.one_of(["P", "Q"], ["Q", "P"])
 
+    def enlarge(self, pool):
+        if self.builder.pools[pool] == 1:
+            self.builder.pools[pool] = self.model["pools"][pool] = 2
+
     def uses_one_of(self):
         keys, pools = self.visit(), self.pools()
         keys["uses"] = {"one_of": pools}
@@ -138,16 +142,20 @@ class OperationBuilder:
     def acquire_one_of(self):
         pools = self.pools()
         for name in pools:  # what a visit uses must fit in as well
-            if self.model["pools"][name] == 1:
-                self.builder.pools[name] = self.model["pools"][name] = 2
+            self.enlarge(name)
         self.visit()["acquire"] = {"one_of": pools}
         if self.chance(70):
             self.stations[self.one_of(*self.stations)]["release"] = {"one_of": self.pools()}
 
     def overtaking(self):
-        if not (self.station.get("uses") or self.station.get("acquire")):
-            pool = self.pools()[0]
-            self.station["uses"] = {pool: self.between(1, self.builder.pools[pool])}
+        """It matters only where some jobs need more than others."""
+        station, pools = self.station, self.builder.pools
+        self.pools()
+        self.enlarge("P")
+        station.setdefault("uses", "P")
+        most = pools["P"] - ("acquire" in str(self.model))
+        if self.builder.classes:
+            station.setdefault("per_class", {}).setdefault("x", {})["uses"] = {"P": most}
         for name, units in self.model["pools"].items():
             if not isinstance(units, dict) and (name == "P" or self.chance(70)):
                 self.model["pools"][name] = {"units": units, "overtaking": False}
@@ -166,7 +174,8 @@ class OperationBuilder:
 
     def any_stop(self):
         if "breakdown" not in self.station:
-            self.add_stop(self.one_of(self.planned_stop, self.builder.breakdown)())
+            is_planned = "inf_servers" not in traits_of(self.station) and self.chance(50)
+            self.add_stop(self.planned_stop() if is_planned else self.builder.breakdown())
         stops = self.station["breakdown"]
         return self.one_of(*stops) if isinstance(stops, list) else stops
 
@@ -201,6 +210,8 @@ class OperationBuilder:
         if not {"preempt", "breakdown", "shift_end"} & set(self.station) or self.chance(30):
             self.any_stop()
         self.visit()["on_interrupt"] = self.diversion()
+        if self.station["discipline"] == "srpt" or self.rules.kinds:
+            self.station.pop("when_full", None)
 
     def batch(self):
         if "batch" not in self.station:
@@ -276,8 +287,12 @@ class OperationBuilder:
         self.model.setdefault("joins", {})[name] = join
         keys["to"] = name
 
+    def is_crowded(self):
+        """A second join in a network with loops is mostly refused, so it is kept rare."""
+        return bool(self.model.get("joins")) and self.chance(80)
+
     def split_at(self, keys, onward):
-        if "split" in keys or "all" in str([keys.get(key) for key in ROUTING]):
+        if self.is_crowded() or "split" in keys or "all" in str([keys.get(key) for key in ROUTING]):
             return
         keys["split"] = self.one_of(2, 2, 3, "empirical([1, 2, 3])")
         if self.wants_rule():
@@ -304,7 +319,7 @@ class OperationBuilder:
 
     def assemble_after(self, keys):
         builder = self.builder
-        if not builder.free:
+        if not builder.free or builder.closed or self.is_crowded():
             return
         join = {"takes": {each: self.one_of(1, 1, 2) for each in builder.free}}
         if self.chance(60):

@@ -116,6 +116,9 @@ class PairBuilder(OperationBuilder):
         else:
             super().add(feature, name)
 
+    def is_crowded(self):
+        return False
+
     def variables(self):
         self.model["variables"] = {"v": 1, "w": 2}
         self.model["controls"] = [{"every": "<3>", "assign": {"v": OfState("(v + 1) % 3")}}]

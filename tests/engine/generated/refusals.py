@@ -41,6 +41,11 @@ REFUSALS = [
     Refusal("`preempt` or `srpt` with `batch`", "batch", ("preempt", "batch")),
     Refusal("`preempt` or `srpt` with `batch`", "batch", ("srpt", "batch")),
     Refusal("`becomes` from or to a class with a `route`", "route", ("becomes", "route")),
+    *(
+        Refusal("`uses` and `every` are refused", "endlessly many", ("inf_servers", other))
+        for other in ("maintenance", "crew")
+    ),
+    Refusal("| a closed class | Refused", "closed|reference", ("closed", "takes")),
     Refusal("a fork whose parts can reach two joins", "forks end at|two joins|reach both"),
     Refusal("`capacity` below a fixed number of servers", "capacity"),
 ]
@@ -55,6 +60,7 @@ def traits_of(station):
     discipline = station["discipline"]
     found = {key for key in ("preempt", "batch", "jockey") if key in station}
     found |= {discipline.partition("(")[0], station.get("when_blocked")}
+    found |= {"inf_servers"} if "inf" in str(station["servers"]) else set()
     return found | ({"limit"} if "limit=" in discipline else set())
 
 

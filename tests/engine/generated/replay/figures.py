@@ -111,6 +111,8 @@ class Figures:
         waits = {s: s.start - s.arrived + s.backlog for s in admitted if s.has_started}
         responses = {stay: stay.left - stay.arrived + stay.backlog for stay in served}
         in_time = [own <= s.keys.get("target_response", 0) + 1e-9 for s, own in responses.items()]
+        if node.get("slots"):
+            figures |= self.slot_use(node.copies if subject == node.name else [subject], node)
         if node.is_join:
             figures["lost_fraction"] = ratio(figures["lost"], len(admitted))
         return {
@@ -128,6 +130,23 @@ class Figures:
             ),
             "on_time_fraction": mean(in_time + [False for s in offered if s.outcome in CUT_SHORT]),
         }
+
+    def slot_use(self, places, node):
+        """A period that is under way counts pro rata, or by the slots taken if they are more."""
+        every, taken, given = node.get("slots")["every"], 0, 0
+        counts = [self.ledger.slots_in(node, n) for n in range(int(self.high // every) + 1)]
+        if any(len(own) > 1 for own in counts):
+            return {}
+        counts = [min(own) for own in counts]
+        for place in places:
+            times = [time for time, at in self.ledger.slots_taken if at == place]
+            for edge, sign in ((self.high, 1), (self.low, -1)):
+                past = [own for own in times if own < edge or (sign > 0 and self.holds(own))]
+                period, part = int(edge // every), edge % every / every
+                latest = sum(own >= period * every for own in past)
+                given += sign * (sum(counts[:period]) + max(counts[period] * part, latest))
+                taken += sign * len(past)
+        return {"slot_use": ratio(min(taken, given), given)}
 
     def crowding(self, subject, node):
         places = node.copies if subject == node.name else [subject]
@@ -151,6 +170,7 @@ class Figures:
             return self.of_cycles(subject)
         stays = [stay for stay in ledger.passages if subject in stay.names]
         offered, _, served, figures = self.per_job(stays)
+        figures["merged"] = sum(stay.outcome == "merge" for stay in offered)
         responses = {stay: stay.left - stay.arrived + stay.backlog for stay in served}
         targets = defaultdict(lambda: None)
         for name, keys in ledger.model.get("classes", {}).items():

@@ -39,7 +39,9 @@ class Floor:
             server = self.servers[machine] = Server(
                 machine, node, place, node.teams[machine.team.name]
             )
-            server.idle_since = 0.0 if node.has("setup") else self.now
+            server.idle_since = (
+                0.0 if node.has("setup") and server.team.count == "inf" else self.now
+            )
             self.staff[place].append(server)
         return self.servers[machine]
 
@@ -111,15 +113,23 @@ class Floor:
     def period(self, node):
         return math.floor(self.now / node.get("slots")["every"] + 1e-9)
 
-    def slots_left(self, place):
-        """The fewest and the most, since a variable may have changed just as the period began."""
-        node = self.places[place]
-        if not (slots := node.get("slots")):
-            return math.inf, math.inf
-        began, counts = self.period(node) * slots["every"], set()
+    def slots_in(self, node, period):
+        """There may be several answers, if a variable changed just as the period began."""
+        slots, counts = node.get("slots"), set()
+        if "once" in str(slots["count"]):
+            return {self.simulation.parts.nodes[node.name].slots.count}
+        began = period * slots["every"]
         before = [own for time, own in self.settings if time < began][-1:]
         for variables in before + [own for time, own in self.settings if time == began]:
             counts |= possible(slots["count"], Recorded(now=began, **variables))
+        return counts
+
+    def slots_left(self, place):
+        """The fewest and the most."""
+        node = self.places[place]
+        if not node.get("slots"):
+            return math.inf, math.inf
+        counts = self.slots_in(node, self.period(node))
         used = self.slots_used[place, self.period(node)]
         return min(counts) - used, max(counts) - used
 

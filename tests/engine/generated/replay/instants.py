@@ -21,8 +21,8 @@ class Instant:
         self.happenings = []
         self.turned_away = []
         self.left = []
-        self.interrupted = []
-        self.repaired = set()
+        self.started = []
+        self.preempted = []  # each with the number that had started by then
         self.before = {place: len(here) for place, here in ledger.at.items()}
 
     def note(self, seen):
@@ -54,6 +54,7 @@ class Instant:
         ledger.stops.check_none_is_overdue(claims)
         starts.check_none_waits(ledger, ledger.stations, claims)
         self.check_counts()
+        self.check_preemptions()
         self.check_staff()
         self.check_blocked_jobs()
         for stay in self.turned_away if ledger.now else ():
@@ -75,6 +76,16 @@ class Instant:
         for pool in ledger.model.get("pools", ()):
             view = network.pool(pool)
             assert (view.in_use, view.units) == (held[pool], ledger.units(pool)), pool
+
+    def check_preemptions(self):
+        """Nobody is interrupted unless a better job then starts."""
+        for victim, count in self.preempted:
+            later = [own.priority for own in self.started[count:] if own.place == victim.place]
+            is_equal = victim.node.discipline == "srpt" and victim.priority in later
+            is_worse = (
+                "preempt" in victim.node.keys and min(later, default=math.inf) < victim.priority
+            )
+            assert is_equal or is_worse, f"{victim} was pre-empted for nothing"
 
     def check_staff(self):
         ledger = self.ledger

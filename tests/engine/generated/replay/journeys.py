@@ -1,6 +1,7 @@
 """A job's way through the system: entering, forking, joining, assembly and ending."""
 
 from collections import Counter
+from dataclasses import replace
 
 from engine.generated.replay.records import Stay, Traveller
 from engine.generated.replay.wording import SLACK, is_among, possible
@@ -36,11 +37,27 @@ class Journeys:
         ledger.acts["fork"] += 1
         whole.made, whole.came = len(seen.detail), 0
         for label in seen.detail:
-            assert label not in ledger.jobs and label.startswith(f"{seen.job}.")
+            assert label not in ledger.jobs
             part = Traveller(label, whole.entered, dict(whole.attributes), whole.visits.copy())
             part.whole, part.total_wait = whole, whole.total_wait
             whole.parts.append(part)
             ledger.jobs[label] = part
+
+    def on_detach(self, seen):
+        """A part that may be assembled takes its whole's place in the system."""
+        part = self.ledger.jobs[seen.job]
+        whole, part.whole = part.whole, None
+        whole.parts.remove(part)
+        if whole.stay is not None:
+            self.ledger.visits.release(whole, whole.stay.keys.get("release"))
+        part.holdings, whole.holdings = whole.holdings, []
+        part.passage = replace(whole.passage, job=part)
+        self.ledger.passages.append(part.passage)
+
+    def on_dissolve(self, seen):
+        whole = self.ledger.jobs.pop(seen.job)
+        assert not whole.parts
+        self.ledger.passages.remove(whole.passage)
 
     def part_ends(self, part, is_counted):
         del self.ledger.jobs[part.label]

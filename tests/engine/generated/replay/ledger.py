@@ -10,7 +10,7 @@ from engine.generated.replay.services import Services
 from engine.generated.replay.stops import Stops
 from engine.generated.replay.visits import Visits
 
-UNJUDGED = ("control", "shift")
+UNJUDGED = ("control", "shift", "take", "slots", "overdue")  # they explain, and change nothing
 
 
 class Ledger(Floor):

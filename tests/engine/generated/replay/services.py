@@ -49,7 +49,7 @@ class Services:
             assert server.service.stays == stays and abs(server.setup_ends - seen.time) < SLACK
             return stays, server, group
         starts.check_start(ledger, stays, server, group)
-        first = stays[0]
+        ledger.instant.started.append(first := stays[0])
         if first.service is None:
             service = Service(stays, first.job_class)
             if first.node.get("slots"):
@@ -80,8 +80,8 @@ class Services:
 
     def occupy(self, server, service, seen):
         ledger, first = self.ledger, service.stays[0]
-        if server.service is not None:  # it was repaired, and its job lost its units to another
-            self.detach(server.service)
+        if server.service is not None:
+            self.requeue_for_units(server)
         times = possible(first.keys.get("setup", 0), ledger.names(first, server))
         length = seen.detail - seen.time if seen.kind == "setup" else 0
         assert is_among(length, {0} if server.last_worked_on is service else times), "set-up"
@@ -95,6 +95,11 @@ class Services:
             if stay.server is not None:
                 stay.server.service = None
             stay.server = None
+
+    def requeue_for_units(self, server):
+        """No happening says that the job at a repaired server has lost its units to another."""
+        assert "uses" in server.service.stays[0].keys, "a job was left at a repaired server"
+        self.detach(server.service)
 
     def on_setup(self, seen):
         stays, server, _ = self.taken(seen)
@@ -167,7 +172,8 @@ class Services:
         server.doing, server.units = None, []
         if cause != "breakdown":
             self.detach(service)
-        ledger.instant.interrupted.append((server, cause))
+        if cause == "preempted":
+            ledger.instant.preempted.append((stays[0], len(ledger.instant.started)))
 
     def fate_of_work(self, stay, server, cause):
         node = stay.node
@@ -177,18 +183,11 @@ class Services:
         if cause == "shift":
             assert node.get("shift_end", "finish") != "finish"
             return node.get("shift_end")
-        starting = next(own for own in self.ledger.coming if own.kind in ("start", "setup"))
-        newcomer = self.ledger.stay_of(starting)
-        if newcomer is None:  # it is admitted as it starts
-            arrival = next(own for own in self.ledger.coming if own.token is starting.token)
-            priority = node.visit(arrival.job_class, arrival.step)["priority"]
-            priority = arrival.priority if isinstance(priority, str) else priority
-        else:
-            priority = newcomer.priority
-        if priority == stay.priority and node.discipline == "srpt":
+        starting = (own for own in self.ledger.coming if own.kind in ("start", "setup"))
+        newcomer = next((own for own in starting if own.node == stay.place), None)
+        if node.discipline == "srpt" and newcomer and newcomer.priority == stay.priority:
             return "resume"
-        assert priority < stay.priority, f"{stay} was pre-empted by no better job"
-        return node.keys["preempt"]
+        return node.get("preempt")
 
     def on_finish(self, seen):
         ledger = self.ledger
@@ -257,8 +256,7 @@ class Services:
         ledger = self.ledger
         for server in ledger.servers.values():
             if server.service is not None and not server.doing and not server.stop:
-                assert "uses" in server.service.stays[0].keys, "a job was left at a repaired server"
-                self.detach(server.service)
+                self.requeue_for_units(server)
             assert server.doing != "setup" or server.setup_ends > ledger.now
             assert server.away_until is None or server.away_until > ledger.now
             assert server.on_duty or not (server.service or server.holding)

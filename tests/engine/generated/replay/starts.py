@@ -14,14 +14,13 @@ def check_start(ledger, stays, server, group):
     claims = Claims(ledger)
     resumes = first.server is server
     assert server.on_duty and server.state == "idle", f"{server} can't take a job"
-    assert resumes or server.service is None or "uses" in server.service.stays[0].keys
     taken = seen.uses + [
         *(Counter(seen.holdings) - Counter(pool for pool, _ in first.job.holdings)).elements()
     ]
     check_units(ledger, claims, first, needs_of(first), taken)
     if resumes:
         return None
-    preempts = any(own.place == first.place and why == "preempted" for own, why in ledger.instant.interrupted)  # fmt: skip
+    preempts = any(own.place == first.place for own, _ in ledger.instant.preempted)
     assert not ledger.is_overstaffed(server), f"{first} started on overtime"
     assert preempts or not server.owed, f"{server} took a job with a stop owed"
     assert claims.has_slot(first, False), f"{first} had no slot"
@@ -92,7 +91,9 @@ def check_batch(ledger, claims, stays, server):
         assert not goes_before(ledger, other, stays[-1], server), f"{other} was passed over"
     ledger.acts["batch"] += len(stays) > 1
     ledger.acts["coming_round"] += first.job.visits[first.node.name] > 1
-    ledger.acts["same"] += any(o.given["same"] != first.given["same"] for o in ledger.queue(first.place))  # fmt: skip
+    ledger.acts["same"] += any(
+        o.given["same"] != first.given["same"] for o in ledger.queue(first.place)
+    )
 
 
 def check_turn(ledger, claims, stays, server, preempts):

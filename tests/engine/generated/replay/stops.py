@@ -84,7 +84,7 @@ class Stops:
     def on_fail(self, seen):
         server = self.server(seen)
         assert server.stop is None, "two stops at once"
-        clock = server.clocks[seen.item]
+        clock = server.clocks[seen.item - 1]
         assert ("every" in clock.keys) == (seen.kind == "maintain")
         if clock in server.owed:
             earlier = server.owed[: server.owed.index(clock)]
@@ -92,8 +92,12 @@ class Stops:
             server.owed.remove(clock)
         else:
             self.fall_due(clock)
+        if not self.may_begin(server, clock) and not server.doing:
+            self.ledger.services.requeue_for_units(server)
         assert self.may_begin(server, clock), "a stop did not wait for the job in hand"
-        server.stop, server.idle_since, server.is_rest_known = Stop(clock), None, False
+        server.stop, server.idle_since = Stop(clock), None
+        if server.service and not server.doing and server.service.done:
+            server.service.lose_work(clock.keys.get("job"))
         assert (seen.detail is None) == ("uses" in clock.keys)
         if seen.detail is not None:
             self.begin_repair(server.stop, seen)
@@ -108,8 +112,9 @@ class Stops:
     def on_crew(self, seen):
         stop = self.server(seen).stop
         assert stop.lacks_crew
-        starts.check_units(self.ledger, Claims(self.ledger), stop, stop.ways, seen.crew)
-        stop.units = seen.crew
+        taken = list((seen.held - self.ledger.held()).elements())
+        starts.check_units(self.ledger, Claims(self.ledger), stop, stop.ways, taken)
+        stop.units = taken
         self.begin_repair(stop, seen)
         self.ledger.acts["crew"] += stop.waited > 0
 
@@ -117,7 +122,6 @@ class Stops:
         server = self.server(seen)
         assert server.stop.ends == seen.time
         server.stop.clock.age, server.stop = 0.0, None
-        self.ledger.instant.repaired.add(server)
 
     def check_none_is_overdue(self, claims):
         """At the end of an instant."""

@@ -148,6 +148,8 @@ class Visits:
         if seen.detail == "continue":
             self.leave_work_behind(stay)
         self.end(stay, "timeout")
+        if seen.detail == "continue":
+            ledger.goings.pop()  # the station doesn't notice
 
     def leave_work_behind(self, stay):
         """A copy takes the visit's place, and books its service to the same list."""

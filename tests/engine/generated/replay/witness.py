@@ -1,11 +1,15 @@
 """Notes each happening, with the few facts about it that only the engine has."""
 
+from collections import Counter
 from contextlib import contextmanager
 from types import SimpleNamespace
 from unittest.mock import patch
 
 from sojourn.engine.kernel.core.scheduler import Phase
 from sojourn.engine.records import Recorder
+from sojourn.errors import NoAnswerError
+
+MOST_HAPPENINGS = 5000  # the engine's own limit is too slow to reach while watching
 
 
 class Witness:
@@ -40,7 +44,7 @@ class Witness:
             seen.next_role = self.recorder.system.classes[job.class_index].name, job.step
         elif happening.kind in ("start", "setup", "finish"):
             seen.work, seen.remaining = job.work / scale, job.remaining / scale
-            seen.target_wait = job.target_wait / scale
+            seen.priority, seen.target_wait = job.priority, job.target_wait / scale
             seen.holdings = units_in(job.holdings)
             seen.uses = units_in(server and server.units and server.units.shares)
             seen.is_early = any(
@@ -49,8 +53,12 @@ class Witness:
             )
             seen.on_duty = set(self.servers_on_duty())
         elif happening.kind in ("fail", "maintain", "crew"):
-            seen.item, seen.crew = 0, []
+            seen.item = server.breakdowns.current.kind.number
+            pools = self.run.context.pools.items() if happening.kind == "crew" else ()
+            seen.held = Counter({name: int(pool.staffing.busy.count) for name, pool in pools})
         self.seen.append(seen)
+        if len(self.seen) > MOST_HAPPENINGS:
+            raise NoAnswerError("jobs go round and round within one event")
         self.job = job and job.mate
 
     def attach(self, simulation):
