@@ -102,6 +102,7 @@ class Audit:
 
     def check_figures(self):
         low, high = self.window()
+        self.ledger.advance(max(high, self.ledger.now))
         figures = values(self.result)
         own = measures.over_time(self.levels, low, high) | measures.per_job(self.ledger, low, high)
         custom = tuple(f"system.{name}" for name in self.data.get("measures", ()))

@@ -101,6 +101,14 @@ def measures(model):
     }
 
 
+def put_off_starts(model):
+    """Has every station choose after the instant's arrivals, as some neutral keys make it do."""
+    for name, station in model["stations"].items():
+        if station["discipline"] != "ps":
+            model.setdefault("pools", {})[f"Plenty{name}"] = 1000
+            station.setdefault("uses", f"Plenty{name}")
+
+
 def make_comparable(model, change):
     """Takes out what would rightly differ, such as the order of an instant or of draws."""
     # A count cuts an instant short, and under some rules its starts come last.
@@ -116,6 +124,8 @@ def make_comparable(model, change):
             station["pick"] = "longest_idle"
         if change is levels:  # a rule's servers are hired last, and take their uptimes last
             station.pop("breakdown", None)
+    if change in (priorities, gates, orders):
+        put_off_starts(model)
     if change is times:  # a service that might take no time might make room within the instant
         for keys in visits(model):
             keys.pop("capacity", None)

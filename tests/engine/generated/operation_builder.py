@@ -210,8 +210,6 @@ class OperationBuilder:
         if not {"preempt", "breakdown", "shift_end"} & set(self.station) or self.chance(30):
             self.any_stop()
         self.visit()["on_interrupt"] = self.diversion()
-        if self.station["discipline"] == "srpt" or self.rules.kinds:
-            self.station.pop("when_full", None)
 
     def batch(self):
         if "batch" not in self.station:
@@ -288,8 +286,8 @@ class OperationBuilder:
         keys["to"] = name
 
     def is_crowded(self):
-        """A second join in a network with loops is mostly refused, so it is kept rare."""
-        return bool(self.model.get("joins")) and self.chance(80)
+        """Parts are mostly refused where they can loop, or reach two joins, so that is kept rare."""
+        return bool(self.model.get("joins") or self.builder.closed) and self.chance(80)
 
     def split_at(self, keys, onward):
         if self.is_crowded() or "split" in keys or "all" in str([keys.get(key) for key in ROUTING]):
@@ -319,7 +317,7 @@ class OperationBuilder:
 
     def assemble_after(self, keys):
         builder = self.builder
-        if not builder.free or builder.closed or self.is_crowded():
+        if not builder.free or self.is_crowded():
             return
         join = {"takes": {each: self.one_of(1, 1, 2) for each in builder.free}}
         if self.chance(60):

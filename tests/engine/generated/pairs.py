@@ -25,6 +25,8 @@ ALTERNATIVES = [
     ["closed", "initial", "attributes"],
     ["closed", "fork", "route"],
     ["until", "stop"],
+    ["attributes", "initial_wait"],  # an initial job comes from no source
+    ["first_with_room", "closed", "fork"],
 ]
 BEFORE = [
     *("ruled_keys", "attributes", "closed", "fork", "route", "once", "no_time", "by_class"),
@@ -98,7 +100,9 @@ def model_with(features, seed):
     rules = RuleBuilder(builder, model, kinds=())
     adder = PairBuilder(rules, features)
     for feature in sorted(features, key=FEATURES.index):
+        before = str(model)
         adder.add(feature, "A")
+        assert feature in BEFORE or str(model) != before, f"{feature} was left out of {features}"
     return model
 
 
@@ -133,14 +137,13 @@ class PairBuilder(OperationBuilder):
             "size": "empirical([0, 1, 2, 3])",
             "kind": OfJob("job.number % 2"),
         }
-        self.rules.has_attributes = "initial_wait" not in self.features
+        self.rules.has_attributes = True
 
     def closed(self):
         self.builder.closed = True
         del self.model["sources"]
         self.station["initial"], self.next["to"] = {"x": 2, "y": 2}, "A"
-        if not {"assembly", "assembly_before", "split", "split_before"} & {*self.features}:
-            self.model["classes"]["x"]["reference"] = "B"
+        self.model["classes"]["x"]["reference"] = "A" if "split" in self.features else "B"
         self.until()
 
     def fork(self):
@@ -275,9 +278,8 @@ class PairBuilder(OperationBuilder):
         self.station["to"] = {"B": 0.7, "A": 0.3}
 
     def first_with_room(self):
-        if "sources" in self.model and "fork" not in self.features:
-            self.source |= {"to": ["A", "B"], "choose": "first_with_room"}
-            self.station.setdefault("capacity", 3)
+        self.source |= {"to": ["A", "B"], "choose": "first_with_room"}
+        self.station.setdefault("capacity", 3)
 
     def becomes(self):
         self.station["becomes"] = {"x": 0.5, "y": 0.5}

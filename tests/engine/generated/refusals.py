@@ -13,7 +13,7 @@ IMPLIED = {
     "pools": ["uses", "acquire", "pool_shifts", "uses_one_of", "acquire_one_of", "overtaking"],
     "breakdown": ["busy_clock", "maintenance", "stops", "finish_first", "crew"],
     "batch": ["max_wait", "same", "longest", "coming_round"],
-    "parts": ["fork", "split", "split_before"],
+    "block": ["free_place"],
     "takes": ["assembly", "assembly_before"],
 }
 
@@ -32,8 +32,8 @@ NOT_WITH_PS += ["named_servers", "start_if", "ruled_pick"]
 REFUSALS = [
     *(Refusal("`ps` with `breakdown`", r"\bps\b", ("ps", other)) for other in NOT_WITH_PS),
     Refusal("also a rule for `priority`", "rule for priority", ("ps", "ruled_priority"), "limit"),
-    Refusal("`preempt`", r"ps\(limit", ("limit", "preempt")),
-    Refusal("`jockey`", "only a waiting job can move", ("ps", "jockey"), "limit"),
+    Refusal("Use a weight", r"ps\(limit", ("limit", "preempt")),
+    Refusal("Refused without a `limit`", "only a waiting job can move", ("ps", "jockey"), "limit"),
     Refusal("`when_blocked: free_place` with", "free_place", ("free_place", "ps")),
     Refusal("`when_blocked: free_place` with", "free_place", ("free_place", "batch")),
     Refusal("a named server's own `service`", "own", ("own_service", "srpt")),
@@ -46,8 +46,16 @@ REFUSALS = [
         for other in ("maintenance", "crew")
     ),
     Refusal("| a closed class | Refused", "closed|reference", ("closed", "takes")),
-    Refusal("a fork whose parts can reach two joins", "forks end at|two joins|reach both"),
-    Refusal("`capacity` below a fixed number of servers", "capacity"),
+    *(
+        Refusal("rank is not known", "not known until it arrives", ("on_interrupt", "block", other))
+        for other in ("srpt", "ruled_priority")
+    ),
+    Refusal("a fork whose parts can reach two joins", "both forks end at|can reach both"),
+    Refusal("parts that another join waits for", "waits for, can come here"),
+    Refusal("a `reference` that no whole job passes", "no cycle|whole"),
+    Refusal("a class that is not in `takes`", "would wait for ever"),
+    Refusal("takes a class that can't reach it", "nothing would ever be assembled"),
+    Refusal("`becomes` from or to a class with a `route`", "can't be combined with the route"),
 ]
 
 
@@ -60,6 +68,9 @@ def traits_of(station):
     discipline = station["discipline"]
     found = {key for key in ("preempt", "batch", "jockey") if key in station}
     found |= {discipline.partition("(")[0], station.get("when_blocked")}
+    found |= {station.get("when_full")} | (
+        {"ruled_priority"} if "'priority'" in str(station) else set()
+    )
     found |= {"inf_servers"} if "inf" in str(station["servers"]) else set()
     return found | ({"limit"} if "limit=" in discipline else set())
 

@@ -38,7 +38,7 @@ class Figures:
     def __init__(self, ledger, low, high, is_last=True):
         self.ledger, self.low, self.high, self.is_last = ledger, low, high, is_last
         self.areas, self.known = Counter(), {}
-        for since, until, levels in [*ledger.levels, (ledger.now, math.inf, ledger.levels_now())]:
+        for since, until, levels in ledger.levels:
             if length := self.overlap(since, until):
                 self.areas.update({key: level * length for key, level in levels.items()})
         for stay in (stay for stay in ledger.stays if stay.outcome == "timeout"):
@@ -160,8 +160,6 @@ class Figures:
         for since, until, levels in self.ledger.levels:
             if since < self.low <= until:
                 crowds += [levels[place, "jobs"] for place in places]
-        if self.ledger.now < self.low:
-            crowds += [len(self.ledger.at[place]) for place in places]
         return figures | {"jobs_max": max(crowds, default=0)}
 
     def of_system(self, subject):

@@ -17,17 +17,23 @@ def check_start(ledger, stays, server, group):
     taken = seen.uses + [
         *(Counter(seen.holdings) - Counter(pool for pool, _ in first.job.holdings)).elements()
     ]
+    victims = [own for own, _ in ledger.instant.preempted if own.place == first.place]
+    preempts = bool(victims)
     check_units(ledger, claims, first, needs_of(first), taken)
+    if not preempts:  # or else the units are handed straight over
+        check_line_for_units(ledger, claims, first, taken)
     if resumes:
         return None
-    preempts = any(own.place == first.place for own, _ in ledger.instant.preempted)
     assert not ledger.is_overstaffed(server), f"{first} started on overtime"
     assert preempts or not server.owed, f"{server} took a job with a stop owed"
     assert claims.has_slot(first, False), f"{first} had no slot"
     for stay in stays[: 1 if first.has_started else None]:
         assert claims.may_take(server, stay, False), f"{server} may not take {stay}"
     if first.place in ledger.deferring:
-        assert not seen.is_early, "a start came early"
+        # The job that it has just displaced is on its way to wherever it was sent.
+        assert not seen.is_early or any(own.left == seen.time for own in victims), (
+            "a start came early"
+        )
         ledger.acts["a start in a tie"] += len(ledger.instant.seen("arrive", first.place)) > 1
     if node.batch and not first.has_started:
         check_batch(ledger, claims, stays, server)
@@ -57,6 +63,10 @@ def check_units(ledger, claims, claimant, options, taken):
     assert not claims.has_any(claimant, preferred, True, claims.free), "it passed over a pool"
     if preferred and hasattr(claimant, "job"):
         ledger.acts["acquire_one_of" if to_acquire(claimant)[1] else "uses_one_of"] += 1
+
+
+def check_line_for_units(ledger, claims, claimant, taken):
+    """Nobody elsewhere who could have used them had a better priority, or had waited longer."""
     for rival in claims.claimants() if taken else ():
         is_job = hasattr(rival, "job")
         options = needs_of(rival) if is_job else rival.ways
@@ -73,7 +83,7 @@ def check_units(ledger, claims, claimant, options, taken):
             if is_job
             else claims.has_any(rival, options, True, claims.free)
         ):
-            assert not any(taken.keys() & way.keys() for way in options), (
+            assert not any({*taken} & way.keys() for way in options), (
                 f"{claimant} took units before {rival}"
             )
 

@@ -113,7 +113,9 @@ class Stops:
         stop = self.server(seen).stop
         assert stop.lacks_crew
         taken = list((seen.held - self.ledger.held()).elements())
-        starts.check_units(self.ledger, Claims(self.ledger), stop, stop.ways, taken)
+        claims = Claims(self.ledger)
+        starts.check_units(self.ledger, claims, stop, stop.ways, taken)
+        starts.check_line_for_units(self.ledger, claims, stop, taken)
         stop.units = taken
         self.begin_repair(stop, seen)
         self.ledger.acts["crew"] += stop.waited > 0

@@ -94,14 +94,14 @@ class NodeKeys:
         servers = keys.get("servers", 1)
         named = servers if isinstance(servers, dict) else {None: {"count": servers}}
         self.teams = {name: TeamKeys(name, own) for name, own in named.items()}
-        self.skills = [own for team in self.teams.values() for own in (team.skills or {}).values()]
         self.stops = listed(keys.get("breakdown"))
         self.batch = keys.get("batch") and {"min": 1} | keys["batch"]
         copies = keys.get("copies")
         self.copies = [f"{name}#{number + 1}" for number in range(copies)] if copies else [name]
 
-    def has_skills(self, *keys):
-        return any(key in skill for skill in self.skills for key in keys)
+    def has_skills(self, *keys, classes=None):
+        skills = (own for team in self.teams.values() for own in (team.skills or {}).items())
+        return any({*keys} & {*own} for name, own in skills if classes is None or name in classes)
 
     def visit(self, job_class, step=-1):
         own = self.model.get("classes", {}).get(job_class) or {}
@@ -141,7 +141,7 @@ class NodeKeys:
             has_priorities
             or self.batch
             or self.get("slots")
-            or self.has_skills("rank", "after")
+            or self.has_skills("rank", "after", classes=classes)
             or self.discipline not in ("fifo", "round_robin")
             or any({"uses", "acquire", "start_if"} & set(visit) for visit in visits)
             or any("start_if" in team.keys for team in self.teams.values())
