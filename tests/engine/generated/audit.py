@@ -17,10 +17,15 @@ import sojourn
 from sojourn.formats.model_file import from_text, to_text
 
 MOST_EVENTS = 1500
-MOST_JOBS = 70  # the checks compare each waiting job with every other
+MOST_EFFORT = 200_000  # after each event, the checks compare each job with every other
 OUTCOMES = {
-    **{"leave": "served", "drop": "dropped", "balk": "balked", "abandon": "abandoned"},
-    **{"timeout": "timed_out", "displace": "interrupted", "unfinished": "unfinished"},
+    "leave": "served",
+    "drop": "dropped",
+    "balk": "balked",
+    "abandon": "abandoned",
+    "timeout": "timed_out",
+    "displace": "interrupted",
+    "unfinished": "unfinished",
 }
 
 
@@ -67,8 +72,10 @@ class Audit:
 
     def step_through(self):
         simulation, ledger = self.simulation, self.ledger
+        effort = 0
         while True:
             ledger.follow_event()
+            effort += len(ledger.jobs) ** 2
             if simulation.parts.rules and ledger.witness.instant_is_over():
                 measures.check_readings(ledger)
             self.levels.append((ledger.now, measures.levels_now(ledger)))
@@ -77,7 +84,7 @@ class Audit:
                 self.result = simulation.result()
             if simulation.ended:
                 return "endless" if simulation.plan.is_steady_state else "answered"
-            if simulation.events_processed > MOST_EVENTS or len(ledger.jobs) > MOST_JOBS:
+            if simulation.events_processed > MOST_EVENTS or effort > MOST_EFFORT:
                 return "endless"
             simulation.step()
 

@@ -1,6 +1,6 @@
 """Settings of the operations that should change nothing. Each function adds one kind, in place.
 
-A time that is too long to matter, or a rule that gives 0, keeps the engine from leaving the key out.
+A time that is too long to matter, or a rule that gives 0, makes the engine follow the key.
 """
 
 from engine.generated.neutral_rules import stations, teams, visits
@@ -96,7 +96,13 @@ def loyal_lines(model):
 # With a word that a model must hold for the change to be one.
 NEUTRAL = {
     **dict.fromkeys([endless_timeouts, distant_timeouts, no_setups, ample_slots], "stations"),
-    **{equal_skills: "Bob", equal_ranks: "Bob", single_parts: "sources", wide_sharing: "'ps'"},
-    **{lone_alternatives: "uses", distant_stops: "stations", patient_batches: "'min'"},
-    **{no_backlog: "initial", loyal_lines: "copies"},
+    equal_skills: "Bob",
+    equal_ranks: "Bob",
+    single_parts: "sources",
+    wide_sharing: "'ps'",
+    lone_alternatives: "uses",
+    distant_stops: "stations",
+    patient_batches: "'min'",
+    no_backlog: "initial",
+    loyal_lines: "copies",
 }

@@ -1,6 +1,6 @@
 """Adds skills, set-ups, maintenance, timeouts and the other operations to a generated model.
 
-Each method that `OPERATIONS` names adds one of them at a station, with whatever it can't do without.
+Each method that `OPERATIONS` names adds one of them at a station, with whatever that needs.
 """
 
 import random
@@ -12,12 +12,34 @@ from engine.generated.rule_builder import IN_A_VISIT, KINDS, OWN, WITH_A_SERVER,
 
 # With the chance in percent at each station. Those that build on others come after them.
 OPERATIONS = {
-    **{"limit": 60, "weight": 60, "rank": 25, "after": 25, "skill_speed": 20},
-    **{"uses_one_of": 20, "acquire_one_of": 15, "overtaking": 30, "setup": 30},
-    **{"maintenance": 20, "stops": 15, "finish_first": 20, "crew": 20, "on_interrupt": 25},
-    **{"max_wait": 15, "same": 12, "longest": 10, "coming_round": 6},
-    **{"timeout": 25, "wasted_work": 20, "on_timeout": 15, "slots": 20, "initial_wait": 25},
-    **{"jockey": 15, "split": 8, "split_before": 8, "assembly": 8, "assembly_before": 5},
+    "limit": 60,
+    "weight": 60,
+    "rank": 25,
+    "after": 25,
+    "skill_speed": 20,
+    "uses_one_of": 20,
+    "acquire_one_of": 15,
+    "overtaking": 30,
+    "setup": 30,
+    "maintenance": 20,
+    "stops": 15,
+    "finish_first": 20,
+    "crew": 20,
+    "on_interrupt": 25,
+    "max_wait": 15,
+    "same": 12,
+    "longest": 10,
+    "coming_round": 6,
+    "timeout": 25,
+    "wasted_work": 20,
+    "on_timeout": 15,
+    "slots": 20,
+    "initial_wait": 25,
+    "jockey": 15,
+    "split": 8,
+    "split_before": 8,
+    "assembly": 8,
+    "assembly_before": 5,
 }
 ROUTING = ("to", "choose")
 
@@ -46,9 +68,9 @@ class OperationBuilder:
                 traits = traits_of(station)
                 if operation in ("limit", "weight") and "ps" not in traits:
                     continue
-                if self.chance(OPERATIONS[operation] * density):
-                    if not refusals_for(traits | {operation}):
-                        self.add(operation, name)
+                is_wanted = self.chance(OPERATIONS[operation] * density)
+                if is_wanted and not refusals_for(traits | {operation}):
+                    self.add(operation, name)
         return self.model
 
     def add(self, operation, name):
@@ -128,9 +150,9 @@ class OperationBuilder:
                 self.model.setdefault("pools", {})[name] = self.builder.pools[name]
         return self.one_of(["P", "Q"], ["Q", "P"])
 
-    def enlarge(self, pool):
-        if self.builder.pools[pool] == 1:
-            self.builder.pools[pool] = self.model["pools"][pool] = 2
+    def enlarge(self, pool, least=2):
+        if self.builder.pools[pool] < least:
+            self.builder.pools[pool] = self.model["pools"][pool] = least
 
     def uses_one_of(self):
         keys, pools = self.visit(), self.pools()
@@ -151,11 +173,13 @@ class OperationBuilder:
         """It matters only where some jobs need more than others."""
         station, pools = self.station, self.builder.pools
         self.pools()
-        self.enlarge("P")
+        kept = "acquire" in str(self.model)
+        self.enlarge("P", 2 + kept)
         station.setdefault("uses", "P")
-        most = pools["P"] - ("acquire" in str(self.model))
         if self.builder.classes:
-            station.setdefault("per_class", {}).setdefault("x", {})["uses"] = {"P": most}
+            station.setdefault("per_class", {}).setdefault("x", {})["uses"] = {
+                "P": pools["P"] - kept
+            }
         for name, units in self.model["pools"].items():
             if not isinstance(units, dict) and (name == "P" or self.chance(70)):
                 self.model["pools"][name] = {"units": units, "overtaking": False}
@@ -286,8 +310,11 @@ class OperationBuilder:
         keys["to"] = name
 
     def is_crowded(self):
-        """Parts are mostly refused where they can loop, or reach two joins, so that is kept rare."""
+        """Parts that can loop, or reach two joins, are mostly refused, so they are kept rare."""
         return bool(self.model.get("joins") or self.builder.closed) and self.chance(80)
+
+    def gathers_parts(self):
+        return bool(self.model.get("joins")) or self.chance(65)
 
     def split_at(self, keys, onward):
         if self.is_crowded() or "split" in keys or "all" in str([keys.get(key) for key in ROUTING]):
@@ -296,7 +323,7 @@ class OperationBuilder:
         if self.wants_rule():
             keys["split"] = OfJob(f"1 + {self.rules.number(OWN, 2)}")
         joins = self.model.get("joins", {})
-        if onward is not None and (joins or self.chance(80)):
+        if onward is not None and self.gathers_parts():
             needs = self.builder.maybe(needs=(30, lambda: 1))
             self.join_after(self.stations[onward], f"G{len(joins)}", needs)
 

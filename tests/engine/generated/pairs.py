@@ -123,6 +123,14 @@ class PairBuilder(OperationBuilder):
     def is_crowded(self):
         return False
 
+    def gathers_parts(self):
+        """Only parts that no join waits for may be assembled."""
+        is_assembled = {"assembly", "assembly_before"} & {*self.features}
+        return not is_assembled and (self.builder.closed or super().gathers_parts())
+
+    def sender(self):
+        return self.stations.get("F") or super().sender()
+
     def variables(self):
         self.model["variables"] = {"v": 1, "w": 2}
         self.model["controls"] = [{"every": "<3>", "assign": {"v": OfState("(v + 1) % 3")}}]
@@ -147,10 +155,12 @@ class PairBuilder(OperationBuilder):
         self.until()
 
     def fork(self):
-        self.source |= {"to": ["A", "C"], "choose": "all", "limit": 10}
-        self.stations["C"] = {"service": "<3>", "servers": 3, "discipline": "fifo", "to": "J"}
-        self.next["to"] = "J"
-        self.model["joins"] = {"J": self.builder.maybe(needs=(40, lambda: 1))}
+        self.source |= {"to": ["F", "C"], "choose": "all", "limit": 10}
+        self.stations["F"] = {"service": "<0>", "servers": "inf", "discipline": "fifo", "to": "A"}
+        self.stations["C"] = {"service": "<3>", "servers": 3, "discipline": "fifo"}
+        if self.gathers_parts():
+            self.next["to"] = self.stations["C"]["to"] = "J"
+            self.model["joins"] = {"J": self.builder.maybe(needs=(40, lambda: 1))}
 
     def route(self):
         self.builder.routed, self.builder.free = ["x"], ["y"]

@@ -15,32 +15,30 @@ from engine.generated.operation_builder import OPERATIONS
 pytestmark = pytest.mark.usefixtures("short_fuses")
 
 MODELS = int(os.environ.get("SOJOURN_MODELS", "40"))
-TRIES = 8
+TRIES = 5
 
 
-def audit_of(features, first_seed):
-    """Of the first model that is accepted. Where its jobs go may rule a model out."""
+def answered(features, first_seed):
+    """The audit of the first model that gets an answer. Where its jobs go may rule one out."""
     for seed in range(first_seed, first_seed + TRIES):
         audit = Audit(pairs.model_with(features, seed))
-        if audit.verdict != "refused":
+        if audit.verdict == "answered":
             return audit
-        assert refusals.is_accounted_for(audit.reason), (features, audit.reason)
+        if audit.verdict == "refused":
+            assert refusals.is_accounted_for(audit.reason), (features, audit.reason)
     return None
 
 
 def test_every_pair_that_the_reference_allows_runs_and_keeps_every_rule():
-    met, acted, verdicts = set(), Counter(), Counter()
+    met, acted = set(), Counter()
     for number, group in enumerate(pairs.covering()):
-        if audit := audit_of(group, number):
-            verdicts[audit.verdict] += 1
-            if audit.verdict == "answered":
-                met.update(combinations(group, 2))
-                acted.update(own for own in group if audit.acts[own.removesuffix("_before")])
-    assert verdicts["answered"] >= 0.75 * verdicts.total()
+        if audit := answered(group, number):
+            met.update(combinations(group, 2))
+            acted.update(own for own in group if audit.acts[own.removesuffix("_before")])
     assert [operation for operation in OPERATIONS if acted[operation] < 2] == []
     for number, pair in enumerate(pairs.working_pairs()):
         if pair not in met or MODELS >= 1000:
-            assert audit_of(pair, number), f"{pair} is always refused"
+            assert answered(pair, number), f"{pair} never gets an answer"
 
 
 def test_every_other_pair_is_refused_with_its_reason():

@@ -25,9 +25,6 @@ class Instant:
         self.preempted = []  # each with the number that had started by then
         self.before = {place: len(here) for place, here in ledger.at.items()}
 
-    def note(self, seen):
-        self.happenings.append(seen)
-
     def note_crowd(self, place):
         ledger, node = self.ledger, self.ledger.places[place]
         crowd = len(ledger.at[place])

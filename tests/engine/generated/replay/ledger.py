@@ -45,8 +45,7 @@ class Ledger(Floor):
         while self.coming:
             seen = self.coming.pop(0)
             assert seen.time == self.now
-            self.kinds[seen.detail if seen.kind == "interrupt" else seen.kind] += 1
-            self.instant.note(seen)
+            self.note(seen)
             if seen.kind not in UNJUDGED:
                 self.handlers[seen.kind](seen)
         self.see_who_is_on_duty(self.witness.servers_on_duty())
@@ -62,6 +61,10 @@ class Ledger(Floor):
             starts.check_none_waits(self, self.stations.keys() - self.deferring)
         self.speeds = {place: self.services.speed(place) for place in self.stations}
 
+    def note(self, seen):
+        self.kinds[seen.detail if seen.kind == "interrupt" else seen.kind] += 1
+        self.instant.happenings.append(seen)
+
     def take_mates(self, seen):
         """A batch gives one happening for each of its jobs."""
         group = [seen]
@@ -70,7 +73,7 @@ class Ledger(Floor):
             seen.machine or False,
         ):
             group.append(self.coming.pop(0))
-            self.instant.note(group[-1])
+            self.note(group[-1])
         return group
 
     def stay_of(self, seen):

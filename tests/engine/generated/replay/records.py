@@ -35,6 +35,9 @@ class Traveller:
     was_cut_short: bool = False
     held_for: tuple | None = None  # where it is blocked on, and its role there
 
+    def lacks_of(self, units):
+        return Counter(units) - Counter(pool for pool, _ in self.holdings)
+
 
 @record
 class Stay:

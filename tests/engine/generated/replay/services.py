@@ -1,7 +1,6 @@
 """What servers do: set-ups, service, interruptions and time away, and the work that jobs get."""
 
 import math
-from collections import Counter
 
 from engine.generated.as_python import viewed_names
 from engine.generated.replay import starts
@@ -68,7 +67,7 @@ class Services:
     def begin(self, stay, seen, server, service):
         assert stay.doing in (None, "wait")
         if not stay.has_started:
-            new = Counter(seen.holdings) - Counter(pool for pool, _ in stay.job.holdings)
+            new = stay.job.lacks_of(seen.holdings)
             units, choices = to_acquire(stay)
             stay.job.holdings += [(pool, stay.node.name) for pool in new.elements()]
             assert new >= units and new.total() == units.total() + bool(choices)

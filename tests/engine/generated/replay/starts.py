@@ -14,9 +14,7 @@ def check_start(ledger, stays, server, group):
     claims = Claims(ledger)
     resumes = first.server is server
     assert server.on_duty and server.state == "idle", f"{server} can't take a job"
-    taken = seen.uses + [
-        *(Counter(seen.holdings) - Counter(pool for pool, _ in first.job.holdings)).elements()
-    ]
+    taken = [*seen.uses, *first.job.lacks_of(seen.holdings).elements()]
     victims = [own for own, _ in ledger.instant.preempted if own.place == first.place]
     preempts = bool(victims)
     check_units(ledger, claims, first, needs_of(first), taken)

@@ -20,7 +20,7 @@ class Recorded(SimpleNamespace):
 
 
 def possible(value, names):
-    """The values that a number, a distribution or a rule can have, or None if there's no telling."""
+    """The values that a number, a distribution or a rule can have. None stands for any."""
     if not isinstance(value, str):
         return {value}
     values, pick, count = set(), 0, 1
