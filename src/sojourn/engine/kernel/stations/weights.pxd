@@ -24,6 +24,7 @@ cdef class Cohort(KernelEvent):
     cdef Py_ssize_t blocked, orphans
     cdef double weight, factor, progress, received, tier_progress, tier_received
 
+    cdef int open(self, SharingClass sharing, double weight) except -1
     cdef inline void catch_up(self) noexcept
 
 
@@ -51,6 +52,7 @@ cdef class Tier:
 cdef class WeightedStation(SharedStation):
     cdef Tier capped, uncapped, next_tier
     cdef dict cohorts
+    cdef list spare
 
     @cython.locals(cohort=Cohort)
     cdef Cohort lift(self, Job job)

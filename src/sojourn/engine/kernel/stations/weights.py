@@ -31,9 +31,9 @@ class CohortMark(KernelEvent):
 class Cohort(KernelEvent):
     """As an event, it stands in its tier by the reading of that clock at which a job is done."""
 
-    def __init__(self, sharing: SharingClass, weight: float) -> None:
-        self.sharing = sharing
-        self.weight = weight
+    def __init__(self) -> None:
+        self.sharing: SharingClass = None  # type: ignore[assignment]
+        self.weight = 0.0
         self.mark = CohortMark(self)
         self.finishes = Heap()  # its running jobs, by the reading of `progress` at which each ends
         self.blocked = self.orphans = 0
@@ -41,6 +41,13 @@ class Cohort(KernelEvent):
         self.factor = 1.0  # each job's pace, as a multiple of the tier's
         self.progress = self.received = 0.0
         self.tier_progress = self.tier_received = 0.0  # when those were last brought up to date
+
+    def open(self, sharing: SharingClass, weight: float) -> None:
+        """Makes one that has no jobs ready for those of this class and weight."""
+        self.sharing = sharing
+        self.weight = weight
+        self.orphans = 0
+        self.progress = self.received = 0.0
 
     def catch_up(self) -> None:
         """With its tier's clocks."""
@@ -165,13 +172,15 @@ class WeightedStation(SharedStation):
         self.uncapped = Tier(False)
         self.next_tier = self.capped  # that of the pending departure
         self.cohorts: dict[tuple[SharingClass, float], Cohort] = {}
+        self.spare: list[Cohort] = []  # where weights are random, each job has a cohort of its own
 
     def lift(self, job: Job) -> Cohort:
         """Takes the job's cohort out of its tier, or makes a new one."""
         key = job.terms.sharing, job.weight
         cohort = self.cohorts.get(key)
         if cohort is None:
-            cohort = self.cohorts[key] = Cohort(job.terms.sharing, job.weight)
+            cohort = self.cohorts[key] = self.spare.pop() if self.spare else Cohort()
+            cohort.open(job.terms.sharing, job.weight)
         else:
             cohort.tier.give_up(cohort)
         return cohort
@@ -180,6 +189,7 @@ class WeightedStation(SharedStation):
         """Puts it where it keeps the tiers in order of weight, unless it has no jobs left."""
         if not cohort.finishes.size and not cohort.blocked:
             del self.cohorts[cohort.sharing, cohort.weight]
+            self.spare.append(cohort)
         elif self.capped.edge.size and cohort.weight > self.capped.nearest().weight:
             self.capped.take(cohort, self.system.now)
         else:
