@@ -109,7 +109,7 @@ cdef class Job(KernelEvent):
     cdef public object attributes
     cdef readonly list holdings
     cdef readonly PartGroup family
-    cdef readonly double patience
+    cdef readonly double patience, priority
     cdef readonly BlockedEntry hold
     cdef readonly ServerState server
     cdef readonly Lane lane
@@ -121,7 +121,7 @@ cdef class Job(KernelEvent):
     cdef object slot_array
     cdef readonly Destination origin
     cdef readonly ServerState served_by
-    cdef readonly double priority, target_wait
+    cdef readonly double target_wait
     cdef readonly int visit_class, visit_step
     cdef readonly bint served
     cdef double weight

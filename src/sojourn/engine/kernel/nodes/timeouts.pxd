@@ -27,7 +27,7 @@ cdef class TimeoutDoor(Destination):
 
 
 @cython.final
-cdef class Spell:
+cdef class ServiceSpell:
     cdef Waste of_class, of_team
     cdef double start, end, amount
 
@@ -44,9 +44,9 @@ cdef class TimeoutTimer(KernelEvent):
     cdef int set(self, double arrived) except -1
     @cython.locals(server=ServerState, has_it=bint)
     cdef ServerState server_in_use(self)
-    @cython.locals(spell=Spell, earlier=Spell, index=Py_ssize_t)
+    @cython.locals(spell=ServiceSpell, earlier=ServiceSpell, index=Py_ssize_t)
     cdef int credit(self, Waste of_class, Waste of_team, double start, double amount) except -1
-    @cython.locals(spell=Spell)
+    @cython.locals(spell=ServiceSpell)
     cdef int write_off(self) except -1
     @cython.locals(job=Job, place=Place)
     cdef int fire(self) except -1

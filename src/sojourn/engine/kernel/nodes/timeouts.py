@@ -66,7 +66,7 @@ class TimeoutDoor(Destination):
             self.inner.arrive(job)
 
 
-class Spell:
+class ServiceSpell:
     """Service that a job was given evenly over a stretch of time, and whose waste it would be."""
 
     def __init__(self, of_class: Waste, of_team: Waste, start: float) -> None:
@@ -87,7 +87,7 @@ class TimeoutTimer(KernelEvent):
         # Once it has started: the first job of its batch, or itself, and their latest server.
         self.leader: Any = None
         self.server: Any = None
-        self.spells: list[Spell] = []
+        self.spells: list[ServiceSpell] = []
 
     def set(self, arrived: float) -> None:
         """Schedules it afresh, for a job that arrived at this time."""
@@ -112,14 +112,14 @@ class TimeoutTimer(KernelEvent):
         spell = None
         index = len(self.spells) - 1
         while spell is None and index >= 0:
-            earlier = cast(Spell, self.spells[index])
+            earlier = cast(ServiceSpell, self.spells[index])
             if not of_team.is_in_latest_period(earlier.start):
                 break
             if earlier.of_class is of_class and earlier.of_team is of_team:
                 spell = earlier
             index -= 1
         if spell is None:
-            spell = Spell(of_class, of_team, start)
+            spell = ServiceSpell(of_class, of_team, start)
             self.spells.append(spell)
         spell.end = self.system.now
         spell.amount += amount

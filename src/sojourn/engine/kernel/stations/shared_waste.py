@@ -8,7 +8,7 @@ from __future__ import annotations
 from typing import Any
 
 from sojourn.engine.kernel.core.jobs import Job
-from sojourn.engine.kernel.nodes.timeouts import Spell
+from sojourn.engine.kernel.nodes.timeouts import ServiceSpell
 
 
 def may_time_out(job: Job) -> bool:
@@ -18,7 +18,7 @@ def may_time_out(job: Job) -> bool:
 
 def begin_spell(station: Any, job: Job, time: float, reading: float) -> None:
     """For a running job, when `received_by` gives this reading."""
-    spell = Spell(job.terms.account.waste, station.staffing.waste, time)
+    spell = ServiceSpell(job.terms.account.waste, station.staffing.waste, time)
     spell.amount = -reading
     job.timeout.spells.append(spell)
 
