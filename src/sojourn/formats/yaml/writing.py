@@ -13,6 +13,7 @@ from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 
 from sojourn.model.clock import is_time_of_day
 
+_LONGEST_ASSIGN = 80
 # The keys whose short mappings read as one value.
 _ONE_LINE = {
     *("to", "on_drop", "on_abandon", "class", "becomes", "balk", "batch", "initial"),
@@ -72,7 +73,10 @@ def _styled(data: Any, key: object) -> Any:
         return items
     if isinstance(data, dict):
         entries = CommentedMap((_styled(name, ""), _styled(data[name], name)) for name in data)
-        if key in _ONE_LINE and not any(isinstance(value, dict | list) for value in data.values()):
+        is_flat = not any(isinstance(value, dict | list) for value in data.values())
+        # Several long assignments read best one to a line, in their order.
+        is_long = key == "assign" and len(data) > 1 and len(str(data)) > _LONGEST_ASSIGN
+        if key in _ONE_LINE and is_flat and not is_long:
             entries.fa.set_flow_style()
         return entries
     if not isinstance(data, str):
