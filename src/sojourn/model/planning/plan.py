@@ -16,7 +16,6 @@ from sojourn.model.expressions.live.readings import Scheduled
 from sojourn.model.expressions.values import Value
 from sojourn.model.keys import LOST
 from sojourn.model.planning.given import GivenKey, Resolved
-from sojourn.model.planning.horizon import Horizon  # noqa: F401
 from sojourn.model.planning.key_reader import Chances, Input
 from sojourn.model.planning.routing import Routing
 from sojourn.model.planning.rule_plans import ControlPlan, MeasurePlan
@@ -30,7 +29,6 @@ from sojourn.model.planning.station_parts import (
     TeamPlan,
     Units,
 )
-from sojourn.model.planning.station_parts import may_be_zero as may_be_zero
 from sojourn.model.timetable import Timetable, most
 from sojourn.model.traits import Trait
 
