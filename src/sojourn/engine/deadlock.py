@@ -85,7 +85,8 @@ class StuckJobs:
                     yield place.name
         elif job in self.at_servers:
             server, place = self.at_servers[job], job.terms.place
-            if not self.outlook.may_interrupt(server.team) or any(self._bars(place, place.lane_of(job))):
+            stays = not self.outlook.may_interrupt(server.team)
+            if stays or any(self._bars(place, place.lane_of(job))):
                 yield from self._crews_kept_from(server)
         else:
             place = job.terms.place

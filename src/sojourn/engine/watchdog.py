@@ -86,11 +86,11 @@ class Watchdog:
             for job in self.system.jobs
             if job.alive and job.present and job.arrived <= arrived_by
         ]
-        for job in jobs:
-            if job.terms.setup is not None and job.spoilt_setups >= MANY_RESTARTS:
+        for own in jobs:
+            if own.terms.setup is not None and own.spoilt_setups >= MANY_RESTARTS:
                 raise NoAnswerError(
-                    f"a job at {job.terms.place.name} never finishes: its set-up has been "
-                    f"interrupted {job.spoilt_setups:,} times in a row by time "
+                    f"a job at {own.terms.place.name} never finishes: its set-up has been "
+                    f"interrupted {own.spoilt_setups:,} times in a row by time "
                     f"{plain(self.system.now / self.scale)}, and starts again each time. "
                     "Shorten the set-up, or leave it longer between interruptions."
                 )

@@ -88,7 +88,7 @@ def test_jobs_are_unfinished_if_the_crew_never_comes_back():
 @pytest.mark.parametrize("run", ["", "run: {until: 50}"])
 def test_a_job_that_holds_the_crew_and_waits_for_the_server_is_deadlocked(stations, run):
     text = f"{FITTER}sources:\n  In: {{times: [0], to: A}}\nstations:\n  {stations}\n{run}"
-    with pytest.raises(sojourn.NoAnswerError, match="deadlock.*a repair that needs Fitter"):
+    with pytest.raises(sojourn.NoAnswerError, match=r"deadlock.*a repair that needs Fitter"):
         one_run(text % stop(1, 1))
 
 

@@ -307,7 +307,7 @@ def test_a_measure_sees_the_job_once():
 
 
 def test_retries_in_no_time_end_the_run():
-    with pytest.raises(sojourn.NoAnswerError, match="passing through .*A in zero time"):
+    with pytest.raises(sojourn.NoAnswerError, match=r"passing through .*A in zero time"):
         one_run(at([0], "service: 1, timeout: 0, on_timeout: A"))
 
 

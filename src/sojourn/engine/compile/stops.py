@@ -15,7 +15,7 @@ def stop_kinds(materials: Materials, station: StationPlan) -> list[StopKind]:
     """One for each item of `breakdown`, which all of one copy's servers share."""
     kinds = []
     for number, plan in enumerate(station.breakdowns, 1):
-        uptimes = plan.uptime and materials.stream(plan.uptime)
+        uptimes = None if plan.uptime is None else materials.stream(plan.uptime)
         kind = StopKind(number, uptimes, materials.stream(plan.repair), plan.clock, plan.job)
         if plan.uptime is None:
             materials.set_time(kind, "first", plan.first)
