@@ -112,11 +112,14 @@ class Watchdog:
         crowded = listing(
             [place.name for place in self.places if place.census.count] or ["the stations"]
         )
+        jobs = (job for job in self.system.jobs if job.alive and job.timeout is not None)
+        retries = any(job.timeout.position >= 0 for job in jobs)
+        cure = "Limit their retries with job.visits" if retries else "Give them a way to"
         return NoAnswerError(
             "the run is getting no nearer its end: "
             f"by time {plain(self.system.now / self.scale)}, jobs at {crowded} "
             "have long been unable to start, finish or leave. "
-            "Give them a way to, or give the run an until."
+            f"{cure}, or give the run an until."
         )
 
     def check_times_of(self, rule: Rule, shortest: float) -> None:
@@ -141,10 +144,14 @@ class Watchdog:
     def overflow(self) -> NoAnswerError:
         """The error for a run that has reached `max_jobs`."""
         fullest = max(self.places, key=lambda place: place.occupied)
+        orphans = sum(job.is_orphan for job in self.system.jobs)
+        left = (
+            f" Of all those, {orphans:,} are work left by jobs that timed out." if orphans else ""
+        )
         return NoAnswerError(
             f"{self.system.max_jobs:,} jobs are alive at time "
             f"{plain(self.system.now / self.scale)}, which is the limit, "
             f"and {fullest.occupied:,} of them are at {fullest.name}: "
             "they come faster than they leave. Add servers or "
-            "a capacity there, shorten the run, or raise run.max_jobs."
+            "a capacity there, shorten the run, or raise run.max_jobs." + left
         )

@@ -335,3 +335,9 @@ run: {until: 300}
     assert timed["A.timed_out"] > 20 and 0 < timed["A.wasted"] < timed["A.utilization"]
     for name in ("jobs", "queue", "utilization", "dropped", "jobs_max"):
         assert timed[f"A.{name}"] == pytest.approx(plain[f"A.{name}"])
+
+
+def test_work_that_piles_up_is_named_at_the_limit_on_jobs():
+    text = at([0], "service: 4, timeout: {after: 1, work: continue}, on_timeout: A")
+    with pytest.raises(sojourn.NoAnswerError, match="100 are work left by jobs that timed out"):
+        one_run(text + "run: {max_jobs: 100}")
