@@ -24,7 +24,8 @@ def initial_jobs(
             yield InitialJobs(place, count, *entry)
         else:
             waits = plan.initial_wait.get(name)
-            yield WaitingJobs(backlog, count, *entry, waits and context.stream(waits))
+            stream = None if waits is None else context.stream(waits)
+            yield WaitingJobs(backlog, count, *entry, stream)
 
 
 def let_jobs_jockey(context: BuildContext, parts: Parts) -> None:
