@@ -103,7 +103,8 @@ def initial_waits(values: Values, read: Reader) -> dict[str, Input]:
     """For each class of the initial jobs that has waited."""
     if "initial_wait" not in values:
         return {}
-    waits, classes = values["initial_wait"], values.get("initial")
+    waits: Input | dict[str, Input] = values["initial_wait"]
+    classes = values.get("initial")
     if classes is None:
         cause = "there are no jobs at the start to have waited. Say how many with initial."
         raise read.refusal(cause, "initial_wait")
