@@ -186,3 +186,27 @@ def test_a_server_that_every_job_must_wait_for_is_a_delay_before_the_queue():
           A: {service: exponential(mean=2), servers: {X: {classes: {a: {after: 3, speed: 2}}}}}
         run: {warmup: 100, until: 4000, replications: 10}"""
     assert_agrees(sojourn.run(model(text), seed=1, jobs=1)["A.wait"], 3 + 1)
+
+
+def test_a_job_that_jockeys_keeps_its_wait_towards_after():
+    """#3 moves at 4, when #2 leaves, and has then waited 3 of its 5."""
+    own = "per_class: {b: {service: 4}}, servers: {X: {classes: {a: {after: 5}, b: , c: }}}"
+    text = calls(f"service: 20, copies: 2, jockey: 2, {own}", c=[0], b=[0], a=[1])
+    text = text.replace("'to':", "'choose': 'least(there.jobs)', 'to':")
+    assert_starts(text, "0 #1, 0 #2, 6 #3")
+
+
+def test_an_injected_class_does_not_lose_the_repairs_that_are_waiting():
+    text = """
+        classes: {a: , b: }
+        pools: {Crew: 1}
+        sources: {In: {times: [5], class: a, to: A}}
+        stations:
+          A: {service: 1, breakdown: {every: 99, first: 1, repair: 10, uses: Crew},
+              servers: {X: {classes: {b: {}}}, Y: {classes: {a: {rank: 2}}}}}"""
+    seen = []
+    simulation = sojourn.Simulation(model(text), seed=1, watch=seen.append)
+    simulation.run(until=3)
+    simulation.inject("A", job_class="b")
+    simulation.run()
+    assert [each.time for each in seen if each.kind == "start"] == [11, 21]
