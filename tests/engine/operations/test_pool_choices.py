@@ -24,7 +24,9 @@ def test_a_job_takes_the_first_pool_that_has_a_unit_and_gives_it_back_there():
 
 
 def test_other_pools_may_stand_beside_the_alternatives():
-    text = calls("service: 4, uses: {N: 1, one_of: [P, Q]}", "pools: {P: 1, Q: 2, N: 2}", a=[0, 0, 0])
+    text = calls(
+        "service: 4, uses: {N: 1, one_of: [P, Q]}", "pools: {P: 1, Q: 2, N: 2}", a=[0, 0, 0]
+    )
     assert_figures(text, {"P.busy_time": 8, "Q.busy_time": 4, "N.busy_time": 12, "A.wait_max": 4})
 
 
@@ -88,7 +90,7 @@ def test_a_full_station_counts_the_units_of_all_the_alternatives():
 def test_it_is_a_deadlock_only_if_every_alternative_is_held():
     stations = f"{{A: {{service: 1, acquire: {EITHER}, to: B}}, B: {{service: 1, uses: {EITHER}}}}}"
     assert_figures(calls(stations, TWO, a=[0]), {"system.response": 2})
-    with pytest.raises(sojourn.NoAnswerError, match="deadlock.*B waits for P.*B waits for Q"):
+    with pytest.raises(sojourn.NoAnswerError, match=r"deadlock.*B waits for P.*B waits for Q"):
         one_run(calls(stations, TWO, a=[0, 0]))
 
 

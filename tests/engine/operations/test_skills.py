@@ -161,7 +161,8 @@ def test_a_batch_is_filled_by_its_servers_ranks():
 
 def test_a_batch_ranks_by_the_server_at_which_it_can_start():
     """X suits #2 but can't make up a batch, so when Y comes free it takes its own two."""
-    servers = 'X: {classes: [a]}, Y: {count: "timetable([0, 1], at=[0, 5])", classes: {a: {rank: 2}, b: }}'
+    late = 'count: "timetable([0, 1], at=[0, 5])"'
+    servers = "X: {classes: [a]}, Y: {" + late + ", classes: {a: {rank: 2}, b: }}"
     text = calls(f"service: 1, batch: {{min: 2}}, servers: {{{servers}}}", a=[0], b=[1, 2])
     assert_visits(text, [(None, None), (5, 6), (5, 6)])
 
@@ -207,6 +208,6 @@ def test_an_injected_class_does_not_lose_the_repairs_that_are_waiting():
     seen = []
     simulation = sojourn.Simulation(model(text), seed=1, watch=seen.append)
     simulation.run(until=3)
-    simulation.inject("A", job_class="b")
+    simulation.schedule(sojourn.Event(3, "arrival", "A", "b"))
     simulation.run()
     assert [each.time for each in seen if each.kind == "start"] == [11, 21]

@@ -5,6 +5,7 @@ from engine.operations.starting import assert_starts, assert_visits, calls
 from engine.operations.stories import assert_figures
 
 import sojourn
+from sojourn.engine import watchdog
 from support import model
 
 DAILY = "slots: {count: 1, every: 10}"
@@ -100,9 +101,10 @@ def test_a_slot_that_is_left_still_counts_after_the_count_has_fallen():
     assert_starts(calls(f"{keys}, {slots}", a=[0]), "8 #1")
 
 
-def test_a_list_is_cleared_however_many_periods_that_takes():
-    text = "stations: {A: {initial: 250000, service: 0.5, slots: {count: 1, every: 1}}}"
-    assert_figures(text, {"A.wait_max": 249_999, "A.unfinished": 0})
+def test_a_list_is_cleared_however_many_periods_that_takes(monkeypatch):
+    monkeypatch.setattr(watchdog, "MOST_EVENTS_WITHOUT_JOBS", 100)
+    text = "stations: {A: {initial: 12000, service: 0.5, slots: {count: 1, every: 1}}}"
+    assert_figures(text, {"A.wait_max": 11_999, "A.unfinished": 0})
 
 
 @pytest.mark.parametrize(("run", "share"), [("run: {until: 40}", 3 / 8), ("", 1)])

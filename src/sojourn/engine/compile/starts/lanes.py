@@ -58,7 +58,7 @@ class LaneBuilder:
         self.slots = slots
         self.lanes: dict[_Kind, Lane] = {}
         self.terms: list[Terms] = []
-        self.max_wait = plan.batch and plan.batch.max_wait
+        self.max_wait = plan.batch.max_wait if plan.batch else None
         self.same = plan.batch.same if plan.batch else ()
         skills = [skill for team in plan.teams for skill in team.skills.values()]
         self.has_ranks = any(skill.rank != 1 for skill in skills)

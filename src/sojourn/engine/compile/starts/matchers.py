@@ -8,7 +8,6 @@ from sojourn.engine.compile.starts.station_rules import has_start_rules, start_r
 from sojourn.engine.fields import MeterLabel
 from sojourn.engine.kernel.core.jobs import Terms
 from sojourn.engine.kernel.core.reactions import Stage
-from sojourn.engine.kernel.core.steps import Steps
 from sojourn.engine.kernel.core.tallies import StaffAccount
 from sojourn.engine.kernel.nodes.pools import Pool
 from sojourn.engine.kernel.starts.batches import Batcher, RuledBatcher
@@ -20,6 +19,7 @@ from sojourn.engine.kernel.stations.lanes import Lane
 from sojourn.engine.kernel.stations.servers import TeamState
 from sojourn.engine.kernel.stations.stations import StationNode
 from sojourn.model.planning.plan import StationPlan, VisitPlan
+from sojourn.model.planning.rules import Rule
 from sojourn.model.planning.station_parts import SlotsPlan
 from sojourn.model.timetable import Timetable
 
@@ -96,9 +96,10 @@ class StartBuilder:
         context, station = self.context, self.station
         unreported = StaffAccount(MeterLabel("staffing", self.plan.name, station.name))
         pool = Pool(f"the slots of {station.name}", 0.0, unreported, context.system)
-        pool.steps = context.watches.steps(plan.count) or Steps(
-            Timetable((plan.count,), (0.0,), None), context.scale
-        )
+        supply = plan.count
+        if not isinstance(supply, Timetable | Rule):
+            supply = Timetable((supply,), (0.0,), None)
+        pool.steps = context.watches.steps(supply)
         count = SlotCount(station.name, context.system, pool.steps, context.timetable_number())
         context.watches.follow(count, plan.count, Stage.POOLS)
         station.teams[0].staffing.slots = book = SlotBook(station, pool, count)

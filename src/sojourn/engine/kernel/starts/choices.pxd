@@ -10,7 +10,7 @@ from sojourn.engine.kernel.stations.servers cimport ServerState, TeamState
 
 
 @cython.final
-cdef class Candidate:
+cdef class FrontRunner:
     cdef Job job
     cdef double skill, rank
 
@@ -25,7 +25,7 @@ cdef class StartRules(ServerRules):
     cdef bint is_rehearsing
     cdef public SlotBook slots
     cdef public Precedence precedence
-    cdef Candidate best
+    cdef FrontRunner best
     cdef dict passed
 
     @cython.locals(must_ask=bint)
@@ -44,7 +44,7 @@ cdef class StartRules(ServerRules):
     cdef bint find(self) except -1
     cdef bint rehearse(self) except -1
     @cython.locals(
-        best=Candidate, job=Job, lane=Lane, hopeful=double, may_start=bint, index=Py_ssize_t
+        best=FrontRunner, job=Job, lane=Lane, hopeful=double, may_start=bint, index=Py_ssize_t
     )
     cdef bint search(self) except -1
     cdef inline bint may_preempt(self, Lane lane) noexcept

@@ -18,7 +18,7 @@ from sojourn.engine.kernel.stations.lanes import Lane, as_decimal
 from sojourn.engine.kernel.stations.servers import ServerState
 
 
-class Candidate:
+class FrontRunner:
     """The best job so far within a priority: by its server's rank, and then by the discipline."""
 
     def __init__(self) -> None:
@@ -53,7 +53,7 @@ class StartRules(ServerRules):
         self.is_rehearsing = False  # then it draws nothing, and takes jobs as they stand
         self.slots: Any = None
         self.precedence: Any = None
-        self.best = Candidate()
+        self.best = FrontRunner()
         self.passed: dict[Any, None] = {}  # jobs, or whole lanes, that can't make up a batch
 
     def greet(self, job: Job) -> None:

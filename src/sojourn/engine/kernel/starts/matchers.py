@@ -105,7 +105,7 @@ class Matcher(StartPolicy):
         It spares a look at each of a sorter's lanes, of which there may be one for every job.
         """
         for template in self.station.sorter.spare:
-            if template.can_start():
+            if template.likenesses and template.can_start():
                 return INFINITY
         worst = self.preempts_below
         if worst > -INFINITY and self.station.sorter.has_priority_rule:

@@ -190,6 +190,7 @@ class LaneSorter:
             self.fit(lane, template, stage)
             lane.priority = priority
             lane.address = address
+            template.likenesses += 1
             insert_lane(self.station.lanes, lane)
             if group is not None:
                 lane.peers = self.groups.setdefault(group, [])
@@ -224,6 +225,7 @@ class LaneSorter:
                 if not lane.peers:
                     del self.groups[lane.address[2]]
             del self.in_use[lane.address]
+            lane.template.likenesses -= 1
             self.spare[lane.template].append(lane)
 
 

@@ -24,6 +24,7 @@ cdef class Lane:
     cdef readonly bint is_overdue
     cdef readonly list peers
     cdef tuple address
+    cdef Py_ssize_t likenesses
     cdef object stage
 
     @cython.final

@@ -46,6 +46,7 @@ class Lane:
         self.ranks: Any = None  # each team's rank for its jobs, unless all are 1
         self.is_by_wait = False  # whether jobs that never started stand in order of their wait
         self.delays: list[Any] = []  # the waits after which its jobs belong in another lane
+        self.likenesses = 0  # how many lanes with jobs in them have this one as their template
         # The rest is for a lane that a `LaneSorter` has made.
         self.template: Any = None
         self.address: Any = None
