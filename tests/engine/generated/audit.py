@@ -151,14 +151,14 @@ class Audit:
         rows = sorted(
             (
                 (row["job"], row["arrival"], row["station"], row["outcome"], str(row["start"])),
-                [row["service"] or 0, row.get("setup") or 0],
+                [row.get(name) or 0 for name in ("service", "setup", "end", "departure")],
             )
             for row in log
         )
         expected = sorted(
             (
                 (s.job.label, s.arrived - s.backlog, s.place, OUTCOMES[s.outcome], str(s.start)),
-                [s.spent["start"], s.spent["setup"]],
+                [s.spent["start"], s.spent["setup"], s.end or 0, s.left],
             )
             for s in stays
         )

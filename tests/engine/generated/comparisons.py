@@ -19,6 +19,10 @@ def can_end(data):
         return False
 
 
+def has_no_answer(data):
+    return isinstance(outcome(from_text(as_text(data))), str)
+
+
 def assert_same_outcome(actual, expected, way):
     if isinstance(expected, str):
         assert isinstance(actual, str), (way, expected)

@@ -12,7 +12,7 @@ import pytest
 from engine.generated import neutral_operations as neutral
 from engine.generated.audit import Audit
 from engine.generated.builder import Builder, LooseBuilder, TiedBuilder
-from engine.generated.comparisons import can_end, check_functions, check_neutral
+from engine.generated.comparisons import can_end, check_functions, check_neutral, has_no_answer
 from engine.generated.neutral_rules import make_comparable, put_off_starts
 from engine.generated.operation_builder import with_operations
 
@@ -52,7 +52,8 @@ def plain_models(change):
         data["run"].setdefault("stop", {}).setdefault("time", "<40>")
         if change is neutral.single_parts and ("'all'" in str(data) or "'at'" in str(data)):
             continue
-        if can_end(data):
+        # A job that will time out is not deadlocked.
+        if can_end(data) and not (change is neutral.distant_timeouts and has_no_answer(data)):
             yield data
 
 

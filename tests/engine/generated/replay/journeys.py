@@ -110,6 +110,7 @@ class Journeys:
 
     def on_exit(self, seen):
         job = self.ledger.jobs[seen.job]
+        job.turn_up_at(seen.kind)
         assert not job.parts, f"{job.label} ended before its parts"
         assert job.stay is None, f"{job.label} ended during a visit"
         if job.passage is None:

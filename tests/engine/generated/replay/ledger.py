@@ -50,6 +50,7 @@ class Ledger(Floor):
                 self.handlers[seen.kind](seen)
         self.see_who_is_on_duty(self.witness.servers_on_duty())
         for server in self.servers.values():
+            self.services.check_time_away_was_taken(server)
             if server.is_free and server.idle_since is None:
                 server.idle_since = self.now
         for stay in (stay for here in self.at.values() for stay in here if stay.doing == "wait"):

@@ -33,7 +33,12 @@ class Traveller:
     reference: str | None = None
     cycle_began: float | None = None
     was_cut_short: bool = False
+    diverted_to: set | None = None
     held_for: tuple | None = None  # where it is blocked on, and its role there
+
+    def turn_up_at(self, name):
+        assert self.diverted_to is None or name in self.diverted_to, f"{self.label} went astray"
+        self.diverted_to = None
 
     def lacks_of(self, units):
         return Counter(units) - Counter(pool for pool, _ in self.holdings)
@@ -143,6 +148,7 @@ class Server:
     charged: str | None = None
     units: list = field(default_factory=list)
     away_until: float | None = None
+    owes_time_away: bool = False
     stop: object = None  # the one in progress
     owed: list = field(default_factory=list)
     clocks: list = field(default_factory=list)

@@ -221,19 +221,26 @@ class Services:
             service.stays.remove(stay)
             if server and not service.stays:
                 server.is_rest_known = server.doing != "setup" and server.is_rest_known
+                server.owes_time_away = server.doing == "start"
                 server.service, server.doing, server.units = None, None, []
         elif server is not None:
             server.holding.remove(stay)
             if not server.holding:
-                server.units = []
+                server.units, server.owes_time_away = [], True
 
     def on_away(self, seen):
         server = self.ledger.server(seen.machine)
-        assert server.away_until is None and not server.holding and not server.doing
+        assert server.away_until is None and server.owes_time_away, f"{server} had had no job"
+        server.owes_time_away = False
         names = self.ledger.names()
         assert is_among(seen.detail - seen.time, possible(server.node.keys["unavailable"], names))
         server.away_until, server.idle_since = seen.detail, None
         self.ledger.acts["unavailable"] += 1
+
+    def check_time_away_was_taken(self, server):
+        if server.owes_time_away:
+            assert is_among(0, possible(server.node.get("unavailable", 0), self.ledger.names()))
+            server.owes_time_away = False
 
     def on_back(self, seen):
         server = self.ledger.server(seen.machine)

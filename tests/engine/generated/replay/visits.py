@@ -4,7 +4,15 @@ import math
 from dataclasses import replace
 
 from engine.generated.replay.records import Stay, Traveller
-from engine.generated.replay.wording import SLACK, certain, claim, is_among, possible
+from engine.generated.replay.wording import SLACK, certain, claim, destinations, is_among, possible
+
+DIVERSIONS = {
+    "drop": "on_drop",
+    "balk": "on_abandon",
+    "abandon": "on_abandon",
+    "timeout": "on_timeout",
+    "displace": "on_interrupt",
+}
 
 
 class Visits:
@@ -16,6 +24,7 @@ class Visits:
         ledger = self.ledger
         node, job = ledger.places[seen.node], ledger.jobs[seen.job]
         assert job.stay is None or node.is_join, f"{seen.job} is in two places"
+        job.turn_up_at(node.name)
         job.visits[node.name] += 1
         job.held_for = None
         stay = Stay(job, seen.job_class, set(), seen.time, node, seen.node, step=seen.step)
@@ -53,6 +62,7 @@ class Visits:
         stay.left, stay.outcome = seen.time, seen.kind
         assert seen.kind == "drop" or "balk" in stay.keys
         self.ledger.instant.turned_away.append(stay)
+        self.divert(stay)
 
     on_balk = on_drop
 
@@ -179,9 +189,14 @@ class Visits:
         if not job.made or stay.node.is_join:
             job.total_wait += stay.spent["wait"]
         job.was_cut_short |= outcome in ("timeout", "displace")
+        self.divert(stay)
         ledger.services.let_go(stay)
         if not stay.is_orphan:
             self.release(job, stay.keys.get("release"))
+
+    def divert(self, stay):
+        if key := DIVERSIONS.get(stay.outcome):
+            stay.job.diverted_to = destinations(stay.keys.get(key, "lost"))
 
     def release(self, job, written):
         """A part gives back its own units first, and then its whole's."""

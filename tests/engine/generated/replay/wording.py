@@ -64,6 +64,14 @@ def claim(written):
     return Counter(units), choices
 
 
+def destinations(written):
+    """Every name that a routing key gives."""
+    if isinstance(written, str):
+        return {written}
+    items = [own["to"] if isinstance(own, dict) else own for own in written]
+    return {name for item in items for name in destinations(item)}
+
+
 class TeamKeys:
     def __init__(self, name, keys):
         self.name, self.keys = name, keys
