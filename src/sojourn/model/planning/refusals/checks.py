@@ -6,11 +6,11 @@ from sojourn.model.planning.flow import Flow
 from sojourn.model.planning.plan import JoinPlan, NodePlan, Role, StationPlan
 from sojourn.model.planning.refusals import (
     batches,
-    flows,
+    interruptions,
     joins,
     readings,
     routes,
-    service,
+    sharing,
     stations,
 )
 
@@ -20,15 +20,17 @@ def check_node(node: NodePlan) -> None:
     if isinstance(node, StationPlan):
         stations.check_station(node)
         readings.check_rules_at(node)
+        interruptions.check_stops(node)
+        interruptions.check_displacing(node)
+        if node.discipline.rule == "ps":
+            sharing.check_sharing(node)
     elif isinstance(node, JoinPlan):
         joins.check_join(node)
-    for subject in (service, flows):
-        subject.check_node(node)
 
 
 def check_model(flow: Flow) -> None:
     """What depends on where jobs can go."""
-    flows.check_model(flow)  # first, since a job that ends in a kit looks like one that exits
+    joins.check_assemblies(flow)  # first, since a job that ends in a kit looks like one that exits
     routes.check_flow(flow)
     joins.check_feeds(flow)
     readings.check_reachable_rules(flow)

@@ -60,3 +60,24 @@ def _check_supplies(join: JoinPlan, classes: list[str]) -> None:
     if missing := [name for name in join.takes if name not in classes]:
         cause = f"no {listing(missing, 'or')} can come here, so nothing would ever be assembled."
         raise InputError(f"{cause} Send some, or change takes.", path)
+
+
+def check_assemblies(flow: Flow) -> None:
+    """Refuses jobs that can reach an assembly, but must not end there."""
+    for state in flow.reachable:
+        node = flow.parts.nodes[state.node]
+        if isinstance(node, JoinPlan) and node.takes:
+            if flow.parts.classes[state.role.job_class].reference and not state.forks:
+                raise InputError(
+                    f"{state.role.job_class} is a closed class, but its jobs would be used up "
+                    "here. For things that go round, such as pallets, use a pool.",
+                    (*node.path, "takes"),
+                )
+            for fork in (fork for fork in state.forks if fork in flow.joins):
+                join = flow.joins[fork]
+                raise InputError(
+                    f"parts that {fork.node} makes, and {join} waits for, can come here. One that "
+                    f"went into another job would never reach {join}. Assemble before "
+                    f"{fork.node} or after {join}, or let the parts go on with no such join.",
+                    (*node.path, "takes"),
+                )

@@ -1,22 +1,16 @@
-"""Refuses what can't be combined with set-ups, maintenance, timeouts or `on_interrupt`."""
+"""Refuses what can't be combined with maintenance or `on_interrupt`."""
 
 from __future__ import annotations
 
 import math
 
 from sojourn.errors import InputError
-from sojourn.model.planning.plan import NodePlan, StationPlan
+from sojourn.model.planning.plan import StationPlan
 from sojourn.model.planning.rules import Rule
 
 
-def check_node(node: NodePlan) -> None:
-    """Refuses what the node's own keys show."""
-    if isinstance(node, StationPlan):
-        _check_stops(node)
-        _check_displacing(node)
-
-
-def _check_stops(station: StationPlan) -> None:
+def check_stops(station: StationPlan) -> None:
+    """Refuses a calendar, or a crew, for servers without number."""
     if all(team.count != math.inf for team in station.teams):
         return
     for stop in station.breakdowns:
@@ -29,7 +23,8 @@ def _check_stops(station: StationPlan) -> None:
             )
 
 
-def _check_displacing(station: StationPlan) -> None:
+def check_displacing(station: StationPlan) -> None:
+    """Refuses pre-empting into a blocking station by a rank that is not known until arrival."""
     visits = station.visits.values()
     if not (station.blocks and any(visit.on_interrupt for visit in visits)):
         return
