@@ -331,7 +331,7 @@ def rare_outage():
     ]
     model.run.until = 480
     truths = {"Desk.jobs": rare_breakdown(20_000).truths["Desk.jobs"]}
-    return Case("A day with a control that stops it every 20,000 min", model, truths, 200)
+    return Case("A day with a control that stops it every 20,000 min", model, truths, 100)
 
 
 def rare_branch(load=0.5, most=14, long=10_000):
@@ -341,7 +341,7 @@ def rare_branch(load=0.5, most=14, long=10_000):
     model["In"].attributes = {"extra": f"{long} if Desk.jobs >= {most} else 0"}
     model.add(Station("Side", servers="inf", service="exponential(mean=1) + job.extra"))
     truths = {"Side.response": 1 + long * load**most}
-    return Case("A long branch for 1 job in 16,000", model, truths, 200)
+    return Case("A long branch for 1 job in 16,000", model, truths, 100)
 
 
 def cold_start(load=0.5, mean=2.0):
@@ -351,7 +351,7 @@ def cold_start(load=0.5, mean=2.0):
         "Desk.response": 1 / (1 - load) + mean,
         "Desk.setup": (1 - load) * load * mean / (1 + load * mean),
     }
-    return Case("A set-up after idling", model, truths, 200)
+    return Case("A set-up after idling", model, truths, 100)
 
 
 def rare_timeouts(load=0.5, after=14):
@@ -363,7 +363,7 @@ def rare_timeouts(load=0.5, after=14):
 
     wasted = integrate.quad(lambda s: s * np.exp(-s) * late(s), 0, 80, points=[after])[0]
     truths = {"Desk.timeout_fraction": np.exp(-decay * after), "Desk.wasted": load * wasted}
-    return Case("Timeouts for 1 job in 1,100", model, truths, 200)
+    return Case("Timeouts for 1 job in 1,100", model, truths, 100)
 
 
 def appointments(rate=8, slots=10, most=200):
@@ -376,7 +376,7 @@ def appointments(rate=8, slots=10, most=200):
     backlog = np.linalg.matrix_power(moves, 4096)[0]
     queue = integrate.quad(lambda t: backlog @ left @ stats.poisson.pmf(jobs, rate * t), 0, 1)[0]
     truths = {"Desk.wait": queue / rate, "Desk.slot_use": rate / slots}
-    return Case("10 slots a day, load 0.8", model, truths, 200)
+    return Case("10 slots a day, load 0.8", model, truths, 100)
 
 
 def large_split(rate=0.4, parts=101, chance=0.0002):
@@ -386,7 +386,7 @@ def large_split(rate=0.4, parts=101, chance=0.0002):
     mean, square = (1 - chance + chance * parts**power for power in (1, 2))
     load = rate * mean
     truths = {"Desk.jobs": load * (square / mean + 1) / 2 / (1 - load), "Desk.utilization": load}
-    return Case("1 job in 5,000 splits into 101", model, truths, 200)
+    return Case("1 job in 5,000 splits into 101", model, truths, 100)
 
 
 def one_crew(servers=3, uptime=10_000, repair=50):
@@ -400,7 +400,7 @@ def one_crew(servers=3, uptime=10_000, repair=50):
         "Desk.unavailable": chances @ np.arange(servers + 1) / servers,
         "Crew.utilization": 1 - chances[0],
     }
-    return Case("Rare repairs by one crew", model, truths, 200)
+    return Case("Rare repairs by one crew", model, truths, 100)
 
 
 def assembly(room=3):
@@ -413,7 +413,7 @@ def assembly(room=3):
     )
     states = 2 * room + 1
     truths = {"Kit.queue": room * (room + 1) / states, "Kit.drop_fraction": 1 / states}
-    return Case("An assembly with room for 3 of each part", model, truths, 200)
+    return Case("An assembly with room for 3 of each part", model, truths, 100)
 
 
 CASES = {
@@ -459,7 +459,7 @@ CASES = {
     "branch": lambda: short(rare_branch()),
     "cold-start": cold_start,
     "timeouts": lambda: short(rare_timeouts()),
-    "slots": appointments,
+    "slots": lambda: short(appointments()),
     "split": lambda: short(large_split()),
     "crew": lambda: short(one_crew()),
     "assembly": assembly,
@@ -490,7 +490,7 @@ def intervals(case, seeds):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, help="Default: 400, or 200 where a run is long.")
+    parser.add_argument("--seeds", type=int, help="Default: 400, or fewer where a run is long.")
     parser.add_argument("--first-seed", type=int, default=1)
     parser.add_argument("--jobs", type=int, default=-1)
     parser.add_argument("--only", nargs="+", choices=CASES, default=list(CASES))

@@ -161,3 +161,15 @@ def test_a_difference_of_shares_stays_within_what_shares_allow():
     """)
     found = sojourn.compare(network, seed=1, jobs=1, replications=4).differences["patient"]
     assert found["Api.timeout_fraction"].low == -1 < found["Api.timeout_fraction"].value < 0
+
+
+def test_calendars_that_never_repeat_together_can_be_compared_in_steady_state():
+    network = model("""
+    parameters: {gap: 10}
+    sources: {In: {rate: 0.3, to: A}}
+    stations: {A: {service: exponential(mean=1), breakdown: {every: gap, repair: 2}}}
+    scenarios: {rarer: {gap: 12.34567}}
+    """)
+    found = sojourn.compare(network, metrics="A.unavailable", precision="10%", seed=1, jobs=1)
+    gap = found.differences["rarer"]["A.unavailable"]
+    assert gap.value == pytest.approx(2 / 12.34567 - 0.2, rel=0.01)
