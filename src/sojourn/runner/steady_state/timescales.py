@@ -194,18 +194,20 @@ def shortest_pilot(plan: Plan) -> float:
     return max(busy, slowest_time(plan), 8 * max(changes, default=0.0))
 
 
-def _may_curb_growth(rule: Rule) -> bool:
+def _may_curb_growth(rule: Rule, sets_variables: bool) -> bool:
     """Neither a measure nor the order of a queue can, nor a due date that is set from the clock."""
     if rule.path[0] == "measures" or rule.path[-1] == "discipline":
         return False
     harmless = BLIND_TO_CROWDS | (Reads.NOTHING if rule.path[-2] != "attributes" else Reads.CLOCK)
+    harmless |= Reads.NOTHING if sets_variables else Reads.VARIABLE
     return bool(rule.reads & ~harmless)
 
 
 def most_jobs_without_growth(plan: Plan) -> float:
     """A crowd that the model's limits could explain, so that filling up is not taken for growth."""
     parts = plan.parts
-    if any(_may_curb_growth(rule) for rule in parts.rules):
+    sets_variables = not all(own.is_attribute for own in parts.assignments)
+    if any(_may_curb_growth(rule, sets_variables) for rule in parts.rules):
         return math.inf  # it may set a limit of its own
     limits = [source.limit for source in parts.sources] + [
         most(units) for units in parts.pools.values()
