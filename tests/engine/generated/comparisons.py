@@ -39,8 +39,9 @@ def check_functions(data):
     with showing(data):
         expected = outcome(model := from_text(as_text(data)))
         actual = outcome(with_functions(data))
-        if isinstance(actual, str) and isinstance(expected, dict) and leaves_jobs(model):
-            return  # nothing can tell that a function will never let those jobs go
+        is_stalled = isinstance(actual, str) and isinstance(expected, dict)
+        if is_stalled and "controls" in data and leaves_jobs(model):
+            return  # nothing can tell that a control's function will never let those jobs go
         assert_same_outcome(actual, expected, "functions")
 
 

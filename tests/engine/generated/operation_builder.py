@@ -263,7 +263,8 @@ class OperationBuilder:
 
     def time_limit(self):
         if self.wants_rule() and self.chance(40):
-            return OfJob(f"{self.builder.fixed(3, 9)} - job.age")
+            late = self.one_of("job.age", "job.age", "<4> * (job.number % 4)")
+            return OfJob(f"{self.builder.fixed(3, 9)} - {late}")
         return self.time(0, 8)
 
     def timeout(self):

@@ -119,6 +119,16 @@ def test_the_wait_counts_against_a_timeout():
     ]
 
 
+def test_a_job_that_is_too_late_already_keeps_its_wait():
+    text = """
+        stations:
+          A: {initial: 1, initial_wait: 5, service: 1, timeout: 0 - job.number, on_timeout: B}
+          B: {service: 2}
+        """
+    assert served(text, columns=("arrival", "outcome")) == [(-5, "timed_out")]
+    assert_figures(text, {"system.response": 7, "system.wait": 5})
+
+
 def test_the_wait_counts_towards_a_skills_after_and_a_batchs_max_wait():
     skilled = """
         classes: {call: }

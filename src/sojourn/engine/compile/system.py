@@ -229,6 +229,8 @@ class SystemBuilder:
             if builder is not None:
                 builder.fill(terms, visit)
             visits.complete(terms, node, visit)
+            if place in self.backlogs and terms.timeout is not None:
+                terms.timeout.backlog = self.backlogs[place].door
             place.add_terms(terms, role.step)
 
     def _equip_stations(self) -> None:

@@ -5,6 +5,7 @@ from collections import Counter
 
 from engine.generated.replay import starts
 from engine.generated.replay.claims import Claims, needs_of
+from engine.generated.replay.wording import is_among, possible
 
 CHECKS = [
     "a drop beside a departure",
@@ -52,6 +53,8 @@ class Instant:
         starts.check_none_waits(ledger, ledger.stations, claims)
         self.check_counts()
         self.check_preemptions()
+        if ledger.now == 0:
+            self.check_backlogs()
         self.check_staff()
         self.check_blocked_jobs()
         for stay in self.turned_away if ledger.now else ():
@@ -73,6 +76,13 @@ class Instant:
         for pool in ledger.model.get("pools", ()):
             view = network.pool(pool)
             assert (view.in_use, view.units) == (held[pool], ledger.units(pool)), pool
+
+    def check_backlogs(self):
+        ledger = self.ledger
+        for stay in {stay.job: stay for stay in reversed(ledger.stays)}.values():
+            if stay.job.label in ledger.initial and stay.outcome != "drop":
+                waits = possible(stay.node.get("initial_wait", 0), ledger.names())
+                assert is_among(stay.backlog, waits), f"{stay} has lost its earlier wait"
 
     def check_preemptions(self):
         """Nobody is interrupted unless a better job then starts."""

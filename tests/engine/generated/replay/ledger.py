@@ -26,6 +26,8 @@ class Ledger(Floor):
         self.goings = []  # (time, place)
         self.slots_taken = []
         self.speeds = {}
+        count = sum(node.initial * len(node.copies) for node in self.nodes.values())
+        self.initial = {f"#{number + 1}" for number in range(count)}
         self.journeys, self.visits = Journeys(self), Visits(self)
         self.services, self.stops = Services(self), Stops(self)
         self.instant = Instant(self)

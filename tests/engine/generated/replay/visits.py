@@ -89,7 +89,6 @@ class Visits:
     def on_backlog(self, seen):
         stay = self.ledger.stay_of(seen)
         assert seen.time == 0
-        assert is_among(seen.detail, possible(stay.node.get("initial_wait"), self.ledger.names()))
         stay.backlog = stay.job.total_wait = stay.job.passage.backlog = seen.detail
         stay.job.entered = -seen.detail
         earlier = [each for each in self.ledger.at[stay.place] if each is not stay]

@@ -104,6 +104,8 @@ class NodeKeys:
         self.teams = {name: TeamKeys(name, own) for name, own in named.items()}
         self.stops = listed(keys.get("breakdown"))
         self.batch = keys.get("batch") and {"min": 1} | keys["batch"]
+        initial = keys.get("initial", 0)
+        self.initial = sum(initial.values()) if isinstance(initial, dict) else initial
         copies = keys.get("copies")
         self.copies = [f"{name}#{number + 1}" for number in range(copies)] if copies else [name]
 

@@ -13,7 +13,9 @@ cdef class BacklogDoor(Destination):
     cdef double wait
 
     cdef int arrive(self, Job job) except -1
-    cdef int admit(self, Job job, double wait) except -1
+    cdef int admit(self, Job job) except -1
+    @cython.locals(place=Place, wait=double)
+    cpdef backdate(self, Job job)
 
 
 cdef class Backlog(KernelEvent):

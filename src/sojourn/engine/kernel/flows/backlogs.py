@@ -23,15 +23,22 @@ class BacklogDoor(Destination):
         if job.terms.rules is None or job.terms.rules.target_wait is None:
             job.target_wait = job.terms.target_wait
         if self.wait > 0:
-            self.admit(job, self.wait)
+            self.admit(job)
         else:
             self.place.arrive(job)
 
-    def admit(self, job: Job, wait: float) -> None:
+    def admit(self, job: Job) -> None:
         """It is in the queue already, and so doesn't balk."""
-        place = self.place
-        place.admit(job)
+        self.place.admit(job)
         job.ticket = job.order
+        self.backdate(job)
+        seat_at(self.place, job)
+
+    def backdate(self, job: Job) -> None:
+        """Gives a job that has just been admitted any wait that it had before time 0."""
+        place, wait = self.place, self.wait
+        if wait == 0:
+            return
         job.arrived = job.entered = -wait
         job.waited = job.total_wait = wait
         job.patience = max(job.patience - wait, 0.0)
@@ -39,7 +46,6 @@ class BacklogDoor(Destination):
             job.timeout.set(job.arrived)
         if place.system.recording:
             place.system.record("backlog", place, job, None, wait)
-        seat_at(place, job)
 
 
 class Backlog(KernelEvent):

@@ -14,6 +14,7 @@ cdef class TimeoutDoor(Destination):
     cdef RandomStream stream
     cdef RuleEvaluator rule
     cdef readonly bint stops_work
+    cdef public object backlog
 
     @cython.final
     cdef int offer(self, Job job) except -1

@@ -31,6 +31,7 @@ class TimeoutDoor(Destination):
         self.stream = stream
         self.rule = rule
         self.stops_work = stops_work
+        self.backlog: Any = None  # the door of the station's backlog, if it has one
 
     def offer(self, job: Job) -> None:
         """Draws for every job offered, so that scenarios stay paired."""
@@ -61,6 +62,8 @@ class TimeoutDoor(Destination):
             # It is too late already, so it must take no server and displace nobody.
             place: Any = job.terms.place
             place.admit(job)
+            if self.backlog is not None:
+                self.backlog.backdate(job)
             place.time_out(job)
         else:
             self.inner.arrive(job)
