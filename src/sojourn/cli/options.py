@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 ARGUMENTS = "model", "file"  # the kinds of option that are typed without a flag
 FORCE = Option("force", "switch", "", "Let an output replace any file but an input.")
+XLSX = Option("xlsx", "text", "FILE.xlsx", "Write an Excel workbook, with a sheet for each table.")
 
 
 def flag(option: Option) -> Any:
@@ -31,6 +32,7 @@ Model = Annotated[str, flag(MODEL)]
 Set = Annotated[list[str] | None, flag(SET)]
 Seed = Annotated[str | None, flag(SEED)]
 Until = Annotated[str | None, flag(UNTIL)]
+Xlsx = Annotated[str | None, flag(XLSX)]
 Force = Annotated[bool, flag(FORCE)]
 
 

@@ -6,12 +6,13 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from sojourn.cli.flags import keywords, with_flags
-from sojourn.cli.options import FORCE
+from sojourn.cli.options import FORCE, XLSX
 from sojourn.cli.output import ProgressBar, print_json
 from sojourn.cli.output_files import Inputs, model_files, output_files, screen
-from sojourn.formats.output_kinds import REPORT
+from sojourn.formats.output_kinds import REPORT, WORKBOOK
+from sojourn.io.files import write_bytes
 from sojourn.io.outputs import Kind, Output
-from sojourn.render import require_html
+from sojourn.render import require_html, require_xlsx
 from sojourn.studies.common.request import Option, Request
 
 if TYPE_CHECKING:
@@ -46,7 +47,7 @@ class StudyCommand:
     @classmethod
     def of(cls, request: Request) -> Callable[..., None]:
         """The function that Typer makes the command from."""
-        outputs = [JSON, *([CSV] if request.table else []), HTML, FORCE]
+        outputs = [JSON, *([CSV] if request.table else []), XLSX, HTML, FORCE]
         offered = [*request.options, *request.views, *cls.own_options, *outputs]
         command = with_flags(lambda given: cls(request, given).carry_out(), offered)
         command.__name__, command.__doc__ = request.name, request.help
@@ -76,7 +77,9 @@ class StudyCommand:
         given, table, model = self.given, self.request.table, self.model_output()
         if given["report"] is not None:
             require_html(given["report"])
-        self.paths = {REPORT: given["report"]}
+        if given["xlsx"] is not None:
+            require_xlsx(given["xlsx"])
+        self.paths = {REPORT: given["report"], WORKBOOK: given["xlsx"]}
         self.paths |= {table: given["csv"]} if table else {}
         self.paths |= {model.kind: model.path} if model else {}
         with output_files(
@@ -99,6 +102,8 @@ class StudyCommand:
                 from sojourn.render.spreadsheet import write_csv
 
                 write_csv(record.rows(), files[table])  # type: ignore[attr-defined]
+            if WORKBOOK in files:
+                write_bytes(files[WORKBOOK], record.workbook())
             if REPORT in files:
                 from sojourn.render.html import report_html
 

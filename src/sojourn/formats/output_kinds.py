@@ -10,7 +10,7 @@ from functools import partial
 from typing import TextIO
 
 from sojourn import limits
-from sojourn.io.checksums import MARKUP_COMMENT, is_sealed, unsealed
+from sojourn.io.checksums import MARKUP_COMMENT, is_sealed, is_sealed_zip, unsealed
 from sojourn.io.outputs import Kind, whole_text
 
 # As Python writes a float. Spreadsheets and loggers write 3 or 3.50, where this has 3.0 and 3.5.
@@ -96,6 +96,7 @@ REPORT = _drawing(
 DIAGRAM = _drawing(
     "a diagram", '<svg xmlns="http://www.w3.org/2000/svg" viewBox=', 'id="sojourn-head"', "</svg>"
 )
+WORKBOOK = Kind("a workbook", lambda file: is_sealed_zip(file.buffer))
 
 
 def _is_schema(text: str) -> bool:

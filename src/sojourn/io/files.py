@@ -65,7 +65,7 @@ class _Output(io.TextIOWrapper):
 
     def __init__(self, file: IO[bytes], shown: str | os.PathLike[str]) -> None:
         super().__init__(file, encoding="utf-8", newline="")
-        self._shown = shown
+        self.shown = shown
         self.is_ascii = True
 
     def write(self, text: str) -> int:
@@ -73,8 +73,15 @@ class _Output(io.TextIOWrapper):
         try:
             return super().write(text)
         except OSError:
-            with _naming_failures(self._shown):
+            with _naming_failures(self.shown):
                 raise
+
+
+def write_bytes(file: TextIO, content: bytes) -> None:
+    """Writes what is not text to a file from `replacing`."""
+    assert isinstance(file, _Output)
+    with _naming_failures(file.shown):
+        file.buffer.write(content)
 
 
 def _draft_in(folder: Path) -> Path:

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from sojourn.render.charts import Chart
+from sojourn.render.sheets import SheetValue
 from sojourn.statistics.digits import exact_figure, parts, with_interval
 from sojourn.statistics.intervals import Estimate
 from sojourn.statistics.measuring.address import Address
@@ -184,6 +185,10 @@ class Page:
 
     def warnings(self) -> Iterable[str]:
         """What a reader must know before trusting the answer."""
+        return ()
+
+    def provenance(self) -> Iterable[tuple[str, SheetValue]]:
+        """For a workbook: the notes on the method, and facts such as the seed."""
         return ()
 
     def tiles(self) -> list[Tile]:

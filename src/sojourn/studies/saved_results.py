@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -85,7 +86,19 @@ def page_of(data: Any) -> Page:
 
 def report_of(data: Any) -> str:
     """The HTML report of a saved result."""
-    try:
+    with _refusing_depth():
         return report_html(page_of(data))
+
+
+def workbook_of(data: Any) -> bytes:
+    """The Excel workbook of a saved result."""
+    with _refusing_depth():
+        return record_of(data).workbook()
+
+
+@contextmanager
+def _refusing_depth() -> Iterator[None]:
+    try:
+        yield
     except RecursionError:
         raise InputError(f"it is nested far deeper than any result. {SAVE_AGAIN}") from None

@@ -11,6 +11,7 @@ from sojourn.formats.model_file import data_text
 from sojourn.model.expressions.calls import data_files
 from sojourn.render.page import Block, Facts, Heading, Listing, Page, Section, Words
 from sojourn.render.phrases import value_text
+from sojourn.render.sheets import Quantity, SheetValue
 from sojourn.render.units import Units
 from sojourn.studies.common.record import Record
 
@@ -42,6 +43,19 @@ class StudyPage(Page, Generic[R]):
     def method_notes(self) -> list[str]:
         """The notes that say how the figures were got, and are no cause for a warning."""
         return [note for note in self.record.notes if not note.is_warning]
+
+    def provenance(self) -> Iterator[tuple[str, SheetValue]]:
+        record = self.record
+        yield from (("Note", note) for note in self.method_notes())
+        confidence = getattr(record, "confidence", None)
+        facts: dict[str, SheetValue] = {
+            "Unit of time": record.time_unit,
+            "Confidence of the intervals": confidence and Quantity(confidence, "share"),
+            "Replications": getattr(record, "replications", None),
+            "Seed": record.seed,
+            "Sojourn version": record.version,
+        }
+        yield from ((name, value) for name, value in facts.items() if value is not None)
 
     def repeating(
         self,

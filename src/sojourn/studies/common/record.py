@@ -14,10 +14,11 @@ from pydantic import Field
 
 from sojourn.errors import InputError
 from sojourn.formats.model_file import FilePath, as_path, data_text, from_text, to_data
-from sojourn.formats.output_kinds import REPORT
+from sojourn.formats.output_kinds import REPORT, WORKBOOK
+from sojourn.io.files import write_bytes
 from sojourn.io.outputs import writing
 from sojourn.model.network import Network
-from sojourn.render import require_html
+from sojourn.render import require_html, require_xlsx
 from sojourn.render.page import Page
 from sojourn.studies.common.stored import Count, Noted, as_data, stored_as
 from sojourn.version import VERSION
@@ -78,8 +79,9 @@ StoredModel = Annotated[
 class Record(Noted):
     """A study's result. Its fields, and any `computed_field`, are the keys of its JSON.
 
-    It is shown by `page(record)` in the page.py of the study that `kind` names. That is found by
-    name, so a record depends on no presenter, and one that is never shown loads none.
+    It is shown by `page(record)` in the page.py of the study that `kind` names, and by
+    `sheets(record)` in its sheets.py. They are found by name, so a record depends on no presenter,
+    and one that is never shown loads none.
     """
 
     kind: ClassVar[str]  # the command's name
@@ -135,6 +137,18 @@ class Record(Noted):
         require_html(as_path(path))
         with writing(path, REPORT, overwrite) as file:
             file.write(report_html(self.for_report(jobs).page()))
+
+    def xlsx(self, path: FilePath, *, overwrite: bool = False) -> None:
+        """Writes an Excel workbook with a sheet for each table, as `--xlsx` does."""
+        require_xlsx(as_path(path))
+        with writing(path, WORKBOOK, overwrite) as file:
+            write_bytes(file, self.workbook())
+
+    def workbook(self) -> bytes:
+        """The content of that file."""
+        from sojourn.render.workbook import workbook_bytes
+
+        return workbook_bytes(self.page(), self._shown_by("sheets").sheets(self))
 
     def __str__(self) -> str:
         from sojourn.render.terminal import page_text

@@ -1,0 +1,66 @@
+"""Tables of plain values, as a workbook holds them. A page's tables hold rounded text."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import Literal, NamedTuple
+
+from sojourn.model.clock import DAY, is_time_of_day, seconds_of
+from sojourn.statistics.intervals import Estimate
+
+
+class Quantity(NamedTuple):
+    """A number, and what decides how it is shown. If it is None or not finite, its cell is empty.
+
+    A `clock` is a share of a day, as spreadsheets count time.
+    """
+
+    value: float | None
+    style: Literal["figure", "share", "money", "clock"] = "figure"
+
+
+SheetValue = Quantity | str | float | None
+
+
+class Sheet(NamedTuple):
+    """One table. Its rows are read once, and it is left out if there are none."""
+
+    name: str
+    meaning: str  # in a line, for the list on the first sheet
+    headers: Sequence[str]
+    rows: Iterable[Sequence[SheetValue]]
+
+
+def quantity(value: float | None, unit: str) -> Quantity:
+    """A figure whose unit is as JSON gives it, such as "min" or "share"."""
+    return Quantity(value, "share" if unit == "share" else "figure")
+
+
+def with_ends(estimate: Estimate | None, unit: str) -> list[Quantity]:
+    """A figure and the ends of its interval, as three cells."""
+    own = Estimate(None) if estimate is None else estimate
+    return [quantity(each, unit) for each in (own.value, own.low, own.high)]
+
+
+def ends_headers(name: str, unit: str) -> list[str]:
+    """The headers of those three cells."""
+    return [
+        name if unit in ("share", "number") else f"{name} ({unit})",
+        f"{name} low",
+        f"{name} high",
+    ]
+
+
+def clock_headers(label: str) -> list[str]:
+    """The headers of `clock_cells`, for intervals that are labelled like this one."""
+    return ["day", "from"][2 - len(clock_cells(label)) :]
+
+
+def clock_cells(label: str) -> list[SheetValue]:
+    """The time of day in an interval's label, after any day. Without a clock there are no cells."""
+    if not is_time_of_day(label):
+        return []
+    seconds, has_day = seconds_of(label)
+    day, rest = divmod(seconds, DAY)
+    time = Quantity(rest / DAY, "clock")
+    return [int(day) + 1, time] if has_day else [time]
