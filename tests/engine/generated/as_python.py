@@ -91,13 +91,17 @@ def with_functions(data):
         parameters[name := f"timetable{len(parameters)}"] = timetable[0]
         return name
 
+    def sees_more(service):
+        """A function is called as the job starts or queues, which is not just when a rule is."""
+        by_length = re.search("srpt|shortest_first", str(data))
+        return ".waiting" in service or (by_length and re.search(r"\b(here|[A-DJPQST])\b", service))
+
     def convert(marked, plain, key=None):
         if isinstance(marked, dict):
             return {name: convert(own, plain[str(name)], name) for name, own in marked.items()}
         if isinstance(marked, list):
             return list(map(convert, marked, plain))
-        # Only a function for `service` still sees the job as waiting.
-        if not isinstance(marked, OfState | OfJob) or (key == "service" and ".waiting" in plain):
+        if not isinstance(marked, OfState | OfJob) or (key == "service" and sees_more(plain)):
             return plain
         text = re.sub(r"timetable\(.*?\)", named, plain)
         if isinstance(marked, OfState):

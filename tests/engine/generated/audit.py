@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 import pytest
 from engine.generated.builder import as_text
 from engine.generated.replay import endings, measures
-from engine.generated.replay.figures import Figures
+from engine.generated.replay.figures import UNKNOWN, Figures
 from engine.generated.replay.ledger import Ledger
 from engine.generated.replay.witness import Witness
 from engine.generated.twin import outcome, values
@@ -44,7 +44,7 @@ class Audit:
 
     def __init__(self, data):
         self.data = data
-        self.kinds, self.acts, self.unchecked = Counter(), Counter(), set()
+        self.kinds, self.acts = Counter(), Counter()
         self.result = None
         witness = Witness()
         with showing(data), witness.listening():
@@ -117,6 +117,9 @@ class Audit:
         for address, estimate in self.result.items():
             if address.startswith(custom):
                 assert address not in own or is_close(estimate.value, own[address]), address
+            elif address == "system.last_event_time":
+                lasts = [figures[own] for own in figures if own.endswith(".last_event_time")]
+                assert sorted(lasts)[-2:] == [estimate.value] * 2, "it is the latest node's"
             else:
                 self.check_figure(address, estimate.value, window)
         self.check_intervals(figures, low, high)
@@ -126,11 +129,9 @@ class Audit:
         assert value is None or value <= 1 or self.result.unit(address) != "share", address
         subject, _, metric = address.rpartition(".")
         own = window.of(subject)
-        if metric in own:
+        if own and own[metric] is not UNKNOWN:
             tolerance = 0.005 if "_p" in metric else 1e-9
             assert is_close(value, own[metric], tolerance), (address, value, own[metric], window)
-        elif own:
-            self.unchecked.add(metric)
 
     def check_intervals(self, figures, low, high):
         run, series = self.ledger.model["run"], self.result.series
@@ -176,7 +177,7 @@ class Audit:
     def check_other_ways(self, twin):
         ran = outcome(self.model)
         if self.verdict == "answered":
-            assert_same(ran, values(self.result), "running")
+            assert_same(ran, not_withheld(values(self.result)), "running")
             tenth = outcome(from_text(as_text(self.data, "0.1")))
             counts = [address for address in self.result if self.result.unit(address) == "count"]
             assert_same(
@@ -202,6 +203,15 @@ class Audit:
         assert_same(
             last, {address: alone[address] for address in last if address in alone}, "alone"
         )
+
+
+def not_withheld(figures):
+    """A `Simulation` has no intervals for what only a second pass can tell, as `run` makes."""
+    return {
+        address: own
+        for address, own in figures.items()
+        if not isinstance(own, list) or any(value is not None for value in own)
+    }
 
 
 def assert_same(actual, expected, way):

@@ -1,4 +1,7 @@
-"""Every figure of a station, a join, a pool and the system, worked out from the ledger alone."""
+"""Every figure of a station, a join, a pool and the system, worked out from the ledger alone.
+
+The audit fails on a metric that is missing here. The few that the ledger can't give are `UNKNOWN`.
+"""
 
 import math
 from collections import Counter, defaultdict
@@ -6,6 +9,7 @@ from collections import Counter, defaultdict
 from engine.generated.replay.records import CUT_SHORT, TURNED_AWAY
 
 SHARES = {"utilization": "busy", "blocked": "blocked", "unavailable": "away", "setup": "setup"}
+UNKNOWN = object()
 OUTCOMES = {
     "drop": ("dropped", "drop_fraction"),
     "balk": ("balked", "balk_fraction"),
@@ -136,7 +140,7 @@ class Figures:
         every, taken, given = node.get("slots")["every"], 0, 0
         counts = [self.ledger.slots_in(node, n) for n in range(int(self.high // every) + 1)]
         if any(len(own) > 1 for own in counts):
-            return {}
+            return {"slot_use": UNKNOWN}
         counts = [min(own) for own in counts]
         for place in places:
             times = [time for time, at in self.ledger.slots_taken if at == place]
@@ -149,23 +153,26 @@ class Figures:
         return {"slot_use": ratio(min(taken, given), given)}
 
     def crowding(self, subject, node):
-        places = node.copies if subject == node.name else [subject]
-        if "[" in subject:
-            return {}
-        moves = [time for time, at, *_ in self.ledger.crowds + self.ledger.goings if at in places]
-        figures = {"last_event_time": max((own for own in moves if own <= self.high), default=0)}
-        if node.is_join:  # a job's leaving a join may be reported late
-            return figures
-        crowds = [n for time, at, n in self.ledger.crowds if at in places and self.holds(time)]
-        for since, until, levels in self.ledger.levels:
+        ledger, (name, bracket, rest) = self.ledger, subject.partition("[")
+        places = [own + bracket + rest for own in (node.copies if name == node.name else [name])]
+        moves = [time for time, at, *_ in ledger.crowds + ledger.goings if at in places]
+        crowds = [n for time, at, n in ledger.crowds if at in places and self.holds(time)]
+        for since, until, levels in ledger.levels:
             if since < self.low <= until:
                 crowds += [levels[place, "jobs"] for place in places]
-        return figures | {"jobs_max": max(crowds, default=0)}
+        return {
+            "last_event_time": max((own for own in moves if own <= self.high), default=0),
+            # A job's leaving a join may be reported after the next one's coming.
+            "jobs_max": UNKNOWN if node.is_join else max(crowds, default=0),
+        }
 
     def of_system(self, subject):
+        classes = self.ledger.model.get("classes", {}).values()
+        is_closed = any("reference" in keys for keys in classes)
+        return self.of_cycles(subject) if is_closed else self.of_passages(subject)
+
+    def of_passages(self, subject):
         ledger = self.ledger
-        if any("reference" in keys for keys in ledger.model.get("classes", {}).values()):
-            return self.of_cycles(subject)
         stays = [stay for stay in ledger.passages if subject in stay.names]
         offered, _, served, figures = self.per_job(stays)
         figures["merged"] = sum(stay.outcome == "merge" for stay in offered)
@@ -187,7 +194,8 @@ class Figures:
 
     def of_cycles(self, subject):
         cycles = [(began, ended) for names, began, ended in self.ledger.cycles if subject in names]
+        figures = dict.fromkeys(self.of_passages(subject), UNKNOWN)
         if subject == "system" or not cycles:
-            return {}
+            return figures
         lengths = [end - began for began, end in cycles if began is not None and self.holds(began)]
-        return self.departures([ended for _, ended in cycles]) | spread("response", lengths)
+        return figures | self.departures([end for _, end in cycles]) | spread("response", lengths)

@@ -26,10 +26,12 @@ class Instant:
         self.preempted = []  # each with the number that had started by then
         self.before = {place: len(here) for place, here in ledger.at.items()}
 
-    def note_crowd(self, place):
-        ledger, node = self.ledger, self.ledger.places[place]
+    def note_crowd(self, stay):
+        ledger, node, place = self.ledger, stay.node, stay.place
         crowd = len(ledger.at[place])
+        like = sum(own.job_class == stay.job_class for own in ledger.at[place])
         ledger.crowds.append((ledger.now, place, crowd))
+        ledger.crowds.append((ledger.now, f"{place}[{stay.job_class}]", like))
         if not node.is_join and node.get("when_blocked") != "free_place":
             assert crowd <= max(own.get("capacity", math.inf) for own in node.visits()), "overfull"
 

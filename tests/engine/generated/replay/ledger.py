@@ -22,7 +22,7 @@ class Ledger(Floor):
         self.levels = []  # (from, to, how many of each address were in each state)
         self.passages = []
         self.cycles = []
-        self.crowds = []  # (time, place, jobs), just after each job came
+        self.crowds = []  # (time, place or class there, jobs), just after each job came
         self.goings = []  # (time, place)
         self.slots_taken = []
         self.speeds = {}
@@ -115,7 +115,7 @@ class Ledger(Floor):
 
         for place, node in self.places.items():
             for stay in self.at[place]:
-                count(stay.names_now(), "jobs")
+                count(stay.names_now() | {f"{place}[{stay.job_class}]"}, "jobs")
                 count(stay.names_now(), "queue", stay.doing == "wait")
             if node.discipline == "ps":
                 shares = self.shares(place)

@@ -75,7 +75,7 @@ class Visits:
 
     def line_up(self, stay):
         self.ledger.at[stay.place].append(stay)
-        self.ledger.instant.note_crowd(stay.place)
+        self.ledger.instant.note_crowd(stay)
         self.go_to_the_back(stay)
 
     def take_out(self, stay):
