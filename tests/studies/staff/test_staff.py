@@ -235,7 +235,7 @@ def test_it_says_when_no_timetable_will_do(change, words):
     ("change", "words"),
     [
         ({"station": "Dsk"}, "Did you mean 'Desk'?"),
-        ({"station": ["Desk", "Door"]}, "one at a time"),
+        ({"station": ["Desk", "Door"]}, "there is no station 'Door'"),
         ({"every": None}, "how long an interval is"),
         ({"every": 0}, "longer than that"),
         ({"every": 0.05}, "at most 2,016"),

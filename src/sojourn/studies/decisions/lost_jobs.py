@@ -11,10 +11,12 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from sojourn.errors import InputError, plain, shorten
+from sojourn.model.expressions.live.readings import MetricReading
 from sojourn.model.expressions.live.terms import Reads
 from sojourn.model.keys import SYSTEM
 from sojourn.model.planning.graphs import reached
 from sojourn.model.planning.links import delay_links
+from sojourn.model.planning.validation import Plan
 from sojourn.model.traits import Trait
 from sojourn.runner.experiment import Experiment
 from sojourn.statistics.estimation import Estimator
@@ -85,11 +87,31 @@ def unfinished_shares(estimator: Estimator) -> dict[Subject, Unfinished]:
     }
 
 
-def _aims(formula: Formula, direction: int) -> Iterator[Column]:
-    """The metrics that it asks to have better. Inside a longer formula, any may be."""
+def figures_behind(address: Address, plan: Plan) -> list[str]:
+    """The means that a figure rests on: those that a `per_run` measure reads, or else its own."""
+
+    def behind(name: str) -> Iterator[str]:
+        subject, _, metric = name.rpartition(".")
+        measure = plan.parts.measures.get(metric) if subject == SYSTEM else None
+        if measure is None or measure.kind != "per_run" or measure.rule.term is None:
+            yield name
+            return
+        for rule in filter(None, (measure.rule, measure.condition)):
+            for reading in rule.leaves(MetricReading):
+                yield from behind(str(reading))
+
+    return list(dict.fromkeys(behind(f"{address.subject}.{address.metric}")))
+
+
+def _aims(formula: Formula, direction: int, experiment: Experiment) -> Iterator[Column]:
+    """The metrics that it asks to have better. Inside a longer formula or a measure, any may be."""
+    layout = experiment.layout
     for column in formula.metrics.values():
         is_higher_better = column.address.definition.better == "higher"
-        if formula.column is None or column.measure or is_higher_better == (direction == 1):
+        if column.measure and column.measure.kind == "per_run":
+            names = figures_behind(column.address, experiment.plan)
+            yield from (layout.whole.columns[layout.places[name]] for name in names)
+        elif formula.column is None or column.measure or is_higher_better == (direction == 1):
             yield column
 
 
@@ -107,11 +129,13 @@ class LossCheck:
     ) -> None:
         # Each figure that is to be made better, with the user's text that asks for it.
         self.required = [
-            (each.text, aim) for each in requirements for aim in _aims(each.figure, each.direction)
+            (each.text, aim)
+            for each in requirements
+            for aim in _aims(each.figure, each.direction, experiment)
         ]
         self.aims = list(self.required)
         if objective is not None:
-            self.aims += [(objective[0].text, aim) for aim in _aims(*objective)]
+            self.aims += [(objective[0].text, aim) for aim in _aims(*objective, experiment)]
         self.losses = list(_losses(experiment))
         # A measure of jobs whose value doesn't ask whether they were served gains by losing them.
         self.blind_measures = {

@@ -18,8 +18,10 @@ from sojourn.runner.interruption import on_interrupt
 from sojourn.studies.decisions.request import one_or_several
 from sojourn.studies.run.search import prepare
 from sojourn.studies.staff.record import Staffing
-from sojourn.studies.staff.timetables.day import read_time
-from sojourn.studies.staff.timetables.resource import AMPLE, Resource
+from sojourn.studies.staff.timetables.day import Day, read_time
+from sojourn.studies.staff.timetables.resource import Resource, with_ample
+from sojourn.studies.staff.timetables.shift_patterns import ShiftPattern, shifts_of
+from sojourn.studies.staff.timetables.workforce import ShiftColumn, ShiftMenu, StaffedTeam
 
 
 def staff(
@@ -57,7 +59,9 @@ def staff(
     started, network = time.perf_counter(), require_network(model)
     original = with_run(changed(network, set) if set else network, **settings)
     with under("station"):
-        resource = Resource.named(original, station)
+        resource, *others = Resource.all_named(original, one_or_several(station))
+        if others:
+            raise InputError("name one. Staff several one at a time.")
     _check_bounds(min_servers, max_servers)
     every = original.run.every if every is None else every
     if every is None:
@@ -68,7 +72,7 @@ def staff(
         shifts = [shifts]  # one length, and its starts
     with Executor(jobs, progress, scheduler, out) as executor:
         plan = prepare(
-            resource.staffed(original, f"timetable([{AMPLE}], every=1)"),
+            with_ample(original, [resource]),
             every=length,
             seed=executor.seed_for(original, seed),
             replications=replications,
@@ -76,22 +80,30 @@ def staff(
         search = TimetableSearch(
             original,
             plan,
-            resource,
+            [StaffedTeam(resource, fewest=int(min_servers), most=max_servers and int(max_servers))],
             executor,
             require=one_or_several(require),
-            shifts=one_or_several(shifts),
-            fewest=int(min_servers),
-            most=None if max_servers is None else int(max_servers),
+            shifts=lambda day: _menu(patterns, day),
             replications=None if replications is None else plan.network.run.replications,
         )
+        patterns = [ShiftPattern.read(written, search.day) for written in one_or_several(shifts)]
 
         def so_far() -> Staffing | None:
             seconds = time.perf_counter() - started
-            return staffing_of(search, seconds, partial=True) if search.rota else None
+            return staffing_of(search, patterns, seconds, partial=True) if search.rota else None
 
         with on_interrupt(so_far), plan.network.origin.locating():
             search.run()
-    return staffing_of(search, time.perf_counter() - started)
+    return staffing_of(search, patterns, time.perf_counter() - started)
+
+
+def _menu(patterns: Sequence[ShiftPattern], day: Day) -> ShiftMenu:
+    return ShiftMenu(
+        [
+            ShiftColumn(0, own.start, (1.0,) * own.length, own.length * day.interval_hours)
+            for own in shifts_of(patterns, day)
+        ]
+    )
 
 
 def _check_bounds(fewest: Any, most: Any) -> None:

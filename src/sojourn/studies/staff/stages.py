@@ -2,33 +2,38 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from sojourn import limits
-from sojourn.errors import NoAnswerError, SojournError, plain, under
+from sojourn.errors import NoAnswerError, SojournError, plain
 from sojourn.model.changes import with_run
+from sojourn.model.distributions.base import Floats
 from sojourn.model.network import Network
+from sojourn.model.planning.rules import LevelRule
 from sojourn.model.planning.validation import Plan, validate
-from sojourn.model.timetable import Timetable
+from sojourn.model.timetable import Timetable, area
 from sojourn.notes import Note
 from sojourn.runner.execution.executor import Executor
 from sojourn.runner.execution.failures import ExecutionError
 from sojourn.runner.experiment import Experiment
 from sojourn.runner.steady_state.pilot import Pilot
 from sojourn.studies.decisions.lost_jobs import LossCheck
-from sojourn.studies.staff.timetables.covering import ShiftCover
+from sojourn.studies.staff.timetables import overtime
+from sojourn.studies.staff.timetables.covering import ShiftCover, Skeleton
 from sojourn.studies.staff.timetables.day import Day, Servers
-from sojourn.studies.staff.timetables.evaluation import Evaluation, Evaluator
+from sojourn.studies.staff.timetables.evaluation import FEWEST_REPLICATIONS, Evaluation, Evaluator
 from sojourn.studies.staff.timetables.goals import goals_of
-from sojourn.studies.staff.timetables.local_search import LocalSearch, Rota
-from sojourn.studies.staff.timetables.marginal_effects import Neighbourhood
-from sojourn.studies.staff.timetables.resource import AMPLE, Resource
-from sojourn.studies.staff.timetables.sample_size import SampleSize
-from sojourn.studies.staff.timetables.shift_patterns import ShiftPattern, shifts_of
+from sojourn.studies.staff.timetables.local_search import LocalSearch, require_met
+from sojourn.studies.staff.timetables.resource import AMPLE
+from sojourn.studies.staff.timetables.rota import Rota
+from sojourn.studies.staff.timetables.rough import rough_timetable
+from sojourn.studies.staff.timetables.sample_size import SampleSize, affordable_days
+from sojourn.studies.staff.timetables.skills import Workload, workloads
 from sojourn.studies.staff.timetables.smoothing import shortest_spell
+from sojourn.studies.staff.timetables.workforce import ShiftMenu, StaffedTeam
 
 SURVEY_DAYS = 100
 COMPARISON_DAYS = 1000
@@ -36,43 +41,51 @@ RARE_ARRIVALS = 0.05  # a day: late intervals with fewer are left to the servers
 CLEAR_MISS = -2.0  # a margin: the figure is this many half-widths on the wrong side
 
 
+@dataclass(frozen=True)
+class Baseline:
+    """The timetables that the model came with, on the fresh days. The rest is by team."""
+
+    evaluation: Evaluation
+    servers: Floats  # the mean in each interval
+    hours: Floats  # with overtime
+    costs: Floats
+
+
 class TimetableSearch:
     """One search. What it has found so far is in its attributes, so Ctrl-C loses nothing.
 
-    `plan` is the `original` model with `every`, a seed and a constant number of servers.
+    `plan` is the `original` model with `every`, a seed and a constant number in each team.
+    `require` holds in each interval, and `overall` for the whole day. `shifts` is asked for the
+    menu once the day's length is known.
     """
 
     def __init__(
         self,
         original: Network,
         plan: Plan,
-        resource: Resource,
+        teams: Sequence[StaffedTeam],
         executor: Executor,
         *,
         require: Sequence[str],
-        shifts: Sequence[object],
-        fewest: int,
-        most: int | None,
-        replications: int | None,
+        overall: Sequence[str] = (),
+        shifts: Callable[[Day], ShiftMenu] | None = None,
+        replications: int | None = None,
     ) -> None:
-        self.original, self.plan, self.resource = original, plan, resource
-        self.fewest, self.most = fewest, most  # servers, in any interval
+        self.original, self.shifts = original, shifts
         self.replications = replications  # behind the final decisions, if the user chose
-        day, experiment = Day.of(plan, resource), Experiment.of(plan, 0)
-        with under("require"):
-            goals = goals_of(experiment, resource, require)
+        day, experiment = Day.of(plan, teams), Experiment.of(plan, 0)
+        goals, whole = goals_of(experiment, day, require, overall)
         # Each evaluation measures by interval just the percentiles that are required.
-        percents = [goal.address.percentile for goal in goals if goal.address.percentile]
-        self.plan = plan = replace(plan, network=with_run(plan.network, percentiles=percents))
-        day = replace(day, network=plan.network)
-        self.losses = LossCheck(experiment, [goal.requirement for goal in goals])
+        percents = {goal.address.percentile for goal in goals if goal.address.percentile}
+        self.plan = replace(plan, network=with_run(plan.network, percentiles=sorted(percents)))
+        self.losses = LossCheck(experiment, [goal.requirement for goal in (*goals, *whole)])
         self.losses.check_question()
-        self.patterns = [ShiftPattern.read(written, day) for written in shifts]
-        self.evaluator = Evaluator(plan, day, goals, executor)
-        self.local = LocalSearch(self.evaluator, self.most)
+        self.losses_by_interval = LossCheck(experiment, [goal.requirement for goal in goals])
+        day = replace(day, network=self.plan.network)
+        self.evaluator = Evaluator(self.plan, day, goals, whole, executor)
         self.rota: Rota | None = None  # the best so far
         self.without_shifts: Rota | None = None  # a draft, if there are shifts
-        self.before: tuple[Timetable, Evaluation] | None = None  # the model's own timetable
+        self.before: Baseline | None = None
         self.notes: list[Note] = []
 
     @property
@@ -82,96 +95,118 @@ class TimetableSearch:
 
     def run(self) -> None:
         """Goes through every stage. Then `rota` is the answer."""
+        evaluator = self.evaluator
         survey, ample = self._survey()
-        size = SampleSize(self.evaluator, survey, self.replications)
-        chosen = self.rota = self._draft(survey, ample, size.draft_days())
-        self._lengthen_warmup(chosen.servers)
-        while True:
-            days = size.final_days(chosen.evaluation)
-            chosen = self.rota = self.local.refined(chosen.cover, chosen.starters, days)
-            if not self._lengthen_warmup(chosen.servers):
-                break
-        fresh = self.local.evaluated(chosen.cover, chosen.starters, days, "Confirming", "fresh")
-        final = self.local.repaired(fresh, days, "Confirming", "fresh", 0.0)
-        series = final.evaluation.series
-        self.losses.check_answer(
-            lambda address: max(own.low or 0.0 for own in series[address]),
-            final.evaluation.unfinished,
+        size = SampleSize(evaluator, survey, self.replications)
+        work = workloads(self.day, self.plan, survey, self._busy(survey, ample, self.day.count))
+        free, cover = self._covers(survey, work, ample)
+        rough = rough_timetable(evaluator, free, work, size.rough_days())
+        local = LocalSearch(
+            evaluator, size, evaluator.one(rough, size.rough_days(), "Rough timetable")
         )
+        self.rota, starters = local.refined(free, rough.ravel(), size.draft_days())
+        if cover is not free:
+            self.without_shifts = self.rota
+            starters = _covering(cover, free.servers(starters))
+            self.rota, starters = local.refined(cover, starters, size.draft_days())
+        self._lengthen_warmup(cover.servers(starters))
+        while True:
+            days = size.final_days(self.rota.evaluation)
+            self.rota, starters = local.refined(cover, starters, days)
+            if not self._lengthen_warmup(cover.servers(starters)):
+                break
+        fresh = local.evaluated(cover, starters, days, "Confirming", "fresh")
+        final = local.repaired(fresh, days, "Confirming", "fresh")
+        require_met(evaluator, cover, final.servers, final.evaluation)
+        self._check_losses(final.evaluation)
         size.require_bounded(final.evaluation)
-        self.before = self._own_timetable(min(days, COMPARISON_DAYS))
-        self.rota, self.notes = final, list(self._notes(chosen, final))
+        self.before = self._baseline(min(days, COMPARISON_DAYS))
+        self.rota, self.notes = final, list(self._notes(fresh, final))
 
     def _survey(self) -> tuple[Evaluation, int]:
         """Runs with servers to spare, for the work in each interval and for when the day ends."""
-        ample = AMPLE
+        evaluator, ample, days = self.evaluator, AMPLE, FEWEST_REPLICATIONS
+        self._lengthen_warmup(np.full(self.day.shape, ample))
         while True:
-            servers = np.full(self.day.count, ample)
-            self._lengthen_warmup(servers)
-            survey = self.evaluator.one(servers, SURVEY_DAYS, "Measuring the load")
-            load = ample * survey.values(self.resource.of_servers("utilization"))
-            if 3 * load.max() + 20 < ample or ample >= limits.STAFFED_SERVERS:
+            survey = evaluator.one(np.full(self.day.shape, ample), days, "Measuring the load")
+            enough = min(SURVEY_DAYS, affordable_days(evaluator, survey) // 8)
+            peak = self._busy(survey, ample).max(initial=0.0) if survey.series else ample
+            if 3 * peak + 20 >= ample and ample < limits.STAFFED_SERVERS:
+                ample *= 4
+                self._lengthen_warmup(np.full(self.day.shape, ample))
+            elif days < enough and self.plan.is_random:
+                days = enough
+            else:
                 break
-            ample *= 4
-        arrivals = survey.values(self.resource.of_jobs("arrivals"))
-        if not arrivals.any():
-            raise NoAnswerError(
-                f"no job reaches {self.resource.name}, so there is nothing to staff. Check the "
-                "`to` that leads there."
-            )
+        arrivals = self._arrivals(survey)
+        for team, own in zip(self.day.teams, arrivals, strict=True):
+            if not own.any():
+                raise NoAnswerError(
+                    f"no job reaches {team.resource.name}, so there is nothing to staff. Check "
+                    "the `to` that leads there."
+                )
         if not self.day.period:
-            busy = np.flatnonzero(arrivals >= RARE_ARRIVALS * min(arrivals.max(), 1.0))
-            self.evaluator.day = replace(self.day, count=1 + int(busy[-1]))
+            is_busy = arrivals >= RARE_ARRIVALS * arrivals.max(axis=1, keepdims=True).clip(0, 1)
+            evaluator.day = replace(self.day, count=1 + int(np.nonzero(is_busy)[1].max()))
         return survey, ample
 
-    def _draft(self, survey: Evaluation, ample: int, days: int) -> Rota:
-        """First with any number in any interval, and then with the shifts that cover that."""
-        free, cover = self._covers(survey, ample)
-        load = ample * survey.values(self.resource.of_servers("utilization"), self.day.count)
-        rough = self.local.rough(free, load)
-        evaluation = self.evaluator.one(rough, SURVEY_DAYS, "Rough timetable")
-        self.local.neighbourhood = Neighbourhood.of(self.day, evaluation)
-        draft = self.local.refined(free, rough, days)
-        if not self.patterns:
-            return draft
-        self.without_shifts = draft
-        starters = cover.covering(np.minimum(draft.servers, cover.most))
-        if starters is None:
-            raise NoAnswerError(
-                f"these shifts can't cover the peaks with at most {cover.most.max()} at work. "
-                "Allow more."
-            )
-        return self.local.refined(cover, starters, days)
+    def _arrivals(self, evaluation: Evaluation) -> Floats:
+        addresses = (team.resource.of_jobs("arrivals") for team in self.day.teams)
+        return np.array([evaluation.values(address) for address in addresses])
 
-    def _covers(self, survey: Evaluation, ample: int) -> tuple[ShiftCover, ShiftCover]:
+    def _busy(self, survey: Evaluation, ample: int, count: int | None = None) -> Floats:
+        """The offered load, by team and interval. It lags the arrivals, as the work does."""
+        addresses = (team.resource.of_servers("utilization") for team in self.day.teams)
+        return ample * np.array([survey.values(address, count) for address in addresses])
+
+    def _covers(
+        self, survey: Evaluation, work: Sequence[Workload], ample: int
+    ) -> tuple[ShiftCover, ShiftCover]:
         """The choices without shifts, and with any. Even their most servers must be enough."""
-        day, skeleton = self.day, self.resource.fewest_to_serve(self.plan)
-        most = max(ample, self.fewest) if self.most is None else self.most
-        fewest = np.full(day.count, self.fewest)
-        if not day.period:
-            fewest[-1] = max(self.fewest, skeleton)  # for those still waiting at the end
-        spell = shortest_spell(day, self.plan, survey)
-        # Long jobs would also make it pay to leave the first comers waiting at a closed door.
-        has_arrivals = survey.values(self.resource.of_jobs("arrivals"), day.count) > 0
-        on_call = has_arrivals * (skeleton if spell > 1 else 0)
-        free = ShiftCover(day, [], np.minimum(np.maximum(fewest, on_call), most), most, spell)
-        shifts = shifts_of(self.patterns, day)
-        cover = ShiftCover(day, shifts, fewest, most) if shifts else free
-        if bare := np.flatnonzero((fewest > 0) & ~cover.is_covered).tolist():
+        day = self.day
+        menu = self.shifts(day) if self.shifts else ShiftMenu()
+        spells = [shortest_spell(team.resource, day, self.plan, survey) for team in day.teams]
+
+        def cover_of(menu: ShiftMenu) -> ShiftCover:
+            on_shifts = {shift.team for shift in menu.columns}
+            skeletons = []
+            for own in work:
+                # Long jobs would make it pay to leave the first comers waiting at a closed door.
+                is_on_call = all(spells[at] > 1 and at not in on_shifts for at in own.teams)
+                fewest = own.skeleton * (own.has_arrivals & is_on_call)
+                if not day.period:
+                    fewest[-1] = own.skeleton  # for those still waiting at the end
+                skeletons.append(Skeleton(own.teams, fewest))
+            return ShiftCover(day, menu, skeletons, spells, ample)
+
+        free = cover_of(ShiftMenu())
+        cover = cover_of(menu) if menu.columns else free
+        is_bare = ((free.fewest > 0) & ~cover.is_covered)[[bool(own.fewest) for own in day.teams]]
+        is_bare = is_bare.any(axis=0)
+        for teams, fewest in cover.skeletons:
+            is_bare |= (fewest > 0) & ~cover.is_covered[list(teams)].any(axis=0)
+        if bare := np.flatnonzero(is_bare).tolist():
             raise NoAnswerError(
                 f"no shift covers {day.labels(bare)}, when someone must be at work. Add a shift."
             )
-        at_most = self.evaluator.one(cover.most, SURVEY_DAYS, "Measuring the load")
-        if at_most.misses(CLEAR_MISS).any():
-            raise self.local.infeasible(cover, cover.most, at_most, CLEAR_MISS)
+        days = survey.replications * day.days_per_replication
+        at_most = self.evaluator.one(cover.most, days, "Measuring the load")
+        require_met(self.evaluator, cover, cover.most, at_most, CLEAR_MISS)
         return free, cover
+
+    def _check_losses(self, final: Evaluation) -> None:
+        """A limit on the day's losses would let a quiet interval lose most of its jobs."""
+        self.losses_by_interval.check_answer(
+            lambda address: max(own.low or 0.0 for own in final.series[address]), final.unfinished
+        )
+        self.losses.check_answer(lambda address: final.whole[address].low or 0.0, final.unfinished)
 
     def _lengthen_warmup(self, servers: Servers) -> bool:
         """In steady state, a pilot chooses the warm-up under this timetable. True if it grew."""
         if not self.plan.is_steady_state:
             return False
         day, evaluator = self.day, self.evaluator
-        staffed = self.resource.staffed(day.network, day.timetable(servers.tolist()))
+        staffed = day.staffed(day.network, servers)
         # Days are added until the intervals are precise, so the pilot need not plan for that.
         plan = validate(with_run(staffed, precision=0.5))
         pilot = Pilot(plan, evaluator.seed, evaluator.executor)
@@ -181,50 +216,78 @@ class TimetableSearch:
             evaluator.day = replace(day, horizon=horizon)
         return is_longer
 
-    def _own_timetable(self, days: int) -> tuple[Timetable, Evaluation] | None:
-        """The timetable that the model came with, on the fresh days, if it can be compared."""
+    def _baseline(self, days: int) -> Baseline | None:
+        """What the model came with, if that has a timetable and can be compared."""
+        day = self.day
         try:
             settings = {
                 "seed": self.evaluator.seed,
                 "percentiles": self.plan.network.run.percentiles,
             }
-            plan = validate(with_run(self.original, every=self.day.every, **settings))
-            count = self.resource.count_in(plan)
-            if not isinstance(count, Timetable) or count.period != self.day.period:
+            plan = validate(with_run(self.original, every=day.every, **settings))
+            counts = [team.resource.count_in(plan) for team in day.teams]
+            periods = {own.period for own in counts if isinstance(own, Timetable)}
+            numbers = [own for own in counts if not isinstance(own, LevelRule) and own != np.inf]
+            if periods != {day.period} or numbers != counts:
                 return None
-            plans = [self.day.measured(plan.network)]
-            return count, self.evaluator.of_plans(plans, days, "The old timetable", "fresh")[0]
+            plan = day.measured(plan.network)
+            evaluation = self.evaluator.of_plan(plan, days, "The old timetable", "fresh")
         except ExecutionError:
             raise
         except SojournError:
             return None  # the servers that it came with are replaced, so they need not work
+        spans = list(zip(day.starts, day.ends, strict=True))
+        servers = np.array(
+            [[area(own, start, end) / (end - start) for start, end in spans] for own in numbers]
+        )
+        scheduled = day.in_hours(servers @ day.lengths)
+        extra = day.in_hours(overtime.by_interval(day, servers, evaluation).sum(axis=1))
+        rates, attendance = np.array([(own.cost, 1 - own.shrinkage) for own in day.teams]).T
+        costs = rates * (scheduled / attendance + extra)
+        return Baseline(evaluation, servers, (scheduled + extra).round(9), costs.round(9))
 
     def _notes(self, chosen: Rota, final: Rota) -> Iterator[Note]:
-        day, asked, name = self.day, self.plan.horizon, self.resource.name
-        if final.cover.spell > 1:
-            yield Note(
-                "Jobs are long beside the intervals, so the timetable keeps a rise and a fall at "
-                f"least {final.cover.spell} intervals apart. To plan the shifts that people "
-                "really work, give them.",
-                "method",
-                name,
-            )
-        if added := np.flatnonzero(final.servers > chosen.servers).tolist():
-            yield Note(
-                f"The fresh days showed a miss, so servers were added at {day.labels(added)}, and "
-                "those days were run again.",
-                subject=name,
-            )
+        day, asked = self.day, self.plan.horizon
+        for place, team in enumerate(day.teams):
+            yield from self._team_notes(place, team.resource.name, chosen, final)
         if day.period and (day.horizon.warmup, day.horizon.until) != (asked.warmup, asked.until):
             yield Note(
                 f"Each replication warms up for {plain(day.horizon.warmup)} and then measures "
                 f"{day.days_per_replication} whole periods of {plain(day.period)}.",
                 "method",
             )
-        arrivals = final.evaluation.values(self.resource.of_jobs("arrivals"))
-        if late := float(arrivals[day.count :].sum()):
+        arrivals = self._arrivals(final.evaluation)[:, day.count :].sum(axis=1)
+        if late := float(arrivals.max()):
             yield Note(
                 f"On average {plain(late, 2)} jobs a day come after the last interval, and are "
                 "not judged.",
+                subject=day.teams[int(arrivals.argmax())].resource.name,
+            )
+
+    def _team_notes(self, place: int, name: str, chosen: Rota, final: Rota) -> Iterator[Note]:
+        day = self.day
+        whose = f" for {name}" if day.teams[1:] else ""
+        if (spell := final.cover.spells[place]) > 1:
+            yield Note(
+                f"Jobs are long beside the intervals, so the timetable{whose} keeps a rise and a "
+                f"fall at least {spell} intervals apart. To plan the shifts that people really "
+                "work, give them.",
+                "method",
+                name,
+            )
+        if added := np.flatnonzero(final.servers[place] > chosen.servers[place]).tolist():
+            yield Note(
+                f"The fresh days showed a miss, so servers were added{whose} at "
+                f"{day.labels(added)}, and those days were run again.",
                 subject=name,
             )
+
+
+def _covering(cover: ShiftCover, servers: Servers) -> Servers:
+    starters = cover.covering(servers)
+    if starters is None:
+        raise NoAnswerError(
+            "these shifts can't keep the fewest servers at work without passing the most allowed, "
+            "or the people available. Allow more, or add a shift."
+        )
+    return starters

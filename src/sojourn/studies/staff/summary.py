@@ -4,12 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-import numpy as np
-
 from sojourn.errors import listing
 from sojourn.model.idle_changes import parameters_in_use
 from sojourn.model.network import Network
-from sojourn.model.timetable import Timetable, area
 from sojourn.notes import Note
 from sojourn.statistics.intervals import Estimate
 from sojourn.statistics.measuring.address import Address
@@ -22,37 +19,39 @@ from sojourn.studies.staff.record import (
     StaffedInterval,
     Staffing,
 )
-from sojourn.studies.staff.stages import TimetableSearch
-from sojourn.studies.staff.timetables import overtime
+from sojourn.studies.staff.stages import Baseline, TimetableSearch
 from sojourn.studies.staff.timetables.evaluation import GIVING_UP, Evaluation, Evaluator
-from sojourn.studies.staff.timetables.local_search import Rota
+from sojourn.studies.staff.timetables.rota import Rota
+from sojourn.studies.staff.timetables.shift_patterns import ShiftPattern
 
 NOT_CONFIRMED = Note(
     "Partial: this is the timetable that the search had reached. It is not confirmed."
 )
 
 
-def staffing_of(search: TimetableSearch, wall_time: float, partial: bool = False) -> Staffing:
+def staffing_of(
+    search: TimetableSearch, patterns: list[ShiftPattern], wall_time: float, partial: bool = False
+) -> Staffing:
     """The search must have found a timetable."""
     day, evaluator, rota, original = search.day, search.evaluator, search.rota, search.original
     assert rota is not None
     evaluation = rota.evaluation
-    timetable = day.timetable(rota.servers.tolist())
-    model = day.resource.staffed(original, timetable)
+    timetable = day.timetable(rota.servers[0].tolist())
+    model = day.staffed(original, rota.servers)
     notes = [*evaluation.notes, *_unused_parameters(original, model), *search.notes]
     free = None if partial else search.without_shifts
     return Staffing(
         stored_model=ModelCopy(model),
         original_model=ModelCopy(original),
-        station=day.resource.name,
+        station=day.teams[0].resource.name,
         requirements=[
             Constraint.of(goal.requirement, goal.target, original.time_unit)
             for goal in evaluator.goals
         ],
         options={
-            "shift": [pattern.text for pattern in search.patterns],
-            "min-servers": search.fewest or None,
-            "max-servers": search.most,
+            "shift": [pattern.text for pattern in patterns],
+            "min-servers": day.teams[0].fewest or None,
+            "max-servers": day.teams[0].most,
             "replications": search.replications,
         },
         every=day.every,
@@ -60,13 +59,13 @@ def staffing_of(search: TimetableSearch, wall_time: float, partial: bool = False
         timetable=timetable,
         intervals=list(_intervals(evaluator, rota)),
         shifts=list(_shifts(rota)),
-        hours=day.in_hours(rota.cost),
+        hours=float(rota.hours.sum()),
         hours_unit="server-hours" if day.hour else f"server-{original.time_unit or 'time units'}",
-        hours_scheduled=day.in_hours(rota.scheduled),
-        hours_overtime=day.in_hours(rota.after_falls),
-        hours_after_closing=None if day.period else day.in_hours(rota.after_closing),
-        hours_without_shifts=day.in_hours(free.cost) if free else None,
-        before=_before(evaluator, *search.before) if search.before else None,
+        hours_scheduled=float(rota.scheduled.sum()),
+        hours_overtime=float(rota.after_falls.sum()),
+        hours_after_closing=None if day.period else float(rota.after_closing.sum()),
+        hours_without_shifts=float(free.hours.sum()) if free else None,
+        before=_before(evaluator, search.before) if search.before else None,
         seed=evaluator.seed,
         confidence=original.run.confidence,
         replications=evaluation.replications,
@@ -80,7 +79,7 @@ def staffing_of(search: TimetableSearch, wall_time: float, partial: bool = False
 
 
 def _intervals(evaluator: Evaluator, rota: Rota) -> Iterator[StaffedInterval]:
-    servers, figures = rota.servers.tolist(), _figures(evaluator, rota.evaluation)
+    servers, figures = rota.servers[0].tolist(), _figures(evaluator, rota.evaluation)
     for index, (start, end, label) in enumerate(evaluator.day.periods):
         is_close = _is_close(evaluator, rota.evaluation, index)
         yield StaffedInterval(start, end, label, figures[index], servers[index], is_close)
@@ -88,10 +87,10 @@ def _intervals(evaluator: Evaluator, rota: Rota) -> Iterator[StaffedInterval]:
 
 def _shifts(rota: Rota) -> Iterator[ShiftCount]:
     day, periods = rota.cover.day, rota.cover.day.periods
-    for shift, people in zip(rota.cover.shifts, rota.starters.tolist(), strict=True):
-        if people and not rota.cover.is_free:
+    for shift, people in zip(rota.cover.menu.columns, rota.people.tolist(), strict=True):
+        if people:
             first = periods[shift.start]
-            yield ShiftCount(first.label, first.start, shift.length * day.every, people)
+            yield ShiftCount(first.label, first.start, len(shift.coverage) * day.every, people)
 
 
 def _is_close(evaluator: Evaluator, evaluation: Evaluation, interval: int) -> bool:
@@ -104,7 +103,7 @@ def _is_close(evaluator: Evaluator, evaluation: Evaluation, interval: int) -> bo
 
 def _figures(evaluator: Evaluator, evaluation: Evaluation) -> list[dict[Address, Estimate]]:
     """For each interval, the figures worth showing: those required, and a few that explain them."""
-    resource, count = evaluator.day.resource, evaluator.day.count
+    resource, count = evaluator.day.teams[0].resource, evaluator.day.count
     usual = map(resource.of_jobs, ("wait", *GIVING_UP) if resource.station else ())
     addresses = [
         resource.of_jobs("arrivals"),
@@ -115,16 +114,10 @@ def _figures(evaluator: Evaluator, evaluation: Evaluation) -> list[dict[Address,
     return [{each: evaluation.at(each, index) for each in addresses} for index in range(count)]
 
 
-def _before(evaluator: Evaluator, timetable: Timetable, evaluation: Evaluation) -> EarlierTimetable:
-    day = evaluator.day
-    spans = list(zip(day.starts, day.ends, strict=True))
-    areas = [area(timetable, start, end) for start, end in spans]
-    means = [own / (end - start) for own, (start, end) in zip(areas, spans, strict=True)]
-    worked = sum(areas) / day.every + overtime.by_interval(day, np.array(means), evaluation).sum()
-    missed, figures = evaluation.misses().tolist(), _figures(evaluator, evaluation)
-    return EarlierTimetable(
-        day.in_hours(worked), list(map(EarlierInterval, means, missed, figures))
-    )
+def _before(evaluator: Evaluator, before: Baseline) -> EarlierTimetable:
+    missed, figures = before.evaluation.misses().tolist(), _figures(evaluator, before.evaluation)
+    intervals = map(EarlierInterval, before.servers[0].tolist(), missed, figures)
+    return EarlierTimetable(float(before.hours.sum()), list(intervals))
 
 
 def _unused_parameters(original: Network, staffed: Network) -> Iterator[Note]:

@@ -20,9 +20,9 @@ from sojourn.model.planning.key_reader import Reader
 from sojourn.model.planning.validation import Plan, validate
 from sojourn.runner.periods import Period, period_label
 from sojourn.runner.steady_state.timescales import common_period, steady_period
-from sojourn.studies.staff.timetables.resource import Resource
+from sojourn.studies.staff.timetables.workforce import StaffedTeam
 
-Servers = NDArray[np.int64]  # a whole number for each interval, or for each shift
+Servers = NDArray[np.int64]  # a whole number for each team and interval, or for each shift
 
 
 def read_time(written: object, network: Network, measure: Measure = Measure.LENGTH) -> float:
@@ -38,8 +38,8 @@ class Day:
     """
 
     network: Network
-    resource: Resource
-    copies: int  # of the station, each of which gets the timetable
+    teams: tuple[StaffedTeam, ...]
+    copies: tuple[int, ...]  # of each team's station, all of which get its timetable
     every: float
     horizon: Horizon
     period: float | None
@@ -54,14 +54,15 @@ class Day:
             )
 
     @classmethod
-    def of(cls, plan: Plan, resource: Resource) -> Day:
+    def of(cls, plan: Plan, teams: Sequence[StaffedTeam]) -> Day:
         """`plan` has constant servers, so that their old timetable has no say in the period."""
         horizon = plan.horizon
         every = horizon.every
         assert every is not None
-        period, copies = _period(plan), plan.parts.copies_of(resource.station or "")
+        period, teams = _period(plan), tuple(teams)
+        copies = tuple(plan.parts.copies_of(team.resource.station or "") for team in teams)
         if period is None:
-            return cls(plan.network, resource, copies, every, horizon, None, 1)
+            return cls(plan.network, teams, copies, every, horizon, None, 1)
         count = round(period / every)
         if not math.isclose(count * every, period, rel_tol=1e-9):
             raise InputError(
@@ -73,7 +74,7 @@ class Day:
             warmup = period * math.ceil(horizon.warmup / period - 1e-9)
             length = period * round((horizon.until - horizon.warmup) / period)
             horizon = replace(horizon, warmup=warmup, until=warmup + length)
-        return cls(plan.network, resource, copies, every, horizon, period, count)
+        return cls(plan.network, teams, copies, every, horizon, period, count)
 
     @property
     def start(self) -> float:
@@ -119,9 +120,27 @@ class Day:
         unit = self.network.time_unit
         return TIME_UNITS["h"] / TIME_UNITS[unit] if unit in TIME_UNITS else None
 
-    def in_hours(self, server_intervals: float) -> float:
-        """From the time worked at one copy of the station to the server-hours at all of them."""
-        return float(f"{self.copies * server_intervals * self.every / (self.hour or 1.0):.12g}")
+    @property
+    def interval_hours(self) -> float:
+        """An interval's length in hours, or in the model's unit if that doesn't convert."""
+        return self.every / (self.hour or 1.0)
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """Of a table of servers: the teams, and the intervals."""
+        return len(self.teams), self.count
+
+    @property
+    def wages(self) -> Floats:
+        """For each team, what one server for one interval costs, at every copy of the station."""
+        costs = np.array([team.cost for team in self.teams])
+        wages: Floats = costs * self.copies * self.interval_hours
+        return wages
+
+    def in_hours(self, server_intervals: Floats) -> Floats:
+        """From each team's time at one copy of its station to its hours at all of them."""
+        hours: Floats = (server_intervals * self.copies * self.interval_hours).round(9)
+        return hours
 
     def timetable(self, servers: Sequence[int]) -> str:
         """The expression that a model file would have for these servers."""
@@ -132,9 +151,15 @@ class Day:
         repeat = f", repeat={plain(self.period, 15)}" if self.period else ""
         return f"timetable([{', '.join(map(str, servers))}], {steps}{repeat})"
 
-    def plan(self, servers: Sequence[int]) -> Plan:
+    def staffed(self, network: Network, servers: Servers) -> Network:
+        """A copy of the model with each team's timetable in it."""
+        for team, own in zip(self.teams, servers.tolist(), strict=True):
+            network = team.resource.staffed(network, self.timetable(own))
+        return network
+
+    def plan(self, servers: Servers) -> Plan:
         """The model with these servers, ready to simulate."""
-        return self.measured(self.resource.staffed(self.network, self.timetable(servers)))
+        return self.measured(self.staffed(self.network, servers))
 
     def measured(self, network: Network) -> Plan:
         """Any variant of the model, measured over this day's intervals."""

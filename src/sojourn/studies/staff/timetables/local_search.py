@@ -1,100 +1,53 @@
-"""A rough timetable, then trades between neighbouring intervals, each checked by simulation."""
+"""Trades servers between teams and between intervals, and checks each trade by simulation."""
 
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from statistics import NormalDist
 
 import numpy as np
-from numpy.typing import NDArray
 
 from sojourn.errors import NoAnswerError, plain
 from sojourn.model.distributions.base import Floats
-from sojourn.studies.staff.timetables import overtime
 from sojourn.studies.staff.timetables.covering import ShiftCover
 from sojourn.studies.staff.timetables.day import Servers
-from sojourn.studies.staff.timetables.evaluation import Days, Evaluation, Evaluator
-from sojourn.studies.staff.timetables.marginal_effects import Neighbourhood, marginal_effects
+from sojourn.studies.staff.timetables.evaluation import Days, Evaluation, Evaluator, straightened
+from sojourn.studies.staff.timetables.marginal_effects import (
+    MarginalEffects,
+    Neighbourhood,
+    step_sizes,
+)
+from sojourn.studies.staff.timetables.probing import Prober
+from sojourn.studies.staff.timetables.rota import Rota
+from sojourn.studies.staff.timetables.sample_size import HALF_WIDTH, SampleSize
+from sojourn.studies.staff.timetables.sharing import shared
 
-ROUGH_DAYS = 30
-MOST_ROUGH_ROUNDS = 16
-MOST_IDLE_ROUNDS = 3  # that save too little
+MOST_ROUNDS = 30
+MOST_COSTLY_ROUNDS = 5
+# After each round that saves too little, a change must promise more of a server's wage.
+RELUCTANCE = 0.0, 0.0, 0.03, 0.15
 MOST_REPAIRS = 40
-DAYS_PER_EFFECT_DAY = 12  # paired differences need far fewer days than the levels do
-WORTH_A_ROUND = 0.2  # server-intervals saved
+AIMED_REPAIRS = 4  # that go by the measured effects; later ones add servers to every team
+DAYS_PER_EFFECT_DAY = 20  # paired differences need far fewer days than the levels do
+EFFECT_DAYS_PER_RUN = 100  # for a figure of which each day gives only one case
+WORTH_A_ROUND = 0.2  # of the cheapest server for one interval
+WORTH_A_TRADE = 0.02  # the same, where servers differ in cost
+SETTLED = 0.4  # of a step, on average: effects foretell a smaller change well enough
 MARGIN = 0.4  # of the half-width: without it, half of the intervals on the edge would truly miss
-
-
-@dataclass(frozen=True)
-class Rota:
-    """How many start each shift, and how that did in simulation. Times are in server-intervals."""
-
-    cover: ShiftCover
-    starters: Servers
-    evaluation: Evaluation
-
-    @property
-    def servers(self) -> Servers:
-        """How many are on duty in each interval."""
-        return self.cover.servers(self.starters)
-
-    @property
-    def scheduled(self) -> float:
-        """The time on the timetable."""
-        return self.cover.cost(self.starters)
-
-    @property
-    def after_falls(self) -> float:
-        """The overtime spent finishing jobs as the timetable falls."""
-        return float(overtime.after_falls(self.cover.day, self.servers, self.evaluation).sum())
-
-    @property
-    def after_closing(self) -> float:
-        """The work after the last interval, but for what a shift runs on to cover."""
-        late = overtime.after_closing(self.cover.day, self.evaluation)
-        return float(late @ self.cover.unpaid_share(self.starters, len(late)))
-
-    @property
-    def overtime(self) -> float:
-        """Both kinds together."""
-        return self.after_falls + self.after_closing
-
-    @property
-    def cost(self) -> float:
-        """All the time that is worked, which is what the search makes small."""
-        return self.scheduled + self.overtime
+CLEARLY_SHORT = 0.1  # in the target's scale: 2 points for a service level of 80%
+CUSHION = 0.15  # of the half-width, where each repair is a costly run
+ERRORS_IN_A_HALF_WIDTH = 2.0
 
 
 class LocalSearch:
-    """Improves timetables a server at a time. `max_servers` is the user's limit, if any."""
+    """Improves timetables by steps whose effects it has measured. `rough` is of a first one."""
 
-    def __init__(self, evaluator: Evaluator, max_servers: int | None) -> None:
-        self.evaluator = evaluator
-        self.max_servers = max_servers
-        self.neighbourhood = Neighbourhood(1, 2)  # until a rough timetable has been simulated
-
-    def rough(self, cover: ShiftCover, load: Floats) -> Servers:
-        """Moves all intervals at once, each by a step that halves when it overshoots."""
-
-        def allowed(wanted: Floats | Servers) -> Servers:
-            found = cover.covering(np.minimum(wanted, cover.most).astype(np.int64))
-            assert found is not None
-            return found
-
-        servers = allowed(np.ceil(load + np.sqrt(load) / 2))
-        steps, last = np.maximum(np.sqrt(load) / 2, 1.0), np.zeros(len(load))
-        has_turned = np.zeros(len(load), bool)
-        for _ in range(MOST_ROUGH_ROUNDS):
-            missed = self.evaluator.one(servers, ROUGH_DAYS, "Rough timetable").misses()
-            way = np.where(missed, 1, -1)
-            has_turned |= way * last < 0
-            growth = np.where(has_turned | (last == 0), 1, 1.5)
-            steps = np.maximum(steps * np.where(way * last < 0, 0.5, growth), 1)
-            moved = allowed(servers + way * steps.astype(np.int64))
-            if ((has_turned & (steps < 2)) | (moved == servers)).all():
-                return allowed(np.maximum(servers, moved))
-            servers, last = moved, way.astype(float)
-        return servers
+    def __init__(self, evaluator: Evaluator, size: SampleSize, rough: Evaluation) -> None:
+        self.evaluator, self.size = evaluator, size
+        self.prober = Prober(evaluator, rough, pools=size.is_short)
+        self._effects: MarginalEffects | None = None
+        # Otherwise each interval has one number that is right, and rough effects lead to it.
+        self._has_trades = len(evaluator.day.teams) > 1 or bool(evaluator.overall)
 
     def evaluated(
         self, cover: ShiftCover, starters: Servers, days: int, stage: str, on: Days = "search"
@@ -102,78 +55,170 @@ class LocalSearch:
         """Simulates one choice of starters."""
         return Rota(cover, starters, self.evaluator.one(cover.servers(starters), days, stage, on))
 
-    def refined(self, cover: ShiftCover, starters: Servers, days: int) -> Rota:
-        """The cheapest rota found that meets every requirement on these days."""
-        stage = f"Improving, on {days:,} days"
-        effect_days = max(days // DAYS_PER_EFFECT_DAY, ROUGH_DAYS)
+    def refined(self, cover: ShiftCover, starters: Servers, days: int) -> tuple[Rota, Servers]:
+        """The cheapest rota found that meets every requirement on these days, and its starters.
+
+        Where days are costly, it is the last that was run, and the starters are a step further on.
+        """
+        wages, is_short = cover.day.wages, self.size.is_short
+        worth = wages.min() * (WORTH_A_TRADE if np.ptp(wages) else WORTH_A_ROUND)
         seen: set[bytes] = set()
-        best, lowest, idle_rounds = None, math.inf, 0
-        while True:
+        best, lowest, lowest_tried, idle_rounds = None, math.inf, math.inf, 0
+        for number in range(1, 1 + (MOST_COSTLY_ROUNDS if is_short else MOST_ROUNDS)):
+            stage = f"Improving on {days:,} days, round {number}"
             rota = self.evaluated(cover, starters, days, stage)
-            servers, bounds = rota.servers, (cover.fewest, cover.most)
-            seen.add(servers.tobytes())
-            saving = 0.0 if rota.evaluation.misses(MARGIN).any() else lowest - rota.cost
+            seen.add(starters.tobytes())
+            saving = lowest - rota.cost if (self._spare(rota) >= 0).all() else 0.0
             if saving > 0:
                 best, lowest = rota, rota.cost
-            # A round that saves something isn't counted: savings can't go on for ever.
-            idle_rounds += saving < WORTH_A_ROUND
-            if idle_rounds > MOST_IDLE_ROUNDS:
+            # A round that saves something isn't counted: savings can't go on for ever. On the way
+            # to a better mix, most rounds just miss.
+            is_on_the_way = self._has_trades and rota.cost < lowest_tried - wages.min()
+            idle_rounds += saving < worth and not is_on_the_way
+            lowest_tried = min(lowest_tried, rota.cost)
+            if idle_rounds >= len(RELUCTANCE):
                 break
-            effects = marginal_effects(
-                self.evaluator, self.neighbourhood, servers, bounds, effect_days, stage
-            )
-            proposal = cover.improved(starters, rota.evaluation.spare(MARGIN), effects)
-            if proposal is None or cover.servers(proposal).tobytes() in seen:
+            effects = self._effects_at(rota, days, stage, is_first=number == 1)
+            reluctance = RELUCTANCE[idle_rounds]
+            proposal = cover.improved(starters, self._spare(rota), effects, reluctance=reluctance)
+            if proposal is None or proposal.tobytes() in seen:
                 break
-            extra = rota.overtime + effects.on_overtime(cover.servers(proposal) - servers)
-            if cover.cost(proposal) + extra > lowest - WORTH_A_ROUND:
+            change = cover.servers(proposal) - rota.servers
+            extra = (effects.overtime_per_server * wages.repeat(cover.day.count)) @ change.ravel()
+            if rota.cost + cover.costs @ (proposal - starters) + extra > lowest - worth:
                 break
             starters = proposal
-        return best or self.repaired(rota, days, stage, "search", MARGIN)
+            if is_short and (abs(change) / step_sizes(rota.servers)).mean() < SETTLED:
+                return rota, starters
+        if is_short and best is None:
+            return rota, starters
+        if best is None or (self._has_trades and rota.cost < lowest - wages.min()):
+            mended = self.repaired(rota, days, stage, "search")
+            best = mended if mended.cost < lowest and _is_met(mended) else best or mended
+        return best, best.starters
 
-    def repaired(self, rota: Rota, days: int, stage: str, on: Days, margin: float) -> Rota:
-        """Adds servers where an interval misses, until none does."""
+    def _effects_at(self, rota: Rota, days: int, stage: str, is_first: bool) -> MarginalEffects:
+        """Measured again, unless that costs much and the last ones will do."""
+        evaluator, size, effects = self.evaluator, self.size, self._effects
+        effect_days = max(days // DAYS_PER_EFFECT_DAY, size.rough_days())
+        if any(goal.is_per_run for goal in evaluator.overall):
+            effect_days = max(effect_days, min(EFFECT_DAYS_PER_RUN, days))
+        is_cheap = self.prober.runs * effect_days <= days or not evaluator.plan.is_random
+        is_due = not size.is_short and (is_first or is_cheap)
+        has_moved = effects is None or (effects.servers != rota.servers).any()
+        if (
+            effects is None
+            or effects.are_stale_at(rota.servers)
+            or (self._has_trades and has_moved)
+            or (is_due and (is_first or has_moved))
+        ):
+            effects = self._effects = self.prober.measure(
+                rota.cover, rota.servers, effect_days, f"{stage}: trying changes"
+            )
+        return effects
+
+    def _spare(self, rota: Rota) -> Floats:
+        """Each row's slack, straightened, less a margin for its error."""
+        evaluation, day = rota.evaluation, rota.cover.day
+        slack, error = straightened(evaluation.slack), evaluation.error.copy()
+        for row, goal in enumerate(self.evaluator.goals if self._effects else ()):
+            assert self._effects is not None
+            teams = goal.teams(day)
+            own, width, slope = (
+                evaluation.by_interval(each)[row]
+                for each in (slack, error, self._effects.slopes(teams))
+            )
+            is_near = (abs(own) < 1) & (slope > 0) & (width > 0)
+            if is_near.any() and np.median(width[is_near]) > 1.5 * HALF_WIDTH:
+                slope = np.where(is_near, slope, 1.0)
+                needs = rota.servers[teams].sum(axis=0) - is_near * own / slope
+                variances = is_near * (width / ERRORS_IN_A_HALF_WIDTH / slope) ** 2
+                better, narrower = shared(needs, variances, bool(day.period))
+                own += slope * (needs - better)
+                width[is_near] *= np.sqrt(narrower[is_near] / variances[is_near])
+        # Among many intervals, some are sure to have been lucky by several standard errors.
+        luck = NormalDist().inv_cdf(1 - 0.5 / len(slack)) / ERRORS_IN_A_HALF_WIDTH
+        spare: Floats = slack - np.maximum(MARGIN * error, luck * error - CLEARLY_SHORT)
+        return spare
+
+    def repaired(self, rota: Rota, days: int, stage: str, on: Days) -> Rota:
+        """Adds servers until nothing misses, or no more can be added.
+
+        On the search's own days, it asks for the margin too.
+        """
         cover = rota.cover
         for repair in range(MOST_REPAIRS):
-            missed = rota.evaluation.misses(margin)
-            if not missed.any():
-                return rota
-            starters = cover.covering(rota.servers + _to_add(rota, missed) * (1 + repair // 4))
+            spare = self._spare(rota) if on == "search" else straightened(rota.evaluation.slack)
+            if (spare >= 0).all():
+                break
+            starters = None
+            if self._effects is not None and repair < AIMED_REPAIRS:
+                cushion = (
+                    CUSHION * rota.evaluation.error * (self.size.is_short + repair * (spare < 0))
+                )
+                starters = cover.improved(
+                    rota.starters, spare - cushion, self._effects, only_adds=True
+                )
             if starters is None or (cover.servers(starters) == rota.servers).all():
+                added = self._to_add(rota, spare) * (1 + repair // 4)
+                starters = cover.covering(rota.servers + added)
+            if starters is None or (cover.servers(starters) <= rota.servers).all():
                 break
             rota = self.evaluated(cover, starters, days, stage, on)
-        if rota.evaluation.misses().any():
-            raise self.infeasible(cover, rota.servers, rota.evaluation)
-        return rota  # only the margin is out of reach
+        return rota
 
-    def infeasible(
-        self, cover: ShiftCover, servers: Servers, evaluation: Evaluation, margin: float = 0.0
-    ) -> NoAnswerError:
-        """The error for a miss that more servers won't cure: where it is, and what to try."""
-        day, slack = cover.day, evaluation.spare(margin)
-        row = int(slack.min(axis=1).argmin())
-        goal, worst = self.evaluator.goals[row], int(slack[row].argmin())
-        text, missed = goal.requirement.text, np.flatnonzero(slack[row] < 0).tolist()
-        if not cover.is_free and (bare := [index for index in missed if not servers[index]]):
-            return NoAnswerError(
-                f"no shift covers {day.labels(bare)}, where '{text}' is missed. Add a shift."
+    def _to_add(self, rota: Rota, spare: Floats) -> Servers:
+        """A server wherever a row misses or, where no team can take more, in the neighbours."""
+        evaluator, day = self.evaluator, rota.cover.day
+        rows = [*rota.evaluation.by_interval(spare), *rota.evaluation.overall(spare)]
+        has_room, chosen = rota.servers < rota.cover.most, np.zeros(day.shape, bool)
+        for goal, row in zip([*evaluator.goals, *evaluator.overall], rows, strict=True):
+            teams = goal.teams(day)
+            missed = np.broadcast_to(row < 0, day.count).copy()
+            for interval in np.flatnonzero(missed & ~has_room[teams].any(axis=0)).tolist():
+                missed[Neighbourhood(1, 1).around(interval, day)] = True
+            chosen[teams] |= missed
+        return (chosen & has_room).astype(np.int64)
+
+
+def _is_met(rota: Rota) -> bool:
+    return bool((rota.evaluation.slack >= 0).all())
+
+
+def require_met(
+    evaluator: Evaluator,
+    cover: ShiftCover,
+    servers: Servers,
+    evaluation: Evaluation,
+    margin: float = 0.0,
+) -> None:
+    """Raises the error for a miss that more servers won't cure: where it is, and what to try."""
+    day, spare = cover.day, evaluation.spare(margin)
+    if spare[row := int(spare.argmin())] >= 0:
+        return
+    if (place := row - len(evaluator.goals) * day.count) >= 0:
+        goal = evaluator.overall[place]
+        teams, value = goal.teams(day), evaluation.whole.get(goal.address)
+        worst, where, when = int(servers[teams].sum(axis=0).argmax()), "overall", ""
+    else:
+        goal, worst = evaluator.goals[row // day.count], row % day.count
+        teams, value = goal.teams(day), evaluation.at(goal.address, worst)
+        missed = np.flatnonzero(evaluation.by_interval(spare)[row // day.count] < 0).tolist()
+        if bare := [index for index in missed if not cover.is_covered[teams, index].any()]:
+            raise NoAnswerError(
+                f"no shift covers {day.labels(bare)}, where '{goal.requirement.text}' is missed. "
+                "Add a shift."
             )
-        seen = " it is missed"
-        if (value := evaluation.at(goal.address, worst).value) is not None:
-            seen = f", {goal.address} is {plain(value, 3)} at {day.labels([worst])}"
-        cure = "Relax it, or look for the cause elsewhere in the model."
-        if self.max_servers is not None and servers[worst] >= self.max_servers:
-            cure = "Allow more servers, or relax it."
-        return NoAnswerError(
-            f"no timetable was found that meets '{text}' at {day.labels(missed)}. "
-            f"Even with {servers[worst]} servers{seen}. {cure}"
-        )
-
-
-def _to_add(rota: Rota, missed: NDArray[np.bool_]) -> Servers:
-    """A server for each interval that misses or, where it can take no more, its neighbours."""
-    has_room = rota.servers < rota.cover.most
-    chosen = missed & has_room
-    for interval in np.flatnonzero(missed & ~has_room).tolist():
-        chosen[Neighbourhood(1, 1).around(interval, rota.cover.day)] = True
-    return (chosen & has_room).astype(np.int64)
+        where, when = f"at {day.labels(missed)}", f" at {day.labels([worst])}"
+    seen = " it is missed"
+    if value is not None and value.value is not None:
+        seen = f", {goal.address} is {plain(value.value, 3)}{when}"
+    cure = "Relax it, or look for the cause elsewhere in the model."
+    if any(servers[team, worst] == day.teams[team].most for team in teams):
+        cure = "Allow more servers, or relax it."
+    elif (servers < cover.most)[teams, worst].any() and cover.menu.limits:
+        cure = "Make more people available for the shifts, or relax it."
+    raise NoAnswerError(
+        f"no timetable was found that meets '{goal.requirement.text}' {where}. "
+        f"Even with {'' if when else 'up to '}{servers[teams, worst].sum()} servers{seen}. {cure}"
+    )

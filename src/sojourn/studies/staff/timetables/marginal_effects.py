@@ -1,19 +1,25 @@
-"""What one server more, or one fewer, in each interval does: measured by paired runs."""
+"""What a few servers more, or fewer, in each interval do: measured by paired runs."""
 
 from __future__ import annotations
 
+import itertools
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
 from sojourn.model.distributions.base import Floats
-from sojourn.studies.staff.timetables import overtime
+from sojourn.statistics.measuring.address import Address
 from sojourn.studies.staff.timetables.day import Day, Servers
-from sojourn.studies.staff.timetables.evaluation import Evaluation, Evaluator
+from sojourn.studies.staff.timetables.evaluation import Evaluation
 
 WIDEST_NEIGHBOURHOOD = 12  # intervals, on each side
+STEP = (
+    1 / 3
+)  # of the square root of a team's size: this changes service by about as much at any size
 
 
 @dataclass(frozen=True)
@@ -26,8 +32,11 @@ class Neighbourhood:
     @classmethod
     def of(cls, day: Day, evaluation: Evaluation) -> Neighbourhood:
         """A server helps those who came a wait earlier, and its lack is felt for a few stays."""
-        wait = evaluation.values(day.resource.of_jobs("wait"), day.count).max()
-        stay = evaluation.values(day.resource.of_jobs("response"), day.count).max()
+        places = dict.fromkeys(team.resource.of_jobs("wait").subject for team in day.teams)
+        wait, stay = (
+            sum(evaluation.values(Address(place, metric), day.count).max() for place in places)
+            for metric in ("wait", "response")
+        )
         before = max(math.ceil(3 * wait / day.every), 1)
         after = math.ceil(4 * stay / day.every) + 1
         return cls(min(before, WIDEST_NEIGHBOURHOOD), min(after, WIDEST_NEIGHBOURHOOD))
@@ -49,50 +58,58 @@ class Neighbourhood:
         ]
 
 
+def directions(teams: int, together: bool) -> Iterator[tuple[int, ...]]:
+    """The ways to change an interval: each team up or down and, `together`, up to three at once.
+
+    Without chance, a figure jumps. A server too many then shows nothing of whom they could replace.
+    """
+    for size in range(1, 4 if together else 2):
+        for chosen in itertools.combinations(range(teams), size):
+            for signs in itertools.product((1, -1), repeat=size):
+                if size == 1 or len(set(signs)) > 1:
+                    ways = dict(zip(chosen, signs, strict=True))
+                    yield tuple(ways.get(team, 0) for team in range(teams))
+
+
+def step_sizes(servers: Servers) -> Servers:
+    """By team and interval: how many servers a move adds or takes away."""
+    return np.floor(STEP * np.sqrt(servers)).clip(1).astype(np.int64)
+
+
 @dataclass(frozen=True)
 class MarginalEffects:
-    """What a server in an interval (a column) does to each slack (a row), and to all overtime."""
+    """What each move (a column) does. A move changes the servers of one interval."""
 
-    more: sparse.csr_array
-    fewer: sparse.csr_array
-    overtime_of_more: Floats
-    overtime_of_fewer: Floats
+    servers: Servers  # the timetable that they were measured around
+    intervals: Servers  # of each move
+    changes: sparse.csr_array  # to the servers, with a row for each team and interval
+    on_slack: sparse.csr_array  # straightened, with an evaluation's rows
+    rows_by_interval: int  # the rest are for the whole day
+    overtime: Floats  # its cost
+    overtime_per_server: Floats  # in intervals, for one more in each team and interval
+    rivals: sparse.csr_array  # each row marks moves of which only one can be made
+    opposites: Servers  # two rows: a move that adds to a team, and the one that takes from it
 
-    def on_overtime(self, change: Servers) -> float:
-        """The overtime that this change of the timetable should add."""
-        gained, lost = change.clip(0), change.clip(None, 0)
-        return float(self.overtime_of_more @ gained - self.overtime_of_fewer @ lost)
+    def on_slack_of(self, is_whole: NDArray[np.bool_]) -> sparse.csr_array:
+        """For a solver that may make parts of moves: half up and half down must gain nothing."""
+        up, down = self.opposites[:, ~is_whole[self.opposites].all(axis=0)]
+        sizes = abs(self.changes).sum(axis=0)
+        per_server = self.on_slack @ sparse.diags_array(1 / sizes)
+        gain = (per_server[:, up] + per_server[:, down]).maximum(0) / 2
+        each = sparse.diags_array(sizes, format="csr")
+        return sparse.csr_array(self.on_slack - gain @ (each[up] + each[down]))
 
+    def slopes(self, teams: list[int]) -> Floats:
+        """For each row: what it gains if these teams have one server more between them, all day."""
+        shares = np.zeros(self.servers.shape)
+        shares[teams] = self.servers[teams] / self.servers[teams].sum(axis=0).clip(1)
+        slopes = np.zeros(self.on_slack.shape[0])
+        for moves in self.opposites:
+            changes = self.changes[:, moves]
+            sizes = changes.sum(axis=0)
+            slopes += self.on_slack[:, moves] @ (shares.ravel() @ changes / sizes**2) / 2
+        return slopes
 
-def marginal_effects(
-    evaluator: Evaluator,
-    neighbourhood: Neighbourhood,
-    servers: Servers,
-    bounds: tuple[Servers, Servers],
-    days: int,
-    stage: str,
-) -> MarginalEffects:
-    """Measures them around this timetable, within the fewest and the most servers allowed."""
-    day, count = evaluator.day, len(servers)
-    changes = [(step, group) for step in (1, -1) for group in neighbourhood.independent_sets(day)]
-    timetables = [
-        np.clip(servers + step * np.isin(np.arange(count), group), *bounds)
-        for step, group in changes
-    ]
-    base, *others = evaluator.many([servers, *timetables], days, stage)
-    on_slack = {step: sparse.lil_array((base.slack.size, count)) for step in (1, -1)}
-    on_overtime = {step: np.zeros(count) for step in (1, -1)}
-    usual = overtime.by_interval(day, servers, base)
-    for (step, group), timetable, other in zip(changes, timetables, others, strict=True):
-        extra = overtime.by_interval(day, timetable, other) - usual
-        # A change of the wrong sign is nearly always noise, which the solver would seize on.
-        change = step * np.maximum(step * (other.slack - base.slack), 0.0)
-        for interval in group:
-            near = neighbourhood.around(interval, day) if group[1:] else list(range(count))
-            if other.series and base.series:
-                on_overtime[step][interval] = extra[near].sum()
-            for row in range(len(change)):
-                for affected in near:
-                    on_slack[step][row * count + affected, interval] = change[row, affected]
-    more, fewer = on_slack[1].tocsr(), on_slack[-1].tocsr()
-    return MarginalEffects(more, fewer, on_overtime[1], on_overtime[-1])
+    def are_stale_at(self, servers: Servers) -> bool:
+        """Whether much of this timetable is further away than any move went."""
+        return bool((abs(servers - self.servers) > step_sizes(self.servers)).mean() > 0.25)

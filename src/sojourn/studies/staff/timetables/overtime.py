@@ -13,27 +13,31 @@ from sojourn.studies.staff.timetables.evaluation import Evaluation
 
 
 def after_falls(day: Day, scheduled: Servers | Floats, evaluation: Evaluation) -> Floats:
-    """By interval: servers who are finishing a job, and so are present but not scheduled."""
-    present = evaluation.values(day.resource.of_servers("servers"), day.count) / day.copies
+    """By team and interval: servers who are finishing a job, so are present but not scheduled."""
+    present = _of_teams(day, evaluation, "servers", day.count) / np.c_[list(day.copies)]
     extra: Floats = (present - scheduled).round(9).clip(0) * day.lengths
     return extra
 
 
 def after_closing(day: Day, evaluation: Evaluation) -> Floats:
-    """For each interval after the last that is staffed.
+    """By team, for each interval after the last that is staffed.
 
     People go home as they run out of work, so only work counts.
     """
-    present = evaluation.values(day.resource.of_servers("servers"))
-    count = len(present)
-    busy = present * evaluation.values(day.resource.of_servers("utilization"), count) / day.copies
+    count = len(evaluation.values(day.teams[0].resource.of_servers("servers")))
+    present, share = (_of_teams(day, evaluation, own, count) for own in ("servers", "utilization"))
     lengths = ((day.horizon.end - day.start) / day.every - np.arange(count)).clip(0, 1)
-    late: Floats = (busy * lengths)[day.count :]
+    late: Floats = (present * share * lengths / np.c_[list(day.copies)])[:, day.count :]
     return late
 
 
 def by_interval(day: Day, scheduled: Servers | Floats, evaluation: Evaluation) -> Floats:
-    """Both kinds by interval, with the work after closing put down to the last."""
+    """Both kinds by team and interval, with the work after closing put down to the last."""
     extra = after_falls(day, scheduled, evaluation)
-    extra[-1] += after_closing(day, evaluation).sum()
+    extra[:, -1] += after_closing(day, evaluation).sum(axis=1)
     return extra
+
+
+def _of_teams(day: Day, evaluation: Evaluation, metric: str, count: int) -> Floats:
+    addresses = (team.resource.of_servers(metric) for team in day.teams)
+    return np.array([evaluation.values(address, count) for address in addresses])

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sojourn.errors import InputError, KeyPath, listing, shorten, suggest
+from sojourn.errors import InputError, KeyPath, shorten, suggest
 from sojourn.model.changes import changed
 from sojourn.model.keys import SYSTEM
 from sojourn.model.network import Network
 from sojourn.model.planning.plan import StationPlan
 from sojourn.model.planning.station_parts import Supply, TeamPlan
-from sojourn.model.planning.validation import Plan
-from sojourn.model.timetable import long_run_mean
+from sojourn.model.planning.validation import Plan, validate
 from sojourn.statistics.measuring.address import Address
 
 AMPLE = 64  # servers: the first guess at more than enough
@@ -27,31 +28,31 @@ class Resource:
     group: str | None = None
 
     @classmethod
-    def named(cls, network: Network, name: str | None) -> Resource:
-        """The one that the user named. With no name, the model must have only one."""
-        found = {pool: cls(pool, ("pools", pool), None) for pool in network.pools}
+    def all_named(cls, network: Network, names: Sequence[str]) -> list[Resource]:
+        """Those that the user named, or else all that are limited in number.
+
+        A station with named servers stands for each group of them.
+        """
+        found = {pool: [cls(pool, ("pools", pool), None)] for pool in network.pools}
         for station, keys in network.stations.items():
             path = "stations", station, "servers"
             if not isinstance(keys.servers, dict):
-                found[station] = cls(station, path, station)
+                found[station] = [cls(station, path, station)]
                 continue
-            groups = {f"{station}/{group}": group for group in keys.servers}
-            if name == station:
-                choices = listing(groups, "or")
-                raise InputError(f"{station} has named servers. Say which to staff: {choices}.")
-            for full_name, group in groups.items():
-                found[full_name] = cls(full_name, (*path, group, "count"), station, group)
-        if name is None and len(found) == 1:
-            return next(iter(found.values()))
-        if name is None:
-            raise InputError(f"say which station to staff: {listing(found, 'or')}.")
-        if not isinstance(name, str):
-            raise InputError(
-                "give one name. Staff several one at a time, each on the last one's model."
-            )
-        if name not in found:
-            raise InputError(f"there is no station '{shorten(name)}'. {suggest(name, found)}")
-        return found[name]
+            groups = [
+                cls(f"{station}/{group}", (*path, group, "count"), station, group)
+                for group in keys.servers
+            ]
+            found |= {station: groups} | {each.name: [each] for each in groups}
+        for name in names:
+            if not isinstance(name, str):
+                raise InputError(f"it is {shorten(repr(name))}, but it must be a name.")
+            if name not in found:
+                raise InputError(f"there is no station '{shorten(name)}'. {suggest(name, found)}")
+        if not found:
+            raise InputError("the model has no station to staff.")
+        chosen = list(dict.fromkeys(each for name in names or found for each in found[name]))
+        return chosen if names else _limited(chosen, network) or chosen
 
     def of_servers(self, metric: str) -> Address:
         """The address of a figure about the servers themselves, such as their utilization."""
@@ -67,23 +68,30 @@ class Resource:
 
     def count_in(self, plan: Plan) -> Supply:
         """How many of them this plan has."""
-        if self.station is None:
-            return plan.parts.pools[self.name]
-        return next(team.count for team in self._teams(plan) if team.name == self.group)
+        team = self.team_in(plan)
+        return plan.parts.pools[self.name] if team is None else team.count
 
-    def fewest_to_serve(self, plan: Plan) -> int:
-        """The fewest with whom any job can be served: 0 if others can take all their jobs."""
-        teams = self._teams(plan)
-        others = [team for team in teams if team.name != self.group and long_run_mean(team.count)]
-        if others and all(
-            any(team.can_serve(name) for team in others)
-            for name in plan.flow.visitors[str(self.station)]
-        ):
-            return 0
-        visits = (visit for station in plan.parts.stations for visit in station.visits.values())
-        units = (dict(visit.needs).get(self.name, 1) for visit in visits)
-        return int(max(units, default=1))
+    def team_in(self, plan: Plan) -> TeamPlan | None:
+        """Their skills and the rest, unless they are a pool."""
+        return next((team for team in self.teams_beside(plan) if team.name == self.group), None)
 
-    def _teams(self, plan: Plan) -> tuple[TeamPlan, ...]:
+    def teams_beside(self, plan: Plan) -> tuple[TeamPlan, ...]:
+        """All those of their station, themselves included."""
         station = plan.parts.nodes.get(self.station or "")
         return tuple(station.teams) if isinstance(station, StationPlan) else ()
+
+
+def _limited(resources: list[Resource], network: Network) -> list[Resource]:
+    """Without the delays, which have a server for every job."""
+    try:
+        plan = validate(network)
+    except InputError:
+        return resources  # the numbers that it came with are replaced, so they need not work
+    return [each for each in resources if each.count_in(plan) != math.inf]
+
+
+def with_ample(network: Network, resources: Sequence[Resource]) -> Network:
+    """A copy of the model in which each has a timetable that never changes, and plenty on it."""
+    for resource in resources:
+        network = resource.staffed(network, f"timetable([{AMPLE}], every=1)")
+    return network

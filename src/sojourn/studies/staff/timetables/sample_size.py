@@ -9,11 +9,15 @@ import numpy as np
 
 from sojourn.errors import NoAnswerError, shorten
 from sojourn.runner.precision import budget_of
+from sojourn.statistics.intervals import Estimate
 from sojourn.studies.staff.timetables.evaluation import Evaluation, Evaluator
+from sojourn.studies.staff.timetables.goals import Goal
 
+ROUGH_DAYS = 30
 DRAFT_DAYS = 200
-MOST_DAYS = 3000
+FEWEST_DAYS, MOST_DAYS = 100, 3000  # behind the final decisions
 FULL_RUNS = 8  # about how many runs of the final size a search costs, for sharing out the budget
+FEW_DAYS = 600  # a budget that allows no more is not spent on small savings
 HALF_WIDTH = 0.035  # in the target's scale: 0.7 points for a service level of 80%
 # The misses that a target allows among an interval's simulated jobs. With fewer, a clean record may
 # well be luck.
@@ -29,9 +33,11 @@ class SampleSize:
 
     def __init__(self, evaluator: Evaluator, survey: Evaluation, replications: int | None) -> None:
         self.evaluator, self.replications = evaluator, replications
-        self.allowed = dict(_allowed_misses(evaluator, survey)) if evaluator.plan.is_random else {}
-        days, each = self._most_days(survey), evaluator.day.days_per_replication
-        for text, misses in self.allowed.items():
+        self.allowed = list(_allowed_misses(evaluator, survey)) if evaluator.plan.is_random else []
+        each = evaluator.day.days_per_replication
+        self.affordable = affordable_days(evaluator, survey)
+        days = self.most_days = replications * each if replications else self.affordable
+        for text, misses in self.allowed:
             if misses * days < FEWEST_MISSES:
                 needed = math.ceil(FEWEST_MISSES / misses / each)
                 raise NoAnswerError(
@@ -40,21 +46,29 @@ class SampleSize:
                     f"{needed:,} or more."
                 )
 
+    @property
+    def is_short(self) -> bool:
+        """Whether the days are so costly that the search must make do with few runs."""
+        return self.evaluator.plan.is_random and self.affordable < FEW_DAYS
+
+    def rough_days(self) -> int:
+        """For runs that need only tell too many servers from too few."""
+        return min(ROUGH_DAYS, self.affordable // 16)
+
     def draft_days(self) -> int:
         """For the first rounds, whose timetable need only be near the answer."""
-        each = self.evaluator.day.days_per_replication
-        return min(DRAFT_DAYS, (self.replications or DRAFT_DAYS) * each)
+        return min(DRAFT_DAYS, self.affordable // 4, self.most_days)
 
     def final_days(self, draft: Evaluation) -> int:
-        """Enough for the intervals near their targets to be precise, as far as the budget goes."""
-        most = self._most_days(draft)
+        """Enough for the figures near their targets to be precise, as far as the budget goes."""
+        most = self.most_days
         if self.replications or self._unbounded(draft):
             return most
         if not self.evaluator.plan.is_random:
             return 1
         days = draft.replications * self.evaluator.day.days_per_replication
         widest = draft.error[np.abs(draft.slack) < 3 * draft.error].max(initial=0.0)
-        for_misses = (ENOUGH_MISSES / misses for misses in self.allowed.values())
+        for_misses = (ENOUGH_MISSES / misses for _, misses in self.allowed)
         needed = max(days * (widest / HALF_WIDTH) ** 2, DRAFT_DAYS, *for_misses)
         return min(100 * math.ceil(needed / 100), most)
 
@@ -67,31 +81,42 @@ class SampleSize:
                 "replications, or require service_level instead."
             )
 
-    def _most_days(self, evaluation: Evaluation) -> int:
-        each = self.evaluator.day.days_per_replication
-        if self.replications:
-            return self.replications * each
-        events = evaluation.events / (evaluation.replications * each)
-        affordable = budget_of(self.evaluator.plan) / FULL_RUNS / max(events, 1.0)
-        return max(100 * math.ceil(min(affordable, MOST_DAYS) / 100), DRAFT_DAYS)
-
     def _unbounded(self, evaluation: Evaluation) -> list[str]:
-        intervals = range(self.evaluator.day.count)
         return [
             goal.requirement.text
-            for goal in self.evaluator.goals
-            if goal.requirement.direction == -1
-            and any(evaluation.at(goal.address, index).high == math.inf for index in intervals)
+            for goal, estimates, _ in _required_figures(self.evaluator, evaluation)
+            if goal.requirement.direction == -1 and any(own.high == math.inf for own in estimates)
         ]
 
 
+def affordable_days(evaluator: Evaluator, evaluation: Evaluation) -> int:
+    """The most that the budget allows behind the final decisions, if days are like these."""
+    days = evaluation.replications * evaluator.day.days_per_replication
+    affordable = budget_of(evaluator.plan) / FULL_RUNS / max(evaluation.events / max(days, 1), 1.0)
+    return max(100 * math.ceil(min(affordable, MOST_DAYS) / 100), FEWEST_DAYS)
+
+
+def _required_figures(
+    evaluator: Evaluator, evaluation: Evaluation
+) -> Iterator[tuple[Goal, list[Estimate], float]]:
+    """Each goal's estimates, and how many cases a day gives to the one that gets fewest."""
+    day = evaluator.day
+    for goal in evaluator.goals:
+        arrivals = evaluation.arrivals(goal.column.subject, day.count)
+        # An interval with under a job a day could never show much. It is marked as close.
+        jobs = float(arrivals[arrivals >= min(arrivals.max(), 1.0)].min())
+        yield goal, evaluation.series.get(goal.address, [])[: day.count], jobs
+    for goal in evaluator.overall:
+        jobs = float(evaluation.arrivals(goal.column.subject, day.count).sum())
+        cases = 1 / day.days_per_replication if goal.is_per_run else jobs
+        yield goal, [evaluation.whole[goal.address]], cases
+
+
 def _allowed_misses(evaluator: Evaluator, survey: Evaluation) -> Iterator[tuple[str, float]]:
-    """For each requirement on a share of jobs: how many may miss in a day's quietest interval."""
-    count = evaluator.day.count
-    for requirement, column, target in evaluator.goals:
+    """For each requirement on a share of jobs or of days: how many may miss in a day."""
+    for (requirement, column, target), estimates, cases in _required_figures(evaluator, survey):
         if requirement.is_absolute(target):
-            series = survey.series.get(column.address, [])[:count]
-            known = (own for own in series if own.value is not None and own.low is not None)
+            known = (own for own in estimates if own.value is not None and own.low is not None)
             if any(requirement.verdict(own, target) == "close" for own in known):
                 raise NoAnswerError(
                     f"no timetable can promise '{shorten(requirement.text)}': where chance plays "
@@ -99,8 +124,6 @@ def _allowed_misses(evaluator: Evaluator, survey: Evaluation) -> Iterator[tuple[
                     f"{requirement.room_to_miss}"
                 )
         elif requirement.unit == "share" and not column.address.definition.is_duration:
-            arrivals = survey.arrivals(column.subject, count)
-            # An interval with under a job a day could never show much. It is marked as close.
-            jobs = float(arrivals[arrivals >= min(arrivals.max(), 1.0)].min())
-            if misses := jobs * (1 - target if requirement.direction == 1 else target):
+            misses = cases * (1 - target if requirement.direction == 1 else target)
+            if misses:
                 yield requirement.text, misses

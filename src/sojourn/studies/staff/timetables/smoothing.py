@@ -17,16 +17,17 @@ from sojourn.model.planning.validation import Plan
 from sojourn.statistics.measuring.address import Address
 from sojourn.studies.staff.timetables.day import Day, Servers
 from sojourn.studies.staff.timetables.evaluation import Evaluation
+from sojourn.studies.staff.timetables.resource import Resource
 
 JOBS_APART = 2  # the first job's length after a fall is overtime, so a shorter break is hardly one
 NEARLY = 0.1  # of an interval: so that the noise in a measured length doesn't decide
 
 
-def shortest_spell(day: Day, plan: Plan, survey: Evaluation) -> int:
+def shortest_spell(resource: Resource, day: Day, plan: Plan, survey: Evaluation) -> int:
     """The fewest intervals between a rise and a fall. `survey` had servers to spare."""
     work = jobs = 0.0
     for station in plan.parts.stations:
-        if _causes_overtime(station, day):
+        if _causes_overtime(station, resource):
             arrivals, stay, wait = (
                 survey.values(Address(station.name, metric), day.count)
                 for metric in ("arrivals", "response", "wait")
@@ -39,14 +40,34 @@ def shortest_spell(day: Day, plan: Plan, survey: Evaluation) -> int:
     return min(max(intervals, 1), day.count)
 
 
-def _causes_overtime(station: StationPlan, day: Day) -> bool:
+def _causes_overtime(station: StationPlan, resource: Resource) -> bool:
     finishes = station.shift_end == "finish" and station.discipline.rule != "ps"
-    if day.resource.station is not None:
-        return finishes and station.name == day.resource.station
+    if resource.station is not None:
+        return finishes and station.name == resource.station
     return any(
-        day.resource.name in dict(visit.needs if finishes else visit.acquire)
+        resource.name in dict(visit.needs if finishes else visit.acquire)
         for visit in station.visits.values()
     )
+
+
+def steadied(servers: Servers, spell: int, repeats: bool) -> Servers:
+    """One team's timetable, raised until every peak and trough lasts a spell."""
+    servers, count = servers.copy(), len(servers)
+    while spell > 1:
+        edges = [at for at in range(not repeats, count) if servers[at] != servers[at - 1]]
+        ends = [*edges[1:], edges[0] + count] if repeats and edges else edges[1:]
+        for first, end in zip(edges, ends, strict=False):
+            before, level, after = servers[[first - 1, first, end % count]]
+            if end - first >= spell or (before < level) != (after < level):
+                continue
+            if level < before:
+                servers[np.arange(first, end) % count] = min(before, after)
+            else:
+                servers[first - 1 if before >= after else end % count] = level
+            break
+        else:
+            break
+    return servers
 
 
 def _picking(columns: Servers, width: int) -> sparse.csr_array:
@@ -57,11 +78,12 @@ def _picking(columns: Servers, width: int) -> sparse.csr_array:
 
 
 def turning_limits(
-    day: Day, spell: int, steepest: int
+    day: Day, spell: int, servers: Servers, reach: int
 ) -> tuple[sparse.csr_array, sparse.csr_array, list[int]]:
     """Rows of `on_servers @ servers + on_flags @ flags <= bounds`, for an integer program.
 
     The flags are 0 or 1: whether the timetable rises into each interval, and then whether it falls.
+    They allow any timetable within `reach` of these `servers`.
     """
     count = day.count
     earlier = np.arange(count) - 1
@@ -76,7 +98,6 @@ def turning_limits(
     rises, falls = np.array(pairs).T
     on_servers = sparse.vstack([step, -step, sparse.csr_array((len(pairs), count))], format="csr")
     apart = _picking(rises, 2 * count) + _picking(count + falls, 2 * count)
-    on_flags = sparse.vstack(
-        [-steepest * sparse.eye_array(2 * count, format="csr"), apart], format="csr"
-    )
+    steepest = (np.append(step @ servers, -step @ servers) + 2 * reach).clip(0)
+    on_flags = sparse.vstack([-sparse.diags_array(steepest, format="csr"), apart], format="csr")
     return on_servers, on_flags, [0] * (2 * count) + [1] * len(pairs)
