@@ -53,9 +53,8 @@ def test_a_measure_that_is_negative_or_zero_does_not_spend_the_budget(allowed, s
 def test_an_overload_that_theory_cannot_see_is_found():
     with pytest.raises(sojourn.NoAnswerError, match=r"overloaded.*keeps growing"):
         run("""
-        variables: {size: 2}
-        sources: {In: {rate: 1, attributes: {work: size, due: now + 5}, to: Desk}}
-        stations: {Desk: {service: job.work, discipline: least(job.due)}}
+        sources: {In: {rate: 1, attributes: {work: 2, due: now + 5}, to: Desk}}
+        stations: {Desk: {service: job.work, discipline: least(job.due), assign: {job.work: 2}}}
         """)
 
 
