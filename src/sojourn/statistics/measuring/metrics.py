@@ -292,7 +292,7 @@ _ENTRIES = [
     Metric(
         "last_event_time", "Last event time", "time", "when a job last came or went",
         WHOLE_STATION | {"join", "assembly"}, lambda t: t.last_event,
-        arises_from="never",
+        arises_from="never", by_class=False,
     ),
 ]
 # The system has these under a station's names, but they mean something else there. A name with no

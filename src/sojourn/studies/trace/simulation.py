@@ -331,7 +331,7 @@ class Simulation:
         met = {
             (a.label.name, str(a.label.part))
             for a in accounts
-            if a.arrivals or any(t.dropped for t in a.tallies)
+            if self._injections and (a.arrivals or any(t.dropped for t in a.tallies))
         }
         layout = Layout(self.plan, [meter.label for meter in meters], met)
         maker = BatchMaker(layout, self.plan.horizon.every is not None)
