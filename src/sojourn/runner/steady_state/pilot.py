@@ -50,6 +50,8 @@ from sojourn.statistics.student import t_factor
 REPLICATIONS = 10
 MOST_INTERVALS = 100
 MOST_STRETCH = 1e6  # of a pilot to which hardly any jobs come
+LEAST_LENGTHENING = 2
+MARGIN = 1.5  # a run that is too short for a memory also makes it look shorter than it is
 CLEAR_OF_ZERO = 4  # standard errors
 STRAIGHT_GROWTH = 1.8
 PLANNED_REPLICATIONS = 60  # the length is chosen so that about this many reach the precision
@@ -110,10 +112,11 @@ class Pilot:
         """Lengthens the pilot until every series has settled."""
         require_stable_draws(self.plan, self.seed, range(REPLICATIONS))
         growing: set[int] = set()
-        earlier_events = 0
+        earlier_events, stretch = 0, float(LENGTHENING)
         while True:
             run = self._try()
-            verdict = settling(run.amounts[..., run.crowds] / run.interval)
+            is_total = np.array([run.columns[i].subject.kind == "system" for i in run.crowds])
+            verdict = settling(run.amounts[..., run.crowds] / run.interval, is_total=is_total)
             own = self._of_measures(run) if run.measures else verdict
             if verdict.settled.all() and own.settled.all() and not self._saw_too_little(run):
                 self.series = run.series()
@@ -127,7 +130,8 @@ class Pilot:
                 i for i in growing if verdict.level[i] > crowd * (1 if i in earlier else 100)
             ]
             # Retries make a longer pilot dearer than in proportion.
-            next_cost = run.events * max(LENGTHENING, run.events / (earlier_events or math.inf))
+            dearer = run.events / (earlier_events or math.inf) / stretch
+            next_cost = run.events * LENGTHENING * max(dearer, 1.0)
             is_spent = self.events + next_cost > budget_of(self.plan) / 2
             if is_spent and verdict.settled.all() and not own.settled.all():
                 name = run.columns[run.measures[int(own.settled.argmin())]].metric
@@ -144,7 +148,18 @@ class Pilot:
                 )
             if is_spent or (certain and not self._is_stable()):
                 self._give_up(run, verdict)
-            earlier_events, self.length = run.events, run.length * LENGTHENING
+            earlier_events, stretch = run.events, self._lengthening(run, verdict, own)
+            self.length = run.length * stretch
+
+    def _lengthening(self, run: PilotRun, *verdicts: Settling) -> float:
+        """Where the queues are sure to settle, their memory says how long that will take."""
+        shortfalls = [own.shortfall for own in verdicts if own.shortfall is not None]
+        if len(shortfalls) < len(verdicts) or not any(shortfalls) or not self._is_stable():
+            return LENGTHENING
+        # Enough is left for one more run, in case this one falls short too.
+        affordable = (budget_of(self.plan) / 2 - self.events) / max(run.events, 1) / LENGTHENING**2
+        most = min(max(affordable, LENGTHENING), LENGTHENING**2)
+        return min(max(MARGIN * max(shortfalls), LEAST_LENGTHENING), most)
 
     def _of_measures(self, run: PilotRun) -> Settling:
         names = (self.variables.get(run.columns[index].metric, "") for index in run.measures)

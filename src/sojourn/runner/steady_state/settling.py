@@ -14,7 +14,13 @@ from sojourn.model.distributions.base import Floats
 from sojourn.statistics.student import t_factor
 
 MOST_CORRELATION = 0.5  # between neighbouring intervals
+LEAST_CORRELATION = 0.25  # under which a series has no slow part worth looking for
+BLOCKS = 25  # of intervals, in which a slow part shows better
 MEMORIES_DISCARDED = 10
+# Of a total, whose parts have each had their ten. It remembers for as long as a crowd takes to pass
+# through them all. It is smooth too, so its own transient is plain to see, and is cut anyway.
+MEMORIES_OF_A_TOTAL = 3
+STRAY = 5  # standard deviations
 NEGLIGIBLE = 1e-3  # of a series' own level
 FALSE_ALARMS = 0.01  # for all series together
 
@@ -48,53 +54,106 @@ class Settling:
 
     settled: NDArray[np.bool_]
     warmup: int  # intervals, enough for every series
+    # How many times longer they must be to outlast their memories. None if one of them drifts.
+    shortfall: float | None
     level: Floats  # in the last quarter
     # The last quarter over the second: 7/3 for a straight line from 0, and 1 when settled.
     growth: Floats
     all_rise: NDArray[np.bool_]  # in every replication
 
 
-def settling(series: Floats, origins: Floats | float = 0.0) -> Settling:
+def _in_blocks(series: Floats, block: int) -> Floats:
+    """The sums of so many intervals. Any that are left over are the first."""
+    usable = series[:, -(series.shape[1] // block * block) :]
+    sums: Floats = usable.reshape(len(series), -1, block, series.shape[2]).sum(2)
+    return sums
+
+
+def _swings(series: Floats) -> Floats:
+    """From each replication's own mean, since once() may give each a steady state of its own."""
+    swings: Floats = series - series.mean(1, keepdims=True)
+    return swings
+
+
+def _correlation(series: Floats) -> Floats:
+    """Between neighbouring intervals."""
+    swings = _swings(series)
+    together = (swings[:, 1:] * swings[:, :-1]).mean((0, 1))
+    correlation: Floats = together / np.maximum((swings**2).mean((0, 1)), 1e-300)
+    return correlation
+
+
+def memory(series: Floats, block: int) -> Floats:
+    """In intervals: how long a swing takes to fade to 1/e, judged from neighbouring blocks."""
+    blocks = _in_blocks(series, block)
+    count = blocks.shape[1]
+    # Measuring from a short series' own mean hides some of the correlation.
+    correlation = (count * _correlation(blocks) + 1) / (count - 1)
+    # What the means over neighbouring blocks have, where swings fade exponentially.
+    memories = np.geomspace(0.01, 100, 80)
+    faded = np.expm1(-1 / memories)
+    expected = faded**2 / (2 * (1 / memories + faded))
+    found: Floats = block * np.interp(correlation, expected, memories)
+    return found
+
+
+def _transient(series: Floats, level: Floats) -> NDArray[np.intp]:
+    """The cut that `mser` makes, where it removes a real difference.
+
+    On a settled series the rule still cuts somewhere, by chance, and a large model has many series.
+    """
+    count, intervals, _ = series.shape
+    quarter, averaged = intervals // 4, series.mean(0)
+    usual = series[:, 2 * quarter :]
+    # Replications that keep in step vary more in their average than their own swings suggest.
+    variance = np.maximum(usual.mean(0).var(0), (_swings(usual) ** 2).mean((0, 1)) / count)
+    spread = np.maximum(STRAY * np.sqrt(variance), NEGLIGIBLE * level)
+    early = series[:, :quarter] - usual.mean((0, 1))
+    strays = np.abs(early.mean(0)) > spread
+    # One replication's bad spell, after the series had been back to normal, is not the start's.
+    is_shared = np.abs(early.sum(0) - early.max(0)) > count * spread
+    strays &= is_shared | np.logical_and.accumulate(strays)
+    plainly_off = np.where(strays.any(0), quarter - strays[::-1].argmax(0), 0)
+    cut: NDArray[np.intp] = np.minimum(mser(averaged), 3 * plainly_off)
+    return cut
+
+
+def settling(
+    series: Floats, origins: Floats | float = 0.0, is_total: NDArray[np.bool_] | bool = False
+) -> Settling:
     """A series has settled if it forgets quickly, and its second quarter is like its later half.
 
     `origins` are the values that each is measured from. Beside those, small swings don't matter.
+    `is_total` marks those that only add others up.
     """
     quarter = series.shape[1] // 4
     late, second, last = series[:, quarter:], series[:, quarter : 2 * quarter], series[:, -quarter:]
     level = np.abs(late.mean((0, 1)))
-    # Each replication is measured from its own mean, since once() may give each a steady state of
-    # its own.
-    swings = late - late.mean(1, keepdims=True)
-    variance = (swings**2).mean((0, 1))
-    moves = np.sqrt(variance) > NEGLIGIBLE * np.maximum(level, np.abs(origins))
-    correlation = np.where(
-        moves, (swings[:, 1:] * swings[:, :-1]).mean((0, 1)) / np.where(moves, variance, 1), 0.0
-    )
-    settled = (correlation < MOST_CORRELATION) & ~_differ(second, series[:, 2 * quarter :], level)
-    # On a settled series the rule still cuts somewhere, by chance. Only a cut that removes a real
-    # difference counts.
-    averaged = series.mean(0)
-    spread = np.maximum(5 * averaged[2 * quarter :].std(0), NEGLIGIBLE * level)
-    strays = np.abs(averaged[:quarter] - averaged[2 * quarter :].mean(0)) > spread
-    transient = np.where(strays.any(0), mser(averaged), 0)
-    plainly_off = np.where(strays.any(0), quarter - strays[::-1].argmax(0), 0)
-    transient = np.minimum(transient, 3 * plainly_off)
-    # An interval's correlation with the next is about half the queue's memory, in intervals.
-    memory = 2 * max(float(correlation.max()), 0.0)
-    warmup = max(2 * int(transient.max()), int(np.ceil(MEMORIES_DISCARDED * memory)), 1)
-    growth = last.mean((0, 1)) / np.maximum(second.mean((0, 1)), 1e-300)
+    swing = np.sqrt((_swings(late) ** 2).mean((0, 1)))
+    moves = swing > NEGLIGIBLE * np.maximum(level, np.abs(origins))
+    correlation = np.where(moves, _correlation(late), 0.0)
+    memories = np.where(is_total, MEMORIES_OF_A_TOTAL, MEMORIES_DISCARDED)
+    # A small correlation of one interval with the next is about half the memory, in intervals.
+    brief = 2 * correlation.clip(0.0, MOST_CORRELATION)
+    slow = np.maximum(memory(late, 1), memory(late, max(late.shape[1] // BLOCKS, 1)))
+    forgetting = memories * np.where(correlation > LEAST_CORRELATION, slow, 0.0)
+    forgets = (correlation < MOST_CORRELATION) | (forgetting <= quarter)
+    drifts = _differ(second, series[:, 2 * quarter :], level)
+    forgotten = np.maximum(memories * brief, np.minimum(forgetting, quarter))
+    warmup = max(2 * int(_transient(series, level).max()), int(np.ceil(forgotten.max())), 1)
     return Settling(
-        settled, warmup, last.mean((0, 1)), growth, (last.mean(1) > second.mean(1)).all(0)
+        settled=forgets & ~drifts,
+        warmup=warmup,
+        shortfall=None if drifts.any() else float(forgetting[~forgets].max(initial=0.0)) / quarter,
+        level=last.mean((0, 1)),
+        growth=last.mean((0, 1)) / np.maximum(second.mean((0, 1)), 1e-300),
+        all_rise=(last.mean(1) > second.mean(1)).all(0),
     )
 
 
 def relative_variance(amounts: Floats, pers: Floats, block: int) -> Floats:
     """Of each ratio over one interval, allowing for correlation within blocks of intervals."""
-    usable = amounts.shape[1] // block * block
-    x, y = (
-        part[:, -usable:].reshape(len(part), -1, block, part.shape[2]).sum(2)
-        for part in (amounts, pers)
-    )
+    x, y = _in_blocks(amounts, block), _in_blocks(pers, block)
     totals = y.sum(1, keepdims=True)
     residuals = x - y * x.sum(1, keepdims=True) / np.where(totals > 0, totals, 1)
     mean = x.mean((0, 1))
