@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from sojourn import limits
 from sojourn.cli.output import ProgressBar
+from sojourn.cli.output_files import Inputs
 from sojourn.cli.study import ModelOutput, StudyCommand
 from sojourn.formats.output_kinds import STAFFED_MODEL
 from sojourn.io.files import numbered, read_bytes
@@ -29,6 +30,10 @@ class StaffCommand(StudyCommand):
             "write", "text", "FILE", "Where the staffed model goes. Default: MODEL-staffed.yaml."
         ),
     )
+
+    def inputs(self) -> Inputs:
+        table = self.given["shift_table"]
+        return {**super().inputs(), "the shift table": [table] if table else []}
 
     def model_output(self) -> ModelOutput:
         from sojourn.formats.model_file import require_own_format
@@ -52,6 +57,13 @@ class StaffCommand(StudyCommand):
         return ModelOutput(path, STAFFED_MODEL, text, also_forced)
 
     def search(self, progress: ProgressBar) -> Record:
+        if (path := self.given["shift_table"]) is not None:
+            from sojourn.io.tables.options import Reading
+            from sojourn.studies.staff.shifts.table import open_table
+
+            # Opened here, so that messages spell the options as flags.
+            how = {name: self.given[name] for name in ("sheet", "decimal", "encoding")}
+            self.keywords["shift_table"] = open_table(path, Reading(**how, as_flags=True))
         with _solver_silenced():
             return super().search(progress)
 

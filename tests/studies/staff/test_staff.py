@@ -245,8 +245,8 @@ def test_it_says_when_no_timetable_will_do(change, words):
         ({"require": "wait + queue <= 2"}, "one metric"),
         ({"shifts": "90min"}, "doesn't fit intervals of 60"),
         ({"shifts": "2h at 08:30"}, "the start 08:30 doesn't fit"),
-        ({"shifts": "2h at 07:00"}, "outside the time to be staffed"),
-        ({"shifts": "08:00-16:00"}, "Write a length and any starts"),
+        ({"shifts": "2h at 06:00"}, "outside the time to be staffed"),
+        ({"shifts": "8 hours from 8"}, "Write a length and any starts"),
         ({"max_servers": 0}, "whole number from 1"),
     ],
 )

@@ -2,65 +2,48 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+import operator
+from collections.abc import Iterable, Iterator, Sequence
 
-from sojourn.errors import listing, plain
-from sojourn.model.expressions.scope import TIME_UNITS
+from sojourn.errors import listing
 from sojourn.model.expressions.tree import number_text
 from sojourn.render.page import (
     Block,
     BriefBlock,
-    Cell,
-    Entry,
     Gallery,
     Heading,
-    Label,
-    Measured,
     Section,
-    Table,
     Tile,
     View,
-    full_cell,
     sections_of,
 )
 from sojourn.render.phrases import counted, in_full, level
-from sojourn.statistics.digits import MISSING, figure
-from sojourn.statistics.intervals import Estimate
-from sojourn.statistics.measuring.address import Address
+from sojourn.statistics.digits import figure
 from sojourn.studies.common.page import FILE
 from sojourn.studies.decisions.page import DecisionPage
-from sojourn.studies.staff.record import Staffing
+from sojourn.studies.decisions.record import Constraint
+from sojourn.studies.staff import tables
+from sojourn.studies.staff.record import EarlierTimetable, Staffing
 from sojourn.studies.staff.timetable_charts import timetable_charts
+from sojourn.studies.staff.wording import hours_text, moment_text, money_text, span_text
 
 STAFFED_FILE = "staffed.yaml"
-MOST_UNFOLDED = 60  # intervals
-
-
-def _worked(hours: float) -> str:
-    """Overtime is a mean over days, so further digits would be noise."""
-    return figure(round(hours, 1), digits=8) if hours >= 10 else figure(hours, digits=3)
-
-
-def _rounded(estimate: Estimate, address: Address) -> Cell:
-    """A figure that only explains the others gets few digits, and its interval in small print."""
-    value, interval = estimate.value, full_cell(Measured(estimate, address.unit)).detail
-    if value is None:
-        return Cell(MISSING)
-    if address.unit == "share":
-        return Cell(f"{100 * value:.1f}%", interval)
-    return Cell(figure(value, 1) if address.unit == "count" else figure(value, digits=2), interval)
+_MEETS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
 
 
 class StaffingPage(DecisionPage[Staffing]):
-    """Leads with the hours that the timetable takes."""
+    """Leads with the hours that the timetable takes, and any cost."""
 
     kind = "Staffing report"
 
     def brief(self) -> Iterator[BriefBlock]:
         record = self.record
         title = f"{record.station}: {self._total(in_words=False)}"
-        yield Heading(title, [*self._overtime(), *self._comparison()], record.partial)
-        yield from self._tables()
+        yield Heading(title, list(self._explanation()), record.partial)
+        yield from tables.team_table(record)
+        yield from tables.shift_table(record)
+        yield tables.interval_table(record, is_brief=True)
+        yield from tables.whole_day_table(record, self._day, is_brief=True)
         days = counted(record.days_simulated, self._day)
         cost = f"Seed {record.seed}, {days} simulated in {record.wall_time:.1f} s."
         remarks = [*self._footnote(), *self._without_shifts(), *self._basis(), cost]
@@ -73,24 +56,29 @@ class StaffingPage(DecisionPage[Staffing]):
         return f"The search was interrupted, with {total}." if self.record.partial else total
 
     def findings(self) -> Iterator[str]:
-        yield from self._overtime()
-        yield from self._comparison()
-        peak = max(self.record.intervals, key=lambda each: each.servers)
-        if min(self.record.servers) < peak.servers:
-            has_clock = self.record.stored_model.section("run").get("clock")
-            when = peak.label if has_clock else f"{self.units.span(peak.start)} in"
-            yield f"The most on duty at once is {peak.servers:,}, first from {when}."
+        record = self.record
+        yield from self._explanation()
+        peak = max(record.intervals, key=lambda each: each.servers)
+        if min(record.servers) < peak.servers:
+            has_clock = record.stored_model.section("run").get("clock")
+            when = moment_text(record, peak.label)
+            when = when if has_clock else f"{self.units.span(peak.start)} in"
+            yield f"The most {self._on_duty} at once is {peak.servers:,}, first from {when}."
         yield from self._without_shifts()
 
     def tiles(self) -> list[Tile]:
         record, before = self.record, self.record.before
-        hours = most = ""
+        hours = most = cost = ""
         if before:
-            hours = f"before: {_worked(before.hours)}"
+            hours = f"before: {hours_text(before.hours)}" + " at work" * self._has_roster
             most = f"before: {figure(max(each.servers for each in before.intervals))}"
-        tiles = [
-            Tile(record.hours_unit.capitalize(), _worked(record.hours), hours),
-            Tile("Most on duty at once", f"{max(record.servers):,}", most),
+            cost = f"before: {money_text(before.cost)}" * (not record.shifts)
+        if self._has_roster:
+            most = f"most rostered: {max(record.rostered):,}"
+        tiles = [Tile("Cost", money_text(record.cost), cost)] if record.cost is not None else []
+        tiles += [
+            Tile(record.hours_unit.capitalize(), hours_text(record.hours), hours),
+            Tile(f"Most {self._on_duty} at once", f"{max(record.servers):,}", most),
         ]
         if record.shifts:
             tiles.append(Tile("Shifts to fill", f"{sum(each.people for each in record.shifts):,}"))
@@ -101,6 +89,9 @@ class StaffingPage(DecisionPage[Staffing]):
                 worst = known[min(known) if need.sign in (">", ">=") else max(known)]
                 label = f"{in_full(need.address)}, in the worst interval"
                 tiles.append(self.units.tile(label, worst, need.address.unit))
+        for address in filter(None, (need.address for need in record.overall[:2])):
+            label = f"{in_full(address)}, over the whole {self._day}"
+            tiles.append(self.units.tile(label, record.whole_day[address], address.unit))
         return tiles
 
     def sections(self) -> list[Section]:
@@ -108,40 +99,67 @@ class StaffingPage(DecisionPage[Staffing]):
         charts: list[Block] = [*self._basis(), Gallery("", [View("", timetable_charts(record))])]
         parts: dict[str, Iterable[Block]] = {
             f"Through the {self._day}": charts,
-            "The timetable": [*self._tables(), *self._footnote(), *self.method_notes()],
+            "The timetable": [
+                *tables.team_table(record),
+                *tables.shift_table(record),
+                tables.interval_table(record, is_brief=False),
+                *self._footnote(),
+                *tables.whole_day_table(record, self._day, is_brief=False),
+                *self.method_notes(),
+            ],
         }
         staffed = "The model, with this timetable", record.stored_model.data
         models = {FILE: staffed}
         if record.original_model is not None:
             given = "The model, as it was given", record.original_model.data
             models = {FILE: given, STAFFED_FILE: staffed}
-        facts = [("Staffed", record.station), ("Interval", self._length(record.every))]
-        question = {"station": record.station, "every": number_text(record.every)}
+        facts = [("Staffed", record.station), ("Interval", span_text(record, record.every))]
+        facts += [(f"Required of the whole {self._day}", text) for text in _texts(record.overall)]
+        names = [team.name for team in record.teams]
+        question = {"station": names, "every": number_text(record.every)}
         return [*sections_of(parts), self.repeating_search(facts, question, models=models)]
 
     @property
     def _day(self) -> str:
         return "period" if self.record.period else "day"
 
-    def _length(self, time: float) -> str:
-        """In hours if it is a whole number of quarters, as people speak of shifts."""
-        unit = self.record.time_unit or ""
-        hours = time * TIME_UNITS.get(unit, 0) / TIME_UNITS["h"]
-        if hours >= 1 and round(4 * hours, 9).is_integer():
-            return f"{plain(hours)} h"
-        return f"{plain(time)} {unit}".rstrip()
+    @property
+    def _has_roster(self) -> bool:
+        """Whether some who are rostered are not at work."""
+        return self.record.rostered != self.record.servers
+
+    @property
+    def _on_duty(self) -> str:
+        return "at work" if self._has_roster else "on duty"
 
     def _total(self, in_words: bool) -> str:
         record = self.record
-        hours = f"{_worked(record.hours)} {record.hours_unit}"
-        subjects = (need.address.subject for need in record.requirements if need.address)
-        if in_words and record.station not in subjects:
+        hours = f"{hours_text(record.hours)} {record.hours_unit}"
+        needs = *record.requirements, *record.overall
+        if in_words and record.station not in (own.address.subject for own in needs if own.address):
             hours += f" of {record.station}"
         if record.partial:
             return f"{hours} so far"
         if record.period:
-            hours += f" in each period of {self._length(record.period)}"
-        return f"{hours} {self.needs(in_words)} in every interval."
+            hours += f" in each period of {span_text(record, record.period)}"
+        if record.cost is not None:
+            hours += f", at a cost of {money_text(record.cost)},"
+        spans = (
+            (record.requirements, "in every interval"),
+            (record.overall, f"over the whole {self._day}"),
+        )
+        met = ", and ".join(
+            f"{listing(map(self._spelled_out, own) if in_words else _texts(own))} {span}"
+            for own, span in spans
+            if own
+        )
+        return f"{hours} {'give' if in_words else 'meet'} {met}."
+
+    def _explanation(self) -> Iterator[str]:
+        yield from self._overtime()
+        yield from self._roster()
+        if self.record.before:
+            yield self._comparison(self.record.before)
 
     def _overtime(self) -> Iterator[str]:
         record = self.record
@@ -155,19 +173,45 @@ class StaffingPage(DecisionPage[Staffing]):
         if record.hours_scheduled is None:
             yield f"That leaves out overtime of {amounts}."
         else:
-            scheduled = _worked(record.hours_scheduled)
+            scheduled = hours_text(record.hours_scheduled)
             yield f"That is {scheduled} on the timetable, and overtime of {amounts}."
 
-    def _comparison(self) -> Iterator[str]:
-        if before := self.record.before:
-            verdict = "meets that too"
-            if missed := sum(each.missed for each in before.intervals):
-                verdict = f"misses in {missed} of the {len(before.intervals)} intervals"
-            yield f"The model's own timetable takes {_worked(before.hours)}, and {verdict}."
+    def _roster(self) -> Iterator[str]:
+        record = self.record
+        if not self._has_roster:
+            return
+        shares = {team.shrinkage for team in record.teams}
+        causes = ["breaks"] * any(shift.breaks for shift in record.shifts)
+        if any(shares):
+            causes.append("shrinkage" + f" of {level(max(shares))}" * (len(shares) == 1))
+        rostered = hours_text(sum(team.hours_rostered or 0.0 for team in record.teams))
+        at_work = hours_text(sum(team.hours_at_work or 0.0 for team in record.teams))
+        shifts = sum(shift.people for shift in record.shifts)
+        roster = f"{counted(shifts, 'shift')} and " if shifts else ""
+        after = f" after {listing(causes)}" * bool(causes)
+        time = record.hours_unit.removeprefix("server-")
+        yield f"Roster {roster}{rostered} {time}, to have {at_work} at work{after}."
+
+    def _comparison(self, before: EarlierTimetable) -> str:
+        record, misses = self.record, []
+        if missed := sum(each.missed for each in before.intervals):
+            misses.append(f"in {missed} of the {len(before.intervals)} intervals")
+        for need in record.overall:
+            own = before.whole_day.get(need.address)
+            if own and None not in (own.value, need.target):
+                is_met = _MEETS[need.sign](own.value, need.target)
+                misses += [f"over the whole {self._day}"] * (not is_met)
+        verdict = f"misses {listing(dict.fromkeys(misses))}" if misses else "meets that too"
+        takes = hours_text(before.hours) + " at work" * self._has_roster
+        # What it would cost depends on shifts that it doesn't tell.
+        if before.cost is not None and not record.shifts:
+            takes += f", costs {money_text(before.cost)}"
+        return f"The model's own timetable takes {takes}, and {verdict}."
 
     def _without_shifts(self) -> Iterator[str]:
         if (hours := self.record.hours_without_shifts) is not None:
-            yield f"Free of shifts, about {_worked(hours)} {self.record.hours_unit} would do."
+            amount = f"{hours_text(hours)} {self.record.hours_unit}" + " at work" * self._has_roster
+            yield f"Free of shifts, about {amount} would do."
 
     def _basis(self) -> Iterator[str]:
         record = self.record
@@ -183,34 +227,10 @@ class StaffingPage(DecisionPage[Staffing]):
                 "interval."
             )
 
-    def _tables(self) -> Iterator[Table]:
-        if shifts := self.record.shifts:
-            headers = [Label("shift starts", "Starts"), Label("length", "Length")]
-            rows = [[own.label, self._length(own.length), f"{own.people:,}"] for own in shifts]
-            yield Table("Shifts", [*headers, Label("people", "People")], rows)
-        yield self._intervals()
 
-    def _intervals(self) -> Table:
-        record = self.record
-        headers = [Label("from", "From"), Label("servers", "Servers"), Label("before", "Before")]
-        headers += [*map(self._heading, record.addresses), Label("", "")]
-        required = {need.address for need in record.requirements}
-        rows = []
-        for index, interval in enumerate(record.intervals):
-            row: list[Entry] = [interval.label, f"{interval.servers:,}", ""]
-            if record.before:
-                earlier = record.before.intervals[index]
-                row[-1] = Cell(figure(earlier.servers), "missed" if earlier.missed else "")
-            for address, own in interval.estimates.items():
-                is_required = address in required
-                row.append(Measured(own, address.unit) if is_required else _rounded(own, address))
-            rows.append([*row, "*" if interval.close else ""])
-        return Table("Each interval", headers, rows, folded=len(rows) > MOST_UNFOLDED)
-
-    def _heading(self, address: Address) -> Label:
-        """The terminal has named the staffed station already."""
-        brief = self.units.label(address, with_subject=address.subject != self.record.station).brief
-        return Label(brief, self.units.label(address).full)
+def _texts(needs: Sequence[Constraint]) -> list[str]:
+    """A requirement on each of several stations was typed only once."""
+    return list(dict.fromkeys(need.text for need in needs))
 
 
 page = StaffingPage

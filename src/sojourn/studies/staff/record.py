@@ -2,37 +2,69 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, fields
-from typing import TYPE_CHECKING, Annotated, Any, Self
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import Field, computed_field, model_validator
 
 from sojourn.statistics.measuring.address import Address
 from sojourn.studies.common.record import StoredModel
-from sojourn.studies.common.stored import Count, Estimates, Size, require_same_length
-from sojourn.studies.decisions.record import Decision, figure_columns
+from sojourn.studies.common.stored import Count, Estimates, Number, Share, Size, require_same_length
+from sojourn.studies.decisions.record import Constraint, Decision, figure_columns
 from sojourn.studies.run.record import IntervalFigures
 
 if TYPE_CHECKING:
     import pandas
+
+Weekday = Literal["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"]
 
 
 @dataclass(frozen=True)
 class StaffedInterval(IntervalFigures):
     """One interval on fresh days: its arrivals, the figures required, and a few others."""
 
-    servers: Count
+    servers: Count  # at work, in all teams together
     close: bool  # whether a required figure's confidence interval reaches past its target
 
 
 @dataclass(frozen=True)
+class BreakTaken:
+    """One break of a shift."""
+
+    label: str  # of its start, without a day
+    start: Number
+    length: Size
+
+
+@dataclass(frozen=True)
 class ShiftCount:
-    """How many people work one shift."""
+    """How many people to roster on one shift, with its breaks at these times."""
 
     label: str  # of its start
-    start: Size
+    start: Number  # a night shift may start before the first interval
     length: Size
     people: Count
+    until: str = ""  # the label of its end, without a day
+    team: str = ""
+    name: str = ""
+    cost: Size | None = None  # of one person
+    breaks: list[BreakTaken] = field(default_factory=list)
+
+
+@dataclass(frozen=True, kw_only=True)
+class TeamTimetable:
+    """One team's part of the answer. Hours and costs count every copy of its station."""
+
+    name: str
+    timetable: str  # as a model file writes it
+    servers: list[Count]  # at work in each interval
+    rostered: list[Count]  # in each interval, with those on a break and those lost to shrinkage
+    before: list[Size] | None = None  # at work on the model's own timetable
+    shrinkage: Share = 0.0
+    hours: Size  # as for the whole `Staffing`
+    hours_at_work: Size | None = None  # without overtime
+    hours_rostered: Size | None = None  # the same, with breaks and shrinkage
+    cost: Size | None = None  # with overtime
 
 
 @dataclass(frozen=True)
@@ -50,18 +82,25 @@ class EarlierTimetable:
 
     hours: Size  # with overtime
     intervals: list[EarlierInterval]
+    cost: Size | None = None
+    whole_day: Estimates = field(default_factory=dict)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class Staffing(Decision):
-    """A timetable with its figures. `model` is the model that has it."""
+    """A timetable for each team, with the figures. `model` is the model that has them."""
 
     kind = "staff"
 
-    station: str
+    station: str  # the teams' names
     every: Size
     period: Size | None  # if the timetable repeats
-    timetable: str  # as a model file writes it
+    timetable: str | None  # as a model file writes it, if there is only one team
+    teams: list[TeamTimetable] = field(default_factory=list)
+    overall: list[Constraint] = field(default_factory=list)  # the requirements on the whole day
+    whole_day: Estimates = field(default_factory=dict)
+    first_day: Weekday | None = None  # that of day 1, if it matters
+    cost: Size | None = None  # None if no costs were given
     intervals: Annotated[list[StaffedInterval], Field(min_length=1)]
     shifts: list[ShiftCount]  # those that anyone works
     hours: Size  # all that are worked: scheduled, overtime and after closing together
@@ -80,22 +119,47 @@ class Staffing(Decision):
     @model_validator(mode="after")
     def _timetables_fit(self) -> Self:
         require_same_length(self.intervals, (self.before or self).intervals)
+        self.teams = self.teams or [self._only_team()]
+        for team in self.teams:
+            require_same_length(self.intervals, team.servers, team.rostered)
+            require_same_length(
+                self.intervals, team.servers if team.before is None else team.before
+            )
+        if any(need.address not in self.whole_day for need in self.overall):
+            raise ValueError("a requirement on the whole day has no figure")
         for interval in self.intervals:
             if interval.estimates.keys() != self.intervals[0].estimates.keys():
                 raise ValueError("its intervals differ in their figures")
         return self
 
+    def _only_team(self) -> TeamTimetable:
+        """Sojourn 0.1 staffed one, and didn't list it."""
+        return TeamTimetable(
+            name=self.station,
+            timetable=self.timetable or "",
+            servers=self.servers,
+            rostered=self.servers,
+            before=[each.servers for each in self.before.intervals] if self.before else None,
+            hours=self.hours,
+        )
+
     @computed_field  # type: ignore[prop-decorator]
     @property
     def servers(self) -> list[int]:
-        """How many are on duty in each interval."""
+        """How many are at work in each interval, in all teams together."""
         return [interval.servers for interval in self.intervals]
 
     @computed_field  # type: ignore[prop-decorator]
     @property
+    def rostered(self) -> list[int]:
+        """How many are on the roster in each interval, so that `servers` are at work."""
+        return list(map(sum, zip(*(team.rostered for team in self.teams), strict=True)))
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
     def units(self) -> dict[str, str]:
-        """The unit of each figure that the intervals have."""
-        return self.units_of(self.addresses)
+        """The unit of each figure that the intervals or the whole day have."""
+        return self.units_of([*self.addresses, *self.whole_day])
 
     @property
     def addresses(self) -> list[Address]:
@@ -104,16 +168,30 @@ class Staffing(Decision):
 
     def rows(self) -> list[dict[str, Any]]:
         """What `--csv` writes: one row for each interval."""
-        rows, lengths = [], sorted({shift.length for shift in self.shifts})
-        for each in self.intervals:
+        rows, counts = [], self._counts()
+        for index, each in enumerate(self.intervals):
             row = {"interval": each.label, "start": each.start, "end": each.end}
-            row["servers"] = each.servers
-            starting = {own.length: own.people for own in self.shifts if own.start == each.start}
-            row |= {f"start_{length:g}": starting.get(length, 0) for length in lengths}
+            row |= {name: own[index] for name, own in counts.items()}
             for address, estimate in each.estimates.items():
                 row |= figure_columns(str(address), estimate)
             rows.append(row)
         return rows
+
+    def _counts(self) -> dict[str, list[int]]:
+        """The columns of people: at work, rostered, and starting each length of shift."""
+        counts, has_teams = {"servers": self.servers}, len(self.teams) > 1
+        has_roster = self.rostered != self.servers
+        counts |= {"rostered": self.rostered} if has_roster else {}
+        for team in self.teams if has_teams else ():
+            counts[f"servers_{team.name}"] = team.servers
+            counts |= {f"rostered_{team.name}": team.rostered} if has_roster else {}
+        places = {each.start: index for index, each in enumerate(self.intervals)}
+        for shift in sorted(self.shifts, key=lambda own: own.length):
+            when = "start" if shift.start in places else "started_earlier"
+            name = f"{when}_{shift.length:g}" + f"_{shift.team}" * has_teams
+            column = counts.setdefault(name, [0] * len(self.intervals))
+            column[places.get(shift.start, 0)] += shift.people
+        return counts
 
     def frame(self) -> pandas.DataFrame:
         """The timetable and its figures, indexed by interval."""
@@ -126,4 +204,9 @@ class Staffing(Decision):
         """One row for each shift that anyone works."""
         import pandas
 
-        return pandas.DataFrame(self.shifts, columns=[each.name for each in fields(ShiftCount)])
+        names = "label", "start", "length", "people", "until", "team", "name", "cost"
+        rows = [
+            [*(getattr(shift, name) for name in names), [own.label for own in shift.breaks]]
+            for shift in self.shifts
+        ]
+        return pandas.DataFrame(rows, columns=[*names, "breaks"]).astype({"cost": float})

@@ -18,28 +18,46 @@ from sojourn.studies.common.request import (
 )
 from sojourn.studies.decisions.request import REQUIRE
 
-SHIFTS = Option(
-    "shifts",
-    "text",
-    "SHIFT",
-    "Such as 8h, or '4h at 08:00, 12:00..16:00'. May be repeated.",
-    flags=("--shift",),
-    repeats=True,
-)
+
+def _by_team(name: str, metavar: str, meaning: str) -> Option:
+    return Option(name, "text", f"[TEAM=]{metavar}", meaning, repeats=True)
+
 
 STAFF = Request(
     "staff",
-    "Find a timetable that meets a target in every interval with few server-hours.",
+    "Find the cheapest timetable, or roster of shifts, that meets a target in every interval.\n\n"
+    "An option that takes [TEAM=] may be repeated, and without a name is for all teams.",
     (
         MODEL,
         Option(
-            "station", "text", "NAME", "The station, Station/Server or pool. Default: the only one."
+            "station",
+            "text",
+            "NAME",
+            "A station, Station/Server or pool. May be repeated. Default: all.",
+            repeats=True,
         ),
         Option("every", "text", "T", "The length of an interval, such as 30min."),
         REQUIRE,
-        SHIFTS,
-        Option("min_servers", "integer", "N", "The fewest in any interval.", default=0),
-        Option("max_servers", "integer", "N", "The most in any interval."),
+        replace(REQUIRE, name="overall", help="The same, but for the whole day."),
+        _by_team("cost", "X", "Of one person for an hour."),
+        _by_team("shrinkage", "SHARE", "Of those rostered who are not at work, such as 30%."),
+        Option(
+            "shifts",
+            "text",
+            "SHIFT",
+            "Such as 8h, '4h at 08:00, 12:00..16:00' or '09:00-17:00; break 30min'. "
+            "May be repeated.",
+            flags=("--shift",),
+            repeats=True,
+        ),
+        Option("shift_table", "text", "FILE", "A CSV or Excel file with a row for each shift."),
+        Option("sheet", "text", "NAME", "That workbook's sheet."),
+        Option("decimal", "text", "MARK", "That file's decimal mark: a point or a comma."),
+        Option("encoding", "text", "NAME", "That file's code page, such as cp1250."),
+        Option("first_day", "text", "DAY", "The weekday of the model's day 1. Default: Monday."),
+        _by_team("available", "N", "The most people on all of a team's shifts in a day."),
+        _by_team("min_servers", "N", "The fewest at work in any interval."),
+        _by_team("max_servers", "N", "The most at work in any interval."),
         SET,
         SEED,
         replace(REPLICATIONS, help="Behind the final decisions. Default: as many as they need."),

@@ -2,26 +2,116 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
-from sojourn.render.sheets import Sheet, clock_cells, clock_headers, ends_headers, with_ends
+from sojourn.render.sheets import Quantity, Sheet, SheetValue, clock_cells, ends_headers, with_ends
+from sojourn.statistics.intervals import Estimate
+from sojourn.studies.common.sheets import FIGURE_HEADERS, figure_cells
 from sojourn.studies.staff.record import Staffing
+from sojourn.studies.staff.wording import weekday_of
+
+Columns = list[tuple[str, Sequence[SheetValue]]]
 
 
 def sheets(staffing: Staffing) -> Iterator[Sheet]:
-    """The timetable and its figures."""
-    units = staffing.units
-    figures = (header for name, unit in units.items() for header in ends_headers(name, unit))
-    yield Sheet(
+    """What to roster, and then how it does."""
+    yield _sheet("Teams", "Each team's hours, and its cost with overtime", _teams(staffing))
+    yield _sheet("Shifts", "How many people to roster on each shift", _shifts(staffing))
+    intervals, teams = staffing.intervals, staffing.teams
+    times = _times(staffing, [own.label for own in intervals])
+    times += [("start", [own.start for own in intervals]), ("end", [own.end for own in intervals])]
+    people: Columns = [("at work", staffing.servers), ("rostered", staffing.rostered)]
+    for team in teams if len(teams) > 1 else ():
+        people += [(f"{team.name} at work", team.servers), (f"{team.name} rostered", team.rostered)]
+    figures = _figures(staffing, [own.estimates for own in intervals])
+    yield _sheet(
         "Timetable",
-        "How many are at work in each interval, and its figures",
-        [*clock_headers(staffing.intervals[0].label), "start", "end", "servers", *figures],
+        "How many are at work and on the roster in each interval, and its figures",
+        [*times, *people, *figures, ("nothing to spare", [own.close for own in intervals])],
+    )
+    before = staffing.before
+    timetables = {"this": staffing.whole_day, "before": before.whole_day if before else {}}
+    yield Sheet(
+        "Whole day",
+        "The figures of the whole day or period, with this timetable and any that the model had",
+        ["timetable", *FIGURE_HEADERS],
         (
-            [
-                *clock_cells(each.label),
-                *(each.start, each.end, each.servers),
-                *(cell for name in units for cell in with_ends(each.estimates[name], units[name])),
-            ]
-            for each in staffing.intervals
+            [name, *figure_cells(address, own, staffing.time_unit)]
+            for name, estimates in timetables.items()
+            for address, own in estimates.items()
         ),
     )
+    if before:
+        people = [(f"{team.name} at work", team.before or []) for team in teams if team.before]
+        figures = _figures(staffing, [own.estimates for own in before.intervals])
+        missed = "missed", [own.missed for own in before.intervals]
+        meaning = "The same for the timetable that the model came with"
+        yield _sheet("Before", meaning, [*times, *people, *figures, missed])
+
+
+def _sheet(name: str, meaning: str, columns: Columns) -> Sheet:
+    """A column with nothing in it is left out."""
+    used = [(header, cells) for header, cells in columns if set(cells) - {None, ""}]
+    rows = zip(*(cells for _, cells in used), strict=True)
+    return Sheet(name, meaning, [header for header, _ in used], rows)
+
+
+def _money(amount: float | None) -> Quantity | None:
+    return None if amount is None else Quantity(amount, "money")
+
+
+def _clock(label: str) -> SheetValue:
+    return (clock_cells(label) or [None])[-1]
+
+
+def _times(staffing: Staffing, labels: Sequence[str]) -> Columns:
+    return [
+        ("day", [own[0] if len(own) > 1 else None for own in map(clock_cells, labels)]),
+        ("weekday", [weekday_of(staffing, label) for label in labels]),
+        ("from", list(map(_clock, labels))),
+    ]
+
+
+def _figures(staffing: Staffing, intervals: Sequence[Mapping[Any, Estimate]]) -> Columns:
+    columns: Columns = []
+    for address, unit in staffing.units_of(list(intervals[0])).items():
+        cells = zip(*(with_ends(own.get(address), unit) for own in intervals), strict=True)
+        columns += zip(ends_headers(address, unit), cells, strict=True)
+    return columns
+
+
+def _teams(staffing: Staffing) -> Columns:
+    teams, time = staffing.teams, staffing.hours_unit.removeprefix("server-")
+    return [
+        ("team", [own.name for own in teams]),
+        ("most at work", [max(own.servers) for own in teams]),
+        ("most rostered", [max(own.rostered) for own in teams]),
+        ("shrinkage", [Quantity(own.shrinkage, "share") for own in teams]),
+        (f"{time} at work", [own.hours_at_work for own in teams]),
+        (f"{time} rostered", [own.hours_rostered for own in teams]),
+        (f"{time} with overtime", [Quantity(own.hours) for own in teams]),
+        ("cost", [_money(own.cost) for own in teams]),
+        ("timetable", [own.timetable for own in teams]),
+    ]
+
+
+def _shifts(staffing: Staffing) -> Columns:
+    shifts, unit = staffing.shifts, f" ({staffing.time_unit})" * bool(staffing.time_unit)
+    columns: Columns = [
+        ("team", [own.team for own in shifts]),
+        ("name", [own.name for own in shifts]),
+        *_times(staffing, [own.label for own in shifts]),
+        ("to", [_clock(own.until) for own in shifts]),
+        ("start", [own.start for own in shifts]),
+        (f"length{unit}", [own.length for own in shifts]),
+        ("people", [own.people for own in shifts]),
+        ("cost of one", [_money(own.cost) for own in shifts]),
+        ("cost", [_money(own.cost and own.cost * own.people) for own in shifts]),
+    ]
+    for index in range(max((len(own.breaks) for own in shifts), default=0)):
+        taken = [own.breaks[index] if index < len(own.breaks) else None for own in shifts]
+        starts = [(_clock(own.label) or own.start) if own else None for own in taken]
+        lengths = [own.length if own else None for own in taken]
+        columns += [(f"break {index + 1} from", starts), (f"break {index + 1}{unit}", lengths)]
+    return columns

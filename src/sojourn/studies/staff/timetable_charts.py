@@ -2,33 +2,41 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from sojourn.render import charts
 from sojourn.render.charts import Chart, axis
 from sojourn.render.time_axis import TimeAxis
 from sojourn.render.units import Units
 from sojourn.statistics.intervals import Estimate
 from sojourn.statistics.measuring.address import Address
-from sojourn.studies.staff.record import Staffing
+from sojourn.studies.staff.record import Staffing, TeamTimetable
+from sojourn.studies.staff.wording import moment_text
 
 NEW, OLD = "This timetable", "Before"
 
 
 def timetable_charts(staffing: Staffing) -> list[Chart]:
-    """The servers, then the required figures, and then the others."""
-    time = TimeAxis.of(staffing.intervals, Units(staffing.time_unit))
+    """Each team's servers, then the required figures, and then the others."""
+    named = [replace(own, label=moment_text(staffing, own.label)) for own in staffing.intervals]
+    time = TimeAxis.of(named, Units(staffing.time_unit))
     targets = {need.address: need.target for need in staffing.requirements}
     addresses = sorted(staffing.addresses, key=lambda address: address not in targets)
     figures = (_figure_chart(staffing, time, each, targets.get(each)) for each in addresses)
-    return [_servers_chart(staffing, time), *figures]
+    return [*(_servers_chart(team, time) for team in staffing.teams), *figures]
 
 
-def _servers_chart(staffing: Staffing, time: TimeAxis) -> Chart:
-    traces = [charts.bars(NEW, time.middles, staffing.servers, charts.SKY)]
-    if staffing.before:
-        servers = [each.servers for each in staffing.before.intervals]
-        traces.append(charts.line(OLD, time.middles, servers, charts.RED, dash="dash", shape="hvh"))
+def _servers_chart(team: TeamTimetable, time: TimeAxis) -> Chart:
+    has_roster = team.rostered != team.servers
+    traces = [charts.bars("At work" if has_roster else NEW, time.middles, team.servers, charts.SKY)]
+    if has_roster:
+        traces.append(charts.line("Rostered", time.middles, team.rostered, shape="hvh"))
+    if team.before:
+        traces.append(
+            charts.line(OLD, time.middles, team.before, charts.RED, dash="dash", shape="hvh")
+        )
     layout = {"xaxis": time.axis, "yaxis": axis(from_zero=True), "showlegend": len(traces) > 1}
-    return Chart(f"Servers on duty: {staffing.station}", list(map(time.traced, traces)), layout)
+    return Chart(f"Servers on duty: {team.name}", list(map(time.traced, traces)), layout)
 
 
 def _figure_chart(

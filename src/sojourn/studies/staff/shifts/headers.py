@@ -1,0 +1,102 @@
+"""What each column of a shift table holds, going by its header."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from sojourn.errors import InputError, listing, nearest, shorten
+from sojourn.io.tables.dialect import folded, without_unit
+from sojourn.io.tables.table import DataColumn, DataTable
+from sojourn.io.units import split_header
+from sojourn.studies.staff.shifts.spellings import Per, Price
+from sojourn.studies.staff.shifts.weekdays import WEEKDAYS, weekday
+
+_PEOPLE = "(people|staff|agents|employees|workers|heads|headcount|count|number)"
+_ROLES = {
+    "name": "(shift|pattern)?(name|type|label|title)|shifts?|pattern",
+    "team": "(team|station|skill|role|group|pool|grade|department)s?(name|group)?",
+    "start": "(shift)?((start|begin)s?(time|at)?|from|timein|times?)|earliest(start)?(time)?",
+    "latest start": "latest(start)?(time)?",
+    "end": "(shift)?((end|finish|stop)(s|es)?(time|at)?|to|until|timeout)",
+    "length": "(shift)?(length|duration|hours|hrs|minutes|mins)",
+    "days": "(work(ing)?|week)?days?(of(the)?week|worked)?",
+    "cost": "(shift|hourly)?(cost|pay|price|wage|rate|payrate)s?",
+    "most": f"(most|max|maximum)({_PEOPLE}|available)?(available)?|{_PEOPLE}?(available|limit)"
+    f"|availability|available{_PEOPLE}",
+    "notes": "(note|comment|remark|description)s?|(shift)?(id|code)|colou?r",
+}
+_BREAK = re.compile(
+    r"(?P<which>(?:(?:un)?paid|first|second|third)?(?:break|lunch|meal|tea|rest)(?:break)?s?\d?)"
+    r"(?:(?P<start>starts?(?:time|at)?|from|at)|(?P<end>(?:end|finish)s?(?:time|at)?|to|until)"
+    r"|(?P<after>after)|length|duration|times?)?"
+)
+USUAL = "name", "team", "start", "end", "length", "breaks", "days", "cost per hour", "most"
+EXPECTED = *USUAL, "shift", "start time", "hours", "duration"  # to tell the header from a title
+
+
+class ShiftHeader(NamedTuple):
+    """A column that is understood."""
+
+    column: DataColumn
+    role: str  # a key of _ROLES, a weekday's name, or break, break start, break end or break after
+    which: str = ""  # of the breaks
+    per: Per | None = None  # what a cost is for
+
+    @property
+    def unit(self) -> str | None:
+        """The unit of time that the header gives."""
+        return split_header(self.column.name)[1]
+
+
+def headers_of(table: DataTable) -> list[ShiftHeader]:
+    """Every column that has a header or a cell must be understood."""
+    file, found = table.text.name, dict[tuple[str, str], ShiftHeader]()
+    if not any(table.headers):
+        raise InputError(f"'{file}' has no header row. Add one, such as: {', '.join(USUAL)}.")
+    for column in (DataColumn(table, place) for place in range(len(table.headers))):
+        if not column.name:
+            for row in (row for row in range(len(table)) if column.shown(row)):
+                raise column.refusal(
+                    row, f"is in column {column.place + 1}, which has no header. Give it one."
+                )
+            continue
+        header = _understood(column)
+        if (other := found.setdefault((header.role, header.which), header)) is not header:
+            raise _refusal(
+                column, f"says the same as '{shorten(other.column.name)}'. Remove one of them."
+            )
+    return list(found.values())
+
+
+def _understood(column: DataColumn) -> ShiftHeader:
+    name = column.name
+    if name.startswith("#"):
+        return ShiftHeader(column, "notes", str(column.place))
+    if (day := weekday(name)) is not None and len(name) > 1:
+        return ShiftHeader(column, WEEKDAYS[day])
+    price = Price.read(name.lower())
+    # What stands in brackets is left out only if it is a unit, a currency or a form of time.
+    is_remark = re.search(
+        r"(?i)[(\[]\W*([a-z]{3}|h+:m+(:s+)?|24 ?h|(un)?paid)?\W*[)\]]$", price.digits
+    )
+    names = name, split_header(name)[0], without_unit(price.digits) if is_remark else price.digits
+    for index, text in enumerate(re.sub(r"[.:*?]", "", folded(each)) for each in names):
+        role = next((role for role, words in _ROLES.items() if re.fullmatch(words, text)), None)
+        if role == "cost" or (index == 2 and not text.strip("()") and price.per):
+            per = price.per or ("shift" if "shift" in text else None)
+            is_hourly = per is None and re.search("hourly|rate|wage", text)
+            return ShiftHeader(column, "cost", per="h" if is_hourly else per)
+        if role:
+            return ShiftHeader(column, role, str(column.place) * (role == "notes"))
+        if part := _BREAK.fullmatch(text):
+            what = next((f" {key}" for key in ("start", "end", "after") if part[key]), "")
+            return ShiftHeader(column, f"break{what}", part["which"])
+    near = nearest(name.casefold(), USUAL)
+    cure = f"Did you mean '{near}'?" if near else f"The columns are {listing(USUAL, most=9)}."
+    raise _refusal(column, f"is not understood. {cure} To leave it out, put # before its name.")
+
+
+def _refusal(column: DataColumn, cause: str) -> InputError:
+    table = column.table
+    return table.text.refusal(table.start - 1, f"the column '{shorten(column.name)}' {cause}")

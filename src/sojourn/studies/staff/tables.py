@@ -1,0 +1,152 @@
+"""The tables of a staffing, which the terminal and the report both show."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from sojourn.render.page import Cell, Entry, Label, Measured, Table, Words, full_cell
+from sojourn.render.phrases import level
+from sojourn.render.units import Units
+from sojourn.statistics.digits import MISSING, figure
+from sojourn.statistics.intervals import Estimate
+from sojourn.statistics.measuring.address import Address
+from sojourn.studies.staff.record import Staffing, TeamTimetable
+from sojourn.studies.staff.wording import (
+    breaks_text,
+    hours_text,
+    moment_text,
+    money_text,
+    span_text,
+)
+
+MOST_UNFOLDED = 60  # rows
+
+
+def _headers(*words: str) -> list[Words]:
+    return [Label(each, each[:1].upper() + each[1:]) for each in words]
+
+
+def team_table(staffing: Staffing) -> Iterator[Table]:
+    """If there are several."""
+    if len(staffing.teams) == 1:
+        return
+    has_roster = any(team.hours_rostered != team.hours_at_work for team in staffing.teams)
+    rows = [
+        [
+            team.name,
+            f"{max(team.servers):,}",
+            hours_text(team.hours_at_work),
+            level(team.shrinkage) if team.shrinkage else "",
+            hours_text(team.hours_rostered) * has_roster,
+            f"{shifts:,}" if shifts else "",
+            money_text(team.cost, in_column=True),
+        ]
+        for team in staffing.teams
+        for shifts in [sum(own.people for own in staffing.shifts if own.team == team.name)]
+    ]
+    time = staffing.hours_unit.removeprefix("server-")
+    words = "most at work", f"{time} at work", "shrinkage", f"{time} rostered", "shifts", "cost"
+    yield Table("Teams", _headers("team", *words), rows)
+
+
+def shift_table(staffing: Staffing) -> Iterator[Table]:
+    """How many to roster on each shift that anyone works."""
+    has_teams, order = len(staffing.teams) > 1, [team.name for team in staffing.teams]
+    shifts = staffing.shifts
+    if has_teams:
+        shifts = [own for name in order for own in shifts if own.team == name]
+    rows = [
+        [
+            *[own.team] * has_teams,
+            moment_text(staffing, own.label),
+            own.until,
+            own.name,
+            breaks_text(staffing, own),
+            span_text(staffing, own.length),
+            f"{own.people:,}",
+            money_text(own.cost and own.cost * own.people, in_column=True),
+        ]
+        for own in shifts
+    ]
+    headers = [*_headers("team") * has_teams, Label("shift starts", "Starts")]
+    headers += _headers("ends", "name", "breaks", "length", "people", "cost")
+    if rows:
+        yield Table("Shifts", headers, rows, 4 + has_teams, folded=len(rows) > MOST_UNFOLDED)
+
+
+def whole_day_table(staffing: Staffing, day: str, is_brief: bool) -> Iterator[Table]:
+    """The terminal has only the figures that are required of the whole day."""
+    units, required = Units(staffing.time_unit), {need.address for need in staffing.overall}
+    before = staffing.before.whole_day if staffing.before else {}
+    rows: list[list[Entry]] = [
+        [
+            units.label(address),
+            Measured(own, address.unit),
+            Measured(before[address], address.unit) if address in before else "",
+        ]
+        for address, own in staffing.whole_day.items()
+        if address in required or not is_brief
+    ]
+    if rows:
+        headers = [Label(f"whole {day}", "Figure"), *_headers("this timetable", "before")]
+        yield Table(f"The whole {day}", headers, rows)
+
+
+def interval_table(staffing: Staffing, is_brief: bool) -> Table:
+    """With several teams, the terminal has room only for the figures that are required."""
+    required = {need.address for need in (*staffing.requirements, *staffing.overall)}
+    has_teams = len(staffing.teams) > 1
+    columns: list[tuple[Words, list[Entry]]] = [
+        (Label("from", "From"), [moment_text(staffing, own.label) for own in staffing.intervals])
+    ]
+    for team in staffing.teams:
+        columns += _people(staffing, team)
+    if staffing.before:
+        earlier = staffing.before.intervals
+        cells: list[Entry] = [Cell(figure(own.servers), "missed" * own.missed) for own in earlier]
+        columns.append((Label("before", "Before" + ", in all" * has_teams), cells))
+    for address in staffing.addresses:
+        figures = [own.estimates[address] for own in staffing.intervals]
+        if address in required:
+            columns.append(
+                (_heading(staffing, address), [Measured(own, address.unit) for own in figures])
+            )
+        elif not (is_brief and has_teams):
+            columns.append(
+                (_heading(staffing, address), [_rounded(own, address) for own in figures])
+            )
+    columns.append((Label("", ""), ["*" * own.close for own in staffing.intervals]))
+    headers, entries = zip(*columns, strict=True)
+    rows = list(zip(*entries, strict=True))
+    return Table("Each interval", headers, rows, folded=len(rows) > MOST_UNFOLDED)
+
+
+def _people(staffing: Staffing, team: TeamTimetable) -> Iterator[tuple[Words, list[Entry]]]:
+    has_roster = team.rostered != team.servers
+    if len(staffing.teams) == 1:
+        at_work, rostered = _headers("at work" if has_roster else "servers", "rostered")
+    else:
+        short = [own.name.rpartition("/")[2] for own in staffing.teams]
+        name = team.name.rpartition("/")[2] if len(set(short)) == len(short) else team.name
+        at_work = name + " at work" * has_roster
+        rostered = Label("rostered", f"{name} rostered")
+    yield at_work, [f"{own:,}" for own in team.servers]
+    if has_roster:
+        yield rostered, [f"{own:,}" for own in team.rostered]
+
+
+def _rounded(estimate: Estimate, address: Address) -> Cell:
+    """A figure that only explains the others gets few digits, and its interval in small print."""
+    value, interval = estimate.value, full_cell(Measured(estimate, address.unit)).detail
+    if value is None:
+        return Cell(MISSING)
+    if address.unit == "share":
+        return Cell(f"{100 * value:.1f}%", interval)
+    return Cell(figure(value, 1) if address.unit == "count" else figure(value, digits=2), interval)
+
+
+def _heading(staffing: Staffing, address: Address) -> Label:
+    """The terminal has named the staffed station already."""
+    units = Units(staffing.time_unit)
+    brief = units.label(address, with_subject=address.subject != staffing.station).brief
+    return Label(brief, units.label(address).full)

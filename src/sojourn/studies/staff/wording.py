@@ -1,0 +1,60 @@
+"""Hours, money, lengths and days, as a staffing's page and its model file write them."""
+
+from __future__ import annotations
+
+import re
+
+from sojourn.errors import plain
+from sojourn.model.expressions.scope import TIME_UNITS
+from sojourn.statistics.digits import figure
+from sojourn.studies.staff.record import ShiftCount, Staffing
+from sojourn.studies.staff.shifts.weekdays import WEEKDAYS
+
+
+def hours_text(hours: float | None) -> str:
+    """Overtime is a mean over days, so further digits would be noise."""
+    if hours is None:
+        return ""
+    return figure(round(hours, 1), digits=8) if hours >= 10 else figure(hours, digits=3)
+
+
+def money_text(amount: float | None, in_column: bool = False) -> str:
+    """In whatever currency the costs were given."""
+    if amount is None:
+        return ""
+    if in_column:
+        return f"{amount:,.2f}"
+    return f"{amount:,.0f}" if amount >= 1000 else f"{amount:,.2f}".removesuffix(".00")
+
+
+def span_text(staffing: Staffing, time: float) -> str:
+    """In hours if it is a whole number of quarters, as people speak of shifts."""
+    unit = staffing.time_unit or ""
+    hours = time * TIME_UNITS.get(unit, 0) / TIME_UNITS["h"]
+    if hours >= 1 and round(4 * hours, 9).is_integer():
+        return f"{plain(hours)} h"
+    if 0 < hours < 1 and round(60 * hours, 9).is_integer():
+        return f"{plain(60 * hours)} min"
+    return f"{plain(time)} {unit}".rstrip()
+
+
+def weekday_of(staffing: Staffing, label: str) -> str | None:
+    """Such as "Tue" for "day 2 08:00", if the staffing knows its days of the week."""
+    if staffing.first_day is None or not (found := re.match(r"day (\d{1,6}) ", label)):
+        return None
+    return WEEKDAYS[(WEEKDAYS.index(staffing.first_day) + int(found[1]) - 1) % 7][:3]
+
+
+def moment_text(staffing: Staffing, label: str) -> str:
+    """A label with its day of the week. The day's number stays only outside the first week."""
+    name, (*day, time) = weekday_of(staffing, label), label.split() or [""]
+    if day == ["day", "0"]:
+        return f"{name} {time}, before day 1" if name else f"{time} the day before"
+    if name is None:
+        return label
+    return f"{name} {time}" + f", day {day[1]}" * (int(day[1]) > 7)
+
+
+def breaks_text(staffing: Staffing, shift: ShiftCount) -> str:
+    """Such as "30 min at 12:00"."""
+    return ", ".join(f"{span_text(staffing, own.length)} at {own.label}" for own in shift.breaks)
