@@ -138,4 +138,5 @@ def _shares(fit: Fit) -> Iterator[list[SheetValue]]:
         for owner, own in owners.items():
             groups += [(owner, key, shares) for key, shares in vars(own.onward).items()]
     for subject, key, shares in groups:
-        yield from ([subject, key, name, Quantity(own, "share")] for name, own in shares.items())
+        for name, share in shares.items():
+            yield [subject, key, name, Quantity(share, "share")]

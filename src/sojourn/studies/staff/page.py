@@ -198,7 +198,7 @@ class StaffingPage(DecisionPage[Staffing]):
             misses.append(f"in {missed} of the {len(before.intervals)} intervals")
         for need in record.overall:
             own = before.whole_day.get(need.address)
-            if own and None not in (own.value, need.target):
+            if own and own.value is not None and need.target is not None:
                 is_met = _MEETS[need.sign](own.value, need.target)
                 misses += [f"over the whole {self._day}"] * (not is_met)
         verdict = f"misses {listing(dict.fromkeys(misses))}" if misses else "meets that too"

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Mapping, Sequence
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 from sojourn.errors import InputError, under
 from sojourn.io.tables.options import Reading
@@ -24,7 +24,7 @@ from sojourn.studies.staff.timetables.day import read_time
 from sojourn.studies.staff.timetables.resource import with_ample
 
 T = TypeVar("T")
-ByTeam = T | str | Sequence[str] | Mapping[str, T | str]
+ByTeam: TypeAlias = T | str | Sequence[str] | Mapping[str, T | str]
 
 
 def staff(

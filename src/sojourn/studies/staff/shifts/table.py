@@ -267,8 +267,8 @@ class _Row:
                 f"what is in {names} doesn't make one break. Give its start, and its end or length."
             )
         is_unpaid = any(own.is_unpaid for own in found or ())
-        when = ((after,), ()) if after else ((), (start or 0,))
-        return [WrittenBreak(min(lengths), *when, is_unpaid)]
+        at = () if start is None else (start,)
+        return [WrittenBreak(min(lengths), (after,) if after else (), at, is_unpaid)]
 
     def days(self, shift: WrittenShift) -> frozenset[int]:
         column = self.table.by_role.get

@@ -57,8 +57,8 @@ class WrittenShift:
                 shift = shift.between(*span)
             else:
                 length, *rest = re.split(r"\s+at\b|@", times, maxsplit=1)
-                starts = (each.strip() for part in rest for each in part.split(","))
-                shift = replace(shift, length=length, starts=tuple(starts))
+                windows = (each.strip() for part in rest for each in part.split(","))
+                shift = replace(shift, length=length, starts=tuple(windows))
             given: set[str] = set()
             for word, _, value in (each.partition(" ") for each in filter(None, clauses)):
                 if (key := word.casefold().rstrip(":").replace("breaks", "break")) in given:
