@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from sojourn.engine.compile.noise import NoisePlan
 from sojourn.engine.compile.scaled_plan import ScaledPlan
 from sojourn.engine.compiled_model import CompiledModel, Poll
 from sojourn.engine.fields import MeterLabel
@@ -33,8 +34,9 @@ class BatchRunner:
     keep state, it is compiled from a fresh copy for each replication.
     """
 
-    def __init__(self, scaled: ScaledPlan, seed: int | str) -> None:
+    def __init__(self, scaled: ScaledPlan, seed: int | str, noise: NoisePlan | None = None) -> None:
         self.scaled = scaled
+        self.noise = noise
         self.plan = scaled.plan
         self.seed = seed
         self.randomness = Randomness(seed)
@@ -67,17 +69,17 @@ class BatchRunner:
                         raise
                     failure, groups = error, _before(group[0], groups)
                     continue
-                meters = len(model.context.meters)
+                meters, noisy = len(model.context.meters), len(model.noise_meters)
                 try:
                     for _ in model.run_batch(table, poll):
-                        yield take_tallies(table, meters, self.scaled.scale)
+                        yield take_tallies(table, meters, self.scaled.scale, noisy)
                 except SojournError as error:
                     failure, groups = error, _before(group[model.draws.position], groups)
             poll()
         if failure is not None:
             raise failure
         if table.indices:
-            yield take_tallies(table, meters, self.scaled.scale)
+            yield take_tallies(table, meters, self.scaled.scale, noisy)
 
     def for_per_run(self, indices: range) -> list[Parts]:
         """What `per_run` measures read: one for each replication, if `once` varies any of it."""
@@ -105,7 +107,8 @@ class BatchRunner:
         scaled = self.scaled
         if self.plan.calls_python:
             scaled = fresh_copy(scaled, self.randomness.draw_state("own generators", group[0]).rng)
-        model = CompiledModel(scaled, BatchDraws(self.randomness, group), self.histograms)
+        draws = BatchDraws(self.randomness, group)
+        model = CompiledModel(scaled, draws, self.histograms, noise=self.noise)
         if not (self.plan.calls_python or self.plan.varying):
             self._for_all = model
         if self._for_all is model or len(group) > 1:

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from sojourn.engine.compile.context import BuildContext
+from sojourn.engine.compile.noise import NoisePlan, tap_streams
 from sojourn.engine.compile.scaled_plan import ScaledPlan
 from sojourn.engine.compile.system import SystemBuilder
 from sojourn.engine.kernel.core.primitives import Bins
@@ -27,7 +28,8 @@ class CompiledModel:
     """Built for the replications that `draws` has selected.
 
     It raises `Divergence` if their `once` values call for different objects. With `interactive`,
-    jobs of any class may be injected anywhere, and are labelled for viewing.
+    jobs of any class may be injected anywhere, and are labelled for viewing. With `noise`, the
+    luck of each replication's draws is measured too.
     """
 
     def __init__(
@@ -36,6 +38,7 @@ class CompiledModel:
         draws: BatchDraws,
         histograms: Histograms,
         interactive: bool = False,
+        noise: NoisePlan | None = None,
     ) -> None:
         self.scaled = scaled
         self.scale = scaled.scale
@@ -48,6 +51,7 @@ class CompiledModel:
         )
         self.builder = SystemBuilder(self.context, self.parts, scaled, interactive)
         self.loop = self.builder.event_loop(scaled.plan.horizon)
+        self.noise_meters = [] if noise is None else tap_streams(self.context, noise)
         self.loop.window = self._window(draws.indices[0])
         self._snapshot: Snapshot | None = None
 
@@ -56,7 +60,7 @@ class CompiledModel:
         if horizon.stagger:
             uniform = self.draws.randomness.draw_state("stagger", index).rng.random()
             horizon = horizon.staggered(uniform)
-        return Window(horizon, self.scale, self.context.meters)
+        return Window(horizon, self.scale, [*self.context.meters, *self.noise_meters])
 
     def make_resettable(self) -> None:
         """Must come before the first replication, if there is to be a second."""

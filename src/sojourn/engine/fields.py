@@ -42,6 +42,26 @@ MAXIMA = {"wait_max", "response_max", "peak", "last_event"}
 MEASURE_FIELDS = ("measured", "weight", "highest")
 
 
+# A station's noise, which is draws less their means, counted in jobs. `NoiseMeter` has the weights.
+NOISE_FIELDS = (
+    "inflow",  # of the gaps, batches and routes that bring jobs to it
+    "service",  # of its own times
+    "upstream",  # of the times at the stations before it
+    "squares",  # of the squares of its times, and of its gaps
+    "by_work",  # each of these is the first three together, times a weight
+    "by_backlog",
+    "by_root",
+    "by_full",
+    "by_near",
+    "by_lately",
+    "inflow_by_backlog",
+    "service_by_lately",
+    "upstream_by_backlog",
+    "far",  # in the visits that all the network's jobs have yet to make
+    "far_by_backlog",
+)
+
+
 class MeterLabel(NamedTuple):
     """Says what a meter measures."""
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from sojourn.engine.fields import FIELDS, IN_TICKS, MAXIMA
+from sojourn.engine.fields import FIELDS, IN_TICKS, MAXIMA, NOISE_FIELDS
 from sojourn.engine.kernel.core.primitives import Bins
 from sojourn.engine.kernel.runs.table import TallyTable
 from sojourn.model.distributions.base import Floats
@@ -47,24 +47,32 @@ class Tallies:
     # that each ended in, and the share of its last period that it didn't reach.
     aftermaths: Floats | None
     unreached: Floats
+    noise: Floats  # x period x noise meter x `NOISE_FIELDS`
 
 
-def take_tallies(table: TallyTable, meters: int, scale: float) -> Tallies:
+def take_tallies(table: TallyTable, meters: int, scale: float, noise_meters: int = 0) -> Tallies:
     """Empties the table. `scale` is the number of ticks in one unit of time."""
     units = np.where(_IN_TICKS, scale, 1.0)
-    rows = table.cells.filled().reshape(-1, meters, len(FIELDS))
-    rows /= units
+    own = meters * len(FIELDS)
+    width = own + noise_meters * len(NOISE_FIELDS)
+    rows = table.cells.filled().reshape(-1, width)
+    rows[:, :own] /= np.tile(units, meters)
     periods = np.array(table.periods)
     is_reached = np.arange(periods.max()) < periods[:, None]
     if is_reached.all():
-        values = rows.reshape(*is_reached.shape, meters, len(FIELDS))
+        cells = rows.reshape(*is_reached.shape, width)
     else:
-        values = np.zeros((*is_reached.shape, meters, len(FIELDS)))
-        values[is_reached] = rows
+        cells = np.zeros((*is_reached.shape, width))
+        cells[is_reached] = rows
+    values = cells[..., :own].reshape(*is_reached.shape, meters, len(FIELDS))
+    noise = cells[..., own:].reshape(*is_reached.shape, noise_meters, len(NOISE_FIELDS))
     aftermaths = None
     if table.unreached:
-        aftermaths = table.aftermaths.filled().reshape(-1, meters, len(FIELDS)) * _IS_SUM / units
+        ended = table.aftermaths.filled().reshape(-1, width)[:, :own]
+        aftermaths = ended.reshape(-1, meters, len(FIELDS)) * _IS_SUM / units
     times, unreached = np.array(table.times) / scale, np.array(table.unreached)
-    tallies = Tallies(table.indices, values, periods, times, table.events, aftermaths, unreached)
+    tallies = Tallies(
+        table.indices, values, periods, times, table.events, aftermaths, unreached, noise
+    )
     table.clear()
     return tallies

@@ -103,6 +103,10 @@ class RunSettings(Keys):
         "Default: 5e8, or 3e7 for a run that ends and has no precision.",
         value_kinds.fixed(Measure.COUNT, least=1),
     )
+    variance_reduction: bool = _setting(
+        "Takes the measurable luck of the draws out of the figures, which narrows their intervals.",
+        default=False,
+    )
     seed: Whole | None = _setting(
         "Makes the run repeatable. Default: fresh, and recorded in the result.", ge=0, lt=2**128
     )

@@ -19,6 +19,7 @@ from sojourn.runner.stability import require_stable_draws
 from sojourn.runner.steady_state.common import in_step
 from sojourn.runner.stopping import Stopping
 from sojourn.statistics.estimation import Estimator
+from sojourn.statistics.noise.controls import FEWEST_TO_ADJUST
 from sojourn.statistics.sample import Sample
 
 if TYPE_CHECKING:
@@ -119,7 +120,7 @@ class Driver:
                 choices.append(pilot.choose())
         plans, self.steady_state = in_step(self._plans, choices)
         self._stopping = Stopping(plans, self.steady_state.pilot_events if self.steady_state else 0)
-        experiments = [Experiment.of(plan, self.seed) for plan in plans]
+        experiments = self._experiments(plans)
         if self._stopping.is_sequential:
             columns = [column for own in experiments for column in own.layout.all_columns(own.plan)]
             check_names(plans[0], columns)
@@ -130,6 +131,15 @@ class Driver:
             names=self._names,
             sample=Sample(keep_rows) if len(plans) == 1 else Sample(rows=None),
         )
+
+    def _experiments(self, plans: Sequence[Plan]) -> list[Experiment]:
+        """Luck is measured only if it will be used, and for all the plans or for none."""
+        experiments = [Experiment.of(plan, self.seed) for plan in plans]
+        if self._stopping.is_sequential or self._stopping.first_total >= FEWEST_TO_ADJUST:
+            measured = [own.with_control_variates() for own in experiments]
+            if all(own.noise for own in measured):
+                return measured
+        return experiments
 
     def _run_rounds(self) -> None:
         """Precision is judged on each plan's own figures, since differences would be biased."""

@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 from weakref import WeakKeyDictionary
 
 from sojourn.engine.batches import BatchRunner
+from sojourn.engine.compile.noise import NoisePlan
 from sojourn.engine.compile.scaled_plan import ScaledPlan
 from sojourn.model.planning.validation import Plan
 from sojourn.statistics.estimation import Estimator
 from sojourn.statistics.measuring.layout import Layout
+from sojourn.statistics.noise.planning import noise_plan
 from sojourn.statistics.sample import BatchMaker, BatchSums, Sample
 
 # A search keeps thousands of experiments, so only the one that ran last keeps its compiled model.
@@ -27,11 +29,17 @@ class Experiment:
     scaled: ScaledPlan
     seed: int | str
     has_per_run: bool = True  # if not, as in a pilot, such measures are left without values
+    noise: NoisePlan | None = None  # what is measured of each replication's luck
 
     @classmethod
     def of(cls, plan: Plan, seed: int | str) -> Experiment:
         """With the clock's tick chosen for the plan."""
         return cls(ScaledPlan.of(plan), seed)
+
+    def with_control_variates(self) -> Experiment:
+        """The same replications, whose luck is also measured, unless the model turns that off."""
+        is_wanted = self.plan.network.run.variance_reduction
+        return replace(self, noise=noise_plan(self.plan)) if is_wanted else self
 
     @property
     def plan(self) -> Plan:
@@ -40,12 +48,12 @@ class Experiment:
 
     def __getstate__(self) -> dict[str, Any]:
         """A worker makes its own layout faster than it could be sent one."""
-        return {"scaled": self.scaled, "seed": self.seed, "has_per_run": self.has_per_run}
+        return {name: own for name, own in vars(self).items() if name != "layout"}
 
     @contextmanager
     def _runner(self) -> Iterator[BatchRunner]:
         """It is taken out while in use, so no other thread gets it, nor anyone after a failure."""
-        runner = _idle_runner.pop(self, None) or BatchRunner(self.scaled, self.seed)
+        runner = _idle_runner.pop(self, None) or BatchRunner(self.scaled, self.seed, self.noise)
         with self.plan.network.origin.locating():
             yield runner
         _idle_runner.clear()
@@ -59,13 +67,19 @@ class Experiment:
 
     def run_batch(self, indices: range, poll: Callable[[], None]) -> BatchSums:
         """`poll` is called every few milliseconds, and may end the batch by raising."""
-        maker = BatchMaker(self.layout, self.plan.horizon.every is not None, self.plan.cycle)
+        plan, meters = self.plan, tuple(self.noise.meters) if self.noise else ()
+        maker = BatchMaker(self.layout, plan.horizon.every is not None, plan.cycle, meters, indices)
         with self._runner() as runner:
             for tallies in runner.run(indices, poll):
                 maker.add(tallies)
             parts = runner.for_per_run(indices) if self.has_per_run else ()
             return maker.finish(runner.histograms, runner.table.open_stretches, parts)
 
-    def estimator(self, sample: Sample, is_sequential: bool = False) -> Estimator:
+    def estimator(
+        self,
+        sample: Sample,
+        is_sequential: bool = False,
+        in_step: Sequence[tuple[Layout, Sample]] = (),
+    ) -> Estimator:
         """`is_sequential` says that the run stopped on seeing how narrow its intervals were."""
-        return Estimator(self.plan, self.layout, sample, self.scaled.scale, is_sequential)
+        return Estimator(self.plan, self.layout, sample, self.scaled.scale, is_sequential, in_step)

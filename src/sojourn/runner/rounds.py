@@ -73,7 +73,12 @@ class Replications:
 
     def estimator(self, place: int = 0, is_sequential: bool = False) -> Estimator:
         """A new one, for the experiment at this place. It needs at least one replication."""
-        return self.experiments[place].estimator(self.samples[place], is_sequential)
+        samples, experiment = self.samples, self.experiments[place]
+        layouts = [own.layout for own in self.experiments]
+        in_step = (
+            list(zip(layouts, samples, strict=True)) if experiment.noise and layouts[1:] else []
+        )
+        return experiment.estimator(samples[place], is_sequential, in_step)
 
     def forget_histograms(self) -> None:
         """Frees most of the memory, at the price of the percentiles."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any
@@ -26,6 +27,9 @@ from sojourn.statistics.measuring.layout import (
 )
 from sojourn.statistics.measuring.subjects import Subject
 from sojourn.statistics.moments import Moments
+from sojourn.statistics.noise.adjustment import Adjustment
+from sojourn.statistics.noise.controls import FEWEST_TO_ADJUST, controls_of, without_noise
+from sojourn.statistics.noise.groups import Groups
 from sojourn.statistics.percentiles import widened
 from sojourn.statistics.rare_events.blind_spots import BlindSpots
 from sojourn.statistics.sample import Sample
@@ -34,11 +38,18 @@ from sojourn.statistics.sample import Sample
 class Estimator:
     """The figures that a sample supports, each with its interval.
 
-    `is_sequential` says that the figures so far decide when the run stops.
+    `is_sequential` says that the figures so far decide when the run stops. Where the sample holds
+    its noise, means are adjusted for it. `in_step` then has all the scenarios that ran together.
     """
 
     def __init__(
-        self, plan: Plan, layout: Layout, sample: Sample, scale: float, is_sequential: bool = False
+        self,
+        plan: Plan,
+        layout: Layout,
+        sample: Sample,
+        scale: float,
+        is_sequential: bool = False,
+        in_step: Sequence[tuple[Layout, Sample]] = (),
     ) -> None:
         assert sample.moments is not None and sample.totals is not None
         self.plan = plan
@@ -51,6 +62,7 @@ class Estimator:
         if is_sequential or plan.network.run.precision or plan.horizon.stagger:
             self.confidence = allowing_for_stopping(self.confidence)
         self.percents = percents_of(plan)
+        self._in_step = in_step
 
     def __getstate__(self) -> dict[str, Any]:
         """Blind spots hold functions that can't be pickled. They are found again on demand."""
@@ -60,6 +72,44 @@ class Estimator:
     def blind_spots(self) -> BlindSpots:
         """What the run may have missed. A study that changes the confidence does so first."""
         return BlindSpots(self.plan, self.layout, self.sample, self.confidence, self._waits_at)
+
+    @cached_property
+    def _adjustment(self) -> Adjustment | None:
+        others = [(own.whole, each.with_noise) for own, each in self._in_step]
+        return self._adjusted(self.layout.whole, self.moments, self.sample.with_noise, others)
+
+    def _adjusted(
+        self,
+        table: MetricTable,
+        moments: Moments,
+        groups: Groups | None,
+        in_step: Sequence[tuple[MetricTable, Groups | None]] = (),
+    ) -> Adjustment | None:
+        if groups is None or groups.count < FEWEST_TO_ADJUST:
+            return None
+        sums = groups.table()
+        runs = [(own, each.table()) for own, each in in_step if each] or [(table, sums)]
+        is_share = np.array([column.address.unit == "share" for column in table.columns])
+        least, most = np.zeros(len(is_share)), np.where(is_share, 1.0, np.inf)
+        for index, column in enumerate(table.columns):
+            if column.measure is not None:
+                least[index], most[index] = self._of_measures().range_at(column.address)
+                if is_share[index] and column.measure.kind == "per_run":
+                    most[index] = 0.0  # it keeps its exact interval, and so its plain value
+        adjusted = without_noise(table, sums, controls_of(runs))
+        return Adjustment(moments, sums, adjusted, least, most, is_share)
+
+    @property
+    def is_adjusted(self) -> bool:
+        """Whether control variates changed any figure of the whole run."""
+        return self._adjustment is not None and bool(self._adjustment.is_used.any())
+
+    def grouped(self) -> tuple[Floats, Floats] | None:
+        """The adjusted amounts and pers behind `means`, each group x column, if there are any.
+
+        A group has the same replications in every run, so the groups of two runs are paired.
+        """
+        return self._adjustment and self._adjustment.grouped()
 
     def _ratios(
         self, table: MetricTable, moments: Moments, periods: int = 1
@@ -96,10 +146,11 @@ class Estimator:
         waits = (own for column, own in self.durations.items() if column.address == wanted)
         return next(waits).distribution()
 
-    def means(self) -> dict[Column, Estimate]:
-        """Every metric of the whole run but the percentiles."""
-        table = self.layout.whole
-        estimates = as_estimates(*self._ratios(table, self.moments))
+    def means(self, plain: bool = False) -> dict[Column, Estimate]:
+        """Every metric of the whole run but the percentiles. `plain` ones are as simulated."""
+        table, adjustment = self.layout.whole, None if plain else self._adjustment
+        moments = self.moments if adjustment is None else adjustment.moments
+        estimates = as_estimates(*self._ratios(table, moments))
         return dict(zip(table.columns, estimates, strict=True))
 
     def by_interval(self) -> dict[Column, list[Estimate]]:
@@ -116,6 +167,24 @@ class Estimator:
             observed = np.where(y > 0, moments.count, moments.observed)
             x = np.where(x != 0, np.maximum(moments.x + x, 0.0), moments.x)
             moments = replace(moments, x=x, y=moments.y + y, observed=observed)
+        found, asked = {}, percents_by_interval(self.plan)
+        adjustment = self._adjusted(table, moments, self.sample.with_noise_by_interval)
+        plain = means = self._series(moments if adjustment is None else adjustment.moments)
+        if asked and adjustment is not None:
+            plain = self._series(moments)
+        for column, series in means.items():
+            found[column] = series
+            if asked and has_percentiles(column):
+                rows = [
+                    self._percentiles(column, asked, {column: mean}, interval)
+                    for interval, mean in enumerate(plain[column])
+                ]
+                for percent, own in zip(asked, zip(*rows, strict=True), strict=True):
+                    found[column.at_percentile(percent)] = list(own)
+        return found
+
+    def _series(self, moments: Moments) -> dict[Column, list[Estimate]]:
+        table = self.layout.by_interval
         ends = self._ratios(table, moments, len(moments.x))
         means = {
             column: as_estimates(*(end[:, index] for end in ends))
@@ -123,17 +192,7 @@ class Estimator:
         }
         for column in unknown_by_interval(self.plan, table.columns):
             means[column] = [Estimate(None)] * len(moments.x)
-        found, asked = {}, percents_by_interval(self.plan)
-        for column, series in means.items():
-            found[column] = series
-            if asked and has_percentiles(column):
-                rows = [
-                    self._percentiles(column, asked, {column: mean}, interval)
-                    for interval, mean in enumerate(series)
-                ]
-                for percent, own in zip(asked, zip(*rows, strict=True), strict=True):
-                    found[column.at_percentile(percent)] = list(own)
-        return found
+        return means
 
     @cached_property
     def durations(self) -> dict[Column, Durations]:
@@ -177,7 +236,11 @@ class Estimator:
         self, column: Column, percent: float, means: dict[Column, Estimate] | None = None
     ) -> Estimate:
         """`column` is that of the mean: of the wait, the response or a measure."""
-        return self._percentiles(column, [percent], means or self.means())[0]
+        return self._percentiles(column, [percent], self._plain(means))[0]
+
+    def _plain(self, means: dict[Column, Estimate] | None) -> dict[Column, Estimate]:
+        """Percentiles are not adjusted, so they borrow their reach from means that are not."""
+        return means if means and not self.is_adjusted else self.means(plain=True)
 
     def _percentiles(
         self,
@@ -199,10 +262,11 @@ class Estimator:
     def estimates(self) -> dict[Column, Estimate]:
         """Every metric, with each quantity's percentiles straight after its mean."""
         found, means = {}, self.means()
+        plain = self._plain(means)
         for column, estimate in means.items():
             found[column] = estimate
             if column in self.durations:
-                percentiles = self._percentiles(column, self.percents, means)
+                percentiles = self._percentiles(column, self.percents, plain)
                 for percent, own in zip(self.percents, percentiles, strict=True):
                     found[column.at_percentile(percent)] = own
         return found

@@ -16,6 +16,14 @@ from sojourn.statistics.histograms import Sparse, binned, merged, with_signs
 from sojourn.statistics.measuring.layout import Layout, over_periods
 from sojourn.statistics.measuring.per_run import per_run_values
 from sojourn.statistics.moments import Moments
+from sojourn.statistics.noise.groups import (
+    GROUPS,
+    GROUPS_BY_INTERVAL,
+    BatchNoise,
+    Groups,
+    rows_of,
+    with_rows,
+)
 
 K = TypeVar("K")
 
@@ -38,6 +46,7 @@ class BatchSums:
     events: int
     simulated_time: float
     by_period: dict[PeriodKey, Sparse]  # only those that are not empty
+    noise: BatchNoise | None = None
 
     @property
     def size(self) -> int:
@@ -49,9 +58,21 @@ class BatchMaker:
     """Reduces a batch's tallies as they come.
 
     `cycle` is the number of intervals after which a steady-state run's timetables repeat, or 0.
+    Where noise is measured, `meters` has the names of its meters, and `batch` the replications.
     """
 
-    def __init__(self, layout: Layout, with_intervals: bool, cycle: int = 0) -> None:
+    def __init__(
+        self,
+        layout: Layout,
+        with_intervals: bool,
+        cycle: int = 0,
+        meters: tuple[str, ...] = (),
+        batch: range = range(0),
+    ) -> None:
+        self.meters = meters
+        self.batch = batch
+        self._noise: list[Floats] = []
+        self._interval_rows: Floats | None = None
         self.layout = layout
         self.with_intervals = with_intervals
         self.cycle = cycle
@@ -68,6 +89,8 @@ class BatchMaker:
         self._events += tallies.events
         totals = self.layout.totals(tallies.values)
         self._totals.append(over_periods(totals, 1))
+        if self.meters:
+            self._noise.append(tallies.noise.sum(1))
         if not self.with_intervals:
             return
         table, after = self.layout.by_interval, None
@@ -78,8 +101,13 @@ class BatchMaker:
             after = Moments.of(*table.ratios(aftermaths))
         cycles = totals.shape[1] // self.cycle if self.cycle else 1
         folded = over_periods(totals.reshape(len(totals), cycles, -1, *totals.shape[2:]), 1)
-        own = Moments.of(*table.ratios(folded, cycles), after)
-        self._by_interval = _sum(self._by_interval, own)
+        amounts, pers = table.ratios(folded, cycles)
+        self._by_interval = _sum(self._by_interval, Moments.of(amounts, pers, after))
+        if self.meters:
+            noise = tallies.noise.reshape(len(totals), cycles, -1).sum(1)
+            places = [index - self.batch.start for index in tallies.indices]
+            groups, rows = min(len(self.batch), GROUPS_BY_INTERVAL), rows_of(amounts, pers, noise)
+            self._interval_rows = with_rows(self._interval_rows, groups, places, rows)
 
     def _carried_on(self, totals: Floats, tallies: Tallies, aftermaths: Floats) -> Floats:
         """A day that is over counts as empty and idle, or late intervals would look too busy."""
@@ -115,8 +143,12 @@ class BatchMaker:
         amounts, pers = self.layout.whole.ratios(totals)
         time = float(np.concatenate(self._times)[order].cumsum()[-1])
         in_all = over_periods(totals, 0)
+        noise = None
+        if self.meters:
+            rows = rows_of(amounts[:, None], pers[:, None], np.concatenate(self._noise)[order])
+            noise = BatchNoise(self.meters, rows, self._interval_rows)
         return BatchSums(
-            amounts, pers, self._by_interval, in_all, filled, self._events, time, by_period
+            amounts, pers, self._by_interval, in_all, filled, self._events, time, by_period, noise
         )
 
     def _histograms(
@@ -175,6 +207,8 @@ class Sample:
     groups: tuple[dict[HistogramKey, Sparse], ...] = ()
     rows: tuple[Floats, ...] | None = ()
     by_period: tuple[dict[PeriodKey, Sparse], ...] = ()  # in groups too
+    with_noise: Groups | None = None
+    with_noise_by_interval: Groups | None = None
 
     def plus(self, batch: BatchSums) -> Sample:
         """A new sample, with this batch after the others."""
@@ -188,6 +222,12 @@ class Sample:
             totals = over_periods(np.stack([self.totals, totals]), 0)
         most = HISTOGRAMS_KEPT // max(len(batch.histograms), 1)
         place = self.batches % min(max(most, FEWEST_GROUPS), MOST_GROUPS)
+        whole = by_interval = None
+        if (noise := batch.noise) is not None:
+            whole = (self.with_noise or Groups(noise.meters, GROUPS)).plus(batch.size, noise.whole)
+            if noise.by_interval is not None:
+                earlier = self.with_noise_by_interval or Groups(noise.meters, GROUPS_BY_INTERVAL)
+                by_interval = earlier.plus(batch.size, noise.by_interval)
         return Sample(
             self.keep_rows,
             count,
@@ -200,6 +240,8 @@ class Sample:
             _with_group(self.groups, place, batch.histograms),
             rows,
             _with_group(self.by_period, self.batches % GROUPS_BY_PERIOD, batch.by_period),
+            whole,
+            by_interval,
         )
 
 

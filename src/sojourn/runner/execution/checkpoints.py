@@ -13,16 +13,18 @@ from typing import Any
 
 import numpy as np
 
+from sojourn.engine.fields import NOISE_FIELDS
 from sojourn.runner.batches import BatchTask
 from sojourn.runner.execution.executor import Executor, Poll
 from sojourn.runner.execution.folder import Folder, fingerprint
 from sojourn.runner.experiment import Experiment
 from sojourn.statistics.moments import Moments
+from sojourn.statistics.noise.groups import BatchNoise
 from sojourn.statistics.sample import BatchSums
 
 SAVE_EVERY = 1.0  # seconds
 MOST_CELLS_UNSAVED = 100_000
-_RECORDS = {record.__name__: record for record in (BatchSums, Moments)}
+_RECORDS = {record.__name__: record for record in (BatchSums, BatchNoise, Moments)}
 # Part of each file's name, so that a file with other fields is never taken for one of these.
 _FIELDS = {name: [field.name for field in fields(record)] for name, record in _RECORDS.items()}
 
@@ -32,7 +34,7 @@ def _packed(value: Any) -> Any:
     if isinstance(value, np.ndarray):
         text = base64.b64encode(zlib.compress(value.tobytes(), 1)).decode()
         return ["array", value.dtype.str, value.shape, text]
-    if isinstance(value, BatchSums | Moments):
+    if isinstance(value, BatchSums | BatchNoise | Moments):
         parts = (getattr(value, field.name) for field in fields(value))
         return [type(value).__name__, *map(_packed, parts)]
     if isinstance(value, dict):
@@ -89,7 +91,8 @@ class Checkpoints:
     def __init__(self, folder: Folder, experiment: Experiment, start: int, stop: int) -> None:
         """Looks only for the replications from `start` up to `stop`."""
         self.folder = folder
-        self.home = f"batches/{fingerprint(experiment.plan, _FIELDS, experiment.seed)}"
+        noise = experiment.noise and NOISE_FIELDS
+        self.home = f"batches/{fingerprint(experiment.plan, _FIELDS, experiment.seed, noise)}"
         self.files: dict[range, str] = {}
         self._open: tuple[str, dict[range, Any]] = "", {}
         self._unsaved: list[tuple[int, int, Any]] = []
@@ -117,6 +120,8 @@ class Checkpoints:
             self.save()
         self._unsaved.append((indices.start, indices.stop, _packed(batch)))
         self._cells += batch.amounts.size + sum(bins.size for bins, _ in batch.histograms.values())
+        if batch.noise is not None and batch.noise.by_interval is not None:
+            self._cells += batch.noise.by_interval.size
         if self._cells > MOST_CELLS_UNSAVED or time.monotonic() - self._saved_at > SAVE_EVERY:
             self.save()
 

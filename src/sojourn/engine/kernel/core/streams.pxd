@@ -11,16 +11,21 @@ cdef class BlockSource:
     cdef readonly dict first_blocks
 
 
+cdef class Tap:
+    cdef int note(self, double value) except -1
+
+
 @cython.final
 cdef class RandomStream:
     cdef double* block
-    cdef Py_ssize_t position, usable, length
+    cdef Py_ssize_t position, limit, usable, length
+    cdef public Tap tap
     cdef readonly object given
     cdef BlockSource source
     cdef object later_blocks, array
     cdef Buffer thresholds
     cdef bint ends
-    cdef double scale
+    cdef readonly double scale
     cdef public double lowest
     cdef readonly double longest
 

@@ -58,6 +58,14 @@ class BlockSource:
         raise NotImplementedError
 
 
+class Tap:
+    """Sees each value of a stream just before the run does."""
+
+    def note(self, value: float) -> None:
+        """A time is in ticks, and a pick is an index."""
+        raise NotImplementedError
+
+
 class RandomStream:
     """With a `scale` of 0 the values are not times, and pass unchanged.
 
@@ -76,12 +84,16 @@ class RandomStream:
         self.position = 0
         self.usable = 0  # the values before the first that is negative, infinite or NaN
         self.length = 0
+        # Where `next` has to call `refill`. With a tap that is at every value, so that a stream
+        # with none pays for no test.
+        self.limit = 0
+        self.tap: Any = None
         self.longest = 0.0  # of the times drawn so far, in ticks
         self.thresholds: Any = None
 
     def next(self) -> float:
         """One more value. Only the end of a block costs a call."""
-        if self.position == self.usable and not self.refill():
+        if self.position == self.limit and not self.refill():
             return -1.0
         self.position += 1
         prefetch(self.block, self.position + 8)
@@ -102,12 +114,17 @@ class RandomStream:
 
     def refill(self) -> bool:
         """Whether there is another value. A bad one is an error only when the run reaches it."""
-        if self.usable == self.length:
+        if self.position == self.length:
             if self.length or not self.take_first_block():
                 self.draw_block()
             self.convert_block()
         if self.position < self.usable:
+            self.limit = self.usable
+            if self.tap is not None:
+                self.limit = self.position + 1
+                self.tap.note(self.block[self.position])
             return True
+        self.limit = self.position
         value = self.block[self.usable]
         if self.ends and value != value and self.given.distribution.is_ordered:
             return False

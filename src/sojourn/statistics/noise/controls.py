@@ -1,0 +1,131 @@
+"""Regresses each figure's sums on a few sums of noise, and takes out what those explain.
+
+The slopes for each group come from the other groups alone. What is taken out then has a mean of 0,
+and what is left shows the true spread, with no credit for fitting the data.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from sojourn.engine.fields import NOISE_FIELDS
+from sojourn.model.distributions.base import Floats
+from sojourn.model.keys import SYSTEM
+from sojourn.statistics.measuring.layout import Column, MetricTable
+from sojourn.statistics.noise.groups import GroupTable
+
+FEWEST_TO_ADJUST = 30  # replications
+GROUPS_PER_CONTROL = 5
+FEWEST_WITH_NOISE = 15  # groups in which a control is not 0. With fewer, one of them sets its slope
+FEW_STATIONS = 4  # whose controls the system's figures can afford one by one
+RIDGE = 1e-7  # so that controls that repeat each other do no harm
+
+# Best first, since few groups afford only the first.
+ALONE = (
+    "by_backlog",
+    "inflow",
+    "service",
+    "by_root",
+    "squares",
+    "by_full",
+    "by_work",
+    "inflow_by_backlog",
+    "by_near",
+)
+IN_A_NETWORK = (
+    "by_backlog",
+    "far_by_backlog",
+    "inflow",
+    "service",
+    "far",
+    "upstream_by_backlog",
+    "by_root",
+    "upstream",
+    "squares",
+    "by_work",
+)
+BY_INTERVAL = 5  # of those, with two of the interval before
+BEFORE = "inflow", "by_backlog"
+
+Controls = dict[str, Floats]  # by station, and for the system: period x group x control
+
+
+def explained(sizes: Floats, controls: Floats, values: Floats) -> Floats:
+    """The part of each group's values that its controls explain, by the other groups' slopes."""
+    groups = len(sizes)
+    is_usable = np.count_nonzero(controls, axis=1, keepdims=True) >= FEWEST_WITH_NOISE
+    spread = np.sqrt((controls * controls).mean(1, keepdims=True))
+    controls = controls / np.where(is_usable & (spread > 0), spread, np.inf)
+    size = np.broadcast_to((sizes / sizes.mean())[:, None], (len(controls), groups, 1))
+    design = np.concatenate([size, controls], -1)
+    ridge = RIDGE * groups * np.eye(design.shape[-1])
+    weights = design @ np.linalg.inv(design.transpose(0, 2, 1) @ design + ridge)
+    values = values - size * values.mean(1, keepdims=True)
+    slopes = weights.transpose(0, 2, 1) @ values
+    # Leaving a group out moves the slopes by its weights times this.
+    surprise = (values - design @ slopes) / (1 - (weights * design).sum(-1, keepdims=True))
+    pull = (weights[..., 1:] * controls).sum(-1, keepdims=True)
+    part: Floats = controls @ slopes[:, 1:] - pull * surprise
+    return part
+
+
+def _picked(noise: Floats, names: Sequence[str]) -> Floats:
+    return noise[..., [NOISE_FIELDS.index(name) for name in names]]
+
+
+def controls_of(runs: Sequence[tuple[MetricTable, GroupTable]]) -> Controls:
+    """Which they are follows from the model and the number of groups, and never from the figures.
+
+    Scenarios that ran in step share theirs, so that a figure that is the same in two stays so.
+    """
+    noise: dict[str, Floats] = {}
+    for _, own in runs:
+        noise |= {name: noise.get(name, 0.0) + sums for name, sums in own.noise.items()}
+    sizes, whole = runs[0][1].sizes, noise.pop(SYSTEM)
+    most, names = len(sizes) // GROUPS_PER_CONTROL, ALONE if len(noise) == 1 else IN_A_NETWORK
+    controls = {name: _picked(sums, names) for name, sums in noise.items()}
+    if len(whole) > 1:
+        for name, own_controls in controls.items():
+            before = np.roll(_picked(noise[name], BEFORE), 1, 0)
+            controls[name] = np.concatenate([own_controls[..., :BY_INTERVAL], before], -1)
+    controls = {name: own[..., :most] for name, own in controls.items()}
+    if len(controls) == 1:
+        return controls | {SYSTEM: next(iter(controls.values()))}
+    # Every station's controls would be too many for the system. So it gets what they explain of
+    # the jobs at that station, which also gives a bottleneck its due.
+    crowds = {name: np.zeros((*whole.shape[:2], 1)) for name in controls}
+    for table, own in runs:
+        for index, column in enumerate(table.columns):
+            if column.metric == "jobs" and column.subject.kind == "station":
+                if (name := column.subject.node) in controls:
+                    crowds[name] += explained(sizes, controls[name], own.amounts[..., [index]])
+    common = [_picked(whole, ("inflow", "far"))]
+    if len(controls) <= FEW_STATIONS:
+        common += [*crowds.values(), *(_picked(own, ("inflow",)) for own in noise.values())]
+    else:
+        common.append(np.sum(list(crowds.values()), 0))
+    return controls | {SYSTEM: np.concatenate(common, -1)[..., :most]}
+
+
+def _owner(column: Column, controls: Controls) -> str:
+    """All counts have the same controls, so that the jobs that leave one node reach the next."""
+    is_flow = column.address.unit in ("count", "rate") and not column.address.definition.is_maximum
+    return SYSTEM if is_flow or column.subject.node not in controls else column.subject.node
+
+
+def without_noise(table: MetricTable, sums: GroupTable, controls: Controls) -> GroupTable:
+    """It is linear in the sums, so figures that have the same controls add up as they did."""
+    owned: dict[str, list[int]] = {}
+    for index, column in enumerate(table.columns):
+        owned.setdefault(SYSTEM if len(controls) == 2 else _owner(column, controls), []).append(
+            index
+        )
+    amounts, pers = sums.amounts.copy(), sums.pers.copy()
+    for name, places in owned.items():
+        both = np.concatenate([amounts[..., places], pers[..., places]], -1)
+        both -= explained(sums.sizes, controls[name], both)
+        amounts[..., places], pers[..., places] = np.split(both, 2, -1)
+    return replace(sums, amounts=amounts, pers=pers)
