@@ -18,6 +18,7 @@ from sojourn.runner.scenarios import in_scenario
 from sojourn.runner.stability import require_stable_draws
 from sojourn.runner.steady_state.common import in_step
 from sojourn.runner.stopping import Stopping
+from sojourn.statistics.caveats import ADJUSTED
 from sojourn.statistics.estimation import Estimator
 from sojourn.statistics.noise.controls import FEWEST_TO_ADJUST
 from sojourn.statistics.sample import Sample
@@ -86,13 +87,15 @@ class Driver:
         self.pilot_series = pilots[0].series if pilots else None
         self.is_finished = True
 
-    def notes(self, shown: Collection[str]) -> list[Note]:
-        """On the steady state and the precision. Only a figure that is `shown` is named."""
+    def notes(self, shown: Collection[str], is_adjusted: bool) -> list[Note]:
+        """On how the figures were got. Only a figure that is `shown` is named."""
         notes = []
         if self.steady_state is not None:
             notes.append(_steady_state_note(self.steady_state, self._plans[0].network.time_unit))
         if self.is_finished:
             notes += self._stopping.notes(shown)
+        if is_adjusted:
+            notes.append(ADJUSTED)
         return notes
 
     @contextmanager

@@ -16,6 +16,11 @@ from sojourn.statistics.rare_events.frequencies import OFTEN_ENOUGH
 from sojourn.statistics.rare_events.heavy_tails import may_surprise
 
 OF_THE_WIDTH, OF_THE_VALUE = 0.2, 0.03  # an allowance that is less than either needs no explaining
+ADJUSTED = Note(
+    "Variance reduction: means and shares are corrected for the luck of the draws, which narrows "
+    "their intervals.",
+    "method",
+)
 
 
 def is_main(column: Column) -> bool:

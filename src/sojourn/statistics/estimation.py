@@ -88,7 +88,7 @@ class Estimator:
         if groups is None or groups.count < FEWEST_TO_ADJUST:
             return None
         sums = groups.table()
-        runs = [(own, each.table()) for own, each in in_step if each] or [(table, sums)]
+        runs = [(own, each.table()) for own, each in in_step if each and each.most == groups.most]
         is_share = np.array([column.address.unit == "share" for column in table.columns])
         least, most = np.zeros(len(is_share)), np.where(is_share, 1.0, np.inf)
         for index, column in enumerate(table.columns):
@@ -96,7 +96,7 @@ class Estimator:
                 least[index], most[index] = self._of_measures().range_at(column.address)
                 if is_share[index] and column.measure.kind == "per_run":
                     most[index] = 0.0  # it keeps its exact interval, and so its plain value
-        adjusted = without_noise(table, sums, controls_of(runs))
+        adjusted = without_noise(table, sums, controls_of(runs or [(table, sums)]))
         return Adjustment(moments, sums, adjusted, least, most, is_share)
 
     @property
@@ -107,7 +107,7 @@ class Estimator:
     def grouped(self) -> tuple[Floats, Floats] | None:
         """The adjusted amounts and pers behind `means`, each group x column, if there are any.
 
-        A group has the same replications in every run, so the groups of two runs are paired.
+        Replication i is in group i modulo their number, so the groups of two runs are paired.
         """
         return self._adjustment and self._adjustment.grouped()
 

@@ -12,6 +12,7 @@ from sojourn.model.distributions.base import Floats
 from sojourn.statistics.histograms import Durations
 from sojourn.statistics.intervals import RARE_BELOW, Estimate, lopsided
 from sojourn.statistics.moments import ROUNDING, Moments
+from sojourn.statistics.noise.adjustment import MOST_LOSS, MOST_NARROWING
 from sojourn.statistics.percentiles import is_cut_short
 from sojourn.statistics.student import t_factor
 
@@ -93,6 +94,11 @@ class Pairs:
         if earlier is None:
             return cls(first, products, differing)
         return cls(first, earlier.products + products, earlier.differing + differing)
+
+    @property
+    def count(self) -> int:
+        """How many pairs there are."""
+        return int(self.products[0, 0, 0, 0])
 
     def error_and_skew(self, metric: int) -> tuple[float, float]:
         """Of the difference between the two ratios, by the delta method."""
@@ -213,6 +219,18 @@ def mean_difference(
     # A handful of unequal pairs, or none, says little about how large the next one may be.
     down, up = max(down, unpaired[0]), max(up, unpaired[1])
     return Difference(gap, gap - down, gap + up, "rare" if gap or differing else "unseen")
+
+
+def narrower(plain: Difference, adjusted: Difference) -> Difference:
+    """The difference with control variates, within the limits that hold for any adjusted figure."""
+    widths = plain.half_width, adjusted.half_width
+    if plain.basis != "paired" or not (widths[0] and widths[1]):
+        return plain
+    if not widths[1] < MOST_LOSS * widths[0]:
+        return plain
+    assert adjusted.low is not None and adjusted.high is not None
+    more = max(widths[0] / MOST_NARROWING - widths[1], 0.0)
+    return replace(adjusted, low=adjusted.low - more, high=adjusted.high + more)
 
 
 def allowing_for(

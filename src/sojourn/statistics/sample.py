@@ -17,8 +17,7 @@ from sojourn.statistics.measuring.layout import Layout, over_periods
 from sojourn.statistics.measuring.per_run import per_run_values
 from sojourn.statistics.moments import Moments
 from sojourn.statistics.noise.groups import (
-    GROUPS,
-    GROUPS_BY_INTERVAL,
+    FEWER_GROUPS,
     BatchNoise,
     Groups,
     rows_of,
@@ -106,7 +105,7 @@ class BatchMaker:
         if self.meters:
             noise = tallies.noise.reshape(len(totals), cycles, -1).sum(1)
             places = [index - self.batch.start for index in tallies.indices]
-            groups, rows = min(len(self.batch), GROUPS_BY_INTERVAL), rows_of(amounts, pers, noise)
+            groups, rows = min(len(self.batch), FEWER_GROUPS), rows_of(amounts, pers, noise)
             self._interval_rows = with_rows(self._interval_rows, groups, places, rows)
 
     def _carried_on(self, totals: Floats, tallies: Tallies, aftermaths: Floats) -> Floats:
@@ -224,9 +223,9 @@ class Sample:
         place = self.batches % min(max(most, FEWEST_GROUPS), MOST_GROUPS)
         whole = by_interval = None
         if (noise := batch.noise) is not None:
-            whole = (self.with_noise or Groups(noise.meters, GROUPS)).plus(batch.size, noise.whole)
+            whole = (self.with_noise or Groups.for_whole_run(noise)).plus(batch.size, noise.whole)
             if noise.by_interval is not None:
-                earlier = self.with_noise_by_interval or Groups(noise.meters, GROUPS_BY_INTERVAL)
+                earlier = self.with_noise_by_interval or Groups(noise.meters, FEWER_GROUPS)
                 by_interval = earlier.plus(batch.size, noise.by_interval)
         return Sample(
             self.keep_rows,

@@ -9,8 +9,10 @@ import numpy as np
 from sojourn.engine.fields import NOISE_FIELDS
 from sojourn.model.distributions.base import Floats
 
-GROUPS = 120  # replication i is in group i % GROUPS
-GROUPS_BY_INTERVAL = 60
+# Replication i is in group i % GROUPS. Each control costs about one group's worth of precision.
+GROUPS = 240
+FEWER_GROUPS = 60  # by interval, and for the whole run where rows are wider than the next
+WIDEST_ROW = 5000
 MOST_CELLS = 4_000_000  # by interval. The intervals that don't fit keep their plain figures
 
 
@@ -26,7 +28,7 @@ class BatchNoise:
 def rows_of(amounts: Floats, pers: Floats, noise: Floats) -> Floats:
     """Replication x period x the amounts, what they are per, and each meter's noise."""
     parts = amounts, pers, noise.reshape(*amounts.shape[:2], -1)
-    periods = max(MOST_CELLS // GROUPS_BY_INTERVAL // sum(own.shape[-1] for own in parts), 1)
+    periods = max(MOST_CELLS // FEWER_GROUPS // sum(own.shape[-1] for own in parts), 1)
     return np.concatenate([own[:, :periods] for own in parts], -1)
 
 
@@ -55,6 +57,11 @@ class Groups:
     most: int
     count: int = 0  # of replications
     pieces: tuple[tuple[int, Floats], ...] = ()  # each with the index of its first replication
+
+    @classmethod
+    def for_whole_run(cls, noise: BatchNoise) -> Groups:
+        """Empty, and ready for batches like this one."""
+        return cls(noise.meters, GROUPS if noise.whole.shape[-1] <= WIDEST_ROW else FEWER_GROUPS)
 
     def plus(self, count: int, rows: Floats) -> Groups:
         """With a batch of so many more replications."""

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from sojourn.errors import InputError
+from sojourn.model.distributions.base import Floats
 from sojourn.model.planning.validation import Plan
 from sojourn.runner.driver import Driver
 from sojourn.runner.execution.folder import fingerprint
@@ -15,6 +16,8 @@ from sojourn.statistics.estimation import Estimator
 from sojourn.statistics.measuring.address import Address
 from sojourn.statistics.pairing import Difference, Pairs
 from sojourn.statistics.sample import BatchSums
+
+Grouped = tuple[Floats, Floats]  # amounts and pers, each group x column
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,16 @@ class _Match:
             (own.amounts[:, self.in_scenario], own.pers[:, self.in_scenario]),
         )
         return _Match(self.addresses, self.in_baseline, self.in_scenario, pairs)
+
+    def of_groups(self, base: Grouped | None, own: Grouped | None) -> Pairs | None:
+        """The same sums over pairs of groups, as control variates have left them."""
+        if base is None or own is None or len(base[0]) != len(own[0]):
+            return None
+        return Pairs.after(
+            None,
+            (base[0][:, self.in_baseline], base[1][:, self.in_baseline]),
+            (own[0][:, self.in_scenario], own[1][:, self.in_scenario]),
+        )
 
 
 @dataclass(frozen=True)
@@ -66,6 +79,8 @@ class _Side:
         self.estimator = estimator
         self.estimates = {column.address: own for column, own in estimator.estimates().items()}
         self.durations = {column.address: own for column, own in estimator.durations.items()}
+        self.plain = {column.address: own for column, own in estimator.means(plain=True).items()}
+        self.grouped = estimator.grouped()
         self.allowances = estimator.blind_spots.allowances()
 
 
@@ -78,6 +93,7 @@ def differences_of(
         other = _Side(driver.estimator(place), confidence)
         is_certain = _leave_nothing_to_chance(base.estimator.plan, other.estimator.plan)
         found: dict[Address, Difference] = {}
+        adjusted = match.of_groups(base.grouped, other.grouped)
         for address in addresses:
             if address not in base.estimates or address not in other.estimates:
                 continue
@@ -85,7 +101,7 @@ def differences_of(
             if is_certain:
                 found[address] = pairing.certain_difference(*own)
             elif address.percentile is None:
-                found[address] = _mean_difference(address, base, other, match)
+                found[address] = _mean_difference(address, base, other, match, adjusted)
             else:
                 mean = address.at_percentile(None)
                 found[address] = pairing.percentile_difference(
@@ -106,21 +122,23 @@ def _leave_nothing_to_chance(base: Plan, other: Plan) -> bool:
         return False  # Python objects may do anything
 
 
-def _mean_difference(address: Address, base: _Side, other: _Side, match: _Match) -> Difference:
+def _mean_difference(
+    address: Address, base: _Side, other: _Side, match: _Match, adjusted: Pairs | None
+) -> Difference:
     assert match.pairs is not None
-    index = match.addresses.index(address)
+    index, confidence = match.addresses.index(address), base.estimator.confidence
+    plain = base.plain[address], other.plain[address]
     sides = [
-        (base.estimator.moments, match.in_baseline[index], base.estimates[address]),
-        (other.estimator.moments, match.in_scenario[index], other.estimates[address]),
+        (base.estimator.moments, match.in_baseline[index], plain[0]),
+        (other.estimator.moments, match.in_scenario[index], plain[1]),
     ]
-    difference = pairing.mean_difference(
-        base.estimates[address],
-        other.estimates[address],
-        match.pairs,
-        index,
-        observed=int(min(moments.observed[place] for moments, place, _ in sides)),
-        rare=any(pairing.is_rare(*side, address.unit == "share") for side in sides),
-        confidence=base.estimator.confidence,
-    )
+    observed = int(min(moments.observed[place] for moments, place, _ in sides))
+    rare = any(pairing.is_rare(*side, address.unit == "share") for side in sides)
+    difference = pairing.mean_difference(*plain, match.pairs, index, observed, rare, confidence)
+    own = base.estimates[address], other.estimates[address]
+    if adjusted is not None and own != plain:
+        groups = min(observed, adjusted.count)
+        narrowed = pairing.mean_difference(*own, adjusted, index, groups, rare, confidence)
+        difference = pairing.narrower(difference, narrowed)
     allowances = (side.allowances.get(address, (0.0, 0.0)) for side in (base, other))
     return pairing.allowing_for(difference, *allowances)

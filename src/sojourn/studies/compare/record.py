@@ -87,8 +87,9 @@ class Comparison(VariantsRecord):
     replications: Count  # of each scenario
     steady_state: Keyed[SteadyState] | None = None
     confidence_each: Share
+    variance_reduction: bool = False  # whether control variates adjusted any figure
     scenarios: Annotated[list[ComparedScenario], Field(min_length=2)]  # with the baseline first
-    results: Live[dict[str, Result]] = field(default_factory=dict)  # each as `run` gives it
+    results: Live[dict[str, Result]] = field(default_factory=dict)  # each in the form of a run's
 
     @model_validator(mode="after")
     def _differences_have_both_sides(self) -> Self:

@@ -36,7 +36,7 @@ from sojourn.studies.compare.scenarios import Models, Scenario, named_models, sc
 from sojourn.studies.run.record import Result
 from sojourn.studies.run.search import prepare, with_percentiles
 
-SHARED = ("seed", "replications", "confidence", "precision", "budget")
+SHARED = ("seed", "replications", "confidence", "precision", "budget", "variance_reduction")
 
 
 def compare(
@@ -141,7 +141,8 @@ class _Comparer:
                 differences=differences[place],
             )
             compared.append(scenario)
-        notes = [*driver.notes(self.metrics), *self.notes, *_gathered_notes(compared)]
+        is_adjusted = any(result.variance_reduction for result in results.values())
+        notes = [*driver.notes(self.metrics, is_adjusted), *self.notes, *_gathered_notes(compared)]
         if not driver.is_finished:
             notes.insert(0, Note(f"Partial: interrupted after {plain(driver.count)} replications."))
         addresses = (address for scenario in compared for address in scenario.estimates)
@@ -152,6 +153,7 @@ class _Comparer:
             steady_state=driver.steady_state,
             confidence=self.confidence,
             confidence_each=self.confidence_each,
+            variance_reduction=is_adjusted,
             metrics=self.metrics,
             units=units_of(addresses, compared[0].stored_model.network.time_unit),
             scenarios=compared,

@@ -124,6 +124,7 @@ class Result(FigureRecord):
     precision: _Precision | None = None
     intervals: list[IntervalFigures] = field(default_factory=list)
     timeline: Keyed[Timeline] | None = None
+    variance_reduction: bool = False  # whether control variates adjusted any figure
     estimator: Live[Estimator | None] = None
     columns: Live[dict[str, Column]] = field(default_factory=dict)  # what each address refers to
     pilot: Live[PilotSeries | None] = None
@@ -161,6 +162,7 @@ class Result(FigureRecord):
             occupancy={subject.name: chances for subject, chances in estimator.occupancy().items()},
             intervals=_intervals(timed),
             timeline=timed.timeline,
+            variance_reduction=estimator.is_adjusted,
             estimator=estimator,
         )
 

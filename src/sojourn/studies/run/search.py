@@ -99,7 +99,8 @@ def _result(driver: Driver, started: float, executor: Executor | None = None) ->
         for address, column in result.columns.items()
         if is_main(column) and not column.subject.job_class
     }
-    result.notes = [*driver.notes(shown), *result.notes, *load_notes(plan, result)]
+    of_method = driver.notes(shown, result.variance_reduction)
+    result.notes = [*of_method, *result.notes, *load_notes(plan, result)]
     if not plan.flow.empties:
         _add_theory(plan, result)
     return result

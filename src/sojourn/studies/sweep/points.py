@@ -58,6 +58,7 @@ def run_point(plan: Plan, names: list[str], executor: Executor) -> PointOutcome:
         replications=result.replications,
         events=result.events,
         steady_state=result.steady_state,
+        variance_reduction=result.variance_reduction,
         notes=[note for note in result.notes if note not in overloads],
         estimates={
             address: result[address] for address in (metrics if names else result.estimates)

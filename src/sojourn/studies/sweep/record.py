@@ -33,6 +33,7 @@ class Point(Noted):
     replications: Count = 0
     events: Count = 0
     steady_state: Keyed[SteadyState] | None = None
+    variance_reduction: bool = False  # whether control variates adjusted any figure
     estimates: Estimates = field(default_factory=dict)
 
 

@@ -20,6 +20,7 @@ from sojourn.runner.experiment import Experiment
 from sojourn.runner.interruption import on_interrupt
 from sojourn.runner.scenarios import without_scenarios
 from sojourn.runner.stopping import quick
+from sojourn.statistics.caveats import ADJUSTED
 from sojourn.statistics.measuring.address import Address
 from sojourn.statistics.measuring.layout import Column
 from sojourn.statistics.measuring.selection import metric_names, percents_named, require_known
@@ -183,6 +184,8 @@ class _Sweeper:
         notes = []
         if len(points) < total:
             notes.append(Note(f"Partial: interrupted after {len(points):,} of {total:,} points."))
+        if any(point.variance_reduction for point in points):
+            notes.append(ADJUSTED)
         if self.reused and (folder := self.executor.folder):
             resumed = f"{self.reused:,} of {total:,} points came from {folder.path}"
             notes.append(Note(f"Resumed: {resumed}.", "method"))
