@@ -116,12 +116,14 @@ class BatchMaker:
             totals = totals - layout.totals(rosters.by_interval(totals.shape[1]))
         else:
             totals = totals.copy()
-        ends = zip(tallies.periods.tolist(), tallies.unreached.tolist(), strict=True)
-        for row, (last, unreached) in enumerate(ends):
-            if rosters.timetables:
-                totals[row, last - 1] += layout.totals(rosters.scheduled(last - unreached, last))
-            totals[row, last - 1] += unreached * aftermaths[row]
-            totals[row, last:] = aftermaths[row]
+        rows, lasts = np.arange(len(totals)), tallies.periods
+        if rosters.timetables:
+            ends = zip(lasts.tolist(), tallies.unreached.tolist(), strict=True)
+            rests = [rosters.scheduled(last - unreached, last) for last, unreached in ends]
+            totals[rows, lasts - 1] += layout.totals(np.array(rests))
+        totals[rows, lasts - 1] += tallies.unreached[:, None, None] * aftermaths
+        over, intervals = np.nonzero(np.arange(totals.shape[1]) >= lasts[:, None])
+        totals[over, intervals] = aftermaths[over]
         return totals
 
     def finish(
