@@ -12,7 +12,7 @@ from sojourn.model.distributions.base import Floats
 from sojourn.statistics.histograms import Durations
 from sojourn.statistics.intervals import RARE_BELOW, Estimate, lopsided
 from sojourn.statistics.moments import ROUNDING, Moments
-from sojourn.statistics.noise.adjustment import MOST_LOSS, MOST_NARROWING
+from sojourn.statistics.noise.adjustment import MOST_LOSS, MOST_NARROWING, widening
 from sojourn.statistics.percentiles import is_cut_short
 from sojourn.statistics.student import t_factor
 
@@ -221,16 +221,18 @@ def mean_difference(
     return Difference(gap, gap - down, gap + up, "rare" if gap or differing else "unseen")
 
 
-def narrower(plain: Difference, adjusted: Difference) -> Difference:
+def narrower(plain: Difference, adjusted: Difference, groups: int) -> Difference:
     """The difference with control variates, within the limits that hold for any adjusted figure."""
-    widths = plain.half_width, adjusted.half_width
-    if plain.basis != "paired" or not (widths[0] and widths[1]):
+    value, low, high, half = adjusted.value, adjusted.low, adjusted.high, adjusted.half_width
+    if plain.basis != "paired" or not (plain.half_width and half):
         return plain
-    if not widths[1] < MOST_LOSS * widths[0]:
+    assert value is not None and low is not None and high is not None
+    factor = max(widening(groups, groups), plain.half_width / MOST_NARROWING / half)
+    if not factor * half < MOST_LOSS * plain.half_width:
         return plain
-    assert adjusted.low is not None and adjusted.high is not None
-    more = max(widths[0] / MOST_NARROWING - widths[1], 0.0)
-    return replace(adjusted, low=adjusted.low - more, high=adjusted.high + more)
+    return replace(
+        adjusted, low=value - factor * (value - low), high=value + factor * (high - value)
+    )
 
 
 def allowing_for(

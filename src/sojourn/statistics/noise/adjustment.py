@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 
 from sojourn.model.distributions.base import Floats
 from sojourn.statistics.moments import Moments
+from sojourn.statistics.noise.controls import most_controls
 from sojourn.statistics.noise.groups import GroupTable
 from sojourn.statistics.student import t_factor
 
@@ -18,6 +20,16 @@ MOST_LOSS = 1.08  # in the half-width. Stretching for skew may add to it, and a 
 # The noise may explain all that was seen of a figure, but not what was too rare to be seen.
 MOST_NARROWING = 8.0
 USUAL_CONFIDENCE = 0.95
+
+
+def widening(groups: int, count: int) -> float:
+    """For a standard error that comes from so many groups, of so many replications.
+
+    The groups have fewer degrees of freedom. They also share their slopes, and their spread misses
+    a part of the error in those.
+    """
+    fewer = t_factor(USUAL_CONFIDENCE, groups - 1) / t_factor(USUAL_CONFIDENCE, count - 1)
+    return fewer * math.sqrt(1 + most_controls(groups) / groups)
 
 
 class Adjustment:
@@ -52,11 +64,8 @@ class Adjustment:
             rest = after.amounts - ratio * after.pers
             rest -= before.sizes[:, None] * rest.sum(1, keepdims=True) / count
             spread = for_all_periods((rest * rest).sum(1)) * groups / (groups - 1)
-            fewer_degrees = t_factor(USUAL_CONFIDENCE, groups - 1) / t_factor(
-                USUAL_CONFIDENCE, count - 1
-            )
             plain_error = plain.standard_error()
-            error = np.sqrt(spread) / count / y * fewer_degrees
+            error = np.sqrt(spread) / count / y * widening(groups, count)
             error = np.maximum(error, plain_error / MOST_NARROWING)
         seen = np.minimum(plain.with_some, np.where(is_share, plain.with_less, plain.observed))
         self.is_used = (

@@ -23,32 +23,19 @@ FEWEST_WITH_NOISE = 15  # groups in which a control is not 0. With fewer, one of
 FEW_STATIONS = 4  # whose controls the system's figures can afford one by one
 RIDGE = 1e-7  # so that controls that repeat each other do no harm
 
-# Best first, since few groups afford only the first.
+# Best first, since few groups afford only the first. For a lone station, and for one among others.
+# fmt: off
 ALONE = (
-    "by_backlog",
-    "inflow",
-    "service",
-    "by_root",
-    "squares",
-    "by_full",
-    "by_work",
-    "inflow_by_backlog",
-    "by_near",
+    "by_backlog", "by_near", "inflow", "service", "by_root", "squares",
+    "inflow_by_backlog", "by_work", "by_lately", "service_by_lately", "by_full",
 )
 IN_A_NETWORK = (
-    "by_backlog",
-    "far_by_backlog",
-    "inflow",
-    "service",
-    "far",
-    "upstream_by_backlog",
-    "by_root",
-    "upstream",
-    "squares",
-    "by_work",
+    "by_backlog", "by_near", "far_by_backlog", "service", "far", "squares",
+    "inflow", "by_root", "upstream_by_backlog", "upstream", "inflow_by_backlog", "by_lately",
 )
+# fmt: on
 BY_INTERVAL = 5  # of those, with two of the interval before
-BEFORE = "inflow", "by_backlog"
+BEFORE = "by_near", "by_backlog"
 
 Controls = dict[str, Floats]  # by station, and for the system: period x group x control
 
@@ -72,6 +59,11 @@ def explained(sizes: Floats, controls: Floats, values: Floats) -> Floats:
     return part
 
 
+def most_controls(groups: int) -> int:
+    """For any one figure."""
+    return min(groups // GROUPS_PER_CONTROL, len(IN_A_NETWORK))
+
+
 def _picked(noise: Floats, names: Sequence[str]) -> Floats:
     return noise[..., [NOISE_FIELDS.index(name) for name in names]]
 
@@ -85,7 +77,7 @@ def controls_of(runs: Sequence[tuple[MetricTable, GroupTable]]) -> Controls:
     for _, own in runs:
         noise |= {name: noise.get(name, 0.0) + sums for name, sums in own.noise.items()}
     sizes, whole = runs[0][1].sizes, noise.pop(SYSTEM)
-    most, names = len(sizes) // GROUPS_PER_CONTROL, ALONE if len(noise) == 1 else IN_A_NETWORK
+    most, names = most_controls(len(sizes)), ALONE if len(noise) == 1 else IN_A_NETWORK
     controls = {name: _picked(sums, names) for name, sums in noise.items()}
     if len(whole) > 1:
         for name, own_controls in controls.items():

@@ -69,9 +69,10 @@ class Groups:
         more = Groups(self.meters, self.most, self.count + count, pieces)
         if sum(len(own) for _, own in pieces) <= 1.5 * self.most:
             return more
-        return Groups(self.meters, self.most, more.count, ((0, more._sums()),))
+        return Groups(self.meters, self.most, more.count, ((0, more.sums()),))
 
-    def _sums(self) -> Floats:
+    def sums(self) -> Floats:
+        """Group x period x the entries of a row."""
         sums = None
         for first, rows in self.pieces:
             places = list(range(first, first + len(rows)))
@@ -80,8 +81,8 @@ class Groups:
         return sums
 
     def table(self) -> GroupTable:
-        """The sums so far."""
-        sums = self._sums().transpose(1, 0, 2)
+        """The same, in its parts."""
+        sums = self.sums().transpose(1, 0, 2)
         groups, noisy = sums.shape[1], len(self.meters) * len(NOISE_FIELDS)
         sizes = self.count // groups + (np.arange(groups) < self.count % groups) * 1.0
         amounts, pers = np.split(sums[..., :-noisy], 2, -1)
