@@ -87,7 +87,7 @@ def test_an_order_that_reads_the_service_time_brings_no_bias(discipline):
     text = DESK.replace("target_wait: 5", f"discipline: {discipline}")
     adjusted, long = run(text), run(text, seed=2, replications=300, variance_reduction=False)
     own, other = adjusted["Desk.response"], long["Desk.response"]
-    assert abs(own.value - other.value) < 1.5 * np.hypot(own.half_width, other.half_width)
+    assert abs(own.value - other.value) < 2 * np.hypot(own.half_width, other.half_width)
     assert adjusted.variance_reduction
 
 

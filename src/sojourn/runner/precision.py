@@ -14,6 +14,7 @@ from sojourn.runner.method import Precision
 from sojourn.statistics.estimation import Estimator
 from sojourn.statistics.intervals import Estimate
 from sojourn.statistics.measuring.layout import Column
+from sojourn.statistics.noise.planning import noise_plan
 
 WATCHED = ("response", "jobs", "throughput", "wait", "service_level")
 # Of the response. Waits that are smaller still would take very long to measure, for no gain.
@@ -22,6 +23,8 @@ NEGLIGIBLE_WAIT = 0.02
 PRECISION_WITH_AN_END = 0.05
 REPLICATION_COST = 5000  # in events: setting one up takes about as long as this many
 READING_COST = 150  # likewise, for reading a node at the end of an interval
+HOPED_GAIN = 20
+WARMUPS_IN_A_LENGTH = 10
 
 
 def budget_of(plan: Plan) -> float:
@@ -42,6 +45,19 @@ def tightest_share(plan: Plan) -> float:
     """The narrowest half-width that is asked of any figure, as a share of its value."""
     asked = _asked(plan)
     return min(asked.values()) if isinstance(asked, dict) else asked
+
+
+def shortened(plan: Plan, length: float, warmup: float) -> float:
+    """A steady-state replication's length, given the one that plain averages would need.
+
+    What control variates will gain shows only in the first round, so that is planned for a large
+    gain. More replications make up for a smaller one, and the warm-ups stay a small part of those.
+    """
+    settings = plan.network.run
+    is_free = settings.replications is None and settings.precision != {}
+    if not (settings.variance_reduction and is_free and noise_plan(plan)):
+        return length
+    return min(length, max(length / HOPED_GAIN, WARMUPS_IN_A_LENGTH * warmup))
 
 
 def _share_for(plan: Plan, column: Column) -> float | None:

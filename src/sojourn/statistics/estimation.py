@@ -109,7 +109,7 @@ class Estimator:
 
         Replication i is in group i modulo their number, so the groups of two runs are paired.
         """
-        return self._adjustment and self._adjustment.grouped()
+        return None if self._adjustment is None else self._adjustment.grouped()
 
     def _ratios(
         self, table: MetricTable, moments: Moments, periods: int = 1

@@ -1,4 +1,4 @@
-"""Puts taps on a model's streams, and meters at its stations, to measure each replication's luck."""
+"""Puts taps on a model's streams, and meters at its stations, to measure a replication's luck."""
 
 from __future__ import annotations
 

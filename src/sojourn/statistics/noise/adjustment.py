@@ -75,12 +75,13 @@ class Adjustment:
             & (least < value)
             & (value < most)
         )
-        own = {"x": x, "y": y, "xx": (error * y) ** 2 * count * (count - 1), "xy": 0.0, "yy": 0.0}
         self.moments = replace(
             plain,
-            **{
-                name: np.where(self.is_used, new, getattr(plain, name)) for name, new in own.items()
-            },
+            x=np.where(self.is_used, x, plain.x),
+            y=np.where(self.is_used, y, plain.y),
+            xx=np.where(self.is_used, (error * y) ** 2 * count * (count - 1), plain.xx),
+            xy=np.where(self.is_used, 0.0, plain.xy),
+            yy=np.where(self.is_used, 0.0, plain.yy),
         )
         self._before, self._after = before, after
 

@@ -91,9 +91,8 @@ def controls_of(runs: Sequence[tuple[MetricTable, GroupTable]]) -> Controls:
     crowds = {name: np.zeros((*whole.shape[:2], 1)) for name in controls}
     for table, own in runs:
         for index, column in enumerate(table.columns):
-            if column.metric == "jobs" and column.subject.kind == "station":
-                if (name := column.subject.node) in controls:
-                    crowds[name] += explained(sizes, controls[name], own.amounts[..., [index]])
+            if column.metric == "jobs" and (name := column.subject.name) in controls:
+                crowds[name] += explained(sizes, controls[name], own.amounts[..., [index]])
     common = [_picked(whole, ("inflow", "far"))]
     if len(controls) <= FEW_STATIONS:
         common += [*crowds.values(), *(_picked(own, ("inflow",)) for own in noise.values())]
