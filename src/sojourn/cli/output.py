@@ -6,11 +6,15 @@ import json
 import os
 import sys
 import threading
+import time
+from datetime import timedelta
 from typing import Any, TextIO
 
 from sojourn.errors import printable
+from sojourn.runner.execution.progress import Forecast, Outlook
 
 BAR_AFTER = 1.0  # seconds
+STAGE_WIDTH = 30
 
 
 def _discard(descriptor: int) -> None:
@@ -56,37 +60,59 @@ class ProgressBar:
     """
 
     def __init__(self) -> None:
-        self._latest: tuple[str, int, int | None] = ("Starting", 0, None)
+        self._latest: tuple[str, int, int] = ("Starting", 0, 0)
+        self._outlook = Outlook()
+        self._started = time.monotonic()
         self._finished = threading.Event()
         self._thread = threading.Thread(target=self._draw, daemon=True)
 
     def __call__(self, stage: str, done: int, total: int) -> None:
         self._latest = stage, done, total
 
+    def expect(self, outlook: Outlook) -> None:
+        """Takes what the study knows of the work beyond the present stage."""
+        self._outlook = outlook
+
     def _draw(self) -> None:
         if self._finished.wait(BAR_AFTER):
             return
         from rich import progress
         from rich.console import Console
+        from rich.table import Column
 
         bar = progress.Progress(
             progress.SpinnerColumn(),
-            progress.TextColumn("{task.description}", markup=False),
+            # In a narrow terminal, the stage's name gives way to the figures.
+            progress.TextColumn(
+                "{task.description}",
+                markup=False,
+                table_column=Column(no_wrap=True, overflow="ellipsis", max_width=STAGE_WIDTH),
+            ),
             progress.BarColumn(),
-            progress.MofNCompleteColumn(),
-            progress.TimeElapsedColumn(),
+            progress.TextColumn("{task.fields[figures]}", markup=False),
             console=Console(stderr=True),
             auto_refresh=False,
             transient=True,
             redirect_stdout=False,
             redirect_stderr=False,
         )
-        task = bar.add_task("")
+        task, forecast = bar.add_task("", figures=""), Forecast()
         with bar:
             while not self._finished.wait(0.1):
+                now, outlook = time.monotonic(), self._outlook
                 stage, done, total = self._latest
+                left = forecast.time_left(now, stage, done, total, outlook)
+                if outlook.things:
+                    done, total = outlook.done, outlook.total
+                count = f"{done:,}/{total:,} {outlook.things}".rstrip() if total else ""
+                spent = str(timedelta(seconds=int(now - self._started))).removeprefix("0:")
                 bar.update(
-                    task, description=printable(stage), completed=done, total=total, refresh=True
+                    task,
+                    description=printable(stage),
+                    completed=min(done, 0.999 * total),  # at the end, the spinner would stop
+                    total=max(total, 1),
+                    figures=", ".join(filter(None, [count, spent, left])),
+                    refresh=True,
                 )
 
     def __enter__(self) -> ProgressBar:

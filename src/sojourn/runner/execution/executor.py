@@ -5,13 +5,15 @@ from __future__ import annotations
 import os
 import secrets
 import time
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import contextmanager
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from sojourn.errors import InputError
 from sojourn.model.network import Network
 from sojourn.model.planning.validation import require_network
+from sojourn.runner.execution.progress import Outlook
 
 if TYPE_CHECKING:
     from sojourn.runner.execution.cluster import Cluster
@@ -28,7 +30,7 @@ LONGEST_TRIAL = 0.4  # of one call, before it is given up and shared out with th
 
 
 class Progress(Protocol):
-    """Is told how far a study has got, for a progress bar."""
+    """Is told how far a stage has got. If it has a method `expect`, that gets each `Outlook`."""
 
     def __call__(self, stage: str, done: int, total: int) -> None:
         """Called often, also when nothing has changed. It may raise to cancel the run."""
@@ -66,6 +68,7 @@ class Executor:
         self._cluster = None if scheduler is None else _connect(scheduler)
         self._workers_are_up = False
         self._time_alone = 0.0
+        self._is_foreseen = False
 
     def __enter__(self) -> Executor:
         return self
@@ -73,6 +76,23 @@ class Executor:
     def __exit__(self, *error: object) -> None:
         if self._cluster is not None:
             self._cluster.close()
+
+    @contextmanager
+    def foresight(self) -> Iterator[Callable[[Outlook], None]]:
+        """A function by which to tell of the work ahead, until the end of the block.
+
+        Only the outermost block is heard, since one point of a sweep is not the whole study.
+        """
+        expect = getattr(self.progress, "expect", None)
+        if expect is None or self._is_foreseen:
+            yield lambda outlook: None
+            return
+        self._is_foreseen = True
+        try:
+            yield expect
+        finally:
+            self._is_foreseen = False
+            expect(Outlook())
 
     def seed_for(self, model: Network, seed: Any = None) -> Any:
         """The seed that was given, or the model's, or the folder's, or else a fresh one."""
