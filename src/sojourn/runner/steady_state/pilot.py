@@ -17,7 +17,7 @@ from sojourn.model.settings import DEFAULT_REPLICATIONS
 from sojourn.runner.execution.executor import Executor
 from sojourn.runner.experiment import Experiment
 from sojourn.runner.method import PilotSeries, SteadyState
-from sojourn.runner.precision import budget_of, tightest_share, watched
+from sojourn.runner.precision import budget_of, shortened, tightest_share, watched
 from sojourn.runner.rounds import Replications, run_round
 from sojourn.runner.stability import require_stable, require_stable_draws
 from sojourn.runner.steady_state.drift import longest_beat
@@ -254,7 +254,7 @@ class Pilot:
                 error = means.std(ddof=1) / math.sqrt(len(means))
                 self.crowds[column.address] = float(means.mean()), float(error)
 
-    def _length_for_precision(self, run: PilotRun) -> float:
+    def _length_for_precision(self, run: PilotRun, settled: float) -> float:
         """Of each replication, so that the planned number reach the precision within the budget."""
         plan, intervals = self.plan, run.amounts.shape[1]
         amounts, pers = run.amounts[:, intervals // 4 :], run.pers[:, intervals // 4 :]
@@ -274,6 +274,7 @@ class Pilot:
         factor = t_factor(plan.network.run.confidence, PLANNED_REPLICATIONS - 1)
         planned = max(PLANNED_REPLICATIONS, plan.network.run.replications or 0)
         length = variance * (factor / tightest_share(plan)) ** 2 / planned * run.interval
+        length = shortened(plan, length, max(settled, plan.horizon.warmup))
         events_per_time = max(run.events / REPLICATIONS / run.length, 1e-300)
         # A rare long time shows its whole effect only in a replication that is much longer still.
         length = max(length, slowest_time(plan), tail_time(plan, tightest_share(plan)))
@@ -287,7 +288,7 @@ class Pilot:
     def _choice(self, run: PilotRun, intervals: int) -> tuple[Plan, SteadyState]:
         """`intervals` is how many of the pilot's it took for everything to settle."""
         plan, settled = self.plan, intervals * run.interval
-        length = max(self._length_for_precision(run), LENGTH_PER_WARMUP * settled)
+        length = max(self._length_for_precision(run, settled), LENGTH_PER_WARMUP * settled)
         length = self._whole(length, in_beats=True)
         warmup = self._whole(settled, in_beats=bool(self.beat and self.beat.wanders))
         warmup = max(warmup, plan.horizon.warmup)
