@@ -9,11 +9,14 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
+from sojourn.model.planning.validation import Plan
 from sojourn.runner.experiment import Experiment
 from sojourn.runner.scenarios import in_scenario
 from sojourn.statistics.sample import BatchSums
 
 LARGEST_BATCH = 256
+LARGEST_BATCH_OF_SMALL = 1024
+SMALL = 8  # pairs of a node and a class
 
 
 @dataclass(frozen=True)
@@ -47,10 +50,17 @@ def _opened(experiment: bytes, thread: int) -> Experiment:
     return opened
 
 
-def split(indices: range, parts: int) -> list[range]:
+def largest_batch(plan: Plan) -> int:
+    """Memory sets the limit. A small model's replications may cost less than a batch's upkeep."""
+    pairs = sum(map(plan.parts.copies_of, plan.parts.nodes)) * len(plan.parts.classes)
+    is_small = pairs <= SMALL and plan.horizon.every is None
+    return LARGEST_BATCH_OF_SMALL if is_small else LARGEST_BATCH
+
+
+def split(indices: range, parts: int, largest: int = LARGEST_BATCH) -> list[range]:
     """Into about this many batches, or more if they would be large.
 
     Rounding and percentiles' intervals depend on the sizes, so the number of workers has no say.
     """
-    size = min(-(-len(indices) // parts), LARGEST_BATCH) or 1
+    size = min(-(-len(indices) // parts), largest) or 1
     return [indices[first : first + size] for first in range(0, len(indices), size)]

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import replace
 from typing import Any, Protocol, Self
 
 from sojourn.errors import SojournError
-from sojourn.runner.batches import BatchTask, split
+from sojourn.runner.batches import BatchTask, largest_batch, split
 from sojourn.runner.execution.executor import Executor
 from sojourn.runner.experiment import Experiment
 from sojourn.statistics.estimation import Estimator
@@ -42,7 +41,7 @@ class Replications:
     ) -> None:
         self.experiments = experiments
         self._names = names or [None] * len(experiments)
-        self._batches = batches
+        self.batches = batches  # into which the next round is split
         # Replaced as one, so that Ctrl-C can't catch the parts out of step.
         self._state = [sample] * len(experiments), sums
 
@@ -80,14 +79,11 @@ class Replications:
         )
         return experiment.estimator(samples[place], is_sequential, in_step)
 
-    def forget_histograms(self) -> None:
-        """Frees most of the memory, at the price of the percentiles."""
-        self._state = [replace(own, groups=(), by_period=()) for own in self.samples], self.sums
-
     def _tasks(self, total: int) -> list[BatchTask]:
+        largest = min(largest_batch(own.plan) for own in self.experiments)
         return [
             BatchTask(experiment, indices, name)
-            for indices in split(range(self.count, total), self._batches)
+            for indices in split(range(self.count, total), self.batches, largest)
             for experiment, name in zip(self.experiments, self._names, strict=True)
         ]
 

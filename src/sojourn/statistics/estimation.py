@@ -114,8 +114,7 @@ class Estimator:
     def _ratios(
         self, table: MetricTable, moments: Moments, periods: int = 1
     ) -> tuple[Floats, Floats, Floats]:
-        is_share = np.array([column.address.unit == "share" for column in table.columns])
-        unseen = self.blind_spots
+        is_share, unseen = table.is_share, self.blind_spots
         value, low, high = bounds(
             moments, self.confidence, is_share, *unseen.bursts(table, periods)
         )

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sojourn.engine.fields import FIELDS, MAXIMA, MEASURE_FIELDS, MeterLabel
 from sojourn.errors import InputError
@@ -88,7 +89,7 @@ class MetricTable:
     """
 
     def __init__(
-        self, chosen: list[Subject], measures: tuple[MeasureFacts, ...], by_interval: bool
+        self, chosen: tuple[Subject, ...], measures: tuple[MeasureFacts, ...], by_interval: bool
     ) -> None:
         self.columns: list[Column] = []
         self.subject_indices: list[int] = []
@@ -122,6 +123,26 @@ class MetricTable:
                 self._sides.append((side, number))
                 self._picks[row, columns] = len(self._sides) * len(chosen) + indices[columns]
 
+    @cached_property
+    def is_share(self) -> NDArray[np.bool_]:
+        """By column."""
+        return np.array([column.address.unit == "share" for column in self.columns])
+
+    @cached_property
+    def traits(self) -> NDArray[np.bool_]:
+        """Four rows, by column: is a maximum, is a duration, may be above 0, may fall short."""
+        pairs = ((own.address.definition, own.subject.features) for own in self.columns)
+        rows = [
+            (
+                metric.is_maximum,
+                metric.is_duration,
+                metric.arises_from in has,
+                not has.isdisjoint(metric.falls_short_by),
+            )
+            for metric, has in pairs
+        ]
+        return np.array(rows, dtype=bool).reshape(-1, 4).T
+
     def ratios(self, totals: Floats, cycles: float = 1.0) -> tuple[Floats, Floats]:
         """The amounts, and what they are per.
 
@@ -131,6 +152,10 @@ class MetricTable:
         sides = [side(fields[number]) for side, number in self._sides]
         joined = np.concatenate([np.full(totals.shape[:-1], float(cycles)), *sides], -1)
         return joined.take(self._picks[0], -1), joined.take(self._picks[1], -1)
+
+
+# A search's settings, and a pilot's runs, mostly have the same columns.
+_table = lru_cache(maxsize=4)(MetricTable)
 
 
 class Layout:
@@ -150,8 +175,7 @@ class Layout:
                 )
             seen.add(subject.name)
         self.measures = facts_of(plan)
-        self.whole = MetricTable(self.subjects, self.measures, by_interval=False)
-        self.by_interval = MetricTable(self.subjects, self.measures, by_interval=True)
+        self.whole = _table(tuple(self.subjects), self.measures, by_interval=False)
         if self.measures:
             no_rows = np.empty((0, len(self.whole.columns)))
             PerRunValues(plan.parts.measures, self.places, no_rows).check()
@@ -182,6 +206,11 @@ class Layout:
                 ]
                 if fields:
                     self._gathers.append((flat[:, None], starts, np.array(fields), combine))
+
+    @cached_property
+    def by_interval(self) -> MetricTable:
+        """The metrics that each interval has."""
+        return _table(tuple(self.subjects), self.measures, by_interval=True)
 
     @cached_property
     def places(self) -> dict[str, int]:

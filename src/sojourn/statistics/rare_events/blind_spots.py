@@ -78,13 +78,8 @@ class BlindSpots:
     def bursts(self, table: MetricTable, periods: int) -> tuple[Floats, Floats]:
         """By column: how much one such spell would add to the amount, or take from a full share."""
         jobs, stays = (sizes[table.subject_indices] for sizes in self.burst_sizes(periods))
-        metrics = [column.address.definition for column in table.columns]
-        is_maximum = [metric.is_maximum for metric in metrics]
-        is_duration = [metric.is_duration for metric in metrics]
+        is_maximum, is_duration, may_rise, may_fall = table.traits
         size = np.where(is_maximum, np.minimum(jobs, 1.0), jobs) * np.where(is_duration, stays, 1)
-        pairs = list(zip(metrics, (each.subject.features for each in table.columns), strict=True))
-        may_rise = [metric.arises_from in has for metric, has in pairs]
-        may_fall = [not has.isdisjoint(metric.falls_short_by) for metric, has in pairs]
         return size * may_rise, size * may_fall
 
     @cached_property

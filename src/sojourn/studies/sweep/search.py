@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing, suppress
 from dataclasses import replace
 from functools import partial
@@ -16,6 +16,7 @@ from sojourn.model.network import Network
 from sojourn.model.planning.validation import Plan, require_network
 from sojourn.notes import Note
 from sojourn.runner.execution.executor import Executor, Poll, Progress
+from sojourn.runner.execution.progress import Outlook
 from sojourn.runner.experiment import Experiment
 from sojourn.runner.interruption import on_interrupt
 from sojourn.runner.scenarios import without_scenarios
@@ -63,9 +64,10 @@ def sweep(
     with Executor(jobs, progress, scheduler, out) as executor:
         model = with_percentiles(model, percents_named(names))
         model = with_run(model, seed=executor.seed_for(model))
-        sweeper = _Sweeper(model, axes, grid, names, executor)
-        with on_interrupt(lambda: sweeper.result() if sweeper.outcomes else None):
-            sweeper.run()
+        with executor.foresight() as expect:
+            sweeper = _Sweeper(model, axes, grid, names, executor, expect)
+            with on_interrupt(lambda: sweeper.result() if sweeper.outcomes else None):
+                sweeper.run()
     return sweeper.result()
 
 
@@ -99,12 +101,13 @@ class _Sweeper:
         grid: list[dict[str, Any]],
         names: list[str],
         executor: Executor,
+        expect: Callable[[Outlook], None],
     ) -> None:
         self.model = model
         self.axes = axes
         self.grid = grid
         self.names = names
-        self.executor = executor
+        self.executor, self._expect = executor, expect
         self.outcomes: dict[int, PointOutcome] = {}  # by place in the grid
         self._addresses: dict[Address, Address] = {}
         self.reused = 0
@@ -137,6 +140,7 @@ class _Sweeper:
                 yield Experiment.of(plan, 0).layout.all_columns(plan)
 
     def _report(self) -> None:
+        self._expect(Outlook("about", "points", len(self.outcomes), len(self.grid)))
         self.executor.progress("Points", len(self.outcomes), len(self.grid))
 
     def _plan_to_run(self, place: int) -> Plan | None:
