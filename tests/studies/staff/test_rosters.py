@@ -99,7 +99,7 @@ def test_shrinkage_applies_to_the_people_on_shifts():
 def test_nobody_works_through_a_break(written, people, servers):
     staffing = staff(desk([3, 0, 3, 3]), shifts=f"08:00-12:00; {written}")
     assert (roster(staffing), staffing.servers) == ([("08:00", "12:00", people)], servers)
-    assert staffing.rostered == [people] * 4
+    assert (staffing.rostered, staffing.servers_without_shifts) == ([people] * 4, [3, 0, 3, 3])
 
 
 @pytest.mark.parametrize(

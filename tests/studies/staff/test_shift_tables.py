@@ -56,7 +56,7 @@ Shifts for March;;;;;;
 Shift Name;Start Time;End Time;Lunch;Working days;Hourly rate (€);Max staff
 Day;9.00;17.30;12:00 – 12:30;weekdays;18,50 €;4
 ;;;;;;
-Night;22.00;6.00;none;Fr/Sa;1.021,25 €;-
+Night;22.00;6.00;none;Fr/Sa;1.021,25 €;
 """,
         """\
 SHIFT\tFrom\tTo\tBreak (min)\tBreak start\tDay(s)\t£/h\tAvailable\tNotes
@@ -107,6 +107,9 @@ def test_a_workbook_and_a_frame_mean_the_same(read, tmp_path):
         ("hours,break 1,lunch\n8,15,1h after 4h", "8h; break 15min, 1h after 4h"),
         ("hours,breaks\n8,2x15min + 30min (unpaid)", "8h; break 15min, 15min, 30min unpaid"),
         ("hours,shift cost,skill\n8,150,Desk", "8h; team Desk; cost 150/shift"),
+        ("hours,Cost (GBP/h),Max per day\n8,15,3", "8h; cost 15/h; most 3"),
+        ("Start (hh:mm),Hours,Break (unpaid)\n9:00,8,30", "8h at 09:00; break 30min unpaid"),
+        ("Hour(s),Break(s)\n8,30", "8h; break 30min"),
         ("hours,days\n8,Fri-Mon", "8h; days Mon, Fri, Sat, Sun"),
     ],
 )
@@ -151,7 +154,14 @@ def test_without_a_clock_numbers_are_the_models_own(read):
         ("hours,team\n8,Desk\n4,", "write 'all'"),
         ("hours,Mon,Tue\n8,3,4", "'3' is not a tick"),
         ("hours,most\n8,2.5", "not a number of people"),
-        ("name,hours,most\nA,8,2\nTotal,,2", "line 3: it has neither"),
+        ("name,hours\nA,8\nB,4\nTotal,12", "line 4: it is a total"),
+        ("hours,most\n8,-", "'-' is not a number of people"),
+        ("hours,most\n8,#N/A", "'#N/A' is not a number of people"),
+        ("hours,break\n8,?", "can't be read"),
+        *(
+            (f"start,end,{header}\n9,17,8", f"'{header}' is not understood")
+            for header in ("Max hours", "Wage (week)", "Rate (day)", "Hours (paid)", "Max per hour")
+        ),
     ],
 )
 def test_what_is_unclear_is_refused_with_its_line(read, text, words):

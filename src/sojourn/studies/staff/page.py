@@ -42,7 +42,7 @@ class StaffingPage(DecisionPage[Staffing]):
         yield Heading(title, list(self._explanation()), record.partial)
         yield from tables.team_table(record)
         yield from tables.shift_table(record)
-        yield tables.interval_table(record, is_brief=True)
+        yield next(tables.interval_tables(record))
         yield from tables.whole_day_table(record, self._day, is_brief=True)
         days = counted(record.days_simulated, self._day)
         cost = f"Seed {record.seed}, {days} simulated in {record.wall_time:.1f} s."
@@ -97,13 +97,15 @@ class StaffingPage(DecisionPage[Staffing]):
     def sections(self) -> list[Section]:
         record = self.record
         charts: list[Block] = [*self._basis(), Gallery("", [View("", timetable_charts(record))])]
+        main, *others = tables.interval_tables(record)
         parts: dict[str, Iterable[Block]] = {
             f"Through the {self._day}": charts,
             "The timetable": [
                 *tables.team_table(record),
                 *tables.shift_table(record),
-                tables.interval_table(record, is_brief=False),
+                main,
                 *self._footnote(),
+                *others,
                 *tables.whole_day_table(record, self._day, is_brief=False),
                 *self.method_notes(),
             ],
@@ -211,7 +213,8 @@ class StaffingPage(DecisionPage[Staffing]):
     def _without_shifts(self) -> Iterator[str]:
         if (hours := self.record.hours_without_shifts) is not None:
             amount = f"{hours_text(hours)} {self.record.hours_unit}" + " at work" * self._has_roster
-            yield f"Free of shifts, about {amount} would do."
+            shown = ", as under ‘needed’" * bool(self.record.servers_without_shifts)
+            yield f"Free of shifts, about {amount} would do{shown}."
 
     def _basis(self) -> Iterator[str]:
         record = self.record

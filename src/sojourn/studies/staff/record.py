@@ -109,6 +109,7 @@ class Staffing(Decision):
     hours_overtime: Size  # spent finishing jobs after the timetable has fallen
     hours_after_closing: Size | None  # worked after the last interval, beyond the end of any shift
     hours_without_shifts: Size | None
+    servers_without_shifts: list[Count] | None = None  # about how many each interval needs at work
     before: EarlierTimetable | None
     replications: Count  # behind the figures
     days: Count  # the same in days, or periods, of which a replication may hold several
@@ -119,6 +120,7 @@ class Staffing(Decision):
     @model_validator(mode="after")
     def _timetables_fit(self) -> Self:
         require_same_length(self.intervals, (self.before or self).intervals)
+        require_same_length(self.intervals, self.servers_without_shifts or self.intervals)
         self.teams = self.teams or [self._only_team()]
         for team in self.teams:
             require_same_length(self.intervals, team.servers, team.rostered)

@@ -22,6 +22,7 @@ def sheets(staffing: Staffing) -> Iterator[Sheet]:
     times = _times(staffing, [own.label for own in intervals])
     times += [("start", [own.start for own in intervals]), ("end", [own.end for own in intervals])]
     people: Columns = [("at work", staffing.servers), ("rostered", staffing.rostered)]
+    people.append(("needed, free of shifts", staffing.servers_without_shifts or []))
     for team in teams if len(teams) > 1 else ():
         people += [(f"{team.name} at work", team.servers), (f"{team.name} rostered", team.rostered)]
     figures = _figures(staffing, [own.estimates for own in intervals])

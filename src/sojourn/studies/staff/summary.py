@@ -100,6 +100,7 @@ def staffing_of(
         hours_overtime=_total(rota.after_falls),
         hours_after_closing=None if day.period else _total(rota.after_closing),
         hours_without_shifts=_total(free.hours) if free else None,
+        servers_without_shifts=free.servers.sum(axis=0).tolist() if free else None,
         before=_before(evaluator, search.before, has_costs) if search.before else None,
         seed=evaluator.seed,
         confidence=original.run.confidence,

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from sojourn.render.page import Cell, Entry, Label, Measured, Table, Words, full_cell
 from sojourn.render.phrases import level
@@ -20,6 +20,8 @@ from sojourn.studies.staff.wording import (
 )
 
 MOST_UNFOLDED = 60  # rows
+
+Column = tuple[Words, Sequence[Entry]]
 
 
 def _headers(*words: str) -> list[Words]:
@@ -92,36 +94,44 @@ def whole_day_table(staffing: Staffing, day: str, is_brief: bool) -> Iterator[Ta
         yield Table(f"The whole {day}", headers, rows)
 
 
-def interval_table(staffing: Staffing, is_brief: bool) -> Table:
-    """With several teams, the terminal has room only for the figures that are required."""
+def interval_tables(staffing: Staffing) -> Iterator[Table]:
+    """With several teams there is room only for the required figures. A second has the others."""
     required = {need.address for need in (*staffing.requirements, *staffing.overall)}
-    has_teams = len(staffing.teams) > 1
-    columns: list[tuple[Words, list[Entry]]] = [
-        (Label("from", "From"), [moment_text(staffing, own.label) for own in staffing.intervals])
-    ]
+    intervals, has_teams = staffing.intervals, len(staffing.teams) > 1
+    times: Column = Label("from", "From"), [moment_text(staffing, own.label) for own in intervals]
+    main, others = [times], [times]
     for team in staffing.teams:
-        columns += _people(staffing, team)
+        main += _people(staffing, team)
+    if needed := staffing.servers_without_shifts:
+        main.append(
+            (Label("needed", "Needed" + ", in all" * has_teams), [f"{n:,}" for n in needed])
+        )
     if staffing.before:
         earlier = staffing.before.intervals
-        cells: list[Entry] = [Cell(figure(own.servers), "missed" * own.missed) for own in earlier]
-        columns.append((Label("before", "Before" + ", in all" * has_teams), cells))
+        cells = [Cell(figure(own.servers), "missed" * own.missed) for own in earlier]
+        main.append((Label("before", "Before" + ", in all" * has_teams), cells))
     for address in staffing.addresses:
-        figures = [own.estimates[address] for own in staffing.intervals]
+        heading, figures = (
+            _heading(staffing, address),
+            [own.estimates[address] for own in intervals],
+        )
         if address in required:
-            columns.append(
-                (_heading(staffing, address), [Measured(own, address.unit) for own in figures])
-            )
-        elif not (is_brief and has_teams):
-            columns.append(
-                (_heading(staffing, address), [_rounded(own, address) for own in figures])
-            )
-    columns.append((Label("", ""), ["*" * own.close for own in staffing.intervals]))
+            main.append((heading, [Measured(own, address.unit) for own in figures]))
+        else:
+            column = heading, [_rounded(own, address) for own in figures]
+            (others if has_teams else main).append(column)
+    main.append((Label("", ""), ["*" * own.close for own in intervals]))
+    yield _table("Each interval", main, folded=len(intervals) > MOST_UNFOLDED)
+    if others[1:]:
+        yield _table("Other figures of each interval", others, folded=True)
+
+
+def _table(caption: str, columns: Sequence[Column], folded: bool) -> Table:
     headers, entries = zip(*columns, strict=True)
-    rows = list(zip(*entries, strict=True))
-    return Table("Each interval", headers, rows, folded=len(rows) > MOST_UNFOLDED)
+    return Table(caption, headers, list(zip(*entries, strict=True)), folded=folded)
 
 
-def _people(staffing: Staffing, team: TeamTimetable) -> Iterator[tuple[Words, list[Entry]]]:
+def _people(staffing: Staffing, team: TeamTimetable) -> Iterator[Column]:
     has_roster = team.rostered != team.servers
     if len(staffing.teams) == 1:
         at_work, rostered = _headers("at work" if has_roster else "servers", "rostered")

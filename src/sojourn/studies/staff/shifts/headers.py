@@ -6,7 +6,7 @@ import re
 from typing import NamedTuple
 
 from sojourn.errors import InputError, listing, nearest, shorten
-from sojourn.io.tables.dialect import folded, without_unit
+from sojourn.io.tables.dialect import folded
 from sojourn.io.tables.table import DataColumn, DataTable
 from sojourn.io.units import split_header
 from sojourn.studies.staff.shifts.spellings import Per, Price
@@ -22,7 +22,7 @@ _ROLES = {
     "length": "(shift)?(length|duration|hours|hrs|minutes|mins)",
     "days": "(work(ing)?|week)?days?(of(the)?week|worked)?",
     "cost": "(shift|hourly)?(cost|pay|price|wage|rate|payrate)s?",
-    "most": f"(most|max|maximum)({_PEOPLE}|available)?(available)?|{_PEOPLE}?(available|limit)"
+    "most": f"(most|max|maximum)({_PEOPLE}|available)?(available|(per|a)day)?|{_PEOPLE}?(available|limit)"
     f"|availability|available{_PEOPLE}",
     "notes": "(note|comment|remark|description)s?|(shift)?(id|code)|colou?r",
 }
@@ -31,6 +31,8 @@ _BREAK = re.compile(
     r"(?:(?P<start>starts?(?:time|at)?|from|at)|(?P<end>(?:end|finish)s?(?:time|at)?|to|until)"
     r"|(?P<after>after)|length|duration|times?)?"
 )
+# All that may stand in brackets besides a unit: a currency, a form of time, or who pays.
+_REMARK = re.compile(r"[(\[]\W*([a-z]{3}|h+:m+(:s+)?|24 ?h|(un)?paid)?\W*[)\]]$")
 USUAL = "name", "team", "start", "end", "length", "breaks", "days", "cost per hour", "most"
 EXPECTED = *USUAL, "shift", "start time", "hours", "duration"  # to tell the header from a title
 
@@ -46,7 +48,7 @@ class ShiftHeader(NamedTuple):
     @property
     def unit(self) -> str | None:
         """The unit of time that the header gives."""
-        return split_header(self.column.name)[1]
+        return split_header(_header(self.column))[1]
 
 
 def headers_of(table: DataTable) -> list[ShiftHeader]:
@@ -69,32 +71,46 @@ def headers_of(table: DataTable) -> list[ShiftHeader]:
     return list(found.values())
 
 
+def _header(column: DataColumn) -> str:
+    """The (s) of "Break(s)" is a plural, and not seconds."""
+    return re.sub(r"(?i)(?<=[a-z])\(s\)", "s", column.name)
+
+
 def _understood(column: DataColumn) -> ShiftHeader:
-    name = column.name
+    name = _header(column)
     if name.startswith("#"):
         return ShiftHeader(column, "notes", str(column.place))
     if (day := weekday(name)) is not None and len(name) > 1:
         return ShiftHeader(column, WEEKDAYS[day])
+    unitless, unit = split_header(name)
     price = Price.read(name.lower())
-    # What stands in brackets is left out only if it is a unit, a currency or a form of time.
-    is_remark = re.search(
-        r"(?i)[(\[]\W*([a-z]{3}|h+:m+(:s+)?|24 ?h|(un)?paid)?\W*[)\]]$", price.digits
-    )
-    names = name, split_header(name)[0], without_unit(price.digits) if is_remark else price.digits
-    for index, text in enumerate(re.sub(r"[.:*?]", "", folded(each)) for each in names):
-        role = next((role for role, words in _ROLES.items() if re.fullmatch(words, text)), None)
-        if role == "cost" or (index == 2 and not text.strip("()") and price.per):
-            per = price.per or ("shift" if "shift" in text else None)
-            is_hourly = per is None and re.search("hourly|rate|wage", text)
-            return ShiftHeader(column, "cost", per="h" if is_hourly else per)
-        if role:
-            return ShiftHeader(column, role, str(column.place) * (role == "notes"))
-        if part := _BREAK.fullmatch(text):
-            what = next((f" {key}" for key in ("start", "end", "after") if part[key]), "")
-            return ShiftHeader(column, f"break{what}", part["which"])
+    for text in (name, unitless, _REMARK.sub("", price.digits)):
+        if header := _named(column, re.sub(r"[.:*?]", "", folded(text)), price.per):
+            # A unit or a remark may change the meaning, as in "Max hours" or "Hours (paid)".
+            is_break = header.role.startswith("break")
+            is_time = is_break or header.role in ("start", "latest start", "end", "length")
+            units = ("s", "min", "h") if is_time else ("h",) * (header.per == "h")
+            fits = text == name or unit is None or unit in units
+            fits &= price.per != "h" or header.role == "cost"
+            if fits and (is_break or "paid" not in name.casefold()):
+                return header
     near = nearest(name.casefold(), USUAL)
     cure = f"Did you mean '{near}'?" if near else f"The columns are {listing(USUAL, most=9)}."
     raise _refusal(column, f"is not understood. {cure} To leave it out, put # before its name.")
+
+
+def _named(column: DataColumn, text: str, per: Per | None) -> ShiftHeader | None:
+    role = next((role for role, words in _ROLES.items() if re.fullmatch(words, text)), None)
+    if role == "cost" or (per and not text):
+        per = per or ("shift" if "shift" in text else None)
+        is_hourly = per is None and re.search("hourly|rate|wage", text)
+        return ShiftHeader(column, "cost", per="h" if is_hourly else per)
+    if role:
+        return ShiftHeader(column, role, str(column.place) * (role == "notes"))
+    if part := _BREAK.fullmatch(text):
+        what = next((f" {key}" for key in ("start", "end", "after") if part[key]), "")
+        return ShiftHeader(column, f"break{what}", part["which"])
+    return None
 
 
 def _refusal(column: DataColumn, cause: str) -> InputError:

@@ -13,7 +13,6 @@ from typing import Any, TypeVar
 import pandas
 
 from sojourn.errors import InputError, listing, plain, shorten
-from sojourn.io.tables.dialect import MISSING_WORDS
 from sojourn.io.tables.numbers import read_numbers
 from sojourn.io.tables.options import SECONDS_IN, Reading
 from sojourn.io.tables.table import DataColumn, DataTable, frame_as_table, read_table
@@ -31,7 +30,6 @@ from sojourn.studies.staff.shifts.spellings import (
     length_seconds,
     length_text,
     seconds_between,
-    tidy,
 )
 from sojourn.studies.staff.shifts.weekdays import WEEKDAYS, read_weekdays
 from sojourn.studies.staff.shifts.written import WrittenShift, read_people
@@ -40,6 +38,8 @@ T = TypeVar("T")
 
 MOST_ROWS = 2000
 _ANY = re.compile(r"(?i)\*|(all|any|each|both)( ?(teams?|times?))?|flexible|unlimited|no limit")
+_BLANK = re.compile(r"(?i)[-–—]+|n/?a")
+_TOTAL = re.compile(r"(?i)((grand|sub) ?)?(totals?|sum|average):?")
 _NUMBER = re.compile(r"\d*[.,]?\d+")
 _TICKS = dict.fromkeys(("x", "y", "yes", "1", "true", "✓", "✔"), True)
 _TICKS |= dict.fromkeys(("", "n", "no", "0", "false", "off"), False)
@@ -68,7 +68,7 @@ class ShiftTable:
         self.has_clock = network.run.clock is not None
         self.has_hours = network.time_unit in SECONDS_IN
         self.by_role = {header.role: header for header in self.headers}
-        self.cells = {own.column.place: _texts(own.column) for own in self.headers}
+        self.cells = {own.column.place: _texts(own) for own in self.headers}
         self.costs = self._costs()
 
     def notes(self) -> Iterator[Note]:
@@ -113,9 +113,12 @@ class ShiftTable:
         return costs
 
 
-def _texts(column: DataColumn) -> list[str]:
-    codes, texts = column.as_written().distinct()
-    return ["" if texts[code].casefold() in MISSING_WORDS else tidy(texts[code]) for code in codes]
+def _texts(header: ShiftHeader) -> list[str]:
+    """A dash is a blank, except as a limit, where it may be how a spreadsheet shows 0."""
+    codes, texts = header.column.as_written().distinct()
+    is_limit = header.role == "most"
+    texts = ["" if _BLANK.fullmatch(own) and not is_limit else own for own in texts]
+    return [" ".join(texts[code].split()) for code in codes]
 
 
 class _Row:
@@ -148,6 +151,8 @@ class _Row:
 
     def shift(self, shift: WrittenShift) -> WrittenShift:
         column = self.table.by_role.get
+        if any(_TOTAL.fullmatch(self.text(column(role))) for role in ("name", "team", "start")):
+            raise InputError("it is a total, and no shift. Remove the row.")
         shift = self.timed(replace(shift, breaks=tuple(self.breaks())))
         team = self.filled("team", "all")
         return replace(
