@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal
 
 from sojourn import limits
 from sojourn.errors import InputError, OverloadedError, SojournError
 from sojourn.model.changes import changed, with_run
 from sojourn.model.planning.validation import Plan, validate
+from sojourn.notes import Note
 from sojourn.runner.execution.executor import Executor
 from sojourn.runner.execution.failures import ExecutionError
 from sojourn.runner.experiment import Experiment
@@ -18,7 +20,9 @@ from sojourn.runner.precision import REPLICATION_COST
 from sojourn.runner.rounds import Replications
 from sojourn.runner.stability import require_stable, require_stable_draws
 from sojourn.runner.steady_state.pilot import LENGTH_PER_WARMUP, Pilot, UnsettledError
+from sojourn.statistics.caveats import allowance_remarks
 from sojourn.statistics.intervals import Estimate
+from sojourn.statistics.noise.controls import FEWEST_TO_ADJUST
 from sojourn.studies.decisions.formulas import Requirement, Verdict
 from sojourn.studies.decisions.lost_jobs import unfinished_shares
 from sojourn.studies.optimize.delta_method import (
@@ -37,6 +41,7 @@ Standing = Status | Literal["open"]
 # Each setting is looked at many times as its replications grow, so an early verdict must be much
 # surer than 95%.
 EARLY_CONFIDENCE = 0.999
+FAR_OFF = 8  # half-widths
 PILOT_SHARE = 0.2  # of a setting's budget
 LENGTH_PER_PILOT_LENGTH = 2  # what is left of the start must be small beside a precision of 1%
 
@@ -70,6 +75,14 @@ def lacks_bound(estimate: Estimate, direction: int) -> bool:
     return estimate.value is not None and (end is None or math.isinf(end))
 
 
+def _is_far_off(requirement: Requirement, target: float, estimate: Estimate) -> bool:
+    """Whether it misses by so much that the early interval, about twice as wide, can't help it."""
+    if estimate.value is None or estimate.half_width is None:
+        return False
+    miss = requirement.direction * (target - estimate.value)
+    return miss > FAR_OFF * estimate.half_width > 0
+
+
 def _stands_for_steady_state(plan: Plan) -> bool:
     """A warm-up on a model that goes on alike for ever says so.
 
@@ -94,20 +107,35 @@ class Candidate:
         self.objective = PairedEstimate.exactly(None)  # at the early confidence
         self.shown_objective = Estimate(None)
         self.checks: list[Check] = []
+        self.remarks: list[Note] = []  # on its intervals, once it is out of play
+        self.is_adjusted = False  # by control variates
+        self.count = 0  # the replications behind its figures
         self.replications: Replications | None = None
         self.is_confirmation = False
         self.other_events = 0  # of the pilot, and of replications that were set aside
         self._pilot: Pilot | None = None
         self._steady_state: SteadyState | None = None
         self._is_unsettled = False
+        self._can_grow = False
         try:
-            self.plan = validate(changed(problem.network, self.setting))
             self._look_without_simulating()
         except SojournError as error:
             self.give_up(error)
 
+    @cached_property
+    def plan(self) -> Plan:
+        """The model with this setting."""
+        return validate(changed(self.problem.network, self.setting))
+
+    def put_away(self) -> None:
+        """Keeps only its figures. The same random numbers give the rest again, if it is needed."""
+        self.other_events = self.events
+        self.replications = self._pilot = None
+        vars(self).pop("plan", None)
+
     def _look_without_simulating(self) -> None:
         problem, plan = self.problem, self.plan
+        self._is_random = plan.is_random
         if not problem.objective.metrics:
             self.objective = PairedEstimate.exactly(problem.objective.value(plan, self.setting))
             self.shown_objective = self.objective.estimate
@@ -141,11 +169,6 @@ class Candidate:
         self.reason = str(SojournError(error.cause, error.path))
 
     @property
-    def count(self) -> int:
-        """The replications behind its figures."""
-        return self.replications.count if self.replications else 0
-
-    @property
     def events(self) -> int:
         """All that have been spent on it."""
         return self.other_events + (self.replications.events if self.replications else 0)
@@ -170,13 +193,8 @@ class Candidate:
     def next_total(self) -> int:
         """The replications to have after another round: no more, if the budget is spent."""
         if not self.count:
-            return GROUPS if self.plan.is_random else 1
-        assert self.replications is not None
-        spent = max(self.replications.events, REPLICATION_COST * self.count)
-        can_grow = (
-            self.plan.is_random and not self._is_unsettled and 2 * spent <= self.problem.budget
-        )
-        return min(2 * self.count, limits.REPLICATIONS) if can_grow else self.count
+            return GROUPS if self._is_random else 1
+        return min(2 * self.count, limits.REPLICATIONS) if self._can_grow else self.count
 
     def prepare(self, executor: Executor, total: int) -> Replications:
         """Gets ready for this many replications. In steady state, a pilot comes first."""
@@ -191,11 +209,19 @@ class Candidate:
             self.replications = grouped_replications(
                 Experiment.of(self._bounded(), self.problem.seed)
             )
+        # Most settings are settled by a first round, which is too small for control variates.
+        if total >= FEWEST_TO_ADJUST > self.replications.count:
+            self._measure_noise()
         if self._pilot is not None:
-            require_stable_draws(
-                self.plan, self.replications.experiment.seed, range(self.count, total)
-            )
+            indices = range(self.replications.count, total)
+            require_stable_draws(self.plan, self.replications.experiment.seed, indices)
         return self.replications
+
+    def _measure_noise(self) -> None:
+        """Starts again with control variates, if the model has any."""
+        assert self.replications is not None
+        if (experiment := self.replications.experiment.with_control_variates()).noise:
+            self.other_events, self.replications = self.events, grouped_replications(experiment)
 
     def _bounded(self) -> Plan:
         if (pilot := self._pilot) is None:
@@ -214,15 +240,13 @@ class Candidate:
         self._steady_state = SteadyState(warmup, length, pilot.period, pilot.events)
         return self.plan.over(replace(plan.horizon, warmup=warmup, until=warmup + length))
 
-    def start_confirmation(self) -> int:
+    def start_confirmation(self, executor: Executor) -> int:
         """Sets the replications aside for fresh ones, and says how many to start with."""
-        assert self.replications is not None
-        count, self.other_events = self.count, self.events
-        self.replications = grouped_replications(
-            Experiment.of(self.replications.experiment.plan, f"{self.problem.seed} fresh")
-        )
+        plan = self.prepare(executor, 0).experiment.plan
+        count, self.count, self.other_events = self.count, 0, self.events
+        self.replications = grouped_replications(Experiment.of(plan, f"{self.problem.seed} fresh"))
         self.status, self.is_confirmation = "open", True
-        return max(count, 2 * GROUPS) if self.plan.is_random else 1
+        return max(count, 2 * GROUPS) if self._is_random else 1
 
     def result(self) -> Result:
         """Every metric, as a run would give it."""
@@ -245,7 +269,7 @@ class Candidate:
         if self._pilot is None or self.replications is None or self._steady_state is None:
             return
         if self._pilot.lengthen_if_misled(self.replications.estimator(), self._steady_state):
-            self.other_events, self.status = self.events, "open"
+            self.count, self.other_events, self.status = 0, self.events, "open"
             self.replications = grouped_replications(
                 Experiment.of(self._bounded(), self.replications.experiment.seed)
             )
@@ -258,14 +282,19 @@ class Candidate:
     def assess(self) -> None:
         """Brings the figures and the status up to date with the replications."""
         assert self.replications is not None
-        problem = self.problem
-        early = DeltaMethod(self.replications, self.setting, EARLY_CONFIDENCE)
+        problem, self.count = self.problem, self.replications.count
+        spent = max(self.replications.events, REPLICATION_COST * self.count)
+        self._can_grow = self._is_random and not self._is_unsettled and 2 * spent <= problem.budget
         usual = DeltaMethod(self.replications, self.setting, problem.network.run.confidence)
+        estimates = [usual.of(own.figure).estimate for own in problem.requirements]
+        figures = list(zip(problem.requirements, self.targets, estimates, strict=True))
+        self.is_adjusted, early = usual.estimator.is_adjusted, usual
+        if not (figures and all(_is_far_off(*own) for own in figures)):
+            early = DeltaMethod(self.replications, self.setting, EARLY_CONFIDENCE)
         self.objective = early.of(problem.objective)
         self.shown_objective = usual.of(problem.objective).estimate
         self.checks, is_open = [], False
-        for requirement, target in zip(problem.requirements, self.targets, strict=True):
-            estimate = usual.of(requirement.figure).estimate
+        for requirement, target, estimate in figures:
             verdict = requirement.verdict(early.of(requirement.figure).estimate, target)
             width = math.inf if estimate.half_width is None else estimate.half_width
             is_precise = width <= problem.precision * requirement.scale(target)
@@ -280,8 +309,7 @@ class Candidate:
         if self.status == "no answer":
             self.reason = f"{problem.objective.text} has no value here."
         if not self.is_in_play:
-            # The histograms of many settings would fill memory.
-            self.replications.forget_histograms()
+            self.remarks = list(allowance_remarks(usual.estimator))
 
     def _status(self, is_open: bool) -> Standing:
         verdicts = {check.verdict for check in self.checks}

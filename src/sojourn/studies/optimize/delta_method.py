@@ -14,7 +14,7 @@ import numpy as np
 from sojourn.errors import InputError
 from sojourn.model.distributions.base import Floats
 from sojourn.runner.experiment import Experiment
-from sojourn.runner.rounds import BATCHES_IN_A_SEARCH, Replications
+from sojourn.runner.rounds import Replications
 from sojourn.statistics.intervals import Estimate
 from sojourn.statistics.measuring.address import Address
 from sojourn.statistics.measuring.layout import Column
@@ -33,21 +33,25 @@ class GroupSums:
     That pairs metrics, and settings, in flat memory.
     """
 
-    sums: Floats  # side x group x column
+    sums: Floats | None = None  # side x group x column
 
     def plus(self, indices: range, batches: Sequence[BatchSums]) -> GroupSums:
         """With these replications too."""
         [batch] = batches
-        sums, groups = self.sums.copy(), np.array(indices) % GROUPS
-        np.add.at(sums[0], groups, batch.amounts)
-        np.add.at(sums[1], groups, batch.pers)
+        return self.with_rows(indices, batch.amounts, batch.pers)
+
+    def with_rows(self, indices: range, amounts: Floats, pers: Floats) -> GroupSums:
+        """The same for rows of either side, one for each index."""
+        shape, groups = (2, GROUPS, amounts.shape[1]), np.array(indices) % GROUPS
+        sums = np.zeros(shape) if self.sums is None else self.sums.copy()
+        np.add.at(sums[0], groups, amounts)
+        np.add.at(sums[1], groups, pers)
         return GroupSums(sums)
 
 
 def grouped_replications(experiment: Experiment) -> Replications:
     """None yet, but ready to keep the sums that `DeltaMethod` needs."""
-    zeros = np.zeros((2, GROUPS, len(experiment.layout.whole.columns)))
-    return Replications(experiment, sums=GroupSums(zeros), batches=BATCHES_IN_A_SEARCH)
+    return Replications(experiment, sums=GroupSums())
 
 
 @dataclass(frozen=True)
@@ -92,6 +96,8 @@ class DeltaMethod:
         self.plan = replications.experiment.plan
         self.estimator = replications.estimator()
         self.estimator.confidence = confidence
+        if (adjusted := self.estimator.grouped()) is not None:
+            self.sums = GroupSums().with_rows(range(len(adjusted[0])), *adjusted).sums
         self.by_column = self.estimator.means()
         # By address, because a subject's features may differ from one setting to another.
         means = enumerate(self.by_column.items())

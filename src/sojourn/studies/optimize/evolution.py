@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
 
 from sojourn.model.distributions.base import Floats
+from sojourn.runner.execution.progress import Outlook
 from sojourn.studies.optimize.candidate import Candidate
 from sojourn.studies.optimize.problem import Place
 from sojourn.studies.optimize.ranking import SettingRanking
+from sojourn.studies.optimize.trends import trends
 
 MEMBERS_PER_AXIS = 10
 MOST_GENERATIONS = 60
@@ -42,8 +44,39 @@ def _energy(candidate: Candidate) -> float:
         return INFEASIBLE * 2 * HOPELESS
     if candidate.slack >= 0 and candidate.status != "fails" and candidate.cost < math.inf:
         return candidate.cost
-    shortfall = sum(max(-check.slack, 0.0) for check in candidate.checks)
-    return INFEASIBLE * (1 + min(shortfall, HOPELESS))
+    return _falling_short(check.slack for check in candidate.checks)
+
+
+def _falling_short(slacks: Iterable[float]) -> float:
+    return INFEASIBLE * (1 + min(sum(max(-slack, 0.0) for slack in slacks), HOPELESS))
+
+
+def _generation(ranking: SettingRanking, places: list[Place], bars: list[float]) -> list[float]:
+    """Their energies. Each must beat its bar, and is run only if there is a doubt that it does."""
+    known = trends(ranking.problem, ranking.candidates.values())
+    tried = (each for each in ranking.candidates.values() if each.count)
+    best = min(map(_energy, tried), default=math.inf)
+    has_price = not ranking.problem.objective.metrics
+    hopeful: list[Candidate | None] = []
+    waiting = []
+    for place, bar in zip(places, bars, strict=True):
+        ranges = [trend.range(place) for trend in known]
+        at_best = [most for _, most in ranges]
+        if min(at_best, default=0.0) < 0 and _falling_short(at_best) > bar:
+            hopeful.append(None)
+            continue
+        [candidate] = ranking.enter([place])
+        hopeful.append(candidate)
+        # One that is dearer than the best so far can serve only as a step on the way.
+        seems_to_meet = bool(ranges) and all(least >= 0 for least, _ in ranges)
+        if not has_price or (
+            candidate.cost < bar and not (seems_to_meet and candidate.cost > best)
+        ):
+            waiting.append(candidate)
+        elif not candidate.count and candidate.cost >= bar:
+            hopeful[-1] = None
+    ranking.start(waiting)
+    return [math.inf if each is None else _energy(each) for each in hopeful]
 
 
 def explore(ranking: SettingRanking) -> None:
@@ -54,17 +87,22 @@ def explore(ranking: SettingRanking) -> None:
     """
     from scipy.optimize import Bounds, differential_evolution
 
-    shape, history = ranking.problem.shape, []
+    shape = ranking.problem.shape
+    history: list[float] = []
+    parents = np.array([math.inf])  # the energy that each member of the next generation must beat
 
     def energies(members: Floats) -> Floats:
         places = np.rint(members).astype(int).reshape(len(shape), -1).T.tolist()
-        candidates = ranking.enter(map(tuple, places))
-        ranking.start(candidates)
-        return np.array([_energy(candidate) for candidate in candidates])
+        bars = np.broadcast_to(parents, len(places)).tolist()
+        return np.array(_generation(ranking, list(map(tuple, places)), bars))
 
     def stop_if_stalled(intermediate_result: Any) -> None:
+        nonlocal parents
+        parents = intermediate_result.population_energies.copy()
         history.append(intermediate_result.fun)
-        if len(history) > PATIENCE and history[-1] == history[-1 - PATIENCE]:
+        total = min(history.index(history[-1]) + 1 + PATIENCE, MOST_GENERATIONS)
+        ranking.expect(Outlook("at least", "generations", len(history), total))
+        if len(history) >= total:
             raise StopIteration
 
     differential_evolution(
@@ -83,10 +121,16 @@ def explore(ranking: SettingRanking) -> None:
         vectorized=True,
         updating="deferred",
     )
+    ranking.expect(Outlook())
     while True:
         centre = ranking.leader() or min(ranking.candidates.values(), key=_energy)
-        near = neighbours(centre.place, shape, STRIDES)
-        unseen = [place for place in near if place not in ranking.candidates]
+        known = trends(ranking.problem, ranking.candidates.values())
+        further = neighbours(centre.place, shape, STRIDES)
+        near = [*neighbours(centre.place, shape)]
+        # Where nothing qualifies yet, one that misses by less is a step forward too.
+        least = min(centre.slack, 0.0)
+        near += [own for own in further if all(each.range(own)[1] >= least for each in known)]
+        unseen = [place for place in dict.fromkeys(near) if place not in ranking.candidates]
         if not unseen:
             return
         ranking.enter(unseen)

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from sojourn.errors import listing, plain
 from sojourn.notes import Note
 from sojourn.runner.overload import load_notes
-from sojourn.statistics.caveats import allowance_remarks
+from sojourn.statistics.caveats import ADJUSTED
 from sojourn.studies.common.record import ModelCopy
 from sojourn.studies.decisions.formulas import Requirement
 from sojourn.studies.decisions.record import Constraint, figure_keys
@@ -39,8 +39,10 @@ def optimum_of(
     result = winner.result() if winner else None
     if winner and result:
         notes += [*_edges(winner), *result.notes, *load_notes(winner.plan, result)]
-    elif simulated := next((each.replications for each in nearest if each.count), None):
-        notes += allowance_remarks(simulated.estimator())  # which may be why a figure has no value
+    elif simulated := next((each for each in nearest if each.count), None):
+        notes += simulated.remarks  # which may be why a figure has no value
+    if is_adjusted := any(each.is_adjusted for each in seen):
+        notes.append(ADJUSTED)
     return Optimum(
         stored_model=ModelCopy(problem.network),
         seed=problem.seed,
@@ -56,6 +58,7 @@ def optimum_of(
         ties=[outcomes[each.place] for each in ranking.ties if winner],
         settings=list(outcomes.values()),
         estimates=result.estimates if result else {},
+        variance_reduction=is_adjusted,
         result=result,
         events=sum(each.events for each in candidates),
         wall_time=wall_time,

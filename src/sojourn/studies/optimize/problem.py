@@ -81,6 +81,13 @@ class Problem:
         return LossCheck(experiment, self.requirements, (self.objective, -self.direction))
 
     @property
+    def has_percentiles(self) -> bool:
+        """Whether the objective or a requirement reads one."""
+        formulas = self.objective, *(own.figure for own in self.requirements)
+        columns = (column for formula in formulas for column in formula.metrics.values())
+        return any(column.address.percentile is not None for column in columns)
+
+    @property
     def seed(self) -> int:
         """The one that all settings share."""
         assert self.network.run.seed is not None

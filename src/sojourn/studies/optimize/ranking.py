@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 import copy
+import itertools
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from sojourn.errors import SojournError
 from sojourn.runner.execution.executor import Executor
 from sojourn.runner.execution.failures import ExecutionError
-from sojourn.runner.rounds import run_round
+from sojourn.runner.execution.progress import Outlook
+from sojourn.runner.rounds import BATCHES_IN_A_SEARCH, run_round
 from sojourn.studies.decisions.formulas import ROUNDING
 from sojourn.studies.optimize.candidate import EARLY_CONFIDENCE, Candidate
 from sojourn.studies.optimize.problem import Place, Problem
 
-MOST_AT_ONCE = 32
+MOST_AT_ONCE = 32  # settings in a round, and as many again that keep their replications
+EVENTS_IN_A_BATCH = 500_000
 NEGLIGIBLE = 0.1  # of the worst objective in play
 
 
@@ -26,36 +29,51 @@ def rank(candidate: Candidate) -> tuple[float, float, Place]:
 class SettingRanking:
     """The settings looked at so far, and the procedure that picks the best of them."""
 
-    def __init__(self, problem: Problem, executor: Executor) -> None:
+    def __init__(
+        self, problem: Problem, executor: Executor, expect: Callable[[Outlook], None]
+    ) -> None:
         self.problem = problem
-        self.executor = executor
+        self.executor, self.expect = executor, expect
+        self._events_each = math.inf  # in a replication of the latest setting
+        self._held: dict[Candidate, None] = {}  # those that have not been put away
         self.candidates: dict[Place, Candidate] = {}
         self.ties: list[Candidate] = []  # they qualify, and can't be told from the winner
 
-    def enter(self, places: Iterable[Place]) -> list[Candidate]:
+    def enter(self, places: Sequence[Place]) -> list[Candidate]:
         """Adds those that are new, and rules out what it can without a run."""
-        entered = []
-        for place in places:
+        for done, place in enumerate(places):
             if place not in self.candidates:
-                self.executor.progress(
-                    "Checking settings", len(self.candidates), math.prod(self.problem.shape)
-                )
+                self.executor.progress("Checking settings", done, len(places))
                 self.candidates[place] = Candidate(self.problem, place)
-            entered.append(self.candidates[place])
-        return entered
+                self._hold([self.candidates[place]])
+        return [self.candidates[place] for place in places]
+
+    def _hold(self, candidates: Iterable[Candidate]) -> None:
+        """Only those likeliest to be run next keep their models, so that memory stays flat."""
+        held = self._held | dict.fromkeys(candidates)
+        kept = sorted((each for each in held if each.is_in_play), key=rank)[:MOST_AT_ONCE]
+        self._held = dict.fromkeys(kept)
+        # A confirmation that is still in play will be the answer.
+        for each in held.keys() - kept:
+            if not (each.is_confirmation and each.is_in_play):
+                each.put_away()
 
     def start(self, candidates: Iterable[Candidate]) -> None:
         """Gives a first round to those that have had none."""
-        waiting = list(
-            dict.fromkeys(each for each in candidates if each.status == "open" and not each.count)
-        )
+        self._grow([(each, each.next_total) for each in _untried(candidates)])
+
+    def _start_all(self) -> None:
+        """Any of them may be the best, where only a run gives the objective."""
+        waiting = _untried(self.candidates.values())
         for first in range(0, len(waiting), MOST_AT_ONCE):
-            self._grow([(each, each.next_total) for each in waiting[first : first + MOST_AT_ONCE]])
+            self.expect(Outlook("at least", "settings", first, len(waiting)))
+            self.start(waiting[first : first + MOST_AT_ONCE])
+        self.expect(Outlook())
 
     def leader(self) -> Candidate | None:
         """The best setting that meets every requirement, on the search's own random numbers."""
         if self.problem.objective.metrics:
-            self.start(self.candidates.values())
+            self._start_all()
         while in_play := sorted(
             (each for each in self.candidates.values() if each.is_in_play), key=rank
         ):
@@ -64,11 +82,15 @@ class SettingRanking:
                 # Many cheap settings may fail in a row, so ever more are tried together, to keep
                 # the workers busy.
                 tried = sum(bool(each.count) for each in self.candidates.values())
-                self.start(in_play[: 1 + tried // 4])
+                cheaper = itertools.takewhile(lambda each: each.status != "meets", in_play)
+                self.expect(Outlook("up to", "settings", tried, tried + len(_untried(cheaper))))
+                self.start(in_play[: min(1 + tried // 4, MOST_AT_ONCE)])
             elif leader.status == "open":
                 self._grow([(leader, leader.next_total)])
-            elif not self._challenge(leader, in_play[1:]):
-                return leader
+            else:
+                self.expect(Outlook())
+                if not self._challenge(leader, in_play[1:]):
+                    return leader
         return None
 
     def winner(self) -> Candidate | None:
@@ -76,7 +98,7 @@ class SettingRanking:
         while (leader := self.leader()) is not None and not leader.is_confirmation:
             # The search's replications stay as they are, paired with those of its rivals.
             fresh = copy.copy(leader)
-            self._grow([(fresh, fresh.start_confirmation())])
+            self._grow([(fresh, fresh.start_confirmation(self.executor))])
             while fresh.is_in_play:
                 if fresh.status == "meets":
                     try:
@@ -122,12 +144,20 @@ class SettingRanking:
         return bool(wanted)
 
     def _grow(self, wanted: Sequence[tuple[Candidate, int]]) -> None:
+        for first in range(0, len(wanted), MOST_AT_ONCE):
+            together = wanted[first : first + MOST_AT_ONCE]
+            self._round(together)
+            self._hold(candidate for candidate, _ in together)
+
+    def _round(self, wanted: Sequence[tuple[Candidate, int]]) -> None:
         ready = []
         for candidate, total in wanted:
             try:
                 ready.append((candidate, candidate.prepare(self.executor, total), total))
             except SojournError as error:
                 candidate.give_up(error)
+        for candidate, replications, total in ready:
+            replications.batches = self._batches(candidate, total - replications.count, len(ready))
         stage = _stage([candidate for candidate, _, _ in ready])
         try:
             run_round(self.executor, [(own, total) for _, own, total in ready], stage)
@@ -139,10 +169,22 @@ class SettingRanking:
                 if len(ready) == 1:
                     candidate.give_up(error)
                 else:
-                    self._grow([(candidate, total)])
+                    self._round([(candidate, total)])
             return
-        for candidate, _, _ in ready:
+        for candidate, replications, _ in ready:
             candidate.assess()
+            self._events_each = replications.events / replications.count
+
+    def _batches(self, candidate: Candidate, replications: int, settings: int) -> int:
+        """Each costs time. They share long work out, and percentiles take intervals from them."""
+        if candidate.is_confirmation or self.problem.has_percentiles:
+            return BATCHES_IN_A_SEARCH
+        worthwhile = replications * self._events_each / EVENTS_IN_A_BATCH
+        return math.ceil(max(min(worthwhile, MOST_AT_ONCE / settings, BATCHES_IN_A_SEARCH), 1))
+
+
+def _untried(candidates: Iterable[Candidate]) -> list[Candidate]:
+    return [each for each in dict.fromkeys(candidates) if each.status == "open" and not each.count]
 
 
 def _stage(candidates: Sequence[Candidate]) -> str:

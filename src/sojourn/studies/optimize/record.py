@@ -106,6 +106,7 @@ class Optimum(Decision):
     ties: list[SettingOutcome]  # they qualify, and their objective can't be told from the best's
     settings: list[SettingOutcome]  # all that were looked at, the best objective first
     estimates: Estimates  # every metric at the best setting, from the fresh random numbers
+    variance_reduction: bool = False  # whether control variates adjusted any setting's figures
     result: Live[Result | None] = None  # the same as a run gives them. A saved optimum has none
 
     @model_validator(mode="after")

@@ -88,9 +88,9 @@ def optimize(
         network = changed(network, {"run.every": None})
         objective, direction = (maximize or "", -1) if minimize is None else (minimize, 1)
         problem = Problem.of(network, axes, objective, direction, one_or_several(require), share)
-        return _best(
-            SettingRanking(problem, executor), exhaustive or size <= MOST_TRIED_IN_FULL, started
-        )
+        with executor.foresight() as expect:
+            ranking = SettingRanking(problem, executor, expect)
+            return _best(ranking, exhaustive or size <= MOST_TRIED_IN_FULL, started)
 
 
 def _best(ranking: SettingRanking, is_exhaustive: bool, started: float) -> Optimum:
@@ -102,7 +102,7 @@ def _best(ranking: SettingRanking, is_exhaustive: bool, started: float) -> Optim
 
     with on_interrupt(so_far):
         if is_exhaustive:
-            ranking.enter(itertools.product(*map(range, problem.shape)))
+            ranking.enter(list(itertools.product(*map(range, problem.shape))))
         else:
             explore(ranking)
         winner = ranking.winner()
