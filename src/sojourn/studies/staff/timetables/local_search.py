@@ -27,7 +27,7 @@ MOST_COSTLY_ROUNDS = 5
 # After each round that saves too little, a change must promise more of a server's wage.
 RELUCTANCE = 0.0, 0.0, 0.03, 0.15
 MOST_REPAIRS = 40
-AIMED_REPAIRS = 4  # that go by the measured effects; later ones add servers to every team
+AIMED_REPAIRS = 4  # that go by the measured effects; the rest add a server to every team
 DAYS_PER_EFFECT_DAY = 20  # paired differences need far fewer days than the levels do
 EFFECT_DAYS_PER_RUN = 100  # for a figure of which each day gives only one case
 WORTH_A_ROUND = 0.2  # of the cheapest server for one interval
@@ -45,6 +45,7 @@ class LocalSearch:
     def __init__(self, evaluator: Evaluator, size: SampleSize, rough: Evaluation) -> None:
         self.evaluator, self.size = evaluator, size
         self.prober = Prober(evaluator, rough, pools=size.is_short)
+        self._final_days = size.final_days(rough)  # as far as can be told yet
         self._effects: MarginalEffects | None = None
         # Otherwise each interval has one number that is right, and rough effects lead to it.
         self._has_trades = len(evaluator.day.teams) > 1 or bool(evaluator.overall)
@@ -136,8 +137,12 @@ class LocalSearch:
                 better, narrower = shared(needs, variances, bool(day.period))
                 own += slope * (needs - better)
                 width[is_near] *= np.sqrt(narrower[is_near] / variances[is_near])
-        # Among many intervals, some are sure to have been lucky by several standard errors.
+        # The margin is the one that the final days will ask for, so that a draft ends near theirs.
+        days = max(evaluation.replications, 1) * day.days_per_replication
+        error *= min(math.sqrt(days / self._final_days), 1.0)
+        # Among many intervals with few days, some have been lucky by several standard errors.
         luck = NormalDist().inv_cdf(1 - 0.5 / len(slack)) / ERRORS_IN_A_HALF_WIDTH
+        luck *= self.size.is_short
         spare: Floats = slack - np.maximum(MARGIN * error, luck * error - CLEARLY_SHORT)
         return spare
 
@@ -146,13 +151,13 @@ class LocalSearch:
 
         On the search's own days, it asks for the margin too.
         """
-        cover = rota.cover
+        cover, deficit = rota.cover, math.inf
         for repair in range(MOST_REPAIRS):
             spare = self._spare(rota) if on == "search" else straightened(rota.evaluation.slack)
             if (spare >= 0).all():
                 break
-            starters = None
-            if self._effects is not None and repair < AIMED_REPAIRS:
+            starters, earlier, deficit = None, deficit, -spare.clip(None, 0).sum()
+            if self._effects is not None and repair < AIMED_REPAIRS and deficit < earlier / 2:
                 cushion = (
                     CUSHION * rota.evaluation.error * (self.size.is_short + repair * (spare < 0))
                 )
