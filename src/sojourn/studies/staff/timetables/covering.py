@@ -120,14 +120,14 @@ class ShiftCover:
         starters: Servers,
         spare: Floats,
         effects: MarginalEffects,
+        doubt: float,
         *,
-        reluctance: float = 0.0,
         only_adds: bool = False,
     ) -> Servers | None:
         """The cheapest starters that should leave no row of `spare` below 0, if effects add up.
 
-        No interval loses more servers than a move that was measured, or gets credit for more. Each
-        change must save the share `reluctance` of a server's wage.
+        No interval loses more servers than a move that was measured, or gets credit for more. Gains
+        are taken to be smaller by the share `doubt`, and losses to be larger.
         """
         day, servers = self.day, self.servers(starters)
         wages = day.wages.repeat(day.count)
@@ -148,7 +148,7 @@ class ShiftCover:
         programme.add(
             "moves",
             (effects.overtime - slope @ effects.changes).clip(0)
-            + (CHANGE_COST + reluctance) * (wages @ changes),
+            + (CHANGE_COST + doubt**2) * (wages @ changes),
             most=1,
             is_whole=is_whole,
             interval=effects.intervals,
@@ -156,7 +156,8 @@ class ShiftCover:
         cells = sparse.eye_array(servers.size)
         programme.require({"servers": cells, "moves": -effects.changes}, least=servers.ravel())
         programme.require({"moves": effects.rivals}, most=1)
-        self._require_targets(programme, spare, effects, effects.on_slack_of(is_whole))
+        on_slack = effects.on_slack_of(is_whole)
+        self._require_targets(programme, spare, effects, on_slack - doubt * abs(on_slack))
         if self.is_small:
             self._require_spells(programme, servers, int(changes.max()))
         return self._solved(programme)

@@ -24,14 +24,16 @@ from sojourn.studies.staff.timetables.sharing import shared
 
 MOST_ROUNDS = 30
 MOST_COSTLY_ROUNDS = 5
-# After each round that saves too little, a change must promise more of a server's wage.
-RELUCTANCE = 0.0, 0.0, 0.03, 0.15
+# The solver picks the moves whose effects were measured too kindly. So after each round that saves
+# too little, effects are doubted by a greater share.
+DOUBTS = 0.0, 0.04, 0.12, 0.3
 MOST_REPAIRS = 40
 AIMED_REPAIRS = 4  # that go by the measured effects; the rest add a server to every team
 DAYS_PER_EFFECT_DAY = 20  # paired differences need far fewer days than the levels do
 EFFECT_DAYS_PER_RUN = 100  # for a figure of which each day gives only one case
 WORTH_A_ROUND = 0.2  # of the cheapest server for one interval
 WORTH_A_TRADE = 0.02  # the same, where servers differ in cost
+MOST_OUTRUN = 0.25  # of the intervals, before effects are measured again
 SETTLED = 0.4  # of a step, on average: effects foretell a smaller change well enough
 MARGIN = 0.4  # of the half-width: without it, half of the intervals on the edge would truly miss
 CLEARLY_SHORT = 0.1  # in the target's scale: 2 points for a service level of 80%
@@ -47,6 +49,7 @@ class LocalSearch:
         self.prober = Prober(evaluator, rough, pools=size.is_short)
         self._final_days = size.final_days(rough)  # as far as can be told yet
         self._effects: MarginalEffects | None = None
+        self._effect_days = 0  # that they were measured on
         # Otherwise each interval has one number that is right, and rough effects lead to it.
         self._has_trades = len(evaluator.day.teams) > 1 or bool(evaluator.overall)
 
@@ -77,11 +80,10 @@ class LocalSearch:
             is_on_the_way = self._has_trades and rota.cost < lowest_tried - wages.min()
             idle_rounds += saving < worth and not is_on_the_way
             lowest_tried = min(lowest_tried, rota.cost)
-            if idle_rounds >= len(RELUCTANCE):
+            if idle_rounds >= len(DOUBTS):
                 break
             effects = self._effects_at(rota, days, stage, is_first=number == 1)
-            reluctance = RELUCTANCE[idle_rounds]
-            proposal = cover.improved(starters, self._spare(rota), effects, reluctance=reluctance)
+            proposal = cover.improved(starters, self._spare(rota), effects, DOUBTS[idle_rounds])
             if proposal is None or proposal.tobytes() in seen:
                 break
             change = cover.servers(proposal) - rota.servers
@@ -101,7 +103,7 @@ class LocalSearch:
     def _effects_at(self, rota: Rota, days: int, stage: str, is_first: bool) -> MarginalEffects:
         """Measured again, unless that costs much and the last ones will do."""
         evaluator, size, effects = self.evaluator, self.size, self._effects
-        effect_days = max(days // DAYS_PER_EFFECT_DAY, size.rough_days())
+        effect_days = max(days // DAYS_PER_EFFECT_DAY, size.rough_days() * (1 + self._has_trades))
         if any(goal.is_per_run for goal in evaluator.overall):
             effect_days = max(effect_days, min(EFFECT_DAYS_PER_RUN, days))
         is_cheap = self.prober.runs * effect_days <= days or not evaluator.plan.is_random
@@ -109,10 +111,11 @@ class LocalSearch:
         has_moved = effects is None or (effects.servers != rota.servers).any()
         if (
             effects is None
-            or effects.are_stale_at(rota.servers)
-            or (self._has_trades and has_moved)
-            or (is_due and (is_first or has_moved))
+            or effects.share_outrun(rota.servers) > (0.0 if self._has_trades else MOST_OUTRUN)
+            or (evaluator.overall and has_moved)
+            or (is_due and (has_moved or effect_days > self._effect_days))
         ):
+            self._effect_days = effect_days
             effects = self._effects = self.prober.measure(
                 rota.cover, rota.servers, effect_days, f"{stage}: trying changes"
             )
@@ -162,7 +165,7 @@ class LocalSearch:
                     CUSHION * rota.evaluation.error * (self.size.is_short + repair * (spare < 0))
                 )
                 starters = cover.improved(
-                    rota.starters, spare - cushion, self._effects, only_adds=True
+                    rota.starters, spare - cushion, self._effects, DOUBTS[1], only_adds=True
                 )
             if starters is None or (cover.servers(starters) == rota.servers).all():
                 added = self._to_add(rota, spare) * (1 + repair // 4)

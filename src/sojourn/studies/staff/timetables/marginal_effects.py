@@ -17,6 +17,7 @@ from sojourn.studies.staff.timetables.day import Day, Servers
 from sojourn.studies.staff.timetables.evaluation import Evaluation
 
 WIDEST_NEIGHBOURHOOD = 12  # intervals, on each side
+SLIGHT = 0.1  # of an interval: waits that reach less far into the next are lost in the noise
 STEP = (
     1 / 3
 )  # of the square root of a team's size: this changes service by about as much at any size
@@ -30,15 +31,17 @@ class Neighbourhood:
     after: int
 
     @classmethod
-    def of(cls, day: Day, evaluation: Evaluation) -> Neighbourhood:
+    def of(cls, day: Day, evaluation: Evaluation, is_random: bool) -> Neighbourhood:
         """A server helps those who came a wait earlier, and its lack is felt for a few stays."""
         places = dict.fromkeys(team.resource.of_jobs("wait").subject for team in day.teams)
         wait, stay = (
             sum(evaluation.values(Address(place, metric), day.count).max() for place in places)
             for metric in ("wait", "response")
         )
-        before = max(math.ceil(3 * wait / day.every), 1)
-        after = math.ceil(4 * stay / day.every) + 1
+        before = (
+            math.ceil(3 * wait / day.every - SLIGHT) if is_random else 1 + int(3 * wait / day.every)
+        )
+        after = 1 + int(5 * stay / day.every)
         return cls(min(before, WIDEST_NEIGHBOURHOOD), min(after, WIDEST_NEIGHBOURHOOD))
 
     def around(self, interval: int, day: Day) -> list[int]:
@@ -110,6 +113,6 @@ class MarginalEffects:
             slopes += self.on_slack[:, moves] @ (shares.ravel() @ changes / sizes**2) / 2
         return slopes
 
-    def are_stale_at(self, servers: Servers) -> bool:
-        """Whether much of this timetable is further away than any move went."""
-        return bool((abs(servers - self.servers) > step_sizes(self.servers)).mean() > 0.25)
+    def share_outrun(self, servers: Servers) -> float:
+        """How much of this timetable is further away than any move went."""
+        return float((abs(servers - self.servers) > step_sizes(self.servers)).mean())

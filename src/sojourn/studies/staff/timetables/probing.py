@@ -43,7 +43,7 @@ class Prober:
     def __init__(self, evaluator: Evaluator, rough: Evaluation, pools: bool) -> None:
         self.evaluator, self.pools = evaluator, pools
         day = evaluator.day
-        neighbourhood = Neighbourhood.of(day, rough)
+        neighbourhood = Neighbourhood.of(day, rough, evaluator.plan.is_random)
         self.proxies = [self._proxies(goal, rough) for goal in evaluator.overall]
         self.groups = neighbourhood.independent_sets(day)
         if not all(self.proxies):
@@ -97,6 +97,8 @@ class Prober:
         goals, teams = len(evaluator.goals), len(day.teams)
         extra, proxies = np.split(local[:, goals:].sum(axis=3), [teams], axis=1)
         on_overall = self._on_overall(probes, proxies, overall, base.overall(base.error))
+        if evaluator.plan.is_random:
+            _mirror(changes, local[:, :goals], on_overall, extra)
         return self._effects(servers, changes, local[:, :goals], on_overall, extra)
 
     def _changes(self, cover: ShiftCover, servers: Servers, way: Servers) -> Servers:
@@ -146,7 +148,7 @@ class Prober:
     ) -> Floats:
         """By way, goal and interval. A run changes many intervals, so it shows only their sum.
 
-        That is shared out as its proxies moved. What they clearly can't explain is shared equally.
+        That is shared out as its proxies moved. What they can't explain is shared equally.
         """
         effects = np.zeros((len(self.ways), len(errors), self.evaluator.day.count))
         ends = np.cumsum([0, *map(len, self.proxies)])
@@ -159,7 +161,9 @@ class Prober:
                 effects[:, goal] = np.einsum("p,wpi->wi", weights, own)
             for (way, group, _), change in zip(probes, seen[:, goal], strict=True):
                 rest = change - effects[way, goal, group].sum()
-                if abs(rest) > error or not self.proxies[goal]:
+                # A day either meets a test or doesn't, so pairing removes little of that noise.
+                is_noisy = self.proxies[goal] and self.evaluator.overall[goal].is_per_run
+                if abs(rest) > error or not is_noisy:
                     effects[way, goal, group] += rest / len(group)
         return effects
 
@@ -198,6 +202,16 @@ class Prober:
             _columns(np.ones(len(moves)), slots, teams * count),
             opposites[:, (opposites >= 0).all(axis=0)],
         )
+
+
+def _mirror(changes: Servers, *effects: Floats) -> None:
+    """A move that a bound forbade is taken to undo its opposite, for when a team has left the bound.
+
+    Each array is by way, then by something else, then by interval.
+    """
+    ways, intervals = np.nonzero(~changes.any(axis=1))
+    for each in (changes, *effects):
+        each[ways, :, intervals] = -each[ways ^ 1, :, intervals]
 
 
 def _columns(values: Floats | Servers, rows: Servers, height: int) -> sparse.csr_array:
