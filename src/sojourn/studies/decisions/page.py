@@ -52,7 +52,7 @@ class DecisionPage(StudyPage[D]):
     ) -> Section:
         """How to repeat it. `facts` and the flags in `question` leave out the requirements."""
         record = self.record
-        texts = [each.text for each in record.requirements]
+        texts = list(dict.fromkeys(each.text for each in record.requirements))
         facts = [*facts, *(("Required", text) for text in texts)]
         facts.append(("Confidence", level(record.confidence)))
         flags = {**question, "require": texts, **record.options, "seed": record.seed}

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from sojourn import limits
-from sojourn.errors import NoAnswerError, SojournError, plain
+from sojourn.errors import NoAnswerError, SojournError, listing, plain
 from sojourn.model.changes import with_run
 from sojourn.model.distributions.base import Floats
 from sojourn.model.network import Network
@@ -42,7 +42,7 @@ CLEAR_MISS = -2.0  # a margin: the figure is this many half-widths on the wrong 
 
 
 @dataclass(frozen=True)
-class Baseline:
+class OldTimetables:
     """The timetables that the model came with, on the fresh days. The rest is by team."""
 
     evaluation: Evaluation
@@ -85,7 +85,7 @@ class TimetableSearch:
         self.evaluator = Evaluator(self.plan, day, goals, whole, executor)
         self.rota: Rota | None = None  # the best so far
         self.without_shifts: Rota | None = None  # a draft, if there are shifts
-        self.before: Baseline | None = None
+        self.before: OldTimetables | None = None
         self.notes: list[Note] = []
 
     @property
@@ -116,12 +116,14 @@ class TimetableSearch:
             if not self._lengthen_warmup(cover.servers(starters)):
                 break
         fresh = local.evaluated(cover, starters, days, "Confirming", "fresh")
-        final = local.repaired(fresh, days, "Confirming", "fresh")
+        final = local.repaired(
+            local.rearranged(fresh, self.rota, days), days, "Confirming", "fresh"
+        )
         require_met(evaluator, cover, final.servers, final.evaluation)
         self._check_losses(final.evaluation)
         size.require_bounded(final.evaluation)
-        self.before = self._baseline(min(days, COMPARISON_DAYS))
-        self.rota, self.notes = final, list(self._notes(fresh, final))
+        self.before = self._old_timetables(min(days, COMPARISON_DAYS))
+        self.rota, self.notes = final, [*self._notes(fresh, final), *self._unserved(work, final)]
 
     def _survey(self) -> tuple[Evaluation, int]:
         """Runs with servers to spare, for the work in each interval and for when the day ends."""
@@ -177,7 +179,7 @@ class TimetableSearch:
                 if not day.period:
                     fewest[-1] = own.skeleton  # for those still waiting at the end
                 skeletons.append(Skeleton(own.teams, fewest))
-            return ShiftCover(day, menu, skeletons, spells, ample)
+            return ShiftCover(day, menu, skeletons, spells, ample, self.evaluator.executor.progress)
 
         free = cover_of(ShiftMenu())
         cover = cover_of(menu) if menu.columns else free
@@ -216,7 +218,7 @@ class TimetableSearch:
             evaluator.day = replace(day, horizon=horizon)
         return is_longer
 
-    def _baseline(self, days: int) -> Baseline | None:
+    def _old_timetables(self, days: int) -> OldTimetables | None:
         """What the model came with, if that has a timetable and can be compared."""
         day = self.day
         try:
@@ -244,7 +246,7 @@ class TimetableSearch:
         extra = day.in_hours(overtime.by_interval(day, servers, evaluation).sum(axis=1))
         rates, attendance = np.array([(own.cost, 1 - own.shrinkage) for own in day.teams]).T
         costs = rates * (scheduled / attendance + extra)
-        return Baseline(evaluation, servers, (scheduled + extra).round(9), costs.round(9))
+        return OldTimetables(evaluation, servers, (scheduled + extra).round(9), costs.round(9))
 
     def _notes(self, chosen: Rota, final: Rota) -> Iterator[Note]:
         day, asked = self.day, self.plan.horizon
@@ -263,6 +265,23 @@ class TimetableSearch:
                 "not judged.",
                 subject=day.teams[int(arrivals.argmax())].resource.name,
             )
+
+    def _unserved(self, work: Sequence[Workload], final: Rota) -> Iterator[Note]:
+        """A target on all jobs together can be met while some kind, or some hour, gets nobody."""
+        for own in work:
+            is_empty = own.has_arrivals & (
+                final.servers[list(own.teams)].sum(axis=0) < own.skeleton
+            )
+            is_judged = any(goal.address.subject in own.subjects for goal in self.evaluator.goals)
+            if is_empty.any() and not is_judged and (self.evaluator.overall or work[1:]):
+                resource = self.day.teams[own.teams[0]].resource
+                jobs = listing(own.subjects)
+                yield Note(
+                    f"Nobody who can serve {jobs} is at work at "
+                    f"{self.day.labels(np.flatnonzero(is_empty).tolist())}, although jobs come "
+                    f"then. To prevent that, require something of {jobs} in each interval.",
+                    subject=resource.name,
+                )
 
     def _team_notes(self, place: int, name: str, chosen: Rota, final: Rota) -> Iterator[Note]:
         day = self.day

@@ -30,7 +30,7 @@ from sojourn.studies.staff.record import (
 )
 from sojourn.studies.staff.shifts.menu import MenuMaker, ShiftChoice
 from sojourn.studies.staff.shifts.patterns import Dates
-from sojourn.studies.staff.stages import Baseline, TimetableSearch
+from sojourn.studies.staff.stages import OldTimetables, TimetableSearch
 from sojourn.studies.staff.timetables.day import Day
 from sojourn.studies.staff.timetables.evaluation import GIVING_UP, Evaluation, Evaluator
 from sojourn.studies.staff.timetables.goals import Goal
@@ -238,7 +238,7 @@ def _whole_day(evaluator: Evaluator, evaluation: Evaluation) -> dict[Address, Es
     return {each: evaluation.whole[each] for each in addresses if each in evaluation.whole}
 
 
-def _before(evaluator: Evaluator, before: Baseline, has_costs: bool) -> EarlierTimetable:
+def _before(evaluator: Evaluator, before: OldTimetables, has_costs: bool) -> EarlierTimetable:
     missed, figures = before.evaluation.misses().tolist(), _figures(evaluator, before.evaluation)
     intervals = map(EarlierInterval, before.servers.sum(axis=0).tolist(), missed, figures)
     return EarlierTimetable(

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from sojourn.model.distributions.base import Floats
+from sojourn.runner.execution.executor import Progress
 from sojourn.studies.staff.timetables.day import Day, Servers
 from sojourn.studies.staff.timetables.marginal_effects import MarginalEffects
 from sojourn.studies.staff.timetables.programme import SMALL, IntegerProgramme
@@ -44,8 +46,10 @@ class ShiftCover:
         skeletons: Sequence[Skeleton],
         spells: Sequence[int],
         ample: int,
+        progress: Progress,
     ) -> None:
         self.day, self.menu, self.skeletons = day, menu, skeletons
+        self._report = partial(progress, "Choosing shifts" if menu.columns else "Choosing servers")
         self.is_free = ~np.isin(np.arange(len(day.teams)), [own.team for own in menu.columns])
         self.spells: list[int] = np.where(self.is_free, spells, 1).tolist()
         self.attendance = np.array([1 - team.shrinkage for team in day.teams])
@@ -82,7 +86,8 @@ class ShiftCover:
 
     def servers(self, starters: Servers) -> Servers:
         """How many are then at work, by team and interval."""
-        return np.floor(self.matrix @ starters + ROUNDING).astype(np.int64).reshape(self.day.shape)
+        servers: Servers = np.floor(self.matrix @ starters + ROUNDING).astype(np.int64)
+        return servers.reshape(self.day.shape)
 
     def allowed(self, servers: Servers) -> Servers:
         """These servers, within the bounds and with someone for every kind of job."""
@@ -230,7 +235,7 @@ class ShiftCover:
         return programme
 
     def _solved(self, programme: IntegerProgramme) -> Servers | None:
-        if (starters := programme.solve()) is not None:
+        if (starters := programme.solve(self._report)) is not None:
             free = self._steadied(self.servers(starters))[self.is_free]
             starters[len(self.menu.columns) :] = free.ravel()
         return starters

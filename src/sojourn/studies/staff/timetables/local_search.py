@@ -37,7 +37,7 @@ MOST_OUTRUN = 0.25  # of the intervals, before effects are measured again
 SETTLED = 0.4  # of a step, on average: effects foretell a smaller change well enough
 MARGIN = 0.4  # of the half-width: without it, half of the intervals on the edge would truly miss
 CLEARLY_SHORT = 0.1  # in the target's scale: 2 points for a service level of 80%
-CUSHION = 0.15  # of the half-width, where each repair is a costly run
+CUSHION = 0.15  # of the half-width, so that one repair is enough
 ERRORS_IN_A_HALF_WIDTH = 2.0
 
 
@@ -149,6 +149,21 @@ class LocalSearch:
         spare: Floats = slack - np.maximum(MARGIN * error, luck * error - CLEARLY_SHORT)
         return spare
 
+    def rearranged(self, fresh: Rota, searched: Rota, days: int) -> Rota:
+        """After a miss on fresh days: moving a shift or a break may cost less than adding one.
+
+        Only what was spare on the search's days too is spent, so luck on fresh days saves nothing.
+        """
+        cover, spare = fresh.cover, straightened(fresh.evaluation.slack)
+        is_same = (fresh.starters == searched.starters).all()
+        if _is_met(fresh) or self._effects is None or not (cover.menu.columns and is_same):
+            return fresh
+        spare = np.minimum(spare, self._spare(searched).clip(0))
+        starters = cover.improved(fresh.starters, spare, self._effects, DOUBTS[-1])
+        if starters is None or (starters == fresh.starters).all():
+            return fresh
+        return self.evaluated(cover, starters, days, "Confirming", "fresh")
+
     def repaired(self, rota: Rota, days: int, stage: str, on: Days) -> Rota:
         """Adds servers until nothing misses, or no more can be added.
 
@@ -162,7 +177,9 @@ class LocalSearch:
             starters, earlier, deficit = None, deficit, -spare.clip(None, 0).sum()
             if self._effects is not None and repair < AIMED_REPAIRS and deficit < earlier / 2:
                 cushion = (
-                    CUSHION * rota.evaluation.error * (self.size.is_short + repair * (spare < 0))
+                    CUSHION
+                    * rota.evaluation.error
+                    * (self.size.is_short + (1 + repair) * (spare < 0))
                 )
                 starters = cover.improved(
                     rota.starters, spare - cushion, self._effects, DOUBTS[1], only_adds=True

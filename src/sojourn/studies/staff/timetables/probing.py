@@ -26,6 +26,7 @@ from sojourn.studies.staff.timetables.sharing import around
 
 MOST_ALONE = 48  # intervals that get a run each, for a figure that has nothing by interval
 MOST_TOGETHER = 600  # moves, if several teams are to change at once
+NOISE = 2.5  # times the usual size of an effect of the wrong sign
 POOLED = 4  # intervals on each side whose effects are averaged, when there are few days
 
 
@@ -98,6 +99,7 @@ class Prober:
         extra, proxies = np.split(local[:, goals:].sum(axis=3), [teams], axis=1)
         on_overall = self._on_overall(probes, proxies, overall, base.overall(base.error))
         if evaluator.plan.is_random:
+            self._drop_noise(local[:, :goals])
             _mirror(changes, local[:, :goals], on_overall, extra)
         return self._effects(servers, changes, local[:, :goals], on_overall, extra)
 
@@ -143,6 +145,17 @@ class Prober:
         pooled: Floats = np.swapaxes(total / weight.clip(1), 2, 3) * weights
         return pooled
 
+    def _drop_noise(self, local: Floats) -> None:
+        """Clears the effects on other intervals that are no larger than those of the wrong sign.
+
+        Otherwise a near miss would be mended with a server somewhere else, which does nothing.
+        """
+        is_other = self.near != np.c_[: len(self.near)]
+        for way, sign in zip(local, self.ways.sum(axis=1), strict=True):
+            for effects in way:
+                if (wrong := effects[is_other & (sign * effects < 0)]).size:
+                    effects[is_other & (abs(effects) < NOISE * np.median(abs(wrong)))] = 0.0
+
     def _on_overall(
         self, probes: Sequence[_Probe], proxies: Floats, seen: Floats, errors: Floats
     ) -> Floats:
@@ -175,8 +188,8 @@ class Prober:
         # A change of the wrong sign is nearly always noise, which the solver would seize on. At
         # another station it may be real: more servers here send it more jobs.
         for way, (team, sign) in enumerate((t, s) for t in range(teams) for s in (1, -1)):
-            for goals, effect in ((evaluator.goals, local), (evaluator.overall, overall)):
-                own = [at for at, goal in enumerate(goals) if team in goal.teams(day)]
+            for required, effect in ((evaluator.goals, local), (evaluator.overall, overall)):
+                own = [at for at, goal in enumerate(required) if team in goal.teams(day)]
                 effect[way, own] = sign * np.maximum(sign * effect[way, own], 0.0)
         ways, intervals = np.nonzero(changes.any(axis=1))
         moves, goals = np.arange(len(ways)), len(evaluator.goals)
@@ -205,7 +218,7 @@ class Prober:
 
 
 def _mirror(changes: Servers, *effects: Floats) -> None:
-    """A move that a bound forbade is taken to undo its opposite, for when a team has left the bound.
+    """A move that a bound forbade is taken to undo its opposite, in case it is wanted later.
 
     Each array is by way, then by something else, then by interval.
     """

@@ -5,7 +5,7 @@ A limit on time would make the answer depend on the machine.
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -57,8 +57,11 @@ class IntegerProgramme:
         """Rows that add up a matrix times each of some blocks."""
         self._rows.append((terms, least, most))
 
-    def solve(self) -> NDArray[np.int64] | None:
-        """The choices, or None if none were found. A large programme's may not be the best."""
+    def solve(self, report: Callable[[int, int], None]) -> NDArray[np.int64] | None:
+        """The choices, or None if none were found. A large programme's may not be the best.
+
+        `report` is told how many of its stretches are done, and how many there are.
+        """
         costs, least, most, whole, intervals = np.concatenate(self._columns, axis=1)
         solver, is_whole = _Solver(costs, *self._constraints()), whole > 0
         choices = self._spans.shape[0]
@@ -67,10 +70,11 @@ class IntegerProgramme:
         elif (relaxed := solver.solve(least, most)) is None:
             return None
         elif (found := solver.rounded(relaxed, least, most, is_whole, choices)) is not None:
-            bound = costs @ relaxed
-            for is_open in self._stretches(intervals.astype(int)):
+            bound, stretches = costs @ relaxed, self._stretches(intervals.astype(int))
+            for done, is_open in enumerate(stretches):
                 if costs @ found - bound <= NEAR_ENOUGH * abs(bound):
                     break
+                report(done, len(stretches))
                 found = solver.improved(found, is_open, least, most, is_whole)
         return None if found is None else np.rint(found[:choices]).astype(np.int64)
 
@@ -113,7 +117,7 @@ class _Solver:
         """With fractions allowed, unless `is_whole` says otherwise."""
         solution = optimize.milp(
             self.costs,
-            integrality=is_whole,
+            integrality=None if is_whole is None else is_whole.astype(np.int64),
             bounds=optimize.Bounds(least, most),
             constraints=optimize.LinearConstraint(self.matrix, self.lows, self.highs),
             options={"node_limit": nodes, "mip_rel_gap": 1e-4},

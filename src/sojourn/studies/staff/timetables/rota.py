@@ -41,14 +41,15 @@ class Rota:
         cover = self.cover
         expected = (cover.matrix @ self.starters).reshape(cover.day.shape)
         rostered = (expected / np.c_[cover.attendance]).round(9)
-        return np.where(np.c_[cover.is_free], np.ceil(rostered), rostered)
+        whole: Floats = np.where(np.c_[cover.is_free], np.ceil(rostered), rostered)
+        return whole
 
     @property
     def scheduled(self) -> Floats:
         """The hours on the timetable, or of the shifts with their breaks."""
         cover, day = self.cover, self.cover.day
-        lengths = [len(shift.coverage) for shift in cover.menu.columns]
-        lengths = np.append(lengths, np.tile(day.lengths, cover.is_free.sum()))
+        of_shifts = [len(shift.coverage) for shift in cover.menu.columns]
+        lengths = np.append(of_shifts, np.tile(day.lengths, cover.is_free.sum()))
         return day.in_hours(self._by_team(lengths * self.starters))
 
     @property

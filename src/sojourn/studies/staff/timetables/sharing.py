@@ -31,9 +31,9 @@ def shared(needs: Floats, variances: Floats, repeats: bool) -> tuple[Floats, Flo
     if is_known.sum() < FEWEST_KNOWN:
         return needs, variances
     # An interval's own variance is low just when its figure is lucky, so it would be a bad weight.
-    usual = around(variances, 2, repeats).sum(-1) / around(1.0 * is_known, 2, repeats).sum(-1).clip(
-        1
-    )
+    usual = around(variances, 2, repeats).sum(-1) / around(is_known.astype(float), 2, repeats).sum(
+        -1
+    ).clip(1)
     weights = is_known / np.where(is_known, usual, 1.0)
     curves = [_curve(needs, weights, reach, repeats) for reach in REACHES]
 

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sojourn.model.distributions.base import Floats
+from sojourn.model.keys import SYSTEM
 from sojourn.model.planning.station_parts import TeamPlan
 from sojourn.model.planning.validation import Plan
 from sojourn.model.timetable import long_run_mean
@@ -23,7 +24,7 @@ class Workload:
     """The work of a pool, or of those classes at a station that the same teams can serve."""
 
     teams: tuple[int, ...]  # their places, with the cheapest for this work first
-    classes: frozenset[str]
+    subjects: tuple[str, ...]  # of its jobs' figures, such as Desk or Desk[vip]
     skeleton: int  # the fewest with whom a job can be served: 0 if the model has others who can
     load: Floats  # by interval: how many would be busy if no job waited
     has_arrivals: NDArray[np.bool_]  # by interval
@@ -33,7 +34,7 @@ class Workload:
         subject = goal.column.subject
         is_here = subject.node == day.teams[self.teams[0]].resource.station
         if is_here and subject.job_class is not None:
-            return subject.job_class in self.classes
+            return subject.name in self.subjects or subject.node in self.subjects
         return self.teams[0] in goal.teams(day)
 
 
@@ -45,7 +46,7 @@ def workloads(day: Day, plan: Plan, survey: Evaluation, busy: Floats) -> list[Wo
             visits = (visit for own in plan.parts.stations for visit in own.visits.values())
             units = max((dict(visit.needs).get(resource.name, 1) for visit in visits), default=1)
             arrivals = survey.values(resource.of_jobs("arrivals"), day.count)
-            found.append(Workload((place,), frozenset(), int(units), busy[place], arrivals > 0))
+            found.append(Workload((place,), (SYSTEM,), int(units), busy[place], arrivals > 0))
     for station in dict.fromkeys(each.station for each in resources if each.station):
         found += _at_station(station, day, plan, survey, busy)
     return found
@@ -81,9 +82,9 @@ def _at_station(
     for teams, own in classes.items():
         is_shared = all(any(team.can_serve(name) for team in others) for name in own)
         load = busy[list(staffed)].sum(axis=0) * present[teams] / in_all
-        yield Workload(
-            teams, frozenset(own), int(not is_shared), load, of_classes("arrivals", own) > 0
-        )
+        is_all = len(own) == len(plan.flow.visitors[station])
+        subjects = (station,) if is_all else tuple(f"{station}[{name}]" for name in own)
+        yield Workload(teams, subjects, int(not is_shared), load, of_classes("arrivals", own) > 0)
 
 
 def _price(day: Day, place: int, team: TeamPlan, job_class: str) -> tuple[float, float]:
