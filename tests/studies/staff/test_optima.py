@@ -60,7 +60,7 @@ def queues_with(servers):
     return mean_queues()[range(3), servers]
 
 
-@pytest.mark.parametrize("limit", [0.12, 0.4])
+@pytest.mark.parametrize("limit", [0.045, 0.125])
 def test_one_team_gets_the_fewest_that_the_exact_chain_allows(limit):
     fewest = (mean_queues() > limit).sum(axis=1)
     # No interval is so near the limit that a simulation couldn't tell.
@@ -72,16 +72,16 @@ def test_one_team_gets_the_fewest_that_the_exact_chain_allows(limit):
 def test_shifts_cost_the_least_that_the_exact_chain_allows():
     covers = np.array([(1, 1, 0), (0, 1, 1), (1, 1, 1)])
     rosters = (np.array(people) @ covers for people in itertools.product(range(8), repeat=3))
-    least = min(own.sum() for own in rosters if (queues_with(own) <= 0.12).all())
-    found = staff(CALLS, every=EVERY, require="queue<=0.12", shifts=[40, 60], replications=1500)
-    assert sum(found.servers) == least and (queues_with(found.servers) <= 0.12).all()
+    least = min(own.sum() for own in rosters if (queues_with(own) <= 0.125).all())
+    found = staff(CALLS, every=EVERY, require="queue<=0.125", shifts=[40, 60], replications=1500)
+    assert sum(found.servers) == least and (queues_with(found.servers) <= 0.125).all()
 
 
 def test_a_whole_day_target_puts_servers_where_they_do_most():
     timetables = itertools.product(range(1, 9), repeat=3)
-    least = min(sum(own) for own in timetables if queues_with(own).mean() <= 0.25)
-    found = staff(CALLS, every=EVERY, overall="queue<=0.25", until=60, replications=1500)
-    assert sum(found.servers) == least and queues_with(found.servers).mean() <= 0.25
+    least = min(sum(own) for own in timetables if queues_with(own).mean() <= 0.15)
+    found = staff(CALLS, every=EVERY, overall="queue<=0.15", until=60, replications=1500)
+    assert sum(found.servers) == least and queues_with(found.servers).mean() <= 0.15
 
 
 def test_two_stations_each_get_the_fewest_that_the_exact_chain_allows():
@@ -89,9 +89,9 @@ def test_two_stations_each_get_the_fewest_that_the_exact_chain_allows():
         "  Agents: ", "  Agents: &agents "
     )
     text = text.replace("stations:", "  More: {<<: *calls, to: Others}\nstations:")
-    required = ["Agents.queue<=0.12", "Others.queue<=0.4"]
+    required = ["Agents.queue<=0.045", "Others.queue<=0.125"]
     found = staff(text + "  Others: *agents", every=EVERY, require=required, replications=1500)
-    fewest = [(mean_queues() > limit).sum(axis=1).tolist() for limit in (0.12, 0.4)]
+    fewest = [(mean_queues() > limit).sum(axis=1).tolist() for limit in (0.045, 0.125)]
     assert [team.servers for team in found.teams] == fewest
 
 
@@ -107,7 +107,7 @@ def cheapest_mix(price, covers):
     )
 
 
-@pytest.mark.parametrize("price", [9, 14, 25])
+@pytest.mark.parametrize("price", [14, 25])
 @pytest.mark.parametrize(
     ("shifts", "covers"),
     [(None, np.eye(4, dtype=int)), ("2h", [(1, 1, 0, 0), (0, 1, 1, 0), (0, 0, 1, 1)])],

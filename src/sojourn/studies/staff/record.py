@@ -114,6 +114,7 @@ class Staffing(Decision):
     replications: Count  # behind the figures
     days: Count  # the same in days, or periods, of which a replication may hold several
     days_simulated: Count  # in the whole search
+    variance_reduction: bool = False  # whether control variates adjusted any figure
     original_model: StoredModel | None = None  # as the search was given it
     written: str | None = None  # the file that the command put `model` in
 

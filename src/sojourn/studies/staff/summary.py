@@ -110,6 +110,7 @@ def staffing_of(
         events=evaluator.events,
         wall_time=wall_time,
         partial=partial,
+        variance_reduction=evaluation.is_adjusted,
         notes=[
             *[NOT_CONFIRMED] * partial,
             *(*notes, *menu.notes, *_on_shifts(day, worked)),

@@ -13,7 +13,7 @@ from sojourn.model.distributions.base import Floats
 from sojourn.runner.execution.executor import Progress
 from sojourn.studies.staff.timetables.day import Day, Servers
 from sojourn.studies.staff.timetables.marginal_effects import MarginalEffects
-from sojourn.studies.staff.timetables.programme import SMALL, IntegerProgramme
+from sojourn.studies.staff.timetables.programme import IntegerProgramme, is_small
 from sojourn.studies.staff.timetables.smoothing import steadied, turning_limits
 from sojourn.studies.staff.timetables.workforce import ShiftMenu
 
@@ -82,7 +82,7 @@ class ShiftCover:
     @property
     def is_small(self) -> bool:
         """Whether its programmes are solved in one piece."""
-        return len(self.costs) <= SMALL
+        return is_small(len(self.costs), self.day.count)
 
     def servers(self, starters: Servers) -> Servers:
         """How many are then at work, by team and interval."""
@@ -213,7 +213,7 @@ class ShiftCover:
         has_parts = (self.matrix != self.matrix.floor()).sum(axis=1) > 0
         programme.add(
             "servers",
-            np.zeros(teams * count),
+            has_parts * CHANGE_COST / 10 * self.day.wages.min(),  # so that no more are claimed
             least=fewest.ravel(),
             most=self.most.ravel(),
             is_whole=has_parts,

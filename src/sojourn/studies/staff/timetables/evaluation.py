@@ -33,6 +33,7 @@ Days = Literal["search", "fresh"]  # which random numbers: the answer is confirm
 FAR = 50.0  # slack past this, either way, says nothing more
 NEARLY_PERFECT = 0.75  # slack: past this, few misses are left, and their logarithm is mostly noise
 FEWEST_REPLICATIONS = 6
+DAYS_TO_ADJUST = 40  # control variates cost some time, and gain nothing in fewer
 EVENTS_IN_A_BATCH = 200_000  # a smaller one costs more to set up and add up than to run
 AT_ONCE = 16  # timetables, since a week's figures take some megabytes
 GIVING_UP = "abandon_fraction", "timeout_fraction", "interrupted_fraction"
@@ -55,6 +56,7 @@ class Evaluation:
     events: int = 0
     notes: list[Note] = field(default_factory=list)
     unfinished: dict[Subject, Unfinished] = field(default_factory=dict)
+    is_adjusted: bool = False  # by control variates
 
     def at(self, address: Address, interval: int) -> Estimate:
         """One figure. It has no value if the run didn't measure it."""
@@ -122,19 +124,28 @@ class Evaluator:
         # Percentiles take their intervals from the batches.
         has_percentiles = any(goal.address.percentile for goal in (*self.goals, *self.overall))
         batches = BATCHES_IN_A_SEARCH if has_percentiles else self._batches(days)
-        return self._run([self._ready(plan, on, batches)], days, stage, in_full=True)[0]
+        experiment = self._experiment(plan, on)
+        if experiment and days >= DAYS_TO_ADJUST:
+            experiment = experiment.with_control_variates()
+        return self._run([experiment], batches, days, stage, in_full=True)[0]
 
     def many(self, timetables: Sequence[Servers], days: int, stage: str) -> Iterator[Evaluation]:
         """Several timetables, only to be compared. The workers share them, a few at a time."""
         for first in range(0, len(timetables), AT_ONCE):
             plans = map(self._plan, timetables[first : first + AT_ONCE])
-            runs = [self._ready(plan, "search", self._batches(days)) for plan in plans]
-            yield from self._run(runs, days, stage, in_full=False)
+            experiments = [self._experiment(plan, "search") for plan in plans]
+            yield from self._run(experiments, self._batches(days), days, stage, in_full=False)
 
     def _run(
-        self, runs: Sequence[Replications | None], days: int, stage: str, in_full: bool
+        self,
+        experiments: Sequence[Experiment | None],
+        batches: int,
+        days: int,
+        stage: str,
+        in_full: bool,
     ) -> list[Evaluation]:
         count = self._replications(days)
+        runs = [own and Replications(own, batches=batches) for own in experiments]
         run_round(self.executor, [(run, count) for run in runs if run], stage)
         shape = len(self.goals), self.day.count
         rows = math.prod(shape) + len(self.overall)
@@ -155,7 +166,7 @@ class Evaluator:
         except InputError:
             return None  # too few for any job ever to start
 
-    def _ready(self, plan: Plan | None, on: Days, batches: int) -> Replications | None:
+    def _experiment(self, plan: Plan | None, on: Days) -> Experiment | None:
         if plan is None:
             return None
         # In the long run an overloaded timetable misses, however a finite run of it looks.
@@ -163,7 +174,7 @@ class Evaluator:
             return None
         experiment = Experiment.of(plan, f"{self.seed} {on}")
         has_per_run = any(goal.address.measure for goal in self.overall)
-        return Replications(replace(experiment, has_per_run=has_per_run), batches=batches)
+        return replace(experiment, has_per_run=has_per_run)
 
     def _evaluation(self, estimator: Estimator, in_full: bool) -> Evaluation:
         sample, day = estimator.sample, self.day
@@ -180,6 +191,7 @@ class Evaluator:
             sample.events,
             list(remarks(estimator)) if in_full else [],
             unfinished_shares(estimator) if in_full else {},
+            in_full and estimator.is_adjusted,
         )
         rows = [row for goal in self.goals for row in _by_interval(goal, figures, day)]
         for goal in self.overall:

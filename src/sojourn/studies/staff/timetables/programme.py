@@ -16,7 +16,7 @@ from sojourn.model.distributions.base import Floats
 
 Mask = NDArray[np.bool_]
 
-SMALL = 60  # choices: a programme with no more is solved in one piece
+SMALL = 12_000  # choices times intervals: a programme with no more is solved in one piece
 MOST_NODES = 300
 MOST_ROUNDINGS = 40
 STRETCH = 40  # choices that are solved again together
@@ -24,6 +24,11 @@ MOST_STRETCHES = 48
 NODES_IN_A_STRETCH = 20
 NEAR_ENOUGH = 0.003  # above the cost with fractions allowed, which no whole answer can beat
 TOLERANCE = 1e-6
+
+
+def is_small(choices: int, intervals: int) -> bool:
+    """Whether a programme of this size is solved in one piece."""
+    return choices * intervals <= SMALL
 
 
 class IntegerProgramme:
@@ -64,15 +69,14 @@ class IntegerProgramme:
         """
         costs, least, most, whole, intervals = np.concatenate(self._columns, axis=1)
         solver, is_whole = _Solver(costs, *self._constraints()), whole > 0
-        choices = self._spans.shape[0]
-        if choices <= SMALL:
+        choices, found = self._spans.shape[0], None
+        if is_small(*self._spans.shape):
             found = solver.solve(least, most, is_whole, MOST_NODES)
-        elif (relaxed := solver.solve(least, most)) is None:
-            return None
-        elif (found := solver.rounded(relaxed, least, most, is_whole, choices)) is not None:
+        if found is None and (relaxed := solver.solve(least, most)) is not None:
+            found = solver.rounded(relaxed, least, most, is_whole, choices)
             bound, stretches = costs @ relaxed, self._stretches(intervals.astype(int))
             for done, is_open in enumerate(stretches):
-                if costs @ found - bound <= NEAR_ENOUGH * abs(bound):
+                if found is None or costs @ found - bound <= NEAR_ENOUGH * abs(bound):
                     break
                 report(done, len(stretches))
                 found = solver.improved(found, is_open, least, most, is_whole)
