@@ -1,14 +1,16 @@
-"""Times `staff` against Ciw on a day of about 5,000 calls, and checks its timetable on fresh days.
+"""Times `staff` on three jobs, and checks its timetables on fresh days.
 
-python benchmarks/staffing.py [--seed 1]
+python benchmarks/staffing.py [day] [week] [clinic] [--seed 1]
+
+day: about 5,000 calls in 48 half-hours, against Ciw simulating it 1,000 times
+week: up to 500 agents in 672 quarter-hours, against simulating it 2,000 times
+clinic: 32 visits of an hour in 16 half-hours, against simulating it 50,000 times
 """
 
 import argparse
 import math
 import sys
 import time
-
-import ciw
 
 import sojourn
 from sojourn import Network, Source, Station, exponential, lognormal, timetable
@@ -18,6 +20,8 @@ SERVICE, SERVICE_SD, PATIENCE, TARGET_WAIT, LEVEL = 4.5, 3.5, 3.0, 1 / 3, 0.8
 CIW_DAYS, FRESH_DAYS, REMOVAL_DAYS = 20, 5000, 2000
 MOST_SHORT = 0.015
 APART = 4  # removals two hours apart don't affect each other, so one run tests twelve
+WEEKS, TIMED_WEEKS, FRESH_WEEKS, MOST_SHORT_IN_A_WEEK = 2000, 20, 400, 0.02
+CLINIC_DAYS, FRESH_CLINIC_DAYS = 50_000, 10_000
 
 
 def rates():
@@ -45,6 +49,8 @@ def day(servers):
 
 
 def ciw_day(servers, seed):
+    import ciw
+
     ciw.seed(seed)
     ends = [EVERY * (interval + 1.0) for interval in range(INTERVALS)]
     variance = math.log(1 + (SERVICE_SD / SERVICE) ** 2)
@@ -80,10 +86,8 @@ def after_removals(servers, seed):
             )
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", type=int, default=1)
-    seed = parser.parse_args().seed
+def day_fails(seed):
+    import ciw
 
     started = time.process_time()
     staffing = sojourn.staff(
@@ -119,6 +123,83 @@ def main():
         f"the best is {max(each.value for each in removals):.2%}"
     )
     return ours >= theirs or lowest < LEVEL - MOST_SHORT or spare > 0
+
+
+def week():
+    """Each day's calls swing between 864 an hour at midnight and 5,760 at noon."""
+    hourly = [round(3312 - 2448 * math.cos(2 * math.pi * at / 96)) for at in range(7 * 96)]
+    agents = Station(
+        "Agents",
+        servers=500,
+        service=lognormal(mean=5, sd=4),
+        patience=exponential(mean=3),
+        target_wait=TARGET_WAIT,
+    )
+    rate = timetable([each / 60 for each in hourly], every=15)
+    return Network(Source("Calls", rate=rate, until=7 * 1440, to="Agents"), agents, time_unit="min")
+
+
+def clinic():
+    doctors = Station("Doctors", servers=5, service=lognormal(mean=60, sd=20), target_wait=30)
+    patients = Source("Patients", rate=4 / 60, until=480, to="Doctors")
+    return Network(patients, doctors, time_unit="min")
+
+
+def timed(function, model, **options):
+    started = time.process_time()
+    return function(model, jobs=1, **options), time.process_time() - started
+
+
+def against_simulating(model, every, seed, *, allowed, sample, fresh):
+    """Staffing's share of the time of so many plain runs, and its worst interval on fresh ones."""
+    require = f"service_level >= {LEVEL}"
+    staffing, ours = timed(sojourn.staff, model, every=every, require=require, seed=seed)
+    plain = {"every": every, "seed": seed, "variance_reduction": False}
+    theirs = timed(sojourn.run, staffing.model, replications=sample, **plain)[1] * allowed / sample
+    print(
+        f"{staffing.hours:,.1f} server-hours, from {staffing.days_simulated:,} replications\n"
+        f"staff: {ours:.1f} CPU seconds, {ours / theirs:.2f} of the {theirs:.1f} that {allowed:,} "
+        f"replications take, scaled from {sample:,}",
+        flush=True,
+    )
+    result = sojourn.run(staffing.model, every=every, replications=fresh, seed=seed + 1, jobs=1)
+    series = result.series[f"{staffing.station}.service_level"][: len(staffing.servers)]
+    found = sorted(estimate.value for estimate in series)
+    print(
+        f"service levels in {fresh:,} fresh replications: lowest {found[0]:.1%}, median "
+        f"{found[len(found) // 2]:.1%}, highest {found[-1]:.1%}",
+        flush=True,
+    )
+    return ours / theirs, found[0]
+
+
+def week_fails(seed):
+    sizes = {"allowed": WEEKS, "sample": TIMED_WEEKS, "fresh": FRESH_WEEKS}
+    share, lowest = against_simulating(week(), 15, seed, **sizes)
+    return share > 1 or lowest < LEVEL - MOST_SHORT_IN_A_WEEK
+
+
+def clinic_fails(seed):
+    sizes = {"allowed": CLINIC_DAYS, "sample": FRESH_CLINIC_DAYS, "fresh": FRESH_CLINIC_DAYS}
+    share, lowest = against_simulating(clinic(), 30, seed, **sizes)
+    return share > 1 or lowest < LEVEL - MOST_SHORT
+
+
+def main():
+    checks = {"day": day_fails, "week": week_fails, "clinic": clinic_fails}
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("jobs", nargs="*", help="Default: all three.")
+    parser.add_argument("--seed", type=int, default=1)
+    arguments = parser.parse_args()
+    if set(arguments.jobs) - set(checks):
+        parser.error(f"choose from {', '.join(checks)}")
+    failed = []
+    for name in arguments.jobs or checks:
+        print(f"== {name}", flush=True)
+        failed += [name] * checks[name](arguments.seed)
+    return f"short of its target: {', '.join(failed)}" if failed else 0
 
 
 if __name__ == "__main__":

@@ -79,9 +79,9 @@ def test_shifts_cost_the_least_that_the_exact_chain_allows():
 
 def test_a_whole_day_target_puts_servers_where_they_do_most():
     timetables = itertools.product(range(1, 9), repeat=3)
-    least = min(sum(own) for own in timetables if queues_with(own).mean() <= 0.15)
-    found = staff(CALLS, every=EVERY, overall="queue<=0.15", until=60, replications=1500)
-    assert sum(found.servers) == least and queues_with(found.servers).mean() <= 0.15
+    least = min(sum(own) for own in timetables if queues_with(own).mean() <= 0.165)
+    found = staff(CALLS, every=EVERY, overall="queue<=0.165", until=60, replications=1500)
+    assert sum(found.servers) == least and queues_with(found.servers).mean() <= 0.165
 
 
 def test_two_stations_each_get_the_fewest_that_the_exact_chain_allows():

@@ -20,6 +20,7 @@ from sojourn.runner.execution.executor import Executor
 from sojourn.runner.execution.failures import ExecutionError
 from sojourn.runner.experiment import Experiment
 from sojourn.runner.steady_state.pilot import Pilot
+from sojourn.statistics.caveats import ADJUSTED
 from sojourn.studies.decisions.lost_jobs import LossCheck
 from sojourn.studies.staff.timetables import overtime
 from sojourn.studies.staff.timetables.covering import ShiftCover, Skeleton
@@ -252,6 +253,8 @@ class TimetableSearch:
         day, asked = self.day, self.plan.horizon
         for place, team in enumerate(day.teams):
             yield from self._team_notes(place, team.resource.name, chosen, final)
+        if final.evaluation.is_adjusted:
+            yield ADJUSTED
         if day.period and (day.horizon.warmup, day.horizon.until) != (asked.warmup, asked.until):
             yield Note(
                 f"Each replication warms up for {plain(day.horizon.warmup)} and then measures "
