@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Callable
 from itertools import islice
 from typing import Any
 
@@ -77,13 +78,21 @@ def _startable(lane: Lane, outlook: Outlook) -> float:
     job = lane.sample()
     if job.terms.place.dispatcher.precedence is not None:
         job = min(lane.jobs(), key=lambda job: (job.since - job.waited, job.ticket))
-    barred = _lasting_barriers(job, lane.needs, outlook)
+
+    def in_sight(pool: Pool) -> float:
+        return max(outlook.spare_units(pool), pool.free)
+
+    # A job ahead that can start keeps the run going by itself, but a repair doesn't.
+    barred = {
+        pool
+        for pool, ahead in _lasting_barriers(job, lane.needs, outlook)
+        if isinstance(ahead, Job) or not _fits(_needs_of(ahead), in_sight)
+    }
 
     def spare(pool: Pool) -> float:
-        return 0 if pool in barred else max(outlook.spare_units(pool), pool.free)
+        return 0 if pool in barred else in_sight(pool)
 
-    options = lane.needs.options()
-    if not any(all(spare(own.pool) >= own.units for own in each.shares) for each in options):
+    if not _fits(lane.needs, spare):
         return 0
     terms = job.terms
     if terms.acquire is None or (lane.template or lane) is not terms.lane:
@@ -97,23 +106,27 @@ def _startable(lane: Lane, outlook: Outlook) -> float:
     return min(lane.size, most)
 
 
-def _lasting_barriers(job: Job, needs: Claim, outlook: Outlook) -> dict[Pool, Any]:
+def _fits(needs: Claim, spare: Callable[[Pool], float]) -> bool:
+    return any(all(spare(own.pool) >= own.units for own in each.shares) for each in needs.options())
+
+
+def _lasting_barriers(job: Job, needs: Claim, outlook: Outlook) -> list[tuple[Pool, Any]]:
     """The pools at which it may not overtake, each with who is ahead of it and lacks only that.
 
     Those that might come to lack something else too, and so let it pass, are left out.
     """
     dispatcher = job.terms.place.dispatcher
     if dispatcher is None or dispatcher.precedence is None:
-        return {}
+        return []
     dispatcher.precedence.survey(True)
     standing = Standing().take_from(job)
-    return {
-        barrier.pool: barrier.holder
+    return [
+        (barrier.pool, barrier.holder)
         for barrier in dispatcher.precedence.barriers
         if barrier.is_before(standing)
         and needs.draws_on(barrier.pool)
         and _stays_ready(barrier.holder, barrier.pool, outlook)
-    }
+    ]
 
 
 def _stays_ready(holder: Any, pool: Pool, outlook: Outlook) -> bool:
@@ -157,7 +170,7 @@ def pools_kept_from(
     There are none if any of its options is clear of them. A job that has this claim is also kept
     from a pool by one that it may not overtake, and that is kept from it.
     """
-    barred = {} if job is None else _lasting_barriers(job, needs, outlook)
+    barred = {} if job is None else dict(_lasting_barriers(job, needs, outlook))
     names: list[str] = []
     for option in needs.options():
         short = []

@@ -1,5 +1,6 @@
 """Jobs that have already waited at time 0."""
 
+import pytest
 from engine.rules.by_hand import assert_figures, served
 
 import sojourn
@@ -147,3 +148,14 @@ def test_slots_go_to_the_longest_waiters():
     assert served(backlog("service: 0.5, slots: {count: 2, every: 7}"), columns=("wait",)) == [
         *[(20,), (10,), (12,)]
     ]
+
+
+def test_a_backlog_that_its_classs_capacity_would_turn_away_is_refused():
+    text = """
+        classes: {vip: }
+        stations:
+          A: {initial: {vip: 3}, initial_wait: 2, service: 1, per_class: {vip: {capacity: 2}}}
+        """
+    with pytest.raises(sojourn.InputError, match="must all fit, but vip has a capacity of 2"):
+        sojourn.run(model(text))
+    assert_figures(text.replace("capacity: 2", "capacity: 3"), {"A.wait": 3})

@@ -118,3 +118,14 @@ def test_one_repairer_for_two_machines_is_the_machine_interference_model():
     # None, one and both are broken in the ratio 2 : 2 : 1.
     assert_agrees(result["A.unavailable"], 0.4)
     assert_agrees(result["Fitter.utilization"], 0.6)
+
+
+def test_a_run_goes_on_for_a_job_that_may_not_overtake_a_repair():
+    text = """
+        pools: {Fitter: {units: 1, overtaking: false}}
+        sources: {In: {times: [1], to: A}}
+        stations:
+          A: {service: 1, uses: Fitter}
+          B: {service: 1, servers: 2, breakdown: {every: 10, first: 0, repair: 2, uses: Fitter}}
+        """
+    assert_figures(text, {"A.wait": 3, "A.unfinished": 0})

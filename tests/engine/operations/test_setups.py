@@ -197,3 +197,10 @@ def test_a_rules_times_that_the_clock_cannot_measure_end_the_run(key):
 def test_srpt_pre_empts_a_set_up():
     keys = 'service: "sequence([6, 5])", setup: 4, discipline: srpt'
     assert_story(at([0, 1], keys), "1 interrupt #1, 10 leave #2, 20 leave #1")
+
+
+def test_an_interrupted_set_up_leaves_the_server_ready_for_its_last_job():
+    """#1 has a turn from 1 to 3, and its second from 3.5, when #2 times out in its set-up."""
+    keys = "service: 4, setup: 1, discipline: round_robin(quantum=2)"
+    text = at([0, 0], f"{keys}, timeout: 3.5 if job.number == 2 else 100")
+    assert_figures(text, {"A.response": 5.5, "A.timed_out": 1})

@@ -33,7 +33,6 @@ class SetUpTime:
         if server.readiness is None:
             server.readiness = SetUpEnd(server)
         system.calendar.push(server.readiness, system.now + length)
-        server.ready_for = 0
         server.setting_up = True
         server.time = INFINITY
         server.refresh()

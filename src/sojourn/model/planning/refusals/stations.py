@@ -37,6 +37,16 @@ def check_station(station: StationPlan) -> None:
             "initial",
             f"there is room for only {plain(room)} jobs. Start with fewer, or raise capacity.",
         )
+    ahead = 0
+    for job_class, count in station.initial.items() if station.initial_wait else ():
+        ahead += count
+        visits = (own for role, own in station.visits.items() if role.job_class == job_class)
+        if count and ahead > (least := min((own.capacity for own in visits), default=room)):
+            raise refusal(
+                "initial",
+                f"jobs that have already waited must all fit, but {job_class} has a capacity of "
+                f"{plain(least)}. Start with fewer, or raise it.",
+            )
     if station.batch and station.batch.min > room:
         raise refusal(
             "batch", f"a batch of {station.batch.min} never fits in a capacity of {plain(room)}."
