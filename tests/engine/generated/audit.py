@@ -105,7 +105,8 @@ class Audit:
     def window(self):
         horizon = self.simulation.plan.horizon
         is_cut = self.ledger.witness.run.loop.is_cut or horizon.end == math.inf
-        return horizon.warmup, min(self.ended_at, horizon.end) if is_cut else horizon.end
+        end = min(self.ended_at, horizon.end) if is_cut else horizon.end
+        return horizon.warmup, max(end, horizon.warmup)
 
     def check_figures(self):
         low, high = self.window()

@@ -26,7 +26,8 @@ def to_acquire(stay):
     units, choices = claim(stay.keys.get("acquire"))
     own = {pool for pool, station in stay.job.holdings if station == stay.node.name}
     holds_them = set(units) <= own and (not choices or own & set(choices))
-    return (Counter(), []) if stay.has_started or holds_them else (units, choices)
+    needs_none = stay.has_started or holds_them or stay.had_its_units
+    return (Counter(), []) if needs_none else (units, choices)
 
 
 def ways(*claims):

@@ -7,7 +7,8 @@ from engine.generated.replay.claims import needs_of
 
 from sojourn.engine.deadlock import StuckJobs
 
-MOVES = ("start", "setup", "leave", "abandon", "timeout", "jockey", "assemble", "merge", "discard")
+STARTS = ("start", "setup")
+MOVES = (*STARTS, "leave", "abandon", "timeout", "jockey", "assemble", "merge", "discard")
 
 
 def carry_on(ledger):
@@ -46,7 +47,10 @@ def check_nothing_was_left_undone(ledger):
     is_paused = any(ledger.speeds[stay.place] == 0 for stay in left if stay.doing == "start")
     has_cause = any(may_never_start(ledger, stay) for stay in left if stay.doing == "wait")
     assert (is_paused or has_cause) and not ring_of_blocked_jobs(ledger), "an unreported deadlock"
+    # A paused job starts again after each repair, and gets nowhere.
+    paused = {s.token for s in left if s.has_started and ledger.speeds.get(s.place) == 0}
     moves = [seen for seen in carry_on(ledger) if seen.kind in MOVES]
+    moves = [seen for seen in moves if not (seen.kind in STARTS and seen.token in paused)]
     assert not moves, f"the run ended while {moves[0].job} could still move"
 
 

@@ -79,7 +79,9 @@ class Journeys:
 
     def on_late(self, seen):
         part = self.ledger.jobs[seen.job]
-        assert part.whole is None, "a part that was needed was discarded"
+        if (whole := part.whole) is not None:  # it may be lost before it has left its splitter
+            needs = self.ledger.places[seen.node].get("needs", whole.made)
+            assert whole.came + len(whole.parts) < needs, "a part that was needed was discarded"
         self.part_ends(part, False)
 
     def on_withdrawn(self, seen):

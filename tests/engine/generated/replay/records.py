@@ -68,6 +68,7 @@ class Stay:
     spent: Counter = field(default_factory=Counter)  # the time in each of those
     served: list = field(default_factory=list)  # (from, to, share of a server, addresses)
     is_orphan: bool = False
+    had_its_units: bool = False  # the job that left it behind, which came back holding them
     priority: float = 0.0
     queued: tuple = ()  # when it joined the back of the queue
     at_head: bool = False
@@ -150,7 +151,7 @@ class Server:
     away_until: float | None = None
     owes_time_away: bool = False
     stop: object = None  # the one in progress
-    owed: list = field(default_factory=list)
+    owed: list = field(default_factory=list)  # when each stop came due, and its item
     clocks: list = field(default_factory=list)
     previous: Recorded | None = None
     last_worked_on: Service | None = None

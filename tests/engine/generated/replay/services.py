@@ -83,7 +83,8 @@ class Services:
             self.requeue_for_units(server)
         times = possible(first.keys.get("setup", 0), ledger.names(first, server))
         length = seen.detail - seen.time if seen.kind == "setup" else 0
-        assert is_among(length, {0} if server.last_worked_on is service else times), "set-up"
+        times = {0} if server.last_worked_on is service else times
+        assert is_among(length, times), f"{server} took {length} to set up for {first}, not {times}"
         server.rested = ledger.rest_of(server)
         server.service, server.units, server.idle_since = service, seen.uses, None
         server.charged = service.charged = first.job_class

@@ -74,7 +74,8 @@ class Stops:
     def on_due(self, seen):
         server = self.server(seen)
         self.fall_due(clock := server.clocks[seen.detail - 1])
-        server.owed.append(clock)
+        server.owed.append((seen.time, seen.detail - 1))
+        server.owed.sort()
         self.ledger.acts["stops"] += server.stop is not None
         self.ledger.acts["finish_first"] += not self.may_begin(server, clock)
 
@@ -86,10 +87,11 @@ class Stops:
         assert server.stop is None, "two stops at once"
         clock = server.clocks[seen.item - 1]
         assert ("every" in clock.keys) == (seen.kind == "maintain")
-        if clock in server.owed:
-            earlier = server.owed[: server.owed.index(clock)]
+        owed = [server.clocks[item] for _, item in server.owed]
+        if clock in owed:
+            earlier = owed[: owed.index(clock)]
             assert not any(self.may_begin(server, own) for own in earlier), "stops out of order"
-            server.owed.remove(clock)
+            del server.owed[len(earlier)]
         else:
             self.fall_due(clock)
         if not self.may_begin(server, clock) and not server.doing:
@@ -134,7 +136,8 @@ class Stops:
                 elif clock.age is not None and clock.uptimes:
                     assert clock.age < max(clock.uptimes) + SLACK, f"{server} should have failed"
             if (stop := server.stop) is None:
-                assert not any(self.may_begin(server, own) for own in server.owed), "a stop is owed"
+                owed = (server.clocks[item] for _, item in server.owed)
+                assert not any(self.may_begin(server, own) for own in owed), "a stop is owed"
             elif stop.lacks_crew:
                 assert not claims.has_any(stop, stop.ways, True, claims.free), "a crew stands idle"
             else:

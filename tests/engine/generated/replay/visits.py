@@ -3,6 +3,7 @@
 import math
 from dataclasses import replace
 
+from engine.generated.replay.claims import to_acquire
 from engine.generated.replay.records import Stay, Traveller
 from engine.generated.replay.wording import SLACK, certain, claim, destinations, is_among, possible
 
@@ -38,7 +39,9 @@ class Visits:
         """The keys that are worked out on arrival."""
         node, keys, given, names = stay.node, stay.keys, stay.given, self.ledger.names(stay)
         stay.priority = seen.priority if isinstance(keys["priority"], str) else keys["priority"]
-        if seen.kind == "arrive" and not node.is_join:
+        following = (own.kind for own in self.ledger.coming if own.kind != "backlog")
+        is_too_late = next(following, None) == "timeout"
+        if seen.kind == "arrive" and not node.is_join and not is_too_late:
             assert is_among(stay.priority, possible(keys["priority"], names))
             if "patience" in keys:
                 stay.patience = seen.patience
@@ -164,6 +167,7 @@ class Visits:
         """A copy takes the visit's place, and books its service to the same list."""
         job = Traveller(stay.job.label, stay.job.entered, dict(stay.job.attributes))
         orphan = replace(stay, job=job, is_orphan=True, spent=stay.spent.copy())
+        orphan.had_its_units = not any(to_acquire(stay))
         orphan.given = stay.given | {"timeout": {math.inf}}
         here = self.ledger.at[stay.place]
         here.insert(here.index(stay), orphan)
