@@ -59,7 +59,7 @@ def test_no_command_drops_a_repeated_option(name, spellings):
     assert f"{spellings[0]}: it takes one value, but was given '1' and '2'" in outcome.err
 
 
-def test_two_stations_to_staff_are_refused():
+def test_each_station_that_is_named_is_staffed():
     Path("two.yaml").write_text("""
         time_unit: min
         sources: {In: {rate: 1, until: 120, to: A}}
@@ -67,20 +67,10 @@ def test_two_stations_to_staff_are_refused():
           A: {servers: 9, service: 2, to: B}
           B: {servers: 9, service: 2}
     """)
-    outcome = command(
-        "staff",
-        "two.yaml",
-        "--station",
-        "A",
-        "--station",
-        "B",
-        "--every",
-        60,
-        "--require",
-        "wait<=1",
-    )
-    assert outcome.status == 2 and "--station" in outcome.err and "'A' and 'B'" in outcome.err
-    assert not Path("two-staffed.yaml").exists()
+    stations = "--station", "A", "--station", "B"
+    question = "--every", 60, "--require", "wait<=1", "--replications", 10, "--jobs", 1
+    data = command("staff", "two.yaml", *stations, *question, "--json").json
+    assert [team["name"] for team in data["teams"]] == ["A", "B"]
 
 
 @pytest.mark.parametrize(

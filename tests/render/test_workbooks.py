@@ -88,6 +88,18 @@ def test_a_runs_figures_are_those_of_its_json_to_the_last_bit(model_file):
     assert waits[1]["value"].value == data["intervals"][1]["estimates"][f"{BOLD}.wait"]["value"]
 
 
+def test_a_run_of_several_days_has_the_day_beside_the_time(model_file):
+    longer = "--until", "2 day", "--every", "12h", "--replications", 2
+    assert command("run", model_file, *longer, "--xlsx", "run.xlsx").status == 0
+    rows = list(openpyxl.load_workbook("run.xlsx")["By interval"].values)
+    nine = datetime.time(9)
+    assert [rows[n][:3] for n in (0, 1, 3)] == [
+        ("day", "from", "start"),
+        (1, nine, 0),
+        (2, nine, 1440),
+    ]
+
+
 def test_the_other_studies_have_the_figures_of_their_json():
     sweep = made("sweep").data
     rows, address = records(opened(workbook_of(sweep))["Points"]), sweep["metrics"][0]

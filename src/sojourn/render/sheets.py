@@ -51,16 +51,17 @@ def ends_headers(name: str, unit: str) -> list[str]:
     ]
 
 
-def clock_headers(label: str) -> list[str]:
-    """The headers of `clock_cells`, for intervals that are labelled like this one."""
-    return ["day", "from"][2 - len(clock_cells(label)) :]
-
-
-def clock_cells(label: str) -> list[SheetValue]:
-    """The time of day in an interval's label, after any day. Without a clock there are no cells."""
+def day_and_time(label: str) -> tuple[int | None, Quantity | None]:
+    """Of an interval's label, such as "day 2 08:00". Without a clock it has neither."""
     if not is_time_of_day(label):
-        return []
+        return None, None
     seconds, has_day = seconds_of(label)
     day, rest = divmod(seconds, DAY)
-    time = Quantity(rest / DAY, "clock")
-    return [int(day) + 1, time] if has_day else [time]
+    return int(day) + 1 if has_day else None, Quantity(rest / DAY, "clock")
+
+
+def clock_columns(labels: Sequence[str]) -> tuple[list[str], list[list[SheetValue]]]:
+    """The headers, and the cells for each label, of as much of a day and a time as they have."""
+    pairs = list(map(day_and_time, labels))
+    used = [place for place in (0, 1) if any(pair[place] is not None for pair in pairs)]
+    return [("day", "from")[place] for place in used], [[own[n] for n in used] for own in pairs]

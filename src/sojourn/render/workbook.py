@@ -35,7 +35,7 @@ class _Unrounded(float):
     """XlsxWriter asks for 16 digits, and a float may need 17."""
 
     def __format__(self, _: str) -> str:
-        return repr(float(self))
+        return repr(float(self)).removesuffix(".0")
 
 
 def _cut(text: str, most: int) -> str:

@@ -9,8 +9,7 @@ from sojourn.render.sheets import (
     Quantity,
     Sheet,
     SheetValue,
-    clock_cells,
-    clock_headers,
+    clock_columns,
     quantity,
     with_ends,
 )
@@ -68,10 +67,9 @@ def _compared(fit: Fit, own: Compared) -> list[SheetValue]:
 
 
 def _by_interval(fit: Fit) -> Iterator[Sheet]:
-    if not (labels := fit.period.labels):
-        return
-    times = [clock_cells(label) or [_as_number(label)] for label in labels]
-    when = clock_headers(labels[0]) or ["from"]
+    when, times = clock_columns(fit.period.labels)
+    if not when:
+        when, times = ["from"], [[_as_number(label)] for label in fit.period.labels]
     yield Sheet(
         "By interval",
         "The log and the model in each interval",

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from sojourn.render.sheets import Quantity, Sheet, SheetValue, clock_cells, clock_headers, with_ends
+from sojourn.render.sheets import Quantity, Sheet, clock_columns, with_ends
 from sojourn.studies.common.sheets import FIGURE_HEADERS, figure_cells, figure_rows
 from sojourn.studies.run.record import Result
 
@@ -17,9 +17,17 @@ def sheets(result: Result) -> Iterator[Sheet]:
         [*FIGURE_HEADERS, "exact"],
         figure_rows(result.estimates, result.time_unit),
     )
-    if result.intervals:
-        headers = [*clock_headers(result.intervals[0].label), "start", "end", *FIGURE_HEADERS]
-        yield Sheet("By interval", "Each figure in each interval", headers, _by_interval(result))
+    when, times = clock_columns([each.label for each in result.intervals])
+    yield Sheet(
+        "By interval",
+        "Each figure in each interval",
+        [*when, "start", "end", *FIGURE_HEADERS],
+        (
+            [*time, each.start, each.end, *figure_cells(address, own, result.time_unit)]
+            for address, estimates in result.series.items()
+            for time, each, own in zip(times, result.intervals, estimates, strict=True)
+        ),
+    )
     yield Sheet(
         "Occupancy",
         "The share of the time with more than so many jobs at a station",
@@ -36,10 +44,3 @@ def sheets(result: Result) -> Iterator[Sheet]:
         ["from", "to", "way", "jobs"],
         ([own.origin, own.target, own.way, Quantity(own.jobs)] for own in result.details.flows),
     )
-
-
-def _by_interval(result: Result) -> Iterator[list[SheetValue]]:
-    times = [[*clock_cells(each.label), each.start, each.end] for each in result.intervals]
-    for address, estimates in result.series.items():
-        for when, own in zip(times, estimates, strict=True):
-            yield [*when, *figure_cells(address, own, result.time_unit)]

@@ -64,6 +64,7 @@ class TeamTimetable:
     hours: Size  # as for the whole `Staffing`
     hours_at_work: Size | None = None  # without overtime
     hours_rostered: Size | None = None  # the same, with breaks and shrinkage
+    hours_extra: Size | None = None  # overtime, before and after closing
     cost: Size | None = None  # with overtime
 
 

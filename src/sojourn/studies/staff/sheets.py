@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from sojourn.render.sheets import Quantity, Sheet, SheetValue, clock_cells, ends_headers, with_ends
+from sojourn.render.sheets import Quantity, Sheet, SheetValue, day_and_time, ends_headers, with_ends
 from sojourn.statistics.intervals import Estimate
 from sojourn.studies.common.sheets import FIGURE_HEADERS, figure_cells
 from sojourn.studies.staff.record import Staffing
@@ -63,12 +63,12 @@ def _money(amount: float | None) -> Quantity | None:
 
 
 def _clock(label: str) -> SheetValue:
-    return (clock_cells(label) or [None])[-1]
+    return day_and_time(label)[1]
 
 
 def _times(staffing: Staffing, labels: Sequence[str]) -> Columns:
     return [
-        ("day", [own[0] if len(own) > 1 else None for own in map(clock_cells, labels)]),
+        ("day", [day_and_time(label)[0] for label in labels]),
         ("weekday", [weekday_of(staffing, label) for label in labels]),
         ("from", list(map(_clock, labels))),
     ]
@@ -91,7 +91,7 @@ def _teams(staffing: Staffing) -> Columns:
         ("shrinkage", [Quantity(own.shrinkage, "share") for own in teams]),
         (f"{time} at work", [own.hours_at_work for own in teams]),
         (f"{time} rostered", [own.hours_rostered for own in teams]),
-        (f"{time} with overtime", [Quantity(own.hours) for own in teams]),
+        (f"{time} of overtime", [own.hours_extra and Quantity(own.hours_extra) for own in teams]),
         ("cost", [_money(own.cost) for own in teams]),
         ("timetable", [own.timetable for own in teams]),
     ]

@@ -150,6 +150,7 @@ def _teams(
             hours=_total(rota.hours[place]),
             hours_at_work=_total(at_work[place]),
             hours_rostered=_total(paid),
+            hours_extra=_total(rota.after_falls[place] + rota.after_closing[place]),
             cost=_total(rota.costs[place]) if has_costs else None,
         )
 
