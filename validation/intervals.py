@@ -24,7 +24,7 @@ class Case(NamedTuple):
     model: Network
     truths: dict[
         str, float
-    ]  # a mean first. With `scenarios` in the model, the first scenario's differences
+    ]  # a mean or a share first. With `scenarios` in the model, the first scenario's differences
     seeds: int = 400  # fewer where a run is long
 
 
@@ -314,8 +314,9 @@ def measures_per_run():
     case = measured(
         "Measures of a makespan",
         Network(source, Station("Desk", service=exponential(mean=1))),
-        margin=({"per_run": f"20.5 - {end}"}, {"": 0.5, "_p90": 20.5 - law.ppf(0.1)}),
         overtime=({"per_run": f"{end} > 24"}, {"": law.sf(24)}),
+        # Not first: control variates make its mean exact, which leaves no error for the width.
+        margin=({"per_run": f"20.5 - {end}"}, {"": 0.5, "_p90": 20.5 - law.ppf(0.1)}),
         very_late=({"per_run": f"{end} > 30"}, {"": law.sf(30)}),
         excess=({"per_run": f"max(0, {end} - 27)"}, {"": law.expect(lambda t: t - 27, lb=27)}),
     )

@@ -8,7 +8,7 @@ import pytest
 import sojourn
 from sojourn.runner.experiment import Experiment
 from sojourn.statistics.noise import groups
-from sojourn.statistics.noise.controls import explained
+from sojourn.statistics.noise.controls import Regression
 from sojourn.statistics.noise.groups import Groups
 from sojourn.studies.run.search import prepare
 from support import assert_agrees, model
@@ -53,11 +53,18 @@ def test_each_group_is_adjusted_by_the_slopes_of_the_others():
     rng = np.random.default_rng(1)
     sizes, controls = np.repeat([3.0, 2.0], 15), rng.normal(size=(30, 3))
     values = sizes * 7 + controls @ [1, -2, 0.5] + rng.normal(size=30)
-    found = explained(sizes, controls[None], values[None, :, None])[0, :, 0]
+    found = Regression(sizes, controls[None]).explained(values[None, :, None])[0, :, 0]
     for group in range(30):
         others = np.arange(30) != group
         slopes = np.linalg.lstsq(np.c_[sizes, controls][others], values[others], rcond=None)[0]
         assert found[group] == pytest.approx(controls[group] @ slopes[1:], abs=1e-5)
+
+
+def test_a_control_that_stayed_far_from_zero_earns_no_trust():
+    rng = np.random.default_rng(2)
+    luck, other = rng.normal(size=(2, 1, 40, 1))
+    near, far = (Regression(np.ones(40), luck + by).adjusted(luck + other) for by in (0, 10))
+    assert near.std() < 1.2 * other.std() and far.std() > 8 * other.std()
 
 
 def test_groups_hold_the_same_sums_however_the_batches_fall():

@@ -24,7 +24,8 @@ PRECISION_WITH_AN_END = 0.05
 REPLICATION_COST = 5000  # in events: setting one up takes about as long as this many
 READING_COST = 150  # likewise, for reading a node at the end of an interval
 HOPED_GAIN = 20
-WARMUPS_IN_A_LENGTH = 10
+# In a shortened replication, at the least. A lone station gains most, and so can spare more.
+WARMUPS_ALONE, WARMUPS_IN_A_NETWORK = 5, 10
 
 
 def budget_of(plan: Plan) -> float:
@@ -57,7 +58,8 @@ def shortened(plan: Plan, length: float, warmup: float) -> float:
     is_free = settings.replications is None and settings.precision != {}
     if not (settings.variance_reduction and is_free and noise_plan(plan)):
         return length
-    return min(length, max(length / HOPED_GAIN, WARMUPS_IN_A_LENGTH * warmup))
+    warmups = WARMUPS_IN_A_NETWORK if plan.parts.stations[1:] else WARMUPS_ALONE
+    return min(length, max(length / HOPED_GAIN, warmups * warmup))
 
 
 def _share_for(plan: Plan, column: Column) -> float | None:

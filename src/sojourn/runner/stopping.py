@@ -26,6 +26,7 @@ from sojourn.statistics.rare_events.outliers import most_replications
 
 FEWEST_REPLICATIONS = 10
 MOST_GROWTH = 8.0  # from one round to the next, since early figures are rough
+LEARNING = 30  # replications at which control variates have about half of their gain
 UNASKED_BUDGET = 3e7  # events, for a run that ends and was given no precision: a few seconds
 QUICK_BUDGET = 1e6  # the same, where there are many runs or someone is waiting
 NODE_COST = 1500  # in events: setting one up
@@ -106,6 +107,9 @@ class Stopping:
             for own, is_curable in figures
             if is_curable
         ]
+        if any(each.is_adjusted for each in estimators):
+            # Control variates gain more as their slopes are learnt, so a full step would overshoot.
+            growths = [max(own / (1 + LEARNING / count), min(own, 1.25)) for own in growths]
         # What the whole budget would not meet even once is not worth waiting for.
         growths += [
             OFTEN_ENOUGH / cause.expected

@@ -89,7 +89,7 @@ class Estimator:
             return None
         sums = groups.table()
         runs = [(own, each.table()) for own, each in in_step if each and each.most == groups.most]
-        is_share = np.array([column.address.unit == "share" for column in table.columns])
+        is_share = table.is_share
         least, most = np.zeros(len(is_share)), np.where(is_share, 1.0, np.inf)
         for index, column in enumerate(table.columns):
             if column.measure is not None:

@@ -12,7 +12,7 @@ from sojourn.model.distributions.base import Floats
 from sojourn.statistics.histograms import Durations
 from sojourn.statistics.intervals import RARE_BELOW, Estimate, lopsided
 from sojourn.statistics.moments import ROUNDING, Moments
-from sojourn.statistics.noise.adjustment import MOST_LOSS, MOST_NARROWING, widening
+from sojourn.statistics.noise.adjustment import MOST_LOSS, MOST_NARROWING
 from sojourn.statistics.percentiles import is_cut_short
 from sojourn.statistics.student import t_factor
 
@@ -221,13 +221,13 @@ def mean_difference(
     return Difference(gap, gap - down, gap + up, "rare" if gap or differing else "unseen")
 
 
-def narrower(plain: Difference, adjusted: Difference, groups: int) -> Difference:
+def narrower(plain: Difference, adjusted: Difference) -> Difference:
     """The difference with control variates, within the limits that hold for any adjusted figure."""
     value, low, high, half = adjusted.value, adjusted.low, adjusted.high, adjusted.half_width
     if plain.basis != "paired" or not (plain.half_width and half):
         return plain
     assert value is not None and low is not None and high is not None
-    factor = max(widening(groups, groups), plain.half_width / MOST_NARROWING / half)
+    factor = max(1.0, plain.half_width / MOST_NARROWING / half)
     if not factor * half < MOST_LOSS * plain.half_width:
         return plain
     return replace(

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from dataclasses import replace
 
 import numpy as np
@@ -10,7 +9,6 @@ from numpy.typing import NDArray
 
 from sojourn.model.distributions.base import Floats
 from sojourn.statistics.moments import Moments
-from sojourn.statistics.noise.controls import most_controls
 from sojourn.statistics.noise.groups import GroupTable
 from sojourn.statistics.student import t_factor
 
@@ -19,17 +17,10 @@ FEWEST_SEEN = 25
 MOST_LOSS = 1.08  # in the half-width. Stretching for skew may add to it, and a tenth is the limit
 # The noise may explain all that was seen of a figure, but not what was too rare to be seen.
 MOST_NARROWING = 8.0
+# Where the plain figure is still rough, a few bad days set the slopes, and what is left has long
+# tails on both sides. These were chosen on short days, to hold 95% from 30 replications up.
+ROUGHNESS, MOST_ROUGH = 6.0, 1.4
 USUAL_CONFIDENCE = 0.95
-
-
-def widening(groups: int, count: int) -> float:
-    """For a standard error that comes from so many groups, of so many replications.
-
-    The groups have fewer degrees of freedom. They also share their slopes, and their spread misses
-    a part of the error in those.
-    """
-    fewer = t_factor(USUAL_CONFIDENCE, groups - 1) / t_factor(USUAL_CONFIDENCE, count - 1)
-    return fewer * math.sqrt(1 + most_controls(groups) / groups)
 
 
 class Adjustment:
@@ -48,6 +39,8 @@ class Adjustment:
         is_share: NDArray[np.bool_],
     ) -> None:
         count, groups = plain.count, len(before.sizes)
+        # The groups have fewer degrees of freedom than the interval will be given.
+        of_groups, of_all = (t_factor(USUAL_CONFIDENCE, own - 1) for own in (groups, count))
 
         def for_all_periods(own: Floats) -> Floats:
             """Any last ones that the groups lack are NaN, and so stay plain."""
@@ -65,7 +58,8 @@ class Adjustment:
             rest -= before.sizes[:, None] * rest.sum(1, keepdims=True) / count
             spread = for_all_periods((rest * rest).sum(1)) * groups / (groups - 1)
             plain_error = plain.standard_error()
-            error = np.sqrt(spread) / count / y * widening(groups, count)
+            error = np.sqrt(spread) / count / y * of_groups / of_all
+            error *= np.fmin(np.hypot(1, ROUGHNESS * plain_error / plain.ratio()), MOST_ROUGH)
             error = np.maximum(error, plain_error / MOST_NARROWING)
         seen = np.minimum(plain.with_some, np.where(is_share, plain.with_less, plain.observed))
         self.is_used = (

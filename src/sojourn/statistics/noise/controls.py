@@ -40,28 +40,43 @@ BEFORE = "by_near", "by_backlog"
 Controls = dict[str, Floats]  # by station, and for the system: period x group x control
 
 
-def explained(sizes: Floats, controls: Floats, values: Floats) -> Floats:
-    """The part of each group's values that its controls explain, by the other groups' slopes."""
-    groups = len(sizes)
-    is_usable = np.count_nonzero(controls, axis=1, keepdims=True) >= FEWEST_WITH_NOISE
-    spread = np.sqrt((controls * controls).mean(1, keepdims=True))
-    controls = controls / np.where(is_usable & (spread > 0), spread, np.inf)
-    size = np.broadcast_to((sizes / sizes.mean())[:, None], (len(controls), groups, 1))
-    design = np.concatenate([size, controls], -1)
-    ridge = RIDGE * groups * np.eye(design.shape[-1])
-    weights = design @ np.linalg.inv(design.transpose(0, 2, 1) @ design + ridge)
-    values = values - size * values.mean(1, keepdims=True)
-    slopes = weights.transpose(0, 2, 1) @ values
-    # Leaving a group out moves the slopes by its weights times this.
-    surprise = (values - design @ slopes) / (1 - (weights * design).sum(-1, keepdims=True))
-    pull = (weights[..., 1:] * controls).sum(-1, keepdims=True)
-    part: Floats = controls @ slopes[:, 1:] - pull * surprise
-    return part
+class Regression:
+    """On some controls. It then serves any values, which are period x group x column."""
 
+    def __init__(self, sizes: Floats, controls: Floats) -> None:
+        groups = len(sizes)
+        is_usable = np.count_nonzero(controls, axis=1, keepdims=True) >= FEWEST_WITH_NOISE
+        spread = np.sqrt((controls * controls).mean(1, keepdims=True))
+        self._controls = controls / np.where(is_usable & (spread > 0), spread, np.inf)
+        self._size = np.broadcast_to((sizes / sizes.mean())[:, None], (len(controls), groups, 1))
+        self._design = design = np.concatenate([self._size, self._controls], -1)
+        ridge = RIDGE * groups * np.eye(design.shape[-1])
+        self._weights = design @ np.linalg.inv(design.transpose(0, 2, 1) @ design + ridge)
 
-def most_controls(groups: int) -> int:
-    """For any one figure."""
-    return min(groups // GROUPS_PER_CONTROL, len(IN_A_NETWORK))
+    def _centred(self, values: Floats) -> Floats:
+        centred: Floats = values - self._size * values.mean(1, keepdims=True)
+        return centred
+
+    def explained(self, values: Floats) -> Floats:
+        """The part of each group's values that its controls explain, by the others' slopes."""
+        weights, design, values = self._weights, self._design, self._centred(values)
+        slopes = weights.transpose(0, 2, 1) @ values
+        # Leaving a group out moves the slopes by its weights times this.
+        surprise = (values - design @ slopes) / (1 - (weights * design).sum(-1, keepdims=True))
+        pull = (weights[..., 1:] * self._controls).sum(-1, keepdims=True)
+        part: Floats = self._controls @ slopes[:, 1:] - pull * surprise
+        return part
+
+    def adjusted(self, values: Floats) -> Floats:
+        """Less that part, and spread out so that their spread gives their mean's true error.
+
+        The groups share any error in the slopes. It counts for more the further the controls' means
+        fell from 0, as they do when a rare draw never came.
+        """
+        rest, of_mean = values - self.explained(values), self._weights[..., :1]
+        stretch = np.sqrt(values.shape[1] * (of_mean * of_mean).sum(1, keepdims=True))
+        adjusted: Floats = rest + (stretch - 1) * self._centred(rest)
+        return adjusted
 
 
 def _picked(noise: Floats, names: Sequence[str]) -> Floats:
@@ -77,7 +92,7 @@ def controls_of(runs: Sequence[tuple[MetricTable, GroupTable]]) -> Controls:
     for _, own in runs:
         noise |= {name: noise.get(name, 0.0) + sums for name, sums in own.noise.items()}
     sizes, whole = runs[0][1].sizes, noise.pop(SYSTEM)
-    most, names = most_controls(len(sizes)), ALONE if len(noise) == 1 else IN_A_NETWORK
+    most, names = len(sizes) // GROUPS_PER_CONTROL, ALONE if len(noise) == 1 else IN_A_NETWORK
     controls = {name: _picked(sums, names) for name, sums in noise.items()}
     if len(whole) > 1:
         for name, own_controls in controls.items():
@@ -89,10 +104,11 @@ def controls_of(runs: Sequence[tuple[MetricTable, GroupTable]]) -> Controls:
     # Every station's controls would be too many for the system. So it gets what they explain of
     # the jobs at that station, which also gives a bottleneck its due.
     crowds = {name: np.zeros((*whole.shape[:2], 1)) for name in controls}
+    fits = {name: Regression(sizes, own) for name, own in controls.items()}
     for table, own in runs:
         for index, column in enumerate(table.columns):
             if column.metric == "jobs" and (name := column.subject.name) in controls:
-                crowds[name] += explained(sizes, controls[name], own.amounts[..., [index]])
+                crowds[name] += fits[name].explained(own.amounts[..., [index]])
     common = [_picked(whole, ("inflow", "far"))]
     if len(controls) <= FEW_STATIONS:
         common += [*crowds.values(), *(_picked(own, ("inflow",)) for own in noise.values())]
@@ -117,6 +133,6 @@ def without_noise(table: MetricTable, sums: GroupTable, controls: Controls) -> G
     amounts, pers = sums.amounts.copy(), sums.pers.copy()
     for name, places in owned.items():
         both = np.concatenate([amounts[..., places], pers[..., places]], -1)
-        both -= explained(sums.sizes, controls[name], both)
+        both = Regression(sums.sizes, controls[name]).adjusted(both)
         amounts[..., places], pers[..., places] = np.split(both, 2, -1)
     return replace(sums, amounts=amounts, pers=pers)

@@ -27,6 +27,7 @@ MOST_FELT = 6  # stations, for one draw. It bounds the cost of a draw
 # With moments infinite from this order or sooner, a queue times its noise has too wild a spread.
 HEAVIEST_TAIL = 4.0
 WIDEST_SQUARED = 2.5  # the squared cv beyond which a few draws make up the squares' sum
+RAREST = 0.005  # the chance of a class or a route that counts as noise
 UPSTREAM = 0.5  # how much of a slow service's shortfall the next station is taken to feel
 FAR = SYSTEM, "far"
 Sums = defaultdict[tuple[str, str], float]
@@ -188,6 +189,8 @@ class _Planner:
         for path, (time, users) in times.items():
             if not (usual and (known := self.moments(name, time))):
                 continue
+            if not (known[1] or path in of_jobs):
+                continue
             size, whole = known[0] / usual, sum(self.shares[state] for state in users)
             later = self._sending([(own, self.shares[own] / whole) for own in users], "upstream")
             effects = _times(later, -UPSTREAM * size) | {(name, "service"): size}
@@ -217,17 +220,23 @@ class _Planner:
     def _add_pick(
         self, node: str, path: KeyPath, chances: Sequence[float], outcomes: Sequence[Effects]
     ) -> None:
-        if len(chances) < 2 or self._varies(node, path):
+        common = [own for own in zip(chances, outcomes, strict=True) if own[0] >= RAREST]
+        if len(common) < 2 or self._varies(node, path):
             return
-        keys = list(dict.fromkeys(key for effects in outcomes for key in effects))
-        keys = [key for key in keys if len({own.get(key, 0.0) for own in outcomes}) > 1]
+        # A rare outcome that a run never met would leave the sums far from 0. So it is no noise.
+        whole = sum(chance for chance, _ in common)
+        keys = list(dict.fromkeys(key for _, effects in common for key in effects))
+        keys = [key for key in keys if len({own.get(key, 0.0) for _, own in common}) > 1]
         if len(keys) > MOST_FELT + 1:
             keys = [key for key in keys if key == FAR]
-        pairs = list(zip(chances, outcomes, strict=True))
-        means = {key: sum(chance * own.get(key, 0.0) for chance, own in pairs) for key in keys}
+        means = {key: sum(p * own.get(key, 0.0) for p, own in common) / whole for key in keys}
         if keys:
             self.picks[path] = [
-                {key: own.get(key, 0.0) - mean for key, mean in means.items()} for own in outcomes
+                {
+                    key: (own.get(key, 0.0) - mean) * (chance >= RAREST)
+                    for key, mean in means.items()
+                }
+                for chance, own in zip(chances, outcomes, strict=True)
             ]
 
 

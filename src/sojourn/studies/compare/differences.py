@@ -139,6 +139,6 @@ def _mean_difference(
     if adjusted is not None and own != plain:
         groups = min(observed, adjusted.count)
         narrowed = pairing.mean_difference(*own, adjusted, index, groups, rare, confidence)
-        difference = pairing.narrower(difference, narrowed, adjusted.count)
+        difference = pairing.narrower(difference, narrowed)
     allowances = (side.allowances.get(address, (0.0, 0.0)) for side in (base, other))
     return pairing.allowing_for(difference, *allowances)
