@@ -105,7 +105,7 @@ class RunSettings(Keys):
     )
     variance_reduction: bool = _setting(
         "Takes the measurable luck of the draws out of the figures, which narrows their intervals.",
-        default=False,
+        default=True,
     )
     seed: Whole | None = _setting(
         "Makes the run repeatable. Default: fresh, and recorded in the result.", ge=0, lt=2**128
