@@ -22,6 +22,7 @@ PATIENCE = 10  # generations without a better setting
 INFEASIBLE = 1e30  # above any objective, so that meeting the requirements comes before any saving
 HOPELESS = 1e6
 STRIDES = (1, 2)
+LEADERS = 5  # one member in so many
 
 
 def neighbours(
@@ -102,7 +103,9 @@ def explore(ranking: SettingRanking) -> None:
         history.append(intermediate_result.fun)
         total = min(history.index(history[-1]) + 1 + PATIENCE, MOST_GENERATIONS)
         ranking.expect(Outlook("at least", "generations", len(history), total))
-        if len(history) >= total:
+        if len(history) >= total or _is_within_reach(
+            ranking, intermediate_result.population, parents
+        ):
             raise StopIteration
 
     differential_evolution(
@@ -122,15 +125,36 @@ def explore(ranking: SettingRanking) -> None:
         updating="deferred",
     )
     ranking.expect(Outlook())
+    _descend(ranking)
+
+
+def _is_within_reach(ranking: SettingRanking, members: Floats, energies: Floats) -> bool:
+    """Whether steps to neighbours can finish the search, which they do with far fewer runs.
+
+    That takes a price list, requirements that follow their trends, and leaders that lie close.
+    """
+    leaders = np.argsort(energies, kind="stable")[: len(energies) // LEADERS]
+    if ranking.problem.objective.metrics or energies[leaders].max() >= INFEASIBLE:
+        return False
+    known = trends(ranking.problem, ranking.candidates.values())
+    is_close = members[leaders].std(0).max() <= max(STRIDES)
+    return bool(is_close and known) and all(trend.holds for trend in known)
+
+
+def _descend(ranking: SettingRanking) -> None:
+    """Lets the leader's neighbours join, the nearest kinds first, until none of them is better."""
+    shape = ranking.problem.shape
     while True:
         centre = ranking.leader() or min(ranking.candidates.values(), key=_energy)
         known = trends(ranking.problem, ranking.candidates.values())
-        further = neighbours(centre.place, shape, STRIDES)
-        near = [*neighbours(centre.place, shape)]
+        nearest, around = (list(neighbours(centre.place, shape, own)) for own in ((1,), STRIDES))
         # Where nothing qualifies yet, one that misses by less is a step forward too.
         least = min(centre.slack, 0.0)
-        near += [own for own in further if all(each.range(own)[1] >= least for each in known)]
-        unseen = [place for place in dict.fromkeys(near) if place not in ranking.candidates]
-        if not unseen:
+        hopeful = [own for own in around if all(each.range(own)[1] >= least for each in known)]
+        straight = [own for own in hopeful if np.not_equal(own, centre.place).sum() == 1]
+        for places in (straight, hopeful, nearest):
+            if unseen := [own for own in dict.fromkeys(places) if own not in ranking.candidates]:
+                ranking.enter(unseen)
+                break
+        else:
             return
-        ranking.enter(unseen)

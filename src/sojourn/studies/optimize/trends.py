@@ -15,7 +15,8 @@ from sojourn.model.distributions.base import Floats
 from sojourn.studies.optimize.candidate import Candidate
 from sojourn.studies.optimize.problem import Place, Problem
 
-NOISE = 0.05  # of a slack, and of the target's scale: a smaller reversal may be chance
+NOISE = 0.03  # of the target's scale, by which a setting may beat the trend
+REVERSAL = 0.1  # of that scale and of the slack: a smaller one may be chance
 MOST_SETTINGS = 1000  # the latest, since each is set against all the others
 
 
@@ -23,12 +24,13 @@ class Trend:
     """Of one requirement's slack, at these places. Along an axis with no order, there is none."""
 
     def __init__(self, places: NDArray[np.intp], slacks: Floats, is_ordered: NDArray[np.bool_]):
+        # By least squares on ranks, since an overloaded setting's slack would swamp the others.
         ranks = (slacks[:, None] > slacks).sum(1)
         slopes = np.linalg.lstsq(places - places.mean(0), ranks - ranks.mean(), rcond=None)[0]
         self._signs, self._is_ordered = np.where(slopes < 0, -1, 1), is_ordered
         self._places, self._slacks = places, slacks
-        self._holds = all(
-            slack <= self._range(place)[1] + NOISE * (1 + abs(slack))
+        self.holds = all(
+            slack <= self._range(place)[1] + REVERSAL * (1 + abs(slack))
             for place, slack in zip(places, slacks, strict=True)
         )
 
@@ -42,7 +44,7 @@ class Trend:
 
     def range(self, place: Place) -> tuple[float, float]:
         """The least and the most slack to expect. Any at all, once the trend has been broken."""
-        if not self._holds:
+        if not self.holds:
             return -math.inf, math.inf
         least, most = self._range(place)
         return least - NOISE, most + NOISE
