@@ -33,10 +33,10 @@ DAYS_PER_EFFECT_DAY = 20  # paired differences need far fewer days than the leve
 EFFECT_DAYS_PER_RUN = 100  # for a figure of which each day gives only one case
 WORTH_A_ROUND = 0.2  # of the cheapest server for one interval
 WORTH_A_TRADE = 0.02  # the same, where servers differ in cost
-MOST_OUTRUN = 0.25  # of the intervals, before effects are measured again
+MOST_OUTRUN = 0.1  # of the intervals, before effects are measured again
 SETTLED = 0.4  # of a step, on average: effects foretell a smaller change well enough
 MARGIN = 0.4  # of the half-width: without it, half of the intervals on the edge would truly miss
-CLEARLY_SHORT = 0.1  # in the target's scale: 2 points for a service level of 80%
+CLEARLY_SHORT = 0.05  # in the target's scale: a point for a service level of 80%
 CUSHION = 0.15  # of the half-width, so that one repair is enough
 ERRORS_IN_A_HALF_WIDTH = 2.0
 
@@ -82,7 +82,7 @@ class LocalSearch:
             lowest_tried = min(lowest_tried, rota.cost)
             if idle_rounds >= len(DOUBTS):
                 break
-            effects = self._effects_at(rota, days, stage, is_first=number == 1)
+            effects = self._effects_at(rota, days, stage)
             proposal = cover.improved(starters, self._spare(rota), effects, DOUBTS[idle_rounds])
             if proposal is None or proposal.tobytes() in seen:
                 break
@@ -100,20 +100,23 @@ class LocalSearch:
             best = mended if mended.cost < lowest and _is_met(mended) else best or mended
         return best, best.starters
 
-    def _effects_at(self, rota: Rota, days: int, stage: str, is_first: bool) -> MarginalEffects:
+    def _effects_at(self, rota: Rota, days: int, stage: str) -> MarginalEffects:
         """Measured again, unless that costs much and the last ones will do."""
         evaluator, size, effects = self.evaluator, self.size, self._effects
-        effect_days = max(days // DAYS_PER_EFFECT_DAY, size.rough_days() * (1 + self._has_trades))
+        # Trades measure them often. Otherwise the first must be good enough for the final days.
+        if self._has_trades:
+            effect_days = max(days // DAYS_PER_EFFECT_DAY, 2 * size.rough_days())
+        else:
+            effect_days = max(self._final_days // DAYS_PER_EFFECT_DAY, size.rough_days())
         if any(goal.is_per_run for goal in evaluator.overall):
             effect_days = max(effect_days, min(EFFECT_DAYS_PER_RUN, days))
-        is_cheap = self.prober.runs * effect_days <= days or not evaluator.plan.is_random
-        is_due = not size.is_short and (is_first or is_cheap)
-        has_moved = effects is None or (effects.servers != rota.servers).any()
+        is_cheap = self.prober.runs * effect_days <= days and not size.is_short
+        is_each_round = is_cheap or evaluator.overall or not evaluator.plan.is_random
         if (
             effects is None
+            or effect_days > 1.5 * self._effect_days
             or effects.share_outrun(rota.servers) > (0.0 if self._has_trades else MOST_OUTRUN)
-            or (evaluator.overall and has_moved)
-            or (is_due and (has_moved or effect_days > self._effect_days))
+            or (is_each_round and (effects.servers != rota.servers).any())
         ):
             self._effect_days = effect_days
             effects = self._effects = self.prober.measure(

@@ -23,6 +23,7 @@ STRETCH = 40  # choices that are solved again together
 MOST_STRETCHES = 48
 NODES_IN_A_STRETCH = 20
 NEAR_ENOUGH = 0.003  # above the cost with fractions allowed, which no whole answer can beat
+GAP = 1e-3  # of the cost: proving that nothing smaller can be saved takes most of a solver's time
 TOLERANCE = 1e-6
 
 
@@ -124,7 +125,7 @@ class _Solver:
             integrality=None if is_whole is None else is_whole.astype(np.int64),
             bounds=optimize.Bounds(least, most),
             constraints=optimize.LinearConstraint(self.matrix, self.lows, self.highs),
-            options={"node_limit": nodes, "mip_rel_gap": 1e-4},
+            options={"node_limit": nodes, "mip_rel_gap": GAP},
         )
         found: Floats | None = solution.x
         return found
