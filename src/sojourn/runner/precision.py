@@ -13,6 +13,7 @@ from sojourn.model.settings import DEFAULT_BUDGET, DEFAULT_PRECISION
 from sojourn.runner.method import Precision
 from sojourn.statistics.estimation import Estimator
 from sojourn.statistics.intervals import Estimate
+from sojourn.statistics.measuring.address import Address
 from sojourn.statistics.measuring.layout import Column
 from sojourn.statistics.noise.planning import noise_plan
 
@@ -23,9 +24,9 @@ NEGLIGIBLE_WAIT = 0.02
 PRECISION_WITH_AN_END = 0.05
 REPLICATION_COST = 5000  # in events: setting one up takes about as long as this many
 READING_COST = 150  # likewise, for reading a node at the end of an interval
-HOPED_GAIN = 20
+HOPED_GAIN = 16
 # In a shortened replication, at the least. A lone station gains most, and so can spare more.
-WARMUPS_ALONE, WARMUPS_IN_A_NETWORK = 5, 10
+WARMUPS_ALONE, WARMUPS_IN_A_NETWORK = 8, 10
 
 
 def budget_of(plan: Plan) -> float:
@@ -116,7 +117,8 @@ def attained(estimator: Estimator) -> Iterator[tuple[Precision, bool]]:
         estimator.blind_spots.allowances(),
         estimator.blind_spots.endless(),
     )
-    estimates = estimator.estimates() if isinstance(asked, dict) else estimator.means()
+    has_percentiles = isinstance(asked, dict) and any(map(Address.percentile_in, asked))
+    estimates = estimator.estimates() if has_percentiles else estimator.means()
     values = {column: own.value for column, own in estimates.items()}
     for column, share in watched(estimator.plan, values).items():
         estimate, address = estimates[column], column.address
