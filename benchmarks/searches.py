@@ -103,7 +103,10 @@ def optimize(effort: Effort) -> list[Row]:
         for seed in range(1, effort.repeats + 1)
     ]
     searches, days, peaks = zip(*trials, strict=True)
-    seconds, peak = statistics.mean(searches), max(peaks) * (1 if sys.platform == "darwin" else 1024)
+    seconds, peak = (
+        statistics.mean(searches),
+        max(peaks) * (1 if sys.platform == "darwin" else 1024),
+    )
     return [
         Row(
             "`optimize` on five teams of 1 to 10: the days that could be simulated in its time",

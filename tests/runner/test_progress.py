@@ -1,7 +1,7 @@
 """The time left is worked out from made-up clocks, so no test here measures time."""
 
 import sojourn
-from sojourn.runner.execution.progress import Forecast, Outlook
+from sojourn.runner.execution.progress import Forecast, WorkAhead
 from support import model
 
 DAY = """
@@ -11,15 +11,20 @@ stations: {Desk: {servers: agents, service: exponential(mean=2)}}
 """
 
 
-def said(readings, total, outlook=Outlook()):  # noqa: B008
+def said(readings, total, ahead=WorkAhead()):  # noqa: B008
     """After each reading, which is a time, a stage and a count."""
     forecast = Forecast()
-    return [forecast.time_left(now, stage, done, total, outlook) for now, stage, done in readings]
+    return [forecast.time_left(now, stage, done, total, ahead) for now, stage, done in readings]
 
 
 def test_it_says_nothing_until_there_is_a_pace_to_go_by():
     steady = [(second, "Replications", 10 * second) for second in range(4)]
-    assert said(steady, 1030, Outlook("about")) == ["", "", "about 2 min left", "about 2 min left"]
+    assert said(steady, 1030, WorkAhead("about")) == [
+        "",
+        "",
+        "about 2 min left",
+        "about 2 min left",
+    ]
 
 
 def test_a_stage_of_a_longer_study_gives_only_a_lower_bound_and_the_next_starts_afresh():
@@ -29,7 +34,7 @@ def test_a_stage_of_a_longer_study_gives_only_a_lower_bound_and_the_next_starts_
 
 def test_work_that_came_from_a_checkpoint_does_not_set_the_pace():
     readings = [(0, "", 0), *((second, "", 900 + 2 * second) for second in range(1, 11))]
-    assert said(readings, 1000, Outlook("about"))[-1] == "about 40 s left"
+    assert said(readings, 1000, WorkAhead("about"))[-1] == "about 40 s left"
 
 
 def test_an_overdue_step_lengthens_the_time_left():
@@ -40,39 +45,39 @@ def test_an_overdue_step_lengthens_the_time_left():
 def test_a_study_s_own_count_outlasts_its_stages():
     forecast = Forecast()
     for point in range(3):
-        outlook = Outlook("about", "points", point, 122)
-        words = forecast.time_left(60.0 * point, f"Stage {point}", 0, 30, outlook)
+        ahead = WorkAhead("about", "points", point, 122)
+        words = forecast.time_left(60.0 * point, f"Stage {point}", 0, 30, ahead)
     assert words == "about 2.0 h left"
 
 
 class Listener:
     def __init__(self):
-        self.outlook, self.heard = Outlook(), {}
+        self.ahead, self.heard = WorkAhead(), {}
 
     def __call__(self, stage, done, total):
-        self.heard[self.outlook] = None
+        self.heard[self.ahead] = None
 
-    def expect(self, outlook):
-        self.outlook = outlook
+    def expect(self, ahead):
+        self.ahead = ahead
 
 
-def outlooks(study, **options):
+def heard_in(study, **options):
     listener = Listener()
     study(model(DAY), seed=1, jobs=1, progress=listener, **options)
-    assert listener.outlook == Outlook()
+    assert listener.ahead == WorkAhead()
     return list(listener.heard)
 
 
 def test_only_a_run_of_a_fixed_size_knows_its_end():
-    assert outlooks(sojourn.run, replications=5) == [Outlook("about")]
-    assert outlooks(sojourn.run, precision="30%") == [Outlook("at least")]
+    assert heard_in(sojourn.run, replications=5) == [WorkAhead("about")]
+    assert heard_in(sojourn.run, precision="30%") == [WorkAhead("at least")]
 
 
 def test_the_run_at_one_point_does_not_speak_for_a_sweep():
-    heard = outlooks(sojourn.sweep, vary={"agents": [2]}, replications=5)
-    assert heard == [Outlook("about", "points", done, 1) for done in (0, 1)]
+    heard = heard_in(sojourn.sweep, vary={"agents": [2]}, replications=5)
+    assert heard == [WorkAhead("about", "points", done, 1) for done in (0, 1)]
 
 
 def test_trying_the_cheapest_first_may_end_before_the_last_setting():
     question = {"vary": {"agents": "1..9"}, "minimize": "agents", "require": "wait <= 100"}
-    assert Outlook("up to", "settings", 0, 9) in outlooks(sojourn.optimize, **question)
+    assert WorkAhead("up to", "settings", 0, 9) in heard_in(sojourn.optimize, **question)

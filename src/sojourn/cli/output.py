@@ -11,7 +11,7 @@ from datetime import timedelta
 from typing import Any, TextIO
 
 from sojourn.errors import printable
-from sojourn.runner.execution.progress import Forecast, Outlook
+from sojourn.runner.execution.progress import Forecast, WorkAhead
 
 BAR_AFTER = 1.0  # seconds
 STAGE_WIDTH = 30
@@ -61,7 +61,7 @@ class ProgressBar:
 
     def __init__(self) -> None:
         self._latest: tuple[str, int, int] = ("Starting", 0, 0)
-        self._outlook = Outlook()
+        self._outlook = WorkAhead()
         self._started = time.monotonic()
         self._finished = threading.Event()
         self._thread = threading.Thread(target=self._draw, daemon=True)
@@ -69,9 +69,9 @@ class ProgressBar:
     def __call__(self, stage: str, done: int, total: int) -> None:
         self._latest = stage, done, total
 
-    def expect(self, outlook: Outlook) -> None:
+    def expect(self, ahead: WorkAhead) -> None:
         """Takes what the study knows of the work beyond the present stage."""
-        self._outlook = outlook
+        self._outlook = ahead
 
     def _draw(self) -> None:
         if self._finished.wait(BAR_AFTER):
@@ -99,12 +99,12 @@ class ProgressBar:
         task, forecast = bar.add_task("", figures=""), Forecast()
         with bar:
             while not self._finished.wait(0.1):
-                now, outlook = time.monotonic(), self._outlook
+                now, ahead = time.monotonic(), self._outlook
                 stage, done, total = self._latest
-                left = forecast.time_left(now, stage, done, total, outlook)
-                if outlook.things:
-                    done, total = outlook.done, outlook.total
-                count = f"{done:,}/{total:,} {outlook.things}".rstrip() if total else ""
+                left = forecast.time_left(now, stage, done, total, ahead)
+                if ahead.things:
+                    done, total = ahead.done, ahead.total
+                count = f"{done:,}/{total:,} {ahead.things}".rstrip() if total else ""
                 spent = str(timedelta(seconds=int(now - self._started))).removeprefix("0:")
                 bar.update(
                     task,

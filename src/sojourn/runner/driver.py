@@ -10,7 +10,7 @@ from sojourn.errors import plain
 from sojourn.model.planning.validation import Plan
 from sojourn.notes import Note
 from sojourn.runner.execution.executor import Executor
-from sojourn.runner.execution.progress import Outlook
+from sojourn.runner.execution.progress import WorkAhead
 from sojourn.runner.experiment import Experiment
 from sojourn.runner.method import PilotSeries, Precision, SteadyState
 from sojourn.runner.precision import check_names
@@ -155,7 +155,7 @@ class Driver:
                         indices = range(self.count, self.total)
                         require_stable_draws(experiment.plan, self.seed, indices)
             with self._executor.foresight() as expect:
-                expect(Outlook("at least" if self._stopping.is_sequential else "about"))
+                expect(WorkAhead("at least" if self._stopping.is_sequential else "about"))
                 run_round(self._executor, [(self.replications, self.total)], "Replications")
             if self._stopping.is_sequential:
                 estimators = [self.estimator(place) for place in range(len(self._plans))]

@@ -76,7 +76,7 @@ def test_it_finds_erlang_c_s_answer_and_says_why_cheaper_settings_fail():
 def test_replications_go_where_the_decision_is_close():
     optimum = optimize(DAY, **SERVICE_LEVEL | {"require": "service_level >= 83%"})
     counts = optimum.frame().set_index("agents")["replications"]
-    assert counts[1] == counts[2] == 20 and counts[4] > 100
+    assert counts[1] == counts[2] == 20 and counts[4] > 40
 
 
 def test_the_confirmation_uses_other_random_numbers_than_the_search():

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 from sojourn.errors import InputError
 from sojourn.model.network import Network
 from sojourn.model.planning.validation import require_network
-from sojourn.runner.execution.progress import Outlook
+from sojourn.runner.execution.progress import WorkAhead
 
 if TYPE_CHECKING:
     from sojourn.runner.execution.cluster import Cluster
@@ -30,7 +30,7 @@ LONGEST_TRIAL = 0.4  # of one call, before it is given up and shared out with th
 
 
 class Progress(Protocol):
-    """Is told how far a stage has got. If it has a method `expect`, that gets each `Outlook`."""
+    """Is told how far a stage has got. If it has a method `expect`, that gets each `WorkAhead`."""
 
     def __call__(self, stage: str, done: int, total: int) -> None:
         """Called often, also when nothing has changed. It may raise to cancel the run."""
@@ -78,21 +78,21 @@ class Executor:
             self._cluster.close()
 
     @contextmanager
-    def foresight(self) -> Iterator[Callable[[Outlook], None]]:
+    def foresight(self) -> Iterator[Callable[[WorkAhead], None]]:
         """A function by which to tell of the work ahead, until the end of the block.
 
         Only the outermost block is heard, since one point of a sweep is not the whole study.
         """
         expect = getattr(self.progress, "expect", None)
         if expect is None or self._is_foreseen:
-            yield lambda outlook: None
+            yield lambda ahead: None
             return
         self._is_foreseen = True
         try:
             yield expect
         finally:
             self._is_foreseen = False
-            expect(Outlook())
+            expect(WorkAhead())
 
     def seed_for(self, model: Network, seed: Any = None) -> Any:
         """The seed that was given, or the model's, or the folder's, or else a fresh one."""

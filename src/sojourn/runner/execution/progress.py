@@ -11,10 +11,10 @@ SHORTEST_TRIAL = 1.0  # seconds of work, before its pace is taken as a guide
 MOST_READINGS = 500
 
 
-class Outlook(NamedTuple):
+class WorkAhead(NamedTuple):
     """What a study knows of the work ahead. `bound` says how that stands to what is counted here.
 
-    With no `things`, it is the stage under way that is counted. Without an outlook, all that is
+    With no `things`, it is the stage under way that is counted. Without one, all that is
     known is that the study will last at least as long as that stage.
     """
 
@@ -24,7 +24,7 @@ class Outlook(NamedTuple):
     total: int = 0
 
 
-class Pace:
+class Headway:
     """How fast a count has been rising lately."""
 
     def __init__(self) -> None:
@@ -53,13 +53,13 @@ class Forecast:
     """The words for the time left."""
 
     def __init__(self) -> None:
-        self._of_stage, self._of_study = Pace(), Pace()
+        self._of_stage, self._of_study = Headway(), Headway()
 
-    def time_left(self, now: float, stage: str, done: int, total: int, outlook: Outlook) -> str:
+    def time_left(self, now: float, stage: str, done: int, total: int, ahead: WorkAhead) -> str:
         """Such as "about 40 s left", or nothing where no figure would be honest."""
-        bound, seconds = outlook.bound, self._of_stage.seconds_left(now, stage, done, total)
-        if outlook.things:
-            whole = self._of_study.seconds_left(now, *outlook[1:])
+        bound, seconds = ahead.bound, self._of_stage.seconds_left(now, stage, done, total)
+        if ahead.things:
+            whole = self._of_study.seconds_left(now, *ahead[1:])
             if whole is not None and whole >= (seconds or 0.0):
                 seconds = whole
             else:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from sojourn.model.distributions.base import Floats
-from sojourn.runner.execution.progress import Outlook
+from sojourn.runner.execution.progress import WorkAhead
 from sojourn.studies.optimize.candidate import Candidate
 from sojourn.studies.optimize.problem import Place
 from sojourn.studies.optimize.ranking import SettingRanking
@@ -102,7 +102,7 @@ def explore(ranking: SettingRanking) -> None:
         parents = intermediate_result.population_energies.copy()
         history.append(intermediate_result.fun)
         total = min(history.index(history[-1]) + 1 + PATIENCE, MOST_GENERATIONS)
-        ranking.expect(Outlook("at least", "generations", len(history), total))
+        ranking.expect(WorkAhead("at least", "generations", len(history), total))
         if len(history) >= total or _is_within_reach(
             ranking, intermediate_result.population, parents
         ):
@@ -124,7 +124,7 @@ def explore(ranking: SettingRanking) -> None:
         vectorized=True,
         updating="deferred",
     )
-    ranking.expect(Outlook())
+    ranking.expect(WorkAhead())
     _descend(ranking)
 
 

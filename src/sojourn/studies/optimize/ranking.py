@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Sequence
 from sojourn.errors import SojournError
 from sojourn.runner.execution.executor import Executor
 from sojourn.runner.execution.failures import ExecutionError
-from sojourn.runner.execution.progress import Outlook
+from sojourn.runner.execution.progress import WorkAhead
 from sojourn.runner.rounds import BATCHES_IN_A_SEARCH, run_round
 from sojourn.studies.decisions.formulas import ROUNDING
 from sojourn.studies.optimize.candidate import EARLY_CONFIDENCE, Candidate
@@ -30,7 +30,7 @@ class SettingRanking:
     """The settings looked at so far, and the procedure that picks the best of them."""
 
     def __init__(
-        self, problem: Problem, executor: Executor, expect: Callable[[Outlook], None]
+        self, problem: Problem, executor: Executor, expect: Callable[[WorkAhead], None]
     ) -> None:
         self.problem = problem
         self.executor, self.expect = executor, expect
@@ -66,9 +66,9 @@ class SettingRanking:
         """Any of them may be the best, where only a run gives the objective."""
         waiting = _untried(self.candidates.values())
         for first in range(0, len(waiting), MOST_AT_ONCE):
-            self.expect(Outlook("at least", "settings", first, len(waiting)))
+            self.expect(WorkAhead("at least", "settings", first, len(waiting)))
             self.start(waiting[first : first + MOST_AT_ONCE])
-        self.expect(Outlook())
+        self.expect(WorkAhead())
 
     def leader(self) -> Candidate | None:
         """The best setting that meets every requirement, on the search's own random numbers."""
@@ -83,12 +83,12 @@ class SettingRanking:
                 # the workers busy.
                 tried = sum(bool(each.count) for each in self.candidates.values())
                 cheaper = itertools.takewhile(lambda each: each.status != "meets", in_play)
-                self.expect(Outlook("up to", "settings", tried, tried + len(_untried(cheaper))))
+                self.expect(WorkAhead("up to", "settings", tried, tried + len(_untried(cheaper))))
                 self.start(in_play[: min(1 + tried // 4, MOST_AT_ONCE)])
             elif leader.status == "open":
                 self._grow([(leader, leader.next_total)])
             else:
-                self.expect(Outlook())
+                self.expect(WorkAhead())
                 if not self._challenge(leader, in_play[1:]):
                     return leader
         return None

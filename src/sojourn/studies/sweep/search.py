@@ -16,7 +16,7 @@ from sojourn.model.network import Network
 from sojourn.model.planning.validation import Plan, require_network
 from sojourn.notes import Note
 from sojourn.runner.execution.executor import Executor, Poll, Progress
-from sojourn.runner.execution.progress import Outlook
+from sojourn.runner.execution.progress import WorkAhead
 from sojourn.runner.experiment import Experiment
 from sojourn.runner.interruption import on_interrupt
 from sojourn.runner.scenarios import without_scenarios
@@ -101,7 +101,7 @@ class _Sweeper:
         grid: list[dict[str, Any]],
         names: list[str],
         executor: Executor,
-        expect: Callable[[Outlook], None],
+        expect: Callable[[WorkAhead], None],
     ) -> None:
         self.model = model
         self.axes = axes
@@ -140,7 +140,7 @@ class _Sweeper:
                 yield Experiment.of(plan, 0).layout.all_columns(plan)
 
     def _report(self) -> None:
-        self._expect(Outlook("about", "points", len(self.outcomes), len(self.grid)))
+        self._expect(WorkAhead("about", "points", len(self.outcomes), len(self.grid)))
         self.executor.progress("Points", len(self.outcomes), len(self.grid))
 
     def _plan_to_run(self, place: int) -> Plan | None:
