@@ -13,8 +13,10 @@ from types import ModuleType
 
 import loading
 import measures
+import precision
 import report
 import scaling
+import searches
 import visit_log
 from workloads import WORKLOADS, WrongAnswerError
 
@@ -30,6 +32,12 @@ FURTHER = {
     "memory": measures.memory,
     "start": measures.start,
     "steady-state": measures.steady_state,
+<<<<<<<
+    "lines": searches.lines,
+    "optimize": searches.optimize,
+=======
+    "precision": precision.precision,
+>>>>>>>
 }
 NAMES = [*BY_NAME, *FURTHER]
 

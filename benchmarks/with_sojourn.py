@@ -62,7 +62,7 @@ def ruled(visits: int, seed: int) -> Run:
     return Run(summary(result, "response").visits, result["system.slow"].value)
 
 
-def ring(visits: int, seed: int, stations: int = w.RING_STATIONS) -> Run:
+def ring_model(stations: int = w.RING_STATIONS) -> Network:
     network, names = Network(), tuple(f"Queue {index}" for index in range(stations))
     for index, name in enumerate(names):
         onward = {names[(index + step) % len(names)]: w.RING_ONWARD for step in (1, 2)}
@@ -70,6 +70,12 @@ def ring(visits: int, seed: int, stations: int = w.RING_STATIONS) -> Run:
         network.add(
             Station(name, service=exponential(mean=1), to=onward | {"exit": 1 - 2 * w.RING_ONWARD})
         )
+    return network
+
+
+def ring(visits: int, seed: int, stations: int = w.RING_STATIONS) -> Run:
+    network = ring_model(stations)
+    names = tuple(network.stations)
     return summary(long_run(network, visits / (stations * w.RING_LOAD), seed), "response", names)
 
 
@@ -88,17 +94,18 @@ def call_centre(visits: int, seed: int) -> Run:
 
 def replications(visits: int, seed: int, jobs: int = 1) -> Run:
     result = sojourn.run(
-        replications_model(), replications=w.short_replications(visits), seed=seed, jobs=jobs
+        replications_model(),
+        replications=w.short_replications(visits),
+        seed=seed,
+        jobs=jobs,
+        variance_reduction=False,  # like for like: the peers give plain averages
     )
     return summary(result, "response")
 
 
 def bank(replications: int, seed: int) -> Run:
-    return summary(
-        sojourn.run(sojourn.example("bank"), replications=replications, seed=seed, jobs=1),
-        "wait",
-        ("Counter",),
-    )
+    settings = {"replications": replications, "seed": seed, "variance_reduction": False}
+    return summary(sojourn.run(sojourn.example("bank"), jobs=1, **settings), "wait", ("Counter",))
 
 
 def steady_state(precision: str, seed: int) -> Run:
