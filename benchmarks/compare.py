@@ -32,12 +32,9 @@ FURTHER = {
     "memory": measures.memory,
     "start": measures.start,
     "steady-state": measures.steady_state,
-<<<<<<<
     "lines": searches.lines,
     "optimize": searches.optimize,
-=======
     "precision": precision.precision,
->>>>>>>
 }
 NAMES = [*BY_NAME, *FURTHER]
 

@@ -150,7 +150,11 @@ def test_a_long_run_reports_progress_and_ends_when_the_page_stops_listening(site
 
 def film(network):
     playback = Playback(sojourn.changed(network, {"run.seed": 1}))
-    return playback, [playback.opening, *playback.more()["frames"]]
+    frames, has_ended = [playback.opening], False
+    while frames[-1]["time"] == 0 and not has_ended:  # a backlog takes many events to come in
+        more = playback.more()
+        frames, has_ended = frames + more["frames"], more["ended"]
+    return playback, frames
 
 
 def states_after(frames):
@@ -168,7 +172,7 @@ def test_the_playback_is_the_engines_own_state(name):
                 live = simulation[node]
                 assert (state["waiting"], state["busy"], state["blocked"]) == (
                     live.waiting,
-                    live.busy,
+                    live.busy + live.setting_up,
                     live.blocked,
                 )
                 assert state.get("departures", live.departures) == live.departures

@@ -62,7 +62,7 @@ def test_a_batch_takes_its_first_jobs_time_and_each_job_is_assigned():
         sources: {S: {times: [0, 1], attributes: {size: "sequence([5, 7])"}, to: A}}
         stations:
           A:
-            batch: {min: 2, max: 2}
+            batch: {min: 2, max: 2, time: first}
             service: job.size * here.in_service
             assign: {job.x: job.size}"""
     assert served(text) == [(1, 11), (1, 11)]

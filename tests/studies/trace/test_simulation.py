@@ -187,6 +187,15 @@ def test_every_kind_of_event_is_shown():
             unavailable: 1
             discipline: round_robin(quantum=5)
             breakdown: {uptime: 17, repair: 2}
+          Oven:
+            initial: 1
+            slots: {count: 1, every: 10}
+            servers: 1
+            batch: {min: 2, max_wait: 3}
+            setup: 1
+            service: 20
+            timeout: 15
+            breakdown: {every: 25, repair: 1}
         run: {until: 40}
         """)
     )
