@@ -149,7 +149,9 @@ class ShiftCover:
             starters if only_adds and not (self.is_small or self.menu.limits) else None,
         )
         changes = abs(effects.changes)
-        is_whole = (changes.max(axis=0).toarray().ravel() == 1) & self.is_small
+        # Whole moves foretell a single server best, but are slow to solve beside spells.
+        is_whole = changes.max(axis=0).toarray().ravel() == 1
+        is_whole &= self.is_small and (max(self.spells) == 1 or effects.are_joint)
         programme.add(
             "moves",
             (effects.overtime - slope @ effects.changes).clip(0)

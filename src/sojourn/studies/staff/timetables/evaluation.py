@@ -16,6 +16,7 @@ from sojourn.model.keys import SYSTEM
 from sojourn.model.planning.validation import Plan
 from sojourn.notes import Note
 from sojourn.runner.execution.executor import Executor
+from sojourn.runner.execution.progress import Outlook
 from sojourn.runner.experiment import Experiment
 from sojourn.runner.rounds import BATCHES_IN_A_SEARCH, Replications, run_round
 from sojourn.statistics.caveats import remarks
@@ -113,6 +114,7 @@ class Evaluator:
         self.executor = executor
         self.events = 0  # spent so far
         self.days = 0
+        self.days_to_follow = 0  # that later stages are sure to run, for the time left
         self._events_a_day = 0.0  # in the latest run
 
     def one(self, servers: Servers, days: int, stage: str, on: Days = "search") -> Evaluation:
@@ -146,7 +148,10 @@ class Evaluator:
     ) -> list[Evaluation]:
         count = self._replications(days)
         runs = [own and Replications(own, batches=batches) for own in experiments]
-        run_round(self.executor, [(run, count) for run in runs if run], stage)
+        ahead = count * len(runs) * self.day.days_per_replication + self.days_to_follow
+        with self.executor.foresight() as expect:
+            expect(Outlook("at least", "days", self.days, self.days + ahead))
+            run_round(self.executor, [(run, count) for run in runs if run], stage)
         shape = len(self.goals), self.day.count
         rows = math.prod(shape) + len(self.overall)
         hopeless = Evaluation(shape, np.full(rows, -FAR), np.zeros(rows))

@@ -93,6 +93,11 @@ class MarginalEffects:
     rivals: sparse.csr_array  # each row marks moves of which only one can be made
     opposites: Servers  # two rows: a move that adds to a team, and the one that takes from it
 
+    @property
+    def are_joint(self) -> bool:
+        """Whether some move changes several teams."""
+        return bool(((self.changes != 0).sum(axis=0) > 1).any())
+
     def on_slack_of(self, is_whole: NDArray[np.bool_]) -> sparse.csr_array:
         """For a solver that may make parts of moves: half up and half down must gain nothing."""
         up, down = self.opposites[:, ~is_whole[self.opposites].all(axis=0)]

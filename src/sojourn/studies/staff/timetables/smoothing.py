@@ -79,25 +79,20 @@ def _picking(columns: Servers, width: int) -> sparse.csr_array:
 
 def turning_limits(
     day: Day, spell: int, servers: Servers, reach: int
-) -> tuple[sparse.csr_array, sparse.csr_array, list[int]]:
+) -> tuple[sparse.csr_array, sparse.csr_array, Servers]:
     """Rows of `on_servers @ servers + on_flags @ flags <= bounds`, for an integer program.
 
-    The flags are 0 or 1: whether the timetable rises into each interval, and then whether it falls.
-    They allow any timetable within `reach` of these `servers`.
+    Each interval has a flag. A rise needs those of the next spell to be 1, and a fall needs them
+    to be 0. The rows allow any steady timetable within `reach` of these `servers`.
     """
     count = day.count
     earlier = np.arange(count) - 1
     earlier[0] = count - 1 if day.period else 0
-    step = sparse.eye_array(count, format="csr") - _picking(earlier, count)
-    pairs = [
-        (rise, fall % count)
-        for rise in range(count)
-        for fall in range(rise - spell + 1, rise + spell)
-        if day.period or 0 <= fall < count
-    ]
-    rises, falls = np.array(pairs).T
-    on_servers = sparse.vstack([step, -step, sparse.csr_array((len(pairs), count))], format="csr")
-    apart = _picking(rises, 2 * count) + _picking(count + falls, 2 * count)
-    steepest = (np.append(step @ servers, -step @ servers) + 2 * reach).clip(0)
-    on_flags = sparse.vstack([-sparse.diags_array(steepest, format="csr"), apart], format="csr")
-    return on_servers, on_flags, [0] * (2 * count) + [1] * len(pairs)
+    edges, later = np.divmod(np.arange(count * spell), spell)
+    flags = (edges + later) % count if day.period else np.minimum(edges + later, count - 1)
+    step = _picking(edges, count) - _picking(earlier[edges], count)
+    rise, fall = ((sign * step @ servers + 2 * reach).clip(0) for sign in (1, -1))
+    on_flags = sparse.diags_array(np.append(-rise, fall), dtype=float) @ _picking(
+        np.tile(flags, 2), count
+    )
+    return sparse.vstack([step, -step], format="csr"), on_flags, np.append(0 * rise, fall)
