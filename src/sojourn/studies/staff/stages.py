@@ -105,6 +105,7 @@ class TimetableSearch:
         local = LocalSearch(
             evaluator, size, evaluator.one(rough, size.rough_days(), "Rough timetable")
         )
+        evaluator.days_to_follow = 2 * local.final_days
         self.rota, starters = local.refined(free, rough.ravel(), size.draft_days())
         if cover is not free:
             self.without_shifts = self.rota
@@ -112,10 +113,11 @@ class TimetableSearch:
             self.rota, starters = local.refined(cover, starters, size.draft_days())
         self._lengthen_warmup(cover.servers(starters))
         while True:
-            days = size.final_days(self.rota.evaluation)
+            days = evaluator.days_to_follow = size.final_days(self.rota.evaluation)
             self.rota, starters = local.refined(cover, starters, days)
             if not self._lengthen_warmup(cover.servers(starters)):
                 break
+        evaluator.days_to_follow = 0
         fresh = local.evaluated(cover, starters, days, "Confirming", "fresh")
         final = local.repaired(
             local.rearranged(fresh, self.rota, days), days, "Confirming", "fresh"

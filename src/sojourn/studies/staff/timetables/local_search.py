@@ -47,7 +47,7 @@ class LocalSearch:
     def __init__(self, evaluator: Evaluator, size: SampleSize, rough: Evaluation) -> None:
         self.evaluator, self.size = evaluator, size
         self.prober = Prober(evaluator, rough, pools=size.is_short)
-        self._final_days = size.final_days(rough)  # as far as can be told yet
+        self.final_days = size.final_days(rough)  # as far as can be told yet
         self._effects: MarginalEffects | None = None
         self._effect_days = 0  # that they were measured on
         # Otherwise each interval has one number that is right, and rough effects lead to it.
@@ -107,7 +107,7 @@ class LocalSearch:
         if self._has_trades:
             effect_days = max(days // DAYS_PER_EFFECT_DAY, 2 * size.rough_days())
         else:
-            effect_days = max(self._final_days // DAYS_PER_EFFECT_DAY, size.rough_days())
+            effect_days = max(self.final_days // DAYS_PER_EFFECT_DAY, size.rough_days())
         if any(goal.is_per_run for goal in evaluator.overall):
             effect_days = max(effect_days, min(EFFECT_DAYS_PER_RUN, days))
         is_cheap = self.prober.runs * effect_days <= days and not size.is_short
@@ -145,7 +145,7 @@ class LocalSearch:
                 width[is_near] *= np.sqrt(narrower[is_near] / variances[is_near])
         # The margin is the one that the final days will ask for, so that a draft ends near theirs.
         days = max(evaluation.replications, 1) * day.days_per_replication
-        error *= min(math.sqrt(days / self._final_days), 1.0)
+        error *= min(math.sqrt(days / self.final_days), 1.0)
         # Among many intervals with few days, some have been lucky by several standard errors.
         luck = NormalDist().inv_cdf(1 - 0.5 / len(slack)) / ERRORS_IN_A_HALF_WIDTH
         luck *= self.size.is_short
