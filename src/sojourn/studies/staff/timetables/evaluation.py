@@ -16,7 +16,7 @@ from sojourn.model.keys import SYSTEM
 from sojourn.model.planning.validation import Plan
 from sojourn.notes import Note
 from sojourn.runner.execution.executor import Executor
-from sojourn.runner.execution.progress import Outlook
+from sojourn.runner.execution.progress import WorkAhead
 from sojourn.runner.experiment import Experiment
 from sojourn.runner.rounds import BATCHES_IN_A_SEARCH, Replications, run_round
 from sojourn.statistics.caveats import remarks
@@ -150,7 +150,7 @@ class Evaluator:
         runs = [own and Replications(own, batches=batches) for own in experiments]
         ahead = count * len(runs) * self.day.days_per_replication + self.days_to_follow
         with self.executor.foresight() as expect:
-            expect(Outlook("at least", "days", self.days, self.days + ahead))
+            expect(WorkAhead("at least", "days", self.days, self.days + ahead))
             run_round(self.executor, [(run, count) for run in runs if run], stage)
         shape = len(self.goals), self.day.count
         rows = math.prod(shape) + len(self.overall)
