@@ -122,7 +122,8 @@ def check(network, length):
     found = {load.name: load for load in loads(plan)}
     if any(load.verdict == "overloaded" for load in found.values()):
         return found
-    result = sojourn.run(network, seed=1, replications=4, warmup=200, stop={"time": length}, jobs=1)
+    stop = {"time": length, "arrivals": {"A": 50 * length}}  # a storm of retries would take long
+    result = sojourn.run(network, seed=1, replications=4, warmup=200, stop=stop, jobs=1)
     if result["system.jobs"].value > 60:
         assert any(load.verdict != "stable" or load.carried.high > 0.9 for load in found.values())
         return found
