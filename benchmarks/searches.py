@@ -7,6 +7,7 @@ import statistics
 import sys
 import time
 from collections.abc import Callable
+from itertools import pairwise
 from typing import Any
 
 from measures import FULL, PEAK_OF_CHILD, Effort, Row, Unmeasurable, output_of
@@ -28,7 +29,7 @@ def line(length: int) -> Network:
     names = [*(f"S{number}" for number in range(1, length + 1)), "exit"]
     stations = (
         Station(name, service=exponential(mean=SERVICE), to=after)
-        for name, after in zip(names, names[1:], strict=False)
+        for name, after in pairwise(names)
     )
     return Network(Source("In", rate=1, to="S1"), *stations)
 

@@ -1,5 +1,7 @@
 """What the pilot reads from its series, and that a long line's start leaves no mark."""
 
+from itertools import pairwise
+
 import numpy as np
 import pytest
 from scipy.signal import lfilter
@@ -54,8 +56,7 @@ def test_only_what_comes_from_the_start_lengthens_the_warmup(replications, inter
 def test_the_end_of_a_line_is_measured_only_once_it_has_filled():
     names = [*(f"S{number}" for number in range(30)), "exit"]
     stations = (
-        Station(name, service=exponential(mean=0.6), to=after)
-        for name, after in zip(names, names[1:], strict=False)
+        Station(name, service=exponential(mean=0.6), to=after) for name, after in pairwise(names)
     )
     line = Network(Source("In", rate=1, to="S0"), *stations)
     result = sojourn.run(line, precision="10%", seed=1, jobs=1)

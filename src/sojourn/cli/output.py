@@ -96,7 +96,7 @@ class ProgressBar:
             redirect_stdout=False,
             redirect_stderr=False,
         )
-        task, forecast = bar.add_task("", figures=""), Forecast()
+        task, forecast = bar.add_task("Starting", figures=""), Forecast()
         with bar:
             while not self._finished.wait(0.1):
                 now, ahead = time.monotonic(), self._outlook

@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 
 from sojourn.model.distributions.base import Floats
-from sojourn.runner.execution.progress import WorkAhead
 from sojourn.studies.optimize.candidate import Candidate
 from sojourn.studies.optimize.problem import Place
 from sojourn.studies.optimize.ranking import SettingRanking
@@ -76,6 +75,10 @@ def _generation(ranking: SettingRanking, places: list[Place], bars: list[float])
             waiting.append(candidate)
         elif not candidate.count and candidate.cost >= bar:
             hopeful[-1] = None
+    # In the end, the neighbours of the best are run too: all, or the cheaper half.
+    shape = ranking.problem.shape
+    last = set(neighbours(tuple(size // 2 for size in shape), shape))
+    ranking.expect(sum(not each.count for each in waiting) + len(last) // (1 + has_price))
     ranking.start(waiting)
     return [math.inf if each is None else _energy(each) for each in hopeful]
 
@@ -102,7 +105,6 @@ def explore(ranking: SettingRanking) -> None:
         parents = intermediate_result.population_energies.copy()
         history.append(intermediate_result.fun)
         total = min(history.index(history[-1]) + 1 + PATIENCE, MOST_GENERATIONS)
-        ranking.expect(WorkAhead("at least", "generations", len(history), total))
         if len(history) >= total or _is_within_reach(
             ranking, intermediate_result.population, parents
         ):
@@ -124,7 +126,6 @@ def explore(ranking: SettingRanking) -> None:
         vectorized=True,
         updating="deferred",
     )
-    ranking.expect(WorkAhead())
     _descend(ranking)
 
 

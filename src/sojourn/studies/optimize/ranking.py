@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Sequence
 from sojourn.errors import SojournError
 from sojourn.runner.execution.executor import Executor
 from sojourn.runner.execution.failures import ExecutionError
-from sojourn.runner.execution.progress import WorkAhead
+from sojourn.runner.execution.progress import Bound, WorkAhead
 from sojourn.runner.rounds import BATCHES_IN_A_SEARCH, run_round
 from sojourn.studies.decisions.formulas import ROUNDING
 from sojourn.studies.optimize.candidate import EARLY_CONFIDENCE, Candidate
@@ -33,7 +33,8 @@ class SettingRanking:
         self, problem: Problem, executor: Executor, expect: Callable[[WorkAhead], None]
     ) -> None:
         self.problem = problem
-        self.executor, self.expect = executor, expect
+        self.executor, self._expect = executor, expect
+        self._ahead = WorkAhead()
         self._events_each = math.inf  # in a replication of the latest setting
         self._held: dict[Candidate, None] = {}  # those that have not been put away
         self.candidates: dict[Place, Candidate] = {}
@@ -62,18 +63,21 @@ class SettingRanking:
         """Gives a first round to those that have had none."""
         self._grow([(each, each.next_total) for each in _untried(candidates)])
 
-    def _start_all(self) -> None:
-        """Any of them may be the best, where only a run gives the objective."""
-        waiting = _untried(self.candidates.values())
-        for first in range(0, len(waiting), MOST_AT_ONCE):
-            self.expect(WorkAhead("at least", "settings", first, len(waiting)))
-            self.start(waiting[first : first + MOST_AT_ONCE])
-        self.expect(WorkAhead())
+    def expect(self, more: int, bound: Bound = "at least") -> None:
+        """Tells the progress bar that so many more settings are to be run."""
+        tried = self._tried
+        self._ahead = WorkAhead(bound, "settings", tried, tried + more) if more else WorkAhead()
+        self._expect(self._ahead)
+
+    @property
+    def _tried(self) -> int:
+        return sum(bool(each.count) for each in self.candidates.values())
 
     def leader(self) -> Candidate | None:
         """The best setting that meets every requirement, on the search's own random numbers."""
         if self.problem.objective.metrics:
-            self._start_all()
+            self.expect(len(_untried(self.candidates.values())))
+            self.start(self.candidates.values())
         while in_play := sorted(
             (each for each in self.candidates.values() if each.is_in_play), key=rank
         ):
@@ -81,14 +85,14 @@ class SettingRanking:
             if not leader.count and not leader.is_confirmation:
                 # Many cheap settings may fail in a row, so ever more are tried together, to keep
                 # the workers busy.
-                tried = sum(bool(each.count) for each in self.candidates.values())
                 cheaper = itertools.takewhile(lambda each: each.status != "meets", in_play)
-                self.expect(WorkAhead("up to", "settings", tried, tried + len(_untried(cheaper))))
-                self.start(in_play[: min(1 + tried // 4, MOST_AT_ONCE)])
+                is_all = len(self.candidates) == math.prod(self.problem.shape)
+                self.expect(len(_untried(cheaper)), "up to" if is_all else "at least")
+                self.start(in_play[: min(1 + self._tried // 4, MOST_AT_ONCE)])
             elif leader.status == "open":
                 self._grow([(leader, leader.next_total)])
             else:
-                self.expect(WorkAhead())
+                self.expect(0)
                 if not self._challenge(leader, in_play[1:]):
                     return leader
         return None
@@ -148,6 +152,8 @@ class SettingRanking:
             together = wanted[first : first + MOST_AT_ONCE]
             self._round(together)
             self._hold(candidate for candidate, _ in together)
+            if self._ahead.things:
+                self.expect(max(self._ahead.total - self._tried, 0), self._ahead.bound)
 
     def _round(self, wanted: Sequence[tuple[Candidate, int]]) -> None:
         ready = []
