@@ -91,6 +91,7 @@ class MetricTable:
     def __init__(
         self, chosen: tuple[Subject, ...], measures: tuple[MeasureFacts, ...], by_interval: bool
     ) -> None:
+        self._arguments = chosen, measures, by_interval
         self.columns: list[Column] = []
         self.subject_indices: list[int] = []
         # By a metric's name and whether it is the system's own: its measure's number, and columns.
@@ -122,6 +123,10 @@ class MetricTable:
             for row, side in enumerate(filter(None, (metric.amount, metric.per))):
                 self._sides.append((side, number))
                 self._picks[row, columns] = len(self._sides) * len(chosen) + indices[columns]
+
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        """It is made again, since the metrics' functions can't be pickled."""
+        return MetricTable, self._arguments
 
     @cached_property
     def is_share(self) -> NDArray[np.bool_]:
