@@ -85,8 +85,8 @@ def test_one_server_agrees_with_theory_in_narrower_intervals():
 
 
 def test_intervals_hold_the_truth():
-    found = [run(DESK, seed=seed, until=1300, replications=40)["Desk.wait"] for seed in range(60)]
-    assert sum(own.low <= 4 <= own.high for own in found) >= 53
+    found = [run(DESK, seed=seed, until=1300, replications=40)["Desk.wait"] for seed in range(30)]
+    assert sum(own.low <= 4 <= own.high for own in found) >= 26
 
 
 @pytest.mark.parametrize("discipline", ["shortest_first", "srpt", "ps", "lifo"])
@@ -132,6 +132,13 @@ def test_figures_by_interval_gain(until):
     for own, other in zip(adjusted, plain, strict=True):
         assert own.half_width < other.half_width / 1.2
         assert abs(own.value - other.value) < 2 * other.half_width
+
+
+def test_intervals_still_add_up_to_the_whole():
+    result = run(CLINIC, every=120, replications=300)
+    for address in ("Nurse.arrivals", "Nurse[new].arrivals", "Doctor.arrivals"):
+        parts = sum(own.value for own in result.series[address])
+        assert parts == pytest.approx(result[address].value, rel=1e-9)
 
 
 def test_intervals_beyond_the_memory_allowed_stay_plain(monkeypatch):

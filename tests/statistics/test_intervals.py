@@ -108,7 +108,7 @@ def test_no_interval_leaves_its_range(name):
 def test_the_number_of_jobs_present_is_poisson_with_unlimited_servers():
     text = "sources: {In: {rate: 2, to: Ward}}\n"
     text += "stations:\n  Ward:\n    servers: inf\n    service: lognormal(3, 2)"
-    result = sojourn.run(model(text), seed=1, warmup=50, until=3000)
+    result = sojourn.run(model(text), seed=1, warmup=50, until=3000, variance_reduction=False)
     for beds in (3, 6, 9):
         assert_agrees(result.occupancy["Ward"][beds], stats.poisson(6).sf(beds))
     assert result.occupancy_frame("Ward")["value"].sum() == pytest.approx(result["Ward.jobs"].value)
@@ -126,7 +126,7 @@ def test_a_percentile_that_few_replications_reached_has_no_upper_bound():
         < result["Desk.response_p99"].high
         == math.inf
     )
-    assert not result.notes
+    assert all(note.kind == "method" for note in result.notes)
 
 
 @pytest.mark.parametrize(

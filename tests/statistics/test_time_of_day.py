@@ -63,6 +63,7 @@ def test_in_steady_state_the_intervals_are_those_of_one_period():
         """),
         seed=1,
         every=1,
+        precision="0.5%",
     )
     assert [period.start for period in result.periods] == [0, 1, 2, 3]
     assert result.steady_state.warmup % 4 == result.steady_state.length % 4 == 0
@@ -113,7 +114,7 @@ def test_a_day_that_is_over_counts_as_empty_and_idle():
 @pytest.mark.parametrize("replications", [20, 500])
 def test_arrivals_add_up_when_a_count_stops_some_replications_before_the_end(replications):
     text = "sources: {In: {rate: 1, to: Desk}}\nstations: {Desk: {service: 0.5}}\n"
-    text += "run: {stop: {arrivals: {Desk: 10}}}"
+    text += "run: {stop: {arrivals: {Desk: 10}}, variance_reduction: false}"
     result = sojourn.run(model(text), seed=1, until=12, every=2, replications=replications, jobs=1)
     assert sum(each.value for each in result.series["Desk.arrivals"]) == pytest.approx(
         result["Desk.arrivals"].value

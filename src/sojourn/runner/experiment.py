@@ -13,9 +13,9 @@ from sojourn.engine.batches import BatchRunner
 from sojourn.engine.compile.noise import NoisePlan
 from sojourn.engine.compile.scaled_plan import ScaledPlan
 from sojourn.model.planning.validation import Plan
+from sojourn.runner.noise_plan import noise_plan
 from sojourn.statistics.estimation import Estimator
 from sojourn.statistics.measuring.layout import Layout
-from sojourn.statistics.noise.planning import noise_plan
 from sojourn.statistics.sample import BatchMaker, BatchSums, Sample
 
 # A search keeps thousands of experiments, so only the one that ran last keeps its compiled model.

@@ -11,11 +11,11 @@ from sojourn.model.planning.key_reader import Reader
 from sojourn.model.planning.validation import Plan
 from sojourn.model.settings import DEFAULT_BUDGET, DEFAULT_PRECISION
 from sojourn.runner.method import Precision
+from sojourn.runner.noise_plan import noise_plan
 from sojourn.statistics.estimation import Estimator
 from sojourn.statistics.intervals import Estimate
 from sojourn.statistics.measuring.address import Address
 from sojourn.statistics.measuring.layout import Column
-from sojourn.statistics.noise.planning import noise_plan
 
 WATCHED = ("response", "jobs", "throughput", "wait", "service_level")
 # Of the response. Waits that are smaller still would take very long to measure, for no gain.
@@ -26,7 +26,7 @@ REPLICATION_COST = 5000  # in events: setting one up takes about as long as this
 READING_COST = 150  # likewise, for reading a node at the end of an interval
 HOPED_GAIN = 16
 # In a shortened replication, at the least. A lone station gains most, and so can spare more.
-WARMUPS_ALONE, WARMUPS_IN_A_NETWORK = 8, 10
+WARMUPS_ALONE, WARMUPS_IN_A_NETWORK = 12, 14
 
 
 def budget_of(plan: Plan) -> float:

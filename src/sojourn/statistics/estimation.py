@@ -168,6 +168,9 @@ class Estimator:
             moments = replace(moments, x=x, y=moments.y + y, observed=observed)
         found, asked = {}, percents_by_interval(self.plan)
         adjustment = self._adjusted(table, moments, self.sample.with_noise_by_interval)
+        if adjustment is not None and self._adjustment is not None:
+            places = [self.layout.places[column.address] for column in table.columns]
+            adjustment.add_up_to(self._adjustment, places)
         plain = means = self._series(moments if adjustment is None else adjustment.moments)
         if asked and adjustment is not None:
             plain = self._series(moments)

@@ -33,7 +33,8 @@ def path(tmp_path):
 
 def test_steady_state_differences_agree_with_theory_over_one_common_window():
     metrics = ["Desk.response", "Desk.response_p95", "Desk.utilization"]
-    found = sojourn.compare(model(DESK), {"faster": {"mean": 0.8}}, metrics=metrics, seed=1, jobs=1)
+    options = {"metrics": metrics, "precision": {"response_p95": "2%"}, "seed": 1, "jobs": 1}
+    found = sojourn.compare(model(DESK), {"faster": {"mean": 0.8}}, **options)
     gaps, response = found.differences["faster"], 1 / (1 / 0.8 - 0.7) - 1 / 0.3
     assert_agrees(gaps["Desk.response"], response)
     assert_agrees(gaps["Desk.response_p95"], response * math.log(20), widest=0.1)
@@ -176,7 +177,7 @@ def test_json_csv_and_baseline(path):
         "--seed",
         4,
         "--replications",
-        30,
+        20,
         "--metric",
         "wait",
         "--json",

@@ -39,6 +39,7 @@ def test_an_unknown_address_gets_the_right_one(result):
 
 
 def test_the_frames_hold_the_same_figures(result):
+    result = sojourn.run(result.model, variance_reduction=False)
     summary, rows = result.frame(), result.replication_frame()
     assert summary.loc["Tellers.wait", ["value", "low", "high"]].tolist() == [
         getattr(result["Tellers.wait"], end) for end in ("value", "low", "high")
@@ -77,6 +78,7 @@ def test_no_figure_depends_on_the_number_of_workers():
 
 
 def test_editing_one_part_leaves_the_draws_of_the_others(result):
+    result = sojourn.run(result.model, variance_reduction=False)
     changed = sojourn.run(
         result.model, set={"Advisor.service": 0.25, "Advisor.patience": "uniform(1, 2)"}
     )
