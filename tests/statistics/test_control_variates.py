@@ -172,6 +172,18 @@ def test_a_time_with_no_known_mean_gives_no_control(service):
     assert [path[1] for path in noise.amounts] == ["In"]
 
 
+def test_a_run_stops_measuring_luck_that_does_not_help():
+    text = """
+    sources: {In: {rate: 1, limit: 20, to: Desk}}
+    stations: {Desk: {servers: inf, service: "exponential(mean=once(uniform(1, 3)))"}}
+    run: {precision: {Desk.response: 3%}, replications: 100}
+    """
+    adjusted, plain = both(text)
+    assert adjusted.replications > 100 and not adjusted.variance_reduction
+    assert_agrees(adjusted["Desk.response"], 2)
+    assert adjusted.replications == pytest.approx(plain.replications, rel=0.2)
+
+
 def test_the_result_says_so():
     for result, is_used in zip(both(DESK), (True, False), strict=True):
         assert result.data()["variance_reduction"] is is_used

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from sojourn.errors import plain
@@ -18,7 +19,7 @@ from sojourn.runner.rounds import Replications, Sums, run_round
 from sojourn.runner.scenarios import in_scenario
 from sojourn.runner.stability import require_stable_draws
 from sojourn.runner.steady_state.common import in_step
-from sojourn.runner.stopping import Stopping
+from sojourn.runner.stopping import Stopping, gains_too_little
 from sojourn.statistics.caveats import ADJUSTED
 from sojourn.statistics.estimation import Estimator
 from sojourn.statistics.noise.controls import FEWEST_TO_ADJUST
@@ -160,6 +161,9 @@ class Driver:
             if self._stopping.is_sequential:
                 estimators = [self.estimator(place) for place in range(len(self._plans))]
                 self.total = max(self._stopping.next_total(estimators), self.count)
+                if self.total > self.count and gains_too_little(estimators):
+                    unmeasured = (replace(own, noise=None) for own in self.replications.experiments)
+                    self.replications.experiments = tuple(unmeasured)
 
     def _were_misled(self, pilots: Sequence[Pilot]) -> bool:
         """Every pilot is asked, so that all those that were misled grow longer at once."""

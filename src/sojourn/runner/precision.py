@@ -110,7 +110,7 @@ def _relative_width(estimate: Estimate, allowance: float) -> float:
     return width / abs(estimate.value) if estimate.value else math.inf if width else 0.0
 
 
-def attained(estimator: Estimator) -> Iterator[tuple[Precision, bool]]:
+def attained(estimator: Estimator, plain: bool = False) -> Iterator[tuple[Precision, bool]]:
     """How far each watched figure has got, and whether more replications could take it further."""
     asked, allowances, endless = (
         _asked(estimator.plan),
@@ -118,7 +118,8 @@ def attained(estimator: Estimator) -> Iterator[tuple[Precision, bool]]:
         estimator.blind_spots.endless(),
     )
     has_percentiles = isinstance(asked, dict) and any(map(Address.percentile_in, asked))
-    estimates = estimator.estimates() if has_percentiles else estimator.means()
+    estimates = estimator.estimates() if has_percentiles else {}
+    estimates |= estimator.means(plain)
     values = {column: own.value for column, own in estimates.items()}
     for column, share in watched(estimator.plan, values).items():
         estimate, address = estimates[column], column.address
