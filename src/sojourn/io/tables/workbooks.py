@@ -5,6 +5,7 @@ from __future__ import annotations
 import csv
 import datetime
 import io
+import re
 import zipfile
 from collections.abc import Collection
 
@@ -17,11 +18,25 @@ from sojourn.io.tables.options import Reading
 
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _HEADER_WITHIN = 50  # rows
+_ERROR_CELL = re.compile(rb'<c r="(\w+)"[^>]* t="e"')
 
 
 def is_workbook(content: bytes) -> bool:
     """By its first bytes: a zip, as .xlsx and .ods are, or an old .xls."""
     return content.startswith((_ZIP, _OLD_EXCEL))
+
+
+def refuse_error_cells(content: bytes, name: str) -> None:
+    """For a table in which a blank has a meaning, since the library reads #N/A as a blank."""
+    if not content.startswith(_ZIP):
+        return
+    book = zipfile.ZipFile(io.BytesIO(content))
+    for part in book.namelist():
+        if part.startswith("xl/worksheets/") and (cell := _ERROR_CELL.search(book.read(part))):
+            raise InputError(
+                f"cell {cell[1].decode()} of a sheet in '{name}' holds an error, such as #N/A. "
+                "Correct it, or save the sheet that is wanted as CSV."
+            )
 
 
 def sheet_as_csv(content: bytes, name: str, expected: Collection[str], reading: Reading) -> bytes:
