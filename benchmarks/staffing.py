@@ -4,7 +4,7 @@ python benchmarks/staffing.py [day] [week] [clinic] [--seed 1]
 
 day: about 5,000 calls in 48 half-hours, against Ciw simulating it 1,000 times
 week: up to 500 agents in 672 quarter-hours, against simulating it 2,000 times
-clinic: 32 visits of an hour in 16 half-hours, against simulating it 50,000 times
+clinic: 32 visits of an hour in 16 half-hours, against simulating it 30,000 times
 """
 
 import argparse
@@ -21,7 +21,7 @@ CIW_DAYS, FRESH_DAYS, REMOVAL_DAYS = 20, 5000, 2000
 MOST_SHORT = 0.015
 APART = 4  # removals two hours apart don't affect each other, so one run tests twelve
 WEEKS, TIMED_WEEKS, FRESH_WEEKS, MOST_SHORT_IN_A_WEEK = 2000, 20, 400, 0.02
-CLINIC_DAYS, FRESH_CLINIC_DAYS = 50_000, 10_000
+CLINIC_DAYS, FRESH_CLINIC_DAYS = 30_000, 10_000
 
 
 def rates():

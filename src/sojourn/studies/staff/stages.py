@@ -106,7 +106,7 @@ class TimetableSearch:
             evaluator, size, evaluator.one(rough, size.rough_days(), "Rough timetable")
         )
         evaluator.days_to_follow = 2 * local.final_days
-        self.rota, starters = local.refined(free, rough.ravel(), size.draft_days())
+        self.rota, starters = local.refined(free, rough.ravel(), size.draft_days(), cover is free)
         if cover is not free:
             self.without_shifts = self.rota
             starters = _covering(cover, free.servers(starters))
@@ -114,7 +114,9 @@ class TimetableSearch:
         self._lengthen_warmup(cover.servers(starters))
         while True:
             days = evaluator.days_to_follow = size.final_days(self.rota.evaluation)
-            self.rota, starters = local.refined(cover, starters, days)
+            self.rota, starters = local.refined(
+                cover, starters, size.search_days(self.rota.evaluation, self.rota.servers)
+            )
             if not self._lengthen_warmup(cover.servers(starters)):
                 break
         evaluator.days_to_follow = 0

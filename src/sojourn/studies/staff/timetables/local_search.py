@@ -29,7 +29,7 @@ MOST_COSTLY_ROUNDS = 5
 DOUBTS = 0.0, 0.04, 0.12, 0.3
 MOST_REPAIRS = 40
 AIMED_REPAIRS = 4  # that go by the measured effects; the rest add a server to every team
-DAYS_PER_EFFECT_DAY = 20  # paired differences need far fewer days than the levels do
+DAYS_PER_EFFECT_DAY = 25  # paired differences need far fewer days than the levels do
 EFFECT_DAYS_PER_RUN = 100  # for a figure of which each day gives only one case
 WORTH_A_ROUND = 0.2  # of the cheapest server for one interval
 WORTH_A_TRADE = 0.02  # the same, where servers differ in cost
@@ -59,10 +59,13 @@ class LocalSearch:
         """Simulates one choice of starters."""
         return Rota(cover, starters, self.evaluator.one(cover.servers(starters), days, stage, on))
 
-    def refined(self, cover: ShiftCover, starters: Servers, days: int) -> tuple[Rota, Servers]:
+    def refined(
+        self, cover: ShiftCover, starters: Servers, days: int, is_draft: bool = False
+    ) -> tuple[Rota, Servers]:
         """The cheapest rota found that meets every requirement on these days, and its starters.
 
-        Where days are costly, it is the last that was run, and the starters are a step further on.
+        For a draft, or where days are costly, it may be the last that was run. The starters are
+        then a small step further on.
         """
         wages, is_short = cover.day.wages, self.size.is_short
         worth = wages.min() * (WORTH_A_TRADE if np.ptp(wages) else WORTH_A_ROUND)
@@ -91,7 +94,10 @@ class LocalSearch:
             if rota.cost + cover.costs @ (proposal - starters) + extra > lowest - worth:
                 break
             starters = proposal
-            if is_short and (abs(change) / step_sizes(rota.servers)).mean() < SETTLED:
+            is_hasty = is_short or (
+                is_draft and not self._has_trades and self.evaluator.plan.is_random
+            )
+            if is_hasty and (abs(change) / step_sizes(rota.servers)).mean() < SETTLED:
                 return rota, starters
         if is_short and best is None:
             return rota, starters
@@ -112,17 +118,16 @@ class LocalSearch:
             effect_days = max(effect_days, min(EFFECT_DAYS_PER_RUN, days))
         is_cheap = self.prober.runs * effect_days <= days and not size.is_short
         is_each_round = is_cheap or evaluator.overall or not evaluator.plan.is_random
-        if (
-            effects is None
-            or effect_days > 1.5 * self._effect_days
-            or effects.share_outrun(rota.servers) > (0.0 if self._has_trades else MOST_OUTRUN)
-            or (is_each_round and (effects.servers != rota.servers).any())
-        ):
-            self._effect_days = effect_days
-            effects = self._effects = self.prober.measure(
-                rota.cover, rota.servers, effect_days, f"{stage}: trying changes"
-            )
-        return effects
+        only = None
+        if effects is not None and effect_days <= 1.5 * self._effect_days:
+            is_outrun = effects.are_outrun(rota.servers)
+            if not (is_each_round and (effects.servers != rota.servers).any()):
+                if is_outrun.mean() <= (0.0 if self._has_trades else MOST_OUTRUN):
+                    return effects
+                only = np.asarray(is_outrun.any(axis=0))
+        self._effect_days, stage = effect_days, f"{stage}: trying changes"
+        self._effects = self.prober.measure(rota.cover, rota.servers, effect_days, stage, only)
+        return self._effects
 
     def _spare(self, rota: Rota) -> Floats:
         """Each row's slack, straightened, less a margin for its error."""

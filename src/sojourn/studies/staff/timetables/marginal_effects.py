@@ -96,7 +96,7 @@ class MarginalEffects:
     @property
     def are_joint(self) -> bool:
         """Whether some move changes several teams."""
-        return bool(((self.changes != 0).sum(axis=0) > 1).any())
+        return bool((np.diff(self.changes.tocsc().indptr) > 1).any())
 
     def on_slack_of(self, is_whole: NDArray[np.bool_]) -> sparse.csr_array:
         """For a solver that may make parts of moves: half up and half down must gain nothing."""
@@ -118,6 +118,6 @@ class MarginalEffects:
             slopes += self.on_slack[:, moves] @ (shares.ravel() @ changes / sizes**2) / 2
         return slopes
 
-    def share_outrun(self, servers: Servers) -> float:
-        """How much of this timetable is further away than any move went."""
-        return float((abs(servers - self.servers) > step_sizes(self.servers)).mean())
+    def are_outrun(self, servers: Servers) -> NDArray[np.bool_]:
+        """By team and interval: whether this timetable is further away than any move went."""
+        return np.asarray(abs(servers - self.servers) > step_sizes(self.servers))

@@ -22,6 +22,7 @@ from sojourn.studies.staff.timetables.marginal_effects import (
     directions,
     step_sizes,
 )
+from sojourn.studies.staff.timetables.programme import Mask
 from sojourn.studies.staff.timetables.sharing import around
 
 MOST_ALONE = 48  # intervals that get a run each, for a figure that has nothing by interval
@@ -43,6 +44,7 @@ class Prober:
 
     def __init__(self, evaluator: Evaluator, rough: Evaluation, pools: bool) -> None:
         self.evaluator, self.pools = evaluator, pools
+        self._last: tuple[Servers, Servers, Floats] | None = None  # timetable, moves and effects
         day = evaluator.day
         neighbourhood = Neighbourhood.of(day, rough, evaluator.plan.is_random)
         self.proxies = [self._proxies(goal, rough) for goal in evaluator.overall]
@@ -75,12 +77,20 @@ class Prober:
         return [known[name] for name in names] if known.keys() >= set(names) else []
 
     def measure(
-        self, cover: ShiftCover, servers: Servers, days: int, stage: str
+        self, cover: ShiftCover, servers: Servers, days: int, stage: str, only: Mask | None = None
     ) -> MarginalEffects:
-        """Within the fewest and the most servers that the cover allows."""
+        """Within the fewest and the most servers that the cover allows.
+
+        With `only`, intervals that share no run with those keep their last effects. A whole-day
+        figure needs every run.
+        """
         evaluator, day = self.evaluator, self.evaluator.day
+        is_kept = np.zeros(day.count, bool)
+        if only is not None and not evaluator.overall:
+            for group in self.groups:
+                is_kept[group] = not only[group].any()
         changes = np.array([self._changes(cover, servers, way) for way in self.ways])
-        probes = list(self._probes(servers, changes))
+        probes = list(self._probes(servers, changes * ~is_kept))
         runs = evaluator.many([servers, *(probe.servers for probe in probes)], days, stage)
         base = next(runs)
         usual = self._readings(servers, base)
@@ -93,6 +103,11 @@ class Prober:
                 change[len(evaluator.goals) :] = 0
             local[way][:, group] = change[:, self.near[group]] * self.is_inside[group]
             overall[index] = base.overall(straightened(other.slack) - straightened(base.slack))
+        if self._last is not None and is_kept.any():
+            servers = np.where(is_kept, self._last[0], servers)
+            changes[:, :, is_kept] = self._last[1][:, :, is_kept]
+            local[:, :, is_kept] = self._last[2][:, :, is_kept]
+        self._last = servers, changes.copy(), local.copy()
         if self.pools:
             local = self._pooled(local, abs(changes).sum(axis=1))
         goals, teams = len(evaluator.goals), len(day.teams)

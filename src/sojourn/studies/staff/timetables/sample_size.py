@@ -10,6 +10,7 @@ import numpy as np
 from sojourn.errors import NoAnswerError, shorten
 from sojourn.runner.precision import budget_of
 from sojourn.statistics.intervals import Estimate
+from sojourn.studies.staff.timetables.day import Servers
 from sojourn.studies.staff.timetables.evaluation import Evaluation, Evaluator
 from sojourn.studies.staff.timetables.goals import Goal
 
@@ -19,6 +20,7 @@ FEWEST_DAYS, MOST_DAYS = 100, 3000  # behind the final decisions
 FULL_RUNS = 8  # about how many runs of the final size a search costs, for sharing out the budget
 FEW_DAYS = 600  # a budget that allows no more is not spent on small savings
 HALF_WIDTH = 0.035  # in the target's scale: 0.7 points for a service level of 80%
+ROOM_PER_SERVER = 1.0  # over a team's size: a half-width that is small beside one server's effect
 # The misses that a target allows among an interval's simulated jobs. With fewer, a clean record may
 # well be luck.
 FEWEST_MISSES = 3
@@ -66,11 +68,24 @@ class SampleSize:
             return most
         if not self.evaluator.plan.is_random:
             return 1
+        return min(self._days_for(draft, HALF_WIDTH), most)
+
+    def search_days(self, draft: Evaluation, servers: Servers) -> int:
+        """For the last rounds before the fresh days.
+
+        In a team of a handful, one server changes a figure by so much that fewer days will choose.
+        """
+        days, size = self.final_days(draft), max(servers.sum(axis=0).mean(), 1.0)
+        if self.replications or self.evaluator.overall or days <= DRAFT_DAYS:
+            return days
+        return min(days, self._days_for(draft, max(HALF_WIDTH, ROOM_PER_SERVER / size)))
+
+    def _days_for(self, draft: Evaluation, half_width: float) -> int:
         days = draft.replications * self.evaluator.day.days_per_replication
         widest = draft.error[np.abs(draft.slack) < 3 * draft.error].max(initial=0.0)
         for_misses = (ENOUGH_MISSES / misses for _, misses in self.allowed)
-        needed = max(days * (widest / HALF_WIDTH) ** 2, DRAFT_DAYS, *for_misses)
-        return min(100 * math.ceil(needed / 100), most)
+        needed = max(days * (widest / half_width) ** 2, DRAFT_DAYS, *for_misses)
+        return 100 * math.ceil(needed / 100)
 
     def require_bounded(self, final: Evaluation) -> None:
         """Refuses an answer whose required figure may be any size, for all that its days show."""
