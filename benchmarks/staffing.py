@@ -19,6 +19,7 @@ EVERY, INTERVALS, CALLS = 30, 48, 5000
 SERVICE, SERVICE_SD, PATIENCE, TARGET_WAIT, LEVEL = 4.5, 3.5, 3.0, 1 / 3, 0.8
 CIW_DAYS, FRESH_DAYS, REMOVAL_DAYS = 20, 5000, 2000
 MOST_SHORT = 0.015
+PRECISION = 0.007  # of the search's own figures, within which it can't tell a server to be spare
 APART = 4  # removals two hours apart don't affect each other, so one run tests twelve
 WEEKS, TIMED_WEEKS, FRESH_WEEKS, MOST_SHORT_IN_A_WEEK = 2000, 20, 400, 0.02
 CLINIC_DAYS, FRESH_CLINIC_DAYS = 30_000, 10_000
@@ -113,12 +114,12 @@ def day_fails(seed):
     removals = list(after_removals(staffing.servers, seed + 2))
     below, spare = (
         sum(each.value < LEVEL for each in removals),
-        sum(each.low >= LEVEL for each in removals),
+        sum(each.low >= LEVEL + PRECISION for each in removals),
     )
     print(
         f"one server fewer, on {REMOVAL_DAYS:,} fresh days: "
         f"{below} of {INTERVALS} miss the target, "
-        f"{INTERVALS - below - spare} are within sampling error of it, and {spare} still clearly "
+        f"{INTERVALS - below - spare} are too close to tell, and {spare} still clearly "
         "meet it; "
         f"the best is {max(each.value for each in removals):.2%}"
     )

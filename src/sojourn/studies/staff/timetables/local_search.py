@@ -30,7 +30,6 @@ DOUBTS = 0.0, 0.04, 0.12, 0.3
 MOST_REPAIRS = 40
 AIMED_REPAIRS = 4  # that go by the measured effects; the rest add a server to every team
 DAYS_PER_EFFECT_DAY = 25  # paired differences need far fewer days than the levels do
-EFFECT_DAYS_PER_RUN = 100  # for a figure of which each day gives only one case
 WORTH_A_ROUND = 0.2  # of the cheapest server for one interval
 WORTH_A_TRADE = 0.02  # the same, where servers differ in cost
 MOST_OUTRUN = 0.1  # of the intervals, before effects are measured again
@@ -114,8 +113,9 @@ class LocalSearch:
             effect_days = max(days // DAYS_PER_EFFECT_DAY, 2 * size.rough_days())
         else:
             effect_days = max(self.final_days // DAYS_PER_EFFECT_DAY, size.rough_days())
-        if any(goal.is_per_run for goal in evaluator.overall):
-            effect_days = max(effect_days, min(EFFECT_DAYS_PER_RUN, days))
+        # With a strict target, a few days show either no miss or one burst of them.
+        if not size.is_short or any(goal.is_per_run for goal in evaluator.overall):
+            effect_days = max(effect_days, min(size.days_for_misses(), days))
         is_cheap = self.prober.runs * effect_days <= days and not size.is_short
         is_each_round = is_cheap or evaluator.overall or not evaluator.plan.is_random
         only = None

@@ -80,11 +80,14 @@ class SampleSize:
             return days
         return min(days, self._days_for(draft, max(HALF_WIDTH, ROOM_PER_SERVER / size)))
 
+    def days_for_misses(self) -> int:
+        """Enough for the strictest target to allow several misses, where jobs are fewest."""
+        return max((math.ceil(ENOUGH_MISSES / misses) for _, misses in self.allowed), default=0)
+
     def _days_for(self, draft: Evaluation, half_width: float) -> int:
         days = draft.replications * self.evaluator.day.days_per_replication
         widest = draft.error[np.abs(draft.slack) < 3 * draft.error].max(initial=0.0)
-        for_misses = (ENOUGH_MISSES / misses for _, misses in self.allowed)
-        needed = max(days * (widest / half_width) ** 2, DRAFT_DAYS, *for_misses)
+        needed = max(days * (widest / half_width) ** 2, DRAFT_DAYS, self.days_for_misses())
         return 100 * math.ceil(needed / 100)
 
     def require_bounded(self, final: Evaluation) -> None:
