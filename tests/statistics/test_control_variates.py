@@ -117,6 +117,12 @@ def test_figures_still_add_up():
         assert value[whole] == pytest.approx(sum(value[part] for part in parts), rel=1e-9)
 
 
+def test_shares_of_time_step_aside_together():
+    result = sojourn.run(sojourn.example("production-line"), seed=1, jobs=1, replications=60)
+    shares = (result[f"Cut.{name}"].value for name in ("utilization", "blocked", "unavailable"))
+    assert sum(shares) == pytest.approx(1, rel=1e-9)
+
+
 def test_rows_percentiles_and_exact_intervals_stay_as_simulated():
     adjusted, plain = both(CLINIC, keep_replications=True)
     assert adjusted.replication_frame().equals(plain.replication_frame())

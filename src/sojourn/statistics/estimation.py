@@ -28,7 +28,7 @@ from sojourn.statistics.measuring.layout import (
 from sojourn.statistics.measuring.subjects import Subject
 from sojourn.statistics.moments import Moments
 from sojourn.statistics.noise.adjustment import Adjustment
-from sojourn.statistics.noise.controls import FEWEST_TO_ADJUST, controls_of, without_noise
+from sojourn.statistics.noise.controls import FEWEST_TO_ADJUST, controls_of, families, without_noise
 from sojourn.statistics.noise.groups import Groups
 from sojourn.statistics.percentiles import widened
 from sojourn.statistics.rare_events.blind_spots import BlindSpots
@@ -97,7 +97,7 @@ class Estimator:
                 if is_share[index] and column.measure.kind == "per_run":
                     most[index] = 0.0  # it keeps its exact interval, and so its plain value
         adjusted = without_noise(table, sums, controls_of(runs or [(table, sums)]))
-        return Adjustment(moments, sums, adjusted, least, most, is_share)
+        return Adjustment(moments, sums, adjusted, least, most, is_share, families(table))
 
     @property
     def is_adjusted(self) -> bool:

@@ -221,13 +221,16 @@ def mean_difference(
     return Difference(gap, gap - down, gap + up, "rare" if gap or differing else "unseen")
 
 
-def narrower(plain: Difference, adjusted: Difference) -> Difference:
-    """The difference with control variates, within the limits that hold for any adjusted figure."""
+def narrower(plain: Difference, adjusted: Difference, roughness: float) -> Difference:
+    """The difference with control variates, within the limits that hold for any adjusted figure.
+
+    `roughness` is what `for_roughness` gives for the rougher side.
+    """
     value, low, high, half = adjusted.value, adjusted.low, adjusted.high, adjusted.half_width
     if plain.basis != "paired" or not (plain.half_width and half):
         return plain
     assert value is not None and low is not None and high is not None
-    factor = max(1.0, plain.half_width / MOST_NARROWING / half)
+    factor = max(roughness, plain.half_width / MOST_NARROWING / half)
     if not factor * half < MOST_LOSS * plain.half_width:
         return plain
     return replace(

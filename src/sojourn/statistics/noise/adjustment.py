@@ -24,6 +24,12 @@ ROUGHNESS, MOST_ROUGH = 6.0, 1.4
 USUAL_CONFIDENCE = 0.95
 
 
+def for_roughness(relative_error: Floats) -> Floats:
+    """What an adjusted error is multiplied by, given the plain one as a share of its value."""
+    factor: Floats = np.fmin(np.hypot(1, ROUGHNESS * relative_error), MOST_ROUGH)
+    return factor
+
+
 class _Adjusted(NamedTuple):
     x: Floats  # the mean amount
     y: Floats  # and what it is per
@@ -34,7 +40,8 @@ class _Adjusted(NamedTuple):
 class Adjustment:
     """`moments` has the adjusted value and standard error wherever `is_used`, and is else plain.
 
-    `least` and `most` are each column's range, and `is_share` says which are shares.
+    `least` and `most` are each column's range, and `is_share` says which are shares. Columns
+    with the same number in `families` are adjusted all or none.
     """
 
     def __init__(
@@ -45,9 +52,10 @@ class Adjustment:
         least: Floats,
         most: Floats,
         is_share: NDArray[np.bool_],
+        families: NDArray[np.intp],
     ) -> None:
         self._plain, self._before, self._after = plain, before, after
-        self._least, self._most = least, most
+        self._least, self._most, self._families = least, most, families
         seen = np.minimum(plain.with_some, np.where(is_share, plain.with_less, plain.observed))
         self._is_common = seen >= FEWEST_SEEN
         self._own = self._adjusted(after)
@@ -73,11 +81,13 @@ class Adjustment:
             rest -= before.sizes[:, None] * rest.sum(1, keepdims=True) / count
             spread = self._for_all_periods((rest * rest).sum(1)) * groups / (groups - 1)
             error = np.sqrt(spread) / count / y * of_groups / of_all
-            error *= np.fmin(np.hypot(1, ROUGHNESS * plain_error / plain.ratio()), MOST_ROUGH)
+            error *= for_roughness(plain_error / plain.ratio())
             error = np.maximum(error, plain_error / MOST_NARROWING)
         is_in_range = (y > 0) & (self._least < value) & (value < self._most)
         is_safe = self._is_common & is_in_range & (error < MOST_LOSS * plain_error)
-        return _Adjusted(x, y, error, is_safe)
+        holds_back = np.zeros(is_safe.T.shape, dtype=bool)  # by family
+        np.logical_or.at(holds_back, self._families, (~is_safe & (plain_error > 0)).T)
+        return _Adjusted(x, y, error, is_safe & ~holds_back[self._families].T)
 
     @property
     def moments(self) -> Moments:

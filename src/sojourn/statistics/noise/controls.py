@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sojourn.engine.fields import NOISE_FIELDS
 from sojourn.model.distributions.base import Floats
@@ -117,10 +118,36 @@ def controls_of(runs: Sequence[tuple[MetricTable, GroupTable]]) -> Controls:
     return controls | {SYSTEM: np.concatenate(common, -1)[..., :most]}
 
 
+def _is_flow(column: Column) -> bool:
+    address = column.address
+    return address.unit in ("count", "rate") and not address.definition.is_maximum
+
+
+def families(table: MetricTable) -> NDArray[np.intp]:
+    """A number for each column. Figures that add up have the same, and are adjusted all or none."""
+
+    def family(column: Column) -> object:
+        if column.measure is None and _is_flow(column):
+            return "flows"
+        if column.measure is not None or not column.address.definition.is_duration:
+            return column.address
+        if column.address.unit == "share":
+            return column.subject.node, "the servers' time"
+        return (
+            (column.subject.node, column.metric)
+            if column.address.unit == "level"
+            else column.address
+        )
+
+    numbers: dict[object, int] = {}
+    return np.array([numbers.setdefault(family(own), len(numbers)) for own in table.columns])
+
+
 def _owner(column: Column, controls: Controls) -> str:
     """All counts have the same controls, so that the jobs that leave one node reach the next."""
-    is_flow = column.address.unit in ("count", "rate") and not column.address.definition.is_maximum
-    return SYSTEM if is_flow or column.subject.node not in controls else column.subject.node
+    return (
+        column.subject.node if column.subject.node in controls and not _is_flow(column) else SYSTEM
+    )
 
 
 def without_noise(table: MetricTable, sums: GroupTable, controls: Controls) -> GroupTable:

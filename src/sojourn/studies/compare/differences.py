@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from sojourn.errors import InputError
 from sojourn.model.distributions.base import Floats
 from sojourn.model.planning.validation import Plan
@@ -14,6 +16,7 @@ from sojourn.runner.experiment import Experiment
 from sojourn.statistics import pairing
 from sojourn.statistics.estimation import Estimator
 from sojourn.statistics.measuring.address import Address
+from sojourn.statistics.noise.adjustment import for_roughness
 from sojourn.statistics.pairing import Difference, Pairs
 from sojourn.statistics.sample import BatchSums
 
@@ -139,6 +142,9 @@ def _mean_difference(
     if adjusted is not None and own != plain:
         groups = min(observed, adjusted.count)
         narrowed = pairing.mean_difference(*own, adjusted, index, groups, rare, confidence)
-        difference = pairing.narrower(difference, narrowed)
+        moments = (own.column(place) for own, place, _ in sides)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            rough = [for_roughness(own.standard_error() / own.ratio()) for own in moments]
+        difference = pairing.narrower(difference, narrowed, float(np.max(rough)))
     allowances = (side.allowances.get(address, (0.0, 0.0)) for side in (base, other))
     return pairing.allowing_for(difference, *allowances)
