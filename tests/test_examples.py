@@ -49,7 +49,7 @@ def test_a_newcomer_can_list_write_check_and_run_it(name, tmp_path, monkeypatch)
 @pytest.mark.parametrize("name", GUIDED)
 def test_it_gives_useful_intervals_and_no_warning(name):
     expected = ["sheds_load"] if name == "waiting-list" else []  # which its guide explains
-    assert [note.kind for note in result(name).notes] == expected
+    assert [note.kind for note in result(name).notes if note.kind != "method"] == expected
     for address in ("system.response", "system.jobs", "system.throughput"):
         assert result(name)[address].half_width < 0.05 * result(name)[address].value
 

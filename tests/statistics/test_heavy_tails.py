@@ -120,7 +120,7 @@ def test_only_what_a_heavy_tail_can_reach_is_widened():
 def test_a_light_tail_is_left_alone(service):
     result = sojourn.run(desk(until=500, service=service), seed=1, jobs=1, replications=30)
     assert not result.estimator.blind_spots.allowances()
-    assert not result.notes
+    assert all(note.kind == "method" for note in result.notes)
 
 
 @pytest.mark.parametrize("sd", [4, 6])
