@@ -22,7 +22,8 @@ _ROLES = {
     "length": "(shift)?(length|duration|hours|hrs|minutes|mins)",
     "days": "(work(ing)?|week)?days?(of(the)?week|worked)?",
     "cost": "(shift|hourly)?(cost|pay|price|wage|rate|payrate)s?",
-    "most": f"(most|max|maximum)({_PEOPLE}|available)?(available|(per|a)day)?|{_PEOPLE}?(available|limit)"
+    "most": f"(most|max|maximum)({_PEOPLE}|available)?(available|(per|a)day)?"
+    f"|{_PEOPLE}?(available|limit)"
     f"|availability|available{_PEOPLE}",
     "notes": "(note|comment|remark|description)s?|(shift)?(id|code)|colou?r",
 }
