@@ -384,3 +384,42 @@ def test_a_bound_that_only_rounding_keeps_finite_is_no_bound():
     }
     model = network({"to": ["Twice", "Back", "exit"]}, 0.2, stations=stations, pools={"P": 1})
     assert found(model)["Desk"].carried.high == INF
+
+
+WEEKDAYS = "timetable([2, 0], at=[0, 5], repeat=7)"
+DAILY = {"service": 0.01, "slots": {"count": 10, "every": 1}}
+
+
+@pytest.mark.parametrize("source", [{}, {"until": 14}])
+@pytest.mark.parametrize("desk", [{"servers": WEEKDAYS}, {"uses": "Doctors"}])
+def test_slots_on_days_with_no_staff_do_not_count(desk, source):
+    model = network(DAILY | desk, 8, source, pools={"Doctors": WEEKDAYS})
+    load = found(model)["Desk"]
+    assert load.carried == pytest.approx((56 / 50, 56 / 50))
+    assert load.verdict == "overloaded"
+
+
+def test_slots_count_if_anyone_is_on_duty_for_part_of_their_period():
+    mornings = {"servers": "timetable([0, 2, 0], at=[0, 0.3, 0.5], repeat=1)"}
+    teams = {"servers": {"Week": {"count": WEEKDAYS}, "Cover": {"count": 1}}}
+    for desk in (mornings, teams):
+        assert found(network(DAILY | desk, 8))["Desk"].carried == pytest.approx((0.8, 0.8))
+
+
+def test_slots_that_lapse_during_stops_are_not_called_stable():
+    # Only one day in four has any use for its slots, so the station falls behind.
+    desk = DAILY | {"servers": 9, "breakdown": {"every": 4, "repair": 3}}
+    assert found(network(desk, 5))["Desk"].verdict == "unknown"
+    assert "may fall behind" in says(network(desk, 5))
+
+
+def test_slots_that_are_never_there_as_a_period_begins_are_named_as_the_cause():
+    slots = {"count": "timetable([0, 10], every=5, repeat=10)", "every": 10}
+    with pytest.raises(sojourn.NoAnswerError, match="no slots that it can use"):
+        sojourn.solve(network({"slots": slots}))
+
+
+def test_check_does_not_pass_over_unlimited_servers_that_slow_down():
+    desk = {"servers": "inf", "speed": "1 / (1 + 0.5 * here.in_service)"}
+    assert "unlimited servers may not keep up" in says(network(desk, 3))
+    assert "may not keep up" not in says(network(desk | {"speed": 2}, 3))

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from sojourn.errors import listing
+from sojourn.model.planning.plan import StationPlan
 from sojourn.model.planning.validation import Plan
 from sojourn.render.page import BriefBlock, Listing, Page, Table
 from sojourn.studies.common.description import description
@@ -15,7 +16,7 @@ from sojourn.theory.loads.long_run import Load
 from sojourn.theory.loads.one_day import LoadSummary, opening_loads
 from sojourn.theory.loads.ranges import Range
 from sojourn.theory.loads.reach import beyond_loads
-from sojourn.theory.rules.speeds import working_servers
+from sojourn.theory.rules.speeds import fixed_speed, follows_own_jobs, working_servers
 
 
 def _cell(load: Range) -> str:
@@ -39,7 +40,7 @@ def _bottleneck(known: list[Load]) -> str:
         own for own in known if own not in equals and own.carried.high > most.low * (1 + 1e-9)
     ]
     if not rivals:
-        words = "at load" if most.is_exact else "whose load is"
+        words = "at load" if most.is_exact and most.low < math.inf else "whose load is"
         return f"Bottleneck: {listing(load.name for load in equals)}, {words} {most}."
     suspects = sorted([*equals, *rivals], key=lambda load: (-load.offered.low, -load.carried.high))
     names = listing((load.name for load in suspects), "or", most=4)
@@ -62,6 +63,15 @@ def _loads(opening: LoadSummary) -> Iterator[BriefBlock]:
         yield "Where work comes or is done well after arrivals end, its load is given as a range."
     if opening.draws:
         yield f"With once, each replication has its own loads. These span {opening.draws} draws."
+
+
+def _may_slow_down(plan: Plan, load: Load) -> bool:
+    """Whether it has no load to show, and yet its own jobs may overwhelm it."""
+    station = plan.parts.nodes.get(load.name)
+    if not isinstance(station, StationPlan) or load.verdict != "unknown":
+        return False
+    is_unlimited = working_servers(station) == math.inf
+    return is_unlimited and follows_own_jobs(station) and fixed_speed(station) is None
 
 
 class CheckPage(Page):
@@ -97,6 +107,9 @@ class CheckPage(Page):
         elif names and (loops := fed_by_itself(plan.flow)):
             cause = f"Jobs can come back to {listing(loops)} to be assembled"
             yield f"{cause}, so only a run can tell the load at {listing(names)}."
+        if slowing := [load.name for load in opening.loads if _may_slow_down(plan, load)]:
+            cause = f"The speed at {listing(slowing)} may fall as jobs come"
+            yield f"{cause}, so unlimited servers may not keep up. A run will tell."
         overloaded = listing(load.name for load in opening.loads if load.verdict == "overloaded")
         if overloaded and plan.is_steady_state:
             yield f"The model is valid, but with {overloaded} overloaded it has no steady state."

@@ -29,7 +29,7 @@ from sojourn.theory.loads.long_run import Load, loads
 from sojourn.theory.loads.ranges import Range
 from sojourn.theory.loads.short_days import NEGLIGIBLE, Lag, lags, least_repair, planned_repairs
 from sojourn.theory.loads.spans import looped, time_to_reach
-from sojourn.theory.loads.stations.slots import slots_during
+from sojourn.theory.loads.stations.slots import shifts_of, slots_during
 
 ONCE_DRAWS = 40
 ONCE_STATES = 4000  # over all the samples, since each is a copy of the whole model
@@ -252,7 +252,8 @@ class _Day:
         }
         teams = tuple(replace(team, count=self._level(team.count)) for team in node.teams)
         stops = tuple(filter(None, (self._stop(node, stop) for stop in node.breakdowns)))
-        slots = node.slots and slots_during(node.slots, self.start, self.stop)
+        shifts = shifts_of(node, self.parts.pools)
+        slots = node.slots and slots_during(node.slots, shifts, self.start, self.stop)
         return replace(node, visits=visits, teams=teams, breakdowns=stops, slots=slots)
 
     def _stop(self, station: StationPlan, stop: BreakdownPlan) -> BreakdownPlan | None:

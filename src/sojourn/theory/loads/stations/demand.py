@@ -15,7 +15,7 @@ from sojourn.theory.loads.means import Bounds, ratio
 from sojourn.theory.loads.ranges import Range
 from sojourn.theory.loads.stations.costs import Cost, Costing
 from sojourn.theory.loads.stations.skills import least_load
-from sojourn.theory.loads.stations.slots import joint_bound, slot_load
+from sojourn.theory.loads.stations.slots import joint_bound, shifts_of, slot_load
 from sojourn.theory.loads.stations.stops import Stops
 from sojourn.theory.loads.stations.work import staffing
 from sojourn.theory.loads.traffic import Traffic
@@ -116,7 +116,8 @@ class Demand:
         jobs = Bounds.exactly(0.0)
         for state in states:
             jobs = jobs.plus(self.traffic.served(state))
-        slots = slot_load(self.station, jobs.times(self.costing.batching.per_job))
+        shifts = shifts_of(self.station, self.traffic.flow.parts.pools)
+        slots = slot_load(self.station, shifts, jobs.times(self.costing.batching.per_job))
         high = joint_bound(self.station, slots.high, deciding.high, self.costing.longest())
         deciding = Bounds.between(max(deciding.low, slots.low), high)
         return Strain(deciding, shown, Range(slots.low, slots.high))

@@ -21,7 +21,7 @@ def remarks(demand: Demand, strain: Strain, is_in_doubt: bool) -> Iterator[str]:
         yield f"The load at {name} is that on its slots."
     elif station.slots:
         both = f"At {name} the slots' load is {strain.slots}, and the servers' is {strain.servers}."
-        doubt = " Slots lapse while the servers are busy, so it may fall behind even so."
+        doubt = " Slots lapse while the servers are busy or away, so it may fall behind even so."
         yield both + doubt * (is_in_doubt and shown.high < 1 <= high)
     if fixed_speed(station) is None and Range(*demand.costing.pace.spread[::2]).is_exact:
         yield f"The load at {name} is against the most that it can do. With few jobs it does less."
@@ -41,8 +41,13 @@ def remarks(demand: Demand, strain: Strain, is_in_doubt: bool) -> Iterator[str]:
 
 def want_of_slots(strain: Strain) -> str:
     """Why it would be overloaded, if its slots are the cause."""
-    if not strain.servers.low < strain.slots.low < math.inf:
+    if not strain.servers.low < strain.slots.low:
         return ""
+    if strain.slots.low == math.inf:
+        return (
+            "it is overloaded, so there is no steady state: jobs keep coming, but in the long run "
+            "it has no slots that it can use. Their count is read only as each period begins."
+        )
     return (
         f"it is overloaded: the load on its slots is {strain.slots}, so the queue grows for ever "
         "and there is no steady state. Add slots, or send it fewer jobs."
