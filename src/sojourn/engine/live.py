@@ -71,6 +71,7 @@ class NodeView:
     @property
     def waiting(self) -> int:
         """Jobs in the queue, interrupted ones too."""
+        self._network._note_queues(self._places)
         return sum(place.waiting - place.undecided for place in self._places)
 
     @property
@@ -108,6 +109,8 @@ class NodeView:
         return ClassView(jobs, placed - jobs, waiting, in_service, arrivals, departures, busy_time)
 
     def _read(self, field: str, class_index: int = -1) -> float:
+        if field in ("waiting", "in_service"):
+            self._network._note_queues(self._places)
         gauge = GAUGES[field](class_index, self._network._scale)
         count = float(sum(map(gauge.reading, self._places)))
         jobs = [job for job in self._network._starting() if job.terms.place in self._places]
@@ -265,6 +268,10 @@ class NetworkView(Mapping[str, NodeView]):
             for source in sources:
                 self._readings.note(source)
 
+    def _note_queues(self, places: list[Place]) -> None:
+        if self._readings is not None:
+            self._readings.queues += places
+
     def _readings_of(self, ask: Callable[[], object]) -> Readings:
         """What the user's functions read while this is called."""
         self._readings = readings = Readings()
@@ -385,9 +392,10 @@ class NetworkView(Mapping[str, NodeView]):
         """Calls a function of the user's, with the job first if there is one."""
         self._focus = focus
         job = [] if focus.job is None else [self._job(focus.job)]
-        answer = function(*job, self, *rng)
-        self._focus = NO_FOCUS
-        return answer
+        try:
+            return function(*job, self, *rng)
+        finally:
+            self._focus = NO_FOCUS
 
     def _job(self, job: Job) -> JobView:
         if job.attributes is None:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from functools import lru_cache
-from itertools import chain
 from typing import Any
 
 from sojourn.engine.kernel.controls.firings import ControlState, Recurrence, Trigger
@@ -20,7 +19,9 @@ from sojourn.engine.kernel.stations.sharing import SharedStation
 from sojourn.engine.kernel.stations.stations import StationNode
 from sojourn.engine.readings import Readings
 from sojourn.model.expressions.live.readings import NodeField, PoolField, Scheduled, Variable
+from sojourn.model.planning.plan import StationPlan
 from sojourn.model.planning.rules import Rule
+from sojourn.model.timetable import Timetable
 
 
 class Outlook:
@@ -40,19 +41,59 @@ class Outlook:
         self.view: Any = None  # through which Python functions read the run
         self.crewed_teams: list[TeamState] = []  # those whose repairs may need pools
         self.crew_pools: dict[str, None] = {}
-        self.lent: dict[Pool, float] = {}  # the units that repairs hold
+        self.pausable: dict[Place, StationPlan] = {}  # those with servers and a `speed`
+        self.lent: dict[Pool, float] = {}  # the units that repairs, and paused jobs, will give back
         self.uncrewed: dict[ServerState, Claim] = {}  # what each broken server is waiting for
 
     def note_repairs(self) -> None:
-        """Looks at the repairs that hold units, or wait for them. It comes before any question."""
+        """Looks at the repairs that hold units, or wait for them. It comes before any question.
+
+        Units also come back from a paused job that is going to be interrupted.
+        """
         self.lent.clear()
         self.uncrewed.clear()
+        for place in self.pausable:
+            for server in self.to_be_interrupted(place):
+                if server.units is not None:
+                    self._lend(server.units)
         for server in (server for team in self.crewed_teams for server in team.servers):
             if server.broken and server.breakdowns.crew is not None:
-                for share in server.breakdowns.crew.shares:
-                    self.lent[share.pool] = self.lent.get(share.pool, 0.0) + share.units
+                self._lend(server.breakdowns.crew)
             elif server.broken and (claim := server.breakdowns.awaited_units()) is not None:
                 self.uncrewed[server] = claim
+
+    def _lend(self, units: Claim) -> None:
+        for share in units.shares:
+            self.lent[share.pool] = self.lent.get(share.pool, 0.0) + share.units
+
+    def to_be_interrupted(self, place: Place) -> list[ServerState]:
+        """The servers whose paused job a stop, or the end of a shift, may yet interrupt."""
+        if place not in self.pausable:
+            return []
+        assert isinstance(place, StationNode)
+        station = self.pausable[place]
+        may_stop = any(stop.job != "finish" for stop in station.breakdowns)
+        found = []
+        for team, planned in zip(place.teams, station.teams, strict=True):
+            paused = [each for each in team.servers if each.serving and each.position < 0]
+            if may_stop or (self.may_interrupt(team) and _fewest(planned.count) < len(paused)):
+                found += paused
+            elif station.shift_end != "finish":
+                found += filter(self._may_lose_units, paused)
+        return found
+
+    def _may_lose_units(self, server: ServerState) -> bool:
+        pools = [share.pool for share in server.units.shares] if server.units else []
+        return any(
+            pool.steps is not None
+            and _fewest(self.view._parts.pools[pool.name]) < pool.staffing.busy.count
+            and (
+                self.may_change(self.levels[pool.steps])
+                if pool.steps in self.levels
+                else pool.steps.ends < math.inf
+            )
+            for pool in pools
+        )
 
     def spare_units(self, pool: Pool) -> float:
         """The most that can be free from now on, if no job gives any back."""
@@ -127,7 +168,7 @@ class Outlook:
         if (ask is None and evaluator.rule.has_job) or calls_python:
             return None
         readings: Readings = self.view._readings_of(ask or evaluator.evaluate)
-        readings.staffed += filter(is_paused, chain.from_iterable(self.places.values()))
+        readings.staffed += filter(is_paused, readings.queues)
         return readings
 
     def _are_scheduled(self, readings: Readings) -> bool:
@@ -167,6 +208,11 @@ def is_paused(place: Place) -> bool:
     if isinstance(place, SharedStation):
         return place.serving > 0 and place.servers > 0
     return isinstance(place, StationNode) and any(team.staffing.busy.count for team in place.teams)
+
+
+def _fewest(level: object) -> float:
+    """Of the servers or units that a timetable or a rule gives."""
+    return min(level.values) if isinstance(level, Timetable) else 0.0
 
 
 def _staffing_varies(place: Place) -> bool:

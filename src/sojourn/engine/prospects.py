@@ -29,6 +29,8 @@ def may_resume(place: Place, outlook: Outlook) -> bool:
     follower = place.speed_follower
     if follower is not None and is_paused(place) and outlook.may_change(follower.speed):
         return True
+    if any(each.job.terms.on_interrupt is not None for each in outlook.to_be_interrupted(place)):
+        return True
     if not place.waiting:
         return False
     if isinstance(place, SharedStation):

@@ -16,6 +16,7 @@ class Readings:
     """An expression shows them. A Python function has to be watched while it is asked."""
 
     staffed: list[Place] = field(default_factory=list)  # whose servers it counts
+    queues: list[Place] = field(default_factory=list)  # whose waiting or started jobs it counts
     pools: list[Pool] = field(default_factory=list)
     timetables: list[Timetable] = field(default_factory=list)
     variables: set[str] = field(default_factory=set)

@@ -40,3 +40,11 @@ def test_a_function_is_waited_for_only_if_what_it_reads_may_change(
         figures.append({address: estimate.value for address, estimate in result.items()})
     assert figures[0]["A.unfinished"] == unfinished
     assert figures[1] == figures[0]
+
+
+def test_a_simulation_can_be_looked_at_after_a_function_has_raised():
+    network = model(SHIFTS)
+    network["A"].start_if = lambda job, network: 1 / 0
+    with pytest.raises(ZeroDivisionError):
+        (simulation := sojourn.Simulation(network)).run()
+    assert simulation.clock == 1

@@ -204,3 +204,11 @@ def test_an_interrupted_set_up_leaves_the_server_ready_for_its_last_job():
     keys = "service: 4, setup: 1, discipline: round_robin(quantum=2)"
     text = at([0, 0], f"{keys}, timeout: 3.5 if job.number == 2 else 100")
     assert_figures(text, {"A.response": 5.5, "A.timed_out": 1})
+
+
+def test_srpt_knows_the_work_that_a_function_gives_a_job_that_is_setting_up():
+    network = model(at([0, 1], "service: 1, setup: 2, discipline: srpt"))
+    for service in ("10 if job.number == 1 else 1", lambda job, _: 10 if job.number == 1 else 1):
+        network["A"].service = service
+        # The short job takes over at 1 and leaves at 4. The long one sets up again and ends at 16.
+        assert sojourn.run(network, replications=1, jobs=1)["A.response"].value == (3 + 16) / 2

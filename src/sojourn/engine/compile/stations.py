@@ -122,6 +122,8 @@ class StationBuilder:
         team.service = plan.service and context.work(plan.service, station)
         if self.stops:
             team.make_breakdowns = partial(BreakdownCycle, self.stops)
+        if self.plan.speed is not None:
+            context.watches.outlook.pausable[station] = self.plan
         if crews := [pool for stop in self.plan.breakdowns for pool in stop.pools]:
             context.watches.outlook.crewed_teams.append(team)
             context.watches.outlook.crew_pools.update(dict.fromkeys(crews))

@@ -84,6 +84,9 @@ class VisitBuilder:
             terms.late_service = RuleWork(evaluator, redraws)
             if station.discipline.needs_length:
                 terms.rules.service = terms.late_service
+        elif isinstance(visit.service, JobFunction) and visit.setup is not None:
+            # Other jobs are compared with one that is setting up, before its service has started.
+            terms.rules.service = terms.late_service if station.discipline.needs_length else None
         own = terms.rules
         if station.discipline.weight is not None:
             own.weight = rules.in_visit(station.discipline.weight, terms)
