@@ -2,6 +2,7 @@
 
 import pytest
 
+import sojourn
 from sojourn.errors import nearest, suggest
 
 WORDS = ["normal", "uniform", "exponential", "servers", "service", "service_level", "to", "rate"]
@@ -54,3 +55,20 @@ def test_a_right_subject_is_offered_its_own_members():
 
 def test_a_list_of_keys_is_whole():
     assert suggest("?", [f"key{number}" for number in range(60)]).endswith("key58 or key59.")
+
+
+def test_a_note_counts_the_items_of_a_list_from_1_as_a_message_does():
+    network = sojourn.Network(
+        sources={"In": {"rate": 1, "until": 20, "to": "Press"}},
+        stations={
+            "Press": {
+                "service": 0.5,
+                "breakdown": [
+                    {"every": 5, "repair": 0.1},
+                    {"uptime": "exponential(mean=5000)", "repair": "exponential(mean=200)"},
+                ],
+            }
+        },
+    )
+    notes = " ".join(sojourn.run(network, replications=10, seed=1, jobs=1).notes)
+    assert "Press.breakdown.2.repair" in notes

@@ -38,10 +38,7 @@ class SojournError(Exception):
 
     def __str__(self) -> str:
         place = ", ".join(filter(None, [self.file, f"line {self.line}" if self.line else None]))
-        key = ".".join(
-            str(part + 1) if isinstance(part, int) else shorten(part) for part in self.path
-        )
-        return ": ".join(filter(None, [place, key, self.cause]))
+        return ": ".join(filter(None, [place, dotted(self.path), self.cause]))
 
 
 class InputError(SojournError, ValueError):
@@ -160,6 +157,11 @@ def plain(number: float, digits: int = 6) -> str:
         .removesuffix(".0")
         .removesuffix(".")
     )
+
+
+def dotted(path: KeyPath) -> str:
+    """A key's path as users write it, in which the items of a list count from 1."""
+    return ".".join(str(part + 1) if isinstance(part, int) else shorten(part) for part in path)
 
 
 def shorten(text: str, most: int = 80) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Mapping
 
-from sojourn.errors import listing
+from sojourn.errors import dotted, listing
 from sojourn.model.planning.plan import JoinPlan, StationPlan
 from sojourn.model.planning.validation import Plan
 from sojourn.model.traits import Trait
@@ -183,9 +183,7 @@ def _is_spared(plan: Plan, load: Load) -> bool:
 
 def _variance_notes(plan: Plan) -> Iterator[Note]:
     """For a model that never empties."""
-    if names := dict.fromkeys(
-        ".".join(map(str, given.path[1:])) for given in endless_waits(plan, plan.parts)
-    ):
+    if names := dict.fromkeys(dotted(given.path[1:]) for given in endless_waits(plan, plan.parts)):
         yield Note(
             f"The variance of {listing(names, most=4)} is infinite, so the mean wait has no steady "
             "state: the longer the run, the longer it is. The figures hold only for a run of this "

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Iterator
 
-from sojourn.errors import listing, plain
+from sojourn.errors import dotted, listing, plain
 from sojourn.model.planning.key_reader import Input
 from sojourn.notes import Note
 from sojourn.statistics.estimation import Estimator
@@ -121,7 +121,7 @@ def _withheld_remarks(estimator: Estimator) -> Iterator[Note]:
 
 
 def _named(inputs: Iterable[Input]) -> str:
-    return listing(dict.fromkeys(".".join(map(str, given.path[1:])) for given in inputs), most=4)
+    return listing(dict.fromkeys(dotted(given.path[1:]) for given in inputs), most=4)
 
 
 def _is_noticeable(allowance: float, estimate: Estimate) -> bool:

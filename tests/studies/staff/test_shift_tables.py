@@ -93,6 +93,15 @@ def test_a_workbook_and_a_frame_mean_the_same(read, tmp_path):
     assert read(pandas.read_csv(io.StringIO(CLEAN))) == MEANT
 
 
+def test_a_workbooks_error_is_not_taken_for_no_limit(read, tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["Start", "End", "Most"])
+    book.active.append(["09:00", "17:00", "#N/A"])
+    book.save(tmp_path / "shifts.xlsx")
+    with pytest.raises(sojourn.InputError, match=r"cell C2 .* holds an error"):
+        read(tmp_path / "shifts.xlsx")
+
+
 @pytest.mark.parametrize(
     ("text", "meant"),
     [

@@ -9,7 +9,7 @@ from typing import NoReturn
 import numpy as np
 
 from sojourn import limits
-from sojourn.errors import NoAnswerError, OverloadedError, listing, plain
+from sojourn.errors import NoAnswerError, OverloadedError, dotted, listing, plain
 from sojourn.model.planning.horizon import Horizon
 from sojourn.model.planning.plan import JoinPlan
 from sojourn.model.planning.validation import Plan
@@ -95,7 +95,7 @@ class Pilot:
             return
         events = EVENTS_PER_JOB * arrival_rate(self.plan) * beats * self.beat.length
         if events > budget_of(self.plan) / 2:
-            names = listing(".".join(map(str, path[1:])) for path in self.beat.paths)
+            names = listing(dotted(path[1:]) for path in self.beat.paths)
             raise UnsettledError(
                 f"{names} drift against each other, in a beat of {plain(self.beat.length, 3)}. "
                 "The budget can't measure over so long a time. Make them keep in step, raise "

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sojourn.errors import KeyPath
+from sojourn.errors import KeyPath, dotted
 from sojourn.model.distributions.base import Discrete, Distribution, DrawState, Sequence
 from sojourn.model.distributions.composite import Mixture
 from sojourn.model.expressions.scope import Scope
@@ -35,7 +35,7 @@ class Outlier(NamedTuple):
     @property
     def name(self) -> str:
         """As a note calls it."""
-        return f"an extreme value of once in {'.'.join(map(str, self.path[1:]))}"
+        return f"an extreme value of once in {dotted(self.path[1:])}"
 
 
 def drawn_once(plan: Plan) -> Iterator[tuple[KeyPath, Distribution]]:

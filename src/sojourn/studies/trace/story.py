@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import Any
 
 from sojourn.engine.records import Happening
-from sojourn.errors import listing, plain, printable, shorten
+from sojourn.errors import dotted, listing, plain, printable, shorten
 from sojourn.model.network import Network
 from sojourn.studies.common.description import description
 from sojourn.studies.trace.sentences import Wording, counted, time_in_words
@@ -77,7 +77,7 @@ def _story(model: Network, events: int | None, options: dict[str, Any]) -> Itera
     if simulation.drawn:
         yield "Drawn for this replication"
     for draw in simulation.drawn:
-        yield f"  {'.'.join(map(str, draw.path[1:]))}: {draw.written} = {plain(draw.value, 4)}"
+        yield f"  {dotted(draw.path[1:])}: {draw.written} = {plain(draw.value, 4)}"
     yield ""
     yield from narrator.tell(simulation)
     if events is None and simulation.plan.is_steady_state:
