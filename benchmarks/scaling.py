@@ -36,14 +36,21 @@ def visits_per_replication(name: str) -> float:
 def example(name: str, address: str, truth: float, visits: int, seed: int) -> Run:
     """With its own length, and as many replications as make up the visits.
 
-    The warm-up counts, since it is run.
+    The warm-up counts, since it is run. The means are plain, as in the M/M/1 that it is held to.
     """
     network, replications = (
         sojourn.example(name),
         max(round(visits / visits_per_replication(name)), 2),
     )
     return checked(
-        sojourn.run(network, warmup=0, replications=replications, seed=seed, jobs=1),
+        sojourn.run(
+            network,
+            warmup=0,
+            replications=replications,
+            seed=seed,
+            jobs=1,
+            variance_reduction=False,
+        ),
         network,
         address,
         truth,
