@@ -109,3 +109,13 @@ def test_a_long_run_does_not_spend_its_budget_on_a_figure_that_never_varies():
     result = run(text, replications=None, precision="5%", budget=2e7)
     assert result["A.response"].high == math.inf and not result.precision.is_reached
     assert result.events < 2e6
+
+
+def test_a_source_that_nothing_blocks_is_busy_whatever_its_rules_do():
+    network = model("""
+        sources:
+          In: {rate: 1, until: 20, attributes: {n: "1 + poisson(1)"}, split: job.n, to: A}
+        stations: {A: {service: exponential(mean=0.3), to: J}}
+        joins: {J: {}}""")
+    result = sojourn.run(network, replications=10, seed=1, jobs=1)
+    assert not [note for note in result.notes if "In.utilization" in note]

@@ -51,7 +51,8 @@ class _RuleReach:
         is_delay = subject.node in self.delays and subject.features.isdisjoint(("wait", "block"))
         if is_delay and column.address.definition.known_after == "stay":
             return False
-        if column.metric == "servers":
+        is_free_source = subject.kind == "source" and "block" not in subject.features
+        if column.metric == "servers" or (is_free_source and column.metric == "utilization"):
             return column.subject.node in self.levels
         return self.moves_jobs or column.address.unit != "count"
 
