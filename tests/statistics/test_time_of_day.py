@@ -102,7 +102,10 @@ def test_a_day_that_is_over_counts_as_empty_and_idle():
     text = "sources: {In: {rate: 1.5, until: 40, to: Desk}}\n"
     text += "stations: {Desk: {service: exponential(mean=1)}}"
     ended, followed = (
-        sojourn.run(model(text), seed=1, replications=200, every=20, until=t) for t in (None, 200)
+        sojourn.run(
+            model(text), seed=1, replications=200, every=20, until=t, variance_reduction=False
+        )
+        for t in (None, 200)
     )
     for metric in ("utilization", "jobs", "queue", "throughput"):
         early, late = (

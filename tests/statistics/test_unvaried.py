@@ -118,4 +118,4 @@ def test_a_source_that_nothing_blocks_is_busy_whatever_its_rules_do():
         stations: {A: {service: exponential(mean=0.3), to: J}}
         joins: {J: {}}""")
     result = sojourn.run(network, replications=10, seed=1, jobs=1)
-    assert not [note for note in result.notes if "In.utilization" in note]
+    assert not [note for note in result.notes if "In." in note]

@@ -26,6 +26,7 @@ from sojourn.statistics.measuring.layout import Column
 from sojourn.statistics.moments import ROUNDING, Moments
 
 OF_OUTPUT = "departures", "throughput", "utilization", "busy_time"
+OF_HOLDING = "utilization", "jobs"  # a source holds its next job all the time that it is open
 
 
 class _RuleReach:
@@ -52,7 +53,7 @@ class _RuleReach:
         if is_delay and column.address.definition.known_after == "stay":
             return False
         is_free_source = subject.kind == "source" and "block" not in subject.features
-        if column.metric == "servers" or (is_free_source and column.metric == "utilization"):
+        if column.metric == "servers" or (is_free_source and column.metric in OF_HOLDING):
             return column.subject.node in self.levels
         return self.moves_jobs or column.address.unit != "count"
 
