@@ -4,7 +4,7 @@ import pytest
 
 from sojourn.model.planning.validation import validate
 from sojourn.studies.common.description import mean_notes
-from support import model
+from support import command, model
 
 
 @pytest.mark.parametrize(
@@ -22,3 +22,10 @@ def test_a_mean_with_once_is_over_the_replications(mean, said):
         stations: {{A: {{initial: 1, service: "exponential(mean={mean})"}}}}
     """
     assert mean_notes(validate(model(text)))["stations", "A", "service"] == said
+
+
+@pytest.mark.parametrize(("speed", "is_live"), [("2", False), ("1 + here.jobs", True)])
+def test_only_a_speed_that_reads_something_is_said_to_follow_it(speed, is_live, tmp_path):
+    path = tmp_path / "desk.yaml"
+    path.write_text(f"stations: {{A: {{initial: 1, service: 1, speed: {speed}}}}}")
+    assert ("follows what it reads" in command("check", path).out) == is_live

@@ -69,7 +69,8 @@ def _drawn(plan: Plan) -> Iterator[Parts]:
 
 def _rule_notes(parts: Parts) -> dict[KeyPath, str]:
     """When each rule is worked out, which its text doesn't show."""
-    notes = {rule.path: WORKED_OUT.get(str(rule.path[-1])) for rule in parts.acting_rules}
+    live = (rule for rule in parts.acting_rules if rule.reads)  # a fixed speed is a rule too
+    notes = {rule.path: WORKED_OUT.get(str(rule.path[-1])) for rule in live}
     for station in (each for each in parts.stations if each.discipline.needs_length):
         services = (given.path for given in station.every_key() if given.path[-1] == "service")
         notes |= {path: WORKED_OUT["priority"] for path in services if path in notes}
