@@ -9,7 +9,7 @@ import pytest
 import sojourn
 from sojourn.model.distributions.base import DrawState
 from sojourn.model.expressions.scope import Context, Scope
-from sojourn.studies.fit.parts.durations import fit_times
+from sojourn.studies.fit.times.durations import fit_times
 from support import command, model
 
 CLINIC = """

@@ -20,13 +20,13 @@ from sojourn.model.planning.validation import validate
 from sojourn.notes import Note
 from sojourn.runner.execution.executor import Progress
 from sojourn.studies.common.record import ModelCopy
-from sojourn.studies.fit.comparison import compare
+from sojourn.studies.fit.checking.comparison import compare
+from sojourn.studies.fit.demand.arrivals import fit_sources
+from sojourn.studies.fit.demand.periods import Grid, make_grid
 from sojourn.studies.fit.model_text import model_text
-from sojourn.studies.fit.parts.arrivals import fit_sources
-from sojourn.studies.fit.parts.periods import Grid, make_grid
-from sojourn.studies.fit.parts.priorities import fit_priorities
-from sojourn.studies.fit.parts.stations import fit_station
 from sojourn.studies.fit.record import Fit
+from sojourn.studies.fit.stations.priorities import fit_priorities
+from sojourn.studies.fit.stations.stations import fit_station
 
 VISITS_SIMULATED = 300_000
 REPLICATIONS = 10, 200

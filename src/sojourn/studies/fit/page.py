@@ -29,8 +29,12 @@ from sojourn.statistics.intervals import Estimate
 from sojourn.statistics.measuring.address import Address
 from sojourn.studies.common.page import FILE, StudyPage, as_words
 from sojourn.studies.fit import tables
-from sojourn.studies.fit.record import Compared, Fit, PatienceFit, TimeFit, as_numbers
+from sojourn.studies.fit.checking.record import Compared
+from sojourn.studies.fit.record import Fit
+from sojourn.studies.fit.stations.record import PatienceFit
+from sojourn.studies.fit.stored import as_numbers
 from sojourn.studies.fit.tables import FittedTime
+from sojourn.studies.fit.times.record import TimeFit
 
 LONGEST_IN_WORDS = 70  # characters of a distribution; the model has it in full
 MOST_TILES = 4

@@ -14,8 +14,11 @@ from sojourn.render.sheets import (
     with_ends,
 )
 from sojourn.statistics.measuring.metrics import unit_name
-from sojourn.studies.fit.record import ClassFit, Compared, Fit, StationFit, TimeFit
+from sojourn.studies.fit.checking.record import Compared
+from sojourn.studies.fit.record import Fit
+from sojourn.studies.fit.stations.record import ClassFit, StationFit
 from sojourn.studies.fit.tables import fitted_times
+from sojourn.studies.fit.times.record import TimeFit
 
 _COMPARED = "address", "figure", "log", "model", "low", "high", "unit"
 

@@ -13,18 +13,13 @@ from sojourn.render.phrases import in_full, level
 from sojourn.render.units import Units
 from sojourn.statistics.digits import MISSING, exact_figure, figure, parts
 from sojourn.statistics.measuring.address import Address
-from sojourn.studies.fit.model_text import units_per_hour
-from sojourn.studies.fit.record import (
-    CandidateFit,
-    ClassFit,
-    Compared,
-    Fit,
-    PatienceFit,
-    RoutingFit,
-    SourceFit,
-    StationFit,
-    TimeFit,
-)
+from sojourn.studies.fit.checking.record import Compared
+from sojourn.studies.fit.demand.record import SourceFit
+from sojourn.studies.fit.process.record import RoutingFit
+from sojourn.studies.fit.record import Fit
+from sojourn.studies.fit.stations.record import ClassFit, PatienceFit, StationFit
+from sojourn.studies.fit.times.record import CandidateFit, TimeFit
+from sojourn.studies.fit.writer import units_per_hour
 
 MOST_DETAILED = 3  # stations that get tables of candidates and of intervals in the terminal
 CANDIDATES_SHOWN = 4

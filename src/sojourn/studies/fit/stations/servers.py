@@ -17,9 +17,9 @@ from sojourn.formats.logs.visits import Visits
 from sojourn.io.tables.numbers import Floats
 from sojourn.io.tables.options import SECONDS_IN
 from sojourn.notes import Note
-from sojourn.studies.fit.parts.durations import fit_times
-from sojourn.studies.fit.parts.periods import Grid
-from sojourn.studies.fit.record import ServersFit
+from sojourn.studies.fit.demand.periods import Grid
+from sojourn.studies.fit.stations.record import ServersFit
+from sojourn.studies.fit.times.durations import fit_times
 
 ASSUMED_UTILIZATION = 0.8
 # A server is off duty after letting jobs wait for this long, or after having no job for that long.

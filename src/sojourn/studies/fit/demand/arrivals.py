@@ -15,10 +15,11 @@ from sojourn.io.tables.numbers import Floats
 from sojourn.io.tables.options import SECONDS_IN
 from sojourn.model.expressions.calls import calls_in
 from sojourn.notes import Note
-from sojourn.studies.fit.parts import rounding as figures
-from sojourn.studies.fit.parts.durations import fit_times, resolution
-from sojourn.studies.fit.parts.periods import Grid
-from sojourn.studies.fit.record import SourceFit, TimeFit
+from sojourn.studies.fit.demand.periods import Grid
+from sojourn.studies.fit.demand.record import SourceFit
+from sojourn.studies.fit.times import rounding as figures
+from sojourn.studies.fit.times.durations import fit_times, resolution
+from sojourn.studies.fit.times.record import TimeFit
 
 SIGNIFICANT = 0.001
 FEWEST_GAPS = 30

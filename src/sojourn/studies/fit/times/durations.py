@@ -10,10 +10,10 @@ from dataclasses import replace
 import numpy as np
 
 from sojourn.io.tables.numbers import Floats
-from sojourn.studies.fit.parts import rounding
-from sojourn.studies.fit.parts.families import Family, fitted_families
-from sojourn.studies.fit.parts.rounding import number, numbers
-from sojourn.studies.fit.record import CandidateFit, Plots, TimeFit
+from sojourn.studies.fit.times import rounding
+from sojourn.studies.fit.times.families import Family, fitted_families
+from sojourn.studies.fit.times.record import CandidateFit, Plots, TimeFit
+from sojourn.studies.fit.times.rounding import number, numbers
 
 SAMPLE = 5_000
 FEWEST_TO_RANK = 10

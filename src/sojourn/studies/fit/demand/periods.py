@@ -19,7 +19,7 @@ from sojourn.io.tables.options import SECONDS_IN
 from sojourn.io.tables.times import DAY
 from sojourn.io.units import DURATION, NUMBER, milliseconds_in
 from sojourn.notes import Note
-from sojourn.studies.fit.record import FittedPeriod
+from sojourn.studies.fit.demand.record import FittedPeriod
 
 USUAL_INTERVALS = 16  # at most, in a stretch too short for hours
 FEWEST_PER_INTERVAL = 5

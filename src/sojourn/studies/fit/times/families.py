@@ -14,7 +14,7 @@ import numpy as np
 from scipy import special, stats
 
 from sojourn.io.tables.numbers import Floats
-from sojourn.studies.fit.parts.rounding import call, number, numbers
+from sojourn.studies.fit.times.rounding import call, number, numbers
 
 EM_ROUNDS = 60
 NEARLY_WHOLE = 0.15

@@ -13,12 +13,13 @@ from sojourn.formats.logs.log import Log
 from sojourn.formats.logs.visits import Visits
 from sojourn.io.tables.numbers import Floats
 from sojourn.notes import Note
-from sojourn.studies.fit.parts import routing
-from sojourn.studies.fit.parts.durations import fit_times
-from sojourn.studies.fit.parts.patience import MOST_AT_ONCE, fit_patience
-from sojourn.studies.fit.parts.periods import Grid
-from sojourn.studies.fit.parts.servers import Spans, fit_staffing
-from sojourn.studies.fit.record import ClassFit, PatienceFit, RoutingFit, ServersFit, StationFit
+from sojourn.studies.fit.demand.periods import Grid
+from sojourn.studies.fit.process import routing
+from sojourn.studies.fit.process.record import RoutingFit
+from sojourn.studies.fit.stations.patience import MOST_AT_ONCE, fit_patience
+from sojourn.studies.fit.stations.record import ClassFit, PatienceFit, ServersFit, StationFit
+from sojourn.studies.fit.stations.servers import Spans, fit_staffing
+from sojourn.studies.fit.times.durations import fit_times
 
 FEWEST_FOR_A_CLASS = 20
 STANDARD_ERRORS = 4  # by which a class's patience must differ to be its own

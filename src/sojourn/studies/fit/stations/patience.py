@@ -14,11 +14,12 @@ from scipy import optimize
 
 from sojourn.formats.logs.visits import Visits
 from sojourn.io.tables.numbers import Floats
-from sojourn.studies.fit.parts import families
-from sojourn.studies.fit.parts.durations import PROBABILITIES, best_first, make_plots, tolerance
-from sojourn.studies.fit.parts.families import Family
-from sojourn.studies.fit.parts.rounding import number
-from sojourn.studies.fit.record import CandidateFit, PatienceFit
+from sojourn.studies.fit.stations.record import PatienceFit
+from sojourn.studies.fit.times import families
+from sojourn.studies.fit.times.durations import PROBABILITIES, best_first, make_plots, tolerance
+from sojourn.studies.fit.times.families import Family
+from sojourn.studies.fit.times.record import CandidateFit
+from sojourn.studies.fit.times.rounding import number
 
 FEWEST_TO_RANK = 30
 MOST_AT_ONCE = 0.02  # the share of abandonments with no wait above which no shape can be told

@@ -16,8 +16,9 @@ from sojourn.model.keys import SYSTEM
 from sojourn.notes import Note
 from sojourn.runner.execution.executor import Progress
 from sojourn.statistics.measuring.address import Address
-from sojourn.studies.fit.parts.periods import Grid
-from sojourn.studies.fit.record import Compared, Fit
+from sojourn.studies.fit.checking.record import Compared
+from sojourn.studies.fit.demand.periods import Grid
+from sojourn.studies.fit.record import Fit
 from sojourn.studies.run.search import run
 
 FAR_APART = 1.5

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 
 from sojourn.errors import plain
-from sojourn.studies.fit.record import Shares
+from sojourn.studies.fit.stored import Shares
 
 DIGITS = 5
 

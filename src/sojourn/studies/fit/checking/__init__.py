@@ -1,0 +1,1 @@
+"""The fitted model against its log."""

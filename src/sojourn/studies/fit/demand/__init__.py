@@ -1,0 +1,1 @@
+"""When jobs arrive, and what they bring."""

@@ -1,1 +1,0 @@
-"""Each part of a model, estimated from a log."""

@@ -1,0 +1,1 @@
+"""How cases move from one station to the next."""

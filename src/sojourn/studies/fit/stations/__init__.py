@@ -1,0 +1,1 @@
+"""How one station works: its servers, its queue, and who gives up."""

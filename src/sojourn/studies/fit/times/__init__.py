@@ -1,0 +1,1 @@
+"""Distributions for the times that a log shows."""
