@@ -30,6 +30,7 @@ class Choices:
     every: str | None = None
     servers: int | None = None
     timezone: str | None = None
+    service: str | None = None  # a rule that makes each service time from the row's columns
     reading: Reading = field(default_factory=Reading)
 
     @classmethod
@@ -49,7 +50,7 @@ class Choices:
         return cls(
             {name.removeprefix("job_"): header for name, header in texts(_COLUMNS).items()},
             **{name: _several(given.get(name, ())) for name in _LISTS},  # type: ignore[arg-type]
-            **texts(("every", "timezone")),
+            **texts(("every", "timezone", "service")),
             servers=given.get("servers"),
             reading=Reading(**texts(READING_KEYWORDS), as_flags=as_flags),
         )
@@ -60,7 +61,7 @@ class Choices:
             **self.columns,
             **{name: list(getattr(self, name)) for name in _LISTS},
         }
-        made |= {name: getattr(self, name) for name in ("every", "servers", "timezone")}
+        made |= {name: getattr(self, name) for name in ("every", "servers", "timezone", "service")}
         made |= {name.replace("_", "-"): getattr(self.reading, name) for name in READING_KEYWORDS}
         return {name: value for name, value in made.items() if value}
 

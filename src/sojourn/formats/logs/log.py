@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas
+from numpy.typing import ArrayLike
 
 from sojourn import limits
 from sojourn.errors import InputError, listing, shorten
@@ -20,7 +21,8 @@ from sojourn.formats.logs.labels import (
     read_labels,
     read_outcomes,
 )
-from sojourn.formats.logs.left_out import LeftOut
+from sojourn.formats.logs.left_out import ColumnUse, LeftOut
+from sojourn.formats.logs.opening import as_visit_rows
 from sojourn.formats.logs.roles import TIMED, find_roles
 from sojourn.formats.logs.timing import Timing, read_timing
 from sojourn.formats.logs.visits import Visits, read_visits
@@ -53,6 +55,47 @@ class Log:
     rows: int
     left_out: list[LeftOut]
     outcomes: dict[str, int]
+    servers: list[str] = field(default_factory=list)  # the names behind `visits.server`
+    resolution: float = 0.0  # the step of the log's clock, or 0 if it shows none
+    # Which of arrival, queued, start, end, wait and service the log gives or implies.
+    observed: frozenset[str] = frozenset()
+    attributes: dict[str, str] = field(default_factory=dict)  # each one's header, by its name
+    uses: list[ColumnUse] = field(default_factory=list)  # one for each of the table's columns
+    # The days that were watched, with or without arrivals, if only some were taken.
+    calendar: Codes | None = None
+
+    @property
+    def day(self) -> float | None:
+        """The length of a day, if the log has a unit."""
+        return None if self.unit is None else DAY / SECONDS_IN[self.unit]
+
+    def case_days(self) -> Codes:
+        """For each visit, the day on which its case arrived. Day 0 starts at time 0."""
+        assert self.day is not None
+        return np.floor(self.visits.entered / self.day).astype(np.intp)
+
+    def take_days(self, days: ArrayLike, onto: ArrayLike | None = None) -> Log:
+        """The whole cases that arrived on these days, each moved to its day in `onto`.
+
+        Without `onto`, a day stays where it is, and each repeat of it goes a whole number of weeks
+        past the log's end. Repeated cases get numbers of their own.
+        """
+        assert self.day is not None
+        days, own = np.asarray(days, dtype=np.intp), self.case_days()
+        if onto is None:
+            last = np.nanmax(np.fmax(self.visits.end, self.visits.arrival)) // self.day
+            weeks = (max(last, days.max()) - min(own.min(), days.min())) // 7 + 1
+            onto = days + 7 * weeks * pandas.Series(days).groupby(days).cumcount().to_numpy()
+        onto = np.asarray(onto, dtype=np.intp)
+        order = np.argsort(own, kind="stable")
+        firsts, ends = (np.searchsorted(own[order], days, side) for side in ("left", "right"))
+        copy = np.repeat(np.arange(len(days)), ends - firsts)
+        rows = np.concatenate([order[first:end] for first, end in zip(firsts, ends, strict=True)])
+        by = (onto - days)[copy] * self.day
+        in_time = np.argsort(self.visits.arrival[rows] + by, kind="stable")
+        visits = self.visits.where(rows[in_time]).moved(by[in_time])
+        cases = pandas.factorize(visits.case * len(days) + copy[in_time])[0]
+        return replace(self, visits=replace(visits, case=cases), calendar=np.unique(onto))
 
 
 @dataclass
@@ -77,6 +120,9 @@ class _RowFilter:
 
 def read_log(table: DataTable, choices: Choices, notes: list[Note]) -> Log:
     """Finds the columns, and sifts the rows. What it has to assume is added to `notes`."""
+    reshaped = as_visit_rows(table, choices, notes)
+    rows_in_file, table = len(table), reshaped.table
+    choices = replace(choices, columns={**choices.columns, **reshaped.columns})
     roles = find_roles(table, choices)
     timing = read_timing(roles, choices, notes)
     count = len(table)
@@ -114,7 +160,7 @@ def read_log(table: DataTable, choices: Choices, notes: list[Note]) -> Log:
     )
     for reason, rows in _unusable_times(visits, timing, row_filter.kept):
         row_filter.leave(rows, reason, still_arrives=True)
-    for times in (visits.start, visits.end, visits.wait, visits.service):
+    for times in (visits.start, visits.end, visits.wait, visits.service, visits.busy_until):
         times[~row_filter.whole] = np.nan
     kept = np.flatnonzero(row_filter.kept)
     visits = visits.where(kept[np.argsort(visits.arrival[kept], kind="stable")])
@@ -130,10 +176,32 @@ def read_log(table: DataTable, choices: Choices, notes: list[Note]) -> Log:
         [*labels["class"].names, NO_CLASS] if "class" in labels else [],
         timing.unit,
         timing.first_day,
-        count,
-        row_filter.left_out,
+        rows_in_file,
+        [*reshaped.left_out, *row_filter.left_out],
         labels["outcome"].counts() if "outcome" in labels else {},
+        servers=labels["server"].names if "server" in labels else [],
+        resolution=_resolution(visits.arrival, timing.unit),
+        observed=_observed(roles, timing) - reshaped.assumed,
     )
+
+
+def _observed(roles: dict[str, DataColumn], timing: Timing) -> frozenset[str]:
+    has = {
+        "arrival": "arrival" in roles or "wait" in roles,
+        "start": timing.start is not None or timing.wait is not None,
+        "end": timing.end is not None or (timing.service is not None and timing.wait is not None),
+        "wait": timing.wait is not None,
+        "service": timing.service is not None,
+    }
+    return frozenset(name for name, is_known in has.items() if is_known)
+
+
+def _resolution(times: Floats, unit: str | None) -> float:
+    sample = times[:: max(len(times) // 2000, 1)] * SECONDS_IN[unit or "s"]
+    for step in (DAY, 3600, 1800, 900, 600, 300, 60, 1, 0.1, 0.01, 0.001):
+        if (np.abs(sample / step - np.round(sample / step)) < 1e-4).all():
+            return step / SECONDS_IN[unit or "s"]
+    return 0.0
 
 
 def _unusable_times(visits: Visits, timing: Timing, kept: Flags) -> list[tuple[str, Flags]]:

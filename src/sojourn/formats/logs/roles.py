@@ -20,7 +20,7 @@ _OBVIOUS = {
         "arrival arrival_time arrived arrived_at arrive arrival_timestamp arrival_datetime "
         "time_of_arrival arrivals queued queued_at enqueued enqueued_at check_in check_in_time "
         "created created_at received received_at entered entry_time time_in timestamp datetime "
-        "time arrival_date"
+        "time time:timestamp arrival_date"
     ),
     "start": (
         "start start_time started started_at service_start service_start_time start_timestamp "
@@ -41,13 +41,16 @@ _OBVIOUS = {
     "wait": "wait wait_time waiting_time waiting waited queue_time time_in_queue",
     "date": "date arrival_date call_date day",
     "outcome": "outcome disposition record_type status result",
-    "station": "station activity node stage step",
+    "station": "station activity concept:name node stage step",
     "case": (
-        "case case_id job job_id patient patient_id customer customer_id order_id ticket "
+        "case case_id case:concept:name job job_id patient patient_id customer customer_id order_id ticket "
         "ticket_id id_number call_id id"
     ),
     "class": "class job_class customer_class type call_type category",
-    "server": "server server_id agent agent_id agent_name operator resource teller staff worker",
+    "server": (
+        "server server_id agent agent_id agent_name operator resource org:resource teller staff "
+        "worker"
+    ),
 }
 OBVIOUS = {role: names.split() for role, names in _OBVIOUS.items()}
 TIMED = ("arrival", "start", "end", "departure", "duration", "wait")
@@ -125,3 +128,10 @@ def date_column(
         return roles["date"]
     name = folded(column.name)
     return column.table.find(name.removesuffix("time") + "date") if name.endswith("time") else None
+
+
+def named_column(table: DataTable, role: str, choices: Choices) -> DataColumn | None:
+    """The column that the user names for a role, or else the one with its likeliest name."""
+    if role in choices.columns:
+        return None if choices.columns[role] == NO_COLUMN else table.column(choices.columns[role])
+    return next(_obvious(table, role), None)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas
@@ -37,6 +37,17 @@ class Visits:
     next_station: Codes  # BLANK after a case's last visit
     next_class: Codes
     transfer: Floats  # from the end of the case's previous visit to this arrival
+    case: Codes  # the same for all of a case's visits. A row with no id has a number of its own
+    queued: Floats  # when its wait began: the arrival, or the end of a voice menu
+    # When a server was taken up with it, whatever its outcome, with any ringing and wrap-up.
+    busy_from: Floats
+    busy_until: Floats
+    # None stands for a column that the log doesn't have.
+    priority: Floats | None = None  # as the log numbers it, whichever way that runs
+    ring: Floats | None = None  # the last part of the wait, with a server already chosen
+    hold: Floats | None = None  # a part of the service
+    wrap: Floats | None = None  # the server's work after the end, which is no part of the service
+    attributes: dict[str, Floats] = field(default_factory=dict)  # by the names that rules use
 
     def __len__(self) -> int:
         return len(self.arrival)
@@ -45,7 +56,19 @@ class Visits:
         """The visits that these flags or indices pick."""
         if keep.dtype == bool and keep.all():
             return self
-        return Visits(*(getattr(self, each.name)[keep] for each in fields(self)))
+        rows = np.flatnonzero(keep) if keep.dtype == bool else keep
+        arrays = {
+            name: values.take(rows)
+            for name, values in vars(self).items()
+            if isinstance(values, np.ndarray)
+        }
+        attributes = {name: values.take(rows) for name, values in self.attributes.items()}
+        return Visits(**arrays, attributes=attributes)
+
+    def moved(self, by: Floats) -> Visits:
+        """Each visit later by its own amount. They may then be out of order."""
+        moments = "arrival", "start", "end", "entered", "queued", "busy_from", "busy_until"
+        return replace(self, **{name: getattr(self, name) + by for name in moments})
 
     @property
     def served(self) -> Flags:
@@ -103,6 +126,10 @@ def read_visits(
         blank,
         blank,
         arrival * np.nan,
+        np.arange(count),
+        arrival,
+        start,
+        np.where(is_served, end, np.nan),
     )
     if "case" in roles:
         visits = _linked(visits, roles["case"], kept)
@@ -112,6 +139,7 @@ def read_visits(
             visits = replace(
                 visits, arrival=arrival - np.nan_to_num(waits), wait=waits, transfer=waits * np.nan
             )
+            visits = replace(visits, queued=visits.arrival)
             notes.append(
                 Note(
                     "The log has no arrival times, so a job is taken to arrive when its previous "
@@ -141,9 +169,10 @@ def _linked(visits: Visits, column: DataColumn, kept: Flags) -> Visits:
     ]
     follows = np.diff(cases[rows], prepend=BLANK) == 0
     later, earlier = rows[follows], rows[np.flatnonzero(follows) - 1]
-    names = "entered", "is_entry", "next_station", "next_class", "transfer"
+    names = "entered", "is_entry", "next_station", "next_class", "transfer", "case"
     linked = replace(visits, **{name: getattr(visits, name).copy() for name in names})
     linked.entered[rows] = visits.arrival[rows[~follows]][np.cumsum(~follows) - 1]
+    linked.case[rows] = rows[~follows][np.cumsum(~follows) - 1]
     linked.is_entry[later] = False
     linked.next_station[earlier], linked.next_class[earlier] = (
         visits.station[later],

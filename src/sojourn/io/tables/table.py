@@ -196,8 +196,13 @@ def read_table(
     path: Path, reading: Reading, expected: Collection[str] = (), name: str | None = None
 ) -> DataTable:
     """`expected` are names that the header may hold, which help to tell it from a title."""
-    name = name or str(path)
-    content = read_unpacked(path, limits.DATA_BYTES)
+    return parse_table(read_unpacked(path, limits.DATA_BYTES), name or str(path), reading, expected)
+
+
+def parse_table(
+    content: bytes, name: str, reading: Reading, expected: Collection[str]
+) -> DataTable:
+    """The table in a file's unpacked bytes."""
     if workbooks.is_workbook(content):
         sheet = workbooks.sheet_as_csv(content, name, expected, reading)
         return _parse(TableText(name, sheet), reading, expected, ",")

@@ -38,6 +38,7 @@ FIT = Request(
         Option(
             "servers", "integer", "N", "Use this number of servers.", least=1, most=limits.SERVERS
         ),
+        Option("service", "text", "RULE", 'A time made from columns: "0.05 + 0.02 * Tokens".'),
         Option("unit", "text", "NAME", "Of plain numbers and of the model: ms, s, min, h or day."),
         Option("timezone", "text", "ZONE", "Whose time of day counts, such as Europe/Paris."),
         Option("dates", "text", "ORDER", "Of day, month and year: dmy, mdy or ymd."),

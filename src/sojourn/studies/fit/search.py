@@ -36,6 +36,7 @@ def fit(
     where: Several = (),
     every: str | float | None = None,
     servers: int | None = None,
+    service: str | None = None,
     unit: str | None = None,
     timezone: str | None = None,
     dates: str | None = None,
