@@ -2,73 +2,70 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterable, Iterator
 
-from sojourn.studies.fit.demand.text import source_lines
+import numpy as np
+
+from sojourn.studies.fit.part import Evidence, FitPart
 from sojourn.studies.fit.record import Fit
-from sojourn.studies.fit.stations.text import station_lines
-from sojourn.studies.fit.times.rounding import call
-from sojourn.studies.fit.writer import (
-    ModelWriter,
-    comment,
-    entry,
-    group,
-    key_for,
+from sojourn.studies.fit.writer import ModelWriter, comment, entry, key_for
+
+VISITS_SIMULATED = 300_000
+REPLICATIONS = 10, 200
+LONGEST_WARMUP = 365  # days
+_SECTIONS = (
+    *("classes", "variables", "pools", "sources", "stations", "joins"),
+    *("controls", "measures", "run", "parameters"),
 )
 
 
-def model_text(fit: Fit, classes: list[str], warmup: float, replications: int) -> str:
-    """The file's text. `classes` are those that the log has visits of."""
-    return "\n".join(_lines(fit, classes, warmup, replications)) + "\n"
+def model_text(fit: Fit, evidence: Evidence, parts: Iterable[FitPart]) -> str:
+    """The file's text, from each part's sections."""
+    writer = ModelWriter(fit.time_unit, fit.period, len(fit.stations))
+    sections: dict[str, list[str]] = {key: [] for key in _SECTIONS}
+    for part in parts:
+        for key, own in part.sections(writer, fit):
+            sections[key] += own
+    given = {line.partition(":")[0].strip() for line in sections["run"]}
+    for key, value, remark in _run_keys(writer, evidence):
+        sections["run"] += [] if key in given else entry(1, key, value, remark)
+    if writer.parameters:
+        sections["parameters"] += ["  # The log's own times, or the means of equal slices of them."]
+    for name, value in writer.parameters.items():
+        sections["parameters"] += entry(1, name, value)
+    lines = list(_opening(fit))
+    for key, own in sections.items():
+        lines += ["", f"{key}:", *own] if own else []
+    return "\n".join(lines) + "\n"
 
 
-def _lines(fit: Fit, classes: list[str], warmup: float, replications: int) -> Iterator[str]:
-    period = fit.period
-    writer = ModelWriter(fit.time_unit, period, len(fit.stations))
+def _opening(fit: Fit) -> Iterator[str]:
     yield comment(
         f"Fitted by `sojourn fit` to {fit.rows_used:,} of the {fit.rows:,} rows of {fit.log}."
     )
-    if period.days:
-        yield comment(f"Time 0 is midnight, and the day is the average of {period.days:,}.")
+    if fit.period.days:
+        yield comment(f"Time 0 is midnight, and the day is the average of {fit.period.days:,}.")
     yield from ("format: 1", f"name: {key_for(f'Fitted to {fit.log}')}")
     if fit.time_unit:
         yield f"time_unit: {fit.time_unit}"
-    if classes:
-        remark = "  # priorities are from who passed whom in the queue" * bool(fit.priorities)
-        yield from ("", f"classes:{remark}")
-        for name in classes:
-            keys = {"priority": str(fit.priorities[name])} if fit.priorities else {}
-            yield f"  {key_for(name)}: {group(keys)}"
-    yield from ("", "sources:")
-    for source in fit.sources.values():
-        yield from source_lines(writer, source)
-    if fit.stations:
-        yield from ("", "stations:")
-        for station in fit.stations.values():
-            yield from station_lines(writer, station)
-    else:
-        yield (
-            "    # The log has arrivals only. "
-            "To serve them, remove the # from the next five lines, and edit."
-        )
-        yield from ("#    to: Service", "#stations:", "#  Service:", "#    servers: 1")
-        yield (f"#    service: {call('exponential', mean=float(f'{0.5 / max(source.rates):.1g}'))}")
-    yield from ("", "run:")
+
+
+def _run_keys(writer: ModelWriter, evidence: Evidence) -> Iterator[tuple[str, str, str]]:
+    period, warmup = writer.period, _warmup(evidence)
     if period.clock:
-        yield f'  clock: "{period.clock}"'
-    if period.days:
-        if warmup:
-            yield from entry(
-                1, "warmup", writer.time(warmup), "jobs are carried over from the day before"
-            )
-        yield f"  until: {writer.time(warmup + period.closes)}"
-    else:
-        yield f"  until: {writer.time(period.closes)}"
-    yield f"  replications: {replications}"
-    if writer.parameters:
-        yield from (
-            "",
-            "parameters:  # the log's own times, or the means of equal slices of them",
-        )
-        for name, value in writer.parameters.items():
-            yield from entry(1, name, value)
+        yield "clock", f'"{period.clock}"', ""
+    if warmup:
+        yield "warmup", writer.time(warmup), "jobs are carried over from the day before"
+    yield "until", writer.time(warmup + period.closes), ""
+    wanted = VISITS_SIMULATED * evidence.grid.periods / len(evidence.log.visits)
+    yield "replications", str(int(np.clip(round(wanted, -1), *REPLICATIONS))), ""
+
+
+def _warmup(evidence: Evidence) -> float:
+    """Whole days, if the log has jobs in the system at midnight."""
+    visits, day = evidence.log.visits, evidence.grid.day
+    if day is None or not (visits.end // day > visits.entered // day).any():
+        return 0.0
+    stay = float(np.nanpercentile(visits.end - visits.entered, 99))
+    return day * min(max(math.ceil(3 * stay / day), 1), LONGEST_WARMUP)

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
 from typing import NamedTuple
 
-from sojourn.errors import plain, shorten
+from sojourn.errors import plain
 from sojourn.model.keys import SYSTEM
 from sojourn.render import charts
 from sojourn.render.charts import Chart, axis
@@ -30,13 +29,12 @@ from sojourn.statistics.measuring.address import Address
 from sojourn.studies.common.page import FILE, StudyPage, as_words
 from sojourn.studies.fit import tables
 from sojourn.studies.fit.checking.record import Compared
+from sojourn.studies.fit.demand import tables as demand
+from sojourn.studies.fit.process import tables as process
 from sojourn.studies.fit.record import Fit
-from sojourn.studies.fit.stations.record import PatienceFit
-from sojourn.studies.fit.stored import as_numbers
-from sojourn.studies.fit.tables import FittedTime
-from sojourn.studies.fit.times.record import TimeFit
+from sojourn.studies.fit.stations import tables as stations
+from sojourn.studies.fit.times import tables as times
 
-LONGEST_IN_WORDS = 70  # characters of a distribution; the model has it in full
 MOST_TILES = 4
 _TILED = "arrivals", "wait", "abandon_fraction", "drop_fraction", "response"
 
@@ -55,7 +53,7 @@ class FitPage(StudyPage[Fit]):
     def __init__(self, record: Fit) -> None:
         super().__init__(record)
         self.title = record.log
-        self.times = list(tables.fitted_times(record))
+        self.times = list(times.fitted_times(record))
         waits = (record.comparison.get(Address(name, "wait")) for name in record.stations)
         self.longest_wait = max(filter(None, waits), key=lambda wait: wait.log, default=None)
 
@@ -63,13 +61,8 @@ class FitPage(StudyPage[Fit]):
         fit = self.record
         yield Heading(fit.log, list(self._about_the_log()))
         yield from tables.left_out(fit)
-        yield tables.arrivals(fit)
-        yield from tables.distributions(fit)
-        for time in self.times if len(fit.stations) <= tables.MOST_DETAILED else ():
-            if time.owner in fit.stations and time.kind != "pause" and time.found.candidates[1:]:
-                yield tables.best_candidates(time)
-        yield from tables.stations(fit)
-        yield from self._priorities()
+        for part in (demand, times, stations, process):
+            yield from part.brief(fit)
         yield from tables.intervals(fit)
         yield from tables.comparison(fit)
         yield from self.note_lines()
@@ -90,11 +83,6 @@ class FitPage(StudyPage[Fit]):
         if outcomes := list(fit.outcomes.items())[:8]:
             yield "Outcomes: " + ", ".join(f"{name} {count:,}" for name, count in outcomes)
 
-    def _priorities(self) -> Iterator[str]:
-        if ranked := sorted(self.record.priorities.items(), key=lambda pair: pair[1]):
-            levels = ", ".join(f"{name} {priority}" for name, priority in ranked)
-            yield f"Priorities, from who passed whom in the queue (smaller goes first): {levels}"
-
     def answer(self) -> str:
         figures = self.record.comparison
         compared = self.longest_wait or figures.get(Address(SYSTEM, "response"))
@@ -113,7 +101,7 @@ class FitPage(StudyPage[Fit]):
         if self.longest_wait and len(fit.stations) > 1:
             yield f"The log's longest waits are at {self.longest_wait.address.subject}."
         for time in self.times[:3]:
-            yield f"{time.title}: {_in_words(time.found)}."
+            yield f"{time.title}: {times.in_words(time.found)}."
 
     def tiles(self) -> list[Tile]:
         subjects = SYSTEM, self.longest_wait and self.longest_wait.address.subject
@@ -131,7 +119,10 @@ class FitPage(StudyPage[Fit]):
         fit = self.record
         parts: dict[str, Iterable[Block]] = {
             "Model and log": self._comparison(),
-            "Distributions": self._distributions(),
+            "Arrivals": demand.report(fit),
+            "Distributions": times.report(fit),
+            "Stations": stations.report(fit),
+            "Process": process.report(fit),
             "Over time": self._over_time(),
             "The log": self._log(),
         }
@@ -149,49 +140,6 @@ class FitPage(StudyPage[Fit]):
                 "too, so its figures may lie outside them even if the model is right."
             )
             yield from tables.comparison(self.record)
-
-    def _distributions(self) -> Iterator[Block]:
-        if self.times:
-            yield (
-                "Where a distribution fits, its line follows the bars, and the dots lie along the "
-                "diagonal."
-            )
-            yield Gallery("Show", list(map(self._plots, self.times)))
-            yield from tables.distributions(self.record)
-            yield tables.all_candidates(self.times)
-
-    def _plots(self, time: FittedTime) -> View:
-        found, plots = time.found, time.found.plots
-        middles = charts.short([(low + high) / 2 for low, high in pairwise(plots.edges)])
-        shares = [
-            charts.bars("Log", middles, as_numbers(plots.observed_shares), charts.SKY),
-            charts.line("Fitted", middles, as_numbers(plots.fitted_shares), charts.INK),
-        ]
-        observed, fitted = as_numbers(plots.observed_quantiles), as_numbers(plots.fitted_quantiles)
-        reach = charts.short([0, max(filter(None, [*observed, *fitted]), default=1)])
-        diagonal = charts.line("A perfect fit", reach, reach, charts.GREY, dash="dash", width=1)
-        dots = charts.dots("Log", charts.short(fitted), observed, size=6)
-
-        def timed(words: str) -> dict[str, object]:
-            return axis(self.units.heading(words, "time"))
-
-        histogram = Chart(
-            f"{time.title}: histogram",
-            shares,
-            {"xaxis": timed("Time"), "yaxis": axis("Share of jobs", True), "height": 320},
-        )
-        axes = {"xaxis": timed("Fitted quantiles"), "yaxis": timed("The log's quantiles")}
-        quantiles = Chart(
-            f"{time.title}: Q-Q plot",
-            [diagonal | {"hoverinfo": "skip"}, dots],
-            {**axes, "showlegend": False, "height": 320},
-        )
-        remark = f"From {counted(found.count, 'value')}: {_in_words(found)}."
-        if time.kind == "patience":
-            remark += (
-                " The log's side allows for jobs that were served before their patience ran out."
-            )
-        return View(time.title, [histogram, quantiles], remark)
 
     def _over_time(self) -> Iterator[Block]:
         fit, groups = self.record, defaultdict[str, list[Chart]](list)
@@ -226,15 +174,6 @@ class FitPage(StudyPage[Fit]):
         columns = fit.columns.items()
         yield Facts([(f"Column for {role}", name or "the only one") for role, name in columns])
         yield from tables.left_out(fit)
-        yield tables.arrivals(fit)
-        yield from tables.stations(fit)
-        yield from self._priorities()
-
-
-def _in_words(found: TimeFit | PatienceFit) -> str:
-    if found.family == "empirical":
-        return "the log's own values" + ", because no candidate fits" * bool(found.candidates)
-    return shorten(found.expression, LONGEST_IN_WORDS)
 
 
 page = FitPage

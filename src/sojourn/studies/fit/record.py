@@ -46,6 +46,7 @@ class Fit(Record):
     period: FittedPeriod
     sources: dict[str, SourceFit]
     stations: dict[str, StationFit]
+    classes: list[str] = field(default_factory=list)  # those that the log has visits of
     priorities: dict[str, Count] = field(default_factory=dict)  # by class; smaller goes first
     replications: Count | None = None  # None if the model was not simulated
     confidence: Share | None = None

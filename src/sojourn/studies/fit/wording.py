@@ -1,0 +1,40 @@
+"""Pieces that the tables of several parts of a fit share."""
+
+from __future__ import annotations
+
+from sojourn.render.page import Label
+from sojourn.render.sheets import SheetValue, clock_columns
+from sojourn.statistics.digits import figure
+from sojourn.studies.fit.writer import units_per_hour
+
+
+def headers(*words: str) -> list[Label]:
+    """In a report, they start with a capital."""
+    return [Label(each, each.capitalize()) for each in words]
+
+
+def per_hour(unit: str | None) -> tuple[str, float]:
+    """What a column of rates is called, and the factor that turns the model's rates into it."""
+    hour = units_per_hour(unit)
+    return ("per hour", hour) if hour else ("rate", 1.0)
+
+
+def shares_text(shares: dict[str, float]) -> str:
+    """Such as "Help 20%, exit 80%"."""
+    return ", ".join(
+        name if share == 1 else f"{name} {figure(100 * share, digits=3)}%"
+        for name, share in shares.items()
+    )
+
+
+def interval_columns(labels: list[str]) -> tuple[list[str], list[list[SheetValue]]]:
+    """For a sheet: the headers that say when an interval begins, and each one's cells."""
+    when, times = clock_columns(labels)
+    return (when, times) if when else (["from"], [[_as_number(label)] for label in labels])
+
+
+def _as_number(label: str) -> SheetValue:
+    try:
+        return float(label)
+    except ValueError:
+        return label
