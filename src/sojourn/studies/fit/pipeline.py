@@ -17,7 +17,7 @@ from sojourn.studies.fit.process.part import ProcessPart
 from sojourn.studies.fit.record import Fit
 from sojourn.studies.fit.stations.part import StationsPart
 
-PARTS = DemandPart(), StationsPart(), ProcessPart()
+PARTS = DemandPart(), ProcessPart(), StationsPart()
 
 
 def evidence_in(log: Log, choices: Choices, notes: list[Note]) -> Evidence:

@@ -24,6 +24,7 @@ from sojourn.studies.common.stored import (
 )
 from sojourn.studies.fit.checking.record import Compared
 from sojourn.studies.fit.demand.record import FittedPeriod, SourceFit
+from sojourn.studies.fit.process.record import ProcessFit
 from sojourn.studies.fit.stations.record import (
     StationFit,
 )
@@ -46,6 +47,7 @@ class Fit(Record):
     period: FittedPeriod
     sources: dict[str, SourceFit]
     stations: dict[str, StationFit]
+    process: ProcessFit = field(default_factory=ProcessFit)
     classes: list[str] = field(default_factory=list)  # those that the log has visits of
     priorities: dict[str, Count] = field(default_factory=dict)  # by class; smaller goes first
     replications: Count | None = None  # None if the model was not simulated

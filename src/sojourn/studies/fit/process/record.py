@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
+from sojourn.studies.common.stored import Count, Share, Size
 from sojourn.studies.fit.stored import Shares
+from sojourn.studies.fit.times.record import TimeFit
 
 
 @dataclass(frozen=True)
@@ -15,3 +17,75 @@ class RoutingFit:
     on_abandon: Shares = field(default_factory=dict)
     on_drop: Shares = field(default_factory=dict)
     becomes: Shares = field(default_factory=dict)
+    # Where the way on depends on the case's past: a condition, and the shares while it holds.
+    unless: dict[str, Shares] = field(default_factory=dict)
+
+    @property
+    def keys(self) -> dict[str, Shares]:
+        """The shares that hold if no condition does."""
+        return {name: shares for name, shares in vars(self).items() if name != "unless"}
+
+
+@dataclass(frozen=True)
+class TeamFit:
+    """People with the same skills, or the unnamed servers of one step."""
+
+    people: list[str]  # as the log names them
+    steps: list[str]
+    # The week from Monday's midnight, or the day, as the times at which `on_duty` changes.
+    changes: list[Size]
+    on_duty: list[Count]
+    cycle: Size | None  # its length. None if the same number are always on duty
+    at_once: Size  # the jobs that a busy person has in hand
+    pauses: bool  # whether work stops at closing time, to go on at the next opening
+    changeover: Size  # between one job and the next that is waiting
+    work: Size  # the mean number of people at work, over all hours
+    utilization: Size
+
+
+@dataclass(frozen=True)
+class Staffed:
+    """Who does a step whose own visits don't tell how many servers it has."""
+
+    teams: list[str]  # the likeliest first. None if no limit is seen
+    basis: str  # in words
+    work: Size  # the mean number of its jobs in service, over all hours
+
+
+@dataclass(frozen=True)
+class DelayFit:
+    """Time before a step that is no wait for its staff."""
+
+    to: str
+    after: list[str]  # the nodes whose jobs go through it. Empty text stands for a case's start
+    share: Share  # of the step's visits
+    time: TimeFit
+    between: Size  # the mean of the whole time before the step, with any queueing
+    visits: Count
+
+
+@dataclass(frozen=True)
+class ForkFit:
+    """Steps that a case has in hand side by side."""
+
+    split: str
+    join: str
+    branches: list[list[str]]
+    onward: RoutingFit = field(default_factory=RoutingFit)  # from the join
+
+
+@dataclass(frozen=True)
+class ProcessFit:
+    """What joins the stations of a log whose cases take several steps."""
+
+    teams: dict[str, TeamFit] = field(default_factory=dict)
+    staffed: dict[str, Staffed] = field(default_factory=dict)  # by station
+    delays: dict[str, DelayFit] = field(default_factory=dict)
+    forks: list[ForkFit] = field(default_factory=list)
+    # By station, the share of cases whose wait there comes before the log first shows them.
+    unseen_waits: Shares = field(default_factory=dict)
+    # By station, the value that it gives to job.came_from, if any route reads that.
+    marks: dict[str, Count] = field(default_factory=dict)
+    case_time: Size | None = None  # the mean, over the cases that the log has whole
+    cut_off: Share = 0.0  # of the cases, by the log's start or end
+    missing: list[tuple[str, str, bool]] = field(default_factory=list)  # as `Missing` has them

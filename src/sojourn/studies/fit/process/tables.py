@@ -40,7 +40,7 @@ def routes(fit: Fit) -> Iterator[Table]:
 def _route(onward: RoutingFit) -> str:
     return "; ".join(
         _ROUTES[key] + shares_text(shares)
-        for key, shares in vars(onward).items()
+        for key, shares in onward.keys.items()
         if shares and (key == "to" or shares != {EXIT: 1.0})
     )
 
@@ -57,7 +57,7 @@ def _shares(fit: Fit) -> Iterator[list[SheetValue]]:
         owners: dict[str, StationFit | ClassFit] = {name: station}
         owners |= {f"{name}[{job_class}]": own for job_class, own in station.per_class.items()}
         for owner, own in owners.items():
-            groups += [(owner, key, shares) for key, shares in vars(own.onward).items()]
+            groups += [(owner, key, shares) for key, shares in own.onward.keys.items()]
     for subject, key, shares in groups:
         for name, share in shares.items():
             yield [subject, key, name, Quantity(share, "share")]

@@ -17,6 +17,6 @@ def onward_lines(
     writer: ModelWriter, depth: int, own: RoutingFit, inherited: RoutingFit
 ) -> Iterator[str]:
     """The routing keys that differ from those `inherited`."""
-    for key, shares in vars(own).items():
+    for key, shares in own.keys.items():
         if shares and shares != (getattr(inherited, key) or {EXIT: 1.0}):
             yield from entry(depth, key, choice(shares))
