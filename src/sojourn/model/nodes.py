@@ -273,6 +273,14 @@ class Station(Visit, Node):
         theory=Theory.EXACT,
         label="Time away after a job",
     )
+    min_wait: Amount | None = key(
+        "No job starts before it has waited this long, as while a phone rings.",
+        rule_kinds.WAIT,
+        does=Trait.HOLDS | Trait.REORDERS,
+        theory=Theory.LOADS,
+        called="a least wait",
+        label="Least wait",
+    )
     discipline: Policy | None = key(
         f"The order of service: {', '.join(each.usage for each in DISCIPLINES.values())}, "
         "least(...).",

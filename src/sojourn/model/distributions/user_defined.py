@@ -144,6 +144,8 @@ class JobFunction:
 
 def from_python(value: Any) -> Distribution | JobFunction:
     """What a SciPy distribution or a function stands for, going by its arguments."""
+    if isinstance(value, Distribution):  # a study's own, too long to pass through an expression
+        return value
     if is_frozen_scipy(value):
         if np.ndim(value.support()[0]) or np.isnan(value.support()).any():
             raise InputError(

@@ -204,12 +204,15 @@ class Resolver:
             is_limited = station.slots or any(each.pools for each in visits.values())
             values["servers"] = math.inf if is_limited else 1.0
         pick = values.get("pick", "first")
+        teams = resolve_groups.teams(values["servers"], read)
+        if values.get("min_wait"):
+            teams = resolve_groups.held_back(teams, values["min_wait"], self.class_names)
         return self._node(
             StationPlan,
             station,
             own,
             visits,
-            teams=resolve_groups.teams(values["servers"], read),
+            teams=teams,
             capacity=usual.capacity,
             pick="least" if isinstance(pick, Rule) else pick,
             pick_by=pick if isinstance(pick, Rule) else None,

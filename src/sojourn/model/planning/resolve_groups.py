@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from dataclasses import replace
 from typing import Any
 
 from sojourn import limits
@@ -46,6 +47,18 @@ def teams(servers: Any, read: Reader) -> tuple[TeamPlan, ...]:
         cause = f"a station can name at most {limits.SERVER_NAMES:,} servers. Use count."
         raise read.refusal(cause, "servers")
     return tuple(_team(name, values) for name, values in servers.items())
+
+
+def held_back(
+    plain: tuple[TeamPlan, ...], min_wait: Any, classes: Collection[str]
+) -> tuple[TeamPlan, ...]:
+    """A station's `min_wait` is the `after` of every skill that has none of its own."""
+
+    def skills(team: TeamPlan) -> dict[str, SkillPlan]:
+        own = {name: team.skill(name) for name in classes if team.can_serve(name)}
+        return {name: replace(skill, after=skill.after or min_wait) for name, skill in own.items()}
+
+    return tuple(replace(team, skills=skills(team)) for team in plain)
 
 
 def _team(name: str, values: Values) -> Any:
