@@ -86,5 +86,5 @@ def test_an_error_names_its_scenario_and_undoes_the_whole_round():
 def test_ctrl_c_in_a_pilot_is_an_interruption_with_no_result(study):
     endless = model(DESK.replace("run: {until: 50}", "scenarios: {two: {Desk.servers: 2}}"))
     with pytest.raises(sojourn.Interrupted) as interruption:
-        study(endless, jobs=1, progress=stopping_at(3))
+        study(endless, jobs=1, progress=stopping_at(10))
     assert interruption.value.result is None

@@ -43,7 +43,7 @@ MEASURE_FIELDS = ("measured", "weight", "highest")
 
 
 # A station's noise, which is draws less their means, counted in jobs. `NoiseMeter` has the weights.
-NOISE_FIELDS = (
+NOISE_SUMS = (
     "inflow",  # of the gaps, batches and routes that bring jobs to it
     "service",  # of its own times
     "upstream",  # of the times at the stations before it
@@ -60,6 +60,7 @@ NOISE_FIELDS = (
     "far",  # in the visits that all the network's jobs have yet to make
     "far_by_backlog",
 )
+NOISE_FIELDS = (*NOISE_SUMS, "opening", "closing")  # the last two: the backlog at a period's ends
 
 
 class MeterLabel(NamedTuple):

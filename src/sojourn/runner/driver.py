@@ -62,6 +62,7 @@ class Driver:
         self._names: Sequence[str | None] = names or [None]
         self._keep_rows = keep_rows
         self._sums = sums
+        self._latest: dict[int, Estimator] = {}
 
     @property
     def count(self) -> int:
@@ -76,6 +77,13 @@ class Driver:
     def estimator(self, place: int = 0) -> Estimator:
         """A new one, for the plan at this place. It allows for how the run was stopped."""
         return self.replications.estimator(place, self._stopping.is_sequential)
+
+    def latest(self, place: int = 0) -> Estimator:
+        """The same, but shared until there are more replications. So it must not be changed."""
+        known = self._latest.get(place)
+        if known is None or known.sample is not self.replications.samples[place]:
+            known = self._latest[place] = self.estimator(place)
+        return known
 
     def run(self) -> None:
         """Starts again with longer pilots for as long as the replications contradict them."""
@@ -159,7 +167,7 @@ class Driver:
                 expect(WorkAhead("at least" if self._stopping.is_sequential else "about"))
                 run_round(self._executor, [(self.replications, self.total)], "Replications")
             if self._stopping.is_sequential:
-                estimators = [self.estimator(place) for place in range(len(self._plans))]
+                estimators = [self.latest(place) for place in range(len(self._plans))]
                 self.total = max(self._stopping.next_total(estimators), self.count)
                 if self.total > self.count and gains_too_little(estimators):
                     unmeasured = (replace(own, noise=None) for own in self.replications.experiments)
@@ -170,7 +178,7 @@ class Driver:
         is_misled = False
         for place, pilot in enumerate(pilots):
             assert self.steady_state is not None
-            is_misled |= pilot.lengthen_if_misled(self.estimator(place), self.steady_state)
+            is_misled |= pilot.lengthen_if_misled(self.latest(place), self.steady_state)
             pilot.events += self.replications.samples[place].events
         return is_misled
 

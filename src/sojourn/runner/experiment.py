@@ -16,7 +16,7 @@ from sojourn.model.planning.validation import Plan
 from sojourn.runner.noise_plan import noise_plan
 from sojourn.statistics.estimation import Estimator
 from sojourn.statistics.measuring.layout import Layout
-from sojourn.statistics.sample import BatchMaker, BatchSums, Sample
+from sojourn.statistics.sample import BatchMaker, BatchSums, Sample, as_series
 
 # A search keeps thousands of experiments, so only the one that ran last keeps its compiled model.
 _idle_runner: WeakKeyDictionary[Experiment, BatchRunner] = WeakKeyDictionary()
@@ -28,7 +28,8 @@ class Experiment:
 
     scaled: ScaledPlan
     seed: int | str
-    has_per_run: bool = True  # if not, as in a pilot, such measures are left without values
+    has_per_run: bool = True  # if not, such measures are left without values
+    is_pilot: bool = False  # if so, its batches are `as_series`
     noise: NoisePlan | None = None  # what is measured of each replication's luck
 
     @classmethod
@@ -68,8 +69,12 @@ class Experiment:
     def run_batch(self, indices: range, poll: Callable[[], None]) -> BatchSums:
         """`poll` is called every few milliseconds, and may end the batch by raising."""
         plan, meters = self.plan, tuple(self.noise.meters) if self.noise else ()
-        maker = BatchMaker(self.layout, plan.horizon.every is not None, plan.cycle, meters, indices)
+        layout, horizon = self.layout, plan.horizon
+        is_divided, is_steady_state = horizon.every is not None, False
+        maker = BatchMaker(layout, is_divided, plan.cycle, meters, indices, is_steady_state)
         with self._runner() as runner:
+            if self.is_pilot:
+                return as_series(layout, list(runner.run(indices, poll)))
             for tallies in runner.run(indices, poll):
                 maker.add(tallies)
             parts = runner.for_per_run(indices) if self.has_per_run else ()

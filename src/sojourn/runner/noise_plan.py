@@ -29,6 +29,7 @@ HEAVIEST_TAIL = 4.0
 WIDEST_SQUARED = 2.5  # the squared cv beyond which a few draws make up the squares' sum
 RAREST = 0.005  # the chance of a class or a route that counts as noise
 UPSTREAM = 0.5  # how much of a slow service's shortfall the next station is taken to feel
+UNDOES_WORK = Trait.LOSES | Trait.INTERRUPTS | Trait.STALLS | Trait.TAKES_SERVERS
 FAR = SYSTEM, "far"
 Sums = defaultdict[tuple[str, str], float]
 
@@ -133,7 +134,8 @@ class _Planner:
         if len(known) < len(times) or has_own_pace or station.speed or station.batch:
             return MeterPlan()
         square = sum(share * own**2 * (1 + spread) for (own, spread), share in known)
-        return MeterPlan(mean, square / mean**2 / 2, station.may(Trait.LOSES))
+        does_all_work = not (station.unmodelled or station.may(UNDOES_WORK))
+        return MeterPlan(mean, square / mean**2 / 2, station.may(Trait.LOSES), does_all_work)
 
     def _sending(self, states: Sequence[tuple[State, float]], kind: str) -> Sums:
         """The work that a job brings to the next stations, as it leaves one of these states."""

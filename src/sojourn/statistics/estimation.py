@@ -63,6 +63,7 @@ class Estimator:
             self.confidence = allowing_for_stopping(self.confidence)
         self.percents = percents_of(plan)
         self._in_step = in_step
+        self._means: dict[tuple[bool, float], list[Estimate]] = {}
 
     def __getstate__(self) -> dict[str, Any]:
         """Blind spots hold functions that can't be pickled. They are found again on demand."""
@@ -148,9 +149,10 @@ class Estimator:
     def means(self, plain: bool = False) -> dict[Column, Estimate]:
         """Every metric of the whole run but the percentiles. `plain` ones are as simulated."""
         table, adjustment = self.layout.whole, None if plain else self._adjustment
-        moments = self.moments if adjustment is None else adjustment.moments
-        estimates = as_estimates(*self._ratios(table, moments))
-        return dict(zip(table.columns, estimates, strict=True))
+        if (key := (adjustment is None, self.confidence)) not in self._means:
+            moments = self.moments if adjustment is None else adjustment.moments
+            self._means[key] = as_estimates(*self._ratios(table, moments))
+        return dict(zip(table.columns, self._means[key], strict=True))
 
     def by_interval(self) -> dict[Column, list[Estimate]]:
         """One estimate for each interval of time. Empty for a run that has no `every`.

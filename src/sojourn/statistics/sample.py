@@ -16,6 +16,7 @@ from sojourn.statistics.histograms import Sparse, binned, merged, with_signs
 from sojourn.statistics.measuring.layout import Layout, over_periods
 from sojourn.statistics.measuring.per_run import per_run_values
 from sojourn.statistics.moments import Moments
+from sojourn.statistics.noise.ends import of_periods, of_whole_window
 from sojourn.statistics.noise.groups import (
     FEWER_GROUPS,
     BatchNoise,
@@ -53,6 +54,16 @@ class BatchSums:
         return len(self.amounts)
 
 
+def as_series(layout: Layout, pieces: Sequence[Tallies]) -> BatchSums:
+    """All that a pilot reads: amounts and pers that are replication x interval x column."""
+    order = np.argsort([index for own in pieces for index in own.indices])
+    totals = np.concatenate([layout.totals(own.values) for own in pieces])[order]
+    events = sum(own.events for own in pieces)
+    return BatchSums(
+        *layout.by_interval.ratios(totals), None, totals[0, 0, :0], {}, events, 0.0, {}
+    )
+
+
 class BatchMaker:
     """Reduces a batch's tallies as they come.
 
@@ -67,7 +78,9 @@ class BatchMaker:
         cycle: int = 0,
         meters: tuple[str, ...] = (),
         batch: range = range(0),
+        is_steady_state: bool = False,
     ) -> None:
+        self.is_steady_state = is_steady_state
         self.meters = meters
         self.batch = batch
         self._noise: list[Floats] = []
@@ -89,7 +102,7 @@ class BatchMaker:
         totals = self.layout.totals(tallies.values)
         self._totals.append(over_periods(totals, 1))
         if self.meters:
-            self._noise.append(tallies.noise.sum(1))
+            self._noise.append(of_whole_window(tallies.noise, self.is_steady_state))
         if not self.with_intervals:
             return
         table, after = self.layout.by_interval, None
@@ -103,7 +116,7 @@ class BatchMaker:
         amounts, pers = table.ratios(folded, cycles)
         self._by_interval = _sum(self._by_interval, Moments.of(amounts, pers, after))
         if self.meters:
-            noise = tallies.noise.reshape(len(totals), cycles, -1).sum(1)
+            noise = of_periods(tallies.noise).reshape(len(totals), cycles, -1).sum(1)
             places = [index - self.batch.start for index in tallies.indices]
             groups, rows = min(len(self.batch), FEWER_GROUPS), rows_of(amounts, pers, noise)
             self._interval_rows = with_rows(self._interval_rows, groups, places, rows)

@@ -23,6 +23,7 @@ class MeterPlan(NamedTuple):
     service: float = 0.0  # the mean time
     in_hand: float = 1.0  # the work that a busy server usually has left, in such times
     loses_work: bool = False
+    does_all_work: bool = False  # that is drawn, and no other
 
 
 class AmountNoise(NamedTuple):
@@ -31,7 +32,7 @@ class AmountNoise(NamedTuple):
     mean: float
     second: float  # the mean of the noise's square
     effects: Effects
-    effects_of_square: Effects
+    effects_of_square: Effects  # one at most
     meter: str | None  # the one that it matters most to
     is_work: bool = False  # whether it is a service time at that station
 
@@ -48,11 +49,11 @@ def tap_streams(materials: Materials, plan: NoisePlan) -> list[NoiseMeter]:
     """Comes when all else is built. It returns the meters."""
     meters = _meters(materials, plan)
 
-    def chain(effects: Effects) -> NoiseLink | None:
+    def chain(effects: Effects) -> NoiseLink:
         first = None
         for (name, kind), factor in effects.items():
             first = NoiseLink(getattr(meters[name], kind), factor, first)
-        return first
+        return first or NoiseLink(NoiseSum(), 0.0, None)
 
     for path, stream in materials.streams.items():
         if path in plan.picks:
@@ -78,4 +79,5 @@ def _meters(materials: Materials, plan: NoisePlan) -> dict[str, NoiseMeter]:
         if own.service and max(len(staffings), len(accounts)) <= MOST_WATCHED:
             meter.jobs_per_tick, meter.in_hand = 1 / (own.service * materials.scale), own.in_hand
             meter.accounts.extend(accounts)
+            meter.does_all_work = own.does_all_work
     return meters

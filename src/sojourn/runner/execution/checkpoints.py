@@ -91,8 +91,8 @@ class Checkpoints:
     def __init__(self, folder: Folder, experiment: Experiment, start: int, stop: int) -> None:
         """Looks only for the replications from `start` up to `stop`."""
         self.folder = folder
-        noise = experiment.noise and NOISE_FIELDS
-        self.home = f"batches/{fingerprint(experiment.plan, _FIELDS, experiment.seed, noise)}"
+        kind = "series" if experiment.is_pilot else experiment.noise and NOISE_FIELDS
+        self.home = f"batches/{fingerprint(experiment.plan, _FIELDS, experiment.seed, kind)}"
         self.files: dict[range, str] = {}
         self._open: tuple[str, dict[range, Any]] = "", {}
         self._unsaved: list[tuple[int, int, Any]] = []

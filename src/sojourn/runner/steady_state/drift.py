@@ -59,7 +59,8 @@ def _rhythm(node: str, *spells: Input, is_paced: bool = False) -> list[Rhythm]:
     return [own] if jitter < MOST_JITTER else []
 
 
-def _rhythms(plan: Plan, period: float | None) -> list[Rhythm]:
+def rhythms(plan: Plan, period: float | None) -> list[Rhythm]:
+    """All that recurs at nearly fixed times, the quickest first."""
     flow, paths, found = plan.flow, [path for path, _ in plan.parts.timetables()], []
     for path, every in calendars(plan):
         if period and math.isclose(period / every, round(period / every), rel_tol=1e-9):
@@ -104,11 +105,11 @@ def _beat(fast: Rhythm, slow: Rhythm) -> float:
 
 def longest_beat(plan: Plan, period: float | None) -> Beat | None:
     """`period` is that of the timetables, and of the calendars that fit in with them."""
-    rhythms, links = _rhythms(plan, period), delay_links(plan.flow)
-    free = [rhythm for rhythm in rhythms if not rhythm.is_paced]
+    found, links = rhythms(plan, period), delay_links(plan.flow)
+    free = [rhythm for rhythm in found if not rhythm.is_paced]
     pairs = (
         sorted(pair, key=lambda own: own.period)
-        for pair in product(free, rhythms)
+        for pair in product(free, found)
         if pair[0] is not pair[1]
     )
     beats = (

@@ -86,6 +86,9 @@ class Pilot:
         self.beat = beat if beat and beat.length > self.shortest / MOST_INTERVALS else None
         self._require_affordable(DEFAULT_REPLICATIONS / 2)
         self.events = 0
+        nodes = sum(map(plan.parts.copies_of, plan.parts.nodes))
+        # Events in a unit of time: a guess, until there has been a run.
+        self._pace = EVENTS_PER_JOB * nodes * arrival_rate(plan) or math.inf
         # Each station's mean jobs, and its standard error.
         self.crowds: dict[Address, tuple[float, float]] = {}
         self.series: PilotSeries | None = None
@@ -201,8 +204,11 @@ class Pilot:
             count = min(
                 max(4 * math.ceil(self.length / interval / 4), FEWEST_INTERVALS), MOST_INTERVALS
             )
-        run = run_pilot(self.watched, self.seed, self.executor, interval, count, REPLICATIONS)
+        run = run_pilot(
+            self.watched, self.seed, self.executor, interval, count, REPLICATIONS, self._pace
+        )
         self.events += run.events
+        self._pace = run.events / REPLICATIONS / run.length
         return run
 
     def _give_up(self, run: PilotRun, verdict: Settling) -> NoReturn:

@@ -20,11 +20,11 @@ from sojourn.runner.precision import check_names
 from sojourn.runner.rounds import Replications, run_round
 from sojourn.runner.steady_state.growth import settling_quantities
 from sojourn.statistics.measuring.layout import Column
-from sojourn.statistics.moments import Moments
 from sojourn.statistics.sample import BatchSums
 
 FEWEST_INTERVALS = 20
 LENGTHENING = 3  # from one run to the next
+EVENTS_IN_A_BATCH = 500_000
 LARGEST = 1e17  # that a measure may be
 
 
@@ -83,14 +83,12 @@ class PilotRun:
 
 @dataclass(frozen=True)
 class _EachBatch:
-    """Every batch's sums by interval. A pilot is so small that a batch is one replication."""
+    """Every batch, as it came."""
 
-    series: tuple[Moments, ...] = ()
+    series: tuple[BatchSums, ...] = ()
 
     def plus(self, indices: range, batches: Sequence[BatchSums]) -> _EachBatch:
-        [batch] = batches
-        assert batch.size == 1 and batch.by_interval is not None
-        return _EachBatch((*self.series, batch.by_interval))
+        return _EachBatch((*self.series, *batches))
 
 
 def watching_variables(plan: Plan) -> tuple[Plan, dict[str, str]]:
@@ -114,14 +112,25 @@ def watching_variables(plan: Plan) -> tuple[Plan, dict[str, str]]:
 
 
 def run_pilot(
-    plan: Plan, seed: str, executor: Executor, interval: float, count: int, replications: int
+    plan: Plan,
+    seed: str,
+    executor: Executor,
+    interval: float,
+    count: int,
+    replications: int,
+    events_per_time: float = math.inf,
 ) -> PilotRun:
-    """Runs the model from its start for `count` intervals, whatever its own horizon."""
+    """Runs the model from its start for `count` intervals, whatever its own horizon.
+
+    `events_per_time` is a guess, by which a short run is spared the upkeep of many batches.
+    """
     experiment = Experiment.of(plan.over(Horizon(stop_time=count * interval, every=interval)), seed)
-    experiment = replace(experiment, has_per_run=False)
+    experiment = replace(experiment, is_pilot=True)
     check_names(plan, experiment.layout.all_columns(plan))
-    run = Replications(experiment, sums=_EachBatch(), batches=replications)
+    expected = events_per_time * count * interval * replications
+    batches = math.ceil(min(max(expected / EVENTS_IN_A_BATCH, 1), replications))
+    run = Replications(experiment, sums=_EachBatch(), batches=batches)
     run_round(executor, [(run, replications)], f"Pilot to time {plain(count * interval)}")
-    amounts = np.array([each.x for each in run.sums.series])
-    pers = np.array([each.y for each in run.sums.series])
+    amounts = np.concatenate([each.amounts for each in run.sums.series])
+    pers = np.concatenate([each.pers for each in run.sums.series])
     return PilotRun(interval, experiment.layout.by_interval.columns, amounts, pers, run.events)

@@ -12,7 +12,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from sojourn.engine.fields import NOISE_FIELDS
+from sojourn.engine.fields import NOISE_SUMS
 from sojourn.model.distributions.base import Floats
 from sojourn.model.keys import SYSTEM
 from sojourn.statistics.measuring.layout import Column, MetricTable
@@ -81,7 +81,7 @@ class Regression:
 
 
 def _picked(noise: Floats, names: Sequence[str]) -> Floats:
-    return noise[..., [NOISE_FIELDS.index(name) for name in names]]
+    return noise[..., [NOISE_SUMS.index(name) for name in names]]
 
 
 def controls_of(runs: Sequence[tuple[MetricTable, GroupTable]]) -> Controls:

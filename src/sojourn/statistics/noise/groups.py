@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sojourn.engine.fields import NOISE_FIELDS
+from sojourn.engine.fields import NOISE_SUMS
 from sojourn.model.distributions.base import Floats
 
 # Replication i is in group i % GROUPS. Each control costs about one group's worth of precision.
@@ -83,7 +83,7 @@ class Groups:
     def table(self) -> GroupTable:
         """The same, in its parts."""
         sums = self.sums().transpose(1, 0, 2)
-        groups, noisy = sums.shape[1], len(self.meters) * len(NOISE_FIELDS)
+        groups, noisy = sums.shape[1], len(self.meters) * len(NOISE_SUMS)
         sizes = self.count // groups + (np.arange(groups) < self.count % groups) * 1.0
         amounts, pers = np.split(sums[..., :-noisy], 2, -1)
         noise = np.split(sums[..., -noisy:], len(self.meters), -1)
@@ -97,4 +97,4 @@ class GroupTable:
     sizes: Floats  # the replications in each group
     amounts: Floats
     pers: Floats
-    noise: dict[str, Floats]  # by meter, with `NOISE_FIELDS` as columns
+    noise: dict[str, Floats]  # by meter, with `NOISE_SUMS` as columns

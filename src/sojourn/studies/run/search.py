@@ -86,7 +86,7 @@ def estimate(plan: Plan, executor: Executor, keep_replications: bool = False) ->
 
 def _result(driver: Driver, started: float, executor: Executor | None = None) -> Result:
     """With no executor, nothing more is simulated."""
-    estimator = driver.estimator()
+    estimator = driver.latest()
     followed = None if executor is None else followed_to_the_end(estimator, driver.seed, executor)
     plan = estimator.plan
     result = Result.of(estimator, driver.seed, time.perf_counter() - started, followed)

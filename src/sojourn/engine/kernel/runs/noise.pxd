@@ -19,6 +19,7 @@ cdef class NoiseLink:
 
 
 cdef inline void spread_noise(NoiseLink link, double noise) noexcept
+cdef inline double positive_part(double number) noexcept
 
 
 @cython.final
@@ -26,6 +27,7 @@ cdef class NoiseTally:
     cdef double inflow, service, upstream, squares
     cdef double by_work, by_backlog, by_root, by_full, by_near, by_lately
     cdef double inflow_by_backlog, service_by_lately, upstream_by_backlog, far, far_by_backlog
+    cdef double opening, closing
 
     cdef int write(self, Buffer cells) except -1
 
@@ -37,6 +39,7 @@ cdef class NoiseMeter(Meter):
     cdef NoiseTally tally
     cdef list tallies
     cdef public double jobs_per_tick, in_hand
+    cdef public bint does_all_work
     cdef double far_seen, work, busy_before, unserved, looked_at
     cdef double excess, backlog, root, full, near, lately
 
@@ -51,6 +54,11 @@ cdef class NoiseMeter(Meter):
     cdef int look(self) except -1
     @cython.locals(index=Py_ssize_t, lost=double)
     cdef int forget_lost_work(self, double jobs) except -1
+    @cython.locals(
+        index=Py_ssize_t, staffing=StaffAccount, work=double, servers=double, busy=double
+    )
+    cdef double level(self, double now) except? -1
+    @cython.locals(level=double)
     cdef begin_period(self, double now, bint measured)
     cpdef MeterReading read(self, double now, bint in_later_period)
     @cython.locals(tally=NoiseTally)
@@ -61,7 +69,7 @@ cdef class NoiseMeter(Meter):
 
 cdef class AmountTap(Tap):
     cdef double per_mean, second
-    cdef NoiseLink links, square_links
+    cdef NoiseLink links, square
     cdef public NoiseMeter meter
     cdef public bint is_work
 

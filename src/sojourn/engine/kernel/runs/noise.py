@@ -41,6 +41,11 @@ def spread_noise(link: Any, noise: float) -> None:
         link = link.following
 
 
+def positive_part(number: float) -> float:
+    """Without a branch, which a queue that keeps emptying would make hard to predict."""
+    return 0.5 * (number + abs(number))
+
+
 class NoiseTally:
     """One period's `fields.NOISE_FIELDS`."""
 
@@ -50,6 +55,7 @@ class NoiseTally:
         self.by_full = self.by_near = self.by_lately = 0.0
         self.inflow_by_backlog = self.service_by_lately = self.upstream_by_backlog = 0.0
         self.far = self.far_by_backlog = 0.0
+        self.opening = self.closing = 0.0
 
     def write(self, cells: Buffer) -> None:
         """Adds them in that order."""
@@ -68,6 +74,8 @@ class NoiseTally:
         cells.add(self.upstream_by_backlog)
         cells.add(self.far)
         cells.add(self.far_by_backlog)
+        cells.add(self.opening)
+        cells.add(self.closing)
 
 
 NO_NOISE = NoiseTally()
@@ -97,6 +105,7 @@ class NoiseMeter(Meter):
         self.tallies: list[NoiseTally] = []  # of the measured periods
         self.jobs_per_tick = 0.0  # of service. With 0, the jobs present stand in for their work
         self.in_hand = 1.0  # the work that a busy server usually has left
+        self.does_all_work = False  # whether `work` is sure to be true, and not only a weight
         self.work = 0.0  # drawn and not yet done, in mean service times
         self.busy_before = 0.0
         self.unserved = 0.0  # the jobs whose work was drawn, less those known to be lost
@@ -149,12 +158,12 @@ class NoiseMeter(Meter):
         if self.jobs_per_tick == 0:
             self.work = jobs
         else:
-            self.work = max(self.work - (busy - self.busy_before) * self.jobs_per_tick, 0.0)
+            self.work = positive_part(self.work - (busy - self.busy_before) * self.jobs_per_tick)
             self.busy_before = busy
             if len(self.accounts):
                 self.forget_lost_work(jobs)
         self.excess = self.work - self.in_hand * servers
-        self.backlog = max(self.excess + self.in_hand, 0.0)
+        self.backlog = positive_part(self.excess + self.in_hand)
         self.root = sqrt_of(self.backlog)
         self.full = idle < 1
         self.near = (servers + 1) / (servers + 1 + 2 * idle * idle)
@@ -169,9 +178,29 @@ class NoiseMeter(Meter):
             self.work *= jobs / (jobs + lost)
             self.unserved -= lost
 
+    def level(self, now: float) -> float:
+        """The backlog, or how far short of one it is. It goes by the state alone, never by a guess.
+
+        So in steady state it has the same distribution at both ends of a window.
+        """
+        work = servers = busy = 0.0
+        for index in range(len(self.places)):
+            work += cast(Place, self.places[index]).occupied
+        for index in range(len(self.staffings)):
+            staffing = cast(StaffAccount, self.staffings[index])
+            servers += staffing.idle.count + staffing.busy.count
+            busy += staffing.busy.area(now)
+            work += (self.in_hand - 1) * staffing.busy.count
+        if self.does_all_work:
+            work = positive_part(self.work - (busy - self.busy_before) * self.jobs_per_tick)
+        return work - self.in_hand * (servers - 1)
+
     def begin_period(self, now: float, measured: bool) -> None:
         self.settle()
+        level = self.level(now)
+        self.tally.closing = level
         self.tally = NoiseTally()
+        self.tally.opening = level
         if measured:
             self.tallies.append(self.tally)
 
@@ -189,13 +218,14 @@ class AmountTap(Tap):
     """Of a time or a count. Its noise is the value over its mean, less 1.
 
     The `meter`, if any, takes a fresh look first. `second` is the mean of the noise's square.
+    Most chains of `links` have only one, so the first is followed directly. `square` is one link.
     """
 
-    def __init__(self, mean: float, second: float, links: Any, square_links: Any) -> None:
+    def __init__(self, mean: float, second: float, links: NoiseLink, square: NoiseLink) -> None:
         self.per_mean = 1 / mean
         self.second = second
         self.links = links
-        self.square_links = square_links
+        self.square = square
         self.meter: Any = None
         self.is_work = False  # whether it is a service time at that meter's station
 
@@ -203,8 +233,10 @@ class AmountTap(Tap):
         if self.meter is not None and self.meter.looked_at != self.meter.system.now:
             self.meter.look()
         noise = value * self.per_mean - 1
-        spread_noise(self.links, noise)
-        spread_noise(self.square_links, noise * noise - self.second)
+        self.links.target.amount += self.links.factor * noise
+        if self.links.following is not None:
+            spread_noise(self.links.following, noise)
+        self.square.target.amount += self.square.factor * (noise * noise - self.second)
         if self.is_work:
             self.meter.work += value * self.meter.jobs_per_tick
             self.meter.unserved += 1.0
