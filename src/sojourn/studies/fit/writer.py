@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import itertools
 import json
 import re
 import textwrap
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from sojourn.errors import printable
@@ -55,7 +56,7 @@ def entry(depth: int, key: str, value: str, remark: str = "") -> Iterator[str]:
     if remark:
         yield indent + comment(remark)
     # Only an expression may be folded: a break inside a quoted name could change it.
-    if value[0].isalpha() and "(" in value:
+    if (value[0].isalnum() or value[0] == "(") and "(" in value and not {*value} & {*"\"'"}:
         yield from textwrap.wrap(
             line, WIDTH, subsequent_indent=indent + "  ", break_on_hyphens=False
         )
@@ -76,6 +77,27 @@ class ModelWriter:
         self.period = period
         self.stations = stations
         self.parameters: dict[str, str] = {}
+        self.variables: dict[str, tuple[str, str]] = {}  # each one's first value, and a remark
+        self._controls: list[str] = []
+
+    def variable(self, name: str, value: str, remark: str) -> str:
+        """Adds one, and gives its name, which has a number if another has taken it."""
+        numbered = (f"{name}_{count}" for count in itertools.count(2))
+        name = next(own for own in itertools.chain([name], numbered) if own not in self.variables)
+        self.variables[name] = value, remark
+        return name
+
+    def control(self, keys: Mapping[str, str], assign: Mapping[str, str], remark: str) -> None:
+        """Adds one. `keys` say when it fires."""
+        lines = [line for key, value in keys.items() for line in entry(2, key, value)]
+        lines += ["    assign:", *(line for pair in assign.items() for line in entry(3, *pair))]
+        self._controls += [f"  {comment(remark)}", f"  - {lines[0].lstrip()}", *lines[1:]]
+
+    def sections(self) -> Iterator[tuple[str, Iterable[str]]]:
+        """The variables and controls that were added, by their top-level key."""
+        for name, (value, remark) in self.variables.items():
+            yield "variables", entry(1, name, value, remark)
+        yield "controls", self._controls
 
     def time(self, value: float) -> str:
         """A length of time, in days, hours or minutes if it is a whole number of them."""
@@ -86,27 +108,33 @@ class ModelWriter:
         return number(value, 9)
 
     def timetable(self, values: list[float], opens: float = 0.0) -> str:
-        """One value for each interval of the period, and 0 until it `opens`."""
+        """One value for each interval of the period or of a day, and 0 until it `opens`."""
         period = self.period
         if opens:
             starts = [0.0, opens, *(period.every * index for index in range(1, len(values)))]
             return f"timetable({numbers([0, *values])}, at={numbers(starts, 9)})"
-        return (
-            f"timetable({numbers(values)}, "
-            f"every={self.time(period.every)}{', repeat=day' if period.days else ''})"
-        )
+        repeat = ""
+        if period.days:
+            is_weekly = period.week and len(values) == len(period.labels)
+            repeat = ", repeat=7 * day" if is_weekly else ", repeat=day"
+        return f"timetable({numbers(values)}, every={self.time(period.every)}{repeat})"
+
+    def parameter(self, words: Iterable[str], value: str) -> str:
+        """The name, made of these words, under which a long value goes to the end of the file."""
+        name = re.sub(r"[^a-z0-9]+", "_", "_".join(words).lower()).strip("_")[:60]
+        while self.parameters.setdefault(name, value) != value:
+            name += "_"
+        return name
+
+    def short(self, words: Iterable[str], value: str) -> str:
+        """The value itself or, if it is long, its name as a `parameter`."""
+        return self.parameter(words, value) if len(value) > LONGEST_IN_PLACE else value
 
     def distribution(
         self, depth: int, key: str, found: TimeFit | PatienceFit, *owners: str
     ) -> Iterator[str]:
         """The lines of a key that holds a fitted distribution."""
-        value = found.expression
-        if len(value) > LONGEST_IN_PLACE:
-            words = [key, "times", *owners[self.stations <= 1 :]]
-            name = re.sub(r"[^a-z0-9]+", "_", "_".join(words).lower()).strip("_")[:60]
-            while name in self.parameters:
-                name += "_"
-            self.parameters[name], value = value, name
+        value = self.short([key, "times", *owners[self.stations <= 1 :]], found.expression)
         if isinstance(found, TimeFit):
             remark = (
                 f"{found.count:,} times, with mean {number(found.mean, 4)} and sd "

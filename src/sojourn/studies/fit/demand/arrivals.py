@@ -2,77 +2,134 @@
 
 from __future__ import annotations
 
-import math
+from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
-from scipy import stats
 
-from sojourn.errors import plain
 from sojourn.formats.logs.choices import Choices
-from sojourn.formats.logs.labels import Labels
+from sojourn.formats.logs.labels import Codes, Labels
 from sojourn.formats.logs.log import Log
 from sojourn.io.tables.numbers import Floats
 from sojourn.io.tables.options import SECONDS_IN
-from sojourn.model.expressions.calls import calls_in
-from sojourn.notes import Note
+from sojourn.studies.fit.demand import variation
+from sojourn.studies.fit.demand.attributes import fit_jobs
+from sojourn.studies.fit.demand.bursts import Clock, fit_unevenness, spacing_for
+from sojourn.studies.fit.demand.days import expected_counts
+from sojourn.studies.fit.demand.mixes import changing_shares, rounded
 from sojourn.studies.fit.demand.periods import Grid
-from sojourn.studies.fit.demand.record import SourceFit
+from sojourn.studies.fit.demand.record import SourceFit, SpacingFit
 from sojourn.studies.fit.times import rounding as figures
 from sojourn.studies.fit.times.durations import fit_times, resolution
-from sojourn.studies.fit.times.record import TimeFit
 
-SIGNIFICANT = 0.001
 FEWEST_GAPS = 30
 FEWEST_FOR_A_BEAT = 5
 FEWEST_TIES = 0.05
-POISSON_LIKE = 0.6, 1.5  # the gaps' sd over their mean, which is 1 for random arrivals
+LEAST_CHANGE = 0.15  # the sd of a class's share, as a part of it, that earns it a source
 
 
-def fit_sources(log: Log, grid: Grid, choices: Choices, notes: list[Note]) -> dict[str, SourceFit]:
-    """Each source's rates, and whether its arrivals are steady, random or in groups."""
+def fit_sources(
+    log: Log, grid: Grid, choices: Choices, earlier: Mapping[str, SourceFit] | None = None
+) -> dict[str, SourceFit]:
+    """Each source's rates, pattern and jobs. A refit keeps the forms of the `earlier` sources."""
     visits, sources = log.visits, {}
-    entries = np.unique(visits.station[visits.is_entry]) if log.stations else [None]
-    for station in entries:
-        rows = visits.is_entry if station is None else visits.is_entry & (visits.station == station)
+    entries = np.flatnonzero(visits.is_entry)
+    stations = np.unique(visits.station[entries]) if log.stations else [None]
+    for station in stations:
+        rows = entries if station is None else entries[visits.station[entries] == station]
         to = None if station is None else log.stations[station]
-        name = "Arrivals" if len(entries) == 1 else f"Arrivals at {to}"
+        name = "Arrivals" if len(stations) == 1 else f"Arrivals at {to}"
         while name in log.stations:
             name += " (source)"
-        times = visits.arrival[rows]
-        counts, exposure = grid.count(times), grid.exposure
-        rates = np.divide(counts, exposure, out=np.zeros(grid.size), where=exposure > 0)
-        groups, batches = _in_groups(times, rates[grid.interval_of(times)], log.unit)
-        gaps = np.round(np.diff(groups), 9)
-        spread = _spread(gaps, rates[grid.interval_of(groups[1:])], grid.period.every)
-        is_steady = choices.every is None and _is_steady(grid.count(groups), exposure, spread)
-        is_one_stretch = grid.day is None or (
-            is_steady and (np.diff(grid.edges[:, 0]) < 1.5 * grid.day).all()
-        )
-        if not is_steady and len(times) > 100 and not POISSON_LIKE[0] < spread < POISSON_LIKE[1]:
-            notes.append(
-                Note(
-                    f"{name} are {'burstier' if spread > 1 else 'more regular'} than the model's "
-                    f"random ones: their gaps vary {plain(spread, 2)} times as much. "
-                    "To keep that, replay them with times: sequence(file=...)."
-                )
-            )
-        classes = figures.shares(Labels(visits.job_class[rows], log.classes).counts())
-        rate = len(times) / float(exposure.sum())
-        fitted = fit_times(gaps) if is_one_stretch else None
-        is_poisson = not is_steady or fitted is None or bool(_look_random(gaps, fitted))
-        sources[name] = SourceFit(
-            name,
-            to,
-            len(times),
-            rate,
-            rates.tolist(),
-            is_steady,
-            is_poisson,
-            fitted,
-            batches,
-            classes,
-        )
+        like = (earlier or {}).get(name)
+        source = _arrivals(name, to, visits.arrival[rows], log, grid, choices, like)
+        sources[name] = replace(_with_classes(source, rows, log, grid), jobs=fit_jobs(rows, log, grid))
     return sources
+
+
+def _arrivals(
+    name: str,
+    to: str | None,
+    times: Floats,
+    log: Log,
+    grid: Grid,
+    choices: Choices,
+    like: SourceFit | None,
+) -> SourceFit:
+    rates, rate = _rates(times, grid), len(times) / float(grid.exposure.sum())
+    groups, batches = _in_groups(times, rates[grid.interval_of(times)], log.unit)
+    is_steady = like.is_steady if like else choices.every is None and _is_steady(groups, grid)
+    gaps, is_unbroken = None, bool((np.diff(grid.days) == 1).all())
+    if grid.day is None or (is_steady and is_unbroken):
+        gaps = fit_times(np.round(np.diff(groups), 9))
+    paces = (np.full(grid.size, rate) if is_steady else rates) * len(groups) / len(times)
+    found = fit_unevenness(groups, log.resolution, _clock(paces, groups, grid, is_steady), like)
+    can_draw_gaps = is_steady and not grid.period.busyness
+    spacing, clusters = None, found.clusters
+    if found.variation is not None and can_draw_gaps:
+        spacing = SpacingFit(found.variation, [], [])
+    elif found.variation is not None:
+        spacing = spacing_for(found.variation, paces, grid.period.every)
+    has_a_beat = bool(gaps and gaps.family == "constant" and gaps.count >= FEWEST_FOR_A_BEAT)
+    is_poisson = not (spacing or clusters or found.levels or (has_a_beat and can_draw_gaps))
+    return SourceFit(
+        *(name, to, len(times), rate, rates.tolist(), is_steady, is_poisson, gaps, batches, {}),
+        levels=found.levels,
+        clusters=clusters,
+        spacing=spacing,
+        missing=["bursts of arrivals"] * found.is_unexplained,
+    )
+
+
+def _rates(times: Floats, grid: Grid) -> Floats:
+    """Weekdays that are alike share their rates."""
+    period, exposure = grid.period, grid.exposure
+    if period.week:
+        table, watched = grid.table(times), np.diff(grid.edges)
+        rates = expected_counts(table, watched, grid.weekdays, period.week, period.shapes).ravel()
+        if total := float(rates @ exposure):  # strays on closed days are load too
+            return rates * len(times) / total
+    return variation.ratio(grid.count(times), exposure)
+
+
+def _is_steady(times: Floats, grid: Grid) -> bool:
+    if grid.day is None:
+        noise = variation.scatter_within(times, grid.edges[0])
+    else:
+        noise = variation.day_to_day_scatter(grid.table(times), np.diff(grid.edges))
+    return not grid.period.week and variation.is_steady(grid.count(times), grid.exposure, noise)
+
+
+def _clock(rates: Floats, times: Floats, grid: Grid, is_steady: bool) -> Clock:
+    """Each day has its own busyness here, so that only what happens within days is left."""
+    amounts = rates.reshape(-1, grid.per_day)[grid.weekdays] * np.diff(grid.edges)
+    if grid.period.busyness:
+        amounts *= np.array(grid.period.busyness.factors)[:, None]
+    expected = np.cumsum(np.pad(amounts, ((0, 0), (1, 0))))
+    fitted = 1 if is_steady else len(np.unique(rates[rates > 0]))
+    return Clock(grid.edges.ravel(), expected * len(times) / (expected[-1] or 1), fitted)
+
+
+def _with_classes(source: SourceFit, rows: Codes, log: Log, grid: Grid) -> SourceFit:
+    codes = log.visits.job_class[rows]
+    source = replace(source, classes=figures.shares(Labels(codes, log.classes).counts()))
+    if len(source.classes) < 2:
+        return source
+    daily, sizes = grid.daily(), source.batches or {1: 1.0}
+    intervals = daily.interval_of(log.visits.arrival[rows])
+    first, second = (sum(size**n * share for size, share in sizes.items()) for n in (1, 2))
+    shares = changing_shares(codes, intervals, daily.size, second / first)
+    if shares is None:
+        return source
+    if source.clusters or source.spacing:  # each gap follows from the last, so they need one source
+        return replace(source, missing=[*source.missing, "a mix of classes that changes with time"])
+    weights = np.bincount(intervals, minlength=daily.size) / len(rows)
+    changing = {
+        log.classes[code]: own.tolist()
+        for code, own in enumerate(rounded(shares, 4))
+        if (own - own @ weights) ** 2 @ weights > (LEAST_CHANGE * own @ weights) ** 2
+    }
+    return replace(source, class_shares=changing)
 
 
 def _ties_by_rounding(per_step: Floats) -> float:
@@ -96,41 +153,3 @@ def _in_groups(times: Floats, rates: Floats, unit: str | None) -> tuple[Floats, 
     sizes, counts = np.unique(np.diff(firsts, append=len(times)), return_counts=True)
     shares = figures.shares(dict(zip(map(str, sizes), counts.tolist(), strict=True)))
     return times[firsts], {size: shares[str(size)] for size in sizes.tolist()}
-
-
-def _look_random(gaps: Floats, fitted: TimeFit) -> bool:
-    """Whether these are a Poisson process's gaps, perhaps between rounded times."""
-    outermost = [call.function for call in calls_in(fitted.expression)[:1]]
-    if outermost == ["exponential"] or not fitted.mean:
-        return True
-    if len(gaps) < FEWEST_GAPS:
-        return fitted.family != "constant" or len(gaps) < FEWEST_FOR_A_BEAT
-    if not (per_step := resolution(np.sort(gaps[:5000])) / fitted.mean):
-        return False
-    ties = _ties_by_rounding(np.array([per_step]))
-    variation = math.sqrt(per_step / math.tanh(per_step / 2) - 1)
-    luck = 3 / math.sqrt(len(gaps))
-    return (
-        abs(np.mean(gaps == 0) - ties) < 0.01 + luck / 2
-        and abs(fitted.sd / fitted.mean / variation - 1) < 0.03 + luck
-    )
-
-
-def _spread(gaps: Floats, rates: Floats, every: float) -> float:
-    """The sd of the gaps over their mean, less the changes of rate and the closed hours."""
-    within = gaps < every
-    scaled = (gaps * rates)[within]
-    if within.sum() > max(0.8 * len(gaps), 2) and scaled.any():
-        return float(scaled.std() / scaled.mean())
-    return 1.0
-
-
-def _is_steady(counts: Floats, exposure: Floats, spread: float) -> bool:
-    """A chi-squared test of one rate throughout.
-
-    Bursty arrivals make counts vary more, even at a steady rate.
-    """
-    watched = exposure > 0
-    expected = exposure[watched] * counts.sum() / exposure.sum()
-    statistic = float(((counts[watched] - expected) ** 2 / expected).sum()) / max(spread**2, 1.0)
-    return watched.sum() < 2 or bool(stats.chi2.sf(statistic, watched.sum() - 1) > SIGNIFICANT)

@@ -1,10 +1,13 @@
-"""Cuts a log's time into intervals: those of an average day, or of one whole stretch."""
+"""Cuts a log's time into intervals: those of an average day or week, or of one whole stretch."""
 
 from __future__ import annotations
 
 import math
 import re
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,12 +22,23 @@ from sojourn.io.tables.options import SECONDS_IN
 from sojourn.io.tables.times import DAY
 from sojourn.io.units import DURATION, NUMBER, milliseconds_in
 from sojourn.notes import Note
-from sojourn.studies.fit.demand.record import FittedPeriod
+from sojourn.studies.fit.demand.days import DayPattern, fit_days
+from sojourn.studies.fit.demand.record import CLOSED, WEEKDAYS, FittedPeriod
+from sojourn.studies.fit.demand.variation import (
+    SIGNIFICANT,
+    chance,
+    day_to_day_scatter,
+    is_steady,
+    likelihood,
+    scatter_within,
+)
 
-USUAL_INTERVALS = 16  # at most, in a stretch too short for hours
+USUAL_INTERVALS, MOST_INTERVALS = 16, 64  # in a stretch
 FEWEST_PER_INTERVAL = 5
-SPARSE_BELOW = 10  # arrivals a day. A day with none is then luck, and not a closed day
-UNLIKE_DAYS = 2.0
+FEWEST_IN_A_PART = 2
+LEAST_DETAIL = 0.04  # the typical change of rate within an interval that earns a finer one
+LONG_STAYS = 0.05  # the share of visits that end on a later day than their case began
+_THURSDAY = 3  # the weekday of 1 January 1970
 _CLOCK_STEPS = 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600
 
 
@@ -36,11 +50,23 @@ class Grid:
     origin: float  # the log's time at the model's time 0
     edges: Floats  # one row for each day: where its intervals meet, cut to the time that was logged
     day: float | None  # the length of a day, if the intervals repeat
+    days: Codes  # each row's day, counted from the log's time 0
+    weekdays: Codes  # each row's place in the cycle: from Monday in a week, and otherwise 0
 
     @property
     def size(self) -> int:
         """The number of intervals."""
         return len(self.period.labels)
+
+    @property
+    def per_day(self) -> int:
+        """The number of intervals in one row."""
+        return int(self.edges.shape[1] - 1)
+
+    @property
+    def cycle(self) -> float | None:
+        """The length of what repeats: a day or a week."""
+        return None if self.day is None else self.period.closes
 
     @property
     def exposure(self) -> Floats:
@@ -50,24 +76,62 @@ class Grid:
     @property
     def periods(self) -> float:
         """How many times the log covers the model's period."""
-        return 1.0 if self.day is None else float(self.exposure.sum() / self.day)
+        if self.day is None:
+            return 1.0
+        is_open = np.array(self.period.week or [0]) != CLOSED
+        watched = np.ptp(self.edges[is_open[self.weekdays]], axis=1).sum()
+        return float(watched / self.day / is_open.sum())
 
     def totals(self, cumulative: Floats) -> Floats:
         """From a running total at each edge, the amount in each interval."""
-        return np.asarray(np.diff(cumulative, axis=1).sum(axis=0))
+        totals = np.zeros((self.size // self.per_day, self.per_day))
+        np.add.at(totals, self.weekdays, np.diff(cumulative, axis=1))
+        return totals.ravel()
 
     def interval_of(self, times: Floats) -> Codes:
-        """The index of each time's interval. The same hour of any day has the same one."""
+        """The index of each time's interval. The same hour of any cycle has the same one."""
         index = np.floor((times - self.origin) / self.period.every + 1e-9).astype(np.intp)
         return index.clip(0, self.size - 1) if self.day is None else index % self.size
+
+    def row_of(self, times: Floats) -> Codes:
+        """The row of `edges` that holds each time's day, or -1."""
+        if self.day is None:
+            return np.zeros(len(times), dtype=np.intp)
+        days = np.floor(times / self.day + 1e-12)
+        rows = np.searchsorted(self.days, days).clip(max=len(self.days) - 1)
+        return np.where(self.days[rows] == days, rows, -1)
 
     def count(self, times: Floats, weights: Floats | None = None) -> Floats:
         """How many of the times fall in each interval, or the sum of their weights."""
         return np.bincount(self.interval_of(times), weights, self.size).astype(np.float64)
 
+    def table(self, times: Floats) -> Floats:
+        """How many of these times, which are in order, fall in each interval of each row."""
+        return _table(times, self.edges)
 
-def make_grid(log: Log, choices: Choices, notes: list[Note]) -> Grid:
-    """An average day if the log spans more than one, and otherwise one stretch."""
+    def pooled(self, amounts: Floats) -> Floats:
+        """Each interval's amount, summed over the weekdays that are alike."""
+        kinds = np.array(self.period.week or [0])
+        return np.asarray((kinds[:, None] == kinds) @ amounts.reshape(len(kinds), -1)).ravel()
+
+    def daily(self) -> Grid:
+        """The same rows as an average day."""
+        if not self.period.week:
+            return self
+        labels = [label.rpartition(" ")[2] for label in self.period.labels[: self.per_day]]
+        period = replace(
+            self.period, labels=labels, closes=self.period.closes / 7, week=None, shapes=None
+        )
+        return replace(self, period=period, weekdays=np.zeros_like(self.weekdays))
+
+
+def make_grid(
+    log: Log, choices: Choices, notes: list[Note], like: Grid | FittedPeriod | None = None
+) -> Grid:
+    """An average day or week if the log spans more than a day, and otherwise one stretch.
+
+    A part of a log keeps the intervals and the kinds of day of the whole, which it is `like`.
+    """
     times = log.visits.arrival[log.visits.is_entry]
     if len(times) < 2 or times[0] == times[-1]:
         cure = ""
@@ -77,11 +141,33 @@ def make_grid(log: Log, choices: Choices, notes: list[Note]) -> Grid:
             "a rate needs jobs that first arrive at two or more different times, and the log has "
             f"none.{cure}"
         )
+    like, day = like.period if isinstance(like, Grid) else like, log.day
     every = None if choices.every is None else _interval(choices, log.unit)
-    day = None if log.unit is None else DAY / SECONDS_IN[log.unit]
-    if day is not None and times[-1] - times[0] > day:
-        return _average_day(times, day, every or day / 24, log, choices, notes)
-    return _one_stretch(times, every or _usual_interval(times, day), day, choices)
+    every = like.every if like else every
+    if day is not None and (like.days if like else times[-1] - times[0] > day):
+        return _repeating(times, day, every, log, choices, notes, like)
+    return _one_stretch(times, every or _stretch_interval(times, day, choices), day, choices)
+
+
+def repeating_period(
+    pattern: DayPattern, day: float, every: float, has_dates: bool = True
+) -> FittedPeriod:
+    """The average day or week that has this pattern."""
+    labels = _clock_labels(every * np.arange(round(day / every)) * DAY / day)
+    if pattern.week:
+        names = WEEKDAYS if has_dates else [f"day {number}" for number in range(1, 8)]
+        labels = [f"{name} {label}" for name in names for label in labels]
+    days, closes = int(pattern.open_rows.sum()), day * len(pattern.expected)
+    return FittedPeriod(
+        days, "00:00", every, labels, 0.0, closes, pattern.week, pattern.shapes, pattern.busyness
+    )
+
+
+def _table(times: Floats, edges: Floats) -> Floats:
+    before = np.searchsorted(times, edges - 1e-9 * np.diff(edges, axis=1).max())
+    if len(times) and edges[-1, -1] == times[-1]:  # the log ends with this arrival
+        before[-1, edges[-1] == times[-1]] = len(times)
+    return np.diff(before, axis=1).astype(np.float64)
 
 
 def _interval(choices: Choices, unit: str | None) -> float:
@@ -100,13 +186,53 @@ def _interval(choices: Choices, unit: str | None) -> float:
     return length
 
 
-def _usual_interval(times: Floats, day: float | None) -> float:
-    least = (times[-1] - times[0]) / np.clip(len(times) / FEWEST_PER_INTERVAL, 1, USUAL_INTERVALS)
-    if day is not None and least >= day / DAY:
-        long_enough = (step for step in _CLOCK_STEPS if step * day / DAY >= least)
-        return next(long_enough, _CLOCK_STEPS[-1]) * day / DAY
-    power = 10.0 ** math.floor(math.log10(least))
-    return next(step * power for step in (1, 2, 5, 10) if step * power >= least)
+def _stretch_interval(times: Floats, day: float | None, choices: Choices) -> float:
+    span = float(times[-1] - times[0])
+    usual, finest = (
+        span / np.clip(len(times) / FEWEST_PER_INTERVAL, 1, most)
+        for most in (USUAL_INTERVALS, MOST_INTERVALS)
+    )
+    if day is not None and usual >= day / DAY:
+        steps = [step * day / DAY for step in _CLOCK_STEPS]
+    else:
+        power = 10.0 ** math.floor(math.log10(finest))
+        steps = [step * power for step in (1, 2, 5, 10, 20, 50, 100)]
+    first = next((step for step in steps if step >= usual), steps[-1])
+    grid = _one_stretch(times, first, day, choices)
+    if is_steady(grid.count(times), grid.exposure, scatter_within(times, grid.edges[0])):
+        return first
+
+    def tried(step: float) -> _Tried:
+        own = _one_stretch(times, step, day, choices)
+        noise = scatter_within(times, own.edges[0], 2)[0]
+        return _Tried(step, own.count(times), own.exposure, own.size, noise)
+
+    return _finest(tried(step) for step in reversed(steps) if min(finest, first) <= step <= first)
+
+
+class _Tried(NamedTuple):
+    """The counts that a length of interval gives."""
+
+    every: float
+    counts: Floats
+    exposure: Floats
+    rates: int  # how many would be fitted
+    noise: float  # the counts' variance, as a multiple of a Poisson one
+
+
+def _finest(candidates: Iterator[_Tried]) -> float:
+    """A finer interval must predict arrivals better, beyond chance, and by enough to matter."""
+    best = next(candidates)
+    for own in candidates:
+        gain = likelihood(own.counts, own.exposure) - likelihood(best.counts, best.exposure)
+        more, noise = own.rates - best.rates, max(own.noise, 1.0)
+        if (
+            gain > 2 * more * noise
+            and chance(gain / noise, more, (1.0, 0.0)) < SIGNIFICANT
+            and gain - more * noise > LEAST_DETAIL**2 * own.counts.sum()
+        ):
+            best = own
+    return best.every
 
 
 def _require_few(count: float, choices: Choices) -> None:
@@ -135,52 +261,81 @@ def _one_stretch(times: Floats, every: float, day: float | None, choices: Choice
         labels = _clock_labels(edges[:-1] * DAY / day)
     clock = None if day is None or round(origin * DAY / day, 6) % 1 else labels[0][:8]
     period = FittedPeriod(None, clock, every, labels, opens - origin, float(closes - origin))
-    return Grid(period, origin, edges.clip(opens, closes)[None, :], None)
+    row = np.zeros(1, dtype=np.intp)
+    return Grid(period, origin, edges.clip(opens, closes)[None, :], None, row, row)
 
 
-def _average_day(
-    times: Floats, day: float, every: float, log: Log, choices: Choices, notes: list[Note]
+def _repeating(
+    times: Floats,
+    day: float,
+    every: float | None,
+    log: Log,
+    choices: Choices,
+    notes: list[Note],
+    like: FittedPeriod | None,
 ) -> Grid:
-    _require_few(count := round(day / every), choices)
-    if not math.isclose(count * every, day):
-        raise InputError(
-            f"{choices.spell('every')} must divide a day evenly, as 15min, 30min or 2h do."
-        )
-    days, volumes = np.unique(times // day, return_counts=True)
-    if days[-1] - days[0] > limits.LOG_DAYS:
+    if every is not None:
+        _require_few(count := round(day / every), choices)
+        if not math.isclose(count * every, day):
+            raise InputError(
+                f"{choices.spell('every')} must divide a day evenly, as 15min, 30min or 2h do."
+            )
+    first, last = int(times[0] // day), int(times[-1] // day)
+    if last - first > limits.LOG_DAYS and log.calendar is None:
         raise InputError(
             f"the log spans more than the limit of {limits.LOG_DAYS:,} days. "
             "Check its times and their unit."
         )
-    calendar = np.arange(days[0], days[-1] + 1)
-    if log.first_day is not None and choices.days:
-        calendar = calendar[filters.on_days(calendar + log.first_day, choices)]
-    if volumes.mean() < SPARSE_BELOW:
-        days = calendar
-    elif closed := len(calendar) - len(days):
-        notes.append(
-            Note(
-                "Days with no arrivals are taken as closed, and are not in the average "
-                f"({closed:,} of them)."
-            )
-        )
+    span = days = np.arange(first, last + 1)
+    if log.calendar is not None:
+        days = log.calendar
+    elif log.first_day is not None and choices.days:
+        days = days[filters.on_days(days + log.first_day, choices)]
+    monday = first if log.first_day is None else -int(log.first_day + _THURSDAY) % 7 - 7
     opens, closes = _logged_from(times, day), -_logged_from(-times[::-1], day)
-    whole = volumes[int(opens > -np.inf) : len(volumes) - int(closes < np.inf)]
-    if whole.size and whole.max() > UNLIKE_DAYS * whole.min() + 8 * math.sqrt(whole.mean()):
-        cure = ""
-        if log.first_day is not None:
-            cure = f" To fit days that are alike, choose them with {choices.spell('days')}."
+
+    def edges_of(rows: Codes, step: float) -> Floats:
+        starts = step * np.arange(round(day / step) + 1.0)
+        return np.asarray(rows[:, None] * day + starts).clip(opens, closes)
+
+    every = every or _finest(_parts_of_an_hour(times, day, partial(edges_of, days)))
+    edges = edges_of(days, every)
+    overnight = np.floor(log.visits.end / day) > np.floor(log.visits.entered / day)
+    has_long_stays = bool(overnight.mean() > LONG_STAYS)
+    table, watched = _table(times, edges), np.diff(edges) / every
+    pattern = fit_days(table, watched, (days - monday) % 7, like, has_long_stays)
+    period = repeating_period(pattern, day, every, log.first_day is not None)
+    rows = days[pattern.open_rows]
+    if pattern.week:
+        rows = np.union1d(rows, span[np.array(pattern.week)[(span - monday) % 7] == CLOSED])
+    if period.busyness:
+        factors = np.ones(len(rows))
+        factors[np.isin(rows, days[pattern.open_rows])] = period.busyness.factors
+        period = replace(period, busyness=replace(period.busyness, factors=factors.tolist()))
+    if closed := len(np.setdiff1d(days, rows)):
         notes.append(
             Note(
-                f"The days have from {whole.min():,} to {whole.max():,} arrivals. "
-                f"The model is their average.{cure}"
+                "Days with no arrivals, or only strays, are taken as closed, and are not in the "
+                f"average ({closed:,} of them)."
             )
         )
-    starts = every * np.arange(count + 1.0)
-    period = FittedPeriod(
-        len(days), "00:00", every, _clock_labels(starts[:-1] * DAY / day), 0.0, day
-    )
-    return Grid(period, 0.0, (days[:, None] * day + starts).clip(opens, closes), day)
+    origin, weekdays = (monday * day, (rows - monday) % 7) if pattern.week else (0.0, rows * 0)
+    return Grid(period, origin, edges_of(rows, every), day, rows, weekdays)
+
+
+def _parts_of_an_hour(
+    times: Floats, day: float, edges_of: Callable[[float], Floats]
+) -> Iterator[_Tried]:
+    """An hour, and its parts for as long as each has a few arrivals on a usual day."""
+    for parts in (1, 2, 4, 12):
+        edges = edges_of(step := day / 24 / parts)
+        table, watched = _table(times, edges), np.diff(edges)
+        counts = table.sum(axis=0)
+        rates = int(counts.reshape(24, parts).any(axis=1).sum()) * parts
+        if parts > 1 and counts.sum() < FEWEST_IN_A_PART * rates * table.any(axis=1).sum():
+            return
+        noise = day_to_day_scatter(table, watched)[0]
+        yield _Tried(step, counts, watched.sum(axis=0), rates, noise)
 
 
 def _logged_from(times: Floats, day: float) -> float:

@@ -10,10 +10,10 @@ from dataclasses import replace
 import numpy as np
 
 from sojourn.io.tables.numbers import Floats
-from sojourn.studies.fit.times import rounding
+from sojourn.studies.fit.times.empirical import empirical
 from sojourn.studies.fit.times.families import Family, fitted_families
 from sojourn.studies.fit.times.record import CandidateFit, Plots, TimeFit
-from sojourn.studies.fit.times.rounding import number, numbers
+from sojourn.studies.fit.times.rounding import number
 
 SAMPLE = 5_000
 FEWEST_TO_RANK = 10
@@ -21,10 +21,12 @@ FEW_VALUES = 5  # a sample with no more different values than this is listed as 
 CLOSE_ENOUGH = 0.025  # a large sample shows every family to be a little wrong
 # Over the root of the sample's size. Fitting the parameters puts it below the textbook 1.36.
 KOLMOGOROV = 1.2
-SD_TOLERANCE = 0.1
+# On the second moment and on the mean of the longest hundredth, besides their standard errors.
+MOMENT_TOLERANCE, TAIL_TOLERANCE, STANDARD_ERRORS = 0.02, 0.05, 2
+TAIL = 0.01
+MOST_POINTS = 400
 # In BIC: gamma must be better by a test at about 5% to earn its fractional shape.
 ERLANG_ALLOWANCE = 4.0
-BODY_SLICES, TAIL_SLICES, TAIL_SHARE = 95, 25, 0.05
 BINS = 30
 PROBABILITIES = (np.arange(100) + 0.5) / 100
 
@@ -63,7 +65,7 @@ def fit_times(values: Floats) -> TimeFit | None:
     elif is_constant:
         name, expression = "constant", number(values.mean(), 7)
     else:
-        name, expression = "empirical", _empirical(values)
+        name, expression = "empirical", empirical(values)
     sd = float(values.std(ddof=1)) if len(values) > 1 else 0.0
     return TimeFit(
         len(values), float(values.mean()), sd, name, expression, [pair[0] for pair in ranked], plots
@@ -119,26 +121,54 @@ def _ranked(values: Floats) -> list[tuple[CandidateFit, Family]]:
     points, counts = np.unique(sample, return_counts=True)
     if len(points) <= FEW_VALUES:
         return []
-    size, step, sd = len(sample), resolution(sample), float(values.std(ddof=1))
-    at_or_below = np.cumsum(counts) / size
-    kurtosis = float(np.mean(np.square(np.square((values - values.mean()) / sd))))
-    sd_tolerance = SD_TOLERANCE + 3 * math.sqrt(max(kurtosis - 1, 0.0) / (4 * len(values)))
+    size, step = len(sample), resolution(sample)
+    # Near values are counted together, which changes no family's rank.
+    firsts = np.unique(np.searchsorted(np.cumsum(counts), _cuts(size), side="right"))
+    counts = np.add.reduceat(counts, firsts)
+    bounds = points[firsts[1:]] - step / 2 if step else (points[firsts[1:]] + points[firsts[1:] - 1]) / 2
+    below = np.cumsum(counts)[:-1] / size
+    keeps_waits = _what_waits_depend_on(values)
     scored = []
     with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
         for family in fitted_families(sample, values):
-            lower, upper = family.cdf(points - step / 2), family.cdf(points + step / 2)
-            gaps = np.abs(upper - at_or_below), np.abs(lower - at_or_below + counts / size)
-            distance = float(max(gaps[0].max(), gaps[1].max()))
-            likelihoods = np.log((upper - lower) / step) if step else family.logpdf(points)
-            likelihood = float(counts @ np.nan_to_num(likelihoods).clip(-700))
+            shares = family.cdf(bounds)
+            distance = float(np.abs(shares - below).max())
+            chances = np.diff(shares, prepend=0.0, append=1.0).clip(1e-16)
+            likelihood = float(counts @ np.nan_to_num(np.log(chances), nan=-40))
             bic = family.parameters * math.log(size) - 2 * likelihood
             bic -= ERLANG_ALLOWANCE * (family.name == "erlang")
-            # Waits grow with the variance, which the distance alone hardly sees.
-            fits = distance <= tolerance(size) and abs(family.sd / sd - 1) <= sd_tolerance
+            fits = distance <= tolerance(size) and keeps_waits(family)
             scored.append(
                 (CandidateFit(family.name, family.expression, bic, distance, fits), family)
             )
     return best_first(scored)
+
+
+def _cuts(size: int) -> Floats:
+    """Where the cells of a sample begin. They are finest at its ends, where families differ."""
+    return (1 - np.cos(np.pi * np.arange(MOST_POINTS) / MOST_POINTS)) / 2 * size
+
+
+def _what_waits_depend_on(ordered: Floats) -> Callable[[Family], bool]:
+    """A test of a family's second moment and its tail, which the distance hardly sees."""
+    size, mean = len(ordered), float(ordered.mean())
+    squares = (ordered / mean) ** 2
+    # The family has the sample's mean, so only what that leaves open is chance.
+    error = float((squares - 2 * squares.mean() * ordered / mean).std()) / math.sqrt(size)
+    moment = float(squares.mean())
+    longest = ordered[-max(round(TAIL * size), 10) :]
+    shares = 1 - (np.arange(20) + 0.5) ** 2 / 400 * len(longest) / size
+    weights = (np.arange(20) + 0.5) / 200
+    tail_error = math.hypot(longest.std(), longest.mean() - longest[0]) / math.sqrt(len(longest))
+
+    def keeps(family: Family) -> bool:
+        off = abs(1 + (family.sd / mean) ** 2 - moment)
+        return off <= MOMENT_TOLERANCE * moment + STANDARD_ERRORS * error and bool(
+            abs(family.ppf(shares) @ weights - longest.mean())
+            <= TAIL_TOLERANCE * longest.mean() + STANDARD_ERRORS * tail_error
+        )
+
+    return keeps
 
 
 def tolerance(size: int) -> float:
@@ -153,34 +183,3 @@ def best_first(scored: list[tuple[CandidateFit, Family]]) -> list[tuple[Candidat
         (replace(candidate, bic=candidate.bic - scored[0][0].bic), family)
         for candidate, family in scored
     ]
-
-
-def _empirical(values: Floats) -> str:
-    """A long sample is summed up by the means of equal slices, finer in the tail.
-
-    That keeps its mean.
-    """
-    if len(values) <= 4 * FEW_VALUES:
-        return f"empirical({numbers(values)})"
-    points, counts = np.unique(
-        values.round(9 - math.ceil(math.log10(values[-1]))), return_counts=True
-    )
-    if len(points) <= TAIL_SLICES:
-        chances = rounding.shares(
-            {number(point, 10): int(count) for point, count in zip(points, counts, strict=True)}
-        )
-        ordered = sorted(chances, key=float)
-        return (
-            f"discrete([{', '.join(ordered)}], {numbers((chances[point] for point in ordered), 9)})"
-        )
-    if len(values) <= BODY_SLICES + TAIL_SLICES:
-        return f"empirical({numbers(values)})"
-    totals = np.concatenate([[0.0], np.cumsum(values)])
-
-    def slices(low: float, high: float, count: int) -> str:
-        cuts = np.linspace(low, high, count + 1) * len(values)
-        means = np.diff(np.interp(cuts, np.arange(len(totals)), totals)) / np.diff(cuts)
-        return f"empirical({numbers(means, 4)})"
-
-    parts = slices(0, 1 - TAIL_SHARE, BODY_SLICES), slices(1 - TAIL_SHARE, 1, TAIL_SLICES)
-    return f"mixture([{', '.join(parts)}], {numbers([1 - TAIL_SHARE, TAIL_SHARE])})"

@@ -16,7 +16,7 @@ from scipy import special, stats
 from sojourn.io.tables.numbers import Floats
 from sojourn.studies.fit.times.rounding import call, number, numbers
 
-EM_ROUNDS = 60
+EM_ROUNDS, EM_SAMPLE = 60, 500
 NEARLY_WHOLE = 0.15
 
 
@@ -113,13 +113,14 @@ def fitted_families(sample: Floats, values: Floats) -> Iterator[Family]:
     yield exponential(mean)
     if np.ptp(sample) < 1e-4 * mean:
         return
-    shape = float(stats.gamma.fit(sample / mean, floc=0)[0])
+    logarithms = np.log(sample / mean)
+    shape = _gamma_shape(math.log(sample.mean() / mean) - float(logarithms.mean()))
     yield gamma(shape, mean / shape)
     if 2 <= (k := round(shape)) <= 20 and abs(shape - k) < NEARLY_WHOLE * k:
         yield Family("erlang", call("erlang", k=k, mean=mean), 2, stats.gamma, (k, 0, mean / k))
-    if (sigma := float(stats.lognorm.fit(sample, floc=0)[0])) < 5:
+    if (sigma := float(logarithms.std())) < 5:
         yield lognormal(sigma, mean * math.exp(-(sigma**2) / 2))
-    if (shape := float(stats.weibull_min.fit(sample / mean, floc=0)[0])) > 0.1:
+    if (shape := _weibull_shape(logarithms)) > 0.1:
         yield weibull(shape, mean / float(special.gamma(1 + 1 / shape)))
     if mean > 3 * sd:
         yield Family("normal", call("normal", mean=mean, sd=sd), 2, stats.norm, (mean, sd))
@@ -144,15 +145,38 @@ def fitted_families(sample: Floats, values: Floats) -> Iterator[Family]:
         yield Family("triangular", written, 3, stats.triang, arguments)
 
 
+def _gamma_shape(spread: float) -> float:
+    """Thom's and Minka's formula, from the log of the mean less the mean of the logs."""
+    shape = (3 - spread + math.sqrt((spread - 3) ** 2 + 24 * spread)) / (12 * spread)
+    slope = 1 / shape - special.zeta(2, shape)
+    return float(shape - (math.log(shape) - special.digamma(shape) - spread) / slope)
+
+
+def _weibull_shape(logarithms: Floats) -> float:
+    """Newton's method on the likelihood, which SciPy's general search takes 50 times as long for."""
+    logarithms = logarithms - logarithms.mean()
+    shape = 1.28 / float(logarithms.std())
+    for _ in range(8):
+        weights = np.exp(shape * (logarithms - logarithms.max()))
+        first, second = (float(weights @ logarithms**n / weights.sum()) for n in (1, 2))
+        shape = max(shape - (first - 1 / shape) / (second - first**2 + 1 / shape**2), shape / 2)
+    return shape
+
+
 def _hyperexponential(sample: Floats, mean: float) -> Family:
     """Two exponentials, by expectation-maximisation."""
+    if len(sample) > 2 * EM_SAMPLE:  # the means of equal slices
+        cuts = np.arange(EM_SAMPLE) * len(sample) // EM_SAMPLE
+        sample = np.add.reduceat(sample, cuts) / np.diff(cuts, append=len(sample))
     means, chances = np.array([0.5, 3.0]) * mean, np.array([0.8, 0.2])
+    total = sample.mean()
     for _ in range(EM_ROUNDS):
         prior = math.log(chances[0] * means[1] / (chances[1] * means[0]))
         odds = prior - sample * (1 / means[0] - 1 / means[1])
         first = special.expit(odds).clip(1e-9, 1 - 1e-9)
-        chances = np.array([first.mean(), 1 - first.mean()])
-        means = np.array([(first * sample).mean(), ((1 - first) * sample).mean()]) / chances
+        share, part = first.sum() / len(sample), first @ sample / len(sample)
+        chances = np.array([share, 1 - share])
+        means = np.array([part, total - part]) / chances
     chance = min(max(round(chances[0], 4), 1e-4), 1 - 1e-4)
     chances = np.array([chance, 1 - chance])
     means *= mean / (chances @ means)

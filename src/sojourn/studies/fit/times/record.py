@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
@@ -58,3 +58,25 @@ class TimeFit:
     expression: str
     candidates: list[CandidateFit]  # for the values above 0, best first
     plots: Plots
+
+
+@dataclass(frozen=True)
+class TimeRule:
+    """A time as the model works it out: a `formula` of attributes, with a random `spread`."""
+
+    spread: str  # a distribution, or "" if the formula leaves nothing to chance
+    formula: str = ""
+    is_added: bool = False  # whether the spread is added to the formula, or multiplies it
+    reads: list[str] = field(default_factory=list)  # the attributes in the formula
+
+
+@dataclass(frozen=True)
+class ServiceFit:
+    """A station's service times, and what they depend on."""
+
+    times: TimeFit  # as the log has them
+    per_class: dict[str, TimeFit]
+    rule: TimeRule
+    class_rules: dict[str, TimeRule]
+    factors: list[Size]  # for each interval of the day or the stretch, if they differ
+    missing: list[str] = field(default_factory=list)

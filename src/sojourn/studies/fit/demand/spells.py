@@ -1,0 +1,140 @@
+"""A rate that switches between levels, found from counts by a hidden Markov model."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from sojourn.io.tables.numbers import Floats
+from sojourn.studies.fit.demand.record import RateLevel
+
+MOST_LEVELS = 4
+MOST_BINS = 12_000
+CHAIN = 48  # bins. Many short chains are worked out side by side, as arrays
+ROUNDS = 80
+SETTLED = 0.05  # a round's gain in log-likelihood
+FEWEST_SPELLS = 4
+
+
+@dataclass(frozen=True)
+class _Chain:
+    """A Markov chain of levels, which steps once for each bin."""
+
+    factors: Floats
+    moves: Floats
+    likelihood: float = -math.inf
+
+    @property
+    def shares(self) -> Floats:
+        return np.asarray(np.linalg.matrix_power(self.moves, 2**20).mean(axis=0))
+
+
+def fit_levels(
+    counts: Floats, expected: Floats, width: float, count: int | None = None
+) -> list[RateLevel]:
+    """From the arrivals in successive bins of this `width`. There are none if one level will do.
+
+    Levels are added for as long as the Bayesian information criterion falls, unless their `count`
+    is known.
+    """
+    if len(counts) > MOST_BINS:
+        pieces = np.linspace(0, len(counts) - MOST_BINS // 10, 10).astype(np.intp)
+        bins = (pieces[:, None] + np.arange(MOST_BINS // 10)).ravel()
+        counts, expected = counts[bins], expected[bins]
+    seen, usual = _in_chains(counts), _in_chains(expected)
+    factor = counts.sum() / expected.sum()
+    best, lowest = None, -2 * counts.sum() * (math.log(factor) - 1)
+    for size in [count] if count else range(2, MOST_LEVELS + 1):
+        chain = _likeliest(_first_guess(counts, expected, size), seen, usual)
+        score = size**2 * math.log(len(counts)) - 2 * chain.likelihood
+        if score >= lowest and not count:
+            break
+        best, lowest = chain, score
+    return [] if best is None else _levels(best, counts, expected, width)
+
+
+def _in_chains(values: Floats, lead: int = 0) -> Floats:
+    """One column for each chain. The padding expects nothing, so it says nothing."""
+    padded = np.pad(values, (lead, -(len(values) + lead) % CHAIN))
+    return np.ascontiguousarray(padded.reshape(-1, CHAIN).T)
+
+
+def _first_guess(counts: Floats, expected: Floats, size: int) -> _Chain:
+    window = np.ones(3)
+    factors = np.convolve(counts, window, "same") / np.convolve(expected, window, "same")
+    low, high = np.sqrt(np.quantile(factors, [0.15, 0.9 if size == 2 else 0.99]) + 0.02)
+    moves = 0.85 * np.eye(size) + 0.15 / size
+    return _Chain(np.linspace(low, max(high, low + 0.5), size) ** 2, moves)
+
+
+def _posterior(chain: _Chain, seen: Floats, usual: Floats) -> tuple[Floats, Floats, float]:
+    """Each bin's chance of each level, the expected moves, and the log-likelihood."""
+    factors = chain.factors[:, None]
+    logs = seen[:, None] * np.log(factors) - usual[:, None] * factors  # bin, level, chain
+    most = logs.max(axis=1, keepdims=True)
+    emitted = np.exp(logs - most) + 1e-200
+    ahead, behind, totals = np.empty_like(logs), np.ones_like(logs), np.empty_like(seen)
+    prior = chain.shares[:, None]
+    for step in range(CHAIN):
+        joint = prior * emitted[step]
+        totals[step] = joint.sum(axis=0)
+        ahead[step] = joint / totals[step]
+        prior = chain.moves.T @ ahead[step]
+    emitted /= totals[:, None]
+    for step in range(CHAIN - 1, 0, -1):
+        behind[step - 1] = chain.moves @ (emitted[step] * behind[step])
+    later = (emitted * behind)[1:] * (usual[1:, None] > 0)
+    moves = chain.moves * (ahead[:-1] @ later.transpose(0, 2, 1)).sum(axis=0)
+    return ahead * behind, moves, float(np.log(totals).sum() + most.sum())
+
+
+def _likeliest(chain: _Chain, seen: Floats, usual: Floats) -> _Chain:
+    """Baum and Welch's rounds of expectation and maximisation."""
+    for _ in range(ROUNDS):
+        chances, moves, likelihood = _posterior(chain, seen, usual)
+        arrivals, exposure = (np.einsum("blc,bc->l", chances, own) for own in (seen, usual))
+        moves += 1e-4
+        gain = likelihood - chain.likelihood
+        factors = (arrivals / (exposure + 1e-9)).clip(1e-6)
+        chain = _Chain(factors, moves / moves.sum(axis=1, keepdims=True), likelihood)
+        if gain < SETTLED:
+            break
+    order = np.argsort(chain.factors)
+    return _Chain(chain.factors[order], chain.moves[np.ix_(order, order)], chain.likelihood)
+
+
+def _levels(chain: _Chain, counts: Floats, expected: Floats, width: float) -> list[RateLevel]:
+    # Each bin is judged twice, so that once it is far from the ends of its chain.
+    chances = sum(
+        (
+            _posterior(chain, _in_chains(counts, lead), _in_chains(expected, lead))[0]
+            * special.expit(CHAIN / 4 - np.abs(np.arange(CHAIN) - CHAIN / 2))[:, None, None]
+        )
+        .transpose(2, 0, 1)
+        .reshape(-1, len(chain.factors))[lead : lead + len(counts)]
+        for lead in (0, CHAIN // 2)
+    )
+    path = np.argmax(chances, axis=1)
+    starts = np.flatnonzero(np.diff(path, prepend=-1))
+    lengths, shares = np.diff(starts, append=len(path)), chain.shares
+    factors, levels = chain.factors / (shares @ chain.factors), []
+    for level, moves in enumerate(chain.moves):
+        stays, own = float(moves[level]), lengths[path[starts] == level]
+        mean, variation = 1 / (1 - stays), math.sqrt(max(stays, 0.1))
+        # Only where nearly every spell can be made out do their lengths show their own spread.
+        if len(own) >= FEWEST_SPELLS and abs(own.mean() / mean - 1) < 0.25:
+            variation = max(float(own.std() / own.mean()), 0.05)
+        onward = np.where(np.arange(len(moves)) == level, 0.0, moves) * mean
+        levels.append(
+            RateLevel(
+                float(factors[level]),
+                min(float(shares[level]), 1.0),
+                mean * width,
+                mean * width * variation,
+                onward.clip(0, 1).tolist(),
+            )
+        )
+    return levels
