@@ -43,7 +43,9 @@ def fit_sources(
             name += " (source)"
         like = (earlier or {}).get(name)
         source = _arrivals(name, to, visits.arrival[rows], log, grid, choices, like)
-        sources[name] = replace(_with_classes(source, rows, log, grid), jobs=fit_jobs(rows, log, grid))
+        sources[name] = replace(
+            _with_classes(source, rows, log, grid), jobs=fit_jobs(rows, log, grid)
+        )
     return sources
 
 

@@ -38,7 +38,9 @@ def fit_jobs(rows: Codes, log: Log, grid: Grid) -> list[JobsFit]:
     columns = {name: column[rows] for name, column in visits.attributes.items()}
 
     def fitted(name: str | None, own: Codes) -> JobsFit:
-        values = {key: _or_else(column[own], visits.attributes[key]) for key, column in columns.items()}
+        values = {
+            key: _or_else(column[own], visits.attributes[key]) for key, column in columns.items()
+        }
         return _fit_class(name, values, intervals[own], daily.size)
 
     def differs(column: Floats) -> bool:
@@ -62,7 +64,9 @@ def _or_else(values: Floats, everywhere: Floats) -> Floats:
     return np.where(is_blank, drawn, values)
 
 
-def _fit_class(name: str | None, columns: dict[str, Floats], intervals: Codes, size: int) -> JobsFit:
+def _fit_class(
+    name: str | None, columns: dict[str, Floats], intervals: Codes, size: int
+) -> JobsFit:
     linked = list(_linked(columns, intervals))
     groups = _groups(np.array([columns[key] for key in linked])) if linked else intervals * 0
     sizes = np.bincount(groups)
@@ -85,7 +89,9 @@ def _fit_class(name: str | None, columns: dict[str, Floats], intervals: Codes, s
             ]
         else:
             written = [_alone(values)]
-        attributes[key] = AttributeFit(mean, sd, written, [] if factors is None else factors.tolist())
+        attributes[key] = AttributeFit(
+            mean, sd, written, [] if factors is None else factors.tolist()
+        )
     return JobsFit(name, shares.tolist(), attributes)
 
 

@@ -11,7 +11,9 @@ from sojourn.studies.fit.demand.variation import SIGNIFICANT, chance, ratio, sca
 LEAST_CHANGE = 0.1  # the sd of a share from one interval to another, over that of one job's kind
 
 
-def changing_shares(kinds: Codes, intervals: Codes, size: int, in_groups: float = 1) -> Floats | None:
+def changing_shares(
+    kinds: Codes, intervals: Codes, size: int, in_groups: float = 1
+) -> Floats | None:
     """Each kind's share in each interval, or None if they are the same throughout.
 
     An interval with few jobs is drawn towards the overall shares, which are kept. Jobs that come
@@ -24,7 +26,10 @@ def changing_shares(kinds: Codes, intervals: Codes, size: int, in_groups: float 
     dispersion, freedom = scatter(table, overall * totals, used + np.count_nonzero(overall) - 1)
     dispersion /= in_groups
     variance = (dispersion - 1) * in_groups * freedom / len(kinds)
-    if chance(dispersion * freedom, freedom, (1.0, 0.0)) > SIGNIFICANT or variance < LEAST_CHANGE**2:
+    if (
+        chance(dispersion * freedom, freedom, (1.0, 0.0)) > SIGNIFICANT
+        or variance < LEAST_CHANGE**2
+    ):
         return None
     signal = (dispersion - 1) * totals * used / len(kinds)
     shares = overall + (ratio(table, totals) - overall) * np.sqrt(signal / (signal + 1))

@@ -2,12 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import replace
 
+from sojourn.formats.logs.choices import Choices
+from sojourn.formats.logs.log import Log
+from sojourn.model.keys import SYSTEM
+from sojourn.notes import Note
 from sojourn.studies.fit.demand.arrivals import fit_sources
 from sojourn.studies.fit.demand.text import source_lines
-from sojourn.studies.fit.part import Evidence, FitPart, Sections
+from sojourn.studies.fit.part import Evidence, FitPart, Missing, Sections
 from sojourn.studies.fit.record import Fit
+from sojourn.studies.fit.times.formula import with_service
 from sojourn.studies.fit.times.rounding import call
 from sojourn.studies.fit.writer import ModelWriter
 
@@ -15,13 +21,24 @@ from sojourn.studies.fit.writer import ModelWriter
 class DemandPart(FitPart):
     """Where and when jobs enter."""
 
+    def prepare(self, log: Log, choices: Choices, notes: list[Note]) -> Log:
+        return with_service(log, choices)
+
     def fit(self, evidence: Evidence, fit: Fit) -> Fit:
-        sources = fit_sources(evidence.log, evidence.grid, evidence.choices, evidence.notes)
+        earlier = evidence.earlier.sources if evidence.earlier else None
+        sources = fit_sources(evidence.log, evidence.grid, evidence.choices, earlier)
         return replace(fit, sources=sources)
+
+    def missing(self, fit: Fit) -> Iterator[Missing]:
+        phrases = [phrase for source in fit.sources.values() for phrase in source.missing]
+        if fit.period.busyness and fit.period.busyness.drifts:
+            phrases.append("a trend or a season in the days' volumes")
+        yield from (Missing(SYSTEM, phrase) for phrase in dict.fromkeys(phrases))
 
     def sections(self, writer: ModelWriter, fit: Fit) -> Sections:
         for source in fit.sources.values():
-            yield "sources", source_lines(writer, source)
+            yield "sources", list(source_lines(writer, source))
+        yield from writer.sections()
         if not fit.stations:
             mean = float(f"{0.5 / max(source.rates):.1g}")
             advice = (

@@ -13,7 +13,7 @@ from sojourn.studies.fit.times.rounding import call, number, numbers, shares
 from sojourn.studies.fit.writer import ModelWriter, choice, entry, key_for, units_per_hour
 
 NEARLY_ZERO = 0.001  # of the usual rate
-GAPS_AGREE = 0.15  # the gaps' own variation, against that which their sums show
+GAPS_AGREE = 0.08  # the gaps' own variation, against that which their sums show
 
 
 def source_lines(writer: ModelWriter, source: SourceFit) -> Iterator[str]:
@@ -69,7 +69,11 @@ def _by_class(source: SourceFit) -> Iterator[tuple[str, dict[str, float], Floats
         if name not in source.class_shares
     }
     if rest:
-        yield f"{source.name} of {next(iter(rest)) if len(rest) == 1 else 'other classes'}", shares(rest), left.clip(0).round(9)
+        yield (
+            f"{source.name} of {next(iter(rest)) if len(rest) == 1 else 'other classes'}",
+            shares(rest),
+            left.clip(0).round(9),
+        )
     for name, own in source.class_shares.items():
         yield f"{source.name} of {name}", {name: 1.0}, np.array(own)
 
@@ -84,7 +88,7 @@ def _rate(writer: ModelWriter, rates: Floats) -> str:
 def _gaps(writer: ModelWriter, source: SourceFit, rate: float) -> Iterator[str]:
     """The log's own gaps, unless one makes up for another, as between appointments."""
     gaps, spacing = source.gaps, source.spacing
-    if gaps and (not spacing or abs(gaps.sd / gaps.mean - spacing.variation) < GAPS_AGREE / 2):
+    if gaps and (not spacing or abs(gaps.sd / gaps.mean - spacing.variation) < GAPS_AGREE):
         yield from writer.distribution(2, "interarrival", gaps, source.name)
     elif spacing:
         value = call("gamma", shape=1 / spacing.variation**2, mean=1 / rate)
@@ -127,7 +131,9 @@ def _length(mean: float, sd: float) -> str:
 
 
 def _drawn(values: Sequence[float], chances: Sequence[float]) -> str:
-    counts = {number(own, 4): round(1e6 * chance) for own, chance in zip(values, chances, strict=True)}
+    counts = {
+        number(own, 4): round(1e6 * chance) for own, chance in zip(values, chances, strict=True)
+    }
     found = shares(counts)
     listed = [value for value in counts if value in found]
     if len(listed) == 1:
@@ -142,7 +148,9 @@ def _level(chances: Sequence[float]) -> str:
 def _clustering(writer: ModelWriter, source: SourceFit) -> tuple[str, str]:
     """The rate's factor, and what the source assigns."""
     assert source.clusters
-    name = writer.variable("pace", "1", f"{source.name} come in clusters: each draws the next's pace")
+    name = writer.variable(
+        "pace", "1", f"{source.name} come in clusters: each draws the next's pace"
+    )
     return name, f'{{{name}: "{_drawn(source.clusters.factors, source.clusters.chances)}"}}'
 
 
@@ -150,7 +158,9 @@ def _pausing(writer: ModelWriter, source: SourceFit) -> tuple[str, str]:
     """The rate's factor, and what the source assigns."""
     assert source.spacing
     name = writer.variable("due", "1", f"0 while the next of {source.name} can't come yet")
-    delay = writer.timetable(source.spacing.pauses) + f" / {BUSYNESS}" * bool(writer.period.busyness)
+    delay = writer.timetable(source.spacing.pauses) + f" / {BUSYNESS}" * bool(
+        writer.period.busyness
+    )
     remark = "arrivals are more regular than chance: a pause follows each"
     writer.control({"when": f"not {name}", "delay": delay}, {name: "1"}, remark)
     return name, f"{{{name}: 0}}"

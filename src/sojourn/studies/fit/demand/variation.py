@@ -59,9 +59,7 @@ def is_steady(counts: Floats, exposure: Floats, noise: tuple[float, float]) -> b
 
 def scatter_within(times: Floats, edges: Floats, parts: int = 4) -> tuple[float, float]:
     """The `scatter` among equal parts of each interval of one stretch."""
-    cuts = np.interp(
-        np.arange((len(edges) - 1) * parts + 1) / parts, np.arange(len(edges)), edges
-    )
+    cuts = np.interp(np.arange((len(edges) - 1) * parts + 1) / parts, np.arange(len(edges)), edges)
     counts = np.diff(np.searchsorted(times, cuts)).reshape(-1, parts).astype(np.float64)
     expected = np.repeat(counts.mean(axis=1, keepdims=True), parts, axis=1)
     return scatter(counts, expected, expected.any(axis=1).sum())

@@ -125,7 +125,9 @@ def _ranked(values: Floats) -> list[tuple[CandidateFit, Family]]:
     # Near values are counted together, which changes no family's rank.
     firsts = np.unique(np.searchsorted(np.cumsum(counts), _cuts(size), side="right"))
     counts = np.add.reduceat(counts, firsts)
-    bounds = points[firsts[1:]] - step / 2 if step else (points[firsts[1:]] + points[firsts[1:] - 1]) / 2
+    bounds = (
+        points[firsts[1:]] - step / 2 if step else (points[firsts[1:]] + points[firsts[1:] - 1]) / 2
+    )
     below = np.cumsum(counts)[:-1] / size
     keeps_waits = _what_waits_depend_on(values)
     scored = []

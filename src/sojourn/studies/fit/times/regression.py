@@ -62,7 +62,9 @@ def fit_formula(times: Floats, attributes: Mapping[str, Floats]) -> Formula | No
         before = solve(chosen)[1]
         errors = {n: solve([*chosen, n])[1] for n in range(len(terms)) if n not in chosen}
         # A curve must beat a straight line by more than one more parameter would.
-        best = min(errors, key=lambda n: errors[n] * (1 + 8 / len(sample) * (not terms[n].is_plain)))
+        best = min(
+            errors, key=lambda n: errors[n] * (1 + 8 / len(sample) * (not terms[n].is_plain))
+        )
         if before < EXACT**2 * len(sample) or errors[best] > (1 - LEAST_GAIN) * before:
             break
         residuals = (sample - (predicted(chosen) if chosen else sample.mean())) * weights
