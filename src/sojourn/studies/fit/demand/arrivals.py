@@ -14,7 +14,7 @@ from sojourn.io.tables.numbers import Floats
 from sojourn.io.tables.options import SECONDS_IN
 from sojourn.studies.fit.demand import variation
 from sojourn.studies.fit.demand.attributes import fit_jobs
-from sojourn.studies.fit.demand.bursts import Clock, fit_unevenness, spacing_for
+from sojourn.studies.fit.demand.bursts import ExpectedArrivals, fit_unevenness, spacing_for
 from sojourn.studies.fit.demand.days import expected_counts
 from sojourn.studies.fit.demand.mixes import changing_shares, rounded
 from sojourn.studies.fit.demand.periods import Grid
@@ -102,14 +102,14 @@ def _is_steady(times: Floats, grid: Grid) -> bool:
     return not grid.period.week and variation.is_steady(grid.count(times), grid.exposure, noise)
 
 
-def _clock(rates: Floats, times: Floats, grid: Grid, is_steady: bool) -> Clock:
+def _clock(rates: Floats, times: Floats, grid: Grid, is_steady: bool) -> ExpectedArrivals:
     """Each day has its own busyness here, so that only what happens within days is left."""
     amounts = rates.reshape(-1, grid.per_day)[grid.weekdays] * np.diff(grid.edges)
     if grid.period.busyness:
         amounts *= np.array(grid.period.busyness.factors)[:, None]
     expected = np.cumsum(np.pad(amounts, ((0, 0), (1, 0))))
     fitted = 1 if is_steady else len(np.unique(rates[rates > 0]))
-    return Clock(grid.edges.ravel(), expected * len(times) / (expected[-1] or 1), fitted)
+    return ExpectedArrivals(grid.edges.ravel(), expected * len(times) / (expected[-1] or 1), fitted)
 
 
 def _with_classes(source: SourceFit, rows: Codes, log: Log, grid: Grid) -> SourceFit:

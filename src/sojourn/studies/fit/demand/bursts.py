@@ -28,7 +28,7 @@ CLUSTER_PACES = 3
 
 
 @dataclass(frozen=True)
-class Clock:
+class ExpectedArrivals:
     """How many arrivals the fitted rates expect by each edge of the logged intervals."""
 
     edges: Floats
@@ -51,9 +51,9 @@ class Unevenness:
 
 
 def fit_unevenness(
-    times: Floats, step: float, clock: Clock, like: SourceFit | None = None
+    times: Floats, step: float, clock: ExpectedArrivals, like: SourceFit | None = None
 ) -> Unevenness:
-    """`times` were rounded to this `step`. A refit keeps the form of the source that it is `like`."""
+    """`times` were rounded to this `step`. A refit keeps the form that it is `like`."""
     if len(times) < FEWEST or (like and like.is_poisson):
         return Unevenness()
     rng = np.random.default_rng(0)
@@ -64,7 +64,7 @@ def fit_unevenness(
         # Times on the dot are rounded, too, but they were never spread out.
         variation = min(_variation(own) for own in (gaps, np.diff(clock.rescaled(times))))
         return Unevenness(variation=float(np.clip(variation, MOST_REGULAR, 0.95)))
-    windows = 4.0 ** np.arange(max(int(math.log(len(times) / FEWEST_WINDOWS, 4)), 0) + 1)
+    windows = np.array([4.0**n for n in range(int(math.log(len(times) / FEWEST_WINDOWS, 4)) + 1)])
     dispersion = _dispersion(rescaled, windows)
     errors = np.sqrt((2 + 1 / windows) * windows / len(times))
     least = np.maximum(LEAST_EXCESS, LEAST_SWING**2 * windows)
@@ -97,7 +97,8 @@ def _are_regular(gaps: Floats, fitted_share: float) -> bool:
 
 def _counts(rescaled: Floats, window: float) -> Floats:
     count = min(max(int((rescaled[-1] - rescaled[0]) / window), 2), 5 * MOST_GAPS)
-    return np.diff(np.searchsorted(rescaled, rescaled[0] + window * np.arange(count + 1.0))) * 1.0
+    edges = rescaled[0] + window * np.arange(count + 1.0)
+    return np.asarray(np.diff(np.searchsorted(rescaled, edges)), dtype=np.float64)
 
 
 def _dispersion(rescaled: Floats, windows: Floats) -> Floats:
@@ -143,7 +144,9 @@ def _clusters(gaps: Floats) -> ClusterFit:
     return min(fits, key=lambda own: own[0])[1]
 
 
-def _switching(times: Floats, rescaled: Floats, clock: Clock, count: int | None) -> list[RateLevel]:
+def _switching(
+    times: Floats, rescaled: Floats, clock: ExpectedArrivals, count: int | None
+) -> list[RateLevel]:
     """The bins are as wide as they can be while one is still much like the next."""
     size = 0.5
     while size < len(times) / 200:

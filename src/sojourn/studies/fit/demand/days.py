@@ -49,7 +49,7 @@ def fit_days(
     like: FittedPeriod | None = None,
     has_long_stays: bool = False,
 ) -> DayPattern:
-    """`counts` has a row for each day, closed ones too, and `watched` the share of each cell logged.
+    """`counts` has a row for each day, closed ones too, and `watched` each cell's logged share.
 
     Monday is 0. With `like`, its form is kept, and only the numbers are found again. Where jobs
     stay for days, a holiday is time to catch up, so it stays in the average.
@@ -157,7 +157,7 @@ def _alike(
     if splits:
         best = max(splits, key=score)
         gain = score(best) - score([days])
-        freedom = np.count_nonzero(sums[days].sum(axis=0)) - for_each_row
+        freedom = int(np.count_nonzero(sums[days].sum(axis=0))) - for_each_row
         # Differences that are left within the halves are no noise, which repeats of a weekday show.
         noises = [noise(best), noise([[day] for day in days])]
         chances = [chance(gain, freedom, own) for own in noises if own[1] >= 3]

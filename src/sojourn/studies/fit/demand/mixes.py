@@ -20,10 +20,16 @@ def changing_shares(
     `in_groups` may be alike, so each group counts once.
     """
     count = int(kinds.max()) + 1
-    table = np.bincount(kinds * size + intervals, minlength=count * size).reshape(count, size) * 1.0
+    table = (
+        np.bincount(kinds * size + intervals, minlength=count * size)
+        .reshape(count, size)
+        .astype(float)
+    )
     totals, overall = table.sum(axis=0), table.sum(axis=1, keepdims=True) / len(kinds)
-    used = np.count_nonzero(totals)
-    dispersion, freedom = scatter(table, overall * totals, used + np.count_nonzero(overall) - 1)
+    used = int(np.count_nonzero(totals))
+    dispersion, freedom = scatter(
+        table, overall * totals, used + int(overall.astype(bool).sum()) - 1
+    )
     dispersion /= in_groups
     variance = (dispersion - 1) * in_groups * freedom / len(kinds)
     if (

@@ -167,7 +167,7 @@ def _table(times: Floats, edges: Floats) -> Floats:
     before = np.searchsorted(times, edges - 1e-9 * np.diff(edges, axis=1).max())
     if len(times) and edges[-1, -1] == times[-1]:  # the log ends with this arrival
         before[-1, edges[-1] == times[-1]] = len(times)
-    return np.diff(before, axis=1).astype(np.float64)
+    return np.asarray(np.diff(before, axis=1), dtype=np.float64)
 
 
 def _interval(choices: Choices, unit: str | None) -> float:
@@ -290,7 +290,7 @@ def _repeating(
     if log.calendar is not None:
         days = log.calendar
     elif log.first_day is not None and choices.days:
-        days = days[filters.on_days(days + log.first_day, choices)]
+        days = days[filters.on_days(days.astype(float) + log.first_day, choices)]
     monday = first if log.first_day is None else -int(log.first_day + _THURSDAY) % 7 - 7
     opens, closes = _logged_from(times, day), -_logged_from(-times[::-1], day)
 

@@ -14,7 +14,8 @@ FEWEST_EXPECTED = 0.5  # below this, one arrival in a cell would swamp Pearson's
 def ratio(amounts: Floats, sizes: Floats, otherwise: float = 0.0) -> Floats:
     """Division that allows for a size of 0."""
     result = np.full(np.broadcast(amounts, sizes).shape, otherwise)
-    return np.divide(amounts, sizes, out=result, where=sizes > 0)
+    np.divide(amounts, sizes, out=result, where=sizes > 0)
+    return result
 
 
 def likelihood(counts: Floats, exposure: Floats) -> float:
@@ -25,7 +26,7 @@ def likelihood(counts: Floats, exposure: Floats) -> float:
 def scatter(counts: Floats, expected: Floats, parameters: float) -> tuple[float, float]:
     """The counts' variance as a multiple of a Poisson one, and its degrees of freedom."""
     cells = expected >= FEWEST_EXPECTED
-    freedom = float(cells.sum() * (1 - parameters / max(np.count_nonzero(expected), 1)))
+    freedom = float(cells.sum() * (1 - parameters / max(int(np.count_nonzero(expected)), 1)))
     if freedom < 1:
         return 1.0, 0.0
     return float(((counts - expected)[cells] ** 2 / expected[cells]).sum() / freedom), freedom

@@ -9,7 +9,7 @@ from sojourn.formats.logs.labels import BLANK, Codes, Labels, VisitOutcome
 from sojourn.formats.logs.log import Log
 from sojourn.formats.logs.visits import Visits
 from sojourn.model.keys import EXIT
-from sojourn.studies.fit.demand.arrivals import SIGNIFICANT
+from sojourn.studies.fit.demand.variation import SIGNIFICANT
 from sojourn.studies.fit.process.record import RoutingFit
 from sojourn.studies.fit.stored import Shares
 from sojourn.studies.fit.times import rounding

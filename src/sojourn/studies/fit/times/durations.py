@@ -148,7 +148,7 @@ def _ranked(values: Floats) -> list[tuple[CandidateFit, Family]]:
 
 def _cuts(size: int) -> Floats:
     """Where the cells of a sample begin. They are finest at its ends, where families differ."""
-    return (1 - np.cos(np.pi * np.arange(MOST_POINTS) / MOST_POINTS)) / 2 * size
+    return np.asarray((1 - np.cos(np.pi * np.arange(MOST_POINTS) / MOST_POINTS)) / 2 * size)
 
 
 def _what_waits_depend_on(ordered: Floats) -> Callable[[Family], bool]:

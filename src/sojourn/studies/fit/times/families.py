@@ -153,7 +153,7 @@ def _gamma_shape(spread: float) -> float:
 
 
 def _weibull_shape(logarithms: Floats) -> float:
-    """Newton's method on the likelihood, which SciPy's general search takes 50 times as long for."""
+    """Newton's method on the likelihood, which is far quicker than SciPy's general search."""
     logarithms = logarithms - logarithms.mean()
     shape = 1.28 / float(logarithms.std())
     for _ in range(8):

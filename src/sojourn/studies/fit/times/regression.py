@@ -22,7 +22,7 @@ LEAST_GAIN = 0.02  # the share of what is unexplained that a further term must e
 EXACT = 1e-4  # a relative error that is only rounding
 
 
-class Formula(NamedTuple):
+class TimeFormula(NamedTuple):
     """A sum of terms, none of which can be negative."""
 
     constant: float
@@ -38,7 +38,7 @@ class _Term(NamedTuple):
     is_plain: bool
 
 
-def fit_formula(times: Floats, attributes: Mapping[str, Floats]) -> Formula | None:
+def fit_formula(times: Floats, attributes: Mapping[str, Floats]) -> TimeFormula | None:
     """Adds the term that explains most, while one does so beyond chance. None if none does."""
     if len(times) < FEWEST or not attributes or not np.ptp(times):
         return None
@@ -87,7 +87,7 @@ def fit_formula(times: Floats, attributes: Mapping[str, Floats]) -> Formula | No
     whole = _terms({name: attributes[name] for name in attributes if name in reads}, attributes)
     values = sum((used[own.text] * own.values for own in whole if own.text in used), 0 * times)
     text = " + ".join(f"{number(factor)} * {term}" for term, factor in used.items())
-    return Formula(constant * (constant > EXACT * times.mean()), text, values, reads)
+    return TimeFormula(constant * (constant > EXACT * times.mean()), text, values, reads)
 
 
 def _go_together(first: Floats, second: Floats, tries: int) -> bool:

@@ -16,7 +16,7 @@ from sojourn.studies.fit.times.durations import fit_times
 from sojourn.studies.fit.times.effects import fit_factors
 from sojourn.studies.fit.times.formula import ROLE, read_by
 from sojourn.studies.fit.times.record import ServiceFit, TimeFit, TimeRule
-from sojourn.studies.fit.times.regression import Formula, fit_formula
+from sojourn.studies.fit.times.regression import TimeFormula, fit_formula
 from sojourn.studies.fit.times.rounding import number
 
 FEWEST_FOR_A_CLASS = 20
@@ -35,14 +35,15 @@ class _Sample:
     classes: dict[str, Codes]  # the rows of each class that has enough
     attributes: dict[str, Floats]
 
-    def formula(self, times: Floats, rows: Codes | slice) -> Formula | None:
+    def formula(self, times: Floats, rows: Codes | slice) -> TimeFormula | None:
         return fit_formula(times[rows], {name: own[rows] for name, own in self.attributes.items()})
 
     def usual(self, times: Floats) -> Floats:
         """What each job's class and attributes lead one to expect."""
         usual = np.empty(len(times))
         is_covered = sum(map(len, self.classes.values())) == len(times)
-        for rows in [*([] if is_covered else [slice(None)]), *self.classes.values()]:
+        parts: list[Codes | slice] = [] if is_covered else [slice(None)]
+        for rows in [*parts, *self.classes.values()]:
             found = self.formula(times, rows)
             shape = found.constant + found.values if found else np.ones(1)
             usual[rows] = shape * times[rows].mean() / shape.mean()
@@ -148,7 +149,7 @@ def _fitted(times: Floats) -> TimeFit:
     return found
 
 
-def _with_spread(formula: Formula, times: Floats) -> TimeRule:
+def _with_spread(formula: TimeFormula, times: Floats) -> TimeRule:
     """What the formula leaves is added to it or multiplies it, whichever is less tied to it."""
     whole = f"{number(formula.constant)} + {formula.terms}" if formula.constant else formula.terms
     rule, expected = TimeRule("", whole, reads=formula.reads), formula.constant + formula.values
