@@ -38,16 +38,13 @@ def with_late_end(log):
     return log
 
 
-@pytest.mark.parametrize(
-    "spoil", [with_stray_day, with_late_end, lambda log: pandas.concat([log, log])]
-)
+def with_repeats(log):
+    return pandas.concat([log.assign(id=log.index)] * 2)
+
+
+@pytest.mark.parametrize("spoil", [with_stray_day, with_late_end, with_repeats])
 def test_the_load_is_that_of_the_clean_log(log, spoil):
     assert calls_and_service(spoil(log)) == pytest.approx((200, 180), rel=0.05)
-
-
-def test_a_column_of_flags_for_giving_up_is_not_ignored(log):
-    with pytest.raises(sojourn.InputError, match="'Abandoned' seems to say who gave up"):
-        sojourn.fit(log.assign(Abandoned="N"), simulate=False)
 
 
 def test_a_duration_that_is_the_whole_stay_is_pointed_out(log):

@@ -159,7 +159,11 @@ def test_a_night_shift_without_dates_is_one_stretch(fit):
         (CLEAN, {"timezone": "Europe/Paris"}, "no time zone to convert"),
         (in_zones("UTC").to_csv(), {"timezone": "Paris"}, "no time zone 'Paris'"),
         (CLEAN.replace("abandoned", "X"), {}, "abandoned="),
-        (CLEAN.replace("arrival,start", "a,b"), {}, "arrival=. The columns are a, b"),
+        (
+            table()[["start", "end"]].to_csv(header=["a", "b"]),
+            {},
+            "arrival=. The columns are a and b",
+        ),
         (CLEAN, {"wait": "wiat"}, "no column 'wiat'"),
         (CLEAN, {"wait": "start"}, "is a moment"),
         (CLEAN, {"arrival": "outcome"}, "is not a time"),
@@ -189,7 +193,7 @@ def test_rows_left_out_are_counted_by_reason_and_a_bad_service_is_still_an_arriv
     ]
     found = fit(CLEAN + "\n".join(extra), where="outcome!=test")
     assert {entry.reason: (entry.rows, entry.first_line) for entry in found.left_out} == {
-        "no readable arrival time": (1, 7),
+        "no readable time": (1, 7),
         "dated years away from the other rows": (1, 8),
         "ends before it starts": (1, 9),
         "starts before it arrives": (1, 10),

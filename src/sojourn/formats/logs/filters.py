@@ -1,19 +1,23 @@
-"""Choosing a log's rows by their cells, and its days by their dates."""
+"""Choosing a log's cases by their cells, and its days by their dates."""
 
 from __future__ import annotations
 
 import datetime
 import operator
 import re
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
 from sojourn.errors import InputError, shorten, suggest
 from sojourn.formats.logs.choices import Choices, words
+from sojourn.formats.logs.columns.casting import Roles
+from sojourn.formats.logs.labels import Codes
 from sojourn.io.tables.dates import EPOCH
 from sojourn.io.tables.numbers import Floats
 from sojourn.io.tables.table import DataColumn, DataTable, Flags
-from sojourn.io.tables.times import read_times
+from sojourn.io.tables.times import is_blank, read_times
 
 _TEST = re.compile(r"\s*(.+?)\s*(!=|<=|>=|==|=|<|>)\s*(.*?)\s*")
 _ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
@@ -22,8 +26,43 @@ _GROUPS = {"weekdays": "mon-fri", "weekends": "sat-sun"}
 _THURSDAY = 3  # the weekday of day 0
 
 
+class _Test(NamedTuple):
+    column: DataColumn
+    sign: str
+    passes: Flags
+
+
 def rows_where(table: DataTable, condition: str, choices: Choices) -> Flags:
     """Which rows meet a condition such as `type=sales,support or wait>0`."""
+    return np.asarray(np.any([test.passes for test in _tests(table, condition, choices)], axis=0))
+
+
+def cases_where(roles: Roles, condition: str, cases: Codes, is_first: Flags) -> Flags:
+    """The rows of the cases that meet a condition. A part of a case would bend its routes.
+
+    A test of the station does choose visits, so that some stations can be fitted alone.
+    """
+    if "case" not in roles:
+        return rows_where(roles.table, condition, roles.choices)
+
+    def any_row(rows: Flags) -> Flags:
+        return np.asarray(np.bincount(cases[rows], minlength=len(cases))[cases] > 0)
+
+    moments = {roles[role].place for role in roles.moments}
+    keep = np.zeros(len(cases), dtype=bool)
+    for column, sign, passes in _tests(roles.table, condition, roles.choices):
+        if "station" in roles and column.place == roles["station"].place:
+            keep |= passes
+        elif sign in ("=", "=="):
+            keep |= any_row(passes)
+        elif column.place in moments:
+            keep |= any_row(passes & is_first)
+        else:
+            keep |= any_row(passes) & ~any_row(~passes & ~is_blank(column))
+    return keep
+
+
+def _tests(table: DataTable, condition: str, choices: Choices) -> Iterator[_Test]:
     parts = re.split(r"\s+or\s+", condition)
     parts = parts if all(map(_TEST.fullmatch, parts)) else [condition]
     tests = [found for part in parts if (found := _TEST.fullmatch(part))]
@@ -34,14 +73,12 @@ def rows_where(table: DataTable, condition: str, choices: Choices) -> Flags:
         raise InputError(
             f"'{shorten(condition)}' is not a condition. Write each on its own, as in {examples}."
         )
-    keep = np.zeros(len(table), dtype=bool)
     for name, sign, value in (test.groups() for test in tests):
         column = table.column(name.strip("'\""))
         if sign in _ORDERINGS:
-            keep |= _ordered(column, sign, value)
+            yield _Test(column, sign, _ordered(column, sign, value))
         else:
-            keep |= _equal(column, value) == (sign != "!=")
-    return keep
+            yield _Test(column, sign, _equal(column, value) == (sign != "!="))
 
 
 def _equal(column: DataColumn, value: str) -> Flags:

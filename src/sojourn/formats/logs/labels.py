@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import re
 from enum import IntEnum
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from pandas.api.types import is_string_dtype
 
-from sojourn.errors import InputError, shorten, suggest
-from sojourn.formats.logs.choices import Choices, words
 from sojourn.formats.output_kinds import VISIT_COLUMNS
 from sojourn.io.tables.dialect import folded
-from sojourn.io.tables.table import DataColumn
+from sojourn.io.tables.numbers import Floats
+from sojourn.io.tables.table import DataColumn, DataTable, Flags
 
 Codes = NDArray[np.intp]
 BLANK = -1
@@ -30,21 +30,11 @@ class VisitOutcome(IntEnum):
     UNFINISHED = 4
 
 
-_OUTCOME_WORDS = {
-    VisitOutcome.SERVED: (
-        "served service answered answer agent handled completed complete done finished resolved "
-        "connected treated seen success ok"
-    ),
-    VisitOutcome.ABANDONED: (
-        "abandoned abandon hang hangup hungup reneged renege gaveup lwbs leftwithoutbeingseen "
-        "missed unanswered"
-    ),
-    VisitOutcome.DROPPED: "dropped blocked rejected rejection",
-    VisitOutcome.BALKED: "balked balk baulked baulk",
-    VisitOutcome.UNFINISHED: "unfinished incomplete inprogress waiting",
-}
-CUT_SHORT = ("timed_out", "interrupted")  # as Sojourn's own visit log has them
-_NOBODY = re.compile(r"no(server|agent|one|body|ne)|unknown|unassigned|n/a|null|nan|")
+_URGENCY = (
+    "emergency critical blocker highest urgent veryhigh high major medium moderate normal standard "
+    "routine low minor lowest trivial"
+)
+_NOBODY = re.compile(r"no(server|agent|one|body|ne)|unknown|unassigned|n/a|null|nan|\?|")
 
 
 class Labels(NamedTuple):
@@ -62,15 +52,35 @@ class Labels(NamedTuple):
             if found[index]
         }
 
+    def among(self, rows: Flags) -> Labels:
+        """With only the names that these rows have. Any other becomes a blank."""
+        if rows.all():
+            return self
+        is_used = np.bincount(self.codes[rows] + 1, minlength=len(self.names) + 1)[1:] > 0
+        places = np.append(np.where(is_used, np.cumsum(is_used) - 1, BLANK), BLANK)
+        return Labels(places[self.codes], list(compress(self.names, is_used)))
+
+    def with_blanks_as(self, name: str) -> Labels:
+        """The name comes last, unless it is there already."""
+        names = self.names if name in self.names else [*self.names, name]
+        return Labels(np.where(self.codes == BLANK, names.index(name), self.codes), names)
+
+
+def is_own_log(table: DataTable) -> bool:
+    """Whether Sojourn wrote it, so that each column is what it says and each name is exact."""
+    return table.headers in (VISIT_COLUMNS, [*VISIT_COLUMNS, "setup"])
+
 
 def read_labels(column: DataColumn, are_servers: bool = False) -> Labels:
     """Names that differ only in letter case or spacing are one name, spelt as most rows spell it.
 
     In Sojourn's own visit log, each name is exactly as the model had it.
     """
-    is_exact = column.table.headers in (VISIT_COLUMNS, [*VISIT_COLUMNS, "setup"])
+    is_exact = is_own_log(column.table)
     codes, texts = column.distinct()
-    if column.cells.dtype.kind == "f" or (is_exact and not is_string_dtype(column.cells.dropna())):
+    # Whole numbers beside a blank are read as floats too, and need no second reading.
+    has_decimals = column.cells.dtype.kind == "f" and not all(map(str.isdigit, texts[:-1]))
+    if has_decimals or (is_exact and not is_string_dtype(column.cells.dropna())):
         codes, texts = column.as_written().distinct()
         if not is_exact and all(re.fullmatch(r"(\d+(\.0)?)?", text) for text in texts):
             # As pandas writes whole numbers beside a blank.
@@ -91,22 +101,13 @@ def read_labels(column: DataColumn, are_servers: bool = False) -> Labels:
     )
 
 
-def read_outcomes(labels: Labels, choices: Choices) -> Codes:
-    """Each row's `VisitOutcome`, or BLANK for a word that is not known."""
-    meanings = {
-        word: outcome for outcome, known in _OUTCOME_WORDS.items() for word in known.split()
-    }
-    meanings |= dict.fromkeys(map(folded, CUT_SHORT), VisitOutcome.UNFINISHED)
-    for outcome, given in (
-        (VisitOutcome.SERVED, choices.served),
-        (VisitOutcome.ABANDONED, choices.abandoned),
-    ):
-        for word in words(given):
-            if folded(word) not in map(folded, labels.names):
-                raise InputError(
-                    f"no row has the outcome '{shorten(word)}'. "
-                    f"{suggest(word, labels.names[:1000])}"
-                )
-            meanings[folded(word).rstrip(".")] = outcome
-    known = [meanings.get(folded(name).rstrip("."), BLANK) for name in labels.names]
-    return np.array([*known, BLANK])[labels.codes]
+def read_priorities(column: DataColumn) -> tuple[Floats, dict[float, str]]:
+    """Numbers as they are, and words numbered from the most urgent. Also each number's name."""
+    codes, names = read_labels(column)
+    found = [re.match(r"\D{0,12}?(-?\d+(\.\d+)?)", name) for name in names]
+    numbers = [float(each[1]) for each in found if each]
+    if len(set(numbers)) < len(names):
+        ranks = {word: rank for rank, word in enumerate(_URGENCY.split())}
+        order = sorted(names, key=lambda name: ranks.get(folded(name), len(ranks)))
+        numbers = [float(order.index(name) + 1) for name in names]
+    return np.array([*numbers, np.nan])[codes], dict(zip(numbers, names, strict=True))

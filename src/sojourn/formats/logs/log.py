@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -9,37 +10,36 @@ import pandas
 from numpy.typing import ArrayLike
 
 from sojourn import limits
-from sojourn.errors import InputError, listing, shorten
-from sojourn.formats.logs import filters
+from sojourn.errors import InputError, listing
+from sojourn.formats.logs import filters, sifting
+from sojourn.formats.logs.bad_times import bad_times
 from sojourn.formats.logs.choices import NO_COLUMN, Choices
+from sojourn.formats.logs.columns.casting import Roles, quoted
 from sojourn.formats.logs.labels import (
     BLANK,
-    CUT_SHORT,
     Codes,
     Labels,
-    VisitOutcome,
+    is_own_log,
     read_labels,
-    read_outcomes,
+    read_priorities,
 )
 from sojourn.formats.logs.left_out import ColumnUse, LeftOut
-from sojourn.formats.logs.opening import as_visit_rows
-from sojourn.formats.logs.roles import TIMED, find_roles
+from sojourn.formats.logs.opening import VisitRows, as_visit_rows
+from sojourn.formats.logs.outcomes import read_outcomes
+from sojourn.formats.logs.roles import find_roles
+from sojourn.formats.logs.sifting import RowSieve
 from sojourn.formats.logs.timing import Timing, read_timing
-from sojourn.formats.logs.visits import Visits, read_visits
-from sojourn.formats.output_kinds import VISIT_COLUMNS
-from sojourn.io.tables import totals
-from sojourn.io.tables.dialect import folded
-from sojourn.io.tables.numbers import Floats
+from sojourn.formats.logs.visits import Visits, linked, read_visits, ready_when_last_ends
+from sojourn.io.tables.numbers import read_numbers
 from sojourn.io.tables.options import SECONDS_IN
-from sojourn.io.tables.table import DataColumn, DataTable, Flags
-from sojourn.io.tables.times import DAY, is_blank
+from sojourn.io.tables.questions import asking
+from sojourn.io.tables.table import DataTable, Flags
+from sojourn.io.tables.times import DAY
 from sojourn.model.keys import EXIT, SYSTEM
 from sojourn.notes import Note
 
-MOST_UNKNOWN_OUTCOMES = 0.05
-CLOSED_BELOW = 0.03  # of a usual day's rows
 ONLY_STATION = "Service"
-NO_CLASS = "(none)"
+NO_CLASS = "(none)"  # and the station of a row that has none
 
 
 @dataclass(frozen=True)
@@ -61,6 +61,7 @@ class Log:
     observed: frozenset[str] = frozenset()
     attributes: dict[str, str] = field(default_factory=dict)  # each one's header, by its name
     uses: list[ColumnUse] = field(default_factory=list)  # one for each of the table's columns
+    priority_names: dict[float, str] = field(default_factory=dict)  # behind `visits.priority`
     # The days that were watched, with or without arrivals, if only some were taken.
     calendar: Codes | None = None
 
@@ -98,263 +99,183 @@ class Log:
         return replace(self, visits=replace(visits, case=cases), calendar=np.unique(onto))
 
 
-@dataclass
-class _RowFilter:
-    """Each row is counted under the first reason that it meets."""
-
-    table: DataTable
-    kept: Flags
-    whole: Flags  # kept, with all its times usable
-    left_out: list[LeftOut] = field(default_factory=list)
-
-    def leave(self, rows: Flags, reason: str, still_arrives: bool = False) -> None:
-        if count := int(np.count_nonzero(hit := rows & self.whole)):
-            line = self.table.text.line_of(int(self.table.frame.index[int(hit.argmax())]))
-            self.left_out.append(LeftOut(reason, count, line, still_arrives))
-            self.whole = self.whole & ~hit
-            self.kept = self.kept if still_arrives else self.kept & ~hit
-        if not self.whole.any():
-            reasons = listing(f"{entry.reason} ({entry.rows:,})" for entry in self.left_out)
-            raise InputError(f"no row of '{self.table.text.name}' is left to fit: {reasons}.")
-
-
 def read_log(table: DataTable, choices: Choices, notes: list[Note]) -> Log:
     """Finds the columns, and sifts the rows. What it has to assume is added to `notes`."""
-    reshaped = as_visit_rows(table, choices, notes)
-    rows_in_file, table = len(table), reshaped.table
-    choices = replace(choices, columns={**choices.columns, **reshaped.columns})
-    roles = find_roles(table, choices)
-    timing = read_timing(roles, choices, notes)
-    count = len(table)
-    row_filter = _RowFilter(table, np.ones(count, dtype=bool), np.ones(count, dtype=bool))
-    row_filter.leave(
-        np.arange(count) >= count - _count_totals(table, roles, timing), "a row of totals"
+    rows = as_visit_rows(table, choices, notes)
+    return read_rows(rows, roles_in(rows, choices), len(table), notes)
+
+
+def roles_in(rows: VisitRows, choices: Choices) -> Roles:
+    """With the roles that were settled while the rows were made."""
+    return find_roles(rows.table, replace(choices, columns={**choices.columns, **rows.columns}))
+
+
+def read_rows(rows: VisitRows, roles: Roles, rows_in_file: int, notes: list[Note]) -> Log:
+    """The second half of `read_log`. It raises the first question that the roles left open."""
+    for question in roles.questions:
+        raise question
+    timing = read_timing(roles, notes)
+    cases, everything = sifting.case_numbers(roles), np.ones(len(roles.table), dtype=bool)
+    sieve = RowSieve(roles.table, everything, everything)
+    sieve.leave(sifting.rows_of_totals(roles, timing), "a row of totals")
+    _choose(roles, timing, cases, sieve)
+    sieve.leave(
+        np.isnan(timing.arrival) & timing.is_placeholder, "dated years away from the other rows"
     )
-    for condition in choices.where:
-        row_filter.leave(~filters.rows_where(table, condition, choices), f"not where {condition}")
-    row_filter.leave(np.isnan(timing.arrival), "no readable arrival time")
-    row_filter.leave(_strays(timing, row_filter.kept), "dated years away from the other rows")
-    labels = _read_names(roles, choices)
-    if "case" in roles or "server" in roles:
-        row_filter.leave(_repeats(table, timing.arrival), "the same as an earlier row")
-    if "station" not in roles and "case" not in choices.columns:
-        # At a single station, an id that comes again is more likely a new job.
-        roles.pop("case", None)
-    if "station" in roles:
-        row_filter.leave(labels["station"].codes == BLANK, "no station")
-    if table.headers == [*VISIT_COLUMNS, "setup"]:
-        notes.append(Note("Set-up times are not fitted. Add setup to the model yourself."))
-    outcome = _outcomes(roles, labels, timing, row_filter, choices, notes)
-    visits = read_visits(roles, labels, timing, outcome, row_filter.kept, notes)
-    if choices.days:
-        if timing.first_day is None or timing.unit is None:
-            raise InputError(
-                "the log has no dates to choose from. "
-                f"Name their column with {choices.spell('date')}."
-            )
-        days = timing.first_day + np.nan_to_num(visits.entered) // (DAY / SECONDS_IN[timing.unit])
-        row_filter.leave(~filters.on_days(days, choices), "not on the chosen days")
-    row_filter.leave(
-        _on_closed_days(timing, visits.entered, row_filter.kept),
-        "on a day with almost no other rows",
+    sieve.leave(np.isnan(timing.arrival), "no readable time")
+    labels = _read_names(roles, sieve.kept, notes)
+    sieve.leave(sifting.repeated_rows(roles, labels, timing, sieve.kept), "repeats another row")
+    outcomes = labels.get("outcome", Labels(np.full(len(cases), BLANK), []))
+    outcome_counts = Labels(outcomes.codes[sieve.kept], outcomes.names).counts()
+    visits = read_visits(labels, timing, read_outcomes(roles, labels, timing, sieve, notes), cases)
+    priority, priority_names = (
+        read_priorities(roles["priority"]) if "priority" in roles else (None, {})
     )
-    for reason, rows in _unusable_times(visits, timing, row_filter.kept):
-        row_filter.leave(rows, reason, still_arrives=True)
-    for times in (visits.start, visits.end, visits.wait, visits.service, visits.busy_until):
-        times[~row_filter.whole] = np.nan
-    kept = np.flatnonzero(row_filter.kept)
-    visits = visits.where(kept[np.argsort(visits.arrival[kept], kind="stable")])
+    attributes = {name: read_numbers(sample.column) for name, sample in roles.attributes.items()}
+    visits = _sifted(
+        replace(visits, priority=priority, attributes=attributes), roles, timing, sieve
+    )
+    visits = _joined(visits, roles, timing, notes)
+    notes += _remarks(roles)
     stations = labels["station"].names if "station" in labels else [ONLY_STATION]
+    stations = [f"{name} station" if name in (EXIT, SYSTEM) else name for name in stations]
     return Log(
         visits,
-        {role: column.name for role, column in roles.items()},
-        [
-            f"{name} station" if name in (EXIT, SYSTEM) else name
-            for name in stations
-            if timing.service is not None
-        ],
-        [*labels["class"].names, NO_CLASS] if "class" in labels else [],
+        {role: sample.name for role, sample in roles.cast.items()},
+        [] if timing.service is None else stations,
+        labels["class"].names if "class" in labels else [],
         timing.unit,
         timing.first_day,
         rows_in_file,
-        [*reshaped.left_out, *row_filter.left_out],
-        labels["outcome"].counts() if "outcome" in labels else {},
+        [*rows.left_out, *sieve.left_out],
+        outcome_counts,
         servers=labels["server"].names if "server" in labels else [],
-        resolution=_resolution(visits.arrival, timing.unit),
-        observed=_observed(roles, timing) - reshaped.assumed,
+        resolution=timing.resolution,
+        observed=timing.observed - rows.assumed,
+        attributes={name: sample.name for name, sample in roles.attributes.items()},
+        uses=roles.uses(),
+        priority_names=priority_names,
     )
 
 
-def _observed(roles: dict[str, DataColumn], timing: Timing) -> frozenset[str]:
-    has = {
-        "arrival": "arrival" in roles or "wait" in roles,
-        "start": timing.start is not None or timing.wait is not None,
-        "end": timing.end is not None or (timing.service is not None and timing.wait is not None),
-        "wait": timing.wait is not None,
-        "service": timing.service is not None,
-    }
-    return frozenset(name for name, is_known in has.items() if is_known)
+def _choose(roles: Roles, timing: Timing, cases: Codes, sieve: RowSieve) -> None:
+    """The user's filters come first, so that every later count follows them."""
+    choices, entered = roles.choices, timing.arrival
+    if "case" in roles and (choices.where or choices.days):
+        entered = pandas.Series(entered).groupby(cases, sort=False).transform("min").to_numpy()
+    for condition in choices.where:
+        meets = filters.cases_where(roles, condition, cases, entered == timing.arrival)
+        sieve.leave(~meets, f"not where {condition}")
+    if choices.days:
+        if timing.first_day is None or timing.unit is None:
+            cure = f"Name their column with {choices.spell('date')}."
+            raise InputError(f"the log has no dates to choose from. {cure}")
+        days = timing.first_day + np.floor(np.nan_to_num(entered) * SECONDS_IN[timing.unit] / DAY)
+        sieve.leave(~filters.on_days(days, choices) & ~np.isnan(entered), "not on the chosen days")
 
 
-def _resolution(times: Floats, unit: str | None) -> float:
-    sample = times[:: max(len(times) // 2000, 1)] * SECONDS_IN[unit or "s"]
-    for step in (DAY, 3600, 1800, 900, 600, 300, 60, 1, 0.1, 0.01, 0.001):
-        if (np.abs(sample / step - np.round(sample / step)) < 1e-4).all():
-            return step / SECONDS_IN[unit or "s"]
-    return 0.0
-
-
-def _unusable_times(visits: Visits, timing: Timing, kept: Flags) -> list[tuple[str, Flags]]:
-    """The rows that did arrive, but whose other times can't be right, by reason."""
-    served, gave_up, wait, service = visits.served, visits.abandoned, visits.wait, visits.service
-    return [
-        ("starts before it arrives", served & (wait < 0)),
-        ("ends before it starts", served & (service < 0)),
-        ("no readable service time", served & np.isnan(service) & (timing.service is not None)),
-        ("a service time far beyond all the others", _far_too_long(service, kept)),
-        ("no readable wait", served & np.isnan(wait) & (timing.wait is not None)),
-        ("gave up, with no wait", gave_up & ~(wait >= 0) & bool((wait[gave_up] >= 0).any())),
-    ]
-
-
-def _count_totals(table: DataTable, roles: dict[str, DataColumn], timing: Timing) -> int:
-    """How many rows at the end are totals. One that could as well be a job is left to the user."""
-    used = [column for role, column in roles.items() if role in TIMED]
-    if table.reading.last_row is None and not totals.has_total_label(table):
-        if totals.summed_column(table, used) is None:
-            return 0
-        if not np.isnan(timing.arrival[-1]):
-            raise totals.total_refusal(table, used)
-    return 0 if table.reading.last_row == "keep" else totals.count_skipped(table, used)
-
-
-def _strays(timing: Timing, kept: Flags) -> Flags:
-    """Placeholders such as 1900-01-01, each of which would count as one more day of the log."""
-    if timing.first_day is None or timing.unit is None:
-        return np.zeros(len(kept), dtype=bool)
-    low, high = np.percentile(timing.arrival[kept], [10, 90], method="nearest")
-    reach = max(10 * (high - low), 730 * DAY / SECONDS_IN[timing.unit])
-    return np.asarray((timing.arrival < low - reach) | (timing.arrival > high + reach))
-
-
-def _on_closed_days(timing: Timing, entered: Floats, kept: Flags) -> Flags:
-    """A test call on a Sunday, or a mistyped date, would add a day and lower every rate."""
-    rows = np.zeros(len(kept), dtype=bool)
-    if timing.first_day is None or timing.unit is None:
-        return rows
-    days = entered[kept] / (DAY / SECONDS_IN[timing.unit])
-    if np.ptp(days) > 1:
-        numbers = np.floor(days - np.floor(days.min())).astype(np.intp)
-        volumes = np.bincount(numbers)[numbers]
-        rows[kept] = volumes < CLOSED_BELOW * np.median(volumes)
-    return rows
-
-
-def _far_too_long(service: Floats, kept: Flags) -> Flags:
-    """An end that was recorded a day late, say.
-
-    It counts only where it alone would move the mean by a tenth.
-    """
-    known = service[kept & (service > 0)]
-    if len(known) < 100:
-        return np.zeros(len(kept), dtype=bool)
-    return np.asarray(
-        service > max(30 * np.percentile(known, 99, method="lower"), 0.1 * known.sum())
-    )
-
-
-def _repeats(table: DataTable, arrival: Floats) -> Flags:
-    repeats = pandas.Series(arrival).duplicated(keep=False).to_numpy(copy=True)
-    repeats[repeats] = table.frame[repeats].duplicated().to_numpy()
-    return repeats
-
-
-def _read_names(roles: dict[str, DataColumn], choices: Choices) -> dict[str, Labels]:
+def _read_names(roles: Roles, kept: Flags, notes: list[Note]) -> dict[str, Labels]:
+    """Those in the rows that are kept."""
     labels: dict[str, Labels] = {}
     most = {"station": limits.LOG_STATIONS, "class": limits.LOG_CLASSES}
-    for role in (role for role in ("station", "class", "server", "outcome") if role in roles):
+    for role in (role for role in ("server", "station", "class", "outcome") if role in roles):
         found, header = read_labels(roles[role], role == "server"), roles[role].name
+        found = found if role == "outcome" else found.among(kept)
         if len(found.names) > most.get(role, len(found.names)):
             cause = (
                 f"column '{header}' has {len(found.names):,} different names, and the limit for a "
-                f"{role} is"
+                f"{role} is {most[role]}. Name another column, or give "
+                f"{roles.choices.spell(role, NO_COLUMN)}."
             )
-            raise InputError(
-                f"{cause} {most[role]}. "
-                f"Name another column, or give {choices.spell(role, NO_COLUMN)}."
-            )
+            raise asking(cause, [header], {role: NO_COLUMN})
         if found.names:
             labels[role] = found
         else:
-            del roles[role]
+            roles.take(role, "it is empty")
+    if "class" in labels:
+        labels["class"] = labels["class"].with_blanks_as(NO_CLASS)
+    if "station" in labels and (is_blank := kept & (labels["station"].codes == BLANK)).any():
+        labels["station"] = _with_stations(labels["station"], labels.get("server"), kept)
+        where = Labels(labels["station"].codes[is_blank], labels["station"].names).counts()
+        places = listing(f"{count:,} at {name}" for name, count in where.items())
+        notes.append(Note(f"Rows with no station are still work, and are counted: {places}."))
+    elif "station" in labels:
+        labels["station"] = Labels(labels["station"].codes.clip(0), labels["station"].names)
     return labels
 
 
-def _outcomes(
-    roles: dict[str, DataColumn],
-    labels: dict[str, Labels],
-    timing: Timing,
-    row_filter: _RowFilter,
-    choices: Choices,
-    notes: list[Note],
-) -> Codes:
-    spell = choices.spell
-    if "outcome" not in labels:
-        if choices.served or choices.abandoned:
-            raise InputError(
-                f"the log has no obvious column of outcomes. Name it with {spell('outcome')}."
-            )
-        if "outcome" not in choices.columns and (flags := row_filter.table.find("abandoned")):
-            raise InputError(
-                f"column '{flags.name}' seems to say who gave up. Name it with "
-                f"{spell('outcome', flags.name)} and its values with {spell('served')} and "
-                f"{spell('abandoned')}, or give {spell('outcome', NO_COLUMN)}."
-            )
-        outcome = np.full(len(timing.arrival), VisitOutcome.SERVED.value)
-        if timing.start is not None and timing.end is not None:
-            gave_up = np.isnan(timing.start) & ~np.isnan(timing.end) & row_filter.kept
-            if gave_up.any():
-                gave_up[gave_up] = is_blank(
-                    DataColumn(row_filter.table.where(gave_up), roles["start"].place)
-                )
-            outcome[gave_up] = VisitOutcome.ABANDONED
-            if gave_up.any():
-                notes.append(
-                    Note(
-                        f"{gave_up.sum():,} rows have an end but no start, and are taken to have "
-                        "given up."
-                    )
-                )
-        return outcome
-    outcome, (codes, names) = read_outcomes(labels["outcome"], choices), labels["outcome"]
-    places = [place for place, name in enumerate(names) if folded(name) in map(folded, CUT_SHORT)]
-    is_cut_short = row_filter.kept & (outcome == VisitOutcome.UNFINISHED) & np.isin(codes, places)
-    if is_cut_short.any():
-        notes.append(
-            Note(
-                f"{is_cut_short.sum():,} visits timed out or were interrupted. They count only as "
-                "arrivals, so the fitted service times may be too short. Add the timeout or "
-                "on_interrupt to the model yourself."
-            )
-        )
-    unknown = row_filter.kept & (outcome == BLANK)
-    strange = Labels(codes[unknown], names).counts()
-    if (
-        unknown.sum() > MOST_UNKNOWN_OUTCOMES * row_filter.kept.sum()
-        and strange
-        and not (choices.served and choices.abandoned)
-    ):
-        header, word = roles["outcome"].name, next(iter(strange))
+def _with_stations(stations: Labels, servers: Labels | None, kept: Flags) -> Labels:
+    """A blank is the only station, or the only one of the row's server, or a station of its own."""
+    codes = stations.codes.copy()
+    if len(stations.names) == 1:
+        codes[:] = 0
+    elif servers is not None:
+        own = pandas.Series(np.where(codes == BLANK, np.nan, codes)).groupby(servers.codes)
+        least, most = (own.transform(way).to_numpy() for way in ("min", "max"))
+        is_shown = (codes == BLANK) & (least == most) & (servers.codes != BLANK)
+        codes[is_shown] = least[is_shown]
+    codes[~kept] = 0
+    found = Labels(codes, stations.names)
+    return found.with_blanks_as(NO_CLASS) if (codes == BLANK).any() else found
+
+
+def _sifted(visits: Visits, roles: Roles, timing: Timing, sieve: RowSieve) -> Visits:
+    """The visits that are kept, in order of arrival, and each as often as its count says."""
+    counts = _counts(roles, sieve)
+    for reason, rows in bad_times(visits, timing, sieve.kept):
+        sieve.keep_arrival(rows, reason)
+    times = (
+        visits.start,
+        visits.end,
+        visits.wait,
+        visits.service,
+        visits.busy_from,
+        visits.busy_until,
+    )
+    unusable = np.flatnonzero(~sieve.whole)
+    for own in times:
+        own[unusable] = np.nan
+    kept = np.flatnonzero(sieve.kept)
+    kept = kept[np.argsort(visits.arrival[kept], kind="stable")]
+    if counts is None:
+        return visits if np.array_equal(kept, np.arange(len(visits))) else visits.where(kept)
+    counts = counts[kept]
+    copies = np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
+    visits = visits.where(np.repeat(kept, counts))
+    return replace(visits, case=pandas.factorize(visits.case * counts.max() + copies)[0])
+
+
+def _counts(roles: Roles, sieve: RowSieve) -> Codes | None:
+    if "count" not in roles:
+        return None
+    counts = np.where(sieve.kept, read_numbers(roles["count"]), 0)
+    for row in np.flatnonzero(~((counts >= 0) & (counts == np.floor(counts))))[:1]:
+        raise roles["count"].refusal(row, "is not a whole number of jobs.")
+    if counts.sum() > limits.DATA_LINES:
         raise InputError(
-            f"column '{header}' has outcomes whose meaning is not obvious: "
-            f"{listing(map(shorten, strange))}. Say what they mean with {spell('served')} and "
-            f"{spell('abandoned')}, leave them out with {spell('where', f'{header}!={word}')}, or "
-            f"ignore the column with {spell('outcome', NO_COLUMN)}."
+            f"column '{roles['count'].name}' adds up to more than the limit of "
+            f"{limits.DATA_LINES:,} jobs. Use a part of the log."
         )
-    for name in list(strange)[:5]:
-        row_filter.leave(
-            codes == names.index(name),
-            f"the outcome '{shorten(name)}' is neither served nor abandoned",
-        )
-    row_filter.leave(unknown, "the outcome is blank or unknown")
-    return outcome
+    sieve.leave(counts == 0, "a count of 0")
+    return counts.astype(np.intp)
+
+
+def _joined(visits: Visits, roles: Roles, timing: Timing, notes: list[Note]) -> Visits:
+    visits = linked(visits) if "case" in roles else visits
+    if "arrival" in timing.observed:
+        return visits
+    if "case" in roles and timing.service is not None:
+        text = "so a job is taken to arrive when its previous visit ends."
+        visits = ready_when_last_ends(visits)
+    else:
+        text = "so starts stand for them. Any waiting before is not seen."
+    notes.append(Note(f"The log has no arrival times, {text}"))
+    return visits
+
+
+def _remarks(roles: Roles) -> Iterator[Note]:
+    for role, sample in roles.cast.items():
+        if sample in roles.reasons:
+            yield Note(f"{quoted([sample])} is taken as the {role}: {roles.reasons[sample]}.")
+    if is_own_log(roles.table) and "setup" in roles.table.headers:
+        yield Note("Set-up times are not fitted. Add setup to the model yourself.")

@@ -1,137 +1,189 @@
-"""Which column plays which role: as the user names them, or else by their obvious names."""
+"""Which column plays which role: as the user names them, or as their headers and values show."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator
-
-import numpy as np
-
+from sojourn import limits
 from sojourn.errors import InputError, listing
-from sojourn.formats.logs.choices import NO_COLUMN, Choices
-from sojourn.io.tables.dates import is_worded_date
-from sojourn.io.tables.dialect import folded, without_unit
+from sojourn.formats.logs.choices import NO_COLUMN, Choices, words
+from sojourn.formats.logs.columns.casting import LENGTHS, MOMENTS, Roles
+from sojourn.formats.logs.columns.headers import OBVIOUS, bare_name, is_aside, names_id, words_in
+from sojourn.formats.logs.columns.spare import account_for_the_rest
+from sojourn.formats.logs.columns.survey import ColumnSample, survey
+from sojourn.formats.logs.columns.time_roles import find_times, spare_moments
+from sojourn.formats.logs.columns.units import find_units
+from sojourn.formats.logs.labels import VisitOutcome, is_own_log
+from sojourn.formats.logs.outcome_words import flag_meanings, plain_meaning
+from sojourn.io.tables.questions import asking
 from sojourn.io.tables.table import DataColumn, DataTable
-from sojourn.io.units import split_header
 
-# For each role, the likeliest name comes first.
-_OBVIOUS = {
-    "arrival": (
-        "arrival arrival_time arrived arrived_at arrive arrival_timestamp arrival_datetime "
-        "time_of_arrival arrivals queued queued_at enqueued enqueued_at check_in check_in_time "
-        "created created_at received received_at entered entry_time time_in timestamp datetime "
-        "time time:timestamp arrival_date"
-    ),
-    "start": (
-        "start start_time started started_at service_start service_start_time start_timestamp "
-        "answer_time answered_at begin begin_time service_start_date"
-    ),
-    "end": (
-        "end end_time ended ended_at service_end service_end_time end_timestamp finish "
-        "finish_time finished finished_at completed_at complete_timestamp completion_time "
-        "service_end_date"
-    ),
-    "departure": (
-        "departure departure_time departed departed_at exit_time left_at time_out exit_date"
-    ),
-    "duration": (
-        "duration service_time service_duration service handle_time handling_time processing_time "
-        "talk_time call_duration"
-    ),
-    "wait": "wait wait_time waiting_time waiting waited queue_time time_in_queue",
-    "date": "date arrival_date call_date day",
-    "outcome": "outcome disposition record_type status result",
-    "station": "station activity concept:name node stage step",
-    "case": (
-        "case case_id case:concept:name job job_id patient patient_id customer customer_id order_id ticket "
-        "ticket_id id_number call_id id"
-    ),
-    "class": "class job_class customer_class type call_type category",
-    "server": (
-        "server server_id agent agent_id agent_name operator resource org:resource teller staff "
-        "worker"
-    ),
+_LABELS = "station", "case", "class", "server", "priority"
+_OWN_LOG = {"duration": "service", "case": "job"} | {
+    role: role
+    for role in (
+        "arrival",
+        "start",
+        "end",
+        "departure",
+        "wait",
+        "outcome",
+        "station",
+        "class",
+        "server",
+    )
 }
-OBVIOUS = {role: names.split() for role, names in _OBVIOUS.items()}
-TIMED = ("arrival", "start", "end", "departure", "duration", "wait")
 
 
 def expected_names(choices: Choices) -> list[str]:
     """What the header row may hold, by which it is told from a title."""
-    return [*choices.columns.values(), *(name for role in TIMED for name in OBVIOUS[role])]
-
-
-def find_roles(table: DataTable, choices: Choices) -> dict[str, DataColumn]:
-    """The column for each role that has one. No log does without an arrival or a start."""
-    named = {role: name for role, name in choices.columns.items() if name != NO_COLUMN}
-    found = {role: table.column(name) for role, name in named.items()}
-    for role in (role for role in OBVIOUS if role not in choices.columns):
-        taken = {column.place for column in found.values()}
-        if column := next(
-            (each for each in _obvious(table, role) if each.place not in taken), None
-        ):
-            found[role] = column
-    if not {"arrival", "start"} & set(found):
-        headers = [header for header in table.headers if header]
-        if len(table.headers) == 1 and not found:
-            return {"arrival": DataColumn(table, 0)}
-        if "date" in found and ":" in found["date"].shown(0):
-            found["arrival"] = found.pop("date")
-        elif not headers:
-            raise InputError(
-                f"'{table.text.name}' has no header row. Add one, such as: arrival,start,end."
-            )
-        else:
-            raise InputError(
-                f"'{table.text.name}' has no column with an obvious name for the arrival time. "
-                f"Name it with {choices.spell('arrival')}. "
-                f"The columns are {listing(headers, most=30)}."
-            )
-    return {role: found[role] for role in OBVIOUS if role in found}
-
-
-def _obvious(table: DataTable, role: str) -> Iterator[DataColumn]:
-    bare = [folded(without_unit(split_header(header)[0])) for header in table.headers]
-    for name in map(folded, OBVIOUS[role]):
-        places = [place for place, header in enumerate(bare) if header == name]
-        if len(places) > 1:
-            twins = listing(f"'{table.headers[place]}'" for place in places)
-            raise InputError(
-                f"'{table.text.name}' has {twins}, and either may be the {role}. "
-                "Rename one, or name it."
-            )
-        for column in (DataColumn(table, place) for place in places):
-            # A column called "service" may as well hold the kind of service, and one called "day" a
-            # weekday.
-            if role not in (*TIMED, "date") or _holds_digits(column):
-                yield column
-
-
-def _holds_digits(column: DataColumn) -> bool:
-    cells = column.cells.iloc[
-        np.flatnonzero(column.cells.notna())[:: max(len(column.cells) // 500, 1)]
-    ]
-    return any(
-        re.match(r"[-+.,\d]|.*\d:\d|.*\d{4}$|PT\d", cell) or is_worded_date(cell)
-        for cell in map(str, cells)
-    )
-
-
-def date_column(
-    column: DataColumn, roles: dict[str, DataColumn], is_first: bool
-) -> DataColumn | None:
-    """The dates of a column of clock times.
-
-    They are 'Start date' for 'Start time', or the log's own dates for its first times.
-    """
-    if is_first and "date" in roles:
-        return roles["date"]
-    name = folded(column.name)
-    return column.table.find(name.removesuffix("time") + "date") if name.endswith("time") else None
+    timed = (name for role in (*MOMENTS, *LENGTHS) for name in OBVIOUS.get(role, ()))
+    return [*choices.columns.values(), *timed]
 
 
 def named_column(table: DataTable, role: str, choices: Choices) -> DataColumn | None:
     """The column that the user names for a role, or else the one with its likeliest name."""
     if role in choices.columns:
         return None if choices.columns[role] == NO_COLUMN else table.column(choices.columns[role])
-    return next(_obvious(table, role), None)
+    names, ignored = [bare_name(header) for header in table.headers], _ignored(table, choices)
+    places = (names.index(name) for name in OBVIOUS.get(role, ()) if name in names)
+    return next((DataColumn(table, place) for place in places if place not in ignored), None)
+
+
+def find_roles(table: DataTable, choices: Choices) -> Roles:
+    """Accounts for every column. What is ambiguous goes in `questions`, and is not raised."""
+    roles = Roles(table, choices, survey(table, choices))
+    for place in _ignored(table, choices):
+        roles.unused[roles.samples[place]] = "it is ignored, as asked"
+    named = dict(choices.columns)
+    if is_own_log(table):
+        named = {
+            role: name for role, name in _OWN_LOG.items() if name not in named.values()
+        } | named
+    for role, name in named.items():
+        sample = None if name == NO_COLUMN else roles.samples[table.column(name).place]
+        if sample and (role in choices.columns or sample not in roles.unused):
+            roles.cast[role] = sample
+    if is_own_log(table):
+        roles.unused |= dict.fromkeys(roles.spare(), "no role needs it")
+    find_times(roles)
+    _require_a_moment(roles)
+    _find_dates(roles)
+    _find_labels(roles)
+    _find_outcome(roles)
+    account_for_the_rest(roles)
+    find_units(roles)
+    return roles
+
+
+def _ignored(table: DataTable, choices: Choices) -> set[int]:
+    """A header may hold a comma, which otherwise parts one from the next."""
+    names = (
+        name for text in choices.ignore for name in ([text] if table.find(text) else words([text]))
+    )
+    return {table.column(name).place for name in names}
+
+
+def _require_a_moment(roles: Roles) -> None:
+    """No log does without an arrival or a start, or an end from which to work back."""
+    has_length = "duration" in roles or "stay" in roles
+    if "arrival" in roles or "start" in roles or ("end" in roles and has_length):
+        return
+    table, spell = roles.table, roles.choices.spell
+    headers = [header for header in table.headers if header]
+    dates = [sample for sample in roles.spare() if bare_name(sample.name) in OBVIOUS["date"]]
+    if len(roles.samples) == 1 and not roles.cast:
+        roles.give("arrival", roles.samples[0], True)
+    elif dates and dates[0].kind == "dated":
+        roles.give("arrival", dates[0], True)
+    elif not headers:
+        cause = f"'{table.text.name}' has no header row. Add one, such as: arrival,start,end."
+        roles.questions.append(InputError(cause))
+    else:
+        cause = (
+            f"'{table.text.name}' has no column with an obvious name for the arrival time. "
+            f"Name it with {spell('arrival')}. The columns are {listing(headers, most=30)}."
+        )
+        numbers = [sample for sample in roles.spare() if sample.kind in ("number", "date")]
+        likely = [*spare_moments(roles, None), *roles.in_order().values()] or numbers
+        names = [sample.name for sample in likely if sample.name]
+        roles.questions.append(asking(cause, names, *({"arrival": name} for name in names)))
+
+
+def _find_dates(roles: Roles) -> None:
+    """They are 'Start date' for 'Start time', or the log's own dates for its first times."""
+    moments = roles.in_order()
+    spare = [each for each in roles.spare() if each.kind in ("date", "dated", "number")]
+    for role, sample in moments.items():
+        twin = [word for word in words_in(sample.name) if word != "time"]
+        own = [each for each in spare if [*twin, "date"] in _either_way(each)]
+        if role == next(iter(moments)) and not roles.is_open("date"):
+            own = [roles.cast["date"]] if "date" in roles else own * bool(twin)
+        elif role == next(iter(moments)):
+            usual = [each for each in spare if bare_name(each.name) in OBVIOUS["date"]]
+            others = [each for each in spare if each.kind == "date" and not is_aside(each.name)]
+            own = own or usual or others * (len(others) == 1)
+            if own and sample.kind == "clock":
+                roles.cast["date"] = own[0]
+        if own and sample.kind == "clock":
+            roles.dates[role] = own[0]
+    if "date" in roles and roles.cast["date"] not in roles.dates.values():
+        roles.take("date", "the times have their own dates")
+
+
+def _either_way(sample: ColumnSample) -> tuple[list[str], list[str]]:
+    """The words of "Date opened" as they are, and as those of "Opened date"."""
+    own = list(words_in(sample.name))
+    return own, own[1:] + own[:1]
+
+
+def _by_name(roles: Roles, role: str) -> list[ColumnSample]:
+    names = OBVIOUS[role]
+    found = [sample for sample in roles.spare() if bare_name(sample.name) in names]
+    return sorted(found, key=lambda sample: names.index(bare_name(sample.name)))
+
+
+def _find_labels(roles: Roles) -> None:
+    for role in filter(roles.is_open, _LABELS):
+        found = [each for each in _by_name(roles, role) if each.kind != "dated"]
+        if role == "priority":
+            found = [each for each in found if len(each.texts) <= limits.LOG_CLASSES]
+        twins = [each for each in found if bare_name(each.name) == bare_name(found[0].name)]
+        if len(twins) > 1:
+            cause = f"{listing(repr(each.name) for each in twins)} may each be the {role}."
+            roles.ask(cause, twins, *({role: each.name} for each in twins))
+        if found:
+            roles.give(role, found[0], False)
+    roles.ids = [roles.cast["case"]] if "case" in roles else []
+    roles.ids += [sample for sample in roles.spare() if names_id(sample.name)]
+    if "case" in roles and "station" not in roles and "case" not in roles.choices.columns:
+        # At a single station, an id that comes again is more likely a new job.
+        roles.take("case", "with one station, an id only tells a row that is repeated")
+
+
+def _find_outcome(roles: Roles) -> None:
+    """Of several columns, the one that says who was lost."""
+
+    def merit(sample: ColumnSample) -> tuple[bool, bool]:
+        meanings = list(map(plain_meaning, sample.texts[:100]))
+        meanings = flag_meanings(sample.name, sample.texts) or meanings
+        lost = VisitOutcome.ABANDONED, VisitOutcome.DROPPED, VisitOutcome.BALKED
+        return any(each in lost for each in meanings), any(each is not None for each in meanings)
+
+    if not roles.is_open("outcome"):
+        return
+    # A "State" may as well be Ohio.
+    found = [
+        each
+        for each in _by_name(roles, "outcome")
+        if bare_name(each.name) != "state" or merit(each)[1]
+    ]
+    found += [sample for sample in roles.spare() if flag_meanings(sample.name, sample.texts)]
+    # Whatever its header, a column that says "answered" and "abandoned" is the outcome.
+    found += [
+        sample
+        for sample in roles.spare()
+        if sample.kind == "text"
+        and {VisitOutcome.SERVED, VisitOutcome.ABANDONED}
+        <= set(map(plain_meaning, sample.texts[:20]))
+    ]
+    if found:
+        roles.give("outcome", max(found, key=merit), False)

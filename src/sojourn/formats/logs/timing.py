@@ -1,311 +1,276 @@
-"""A log's time columns as arrivals, waits and services, on one clock and in one unit."""
+"""A log's columns of times as arrivals, waits and services, in the model's unit."""
 
 from __future__ import annotations
 
-import zoneinfo
 from dataclasses import dataclass
 
 import numpy as np
-import pandas
 
-from sojourn.errors import InputError, shorten
-from sojourn.formats.logs.choices import Choices
-from sojourn.formats.logs.roles import date_column
-from sojourn.io.tables.columns import require_clear_unit
+from sojourn.formats.logs.clock import (
+    LogMoments,
+    first_known,
+    first_row,
+    read_moments,
+    require_readable,
+)
+from sojourn.formats.logs.columns import evidence
+from sojourn.formats.logs.columns.casting import LENGTHS, Roles, quoted
+from sojourn.formats.logs.labels import is_own_log
 from sojourn.io.tables.numbers import Floats
 from sojourn.io.tables.options import SECONDS_IN
-from sojourn.io.tables.table import DataColumn
-from sojourn.io.tables.times import DAY, Times, read_dates, read_times, with_numbered_dates
+from sojourn.io.tables.table import Flags
+from sojourn.io.tables.times import read_times
 from sojourn.io.units import SECONDS
 from sojourn.notes import Note
-
-HOUR = 3600.0
-# Days that are only numbered are put this long before 1970, where no real log lies.
-UNKNOWN_DATES = -500_000
-_MOMENTS = "arrival", "start", "end", "departure"
 
 
 @dataclass(frozen=True)
 class Timing:
-    """NaN stands for what a row doesn't say, and None for what the log has no column for."""
+    """NaN stands for what a row doesn't say, and None for what the log doesn't."""
 
     unit: str | None
     first_day: float | None  # the date at time 0, in days since 1970
+    resolution: float
+    observed: frozenset[str]
+    is_placeholder: Flags  # the row had a date such as 1900-01-01
+    is_worked_out: Flags  # the row's arrival is not known, and a later time stands for it
     arrival: Floats  # local time from a midnight, or plain numbers as written
+    queued: Floats
     start: Floats | None
     end: Floats | None  # of service, or of waiting for a job that gave up
     wait: Floats | None
     service: Floats | None
+    left_after: Floats | None  # the time in the queue, whether or not service followed
+    ring: Floats | None
+    hold: Floats | None
+    wrap: Floats | None
 
 
-def read_timing(roles: dict[str, DataColumn], choices: Choices, notes: list[Note]) -> Timing:
-    """Reads the columns of times, and works out from them any wait or service that they imply."""
-    moments = {role: _moments(roles, role) for role in _MOMENTS if role in roles}
-    lengths: dict[str, Times] = {
-        role: read_times(roles[role]) for role in ("wait", "duration") if role in roles
+def read_timing(roles: Roles, notes: list[Note]) -> Timing:
+    """Reads the columns of times, and works out from them any other times that they imply."""
+    moments = read_moments(roles, notes)
+    lengths = {
+        role: _seconds(roles, role) for role in LENGTHS if role in roles and role not in moments.at
     }
-    for role, times in (moments | lengths).items():
-        _require_readable(role, times, choices)
-    first = next(iter(moments.values()))
-    for role, times in moments.items():
-        if (times.kind == "number") != (first.kind == "number"):
-            cure = (
-                f"If it is a length of time, name it with {choices.spell('duration')} or "
-                f"{choices.spell('wait')}."
-            )
-            raise times.column.refusal(
-                _first_row(times), f"is the {role}, but is not written as the others are. {cure}"
-            )
-    zero, first_day, at = _on_one_clock(moments, choices, notes)
-    unit = choices.reading.unit
-    if first.kind == "number":
-        unit = unit or _model_unit([*moments.values(), *lengths.values()])
-        at = {
-            role: _moment_size(times, moments, unit, choices) * times.values
-            for role, times in moments.items()
-        }
-        zero = at[next(iter(at))]
-    # From here on, times are in seconds if the log has a unit at all.
-    start, end = at.get("start"), at.get("end", at.get("departure"))
-    if end is not None and "departure" in at:
-        end = np.where(np.isnan(end), at["departure"], end)
-    implied = {"wait": _between(at.get("arrival"), start), "duration": _between(start, end)}
-    plain_unit = choices.reading.unit or _unit_shown(lengths, implied)
-    is_unitless = first.kind == "number" and unit is None
-    found = implied | {
-        role: _length(times, plain_unit, first, is_unitless) for role, times in lengths.items()
+    times = _implied(moments.at, lengths, roles, notes)
+    unit = _model_unit(roles, moments)
+    size, at = SECONDS[unit or "s"], moments.at
+    has_wait, has_stay = times["wait"] is not None, times["end"] is not None
+    has_service = "duration" in lengths or (has_stay and ("start" in at or has_wait))
+    observed = {
+        "arrival": "arrival" in at or "wait" in lengths or "stay" in lengths,
+        "queued": times["queued"] is not None,
+        "start": "start" in at or has_wait,
+        "end": has_stay or (has_service and ("start" in at or has_wait)),
+        "wait": has_wait,
+        "service": has_service,
     }
-    wait, service = found["wait"], found["duration"]
-    if "arrival" not in at and wait is not None:
-        zero = zero - np.nan_to_num(wait)
-    if start is None and end is not None and "arrival" in at:
-        stay = end - at["arrival"]
-        if service is None:
-            service = stay if wait is None else np.round(stay - wait, 9)
-        elif wait is None:
-            wait = np.round(stay - service, 9)
-    # Later moments keep their distance from the first, whatever a time zone did to its clock.
-    if "arrival" in at or wait is None:
-        shift = zero - at[next(iter(at))]
-    else:
-        shift = zero + np.nan_to_num(wait) - at["start"]
-    unit = unit or ("s" if first.kind != "number" else None)
-    size = _size(unit)
-    start, end = (None if moment is None else (moment + shift) / size for moment in (start, end))
-    wait, service = (None if length is None else length / size for length in (wait, service))
-    return Timing(unit, first_day, zero / size, start, end, wait, service)
+    given = times.pop("arrival")
+    arrival = _arrival(given, times)
+    times["queued"] = arrival if times["queued"] is None else np.fmax(arrival, times["queued"])
+    is_worked_out = np.isnan(next(iter(at.values())) if given is None else given)
+    if "wait" in lengths:
+        is_worked_out &= np.isnan(lengths["wait"])
+    scaled = {name: own if own is None or size == 1 else own / size for name, own in times.items()}
+    return Timing(
+        unit,
+        moments.first_day,
+        _step(at) / size,
+        frozenset(name for name, is_known in observed.items() if is_known),
+        np.zeros(len(arrival), bool) if moments.is_placeholder is None else moments.is_placeholder,
+        is_worked_out,
+        arrival / size,
+        **scaled,  # type: ignore[arg-type]
+    )
 
 
-def _size(unit: str | None) -> float:
-    return SECONDS[unit or "s"]
+def _seconds(roles: Roles, role: str) -> Floats:
+    times = read_times(roles[role])
+    if times.kind == "dated":
+        cause = f"is a moment, but the {role} is a length of time."
+        raise times.column.refusal(first_row(times), cause)
+    require_readable(role, times, roles.choices)
+    if times.kind == "clock":
+        # The sample may have shown no cell such as 5:30.
+        is_settled = len(roles.cast[role].lengths()) > 1 or roles.cast[role].unit
+        unit = roles.cast[role].unit or roles.units.get(role)
+        return times.as_durations(unit if is_settled else roles.choices.reading.unit)
+    return times.values * SECONDS[times.cell_unit or roles.units.get(role, "s")]
+
+
+def _model_unit(roles: Roles, moments: LogMoments) -> str | None:
+    """For a log of plain numbers, it is their own unit, or the nearest that a model can have."""
+    if chosen := roles.choices.time_unit or roles.choices.reading.unit:
+        return chosen
+    if not moments.are_numbers:
+        return "s"
+    unit = roles.units.get(next(iter(moments.at)))
+    return unit if unit is None or unit in SECONDS_IN else "day" if unit == "week" else "ms"
+
+
+def _step(at: dict[str, Floats]) -> float:
+    """Of the coarsest of the main columns."""
+    return max(evidence.step_of(at[role]) for role in ("arrival", "start", "end") if role in at)
 
 
 def _between(earlier: Floats | None, later: Floats | None) -> Floats | None:
     return None if earlier is None or later is None else np.round(later - earlier, 9)
 
 
-def _first_row(times: Times) -> int:
-    return int(np.argmax(~np.isnan(times.values)))
+def _either(*columns: Floats | None) -> Floats | None:
+    return None if all(column is None for column in columns) else first_known(*columns)
 
 
-def _moments(roles: dict[str, DataColumn], role: str) -> Times:
-    times = read_times(roles[role])
-    times = with_numbered_dates(
-        times, times.unit or times.column.table.reading.unit, whatever_the_unit=True
+def _after(moments: Floats | None, lengths: Floats | None) -> Floats | None:
+    return None if moments is None or lengths is None else moments + lengths
+
+
+def _implied(
+    at: dict[str, Floats], lengths: dict[str, Floats], roles: Roles, notes: list[Note]
+) -> dict[str, Floats | None]:
+    """In seconds. A column of lengths wins over the moments, which fill its blanks."""
+    arrival, start = at.get("arrival"), at.get("start")
+    end, stay = _either(at.get("end"), at.get("departure")), lengths.get("stay")
+    if arrival is None:
+        arrival = _after(end, None if stay is None else -stay)
+    end = _either(end, _after(arrival, stay))
+    menu = np.nan_to_num(lengths["queued"]) if "queued" in lengths else None
+    queued = _either(at.get("queued"), _after(arrival, menu))
+    joined = _either(queued, arrival)
+    left_after = _either(lengths.get("dequeued"), _between(joined, at.get("dequeued")))
+    ring = _either(lengths.get("ring"), _between(at.get("ring"), start))
+    wrap = _either(lengths.get("wrap"), _between(end, at.get("wrap")))
+    hold = lengths.get("hold")
+    service = _service(lengths.get("duration"), hold, wrap, _between(start, end), roles, notes)
+    if end is not None and wrap is not None and service is not None:
+        # With no start, the wait stands in for it.
+        span = _between(_either(start, _after(joined, lengths.get("wait"))), end)
+        if span is not None and _is_left_over(wrap, service, span):
+            end = end - np.nan_to_num(wrap)
+    wait = _wait(lengths.get("wait"), ring, _between(joined, start), service, roles, notes)
+    if wait is None and "dequeued" in at and roles.cast["dequeued"].meaning.stretch != "patience":
+        wait = left_after
+    if queued is None and "wait" in lengths and not is_own_log(roles.table):
+        queued = _queued_by_wait(arrival, start, wait)
+    if queued is not None and start is not None:
+        queued = np.where(start < queued, start, queued)
+    if start is None and (rest := _between(joined, end)) is not None:
+        if service is None or "duration" not in lengths:
+            service = rest if wait is None else _between(wait, rest)
+        elif wait is None:
+            wait = _between(service, rest)
+    if wait is not None:
+        # Clocks that round, or that differ a little, put a prompt start just before the arrival.
+        step = _step(at)
+        wait = np.where((wait < 0) & (-wait < max(step, 2.5 * min(step, 1))), 0.0, wait)
+    found = {"arrival": arrival, "queued": queued, "start": start, "end": end, "wait": wait}
+    return found | {
+        "service": service,
+        "left_after": left_after,
+        "ring": ring,
+        "hold": hold,
+        "wrap": wrap,
+    }
+
+
+def _is_left_over(part: Floats, rest: Floats, whole: Floats) -> bool:
+    """Whether it takes this part to make up the whole."""
+    some = part > 0
+    return evidence.are_equal((rest + part)[some], whole[some]) and bool(
+        np.nansum(np.abs(rest + part - whole)[some]) < np.nansum(np.abs(rest - whole)[some])
     )
-    is_first = role == next(each for each in _MOMENTS if each in roles)
-    dates = date_column(roles[role], roles, is_first) if times.kind == "clock" else None
-    if dates is None:
-        if is_first and times.kind != "clock":
-            roles.pop("date", None)
-        return times
-    cells = dates.cells
-    # Days may simply be numbered: 1, 2, 3.
-    is_counted = dates.is_numeric and cells.max() < 10_000
-    days = cells.to_numpy(dtype=np.float64) + UNKNOWN_DATES if is_counted else read_dates(dates)
-    if np.isnan(days).all():
-        raise dates.refusal(
-            0, f"is not a date. Name the dates' column with {dates.table.reading.spell('date')}."
-        )
-    return times.on(days)
 
 
-def _require_readable(role: str, times: Times, choices: Choices) -> None:
-    column = times.column
-    if role in ("wait", "duration") and times.kind == "dated":
-        raise column.refusal(_first_row(times), f"is a moment, but the {role} is a length of time.")
-    if np.isnan(times.values).all():
-        cure = f"Name another column with {choices.spell(role)}."
-        raise column.refusal(0, f"is not a time, and nor is any other cell there. {cure}")
+def _is_apart(part: Floats, length: Floats, span: Floats | None, by_header: bool) -> bool:
+    """Whether a length leaves out a part, as the moments show, or else as the two columns do."""
+    if span is not None and _is_left_over(part, length, span):
+        return True
+    if span is not None and evidence.are_equal(length, span):
+        return False
+    is_within = evidence.lies_within(part, length)
+    return by_header if is_within is None else not is_within
 
 
-def _on_one_clock(
-    moments: dict[str, Times], choices: Choices, notes: list[Note]
-) -> tuple[Floats, float | None, dict[str, Floats]]:
-    """The first column in local time, the date at its time 0, and every column in seconds."""
-    (first_role, first), *later = moments.items()
-    if first.offsets is None and choices.timezone:
-        raise InputError(
-            "the log's times have no time zone to convert from. "
-            f"Remove {choices.spell('timezone')}."
-        )
-    if first.kind == "number":
-        return first.values, None, {role: times.values for role, times in moments.items()}
-    if first.days is None:
-        first = first.on(_days_of_clock_times(first.values, choices, notes) + UNKNOWN_DATES)
-    assert first.days is not None
-    day = float(np.nanmedian(first.days) // 1)
-    at = {first_role: first.since(day)}
-    written = 0.0 if first.offsets is None else first.offsets
-    previous = at[first_role]
-    for role, times in later:
-        is_zoned_alike = (times.offsets is None) == (first.offsets is None)
-        if times.days is None:
-            at[role] = _following(previous, times.values, written)
-        elif not is_zoned_alike or day < UNKNOWN_DATES / 2 < np.nanmax(times.days):
-            cause = (
-                f"can't be compared with column '{first.column.name}': only one has a date or a "
-                "time zone."
-            )
-            raise times.column.refusal(_first_row(times), f"{cause} Write them alike.")
-        else:
-            at[role] = times.since(day)
-        previous = np.where(np.isnan(at[role]), previous, at[role])
-    local = at[first_role] + _local_offsets(first, at[first_role], day, choices, notes)
-    return local, day if day > UNKNOWN_DATES / 2 else None, at
+def _service(
+    duration: Floats | None,
+    hold: Floats | None,
+    wrap: Floats | None,
+    span: Floats | None,
+    roles: Roles,
+    notes: list[Note],
+) -> Floats | None:
+    """With any time on hold, and without the wrap-up."""
+    if duration is None:
+        return span
+    name = quoted([roles.cast["duration"]])
+    is_handled = wrap is not None and roles.covers == "handle"
+    if wrap is not None and is_handled and evidence.lies_within(wrap, duration) is not False:
+        duration = np.maximum(duration - np.nan_to_num(wrap), 0)
+        text = f"The service time is {name} less {quoted([roles.cast['wrap']])}, which follows it."
+        notes.append(Note(text, "method"))
+    hold = None if roles.covers == "handle" else hold
+    if hold is not None and _is_apart(hold, duration, span, roles.covers == "talk"):
+        duration = duration + np.nan_to_num(hold)
+        text = f"The service time is {name} plus {quoted([roles.cast['hold']])}."
+        notes.append(Note(text, "method"))
+    if span is not None and not is_own_log(roles.table):
+        wrapped = duration if wrap is None else duration + np.nan_to_num(wrap)
+        both = ~np.isnan(duration + span)
+        total = span[both].sum()
+        if all(abs(total - own[both].sum()) > 0.05 * total for own in (duration, wrapped)):
+            cure = f"If it is the whole stay, give {roles.choices.spell('duration', 'none')}."
+            text = f"{name} is taken as the service time, but it differs from end minus start."
+            notes.append(Note(f"{text} {cure}"))
+    return first_known(duration, span)
 
 
-def _days_of_clock_times(clock: Floats, choices: Choices, notes: list[Note]) -> Floats:
-    known = ~np.isnan(clock)
-    steps, days = np.diff(clock[known], prepend=clock[known][0]), np.zeros(len(clock))
-    midnights = steps < -DAY / 2
-    if midnights.any() and not (steps[~midnights] < -HOUR).any() and (steps < DAY / 2).all():
-        days[known] = np.cumsum(midnights)
-        notes.append(
-            Note(
-                "The log has no dates, so a new day is taken to start wherever its clock passes "
-                "midnight."
-            )
-        )
-        return days
-    ordered = np.sort(clock[known])
-    gaps = np.diff(ordered, append=ordered[0] + DAY)
-    if gaps.max() > DAY / 4:  # a night shift starts after the longest lull
-        days[clock <= ordered[gaps.argmax()]] = 1.0
-    if (steps < -HOUR).any():
-        notes.append(
-            Note(
-                "The log has no dates, so it is taken as one day. "
-                f"If not, name them with {choices.spell('date')}."
-            )
-        )
-    return days
+def _wait(
+    given: Floats | None,
+    ring: Floats | None,
+    span: Floats | None,
+    service: Floats | None,
+    roles: Roles,
+    notes: list[Note],
+) -> Floats | None:
+    """With any ringing."""
+    if given is None:
+        return span
+    name = quoted([roles.cast["wait"]])
+    if span is None and service is not None:
+        own = given[service > 0]
+        if np.isnan(own).sum() > 0.1 * len(own) and not (own == 0).any():
+            given = np.where(np.isnan(given) & (service > 0), 0.0, given)
+            notes.append(Note(f"{name} has many blanks and no 0, so a blank is taken as no wait."))
+    if ring is not None:
+        some = np.where(ring > 0, np.maximum(given, 1e-9), np.nan)  # a wait of 0 counts here
+        if _is_apart(ring, some, span, False):
+            given = given + np.nan_to_num(ring)
+            notes.append(Note(f"The wait is {name} plus {quoted([roles.cast['ring']])}.", "method"))
+    return first_known(given, span)
 
 
-def _following(previous: Floats, clock: Floats, offsets: Floats | float) -> Floats:
-    """Clock times as the moments that come next after `previous`, which may be past midnight."""
-    step = clock - (previous + offsets) % DAY
-    # 0:00:00 stands for "did not happen".
-    step[(clock == 0) & (step < 0) & (step > HOUR - DAY)] = np.nan
-    # A step a little back is a fault in the log, and not a stay of nearly a day.
-    longest = np.clip(1.5 * np.max(step, initial=0.0, where=step > 0), DAY / 2, DAY - HOUR)
-    return previous + np.where(step + DAY <= longest, step + DAY, step)
+def _queued_by_wait(
+    arrival: Floats | None, start: Floats | None, wait: Floats | None
+) -> Floats | None:
+    """A wait that is nearly always less than start minus arrival has something before it."""
+    if arrival is None or start is None or wait is None:
+        return None
+    before = start - wait - arrival
+    slack = max(evidence.step_of(start), min(evidence.step_of(wait), 60.0), 1e-6) * 1.5
+    return start - wait if evidence.mostly(before[~np.isnan(before)] > slack) else None
 
 
-def _local_offsets(
-    first: Times, instants: Floats, day: float, choices: Choices, notes: list[Note]
-) -> Floats | float:
-    if first.offsets is None:
-        return 0.0
-    example = choices.spell("timezone", "Europe/Paris")
-    if choices.timezone:
-        try:
-            zone = zoneinfo.ZoneInfo(choices.timezone)
-        except (zoneinfo.ZoneInfoNotFoundError, ValueError, OSError):
-            raise InputError(
-                f"there is no time zone '{shorten(choices.timezone)}'. Write it as in {example}."
-            ) from None
-        universal = pandas.to_datetime(np.floor(instants) + day * DAY, unit="s", utc=True)
-        local = universal.tz_convert(zone).tz_localize(None)
-        return np.asarray((local - universal.tz_localize(None)).total_seconds())
-    known = np.flatnonzero(~np.isnan(first.offsets + instants))
-    if np.ptp(first.offsets[known]) == 0:
-        if first.offsets[known[0]] == 0:
-            notes.append(
-                Note(f"Times of day are in UTC. For local time, give a zone, as in {example}.")
-            )
-        return first.offsets
-    order = known[np.argsort(instants[known])]
-    changes = order[1:][np.diff(first.offsets[order]) != 0]
-    # Summer time changes by an hour, months apart. Anything else is a mix of places.
-    if np.ptp(first.offsets[known]) > HOUR or (np.diff(instants[changes]) < 30 * DAY).any():
-        cause = (
-            "is in another time zone than the row before it. "
-            f"Say whose time of day counts, as in {example}."
-        )
-        raise first.column.refusal(int(changes[0]), cause)
-    return first.offsets
-
-
-def _model_unit(columns: list[Times]) -> str | None:
-    """For a log of plain numbers: a column's own unit, or the nearest that a model can have."""
-    unit = next((times.unit for times in columns if times.kind == "number" and times.unit), None)
-    return unit if unit is None or unit in SECONDS_IN else "day" if unit == "week" else "ms"
-
-
-def _matching_unit(numbers: Floats, seconds: Floats) -> str | None:
-    """The unit in which the numbers are about these times, row by row."""
-    both = (seconds > 0) & (numbers > 0)
-    ratio = np.median(seconds[both] / numbers[both]) if both.any() else 0.0
-    return next((unit for unit, size in SECONDS.items() if size / 2 < ratio < size * 2), None)
-
-
-def _moment_size(
-    times: Times, moments: dict[str, Times], model_unit: str | None, choices: Choices
-) -> float:
-    """The seconds in a column's unit.
-
-    Another column's unit counts only if their values show that they share it.
-    """
-    shown = (
-        _matching_unit(times.values, each.values * _size(each.unit))
-        for each in moments.values()
-        if each.unit
+def _arrival(given: Floats | None, times: dict[str, Floats | None]) -> Floats:
+    """A row that has any time did arrive, and no later than that."""
+    if given is not None and not np.isnan(given).any():
+        return given
+    wait, service = (
+        0.0 if own is None else np.nan_to_num(own) for own in (times["wait"], times["service"])
     )
-    unit = times.unit or choices.reading.unit or next(filter(None, shown), None)
-    if unit is None and model_unit is not None:
-        raise _unit_wanted(times, "has no unit, though another column has")
-    return _size(unit)
-
-
-def _unit_shown(lengths: dict[str, Times], implied: dict[str, Floats | None]) -> str | None:
-    """The unit of lengths that give none, where the moments beside them show it."""
-    for role in ("duration", "wait"):
-        times, seconds = lengths.get(role), implied[role]
-        if times is None or seconds is None or times.kind != "number" or times.unit:
-            continue
-        if unit := _matching_unit(times.values, seconds):
-            return unit
-    return None
-
-
-def _length(times: Times, plain_unit: str | None, first: Times, is_unitless: bool) -> Floats:
-    if times.kind == "clock":
-        if is_unitless:
-            raise _unit_wanted(first, f"has no unit, though '{times.column.name}' has")
-        return times.as_durations(times.unit or times.column.table.reading.unit)
-    if is_unitless:
-        require_clear_unit(times)
-        return times.values
-    if (unit := times.unit or plain_unit) is None:
-        raise _unit_wanted(times, "may be seconds, minutes or another unit")
-    return times.values * _size(unit)
-
-
-def _unit_wanted(times: Times, cause: str) -> InputError:
-    spell = times.column.table.reading.spell
-    cure = (
-        f"Give the unit of the log's plain numbers, as in {spell('unit', 's')} or "
-        f"{spell('unit', 'min')}."
+    start, end = times["start"], times["end"]
+    return first_known(
+        given,
+        times["queued"],
+        None if start is None else start - wait,
+        None if end is None else end - service - wait,
     )
-    return times.column.refusal(_first_row(times), f"{cause}. {cure}")

@@ -14,6 +14,7 @@ import numpy as np
 from sojourn.errors import InputError
 from sojourn.io.tables.numbers import Floats
 from sojourn.io.tables.options import DATE_ORDERS, Reading
+from sojourn.io.tables.questions import asking
 
 EPOCH = datetime.date(1970, 1, 1)
 _SEPARATED = re.compile(r"(?:[^\W\d]+,? )?(\d{1,4})[-/.] ?(\d{1,2})[-/.] ?(\d{1,4})\.?")
@@ -49,10 +50,8 @@ def read_days(
     days = by_order[orders[0]]
     for other in orders[1:]:
         for index in np.flatnonzero(np.nan_to_num(by_order[other]) != np.nan_to_num(days))[:1]:
-            raise refusal(
-                int(index),
-                _either(index, {order: by_order[order] for order in (orders[0], other)}, reading),
-            )
+            either = _either(index, {each: by_order[each] for each in (orders[0], other)}, reading)
+            raise asking(refusal(int(index), either), [], *({"dates": each} for each in orders))
     for other in {"dmy": ["mdy"], "mdy": ["dmy"]}.get(orders[0], []):
         for index in (
             index for index in np.flatnonzero(np.isnan(days)) if _in_order(texts[index], other) >= 0

@@ -9,6 +9,7 @@ import pandas
 from numpy.typing import NDArray
 
 from sojourn.io.tables.dialect import decimal_marks
+from sojourn.io.tables.questions import asking
 from sojourn.io.tables.table import DataColumn
 
 Floats = NDArray[np.float64]
@@ -74,9 +75,10 @@ def _decimal_mark(column: DataColumn, codes: NDArray[np.intp], texts: list[str])
         if (mark == ",") == (table.text.delimiter == ";"):
             return mark
         spell = table.reading.spell
-        raise column.refusal(
+        refusal = column.refusal(
             int(np.argmax(codes == index)),
             f"may be {cell.replace(mark, '')} or a decimal. "
             f"Give the decimal mark: {spell('decimal', '.')} or {spell('decimal', ',')}.",
         )
+        raise asking(refusal, [column.name], {"decimal": "."}, {"decimal": ","})
     return "."

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from sojourn.errors import InputError, listing, shorten
+from sojourn.io.tables.dialect import folded, without_unit
 from sojourn.io.units import SECONDS
 
 # The units that a model can count in.
@@ -40,6 +41,7 @@ class Reading:
     encoding: str | None = None
     last_row: str | None = None  # what to do with one that looks like a total
     as_flags: bool = False  # whether messages spell options as the command line does
+    column_units: tuple[tuple[str, str], ...] = ()  # headers, each with a unit of its own
 
     def __post_init__(self) -> None:
         known = {
@@ -61,6 +63,11 @@ class Reading:
             raise InputError(
                 f"there is no encoding '{self.encoding}'. Give one such as {example}."
             ) from None
+
+    def unit_of(self, header: str) -> str | None:
+        """The unit that was given for this column, or else for all."""
+        names = folded(header), folded(without_unit(header))
+        return next((unit for name, unit in self.column_units if folded(name) in names), self.unit)
 
     def spell(self, option: str, value: str | None = None) -> str:
         """An option as the user would type it."""

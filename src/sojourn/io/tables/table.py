@@ -49,6 +49,8 @@ class TableText:
 
         A quoted cell may hold line breaks, so the two counts can differ.
         """
+        if b'"' not in self.content:
+            return record + 1
         reader = csv.reader(self.lines(), delimiter=self.delimiter, skipinitialspace=True)
         try:
             for _ in islice(reader, record):

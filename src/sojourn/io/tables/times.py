@@ -15,6 +15,7 @@ from sojourn.io.tables.dates import is_worded_date, read_days
 from sojourn.io.tables.dialect import MISSING_WORDS
 from sojourn.io.tables.durations import duration_seconds, has_units
 from sojourn.io.tables.numbers import Floats, read_numbers
+from sojourn.io.tables.questions import asking
 from sojourn.io.tables.table import DataColumn, Flags
 from sojourn.io.units import names_clock_format
 
@@ -80,9 +81,10 @@ class Times:
         if unit is None:
             spell = self.column.table.reading.spell
             cure = f"Give {spell('unit', 'h')} or {spell('unit', 'min')}."
-            raise self.column.refusal(
+            refusal = self.column.refusal(
                 int(self.short.argmax()), f"may be hours:minutes or minutes:seconds. {cure}"
             )
+            raise asking(refusal, [self.column.name], {"unit": "h"}, {"unit": "min"})
         return np.where(self.short, self.values / 60, self.values)
 
 
@@ -145,7 +147,7 @@ def with_numbered_dates(times: Times, given: str | None, whatever_the_unit: bool
     if times.kind != "number" or times.cell_unit or np.isnan(values).all():
         return times
     low, high = np.nanpercentile(values, [1, 99], method="nearest")
-    for unit, per_second in (("s", 1), ("ms", 1000)):
+    for unit, per_second in (("s", 1), ("ms", 1e3), ("us", 1e6), ("ns", 1e9)):
         is_allowed = whatever_the_unit or given in (None, unit)
         if is_allowed and _UNIX_TIMES[0] <= low / per_second <= high / per_second < _UNIX_TIMES[1]:
             days, rest = np.divmod(values, DAY * per_second)
@@ -163,7 +165,8 @@ def with_numbered_dates(times: Times, given: str | None, whatever_the_unit: bool
             f"If it is, give {reading.spell('unit', 'day')}; if not, its unit, such as "
             f"{reading.spell('unit', 's')}."
         )
-        raise times.column.refusal(row, f"may be a spreadsheet's number for a date. {cure}")
+        refusal = times.column.refusal(row, f"may be a spreadsheet's number for a date. {cure}")
+        raise asking(refusal, [times.column.name], {"unit": "day"}, {"unit": "s"})
     return times
 
 

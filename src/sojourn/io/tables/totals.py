@@ -9,6 +9,7 @@ import numpy as np
 
 from sojourn.errors import InputError
 from sojourn.io.tables.numbers import Floats
+from sojourn.io.tables.questions import asking
 from sojourn.io.tables.table import DataColumn, DataTable
 from sojourn.io.tables.times import read_times
 
@@ -95,9 +96,9 @@ def total_refusal(table: DataTable, used: list[DataColumn]) -> InputError:
         "is a value."
     )
     if (column := summed_column(table, used)) is not None:
-        return column.refusal(
-            -1, f"is the sum of the rows above it, so this row looks like a total. {cure}"
-        )
-    return table.refusal(
-        -1, f"this row sums up the others, by its label, so it looks like a total. {cure}"
-    )
+        cause = "is the sum of the rows above it, so this row looks like a total."
+        refusal = column.refusal(-1, f"{cause} {cure}")
+    else:
+        cause = "this row sums up the others, by its label, so it looks like a total."
+        refusal = table.refusal(-1, f"{cause} {cure}")
+    return asking(refusal, [], {"last-row": "skip"}, {"last-row": "keep"})

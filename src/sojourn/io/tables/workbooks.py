@@ -15,6 +15,7 @@ from sojourn import limits
 from sojourn.errors import InputError, listing, shorten, suggest
 from sojourn.io.tables.dialect import folded
 from sojourn.io.tables.options import Reading
+from sojourn.io.tables.questions import asking
 
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _HEADER_WITHIN = 50  # rows
@@ -94,7 +95,8 @@ def _choose(
     ] or used
     if len(likely) > 1:
         cure = f"Choose one, as in {reading.spell('sheet', likely[0])}."
-        raise InputError(f"'{name}' has the sheets {listing(likely)}. {cure}")
+        answers = ({"sheet": title} for title in likely)
+        raise asking(f"'{name}' has the sheets {listing(likely)}. {cure}", [], *answers)
     return likely[0]
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from sojourn.formats.logs.choices import Choices
@@ -20,16 +20,24 @@ def fit(
     log: FilePath | pandas.DataFrame,
     *,
     arrival: str | None = None,
+    queued: str | None = None,
     start: str | None = None,
     end: str | None = None,
     duration: str | None = None,
     wait: str | None = None,
+    stay: str | None = None,
+    ring: str | None = None,
+    hold: str | None = None,
+    wrap: str | None = None,
     date: str | None = None,
     outcome: str | None = None,
     station: str | None = None,
     case: str | None = None,
     job_class: str | None = None,
+    priority: str | None = None,
+    count: str | None = None,
     server: str | None = None,
+    ignore: Several = (),
     served: Several = (),
     abandoned: Several = (),
     days: Several = (),
@@ -37,7 +45,10 @@ def fit(
     every: str | float | None = None,
     servers: int | None = None,
     service: str | None = None,
-    unit: str | None = None,
+    unit: Several | Mapping[str, str] | None = None,
+    time_unit: str | None = None,
+    clock: int | str | None = None,
+    repeats: str | None = None,
     timezone: str | None = None,
     dates: str | None = None,
     decimal: str | None = None,

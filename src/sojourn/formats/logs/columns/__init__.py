@@ -1,0 +1,1 @@
+"""What each of a log's columns holds, as its header and its values show."""

@@ -1,0 +1,150 @@
+"""A look at each column, on a sample of the rows, before any is read in full."""
+
+from __future__ import annotations
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from sojourn.errors import InputError
+from sojourn.formats.logs.choices import Choices
+from sojourn.formats.logs.columns import evidence
+from sojourn.formats.logs.columns.headers import HeaderMeaning, meaning_of
+from sojourn.io.tables.dialect import MISSING_WORDS
+from sojourn.io.tables.numbers import Floats
+from sojourn.io.tables.table import DataColumn, DataTable, Flags
+from sojourn.io.tables.times import DAY, Times, read_times, with_numbered_dates
+from sojourn.io.units import SECONDS
+
+ROWS = 1000
+SampleKind = Literal["empty", "text", "number", "date", "clock", "dated"]
+
+
+@dataclass(frozen=True, eq=False)
+class ColumnSample:
+    """Some of a column's cells. Every sample of a table has the same rows."""
+
+    column: DataColumn  # with all its rows
+    kind: SampleKind
+    texts: list[str]  # the different ones, without blanks
+    values: Floats  # numbers, or seconds on the clock. NaN where there is none
+    unit: str | None = None  # as the user, the header or the cells give it
+    instants: Floats | None = None  # seconds since 1970, if the cells can be read so
+    short: Flags | None = None  # cells such as 5:30
+
+    @property
+    def name(self) -> str:
+        """The header."""
+        return self.column.name
+
+    @property
+    def meaning(self) -> HeaderMeaning:
+        """What the header says."""
+        return meaning_of(self.name)
+
+    @property
+    def filled(self) -> float:
+        """The share of the rows that have a time. 0:00:00 may stand for none."""
+        is_nothing = np.isnan(self.values) | ((self.values == 0) & (self.kind == "clock"))
+        return float(1 - is_nothing.mean())
+
+    def lengths(self) -> dict[str, Floats]:
+        """The cells in seconds, for each unit that they may have."""
+        if self.kind == "clock":
+            if self.short is None or not self.short.any():
+                return {"s": self.values}
+            both = {"h": self.values, "min": np.where(self.short, self.values / 60, self.values)}
+            if self.unit is None:
+                return both
+            return {self.unit: both["h" if self.unit in ("h", "day") else "min"]}
+        if self.kind != "number":
+            return {}
+        return {unit: self.values * SECONDS[unit] for unit in SECONDS if self.unit in (unit, None)}
+
+    def unit_to_equal(self, seconds: Floats | None) -> str | None:
+        """The unit in which the cells are these lengths, if there is one."""
+        if seconds is None:
+            return None
+        lengths = self.lengths().items()
+        return next((unit for unit, own in lengths if evidence.are_equal(own, seconds)), None)
+
+    def until(self, later: ColumnSample) -> Floats | None:
+        """From each of these moments to the other's, or None if they are not of one clock."""
+        if self.instants is not None and later.instants is not None:
+            return later.instants - self.instants
+        if {self.kind, later.kind} == {"number"}:
+            if self.unit and later.unit:
+                return later.values * SECONDS[later.unit] - self.values * SECONDS[self.unit]
+            return (later.values - self.values) * SECONDS[self.unit or later.unit or "s"]
+        if not {self.kind, later.kind} <= {"clock", "dated"}:
+            return None
+        steps = (later.values - self.values + DAY / 2) % DAY - DAY / 2
+        return np.where((self.values == 0) | (later.values == 0), np.nan, steps)
+
+    def precedes(self, later: ColumnSample) -> bool:
+        """Whether nearly every row has this moment no later than the other."""
+        steps = self.until(later)
+        slack = 0 if self.kind == "number" and self.instants is None else 2
+        return steps is not None and evidence.mostly(steps[~np.isnan(steps)] >= -slack)
+
+    def coincides_with(self, other: ColumnSample) -> bool:
+        """Whether nearly every row has the two at the same moment."""
+        return self.precedes(other) and other.precedes(self)
+
+    def keeps_up_with(self, moments: ColumnSample) -> bool:
+        """Whether it stays near these moments, as a length of time would not."""
+        steps = moments.until(self)
+        if steps is None or not (known := ~np.isnan(steps)).any():
+            return False
+        apart = np.median(np.abs(steps[known]))
+        if self.kind == "clock":
+            return bool(apart < np.median(self.values[known]))
+        own = moments.values if moments.instants is None else moments.instants
+        size = SECONDS[moments.unit or self.unit or "s"] if moments.instants is None else 1
+        return bool(apart < 0.2 * size * np.ptp(own[known]))
+
+
+def survey(table: DataTable, choices: Choices) -> list[ColumnSample]:
+    """One for each column. Nothing is refused here, since the column may never be used."""
+    # The rows are drawn at random, or a log that repeats itself might show only one of its steps.
+    rows = np.random.default_rng(0).choice(len(table), min(len(table), ROWS), replace=False)
+    some = replace(table, frame=table.frame.iloc[np.sort(rows)])
+    units = {table.column(name).place: unit for name, unit in choices.reading.column_units}
+    return [
+        _sample(DataColumn(table, place), DataColumn(some, place), units.get(place))
+        for place in range(len(table.headers))
+    ]
+
+
+def _sample(whole: DataColumn, some: DataColumn, unit: str | None) -> ColumnSample:
+    codes, texts = some.distinct()
+    is_blank = np.array([text.casefold() in MISSING_WORDS for text in texts])
+    texts = [text for text, blank in zip(texts, is_blank, strict=True) if not blank]
+    nothing = np.full(len(codes), np.nan)
+    if not texts:
+        return ColumnSample(whole, "empty", texts, nothing)
+    times = _times(some) if any(re.search(r"\d", text) for text in texts[:100]) else None
+    filled = np.count_nonzero(~is_blank[codes])
+    if times is None or 2 * np.count_nonzero(~np.isnan(times.values)) < filled:
+        return ColumnSample(whole, "text", texts, nothing)
+    unit, dated = times.cell_unit or unit or times.unit, times
+    with suppress(InputError):
+        dated = with_numbered_dates(times, unit or some.table.reading.unit, whatever_the_unit=True)
+    instants = dated.since(0) if dated.kind == "dated" else None
+    is_date = times.kind == "dated" and not np.nan_to_num(times.values).any()
+    kind: SampleKind = "date" if is_date else times.kind
+    return ColumnSample(whole, kind, texts, times.values, unit, instants, times.short)
+
+
+def _times(some: DataColumn) -> Times | None:
+    """What a sample leaves ambiguous is taken either way. Reading it in full will ask."""
+    reading = some.table.reading
+    decimal = reading.decimal or some.table.decimal or "."
+    for dates in (reading.dates, "dmy", "mdy"):
+        table = replace(some.table, reading=replace(reading, dates=dates, decimal=decimal))
+        with suppress(InputError):
+            return read_times(DataColumn(table, some.place))
+    return None

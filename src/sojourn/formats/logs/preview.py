@@ -1,0 +1,51 @@
+"""A first look at a log, for a user who is to confirm its columns."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from sojourn.errors import InputError
+from sojourn.formats.logs.choices import Choices
+from sojourn.formats.logs.left_out import ColumnUse, LeftOut
+from sojourn.formats.logs.log import read_rows, roles_in
+from sojourn.formats.logs.opening import as_visit_rows, open_table
+from sojourn.io.tables.questions import AmbiguityError, OpenQuestion
+from sojourn.io.tables.table import DataColumn
+from sojourn.notes import Note
+
+
+@dataclass
+class LogPreview:
+    """As much as could be read. With no `questions` and no `problem`, the log can be fitted."""
+
+    headers: list[str] = field(default_factory=list)
+    first_rows: list[list[str]] = field(default_factory=list)
+    rows: int = 0
+    is_interval_report: bool = False
+    columns: list[ColumnUse] = field(default_factory=list)
+    left_out: list[LeftOut] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
+    questions: list[OpenQuestion] = field(default_factory=list)
+    problem: str | None = None  # a refusal that no choice of options is sure to cure
+
+
+def preview(source: object, choices: Choices, rows: int = 10) -> LogPreview:
+    """Reads a `Path` or a frame as `fit` would, but fits nothing and raises no `InputError`."""
+    found, refusals, roles = LogPreview(), [], None
+    try:
+        table = open_table(source, choices)
+        columns = [DataColumn(table, place) for place in range(len(table.headers))]
+        found.headers, found.rows = table.headers, len(table)
+        found.first_rows = [
+            [column.shown(row) for column in columns] for row in range(min(rows, len(table)))
+        ]
+        visit_rows = as_visit_rows(table, choices, found.notes)
+        roles = roles_in(visit_rows, choices)
+        found.left_out = read_rows(visit_rows, roles, len(table), found.notes).left_out
+    except InputError as refusal:
+        refusals = roles.questions if roles and refusal in roles.questions else [refusal]
+    found.columns = roles.uses() if roles else []
+    found.questions = [each.question for each in refusals if isinstance(each, AmbiguityError)]
+    problems = (str(each) for each in refusals if not isinstance(each, AmbiguityError))
+    found.problem = next(problems, None)
+    return found
