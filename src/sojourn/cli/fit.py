@@ -6,6 +6,8 @@ import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import typer
+
 from sojourn.cli.output import ProgressBar
 from sojourn.cli.output_files import Inputs, announce, screen
 from sojourn.cli.study import ModelOutput, StudyCommand
@@ -15,6 +17,8 @@ from sojourn.studies.common.request import Option
 if TYPE_CHECKING:
     from sojourn.studies.common.record import Record
     from sojourn.studies.fit.record import Fit
+
+NOT_FIT = 4  # the exit status
 
 
 class FitCommand(StudyCommand):
@@ -56,7 +60,14 @@ class FitCommand(StudyCommand):
         return fit_log(self.subject, Choices.of(self.keywords, as_flags=True), settings, progress)
 
     def show(self, record: Record) -> None:
+        """A model that failed its test ends the command with a status of its own."""
+        from sojourn.studies.fit.record import Fit
+
         super().show(record)
+        failed = isinstance(record, Fit) and record.verdict.outcome == "unfit"
         if not self.given["json"]:
             print(file=screen(self._path))
-            announce(self._path, f"Try: sojourn run {shlex.quote(self._path)}")
+            advice = f"Try: sojourn run {shlex.quote(self._path)}"
+            announce(self._path, "It is not fit to plan with as it stands." if failed else advice)
+        if failed:
+            raise typer.Exit(NOT_FIT)

@@ -3,23 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from pathlib import Path
 
 import numpy as np
 
 from sojourn.errors import listing
-from sojourn.formats.logs.choices import NO_COLUMN, Choices
+from sojourn.formats.logs.choices import Choices
 from sojourn.formats.logs.log import Log, read_log
-from sojourn.formats.logs.roles import expected_names
-from sojourn.formats.model_file import as_path
-from sojourn.io.tables.table import DataTable, frame_as_table, read_table
+from sojourn.formats.logs.opening import open_table
+from sojourn.formats.model_file import as_path, from_text
+from sojourn.io.tables.table import DataTable
 from sojourn.model.keys import EXIT
-from sojourn.model.planning.validation import validate
 from sojourn.notes import Note
 from sojourn.runner.execution.executor import Progress
-from sojourn.studies.fit.checking.comparison import compare
+from sojourn.runner.interruption import on_interrupt
+from sojourn.studies.common.record import ModelCopy
+from sojourn.studies.fit.checking.comparison import check
 from sojourn.studies.fit.pipeline import evidence_in, fit_model
-from sojourn.studies.fit.record import Fit
+from sojourn.studies.fit.record import Fit, verdict_comment
+from sojourn.studies.fit.writer import key_for
 
 
 def fit_log(
@@ -30,23 +31,27 @@ def fit_log(
 ) -> Fit:
     """`settings` are those of the run that is compared with the log, or None for no run."""
     path = None if hasattr(source, "to_csv") else as_path(source)
-    table = _table(source, path, choices)
+    table = open_table(path or source, choices)
     notes: list[Note] = []
     evidence = evidence_in(read_log(table, choices, notes), choices, notes)
     fit = fit_model(evidence, path.name if path else table.text.name)
     fit.notes += map(Note, _remarks(evidence.log, table, choices))
     if path:
         fit.path, fit.options = path.absolute(), choices.options()
-    validate(fit.model)
-    if settings is not None:
-        compare(fit, evidence.log, evidence.at, evidence.grid, settings, progress)
+    with on_interrupt(lambda: None):  # half a test is no verdict
+        check(fit, evidence, settings, progress)
+    _marked(fit)
     return fit
 
 
-def _table(source: object, path: Path | None, choices: Choices) -> DataTable:
-    if path is None:
-        return frame_as_table(source, choices.reading, expected_names(choices))
-    return read_table(path, choices.reading, expected_names(choices))
+def _marked(fit: Fit) -> None:
+    """Puts the verdict in the model's text. A failure goes in its name, which every study shows."""
+    text, failed = fit.text, fit.verdict.outcome == "unfit"
+    if failed and (name := fit.stored_model.text("name")):
+        fit.name = f"{name} (not fit to plan with)"
+        text = text.replace(f"\nname: {key_for(name)}\n", f"\nname: {key_for(fit.name)}\n", 1)
+        fit.stored_model = ModelCopy(from_text(text))
+    fit.text = verdict_comment(fit.verdict) + text
 
 
 def _remarks(log: Log, table: DataTable, choices: Choices) -> Iterator[str]:
@@ -63,13 +68,6 @@ def _remarks(log: Log, table: DataTable, choices: Choices) -> Iterator[str]:
             "Most services last longer than the whole log. "
             f"Check the columns, and the unit given by {spell('unit')}."
         )
-    if {"start", "end", "duration"} <= set(log.columns) and visits.served.any():
-        gaps = (visits.end - visits.start - visits.service)[visits.served]
-        if abs(np.nansum(gaps)) > 0.05 * np.nansum(visits.service):
-            yield (
-                f"'{log.columns['duration']}' is taken as the service time, but it differs from "
-                f"end minus start. If it is the whole stay, give {spell('duration', NO_COLUMN)}."
-            )
     # Sojourn's own visit log says where each job went, and joins are the only nodes that have no
     # rows.
     targets = table.find("next") if "case" in log.columns else None

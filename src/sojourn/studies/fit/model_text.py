@@ -13,7 +13,10 @@ from sojourn.studies.fit.writer import ModelWriter, comment, entry, key_for
 
 VISITS_SIMULATED = 300_000
 REPLICATIONS = 10, 200
-LONGEST_WARMUP = 365  # days
+LOGS_SIMULATED = 10
+LONGEST_STAY = 120  # days
+STAYS_OF_WARMUP = 3
+STAYS_MEASURED = 10  # so that a replication holds whole swings of the queues
 _SECTIONS = (
     *("classes", "variables", "pools", "sources", "stations", "joins"),
     *("controls", "measures", "run", "parameters"),
@@ -52,20 +55,25 @@ def _opening(fit: Fit) -> Iterator[str]:
 
 
 def _run_keys(writer: ModelWriter, evidence: Evidence) -> Iterator[tuple[str, str, str]]:
-    period, warmup = writer.period, _warmup(evidence)
+    period, logged, stay = writer.period, evidence.grid.periods, _long_stay(evidence)
+    warmup = period.closes * math.ceil(STAYS_OF_WARMUP * stay)
+    cycles = max(min(math.ceil(STAYS_MEASURED * stay), round(logged)), 1)
     if period.clock:
         yield "clock", f'"{period.clock}"', ""
     if warmup:
         yield "warmup", writer.time(warmup), "jobs are carried over from the day before"
-    yield "until", writer.time(warmup + period.closes), ""
-    wanted = VISITS_SIMULATED * evidence.grid.periods / len(evidence.log.visits)
-    yield "replications", str(int(np.clip(round(wanted, -1), *REPLICATIONS))), ""
+    yield "until", writer.time(warmup + cycles * period.closes), ""
+    in_a_log = logged / cycles
+    wanted = VISITS_SIMULATED * in_a_log / len(evidence.log.visits)
+    # The simulation should be several times as long as the log, or its own noise blunts the test.
+    most = max(REPLICATIONS[1], round(LOGS_SIMULATED * in_a_log, -1))
+    yield "replications", str(int(np.clip(round(wanted, -1), REPLICATIONS[0], most))), ""
 
 
-def _warmup(evidence: Evidence) -> float:
-    """Whole days, if the log has jobs in the system at midnight."""
+def _long_stay(evidence: Evidence) -> float:
+    """How many of the model's days or weeks a slow case takes, or 0 if none stays past midnight."""
     visits, day = evidence.log.visits, evidence.grid.day
     if day is None or not (visits.end // day > visits.entered // day).any():
         return 0.0
     stay = float(np.nanpercentile(visits.end - visits.entered, 99))
-    return day * min(max(math.ceil(3 * stay / day), 1), LONGEST_WARMUP)
+    return min(max(stay, day / 1000), LONGEST_STAY * day) / evidence.grid.period.closes

@@ -6,14 +6,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from sojourn.errors import plain
+from sojourn.errors import listing, plain
 from sojourn.model.keys import SYSTEM
 from sojourn.render import charts
 from sojourn.render.charts import Chart, axis
 from sojourn.render.page import (
     Block,
     BriefBlock,
-    Facts,
     Gallery,
     Heading,
     Section,
@@ -21,21 +20,24 @@ from sojourn.render.page import (
     View,
     sections_of,
 )
-from sojourn.render.phrases import counted, in_full, level, phrase
+from sojourn.render.phrases import counted, in_full, phrase
 from sojourn.render.time_axis import TimeAxis
 from sojourn.statistics.digits import exact_figure
 from sojourn.statistics.intervals import Estimate
 from sojourn.statistics.measuring.address import Address
 from sojourn.studies.common.page import FILE, StudyPage, as_words
 from sojourn.studies.fit import tables
+from sojourn.studies.fit.checking import tables as checking
 from sojourn.studies.fit.checking.record import Compared
 from sojourn.studies.fit.demand import tables as demand
 from sojourn.studies.fit.process import tables as process
 from sojourn.studies.fit.record import Fit
 from sojourn.studies.fit.stations import tables as stations
 from sojourn.studies.fit.times import tables as times
+from sojourn.studies.fit.wording import summed_up
 
 MOST_TILES = 4
+MOST_LINES = 6  # on what is missing. The report's table has all
 _TILED = "arrivals", "wait", "abandon_fraction", "drop_fraction", "response"
 
 
@@ -46,68 +48,78 @@ class _Interval(NamedTuple):
 
 
 class FitPage(StudyPage[Fit]):
-    """The terminal ends with the comparison, where the eye rests. The report opens with it."""
+    """Every view opens with the verdict."""
 
     kind = "Fit report"
 
     def __init__(self, record: Fit) -> None:
         super().__init__(record)
         self.title = record.log
-        self.times = list(times.fitted_times(record))
-        waits = (record.comparison.get(Address(name, "wait")) for name in record.stations)
-        self.longest_wait = max(filter(None, waits), key=lambda wait: wait.log, default=None)
+        self.main_station = next(iter(checking.main_stations(record)), None)
 
     def brief(self) -> Iterator[BriefBlock]:
         fit = self.record
+        yield Heading(fit.verdict.headline)
+        yield "\n".join(fit.verdict.lacks()[:MOST_LINES])
+        yield from checking.brief(fit)
         yield Heading(fit.log, list(self._about_the_log()))
         yield from tables.left_out(fit)
         for part in (demand, times, stations, process):
             yield from part.brief(fit)
-        yield from tables.intervals(fit)
-        yield from tables.comparison(fit)
-        yield from self.note_lines()
+        yield from (f"Note: {note}" for note in summed_up(fit.notes))
+
+    def warnings(self) -> list[str]:
+        return summed_up(note for note in self.record.notes if note.is_warning)
+
+    def method_notes(self) -> list[str]:
+        return summed_up(note for note in self.record.notes if not note.is_warning)
 
     def _about_the_log(self) -> Iterator[str]:
         fit, period = self.record, self.record.period
         unit = f" {fit.time_unit}" if fit.time_unit else ""
         if period.days:
-            span = f"the average of {period.days:,} days"
+            span = f"over {period.days:,} days"
         else:
-            span = f"one stretch of {plain(period.closes - period.opens, 4)}{unit}"
-        used = f"{fit.rows_used:,} of {fit.rows:,} rows, as {span}."
+            span = f"in one stretch of {plain(period.closes - period.opens, 4)}{unit}"
+        used = f"{fit.rows_used:,} of {fit.rows:,} rows, {span}."
         yield f"{used} Times are in{unit}." if unit else used
         yield "Columns: " + ", ".join(
             role if role == name else f"{role} = {name or 'the only one'}"
             for role, name in fit.columns.items()
         )
+        if unused := [own.header for own in fit.column_uses if own.role is None]:
+            yield f"Not used: {listing(unused)}"
         if outcomes := list(fit.outcomes.items())[:8]:
             yield "Outcomes: " + ", ".join(f"{name} {count:,}" for name, count in outcomes)
 
     def answer(self) -> str:
-        figures = self.record.comparison
-        compared = self.longest_wait or figures.get(Address(SYSTEM, "response"))
-        if (compared := compared or next(iter(figures.values()), None)) is None:
-            return "A model was fitted to the log, but it could not be compared with it."
-        address = compared.address
-        model = self.units.in_words(compared.simulated, address.unit)
-        log = self.units.in_words(Estimate(compared.log), address.unit)
-        return f"The fitted model puts {phrase(address)} at {model}. In the log it is {log}."
+        return self.record.verdict.headline
 
     def findings(self) -> Iterator[str]:
-        fit = self.record
-        days = f", as the average of {counted(fit.period.days, 'day')}" if fit.period.days else ""
+        fit, ranges = self.record, checking.ranges_of(self.record)
+        yield from fit.verdict.lacks()[:MOST_LINES]
+        leading = Address(SYSTEM, "response"), Address(self.main_station or "", "wait")
+        for own in filter(None, map(fit.comparison.get, leading)):
+            address, unit = own.address, own.address.unit
+            model, log = (
+                self.units.in_words(each, unit) for each in (own.simulated, Estimate(own.log))
+            )
+            text = f"The fitted model puts {phrase(address)} at {model}. In the log it is {log}."
+            if found := ranges.get(address):
+                low, high = (
+                    self.units.in_words(Estimate(end), unit) for end in (found.low, found.high)
+                )
+                text += f" Allowing for the luck of this log, it lies between {low} and {high}."
+            yield text
+        days = f", over {counted(fit.period.days, 'day')}" if fit.period.days else ""
         used = "all" if fit.rows_used == fit.rows else f"{fit.rows_used:,}"
         yield f"The model rests on {used} of the log's {counted(fit.rows, 'row')}{days}."
-        if self.longest_wait and len(fit.stations) > 1:
-            yield f"The log's longest waits are at {self.longest_wait.address.subject}."
-        for time in self.times[:3]:
-            yield f"{time.title}: {times.in_words(time.found)}."
 
     def tiles(self) -> list[Tile]:
-        subjects = SYSTEM, self.longest_wait and self.longest_wait.address.subject
+        subjects = SYSTEM, self.main_station
         return [
             Tile(
-                f"{tables.name_of(self.record, each.address).full}, in the model",
+                f"{checking.name_of(self.record, each.address).full}, in the model",
                 self.units.amount(each.simulated, each.address.unit),
                 f"log: {exact_figure(each.log, each.address.unit)}",
             )
@@ -118,7 +130,8 @@ class FitPage(StudyPage[Fit]):
     def sections(self) -> list[Section]:
         fit = self.record
         parts: dict[str, Iterable[Block]] = {
-            "Model and log": self._comparison(),
+            "Verdict": checking.verdict_report(fit),
+            "Model and log": checking.comparison_report(fit),
             "Arrivals": demand.report(fit),
             "Distributions": times.report(fit),
             "Stations": stations.report(fit),
@@ -131,15 +144,6 @@ class FitPage(StudyPage[Fit]):
         command = [] if fit.options is None else ["fit", fit.log, *as_words(fit.options | run)]
         models = {FILE: ("The fitted model", fit.stored_model.data)}
         return [*sections_of(parts), self.repeating(facts, command, models)]
-
-    def _comparison(self) -> Iterator[Block]:
-        if self.record.comparison:
-            yield (
-                "The model was simulated, and its figures have "
-                f"{level(self.record.confidence or 0)} confidence intervals. The log is a sample "
-                "too, so its figures may lie outside them even if the model is right."
-            )
-            yield from tables.comparison(self.record)
 
     def _over_time(self) -> Iterator[Block]:
         fit, groups = self.record, defaultdict[str, list[Chart]](list)
@@ -171,8 +175,7 @@ class FitPage(StudyPage[Fit]):
 
     def _log(self) -> Iterator[Block]:
         fit = self.record
-        columns = fit.columns.items()
-        yield Facts([(f"Column for {role}", name or "the only one") for role, name in columns])
+        yield from tables.columns(fit)
         yield from tables.left_out(fit)
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -19,6 +19,7 @@ from sojourn.studies.fit.record import Fit
 from sojourn.studies.fit.writer import ModelWriter
 
 Sections = Iterator[tuple[str, Iterable[str]]]  # a top-level key of the model, and lines under it
+StandIn = Address | tuple[float, Address]  # a figure of the model, perhaps with a weight
 
 
 @dataclass(frozen=True)
@@ -73,10 +74,14 @@ class FitPart:
         """What the verdict should name."""
         return iter(())
 
-    def stand_ins(self, fit: Fit) -> dict[Address, list[Address]]:
+    def stand_ins(self, fit: Fit) -> Mapping[Address, Sequence[StandIn]]:
         """For a figure of the log, the model's figures that add up to it, if not its namesake."""
         return {}
 
     def replays(self, fit: Fit) -> dict[str, bool]:
         """By station, whether a replay of the log's own arrivals and times gave its waits."""
+        return {}
+
+    def replayed_figures(self, fit: Fit) -> dict[Address, float]:
+        """Where the log has no waits, the means and 90th percentiles that such a replay gives."""
         return {}

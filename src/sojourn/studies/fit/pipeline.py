@@ -33,6 +33,7 @@ def fit_model(evidence: Evidence, name: str) -> Fit:
     fit = Fit(
         log=name,
         columns=log.columns,
+        column_uses=log.uses,
         rows=log.rows,
         left_out=log.left_out,
         outcomes=log.outcomes,

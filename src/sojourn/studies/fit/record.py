@@ -10,7 +10,7 @@ from typing import Any
 from pydantic import computed_field
 
 from sojourn.errors import InputError
-from sojourn.formats.logs.left_out import LeftOut
+from sojourn.formats.logs.left_out import ColumnUse, LeftOut
 from sojourn.formats.model_file import FilePath, require_own_format, to_text
 from sojourn.formats.output_kinds import FITTED_MODEL
 from sojourn.io.checksums import sealed
@@ -22,12 +22,13 @@ from sojourn.studies.common.stored import (
     Share,
     StoredAddress,
 )
-from sojourn.studies.fit.checking.record import Compared
+from sojourn.studies.fit.checking.record import Compared, FitUncertainty, FitVerdict
 from sojourn.studies.fit.demand.record import FittedPeriod, SourceFit
 from sojourn.studies.fit.process.record import ProcessFit
 from sojourn.studies.fit.stations.record import (
     StationFit,
 )
+from sojourn.studies.fit.writer import comment
 from sojourn.studies.run.record import Result
 
 
@@ -41,6 +42,7 @@ class Fit(Record):
     # Of the command that repeats it. None for a frame, which no command can read.
     options: dict[str, Any] | None = None
     columns: dict[str, str]  # the header used for each role
+    column_uses: list[ColumnUse] = field(default_factory=list)
     rows: Count
     left_out: list[LeftOut]
     outcomes: dict[str, Count]  # as the log spells them, over all its rows
@@ -50,6 +52,8 @@ class Fit(Record):
     process: ProcessFit = field(default_factory=ProcessFit)
     classes: list[str] = field(default_factory=list)  # those that the log has visits of
     priorities: dict[str, Count] = field(default_factory=dict)  # by class; smaller goes first
+    verdict: FitVerdict = field(default_factory=FitVerdict)
+    uncertainty: FitUncertainty | None = None  # None if the log could not be resampled
     replications: Count | None = None  # None if the model was not simulated
     confidence: Share | None = None
     comparison: dict[str, Compared] = field(default_factory=dict)
@@ -67,12 +71,22 @@ class Fit(Record):
 
     def sealed_text(self) -> str:
         """The model file, ending with the mark by which a later fit knows that it is unedited."""
-        return sealed(self.text or to_text(self.model), "sojourn fit")
+        return sealed(
+            self.text or verdict_comment(self.verdict) + to_text(self.model), "sojourn fit"
+        )
 
     def save(self, path: FilePath, *, overwrite: bool = False) -> None:
-        """Writes the model file. Any file but an unedited earlier fit needs `overwrite=True`."""
+        """Writes the model file, whose first line is the verdict.
+
+        Any file but an unedited earlier fit needs `overwrite=True`.
+        """
         target, log = require_own_format(path), self.path
         if log and os.path.isfile(log) and os.path.isfile(target) and os.path.samefile(target, log):
             raise InputError(f"'{path}' is the log itself. Choose another path for the model.")
         with writing(path, FITTED_MODEL, overwrite) as file:
             file.write(self.sealed_text())
+
+
+def verdict_comment(verdict: FitVerdict) -> str:
+    """The lines that open a fitted model's file."""
+    return "".join(f"{comment(line)}\n" for line in (verdict.headline, *verdict.lacks()))

@@ -12,6 +12,7 @@ from sojourn.render.sheets import (
     with_ends,
 )
 from sojourn.statistics.measuring.metrics import unit_name
+from sojourn.studies.fit.checking import tables as checking
 from sojourn.studies.fit.checking.record import Compared
 from sojourn.studies.fit.demand import tables as demand
 from sojourn.studies.fit.process import tables as process
@@ -25,15 +26,23 @@ _COMPARED = "address", "figure", "log", "model", "low", "high", "unit"
 
 def sheets(fit: Fit) -> Iterator[Sheet]:
     """How the model compares with the log, and then what it was made from."""
+    yield from checking.verdict_sheets(fit)
     yield Sheet(
         "Log and model",
-        "The same figures from both. Low and high are the ends of the model's interval",
+        "The same figures from both. Low and high are the ends of the simulation's interval",
         _COMPARED,
         (_compared(fit, each) for each in fit.comparison.values()),
     )
+    yield checking.uncertainty_sheet(fit)
     yield from _by_interval(fit)
     for part in (demand, times, stations, process):
         yield from part.sheets(fit)
+    yield Sheet(
+        "Columns",
+        "What was made of each of the log's columns",
+        ["column", "used as", "unit", "remark"],
+        ([own.header, own.role, own.unit, own.remark] for own in fit.column_uses),
+    )
     yield Sheet(
         "Left out",
         "The rows of the log that were not used",

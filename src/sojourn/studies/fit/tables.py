@@ -1,20 +1,19 @@
-"""The tables of a fit, which the terminal and the report both show."""
+"""What a fit shows of its log: the rows, the columns and each interval."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 
+from sojourn.formats.logs.left_out import ColumnUse
 from sojourn.model.keys import SYSTEM
-from sojourn.render.page import Entry, Label, Table
-from sojourn.render.phrases import in_full, level
-from sojourn.render.units import Units
-from sojourn.statistics.digits import MISSING, exact_figure, figure, parts
+from sojourn.render.page import Table
+from sojourn.statistics.digits import MISSING, figure
 from sojourn.statistics.measuring.address import Address
 from sojourn.studies.fit.checking.record import Compared
 from sojourn.studies.fit.record import Fit
 from sojourn.studies.fit.wording import headers, per_hour
 
-MOST_DETAILED = 3  # stations that get tables of candidates and of intervals in the terminal
+MOST_DETAILED = 3  # stations that get a table of their intervals
 _SERIES = {"arrivals": "arrivals", "wait": "wait", "abandon_fraction": "gave up"}
 
 
@@ -66,33 +65,11 @@ def _pair(compared: Compared | None) -> list[str]:
     return [MISSING if value is None else figure(value, decimals, 3) for value in values]
 
 
-def name_of(fit: Fit, address: Address) -> Label:
-    """What a compared figure is called. In an average day, arrivals are those of one day."""
-    is_daily = address.metric == "arrivals" and bool(fit.period.days)
-    return Label(address + " (a day)" * is_daily, in_full(address) + " in a day" * is_daily)
-
-
-def comparison(fit: Fit) -> Iterator[Table]:
-    """The same figures from the log and from the model, if it was simulated."""
-    units, rows = Units(fit.time_unit), list[list[Entry]]()
-    for compared in fit.comparison.values():
-        name, unit = name_of(fit, compared.address), compared.address.unit
-        label = Label(name.brief, units.heading(name.full, unit))
-        figures = exact_figure(compared.log, unit), *parts(compared.simulated, unit)
-        rows.append([label, *figures, Label("", _gap(compared))])
-    if fit.replications is not None:
-        titles: list[str | Label] = [
-            Label(f"{fit.replications:,} replications, seed {fit.seed}", "Metric"),
-            Label("log", "Log"),
-            Label("model", "Model"),
-            f"{level(fit.confidence or 0)} interval",
-            Label("", "Model against log"),
-        ]
-        yield Table("The same figures from both", titles, rows)
-
-
-def _gap(compared: Compared) -> str:
-    if compared.simulated.value is None or compared.log <= 1e-100:
-        return ""
-    gap = f"{compared.simulated.value / compared.log - 1:+.0%}"
-    return "0%" if gap in ("+0%", "-0%") else gap.replace("-", "−")
+def columns(fit: Fit) -> Iterator[Table]:
+    """What was made of each of the log's columns."""
+    uses = fit.column_uses or [ColumnUse(name, role) for role, name in fit.columns.items()]
+    rows = [
+        [own.header or "the only one", own.role or "not used", own.unit or "", own.remark]
+        for own in uses
+    ]
+    yield Table("Columns", headers("column", "used as", "unit", "remark"), rows, left=4)

@@ -2,6 +2,11 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Iterable
+
+from sojourn.errors import listing
+from sojourn.notes import Note
 from sojourn.render.page import Label
 from sojourn.render.sheets import SheetValue, clock_columns
 from sojourn.statistics.digits import figure
@@ -38,3 +43,16 @@ def _as_number(label: str) -> SheetValue:
         return float(label)
     except ValueError:
         return label
+
+
+def summed_up(notes: Iterable[Note]) -> list[str]:
+    """Of the notes that differ only in their subject and figures, the first speaks for the rest."""
+    groups: dict[str, list[Note]] = {}
+    for note in notes:
+        form = note.subject and re.sub(r"\d([\d,.]*\d)?", "", note.replace(note.subject, ""))
+        groups.setdefault(form or note, []).append(note)
+    return [
+        f"{first} The like holds for {listing(others, most=3)}." if others else first
+        for first, *rest in groups.values()
+        for others in [dict.fromkeys(own.subject for own in rest if own.subject)]
+    ]

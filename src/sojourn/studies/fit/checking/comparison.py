@@ -1,143 +1,153 @@
-"""Simulates the fitted model, and measures the log as the simulator measures the model."""
+"""Tests a fitted model against its log, from the simulation to the verdict."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from sojourn.errors import NoAnswerError, listing, plain
-from sojourn.formats.logs.labels import BLANK, VisitOutcome
-from sojourn.formats.logs.log import Log
-from sojourn.formats.logs.visits import Visits
-from sojourn.io.tables.numbers import Floats
+from sojourn.errors import NoAnswerError
 from sojourn.model.keys import SYSTEM
-from sojourn.notes import Note
-from sojourn.runner.execution.executor import Progress
+from sojourn.model.planning.validation import validate
+from sojourn.runner.execution.executor import Executor, Progress
 from sojourn.statistics.measuring.address import Address
-from sojourn.studies.fit.checking.record import Compared
-from sojourn.studies.fit.demand.periods import Grid
+from sojourn.studies.fit.checking.held_back import held_back_pairs
+from sojourn.studies.fit.checking.observed import Observed, log_figures, log_series, time_floor
+from sojourn.studies.fit.checking.overload import may_be_overloaded, overloaded, refuse_overload
+from sojourn.studies.fit.checking.pattern import pattern_pairs
+from sojourn.studies.fit.checking.record import REPLAYED, Compared, FitVerdict
+from sojourn.studies.fit.checking.rule import FEWEST_OBSERVED, FigurePair, judge
+from sojourn.studies.fit.checking.simulated import ModelRun, cycles_of
+from sojourn.studies.fit.checking.uncertainty import uncertainty
+from sojourn.studies.fit.checking.verdict import untested, verdict_on
+from sojourn.studies.fit.part import Evidence, Missing
+from sojourn.studies.fit.pipeline import PARTS
 from sojourn.studies.fit.record import Fit
-from sojourn.studies.run.search import run
 
-FAR_APART = 1.5
-_FRACTIONS = {
-    "abandon_fraction": VisitOutcome.ABANDONED,
-    "drop_fraction": VisitOutcome.DROPPED,
-    "balk_fraction": VisitOutcome.BALKED,
-}
+_NOT_JUDGED = "waited_fraction"  # a clock's rounding, or a second of ringing, changes it utterly
 
 
-def compare(
-    fit: Fit,
-    log: Log,
-    at: dict[str, Visits],
-    grid: Grid,
-    settings: dict[str, Any],
-    progress: Progress | None,
+def check(
+    fit: Fit, evidence: Evidence, settings: dict[str, Any] | None, progress: Progress | None
 ) -> None:
-    """Adds the simulation's figures and notes to `fit`. `at` holds each station's visits."""
-    try:
-        result = run(fit.model, progress=progress, every=grid.period.every, **settings)
-    except NoAnswerError as error:
-        fit.notes.append(Note(f"The fitted model could not be simulated: {error.cause}"))
+    """Adds the verdict to `fit`, and with `settings` for a simulation all that it rests on."""
+    plan, missing = validate(fit.model), [own for part in PARTS for own in part.missing(fit)]
+    if settings is None:
+        if may_be_overloaded(plan):
+            with Executor(1) as executor:
+                run = ModelRun.of(fit, executor, seed=1)
+            refuse_overload(evidence, run, log_figures(evidence), missing)
+        fit.verdict = untested("the model was not simulated", missing)
         return
+    settings = dict(settings)
+    with Executor(settings.pop("jobs"), progress) as executor:
+        every, is_long = fit.period.every, cycles_of(plan, fit) > 1.5
+        try:
+            run = one_cycle = ModelRun.of(
+                fit, executor, **settings, every=None if is_long else every
+            )
+            if is_long:
+                until = plan.horizon.warmup + fit.period.closes
+                one_cycle = ModelRun.of(fit, executor, **settings, every=every, until=until)
+        except NoAnswerError as error:
+            raise NoAnswerError(
+                f"not fit to plan with, so there is no model: it could not be run ({error.cause})"
+            ) from error
+        seen = log_figures(evidence)
+        refuse_overload(evidence, run, seen, missing)
+        _compare(evidence, run, one_cycle, seen)
+        replayed = _replayed(evidence, fit, seen)
+        fit.verdict = _verdict(evidence, run, seen, replayed, missing, executor)
+        report, executor.progress = executor.progress, lambda stage, done, total: None
+        main = {**seen, **_unseen_waits(evidence, seen)}
+        fit.uncertainty = uncertainty(evidence, run, main, executor, report)
+
+
+def _compare(
+    evidence: Evidence, run: ModelRun, one_cycle: ModelRun, seen: Mapping[Address, Observed]
+) -> None:
+    fit, result = run.fit, run.result
     fit.result, fit.seed = result, result.seed
     fit.replications, fit.confidence = result.replications, result.confidence
-    for address, value in _log_figures(fit, log, at, grid):
-        if address in result and not np.isnan(value):
-            fit.comparison[str(address)] = Compared(address, value, result[address])
-    for address, values in _log_series(log, at, grid):
-        if address in result.series and not np.isnan(values).all():
-            pairs = zip(values.tolist(), result.series[address], strict=False)
+    for address, own in seen.items():
+        if figure := run.figure(address):
+            fit.comparison[str(address)] = Compared(address, own.value, figure)
+    for address, values in log_series(evidence):
+        if (series := one_cycle.series(address)) and not np.isnan(values).all():
             fit.by_interval[address] = [
-                None if np.isnan(own) else Compared(address, own, other) for own, other in pairs
+                None if np.isnan(value) else Compared(address, value, figure)
+                for value, figure in zip(values.tolist(), series, strict=False)
             ]
     fit.notes += [note for note in result.notes if note.kind == "unfinished"]
-    fit.notes += map(Note, _disagreements(fit))
 
 
-def _mean(values: Floats) -> float:
-    known = values[~np.isnan(values)]
-    return float(known.mean()) if known.size else np.nan
+def _unseen_waits(evidence: Evidence, seen: Mapping[Address, Observed]) -> dict[Address, Observed]:
+    """The waits that the log doesn't show. A planner still needs to know how sure they are."""
+    return {
+        address: Observed(np.nan, 0.0, len(visits), time_floor(visits, evidence))
+        for name, visits in evidence.at.items()
+        for address in (Address(name, "wait"), Address(name, "wait", 90))
+        if address not in seen
+    }
 
 
-def _admitted(visits: Visits) -> Floats:
-    return np.compress(
-        (visits.outcome != VisitOutcome.DROPPED) & (visits.outcome != VisitOutcome.BALKED),
-        visits.arrival,
+def _replayed(
+    evidence: Evidence, fit: Fit, seen: Mapping[Address, Observed]
+) -> dict[Address, Observed]:
+    """What a replay gives for those waits. The model can fail against it, but not pass."""
+    values = {key: own for part in PARTS for key, own in part.replayed_figures(fit).items()}
+    unseen = _unseen_waits(evidence, seen).items()
+    return {key: own._replace(value=values[key]) for key, own in unseen if key in values}
+
+
+def _pairs(
+    evidence: Evidence, run: ModelRun, seen: Mapping[Address, Observed], when: str = ""
+) -> Iterator[FigurePair]:
+    for address, own in seen.items():
+        figure = run.figure(address)
+        is_judged = own.size >= FEWEST_OBSERVED and address.metric != _NOT_JUDGED
+        if is_judged and figure and figure.value is not None:
+            yield run.paired(address, own, figure, evidence.grid.periods, when)
+
+
+def _verdict(
+    evidence: Evidence,
+    run: ModelRun,
+    seen: Mapping[Address, Observed],
+    replayed: Mapping[Address, Observed],
+    missing: list[Missing],
+    executor: Executor,
+) -> FitVerdict:
+    fit = run.fit
+    if run.result.replications < 2:
+        return untested("one replication can't show how much a log would vary", missing)
+    whole = {pair.address: pair for pair in _pairs(evidence, run, seen)}
+    days, later = held_back_pairs(evidence, run, whole, executor)
+    pattern = pattern_pairs(evidence, run) if run.result.intervals else ()
+    figures = judge([*whole.values(), *_pairs(evidence, run, replayed, REPLAYED), *pattern, *later])
+    subjects, doubts = _subjects(evidence, seen), list(_doubts(evidence))
+    if SYSTEM in subjects and Address(SYSTEM, "response") not in seen and fit.stations:
+        del subjects[SYSTEM]  # with no cases, it is only the sum of its stations
+    replays = {name: own for part in PARTS for name, own in part.replays(fit).items()}
+    found = verdict_on(
+        subjects, figures, fit.time_unit, [*missing, *doubts], replays, overloaded(run)
     )
+    return replace(found, held_back=days)
 
 
-def _per_period(times: Floats, grid: Grid) -> Floats:
-    """The count in each interval of the period, allowing for days that were logged in part."""
-    if grid.day is None:
-        return grid.count(times)
-    return _ratio(grid.count(times), grid.exposure / grid.period.every)
+def _subjects(evidence: Evidence, seen: Mapping[Address, Observed]) -> dict[str, str]:
+    """Each one that the log has figures of, with its station."""
+    names = evidence.at
+    stations = {f"{name}[{own}]": name for name in names for own in evidence.classes}
+    return {own.subject: stations.get(own.subject, own.subject) for own in seen}
 
 
-def _ratio(amounts: Floats, counts: Floats) -> Floats:
-    return np.asarray(amounts / np.where(counts > 0, counts, np.nan))
-
-
-def _log_figures(
-    fit: Fit, log: Log, at: dict[str, Visits], grid: Grid
-) -> Iterator[tuple[Address, float]]:
-    everything = log.visits
-    if len(at) != 1:
-        entries = everything.arrival[everything.is_entry]
-        yield Address(SYSTEM, "arrivals"), float(np.nansum(_per_period(entries, grid)))
-    if len(at) > 1 and "case" in log.columns:
-        leaving = everything.served & (everything.next_station == BLANK)
-        yield Address(SYSTEM, "response"), _mean((everything.end - everything.entered)[leaving])
-    for name, visits in at.items():
-        yield Address(name, "arrivals"), float(np.nansum(_per_period(_admitted(visits), grid)))
-        has_wait = visits.served & ~np.isnan(visits.wait)
-        waits = visits.wait[has_wait]
-        if waits.size:
-            yield Address(name, "wait"), float(waits.mean())
-            yield Address(name, "wait", 90), float(np.percentile(waits, 90, method="inverted_cdf"))
-            yield (
-                Address(name, "waited_fraction"),
-                float(np.mean(visits.wait[~np.isnan(visits.wait)] > 0)),
-            )
-            yield Address(name, "response"), _mean(visits.wait + visits.service)
-        for metric, outcome in _FRACTIONS.items():
-            if share := float(np.mean(visits.outcome == outcome)):
-                yield Address(name, metric), share
-        yield Address(name, "time_to_abandon"), _mean(visits.wait[visits.abandoned])
-        classes = np.unique(visits.job_class[has_wait]) if log.classes else ()
-        for index in classes if len(classes) > 1 else ():
-            own = waits[visits.job_class[has_wait] == index]
-            yield Address(f"{name}[{log.classes[index]}]", "wait"), float(own.mean())
-
-
-def _log_series(log: Log, at: dict[str, Visits], grid: Grid) -> Iterator[tuple[Address, Floats]]:
-    if not at:
-        yield Address(SYSTEM, "arrivals"), _per_period(log.visits.arrival, grid)
-    for name, visits in at.items():
-        yield Address(name, "arrivals"), _per_period(_admitted(visits), grid)
-        rows = visits.served & ~np.isnan(visits.wait)
-        arrivals, waits = visits.arrival[rows], visits.wait[rows]
-        yield Address(name, "wait"), _ratio(grid.count(arrivals, waits), grid.count(arrivals))
-        if visits.abandoned.any():
-            gave_up = grid.count(visits.arrival[visits.abandoned])
-            yield Address(name, "abandon_fraction"), _ratio(gave_up, grid.count(visits.arrival))
-
-
-def _disagreements(fit: Fit) -> Iterator[str]:
-    apart = []
-    for name, station in fit.stations.items():
-        wait = fit.comparison.get(Address(name, "wait"))
-        if wait is None or wait.simulated.value is None or station.service is None:
-            continue
-        shorter, longer = sorted([wait.log, wait.simulated.value])
-        if longer > FAR_APART * shorter and longer - shorter > 0.02 * station.service.mean:
-            apart.append(f"{name} ({plain(wait.simulated.value, 3)} against {plain(wait.log, 3)})")
-    if apart:
-        yield (
-            f"The model's mean wait is far from the log's at {listing(apart, most=4)}. "
-            "Unless the log is short, check the servers, and look for what the model lacks, such "
-            "as skills, busy days or bursts of arrivals."
-        )
+def _doubts(evidence: Evidence) -> Iterator[Missing]:
+    """Where the log has nothing to test against."""
+    if not evidence.at:
+        yield Missing(SYSTEM, "the log has arrivals only, so no waits to test against", True)
+    for name, visits in evidence.at.items():
+        if np.isnan(visits.wait[visits.served]).all():
+            yield Missing(name, "the log shows no waits to test against", True)

@@ -1,0 +1,209 @@
+"""What a fit shows of its test: the verdicts, the figures from both sides, and their uncertainty."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from sojourn.model.keys import SYSTEM
+from sojourn.render.page import Block, BriefBlock, Entry, Label, Table
+from sojourn.render.phrases import counted, in_full, level
+from sojourn.render.sheets import Sheet, quantity, with_ends
+from sojourn.render.units import Units
+from sojourn.statistics.digits import exact_figure, figure, parts
+from sojourn.statistics.intervals import Estimate
+from sojourn.statistics.measuring.address import Address
+from sojourn.statistics.measuring.metrics import unit_name
+from sojourn.studies.fit.checking.record import OUTCOME_WORDS, Compared, JudgedFigure
+from sojourn.studies.fit.record import Fit
+from sojourn.studies.fit.wording import headers
+
+MOST_VERDICTS = 8  # in the terminal
+MOST_FIGURES = 14
+_LEADING = "wait", "abandon_fraction", "drop_fraction", "balk_fraction"
+_FINDINGS = {"agrees": "agrees", "differs": "differs", "unsure": "can't tell"}
+
+
+def ranges_of(fit: Fit) -> dict[Address, Estimate]:
+    """The model's figures, with ranges that allow for the luck of the log."""
+    return fit.uncertainty.ranges if fit.uncertainty else {}
+
+
+def main_stations(fit: Fit) -> list[str]:
+    """Those that the log has waits at, with the most waiting in all first."""
+
+    def logged(name: str, metric: str) -> float:
+        return own.log if (own := fit.comparison.get(Address(name, metric))) else 0.0
+
+    names = (name for name in fit.stations if Address(name, "wait") in fit.comparison)
+    return sorted(names, key=lambda name: -logged(name, "wait") * logged(name, "arrivals"))
+
+
+def name_of(fit: Fit, address: Address) -> Label:
+    """What a compared figure is called. Where the model repeats, arrivals are those of one cycle."""
+    if address.metric != "arrivals" or not fit.period.days:
+        return Label(address, in_full(address))
+    cycle = "week" if fit.period.week else "day"
+    return Label(f"{address} (a {cycle})", f"{in_full(address)} in a {cycle}")
+
+
+def brief(fit: Fit) -> Iterator[BriefBlock]:
+    """For the terminal: the worst verdicts and the main figures, however many stations there are."""
+    subjects, order = fit.verdict.subjects, list(OUTCOME_WORDS)
+    if len(subjects) > MOST_VERDICTS:
+        busiest = {name: -1 - place for place, name in enumerate(main_stations(fit)[::-1])}
+        ranked = sorted(subjects, key=lambda name: busiest.get(name, 0))
+        ranked.sort(key=lambda name: (name != SYSTEM, order.index(subjects[name].outcome)))
+        table = _verdicts(fit, ranked[: MOST_VERDICTS - 1])
+        rest = Counter(OUTCOME_WORDS[subjects[name].outcome] for name in ranked[len(table.rows) :])
+        summary = ", ".join(f"{words}: {count}" for words, count in rest.items())
+        last = [f"{rest.total()} more", "", f"{summary}. --report shows all", ""]
+        yield Table(table.caption, table.headers, [*table.rows, last], table.left)
+    elif len(subjects) > 1:
+        yield _verdicts(fit, subjects)
+    shown = [*fit.comparison.values()]
+    if len(shown) > MOST_FIGURES:
+        shown = [
+            own
+            for own in shown
+            if own.address.name in _LEADING
+            or own.address.is_of_system
+            or (len(fit.stations) == 1 and own.address.subject in fit.stations)
+        ]
+        places = {name: place for place, name in enumerate([SYSTEM, *main_stations(fit)])}
+        shown.sort(key=lambda own: places.get(own.address.subject, len(places)))
+    yield from _comparison(fit, shown[:MOST_FIGURES])
+
+
+def _verdicts(fit: Fit, names: Iterable[str]) -> Table:
+    rows: list[list[Entry]] = [
+        [
+            "whole cases" if name == SYSTEM else name,
+            OUTCOME_WORDS[own.outcome],
+            own.reason,
+            Label("", "; ".join(own.missing)),
+        ]
+        for name in names
+        for own in [fit.verdict.subjects[name]]
+    ]
+    return Table("Fit to plan with?", headers("for", "verdict", "why", "missing"), rows, left=4)
+
+
+def _comparison(fit: Fit, figures: list[Compared], unseen: int = 2) -> Iterator[Table]:
+    """After the figures come so many of the model's waits that the log doesn't show."""
+    units, ranges, rows = Units(fit.time_unit), ranges_of(fit), list[list[Entry]]()
+    findings = {own.address: own.finding for own in fit.verdict.figures if not own.when}
+
+    def label(address: Address) -> Label:
+        name = name_of(fit, address)
+        return Label(units.typed(name.brief, address.unit), units.heading(name.full, address.unit))
+
+    for own in figures:
+        address, unit = own.address, own.address.unit
+        wider = parts(ranges[address], unit)[1] if address in ranges else ""
+        both = exact_figure(own.log, unit), *parts(own.simulated, unit)
+        finding = _FINDINGS.get(findings.get(address, ""), "")
+        rows.append([label(address), *both, wider, Label("", _gap(own)), finding])
+    for address in [own for own in ranges if own not in fit.comparison][:unseen]:
+        value, wider = parts(ranges[address], address.unit)
+        rows.append([label(address), "", value, "", wider, "", ""])
+    if fit.replications is not None:
+        sure = level(fit.confidence or 0)
+        titles = [
+            Label(f"{fit.replications:,} replications, seed {fit.seed}", "Metric"),
+            *headers("log", "model", f"{sure} interval", "with the log's luck"),
+            Label("", "Model against log"),
+            *headers("test"),
+        ]
+        yield Table("The same figures from both", titles, rows)
+
+
+def _gap(compared: Compared) -> str:
+    if compared.simulated.value is None or compared.log <= 1e-100:
+        return ""
+    gap = f"{compared.simulated.value / compared.log - 1:+.0%}"
+    return "0%" if gap in ("+0%", "-0%") else gap.replace("-", "−")
+
+
+def verdict_report(fit: Fit) -> Iterator[Block]:
+    """For the report: every verdict, and every test behind them."""
+    verdict, units = fit.verdict, Units(fit.time_unit)
+    if verdict.figures:
+        yield (
+            "A figure differs if the log's lies outside what chance and a small tolerance allow. "
+            "It agrees if it does not, and the log is long enough to rule out a model that is far "
+            "off."
+        )
+    if verdict.held_back:
+        yield (
+            f"A second model was fitted without the last {counted(verdict.held_back, 'day')}, and "
+            "tested on those. The model in this report uses all the days."
+        )
+    if verdict.subjects:
+        yield _verdicts(fit, verdict.subjects)
+    if verdict.figures:
+        titles = headers("figure", "log", "model", "allowed for the log", "test")
+        rows = [_test(fit, own, units) for own in verdict.figures]
+        yield Table("Every test", titles, rows, folded=True)
+
+
+def _test(fit: Fit, own: JudgedFigure, units: Units) -> list[str]:
+    unit = own.address.unit
+    factor, sign = (100, "%") if unit == "share" else (1, "")
+    log, model, low, high = (
+        figure(factor * value, digits=3) + sign for value in (own.log, own.model, own.low, own.high)
+    )
+    name = units.heading(f"{name_of(fit, own.address).full} {own.when}".rstrip(), unit)
+    return [name, log, model, f"{low} to {high}", _FINDINGS[own.finding]]
+
+
+def comparison_report(fit: Fit) -> Iterator[Block]:
+    """For the report: all the figures, and what their two ranges mean."""
+    if not fit.comparison:
+        return
+    text = "The interval allows only for the simulation's own noise."
+    if found := fit.uncertainty:
+        text += (
+            " The log is a sample too, and another would have given another model. The wider range "
+            f"allows for that luck, from {found.refits} refits on resampled {found.resampled}."
+        )
+    yield text
+    yield from _comparison(fit, [*fit.comparison.values()], len(ranges_of(fit)))
+
+
+def verdict_sheets(fit: Fit) -> Iterator[Sheet]:
+    """For the workbook."""
+    yield Sheet(
+        "Verdict",
+        "Whether each station and class is fit to plan with, and what the model lacks there",
+        ["for", "verdict", "why", "missing"],
+        (
+            [name, OUTCOME_WORDS[own.outcome], own.reason, "; ".join(own.missing)]
+            for name, own in fit.verdict.subjects.items()
+        ),
+    )
+    yield Sheet(
+        "Tests",
+        "Every test of the model. It differs if the log's figure is outside low to high",
+        ["address", "when", "log", "model", "low", "high", "unit", "test"],
+        (
+            [str(own.address), own.when, *cells, unit, _FINDINGS[own.finding]]
+            for own in fit.verdict.figures
+            for unit in [unit_name(own.address.unit, fit.time_unit)]
+            for cells in [[quantity(n, unit) for n in (own.log, own.model, own.low, own.high)]]
+        ),
+    )
+
+
+def uncertainty_sheet(fit: Fit) -> Sheet:
+    """For the workbook."""
+    return Sheet(
+        "Uncertainty",
+        "The model's figures, with ranges that allow for the luck of the log",
+        ["address", "figure", "model", "low", "high", "unit"],
+        (
+            [str(address), in_full(address), *with_ends(own, unit), unit]
+            for address, own in ranges_of(fit).items()
+            for unit in [unit_name(address.unit, fit.time_unit)]
+        ),
+    )

@@ -1,0 +1,138 @@
+"""From the judged figures to a verdict in words, for each station and class and for the whole."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+from sojourn.errors import listing
+from sojourn.model.keys import SYSTEM
+from sojourn.render.phrases import percent, title
+from sojourn.render.units import Units
+from sojourn.statistics.digits import figure
+from sojourn.statistics.intervals import Estimate
+from sojourn.studies.fit.checking.observed import LOSSES
+from sojourn.studies.fit.checking.record import (
+    HELD_BACK,
+    MOST_NAMED,
+    REPLAYED,
+    FitVerdict,
+    JudgedFigure,
+    SubjectVerdict,
+)
+from sojourn.studies.fit.part import Missing
+
+TOO_SHORT = "the log is too short to rule out a model that is far off"
+_REPLAY_HINTS = {
+    True: "something in the arrivals or the times, since a replay of the log's own gives its waits",
+    False: "something in how it serves, since a replay of the log's own jobs misses its waits too",
+}
+
+
+def untested(reason: str, missing: Sequence[Missing] = ()) -> FitVerdict:
+    """The verdict on a model that was not compared with its log."""
+    phrases = list(dict.fromkeys(own.phrase for own in missing))
+    return FitVerdict("untested", f"Not tested: {reason}.", missing=phrases)
+
+
+def verdict_on(
+    subjects: Mapping[str, str],
+    figures: Sequence[JudgedFigure],
+    unit: str | None,
+    missing: Sequence[Missing] = (),
+    replays: Mapping[str, bool] = {},
+    overloaded: Sequence[str] = (),
+) -> FitVerdict:
+    """`subjects` has the station of each, which comes before its classes. The system is its own."""
+    figures_of, lacks = defaultdict[str, list[JudgedFigure]](list), defaultdict(list)
+    for each in figures:
+        figures_of[each.address.subject].append(each)
+    for lack in missing:
+        lacks[lack.subject if lack.subject in subjects else SYSTEM].append(lack)
+    found: dict[str, SubjectVerdict] = {}
+    for name, station in subjects.items():
+        doubts = [own for key in (name, station, SYSTEM) for own in lacks[key] if own.untestable]
+        outcome = _outcome(figures_of[name], doubts, Units(unit))
+        phrases = [own.phrase for own in lacks[name] if not own.untestable and name != SYSTEM]
+        if outcome.outcome == "unfit" and name in replays:
+            phrases.append(_REPLAY_HINTS[replays[name]])
+        if outcome.outcome != "unfit" and name in overloaded:
+            outcome = SubjectVerdict("unfit", "it gets more work than it can do")
+        elif outcome.outcome != "unfit" and name != station and found[station].outcome == "unfit":
+            outcome = SubjectVerdict("unfit", "its station is not fit")
+        found[name] = SubjectVerdict(outcome.outcome, outcome.reason, list(dict.fromkeys(phrases)))
+    general = list(dict.fromkeys(own.phrase for own in lacks[SYSTEM] if not own.untestable))
+    overall = _overall(found, subjects)
+    return FitVerdict(overall.outcome, overall.reason, found, general, list(figures))
+
+
+def _outcome(figures: list[JudgedFigure], doubts: list[Missing], units: Units) -> SubjectVerdict:
+    """Any figure can fail a subject. To pass, those that a planner acts on must all agree."""
+    if failed := [own for own in figures if own.finding == "differs"]:
+        first = min(failed, key=lambda own: (bool(own.when), not _is_main(own)))
+        return SubjectVerdict("unfit", difference(first, units))
+    if doubts:
+        return SubjectVerdict("untested", doubts[0].phrase)
+    main = [own for own in figures if _is_main(own) and not own.when]
+    if not any(own.address.unit == "time" for own in main):
+        return SubjectVerdict("untested", "the log has too few waits to test against")
+    if all(own.finding == "agrees" for own in main):
+        return SubjectVerdict("fit")
+    return SubjectVerdict("unsure", TOO_SHORT)
+
+
+def _is_main(own: JudgedFigure) -> bool:
+    return own.address.name in (("response",) if own.address.is_of_system else ("wait", *LOSSES))
+
+
+def difference(own: JudgedFigure, units: Units) -> str:
+    """Such as "average wait: 26 s in the model, 35 s in the log"."""
+    unit = own.address.unit
+    model, log = (
+        units.in_words(Estimate(value), unit)
+        if unit == "time"
+        else percent(value)
+        if unit == "share"
+        else figure(value, digits=3)
+        for value in (own.model, own.log)
+    )
+    what = title(own.address).lower()
+    if own.when == REPLAYED:
+        return f"{what}: {model} in the model, {log} in a replay of the log"
+    side = "a model of the earlier days" if own.when == HELD_BACK else "the model"
+    return f"{what} {own.when}".rstrip() + f": {model} in {side}, {log} in the log"
+
+
+def _overall(found: Mapping[str, SubjectVerdict], stations: Mapping[str, str]) -> SubjectVerdict:
+    """Its reason is the headline. A class that is too small to tell holds nothing up."""
+
+    def named(*outcomes: str, classes: bool = False) -> list[str]:
+        return [
+            name
+            for name, own in found.items()
+            if own.outcome in outcomes and (classes or stations[name] == name)
+        ]
+
+    def places(names: list[str]) -> str:
+        return listing(["whole cases" if own == SYSTEM else own for own in names], most=MOST_NAMED)
+
+    if failed := named("unfit") or named("unfit", classes=True):
+        if len(failed) > 1:
+            text = f"the model misses the log for {places(failed)}"
+        else:
+            text = f"the model misses the log for {places(failed)} ({found[failed[0]].reason})"
+        return SubjectVerdict("unfit", f"Not fit to plan with: {text}.")
+    passed, others = named("fit"), named("unsure", "untested")
+    if passed and not others:
+        small = named("unsure", "untested", classes=True)
+        but = f" It has too few rows to tell for {places(small)}." if small else ""
+        return SubjectVerdict("fit", f"Fit to plan with: the model behaves like the log.{but}")
+    if passed:
+        text = (
+            f"Fit to plan with only for {places(passed)}. The log can't tell for {places(others)}."
+        )
+        return SubjectVerdict("unsure", text)
+    if named("unsure"):
+        return SubjectVerdict("unsure", f"Not shown to be fit to plan with: {TOO_SHORT}.")
+    reasons = [found[name].reason for name in others]
+    return SubjectVerdict("untested", f"Not tested: {max(reasons, key=reasons.count)}.")
