@@ -42,10 +42,20 @@ def test_a_fit_read_from_its_json_is_the_same(fit):
     assert again.model == fit.model
 
 
-def test_a_fit_saved_by_the_first_release_keeps_every_key():
+def within(new, old):
+    """What the new data has under the old data's keys."""
+    if isinstance(old, dict):
+        return {key: within(new[key], own) for key, own in old.items()}
+    if isinstance(old, list):
+        return [within(*pair) for pair in zip(new, old, strict=True)]
+    return new
+
+
+def test_a_fit_saved_by_the_first_release_keeps_every_key_and_claims_no_test():
     stored = json.loads(STORED.read_text())
-    data = from_data(Fit, stored).data()
-    assert {key: data[key] for key in stored} == stored
+    fit = from_data(Fit, stored)
+    assert within(fit.data(), stored) == stored
+    assert str(fit).startswith("Not tested") and fit.sealed_text().startswith("# Not tested")
 
 
 def test_a_saved_fit_is_shown_in_whatever_unit_it_names(fit):

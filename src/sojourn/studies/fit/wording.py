@@ -52,7 +52,7 @@ def summed_up(notes: Iterable[Note]) -> list[str]:
         form = note.subject and re.sub(r"\d([\d,.]*\d)?", "", note.replace(note.subject, ""))
         groups.setdefault(form or note, []).append(note)
     return [
-        f"{first} The like holds for {listing(others, most=3)}." if others else first
+        f"{first} It is much the same at {listing(others, most=3)}." if others else first
         for first, *rest in groups.values()
         for others in [dict.fromkeys(own.subject for own in rest if own.subject)]
     ]

@@ -33,36 +33,52 @@ def check(
     fit: Fit, evidence: Evidence, settings: dict[str, Any] | None, progress: Progress | None
 ) -> None:
     """Adds the verdict to `fit`, and with `settings` for a simulation all that it rests on."""
-    plan, missing = validate(fit.model), [own for part in PARTS for own in part.missing(fit)]
     if settings is None:
-        if may_be_overloaded(plan):
+        if may_be_overloaded(validate(fit.model)):
             with Executor(1) as executor:
                 run = ModelRun.of(fit, executor, seed=1)
-            refuse_overload(evidence, run, log_figures(evidence), missing)
-        fit.verdict = untested("the model was not simulated", missing)
+            refuse_overload(evidence, run, log_figures(evidence), _missing(fit))
+        fit.verdict = untested("the model was not simulated", _missing(fit))
         return
-    settings = dict(settings)
+    seen, settings = log_figures(evidence), dict(settings)
     with Executor(settings.pop("jobs"), progress) as executor:
-        every, is_long = fit.period.every, cycles_of(plan, fit) > 1.5
-        try:
-            run = one_cycle = ModelRun.of(
-                fit, executor, **settings, every=None if is_long else every
-            )
-            if is_long:
-                until = plan.horizon.warmup + fit.period.closes
-                one_cycle = ModelRun.of(fit, executor, **settings, every=every, until=until)
-        except NoAnswerError as error:
-            raise NoAnswerError(
-                f"not fit to plan with, so there is no model: it could not be run ({error.cause})"
-            ) from error
-        seen = log_figures(evidence)
-        refuse_overload(evidence, run, seen, missing)
-        _compare(evidence, run, one_cycle, seen)
-        replayed = _replayed(evidence, fit, seen)
-        fit.verdict = _verdict(evidence, run, seen, replayed, missing, executor)
+        run = put_to_the_test(fit, evidence, seen, executor, **settings)
+        # The refits are one stage, and their many small runs are not.
         report, executor.progress = executor.progress, lambda stage, done, total: None
-        main = {**seen, **_unseen_waits(evidence, seen)}
-        fit.uncertainty = uncertainty(evidence, run, main, executor, report)
+        figures = {**seen, **_unseen_waits(evidence, seen)}
+        fit.uncertainty = uncertainty(evidence, run, figures, executor, report)
+
+
+def put_to_the_test(
+    fit: Fit,
+    evidence: Evidence,
+    seen: Mapping[Address, Observed],
+    executor: Executor,
+    **settings: Any,
+) -> ModelRun:
+    """Simulates the model, and adds the comparison and the verdict to `fit`."""
+    plan, every = validate(fit.model), fit.period.every
+    try:
+        if cycles_of(plan, fit) > 1.5:  # too long to be cut into intervals
+            run, until = (
+                ModelRun.of(fit, executor, **settings),
+                plan.horizon.warmup + fit.period.closes,
+            )
+            one_cycle = ModelRun.of(fit, executor, **settings, every=every, until=until)
+        else:
+            run = one_cycle = ModelRun.of(fit, executor, **settings, every=every)
+    except NoAnswerError as error:
+        raise NoAnswerError(
+            f"not fit to plan with, so there is no model: it could not be run. {error.cause}"
+        ) from error
+    refuse_overload(evidence, run, seen, _missing(fit))
+    _compare(evidence, run, one_cycle, seen)
+    fit.verdict = _verdict(evidence, run, seen, executor)
+    return run
+
+
+def _missing(fit: Fit) -> list[Missing]:
+    return [own for part in PARTS for own in part.missing(fit)]
 
 
 def _compare(
@@ -113,14 +129,9 @@ def _pairs(
 
 
 def _verdict(
-    evidence: Evidence,
-    run: ModelRun,
-    seen: Mapping[Address, Observed],
-    replayed: Mapping[Address, Observed],
-    missing: list[Missing],
-    executor: Executor,
+    evidence: Evidence, run: ModelRun, seen: Mapping[Address, Observed], executor: Executor
 ) -> FitVerdict:
-    fit = run.fit
+    fit, missing, replayed = run.fit, _missing(run.fit), _replayed(evidence, run.fit, seen)
     if run.result.replications < 2:
         return untested("one replication can't show how much a log would vary", missing)
     whole = {pair.address: pair for pair in _pairs(evidence, run, seen)}

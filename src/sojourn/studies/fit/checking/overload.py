@@ -19,7 +19,7 @@ from sojourn.studies.fit.part import Evidence, Missing
 from sojourn.theory.loads.one_day import opening_loads
 
 NEVER_IDLE = 0.99
-# From an empty start, an overloaded queue's last third of jobs waits five times as long as its first.
+# From an empty start, the last third of an overloaded queue's jobs wait five times the first's.
 GROWTH = 2.0
 
 
@@ -81,7 +81,7 @@ def _coped(name: str, evidence: Evidence, run: ModelRun, seen: Mapping[Address, 
         return True
     waits = served_waits(evidence.at.get(name, evidence.log.visits))
     waits = waits[~np.isnan(waits)]
-    # A backlog that is cleared by the end of a day or a stretch is no fault, if the log had one too.
+    # A backlog that is cleared at the end of a stretch is no fault, if the log had one too.
     if run.plan.flow.empties or len(waits) < 3:
         return False
     first, _, last = map(np.mean, np.array_split(waits, 3))

@@ -1,8 +1,8 @@
 """Other logs that the same system might have given, made from whole days or blocks of this one.
 
 Each copies a random half of the days onto the other half. A figure varies between such half-samples
-as it would between real logs (McCarthy's balanced half-samples rest on the same fact), and each has
-the log's own length and calendar. Only cells that are alike change places, which keeps the pattern.
+as it would between real logs, and each has the log's own length and calendar.
+Only cells that are alike change places, which keeps the pattern.
 """
 
 from __future__ import annotations

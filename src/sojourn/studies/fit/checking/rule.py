@@ -2,7 +2,7 @@
 
 A figure *differs* if its gap is too large both for chance and for practice. It *agrees* if it does
 not differ, and the log is long enough to rule out a model that is far off. Otherwise it is unsure.
-The second half is a test of equivalence (Schuirmann's two one-sided tests), so noise passes nothing.
+That second half is a test of equivalence, so noise passes nothing.
 
 Gaps are ratios, since the noise of a wait grows with it. A floor is added to both sides first, so
 that a large ratio between two negligible waits is a small gap.

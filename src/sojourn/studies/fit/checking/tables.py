@@ -1,4 +1,4 @@
-"""What a fit shows of its test: the verdicts, the figures from both sides, and their uncertainty."""
+"""What a fit shows of its test: the verdicts, the figures from both sides, and their ranges."""
 
 from __future__ import annotations
 
@@ -40,7 +40,7 @@ def main_stations(fit: Fit) -> list[str]:
 
 
 def name_of(fit: Fit, address: Address) -> Label:
-    """What a compared figure is called. Where the model repeats, arrivals are those of one cycle."""
+    """What a compared figure is called. Arrivals are those of one day or week."""
     if address.metric != "arrivals" or not fit.period.days:
         return Label(address, in_full(address))
     cycle = "week" if fit.period.week else "day"
@@ -48,7 +48,7 @@ def name_of(fit: Fit, address: Address) -> Label:
 
 
 def brief(fit: Fit) -> Iterator[BriefBlock]:
-    """For the terminal: the worst verdicts and the main figures, however many stations there are."""
+    """For the terminal: only the worst verdicts and the main figures of a large model."""
     subjects, order = fit.verdict.subjects, list(OUTCOME_WORDS)
     if len(subjects) > MOST_VERDICTS:
         busiest = {name: -1 - place for place, name in enumerate(main_stations(fit)[::-1])}
