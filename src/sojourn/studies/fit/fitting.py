@@ -37,7 +37,7 @@ def fit_log(
     fit = fit_model(evidence, path.name if path else table.text.name)
     fit.notes += map(Note, _remarks(evidence.log, table, choices))
     if path:
-        fit.path, fit.options = path.absolute(), choices.options()
+        fit.path, fit.log_file, fit.options = path.absolute(), str(path), choices.options()
     with on_interrupt(lambda: None):  # half a test is no verdict
         check(fit, evidence, settings, progress)
     _marked(fit)

@@ -36,6 +36,7 @@ from sojourn.studies.fit.stations import tables as stations
 from sojourn.studies.fit.times import tables as times
 from sojourn.studies.fit.wording import summed_up
 
+REFITTED = "refitted.yaml"
 MOST_TILES = 4
 MOST_LINES = 6  # on what is missing. The report's table has all
 _TILED = "arrivals", "wait", "abandon_fraction", "drop_fraction", "response"
@@ -140,10 +141,17 @@ class FitPage(StudyPage[Fit]):
             "The log": self._log(),
         }
         facts = [("Log", fit.log), ("Replications", f"{fit.replications or 0:,}")]
-        run = {"seed": fit.seed, "replications": fit.replications}
-        command = [] if fit.options is None else ["fit", fit.log, *as_words(fit.options | run)]
         models = {FILE: ("The fitted model", fit.stored_model.data)}
-        return [*sections_of(parts), self.repeating(facts, command, models)]
+        return [*sections_of(parts), self.repeating(facts, self._command(), models)]
+
+    def _command(self) -> list[str]:
+        """It names its own model file, since the usual one may be the user's, or edited by now."""
+        fit = self.record
+        if fit.options is None:
+            return []
+        log = fit.log_file or fit.log
+        more = {"seed": fit.seed, "replications": fit.replications, "output": REFITTED}
+        return ["fit", "./" * log.startswith("-") + log, *as_words(fit.options | more)]
 
     def _over_time(self) -> Iterator[Block]:
         fit, groups = self.record, defaultdict[str, list[Chart]](list)

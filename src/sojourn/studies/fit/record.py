@@ -39,6 +39,7 @@ class Fit(Record):
     kind = "fit"
 
     log: str  # the file's name
+    log_file: str | None = None  # its path, as it was given
     # Of the command that repeats it. None for a frame, which no command can read.
     options: dict[str, Any] | None = None
     columns: dict[str, str]  # the header used for each role
