@@ -6,8 +6,9 @@ import io
 import math
 import re
 import tempfile
-from collections.abc import Iterable, Iterator
-from itertools import chain, count, islice
+import textwrap
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, count, islice, zip_longest
 from numbers import Integral, Real
 from typing import Any
 
@@ -29,6 +30,9 @@ LARGEST_WHOLE = 10**15
 FIRST_SHEET = "Answer"
 WIDEST_COLUMN = 60  # characters
 PROSE_WIDTH = 110
+HEADER_WIDTH = 12
+PAGE_WIDTH = 160  # beyond which print is too small to read
+LINE_HEIGHT = 15  # points
 
 
 class _Unrounded(float):
@@ -84,7 +88,12 @@ class _Writer:
         names = (_cut(name or "Sheet", LONGEST_NAME - len(end)) + end for end in endings)
         name = next(each for each in names if each.casefold() not in self.names)
         self.names.add(name.casefold())
-        return self.book.add_worksheet(name)
+        sheet = self.book.add_worksheet(name)
+        # A rota gets printed, and by default its columns would be spread over several pages.
+        sheet.set_landscape()
+        sheet.fit_to_pages(1, 0)
+        sheet.set_header("&L&A&R&P / &N")
+        return sheet
 
     def text(self, sheet: Any, row: int, column: int, text: str, **look: Any) -> None:
         if text.lstrip()[:1] in ("=", "+", "-", "@"):
@@ -103,24 +112,35 @@ class _Writer:
         elif _is_held_as_number(value):
             sheet.write_number(row, column, _Unrounded(value))  # type: ignore[arg-type]
         elif value is not None and (text := str(value)):
-            self.text(sheet, row, column, text)
-            return len(text)
+            self.text(sheet, row, column, text, indent=1)  # clear of a number to its left
+            return len(text) + 1
         return 0
+
+    def headers(self, sheet: Any, headers: Sequence[str], first: Sequence[SheetValue]) -> list[int]:
+        """Writes each on the same side as its column's cells, and gives the widths they need."""
+        lines = [textwrap.wrap(own, HEADER_WIDTH, break_long_words=False) for own in headers]
+        sheet.set_row(0, LINE_HEIGHT * (max(map(len, lines)) + 1))  # a line for the filters' arrows
+        look = {"bold": True, "bottom": 1, "text_wrap": True, "valign": "top"}
+        for column, (header, value) in enumerate(zip_longest(headers, first)):
+            side = {"align": "left", "indent": 1} if isinstance(value, str) else {"align": "right"}
+            self.text(sheet, 0, column, header, **look, **side)
+        return [max([7, *(len(line) + 2 for line in own)]) for own in lines]
 
     def table(self, table: Sheet) -> Iterator[tuple[str, str]]:
         """Writes it on as many worksheets as its rows need, and gives their names and meanings."""
         rows, meaning = iter(table.rows), table.meaning
         for first in rows:
             sheet = self.add(table.name)
-            for column, header in enumerate(table.headers):
-                self.text(sheet, 0, column, header, bold=True, bottom=1)
-            widths = [max(len(header) + 2, 9) for header in table.headers]  # with a filter's arrow
+            widths = self.headers(sheet, table.headers, first)
             for row, values in enumerate(chain([first], islice(rows, MOST_ROWS - 2)), 1):
                 for column, value in enumerate(values):
                     widths[column] = max(widths[column], self.cell(sheet, row, column, value))
             for column, width in enumerate(widths):
                 sheet.set_column(column, column, min(width + 2, WIDEST_COLUMN))
             sheet.freeze_panes(1, 0)
+            sheet.repeat_rows(0)
+            sheet.repeat_columns(0)
+            sheet.fit_to_pages(math.ceil(sum(widths) / PAGE_WIDTH), 0)
             sheet.autofilter(0, 0, row, len(widths) - 1)
             yield sheet.name, meaning
             meaning = f"Continues '{sheet.name}', which has as many rows as Excel allows"
