@@ -56,7 +56,8 @@ def repeated(data, folder):
 @pytest.mark.parametrize("kind", COMMANDS)
 def test_the_model_and_command_in_a_report_repeat_it(kind, tmp_path):
     write_log(tmp_path / "log.csv")
-    assert figures(repeated(made(kind).data, tmp_path)) == figures(made(kind).data)
+    data = made(kind).data | ({"log_file": "log.csv"} if kind == "fit" else {})  # it has moved
+    assert figures(repeated(data, tmp_path)) == figures(data)
 
 
 @pytest.mark.parametrize(
@@ -84,7 +85,7 @@ def test_the_model_and_command_in_a_report_repeat_it(kind, tmp_path):
                 "--where",
                 "arrival>100",
                 "--servers",
-                2,
+                1,
                 "--station",
                 "none",
                 "--every",

@@ -47,7 +47,10 @@ def _opening(fit: Fit) -> Iterator[str]:
     yield comment(
         f"Fitted by `sojourn fit` to {fit.rows_used:,} of the {fit.rows:,} rows of {fit.log}."
     )
-    if fit.period.days:
+    if fit.period.week:
+        first, days = fit.period.labels[0], fit.period.days
+        yield comment(f"Time 0 is {first}, and the week is the average of {days:,} days.")
+    elif fit.period.days:
         yield comment(f"Time 0 is midnight, and the day is the average of {fit.period.days:,}.")
     yield from ("format: 1", f"name: {key_for(f'Fitted to {fit.log}')}")
     if fit.time_unit:

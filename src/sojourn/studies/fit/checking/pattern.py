@@ -28,7 +28,7 @@ PARTS_OF_A_DAY = 4  # with equally many arrivals
 def pattern_pairs(evidence: Evidence, run: ModelRun) -> Iterator[FigurePair]:
     """`run` is of one cycle, with figures by interval."""
     grid = evidence.grid
-    per_day, cycles = grid.edges.shape[1] - 1, grid.periods
+    per_day, cycles = grid.per_day, grid.periods
     for name, visits in evidence.at.items():
         volume, wait = Address(name, "arrivals"), Address(name, "wait")
         counts, waits = run.series(volume)[: grid.size], run.series(wait)[: grid.size]
