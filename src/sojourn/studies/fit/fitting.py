@@ -68,13 +68,6 @@ def _remarks(log: Log, table: DataTable, choices: Choices) -> Iterator[str]:
             "Most services last longer than the whole log. "
             f"Check the columns, and the unit given by {spell('unit')}."
         )
-    if {"start", "end", "duration"} <= set(log.columns) and visits.served.any():
-        gaps = (visits.end - visits.start - visits.service)[visits.served]
-        if abs(np.nansum(gaps)) > 0.05 * np.nansum(visits.service):
-            yield (
-                f"'{log.columns['duration']}' is taken as the service time, but it differs from "
-                f"end minus start. If it is the whole stay, give {spell('duration', 'none')}."
-            )
     # Sojourn's own visit log says where each job went, and joins are the only nodes that have no
     # rows.
     targets = table.find("next") if "case" in log.columns else None
