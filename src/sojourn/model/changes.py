@@ -17,14 +17,15 @@ from sojourn.model.settings import RunSettings
 NAMED_SECTIONS = ("sources", "stations", "joins", "classes")
 
 
-def changed(network: Network, changes: Mapping[str, Any], *, must_matter: bool = True) -> Network:
+def changed(network: Network, changes: Mapping[Any, Any], *, must_matter: bool = True) -> Network:
     """A copy with each change made.
 
-    A change names a parameter, a pool, a variable, or a path such as `Tellers.servers`.
+    A change names a parameter, a pool, a variable, or a path such as `Tellers.servers`. Code that
+    has the keys already gives them as a `KeyPath`, which no dot in a name can confuse.
 
     One that can have no effect on the model is refused, unless `must_matter` is false.
     """
-    if not isinstance(changes, Mapping) or not all(isinstance(address, str) for address in changes):
+    if not isinstance(changes, Mapping) or not all(isinstance(at, str | tuple) for at in changes):
         raise InputError('it must map names to values, as in {"Desk.servers": 3}.', ("set",))
     data = network.written()
     paths = []
@@ -78,7 +79,7 @@ def with_run(network: Network, **settings: Any) -> Network:
     )
 
 
-def path_of(data: Mapping[str, Any], address: str) -> KeyPath:
+def path_of(data: Mapping[str, Any], address: str | KeyPath) -> KeyPath:
     """The keys that an address such as `Desk.servers` stands for, in a model as written.
 
     A group that has a short form, such as a pool, stands for the key that the short form gives.
@@ -91,7 +92,9 @@ def path_of(data: Mapping[str, Any], address: str) -> KeyPath:
     return (*path, kind.main_key) if kind and kind.main_key and isinstance(value, dict) else path
 
 
-def _named_path(data: Mapping[str, Any], address: str) -> KeyPath:
+def _named_path(data: Mapping[str, Any], address: str | KeyPath) -> KeyPath:
+    if isinstance(address, tuple):
+        return address
     for section in ("parameters", "pools", "variables"):
         if address in data.get(section, {}):
             return section, address
