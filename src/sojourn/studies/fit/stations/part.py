@@ -2,34 +2,42 @@
 
 from __future__ import annotations
 
+import math
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from sojourn.errors import InputError
-from sojourn.studies.fit.part import Evidence, FitPart, Sections
+from sojourn.studies.fit.part import Evidence, FitPart, Missing, Sections
 from sojourn.studies.fit.record import Fit
-from sojourn.studies.fit.stations.priorities import fit_priorities
+from sojourn.studies.fit.stations import text
+from sojourn.studies.fit.stations.record import ServersFit, StationFit
 from sojourn.studies.fit.stations.stations import fit_station
-from sojourn.studies.fit.stations.text import station_lines
-from sojourn.studies.fit.writer import ModelWriter, group, key_for
+from sojourn.studies.fit.writer import ModelWriter, entry, group, key_for
 
 
 class StationsPart(FitPart):
     """Each station's servers and times, and the order in which it serves the classes."""
 
     def fit(self, evidence: Evidence, fit: Fit) -> Fit:
-        log, choices, at = evidence.log, evidence.choices, evidence.at
+        choices, at = evidence.choices, evidence.at
         if choices.servers is not None and len(at) != 1:
             raise InputError(
                 f"{choices.spell('servers')} needs a log of one station. "
                 "Edit the servers in the model instead."
             )
+        settled = dict.fromkeys(fit.process.staffed, ServersFit([math.inf], "its staff"))
         stations = {
-            name: fit_station(own, name, log, evidence.grid, choices, evidence.notes)
-            for name, own in at.items()
+            name: fit_station(own, name, evidence, settled.get(name)) for name, own in at.items()
         }
-        levels = fit_priorities(at.values(), log.classes)
-        priorities = {name: level for name, level in levels.items() if name in fit.classes}
-        return replace(fit, stations=stations, priorities=priorities)
+        fit = replace(fit, stations=stations, priorities=_common_priorities(stations.values(), fit))
+        writer, marks = ModelWriter(fit.time_unit, fit.period, len(stations)), {}
+        for station in stations.values():
+            marks |= text.hang_up_attribute(writer, station, fit)
+        sources = {
+            name: replace(source, extra_attributes=source.extra_attributes | marks)
+            for name, source in fit.sources.items()
+        }
+        return replace(fit, sources=sources)
 
     def sections(self, writer: ModelWriter, fit: Fit) -> Sections:
         if fit.priorities:
@@ -38,4 +46,37 @@ class StationsPart(FitPart):
             keys = {"priority": str(fit.priorities[name])} if fit.priorities else {}
             yield "classes", [f"  {key_for(name)}: {group(keys)}"]
         for station in fit.stations.values():
-            yield "stations", station_lines(writer, station)
+            yield "stations", text.station_lines(writer, station, fit)
+            for name, draw in text.daily_draw(station, fit).items():
+                yield "variables", entry(1, name, "1", "the day's servers, over the usual number")
+                for when in ("when: true", "every: day"):
+                    yield "controls", [f"  - {when}", "    assign:", *entry(3, name, draw)]
+
+    def missing(self, fit: Fit) -> Iterator[Missing]:
+        for name, station in fit.stations.items():
+            yield from (Missing(name, phrase) for phrase in station.staffing.missing)
+            if station.service_rule:
+                yield from (Missing(name, phrase) for phrase in station.service_rule.missing)
+            if station.staffing.unknown:
+                yield Missing(name, station.staffing.unknown, untestable=True)
+
+    def replays(self, fit: Fit) -> dict[str, bool]:
+        return {
+            name: station.replay.reproduces
+            for name, station in fit.stations.items()
+            if station.replay and station.replay.reproduces is not None
+        }
+
+
+def _common_priorities(stations: Iterable[StationFit], fit: Fit) -> dict[str, int]:
+    """The classes' own, if every station that ranks them strictly does so alike."""
+    orders = (station.order for station in stations)
+    found = [
+        {rank.name: int(rank.amount) for rank in order.ranks}
+        for order in orders
+        if (order.discipline, order.by) == ("priority", "class")
+    ]
+    levels = {name: level for own in found for name, level in own.items()}
+    if not levels or any(own.items() - levels.items() for own in found):
+        return {}
+    return {name: levels.get(name, max(levels.values())) for name in fit.classes}

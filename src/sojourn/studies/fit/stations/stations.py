@@ -2,24 +2,22 @@
 
 from __future__ import annotations
 
-import math
-
 import numpy as np
 
-from sojourn.errors import plain
-from sojourn.formats.logs.choices import Choices
 from sojourn.formats.logs.labels import Labels, VisitOutcome
 from sojourn.formats.logs.log import Log
 from sojourn.formats.logs.visits import Visits
 from sojourn.io.tables.numbers import Floats
 from sojourn.notes import Note
-from sojourn.studies.fit.demand.periods import Grid
+from sojourn.studies.fit.part import Evidence
 from sojourn.studies.fit.process import routing
 from sojourn.studies.fit.process.record import RoutingFit
-from sojourn.studies.fit.stations.patience import MOST_AT_ONCE, fit_patience
+from sojourn.studies.fit.stations import admission
+from sojourn.studies.fit.stations.patience import fit_patience
 from sojourn.studies.fit.stations.record import ClassFit, PatienceFit, ServersFit, StationFit
-from sojourn.studies.fit.stations.servers import Spans, fit_staffing
-from sojourn.studies.fit.times.durations import fit_times
+from sojourn.studies.fit.stations.staffing import Workings, fit_workings
+from sojourn.studies.fit.times.record import ServiceFit
+from sojourn.studies.fit.times.service import fit_service
 
 FEWEST_FOR_A_CLASS = 20
 STANDARD_ERRORS = 4  # by which a class's patience must differ to be its own
@@ -27,132 +25,90 @@ FEW_SERVED = 30
 
 
 def fit_station(
-    visits: Visits, name: str, log: Log, grid: Grid, choices: Choices, notes: list[Note]
+    visits: Visits, name: str, evidence: Evidence, staffing: ServersFit | None = None
 ) -> StationFit:
-    """`visits` are those to this station."""
-    service, patience = fit_times(visits.service), fit_patience(visits)
-    if service is None:
-        notes.append(
-            Note(f"No job has a service time at {name}, so the model gives it 0.", subject=name)
-        )
-    elif service.count < FEW_SERVED:
-        notes.append(
-            Note(
-                f"Only {service.count} service times at {name} are known, so its figures are "
-                "rough.",
-                subject=name,
-            )
-        )
-    _remark_on_patience(visits, name, patience, log, choices, notes)
-    staffing = fit_staffing(visits, name, log, grid, choices, notes)
+    """`visits` are those to this station. With `staffing`, its structure is not looked for."""
+    log, grid = evidence.log, evidence.grid
+    earlier = evidence.earlier.stations.get(name) if evidence.earlier else None
+    if staffing is not None:
+        workings = Workings(staffing)
+    elif earlier is not None:
+        workings = Workings(earlier.staffing, earlier.order)
+    else:
+        workings = fit_workings(visits, name, evidence)
+    staffing = workings.staffing
+    service = fit_service(visits, log, grid, _speeds(visits, staffing, log))
+    hang_ups = admission.fit_hang_ups(visits, staffing, grid)
+    stayed = visits.where(~(visits.abandoned & (visits.wait == 0))) if hang_ups else visits
+    patience = fit_patience(stayed)
+    _remark(name, service, stayed.abandoned.any() and not patience, evidence)
     waits = visits.wait[visits.served & ~np.isnan(visits.wait)]
     return StationFit(
         name,
         Labels(visits.outcome, [outcome.name.lower() for outcome in VisitOutcome]).counts(),
         float(waits.mean()) if waits.size else None,
-        service,
+        service.times if service else None,
         patience,
         staffing,
-        _capacity(visits, staffing),
-        _balking(visits),
+        earlier.capacity if earlier else admission.fit_capacity(visits, staffing),
+        earlier.balk if earlier else admission.fit_balking(visits),
         routing.fit_onward(visits, log),
-        _per_class(visits, patience, log),
+        _per_class(visits, service, _own_patience(stayed, patience), log),
+        service,
+        hang_ups,
+        workings.order,
+        workings.replay,
     )
 
 
-def _per_class(visits: Visits, shared: PatienceFit | None, log: Log) -> dict[str, ClassFit]:
+def _speeds(visits: Visits, staffing: ServersFit, log: Log) -> Floats | None:
+    """The speed that the model gives each visit's server."""
+    speeds = {member: crew.speed for crew in staffing.crews for member in crew.members}
+    if set(speeds.values()) <= {1.0}:
+        return None
+    return np.array([*(speeds.get(name, 1.0) for name in log.servers), 1.0])[visits.server]
+
+
+def _own_patience(visits: Visits, shared: PatienceFit | None) -> dict[int, PatienceFit | None]:
+    """By class. If one gives up more or less often than its waits explain, all get their own."""
+    if shared is None or not np.ptp(visits.job_class) or shared.family == "constant":
+        return {}
+    seen = np.bincount(visits.job_class, visits.abandoned & ~np.isnan(visits.wait))
+    expected = np.bincount(visits.job_class, np.nan_to_num(visits.wait)) / shared.mean
+    is_unlike = np.abs(seen - expected) > STANDARD_ERRORS * np.sqrt(expected + 1)
+    if not is_unlike.any():
+        return {}
+    kinds = np.flatnonzero(is_unlike | (seen >= FEWEST_FOR_A_CLASS))
+    return {int(kind): fit_patience(visits.where(visits.job_class == kind)) for kind in kinds}
+
+
+def _per_class(
+    visits: Visits, service: ServiceFit | None, patience: dict[int, PatienceFit | None], log: Log
+) -> dict[str, ClassFit]:
     found = {}
     present = np.unique(visits.job_class) if log.classes else np.empty(0, dtype=np.intp)
     has_own_routes = len(present) > 1 and routing.classes_part_ways(visits)
     for index in present:
-        own = visits.where(visits.job_class == index)
-        is_enough = (
-            len(present) > 1 and np.count_nonzero(~np.isnan(own.service)) >= FEWEST_FOR_A_CLASS
+        name = log.classes[index]
+        own = ClassFit(
+            service.per_class.get(name) if service else None,
+            patience.get(index),
+            routing.fit_class_onward(visits.where(visits.job_class == index), log, has_own_routes),
         )
-        service = fit_times(own.service) if is_enough else None
-        patience = (
-            fit_patience(own) if shared and len(present) > 1 and _is_unlike(own, shared) else None
-        )
-        onward = routing.fit_class_onward(own, log, has_own_routes)
-        if service or patience or onward != RoutingFit():
-            found[log.classes[index]] = ClassFit(service, patience, onward)
+        if own.service or own.patience or own.onward != RoutingFit():
+            found[name] = own
     return found
 
 
-def _is_unlike(own: Visits, shared: PatienceFit) -> bool:
-    """Whether the class gives up more or less often than its waiting would lead one to expect."""
-    seen, expected = np.count_nonzero(own.abandoned), np.nansum(own.wait) / shared.mean
-    return bool(
-        seen >= FEWEST_FOR_A_CLASS and abs(seen - expected) > STANDARD_ERRORS * math.sqrt(expected)
-    )
-
-
-def _remark_on_patience(
-    visits: Visits,
-    name: str,
-    patience: PatienceFit | None,
-    log: Log,
-    choices: Choices,
-    notes: list[Note],
-) -> None:
-    if patience is None:
-        if visits.abandoned.any():
-            notes.append(
-                Note(
-                    f"Jobs gave up at {name}, but the log doesn't say after how long, so the "
-                    f"model has no patience. Name their waits with {choices.spell('wait')}.",
-                    subject=name,
-                )
-            )
-        return
-    at_once = int(np.count_nonzero(visits.abandoned & (visits.wait == 0)))
-    if MOST_AT_ONCE * patience.abandoned < at_once < patience.abandoned:
-        without = plain(patience.total_wait / (patience.abandoned - at_once), 5)
-        note = (
-            f"At {name}, {at_once:,} gave up with no wait at all. "
-            f"Without them, mean patience is {without}."
+def _remark(name: str, service: ServiceFit | None, lacks_waits: object, evidence: Evidence) -> None:
+    notes = []
+    if service is None:
+        notes.append(f"No job has a service time at {name}, so the model gives it 0.")
+    elif (count := service.times.count) < FEW_SERVED:
+        notes.append(f"Only {count} service times at {name} are known, so its figures are rough.")
+    if lacks_waits:
+        notes.append(
+            f"Jobs gave up at {name}, but the log doesn't say after how long, so the model has no "
+            f"patience. Name their waits with {evidence.choices.spell('wait')}."
         )
-        if {"outcome", "wait"} <= set(log.columns):
-            condition = (
-                f"{log.columns['outcome']}={next(iter(log.outcomes))} or {log.columns['wait']}>0"
-            )
-            note += (
-                f" To leave them out, give a condition such as {choices.spell('where', condition)}."
-            )
-        notes.append(Note(note, subject=name))
-
-
-def _found_by(arrivals: Floats, starts: Floats, ends: Floats) -> Floats:
-    return Spans.of(starts, ends).open_at(arrivals)
-
-
-def _capacity(visits: Visits, staffing: ServersFit) -> int | None:
-    """How many were there when jobs were turned away."""
-    dropped = visits.arrival[visits.outcome == VisitOutcome.DROPPED]
-    if not dropped.size or np.isnan(visits.end).all():
-        return None
-    servers = (
-        staffing.servers[0] if len(staffing.servers) == 1 and staffing.servers[0] < math.inf else 1
-    )
-    return round(max(float(np.median(_found_by(dropped, visits.arrival, visits.end))), servers))
-
-
-def _balking(visits: Visits) -> dict[int, float]:
-    """The share who refused to join, for each length of queue that enough jobs met."""
-    balked = visits.outcome == VisitOutcome.BALKED
-    if not balked.any():
-        return {}
-    rows = balked | (visits.wait > 0)
-    lengths = (
-        _found_by(visits.arrival[rows], visits.arrival, visits.arrival + visits.wait)
-        - ~balked[rows]
-    )
-    lengths = lengths.clip(0).astype(np.intp)
-    met, refused = np.bincount(lengths), np.bincount(lengths, balked[rows])
-    first = int(np.argmax(refused > 0))
-    chances = {
-        n: round(refused[n] / met[n], 3)
-        for n in range(first, len(met))
-        if met[n] >= FEW_SERVED or n == first
-    }
-    return {n: float(chance) for n, chance in chances.items()}
+    evidence.notes.extend(Note(note, subject=name) for note in notes)

@@ -1,0 +1,1 @@
+"""How a station works, found by replaying its own jobs through candidates."""

@@ -1,0 +1,167 @@
+"""In what order a queue was served, going by who started while who else waited."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from sojourn.formats.logs.labels import Codes
+from sojourn.io.tables.numbers import Floats
+from sojourn.io.tables.table import Flags
+from sojourn.studies.fit.stations.structure.jobs import QueuedJobs
+from sojourn.studies.fit.stations.record import OrderFit, RankFit
+
+MOST_PAIRS = 30_000
+FEWEST_PASSES = 20
+MOST_REVERSED = 0.2  # of the choices between two ranks, if one is to go strictly first
+MOST_PRIORITIES = 12  # different values in a priority column
+SWEEPS = 4
+
+
+@dataclass(frozen=True)
+class Contests:
+    """Pairs of rows: a job that started, and one that was left waiting then."""
+
+    chosen: Codes
+    other: Codes
+    later: Floats  # how long after the other the chosen one joined
+
+    @classmethod
+    def of(cls, jobs: QueuedJobs, ringing: float, can_serve: Flags | None) -> Contests:
+        """`can_serve` has a row for each server. A job that it can't serve is no rival."""
+        started = np.flatnonzero(jobs.is_timed)
+        started = started[np.argsort(jobs.left[started], kind="stable")]
+        starts, known = jobs.left[started], ~np.isnan(jobs.wait)
+        firsts = np.searchsorted(starts, jobs.joined + ringing + jobs.tick)
+        sizes = (np.searchsorted(starts, jobs.left - jobs.tick) - firsts).clip(0) * known
+        bounds = np.cumsum(sizes)
+        picks = np.linspace(0, bounds[-1] - 1, min(bounds[-1], MOST_PAIRS)).astype(np.int64)
+        other = np.searchsorted(bounds, picks, "right")
+        chosen = started[firsts[other] + picks - (bounds - sizes)[other]]
+        if can_serve is not None:
+            rivals = can_serve[jobs.server[chosen], jobs.job_class[other]]
+            chosen, other = chosen[rivals], other[rivals]
+        later = jobs.joined[chosen] - jobs.joined[other]
+        return cls(chosen, other, np.where(np.abs(later) < jobs.tick, 0.0, later))
+
+
+def proposals(jobs: QueuedJobs, contests: Contests) -> Iterator[OrderFit]:
+    """The orders that explain clearly more of the choices than first come, first served."""
+    passes = np.count_nonzero(contests.later > 0)
+
+    def is_promising(order: OrderFit) -> bool:
+        keys = _keys(order, jobs, _groups(order, jobs))
+        return _is_fewer(np.count_nonzero(keys[contests.chosen] > keys[contests.other]), passes)
+
+    orders = [*_ranked("class", jobs, contests)]
+    if 1 < len(np.unique(jobs.priority[~np.isnan(jobs.priority)])) <= MOST_PRIORITIES:
+        orders += _ranked("priority", jobs, contests)
+    yield from filter(is_promising, [*orders, OrderFit("lifo"), OrderFit("shortest_first")])
+    if passes >= FEWEST_PASSES and 0.35 < passes / np.count_nonzero(contests.later) < 0.65:
+        yield OrderFit("random")
+
+
+def _is_fewer(mistakes: float, before: float) -> bool:
+    return before - mistakes >= max(FEWEST_PASSES, 3 * math.sqrt(before))
+
+
+def _ranked(by: str, jobs: QueuedJobs, contests: Contests) -> Iterator[OrderFit]:
+    """Strict priorities between the groups, and then head starts."""
+    labels = jobs.job_class if by == "class" else np.nan_to_num(jobs.priority, nan=-np.inf)
+    values, groups = np.unique(labels, return_inverse=True)
+    chosen, other = groups[contests.chosen], groups[contests.other]
+    # Some systems note a priority only for those who queue, so only they show the shares.
+    waited = jobs.wait > 0
+    counts = np.zeros((jobs.job_class.max() + 1, len(values)), dtype=np.intp)
+    np.add.at(counts, (jobs.job_class[waited], groups[waited]), 1)
+    for discipline, amounts in (
+        ("priority", _levels(chosen, other, contests.later, len(values))),
+        ("head_start", _head_starts(chosen, other, contests.later, len(values))),
+    ):
+        if np.ptp(amounts):
+            ranks = [
+                RankFit(float(value) if value > -np.inf else None, float(amount), own.tolist())
+                for value, amount, own in zip(values, amounts, counts.T, strict=True)
+            ]
+            yield OrderFit(discipline, by, ranks)
+
+
+def _levels(chosen: Codes, other: Codes, later: Floats, size: int) -> Floats:
+    """Smaller goes first. All are 0 if no group passes another, or if they do so in a circle."""
+    wins = np.bincount(chosen * size + other, minlength=size**2).reshape(size, size)
+    passes = np.bincount(chosen * size + other, later > 0, size**2).reshape(size, size)
+    goes_first = (passes >= FEWEST_PASSES / 2) & (wins.T <= MOST_REVERSED * wins)
+    levels = np.zeros(size)
+    for _ in range(size):
+        levels = np.where(goes_first, levels[:, None] + 1, 0).max(axis=0)
+    return levels if levels.max() < size else np.zeros(size)
+
+
+def _head_starts(chosen: Codes, other: Codes, later: Floats, size: int) -> Floats:
+    """For each group, the head start that leaves the fewest choices unexplained."""
+    heads = np.zeros(size)
+    for group in np.tile(np.arange(size), SWEEPS):
+        # It must be at least each of the first for the group to have won, and at most the second.
+        least = np.sort((later + heads[other])[(chosen == group) & (other != group)])
+        most = np.sort((heads[chosen] - later)[(other == group) & (chosen != group)])
+        points = np.unique(np.concatenate([least, most]))
+        tried = np.concatenate([[heads[group]], points, (points[1:] + points[:-1]) / 2])
+        mistakes = len(least) - np.searchsorted(least, tried, "right") + np.searchsorted(most, tried)
+        if heads[group] or _is_fewer(mistakes.min(), mistakes[0]):
+            heads[group] = np.median(tried[mistakes == mistakes.min()])
+    return np.array([float(f"{head:.3g}") for head in heads - heads.min()])
+
+
+def _groups(order: OrderFit, jobs: QueuedJobs) -> Codes:
+    labels = jobs.job_class if order.by == "class" else np.nan_to_num(jobs.priority, nan=-np.inf)
+    values = [-np.inf if rank.value is None else rank.value for rank in order.ranks]
+    return np.searchsorted(values, labels).clip(max=len(values) - 1)
+
+
+def _keys(order: OrderFit, jobs: QueuedJobs, groups: Codes) -> Floats:
+    if order.discipline == "lifo":
+        return -jobs.joined
+    if order.discipline == "shortest_first":
+        return np.nan_to_num(jobs.service, nan=jobs.mean_service)
+    amounts = np.array([rank.amount for rank in order.ranks])[groups]
+    if order.discipline == "head_start":
+        return np.asarray(jobs.joined - amounts)
+    return np.asarray(jobs.joined + 2 * amounts * (np.ptp(jobs.joined) + jobs.tick))
+
+
+def places(order: OrderFit, jobs: QueuedJobs, luck: Floats) -> Floats | None:
+    """Each job's place in line, for a replay. None if the engine needs none for this order."""
+    if order.discipline in ("fifo", "random"):
+        return None
+    groups = _groups(order, jobs)
+    if order.by == "priority":
+        counts = np.array([rank.waited for rank in order.ranks]).T
+        bounds = np.cumsum(np.where(counts.any(axis=1)[:, None], counts, counts.sum(axis=0)), axis=1)
+        bounds = bounds[jobs.job_class.clip(max=len(bounds) - 1)]
+        drawn = np.sum(bounds <= (luck * bounds[:, -1])[:, None], axis=1)
+        groups = np.where(jobs.wait > 0, groups, drawn)
+    keys = _keys(order, jobs, groups)
+    rows = np.arange(len(jobs)) * (-1 if order.discipline == "lifo" else 1)
+    return np.argsort(np.lexsort((rows, np.round(keys / jobs.tick)))).astype(np.float64)
+
+
+def is_contested(jobs: QueuedJobs, contests: Contests) -> bool:
+    """Whether classes met in the queue often enough for a priority between them to have shown."""
+    differ = jobs.job_class[contests.chosen] != jobs.job_class[contests.other]
+    return bool(np.count_nonzero(differ) >= 5 * FEWEST_PASSES)
+
+
+def named(order: OrderFit, classes: list[str], priorities: list[str]) -> OrderFit:
+    """With the names that the log gives its classes and priorities."""
+
+    def name(value: float | None) -> str:
+        if value is None:
+            return "none"
+        names = classes if order.by == "class" else priorities
+        return names[int(value)] if 0 <= value < len(names) else f"{value:g}"
+
+    ranks = [replace(rank, name=name(rank.value)) for rank in order.ranks]
+    return replace(order, ranks=ranks, classes=classes if order.by == "priority" else [])

@@ -1,0 +1,149 @@
+"""Time in which a job waits although a server is not serving: ringing, pauses and time off duty."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from sojourn.formats.logs.labels import BLANK, Codes
+from sojourn.io.tables.numbers import Floats
+from sojourn.io.tables.table import Flags
+from sojourn.studies.fit.stations.structure.jobs import QueuedJobs
+from sojourn.studies.fit.stations.spans import Spans
+
+FEWEST = 20  # ring times or pauses, for them to be fitted
+SHORTEST_PAUSE = 0.01  # the least mean that counts, in mean service times
+LONGEST_RING = 99  # the percentile beyond which a wait is taken as queueing
+MOST_GAPS, GAP_BINS, ROUNDS = 4000, 60, 40
+
+
+def ring_times(jobs: QueuedJobs) -> Floats | None:
+    """The waits of those who found the station at its emptiest, if even they mostly waited."""
+    known = jobs.served & jobs.counts
+    if not (jobs.wait[known] > 0).any():
+        return None
+    ends = np.sort(np.where(np.isnan(jobs.end), jobs.joined, jobs.end))
+    found = np.arange(len(jobs)) - np.searchsorted(ends, jobs.joined, "right")
+    crowding = np.where(known & (jobs.peak > found), found / np.maximum(jobs.peak, 1), np.inf)
+    limit = max(np.sort(crowding)[min(np.count_nonzero(known) // 10, len(jobs) - 1)], 0.4)
+    waits = jobs.wait[crowding <= min(limit, 1)]
+    if len(waits) < FEWEST:
+        return None
+    is_usual = np.median(waits) > 0 or 2 * waits.mean() > jobs.wait[known].mean()
+    return waits if is_usual else None
+
+
+def longest_ring(ring: Floats | None) -> float:
+    """A wait that is longer is a sign of busy servers."""
+    return 0.0 if ring is None else float(np.percentile(ring, LONGEST_RING))
+
+
+@dataclass(frozen=True)
+class Turns:
+    """The named servers' jobs, server by server and in order of starting."""
+
+    rows: Codes
+    starts: Floats
+    ends: Floats  # of the job, or of an earlier one of its server's that ends later
+    goes_on: Flags  # whether the next row is the same server's
+
+    @classmethod
+    def of(cls, jobs: QueuedJobs, members: Codes | None = None) -> Turns:
+        """Those of some servers, or of all."""
+        is_theirs = jobs.server != BLANK if members is None else np.isin(jobs.server, members)
+        rows = np.flatnonzero(jobs.is_timed & is_theirs)
+        rows = rows[np.lexsort((jobs.end[rows], jobs.left[rows], jobs.server[rows]))]
+        goes_on = np.diff(jobs.server[rows], append=BLANK) == 0
+        by_server = np.split(jobs.end[rows], np.flatnonzero(~goes_on) + 1)
+        ends = np.concatenate([np.maximum.accumulate(own) for own in by_server])
+        return cls(rows, jobs.left[rows], ends, goes_on)
+
+    @property
+    def gaps(self) -> Floats:
+        """From each job to its server's next. It is infinite after the last."""
+        return np.where(self.goes_on, np.roll(self.starts, -1) - self.ends, np.inf)
+
+    def at_once(self, jobs: QueuedJobs) -> int:
+        """How many jobs a server holds at once, at most. An odd overlap is a slip of the log's."""
+        slack = 0.1 * jobs.mean_service
+        if not self.rows.size or np.mean(self.gaps < -slack) < 0.1:
+            return 1
+        apart = jobs.server[self.rows] * 2 * (np.ptp(self.ends) + np.ptp(self.starts) + slack)
+        held = Spans.of(self.starts + apart, jobs.end[self.rows] + apart - jobs.tick)
+        return int(np.percentile(held.open_at(held.starts), 99, method="lower"))
+
+
+@dataclass(frozen=True)
+class Duty:
+    """When some named servers were on duty, and what is known of their pauses between jobs."""
+
+    spells: Spans
+    shortest: Floats  # each pause was at least this long
+    longest: Floats
+
+    @classmethod
+    def of(
+        cls, jobs: QueuedJobs, turns: Turns, ringing: float, queue: Spans, away: float, idle: float
+    ) -> Duty:
+        """One who lets jobs wait for longer than `away`, or has none for `idle`, is off duty."""
+        gaps = turns.gaps.clip(0)
+        nexts = turns.ends + np.where(turns.goes_on, gaps, 0.0)
+        # Had the server been ready while a job waited, it would have taken that job.
+        shortest = (queue.last_covered(nexts) - turns.ends).clip(0)
+        was_awaited = np.roll(jobs.wait[turns.rows], -1) > ringing + jobs.tick
+        shortest = np.where(was_awaited, gaps, shortest)
+        stays = (shortest <= away) & (gaps <= max(idle, away))
+        ends = turns.ends + (np.median(shortest[stays & was_awaited]) if (stays & was_awaited).any() else 0)
+        spells = Spans.of(turns.starts[np.roll(~stays, 1)], ends[~stays] - jobs.tick)
+        return cls(spells, shortest[stays], gaps[stays])
+
+
+def pause_times(duties: list[Duty], jobs: QueuedJobs) -> Floats | None:
+    """A sample of pauses. Those that were seen whole are too few of the long, or of the short.
+
+    So they are weighted to agree with the bounds on all the others, by Turnbull's estimate.
+    """
+    shortest = np.concatenate([duty.shortest for duty in duties])
+    longest = np.concatenate([duty.longest for duty in duties])
+    whole = np.sort(longest[shortest == longest])
+    if len(whole) < FEWEST or whole.mean() < SHORTEST_PAUSE * jobs.mean_service / 2:
+        return None
+    step = len(shortest) // MOST_GAPS + 1
+    shortest, longest = shortest[::step, None], longest[::step, None]
+    lows = np.unique(whole[np.arange(GAP_BINS) * len(whole) // GAP_BINS])
+    bins = np.searchsorted(lows, whole, "right") - 1
+    sizes = np.bincount(bins)
+    highs = whole[np.cumsum(sizes) - 1]
+    fits = (shortest <= highs + jobs.tick) & (longest >= lows - jobs.tick)
+    fits = np.where(shortest == longest, (shortest <= highs) & (longest >= lows), fits)
+    possible = fits[fits.any(axis=1)].astype(np.float64)
+    chances = sizes / len(whole)
+    for _ in range(ROUNDS * bool(len(possible))):
+        chances = chances * ((1 / (possible @ chances)) @ possible) / len(possible)
+    bounds = np.cumsum((chances / sizes)[bins])
+    picks = np.searchsorted(bounds, (np.arange(len(whole)) + 0.5) / len(whole) * bounds[-1])
+    return _if_notable(whole[picks], jobs)
+
+
+def unnamed_pause_times(jobs: QueuedJobs, ringing: float) -> Floats | None:
+    """With c servers all in use, the nth job to start follows the (n - c)th to end."""
+    rows = np.flatnonzero(jobs.is_timed)
+    rows = rows[np.argsort(jobs.left[rows], kind="stable")]
+    freed = np.arange(len(rows)) - jobs.peak[rows].astype(np.intp)
+    ends = np.sort(jobs.end[rows])[freed.clip(0)]
+    was_awaited = (freed >= 0) & (jobs.joined[rows] + ringing < ends)
+    gaps = (jobs.left[rows] - ends)[was_awaited].clip(0)
+    if len(gaps) < FEWEST or np.median(gaps) <= jobs.tick:
+        return None
+    return _if_notable(gaps[gaps < 20 * np.median(gaps)], jobs)  # the rest are breaks and nights
+
+
+def logged_pause_times(jobs: QueuedJobs) -> Floats | None:
+    """What the log's own columns say a server spends on a job besides its service."""
+    times = np.nansum([jobs.ring, jobs.wrap], axis=0)[jobs.served]
+    return times if times.any() else None
+
+
+def _if_notable(pauses: Floats, jobs: QueuedJobs) -> Floats | None:
+    return pauses.round(7) if pauses.mean() > SHORTEST_PAUSE * jobs.mean_service else None

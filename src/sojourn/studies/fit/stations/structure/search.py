@@ -1,0 +1,297 @@
+"""Finds how a station works. Evidence proposes candidates, and a replay keeps the simplest."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from sojourn.formats.logs.labels import Codes
+from sojourn.io.tables.numbers import Floats
+from sojourn.studies.fit.stations.structure import order, pauses, servers, skills
+from sojourn.studies.fit.stations.structure.candidate import Candidate, Crew
+from sojourn.studies.fit.stations.structure.jobs import QueuedJobs
+from sojourn.studies.fit.stations.structure.pauses import Duty, Turns
+from sojourn.studies.fit.stations.structure.replay import Mismatch, Replayer, Waits
+from sojourn.studies.fit.stations.structure.servers import Headcount
+
+MOST_READ, MOST_REPLAYED = 120_000, 24_000  # jobs
+EXACT = 0.02  # a mismatch that leaves nothing to explain
+GAIN = 0.1  # the share of the mismatch that a less simple candidate must remove
+# A server who lets jobs wait for this long is off duty, and so is one who has no job for that
+# long. Each is the shorter of a number of services and a number of hours.
+PAUSE, BREAK, IDLE = (1, 1), (10, 1), (20, 6)
+ADJUSTMENTS = 4
+NAMED, BUSY = "named servers on duty while jobs waited", "jobs in service while others waited"
+NO_QUEUE, GIVEN = "no queue is seen", "as given"
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A candidate, and how its replay went."""
+
+    candidate: Candidate
+    waits: Waits
+    mismatch: Mismatch
+    headcount: Headcount | None = None  # what its servers were counted by
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether the replay gave the log's waits, job by job."""
+        return self.mismatch.total < EXACT
+
+    def beats(self, simpler: Trial, gain: float = GAIN) -> bool:
+        """Whether it is better by enough to be worth what it adds."""
+        return self.mismatch.total < (1 - gain) * simpler.mismatch.total - EXACT / 2
+
+
+class StructureSearch:
+    """For one station. `hour` is in the log's unit, and `given` is a number of servers."""
+
+    def __init__(self, jobs: QueuedJobs, hour: float, given: float | None = None) -> None:
+        self.all_jobs = jobs
+        self.jobs = jobs = jobs.sample(MOST_READ)
+        self.replay = Replayer(jobs.sample(MOST_REPLAYED))
+        self.hour, self.given = hour, given
+        self.at_once = Turns.of(jobs).at_once(jobs) if jobs.has_names else 1
+        self.uses_names = jobs.has_names and self.at_once == 1
+        self.can_serve = skills.skills_of(jobs) if self.uses_names and given is None else None
+        self.logged_pause = pauses.logged_pause_times(jobs)
+        logged = jobs.ring[jobs.served & ~np.isnan(jobs.ring)]
+        self.rings = [logged] if logged.any() else [None]
+        if not logged.any() and (ring := pauses.ring_times(jobs)) is not None:
+            self.rings.append(ring)
+        ringing = pauses.longest_ring(self.rings[-1])
+        self.contests = order.Contests.of(self.replay.jobs, ringing, self.can_serve)
+
+    def best(self, speeds: Floats | None = None) -> Trial:
+        """`speeds` are the named servers' own, if they differ."""
+        readings = (
+            self._best_count(ring, crews, away)
+            for crews in self._groupings()
+            for ring in self.rings
+            for away in (PAUSE, BREAK)[: 1 + self.uses_names]
+        )
+        trials: list[Trial] = []
+        for trial in readings:
+            trials.append(self._ordered(trial))
+            if trials[-1].is_exact:
+                break
+        if not trials[-1].is_exact:
+            trials = [self._adjusted(self._by_day(trial)) for trial in _contenders(trials)]
+        best = _simplest(trials)
+        if speeds is not None and self.uses_names and self.given is None:
+            best = self._with_speeds(best, speeds)
+        return self._coping(best)
+
+    def _try(self, candidate: Candidate, headcount: Headcount | None = None) -> Trial:
+        waits = self.replay(candidate)
+        return Trial(candidate, waits, self.replay.mismatch(waits), headcount)
+
+    def _groupings(self) -> Iterator[tuple[Crew, ...]]:
+        yield (Crew(),)
+        if self.can_serve is not None and (crews := skills.skilled_crews(self.jobs, self.can_serve)):
+            yield crews
+
+    def _best_count(
+        self, ring: Floats | None, crews: tuple[Crew, ...], away: tuple[int, int]
+    ) -> Trial:
+        proposals = self._counts(ring, crews, away)
+        return _simplest(self._try(candidate, headcount) for candidate, headcount in proposals)
+
+    def _counts(
+        self, ring: Floats | None, crews: tuple[Crew, ...], away: tuple[int, int]
+    ) -> Iterator[tuple[Candidate, Headcount | None]]:
+        """The simplest come first: fixed numbers before timetables."""
+        jobs, ringing = self.jobs, pauses.longest_ring(ring)
+        queues = [
+            jobs.waiting(ringing, None if own is None else np.isin(jobs.job_class, own))
+            for own in (crew.classes for crew in crews)
+        ]
+        if self.uses_names:
+            longest, idle = (min(n * jobs.mean_service, h * self.hour) for n, h in (away, IDLE))
+            longest = max(longest, away[0] * jobs.mean_service / 10)
+            duties = [
+                Duty.of(jobs, Turns.of(jobs, crew.members), ringing, queue, longest, idle)
+                for crew, queue in zip(crews, queues, strict=True)
+            ]
+            pause = _longer(pauses.pause_times(duties, jobs), self.logged_pause)
+            pairs = zip(duties, queues, strict=True)
+            readings = [(NAMED, pause, [Headcount(jobs, own.spells, queue) for own, queue in pairs])]
+        else:
+            seen = _longer(pauses.unnamed_pause_times(jobs, ringing), self.logged_pause)
+            readings = []
+            for pause in [self.logged_pause] + [seen] * (seen is not self.logged_pause):
+                weight = 1 + (0 if pause is None else pause.mean() / jobs.mean_service)
+                readings.append((BUSY, pause, [Headcount(jobs, jobs.busy, queues[0], weight)]))
+            if self.given is None and not jobs.has_names:
+                yield Candidate(NO_QUEUE, (Crew(np.array([math.inf])),), ring, self.logged_pause), None
+        for basis, pause, headcounts in readings:
+            for counts in self._numbers(headcounts):
+                staffed = (replace(crew, counts=own) for crew, own in zip(crews, counts, strict=True))
+                candidate = Candidate(GIVEN if self.given else basis, tuple(staffed), ring, pause)
+                yield candidate, None if self.given else headcounts[0]
+
+    def _numbers(self, headcounts: list[Headcount]) -> Iterator[list[Floats]]:
+        if self.given is not None:
+            yield [np.array([self.given])]
+            return
+        if not (self.uses_names and len(headcounts) == 1 and headcounts[0].has_shifts()):
+            constants = [own.constants() for own in headcounts]
+            for place in range(max(map(len, constants))):
+                yield [np.array([own[-place]]) for own in constants]
+        if self.jobs.grid.size > 1:
+            yield [own.timetable() for own in headcounts]
+
+    def _ordered(self, trial: Trial) -> Trial:
+        """With the best order of service, and then the best choice among idle servers."""
+        if not trial.is_exact:
+            orders = order.proposals(self.replay.jobs, self.contests)
+            trial = self._best_of(trial, (replace(trial.candidate, order=own) for own in orders))
+        if len(trial.candidate.crews) > 1:
+            picks = (replace(trial.candidate, pick=pick) for pick in ("longest_idle", "random"))
+            trial = self._best_of(trial, picks)
+        return trial
+
+    def _best_of(self, trial: Trial, others: Iterable[Candidate], gain: float = GAIN / 3) -> Trial:
+        def trials() -> Iterator[Trial]:
+            yield trial
+            yield from (self._try(candidate, trial.headcount) for candidate in others)
+
+        return _simplest(trials(), gain)
+
+    def _by_day(self, trial: Trial) -> Trial:
+        if trial.headcount is None or self.jobs.grid.day is None:
+            return trial
+        # A number for each day is a lot of freedom, so it must explain a lot.
+        return self._best_of(trial, servers.daily_proposals(trial.candidate, trial.headcount), 4 * GAIN)
+
+    def _adjusted(self, trial: Trial) -> Trial:
+        """Tries one server more and one fewer in each interval.
+
+        Where the number varies, a queue forms when it is low, so a count made then is not the
+        number that gives the same waits.
+        """
+        candidate, replay, grid = trial.candidate, self.replay, self.jobs.grid
+        if trial.headcount is None or trial.is_exact or self._is_down_to_luck(trial):
+            return trial
+        crew = int(np.argmax([own.counts.mean() for own in candidate.crews]))
+        counts = candidate.crews[crew].counts
+        if len(counts) == 1:
+            others = (counts + step for step in (1, -1) if counts[0] + step >= 1)
+            return self._best_of(trial, (candidate.with_counts(own, crew) for own in others))
+        # Alike weekdays move together, so the first of each kind stands for them all.
+        kinds = list(grid.period.week or [0])
+        firsts = np.array([kinds.index(kind) for kind in kinds])[:, None] * (grid.size // len(kinds))
+        alike = (firsts + np.arange(grid.size // len(kinds))).ravel()
+
+        def excess(waits: Waits) -> Floats:
+            return np.bincount(alike, replay.totals(waits) - replay.totals(replay.log), grid.size)
+
+        options = np.array([np.where(counts > 0, np.maximum(counts + n, 1), 0) for n in (0, 1, -1)])
+        others = (replay(candidate.with_counts(own, crew)) for own in options[1:])
+        table = np.array([excess(waits) for waits in (trial.waits, *others)])
+        columns, tried = np.arange(grid.size), {bytes(grid.size)}
+        for _ in range(ADJUSTMENTS):
+            steps = _least_excess(table)
+            if steps.astype(np.int8).tobytes() in tried:
+                break
+            tried.add(steps.astype(np.int8).tobytes())
+            chosen = candidate.with_counts(options[steps[alike], columns], crew)
+            other = self._try(chosen, trial.headcount)
+            table[steps, columns] = excess(other.waits)  # neighbours affect each other
+            if _cost(excess(other.waits)) < _cost(excess(trial.waits)):
+                trial = other
+        return trial
+
+    def _is_down_to_luck(self, trial: Trial) -> bool:
+        """Whether the replay is as near to the log as to another replay, with other draws."""
+        again = Replayer(self.replay.jobs, seed=1)(trial.candidate)
+        return trial.mismatch.total < 1.2 * self.replay.mismatch(trial.waits, again).total
+
+    def _with_speeds(self, trial: Trial, speeds: Floats) -> Trial:
+        """A replay of the jobs' own times gains nothing by them, so it need only be no worse."""
+        usual, jobs = trial.candidate, self.replay.jobs
+        crews = skills.split_by_speed(usual.crews, self.jobs, speeds)
+        if len({crew.speed for crew in crews}) < 2 or usual.by_day is not None:
+            return trial
+        level = tuple(replace(crew, speed=1.0) for crew in crews)
+        proposals = (own for away in (PAUSE, BREAK) for own, _ in self._counts(usual.ring, level, away))
+        split = _simplest(self._try(replace(own, order=usual.order, pick=usual.pick)) for own in proposals)
+        if trial.beats(split):
+            return trial
+        pairs = zip(split.candidate.crews, crews, strict=True)
+        candidate = replace(split.candidate, crews=tuple(replace(a, speed=b.speed) for a, b in pairs))
+        crew = np.full(len(jobs), -1)
+        for number, own in enumerate(crews):
+            crew[np.isin(jobs.server, own.members)] = number  # type: ignore[arg-type]
+        pace = np.array([*(own.speed for own in crews), 1.0])[crew]
+        replay = Replayer(replace(jobs, service=jobs.service * pace))
+
+        def misplaced(pick: str) -> float:
+            taken = replay(replace(candidate, pick=pick)).crew
+            assert taken is not None
+            return float(np.abs(np.bincount(taken + 1, minlength=len(crews) + 1)
+                                - np.bincount(crew + 1, minlength=len(crews) + 1))[1:].sum())
+
+        pick = min(("first", "longest_idle", "random"), key=misplaced)
+        return replace(split, candidate=replace(candidate, pick=pick))
+
+    def _coping(self, trial: Trial) -> Trial:
+        """Adds servers until they can do the work that the log's did, if it kept up with it."""
+        jobs, grid, candidate = self.all_jobs, self.jobs.grid, trial.candidate
+        if trial.headcount is None or trial.is_exact or not jobs.served.all():
+            return trial
+        if np.mean(jobs.left > grid.edges[-1, -1]) > 0.02:
+            return trial
+        each = jobs.mean_service + (0 if candidate.pause is None else candidate.pause.mean())
+        while np.sum(candidate.counts * grid.exposure) <= len(jobs) * each:
+            counts = candidate.crews[-1].counts
+            is_open = candidate.counts > 0
+            candidate = candidate.with_counts(counts + (is_open if len(counts) > 1 else 1), -1)
+        return trial if candidate is trial.candidate else self._try(candidate, trial.headcount)
+
+
+def _simplest(trials: Iterable[Trial], gain: float = GAIN) -> Trial:
+    """The first, unless a later one beats it. None is tried after one that is exact."""
+    best = None
+    for trial in trials:
+        best = trial if best is None or trial.beats(best, gain) else best
+        if best.is_exact:
+            break
+    assert best is not None
+    return best
+
+
+def _contenders(trials: list[Trial]) -> list[Trial]:
+    """Those worth adjusting, each once."""
+    distinct = {round(trial.mismatch.total, 9): trial for trial in trials[::-1]}
+    return [own for own in trials if any(own is each for each in distinct.values())]
+
+
+def _longer(seen: Floats | None, logged: Floats | None) -> Floats | None:
+    """A server's gaps hold its wrap-up, and replace it only if they hold more."""
+    if seen is None or logged is None:
+        return logged if seen is None else seen
+    return seen if seen.mean() > (1 + 2 * GAIN) * logged.mean() else logged
+
+
+def _cost(excess: Floats) -> float:
+    """Whole servers can't suit every interval, so their errors should at least cancel."""
+    return float(np.abs(excess).sum() + 2 * abs(excess.sum()))
+
+
+def _least_excess(table: Floats) -> Codes:
+    """A row for each column, by changing one at a time for as long as that lowers the cost."""
+    columns = np.arange(table.shape[1])
+    steps = np.abs(table).argmin(axis=0)
+    for _ in columns:
+        now = table[steps, columns]
+        costs = np.abs(now).sum() - np.abs(now) + np.abs(table) + 2 * np.abs(now.sum() - now + table)
+        row, column = np.unravel_index(costs.argmin(), costs.shape)
+        if costs[row, column] >= _cost(now) * (1 - 1e-9):
+            break
+        steps[column] = row
+    return steps
