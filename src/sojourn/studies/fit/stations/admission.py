@@ -64,7 +64,8 @@ def fit_hang_ups(visits: Visits, staffing: ServersFit, grid: Grid) -> HangUpsFit
     if_closed = 2 * at_once[servers == 0].sum() > np.sum(servers == 0)
     rows = (servers > 0) | ~if_closed
     is_free = (_queue(visits).open_at(visits.queued) == 0) & (
-        Spans.of(visits.start, visits.end).open_at(visits.queued) < servers + (visits.wait == 0) * visits.served
+        Spans.of(visits.start, visits.end).open_at(visits.queued)
+        < servers + (visits.wait == 0) * visits.served
     )
     free, busy = at_once[rows & is_free], at_once[rows & ~is_free]
     if free.size and busy.size and 4 * free.mean() < busy.mean():

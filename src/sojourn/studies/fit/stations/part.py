@@ -55,8 +55,6 @@ class StationsPart(FitPart):
     def missing(self, fit: Fit) -> Iterator[Missing]:
         for name, station in fit.stations.items():
             yield from (Missing(name, phrase) for phrase in station.staffing.missing)
-            if station.service_rule:
-                yield from (Missing(name, phrase) for phrase in station.service_rule.missing)
             if station.staffing.unknown:
                 yield Missing(name, station.staffing.unknown, untestable=True)
 

@@ -18,7 +18,14 @@ from sojourn.io.tables.numbers import Floats
 from sojourn.io.tables.table import Flags
 from sojourn.studies.fit.stations.record import PatienceFit
 from sojourn.studies.fit.times import families
-from sojourn.studies.fit.times.durations import PROBABILITIES, SAMPLE, best_first, make_plots, resolution, tolerance
+from sojourn.studies.fit.times.durations import (
+    PROBABILITIES,
+    SAMPLE,
+    best_first,
+    make_plots,
+    resolution,
+    tolerance,
+)
 from sojourn.studies.fit.times.families import Family
 from sojourn.studies.fit.times.record import CandidateFit
 from sojourn.studies.fit.times.rounding import number, numbers

@@ -74,7 +74,7 @@ def _without_starts(visits: Visits, name: str, evidence: Evidence) -> ServersFit
     grid, choices = evidence.grid, evidence.choices
     if choices.servers is not None:
         return ServersFit([choices.servers], GIVEN)
-    if "duration" not in evidence.log.columns and not evidence.log.service_formula:
+    if "duration" not in evidence.log.columns and not evidence.choices.service:
         note = (
             f"The log has no starts, so service at {name} includes any waiting, and servers are "
             "unlimited."

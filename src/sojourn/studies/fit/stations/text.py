@@ -33,7 +33,9 @@ def hang_up_attribute(writer: ModelWriter, station: StationFit, fit: Fit) -> dic
     found = station.hang_ups
     if found is None or found.if_busy or not any(found.shares):
         return {}
-    return {own_name("hangs_up", station.name, fit): f"uniform(0, 1) < {_level(writer, found.shares)}"}
+    return {
+        own_name("hangs_up", station.name, fit): f"uniform(0, 1) < {_level(writer, found.shares)}"
+    }
 
 
 def daily_draw(station: StationFit, fit: Fit) -> dict[str, str]:
@@ -60,7 +62,9 @@ def station_lines(writer: ModelWriter, station: StationFit, fit: Fit) -> Iterato
     yield from ["    per_class:", *lines] if lines else []
 
 
-def _keys(writer: ModelWriter, station: StationFit, fit: Fit) -> Iterator[tuple[str, Iterator[str]]]:
+def _keys(
+    writer: ModelWriter, station: StationFit, fit: Fit
+) -> Iterator[tuple[str, Iterator[str]]]:
     staffing, name = station.staffing, station.name
 
     def key(name: str, value: str, remark: str = "") -> tuple[str, Iterator[str]]:

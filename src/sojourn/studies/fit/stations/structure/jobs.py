@@ -135,4 +135,15 @@ class QueuedJobs:
         return jobs.where(np.argsort(np.round(joined / self.tick), kind="stable"))
 
 
-_ARRAYS = "joined", "wait", "service", "served", "job_class", "server", "priority", "ring", "wrap", "counts"
+_ARRAYS = (
+    "joined",
+    "wait",
+    "service",
+    "served",
+    "job_class",
+    "server",
+    "priority",
+    "ring",
+    "wrap",
+    "counts",
+)

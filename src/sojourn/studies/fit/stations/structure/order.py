@@ -11,8 +11,8 @@ import numpy as np
 from sojourn.formats.logs.labels import Codes
 from sojourn.io.tables.numbers import Floats
 from sojourn.io.tables.table import Flags
-from sojourn.studies.fit.stations.structure.jobs import QueuedJobs
 from sojourn.studies.fit.stations.record import OrderFit, RankFit
+from sojourn.studies.fit.stations.structure.jobs import QueuedJobs
 
 MOST_PAIRS = 30_000
 FEWEST_PASSES = 20
@@ -93,7 +93,7 @@ def _levels(chosen: Codes, other: Codes, later: Floats, size: int) -> Floats:
     """Smaller goes first. All are 0 if no group passes another, or if they do so in a circle."""
     wins = np.bincount(chosen * size + other, minlength=size**2).reshape(size, size)
     passes = np.bincount(chosen * size + other, later > 0, size**2).reshape(size, size)
-    goes_first = (passes >= FEWEST_PASSES / 2) & (wins.T <= MOST_REVERSED * wins)
+    goes_first = (passes >= FEWEST_PASSES / 2) & (MOST_REVERSED * wins >= wins.T)
     levels = np.zeros(size)
     for _ in range(size):
         levels = np.where(goes_first, levels[:, None] + 1, 0).max(axis=0)
@@ -109,7 +109,9 @@ def _head_starts(chosen: Codes, other: Codes, later: Floats, size: int) -> Float
         most = np.sort((heads[chosen] - later)[(other == group) & (chosen != group)])
         points = np.unique(np.concatenate([least, most]))
         tried = np.concatenate([[heads[group]], points, (points[1:] + points[:-1]) / 2])
-        mistakes = len(least) - np.searchsorted(least, tried, "right") + np.searchsorted(most, tried)
+        mistakes = (
+            len(least) - np.searchsorted(least, tried, "right") + np.searchsorted(most, tried)
+        )
         if heads[group] or _is_fewer(mistakes.min(), mistakes[0]):
             heads[group] = np.median(tried[mistakes == mistakes.min()])
     return np.array([float(f"{head:.3g}") for head in heads - heads.min()])
@@ -139,7 +141,9 @@ def places(order: OrderFit, jobs: QueuedJobs, luck: Floats) -> Floats | None:
     groups = _groups(order, jobs)
     if order.by == "priority":
         counts = np.array([rank.waited for rank in order.ranks]).T
-        bounds = np.cumsum(np.where(counts.any(axis=1)[:, None], counts, counts.sum(axis=0)), axis=1)
+        bounds = np.cumsum(
+            np.where(counts.any(axis=1)[:, None], counts, counts.sum(axis=0)), axis=1
+        )
         bounds = bounds[jobs.job_class.clip(max=len(bounds) - 1)]
         drawn = np.sum(bounds <= (luck * bounds[:, -1])[:, None], axis=1)
         groups = np.where(jobs.wait > 0, groups, drawn)
@@ -154,14 +158,13 @@ def is_contested(jobs: QueuedJobs, contests: Contests) -> bool:
     return bool(np.count_nonzero(differ) >= 5 * FEWEST_PASSES)
 
 
-def named(order: OrderFit, classes: list[str], priorities: list[str]) -> OrderFit:
+def named(order: OrderFit, classes: list[str], priorities: dict[float, str]) -> OrderFit:
     """With the names that the log gives its classes and priorities."""
 
     def name(value: float | None) -> str:
         if value is None:
             return "none"
-        names = classes if order.by == "class" else priorities
-        return names[int(value)] if 0 <= value < len(names) else f"{value:g}"
+        return classes[int(value)] if order.by == "class" else priorities.get(value, f"{value:g}")
 
     ranks = [replace(rank, name=name(rank.value)) for rank in order.ranks]
     return replace(order, ranks=ranks, classes=classes if order.by == "priority" else [])

@@ -9,8 +9,8 @@ import numpy as np
 from sojourn.formats.logs.labels import BLANK, Codes
 from sojourn.io.tables.numbers import Floats
 from sojourn.io.tables.table import Flags
-from sojourn.studies.fit.stations.structure.jobs import QueuedJobs
 from sojourn.studies.fit.stations.spans import Spans
+from sojourn.studies.fit.stations.structure.jobs import QueuedJobs
 
 FEWEST = 20  # ring times or pauses, for them to be fitted
 SHORTEST_PAUSE = 0.01  # the least mean that counts, in mean service times
@@ -94,7 +94,9 @@ class Duty:
         was_awaited = np.roll(jobs.wait[turns.rows], -1) > ringing + jobs.tick
         shortest = np.where(was_awaited, gaps, shortest)
         stays = (shortest <= away) & (gaps <= max(idle, away))
-        ends = turns.ends + (np.median(shortest[stays & was_awaited]) if (stays & was_awaited).any() else 0)
+        ends = turns.ends + (
+            np.median(shortest[stays & was_awaited]) if (stays & was_awaited).any() else 0
+        )
         spells = Spans.of(turns.starts[np.roll(~stays, 1)], ends[~stays] - jobs.tick)
         return cls(spells, shortest[stays], gaps[stays])
 

@@ -17,10 +17,10 @@ from sojourn.model.distributions.base import Sequence
 from sojourn.model.expressions.tree import PythonObject
 from sojourn.model.network import Network
 from sojourn.model.nodes import Source, Station
+from sojourn.studies.fit.stations.patience import draw_patience
 from sojourn.studies.fit.stations.structure import order
 from sojourn.studies.fit.stations.structure.candidate import Candidate, Crew
 from sojourn.studies.fit.stations.structure.jobs import QueuedJobs
-from sojourn.studies.fit.stations.patience import draw_patience
 from sojourn.studies.fit.times.rounding import numbers
 from sojourn.studies.trace.simulation import Simulation
 
@@ -98,7 +98,9 @@ class Replayer:
         self._patience = None
         if not jobs.served.all():
             # Half a tick early, or one that gave up as a server came free would be served.
-            patience = self._ticks(draw_patience(jobs.wait, jobs.served, jobs.job_class, rng)) + np.where(jobs.served, 0.5, -0.5)
+            patience = self._ticks(
+                draw_patience(jobs.wait, jobs.served, jobs.job_class, rng)
+            ) + np.where(jobs.served, 0.5, -0.5)
             self._patience = patience.clip(0, self._times[-1] + self._work.sum())
 
     def _ticks(self, times: Floats) -> Floats:

@@ -92,7 +92,9 @@ class StructureSearch:
 
     def _groupings(self) -> Iterator[tuple[Crew, ...]]:
         yield (Crew(),)
-        if self.can_serve is not None and (crews := skills.skilled_crews(self.jobs, self.can_serve)):
+        if self.can_serve is not None and (
+            crews := skills.skilled_crews(self.jobs, self.can_serve)
+        ):
             yield crews
 
     def _best_count(
@@ -119,7 +121,9 @@ class StructureSearch:
             ]
             pause = _longer(pauses.pause_times(duties, jobs), self.logged_pause)
             pairs = zip(duties, queues, strict=True)
-            readings = [(NAMED, pause, [Headcount(jobs, own.spells, queue) for own, queue in pairs])]
+            readings = [
+                (NAMED, pause, [Headcount(jobs, own.spells, queue) for own, queue in pairs])
+            ]
         else:
             seen = _longer(pauses.unnamed_pause_times(jobs, ringing), self.logged_pause)
             readings = []
@@ -127,10 +131,15 @@ class StructureSearch:
                 weight = 1 + (0 if pause is None else pause.mean() / jobs.mean_service)
                 readings.append((BUSY, pause, [Headcount(jobs, jobs.busy, queues[0], weight)]))
             if self.given is None and not jobs.has_names:
-                yield Candidate(NO_QUEUE, (Crew(np.array([math.inf])),), ring, self.logged_pause), None
+                yield (
+                    Candidate(NO_QUEUE, (Crew(np.array([math.inf])),), ring, self.logged_pause),
+                    None,
+                )
         for basis, pause, headcounts in readings:
             for counts in self._numbers(headcounts):
-                staffed = (replace(crew, counts=own) for crew, own in zip(crews, counts, strict=True))
+                staffed = (
+                    replace(crew, counts=own) for crew, own in zip(crews, counts, strict=True)
+                )
                 candidate = Candidate(GIVEN if self.given else basis, tuple(staffed), ring, pause)
                 yield candidate, None if self.given else headcounts[0]
 
@@ -166,7 +175,9 @@ class StructureSearch:
         if trial.headcount is None or self.jobs.grid.day is None:
             return trial
         # A number for each day is a lot of freedom, so it must explain a lot.
-        return self._best_of(trial, servers.daily_proposals(trial.candidate, trial.headcount), 4 * GAIN)
+        return self._best_of(
+            trial, servers.daily_proposals(trial.candidate, trial.headcount), 4 * GAIN
+        )
 
     def _adjusted(self, trial: Trial) -> Trial:
         """Tries one server more and one fewer in each interval.
@@ -184,7 +195,9 @@ class StructureSearch:
             return self._best_of(trial, (candidate.with_counts(own, crew) for own in others))
         # Alike weekdays move together, so the first of each kind stands for them all.
         kinds = list(grid.period.week or [0])
-        firsts = np.array([kinds.index(kind) for kind in kinds])[:, None] * (grid.size // len(kinds))
+        firsts = np.array([kinds.index(kind) for kind in kinds])[:, None] * (
+            grid.size // len(kinds)
+        )
         alike = (firsts + np.arange(grid.size // len(kinds))).ravel()
 
         def excess(waits: Waits) -> Floats:
@@ -218,12 +231,18 @@ class StructureSearch:
         if len({crew.speed for crew in crews}) < 2 or usual.by_day is not None:
             return trial
         level = tuple(replace(crew, speed=1.0) for crew in crews)
-        proposals = (own for away in (PAUSE, BREAK) for own, _ in self._counts(usual.ring, level, away))
-        split = _simplest(self._try(replace(own, order=usual.order, pick=usual.pick)) for own in proposals)
+        proposals = (
+            own for away in (PAUSE, BREAK) for own, _ in self._counts(usual.ring, level, away)
+        )
+        split = _simplest(
+            self._try(replace(own, order=usual.order, pick=usual.pick)) for own in proposals
+        )
         if trial.beats(split):
             return trial
         pairs = zip(split.candidate.crews, crews, strict=True)
-        candidate = replace(split.candidate, crews=tuple(replace(a, speed=b.speed) for a, b in pairs))
+        candidate = replace(
+            split.candidate, crews=tuple(replace(a, speed=b.speed) for a, b in pairs)
+        )
         crew = np.full(len(jobs), -1)
         for number, own in enumerate(crews):
             crew[np.isin(jobs.server, own.members)] = number  # type: ignore[arg-type]
@@ -233,8 +252,12 @@ class StructureSearch:
         def misplaced(pick: str) -> float:
             taken = replay(replace(candidate, pick=pick)).crew
             assert taken is not None
-            return float(np.abs(np.bincount(taken + 1, minlength=len(crews) + 1)
-                                - np.bincount(crew + 1, minlength=len(crews) + 1))[1:].sum())
+            return float(
+                np.abs(
+                    np.bincount(taken + 1, minlength=len(crews) + 1)
+                    - np.bincount(crew + 1, minlength=len(crews) + 1)
+                )[1:].sum()
+            )
 
         pick = min(("first", "longest_idle", "random"), key=misplaced)
         return replace(split, candidate=replace(candidate, pick=pick))
@@ -289,7 +312,9 @@ def _least_excess(table: Floats) -> Codes:
     steps = np.abs(table).argmin(axis=0)
     for _ in columns:
         now = table[steps, columns]
-        costs = np.abs(now).sum() - np.abs(now) + np.abs(table) + 2 * np.abs(now.sum() - now + table)
+        costs = (
+            np.abs(now).sum() - np.abs(now) + np.abs(table) + 2 * np.abs(now.sum() - now + table)
+        )
         row, column = np.unravel_index(costs.argmin(), costs.shape)
         if costs[row, column] >= _cost(now) * (1 - 1e-9):
             break

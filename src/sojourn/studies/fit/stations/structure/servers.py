@@ -12,9 +12,9 @@ from sojourn.formats.logs.labels import BLANK
 from sojourn.formats.logs.visits import Visits
 from sojourn.io.tables.numbers import Floats
 from sojourn.studies.fit.demand.periods import Grid
+from sojourn.studies.fit.stations.spans import Spans
 from sojourn.studies.fit.stations.structure.candidate import Candidate
 from sojourn.studies.fit.stations.structure.jobs import QueuedJobs
-from sojourn.studies.fit.stations.spans import Spans
 
 ASSUMED_UTILIZATION = 0.8
 MOSTLY_CLOSED = 0.25
@@ -64,7 +64,9 @@ class Headcount:
             known = np.flatnonzero(is_seen)
             after = np.searchsorted(known, np.arange(grid.size))
             around = np.minimum(seen[known[after % len(known)]], seen[known[after - 1]])
-            most = np.where((most > 0) & (most <= self._most(jobs.busy)), np.fmax(most, around), most)
+            most = np.where(
+                (most > 0) & (most <= self._most(jobs.busy)), np.fmax(most, around), most
+            )
         servers = np.where(is_seen, seen, most)
         # A little overtime doesn't open an interval in which most arrivals found nobody.
         present = grid.pooled(grid.totals(self.spans.summed_by(grid.edges)))
