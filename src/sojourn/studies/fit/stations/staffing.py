@@ -1,4 +1,4 @@
-"""A station's servers and its order of service, by the best evidence that the log's columns give."""
+"""A station's servers and its order of service, by the best evidence that the log gives."""
 
 from __future__ import annotations
 
@@ -65,7 +65,7 @@ def fit_workings(visits: Visits, name: str, evidence: Evidence) -> Workings:
         staffing = replace(staffing, unknown="any waiting, which the log doesn't show")
     if given is None and not (visits.outcome == VisitOutcome.DROPPED).any():
         _remark_on_no_queue(best.candidate, jobs, name, evidence.notes)
-    found = order.named(best.candidate.order, log.classes, log.priority_names)
+    found = order.named(best.candidate.order, log.classes, getattr(log, "priority_names", {}))
     found = replace(found, is_seen=order.is_contested(search.replay.jobs, search.contests))
     return Workings(staffing, found, _replay_fit(search.replay, best.waits))
 

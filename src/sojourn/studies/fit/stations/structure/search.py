@@ -68,18 +68,12 @@ class StructureSearch:
 
     def best(self, speeds: Floats | None = None) -> Trial:
         """`speeds` are the named servers' own, if they differ."""
-        readings = (
-            self._best_count(ring, crews, away)
-            for crews in self._groupings()
-            for ring in self.rings
-            for away in (PAUSE, BREAK)[: 1 + self.uses_names]
-        )
         trials: list[Trial] = []
-        for trial in readings:
-            trials.append(self._ordered(trial))
-            if trials[-1].is_exact:
+        for trial in self._readings():
+            trials.append(trial)
+            if trial.is_exact:
                 break
-        if not trials[-1].is_exact:
+        else:
             trials = [self._adjusted(self._by_day(trial)) for trial in _contenders(trials)]
         best = _simplest(trials)
         if speeds is not None and self.uses_names and self.given is None:
@@ -90,6 +84,15 @@ class StructureSearch:
         waits = self.replay(candidate)
         return Trial(candidate, waits, self.replay.mismatch(waits), headcount)
 
+    def _readings(self) -> Iterator[Trial]:
+        """The best of each way to read the log, with the simplest first."""
+        for crews in self._groupings():
+            for ring in self.rings:
+                trial = self._ordered(_simplest(self._counted(ring, crews, PAUSE)))
+                yield trial
+                if self.uses_names and self.replay.scored.any():
+                    yield _simplest(self._counted(ring, crews, BREAK, trial.candidate))
+
     def _groupings(self) -> Iterator[tuple[Crew, ...]]:
         yield (Crew(),)
         if self.can_serve is not None and (
@@ -97,11 +100,17 @@ class StructureSearch:
         ):
             yield crews
 
-    def _best_count(
-        self, ring: Floats | None, crews: tuple[Crew, ...], away: tuple[int, int]
-    ) -> Trial:
-        proposals = self._counts(ring, crews, away)
-        return _simplest(self._try(candidate, headcount) for candidate, headcount in proposals)
+    def _counted(
+        self,
+        ring: Floats | None,
+        crews: tuple[Crew, ...],
+        away: tuple[int, int],
+        like: Candidate | None = None,
+    ) -> Iterator[Trial]:
+        for candidate, headcount in self._counts(ring, crews, away):
+            if like is not None:
+                candidate = replace(candidate, order=like.order, pick=like.pick)
+            yield self._try(candidate, headcount)
 
     def _counts(
         self, ring: Floats | None, crews: tuple[Crew, ...], away: tuple[int, int]
@@ -120,10 +129,11 @@ class StructureSearch:
                 for crew, queue in zip(crews, queues, strict=True)
             ]
             pause = _longer(pauses.pause_times(duties, jobs), self.logged_pause)
-            pairs = zip(duties, queues, strict=True)
-            readings = [
-                (NAMED, pause, [Headcount(jobs, own.spells, queue) for own, queue in pairs])
+            counted = [
+                Headcount(jobs, duty.spells, queue, is_everyone=len(crews) == 1)
+                for duty, queue in zip(duties, queues, strict=True)
             ]
+            readings = [(NAMED, pause, counted)]
         else:
             seen = _longer(pauses.unnamed_pause_times(jobs, ringing), self.logged_pause)
             readings = []
@@ -231,11 +241,8 @@ class StructureSearch:
         if len({crew.speed for crew in crews}) < 2 or usual.by_day is not None:
             return trial
         level = tuple(replace(crew, speed=1.0) for crew in crews)
-        proposals = (
-            own for away in (PAUSE, BREAK) for own, _ in self._counts(usual.ring, level, away)
-        )
         split = _simplest(
-            self._try(replace(own, order=usual.order, pick=usual.pick)) for own in proposals
+            own for away in (PAUSE, BREAK) for own in self._counted(usual.ring, level, away, usual)
         )
         if trial.beats(split):
             return trial
@@ -289,9 +296,13 @@ def _simplest(trials: Iterable[Trial], gain: float = GAIN) -> Trial:
 
 
 def _contenders(trials: list[Trial]) -> list[Trial]:
-    """Those worth adjusting, each once."""
-    distinct = {round(trial.mismatch.total, 9): trial for trial in trials[::-1]}
-    return [own for own in trials if any(own is each for each in distinct.values())]
+    """Those worth adjusting, each once. That mends the level of the waits, and not who waits."""
+    errors = [trial.mismatch.by_job + trial.mismatch.overtaking for trial in trials]
+    return [
+        trial
+        for place, (trial, error) in enumerate(zip(trials, errors, strict=True))
+        if error <= (1 + GAIN) * min(errors) and error not in errors[:place]
+    ]
 
 
 def _longer(seen: Floats | None, logged: Floats | None) -> Floats | None:

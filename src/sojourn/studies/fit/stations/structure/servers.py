@@ -29,6 +29,7 @@ class Headcount:
     spans: Spans
     queue: Spans
     weight: float = 1.0
+    is_everyone: bool = True  # or one crew of several, so that jobs may start without it
 
     def cells(self) -> tuple[Floats, Floats]:
         """For each interval of each day, the servers' time while jobs waited, and that time."""
@@ -57,9 +58,10 @@ class Headcount:
         is_seen = waited > 10 * jobs.tick
         arrivals = grid.pooled(grid.count(jobs.joined))
         starts = grid.pooled(grid.count(self._inside(jobs.busy.starts)))
+        starts *= self.is_everyone
         seen = np.maximum(np.round(worked / np.where(is_seen, waited, 1)), starts > arrivals / 2)
         most = self._most(self.spans)
-        if is_seen.any():
+        if is_seen.any() and self.is_everyone:
             # Where everyone who was seen was busy, more may have been there, as before and after.
             known = np.flatnonzero(is_seen)
             after = np.searchsorted(known, np.arange(grid.size))
@@ -71,7 +73,7 @@ class Headcount:
         # A little overtime doesn't open an interval in which most arrivals found nobody.
         present = grid.pooled(grid.totals(self.spans.summed_by(grid.edges)))
         is_deserted = present < MOSTLY_CLOSED * grid.pooled(grid.exposure)
-        servers[is_deserted & (starts < MOSTLY_CLOSED * arrivals)] = 0
+        servers[is_deserted & (starts <= MOSTLY_CLOSED * arrivals)] = 0
         return until_empty(servers, arrivals, grid)
 
     def has_shifts(self) -> bool:
@@ -163,7 +165,7 @@ def named_by_interval(visits: Visits, grid: Grid) -> Floats:
 
 
 def until_empty(servers: Floats, arrivals: Floats, grid: Grid) -> Floats:
-    """Whoever is on duty at closing stays for one more interval, or the last would wait all night."""
+    """Those on duty at closing stay for one more interval, or the last would wait all night."""
     open_for = np.where(arrivals > 0, servers, 0.0)
     before = np.roll(open_for, 1) if grid.day else np.append(0.0, open_for[:-1])
     servers = np.where(arrivals == 0, np.maximum(servers, before), servers)
