@@ -30,7 +30,8 @@ class StationsPart(FitPart):
             name: fit_station(own, name, evidence, settled.get(name)) for name, own in at.items()
         }
         fit = replace(fit, stations=stations, priorities=_common_priorities(stations.values(), fit))
-        writer, marks = ModelWriter(fit.time_unit, fit.period, len(stations)), {}
+        writer = ModelWriter(fit.time_unit, fit.period, len(stations))
+        marks: dict[str, str] = {}
         for station in stations.values():
             marks |= text.hang_up_attribute(writer, station, fit)
         sources = {

@@ -126,7 +126,7 @@ class _Survival:
         return cls(times[trusted], (1 - np.cumprod(1 - counts / at_risk))[trusted], tail)
 
     def ppf(self, shares: Floats) -> Floats:
-        return self.times[np.searchsorted(self.gone, shares).clip(max=len(self.times) - 1)]
+        return self.times.take(np.searchsorted(self.gone, shares), mode="clip")
 
     def beyond(self, waits: Floats, luck: Floats) -> Floats:
         passed = np.append(0.0, self.gone)[np.searchsorted(self.times, waits, "right")]

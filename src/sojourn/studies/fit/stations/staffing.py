@@ -22,7 +22,7 @@ from sojourn.studies.fit.stations.record import (
     ServersFit,
 )
 from sojourn.studies.fit.stations.structure import order, servers
-from sojourn.studies.fit.stations.structure.candidate import Candidate, Crew
+from sojourn.studies.fit.stations.structure.candidate import Structure, Crew
 from sojourn.studies.fit.stations.structure.jobs import QueuedJobs
 from sojourn.studies.fit.stations.structure.replay import Replayer, Waits
 from sojourn.studies.fit.stations.structure.search import GIVEN, MOST_REPLAYED, StructureSearch
@@ -55,7 +55,7 @@ def fit_workings(visits: Visits, name: str, evidence: Evidence) -> Workings:
         if staffing.servers == [math.inf]:
             return Workings(staffing)
         replay = Replayer(jobs.sample(MOST_REPLAYED))
-        waits = replay(Candidate(staffing.basis, (Crew(np.array(staffing.servers, dtype=float)),)))
+        waits = replay(Structure(staffing.basis, (Crew(np.array(staffing.servers, dtype=float)),)))
         return Workings(staffing, replay=_replay_fit(replay, waits))
     search = StructureSearch(jobs, log.day / 24 if log.day else math.inf, given)
     speeds = server_speeds(visits, log, evidence.grid) if search.uses_names else None
@@ -65,7 +65,7 @@ def fit_workings(visits: Visits, name: str, evidence: Evidence) -> Workings:
         staffing = replace(staffing, unknown="any waiting, which the log doesn't show")
     if given is None and not (visits.outcome == VisitOutcome.DROPPED).any():
         _remark_on_no_queue(best.candidate, jobs, name, evidence.notes)
-    found = order.named(best.candidate.order, log.classes, getattr(log, "priority_names", {}))
+    found = order.named(best.candidate.order, log.classes, log.priority_names)
     found = replace(found, is_seen=order.is_contested(search.replay.jobs, search.contests))
     return Workings(staffing, found, _replay_fit(search.replay, best.waits))
 
@@ -100,7 +100,7 @@ def _without_starts(visits: Visits, name: str, evidence: Evidence) -> ServersFit
     return ServersFit([servers.assumed(visits, grid)], basis, unknown=unknown)
 
 
-def _remark_on_no_queue(found: Candidate, jobs: QueuedJobs, name: str, notes: list[Note]) -> None:
+def _remark_on_no_queue(found: Structure, jobs: QueuedJobs, name: str, notes: list[Note]) -> None:
     if found.counts.max() == math.inf:
         most = jobs.busy.open_at(jobs.busy.starts).max(initial=1)
         note = (
@@ -114,7 +114,7 @@ def _remark_on_no_queue(found: Candidate, jobs: QueuedJobs, name: str, notes: li
 
 
 def _servers_fit(
-    found: Candidate, search: StructureSearch, log: Log, speeds: Floats | None
+    found: Structure, search: StructureSearch, log: Log, speeds: Floats | None
 ) -> ServersFit:
     is_split = len(found.crews) > 1
     missing = []
@@ -147,7 +147,7 @@ def _crews(crews: tuple[Crew, ...], jobs: QueuedJobs, log: Log) -> list[CrewFit]
     return found
 
 
-def _daily(found: Candidate, jobs: QueuedJobs) -> DailyStaffing | None:
+def _daily(found: Structure, jobs: QueuedJobs) -> DailyStaffing | None:
     if found.by_day is None:
         return None
     rows = np.unique(jobs.grid.row_of(jobs.joined))

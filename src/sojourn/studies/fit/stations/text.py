@@ -55,11 +55,11 @@ def station_lines(writer: ModelWriter, station: StationFit, fit: Fit) -> Iterato
     for key, (value, remark) in station.extra_keys.items():
         yield from entry(2, key, value, remark)
     yield from onward_lines(writer, 2, station.onward, RoutingFit())
-    lines = []
+    own: list[str] = []
     for name in fit.classes:
         entries = list(_class_lines(writer, station, name, fit))
-        lines += [f"      {key_for(name)}:", *entries] if entries else []
-    yield from ["    per_class:", *lines] if lines else []
+        own += [f"      {key_for(name)}:", *entries] if entries else []
+    yield from ["    per_class:", *own] if own else []
 
 
 def _keys(

@@ -22,7 +22,7 @@ class Crew:
 
 
 @dataclass(frozen=True)
-class Candidate:
+class Structure:
     """Samples stand for its random times, so that only those of the best need a distribution."""
 
     basis: str  # how its servers were counted
@@ -39,7 +39,7 @@ class Candidate:
         """All the crews together."""
         return np.asarray(sum(crew.counts for crew in self.crews))
 
-    def with_counts(self, counts: Floats, crew: int = 0) -> Candidate:
+    def with_counts(self, counts: Floats, crew: int = 0) -> Structure:
         """The same, with another number in one crew."""
         crews = list(self.crews)
         crews[crew] = replace(crews[crew], counts=counts)

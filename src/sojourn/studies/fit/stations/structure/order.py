@@ -50,11 +50,11 @@ class Contests:
 
 def proposals(jobs: QueuedJobs, contests: Contests) -> Iterator[OrderFit]:
     """The orders that explain clearly more of the choices than first come, first served."""
-    passes = np.count_nonzero(contests.later > 0)
+    passes = int(np.sum(contests.later > 0))
 
     def is_promising(order: OrderFit) -> bool:
         keys = _keys(order, jobs, _groups(order, jobs))
-        return _is_fewer(np.count_nonzero(keys[contests.chosen] > keys[contests.other]), passes)
+        return _is_fewer(int(np.sum(keys[contests.chosen] > keys[contests.other])), passes)
 
     orders = [*_ranked("class", jobs, contests)]
     if 1 < len(np.unique(jobs.priority[~np.isnan(jobs.priority)])) <= MOST_PRIORITIES:
@@ -142,7 +142,7 @@ def places(order: OrderFit, jobs: QueuedJobs, luck: Floats) -> Floats | None:
     if order.by == "priority":
         counts = np.array([rank.waited for rank in order.ranks]).T
         bounds = np.cumsum(
-            np.where(counts.any(axis=1)[:, None], counts, counts.sum(axis=0)), axis=1
+            np.where(counts.any(axis=1, keepdims=True), counts, counts.sum(axis=0)), axis=1
         )
         bounds = bounds[jobs.job_class.clip(max=len(bounds) - 1)]
         drawn = np.sum(bounds <= (luck * bounds[:, -1])[:, None], axis=1)

@@ -26,7 +26,7 @@ def ring_times(jobs: QueuedJobs) -> Floats | None:
     ends = np.sort(np.where(np.isnan(jobs.end), jobs.joined, jobs.end))
     found = np.arange(len(jobs)) - np.searchsorted(ends, jobs.joined, "right")
     crowding = np.where(known & (jobs.peak > found), found / np.maximum(jobs.peak, 1), np.inf)
-    limit = max(np.sort(crowding)[min(np.count_nonzero(known) // 10, len(jobs) - 1)], 0.4)
+    limit = max(np.sort(crowding)[int(known.sum()) // 10], 0.4)
     waits = jobs.wait[crowding <= min(limit, 1)]
     if len(waits) < FEWEST:
         return None

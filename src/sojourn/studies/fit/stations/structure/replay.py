@@ -19,7 +19,7 @@ from sojourn.model.network import Network
 from sojourn.model.nodes import Source, Station
 from sojourn.studies.fit.stations.patience import draw_patience
 from sojourn.studies.fit.stations.structure import order
-from sojourn.studies.fit.stations.structure.candidate import Candidate, Crew
+from sojourn.studies.fit.stations.structure.candidate import Structure, Crew
 from sojourn.studies.fit.stations.structure.jobs import QueuedJobs
 from sojourn.studies.fit.times.rounding import numbers
 from sojourn.studies.trace.simulation import Simulation
@@ -106,7 +106,7 @@ class Replayer:
     def _ticks(self, times: Floats) -> Floats:
         return np.round(times / self.jobs.tick)
 
-    def __call__(self, candidate: Candidate) -> Waits:
+    def __call__(self, candidate: Structure) -> Waits:
         """The waits that the jobs get."""
         self.runs += 1
         rows, starts, crews = _Starts(self._network(candidate), seed=self._seed).finish()
@@ -116,10 +116,15 @@ class Replayer:
         served[rows], crew[rows], wait[rows] = True, crews, starts - self._times[rows]
         return Waits(wait * self.jobs.tick, served, crew)
 
-    def _network(self, candidate: Candidate) -> Network:
+    def _network(self, candidate: Structure) -> Network:
         jobs, crews = self.jobs, candidate.crews
-        source: dict[str, Any] = {"times": column(self._times), "to": "Queue", "attributes": {}}
-        station: dict[str, Any] = {"service": column(self._work), "pick": candidate.pick}
+        source: dict[str, Any] = {"name": "Log", "times": column(self._times), "to": "Queue"}
+        attributes = source["attributes"] = {}
+        station: dict[str, Any] = {
+            "name": "Queue",
+            "service": column(self._work),
+            "pick": candidate.pick,
+        }
         classes: dict[str, Any] = {}
         if self._patience is not None:
             station["patience"] = column(self._patience)
@@ -129,7 +134,7 @@ class Replayer:
         if candidate.pause is not None:
             station["unavailable"] = column(self._ticks(self._drawn("pause", candidate.pause)))
         if (places := order.places(candidate.order, jobs, self._luck["order"])) is not None:
-            source["attributes"]["place"] = column(places)
+            attributes["place"] = column(places)
             station["discipline"] = "least(job.place)"
         else:
             station["discipline"] = candidate.order.discipline
@@ -138,7 +143,7 @@ class Replayer:
         else:
             everything = np.unique(jobs.job_class)
             classes = {f"c{kind}": {} for kind in everything}
-            source["attributes"]["kind"] = column(jobs.job_class.astype(np.float64))
+            attributes["kind"] = column(jobs.job_class.astype(np.float64))
             source["to"] = [
                 {"if": f"job.kind == {kind}", "to": "Queue", "becomes": f"c{kind}"}
                 for kind in everything[:-1]
@@ -155,10 +160,10 @@ class Replayer:
                 }
                 for number, crew in enumerate(crews)
             }
-        return Network(Source("Log", **source), Station("Queue", **station), classes=classes)
+        return Network(Source(**source), Station(**station), classes=classes)
 
     def _drawn(self, name: str, sample: Floats) -> Floats:
-        return np.sort(sample)[(self._luck[name] * len(sample)).astype(np.intp)]
+        return np.sort(sample).take((self._luck[name] * len(sample)).astype(np.intp))
 
     @cached_property
     def _steps(self) -> Floats:
@@ -171,7 +176,7 @@ class Replayer:
         cells = np.repeat(cells - np.cumsum(gaps) + gaps, gaps) + np.arange(gaps.sum())
         return np.asarray(grid.origin + cells * every)
 
-    def _servers(self, crew: Crew, candidate: Candidate) -> float | str:
+    def _servers(self, crew: Crew, candidate: Structure) -> float | str:
         if len(crew.counts) == 1 and candidate.by_day is None:
             return float(crew.counts[0])
         grid = self.jobs.grid
@@ -190,7 +195,7 @@ class Replayer:
     def totals(self, waits: Waits) -> Floats:
         """All the waiting of the jobs that joined in each interval."""
         rows = self.scored
-        return np.bincount(self.intervals[rows], waits.wait[rows], self.jobs.grid.size)
+        return np.bincount(self.intervals[rows], waits.wait[rows], self.jobs.grid.size) * 1.0
 
     def mismatch(self, waits: Waits, other: Waits | None = None) -> Mismatch:
         """Between these waits and the log's, or those of another replay."""

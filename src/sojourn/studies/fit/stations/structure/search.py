@@ -11,11 +11,11 @@ import numpy as np
 from sojourn.formats.logs.labels import Codes
 from sojourn.io.tables.numbers import Floats
 from sojourn.studies.fit.stations.structure import order, pauses, servers, skills
-from sojourn.studies.fit.stations.structure.candidate import Candidate, Crew
+from sojourn.studies.fit.stations.structure.candidate import Structure, Crew
 from sojourn.studies.fit.stations.structure.jobs import QueuedJobs
 from sojourn.studies.fit.stations.structure.pauses import Duty, Turns
 from sojourn.studies.fit.stations.structure.replay import Mismatch, Replayer, Waits
-from sojourn.studies.fit.stations.structure.servers import Headcount
+from sojourn.studies.fit.stations.structure.servers import Presence
 
 MOST_READ, MOST_REPLAYED = 120_000, 24_000  # jobs
 EXACT = 0.02  # a mismatch that leaves nothing to explain
@@ -32,10 +32,10 @@ NO_QUEUE, GIVEN = "no queue is seen", "as given"
 class Trial:
     """A candidate, and how its replay went."""
 
-    candidate: Candidate
+    candidate: Structure
     waits: Waits
     mismatch: Mismatch
-    headcount: Headcount | None = None  # what its servers were counted by
+    presence: Presence | None = None  # what its servers were counted by
 
     @property
     def is_exact(self) -> bool:
@@ -60,7 +60,7 @@ class StructureSearch:
         self.can_serve = skills.skills_of(jobs) if self.uses_names and given is None else None
         self.logged_pause = pauses.logged_pause_times(jobs)
         logged = jobs.ring[jobs.served & ~np.isnan(jobs.ring)]
-        self.rings = [logged] if logged.any() else [None]
+        self.rings: list[Floats | None] = [logged] if logged.any() else [None]
         if not logged.any() and (ring := pauses.ring_times(jobs)) is not None:
             self.rings.append(ring)
         ringing = pauses.longest_ring(self.rings[-1])
@@ -80,9 +80,9 @@ class StructureSearch:
             best = self._with_speeds(best, speeds)
         return self._coping(best)
 
-    def _try(self, candidate: Candidate, headcount: Headcount | None = None) -> Trial:
+    def _try(self, candidate: Structure, presence: Presence | None = None) -> Trial:
         waits = self.replay(candidate)
-        return Trial(candidate, waits, self.replay.mismatch(waits), headcount)
+        return Trial(candidate, waits, self.replay.mismatch(waits), presence)
 
     def _readings(self) -> Iterator[Trial]:
         """The best of each way to read the log, with the simplest first."""
@@ -105,16 +105,16 @@ class StructureSearch:
         ring: Floats | None,
         crews: tuple[Crew, ...],
         away: tuple[int, int],
-        like: Candidate | None = None,
+        like: Structure | None = None,
     ) -> Iterator[Trial]:
-        for candidate, headcount in self._counts(ring, crews, away):
+        for candidate, presence in self._counts(ring, crews, away):
             if like is not None:
                 candidate = replace(candidate, order=like.order, pick=like.pick)
-            yield self._try(candidate, headcount)
+            yield self._try(candidate, presence)
 
     def _counts(
         self, ring: Floats | None, crews: tuple[Crew, ...], away: tuple[int, int]
-    ) -> Iterator[tuple[Candidate, Headcount | None]]:
+    ) -> Iterator[tuple[Structure, Presence | None]]:
         """The simplest come first: fixed numbers before timetables."""
         jobs, ringing = self.jobs, pauses.longest_ring(ring)
         queues = [
@@ -130,7 +130,7 @@ class StructureSearch:
             ]
             pause = _longer(pauses.pause_times(duties, jobs), self.logged_pause)
             counted = [
-                Headcount(jobs, duty.spells, queue, is_everyone=len(crews) == 1)
+                Presence(jobs, duty.spells, queue, is_everyone=len(crews) == 1)
                 for duty, queue in zip(duties, queues, strict=True)
             ]
             readings = [(NAMED, pause, counted)]
@@ -139,30 +139,30 @@ class StructureSearch:
             readings = []
             for pause in [self.logged_pause] + [seen] * (seen is not self.logged_pause):
                 weight = 1 + (0 if pause is None else pause.mean() / jobs.mean_service)
-                readings.append((BUSY, pause, [Headcount(jobs, jobs.busy, queues[0], weight)]))
+                readings.append((BUSY, pause, [Presence(jobs, jobs.busy, queues[0], weight)]))
             if self.given is None and not jobs.has_names:
                 yield (
-                    Candidate(NO_QUEUE, (Crew(np.array([math.inf])),), ring, self.logged_pause),
+                    Structure(NO_QUEUE, (Crew(np.array([math.inf])),), ring, self.logged_pause),
                     None,
                 )
-        for basis, pause, headcounts in readings:
-            for counts in self._numbers(headcounts):
+        for basis, pause, presences in readings:
+            for counts in self._numbers(presences):
                 staffed = (
                     replace(crew, counts=own) for crew, own in zip(crews, counts, strict=True)
                 )
-                candidate = Candidate(GIVEN if self.given else basis, tuple(staffed), ring, pause)
-                yield candidate, None if self.given else headcounts[0]
+                candidate = Structure(GIVEN if self.given else basis, tuple(staffed), ring, pause)
+                yield candidate, None if self.given else presences[0]
 
-    def _numbers(self, headcounts: list[Headcount]) -> Iterator[list[Floats]]:
+    def _numbers(self, presences: list[Presence]) -> Iterator[list[Floats]]:
         if self.given is not None:
             yield [np.array([self.given])]
             return
-        if not (self.uses_names and len(headcounts) == 1 and headcounts[0].has_shifts()):
-            constants = [own.constants() for own in headcounts]
+        if not (self.uses_names and len(presences) == 1 and presences[0].has_shifts()):
+            constants = [own.constants() for own in presences]
             for place in range(max(map(len, constants))):
                 yield [np.array([own[-place]]) for own in constants]
         if self.jobs.grid.size > 1:
-            yield [own.timetable() for own in headcounts]
+            yield [own.timetable() for own in presences]
 
     def _ordered(self, trial: Trial) -> Trial:
         """With the best order of service, and then the best choice among idle servers."""
@@ -174,19 +174,19 @@ class StructureSearch:
             trial = self._best_of(trial, picks)
         return trial
 
-    def _best_of(self, trial: Trial, others: Iterable[Candidate], gain: float = GAIN / 3) -> Trial:
+    def _best_of(self, trial: Trial, others: Iterable[Structure], gain: float = GAIN / 3) -> Trial:
         def trials() -> Iterator[Trial]:
             yield trial
-            yield from (self._try(candidate, trial.headcount) for candidate in others)
+            yield from (self._try(candidate, trial.presence) for candidate in others)
 
         return _simplest(trials(), gain)
 
     def _by_day(self, trial: Trial) -> Trial:
-        if trial.headcount is None or self.jobs.grid.day is None:
+        if trial.presence is None or self.jobs.grid.day is None:
             return trial
         # A number for each day is a lot of freedom, so it must explain a lot.
         return self._best_of(
-            trial, servers.daily_proposals(trial.candidate, trial.headcount), 4 * GAIN
+            trial, servers.daily_proposals(trial.candidate, trial.presence), 4 * GAIN
         )
 
     def _adjusted(self, trial: Trial) -> Trial:
@@ -196,7 +196,7 @@ class StructureSearch:
         number that gives the same waits.
         """
         candidate, replay, grid = trial.candidate, self.replay, self.jobs.grid
-        if trial.headcount is None or trial.is_exact or self._is_down_to_luck(trial):
+        if trial.presence is None or trial.is_exact or self._is_down_to_luck(trial):
             return trial
         crew = int(np.argmax([own.counts.mean() for own in candidate.crews]))
         counts = candidate.crews[crew].counts
@@ -211,11 +211,14 @@ class StructureSearch:
         alike = (firsts + np.arange(grid.size // len(kinds))).ravel()
 
         def excess(waits: Waits) -> Floats:
-            return np.bincount(alike, replay.totals(waits) - replay.totals(replay.log), grid.size)
+            return (
+                np.bincount(alike, replay.totals(waits) - replay.totals(replay.log), grid.size)
+                * 1.0
+            )
 
         options = np.array([np.where(counts > 0, np.maximum(counts + n, 1), 0) for n in (0, 1, -1)])
-        others = (replay(candidate.with_counts(own, crew)) for own in options[1:])
-        table = np.array([excess(waits) for waits in (trial.waits, *others)])
+        moved = (replay(candidate.with_counts(own, crew)) for own in options[1:])
+        table = np.array([excess(waits) for waits in (trial.waits, *moved)])
         columns, tried = np.arange(grid.size), {bytes(grid.size)}
         for _ in range(ADJUSTMENTS):
             steps = _least_excess(table)
@@ -223,7 +226,7 @@ class StructureSearch:
                 break
             tried.add(steps.astype(np.int8).tobytes())
             chosen = candidate.with_counts(options[steps[alike], columns], crew)
-            other = self._try(chosen, trial.headcount)
+            other = self._try(chosen, trial.presence)
             table[steps, columns] = excess(other.waits)  # neighbours affect each other
             if _cost(excess(other.waits)) < _cost(excess(trial.waits)):
                 trial = other
@@ -272,7 +275,7 @@ class StructureSearch:
     def _coping(self, trial: Trial) -> Trial:
         """Adds servers until they can do the work that the log's did, if it kept up with it."""
         jobs, grid, candidate = self.all_jobs, self.jobs.grid, trial.candidate
-        if trial.headcount is None or trial.is_exact or not jobs.served.all():
+        if trial.presence is None or trial.is_exact or not jobs.served.all():
             return trial
         if np.mean(jobs.left > grid.edges[-1, -1]) > 0.02:
             return trial
@@ -281,7 +284,7 @@ class StructureSearch:
             counts = candidate.crews[-1].counts
             is_open = candidate.counts > 0
             candidate = candidate.with_counts(counts + (is_open if len(counts) > 1 else 1), -1)
-        return trial if candidate is trial.candidate else self._try(candidate, trial.headcount)
+        return trial if candidate is trial.candidate else self._try(candidate, trial.presence)
 
 
 def _simplest(trials: Iterable[Trial], gain: float = GAIN) -> Trial:
@@ -320,7 +323,7 @@ def _cost(excess: Floats) -> float:
 def _least_excess(table: Floats) -> Codes:
     """A row for each column, by changing one at a time for as long as that lowers the cost."""
     columns = np.arange(table.shape[1])
-    steps = np.abs(table).argmin(axis=0)
+    steps: Codes = np.abs(table).argmin(axis=0)
     for _ in columns:
         now = table[steps, columns]
         costs = (

@@ -13,7 +13,7 @@ from sojourn.formats.logs.visits import Visits
 from sojourn.io.tables.numbers import Floats
 from sojourn.studies.fit.demand.periods import Grid
 from sojourn.studies.fit.stations.spans import Spans
-from sojourn.studies.fit.stations.structure.candidate import Candidate
+from sojourn.studies.fit.stations.structure.candidate import Structure
 from sojourn.studies.fit.stations.structure.jobs import QueuedJobs
 
 ASSUMED_UTILIZATION = 0.8
@@ -22,7 +22,7 @@ FEWEST_DAYS = 4  # to tell how staffing differs between them
 
 
 @dataclass(frozen=True)
-class Headcount:
+class Presence:
     """Counts `spans` while there is a `queue`. Each stands for `weight` servers."""
 
     jobs: QueuedJobs
@@ -113,21 +113,21 @@ def _by_interval(cells: Floats, grid: Grid) -> Floats:
     return grid.totals(np.cumsum(np.pad(cells, ((0, 0), (1, 0))), axis=1))
 
 
-def daily_proposals(usual: Candidate, headcount: Headcount) -> Iterator[Candidate]:
+def daily_proposals(usual: Structure, presence: Presence) -> Iterator[Structure]:
     """The same station, with servers that follow each day's volume, or that vary by themselves."""
-    grid, counts = headcount.jobs.grid, usual.crews[0].counts
-    volumes = np.bincount(grid.row_of(headcount.jobs.joined) + 1, minlength=len(grid.edges) + 1)[1:]
+    grid, counts = presence.jobs.grid, usual.crews[0].counts
+    volumes = np.bincount(grid.row_of(presence.jobs.joined) + 1, minlength=len(grid.edges) + 1)[1:]
     is_open = volumes > 0
     if len(usual.crews) > 1 or counts.max() == math.inf or is_open.sum() < FEWEST_DAYS:
         return
-    by_day = headcount.by_day(counts)
+    by_day = presence.by_day(counts)
     by_day /= np.sort(by_day[is_open])[is_open.sum() // 2]
     if len(counts) > 1:
-        counts = headcount.timetable(by_day)
+        counts = presence.timetable(by_day)
     else:
-        worked, waited = headcount.cells()
+        worked, waited = presence.cells()
         counts = np.maximum([round(worked.sum() / max(waited.sum(axis=1) @ by_day, 1e-300))], 1.0)
-    by_day, usual = headcount.by_day(counts), usual.with_counts(counts)
+    by_day, usual = presence.by_day(counts), usual.with_counts(counts)
     if np.ptp(np.round(by_day[is_open] * counts.max())) == 0:
         return
     if grid.period.busyness is not None:
@@ -160,7 +160,7 @@ def named_by_interval(visits: Visits, grid: Grid) -> Floats:
         arrivals > 0,
     )
     if np.ptp(servers[arrivals > 0]) == 0:
-        return servers.max(keepdims=True)
+        return np.array([servers.max()])
     return until_empty(servers, arrivals, grid)
 
 
