@@ -164,14 +164,18 @@ def _ranked(
 
 def _likelihood(gave_up: Floats, outlasted: Floats, step: float) -> Callable[[Family], float]:
     """Given that each wait was long enough not to be rounded to 0."""
-    ended, lasted = _condensed(gave_up), _condensed(outlasted)
-    times = np.append(lasted[0], step / 2)
-    weights = np.append(lasted[1], -len(gave_up) - len(outlasted))
+    (ended, ends), (lasted, lasts) = _condensed(gave_up), _condensed(outlasted)
 
     def logarithm(family: Family) -> float:
         with np.errstate(all="ignore"):
-            survivals = np.log(family.sf(times).clip(1e-300))
-            total = ended[1] @ family.logpdf(ended[0]) + weights @ survivals
+            if step:
+                times = np.concatenate([ended, lasted, [0.0]])
+                early, late = family.sf(times - step / 2), family.sf(times + step / 2)
+                chances = np.where(np.arange(len(times)) < len(ended), early - late, early + late)
+                logs = np.log(np.append(chances[:-1], late[-1]).clip(1e-300))
+                total = np.concatenate([ends, lasts, [-ends.sum() - lasts.sum()]]) @ logs
+            else:
+                total = ends @ family.logpdf(ended) + lasts @ np.log(family.sf(lasted).clip(1e-300))
         return float(total) if np.isfinite(total) else -1e300
 
     return logarithm

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from sojourn.formats.logs.labels import Codes
 from sojourn.io.tables.numbers import Floats
 
 
@@ -34,12 +35,24 @@ class Spans:
         """How much time at least one of them has covered by each of these times."""
         if not self.starts.size:
             return np.zeros_like(times)
-        breaks = np.flatnonzero(self.starts[1:] > self.ends[:-1])
-        starts, ends = self.starts[np.append(0, breaks + 1)], self.ends[np.append(breaks, -1)]
+        starts, ends = self._joined()
         totals = np.append(0.0, np.cumsum(ends - starts))
         return np.asarray(
             np.interp(times, np.column_stack([starts, ends]).ravel(), np.repeat(totals, 2)[1:-1])
         )
+
+    def within(self, since: Floats, until: Floats) -> tuple[Codes, Floats, Floats]:
+        """The covered pieces of each of these stretches: which it is, and its start and end."""
+        starts, ends = self._joined() if self.starts.size else (self.starts, self.ends)
+        firsts = np.searchsorted(ends, since, "right")
+        sizes = (np.searchsorted(starts, until) - firsts).clip(0)
+        rows = np.repeat(np.arange(len(since)), sizes)
+        pieces = np.arange(len(rows)) + (firsts - np.cumsum(sizes) + sizes)[rows]
+        return rows, np.maximum(starts[pieces], since[rows]), np.minimum(ends[pieces], until[rows])
+
+    def _joined(self) -> tuple[Floats, Floats]:
+        breaks = np.flatnonzero(self.starts[1:] > self.ends[:-1])
+        return self.starts[np.append(0, breaks + 1)], self.ends[np.append(breaks, -1)]
 
     def summed_by(self, times: Floats) -> Floats:
         """Their lengths up to each of these times, added up."""

@@ -22,7 +22,7 @@ from sojourn.studies.fit.stations.record import (
     ServersFit,
 )
 from sojourn.studies.fit.stations.structure import order, servers
-from sojourn.studies.fit.stations.structure.candidate import Structure, Crew
+from sojourn.studies.fit.stations.structure.candidate import Crew, Structure
 from sojourn.studies.fit.stations.structure.jobs import QueuedJobs
 from sojourn.studies.fit.stations.structure.replay import Replayer, Waits
 from sojourn.studies.fit.stations.structure.search import GIVEN, MOST_REPLAYED, StructureSearch

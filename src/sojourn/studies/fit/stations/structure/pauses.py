@@ -9,13 +9,13 @@ import numpy as np
 from sojourn.formats.logs.labels import BLANK, Codes
 from sojourn.io.tables.numbers import Floats
 from sojourn.io.tables.table import Flags
+from sojourn.studies.fit.stations.patience import rounding_of
 from sojourn.studies.fit.stations.spans import Spans
 from sojourn.studies.fit.stations.structure.jobs import QueuedJobs
 
 FEWEST = 20  # ring times or pauses, for them to be fitted
 SHORTEST_PAUSE = 0.01  # the least mean that counts, in mean service times
 LONGEST_RING = 99  # the percentile beyond which a wait is taken as queueing
-MOST_GAPS, GAP_BINS, ROUNDS = 4000, 60, 40
 
 
 def ring_times(jobs: QueuedJobs) -> Floats | None:
@@ -24,14 +24,18 @@ def ring_times(jobs: QueuedJobs) -> Floats | None:
     if not (jobs.wait[known] > 0).any():
         return None
     ends = np.sort(np.where(np.isnan(jobs.end), jobs.joined, jobs.end))
-    found = np.arange(len(jobs)) - np.searchsorted(ends, jobs.joined, "right")
+    found = np.searchsorted(jobs.joined, jobs.joined, "right") - np.searchsorted(
+        ends, jobs.joined, "right"
+    )
+    found -= jobs.end > jobs.joined  # itself
     crowding = np.where(known & (jobs.peak > found), found / np.maximum(jobs.peak, 1), np.inf)
     limit = max(np.sort(crowding)[int(known.sum()) // 10], 0.4)
     waits = jobs.wait[crowding <= min(limit, 1)]
     if len(waits) < FEWEST:
         return None
-    is_usual = np.median(waits) > 0 or 2 * waits.mean() > jobs.wait[known].mean()
-    return waits if is_usual else None
+    # A coarse clock shows most short rings as no wait at all.
+    is_usual = np.mean(waits > 0) > (0.1 if 2 * rounding_of(jobs.wait) > waits.mean() else 0.5)
+    return waits if is_usual or 2 * waits.mean() > jobs.wait[known].mean() else None
 
 
 def longest_ring(ring: Floats | None) -> float:
@@ -76,56 +80,52 @@ class Turns:
 
 @dataclass(frozen=True)
 class Duty:
-    """When some named servers were on duty, and what is known of their pauses between jobs."""
+    """When some named servers were on duty, and what the log shows of their pauses between jobs."""
 
     spells: Spans
-    shortest: Floats  # each pause was at least this long
-    longest: Floats
+    pauses: Floats  # those that were seen whole, because the next job was waiting
+    # The times since a job ended at which the next was waiting, and the server had not taken it.
+    overdue: tuple[Floats, Floats]
 
     @classmethod
     def of(
         cls, jobs: QueuedJobs, turns: Turns, ringing: float, queue: Spans, away: float, idle: float
     ) -> Duty:
-        """One who lets jobs wait for longer than `away`, or has none for `idle`, is off duty."""
+        """One who lets jobs wait after `away`, or has none for `idle`, is off duty."""
         gaps = turns.gaps.clip(0)
         nexts = turns.ends + np.where(turns.goes_on, gaps, 0.0)
-        # Had the server been ready while a job waited, it would have taken that job.
-        shortest = (queue.last_covered(nexts) - turns.ends).clip(0)
         was_awaited = np.roll(jobs.wait[turns.rows], -1) > ringing + jobs.tick
-        shortest = np.where(was_awaited, gaps, shortest)
-        stays = (shortest <= away) & (gaps <= max(idle, away))
-        ends = turns.ends + (
-            np.median(shortest[stays & was_awaited]) if (stays & was_awaited).any() else 0
-        )
+        # Had the server been ready while a job waited, it would have taken that job.
+        stays = queue.last_covered(nexts - jobs.tick) - turns.ends <= away
+        stays &= gaps <= max(idle, away)
+        pauses = gaps[stays & was_awaited]
+        ends = turns.ends + (np.median(pauses) if pauses.size else 0.0)
         spells = Spans.of(turns.starts[np.roll(~stays, 1)], ends[~stays] - jobs.tick)
-        return cls(spells, shortest[stays], gaps[stays])
+        freed = turns.ends[stays]
+        rows, since, until = queue.within(freed - 2 * jobs.tick, nexts[stays] - jobs.tick)
+        return cls(spells, pauses, (since - freed[rows], until - freed[rows]))
 
 
 def pause_times(duties: list[Duty], jobs: QueuedJobs) -> Floats | None:
-    """A sample of pauses. Those that were seen whole are too few of the long, or of the short.
+    """A sample of pauses, by Kaplan and Meier's estimate.
 
-    So they are weighted to agree with the bounds on all the others, by Turnbull's estimate.
+    The end of a pause shows only if a job is waiting then, so each length is weighted by how
+    often it could have shown.
     """
-    shortest = np.concatenate([duty.shortest for duty in duties])
-    longest = np.concatenate([duty.longest for duty in duties])
-    whole = np.sort(longest[shortest == longest])
-    if len(whole) < FEWEST or whole.mean() < SHORTEST_PAUSE * jobs.mean_service / 2:
+    whole = np.concatenate([duty.pauses for duty in duties])
+    if len(whole) < FEWEST or _if_notable(2 * whole, jobs) is None:
         return None
-    step = len(shortest) // MOST_GAPS + 1
-    shortest, longest = shortest[::step, None], longest[::step, None]
-    lows = np.unique(whole[np.arange(GAP_BINS) * len(whole) // GAP_BINS])
-    bins = np.searchsorted(lows, whole, "right") - 1
-    sizes = np.bincount(bins)
-    highs = whole[np.cumsum(sizes) - 1]
-    fits = (shortest <= highs + jobs.tick) & (longest >= lows - jobs.tick)
-    fits = np.where(shortest == longest, (shortest <= highs) & (longest >= lows), fits)
-    possible = fits[fits.any(axis=1)].astype(np.float64)
-    chances = sizes / len(whole)
-    for _ in range(ROUNDS * bool(len(possible))):
-        chances = chances * ((1 / (possible @ chances)) @ possible) / len(possible)
-    bounds = np.cumsum((chances / sizes)[bins])
-    picks = np.searchsorted(bounds, (np.arange(len(whole)) + 0.5) / len(whole) * bounds[-1])
-    return _if_notable(whole[picks], jobs)
+    overdue = Spans.of(
+        *(np.concatenate(each) for each in zip(*(own.overdue for own in duties), strict=True))
+    )
+    ticks, ended = np.unique(np.round(whole / jobs.tick), return_counts=True)
+    # Under a coarse clock, half of the queues that emptied in the same step did so first.
+    before = overdue.open_at((ticks - 1.5) * jobs.tick)
+    emptied = np.diff(np.searchsorted(overdue.ends, (ticks + [[-1.5], [0]]) * jobs.tick), axis=0)[0]
+    at_risk = np.maximum(before - (emptied - ended).clip(0) / 2, ended)
+    gone = 1 - np.cumprod(1 - ended / at_risk)
+    picks = np.searchsorted(gone, (np.arange(len(whole)) + 0.5) / len(whole) * gone[-1])
+    return _if_notable(np.sort(whole)[np.cumsum(ended) - 1][picks], jobs)
 
 
 def unnamed_pause_times(jobs: QueuedJobs, ringing: float) -> Floats | None:

@@ -19,7 +19,7 @@ from sojourn.model.network import Network
 from sojourn.model.nodes import Source, Station
 from sojourn.studies.fit.stations.patience import draw_patience
 from sojourn.studies.fit.stations.structure import order
-from sojourn.studies.fit.stations.structure.candidate import Structure, Crew
+from sojourn.studies.fit.stations.structure.candidate import Crew, Structure
 from sojourn.studies.fit.stations.structure.jobs import QueuedJobs
 from sojourn.studies.fit.times.rounding import numbers
 from sojourn.studies.trace.simulation import Simulation
@@ -86,7 +86,6 @@ class Replayer:
         self.jobs = jobs
         self.scored = jobs.counts
         self.log = Waits(jobs.wait, jobs.served)
-        self.intervals = jobs.grid.interval_of(jobs.joined)
         self.runs = 0
         rng = np.random.default_rng(seed)
         self._seed = seed
@@ -163,7 +162,7 @@ class Replayer:
         return Network(Source(**source), Station(**station), classes=classes)
 
     def _drawn(self, name: str, sample: Floats) -> Floats:
-        return np.sort(sample).take((self._luck[name] * len(sample)).astype(np.intp))
+        return np.asarray(np.sort(sample)[(self._luck[name] * len(sample)).astype(np.intp)])
 
     @cached_property
     def _steps(self) -> Floats:
@@ -195,7 +194,7 @@ class Replayer:
     def totals(self, waits: Waits) -> Floats:
         """All the waiting of the jobs that joined in each interval."""
         rows = self.scored
-        return np.bincount(self.intervals[rows], waits.wait[rows], self.jobs.grid.size) * 1.0
+        return self.jobs.grid.count(self.jobs.joined[rows], waits.wait[rows])
 
     def mismatch(self, waits: Waits, other: Waits | None = None) -> Mismatch:
         """Between these waits and the log's, or those of another replay."""

@@ -11,11 +11,11 @@ import numpy as np
 from sojourn.formats.logs.labels import Codes
 from sojourn.io.tables.numbers import Floats
 from sojourn.studies.fit.stations.structure import order, pauses, servers, skills
-from sojourn.studies.fit.stations.structure.candidate import Structure, Crew
+from sojourn.studies.fit.stations.structure.candidate import Crew, Structure
 from sojourn.studies.fit.stations.structure.jobs import QueuedJobs
 from sojourn.studies.fit.stations.structure.pauses import Duty, Turns
 from sojourn.studies.fit.stations.structure.replay import Mismatch, Replayer, Waits
-from sojourn.studies.fit.stations.structure.servers import Presence
+from sojourn.studies.fit.stations.structure.servers import Attendance
 
 MOST_READ, MOST_REPLAYED = 120_000, 24_000  # jobs
 EXACT = 0.02  # a mismatch that leaves nothing to explain
@@ -35,7 +35,7 @@ class Trial:
     candidate: Structure
     waits: Waits
     mismatch: Mismatch
-    presence: Presence | None = None  # what its servers were counted by
+    attendance: Attendance | None = None  # what its servers were counted by
 
     @property
     def is_exact(self) -> bool:
@@ -80,9 +80,9 @@ class StructureSearch:
             best = self._with_speeds(best, speeds)
         return self._coping(best)
 
-    def _try(self, candidate: Structure, presence: Presence | None = None) -> Trial:
+    def _try(self, candidate: Structure, attendance: Attendance | None = None) -> Trial:
         waits = self.replay(candidate)
-        return Trial(candidate, waits, self.replay.mismatch(waits), presence)
+        return Trial(candidate, waits, self.replay.mismatch(waits), attendance)
 
     def _readings(self) -> Iterator[Trial]:
         """The best of each way to read the log, with the simplest first."""
@@ -107,14 +107,14 @@ class StructureSearch:
         away: tuple[int, int],
         like: Structure | None = None,
     ) -> Iterator[Trial]:
-        for candidate, presence in self._counts(ring, crews, away):
+        for candidate, attendance in self._counts(ring, crews, away):
             if like is not None:
                 candidate = replace(candidate, order=like.order, pick=like.pick)
-            yield self._try(candidate, presence)
+            yield self._try(candidate, attendance)
 
     def _counts(
         self, ring: Floats | None, crews: tuple[Crew, ...], away: tuple[int, int]
-    ) -> Iterator[tuple[Structure, Presence | None]]:
+    ) -> Iterator[tuple[Structure, Attendance | None]]:
         """The simplest come first: fixed numbers before timetables."""
         jobs, ringing = self.jobs, pauses.longest_ring(ring)
         queues = [
@@ -130,7 +130,7 @@ class StructureSearch:
             ]
             pause = _longer(pauses.pause_times(duties, jobs), self.logged_pause)
             counted = [
-                Presence(jobs, duty.spells, queue, is_everyone=len(crews) == 1)
+                Attendance(jobs, duty.spells, queue, is_everyone=len(crews) == 1)
                 for duty, queue in zip(duties, queues, strict=True)
             ]
             readings = [(NAMED, pause, counted)]
@@ -139,30 +139,30 @@ class StructureSearch:
             readings = []
             for pause in [self.logged_pause] + [seen] * (seen is not self.logged_pause):
                 weight = 1 + (0 if pause is None else pause.mean() / jobs.mean_service)
-                readings.append((BUSY, pause, [Presence(jobs, jobs.busy, queues[0], weight)]))
+                readings.append((BUSY, pause, [Attendance(jobs, jobs.busy, queues[0], weight)]))
             if self.given is None and not jobs.has_names:
                 yield (
                     Structure(NO_QUEUE, (Crew(np.array([math.inf])),), ring, self.logged_pause),
                     None,
                 )
-        for basis, pause, presences in readings:
-            for counts in self._numbers(presences):
+        for basis, pause, attendances in readings:
+            for counts in self._numbers(attendances):
                 staffed = (
                     replace(crew, counts=own) for crew, own in zip(crews, counts, strict=True)
                 )
                 candidate = Structure(GIVEN if self.given else basis, tuple(staffed), ring, pause)
-                yield candidate, None if self.given else presences[0]
+                yield candidate, None if self.given else attendances[0]
 
-    def _numbers(self, presences: list[Presence]) -> Iterator[list[Floats]]:
+    def _numbers(self, attendances: list[Attendance]) -> Iterator[list[Floats]]:
         if self.given is not None:
             yield [np.array([self.given])]
             return
-        if not (self.uses_names and len(presences) == 1 and presences[0].has_shifts()):
-            constants = [own.constants() for own in presences]
+        if not (self.uses_names and len(attendances) == 1 and attendances[0].has_shifts()):
+            constants = [own.constants() for own in attendances]
             for place in range(max(map(len, constants))):
                 yield [np.array([own[-place]]) for own in constants]
         if self.jobs.grid.size > 1:
-            yield [own.timetable() for own in presences]
+            yield [own.timetable() for own in attendances]
 
     def _ordered(self, trial: Trial) -> Trial:
         """With the best order of service, and then the best choice among idle servers."""
@@ -177,16 +177,16 @@ class StructureSearch:
     def _best_of(self, trial: Trial, others: Iterable[Structure], gain: float = GAIN / 3) -> Trial:
         def trials() -> Iterator[Trial]:
             yield trial
-            yield from (self._try(candidate, trial.presence) for candidate in others)
+            yield from (self._try(candidate, trial.attendance) for candidate in others)
 
         return _simplest(trials(), gain)
 
     def _by_day(self, trial: Trial) -> Trial:
-        if trial.presence is None or self.jobs.grid.day is None:
+        if trial.attendance is None or self.jobs.grid.day is None:
             return trial
         # A number for each day is a lot of freedom, so it must explain a lot.
         return self._best_of(
-            trial, servers.daily_proposals(trial.candidate, trial.presence), 4 * GAIN
+            trial, servers.daily_proposals(trial.candidate, trial.attendance), 4 * GAIN
         )
 
     def _adjusted(self, trial: Trial) -> Trial:
@@ -196,7 +196,7 @@ class StructureSearch:
         number that gives the same waits.
         """
         candidate, replay, grid = trial.candidate, self.replay, self.jobs.grid
-        if trial.presence is None or trial.is_exact or self._is_down_to_luck(trial):
+        if trial.attendance is None or trial.is_exact or self._is_down_to_luck(trial):
             return trial
         crew = int(np.argmax([own.counts.mean() for own in candidate.crews]))
         counts = candidate.crews[crew].counts
@@ -211,10 +211,8 @@ class StructureSearch:
         alike = (firsts + np.arange(grid.size // len(kinds))).ravel()
 
         def excess(waits: Waits) -> Floats:
-            return (
-                np.bincount(alike, replay.totals(waits) - replay.totals(replay.log), grid.size)
-                * 1.0
-            )
+            each = grid.pooled(replay.totals(waits) - replay.totals(replay.log))
+            return np.where(alike == np.arange(grid.size), each, 0.0)
 
         options = np.array([np.where(counts > 0, np.maximum(counts + n, 1), 0) for n in (0, 1, -1)])
         moved = (replay(candidate.with_counts(own, crew)) for own in options[1:])
@@ -226,7 +224,7 @@ class StructureSearch:
                 break
             tried.add(steps.astype(np.int8).tobytes())
             chosen = candidate.with_counts(options[steps[alike], columns], crew)
-            other = self._try(chosen, trial.presence)
+            other = self._try(chosen, trial.attendance)
             table[steps, columns] = excess(other.waits)  # neighbours affect each other
             if _cost(excess(other.waits)) < _cost(excess(trial.waits)):
                 trial = other
@@ -275,7 +273,7 @@ class StructureSearch:
     def _coping(self, trial: Trial) -> Trial:
         """Adds servers until they can do the work that the log's did, if it kept up with it."""
         jobs, grid, candidate = self.all_jobs, self.jobs.grid, trial.candidate
-        if trial.presence is None or trial.is_exact or not jobs.served.all():
+        if trial.attendance is None or trial.is_exact or not jobs.served.all():
             return trial
         if np.mean(jobs.left > grid.edges[-1, -1]) > 0.02:
             return trial
@@ -284,7 +282,7 @@ class StructureSearch:
             counts = candidate.crews[-1].counts
             is_open = candidate.counts > 0
             candidate = candidate.with_counts(counts + (is_open if len(counts) > 1 else 1), -1)
-        return trial if candidate is trial.candidate else self._try(candidate, trial.presence)
+        return trial if candidate is trial.candidate else self._try(candidate, trial.attendance)
 
 
 def _simplest(trials: Iterable[Trial], gain: float = GAIN) -> Trial:

@@ -22,7 +22,7 @@ FEWEST_DAYS = 4  # to tell how staffing differs between them
 
 
 @dataclass(frozen=True)
-class Presence:
+class Attendance:
     """Counts `spans` while there is a `queue`. Each stands for `weight` servers."""
 
     jobs: QueuedJobs
@@ -113,21 +113,23 @@ def _by_interval(cells: Floats, grid: Grid) -> Floats:
     return grid.totals(np.cumsum(np.pad(cells, ((0, 0), (1, 0))), axis=1))
 
 
-def daily_proposals(usual: Structure, presence: Presence) -> Iterator[Structure]:
+def daily_proposals(usual: Structure, attendance: Attendance) -> Iterator[Structure]:
     """The same station, with servers that follow each day's volume, or that vary by themselves."""
-    grid, counts = presence.jobs.grid, usual.crews[0].counts
-    volumes = np.bincount(grid.row_of(presence.jobs.joined) + 1, minlength=len(grid.edges) + 1)[1:]
+    grid, counts = attendance.jobs.grid, usual.crews[0].counts
+    volumes = np.bincount(grid.row_of(attendance.jobs.joined) + 1, minlength=len(grid.edges) + 1)[
+        1:
+    ]
     is_open = volumes > 0
     if len(usual.crews) > 1 or counts.max() == math.inf or is_open.sum() < FEWEST_DAYS:
         return
-    by_day = presence.by_day(counts)
+    by_day = attendance.by_day(counts)
     by_day /= np.sort(by_day[is_open])[is_open.sum() // 2]
     if len(counts) > 1:
-        counts = presence.timetable(by_day)
+        counts = attendance.timetable(by_day)
     else:
-        worked, waited = presence.cells()
+        worked, waited = attendance.cells()
         counts = np.maximum([round(worked.sum() / max(waited.sum(axis=1) @ by_day, 1e-300))], 1.0)
-    by_day, usual = presence.by_day(counts), usual.with_counts(counts)
+    by_day, usual = attendance.by_day(counts), usual.with_counts(counts)
     if np.ptp(np.round(by_day[is_open] * counts.max())) == 0:
         return
     if grid.period.busyness is not None:
