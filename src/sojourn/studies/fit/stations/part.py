@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from sojourn.errors import InputError
+from sojourn.statistics.measuring.address import Address
 from sojourn.studies.fit.part import Evidence, FitPart, Missing, Sections
 from sojourn.studies.fit.record import Fit
 from sojourn.studies.fit.stations import text
@@ -65,6 +66,14 @@ class StationsPart(FitPart):
             for name, station in fit.stations.items()
             if station.replay and station.replay.reproduces is not None
         }
+
+    def replayed_figures(self, fit: Fit) -> dict[Address, float]:
+        found = {}
+        for name, station in fit.stations.items():
+            if station.replay and station.replay.wait is None:
+                found[Address(name, "wait")] = station.replay.replayed_wait
+                found[Address(name, "wait", 90)] = station.replay.replayed_p90
+        return found
 
 
 def _common_priorities(stations: Iterable[StationFit], fit: Fit) -> dict[str, int]:

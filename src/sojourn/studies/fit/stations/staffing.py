@@ -62,7 +62,7 @@ def fit_workings(visits: Visits, name: str, evidence: Evidence) -> Workings:
     best = search.best(speeds)
     staffing = _servers_fit(best.candidate, search, log, speeds)
     if not jobs.counts.any() and given is None:
-        staffing = replace(staffing, unknown="any waiting, which the log doesn't show")
+        staffing = replace(staffing, unknown="the log has no waits")
     if given is None and not (visits.outcome == VisitOutcome.DROPPED).any():
         _remark_on_no_queue(best.candidate, jobs, name, evidence.notes)
     found = order.named(best.candidate.order, log.classes, log.priority_names)
@@ -74,15 +74,15 @@ def _without_starts(visits: Visits, name: str, evidence: Evidence) -> ServersFit
     grid, choices = evidence.grid, evidence.choices
     if choices.servers is not None:
         return ServersFit([choices.servers], GIVEN)
-    if "duration" not in evidence.log.columns and not evidence.choices.service:
+    if "service" not in evidence.log.observed:
         note = (
             f"The log has no starts, so service at {name} includes any waiting, and servers are "
             "unlimited."
         )
         evidence.notes.append(Note(note, subject=name))
-        unknown = "how much of a stay is waiting, which the log doesn't show"
+        unknown = "the log doesn't show how much of a stay is waiting"
         return ServersFit([math.inf], "the log shows only whole stays", unknown=unknown)
-    unknown = "the number of servers, which the log doesn't show"
+    unknown = "the log has no waits, so the number of servers is a guess"
     if (visits.server != BLANK).any():
         counts = servers.named_by_interval(visits, grid)
         # Names that couldn't have done the work one job at a time are machines that take several.

@@ -120,8 +120,9 @@ def pause_times(duties: list[Duty], jobs: QueuedJobs) -> Floats | None:
     )
     ticks, ended = np.unique(np.round(whole / jobs.tick), return_counts=True)
     # Under a coarse clock, half of the queues that emptied in the same step did so first.
-    before = overdue.open_at((ticks - 1.5) * jobs.tick)
-    emptied = np.diff(np.searchsorted(overdue.ends, (ticks + [[-1.5], [0]]) * jobs.tick), axis=0)[0]
+    earlier, now = (ticks - 1.5) * jobs.tick, ticks * jobs.tick
+    before = overdue.open_at(earlier)
+    emptied = np.searchsorted(overdue.ends, now) - np.searchsorted(overdue.ends, earlier)
     at_risk = np.maximum(before - (emptied - ended).clip(0) / 2, ended)
     gone = 1 - np.cumprod(1 - ended / at_risk)
     picks = np.searchsorted(gone, (np.arange(len(whole)) + 0.5) / len(whole) * gone[-1])
@@ -136,9 +137,10 @@ def unnamed_pause_times(jobs: QueuedJobs, ringing: float) -> Floats | None:
     ends = np.sort(jobs.end[rows])[freed.clip(0)]
     was_awaited = (freed >= 0) & (jobs.joined[rows] + ringing < ends)
     gaps = (jobs.left[rows] - ends)[was_awaited].clip(0)
-    if len(gaps) < FEWEST or np.median(gaps) <= jobs.tick:
+    if len(gaps) < FEWEST or np.mean(gaps > jobs.tick) < 0.1:
         return None
-    return _if_notable(gaps[gaps < 20 * np.median(gaps)], jobs)  # the rest are breaks and nights
+    longest = 20 * np.median(gaps[gaps > jobs.tick])  # the rest are breaks and nights
+    return _if_notable(gaps[gaps < longest], jobs)
 
 
 def logged_pause_times(jobs: QueuedJobs) -> Floats | None:
