@@ -67,6 +67,14 @@ class Units:
         supported = parts(found.times(factor))[0]
         return f"{min(supported, figure(found.value * factor, digits=3), key=len)} {name}"
 
+    def alike(self, unit: str, *values: float) -> list[str]:
+        """For a sentence that compares them: three digits each, and all in one unit."""
+        if unit == "share":
+            return [f"{figure(100 * value, digits=3)}%" for value in values]
+        least = min(filter(None, values), default=0.0)
+        factor, name = self._spoken(least) if unit == "time" and self.time else (1.0, self.of(unit))
+        return [f"{figure(value * factor, digits=3)} {name}".rstrip() for value in values]
+
     def span(self, time: float) -> str:
         """A time that was chosen, and so is not rounded."""
         factor, unit = self._spoken(time)

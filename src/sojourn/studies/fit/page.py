@@ -101,17 +101,13 @@ class FitPage(StudyPage[Fit]):
         yield from fit.verdict.lacks()[:MOST_LINES]
         leading = Address(SYSTEM, "response"), Address(self.main_station or "", "wait")
         for own in filter(None, map(fit.comparison.get, leading)):
-            address, unit = own.address, own.address.unit
-            model, log = (
-                self.units.in_words(each, unit) for each in (own.simulated, Estimate(own.log))
-            )
+            address, found = own.address, ranges.get(own.address, own.simulated)
+            figures = own.log, found.value or 0.0, found.low or 0.0, found.high or 0.0
+            log, model, low, high = self.units.alike(address.unit, *figures)
             text = f"The fitted model puts {phrase(address)} at {model}. In the log it is {log}."
-            if found := ranges.get(address):
-                low, high = (
-                    self.units.in_words(Estimate(end), unit) for end in (found.low, found.high)
-                )
-                text += f" Allowing for the luck of this log, it lies between {low} and {high}."
-            yield text
+            luck = f" Allowing for the log's luck, the true figure is from {low} to {high}."
+            if found.value is not None:
+                yield text + luck * (address in ranges and fit.verdict.outcome != "unfit")
         days = f", over {counted(fit.period.days, 'day')}" if fit.period.days else ""
         used = "all" if fit.rows_used == fit.rows else f"{fit.rows_used:,}"
         yield f"The model rests on {used} of the log's {counted(fit.rows, 'row')}{days}."

@@ -19,7 +19,7 @@ from sojourn.studies.fit.record import Fit
 from sojourn.studies.fit.wording import headers
 
 MOST_VERDICTS = 8  # in the terminal
-MOST_FIGURES = 14
+MOST_FIGURES = 12
 _LEADING = "wait", "abandon_fraction", "drop_fraction", "balk_fraction"
 _FINDINGS = {"agrees": "agrees", "differs": "differs", "unsure": "can't tell"}
 
@@ -61,18 +61,30 @@ def brief(fit: Fit) -> Iterator[BriefBlock]:
         yield Table(table.caption, table.headers, [*table.rows, last], table.left)
     elif len(subjects) > 1:
         yield _verdicts(fit, subjects)
-    shown = [*fit.comparison.values()]
-    if len(shown) > MOST_FIGURES:
-        shown = [
-            own
-            for own in shown
-            if own.address.name in _LEADING
-            or own.address.is_of_system
-            or (len(fit.stations) == 1 and own.address.subject in fit.stations)
-        ]
-        places = {name: place for place, name in enumerate([SYSTEM, *main_stations(fit)])}
-        shown.sort(key=lambda own: places.get(own.address.subject, len(places)))
-    yield from _comparison(fit, shown[:MOST_FIGURES])
+    yield from _comparison(fit, _main_figures(fit))
+    if found := fit.uncertainty:
+        yield (
+            "The interval is the simulation's own noise. "
+            f"The log's luck is from {found.refits} refits on resampled {found.resampled}."
+        )
+
+
+def _main_figures(fit: Fit) -> list[Compared]:
+    """The system's and a lone station's, then any that differ, then the longest waits."""
+    differing = {own.address for own in fit.verdict.figures if own.finding == "differs"}
+    places = {name: place for place, name in enumerate(main_stations(fit))}
+
+    def rank(own: Compared) -> tuple[int, ...]:
+        subject, name = own.address.subject, own.address.name
+        is_whole = subject == SYSTEM or [subject] == list(fit.stations)
+        is_leading = name in (_LEADING if subject in places else ("wait",))
+        is_plain = own.address not in differing
+        return not is_whole, not is_leading, is_plain, places.get(subject, len(places))
+
+    ranked = sorted(fit.comparison.values(), key=rank)
+    if len(ranked) > MOST_FIGURES:
+        ranked = [own for own in ranked if not all(rank(own)[:3])][:MOST_FIGURES]
+    return [own for own in fit.comparison.values() if own in ranked]
 
 
 def _verdicts(fit: Fit, names: Iterable[str]) -> Table:

@@ -7,10 +7,8 @@ from collections.abc import Mapping, Sequence
 
 from sojourn.errors import listing
 from sojourn.model.keys import SYSTEM
-from sojourn.render.phrases import percent, title
+from sojourn.render.phrases import title
 from sojourn.render.units import Units
-from sojourn.statistics.digits import figure
-from sojourn.statistics.intervals import Estimate
 from sojourn.studies.fit.checking.observed import LOSSES
 from sojourn.studies.fit.checking.record import (
     HELD_BACK,
@@ -20,9 +18,10 @@ from sojourn.studies.fit.checking.record import (
     JudgedFigure,
     SubjectVerdict,
 )
+from sojourn.studies.fit.checking.rule import FAR_OFF
 from sojourn.studies.fit.part import Missing
 
-TOO_SHORT = "the log is too short to rule out a model that is far off"
+TOO_SHORT = f"the log is too short to rule out an error of {FAR_OFF - 1:.0%}"
 _REPLAY_HINTS = {
     True: "something in the arrivals or the times, since a replay of the log's own gives its waits",
     False: "something in how it serves, since a replay of the log's own jobs misses its waits too",
@@ -87,15 +86,7 @@ def _is_main(own: JudgedFigure) -> bool:
 
 def difference(own: JudgedFigure, units: Units) -> str:
     """Such as "average wait: 26 s in the model, 35 s in the log"."""
-    unit = own.address.unit
-    model, log = (
-        units.in_words(Estimate(value), unit)
-        if unit == "time"
-        else percent(value)
-        if unit == "share"
-        else figure(value, digits=3)
-        for value in (own.model, own.log)
-    )
+    model, log = units.alike(own.address.unit, own.model, own.log)
     what = title(own.address).lower()
     if own.when == REPLAYED:
         return f"{what}: {model} in the model, {log} in a replay of the log"
@@ -133,6 +124,6 @@ def _overall(found: Mapping[str, SubjectVerdict], stations: Mapping[str, str]) -
         )
         return SubjectVerdict("unsure", text)
     if named("unsure"):
-        return SubjectVerdict("unsure", f"Not shown to be fit to plan with: {TOO_SHORT}.")
+        return SubjectVerdict("unsure", f"Can't tell if it is fit to plan with: {TOO_SHORT}.")
     reasons = [found[name].reason for name in others]
     return SubjectVerdict("untested", f"Not tested: {max(reasons, key=reasons.count)}.")
