@@ -7,6 +7,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable
+from functools import cache
 
 from sojourn.io.tables.durations import has_units
 
@@ -86,11 +87,15 @@ def find_header(rows: Rows, expected: Collection[str]) -> int | None:
     """
     wanted = set(map(folded, expected))
 
+    @cache
+    def is_wanted(cell: str) -> bool:
+        if _VALUE.fullmatch(cell):
+            return cell in wanted
+        return folded(cell) in wanted or folded(without_unit(cell)) in wanted
+
     def merit(index: int) -> tuple[bool, bool, int]:
         row = rows[index]
-        is_named = any(
-            folded(cell) in wanted or folded(without_unit(cell)) in wanted for cell in row
-        )
+        is_named = any(map(is_wanted, row))
         has_values = any(_VALUE.fullmatch(cell.strip()) for cell in row)
         is_words = not has_values and any(map(is_name, row))
         return is_named, is_words, filled(row)

@@ -215,12 +215,13 @@ def parse_table(
     if parquet.is_parquet(content):
         return frame_as_table(parquet.read_frame(content, name), reading, expected, name)
     try:
-        text = content.decode(reading.encoding) if reading.encoding else decoded(content)
-        content = text.removeprefix("\ufeff").encode()
+        if reading.encoding or not content.isascii():
+            text = content.decode(reading.encoding) if reading.encoding else decoded(content)
+            content = text.removeprefix("\ufeff").encode()
+            del text  # a large file should not be held twice while it is parsed
     except UnicodeError:
         cure = f"Name another encoding, or remove {reading.spell('encoding')}."
         raise InputError(f"'{name}' is not {reading.encoding} text. {cure}") from None
-    del text  # a large file should not be held twice while it is parsed
     return _parse(TableText(name, content), reading, expected, None)
 
 
@@ -238,7 +239,9 @@ def frame_as_table(
 def _parse(
     text: TableText, reading: Reading, expected: Collection[str], delimiter: str | None
 ) -> DataTable:
-    if max(text.content.count(b"\n"), text.content.count(b"\r")) > limits.DATA_LINES:
+    if b"\r" in text.content:
+        text = replace(text, content=text.content.replace(b"\r\n", b"\n").replace(b"\r", b"\n"))
+    if len(text.content) > limits.DATA_LINES and text.content.count(b"\n") > limits.DATA_LINES:
         raise InputError(
             f"'{text.name}' has more than the limit of {limits.DATA_LINES:,} lines. "
             "Use a part of it."
@@ -287,8 +290,9 @@ def _parse(
 def _read_rows(
     text: TableText, start: int, width: int, decimal: str | None, codes: set[int]
 ) -> pandas.DataFrame:
-    stream = text.lines()
-    for _ in islice(csv.reader(stream, delimiter=text.delimiter, skipinitialspace=True), start):
+    stream = io.BytesIO(text.content)
+    lines = (line.decode() for line in iter(stream.readline, b""))
+    for _ in islice(csv.reader(lines, delimiter=text.delimiter, skipinitialspace=True), start):
         pass
     try:
         frame = pandas.read_csv(
@@ -338,9 +342,8 @@ def _is_filler(table: DataTable) -> Flags:
             empty = empty[pandas.isna(cells[empty])]
             repeated = repeated[:0] if column.name else repeated
         else:
-            empty = empty[
-                [not cell.strip() if type(cell) is str else cell != cell for cell in cells[empty]]
-            ]
+            own = cells[empty].tolist()
+            empty = empty[[not cell.strip() if type(cell) is str else cell != cell for cell in own]]
             repeated = repeated[cells[repeated] == column.name] if column.name else repeated
     filler = np.zeros(len(table), dtype=bool)
     filler[empty] = filler[repeated] = True

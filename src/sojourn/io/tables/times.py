@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from dataclasses import dataclass, replace
-from itertools import chain
 from typing import Literal
 
 import numpy as np
-import pandas
 from numpy.typing import NDArray
 
 from sojourn.io.tables.dates import is_worded_date, read_days
@@ -16,18 +15,14 @@ from sojourn.io.tables.dialect import MISSING_WORDS
 from sojourn.io.tables.durations import duration_seconds, has_units
 from sojourn.io.tables.numbers import Floats, read_numbers
 from sojourn.io.tables.questions import asking
+from sojourn.io.tables.stamps import STAMP, cut_stamps
 from sojourn.io.tables.table import DataColumn, Flags
 from sojourn.io.units import names_clock_format
 
 DAY = 86400.0
 Kind = Literal["number", "clock", "dated"]
 
-_STAMP = re.compile(
-    r"(?:(?P<date>[\d/.-]+|.*?\d)(?:,? +(?:at +)?|T|(?<=\d{4}):))??"
-    r"(?P<clock>-?\d+:\d\d(?::\d\d)?)(?P<fraction>[.,]\d+)?\s*(?P<rest>[^\d:.,].*)?"
-)
 _REST = re.compile(r"(?:([AP])\.?M\.?)?\s*(?:([A-Z]{1,5})??\s*(?:([-+])(\d\d?):?(\d\d)?)?)")
-_ISO = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d+)?)?(?P<zone>Z|[-+]\d\d:?\d\d)?")
 _DATE_ALONE = re.compile(r"\d{1,4}([-/.])\d\d?\1\d{1,4}")
 # Hours east of UTC. Names with several meanings, such as IST, are not here.
 _ZONES = {"Z": 0, "UTC": 0, "GMT": 0, "WET": 0, "WEST": 1, "BST": 1}
@@ -98,11 +93,11 @@ def is_blank(column: DataColumn) -> Flags:
 
 def read_times(column: DataColumn) -> Times:
     """The column in the form that most of its first cells have. Others become NaN."""
-    first = [] if column.is_numeric else column.cells.dropna().head(_SAMPLE).tolist()
-    sample = [str(cell).strip() for cell in first]
+    first = [] if column.is_numeric else _first_filled(column)
+    sample = [unicodedata.normalize("NFKC", str(cell)).strip() for cell in first]
     sample = [cell for cell in sample if cell.casefold() not in MISSING_WORDS]
     stamps = sum(
-        bool(_STAMP.fullmatch(cell) or _DATE_ALONE.fullmatch(cell) or is_worded_date(cell))
+        bool(STAMP.fullmatch(cell) or _DATE_ALONE.fullmatch(cell) or is_worded_date(cell))
         for cell in sample
     )
     if not column.is_numeric and not sample:
@@ -111,7 +106,12 @@ def read_times(column: DataColumn) -> Times:
         return Times(column, "number", _read_durations(column), cell_unit="s")
     if 2 * stamps <= len(sample) - 1 or not stamps:
         return _with_durations(Times(column, "number", read_numbers(column)))
-    return _read_iso(column, sample) or _with_durations(_read_stamps(column))
+    return _with_durations(_read_stamps(column))
+
+
+def _first_filled(column: DataColumn) -> list[object]:
+    near = column.cells.head(10 * _SAMPLE).dropna()
+    return (near if len(near) >= _SAMPLE else column.cells.dropna()).head(_SAMPLE).tolist()
 
 
 def _read_durations(column: DataColumn) -> Floats:
@@ -173,7 +173,7 @@ def with_numbered_dates(times: Times, given: str | None, whatever_the_unit: bool
 def read_dates(column: DataColumn) -> Floats:
     """Days since 1970, from a column that holds dates. A time of day beside the date is ignored."""
     codes, texts = column.distinct()
-    dates = [found["date"] or "" if (found := _STAMP.fullmatch(text)) else text for text in texts]
+    dates = [found["date"] or "" if (found := STAMP.fullmatch(text)) else text for text in texts]
     return _days(column, codes, dates)
 
 
@@ -186,70 +186,19 @@ def _days(column: DataColumn, codes: NDArray[np.intp], dates: list[str]) -> Floa
     return days[codes]
 
 
-def _read_iso(column: DataColumn, sample: list[str]) -> Times | None:
-    """The usual form, which pandas reads many times faster once its zones are cut off."""
-    widths = {
-        len(found["zone"] or "") if (found := _ISO.fullmatch(cell)) else -1 for cell in sample
-    }
-    if len(widths) != 1 or (width := widths.pop()) < 0:
-        return None
-    local, offsets = np.asarray(column.cells.fillna("").array), None
-    if width:
-        codes, zones = pandas.factorize(np.array([cell[-width:] for cell in local], dtype=object))
-        if not all(zone in ("", "Z") or re.fullmatch(r"[-+]\d\d:?\d\d", zone) for zone in zones):
-            return None
-        offsets = np.array([_half_day_and_offset(zone)[1] for zone in zones])[codes]
-        local = np.array([cell[:-width] for cell in local], dtype=object)
-    # Below the sample, pandas would also take "now" and "2024".
-    if not all(cell[13:14] == ":" for cell in local.tolist() if cell):
-        return None
-    try:
-        moments = pandas.to_datetime(local, format="ISO8601", cache=False).to_numpy()
-    except ValueError:
-        return None
-    if moments.dtype.kind != "M":
-        return None
-    days = moments.astype("datetime64[D]")
-    seconds = (moments - days) / np.timedelta64(1, "s")
-    return Times(
-        column,
-        "dated",
-        seconds,
-        np.where(np.isnan(seconds), np.nan, days.astype(np.int64)),
-        offsets,
-    )
-
-
 def _read_stamps(column: DataColumn) -> Times:
-    """Each different part of the cells is read once: a long log has few dates and zones."""
-    rows, texts = column.distinct()
-    texts = [
-        "?" if text.isdigit() else text for text in texts
-    ]  # a stray number, which might pass for a date
-    cut = (
-        found.groups("") if (found := _STAMP.fullmatch(text)) else (text, "", "", "")
-        for text in texts
-    )
-    pieces = np.fromiter(chain.from_iterable(cut), dtype=object, count=4 * len(texts))
-    parts = [pandas.factorize(pieces[place::4]) for place in range(4)]
-    (date_of, dates), (clock_of, clocks), (fraction_of, fractions), (rest_of, rests) = (
-        (codes[rows], texts.tolist()) for codes, texts in parts
-    )
-    seconds = np.array([_clock_seconds(clock) for clock in clocks])[clock_of]
-    half_day, offsets = np.array([_half_day_and_offset(rest) for rest in rests])[rest_of].T
-    short = np.array([clock.count(":") == 1 for clock in clocks])[clock_of] & np.isnan(half_day)
-    fraction = np.array([float("0." + text[1:]) for text in fractions])[fraction_of]
-    # 5:30.5 can only be minutes and seconds.
-    seconds = np.where(short & (fraction_of != _index(fractions, "")), seconds / 60, seconds)
-    short &= fraction_of == _index(fractions, "")
-    seconds += np.copysign(fraction, seconds)
-    with np.errstate(invalid="ignore"):
-        twelve_hour = np.where(seconds < 13 * 3600, seconds % (DAY / 2) + half_day, np.nan)
-    seconds = np.where(
-        np.isinf(offsets), np.nan, np.where(np.isnan(half_day), seconds, twelve_hour)
-    )
-    days = _days(column, date_of, dates)
-    is_undated, is_date_alone = date_of == _index(dates, ""), clock_of == _index(clocks, "")
+    """Each different date and zone is read once: a long log has few."""
+    stamps = cut_stamps(column)
+    rests = np.array([_half_day_and_offset(rest) for rest in stamps.rests.places])
+    half_day, offsets = rests[:, 0][stamps.rests.codes], rests[:, 1][stamps.rests.codes]
+    seconds, short = stamps.seconds, stamps.is_short & np.isnan(half_day)
+    if not np.isnan(rests[:, 0]).all():
+        with np.errstate(invalid="ignore"):
+            twelve_hour = np.where(seconds < 13 * 3600, seconds % (DAY / 2) + half_day, np.nan)
+        seconds = np.where(np.isnan(half_day), seconds, twelve_hour)
+    seconds[np.isinf(offsets)] = np.nan
+    days = _days(column, stamps.dates.codes, list(stamps.dates.places))
+    is_undated, is_date_alone = stamps.dates.codes == 0, ~stamps.has_clock
     if np.count_nonzero(~np.isnan(days)) <= np.count_nonzero(~np.isnan(seconds) & is_undated) / 2:
         times = Times(column, "clock", np.where(is_undated, seconds, np.nan), short=short)
     else:
@@ -270,18 +219,6 @@ def _with_zones(times: Times, offsets: Floats) -> Times:
             row, "has no time zone, though other rows have one. Write them all alike."
         )
     return replace(times, offsets=np.where(is_read, offsets, np.nan))
-
-
-def _index(texts: list[str], text: str) -> int:
-    return texts.index(text) if text in texts else -1
-
-
-def _clock_seconds(clock: str) -> float:
-    if not clock:
-        return np.nan
-    hours, minutes, seconds = map(float, [*clock.lstrip("-").split(":"), "0"][:3])
-    total = 3600 * hours + 60 * minutes + seconds if minutes < 60 and seconds <= 60 else np.nan
-    return -total if clock.startswith("-") else total
 
 
 def _half_day_and_offset(rest: str) -> tuple[float, float]:
