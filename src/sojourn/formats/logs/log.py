@@ -28,6 +28,7 @@ from sojourn.formats.logs.opening import VisitRows, as_visit_rows
 from sojourn.formats.logs.outcomes import read_outcomes
 from sojourn.formats.logs.roles import find_roles
 from sojourn.formats.logs.sifting import RowSieve
+from sojourn.formats.logs.steps import unfolded
 from sojourn.formats.logs.timing import Timing, read_timing
 from sojourn.formats.logs.visits import Visits, linked, read_visits, ready_when_last_ends
 from sojourn.io.tables.numbers import read_numbers
@@ -101,13 +102,18 @@ class Log:
 
 def read_log(table: DataTable, choices: Choices, notes: list[Note]) -> Log:
     """Finds the columns, and sifts the rows. What it has to assume is added to `notes`."""
+    return read_rows(*rows_and_roles(table, choices, notes), notes)
+
+
+def rows_and_roles(
+    table: DataTable, choices: Choices, notes: list[Note]
+) -> tuple[VisitRows, Roles, int]:
+    """A table with a row for each visit, its columns' roles, and the rows to account for."""
+    if steps := unfolded(table, choices, notes):
+        return VisitRows(steps.table), find_roles(*steps), len(steps.table)
     rows = as_visit_rows(table, choices, notes)
-    return read_rows(rows, roles_in(rows, choices), len(table), notes)
-
-
-def roles_in(rows: VisitRows, choices: Choices) -> Roles:
-    """With the roles that were settled while the rows were made."""
-    return find_roles(rows.table, replace(choices, columns={**choices.columns, **rows.columns}))
+    choices = replace(choices, columns={**choices.columns, **rows.columns})
+    return rows, find_roles(rows.table, choices), len(table)
 
 
 def read_rows(rows: VisitRows, roles: Roles, rows_in_file: int, notes: list[Note]) -> Log:

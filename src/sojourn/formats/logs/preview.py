@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from sojourn.errors import InputError
 from sojourn.formats.logs.choices import Choices
 from sojourn.formats.logs.left_out import ColumnUse, LeftOut
-from sojourn.formats.logs.log import read_rows, roles_in
-from sojourn.formats.logs.opening import as_visit_rows, open_table
+from sojourn.formats.logs.log import read_rows, rows_and_roles
+from sojourn.formats.logs.opening import open_table
 from sojourn.io.tables.questions import AmbiguityError, OpenQuestion
 from sojourn.io.tables.table import DataColumn
 from sojourn.notes import Note
@@ -39,9 +39,8 @@ def preview(source: object, choices: Choices, rows: int = 10) -> LogPreview:
         found.first_rows = [
             [column.shown(row) for column in columns] for row in range(min(rows, len(table)))
         ]
-        visit_rows = as_visit_rows(table, choices, found.notes)
-        roles = roles_in(visit_rows, choices)
-        found.left_out = read_rows(visit_rows, roles, len(table), found.notes).left_out
+        visit_rows, roles, count = rows_and_roles(table, choices, found.notes)
+        found.left_out = read_rows(visit_rows, roles, count, found.notes).left_out
     except InputError as refusal:
         refusals = roles.questions if roles and refusal in roles.questions else [refusal]
     found.columns = roles.uses() if roles else []

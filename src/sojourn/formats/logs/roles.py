@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
+
 from sojourn import limits
 from sojourn.errors import InputError, listing
 from sojourn.formats.logs.choices import NO_COLUMN, Choices, words
@@ -43,16 +45,21 @@ def named_column(table: DataTable, role: str, choices: Choices) -> DataColumn | 
     """The column that the user names for a role, or else the one with its likeliest name."""
     if role in choices.columns:
         return None if choices.columns[role] == NO_COLUMN else table.column(choices.columns[role])
-    names, ignored = [bare_name(header) for header in table.headers], _ignored(table, choices)
+    names, ignored = [bare_name(header) for header in table.headers], ignored_places(table, choices)
     places = (names.index(name) for name in OBVIOUS.get(role, ()) if name in names)
     return next((DataColumn(table, place) for place in places if place not in ignored), None)
 
 
-def find_roles(table: DataTable, choices: Choices) -> Roles:
-    """Accounts for every column. What is ambiguous goes in `questions`, and is not raised."""
+def find_roles(table: DataTable, choices: Choices, spent: Collection[str] = ()) -> Roles:
+    """Accounts for every column. What is ambiguous goes in `questions`, and is not raised.
+
+    `spent` are the headers of columns from which others were made.
+    """
     roles = Roles(table, choices, survey(table, choices))
-    for place in _ignored(table, choices):
+    for place in ignored_places(table, choices):
         roles.unused[roles.samples[place]] = "it is ignored, as asked"
+    used_up = (sample for sample in roles.samples if sample.name in spent)
+    roles.unused |= dict.fromkeys(used_up, "the columns of each step were made from it")
     named = dict(choices.columns)
     if is_own_log(table):
         named = {
@@ -74,8 +81,8 @@ def find_roles(table: DataTable, choices: Choices) -> Roles:
     return roles
 
 
-def _ignored(table: DataTable, choices: Choices) -> set[int]:
-    """A header may hold a comma, which otherwise parts one from the next."""
+def ignored_places(table: DataTable, choices: Choices) -> set[int]:
+    """Those that the user ignores. A comma parts two headers, unless one holds it."""
     names = (
         name for text in choices.ignore for name in ([text] if table.find(text) else words([text]))
     )

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from sojourn import limits
 from sojourn.errors import InputError, listing, shorten, suggest
-from sojourn.io.tables import dialect, parquet, workbooks
+from sojourn.io.tables import dialect, parquet, server_logs, workbooks
 from sojourn.io.tables.dialect import folded
 from sojourn.io.tables.options import Reading
 from sojourn.io.text import decoded, read_unpacked
@@ -39,6 +39,7 @@ class TableText:
     name: str
     content: bytes
     delimiter: str = ","
+    added: int = 0  # lines at its top that the user's file doesn't have
 
     def lines(self) -> io.TextIOWrapper:
         """A fresh stream of it, from the start."""
@@ -50,14 +51,14 @@ class TableText:
         A quoted cell may hold line breaks, so the two counts can differ.
         """
         if b'"' not in self.content:
-            return record + 1
+            return record + 1 - self.added
         reader = csv.reader(self.lines(), delimiter=self.delimiter, skipinitialspace=True)
         try:
             for _ in islice(reader, record):
                 pass
         except csv.Error:
-            return record + 1
-        return reader.line_num + 1
+            return record + 1 - self.added
+        return reader.line_num + 1 - self.added
 
     def refusal(self, record: int, cause: str) -> InputError:
         """An error at the line on which this record starts."""
@@ -222,6 +223,8 @@ def parse_table(
     except UnicodeError:
         cure = f"Name another encoding, or remove {reading.spell('encoding')}."
         raise InputError(f"'{name}' is not {reading.encoding} text. {cure}") from None
+    if converted := server_logs.as_csv(content, name):
+        return _parse(TableText(name, converted[0], added=converted[1]), reading, expected, ",")
     return _parse(TableText(name, content), reading, expected, None)
 
 

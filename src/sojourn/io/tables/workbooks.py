@@ -7,9 +7,10 @@ import datetime
 import io
 import re
 import zipfile
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
 import pandas
+from defusedxml.ElementTree import fromstring
 
 from sojourn import limits
 from sojourn.errors import InputError, listing, shorten, suggest
@@ -18,8 +19,12 @@ from sojourn.io.tables.options import Reading
 from sojourn.io.tables.questions import asking
 
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_SHEETS, _LINKS = "xl/workbook.xml", "xl/_rels/workbook.xml.rels"
 _HEADER_WITHIN = 50  # rows
 _ERROR_CELL = re.compile(rb'<c r="(\w+)"[^>]* t="e"')
+_ERROR_TEXT = re.compile(
+    rb'<c r="([A-Z]{1,3})(\d{1,7})"[^>]* t="e"[^>]*>(?:<f[^>]*>[^<]*</f>|<f[^>]*/>)?<v>(#[^<]*)<'
+)
 
 
 def is_workbook(content: bytes) -> bool:
@@ -44,9 +49,29 @@ def sheet_as_csv(content: bytes, name: str, expected: Collection[str], reading: 
     """The chosen sheet, or else the only one that has an `expected` name or any cells."""
     sheets = _read_sheets(content, name)
     text = io.StringIO()
-    rows = sheets[_choose(sheets, name, expected, reading)].itertuples(index=False, name=None)
+    title = _choose(sheets, name, expected, reading)
+    rows = list(map(list, sheets[title].itertuples(index=False, name=None)))
+    for row, column, error in _errors_in(content, title):
+        if row < len(rows) and column < len(rows[row]):
+            rows[row][column] = error
     csv.writer(text).writerows(map(_cell, row) for row in rows)
     return text.getvalue().encode()
+
+
+def _errors_in(content: bytes, title: str) -> Iterator[tuple[int, int, str]]:
+    """The row, column and text of cells such as #N/A, which the library reads as blanks."""
+    book = zipfile.ZipFile(io.BytesIO(content)) if content.startswith(_ZIP) else None
+    if book is None or not {_SHEETS, _LINKS} <= set(book.namelist()):
+        return
+    sheets = fromstring(book.read(_SHEETS)).iterfind("{*}sheets/{*}sheet")
+    own = [item for each in sheets if each.get("name") == title for item in each.items()]
+    keys = [value for attribute, value in own if attribute.endswith("}id")]
+    links = [each for each in fromstring(book.read(_LINKS)) if each.get("Id") in keys]
+    ends = tuple("/" + each.get("Target", "").rpartition("/")[2] for each in links)
+    for part in (part for part in book.namelist() if part.endswith(ends)):
+        for letters, row, error in _ERROR_TEXT.findall(book.read(part)):
+            column = sum((letter - 64) * 26**power for power, letter in enumerate(letters[::-1]))
+            yield int(row) - 1, column - 1, error.decode(errors="replace")
 
 
 def _read_sheets(content: bytes, name: str) -> dict[str, pandas.DataFrame]:

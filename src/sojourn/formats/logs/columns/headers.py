@@ -168,7 +168,7 @@ class HeaderMeaning(NamedTuple):
 
 def bare_name(header: str) -> str:
     """Without its unit, letter case or spacing."""
-    return folded(without_unit(split_header(header)[0]))
+    return re.sub("[.@]", "", folded(without_unit(split_header(header)[0])))
 
 
 @lru_cache(maxsize=4096)
@@ -192,12 +192,32 @@ def names_code(header: str) -> bool:
     words = words_in(header)
     if not words or words[0] == "unnamed":
         return True
+    if any(bare_name(header) in OBVIOUS[role] for role in ("case", "station", "class", "server")):
+        return True
     return words[-1] in _CODES and split_header(header)[1] is None
 
 
 def names_id(header: str) -> bool:
     """Whether it ends as "Call ID" does."""
     return not _IDS.isdisjoint(words_in(header)[-1:])
+
+
+def step_named(header: str) -> tuple[tuple[str, ...], str] | None:
+    """For "Triage start time": the step's words, and which of its edges this is."""
+    words = words_in(header)
+    edges = [_EDGE[word] for word in words if word in _EDGE]
+    rest = tuple(word for word in words if not (word in _EDGE or word in _WHEN))
+    is_own = any(word not in _FILLER and word not in _EVENT for word in rest)
+    is_work = all(_STRETCH.get(word, "service") == "service" for word in rest)
+    is_step = len(edges) == 1 and is_own and is_work and not is_aside(header)
+    return (rest, edges[0]) if is_step and not set(rest) & (_CODES - _WHEN) else None
+
+
+def names_server(header: str, step: tuple[str, ...]) -> bool:
+    """Whether it says who did that step, as "Triage nurse" does, or "Doctor" for that step."""
+    words = set(words_in(header))
+    people = {*OBVIOUS["server"], "nurse", "by", "name", "id"}
+    return set(step) <= words and words - set(step) <= people and bool(words & people)
 
 
 def meaning_of(header: str) -> HeaderMeaning:
