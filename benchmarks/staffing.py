@@ -1,16 +1,16 @@
 """Times `staff` on three jobs, and checks its timetables on fresh days.
 
-python benchmarks/staffing.py [day] [week] [clinic] [--seed 1]
+python benchmarks/compare.py --only staff-day staff-week staff-clinic
 
-day: about 5,000 calls in 48 half-hours, against Ciw simulating it 1,000 times
-week: up to 500 agents in 672 quarter-hours, against simulating it 2,000 times
-clinic: 32 visits of an hour in 16 half-hours, against simulating it 30,000 times
+staff-day: about 5,000 calls in 48 half-hours, against Ciw simulating it 1,000 times
+staff-week: up to 500 agents in 672 quarter-hours, against simulating it 2,000 times
+staff-clinic: 32 visits of an hour in 16 half-hours, against simulating it 30,000 times
 """
 
-import argparse
 import math
-import sys
 import time
+
+from measures import Effort, Row
 
 import sojourn
 from sojourn import Network, Source, Station, exponential, lognormal, timetable
@@ -19,7 +19,7 @@ EVERY, INTERVALS, CALLS = 30, 48, 5000
 SERVICE, SERVICE_SD, PATIENCE, TARGET_WAIT, LEVEL = 4.5, 3.5, 3.0, 1 / 3, 0.8
 CIW_DAYS, FRESH_DAYS, REMOVAL_DAYS = 20, 5000, 2000
 MOST_SHORT = 0.015
-PRECISION = 0.007  # of the search's own figures, within which it can't tell a server to be spare
+QUICK_DAYS = 10
 APART = 4  # removals two hours apart don't affect each other, so one run tests twelve
 WEEKS, TIMED_WEEKS, FRESH_WEEKS, MOST_SHORT_IN_A_WEEK = 2000, 20, 400, 0.02
 CLINIC_DAYS, FRESH_CLINIC_DAYS = 30_000, 10_000
@@ -68,67 +68,81 @@ def ciw_day(servers, seed):
     return len(simulation.get_all_records())
 
 
-def levels(servers, days, seed, confidence=0.95):
+def levels(servers, days, seed, confidence):
     result = sojourn.run(
         day(servers), every=EVERY, replications=days, seed=seed, confidence=confidence, jobs=1
     )
     return result.series["Agents.service_level"][:INTERVALS]
 
 
-def after_removals(servers, seed):
+def after_removals(servers, days):
     """For each interval, the worst service level in or beside it with one server fewer."""
     for first in range(APART):
         fewer = [count - (interval % APART == first) for interval, count in enumerate(servers)]
         # 95% for all the removals together.
-        found = levels(fewer, REMOVAL_DAYS, seed, 1 - 0.05 / INTERVALS)
+        found = levels(fewer, days, 200, 1 - 0.05 / INTERVALS)
         for interval in range(first, INTERVALS, APART):
             yield min(
                 found[max(interval - 1, 0) : interval + 2], key=lambda estimate: estimate.value
             )
 
 
-def day_fails(seed):
-    import ciw
-
+def timed(function, model, **options):
     started = time.process_time()
-    staffing = sojourn.staff(
-        day([1]), every=EVERY, require=f"service_level >= {LEVEL}", seed=seed, jobs=1
-    )
-    ours, started = time.process_time() - started, time.process_time()
-    calls = sum(ciw_day(staffing.servers, each) for each in range(CIW_DAYS)) / CIW_DAYS
-    theirs = (time.process_time() - started) / CIW_DAYS * 1000
-    print(
-        f"{staffing.hours:.1f} server-hours, from {staffing.days_simulated:,} days in all: "
-        f"{staffing.servers}"
-    )
-    print(f"staff: {ours:.0f} CPU seconds, {ours / theirs:.2f} of Ciw's time for 1,000 days")
-    print(
-        f"Ciw {ciw.__version__}: {theirs:.0f} CPU seconds, from {CIW_DAYS} days of {calls:,.0f} "
-        "calls",
-        flush=True,
-    )
-
-    lowest = min(estimate.value for estimate in levels(staffing.servers, FRESH_DAYS, seed + 1))
-    print(f"lowest service level on {FRESH_DAYS:,} fresh days: {lowest:.2%}", flush=True)
-
-    removals = list(after_removals(staffing.servers, seed + 2))
-    below, spare = (
-        sum(each.value < LEVEL for each in removals),
-        sum(each.low >= LEVEL + PRECISION for each in removals),
-    )
-    print(
-        f"one server fewer, on {REMOVAL_DAYS:,} fresh days: "
-        f"{below} of {INTERVALS} miss the target, "
-        f"{INTERVALS - below - spare} are too close to tell, and {spare} still clearly "
-        "meet it; "
-        f"the best is {max(each.value for each in removals):.2%}"
-    )
-    return ours >= theirs or lowest < LEVEL - MOST_SHORT or spare > 0
+    return function(model, jobs=1, **options), time.process_time() - started
 
 
-def week():
+def staffed(model, every, effort, seed=1):
+    """A quick run decides on few days, which shows only that the job works."""
+    days = None if effort.shrink == 1 else QUICK_DAYS
+    require = f"service_level >= {LEVEL}"
+    return timed(sojourn.staff, model, every=every, require=require, seed=seed, replications=days)
+
+
+def worst_interval(staffing, replications, most_short):
+    result = sojourn.run(
+        staffing.model, every=staffing.every, replications=replications, seed=100, jobs=1
+    )
+    series = result.series[f"{staffing.station}.service_level"][: len(staffing.servers)]
+    return Row(
+        "The same: the worst interval's service level, %",
+        f"{staffing.hours:,.1f} server-hours, on {replications:,} fresh replications",
+        100 * min(estimate.value for estimate in series),
+        100 * (LEVEL - most_short),
+    )
+
+
+def staff_day(effort: Effort) -> list[Row]:
+    staffing, ours = staffed(day([1]), EVERY, effort)
+    started, days = time.process_time(), CIW_DAYS // effort.shrink
+    for seed in range(days):
+        ciw_day(staffing.servers, seed)
+    theirs = (time.process_time() - started) / days * 1000
+    removals = list(after_removals(staffing.servers, REMOVAL_DAYS // effort.shrink))
+    missing = sum(each.value < LEVEL for each in removals)
+    return [
+        Row(
+            "`staff` on a day of 5,000 calls: CPU time against 1,000 days in Ciw",
+            f"{ours:.0f} s against {theirs:.0f} s",
+            ours / theirs,
+            1,
+            at_most=True,
+        ),
+        worst_interval(staffing, FRESH_DAYS // effort.shrink, MOST_SHORT),
+        Row(
+            "The same: intervals that have a server to spare",
+            f"with one fewer, {missing} of {INTERVALS} miss, and the best gives "
+            f"{max(each.value for each in removals):.1%}",
+            sum(each.low >= LEVEL for each in removals),
+            0,
+            at_most=True,
+        ),
+    ]
+
+
+def week(days):
     """Each day's calls swing between 864 an hour at midnight and 5,760 at noon."""
-    hourly = [round(3312 - 2448 * math.cos(2 * math.pi * at / 96)) for at in range(7 * 96)]
+    hourly = [round(3312 - 2448 * math.cos(2 * math.pi * at / 96)) for at in range(days * 96)]
     agents = Station(
         "Agents",
         servers=500,
@@ -137,7 +151,8 @@ def week():
         target_wait=TARGET_WAIT,
     )
     rate = timetable([each / 60 for each in hourly], every=15)
-    return Network(Source("Calls", rate=rate, until=7 * 1440, to="Agents"), agents, time_unit="min")
+    calls = Source("Calls", rate=rate, until=days * 1440, to="Agents")
+    return Network(calls, agents, time_unit="min")
 
 
 def clinic():
@@ -146,62 +161,34 @@ def clinic():
     return Network(patients, doctors, time_unit="min")
 
 
-def timed(function, model, **options):
-    started = time.process_time()
-    return function(model, jobs=1, **options), time.process_time() - started
-
-
-def against_simulating(model, every, seed, *, allowed, sample, fresh):
-    """Staffing's share of the time of so many plain runs, and its worst interval on fresh ones."""
-    require = f"service_level >= {LEVEL}"
-    staffing, ours = timed(sojourn.staff, model, every=every, require=require, seed=seed)
-    plain = {"every": every, "seed": seed, "variance_reduction": False}
+def against_simulating(job, staffing, seconds, *, allowed, sample):
+    """Staffing's share of the time of so many plain replications, which is scaled from a sample."""
+    plain = {"every": staffing.every, "seed": 1, "variance_reduction": False}
     theirs = timed(sojourn.run, staffing.model, replications=sample, **plain)[1] * allowed / sample
-    print(
-        f"{staffing.hours:,.1f} server-hours, from {staffing.days_simulated:,} replications\n"
-        f"staff: {ours:.1f} CPU seconds, {ours / theirs:.2f} of the {theirs:.1f} that {allowed:,} "
-        f"replications take, scaled from {sample:,}",
-        flush=True,
+    return Row(
+        f"`staff` on {job}: CPU time against simulating it {allowed:,} times",
+        f"{seconds:.1f} s against {theirs:.1f} s",
+        seconds / theirs,
+        1,
+        at_most=True,
     )
-    result = sojourn.run(staffing.model, every=every, replications=fresh, seed=seed + 1, jobs=1)
-    series = result.series[f"{staffing.station}.service_level"][: len(staffing.servers)]
-    found = sorted(estimate.value for estimate in series)
-    print(
-        f"service levels in {fresh:,} fresh replications: lowest {found[0]:.1%}, median "
-        f"{found[len(found) // 2]:.1%}, highest {found[-1]:.1%}",
-        flush=True,
-    )
-    return ours / theirs, found[0]
 
 
-def week_fails(seed):
-    sizes = {"allowed": WEEKS, "sample": TIMED_WEEKS, "fresh": FRESH_WEEKS}
-    share, lowest = against_simulating(week(), 15, seed, **sizes)
-    return share > 1 or lowest < LEVEL - MOST_SHORT_IN_A_WEEK
+def staff_week(effort: Effort) -> list[Row]:
+    staffing, seconds = staffed(week(math.ceil(7 / effort.shrink)), 15, effort)
+    job = "a week of 500 agents"
+    return [
+        against_simulating(job, staffing, seconds, allowed=WEEKS, sample=TIMED_WEEKS),
+        worst_interval(staffing, FRESH_WEEKS // effort.shrink, MOST_SHORT_IN_A_WEEK),
+    ]
 
 
-def clinic_fails(seed):
-    sizes = {"allowed": CLINIC_DAYS, "sample": FRESH_CLINIC_DAYS, "fresh": FRESH_CLINIC_DAYS}
-    share, lowest = against_simulating(clinic(), 30, seed, **sizes)
-    return share > 1 or lowest < LEVEL - MOST_SHORT
-
-
-def main():
-    checks = {"day": day_fails, "week": week_fails, "clinic": clinic_fails}
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("jobs", nargs="*", help="Default: all three.")
-    parser.add_argument("--seed", type=int, default=1)
-    arguments = parser.parse_args()
-    if set(arguments.jobs) - set(checks):
-        parser.error(f"choose from {', '.join(checks)}")
-    failed = []
-    for name in arguments.jobs or checks:
-        print(f"== {name}", flush=True)
-        failed += [name] * checks[name](arguments.seed)
-    return f"short of its target: {', '.join(failed)}" if failed else 0
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+def staff_clinic(effort: Effort) -> list[Row]:
+    """The cost varies with the seed, so this takes the mean."""
+    trials = [staffed(clinic(), 30, effort, seed) for seed in range(1, effort.repeats + 1)]
+    staffing, seconds = trials[0][0], sum(seconds for _, seconds in trials) / len(trials)
+    job, fresh = "a clinic of 32 visits", FRESH_CLINIC_DAYS // effort.shrink
+    return [
+        against_simulating(job, staffing, seconds, allowed=CLINIC_DAYS, sample=fresh),
+        worst_interval(staffing, fresh, MOST_SHORT),
+    ]
