@@ -53,11 +53,13 @@ class FitCommand(StudyCommand):
 
     def search(self, progress: ProgressBar) -> Record:
         """As `sojourn.fit`, but messages spell the options as flags."""
+        from sojourn.formats.interval_reports.choices import ReportChoices
         from sojourn.formats.logs.choices import Choices
         from sojourn.studies.fit.fitting import fit_log
 
         settings = {name: self.keywords.get(name) for name in ("seed", "replications", "jobs")}
-        return fit_log(self.subject, Choices.of(self.keywords, as_flags=True), settings, progress)
+        choices, asked = Choices.of(self.keywords, as_flags=True), ReportChoices.of(self.keywords)
+        return fit_log(self.subject, choices, settings, progress, asked)
 
     def show(self, record: Record) -> None:
         """A model that failed its test ends the command with a status of its own."""

@@ -5,8 +5,9 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from sojourn import limits
 from sojourn.cli.output import ProgressBar
@@ -15,7 +16,8 @@ from sojourn.cli.study import ModelOutput, StudyCommand
 from sojourn.formats.output_kinds import STAFFED_MODEL
 from sojourn.io.files import numbered, read_bytes
 from sojourn.io.outputs import Output
-from sojourn.studies.common.request import Option
+from sojourn.studies.common.request import Option, Request
+from sojourn.studies.staff.request import READING_A_REPORT, is_table, is_workbook
 
 if TYPE_CHECKING:
     from sojourn.studies.common.record import Record
@@ -31,9 +33,18 @@ class StaffCommand(StudyCommand):
         ),
     )
 
+    def __init__(self, request: Request, given: dict[str, Any]) -> None:
+        self.has_report = is_table(given["model"])
+        self.source = b""  # the model's text, whose comments the staffed file keeps
+        if self.has_report:
+            model, *others = request.options
+            request = replace(request, options=(replace(model, kind="file"), *others))
+        super().__init__(request, given)
+
     def inputs(self) -> Inputs:
         table = self.given["shift_table"]
-        return {**super().inputs(), "the shift table": [table] if table else []}
+        own = {"the report itself": [self.subject]} if self.has_report else super().inputs()
+        return {**own, "the shift table": [table] if table else []}
 
     def model_output(self) -> ModelOutput:
         from sojourn.formats.model_file import require_own_format
@@ -41,7 +52,8 @@ class StaffCommand(StudyCommand):
 
         model, path = Path(self.given["model"]), self.given["write"]
         # Read now, because the user may edit it during a long search. A pipe can't be read twice.
-        source = read_bytes(model, limits.MODEL_BYTES) if os.path.isfile(model) else b""
+        if os.path.isfile(model) and not self.has_report:
+            self.source = read_bytes(model, limits.MODEL_BYTES)
         also_forced = []
         if path is None:
             usual = Path(f"{model.stem}-staffed.yaml")
@@ -52,20 +64,33 @@ class StaffCommand(StudyCommand):
 
         def text(staffing: Staffing) -> str:
             staffing.written = path
-            return staffed_text(staffing, source, Path(path).absolute().parent)
+            return staffed_text(staffing, self.source, Path(path).absolute().parent)
 
         return ModelOutput(path, STAFFED_MODEL, text, also_forced)
 
     def search(self, progress: ProgressBar) -> Record:
+        if self.has_report:
+            self._fit_report()
         if (path := self.given["shift_table"]) is not None:
             from sojourn.io.tables.options import Reading
             from sojourn.studies.staff.shifts.table import open_table
 
             # Opened here, so that messages spell the options as flags.
             how = {name: self.given[name] for name in ("sheet", "decimal", "encoding")}
+            if self.has_report and not is_workbook(path):
+                how["sheet"] = None
             self.keywords["shift_table"] = open_table(path, Reading(**how, as_flags=True))
         with _solver_silenced():
             return super().search(progress)
+
+    def _fit_report(self) -> None:
+        """Done here, so that messages spell the options as flags."""
+        from sojourn.studies.staff.from_report import fitted
+
+        self.subject = fitted(self.subject, self.keywords, as_flags=True)
+        self.source = self.subject.text.encode()
+        for option in READING_A_REPORT:
+            self.keywords.pop(option.name, None)
 
 
 @contextmanager

@@ -6,6 +6,7 @@ from collections.abc import Collection
 
 from sojourn import limits
 from sojourn.errors import InputError, listing
+from sojourn.formats.interval_reports.headers import EXPECTED
 from sojourn.formats.logs.choices import NO_COLUMN, Choices, words
 from sojourn.formats.logs.columns.casting import LENGTHS, MOMENTS, Roles
 from sojourn.formats.logs.columns.headers import OBVIOUS, bare_name, is_aside, names_id, words_in
@@ -38,7 +39,7 @@ _OWN_LOG = {"duration": "service", "case": "job"} | {
 def expected_names(choices: Choices) -> list[str]:
     """What the header row may hold, by which it is told from a title."""
     timed = (name for role in (*MOMENTS, *LENGTHS) for name in OBVIOUS.get(role, ()))
-    return [*choices.columns.values(), *timed]
+    return [*choices.columns.values(), *timed, *EXPECTED]
 
 
 def named_column(table: DataTable, role: str, choices: Choices) -> DataColumn | None:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from sojourn.errors import listing
+from sojourn.formats.interval_reports.choices import ReportChoices
 from sojourn.formats.logs.choices import Choices
 from sojourn.formats.logs.log import Log, read_log
 from sojourn.formats.logs.opening import open_table
@@ -18,6 +19,7 @@ from sojourn.runner.execution.executor import Progress
 from sojourn.runner.interruption import on_interrupt
 from sojourn.studies.common.record import ModelCopy
 from sojourn.studies.fit.checking.comparison import check
+from sojourn.studies.fit.interval_reports.fitting import fit_report, is_report
 from sojourn.studies.fit.pipeline import evidence_in, fit_model
 from sojourn.studies.fit.record import Fit, verdict_comment
 from sojourn.studies.fit.writer import key_for
@@ -28,10 +30,16 @@ def fit_log(
     choices: Choices,
     settings: dict[str, object] | None,
     progress: Progress | None = None,
+    asked: ReportChoices | None = None,
 ) -> Fit:
     """`settings` are those of the run that is compared with the log, or None for no run."""
     path = None if hasattr(source, "to_csv") else as_path(source)
     table = open_table(path or source, choices)
+    if is_report(table, choices, asked := asked or ReportChoices()):
+        with on_interrupt(lambda: None):
+            fit = fit_report(table, path, choices, asked, settings)
+        marked(fit)
+        return fit
     notes: list[Note] = []
     evidence = evidence_in(read_log(table, choices, notes), choices, notes)
     fit = fit_model(evidence, path.name if path else table.text.name)
@@ -40,11 +48,11 @@ def fit_log(
         fit.path, fit.log_file, fit.options = path.absolute(), str(path), choices.options()
     with on_interrupt(lambda: None):  # half a test is no verdict
         check(fit, evidence, settings, progress)
-    _marked(fit)
+    marked(fit)
     return fit
 
 
-def _marked(fit: Fit) -> None:
+def marked(fit: Fit) -> None:
     """Puts the verdict in the model's text. A failure goes in its name, which every study shows."""
     text, failed = fit.text, fit.verdict.outcome == "unfit"
     if failed and (name := fit.stored_model.text("name")):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from pydantic import computed_field
@@ -24,6 +25,7 @@ from sojourn.studies.common.stored import (
 )
 from sojourn.studies.fit.checking.record import Compared, FitUncertainty, FitVerdict
 from sojourn.studies.fit.demand.record import FittedPeriod, SourceFit
+from sojourn.studies.fit.interval_reports.record import ReportFit
 from sojourn.studies.fit.process.record import ProcessFit
 from sojourn.studies.fit.stations.record import (
     StationFit,
@@ -53,6 +55,7 @@ class Fit(Record):
     process: ProcessFit = field(default_factory=ProcessFit)
     classes: list[str] = field(default_factory=list)  # those that the log has visits of
     priorities: dict[str, Count] = field(default_factory=dict)  # by class; smaller goes first
+    interval_report: ReportFit | None = None  # then it has no `sources` or `stations`
     verdict: FitVerdict = field(default_factory=FitVerdict)
     uncertainty: FitUncertainty | None = None  # None if the log could not be resampled
     replications: Count | None = None  # None if the model was not simulated
@@ -69,6 +72,9 @@ class Fit(Record):
     def rows_used(self) -> int:
         """Those that were not left out for any reason."""
         return self.rows - sum(entry.rows for entry in self.left_out)
+
+    def _shown_by(self, module: str) -> ModuleType:
+        return super()._shown_by("interval_reports." * bool(self.interval_report) + module)
 
     def sealed_text(self) -> str:
         """The model file, ending with the mark by which a later fit knows that it is unedited."""

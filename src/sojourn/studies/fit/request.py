@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from sojourn import limits
 from sojourn.studies.common.request import JOBS, REPLICATIONS, SEED, Option, Request
+from sojourn.studies.fit.interval_reports.request import REPORT_OPTIONS
 
 
 def _column(name: str, meaning: str, *flags: str) -> Option:
@@ -12,7 +13,7 @@ def _column(name: str, meaning: str, *flags: str) -> Option:
 
 FIT = Request(
     "fit",
-    "Turn an event log into a model file, and show how well it fits.\n\n"
+    "Turn an event log, or an interval report, into a model file, and show how well it fits.\n\n"
     "Columns with obvious names are found without being named. "
     "To ignore one, name it none, as in --class none.",
     (
@@ -67,6 +68,7 @@ FIT = Request(
             "encoding", "text", "NAME", "For text in another code page than Windows-1252: cp1250."
         ),
         Option("last_row", "text", "WHAT", "keep or skip a last row that looks like a total."),
+        *REPORT_OPTIONS,
         replace(SEED, help="Of the simulation that is compared with the log.", default="1"),
         replace(REPLICATIONS, help="Of that simulation. Default: 10 to 200."),
         JOBS,

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from datetime import timedelta
 from typing import TYPE_CHECKING
 
+from sojourn.formats.interval_reports.choices import ReportChoices
 from sojourn.formats.logs.choices import Choices
 from sojourn.formats.model_file import FilePath
 from sojourn.runner.execution.executor import Progress
@@ -55,6 +57,13 @@ def fit(
     sheet: str | None = None,
     encoding: str | None = None,
     last_row: str | None = None,
+    kind: str | None = None,
+    columns: Mapping[str, str] | Several | None = None,
+    queues: str | None = None,
+    target_wait: str | timedelta | None = None,
+    patience: str | timedelta | None = None,
+    handle_time: str | timedelta | None = None,
+    handle_spread: float | None = None,
     seed: int = 1,
     replications: int | None = None,
     jobs: int | None = None,
@@ -65,10 +74,10 @@ def fit(
 
     The keywords are the options of `sojourn fit`. Those up to `server` name columns, where the
     names aren't obvious. Nothing is written: the answer has the `model`, and `save` writes its
-    file.
+    file. Those from `kind` to `handle_spread` are for an interval report, or a forecast.
     """
-    choices = Choices.of(locals())
+    choices, asked = Choices.of(locals()), ReportChoices.of(locals())
     settings = {"seed": seed, "replications": replications, "jobs": jobs}
     from sojourn.studies.fit.fitting import fit_log  # which loads pandas and SciPy
 
-    return fit_log(log, choices, {**settings} if simulate else None, progress)
+    return fit_log(log, choices, {**settings} if simulate else None, progress, asked)

@@ -1,7 +1,11 @@
 """What `staff` can be asked."""
 
+import os
+import re
 from dataclasses import replace
+from pathlib import Path
 
+from sojourn import limits
 from sojourn.formats.output_kinds import TIMETABLE
 from sojourn.studies.common.request import (
     BUDGET,
@@ -17,6 +21,28 @@ from sojourn.studies.common.request import (
     Request,
 )
 from sojourn.studies.decisions.request import REQUIRE
+from sojourn.studies.fit.interval_reports.request import REPORT_OPTIONS
+from sojourn.studies.fit.request import FIT
+
+_TABLES = ".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet"
+_AS_FOR_FIT = "days", "where", "unit", "timezone", "dates"
+READING_A_REPORT = (*REPORT_OPTIONS, *(own for own in FIT.options if own.name in _AS_FOR_FIT))
+
+
+def is_table(given: object) -> bool:
+    """Whether `staff` is given a pandas frame, or a file that is no model by its name."""
+    if not isinstance(given, str | os.PathLike):
+        return hasattr(given, "to_csv")
+    name = str(given).lower().removesuffix(".gz")
+    if name.endswith(".txt") and os.path.isfile(given):
+        with open(given, "rb") as file:
+            return not re.search(rb"(?m)^\W*(sources|stations)\W?:", file.read(limits.MODEL_BYTES))
+    return name.endswith(_TABLES)
+
+
+def is_workbook(table: object) -> bool:
+    """Whether a shift table is a file with sheets, so that `sheet` is meant for it."""
+    return isinstance(table, str | Path) and Path(table).suffix.lower()[:4] in (".xls", ".ods")
 
 
 def _by_team(name: str, metavar: str, meaning: str) -> Option:
@@ -28,7 +54,7 @@ STAFF = Request(
     "Find the cheapest timetable, or roster of shifts, that meets a target in every interval.\n\n"
     "An option that takes [TEAM=] may be repeated, and without a name is for all teams.",
     (
-        MODEL,
+        replace(MODEL, help="The model file, or an interval report or forecast as CSV or Excel."),
         Option(
             "station",
             "text",
@@ -51,13 +77,14 @@ STAFF = Request(
             repeats=True,
         ),
         Option("shift_table", "text", "FILE", "A CSV or Excel file with a row for each shift."),
-        Option("sheet", "text", "NAME", "That workbook's sheet."),
-        Option("decimal", "text", "MARK", "That file's decimal mark: a point or a comma."),
-        Option("encoding", "text", "NAME", "That file's code page, such as cp1250."),
+        Option("sheet", "text", "NAME", "That workbook's sheet, or else the report's."),
+        Option("decimal", "text", "MARK", "Those files' decimal mark: a point or a comma."),
+        Option("encoding", "text", "NAME", "Their code page, such as cp1250."),
         Option("first_day", "text", "DAY", "The weekday of the model's day 1. Default: Monday."),
         _by_team("available", "N", "The most people on all of a team's shifts in a day."),
         _by_team("min_servers", "N", "The fewest at work in any interval."),
         _by_team("max_servers", "N", "The most at work in any interval."),
+        *READING_A_REPORT,
         SET,
         SEED,
         replace(REPLICATIONS, help="Behind the final decisions. Default: as many as they need."),

@@ -5,9 +5,11 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Mapping, Sequence
-from typing import Any, TypeAlias, TypeVar
+from dataclasses import replace
+from datetime import timedelta
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
-from sojourn.errors import InputError, under
+from sojourn.errors import InputError, dotted, under
 from sojourn.io.tables.options import Reading
 from sojourn.model.changes import changed, with_run
 from sojourn.model.network import Network
@@ -19,16 +21,23 @@ from sojourn.studies.decisions.request import one_or_several
 from sojourn.studies.run.search import prepare
 from sojourn.studies.staff.question import Workforce
 from sojourn.studies.staff.record import Staffing
+from sojourn.studies.staff.request import READING_A_REPORT, is_table, is_workbook
+from sojourn.studies.staff.shifts.weekdays import WEEKDAYS
 from sojourn.studies.staff.shifts.written import WrittenShift
 from sojourn.studies.staff.timetables.day import read_time
 from sojourn.studies.staff.timetables.resource import with_ample
+
+if TYPE_CHECKING:
+    import pandas
+
+    from sojourn.studies.fit.record import Fit
 
 T = TypeVar("T")
 ByTeam: TypeAlias = T | str | Sequence[str] | Mapping[str, T | str]
 
 
 def staff(
-    model: Network,
+    model: Network | Fit | str | os.PathLike[str] | pandas.DataFrame,
     *,
     require: str | Sequence[str] = (),
     overall: str | Sequence[str] = (),
@@ -45,6 +54,18 @@ def staff(
     available: ByTeam[int] | None = None,
     min_servers: ByTeam[int] = 0,
     max_servers: ByTeam[int] | None = None,
+    kind: str | None = None,
+    columns: Mapping[str, str] | Sequence[str] | None = None,
+    queues: str | None = None,
+    target_wait: str | timedelta | None = None,
+    patience: str | timedelta | None = None,
+    handle_time: str | timedelta | None = None,
+    handle_spread: float | None = None,
+    days: str | Sequence[str] | None = None,
+    where: str | Sequence[str] | None = None,
+    unit: str | Sequence[str] | None = None,
+    timezone: str | None = None,
+    dates: str | None = None,
     set: Mapping[str, Any] | None = None,
     seed: int | str | None = None,
     replications: int | str | None = None,
@@ -68,19 +89,32 @@ def staff(
     row for each, and `sheet`, `decimal` and `encoding` say how to read it. `first_day` is the day
     of the week on which the model starts, by default Monday.
 
+    In place of a model it takes an interval report or a forecast, as a file or a DataFrame, or the
+    `Fit` of one. The keywords from `kind` to `dates` are then as for `fit`.
+
     `replications` is the number behind the final decisions, and by default follows from how much
     the days vary. The rest is as for `run`.
 
     Raises NoAnswerError if no number of servers meets a requirement.
     """
+    given = dict(locals())
     # The search loads SciPy's solver, which `import sojourn` must not wait for.
     from sojourn.studies.staff.stages import TimetableSearch
     from sojourn.studies.staff.summary import staffing_of
 
-    started, network = time.perf_counter(), require_network(model)
+    started = time.perf_counter()
+    network, fit = _model_of(model, given)
     original = with_run(changed(network, set) if set else network, **settings)
     reading = Reading(sheet=sheet, decimal=decimal, encoding=encoding)
+    if fit and fit.interval_report:
+        from sojourn.studies.staff.from_report import notes_on
+
+        reading = replace(reading, sheet=sheet if is_workbook(shift_table) else None)
+        reading = Reading() if shift_table is None else reading
+        if first_day is None and fit.interval_report.first_day is not None:
+            first_day = WEEKDAYS[fit.interval_report.first_day]
     written, notes = _written_shifts(original, shifts, shift_table, reading)
+    notes += notes_on(fit) if fit and fit.interval_report else ()
     workforce = Workforce(
         original,
         written,
@@ -126,6 +160,26 @@ def staff(
         with on_interrupt(so_far), plan.network.origin.locating():
             search.run()
     return answer(partial=False)
+
+
+def _model_of(given: Any, keywords: Mapping[str, Any]) -> tuple[Network, Fit | None]:
+    """The model to staff, and the fit that it comes from, if any."""
+    if is_table(given):
+        from sojourn.studies.staff.from_report import fitted
+
+        fit = fitted(given, keywords)
+        return fit.model, fit
+    for name in (own.name for own in READING_A_REPORT if own.name != "target_wait"):
+        if keywords[name] is not None:
+            raise InputError(
+                "it says how to read an interval report, and this is a model.", (name,)
+            )
+    is_fit = getattr(given, "kind", None) == "fit"
+    network = require_network(given.model if is_fit else given)
+    if keywords["target_wait"] is not None:
+        paths = (dotted(("stations", name, "target_wait")) for name in network.stations)
+        network = changed(network, dict.fromkeys(paths, keywords["target_wait"]))
+    return network, given if is_fit else None
 
 
 def _written_shifts(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import compress, groupby
 
 from sojourn.render.page import Cell, Entry, Label, Measured, Table, Words, full_cell
 from sojourn.render.phrases import level
@@ -20,6 +21,7 @@ from sojourn.studies.staff.wording import (
 )
 
 MOST_UNFOLDED = 60  # rows
+LONGEST_LULL = 4  # empty intervals in a row that are still shown
 
 Column = tuple[Words, Sequence[Entry]]
 
@@ -121,14 +123,31 @@ def interval_tables(staffing: Staffing) -> Iterator[Table]:
             column = heading, [_rounded(own, address) for own in figures]
             (others if has_teams else main).append(column)
     main.append((Label("", ""), ["*" * own.close for own in intervals]))
-    yield _table("Each interval", main, folded=len(intervals) > MOST_UNFOLDED)
+    shown = _is_shown(staffing)
+    yield _table("Each interval", main, shown, folded=sum(shown) > MOST_UNFOLDED)
     if others[1:]:
-        yield _table("Other figures of each interval", others, folded=True)
+        yield _table("Other figures of each interval", others, shown, folded=True)
 
 
-def _table(caption: str, columns: Sequence[Column], folded: bool) -> Table:
+def _is_shown(staffing: Staffing) -> list[bool]:
+    """A night with no jobs, and nobody on any timetable, is left out."""
+    arrivals = [own for own in staffing.addresses if own.metric == "arrivals"]
+    earlier = staffing.before.intervals if staffing.before else []
+    is_open = [
+        bool(rostered or any(own.estimates[address].value for address in arrivals))
+        or any(each.servers for each in earlier[place : place + 1])
+        for place, (own, rostered) in enumerate(
+            zip(staffing.intervals, staffing.rostered, strict=True)
+        )
+    ]
+    runs = ([*run] for _, run in groupby(is_open))
+    return [own or len(run) <= LONGEST_LULL for run in runs for own in run]
+
+
+def _table(caption: str, columns: Sequence[Column], shown: list[bool], folded: bool) -> Table:
     headers, entries = zip(*columns, strict=True)
-    return Table(caption, headers, list(zip(*entries, strict=True)), folded=folded)
+    rows = compress(zip(*entries, strict=True), shown)
+    return Table(caption, headers, list(rows), folded=folded)
 
 
 def _people(staffing: Staffing, team: TeamTimetable) -> Iterator[Column]:

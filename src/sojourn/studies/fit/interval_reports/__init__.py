@@ -1,0 +1,1 @@
+"""From an interval report to a model of its calls and agents."""

@@ -1,0 +1,20 @@
+"""What `fit` and `staff` can be told about an interval report."""
+
+from sojourn.studies.common.request import Option
+
+REPORT_OPTIONS = (
+    Option("kind", "text", "WHAT", "What the table is: log, or an interval history or forecast."),
+    Option(
+        "columns",
+        "text",
+        "ROLE=HEADER",
+        "A report's column, as in calls=Offered or total_talk=Talk. May be repeated.",
+        flags=("--column",),
+        repeats=True,
+    ),
+    Option("queues", "text", "HOW", "A report's queues have shared or separate agents."),
+    Option("target_wait", "text", "T", "The threshold of a report's service level, such as 20s."),
+    Option("patience", "text", "T", "How long its callers will wait, on average, or none."),
+    Option("handle_time", "text", "T", "Their mean handle time, in place of the report's."),
+    Option("handle_spread", "text", "X", "The handle times' sd over their mean. Default: 1."),
+)
