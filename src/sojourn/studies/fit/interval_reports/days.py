@@ -29,7 +29,7 @@ WEEKEND = 5, 6
 
 
 @dataclass(frozen=True)
-class Demand:
+class ExpectedCalls:
     """One queue's calls. `expected` is by day of the model, and interval."""
 
     expected: Floats
@@ -41,7 +41,7 @@ class Demand:
 class ModelDays:
     """How the report's days become the model's."""
 
-    demands: dict[str, Demand]
+    demands: dict[str, ExpectedCalls]
     day_of: Floats  # for each day of the report, its day of the model
     first_day: int | None  # the weekday of the model's day 0
     repeats: bool
@@ -87,7 +87,7 @@ def _is_open_at_midnight(expected: Floats) -> bool:
     return bool(expected[0, 0] and expected[-1, -1])
 
 
-def _needs_a_week(demand: Demand) -> bool:
+def _needs_a_week(demand: ExpectedCalls) -> bool:
     """Weekdays that are alike need only one plan, unless a night runs into a closed day."""
     week = demand.pattern.week if demand.pattern else None
     if week is None:
@@ -96,14 +96,14 @@ def _needs_a_week(demand: Demand) -> bool:
     return len(set(week) - {CLOSED}) > 1 or (is_always_open and CLOSED in week)
 
 
-def _as_week(demand: Demand, report: IntervalReport) -> Demand:
+def _as_week(demand: ExpectedCalls, report: IntervalReport) -> ExpectedCalls:
     is_open = np.isin(np.arange(7), report.weekdays[demand.counted.any(axis=1)])
     expected = demand.expected if len(demand.expected) == 7 else demand.expected * is_open[:, None]
-    return Demand(expected, demand.counted, demand.pattern)
+    return ExpectedCalls(expected, demand.counted, demand.pattern)
 
 
-def _as_day(demand: Demand) -> Demand:
-    return Demand(demand.expected.max(axis=0, keepdims=True), demand.counted, demand.pattern)
+def _as_day(demand: ExpectedCalls) -> ExpectedCalls:
+    return ExpectedCalls(demand.expected.max(axis=0, keepdims=True), demand.counted, demand.pattern)
 
 
 def _holes(calls: Floats) -> Flags:
@@ -140,12 +140,12 @@ def _refuse_gaps(report: IntervalReport, name: str, gaps: Flags) -> None:
         )
 
 
-def _as_it_stands(report: IntervalReport, name: str, day_of: Floats) -> Demand:
+def _as_it_stands(report: IntervalReport, name: str, day_of: Floats) -> ExpectedCalls:
     calls = report.queues[name].calls
     _refuse_gaps(report, name, _holes(calls))
     expected = np.zeros((int(day_of[-1]) + 1, calls.shape[1]))
     expected[day_of.astype(np.intp)] = np.nan_to_num(calls)
-    return Demand(expected, np.nan_to_num(calls) > 0)
+    return ExpectedCalls(expected, np.nan_to_num(calls) > 0)
 
 
 def _gaps(calls: Floats, weekdays: Floats) -> Flags:
@@ -154,7 +154,7 @@ def _gaps(calls: Floats, weekdays: Floats) -> Flags:
     Saturday may close early, so a day is set beside the others of its weekday.
     """
     counts, is_absent = np.nan_to_num(calls), np.isnan(calls)
-    is_open, gaps = np.asarray(counts.any(axis=1)), _holes(calls)
+    is_open, gaps = counts.sum(axis=1) > 0, _holes(calls)
     ends = np.flatnonzero(is_open)[[0, -1]]
     for day in np.flatnonzero(is_open & is_absent.any(axis=1)):
         others = is_open & (np.arange(len(calls)) != day)
@@ -169,7 +169,7 @@ def _gaps(calls: Floats, weekdays: Floats) -> Flags:
     return gaps
 
 
-def _from_samples(report: IntervalReport, name: str, notes: list[Note]) -> Demand:
+def _from_samples(report: IntervalReport, name: str, notes: list[Note]) -> ExpectedCalls:
     calls = report.queues[name].calls
     weekdays = report.weekdays if report.calendar != "none" else np.zeros(len(calls))
     gaps = _gaps(calls, weekdays)
@@ -187,7 +187,7 @@ def _from_samples(report: IntervalReport, name: str, notes: list[Note]) -> Deman
             f"{first}. They count as not reported, and not as empty."
         )
         notes.append(Note(text, "method", name or None))
-    return Demand(pattern.expected, counted, pattern)
+    return ExpectedCalls(pattern.expected, counted, pattern)
 
 
 def _weekends_apart(found: DayPattern, counts: Floats, watched: Floats, codes: Codes) -> DayPattern:
@@ -242,7 +242,7 @@ def days_in_words(report: IntervalReport, days: ModelDays) -> Iterator[str]:
             yield f"Beyond chance, calls{of} vary between {listing(ways)} (sd), and the model's do."
 
 
-def volume_error(demand: Demand) -> float:
+def volume_error(demand: ExpectedCalls) -> float:
     """The relative half-width of the calls in a typical interval, from how few days there are."""
     pattern = demand.pattern
     assert pattern is not None

@@ -18,7 +18,7 @@ from sojourn.io.tables.durations import duration_seconds
 from sojourn.io.tables.numbers import Floats
 from sojourn.model.keys import EXIT, SYSTEM
 from sojourn.studies.fit.demand.record import CLOSED
-from sojourn.studies.fit.interval_reports.days import Demand, ModelDays
+from sojourn.studies.fit.interval_reports.days import ExpectedCalls, ModelDays
 from sojourn.studies.fit.interval_reports.handling import by_time, mean_patience
 from sojourn.studies.fit.interval_reports.record import QueueFit
 
@@ -96,7 +96,7 @@ class QueueFitter:
     def _assume(self, sentence: str) -> None:
         self.assumed += [sentence] * (sentence not in self.assumed)
 
-    def _handle_time(self, name: str, demand: Demand) -> tuple[float, Floats | None]:
+    def _handle_time(self, name: str, demand: ExpectedCalls) -> tuple[float, Floats | None]:
         """The mean, and that of each of the model's intervals if it varies."""
         if given := seconds_in("handle_time", self.asked.handle_time):
             return given, None
@@ -122,7 +122,7 @@ class QueueFitter:
             demand.expected > 0, means, _carried(means, demand)
         ) if varies else None
 
-    def _by_time_of_day(self, handle: Weighted, demand: Demand) -> Floats:
+    def _by_time_of_day(self, handle: Weighted, demand: ExpectedCalls) -> Floats:
         """Weekdays whose calls come in the same pattern share their handle times."""
         shapes = demand.pattern.shapes if demand.pattern and self.days.first_day == 0 else None
         group_of = np.array([max(own, CLOSED + 1) for own in shapes or [0] * len(demand.expected)])
@@ -154,7 +154,7 @@ class QueueFitter:
         )
         return None
 
-    def _agents(self, name: str, demand: Demand, handle: float) -> list[int]:
+    def _agents(self, name: str, demand: ExpectedCalls, handle: float) -> list[int]:
         """The mean in each interval, unless so few could not have taken the report's calls."""
         queue, is_used = self.report.queues[name], self.days.cut(demand.expected) > 0
         if self.choices.servers is not None:
@@ -170,7 +170,7 @@ class QueueFitter:
         return counts.astype(int).tolist()  # type: ignore[no-any-return]
 
 
-def _carried(means: Floats, demand: Demand) -> Floats:
+def _carried(means: Floats, demand: ExpectedCalls) -> Floats:
     """A call that starts just after the lines close is like those just before."""
     places = np.where(demand.expected.ravel() > 0, np.arange(means.size), 0)
     return means.ravel()[np.maximum.accumulate(places)].reshape(means.shape)
