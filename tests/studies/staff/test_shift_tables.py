@@ -98,8 +98,12 @@ def test_a_workbooks_error_is_not_taken_for_no_limit(read, tmp_path):
     book.active.append(["Start", "End", "Most"])
     book.active.append(["09:00", "17:00", "#N/A"])
     book.save(tmp_path / "shifts.xlsx")
-    with pytest.raises(sojourn.InputError, match=r"cell C2 .* holds an error"):
+    with pytest.raises(sojourn.InputError, match=r"line 2.*#N/A"):
         read(tmp_path / "shifts.xlsx")
+    book.active["C2"] = 4
+    book.create_sheet("Workings").append(["#DIV/0!"])
+    book.save(tmp_path / "shifts.xlsx")
+    assert read(tmp_path / "shifts.xlsx")
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ import numpy as np
 
 from sojourn.errors import InputError, listing
 from sojourn.formats.interval_reports.cells import holds, weekday_in
-from sojourn.formats.interval_reports.choices import ROLES, TIMES
+from sojourn.formats.interval_reports.choices import ROLES, TIMES, ReportChoices
 from sojourn.formats.interval_reports.grids import is_grid
 from sojourn.formats.interval_reports.headers import ReportHeader
 from sojourn.formats.interval_reports.stamps import has_clock, read_stamps
@@ -62,8 +62,10 @@ def suited(table: DataTable, role: str) -> list[DataColumn]:
     return [column for rank, column in ranked if rank == best]
 
 
-def is_interval_report(table: DataTable) -> bool:
-    """Whether its first rows count calls, at times that all lie on a grid. It never raises."""
+def is_interval_report(table: DataTable, asked: ReportChoices) -> bool:
+    """As the user says, or else whether its first rows count calls at times that lie on a grid."""
+    if asked.kind or asked.columns:
+        return asked.kind != "log"
     table = table.rows(slice(FIRST_ROWS))
     if is_grid(table):
         return True

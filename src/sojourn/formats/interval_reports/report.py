@@ -80,17 +80,23 @@ class IntervalReport:
         return any(own.role in _OUTCOMES for own in self.uses)
 
 
-def columns_of(table: DataTable, asked: ReportChoices) -> tuple[DataTable, Roles]:
-    """The table with a row for each interval, and the column for each role. No figure is read."""
+def _columns_of(table: DataTable, asked: ReportChoices) -> tuple[DataTable, Roles]:
     table = as_rows(table) if is_grid(table) else table
     return table, report_roles(table, asked.columns)
+
+
+def report_columns(table: DataTable, asked: ReportChoices) -> list[ColumnUse]:
+    """What each column would be taken for, by the headers and the first rows."""
+    table, roles = _columns_of(table, asked)
+    by_place = {column.place: role for role, column in roles.items()}
+    return [ColumnUse(own, by_place.get(place)) for place, own in enumerate(table.headers) if own]
 
 
 def read_report(
     table: DataTable, choices: Choices, asked: ReportChoices, notes: list[Note]
 ) -> IntervalReport:
     """Of `choices` it takes the filters and the time zone."""
-    table, roles = columns_of(_ignoring(table, choices), asked)
+    table, roles = _columns_of(_ignoring(table, choices), asked)
     rows = KeptRows(table, roles)
     rows.drop_totals()
     times = row_times(rows, choices.timezone, notes)

@@ -5,6 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from sojourn.errors import InputError
+from sojourn.formats.interval_reports.choices import ReportChoices
+from sojourn.formats.interval_reports.columns import is_interval_report
+from sojourn.formats.interval_reports.report import read_report, report_columns
 from sojourn.formats.logs.choices import Choices
 from sojourn.formats.logs.left_out import ColumnUse, LeftOut
 from sojourn.formats.logs.log import read_rows, rows_and_roles
@@ -29,7 +32,9 @@ class LogPreview:
     problem: str | None = None  # a refusal that no choice of options is sure to cure
 
 
-def preview(source: object, choices: Choices, rows: int = 10) -> LogPreview:
+def preview(
+    source: object, choices: Choices, rows: int = 10, asked: ReportChoices | None = None
+) -> LogPreview:
     """Reads a `Path` or a frame as `fit` would, but fits nothing and raises no `InputError`."""
     found, refusals, roles = LogPreview(), [], None
     try:
@@ -39,11 +44,17 @@ def preview(source: object, choices: Choices, rows: int = 10) -> LogPreview:
         found.first_rows = [
             [column.shown(row) for column in columns] for row in range(min(rows, len(table)))
         ]
-        visit_rows, roles, count = rows_and_roles(table, choices, found.notes)
-        found.left_out = read_rows(visit_rows, roles, count, found.notes).left_out
+        found.is_interval_report = is_interval_report(table, asked := asked or ReportChoices())
+        if found.is_interval_report:
+            found.columns = report_columns(table, asked)  # which stand if the rest is refused
+            report = read_report(table, choices, asked, found.notes)
+            found.columns, found.left_out = report.uses, report.left_out
+        else:
+            visit_rows, roles, count = rows_and_roles(table, choices, found.notes)
+            found.left_out = read_rows(visit_rows, roles, count, found.notes).left_out
     except InputError as refusal:
         refusals = roles.questions if roles and refusal in roles.questions else [refusal]
-    found.columns = roles.uses() if roles else []
+    found.columns = roles.uses() if roles else found.columns
     found.questions = [each.question for each in refusals if isinstance(each, AmbiguityError)]
     problems = (str(each) for each in refusals if not isinstance(each, AmbiguityError))
     found.problem = next(problems, None)

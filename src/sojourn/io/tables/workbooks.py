@@ -21,7 +21,6 @@ from sojourn.io.tables.questions import asking
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _SHEETS, _LINKS = "xl/workbook.xml", "xl/_rels/workbook.xml.rels"
 _HEADER_WITHIN = 50  # rows
-_ERROR_CELL = re.compile(rb'<c r="(\w+)"[^>]* t="e"')
 _ERROR_TEXT = re.compile(
     rb'<c r="([A-Z]{1,3})(\d{1,7})"[^>]* t="e"[^>]*>(?:<f[^>]*>[^<]*</f>|<f[^>]*/>)?<v>(#[^<]*)<'
 )
@@ -30,19 +29,6 @@ _ERROR_TEXT = re.compile(
 def is_workbook(content: bytes) -> bool:
     """By its first bytes: a zip, as .xlsx and .ods are, or an old .xls."""
     return content.startswith((_ZIP, _OLD_EXCEL))
-
-
-def refuse_error_cells(content: bytes, name: str) -> None:
-    """For a table in which a blank has a meaning, since the library reads #N/A as a blank."""
-    if not content.startswith(_ZIP):
-        return
-    book = zipfile.ZipFile(io.BytesIO(content))
-    for part in book.namelist():
-        if part.startswith("xl/worksheets/") and (cell := _ERROR_CELL.search(book.read(part))):
-            raise InputError(
-                f"cell {cell[1].decode()} of a sheet in '{name}' holds an error, such as #N/A. "
-                "Correct it, or save the sheet that is wanted as CSV."
-            )
 
 
 def sheet_as_csv(content: bytes, name: str, expected: Collection[str], reading: Reading) -> bytes:

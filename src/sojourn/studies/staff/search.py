@@ -9,7 +9,7 @@ from dataclasses import replace
 from datetime import timedelta
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
-from sojourn.errors import InputError, dotted, under
+from sojourn.errors import InputError, under
 from sojourn.io.tables.options import Reading
 from sojourn.model.changes import changed, with_run
 from sojourn.model.network import Network
@@ -177,7 +177,7 @@ def _model_of(given: Any, keywords: Mapping[str, Any]) -> tuple[Network, Fit | N
     is_fit = getattr(given, "kind", None) == "fit"
     network = require_network(given.model if is_fit else given)
     if keywords["target_wait"] is not None:
-        paths = (dotted(("stations", name, "target_wait")) for name in network.stations)
+        paths = (("stations", name, "target_wait") for name in network.stations)
         network = changed(network, dict.fromkeys(paths, keywords["target_wait"]))
     return network, given if is_fit else None
 

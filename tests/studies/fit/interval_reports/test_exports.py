@@ -10,7 +10,8 @@ import pytest
 import sojourn
 from sojourn.formats.interval_reports.choices import ReportChoices
 from sojourn.formats.interval_reports.columns import is_interval_report
-from sojourn.formats.interval_reports.report import columns_of
+from sojourn.formats.logs.choices import Choices
+from sojourn.formats.logs.preview import preview
 from sojourn.io.tables.options import Reading
 from sojourn.io.tables.table import frame_as_table
 
@@ -291,13 +292,14 @@ def test_a_wrong_option_is_refused(options, message):
     ],
 )
 def test_a_log_is_not_taken_for_a_report(columns):
-    assert not is_interval_report(frame_as_table(pandas.DataFrame(columns), Reading()))
-
-
-def test_the_roles_are_known_without_reading_a_figure():
-    frame = pandas.DataFrame(
-        {"Half hour": ["9:00"], "NCO": ["?"], "Total talk": [1], "Site": ["X"]}
+    assert not is_interval_report(
+        frame_as_table(pandas.DataFrame(columns), Reading()), ReportChoices()
     )
-    _, roles = columns_of(frame_as_table(frame, Reading()), ReportChoices())
-    found = {role: column.name for role, column in roles.items()}
-    assert found == {"start": "Half hour", "calls": "NCO", "total_talk": "Total talk"}
+
+
+def test_a_preview_has_the_roles_and_what_is_still_to_be_asked():
+    cells = {"Half hour": ["9:00", "9:30"], "NCO": [5, 6], "Talk": [45, 45], "Site": "X"}
+    found = preview(pandas.DataFrame(cells), Choices())
+    assert found.is_interval_report
+    assert [own.role for own in found.columns] == ["start", "calls", "talk", None]
+    assert found.questions[0].columns == ("Talk",)

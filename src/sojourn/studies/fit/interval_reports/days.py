@@ -173,7 +173,8 @@ def _from_samples(report: IntervalReport, name: str, notes: list[Note]) -> Expec
     calls = report.queues[name].calls
     weekdays = report.weekdays if report.calendar != "none" else np.zeros(len(calls))
     gaps = _gaps(calls, weekdays)
-    _refuse_gaps(report, name, gaps & (gaps | ~np.nan_to_num(calls).any(axis=1)[:, None]).all(0))
+    is_closed = np.nansum(calls, axis=1, keepdims=True) == 0
+    _refuse_gaps(report, name, gaps & (gaps | is_closed).all(axis=0))  # no day shows these
     # A weekday that the report doesn't reach is not planned for.
     unseen = np.setdiff1d(np.arange(7), weekdays) if report.calendar != "none" else np.empty(0)
     counts, watched = (np.pad(own, ((0, len(unseen)), (0, 0))) for own in (calls, 1.0 - gaps))

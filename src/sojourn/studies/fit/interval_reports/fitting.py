@@ -47,11 +47,7 @@ FEWEST_PASSES = 5
 
 def is_report(table: DataTable, choices: Choices, asked: ReportChoices) -> bool:
     """As the user says, or else as the table looks. The other kind's options are refused."""
-    if asked.kind is None:
-        found = bool(asked.columns) or is_interval_report(table)
-    else:
-        found = asked.kind != "log"
-    if found:
+    if found := is_interval_report(table, asked):
         idle = choices.options().keys() - SHARED_OPTIONS - set(SHARED_COLUMNS)
         what, cure = "an interval report", f"If it is a log, give {choices.spell('kind', 'log')}."
     else:

@@ -12,13 +12,10 @@ from typing import Any, TypeVar
 
 import pandas
 
-from sojourn import limits
 from sojourn.errors import InputError, listing, plain, shorten
 from sojourn.io.tables.numbers import read_numbers
 from sojourn.io.tables.options import SECONDS_IN, Reading
 from sojourn.io.tables.table import DataColumn, DataTable, frame_as_table, read_table
-from sojourn.io.tables.workbooks import refuse_error_cells
-from sojourn.io.text import read_unpacked
 from sojourn.io.units import SECONDS
 from sojourn.model.network import Network
 from sojourn.notes import Note
@@ -56,9 +53,7 @@ def open_table(given: Any, reading: Reading) -> DataTable:
         return frame_as_table(given, reading, EXPECTED, "the shift table")
     if not isinstance(given, str | os.PathLike):
         raise InputError("give the path of a CSV or Excel file, or a DataFrame.", ("shift_table",))
-    table = read_table(Path(given), reading, EXPECTED)
-    refuse_error_cells(read_unpacked(Path(given), limits.DATA_BYTES), str(given))
-    return table
+    return read_table(Path(given), reading, EXPECTED)
 
 
 class ShiftTable:

@@ -64,7 +64,7 @@ class Resource:
 
     def staffed(self, network: Network, servers: str) -> Network:
         """A copy of the model with this expression for their number."""
-        return changed(network, {".".join(map(str, self.path)): servers})
+        return changed(network, {self.path: servers})
 
     def count_in(self, plan: Plan) -> Supply:
         """How many of them this plan has."""
