@@ -20,7 +20,7 @@ from sojourn.formats.interval_reports.cells import (
 )
 from sojourn.formats.interval_reports.columns import COUNTED, Roles
 from sojourn.formats.interval_reports.lengths import length_text
-from sojourn.formats.interval_reports.stamps import Stamps, has_clock, read_stamps
+from sojourn.formats.interval_reports.stamps import IntervalStamps, has_clock, read_stamps
 from sojourn.formats.logs.left_out import LeftOut
 from sojourn.io.tables.numbers import Floats, read_numbers
 from sojourn.io.tables.table import DataColumn, DataTable, Flags
@@ -69,7 +69,7 @@ class KeptRows:
             self.left_out.append(LeftOut(reason, int(rows.sum()), line, False))
             self.table = self.table.where(~rows)
 
-    def stamps(self, with_dates: bool = True) -> Stamps:
+    def stamps(self, with_dates: bool = True) -> IntervalStamps:
         """Their times."""
         return read_stamps(self.roles.get("start"), self.roles.get("end"), with_dates)
 
@@ -129,13 +129,13 @@ def row_times(rows: KeptRows, timezone: str | None, notes: list[Note]) -> RowTim
     return RowTimes(at // DAY, at % DAY, every, calendar)
 
 
-def _ends_at_midnight(stamps: Stamps, every: float) -> bool:
+def _ends_at_midnight(stamps: IntervalStamps, every: float) -> bool:
     """No interval starts at 24:00."""
     is_bare = np.isnan(stamps.lengths).all()
     return bool(is_bare and stamps.seconds.max() == DAY and stamps.seconds.min() >= every)
 
 
-def _days(rows: KeptRows, stamps: Stamps) -> tuple[Floats, Calendar]:
+def _days(rows: KeptRows, stamps: IntervalStamps) -> tuple[Floats, Calendar]:
     roles = rows.roles
     if stamps.days is not None:
         return stamps.days, "dates"
@@ -162,7 +162,7 @@ def _days(rows: KeptRows, stamps: Stamps) -> tuple[Floats, Calendar]:
     return (A_MONDAY + weekdays + 7 * turns, "weekdays") if names else (turns, "none")
 
 
-def _interval(stamps: Stamps) -> float:
+def _interval(stamps: IntervalStamps) -> float:
     seconds, column = stamps.seconds, stamps.column
     every = _commonest(stamps.lengths) or _commonest(np.diff(np.unique(seconds)))
     if not every or DAY % every or every == DAY:
@@ -182,7 +182,7 @@ def _interval(stamps: Stamps) -> float:
 
 
 def _local(
-    at: Floats, stamps: Stamps, calendar: Calendar, timezone: str | None, notes: list[Note]
+    at: Floats, stamps: IntervalStamps, calendar: Calendar, timezone: str | None, notes: list[Note]
 ) -> Floats:
     """Callers keep to their own clocks, which change twice a year."""
     reading, offsets = stamps.column.table.reading, stamps.offsets

@@ -25,7 +25,7 @@ _HAS_CLOCK = re.compile(rf"(?i)\d:\d\d|^\d\d?h\d\d|^\d\d?(\.\d\d)?{_HALF}|^\d+\.
 
 
 @dataclass(frozen=True)
-class Stamps:
+class IntervalStamps:
     """For each row, with NaN where it has none."""
 
     column: DataColumn
@@ -43,7 +43,7 @@ def has_clock(text: str) -> bool:
 
 def read_stamps(
     start: DataColumn | None, end: DataColumn | None, with_dates: bool = True
-) -> Stamps:
+) -> IntervalStamps:
     """One of the two columns must be given. Without dates, their order need not be known."""
     column = start or end
     assert column is not None
@@ -64,7 +64,7 @@ def read_stamps(
         # Some systems end an interval at 09:29, or at 09:29:59.
         lengths = np.ceil(np.round((ends - seconds - shift) % DAY) / 300) * 300
         lengths[lengths == 0] = DAY
-    return Stamps(column, seconds, days, offsets, lengths, start is None and last is None)
+    return IntervalStamps(column, seconds, days, offsets, lengths, start is None and last is None)
 
 
 def _ends(text: str) -> tuple[str, str] | None:
