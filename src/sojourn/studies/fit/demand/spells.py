@@ -71,7 +71,7 @@ def _first_guess(counts: Floats, expected: Floats, size: int) -> _Chain:
 
 
 def _posterior(chain: _Chain, seen: Floats, usual: Floats) -> tuple[Floats, Floats, float]:
-    """Each bin's chance of each level, the expected moves, and the log-likelihood."""
+    """Each bin's chance of each level, the expected moves at each step, and the log-likelihood."""
     factors = chain.factors[:, None]
     logs = seen[:, None] * np.log(factors) - usual[:, None] * factors  # bin, level, chain
     most = logs.max(axis=1, keepdims=True)
@@ -86,9 +86,15 @@ def _posterior(chain: _Chain, seen: Floats, usual: Floats) -> tuple[Floats, Floa
     emitted /= totals[:, None]
     for step in range(CHAIN - 1, 0, -1):
         behind[step - 1] = chain.moves @ (emitted[step] * behind[step])
-    later = (emitted * behind)[1:] * (usual[1:, None] > 0)
-    moves = chain.moves * (ahead[:-1] @ later.transpose(0, 2, 1)).sum(axis=0)
+    later = (emitted * behind)[1:] * (usual[1:, None] * usual[:-1, None] > 0)
+    moves = chain.moves * (ahead[:-1] @ later.transpose(0, 2, 1))
     return ahead * behind, moves, float(np.log(totals).sum() + most.sum())
+
+
+def _chain_of(arrivals: Floats, exposure: Floats, moves: Floats, likelihood: float) -> _Chain:
+    moves = moves + 1e-4
+    factors = (arrivals / (exposure + 1e-9)).clip(1e-6)
+    return _Chain(factors, moves / moves.sum(axis=1, keepdims=True), likelihood)
 
 
 def _likeliest(chain: _Chain, seen: Floats, usual: Floats) -> _Chain:
@@ -96,27 +102,31 @@ def _likeliest(chain: _Chain, seen: Floats, usual: Floats) -> _Chain:
     for _ in range(ROUNDS):
         chances, moves, likelihood = _posterior(chain, seen, usual)
         arrivals, exposure = (np.einsum("blc,bc->l", chances, own) for own in (seen, usual))
-        moves += 1e-4
         gain = likelihood - chain.likelihood
-        factors = (arrivals / (exposure + 1e-9)).clip(1e-6)
-        chain = _Chain(factors, moves / moves.sum(axis=1, keepdims=True), likelihood)
+        chain = _chain_of(arrivals, exposure, moves.sum(axis=0), likelihood)
         if gain < SETTLED:
             break
     order = np.argsort(chain.factors)
     return _Chain(chain.factors[order], chain.moves[np.ix_(order, order)], chain.likelihood)
 
 
+def _joined(chain: _Chain, counts: Floats, expected: Floats) -> tuple[_Chain, Floats]:
+    """One more round, which misses no move between chains, and each bin's chance of each level.
+
+    The bins are cut into chains in two ways, and each counts where it is far from the ends.
+    """
+    weights = special.expit(CHAIN / 4 - np.abs(np.arange(CHAIN) - CHAIN / 2))[:, None, None]
+    chances, moves = np.zeros((len(counts), len(chain.factors))), np.zeros_like(chain.moves)
+    for lead in (0, CHAIN // 2):
+        own, steps, _ = _posterior(chain, _in_chains(counts, lead), _in_chains(expected, lead))
+        chances += np.concatenate((own * weights).transpose(2, 0, 1))[lead : lead + len(counts)]
+        moves += (steps * weights[1:]).sum(axis=0)
+    return _chain_of(counts @ chances, expected @ chances, moves, chain.likelihood), chances
+
+
 def _levels(chain: _Chain, counts: Floats, expected: Floats, width: float) -> list[RateLevel]:
-    # Each bin is judged twice, so that once it is far from the ends of its chain.
-    chances = sum(
-        (
-            _posterior(chain, _in_chains(counts, lead), _in_chains(expected, lead))[0]
-            * special.expit(CHAIN / 4 - np.abs(np.arange(CHAIN) - CHAIN / 2))[:, None, None]
-        )
-        .transpose(2, 0, 1)
-        .reshape(-1, len(chain.factors))[lead : lead + len(counts)]
-        for lead in (0, CHAIN // 2)
-    )
+    for _ in range(2):
+        chain, chances = _joined(chain, counts, expected)
     path = np.argmax(chances, axis=1)
     starts = np.flatnonzero(np.diff(path, prepend=-1))
     lengths, shares = np.diff(starts, append=len(path)), chain.shares

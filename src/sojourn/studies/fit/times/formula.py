@@ -7,7 +7,7 @@ from functools import reduce
 
 import numpy as np
 
-from sojourn.errors import InputError, listing, plain, shorten, suggest
+from sojourn.errors import InputError, listing, plain, nearest, shorten
 from sojourn.formats.logs.choices import NO_COLUMN, Choices
 from sojourn.formats.logs.log import ONLY_STATION, Log
 from sojourn.io.tables.numbers import Floats
@@ -85,7 +85,7 @@ def _as_rule(written: tree.Expression, log: Log) -> tree.Expression:
             known = f"Those are {listing(log.attributes)}." if log.attributes else "It has none."
             raise InputError(
                 f"'{shorten(name)}' is not one of the log's other columns of numbers. "
-                + (suggest(name, log.attributes).strip() or known)
+                + (f"Did you mean '{near}'?" if (near := nearest(name, log.attributes)) else known)
             )
     return written.rebuilt(lambda child: _as_rule(child, log))
 
