@@ -73,11 +73,12 @@ def _arrivals(
     elif found.variation is not None:
         spacing = spacing_for(found.variation, paces, grid.period.every)
     has_a_beat = bool(gaps and gaps.family == "constant" and gaps.count >= FEWEST_FOR_A_BEAT)
-    is_poisson = not (spacing or clusters or found.levels or (has_a_beat and can_draw_gaps))
+    draws_gaps = bool(gaps and can_draw_gaps and (clusters or found.has_odd_gaps or has_a_beat))
+    is_poisson = not (spacing or clusters or found.levels or draws_gaps)
     return SourceFit(
         *(name, to, len(times), rate, rates.tolist(), is_steady, is_poisson, gaps, batches, {}),
         levels=found.levels,
-        clusters=clusters,
+        clusters=None if draws_gaps else clusters,
         spacing=spacing,
         missing=["bursts of arrivals"] * found.is_unexplained,
     )
@@ -123,7 +124,9 @@ def _with_classes(source: SourceFit, rows: Codes, log: Log, grid: Grid) -> Sourc
     shares = changing_shares(codes, intervals, daily.size, second / first)
     if shares is None:
         return source
-    if source.clusters or source.spacing:  # each gap follows from the last, so they need one source
+    if not (
+        source.is_poisson or source.levels
+    ):  # each gap follows from the last, so they need one source
         return replace(source, missing=[*source.missing, "a mix of classes that changes with time"])
     weights = np.bincount(intervals, minlength=daily.size) / len(rows)
     changing = {

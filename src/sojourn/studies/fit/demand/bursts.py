@@ -23,6 +23,7 @@ LEAST_EXCESS = 0.15  # of the counts' variance over a Poisson one
 LEAST_SWING = 0.05  # the sd of the rate over a window, as a share of it
 MOST_REGULAR, LEAST_REGULAR = 0.02, 0.85  # the gaps' sd over their mean
 GAPS_IN_A_ROW = 4  # about as many as a queue remembers
+LEAST_DISTANCE = 0.04
 MOST_GAPS = 20_000
 CLUSTER_PACES = 3
 
@@ -48,6 +49,7 @@ class Unevenness:
     clusters: ClusterFit | None = None  # if each gap is independent of the last
     levels: list[RateLevel] = field(default_factory=list)
     is_unexplained: bool = False
+    has_odd_gaps: bool = False  # not exponential, though the counts vary much as Poisson ones do
 
 
 def fit_unevenness(
@@ -72,7 +74,7 @@ def fit_unevenness(
     scores = 3 * (np.cbrt(dispersion) - 1) / errors + errors / 3
     is_clear = special.ndtr(-scores) * len(windows) < SIGNIFICANT
     if not like and not (is_clear & (dispersion - 1 > least)).any():
-        return Unevenness()
+        return Unevenness(has_odd_gaps=_are_odd(gaps))
     if not (like.levels if like else _have_memory(gaps, rescaled, windows, dispersion, errors)):
         return Unevenness(clusters=_clusters(gaps))
     levels = _switching(spread, rescaled, clock, len(like.levels) if like else None)
@@ -93,6 +95,13 @@ def _are_regular(gaps: Floats, fitted_share: float) -> bool:
     by_chance = 1 - GAPS_IN_A_ROW * fitted_share
     limit = min(LEAST_REGULAR, math.exp(-4 * math.sqrt(2 / len(gaps)))) ** 2 * by_chance
     return bool(gaps.any()) and _variation(gaps) ** 2 < limit
+
+
+def _are_odd(gaps: Floats) -> bool:
+    """Kolmogorov's test against the exponential distribution."""
+    shares = -np.expm1(-np.sort(gaps) / (gaps.mean() or 1))
+    distance = np.abs(shares - (np.arange(len(gaps)) + 0.5) / len(gaps)).max()
+    return bool(distance > max(LEAST_DISTANCE, 1.6 / math.sqrt(len(gaps))))
 
 
 def _counts(rescaled: Floats, window: float) -> Floats:

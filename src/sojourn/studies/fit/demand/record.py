@@ -21,6 +21,7 @@ class RateLevel:
     share: Share  # of the time
     mean: Size  # the length of a spell
     sd: Size
+    length: str  # its distribution
     onward: list[Share]  # the chance that each level comes next
 
 

@@ -6,10 +6,11 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import special
+from scipy import special, stats
 
 from sojourn.io.tables.numbers import Floats
 from sojourn.studies.fit.demand.record import RateLevel
+from sojourn.studies.fit.times.rounding import call
 
 MOST_LEVELS = 4
 MOST_BINS = 12_000
@@ -17,6 +18,7 @@ CHAIN = 48  # bins. Many short chains are worked out side by side, as arrays
 ROUNDS = 80
 SETTLED = 0.05  # a round's gain in log-likelihood
 FEWEST_SPELLS = 4
+WHOLE_BINS = 1 / 6  # the variance that a length gains when both its ends are rounded
 
 
 @dataclass(frozen=True)
@@ -129,22 +131,34 @@ def _levels(chain: _Chain, counts: Floats, expected: Floats, width: float) -> li
         chain, chances = _joined(chain, counts, expected)
     path = np.argmax(chances, axis=1)
     starts = np.flatnonzero(np.diff(path, prepend=-1))
-    lengths, shares = np.diff(starts, append=len(path)), chain.shares
+    lengths, times = np.diff(starts, append=len(path)), chances.sum(axis=0)
+    stays = np.diag(chain.moves)
+    onward = (chain.moves - np.diag(stays)) / (1 - stays)[:, None]
+    # A spell that the log's end cuts short still counts as one.
+    means = (times / (times * (1 - stays) + chances[-1])).clip(1)
+    shares = _Chain(chain.factors, (onward + np.eye(len(means))) / 2).shares * means
+    shares /= shares.sum()
     factors, levels = chain.factors / (shares @ chain.factors), []
-    for level, moves in enumerate(chain.moves):
-        stays, own = float(moves[level]), lengths[path[starts] == level]
-        mean, variation = 1 / (1 - stays), math.sqrt(max(stays, 0.1))
+    for level, mean in enumerate(means.tolist()):
+        own, variance = lengths[path[starts] == level], max(stays[level], 0.1)
+        is_skewed = False
         # Only where nearly every spell can be made out do their lengths show their own spread.
         if len(own) >= FEWEST_SPELLS and abs(own.mean() / mean - 1) < 0.25:
-            variation = max(float(own.std() / own.mean()), 0.05)
-        onward = np.where(np.arange(len(moves)) == level, 0.0, moves) * mean
-        levels.append(
-            RateLevel(
-                float(factors[level]),
-                min(float(shares[level]), 1.0),
-                mean * width,
-                mean * width * variation,
-                onward.clip(0, 1).tolist(),
-            )
-        )
+            variance = max((own.var() - WHOLE_BINS) / own.mean() ** 2, 0.0025)
+            is_skewed = _is_lognormal(own / own.mean(), variance)
+        length, sd = mean * width, mean * width * math.sqrt(variance)
+        written = call("gamma", shape=float(f"{1 / variance:.3g}"), mean=length)
+        if is_skewed:
+            written = call("lognormal", mean=length, sd=sd)
+        elif abs(variance - 1) < 0.1:
+            written = call("exponential", mean=length)
+        share, following = float(shares[level]), onward[level].clip(0, 1).tolist()
+        levels.append(RateLevel(float(factors[level]), share, length, sd, written, following))
     return levels
+
+
+def _is_lognormal(lengths: Floats, variance: float) -> bool:
+    """Whether that is likelier than a gamma with the same variance, and a mean of 1."""
+    sigma = math.sqrt(math.log1p(variance))
+    skewed = stats.lognorm.logpdf(lengths, sigma, scale=math.exp(-(sigma**2) / 2))
+    return bool(skewed.sum() > stats.gamma.logpdf(lengths, 1 / variance, scale=variance).sum() + 2)

@@ -106,7 +106,7 @@ def _factors(writer: ModelWriter, source: SourceFit) -> Iterator[str]:
         yield BUSYNESS
     if levels := source.levels:
         name = writer.variable("spell", "0", f"which level the rate of {source.name} is at")
-        lengths = [_length(level.mean, level.sd) for level in levels]
+        lengths = [level.length for level in levels]
         onward = [_level(level.onward) for level in levels]
         first = _level([level.share for level in levels])
         writer.control(
@@ -122,12 +122,6 @@ def _cases(name: str, values: Sequence[str]) -> str:
     """The first value if `name` is 1, the second if it is 2, and so on."""
     earlier = (f"{value} if {name} == {index} else " for index, value in enumerate(values[:-1], 1))
     return "".join(earlier) + values[-1]
-
-
-def _length(mean: float, sd: float) -> str:
-    if abs(sd / mean - 1) < 0.05:
-        return call("exponential", mean=mean)
-    return call("gamma", shape=float(f"{(mean / sd) ** 2:.3g}"), mean=mean)
 
 
 def _drawn(values: Sequence[float], chances: Sequence[float]) -> str:

@@ -7,7 +7,7 @@ from functools import reduce
 
 import numpy as np
 
-from sojourn.errors import InputError, listing, plain, nearest, shorten
+from sojourn.errors import InputError, listing, nearest, plain, shorten
 from sojourn.formats.logs.choices import NO_COLUMN, Choices
 from sojourn.formats.logs.log import ONLY_STATION, Log
 from sojourn.io.tables.numbers import Floats
