@@ -84,7 +84,11 @@ def _fit_class(
             values = values / factors[intervals]
         if key in linked and len(sizes) > 1:
             written = [
-                empirical(np.sort(values[groups == group]), SLICES_IN_A_GROUP)
+                empirical(
+                    np.sort(values[groups == group]),
+                    SLICES_IN_A_GROUP,
+                    sd**2 * len(groups) / sizes[group] / 2,
+                )
                 for group in range(len(sizes))
             ]
         else:

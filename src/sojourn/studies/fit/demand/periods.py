@@ -4,10 +4,8 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
@@ -23,23 +21,12 @@ from sojourn.io.tables.times import DAY
 from sojourn.io.units import DURATION, NUMBER, milliseconds_in
 from sojourn.notes import Note
 from sojourn.studies.fit.demand.days import DayPattern, fit_days
+from sojourn.studies.fit.demand.intervals import day_interval, stretch_interval
 from sojourn.studies.fit.demand.record import CLOSED, WEEKDAYS, FittedPeriod
-from sojourn.studies.fit.demand.variation import (
-    SIGNIFICANT,
-    chance,
-    day_to_day_scatter,
-    is_steady,
-    likelihood,
-    scatter_within,
-)
+from sojourn.studies.fit.demand.variation import tally
 
-USUAL_INTERVALS, MOST_INTERVALS = 16, 64  # in a stretch
-FEWEST_PER_INTERVAL = 5
-FEWEST_IN_A_PART = 2
-LEAST_DETAIL = 0.04  # the typical change of rate within an interval that earns a finer one
 LONG_STAYS = 0.05  # the share of visits that end on a later day than their case began
 _THURSDAY = 3  # the weekday of 1 January 1970
-_CLOCK_STEPS = 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600
 
 
 @dataclass(frozen=True)
@@ -107,7 +94,7 @@ class Grid:
 
     def table(self, times: Floats) -> Floats:
         """How many of these times, which are in order, fall in each interval of each row."""
-        return _table(times, self.edges)
+        return tally(times, self.edges)
 
     def pooled(self, amounts: Floats) -> Floats:
         """Each interval's amount, summed over the weekdays that are alike."""
@@ -146,7 +133,9 @@ def make_grid(
     every = like.every if like else every
     if day is not None and (like.days if like else times[-1] - times[0] > day):
         return _repeating(times, day, every, log, choices, notes, like)
-    return _one_stretch(times, every or _stretch_interval(times, day, choices), day, choices)
+    if every is None:
+        every = stretch_interval(log, lambda step: _one_stretch(times, step, day, choices).edges)
+    return _one_stretch(times, every, day, choices)
 
 
 def repeating_period(
@@ -163,13 +152,6 @@ def repeating_period(
     )
 
 
-def _table(times: Floats, edges: Floats) -> Floats:
-    before = np.searchsorted(times, edges - 1e-9 * np.diff(edges, axis=1).max())
-    if len(times) and edges[-1, -1] == times[-1]:  # the log ends with this arrival
-        before[-1, edges[-1] == times[-1]] = len(times)
-    return np.asarray(np.diff(before, axis=1), dtype=np.float64)
-
-
 def _interval(choices: Choices, unit: str | None) -> float:
     text = str(choices.every).strip()
     if re.fullmatch(NUMBER, text):
@@ -184,55 +166,6 @@ def _interval(choices: Choices, unit: str | None) -> float:
             forms = "a plain number above 0, as the log's times are"
         raise InputError(f"{choices.spell('every')} is '{shorten(text)}', but it must be {forms}.")
     return length
-
-
-def _stretch_interval(times: Floats, day: float | None, choices: Choices) -> float:
-    span = float(times[-1] - times[0])
-    usual, finest = (
-        span / np.clip(len(times) / FEWEST_PER_INTERVAL, 1, most)
-        for most in (USUAL_INTERVALS, MOST_INTERVALS)
-    )
-    if day is not None and usual >= day / DAY:
-        steps = [step * day / DAY for step in _CLOCK_STEPS]
-    else:
-        power = 10.0 ** math.floor(math.log10(finest))
-        steps = [step * power for step in (1, 2, 5, 10, 20, 50, 100)]
-    first = next((step for step in steps if step >= usual), steps[-1])
-    grid = _one_stretch(times, first, day, choices)
-    if is_steady(grid.count(times), grid.exposure, scatter_within(times, grid.edges[0])):
-        return first
-
-    def tried(step: float) -> _Tried:
-        own = _one_stretch(times, step, day, choices)
-        noise = scatter_within(times, own.edges[0], 2)[0]
-        return _Tried(step, own.count(times), own.exposure, own.size, noise)
-
-    return _finest(tried(step) for step in reversed(steps) if min(finest, first) <= step <= first)
-
-
-class _Tried(NamedTuple):
-    """The counts that a length of interval gives."""
-
-    every: float
-    counts: Floats
-    exposure: Floats
-    rates: int  # how many would be fitted
-    noise: float  # the counts' variance, as a multiple of a Poisson one
-
-
-def _finest(candidates: Iterator[_Tried]) -> float:
-    """A finer interval must predict arrivals better, beyond chance, and by enough to matter."""
-    best = next(candidates)
-    for own in candidates:
-        gain = likelihood(own.counts, own.exposure) - likelihood(best.counts, best.exposure)
-        more, noise = own.rates - best.rates, max(own.noise, 1.0)
-        if (
-            gain > 2 * more * noise
-            and chance(gain / noise, more, (1.0, 0.0)) < SIGNIFICANT
-            and gain - more * noise > LEAST_DETAIL**2 * own.counts.sum()
-        ):
-            best = own
-    return best.every
 
 
 def _require_few(count: float, choices: Choices) -> None:
@@ -298,11 +231,11 @@ def _repeating(
         starts = step * np.arange(round(day / step) + 1.0)
         return np.asarray(rows[:, None] * day + starts).clip(opens, closes)
 
-    every = every or _finest(_parts_of_an_hour(times, day, partial(edges_of, days)))
+    every = every or day_interval(times, day, partial(edges_of, days))
     edges = edges_of(days, every)
     overnight = np.floor(log.visits.end / day) > np.floor(log.visits.entered / day)
     has_long_stays = bool(overnight.mean() > LONG_STAYS)
-    table, watched = _table(times, edges), np.diff(edges) / every
+    table, watched = tally(times, edges), np.diff(edges) / every
     pattern = fit_days(table, watched, (days - monday) % 7, like, has_long_stays)
     period = repeating_period(pattern, day, every, log.first_day is not None)
     rows = days[pattern.open_rows]
@@ -321,21 +254,6 @@ def _repeating(
         )
     origin, weekdays = (monday * day, (rows - monday) % 7) if pattern.week else (0.0, rows * 0)
     return Grid(period, origin, edges_of(rows, every), day, rows, weekdays)
-
-
-def _parts_of_an_hour(
-    times: Floats, day: float, edges_of: Callable[[float], Floats]
-) -> Iterator[_Tried]:
-    """An hour, and its parts for as long as each has a few arrivals on a usual day."""
-    for parts in (1, 2, 4, 12):
-        edges = edges_of(step := day / 24 / parts)
-        table, watched = _table(times, edges), np.diff(edges)
-        counts = table.sum(axis=0)
-        rates = int(counts.reshape(24, parts).any(axis=1).sum()) * parts
-        if parts > 1 and counts.sum() < FEWEST_IN_A_PART * rates * table.any(axis=1).sum():
-            return
-        noise = day_to_day_scatter(table, watched)[0]
-        yield _Tried(step, counts, watched.sum(axis=0), rates, noise)
 
 
 def _logged_from(times: Floats, day: float) -> float:

@@ -6,7 +6,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import special, stats
+from scipy import special
 
 from sojourn.io.tables.numbers import Floats
 from sojourn.studies.fit.demand.record import RateLevel
@@ -141,24 +141,13 @@ def _levels(chain: _Chain, counts: Floats, expected: Floats, width: float) -> li
     factors, levels = chain.factors / (shares @ chain.factors), []
     for level, mean in enumerate(means.tolist()):
         own, variance = lengths[path[starts] == level], max(stays[level], 0.1)
-        is_skewed = False
         # Only where nearly every spell can be made out do their lengths show their own spread.
         if len(own) >= FEWEST_SPELLS and abs(own.mean() / mean - 1) < 0.25:
             variance = max((own.var() - WHOLE_BINS) / own.mean() ** 2, 0.0025)
-            is_skewed = _is_lognormal(own / own.mean(), variance)
         length, sd = mean * width, mean * width * math.sqrt(variance)
         written = call("gamma", shape=float(f"{1 / variance:.3g}"), mean=length)
-        if is_skewed:
-            written = call("lognormal", mean=length, sd=sd)
-        elif abs(variance - 1) < 0.1:
+        if abs(variance - 1) < 0.1:
             written = call("exponential", mean=length)
         share, following = float(shares[level]), onward[level].clip(0, 1).tolist()
         levels.append(RateLevel(float(factors[level]), share, length, sd, written, following))
     return levels
-
-
-def _is_lognormal(lengths: Floats, variance: float) -> bool:
-    """Whether that is likelier than a gamma with the same variance, and a mean of 1."""
-    sigma = math.sqrt(math.log1p(variance))
-    skewed = stats.lognorm.logpdf(lengths, sigma, scale=math.exp(-(sigma**2) / 2))
-    return bool(skewed.sum() > stats.gamma.logpdf(lengths, 1 / variance, scale=variance).sum() + 2)

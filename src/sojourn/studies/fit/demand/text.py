@@ -199,7 +199,14 @@ def _attributes(writer: ModelWriter, source: SourceFit, classes: dict[str, float
 def _group(writer: ModelWriter, jobs: JobsFit) -> str:
     if not jobs.shares[1:]:
         return "1"
-    chances = (writer.timetable(own) if own[1:] else number(own[0]) for own in jobs.shares)
+    chances = (
+        writer.short(
+            [f"group {index} share", *filter(None, [jobs.job_class])], writer.timetable(own)
+        )
+        if own[1:]
+        else number(own[0])
+        for index, own in enumerate(jobs.shares, 1)
+    )
     return f"discrete({numbers(range(1, len(jobs.shares) + 1))}, [{', '.join(chances)}])"
 
 

@@ -64,3 +64,11 @@ def scatter_within(times: Floats, edges: Floats, parts: int = 4) -> tuple[float,
     counts = np.diff(np.searchsorted(times, cuts)).reshape(-1, parts).astype(np.float64)
     expected = np.repeat(counts.mean(axis=1, keepdims=True), parts, axis=1)
     return scatter(counts, expected, expected.any(axis=1).sum())
+
+
+def tally(times: Floats, edges: Floats) -> Floats:
+    """How many of these times, which are in order, fall between the edges in each row."""
+    before = np.searchsorted(times, edges - 1e-9 * np.diff(edges, axis=1).max())
+    if len(times) and edges[-1, -1] == times[-1]:  # the log ends with this arrival
+        before[-1, edges[-1] == times[-1]] = len(times)
+    return np.asarray(np.diff(before, axis=1), dtype=np.float64)
