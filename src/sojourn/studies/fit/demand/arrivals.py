@@ -12,16 +12,18 @@ from sojourn.formats.logs.labels import Codes, Labels
 from sojourn.formats.logs.log import Log
 from sojourn.io.tables.numbers import Floats
 from sojourn.io.tables.options import SECONDS_IN
+from sojourn.io.tables.table import Flags
 from sojourn.studies.fit.demand import variation
 from sojourn.studies.fit.demand.attributes import fit_jobs
 from sojourn.studies.fit.demand.bursts import ExpectedArrivals, fit_unevenness, spacing_for
 from sojourn.studies.fit.demand.days import expected_counts
 from sojourn.studies.fit.demand.mixes import changing_shares, rounded
-from sojourn.studies.fit.demand.periods import Grid
+from sojourn.studies.fit.demand.periods import Grid, real_load
 from sojourn.studies.fit.demand.record import SourceFit, SpacingFit
 from sojourn.studies.fit.times import rounding as figures
 from sojourn.studies.fit.times.durations import fit_times, resolution
 
+FEWEST_FOR_A_SOURCE = 50
 FEWEST_GAPS = 30
 FEWEST_FOR_A_BEAT = 5
 FEWEST_TIES = 0.05
@@ -32,27 +34,44 @@ def fit_sources(
     log: Log, grid: Grid, choices: Choices, earlier: Mapping[str, SourceFit] | None = None
 ) -> dict[str, SourceFit]:
     """Each source's rates, pattern and jobs. A refit keeps the forms of the `earlier` sources."""
-    visits, sources = log.visits, {}
-    entries = np.flatnonzero(visits.is_entry)
-    stations = np.unique(visits.station[entries]) if log.stations else [None]
-    for station in stations:
-        rows = entries if station is None else entries[visits.station[entries] == station]
-        to = None if station is None else log.stations[station]
-        name = "Arrivals" if len(stations) == 1 else f"Arrivals at {to}"
-        while name in log.stations:
+    sources, doors, is_load = {}, _doors(log), real_load(log.visits)
+    for rows in doors:
+        ways = (
+            figures.shares(Labels(log.visits.station[rows], log.stations).counts())
+            if log.stations
+            else {}
+        )
+        to = next(iter(ways), None)
+        name = "Other arrivals" if len(ways) > 1 else f"Arrivals at {to}"
+        name = name if len(doors) > 1 else "Arrivals"
+        while name in log.stations or name in sources:
             name += " (source)"
         like = (earlier or {}).get(name)
-        source = _arrivals(name, to, visits.arrival[rows], log, grid, choices, like)
+        source = _arrivals(name, log.visits.arrival[rows], is_load[rows], log, grid, choices, like)
+        source = replace(source, to=to, ways=ways if len(ways) > 1 else {})
         sources[name] = replace(
             _with_classes(source, rows, log, grid), jobs=fit_jobs(rows, log, grid)
         )
     return sources
 
 
+def _doors(log: Log) -> list[Codes]:
+    """The rows of each source. Stations with few cases share one, if they see the same classes."""
+    visits, entries = log.visits, np.flatnonzero(log.visits.is_entry)
+    stations = visits.station[entries]
+    doors: dict[object, list[Codes]] = {}
+    for station in np.flatnonzero(np.bincount(stations)):
+        rows = entries[stations == station]
+        is_small = len(rows) < FEWEST_FOR_A_SOURCE and "case" in log.columns
+        key = frozenset(visits.job_class[rows].tolist()) if is_small else station
+        doors.setdefault(key, []).append(rows)
+    return [np.sort(np.concatenate(rows), kind="stable") for rows in doors.values()]
+
+
 def _arrivals(
     name: str,
-    to: str | None,
     times: Floats,
+    is_load: Flags,
     log: Log,
     grid: Grid,
     choices: Choices,
@@ -65,7 +84,11 @@ def _arrivals(
     if grid.day is None or (is_steady and is_unbroken):
         gaps = fit_times(np.round(np.diff(groups), 9))
     paces = (np.full(grid.size, rate) if is_steady else rates) * len(groups) / len(times)
-    found = fit_unevenness(groups, log.resolution, _clock(paces, groups, grid, is_steady), like)
+    felt, usual = groups, paces
+    if not (batches or is_load.all()):
+        felt = times[is_load]
+        usual = paces if is_steady else _rates(felt, grid)
+    found = fit_unevenness(felt, log.resolution, _clock(usual, felt, grid, is_steady), like)
     can_draw_gaps = is_steady and not grid.period.busyness
     spacing, clusters = None, found.clusters
     if found.variation is not None and can_draw_gaps:
@@ -76,7 +99,7 @@ def _arrivals(
     draws_gaps = bool(gaps and can_draw_gaps and (clusters or found.has_odd_gaps or has_a_beat))
     is_poisson = not (spacing or clusters or found.levels or draws_gaps)
     return SourceFit(
-        *(name, to, len(times), rate, rates.tolist(), is_steady, is_poisson, gaps, batches, {}),
+        *(name, None, len(times), rate, rates.tolist(), is_steady, is_poisson, gaps, batches, {}),
         levels=found.levels,
         clusters=None if draws_gaps else clusters,
         spacing=spacing,

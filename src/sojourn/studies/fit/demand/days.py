@@ -48,11 +48,13 @@ def fit_days(
     weekdays: Codes,
     like: FittedPeriod | None = None,
     has_long_stays: bool = False,
+    load: Floats | None = None,
 ) -> DayPattern:
     """`counts` has a row for each day, closed ones too, and `watched` each cell's logged share.
 
     Monday is 0. With `like`, its form is kept, and only the numbers are found again. Where jobs
-    stay for days, a holiday is time to catch up, so it stays in the average.
+    stay for days, a holiday is time to catch up, so it stays in the average. If only some
+    of the counts show how busy a day was, those are its `load`.
     """
     is_open = _open_days(counts, watched)
     closed = set(weekdays.tolist()) - set(weekdays[is_open].tolist())
@@ -68,7 +70,9 @@ def fit_days(
         if len({week[day] for day in weekdays}) == 1 and not closed:
             week = shapes = None
     expected = expected_counts(counts, watched, weekdays, week, shapes)
-    usual = watched * expected[weekdays if week else np.zeros_like(weekdays)]
+    counts = counts if load is None else load[is_open]
+    means = expected_counts(counts, watched, weekdays, week, shapes)
+    usual = watched * means[weekdays if week else np.zeros_like(weekdays)]
     kinds = len(set(week) - {CLOSED}) if week else 1
     busyness = None
     if like is None or like.busyness:

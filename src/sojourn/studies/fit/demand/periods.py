@@ -15,8 +15,10 @@ from sojourn.formats.logs import filters
 from sojourn.formats.logs.choices import Choices
 from sojourn.formats.logs.labels import Codes
 from sojourn.formats.logs.log import Log
+from sojourn.formats.logs.visits import Visits
 from sojourn.io.tables.numbers import Floats
 from sojourn.io.tables.options import SECONDS_IN
+from sojourn.io.tables.table import Flags
 from sojourn.io.tables.times import DAY
 from sojourn.io.units import DURATION, NUMBER, milliseconds_in
 from sojourn.notes import Note
@@ -25,6 +27,7 @@ from sojourn.studies.fit.demand.intervals import day_interval, stretch_interval
 from sojourn.studies.fit.demand.record import CLOSED, WEEKDAYS, FittedPeriod
 from sojourn.studies.fit.demand.variation import tally
 
+NEARLY_ALL = 0.8
 LONG_STAYS = 0.05  # the share of visits that end on a later day than their case began
 _THURSDAY = 3  # the weekday of 1 January 1970
 
@@ -138,6 +141,16 @@ def make_grid(
     return _one_stretch(times, every, day, choices)
 
 
+def real_load(visits: Visits) -> Flags:
+    """Which visits show how demand swings.
+
+    Callers who are cut off at once ring again and again, which would pass for a burst of work.
+    But where nobody will wait at all, those who leave are the very peaks.
+    """
+    at_once = visits.abandoned & (visits.wait == 0)
+    return ~at_once | (at_once.sum() > NEARLY_ALL * visits.abandoned.sum())
+
+
 def repeating_period(
     pattern: DayPattern, day: float, every: float, has_dates: bool = True
 ) -> FittedPeriod:
@@ -236,7 +249,8 @@ def _repeating(
     overnight = np.floor(log.visits.end / day) > np.floor(log.visits.entered / day)
     has_long_stays = bool(overnight.mean() > LONG_STAYS)
     table, watched = tally(times, edges), np.diff(edges) / every
-    pattern = fit_days(table, watched, (days - monday) % 7, like, has_long_stays)
+    load = tally(times[real_load(log.visits)[log.visits.is_entry]], edges)
+    pattern = fit_days(table, watched, (days - monday) % 7, like, has_long_stays, load)
     period = repeating_period(pattern, day, every, log.first_day is not None)
     rows = days[pattern.open_rows]
     if pattern.week:

@@ -75,6 +75,7 @@ class SourceFit:
     gaps: TimeFit | None  # between arrivals, in a log of one stretch
     batches: SharesByCount  # the shares of each size of group, if jobs arrive in groups
     classes: Shares
+    ways: Shares = field(default_factory=dict)  # if it feeds several stations. `to` is the first
     levels: list[RateLevel] = field(default_factory=list)
     clusters: ClusterFit | None = None
     spacing: SpacingFit | None = None

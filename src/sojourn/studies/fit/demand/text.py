@@ -54,7 +54,7 @@ def source_lines(writer: ModelWriter, source: SourceFit) -> Iterator[str]:
         if assign:
             yield f"    assign: {assign}"
         if source.to:
-            yield f"    to: {key_for(source.to)}"
+            yield f"    to: {choice(source.ways or {source.to: 1})}"
 
 
 def _by_class(source: SourceFit) -> Iterator[tuple[str, dict[str, float], Floats]]:

@@ -30,7 +30,7 @@ def with_service(log: Log, choices: Choices) -> Log:
     option, visits = choices.spell("service"), log.visits
     if len(log.stations) > 1:
         raise InputError(f"{option} needs a log of one station. Edit the model instead.")
-    if not np.isnan(visits.service).all():
+    if "service" in log.observed:
         role = "duration" if "duration" in log.columns else "end"
         raise InputError(
             f"the log has service times of its own. To use {option} in their place, give "
@@ -53,13 +53,20 @@ def with_service(log: Log, choices: Choices) -> Log:
             f"{is_wrong.sum():,} of the rows{f', as where {listing(values)}' * bool(values)}."
         )
     service = np.where(is_known, times, np.nan)
-    end = np.where(visits.served, np.fmax(visits.start, visits.queued) + service, visits.end)
+    if np.isnan(visits.service).all():
+        visits = replace(
+            visits,
+            end=np.where(is_known, np.fmax(visits.start, visits.queued) + service, visits.end),
+        )
+    else:  # the log has whole stays, so what the service leaves of each was a wait
+        wait = np.where(visits.served, (visits.service - service).clip(0), visits.wait)
+        visits = replace(visits, wait=wait, start=np.where(is_known, visits.queued + wait, np.nan))
+        log = replace(log, observed=log.observed | {"start", "wait"})
     return replace(
         log,
         visits=replace(
             visits,
             service=service,
-            end=end,
             busy_from=visits.start,
             busy_until=visits.start + service,
         ),
