@@ -214,3 +214,26 @@ def test_a_preview_gives_questions_whose_answers_settle_them():
     assert options == {"unit": "Talk=s", "dates": "dmy"} and found.problem is None
     assert Choices.of(options).options() == {"unit": ["Talk=s"], "dates": "dmy"}
     assert "no column 'x'" in preview(log, Choices.of({"wait": "x"})).problem
+
+
+@pytest.mark.parametrize("form", ["minutes", "fractions", "no colons"])
+def test_times_of_day_as_plain_numbers_beside_a_date(form):
+    own = calls()
+    midnight = own.arrival.dt.normalize()
+    minutes = own[MOMENTS].apply(lambda moments: (moments - midnight).dt.total_seconds() // 60)
+    log, options = {
+        "minutes": (minutes.assign(day=midnight.dt.day), {"unit": "min"}),
+        "fractions": ((minutes / 1440).assign(date=45351 + midnight.dt.day), {"unit": "day"}),
+        "no colons": ((minutes // 60 * 100 + minutes % 60).assign(date=midnight), {}),
+    }[form]
+    if options:
+        assert options in question(log).answers
+    found = read(log, **options, time_unit="min")
+    assert np.ptp(found.visits.arrival) == pytest.approx(2 * 1440 + np.ptp(minutes.arrival), abs=9)
+    assert np.nanmean(found.visits.service) == pytest.approx((minutes.end - minutes.start).mean())
+
+
+def test_a_day_beside_times_that_run_on_changes_nothing():
+    seconds = (calls().arrival - MONDAY).dt.total_seconds()
+    found = read({"arrival": seconds, "day": 1 + seconds // 86400})
+    assert list(found.visits.arrival) == list(seconds)

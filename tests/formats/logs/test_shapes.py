@@ -35,7 +35,7 @@ def clinic():
 
 @pytest.mark.parametrize("form", ["dated", "clock", "minutes"])
 def test_a_row_with_a_start_and_an_end_for_each_step_is_a_case(form):
-    log, options = clinic(), {}
+    log, options = clinic().iloc[:, ::-1], {}
     moments = log.select_dtypes("datetime").columns
     if form == "clock":
         log = log.assign(Date=log.Arrival.dt.date, **{name: clock(log[name]) for name in moments})

@@ -12,16 +12,26 @@ import pandas
 from sojourn.errors import InputError, shorten
 from sojourn.formats.logs.choices import Choices
 from sojourn.formats.logs.columns.casting import Roles
+from sojourn.formats.logs.columns.survey import with_colons
 from sojourn.formats.logs.twelve_hours import HALF_DAY, HOUR, with_afternoons
 from sojourn.io.tables.numbers import Floats
 from sojourn.io.tables.questions import asking
-from sojourn.io.tables.table import Flags
-from sojourn.io.tables.times import DAY, Times, read_dates, read_times, with_numbered_dates
+from sojourn.io.tables.table import DataColumn, Flags
+from sojourn.io.tables.times import (
+    DAY,
+    SHEET_DAY_OF_1970,
+    SHEET_DAYS,
+    Times,
+    read_dates,
+    read_times,
+    with_numbered_dates,
+)
 from sojourn.io.units import SECONDS
 from sojourn.notes import Note
 
 # Days that are only numbered are put this long before 1970, where no real log lies.
 UNKNOWN_DATES = -500_000
+ABSURD = 1e30
 
 
 @dataclass(frozen=True)
@@ -41,6 +51,17 @@ def first_known(*columns: Floats | None) -> Floats:
         return np.where(blank, other, known) if (blank := np.isnan(known)).any() else known
 
     return reduce(filled, (column for column in columns if column is not None))
+
+
+def read_column(column: DataColumn) -> Times:
+    """A number that no clock could give, and that sums would overflow with, is not a time."""
+    times = read_times(column)
+    is_absurd = np.abs(times.values) > ABSURD
+    return (
+        replace(times, values=np.where(is_absurd, np.nan, times.values))
+        if is_absurd.any()
+        else times
+    )
 
 
 def require_readable(role: str, times: Times, choices: Choices) -> None:
@@ -86,20 +107,32 @@ def read_moments(roles: Roles, notes: list[Note]) -> LogMoments:
 
 
 def _read(roles: Roles, role: str) -> Times:
-    times = read_times(roles[role])
+    times = read_column(roles[role])
     require_readable(role, times, roles.choices)
-    unit = roles.cast[role].unit or roles.choices.reading.unit
+    sample = roles.cast[role]
+    if sample.lacks_colons:
+        times = Times(times.column, "clock", with_colons(times.values))
+    elif roles.dates and times.kind == "number" and role in roles.units:
+        times = Times(times.column, "clock", np.round(times.values * SECONDS[roles.units[role]], 3))
+    unit = sample.unit or roles.choices.reading.unit
     times = with_numbered_dates(times, unit, whatever_the_unit=True)
-    if role not in roles.dates or times.kind != "clock":
-        return times
-    dates = roles.dates[role].column
-    # Days may simply be numbered: 1, 2, 3.
-    is_counted = dates.is_numeric and dates.cells.max() < 10_000
-    days = dates.cells.to_numpy(np.float64) + UNKNOWN_DATES if is_counted else read_dates(dates)
-    if np.isnan(days).all():
-        cure = f"Name the dates' column with {roles.choices.spell('date')}."
-        raise dates.refusal(0, f"is not a date. {cure}")
-    return times.on(days)
+    is_dated = role in roles.dates and times.kind == "clock"
+    return times.on(_dates(roles.dates[role].column, roles.choices)) if is_dated else times
+
+
+def _dates(column: DataColumn, choices: Choices) -> Floats:
+    if column.is_numeric:
+        numbers = column.cells.to_numpy(np.float64)
+        if np.nanmax(numbers) < 10_000:  # the days are simply numbered: 1, 2, 3
+            return numbers + UNKNOWN_DATES
+        is_serial = SHEET_DAYS[0] <= np.nanmin(numbers) <= np.nanmax(numbers) < SHEET_DAYS[1]
+        # A spreadsheet's day numbers, unless they are dates such as 40324 for 4 March 2024.
+        if is_serial and not choices.reading.dates and (numbers // 100 % 100 > 12).any():
+            return np.floor(numbers) - SHEET_DAY_OF_1970
+    if np.isnan(days := read_dates(column)).all():
+        cure = f"Name the dates' column with {choices.spell('date')}."
+        raise column.refusal(0, f"is not a date. {cure}")
+    return days
 
 
 def _in_seconds(

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Collection
 
+import numpy as np
+import pandas
+
 from sojourn import limits
 from sojourn.errors import InputError, listing
 from sojourn.formats.interval_reports.headers import EXPECTED
@@ -18,6 +21,7 @@ from sojourn.formats.logs.labels import VisitOutcome, is_own_log
 from sojourn.formats.logs.outcome_words import flag_meanings, plain_meaning
 from sojourn.io.tables.questions import asking
 from sojourn.io.tables.table import DataColumn, DataTable
+from sojourn.io.tables.times import DAY
 
 _LABELS = "station", "case", "class", "server", "priority"
 _OWN_LOG = {"duration": "service", "case": "job"} | {
@@ -118,23 +122,32 @@ def _require_a_moment(roles: Roles) -> None:
 
 def _find_dates(roles: Roles) -> None:
     """They are 'Start date' for 'Start time', or the log's own dates for its first times."""
-    moments = roles.in_order()
     spare = [each for each in roles.spare() if each.kind in ("date", "dated", "number")]
-    for role, sample in moments.items():
+    for place, (role, sample) in enumerate(roles.in_order().items()):
         twin = [word for word in words_in(sample.name) if word != "time"]
-        own = [each for each in spare if [*twin, "date"] in _either_way(each)]
-        if role == next(iter(moments)) and not roles.is_open("date"):
-            own = [roles.cast["date"]] if "date" in roles else own * bool(twin)
-        elif role == next(iter(moments)):
+        own = [each for each in spare if twin and [*twin, "date"] in _either_way(each)]
+        if place == 0 and "date" in roles:
+            own = [roles.cast["date"]]
+        elif place == 0 and roles.is_open("date"):
             usual = [each for each in spare if bare_name(each.name) in OBVIOUS["date"]]
             others = [each for each in spare if each.kind == "date" and not is_aside(each.name)]
             own = own or usual or others * (len(others) == 1)
-            if own and sample.kind == "clock":
-                roles.cast["date"] = own[0]
-        if own and sample.kind == "clock":
+        if own and (sample.kind == "clock" or (place == 0 and _starts_anew(sample, own[0]))):
             roles.dates[role] = own[0]
+            if place == 0:
+                roles.cast["date"] = own[0]
     if "date" in roles and roles.cast["date"] not in roles.dates.values():
         roles.take("date", "the times have their own dates")
+
+
+def _starts_anew(times: ColumnSample, dates: ColumnSample) -> bool:
+    """Whether plain numbers count from each day's beginning, so that the days' ranges overlap."""
+    if times.kind != "number" or times.instants is not None:
+        return False
+    days = dates.values if dates.instants is None else dates.instants // DAY
+    by_day = pandas.Series(times.values).groupby(days)
+    firsts, lasts = by_day.min().to_numpy(), by_day.max().to_numpy()
+    return len(firsts) > 1 and bool(np.mean(firsts[1:] < (firsts + lasts)[:-1] / 2) > 0.4)
 
 
 def _either_way(sample: ColumnSample) -> tuple[list[str], list[str]]:
@@ -149,11 +162,17 @@ def _by_name(roles: Roles, role: str) -> list[ColumnSample]:
     return sorted(found, key=lambda sample: names.index(bare_name(sample.name)))
 
 
+def _may_be(role: str, sample: ColumnSample) -> bool:
+    """A "Priority" may be a score, and a "Queue" the length of one."""
+    if bare_name(sample.name) in ("queue", "queuename", "skill"):
+        return sample.kind == "text" and len(sample.texts) <= limits.LOG_CLASSES
+    return role != "priority" or len(sample.texts) <= limits.LOG_CLASSES
+
+
 def _find_labels(roles: Roles) -> None:
     for role in filter(roles.is_open, _LABELS):
         found = [each for each in _by_name(roles, role) if each.kind != "dated"]
-        if role == "priority":
-            found = [each for each in found if len(each.texts) <= limits.LOG_CLASSES]
+        found = [each for each in found if _may_be(role, each)]
         twins = [each for each in found if bare_name(each.name) == bare_name(found[0].name)]
         if len(twins) > 1:
             cause = f"{listing(repr(each.name) for each in twins)} may each be the {role}."

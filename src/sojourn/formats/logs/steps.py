@@ -62,6 +62,11 @@ def unfolded(table: DataTable, choices: Choices, notes: list[Note]) -> UnfoldedS
     times = _read(table, steps, choices, notes)
     if times is None:
         return None
+    some = times.starts[:, :: max(len(table) // 2000, 1)]
+    ranks = pandas.DataFrame(some).rank().mean(axis=1).to_numpy()
+    order = np.argsort(ranks, kind="stable")
+    steps = [steps[place] for place in order]
+    times = times._replace(starts=times.starts[order], ends=times.ends[order])
     is_done = ~np.isnan(times.starts) | ~np.isnan(times.ends)
     # Whoever left unseen was waiting for the step after the last one that they had.
     awaited = np.where(is_done.any(axis=0), len(steps) - is_done[::-1].argmax(axis=0), 0)
@@ -76,7 +81,7 @@ def unfolded(table: DataTable, choices: Choices, notes: list[Note]) -> UnfoldedS
         is_over = (times.ends[:, rows] <= np.nan_to_num(start, nan=np.inf)) & (
             np.arange(len(steps))[:, None] != own
         )
-        # Two steps of no length at one moment follow the order of their columns.
+        # Two steps of no length at one moment follow their usual order.
         is_over &= (times.starts[:, rows] != start) | (np.arange(len(steps))[:, None] < own)
         ready = np.fmax.reduce(np.where(is_over, times.ends[:, rows], np.nan))
         added["arrival"] = first_known(ready, times.arrival[rows])

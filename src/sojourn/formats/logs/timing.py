@@ -10,6 +10,7 @@ from sojourn.formats.logs.clock import (
     LogMoments,
     first_known,
     first_row,
+    read_column,
     read_moments,
     require_readable,
 )
@@ -19,7 +20,6 @@ from sojourn.formats.logs.labels import is_own_log
 from sojourn.io.tables.numbers import Floats
 from sojourn.io.tables.options import SECONDS_IN
 from sojourn.io.tables.table import Flags
-from sojourn.io.tables.times import read_times
 from sojourn.io.units import SECONDS
 from sojourn.notes import Note
 
@@ -85,7 +85,7 @@ def read_timing(roles: Roles, notes: list[Note]) -> Timing:
 
 
 def _seconds(roles: Roles, role: str) -> Floats:
-    times = read_times(roles[role])
+    times = read_column(roles[role])
     if times.kind == "dated":
         cause = f"is a moment, but the {role} is a length of time."
         raise times.column.refusal(first_row(times), cause)

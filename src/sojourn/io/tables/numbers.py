@@ -16,6 +16,7 @@ Floats = NDArray[np.float64]
 
 _PLAIN_SIGNS = str.maketrans(
     {"−": "-", "\xa0": " ", "\u202f": " ", "\u2009": " ", "’": " ", "'": " "}
+    | {chr(ord(sign) + 0xFEE0): sign for sign in "0123456789.,-"}  # their full-width forms
 )
 _NUMBER = {
     mark: re.compile(

@@ -16,6 +16,7 @@ class OpenQuestion:
     text: str  # the whole message, with its cure
     columns: tuple[str, ...]  # the headers that it is about
     # Each is the options to add, by their names on the command line, as in {"dates": "dmy"}.
+    # An option that may be repeated keeps its earlier values too.
     answers: tuple[Mapping[str, str], ...]
 
 

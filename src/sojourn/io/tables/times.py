@@ -31,8 +31,8 @@ _ZONES |= {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PS
 _ZONES |= {"JST": 9, "AEST": 10, "AEDT": 11, "NZST": 12, "NZDT": 13}
 _SAMPLE = 200
 _UNIX_TIMES = 9e8, 2.5e9  # 1998 to 2049
-_SHEET_DAYS = 36_000, 55_000  # much the same years
-_SHEET_DAY_OF_1970 = 25_569
+SHEET_DAYS = 36_000, 55_000  # much the same years
+SHEET_DAY_OF_1970 = 25_569
 
 
 @dataclass(frozen=True)
@@ -154,11 +154,11 @@ def with_numbered_dates(times: Times, given: str | None, whatever_the_unit: bool
             return Times(
                 times.column, "dated", np.round(rest / per_second, 6), days, np.zeros(len(days))
             )
-    if not _SHEET_DAYS[0] <= low <= high < min(low + 1000, _SHEET_DAYS[1]):
+    if not SHEET_DAYS[0] <= low <= high < min(low + 1000, SHEET_DAYS[1]):
         return times
     if given == "day":
         days, rest = np.divmod(values, 1)
-        return Times(times.column, "dated", np.round(rest * DAY, 3), days - _SHEET_DAY_OF_1970)
+        return Times(times.column, "dated", np.round(rest * DAY, 3), days - SHEET_DAY_OF_1970)
     has_many_decimals = np.abs(np.round(values, 4) - values) > 1e-9
     for row in np.flatnonzero(has_many_decimals)[:1] if given is None else ():
         cure = (

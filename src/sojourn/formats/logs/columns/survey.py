@@ -34,6 +34,7 @@ class ColumnSample:
     unit: str | None = None  # as the user, the header or the cells give it
     instants: Floats | None = None  # seconds since 1970, if the cells can be read so
     short: Flags | None = None  # cells such as 5:30
+    lacks_colons: bool = False  # its clock times are written as 830 and 1745
 
     @property
     def name(self) -> str:
@@ -113,10 +114,41 @@ def survey(table: DataTable, choices: Choices) -> list[ColumnSample]:
     rows = np.random.default_rng(0).choice(len(table), min(len(table), ROWS), replace=False)
     some = replace(table, frame=table.frame.iloc[np.sort(rows)])
     units = {table.column(name).place: unit for name, unit in choices.reading.column_units}
-    return [
+    samples = [
         _sample(DataColumn(table, place), DataColumn(some, place), units.get(place))
         for place in range(len(table.headers))
     ]
+    named = {choices.columns.get(role) for role in ("arrival", "start", "end")}
+    plain = [
+        each
+        for each in samples
+        if each.kind == "number" and not each.unit
+        if each.name in named or (each.meaning.moment and not each.meaning.length)
+    ]
+    clocks = [each for each in plain if _may_lack_colons(each.values)]
+    if clocks and _lack_colons(np.concatenate([each.values for each in clocks])):
+        for each in clocks:
+            samples[each.column.place] = replace(
+                each, kind="clock", values=with_colons(each.values), lacks_colons=True
+            )
+    return samples
+
+
+def with_colons(numbers: Floats) -> Floats:
+    """The seconds on the clock at times such as 830 and 1745."""
+    hours, minutes = np.divmod(numbers, 100)
+    return np.where((minutes < 60) & (hours >= 0), 3600 * hours + 60 * minutes, np.nan)
+
+
+def _may_lack_colons(numbers: Floats) -> bool:
+    known = numbers[~np.isnan(numbers)]
+    return bool(np.isin(known % 100, np.arange(60)).all() and 100 < known.max() <= 2400)
+
+
+def _lack_colons(numbers: Floats) -> bool:
+    """So many different numbers would not all miss 60 to 99 by chance."""
+    different = np.unique(numbers[~np.isnan(numbers)])
+    return len(different) >= 30 and len(np.unique(different % 100)) >= 4 and np.ptp(different) > 200
 
 
 def _sample(whole: DataColumn, some: DataColumn, unit: str | None) -> ColumnSample:
@@ -143,8 +175,9 @@ def _times(some: DataColumn) -> Times | None:
     """What a sample leaves ambiguous is taken either way. Reading it in full will ask."""
     reading = some.table.reading
     decimal = reading.decimal or some.table.decimal or "."
-    for dates in (reading.dates, "dmy", "mdy"):
-        table = replace(some.table, reading=replace(reading, dates=dates, decimal=decimal))
+    guesses = (replace(reading, dates=dates, decimal=decimal) for dates in ("dmy", "mdy"))
+    for each in (reading, *guesses):
+        table = replace(some.table, reading=each)
         with suppress(InputError):
             return read_times(DataColumn(table, some.place))
     return None

@@ -96,6 +96,7 @@ def _role_by_header(sample: ColumnSample, clock: ColumnSample | None) -> tuple[s
 
 def _by_headers(roles: Roles, clock: ColumnSample | None) -> None:
     found = {sample: _role_by_header(sample, clock) for sample in roles.spare()}
+    has_clock_times = clock is not None and clock.kind in ("clock", "number")
     for role in dict.fromkeys((*MOMENTS, *LENGTHS)):
         names = OBVIOUS.get(role, [])
         merits = {
@@ -109,7 +110,7 @@ def _by_headers(roles: Roles, clock: ColumnSample | None) -> None:
             )
             for sample, (own, as_moment) in found.items()
             # A date alone may be that of another column's clock times.
-            if own == role and not (sample.kind == "date" and clock and clock.kind != "number")
+            if own == role and not (sample.kind == "date" and has_clock_times)
         }
         ranked = sorted(merits, key=merits.__getitem__)
         if not ranked or not roles.is_open(role):

@@ -27,7 +27,9 @@ def find_units(roles: Roles) -> None:
     plain = {role: sample for role, sample in moments.items() if sample.instants is None}
     if plain and all(sample.kind == "number" for sample in plain.values()):
         has_unit = [each.unit or each.kind == "clock" for each in (moments | lengths).values()]
-        if not (any(has_unit) or roles.choices.reading.unit or roles.choices.time_unit):
+        if not (
+            any(has_unit) or roles.dates or roles.choices.reading.unit or roles.choices.time_unit
+        ):
             _require_no_odd_unit(roles, list(lengths.values()))
             return
         _of_moments(roles, plain)
@@ -48,7 +50,10 @@ def _answer(about: list[ColumnSample], unit: str) -> dict[str, str]:
 
 def _ask(roles: Roles, about: list[ColumnSample], cause: str) -> None:
     example = about[0].texts[len(about[0].texts) // 2]
-    answers = (_answer(about, unit) for unit in ("s", "min", "ms", "h"))
+    are_fractions = np.nanmax(np.abs(about[0].values)) < 1  # as a spreadsheet holds its times
+    answers = (
+        _answer(about, unit) for unit in ("s", "min", "ms", "h", *["day"] * bool(are_fractions))
+    )
     roles.ask(f"{quoted(about)} {cause}, as in its '{example[:20]}'.", about, *answers)
 
 
@@ -66,7 +71,7 @@ def _of_moments(roles: Roles, plain: dict[str, ColumnSample]) -> None:
         if unit := sample.unit or roles.choices.reading.unit or next(filter(None, shown), None):
             roles.units[role] = unit
     if unknown := [sample for role, sample in plain.items() if role not in roles.units]:
-        _ask(roles, unknown, "has no unit, though another column or the model has")
+        _ask(roles, unknown, "has no unit, though the log needs one")
 
 
 def _unit_like(sample: ColumnSample, seconds: Floats) -> str | None:
