@@ -5,10 +5,18 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import numpy as np
+
 from sojourn import limits
-from sojourn.formats.logs.choices import Choices
+from sojourn.formats.logs.choices import NO_COLUMN, Choices
+from sojourn.formats.logs.labels import BLANK
 from sojourn.formats.logs.left_out import LeftOut
-from sojourn.formats.logs.roles import expected_names
+from sojourn.formats.logs.mining import xes
+from sojourn.formats.logs.mining.artificial import leave_markers
+from sojourn.formats.logs.mining.events import EventRows
+from sojourn.formats.logs.mining.lifecycle import find_lifecycle, pair_rows
+from sojourn.formats.logs.roles import expected_names, named_column
+from sojourn.io.tables.dialect import folded
 from sojourn.io.tables.table import DataTable, frame_as_table, parse_table
 from sojourn.io.text import read_unpacked
 from sojourn.notes import Note
@@ -30,9 +38,69 @@ def open_table(source: object, choices: Choices) -> DataTable:
     if not isinstance(source, Path):
         return frame_as_table(source, choices.reading, expected)
     content = read_unpacked(source, limits.DATA_BYTES)
+    if xes.is_xes(content, source.name):
+        return xes.read_xes(content, str(source), choices.reading, expected)
     return parse_table(content, str(source), choices.reading, expected)
 
 
 def as_visit_rows(table: DataTable, choices: Choices, notes: list[Note]) -> VisitRows:
-    """Most logs have such rows already."""
-    return VisitRows(table)
+    """Most logs have such rows already. A process log may have a row for each event instead."""
+    events = EventRows.of(table, choices)
+    if events is None:
+        return VisitRows(table)
+    leave_markers(events)
+    has_one_time = len(events.moments) == 1 and not any(
+        named_column(table, role, choices) for role in ("duration", "wait")
+    )
+    if has_one_time and (paired := _paired(events, notes)):
+        return paired
+    if has_one_time and _are_completions(events):
+        return _from_completions(events, notes)
+    return VisitRows(table.where(events.kept), left_out=events.left_out)
+
+
+def _paired(events: EventRows, notes: list[Note]) -> VisitRows | None:
+    if (lifecycle := find_lifecycle(events)) is None:
+        return None
+    column, spells = lifecycle[0], pair_rows(events, lifecycle[1])
+    sources = {"completed": spells.end}
+    sources |= {} if spells.scheduled is None else {"scheduled": spells.scheduled}
+    table, headers = events.with_times_of(spells.rows, sources)
+    columns = {"arrival": NO_COLUMN, "departure": NO_COLUMN}
+    columns |= dict(zip(("end", "arrival"), headers, strict=False))
+    columns["start"] = next(iter(events.moments.values())).name
+    outcome = named_column(events.table, "outcome", events.choices)
+    if outcome and outcome.place == column.place:
+        columns["outcome"] = NO_COLUMN
+    notes.append(Note(f"Rows are paired by '{column.name}', into {len(table):,} spells of work."))
+    return VisitRows(table, columns, events.left_out)
+
+
+def _are_completions(events: EventRows) -> bool:
+    """Whether the only time is one that closes a step, and some case has several steps."""
+    ((role, column),) = events.moments.items()
+    is_neutral = "arrival" not in events.choices.columns and any(
+        word in folded(column.name) and "arriv" not in folded(column.name)
+        for word in ("time", "date")
+    )
+    has_steps = np.bincount(events.case[events.kept]).max() > 1
+    return bool(has_steps and (role in ("end", "departure") or (role == "arrival" and is_neutral)))
+
+
+def _from_completions(events: EventRows, notes: list[Note]) -> VisitRows:
+    ((role, column),) = events.moments.items()
+    times = events.times(role)
+    rows = np.flatnonzero(events.kept & ~np.isnan(times))
+    rows = rows[np.lexsort((times[rows], events.case[rows]))]
+    follows = np.diff(events.case[rows], prepend=BLANK) == 0
+    previous = np.arange(len(times))
+    previous[rows[follows]] = rows[np.flatnonzero(follows) - 1]
+    table, (header,) = events.with_times_of(events.kept, {"previous": previous})
+    notes.append(
+        Note(
+            f"'{column.name}' is taken as the time at which each step was completed. A step's "
+            "time runs from the one before, so it includes any waiting, and staff are unlimited."
+        )
+    )
+    columns = {"arrival": NO_COLUMN, "start": header, "end": column.name, "departure": NO_COLUMN}
+    return VisitRows(table, columns, events.left_out, frozenset(("start", "service", "wait")))

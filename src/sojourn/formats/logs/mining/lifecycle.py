@@ -1,0 +1,139 @@
+"""Pairs the rows that start and complete each spell of work."""
+
+from __future__ import annotations
+
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+import pandas
+
+from sojourn.formats.logs.labels import BLANK, Codes, read_labels
+from sojourn.formats.logs.mining.events import EventRows
+from sojourn.formats.logs.roles import named_column
+from sojourn.io.tables.dialect import folded
+from sojourn.io.tables.table import DataColumn, Flags
+
+
+class Transition(IntEnum):
+    """What a row says of its step. Rows of one instant are taken in this order."""
+
+    SCHEDULE = 0
+    START = 1
+    COMPLETE = 2
+    INTERRUPT = 3
+    OTHER = 4
+
+
+_WORDS = {
+    Transition.SCHEDULE: "schedule scheduled enable enabled ready queued",
+    Transition.START: "start started begin resume resumed",
+    Transition.COMPLETE: "complete completed end ended finish finished stop",
+    Transition.INTERRUPT: "suspend suspended pause paused ate_abort pi_abort abort aborted",
+    Transition.OTHER: "assign assigned reassign withdraw withdrawn autoskip manualskip unknown",
+}
+_MEANINGS = {folded(word): kind for kind, words in _WORDS.items() for word in words.split()}
+_SAMPLE = 1_000
+MOSTLY = 0.95
+
+
+class Spells(NamedTuple):
+    """For each row that stands for a spell of work, the rows that give its times, or BLANK."""
+
+    rows: Flags
+    scheduled: Codes | None  # None unless nearly every spell was scheduled
+    start: Codes
+    end: Codes
+
+
+def find_lifecycle(events: EventRows) -> tuple[DataColumn, Codes] | None:
+    """The column that has both starts and completions, whatever its name, and each row's word."""
+    for column in (DataColumn(events.table, n) for n in range(len(events.table.headers))):
+        if column.is_numeric or column.place == events.activity_column.place:
+            continue
+        sample = column.cells.iloc[:: len(column.cells) // _SAMPLE + 1].dropna()
+        if sample.empty or np.mean([folded(str(cell)) in _MEANINGS for cell in sample]) < 0.5:
+            continue
+        codes, texts = column.distinct()
+        # XES takes an event that doesn't say otherwise as a completion.
+        kinds = [_MEANINGS.get(folded(text or "complete"), Transition.OTHER) for text in texts]
+        found = np.array(kinds, dtype=np.intp)[codes]
+        if (found[events.kept] == Transition.START).any() and (found == Transition.COMPLETE).any():
+            return column, found
+    return None
+
+
+def pair_rows(events: EventRows, kinds: Codes) -> Spells:
+    """A step that is suspended and resumed is two spells, with time between them."""
+    times = events.times(next(iter(events.moments)))
+    events.leave(kinds == Transition.OTHER, "neither starts nor ends any work")
+    step = events.case * (len(events.activity.names) + 1) + events.activity.codes
+    if instance := events.table.find("concept:instance"):
+        numbers = instance.distinct()[0]
+        step = pandas.factorize(step)[0] * (int(numbers.max()) + 1) + numbers
+    servers = named_column(events.table, "server", events.choices)
+    server = read_labels(servers, True).codes if servers else np.full(len(kinds), BLANK)
+    events.leave(_repeats(step, server, kinds, times), "the same as an earlier row")
+    rows = np.flatnonzero(events.kept & ~np.isnan(times))
+    rows = rows[np.lexsort((kinds[rows], times[rows], step[rows]))]
+    end = _ends(rows[kinds[rows] != Transition.SCHEDULE], step, kinds == Transition.START, server)
+
+    is_start, closes = kinds == Transition.START, np.zeros(len(kinds), dtype=bool)
+    closes[end[end != BLANK]] = True
+    # After a suspension, a completion closes the step's file, and is no more work.
+    is_alone = ~is_start & ~closes & (kinds != Transition.SCHEDULE)
+    same_step = step[rows[1:]] == step[rows[:-1]]
+    follows_pause = np.zeros(len(kinds), dtype=bool)
+    follows_pause[rows[1:]] = same_step & (kinds[rows[:-1]] == Transition.INTERRUPT)
+    events.leave(
+        is_alone & (follows_pause | (kinds == Transition.INTERRUPT)),
+        "closes a step that nobody was working on",
+    )
+    # An activity that seldom has a start is an instant. In another, a lone half has no length.
+    activity, own = events.activity.codes + 1, np.arange(len(kinds))
+    is_instant = (np.bincount(activity, is_alone & events.kept) > np.bincount(activity, is_start))[
+        activity
+    ]
+    end = np.where(is_alone & is_instant, own, end)
+    spells = events.kept & (is_start | is_alone)
+    scheduled = own.copy()
+    was_scheduled = same_step & (kinds[rows[:-1]] == Transition.SCHEDULE) & spells[rows[1:]]
+    scheduled[rows[1:][was_scheduled]] = rows[:-1][was_scheduled]
+    if np.mean((scheduled != own)[spells]) >= MOSTLY:
+        return Spells(spells, scheduled, own, end)
+    events.leave(kinds == Transition.SCHEDULE, "schedules a step, where many steps have no such row")
+    return Spells(spells, None, own, end)
+
+
+def _repeats(step: Codes, server: Codes, kinds: Codes, times: np.ndarray) -> Flags:
+    """Rows written twice, where that leaves a step with more starts than ends, or the reverse."""
+    codes = pandas.factorize(step)[0]
+    signs = (kinds == Transition.START) * 2.0 - (kinds != Transition.SCHEDULE)
+    repeats = np.asarray(np.bincount(codes, signs * (kinds != Transition.OTHER))[codes] != 0)
+    keys = pandas.DataFrame({n: each[repeats] for n, each in enumerate((step, server, kinds, times))})
+    repeats[repeats] = keys.duplicated().to_numpy()
+    return repeats
+
+
+def _ends(rows: Codes, step: Codes, is_start: Flags, server: Codes) -> Codes:
+    """For each start, the row that ends it. `rows` are in order of step, and then of time."""
+    end = np.full(len(step), BLANK)
+    group = np.cumsum(np.diff(step[rows], prepend=step[rows[:1]]) != 0)
+    overlaps = is_start[rows[1:]] & is_start[rows[:-1]] & (group[1:] == group[:-1])
+    is_tangled = np.isin(group, group[1:][overlaps])
+    simple = is_start[rows[:-1]] & (group[1:] == group[:-1]) & ~is_tangled[1:]
+    end[rows[:-1][simple]] = rows[1:][simple]
+    tangled = rows[is_tangled]
+    for own in np.split(tangled, np.flatnonzero(np.diff(step[tangled])) + 1):
+        # Where some start is never ended, the earliest is likelier to be that one.
+        takes_latest = 2 * np.count_nonzero(is_start[own]) > len(own)
+        waiting: dict[int, dict[int, None]] = {}  # by server
+        everyone: dict[int, None] = {}
+        for row in own.tolist():
+            if is_start[row]:
+                everyone[row] = waiting.setdefault(server[row], {})[row] = None
+            elif among := waiting.get(server[row]) or everyone:
+                start = next(reversed(among) if takes_latest else iter(among))
+                end[start] = row
+                del everyone[start], waiting[server[start]][start]
+    return end
