@@ -42,6 +42,11 @@ class TeamFit:
     work: Size  # the mean number of people at work, over all hours
     utilization: Size
 
+    @property
+    def units(self) -> list[int]:
+        """How many jobs it can have in hand, from each of the `changes`."""
+        return [round(people * self.at_once) for people in self.on_duty]
+
 
 @dataclass(frozen=True)
 class Staffed:
@@ -58,7 +63,7 @@ class DelayFit:
 
     to: str
     after: list[str]  # the nodes whose jobs go through it. Empty text stands for a case's start
-    share: Share  # of the step's visits
+    share: Share  # how much of it counts in the log's mean wait at the step
     time: TimeFit
     between: Size  # the mean of the whole time before the step, with any queueing
     visits: Count
@@ -84,8 +89,39 @@ class ProcessFit:
     forks: list[ForkFit] = field(default_factory=list)
     # By station, the share of cases whose wait there comes before the log first shows them.
     unseen_waits: Shares = field(default_factory=dict)
-    # By station, the value that it gives to job.came_from, if any route reads that.
+    remembered: dict[str, RoutingFit] = field(default_factory=dict)  # routes with memory
+    # By station, the number by which a route's condition knows it, if any needs that.
     marks: dict[str, Count] = field(default_factory=dict)
     case_time: Size | None = None  # the mean, over the cases that the log has whole
     cut_off: Share = 0.0  # of the cases, by the log's start or end
     missing: list[tuple[str, str, bool]] = field(default_factory=list)  # as `Missing` has them
+
+    def way(self, source: str, target: str) -> str:
+        """The node that a job goes to first, on its way to a target. A new case has no source."""
+        for fork in self.forks:
+            for branch in fork.branches:
+                if source in branch:
+                    rest = branch[branch.index(source) + 1 :]
+                    return self._delayed(source, rest[0]) if rest else fork.join
+        for fork in self.forks:
+            if source != fork.split and any(target in branch for branch in fork.branches):
+                return fork.split
+        return self._delayed(source, target)
+
+    def _delayed(self, source: str, target: str) -> str:
+        ways = (name for name, own in self.delays.items() if own.to == target and source in own.after)
+        return next(ways, target)
+
+    def rerouted(self, source: str, onward: RoutingFit) -> RoutingFit:
+        """With each target replaced by the way to it."""
+
+        def led(shares: Shares) -> Shares:
+            found: Shares = {}
+            for target, share in shares.items():
+                way = self.way(source, target)
+                found[way] = round(found.get(way, 0.0) + share, 9)
+            return found
+
+        unless = {test: led(shares) for test, shares in onward.unless.items()}
+        diverted = led(onward.on_abandon), led(onward.on_drop)
+        return RoutingFit(led(onward.to), *diverted, onward.becomes, unless)

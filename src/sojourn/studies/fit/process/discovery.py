@@ -1,0 +1,221 @@
+"""From a log of cases to their teams, delays and forks."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from sojourn.formats.logs.log import Log
+from sojourn.formats.logs.mining.artificial import ARTIFICIAL
+from sojourn.studies.fit.demand.periods import Grid
+from sojourn.studies.fit.process import cases
+from sojourn.studies.fit.process.cases import Branches, Steps
+from sojourn.studies.fit.process.hours import PER_DAY
+from sojourn.studies.fit.process.parallel import find_forks
+from sojourn.studies.fit.process.record import DelayFit, ForkFit, ProcessFit, Staffed, TeamFit
+from sojourn.studies.fit.process.workforce import Way, Workforce
+from sojourn.studies.fit.times.durations import fit_times
+
+LONG_ENOUGH_TO_PAUSE = 0.25  # of a day
+NOTICEABLE = 0.05  # of a case's time
+
+
+def is_process(log: Log) -> bool:
+    """Whether it has anything that lies between stations."""
+    return len(log.stations) > 1 or bool(log.stations and not log.visits.is_entry.all())
+
+
+def prepared(log: Log) -> Log:
+    """With the times at which jobs were ready, the cases that are cut short, and working times."""
+    steps = cases.link(log)
+    if forks := find_forks(log.visits, steps):
+        steps = cases.link(log, forks)
+    visits = log.visits
+    if not visits.is_entry.all():
+        # Start and End rows are the log's own word that its cases are whole.
+        if not any(each.reason == ARTIFICIAL for each in log.left_out):
+            visits = cases.with_cut_cases(visits, steps)
+        if "arrival" not in log.observed:
+            visits = cases.with_ready_times(visits, steps)
+    log = replace(log, visits=visits)
+    if log.day and (visits.service > LONG_ENOUGH_TO_PAUSE * log.day).any():
+        span = np.ptp(steps.begin) / log.day
+        workforce = Workforce(log, steps, 7 if span >= 7 else int(span > 1))
+        log = replace(log, visits=replace(visits, service=workforce.working_times()))
+    return log
+
+
+class _Names:
+    """Gives new nodes and pools names that nothing else has."""
+
+    def __init__(self, taken: list[str]) -> None:
+        self.taken = {name.casefold() for name in taken}
+
+    def new(self, wanted: str) -> str:
+        name, number = wanted, 1
+        while name.casefold() in self.taken:
+            number += 1
+            name = f"{wanted} {number}"
+        self.taken.add(name.casefold())
+        return name
+
+
+def discover(log: Log, grid: Grid, sources: list[str]) -> tuple[ProcessFit, Steps]:
+    """`log` is a prepared one, and `sources` are names that are taken."""
+    visits, steps, names = log.visits, cases.link(log), _Names([*log.stations, *sources])
+    if forks := find_forks(visits, steps):
+        steps = cases.link(log, forks)
+    fork_fits = [_fork_fit(log, branches, names) for branches in forks]
+    nodes = [*log.stations, *(name for fork in fork_fits for name in (fork.split, fork.join)), ""]
+    cut = cases.cut_cases(visits, steps)
+    workforce = Workforce(log, steps, _days_in_cycle(log, grid), bool(cut[1].size))
+    stations = np.flatnonzero(np.bincount(visits.station)).tolist()
+    ways = [way for station in stations for way in workforce.ways_to(station)]
+    delayed = {way.station for way in ways if way.inferred.any()}
+    firsts = np.bincount(visits.station[steps.first], minlength=len(log.stations))
+    unseen = firsts * ("arrival" not in log.observed and not steps.first.all())
+    decided = [
+        station
+        for station in stations
+        if station in delayed
+        or unseen[station]
+        or _has_completions_only(log)
+        or workforce.needs_rota(station)
+        or ("arrival" not in log.observed and _is_irregular(workforce, station, grid))
+    ]
+    ways = workforce.checked(ways, decided)
+    teams, staffed = _staff(workforce, decided, names, grid)
+    times = cases.case_times(visits, steps, cut)
+    process = ProcessFit(
+        teams,
+        staffed,
+        dict(_delay_fits(workforce, ways, nodes, names)),
+        fork_fits,
+        {log.stations[own]: unseen[own] / unseen.sum() for own in np.flatnonzero(unseen)},
+        case_time=float(times.mean()) if times.size and not steps.first.all() else None,
+        cut_off=len(np.unique(visits.case[np.concatenate(cut)])) / len(np.unique(visits.case)),
+        missing=list(_missing(log, steps, staffed)),
+    )
+    return process, steps
+
+
+def _has_completions_only(log: Log) -> bool:
+    return "end" in log.observed and not log.observed & {"arrival", "start", "service"}
+
+
+def _days_in_cycle(log: Log, grid: Grid) -> int:
+    """A week, if the model's days are the calendar's and the log has each of them."""
+    if grid.day is None:
+        return 0
+    days = np.unique(grid.edges[:, 0] // grid.day)
+    return 7 if len(np.unique(days % 7)) == 7 else 1
+
+
+def _is_irregular(workforce: Workforce, station: int, grid: Grid) -> bool:
+    """Whether its staff hold several jobs, or keep a week that the arrivals don't."""
+    return any(
+        workforce.duties[team].at_once > 1
+        or (workforce.hours[team].kinds.any() and grid.period.closes == grid.day)
+        for team in workforce.teams_of.get(station, [])
+    )
+
+
+def _fork_fit(log: Log, branches: Branches, names: _Names) -> ForkFit:
+    named = [[log.stations[station] for station in branch] for branch in branches]
+    return ForkFit(names.new("Split"), names.new("Join"), named)
+
+
+def _staff(
+    workforce: Workforce, decided: list[int], names: _Names, grid: Grid
+) -> tuple[dict[str, TeamFit], dict[str, Staffed]]:
+    log, teams, staffed, called = workforce.log, {}, {}, {}
+    span = float(grid.exposure.sum())
+    for number, team in enumerate(workforce.teams):
+        if not set(team.stations) & set(decided):
+            continue
+        duty = workforce.duties[number]
+        levels, work = duty.people.levels, workforce.work_of(team) / span
+        if not duty.is_limited and levels.all():
+            continue
+        if len(levels) > PER_DAY and (levels == np.resize(levels[:PER_DAY], len(levels))).all():
+            levels = levels[:PER_DAY]
+        changes = np.flatnonzero(np.diff(levels, prepend=-1))
+        called[number] = names.new(f"{log.stations[team.stations[0]]} team")
+        teams[called[number]] = TeamFit(
+            [log.servers[person] for person in team.people],
+            [log.stations[station] for station in team.stations],
+            (changes * duty.people.slot).tolist(),
+            levels[changes].astype(int).tolist(),
+            len(levels) * duty.people.slot if len(changes) > 1 else None,
+            round(duty.at_once, 2),
+            duty.pauses,
+            duty.changeover,
+            work / duty.at_once,
+            work / float(duty.units.levels.mean()),
+        )
+    for station in decided:
+        own = [called[team] for team in workforce.teams_of.get(station, []) if team in called]
+        basis = "no queue is seen" if station in workforce.teams_of else "it takes no time"
+        if _has_completions_only(log):
+            basis = "the log shows only when each step was completed"
+        elif own:
+            basis = "the people seen on duty" if teams[own[0]].people else "the jobs seen at once"
+        staffed[log.stations[station]] = Staffed(own, basis, workforce.work[station] / span)
+    return teams, staffed
+
+
+def _delay_fits(
+    workforce: Workforce, ways: list[Way], nodes: list[str], names: _Names
+) -> Iterator[tuple[str, DelayFit]]:
+    visits, steps = workforce.log.visits, workforce.steps
+    for way in ways:
+        to, after = nodes[way.station], [nodes[own] for own in np.unique(steps.source[way.rows])]
+        here = visits.station == way.station
+        is_special = after[0] and not after[1:] and (here & ~steps.first).sum() > len(way.rows)
+        time = fit_times(np.round(way.transfer + way.inferred, 9))
+        assert time is not None
+        waits = np.count_nonzero(here & ~np.isnan(visits.wait))
+        own_waits = np.count_nonzero(~np.isnan(visits.wait[way.rows]))
+        share = own_waits / max(waits, 1) * float(way.inferred.mean()) / time.mean
+        between = _between(workforce.log, steps, way.rows[workforce.usable[way.rows]])
+        name = names.new(f"From {after[0]} to {to}" if is_special else f"Before {to}")
+        yield name, DelayFit(to, after, min(share, 1.0), time, between, len(way.rows))
+
+
+def _between(log: Log, steps: Steps, rows: np.ndarray) -> float:
+    visits = log.visits
+    gaps = np.fmax(visits.start, visits.arrival)[rows] - np.fmin(steps.ready, visits.arrival)[rows]
+    return float(gaps.mean()) if gaps.size else 0.0
+
+
+def refitted(log: Log, earlier: ProcessFit) -> tuple[ProcessFit, Steps]:
+    """For some of a log's cases, which can't show who was busy with the others.
+
+    Staff stay as they were. A delay moves with the time that these cases spent before its step.
+    """
+    code = {name: number for number, name in enumerate(log.stations)}
+    forks = [[[code[name] for name in own] for own in fork.branches] for fork in earlier.forks]
+    steps = cases.link(log, forks)
+    nodes = [*log.stations, *(name for fork in earlier.forks for name in (fork.split, fork.join))]
+    code = {"": -1} | {name: number for number, name in enumerate(nodes)}
+    delays = {}
+    for name, delay in earlier.delays.items():
+        is_own = np.isin(steps.source, [code[own] for own in delay.after])
+        rows = np.flatnonzero(is_own & (log.visits.station == code[delay.to]))
+        if rows.size and delay.between:
+            factor = _between(log, steps, rows) / delay.between
+            scaled = f"{factor:.4f} * ({delay.time.expression})"
+            delay = replace(delay, time=replace(delay.time, expression=scaled))
+        delays[name] = delay
+    return replace(earlier, delays=delays), steps
+
+
+def _missing(log: Log, steps: Steps, staffed: dict[str, Staffed]) -> Iterator[tuple[str, str, bool]]:
+    if _has_completions_only(log):
+        yield from ((name, "start times, to tell work from waiting", True) for name in staffed)
+    overlaps = np.nansum((np.fmin(steps.ready, steps.finish) - steps.begin).clip(0)[~steps.first])
+    whole = np.sum((steps.finish - np.where(steps.first, steps.begin, steps.ready)).clip(0))
+    if overlaps > NOTICEABLE * whole:
+        yield "system", "steps that begin before the one before has ended", False

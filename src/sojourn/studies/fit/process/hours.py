@@ -1,0 +1,151 @@
+"""When a team is at work, in quarters of an hour through the week."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from sojourn.formats.logs.labels import Codes
+from sojourn.io.tables.numbers import Floats
+from sojourn.io.tables.table import Flags
+
+PER_HOUR = 4
+PER_DAY = 24 * PER_HOUR
+QUIET = 0.1  # of the usual number of starts
+NO_CHANCE = 8  # expected starts, of which none would be no accident
+LIGHT_DAY = 0.6
+FEWEST_HELD = 3
+
+
+@dataclass(frozen=True)
+class Rota:
+    """A number for each quarter of an hour of a day or a week, which then repeats."""
+
+    levels: Floats
+    day: float
+    origin: float  # a midnight: a Monday's, for a week
+
+    @property
+    def slot(self) -> float:
+        """The length of a quarter of an hour."""
+        return self.day / PER_DAY
+
+    def number_of(self, times: Floats) -> Codes:
+        """How many whole slots lie between the origin and each time."""
+        return np.floor((times - self.origin) / self.slot + 1e-9).astype(np.intp)
+
+    def slot_of(self, times: Floats) -> Codes:
+        """Each time's place in the day or the week."""
+        return self.number_of(times) % len(self.levels)
+
+    def at(self, times: Floats) -> Floats:
+        """The number at each of these times."""
+        return self.levels[self.slot_of(times)]
+
+    def summed_by(self, times: Floats) -> Floats:
+        """The integral from the origin to each of these times."""
+        number = self.number_of(times)
+        cycles, slot = np.divmod(number, len(self.levels))
+        totals = np.append(0.0, np.cumsum(self.levels)) * self.slot
+        rest = (times - self.origin - number * self.slot) * self.levels[slot]
+        return np.asarray(cycles * totals[-1] + totals[slot] + rest)
+
+    def changes(self, first: float, last: float) -> Floats:
+        """The times at which the number changes, in the cycles that hold this stretch."""
+        slots, size = np.flatnonzero(self.levels != np.roll(self.levels, 1)), len(self.levels)
+        if not slots.size:
+            return np.empty(0)
+        low, high = self.number_of(np.array([first, last])) // size
+        return self.origin + (np.arange(low, high + 1)[:, None] * size + slots).ravel() * self.slot
+
+
+@dataclass(frozen=True)
+class Hours:
+    """A team's opening hours."""
+
+    open: Rota  # 1 or 0
+    kinds: Codes  # of each day of its cycle. Days of one kind are alike
+    pauses: bool  # whether a job in hand at closing time waits for the next opening
+
+
+def find_hours(blank: Rota, ready: Floats, start: Floats, end: Floats) -> Hours:
+    """`blank` is always open, and gives the cycle. `ready` is NaN where it is not known."""
+    days = len(blank.levels) // PER_DAY
+
+    def counted(times: Floats) -> Floats:
+        slots = blank.slot_of(times[~np.isnan(times)])
+        return np.bincount(slots, minlength=days * PER_DAY).reshape(days, PER_DAY) * 1.0
+
+    def opened(work: Floats) -> Rota:
+        wanted, is_open = counted(ready), np.zeros((days, PER_DAY), dtype=bool)
+        for kind in np.unique(kinds[kinds >= 0]):
+            own = kinds == kind
+            is_open[own] = _open_slots(work[own].sum(axis=0), wanted[own].sum(axis=0))
+        return _unless_nobody_waits(blank, is_open.ravel(), ready, end)
+
+    starts = counted(start)
+    kinds = _kinds_of_day(starts.sum(axis=1), counted(ready).sum(axis=1))
+    hours = opened(starts)
+    closed_for = end - start - (hours.summed_by(end) - hours.summed_by(start))
+    # A job that is finished in overtime ends while the doors are shut.
+    is_held = closed_for > 2 * blank.slot
+    was_resumed = is_held & (hours.at(end - 1e-6 * blank.slot) > 0)
+    chance = hours.levels.mean()
+    pauses = was_resumed.sum() >= max(FEWEST_HELD, (0.7 + 0.25 * chance) * is_held.sum())
+    if pauses:
+        hours = opened(starts + counted(end - 1e-6 * blank.slot))
+    return Hours(hours, kinds, bool(pauses))
+
+
+def _kinds_of_day(starts: Floats, wanted: Floats) -> Codes:
+    """0 for an ordinary day, a number of its own for a light one, and -1 for a closed one."""
+    usual = np.median(starts[starts >= starts.mean()])
+    is_light = (starts < LIGHT_DAY * usual) & (usual - starts > 3 * np.sqrt(usual + starts))
+    is_closed = (starts <= QUIET / 2 * usual) & (starts <= wanted / 2 + (wanted == 0))
+    is_closed &= usual * is_closed.sum() >= NO_CHANCE
+    return np.where(is_closed, -1, np.where(is_light, np.arange(len(starts)) + 1, 0))
+
+
+def _open_slots(starts: Floats, wanted: Floats) -> Flags:
+    """Closed is a run of slots with hardly any starts, and too long for that to be chance."""
+    if not starts.any():
+        return np.ones(PER_DAY, dtype=bool)
+    is_open = (starts > QUIET * np.mean(starts[starts > 0])) | (starts > wanted / 2) & (wanted > 0)
+    while True:
+        # The rate while open falls as the short runs are filled in.
+        rate = starts[is_open].sum() / is_open.sum()
+        short = [run for run in runs(~is_open) if rate * len(run) < NO_CHANCE + 2 * starts[run].sum()]
+        if not short:
+            return np.asarray(is_open)
+        is_open[np.concatenate(short)] = True
+
+
+def _unless_nobody_waits(blank: Rota, is_open: Flags, ready: Floats, end: Floats) -> Rota:
+    """Staff who never leave work for the next day stay until it is done, so they never close."""
+    known = ~np.isnan(ready)
+    if known.any():
+        first, last, size = blank.number_of(ready[known]), blank.number_of(end[known]), len(is_open)
+        closings = list(runs(~is_open))
+        held = [
+            np.count_nonzero((last - run[-1] - 1) // size > (first - run[-1] - 1) // size)
+            for run in closings
+        ]
+        # Nights are judged together, since each comes only once in a week.
+        for run in closings:
+            alike = [n for n, other in zip(held, closings, strict=True) if _meet(run, other)]
+            is_open[run] = sum(alike) < FEWEST_HELD
+    return Rota(is_open * 1.0, blank.day, blank.origin)
+
+
+def _meet(run: Codes, other: Codes) -> bool:
+    return bool(run[-1] % PER_DAY == other[-1] % PER_DAY)
+
+
+def runs(flags: Flags) -> Iterator[Codes]:
+    """The indices of each run of flags, where the last is followed by the first."""
+    order = np.roll(np.arange(len(flags)), -int(np.argmin(flags)))
+    for run in np.split(order, np.flatnonzero(np.diff(flags[order])) + 1):
+        if flags[run[0]]:
+            yield run

@@ -1,0 +1,197 @@
+"""A log's teams with their hours and numbers, and the delays that their free time shows."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from sojourn.formats.logs.log import Log
+from sojourn.io.tables.numbers import Floats
+from sojourn.io.tables.table import Flags
+from sojourn.studies.fit.process import delays
+from sojourn.studies.fit.process.cases import Steps, reach
+from sojourn.studies.fit.process.duty import Duty, Stretches, find_duty
+from sojourn.studies.fit.process.hours import PER_DAY, Hours, Rota, find_hours
+from sojourn.studies.fit.process.replay import replay
+from sojourn.studies.fit.process.teams import Team, find_teams
+
+REPLAYED = 20_000  # visits
+REPLAYS = 3
+TOO_LONG = 1.1  # times the log's time before a step
+MONDAY = 4  # days from 1 January 1970
+
+
+@dataclass(frozen=True)
+class Way:
+    """The visits that come to one station with the same kind of delay."""
+
+    station: int
+    rows: np.ndarray
+    transfer: Floats  # the part of each one's delay that the log gives, before its arrival
+    inferred: Floats  # the part that lies within its wait
+
+
+@dataclass(frozen=True)
+class Workforce:
+    """`days` is how many days the rotas take to repeat, or 0 if the log is too short for any."""
+
+    log: Log
+    steps: Steps
+    days: int
+    is_cut_off: bool = False  # whether the log ends while cases go on
+
+    @cached_property
+    def teams(self) -> list[Team]:
+        """There are none if the log doesn't say when work began."""
+        return find_teams(self.log.visits) if "start" in self.log.observed else []
+
+    @cached_property
+    def teams_of(self) -> dict[int, list[int]]:
+        """By station, the teams that serve it, with the one that does most of it first."""
+        found: dict[int, list[int]] = {}
+        for number, team in enumerate(self.teams):
+            for station in team.stations:
+                found.setdefault(station, []).append(number)
+        return {
+            station: sorted(numbers, key=lambda number: -self.teams[number].shares[station])
+            for station, numbers in found.items()
+        }
+
+    @cached_property
+    def queued(self) -> Floats:
+        """When each visit's wait began, or NaN if the log doesn't show it."""
+        visits = self.log.visits
+        return np.where(np.isnan(visits.wait), np.nan, visits.queued)
+
+    @cached_property
+    def hours(self) -> list[Hours]:
+        """Of each team."""
+        log, visits = self.log, self.log.visits
+        day = log.day or 1.0
+        monday = 0.0 if log.first_day is None else -((log.first_day - MONDAY) % 7) * day
+        blank = Rota(np.ones(max(self.days, 1) * PER_DAY), day, monday)
+        if not self.days:
+            # Not even the hours of a day can then be told apart.
+            return [Hours(blank, np.full(1, -1), False) for _ in self.teams]
+        return [
+            find_hours(blank, self.queued[team.rows], visits.start[team.rows], visits.end[team.rows])
+            for team in self.teams
+        ]
+
+    @cached_property
+    def work(self) -> Floats:
+        """By station, all its service."""
+        visits = self.log.visits
+        return np.bincount(visits.station, np.nan_to_num(visits.service)).astype(np.float64)
+
+    @cached_property
+    def duties(self) -> list[Duty]:
+        """Of each team."""
+        return [
+            find_duty(team, self.log.visits, self.queued, hours, self.work_of(team))
+            for team, hours in zip(self.teams, self.hours, strict=True)
+        ]
+
+    def work_of(self, team: Team) -> float:
+        """The service that the model gives it."""
+        return float(sum(self.work[station] * share for station, share in team.shares.items()))
+
+    def is_shared(self, station: int) -> bool:
+        """Whether any of its staff also serve elsewhere."""
+        return any(len(self.teams[team].stations) > 1 for team in self.teams_of.get(station, []))
+
+    def needs_rota(self, station: int) -> bool:
+        """Whether its staff work in a way that one station's own visits can't show."""
+        return self.is_shared(station) or any(
+            self.hours[team].pauses for team in self.teams_of.get(station, [])
+        )
+
+    def working_times(self) -> Floats:
+        """Each visit's service, less the closed hours through which it was left lying."""
+        visits = self.log.visits
+        service = visits.service.copy()
+        for team, hours in zip(self.teams, self.hours, strict=True):
+            if hours.pauses:
+                start, end = visits.start[team.rows], visits.end[team.rows]
+                worked = np.round(hours.open.summed_by(end) - hours.open.summed_by(start), 6)
+                was_left = (end - start - worked > 2 * hours.open.slot) & (worked > 0)
+                rows = team.rows[was_left]
+                service[rows] = np.minimum(service[rows], worked[was_left])
+        return service
+
+    def _free(self, station: int) -> Stretches:
+        spells = [self.duties[team].free for team in self.teams_of.get(station, [])]
+        if not spells:  # a step that takes no time needs nobody
+            return Stretches(self.steps.begin.min(keepdims=True) - 1, np.array([self._last + 1]))
+        return Stretches(*(np.sort(np.concatenate(each)) for each in zip(*spells, strict=True))).merged()
+
+    @cached_property
+    def _last(self) -> float:
+        return float(self.steps.finish.max())
+
+    @cached_property
+    def usable(self) -> Flags:
+        """The visits that were ready in time for even a long delay to end within the log."""
+        if not self.is_cut_off:
+            return np.ones(len(self.steps.ready), dtype=bool)
+        return ~(self.steps.ready > self._last - reach(self.steps))
+
+    def ways_to(self, station: int) -> list[Way]:
+        """Those on which there is a delay."""
+        visits, steps = self.log.visits, self.steps
+        has_arrivals = "arrival" in self.log.observed
+        infers = not has_arrivals or self.needs_rota(station)
+        rows = np.flatnonzero((visits.station == station) & (~steps.first | has_arrivals))
+        if not rows.size:
+            return []
+        transfer = np.nan_to_num(np.round(visits.arrival[rows] - steps.ready[rows], 9)).clip(0)
+        ready, start = self.queued[rows], visits.start[rows]
+        is_timed, least = ~np.isnan(ready + start) & infers, np.zeros(len(rows))
+        if is_timed.any():
+            free = self._free(station)
+            least[is_timed] = delays.least_delays(ready[is_timed], start[is_timed], free)
+        service, ways = self.work[station] / np.count_nonzero(visits.station == station), []
+        for own in delays.kinds_of_source(steps.source[rows], transfer + least):
+            inferred, timed = np.zeros(len(rows)), own & is_timed
+            if (early := timed & self.usable[rows]).sum() >= delays.FEWEST_OF_A_KIND:
+                timed = early
+            if timed.any() and delays.are_delayed(least[timed], (start - ready)[timed], service):
+                # The visits whose own delay is not known get those of the others.
+                found = delays.estimate(ready[timed], start[timed], free)
+                inferred[own] = np.resize(np.random.default_rng(0).permutation(found), own.sum())
+            if inferred.any() or transfer[own].mean() > delays.NEGLIGIBLE * service:
+                ways.append(Way(station, rows[own], transfer[own], inferred[own]))
+        return ways
+
+    def checked(self, ways: list[Way], stations: list[int]) -> list[Way]:
+        """Shortens a delay where, replayed with its queue, it makes jobs later than the log's.
+
+        Time in which staff only seemed free, as on a break, would otherwise be counted twice.
+        """
+        visits = self.log.visits
+        inferred = [way for way in ways if way.inferred.any() and way.station in self.teams_of]
+        if not inferred:
+            return ways
+        rows = np.flatnonzero(np.isin(visits.station, stations) & (visits.service >= 0))[:REPLAYED]
+        rows = rows[np.isin(visits.station[rows], list(self.teams_of))]
+        waits, rng = np.full(len(visits), np.nan), np.random.default_rng(0)
+        waits[rows], repeats = 0.0, min(REPLAYS, REPLAYED // len(rows))
+        for _ in range(repeats):
+            arrival = np.where(np.isnan(self.queued), self.steps.begin, self.queued)
+            for way in inferred:
+                arrival[way.rows] += rng.permutation(way.inferred)
+            played = arrival[rows], visits.service[rows], visits.station[rows]
+            waits[rows] += replay(*played, self.duties, self.teams_of) / repeats
+
+        def shortened(way: Way) -> Way:
+            own = way.rows[~np.isnan(waits + visits.wait)[way.rows] & self.usable[way.rows]]
+            if not own.size or not way.inferred.any():
+                return way
+            gap, queueing, delay = visits.wait[own].mean(), waits[own].mean(), way.inferred.mean()
+            if delay + queueing <= TOO_LONG * gap:
+                return way
+            return replace(way, inferred=way.inferred * max(gap - queueing, 0.0) / delay)
+
+        return [way for way in map(shortened, ways) if (way.inferred + way.transfer).any()]
