@@ -13,11 +13,11 @@ from sojourn.studies.fit.demand.part import DemandPart
 from sojourn.studies.fit.demand.periods import make_grid
 from sojourn.studies.fit.model_text import model_text
 from sojourn.studies.fit.part import Evidence
-from sojourn.studies.fit.process.part import ProcessPart
+from sojourn.studies.fit.process.part import JoiningPart, ProcessPart
 from sojourn.studies.fit.record import Fit
 from sojourn.studies.fit.stations.part import StationsPart
 
-PARTS = DemandPart(), ProcessPart(), StationsPart()
+PARTS = DemandPart(), ProcessPart(), StationsPart(), JoiningPart()
 
 
 def evidence_in(log: Log, choices: Choices, notes: list[Note]) -> Evidence:

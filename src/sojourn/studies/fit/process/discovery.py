@@ -9,10 +9,13 @@ import numpy as np
 
 from sojourn.formats.logs.log import Log
 from sojourn.formats.logs.mining.artificial import ARTIFICIAL
+from sojourn.formats.logs.visits import Visits
+from sojourn.notes import Note
 from sojourn.studies.fit.demand.periods import Grid
 from sojourn.studies.fit.process import cases
 from sojourn.studies.fit.process.cases import Branches, Steps
-from sojourn.studies.fit.process.hours import PER_DAY
+from sojourn.studies.fit.process.hours import PER_DAY, PER_HOUR
+from sojourn.studies.fit.process.joining import with_routes
 from sojourn.studies.fit.process.parallel import find_forks
 from sojourn.studies.fit.process.record import DelayFit, ForkFit, ProcessFit, Staffed, TeamFit
 from sojourn.studies.fit.process.workforce import Way, Workforce
@@ -27,7 +30,7 @@ def is_process(log: Log) -> bool:
     return len(log.stations) > 1 or bool(log.stations and not log.visits.is_entry.all())
 
 
-def prepared(log: Log) -> Log:
+def prepared(log: Log, notes: list[Note]) -> Log:
     """With the times at which jobs were ready, the cases that are cut short, and working times."""
     steps = cases.link(log)
     if forks := find_forks(log.visits, steps):
@@ -35,8 +38,10 @@ def prepared(log: Log) -> Log:
     visits = log.visits
     if not visits.is_entry.all():
         # Start and End rows are the log's own word that its cases are whole.
-        if not any(each.reason == ARTIFICIAL for each in log.left_out):
-            visits = cases.with_cut_cases(visits, steps)
+        is_marked = any(each.reason == ARTIFICIAL for each in log.left_out)
+        mended = cases.with_cut_cases(visits, steps)
+        notes += map(Note, _on_cut_cases(visits, mended, is_marked))
+        visits = visits if is_marked else mended
         if "arrival" not in log.observed:
             visits = cases.with_ready_times(visits, steps)
     log = replace(log, visits=visits)
@@ -45,6 +50,21 @@ def prepared(log: Log) -> Log:
         workforce = Workforce(log, steps, 7 if span >= 7 else int(span > 1))
         log = replace(log, visits=replace(visits, service=workforce.working_times()))
     return log
+
+
+def _on_cut_cases(visits: Visits, mended: Visits, is_marked: bool) -> Iterator[str]:
+    early = np.count_nonzero(visits.is_entry != mended.is_entry)
+    late = np.count_nonzero(visits.next_station != mended.next_station)
+    seen = [f"{early:,} seem to be under way when the log opens"] * bool(early)
+    seen += [f"{late:,} seem to go on after the log ends"] * bool(late)
+    if seen:
+        taken = "The model counts only new cases as arrivals, and lets every case finish."
+        if is_marked:
+            taken = (
+                "The log's Start and End rows say that they are whole, so the model has them so. "
+                "If they are not, remove those rows."
+            )
+        yield f"Of {visits.is_entry.sum():,} cases, {' and '.join(seen)}. {taken}"
 
 
 class _Names:
@@ -62,7 +82,7 @@ class _Names:
         return name
 
 
-def discover(log: Log, grid: Grid, sources: list[str]) -> tuple[ProcessFit, Steps]:
+def discover(log: Log, grid: Grid, sources: list[str]) -> ProcessFit:
     """`log` is a prepared one, and `sources` are names that are taken."""
     visits, steps, names = log.visits, cases.link(log), _Names([*log.stations, *sources])
     if forks := find_forks(visits, steps):
@@ -70,7 +90,7 @@ def discover(log: Log, grid: Grid, sources: list[str]) -> tuple[ProcessFit, Step
     fork_fits = [_fork_fit(log, branches, names) for branches in forks]
     nodes = [*log.stations, *(name for fork in fork_fits for name in (fork.split, fork.join)), ""]
     cut = cases.cut_cases(visits, steps)
-    workforce = Workforce(log, steps, _days_in_cycle(log, grid), bool(cut[1].size))
+    workforce = Workforce(log, steps, _days_in_cycle(grid), bool(cut[1].size))
     stations = np.flatnonzero(np.bincount(visits.station)).tolist()
     ways = [way for station in stations for way in workforce.ways_to(station)]
     delayed = {way.station for way in ways if way.inferred.any()}
@@ -98,26 +118,25 @@ def discover(log: Log, grid: Grid, sources: list[str]) -> tuple[ProcessFit, Step
         cut_off=len(np.unique(visits.case[np.concatenate(cut)])) / len(np.unique(visits.case)),
         missing=list(_missing(log, steps, staffed)),
     )
-    return process, steps
+    return with_routes(process, log, steps)
 
 
 def _has_completions_only(log: Log) -> bool:
     return "end" in log.observed and not log.observed & {"arrival", "start", "service"}
 
 
-def _days_in_cycle(log: Log, grid: Grid) -> int:
+def _days_in_cycle(grid: Grid) -> int:
     """A week, if the model's days are the calendar's and the log has each of them."""
     if grid.day is None:
         return 0
-    days = np.unique(grid.edges[:, 0] // grid.day)
-    return 7 if len(np.unique(days % 7)) == 7 else 1
+    return 7 if grid.period.week or len(np.unique(grid.days % 7)) == 7 else 1
 
 
 def _is_irregular(workforce: Workforce, station: int, grid: Grid) -> bool:
     """Whether its staff hold several jobs, or keep a week that the arrivals don't."""
     return any(
         workforce.duties[team].at_once > 1
-        or (workforce.hours[team].kinds.any() and grid.period.closes == grid.day)
+        or (workforce.hours[team].kinds.any() and not grid.period.week)
         for team in workforce.teams_of.get(station, [])
     )
 
@@ -146,9 +165,9 @@ def _staff(
         teams[called[number]] = TeamFit(
             [log.servers[person] for person in team.people],
             [log.stations[station] for station in team.stations],
-            (changes * duty.people.slot).tolist(),
+            (changes * 60 // PER_HOUR).tolist(),
             levels[changes].astype(int).tolist(),
-            len(levels) * duty.people.slot if len(changes) > 1 else None,
+            len(levels) // PER_DAY,
             round(duty.at_once, 2),
             duty.pauses,
             duty.changeover,
@@ -190,7 +209,7 @@ def _between(log: Log, steps: Steps, rows: np.ndarray) -> float:
     return float(gaps.mean()) if gaps.size else 0.0
 
 
-def refitted(log: Log, earlier: ProcessFit) -> tuple[ProcessFit, Steps]:
+def refitted(log: Log, earlier: ProcessFit) -> ProcessFit:
     """For some of a log's cases, which can't show who was busy with the others.
 
     Staff stay as they were. A delay moves with the time that these cases spent before its step.
@@ -209,7 +228,7 @@ def refitted(log: Log, earlier: ProcessFit) -> tuple[ProcessFit, Steps]:
             scaled = f"{factor:.4f} * ({delay.time.expression})"
             delay = replace(delay, time=replace(delay.time, expression=scaled))
         delays[name] = delay
-    return replace(earlier, delays=delays), steps
+    return with_routes(replace(earlier, delays=delays), log, steps)
 
 
 def _missing(log: Log, steps: Steps, staffed: dict[str, Staffed]) -> Iterator[tuple[str, str, bool]]:

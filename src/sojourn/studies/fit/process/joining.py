@@ -14,6 +14,7 @@ from sojourn.studies.fit.process.cases import Steps
 from sojourn.studies.fit.process.memory import find_memory
 from sojourn.studies.fit.process.record import ProcessFit, RoutingFit
 from sojourn.studies.fit.process.routing import classes_part_ways
+from sojourn.studies.fit.process.text import station_keys
 from sojourn.studies.fit.stations.record import ServersFit, StationFit
 from sojourn.studies.fit.stored import Shares
 from sojourn.studies.fit.times import rounding
@@ -59,6 +60,7 @@ def joined(station: StationFit, process: ProcessFit) -> StationFit:
         for job_class, own in station.per_class.items()
     }
     station = replace(station, onward=process.rerouted(name, onward), per_class=per_class)
+    station = replace(station, extra_keys=station.extra_keys | station_keys(name, process))
     if staffed := process.staffed.get(name):
         most = sum(max(process.teams[team].units) for team in staffed.teams) or math.inf
         station = replace(station, staffing=ServersFit([most], staffed.basis))

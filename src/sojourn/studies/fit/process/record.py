@@ -32,10 +32,9 @@ class TeamFit:
 
     people: list[str]  # as the log names them
     steps: list[str]
-    # The week from Monday's midnight, or the day, as the times at which `on_duty` changes.
-    changes: list[Size]
+    changes: list[Count]  # the minutes from midnight, a Monday's in a week, at which these begin:
     on_duty: list[Count]
-    cycle: Size | None  # its length. None if the same number are always on duty
+    days: Count  # after which that repeats: 1 or 7
     at_once: Size  # the jobs that a busy person has in hand
     pauses: bool  # whether work stops at closing time, to go on at the next opening
     changeover: Size  # between one job and the next that is waiting

@@ -70,8 +70,10 @@ class Workforce:
         """Of each team."""
         log, visits = self.log, self.log.visits
         day = log.day or 1.0
-        monday = 0.0 if log.first_day is None else -((log.first_day - MONDAY) % 7) * day
-        blank = Rota(np.ones(max(self.days, 1) * PER_DAY), day, monday)
+        monday = visits.arrival[visits.is_entry][0] // day
+        if log.first_day is not None:
+            monday = -((log.first_day - MONDAY) % 7)
+        blank = Rota(np.ones(max(self.days, 1) * PER_DAY), day, monday * day)
         if not self.days:
             # Not even the hours of a day can then be told apart.
             return [Hours(blank, np.full(1, -1), False) for _ in self.teams]
