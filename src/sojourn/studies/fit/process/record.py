@@ -8,6 +8,8 @@ from sojourn.studies.common.stored import Count, Share, Size
 from sojourn.studies.fit.stored import Shares
 from sojourn.studies.fit.times.record import TimeFit
 
+MINUTES_A_DAY = 24 * 60
+
 
 @dataclass(frozen=True)
 class RoutingFit:

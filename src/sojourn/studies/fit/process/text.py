@@ -7,11 +7,9 @@ from collections.abc import Iterator
 
 from sojourn.errors import listing
 from sojourn.model.keys import EXIT
-from sojourn.studies.fit.process.record import ProcessFit, RoutingFit, TeamFit
+from sojourn.studies.fit.process.record import MINUTES_A_DAY, ProcessFit, RoutingFit, TeamFit
 from sojourn.studies.fit.times.rounding import number, numbers
 from sojourn.studies.fit.writer import ModelWriter, choice, comment, entry, key_for
-
-MINUTES_A_DAY = 24 * 60
 
 
 def onward_lines(
