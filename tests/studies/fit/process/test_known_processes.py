@@ -81,9 +81,10 @@ def mined(text, hours, seed=1):
     lines = {line.split(":")[0].strip(): line for line in text.splitlines()}
     pools = {name: size for name, size in SIZES.items() if f"{name}:" in text}
     free = {name: dict.fromkeys((f"{name}{n}" for n in range(size)), 0.0) for name, size in pools.items()}
-    people = []
+    people, late_shift = [], dict.fromkeys(["Late0", "Late1", "Late2"], 0.0)
     for step, start, end in visits[["station", "start", "end"]].itertuples(index=False):
         able = [free[name] for name in pools if name in lines[step]]
+        able = [late_shift] if "Crew" in lines[step] and start % 24 >= 14 else able
         pool = next((own for own in able if min(own.values()) <= start + 1e-9), {"Web": 0.0})
         people.append(min(pool, key=pool.get))
         pool[people[-1]] = end

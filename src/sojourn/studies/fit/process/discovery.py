@@ -168,7 +168,7 @@ def _staff(
             (changes * 60 // PER_HOUR).tolist(),
             levels[changes].astype(int).tolist(),
             len(levels) // PER_DAY,
-            round(duty.at_once, 2),
+            round(float(duty.at_once), 2),
             duty.pauses,
             duty.changeover,
             work / duty.at_once,

@@ -22,6 +22,9 @@ FEWEST = 10
 SEVERAL_AT_ONCE = 1.05
 LONGEST_CHANGEOVER = 0.5  # of the mean service
 MISSED_TURNS = 15
+HELPER = 0.1  # of a usual colleague's jobs
+REST = 0.25  # of a day
+MOST_LEVELS = 4  # in a day
 FULL = 0.95
 
 
@@ -88,20 +91,25 @@ def find_duty(team: Team, visits: Visits, ready: Floats, hours: Hours, work: flo
     spells, busy = jobs.merged(), Stretches(start, np.sort(end))
     if team.people:
         at_once = float(np.sum(end - start) / np.sum(spells.ends - spells.starts))
-        if at_once < SEVERAL_AT_ONCE:
-            at_once = 1.0
-        else:
-            at_once = max(at_once, in_hand[straight_on].mean() if has_queue else in_hand.max())
-        away = _absences(spells, lap, start, straight_on, np.bincount(person) / len(person))
+        rest = REST * hours.open.day if _rotate(spells, hours, start, shift) else np.inf
+        away = _absences(spells, lap, start, straight_on, np.bincount(person) / len(person), rest)
         present = len(team.people) - away.open_at(start + tick) * 1.0
+        if (hours.kinds >= 0).any():
+            present = np.minimum(present, _ever_at_work(hours.open, start, person))
         rows = np.ones(len(start), dtype=bool)
     else:
         at_once, away = 1.0, Stretches(np.empty(0), np.empty(0))
         present = in_hand if has_queue else np.full(len(start), in_hand.max())
         rows = straight_on if has_queue else np.ones(len(start), dtype=bool)
     levels = _levels(hours, start[rows], present[rows])
-    if team.people:
-        levels = np.minimum(levels, _ever_at_work(hours.open, start, person).clip(1))
+    if at_once < SEVERAL_AT_ONCE:
+        at_once = 1.0
+    elif has_queue:
+        at_once = max(at_once, float(in_hand[straight_on].mean()))
+    else:
+        # Nothing shows a limit, so there is room for nearly all that they ever had in hand.
+        each = busy.open_at(start + tick) / levels[hours.open.slot_of(start)].round().clip(1)
+        at_once = max(at_once, float(np.percentile(each, 99)))
     overtime = np.sum(end - start) - np.sum(hours.open.summed_by(end) - hours.open.summed_by(start))
     needed = (work + changeover * len(start) - overtime * (not hours.pauses)) / at_once
     people = _rounded(hours.open, levels, needed, float(start[0]), float(end.max()))
@@ -122,10 +130,34 @@ def _changeover(idle: Floats, mean: float) -> tuple[float, float]:
     return float(idle[idle <= longest].mean()), longest
 
 
+def _rotate(spells: Stretches, hours: Hours, start: Floats, shift: Floats) -> bool:
+    """Whether people change shifts from week to week.
+
+    Whoever is at work now is then likely to be so a day later, but not half a day later, even
+    allowing for the hours that they work over the whole log.
+    """
+    day, some = hours.open.day, slice(None, None, len(start) // 5000 + 1)
+    if np.ptp(start) < 7 * day or (hours.kinds < 0).all():
+        return False
+    moments, shift = start[some], shift[some]
+    days = np.arange(-10, 11)[np.abs(np.arange(-10, 11)) > 2]
+
+    def at_work(lag: float) -> float:
+        is_inside = (moments + lag > start[0]) & (moments + lag < start[-1])
+        return float(spells.open_at((moments + shift + lag)[is_inside]).mean()) if is_inside.any() else 0.0
+
+    usual = [np.mean([at_work((whole + part) * day) for whole in days]) for part in (0.5, 0.0)]
+    is_telling = usual[0] * len(moments) > 2 * FEWEST and usual[1] > 0
+    return bool(is_telling and at_work(day / 2) / usual[0] < 0.5 * at_work(day) / usual[1])
+
+
 def _absences(
-    spells: Stretches, lap: float, start: Floats, straight_on: Flags, shares: Floats
+    spells: Stretches, lap: float, start: Floats, straight_on: Flags, shares: Floats, rest: float
 ) -> Stretches:
-    """The gaps in people's work during which others had a queue, or took turn after turn."""
+    """The gaps in people's work during which others had a queue, or took turn after turn.
+
+    So is any gap longer than `rest`, and any in the work of someone who only helps out.
+    """
     person = (spells.starts // lap).astype(np.intp)
     begins, ends = (each - person * lap + start[0] for each in spells)
     is_first = np.diff(person, prepend=-1) != 0
@@ -137,41 +169,45 @@ def _absences(
     def during(times: Floats) -> Codes:
         return np.searchsorted(times, until - margin) - np.searchsorted(times, since + margin)
 
-    missed = during(start) * shares[np.append(person, person[is_last])]
-    # A short rest between two jobs is part of a day's work.
-    is_long = until - since > 2 * np.median(ends - begins) / max(1.0, len(start) / len(begins))
-    is_away = is_long & ((during(start[straight_on]) > 0) | (missed > MISSED_TURNS))
+    share = shares[np.append(person, person[is_last])]
+    is_away = (during(start[straight_on]) > 0) | (during(start) * share > MISSED_TURNS)
+    is_away |= (until - since > rest) | (share < HELPER * np.sum(shares**2))
+    # A short pause between two jobs is part of a day's work.
+    is_away &= until - since > min(2 * np.median(ends - begins) * len(begins) / len(start), rest)
     return Stretches(np.sort(since[is_away]), np.sort(until[is_away]))
 
 
 def _levels(hours: Hours, times: Floats, present: Floats) -> Floats:
-    """The mean number present in each slot: that of its hour, where that is unlike the rest."""
+    """The mean number present in each slot, in as few stretches of the day as the log shows."""
     slot = hours.open.slot_of(times)
     kind, hour = hours.kinds[slot // PER_DAY], slot % PER_DAY // PER_HOUR
     levels = np.full((len(hours.kinds), 24), present.mean())
-    for own in np.unique(kind):
+    for own in np.unique(kind[kind >= 0]):
         at, seen = hour[kind == own], present[kind == own]
-        counts = np.bincount(at, minlength=24)
-        means = np.bincount(at, seen, 24) / counts.clip(1)
-        luck = 2 * np.std(seen - means[at]) / np.sqrt(counts.clip(1))
-        differs = (counts >= FEWEST / 2) & (np.abs(means - seen.mean()) > 0.25 + luck)
-        rest = seen[~differs[at]].mean() if (~differs[at]).any() else seen.mean()
-        known = np.flatnonzero(counts >= FEWEST / 2)
-        # An hour with too few starts to tell goes on as the one before it.
-        before = known[np.searchsorted(known, np.arange(24), "right") - 1] if known.size else 0
-        levels[hours.kinds == own] = np.where(differs, means, rest)[before]
+        counts, sums = np.bincount(at, minlength=24), np.bincount(at, seen, 24)
+        noise = np.var(seen - (sums / counts.clip(1))[at])
+        begins = np.flatnonzero(counts)
+        while True:
+            sizes, totals = np.add.reduceat(counts, begins), np.add.reduceat(sums, begins)
+            steps = np.abs(np.diff(totals / sizes))
+            surprise = steps**2 / (1 / sizes[1:] + 1 / sizes[:-1])
+            is_real = (steps > 0.5) & (surprise > 16 * noise) & (sizes[1:] >= FEWEST / 2)
+            if is_real.all() and len(begins) <= MOST_LEVELS:
+                break
+            begins = np.delete(begins, np.lexsort((surprise, is_real))[0] + 1)
+        levels[hours.kinds == own] = (totals / sizes)[np.searchsorted(begins, range(24), "right") - 1]
     return np.repeat(levels.ravel(), PER_HOUR)
 
 
 def _ever_at_work(rota: Rota, start: Floats, person: Codes) -> Floats:
-    """For each slot, how many people ever work at that hour of the day."""
+    """For each start, how many people ever work at that hour of the day."""
     hour = rota.slot_of(start) % PER_DAY // PER_HOUR
     counts = np.bincount(person * 24 + hour, minlength=24 * (person.max() + 1)).reshape(-1, 24)
     at_work, shares = np.full(24, len(counts)), counts.sum(axis=0) / len(start)
     for own in counts[(counts == 0)[:, shares > 0].any(axis=1)]:
         for run in runs(own == 0):
             at_work[run] -= own.sum() * shares[run].sum() >= NO_CHANCE * (1 - shares[run].sum())
-    return np.resize(np.repeat(at_work * 1.0, PER_HOUR), len(rota.levels))
+    return at_work[hour] * 1.0
 
 
 def _rounded(is_open: Rota, levels: Floats, work: float, first: float, last: float) -> Rota:

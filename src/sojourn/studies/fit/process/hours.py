@@ -15,6 +15,9 @@ PER_HOUR = 4
 PER_DAY = 24 * PER_HOUR
 QUIET = 0.1  # of the usual number of starts
 NO_CHANCE = 8  # expected starts, of which none would be no accident
+BEYOND_DOUBT = 60
+STRAY = 0.03  # of a day's starts, too few to open for
+MOST_CLOSINGS = 2  # in a day
 LIGHT_DAY = 0.6
 FEWEST_HELD = 3
 
@@ -79,23 +82,23 @@ def find_hours(blank: Rota, ready: Floats, start: Floats, end: Floats) -> Hours:
         return np.bincount(slots, minlength=days * PER_DAY).reshape(days, PER_DAY) * 1.0
 
     def opened(work: Floats) -> Rota:
-        wanted, is_open = counted(ready), np.zeros((days, PER_DAY), dtype=bool)
+        is_open = np.zeros((days, PER_DAY), dtype=bool)
         for kind in np.unique(kinds[kinds >= 0]):
             own = kinds == kind
-            is_open[own] = _open_slots(work[own].sum(axis=0), wanted[own].sum(axis=0))
+            is_open[own] = _open_slots(*(each[own].sum(axis=0) for each in (work, wanted, ends)))
         return _unless_nobody_waits(blank, is_open.ravel(), ready, end)
 
-    starts = counted(start)
-    kinds = _kinds_of_day(starts.sum(axis=1), counted(ready).sum(axis=1))
+    starts, wanted, ends = counted(start), counted(ready), counted(end - 1e-6 * blank.slot)
+    kinds = _kinds_of_day(starts.sum(axis=1), wanted.sum(axis=1))
     hours = opened(starts)
     closed_for = end - start - (hours.summed_by(end) - hours.summed_by(start))
     # A job that is finished in overtime ends while the doors are shut.
-    is_held = closed_for > 2 * blank.slot
+    is_held = closed_for > 3 * blank.slot
     was_resumed = is_held & (hours.at(end - 1e-6 * blank.slot) > 0)
     chance = hours.levels.mean()
     pauses = was_resumed.sum() >= max(FEWEST_HELD, (0.7 + 0.25 * chance) * is_held.sum())
     if pauses:
-        hours = opened(starts + counted(end - 1e-6 * blank.slot))
+        hours = opened(starts + ends)
     return Hours(hours, kinds, bool(pauses))
 
 
@@ -108,18 +111,26 @@ def _kinds_of_day(starts: Floats, wanted: Floats) -> Codes:
     return np.where(is_closed, -1, np.where(is_light, np.arange(len(starts)) + 1, 0))
 
 
-def _open_slots(starts: Floats, wanted: Floats) -> Flags:
+def _open_slots(starts: Floats, wanted: Floats, ends: Floats) -> Flags:
     """Closed is a run of slots with hardly any starts, and too long for that to be chance."""
     if not starts.any():
         return np.ones(PER_DAY, dtype=bool)
     is_open = (starts > QUIET * np.mean(starts[starts > 0])) | (starts > wanted / 2) & (wanted > 0)
-    while True:
-        # The rate while open falls as the short runs are filled in.
-        rate = starts[is_open].sum() / is_open.sum()
-        short = [run for run in runs(~is_open) if rate * len(run) < NO_CHANCE + 2 * starts[run].sum()]
-        if not short:
-            return np.asarray(is_open)
+
+    def evidence(run: Codes) -> float:
+        missed = starts[is_open].sum() / is_open.sum() * len(run)
+        # Long jobs that all begin with the shift leave hours with no starts, but with ends.
+        goes_on = 2 * ends[run[len(run) // 2 :]].sum() > missed / 3
+        return float((missed - 2 * starts[run].sum()) / (BEYOND_DOUBT if goes_on else NO_CHANCE))
+
+    # The rate while open falls as the short runs are filled in.
+    while short := [run for run in runs(~is_open) if len(run) < 2 or evidence(run) < 1]:
         is_open[np.concatenate(short)] = True
+    for run in runs(is_open):
+        is_open[run] = starts[run].sum() > STRAY * starts.sum()
+    for run in sorted(runs(~is_open), key=len)[:-MOST_CLOSINGS]:
+        is_open[run] = True
+    return np.asarray(is_open)
 
 
 def _unless_nobody_waits(blank: Rota, is_open: Flags, ready: Floats, end: Floats) -> Rota:

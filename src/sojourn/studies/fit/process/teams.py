@@ -12,6 +12,7 @@ from sojourn.io.tables.numbers import Floats
 
 MOST_TEAMS = 30
 UNLIKE = 0.2  # the share of their work in which a person may differ from their team
+HELPERS = 0.02  # of all visits
 FEW = 5  # visits, which may be there or missing by chance
 SKILL = 0.1  # of a step's visits, or of a team's work
 
@@ -54,7 +55,7 @@ def find_teams(visits: Visits) -> list[Team]:
         cells = np.bincount(codes * width + station, weights, (codes.max() + 1) * width)
         return cells.reshape(-1, width).astype(np.float64)
 
-    team_of = _alike(by_station(person))
+    team_of = _without_helpers(_alike(by_station(person)), by_station(person))
     team = team_of[person]
     counts, work = by_station(team), by_station(team, (visits.end - visits.start)[rows])
     is_skill = (counts > SKILL * counts.sum(axis=0)) | (work > SKILL * work.sum(axis=1)[:, None])
@@ -85,6 +86,21 @@ def _alike(counts: Floats) -> Codes:
         else:
             team_of[person], pooled = len(pooled), np.vstack([pooled, own])
     return team_of
+
+
+def _without_helpers(team_of: Codes, counts: Floats) -> Codes:
+    """A few people who now and then do other teams' steps join the team that they help most."""
+    is_seen = team_of != BLANK
+    pooled = np.zeros((team_of.max() + 1, counts.shape[1]))
+    np.add.at(pooled, team_of[is_seen], counts[is_seen])
+    parts, sizes = pooled / pooled.sum(axis=0).clip(1), pooled.sum(axis=1)
+    # For each pair of teams, how much of the first one's kind of work the second does.
+    done_by = pooled @ parts.T / sizes[:, None]
+    is_helper = (done_by.diagonal() < 0.5) & (sizes < HELPERS * sizes.sum())
+    if is_helper.all():
+        return team_of
+    joins = np.where(is_helper, (done_by * ~is_helper - is_helper).argmax(axis=1), range(len(sizes)))
+    return np.where(is_seen, np.unique(joins, return_inverse=True)[1][team_of], BLANK)
 
 
 def _are_numbered_by_station(visits: Visits, rows: Codes) -> bool:
