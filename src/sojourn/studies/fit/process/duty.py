@@ -112,7 +112,7 @@ def find_duty(team: Team, visits: Visits, ready: Floats, hours: Hours, work: flo
         at_once = max(at_once, float(np.percentile(each, 99)))
     overtime = np.sum(end - start) - np.sum(hours.open.summed_by(end) - hours.open.summed_by(start))
     needed = (work + changeover * len(start) - overtime * (not hours.pauses)) / at_once
-    people = _rounded(hours.open, levels, needed, float(start[0]), float(end.max()))
+    people = _rounded(hours.open, levels, needed, float(visits.arrival[0]), float(np.nanmax(visits.end)))
     duty = Duty(people, bool(team.people or has_queue), at_once, changeover, hours.pauses, away)
     return replace(duty, free=_free(duty, busy, away, len(team.people), grace, tick))
 
@@ -184,6 +184,9 @@ def _levels(hours: Hours, times: Floats, present: Floats) -> Floats:
     levels = np.full((len(hours.kinds), 24), present.mean())
     for own in np.unique(kind[kind >= 0]):
         at, seen = hour[kind == own], present[kind == own]
+        # The working day begins after its longest lull, and may run past midnight.
+        dawn = max(runs(np.bincount(at, minlength=24) == 0), key=len, default=[-1])[-1] + 1
+        at = (at - dawn) % 24
         counts, sums = np.bincount(at, minlength=24), np.bincount(at, seen, 24)
         noise = np.var(seen - (sums / counts.clip(1))[at])
         begins = np.flatnonzero(counts)
@@ -195,7 +198,8 @@ def _levels(hours: Hours, times: Floats, present: Floats) -> Floats:
             if is_real.all() and len(begins) <= MOST_LEVELS:
                 break
             begins = np.delete(begins, np.lexsort((surprise, is_real))[0] + 1)
-        levels[hours.kinds == own] = (totals / sizes)[np.searchsorted(begins, range(24), "right") - 1]
+        stretch = np.searchsorted(begins, range(24), "right") - 1
+        levels[hours.kinds == own] = np.roll((totals / sizes)[stretch], dawn)
     return np.repeat(levels.ravel(), PER_HOUR)
 
 

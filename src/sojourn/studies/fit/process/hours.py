@@ -85,7 +85,9 @@ def find_hours(blank: Rota, ready: Floats, start: Floats, end: Floats) -> Hours:
         is_open = np.zeros((days, PER_DAY), dtype=bool)
         for kind in np.unique(kinds[kinds >= 0]):
             own = kinds == kind
-            is_open[own] = _open_slots(*(each[own].sum(axis=0) for each in (work, wanted, ends)))
+            stray = STRAY * work.sum(axis=1).max() * own.sum()
+            sums = work[own].sum(axis=0), wanted[own].sum(axis=0), ends[own].sum(axis=0)
+            is_open[own] = _open_slots(*sums, stray)
         return _unless_nobody_waits(blank, is_open.ravel(), ready, end)
 
     starts, wanted, ends = counted(start), counted(ready), counted(end - 1e-6 * blank.slot)
@@ -111,7 +113,7 @@ def _kinds_of_day(starts: Floats, wanted: Floats) -> Codes:
     return np.where(is_closed, -1, np.where(is_light, np.arange(len(starts)) + 1, 0))
 
 
-def _open_slots(starts: Floats, wanted: Floats, ends: Floats) -> Flags:
+def _open_slots(starts: Floats, wanted: Floats, ends: Floats, stray: float) -> Flags:
     """Closed is a run of slots with hardly any starts, and too long for that to be chance."""
     if not starts.any():
         return np.ones(PER_DAY, dtype=bool)
@@ -127,7 +129,7 @@ def _open_slots(starts: Floats, wanted: Floats, ends: Floats) -> Flags:
     while short := [run for run in runs(~is_open) if len(run) < 2 or evidence(run) < 1]:
         is_open[np.concatenate(short)] = True
     for run in runs(is_open):
-        is_open[run] = starts[run].sum() > STRAY * starts.sum()
+        is_open[run] = starts[run].sum() > stray
     for run in sorted(runs(~is_open), key=len)[:-MOST_CLOSINGS]:
         is_open[run] = True
     return np.asarray(is_open)
