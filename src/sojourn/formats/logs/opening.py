@@ -9,13 +9,14 @@ import numpy as np
 
 from sojourn import limits
 from sojourn.formats.logs.choices import NO_COLUMN, Choices
+from sojourn.formats.logs.columns.casting import LENGTHS
 from sojourn.formats.logs.labels import BLANK
 from sojourn.formats.logs.left_out import LeftOut
 from sojourn.formats.logs.mining import xes
 from sojourn.formats.logs.mining.artificial import leave_markers
 from sojourn.formats.logs.mining.events import EventRows
 from sojourn.formats.logs.mining.lifecycle import find_lifecycle, pair_rows
-from sojourn.formats.logs.roles import expected_names, named_column
+from sojourn.formats.logs.roles import expected_names
 from sojourn.io.tables.dialect import folded
 from sojourn.io.tables.table import DataTable, frame_as_table, parse_table
 from sojourn.io.text import read_unpacked
@@ -49,9 +50,7 @@ def as_visit_rows(table: DataTable, choices: Choices, notes: list[Note]) -> Visi
     if events is None:
         return VisitRows(table)
     leave_markers(events)
-    has_one_time = len(events.moments) == 1 and not any(
-        named_column(table, role, choices) for role in ("duration", "wait")
-    )
+    has_one_time = len(events.moments) == 1 and not any(role in events.roles for role in LENGTHS)
     if has_one_time and (paired := _paired(events, notes)):
         return paired
     if has_one_time and _are_completions(events):
@@ -69,9 +68,9 @@ def _paired(events: EventRows, notes: list[Note]) -> VisitRows | None:
     columns = {"arrival": NO_COLUMN, "departure": NO_COLUMN}
     columns |= dict(zip(("end", "arrival"), headers, strict=False))
     columns["start"] = next(iter(events.moments.values())).name
-    outcome = named_column(events.table, "outcome", events.choices)
-    if outcome and outcome.place == column.place:
-        columns["outcome"] = NO_COLUMN
+    columns |= {
+        role: NO_COLUMN for role, own in events.roles.cast.items() if own.name == column.name
+    }
     notes.append(Note(f"Rows are paired by '{column.name}', into {len(table):,} spells of work."))
     return VisitRows(table, columns, events.left_out)
 
@@ -79,7 +78,7 @@ def _paired(events: EventRows, notes: list[Note]) -> VisitRows | None:
 def _are_completions(events: EventRows) -> bool:
     """Whether the only time is one that closes a step, and some case has several steps."""
     ((role, column),) = events.moments.items()
-    is_neutral = "arrival" not in events.choices.columns and any(
+    is_neutral = "arrival" not in events.roles.choices.columns and any(
         word in folded(column.name) and "arriv" not in folded(column.name)
         for word in ("time", "date")
     )

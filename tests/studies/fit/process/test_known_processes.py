@@ -80,7 +80,10 @@ def mined(text, hours, seed=1):
     visits = visits[~visits["station"].isin(UNLOGGED) & visits["end"].notna()].sort_values("start")
     lines = {line.split(":")[0].strip(): line for line in text.splitlines()}
     pools = {name: size for name, size in SIZES.items() if f"{name}:" in text}
-    free = {name: dict.fromkeys((f"{name}{n}" for n in range(size)), 0.0) for name, size in pools.items()}
+    free = {
+        name: dict.fromkeys((f"{name}{n}" for n in range(size)), 0.0)
+        for name, size in pools.items()
+    }
     people, late_shift = [], dict.fromkeys(["Late0", "Late1", "Late2"], 0.0)
     for step, start, end in visits[["station", "start", "end"]].itertuples(index=False):
         able = [free[name] for name in pools if name in lines[step]]

@@ -9,9 +9,10 @@ import numpy as np
 import pandas
 
 from sojourn.formats.logs.choices import Choices
+from sojourn.formats.logs.columns.casting import Roles
 from sojourn.formats.logs.labels import BLANK, Codes, Labels, read_labels
 from sojourn.formats.logs.left_out import LeftOut
-from sojourn.formats.logs.roles import date_column, named_column
+from sojourn.formats.logs.roles import find_roles, named_column
 from sojourn.io.tables.numbers import Floats
 from sojourn.io.tables.table import DataColumn, DataTable, Flags
 from sojourn.io.tables.times import DAY, Times, read_dates, read_times
@@ -22,29 +23,25 @@ class EventRows:
     """A table that has a case and an activity in each row, and the rows set aside so far."""
 
     table: DataTable
-    choices: Choices
-    case_column: DataColumn
-    activity_column: DataColumn
-    moments: dict[str, DataColumn]  # its columns of times, by role
+    roles: Roles  # as they would be if each row were a visit
     left_out: list[LeftOut] = field(default_factory=list)
 
     @classmethod
     def of(cls, table: DataTable, choices: Choices) -> EventRows | None:
         """None if the table is no process log."""
-        station = named_column(table, "station", choices)
-        case = station and named_column(table, "case", choices)
-        if not case or not station:
+        if not all(named_column(table, role, choices) for role in ("station", "case")):
             return None
-        roles = "arrival", "start", "end", "departure"
-        moments = {role: named_column(table, role, choices) for role in roles}
-        named = {each.place for role, each in moments.items() if each and role in choices.columns}
-        # A column that the user names for one role doesn't play another by its header.
-        found = {
-            role: each
-            for role, each in moments.items()
-            if each and (role in choices.columns or each.place not in named)
-        }
-        return cls(table, choices, case, station, found) if found else None
+        roles = find_roles(table, choices)
+        return (
+            cls(table, roles)
+            if "case" in roles and "station" in roles and roles.in_order()
+            else None
+        )
+
+    @property
+    def moments(self) -> dict[str, DataColumn]:
+        """Its columns of times, by role."""
+        return {role: sample.column for role, sample in self.roles.in_order().items()}
 
     @cached_property
     def kept(self) -> Flags:
@@ -54,25 +51,20 @@ class EventRows:
     @cached_property
     def case(self) -> Codes:
         """A row with no id is a case of its own."""
-        codes = pandas.factorize(self.case_column.cells.to_numpy())[0]
+        codes = pandas.factorize(self.roles["case"].cells.to_numpy())[0]
         return np.where(codes == BLANK, len(codes) + np.arange(len(codes)), codes)
 
     @cached_property
     def activity(self) -> Labels:
         """Each row's activity."""
-        return read_labels(self.activity_column)
+        return read_labels(self.roles["station"])
 
     @cached_property
     def _times(self) -> dict[str, Times]:
         found = {role: read_times(column) for role, column in self.moments.items()}
-        for role, times in found.items():
-            if times.kind == "clock" and (dates := self._dates_of(times.column)):
-                found[role] = times.on(read_dates(dates))
+        for role, dates in self.roles.dates.items():
+            found[role] = found[role].on(read_dates(dates.column))
         return found
-
-    def _dates_of(self, column: DataColumn) -> DataColumn | None:
-        dates = named_column(self.table, "date", self.choices)
-        return date_column(column, {"date": dates} if dates else {}, is_first=len(self.moments) == 1)
 
     def times(self, role: str) -> Floats:
         """A column of moments, good for putting rows in order. Clock times are in seconds."""
@@ -93,7 +85,7 @@ class EventRows:
         """
         ((role, column),) = self.moments.items()
         cells, times = column.cells.to_numpy(), self._times[role]
-        if times.days is not None and ":" in column.shown(0) and len(column.shown(0)) < 14:
+        if role in self.roles.dates and times.days is not None:
             # The date is in a column of its own, and has to go along with the time.
             moments = pandas.to_datetime(times.days * DAY + times.values, unit="s").round("ms")
             cells = moments.strftime("%Y-%m-%d %H:%M:%S.%f").to_numpy()

@@ -10,7 +10,6 @@ import pandas
 
 from sojourn.formats.logs.labels import BLANK, Codes, read_labels
 from sojourn.formats.logs.mining.events import EventRows
-from sojourn.formats.logs.roles import named_column
 from sojourn.io.tables.dialect import folded
 from sojourn.io.tables.table import DataColumn, Flags
 
@@ -49,7 +48,7 @@ class Spells(NamedTuple):
 def find_lifecycle(events: EventRows) -> tuple[DataColumn, Codes] | None:
     """The column that has both starts and completions, whatever its name, and each row's word."""
     for column in (DataColumn(events.table, n) for n in range(len(events.table.headers))):
-        if column.is_numeric or column.place == events.activity_column.place:
+        if column.is_numeric or column.place == events.roles["station"].place:
             continue
         sample = column.cells.iloc[:: len(column.cells) // _SAMPLE + 1].dropna()
         if sample.empty or np.mean([folded(str(cell)) in _MEANINGS for cell in sample]) < 0.5:
@@ -71,7 +70,7 @@ def pair_rows(events: EventRows, kinds: Codes) -> Spells:
     if instance := events.table.find("concept:instance"):
         numbers = instance.distinct()[0]
         step = pandas.factorize(step)[0] * (int(numbers.max()) + 1) + numbers
-    servers = named_column(events.table, "server", events.choices)
+    servers = events.roles["server"] if "server" in events.roles else None
     server = read_labels(servers, True).codes if servers else np.full(len(kinds), BLANK)
     events.leave(_repeats(step, server, kinds, times), "the same as an earlier row")
     rows = np.flatnonzero(events.kept & ~np.isnan(times))
@@ -101,7 +100,9 @@ def pair_rows(events: EventRows, kinds: Codes) -> Spells:
     scheduled[rows[1:][was_scheduled]] = rows[:-1][was_scheduled]
     if np.mean((scheduled != own)[spells]) >= MOSTLY:
         return Spells(spells, scheduled, own, end)
-    events.leave(kinds == Transition.SCHEDULE, "schedules a step, where many steps have no such row")
+    events.leave(
+        kinds == Transition.SCHEDULE, "schedules a step, where many steps have no such row"
+    )
     return Spells(spells, None, own, end)
 
 
@@ -110,7 +111,9 @@ def _repeats(step: Codes, server: Codes, kinds: Codes, times: np.ndarray) -> Fla
     codes = pandas.factorize(step)[0]
     signs = (kinds == Transition.START) * 2.0 - (kinds != Transition.SCHEDULE)
     repeats = np.asarray(np.bincount(codes, signs * (kinds != Transition.OTHER))[codes] != 0)
-    keys = pandas.DataFrame({n: each[repeats] for n, each in enumerate((step, server, kinds, times))})
+    keys = pandas.DataFrame(
+        {n: each[repeats] for n, each in enumerate((step, server, kinds, times))}
+    )
     repeats[repeats] = keys.duplicated().to_numpy()
     return repeats
 

@@ -103,7 +103,9 @@ class _Events(ContentHandler):
         self.trace[CASE] = case if case and case not in self.cases else f"#{self.trace_begins}"
         self.cases.add(case)
         for key, value in self.trace.items():
-            self.columns[key].update(dict.fromkeys(range(self.trace_begins, len(self.lines)), value))
+            self.columns[key].update(
+                dict.fromkeys(range(self.trace_begins, len(self.lines)), value)
+            )
         self._require_few()
 
 

@@ -126,7 +126,10 @@ def with_cut_cases(visits: Visits, steps: Steps) -> Visits:
 def _excess(seen: int, among: int, usual: int, usual_among: int) -> int:
     """By how many the count passes its usual share, or 0 if that could be chance."""
     everyone, all_seen = among + usual_among, seen + usual
-    if not usual_among or stats.hypergeom.sf(seen - 1, everyone, all_seen, among) > 10 * SIGNIFICANT:
+    if (
+        not usual_among
+        or stats.hypergeom.sf(seen - 1, everyone, all_seen, among) > 10 * SIGNIFICANT
+    ):
         return 0
     return round(seen - among * usual / usual_among)
 

@@ -16,7 +16,8 @@ from sojourn.studies.fit.process.duty import Stretches
 
 SAMPLE = 4_000
 BINS, FEWEST_IN_A_BIN = 40, 8
-NEGLIGIBLE = 0.02  # of a step's service, or of all the time before it
+NEGLIGIBLE = 0.02  # of a step's service
+OFTEN, FAIR_PART = 0.5, 0.1
 FEWEST_OF_A_KIND, MOST_KINDS = 20, 3
 
 
@@ -27,10 +28,11 @@ def least_delays(ready: Floats, start: Floats, free: Stretches) -> Floats:
     return np.asarray((last_free - ready).clip(0))
 
 
-def are_delayed(least: Floats, gaps: Floats, service: float) -> bool:
-    """Whether most jobs were passed over by free staff, or enough to explain a part of the gaps."""
-    is_common = np.mean(least > 0) > 0.25 or least.mean() > 5 * NEGLIGIBLE * gaps.mean()
-    return bool(is_common and least.mean() > NEGLIGIBLE * service)
+def are_delayed(ready: Floats, start: Floats, free: Stretches) -> bool:
+    """Whether free staff often passed jobs over, or did so for a fair part of the time."""
+    gaps, least = (start - ready).clip(0), least_delays(ready, start, free)
+    is_common = np.count_nonzero(least > 0) > OFTEN * np.count_nonzero((least > 0) | (gaps == 0))
+    return bool(is_common or least.mean() > FAIR_PART * gaps.mean())
 
 
 def estimate(ready: Floats, start: Floats, free: Stretches) -> Floats:
@@ -59,15 +61,19 @@ def _distribution(
     seen = np.sort(gaps[is_seen].round(9))
     ages, below, low = [np.zeros(1)], [np.array([1 - left])], 0.0
     size = max(len(seen) // BINS, FEWEST_IN_A_BIN)
-    for high in np.unique(seen[::-size]):
+    for high in np.unique(seen[seen > 0][::-size]):
         own = seen[(seen > low) & (seen <= high)]
         alive = gaps.round(9) > low
         since, until = ready[alive] + low, ready[alive] + np.minimum(gaps[alive], high)
         watched = np.sum(np.interp(until, knots, heights) - np.interp(since, knots, heights))
         at_risk = (watched + np.sum(high - own)) / max(high - low, 1e-300)
         ending = left * min(len(own) / max(at_risk, 1e-300), 1.0)
+        # The part of the bin that nobody watched has its share of the endings, unless they all tie.
+        blind = 1 - watched / max(np.sum(until - since), 1e-300)
+        spread = np.linspace(low or own[0], high, 2 * len(own) + 1)[1::2]
+        own = np.sort(own + blind * (own[len(own) // 2] < high) * (spread - own))
         ages.append(own)
-        below.append(1 - left + ending * np.arange(1, len(own) + 1) / max(len(own), 1))
+        below.append(1 - left + ending * np.arange(1, len(own) + 1) / len(own))
         left, low = left - ending, high
     return np.concatenate(ages), np.concatenate(below)
 

@@ -17,12 +17,13 @@ from sojourn.studies.fit.process.cases import Branches, Steps
 from sojourn.studies.fit.process.hours import PER_DAY, PER_HOUR
 from sojourn.studies.fit.process.joining import with_routes
 from sojourn.studies.fit.process.parallel import find_forks
+from sojourn.studies.fit.process.precedence import find_priorities
 from sojourn.studies.fit.process.record import DelayFit, ForkFit, ProcessFit, Staffed, TeamFit
 from sojourn.studies.fit.process.workforce import Way, Workforce
 from sojourn.studies.fit.times.durations import fit_times
 
 LONG_ENOUGH_TO_PAUSE = 0.25  # of a day
-NOTICEABLE = 0.05  # of a case's time
+NOTICEABLE = 0.05  # of a case's time, or of the cases
 
 
 def is_process(log: Log) -> bool:
@@ -57,7 +58,7 @@ def _on_cut_cases(visits: Visits, mended: Visits, is_marked: bool) -> Iterator[s
     late = np.count_nonzero(visits.next_station != mended.next_station)
     seen = [f"{early:,} seem to be under way when the log opens"] * bool(early)
     seen += [f"{late:,} seem to go on after the log ends"] * bool(late)
-    if seen:
+    if early + late > NOTICEABLE * visits.is_entry.sum():
         taken = "The model counts only new cases as arrivals, and lets every case finish."
         if is_marked:
             taken = (
@@ -114,9 +115,10 @@ def discover(log: Log, grid: Grid, sources: list[str]) -> ProcessFit:
         dict(_delay_fits(workforce, ways, nodes, names)),
         fork_fits,
         {log.stations[own]: unseen[own] / unseen.sum() for own in np.flatnonzero(unseen)},
+        priorities=find_priorities(workforce, [own for own in decided if own not in delayed]),
         case_time=float(times.mean()) if times.size and not steps.first.all() else None,
         cut_off=len(np.unique(visits.case[np.concatenate(cut)])) / len(np.unique(visits.case)),
-        missing=list(_missing(log, steps, staffed)),
+        missing=list(_missing(workforce, staffed)),
     )
     return with_routes(process, log, steps)
 
@@ -231,7 +233,12 @@ def refitted(log: Log, earlier: ProcessFit) -> ProcessFit:
     return with_routes(replace(earlier, delays=delays), log, steps)
 
 
-def _missing(log: Log, steps: Steps, staffed: dict[str, Staffed]) -> Iterator[tuple[str, str, bool]]:
+def _missing(workforce: Workforce, staffed: dict[str, Staffed]) -> Iterator[tuple[str, str, bool]]:
+    log, steps = workforce.log, workforce.steps
+    for number, team in enumerate(workforce.teams):
+        name = log.stations[team.stations[0]]
+        if name in staffed and workforce.duties[number].is_lent:
+            yield name, "the names of its staff, who seem to have other work too", True
     if _has_completions_only(log):
         yield from ((name, "start times, to tell work from waiting", True) for name in staffed)
     overlaps = np.nansum((np.fmin(steps.ready, steps.finish) - steps.begin).clip(0)[~steps.first])

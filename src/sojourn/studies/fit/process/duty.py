@@ -53,6 +53,7 @@ class Duty:
 
     people: Rota
     is_limited: bool
+    is_lent: bool  # whether it has no names, and queues at no steady number of jobs
     at_once: float
     changeover: float
     pauses: bool
@@ -79,9 +80,12 @@ def find_duty(team: Team, visits: Visits, ready: Floats, hours: Hours, work: flo
     in_hand, last = np.empty(len(start)), np.empty(len(start), dtype=np.intp)
     in_hand[order] = jobs.open_at(jobs.starts + tick).clip(1)
     last[order] = by_end[(np.searchsorted(jobs.ends, jobs.starts + tick) - 1).clip(0)]
-    idle = np.where((person[last] == person) & (end[last] < start + tick), start - end[last], np.inf)
+    idle = np.where(
+        (person[last] == person) & (end[last] < start + tick), start - end[last], np.inf
+    )
     is_other = visits.case[team.rows][last] != visits.case[team.rows]
-    changeover, grace = _changeover(idle[is_other & (ready[team.rows] < end[last] - mean)], mean)
+    was_waiting = is_other & (ready[team.rows] < end[last] - mean)
+    changeover, grace = _changeover(idle[was_waiting], mean / np.mean(in_hand))
     straight_on = is_other & (idle <= grace + tick)
     # On a coarse clock, some starts meet an end by chance.
     chance = np.mean(is_other & (idle > grace + tick) & (idle <= 2 * grace + _step(start) + tick))
@@ -110,10 +114,19 @@ def find_duty(team: Team, visits: Visits, ready: Floats, hours: Hours, work: flo
         # Nothing shows a limit, so there is room for nearly all that they ever had in hand.
         each = busy.open_at(start + tick) / levels[hours.open.slot_of(start)].round().clip(1)
         at_once = max(at_once, float(np.percentile(each, 99)))
+    # Servers that are often outnumbered by their jobs were lent to or by some other step.
+    is_lent = not team.people and np.mean(in_hand > levels[hours.open.slot_of(start)] + 0.5) > 0.05
+    if is_lent:
+        has_queue, levels = False, np.full(len(levels), in_hand.max())
     overtime = np.sum(end - start) - np.sum(hours.open.summed_by(end) - hours.open.summed_by(start))
     needed = (work + changeover * len(start) - overtime * (not hours.pauses)) / at_once
-    people = _rounded(hours.open, levels, needed, float(visits.arrival[0]), float(np.nanmax(visits.end)))
-    duty = Duty(people, bool(team.people or has_queue), at_once, changeover, hours.pauses, away)
+    people = _rounded(
+        hours.open, levels, needed, float(visits.arrival[0]), float(np.nanmax(visits.end))
+    )
+    is_limited = bool(team.people or has_queue)
+    duty = Duty(
+        people, is_limited, bool(is_lent), at_once, changeover * is_limited, hours.pauses, away
+    )
     return replace(duty, free=_free(duty, busy, away, len(team.people), grace, tick))
 
 
@@ -125,9 +138,15 @@ def _step(times: Floats) -> float:
 def _changeover(idle: Floats, mean: float) -> tuple[float, float]:
     """The mean and the longest pause before a job that was waiting, if most are that short."""
     longest = min(10 * float(np.median(idle)), LONGEST_CHANGEOVER * mean) if idle.size else 0.0
-    if len(idle) < 2 * FEWEST or longest <= 0 or np.mean(idle <= longest) < 0.7:
+    if (
+        len(idle) < 2 * FEWEST
+        or longest <= 0
+        or np.mean(idle <= longest) < 0.7
+        or np.mean(idle <= 0) > 0.25
+    ):
         return 0.0, 0.0
-    return float(idle[idle <= longest].mean()), longest
+    # The longer ones are partly the delays of jobs that only seemed to be waiting.
+    return min(float(idle[idle <= longest].mean()), float(np.median(idle) / np.log(2))), longest
 
 
 def _rotate(spells: Stretches, hours: Hours, start: Floats, shift: Floats) -> bool:
@@ -144,7 +163,11 @@ def _rotate(spells: Stretches, hours: Hours, start: Floats, shift: Floats) -> bo
 
     def at_work(lag: float) -> float:
         is_inside = (moments + lag > start[0]) & (moments + lag < start[-1])
-        return float(spells.open_at((moments + shift + lag)[is_inside]).mean()) if is_inside.any() else 0.0
+        return (
+            float(spells.open_at((moments + shift + lag)[is_inside]).mean())
+            if is_inside.any()
+            else 0.0
+        )
 
     usual = [np.mean([at_work((whole + part) * day) for whole in days]) for part in (0.5, 0.0)]
     is_telling = usual[0] * len(moments) > 2 * FEWEST and usual[1] > 0

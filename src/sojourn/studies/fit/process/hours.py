@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -73,8 +73,13 @@ class Hours:
     pauses: bool  # whether a job in hand at closing time waits for the next opening
 
 
-def find_hours(blank: Rota, ready: Floats, start: Floats, end: Floats) -> Hours:
-    """`blank` is always open, and gives the cycle. `ready` is NaN where it is not known."""
+def find_hours(
+    blank: Rota, ready: Floats, start: Floats, end: Floats, *, cases_stay: bool
+) -> Hours:
+    """`blank` is always open, and gives the cycle. `ready` is NaN where it is not known.
+
+    `cases_stay` says whether it is usual for cases to be left for the next day.
+    """
     days = len(blank.levels) // PER_DAY
 
     def counted(times: Floats) -> Floats:
@@ -88,7 +93,11 @@ def find_hours(blank: Rota, ready: Floats, start: Floats, end: Floats) -> Hours:
             stray = STRAY * work.sum(axis=1).max() * own.sum()
             sums = work[own].sum(axis=0), wanted[own].sum(axis=0), ends[own].sum(axis=0)
             is_open[own] = _open_slots(*sums, stray)
-        return _unless_nobody_waits(blank, is_open.ravel(), ready, end)
+        flags = is_open.ravel()
+        for run in _never_waited_out(blank, list(runs(~flags)), ready, end):
+            # Staff who never leave work for the next day stay until it is done.
+            flags[run] = not cases_stay or starts.ravel()[run].any()
+        return replace(blank, levels=flags * 1.0)
 
     starts, wanted, ends = counted(start), counted(ready), counted(end - 1e-6 * blank.slot)
     kinds = _kinds_of_day(starts.sum(axis=1), wanted.sum(axis=1))
@@ -135,25 +144,17 @@ def _open_slots(starts: Floats, wanted: Floats, ends: Floats, stray: float) -> F
     return np.asarray(is_open)
 
 
-def _unless_nobody_waits(blank: Rota, is_open: Flags, ready: Floats, end: Floats) -> Rota:
-    """Staff who never leave work for the next day stay until it is done, so they never close."""
-    known = ~np.isnan(ready)
-    if known.any():
-        first, last, size = blank.number_of(ready[known]), blank.number_of(end[known]), len(is_open)
-        closings = list(runs(~is_open))
-        held = [
-            np.count_nonzero((last - run[-1] - 1) // size > (first - run[-1] - 1) // size)
-            for run in closings
-        ]
-        # Nights are judged together, since each comes only once in a week.
-        for run in closings:
-            alike = [n for n, other in zip(held, closings, strict=True) if _meet(run, other)]
-            is_open[run] = sum(alike) < FEWEST_HELD
-    return Rota(is_open * 1.0, blank.day, blank.origin)
-
-
-def _meet(run: Codes, other: Codes) -> bool:
-    return bool(run[-1] % PER_DAY == other[-1] % PER_DAY)
+def _never_waited_out(
+    blank: Rota, closings: list[Codes], ready: Floats, end: Floats
+) -> list[Codes]:
+    """The closings to whose end hardly a job waited. Those that end at one time go together."""
+    known, size = ~np.isnan(ready), len(blank.levels)
+    first, last = blank.number_of(ready[known]), blank.number_of(end[known])
+    held = np.zeros(PER_DAY)
+    for run in closings:
+        crosses = (last - run[-1] - 1) // size > (first - run[-1] - 1) // size
+        held[run[-1] % PER_DAY] += np.count_nonzero(crosses)
+    return [run for run in closings if held[run[-1] % PER_DAY] < FEWEST_HELD]
 
 
 def runs(flags: Flags) -> Iterator[Codes]:

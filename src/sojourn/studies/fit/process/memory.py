@@ -117,5 +117,7 @@ def _keeps_load(visits: Visits, memory: dict[int, list[Condition]]) -> bool:
         who, at, before = who[to != BLANK], to[to != BLANK], at[to != BLANK]
         if not who.size:
             luck = 3 * made.std(axis=0) / math.sqrt(WALKS)
-            return bool((np.abs(made.mean(axis=0) - wanted) <= SAME_LOAD * wanted + luck + 0.01).all())
+            return bool(
+                (np.abs(made.mean(axis=0) - wanted) <= SAME_LOAD * wanted + luck + 0.01).all()
+            )
     return False

@@ -93,6 +93,8 @@ class ProcessFit:
     remembered: dict[str, RoutingFit] = field(default_factory=dict)  # routes with memory
     # By station, the number by which a route's condition knows it, if any needs that.
     marks: dict[str, Count] = field(default_factory=dict)
+    # By station, its `priority` among the jobs that wait for the same staff.
+    priorities: dict[str, str] = field(default_factory=dict)
     case_time: Size | None = None  # the mean, over the cases that the log has whole
     cut_off: Share = 0.0  # of the cases, by the log's start or end
     missing: list[tuple[str, str, bool]] = field(default_factory=list)  # as `Missing` has them
@@ -110,7 +112,9 @@ class ProcessFit:
         return self._delayed(source, target)
 
     def _delayed(self, source: str, target: str) -> str:
-        ways = (name for name, own in self.delays.items() if own.to == target and source in own.after)
+        ways = (
+            name for name, own in self.delays.items() if own.to == target and source in own.after
+        )
         return next(ways, target)
 
     def rerouted(self, source: str, onward: RoutingFit) -> RoutingFit:

@@ -55,7 +55,9 @@ def replay(
         for duty in duties
         for most in [int(duty.units.levels.max())]
     ]
-    able = {own: [unit for team in teams for unit in units[team]] for own, teams in teams_of.items()}
+    able = {
+        own: [unit for team in teams for unit in units[team]] for own, teams in teams_of.items()
+    }
     unlimited = {
         own
         for own, teams in teams_of.items()

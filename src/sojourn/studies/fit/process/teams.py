@@ -99,7 +99,9 @@ def _without_helpers(team_of: Codes, counts: Floats) -> Codes:
     is_helper = (done_by.diagonal() < 0.5) & (sizes < HELPERS * sizes.sum())
     if is_helper.all():
         return team_of
-    joins = np.where(is_helper, (done_by * ~is_helper - is_helper).argmax(axis=1), range(len(sizes)))
+    joins = np.where(
+        is_helper, (done_by * ~is_helper - is_helper).argmax(axis=1), range(len(sizes))
+    )
     return np.where(is_seen, np.unique(joins, return_inverse=True)[1][team_of], BLANK)
 
 

@@ -43,10 +43,15 @@ def station_keys(name: str, process: ProcessFit) -> dict[str, tuple[str, str]]:
     if teams and teams[0].changeover:
         setup = f"{number(teams[0].changeover, 3)} if job.waited else 0"
         keys["setup"] = setup, "between one job and the next that is waiting"
+    if name in process.priorities:
+        keys["priority"] = process.priorities[name], "from who passed whom; smaller goes first"
     if mark := process.marks.get(name):
         tests = process.remembered[name].unless if name in process.remembered else ()
         first = "job.came_from: job.last_step, " * any("came_from" in test for test in tests)
-        keys["assign"] = f"{{{first}job.last_step: {mark}}}", "for routes that go by the step before"
+        keys["assign"] = (
+            f"{{{first}job.last_step: {mark}}}",
+            "for routes that go by the step before",
+        )
     return keys
 
 

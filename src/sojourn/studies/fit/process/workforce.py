@@ -10,6 +10,7 @@ import numpy as np
 from sojourn.formats.logs.log import Log
 from sojourn.io.tables.numbers import Floats
 from sojourn.io.tables.table import Flags
+from sojourn.studies.fit.demand.periods import LONG_STAYS
 from sojourn.studies.fit.process import delays
 from sojourn.studies.fit.process.cases import Steps, reach
 from sojourn.studies.fit.process.duty import Duty, Stretches, find_duty
@@ -77,8 +78,10 @@ class Workforce:
         if not self.days:
             # Not even the hours of a day can then be told apart.
             return [Hours(blank, np.full(1, -1), False) for _ in self.teams]
+        overnight = np.floor(self.steps.finish / day) > np.floor(visits.entered / day)
+        times, stay = (self.queued, visits.start, visits.end), bool(overnight.mean() > LONG_STAYS)
         return [
-            find_hours(blank, self.queued[team.rows], visits.start[team.rows], visits.end[team.rows])
+            find_hours(blank, *(each[team.rows] for each in times), cases_stay=stay)
             for team in self.teams
         ]
 
@@ -127,7 +130,9 @@ class Workforce:
         spells = [self.duties[team].free for team in self.teams_of.get(station, [])]
         if not spells:  # a step that takes no time needs nobody
             return Stretches(self.steps.begin.min(keepdims=True) - 1, np.array([self._last + 1]))
-        return Stretches(*(np.sort(np.concatenate(each)) for each in zip(*spells, strict=True))).merged()
+        return Stretches(
+            *(np.sort(np.concatenate(each)) for each in zip(*spells, strict=True))
+        ).merged()
 
     @cached_property
     def _last(self) -> float:
@@ -159,11 +164,11 @@ class Workforce:
             inferred, timed = np.zeros(len(rows)), own & is_timed
             if (early := timed & self.usable[rows]).sum() >= delays.FEWEST_OF_A_KIND:
                 timed = early
-            if timed.any() and delays.are_delayed(least[timed], (start - ready)[timed], service):
+            if timed.any() and delays.are_delayed(ready[timed], start[timed], free):
                 # The visits whose own delay is not known get those of the others.
                 found = delays.estimate(ready[timed], start[timed], free)
                 inferred[own] = np.resize(np.random.default_rng(0).permutation(found), own.sum())
-            if inferred.any() or transfer[own].mean() > delays.NEGLIGIBLE * service:
+            if (inferred + transfer)[own].mean() > delays.NEGLIGIBLE * service:
                 ways.append(Way(station, rows[own], transfer[own], inferred[own]))
         return ways
 
