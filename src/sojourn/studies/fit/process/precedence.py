@@ -52,6 +52,7 @@ def _levels(kind: Codes, ready: Floats, start: Floats) -> dict[int, int]:
         has_passed = last_start[np.searchsorted(ready[own], ready)] > start
         passes[:, place] = np.bincount(np.searchsorted(kinds, kind), has_passed, len(kinds))
     beats = (passes >= FEWEST_PASSES) & (passes > ONE_WAY * passes.T)
+    beats &= passes > 2 * passes.diagonal()  # in a queue with no order, everybody is passed
     if not beats.any():
         return {}
     ranks = np.unique(beats.sum(axis=1), return_inverse=True)[1]
