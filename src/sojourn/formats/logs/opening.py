@@ -15,7 +15,7 @@ from sojourn.formats.logs.left_out import LeftOut
 from sojourn.formats.logs.mining import xes
 from sojourn.formats.logs.mining.artificial import leave_markers
 from sojourn.formats.logs.mining.events import EventRows
-from sojourn.formats.logs.mining.lifecycle import find_lifecycle, pair_rows
+from sojourn.formats.logs.mining.lifecycle import Transition, find_lifecycle, pair_rows
 from sojourn.formats.logs.roles import expected_names
 from sojourn.io.tables.dialect import folded
 from sojourn.io.tables.table import DataTable, frame_as_table, parse_table
@@ -55,13 +55,22 @@ def as_visit_rows(table: DataTable, choices: Choices, notes: list[Note]) -> Visi
         return paired
     if has_one_time and _are_completions(events):
         return _from_completions(events, notes)
-    return VisitRows(table.where(events.kept), left_out=events.left_out)
+    columns = {}
+    stamp = events.moments.get("arrival")
+    if stamp and stamp.name == xes.TIMESTAMP and {*events.moments} == {"arrival", "start"}:
+        # Beside a start, the standard's own timestamp is the completion, as PM4Py writes it.
+        columns = {} if "arrival" in choices.columns else {"arrival": NO_COLUMN, "end": stamp.name}
+    return VisitRows(table.where(events.kept), columns, events.left_out)
 
 
 def _paired(events: EventRows, notes: list[Note]) -> VisitRows | None:
     if (lifecycle := find_lifecycle(events)) is None:
         return None
-    column, spells = lifecycle[0], pair_rows(events, lifecycle[1])
+    column, kinds = lifecycle
+    if Transition.START not in kinds:
+        events.leave(kinds != Transition.COMPLETE, "completes no step")
+        return None
+    spells = pair_rows(events, kinds)
     sources = {"completed": spells.end}
     sources |= {} if spells.scheduled is None else {"scheduled": spells.scheduled}
     table, headers = events.with_times_of(spells.rows, sources)

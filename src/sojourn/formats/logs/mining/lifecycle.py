@@ -32,6 +32,7 @@ _WORDS = {
     Transition.OTHER: "assign assigned reassign withdraw withdrawn autoskip manualskip unknown",
 }
 _MEANINGS = {folded(word): kind for kind, words in _WORDS.items() for word in words.split()}
+_CLOSING = Transition.COMPLETE, Transition.INTERRUPT
 _SAMPLE = 1_000
 MOSTLY = 0.95
 
@@ -46,7 +47,7 @@ class Spells(NamedTuple):
 
 
 def find_lifecycle(events: EventRows) -> tuple[DataColumn, Codes] | None:
-    """The column that has both starts and completions, whatever its name, and each row's word."""
+    """The column that is called so or that has both starts and ends, and each row's word."""
     for column in (DataColumn(events.table, n) for n in range(len(events.table.headers))):
         if column.is_numeric or column.place == events.roles["station"].place:
             continue
@@ -57,7 +58,8 @@ def find_lifecycle(events: EventRows) -> tuple[DataColumn, Codes] | None:
         # XES takes an event that doesn't say otherwise as a completion.
         kinds = [_MEANINGS.get(folded(text or "complete"), Transition.OTHER) for text in texts]
         found = np.array(kinds, dtype=np.intp)[codes]
-        if (found[events.kept] == Transition.START).any() and (found == Transition.COMPLETE).any():
+        has_both = Transition.START in found and np.isin(found, _CLOSING).any()
+        if has_both or "lifecycle" in folded(column.name):
             return column, found
     return None
 
@@ -70,8 +72,9 @@ def pair_rows(events: EventRows, kinds: Codes) -> Spells:
     if instance := events.table.find("concept:instance"):
         numbers = instance.distinct()[0]
         step = pandas.factorize(step)[0] * (int(numbers.max()) + 1) + numbers
-    servers = events.roles["server"] if "server" in events.roles else None
-    server = read_labels(servers, True).codes if servers else np.full(len(kinds), BLANK)
+    server = np.full(len(kinds), BLANK)
+    if "server" in events.roles:
+        server = read_labels(events.roles["server"], are_servers=True).codes
     events.leave(_repeats(step, server, kinds, times), "the same as an earlier row")
     rows = np.flatnonzero(events.kept & ~np.isnan(times))
     rows = rows[np.lexsort((kinds[rows], times[rows], step[rows]))]

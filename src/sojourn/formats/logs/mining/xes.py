@@ -54,13 +54,13 @@ class _Events(ContentHandler):
         self.cases: set[str] = set()
         self.usual_transition = ""
 
-    def setDocumentLocator(self, locator: Locator) -> None:  # noqa: N802
+    def setDocumentLocator(self, locator: Locator) -> None:
         self.locator = locator
 
     def refusal(self, cause: str) -> InputError:
         return InputError(f"{self.name}, line {self.locator.getLineNumber()}: {cause}")
 
-    def startElement(self, name: str, attrs: AttributesImpl) -> None:  # noqa: N802
+    def startElement(self, name: str, attrs: AttributesImpl) -> None:
         tag, path = name.rpartition(":")[2], self.path
         if not path and tag != "log":
             raise self.refusal(f"an XES file holds a <log>, and this holds a <{shorten(tag)}>.")
@@ -95,7 +95,7 @@ class _Events(ContentHandler):
             if count > most:
                 raise self.refusal(f"it passes the limit of {most:,} {what}. Use a part of it.")
 
-    def endElement(self, name: str) -> None:  # noqa: N802
+    def endElement(self, name: str) -> None:
         if self.path.pop() != "trace":
             return
         # Each trace is a case of its own, whatever it is called.

@@ -15,7 +15,8 @@ from sojourn.formats.logs.visits import Visits
 from sojourn.io.tables.numbers import Floats
 from sojourn.io.tables.table import Flags
 
-SIGNIFICANT = 0.001
+SIGNIFICANT = 0.01
+PLENTY = 30  # visits, of which none began or ended a case
 Branches = list[list[int]]  # the stations of a fork, branch by branch
 
 
@@ -108,7 +109,7 @@ def with_cut_cases(visits: Visits, steps: Steps) -> Visits:
     early, later = (np.flatnonzero(is_entry & each) for each in (is_early, ~is_early))
     for station in np.unique(visits.station[early]):
         own = early[visits.station[early] == station]
-        usual = np.count_nonzero(visits.station[later] == station)
+        usual = int(np.count_nonzero(visits.station[later] == station))
         is_entry[own[: _excess(len(own), len(early), usual, len(later))]] = False
     for station in np.unique(visits.station[is_late & (next_station == BLANK)]):
         here = visits.served & (visits.station == station)
@@ -125,11 +126,10 @@ def with_cut_cases(visits: Visits, steps: Steps) -> Visits:
 
 def _excess(seen: int, among: int, usual: int, usual_among: int) -> int:
     """By how many the count passes its usual share, or 0 if that could be chance."""
+    if not usual and usual_among >= max(among, PLENTY):
+        return seen
     everyone, all_seen = among + usual_among, seen + usual
-    if (
-        not usual_among
-        or stats.hypergeom.sf(seen - 1, everyone, all_seen, among) > 10 * SIGNIFICANT
-    ):
+    if not usual_among or stats.hypergeom.sf(seen - 1, everyone, all_seen, among) > SIGNIFICANT:
         return 0
     return round(seen - among * usual / usual_among)
 

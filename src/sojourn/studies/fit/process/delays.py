@@ -12,7 +12,7 @@ import numpy as np
 from sojourn.formats.logs.labels import Codes
 from sojourn.io.tables.numbers import Floats
 from sojourn.io.tables.table import Flags
-from sojourn.studies.fit.process.duty import Stretches
+from sojourn.studies.fit.process.staffing.presence import Stretches
 
 SAMPLE = 4_000
 BINS, FEWEST_IN_A_BIN = 40, 8
@@ -36,17 +36,15 @@ def are_delayed(ready: Floats, start: Floats, free: Stretches) -> bool:
 
 
 def estimate(ready: Floats, start: Floats, free: Stretches) -> Floats:
-    """One delay for each job. Only their distribution is known, so the longest gap gets the most."""
+    """As many delays as there are jobs, in order of length. Only their distribution is known."""
     gaps, least = (start - ready).clip(0), least_delays(ready, start, free)
     if np.allclose(gaps, least):
-        return gaps
+        return np.sort(gaps)
     some = slice(None, None, len(gaps) // SAMPLE + 1)
     ages, below = _distribution(ready[some], gaps[some], least[some], free)
     shares = (np.arange(len(gaps)) + 0.5) / len(gaps)
     quantiles = ages[np.searchsorted(below, shares).clip(max=len(ages) - 1)]
-    delays, order = np.empty(len(gaps)), np.argsort(gaps, kind="stable")
-    delays[order] = quantiles.clip(np.sort(least), gaps[order])
-    return delays
+    return np.asarray(quantiles.clip(np.sort(least), np.sort(gaps)))
 
 
 def _distribution(
@@ -57,7 +55,7 @@ def _distribution(
     knots, heights = np.column_stack(free).ravel(), np.repeat(totals, 2)[1:-1]
     is_seen = (gaps > 0) & (least >= gaps * (1 - 1e-9))
     watched_at_once = (gaps == 0) | (free.open_at(ready + 1e-9 * gaps.mean()) > 0)
-    left = 1 - np.count_nonzero(gaps == 0) / max(np.count_nonzero(watched_at_once), 1)
+    left = 1 - np.count_nonzero(gaps == 0) / max(int(watched_at_once.sum()), 1)
     seen = np.sort(gaps[is_seen].round(9))
     ages, below, low = [np.zeros(1)], [np.array([1 - left])], 0.0
     size = max(len(seen) // BINS, FEWEST_IN_A_BIN)
@@ -80,7 +78,7 @@ def _distribution(
 
 def kinds_of_source(source: Codes, least: Floats) -> list[Flags]:
     """The visits in groups, where the delay depends on the step before."""
-    rest, kinds = np.ones(len(source), dtype=bool), []
+    rest, kinds = np.ones(len(source), dtype=bool), list[Flags]()
     sources, counts = np.unique(source, return_counts=True)
     while len(kinds) < MOST_KINDS - 1:
         scores = {

@@ -14,12 +14,12 @@ from sojourn.notes import Note
 from sojourn.studies.fit.demand.periods import Grid
 from sojourn.studies.fit.process import cases
 from sojourn.studies.fit.process.cases import Branches, Steps
-from sojourn.studies.fit.process.hours import PER_DAY, PER_HOUR
 from sojourn.studies.fit.process.joining import with_routes
 from sojourn.studies.fit.process.parallel import find_forks
-from sojourn.studies.fit.process.precedence import find_priorities
 from sojourn.studies.fit.process.record import DelayFit, ForkFit, ProcessFit, Staffed, TeamFit
-from sojourn.studies.fit.process.workforce import Way, Workforce
+from sojourn.studies.fit.process.staffing.hours import PER_DAY, PER_HOUR
+from sojourn.studies.fit.process.staffing.precedence import find_priorities
+from sojourn.studies.fit.process.staffing.workforce import Way, Workforce
 from sojourn.studies.fit.times.durations import fit_times
 
 LONG_ENOUGH_TO_PAUSE = 0.25  # of a day
@@ -197,8 +197,8 @@ def _delay_fits(
         is_special = after[0] and not after[1:] and (here & ~steps.first).sum() > len(way.rows)
         time = fit_times(np.round(way.transfer + way.inferred, 9))
         assert time is not None
-        waits = np.count_nonzero(here & ~np.isnan(visits.wait))
-        own_waits = np.count_nonzero(~np.isnan(visits.wait[way.rows]))
+        waits = int(np.count_nonzero(here & ~np.isnan(visits.wait)))
+        own_waits = int(np.count_nonzero(~np.isnan(visits.wait[way.rows])))
         share = own_waits / max(waits, 1) * float(way.inferred.mean()) / time.mean
         between = _between(workforce.log, steps, way.rows[workforce.usable[way.rows]])
         name = names.new(f"From {after[0]} to {to}" if is_special else f"Before {to}")

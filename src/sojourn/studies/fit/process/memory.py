@@ -68,8 +68,8 @@ def _conditions(visits: Visits, steps: Steps, rows: Codes, by_visit: bool) -> li
 
 
 def _gain(target: Codes, holds: Flags) -> float:
-    every = np.bincount(target) * 1.0
-    some = np.bincount(target[holds], minlength=len(every)) * 1.0
+    every = np.bincount(target).astype(float)
+    some = np.bincount(target[holds], minlength=len(every)).astype(float)
     others = every - some
     if min(some.sum(), others.sum()) < FEWEST:
         return 0.0

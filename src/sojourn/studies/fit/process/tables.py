@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from sojourn.errors import listing
 from sojourn.io.tables.options import SECONDS_IN
 from sojourn.model.keys import EXIT
-from sojourn.render.page import Block, BriefBlock, Label, Table
+from sojourn.render.page import Block, BriefBlock, Entry, Label, Table
 from sojourn.render.sheets import Quantity, Sheet, SheetValue
 from sojourn.statistics.digits import figure
 from sojourn.studies.fit.process.record import MINUTES_A_DAY, DelayFit, RoutingFit, TeamFit
@@ -54,7 +54,7 @@ def _case_time(fit: Fit) -> Iterator[str]:
 
 
 def _teams(fit: Fit) -> Iterator[Table]:
-    rows = [
+    rows: list[list[Entry]] = [
         [
             name,
             Label(listing(team.steps, most=2), ", ".join(team.steps)),
@@ -113,7 +113,7 @@ def _delays(fit: Fit) -> Iterator[Table]:
 
 
 def _routes(fit: Fit) -> Iterator[Table]:
-    rows = []
+    rows: list[list[Entry]] = []
     stations = list(fit.stations.items())
     if len(stations) > MOST_ROWS:
         stations.sort(key=lambda own: -sum(own[1].outcomes.values()))

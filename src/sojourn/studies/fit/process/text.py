@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from sojourn.errors import listing
 from sojourn.model.keys import EXIT
@@ -61,30 +61,47 @@ def is_pool(team: str, process: ProcessFit) -> bool:
     return bool(others or process.staffed[step].teams[1:])
 
 
-def size_parameter(team: str, process: ProcessFit) -> str | None:
-    """The parameter that holds the number on duty, if that is the same in all its open hours."""
-    own = process.teams[team]
-    if len({*own.on_duty} - {0}) > 1 or len(own.on_duty) == 1 or own.at_once % 1:
-        return None
+def _word(team: str, process: ProcessFit) -> str:
+    """The team's name as a parameter's."""
     words = [re.sub(r"[^a-z0-9]+", "_", name.lower()).strip("_")[-50:] for name in process.teams]
     word = words[place := list(process.teams).index(team)]
-    is_usable = words.count(word) == 1 and word[0].isalpha() and word != "team"
+    is_usable = words.count(word) == 1 and word[0].isalpha() and not word.startswith("team")
     return word if is_usable else f"team_{place + 1}"
 
 
-def _units(name: str, process: ProcessFit) -> str:
-    team = process.teams[name]
-    if len(team.on_duty) == 1:
-        return str(team.units[0])
+def _is_level(team: TeamFit) -> bool:
+    """Whether the same number are on duty in all its working hours."""
+    return len({*team.on_duty} - {0}) == 1 and not team.at_once % 1
+
+
+def _timetable(team: TeamFit, values: Iterable[float]) -> str:
     times = ", ".join(
         f"day {day + 1} " * (team.days > 1) + f"{minute // 60:02}:{minute % 60:02}"
         for day, minute in (divmod(change, MINUTES_A_DAY) for change in team.changes)
     )
-    cycle = f"at=[{times}], repeat={'7 * day' if team.days > 1 else 'day'}"
-    if size := size_parameter(name, process):
-        each = [team.at_once * (people > 0) for people in team.on_duty]
-        return f"{size} * timetable({numbers(each)}, {cycle})"
-    return f"timetable({numbers(team.units)}, {cycle})"
+    cycle = "7 * day" if team.days > 1 else "day"
+    return f"timetable({numbers(values)}, at=[{times}], repeat={cycle})"
+
+
+def _hours(team: TeamFit) -> str:
+    return _timetable(team, (people > 0 for people in team.on_duty))
+
+
+def _names_of_hours(process: ProcessFit) -> dict[str, str]:
+    """By its timetable, the parameter for each pattern of hours that teams keep."""
+    teams = (team for team in process.teams.values() if _is_level(team) and team.on_duty[1:])
+    patterns = list(dict.fromkeys(map(_hours, teams)))
+    return {own: "working_hours" + f"_{n}" * (n > 1) for n, own in enumerate(patterns, 1)}
+
+
+def _units(name: str, process: ProcessFit) -> str:
+    team, word = process.teams[name], _word(name, process)
+    if len(team.on_duty) == 1:
+        return str(team.units[0])
+    if not _is_level(team):
+        return f"{word}_rota"
+    each = f"{team.at_once:g} * " * (team.at_once > 1)
+    return f"{word} * {each}{_names_of_hours(process)[_hours(team)]}"
 
 
 def _who(team: TeamFit) -> str:
@@ -94,20 +111,24 @@ def _who(team: TeamFit) -> str:
 
 def pool_lines(process: ProcessFit) -> Iterator[str]:
     """The teams that serve several steps, or share one."""
-    pools = {name: team for name, team in process.teams.items() if is_pool(name, process)}
-    if any(team.days > 1 for team in pools.values()):
-        yield "  " + comment("Day 1 is a Monday.")
-    for name, team in pools.items():
-        yield "  " + comment(_who(team))
-        head, *rest = entry(1, "pool", _units(name, process))
-        yield from (head.replace("pool", key_for(name), 1), *rest)
+    for name, team in process.teams.items():
+        if is_pool(name, process):
+            yield from entry(1, key_for(name), _units(name, process), _who(team))
 
 
 def parameter_lines(process: ProcessFit) -> Iterator[str]:
-    """The sizes of the teams that keep hours."""
-    for name, team in process.teams.items():
-        if size := size_parameter(name, process):
-            yield from entry(1, size, str(max(team.on_duty)), "on duty in its working hours")
+    """The sizes and the hours of the teams that keep hours."""
+    teams = {_word(name, process): own for name, own in process.teams.items() if own.on_duty[1:]}
+    for word, team in teams.items():
+        if _is_level(team):
+            yield from entry(1, word, str(max(team.on_duty)), "on duty in working hours")
+    if any(team.days > 1 for team in teams.values()):
+        yield "  " + comment("Day 1 is a Monday.")
+    for pattern, name in _names_of_hours(process).items():
+        yield from entry(1, name, pattern)
+    for word, team in teams.items():
+        if not _is_level(team):
+            yield from entry(1, f"{word}_rota", _timetable(team, team.units))
 
 
 def node_lines(writer: ModelWriter, process: ProcessFit) -> Iterator[str]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from sojourn.formats.logs.labels import Codes
 from sojourn.io.tables.numbers import Floats
-from sojourn.studies.fit.process.workforce import Workforce
+from sojourn.studies.fit.process.staffing.workforce import Workforce
 
 SAMPLE = 20_000
 FEWEST_PASSES = 15
@@ -22,7 +22,7 @@ def find_priorities(workforce: Workforce, stations: list[int]) -> dict[str, str]
     for station in stations:
         if teams := workforce.teams_of.get(station):
             queues.setdefault(tuple(sorted(teams)), []).append(station)
-    found = {}
+    found: dict[str, str] = {}
     for own in queues.values():
         rows = np.flatnonzero(np.isin(visits.station, own) & (visits.start >= workforce.queued))
         ready, start = workforce.queued[rows[:SAMPLE]], visits.start[rows[:SAMPLE]]

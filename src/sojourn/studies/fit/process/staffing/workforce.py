@@ -13,10 +13,11 @@ from sojourn.io.tables.table import Flags
 from sojourn.studies.fit.demand.periods import LONG_STAYS
 from sojourn.studies.fit.process import delays
 from sojourn.studies.fit.process.cases import Steps, reach
-from sojourn.studies.fit.process.duty import Duty, Stretches, find_duty
-from sojourn.studies.fit.process.hours import PER_DAY, Hours, Rota, find_hours
-from sojourn.studies.fit.process.replay import replay
-from sojourn.studies.fit.process.teams import Team, find_teams
+from sojourn.studies.fit.process.staffing.duty import Duty, find_duty
+from sojourn.studies.fit.process.staffing.hours import PER_DAY, Hours, Rota, find_hours
+from sojourn.studies.fit.process.staffing.presence import Stretches
+from sojourn.studies.fit.process.staffing.replay import replay
+from sojourn.studies.fit.process.staffing.teams import Team, find_teams
 
 REPLAYED = 20_000  # visits
 REPLAYS = 3

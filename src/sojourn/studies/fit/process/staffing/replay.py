@@ -10,7 +10,7 @@ import numpy as np
 
 from sojourn.formats.logs.labels import Codes
 from sojourn.io.tables.numbers import Floats
-from sojourn.studies.fit.process.duty import Duty
+from sojourn.studies.fit.process.staffing.duty import Duty
 
 MOST_UNITS = 200  # in one team. Beyond that, waits are too short to be worth the time
 

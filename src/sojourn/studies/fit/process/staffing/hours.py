@@ -61,7 +61,8 @@ class Rota:
         if not slots.size:
             return np.empty(0)
         low, high = self.number_of(np.array([first, last])) // size
-        return self.origin + (np.arange(low, high + 1)[:, None] * size + slots).ravel() * self.slot
+        numbers = (np.arange(low, high + 1)[:, None] * size + slots).ravel()
+        return np.asarray(self.origin + numbers * self.slot)
 
 
 @dataclass(frozen=True)
@@ -84,7 +85,7 @@ def find_hours(
 
     def counted(times: Floats) -> Floats:
         slots = blank.slot_of(times[~np.isnan(times)])
-        return np.bincount(slots, minlength=days * PER_DAY).reshape(days, PER_DAY) * 1.0
+        return np.bincount(slots, minlength=days * PER_DAY).reshape(days, PER_DAY).astype(float)
 
     def opened(work: Floats) -> Rota:
         is_open = np.zeros((days, PER_DAY), dtype=bool)

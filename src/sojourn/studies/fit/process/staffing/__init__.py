@@ -1,0 +1,1 @@
+"""Who does the work: the teams, their hours and numbers, and the order in which they take jobs."""
