@@ -56,7 +56,8 @@ pools: {Juniors: 3, Seniors: 2}
 sources: {In: {rate: 3, to: Log}}
 stations:
   Log: {servers: inf, service: 0, to: Sort}
-  Sort: {uses: {one_of: [Juniors, Seniors]}, service: exponential(mean=0.9), to: {Judge: 0.4, exit: 0.6}}
+  Sort: {uses: {one_of: [Juniors, Seniors]}, service: exponential(mean=0.9),
+    to: {Judge: 0.4, exit: 0.6}}
   Judge: {uses: Seniors, service: exponential(mean=0.8)}
 """
 PARALLEL = """
@@ -75,7 +76,8 @@ pools: {Clerks: 4, Managers: 2}
 sources: {In: {rate: 1.5, to: Enter}}
 stations:
   Enter: {uses: Clerks, service: exponential(mean=0.5), to: Check}
-  Check: {uses: Managers, service: 0.5, to: [{if: job.visits == 1, to: {Fix: 0.6, Pay: 0.4}}, {to: Pay}]}
+  Check: {uses: Managers, service: 0.5,
+    to: [{if: job.visits == 1, to: {Fix: 0.6, Pay: 0.4}}, {to: Pay}]}
   Fix: {uses: Clerks, service: exponential(mean=1), to: Check}
   Pay: {uses: Clerks, service: exponential(mean=0.5)}
 """

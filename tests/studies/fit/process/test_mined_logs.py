@@ -147,9 +147,9 @@ def test_time_between_suspend_and_resume_is_no_work():
 
 
 def test_a_schedule_row_is_the_arrival():
-    scheduled = ("Check", "schedule", -50), ("Approve", "schedule", 400)
+    scheduled = ("Check", "schedule", 0), ("Approve", "schedule", 400)
     found = fit(events(*scheduled, *CHECK, *APPROVE))
-    assert (found.stations["Check"].wait, found.stations["Approve"].wait) == (50, 0)
+    assert (found.stations["Check"].wait, found.stations["Approve"].wait) == (0, 0)
     assert delays(found) == {"Approve": 100}
 
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from sojourn.errors import listing
 from sojourn.formats.logs.log import Log
 from sojourn.formats.logs.mining.artificial import ARTIFICIAL
 from sojourn.formats.logs.visits import Visits
@@ -173,7 +174,7 @@ def _staff(
             round(float(duty.at_once), 2),
             duty.pauses,
             duty.changeover,
-            work / duty.at_once,
+            duty.busy_time / span,
             work / float(duty.units.levels.mean()),
         )
     for station in decided:
@@ -181,6 +182,8 @@ def _staff(
         basis = "no queue is seen" if station in workforce.teams_of else "it takes no time"
         if _has_completions_only(log):
             basis = "the log shows only when each step was completed"
+        elif own and (own[1:] or teams[own[0]].steps[1:]):
+            basis = f"shared: {listing(own, most=2)}"
         elif own:
             basis = "the people seen on duty" if teams[own[0]].people else "the jobs seen at once"
         staffed[log.stations[station]] = Staffed(own, basis, workforce.work[station] / span)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from sojourn.errors import listing
 from sojourn.io.tables.options import SECONDS_IN
 from sojourn.model.keys import EXIT
 from sojourn.render.page import Block, BriefBlock, Entry, Label, Table
@@ -15,7 +14,7 @@ from sojourn.studies.fit.record import Fit
 from sojourn.studies.fit.stations.record import ClassFit, StationFit
 from sojourn.studies.fit.wording import headers, shares_text
 
-MOST_ROWS, MOST_WAYS = 8, 4  # in the terminal
+MOST_ROWS, MOST_WAYS = 8, 3  # in the terminal
 _ROUTES = {"to": "", "on_abandon": "on giving up: ", "on_drop": "if full: ", "becomes": "becomes "}
 _DAYS = "Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"
 
@@ -57,7 +56,7 @@ def _teams(fit: Fit) -> Iterator[Table]:
     rows: list[list[Entry]] = [
         [
             name,
-            Label(listing(team.steps, most=2), ", ".join(team.steps)),
+            Label("", ", ".join(team.steps)),
             Label("", ", ".join(team.people)),
             hours_text(team),
             str(len(team.people) or ""),
@@ -70,7 +69,7 @@ def _teams(fit: Fit) -> Iterator[Table]:
     ]
     if rows:
         titles = headers("team", "steps", "names", "hours", "people", "on duty", "jobs each")
-        yield Table("Teams", [*titles, *headers("people's work", "busy")], rows, left=4)
+        yield Table("Teams", [*titles, *headers("work, in people", "busy")], rows, left=4)
 
 
 def _on_duty(team: TeamFit) -> str:
@@ -151,7 +150,7 @@ def sheets(fit: Fit) -> Iterator[Sheet]:
     titles = ["subject", "key", "value", "share"]
     yield Sheet("Shares", "The classes of jobs, and where jobs go next", titles, _shares(fit))
     if fit.process.teams:
-        titles = ["team", "steps", "names", "hours", "most on duty", "jobs each", "people's work"]
+        titles = ["team", "steps", "names", "hours", "most on duty", "jobs each", "work, in people"]
         teams: list[list[SheetValue]] = [
             [
                 *(name, ", ".join(own.steps), ", ".join(own.people), hours_text(own)),

@@ -35,6 +35,7 @@ class Duty:
     at_once: float
     changeover: float
     pauses: bool
+    busy_time: float  # of all its people together
     free: Stretches
 
     @property
@@ -67,7 +68,8 @@ def find_duty(team: Team, visits: Visits, ready: Floats, hours: Hours, work: flo
     needed = (work + changeover * len(start) - overtime * (not hours.pauses)) / at_once
     span = float(visits.arrival[0]), float(np.nanmax(visits.end))
     people = _rounded(hours.open, levels, needed, *span)
-    duty = Duty(people, is_limited, is_lent, at_once, changeover, hours.pauses, NEVER)
+    busy_time = float(np.sum(turns.spells.ends - turns.spells.starts)) if at_once > 1 else work
+    duty = Duty(people, is_limited, is_lent, at_once, changeover, hours.pauses, busy_time, NEVER)
     return replace(duty, free=_free(duty, busy, away, len(team.people), turns.grace, turns.tick))
 
 

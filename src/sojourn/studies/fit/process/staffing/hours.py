@@ -125,12 +125,12 @@ def _kinds_of_day(starts: Floats, wanted: Floats) -> Codes:
 
 def _open_slots(starts: Floats, wanted: Floats, ends: Floats, stray: float) -> Flags:
     """Closed is a run of slots with hardly any starts, and too long for that to be chance."""
-    if not starts.any():
-        return np.ones(PER_DAY, dtype=bool)
+    if starts.sum() < 2 * NO_CHANCE:
+        return np.full(PER_DAY, starts.sum() > stray)
     is_open = (starts > QUIET * np.mean(starts[starts > 0])) | (starts > wanted / 2) & (wanted > 0)
 
     def evidence(run: Codes) -> float:
-        missed = starts[is_open].sum() / is_open.sum() * len(run)
+        missed = starts[is_open].sum() * np.log1p(len(run) / is_open.sum())
         # Long jobs that all begin with the shift leave hours with no starts, but with ends.
         goes_on = 2 * ends[run[len(run) // 2 :]].sum() > missed / 3
         return float((missed - 2 * starts[run].sum()) / (BEYOND_DOUBT if goes_on else NO_CHANCE))
