@@ -142,4 +142,4 @@ def read_xes(content: bytes, name: str, reading: Reading, expected: Collection[s
     if not any(re.search("time|date", key, re.IGNORECASE) for key in columns):
         raise InputError(f"the events of '{name}' have no {TIMESTAMP}, so nothing can be timed.")
     table = frame_as_table(pandas.DataFrame(columns), reading, expected, name)
-    return replace(table, text=_EventText(name, table.text.content, ",", events.lines))
+    return replace(table, text=_EventText(name, table.text.content, event_lines=events.lines))

@@ -21,7 +21,7 @@ Branches = list[list[int]]  # the stations of a fork, branch by branch
 
 
 @dataclass(frozen=True)
-class Steps:
+class CaseSteps:
     """For each of a log's visits, its place in its case.
 
     Nodes are numbered as the stations are. Each fork's split and join follow, in that order.
@@ -39,7 +39,7 @@ class Steps:
         return np.asarray(self.source == BLANK)
 
 
-def link(log: Log, forks: Sequence[Branches] = ()) -> Steps:
+def link(log: Log, forks: Sequence[Branches] = ()) -> CaseSteps:
     """A step is ready once all the earlier ones are done, bar those in other branches."""
     visits = log.visits
     begin = visits.arrival
@@ -48,7 +48,7 @@ def link(log: Log, forks: Sequence[Branches] = ()) -> Steps:
     finish = np.fmax(visits.end, begin)
     if visits.is_entry.all():
         nowhere = np.full(len(visits), BLANK)
-        return Steps(np.arange(len(visits)), begin, finish, begin * np.nan, nowhere)
+        return CaseSteps(np.arange(len(visits)), begin, finish, begin * np.nan, nowhere)
     order = _in_turn(visits.case, begin, finish)
     ready, source = np.full(len(visits), np.nan), np.full(len(visits), BLANK)
 
@@ -69,7 +69,7 @@ def link(log: Log, forks: Sequence[Branches] = ()) -> Steps:
         ready[rows], source[rows] = forked[np.cumsum(opens) - 1], split
         for branch in branches:
             chain(rows[np.isin(visits.station[rows], branch)])
-    return Steps(order, begin, finish, ready, source)
+    return CaseSteps(order, begin, finish, ready, source)
 
 
 def _in_turn(case: Codes, begin: Floats, finish: Floats) -> Codes:
@@ -81,7 +81,7 @@ def _in_turn(case: Codes, begin: Floats, finish: Floats) -> Codes:
     return order
 
 
-def with_ready_times(visits: Visits, steps: Steps) -> Visits:
+def with_ready_times(visits: Visits, steps: CaseSteps) -> Visits:
     """For a log with no arrivals: a job arrives when it is ready, and waits until its start."""
     arrival = np.fmin(steps.ready, steps.begin)
     wait = np.where(steps.first, np.nan, np.round(visits.start - arrival, 9))
@@ -90,14 +90,14 @@ def with_ready_times(visits: Visits, steps: Steps) -> Visits:
     return visits if is_sorted else visits.where(np.argsort(arrival, kind="stable"))
 
 
-def reach(steps: Steps) -> float:
+def reach(steps: CaseSteps) -> float:
     """How far from either end of the log a case may be out of sight between two steps."""
     between = (steps.finish - steps.ready)[~steps.first]
     longest = 1.5 * float(np.percentile(between, 99.5)) if between.size else 0.0
     return min(max(longest, 0.0), float(np.ptp(steps.begin)) / 3)
 
 
-def with_cut_cases(visits: Visits, steps: Steps) -> Visits:
+def with_cut_cases(visits: Visits, steps: CaseSteps) -> Visits:
     """Tells the cases that the log cuts short by where they begin or stop.
 
     One that was under way is no arrival. One that had further to go is sent on as others were.
@@ -134,7 +134,7 @@ def _excess(seen: int, among: int, usual: int, usual_among: int) -> int:
     return round(seen - among * usual / usual_among)
 
 
-def cut_cases(visits: Visits, steps: Steps) -> tuple[Codes, Codes]:
+def cut_cases(visits: Visits, steps: CaseSteps) -> tuple[Codes, Codes]:
     """The first visits of cases that were under way, and the last of those that went on."""
     cases = visits.case[steps.order]
     firsts = steps.order[np.diff(cases, prepend=BLANK) != 0]
@@ -144,7 +144,7 @@ def cut_cases(visits: Visits, steps: Steps) -> tuple[Codes, Codes]:
     return firsts[~begun.any().to_numpy()], lasts[goes_on.all().to_numpy()]
 
 
-def case_times(visits: Visits, steps: Steps, cut: tuple[Codes, Codes]) -> Floats:
+def case_times(visits: Visits, steps: CaseSteps, cut: tuple[Codes, Codes]) -> Floats:
     """Of the whole cases. If the log's end cuts some off, only of those that began early enough.
 
     Among the later ones, only the quick would count.

@@ -14,13 +14,13 @@ from sojourn.formats.logs.visits import Visits
 from sojourn.notes import Note
 from sojourn.studies.fit.demand.periods import Grid
 from sojourn.studies.fit.process import cases
-from sojourn.studies.fit.process.cases import Branches, Steps
+from sojourn.studies.fit.process.cases import Branches, CaseSteps
 from sojourn.studies.fit.process.joining import with_routes
 from sojourn.studies.fit.process.parallel import find_forks
 from sojourn.studies.fit.process.record import DelayFit, ForkFit, ProcessFit, Staffed, TeamFit
 from sojourn.studies.fit.process.staffing.hours import PER_DAY, PER_HOUR
 from sojourn.studies.fit.process.staffing.precedence import find_priorities
-from sojourn.studies.fit.process.staffing.workforce import Way, Workforce
+from sojourn.studies.fit.process.staffing.workforce import DelayedWay, LoggedStaff
 from sojourn.studies.fit.times.durations import fit_times
 
 LONG_ENOUGH_TO_PAUSE = 0.25  # of a day
@@ -49,7 +49,7 @@ def prepared(log: Log, notes: list[Note]) -> Log:
     log = replace(log, visits=visits)
     if log.day and (visits.service > LONG_ENOUGH_TO_PAUSE * log.day).any():
         span = np.ptp(steps.begin) / log.day
-        workforce = Workforce(log, steps, 7 if span >= 7 else int(span > 1))
+        workforce = LoggedStaff(log, steps, 7 if span >= 7 else int(span > 1))
         log = replace(log, visits=replace(visits, service=workforce.working_times()))
     return log
 
@@ -92,7 +92,7 @@ def discover(log: Log, grid: Grid, sources: list[str]) -> ProcessFit:
     fork_fits = [_fork_fit(log, branches, names) for branches in forks]
     nodes = [*log.stations, *(name for fork in fork_fits for name in (fork.split, fork.join)), ""]
     cut = cases.cut_cases(visits, steps)
-    workforce = Workforce(log, steps, _days_in_cycle(grid), bool(cut[1].size))
+    workforce = LoggedStaff(log, steps, _days_in_cycle(grid), bool(cut[1].size))
     stations = np.flatnonzero(np.bincount(visits.station)).tolist()
     ways = [way for station in stations for way in workforce.ways_to(station)]
     delayed = {way.station for way in ways if way.inferred.any()}
@@ -135,7 +135,7 @@ def _days_in_cycle(grid: Grid) -> int:
     return 7 if grid.period.week or len(np.unique(grid.days % 7)) == 7 else 1
 
 
-def _is_irregular(workforce: Workforce, station: int, grid: Grid) -> bool:
+def _is_irregular(workforce: LoggedStaff, station: int, grid: Grid) -> bool:
     """Whether its staff hold several jobs, or keep a week that the arrivals don't."""
     return any(
         workforce.duties[team].at_once > 1
@@ -150,7 +150,7 @@ def _fork_fit(log: Log, branches: Branches, names: _Names) -> ForkFit:
 
 
 def _staff(
-    workforce: Workforce, decided: list[int], names: _Names, grid: Grid
+    workforce: LoggedStaff, decided: list[int], names: _Names, grid: Grid
 ) -> tuple[dict[str, TeamFit], dict[str, Staffed]]:
     log, teams, staffed, called = workforce.log, {}, {}, {}
     span = float(grid.exposure.sum())
@@ -191,7 +191,7 @@ def _staff(
 
 
 def _delay_fits(
-    workforce: Workforce, ways: list[Way], nodes: list[str], names: _Names
+    workforce: LoggedStaff, ways: list[DelayedWay], nodes: list[str], names: _Names
 ) -> Iterator[tuple[str, DelayFit]]:
     visits, steps = workforce.log.visits, workforce.steps
     for way in ways:
@@ -208,7 +208,7 @@ def _delay_fits(
         yield name, DelayFit(to, after, min(share, 1.0), time, between, len(way.rows))
 
 
-def _between(log: Log, steps: Steps, rows: np.ndarray) -> float:
+def _between(log: Log, steps: CaseSteps, rows: np.ndarray) -> float:
     visits = log.visits
     gaps = np.fmax(visits.start, visits.arrival)[rows] - np.fmin(steps.ready, visits.arrival)[rows]
     return float(gaps.mean()) if gaps.size else 0.0
@@ -236,7 +236,9 @@ def refitted(log: Log, earlier: ProcessFit) -> ProcessFit:
     return with_routes(replace(earlier, delays=delays), log, steps)
 
 
-def _missing(workforce: Workforce, staffed: dict[str, Staffed]) -> Iterator[tuple[str, str, bool]]:
+def _missing(
+    workforce: LoggedStaff, staffed: dict[str, Staffed]
+) -> Iterator[tuple[str, str, bool]]:
     log, steps = workforce.log, workforce.steps
     for number, team in enumerate(workforce.teams):
         name = log.stations[team.stations[0]]

@@ -10,7 +10,7 @@ import numpy as np
 from sojourn.formats.logs.labels import BLANK, Codes, Labels
 from sojourn.formats.logs.log import Log
 from sojourn.model.keys import EXIT
-from sojourn.studies.fit.process.cases import Steps
+from sojourn.studies.fit.process.cases import CaseSteps
 from sojourn.studies.fit.process.memory import find_memory
 from sojourn.studies.fit.process.record import ProcessFit, RoutingFit
 from sojourn.studies.fit.process.routing import classes_part_ways
@@ -20,7 +20,7 @@ from sojourn.studies.fit.stored import Shares
 from sojourn.studies.fit.times import rounding
 
 
-def with_routes(process: ProcessFit, log: Log, steps: Steps) -> ProcessFit:
+def with_routes(process: ProcessFit, log: Log, steps: CaseSteps) -> ProcessFit:
     """With the ways on from each join, and from the stations whose routes have memory."""
     visits, code = log.visits, {name: number for number, name in enumerate(log.stations)}
 

@@ -11,7 +11,7 @@ from sojourn.formats.logs.labels import BLANK, Codes
 from sojourn.formats.logs.visits import Visits
 from sojourn.io.tables.numbers import Floats
 from sojourn.io.tables.table import Flags
-from sojourn.studies.fit.process.cases import Steps
+from sojourn.studies.fit.process.cases import CaseSteps
 
 MOST_CONDITIONS = 3
 FEWEST = 10  # visits on either side of a condition
@@ -28,7 +28,9 @@ class Condition(NamedTuple):
     rows: Codes  # those that it holds for, and no earlier condition does
 
 
-def find_memory(visits: Visits, steps: Steps, stations: list[int]) -> dict[int, list[Condition]]:
+def find_memory(
+    visits: Visits, steps: CaseSteps, stations: list[int]
+) -> dict[int, list[Condition]]:
     """The conditions at those of these stations whose routes need some."""
     choosing = {}
     for station in stations:
@@ -45,7 +47,7 @@ def find_memory(visits: Visits, steps: Steps, stations: list[int]) -> dict[int, 
     return search(by_visit=False) if counts_visits and not _keeps_load(visits, found) else found
 
 
-def _conditions(visits: Visits, steps: Steps, rows: Codes, by_visit: bool) -> list[Condition]:
+def _conditions(visits: Visits, steps: CaseSteps, rows: Codes, by_visit: bool) -> list[Condition]:
     """Takes the best condition for as long as the Bayesian information criterion falls."""
     target, source, places = visits.next_station[rows] + 1, steps.source[rows], np.arange(len(rows))
     is_first = np.diff(visits.case[rows], prepend=BLANK) != 0

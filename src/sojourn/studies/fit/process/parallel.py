@@ -8,14 +8,14 @@ from scipy.sparse.csgraph import connected_components
 from sojourn.formats.logs.labels import BLANK
 from sojourn.formats.logs.visits import Visits
 from sojourn.io.tables.numbers import Floats
-from sojourn.studies.fit.process.cases import Branches, Steps
+from sojourn.studies.fit.process.cases import Branches, CaseSteps
 
 CASES = 1_000
 FEWEST_CASES = 5
 NOW_AND_THEN, NEARLY_ALWAYS = 0.03, 0.9
 
 
-def find_forks(visits: Visits, steps: Steps) -> list[Branches]:
+def find_forks(visits: Visits, steps: CaseSteps) -> list[Branches]:
     """Sets of steps that come together and once each, in no fixed order, and that overlap.
 
     Steps in any order that never overlap are a route, and no fork.

@@ -36,7 +36,7 @@ def report(fit: Fit) -> Iterator[Block]:
 
 def _length(time: float, unit: str | None) -> str:
     """Days between steps are hard to read in seconds."""
-    seconds = time * SECONDS_IN[unit] if unit else 0.0
+    seconds = time * SECONDS_IN.get(unit or "", 0.0)
     for word, size in (("days", 86400), ("h", 3600), ("min", 60)):
         if seconds >= 2 * size:
             return f"{figure(seconds / size, digits=3)} {word}"

@@ -8,11 +8,11 @@ import numpy as np
 
 from sojourn.formats.logs.visits import Visits
 from sojourn.io.tables.numbers import Floats
-from sojourn.studies.fit.process.staffing.hours import PER_DAY, PER_HOUR, Hours, Rota, runs
+from sojourn.studies.fit.process.staffing.hours import PER_DAY, PER_HOUR, Hours, SlotTable, runs
 from sojourn.studies.fit.process.staffing.presence import (
     FEWEST,
     Stretches,
-    Turns,
+    TeamJobs,
     absences,
     ever_at_work,
     turns_of,
@@ -26,10 +26,10 @@ NEVER = Stretches(np.empty(0), np.empty(0))
 
 
 @dataclass(frozen=True)
-class Duty:
+class TeamDuty:
     """A team's capacity. One with no names and no queue is unlimited while it is open."""
 
-    people: Rota
+    people: SlotTable
     is_limited: bool
     is_lent: bool  # whether it has no names, and queues at no steady number of jobs
     at_once: float
@@ -39,12 +39,12 @@ class Duty:
     free: Stretches
 
     @property
-    def units(self) -> Rota:
+    def units(self) -> SlotTable:
         """How many jobs it can have in hand."""
         return replace(self.people, levels=np.round(self.people.levels * self.at_once))
 
 
-def find_duty(team: Team, visits: Visits, ready: Floats, hours: Hours, work: float) -> Duty:
+def find_duty(team: Team, visits: Visits, ready: Floats, hours: Hours, work: float) -> TeamDuty:
     """`work` is the service that the model will give the team, over the whole log."""
     turns = turns_of(team, visits, ready)
     start, end, busy = turns.start, turns.end, Stretches(turns.start, np.sort(turns.end))
@@ -69,11 +69,13 @@ def find_duty(team: Team, visits: Visits, ready: Floats, hours: Hours, work: flo
     span = float(visits.arrival[0]), float(np.nanmax(visits.end))
     people = _rounded(hours.open, levels, needed, *span)
     busy_time = float(np.sum(turns.spells.ends - turns.spells.starts)) if at_once > 1 else work
-    duty = Duty(people, is_limited, is_lent, at_once, changeover, hours.pauses, busy_time, NEVER)
+    duty = TeamDuty(
+        people, is_limited, is_lent, at_once, changeover, hours.pauses, busy_time, NEVER
+    )
     return replace(duty, free=_free(duty, busy, away, len(team.people), turns.grace, turns.tick))
 
 
-def _at_once(turns: Turns, busy: Stretches, people: Rota) -> float:
+def _at_once(turns: TeamJobs, busy: Stretches, people: SlotTable) -> float:
     """How many jobs a person can have in hand."""
     usual = float(np.sum(turns.end - turns.start) / np.sum(turns.spells.ends - turns.spells.starts))
     if usual < SEVERAL_AT_ONCE:
@@ -111,7 +113,9 @@ def _levels(hours: Hours, times: Floats, present: Floats) -> Floats:
     return np.repeat(levels.ravel(), PER_HOUR)
 
 
-def _rounded(is_open: Rota, levels: Floats, work: float, first: float, last: float) -> Rota:
+def _rounded(
+    is_open: SlotTable, levels: Floats, work: float, first: float, last: float
+) -> SlotTable:
     """To whole people, and upwards where fewer could not have done the work that was done."""
     for nudge in (0.5, 0.65, 0.8, 0.95):
         rota = replace(is_open, levels=np.floor(levels + nudge).clip(1) * is_open.levels)
@@ -124,7 +128,7 @@ def _rounded(is_open: Rota, levels: Floats, work: float, first: float, last: flo
 
 
 def _free(
-    duty: Duty, busy: Stretches, away: Stretches, people: int, grace: float, tick: float
+    duty: TeamDuty, busy: Stretches, away: Stretches, people: int, grace: float, tick: float
 ) -> Stretches:
     """When a job that was ready would have been started at once."""
     units, first, last = duty.units, float(busy.starts[0]), float(busy.ends[-1])

@@ -23,7 +23,7 @@ FEWEST_HELD = 3
 
 
 @dataclass(frozen=True)
-class Rota:
+class SlotTable:
     """A number for each quarter of an hour of a day or a week, which then repeats."""
 
     levels: Floats
@@ -69,13 +69,13 @@ class Rota:
 class Hours:
     """A team's opening hours."""
 
-    open: Rota  # 1 or 0
+    open: SlotTable  # 1 or 0
     kinds: Codes  # of each day of its cycle. Days of one kind are alike
     pauses: bool  # whether a job in hand at closing time waits for the next opening
 
 
 def find_hours(
-    blank: Rota, ready: Floats, start: Floats, end: Floats, *, cases_stay: bool
+    blank: SlotTable, ready: Floats, start: Floats, end: Floats, *, cases_stay: bool
 ) -> Hours:
     """`blank` is always open, and gives the cycle. `ready` is NaN where it is not known.
 
@@ -87,7 +87,7 @@ def find_hours(
         slots = blank.slot_of(times[~np.isnan(times)])
         return np.bincount(slots, minlength=days * PER_DAY).reshape(days, PER_DAY).astype(float)
 
-    def opened(work: Floats) -> Rota:
+    def opened(work: Floats) -> SlotTable:
         is_open = np.zeros((days, PER_DAY), dtype=bool)
         for kind in np.unique(kinds[kinds >= 0]):
             own = kinds == kind
@@ -146,7 +146,7 @@ def _open_slots(starts: Floats, wanted: Floats, ends: Floats, stray: float) -> F
 
 
 def _never_waited_out(
-    blank: Rota, closings: list[Codes], ready: Floats, end: Floats
+    blank: SlotTable, closings: list[Codes], ready: Floats, end: Floats
 ) -> list[Codes]:
     """The closings to whose end hardly a job waited. Those that end at one time go together."""
     known, size = ~np.isnan(ready), len(blank.levels)

@@ -8,14 +8,14 @@ import numpy as np
 
 from sojourn.formats.logs.labels import Codes
 from sojourn.io.tables.numbers import Floats
-from sojourn.studies.fit.process.staffing.workforce import Workforce
+from sojourn.studies.fit.process.staffing.workforce import LoggedStaff
 
 SAMPLE = 20_000
 FEWEST_PASSES = 15
 ONE_WAY = 8  # times as many passes as the other way round
 
 
-def find_priorities(workforce: Workforce, stations: list[int]) -> dict[str, str]:
+def find_priorities(workforce: LoggedStaff, stations: list[int]) -> dict[str, str]:
     """The `priority` of each of these stations that needs one. None of them has a delay."""
     log, visits = workforce.log, workforce.log.visits
     queues: dict[tuple[int, ...], list[int]] = {}

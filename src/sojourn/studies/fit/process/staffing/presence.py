@@ -20,7 +20,7 @@ from sojourn.studies.fit.process.staffing.hours import (
     PER_DAY,
     PER_HOUR,
     Hours,
-    Rota,
+    SlotTable,
     runs,
 )
 from sojourn.studies.fit.process.staffing.teams import Team
@@ -52,7 +52,7 @@ class Stretches(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Turns:
+class TeamJobs:
     """A team's jobs, in order of start. With no names, it is one person with many jobs at once."""
 
     start: Floats
@@ -69,7 +69,7 @@ class Turns:
     lap: float
 
 
-def turns_of(team: Team, visits: Visits, ready: Floats) -> Turns:
+def turns_of(team: Team, visits: Visits, ready: Floats) -> TeamJobs:
     """`ready` is when each of the log's visits began to wait."""
     start, end, case = visits.start[team.rows], visits.end[team.rows], visits.case[team.rows]
     mean = float(np.nanmean(visits.service[team.rows]))
@@ -90,7 +90,7 @@ def turns_of(team: Team, visits: Visits, ready: Floats) -> Turns:
     chance = np.mean(~straight_on & (idle <= 2 * grace + _step(start) + tick))
     straight_on &= straight_on.sum() >= FEWEST and straight_on.mean() > 2 * chance
     pauses = changeover, grace
-    return Turns(start, end, person, in_hand, straight_on, *pauses, tick, jobs.merged(), lap)
+    return TeamJobs(start, end, person, in_hand, straight_on, *pauses, tick, jobs.merged(), lap)
 
 
 def _step(times: Floats) -> float:
@@ -112,7 +112,7 @@ def _changeover(idle: Floats, mean: float) -> tuple[float, float]:
     return min(float(idle[idle <= longest].mean()), float(np.median(idle) / np.log(2))), longest
 
 
-def absences(turns: Turns, hours: Hours) -> tuple[Stretches, Stretches]:
+def absences(turns: TeamJobs, hours: Hours) -> tuple[Stretches, Stretches]:
     """The gaps in people's work in which they were away: whole, and less a pause at either end."""
     start, lap = turns.start, turns.lap
     person = (turns.spells.starts // lap).astype(np.intp)
@@ -144,7 +144,7 @@ def absences(turns: Turns, hours: Hours) -> tuple[Stretches, Stretches]:
     )
 
 
-def _rotate(turns: Turns, hours: Hours) -> bool:
+def _rotate(turns: TeamJobs, hours: Hours) -> bool:
     """Whether people change shifts from week to week.
 
     Whoever is at work now is then likely to be so a day later, but not half a day later, even
@@ -166,7 +166,7 @@ def _rotate(turns: Turns, hours: Hours) -> bool:
     return bool(off * len(moments) > 2 * FEWEST and at_work(0.5) * on < 0.5 * at_work(1) * off)
 
 
-def ever_at_work(rota: Rota, start: Floats, person: Codes) -> Floats:
+def ever_at_work(rota: SlotTable, start: Floats, person: Codes) -> Floats:
     """For each start, how many people ever work at that hour of the day."""
     hour = rota.slot_of(start) % PER_DAY // PER_HOUR
     counts = np.bincount(person * 24 + hour, minlength=24 * (person.max() + 1)).reshape(-1, 24)

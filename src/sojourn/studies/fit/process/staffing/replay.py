@@ -10,7 +10,7 @@ import numpy as np
 
 from sojourn.formats.logs.labels import Codes
 from sojourn.io.tables.numbers import Floats
-from sojourn.studies.fit.process.staffing.duty import Duty
+from sojourn.studies.fit.process.staffing.duty import TeamDuty
 
 MOST_UNITS = 200  # in one team. Beyond that, waits are too short to be worth the time
 
@@ -18,7 +18,7 @@ MOST_UNITS = 200  # in one team. Beyond that, waits are too short to be worth th
 class _Unit:
     """One place in a team's rota, with the spells in which it is filled."""
 
-    def __init__(self, duty: Duty, rank: int, first: float, last: float) -> None:
+    def __init__(self, duty: TeamDuty, rank: int, first: float, last: float) -> None:
         units = duty.units
         times = np.append(first, (changes := units.changes(first, last))[changes > first])
         is_on = units.at(times) > rank
@@ -45,7 +45,7 @@ def replay(
     arrival: Floats,
     service: Floats,
     station: Codes,
-    duties: Sequence[Duty],
+    duties: Sequence[TeamDuty],
     teams_of: Mapping[int, list[int]],
 ) -> Floats:
     """Each visit's wait, if each in turn takes whoever of its teams can first start it."""

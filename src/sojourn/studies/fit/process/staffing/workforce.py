@@ -12,9 +12,9 @@ from sojourn.io.tables.numbers import Floats
 from sojourn.io.tables.table import Flags
 from sojourn.studies.fit.demand.periods import LONG_STAYS
 from sojourn.studies.fit.process import delays
-from sojourn.studies.fit.process.cases import Steps, reach
-from sojourn.studies.fit.process.staffing.duty import Duty, find_duty
-from sojourn.studies.fit.process.staffing.hours import PER_DAY, Hours, Rota, find_hours
+from sojourn.studies.fit.process.cases import CaseSteps, reach
+from sojourn.studies.fit.process.staffing.duty import TeamDuty, find_duty
+from sojourn.studies.fit.process.staffing.hours import PER_DAY, Hours, SlotTable, find_hours
 from sojourn.studies.fit.process.staffing.presence import Stretches
 from sojourn.studies.fit.process.staffing.replay import replay
 from sojourn.studies.fit.process.staffing.teams import Team, find_teams
@@ -26,7 +26,7 @@ MONDAY = 4  # days from 1 January 1970
 
 
 @dataclass(frozen=True)
-class Way:
+class DelayedWay:
     """The visits that come to one station with the same kind of delay."""
 
     station: int
@@ -36,11 +36,11 @@ class Way:
 
 
 @dataclass(frozen=True)
-class Workforce:
+class LoggedStaff:
     """`days` is how many days the rotas take to repeat, or 0 if the log is too short for any."""
 
     log: Log
-    steps: Steps
+    steps: CaseSteps
     days: int
     is_cut_off: bool = False  # whether the log ends while cases go on
 
@@ -75,7 +75,7 @@ class Workforce:
         monday = visits.arrival[visits.is_entry][0] // day
         if log.first_day is not None:
             monday = -((log.first_day - MONDAY) % 7)
-        blank = Rota(np.ones(max(self.days, 1) * PER_DAY), day, monday * day)
+        blank = SlotTable(np.ones(max(self.days, 1) * PER_DAY), day, monday * day)
         if not self.days:
             # Not even the hours of a day can then be told apart.
             return [Hours(blank, np.full(1, -1), False) for _ in self.teams]
@@ -93,7 +93,7 @@ class Workforce:
         return np.bincount(visits.station, np.nan_to_num(visits.service)).astype(np.float64)
 
     @cached_property
-    def duties(self) -> list[Duty]:
+    def duties(self) -> list[TeamDuty]:
         """Of each team."""
         return [
             find_duty(team, self.log.visits, self.queued, hours, self.work_of(team))
@@ -146,7 +146,7 @@ class Workforce:
             return np.ones(len(self.steps.ready), dtype=bool)
         return ~(self.steps.ready > self._last - reach(self.steps))
 
-    def ways_to(self, station: int) -> list[Way]:
+    def ways_to(self, station: int) -> list[DelayedWay]:
         """Those on which there is a delay."""
         visits, steps = self.log.visits, self.steps
         has_arrivals = "arrival" in self.log.observed
@@ -170,10 +170,10 @@ class Workforce:
                 found = delays.estimate(ready[timed], start[timed], free)
                 inferred[own] = np.resize(np.random.default_rng(0).permutation(found), own.sum())
             if (inferred + transfer)[own].mean() > delays.NEGLIGIBLE * service:
-                ways.append(Way(station, rows[own], transfer[own], inferred[own]))
+                ways.append(DelayedWay(station, rows[own], transfer[own], inferred[own]))
         return ways
 
-    def checked(self, ways: list[Way], stations: list[int]) -> list[Way]:
+    def checked(self, ways: list[DelayedWay], stations: list[int]) -> list[DelayedWay]:
         """Shortens a delay where, replayed with its queue, it makes jobs later than the log's.
 
         Time in which staff only seemed free, as on a break, would otherwise be counted twice.
@@ -193,7 +193,7 @@ class Workforce:
             played = arrival[rows], visits.service[rows], visits.station[rows]
             waits[rows] += replay(*played, self.duties, self.teams_of) / repeats
 
-        def shortened(way: Way) -> Way:
+        def shortened(way: DelayedWay) -> DelayedWay:
             own = way.rows[~np.isnan(waits + visits.wait)[way.rows] & self.usable[way.rows]]
             if not own.size or not way.inferred.any():
                 return way
