@@ -54,7 +54,7 @@ def fit_workings(visits: Visits, name: str, evidence: Evidence) -> Workings:
         staffing = _without_starts(visits, name, evidence)
         if staffing.servers == [math.inf]:
             return Workings(staffing)
-        replay = Replayer(jobs.sample(MOST_REPLAYED))
+        replay = Replayer(jobs.sample(MOST_REPLAYED).untied(log.resolution))
         waits = replay(Structure(staffing.basis, (Crew(np.array(staffing.servers, dtype=float)),)))
         return Workings(staffing, replay=_replay_fit(replay, waits))
     search = StructureSearch(jobs, log.day / 24 if log.day else math.inf, given)

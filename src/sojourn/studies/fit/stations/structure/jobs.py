@@ -111,6 +111,13 @@ class QueuedJobs:
     def _cell(self, times: Floats) -> NDArray[np.int64]:
         return ((times - self.grid.origin) // self.grid.period.every).astype(np.int64)
 
+    def untied(self, resolution: float) -> QueuedJobs:
+        """With those that a coarse clock shows joining together spread over its step."""
+        is_tied = np.diff(self.joined, prepend=-np.inf) == 0
+        is_tied |= np.roll(is_tied, -1)
+        joined = self.joined + is_tied * np.random.default_rng(0).uniform(0, resolution, len(self))
+        return replace(self, joined=joined).where(np.argsort(joined, kind="stable"))
+
     def sample(self, most: int) -> QueuedJobs:
         """About so many at most: whole days, or else whole stretches, spread over the log."""
         if len(self) <= most:

@@ -15,7 +15,7 @@ from sojourn.studies.fit.stations.structure.jobs import QueuedJobs
 
 FEWEST = 20  # ring times or pauses, for them to be fitted
 SHORTEST_PAUSE = 0.01  # the least mean that counts, in mean service times
-LONGEST_RING = 99  # the percentile beyond which a wait is taken as queueing
+LONG_RINGS = 0.01  # the share of rings that may be mistaken for queueing
 
 
 def ring_times(jobs: QueuedJobs) -> Floats | None:
@@ -38,9 +38,13 @@ def ring_times(jobs: QueuedJobs) -> Floats | None:
     return waits if is_usual or 2 * waits.mean() > jobs.wait[known].mean() else None
 
 
-def longest_ring(ring: Floats | None) -> float:
+def longest_ring(ring: Floats | None, jobs: QueuedJobs) -> float:
     """A wait that is longer is a sign of busy servers."""
-    return 0.0 if ring is None else float(np.percentile(ring, LONGEST_RING))
+    if ring is None:
+        return 0.0
+    limit, waits = float(np.quantile(ring, 1 - LONG_RINGS)), jobs.wait[jobs.counts]
+    by_chance = LONG_RINGS + 3 * np.sqrt(LONG_RINGS / len(ring))
+    return limit if np.mean(waits > limit) > by_chance else float(waits.max(initial=limit))
 
 
 @dataclass(frozen=True)

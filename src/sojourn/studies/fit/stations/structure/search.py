@@ -63,7 +63,7 @@ class StructureSearch:
         self.rings: list[Floats | None] = [logged] if logged.any() else [None]
         if not logged.any() and (ring := pauses.ring_times(jobs)) is not None:
             self.rings.append(ring)
-        ringing = pauses.longest_ring(self.rings[-1])
+        ringing = pauses.longest_ring(self.rings[-1], jobs)
         self.contests = order.Contests.of(self.replay.jobs, ringing, self.can_serve)
 
     def best(self, speeds: Floats | None = None) -> Trial:
@@ -116,7 +116,7 @@ class StructureSearch:
         self, ring: Floats | None, crews: tuple[Crew, ...], away: tuple[int, int]
     ) -> Iterator[tuple[Structure, Attendance | None]]:
         """The simplest come first: fixed numbers before timetables."""
-        jobs, ringing = self.jobs, pauses.longest_ring(ring)
+        jobs, ringing = self.jobs, pauses.longest_ring(ring, self.jobs)
         queues = [
             jobs.waiting(ringing, None if own is None else np.isin(jobs.job_class, own))
             for own in (crew.classes for crew in crews)
@@ -298,11 +298,12 @@ def _simplest(trials: Iterable[Trial], gain: float = GAIN) -> Trial:
 
 def _contenders(trials: list[Trial]) -> list[Trial]:
     """Those worth adjusting, each once. That mends the level of the waits, and not who waits."""
+    best = _simplest(trials)
     errors = [trial.mismatch.by_job + trial.mismatch.overtaking for trial in trials]
     return [
         trial
         for place, (trial, error) in enumerate(zip(trials, errors, strict=True))
-        if error <= (1 + GAIN) * min(errors) and error not in errors[:place]
+        if trial is best or (error <= (1 + GAIN) * min(errors) and error not in errors[:place])
     ]
 
 
