@@ -13,6 +13,7 @@ from sojourn.studies.fit.stations.patience import rounding_of
 from sojourn.studies.fit.stations.spans import Spans
 from sojourn.studies.fit.stations.structure.jobs import QueuedJobs
 
+IDLE_CYCLES = 20  # of a job and a usual gap, with no job, after which a server is off duty
 FEWEST = 20  # ring times or pauses, for them to be fitted
 SHORTEST_PAUSE = 0.01  # the least mean that counts, in mean service times
 LONG_RINGS = 0.01  # the share of rings that may be mistaken for queueing
@@ -95,13 +96,17 @@ class Duty:
     def of(
         cls, jobs: QueuedJobs, turns: Turns, ringing: float, queue: Spans, away: float, idle: float
     ) -> Duty:
-        """One who lets jobs wait after `away`, or has none for `idle`, is off duty."""
+        """One who lets jobs wait after `away`, or has none for long, is off duty.
+
+        `idle` is the most that counts as long.
+        """
         gaps = turns.gaps.clip(0)
         nexts = turns.ends + np.where(turns.goes_on, gaps, 0.0)
         was_awaited = np.roll(jobs.wait[turns.rows], -1) > ringing + jobs.tick
         # Had the server been ready while a job waited, it would have taken that job.
         stays = queue.last_covered(nexts - jobs.tick) - turns.ends <= away
-        stays &= gaps <= max(idle, away)
+        usual = np.median(gaps[turns.goes_on]) if turns.goes_on.any() else 0.0
+        stays &= gaps <= max(min(IDLE_CYCLES * (jobs.mean_service + usual), idle), away)
         pauses = gaps[stays & was_awaited]
         ends = turns.ends + (np.median(pauses) if pauses.size else 0.0)
         spells = Spans.of(turns.starts[np.roll(~stays, 1)], ends[~stays] - jobs.tick)

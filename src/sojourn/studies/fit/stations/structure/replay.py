@@ -48,12 +48,13 @@ class Mismatch:
     by_job: float
     by_class: float  # between the distributions
     by_interval: float
+    overall: float
     overtaking: float  # between the shares of the waiting that a later job passed
 
     @property
     def total(self) -> float:
         """What candidates are ranked by."""
-        return self.by_job + self.by_class + self.by_interval + self.overtaking
+        return self.by_job + self.by_class + self.by_interval + self.overall + self.overtaking
 
 
 class _Starts(Simulation):
@@ -210,7 +211,8 @@ class Replayer:
         )
         by_job, by_class, by_interval = (float(np.abs(each).sum() / scale) for each in apart)
         overtaking = abs(self._overtaken(waits) - self._overtaken(other))
-        return Mismatch(by_job, by_class, by_interval, overtaking)
+        overall = float(abs(own.sum() - others.sum()) / scale)
+        return Mismatch(by_job, by_class, by_interval, overall, overtaking)
 
     def _overtaken(self, waits: Waits) -> float:
         rows = self.scored & waits.served

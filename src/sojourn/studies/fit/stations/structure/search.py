@@ -20,10 +20,12 @@ from sojourn.studies.fit.stations.structure.servers import Attendance
 MOST_READ, MOST_REPLAYED = 120_000, 24_000  # jobs
 EXACT = 0.02  # a mismatch that leaves nothing to explain
 GAIN = 0.1  # the share of the mismatch that a less simple candidate must remove
-# A server who lets jobs wait for this long is off duty, and so is one who has no job for that
-# long. Each is the shorter of a number of services and a number of hours.
-PAUSE, BREAK, IDLE = (1, 1), (10, 1), (20, 6)
+# A server who lets jobs wait for longer than this is off duty. Two readings are tried: in one,
+# breaks thin out the servers, and in the other they are long pauses.
+PAUSE, BREAK = 1, 10  # services
+LONGEST_BREAK, LONGEST_IDLE = 1, 6  # hours
 ADJUSTMENTS = 4
+LOOSE = 0.3  # a mismatch by job
 NAMED, BUSY = "named servers on duty while jobs waited", "jobs in service while others waited"
 NO_QUEUE, GIVEN = "no queue is seen", "as given"
 
@@ -73,9 +75,7 @@ class StructureSearch:
             trials.append(trial)
             if trial.is_exact:
                 break
-        else:
-            trials = [self._adjusted(self._by_day(trial)) for trial in _contenders(trials)]
-        best = _simplest(trials)
+        best = _simplest(trials if trials[-1].is_exact else self._refined(trials))
         if speeds is not None and self.uses_names and self.given is None:
             best = self._with_speeds(best, speeds)
         return self._coping(best)
@@ -85,13 +85,34 @@ class StructureSearch:
         return Trial(candidate, waits, self.replay.mismatch(waits), attendance)
 
     def _readings(self) -> Iterator[Trial]:
-        """The best of each way to read the log, with the simplest first."""
+        """Each way to read the log, with the simplest first."""
         for crews in self._groupings():
             for ring in self.rings:
-                trial = self._ordered(_simplest(self._counted(ring, crews, PAUSE)))
-                yield trial
-                if self.uses_names and self.replay.scored.any():
-                    yield _simplest(self._counted(ring, crews, BREAK, trial.candidate))
+                trials = list(_until_exact(self._counted(ring, crews, PAUSE)))
+                best = _simplest(trials)
+                ordered = self._ordered(best)
+                like = ordered.candidate
+                for trial in _fixed_and_timed(trials):
+                    if trial is best or ordered is best:
+                        yield ordered if trial is best else trial
+                    else:
+                        candidate = replace(trial.candidate, order=like.order, pick=like.pick)
+                        yield self._try(candidate, trial.attendance)
+                if self.uses_names:
+                    yield from _fixed_and_timed(
+                        [*_until_exact(self._counted(ring, crews, BREAK, like))]
+                    )
+
+    def _refined(self, trials: list[Trial]) -> Iterator[Trial]:
+        """Adjusting mends the level of the waits, and not who waits, so only some are worth it."""
+        errors = [trial.mismatch.by_job + trial.mismatch.overtaking for trial in trials]
+        best = _simplest(trials)
+        if self._is_down_to_luck(best):
+            yield best
+            return
+        for place, (trial, error) in enumerate(zip(trials, errors, strict=True)):
+            is_near = error <= (1 + GAIN / 2) * min(errors) and error not in errors[:place]
+            yield self._adjusted(self._by_day(trial)) if is_near or trial is best else trial
 
     def _groupings(self) -> Iterator[tuple[Crew, ...]]:
         yield (Crew(),)
@@ -104,7 +125,7 @@ class StructureSearch:
         self,
         ring: Floats | None,
         crews: tuple[Crew, ...],
-        away: tuple[int, int],
+        away: int,
         like: Structure | None = None,
     ) -> Iterator[Trial]:
         for candidate, attendance in self._counts(ring, crews, away):
@@ -113,7 +134,7 @@ class StructureSearch:
             yield self._try(candidate, attendance)
 
     def _counts(
-        self, ring: Floats | None, crews: tuple[Crew, ...], away: tuple[int, int]
+        self, ring: Floats | None, crews: tuple[Crew, ...], away: int
     ) -> Iterator[tuple[Structure, Attendance | None]]:
         """The simplest come first: fixed numbers before timetables."""
         jobs, ringing = self.jobs, pauses.longest_ring(ring, self.jobs)
@@ -122,8 +143,10 @@ class StructureSearch:
             for own in (crew.classes for crew in crews)
         ]
         if self.uses_names:
-            longest, idle = (min(n * jobs.mean_service, h * self.hour) for n, h in (away, IDLE))
-            longest = max(longest, away[0] * jobs.mean_service / 10)
+            longest = away * min(
+                jobs.mean_service, max(LONGEST_BREAK * self.hour / away, jobs.mean_service / 10)
+            )
+            idle = LONGEST_IDLE * self.hour
             duties = [
                 Duty.of(jobs, Turns.of(jobs, crew.members), ringing, queue, longest, idle)
                 for crew, queue in zip(crews, queues, strict=True)
@@ -239,8 +262,10 @@ class StructureSearch:
         """A replay of the jobs' own times gains nothing by them, so it need only be no worse."""
         usual, jobs = trial.candidate, self.replay.jobs
         crews = skills.split_by_speed(usual.crews, self.jobs, speeds)
-        if len({crew.speed for crew in crews}) < 2 or usual.by_day is not None:
+        if len({crew.speed for crew in crews}) < 2 or len(crews) > skills.MOST_CREWS:
             return trial
+        if usual.by_day is not None or (usual.counts.size > 1 and trial.mismatch.by_job > LOOSE):
+            return trial  # who is there varies too much for each crew to have a timetable
         level = tuple(replace(crew, speed=1.0) for crew in crews)
         split = _simplest(
             own for away in (PAUSE, BREAK) for own in self._counted(usual.ring, level, away, usual)
@@ -287,24 +312,26 @@ class StructureSearch:
 
 def _simplest(trials: Iterable[Trial], gain: float = GAIN) -> Trial:
     """The first, unless a later one beats it. None is tried after one that is exact."""
-    best = None
-    for trial in trials:
-        best = trial if best is None or trial.beats(best, gain) else best
-        if best.is_exact:
-            break
-    assert best is not None
+    best, *others = _until_exact(trials)
+    for trial in others:
+        best = trial if trial.is_exact or trial.beats(best, gain) else best
     return best
 
 
-def _contenders(trials: list[Trial]) -> list[Trial]:
-    """Those worth adjusting, each once. That mends the level of the waits, and not who waits."""
-    best = _simplest(trials)
-    errors = [trial.mismatch.by_job + trial.mismatch.overtaking for trial in trials]
-    return [
-        trial
-        for place, (trial, error) in enumerate(zip(trials, errors, strict=True))
-        if trial is best or (error <= (1 + GAIN) * min(errors) and error not in errors[:place])
-    ]
+def _until_exact(trials: Iterable[Trial]) -> Iterator[Trial]:
+    for trial in trials:
+        yield trial
+        if trial.is_exact:
+            return
+
+
+def _fixed_and_timed(trials: list[Trial]) -> list[Trial]:
+    """The best with fixed numbers, and the best with a timetable, which may gain by adjusting."""
+    kinds = (
+        [own for own in trials if (own.candidate.counts.size > 1) == is_timed]
+        for is_timed in (False, True)
+    )
+    return [_simplest(own) for own in kinds if own]
 
 
 def _longer(seen: Floats | None, logged: Floats | None) -> Floats | None:

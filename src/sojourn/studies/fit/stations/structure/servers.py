@@ -46,6 +46,8 @@ class Attendance:
         # A queue that stands while nobody is there says that it was closed, and no more.
         waited = np.where(worked > MOSTLY_CLOSED * waited, waited, 0.0)
         usual = max(round(worked.sum() / waited.sum()), 1.0) if waited.any() else most
+        if most > usual + 1 and waited.sum() > self.jobs.mean_service * len(self.jobs) / usual / 4:
+            return [float(usual)]  # the queue stood for much of the working time
         return list(dict.fromkeys([most, float(usual)]))
 
     def timetable(self, by_day: Floats | None = None) -> Floats:
