@@ -31,10 +31,9 @@ class StationsPart(FitPart):
             name: fit_station(own, name, evidence, settled.get(name)) for name, own in at.items()
         }
         fit = replace(fit, stations=stations, priorities=_common_priorities(stations.values(), fit))
-        writer = ModelWriter(fit.time_unit, fit.period, len(stations))
         marks: dict[str, str] = {}
         for station in stations.values():
-            marks |= text.hang_up_attribute(writer, station, fit)
+            marks |= text.hang_up_attribute(station, fit)
         sources = {
             name: replace(source, extra_attributes=source.extra_attributes | marks)
             for name, source in fit.sources.items()
@@ -49,6 +48,7 @@ class StationsPart(FitPart):
             yield "classes", [f"  {key_for(name)}: {group(keys)}"]
         for station in fit.stations.values():
             yield "stations", text.station_lines(writer, station, fit)
+            yield "parameters", text.parameter_lines(writer, station, fit)
             for name, draw in text.daily_draw(station, fit).items():
                 yield "variables", entry(1, name, "1", "the day's servers, over the usual number")
                 for when in ("when: true", "every: day"):

@@ -65,9 +65,10 @@ class HangUpsFit:
 
 @dataclass(frozen=True)
 class RankFit:
-    """A class, or a value of the priority column, and how it fares in the queue."""
+    """A class, a value of the priority column or a pair of them, and how it fares in the queue."""
 
-    value: Number | None  # the class's code, or the log's priority
+    priority: Number  # as the log has it. It is 0 if the order goes by class alone
+    job_class: Count  # its code. It is 0 if the order goes by priority alone
     amount: Size  # its level, of which the smaller goes first, or its head start
     waited: list[Count]  # how many of each class had it, of those who had to wait
     name: str = ""
@@ -78,7 +79,7 @@ class OrderFit:
     """Who is served next."""
 
     discipline: str = "fifo"  # or lifo, random, shortest_first, priority or head_start
-    by: str | None = None  # what gives a priority or a head start: class or priority
+    by: str | None = None  # what gives a priority or a head start: class, priority or both
     ranks: list[RankFit] = field(default_factory=list)
     classes: list[str] = field(default_factory=list)  # the names behind each rank's `waited`
     is_seen: bool = False  # whether classes met in the queue often enough to tell

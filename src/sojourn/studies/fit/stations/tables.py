@@ -92,16 +92,17 @@ def _mechanisms(station: StationFit, fit: Fit) -> Iterator[str]:
         yield f"a day has from {days.factors[0]:.0%} to {days.factors[-1]:.0%} of the usual servers"
     if station.hang_ups:
         yield f"{station.hang_ups.count:,} hung up before any wait"
-    label = "priority " * (order.by == "priority")
     if order.discipline == "head_start":
-        ranks = sorted((rank for rank in order.ranks if rank.amount), key=lambda own: -own.amount)
-        heads = [f"{figure(rank.amount)}{unit} for {label}{rank.name}" for rank in ranks]
+        ranks = sorted(
+            (rank for rank in order.ranks if rank.amount), key=lambda own: -sum(own.waited)
+        )
+        heads = [f"{figure(rank.amount)}{unit} for {rank.name}" for rank in ranks]
         yield f"the head start in the queue is {listing(heads, most=4)}"
     elif order.discipline == "priority" and not (fit.priorities and order.by == "class"):
         ranks = sorted(order.ranks, key=lambda own: own.amount)
         levels = groupby(ranks, key=lambda own: own.amount)
         names = (" or ".join(rank.name for rank in level) for _, level in levels)
-        yield f"the order is {label}{', then '.join(names)}"
+        yield f"the order is {', then '.join(names)}"
     elif order.discipline in _ORDERS:
         yield _ORDERS[order.discipline]
 

@@ -28,14 +28,20 @@ def own_name(word: str, station: str, fit: Fit) -> str:
     return f"{word}_{plain}_{list(fit.stations).index(station) + 1}".replace("__", "_")
 
 
-def hang_up_attribute(writer: ModelWriter, station: StationFit, fit: Fit) -> dict[str, str]:
+def hang_up_attribute(station: StationFit, fit: Fit) -> dict[str, str]:
     """What marks the jobs that will hang up before any wait, whatever they find."""
     found = station.hang_ups
     if found is None or found.if_busy or not any(found.shares):
         return {}
-    return {
-        own_name("hangs_up", station.name, fit): f"uniform(0, 1) < {_level(writer, found.shares)}"
-    }
+    share = own_name("hang_up_share", station.name, fit)
+    return {own_name("hangs_up", station.name, fit): f"uniform(0, 1) < {share}"}
+
+
+def parameter_lines(writer: ModelWriter, station: StationFit, fit: Fit) -> Iterator[str]:
+    """The parameters that the station's rules read."""
+    if station.hang_ups and hang_up_attribute(station, fit):
+        name, value = own_name("hang_up_share", station.name, fit), station.hang_ups.shares
+        yield from entry(1, name, _level(writer, value), "of arrivals, who leave before any wait")
 
 
 def daily_draw(station: StationFit, fit: Fit) -> dict[str, str]:
@@ -86,7 +92,7 @@ def _keys(
         if times:
             value = writer.short([word, "times", *[name] * (writer.stations > 1)], times.expression)
             yield key(word, value, f"{what}, with mean {number(times.mean, 4)}")
-    for attribute in hang_up_attribute(writer, station, fit):
+    for attribute in hang_up_attribute(station, fit):
         yield key("start_if", f"not job.{attribute}", "some hang up even if a server is free")
     if station.patience or station.hang_ups:
         yield "patience", _patience(writer, 2, station.patience, station, fit)
@@ -181,7 +187,7 @@ def _patience(
     if hang_ups:
         if hang_ups.if_busy:
             value = f"sometimes({number(1 - hang_ups.shares[0])}, {value})"
-        at_once = [f"job.{name}" for name in hang_up_attribute(writer, station, fit)]
+        at_once = [f"job.{name}" for name in hang_up_attribute(station, fit)]
         at_once += ["not here.servers"] * hang_ups.if_closed
         if at_once:
             value = f"0 if {' or '.join(at_once)} else {value}"

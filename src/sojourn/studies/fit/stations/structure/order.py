@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sojourn.formats.logs.labels import Codes
 from sojourn.io.tables.numbers import Floats
@@ -18,6 +19,7 @@ MOST_PAIRS = 30_000
 FEWEST_PASSES = 20
 MOST_REVERSED = 0.2  # of the choices between two ranks, if one is to go strictly first
 MOST_PRIORITIES = 12  # different values in a priority column
+NO_PRIORITY = -1e9  # stands for a blank one
 SWEEPS = 4
 
 
@@ -56,9 +58,11 @@ def proposals(jobs: QueuedJobs, contests: Contests) -> Iterator[OrderFit]:
         keys = _keys(order, jobs, _groups(order, jobs))
         return _is_fewer(int(np.sum(keys[contests.chosen] > keys[contests.other])), passes)
 
-    orders = [*_ranked("class", jobs, contests)]
-    if 1 < len(np.unique(jobs.priority[~np.isnan(jobs.priority)])) <= MOST_PRIORITIES:
-        orders += _ranked("priority", jobs, contests)
+    has_column = 1 < len(np.unique(jobs.priority[~np.isnan(jobs.priority)])) <= MOST_PRIORITIES
+    has_classes = bool(np.ptp(jobs.job_class))
+    bases = ["priority"] * has_column + ["class"] * has_classes
+    bases += ["both"] * (has_column and has_classes)
+    orders = [order for by in bases for order in _ranked(by, jobs, contests)]
     yield from filter(is_promising, [*orders, OrderFit("lifo"), OrderFit("shortest_first")])
     if passes >= FEWEST_PASSES and 0.35 < passes / np.count_nonzero(contests.later) < 0.65:
         yield OrderFit("random")
@@ -68,22 +72,32 @@ def _is_fewer(mistakes: float, before: float) -> bool:
     return before - mistakes >= max(FEWEST_PASSES, 3 * math.sqrt(before))
 
 
+def _labels(by: str | None, classes: Codes, priorities: Floats) -> NDArray[np.complex128]:
+    """One number for each pair of a priority and a class, which sorts as the pair does."""
+    priorities = np.nan_to_num(priorities, nan=NO_PRIORITY) * (by != "class")
+    return np.asarray(priorities + 1j * classes * (by != "priority"))
+
+
 def _ranked(by: str, jobs: QueuedJobs, contests: Contests) -> Iterator[OrderFit]:
     """Strict priorities between the groups, and then head starts."""
-    labels = jobs.job_class if by == "class" else np.nan_to_num(jobs.priority, nan=-np.inf)
+    labels = _labels(by, jobs.job_class, jobs.priority)
     values, groups = np.unique(labels, return_inverse=True)
-    chosen, other = groups[contests.chosen], groups[contests.other]
     # Some systems note a priority only for those who queue, so only they show the shares.
     waited = jobs.wait > 0
     counts = np.zeros((jobs.job_class.max() + 1, len(values)), dtype=np.intp)
     np.add.at(counts, (jobs.job_class[waited], groups[waited]), 1)
+    pairs = groups[contests.chosen], groups[contests.other], contests.later
+    heads = np.zeros(len(values))
+    if by == "both":  # a rare pair keeps its priority's head start
+        priorities, own = np.unique(values.real, return_inverse=True)
+        heads = _head_starts(own[pairs[0]], own[pairs[1]], pairs[2], np.zeros(len(priorities)))[own]
     for discipline, amounts in (
-        ("priority", _levels(chosen, other, contests.later, len(values))),
-        ("head_start", _head_starts(chosen, other, contests.later, len(values))),
+        ("priority", _levels(*pairs, len(values))),
+        ("head_start", _head_starts(*pairs, heads)),
     ):
         if np.ptp(amounts):
             ranks = [
-                RankFit(float(value) if value > -np.inf else None, float(amount), own.tolist())
+                RankFit(float(value.real), int(value.imag), float(amount), own.tolist())
                 for value, amount, own in zip(values, amounts, counts.T, strict=True)
             ]
             yield OrderFit(discipline, by, ranks)
@@ -100,10 +114,10 @@ def _levels(chosen: Codes, other: Codes, later: Floats, size: int) -> Floats:
     return levels if levels.max() < size else np.zeros(size)
 
 
-def _head_starts(chosen: Codes, other: Codes, later: Floats, size: int) -> Floats:
+def _head_starts(chosen: Codes, other: Codes, later: Floats, heads: Floats) -> Floats:
     """For each group, the head start that leaves the fewest choices unexplained."""
-    heads = np.zeros(size)
-    for group in np.tile(np.arange(size), SWEEPS):
+    heads, moved = heads.copy(), set()
+    for group in np.tile(np.arange(len(heads)), SWEEPS):
         # It must be at least each of the first for the group to have won, and at most the second.
         least = np.sort((later + heads[other])[(chosen == group) & (other != group)])
         most = np.sort((heads[chosen] - later)[(other == group) & (chosen != group)])
@@ -112,14 +126,15 @@ def _head_starts(chosen: Codes, other: Codes, later: Floats, size: int) -> Float
         mistakes = (
             len(least) - np.searchsorted(least, tried, "right") + np.searchsorted(most, tried)
         )
-        if heads[group] or _is_fewer(mistakes.min(), mistakes[0]):
+        if group in moved or _is_fewer(mistakes.min(), mistakes[0]):
+            moved.add(group)
             heads[group] = np.median(tried[mistakes == mistakes.min()])
     return np.array([float(f"{head:.3g}") for head in heads - heads.min()])
 
 
 def _groups(order: OrderFit, jobs: QueuedJobs) -> Codes:
-    labels = jobs.job_class if order.by == "class" else np.nan_to_num(jobs.priority, nan=-np.inf)
-    values = [-np.inf if rank.value is None else rank.value for rank in order.ranks]
+    values = [complex(rank.priority, rank.job_class) for rank in order.ranks]
+    labels = _labels(order.by, jobs.job_class, jobs.priority)
     return np.searchsorted(values, labels).clip(max=len(values) - 1)
 
 
@@ -139,7 +154,7 @@ def places(order: OrderFit, jobs: QueuedJobs, luck: Floats) -> Floats | None:
     if order.discipline in ("fifo", "random"):
         return None
     groups = _groups(order, jobs)
-    if order.by == "priority":
+    if order.by in ("priority", "both"):
         counts = np.array([rank.waited for rank in order.ranks]).T
         bounds = np.cumsum(
             np.where(counts.any(axis=1, keepdims=True), counts, counts.sum(axis=0)), axis=1
@@ -161,10 +176,12 @@ def is_contested(jobs: QueuedJobs, contests: Contests) -> bool:
 def named(order: OrderFit, classes: list[str], priorities: dict[float, str]) -> OrderFit:
     """With the names that the log gives its classes and priorities."""
 
-    def name(value: float | None) -> str:
-        if value is None:
-            return "none"
-        return classes[int(value)] if order.by == "class" else priorities.get(value, f"{value:g}")
+    def name(rank: RankFit) -> str:
+        own = priorities.get(rank.priority, f"{rank.priority:g}")
+        priority = "no priority" if rank.priority == NO_PRIORITY else f"priority {own}"
+        if order.by == "priority":
+            return priority
+        return classes[rank.job_class] + f" with {priority}" * (order.by == "both")
 
-    ranks = [replace(rank, name=name(rank.value)) for rank in order.ranks]
-    return replace(order, ranks=ranks, classes=classes if order.by == "priority" else [])
+    ranks = [replace(rank, name=name(rank)) for rank in order.ranks]
+    return replace(order, ranks=ranks, classes=classes if ranks else [])

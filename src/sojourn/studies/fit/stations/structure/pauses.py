@@ -32,7 +32,7 @@ def ring_times(jobs: QueuedJobs) -> Floats | None:
     crowding = np.where(known & (jobs.peak > found), found / np.maximum(jobs.peak, 1), np.inf)
     limit = max(np.sort(crowding)[int(known.sum()) // 10], 0.4)
     waits = jobs.wait[crowding <= min(limit, 1)]
-    if len(waits) < FEWEST:
+    if len(waits) < FEWEST / 4:
         return None
     # A coarse clock shows most short rings as no wait at all.
     is_usual = np.mean(waits > 0) > (0.1 if 2 * rounding_of(jobs.wait) > waits.mean() else 0.5)
@@ -108,6 +108,8 @@ class Duty:
         usual = np.median(gaps[turns.goes_on]) if turns.goes_on.any() else 0.0
         stays &= gaps <= max(min(IDLE_CYCLES * (jobs.mean_service + usual), idle), away)
         pauses = gaps[stays & was_awaited]
+        if np.sum(stays & (np.roll(jobs.joined[turns.rows], -1) < turns.ends)) < 0.1 * len(pauses):
+            pauses = pauses[:0]  # the jobs came later, so it was they that were held up
         ends = turns.ends + (np.median(pauses) if pauses.size else 0.0)
         spells = Spans.of(turns.starts[np.roll(~stays, 1)], ends[~stays] - jobs.tick)
         freed = turns.ends[stays]

@@ -25,6 +25,7 @@ GAIN = 0.1  # the share of the mismatch that a less simple candidate must remove
 PAUSE, BREAK = 1, 10  # services
 LONGEST_BREAK, LONGEST_IDLE = 1, 6  # hours
 ADJUSTMENTS = 4
+TOLL = 0.002  # of all the waiting: the least that one more or one fewer must mend
 LOOSE = 0.3  # a mismatch by job
 NAMED, BUSY = "named servers on duty while jobs waited", "jobs in service while others waited"
 NO_QUEUE, GIVEN = "no queue is seen", "as given"
@@ -240,9 +241,10 @@ class StructureSearch:
         options = np.array([np.where(counts > 0, np.maximum(counts + n, 1), 0) for n in (0, 1, -1)])
         moved = (replay(candidate.with_counts(own, crew)) for own in options[1:])
         table = np.array([excess(waits) for waits in (trial.waits, *moved)])
+        toll = TOLL * replay.totals(replay.log).sum()
         columns, tried = np.arange(grid.size), {bytes(grid.size)}
         for _ in range(ADJUSTMENTS):
-            steps = _least_excess(table)
+            steps = _least_excess(table, toll)
             if steps.astype(np.int8).tobytes() in tried:
                 break
             tried.add(steps.astype(np.int8).tobytes())
@@ -346,17 +348,19 @@ def _cost(excess: Floats) -> float:
     return float(np.abs(excess).sum() + 2 * abs(excess.sum()))
 
 
-def _least_excess(table: Floats) -> Codes:
-    """A row for each column, by changing one at a time for as long as that lowers the cost."""
+def _least_excess(table: Floats, toll: float) -> Codes:
+    """A row for each column, by changing one at a time for as long as that lowers the cost.
+
+    Any row but the first must save a `toll`.
+    """
     columns = np.arange(table.shape[1])
-    steps: Codes = np.abs(table).argmin(axis=0)
+    own = np.abs(table) + toll * np.sign(np.arange(len(table)))[:, None]
+    steps: Codes = own.argmin(axis=0)
     for _ in columns:
         now = table[steps, columns]
-        costs = (
-            np.abs(now).sum() - np.abs(now) + np.abs(table) + 2 * np.abs(now.sum() - now + table)
-        )
+        costs = own - own[steps, columns] + 2 * (np.abs(now.sum() - now + table) - abs(now.sum()))
         row, column = np.unravel_index(costs.argmin(), costs.shape)
-        if costs[row, column] >= _cost(now) * (1 - 1e-9):
+        if costs[row, column] >= -1e-6 * toll:
             break
         steps[column] = row
     return steps

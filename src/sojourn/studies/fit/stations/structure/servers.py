@@ -18,6 +18,7 @@ from sojourn.studies.fit.stations.structure.jobs import QueuedJobs
 
 ASSUMED_UTILIZATION = 0.8
 MOSTLY_CLOSED = 0.25
+TRICKLE = 0.02  # of the busiest interval's arrivals: too few to leave a queue
 FEWEST_DAYS = 4  # to tell how staffing differs between them
 
 
@@ -170,7 +171,7 @@ def named_by_interval(visits: Visits, grid: Grid) -> Floats:
 
 def until_empty(servers: Floats, arrivals: Floats, grid: Grid) -> Floats:
     """Those on duty at closing stay for one more interval, or the last would wait all night."""
-    open_for = np.where(arrivals > 0, servers, 0.0)
+    open_for = np.where(arrivals > TRICKLE * arrivals.max(), servers, 0.0)
     before = np.roll(open_for, 1) if grid.day else np.append(0.0, open_for[:-1])
     servers = np.where(arrivals == 0, np.maximum(servers, before), servers)
     if grid.day is None or not servers.any():
