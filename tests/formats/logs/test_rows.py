@@ -188,6 +188,17 @@ def test_a_row_with_no_station_is_still_work():
     )
 
 
+def test_a_name_that_changes_within_a_case_may_be_its_station():
+    assert read(steps().rename(columns={"station": "Task"})).stations == ["Screen", "Treat"]
+    assert {"station": "Where"} in question(steps().rename(columns={"station": "Where"})).answers
+
+
+def test_a_delay_may_be_the_wait():
+    own = calls()
+    log = {"arrival": own.arrival, "Delay (s)": own.wait, "talk (s)": own.talk}
+    assert_true_to(own, read(log, **question(log).answers[0]))
+
+
 def test_days_can_be_taken_again():
     log = read(steps())
     days = np.unique(log.case_days())

@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pandas
 import pytest
-from formats.logs.call_logs import MONDAY, clock, read
+from formats.logs.call_logs import MONDAY, clock, question, read
 
 from sojourn.errors import InputError
 
@@ -52,6 +52,10 @@ def test_a_row_with_a_start_and_an_end_for_each_step_is_a_case(form):
         [420] * 10,
     )
     assert set(doctor.service[doctor.served]) == {1200} and list(found.attributes) == ["Age"]
+
+
+def test_the_parts_of_a_visit_to_one_station_are_asked_about():
+    assert {"end": "Doctor Out"} in question(clinic().assign(Station="Ward")).answers
 
 
 def test_one_step_of_such_a_row_can_be_named():

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas
 import pytest
+from formats.logs.call_logs import clock, plain_log
 
 import sojourn
 
@@ -51,3 +52,38 @@ def test_a_duration_that_is_the_whole_stay_is_pointed_out(log):
     stays = (log["end"] - log["start"]).dt.total_seconds() + 60
     notes = sojourn.fit(log.assign(duration=stays), unit="s", simulate=False).notes
     assert any("differs from end minus start" in note for note in notes)
+
+
+def with_blank_outcomes(log):
+    return log.assign(outcome=log.outcome.where(log.index % 3 > 0))
+
+
+def with_twelve_hour_clock(log):
+    clocks = {name: clock(log[name], "%I:%M:%S") for name in ("arrival", "start", "end")}
+    return log.assign(date=log.arrival.dt.date, **clocks)
+
+
+@pytest.mark.parametrize(
+    "export",
+    [
+        with_blank_outcomes,
+        with_twelve_hour_clock,
+        lambda log: log.replace("abandoned", "Abandoned in queue"),
+        lambda log: log.rename(columns={"arrival": "Start Time", "start": "Answer Time"}),
+    ],
+)
+def test_the_model_is_that_of_the_clean_log(export):
+    clean, spoilt = (sojourn.fit(log, simulate=False) for log in (plain_log(), export(plain_log())))
+    assert spoilt.model == clean.model
+
+
+def test_cases_that_end_early_on_quiet_days_are_kept():
+    rows = []
+    for case in range(100):
+        day, steps = case // 5 * 2 + (case % 5 == 4), 1 if case % 5 == 4 else 10
+        first = pandas.Timestamp("2024-03-04 09:00") + day * DAY + case % 5 * DAY / 12
+        rows += [(case, f"Step{step}", first + step * DAY / 144) for step in range(steps)]
+    log = pandas.DataFrame(rows, columns=["case", "activity", "start"])
+    found = sojourn.fit(log.assign(end=log.start + DAY / 144), simulate=False)
+    assert sum(source.count for source in found.sources.values()) == 100
+    assert found.stations["Step0"].onward.to["exit"] == pytest.approx(0.2)

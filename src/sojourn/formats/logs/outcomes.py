@@ -51,25 +51,29 @@ def read_outcomes(
         outcome[is_blank_row] = _by_times(is_blank_row, roles, timing, has_server, notes)[
             is_blank_row
         ]
-        notes.append(
-            Note(f"{is_blank_row.sum():,} rows have no outcome, so their times decide it.")
-        )
+        notes.append(Note(f"The times decide the outcome of {_rows(is_blank_row)} with none."))
     if (unknown := kept & (outcome == BLANK)).any():
         was_served = unknown & _shows_service(roles, timing, outcome, has_server)
         gave_up = unknown & ~was_served & np.array([*map(says_gave_up, names), False])[codes]
         for rows, meaning, how in (
-            (was_served, SERVED, "served, since the rows have a service"),
-            (gave_up, ABANDONED, "having given up"),
+            (was_served, SERVED, "served, as the times show"),
+            (gave_up, ABANDONED, "giving up"),
         ):
             outcome[rows] = meaning
             if rows.any():
                 taken = _listed(Labels(codes[rows], names))
-                notes.append(Note(f"{rows.sum():,} rows of {taken} are taken as {how}.", "method"))
+                notes.append(
+                    Note(f"The outcome is taken as {how}, in {_rows(rows)} of {taken}.", "method")
+                )
     for code in (code for code, meaning in enumerate(meanings) if meaning == NO_JOB):
         sieve.leave(codes == code, f"the outcome '{shorten(names[code])}' is not a real job")
     _settle_the_rest(outcome == BLANK, labels["outcome"], roles, sieve)
     _remark_on_cut_short(outcome, labels["outcome"], kept, notes)
     return np.where(outcome < 0, VisitOutcome.UNFINISHED, outcome)
+
+
+def _rows(rows: Flags) -> str:
+    return f"{rows.sum():,} row" + "s" * int(rows.sum() != 1)
 
 
 def _listed(labels: Labels) -> str:
@@ -116,7 +120,7 @@ def _by_times(
         gave_up &= ~has_server
     if gave_up.any():
         outcome[gave_up] = ABANDONED
-        notes.append(Note(f"{gave_up.sum():,} rows have {sign}, and are taken to have given up."))
+        notes.append(Note(f"A job with {sign} is taken to have given up ({_rows(gave_up)})."))
     return outcome
 
 

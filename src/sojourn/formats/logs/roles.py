@@ -11,7 +11,7 @@ from sojourn import limits
 from sojourn.errors import InputError, listing
 from sojourn.formats.interval_reports.headers import EXPECTED
 from sojourn.formats.logs.choices import NO_COLUMN, Choices, words
-from sojourn.formats.logs.columns.casting import LENGTHS, MOMENTS, Roles
+from sojourn.formats.logs.columns.casting import LENGTHS, MOMENTS, Roles, quoted
 from sojourn.formats.logs.columns.headers import OBVIOUS, bare_name, is_aside, names_id, words_in
 from sojourn.formats.logs.columns.spare import account_for_the_rest
 from sojourn.formats.logs.columns.survey import ColumnSample, survey
@@ -24,6 +24,8 @@ from sojourn.io.tables.table import DataColumn, DataTable
 from sojourn.io.tables.times import DAY
 
 _LABELS = "station", "case", "class", "server", "priority"
+_STEP_WORDS = {"task", "event", "operation", "department", "phase", "process", "activity", "step"}
+_PEOPLE = {"customer", "patient"}
 _OWN_LOG = {"duration": "service", "case": "job"} | {
     role: role
     for role in (
@@ -179,11 +181,41 @@ def _find_labels(roles: Roles) -> None:
             roles.ask(cause, twins, *({role: each.name} for each in twins))
         if found:
             roles.give(role, found[0], False)
+    if "case" in roles and roles.is_open("station"):
+        _find_steps(roles)
     roles.ids = [roles.cast["case"]] if "case" in roles else []
     roles.ids += [sample for sample in roles.spare() if names_id(sample.name)]
     if "case" in roles and "station" not in roles and "case" not in roles.choices.columns:
         # At a single station, an id that comes again is more likely a new job.
         roles.take("case", "with one station, an id only tells a row that is repeated")
+
+
+def _find_steps(roles: Roles) -> None:
+    """Where a case has several rows, a name that changes from one to the next may be a station."""
+    head = roles.table.frame.head(5000)
+    cases = head[roles["case"].place]
+    if (later := cases.dropna().duplicated().sum()) < 0.2 * len(head):
+        return
+    changing = [
+        sample
+        for sample in roles.spare()
+        if sample.kind == "text" and 1 < len(sample.texts) <= limits.LOG_STATIONS
+        if bare_name(sample.name) not in OBVIOUS["outcome"]
+        if head[sample.column.place].groupby(cases).nunique().clip(lower=1).sub(1).sum() > later / 3
+    ]
+    # A customer's id comes again with each new job, so only a case's own shows a route.
+    is_case = "case" in roles.choices.columns or not _PEOPLE & set(words_in(roles["case"].name))
+    if likely := [each for each in changing if _STEP_WORDS & set(words_in(each.name))]:
+        changing, is_case = likely, True
+    if len(likely) == 1:
+        roles.give("station", likely[0], False, "it changes between the rows of a case")
+    elif changing and is_case:
+        cause = (
+            f"the ids in {quoted([roles.cast['case']])} come in several rows, between which "
+            f"{quoted(changing)} may be the station."
+        )
+        answers = [{"station": sample.name} for sample in changing[:8]]
+        roles.ask(cause, changing, *answers, {"station": NO_COLUMN})
 
 
 def _find_outcome(roles: Roles) -> None:

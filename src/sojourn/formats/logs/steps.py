@@ -17,7 +17,7 @@ from sojourn.formats.logs.columns.casting import LENGTHS, MOMENTS, Roles
 from sojourn.formats.logs.columns.headers import names_server, step_named
 from sojourn.formats.logs.labels import VisitOutcome, read_labels
 from sojourn.formats.logs.outcome_words import flag_meanings, plain_meaning, says_gave_up
-from sojourn.formats.logs.roles import find_roles, ignored_places
+from sojourn.formats.logs.roles import find_roles, ignored_places, named_column
 from sojourn.io.tables.dialect import folded
 from sojourn.io.tables.numbers import Floats
 from sojourn.io.tables.table import DataTable, Flags
@@ -57,8 +57,10 @@ class _StepTimes(NamedTuple):
 def unfolded(table: DataTable, choices: Choices, notes: list[Note]) -> UnfoldedSteps | None:
     """A row for each step that was taken, or None for any other kind of log."""
     steps = _steps_in(table, choices)
-    if len(steps) < 2 or {"start", "end", "station"} & set(choices.columns):
+    if len(steps) < 2 or {"start", "end"} & set(choices.columns):
         return None
+    if named_column(table, "station", choices):
+        return None  # each row is one visit already, and these are its parts
     times = _read(table, steps, choices, notes)
     if times is None:
         return None

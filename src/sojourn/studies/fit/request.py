@@ -17,9 +17,7 @@ FIT = Request(
     "Columns with obvious names are found without being named. "
     "To ignore one, name it none, as in --class none.",
     (
-        Option(
-            "log", "file", "LOG", "A CSV, TSV, Excel or Parquet file, with a row for each visit."
-        ),
+        Option("log", "file", "LOG", "A table or an access log, with a row for each visit."),
         _column("arrival", "When the job arrived."),
         _column("queued", "When it joined the queue, or its time in a voice menu before that."),
         _column("start", "When its service began."),

@@ -9,7 +9,7 @@ from itertools import combinations
 import numpy as np
 
 from sojourn.formats.logs.columns.casting import Roles, quoted
-from sojourn.formats.logs.columns.headers import OBVIOUS, bare_name, is_aside, names_code
+from sojourn.formats.logs.columns.headers import OBVIOUS, bare_name, is_aside, names_code, words_in
 from sojourn.formats.logs.columns.survey import ColumnSample
 from sojourn.formats.logs.columns.time_roles import spare_moments
 from sojourn.model.expressions.live.readings import JOB_FIELDS
@@ -87,8 +87,12 @@ def _roles_for(sample: ColumnSample, roles: Roles) -> list[str]:
     end = used.get("end") or used.get("departure")
     if sample.precedes(first):
         return ["arrival"] * (roles.is_open("arrival") and "wait" not in roles)
-    if not first.precedes(sample) or (end and not sample.precedes(end)):
+    if not first.precedes(sample):
         return []
+    if end and not sample.precedes(end):
+        # After a "Set-up end", a "Run end" may be the one that counts.
+        is_rival = end.meaning.is_loose and sample.meaning.moment in ("end", "departure")
+        return ["end"] * (is_rival and "end" not in named)
     is_late = "start" in used and used["start"].precedes(sample)
     if end is None:
         lacks_end = roles.is_open("end") and "duration" not in roles and "stay" not in roles
@@ -130,6 +134,17 @@ def _of_lengths(roles: Roles) -> None:
         ]
         cause = f"the log has no obvious service time, but {quoted(doubts)} may be one."
         roles.ask(cause, doubts, *answers, {"duration": "none"})
+    waits = [
+        each for each in doubts if each.meaning.length == "wait" or "delay" in words_in(each.name)
+    ]
+    if (
+        waits
+        and has_service
+        and roles.is_open("wait")
+        and not {"arrival", "start"} <= roles.moments
+    ):
+        cause = f"the log has no obvious wait, but {quoted(waits)} may be one."
+        roles.ask(cause, waits, *({"wait": each.name} for each in waits), {"wait": "none"})
 
 
 def _is_length(sample: ColumnSample) -> bool:
@@ -137,7 +152,7 @@ def _is_length(sample: ColumnSample) -> bool:
         return True
     if names_code(sample.name):
         return False
-    is_named = re.search(r"(?i)time|duration", sample.name) and sample.instants is None
+    is_named = re.search(r"(?i)time|duration|delay|wait", sample.name) and sample.instants is None
     return bool(is_named or (sample.unit and bare_name(sample.name) not in ("day", "hour", "week")))
 
 
