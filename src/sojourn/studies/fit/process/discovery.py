@@ -46,6 +46,8 @@ def prepared(log: Log, notes: list[Note]) -> Log:
         visits = visits if is_marked else mended
         if "arrival" not in log.observed:
             visits = cases.with_ready_times(visits, steps)
+        if _has_completions_only(log):
+            visits = replace(visits, wait=visits.wait * np.nan)
     log = replace(log, visits=visits)
     if log.day and (visits.service > LONG_ENOUGH_TO_PAUSE * log.day).any():
         span = np.ptp(steps.begin) / log.day
@@ -243,9 +245,9 @@ def _missing(
     for number, team in enumerate(workforce.teams):
         name = log.stations[team.stations[0]]
         if name in staffed and workforce.duties[number].is_lent:
-            yield name, "the names of its staff, who seem to have other work too", True
+            yield name, "its staff have no names, and seem to have other work too", True
     if _has_completions_only(log):
-        yield from ((name, "start times, to tell work from waiting", True) for name in staffed)
+        yield from ((name, "the log has no starts, to tell work from waiting", True) for name in staffed)
     overlaps = np.nansum((np.fmin(steps.ready, steps.finish) - steps.begin).clip(0)[~steps.first])
     whole = np.sum((steps.finish - np.where(steps.first, steps.begin, steps.ready)).clip(0))
     if overlaps > NOTICEABLE * whole:

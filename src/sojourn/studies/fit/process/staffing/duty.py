@@ -20,7 +20,7 @@ from sojourn.studies.fit.process.staffing.presence import (
 from sojourn.studies.fit.process.staffing.teams import Team
 
 SEVERAL_AT_ONCE = 1.05
-MOST_LEVELS = 4  # in a day
+MOST_LEVELS, STARTS_A_LEVEL = 4, 400  # in a day, unless the log has that many starts for each
 FULL = 0.95
 NEVER = Stretches(np.empty(0), np.empty(0))
 
@@ -105,7 +105,7 @@ def _levels(hours: Hours, times: Floats, present: Floats) -> Floats:
             steps = np.abs(np.diff(totals / sizes))
             surprise = steps**2 / (1 / sizes[1:] + 1 / sizes[:-1])
             is_real = (steps > 0.5) & (surprise > 16 * noise) & (sizes[1:] >= FEWEST / 2)
-            if is_real.all() and len(begins) <= MOST_LEVELS:
+            if is_real.all() and len(begins) <= max(MOST_LEVELS, len(at) // STARTS_A_LEVEL):
                 break
             begins = np.delete(begins, np.lexsort((surprise, is_real))[0] + 1)
         stretch = np.searchsorted(begins, range(24), "right") - 1
