@@ -1,12 +1,14 @@
 """Whatever a log of cases holds, it gives a model that runs, or a refusal in words."""
 
 import os
+import re
 
 import numpy as np
 import pandas
 import pytest
 
 import sojourn
+from sojourn.errors import OverloadedError
 
 LOGS = 12 * int(os.environ.get("SOJOURN_FUZZ", "1"))
 NAMES = ["A", "Before A", "Split", "b: {c}", "exit", "Ä 1", "7", "A team", "working_hours"]
@@ -42,8 +44,8 @@ def odd_log(seed):
 def test_an_odd_log_gives_a_model_or_a_refusal(seed):
     try:
         fit = sojourn.fit(odd_log(seed), simulate=False)
-    except sojourn.InputError as error:
-        assert not isinstance(error, sojourn.ModelError), error
+    except (sojourn.InputError, OverloadedError) as error:
+        assert re.search("a rate needs|arrival time|AM or PM|would be overloaded", str(error))
         return
     assert str(fit) and set(fit.stations) <= set(fit.model.stations)
     assert all(0 <= delay.share <= 1 for delay in fit.process.delays.values())

@@ -247,7 +247,9 @@ def _missing(
         if name in staffed and workforce.duties[number].is_lent:
             yield name, "its staff have no names, and seem to have other work too", True
     if _has_completions_only(log):
-        yield from ((name, "the log has no starts, to tell work from waiting", True) for name in staffed)
+        yield from (
+            (name, "the log has no starts, to tell work from waiting", True) for name in staffed
+        )
     overlaps = np.nansum((np.fmin(steps.ready, steps.finish) - steps.begin).clip(0)[~steps.first])
     whole = np.sum((steps.finish - np.where(steps.first, steps.begin, steps.ready)).clip(0))
     if overlaps > NOTICEABLE * whole:

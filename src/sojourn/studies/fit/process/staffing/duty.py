@@ -21,7 +21,7 @@ from sojourn.studies.fit.process.staffing.teams import Team
 
 SEVERAL_AT_ONCE = 1.05
 MOST_LEVELS, STARTS_A_LEVEL = 4, 400  # in a day, unless the log has that many starts for each
-FULL = 0.95
+ROOMY, FULL = 0.7, 0.95  # shares of a team's time
 NEVER = Stretches(np.empty(0), np.empty(0))
 
 
@@ -55,7 +55,13 @@ def find_duty(team: Team, visits: Visits, ready: Floats, hours: Hours, work: flo
         if (hours.kinds >= 0).any():
             present = np.minimum(present, ever_at_work(hours.open, start, turns.person))
         levels = _levels(hours, start, present)
-        at_once = _at_once(turns, busy, replace(hours.open, levels=levels.round().clip(1)))
+        on_duty = replace(hours.open, levels=levels.round().clip(1))
+        at_once = _at_once(turns, busy, on_duty)
+        if at_once > 1 and not turns.straight_on.any():
+            # A log of one week's cases spreads their work over many. The model has it every week.
+            entries = visits.arrival[visits.is_entry][[0, -1]]
+            on_duty = replace(on_duty, levels=on_duty.levels * hours.open.levels)
+            at_once = max(at_once, work / ROOMY / (np.ptp(on_duty.summed_by(entries)) or np.inf))
     else:
         levels = np.full(len(hours.open.levels), turns.in_hand.max())
         if is_limited := bool(turns.straight_on.any()):
