@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
@@ -221,16 +222,22 @@ def refitted(log: Log, earlier: ProcessFit) -> ProcessFit:
 
     Staff stay as they were. A delay moves with the time that these cases spent before its step.
     """
-    code = {name: number for number, name in enumerate(log.stations)}
-    forks = [[[code[name] for name in own] for own in fork.branches] for fork in earlier.forks]
+    visits = log.visits
+    code = {log.stations[number]: number for number in np.unique(visits.station).tolist()}
+    whole = [fork for fork in earlier.forks if {*chain(*fork.branches)} <= {*code}]
+    unseen = {name: share for name, share in earlier.unseen_waits.items() if name in code}
+    earlier = replace(earlier, forks=whole, unseen_waits=unseen)
+    forks = [[[code[name] for name in own] for own in fork.branches] for fork in whole]
     steps = cases.link(log, forks)
     nodes = [*log.stations, *(name for fork in earlier.forks for name in (fork.split, fork.join))]
     code = {"": -1} | {name: number for number, name in enumerate(nodes)}
     delays = {}
     for name, delay in earlier.delays.items():
-        is_own = np.isin(steps.source, [code[own] for own in delay.after])
-        rows = np.flatnonzero(is_own & (log.visits.station == code[delay.to]))
-        if rows.size and delay.between:
+        is_own = np.isin(steps.source, [code[own] for own in delay.after if own in code])
+        rows = np.flatnonzero(is_own & (visits.station == code[delay.to]))
+        if not rows.size:
+            continue
+        if delay.between:
             factor = _between(log, steps, rows) / delay.between
             scaled = f"{factor:.4f} * ({delay.time.expression})"
             delay = replace(delay, time=replace(delay.time, expression=scaled))
