@@ -70,8 +70,10 @@ class JoiningPart(FitPart):
     def fit(self, evidence: Evidence, fit: Fit) -> Fit:
         process = fit.process
         sources = {
-            name: replace(source, to=source.to and process.way("", source.to))
-            for name, source in fit.sources.items()
+            name: replace(
+                own, to=own.to and process.way("", own.to), ways=process.led("", own.ways)
+            )
+            for name, own in fit.sources.items()
         }
         stations = {name: joined(station, process) for name, station in fit.stations.items()}
         return replace(fit, sources=sources, stations=stations)

@@ -117,16 +117,18 @@ class ProcessFit:
         )
         return next(ways, target)
 
-    def rerouted(self, source: str, onward: RoutingFit) -> RoutingFit:
+    def led(self, source: str, shares: Shares) -> Shares:
         """With each target replaced by the way to it."""
+        found: Shares = {}
+        for target, share in shares.items():
+            way = self.way(source, target)
+            found[way] = round(found.get(way, 0.0) + share, 9)
+        return found
 
-        def led(shares: Shares) -> Shares:
-            found: Shares = {}
-            for target, share in shares.items():
-                way = self.way(source, target)
-                found[way] = round(found.get(way, 0.0) + share, 9)
-            return found
-
-        unless = {test: led(shares) for test, shares in onward.unless.items()}
-        diverted = led(onward.on_abandon), led(onward.on_drop)
-        return RoutingFit(led(onward.to), *diverted, onward.becomes, unless)
+    def rerouted(self, source: str, onward: RoutingFit) -> RoutingFit:
+        """With all its shares `led` through the delays and forks."""
+        unless = {test: self.led(source, shares) for test, shares in onward.unless.items()}
+        to, on_abandon, on_drop = (
+            self.led(source, shares) for shares in (onward.to, onward.on_abandon, onward.on_drop)
+        )
+        return RoutingFit(to, on_abandon, on_drop, onward.becomes, unless)
