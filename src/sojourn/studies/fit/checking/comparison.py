@@ -59,7 +59,7 @@ def put_to_the_test(
     """Simulates the model, and adds the comparison and the verdict to `fit`."""
     plan, every = validate(fit.model), fit.period.every
     try:
-        if cycles_of(plan, fit) > 1.5:  # too long to be cut into intervals
+        if round(cycles_of(plan, fit)) > 1:  # too long to be cut into intervals
             run, until = (
                 ModelRun.of(fit, executor, **settings),
                 plan.horizon.warmup + fit.period.closes,

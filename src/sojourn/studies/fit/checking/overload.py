@@ -40,7 +40,7 @@ def overloaded(run: ModelRun) -> list[str]:
         name
         for name in result.of_kind("station", "pool")
         if value(name, "utilization") + value(name, "unavailable") > NEVER_IDLE
-        and run.cycles > 1.5
+        and run.is_long
         and not any(value(name, metric) for metric in LOSSES)
     ]
     return list(dict.fromkeys(names))

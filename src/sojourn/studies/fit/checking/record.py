@@ -40,6 +40,7 @@ class JudgedFigure:
     when: str  # such as "from 08:00 to 11:00", or empty for the whole log
     log: Number
     model: Number
+    ratio: Size  # of the larger to the smaller, once a negligible amount is added to each
     low: Size
     high: Size
     finding: Finding

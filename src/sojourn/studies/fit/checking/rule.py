@@ -65,7 +65,9 @@ def _judged(pair: FigurePair, alarm: float) -> JudgedFigure:
     finding: Finding = "agrees" if at_worst <= math.log(FAR_OFF) else "unsure"
     low, high = around(pair.address, pair.model, allowed, pair.floor)
     finding = "differs" if apart > allowed else finding
-    return JudgedFigure(pair.address, pair.when, pair.log, pair.model, low, high, finding)
+    return JudgedFigure(
+        pair.address, pair.when, pair.log, pair.model, math.exp(apart), low, high, finding
+    )
 
 
 def around(address: Address, value: float, reach: float, floor: float) -> tuple[float, float]:

@@ -39,6 +39,11 @@ class ModelRun:
         """The days, weeks or stretches that one replication measures."""
         return cycles_of(self.plan, self.fit)
 
+    @property
+    def is_long(self) -> bool:
+        """Whether cases last so long that a replication must measure several cycles."""
+        return round(self.cycles) > 1
+
     @cached_property
     def _stand_ins(self) -> dict[Address, list[tuple[float, Address]]]:
         return {

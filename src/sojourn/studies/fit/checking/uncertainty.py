@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
 
@@ -25,7 +26,8 @@ REFITS = 6, 16
 WORK = 600_000  # in all the refits, counted in rows
 WORK_OF_A_STATION = 3_000  # or of a class at one
 LOGS_SIMULATED = 20  # for each refit, so that the simulation adds little to the spread
-MOST_VISITS_SIMULATED = 200_000
+MOST_VISITS_SIMULATED = 150_000
+CYCLES_TO_A_WARMUP = 8
 
 
 def uncertainty(
@@ -45,13 +47,13 @@ def uncertainty(
     subjects = {address.subject for address in seen}
     count = int(np.clip(WORK // (rows + WORK_OF_A_STATION * len(subjects)), *REFITS))
     logs = min(LOGS_SIMULATED, MOST_VISITS_SIMULATED / rows)
-    replications = max(math.ceil(logs * sample.grid.periods / run.cycles), 1)
+    settings = _run_settings(run, logs * sample.grid.periods)
     rng, runs = np.random.default_rng(result.seed), []
     for done in range(count if degrees else 0):
         progress("Refitting on resampled logs", done, count)
         with suppress(SojournError):  # a resample may lack what a model needs
             refit = fit_model(of_another_log(sample, halves.draw(rng), fit), fit.log)
-            runs.append(ModelRun.of(refit, executor, seed=result.seed, replications=replications))
+            runs.append(ModelRun.of(refit, executor, **settings))
     # A variance falls in proportion to the data behind it.
     scale = rows / len(evidence.log.visits) / (involved or 1)
     ranges = {}
@@ -70,3 +72,15 @@ def uncertainty(
                 figure.value, *around(address, figure.value, reach, own.floor)
             )
     return FitUncertainty(len(runs), halves.noun, ranges) if ranges else None
+
+
+def _run_settings(run: ModelRun, cycles: float) -> dict[str, Any]:
+    """The same for every refit, so that all get the same random numbers."""
+    horizon, length = run.plan.horizon, run.fit.period.closes
+    settings: dict[str, Any] = {"seed": run.result.seed}
+    each = run.cycles
+    if horizon.warmup:
+        # Where days are nearly separate, one warm-up serves several.
+        each = each if run.is_long else min(CYCLES_TO_A_WARMUP, math.ceil(cycles))
+        settings |= {"warmup": horizon.warmup, "until": horizon.warmup + each * length}
+    return settings | {"replications": max(round(cycles / each), 1)}

@@ -18,10 +18,10 @@ from sojourn.studies.fit.checking.record import (
     JudgedFigure,
     SubjectVerdict,
 )
-from sojourn.studies.fit.checking.rule import FAR_OFF
+from sojourn.studies.fit.checking.rule import FAR_OFF, TOLERANCE
 from sojourn.studies.fit.part import Missing
 
-TOO_SHORT = f"the log is too short to rule out an error of {FAR_OFF - 1:.0%}"
+TOO_SHORT = f"the log is too short or noisy to rule out an error of {FAR_OFF - 1:.0%}"
 _REPLAY_HINTS = {
     True: "something in the arrivals or the times, since a replay of the log's own gives its waits",
     False: "something in how it serves, since a replay of the log's own jobs misses its waits too",
@@ -75,8 +75,13 @@ def _outcome(figures: list[JudgedFigure], doubts: list[Missing], units: Units) -
     main = [own for own in figures if _is_main(own) and not own.when]
     if not any(own.address.unit == "time" for own in main):
         return SubjectVerdict("untested", "the log has too few waits to test against")
-    if all(own.finding == "agrees" for own in main):
+    # Nor does a figure that looks far off pass, just because it may be chance.
+    doubtful = [own for own in main if own.finding != "agrees"]
+    doubtful += [own for own in figures if not own.when and own.ratio > FAR_OFF]
+    if not doubtful:
         return SubjectVerdict("fit")
+    if (worst := max(doubtful, key=lambda own: own.ratio)).ratio > 1 + TOLERANCE:
+        return SubjectVerdict("unsure", f"{difference(worst, units)}, which may be chance")
     return SubjectVerdict("unsure", TOO_SHORT)
 
 
@@ -116,14 +121,16 @@ def _overall(found: Mapping[str, SubjectVerdict], stations: Mapping[str, str]) -
     passed, others = named("fit"), named("unsure", "untested")
     if passed and not others:
         small = named("unsure", "untested", classes=True)
-        but = f" It has too few rows to tell for {places(small)}." if small else ""
+        but = f" The log can't tell for {places(small)}." if small else ""
         return SubjectVerdict("fit", f"Fit to plan with: the model behaves like the log.{but}")
     if passed:
         text = (
             f"Fit to plan with only for {places(passed)}. The log can't tell for {places(others)}."
         )
         return SubjectVerdict("unsure", text)
-    if named("unsure"):
-        return SubjectVerdict("unsure", f"Can't tell if it is fit to plan with: {TOO_SHORT}.")
+    if unsure := named("unsure"):
+        why = found[unsure[0]].reason if len(unsure) == 1 else TOO_SHORT
+        text = TOO_SHORT + f" ({why})" * (why != TOO_SHORT)
+        return SubjectVerdict("unsure", f"Can't tell if it is fit to plan with: {text}.")
     reasons = [found[name].reason for name in others]
     return SubjectVerdict("untested", f"Not tested: {max(reasons, key=reasons.count)}.")
