@@ -58,7 +58,8 @@ def _opening(fit: Fit) -> Iterator[str]:
 
 
 def _run_keys(writer: ModelWriter, evidence: Evidence) -> Iterator[tuple[str, str, str]]:
-    period, logged, stay = writer.period, evidence.grid.periods, _long_stay(evidence)
+    period, logged = writer.period, evidence.grid.periods
+    stay = min(evidence.long_stay, LONGEST_STAY) / (7 if period.week else 1)  # in cycles
     warmup = period.closes * math.ceil(STAYS_OF_WARMUP * stay)
     cycles = max(min(math.ceil(STAYS_MEASURED * stay), round(logged)), 1)
     if period.clock:
@@ -71,12 +72,3 @@ def _run_keys(writer: ModelWriter, evidence: Evidence) -> Iterator[tuple[str, st
     # The simulation should be several times as long as the log, or its own noise blunts the test.
     most = max(REPLICATIONS[1], round(LOGS_SIMULATED * in_a_log, -1))
     yield "replications", str(int(np.clip(round(wanted, -1), REPLICATIONS[0], most))), ""
-
-
-def _long_stay(evidence: Evidence) -> float:
-    """How many of the model's days or weeks a slow case takes, or 0 if none stays past midnight."""
-    visits, day = evidence.log.visits, evidence.grid.day
-    if day is None or not (visits.end // day > visits.entered // day).any():
-        return 0.0
-    stay = float(np.nanpercentile(visits.end - visits.entered, 99))
-    return min(max(stay, day / 1000), LONGEST_STAY * day) / evidence.grid.period.closes

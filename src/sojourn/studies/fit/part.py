@@ -38,13 +38,28 @@ class Evidence:
         log, visits = self.log, self.log.visits
         present = np.flatnonzero(np.bincount(visits.station)) if log.stations else ()
         pairs = [(log.stations[index], visits.where(visits.station == index)) for index in present]
-        return dict(sorted(pairs, key=lambda own: float(np.mean(own[1].arrival - own[1].entered))))
+        return dict(sorted(pairs, key=lambda own: _reached_after(own[1])))
+
+    @cached_property
+    def long_stay(self) -> float:
+        """How many days a slow case takes, or 0 if none stays past midnight."""
+        visits, day = self.log.visits, self.grid.day
+        if day is None or not (visits.end // day > visits.entered // day).any():
+            return 0.0
+        return max(float(np.nanpercentile(visits.end - visits.entered, 99)) / day, 1e-3)
 
     @cached_property
     def classes(self) -> list[str]:
         """Those that the log has visits of."""
         log = self.log
         return [log.classes[n] for n in np.unique(log.visits.job_class)] if log.classes else []
+
+
+def _reached_after(visits: Visits) -> tuple[float, float]:
+    """A step that takes no time shares its arrival with the next, so the starts break ties."""
+    times = visits.arrival, np.fmax(visits.start, visits.arrival)
+    arrival, start = (float(np.mean(own - visits.entered)) for own in times)
+    return arrival, start
 
 
 class Missing(NamedTuple):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -26,6 +27,7 @@ from sojourn.studies.fit.part import Evidence, Missing
 from sojourn.studies.fit.pipeline import PARTS
 from sojourn.studies.fit.record import Fit
 
+MOST_CYCLES = 3  # that the run by interval has for each replication of a longer one
 _NOT_JUDGED = "waited_fraction"  # a clock's rounding, or a second of ringing, changes it utterly
 
 
@@ -57,24 +59,32 @@ def put_to_the_test(
     **settings: Any,
 ) -> ModelRun:
     """Simulates the model, and adds the comparison and the verdict to `fit`."""
-    plan, every = validate(fit.model), fit.period.every
     try:
-        if round(cycles_of(plan, fit)) > 1:  # too long to be cut into intervals
-            run, until = (
-                ModelRun.of(fit, executor, **settings),
-                plan.horizon.warmup + fit.period.closes,
-            )
-            one_cycle = ModelRun.of(fit, executor, **settings, every=every, until=until)
-        else:
-            run = one_cycle = ModelRun.of(fit, executor, **settings, every=every)
+        run, one_cycle = _runs(fit, evidence, executor, settings)
     except NoAnswerError as error:
         raise NoAnswerError(
             f"not fit to plan with, so there is no model: it could not be run. {error.cause}"
         ) from error
     refuse_overload(evidence, run, seen, _missing(fit))
     _compare(evidence, run, one_cycle, seen)
-    fit.verdict = _verdict(evidence, run, seen, executor)
+    fit.verdict = _verdict(evidence, run, one_cycle, seen, executor)
     return run
+
+
+def _runs(
+    fit: Fit, evidence: Evidence, executor: Executor, settings: dict[str, Any]
+) -> tuple[ModelRun, ModelRun]:
+    """The model's own run, and one of a single cycle, by interval. Most often they are the same."""
+    plan, period = validate(fit.model), fit.period
+    if (cycles := round(cycles_of(plan, fit))) <= 1:
+        run = ModelRun.of(fit, executor, **settings, every=period.every)
+        return run, run
+    run = ModelRun.of(fit, executor, **settings)
+    # Where cases outlast a day, only their arrivals are shown by interval, which need no warm-up.
+    warmup = 0.0 if evidence.long_stay > 1 else plan.horizon.warmup
+    window = {"warmup": warmup, "until": warmup + period.closes, "every": period.every}
+    more = {"replications": run.result.replications * min(cycles, MOST_CYCLES)}
+    return run, ModelRun.of(fit, executor, **settings | window | more)
 
 
 def _missing(fit: Fit) -> list[Missing]:
@@ -90,7 +100,8 @@ def _compare(
     for address, own in seen.items():
         if figure := run.figure(address):
             fit.comparison[str(address)] = Compared(address, own.value, figure)
-    for address, values in log_series(evidence):
+    every_series = log_series(evidence)
+    for address, values in islice(every_series, 1) if evidence.long_stay > 1 else every_series:
         if (series := one_cycle.series(address)) and not np.isnan(values).all():
             fit.by_interval[address] = [
                 None if np.isnan(value) else Compared(address, value, figure)
@@ -129,14 +140,22 @@ def _pairs(
 
 
 def _verdict(
-    evidence: Evidence, run: ModelRun, seen: Mapping[Address, Observed], executor: Executor
+    evidence: Evidence,
+    run: ModelRun,
+    one_cycle: ModelRun,
+    seen: Mapping[Address, Observed],
+    executor: Executor,
 ) -> FitVerdict:
     fit, missing, replayed = run.fit, _missing(run.fit), _replayed(evidence, run.fit, seen)
     if run.result.replications < 2:
         return untested("one replication can't show how much a log would vary", missing)
     whole = {pair.address: pair for pair in _pairs(evidence, run, seen)}
     days, later = held_back_pairs(evidence, run, whole, executor)
-    pattern = pattern_pairs(evidence, run) if run.result.intervals else ()
+    pattern = [
+        # Replications of one day can't show swings that last longer, and the whole figure's can.
+        pair._replace(noise=max(pair.noise, whole.get(pair.address, pair).noise))
+        for pair in (pattern_pairs(evidence, one_cycle) if evidence.long_stay <= 1 else ())
+    ]
     figures = judge([*whole.values(), *_pairs(evidence, run, replayed, REPLAYED), *pattern, *later])
     subjects, doubts = _subjects(evidence, seen), list(_doubts(evidence))
     if SYSTEM in subjects and Address(SYSTEM, "response") not in seen and fit.stations:

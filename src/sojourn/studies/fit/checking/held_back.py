@@ -25,13 +25,13 @@ def held_back_pairs(
 ) -> tuple[int, list[FigurePair]]:
     """How many days were held back, and their figures. `whole` has those of all the days.
 
-    It is the last third, in whole weeks if the weekdays differ. None are held back where cases last
-    so long that the days are not separate.
+    It is the last third, in whole weeks if the weekdays differ. None are held back where cases
+    outlast a day, since the days are then not separate.
     """
     fit, grid, log = run.fit, evidence.grid, evidence.log
     in_a_cycle = 7 if grid.period.week else 1
     cycles = len(grid.edges) // in_a_cycle
-    if not fit.stations or len(grid.edges) < FEWEST_DAYS or cycles < 2 or run.is_long:
+    if not fit.stations or len(grid.edges) < FEWEST_DAYS or cycles < 2 or evidence.long_stay > 1:
         return 0, []
     held = max(cycles // 3, 1) * in_a_cycle
     try:

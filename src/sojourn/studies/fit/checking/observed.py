@@ -149,7 +149,7 @@ def _ratio(amounts: Floats, counts: Floats) -> Floats:
 
 
 def log_series(evidence: Evidence) -> Iterator[tuple[Address, Floats]]:
-    """Figures for each interval. The system's arrivals are cases, and a station's are visits."""
+    """Figures for each interval, arrivals first. The system's are cases, a station's visits."""
     grid, everything = evidence.grid, evidence.log.visits
     if len(evidence.at) != 1:
         yield Address(SYSTEM, "arrivals"), _per_cycle(everything.arrival[everything.is_entry], grid)

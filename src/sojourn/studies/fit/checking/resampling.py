@@ -112,7 +112,11 @@ class HalfSamples:
         for group in map(rng.permutation, self.groups):
             copied, replaced = group[: len(group) // 2 * 2].reshape(2, -1)
             shift[copied], is_kept[replaced] = self.starts[replaced] - self.starts[copied], False
-        kept, copies = np.flatnonzero(is_kept[cells]), np.flatnonzero(shift[cells])
+        stays = is_kept[cells]
+        for codes in (visits.station, visits.job_class):  # the model must keep its rarest ones
+            names, firsts = np.unique(codes, return_index=True)
+            stays |= np.isin(visits.case, visits.case[firsts[~np.isin(names, codes[stays])]])
+        kept, copies = np.flatnonzero(stays), np.flatnonzero(shift[cells])
         rows, by = np.append(kept, copies), np.append(np.zeros(len(kept)), shift[cells[copies]])
         order = np.argsort(visits.arrival[rows] + by, kind="stable")
         drawn = visits.where(rows[order]).moved(by[order])

@@ -20,6 +20,7 @@ from sojourn.studies.fit.wording import headers
 
 MOST_VERDICTS = 8  # in the terminal
 MOST_FIGURES = 12
+LONGEST_TIME = 10_000  # above which a row has a larger unit than the model
 _LEADING = "wait", "abandon_fraction", "drop_fraction", "balk_fraction"
 _FINDINGS = {"agrees": "agrees", "differs": "differs", "unsure": "can't tell"}
 
@@ -54,19 +55,28 @@ def brief(fit: Fit) -> Iterator[BriefBlock]:
         busiest = {name: -1 - place for place, name in enumerate(main_stations(fit)[::-1])}
         ranked = sorted(subjects, key=lambda name: busiest.get(name, 0))
         ranked.sort(key=lambda name: (name != SYSTEM, order.index(subjects[name].outcome)))
-        table = _verdicts(fit, ranked[: MOST_VERDICTS - 1])
+        table = _verdicts(fit, ranked[:MOST_VERDICTS])
         rest = Counter(OUTCOME_WORDS[subjects[name].outcome] for name in ranked[len(table.rows) :])
-        summary = ", ".join(f"{words}: {count}" for words, count in rest.items())
-        last = [f"{rest.total()} more", "", f"{summary}. --report shows all", ""]
-        yield Table(table.caption, table.headers, [*table.rows, last], table.left)
+        summary = ", ".join(f"{count} {words}" for words, count in rest.items())
+        yield table
+        yield f"Of the other {rest.total()}: {summary}. The report and the workbook have them all."
     elif len(subjects) > 1:
         yield _verdicts(fit, subjects)
     yield from _comparison(fit, _main_figures(fit))
-    if found := fit.uncertainty:
-        yield (
-            "The interval is the simulation's own noise. "
-            f"The log's luck is from {found.refits} refits on resampled {found.resampled}."
+    if fit.comparison and fit.stations:
+        yield _on_ranges(fit)
+
+
+def _on_ranges(fit: Fit) -> str:
+    if (found := fit.uncertainty) is None:
+        return (
+            "The interval is only the simulation's own noise. "
+            "The log could not be resampled to show how much its luck adds."
         )
+    return (
+        "The interval is the simulation's own noise. "
+        f"The log's luck is from {found.refits} refits on resampled {found.resampled}."
+    )
 
 
 def _main_figures(fit: Fit) -> list[Compared]:
@@ -106,19 +116,22 @@ def _comparison(fit: Fit, figures: list[Compared], unseen: int = 2) -> Iterator[
     units, ranges, rows = Units(fit.time_unit), ranges_of(fit), list[list[Entry]]()
     findings = {own.address: own.finding for own in fit.verdict.figures if not own.when}
 
-    def label(address: Address) -> Label:
-        name = name_of(fit, address)
-        return Label(units.typed(name.brief, address.unit), units.heading(name.full, address.unit))
+    def row(address: Address, log: float | None, model: Estimate, *last: Entry) -> list[Entry]:
+        name, unit, factor, own = name_of(fit, address), address.unit, 1.0, units
+        if unit == "time" and (length := log or model.value or 0.0) > LONGEST_TIME:
+            factor, longer = units.natural_time(length)
+            own = Units(longer)
+        wider = parts(ranges[address].times(factor), unit)[1] if address in ranges else ""
+        label = Label(own.typed(name.brief, unit), own.heading(name.full, unit))
+        both = exact_figure(log and log * factor, unit), *parts(model.times(factor), unit)
+        return [label, *both, wider, *last]
 
-    for own in figures:
-        address, unit = own.address, own.address.unit
-        wider = parts(ranges[address], unit)[1] if address in ranges else ""
-        both = exact_figure(own.log, unit), *parts(own.simulated, unit)
-        finding = _FINDINGS.get(findings.get(address, ""), "")
-        rows.append([label(address), *both, wider, Label("", _gap(own)), finding])
-    for address in [own for own in ranges if own not in fit.comparison][:unseen]:
-        value, wider = parts(ranges[address], address.unit)
-        rows.append([label(address), "", value, "", wider, "", ""])
+    for each in figures:
+        finding = _FINDINGS.get(findings.get(each.address, ""), "")
+        rows.append(row(each.address, each.log, each.simulated, Label("", _gap(each)), finding))
+    for address in [each for each in ranges if each not in fit.comparison][:unseen]:
+        rows.append(row(address, None, ranges[address], "", ""))
+        rows[-1][3] = ""  # only the wider range is kept
     if fit.replications is not None:
         sure = level(fit.confidence or 0)
         titles = [
@@ -173,13 +186,8 @@ def comparison_report(fit: Fit) -> Iterator[Block]:
     """For the report: all the figures, and what their two ranges mean."""
     if not fit.comparison:
         return
-    text = "The interval allows only for the simulation's own noise."
-    if found := fit.uncertainty:
-        text += (
-            " The log is a sample too, and another would have given another model. The wider range "
-            f"allows for that luck, from {found.refits} refits on resampled {found.resampled}."
-        )
-    yield text
+    if fit.stations:
+        yield f"The log is a sample, and another would have given another model. {_on_ranges(fit)}"
     yield from _comparison(fit, [*fit.comparison.values()], len(ranges_of(fit)))
 
 

@@ -124,9 +124,15 @@ def _overall(found: Mapping[str, SubjectVerdict], stations: Mapping[str, str]) -
         but = f" The log can't tell for {places(small)}." if small else ""
         return SubjectVerdict("fit", f"Fit to plan with: the model behaves like the log.{but}")
     if passed:
-        text = (
-            f"Fit to plan with only for {places(passed)}. The log can't tell for {places(others)}."
-        )
+        named_stations = [name for name in passed if name != SYSTEM]
+        some = places(passed)
+        if len(named_stations) > MOST_NAMED:
+            total = len({*passed, *others} - {SYSTEM})
+            some = (
+                "whole cases and " * (SYSTEM in passed)
+                + f"{len(named_stations)} of the {total} stations"
+            )
+        text = f"Fit to plan with for {some}. The log can't tell for {places(others)}."
         return SubjectVerdict("unsure", text)
     if unsure := named("unsure"):
         why = found[unsure[0]].reason if len(unsure) == 1 else TOO_SHORT
