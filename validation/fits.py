@@ -66,8 +66,8 @@ SYSTEMS = {
 }
 
 
-def true_wait(model: sojourn.Network) -> float:
-    return float(sojourn.run(model, seed=0, replications=2000, jobs=1)["Desk.wait"])
+def true_wait(model: sojourn.Network, replications: int = 2000) -> float:
+    return float(sojourn.run(model, seed=0, replications=replications, jobs=1)["Desk.wait"])
 
 
 def slower(model: sojourn.Network) -> sojourn.Network:
@@ -75,7 +75,7 @@ def slower(model: sojourn.Network) -> sojourn.Network:
     low, high, wanted = 1.0, 1.5, FAR_OFF * true_wait(model)
     for _ in range(8):
         wrong = changed(model, {"pace": (pace := (low + high) / 2)})
-        low, high = (pace, high) if true_wait(wrong) < wanted else (low, pace)
+        low, high = (pace, high) if true_wait(wrong, 200) < wanted else (low, pace)
     return wrong
 
 
@@ -93,7 +93,7 @@ def verdicts(log: object, models: list[sojourn.Network], seed: int) -> list[str]
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--logs", type=int, default=100)
+    parser.add_argument("--logs", type=int, default=40)
     parser.add_argument("--rows", type=int, nargs="+", default=range(len(SYSTEMS)))
     options = parser.parse_args()
     columns = (

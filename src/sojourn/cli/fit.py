@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from sojourn.studies.common.record import Record
     from sojourn.studies.fit.record import Fit
 
+USUAL_TARGET = "--require 'service_level>=80%' --target-wait 20s"
 NOT_FIT = 4  # the exit status
 
 
@@ -70,6 +71,8 @@ class FitCommand(StudyCommand):
         if not self.given["json"]:
             print(file=screen(self._path))
             advice = f"Try: sojourn run {shlex.quote(self._path)}"
+            if isinstance(record, Fit) and record.interval_report:
+                advice = f"Try: sojourn staff {shlex.quote(self._path)} {USUAL_TARGET}"
             announce(self._path, "It is not fit to plan with as it stands." if failed else advice)
         if failed:
             raise typer.Exit(NOT_FIT)

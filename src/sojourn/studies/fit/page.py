@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import chain
 from typing import NamedTuple
 
 from sojourn.errors import listing, plain
@@ -37,6 +39,7 @@ from sojourn.studies.fit.times import tables as times
 from sojourn.studies.fit.wording import summed_up
 
 REFITTED = "refitted.yaml"
+MOST_STATIONS, BUSIEST = 6, 4  # with more, the terminal describes only the busiest
 MOST_TILES = 4
 MOST_LINES = 6  # on what is missing. The report's table has all
 _TILED = "arrivals", "wait", "abandon_fraction", "drop_fraction", "response"
@@ -65,8 +68,13 @@ class FitPage(StudyPage[Fit]):
         yield from checking.brief(fit)
         yield Heading(fit.log, list(self._about_the_log()))
         yield from tables.left_out(fit)
-        for part in (demand, times, stations, process):
-            yield from part.brief(fit)
+        yield from demand.brief(fit)
+        detailed = fit
+        if len(fit.stations) > MOST_STATIONS:
+            ranked = sorted(fit.stations.items(), key=lambda own: -sum(own[1].outcomes.values()))
+            yield f"The {BUSIEST} busiest of the {len(ranked)} stations:"
+            detailed = replace(fit, stations=dict(ranked[:BUSIEST]))
+        yield from chain(times.brief(detailed), stations.brief(detailed), process.brief(fit))
         yield from (f"Note: {note}" for note in summed_up(fit.notes))
 
     def warnings(self) -> list[str]:
@@ -88,8 +96,13 @@ class FitPage(StudyPage[Fit]):
             role if role == name else f"{role} = {name or 'the only one'}"
             for role, name in fit.columns.items()
         )
-        if unused := [own.header for own in fit.column_uses if own.role is None]:
-            yield f"Not used: {listing(unused)}"
+        if attributes := [own.header for own in fit.column_uses if own.role == "attribute"]:
+            yield f"Attributes of jobs: {listing(attributes)}"
+        # Times come first, since one that is not used is the likeliest to matter.
+        unused = [own for own in fit.column_uses if own.role is None]
+        unused.sort(key=lambda own: not any(word in own.remark for word in ("moment", "time")))
+        if unused:
+            yield f"Not used: {listing(own.header for own in unused)}"
         if outcomes := list(fit.outcomes.items())[:8]:
             yield "Outcomes: " + ", ".join(f"{name} {count:,}" for name, count in outcomes)
 

@@ -16,7 +16,7 @@ from sojourn.runner.execution.executor import Executor, Progress
 from sojourn.statistics.measuring.address import Address
 from sojourn.studies.fit.checking.held_back import held_back_pairs
 from sojourn.studies.fit.checking.observed import Observed, log_figures, log_series, time_floor
-from sojourn.studies.fit.checking.overload import may_be_overloaded, overloaded, refuse_overload
+from sojourn.studies.fit.checking.overload import may_be_overloaded, refuse_overload
 from sojourn.studies.fit.checking.pattern import pattern_pairs
 from sojourn.studies.fit.checking.record import REPLAYED, Compared, FitVerdict
 from sojourn.studies.fit.checking.rule import FEWEST_OBSERVED, FigurePair, judge
@@ -107,7 +107,7 @@ def _compare(
                 None if np.isnan(value) else Compared(address, value, figure)
                 for value, figure in zip(values.tolist(), series, strict=False)
             ]
-    fit.notes += [note for note in result.notes if note.kind == "unfinished"]
+    fit.notes += [note for note in result.notes if note.kind in ("unfinished", "overloaded")]
 
 
 def _unseen_waits(evidence: Evidence, seen: Mapping[Address, Observed]) -> dict[Address, Observed]:
@@ -157,13 +157,14 @@ def _verdict(
         for pair in (pattern_pairs(evidence, one_cycle) if evidence.long_stay <= 1 else ())
     ]
     figures = judge([*whole.values(), *_pairs(evidence, run, replayed, REPLAYED), *pattern, *later])
-    subjects, doubts = _subjects(evidence, seen), list(_doubts(evidence))
+    subjects, missing = _subjects(evidence, seen), [*missing, *_doubts(evidence)]
+    doubts = {own.subject: own for own in missing if own.untestable}
+    if evidence.at and doubts.keys() >= evidence.at.keys():  # then nor can whole cases be tested
+        missing.append(doubts[next(iter(evidence.at))]._replace(subject=SYSTEM))
     if SYSTEM in subjects and Address(SYSTEM, "response") not in seen and fit.stations:
         del subjects[SYSTEM]  # with no cases, it is only the sum of its stations
     replays = {name: own for part in PARTS for name, own in part.replays(fit).items()}
-    found = verdict_on(
-        subjects, figures, fit.time_unit, [*missing, *doubts], replays, overloaded(run)
-    )
+    found = verdict_on(subjects, figures, fit.time_unit, missing, replays)
     return replace(found, held_back=days)
 
 

@@ -13,7 +13,7 @@ from sojourn.model.planning.validation import Plan
 from sojourn.statistics.intervals import Estimate
 from sojourn.statistics.measuring.address import Address
 from sojourn.studies.fit.checking.observed import LOSSES, Observed, served_waits
-from sojourn.studies.fit.checking.rule import FAR_OFF, gap
+from sojourn.studies.fit.checking.rule import FAR_OFF, FEWEST_OBSERVED, gap
 from sojourn.studies.fit.checking.simulated import ModelRun
 from sojourn.studies.fit.part import Evidence, Missing
 from sojourn.theory.loads.one_day import opening_loads
@@ -73,6 +73,8 @@ def _coped(name: str, evidence: Evidence, run: ModelRun, seen: Mapping[Address, 
     """A pool has no rows of its own, so the whole log speaks for it."""
     address = Address(name, "wait") if name in evidence.at else Address(SYSTEM, "response")
     logged, figure = seen.get(address), run.figure(address)
+    if logged and logged.size < FEWEST_OBSERVED and run.plan.flow.empties:
+        return False  # a few jobs in a row are a burst, and have no load to speak of
     if (
         logged
         and figure

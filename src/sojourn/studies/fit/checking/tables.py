@@ -14,7 +14,7 @@ from sojourn.statistics.digits import exact_figure, figure, parts
 from sojourn.statistics.intervals import Estimate
 from sojourn.statistics.measuring.address import Address
 from sojourn.statistics.measuring.metrics import unit_name
-from sojourn.studies.fit.checking.record import OUTCOME_WORDS, Compared, JudgedFigure
+from sojourn.studies.fit.checking.record import OUTCOME_WORDS, REPLAYED, Compared, JudgedFigure
 from sojourn.studies.fit.record import Fit
 from sojourn.studies.fit.wording import headers
 
@@ -60,9 +60,9 @@ def brief(fit: Fit) -> Iterator[BriefBlock]:
         summary = ", ".join(f"{count} {words}" for words, count in rest.items())
         yield table
         yield f"Of the other {rest.total()}: {summary}. The report and the workbook have them all."
-    elif len(subjects) > 1:
+    elif len({(own.outcome, own.reason) for own in subjects.values()}) > 1:
         yield _verdicts(fit, subjects)
-    yield from _comparison(fit, _main_figures(fit))
+    yield from _comparison(fit, _main_figures(fit), 0 if main_stations(fit) else 2)
     if fit.comparison and fit.stations:
         yield _on_ranges(fit)
 
@@ -111,10 +111,16 @@ def _verdicts(fit: Fit, names: Iterable[str]) -> Table:
     return Table("Fit to plan with?", headers("for", "verdict", "why", "missing"), rows, left=4)
 
 
-def _comparison(fit: Fit, figures: list[Compared], unseen: int = 2) -> Iterator[Table]:
+def _comparison(fit: Fit, figures: list[Compared], unseen: int) -> Iterator[Table]:
     """After the figures come so many of the model's waits that the log doesn't show."""
     units, ranges, rows = Units(fit.time_unit), ranges_of(fit), list[list[Entry]]()
-    findings = {own.address: own.finding for own in fit.verdict.figures if not own.when}
+    untested = {name for name, own in fit.verdict.subjects.items() if own.outcome == "untested"}
+    findings = {
+        own.address: own.finding
+        for own in fit.verdict.figures
+        if own.when in ("", REPLAYED) and own.address.subject not in untested
+    }
+    replayed = {own.address: own.log for own in fit.verdict.figures if own.when == REPLAYED}
 
     def row(address: Address, log: float | None, model: Estimate, *last: Entry) -> list[Entry]:
         name, unit, factor, own = name_of(fit, address), address.unit, 1.0, units
@@ -130,8 +136,11 @@ def _comparison(fit: Fit, figures: list[Compared], unseen: int = 2) -> Iterator[
         finding = _FINDINGS.get(findings.get(each.address, ""), "")
         rows.append(row(each.address, each.log, each.simulated, Label("", _gap(each)), finding))
     for address in [each for each in ranges if each not in fit.comparison][:unseen]:
-        rows.append(row(address, None, ranges[address], "", ""))
-        rows[-1][3] = ""  # only the wider range is kept
+        finding = _FINDINGS.get(findings.get(address, ""), "")
+        label, log, model, _, *rest = row(
+            address, replayed.get(address), ranges[address], "", finding
+        )
+        rows.append([label, log and f"{log} (replayed)", model, "", *rest])
     if fit.replications is not None:
         sure = level(fit.confidence or 0)
         titles = [

@@ -40,7 +40,6 @@ def verdict_on(
     unit: str | None,
     missing: Sequence[Missing] = (),
     replays: Mapping[str, bool] = {},
-    overloaded: Sequence[str] = (),
 ) -> FitVerdict:
     """`subjects` has the station of each, which comes before its classes. The system is its own."""
     figures_of, lacks = defaultdict[str, list[JudgedFigure]](list), defaultdict(list)
@@ -55,9 +54,7 @@ def verdict_on(
         phrases = [own.phrase for own in lacks[name] if not own.untestable and name != SYSTEM]
         if outcome.outcome == "unfit" and name in replays:
             phrases.append(_REPLAY_HINTS[replays[name]])
-        if outcome.outcome != "unfit" and name in overloaded:
-            outcome = SubjectVerdict("unfit", "it gets more work than it can do")
-        elif outcome.outcome != "unfit" and name != station and found[station].outcome == "unfit":
+        if outcome.outcome != "unfit" and name != station and found[station].outcome == "unfit":
             outcome = SubjectVerdict("unfit", "its station is not fit")
         found[name] = SubjectVerdict(outcome.outcome, outcome.reason, list(dict.fromkeys(phrases)))
     general = list(dict.fromkeys(own.phrase for own in lacks[SYSTEM] if not own.untestable))
@@ -74,7 +71,7 @@ def _outcome(figures: list[JudgedFigure], doubts: list[Missing], units: Units) -
         return SubjectVerdict("untested", doubts[0].phrase)
     main = [own for own in figures if _is_main(own) and not own.when]
     if not any(own.address.unit == "time" for own in main):
-        return SubjectVerdict("untested", "the log has too few waits to test against")
+        return SubjectVerdict("untested", "the log has too few rows to test against")
     # Nor does a figure that looks far off pass, just because it may be chance.
     doubtful = [own for own in main if own.finding != "agrees"]
     doubtful += [own for own in figures if not own.when and own.ratio > FAR_OFF]
