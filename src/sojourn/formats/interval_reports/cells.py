@@ -14,6 +14,7 @@ from sojourn.io.tables.table import DataColumn, Flags
 from sojourn.io.tables.times import is_blank
 
 WEEKDAYS = "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}(,\d{3})+")
 _TOTAL = re.compile(
     r"(?i)(.*\b)?((grand|sub)[ -]?)?(totals?|summary|gesamt|summe)\b.*"
     r"|(sum|average|avg|mean|overall|all( \w+)?)[:.]?"
@@ -32,7 +33,7 @@ def retold(column: DataColumn, change: Callable[[str], str]) -> DataColumn:
 def texts_of(column: DataColumn) -> list[str]:
     """Each row's text, which is empty for a blank."""
     codes, texts = column.distinct()
-    return [texts[code] for code in codes.tolist()]
+    return [" ".join(texts[code].split()) for code in codes.tolist()]
 
 
 def says_total(text: str) -> bool:
@@ -74,7 +75,13 @@ def _is_division_by_zero(text: str) -> float:
 
 
 def read_counts(column: DataColumn) -> Floats:
-    """NaN stands for a blank."""
+    """NaN stands for a blank. Beside 980, or beside 4.5 in another column, 1,054 is a thousand."""
+    texts, table = column.distinct()[1], column.table
+    has_points = table.decimal == "." or any(re.fullmatch(r"\d{3}", text) for text in texts)
+    if has_points and table.decimal != "," and any(map(_THOUSANDS.fullmatch, texts)):
+        column = retold(
+            column, lambda own: own.replace(",", "") if _THOUSANDS.fullmatch(own) else own
+        )
     return require_read(column, read_numbers(column), "a count")
 
 

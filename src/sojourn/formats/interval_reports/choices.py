@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any
 
 from sojourn.errors import InputError, listing, shorten, suggest
 
+DAY = 86400
 KINDS = "log", "history", "forecast"
 QUEUES = "shared", "separate"
 # Lengths of time, each of which a column gives as a mean, or as a total under `total_ROLE`.
@@ -19,6 +21,7 @@ ROLES = (
     *(f"total_{role}" for role in TIMES),
     *("service_level", "agents"),
 )
+_HOURS = re.compile(r"(\d\d?)(?::([0-5]\d))? ?(?:[-–]|\.\.|to) ?(\d\d?)(?::([0-5]\d))?")
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,7 @@ class ReportChoices:
     kind: str | None = None
     columns: Mapping[str, str] = field(default_factory=dict)  # headers by role
     queues: str | None = None
+    hours: str | None = None
     target_wait: Any = None
     patience: Any = None
     handle_time: Any = None
@@ -44,6 +48,17 @@ class ReportChoices:
         """From a study's keywords, of which it takes its own."""
         given = {own.name: keywords.get(own.name) for own in fields(cls)}
         return cls(**given | {"columns": _by_role(given["columns"] or {})})  # type: ignore[arg-type]
+
+    def opening(self) -> tuple[float, float] | None:
+        """The seconds from midnight to the start of the `hours`, and how long they last."""
+        if self.hours is None:
+            return None
+        found = _HOURS.fullmatch(str(self.hours).strip())
+        ends = [3600 * int(found[at]) + 60 * int(found[at + 1] or 0) for at in (1, 3) if found]
+        if not ends or max(ends) > DAY:
+            cause = f"it is '{shorten(str(self.hours))}', but it must be such as 08:00-18:00."
+            raise InputError(cause, ("hours",))
+        return ends[0], (ends[1] - ends[0]) % DAY or DAY
 
     def options(self) -> dict[str, Any]:
         """Those that were made, by the names of the command's options."""

@@ -77,19 +77,26 @@ def is_interval_report(table: DataTable, asked: ReportChoices) -> bool:
         # A log's row may stand for a few jobs, and its reader asks about that.
         if header.words or header.qualifiers & {"forecast", "actual"}
     ]
-    if not counts or any(_NAMES_A_JOB.fullmatch(header.words) for _, header in headers):
-        return False
-    if not (times := _time_columns(table, {})):
+    has_means = any(
+        header.is_total is False and (header.rank("handle") or header.rank("talk"))
+        for _, header in headers
+    )
+    if not (counts or has_means) or any(_NAMES_A_JOB.fullmatch(own.words) for _, own in headers):
         return False
     try:
-        has_several = any((read_numbers(column) > 1).any() for column in counts)
+        if counts and not any((read_numbers(column) > 1).any() for column in counts):
+            return False
+        if counts and has_means:
+            return True  # whatever its times are, so that a fault in them is named
+        if not (times := _time_columns(table, {})):
+            return False
         stamps = read_stamps(times.get("start"), times.get("end"), with_dates=False)
     except InputError:
         return any(header.rank(role) for _, header in headers for role in COUNTED)
     starts = stamps.seconds[~np.isnan(stamps.seconds)]
     lengths = stamps.lengths[stamps.lengths > 0]
     is_regular = not lengths.size or np.mean(lengths == np.median(lengths)) > 0.7
-    return bool(has_several and starts.size and np.mean(starts % FINEST == 0) > 0.9 and is_regular)
+    return bool(starts.size and np.mean(starts % FINEST == 0) > 0.9 and is_regular)
 
 
 def _time_columns(table: DataTable, named: Roles) -> Roles:

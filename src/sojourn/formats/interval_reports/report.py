@@ -104,6 +104,9 @@ def read_report(
     keys = _with_queues(rows, keys)
     for condition in choices.where:
         keys = _without(rows, keys, ~rows_where(rows.table, condition, choices), f"not {condition}")
+    if opening := asked.opening():
+        into = (times.seconds[keys.index] - opening[0]) % DAY
+        keys = _without(rows, keys, into >= opening[1], "outside the hours")
     days = np.arange(keys["day"].min(), keys["day"].max() + 1)
     if choices.days:
         if times.calendar == "none":

@@ -24,7 +24,7 @@ from sojourn.formats.interval_reports.stamps import IntervalStamps, has_clock, r
 from sojourn.formats.logs.left_out import LeftOut
 from sojourn.io.tables.numbers import Floats, read_numbers
 from sojourn.io.tables.table import DataColumn, DataTable, Flags
-from sojourn.io.tables.times import DAY, is_blank, read_dates
+from sojourn.io.tables.times import DAY, is_blank, read_dates, read_times, with_numbered_dates
 from sojourn.notes import Note
 
 Calendar = Literal["dates", "weekdays", "none"]
@@ -141,7 +141,8 @@ def _days(rows: KeptRows, stamps: IntervalStamps) -> tuple[Floats, Calendar]:
         return stamps.days, "dates"
     dates = roles.get("date")
     if dates and not (dates.is_numeric and dates.cells.max() < 10_000):
-        days = read_dates(dates)
+        numbered = with_numbered_dates(read_times(dates), "day").days if dates.is_numeric else None
+        days = read_dates(dates) if numbered is None else numbered
         for row in np.flatnonzero(np.isnan(days))[:1]:
             raise dates.refusal(row, "is not a date. Correct it, or remove the row.")
         return days, "dates"

@@ -60,6 +60,7 @@ def fit(
     kind: str | None = None,
     columns: Mapping[str, str] | Several | None = None,
     queues: str | None = None,
+    hours: str | None = None,
     target_wait: str | timedelta | None = None,
     patience: str | timedelta | None = None,
     handle_time: str | timedelta | None = None,

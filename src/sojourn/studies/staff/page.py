@@ -25,7 +25,13 @@ from sojourn.studies.decisions.record import Constraint
 from sojourn.studies.staff import tables
 from sojourn.studies.staff.record import EarlierTimetable, Staffing
 from sojourn.studies.staff.timetable_charts import timetable_charts
-from sojourn.studies.staff.wording import hours_text, moment_text, money_text, span_text
+from sojourn.studies.staff.wording import (
+    hours_text,
+    is_longer_than_a_day,
+    moment_text,
+    money_text,
+    span_text,
+)
 
 STAFFED_FILE = "staffed.yaml"
 _MEETS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
@@ -123,7 +129,9 @@ class StaffingPage(DecisionPage[Staffing]):
 
     @property
     def _day(self) -> str:
-        return "period" if self.record.period else "day"
+        if self.record.period:
+            return "period"
+        return "run" if is_longer_than_a_day(self.record) else "day"
 
     @property
     def _has_roster(self) -> bool:

@@ -57,6 +57,7 @@ def staff(
     kind: str | None = None,
     columns: Mapping[str, str] | Sequence[str] | None = None,
     queues: str | None = None,
+    hours: str | None = None,
     target_wait: str | timedelta | None = None,
     patience: str | timedelta | None = None,
     handle_time: str | timedelta | None = None,
@@ -148,6 +149,7 @@ def staff(
             overall=one_or_several(overall),
             shifts=menu if written else None,
             replications=None if replications is None else plan.network.run.replications,
+            first_day=workforce.first_day,
         )
 
         def answer(partial: bool) -> Staffing:

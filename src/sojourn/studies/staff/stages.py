@@ -71,6 +71,7 @@ class TimetableSearch:
         overall: Sequence[str] = (),
         shifts: Callable[[Day], ShiftMenu] | None = None,
         replications: int | None = None,
+        first_day: int | None = None,
     ) -> None:
         self.original, self.shifts = original, shifts
         self.replications = replications  # behind the final decisions, if the user chose
@@ -82,7 +83,7 @@ class TimetableSearch:
         self.losses = LossCheck(experiment, [goal.requirement for goal in (*goals, *whole)])
         self.losses.check_question()
         self.losses_by_interval = LossCheck(experiment, [goal.requirement for goal in goals])
-        day = replace(day, network=self.plan.network)
+        day = replace(day, network=self.plan.network, first_day=first_day)
         self.evaluator = Evaluator(self.plan, day, goals, whole, executor)
         self.rota: Rota | None = None  # the best so far
         self.without_shifts: Rota | None = None  # a draft, if there are shifts

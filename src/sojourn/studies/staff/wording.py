@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import re
-
 from sojourn.errors import plain
 from sojourn.model.expressions.scope import TIME_UNITS
 from sojourn.statistics.digits import figure
 from sojourn.studies.staff.record import ShiftCount, Staffing
-from sojourn.studies.staff.shifts.weekdays import WEEKDAYS
+from sojourn.studies.staff.shifts.weekdays import WEEKDAYS, weekday_in_label, with_weekday
 
 
 def hours_text(hours: float | None) -> str:
@@ -38,21 +36,24 @@ def span_text(staffing: Staffing, time: float) -> str:
     return f"{plain(time)} {unit}".rstrip()
 
 
+def _first_day(staffing: Staffing) -> int | None:
+    return None if staffing.first_day is None else WEEKDAYS.index(staffing.first_day)
+
+
 def weekday_of(staffing: Staffing, label: str) -> str | None:
     """Such as "Tue" for "day 2 08:00", if the staffing knows its days of the week."""
-    if staffing.first_day is None or not (found := re.match(r"day (\d{1,6}) ", label)):
-        return None
-    return WEEKDAYS[(WEEKDAYS.index(staffing.first_day) + int(found[1]) - 1) % 7][:3]
+    return weekday_in_label(label, _first_day(staffing))
 
 
 def moment_text(staffing: Staffing, label: str) -> str:
-    """A label with its day of the week. The day's number stays only outside the first week."""
-    name, (*day, time) = weekday_of(staffing, label), label.split() or [""]
-    if day == ["day", "0"]:
-        return f"{name} {time}, before day 1" if name else f"{time} the day before"
-    if name is None:
-        return label
-    return f"{name} {time}" + f", day {day[1]}" * (int(day[1]) > 7)
+    """A label with its day of the week, if that is known."""
+    return with_weekday(label, _first_day(staffing))
+
+
+def is_longer_than_a_day(staffing: Staffing) -> bool:
+    """From its first interval to its last."""
+    length = staffing.intervals[-1].end - staffing.intervals[0].start
+    return length * TIME_UNITS.get(staffing.time_unit or "", 0) > TIME_UNITS["day"]
 
 
 def breaks_text(staffing: Staffing, shift: ShiftCount) -> str:

@@ -69,6 +69,7 @@ EXPORTS = {
         lambda a, b, n, h: f"{a:%m/%d/%Y %I:%M %p} - {b:%m/%d/%Y %I:%M %p},{n},{h}",
     ),
     "zoned": table("Time,Offered,AHT", lambda a, b, n, h: f"{a:%Y-%m-%dT%H:%M:%S}-05:00,{n},{h}"),
+    "day numbers": table("Date,Time,Calls,AHT", lambda a, b, n, h: f"45365,{a:%H:%M},{n},{h}"),
     "hhmm": table("Start time,Calls,AHT", lambda a, b, n, h: f"{a:%H%M},{n},{h}"),
     "ends": table("Interval ending,Calls,AHT", lambda a, b, n, h: f"{b:%H:%M},{n},{h}"),
     "german": table(
@@ -129,6 +130,23 @@ EXPORTS = {
 @pytest.mark.parametrize("text", EXPORTS.values(), ids=EXPORTS)
 def test_every_export_gives_the_same_day(text):
     assert_is_the_day(fit(text))
+
+
+def test_counts_may_have_commas_in_their_thousands():
+    found = fit('Time,Calls,AHT\n9:00,980,240\n9:30,"1,054",240')
+    assert found.interval_report.queues[0].calls == [980, 1054]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("Date,Calls,AHT\n2024-03-04,800,240\n2024-03-05,820,240", "time of each interval"),
+        ("Time,Puhelut,AHT\n09:00,80,240\n09:30,82,240", "number of calls.*Puhelut"),
+    ],
+)
+def test_a_report_that_cant_be_read_is_not_taken_for_a_log(text, message):
+    with pytest.raises(sojourn.InputError, match=message):
+        fit(text)
 
 
 def test_a_workbook_keeps_times_as_parts_of_a_day():
@@ -222,6 +240,13 @@ def test_queues_are_added_up_kept_apart_or_chosen():
     assert sum(fit(text, where="Queue=Help").interval_report.queues[0].calls) == 210
 
 
+@pytest.mark.parametrize(("hours", "calls"), [("11:30-12:30", [60, 100]), ("22-12", [40, 60])])
+def test_calls_outside_the_opening_hours_are_left_out(hours, calls):
+    found = fit(EXPORTS["mm:ss"], hours=hours)
+    assert found.interval_report.queues[0].calls == calls
+    assert [(own.reason, own.rows) for own in found.left_out] == [("outside the hours", 2)]
+
+
 def test_rows_that_differ_in_another_column_of_words_are_other_queues():
     text = table(
         "Date,Time,Queue,Media,Calls,AHT",
@@ -263,6 +288,8 @@ def test_a_wrong_cell_is_refused_at_its_line(rows, message):
         ({"handle_spread": "wide"}, "handle_spread: .* from 0 to 5"),
         ({"columns": {"cals": "Calls"}}, "Did you mean 'calls'"),
         ({"columns": "Calls"}, "ROLE=HEADER"),
+        ({"hours": "9am"}, "such as 08:00-18:00"),
+        ({"hours": "1-2"}, "no row left"),
         ({"kind": "report"}, "log, history or forecast"),
         ({"arrival": "Time"}, "interval report, which takes no arrival="),
         ({"kind": "log", "patience": "3min"}, "log of visits, which takes no patience="),

@@ -147,8 +147,8 @@ def _luck(days: ModelDays) -> Iterator[str]:
     """A history is a sample, so another of its length would give another plan."""
     if errors := [volume_error(own) for own in days.demands.values() if own.pattern]:
         yield (
-            f"From so many days, a typical interval's calls are known within ±{max(errors):.0%}, "
-            "and the agents that they need nearly as closely."
+            f"These days give a typical interval's calls within ±{max(errors):.0%}. The agents "
+            "that it needs are nearly as uncertain."
         )
 
 

@@ -13,6 +13,7 @@ REPORT_OPTIONS = (
         repeats=True,
     ),
     Option("queues", "text", "HOW", "A report's queues have shared or separate agents."),
+    Option("hours", "text", "FROM-TO", "Keep only a report's opening hours, such as 08:00-18:00."),
     Option("target_wait", "text", "T", "The threshold of a report's service level, such as 20s."),
     Option("patience", "text", "T", "How long its callers will wait, on average, or none."),
     Option("handle_time", "text", "T", "Their mean handle time, in place of the report's."),

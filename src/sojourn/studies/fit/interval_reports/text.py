@@ -74,6 +74,8 @@ class _Lines:
         """Each day starts a line."""
         repeat = f", repeat={self._time(self.period.closes)}" * self.found.repeats
         per_day, indent = round(DAY / self.period.every), "  " * (depth + 1)
+        if values[per_day:] and values[per_day:] == values[:-per_day]:
+            values, repeat = values[:per_day], ", repeat=1 day"
         days = [
             ", ".join(number(value, 4) for value in values[start : start + per_day])
             for start in range(0, len(values), per_day)
@@ -133,13 +135,18 @@ class _Lines:
     def _station(self, queue: QueueFit, suffix: str) -> Iterator[str]:
         yield f"  {key_for(queue.station)}:"
         if not queue.agents:
-            remark = "not known, so nobody waits. `sojourn staff` finds how many are needed"
+            remark = "not in the report: with inf nobody waits, and `sojourn staff` replaces it"
             yield from entry(2, "servers", "inf", remark)
         elif len(set(queue.agents)) == 1:
             yield f"    servers: {queue.agents[0]}"
         else:
             agents = [*queue.agents[:-1], max(queue.agents[-1], not self.found.repeats)]
-            yield from self._timetable(2, "servers", agents, "the report's agents, on average")
+            yield from self._timetable(
+                2,
+                "servers",
+                agents,
+                "the report's mean agents, unless `sojourn staff` has replaced them",
+            )
         mean, spread = f"handle_time{suffix}", queue.handle_spread
         service = f"lognormal(mean={mean}, sd={number(spread)} * {mean})" if spread else mean
         yield f"    service: {service}"

@@ -46,6 +46,23 @@ def read_weekdays(written: str) -> frozenset[int]:
     return frozenset(days)
 
 
+def weekday_in_label(label: str, first_day: int | None) -> str | None:
+    """Such as "Tue" for "day 2 08:00", if the weekday of day 1 is known."""
+    if first_day is None or not (found := re.match(r"day (\d{1,6}) ", label)):
+        return None
+    return WEEKDAYS[(first_day + int(found[1]) - 1) % 7][:3]
+
+
+def with_weekday(label: str, first_day: int | None) -> str:
+    """A label with its day of the week. The day's number stays only outside the first week."""
+    name, (*day, time) = weekday_in_label(label, first_day), label.split() or [""]
+    if day == ["day", "0"]:
+        return f"{name} {time}, before day 1" if name else f"{time} the day before"
+    if name is None:
+        return label
+    return f"{name} {time}" + f", day {day[1]}" * (int(day[1]) > 7)
+
+
 def weekdays_text(days: Collection[int]) -> str:
     """Such as "Mon, Tue"."""
     return ", ".join(WEEKDAYS[day][:3] for day in sorted(days))

@@ -20,6 +20,7 @@ from sojourn.model.planning.key_reader import Reader
 from sojourn.model.planning.validation import Plan, validate
 from sojourn.runner.periods import Period, period_label
 from sojourn.runner.steady_state.timescales import common_period, steady_period
+from sojourn.studies.staff.shifts.weekdays import with_weekday
 from sojourn.studies.staff.timetables.workforce import StaffedTeam
 
 Servers = NDArray[np.int64]  # a whole number for each team and interval, or for each shift
@@ -44,6 +45,7 @@ class Day:
     horizon: Horizon
     period: float | None
     count: int  # of intervals; for a day that ends, it is known only once the model has been run
+    first_day: int | None = None  # of the week, with Monday as 0, if the user or a report gave it
 
     def __post_init__(self) -> None:
         if self.count > limits.STAFFED_INTERVALS:
@@ -107,7 +109,8 @@ class Day:
     def labels(self, intervals: Iterable[int]) -> str:
         """These intervals as a message names them."""
         periods = self.periods
-        return listing(periods[index].label for index in intervals)
+        labels = (periods[index].label for index in intervals)
+        return listing(with_weekday(label, self.first_day) for label in labels)
 
     @property
     def days_per_replication(self) -> int:
