@@ -74,15 +74,20 @@ def _is_division_by_zero(text: str) -> float:
     return float(text.startswith("#DIV/0"))
 
 
-def read_counts(column: DataColumn) -> Floats:
-    """NaN stands for a blank. Beside 980, or beside 4.5 in another column, 1,054 is a thousand."""
+def counts_in(column: DataColumn) -> Floats:
+    """NaN for what is no number. Beside 980, or beside 4.5 in another column, 1,054 is a thousand."""
     texts, table = column.distinct()[1], column.table
     has_points = table.decimal == "." or any(re.fullmatch(r"\d{3}", text) for text in texts)
     if has_points and table.decimal != "," and any(map(_THOUSANDS.fullmatch, texts)):
         column = retold(
             column, lambda own: own.replace(",", "") if _THOUSANDS.fullmatch(own) else own
         )
-    return require_read(column, read_numbers(column), "a count")
+    return read_numbers(column)
+
+
+def read_counts(column: DataColumn) -> Floats:
+    """NaN stands for a blank."""
+    return require_read(column, counts_in(column), "a count")
 
 
 def read_shares(column: DataColumn) -> Floats:

@@ -8,12 +8,11 @@ from collections.abc import Callable, Mapping
 import numpy as np
 
 from sojourn.errors import InputError, listing
-from sojourn.formats.interval_reports.cells import holds, weekday_in
+from sojourn.formats.interval_reports.cells import counts_in, holds, weekday_in
 from sojourn.formats.interval_reports.choices import ROLES, TIMES, ReportChoices
 from sojourn.formats.interval_reports.grids import is_grid
 from sojourn.formats.interval_reports.headers import ReportHeader
 from sojourn.formats.interval_reports.stamps import has_clock, read_stamps
-from sojourn.io.tables.numbers import read_numbers
 from sojourn.io.tables.options import Reading
 from sojourn.io.tables.questions import asking
 from sojourn.io.tables.table import DataColumn, DataTable
@@ -84,7 +83,7 @@ def is_interval_report(table: DataTable, asked: ReportChoices) -> bool:
     if not (counts or has_means) or any(_NAMES_A_JOB.fullmatch(own.words) for _, own in headers):
         return False
     try:
-        if counts and not any((read_numbers(column) > 1).any() for column in counts):
+        if counts and not any((counts_in(column) > 1).any() for column in counts):
             return False
         if counts and has_means:
             return True  # whatever its times are, so that a fault in them is named

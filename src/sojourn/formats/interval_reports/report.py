@@ -13,7 +13,7 @@ import pandas
 
 from sojourn import limits
 from sojourn.errors import InputError, listing
-from sojourn.formats.interval_reports.cells import says_total, texts_of
+from sojourn.formats.interval_reports.cells import counts_in, says_total, texts_of
 from sojourn.formats.interval_reports.choices import QUEUES, ReportChoices
 from sojourn.formats.interval_reports.columns import Roles, report_roles
 from sojourn.formats.interval_reports.figures import RowFigures, Weighted
@@ -31,7 +31,7 @@ from sojourn.formats.logs.filters import on_days, rows_where
 from sojourn.formats.logs.labels import Codes
 from sojourn.formats.logs.left_out import ColumnUse, LeftOut
 from sojourn.io.tables.dates import EPOCH
-from sojourn.io.tables.numbers import Floats, read_numbers
+from sojourn.io.tables.numbers import Floats
 from sojourn.io.tables.questions import asking
 from sojourn.io.tables.table import DataTable
 from sojourn.io.tables.times import DAY
@@ -169,7 +169,7 @@ def _without(rows: KeptRows, keys: pandas.DataFrame, gone: object, why: str) -> 
 def _with_queues(rows: KeptRows, keys: pandas.DataFrame) -> pandas.DataFrame:
     """Adds each row's queue, and leaves out any that is the sum of the others."""
     keys = keys.assign(queue=queue_names(rows))
-    calls = pandas.Series(np.nan_to_num(read_numbers(rows.counts)))
+    calls = pandas.Series(np.nan_to_num(counts_in(rows.counts)))
     names = keys["queue"].unique().tolist()
     for name in (name for name in names if names[1:] and (not name or says_total(name))):
         is_own = keys["queue"] == name

@@ -12,6 +12,7 @@ import pandas
 from sojourn.errors import InputError, shorten
 from sojourn.formats.interval_reports.cells import (
     by_cell,
+    counts_in,
     holds,
     retold,
     says_total,
@@ -22,7 +23,7 @@ from sojourn.formats.interval_reports.columns import COUNTED, Roles
 from sojourn.formats.interval_reports.lengths import length_text
 from sojourn.formats.interval_reports.stamps import IntervalStamps, has_clock, read_stamps
 from sojourn.formats.logs.left_out import LeftOut
-from sojourn.io.tables.numbers import Floats, read_numbers
+from sojourn.io.tables.numbers import Floats
 from sojourn.io.tables.table import DataColumn, DataTable, Flags
 from sojourn.io.tables.times import DAY, is_blank, read_dates, read_times, with_numbered_dates
 from sojourn.notes import Note
@@ -92,7 +93,7 @@ class KeptRows:
             if role in self.roles:
                 self.drop(by_cell(self.roles[role], says_total) > 0, "totals")
                 self.fill_down(role)
-        stamps, calls = self.stamps(False), read_numbers(self.counts)
+        stamps, calls = self.stamps(False), counts_in(self.counts)
         is_whole_day = stamps.lengths > max(DAY / 6, 2 * _commonest(stamps.lengths))
         is_timeless = np.isnan(stamps.seconds) | is_whole_day
         is_remark = is_timeless & ~(calls > 0)
