@@ -31,6 +31,8 @@ class Evidence:
     choices: Choices
     notes: list[Note]
     earlier: Fit | None = None  # in a refit, the whole log's fit, whose choices a part may keep
+    # Whether the refit is to be tested on other days, and so may keep nothing tuned to their waits.
+    is_forecast: bool = False
 
     @cached_property
     def at(self) -> dict[str, Visits]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 
 from sojourn.errors import SojournError
 from sojourn.runner.execution.executor import Executor
@@ -38,7 +39,9 @@ def held_back_pairs(
         earlier = of_another_log(evidence, log.take_days(grid.days[:-held]), fit)
         later = of_another_log(evidence, log.take_days(grid.days[-held:]), fit)
         settings = {"seed": run.result.seed, "replications": run.result.replications}
-        forecast = ModelRun.of(fit_model(earlier, fit.log), executor, **settings)
+        forecast = ModelRun.of(
+            fit_model(replace(earlier, is_forecast=True), fit.log), executor, **settings
+        )
     except SojournError:  # one side has too few rows for a model
         return 0, []
     # Both sides are shorter than the log, and the luck of each widens the gap.
