@@ -8,17 +8,25 @@ from pathlib import Path
 import numpy as np
 
 from sojourn import limits
+from sojourn.errors import InputError, listing
 from sojourn.formats.logs.choices import NO_COLUMN, Choices
 from sojourn.formats.logs.columns.casting import LENGTHS
-from sojourn.formats.logs.labels import BLANK
+from sojourn.formats.logs.labels import BLANK, Codes
 from sojourn.formats.logs.left_out import LeftOut
 from sojourn.formats.logs.mining import xes
 from sojourn.formats.logs.mining.artificial import leave_markers
 from sojourn.formats.logs.mining.events import EventRows
-from sojourn.formats.logs.mining.lifecycle import Transition, find_lifecycle, pair_rows
-from sojourn.formats.logs.roles import expected_names
+from sojourn.formats.logs.mining.lifecycle import (
+    Transition,
+    come_in_pairs,
+    is_called_lifecycle,
+    lifecycle_columns,
+    pair_rows,
+    transitions,
+)
+from sojourn.formats.logs.roles import expected_names, find_roles, named_column
 from sojourn.io.tables.dialect import folded
-from sojourn.io.tables.table import DataTable, frame_as_table, parse_table
+from sojourn.io.tables.table import DataColumn, DataTable, frame_as_table, parse_table
 from sojourn.io.text import read_unpacked
 from sojourn.notes import Note
 
@@ -46,14 +54,25 @@ def open_table(source: object, choices: Choices) -> DataTable:
 
 def as_visit_rows(table: DataTable, choices: Choices, notes: list[Note]) -> VisitRows:
     """Most logs have such rows already. A process log may have a row for each event instead."""
-    events = EventRows.of(table, choices)
-    if events is None:
+    ids, steps = (named_column(table, role, choices) for role in ("case", "station"))
+    lifecycles = [
+        own for own in lifecycle_columns(table, choices) if not steps or own.place != steps.place
+    ]
+    if not (lifecycles or (ids and steps)) or not (roles := find_roles(table, choices)).in_order():
         return VisitRows(table)
+    has_one_time = len(roles.in_order()) == 1 and not any(role in roles for role in LENGTHS)
+    if not ids:
+        for column in filter(is_called_lifecycle, lifecycles if has_one_time else ()):
+            _require_no_starts(column, choices)
+        return VisitRows(table)
+    events = EventRows(table, roles, ids)
     leave_markers(events)
-    has_one_time = len(events.moments) == 1 and not any(role in events.roles for role in LENGTHS)
-    if has_one_time and (paired := _paired(events, notes)):
-        return paired
-    if has_one_time and _are_completions(events):
+    for column in lifecycles if has_one_time else ():
+        if come_in_pairs(events, kinds := transitions(column)):
+            return _paired(events, column, kinds, notes)
+        if is_called_lifecycle(column):
+            events.leave(kinds != Transition.COMPLETE, "completes no step")
+    if has_one_time and steps and _are_completions(events):
         return _from_completions(events, notes)
     columns = {}
     stamp = events.moments.get("arrival")
@@ -63,13 +82,17 @@ def as_visit_rows(table: DataTable, choices: Choices, notes: list[Note]) -> Visi
     return VisitRows(table.where(events.kept), columns, events.left_out)
 
 
-def _paired(events: EventRows, notes: list[Note]) -> VisitRows | None:
-    if (lifecycle := find_lifecycle(events)) is None:
-        return None
-    column, kinds = lifecycle
-    if Transition.START not in kinds:
-        events.leave(kinds != Transition.COMPLETE, "completes no step")
-        return None
+def _require_no_starts(column: DataColumn, choices: Choices) -> None:
+    """A start and its completion would otherwise count as two jobs."""
+    if Transition.START in transitions(column):
+        raise InputError(
+            f"column '{column.name}' has start rows, which need a case id to find their ends. "
+            f"Name its column with {choices.spell('case')}. "
+            f"The columns are {listing(column.table.headers, most=30)}."
+        )
+
+
+def _paired(events: EventRows, column: DataColumn, kinds: Codes, notes: list[Note]) -> VisitRows:
     spells = pair_rows(events, kinds)
     sources = {"completed": spells.end}
     sources |= {} if spells.scheduled is None else {"scheduled": spells.scheduled}
@@ -77,21 +100,20 @@ def _paired(events: EventRows, notes: list[Note]) -> VisitRows | None:
     columns = {"arrival": NO_COLUMN, "departure": NO_COLUMN}
     columns |= dict(zip(("end", "arrival"), headers, strict=False))
     columns["start"] = next(iter(events.moments.values())).name
-    columns |= {
-        role: NO_COLUMN for role, own in events.roles.cast.items() if own.name == column.name
-    }
+    # It has had its say, and must not pass for an outcome.
+    table.headers[column.place], table.frame[column.place] = "", np.nan
     notes.append(Note(f"Rows are paired by '{column.name}', into {len(table):,} spells of work."))
     return VisitRows(table, columns, events.left_out)
 
 
 def _are_completions(events: EventRows) -> bool:
-    """Whether the only time is one that closes a step, and some case has several steps."""
+    """Whether the only time is one that closes a step, and most rows share their case."""
     ((role, column),) = events.moments.items()
     is_neutral = "arrival" not in events.roles.choices.columns and any(
         word in folded(column.name) and "arriv" not in folded(column.name)
         for word in ("time", "date")
     )
-    has_steps = np.bincount(events.case[events.kept]).max() > 1
+    has_steps = np.mean(np.bincount(events.case, events.kept)[events.case] > 1) > 0.5
     return bool(has_steps and (role in ("end", "departure") or (role == "arrival" and is_neutral)))
 
 

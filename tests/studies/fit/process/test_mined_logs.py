@@ -146,6 +146,21 @@ def test_time_between_suspend_and_resume_is_no_work():
     assert run(found)["system.response"].value == pytest.approx(560)
 
 
+def test_rows_of_one_unnamed_step_are_paired_too():
+    assert services(fit(events(*CHECK).drop(columns="concept:name"))) == {"Service": 300}
+
+
+def test_start_rows_with_no_case_are_refused_and_not_counted_twice():
+    with pytest.raises(sojourn.InputError, match="need a case id"):
+        fit(events(*CHECK).rename(columns={"case:concept:name": "Antrag"}))
+
+
+def test_a_status_that_only_says_how_far_each_job_got_pairs_nothing():
+    status = ["completed", "completed", "started"] * 10
+    log = pandas.DataFrame({"id": range(30), "created": at(np.arange(30) * 60), "phase": status})
+    assert [source.count for source in fit(log).sources.values()] == [30]
+
+
 def test_a_schedule_row_is_the_arrival():
     scheduled = ("Check", "schedule", 0), ("Approve", "schedule", 400)
     found = fit(events(*scheduled, *CHECK, *APPROVE))

@@ -8,11 +8,9 @@ from functools import cached_property
 import numpy as np
 import pandas
 
-from sojourn.formats.logs.choices import Choices
 from sojourn.formats.logs.columns.casting import Roles
 from sojourn.formats.logs.labels import BLANK, Codes, Labels, read_labels
 from sojourn.formats.logs.left_out import LeftOut
-from sojourn.formats.logs.roles import find_roles, named_column
 from sojourn.io.tables.numbers import Floats
 from sojourn.io.tables.table import DataColumn, DataTable, Flags
 from sojourn.io.tables.times import DAY, Times, read_dates, read_times
@@ -20,23 +18,12 @@ from sojourn.io.tables.times import DAY, Times, read_dates, read_times
 
 @dataclass
 class EventRows:
-    """A table that has a case and an activity in each row, and the rows set aside so far."""
+    """A table that has a case in each row, and the rows set aside so far."""
 
     table: DataTable
     roles: Roles  # as they would be if each row were a visit
+    ids: DataColumn
     left_out: list[LeftOut] = field(default_factory=list)
-
-    @classmethod
-    def of(cls, table: DataTable, choices: Choices) -> EventRows | None:
-        """None if the table is no process log."""
-        if not all(named_column(table, role, choices) for role in ("station", "case")):
-            return None
-        roles = find_roles(table, choices)
-        return (
-            cls(table, roles)
-            if "case" in roles and "station" in roles and roles.in_order()
-            else None
-        )
 
     @property
     def moments(self) -> dict[str, DataColumn]:
@@ -51,12 +38,14 @@ class EventRows:
     @cached_property
     def case(self) -> Codes:
         """A row with no id is a case of its own."""
-        codes = pandas.factorize(self.roles["case"].cells.to_numpy())[0]
+        codes = pandas.factorize(self.ids.cells.to_numpy())[0]
         return np.where(codes == BLANK, len(codes) + np.arange(len(codes)), codes)
 
     @cached_property
     def activity(self) -> Labels:
-        """Each row's activity."""
+        """Each row's activity. With no such column, they all have the same."""
+        if "station" not in self.roles:
+            return Labels(np.zeros(len(self.table), dtype=np.intp), [""])
         return read_labels(self.roles["station"])
 
     @cached_property

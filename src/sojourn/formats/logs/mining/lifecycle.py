@@ -8,10 +8,12 @@ from typing import NamedTuple
 import numpy as np
 import pandas
 
+from sojourn.formats.logs.choices import Choices
 from sojourn.formats.logs.labels import BLANK, Codes, read_labels
 from sojourn.formats.logs.mining.events import EventRows
 from sojourn.io.tables.dialect import folded
-from sojourn.io.tables.table import DataColumn, Flags
+from sojourn.io.tables.numbers import Floats
+from sojourn.io.tables.table import DataColumn, DataTable, Flags
 
 
 class Transition(IntEnum):
@@ -46,22 +48,36 @@ class Spells(NamedTuple):
     end: Codes
 
 
-def find_lifecycle(events: EventRows) -> tuple[DataColumn, Codes] | None:
-    """The column that is called so or that has both starts and ends, and each row's word."""
-    for column in (DataColumn(events.table, n) for n in range(len(events.table.headers))):
-        if column.is_numeric or column.place == events.roles["station"].place:
-            continue
-        sample = column.cells.iloc[:: len(column.cells) // _SAMPLE + 1].dropna()
-        if sample.empty or np.mean([folded(str(cell)) in _MEANINGS for cell in sample]) < 0.5:
-            continue
-        codes, texts = column.distinct()
-        # XES takes an event that doesn't say otherwise as a completion.
-        kinds = [_MEANINGS.get(folded(text or "complete"), Transition.OTHER) for text in texts]
-        found = np.array(kinds, dtype=np.intp)[codes]
-        has_both = Transition.START in found and np.isin(found, _CLOSING).any()
-        if has_both or "lifecycle" in folded(column.name):
-            return column, found
-    return None
+def lifecycle_columns(table: DataTable, choices: Choices) -> list[DataColumn]:
+    """Those that mostly hold such words as start and complete, and have no other use."""
+    taken = {folded(name) for name in (*choices.columns.values(), *choices.ignore)}
+    found = []
+    for column in (DataColumn(table, place) for place in range(len(table.headers))):
+        if not column.is_numeric and folded(column.name) not in taken:
+            counts = column.cells.iloc[:: len(table) // _SAMPLE + 1].value_counts()
+            known = sum(
+                count for cell, count in counts[:30].items() if folded(str(cell)) in _MEANINGS
+            )
+            found += [column] if 2 * known > counts.sum() else []
+    return found
+
+
+def is_called_lifecycle(column: DataColumn) -> bool:
+    """As the standard calls it."""
+    return "lifecycle" in folded(column.name)
+
+
+def transitions(column: DataColumn) -> Codes:
+    """Each row's `Transition`. XES takes an event that doesn't say as a completion."""
+    codes, texts = column.distinct()
+    kinds = [_MEANINGS.get(folded(text or "complete"), Transition.OTHER) for text in texts]
+    return np.array(kinds, dtype=np.intp)[codes]
+
+
+def come_in_pairs(events: EventRows, kinds: Codes) -> bool:
+    """Whether most starts have an end. Otherwise the words only say how far each job has got."""
+    starts, ends = events.case[kinds == Transition.START], events.case[np.isin(kinds, _CLOSING)]
+    return bool(starts.size and np.isin(starts, ends).mean() > 0.5)
 
 
 def pair_rows(events: EventRows, kinds: Codes) -> Spells:
@@ -109,7 +125,7 @@ def pair_rows(events: EventRows, kinds: Codes) -> Spells:
     return Spells(spells, None, own, end)
 
 
-def _repeats(step: Codes, server: Codes, kinds: Codes, times: np.ndarray) -> Flags:
+def _repeats(step: Codes, server: Codes, kinds: Codes, times: Floats) -> Flags:
     """Rows written twice, where that leaves a step with more starts than ends, or the reverse."""
     codes = pandas.factorize(step)[0]
     signs = (kinds == Transition.START) * 2.0 - (kinds != Transition.SCHEDULE)

@@ -95,7 +95,7 @@ def discover(log: Log, grid: Grid, sources: list[str]) -> ProcessFit:
     fork_fits = [_fork_fit(log, branches, names) for branches in forks]
     nodes = [*log.stations, *(name for fork in fork_fits for name in (fork.split, fork.join)), ""]
     cut = cases.cut_cases(visits, steps)
-    workforce = LoggedStaff(log, steps, _days_in_cycle(grid), bool(cut[1].size))
+    workforce = LoggedStaff(_with_wrap_up(log), steps, _days_in_cycle(grid), bool(cut[1].size))
     stations = np.flatnonzero(np.bincount(visits.station)).tolist()
     ways = [way for station in stations for way in workforce.ways_to(station)]
     delayed = {way.station for way in ways if way.inferred.any()}
@@ -125,6 +125,17 @@ def discover(log: Log, grid: Grid, sources: list[str]) -> ProcessFit:
         missing=list(_missing(workforce, staffed)),
     )
     return with_routes(process, log, steps)
+
+
+def _with_wrap_up(log: Log) -> Log:
+    """As its staff see it: a job is in hand until its wrap-up is done."""
+    visits = log.visits
+    if visits.wrap is None:
+        return log
+    wrap = np.nan_to_num(visits.wrap)
+    return replace(
+        log, visits=replace(visits, end=visits.end + wrap, service=visits.service + wrap)
+    )
 
 
 def _has_completions_only(log: Log) -> bool:
@@ -189,7 +200,10 @@ def _staff(
             basis = f"shared: {listing(own, most=2)}"
         elif own:
             basis = "the people seen on duty" if teams[own[0]].people else "the jobs seen at once"
-        staffed[log.stations[station]] = Staffed(own, basis, workforce.work[station] / span)
+        visits, wrap = log.visits, None
+        if own and visits.wrap is not None:
+            wrap = fit_times(visits.wrap[visits.served & (visits.station == station)])
+        staffed[log.stations[station]] = Staffed(own, basis, workforce.work[station] / span, wrap)
     return teams, staffed
 
 

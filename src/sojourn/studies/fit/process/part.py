@@ -38,7 +38,10 @@ class ProcessPart(FitPart):
             return fit
         if evidence.earlier:
             return replace(fit, process=discovery.refitted(log, evidence.earlier.process))
-        return replace(fit, process=discovery.discover(log, evidence.grid, list(fit.sources)))
+        process = discovery.discover(log, evidence.grid, list(fit.sources))
+        if evidence.choices.servers is not None:
+            process = replace(process, teams={}, staffed={}, priorities={})
+        return replace(fit, process=process)
 
     def missing(self, fit: Fit) -> Iterator[Missing]:
         return (Missing(*each) for each in fit.process.missing)

@@ -56,6 +56,7 @@ class Staffed:
     teams: list[str]  # the likeliest first. None if no limit is seen
     basis: str  # in words
     work: Size  # the mean number of its jobs in service, over all hours
+    wrap: TimeFit | None = None  # the work that follows each job
 
 
 @dataclass(frozen=True)

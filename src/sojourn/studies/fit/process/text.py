@@ -40,9 +40,16 @@ def station_keys(name: str, process: ProcessFit) -> dict[str, tuple[str, str]]:
         keys["uses"] = f"{{one_of: [{pools}]}}" if names[1:] else pools, ""
     if teams and teams[0].pauses:
         keys["shift_end"] = "resume", "work in hand at closing time waits for the next opening"
-    if teams and teams[0].changeover:
-        setup = f"{number(teams[0].changeover, 3)} if job.waited else 0"
-        keys["setup"] = setup, "between one job and the next that is waiting"
+    # A pool's units are free during `unavailable`, so work between jobs is a set-up.
+    between = {}
+    if teams and (wrap := process.staffed[name].wrap) and wrap.mean:
+        between["wrap-up"] = wrap.expression
+    if teams and (pause := teams[0].changeover):
+        between["a pause before a job that is waiting"] = (
+            f"({number(pause, 3)} if job.waited else 0)"
+        )
+    if between:
+        keys["setup"] = " + ".join(between.values()), ", and ".join(between)
     if name in process.priorities:
         keys["priority"] = process.priorities[name], "from who passed whom; smaller goes first"
     if mark := process.marks.get(name):
