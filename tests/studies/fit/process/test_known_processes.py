@@ -260,3 +260,15 @@ def test_shared_staff_with_no_names_are_not_guessed():
     fit = sojourn.fit(mined(SHARED).drop(columns="resource"), simulate=False)
     assert {name for name, _, untestable in fit.process.missing if untestable} == {"Enter", "Check"}
     assert case_time(fit.model, HOUR) == pytest.approx(fit.process.case_time / HOUR, rel=0.1)
+
+
+def test_wrap_up_holds_shared_staff_but_not_the_job():
+    log = mined(BUSY).query("activity != 'Submit'").drop(columns="case")
+    wrap = ((log["end"] - log["start"]).dt.total_seconds() / 5).round()
+    log = log.assign(arrival=log["start"], end=log["end"] - pandas.to_timedelta(wrap, "s"))
+    fit = sojourn.fit(log.assign(**{"wrap (s)": wrap}), simulate=False)
+    (name,) = fit.process.teams
+    result = simulated(fit.model, HOUR)
+    assert result[f"{name}.utilization"].value == pytest.approx(0.9, abs=0.04)
+    served = result["Check.response"].value - result["Check.wait"].value
+    assert served == pytest.approx(0.8 * 0.7 * HOUR, rel=0.05)

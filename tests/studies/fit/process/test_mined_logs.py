@@ -211,8 +211,8 @@ def test_completion_times_alone_give_cases_and_their_times_but_no_staff():
     found = fit(log, simulate=True, replications=20, jobs=1)
     (source,) = found.sources.values()
     assert source.count == 80 and max(source.rates) * 3600 == pytest.approx(1)
-    hourly = (own.log for series in found.by_interval.items() for own in series[1] if own)
-    assert max(hourly, default=0) >= 1
+    hourly = [own.log for own in found.by_interval["system.arrivals"] if own]
+    assert set(hourly) == {0, 1}
     assert found.comparison["system.response"].log == pytest.approx(2400)
     assert found.comparison["system.response"].simulated.value == pytest.approx(2400)
     assert all(untestable for _, _, untestable in found.process.missing) and found.process.missing

@@ -54,8 +54,10 @@ def link(log: Log, forks: Sequence[Branches] = ()) -> CaseSteps:
 
     def chain(rows: Codes) -> None:
         later = np.flatnonzero(np.diff(visits.case[rows]) == 0) + 1
-        done = pandas.Series(finish[rows]).groupby(visits.case[rows], sort=False).cummax()
-        ready[rows[later]] = done.to_numpy()[later - 1]
+        done = finish[rows]
+        if (done[later] < done[later - 1]).any():
+            done = pandas.Series(done).groupby(visits.case[rows], sort=False).cummax().to_numpy()
+        ready[rows[later]] = done[later - 1]
         source[rows[later]] = visits.station[rows[later - 1]]
 
     chain(order)
@@ -136,12 +138,11 @@ def _excess(seen: int, among: int, usual: int, usual_among: int) -> int:
 
 def cut_cases(visits: Visits, steps: CaseSteps) -> tuple[Codes, Codes]:
     """The first visits of cases that were under way, and the last of those that went on."""
-    cases = visits.case[steps.order]
-    firsts = steps.order[np.diff(cases, prepend=BLANK) != 0]
-    lasts = steps.order[np.diff(cases, append=BLANK) != 0]
-    goes_on = pandas.Series(visits.next_station[steps.order] != BLANK).groupby(cases, sort=False)
-    begun = pandas.Series(visits.is_entry[steps.order]).groupby(cases, sort=False)
-    return firsts[~begun.any().to_numpy()], lasts[goes_on.all().to_numpy()]
+    starts = np.flatnonzero(np.diff(visits.case[steps.order], prepend=BLANK))
+    firsts, lasts = steps.order[starts], steps.order[np.append(starts[1:], len(visits)) - 1]
+    begins = np.logical_or.reduceat(visits.is_entry[steps.order], starts)
+    ends = np.logical_or.reduceat(visits.next_station[steps.order] == BLANK, starts)
+    return firsts[~begins], lasts[~ends]
 
 
 def case_times(visits: Visits, steps: CaseSteps, cut: tuple[Codes, Codes]) -> Floats:

@@ -11,7 +11,6 @@ import numpy as np
 
 from sojourn.formats.logs.labels import Codes
 from sojourn.io.tables.numbers import Floats
-from sojourn.io.tables.table import Flags
 from sojourn.studies.fit.process.staffing.presence import Stretches
 
 SAMPLE = 4_000
@@ -76,9 +75,9 @@ def _distribution(
     return np.concatenate(ages), np.concatenate(below)
 
 
-def kinds_of_source(source: Codes, least: Floats) -> list[Flags]:
-    """The visits in groups, where the delay depends on the step before."""
-    rest, kinds = np.ones(len(source), dtype=bool), list[Flags]()
+def unlike_sources(source: Codes, least: Floats) -> list[int]:
+    """The steps before, after which the delay is unlike that after the others."""
+    rest, kinds = np.ones(len(source), dtype=bool), list[int]()
     sources, counts = np.unique(source, return_counts=True)
     while len(kinds) < MOST_KINDS - 1:
         scores = {
@@ -87,9 +86,9 @@ def kinds_of_source(source: Codes, least: Floats) -> list[Flags]:
         }
         if not any(scores.values()):
             break
-        kinds.append(source == max(scores, key=lambda own: scores[own]))
-        rest = rest & ~kinds[-1]
-    return [*kinds, rest]
+        kinds.append(max(scores, key=lambda own: scores[own]))
+        rest = rest & (source != kinds[-1])
+    return kinds
 
 
 def _unlike(some: Floats, others: Floats) -> float:

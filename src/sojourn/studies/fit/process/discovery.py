@@ -9,6 +9,7 @@ from itertools import chain
 import numpy as np
 
 from sojourn.errors import listing
+from sojourn.formats.logs.labels import BLANK, Codes
 from sojourn.formats.logs.log import Log
 from sojourn.formats.logs.mining.artificial import ARTIFICIAL
 from sojourn.formats.logs.visits import Visits
@@ -112,6 +113,7 @@ def discover(log: Log, grid: Grid, sources: list[str]) -> ProcessFit:
     ]
     ways = workforce.checked(ways, decided)
     teams, staffed = _staff(workforce, decided, names, grid)
+    case_count = 1 + int(np.count_nonzero(np.diff(visits.case[steps.order])))
     times = cases.case_times(visits, steps, cut)
     process = ProcessFit(
         teams,
@@ -121,7 +123,7 @@ def discover(log: Log, grid: Grid, sources: list[str]) -> ProcessFit:
         {log.stations[own]: unseen[own] / unseen.sum() for own in np.flatnonzero(unseen)},
         priorities=find_priorities(workforce, [own for own in decided if own not in delayed]),
         case_time=float(times.mean()) if times.size and not steps.first.all() else None,
-        cut_off=len(np.unique(visits.case[np.concatenate(cut)])) / len(np.unique(visits.case)),
+        cut_off=len(np.unique(visits.case[np.concatenate(cut)])) / case_count,
         missing=list(_missing(workforce, staffed)),
     )
     return with_routes(process, log, steps)
@@ -194,16 +196,21 @@ def _staff(
     for station in decided:
         own = [called[team] for team in workforce.teams_of.get(station, []) if team in called]
         basis = "no queue is seen" if station in workforce.teams_of else "it takes no time"
+        is_shared = bool(own and (own[1:] or teams[own[0]].steps[1:]))
         if _has_completions_only(log):
             basis = "the log shows only when each step was completed"
-        elif own and (own[1:] or teams[own[0]].steps[1:]):
+        elif is_shared:
             basis = f"shared: {listing(own, most=2)}"
         elif own:
             basis = "the people seen on duty" if teams[own[0]].people else "the jobs seen at once"
-        visits, wrap = log.visits, None
-        if own and visits.wrap is not None:
-            wrap = fit_times(visits.wrap[visits.served & (visits.station == station)])
-        staffed[log.stations[station]] = Staffed(own, basis, workforce.work[station] / span, wrap)
+        name = log.stations[station]
+        staffed[name] = Staffed(own, basis, workforce.work[station] / span)
+        if own and log.visits.wrap is not None:
+            here = log.visits.served & (log.visits.station == station)
+            if (wrap := fit_times(log.visits.wrap[here])) and wrap.mean:
+                is_last = (log.visits.next_station[here] == BLANK).all() and is_shared
+                at = names.new(f"After {name}") if is_last else None
+                staffed[name] = replace(staffed[name], wrap=wrap, wrapped_up_at=at)
     return teams, staffed
 
 
@@ -225,7 +232,7 @@ def _delay_fits(
         yield name, DelayFit(to, after, min(share, 1.0), time, between, len(way.rows))
 
 
-def _between(log: Log, steps: CaseSteps, rows: np.ndarray) -> float:
+def _between(log: Log, steps: CaseSteps, rows: Codes) -> float:
     visits = log.visits
     gaps = np.fmax(visits.start, visits.arrival)[rows] - np.fmin(steps.ready, visits.arrival)[rows]
     return float(gaps.mean()) if gaps.size else 0.0

@@ -59,8 +59,9 @@ class ProcessPart(FitPart):
             others += [Address(f"{delay.to}[{job_class}]", "wait") for job_class in fit.classes]
             found |= {own: [] for own in others}
         whole = Address(SYSTEM, "response")
-        if process.cut_off > MANY_CUT_OFF:
-            found[whole] = []  # the cases that the log has whole are the quicker ones
+        # The cases that the log has whole are the quicker ones, and a wrap-up counts in the model.
+        if process.cut_off > MANY_CUT_OFF or any(own.wrap for own in process.staffed.values()):
+            found[whole] = []
         elif process.unseen_waits:
             unseen = process.unseen_waits.items()
             found[whole] = [(1.0, whole), *((-share, Address(at, "wait")) for at, share in unseen)]

@@ -57,6 +57,7 @@ class Staffed:
     basis: str  # in words
     work: Size  # the mean number of its jobs in service, over all hours
     wrap: TimeFit | None = None  # the work that follows each job
+    wrapped_up_at: str | None = None  # a station for that, where the job has no further to go
 
 
 @dataclass(frozen=True)
@@ -132,4 +133,6 @@ class ProcessFit:
         to, on_abandon, on_drop = (
             self.led(source, shares) for shares in (onward.to, onward.on_abandon, onward.on_drop)
         )
+        if to and source in self.staffed and (after := self.staffed[source].wrapped_up_at):
+            to = {after: 1.0}
         return RoutingFit(to, on_abandon, on_drop, onward.becomes, unless)

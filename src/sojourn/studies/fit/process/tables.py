@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from sojourn.io.tables.options import SECONDS_IN
 from sojourn.model.keys import EXIT
@@ -14,18 +15,21 @@ from sojourn.studies.fit.record import Fit
 from sojourn.studies.fit.stations.record import ClassFit, StationFit
 from sojourn.studies.fit.wording import headers, shares_text
 
-MOST_ROWS, MOST_WAYS = 8, 3  # in the terminal
+MOST_STATIONS, MOST_TEAMS, MOST_WAYS = 6, 5, 3  # in the terminal
 _ROUTES = {"to": "", "on_abandon": "on giving up: ", "on_drop": "if full: ", "becomes": "becomes "}
 _DAYS = "Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"
 
 
 def brief(fit: Fit) -> Iterator[BriefBlock]:
-    """For the terminal, which has only the rows that matter most."""
+    """For the terminal. With many stations, it has only the teams that do most of the work."""
     yield from _case_time(fit)
-    for table in (*_teams(fit), *_delays(fit), *_routes(fit)):
-        yield Table(table.caption, table.headers, table.rows[:MOST_ROWS], table.left)
-        if rest := len(table.rows[MOST_ROWS:]):
-            yield f"The model file and the report have {rest} more."
+    if len(fit.stations) <= MOST_STATIONS:
+        yield from (*_teams(fit), *_delays(fit), *_routes(fit))
+        return
+    for table in _teams(fit):
+        yield replace(table, rows=table.rows[:MOST_TEAMS])
+    if "case" in fit.columns:
+        yield "The model file and the report have every team, delay and route."
 
 
 def report(fit: Fit) -> Iterator[Block]:
@@ -65,7 +69,7 @@ def _teams(fit: Fit) -> Iterator[Table]:
             figure(team.work, digits=2),
             f"{team.utilization:.0%}",
         ]
-        for name, team in fit.process.teams.items()
+        for name, team in sorted(fit.process.teams.items(), key=lambda own: -own[1].work)
     ]
     if rows:
         titles = headers("team", "steps", "names", "hours", "people", "on duty", "jobs each")
@@ -114,7 +118,7 @@ def _delays(fit: Fit) -> Iterator[Table]:
 def _routes(fit: Fit) -> Iterator[Table]:
     rows: list[list[Entry]] = []
     stations = list(fit.stations.items())
-    if len(stations) > MOST_ROWS:
+    if len(stations) > MOST_STATIONS:
         stations.sort(key=lambda own: -sum(own[1].outcomes.values()))
     for name, station in stations:
         if "case" in fit.columns:

@@ -7,7 +7,13 @@ from collections.abc import Iterable, Iterator
 
 from sojourn.errors import listing
 from sojourn.model.keys import EXIT
-from sojourn.studies.fit.process.record import MINUTES_A_DAY, ProcessFit, RoutingFit, TeamFit
+from sojourn.studies.fit.process.record import (
+    MINUTES_A_DAY,
+    ProcessFit,
+    RoutingFit,
+    Staffed,
+    TeamFit,
+)
 from sojourn.studies.fit.times.rounding import number, numbers
 from sojourn.studies.fit.writer import ModelWriter, choice, comment, entry, key_for
 
@@ -30,20 +36,26 @@ def onward_lines(
 def station_keys(name: str, process: ProcessFit) -> dict[str, tuple[str, str]]:
     """The keys that a station has as a part of the process, each with a remark."""
     keys = {}
-    names = process.staffed[name].teams if name in process.staffed else []
+    staffed = process.staffed.get(name, Staffed([], "", 0.0))
+    names = staffed.teams
     teams = [process.teams[team] for team in names]
     if names and not is_pool(names[0], process):
         keys["servers"] = _units(names[0], process), _who(teams[0])
     elif names:
         pools = ", ".join(map(key_for, names))
         keys["servers"] = "inf", "limited only by the staff that it uses"
-        keys["uses"] = f"{{one_of: [{pools}]}}" if names[1:] else pools, ""
+        keys["acquire" if staffed.wrapped_up_at else "uses"] = (
+            f"{{one_of: [{pools}]}}" if names[1:] else pools,
+            "",
+        )
     if teams and teams[0].pauses:
         keys["shift_end"] = "resume", "work in hand at closing time waits for the next opening"
     # A pool's units are free during `unavailable`, so work between jobs is a set-up.
     between = {}
-    if teams and (wrap := process.staffed[name].wrap) and wrap.mean:
-        between["wrap-up"] = wrap.expression
+    if staffed.wrap and not is_pool(names[0], process):
+        keys["unavailable"] = staffed.wrap.expression, "wrap-up"
+    elif staffed.wrap and not staffed.wrapped_up_at:
+        between["wrap-up"] = staffed.wrap.expression
     if teams and (pause := teams[0].changeover):
         between["a pause before a job that is waiting"] = (
             f"({number(pause, 3)} if job.waited else 0)"
@@ -139,11 +151,16 @@ def parameter_lines(process: ProcessFit) -> Iterator[str]:
 
 
 def node_lines(writer: ModelWriter, process: ProcessFit) -> Iterator[str]:
-    """The stations that the log has no rows for: splits and delays."""
+    """The stations that the log has no rows for: splits, wrap-ups and delays."""
     for fork in process.forks:
         ways = ", ".join(key_for(process.way(fork.split, branch[0])) for branch in fork.branches)
         yield f"  {key_for(fork.split)}:  {comment('these steps are in hand side by side')}"
         yield from ("    servers: inf", "    service: 0", f"    to: [{ways}]", "    choose: all")
+    for own in process.staffed.values():
+        if own.wrap and own.wrapped_up_at:
+            yield f"  {key_for(own.wrapped_up_at)}:  {comment('wrap-up, by the same person')}"
+            yield "    servers: inf"
+            yield from writer.distribution(2, "service", own.wrap, own.wrapped_up_at)
     if process.delays:
         yield from ("", "  " + comment("Delays: time between steps that is no wait for staff."))
     for name, delay in process.delays.items():

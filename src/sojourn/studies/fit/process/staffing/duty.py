@@ -44,8 +44,13 @@ class TeamDuty:
         return replace(self.people, levels=np.round(self.people.levels * self.at_once))
 
 
-def find_duty(team: Team, visits: Visits, ready: Floats, hours: Hours, work: float) -> TeamDuty:
-    """`work` is the service that the model will give the team, over the whole log."""
+def find_duty(
+    team: Team, visits: Visits, ready: Floats, hours: Hours, work: float, share: float
+) -> TeamDuty:
+    """`work` is the service that the model will give the team, over the whole log.
+
+    `team` may have only one stretch of its jobs, which are this `share` of them all.
+    """
     turns = turns_of(team, visits, ready)
     start, end, busy = turns.start, turns.end, Stretches(turns.start, np.sort(turns.end))
     away, at_once, is_limited, is_lent = NEVER, 1.0, True, False
@@ -71,10 +76,12 @@ def find_duty(team: Team, visits: Visits, ready: Floats, hours: Hours, work: flo
             levels, is_limited = levels if is_lent else full, not is_lent
     changeover = turns.changeover * is_limited
     overtime = np.sum(end - start) - np.sum(hours.open.summed_by(end) - hours.open.summed_by(start))
-    needed = (work + changeover * len(start) - overtime * (not hours.pauses)) / at_once
+    needed = (work + (changeover * len(start) - overtime * (not hours.pauses)) / share) / at_once
     span = float(visits.arrival[0]), float(np.nanmax(visits.end))
     people = _rounded(hours.open, levels, needed, *span)
-    busy_time = float(np.sum(turns.spells.ends - turns.spells.starts)) if at_once > 1 else work
+    busy_time = (
+        float(np.sum(turns.spells.ends - turns.spells.starts)) / share if at_once > 1 else work
+    )
     duty = TeamDuty(
         people, is_limited, is_lent, at_once, changeover, hours.pauses, busy_time, NEVER
     )

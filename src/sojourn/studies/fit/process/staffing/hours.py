@@ -101,7 +101,11 @@ def find_hours(
         return replace(blank, levels=flags * 1.0)
 
     starts, wanted, ends = counted(start), counted(ready), counted(end - 1e-6 * blank.slot)
-    kinds = _kinds_of_day(starts.sum(axis=1), wanted.sum(axis=1))
+    first, last = blank.number_of(start[[0, -1]]) // PER_DAY
+    # A log of ten days has some weekdays twice.
+    times_seen = np.bincount(np.arange(first, last + 1) % days, minlength=days).clip(1)
+    evened = (each.sum(axis=1) / times_seen * times_seen.min() for each in (starts, wanted))
+    kinds = _kinds_of_day(*evened)
     hours = opened(starts)
     closed_for = end - start - (hours.summed_by(end) - hours.summed_by(start))
     # A job that is finished in overtime ends while the doors are shut.

@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
+from sojourn.formats.logs.labels import Codes
 from sojourn.formats.logs.log import Log
 from sojourn.io.tables.numbers import Floats
 from sojourn.io.tables.table import Flags
@@ -19,7 +20,7 @@ from sojourn.studies.fit.process.staffing.presence import Stretches
 from sojourn.studies.fit.process.staffing.replay import replay
 from sojourn.studies.fit.process.staffing.teams import Team, find_teams
 
-REPLAYED = 20_000  # visits
+STUDIED, REPLAYED = 100_000, 20_000  # visits
 REPLAYS = 3
 TOO_LONG = 1.1  # times the log's time before a step
 MONDAY = 4  # days from 1 January 1970
@@ -30,7 +31,7 @@ class DelayedWay:
     """The visits that come to one station with the same kind of delay."""
 
     station: int
-    rows: np.ndarray
+    rows: Codes
     transfer: Floats  # the part of each one's delay that the log gives, before its arrival
     inferred: Floats  # the part that lies within its wait
 
@@ -95,10 +96,31 @@ class LoggedStaff:
     @cached_property
     def duties(self) -> list[TeamDuty]:
         """Of each team."""
-        return [
-            find_duty(team, self.log.visits, self.queued, hours, self.work_of(team))
-            for team, hours in zip(self.teams, self.hours, strict=True)
-        ]
+        visits, (since, until) = self.log.visits, self.studied
+        found = []
+        for team, hours in zip(self.teams, self.hours, strict=True):
+            first, last = np.searchsorted(visits.start[team.rows], [since, until])
+            rows = team.rows[first:last] if last - first >= STUDIED / 100 else team.rows
+            people = (
+                np.flatnonzero(np.bincount(visits.server[rows])).tolist() if team.people else []
+            )
+            some, share = replace(team, people=people, rows=rows), len(rows) / len(team.rows)
+            found.append(find_duty(some, visits, self.queued, hours, self.work_of(team), share))
+        return found
+
+    @cached_property
+    def studied(self) -> tuple[float, float]:
+        """The stretch in which staff are followed job by job: the middle, in a very long log."""
+        times = self.log.visits.arrival
+        if len(times) <= 2 * STUDIED:
+            return -np.inf, np.inf
+        since, until = times[[(len(times) - STUDIED) // 2, (len(times) + STUDIED) // 2]]
+        length = max(until - since, 10 * self._reach, 2 * self.days * (self.log.day or 0))
+        return (since + until - length) / 2, (since + until + length) / 2
+
+    @cached_property
+    def _reach(self) -> float:
+        return reach(self.steps)
 
     def work_of(self, team: Team) -> float:
         """The service that the model gives it."""
@@ -141,10 +163,11 @@ class LoggedStaff:
 
     @cached_property
     def usable(self) -> Flags:
-        """The visits that were ready in time for even a long delay to end within the log."""
-        if not self.is_cut_off:
-            return np.ones(len(self.steps.ready), dtype=bool)
-        return ~(self.steps.ready > self._last - reach(self.steps))
+        """The visits that were ready in time for even a long delay to be watched to its end."""
+        since, until = self.studied
+        until = min(until, self._last if self.is_cut_off else np.inf)
+        ready = np.fmin(self.steps.ready, self.steps.begin)
+        return np.asarray((ready >= since + self._reach) & (ready <= until - self._reach))
 
     def ways_to(self, station: int) -> list[DelayedWay]:
         """Those on which there is a delay."""
@@ -157,14 +180,17 @@ class LoggedStaff:
         transfer = np.nan_to_num(np.round(visits.arrival[rows] - steps.ready[rows], 9)).clip(0)
         ready, start = self.queued[rows], visits.start[rows]
         is_timed, least = ~np.isnan(ready + start) & infers, np.zeros(len(rows))
+        if (is_usable := is_timed & self.usable[rows]).sum() >= delays.FEWEST_OF_A_KIND:
+            is_timed = is_usable
         if is_timed.any():
             free = self._free(station)
             least[is_timed] = delays.least_delays(ready[is_timed], start[is_timed], free)
+        is_judged = is_timed if is_timed.any() else np.ones(len(rows), dtype=bool)
         service, ways = self.work[station] / np.count_nonzero(visits.station == station), []
-        for own in delays.kinds_of_source(steps.source[rows], transfer + least):
+        source = steps.source[rows]
+        special = delays.unlike_sources(source[is_judged], (transfer + least)[is_judged])
+        for own in (*(source == each for each in special), ~np.isin(source, special)):
             inferred, timed = np.zeros(len(rows)), own & is_timed
-            if (early := timed & self.usable[rows]).sum() >= delays.FEWEST_OF_A_KIND:
-                timed = early
             if timed.any() and delays.are_delayed(ready[timed], start[timed], free):
                 # The visits whose own delay is not known get those of the others.
                 found = delays.estimate(ready[timed], start[timed], free)
@@ -182,7 +208,8 @@ class LoggedStaff:
         inferred = [way for way in ways if way.inferred.any() and way.station in self.teams_of]
         if not inferred:
             return ways
-        rows = np.flatnonzero(np.isin(visits.station, stations) & (visits.service >= 0))[:REPLAYED]
+        is_played = np.isin(visits.station, stations) & (visits.arrival >= self.studied[0])
+        rows = np.flatnonzero(is_played & (visits.service >= 0))[:REPLAYED]
         rows = rows[np.isin(visits.station[rows], list(self.teams_of))]
         waits, rng = np.full(len(visits), np.nan), np.random.default_rng(0)
         waits[rows], repeats = 0.0, min(REPLAYS, REPLAYED // len(rows))
