@@ -103,8 +103,8 @@ def test_a_short_log_neither_passes_nor_fails():
     ("log", "options", "reason"),
     [
         (plain_log(300)[["arrival"]], {}, "arrivals only"),
-        (plain_log(300)[["arrival"]].assign(duration=0.5), {}, "assumed|no waits"),
-        (plain_log(300)[["arrival", "end"]], {}, "no waits|whole stay"),
+        (plain_log(300)[["arrival"]].assign(duration=0.5), {}, "no waits"),
+        (plain_log(300)[["arrival", "end"]], {}, "how much of a stay is waiting"),
         (plain_log(12), {}, "too few"),
         (plain_log(300), {"simulate": False}, "not simulated"),
         (plain_log(300), {"replications": 1}, "one replication"),
@@ -115,7 +115,7 @@ def test_with_nothing_to_test_against_it_says_so(log, options, reason, tmp_path)
     fit.save(tmp_path / "model.yaml")
     first = (tmp_path / "model.yaml").read_text().splitlines()[0]
     assert fit.verdict.outcome == "untested" and first.startswith("# Not tested")
-    assert any(words in first for words in reason.split("|"))
+    assert reason in first
 
 
 def test_a_failure_is_in_the_first_line_the_file_and_the_status(tmp_path, monkeypatch):

@@ -24,7 +24,6 @@ from sojourn.render.page import (
 )
 from sojourn.render.phrases import counted, in_full, phrase
 from sojourn.render.time_axis import TimeAxis
-from sojourn.statistics.digits import exact_figure
 from sojourn.statistics.intervals import Estimate
 from sojourn.statistics.measuring.address import Address
 from sojourn.studies.common.page import FILE, StudyPage, as_words
@@ -126,16 +125,15 @@ class FitPage(StudyPage[Fit]):
         yield f"The model rests on {used} of the log's {counted(fit.rows, 'row')}{days}."
 
     def tiles(self) -> list[Tile]:
-        subjects = SYSTEM, self.main_station
-        return [
-            Tile(
-                f"{checking.name_of(self.record, each.address).full}, in the model",
-                self.units.amount(each.simulated, each.address.unit),
-                f"log: {exact_figure(each.log, each.address.unit)}",
-            )
-            for each in self.record.comparison.values()
-            if each.address.subject in subjects and each.address.name in _TILED
-        ][:MOST_TILES]
+        tiles = []
+        for own in self.record.comparison.values():
+            address, value = own.address, own.simulated.value
+            is_shown = address.subject in (SYSTEM, self.main_station) and address.name in _TILED
+            if is_shown and value is not None:
+                model, log = self.units.alike(address.unit, value, own.log)
+                name = checking.name_of(self.record, address).full
+                tiles.append(Tile(f"{name}, in the model", model, f"log: {log}"))
+        return tiles[:MOST_TILES]
 
     def sections(self) -> list[Section]:
         fit = self.record

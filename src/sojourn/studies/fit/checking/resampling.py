@@ -44,19 +44,19 @@ def bounded(evidence: Evidence, fit: Fit) -> Evidence:
     if (share := MOST_VISITS / len(log.visits)) >= 1:
         return evidence
     if grid.day is None:
-        if not all(source.is_steady for source in fit.sources.values()):
+        is_steady = all(source.is_steady for source in fit.sources.values())
+        if not is_steady or any(own.staffing.servers[1:] for own in fit.stations.values()):
             return evidence
         early = log.visits.entered <= np.quantile(log.visits.entered, share)
-        part = replace(log, visits=log.visits.where(early))
-        return Evidence(part, make_grid(part, evidence.choices, []), evidence.choices, [], fit)
-    # Whole weeks, spread over the log, have every weekday.
-    weeks = (grid.days - grid.days[0]) // 7
-    there = np.unique(weeks)
-    wanted = max(math.ceil(share * len(there)), 2)
+        return of_another_log(evidence, replace(log, visits=log.visits.where(early)), fit)
+    # Whole cycles, spread over the log.
+    cycles = (grid.days - grid.days[0]) // (7 if grid.period.week else 1)
+    there = np.unique(cycles)
+    wanted = max(math.ceil(share * len(there)), 2 if grid.period.week else FEWEST_DAYS)
     if wanted >= len(there):
         return evidence
     chosen = there[((np.arange(wanted) + 0.5) * len(there) / wanted).astype(np.intp)]
-    return of_another_log(evidence, log.take_days(grid.days[np.isin(weeks, chosen)]), fit)
+    return of_another_log(evidence, log.take_days(grid.days[np.isin(cycles, chosen)]), fit)
 
 
 @dataclass(frozen=True)

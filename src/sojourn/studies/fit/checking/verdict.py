@@ -115,7 +115,7 @@ def _overall(found: Mapping[str, SubjectVerdict], stations: Mapping[str, str]) -
         else:
             text = f"the model misses the log for {places(failed)} ({found[failed[0]].reason})"
         return SubjectVerdict("unfit", f"Not fit to plan with: {text}.")
-    passed, others = named("fit"), named("unsure", "untested")
+    passed, others = named("fit"), named("unsure") + named("untested")
     if passed and not others:
         small = named("unsure", "untested", classes=True)
         but = f" The log can't tell for {places(small)}." if small else ""
