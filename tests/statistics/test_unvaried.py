@@ -119,3 +119,49 @@ def test_a_source_that_nothing_blocks_is_busy_whatever_its_rules_do():
         joins: {J: {}}""")
     result = sojourn.run(network, replications=10, seed=1, jobs=1)
     assert not [note for note in result.notes if "In." in note]
+
+
+@pytest.mark.parametrize(
+    ("stop", "is_exact"), [("", True), (", job: finish", False), (", uses: Crew", False)]
+)
+def test_planned_stops_are_exact_beside_a_rule_unless_they_can_be_kept_waiting(stop, is_exact):
+    text = f"""
+        pools: {{Crew: 1}}
+        sources: {{S: {{interarrival: 100, first: 10, to: A}}}}
+        stations:
+          A:
+            service: 95 if uniform(0, 1) < 0.00001 else 1
+            servers: 1
+            uses: Crew
+            breakdown: {{every: 100, first: 50, repair: 15{stop}}}
+    """
+    estimate = run(text, until=1000, replications=10)["A.unavailable"]
+    assert estimate.value == pytest.approx(0.15)
+    assert (estimate.half_width < 1e-4) == is_exact
+
+
+@pytest.mark.parametrize("service", ["", " * (2 if here.waiting > 3 else 1)"])
+def test_a_team_with_nobody_in_it_serves_exactly_nobody(service):
+    text = f"""
+        sources: {{S: {{rate: 0.4, until: 100, to: A}}}}
+        stations:
+          A:
+            service: exponential(mean=1){service}
+            servers: {{Days: {{count: 1}}, Nights: {{count: 0}}}}
+    """
+    result = run(text)
+    assert result["A/Nights.departures"].high == result["A/Nights.throughput"].high == 0
+    assert result["A/Days.departures"].half_width > 0
+
+
+def test_a_source_is_one_busy_server_whatever_sets_its_rate():
+    text = """
+        variables: {open: 1}
+        controls: [{every: 10, assign: {open: 1 - open}}]
+        sources: {In: {rate: open, until: 100, to: A}}
+        stations: {A: {service: exponential(mean=0.5)}}
+    """
+    result = run(text)
+    for metric in ("jobs", "utilization", "servers"):
+        assert (result[f"In.{metric}"].low, result[f"In.{metric}"].high) == pytest.approx((1, 1))
+    assert not [note for note in result.notes if "In." in note]

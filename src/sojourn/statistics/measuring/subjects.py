@@ -15,6 +15,7 @@ from sojourn.model.planning.plan import NO_CLASS, JoinPlan, NodePlan, StationPla
 from sojourn.model.planning.rules import Rule
 from sojourn.model.planning.station_parts import TeamPlan
 from sojourn.model.planning.validation import Plan
+from sojourn.model.timetable import most
 from sojourn.model.traits import Trait
 
 # What a subject has in the model, which settles the metrics that apply to it and the zeros that are
@@ -185,8 +186,11 @@ class _Finder:
             return
         for team in (team for team in node.teams if team.name is not None):
             own = self._of_class(staff, str(team.name))
+            of_team = _staffed(features, team)
+            if most(team.count) == 0 and not self.plan.varying:  # or `once` may give it some
+                of_team -= {"jobs", "away", "block", "setup"}
             yield (
-                Subject(f"{name}/{team.name}", "server", name, None, _staffed(features, team)),
+                Subject(f"{name}/{team.name}", "server", name, None, of_team),
                 Meters(own, own, own, []),
             )
         for copy in node.copy_names if node.copies else ():

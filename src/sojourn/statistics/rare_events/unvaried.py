@@ -26,7 +26,8 @@ from sojourn.statistics.measuring.layout import Column
 from sojourn.statistics.moments import ROUNDING, Moments
 
 OF_OUTPUT = "departures", "throughput", "utilization", "busy_time"
-OF_HOLDING = "utilization", "jobs"  # a source holds its next job all the time that it is open
+# A source holds its next job all the time that it is open, even at a rate of 0.
+OF_HOLDING = "utilization", "jobs", "jobs_on_arrival"
 
 
 class _RuleReach:
@@ -38,13 +39,16 @@ class _RuleReach:
         self.nodes = beyond_theory(flow) | self.levels | {SYSTEM}
         self.moves_jobs = any(Trait.MOVES_JOBS in node.unmodelled for node in parts.nodes.values())
         self.changing = _classes_that_come_or_go(flow)
+        self.by_calendar = {own.name for own in parts.stations if _stops_by_calendar(own)}
         self.delays = {station.name for station in parts.stations if _is_plain_delay(station)}
 
-    def can_move(self, column: Column) -> bool:
+    def can_move(self, column: Column, has_fixed_window: bool) -> bool:
         """A measure's own interval already allows for this."""
         if column.measure is not None or column.subject.node not in self.nodes:
             return False
         subject = column.subject
+        if column.metric == "unavailable" and has_fixed_window and subject.node in self.by_calendar:
+            return False
         if subject.kind == "system" and column.metric == "jobs":
             return subject.job_class in self.changing or bool(
                 self.changing and not subject.job_class
@@ -53,8 +57,10 @@ class _RuleReach:
         if is_delay and column.address.definition.known_after == "stay":
             return False
         is_free_source = subject.kind == "source" and "block" not in subject.features
-        if column.metric == "servers" or (is_free_source and column.metric in OF_HOLDING):
-            return column.subject.node in self.levels
+        if is_free_source and column.metric in OF_HOLDING:
+            return False
+        if column.metric == "servers":
+            return subject.kind != "source" and subject.node in self.levels
         return self.moves_jobs or column.address.unit != "count"
 
 
@@ -79,6 +85,15 @@ def _is_plain_delay(station: StationPlan) -> bool:
     return station.most_servers == math.inf and has_one_team and len(times) == 1 and not has_rule
 
 
+def _stops_by_calendar(station: StationPlan) -> bool:
+    """Whether the same servers are always there, and stop at set times whatever their jobs do."""
+    is_staff_fixed = all(isinstance(team.count, int | float) for team in station.teams)
+    return (is_staff_fixed and station.unavailable is None) and all(
+        stop.clock == "always" and stop.job != "finish" and not stop.pools
+        for stop in station.breakdowns
+    )
+
+
 _reaches: WeakKeyDictionary[Flow, _RuleReach] = WeakKeyDictionary()
 
 
@@ -96,9 +111,10 @@ def unvaried(
     is_allowed_for = ((values == 0) & ((rise > 0) | ~np.array(may_arise))) | (
         (values == 1) & (fall > 0)
     )
-    found: NDArray[np.bool_] = (
-        _is_flat(moments) & ~is_allowed_for & list(map(_reaches[plan.flow].can_move, columns))
-    )
+    horizon, reach = plan.horizon, _reaches[plan.flow]
+    is_fixed = horizon.end < math.inf and not (horizon.stop_arrivals or horizon.stop_departures)
+    can_move = [reach.can_move(column, is_fixed) for column in columns]
+    found: NDArray[np.bool_] = _is_flat(moments) & ~is_allowed_for & can_move
     return found
 
 
