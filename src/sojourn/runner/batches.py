@@ -16,6 +16,7 @@ from sojourn.statistics.sample import BatchSums
 
 LARGEST_BATCH = 256
 LARGEST_BATCH_OF_SMALL = 1024
+EVENTS_IN_A_BATCH = 500_000  # beside which its upkeep is slight
 SMALL = 8  # pairs of a node and a class
 
 
@@ -34,9 +35,16 @@ class BatchTask:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """The experiment travels as bytes of its own, so that a worker can tell that it has it."""
-        import cloudpickle
+        return _received, (_sealed(self.experiment), self.indices, self.scenario)
 
-        return _received, (cloudpickle.dumps(self.experiment), self.indices, self.scenario)
+
+@lru_cache(maxsize=16)
+def _sealed(experiment: Experiment) -> bytes:
+    """Once for all its batches, or else a large model would keep the workers waiting."""
+    import cloudpickle
+
+    sealed: bytes = cloudpickle.dumps(experiment)
+    return sealed
 
 
 def _received(experiment: bytes, indices: range, scenario: str | None) -> BatchTask:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 import secrets
 import time
@@ -23,8 +24,8 @@ T = TypeVar("T")
 Poll = Callable[[], None]
 Call = Callable[[Poll], T]
 
-WORTH_STARTING = 2.0  # seconds of work still to do
-WORTH_SHARING = 0.2  # the same, once the workers are up
+STARTING = 1.0  # seconds until workers are up, nearly all of it for their imports
+SHARING = 0.1  # seconds that a round loses in sending and receiving, once they are
 SHORTEST_TRIAL = 0.05  # of the calls so far, before their time is taken as a guide
 LONGEST_TRIAL = 0.4  # of one call, before it is given up and shared out with the rest
 
@@ -134,14 +135,15 @@ class Executor:
 
         def poll() -> None:
             report()
-            if can_share and time.perf_counter() - call_started > LONGEST_TRIAL:
+            spent = time.perf_counter() - call_started
+            if can_share and spent > LONGEST_TRIAL and self._repays(spent, left):
                 raise _SlowCall
 
         for finished, call in enumerate(calls):
             call_started, left = time.perf_counter(), len(calls) - finished
             can_share, elapsed = may_share and left > 1, call_started - started
             is_timed = finished and elapsed > SHORTEST_TRIAL
-            if can_share and is_timed and self._is_worth_sharing(elapsed / finished * left):
+            if can_share and is_timed and self._repays(elapsed / finished, left):
                 return finished
             try:
                 answer = call(poll)
@@ -151,10 +153,13 @@ class Executor:
             yield answer
         return len(calls)
 
-    def _is_worth_sharing(self, seconds: float) -> bool:
+    def _repays(self, seconds: float, calls: int) -> bool:
+        """Whether so many calls of this length would be done sooner by the workers."""
+        cores = os.cpu_count() or 1
+        saved = seconds * (calls - math.ceil(calls / cores))
         # Many short runs, none of which would repay starting the workers, repay it together.
-        is_repaid = self._workers_are_up or self._time_alone > WORTH_STARTING
-        return seconds > (WORTH_SHARING if is_repaid else WORTH_STARTING)
+        is_repaid = self._workers_are_up or self._time_alone * (1 - 1 / cores) > STARTING
+        return saved > (SHARING if is_repaid else STARTING)
 
 
 def _open(out: str | os.PathLike[str]) -> Folder:
