@@ -17,6 +17,7 @@ import precision
 import report
 import scaling
 import searches
+import staffing
 import visit_log
 from workloads import WORKLOADS, WrongAnswerError
 
@@ -35,6 +36,9 @@ FURTHER = {
     "lines": searches.lines,
     "optimize": searches.optimize,
     "precision": precision.precision,
+    "staff-day": staffing.staff_day,
+    "staff-week": staffing.staff_week,
+    "staff-clinic": staffing.staff_clinic,
 }
 NAMES = [*BY_NAME, *FURTHER]
 

@@ -118,7 +118,10 @@ def test_figures_still_add_up():
 
 
 def test_shares_of_time_step_aside_together():
-    result = sojourn.run(sojourn.example("production-line"), seed=1, jobs=1, replications=60)
+    line = sojourn.example("production-line")
+    line["Paint"].service = "exponential(mean=1)"  # or no noise would be measured
+    result = sojourn.run(line, seed=1, jobs=1, replications=40, until=3000)
+    assert result.variance_reduction
     shares = (result[f"Cut.{name}"].value for name in ("utilization", "blocked", "unavailable"))
     assert sum(shares) == pytest.approx(1, rel=1e-9)
 
@@ -188,6 +191,59 @@ def test_a_run_stops_measuring_luck_that_does_not_help():
     assert adjusted.replications > 100 and not adjusted.variance_reduction
     assert_agrees(adjusted["Desk.response"], 2)
     assert adjusted.replications == pytest.approx(plain.replications, rel=0.2)
+
+
+def test_a_line_that_owes_its_luck_to_breakdowns_is_not_measured():
+    line = sojourn.example("production-line")
+    assert Experiment.of(prepare(line), 1).with_control_variates().noise is None
+    for name in ("Cut", "Weld", "Paint"):
+        line[name].service = "exponential(mean=1)"
+    assert Experiment.of(prepare(line), 1).with_control_variates().noise is not None
+
+
+def test_a_fixed_number_of_replications_stops_measuring_luck_that_does_not_help(tmp_path):
+    text = """
+    sources:
+      In: {rate: "once(uniform(1, 3))", until: 1000, to: Desk}
+      Few: {rate: 0.01, until: 1000, to: Desk}
+    stations: {Desk: {servers: inf, service: "exponential(mean=once(uniform(1, 3)))"}}
+    run: {replications: 250}
+    """
+    totals = set()
+    adjusted = run(text, progress=lambda stage, done, total: totals.add(total))
+    assert totals == {250} and adjusted.estimator.sample.with_noise is None
+    for other in (run(text, variance_reduction=False), run(text, jobs=2, out=tmp_path)):
+        assert dict(adjusted.items()) == dict(other.items())
+
+
+def test_the_backlog_at_a_windows_ends_explains_nearly_all_the_rest_of_a_wait():
+    text = (
+        DESK.split("run:")[0]
+        + "run: {precision: 50%, replications: 120}  # so the windows are short"
+    )
+    result = run(text)
+    plain = {column.address: own for column, own in result.estimator.means(plain=True).items()}
+    assert_agrees(result["Desk.wait"], 4.0)
+    assert narrowing(result, plain, "Desk.wait") > 8
+
+
+def test_in_steady_state_every_control_has_a_mean_of_zero():
+    """Work is drawn here that is never done, and the windows all start as a rush ends."""
+    text = """
+    classes: {urgent: {priority: 1}, usual: {priority: 2}}
+    sources:
+      In:
+        rate: timetable([0.3, 1.1], every=20, repeat=40)
+        class: {urgent: 0.4, usual: 0.6}
+        to: Desk
+    stations:
+      Desk: {service: exponential(mean=1), preempt: resample, to: Door}
+      Door: {service: "lognormal(0.8, 0.8)"}
+    run: {replications: 200, precision: {}}
+    """
+    noise = run(text).estimator.sample.with_noise.table().noise
+    for sums in (noise["Desk"][0], noise["Door"][0]):
+        assert (np.abs(sums.mean(0)) <= 4 * sums.std(0) / np.sqrt(len(sums))).all()
 
 
 def test_the_result_says_so():

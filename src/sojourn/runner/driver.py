@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -10,16 +11,18 @@ from typing import TYPE_CHECKING
 from sojourn.errors import plain
 from sojourn.model.planning.validation import Plan
 from sojourn.notes import Note
+from sojourn.runner.batches import EVENTS_IN_A_BATCH
 from sojourn.runner.execution.executor import Executor
 from sojourn.runner.execution.progress import WorkAhead
 from sojourn.runner.experiment import Experiment
 from sojourn.runner.method import PilotSeries, Precision, SteadyState
+from sojourn.runner.payoff import awaited_gains_too_little, trial_of, typical_gains_too_little
 from sojourn.runner.precision import check_names
-from sojourn.runner.rounds import Replications, Sums, run_round
+from sojourn.runner.rounds import BATCHES_IN_A_RUN, Replications, Sums, run_round
 from sojourn.runner.scenarios import in_scenario
 from sojourn.runner.stability import require_stable_draws
 from sojourn.runner.steady_state.common import in_step
-from sojourn.runner.stopping import Stopping, gains_too_little
+from sojourn.runner.stopping import Stopping
 from sojourn.statistics.caveats import ADJUSTED
 from sojourn.statistics.estimation import Estimator
 from sojourn.statistics.noise.controls import FEWEST_TO_ADJUST
@@ -163,15 +166,43 @@ class Driver:
                     with self._about(place):
                         indices = range(self.count, self.total)
                         require_stable_draws(experiment.plan, self.seed, indices)
+            self.replications.batches = self._batches()
             with self._executor.foresight() as expect:
                 expect(WorkAhead("at least" if self._stopping.is_sequential else "about"))
-                run_round(self._executor, [(self.replications, self.total)], "Replications")
+                self._run_round()
             if self._stopping.is_sequential:
-                estimators = [self.latest(place) for place in range(len(self._plans))]
-                self.total = max(self._stopping.next_total(estimators), self.count)
-                if self.total > self.count and gains_too_little(estimators):
-                    unmeasured = (replace(own, noise=None) for own in self.replications.experiments)
-                    self.replications.experiments = tuple(unmeasured)
+                self.total = max(self._stopping.next_total(self._estimators()), self.count)
+                if self.total > self.count and awaited_gains_too_little(self._estimators()):
+                    self._stop_measuring_noise()
+
+    def _run_round(self) -> None:
+        """A fixed number of replications pauses once, to see whether measuring luck pays."""
+        wanted, trial = [(self.replications, self.total)], trial_of(self.total)
+        if self._stopping.is_sequential or not (trial and self.replications.experiment.noise):
+            run_round(self._executor, wanted, "Replications")
+            return
+        run_round(self._executor, wanted, "Replications", range(trial))
+        events_left = self.replications.events * (self.total / self.count - 1)
+        if events_left > EVENTS_IN_A_BATCH and typical_gains_too_little(self._estimators()):
+            self._stop_measuring_noise()
+        run_round(self._executor, wanted, "Replications", range(trial, self.total))
+
+    def _estimators(self) -> list[Estimator]:
+        return [self.latest(place) for place in range(len(self._plans))]
+
+    def _stop_measuring_noise(self) -> None:
+        unmeasured = (replace(own, noise=None) for own in self.replications.experiments)
+        self.replications.experiments = tuple(unmeasured)
+
+    def _batches(self) -> int:
+        """For the next round. A small one has few, since each batch has its upkeep.
+
+        Percentiles' intervals come from groups of batches, which must stay alike in size.
+        """
+        added = self.total - self.count
+        events = self.replications.samples[0].events * added / max(self.count, 1)
+        wanted = max(BATCHES_IN_A_RUN * added / self.total, events / EVENTS_IN_A_BATCH)
+        return min(math.ceil(wanted), BATCHES_IN_A_RUN)
 
     def _were_misled(self, pilots: Sequence[Pilot]) -> bool:
         """Every pilot is asked, so that all those that were misled grow longer at once."""

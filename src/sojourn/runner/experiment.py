@@ -70,7 +70,7 @@ class Experiment:
         """`poll` is called every few milliseconds, and may end the batch by raising."""
         plan, meters = self.plan, tuple(self.noise.meters) if self.noise else ()
         layout, horizon = self.layout, plan.horizon
-        is_divided, is_steady_state = horizon.every is not None, False
+        is_divided, is_steady_state = horizon.every is not None, horizon.stagger > 0
         maker = BatchMaker(layout, is_divided, plan.cycle, meters, indices, is_steady_state)
         with self._runner() as runner:
             if self.is_pilot:

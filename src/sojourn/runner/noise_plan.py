@@ -28,6 +28,7 @@ MOST_FELT = 6  # stations, for one draw. It bounds the cost of a draw
 HEAVIEST_TAIL = 4.0
 WIDEST_SQUARED = 2.5  # the squared cv beyond which a few draws make up the squares' sum
 RAREST = 0.005  # the chance of a class or a route that counts as noise
+LEAST_MEASURED = 0.1  # of the variance. With less, measuring costs more than it can gain
 UPSTREAM = 0.5  # how much of a slow service's shortfall the next station is taken to feel
 UNDOES_WORK = Trait.LOSES | Trait.INTERRUPTS | Trait.STALLS | Trait.TAKES_SERVERS
 FAR = SYSTEM, "far"
@@ -41,7 +42,7 @@ def noise_plan(plan: Plan) -> NoisePlan | None:
         return None
     planner = _Planner(plan)
     is_noisy = planner.picks or any(own.second for own in planner.amounts.values())
-    if not (is_noisy and planner.stations):
+    if not (is_noisy and planner.stations) or planner.is_ruled_by_breakdowns():
         return None
     meters = {own.name: planner.meter(own) for own in planner.stations} | {SYSTEM: MeterPlan()}
     return NoisePlan(meters, planner.amounts, planner.picks)
@@ -125,6 +126,20 @@ class _Planner:
         times = [(visit(state).service, self.shares[state]) for state in self.states[name]]
         times += [(team.service, 1.0) for team in station.teams if team.service is not None]
         return [(self.moments(name, time), share) for time, share in times]
+
+    def is_ruled_by_breakdowns(self) -> bool:
+        """Whether the only noise is in times that vary little beside the stops, as on a line."""
+        if self.picks or any(own.second and not own.is_work for own in self.amounts.values()):
+            return False
+        measured = sum(own.mean**2 * own.second for own in self.amounts.values())
+        unmeasured = 0.0  # both are variances of the time that a job takes
+        for station in self.stations:
+            for stop in station.breakdowns:
+                uptime = self.moments(station.name, stop.uptime)
+                if uptime and (repair := self.moments(station.name, stop.repair)):
+                    stops = self.services[station.name] / uptime[0]
+                    unmeasured += stops * repair[0] ** 2 * (uptime[1] + repair[1])
+        return measured < LEAST_MEASURED * unmeasured
 
     def meter(self, station: StationPlan) -> MeterPlan:
         """Work can be followed where each job's is drawn as it comes, and done at that pace."""

@@ -11,7 +11,6 @@ from sojourn.model.planning.key_reader import Reader
 from sojourn.model.planning.validation import Plan
 from sojourn.model.settings import DEFAULT_BUDGET, DEFAULT_PRECISION
 from sojourn.runner.method import Precision
-from sojourn.runner.noise_plan import noise_plan
 from sojourn.statistics.estimation import Estimator
 from sojourn.statistics.intervals import Estimate
 from sojourn.statistics.measuring.address import Address
@@ -24,9 +23,6 @@ NEGLIGIBLE_WAIT = 0.02
 PRECISION_WITH_AN_END = 0.05
 REPLICATION_COST = 5000  # in events: setting one up takes about as long as this many
 READING_COST = 150  # likewise, for reading a node at the end of an interval
-HOPED_GAIN = 16
-# In a shortened replication, at the least. A lone station gains most, and so can spare more.
-WARMUPS_ALONE, WARMUPS_IN_A_NETWORK = 12, 14
 
 
 def budget_of(plan: Plan) -> float:
@@ -47,20 +43,6 @@ def tightest_share(plan: Plan) -> float:
     """The narrowest half-width that is asked of any figure, as a share of its value."""
     asked = _asked(plan)
     return min(asked.values()) if isinstance(asked, dict) else asked
-
-
-def shortened(plan: Plan, length: float, warmup: float) -> float:
-    """A steady-state replication's length, given the one that plain averages would need.
-
-    What control variates will gain shows only in the first round, so that is planned for a large
-    gain. More replications make up for a smaller one, and the warm-ups stay a small part of those.
-    """
-    settings = plan.network.run
-    is_free = settings.replications is None and settings.precision != {}
-    if not (settings.variance_reduction and is_free and noise_plan(plan)):
-        return length
-    warmups = WARMUPS_IN_A_NETWORK if plan.parts.stations[1:] else WARMUPS_ALONE
-    return min(length, max(length / HOPED_GAIN, warmups * warmup))
 
 
 def _share_for(plan: Plan, column: Column) -> float | None:

@@ -79,11 +79,13 @@ class Replications:
         )
         return experiment.estimator(samples[place], is_sequential, in_step)
 
-    def _tasks(self, total: int) -> list[BatchTask]:
+    def _tasks(self, total: int, part: range | None) -> list[BatchTask]:
         largest = min(largest_batch(own.plan) for own in self.experiments)
+        batches = split(range(self.count if part is None else 0, total), self.batches, largest)
         return [
             BatchTask(experiment, indices, name)
-            for indices in split(range(self.count, total), self.batches, largest)
+            for indices in batches
+            if part is None or indices.start in part
             for experiment, name in zip(self.experiments, self._names, strict=True)
         ]
 
@@ -93,17 +95,24 @@ class Replications:
         self._state = samples, sums
 
 
-def run_round(executor: Executor, wanted: Sequence[tuple[Replications, int]], stage: str) -> None:
+def run_round(
+    executor: Executor,
+    wanted: Sequence[tuple[Replications, int]],
+    stage: str,
+    part: range | None = None,
+) -> None:
     """Brings each up to its total, in one go, so that workers share all the work.
+
+    A first round may be run in parts. Each has the whole round's batches that start in it.
 
     Ctrl-C leaves the batches that had finished. An error leaves none of this round's, because how
     far it had got would depend on the workers.
     """
-    work = [(own, task) for own, total in wanted for task in own._tasks(total)]
+    work = [(own, task) for own, total in wanted for task in own._tasks(total, part)]
     tasks = [task for _, task in work]
     before = [(own, own._state) for own, _ in wanted]
     done = sum(own.count * len(own.experiments) for own, _ in wanted)
-    total = done + sum(len(task.indices) for task in tasks)
+    total = sum(max(total, own.count) * len(own.experiments) for own, total in wanted)
 
     def report() -> None:
         executor.progress(stage, done, total)

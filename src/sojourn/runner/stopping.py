@@ -27,8 +27,6 @@ from sojourn.statistics.rare_events.outliers import most_replications
 FEWEST_REPLICATIONS = 10
 MOST_GROWTH = 8.0  # from one round to the next, since early figures are rough
 LEARNING = 30  # replications at which control variates have about half of their gain
-ENOUGH_TO_JUDGE = 100  # replications, of what they gain
-LEAST_GAIN = 1.1  # in variance. It grows with the replications, and measuring costs about a third
 UNASKED_BUDGET = 3e7  # events, for a run that ends and was given no precision: a few seconds
 QUICK_BUDGET = 1e6  # the same, where there are many runs or someone is waiting
 NODE_COST = 1500  # in events: setting one up
@@ -62,21 +60,6 @@ def _cost(estimator: Estimator) -> float:
         nodes * (NODE_COST + READING_COST * readings),
     )
     return cost * (PYTHON_COST if plan.calls_python and _is_unasked(plan) else 1)
-
-
-def gains_too_little(estimators: Sequence[Estimator]) -> bool:
-    """Whether control variates cost more than they save, on the figure that the run waits for."""
-    if estimators[0].sample.count < ENOUGH_TO_JUDGE or estimators[0].sample.with_noise is None:
-        return False
-
-    def furthest(plain: bool) -> float:
-        figures = (pair for each in estimators for pair in attained(each, plain))
-        return max(
-            (own.attained / own.asked for own, is_curable in figures if is_curable), default=0
-        )
-
-    adjusted = furthest(False)
-    return adjusted > 1 and furthest(True) ** 2 < LEAST_GAIN * adjusted**2
 
 
 class Stopping:

@@ -98,7 +98,10 @@ class Estimator:
                 if is_share[index] and column.measure.kind == "per_run":
                     most[index] = 0.0  # it keeps its exact interval, and so its plain value
         adjusted = without_noise(table, sums, controls_of(runs or [(table, sums)]))
-        return Adjustment(moments, sums, adjusted, least, most, is_share, families(table))
+        is_steady = self.plan.horizon.stagger > 0
+        return Adjustment(
+            moments, sums, adjusted, least, most, is_share, families(table), is_steady
+        )
 
     @property
     def is_adjusted(self) -> bool:

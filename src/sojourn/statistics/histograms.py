@@ -25,14 +25,20 @@ def merged(pieces: Iterable[Sparse]) -> Sparse:
     if len(listed) < 2:
         return listed[0] if listed else (np.empty(0, np.int32), np.empty(0))
     indices, weights = (np.concatenate(column) for column in zip(*listed, strict=True))
-    if any(piece[0][0] < 0 for piece in listed):
+    firsts = [index for own, _ in listed for index in own[:2].tolist()]
+    if min(firsts) < 0:
         distinct, places = np.unique(indices, return_inverse=True)
         return distinct, np.bincount(places, weights).astype(np.float64, copy=False)
     # Bin 0 holds the zeros, far below the others. Counting it apart keeps the dense range short.
-    shift = int(indices[indices > 0].min(initial=indices.max() or 1)) - 1
-    dense = np.bincount(np.maximum(indices - shift, 0), weights).astype(np.float64, copy=False)
-    used = np.flatnonzero(dense)
-    return np.where(used > 0, used + shift, 0).astype(np.int32), dense[used]
+    shift = min(filter(None, firsts), default=1) - 1
+    places = np.maximum(indices, shift, dtype=np.intp)
+    places -= shift
+    dense = np.bincount(places, weights).astype(np.float64, copy=False)
+    used = (dense != 0).nonzero()[0]
+    bins = (used + shift).astype(np.int32)
+    if dense[0]:
+        bins[0] = 0
+    return bins, dense[used]
 
 
 def with_signs(from_zero: Sparse, sizes_below: Sparse) -> Sparse:
@@ -204,9 +210,7 @@ def chance_of_more(
     if not pooled.size:
         return {}
     first, last = max(int(pooled[0]) - 1, 0) if pooled[-1] > MOST_LEVELS else 0, int(pooled[-1])
-    levels = np.unique(
-        np.linspace(first, last, min(last - first + 1, MOST_LEVELS)).round().astype(int)
-    )
+    levels = np.linspace(first, last, min(last - first + 1, MOST_LEVELS)).round().astype(int)
     more, spans = np.zeros((2, len(groups), len(levels)))
     for row, (indices, weights) in enumerate(groups):
         tails = np.append(weights[::-1].cumsum()[::-1], 0.0)

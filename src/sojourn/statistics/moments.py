@@ -34,13 +34,15 @@ class Moments:
     @classmethod
     def of(cls, x: Floats, y: Floats, after: Moments | None = None) -> Moments:
         """From one row per replication."""
+        tests = x != 0, x < y * (1 - ROUNDING), y > 0
+        some, less, seen = np.sum(tests, 1, dtype=float)
+        if len(x) == 1:  # as each batch of a short run is
+            none = np.zeros(x.shape[1:])
+            return cls(1, x[0], y[0], none, none, none, some, less, seen, after)
         # Measuring from the first row keeps the mean of identical rows exact, and their spread
         # exactly 0.
         mean_x, mean_y = x[0] + (x - x[0]).mean(0), y[0] + (y - y[0]).mean(0)
         dx, dy = x - mean_x, y - mean_y
-        some, less, seen = (
-            np.count_nonzero(test, axis=0) * 1.0 for test in (x != 0, x < y * (1 - ROUNDING), y > 0)
-        )
         xx, xy, yy = (dx * dx).sum(0), (dx * dy).sum(0), (dy * dy).sum(0)
         return cls(len(x), mean_x, mean_y, xx, xy, yy, some, less, seen, after)
 

@@ -107,8 +107,7 @@ class BatchMaker:
             return
         table, after = self.layout.by_interval, None
         if tallies.aftermaths is not None:
-            ended = list(map(self.layout.rosters.beyond_schedule, tallies.aftermaths))
-            aftermaths = self.layout.totals(np.array(ended))
+            aftermaths = self.layout.totals(self.layout.rosters.beyond_schedule(tallies.aftermaths))
             totals = self._carried_on(totals, tallies, aftermaths)
             after = Moments.of(*table.ratios(aftermaths))
         cycles = totals.shape[1] // self.cycle if self.cycle else 1
@@ -131,9 +130,8 @@ class BatchMaker:
             totals = totals.copy()
         rows, lasts = np.arange(len(totals)), tallies.periods
         if rosters.timetables:
-            ends = zip(lasts.tolist(), tallies.unreached.tolist(), strict=True)
-            rests = [rosters.scheduled(last - unreached, last) for last, unreached in ends]
-            totals[rows, lasts - 1] += layout.totals(np.array(rests))
+            rests = rosters.scheduled(lasts - tallies.unreached, lasts + 0.0)
+            totals[rows, lasts - 1] += layout.totals(rests)
         totals[rows, lasts - 1] += tallies.unreached[:, None, None] * aftermaths
         over, intervals = np.nonzero(np.arange(totals.shape[1]) >= lasts[:, None])
         totals[over, intervals] = aftermaths[over]

@@ -14,14 +14,16 @@ from sojourn.model.planning.horizon import Horizon
 from sojourn.model.planning.plan import JoinPlan
 from sojourn.model.planning.validation import Plan
 from sojourn.model.settings import DEFAULT_REPLICATIONS
+from sojourn.runner.batches import EVENTS_IN_A_BATCH
 from sojourn.runner.execution.executor import Executor
 from sojourn.runner.experiment import Experiment
 from sojourn.runner.method import PilotSeries, SteadyState
-from sojourn.runner.precision import budget_of, shortened, tightest_share, watched
+from sojourn.runner.precision import budget_of
 from sojourn.runner.rounds import Replications, run_round
 from sojourn.runner.stability import require_stable, require_stable_draws
-from sojourn.runner.steady_state.drift import longest_beat
+from sojourn.runner.steady_state.drift import longest_beat, rhythms
 from sojourn.runner.steady_state.growth import require_settling_rules
+from sojourn.runner.steady_state.length import measured_length
 from sojourn.runner.steady_state.pilot_runs import (
     FEWEST_INTERVALS,
     LENGTHENING,
@@ -31,32 +33,30 @@ from sojourn.runner.steady_state.pilot_runs import (
     watching_variables,
 )
 from sojourn.runner.steady_state.recovery import find_jam
-from sojourn.runner.steady_state.settling import Settling, relative_variance, settling
+from sojourn.runner.steady_state.settling import (
+    MEMORIES_DISCARDED,
+    Settling,
+    settling,
+)
 from sojourn.runner.steady_state.timescales import (
     ARRIVALS,
     arrival_rate,
     calendars,
     intervals_per_period,
+    memory_at,
     most_jobs_without_growth,
     shortest_pilot,
-    slowest_time,
     steady_period,
-    tail_time,
 )
 from sojourn.statistics.estimation import Estimator
 from sojourn.statistics.measuring.address import Address
-from sojourn.statistics.student import t_factor
 
 REPLICATIONS = 10
 MOST_INTERVALS = 100
 MOST_STRETCH = 1e6  # of a pilot to which hardly any jobs come
 LEAST_LENGTHENING = 2
 MARGIN = 1.5  # a run that is too short for a memory also makes it look shorter than it is
-CLEAR_OF_ZERO = 4  # standard errors
 STRAIGHT_GROWTH = 1.8
-PLANNED_REPLICATIONS = 60  # the length is chosen so that about this many reach the precision
-LENGTH_PER_WARMUP = 5
-FEWEST_EVENTS_WITHOUT_CHANCE = 300_000
 EVENTS_PER_JOB = 2  # at the least
 
 
@@ -81,14 +81,19 @@ class Pilot:
         self.cycle = intervals_per_period(plan, self.period)
         self.loads = {load.name: load for load in require_stable(plan)}
         self.length = self.shortest = shortest_pilot(plan)
+        nodes = sum(map(plan.parts.copies_of, plan.parts.nodes))
+        # Events in a unit of time: a guess, until there has been a run.
+        self._pace = EVENTS_PER_JOB * nodes * arrival_rate(plan) or math.inf
+        # A run that is much too short can't tell by how much, so the heaviest load gives a hint.
+        load = max((own.carried.low for own in self.loads.values()), default=0.0)
+        self._hint = MARGIN * 4 * MEMORIES_DISCARDED * memory_at(plan, load) * self._is_stable()
+        cheap = min(EVENTS_IN_A_BATCH, budget_of(plan) / 100) / REPLICATIONS / self._pace
+        self.length = max(self.length, min(self._hint, cheap))
         beat = longest_beat(plan, self.period)
         # Shorter beats average out.
         self.beat = beat if beat and beat.length > self.shortest / MOST_INTERVALS else None
         self._require_affordable(DEFAULT_REPLICATIONS / 2)
         self.events = 0
-        nodes = sum(map(plan.parts.copies_of, plan.parts.nodes))
-        # Events in a unit of time: a guess, until there has been a run.
-        self._pace = EVENTS_PER_JOB * nodes * arrival_rate(plan) or math.inf
         # Each station's mean jobs, and its standard error.
         self.crowds: dict[Address, tuple[float, float]] = {}
         self.series: PilotSeries | None = None
@@ -162,7 +167,7 @@ class Pilot:
         # Enough is left for one more run, in case this one falls short too.
         affordable = (budget_of(self.plan) / 2 - self.events) / max(run.events, 1) / LENGTHENING**2
         most = min(max(affordable, LENGTHENING), LENGTHENING**2)
-        return min(max(MARGIN * max(shortfalls), LEAST_LENGTHENING), most)
+        return min(max(MARGIN * max(shortfalls), self._hint / run.length, LEAST_LENGTHENING), most)
 
     def _of_measures(self, run: PilotRun) -> Settling:
         names = (self.variables.get(run.columns[index].metric, "") for index in run.measures)
@@ -260,41 +265,10 @@ class Pilot:
                 error = means.std(ddof=1) / math.sqrt(len(means))
                 self.crowds[column.address] = float(means.mean()), float(error)
 
-    def _length_for_precision(self, run: PilotRun, settled: float) -> float:
-        """Of each replication, so that the planned number reach the precision within the budget."""
-        plan, intervals = self.plan, run.amounts.shape[1]
-        amounts, pers = run.amounts[:, intervals // 4 :], run.pers[:, intervals // 4 :]
-        values = np.divide(amounts.sum((0, 1)), np.maximum(pers.sum((0, 1)), 1e-300)).tolist()
-        chosen = watched(plan, dict(zip(run.columns, values, strict=True)))
-        own = {
-            column for column in chosen if not (column.measure and column.metric in self.variables)
-        }
-        places = [index for index, column in enumerate(run.columns) if column in own]
-        # The pilot records no percentiles or maxima, so the crowds stand in for those.
-        places = places or run.crowds
-        variances = relative_variance(amounts[..., places], pers[..., places], intervals // 20)
-        # A measure that may well be 0 has no size to be precise about, however long the run.
-        is_measure = np.array([run.columns[place].measure is not None for place in places], bool)
-        may_be_zero = variances * CLEAR_OF_ZERO**2 > amounts.shape[0] * amounts.shape[1]
-        variance = variances[~(is_measure & may_be_zero)].max(initial=0.0)
-        factor = t_factor(plan.network.run.confidence, PLANNED_REPLICATIONS - 1)
-        planned = max(PLANNED_REPLICATIONS, plan.network.run.replications or 0)
-        length = variance * (factor / tightest_share(plan)) ** 2 / planned * run.interval
-        length = shortened(plan, length, max(settled, plan.horizon.warmup))
-        events_per_time = max(run.events / REPLICATIONS / run.length, 1e-300)
-        # A rare long time shows its whole effect only in a replication that is much longer still.
-        length = max(length, slowest_time(plan), tail_time(plan, tightest_share(plan)))
-        length = min(length, (budget_of(plan) - self.events) / planned / events_per_time)
-        if not plan.is_random and run.events > 1000:
-            # Only the window's two ends keep such figures from being exact, and it costs little to
-            # dwarf them.
-            length = max(length, FEWEST_EVENTS_WITHOUT_CHANCE / events_per_time)
-        return float(length)
-
     def _choice(self, run: PilotRun, intervals: int) -> tuple[Plan, SteadyState]:
         """`intervals` is how many of the pilot's it took for everything to settle."""
         plan, settled = self.plan, intervals * run.interval
-        length = max(self._length_for_precision(run, settled), LENGTH_PER_WARMUP * settled)
+        length = measured_length(plan, run, settled, budget_of(plan) - self.events, self.variables)
         length = self._whole(length, in_beats=True)
         warmup = self._whole(settled, in_beats=bool(self.beat and self.beat.wanders))
         warmup = max(warmup, plan.horizon.warmup)
@@ -305,7 +279,9 @@ class Pilot:
         # Fixed times, such as maintenance every 5,000 hours, keep replications in step. Their
         # windows would then all cut the cycle at the same place, and share a bias that no interval
         # could show.
-        stagger = max(warmup, min(length, self.shortest / 2))
+        stagger = min(length, self.shortest / 2)
+        if self.period or plan.parts.acting_rules or rhythms(plan, self.period):
+            stagger = max(stagger, warmup)
         horizon = replace(
             plan.horizon,
             warmup=warmup,

@@ -13,6 +13,7 @@ from sojourn.errors import plain
 from sojourn.model.distributions.base import Floats
 from sojourn.model.planning.horizon import Horizon
 from sojourn.model.planning.validation import Plan, validate
+from sojourn.runner.batches import EVENTS_IN_A_BATCH
 from sojourn.runner.execution.executor import Executor
 from sojourn.runner.experiment import Experiment
 from sojourn.runner.method import PilotSeries
@@ -24,7 +25,6 @@ from sojourn.statistics.sample import BatchSums
 
 FEWEST_INTERVALS = 20
 LENGTHENING = 3  # from one run to the next
-EVENTS_IN_A_BATCH = 500_000
 LARGEST = 1e17  # that a measure may be
 
 

@@ -185,6 +185,12 @@ def arrival_rate(plan: Plan) -> float:
     return sum(_rate(source) for source in plan.parts.sources if source.is_endless)
 
 
+def memory_at(plan: Plan, load: float) -> float:
+    """How long M/M/1 would remember a crowd, with this load and the model's arrivals, or 0."""
+    rate = arrival_rate(plan)
+    return load * (1 + load) / (1 - load) ** 2 / rate if rate and load < 1 else 0.0
+
+
 def shortest_pilot(plan: Plan) -> float:
     """Long enough to see the slowest input many times, and all that starts or ends."""
     rate = arrival_rate(plan)

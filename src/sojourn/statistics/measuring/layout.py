@@ -210,7 +210,8 @@ class Layout:
                     if f not in skipped
                 ]
                 if fields:
-                    self._gathers.append((flat[:, None], starts, np.array(fields), combine))
+                    cells = flat[:, None] * len(FIELDS) + fields
+                    self._gathers.append((cells, starts, np.array(fields), combine))
 
     @cached_property
     def by_interval(self) -> MetricTable:
@@ -231,12 +232,15 @@ class Layout:
     def totals(self, values: Floats) -> Floats:
         """From ... x meter x field to ... x subject x field, with each measure's fields last."""
         padded = np.concatenate([values, np.zeros_like(values[..., :1, :])], axis=-2)
+        padded = padded.reshape(*values.shape[:-2], -1)
         width = measure_fields(len(self.measures)).start
         totals = np.zeros((*values.shape[:-2], len(self.subjects), width))
         for row, measure in self._measured:
             self.put_measure(totals, measure, values[..., row, : len(MEASURE_FIELDS)])
-        for rows, starts, fields, combine in self._gathers:
-            totals[..., fields] = combine.reduceat(padded[..., rows, fields], starts, axis=-2)
+        for cells, starts, fields, combine in self._gathers:
+            found = padded.take(cells, -1)
+            is_one_each = len(starts) == len(cells)
+            totals[..., fields] = found if is_one_each else combine.reduceat(found, starts, axis=-2)
         return totals
 
     def put_measure(self, totals: Floats, measure: int, values: Floats) -> None:

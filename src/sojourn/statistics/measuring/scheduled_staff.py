@@ -35,22 +35,27 @@ class ScheduledStaff:
                 is_own = ("nodes" if node else "pools", label.name) in plan.varying
                 self._ended[index] = np.nan if is_own else 0.0
 
-    def scheduled(self, first: float, last: float) -> Floats:
-        """Meter x field, between two times that are counted in intervals."""
-        start, end = (
-            self.horizon.warmup + place * (self.horizon.every or 0.0) for place in (first, last)
+    def scheduled(self, firsts: Floats, lasts: Floats) -> Floats:
+        """Span x meter x field, between times that are counted in intervals."""
+        starts, ends = (
+            (self.horizon.warmup + places * (self.horizon.every or 0.0)).tolist()
+            for places in (firsts, lasts)
         )
-        values = np.zeros((self.meters, len(FIELDS)))
-        areas = {own: area(own, start, end) for own in set(self.timetables.values())}
-        values[list(self.timetables), PRESENT] = [areas[own] for own in self.timetables.values()]
+        areas = {
+            own: [area(own, start, end) for start, end in zip(starts, ends, strict=True)]
+            for own in set(self.timetables.values())
+        }
+        values = np.zeros((len(starts), self.meters, len(FIELDS)))
+        for meter, own in self.timetables.items():
+            values[:, meter, PRESENT] = areas[own]
         return values
 
     def by_interval(self, count: int) -> Floats:
         """Interval x meter x field, for the first so many intervals."""
-        return np.array([self.scheduled(place, place + 1) for place in range(count)])
+        return self.scheduled(np.arange(count + 0.0), np.arange(count) + 1.0)
 
-    def beyond_schedule(self, aftermath: Floats) -> Floats:
-        """An interval after the end, whose staff are just those that the timetables call for."""
-        values = aftermath.copy()
-        values[list(self._ended), PRESENT] = list(self._ended.values())
+    def beyond_schedule(self, aftermaths: Floats) -> Floats:
+        """Intervals after the end, whose staff are just those that the timetables call for."""
+        values = np.array(aftermaths)
+        values[..., list(self._ended), PRESENT] = list(self._ended.values())
         return values

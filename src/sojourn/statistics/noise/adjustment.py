@@ -17,7 +17,8 @@ from sojourn.statistics.student import t_factor
 FEWEST_SEEN = 25
 MOST_LOSS = 1.08  # in the half-width. Stretching for skew may add to it, and a tenth is the limit
 # The noise may explain all that was seen of a figure, but not what was too rare to be seen.
-MOST_NARROWING = 8.0
+# A long run of a steady state has seen more than a day has.
+MOST_NARROWING, MOST_IN_STEADY_STATE = 8.0, 12.0
 # Where the plain figure is still rough, a few bad days set the slopes, and what is left has long
 # tails on both sides. These were chosen on short days, to hold 95% from 30 replications up.
 ROUGHNESS, MOST_ROUGH = 6.0, 1.4
@@ -53,7 +54,9 @@ class Adjustment:
         most: Floats,
         is_share: NDArray[np.bool_],
         families: NDArray[np.intp],
+        is_steady_state: bool = False,
     ) -> None:
+        self._most_narrowing = MOST_IN_STEADY_STATE if is_steady_state else MOST_NARROWING
         self._plain, self._before, self._after = plain, before, after
         self._least, self._most, self._families = least, most, families
         seen = np.minimum(plain.with_some, np.where(is_share, plain.with_less, plain.observed))
@@ -82,7 +85,7 @@ class Adjustment:
             spread = self._for_all_periods((rest * rest).sum(1)) * groups / (groups - 1)
             error = np.sqrt(spread) / count / y * of_groups / of_all
             error *= for_roughness(plain_error / plain.ratio())
-            error = np.maximum(error, plain_error / MOST_NARROWING)
+            error = np.maximum(error, plain_error / self._most_narrowing)
         is_in_range = (y > 0) & (self._least < value) & (value < self._most)
         is_safe = self._is_common & is_in_range & (error < MOST_LOSS * plain_error)
         holds_back = np.zeros(is_safe.T.shape, dtype=bool)  # by family

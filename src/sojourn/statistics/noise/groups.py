@@ -11,8 +11,8 @@ from sojourn.model.distributions.base import Floats
 
 # Replication i is in group i % GROUPS. Each control costs about one group's worth of precision.
 GROUPS = 240
-FEWER_GROUPS = 60  # by interval, and for the whole run where rows are wider than the next
-WIDEST_ROW = 5000
+FEWER_GROUPS = 60  # by interval, and at the least for the whole run of a large model
+CELLS_OF_WHOLE_RUN = 1_200_000
 MOST_CELLS = 4_000_000  # by interval. The intervals that don't fit keep their plain figures
 
 
@@ -61,7 +61,8 @@ class Groups:
     @classmethod
     def for_whole_run(cls, noise: BatchNoise) -> Groups:
         """Empty, and ready for batches like this one."""
-        return cls(noise.meters, GROUPS if noise.whole.shape[-1] <= WIDEST_ROW else FEWER_GROUPS)
+        affordable = CELLS_OF_WHOLE_RUN // noise.whole.shape[-1]
+        return cls(noise.meters, min(max(affordable, FEWER_GROUPS), GROUPS))
 
     def plus(self, count: int, rows: Floats) -> Groups:
         """With a batch of so many more replications."""

@@ -19,7 +19,8 @@ from sojourn.runner.method import SteadyState
 from sojourn.runner.precision import REPLICATION_COST
 from sojourn.runner.rounds import Replications
 from sojourn.runner.stability import require_stable, require_stable_draws
-from sojourn.runner.steady_state.pilot import LENGTH_PER_WARMUP, Pilot, UnsettledError
+from sojourn.runner.steady_state.length import LENGTH_PER_WARMUP
+from sojourn.runner.steady_state.pilot import Pilot, UnsettledError
 from sojourn.statistics.caveats import allowance_remarks
 from sojourn.statistics.intervals import Estimate
 from sojourn.statistics.noise.controls import FEWEST_TO_ADJUST
