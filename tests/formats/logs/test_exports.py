@@ -99,6 +99,38 @@ def test_talk_hold_and_wrap_up_are_each_counted_once(has_handle_time):
     assert np.nansum(busy) == (own.ring + own.service + own.wrap).sum()
 
 
+def test_totals_for_each_call_beside_its_whole_duration():
+    own = calls(menu=20, hold=60, wrap=30)
+    log = {
+        "Date": own.arrival,
+        "Duration": as_clock(own.stay),
+        "Total Talk": as_clock(own.talk),
+        "Total Hold": as_clock(own.hold),
+        "Total ACW": as_clock(own.wrap),
+        "Agent": own.agent.fillna("[None]"),
+        "Disposition": np.where(own.served, "Sale", "Abandon"),
+    }
+    assert question(log).answers[0] == {"duration": "Total Talk", "stay": "Duration"}
+    assert_true_to(
+        own, read(log | {"Total IVR": as_clock(own.menu), "Total Queue": as_clock(own.wait)})
+    )
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "%H:%M:%S PDT %Y-%m-%d",
+        "%a %b %d %H:%M:%S %Y",
+        "%a %b %d %H:%M:%S +0000 %Y",
+        "%d/%b/%y %I:%M:%S\u202f%p",
+    ],
+)
+def test_dates_as_servers_and_ticket_systems_write_them(form):
+    log = plain_log()
+    moments = {name: clock(log[name], form) for name in ("arrival", "start", "end")}
+    assert_true_to(calls(), read(log.assign(**moments)))
+
+
 def test_a_talk_time_that_holds_the_time_on_hold():
     own = calls(hold=200)
     log = own[["arrival", "wait", "hold", "outcome"]].assign(talk_time=own.service)
@@ -110,6 +142,8 @@ def test_a_start_that_those_who_gave_up_have_too_is_the_arrival():
     log = {"Call Start Time": own.arrival, "Wait (s)": own.wait, "Talk (s)": own.talk}
     assert_true_to(own, read(log))
     assert_true_to(own, read(log | {"Call End Time": own.end, "Status": own.outcome}))
+    log = {"StartTime": own.arrival, "EndTime": own.end, "Duration": own.talk.fillna(0)}
+    assert_true_to(own, read(log | {"Status": np.where(own.served, "completed", "no-answer")}))
 
 
 def test_a_duration_that_includes_the_wait_is_no_service_time():

@@ -91,7 +91,9 @@ def read_labels(column: DataColumn, are_servers: bool = False) -> Labels:
     keys = [(text.casefold(), text if is_exact else "") for text in texts]
     spellings: dict[tuple[str, str], str] = {}
     for index in np.argsort(-counts, kind="stable"):
-        if texts[index] and not (are_servers and _NOBODY.fullmatch(folded(texts[index]))):
+        if texts[index] and not (
+            are_servers and _NOBODY.fullmatch(folded(texts[index]).strip("[]()<>"))
+        ):
             spellings.setdefault(keys[index], texts[index])
     # Sorted, so that the order of the rows leaves no trace in the model.
     places = {key: place for place, key in enumerate(sorted(spellings))}

@@ -25,7 +25,7 @@ from sojourn.formats.logs.labels import (
 )
 from sojourn.formats.logs.left_out import ColumnUse, LeftOut
 from sojourn.formats.logs.opening import VisitRows, as_visit_rows
-from sojourn.formats.logs.outcomes import read_outcomes
+from sojourn.formats.logs.outcomes import count_outcomes, read_outcomes
 from sojourn.formats.logs.roles import find_roles
 from sojourn.formats.logs.sifting import RowSieve
 from sojourn.formats.logs.steps import unfolded
@@ -131,8 +131,7 @@ def read_rows(rows: VisitRows, roles: Roles, rows_in_file: int, notes: list[Note
     sieve.leave(np.isnan(timing.arrival), "no readable time")
     labels = _read_names(roles, sieve.kept, notes)
     sieve.leave(sifting.repeated_rows(roles, labels, timing, sieve.kept), "repeats another row")
-    outcomes = labels.get("outcome", Labels(np.full(len(cases), BLANK), []))
-    outcome_counts = Labels(outcomes.codes[sieve.kept], outcomes.names).counts()
+    outcome_counts = count_outcomes(roles, labels, sieve.kept)
     visits = read_visits(labels, timing, read_outcomes(roles, labels, timing, sieve, notes), cases)
     priority, priority_names = (
         read_priorities(roles["priority"]) if "priority" in roles else (None, {})

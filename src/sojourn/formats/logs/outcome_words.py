@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from sojourn.formats.logs.choices import Choices, words
 from sojourn.formats.logs.columns.headers import words_in
 from sojourn.formats.logs.labels import VisitOutcome
 from sojourn.io.tables.dialect import folded
@@ -14,7 +15,7 @@ _WORDS = {
     VisitOutcome.SERVED: (
         "served service answered answer agent handled completed complete done finished resolved "
         "connected treated seen success successful succeeded ok closed solved admitted discharged "
-        "home"
+        "home expired ama leftagainstmedicaladvice transfer transferred"
     ),
     VisitOutcome.ABANDONED: (
         "abandoned abandon aban abn hang hangup hungup reneged renege gaveup lwbs "
@@ -22,7 +23,10 @@ _WORDS = {
     ),
     VisitOutcome.DROPPED: "dropped blocked rejected rejection busy 429 503",
     VisitOutcome.BALKED: "balked balk baulked baulk",
-    VisitOutcome.UNFINISHED: "unfinished incomplete inprogress waiting open new pending onhold",
+    VisitOutcome.UNFINISHED: (
+        "unfinished incomplete inprogress waiting open new pending onhold todo backlog reopened "
+        "assigned queued running"
+    ),
     NO_JOB: "phantom ghost noshow didnotattend",
 }
 _MEANINGS = {word: int(outcome) for outcome, known in _WORDS.items() for word in known.split()}
@@ -56,3 +60,13 @@ def flag_meanings(header: str, texts: list[str]) -> list[int | None]:
         if len(own) == 1 and own <= known and all(text.casefold() in _FLAGS for text in texts):
             return [outcome if _FLAGS[text.casefold()] else 1 - outcome for text in texts]
     return []
+
+
+def means_gave_up(header: str, texts: list[str], choices: Choices) -> list[bool]:
+    """For each text in a column of outcomes, going by its words alone."""
+    given = set(map(folded, [*choices.abandoned, *words(choices.abandoned)]))
+    meanings = flag_meanings(header, texts) or map(plain_meaning, texts)
+    return [
+        meaning == VisitOutcome.ABANDONED or says_gave_up(text) or folded(text) in given
+        for text, meaning in zip(texts, meanings, strict=True)
+    ]

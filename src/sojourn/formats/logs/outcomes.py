@@ -72,6 +72,15 @@ def read_outcomes(
     return np.where(outcome < 0, VisitOutcome.UNFINISHED, outcome)
 
 
+def count_outcomes(roles: Roles, labels: dict[str, Labels], kept: Flags) -> dict[str, int]:
+    """As the log spells them. A flag such as Y comes with its header."""
+    if "outcome" not in labels:
+        return {}
+    (codes, names), header = labels["outcome"], roles["outcome"].name
+    names = [f"{header}={name}" for name in names] if flag_meanings(header, names) else names
+    return Labels(codes[kept], names).counts()
+
+
 def _rows(rows: Flags) -> str:
     return f"{rows.sum():,} row" + "s" * int(rows.sum() != 1)
 
@@ -132,7 +141,7 @@ def _shows_service(roles: Roles, timing: Timing, outcome: Codes, has_server: Fla
     looks_served = (
         has_time if has_server is None else (timing.service >= 0) & (has_time | has_server)
     )
-    lost = looks_served[outcome == ABANDONED]
+    lost = has_time[outcome == ABANDONED]
     is_telling = timing.wait is not None or roles.covers != "service" or lost.size
     if is_telling and not evidence.mostly(lost):
         return np.asarray(looks_served)

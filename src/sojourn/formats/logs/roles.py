@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection
 
 import numpy as np
@@ -11,6 +12,7 @@ from sojourn import limits
 from sojourn.errors import InputError, listing
 from sojourn.formats.interval_reports.headers import EXPECTED
 from sojourn.formats.logs.choices import NO_COLUMN, Choices, words
+from sojourn.formats.logs.columns import evidence
 from sojourn.formats.logs.columns.casting import LENGTHS, MOMENTS, Roles, quoted
 from sojourn.formats.logs.columns.headers import OBVIOUS, bare_name, is_aside, names_id, words_in
 from sojourn.formats.logs.columns.spare import account_for_the_rest
@@ -18,13 +20,14 @@ from sojourn.formats.logs.columns.survey import ColumnSample, survey
 from sojourn.formats.logs.columns.time_roles import find_times, spare_moments
 from sojourn.formats.logs.columns.units import find_units
 from sojourn.formats.logs.labels import VisitOutcome, is_own_log
-from sojourn.formats.logs.outcome_words import flag_meanings, plain_meaning
+from sojourn.formats.logs.outcome_words import flag_meanings, means_gave_up, plain_meaning
 from sojourn.io.tables.questions import asking
 from sojourn.io.tables.table import DataColumn, DataTable
 from sojourn.io.tables.times import DAY
 
 _LABELS = "station", "case", "class", "server", "priority"
 _STEP_WORDS = {"task", "event", "operation", "department", "phase", "process", "activity", "step"}
+_MAYBE_CLASSES = OBVIOUS["class"][OBVIOUS["class"].index("skill") :]
 _PEOPLE = {"customer", "patient"}
 _OWN_LOG = {"duration": "service", "case": "job"} | {
     role: role
@@ -80,9 +83,10 @@ def find_roles(table: DataTable, choices: Choices, spent: Collection[str] = ()) 
         roles.unused |= dict.fromkeys(roles.spare(), "no role needs it")
     find_times(roles)
     _require_a_moment(roles)
-    _find_dates(roles)
     _find_labels(roles)
     _find_outcome(roles)
+    _check_start_against_outcome(roles)
+    _find_dates(roles)
     account_for_the_rest(roles)
     find_units(roles)
     return roles
@@ -108,6 +112,11 @@ def _require_a_moment(roles: Roles) -> None:
         roles.give("arrival", roles.samples[0], True)
     elif dates and dates[0].kind == "dated":
         roles.give("arrival", dates[0], True)
+    elif unread := [each for each in roles.spare() if _is_unread_time(each)]:
+        row = int(unread[0].column.cells.notna().to_numpy().argmax())
+        cure = f"Write it so, or name another column with {spell('arrival')}."
+        cause = f"is not a time in a known form, such as 2024-03-04 09:00:10. {cure}"
+        roles.questions.append(unread[0].column.refusal(row, cause))
     elif not headers:
         cause = f"'{table.text.name}' has no header row. Add one, such as: arrival,start,end."
         roles.questions.append(InputError(cause))
@@ -120,6 +129,11 @@ def _require_a_moment(roles: Roles) -> None:
         likely = [*spare_moments(roles, None), *roles.in_order().values()] or numbers
         names = [sample.name for sample in likely if sample.name]
         roles.questions.append(asking(cause, names, *({"arrival": name} for name in names)))
+
+
+def _is_unread_time(sample: ColumnSample) -> bool:
+    is_named = sample.meaning.moment in ("arrival", "start") and not sample.meaning.is_loose
+    return is_named and sample.kind == "text" and bool(re.search(r"\d", sample.texts[0]))
 
 
 def _find_dates(roles: Roles) -> None:
@@ -166,7 +180,7 @@ def _by_name(roles: Roles, role: str) -> list[ColumnSample]:
 
 def _may_be(role: str, sample: ColumnSample) -> bool:
     """A "Priority" may be a score, and a "Queue" the length of one."""
-    if bare_name(sample.name) in ("queue", "queuename", "skill"):
+    if bare_name(sample.name) in _MAYBE_CLASSES:
         return sample.kind == "text" and len(sample.texts) <= limits.LOG_CLASSES
     return role != "priority" or len(sample.texts) <= limits.LOG_CLASSES
 
@@ -221,11 +235,12 @@ def _find_steps(roles: Roles) -> None:
 def _find_outcome(roles: Roles) -> None:
     """Of several columns, the one that says who was lost."""
 
-    def merit(sample: ColumnSample) -> tuple[bool, bool]:
+    def merit(sample: ColumnSample) -> tuple[bool, bool, bool]:
         meanings = list(map(plain_meaning, sample.texts[:100]))
         meanings = flag_meanings(sample.name, sample.texts) or meanings
         lost = VisitOutcome.ABANDONED, VisitOutcome.DROPPED, VisitOutcome.BALKED
-        return any(each in lost for each in meanings), any(each is not None for each in meanings)
+        are_known = [each is not None for each in meanings]
+        return any(each in lost for each in meanings), any(are_known), all(are_known)
 
     if not roles.is_open("outcome"):
         return
@@ -245,4 +260,20 @@ def _find_outcome(roles: Roles) -> None:
         <= set(map(plain_meaning, sample.texts[:20]))
     ]
     if found:
-        roles.give("outcome", max(found, key=merit), False)
+        roles.give("outcome", best := max(found, key=merit), False)
+        others = (sample for sample in found if sample is not best)
+        roles.unused |= dict.fromkeys(others, f"the outcome is taken from {quoted([best])}")
+
+
+def _check_start_against_outcome(roles: Roles) -> None:
+    """A "Start" that those who gave up have too is that of the call, and not of its service."""
+    start = roles.cast.get("start")
+    if not (start and start.meaning.is_bare and "outcome" in roles and roles.is_open("arrival")):
+        return
+    if "start" in roles.choices.columns:
+        return
+    outcome = roles.cast["outcome"]
+    gave_up = means_gave_up(outcome.name, outcome.texts, roles.choices)
+    rows = np.array([*gave_up, False])[outcome.codes]
+    if rows.sum() >= 5 and evidence.mostly(start.values[rows] > 0):
+        roles.give("arrival", start, True, "jobs that were never served have one too")

@@ -15,10 +15,9 @@ from sojourn.formats.logs.choices import NO_COLUMN, Choices
 from sojourn.formats.logs.clock import LogMoments, first_known, read_moments
 from sojourn.formats.logs.columns.casting import LENGTHS, MOMENTS, Roles
 from sojourn.formats.logs.columns.headers import names_server, step_named
-from sojourn.formats.logs.labels import VisitOutcome, read_labels
-from sojourn.formats.logs.outcome_words import flag_meanings, plain_meaning, says_gave_up
+from sojourn.formats.logs.labels import read_labels
+from sojourn.formats.logs.outcome_words import means_gave_up
 from sojourn.formats.logs.roles import find_roles, ignored_places, named_column
-from sojourn.io.tables.dialect import folded
 from sojourn.io.tables.numbers import Floats
 from sojourn.io.tables.table import DataTable, Flags
 from sojourn.io.tables.times import DAY
@@ -161,12 +160,7 @@ def _gave_up(roles: Roles) -> Flags:
     if "outcome" not in roles:
         return np.zeros(len(roles.table), dtype=bool)
     codes, names = read_labels(roles["outcome"])
-    given = {folded(word) for text in roles.choices.abandoned for word in (text, *text.split(","))}
-    meanings = flag_meanings(roles["outcome"].name, names) or map(plain_meaning, names)
-    is_lost = [
-        meaning == VisitOutcome.ABANDONED or says_gave_up(name) or folded(name) in given
-        for name, meaning in zip(names, meanings, strict=True)
-    ]
+    is_lost = means_gave_up(roles["outcome"].name, names, roles.choices)
     return np.asarray(np.array([*is_lost, False])[codes])
 
 

@@ -19,9 +19,11 @@ from numpy.typing import NDArray
 from sojourn.io.tables.numbers import Floats
 from sojourn.io.tables.table import DataColumn, Flags
 
+# The year, or the whole date, may come last, as in "Mon Mar 18 09:00:00 PDT 2024".
 STAMP = re.compile(
     r"\[?(?:(?P<date>[\d/.-]+|.*?\d)(?:,? +(?:at +)?|T|(?<=\d{4}):))??"
-    r"(?P<clock>-?\d+:\d\d(?::\d\d)?)(?P<fraction>[.,]\d+)?\s*(?P<rest>[^\d:.,\]].*?)?\]?",
+    r"(?P<clock>-?\d+:\d\d(?::\d\d)?)(?P<fraction>[.,]\d+)?\s*(?P<rest>[^\d:.,\]].*?)??"
+    r"(?: +(?P<year>\d{4}(?:-\d\d-\d\d)?))?\]?",
     re.ASCII,
 )
 LONGEST = 100  # bytes. A longer cell is no moment
@@ -67,9 +69,14 @@ def cut_stamps(column: DataColumn) -> Stamps:
         text = cells[0].tobytes().decode("latin-1")
         opens = len(text) - len(text.lstrip(" \t\n'"))
         if parts := STAMP.fullmatch(text, opens, len(text.rstrip(" \t\n"))):
-            for texts, name in ((dates, "date"), (rests, "rest")):
-                if parts[name]:
-                    texts.add(rows, cells[:, slice(*parts.span(name))])
+            date, year, rest = (
+                cells[:, slice(*parts.span(name))] for name in ("date", "year", "rest")
+            )
+            if date.size or year.size:
+                space = np.full((len(rows), 1), ord(" "), np.uint8)
+                dates.add(rows, np.hstack([date, space, year]) if year.size else date)
+            if rest.size:
+                rests.add(rows, rest)
             found.seconds[rows], found.has_clock[rows] = _seconds(cells, parts), True
             found.is_short[rows] = parts["clock"].count(":") == 1 and not parts["fraction"]
         elif text.strip():

@@ -173,7 +173,12 @@ def with_numbered_dates(times: Times, given: str | None, whatever_the_unit: bool
 def read_dates(column: DataColumn) -> Floats:
     """Days since 1970, from a column that holds dates. A time of day beside the date is ignored."""
     codes, texts = column.distinct()
-    dates = [found["date"] or "" if (found := STAMP.fullmatch(text)) else text for text in texts]
+    dates = [
+        " ".join(filter(None, found.group("date", "year")))
+        if (found := STAMP.fullmatch(text))
+        else text
+        for text in texts
+    ]
     return _days(column, codes, dates)
 
 

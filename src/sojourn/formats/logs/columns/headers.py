@@ -49,7 +49,10 @@ _OBVIOUS = {
         "patient_id customer customer_id order_id work_order ticket ticket_id id_number call_id id "
         "contact_id request_id trace_id issue_key case_key"
     ),
-    "class": "class job_class customer_class type call_type category skill queue queue_name",
+    "class": (
+        "class job_class customer_class type call_type category skill queue queue_name issue_type "
+        "ticket_type request_type"
+    ),
     "server": (
         "server server_id agent agent_id agent_name operator resource org:resource teller staff "
         "worker employee employee_id assignee assigned_to doctor physician provider clinician "
@@ -90,7 +93,9 @@ _STRETCH = _by_word(
         "menu": "vru ivr menu",
         "wait": "q queue queuing queueing wait waiting waited asa",
         "ring": "ring ringing alert alerting",
-        "service": "ser svc service serving processing treatment consultation execution",
+        "service": (
+            "ser svc service serving processing treatment consultation execution spent worked"
+        ),
         "talk": "talk talking billed interaction conversation",
         "handle": "handle handling aht",
         "hold": "hold held",
@@ -164,6 +169,7 @@ class HeaderMeaning(NamedTuple):
     stretch: str | None = None  # the part of a visit that it names, such as "talk"
     is_loose: bool = False  # it has other words too, as "Triage start" has
     is_bare: bool = False  # it names no part, as "Start" and "Duration" don't
+    may_be_label: bool = False  # plain numbers under it are no times, as under "Queue"
 
 
 def bare_name(header: str) -> str:
@@ -241,13 +247,12 @@ def meaning_of(header: str) -> HeaderMeaning:
         if edge is not None and "in" not in words:
             is_begun = stretch == "wrap" and edge == "begins"
             return HeaderMeaning(None if is_begun else moment, None, stretch, is_loose)
-        # Numbers under "Queue", "Queue length", "Abandoned" or "Response" are no times.
         is_label = not _ALSO_LABELS.isdisjoint(words) and not {"time", "duration", "wait"} & set(
             words
         )
         is_label &= split_header(header)[1] is None
         moment = None if is_length else events[-1] if events else moment
-        return HeaderMeaning(moment, None if is_label else length, stretch, is_loose)
+        return HeaderMeaning(moment, length, stretch, is_loose, False, is_label)
     if events:
         answer = "wait" if events[-1] == "start" and not _HOW_LONG.isdisjoint(words) else None
         return HeaderMeaning(None if is_length else events[-1], answer, None, is_loose)

@@ -135,7 +135,10 @@ def _of_lengths(roles: Roles) -> None:
         cause = f"the log has no obvious service time, but {quoted(doubts)} may be one."
         roles.ask(cause, doubts, *answers, {"duration": "none"})
     waits = [
-        each for each in doubts if each.meaning.length == "wait" or "delay" in words_in(each.name)
+        each
+        for each in doubts
+        if (each.meaning.length == "wait" and not each.meaning.may_be_label)
+        or "delay" in words_in(each.name)
     ]
     if (
         waits

@@ -13,6 +13,7 @@ from sojourn.errors import InputError
 from sojourn.formats.logs.choices import Choices
 from sojourn.formats.logs.columns import evidence
 from sojourn.formats.logs.columns.headers import HeaderMeaning, meaning_of
+from sojourn.formats.logs.labels import BLANK, Codes
 from sojourn.io.tables.dialect import MISSING_WORDS
 from sojourn.io.tables.numbers import Floats
 from sojourn.io.tables.table import DataColumn, DataTable, Flags
@@ -30,6 +31,7 @@ class ColumnSample:
     column: DataColumn  # with all its rows
     kind: SampleKind
     texts: list[str]  # the different ones, without blanks
+    codes: Codes  # each row's place in them, or BLANK
     values: Floats  # numbers, or seconds on the clock. NaN where there is none
     unit: str | None = None  # as the user, the header or the cells give it
     instants: Floats | None = None  # seconds since 1970, if the cells can be read so
@@ -155,20 +157,21 @@ def _sample(whole: DataColumn, some: DataColumn, unit: str | None) -> ColumnSamp
     codes, texts = some.distinct()
     is_blank = np.array([text.casefold() in MISSING_WORDS for text in texts])
     texts = [text for text, blank in zip(texts, is_blank, strict=True) if not blank]
+    codes = np.where(is_blank, BLANK, np.cumsum(~is_blank) - 1)[codes]
     nothing = np.full(len(codes), np.nan)
     if not texts:
-        return ColumnSample(whole, "empty", texts, nothing)
+        return ColumnSample(whole, "empty", texts, codes, nothing)
     times = _times(some) if any(re.search(r"\d", text) for text in texts[:100]) else None
-    filled = np.count_nonzero(~is_blank[codes])
+    filled = np.count_nonzero(codes != BLANK)
     if times is None or 2 * np.count_nonzero(~np.isnan(times.values)) < filled:
-        return ColumnSample(whole, "text", texts, nothing)
+        return ColumnSample(whole, "text", texts, codes, nothing)
     unit, dated = times.cell_unit or unit or times.unit, times
     with suppress(InputError):
         dated = with_numbered_dates(times, unit or some.table.reading.unit, whatever_the_unit=True)
     instants = dated.since(0) if dated.kind == "dated" else None
     is_date = times.kind == "dated" and not np.nan_to_num(times.values).any()
     kind: SampleKind = "date" if is_date else times.kind
-    return ColumnSample(whole, kind, texts, times.values, unit, instants, times.short)
+    return ColumnSample(whole, kind, texts, codes, times.values, unit, instants, times.short)
 
 
 def _times(some: DataColumn) -> Times | None:

@@ -79,6 +79,8 @@ def _role_by_header(sample: ColumnSample, clock: ColumnSample | None) -> tuple[s
     meaning, name = sample.meaning, bare_name(sample.name)
     if sample.kind in ("empty", "text"):
         return None, False
+    if meaning.may_be_label and sample.kind == "number" and not sample.unit:
+        meaning = meaning._replace(length=None)
     if name in OBVIOUS["arrival"]:
         meaning = meaning._replace(moment="arrival", length=None, is_loose=False)
     by_header = None if meaning.moment and meaning.length else meaning.length is None
@@ -255,12 +257,25 @@ def _tell_stay_from_service(roles: Roles) -> None:
         if talk is None:
             return
         roles.give("duration", duration := talk, False)
-    elif talk and "wrap" in roles.cast.keys() - roles.moments:
-        parts = [talk, roles.cast["wrap"]]
-        if any(_add_up_to(total, parts, _extras(roles)) for total in duration.lengths().values()):
-            roles.covers = "handle"
+    elif talk:
+        _compare_with_talk(roles, duration, talk)
     if duration.meaning.stretch in ("talk", "handle"):
         roles.covers = duration.meaning.stretch
+
+
+def _compare_with_talk(roles: Roles, duration: ColumnSample, talk: ColumnSample) -> None:
+    def is_sum(parts: list[ColumnSample]) -> bool:
+        extras = [each for each in _extras(roles) if each not in parts]
+        return any(_add_up_to(total, parts, extras) for total in duration.lengths().values())
+
+    if "wrap" in roles.cast.keys() - roles.moments and is_sum([talk, roles.cast["wrap"]]):
+        roles.covers = "handle"
+        return
+    is_sure = not duration.meaning.is_bare or "duration" in roles.choices.columns
+    if not (is_sure or duration.unit_to_equal(roles.between("start", "end")) or is_sum([talk])):
+        cause = f"{quoted([duration, talk])} differ, and either may be the service time."
+        answers = ({"duration": each.name} for each in (talk, duration))
+        roles.ask(cause, [duration, talk], {"duration": talk.name, "stay": duration.name}, *answers)
 
 
 def _require_order(roles: Roles) -> None:
