@@ -54,6 +54,11 @@ def test_a_row_with_a_start_and_an_end_for_each_step_is_a_case(form):
     assert set(doctor.service[doctor.served]) == {1200} and list(found.attributes) == ["Age"]
 
 
+def test_a_step_may_have_the_name_of_an_event_or_never_be_taken():
+    log = clinic().rename(columns=lambda name: name.replace("Triage", "Registration"))
+    assert read(log.assign(scan_start=None, scan_end=None)).stations == ["Doctor", "Registration"]
+
+
 def test_the_parts_of_a_visit_to_one_station_are_asked_about():
     assert {"end": "Doctor Out"} in question(clinic().assign(Station="Ward")).answers
 

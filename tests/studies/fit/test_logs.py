@@ -9,6 +9,7 @@ import pytest
 
 import sojourn
 from sojourn import limits
+from sojourn.studies.common.page import as_words
 from support import command
 
 # Served: waits 0, 120, 0, 60 and services 180, 240, 600, 60. One gave up after 90. The third ends
@@ -311,6 +312,17 @@ def test_too_many_classes_are_refused(fit):
     text = "arrival,type\n" + "".join(f"{row},t{row}\n" for row in range(limits.LOG_CLASSES + 1))
     assert 'job_class="none"' in refusal(fit, text)
     assert fit(text, job_class="none").rows_used == limits.LOG_CLASSES + 1
+
+
+def test_the_options_in_a_fit_repeat_it(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    log = with_lengths(1).assign(wait=with_lengths(60).wait, calls=2, note=[1, 5, 2, 4, 3])
+    log.to_csv("log.csv", index=False)
+    options = {"unit": ["s", "wait=min"], "time_unit": "min", "count": "calls", "ignore": "note"}
+    first = sojourn.fit("log.csv", simulate=False, servers=4, **options)
+    assert (first.stations["Service"].wait, first.stations["Service"].service.count) == (0.75, 8)
+    command("fit", "log.csv", *as_words(first.options), "--replications", 2, "--jobs", 1)
+    assert sojourn.load("log.yaml").stations == first.model.stations
 
 
 def test_the_command_writes_a_model_that_runs_and_overwrites_nothing(tmp_path, monkeypatch):

@@ -60,12 +60,17 @@ def named_column(table: DataTable, role: str, choices: Choices) -> DataColumn | 
     return next((DataColumn(table, place) for place in places if place not in ignored), None)
 
 
-def find_roles(table: DataTable, choices: Choices, spent: Collection[str] = ()) -> Roles:
+def find_roles(
+    table: DataTable,
+    choices: Choices,
+    spent: Collection[str] = (),
+    samples: list[ColumnSample] | None = None,
+) -> Roles:
     """Accounts for every column. What is ambiguous goes in `questions`, and is not raised.
 
-    `spent` are the headers of columns from which others were made.
+    `spent` are the headers of columns from which others were made. `samples` spare a second survey.
     """
-    roles = Roles(table, choices, survey(table, choices))
+    roles = Roles(table, choices, samples or survey(table, choices))
     for place in ignored_places(table, choices):
         roles.unused[roles.samples[place]] = "it is ignored, as asked"
     used_up = (sample for sample in roles.samples if sample.name in spent)

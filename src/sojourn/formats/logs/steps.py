@@ -10,11 +10,13 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas
 
-from sojourn.errors import listing
+from sojourn import limits
+from sojourn.errors import InputError, listing
 from sojourn.formats.logs.choices import NO_COLUMN, Choices
 from sojourn.formats.logs.clock import LogMoments, first_known, read_moments
 from sojourn.formats.logs.columns.casting import LENGTHS, MOMENTS, Roles
 from sojourn.formats.logs.columns.headers import names_server, step_named
+from sojourn.formats.logs.columns.survey import ColumnSample, survey
 from sojourn.formats.logs.labels import read_labels
 from sojourn.formats.logs.outcome_words import means_gave_up
 from sojourn.formats.logs.roles import find_roles, ignored_places, named_column
@@ -60,9 +62,19 @@ def unfolded(table: DataTable, choices: Choices, notes: list[Note]) -> UnfoldedS
         return None
     if named_column(table, "station", choices):
         return None  # each row is one visit already, and these are its parts
-    times = _read(table, steps, choices, notes)
-    if times is None:
+    samples = survey(table, choices)
+    steps = [
+        step
+        for step in steps
+        if not {samples[step.start].kind, samples[step.end].kind} & {"text", "empty"}
+    ]
+    if len(steps) < 2:
         return None
+    if len(steps) > limits.LOG_STATIONS:
+        raise InputError(
+            f"'{table.text.name}' has more than the limit of {limits.LOG_STATIONS} steps."
+        )
+    times = _read(samples, steps, choices, notes)
     some = times.starts[:, :: max(len(table) // 2000, 1)]
     ranks = pandas.DataFrame(some).rank().mean(axis=1).to_numpy()
     order = np.argsort(ranks, kind="stable")
@@ -79,13 +91,7 @@ def unfolded(table: DataTable, choices: Choices, notes: list[Note]) -> UnfoldedS
         end = np.where(is_awaited[own, rows], times.departure[rows], end)
     added: dict[str, Any] = {"start": start, "end": end}
     if times.arrival is not None:
-        is_over = (times.ends[:, rows] <= np.nan_to_num(start, nan=np.inf)) & (
-            np.arange(len(steps))[:, None] != own
-        )
-        # Two steps of no length at one moment follow their usual order.
-        is_over &= (times.starts[:, rows] != start) | (np.arange(len(steps))[:, None] < own)
-        ready = np.fmax.reduce(np.where(is_over, times.ends[:, rows], np.nan))
-        added["arrival"] = first_known(ready, times.arrival[rows])
+        added["arrival"] = first_known(_ready(times)[own, rows], times.arrival[rows])
     added = {role: _written(moments, times) for role, moments in added.items()}
     added |= {"case": rows, "station": np.array([step.name for step in steps], dtype=object)[own]}
     if any(step.server is not None for step in steps):
@@ -118,21 +124,18 @@ def _steps_in(table: DataTable, choices: Choices) -> list[_Step]:
 
 
 def _read(
-    table: DataTable, steps: list[_Step], choices: Choices, notes: list[Note]
-) -> _StepTimes | None:
+    samples: list[ColumnSample], steps: list[_Step], choices: Choices, notes: list[Note]
+) -> _StepTimes:
     """Each step is read as a log of its own, with the row's arrival and its departure."""
     found: list[LogMoments] = []
-    roles = None
+    table, roles = samples[0].column.table, None
     for step in steps:
-        others = [table.headers[place] for each in steps if each != step for place in each[1:3]]
+        others = {table.headers[place] for each in steps if each != step for place in each[1:3]}
         named = {"start": table.headers[step.start], "end": table.headers[step.end]}
         named |= dict.fromkeys((*LENGTHS, "count"), NO_COLUMN)
-        own = replace(
-            choices, columns={**choices.columns, **named}, ignore=[*choices.ignore, *others]
+        roles = find_roles(
+            table, replace(choices, columns={**choices.columns, **named}), others, samples
         )
-        roles = find_roles(table, own)
-        if any(roles.cast[role].kind == "text" for role in ("start", "end")):
-            return None
         for question in roles.questions:
             raise question
         overall = (
@@ -154,6 +157,17 @@ def _read(
     unit = "s" if roles.units or not first.are_numbers else None
     arrival, departure = first.at.get("arrival"), first.at.get("departure")
     return _StepTimes(roles, first.first_day, unit, arrival, departure, starts, ends)
+
+
+def _ready(times: _StepTimes) -> Floats:
+    """For each step, the last end of another before it began."""
+    ready, places = np.empty_like(times.starts), np.arange(len(times.starts))[:, None]
+    for place, start in enumerate(times.starts):
+        is_over = (times.ends <= np.nan_to_num(start, nan=np.inf)) & (places != place)
+        # Two steps of no length at one moment follow their usual order.
+        is_over &= (times.starts != start) | (places < place)
+        ready[place] = np.fmax.reduce(np.where(is_over, times.ends, np.nan))
+    return ready
 
 
 def _gave_up(roles: Roles) -> Flags:

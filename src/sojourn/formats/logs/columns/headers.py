@@ -213,7 +213,7 @@ def step_named(header: str) -> tuple[tuple[str, ...], str] | None:
     words = words_in(header)
     edges = [_EDGE[word] for word in words if word in _EDGE]
     rest = tuple(word for word in words if not (word in _EDGE or word in _WHEN))
-    is_own = any(word not in _FILLER and word not in _EVENT for word in rest)
+    is_own = any(word not in _FILLER for word in rest)
     is_work = all(_STRETCH.get(word, "service") == "service" for word in rest)
     is_step = len(edges) == 1 and is_own and is_work and not is_aside(header)
     return (rest, edges[0]) if is_step and not set(rest) & (_CODES - _WHEN) else None
@@ -253,6 +253,8 @@ def meaning_of(header: str) -> HeaderMeaning:
         is_label &= split_header(header)[1] is None
         moment = None if is_length else events[-1] if events else moment
         return HeaderMeaning(moment, length, stretch, is_loose, False, is_label)
+    if events and {"begins", "ends"} & set(edges):
+        return HeaderMeaning(_BARE[edges[-1]], None, None, True, True)  # as in "Registration end"
     if events:
         answer = "wait" if events[-1] == "start" and not _HOW_LONG.isdisjoint(words) else None
         return HeaderMeaning(None if is_length else events[-1], answer, None, is_loose)

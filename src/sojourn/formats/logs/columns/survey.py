@@ -150,7 +150,8 @@ def _may_lack_colons(numbers: Floats) -> bool:
 def _lack_colons(numbers: Floats) -> bool:
     """So many different numbers would not all miss 60 to 99 by chance."""
     different = np.unique(numbers[~np.isnan(numbers)])
-    return len(different) >= 30 and len(np.unique(different % 100)) >= 4 and np.ptp(different) > 200
+    are_varied = len(different) >= 30 and len(np.unique(different % 100)) >= 4
+    return are_varied and bool(np.ptp(different) > 200)
 
 
 def _sample(whole: DataColumn, some: DataColumn, unit: str | None) -> ColumnSample:
