@@ -33,7 +33,8 @@ def retold(column: DataColumn, change: Callable[[str], str]) -> DataColumn:
 def texts_of(column: DataColumn) -> list[str]:
     """Each row's text, which is empty for a blank."""
     codes, texts = column.distinct()
-    return [" ".join(texts[code].split()) for code in codes.tolist()]
+    tidy = [" ".join(text.split()) for text in texts]
+    return [tidy[code] for code in codes.tolist()]
 
 
 def says_total(text: str) -> bool:
@@ -75,7 +76,7 @@ def _is_division_by_zero(text: str) -> float:
 
 
 def counts_in(column: DataColumn) -> Floats:
-    """NaN for what is no number. Beside 980, or beside 4.5 in another column, 1,054 is a thousand."""
+    """NaN for what is no number. Beside 980, or 4.5 in another column, 1,054 is a thousand."""
     texts, table = column.distinct()[1], column.table
     has_points = table.decimal == "." or any(re.fullmatch(r"\d{3}", text) for text in texts)
     if has_points and table.decimal != "," and any(map(_THOUSANDS.fullmatch, texts)):

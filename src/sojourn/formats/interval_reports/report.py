@@ -13,7 +13,7 @@ import pandas
 
 from sojourn import limits
 from sojourn.errors import InputError, listing
-from sojourn.formats.interval_reports.cells import counts_in, says_total, texts_of
+from sojourn.formats.interval_reports.cells import by_cell, counts_in, says_total, texts_of
 from sojourn.formats.interval_reports.choices import QUEUES, ReportChoices
 from sojourn.formats.interval_reports.columns import Roles, report_roles
 from sojourn.formats.interval_reports.figures import RowFigures, Weighted
@@ -33,7 +33,7 @@ from sojourn.formats.logs.left_out import ColumnUse, LeftOut
 from sojourn.io.tables.dates import EPOCH
 from sojourn.io.tables.numbers import Floats
 from sojourn.io.tables.questions import asking
-from sojourn.io.tables.table import DataTable
+from sojourn.io.tables.table import DataColumn, DataTable
 from sojourn.io.tables.times import DAY
 from sojourn.notes import Note
 
@@ -167,21 +167,27 @@ def _without(rows: KeptRows, keys: pandas.DataFrame, gone: object, why: str) -> 
 
 
 def _with_queues(rows: KeptRows, keys: pandas.DataFrame) -> pandas.DataFrame:
-    """Adds each row's queue, and leaves out any that is the sum of the others."""
+    """Adds each row's queue, which may take several columns to name."""
+    if column := rows.roles.get("queue"):
+        keys = _without_sums(rows, keys, column.place)
+        rows.fill_down("queue")
     keys = keys.assign(queue=queue_names(rows))
-    calls = pandas.Series(np.nan_to_num(counts_in(rows.counts)))
-    names = keys["queue"].unique().tolist()
-    for name in (name for name in names if names[1:] and (not name or says_total(name))):
-        is_own = keys["queue"] == name
-        signed = calls[keys.index].where(is_own, -calls).groupby([keys["day"], keys["slot"]]).sum()
-        if signed.abs().sum() <= 0.01 * calls[keys.index][is_own].sum():
-            keys = _without(rows, keys, is_own, "totals")
-    rows.fill_down("queue")
-    keys = keys.assign(queue=queue_names(rows))
-    for column in told_apart(rows, keys):
-        pairs = zip(keys["queue"], texts_of(column), strict=True)
+    for place in [column.place for column in told_apart(rows, keys)]:
+        keys = _without_sums(rows, keys, place)
+        pairs = zip(keys["queue"], texts_of(DataColumn(rows.table, place)), strict=True)
         keys = keys.assign(queue=[" ".join(filter(None, pair)) for pair in pairs])
     return keys
+
+
+def _without_sums(rows: KeptRows, keys: pandas.DataFrame, place: int) -> pandas.DataFrame:
+    """Leaves out rows with a blank or a "Total" in this column, if the others add up to them."""
+    labels = by_cell(DataColumn(rows.table, place), lambda text: not text or says_total(text))
+    is_sum, calls = labels > 0, np.nan_to_num(counts_in(rows.counts))
+    if is_sum.all() or not is_sum.any():
+        return keys
+    signed = pandas.Series(np.where(is_sum, calls, -calls), keys.index)
+    misses = signed.groupby([keys["day"], keys["slot"]]).sum().abs().sum()
+    return _without(rows, keys, is_sum & (misses <= 0.01 * calls[is_sum].sum()), "totals")
 
 
 def _without_repeats(rows: KeptRows, keys: pandas.DataFrame, notes: list[Note]) -> pandas.DataFrame:

@@ -14,7 +14,6 @@ from sojourn.formats.interval_reports.cells import (
     by_cell,
     counts_in,
     holds,
-    retold,
     says_total,
     texts_of,
     weekday_in,
@@ -84,10 +83,10 @@ class KeptRows:
     def drop_totals(self) -> None:
         """A row with calls and no interval must say that it is a total, or else add up as one."""
         labels = [own for role, own in self.roles.items() if role in ("date", "weekday", "queue")]
-        labels += [self.stamps(False).column, DataColumn(self.table, 0)]
+        stamps = self.stamps(False)
+        labels += [stamps.column, DataColumn(self.table, 0)]
         is_labelled = np.any([by_cell(own, says_total) > 0 for own in labels], axis=0)
         # A queue may be called Total Care, and the only one All calls.
-        stamps = self.stamps(False)
         self.drop(is_labelled & np.isnan(stamps.seconds), "totals")
         for role in ("date", "weekday"):
             if role in self.roles:
@@ -223,7 +222,7 @@ def told_apart(rows: KeptRows, keys: pandas.DataFrame) -> list[DataColumn]:
         column = DataColumn(table, place)
         if is_blank(column).all() or holds(column, _is_figure):
             continue
-        codes, texts = retold(column, str).distinct()
+        codes, texts = column.distinct()
         finer = np.unique(groups * len(texts) + codes, return_inverse=True)[1]
         if finer.max() > groups.max():
             groups, found = finer, [*found, column]

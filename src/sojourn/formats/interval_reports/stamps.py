@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sojourn.formats.interval_reports.cells import holds, retold, texts_of
+from sojourn.formats.interval_reports.cells import holds, retold
 from sojourn.io.tables.numbers import Floats
 from sojourn.io.tables.table import DataColumn
 from sojourn.io.tables.times import DAY, read_times
@@ -88,7 +88,7 @@ def _end_beside(start: DataColumn) -> DataColumn | None:
 
 
 def _read(column: DataColumn, with_dates: bool) -> tuple[Floats, Floats | None, Floats | None]:
-    numbers = [float(text) for text in set(texts_of(column)) if re.fullmatch(r"\d+(\.\d+)?", text)]
+    numbers = [float(text) for text in column.distinct()[1] if re.fullmatch(r"\d+(\.\d+)?", text)]
     largest = max(numbers, default=0.0)
 
     def as_clock(text: str) -> str:

@@ -153,6 +153,11 @@ def test_the_clocks_may_change(first, zone):
     assert found.interval_report.repeats
 
 
+def test_one_day_around_the_clock_runs_on_into_the_next():
+    found = sojourn.fit(around_the_clock("2024-03-06").head(24))
+    assert (found.interval_report.repeats, len(found.period.labels)) == (True, 24)
+
+
 @pytest.mark.parametrize("midnight", ["24:00", "00:00"])
 def test_the_last_interval_may_end_at_midnight(midnight):
     ends = [*(f"{hour}:00" for hour in range(1, 24)), midnight]

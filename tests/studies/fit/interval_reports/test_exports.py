@@ -121,6 +121,12 @@ EXPORTS = {
     "a queue of totals": table(
         "Time,Skill,Calls,AHT", lambda a, b, n, h: f"{a:%H:%M},Sales,{n},{h}\n{a:%H:%M},All,{n},{h}"
     ),
+    "a total over channels": table(
+        "Date,Time,Queue,Channel,Calls,AHT",
+        lambda a, b, n, h: "\n".join(
+            f"{a:%Y-%m-%d,%H:%M},Sales,{channel},{n},{h}" for channel in ("voice", "Subtotal")
+        ),
+    ),
     "exported twice": "\n".join(
         [table("Date,Time,Calls,AHT", lambda a, b, n, h: f"{a:%Y-%m-%d,%H:%M},{n},{h}")] * 2
     ),

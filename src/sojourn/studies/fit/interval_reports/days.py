@@ -68,7 +68,7 @@ def model_days(report: IntervalReport, notes: list[Note]) -> ModelDays:
         first_day = int(report.weekdays[0]) if has_weekdays else None
     else:
         demands = {name: _from_samples(report, name, notes) for name in report.queues}
-        if any(map(_needs_a_week, demands.values())):
+        if any(_needs_a_week(own, report) for own in demands.values()):
             day_of, first_day = report.weekdays, 0
             demands = {name: _as_week(own, report) for name, own in demands.items()}
         else:
@@ -87,13 +87,14 @@ def _is_open_at_midnight(expected: Floats) -> bool:
     return bool(expected[0, 0] and expected[-1, -1])
 
 
-def _needs_a_week(demand: ExpectedCalls) -> bool:
+def _needs_a_week(demand: ExpectedCalls, report: IntervalReport) -> bool:
     """Weekdays that are alike need only one plan, unless a night runs into a closed day."""
     week = demand.pattern.week if demand.pattern else None
     if week is None:
         return False
     is_always_open = _is_open_at_midnight(demand.expected.max(axis=0, keepdims=True))
-    return len(set(week) - {CLOSED}) > 1 or (is_always_open and CLOSED in week)
+    closes = any(week[int(day)] == CLOSED for day in np.unique(report.weekdays))
+    return len(set(week) - {CLOSED}) > 1 or (is_always_open and closes)
 
 
 def _as_week(demand: ExpectedCalls, report: IntervalReport) -> ExpectedCalls:

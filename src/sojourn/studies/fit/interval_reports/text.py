@@ -7,6 +7,7 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
+from sojourn.formats.interval_reports.cells import WEEKDAYS
 from sojourn.studies.fit.demand.record import FittedPeriod
 from sojourn.studies.fit.interval_reports.record import QueueFit, ReportFit
 from sojourn.studies.fit.times.rounding import number
@@ -55,7 +56,10 @@ class _Lines:
         yield from ("", "stations:")
         for queue in found.queues:
             yield from self._station(queue, self.suffixes[queue.station])
-        yield from ("", "run:", f'  clock: "{self.period.clock}"')
+        yield from ("", "run:")
+        first = "" if found.first_day is None else WEEKDAYS[found.first_day]
+        remark = f"day 1 is a {first}, so give `sojourn staff` --first-day {first[:3]}"
+        yield from entry(1, "clock", f'"{self.period.clock}"', remark * bool(first))
         if found.repeats:
             yield f"  warmup: {self._time(self.period.closes)}  # calls carry over midnight"
             yield f"  until: {self._time(2 * self.period.closes)}"
