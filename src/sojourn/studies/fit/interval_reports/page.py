@@ -158,9 +158,12 @@ class IntervalReportPage(StudyPage[Fit]):
             _Span(at * period.every, (at + 1) * period.every, label)
             for at, label in enumerate(period.labels)
         ]
-        series: dict[str, Sequence[float]] = {
+        series: dict[str, Sequence[float | None]] = {
             f"Calls in each {self.units.span(period.every)}": queue.calls,
-            "Mean handle time (s)": [60 * own for own in queue.handle_times],
+            "Mean handle time (s)": [
+                60 * own if calls else None
+                for own, calls in zip(queue.handle_times, queue.calls, strict=False)
+            ],
             "Agents": queue.agents,
         }
         for title, values in series.items():

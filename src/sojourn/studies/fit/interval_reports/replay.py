@@ -165,7 +165,7 @@ class ReportReplay:
             low, high = (middle, high) if is_worse else (low, middle)
         yield (
             "agents' time away from calls, such as breaks. The report's waits are like those of "
-            f"{1 - (low + high) / 2:.0%} fewer agents, which staff can take as shrinkage"
+            f"{1 - (low + high) / 2:.0%} fewer agents, so plan with that much shrinkage"
         )
 
 
