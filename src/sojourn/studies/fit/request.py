@@ -68,7 +68,9 @@ FIT = Request(
         Option("last_row", "text", "WHAT", "keep or skip a last row that looks like a total."),
         *REPORT_OPTIONS,
         replace(SEED, help="Of the simulation that is compared with the log.", default="1"),
-        replace(REPLICATIONS, help="Of that simulation. Default: 10 to 200."),
+        replace(
+            REPLICATIONS, help="Of that simulation. Default: 10 or more, by the size of the log."
+        ),
         JOBS,
     ),
 )
