@@ -145,16 +145,19 @@ def cut_cases(visits: Visits, steps: CaseSteps) -> tuple[Codes, Codes]:
     return firsts[~begins], lasts[~ends]
 
 
-def case_times(visits: Visits, steps: CaseSteps, cut: tuple[Codes, Codes]) -> Floats:
-    """Of the whole cases. If the log's end cuts some off, only of those that began early enough.
+def case_times(visits: Visits, steps: CaseSteps) -> tuple[Floats, Floats]:
+    """How long each whole case took to be served to its end, and when it began, in that order.
 
-    Among the later ones, only the quick would count.
+    If the log's end cuts some off, the later cases are left out: only the quick would count.
     """
     starts = np.flatnonzero(np.diff(visits.case[steps.order], prepend=BLANK))
-    began = steps.begin[steps.order[starts]]
+    firsts, lasts = steps.order[starts], steps.order[np.append(starts[1:], len(visits)) - 1]
+    began, cut = steps.begin[firsts], cut_cases(visits, steps)
     times = np.maximum.reduceat(steps.finish[steps.order], starts) - began
-    is_whole = ~np.isin(visits.case[steps.order[starts]], visits.case[np.concatenate(cut)])
+    is_whole = ~np.isin(visits.case[firsts], visits.case[np.concatenate(cut)])
+    is_whole &= visits.served[lasts] & ~np.isnan(visits.end[lasts])
     if cut[1].size and is_whole.any():
         last = max(began.max() - 1.5 * np.percentile(times[is_whole], 95), np.median(began))
         is_whole &= began <= last
-    return np.asarray(times[is_whole])
+    order = np.flatnonzero(is_whole)[np.argsort(began[is_whole], kind="stable")]
+    return times[order], began[order]

@@ -114,7 +114,7 @@ def discover(log: Log, grid: Grid, sources: list[str]) -> ProcessFit:
     ways = workforce.checked(ways, decided)
     teams, staffed = _staff(workforce, decided, names, grid)
     case_count = 1 + int(np.count_nonzero(np.diff(visits.case[steps.order])))
-    times = cases.case_times(visits, steps, cut)
+    times, _ = cases.case_times(visits, steps)
     process = ProcessFit(
         teams,
         staffed,
