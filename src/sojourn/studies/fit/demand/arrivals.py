@@ -22,6 +22,7 @@ from sojourn.studies.fit.demand.periods import Grid, real_load
 from sojourn.studies.fit.demand.record import SourceFit, SpacingFit
 from sojourn.studies.fit.times import rounding as figures
 from sojourn.studies.fit.times.durations import fit_times, resolution
+from sojourn.studies.fit.times.effects import differ
 
 FEWEST_FOR_A_SOURCE = 50
 FEWEST_GAPS = 30
@@ -50,7 +51,7 @@ def fit_sources(
         source = _arrivals(name, log.visits.arrival[rows], is_load[rows], log, grid, choices, like)
         source = replace(source, to=to, ways=ways if len(ways) > 1 else {})
         sources[name] = replace(
-            _with_classes(source, rows, log, grid), jobs=fit_jobs(rows, log, grid)
+            _with_classes(source, rows, log, grid, like), jobs=fit_jobs(rows, log, grid)
         )
     return sources
 
@@ -103,7 +104,7 @@ def _arrivals(
         levels=found.levels,
         clusters=None if draws_gaps else clusters,
         spacing=spacing,
-        missing=["bursts of arrivals"] * found.is_unexplained,
+        missing=found.missing,
     )
 
 
@@ -133,13 +134,16 @@ def _clock(rates: Floats, times: Floats, grid: Grid, is_steady: bool) -> Expecte
         amounts *= np.array(grid.period.busyness.factors)[:, None]
     expected = np.cumsum(np.pad(amounts, ((0, 0), (1, 0))))
     fitted = 1 if is_steady else len(np.unique(rates[rates > 0]))
-    return ExpectedArrivals(grid.edges.ravel(), expected * len(times) / (expected[-1] or 1), fitted)
+    expected *= len(times) / (expected[-1] or 1)
+    return ExpectedArrivals(grid.edges.ravel(), expected, fitted, bool(grid.day) and not is_steady)
 
 
-def _with_classes(source: SourceFit, rows: Codes, log: Log, grid: Grid) -> SourceFit:
+def _with_classes(
+    source: SourceFit, rows: Codes, log: Log, grid: Grid, like: SourceFit | None
+) -> SourceFit:
     codes = log.visits.job_class[rows]
     source = replace(source, classes=figures.shares(Labels(codes, log.classes).counts()))
-    if len(source.classes) < 2:
+    if len(source.classes) < 2 or (like and not like.class_shares):
         return source
     daily, sizes = grid.daily(), source.batches or {1: 1.0}
     intervals = daily.interval_of(log.visits.arrival[rows])
@@ -147,16 +151,16 @@ def _with_classes(source: SourceFit, rows: Codes, log: Log, grid: Grid) -> Sourc
     shares = changing_shares(codes, intervals, daily.size, second / first)
     if shares is None:
         return source
-    if not (
-        source.is_poisson or source.levels
-    ):  # each gap follows from the last, so they need one source
-        return replace(source, missing=[*source.missing, "a mix of classes that changes with time"])
     weights = np.bincount(intervals, minlength=daily.size) / len(rows)
     changing = {
         log.classes[code]: own.tolist()
         for code, own in enumerate(rounded(shares, 4))
         if (own - own @ weights) ** 2 @ weights > (LEAST_CHANGE * own @ weights) ** 2
+        and differ((codes == code).astype(np.float64), intervals)
     }
+    # Where each gap follows from the last, the classes must share one source.
+    if changing and not (source.is_poisson or source.levels):
+        return replace(source, missing=[*source.missing, "a mix of classes that changes with time"])
     return replace(source, class_shares=changing)
 
 

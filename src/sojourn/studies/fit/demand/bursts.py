@@ -13,7 +13,7 @@ import numpy as np
 from scipy import special
 
 from sojourn.io.tables.numbers import Floats
-from sojourn.studies.fit.demand.record import ClusterFit, RateLevel, SourceFit, SpacingFit
+from sojourn.studies.fit.demand.record import ONE_OFF, ClusterFit, RateLevel, SourceFit, SpacingFit
 from sojourn.studies.fit.demand.spells import fit_levels
 from sojourn.studies.fit.demand.variation import SIGNIFICANT, ratio
 
@@ -35,6 +35,7 @@ class ExpectedArrivals:
     edges: Floats
     expected: Floats
     rates: int  # how many were fitted
+    repeats: bool  # whether they are a timetable for every day or week
 
     def rescaled(self, times: Floats) -> Floats:
         """The arrivals that are expected by each time."""
@@ -48,7 +49,7 @@ class Unevenness:
     variation: float | None = None  # of the gaps, if they are more regular
     clusters: ClusterFit | None = None  # if each gap is independent of the last
     levels: list[RateLevel] = field(default_factory=list)
-    is_unexplained: bool = False
+    missing: list[str] = field(default_factory=list)
     has_odd_gaps: bool = False  # not exponential, though the counts vary much as Poisson ones do
 
 
@@ -77,8 +78,10 @@ def fit_unevenness(
         return Unevenness(has_odd_gaps=_are_odd(gaps))
     if not (like.levels if like else _have_memory(gaps, rescaled, windows, dispersion, errors)):
         return Unevenness(clusters=_clusters(gaps))
-    levels = _switching(spread, rescaled, clock, len(like.levels) if like else None)
-    return Unevenness(levels=levels, is_unexplained=not levels)
+    count = len(like.levels) + (ONE_OFF in like.missing) if like else None
+    levels, has_one_off = fit_levels(*_binned(spread, rescaled, clock), count, clock.repeats)
+    missing = [ONE_OFF] if has_one_off else [] if levels else ["bursts of arrivals"]
+    return Unevenness(levels=levels, missing=missing)
 
 
 def _variation(gaps: Floats) -> float:
@@ -153,10 +156,10 @@ def _clusters(gaps: Floats) -> ClusterFit:
     return min(fits, key=lambda own: own[0])[1]
 
 
-def _switching(
-    times: Floats, rescaled: Floats, clock: ExpectedArrivals, count: int | None
-) -> list[RateLevel]:
-    """The bins are as wide as they can be while one is still much like the next."""
+def _binned(
+    times: Floats, rescaled: Floats, clock: ExpectedArrivals
+) -> tuple[Floats, Floats, float]:
+    """The counts, what was expected, and the widest bins of which each is much like the next."""
     size = 0.5
     while size < len(times) / 200:
         counts = _counts(rescaled, 1.5 * size)
@@ -170,7 +173,7 @@ def _switching(
     width = max(width, opened[-1] / (2 * len(times) + 1e5))
     edges = np.interp(np.arange(0, opened[-1], width), opened, clock.edges)
     counts, expected = np.diff(np.searchsorted(times, edges)), np.diff(clock.rescaled(edges))
-    return fit_levels(counts * 1.0, expected.clip(1e-9), float(width), count)
+    return np.asarray(counts, dtype=np.float64), expected.clip(1e-9), float(width)
 
 
 def spacing_for(variation: float, rates: Floats, every: float) -> SpacingFit:

@@ -33,6 +33,9 @@ class DemandPart(FitPart):
         phrases = [phrase for source in fit.sources.values() for phrase in source.missing]
         if fit.period.busyness and fit.period.busyness.drifts:
             phrases.append("a trend or a season in the days' volumes")
+        for name, station in fit.stations.items():
+            own = station.service_rule.missing if station.service_rule else []
+            yield from (Missing(name, phrase) for phrase in own)
         yield from (Missing(SYSTEM, phrase) for phrase in dict.fromkeys(phrases))
 
     def sections(self, writer: ModelWriter, fit: Fit) -> Sections:

@@ -10,6 +10,7 @@ from scipy import special
 
 from sojourn.io.tables.numbers import Floats
 from sojourn.studies.fit.demand.record import RateLevel
+from sojourn.studies.fit.demand.variation import ratio
 from sojourn.studies.fit.times.rounding import call
 
 MOST_LEVELS = 4
@@ -18,6 +19,7 @@ CHAIN = 48  # bins. Many short chains are worked out side by side, as arrays
 ROUNDS = 80
 SETTLED = 0.05  # a round's gain in log-likelihood
 FEWEST_SPELLS = 4
+FEWEST_SURGES, RARE = 2.5, 0.05  # spells, and the share of the time
 WHOLE_BINS = 1 / 6  # the variance that a length gains when both its ends are rounded
 
 
@@ -35,27 +37,43 @@ class _Chain:
 
 
 def fit_levels(
-    counts: Floats, expected: Floats, width: float, count: int | None = None
-) -> list[RateLevel]:
-    """From the arrivals in successive bins of this `width`. There are none if one level will do.
+    counts: Floats, expected: Floats, width: float, count: int | None = None, repeats: bool = False
+) -> tuple[list[RateLevel], bool]:
+    """The levels, if one won't do, and whether a one-off surge was left out of them.
 
-    Levels are added for as long as the Bayesian information criterion falls, unless their `count`
-    is known.
+    `counts` are the arrivals in successive bins of this `width`. Where a timetable `repeats`, it
+    has a surge's arrivals at the hour when they came. One or two events can't show that a surge
+    might come at any other hour, and multiply its rate.
     """
     if len(counts) > MOST_BINS:
         pieces = np.linspace(0, len(counts) - MOST_BINS // 10, 10).astype(np.intp)
         bins = (pieces[:, None] + np.arange(MOST_BINS // 10)).ravel()
         counts, expected = counts[bins], expected[bins]
+    if (chain := _best_chain(counts, expected, count)) is None:
+        return [], False
+    chain, chances = _joined(chain, counts, expected)
+    if repeats and _spells(chain, chances)[-1] < FEWEST_SURGES and chances[:, -1].mean() < RARE:
+        usual = chances[:, -1] < 0.5
+        count = len(chain.factors) - 1
+        rest = fit_levels(counts[usual], expected[usual], width, count if count > 1 else None)
+        return rest[0], True
+    return _levels(*_joined(chain, counts, expected), width), False
+
+
+def _best_chain(counts: Floats, expected: Floats, count: int | None) -> _Chain | None:
+    """Levels are added while the Bayesian information criterion falls, or up to a known `count`."""
     seen, usual = _in_chains(counts), _in_chains(expected)
-    factor = counts.sum() / expected.sum()
-    best, lowest = None, -2 * counts.sum() * (math.log(factor) - 1)
+    best, lowest = (
+        None,
+        -2 * (special.xlogy(counts.sum(), counts.sum() / expected.sum()) - counts.sum()),
+    )
     for size in [count] if count else range(2, MOST_LEVELS + 1):
         chain = _likeliest(_first_guess(counts, expected, size), seen, usual)
         score = size**2 * math.log(len(counts)) - 2 * chain.likelihood
         if score >= lowest and not count:
             break
         best, lowest = chain, score
-    return [] if best is None else _levels(best, counts, expected, width)
+    return best
 
 
 def _in_chains(values: Floats, lead: int = 0) -> Floats:
@@ -126,16 +144,18 @@ def _joined(chain: _Chain, counts: Floats, expected: Floats) -> tuple[_Chain, Fl
     return _chain_of(counts @ chances, expected @ chances, moves, chain.likelihood), chances
 
 
-def _levels(chain: _Chain, counts: Floats, expected: Floats, width: float) -> list[RateLevel]:
-    for _ in range(2):
-        chain, chances = _joined(chain, counts, expected)
+def _spells(chain: _Chain, chances: Floats) -> Floats:
+    """How many each level had. One that the log's end cuts short counts too."""
+    return np.asarray(chances.sum(axis=0) * (1 - np.diag(chain.moves)) + chances[-1])
+
+
+def _levels(chain: _Chain, chances: Floats, width: float) -> list[RateLevel]:
     path = np.argmax(chances, axis=1)
     starts = np.flatnonzero(np.diff(path, prepend=-1))
     lengths, times = np.diff(starts, append=len(path)), chances.sum(axis=0)
     stays = np.diag(chain.moves)
     onward = (chain.moves - np.diag(stays)) / (1 - stays)[:, None]
-    # A spell that the log's end cuts short still counts as one.
-    means = (times / (times * (1 - stays) + chances[-1])).clip(1)
+    means = ratio(times, _spells(chain, chances)).clip(1)
     shares = _Chain(chain.factors, (onward + np.eye(len(means))) / 2).shares * means
     shares /= shares.sum()
     factors, levels = chain.factors / (shares @ chain.factors), []

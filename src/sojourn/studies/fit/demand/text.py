@@ -115,7 +115,8 @@ def _factors(writer: ModelWriter, source: SourceFit) -> Iterator[str]:
             "bursts: how long each level lasts, and which comes next",
         )
         factors = [number(own.factor * (own.factor > NEARLY_ZERO), 4) for own in levels]
-        yield f"({_cases(name, factors)})"
+        burst = _cases(name, factors)
+        yield writer.parameter(["burst"], burst) if source.class_shares else f"({burst})"
 
 
 def _cases(name: str, values: Sequence[str]) -> str:
@@ -193,7 +194,7 @@ def _attributes(writer: ModelWriter, source: SourceFit, classes: dict[str, float
         remark = f"mean {number(first.mean, 4)} and sd {number(first.sd, 4)}" * (not jobs[1:])
         yield from entry(3, name, by_class(values), remark)
     for name, value in source.extra_attributes.items():
-        yield from entry(3, name, value)
+        yield from entry(3, name, writer.short([name, "draw"], value))
 
 
 def _group(writer: ModelWriter, jobs: JobsFit) -> str:

@@ -51,9 +51,16 @@ class _Sample:
 
 
 def fit_service(
-    visits: Visits, log: Log, grid: Grid, speeds: Floats | None = None
+    visits: Visits,
+    log: Log,
+    grid: Grid,
+    speeds: Floats | None = None,
+    like: ServiceFit | None = None,
 ) -> ServiceFit | None:
-    """None if no time is known. `speeds` are those that the model gives each visit's server."""
+    """None if no time is known. `speeds` are those that the model gives each visit's server.
+
+    A refit looks only for what the fit that it is `like` depends on.
+    """
     known = ~np.isnan(visits.service)
     if (raw := fit_times(visits.service)) is None:
         return None
@@ -62,6 +69,10 @@ def fit_service(
     if formula := log.columns.get(ROLE):
         rule = TimeRule("", formula, reads=read_by(formula))
         return ServiceFit(raw, per_class, rule, {}, [])
+    if like:
+        reads = {name for own in (like.rule, *like.class_rules.values()) for name in own.reads}
+        kept = {name: own for name, own in sample.attributes.items() if name in reads}
+        sample = replace(sample, attributes=kept, interval=sample.interval * bool(like.factors))
     work = sample.times if speeds is None else sample.times * speeds[known]
     usual = sample.usual(work)
     factors = fit_factors(work, usual, sample.interval, sample.intervals)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
-from sojourn.errors import shorten
+from sojourn.errors import listing, shorten
 from sojourn.render import charts
 from sojourn.render.charts import Chart, axis
 from sojourn.render.page import Block, BriefBlock, Gallery, Table, View
@@ -18,7 +18,7 @@ from sojourn.statistics.measuring.metrics import unit_name
 from sojourn.studies.fit.record import Fit
 from sojourn.studies.fit.stations.record import ClassFit, PatienceFit, StationFit
 from sojourn.studies.fit.stored import as_numbers
-from sojourn.studies.fit.times.record import CandidateFit, TimeFit
+from sojourn.studies.fit.times.record import CandidateFit, ServiceFit, TimeFit
 from sojourn.studies.fit.wording import headers
 
 LONGEST_SHOWN = 50  # characters of a distribution; the model file has it in full
@@ -26,6 +26,7 @@ _TITLES = {
     "service": "Service time",
     "patience": "Patience",
     "pause": "Pause after a job",
+    "ring": "Least wait",
     "gaps": "Gaps between arrivals",
 }
 
@@ -33,9 +34,10 @@ _TITLES = {
 class FittedTime(NamedTuple):
     """One of the distributions that were fitted, and whose it is."""
 
-    kind: Literal["service", "patience", "pause", "gaps"]
+    kind: Literal["service", "patience", "pause", "ring", "gaps"]
     owner: str  # a station, a class at a station, or a source
     found: TimeFit | PatienceFit
+    depends_on: tuple[str, ...] = ()  # if so, the model has a rule, and `found` only describes it
 
     @property
     def title(self) -> str:
@@ -48,14 +50,24 @@ def fitted_times(fit: Fit) -> Iterator[FittedTime]:
     for name, station in fit.stations.items():
         owners: dict[str, StationFit | ClassFit] = {name: station}
         owners |= {f"{name}[{job_class}]": own for job_class, own in station.per_class.items()}
-        for owner, own in owners.items():
+        for (owner, own), job_class in zip(owners.items(), [None, *station.per_class], strict=True):
             if own.service:
-                yield FittedTime("service", owner, own.service)
+                causes = _depends_on(station.service_rule, job_class)
+                yield FittedTime("service", owner, own.service, causes)
             if own.patience:
                 yield FittedTime("patience", owner, own.patience)
         if station.staffing.unavailable:
             yield FittedTime("pause", name, station.staffing.unavailable)
+        if station.staffing.ring:
+            yield FittedTime("ring", name, station.staffing.ring)
     yield from (FittedTime("gaps", name, own.gaps) for name, own in fit.sources.items() if own.gaps)
+
+
+def _depends_on(found: ServiceFit | None, job_class: str | None) -> tuple[str, ...]:
+    if found is None:
+        return ()
+    rule = found.class_rules.get(job_class, found.rule) if job_class else found.rule
+    return (*rule.reads, *["the time"] * bool(found.factors))
 
 
 def brief(fit: Fit) -> Iterator[BriefBlock]:
@@ -78,15 +90,16 @@ def report(fit: Fit) -> Iterator[Block]:
 def distributions(fit: Fit) -> Iterator[Table]:
     """The service times and the patience that the model uses."""
     services, patiences = [], []
-    for kind, owner, found in fitted_times(fit):
+    for kind, owner, found, causes in fitted_times(fit):
         if isinstance(found, PatienceFit):
             means = figure(found.mean, digits=5), figure(found.naive_mean, digits=4)
             share = f"{found.abandoned:,} of {found.count:,}"
             patiences.append([owner, _chosen(found), share, *means])
         elif kind != "gaps":
-            name = owner + ", pause after a job" * (kind == "pause")
+            name = owner if kind == "service" else f"{owner}, {_TITLES[kind].lower()}"
+            chosen = shorten(f"depends on {listing(causes)}", 60) if causes else _chosen(found)
             spread = figure(found.mean, digits=5), figure(found.sd, digits=5)
-            services.append([name, _chosen(found), f"{found.count:,}", *spread])
+            services.append([name, chosen, f"{found.count:,}", *spread])
     if services:
         titles = headers("service", "distribution", "times", "mean", "sd")
         yield Table("Service times", titles, services, left=2)
@@ -148,6 +161,8 @@ def _plots(time: FittedTime, units: Units) -> View:
         {**axes, "showlegend": False, "height": 320},
     )
     remark = f"From {counted(found.count, 'value')}: {in_words(found)}."
+    if time.depends_on:
+        remark += f" That is all of them together. The model goes by {listing(time.depends_on)}."
     if time.kind == "patience":
         remark += " The log's side allows for jobs that were served before their patience ran out."
     return View(time.title, [histogram, quantiles], remark)
@@ -169,7 +184,7 @@ def sheets(fit: Fit) -> Iterator[Sheet]:
         ["time", "of", "distribution", "count", f"mean ({unit})", f"sd ({unit})"],
         (
             [kind, owner, own.expression, own.count, Quantity(own.mean), Quantity(sd)]
-            for kind, owner, own in times
+            for kind, owner, own, _ in times
             for sd in [own.sd if isinstance(own, TimeFit) else None]
         ),
     )
@@ -179,7 +194,7 @@ def sheets(fit: Fit) -> Iterator[Sheet]:
         ["time", "of", "candidate", "chosen", "BIC above the best", "largest gap", "fits"],
         (
             [kind, owner, each.expression, each.family == own.family, *scores, each.fits]
-            for kind, owner, own in times
+            for kind, owner, own, _ in times
             for each in own.candidates
             for scores in [(Quantity(each.bic), Quantity(each.distance))]
         ),
