@@ -21,6 +21,7 @@ from sojourn.theory.loads.equations import product
 from sojourn.theory.moments import moment
 
 MOST_CASES = 150  # of the listed values of a term's draws, taken one by one
+MOST_WORK = 5_000  # those cases, times the term's size
 THE_RUN = -1  # the luck of an unknown. A draw's is its slot
 
 
@@ -75,10 +76,11 @@ def extent_of(term: Term) -> Extent:
     draws = {draw.slot: draw for draw in term.leaves(Draw)}
     steering = frozenset(slot for slot, draw in draws.items() if isinstance(draw, Carried))
     lists: dict[int, list[tuple[float, float]]] = {}
+    most_cases = min(MOST_CASES, MOST_WORK // term.size)
     for slot, draw in draws.items():
         if isinstance(listed := draw.distribution, Discrete | Empirical):
             values, chances = listed.outline(np.empty(0))
-            if values.size * math.prod(map(len, lists.values())) <= MOST_CASES:
+            if values.size * math.prod(map(len, lists.values())) <= most_cases:
                 pairs = zip(values.tolist(), chances.tolist(), strict=True)
                 lists[slot] = [pair for pair in pairs if pair[1]]
     found, low, high = [], 0.0, 0.0

@@ -18,8 +18,9 @@ from sojourn.studies.fit.demand.attributes import fit_jobs
 from sojourn.studies.fit.demand.bursts import ExpectedArrivals, fit_unevenness, spacing_for
 from sojourn.studies.fit.demand.days import expected_counts
 from sojourn.studies.fit.demand.mixes import changing_shares, rounded
-from sojourn.studies.fit.demand.periods import Grid, real_load
+from sojourn.studies.fit.demand.periods import Grid
 from sojourn.studies.fit.demand.record import SourceFit, SpacingFit
+from sojourn.studies.fit.demand.rushes import real_load
 from sojourn.studies.fit.times import rounding as figures
 from sojourn.studies.fit.times.durations import fit_times, resolution
 from sojourn.studies.fit.times.effects import differ
@@ -166,7 +167,7 @@ def _with_classes(
 
 def _ties_by_rounding(per_step: Floats) -> float:
     """The share of Poisson arrivals that tie, given how many come in one step of the clock."""
-    return float(np.mean(1 + np.expm1(-per_step) / per_step))
+    return float(np.mean(1 - variation.ratio(-np.expm1(-per_step), per_step, 1.0)))
 
 
 def _in_groups(times: Floats, rates: Floats, unit: str | None) -> tuple[Floats, dict[int, float]]:

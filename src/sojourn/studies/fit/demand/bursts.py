@@ -108,7 +108,7 @@ def _are_odd(gaps: Floats) -> bool:
 
 
 def _counts(rescaled: Floats, window: float) -> Floats:
-    count = min(max(int((rescaled[-1] - rescaled[0]) / window), 2), 5 * MOST_GAPS)
+    count = min(max(int((rescaled[-1] - rescaled[0]) / window), 2), MOST_GAPS)
     edges = rescaled[0] + window * np.arange(count + 1.0)
     return np.asarray(np.diff(np.searchsorted(rescaled, edges)), dtype=np.float64)
 

@@ -14,6 +14,7 @@ from sojourn.io.tables.numbers import Floats
 from sojourn.io.tables.table import Flags
 from sojourn.studies.fit.demand.record import CLOSED, BusyDays, FittedPeriod
 from sojourn.studies.fit.demand.variation import (
+    FEWEST_EXPECTED,
     SIGNIFICANT,
     chance,
     day_to_day_scatter,
@@ -197,6 +198,7 @@ def _busyness(counts: Floats, usual: Floats, kinds: int, is_known: bool) -> Busy
 
 def _interval_sd(counts: Floats, usual: Floats) -> float:
     dispersion, freedom = day_to_day_scatter(counts, usual)
-    if chance(dispersion * freedom, freedom, (1.0, 0.0)) > SIGNIFICANT:
+    cells = usual[usual >= FEWEST_EXPECTED]
+    if not cells.size or chance(dispersion * freedom, freedom, (1.0, 0.0)) > SIGNIFICANT:
         return 0.0
-    return math.sqrt((dispersion - 1) / usual[usual >= 0.5].mean())
+    return math.sqrt((dispersion - 1) / cells.mean())

@@ -32,7 +32,7 @@ def _remarks(fit: Fit) -> Iterator[str]:
         sentences.append(_week_in_words(fit))
     if period.busyness:
         sentences.append(
-            f"Some days are busier than others, with an sd of {period.busyness.sd:.0%} beyond chance."
+            f"Busy and quiet days differ with an sd of {period.busyness.sd:.0%}, beyond chance."
         )
     carried = [own for source in fit.sources.values() for own in source.jobs]
     if carried:
