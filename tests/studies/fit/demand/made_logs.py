@@ -41,6 +41,11 @@ def office(rng, volumes, opens=8, closes=18):
     return np.sort(days * DAY + rng.uniform(opens, closes, len(days)) * HOUR)
 
 
+def in_office_hours(times):
+    days, rest = np.divmod(times, 10 * HOUR)
+    return (days * DAY + 8 * HOUR + rest)[days < days[-1]]
+
+
 def switching(rng, span, rates, shortest, longest):
     now, level, times = 0.0, 0, []
     while now < span:

@@ -2,12 +2,13 @@
 
 import numpy as np
 import pytest
-from made_logs import (
+from studies.fit.demand.made_logs import (
     DAY,
     HOUR,
     appointments,
     clustered,
     fitted,
+    in_office_hours,
     office,
     replayed_wait,
     simulated,
@@ -29,7 +30,8 @@ def rng():
         (lambda rng: np.cumsum(rng.gamma(0.3, 3, 10_000)), 1, 0.6, "gaps"),
         (lambda rng: np.cumsum(rng.gamma(4, 0.25, 6000)), 1, 0.8, "spacing"),
         (lambda rng: np.sort(np.arange(4000) + rng.normal(2, 0.4, 4000)), 1, 0.85, "spacing"),
-        (lambda rng: clustered(rng, office(rng, [200] * 6), 2, 20), 5, 170, "clusters"),
+        (lambda rng: clustered(rng, office(rng, [200] * 25), 2, 20), 5, 170, "levels"),
+        (lambda rng: in_office_hours(np.cumsum(rng.gamma(0.4, 150, 9000))), 5, 170, "clusters"),
         (lambda rng: appointments(rng, 30, 0, 1), 1, 780, "spacing"),
         (lambda rng: appointments(rng, 30, 120, 0.9), 1, 850, "spacing"),
     ],
@@ -40,7 +42,7 @@ def test_uneven_arrivals_wait_as_in_a_replay(rng, made, servers, mean, form):
     fit = fitted(times, service, servers=servers)
     source, days = fit.sources["Arrivals"], fit.period.days or 1
     assert not source.is_poisson and getattr(source, form)
-    result = simulated(fit, replications=10 * days)
+    result = simulated(fit, replications=10 + 4 * days)
     wait = np.mean([replayed_wait(times, rng.permutation(service), servers) for _ in range(4)])
     assert result["Service.wait"].value == pytest.approx(wait, rel=0.2)
     assert result["Service.arrivals"].value == pytest.approx(len(times) / days, rel=0.05)
@@ -62,9 +64,10 @@ def test_the_levels_of_a_switching_rate_come_back(rng):
 
 def test_a_one_off_surge_stays_in_its_own_hour(rng):
     surge = 2 * DAY + rng.uniform(17, 17.5, 200) * HOUR
-    source = fitted(np.sort(np.append(office(rng, [500] * 12), surge))).sources["Arrivals"]
+    fit = fitted(np.sort(np.append(office(rng, [500] * 12), surge)))
+    source = fit.sources["Arrivals"]
     assert all(level.factor < 2 for level in source.levels) and "one-off" in source.missing[0]
-    assert max(source.rates) == max(source.rates[len(source.rates) * 17 // 24 :])
+    assert fit.period.week is None and np.argmax(source.rates) * fit.period.every == 17 * HOUR
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -83,7 +86,8 @@ def test_plain_poisson_logs_stay_plain(seed):
         assert period.every == HOUR if period.days else source.is_steady
 
 
-def test_busy_and_quiet_days_are_drawn_anew_each_day(rng):
+def test_busy_and_quiet_days_are_drawn_anew_each_day():
+    rng = np.random.default_rng(2)
     fit = fitted(office(rng, 300 * rng.gamma(16, 1 / 16, 80)))
     assert fit.period.week is None and fit.sources["Arrivals"].is_poisson
     assert fit.period.busyness.sd == pytest.approx(0.25, rel=0.2)

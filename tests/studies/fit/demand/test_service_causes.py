@@ -3,7 +3,16 @@
 import numpy as np
 import pandas
 import pytest
-from made_logs import DAY, HOUR, MONDAY, fitted, office, replayed_wait, simulated, steady
+from studies.fit.demand.made_logs import (
+    DAY,
+    HOUR,
+    MONDAY,
+    fitted,
+    office,
+    replayed_wait,
+    simulated,
+    steady,
+)
 
 import sojourn
 from sojourn.errors import InputError
@@ -23,7 +32,7 @@ def rule_of(fit):
 
 
 def test_service_follows_the_time_of_day(rng):
-    times = office(rng, [600] * 6)
+    times = office(rng, [600] * 25)
     service = rng.gamma(3, 60, len(times)) * np.where(times % DAY < 13 * HOUR, 0.7, 1.3)
     fit = fitted(times, service, servers=5)
     factors = np.array(rule_of(fit).factors)

@@ -26,7 +26,8 @@ from sojourn.studies.fit.times.rounding import call
 
 SPARSE_BELOW = 10  # arrivals a day. A day with none is then luck, and not a closed day
 THIN_BELOW = 0.03  # of a usual day's arrivals: strays on a day that was closed
-WEEKDAYS_DIFFER = 0.002  # the chance of splitting alike weekdays, over all ways to split them
+WEEKDAYS_DIFFER = 0.0005  # the chance of splitting alike weekdays, over all ways to split them
+FEW_DAYS = 30
 PARTS_OF_A_DAY = 4
 LEAST_BUSYNESS = 0.02
 
@@ -146,6 +147,13 @@ def _alike(
     def score(groups: Sequence[list[int]]) -> float:
         return sum(likelihood(sums[own].sum(axis=0), exposures[own].sum(axis=0)) for own in groups)
 
+    def gain_without(row: int | None, halves: Sequence[list[int]]) -> float:
+        parts = [np.isin(weekdays, half) & (np.arange(len(counts)) != row) for half in halves]
+        first, second, both = (
+            likelihood(own @ counts, own @ exposure) for own in (*parts, parts[0] | parts[1])
+        )
+        return first + second - both
+
     def noise(groups: Sequence[list[int]]) -> tuple[float, float]:
         rates = np.zeros_like(sums)
         for own in groups:
@@ -161,7 +169,7 @@ def _alike(
     ]
     if splits:
         best = max(splits, key=score)
-        gain = score(best) - score([days])
+        gain = min(gain_without(row, best) for row in _telling_rows(weekdays, best))
         freedom = int(np.count_nonzero(sums[days].sum(axis=0))) - for_each_row
         # Differences that are left within the halves are no noise, which repeats of a weekday show.
         noises = [noise(best), noise([[day] for day in days])]
@@ -171,6 +179,12 @@ def _alike(
                 yield from _alike(counts, exposure, weekdays, half, for_each_row)
             return
     yield days
+
+
+def _telling_rows(weekdays: Codes, halves: Sequence[list[int]]) -> list[int | None]:
+    """The days to leave out in turn, so that one odd Wednesday doesn't pass for all Wednesdays."""
+    rows = min((np.flatnonzero(np.isin(weekdays, half)) for half in halves), key=len)
+    return [*rows.tolist()] if 1 < len(rows) <= FEW_DAYS else [None]
 
 
 def _busyness(counts: Floats, usual: Floats, kinds: int, is_known: bool) -> BusyDays | None:

@@ -9,6 +9,7 @@ import numpy as np
 from scipy import special
 
 from sojourn.io.tables.numbers import Floats
+from sojourn.io.tables.table import Flags
 from sojourn.studies.fit.demand.record import RateLevel
 from sojourn.studies.fit.demand.variation import ratio
 from sojourn.studies.fit.times.rounding import call
@@ -18,6 +19,7 @@ MOST_BINS = 12_000
 CHAIN = 48  # bins. Many short chains are worked out side by side, as arrays
 ROUNDS = 80
 SETTLED = 0.05  # a round's gain in log-likelihood
+ALIKE = 1.15  # the ratio of two levels
 FEWEST_SPELLS = 4
 FEWEST_SURGES, RARE = 2.5, 0.05  # spells, and the share of the time
 WHOLE_BINS = 1 / 6  # the variance that a length gains when both its ends are rounded
@@ -69,11 +71,24 @@ def _best_chain(counts: Floats, expected: Floats, count: int | None) -> _Chain |
     )
     for size in [count] if count else range(2, MOST_LEVELS + 1):
         chain = _likeliest(_first_guess(counts, expected, size), seen, usual)
-        score = size**2 * math.log(len(counts)) - 2 * chain.likelihood
+        while not count and (kept := _real_levels(chain)).sum() < len(kept):
+            moves = chain.moves[np.ix_(kept, kept)] + 1e-3
+            fewer = _Chain(chain.factors[kept], moves / moves.sum(axis=1, keepdims=True))
+            chain = _likeliest(fewer, seen, usual)
+        score = len(chain.factors) ** 2 * math.log(len(counts)) - 2 * chain.likelihood
         if score >= lowest and not count:
             break
         best, lowest = chain, score
     return best
+
+
+def _real_levels(chain: _Chain) -> Flags:
+    """All but one, if it only repeats another level, or is the bin in which the rate switched."""
+    factors, kept = chain.factors, np.ones(len(chain.factors), dtype=bool)
+    is_false = np.append(False, factors[1:] < ALIKE * factors[:-1] + 0.02)
+    is_false[1:-1] |= np.diag(chain.moves)[1:-1] < 1 / 3
+    kept[is_false.argmax()] = len(factors) == 2 or not is_false.any()
+    return kept
 
 
 def _in_chains(values: Floats, lead: int = 0) -> Floats:

@@ -23,6 +23,7 @@ CLOSE_ENOUGH = 0.025  # a large sample shows every family to be a little wrong
 KOLMOGOROV = 1.2
 # On the second moment and on the mean of the longest hundredth, besides their standard errors.
 MOMENT_TOLERANCE, TAIL_TOLERANCE, STANDARD_ERRORS = 0.02, 0.05, 2
+MOST_LUCK = 0.1
 TAIL = 0.01
 MOST_POINTS = 400
 # In BIC: gamma must be better by a test at about 5% to earn its fractional shape.
@@ -158,6 +159,8 @@ def _what_waits_depend_on(ordered: Floats) -> Callable[[Family], bool]:
     # The family has the sample's mean, so only what that leaves open is chance.
     error = float((squares - 2 * squares.mean() * ordered / mean).std()) / math.sqrt(size)
     moment = float(squares.mean())
+    # A few huge values make the moment unsure, but that is no reason to leave them out.
+    luck = min(STANDARD_ERRORS * error, moment * max(MOST_LUCK, 4 / math.sqrt(size)))
     longest = ordered[-max(round(TAIL * size), 10) :]
     shares = 1 - (np.arange(20) + 0.5) ** 2 / 400 * len(longest) / size
     weights = (np.arange(20) + 0.5) / 200
@@ -165,7 +168,7 @@ def _what_waits_depend_on(ordered: Floats) -> Callable[[Family], bool]:
 
     def keeps(family: Family) -> bool:
         off = abs(1 + (family.sd / mean) ** 2 - moment)
-        return off <= MOMENT_TOLERANCE * moment + STANDARD_ERRORS * error and bool(
+        return off <= MOMENT_TOLERANCE * moment + luck and bool(
             abs(family.ppf(shares) @ weights - longest.mean())
             <= TAIL_TOLERANCE * longest.mean() + STANDARD_ERRORS * tail_error
         )
