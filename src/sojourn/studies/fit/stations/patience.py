@@ -32,7 +32,7 @@ from sojourn.studies.fit.times.rounding import number, numbers
 
 FEWEST_TO_RANK = 30
 FEWEST_TO_LIST, LISTED = 100, 40  # where no family fits: abandonments, and values in the list
-SLICES = 300
+SLICES = 150
 # Beyond the point where this share still waits, the log's curve is too rough to judge by.
 FEWEST_AT_RISK = 0.02
 CLEARLY_BETTER = 6.0  # in BIC
@@ -44,8 +44,8 @@ def rounding_of(waits: Floats) -> float:
     return resolution(np.sort(waits[:: len(waits) // SAMPLE + 1]))
 
 
-def fit_patience(visits: Visits) -> PatienceFit | None:
-    """None if nobody gave up after a known wait."""
+def fit_patience(visits: Visits, like: PatienceFit | None = None) -> PatienceFit | None:
+    """None if nobody gave up after a known wait. A refit keeps the family of `like`."""
     known = ~np.isnan(visits.wait)
     quit_after, outlasted = (
         np.sort(visits.wait[known & rows]) for rows in (visits.abandoned, visits.served)
@@ -56,7 +56,7 @@ def fit_patience(visits: Visits) -> PatienceFit | None:
         return None
     total, step = float(gave_up.sum() + waiting.sum()), rounding_of(visits.wait)
     mean, curve = total / len(quit_after), _Survival.of(gave_up, waiting, step)
-    ranked = _ranked(curve, gave_up, waiting, mean, step)
+    ranked = _ranked(curve, gave_up, waiting, mean, step, like.family if like else None)
     # Most of a patience distribution lies beyond the waits that were seen, so the simplest one gets
     # the doubt.
     fitting = [pair for pair in ranked if pair[0].fits] or ranked
@@ -146,12 +146,14 @@ class _Survival:
 
 
 def _ranked(
-    curve: _Survival, gave_up: Floats, outlasted: Floats, mean: float, step: float
+    curve: _Survival, gave_up: Floats, outlasted: Floats, mean: float, step: float, only: str | None
 ) -> list[tuple[CandidateFit, Family]]:
     tried, likelihood = [families.exponential(mean)], _likelihood(gave_up, outlasted, step)
     if len(gave_up) >= FEWEST_TO_RANK and np.ptp(gave_up) > 1e-6 * gave_up[0]:
         shapes = families.weibull, families.gamma, families.lognormal
-        tried += [_most_likely(make, likelihood, mean) for make in shapes]
+        tried += [
+            _most_likely(make, likelihood, mean) for make in shapes if only in (None, make.__name__)
+        ]
     scored = []
     for family in tried:
         bic = family.parameters * math.log(len(gave_up)) - 2 * likelihood(family)
@@ -170,7 +172,9 @@ def _likelihood(gave_up: Floats, outlasted: Floats, step: float) -> Callable[[Fa
         with np.errstate(all="ignore"):
             if step:
                 times = np.concatenate([ended, lasted, [0.0]])
-                early, late = family.sf(times - step / 2), family.sf(times + step / 2)
+                early, late = family.sf(np.append(times - step / 2, times + step / 2)).reshape(
+                    2, -1
+                )
                 chances = np.where(np.arange(len(times)) < len(ended), early - late, early + late)
                 logs = np.log(np.append(chances[:-1], late[-1]).clip(1e-300))
                 total = np.concatenate([ends, lasts, [-ends.sum() - lasts.sum()]]) @ logs
@@ -204,8 +208,8 @@ def _most_likely(
     shapes = (-5.0, math.log(4.0)) if make is families.lognormal else (-2.0, 5.0)
     options = {
         "initial_simplex": [[0.0, 0.0], [0.4, 0.0], [0.0, -0.4]],
-        "xatol": 1e-3,
-        "fatol": 1e-2,
+        "xatol": 3e-3,
+        "fatol": 3e-2,
     }
     best = optimize.minimize(  # type: ignore[call-overload]
         lambda point: -likelihood(family(point)),

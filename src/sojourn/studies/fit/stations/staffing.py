@@ -20,8 +20,9 @@ from sojourn.studies.fit.stations.record import (
     OrderFit,
     ReplayFit,
     ServersFit,
+    StationFit,
 )
-from sojourn.studies.fit.stations.structure import order, servers
+from sojourn.studies.fit.stations.structure import order, pauses, servers
 from sojourn.studies.fit.stations.structure.candidate import Crew, Structure
 from sojourn.studies.fit.stations.structure.jobs import QueuedJobs
 from sojourn.studies.fit.stations.structure.replay import Replayer, Waits
@@ -68,6 +69,17 @@ def fit_workings(visits: Visits, name: str, evidence: Evidence) -> Workings:
     found = order.named(best.candidate.order, log.classes, log.priority_names)
     found = replace(found, is_seen=order.is_contested(search.replay.jobs, search.contests))
     return Workings(staffing, found, _replay_fit(search.replay, best.waits))
+
+
+def refit_workings(visits: Visits, earlier: StationFit, evidence: Evidence) -> Workings:
+    """For other days of the same log. Spliced days overlap, so they are not replayed."""
+    staffing = earlier.staffing
+    if staffing.ring and (visits.service > 0).any():
+        jobs = QueuedJobs.of(visits, evidence.grid, evidence.log.resolution).sample(MOST_REPLAYED)
+        ring = pauses.logged_ring_times(jobs)
+        if (ring := pauses.ring_times(jobs) if ring is None else ring) is not None:
+            staffing = replace(staffing, ring=fit_times(ring))
+    return Workings(staffing, earlier.order)
 
 
 def _without_starts(visits: Visits, name: str, evidence: Evidence) -> ServersFit:

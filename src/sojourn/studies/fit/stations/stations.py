@@ -15,7 +15,7 @@ from sojourn.studies.fit.process.record import RoutingFit
 from sojourn.studies.fit.stations import admission
 from sojourn.studies.fit.stations.patience import fit_patience
 from sojourn.studies.fit.stations.record import ClassFit, PatienceFit, ServersFit, StationFit
-from sojourn.studies.fit.stations.staffing import Workings, fit_workings
+from sojourn.studies.fit.stations.staffing import Workings, fit_workings, refit_workings
 from sojourn.studies.fit.times.record import ServiceFit
 from sojourn.studies.fit.times.service import fit_service
 
@@ -33,14 +33,14 @@ def fit_station(
     if staffing is not None:
         workings = Workings(staffing)
     elif earlier is not None:
-        workings = Workings(earlier.staffing, earlier.order)
+        workings = refit_workings(visits, earlier, evidence)
     else:
         workings = fit_workings(visits, name, evidence)
     staffing = workings.staffing
     service = fit_service(visits, log, grid, _speeds(visits, staffing, log))
     hang_ups = admission.fit_hang_ups(visits, staffing, grid)
     stayed = visits.where(~(visits.abandoned & (visits.wait == 0))) if hang_ups else visits
-    patience = fit_patience(stayed)
+    patience = fit_patience(stayed, earlier.patience if earlier else None)
     _remark(name, service, stayed.abandoned.any() and not patience, evidence)
     waits = visits.wait[visits.served & ~np.isnan(visits.wait)]
     return StationFit(
@@ -53,7 +53,7 @@ def fit_station(
         earlier.capacity if earlier else admission.fit_capacity(visits, staffing),
         earlier.balk if earlier else admission.fit_balking(visits),
         routing.fit_onward(visits, log),
-        _per_class(visits, service, _own_patience(stayed, patience), log),
+        _per_class(visits, service, _own_patience(stayed, patience, log, earlier), log),
         service,
         hang_ups,
         workings.order,
@@ -69,17 +69,26 @@ def _speeds(visits: Visits, staffing: ServersFit, log: Log) -> Floats | None:
     return np.array([*(speeds.get(name, 1.0) for name in log.servers), 1.0])[visits.server]
 
 
-def _own_patience(visits: Visits, shared: PatienceFit | None) -> dict[int, PatienceFit | None]:
+def _own_patience(
+    visits: Visits, shared: PatienceFit | None, log: Log, earlier: StationFit | None
+) -> dict[int, PatienceFit | None]:
     """By class. If one gives up more or less often than its waits explain, all get their own."""
     if shared is None or not np.ptp(visits.job_class) or shared.family == "constant":
         return {}
-    seen = np.bincount(visits.job_class, visits.abandoned & ~np.isnan(visits.wait))
-    expected = np.bincount(visits.job_class, np.nan_to_num(visits.wait)) / shared.mean
-    is_unlike = np.abs(seen - expected) > STANDARD_ERRORS * np.sqrt(expected + 1)
-    if not is_unlike.any():
-        return {}
-    kinds = np.flatnonzero(is_unlike | (seen >= FEWEST_FOR_A_CLASS))
-    return {int(kind): fit_patience(visits.where(visits.job_class == kind)) for kind in kinds}
+    likes: dict[int, PatienceFit | None] = {}
+    if earlier:
+        owners = earlier.per_class.items()
+        likes = {log.classes.index(name): own.patience for name, own in owners if own.patience}
+    else:
+        seen = np.bincount(visits.job_class, visits.abandoned & ~np.isnan(visits.wait))
+        expected = np.bincount(visits.job_class, np.nan_to_num(visits.wait)) / shared.mean
+        is_unlike = np.abs(seen - expected) > STANDARD_ERRORS * np.sqrt(expected + 1)
+        if is_unlike.any():
+            likes = dict.fromkeys(np.flatnonzero(is_unlike | (seen >= FEWEST_FOR_A_CLASS)).tolist())
+    return {
+        kind: fit_patience(visits.where(visits.job_class == kind), like)
+        for kind, like in likes.items()
+    }
 
 
 def _per_class(

@@ -19,6 +19,12 @@ SHORTEST_PAUSE = 0.01  # the least mean that counts, in mean service times
 LONG_RINGS = 0.01  # the share of rings that may be mistaken for queueing
 
 
+def logged_ring_times(jobs: QueuedJobs) -> Floats | None:
+    """Those that a column gives."""
+    times = jobs.ring[jobs.served & ~np.isnan(jobs.ring)]
+    return times if times.any() else None
+
+
 def ring_times(jobs: QueuedJobs) -> Floats | None:
     """The waits of those who found the station at its emptiest, if even they mostly waited."""
     known = jobs.served & jobs.counts

@@ -192,10 +192,10 @@ class Replayer:
         last = np.diff(starts, append=np.inf) > 0
         return f"timetable({numbers(counts[changes][last], 9)}, at={numbers(starts[last], 16)})"
 
-    def totals(self, waits: Waits) -> Floats:
-        """All the waiting of the jobs that joined in each interval."""
+    def totals(self, waits: Waits, power: float = 1.0) -> Floats:
+        """The waits of the jobs that joined in each interval, each to this power, added up."""
         rows = self.scored
-        return self.jobs.grid.count(self.jobs.joined[rows], waits.wait[rows])
+        return self.jobs.grid.count(self.jobs.joined[rows], waits.wait[rows].clip(0) ** power)
 
     def mismatch(self, waits: Waits, other: Waits | None = None) -> Mismatch:
         """Between these waits and the log's, or those of another replay."""

@@ -25,6 +25,7 @@ GAIN = 0.1  # the share of the mismatch that a less simple candidate must remove
 PAUSE, BREAK = 1, 10  # services
 LONGEST_BREAK, LONGEST_IDLE = 1, 6  # hours
 ADJUSTMENTS = 4
+WEIGHT = 1.5  # the power of each wait that a timetable must match, as targets are on long waits
 TOLL = 0.002  # of all the waiting: the least that one more or one fewer must mend
 LOOSE = 0.3  # a mismatch by job
 NAMED, BUSY = "named servers on duty while jobs waited", "jobs in service while others waited"
@@ -62,9 +63,8 @@ class StructureSearch:
         self.uses_names = jobs.has_names and self.at_once == 1
         self.can_serve = skills.skills_of(jobs) if self.uses_names and given is None else None
         self.logged_pause = pauses.logged_pause_times(jobs)
-        logged = jobs.ring[jobs.served & ~np.isnan(jobs.ring)]
-        self.rings: list[Floats | None] = [logged] if logged.any() else [None]
-        if not logged.any() and (ring := pauses.ring_times(jobs)) is not None:
+        self.rings = [pauses.logged_ring_times(jobs)]
+        if self.rings[0] is None and (ring := pauses.ring_times(jobs)) is not None:
             self.rings.append(ring)
         ringing = pauses.longest_ring(self.rings[-1], jobs)
         self.contests = order.Contests.of(self.replay.jobs, ringing, self.can_serve)
@@ -164,7 +164,7 @@ class StructureSearch:
             for pause in [self.logged_pause] + [seen] * (seen is not self.logged_pause):
                 weight = 1 + (0 if pause is None else pause.mean() / jobs.mean_service)
                 readings.append((BUSY, pause, [Attendance(jobs, jobs.busy, queues[0], weight)]))
-            if self.given is None and not jobs.has_names:
+            if self.given is None and not jobs.has_names and not queues[0].starts.size:
                 yield (
                     Structure(NO_QUEUE, (Crew(np.array([math.inf])),), ring, self.logged_pause),
                     None,
@@ -235,13 +235,13 @@ class StructureSearch:
         alike = (firsts + np.arange(grid.size // len(kinds))).ravel()
 
         def excess(waits: Waits) -> Floats:
-            each = grid.pooled(replay.totals(waits) - replay.totals(replay.log))
+            each = grid.pooled(replay.totals(waits, WEIGHT) - replay.totals(replay.log, WEIGHT))
             return np.where(alike == np.arange(grid.size), each, 0.0)
 
         options = np.array([np.where(counts > 0, np.maximum(counts + n, 1), 0) for n in (0, 1, -1)])
         moved = (replay(candidate.with_counts(own, crew)) for own in options[1:])
         table = np.array([excess(waits) for waits in (trial.waits, *moved)])
-        toll = TOLL * replay.totals(replay.log).sum()
+        toll = TOLL * replay.totals(replay.log, WEIGHT).sum()
         columns, tried = np.arange(grid.size), {bytes(grid.size)}
         for _ in range(ADJUSTMENTS):
             steps = _least_excess(table, toll)
