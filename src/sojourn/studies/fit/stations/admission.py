@@ -59,7 +59,8 @@ def fit_hang_ups(visits: Visits, staffing: ServersFit, grid: Grid) -> HangUpsFit
     by_rounding = np.count_nonzero((waits > 0) & (waits < 1.5 * rounding_of(visits.wait))) / 2
     if count <= 1.5 * by_rounding + STANDARD_ERRORS * math.sqrt(by_rounding + 1):
         return None
-    intervals = grid.interval_of(visits.arrival)
+    real = 1 - by_rounding / count if 20 * by_rounding > count else 1.0
+    count, intervals = round(real * count), grid.interval_of(visits.arrival)
     servers = np.broadcast_to(staffing.servers, grid.size)[intervals]
     if_closed = 2 * at_once[servers == 0].sum() > np.sum(servers == 0)
     rows = (servers > 0) | ~if_closed
@@ -69,9 +70,20 @@ def fit_hang_ups(visits: Visits, staffing: ServersFit, grid: Grid) -> HangUpsFit
     )
     free, busy = at_once[rows & is_free], at_once[rows & ~is_free]
     if free.size and busy.size and 4 * free.mean() < busy.mean():
-        share = at_once[rows].sum() / np.sum(rows & (at_once | (visits.wait > 0)))
+        share = real * at_once[rows].sum() / np.sum(rows & (at_once | (visits.wait > 0)))
         return HangUpsFit(count, [round(float(share), 4)], True, bool(if_closed))
-    return HangUpsFit(count, _shares(at_once, rows, visits, grid), False, bool(if_closed))
+    shares = [round(real * share, 4) for share in _shares(at_once, rows, visits, grid)]
+    return HangUpsFit(count, shares, False, bool(if_closed))
+
+
+def without_hang_ups(visits: Visits, found: HangUpsFit | None) -> Visits:
+    """Any others who gave up with a wait of 0 had one that was rounded down."""
+    if found is None:
+        return visits
+    at_once = np.flatnonzero(visits.abandoned & (visits.wait == 0))
+    stays = np.ones(len(visits), dtype=bool)
+    stays[at_once[np.arange(found.count) * len(at_once) // found.count]] = False
+    return visits.where(stays)
 
 
 def _shares(at_once: Flags, rows: Flags, visits: Visits, grid: Grid) -> list[float]:
@@ -85,5 +97,5 @@ def _shares(at_once: Flags, rows: Flags, visits: Visits, grid: Grid) -> list[flo
         if apart.max() < STANDARD_ERRORS:
             break
         is_own[apart == apart.max()] = True
-    shares = np.where(is_own, gone / came.clip(1), usual).round(4)
+    shares = np.where(is_own, gone / came.clip(1), usual)
     return [float(share) for share in (shares if is_own.any() else shares[:1])]

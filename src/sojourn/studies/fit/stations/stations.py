@@ -32,14 +32,14 @@ def fit_station(
     earlier = evidence.earlier.stations.get(name) if evidence.earlier else None
     if staffing is not None:
         workings = Workings(staffing)
-    elif earlier is not None:
+    elif earlier and not (evidence.is_forecast and earlier.staffing.servers[1:]):
         workings = refit_workings(visits, earlier, evidence)
     else:
         workings = fit_workings(visits, name, evidence)
     staffing = workings.staffing
     service = fit_service(visits, log, grid, _speeds(visits, staffing, log))
     hang_ups = admission.fit_hang_ups(visits, staffing, grid)
-    stayed = visits.where(~(visits.abandoned & (visits.wait == 0))) if hang_ups else visits
+    stayed = admission.without_hang_ups(visits, hang_ups)
     patience = fit_patience(stayed, earlier.patience if earlier else None)
     _remark(name, service, stayed.abandoned.any() and not patience, evidence)
     waits = visits.wait[visits.served & ~np.isnan(visits.wait)]

@@ -4,51 +4,28 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
-from sojourn.formats.logs.labels import Codes
 from sojourn.io.tables.numbers import Floats
 from sojourn.studies.fit.stations.structure import order, pauses, servers, skills
 from sojourn.studies.fit.stations.structure.candidate import Crew, Structure
 from sojourn.studies.fit.stations.structure.jobs import QueuedJobs
 from sojourn.studies.fit.stations.structure.pauses import Duty, Turns
-from sojourn.studies.fit.stations.structure.replay import Mismatch, Replayer, Waits
+from sojourn.studies.fit.stations.structure.replay import Replayer
 from sojourn.studies.fit.stations.structure.servers import Attendance
+from sojourn.studies.fit.stations.structure.timetables import adjusted
+from sojourn.studies.fit.stations.structure.trials import GAIN, Trial, simplest, until_exact
 
 MOST_READ, MOST_REPLAYED = 120_000, 24_000  # jobs
-EXACT = 0.02  # a mismatch that leaves nothing to explain
-GAIN = 0.1  # the share of the mismatch that a less simple candidate must remove
 # A server who lets jobs wait for longer than this is off duty. Two readings are tried: in one,
 # breaks thin out the servers, and in the other they are long pauses.
 PAUSE, BREAK = 1, 10  # services
 LONGEST_BREAK, LONGEST_IDLE = 1, 6  # hours
-ADJUSTMENTS = 4
-WEIGHT = 1.5  # the power of each wait that a timetable must match, as targets are on long waits
-TOLL = 0.002  # of all the waiting: the least that one more or one fewer must mend
 LOOSE = 0.3  # a mismatch by job
 NAMED, BUSY = "named servers on duty while jobs waited", "jobs in service while others waited"
 NO_QUEUE, GIVEN = "no queue is seen", "as given"
-
-
-@dataclass(frozen=True)
-class Trial:
-    """A candidate, and how its replay went."""
-
-    candidate: Structure
-    waits: Waits
-    mismatch: Mismatch
-    attendance: Attendance | None = None  # what its servers were counted by
-
-    @property
-    def is_exact(self) -> bool:
-        """Whether the replay gave the log's waits, job by job."""
-        return self.mismatch.total < EXACT
-
-    def beats(self, simpler: Trial, gain: float = GAIN) -> bool:
-        """Whether it is better by enough to be worth what it adds."""
-        return self.mismatch.total < (1 - gain) * simpler.mismatch.total - EXACT / 2
 
 
 class StructureSearch:
@@ -76,21 +53,20 @@ class StructureSearch:
             trials.append(trial)
             if trial.is_exact:
                 break
-        best = _simplest(trials if trials[-1].is_exact else self._refined(trials))
+        best = simplest(trials if trials[-1].is_exact else self._refined(trials))
         if speeds is not None and self.uses_names and self.given is None:
             best = self._with_speeds(best, speeds)
         return self._coping(best)
 
     def _try(self, candidate: Structure, attendance: Attendance | None = None) -> Trial:
-        waits = self.replay(candidate)
-        return Trial(candidate, waits, self.replay.mismatch(waits), attendance)
+        return Trial.of(candidate, self.replay, attendance)
 
     def _readings(self) -> Iterator[Trial]:
         """Each way to read the log, with the simplest first."""
         for crews in self._groupings():
             for ring in self.rings:
-                trials = list(_until_exact(self._counted(ring, crews, PAUSE)))
-                best = _simplest(trials)
+                trials = list(until_exact(self._counted(ring, crews, PAUSE)))
+                best = simplest(trials)
                 ordered = self._ordered(best)
                 like = ordered.candidate
                 for trial in _fixed_and_timed(trials):
@@ -101,13 +77,13 @@ class StructureSearch:
                         yield self._try(candidate, trial.attendance)
                 if self.uses_names:
                     yield from _fixed_and_timed(
-                        [*_until_exact(self._counted(ring, crews, BREAK, like))]
+                        [*until_exact(self._counted(ring, crews, BREAK, like))]
                     )
 
     def _refined(self, trials: list[Trial]) -> Iterator[Trial]:
         """Adjusting mends the level of the waits, and not who waits, so only some are worth it."""
         errors = [trial.mismatch.by_job + trial.mismatch.overtaking for trial in trials]
-        best = _simplest(trials)
+        best = simplest(trials)
         if self._is_down_to_luck(best):
             yield best
             return
@@ -203,7 +179,7 @@ class StructureSearch:
             yield trial
             yield from (self._try(candidate, trial.attendance) for candidate in others)
 
-        return _simplest(trials(), gain)
+        return simplest(trials(), gain)
 
     def _by_day(self, trial: Trial) -> Trial:
         if trial.attendance is None or self.jobs.grid.day is None:
@@ -214,12 +190,8 @@ class StructureSearch:
         )
 
     def _adjusted(self, trial: Trial) -> Trial:
-        """Tries one server more and one fewer in each interval.
-
-        Where the number varies, a queue forms when it is low, so a count made then is not the
-        number that gives the same waits.
-        """
-        candidate, replay, grid = trial.candidate, self.replay, self.jobs.grid
+        """Tries one server more and one fewer in each interval."""
+        candidate = trial.candidate
         if trial.attendance is None or trial.is_exact or self._is_down_to_luck(trial):
             return trial
         crew = int(np.argmax([own.counts.mean() for own in candidate.crews]))
@@ -227,33 +199,7 @@ class StructureSearch:
         if len(counts) == 1:
             others = (counts + step for step in (1, -1) if counts[0] + step >= 1)
             return self._best_of(trial, (candidate.with_counts(own, crew) for own in others))
-        # Alike weekdays move together, so the first of each kind stands for them all.
-        kinds = list(grid.period.week or [0])
-        firsts = np.array([kinds.index(kind) for kind in kinds])[:, None] * (
-            grid.size // len(kinds)
-        )
-        alike = (firsts + np.arange(grid.size // len(kinds))).ravel()
-
-        def excess(waits: Waits) -> Floats:
-            each = grid.pooled(replay.totals(waits, WEIGHT) - replay.totals(replay.log, WEIGHT))
-            return np.where(alike == np.arange(grid.size), each, 0.0)
-
-        options = np.array([np.where(counts > 0, np.maximum(counts + n, 1), 0) for n in (0, 1, -1)])
-        moved = (replay(candidate.with_counts(own, crew)) for own in options[1:])
-        table = np.array([excess(waits) for waits in (trial.waits, *moved)])
-        toll = TOLL * replay.totals(replay.log, WEIGHT).sum()
-        columns, tried = np.arange(grid.size), {bytes(grid.size)}
-        for _ in range(ADJUSTMENTS):
-            steps = _least_excess(table, toll)
-            if steps.astype(np.int8).tobytes() in tried:
-                break
-            tried.add(steps.astype(np.int8).tobytes())
-            chosen = candidate.with_counts(options[steps[alike], columns], crew)
-            other = self._try(chosen, trial.attendance)
-            table[steps, columns] = excess(other.waits)  # neighbours affect each other
-            if _cost(excess(other.waits)) < _cost(excess(trial.waits)):
-                trial = other
-        return trial
+        return adjusted(trial, crew, self.replay)
 
     def _is_down_to_luck(self, trial: Trial) -> bool:
         """Whether the replay is as near to the log as to another replay, with other draws."""
@@ -269,7 +215,7 @@ class StructureSearch:
         if usual.by_day is not None or (usual.counts.size > 1 and trial.mismatch.by_job > LOOSE):
             return trial  # who is there varies too much for each crew to have a timetable
         level = tuple(replace(crew, speed=1.0) for crew in crews)
-        split = _simplest(
+        split = simplest(
             own for away in (PAUSE, BREAK) for own in self._counted(usual.ring, level, away, usual)
         )
         if trial.beats(split):
@@ -312,28 +258,13 @@ class StructureSearch:
         return trial if candidate is trial.candidate else self._try(candidate, trial.attendance)
 
 
-def _simplest(trials: Iterable[Trial], gain: float = GAIN) -> Trial:
-    """The first, unless a later one beats it. None is tried after one that is exact."""
-    best, *others = _until_exact(trials)
-    for trial in others:
-        best = trial if trial.is_exact or trial.beats(best, gain) else best
-    return best
-
-
-def _until_exact(trials: Iterable[Trial]) -> Iterator[Trial]:
-    for trial in trials:
-        yield trial
-        if trial.is_exact:
-            return
-
-
 def _fixed_and_timed(trials: list[Trial]) -> list[Trial]:
     """The best with fixed numbers, and the best with a timetable, which may gain by adjusting."""
     kinds = (
         [own for own in trials if (own.candidate.counts.size > 1) == is_timed]
         for is_timed in (False, True)
     )
-    return [_simplest(own) for own in kinds if own]
+    return [simplest(own) for own in kinds if own]
 
 
 def _longer(seen: Floats | None, logged: Floats | None) -> Floats | None:
@@ -341,26 +272,3 @@ def _longer(seen: Floats | None, logged: Floats | None) -> Floats | None:
     if seen is None or logged is None:
         return logged if seen is None else seen
     return seen if seen.mean() > (1 + 2 * GAIN) * logged.mean() else logged
-
-
-def _cost(excess: Floats) -> float:
-    """Whole servers can't suit every interval, so their errors should at least cancel."""
-    return float(np.abs(excess).sum() + 2 * abs(excess.sum()))
-
-
-def _least_excess(table: Floats, toll: float) -> Codes:
-    """A row for each column, by changing one at a time for as long as that lowers the cost.
-
-    Any row but the first must save a `toll`.
-    """
-    columns = np.arange(table.shape[1])
-    own = np.abs(table) + toll * np.sign(np.arange(len(table)))[:, None]
-    steps: Codes = own.argmin(axis=0)
-    for _ in columns:
-        now = table[steps, columns]
-        costs = own - own[steps, columns] + 2 * (np.abs(now.sum() - now + table) - abs(now.sum()))
-        row, column = np.unravel_index(costs.argmin(), costs.shape)
-        if costs[row, column] >= -1e-6 * toll:
-            break
-        steps[column] = row
-    return steps
