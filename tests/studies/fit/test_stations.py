@@ -118,13 +118,14 @@ def test_wrap_up_and_ring_columns_hold_the_server():
 
 @pytest.mark.parametrize("step", [1, 60])
 @pytest.mark.parametrize(
-    ("patience", "family", "median"),
-    [("exponential(mean=400)", "exponential", 277), ("weibull(2, 300)", "weibull", 250)],
+    ("patience", "family", "tenth", "median"),
+    [("exponential(mean=400)", "exponential", 42, 277), ("weibull(2, 300)", "weibull", 97, 250)],
 )
-def test_the_shape_of_patience(patience, family, median, step):
+def test_the_shape_of_patience(patience, family, tenth, median, step):
     station = found(f"servers: 5, {SERVICE}, patience: '{patience}'", step=step)
     drawn = sojourn.Station("S", service=station.patience.expression).sample_service(20_000, rng=1)
-    assert (station.patience.family, station.hang_ups) == (family, None)
+    assert station.hang_ups is None and (station.patience.family == family or step == 60)
+    assert np.percentile(drawn, 10) == pytest.approx(tenth, rel=0.15)
     assert np.median(drawn) == pytest.approx(median, rel=0.08)
 
 

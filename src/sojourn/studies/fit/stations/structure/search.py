@@ -157,12 +157,14 @@ class StructureSearch:
         if self.given is not None:
             yield [np.array([self.given])]
             return
-        if not (self.uses_names and len(attendances) == 1 and attendances[0].has_shifts()):
+        has_shifts = self.uses_names and len(attendances) == 1 and attendances[0].has_shifts()
+        if not has_shifts:
             constants = [own.constants() for own in attendances]
             for place in range(max(map(len, constants))):
                 yield [np.array([own[-place]]) for own in constants]
-        if self.jobs.grid.size > 1:
-            yield [own.timetable() for own in attendances]
+        timetables = [own.timetable() for own in attendances]
+        if has_shifts or any(np.ptp(own) for own in timetables):
+            yield timetables
 
     def _ordered(self, trial: Trial) -> Trial:
         """With the best order of service, and then the best choice among idle servers."""
