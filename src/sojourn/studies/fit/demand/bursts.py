@@ -26,6 +26,7 @@ GAPS_IN_A_ROW = 4  # about as many as a queue remembers
 LEAST_DISTANCE = 0.04
 MOST_GAPS = 20_000
 CLUSTER_PACES = 3
+QUIET = 0.15  # of the rate that a usual arrival meets
 
 
 @dataclass(frozen=True)
@@ -167,13 +168,16 @@ def _binned(
             break
         size *= 1.5
     amounts, lengths = np.diff(clock.expected), np.diff(clock.edges)
-    width = size * amounts.sum() / float(ratio(amounts, lengths) @ amounts)
-    # Closed hours are cut out.
-    opened = np.append(0.0, np.cumsum(lengths * (amounts > 0)))
+    rates = ratio(amounts, lengths)
+    usual = float(rates @ amounts / amounts.sum())
+    # Closed and quiet hours are cut out, as they would pass for long lulls.
+    width, is_open = size / usual, rates > QUIET * usual
+    opened = np.append(0.0, np.cumsum(lengths * is_open))
     width = max(width, opened[-1] / (2 * len(times) + 1e5))
     edges = np.interp(np.arange(0, opened[-1], width), opened, clock.edges)
     counts, expected = np.diff(np.searchsorted(times, edges)), np.diff(clock.rescaled(edges))
-    return np.asarray(counts, dtype=np.float64), expected.clip(1e-9), float(width)
+    is_whole = (np.diff(edges) < 1.01 * width) & (expected > 0)
+    return np.asarray(counts[is_whole], dtype=np.float64), expected[is_whole], float(width)
 
 
 def spacing_for(variation: float, rates: Floats, every: float) -> SpacingFit:

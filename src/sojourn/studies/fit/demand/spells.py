@@ -51,7 +51,7 @@ def fit_levels(
         pieces = np.linspace(0, len(counts) - MOST_BINS // 10, 10).astype(np.intp)
         bins = (pieces[:, None] + np.arange(MOST_BINS // 10)).ravel()
         counts, expected = counts[bins], expected[bins]
-    if (chain := _best_chain(counts, expected, count)) is None:
+    if len(counts) < CHAIN or (chain := _best_chain(counts, expected, count)) is None:
         return [], False
     chain, chances = _joined(chain, counts, expected)
     if repeats and _spells(chain, chances)[-1] < FEWEST_SURGES and chances[:, -1].mean() < RARE:
