@@ -18,7 +18,6 @@ from sojourn.studies.fit.part import Evidence
 from sojourn.studies.fit.pipeline import fit_model
 
 FEWEST_DAYS = 6
-_TESTED = "arrivals", "wait", *LOSSES
 
 
 def held_back_pairs(
@@ -46,10 +45,12 @@ def held_back_pairs(
         return 0, []
     # Both sides are shorter than the log, and the luck of each widens the gap.
     wider = math.sqrt(grid.periods / earlier.grid.periods + grid.periods / later.grid.periods)
-    pairs = []
+    # A week that was logged only in part has no volume to compare.
+    is_whole = all((side.grid.exposure > 0)[grid.exposure > 0].all() for side in (earlier, later))
+    tested, pairs = ("wait", *LOSSES, *["arrivals"] * is_whole), []
     for address, seen in log_figures(later).items():
         figure = forecast.figure(address) if address in whole else None
-        is_tested = address.name in _TESTED and seen.size >= FEWEST_OBSERVED
+        is_tested = address.name in tested and seen.size >= FEWEST_OBSERVED
         if is_tested and figure and figure.value is not None:
             own = whole[address]
             noise = own.noise * wider
