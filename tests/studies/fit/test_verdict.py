@@ -199,3 +199,10 @@ def test_notes_that_repeat_are_summed_up():
         "It is much the same at Step 1, Step 2, Step 3 and 5 more.",
         "Other.",
     ]
+
+
+def test_a_step_that_only_marks_a_moment_has_no_verdict():
+    work = plain_log(600, load=0.3).rename_axis("case").reset_index().assign(station="Work")
+    marks = work.assign(station="Submit", start=work["arrival"], end=work["arrival"])
+    fit = sojourn.fit(pandas.concat([marks, work]), jobs=1)
+    assert list(fit.verdict.subjects) == ["system", "Work"]

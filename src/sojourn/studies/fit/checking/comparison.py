@@ -156,23 +156,31 @@ def _verdict(
         pair._replace(noise=max(pair.noise, whole.get(pair.address, pair).noise))
         for pair in (pattern_pairs(evidence, one_cycle) if evidence.long_stay <= 1 else ())
     ]
-    figures = judge([*whole.values(), *_pairs(evidence, run, replayed, REPLAYED), *pattern, *later])
+    pairs = [*whole.values(), *_pairs(evidence, run, replayed, REPLAYED), *pattern, *later]
     subjects, missing = _subjects(evidence, seen), [*missing, *_doubts(evidence)]
     doubts = {own.subject: own for own in missing if own.untestable}
-    if evidence.at and doubts.keys() >= evidence.at.keys():  # then nor can whole cases be tested
-        missing.append(doubts[next(iter(evidence.at))]._replace(subject=SYSTEM))
+    stations = [name for name in evidence.at if name in subjects]
+    if stations and doubts.keys() >= set(stations):  # then nor can whole cases be tested
+        missing.append(doubts[stations[0]]._replace(subject=SYSTEM))
     if SYSTEM in subjects and Address(SYSTEM, "response") not in seen and fit.stations:
         del subjects[SYSTEM]  # with no cases, it is only the sum of its stations
+    figures = judge([pair for pair in pairs if pair.address.subject in subjects])
     replays = {name: own for part in PARTS for name, own in part.replays(fit).items()}
     found = verdict_on(subjects, figures, fit.time_unit, missing, replays)
     return replace(found, held_back=days)
 
 
 def _subjects(evidence: Evidence, seen: Mapping[Address, Observed]) -> dict[str, str]:
-    """Each one that the log has figures of, with its station."""
-    names = evidence.at
-    stations = {f"{name}[{own}]": name for name in names for own in evidence.classes}
-    return {own.subject: stations.get(own.subject, own.subject) for own in seen}
+    """Each one that the log has figures of, with its station.
+
+    A step that takes no time and has no queue only marks a moment, so there is nothing to judge.
+    """
+    at = evidence.at
+    marks = {name for name, own in at.items() if not (np.fmax(own.service, own.wait) > 0).any()}
+    marks = marks if len(marks) < len(at) else set()
+    stations = {f"{name}[{own}]": name for name in at for own in evidence.classes}
+    subjects = {own.subject: stations.get(own.subject, own.subject) for own in seen}
+    return {name: station for name, station in subjects.items() if station not in marks}
 
 
 def _doubts(evidence: Evidence) -> Iterator[Missing]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sojourn.formats.logs.labels import BLANK, VisitOutcome
+from sojourn.formats.logs.labels import VisitOutcome
 from sojourn.formats.logs.visits import Visits
 from sojourn.io.tables.numbers import Floats
 from sojourn.model.keys import SYSTEM
@@ -16,6 +16,7 @@ from sojourn.statistics.measuring.address import Address
 from sojourn.studies.fit.checking.rule import SHARE_FLOOR
 from sojourn.studies.fit.demand.periods import Grid
 from sojourn.studies.fit.part import Evidence
+from sojourn.studies.fit.process.cases import case_times, link
 
 BLOCKS = 16  # of equally many jobs, where there are too few days to serve as blocks
 FEWEST_DAYS = 8
@@ -94,10 +95,8 @@ def _figures(evidence: Evidence) -> Iterator[tuple[Address, Observed]]:
     if len(at) != 1:
         yield Address(SYSTEM, "arrivals"), _volume(everything.arrival[everything.is_entry], grid)
     if len(at) > 1 and "case" in log.columns:
-        last = everything.where(everything.served & (everything.next_station == BLANK))
-        order, floor = np.argsort(last.entered), time_floor(everything, evidence)
-        stays = (last.end - last.entered)[order]
-        yield Address(SYSTEM, "response"), observed_mean(stays, last.entered[order], grid, floor)
+        stays, floor = case_times(everything, link(log)), time_floor(everything, evidence)
+        yield Address(SYSTEM, "response"), observed_mean(*stays, grid, floor)
     for name, visits in at.items():
         floor = time_floor(visits, evidence)
         yield Address(name, "arrivals"), _volume(admitted(visits), grid)

@@ -46,7 +46,11 @@ def verdict_on(
     for each in figures:
         figures_of[each.address.subject].append(each)
     for lack in missing:
-        lacks[lack.subject if lack.subject in subjects else SYSTEM].append(lack)
+        # What is said of a node that only the model has is of the whole, but can't void its test.
+        if lack.subject in (*subjects, SYSTEM):
+            lacks[lack.subject].append(lack)
+        elif not lack.untestable:
+            lacks[SYSTEM].append(lack)
     found: dict[str, SubjectVerdict] = {}
     for name, station in subjects.items():
         doubts = [own for key in (name, station, SYSTEM) for own in lacks[key] if own.untestable]

@@ -16,8 +16,6 @@ from sojourn.studies.fit.process.joining import joined
 from sojourn.studies.fit.record import Fit
 from sojourn.studies.fit.writer import ModelWriter
 
-MANY_CUT_OFF = 0.05
-
 
 class ProcessPart(FitPart):
     """Finds what lies between the stations, and the staff whom they share."""
@@ -59,9 +57,8 @@ class ProcessPart(FitPart):
             others += [Address(f"{delay.to}[{job_class}]", "wait") for job_class in fit.classes]
             found |= {own: [] for own in others}
         whole = Address(SYSTEM, "response")
-        # The cases that the log has whole are the quicker ones, and a wrap-up counts in the model.
-        if process.cut_off > MANY_CUT_OFF or any(own.wrap for own in process.staffed.values()):
-            found[whole] = []
+        if any(own.wrap for own in process.staffed.values()):
+            found[whole] = []  # the model counts the last wrap-up in a case's time
         elif process.unseen_waits:
             unseen = process.unseen_waits.items()
             found[whole] = [(1.0, whole), *((-share, Address(at, "wait")) for at, share in unseen)]
