@@ -6,6 +6,8 @@ not the number that gives the same waits.
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 
 from sojourn.formats.logs.labels import Codes
@@ -45,7 +47,7 @@ def adjusted(trial: Trial, crew: int, replay: Replayer) -> Trial:
         other = Trial.of(chosen, replay, trial.attendance)
         table[steps, columns] = excess(other.waits)  # neighbours affect each other
         if _cost(excess(other.waits)) < _cost(excess(trial.waits)):
-            trial = other
+            trial = replace(other, is_adjusted=True)
     return trial
 
 

@@ -21,6 +21,7 @@ class Trial:
     waits: Waits
     mismatch: Mismatch
     attendance: Attendance | None = None  # what its servers were counted by
+    is_adjusted: bool = False  # whether its timetable was chosen to suit these very waits
 
     @classmethod
     def of(cls, candidate: Structure, replay: Replayer, attendance: Attendance | None) -> Trial:
@@ -35,6 +36,7 @@ class Trial:
 
     def beats(self, simpler: Trial, gain: float = GAIN) -> bool:
         """Whether it is better by enough to be worth what it adds."""
+        gain *= 1 + (self.is_adjusted and not simpler.is_adjusted)
         return self.mismatch.total < (1 - gain) * simpler.mismatch.total - EXACT / 2
 
 
