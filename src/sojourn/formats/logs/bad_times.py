@@ -45,8 +45,11 @@ def _by_station(
 ) -> Flags:
     """What is absurd at a desk may be usual in a ward."""
     rows, found = np.flatnonzero(kept & (times >= 0)), np.zeros(len(kept), dtype=bool)
-    stations = visits.station[rows].astype(np.int16)
-    groups = np.split(rows[np.argsort(stations, kind="stable")], np.cumsum(np.bincount(stations)))
+    groups = [rows]
+    if visits.station.any():
+        stations = visits.station[rows].astype(np.int16)
+        order = np.argsort(stations, kind="stable")
+        groups = np.split(rows[order], np.cumsum(np.bincount(stations)))
     for own in (own for own in groups if len(own) >= FEWEST_TO_JUDGE):
         found[own] = judge(times[own])
     return found

@@ -146,7 +146,8 @@ def with_numbered_dates(times: Times, given: str | None, whatever_the_unit: bool
     values, reading = times.values, times.column.table.reading
     if times.kind != "number" or times.cell_unit or np.isnan(values).all():
         return times
-    low, high = np.nanpercentile(values, [1, 99], method="nearest")
+    known = values[~np.isnan(values)]
+    low, high = np.percentile(known[:: len(known) // 10_000 + 1], [1, 99], method="nearest")
     for unit, per_second in (("s", 1), ("ms", 1e3), ("us", 1e6), ("ns", 1e9)):
         is_allowed = whatever_the_unit or given in (None, unit)
         if is_allowed and _UNIX_TIMES[0] <= low / per_second <= high / per_second < _UNIX_TIMES[1]:
