@@ -272,3 +272,22 @@ def test_wrap_up_holds_shared_staff_but_not_the_job():
     assert result[f"{name}.utilization"].value == pytest.approx(0.9, abs=0.04)
     served = result["Check.response"].value - result["Check.wait"].value
     assert served == pytest.approx(0.8 * 0.7 * HOUR, rel=0.05)
+
+
+def test_people_with_two_jobs_in_hand_are_two_units_each():
+    log = mined(BUSY).replace({"Clerks2": "Clerks0", "Clerks3": "Clerks1"})
+    fit = sojourn.fit(log, simulate=False)
+    (team,) = fit.process.teams.values()
+    assert (team.on_duty, team.units, delays(fit)) == ([2], [4], {})
+
+
+def test_a_class_that_passes_the_others_in_a_teams_queue_has_priority():
+    text = "classes: {rush: {priority: -1}, plain: }" + BUSY.replace(
+        "rate: 3,", "rate: 3, class: {rush: 0.3, plain: 0.7},"
+    )
+    classes = sojourn.visits(known(text), seed=1)["class"]
+    fit = sojourn.fit(mined(text).assign(type=classes), simulate=False)
+    found, true = simulated(fit.model, HOUR), simulated(known(text))
+    assert found["Check[rush].wait"].value / HOUR == pytest.approx(
+        true["Check[rush].wait"].value, rel=0.2
+    )
