@@ -10,8 +10,16 @@ from sojourn import Network, Source, Station, exponential
 def to_one_percent(load=0.9):
     model = desk(load)
     model.run.precision = {"Desk.wait": 0.01}
-    addresses = ["Desk.wait", "Desk.jobs", "Desk.utilization", "Desk.throughput"]
+    addresses = ["Desk.wait", "Desk.jobs", "Desk.utilization", "Desk.wait_p95"]
     return solved("M/M/1, load 0.9, `wait` to 1%", model, addresses)
+
+
+def to_five_percent(load=0.6):
+    """Its replications are as short as any can be."""
+    model = desk(load)
+    model.run.precision = {"Desk.wait": 0.05}
+    addresses = ["Desk.wait", "Desk.waited_fraction", "Desk.wait_p95"]
+    return solved("M/M/1, load 0.6, `wait` to 5%", model, addresses)
 
 
 def ten_servers():

@@ -7,6 +7,7 @@ from interval_rows.large_gains import (
     rush_hours,
     seldom_full,
     ten_servers,
+    to_five_percent,
     to_one_percent,
 )
 from interval_rows.own_measures import common_measures, measures_per_run, rare_measures
@@ -46,6 +47,7 @@ CASES = {
     "closed": closed_network,
     "crowded": lambda: single_server("Crowded start: 1,000 jobs, load 0.7", 0.7, initial=1000),
     "one-percent": to_one_percent,
+    "five-percent": to_five_percent,
     "ten": ten_servers,
     "seldom-full": seldom_full,
     "priorities": priorities,

@@ -17,7 +17,7 @@ from sojourn.runner.execution.progress import WorkAhead
 from sojourn.runner.experiment import Experiment
 from sojourn.runner.method import PilotSeries, Precision, SteadyState
 from sojourn.runner.payoff import awaited_gains_too_little, trial_of, typical_gains_too_little
-from sojourn.runner.precision import check_names
+from sojourn.runner.precision import check_names, names_only_means
 from sojourn.runner.rounds import BATCHES_IN_A_RUN, Replications, Sums, run_round
 from sojourn.runner.scenarios import in_scenario
 from sojourn.runner.stability import require_stable_draws
@@ -26,7 +26,7 @@ from sojourn.runner.stopping import Stopping
 from sojourn.statistics.caveats import ADJUSTED
 from sojourn.statistics.estimation import Estimator
 from sojourn.statistics.noise.controls import FEWEST_TO_ADJUST
-from sojourn.statistics.sample import Sample
+from sojourn.statistics.sample import FEWEST_GROUPS, Sample
 
 if TYPE_CHECKING:
     from sojourn.runner.steady_state.pilot import Pilot
@@ -135,6 +135,7 @@ class Driver:
             with self._about(place):
                 choices.append(pilot.choose())
         plans, self.steady_state = in_step(self._plans, choices)
+        self._events_in_one = pilots[0].pace * plans[0].horizon.until if pilots else 0.0
         self._stopping = Stopping(plans, self.steady_state.pilot_events if self.steady_state else 0)
         experiments = self._experiments(plans)
         if self._stopping.is_sequential:
@@ -201,7 +202,10 @@ class Driver:
         """
         added = self.total - self.count
         events = self.replications.samples[0].events * added / max(self.count, 1)
-        wanted = max(BATCHES_IN_A_RUN * added / self.total, events / EVENTS_IN_A_BATCH)
+        groups = BATCHES_IN_A_RUN
+        if self.steady_state and names_only_means(self._plans[0]):
+            events, groups = self._events_in_one * added, FEWEST_GROUPS
+        wanted = max(groups * added / self.total, events / EVENTS_IN_A_BATCH)
         return min(math.ceil(wanted), BATCHES_IN_A_RUN)
 
     def _were_misled(self, pilots: Sequence[Pilot]) -> bool:

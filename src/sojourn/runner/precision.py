@@ -45,6 +45,12 @@ def tightest_share(plan: Plan) -> float:
     return min(asked.values()) if isinstance(asked, dict) else asked
 
 
+def names_only_means(plan: Plan) -> bool:
+    """Whether it names the figures that must be precise, and no percentile is among them."""
+    asked = _asked(plan)
+    return isinstance(asked, dict) and not any(map(Address.percentile_in, asked))
+
+
 def _share_for(plan: Plan, column: Column) -> float | None:
     """A name with no subject, such as `wait`, stands for it at every station and in the system."""
     asked = _asked(plan)

@@ -9,7 +9,7 @@ import numpy as np
 from sojourn.model.keys import SYSTEM
 from sojourn.model.planning.validation import Plan
 from sojourn.runner.noise_plan import noise_plan
-from sojourn.runner.precision import tightest_share, watched
+from sojourn.runner.precision import names_only_means, tightest_share, watched
 from sojourn.runner.steady_state.pilot_runs import PilotRun
 from sojourn.runner.steady_state.settling import relative_variance
 from sojourn.runner.steady_state.timescales import slowest_time, tail_time
@@ -79,4 +79,6 @@ def _shortened(plan: Plan, length: float, warmup: float, events_per_time: float)
     least = FEWEST_WARMUPS * warmup
     if others or not first.does_all_work:
         least = max(least, min(WARMUPS * warmup, length / MODEST_GAIN))
-    return min(length, max(length / HOPED_GAIN, least, FEWEST_EVENTS / events_per_time))
+    if not names_only_means(plan):
+        least = max(least, FEWEST_EVENTS / events_per_time)
+    return min(length, max(length / HOPED_GAIN, least))

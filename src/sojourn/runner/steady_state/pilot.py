@@ -83,11 +83,11 @@ class Pilot:
         self.length = self.shortest = shortest_pilot(plan)
         nodes = sum(map(plan.parts.copies_of, plan.parts.nodes))
         # Events in a unit of time: a guess, until there has been a run.
-        self._pace = EVENTS_PER_JOB * nodes * arrival_rate(plan) or math.inf
+        self.pace = EVENTS_PER_JOB * nodes * arrival_rate(plan) or math.inf
         # A run that is much too short can't tell by how much, so the heaviest load gives a hint.
         load = max((own.carried.low for own in self.loads.values()), default=0.0)
         self._hint = MARGIN * 4 * MEMORIES_DISCARDED * memory_at(plan, load) * self._is_stable()
-        cheap = min(EVENTS_IN_A_BATCH, budget_of(plan) / 100) / REPLICATIONS / self._pace
+        cheap = min(EVENTS_IN_A_BATCH, budget_of(plan) / 100) / REPLICATIONS / self.pace
         self.length = max(self.length, min(self._hint, cheap))
         beat = longest_beat(plan, self.period)
         # Shorter beats average out.
@@ -210,10 +210,10 @@ class Pilot:
                 max(4 * math.ceil(self.length / interval / 4), FEWEST_INTERVALS), MOST_INTERVALS
             )
         run = run_pilot(
-            self.watched, self.seed, self.executor, interval, count, REPLICATIONS, self._pace
+            self.watched, self.seed, self.executor, interval, count, REPLICATIONS, self.pace
         )
         self.events += run.events
-        self._pace = run.events / REPLICATIONS / run.length
+        self.pace = run.events / REPLICATIONS / run.length
         return run
 
     def _give_up(self, run: PilotRun, verdict: Settling) -> NoReturn:

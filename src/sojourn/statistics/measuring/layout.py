@@ -251,10 +251,10 @@ class Layout:
 
 
 @cache
-def _is_maximum(width: int) -> list[bool]:
+def _is_maximum(width: int) -> NDArray[np.bool_]:
     of_measures = [name == "highest" for name in MEASURE_FIELDS]
     count = (width - len(FIELDS)) // len(MEASURE_FIELDS)
-    return [name in MAXIMA for name in FIELDS] + of_measures * count
+    return np.array([name in MAXIMA for name in FIELDS] + of_measures * count)
 
 
 def over_periods(values: Floats, axis: int) -> Floats:

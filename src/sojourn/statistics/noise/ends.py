@@ -15,8 +15,8 @@ from sojourn.model.distributions.base import Floats
 
 # Roughly the power of the backlog that each sum's weight is.
 POWERS = {"by_work": 1, "by_backlog": 1, "by_root": 0.5, "by_full": 0, "by_near": 0, "by_lately": 0}
-_PLACES = [NOISE_SUMS.index(name) for name in POWERS]
-_SERVICE = [NOISE_SUMS.index("service")]  # and not the inflow, which alone explains the arrivals
+_PLACES = np.array([NOISE_SUMS.index(name) for name in POWERS])
+_SERVICE = NOISE_SUMS.index("service")  # and not the inflow, which alone explains the arrivals
 _RAISED = np.array(list(POWERS.values())) + 1.0
 
 
@@ -32,8 +32,8 @@ def of_whole_window(noise: Floats, is_steady_state: bool) -> Floats:
     """From replication x period x meter x field, to replication x meter x sum."""
     sums: Floats = of_periods(noise).sum(1)
     if is_steady_state:
-        opening, closing = noise[:, 0, :, -2:-1], noise[:, -1, :, -1:]
-        sums[..., _SERVICE] -= closing - opening
-        before, after = np.maximum(opening, 0.0) ** _RAISED, np.maximum(closing, 0.0) ** _RAISED
+        ends = np.array([noise[:, 0, :, -2], noise[:, -1, :, -1]])
+        sums[..., _SERVICE] -= ends[1] - ends[0]
+        before, after = np.maximum(ends[..., None], 0.0) ** _RAISED
         sums[..., _PLACES] -= (after - before) / _RAISED
     return sums
