@@ -245,3 +245,21 @@ def test_a_station_that_coped_is_not_overloaded_though_its_servers_take_breaks(s
     station = fit_of(log_of(network, seed, 60, named=seed > 0)).stations["Service"]
     pause = station.staffing.unavailable.mean if station.staffing.unavailable else 0
     assert (station.service.mean + pause) / 60 < np.mean(station.staffing.servers)
+
+
+def test_servers_that_follow_a_days_volume():
+    volumes = "timetable([1, 0.5, 1.5, 1, 0.5, 2, 1.5, 0.5, 1, 2], every=day)"
+    keys = f"{SERVICE}, servers: '6 * {volumes}'"
+    network = sojourn.changed(truth(keys, days=10), {"In.rate": f"{volumes} / min"})
+    fit = fit_of(log_of(network))
+    assert fit.stations["Service"].staffing.by_day.follows == pytest.approx(1, abs=0.1)
+    assert figures(fit.model, ".utilization") == pytest.approx([5 / 6], rel=0.06)
+
+
+def test_weekends_get_their_own_servers():
+    week = "timetable([1, 0.5], at=[0, 5 * day], repeat=7 * day)"
+    keys = f"service: exponential(mean=1200), servers: '4 * {week}'"
+    log = log_of(sojourn.changed(truth(keys, days=21), {"In.rate": f"{week} / (6 * min)"}))
+    for name in ("arrival", "start", "end"):
+        log[name] = pandas.Timestamp("2024-03-04") + pandas.to_timedelta(log[name], unit="s")
+    assert fit_of(log).stations["Service"].staffing.servers == [4] * 120 + [2] * 48

@@ -94,7 +94,7 @@ def _without_starts(visits: Visits, name: str, evidence: Evidence) -> ServersFit
         evidence.notes.append(Note(note, subject=name))
         unknown = "the log doesn't show how much of a stay is waiting"
         return ServersFit([math.inf], "the log shows only whole stays", unknown=unknown)
-    unknown = "the log has no waits, so the number of servers is a guess"
+    unknown = "the log doesn't show the queue, so the number of servers is a guess"
     if (visits.server != BLANK).any():
         counts = servers.named_by_interval(visits, grid)
         # Names that couldn't have done the work one job at a time are machines that take several.

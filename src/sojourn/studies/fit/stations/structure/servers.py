@@ -127,12 +127,15 @@ def daily_proposals(usual: Structure, attendance: Attendance) -> Iterator[Struct
         return
     by_day = attendance.by_day(counts)
     by_day /= np.sort(by_day[is_open])[is_open.sum() // 2]
-    if len(counts) > 1:
-        counts = attendance.timetable(by_day)
-    else:
+
+    def counted(factors: Floats) -> Floats:
+        if len(usual.crews[0].counts) > 1:
+            return attendance.timetable(factors)
         worked, waited = attendance.cells()
-        counts = np.maximum([round(worked.sum() / max(waited.sum(axis=1) @ by_day, 1e-300))], 1.0)
-    by_day, usual = attendance.by_day(counts), usual.with_counts(counts)
+        return np.array([max(round(worked.sum() / (waited.sum(axis=1) @ factors or 1)), 1)], float)
+
+    counts = counted(by_day)
+    by_day = attendance.by_day(counts)
     if np.ptp(np.round(by_day[is_open] * counts.max())) == 0:
         return
     if grid.period.busyness is not None:
@@ -140,10 +143,12 @@ def daily_proposals(usual: Structure, attendance: Attendance) -> Iterator[Struct
         x, y = np.log(factors[is_open]), np.log(by_day[is_open])
         if np.ptp(x) and np.corrcoef(x, y)[0, 1] > min(2.5 / math.sqrt(len(x)), 0.9):
             power = round(float(np.polyfit(x, y, 1)[0]), 2)
-            yield replace(usual, by_day=factors**power, follows=power)
+            by_day = factors**power
+            yield replace(usual.with_counts(counted(by_day)), by_day=by_day, follows=power)
             return  # drawn by themselves, the servers would often be few on a busy day
     # Whole servers at the peak, so that the model lists a few levels.
-    yield replace(usual, by_day=np.maximum(np.round(by_day * counts.max()), 1) / counts.max())
+    by_day = np.maximum(np.round(by_day * counts.max()), 1) / counts.max()
+    yield replace(usual.with_counts(counts), by_day=by_day)
 
 
 def assumed(visits: Visits, grid: Grid) -> float:
