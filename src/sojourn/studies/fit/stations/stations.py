@@ -37,7 +37,8 @@ def fit_station(
     else:
         workings = fit_workings(visits, name, evidence)
     staffing = workings.staffing
-    service = fit_service(visits, log, grid, _speeds(visits, staffing, log))
+    like = earlier.service_rule if earlier else None
+    service = fit_service(visits, log, grid, _speeds(visits, staffing, log), like=like)
     hang_ups = admission.fit_hang_ups(visits, staffing, grid)
     stayed = admission.without_hang_ups(visits, hang_ups)
     patience = fit_patience(stayed, earlier.patience if earlier else None)

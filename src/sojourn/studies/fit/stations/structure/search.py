@@ -18,7 +18,7 @@ from sojourn.studies.fit.stations.structure.servers import Attendance
 from sojourn.studies.fit.stations.structure.timetables import adjusted
 from sojourn.studies.fit.stations.structure.trials import GAIN, Trial, simplest, until_exact
 
-MOST_READ, MOST_REPLAYED = 120_000, 24_000  # jobs
+MOST_READ, MOST_REPLAYED = 64_000, 16_000  # jobs
 # A server who lets jobs wait for longer than this is off duty. Two readings are tried: in one,
 # breaks thin out the servers, and in the other they are long pauses.
 PAUSE, BREAK = 1, 10  # services
