@@ -85,3 +85,5 @@ class FitUncertainty:
     refits: Count
     resampled: str  # "days" or "blocks of time"
     ranges: dict[StoredAddress, StoredEstimate]
+    # The simulation's own intervals, for the waits that the log doesn't show.
+    unseen: dict[StoredAddress, StoredEstimate] = field(default_factory=dict)

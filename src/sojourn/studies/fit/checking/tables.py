@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from sojourn.model.keys import SYSTEM
 from sojourn.render.page import Block, BriefBlock, Entry, Label, Table
@@ -135,12 +136,11 @@ def _comparison(fit: Fit, figures: list[Compared], unseen: int) -> Iterator[Tabl
     for each in figures:
         finding = _FINDINGS.get(findings.get(each.address, ""), "")
         rows.append(row(each.address, each.log, each.simulated, Label("", _gap(each)), finding))
-    for address in [each for each in ranges if each not in fit.comparison][:unseen]:
+    for address, model in islice(fit.uncertainty.unseen.items() if fit.uncertainty else (), unseen):
         finding = _FINDINGS.get(findings.get(address, ""), "")
-        label, log, model, _, *rest = row(
-            address, replayed.get(address), ranges[address], "", finding
-        )
-        rows.append([label, log and f"{log} (replayed)", model, "", *rest])
+        log = replayed.get(address)
+        label, shown, *rest = row(address, log and float(f"{log:.3g}"), model, "", finding)
+        rows.append([label, shown and f"{shown} (replayed)", *rest])
     if fit.replications is not None:
         sure = level(fit.confidence or 0)
         titles = [

@@ -56,7 +56,7 @@ def uncertainty(
             runs.append(ModelRun.of(refit, executor, **settings))
     # A variance falls in proportion to the data behind it.
     scale = rows / len(evidence.log.visits) / (involved or 1)
-    ranges = {}
+    ranges, unseen = {}, {}
     for address, own in seen.items():
         figure = run.figure(address)
         found = (each.figure(address) for each in runs)
@@ -71,7 +71,8 @@ def uncertainty(
             ranges[address] = Estimate(
                 figure.value, *around(address, figure.value, reach, own.floor)
             )
-    return FitUncertainty(len(runs), halves.noun, ranges) if ranges else None
+            unseen |= {} if address in fit.comparison else {address: figure}
+    return FitUncertainty(len(runs), halves.noun, ranges, unseen) if ranges else None
 
 
 def _run_settings(run: ModelRun, cycles: float) -> dict[str, Any]:

@@ -118,7 +118,10 @@ def _overall(found: Mapping[str, SubjectVerdict], stations: Mapping[str, str]) -
             text = f"the model misses the log for {places(failed)}"
         else:
             text = f"the model misses the log for {places(failed)} ({found[failed[0]].reason})"
-        return SubjectVerdict("unfit", f"Not fit to plan with: {text}.")
+        passed = named("fit")
+        only_classes = bool(passed and not named("unfit"))
+        but = f" With all classes together, it is fit for {places(passed)}." * only_classes
+        return SubjectVerdict("unfit", f"Not fit to plan with: {text}.{but}")
     passed, others = named("fit"), named("unsure") + named("untested")
     if passed and not others:
         small = named("unsure", "untested", classes=True)
