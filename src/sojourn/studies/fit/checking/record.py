@@ -12,11 +12,11 @@ from sojourn.studies.common.stored import Count, Number, Size, StoredAddress, St
 Outcome = Literal["fit", "unfit", "unsure", "untested"]
 Finding = Literal["agrees", "differs", "unsure"]
 
-OUTCOME_WORDS: dict[Outcome, str] = {
+OUTCOME_WORDS: dict[Outcome, str] = {  # the worst first
     "unfit": "not fit",
-    "fit": "fit",
     "unsure": "can't tell",
     "untested": "not tested",
+    "fit": "fit",
 }
 MOST_NAMED = 3  # stations, in a sentence
 HELD_BACK = "on the held-back days"

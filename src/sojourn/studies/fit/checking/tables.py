@@ -63,7 +63,7 @@ def brief(fit: Fit) -> Iterator[BriefBlock]:
         yield f"Of the other {rest.total()}: {summary}. The report and the workbook have them all."
     elif len({(own.outcome, own.reason) for own in subjects.values()}) > 1:
         yield _verdicts(fit, subjects)
-    yield from _comparison(fit, _main_figures(fit), 0 if main_stations(fit) else 2)
+    yield from _comparison(fit, _main_figures(fit), 2 * (len(fit.stations) == 1))
     if fit.comparison and fit.stations:
         yield _on_ranges(fit)
 

@@ -125,7 +125,7 @@ def _overall(found: Mapping[str, SubjectVerdict], stations: Mapping[str, str]) -
     passed, others = named("fit"), named("unsure") + named("untested")
     if passed and not others:
         small = named("unsure", "untested", classes=True)
-        but = f" The log can't tell for {places(small)}." if small else ""
+        but = f" Not confirmed for {places(small)}." if small else ""
         return SubjectVerdict("fit", f"Fit to plan with: the model behaves like the log.{but}")
     if passed:
         named_stations = [name for name in passed if name != SYSTEM]
@@ -136,7 +136,7 @@ def _overall(found: Mapping[str, SubjectVerdict], stations: Mapping[str, str]) -
                 "whole cases and " * (SYSTEM in passed)
                 + f"{len(named_stations)} of the {total} stations"
             )
-        text = f"Fit to plan with for {some}. The log can't tell for {places(others)}."
+        text = f"Fit to plan with for {some}. Not confirmed for {places(others)}."
         return SubjectVerdict("unsure", text)
     if unsure := named("unsure"):
         why = found[unsure[0]].reason if len(unsure) == 1 else TOO_SHORT
