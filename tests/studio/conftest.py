@@ -50,4 +50,5 @@ def site(tmp_path):
     thread.start()
     yield site
     site.studio.server.shutdown()
+    site.studio.jobs.close()
     thread.join()

@@ -55,6 +55,11 @@ def report_html(page: Page) -> str:
     return sealed(str(text), "Sojourn", MARKUP_COMMENT)
 
 
+def bare_html(page: Page) -> str:
+    """The report without its styles and scripts, for the studio, which serves those itself."""
+    return str(filled("page.html", page=page, css="", scripts=(), style=STYLE))
+
+
 def notebook_html(page: Page) -> str:
     """The page's summary, which needs no script."""
     return str(filled("summary.html", blocks=page.summary()))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from importlib import resources
 from pathlib import Path
 from typing import Any
 
@@ -14,9 +15,12 @@ from sojourn import limits
 from sojourn.errors import SojournError
 from sojourn.formats.examples import example_names, example_summary, example_text
 from sojourn.studio import forms
+from sojourn.studio.drawing import charting_script
 from sojourn.studio.edits import Edit, edited
 from sojourn.studio.figures import Baseline
 from sojourn.studio.guards import guard
+from sojourn.studio.jobs.routes import job_routes
+from sojourn.studio.jobs.running import LongJobs
 from sojourn.studio.outline import outline, problem
 from sojourn.studio.playback import Playbacks
 from sojourn.studio.previews import Question, preview
@@ -46,13 +50,20 @@ class _Running(Draft):
     baseline: Baseline | None = None
 
 
-def create_app(workspace: Workspace, token: str, model: str | None, seed: int) -> Flask:
+def create_app(
+    workspace: Workspace, token: str, model: str | None, seed: int, jobs: LongJobs
+) -> Flask:
     """The routes, under `token`. The page opens `model`; `seed` is for models that set none."""
     app = Flask(__name__, static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = 3 * limits.MODEL_BYTES
     app.json.sort_keys = False  # type: ignore[attr-defined]
     guard(app, token)
-    for routes in (_file_routes(workspace, model), _model_routes(workspace, seed)):
+    blueprints = [
+        _file_routes(workspace, model),
+        _model_routes(workspace, seed),
+        job_routes(jobs),
+    ]
+    for routes in blueprints:
         app.register_blueprint(routes, url_prefix=f"/{token}")
 
     @app.errorhandler(SojournError)
@@ -81,6 +92,15 @@ def _file_routes(workspace: Workspace, model: str | None) -> Blueprint:
     @routes.get("/static/<path:name>")
     def page(name: str = "index.html") -> Response:
         return send_from_directory(STATIC, name, mimetype=MEDIA_TYPES.get(Path(name).suffix))
+
+    @routes.get("/report/<any(report.css,report.js):name>")
+    def report_asset(name: str) -> Response:
+        content = resources.files("sojourn.render").joinpath("assets", name).read_bytes()
+        return Response(content, mimetype=MEDIA_TYPES[Path(name).suffix])
+
+    @routes.get("/report/plotly.js")
+    def charting_library() -> Response:
+        return Response(charting_script(), mimetype=MEDIA_TYPES[".js"])
 
     @routes.post("/api/start")
     def start() -> dict[str, Any]:

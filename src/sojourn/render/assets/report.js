@@ -1,7 +1,6 @@
 "use strict";
 // Draws the chosen view of each gallery. Users' words only ever go in through textContent.
-
-const template = JSON.parse(document.getElementById("chart-style").textContent);
+// The studio loads this file too, and calls drawReport on each page that it shows.
 
 function add(parent, tag, text) {
   const element = parent.appendChild(document.createElement(tag));
@@ -45,8 +44,8 @@ function tabulate(parent, chart) {
   }
 }
 
-for (const gallery of document.querySelectorAll(".gallery")) {
-  const views = JSON.parse(gallery.querySelector("script").textContent);
+function drawGallery(gallery, template) {
+  const views = JSON.parse(gallery.querySelector("[type='application/json']").textContent);
   const [picker, charts, numbers] = ["select", ".charts", ".numbers"].map((name) => gallery.querySelector(name));
   const chosen = () => views[picker ? picker.selectedIndex : 0];
 
@@ -77,3 +76,10 @@ for (const gallery of document.querySelectorAll(".gallery")) {
   numbers.addEventListener("toggle", showNumbers);
   show();
 }
+
+function drawReport(root) {
+  const template = JSON.parse(root.getElementById("chart-style").textContent);
+  for (const gallery of root.querySelectorAll(".gallery")) drawGallery(gallery, template);
+}
+
+if (document.getElementById("chart-style")) drawReport(document);

@@ -1,0 +1,56 @@
+// The server's long jobs, by name. They live there, so a page that is reloaded finds them again.
+
+import { ask, Refusal } from "../api.js";
+import { notify } from "../store.js";
+
+const PAUSE = 400; // ms between questions while a job runs
+
+// Each is { id, about, status, progress, seconds, problem }, and once it is done has its `answer`.
+export const jobs = {};
+export const isRunning = (name) => ["starting", "running"].includes(jobs[name]?.status);
+
+let timer;
+let asked = 0;
+
+async function take(name, state, number) {
+  const known = jobs[name]?.id === state.id ? jobs[name].answer : null;
+  const answer = state.status === "done" && (known || await ask("jobs/answer", { id: state.id }));
+  // What was refused, or is on its way, is later than anything that the server knows.
+  if (number === asked && (!jobs[name] || jobs[name].id)) jobs[name] = { ...state, answer };
+}
+
+async function refresh(route = "jobs", body = {}) {
+  clearTimeout(timer);
+  const number = ++asked;
+  try {
+    const states = Object.entries(await ask(route, body));
+    await Promise.all(states.map(([name, state]) => take(name, state, number)));
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    for (const job of Object.values(jobs)) {
+      if (number !== asked || job.status !== "running") continue;
+      Object.assign(job, { status: "failed", problem: error.problem });
+    }
+  }
+  if (number !== asked) return;
+  if (Object.keys(jobs).some(isRunning)) timer = setTimeout(refresh, PAUSE);
+  notify();
+}
+
+// `route` starts the job on the server under this name, and answers with its state.
+export async function startJob(name, route, body) {
+  if (jobs[name]?.status === "starting") return;
+  jobs[name] = { status: "starting", progress: { stage: "Starting" }, seconds: 0 };
+  notify();
+  try {
+    jobs[name] = await ask(route, body);
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    jobs[name] = { status: "failed", problem: error.problem };
+  }
+  await refresh();
+}
+
+export const cancelJob = (name) => refresh("jobs/cancel", { id: jobs[name].id });
+
+export const found = refresh();
