@@ -24,7 +24,7 @@ T = TypeVar("T")
 Poll = Callable[[], None]
 Call = Callable[[Poll], T]
 
-STARTING = 1.0  # seconds until workers are up, nearly all of it for their imports
+STARTING = 0.7  # seconds until workers are up, most of it for their imports
 SHARING = 0.1  # seconds that a round loses in sending and receiving, once they are
 SHORTEST_TRIAL = 0.05  # of the calls so far, before their time is taken as a guide
 LONGEST_TRIAL = 0.4  # of one call, before it is given up and shared out with the rest
