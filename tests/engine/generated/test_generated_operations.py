@@ -31,6 +31,23 @@ def test_every_rule_holds_among_operations(twin):
     assert happenings["finish"] >= 8 * MODELS
 
 
+def test_a_server_that_starts_a_job_as_it_is_hired_has_its_stops():
+    stop = {"every": "<3>", "repair": "<1>"}
+    station = {"service": "<4>", "servers": "staff", "breakdown": [stop]}
+    audit = Audit(
+        {
+            "format": 1,
+            "variables": {"staff": 0},
+            "controls": [{"every": "<2>", "assign": {"staff": 1}}],
+            "sources": {"S": {"times": ["<1>"], "to": "A"}},
+            "stations": {"A": station},
+            "run": {"until": "<10>"},
+        }
+    )
+    assert audit.verdict == "answered"
+    assert audit.acts["maintenance"] == 3
+
+
 @pytest.mark.usefixtures("short_fuses")
 def test_their_rules_give_the_same_figures_as_python_functions():
     models = list(filter(can_end, map(with_operations, range(1, MODELS // 2, 2))))

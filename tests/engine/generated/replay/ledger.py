@@ -83,12 +83,17 @@ class Ledger(Floor):
         here = self.at.get(seen.node, ())
         return next((stay for stay in here if stay.token is seen.token), None)
 
+    def server(self, machine):
+        """One that a rule has just hired may first be seen as it starts a job."""
+        is_new = machine not in self.servers
+        server = super().server(machine)
+        if is_new:
+            self.stops.start_clocks(server)
+        return server
+
     def see_who_is_on_duty(self, on_duty):
         for machine in self.witness.servers():
-            is_new = machine not in self.servers
             server = self.server(machine)
-            if is_new:
-                self.stops.start_clocks(server)
             server.on_duty = machine in on_duty
             if not server.on_duty:
                 server.idle_since = None
