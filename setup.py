@@ -30,6 +30,16 @@ cdef extern from *:
     #if defined(__GNUC__)
     #undef CYTHON_INLINE
     #define CYTHON_INLINE inline __attribute__((always_inline))
+    /* A run seldom frees an object or raises, so the code for that is kept off the hot path. */
+    PyAPI_FUNC(void) _Py_Dealloc(PyObject *) __attribute__((cold));
+    PyAPI_FUNC(PyObject *) PyErr_Occurred(void) __attribute__((cold));
+    /* What gains a reference has one already. Knowing that, GCC drops many a count up and down. */
+    static CYTHON_INLINE void sojourn_incref(PyObject *object) {
+        if (Py_REFCNT(object) <= 0) __builtin_unreachable();
+        Py_INCREF(object);
+    }
+    #undef Py_INCREF
+    #define Py_INCREF(object) sojourn_incref((PyObject *)(object))
     #endif
     '''
 from libc.math cimport INFINITY
@@ -41,10 +51,11 @@ from sojourn.engine.kernel.core.primitives cimport (
 """
 
 # Fused multiply-add rounds differently from Python, and compiled runs must equal uncompiled ones.
+# Nothing traps on a float, and being told so lets GCC put the likely side of a comparison first.
 FLAGS = (
     ["/fp:precise"]
     if sys.platform == "win32"
-    else ["-O3", "-g0", "-fomit-frame-pointer", "-ffp-contract=off"]
+    else ["-O3", "-g0", "-fomit-frame-pointer", "-ffp-contract=off", "-fno-trapping-math"]
 )
 FLAGS += os.environ.get("SOJOURN_CFLAGS", "").split()  # last, so that they override the ones above
 
@@ -92,6 +103,27 @@ def undeclared_overrides(code: str, declarations: str) -> Iterator[tuple[str, st
             (node.name, method)
             for method in (own & inherited[node.name]) - compiled.get(node.name, set())
         )
+
+
+def with_direct_calls(code: str, declarations: str) -> str:
+    """Marks the methods that nothing overrides as final, so that a call needs no table.
+
+    Cython takes no notice of that mark in a .pxd.
+    """
+    classes = declared_classes(declarations)
+    bases = {name: base for name, base, _ in classes}
+    methods = {name: set(re.findall(r"cdef .*?(\w+)\(", body)) for name, _, body in classes}
+    overridden = set()
+    for name, base in bases.items():
+        while base in bases:
+            overridden |= {(base, method) for method in methods[name]}
+            base = bases[base]
+    lines = code.splitlines(keepends=True)
+    for node in (node for node in ast.parse(code).body if isinstance(node, ast.ClassDef)):
+        for each in (each for each in node.body if isinstance(each, ast.FunctionDef)):
+            if each.name in methods.get(node.name, ()) and (node.name, each.name) not in overridden:
+                lines[each.lineno - 1] = "    @cython.final\n" + lines[each.lineno - 1]
+    return "".join(lines)
 
 
 def fields_of_classes(declarations: str) -> dict[str, dict[str, bool]]:
@@ -156,7 +188,9 @@ def join_modules() -> Path:
         )
     access, signatures = field_access(declarations)
     header = f"from __future__ import annotations\nimport cython\nMODULES = {order}\n"
-    write_if_changed(JOINED / "compiled.py", header + code + access)
+    write_if_changed(
+        JOINED / "compiled.py", header + with_direct_calls(code, declarations) + access
+    )
     write_if_changed(JOINED / "compiled.pxd", PREAMBLE + declarations + signatures)
     return JOINED / "compiled.py"
 

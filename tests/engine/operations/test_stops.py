@@ -119,3 +119,32 @@ def test_a_calendar_or_a_crew_needs_a_number_of_servers(stop):
 def test_stops_that_leave_no_time_to_work_end_the_run():
     with pytest.raises(sojourn.NoAnswerError, match="no nearer its end"):
         one_run(at([0], "service: 9, breakdown: {every: 5, repair: 6}"))
+
+
+@pytest.mark.parametrize(
+    "keys",
+    ["", "servers: 2", "discipline: round_robin(quantum=1)", "unavailable: 1", "batch: {max: 2}"],
+)
+@pytest.mark.parametrize("job", ["resume", "restart"])
+def test_failures_in_service_are_the_same_whether_or_not_the_calendar_is_seen(keys, job):
+    """A run lists a failure only for the turn that it falls in. Whole numbers make many ties."""
+    network = model(f"""
+sources:
+  S: {{interarrival: "empirical([0, 3, 6, 9])", to: A}}
+stations:
+  A:
+    service: empirical([0, 1, 2, 3])
+    breakdown:
+      uptime: empirical([0, 3, 4, 20])
+      repair: empirical([0, 1])
+      clock: busy
+      job: {job}
+    to: B
+    {keys}
+  B: {{service: "empirical([1, 3])", capacity: 1, when_full: block}}
+run: {{until: 1000, seed: 1, replications: 1}}
+""")
+    ran, stepped = sojourn.run(network, jobs=1), sojourn.Simulation(network).run()
+    assert ran["A.unavailable"].value > 0.01
+    for address in ("A.unavailable", "A.response", "A.blocked", "B.wait", "system.response"):
+        assert ran[address].value == stepped[address].value, address

@@ -8,7 +8,8 @@ from typing import Any
 from sojourn.engine.compile.materials import Materials
 from sojourn.engine.compile.rules import RuleCompiler
 from sojourn.engine.compile.watches import WatchBuilder
-from sojourn.engine.kernel.core.jobs import CalledWork, DrawnWork, Job, Work
+from sojourn.engine.kernel.core.evaluators import CalledOperand
+from sojourn.engine.kernel.core.jobs import DrawnWork, Job, Work
 from sojourn.engine.kernel.core.system import SystemState
 from sojourn.engine.kernel.nodes.places import Place
 from sojourn.engine.kernel.rules.visits import RuleWork
@@ -19,7 +20,7 @@ from sojourn.errors import InputError, KeyPath, plain, under
 from sojourn.model.distributions.user_defined import name_of, required_arguments, returned_number
 from sojourn.model.planning.key_reader import Input
 from sojourn.model.planning.plan import Parts
-from sojourn.model.planning.rules import Rule
+from sojourn.model.planning.rules import IN_SERVICE, Rule
 from sojourn.model.planning.station_parts import Service
 
 
@@ -73,12 +74,13 @@ class BuildContext(Materials):
             return RuleWork(self.rules.evaluator(service, here), None)
         number = self.number_of_job(service.function, service.path)
 
-        def time(job: Job, server: Any) -> float:
+        def time(job: Job, server: Any, here: Any, there: Any) -> float:
             value = number(job, server)
             if not 0 <= value < 1e100:
                 returned = f"{name_of(service.function)} returned {plain(value)}"
                 cause = f"{returned}, but a time can't be negative or endless."
                 raise InputError(cause, service.path)
-            return self.ticks(value)
+            return value
 
-        return CalledWork(time)
+        rule = Rule(service.path, name_of(service.function), IN_SERVICE, function=service.function)
+        return RuleWork(self.rules.evaluator_of(rule, CalledOperand(time), None, here), None)

@@ -67,6 +67,13 @@ class RuleCompiler:
         """One that takes a value of each of the rule's draws whenever it is evaluated."""
         return self._evaluator(rule, here, None)
 
+    def evaluator_of(
+        self, rule: Rule, root: Operand, variates: Variate | None, here: Place | None
+    ) -> RuleEvaluator:
+        """One for a program that has been built."""
+        system, scale = self.materials.system, self.materials.scale
+        return RuleEvaluator(rule, root, variates, here, system, scale, self._fault_of(rule))
+
     def in_visit(self, rule: Rule, terms: Terms) -> RuleEvaluator:
         """One whose draws are taken as each job is offered on these terms, and go with the job."""
         assert isinstance(terms.place, Place)
@@ -138,9 +145,7 @@ class RuleCompiler:
         key = rule, node, first_draw
         if key not in self._programs:
             self._programs[key] = self._program(rule, node, first_draw)
-        root, variates = self._programs[key]
-        system, scale = self.materials.system, self.materials.scale
-        return RuleEvaluator(rule, root, variates, here, system, scale, self._fault_of(rule))
+        return self.evaluator_of(rule, *self._programs[key], here)
 
     def _fault_of(self, rule: Rule) -> Fault:
         return partial(_fault, self.materials.system, self.materials.scale, rule.path)

@@ -18,7 +18,6 @@ cdef class Operand:
     cdef public object fault
 
     cdef double value(self, Job job, ServerState server, Place here, Destination there) except? -1
-    @cython.final
     cdef inline double read(
         self, Job job, ServerState server, Place here, Destination there
     ) except? -1
@@ -53,6 +52,7 @@ cdef class RuleEvaluator:
     cdef inline double value(self, Job job, ServerState server, Destination there) except? -1
     cdef inline bint holds(self, Job job, ServerState server, Destination there) except -1
     cdef inline double finite(self, Job job, ServerState server, Destination there) except? -1
+    cdef inline double to_average(self, Job job) except? -1
     cdef inline double ticks(self, Job job, ServerState server, Destination there) except -1
     cdef inline double ticks_or_endless(
         self, Job job, ServerState server, Destination there
@@ -82,7 +82,6 @@ cdef class VariableState(Operand):
 cdef class Setter:
     cdef readonly RuleEvaluator evaluator
 
-    @cython.final
     cdef inline int run(self, Job job, ServerState server) except -1
     cdef int store(self, Job job, double number) except -1
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
+from sojourn import limits
 from sojourn.engine.kernel.core.jobs import Job
 from sojourn.engine.kernel.core.primitives import INFINITY, rarely
 from sojourn.engine.kernel.core.scheduler import Scheduler
@@ -54,12 +55,12 @@ class Variate(Operand):
     def __init__(self, stream: RandomStream, following: Variate | None) -> None:
         Operand.__init__(self)
         self.stream = stream
-        self.following = following
+        self.following: Any = following
 
     def renew(self) -> None:
         """Draws this one and all that follow, whichever of them the rule then reads."""
         self.number = self.stream.next()
-        if self.following is not None:
+        if rarely(self.following is not None):
             self.following.renew_rest()
 
     def renew_rest(self) -> None:
@@ -97,7 +98,7 @@ class RuleEvaluator:
         self.fault = fault
         self.rule = rule
         self.root = root
-        self.variates = variates
+        self.variates: Any = variates
         self.here = here
         self.scheduler = scheduler
         self.scale = scale
@@ -105,7 +106,7 @@ class RuleEvaluator:
 
     def value(self, job: Any, server: Any, there: Any) -> float:
         """In the model's unit. It may be infinite."""
-        if self.variates is not None:
+        if rarely(self.variates is not None):
             self.variates.renew()
         return self.root.read(job, server, self.here, there)
 
@@ -120,21 +121,29 @@ class RuleEvaluator:
     def finite(self, job: Any, server: Any, there: Any) -> float:
         """For a value that is kept or averaged."""
         number = self.value(job, server, there)
-        if not abs(number) < 1e100:
+        if rarely(not abs(number) < 1e100):
             raise self.not_finite(number, job)
+        return number
+
+    def to_average(self, job: Any) -> float:
+        """For a measure. It refuses a value so large that sums of its powers would overflow."""
+        number = self.finite(job, None, None)
+        if rarely(abs(number) > 1e18):
+            cause = f"it gave {number:g}, but a measure must stay within {limits.LARGEST_NUMBER:g}."
+            raise self.refusal(cause, job)
         return number
 
     def ticks(self, job: Any, server: Any, there: Any) -> float:
         """For a length of time that has to end."""
         ticks = self.ticks_or_endless(job, server, there)
-        if not ticks < 1e100:
+        if rarely(not ticks < 1e100):
             raise self.not_finite(ticks / self.scale, job)
         return ticks
 
     def ticks_or_endless(self, job: Any, server: Any, there: Any) -> float:
         """For a limit, such as a job's patience, that may be infinite."""
         time = self.value(job, server, there)
-        return self.in_ticks(time) if time >= 0 else self.below_zero(time, job)
+        return self.below_zero(time, job) if rarely(time < 0) else self.in_ticks(time)
 
     def ticks_left(self, job: Any) -> float:
         """For a time limit, which may be infinite, or with -1 may have passed already."""
@@ -242,5 +251,5 @@ class AttributeSetter(Setter):
             job.attributes = {self.name: number}
         else:
             job.attributes[self.name] = number
-        if self.evaluator.scheduler.recording:
+        if rarely(self.evaluator.scheduler.recording):
             self.evaluator.scheduler.record("set", None, job, None, (self.name, number))

@@ -26,7 +26,6 @@ cdef class Destination:
 cdef class Router:
     cdef readonly Destination only_target
 
-    @cython.final
     cdef inline Destination target_for(self, Job job)
     cdef Destination choose(self, Job job)
     cdef bint may_keep(self, Job job) except -1
@@ -40,12 +39,6 @@ cdef class Work:
 
 cdef class DrawnWork(Work):
     cdef RandomStream stream
-
-    cdef double draw(self, Job job, ServerState server) except -1
-
-
-cdef class CalledWork(Work):
-    cdef object function
 
     cdef double draw(self, Job job, ServerState server) except -1
 

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import Any
 
-from sojourn.engine.kernel.core.primitives import INFINITY, KernelEvent
+from sojourn.engine.kernel.core.primitives import INFINITY, KernelEvent, rarely
 from sojourn.engine.kernel.core.scheduler import Scheduler
 from sojourn.engine.kernel.core.streams import RandomStream
 from sojourn.engine.kernel.core.tallies import Account
@@ -64,8 +63,9 @@ class Router:
 
     def target_for(self, job: Job) -> Destination:
         """Where the job goes. With only one target, that costs no call."""
-        target: Destination = self.only_target if self.only_target is not None else self.choose(job)
-        return target
+        if rarely(self.only_target is None):
+            return self.choose(job)
+        return self.only_target  # type: ignore[no-any-return]
 
     def choose(self, job: Job) -> Destination:
         """It may draw, and may move the job on along its route."""
@@ -96,17 +96,6 @@ class DrawnWork(Work):
 
     def draw(self, job: Job, server: Any) -> float:
         return self.stream.next()
-
-
-class CalledWork(Work):
-    """What a function of the job returns, in ticks."""
-
-    def __init__(self, function: Callable[[Job, Any], float]) -> None:
-        Work.__init__(self)
-        self.function = function
-
-    def draw(self, job: Job, server: Any) -> float:
-        return self.function(job, server)
 
 
 class JobObserver:

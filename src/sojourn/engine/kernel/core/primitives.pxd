@@ -175,7 +175,7 @@ cdef class Calendar:
         cdef Entry* tree = self.tree
         cdef long long rival_key, bar
         cdef void* rival
-        while node > 1:
+        while True:  # there are at least two leaves
             tree[node].key, tree[node].event = key, event
             rival_key, rival = tree[node ^ 1].key, tree[node ^ 1].event
             bar = key
@@ -184,6 +184,8 @@ cdef class Calendar:
             event = <void*>either(rival_key < bar, <size_t>rival, <size_t>event)
             key = min(key, rival_key)
             node >>= 1
+            if node == 1:
+                break
         tree[1].key, tree[1].event = key, event
 
     cdef inline void clear(self, size_t leaf) noexcept:

@@ -11,7 +11,6 @@ cdef class Reaction(Task):
     cdef Heap heap
     cdef double stage
 
-    @cython.final
     cdef inline int call(self) except -1
 
 

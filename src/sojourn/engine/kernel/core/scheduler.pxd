@@ -1,5 +1,3 @@
-cimport cython
-
 from sojourn.engine.kernel.core.primitives cimport Calendar, LinkedList, KernelEvent, Heap
 
 
@@ -28,34 +26,20 @@ cdef class Scheduler:
     cdef readonly list timed_rules
 
     cdef int record(self, str kind, place, job, server, detail) except -1
-    @cython.final
     cdef inline void send(self, KernelEvent arrival) noexcept
-    @cython.final
     cdef inline void cancel(self, KernelEvent event) noexcept
-    @cython.final
     cdef int schedule_background(self, KernelEvent event, double time) except -1
-    @cython.final
     cdef inline void wake(self, Task task, LinkedList tasks) noexcept
-    @cython.final
     cdef inline int postpone(self, Task task) except -1
-    @cython.final
     cdef inline bint jobs_may_come(self) noexcept
-    @cython.final
     cdef inline bint is_quiet(self) noexcept
     cpdef double next_time(self) noexcept
-    @cython.final
     cdef inline bint arrival_is_next(self, double top_time) noexcept
-    @cython.final
     cdef inline bint has_job_events(self) noexcept
-    @cython.final
     cdef advance(self, long long count, double barrier)
-    @cython.final
     cdef int settle(self) except -1
-    @cython.final
     cdef inline bint timetables_are_due(self) noexcept
-    @cython.final
     cdef int set_levels(self) except -1
-    @cython.final
     cdef bint starts_follow(self) noexcept
 
 

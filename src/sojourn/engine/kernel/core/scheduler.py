@@ -5,7 +5,7 @@ from __future__ import annotations
 from enum import IntEnum
 from typing import Any
 
-from sojourn.engine.kernel.core.primitives import Calendar, Heap, KernelEvent, LinkedList
+from sojourn.engine.kernel.core.primitives import Calendar, Heap, KernelEvent, LinkedList, rarely
 
 
 class Phase(IntEnum):
@@ -168,15 +168,15 @@ class Scheduler:
             time = self.calendar.top_time()
             if self.arrival_is_next(time):
                 self.transit.fire_first()
-            elif time >= barrier:
+            elif rarely(time >= barrier):
                 return
             else:
                 self.now = time
                 self.calendar.fire_top()
             self.events += 1
-            if self.unsettled and not self.timetables_are_due():
+            if rarely(self.unsettled) and not self.timetables_are_due():
                 self.settle()
-            if self.events == last or not self.has_job_events():
+            if rarely(self.events == last or not self.has_job_events()):
                 return
 
     def timetables_are_due(self) -> bool:

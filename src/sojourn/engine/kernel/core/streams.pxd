@@ -17,6 +17,7 @@ cdef class Tap:
 
 @cython.final
 cdef class RandomStream:
+    cdef double upcoming
     cdef double* block
     cdef Py_ssize_t position, limit, usable, length
     cdef public Tap tap
@@ -32,7 +33,7 @@ cdef class RandomStream:
     cdef inline double next(self) except? -2
     cdef inline Py_ssize_t below(self, Py_ssize_t count) except -1
     cdef inline Py_ssize_t pick(self) except -1
-    cdef bint refill(self) except -1
+    cdef double next_slowly(self) except? -2
     @cython.locals(blocks=Buffer, length=Py_ssize_t)
     cdef bint take_first_block(self) except -1
     cdef draw_block(self)
@@ -43,7 +44,10 @@ cdef class RandomStream:
 @cython.locals(index=Py_ssize_t)
 cdef void to_grid(double* block, Py_ssize_t count, double scale, double shift) noexcept
 
-@cython.locals(place=Py_ssize_t, low=Py_ssize_t, left=Py_ssize_t, half=Py_ssize_t)
+@cython.locals(
+    place=Py_ssize_t, low=Py_ssize_t, left=Py_ssize_t, half=Py_ssize_t,
+    first=double, second=double, third=double,
+)
 cdef void to_indices(
     double* block, Py_ssize_t count, double* thresholds, Py_ssize_t choices
 ) noexcept

@@ -8,11 +8,13 @@ from typing import Any
 
 from sojourn.engine.kernel.core.buffers import Buffer
 from sojourn.engine.kernel.core.primitives import (
+    INFINITY,
     exponent_of,
     pointer_past,
     pointer_to,
     power_of_two,
     prefetch,
+    rarely,
 )
 from sojourn.model.planning.key_reader import Input
 
@@ -33,7 +35,7 @@ def rounder(largest: float) -> float:
 def to_ticks(time: float, scale: float) -> float:
     """A time in the model's unit as a reading of the clock, which has `scale` ticks to the unit."""
     ticks = time * scale
-    if not 0 < ticks < 2.0**52:
+    if rarely(not 0 < ticks < 2.0**52):
         return ticks
     shift = rounder(ticks)
     return (ticks + shift) - shift
@@ -84,20 +86,22 @@ class RandomStream:
         self.position = 0
         self.usable = 0  # the values before the first that is negative, infinite or NaN
         self.length = 0
-        # Where `next` has to call `refill`. With a tap that is at every value, so that a stream
-        # with none pays for no test.
+        # From here on `next` has to call `next_slowly`. With a tap that is at every value, so that
+        # a stream with none pays for no test.
         self.limit = 0
+        self.upcoming = 0.0  # before the limit, the next value. An event need not wait to fetch it
         self.tap: Any = None
         self.longest = 0.0  # of the times drawn so far, in ticks
         self.thresholds: Any = None
 
     def next(self) -> float:
         """One more value. Only the end of a block costs a call."""
-        if self.position == self.limit and not self.refill():
-            return -1.0
+        if rarely(self.position >= self.limit):
+            return self.next_slowly()
+        value = self.upcoming
         self.position += 1
+        self.upcoming = self.block[self.position]
         prefetch(self.block, self.position + 8)
-        value: float = self.block[self.position - 1]
         return value
 
     def below(self, count: int) -> int:
@@ -112,23 +116,25 @@ class RandomStream:
         """An index, with the probabilities that `pick_by` was given."""
         return int(self.next())
 
-    def refill(self) -> bool:
-        """Whether there is another value. A bad one is an error only when the run reaches it."""
-        if self.position == self.length:
+    def next_slowly(self) -> float:
+        """At either end of a block, or with a tap. A bad value is an error once it is reached."""
+        if rarely(self.position == self.length):
             if self.length or not self.take_first_block():
                 self.draw_block()
             self.convert_block()
-        if self.position < self.usable:
-            self.limit = self.usable
-            if self.tap is not None:
-                self.limit = self.position + 1
-                self.tap.note(self.block[self.position])
-            return True
-        self.limit = self.position
-        value = self.block[self.usable]
-        if self.ends and value != value and self.given.distribution.is_ordered:
-            return False
-        raise self.given.refusal(value)
+        value: float = self.block[self.position]
+        if rarely(self.position == self.usable):
+            if self.ends and value != value and self.given.distribution.is_ordered:
+                return -1.0
+            raise self.given.refusal(value)
+        self.position += 1
+        if self.tap is not None:
+            prefetch(self.block, self.position + 8)
+            self.tap.note(value)
+        elif self.position < self.usable:
+            self.upcoming = self.block[self.position]
+            self.limit = self.usable - 1
+        return value
 
     def take_first_block(self) -> bool:
         """Whether this replication's first block was drawn with the others of its batch."""
@@ -162,12 +168,12 @@ class RandomStream:
         usable = 0
         while usable < length:
             value = block[usable]
-            if not 0 <= value <= largest:
+            if rarely(not 0 <= value <= largest):
                 if not self.lowest <= value < 1e100:
                     break
                 largest = max(largest, value)
             usable += 1
-        self.position = 0
+        self.position = self.limit = 0
         self.usable = usable
         self.longest = max(self.longest, largest * self.scale)
         if self.scale > 0:
@@ -183,7 +189,18 @@ def to_grid(block: Any, count: int, scale: float, shift: float) -> None:
 
 
 def to_indices(block: Any, count: int, thresholds: Any, choices: int) -> None:
-    """Replaces each uniform with the number of thresholds that it reaches, by binary search."""
+    """Replaces each uniform with the number of thresholds that it reaches, leaving out the last."""
+    if 1 < choices <= 4:  # as most are. The C compiler then does several at a time
+        first = thresholds[0]
+        second = thresholds[1] if choices > 2 else INFINITY
+        third = thresholds[2] if choices > 3 else INFINITY
+        for place in range(count):
+            block[place] = (
+                (1.0 if block[place] >= first else 0.0)
+                + (1.0 if block[place] >= second else 0.0)
+                + (1.0 if block[place] >= third else 0.0)
+            )
+        return
     for place in range(count):
         low = 0
         left = choices

@@ -118,7 +118,7 @@ class SystemState(Scheduler):
 
     def new_job(self, class_index: int) -> Job:
         """A spare job if there is one. Only the fields that every job needs are set."""
-        job = cast(Job, self.spare.pop()) if self.spare.size else self.make_job()
+        job = self.make_job() if rarely(not self.spare.size) else cast(Job, self.spare.pop())
         job.alive = True
         job.awaited = False
         job.class_index = class_index
@@ -129,7 +129,7 @@ class SystemState(Scheduler):
         """Numbers a new job, and starts its time in the system."""
         self.numbered += 1
         job.number = self.numbered
-        if job.entry_tally is not job_class.account.tally:  # a recycled job mostly has both already
+        if rarely(job.entry_tally is not job_class.account.tally):  # a recycled job has both
             job.entry_class = job_class
             job.entry_tally = job_class.account.tally
         job.entered = self.now
@@ -144,7 +144,7 @@ class SystemState(Scheduler):
 
     def show_attributes(self, job: Job) -> None:
         """Tells any recorder of those that Python code has given a new job."""
-        if self.recording and job.attributes is not None:
+        if rarely(self.recording) and job.attributes is not None:
             for entry in job.attributes.items():
                 self.record("set", None, job, None, entry)
 
@@ -168,7 +168,7 @@ class SystemState(Scheduler):
         """Sends a job that has left `origin` on. If it is dropped, it follows `on_drop`."""
         if target is self.exit:
             self.finish(job, False)
-        elif not target.receive(job, origin):
+        elif rarely(not target.receive(job, origin)):
             self.follow_overflows(job, origin)
 
     def follow_overflows(self, job: Job, origin: Destination | None) -> None:

@@ -55,7 +55,6 @@ cdef class Meter:
     cdef readonly Level setup
     cdef readonly Waste waste
 
-    @cython.final
     cdef inline void read_work(self, MeterReading reading, double now) noexcept
     cdef begin_period(self, double now, bint measured)
     cpdef MeterReading read(self, double now, bint in_later_period)
@@ -70,7 +69,6 @@ cdef class Census(Meter):
     cdef readonly Py_ssize_t count, peak, earlier_peak
     cdef readonly double last_change, since
 
-    @cython.final
     cdef inline int change(self, Py_ssize_t amount, double now) except -1
     cdef begin_period(self, double now, bint measured)
     cpdef MeterReading read(self, double now, bint in_later_period)
@@ -86,13 +84,9 @@ cdef class Account(Meter):
     cdef double peak, closes
     cdef public object histograms
 
-    @cython.final
     cdef inline int admit(self, double now, double target_wait) except -1
-    @cython.final
     cdef inline void enter(self, double now) noexcept
-    @cython.final
     cdef inline int replace_only_job(self, double now) except -1
-    @cython.final
     cdef inline int remove(self, double now) except -1
     cdef begin_period(self, double now, bint measured)
     cpdef MeterReading read(self, double now, bint in_later_period)
@@ -108,7 +102,6 @@ cdef class StaffAccount(Meter):
     cdef double departures, closes
     cdef public SlotBook slots
 
-    @cython.final
     @cython.locals(count=double)
     cdef double present(self) noexcept
     cpdef MeterReading read(self, double now, bint in_later_period)

@@ -9,7 +9,7 @@ from typing import Any
 
 from sojourn.engine.fields import MeterLabel
 from sojourn.engine.kernel.core.buffers import Buffer
-from sojourn.engine.kernel.core.primitives import INFINITY, Bins
+from sojourn.engine.kernel.core.primitives import INFINITY, Bins, rarely
 
 
 class Level:
@@ -95,11 +95,11 @@ class JobTally:
         """A job's first start of service, so long after it arrived."""
         if self.measured:
             self.started += 1.0
-            if target >= 0:
+            if rarely(target >= 0):
                 self.wait_met += is_within(wait, target, now)
             if wait > 0:
                 self.wait += wait
-                if wait > self.wait_max:
+                if rarely(wait > self.wait_max):
                     self.wait_max = wait
             else:
                 self.at_once += 1.0
@@ -110,9 +110,9 @@ class JobTally:
         if self.measured:
             self.served += 1.0
             self.response += response
-            if response > self.response_max:
+            if rarely(response > self.response_max):
                 self.response_max = response
-            if target >= 0:
+            if rarely(target >= 0):
                 self.response_judged += 1.0
                 self.response_met += is_within(response, target, now)
             self.responses.count(response)
@@ -236,7 +236,7 @@ class Census(Meter):
         count, stretch = self.count, now - self.since
         self.since = self.last_change = now
         self.count = count + amount
-        if amount > 0 and self.count > self.peak:
+        if rarely(amount > 0 and self.count > self.peak):
             self.peak = self.count
         if self.counting:
             self.occupancy.add(count, stretch)  # type: ignore[union-attr]
@@ -279,12 +279,12 @@ class Account(Meter):
     def admit(self, now: float, target_wait: float) -> None:
         """A job has come in, and is not turned away."""
         self.jobs.change(1.0, now)
-        if self.jobs.count > self.peak:
+        if rarely(self.jobs.count > self.peak):
             self.peak = self.jobs.count
         self.arrivals += 1.0
         self.tally.arrivals += 1.0
         self.tally.jobs_seen += self.census.count + 1
-        if target_wait >= 0:
+        if rarely(target_wait >= 0):
             self.tally.wait_judged += 1.0
         self.census.change(1, now)
 

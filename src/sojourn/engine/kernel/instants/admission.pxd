@@ -49,21 +49,14 @@ cdef class AdmissionQueue(Task):
 
     cdef double count_hopes(self) except? -1
     cdef bint admits(self, Job job) except -1
-    cdef long long next_look(self, Job job) except -1
-    @cython.final
+    cdef long long next_look(self, Job job) except *  # Cython writes an override's -1 as -1LLLL
     cdef Py_ssize_t coming(self) noexcept
-    @cython.final
     cdef int note_departure(self) except -1
-    @cython.final
     @cython.locals(is_second_try=bint, holds=bint)
     cdef PendingJob applicant_for(self, Job job, Router router)
-    @cython.final
     cdef bint detains(self, Job job, Destination origin) except -1
-    @cython.final
     cdef int line_up(self, PendingJob applicant) except -1
-    @cython.final
     cdef int look_in(self, long long order) except -1
-    @cython.final
     @cython.locals(is_early=bint)
     cdef long long last_look(self) noexcept
     @cython.locals(applicant=PendingJob, is_admitted=bint, order=cython.longlong)

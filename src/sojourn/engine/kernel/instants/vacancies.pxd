@@ -31,7 +31,7 @@ cdef class StationAdmission(AdmissionQueue):
     cdef bint starts_are_pending(self) noexcept
     cdef bint admits(self, Job job) except -1
     @cython.locals(may_fit=bint, order=cython.longlong)
-    cdef long long next_look(self, Job job) except -1
+    cdef long long next_look(self, Job job) except *
 
 
 cdef bint is_back(ServerState server, double now) noexcept
@@ -44,4 +44,4 @@ cdef class SharedAdmission(AdmissionQueue):
     cdef double count_hopes(self) except? -1
     cdef double servers(self) noexcept
     cdef bint admits(self, Job job) except -1
-    cdef long long next_look(self, Job job) except -1
+    cdef long long next_look(self, Job job) except *

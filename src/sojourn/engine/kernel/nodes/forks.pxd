@@ -52,7 +52,6 @@ cdef class ForkedParts(PartGroup):
 
     @cython.locals(part=Job)
     cdef list make_parts(self, Job whole)
-    @cython.final
     cdef inline int send(self, Job part, Destination target, Destination origin) except -1
     cdef int detach(self, Job part, Job whole) except -1
     cdef int dissolve(self, Job whole) except -1

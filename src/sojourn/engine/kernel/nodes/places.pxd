@@ -32,7 +32,6 @@ cdef class Place(Destination):
     cdef int enlist(self, Job job) except -1
     cdef int delist(self, Job job) except -1
     cdef bint receive(self, Job job, Destination origin) except -1
-    @cython.final
     @cython.locals(has_room=bint)
     cdef inline bint consider(self, Job job, Destination origin) except -1
     cdef int note_unserved(self, Job job) except -1
@@ -44,7 +43,6 @@ cdef class Place(Destination):
     cdef int withdraw(self, Job job) except -1
     cdef int complete(self, KernelEvent event) except -1
 
-    @cython.final
     @cython.locals(terms=Terms)
     cdef Terms terms_for(self, Job job)
     cdef int drop(self, Job job) except -1
@@ -59,39 +57,23 @@ cdef class Place(Destination):
     cdef int orphan(self, Job job) except -1
     cdef int discard(self, Job job) except -1
 
-    @cython.final
     cdef inline bint is_usual(self, Job job) noexcept
-    @cython.final
     cdef inline int set_terms(self, Job job) except -1
-    @cython.final
     cdef inline int reserve(self, Job job) except -1
-    @cython.final
     cdef inline int touch(self) except -1
-    @cython.final
     cdef bint balks(self, Job job) except -1
-    @cython.final
     @cython.locals(balking=Balking)
     cdef bint is_refused_by(self, Job job) except -1
-    @cython.final
     cdef int lose_balker(self, Job job) except -1
-    @cython.final
     cdef inline int admit(self, Job job) except -1
-    @cython.final
     cdef inline int wait(self, Job job) except -1
-    @cython.final
     cdef inline void stop_waiting(self, Job job) noexcept
-    @cython.final
     @cython.locals(target=double)
     cdef inline int begin(self, Job job) except -1
-    @cython.final
     cdef int abandon(self, Job job) except -1
-    @cython.final
     cdef inline bint forward(self, Job job) except -1
-    @cython.final
     cdef inline int leave(self, Job job, Destination target) except -1
-    @cython.final
     cdef inline int remove(self, Job job) except -1
-    @cython.final
     cdef inline int free_place(self) except -1
 
 

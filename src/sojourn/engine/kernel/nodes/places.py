@@ -63,7 +63,7 @@ class Place(Destination):
 
     def set_terms(self, job: Job) -> None:
         """Gives a job that is offered here the terms for its class and step."""
-        if not self.is_usual(job):
+        if rarely(not self.is_usual(job)):
             job.terms = self.terms_for(job)
         elif job.terms is not self.usual_terms:
             job.terms = self.usual_terms
@@ -124,11 +124,11 @@ class Place(Destination):
         # Drawn for every job offered, so that a replayed log stays in step and scenarios stay
         # paired.
         job.work = job.remaining = -1.0 if job.terms.service is None else job.terms.service.next()
-        if job.terms.is_plain and self.occupied < job.terms.capacity:
-            self.occupied += 1
-            Scheduler.send(self.system, job)
-            return True
-        return self.consider(job, origin)
+        if rarely(not job.terms.is_plain or self.occupied >= job.terms.capacity):
+            return self.consider(job, origin)
+        self.occupied += 1
+        Scheduler.send(self.system, job)
+        return True
 
     def consider(self, job: Job, origin: Destination | None) -> bool:
         """The rest of `receive`, for a job whose terms aren't plain, or that may find no room."""
@@ -224,7 +224,7 @@ class Place(Destination):
 
     def admit(self, job: Job) -> None:
         """Starts a job's visit, and its tallies."""
-        if job.tally is not job.terms.account.tally:
+        if rarely(job.tally is not job.terms.account.tally):
             job.tally = job.terms.account.tally
         job.present = True
         job.started = False
@@ -241,14 +241,14 @@ class Place(Destination):
         job.since = self.system.now
         job.terms.account.queue.change(1.0, job.since)
         self.waiting += 1
-        if job.terms.gives_up and not job.started and job.patience < INFINITY:
+        if rarely(job.terms.gives_up) and not job.started and job.patience < INFINITY:
             self.start_timer(job)
         if rarely(self.system.recording):
             self.system.record("wait", self, job, None, None)
 
     def start_timer(self, job: Job) -> None:
         """Schedules the end of a job's patience."""
-        if job.timer is None:
+        if rarely(job.timer is None):
             job.timer = Patience(job)
         self.system.patience_order += 1
         job.timer.order = self.system.patience_order
@@ -261,7 +261,7 @@ class Place(Destination):
         job.total_wait += self.system.now - job.since
         job.terms.account.queue.change(-1.0, self.system.now)
         self.waiting -= 1
-        if job.timer is not None:
+        if rarely(job.timer is not None):
             Scheduler.cancel(self.system, job.timer)
 
     def begin(self, job: Job) -> None:
@@ -271,7 +271,7 @@ class Place(Destination):
         if not job.started:
             job.started = True
             target = job.terms.target_wait
-            if target >= 0 and job.terms.door is not self:
+            if rarely(target >= 0) and job.terms.door is not self:
                 target = job.target_wait
             job.tally.start(self.system.now, self.system.now - job.arrived, target)
             if rarely(job.terms.acquire is not None and not job.holds_its_units()):
@@ -351,9 +351,9 @@ class Place(Destination):
     def forward(self, job: Job) -> bool:
         """Sends a served job on, unless it is blocked."""
         target = job.terms.router.target_for(job)
-        if job.terms.becomes is not None:
+        if rarely(job.terms.becomes is not None):
             job.class_index = job.terms.becomes.draw()
-        if target.may_block and target.blocks(job):
+        if rarely(target.may_block) and target.blocks(job):
             self.block(job, target)
             return False
         self.leave(job, target)
@@ -361,18 +361,18 @@ class Place(Destination):
 
     def block(self, job: Job, target: Destination) -> None:
         """Keeps a served job here until its target has room."""
-        if job.terms.rules is not None and job.target is None:
+        if rarely(job.terms.rules is not None) and job.target is None:
             job.terms.rules.presence.blocked += 1
             self.touch()
         job.target = target
         target.enlist(job)
-        if self.system.recording:
+        if rarely(self.system.recording):
             self.system.record("block", self, job, None, target.name)
 
     def unblock(self, job: Job) -> None:
         target = job.target
         job.target = None
-        if job.terms.rules is not None:
+        if rarely(job.terms.rules is not None):
             job.terms.rules.presence.blocked -= 1
         self.leave(job, target)
 
@@ -409,11 +409,11 @@ class Place(Destination):
 
     def free_place(self) -> None:
         """Gives up one place, to any job that is blocked on it."""
-        if self.admission is not None:
+        if rarely(self.admission is not None):
             self.admission.note_departure()
         self.occupied -= 1
         Place.touch(self)
-        if self.may_block:
+        if rarely(self.may_block):
             self.wake_unblocker()
 
     def wake_unblocker(self) -> None:

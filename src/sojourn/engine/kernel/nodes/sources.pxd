@@ -51,25 +51,17 @@ cdef class SourceNode(Place):
     cdef int arrive(self, Job job) except -1
     cdef int open(self) except -1
 
-    @cython.final
-    @cython.locals(charge=Level)
     cdef void become(self, Level state) noexcept
-    @cython.final
+    cdef inline void charge_to(self, Level charge) noexcept
     @cython.locals(terms=Terms)
     cdef int close_at(self, double time) except -1
-    @cython.final
     cdef int supply(self) except -1
-    @cython.final
     @cython.locals(empty_batches=Py_ssize_t, open_for_longer=bint, terms=Terms)
-    cdef int make_next(self, double now) except -1
-    @cython.final
+    cdef inline int make_next(self, double now) except -1
     @cython.locals(job=Job, last=Job)
-    cdef Job make_batch(self, double size)
-    @cython.final
+    cdef inline Job make_batch(self, double size)
     cdef double batch_size(self) except? -2
-    @cython.final
     cdef Job make_job(self)
-    @cython.final
     cdef int start(self, Job job, double ends) except -1
 
 
@@ -78,9 +70,7 @@ cdef class PlainSource(SourceNode):
     cdef RandomStream gap_stream
 
     cdef int open(self) except -1
-    @cython.final
     cdef inline int emit(self) except -1
-    @cython.final
     cdef inline int send_one(self, double now, double gap) except -1
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from sojourn import limits
 from sojourn.engine.kernel.core.jobs import Destination, Job
-from sojourn.engine.kernel.core.primitives import INFINITY, KernelEvent, LinkedList
+from sojourn.engine.kernel.core.primitives import INFINITY, KernelEvent, LinkedList, rarely
 from sojourn.engine.kernel.core.steps import Steps
 from sojourn.engine.kernel.core.streams import RandomStream, rounder
 from sojourn.engine.kernel.core.system import SystemState, zero_time_loop
@@ -119,9 +119,15 @@ class SourceNode(Place):
             self.state.change(-1.0, self.system.now)
             state.change(1.0, self.system.now)
             self.state = state
-        charge = None
-        if state is not self.staffing.idle:
-            charge = self.charged.busy if state is self.staffing.busy else self.charged.blocked
+        if state is self.staffing.busy:
+            self.charge_to(self.charged.busy)
+        elif state is self.staffing.blocked:
+            self.charge_to(self.charged.blocked)
+        else:
+            self.charge_to(None)
+
+    def charge_to(self, charge: Level | None) -> None:
+        """Counts its time in this level of a class's account from now on, or in none."""
         if charge is not self.charge:
             if self.charge is not None:
                 self.charge.change(-1.0, self.system.now)
@@ -143,7 +149,7 @@ class SourceNode(Place):
     def supply(self) -> None:
         """Starts the next gap."""
         now = self.system.now
-        if self.injected.size:
+        if rarely(self.injected.size):
             gap = self.gaps.next(now)
             self.start(self.injected.pop(), now + gap if 0 <= gap < INFINITY else now)
         else:
@@ -164,7 +170,7 @@ class SourceNode(Place):
             empty_batches += 1
             if empty_batches > 10_000_000:
                 raise zero_time_loop(self.name)
-        if self.left == 0:
+        if rarely(self.left == 0):
             # A source that closes at `until` was at work until then. Leaving that out would
             # overstate its rate.
             open_for_longer = time > self.until > now
@@ -180,7 +186,7 @@ class SourceNode(Place):
         """Makes so many jobs, linked as mates, and returns the first."""
         self.left -= size
         job = last = self.make_job()
-        while size > 1:
+        while rarely(size > 1):
             last.mate = self.make_job()
             last = last.mate
             size -= 1
@@ -200,9 +206,9 @@ class SourceNode(Place):
         """A new job, present here. It enters the system only when it leaves."""
         job = self.system.new_job(self.classes.draw())
         job.number = 0
-        self.set_terms(job)
+        Place.set_terms(self, job)
         self.occupied += 1
-        self.admit(job)
+        Place.admit(self, job)
         return job
 
     def start(self, job: Job, ends: float) -> None:
@@ -210,7 +216,7 @@ class SourceNode(Place):
         self.job = job
         self.charged = job.terms.account
         while job is not None:
-            self.begin(job)
+            Place.begin(self, job)
             job = job.mate
         self.become(self.staffing.busy)
         self.system.calendar.push(self.departure, ends)
@@ -220,12 +226,12 @@ class SourceNode(Place):
         self.job = None
         while job is not None:
             mate = job.mate
-            if mate is not None:
+            if rarely(mate is not None):
                 job.mate = None
-            if self.attributes is not None:
+            if rarely(self.attributes is not None):
                 job.attributes = self.attributes()
             self.system.enter(job, job.terms.job_class, self.can_leave)
-            if not self.forward(job):
+            if not Place.forward(self, job):
                 self.holding += 1
             job = mate
         if self.holding:
@@ -275,11 +281,11 @@ class PlainSource(SourceNode):
         gap = -1.0
         if self.left > 0:
             gap = self.gaps.next(now) if self.gap_stream is None else self.gap_stream.next()
-        if gap >= 0 and now + gap <= self.until and gap < INFINITY:
-            self.send_one(now, gap)
-        else:
+        if rarely(not (gap >= 0 and now + gap <= self.until and gap < INFINITY)):
             self.first = gap  # so that `supply` finds the same end
             self.complete(self.departure)
+        else:
+            self.send_one(now, gap)
 
     def send_one(self, now: float, gap: float) -> None:
         """Sends a new job in the stand-in's place, and starts the next gap."""
@@ -289,7 +295,7 @@ class PlainSource(SourceNode):
         self.job.tally.serve(now, now - self.job.arrived, -1.0)
         self.account.replace_only_job(now)
         self.job.arrived = now
-        if self.job.tally is not self.account.tally:
+        if rarely(self.job.tally is not self.account.tally):
             self.job.tally = self.account.tally
         job = self.system.new_job(self.usual_class)
         self.system.enter(job, self.usual_terms.job_class, self.can_leave)

@@ -16,11 +16,8 @@ cdef class TimeoutDoor(Destination):
     cdef readonly bint stops_work
     cdef public object backlog
 
-    @cython.final
     cdef int offer(self, Job job) except -1
-    @cython.final
     cdef bint is_too_late(self, Job job) except -1
-    @cython.final
     @cython.locals(timer=TimeoutTimer)
     cdef int start(self, Job job) except -1
     @cython.locals(place=Place)

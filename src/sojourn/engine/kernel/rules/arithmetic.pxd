@@ -1,5 +1,3 @@
-cimport cython
-
 from sojourn.engine.kernel.core.evaluators cimport Operand
 from sojourn.engine.kernel.core.jobs cimport Destination, Job
 from sojourn.engine.kernel.nodes.places cimport Place
@@ -12,7 +10,6 @@ cdef class Operated(Operand):
     cdef Operand first, second, third
     cdef object operator
 
-    @cython.final
     cdef inline double defined(self, double result, double a, double b, Job job) except? -1
     cdef undefined(self, double a, double b, Job job)
 

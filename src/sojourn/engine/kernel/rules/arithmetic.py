@@ -32,7 +32,7 @@ class Operated(Operand):
 
     def defined(self, result: float, a: float, b: float, job: Any) -> float:
         """The result for these operands, unless it is NaN."""
-        if result != result:
+        if rarely(result != result):
             raise self.undefined(a, b, job)
         return result
 

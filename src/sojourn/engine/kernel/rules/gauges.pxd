@@ -18,7 +18,6 @@ cdef class Gauge:
     cdef Py_ssize_t class_index
     cdef double scale
 
-    @cython.final
     cdef inline double at(self, Place place) except? -1
     @cython.locals(presence=Presence)
     cdef double of_own_class(self, Place place) except? -1

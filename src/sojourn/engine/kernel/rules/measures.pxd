@@ -43,16 +43,11 @@ cdef class JobProbe(JobObserver):
     cdef int note(self, Job job) except -1
 
 
-@cython.locals(value=double)
-cdef double value_to_average(RuleEvaluator rule, Job job) except? -1
-
-
 cdef class StateMeter(MeasureMeter):
     cdef double scale, value, since
     cdef MeasureTally tally
     cdef bint counts
 
-    @cython.final
     cdef inline void credit(self, double now) noexcept
     cdef begin_period(self, double now, bint measured)
     @cython.locals(stretch=double)

@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from sojourn import limits
 from sojourn.engine.fields import FIELDS, MEASURE_FIELDS, MeterLabel
 from sojourn.engine.kernel.core.buffers import Buffer
 from sojourn.engine.kernel.core.evaluators import RuleEvaluator
 from sojourn.engine.kernel.core.jobs import Job, JobObserver
-from sojourn.engine.kernel.core.primitives import cast
+from sojourn.engine.kernel.core.primitives import cast, rarely
 from sojourn.engine.kernel.core.reactions import Reaction, Stage
 from sojourn.engine.kernel.core.scheduler import Scheduler
 from sojourn.engine.kernel.core.tallies import Meter, MeterReading
@@ -27,7 +26,7 @@ class MeasureTally:
 
     def add(self, value: float, weight: float) -> None:
         """A job has a weight of 1, and a state has the time that it lasted."""
-        if value > self.highest or self.weight == 0:
+        if rarely(value > self.highest or self.weight == 0):
             self.highest = value
         self.measured += value * weight
         self.weight += weight
@@ -100,24 +99,15 @@ class JobProbe(JobObserver):
         else:  # it was dropped or balked in the instant in which it was offered
             period = job.terms.account.tally.period
         if period >= 0 and (self.condition is None or self.condition.holds(job, None, None)):
-            value = value_to_average(self.rule, job)
+            value = self.rule.to_average(job)
             tally = cast(MeasureTally, self.meter.tallies[period])
             tally.add(value, 1.0)
             if value < 0:
                 tally.below_zero.count(-value)
             else:
                 tally.from_zero.count(value)
-        if self.following is not None:
+        if rarely(self.following is not None):
             self.following.note(job)
-
-
-def value_to_average(rule: RuleEvaluator, job: Any) -> float:
-    """Refuses one so large that sums of its powers would overflow."""
-    value = rule.finite(job, None, None)
-    if abs(value) > 1e18:
-        cause = f"it gave {value:g}, but a measure must stay within {limits.LARGEST_NUMBER:g}."
-        raise rule.refusal(cause, job)
-    return value
 
 
 class StateMeter(MeasureMeter):
@@ -170,4 +160,4 @@ class StateProbe(Reaction):
         meter.credit(self.scheduler.now)
         meter.counts = self.condition is None or self.condition.holds(None, None, None)
         if meter.counts:
-            meter.value = value_to_average(self.rule, None)
+            meter.value = self.rule.to_average(None)

@@ -58,7 +58,6 @@ cdef class Assigning(Router):
     cdef Router router
 
     cdef Destination choose(self, Job job)
-    @cython.final
     @cython.locals(index=Py_ssize_t)
     cdef inline Destination assign_and_route(self, Job job)
 
@@ -78,9 +77,7 @@ cdef class ByCondition(Router):
 
     @cython.locals(item=ByCondition)
     cdef Destination choose(self, Job job)
-    @cython.final
     cdef inline bint takes(self, Job job) except -1
-    @cython.final
     @cython.locals(target=Destination)
     cdef inline Destination follow(self, Job job)
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from sojourn.engine.kernel.core.evaluators import RuleEvaluator, Setter, is_less
 from sojourn.engine.kernel.core.jobs import Destination, Job, Router, Terms, Work
-from sojourn.engine.kernel.core.primitives import cast
+from sojourn.engine.kernel.core.primitives import cast, rarely
 from sojourn.engine.kernel.core.streams import RandomStream
 from sojourn.engine.kernel.core.system import SystemState
 from sojourn.engine.kernel.rules.gauges import Presence
@@ -17,14 +17,14 @@ class JobDraw:
     """A base variate that a job carries in a slot until its rule is worked out. They are linked."""
 
     def __init__(self, stream: RandomStream, slot: int, following: JobDraw | None) -> None:
-        self.following = following
+        self.following: Any = following
         self.stream = stream
         self.slot = slot
 
     def give(self, job: Job) -> None:
         """Draws this one and all that follow."""
         job.slots[self.slot] = self.stream.next()
-        if self.following is not None:
+        if rarely(self.following is not None):
             self.following.give_rest(job)
 
     def give_rest(self, job: Job) -> None:
@@ -63,12 +63,12 @@ class VisitRules:
         job.waited = 0.0
         job.served = True
         job.priority = job.terms.priority
-        if job.served_by is not None:
+        if rarely(job.served_by is not None):
             job.served_by = None
-        if self.visits_slot >= 0:
+        if rarely(self.visits_slot >= 0):
             before = job.slots[self.visits_slot]
             job.slots[self.visits_slot] = before + 1.0 if before > 0 else 1.0
-        if self.draws is not None:
+        if rarely(self.draws is not None):
             self.draws.give(job)
 
     def visits_of(self, job: Job) -> float:
@@ -104,11 +104,11 @@ class VisitRules:
 
     def note_start(self, job: Job, server: Any) -> None:
         """Links a job and its mates to their server, once their service has been worked out."""
-        if self.remembers:
+        if rarely(self.remembers):
             if server.previous is None:
                 server.previous = self.system.spare_record()
             self.system.copy_job(job, server.previous)
-        if self.knows_servers:
+        if rarely(self.knows_servers):
             self.link_mates(job, server)
 
     def link_mates(self, job: Job, server: Any) -> None:
@@ -132,16 +132,16 @@ class Greeter(Destination):
 
 
 class RuleWork(Work):
-    """A service time that a rule gives. After a restart that resamples, it has `redraws`."""
+    """A service time that a rule or a function gives. To resample, it has `redraws`."""
 
     def __init__(self, evaluator: RuleEvaluator, redraws: JobDraw | None) -> None:
         Work.__init__(self)
-        self.is_rule = True
+        self.is_rule = evaluator.rule.term is not None
         self.evaluator = evaluator
-        self.redraws = redraws
+        self.redraws: Any = redraws
 
     def draw(self, job: Job, server: Any) -> float:
-        if self.redraws is not None and job.present and job.restarted_ticket == job.ticket:
+        if rarely(self.redraws is not None) and job.present and job.restarted_ticket == job.ticket:
             self.redraws.give(job)
         return self.evaluator.ticks(job, server, None)
 
@@ -175,7 +175,7 @@ class Sending(Assigning):
     def choose(self, job: Job) -> Destination:
         if job.terms is not self.terms:
             job.terms = self.terms
-        if job.origin is not self.terms.place:
+        if rarely(job.origin is not self.terms.place):
             job.origin = self.terms.place
         self.system.clear_slots(job)
         self.system.show_attributes(job)
@@ -210,7 +210,7 @@ class ByCondition(Router):
     def follow(self, job: Job) -> Destination:
         """The target is chosen for the class that the job has had so far."""
         target = self.router.target_for(job)
-        if self.becomes is not None:
+        if rarely(self.becomes is not None):
             job.class_index = self.becomes.draw()
         return target
 

@@ -43,10 +43,8 @@ cdef class NoiseMeter(Meter):
     cdef double far_seen, work, busy_before, unserved, looked_at
     cdef double excess, backlog, root, full, near, lately
 
-    @cython.final
     @cython.locals(tally=NoiseTally, net=double)
     cdef inline void settle(self) noexcept
-    @cython.final
     @cython.locals(
         index=Py_ssize_t, staffing=StaffAccount,
         jobs=double, idle=double, servers=double, busy=double,

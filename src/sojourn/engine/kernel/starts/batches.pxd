@@ -15,14 +15,10 @@ cdef class Batcher(Matcher):
     cdef int greet(self, Job job) except -1
     @cython.locals(mate=Job, work=double)
     cdef int prepare(self, ServerState server, Job job, bint is_new) except -1
-    @cython.final
     cdef double work_of_mate(self, ServerState server, Job mate, bint is_resampled) except -1
-    @cython.final
     cdef inline list peers_of(self, Lane lane)
-    @cython.final
     @cython.locals(peer=Lane, count=Py_ssize_t)
     cdef bint may_be_enough(self, Lane lane) except -1
-    @cython.final
     @cython.locals(mate=Job)
     cdef bint is_enough(self, Job leader, list mates) except -1
     cdef bint could_start(self, Job job) except -1
@@ -30,13 +26,10 @@ cdef class Batcher(Matcher):
     cdef bint accepts(self, Job job) except -1
     @cython.locals(lane=Lane, server=ServerState)
     cdef int launch(self) except -1
-    @cython.final
     @cython.locals(mate=Job, last=Job)
     cdef int link(self, Job leader, list mates) except -1
-    @cython.final
     @cython.locals(job=Job, each=Job)
     cdef list gather(self, Job leader, TeamState team)
-    @cython.final
     @cython.locals(lane=Lane, best=Job, better=bint)
     cdef Job next_for(self, TeamState team, list lanes)
 
@@ -50,10 +43,8 @@ cdef class RuledBatcher(Batcher):
     cdef bint accepts(self, Job job) except -1
     @cython.locals(job=Job, lane=Lane, server=ServerState)
     cdef int launch(self) except -1
-    @cython.final
     @cython.locals(server=ServerState)
     cdef dict batches_for(self, Job leader)
-    @cython.final
     @cython.locals(job=Job, claim=Claim)
     cdef list gather_at(self, Job leader, ServerState server)
 

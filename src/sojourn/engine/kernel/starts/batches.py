@@ -15,7 +15,7 @@ from sojourn.engine.kernel.starts.matchers import Matcher
 from sojourn.engine.kernel.starts.picking import of_least_rank
 from sojourn.engine.kernel.stations.lanes import Lane
 from sojourn.engine.kernel.stations.servers import ServerState, TeamState
-from sojourn.engine.kernel.stations.stations import StationNode, work_of
+from sojourn.engine.kernel.stations.stations import StationNode
 
 
 class Batcher(Matcher):
@@ -49,7 +49,7 @@ class Batcher(Matcher):
         if is_resampled:
             mate.restarted_ticket = mate.ticket  # so that a rule takes fresh draws
         if is_resampled or mate.work < 0 or server.team.service is not None:
-            return work_of(server, mate).draw(mate, server)
+            return server.team.work_for(mate).draw(mate, server)
         return mate.work
 
     def peers_of(self, lane: Lane) -> list[Lane]:

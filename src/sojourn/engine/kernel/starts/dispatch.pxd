@@ -16,9 +16,7 @@ cdef class UnitRequest(KernelEvent):
     cdef readonly Standing standing
     cdef readonly bint is_waiting
 
-    @cython.final
     cdef int ask(self) except -1
-    @cython.final
     cdef int cancel(self) except -1
     cdef int grant(self, Claim units) except -1
 
@@ -41,7 +39,6 @@ cdef class Dispatcher(Task):
     cdef readonly dict requests
     cdef Standing rival
 
-    @cython.final
     cdef inline int call(self) except -1
     @cython.locals(
         matcher=Matcher, best=Matcher, station=StationNode, index=Py_ssize_t, has_others=bint

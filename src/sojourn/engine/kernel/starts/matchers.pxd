@@ -20,7 +20,6 @@ cdef class Matcher(StartPolicy):
     cdef int greet(self, Job job) except -1
     cdef int queue(self, Job job) except -1
     cdef int prepare(self, ServerState server, Job job, bint is_new) except -1
-    @cython.final
     @cython.locals(paces=list)
     cdef double pace_of(self, TeamState team, Job job) except -1
     cdef bint could_start(self, Job job) except -1
@@ -32,7 +31,6 @@ cdef class Matcher(StartPolicy):
     @cython.locals(template=Lane, team=TeamState, server=ServerState, worst=double)
     cdef double worst_hopeful(self) except? -1
     cdef int launch(self) except -1
-    @cython.final
     @cython.locals(server=ServerState)
     cdef int start(self, Job job) except -1
     @cython.locals(

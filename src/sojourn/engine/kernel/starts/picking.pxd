@@ -17,24 +17,18 @@ cdef class ServerRules:
 
     @cython.locals(own=RuleEvaluator, servers=RuleEvaluator, holds=bint)
     cpdef bint allows(self, Job job, ServerState server) except -1
-    @cython.final
     @cython.locals(account=Account)
     cdef void suppose_waiting(self, Job job, Py_ssize_t count) noexcept
-    @cython.final
     @cython.locals(team=TeamState, server=ServerState, position=Py_ssize_t, takes_all=bint)
     cdef list eligible(self, Job job)
-    @cython.final
     @cython.locals(team=TeamState, server=ServerState, position=Py_ssize_t, count=Py_ssize_t)
     cdef ServerState idle_server_for(self, Job job)
-    @cython.final
     @cython.locals(
         server=ServerState, best=ServerState, picked=ServerState,
         least=double, rank=double, is_tie=bint, is_lower=bint,
     )
     cdef ServerState preferred(self, list servers, Job job)
-    @cython.final
     cdef ServerState server_to_start(self, Job job)
-    @cython.final
     @cython.locals(server=ServerState, gate=object)
     cdef ServerState pick(self, list servers, Job job)
 

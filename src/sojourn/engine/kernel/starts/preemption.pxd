@@ -34,33 +34,25 @@ cdef class Preemptor(Matcher):
     cdef bint has_server_for(self, Job job) except -1
     cdef bint has_idle_server_for(self, Job job) except -1
     cdef list victims_for(self, Job job)
-    @cython.final
     cdef inline int enter_in_rank(self, ServerState server) except -1
     cdef bint is_shorter(self, Job job, ServerState server) noexcept
     cdef int queue(self, Job job) except -1
     cdef int note_start(self, ServerState server) except -1
     cdef bint accepts(self, Job job) except -1
-    @cython.final
     @cython.locals(victims=list)
     cdef inline bint finds_victims(self, Job job) except -1
     cdef int launch(self) except -1
-    @cython.final
     @cython.locals(server=ServerState)
     cdef int interrupt_victims(self) except -1
-    @cython.final
     @cython.locals(
         team=TeamState, server=ServerState, has_server=bint, had_server=bint, enough=bint
     )
     cdef list choose_victims(self, Job job)
-    @cython.final
     @cython.locals(team=TeamState, rank=Rank, worst=ServerState, server=ServerState)
     cdef ServerState lowest(self, Job job, list teams)
-    @cython.final
     @cython.locals(team=TeamState, server=ServerState, holder=ServerState)
     cdef ServerState next_victim(self, Job job, bint has_server, list chosen)
-    @cython.final
     cdef inline bint displaces(self, Job job, ServerState server, ServerState other) except -1
-    @cython.final
     cdef inline bint outranks(self, Job job, ServerState server) noexcept
 
 
@@ -75,7 +67,6 @@ cdef class RuledPreemptor(Preemptor):
     cdef bint accepts(self, Job job) except -1
     @cython.locals(job=Job, rules=StartRules, server=ServerState, servers=list)
     cdef int launch(self) except -1
-    @cython.final
     @cython.locals(server=ServerState, servers=list)
     cdef list allowed_servers(self)
 

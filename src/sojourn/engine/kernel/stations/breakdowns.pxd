@@ -37,7 +37,7 @@ cdef class BreakdownCycle(UptimeClock):
     cdef readonly StationNode station
     cdef readonly ServerState server
     cdef list clocks
-    cdef bint follows_service
+    cdef bint follows_service, is_lazy
     cdef readonly bint is_repair
     cdef readonly StopClock current, striking, lone_clock
     cdef double repair_time, repair_ends
@@ -51,13 +51,13 @@ cdef class BreakdownCycle(UptimeClock):
         is_left=bint,
     )
     cdef int schedule(self) except -1
-    @cython.final
     @cython.locals(system=SystemState)
     cdef inline int move_to(self, double time, long long order) except -1
     @cython.locals(now=double, index=Py_ssize_t)
     cdef int follow(self, bint serving) except -1
     @cython.locals(system=SystemState, clock=StopClock)
     cdef int fire(self) except -1
+    cdef int enter_calendar(self) except -1
     cdef bint may_begin(self, StopClock clock) noexcept
     @cython.locals(first=StopClock, clock=StopClock, index=Py_ssize_t)
     cdef StopClock next_owed(self)

@@ -73,12 +73,16 @@ class BreakdownCycle(UptimeClock):
     """The event is whichever comes first: a stop falling due, or the end of a repair."""
 
     def __init__(self, kinds: list[StopKind], server: ServerState) -> None:
+        UptimeClock.__init__(self)
         self.server = server
         self.station = self.server.team.place
         self.clocks = [StopClock(kind) for kind in kinds]
         self.follows_service = False
         # If its only stops are failures in service, which is common, nothing need be compared.
         self.lone_clock: Any = None
+        # That clock pauses far more often than it strikes, so it enters the calendar only for the
+        # turn in which it will, unless a turn's end can move or a user can see the calendar.
+        self.is_lazy = not (self.station.is_careful or self.station.system.open_to_view)
         self.current: Any = None  # the clock of the stop that is in progress
         self.repair_time = 0.0
         self.repair_ends = INFINITY  # also while it waits for its crew
@@ -123,6 +127,7 @@ class BreakdownCycle(UptimeClock):
     def move_to(self, time: float, order: int) -> None:
         """Infinity takes it out of the calendar."""
         system = self.station.system
+        self.unlisted = INFINITY
         if self.position >= 0 and not (self.time == time and self.order == order):
             system.calendar.remove(self)
             system.background -= 1
@@ -135,11 +140,18 @@ class BreakdownCycle(UptimeClock):
         if self.lone_clock is not None:
             if self.lone_clock.is_wound:
                 self.lone_clock.follow(serving, now)
-                self.move_to(self.lone_clock.due, self.usual_order)
+                if self.is_lazy and serving:
+                    self.unlisted = self.lone_clock.due
+                else:
+                    self.move_to(self.lone_clock.due, self.usual_order)
         elif self.follows_service or self.server.owes_stop:
             for index in range(len(self.clocks)):
                 cast(StopClock, self.clocks[index]).follow(serving, now)
             self.schedule()
+
+    def enter_calendar(self) -> None:
+        if self.unlisted < INFINITY:
+            self.move_to(self.unlisted, self.usual_order)
 
     def fire(self) -> None:
         system, clock = self.station.system, self.striking

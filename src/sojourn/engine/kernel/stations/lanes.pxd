@@ -27,19 +27,13 @@ cdef class Lane:
     cdef Py_ssize_t likenesses
     cdef object stage
 
-    @cython.final
     cdef set_teams(self, list teams)
-    @cython.final
     cdef inline double skill_rank(self, TeamState team) except? -1
-    @cython.final
     @cython.locals(job=Job, jobs=list)
     cdef list leaders(self)
-    @cython.final
     cdef list pop_interrupted(self, long long order)
-    @cython.final
     @cython.locals(other=Job, ahead=list)
     cdef int adopt(self, Job job) except -1
-    @cython.final
     cdef inline bint can_start(self) except -1
     @cython.locals(team=TeamState)
     cdef bint has_idle_server(self) except -1
@@ -50,14 +44,11 @@ cdef class Lane:
     cdef double rank(self, Job job) except? -1
     cdef double place_of(self, Job job) except? -1
     cdef Job one_of(self, list jobs)
-    @cython.final
     @cython.locals(job=Job, jobs=list)
     cdef list first_few(self, Py_ssize_t count)
-    @cython.final
     cdef inline Lane kind(self)
     cdef void remove(self, Job job) noexcept
     cdef Job pop(self)
-    @cython.final
     cdef inline Job pop_line(self)
     cdef int restore(self, Job job) except -1
 

@@ -7,12 +7,17 @@ from sojourn.engine.kernel.core.tallies cimport Account, Level, StaffAccount
 
 
 cdef class UptimeClock(KernelEvent):
+    cdef double unlisted
+
+    cdef int enter_calendar(self) except -1
     cdef int follow(self, bint serving) except -1
     cdef int catch_up(self) except -1
 
 
 cdef class ServerState(KernelEvent):
     cdef readonly TeamState team
+    cdef StationNode station
+    cdef SystemState system
     cdef readonly Py_ssize_t number, holding
     cdef readonly bint on_duty, away, broken, serving, setting_up, owes_stop
     cdef readonly Job job
@@ -34,22 +39,16 @@ cdef class ServerState(KernelEvent):
     cdef readonly KernelEvent readiness
 
     cdef int fire(self) except -1
-    @cython.final
     cdef long long early_order(self) noexcept
-    @cython.final
     @cython.locals(station=StationNode, now=double, speed=double)
     cdef inline double turn_left(self) noexcept
-    @cython.final
     cdef inline bint is_free(self) noexcept
-    @cython.final
     @cython.locals(is_in_step=bint, own=double, others=double)
     cdef bint ranks_below(self, ServerState other, bint by_remaining) noexcept
-    @cython.final
     @cython.locals(state=Level, charge=Level, was_idle=bint)
     cdef int refresh(self) except -1
     cdef int tell_of_state(self) except -1
     cpdef double idle_for(self) except -1
-    @cython.final
     cdef inline int end_rest(self) except -1
 
 
@@ -70,5 +69,6 @@ cdef class TeamState:
 
     @cython.locals(server=ServerState)
     cdef open(self)
+    cdef inline Work work_for(self, Job job)
     cdef hire_another(self)
     cpdef ServerState hire(self, bint on_duty)

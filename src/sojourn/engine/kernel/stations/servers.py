@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from sojourn import limits
+from sojourn.engine.kernel.core.jobs import Job, Work
 from sojourn.engine.kernel.core.primitives import INFINITY, Heap, KernelEvent, rarely
 from sojourn.engine.kernel.core.scheduler import Phase, order_of
 from sojourn.engine.kernel.core.tallies import StaffAccount
@@ -13,6 +14,12 @@ from sojourn.errors import NoAnswerError
 
 class UptimeClock(KernelEvent):
     """A server's breakdowns, as far as the server needs to know of them."""
+
+    def __init__(self) -> None:
+        self.unlisted = INFINITY  # when a failure is due, if it has been kept out of the calendar
+
+    def enter_calendar(self) -> None:
+        """The server has begun a turn that lasts until the unlisted failure, or longer."""
 
     def follow(self, serving: bool) -> None:
         """Told whenever the server's state changes, for uptimes that run only in service."""
@@ -29,6 +36,8 @@ class ServerState(KernelEvent):
 
     def __init__(self, team: TeamState, number: int, on_duty: bool) -> None:
         self.team = team
+        self.station = self.team.place
+        self.system = self.station.system
         self.number = number
         self.order = self.team.first_order + self.number
         self.on_duty = on_duty
@@ -47,7 +56,7 @@ class ServerState(KernelEvent):
         self.breakdowns: Any = None
         self.returning: Any = None
         self.standing: Any = None  # where its job can be pre-empted
-        self.is_followed = self.team.make_breakdowns is not None or self.team.place.is_careful
+        self.is_followed = self.team.make_breakdowns is not None or self.station.is_careful
         self.idle_since = self.rested = 0.0
         self.work_left = self.timed_at = 0.0  # where there is a speed: of its turn, at that time
         self.is_timed = False  # whether it is among those that a change of speed re-times
@@ -59,10 +68,10 @@ class ServerState(KernelEvent):
         self.time_away = 0.0  # that a rule has given it, for when its jobs have left
         self.state = team.staffing.off_duty
         self.charge: Any = None
-        self.state.change(1.0, self.team.place.system.now)
+        self.state.change(1.0, self.system.now)
 
     def fire(self) -> None:
-        self.team.place.end_turn(self)
+        self.station.end_turn(self)
 
     def order_in(self, phase: Phase) -> int:
         """The `order` of an event of its own in another phase than that of departures."""
@@ -74,8 +83,8 @@ class ServerState(KernelEvent):
 
     def turn_left(self) -> float:
         """The work that a serving server has yet to do in this turn, with any overhead."""
-        station = self.team.place
-        now: float = station.system.now
+        station = self.station
+        now: float = self.system.now
         if self.setting_up:
             return float(self.job.remaining)
         if station.speed_follower is None and self.pace == 1:
@@ -103,10 +112,10 @@ class ServerState(KernelEvent):
 
     def refresh(self) -> None:
         """Brings the tallies, and the team's idle heap, in line with the flags above."""
-        now = self.team.place.system.now
-        if not self.on_duty:
+        now = self.system.now
+        if rarely(not self.on_duty):
             state, charge = self.team.staffing.off_duty, None
-        elif self.broken or self.away:
+        elif rarely(self.broken or self.away):
             state, charge = self.team.staffing.away, None
         elif self.holding:
             state, charge = self.team.staffing.blocked, self.account.blocked
@@ -131,24 +140,24 @@ class ServerState(KernelEvent):
                 self.team.idle.push(self, now if self.team.longest_idle_first else 0.0)
             elif was_idle:
                 self.team.idle.remove(self)
-                if self.team.unlimited and not self.team.idle.size:
+                if rarely(self.team.unlimited and not self.team.idle.size):
                     self.team.hire_another()
-            if self.is_followed:
+            if rarely(self.is_followed):
                 self.tell_of_state()
 
     def tell_of_state(self) -> None:
         """Passes a change of state on to its breakdowns, and to rules."""
         if self.state is self.team.staffing.idle:
-            self.idle_since = self.team.place.system.now
+            self.idle_since = self.system.now
         if self.breakdowns is not None:
             self.breakdowns.follow(self.state is self.team.staffing.busy)
-        if self.team.place.signal is not None:
-            self.team.place.touch()
+        if rarely(self.station.signal is not None):
+            self.station.touch()
 
     def idle_for(self) -> float:
         """In ticks: so far if it is idle, and otherwise before it took its job."""
         if self.state is self.team.staffing.idle:
-            return float(self.team.place.system.now - self.idle_since + self.rest_carried)
+            return float(self.system.now - self.idle_since + self.rest_carried)
         return self.rested
 
     def end_rest(self) -> None:
@@ -184,6 +193,10 @@ class TeamState:
         if self.make_breakdowns is not None:
             for server in self.servers:
                 server.breakdowns = self.make_breakdowns(server)
+
+    def work_for(self, job: Job) -> Work:
+        """Its own service time if it has one, and otherwise the job's."""
+        return job.terms.late_service if self.service is None else self.service  # type: ignore[no-any-return]
 
     def hire_another(self) -> None:
         """During a run, for a team that is unlimited, or whose number a rule gives."""

@@ -10,9 +10,7 @@ cdef class SharedQueue(Task):
     cdef readonly Heap heap
     cdef list undecided
 
-    @cython.final
     cdef inline Py_ssize_t size(self) noexcept
-    @cython.final
     cdef inline bint must_wait(self) noexcept
     cdef int add(self, Job job) except -1
     cdef int add_undecided(self, Job job) except -1

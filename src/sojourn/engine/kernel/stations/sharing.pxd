@@ -42,36 +42,22 @@ cdef class SharedStation(Place):
     cdef int orphan(self, Job job) except -1
     cdef int unblock(self, Job job) except -1
 
-    @cython.final
     cdef inline bint can_start(self) noexcept
-    @cython.final
     cdef inline int seat(self, Job job) except -1
-    @cython.final
     cdef int start(self, Job job) except -1
-    @cython.final
     cdef inline void stop(self, Job job) noexcept
-    @cython.final
     cdef int begin_waste(self, Job job) except -1
-    @cython.final
     cdef int note_received(self, Job job) except -1
-    @cython.final
     @cython.locals(sharing=SharingClass, share=double, total=double)
     cdef int count_waste(self) except -1
-    @cython.final
     cdef inline int refill(self) except -1
-    @cython.final
     @cython.locals(job=Job)
     cdef set_servers(self, double servers)
-    @cython.final
     cdef int set_speed(self, double speed) except -1
-    @cython.final
     cdef inline bint is_due(self) noexcept
-    @cython.final
     cdef inline int catch_up(self) except -1
-    @cython.final
     @cython.locals(in_use=double)
     cdef inline int count_servers(self, double blocked) except -1
-    @cython.final
     cdef inline int depart_after(self, double length) except -1
 
     cpdef list running_jobs(self)

@@ -41,44 +41,26 @@ cdef class StationNode(Place):
     cdef int evict(self, Job job) except -1
     cdef int orphan(self, Job job) except -1
 
-    @cython.final
     cdef inline Lane lane_for(self, Job job)
-    @cython.final
     cdef inline int take_out_of(self, Lane lane, Job job) except -1
-    @cython.final
     cdef inline double work_left(self, ServerState server) noexcept
-    @cython.final
     cdef inline int seat(self, Job job) except -1
-    @cython.final
     cdef inline int line_up(self, Job job) except -1
-    @cython.final
     cdef inline int call_dispatcher(self) except -1
-    @cython.final
     cdef inline int start(self, ServerState server, Job job) except -1
-    @cython.final
     @cython.locals(job=Job)
     cdef int interrupt(self, ServerState server, str work_done, str cause) except -1
-    @cython.final
     cdef inline int halt(self, ServerState server, str work_done) except -1
-    @cython.final
     cdef int discard_work(self, Job job, str work_done) except -1
-    @cython.final
     cdef int requeue(self, ServerState server, bint at_head) except -1
-    @cython.final
     cdef inline int free_units(self, ServerState server) except -1
-    @cython.final
     cdef inline int vacate(self, ServerState server) except -1
-    @cython.final
     @cython.locals(has_next=bint)
     cdef inline int redeploy(self, ServerState server) except -1
-    @cython.final
     cdef inline int end_turn(self, ServerState server) except -1
-    @cython.final
     cdef inline int finish(self, ServerState server) except -1
-    @cython.final
     cdef inline int hand_on(self, ServerState server, Job job) except -1
 
-    # Not final, which keeps these rarer paths from being inlined into the hot ones.
     cdef bint joins_at_once(self, Job job) except -1
     @cython.locals(work=Work)
     cdef int draw_work(self, ServerState server, Job job) except -1
@@ -91,7 +73,3 @@ cdef class StationNode(Place):
     cdef int begin_mates(self, Job job) except -1
     @cython.locals(lane=Lane)
     cdef int sort_into_lane(self, Job job, bint at_head) except -1
-
-
-@cython.locals(work=Work)
-cdef Work work_of(ServerState server, Job job)

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from sojourn.engine.kernel.core.jobs import Job, Work
+from sojourn.engine.kernel.core.jobs import Job
 from sojourn.engine.kernel.core.primitives import INFINITY, cast, rarely
 from sojourn.engine.kernel.core.system import SystemState
 from sojourn.engine.kernel.core.tallies import Census
@@ -105,14 +105,14 @@ class StationNode(Place):
         return self.lane_for(job)
 
     def arrive(self, job: Job) -> None:
-        if job.terms.balk is None or self.joins_at_once(job):
+        if not rarely(job.terms.balk is not None) or self.joins_at_once(job):
             Place.admit(self, job)
             job.ticket = job.order
             self.seat(job)
 
     def seat(self, job: Job) -> None:
         """Starts or queues a job that is present. It may have waited already, here or elsewhere."""
-        if self.only_team is None:
+        if rarely(self.only_team is None):
             self.policy.greet(job)
         elif self.only_team.idle.size:
             self.start(cast(ServerState, self.only_team.idle.at(0)), job)
@@ -175,7 +175,7 @@ class StationNode(Place):
         if rarely(self.is_careful):
             server.end_rest()
             job.is_fresh = job.is_fresh or job.remaining < 0 or not job.started
-        if job.remaining < 0 or (server.team.service is not None and not job.started):
+        if job.remaining < 0 or (rarely(server.team.service is not None) and not job.started):
             self.draw_work(server, job)
         server.serving = True
         if server.charge is not job.terms.account.busy:
@@ -185,10 +185,12 @@ class StationNode(Place):
             server.turn = min(job.remaining, self.quantum)
             # Early, so that the processor knows the next event by the time that it gets there.
             self.system.calendar.push(server, self.system.now + (self.overhead + server.turn))
+            if rarely(server.breakdowns is not None) and server.breakdowns.unlisted <= server.time:
+                server.breakdowns.enter_calendar()
         self.system.tickets += 1
         server.start_number = self.system.tickets
         server.job = job
-        if job.terms.uses is not None:
+        if rarely(job.terms.uses is not None):
             server.units = job.terms.uses.take_for(job)
         Place.begin(self, job)
         if rarely(job.mate is not None):
@@ -197,18 +199,18 @@ class StationNode(Place):
             self.start_carefully(server, job)
         elif rarely(self.system.recording):
             self.system.record("start", self, job, server, server.time)
-        if self.policy is not None:
+        if rarely(self.policy is not None):
             self.policy.note_start(server)
 
     def draw_work(self, server: ServerState, job: Job) -> None:
         """The service time, unless a rule or a set-up leaves it for `begin_work`."""
         if not self.has_setups:
-            work = work_of(server, job)
+            work = server.team.work_for(job)
             job.work = job.remaining = -1.0 if work.is_rule else work.draw(job, server)
 
     def start_carefully(self, server: ServerState, job: Job) -> None:
         """The rest of `start`, once rules would find the job in service."""
-        if self.has_timeouts:
+        if rarely(self.has_timeouts):
             link_timers(job, server)
         if job.terms.setup is None or not job.terms.setup.begins(server, job):
             self.begin_work(server, job)
@@ -220,26 +222,26 @@ class StationNode(Place):
         """Schedules the end of a turn at a careful station, after any set-up."""
         is_undrawn = self.has_setups and job.is_fresh and server.team.service is not None
         if job.remaining < 0 or is_undrawn:
-            job.work = job.remaining = work_of(server, job).draw(job, server)
+            job.work = job.remaining = server.team.work_for(job).draw(job, server)
         if self.policy is not None:
             self.policy.prepare(server, job, job.is_fresh)
         if job.terms.rules is not None:
             job.terms.rules.note_start(job, server)
         job.is_fresh = False
-        if self.has_setups:
+        if rarely(self.has_setups):
             server.ready_for = job.ticket
             server.rest_carried = 0.0
             job.spoilt_setups = 0
-        if self.has_timeouts:
+        if rarely(self.has_timeouts):
             open_spell(server)
         server.turn = min(job.remaining, self.quantum)
         if self.speed_follower is None and server.pace == 1:
             self.system.calendar.push(server, self.system.now + (self.overhead + server.turn))
         else:
             time_at_speed(server, self.overhead + server.turn)
-        if self.speed_follower is not None:
+        if rarely(self.speed_follower is not None):
             follow_speed_with(server)
-        if self.system.recording:
+        if rarely(self.system.recording):
             ends = server.time if self.speed_follower is None else None
             self.system.record("start", self, job, server, ends)
 
@@ -311,7 +313,7 @@ class StationNode(Place):
 
     def end_turn(self, server: ServerState) -> None:
         """A server's departure event."""
-        if server.turn < server.job.remaining:
+        if rarely(server.turn < server.job.remaining):
             self.interrupt(server, "resume", "turn")
             self.requeue(server, False)
             if self.dispatcher is not None:
@@ -330,16 +332,16 @@ class StationNode(Place):
         else:
             self.hand_on(server, server.job)
         server.job = None
-        if server.holding:
+        if rarely(server.holding):
             self.redeploy(server)
         else:
             self.vacate(server)
 
     def hand_on_each(self, server: ServerState) -> None:
         """Of a batch in order, or where it `winds_up`. The last is left as the server's job."""
-        if self.has_timeouts:
+        if rarely(self.has_timeouts):
             close_spell(server)
-        if self.time_away_rule is not None:
+        if rarely(self.time_away_rule is not None):
             server.time_away = self.time_away_rule.ticks(server.job, server, None)
         following = server.job
         while following is not None:
@@ -370,16 +372,16 @@ class StationNode(Place):
 
     def free_units(self, server: ServerState) -> None:
         """Gives back those that the service `uses`."""
-        if server.units is not None:
+        if rarely(server.units is not None):
             server.units.hold(-1.0)
             server.units = None
 
     def vacate(self, server: ServerState) -> None:
         """The last of a server's jobs has left it."""
         self.free_units(server)
-        if self.time_away is not None:
+        if rarely(self.time_away is not None):
             send_away(server, self.time_away.next())
-        elif self.time_away_rule is not None:
+        elif rarely(self.time_away_rule is not None):
             send_away(server, server.time_away)
         self.redeploy(server)
 
@@ -393,13 +395,7 @@ class StationNode(Place):
             self.start(server, job)
         else:
             server.refresh()
-            if server.team.surplus:
+            if rarely(server.team.surplus):
                 server.team.roster.trim()
             if self.waiting:
                 self.call_dispatcher()
-
-
-def work_of(server: ServerState, job: Job) -> Work:
-    """The server's own service time if it has one, and otherwise the job's."""
-    work: Work = job.terms.late_service if server.team.service is None else server.team.service
-    return work
