@@ -249,6 +249,8 @@ class NetworkView(Mapping[str, NodeView]):
         self._readings: Readings | None = None  # while a function is being watched
         self._parts = parts
         self._focus: Focus = NO_FOCUS
+        self._has_told_time = False  # to the function that is being called
+        self._clock_readers: dict[int, None] = {}  # the `id` of each function that has read a time
         self._system = system
         self._scale = scale
         self._places = places
@@ -282,6 +284,7 @@ class NetworkView(Mapping[str, NodeView]):
     def _require_clock(self, name: str) -> None:
         if self._focus.timeless is not None:
             raise clock_refusal(name, self._focus.timeless)
+        self._has_told_time = True
 
     def _growing(self, name: str, time: float) -> Any:
         return time if self._focus.timeless is None else Unreadable(name, self._focus.timeless)
@@ -390,12 +393,14 @@ class NetworkView(Mapping[str, NodeView]):
 
     def _call(self, function: Callable[..., Any], focus: Focus, rng: list[Any]) -> Any:
         """Calls a function of the user's, with the job first if there is one."""
-        self._focus = focus
+        self._focus, self._has_told_time = focus, False
         job = [] if focus.job is None else [self._job(focus.job)]
         try:
             return function(*job, self, *rng)
         finally:
             self._focus = NO_FOCUS
+            if self._has_told_time or (job and job[0]._has_told_time):
+                self._clock_readers[id(function)] = None
 
     def _job(self, job: Job) -> JobView:
         if job.attributes is None:

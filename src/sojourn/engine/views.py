@@ -5,7 +5,7 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from sojourn.engine.kernel.core.evaluators import VariableState
 from sojourn.engine.kernel.core.streams import to_ticks
@@ -29,6 +29,15 @@ class JobView:
     waited: float = 0.0  # at this node
     visits: int = 0  # to this node, this one included
     served: bool = True  # whether the visit that is ending, or the whole stay, ends in service
+
+    _has_told_time = False  # whether one of the four times has been read
+
+    if not TYPE_CHECKING:  # or a misspelt field would pass
+
+        def __getattribute__(self, name: str) -> Any:
+            if name in {"entered", "arrived", "age", "waited"}:
+                object.__setattr__(self, "_has_told_time", True)
+            return object.__getattribute__(self, name)
 
 
 @dataclass(frozen=True)

@@ -127,7 +127,10 @@ class Watchdog:
         own = (each for each in self.system.timed_rules if each.rule.path == rule.path)
         longest = max(each.longest for each in own)
         # The difference of two equal readings of the clock may not be quite 0.
-        reads_clock = rule.reads & (Reads.CLOCK | Reads.AGE | Reads.WAITED)
+        if rule.term is None:
+            reads_clock = id(rule.function) in self.outlook.view._clock_readers
+        else:
+            reads_clock = bool(rule.reads & (Reads.CLOCK | Reads.AGE | Reads.WAITED))
         is_residue = reads_clock and longest <= self.system.now * 1e-14
         if longest < shortest and not is_residue and rule.path[-1] != "target_wait":
             raise self.lost_in_rounding(longest, rule.path)

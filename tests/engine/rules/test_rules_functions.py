@@ -188,3 +188,34 @@ def test_the_trace_tells_of_attributes_variables_and_controls():
         "Variables: pace = 2, done = 2",
     ]
     assert [line for line in lines if line in told] == told
+
+
+def one_job_at(arrival, **keys):
+    network = Network(Source("S", times=[arrival], to="A"), Station("A", **keys))
+    return sojourn.run(network, replications=1, jobs=1)["A.response"].value
+
+
+def tiny(job, network):
+    return job.number / 1e6
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [{"service": tiny}, {"servers": {"Ann": Server(service=tiny)}}, {"service": 0, "setup": tiny}],
+)
+def test_a_functions_times_that_the_clock_cannot_measure_end_the_run(keys):
+    assert one_job_at(1, **keys) == pytest.approx(1e-6)
+    with pytest.raises(
+        sojourn.NoAnswerError, match=r"A\..*(service|setup): .*too short to measure"
+    ):
+        one_job_at(1e12, **keys)
+
+
+@pytest.mark.parametrize("now", [lambda job, _: job.arrived, lambda _, network: network.now])
+def test_what_is_left_of_a_difference_of_equal_times_does_not(now):
+    def service(job, network):
+        left = 0.1 + 0.2 - now(job, network)
+        assert left > 0
+        return left
+
+    assert one_job_at(0.3, service=service) == pytest.approx(0)
