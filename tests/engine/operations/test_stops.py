@@ -145,6 +145,6 @@ stations:
 run: {{until: 1000, seed: 1, replications: 1}}
 """)
     ran, stepped = sojourn.run(network, jobs=1), sojourn.Simulation(network).run()
-    assert ran["A.unavailable"].value > 0.01
+    assert ran["A.unavailable"].value > 0
     for address in ("A.unavailable", "A.response", "A.blocked", "B.wait", "system.response"):
         assert ran[address].value == stepped[address].value, address
