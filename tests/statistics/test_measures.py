@@ -12,7 +12,6 @@ from sojourn.errors import InputError
 from sojourn.formats.model_file import from_text
 from sojourn.studies.check.search import check
 from sojourn.studies.saved_results import record_of, report_of
-from sojourn.studio.figures import Baseline, figures
 
 # Jobs come at 0, 1, 2 and 3. The third is dropped, and the others are served from 0, 2.5 and 5.
 BY_HAND = """
@@ -226,13 +225,6 @@ def test_a_saved_result_knows_its_measures_with_no_model(study):
     assert list(record_of(data).rows()) == list(result.rows())
     report = report_of(data)
     assert "Time &lt;in&gt; hand" in report and "<in>" not in report and "EUR" in report
-
-
-def test_the_studio_sets_a_measure_against_its_baseline():
-    baseline = Baseline.model_validate(figures(run(MM1, SEVERAL))["baseline"])
-    tables = figures(run(MM1, SEVERAL, set={"pace": 2}), baseline)["tables"]
-    changes = {row["name"]: row["cells"][0]["change"] for row in tables[0]["rows"]}
-    assert changes["Crowded"] == "lower"
 
 
 @pytest.mark.parametrize("amount", ["min(0, 500 - job.age)", "(job.age - now) * (now > 1e9)"])

@@ -36,9 +36,10 @@ class Site:
         return self.send("POST", f"{self.url.path}api/{route}", body)
 
     def ask(self, route, **body):
-        """The answer, or for a run its last message."""
+        """The answer, or for a run all its messages in one."""
         with self.post(route, **body) as response:
-            return json.loads(response.read().splitlines()[-1])
+            messages = map(json.loads, response.read().splitlines())
+            return {key: value for message in messages for key, value in message.items()}
 
 
 @pytest.fixture

@@ -114,20 +114,6 @@ def test_the_figures_are_those_of_the_command_line(site, extra, options):
     )
 
 
-def test_a_change_is_claimed_only_when_it_is_clear(site):
-    baseline = site.ask("run", text=BRANCH)["result"]["baseline"]
-
-    def against_baseline(text):
-        return cells(site.ask("run", text=text, baseline=baseline)["result"])["Tellers.wait"].get(
-            "change"
-        )
-
-    assert against_baseline(BRANCH.replace("tellers: 3", "tellers: 4")) == "lower"
-    assert against_baseline(BRANCH + "  seed: 2\n") == "unclear"
-    assert against_baseline(BRANCH.replace("mean=20", "mean=10")) == "same"
-    assert against_baseline(BRANCH.replace("time_unit: min", "time_unit: h")) is None
-
-
 def test_an_overloaded_model_says_so(site):
     problem = site.ask("run", text=DESK % 1.2)["problem"]
     assert "overloaded: its load is 1.2" in problem["cause"] and problem["path"] == [

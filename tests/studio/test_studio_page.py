@@ -92,7 +92,7 @@ def test_from_an_empty_canvas_to_a_saved_model_that_the_command_line_agrees_with
     user.node("Desk").click()
     user.fill("Servers", "2")
     assert user.reads("Desk.wait", 27 / 55) < before  # M/M/2
-    assert user.cell("Desk.wait", "change").startswith("▼")
+    expect(page.locator('[data-address="Desk.wait"] .change')).to_contain_text("▼")
     expect(page.locator("#baseline")).to_contain_text("Desk › servers 1 → 2")
     shown = user.cell("Desk.wait", "value"), user.cell("Desk.wait", "interval")
 

@@ -30,6 +30,7 @@ from sojourn.theory.loads.long_run import loads
 MOST_INTERVALS = 50
 MOST_IN_A_PERIOD = 28
 FEWEST_INTERVALS = 12
+FEWEST_HOURS = 4
 FEWEST_PERIODS, MOST_PERIODS = 3, 7  # averaged into one
 FEWEST_REPLICATIONS, MOST_REPLICATIONS = 30, 500
 EVENTS = 2e7  # what the second pass may cost, once it has the fewest replications
@@ -83,11 +84,19 @@ def followed_to_the_end(estimator: Estimator, seed: int, executor: Executor) -> 
 
 
 def over_time(
-    estimator: Estimator, seed: int, events: int, executor: Executor, also: str | None = None
+    estimator: Estimator,
+    seed: int,
+    events: int,
+    executor: Executor,
+    also: str | None = None,
+    hourly: bool = False,
 ) -> OverTime:
-    """The main figures by interval, and the address `also`, for a run that took these `events`."""
+    """The main figures by interval, and the address `also`, for a run that took these `events`.
+
+    With `hourly`, a day is divided into hours, and not as finely as a chart could show.
+    """
     sample = estimator.sample
-    plan = _divided(estimator.plan, sample.simulated_time / sample.count)
+    plan = _divided(estimator.plan, sample.simulated_time / sample.count, hourly)
     if plan is None:
         return OverTime([], {}, None, [])
     readings = len(plan.parts.nodes) * (plan.cycle * MOST_PERIODS or MOST_INTERVALS)
@@ -113,7 +122,7 @@ def over_time(
     return found._replace(series=series)
 
 
-def _divided(plan: Plan, simulated_time: float) -> Plan | None:
+def _divided(plan: Plan, simulated_time: float, hourly: bool = False) -> Plan | None:
     # With no stagger, an interval is the same time in every replication.
     horizon = replace(plan.horizon, stagger=0.0)
     is_cut = bool(horizon.stop_arrivals or horizon.stop_departures)
@@ -125,12 +134,12 @@ def _divided(plan: Plan, simulated_time: float) -> Plan | None:
         first = math.ceil(horizon.warmup / period - 1e-9)
         last = min(math.floor(end / period + 1e-9), first + MOST_PERIODS)
         if last - first >= FEWEST_PERIODS:
-            cycle = round(period / _step(plan, period, MOST_IN_A_PERIOD, [period]))
+            cycle = round(period / _step(plan, period, MOST_IN_A_PERIOD, [period], hourly))
             folded = replace(
                 horizon, warmup=first * period, until=last * period, every=period / cycle
             )
             return plan.over(folded, cycle)
-    every = _step(plan, end - horizon.warmup, MOST_INTERVALS, [])
+    every = _step(plan, end - horizon.warmup, MOST_INTERVALS, [], hourly)
     if end < horizon.end:
         # With an end, a replication that has emptied counts as empty, instead of dropping out of
         # the average.
@@ -153,8 +162,13 @@ def _period(plan: Plan) -> float | None:
     return None if any(load.verdict == "overloaded" for load in loads(plan)) else period
 
 
-def _step(plan: Plan, span: float, most_steps: int, dividing: list[float]) -> float:
+def _step(plan: Plan, span: float, most_steps: int, dividing: list[float], hourly: bool) -> float:
     """A round length of interval: if possible, one within which no timetable changes."""
+    if hourly and plan.network.time_unit in TIME_UNITS:
+        hour = TIME_UNITS["h"] / TIME_UNITS[plan.network.time_unit]
+        is_whole = all(math.isclose(time / hour, round(time / hour)) for time in dividing)
+        if is_whole and FEWEST_HOURS <= span / hour <= MOST_INTERVALS:
+            return hour
     least, most = span / most_steps, span / FEWEST_INTERVALS
     power = math.floor(math.log10(least))
     steps = [float(f"{digit}e{exponent}") for exponent in (power, power + 1) for digit in (1, 2, 5)]

@@ -5,15 +5,16 @@ from __future__ import annotations
 import json
 from importlib import resources
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 from flask import Blueprint, Flask, Response, jsonify, request, send_from_directory
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 from werkzeug.exceptions import HTTPException
 
 from sojourn import limits
 from sojourn.errors import SojournError
 from sojourn.formats.examples import example_names, example_summary, example_text
+from sojourn.studies.run.through_the_day import USUAL_TARGET
 from sojourn.studio import forms
 from sojourn.studio.drawing import charting_script
 from sojourn.studio.edits import Edit, edited
@@ -24,7 +25,9 @@ from sojourn.studio.jobs.running import LongJobs
 from sojourn.studio.outline import outline, problem
 from sojourn.studio.playback import Playbacks
 from sojourn.studio.previews import Question, preview
-from sojourn.studio.runs import run_messages
+from sojourn.studio.runs import LiveRun, run_messages
+from sojourn.studio.studies.forms import study_titles
+from sojourn.studio.studies.routes import study_routes
 from sojourn.studio.workspace import ChangedOnDiskError, Draft, Workspace
 
 STATIC = Path(__file__).parent / "static"
@@ -48,6 +51,7 @@ class _Editing(Draft):
 
 class _Running(Draft):
     baseline: Baseline | None = None
+    target: Annotated[float, Field(gt=0, le=1)] = USUAL_TARGET  # for service levels
 
 
 def create_app(
@@ -62,6 +66,7 @@ def create_app(
         _file_routes(workspace, model),
         _model_routes(workspace, seed),
         job_routes(jobs),
+        study_routes(workspace, seed, jobs),
     ]
     for routes in blueprints:
         app.register_blueprint(routes, url_prefix=f"/{token}")
@@ -105,7 +110,8 @@ def _file_routes(workspace: Workspace, model: str | None) -> Blueprint:
     @routes.post("/api/start")
     def start() -> dict[str, Any]:
         examples = [{"name": name, "summary": example_summary(name)} for name in example_names()]
-        return {"model": model, "blank": BLANK, "examples": examples, **forms.declarations()}
+        opening = {"model": model, "blank": BLANK, "examples": examples}
+        return opening | {"studies": study_titles(), **forms.declarations()}
 
     @routes.post("/api/files")
     def files() -> dict[str, Any]:
@@ -147,7 +153,10 @@ def _model_routes(workspace: Workspace, seed: int) -> Blueprint:
     @routes.post("/api/run")
     def run() -> Response:
         draft = _Running.model_validate(request.json)
-        messages = run_messages(workspace.network(draft, seed), draft.baseline)
+        pinned = workspace.network(draft.baseline.draft, seed) if draft.baseline else None
+        messages = run_messages(
+            LiveRun(workspace.network(draft, seed), draft.target, draft.baseline, pinned)
+        )
         return Response(
             (json.dumps(message) + "\n" for message in messages), mimetype="application/x-ndjson"
         )

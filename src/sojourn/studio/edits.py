@@ -20,6 +20,7 @@ from sojourn.studio.references import (
     remove_with_empty_holders,
     rename_mentions,
 )
+from sojourn.studio.studies.changes import Adopt, KeepScenario, PutScenario
 
 Place = Annotated[KeyPath, Field(min_length=1)]
 Positions = dict[str, tuple[FiniteFloat, FiniteFloat]]
@@ -218,7 +219,8 @@ def _even(names: list[str]) -> dict[str, str]:
 
 
 Edit = Annotated[
-    Set | Create | Arrange | Add | Rename | Delete | Connect, Field(discriminator="do")
+    Set | Create | Arrange | Add | Rename | Delete | Connect | Adopt | PutScenario | KeepScenario,
+    Field(discriminator="do"),
 ]
 
 

@@ -10,16 +10,18 @@ from sojourn.render.page import Entry, Heading, Measured, Table, full_cell
 from sojourn.render.phrases import meaning, percent, title
 from sojourn.render.units import Units
 from sojourn.statistics.digits import exact_figure, parts
-from sojourn.statistics.pairing import verdict_between
 from sojourn.studies.common.page import StudyPage
 from sojourn.studies.common.stored import StoredEstimate, estimate_data
+from sojourn.studies.compare.record import Comparison
 from sojourn.studies.run.page import RunPage
 from sojourn.studies.run.record import Result
+from sojourn.studio.workspace import Draft
 
 
 class Baseline(BaseModel):
-    """What is kept of a result that was pinned: each figure that was shown."""
+    """What is kept of a result that was pinned: its model, and each figure that was shown."""
 
+    draft: Draft
     time_unit: str | None
     estimates: dict[str, StoredEstimate]
 
@@ -104,5 +106,15 @@ def _cell(entry: Entry, baseline: Baseline | None) -> dict[str, Any] | None:
     if baseline is not None and entry.address in baseline.estimates:
         before = baseline.estimates[entry.address]
         cell["before"] = parts(before, entry.unit)[0]
-        cell["change"] = verdict_between(before, entry.estimate)
     return cell
+
+
+def verdicts(comparison: Comparison) -> dict[str, dict[str, str]]:
+    """By address, how the second of two scenarios differs from the first."""
+    found = {}
+    for address, gap in comparison.scenarios[1].differences.items():
+        amount, interval = parts(gap, address.unit, with_signs=True)
+        # The gap between two percentages is in points.
+        amount, interval = (text.replace("%", " pts") for text in (amount, interval))
+        found[str(address)] = {"verdict": gap.verdict, "amount": amount, "interval": interval}
+    return found

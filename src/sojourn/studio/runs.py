@@ -5,8 +5,10 @@ from __future__ import annotations
 import json
 import shlex
 import threading
-from collections.abc import Generator
-from concurrent.futures import Future, wait
+from collections.abc import Generator, Iterator
+from dataclasses import asdict, dataclass
+from functools import partial
+from queue import Empty, SimpleQueue
 from typing import Any
 
 import sojourn
@@ -14,13 +16,16 @@ from sojourn.errors import NoAnswerError, SojournError
 from sojourn.model.network import Network
 from sojourn.model.planning.validation import validate
 from sojourn.model.settings import DEFAULT_PRECISION
-from sojourn.runner.execution.executor import Progress
+from sojourn.runner.execution.executor import Executor, Progress
 from sojourn.runner.stopping import QUICK_BUDGET, quick
-from sojourn.studio.figures import Baseline, figures
+from sojourn.studies.run.through_the_day import profiles, varies_with_time
+from sojourn.studio.figures import Baseline, figures, verdicts
 from sojourn.studio.outline import problem
 
 HEARTBEAT = 0.05  # seconds. Only a failed write shows that the page has gone
 THREAD_NAME = "sojourn studio run"
+
+Message = dict[str, Any]
 
 
 class _Cancelled(Exception):
@@ -35,19 +40,52 @@ def _quick_settings(network: Network) -> dict[str, Any]:
     return {} if quick(plan) is plan else {"budget": int(QUICK_BUDGET)}
 
 
-def _answer(network: Network, baseline: Baseline | None, progress: Progress) -> dict[str, Any]:
-    settings = _quick_settings(network)
-    # In one process, a run starts and can be dropped at once, which matters more here than cores.
-    result = sojourn.run(network, jobs=1, progress=progress, **settings)
-    options = (f" --{key} {shlex.quote(json.dumps(value))}" for key, value in settings.items())
-    return figures(result, baseline) | {"options": "".join(options)}
+@dataclass(frozen=True)
+class LiveRun:
+    """What the results under the canvas need. `pinned` is the baseline's model.
+
+    All of it runs in one process, where it starts and can be dropped at once. That matters more
+    here than cores do.
+    """
+
+    network: Network
+    target: float
+    baseline: Baseline | None = None
+    pinned: Network | None = None
+
+    def messages(self, progress: Progress) -> Iterator[Message]:
+        """The figures first, since all that follows takes more simulation."""
+        settings = _quick_settings(self.network)
+        result = sojourn.run(self.network, jobs=1, progress=progress, **settings)
+        options = (f" --{key} {shlex.quote(json.dumps(value))}" for key, value in settings.items())
+        shown = figures(result, self.baseline)
+        shown |= {"options": "".join(options), "varies": varies_with_time(result)}
+        yield {"result": shown}
+        if shown["varies"]:
+            with Executor(1, progress) as executor:
+                timed = result.with_timeline(executor, hourly=True)
+            yield {"day": [asdict(own) for own in profiles(timed, self.target)]}
+        if self.baseline and self.pinned and shown["compared"]:
+            both = [own for own in shown["baseline"]["estimates"] if own in self.baseline.estimates]
+            yield from self._verdicts(self.pinned, both, settings, progress)
+
+    def _verdicts(
+        self, pinned: Network, shown: list[str], settings: dict[str, Any], progress: Progress
+    ) -> Iterator[Message]:
+        """Naming more figures makes each verdict more cautious, so the main ones go alone."""
+        models = {"the baseline": pinned, "this model": self.network}
+        compared = partial(sojourn.compare, models, jobs=1, progress=progress, **settings)
+        try:
+            yield {"changes": (main := verdicts(compared()))}
+            if others := [address for address in shown if address not in main]:
+                yield {"changes": verdicts(compared(metrics=others))}
+        except SojournError as error:
+            yield {"uncompared": error.cause}
 
 
-def run_messages(
-    network: Network, baseline: Baseline | None
-) -> Generator[dict[str, Any], None, None]:
-    """Progress, and then a result or a problem."""
-    outcome: Future[dict[str, Any]] = Future()
+def run_messages(run: LiveRun) -> Generator[Message, None, None]:
+    """Progress, and among it the run's messages or a problem. The last says that it has `ended`."""
+    waiting: SimpleQueue[Message | Exception] = SimpleQueue()
     abandoned = threading.Event()
     latest: dict[str, Any] = {"stage": "Starting", "done": 0, "total": 0}
 
@@ -58,21 +96,29 @@ def run_messages(
         latest = {"stage": stage, "done": done, "total": total}
 
     def work() -> None:
+        said: Message = {}
         try:
-            outcome.set_result({"result": _answer(network, baseline, progress)})
+            for message in run.messages(progress):
+                waiting.put(message)
         except SojournError as error:
-            outcome.set_result({"problem": problem(error)})
+            said = {"problem": problem(error)}
         except MemoryError:
-            outcome.set_result(
-                {"problem": problem(NoAnswerError("the run ran out of memory. Shorten it."))}
-            )
+            said = {"problem": problem(NoAnswerError("the run ran out of memory. Shorten it."))}
         except Exception as error:
-            outcome.set_exception(error)
+            waiting.put(error)
+        waiting.put(said | {"ended": True})
 
     threading.Thread(target=work, name=THREAD_NAME, daemon=True).start()
     try:
-        while not wait([outcome], HEARTBEAT).done:
-            yield {"progress": latest}
-        yield outcome.result()
+        while True:
+            try:
+                message = waiting.get(timeout=HEARTBEAT)
+            except Empty:
+                message = {"progress": latest}
+            if isinstance(message, Exception):
+                raise message
+            yield message
+            if "ended" in message:
+                return
     finally:
         abandoned.set()

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from importlib import import_module
 from pathlib import PurePath
 from types import ModuleType
-from typing import Annotated, Any, ClassVar, Self
+from typing import Annotated, Any, ClassVar, NamedTuple, Self
 
 from pydantic import Field
 
-from sojourn.errors import InputError
+from sojourn.errors import InputError, KeyPath
 from sojourn.formats.model_file import FilePath, as_path, data_text, from_text, to_data
 from sojourn.formats.output_kinds import REPORT, WORKBOOK
 from sojourn.io.files import write_bytes
@@ -75,6 +75,13 @@ StoredModel = Annotated[
 ]
 
 
+class Proposal(NamedTuple):
+    """A version of the model that a study found or tried, as changes that `changed` takes."""
+
+    label: str
+    changes: Mapping[str, Any] | Mapping[KeyPath, Any]
+
+
 @dataclass(kw_only=True, eq=False, repr=False)
 class Record(Noted):
     """A study's result. Its fields, and any `computed_field`, are the keys of its JSON.
@@ -112,6 +119,10 @@ class Record(Noted):
     def data(self) -> dict[str, Any]:
         """Everything, as `--json` prints it."""
         return {"format": RESULT_FORMAT, "kind": self.kind} | as_data(self)
+
+    def proposals(self) -> list[Proposal]:
+        """What a user may want to make of the model that the study was given."""
+        return []
 
     def _shown_by(self, module: str) -> ModuleType:
         return import_module(f"sojourn.studies.{self.kind}.{module}")

@@ -22,6 +22,43 @@ OptionKind = Literal[
     "changes",  # NAME=VALUE, which the study gets as a mapping
     "axes",  # NAME=VALUES, which the study gets as a mapping to lists
 ]
+Control = Literal[
+    "box",
+    "switch",
+    "figures",
+    "ranges",  # of things in the model
+    "terms",  # of a sum
+    "requirements",
+    "interval_requirements",
+    "teams",
+    "by_team",
+    "shifts",
+    "table",  # a file beside the model
+    "weekday",
+    "scenario",
+]
+
+
+@dataclass(frozen=True)
+class Prompt:
+    """How a form asks for an option, of someone who writes no formula."""
+
+    label: str
+    control: Control = "box"
+    hint: str = ""
+    unit: str = ""  # of a plain number that is typed
+    start: str = ""  # the answer that it starts with
+    is_opened: bool = False  # whether a list starts with one row
+    is_rare: bool = False  # so that it is folded away
+
+
+@dataclass(frozen=True)
+class FormWords:
+    """What a study is called where it is asked by a form."""
+
+    title: str
+    question: str
+    action: str  # on its button
 
 
 @dataclass(frozen=True)
@@ -38,6 +75,7 @@ class Option:
     default: Any = None  # for help to show
     least: int | None = None
     most: int | None = None
+    prompt: Prompt | None = None  # without one, no form asks for it
 
 
 @dataclass(frozen=True)
@@ -50,6 +88,7 @@ class Request:
     views: tuple[Option, ...] = ()  # switches that go to the page, and not to the search
     table: Kind | None = None  # the CSV of the record's `rows()`, if it has one
     simulates: bool = True  # whether the function takes `progress`
+    form: FormWords | None = None  # if a form can be made of its prompts
 
     @property
     def search(self) -> Callable[..., Any]:
@@ -70,23 +109,47 @@ METRICS = Option(
     "Such as Desk.wait, or wait for every station. Default: the main ones.",
     flags=("--metric",),
     repeats=True,
+    prompt=Prompt("Figures to show", "figures", "With none chosen, you get the main ones."),
 )
 EVERYTHING = Option(
     "everything", "switch", "", "Show every metric, not just the main ones.", flags=("--all",)
 )
 
-SEED = Option("seed", "setting", "N", "Makes the run repeatable. Default: fresh, and shown.")
+SEED = Option(
+    "seed",
+    "setting",
+    "N",
+    "Makes the run repeatable. Default: fresh, and shown.",
+    prompt=Prompt("Seed", hint="Another number gives other random draws.", is_rare=True),
+)
 REPLICATIONS = Option(
     "replications",
     "setting",
     "N",
     "How many independent runs. Default: as many as the precision needs.",
+    prompt=Prompt(
+        "Replications", hint="How many times to run it. More are surer, and slower.", is_rare=True
+    ),
 )
 UNTIL = Option("until", "setting", "T", "When measuring ends.")
 WARMUP = Option("warmup", "setting", "T", "When measuring starts.")
-PRECISION = Option("precision", "setting", "P", "Go on until intervals are this tight, such as 2%.")
+PRECISION = Option(
+    "precision",
+    "setting",
+    "P",
+    "Go on until intervals are this tight, such as 2%.",
+    prompt=Prompt(
+        "Precision", hint="Go on until the intervals are this tight.", unit="%", is_rare=True
+    ),
+)
 BUDGET = Option("budget", "setting", "EVENTS", "The most events to spend on precision.")
-CONFIDENCE = Option("confidence", "setting", "LEVEL", "Of the intervals. Default: 95%.")
+CONFIDENCE = Option(
+    "confidence",
+    "setting",
+    "LEVEL",
+    "Of the intervals. Default: 95%.",
+    prompt=Prompt("Confidence", hint="Of the intervals. Usually 95%.", unit="%", is_rare=True),
+)
 RUN_SETTINGS = SEED, REPLICATIONS, UNTIL, WARMUP, PRECISION, BUDGET, CONFIDENCE
 
 JOBS = Option("jobs", "integer", "N", "Processes to use. Default: all cores, when that pays.")

@@ -10,7 +10,7 @@ from pydantic import Field, computed_field, model_validator
 
 from sojourn.runner.method import SteadyState
 from sojourn.statistics.pairing import Basis, Difference, Verdict
-from sojourn.studies.common.record import StoredModel
+from sojourn.studies.common.record import Proposal, StoredModel
 from sojourn.studies.common.stored import (
     Count,
     Estimates,
@@ -114,6 +114,9 @@ class Comparison(VariantsRecord):
     def differences(self) -> dict[str, Mapping[Any, Difference]]:
         """By the name of each scenario but the baseline, and then by address."""
         return {scenario.name: scenario.differences for scenario in self.scenarios[1:]}
+
+    def proposals(self) -> list[Proposal]:
+        return [Proposal(own.name, own.changes) for own in self.scenarios if own.changes]
 
     def rows(self) -> list[dict[str, Any]]:
         """One row for each difference. `low` and `high` are the ends of its interval."""

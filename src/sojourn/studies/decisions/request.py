@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sojourn.studies.common.request import Option
+from sojourn.studies.common.request import Option, Prompt
 
 REQUIRE = Option(
     "require",
@@ -10,6 +10,7 @@ REQUIRE = Option(
     "TEST",
     "Such as 'Desk.service_level>=80%'. Quote it. May be repeated.",
     repeats=True,
+    prompt=Prompt("Requirements", "requirements", is_opened=True),
 )
 
 

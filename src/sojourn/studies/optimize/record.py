@@ -10,7 +10,9 @@ from pydantic import Field, computed_field, model_validator
 
 from sojourn.model.changes import changed
 from sojourn.model.network import Network
+from sojourn.render.phrases import setting_text
 from sojourn.statistics.intervals import Estimate
+from sojourn.studies.common.record import Proposal
 from sojourn.studies.common.stored import (
     Count,
     Estimates,
@@ -139,6 +141,9 @@ class Optimum(Decision):
     def size(self) -> int:
         """How many settings there are in range."""
         return math.prod(map(len, self.vary.values()))
+
+    def proposals(self) -> list[Proposal]:
+        return [] if self.best is None else [Proposal(setting_text(self.best), self.best)]
 
     def required_figures(self, outcome: SettingOutcome) -> dict[str, Estimate]:
         """A setting's figure for each formula that is required, but for those that are varied."""

@@ -13,22 +13,48 @@ from sojourn.studies.common.request import (
     SET,
     UNTIL,
     WARMUP,
+    FormWords,
     Option,
+    Prompt,
     Request,
 )
 from sojourn.studies.decisions.request import REQUIRE
 
 VARY = Option(
-    "vary", "axes", "NAME=VALUES", "Such as agents=10..40. May be repeated.", required=True
+    "vary",
+    "axes",
+    "NAME=VALUES",
+    "Such as agents=10..40. May be repeated.",
+    required=True,
+    prompt=Prompt("What may change", "ranges", is_opened=True),
 )
 MINIMIZE = Option(
-    "minimize", "text", "EXPR", "Such as '25*nurses + 60*doctors'.", ("--minimize", "--minimise")
+    "minimize",
+    "text",
+    "EXPR",
+    "Such as '25*nurses + 60*doctors'.",
+    ("--minimize", "--minimise"),
+    prompt=Prompt(
+        "Make as small as possible",
+        "terms",
+        "Give each a weight, such as its cost.",
+        is_opened=True,
+    ),
 )
 MAXIMIZE = Option(
-    "maximize", "text", "EXPR", "Such as system.throughput.", ("--maximize", "--maximise")
+    "maximize",
+    "text",
+    "EXPR",
+    "Such as system.throughput.",
+    ("--maximize", "--maximise"),
+    prompt=Prompt("Or as large as possible", "terms"),
 )
 EXHAUSTIVE = Option(
-    "exhaustive", "switch", "", "Rule out every better setting, even if there are over 1,000."
+    "exhaustive",
+    "switch",
+    "",
+    "Rule out every better setting, even if there are over 1,000.",
+    prompt=Prompt("Try every setting", "switch", "Even if there are over 1,000.", is_rare=True),
 )
 
 OPTIMIZE = Request(
@@ -45,10 +71,22 @@ OPTIMIZE = Request(
         SEED,
         UNTIL,
         WARMUP,
-        replace(PRECISION, help="How near is too close to call. Default: 1%."),
+        replace(
+            PRECISION,
+            help="How near is too close to call. Default: 1%.",
+            prompt=Prompt(
+                "Too close to call",
+                hint="How near a target or a rival. Usually 1%.",
+                unit="%",
+                is_rare=True,
+            ),
+        ),
         replace(BUDGET, help="The most for one setting. Default: 1e8."),
         CONFIDENCE,
         *EXECUTION,
     ),
     table=SETTINGS,
+    form=FormWords(
+        "Optimise", "What is the cheapest setting that will do?", "Find the best setting"
+    ),
 )

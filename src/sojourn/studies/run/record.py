@@ -221,11 +221,13 @@ class Result(FigureRecord):
             for address in (self.intervals[0].estimates if self.intervals else ())
         }
 
-    def with_timeline(self, executor: Executor, also: str | None = None) -> Self:
+    def with_timeline(
+        self, executor: Executor, also: str | None = None, hourly: bool = False
+    ) -> Self:
         """A copy with the main figures by interval, and `also`. Any intervals that it has stay."""
         if self.intervals or self.estimator is None or self.seed is None:
             return self
-        found = over_time(self.estimator, self.seed, self.events, executor, also)
+        found = over_time(self.estimator, self.seed, self.events, executor, also, hourly)
         notes = [*self.notes, *found.notes]
         return replace(self, intervals=_intervals(found), timeline=found.timeline, notes=notes)
 

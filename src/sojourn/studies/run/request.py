@@ -7,11 +7,21 @@ from sojourn.studies.common.request import (
     MODEL,
     RUN_SETTINGS,
     SET,
+    FormWords,
     Option,
+    Prompt,
     Request,
 )
 
-_EVERY = Option("every", "setting", "T", "Also report by intervals of this length.")
+_EVERY = Option(
+    "every",
+    "setting",
+    "T",
+    "Also report by intervals of this length.",
+    prompt=Prompt(
+        "Length of an interval", hint="For the charts over time.", unit="min", is_rare=True
+    ),
+)
 _PERCENTILES = Option(
     "percentiles", "text", "P", "Add a percentile, such as 80.", ("--percentile",), repeats=True
 )
@@ -23,4 +33,5 @@ RUN = Request(
     (MODEL, SET, *RUN_SETTINGS, _EVERY, _PERCENTILES, *EXECUTION),
     views=(_OCCUPANCY, EVERYTHING),
     table=FIGURES,
+    form=FormWords("Results", "How does this model perform?", "Run"),
 )

@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 from pydantic import Field, computed_field, model_validator
 
 from sojourn.statistics.measuring.address import Address
-from sojourn.studies.common.record import StoredModel
+from sojourn.studies.common.record import Proposal, StoredModel
 from sojourn.studies.common.stored import Count, Estimates, Number, Share, Size, require_same_length
 from sojourn.studies.decisions.record import Constraint, Decision, figure_columns
 from sojourn.studies.run.record import IntervalFigures
+from sojourn.studies.staff.timetables.resource import Resource
 
 if TYPE_CHECKING:
     import pandas
@@ -169,6 +170,11 @@ class Staffing(Decision):
     def addresses(self) -> list[Address]:
         """Of the figures that each interval has."""
         return list(self.intervals[0].estimates)
+
+    def proposals(self) -> list[Proposal]:
+        resources = Resource.all_named(self.model, [team.name for team in self.teams])
+        pairs = zip(resources, self.teams, strict=True)
+        return [Proposal("this staffing", {own.path: team.timetable for own, team in pairs})]
 
     def rows(self) -> list[dict[str, Any]]:
         """What `--csv` writes: one row for each interval."""

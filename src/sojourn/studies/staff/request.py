@@ -4,6 +4,7 @@ import os
 import re
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from sojourn import limits
 from sojourn.formats.output_kinds import TIMETABLE
@@ -17,7 +18,9 @@ from sojourn.studies.common.request import (
     SET,
     UNTIL,
     WARMUP,
+    FormWords,
     Option,
+    Prompt,
     Request,
 )
 from sojourn.studies.decisions.request import REQUIRE
@@ -45,8 +48,9 @@ def is_workbook(table: object) -> bool:
     return isinstance(table, str | Path) and Path(table).suffix.lower()[:4] in (".xls", ".ods")
 
 
-def _by_team(name: str, metavar: str, meaning: str) -> Option:
-    return Option(name, "text", f"[TEAM=]{metavar}", meaning, repeats=True)
+def _by_team(name: str, metavar: str, meaning: str, label: str, **form: Any) -> Option:
+    prompt = Prompt(label, "by_team", meaning, **form)
+    return Option(name, "text", f"[TEAM=]{metavar}", meaning, repeats=True, prompt=prompt)
 
 
 STAFF = Request(
@@ -61,12 +65,35 @@ STAFF = Request(
             "NAME",
             "A station, Station/Server or pool. May be repeated. Default: all.",
             repeats=True,
+            prompt=Prompt(
+                "Staff only", "teams", "With none chosen, all are staffed.", is_rare=True
+            ),
         ),
-        Option("every", "text", "T", "The length of an interval, such as 30min."),
-        REQUIRE,
-        replace(REQUIRE, name="overall", help="The same, but for the whole day."),
-        _by_team("cost", "X", "Of one person for an hour."),
-        _by_team("shrinkage", "SHARE", "Of those rostered who are not at work, such as 30%."),
+        Option(
+            "every",
+            "text",
+            "T",
+            "The length of an interval, such as 30min.",
+            prompt=Prompt("Length of an interval", unit="min", start="30"),
+        ),
+        replace(
+            REQUIRE, prompt=Prompt("In every interval", "interval_requirements", is_opened=True)
+        ),
+        replace(
+            REQUIRE,
+            name="overall",
+            help="The same, but for the whole day.",
+            prompt=Prompt("Over the whole day", "requirements"),
+        ),
+        _by_team("cost", "X", "Of one person for an hour.", "Cost", is_opened=True),
+        _by_team(
+            "shrinkage",
+            "SHARE",
+            "Of those rostered who are not at work, such as 30%.",
+            "Shrinkage",
+            unit="%",
+            is_opened=True,
+        ),
         Option(
             "shifts",
             "text",
@@ -75,15 +102,47 @@ STAFF = Request(
             "May be repeated.",
             flags=("--shift",),
             repeats=True,
+            prompt=Prompt("Shifts", "shifts", "With none, each interval may have its own number."),
         ),
-        Option("shift_table", "text", "FILE", "A CSV or Excel file with a row for each shift."),
+        Option(
+            "shift_table",
+            "text",
+            "FILE",
+            "A CSV or Excel file with a row for each shift.",
+            prompt=Prompt(
+                "Shifts from a file",
+                "table",
+                "A CSV or Excel file beside the model, with a row for each shift.",
+                is_rare=True,
+            ),
+        ),
         Option("sheet", "text", "NAME", "That workbook's sheet, or else the report's."),
         Option("decimal", "text", "MARK", "Those files' decimal mark: a point or a comma."),
         Option("encoding", "text", "NAME", "Their code page, such as cp1250."),
-        Option("first_day", "text", "DAY", "The weekday of the model's day 1. Default: Monday."),
-        _by_team("available", "N", "The most people on all of a team's shifts in a day."),
-        _by_team("min_servers", "N", "The fewest at work in any interval."),
-        _by_team("max_servers", "N", "The most at work in any interval."),
+        Option(
+            "first_day",
+            "text",
+            "DAY",
+            "The weekday of the model's day 1. Default: Monday.",
+            prompt=Prompt("The model starts on", "weekday", is_rare=True),
+        ),
+        _by_team(
+            "available",
+            "N",
+            "The most people on all of a team's shifts in a day.",
+            "People available",
+            is_rare=True,
+        ),
+        _by_team(
+            "min_servers",
+            "N",
+            "The fewest at work in any interval.",
+            "Fewest at work",
+            is_rare=True,
+        ),
+        _by_team(
+            "max_servers", "N", "The most at work in any interval.", "Most at work", is_rare=True
+        ),
         *READING_A_REPORT,
         SET,
         SEED,
@@ -95,4 +154,5 @@ STAFF = Request(
         *EXECUTION,
     ),
     table=TIMETABLE,
+    form=FormWords("Staff", "How many people are needed, and when?", "Find the staffing"),
 )

@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
+from sojourn.render.phrases import setting_text
 from sojourn.runner.method import SteadyState
 from sojourn.statistics.intervals import Estimate
+from sojourn.studies.common.record import Proposal
 from sojourn.studies.common.stored import Count, Estimates, Keyed, Noted, Written, as_written
 from sojourn.studies.common.variants import VariantsRecord
 
@@ -54,6 +56,10 @@ class Sweep(VariantsRecord):
             if settings.keys() != known.keys() or not all(is_known):
                 raise ValueError("a point's settings are not among those varied")
         return self
+
+    def proposals(self) -> list[Proposal]:
+        settings = (point.settings for point in self.points if point.estimates)
+        return [Proposal(setting_text(own), own) for own in settings]
 
     def _heading(self, name: str) -> str:
         """A parameter may be called `value` or `low`, and must not hide the column of that name."""

@@ -7,7 +7,9 @@ from sojourn.studies.common.request import (
     MODEL,
     RUN_SETTINGS,
     SET,
+    FormWords,
     Option,
+    Prompt,
     Request,
 )
 
@@ -17,10 +19,12 @@ VARY = Option(
     "NAME=VALUES",
     "A parameter or path, with 10..20, 10..20..2 or a list such as 1,2,5.",
     required=True,
+    prompt=Prompt("What to vary", "ranges", "Every combination is run.", is_opened=True),
 )
 SWEEP = Request(
     "sweep",
     "Run a model at every combination of some values.",
     (MODEL, VARY, METRICS, SET, *RUN_SETTINGS, *EXECUTION),
     table=output_kinds.SWEEP,
+    form=FormWords("Sweep", "What happens as a number changes?", "Run the sweep"),
 )

@@ -9,6 +9,7 @@ import "./problem-bar.js";
 import "./results.js";
 import "./sliders.js";
 import "./views.js";
+import "./studies/view.js";
 import { byId } from "./dom.js";
 import { openFile, save, startBlank } from "./files.js";
 import { declared, redo, state, subscribe, undo } from "./store.js";

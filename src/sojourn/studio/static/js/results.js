@@ -2,11 +2,13 @@
 
 import { differences } from "./differences.js";
 import { byId, classes, h, show } from "./dom.js";
+import { drawDay } from "./results/day.js";
+import { drawTables, fitTables } from "./results/tables.js";
 import { cancel, currentResult, isCurrent, pin, run, runs } from "./runner.js";
 import { isEditable, keysAt, nodes, notify, state, subscribe } from "./store.js";
+import { keepScenario } from "./studies/scenarios.js";
 import { sentence } from "./words.js";
 
-const CHANGES = { higher: "▲ from", lower: "▼ from", unclear: "≈ was" };
 let isFolded = false;
 
 function status() {
@@ -49,42 +51,36 @@ function drawBar() {
   );
 }
 
-function drawCell(cell, isCompared) {
-  if (!cell) return h("td", {});
-  return h("td", { "data-address": cell.address },
-    h("span", { class: "value" }, cell.value),
-    cell.interval && h("small", { class: "interval" }, cell.interval),
-    cell.exact && h("small", { class: "exact" }, cell.exact),
-    isCompared && CHANGES[cell.change] && h("small", { class: `change ${cell.change}` }, `${CHANGES[cell.change]} ${cell.before}`));
-}
-
-function drawTable({ title, columns, rows }, isCompared) {
-  const heading = ({ heading, unit, meaning }) => h("th", { scope: "col", title: meaning }, heading, unit && h("small", {}, unit));
-  const row = ({ name, is_part, cells }) =>
-    h("tr", { class: is_part && "part" }, h("th", { scope: "row" }, h("span", {}, name)), cells.map((cell) => drawCell(cell, isCompared)));
-  return h("div", { class: "table", tabindex: 0, role: "region", "aria-label": title },
-    h("table", {}, h("thead", {}, h("tr", {}, h("th", { scope: "col" }, h("span", {}, title)), columns.map(heading))), h("tbody", {}, rows.map(row))));
-}
-
 function baselineLine(result) {
-  if (result.against !== runs.baseline) return "This is the baseline. Change something to see what it does.";
+  if (result.against !== runs.baseline) {
+    return "This is the baseline. Change something to see what it does.";
+  }
   if (!result.compared) return "The baseline has another time unit, so nothing is compared.";
   const changed = differences(runs.baseline.data, result.data);
   const more = changed.length > 6 ? `; and ${changed.length - 6} more` : "";
-  return [h("b", {}, "Since the baseline: "), changed.slice(0, 6).join("; ") || "the model is the same", `${more}. `,
-    h("span", { class: "help" }, "▲ ▼ mark clear changes; ≈ means that the intervals overlap.")];
+  const key = result.uncompared ? `No verdicts: ${result.uncompared}`
+    : result.ended ? "▲ and ▼ are real changes; ≈ could be luck." : "Comparing…";
+  return [
+    h("b", {}, "Since the baseline: "),
+    changed.slice(0, 6).join("; ") || "the model is the same", `${more}. `,
+    h("span", { class: "help" }, key), " ",
+    changed.length > 0 && h("button", { class: "link", onclick: keepScenario }, "Keep as a scenario"),
+  ];
 }
 
 function drawResult(result) {
   const isCompared = runs.baseline !== null && result.against === runs.baseline;
-  const file = /^[\w./-]+$/.test(state.path) ? state.path : `'${state.path.replaceAll("'", "'\\''")}'`;
+  const isPlain = /^[\w./-]+$/.test(state.path);
+  const file = isPlain ? state.path : `'${state.path.replaceAll("'", "'\\''")}'`;
+  const command = `sojourn run ${file} --seed ${result.seed}${result.options}`;
   return [
     h("p", { class: "headline" }, h("b", {}, result.answer), " ", result.finding),
     result.warnings.map((note) => h("p", { class: "warning" }, note)),
     runs.baseline && h("p", { id: "baseline" }, baselineLine(result)),
-    result.tables.map((table) => drawTable(table, isCompared)),
+    drawDay(result),
+    drawTables(result, isCompared),
     result.notes.map((note) => h("p", { class: "help" }, note)),
-    h("p", { class: "help" }, "To repeat this, save and run ", h("code", { id: "command" }, `sojourn run ${file} --seed ${result.seed}${result.options}`)),
+    h("p", { class: "help" }, "To repeat this, save and run ", h("code", { id: "command" }, command)),
   ];
 }
 
@@ -102,12 +98,16 @@ function content(now) {
   return excuse ? h("p", { class: "help" }, excuse) : runs.result && drawResult(runs.result);
 }
 
-runs.onProgress = drawBar;
-subscribe(() => {
+function draw() {
   const now = status();
+  const isStale = ["running", "waiting", "stopped", "held"].includes(now);
   drawBar();
   byId("results").classList.toggle("folded", isFolded);
-  byId("figures").className = classes({ stale: now === "running" || now === "waiting" });
-  byId("figures").inert = now === "running" || now === "waiting";
-  show(byId("figures"), content(now));
-});
+  byId("figures").className = classes({ stale: isStale });
+  byId("figures").inert = isStale;
+  fitTables(byId("figures"), () => show(byId("figures"), content(now)));
+}
+
+runs.onProgress = drawBar;
+subscribe(draw);
+new ResizeObserver(() => requestAnimationFrame(draw)).observe(byId("results"));

@@ -7,6 +7,7 @@ export const runs = {
   attempt: null, // the latest: { fingerprint, status, progress, problem }
   result: null, // the latest that was finished, whichever model it is of
   baseline: null, // a pinned result
+  target: Number(sessionStorage.target ?? 0.8), // for service levels
   onProgress: () => {},
 };
 
@@ -19,30 +20,51 @@ export function runProblem() {
   return found && runs.attempt.text !== state.text ? { ...found, line: null } : found;
 }
 
+// The figures come first. What follows them is added to the result: the day, and the verdicts.
+function take(message, attempt, context) {
+  if (message.problem) throw new Refusal(message);
+  if (message.result) {
+    runs.result = { ...message.result, ...context, changes: {} };
+    attempt.status = "done";
+  } else {
+    const changes = { ...runs.result.changes, ...message.changes };
+    Object.assign(runs.result, message, { changes });
+  }
+}
+
 export async function run() {
   runs.attempt?.stopper.abort();
-  const attempt = { fingerprint: fingerprint(), text: state.text, status: "running", stopper: new AbortController() };
-  const context = { attempt, data: state.outline.data, against: runs.baseline };
+  const stopper = new AbortController();
+  const attempt = { fingerprint: fingerprint(), text: state.text, status: "running", stopper };
+  const against = runs.baseline;
+  const context = { attempt, draft: draft(), data: state.outline.data, against };
+  const baseline = against && { ...against.baseline, draft: against.draft };
+  const body = { ...draft(), baseline, target: runs.target };
   runs.attempt = attempt;
   notify();
   try {
-    for await (const message of listen("run", { ...draft(), baseline: runs.baseline?.baseline }, attempt.stopper.signal)) {
-      if (attempt.stopper.signal.aborted) return;
-      if (message.problem) throw new Refusal(message);
-      if (message.result) {
-        runs.result = { ...message.result, ...context };
-        attempt.status = "done";
-        break;
+    for await (const message of listen("run", body, stopper.signal)) {
+      if (stopper.signal.aborted) return;
+      if (message.progress) {
+        attempt.progress = message.progress;
+        runs.onProgress();
+        continue;
       }
-      attempt.progress = message.progress;
-      runs.onProgress();
+      take(message, attempt, context);
+      if (message.ended) break;
+      notify();
     }
   } catch (error) {
-    if (attempt.stopper.signal.aborted) return;
+    if (stopper.signal.aborted) return;
     if (!(error instanceof Refusal)) throw error;
     Object.assign(attempt, { status: "failed", problem: error.problem });
   }
   notify();
+}
+
+export function aimAt(target) {
+  runs.target = sessionStorage.target = target;
+  if (isCurrent()) run();
 }
 
 export function cancel() {

@@ -1,0 +1,115 @@
+"""How each station fares from interval to interval, and when it misses a service level."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+from sojourn.errors import listing
+from sojourn.render.phrases import in_full, level, percent
+from sojourn.render.units import Units
+from sojourn.statistics.digits import figure, with_interval
+from sojourn.statistics.intervals import Estimate
+from sojourn.statistics.measuring.address import Address
+from sojourn.studies.run.record import Result
+
+USUAL_TARGET = 0.8  # as in a call centre's "80% within 20 seconds"
+MOST_PROFILES = 3
+MOST_NAMED = 6  # intervals in a sentence
+
+
+@dataclass(frozen=True)
+class ProfileBar:
+    """One interval. It `misses` or `meets` the target, is too `close` to call, or has none."""
+
+    label: str
+    height: float | None  # from 0 to 1
+    text: str
+    detail: str
+    verdict: str
+
+
+@dataclass(frozen=True)
+class DayProfile:
+    """One station's service level by interval or, if it has none, its wait."""
+
+    title: str
+    finding: str
+    bars: list[ProfileBar]
+    target: float | None = None
+
+
+def varies_with_time(run: Result) -> bool:
+    """Whether the model has a timetable, a clock or intervals, so that an average may mislead."""
+    plan = run.estimator and run.estimator.plan
+    return bool(run.intervals or (plan and (plan.parts.timetables() or plan.network.run.clock)))
+
+
+def profiles(run: Result, target: float) -> list[DayProfile]:
+    """Of the stations with the lowest service levels, or else of that with the longest wait."""
+
+    def values(address: Address) -> list[float]:
+        return [own.value for own in run.series.get(address, ()) if own.value is not None]
+
+    stations = run.of_kind("station")
+    levels = filter(values, (Address(name, "service_level") for name in stations))
+    if lowest := sorted(levels, key=lambda address: min(values(address))):
+        return [_levels(run, address, target) for address in lowest[:MOST_PROFILES]]
+    waits = {own: max(values(own), default=0.0) for own in (Address(n, "wait") for n in stations)}
+    slowest = max(waits, key=waits.__getitem__, default=None)
+    return [_waits(run, slowest, waits[slowest])] if slowest and waits[slowest] else []
+
+
+def _seen(run: Result, address: Address) -> list[tuple[str, Estimate]]:
+    """From the first interval in which a job arrived, to the last."""
+    pairs = list(zip((own.label for own in run.intervals), run.series[address], strict=True))
+    places = [place for place, (_, own) in enumerate(pairs) if own.value is not None]
+    return pairs[places[0] : places[-1] + 1]
+
+
+def _verdict(found: Estimate, target: float) -> str:
+    if found.value is None:
+        return ""
+    low, high = (found.value if end is None else end for end in (found.low, found.high))
+    return "misses" if high < target else "meets" if low >= target else "close"
+
+
+def _levels(run: Result, address: Address, target: float) -> DayProfile:
+    bars = [
+        ProfileBar(
+            label,
+            own.value,
+            "" if own.value is None else percent(own.value).replace("over ", ">"),
+            with_interval(own, "share"),
+            _verdict(own, target),
+        )
+        for label, own in _seen(run, address)
+    ]
+    length = Units(run.time_unit).span(run.intervals[0].end - run.intervals[0].start)
+    noun = "hour" if length in ("60 min", "1 h", "1 hours") else "interval"
+    missed, close = ([b for b in bars if b.verdict == verdict] for verdict in ("misses", "close"))
+    if missed:
+        named = listing((f"{bar.label} ({bar.text})" for bar in missed), most=MOST_NAMED)
+        count = sum(bool(bar.verdict) for bar in bars)
+        verb = "miss" if missed[1:] else "misses"
+        finding = f"{len(missed)} of {count} {noun}s {verb} {level(target)}: {named}."
+    else:
+        finding = f"No {noun} {'clearly ' * bool(close)}misses {level(target)}."
+    if close:
+        finding += f" Too close to call: {listing((bar.label for bar in close), most=MOST_NAMED)}."
+    return DayProfile(in_full(address), finding, bars, target)
+
+
+def _waits(run: Result, address: Address, longest: float) -> DayProfile:
+    decimals = max(1 - math.floor(math.log10(longest)), 0)
+    bars = [
+        ProfileBar(
+            label,
+            None if own.value is None else own.value / longest,
+            "" if own.value is None else figure(own.value, decimals),
+            with_interval(own),
+            "",
+        )
+        for label, own in _seen(run, address)
+    ]
+    return DayProfile(Units(run.time_unit).heading(in_full(address), address.unit), "", bars)

@@ -1,0 +1,133 @@
+"""What a form can offer of one model: things to change, figures, teams and scenarios."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import Any
+
+from sojourn.errors import KeyPath
+from sojourn.formats.model_file import to_data
+from sojourn.io.units import unit_named
+from sojourn.model.declarations import written_keys
+from sojourn.model.expressions.dimensions import Measure
+from sojourn.model.network import Network
+from sojourn.model.planning.validation import Plan
+from sojourn.render.phrases import in_full, title, value_text
+from sojourn.render.units import Units
+from sojourn.runner.experiment import Experiment
+from sojourn.statistics.measuring.address import Address
+from sojourn.statistics.measuring.layout import Column
+from sojourn.statistics.measuring.selection import at, can_arise, shown_in
+from sojourn.studies.staff.timetables.resource import Resource
+
+# An item of a list: its `value` and `label`, any `group`, and what choosing it `fills` in its row.
+Item = dict[str, Any]
+
+_AMOUNT = re.compile(r"(\d{1,12}(?:\.\d{1,12})?)\s*(?:(%)|(\*|/)?\s*([a-z]+))?", re.ASCII)
+_NAMED = "sources", "stations", "joins", "classes"
+
+
+def address_of(path: KeyPath) -> str:
+    """As a scenario writes it, such as `Desk.servers`."""
+    is_named = path[0] in _NAMED or (len(path) == 2 and path[0] in ("parameters", "pools"))
+    shown = path[1:] if is_named and path[1:] else path
+    return ".".join(str(part + 1 if isinstance(part, int) else part) for part in shown)
+
+
+def _range_around(text: str, is_count: bool) -> dict[str, str] | None:
+    """A first guess at values worth trying. None unless it is a number, perhaps with a unit."""
+    found = _AMOUNT.fullmatch(text)
+    if not found or (found[4] and not unit_named(found[4])):
+        return None
+    now, unit = Decimal(found[1]), found[2] or ""
+    if found[4]:
+        unit = f"/{found[4]}" if found[3] == "/" else f" {found[4]}"
+    ends = now * Decimal("0.8"), now * Decimal("1.2"), now / 10
+    if is_count or not now:
+        step = Decimal(max(int(now) // 10, 1))
+        ends = max(now - 2 * step, min(now, Decimal(1))), now + 3 * step, step
+    return {
+        key: f"{end.normalize():f}{unit}"
+        for key, end in zip(("from", "to", "step"), ends, strict=True)
+    }
+
+
+def _settings(network: Network) -> Iterator[tuple[KeyPath, str, str, bool]]:
+    """Each one's path, label and value, and whether it counts something."""
+    data = to_data(network)
+    for station in data.get("stations", {}).values():
+        station.setdefault("servers", 1)
+    keys = [own for own in written_keys(Network, data) if own[0][0] in (*_NAMED, "pools")]
+    counts = " ".join(str(value) for _, key, value in keys if key.kind.measure is Measure.COUNT)
+    counting = set(re.findall(r"\w+", f"{counts} {data.get('pools', '')}"))
+    for section in "parameters", "pools":
+        for name, value in data.get(section, {}).items():
+            if not isinstance(value, dict):
+                is_count = isinstance(value, int) and (section == "pools" or name in counting)
+                yield (section, name), name, value_text(value), is_count
+    for path, key, value in keys:
+        is_whole = isinstance(value, dict) and key.kind.group and not key.kind.names
+        if len(path) > 2 and path[-1] != "position" and not is_whole:
+            words = [str(part + 1 if isinstance(part, int) else part) for part in path[1:-1]]
+            words.append((key.label or str(path[-1]).replace("_", " ")).lower())
+            yield path, " › ".join(words), value_text(value), key.kind.measure is Measure.COUNT
+
+
+def _figure(address: Address, label: str, group: str, units: Units) -> Item:
+    is_level = address.metric == "service_level"
+    fills = {
+        "sign": ">=" if address.definition.better == "higher" else "<=",
+        "value": "80" if is_level else "",
+    }
+    unit = "%" if address.unit == "share" else units.of(address.unit)
+    item = {"value": address, "label": label, "group": group, "unit": unit, "fills": fills}
+    return item | {"rank": 0 if is_level else 1 if address.name == "wait" else 2}
+
+
+def _worth_asking(column: Column) -> bool:
+    if column.measure:
+        return column.address.metric == column.measure.name
+    role, metric = column.subject.role, at("", column.address)
+    is_listed = metric in shown_in("table", role) or metric in shown_in("main", role)
+    return is_listed and can_arise(column)
+
+
+def figure_items(plan: Plan, for_staff: bool) -> list[Item]:
+    """Staffing can also require one figure of every station that it staffs."""
+    units = Units(plan.network.time_unit)
+    columns = list(filter(_worth_asking, Experiment.of(plan, 0).layout.all_columns(plan)))
+    items = []
+    if for_staff and len(stations := plan.network.stations) > 1:
+        known = {column.address for column in columns}
+        metrics = dict.fromkeys(at("", own.address) for own in columns if not own.measure)
+        shared = (each for each in metrics if all(at(name, each) in known for name in stations))
+        items = [
+            _figure(own, f"{title(own)} at each station", "Each station", units) for own in shared
+        ]
+    for address in (column.address for column in columns):
+        group = "The whole system" if address.subject == "system" else address.subject
+        items.append(_figure(address, in_full(address), group, units))
+    return items
+
+
+def model_choices(plan: Plan, for_staff: bool = False) -> dict[str, list[Item]]:
+    """The lists, by the names that a form's parts give."""
+    network, figures = plan.network, figure_items(plan, for_staff)
+    settings, numbers = [], []
+    for path, label, text, is_count in _settings(network):
+        group = "Parameters" if path[0] == "parameters" else str(path[0]).capitalize()
+        item = {"value": address_of(path), "label": label, "group": group}
+        settings.append(item | {"fills": {"value": text}})
+        if around := _range_around(text, is_count):
+            numbers.append(item | {"fills": around, "rank": int(not is_count)})
+    teams = Resource.all_named(network, []) if network.stations or network.pools else []
+    return {
+        "settings": settings,
+        "numbers": numbers,
+        "figures": figures,
+        "interval_figures": [own for own in figures if own["value"].definition.by_interval],
+        "teams": [{"value": team.name, "label": team.name} for team in teams],
+        "scenarios": [{"value": name, "label": name} for name in network.scenarios],
+    }

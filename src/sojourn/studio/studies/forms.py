@@ -1,0 +1,115 @@
+"""A study's form, made from its request and one model, and the keywords that its answers give."""
+
+from __future__ import annotations
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from sojourn.errors import InputError, shorten, under
+from sojourn.model.planning.validation import validate
+from sojourn.studies.catalog import STUDIES
+from sojourn.studies.common.request import Option, Prompt, Request
+from sojourn.studies.staff.shifts.weekdays import WEEKDAYS
+from sojourn.studio.studies.choices import Item, model_choices
+from sojourn.studio.studies.controls import CONTROLS, Row, RowPart, unit_of, with_unit
+from sojourn.studio.workspace import Draft, Workspace
+
+ORDER = "run", "compare", "sweep", "optimize", "staff"  # from the simplest question
+TABLE_SUFFIXES = ".csv", ".tsv", ".xlsx", ".xls", ".ods"
+FIXED_LISTS = {
+    "signs": [{"value": ">=", "label": "at least"}, {"value": "<=", "label": "at most"}],
+    "yes": [{"value": "yes", "label": "Yes"}],
+    "weekdays": [{"value": day, "label": day} for day in WEEKDAYS],
+}
+
+
+def study_titles() -> list[dict[str, str]]:
+    """The studies that have a form. One that is new comes last."""
+    names = dict.fromkeys([*ORDER, *STUDIES])
+    return [{"name": name, **asdict(form)} for name in names if (form := STUDIES[name].form)]
+
+
+class StudyForm:
+    """Only an option with a prompt can be given, so no answer names a folder or a cluster."""
+
+    def __init__(self, request: Request, workspace: Workspace, draft: Draft) -> None:
+        self.workspace, self.draft = workspace, draft
+        self.prompts: dict[Option, Prompt] = {
+            option: option.prompt for option in request.options if option.prompt
+        }
+        plan = validate(workspace.network(draft))
+        self.time_unit = plan.network.time_unit
+        has_teams = any(prompt.control == "teams" for prompt in self.prompts.values())
+        self.lists: dict[str, list[Item]] = FIXED_LISTS | model_choices(plan, has_teams)
+        self.lists["tables"] = [
+            {"value": path.name, "label": path.name}
+            for path in sorted(workspace.folder_of(draft.path).glob("[!.]*"))
+            if has_teams and path.suffix.lower() in TABLE_SUFFIXES
+        ]
+        self.lists["terms"] = [
+            {"value": item["value"], "label": item["label"], "group": item["group"]}
+            | {"if_varied": name == "numbers"}
+            for name in ("numbers", "figures")
+            for item in self.lists[name]
+        ]
+
+    def described(self) -> dict[str, Any]:
+        """What the browser draws."""
+        return {"lists": self.lists, "fields": [self._field(*own) for own in self.prompts.items()]}
+
+    def _field(self, option: Option, prompt: Prompt) -> dict[str, Any]:
+        kind = CONTROLS[prompt.control]
+        parts, adding = kind.parts, kind.adding
+        if len(self.lists["teams"]) < 2:
+            parts = tuple(part for part in parts if part.key != "team")
+            adding *= prompt.control != "by_team"
+        return asdict(prompt) | {
+            "name": option.name,
+            "unit": unit_of(prompt, self.time_unit),
+            "parts": list(map(asdict, parts)),
+            "adding": adding,
+        }
+
+    def keywords(self, answers: dict[str, list[Row]]) -> dict[str, Any]:
+        """For the study's function. What was left empty is left out."""
+        found: dict[str, Any] = {}
+        for option, prompt in self.prompts.items():
+            kind = CONTROLS[prompt.control]
+            with under(option.name):
+                rows = [self._row(prompt, row) for row in answers.get(option.name, [])]
+                rows = [row for row in rows if row.get("value") != ""]
+                if prompt.control == "terms":
+                    rows = _spelled_out(rows, list(found.get("vary", ())))
+                if rows:
+                    found[option.name] = kind.read(rows)
+                if rows and prompt.control == "table":
+                    name = str(Path(self.draft.path).parent / found[option.name])
+                    found[option.name] = self.workspace.locate(name, TABLE_SUFFIXES)
+        return found
+
+    def _row(self, prompt: Prompt, given: Row) -> Row:
+        row, unit = {}, unit_of(prompt, self.time_unit)
+        for part in CONTROLS[prompt.control].parts:
+            text = given.get(part.key, "")
+            if not part.blank and not text.strip():
+                raise InputError(f"fill in '{part.label or prompt.label}', or remove that row.")
+            if not part.items:
+                text = with_unit(text.strip(), unit if part.unit == "*" else part.unit)
+            elif text and self._item(part, text).get("unit") == "%":
+                unit = "%"  # any other figure is in the model's own unit already
+            row[part.key] = text
+        return row
+
+    def _item(self, part: RowPart, value: str) -> Item:
+        for item in self.lists[part.items]:
+            if item["value"] == value:
+                return item
+        raise InputError(f"'{shorten(value)}' is not among this model's choices. Pick another.")
+
+
+def _spelled_out(terms: list[Row], varied: list[str]) -> list[Row]:
+    """A term with no name stands for each thing that is varied."""
+    return [
+        row | {"name": name} for row in terms for name in ([row["name"]] if row["name"] else varied)
+    ]

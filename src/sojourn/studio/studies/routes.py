@@ -1,0 +1,66 @@
+"""The routes that give a study's form, and start it as a job."""
+
+from __future__ import annotations
+
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from flask import Blueprint, abort, request
+from pydantic import Field
+
+from sojourn.runner.execution.executor import Progress
+from sojourn.studies.catalog import STUDIES
+from sojourn.studies.common.record import Record
+from sojourn.studies.common.stored import as_written
+from sojourn.studio.jobs.running import LongJobs
+from sojourn.studio.outline import outline
+from sojourn.studio.studies.controls import Row
+from sojourn.studio.studies.forms import StudyForm
+from sojourn.studio.workspace import Draft, Workspace
+
+
+class _Asking(Draft):
+    study: str
+    answers: dict[str, list[Row]] = Field(default_factory=dict)
+
+
+def _answer(
+    root: Path, asking: _Asking, seed: int, keywords: dict[str, Any], progress: Progress
+) -> tuple[Record, dict[str, Any]]:
+    """In the job's process, where the model again reads nothing from outside the folder."""
+    network = Workspace(root).network(asking, seed)
+    record: Record = STUDIES[asking.study].search(network, progress=progress, **keywords)
+    proposals = [
+        {"label": label, "changes": [[place, as_written(own)] for place, own in changes.items()]}
+        for label, changes in record.proposals()
+    ]
+    return record, {"proposals": proposals}
+
+
+def study_routes(workspace: Workspace, seed: int, jobs: LongJobs) -> Blueprint:
+    """`seed` is for models that set none."""
+    routes = Blueprint("studies", __name__)
+
+    def asked() -> tuple[_Asking, StudyForm]:
+        asking = _Asking.model_validate(request.json)
+        if asking.study not in STUDIES or STUDIES[asking.study].form is None:
+            abort(404)
+        return asking, StudyForm(STUDIES[asking.study], workspace, asking)
+
+    @routes.post("/api/studies/form")
+    def form() -> dict[str, Any]:
+        return asked()[1].described()
+
+    @routes.post("/api/studies/start")
+    def start() -> dict[str, Any]:
+        asking, form = asked()
+        about = {"path": asking.path, "fingerprint": outline(workspace, asking)["fingerprint"]}
+        keywords = form.keywords(asking.answers)
+        for option in STUDIES[asking.study].options:
+            if option.required:
+                keywords.setdefault(option.name, None)  # for the study to ask for in its own words
+        work = partial(_answer, workspace.root, asking, seed, keywords)
+        return jobs.start(asking.study, work, about)
+
+    return routes

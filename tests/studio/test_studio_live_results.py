@@ -1,0 +1,88 @@
+"""The results under the canvas: against a pinned baseline, and through the day."""
+
+import json
+import math
+
+import pytest
+
+import sojourn
+from sojourn.formats.examples import example_text
+from sojourn.statistics.intervals import Estimate
+from sojourn.studio.figures import Baseline, figures
+from support import model
+
+BRANCH = example_text("branch")
+SHORT = BRANCH.replace("replications: 200", "replications: 20")
+
+
+def against(site, before, after):
+    pinned = site.ask("run", text=before)["result"]["baseline"] | {"draft": {"text": before}}
+    answer, changes = {}, {}
+    with site.post("run", text=after, baseline=pinned) as response:
+        for message in map(json.loads, response):
+            answer |= message
+            changes |= message.get("changes", {})
+    return answer, {address: own["verdict"] for address, own in changes.items()}
+
+
+def test_a_pinned_baseline_gets_the_verdicts_of_compare(site):
+    four, five = (BRANCH.replace("tellers: 3", f"tellers: {n}") for n in (4, 5))
+    answer, verdicts = against(site, four, five)
+    expected = sojourn.compare({"four": model(four), "five": model(five)}, seed=1, jobs=1)
+    for address, difference in expected.differences["five"].items():
+        assert verdicts[address] == difference.verdict
+    assert verdicts["Tellers.wait"] == verdicts["system.response"] == "lower"
+    assert set(answer["result"]["baseline"]["estimates"]) <= set(verdicts)
+
+
+def test_a_cured_loss_and_a_measure_are_set_against_the_baseline(site):
+    measured = SHORT + "measures: {line: {over_time: Tellers.waiting}}\n"
+    impatient = measured.replace("target_wait: 5", "patience: 1")
+    _, verdicts = against(site, impatient, measured)
+    assert (verdicts["Tellers.abandon_fraction"], verdicts["system.line"]) == ("lower", "higher")
+
+
+def test_what_compare_refuses_gets_its_reason_and_no_verdict(site):
+    once = BRANCH.replace("replications: 200", "replications: 1")
+    answer, verdicts = against(site, once, once.replace("tellers: 3", "tellers: 4"))
+    assert not verdicts and "one replication can't tell" in answer["uncompared"]
+    answer, verdicts = against(site, SHORT, SHORT.replace("time_unit: min", "time_unit: h"))
+    assert not verdicts and not answer["result"]["compared"]
+
+
+def test_a_figure_with_no_upper_bound_can_be_pinned():
+    result = sojourn.run(model(SHORT), seed=1, jobs=1)
+    result.estimates["Tellers.wait"] = Estimate(5, 4, math.inf)
+    baseline = Baseline(**figures(result)["baseline"], draft={"text": SHORT})
+    assert baseline.estimates["Tellers.wait"] == Estimate(5, 4, math.inf)
+
+
+@pytest.mark.parametrize(
+    ("target", "missed"), [(0.8, ["10:00", "11:00", "16:00"]), (0.5, [])], ids=["80%", "50%"]
+)
+def test_the_call_centre_shows_the_hours_that_miss_the_target(site, target, missed):
+    text = example_text("call-centre")
+    (day,) = site.ask("run", text=text, target=target)["day"]
+    assert [bar["label"] for bar in day["bars"] if bar["verdict"] == "misses"] == missed
+    assert day["finding"].startswith("3 of 12 hours miss 80%" if missed else "No hour misses 50%")
+    hourly = sojourn.run(model(text), every=60, seed=1, jobs=1).series["Agents.service_level"]
+    heights = [bar["height"] for bar in day["bars"]]
+    assert heights == pytest.approx([own.value for own in hourly[:12]], abs=0.02)
+
+
+def test_with_no_target_the_day_shows_the_wait_and_with_no_timetable_there_is_none(site):
+    text = """
+    time_unit: min
+    sources: {In: {times: [10, 10, 70, 70, 70, 130, 250], to: Desk}}
+    stations: {Desk: {service: 6}}
+    run: {clock: "09:00"}
+    """
+    (day,) = site.ask("run", text=text)["day"]
+    assert [(bar["label"], bar["text"]) for bar in day["bars"]] == [
+        ("09:00", "3.0"),
+        ("10:00", "6.0"),
+        ("11:00", "0.0"),
+        ("12:00", ""),
+        ("13:00", "0.0"),
+    ]
+    assert "day" not in site.ask("run", text=SHORT)

@@ -1,0 +1,238 @@
+"""Studies asked by forms: what the rows say, what a job gives, and what is made of its answer."""
+
+import subprocess
+import sys
+import time
+
+import joblib
+import psutil
+import pytest
+
+import sojourn
+from sojourn.errors import InputError
+from sojourn.formats.examples import example_names, example_text
+from sojourn.formats.yaml.editor import Document
+from sojourn.model.planning.validation import validate
+from sojourn.studies.catalog import STUDIES
+from sojourn.studies.common.grid import axes_of
+from sojourn.studio.studies.changes import PutScenario
+from sojourn.studio.studies.forms import StudyForm, study_titles
+from sojourn.studio.workspace import Draft, Workspace
+from support import model
+
+DESK = """# A small desk
+time_unit: min
+parameters:
+  clerks: 1  # on duty
+sources:
+  Door: {rate: "timetable([20, 40], every=60) / hour", until: 120, to: Front desk}
+stations:
+  Front desk:
+    servers: clerks  # all day
+    service: exponential(mean=3)
+    target_wait: 30 s
+run: {replications: 20}
+"""
+ENDLESS = DESK.replace("replications: 20", "replications: 9000000")
+LEVEL = {"figure": "Front desk.service_level", "sign": ">=", "value": "80"}
+CLERKS = {"name": "clerks", "from": "1", "to": "5", "step": "1"}
+
+
+def form_of(tmp_path, study, text=DESK):
+    return StudyForm(STUDIES[study], Workspace(tmp_path), Draft(text=text))
+
+
+def until(condition):
+    deadline = time.monotonic() + 180
+    while not (found := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+    return found
+
+
+def finished(site, study, text=DESK, **answers):
+    job = site.ask("studies/start", study=study, text=text, answers=answers)
+    until(lambda: site.ask("jobs")[study]["status"] != "running")
+    return site.studio.jobs[job["id"]]
+
+
+@pytest.mark.parametrize("name", example_names())
+def test_all_that_a_form_offers_of_an_example_is_understood(tmp_path, name):
+    network = sojourn.example(name)
+    form = form_of(tmp_path, "optimize", example_text(name))
+    lists = form.lists
+    assert lists["numbers"] and lists["figures"]
+    for item in lists["numbers"]:
+        keywords = form.keywords({"vary": [{"name": item["value"], **item["fills"]}]})
+        values = axes_of(keywords["vary"])[item["value"]]
+        assert len(values) > 1
+        sojourn.changed(network, {item["value"]: values[-1]}, must_matter=False)
+    document = Document(example_text(name))
+    same = [(item["value"], item["fills"]["value"]) for item in lists["settings"]]
+    PutScenario(do="scenario", name="x", changes=same).apply(document)
+    again = sojourn.changed(network, document.data["scenarios"]["x"], must_matter=False)
+    assert validate(again).parts.nodes.keys() == validate(network).parts.nodes.keys()
+
+
+def test_every_study_that_simulates_a_model_has_a_form():
+    assert [own["name"] for own in study_titles()] == [
+        "run",
+        "compare",
+        "sweep",
+        "optimize",
+        "staff",
+    ]
+
+
+def test_rows_become_the_options_that_a_command_takes(tmp_path):
+    shift = {"length": "4", "first": "08:00", "last": "12:00", "break": "30", "most": "5"}
+    answers = {
+        "every": [{"value": "30"}],
+        "require": [LEVEL, {"figure": "Front desk.wait", "sign": "<=", "value": "20 s"}],
+        "cost": [{"value": "18.5"}],
+        "shrinkage": [{"value": "30"}],
+        "shifts": [shift, {"length": "90 min"}],
+        "seed": [{"value": " "}],
+        "out": [{"value": "elsewhere"}],
+    }
+    assert form_of(tmp_path, "staff").keywords(answers) == {
+        "every": "30 min",
+        "require": ["Front desk.service_level >= 80%", "Front desk.wait <= 20 s"],
+        "cost": ["18.5"],
+        "shrinkage": ["30%"],
+        "shifts": ["4 h at 08:00..12:00; break 30 min; most 5", "90 min"],
+    }
+    terms = [{"weight": "25"}, {"name": "Front desk.queue", "weight": "2 + 3"}]
+    keywords = form_of(tmp_path, "optimize").keywords({"vary": [CLERKS], "minimize": terms})
+    assert keywords["minimize"] == "25 * clerks + (2 + 3) * Front desk.queue"
+
+
+@pytest.mark.parametrize(
+    ("answers", "cause"),
+    [
+        ({"vary": [CLERKS | {"from": "1,5"}]}, "has a comma"),
+        ({"vary": [CLERKS | {"to": ""}]}, "fill in 'To'"),
+        ({"vary": [CLERKS, CLERKS]}, "twice"),
+        ({"vary": [CLERKS | {"name": "gone"}]}, "not among this model's choices"),
+        ({"require": [LEVEL | {"value": "0.8"}]}, "may mean 80% or 0.8%"),
+    ],
+)
+def test_an_unclear_answer_is_refused_at_its_question(tmp_path, answers, cause):
+    with pytest.raises(InputError, match=cause) as refusal:
+        form_of(tmp_path, "optimize").keywords(answers)
+    assert refusal.value.path == tuple(answers)
+
+
+def test_an_optimum_is_that_of_the_library_and_can_be_downloaded_and_adopted(site):
+    job = finished(site, "optimize", vary=[CLERKS], minimize=[{}], require=[LEVEL])
+    expected = sojourn.optimize(
+        model(DESK),
+        vary={"clerks": range(1, 6)},
+        minimize="clerks",
+        require="service_level >= 80%",
+        seed=1,
+        jobs=1,
+    )
+    assert job.record["best"] == expected.best
+    assert job.record["estimates"] == expected.data()["estimates"]
+    for ending, start in ("html", b"<!"), ("xlsx", b"PK"):
+        with site.send("GET", f"{site.url.path}jobs/{job.id}/desk.{ending}") as response:
+            assert response.read().startswith(start)
+            assert response.headers["Content-Disposition"] == f"attachment; filename=desk.{ending}"
+    (proposal,) = site.ask("jobs/answer", id=job.id)["proposals"]
+    text = site.ask("edit", text=DESK, edit={"do": "adopt", "changes": proposal["changes"]})["text"]
+    assert text == DESK.replace("clerks: 1", f"clerks: {expected.best['clerks']}")
+
+
+def test_a_staffing_is_adopted_with_the_comments_kept(site):
+    job = finished(site, "staff", every=[{"value": "60"}], require=[LEVEL])
+    (proposal,) = site.ask("jobs/answer", id=job.id)["proposals"]
+    text = site.ask("edit", text=DESK, edit={"do": "adopt", "changes": proposal["changes"]})["text"]
+    assert text == DESK.replace("servers: clerks", f"servers: {job.record['timetable']}")
+
+
+def test_a_job_reads_nothing_from_outside_the_folder(site):
+    (site.folder.parent / "times.csv").write_text("t\n1\n2\n")
+    text = DESK + """scenarios: {far: {Front desk.service: "empirical(file='../times.csv')"}}\n"""
+    assert "outside" in finished(site, "compare", text).state()["problem"]["cause"]
+    (site.folder / "shifts.csv").symlink_to(site.folder.parent / "times.csv")
+    answers = {"shift_table": [{"value": "shifts.csv"}]}
+    refusal = site.ask("studies/start", study="staff", text=DESK, answers=answers)["problem"]
+    assert "outside" in refusal["cause"]
+
+
+def workers_of(process):
+    """The job's process and all that it has started, once it has turned to the other cores."""
+    until(lambda: joblib.cpu_count() == 1 or len(process.children(recursive=True)) > 2)
+    return [process, *process.children(recursive=True)]
+
+
+def have_ended(processes):
+    def is_at_work(process):
+        try:
+            return process.status() != psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return False
+
+    return not any(map(is_at_work, processes))
+
+
+def test_a_job_tells_its_progress_and_cancelling_ends_its_workers(site):
+    job = site.ask("studies/start", study="run", text=ENDLESS)
+    workers = workers_of(psutil.Process(site.studio.jobs[job["id"]].process.pid))
+    progress = until(lambda: (now := site.ask("jobs")["run"]["progress"])["left"] and now)
+    assert 0 < progress["done"] < progress["total"] == 9_000_000
+    assert site.ask("jobs/cancel", id=job["id"])["run"]["status"] == "cancelled"
+    assert until(lambda: have_ended(workers))
+
+
+STUDIO = """
+import sys, time
+from pathlib import Path
+from sojourn.studio.server import Studio
+from sojourn.studio.workspace import Workspace
+studio = Studio(Workspace(Path.cwd()))
+body = {"study": "run", "text": sys.argv[1]}
+origin = "/".join(studio.address.split("/")[:3])
+client = studio.server.app.test_client()
+job = client.post(studio.address + "api/studies/start", json=body, headers={"Origin": origin}).json
+print(studio.jobs[job["id"]].process.pid, flush=True)
+time.sleep(600)
+"""
+
+
+def test_the_workers_end_with_a_studio_that_is_killed(tmp_path):
+    command = [sys.executable, "-c", STUDIO, ENDLESS]
+    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE) as studio:
+        try:
+            workers = workers_of(psutil.Process(int(studio.stdout.readline())))
+        finally:
+            studio.kill()
+    assert until(lambda: have_ended(workers))
+
+
+def test_a_scenario_is_written_renamed_and_checked(site):
+    def put(text, **scenario):
+        return site.ask("edit", text=text, edit={"do": "scenario", **scenario})
+
+    text = put(DESK, name="two", changes=[["clerks", "2"], ["Front desk.patience", "5"]])["text"]
+    assert text.startswith(DESK)
+    text = put(text, name="three", was="two", changes=[["clerks", "3"]])["text"]
+    assert model(text).scenarios.keys() == {"three"}
+    assert "already" in put(text, name="three", changes=[])["problem"]["cause"]
+    assert "not a parameter" in put(text, name="x", changes=[["clerk", "2"]])["problem"]["cause"]
+
+
+def test_a_changed_model_is_kept_as_a_scenario_of_the_earlier_one(site):
+    def keep(text):
+        return site.ask("edit", text=text, edit={"do": "keep", "name": "new", "earlier": DESK})
+
+    now = DESK.replace("clerks: 1", "clerks: 2").replace("mean=3", "mean=2")
+    now = now.replace("target_wait: 30 s", "patience: 4")
+    kept = model(keep(now)["text"])
+    assert sojourn.changed(kept, {}).stations == model(DESK).stations
+    scenario = sojourn.changed(model(DESK), kept.scenarios["new"])
+    assert (scenario.parameters, scenario.stations) == (model(now).parameters, model(now).stations)
+    assert "nothing has changed" in keep(DESK)["problem"]["cause"]
+    longer = DESK.replace("run:", "  Till: {service: 1}\nrun:")
+    assert "can't add, remove or rename" in keep(longer)["problem"]["cause"]
