@@ -9,7 +9,7 @@ import pytest
 
 SOURCE = Path(__file__).parent.parent / "src"
 LAYERS = [
-    {"errors", "limits", "notes", "version"},
+    {"errors", "limits", "notes", "version", "vocabulary"},
     {"io"},
     {"model"},
     {"engine"},

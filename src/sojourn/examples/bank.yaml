@@ -1,6 +1,7 @@
 # Twelve clients and three unequal servers, in whole time units: small enough to follow with `sojourn trace`
 format: 1
 name: Bank
+job_word: client
 
 parameters:                   # each server's own mean, drawn afresh for each replication
   mean_a: once(exponential(mean=25))

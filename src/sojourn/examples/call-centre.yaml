@@ -2,6 +2,8 @@
 format: 1
 name: Call centre
 time_unit: min                # time 0 is 08:00
+job_word: call
+server_word: agent
 
 parameters:                   # try other values with: --set midday=6
   early: 16                   # agents from 08:00 to 16:00
@@ -23,6 +25,7 @@ stations:
     unavailable: 45 * second  # wrap-up after each call
     patience: exponential(mean=3)
     target_wait: 20 * second  # gives service_level: the share of all calls answered within 20 seconds
+    target_service_level: 80% # the report names the hours that miss it
 
 run:
   clock: "08:00"              # labels the rows of: --every 60

@@ -2,6 +2,7 @@
 format: 1
 name: Emergency department
 time_unit: min
+job_word: patient
 
 parameters:                   # try other values with: --set nurses=5
   nurses: 4
@@ -27,12 +28,14 @@ sources:
 
 stations:
   Triage:
+    server_word: room
     servers: 2                # rooms; each needs a nurse as well
     uses: Nurses
     service: lognormal(mean=6, sd=3)
     target_wait: 15
     to: Doctors
   Doctors:
+    server_word: doctor
     servers: doctors
     service: lognormal(mean=22, sd=12)
     preempt: resume           # a doctor leaves a less urgent patient, who is finished later
@@ -46,11 +49,13 @@ stations:
         patience: gamma(shape=4, mean=3 * hour)   # some leave without being seen
         to: {Treatment: 0.4, exit: 0.6}
   Treatment:
+    server_word: bay
     servers: 6                # bays
     uses: Nurses
     service: lognormal(mean=28, sd=15)
 
 run:
+  clock: "00:00"              # time 0 is midnight
   warmup: 2 * day             # the department is never empty, so let it fill before measuring
   until: 30 * day
   replications: 60

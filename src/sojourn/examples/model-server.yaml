@@ -2,6 +2,7 @@
 format: 1
 name: Model server
 time_unit: s
+job_word: request
 
 parameters:                   # try other values with: --set batch=48
   traffic: 4                  # requests a second

@@ -2,6 +2,8 @@
 format: 1
 name: Multi-skill call centre
 time_unit: min                # time 0 is 09:00
+job_word: call
+server_word: agent
 
 parameters:                   # try other values with: --set trained=4
   sellers: 12
@@ -22,6 +24,7 @@ stations:
       sales: {service: "lognormal(mean=5, sd=4)", patience: exponential(mean=2)}
       support: {service: "lognormal(mean=7, sd=6)", patience: exponential(mean=5)}
     target_wait: 20 s
+    target_service_level: 80%
     pick: longest_idle
     servers:
       Sellers: {count: sellers, classes: [sales]}

@@ -2,6 +2,8 @@
 format: 1
 name: Production line
 time_unit: min
+job_word: part
+server_word: machine
 
 parameters:                   # try other values with: --set buffer=15
   buffer: 3                   # places in front of Weld, and in front of Paint

@@ -2,6 +2,8 @@
 format: 1
 name: Re-entrant line
 time_unit: min
+job_word: lot
+server_word: machine
 
 parameters:                   # try other values with: --set changeover=15
   lots: 11                    # started each day

@@ -2,6 +2,7 @@
 format: 1
 name: Waiting list
 time_unit: day
+job_word: patient
 
 parameters:                   # try other values with: --set extra=4
   weekly: 30                  # operations a week

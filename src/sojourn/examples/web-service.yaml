@@ -2,6 +2,8 @@
 format: 1
 name: Web service
 time_unit: ms
+job_word: request
+server_word: worker
 
 parameters:                   # try other values with: --set instances=5
   traffic: 250                # requests a second

@@ -185,6 +185,7 @@ def _with_short_steps(data: Any) -> Any:
 
 _NODE_SECTIONS = ("sources", "stations", "joins")
 _FIRST_KEYS = (
+    "server_word",
     "copies",
     "servers",
     "slots",

@@ -11,7 +11,7 @@ from sojourn.model.expressions.syntax import expression
 from sojourn.model.expressions.tree import Expression, Name
 from sojourn.model.key_groups import Visit
 from sojourn.model.keys import map_leaves
-from sojourn.model.network import Network
+from sojourn.model.network import Network, without_wording
 from sojourn.model.planning.flow import State
 from sojourn.model.planning.graphs import reached
 from sojourn.model.planning.plan import NO_STEP
@@ -53,7 +53,7 @@ def parameters_in_use(network: Network) -> set[str]:
         return set(network.parameters)
     keys = {
         key: value
-        for key, value in network.written().items()
+        for key, value in without_wording(network.written()).items()
         if key not in ("name", "parameters", "scenarios")
     }
     names = network.parameters.keys()

@@ -25,6 +25,7 @@ from sojourn.model.expressions.tree import (
     Text,
 )
 from sojourn.model.other_words import cure_for
+from sojourn.vocabulary import Noun
 
 EXIT = "exit"
 LOST = "lost"  # a destination too, unless a node has the name
@@ -80,6 +81,13 @@ def name(value: object) -> str:
     if not isinstance(value, str) or not value.strip():
         raise InputError(f"a name is needed here, but it is {described(value)}.")
     return value
+
+
+def _word(value: object) -> str:
+    """The two forms may also come as a list."""
+    text = "/".join(map(name, value)) if isinstance(value, list | tuple) else name(value)
+    Noun.parse(text)
+    return text
 
 
 def described(value: object) -> str:
@@ -180,6 +188,7 @@ Written = float | str
 Amount = Annotated[Any, _checked_by(amount, Written)]
 Amounts = Annotated[Any, _checked_by(amount, list[Written] | str)]
 Name = Annotated[str, BeforeValidator(name)]
+Word = Annotated[str, BeforeValidator(_word)]
 Names = Annotated[list[Name], BeforeValidator(one_or_more, str | list[str])]
 WeightedNames = Annotated[Any, _checked_by(weighted_names, str | dict[str, Written])]
 Targets = Annotated[Any, _checked_by(targets, str | list[str] | dict[str, Written])]

@@ -22,7 +22,7 @@ from sojourn.model.expressions.scope import TIME_UNITS, Context, Scope, standard
 from sojourn.model.expressions.syntax import expression
 from sojourn.model.joins import Join
 from sojourn.model.key_groups import Branch, JobClass, empty_as_no_keys
-from sojourn.model.keys import EXIT, LOST, SYSTEM, Amount, Keys, Name
+from sojourn.model.keys import EXIT, LOST, SYSTEM, Amount, Keys, Name, Word
 from sojourn.model.nodes import FORKS, Node, Source, Station
 from sojourn.model.planning.key_reader import Reader
 from sojourn.model.pools import PoolKeys, UnitsOrPool
@@ -30,8 +30,10 @@ from sojourn.model.readable import job_attributes, server_attributes
 from sojourn.model.rule_keys import Control, CustomMeasure
 from sojourn.model.settings import RunSettings, Whole
 from sojourn.model.traits import Theory, Trait
+from sojourn.vocabulary import Vocabulary
 
 FORMAT = 1
+WORDING = "job_word", "server_word", "target_service_level"
 
 
 class UnknownNodeError(InputError, LookupError):
@@ -137,6 +139,18 @@ class Network(Keys):
         "The unit of every plain time. With ms, s, min, h or day, other units convert.",
         ValueKind(suggestions=tuple(TIME_UNITS)),
         does=Trait.NOTHING,
+    )
+    job_word: Word | None = key(
+        "What pages call a job, such as patient. For an odd plural, give both: ox/oxen.",
+        does=Trait.NOTHING,
+        label="A job is called",
+        example="patient",
+    )
+    server_word: Word | None = key(
+        "What pages call a server, such as doctor. A station may have a word of its own.",
+        does=Trait.NOTHING,
+        label="A server is called",
+        example="doctor",
     )
     parameters: dict[Name, Amount] = _section(
         "Names for numbers, distributions and timetables.",
@@ -244,6 +258,11 @@ class Network(Keys):
         return Context(
             parameters, self.time_unit, folder, self.run.clock, root=root, readable=readable
         )
+
+    @property
+    def words(self) -> Vocabulary:
+        """What it calls its jobs and servers."""
+        return Vocabulary.of(self)
 
     def pool_units(self, name: str) -> Any:
         """A pool's units as written, in either of its forms."""
@@ -381,6 +400,18 @@ class Network(Keys):
         with suppress(InputError):  # one that is too large to draw is shown as text
             return str(self.plot()._repr_html_())
         return None
+
+
+def without_wording(keys: Mapping[str, Any]) -> dict[str, Any]:
+    """A model's keys, less those that only bear on how its figures are told."""
+
+    def kept(own: Any) -> Any:
+        return {k: v for k, v in own.items() if k not in WORDING} if isinstance(own, dict) else own
+
+    found: dict[str, Any] = kept(dict(keys))
+    if isinstance(stations := found.get("stations"), dict):
+        found["stations"] = {name: kept(own) for name, own in stations.items()}
+    return found
 
 
 def require_free(name: str, path: KeyPath, taken: bool) -> None:

@@ -29,6 +29,8 @@ from sojourn.model.keys import (
     Amounts,
     Name,
     Policy,
+    Share,
+    Word,
     shown_as,
 )
 from sojourn.model.keys import WeightedNames as Weighted
@@ -234,6 +236,19 @@ class Station(Visit, Node):
         "timetable of shifts.",
         default=1,
         with_ps=lambda servers: not isinstance(servers, dict),
+    )
+    server_word: Word | None = key(
+        "What pages call a server here, such as nurse. Default: the model's word.",
+        does=Trait.NOTHING,
+        label="A server is called",
+        example="nurse",
+        with_ps=True,
+    )
+    target_service_level: Share | None = key(
+        "The share that should start within target_wait. A run names the hours that miss it.",
+        does=Trait.NOTHING,
+        example="80%",
+        with_ps=True,
     )
     pick: node_values.Pick = key(
         "Which idle server takes a job: first, random, longest_idle or least(...).",

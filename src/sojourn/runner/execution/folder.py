@@ -21,6 +21,7 @@ from sojourn.errors import InputError, printable, shorten
 from sojourn.io.files import remove_drafts, replacing
 from sojourn.model.expressions.tree import Expression, PythonObject
 from sojourn.model.keys import map_leaves
+from sojourn.model.network import without_wording
 from sojourn.model.planning.validation import Plan
 from sojourn.runner.execution.failures import UnusablePlaceError
 from sojourn.statistics.measuring.metrics import METRICS
@@ -56,7 +57,7 @@ def fingerprint(plan: Plan, *more: Any) -> str:
         repr(request): hashlib.sha256(read.tobytes()).hexdigest()
         for request, read in plan.context.columns.items()
     }
-    model = map_leaves(plan.network.written(), _leaf)
+    model = map_leaves(without_wording(plan.network.written()), _leaf)
     shape = FORMAT, versions(), FIELDS, list(METRICS)  # what a stored batch is laid out by
     return _digest(json.dumps([*shape, model, data, repr(plan.horizon), plan.cycle, *more]))[:32]
 

@@ -22,6 +22,7 @@ from sojourn.render import require_html, require_xlsx
 from sojourn.render.page import Page
 from sojourn.studies.common.stored import Count, Noted, as_data, stored_as
 from sojourn.version import VERSION
+from sojourn.vocabulary import Vocabulary
 
 RESULT_FORMAT = 1
 
@@ -115,6 +116,11 @@ class Record(Noted):
     def model(self) -> Network:
         """The model, with the settings that the study was given."""
         return self.stored_model.network
+
+    @cached_property
+    def words(self) -> Vocabulary:
+        """What the model calls its jobs and servers."""
+        return Vocabulary.of(self.stored_model.given)
 
     def data(self) -> dict[str, Any]:
         """Everything, as `--json` prints it."""
