@@ -7,7 +7,7 @@ from sojourn.formats.model_file import from_text
 from sojourn.model.expressions.values import UndefinedValueError
 from sojourn.model.planning.validation import validate
 from sojourn.runner.experiment import Experiment
-from sojourn.studies.decisions.formulas import Vocabulary
+from sojourn.studies.decisions.formulas import FormulaReader
 
 MODEL = """\
 time_unit: min
@@ -25,7 +25,7 @@ PLAN = validate(from_text(MODEL))
 
 
 def vocabulary(subject=None):
-    return Vocabulary(Experiment.of(PLAN, 0), ["wage", "api.gateway.servers"], subject)
+    return FormulaReader(Experiment.of(PLAN, 0), ["wage", "api.gateway.servers"], subject)
 
 
 @pytest.mark.parametrize(

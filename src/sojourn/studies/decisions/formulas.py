@@ -182,7 +182,7 @@ class Requirement:
         return "meets" if all(ends) else "close" if any(ends) else "fails"
 
 
-class Vocabulary:
+class FormulaReader:
     """The names that formulas may use with one model.
 
     A bare metric, such as `wait`, is that of `subject`, or else of the model's only station.

@@ -17,7 +17,7 @@ from sojourn.model.network import Network
 from sojourn.model.planning.key_reader import Reader
 from sojourn.model.planning.validation import Plan, validate
 from sojourn.runner.experiment import Experiment
-from sojourn.studies.decisions.formulas import Formula, Requirement, Vocabulary
+from sojourn.studies.decisions.formulas import Formula, FormulaReader, Requirement
 from sojourn.studies.decisions.lost_jobs import LossCheck
 
 Place = tuple[int, ...]  # an index into each axis
@@ -55,7 +55,7 @@ class Problem:
                 raise InputError("two of the names stand for the same thing. Remove one.")
         plan, setting = _first_valid(network, axes)
         experiment = Experiment.of(plan, 0)
-        vocabulary = Vocabulary(experiment, axes)
+        vocabulary = FormulaReader(experiment, axes)
         with under("minimize" if direction == 1 else "maximize"):
             formula = vocabulary.formula(objective)
             _check(formula, plan, setting)

@@ -10,7 +10,7 @@ from sojourn.runner.experiment import Experiment
 from sojourn.statistics.measuring.address import Address
 from sojourn.statistics.measuring.layout import Column
 from sojourn.statistics.measuring.metrics import METRICS
-from sojourn.studies.decisions.formulas import Requirement, Vocabulary
+from sojourn.studies.decisions.formulas import FormulaReader, Requirement
 from sojourn.studies.staff.timetables.day import Day
 
 
@@ -64,7 +64,7 @@ def _read(experiment: Experiment, day: Day, texts: Sequence[str]) -> Iterator[Go
     resources = [team.resource for team in day.teams]
     subjects = [each.station for each in resources if each.station]
     vocabularies = [
-        Vocabulary(experiment, subject=name)
+        FormulaReader(experiment, subject=name)
         for name in dict.fromkeys(subjects or [each.name for each in resources])
     ]
     for text in texts:
