@@ -50,9 +50,8 @@ def test_one_value_changes_one_line():
 def test_comments_survive_moving_adding_and_renaming(name):
     text = original = example_text(name)
     nodes = [path for section in ("sources", "stations") for path in inside(data(text), (section,))]
-    text = edit(
-        text, "add", section="stations", name="New", positions={path[1]: (1, 2) for path in nodes}
-    )
+    text = edit(text, "add", section="stations", name="New")
+    text = edit(text, "move", positions={path[1]: (1, 2) for path in nodes})
     for path in nodes:
         text = edit(text, "rename", path=path, name=f"{path[1]} II")
     assert comments(text) == comments(original)

@@ -5,74 +5,13 @@ import shlex
 
 import pytest
 from model.operated import OPERATED
+from studio.user import expect
 
 from browser import NARROW
 from sojourn import Estimate, changed, load
 from sojourn.formats.examples import example_text
 from sojourn.statistics.digits import parts
 from support import command, model
-
-expect = pytest.importorskip("playwright.sync_api").expect
-expect.set_options(timeout=30_000)
-
-
-class User:
-    def __init__(self, page, site):
-        self.page, self.site = page, site
-        self.form = page.locator("#form")
-
-    def press(self, label):
-        scope = (
-            self.page.locator("dialog[open]")
-            if self.page.locator("dialog[open]").count()
-            else self.page
-        )
-        scope.get_by_role("button", name=label, exact=True).click()
-
-    def node(self, name):
-        return self.page.locator(".node").filter(has=self.page.get_by_text(name, exact=True))
-
-    def fill(self, label, text):
-        field = self.form.get_by_label(label, exact=True)
-        field.fill(text)
-        field.press("Enter")
-
-    def add(self, kind, called, name):
-        self.press(f"+ {kind}")
-        expect(self.form.get_by_label("Name", exact=True)).to_have_value(called)
-        self.fill("Name", name)
-        expect(self.node(name)).to_be_visible()
-
-    def open(self, text):
-        (self.site.folder / "mine.yaml").write_text(text)
-        self.press("Open…")
-        self.press("mine.yaml")
-        expect(self.page.locator("#file-name")).to_have_text("mine.yaml")
-
-    def sees_text(self, pattern):
-        expect(self.page.locator("#text")).to_have_value(re.compile(pattern))
-
-    def sees_status(self, status):
-        expect(self.page.locator("#status")).to_have_attribute("data-status", status)
-
-    def cell(self, address, part):
-        self.sees_status("done")
-        return self.page.locator(f'[data-address="{address}"] .{part}').inner_text()
-
-    def reads(self, address, truth):
-        low, high = map(float, self.cell(address, "interval").split(" to "))
-        value = float(self.cell(address, "value"))
-        assert abs(value - truth) <= 1.25 * (high - low) <= 0.2 * truth
-        return value
-
-
-@pytest.fixture
-def user(tab, site):
-    tab.page.goto(site.address)
-    expect(tab.page.get_by_text("Build a network of queues")).to_be_visible()
-    yield User(tab.page, site)
-    assert [error for error in tab.errors if not re.search(r"status of (409|422)", error)] == []
-    assert all(url.startswith(site.address) for url in tab.network_requests)
 
 
 def test_from_an_empty_canvas_to_a_saved_model_that_the_command_line_agrees_with(user):

@@ -32,9 +32,9 @@ def test_a_new_name_reaches_into_the_rules(path, name, expected):
     assert model(back) == model(RULED)
 
 
-def test_jobs_that_a_condition_sent_to_a_deleted_station_leave():
+def test_jobs_that_a_condition_diverted_to_a_deleted_station_are_lost():
     text = edit(RULED, "delete", path=["stations", "Fleet"])
-    assert data(text)["stations"]["Shop"]["on_drop"][0]["to"] == "exit"
+    assert data(text)["stations"]["Shop"]["on_drop"][0]["to"] == "lost"
     assert validate(model(text)).parts.nodes.keys() == {"Orders", "Shop"}
 
 

@@ -31,7 +31,7 @@ def changed(network: Network, changes: Mapping[Any, Any], *, must_matter: bool =
     paths = []
     for address, value in changes.items():
         replaces_group = value is None or isinstance(value, Mapping | Keys)
-        paths.append(path := (_named_path if replaces_group else path_of)(data, address))
+        paths.append(path := (named_path if replaces_group else path_of)(data, address))
         group: Any = data
         for depth, part in enumerate(path[:-1], 1):
             if isinstance(group, dict) and not isinstance(path[depth], int):
@@ -84,7 +84,7 @@ def path_of(data: Mapping[str, Any], address: str | KeyPath) -> KeyPath:
 
     A group that has a short form, such as a pool, stands for the key that the short form gives.
     """
-    path = _named_path(data, address)
+    path = named_path(data, address)
     kind = kind_at(Network, path)
     value: Any = data
     for part in path:
@@ -92,7 +92,8 @@ def path_of(data: Mapping[str, Any], address: str | KeyPath) -> KeyPath:
     return (*path, kind.main_key) if kind and kind.main_key and isinstance(value, dict) else path
 
 
-def _named_path(data: Mapping[str, Any], address: str | KeyPath) -> KeyPath:
+def named_path(data: Mapping[str, Any], address: str | KeyPath) -> KeyPath:
+    """The keys that an address spells out, even where they end at a group."""
     if isinstance(address, tuple):
         return address
     for section in ("parameters", "pools", "variables"):

@@ -13,16 +13,16 @@ from werkzeug.exceptions import HTTPException
 
 from sojourn import limits
 from sojourn.errors import SojournError
-from sojourn.formats.examples import example_names, example_summary, example_text
+from sojourn.formats.examples import example_names, example_summary
 from sojourn.studies.run.through_the_day import USUAL_TARGET
 from sojourn.studio import forms
 from sojourn.studio.drawing import charting_script
-from sojourn.studio.edits import Edit, edited
+from sojourn.studio.editing.routes import editing_routes
 from sojourn.studio.figures import Baseline
 from sojourn.studio.guards import guard
 from sojourn.studio.jobs.routes import job_routes
 from sojourn.studio.jobs.running import LongJobs
-from sojourn.studio.outline import outline, problem
+from sojourn.studio.outline import problem
 from sojourn.studio.playback import Playbacks
 from sojourn.studio.previews import Question, preview
 from sojourn.studio.runs import LiveRun, run_messages
@@ -45,10 +45,6 @@ class _Named(BaseModel):
     name: str
 
 
-class _Editing(Draft):
-    edit: Edit
-
-
 class _Running(Draft):
     baseline: Baseline | None = None
     target: Annotated[float, Field(gt=0, le=1)] = USUAL_TARGET  # for service levels
@@ -65,6 +61,7 @@ def create_app(
     blueprints = [
         _file_routes(workspace, model),
         _model_routes(workspace, seed),
+        editing_routes(workspace),
         job_routes(jobs),
         study_routes(workspace, seed, jobs),
     ]
@@ -113,38 +110,11 @@ def _file_routes(workspace: Workspace, model: str | None) -> Blueprint:
         opening = {"model": model, "blank": BLANK, "examples": examples}
         return opening | {"studies": study_titles(), **forms.declarations()}
 
-    @routes.post("/api/files")
-    def files() -> dict[str, Any]:
-        return {"folder": str(workspace.root), **workspace.listing()}
-
-    @routes.post("/api/example")
-    def example() -> dict[str, Any]:
-        name = _Named.model_validate(request.json).name
-        return Draft(text=example_text(name), path=f"{name}.yaml").model_dump()
-
-    @routes.post("/api/open")
-    def open_file() -> dict[str, Any]:
-        return workspace.open(_Named.model_validate(request.json).name).model_dump()
-
-    @routes.post("/api/save")
-    def save() -> dict[str, Any]:
-        return {"version": workspace.save(Draft.model_validate(request.json))}
-
     return routes
 
 
 def _model_routes(workspace: Workspace, seed: int) -> Blueprint:
     routes, playbacks = Blueprint("model", __name__), Playbacks()
-
-    @routes.post("/api/outline")
-    def show() -> dict[str, Any]:
-        return outline(workspace, Draft.model_validate(request.json))
-
-    @routes.post("/api/edit")
-    def edit() -> dict[str, Any]:
-        draft = _Editing.model_validate(request.json)
-        draft.text = edited(draft.text, draft.edit)
-        return outline(workspace, draft)
 
     @routes.post("/api/preview")
     def show_preview() -> dict[str, Any]:

@@ -20,11 +20,12 @@ from sojourn.model.planning.rules import LevelRule
 from sojourn.model.planning.validation import Plan, validate
 from sojourn.model.timetable import Timetable
 from sojourn.render import placement
+from sojourn.studio.editing.sketch import sketch
+from sojourn.studio.editing.warnings import warnings
 from sojourn.studio.references import NODE_SECTIONS, inside
 from sojourn.studio.workspace import Draft, Workspace
 
 MOST_NODES = 500
-MOST_REPAIRS = 50
 COUNTING_KEYS = {
     "servers",
     "count",
@@ -77,7 +78,7 @@ def outline(workspace: Workspace, draft: Draft) -> dict[str, Any]:
         return found | {"problem": problem(error)}
     if not isinstance(data, dict):
         return found
-    network = plan.network if plan else _sketch(data)
+    network = plan.network if plan else sketch(data)
     places = placement.positions(network)
     nodes = [
         _node(node, plan) | {"at": places[node.name], "line": lines.get(node.path)}
@@ -88,6 +89,7 @@ def outline(workspace: Workspace, draft: Draft) -> dict[str, Any]:
         "nodes": nodes,
         "links": list(_links(network, plan)),
         "sliders": list(_sliders(network)),
+        "warnings": list(warnings(plan)) if plan else [],
         "fingerprint": _fingerprint(draft, data),
     }
 
@@ -97,21 +99,6 @@ def _ordered(data: Any) -> Any:
     if isinstance(data, dict):
         return {"pairs": [[key, _ordered(value)] for key, value in data.items()]}
     return [_ordered(item) for item in data] if isinstance(data, list) else data
-
-
-def _sketch(data: dict[str, Any]) -> Network:
-    """The model without the keys that are wrong."""
-    data = unshared(data)
-    for _ in range(MOST_REPAIRS):
-        try:
-            return Network(**data)
-        except InputError as error:
-            prefixes = (error.path[:length] for length in range(len(error.path), 0, -1))
-            wrong = next((path for path in prefixes if path in inside(data, path[:-1])), None)
-            if wrong is None:
-                break
-            del at(data, wrong[:-1])[wrong[-1]]
-    return Network()
 
 
 def _fingerprint(draft: Draft, data: dict[str, Any]) -> str:

@@ -1,26 +1,38 @@
-"""Where a model's file refers to a node, a class or a pool by name."""
+"""Where a model's file gives a name to something, and where it refers to that name."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from functools import cache
+from typing import Any, Literal, NamedTuple, get_args, get_origin
 
 from sojourn.errors import KeyPath
-from sojourn.formats.yaml.editor import Document, at
-from sojourn.model.declarations import ValueKind, declared, entries, written_keys
-from sojourn.model.key_groups import Branch
-from sojourn.model.keys import EXIT, ONE_OF
+from sojourn.formats.yaml.editor import at
+from sojourn.model.declarations import (
+    Key,
+    ValueKind,
+    declared,
+    entries,
+    groups_within,
+    written_keys,
+)
+from sojourn.model.keys import ONE_OF
 from sojourn.model.network import Network
-from sojourn.statistics.measuring.address import Address
-from sojourn.studio.renaming import renamed_in
 
 # What each section gives names to.
 KINDS: dict[str, str] = {
     name: key.kind.declares for name, (_, key) in declared(Network).items() if key.kind.declares
 }
 NODE_SECTIONS = tuple(name for name, kind in KINDS.items() if kind == "node")
-TITLES = "name", "label", "unit"
+TITLES = "name", "label", "unit", "time_unit", "scenarios", "words"
+
+
+class Thing(NamedTuple):
+    """Something that the model names, and that other keys or rules may refer to."""
+
+    kind: str  # one of KINDS, or parameter, variable, server, job attribute or server attribute
+    name: str
+    station: str = ""  # of a named server
 
 
 class Mention(NamedTuple):
@@ -36,12 +48,43 @@ def inside(data: Any, path: KeyPath) -> list[KeyPath]:
     return [(*path, part) for part, _ in entries(at(data, path))]
 
 
-def _mentions(data: Any, kind: str, name: str) -> Iterator[Mention]:
+def thing_at(path: KeyPath) -> Thing | None:
+    """What the key at this path gives a name to, if anything."""
+    match path:
+        case (str(section), str(name)) if section in KINDS:
+            return Thing(KINDS[section], name)
+        case ("parameters" | "variables" as section, str(name)):
+            return Thing(str(section).removesuffix("s"), name)
+        case ("stations", str(station), "servers", str(name)):
+            return Thing("server", name, station)
+        case ("sources", _, "attributes", str(name)):
+            return Thing("job attribute", name)
+        case ("stations", _, "servers", _, "attributes", str(name)):
+            return Thing("server attribute", name)
+    return None
+
+
+def declarations_of(data: Any, thing: Thing) -> list[KeyPath]:
+    """The keys that give it its name. Only an attribute may have several."""
+    paths = (own for path, _, _ in written_keys(Network, data) for own in inside(data, path))
+    return [path for path in paths if thing_at(path) == thing]
+
+
+def assignments_to(data: Any, thing: Thing) -> list[KeyPath]:
+    """The keys under `assign` that set a variable or a job's attribute."""
+    target = {"variable": thing.name, "job attribute": f"job.{thing.name}"}.get(thing.kind)
+    groups = (path for path, _, _ in written_keys(Network, data) if path[-1] == "assign")
+    return [own for path in groups for own in inside(data, path) if own[-1] == target]
+
+
+def mentions(data: Any, thing: Thing) -> Iterator[Mention]:
+    """Where a key's value is the name of a node, a class or a pool, or holds it."""
+    name = thing.name
     for path, key, value in written_keys(Network, data):
-        if key.kind.names != kind:
+        if key.kind.names != thing.kind:
             continue
         if isinstance(value, dict):
-            listed = inside(data, (*path, ONE_OF)) if kind == "pool" else []
+            listed = inside(data, (*path, ONE_OF)) if thing.kind == "pool" else []
             yield from (Mention(own, False, key.kind) for own in listed if at(data, own) == name)
             if name in value and not (listed and name == ONE_OF):
                 yield Mention((*path, name), True, key.kind)
@@ -51,99 +94,34 @@ def _mentions(data: Any, kind: str, name: str) -> Iterator[Mention]:
                     yield Mention(place, False, key.kind)
 
 
-def _figures(data: Any, kind: str, name: str) -> Iterator[tuple[KeyPath, Address, re.Match[str]]]:
-    """The addresses, such as those in `run.precision`, whose subject holds the name."""
-    own = re.escape(name)
-    pattern = rf".+\[({own})\]" if kind == "class" else rf"({own})(\[.*\]|/.+|#\d+)?"
-    if kind == "measure":
-        return
-    for path, key, value in written_keys(Network, data):
-        for text, _ in entries(value) if key.kind.names == "figure" else ():
-            address = Address.parse(str(text))
-            if address and (found := re.fullmatch(pattern, address.subject)):
-                yield (*path, text), address, found
+def figures(data: Any) -> list[KeyPath]:
+    """The keys that are addresses of figures, such as those in `run.precision`."""
+    groups = (path for path, key, _ in written_keys(Network, data) if key.kind.names == "figure")
+    return [own for path in groups for own in inside(data, path) if isinstance(own[-1], str)]
 
 
-def _measured(data: Any, measure: str) -> list[KeyPath]:
-    """The addresses, such as those in `run.precision`, of a measure or of its percentiles."""
-    keys = (path for path, key, _ in written_keys(Network, data) if key.kind.names == "figure")
-    paths = (own for path in keys for own in inside(data, path))
-    return [path for path in paths if renamed_in(str(path[-1]), "measure", measure, "") != path[-1]]
-
-
-def _expressions(data: Any) -> Iterator[tuple[KeyPath, str]]:
+def expressions(data: Any) -> Iterator[tuple[KeyPath, str, ValueKind]]:
     """Every text that may be an expression."""
-    for path, key, _ in written_keys(Network, data):
-        if key.kind.names is None and path[-1] not in TITLES:
-            # One level down are the values of such keys as parameters and assign.
-            for place in (path, *(() if key.kind.group else inside(data, path))):
-                if isinstance(text := at(data, place), str):
-                    yield place, text
+    for path, key, value in written_keys(Network, data):
+        if path[-1] in TITLES or id(key) in _choices():
+            continue
+        kind = key.kind
+        # Outside a mapping's values, a key that takes names has nothing else.
+        if kind.names and not kind.is_mapping and not isinstance(value, dict):
+            continue
+        is_one_group = kind.group is not None and not kind.holds_many(value)
+        for place in (path, *(() if is_one_group else inside(data, path))):
+            if isinstance(text := at(data, place), str):
+                yield place, text, kind
 
 
-def rename_mentions(document: Document, kind: str, old: str, new: str) -> None:
-    """Follows a renamed node, class, pool or measure, wherever a key or a rule refers to it."""
-    for path, text in list(_expressions(document.data)):
-        if (changed := renamed_in(text, kind, old, new, path[0] == "measures")) != text:
-            document.put(path, changed)
-    for path in _measured(document.data, old) if kind == "measure" else ():
-        document.rename(path, renamed_in(str(path[-1]), kind, old, new))
-    for path, is_key, _ in list(_mentions(document.data, kind, old)):
-        (document.rename if is_key else document.put)(path, new)
-    for path, address, found in list(_figures(document.data, kind, old)):
-        subject = found.string[: found.start(1)] + new + found.string[found.end(1) :]
-        document.rename(path, str(Address(subject, address.metric, address.percentile)))
-
-
-def remove_mentions(document: Document, kind: str, name: str) -> None:
-    """Jobs that went to a deleted node by chance leave instead, so no other chance changes."""
-    while mention := next(_mentions(document.data, kind, name), None):
-        path, is_key, value_kind = mention
-        if is_key and kind == "node" and not value_kind.is_mapping:
-            _send_to_exit(document, path)
-        elif path[-1] == "to" and not is_key and _is_condition(document.data, path[:-1]):
-            document.put(path, EXIT)
-        elif path[-1] == "at" and not is_key:  # a step or a measure is nothing without it
-            remove_with_empty_holders(document, path[:-1])
-        else:
-            remove_with_empty_holders(document, path)
-    figures = [path for path, _, _ in _figures(document.data, kind, name)]
-    for path in _measured(document.data, name) if kind == "measure" else figures:
-        remove_with_empty_holders(document, path)
-
-
-def _is_condition(data: Any, path: KeyPath) -> bool:
-    """Whether this is an item of a list of conditions."""
-    keys = written_keys(Network, data)
-    return any(key.kind.group is Branch and own == path[:-1] for own, key, _ in keys)
-
-
-def _send_to_exit(document: Document, path: KeyPath) -> None:
-    """Gives the probability at this path to `exit`."""
-    shares = at(document.data, path[:-1])
-    if set(shares) <= {path[-1], EXIT}:
-        document.remove(path[:-1])
-    elif EXIT not in shares:
-        document.rename(path, EXIT)
-    else:
-        own, leaving = shares[path[-1]], shares[EXIT]
-        try:
-            total = f"{float(leaving) + float(own):.12g}"
-        except (TypeError, ValueError):
-            total = f"{leaving} + {own}"
-        document.put((*path[:-1], EXIT), total)
-        document.remove(path)
-
-
-def remove_with_empty_holders(document: Document, path: KeyPath) -> None:
-    """An empty `breakdown` or `to` would be an error, so it goes too. What has a name stays."""
-    document.remove(path)
-    holder = path[:-1]
-    if not holder or at(document.data, holder) not in ({}, []):
-        return
-    is_named = isinstance(holder[-1], str) and any(
-        key.kind.has_many and own == holder[:-1]
-        for own, key, _ in written_keys(Network, document.data)
-    )
-    if not is_named:
-        remove_with_empty_holders(document, holder)
+@cache
+def _choices() -> set[int]:
+    """The identities of the keys that take one of a few words."""
+    found: list[Key] = []
+    for group in groups_within(Network):
+        for attribute, key in declared(group).values():
+            annotation = group.model_fields[attribute].annotation
+            if any(get_origin(own) is Literal for own in (annotation, *get_args(annotation))):
+                found.append(key)
+    return set(map(id, found))

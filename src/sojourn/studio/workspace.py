@@ -132,23 +132,34 @@ class Workspace:
             return Draft(text=text, path=name, version=_version(content))
         return Draft(text=text, path=str(as_yaml))
 
+    def version(self, name: str) -> str | None:
+        """What identifies the file's present content. None if it is not there."""
+        path = self.locate(name)
+        with self._saving:
+            return _version(read_bytes(path, limits.MODEL_BYTES)) if path.exists() else None
+
     def save(self, draft: Draft) -> str:
-        """Writes the draft, unless the file is no longer the one that it came from.
+        """Writes the draft, unless that would replace what it didn't come from.
 
         Returns the new version.
         """
         path = self.locate(draft.path, YAML_SUFFIXES)
+        if not path.parent.is_dir():
+            raise InputError(
+                f"the folder {path.parent} is no longer there. Put it back, or download a copy."
+            )
         with self._saving:
             before = read_bytes(path, limits.MODEL_BYTES) if os.path.exists(path) else None
-            if before is not None and _version(before) != draft.version:
+            text = draft.text.replace("\n", "\r\n") if before and b"\r" in before else draft.text
+            version = _version(text.encode())
+            if before is not None and _version(before) not in (draft.version, version):
                 what = (
                     "has changed on disk since it was opened" if draft.version else "already exists"
                 )
                 error = ChangedOnDiskError(f"'{draft.path}' {what}.")
                 error.version = _version(before)
                 raise error
-            text = draft.text.replace("\n", "\r\n") if before and b"\r" in before else draft.text
             remove_drafts(path.parent)
             with replacing(path) as file:
                 file.write(text)
-        return _version(text.encode())
+        return version

@@ -11,8 +11,9 @@ from sojourn.formats.yaml.editor import Document
 from sojourn.model.planning.validation import validate
 from sojourn.model.traits import Trait
 from sojourn.runner.stability import require_stable
+from sojourn.studio.editing.renaming import rename_everywhere
 from sojourn.studio.forms import declarations
-from sojourn.studio.references import rename_mentions
+from sojourn.studio.references import Thing
 from sojourn.theory.loads.one_day import opening_loads
 from support import command, model
 
@@ -196,7 +197,7 @@ def test_a_field_is_enough_for_the_schema_the_forms_and_renaming():
         "text",
     )
     document = Document("stations:\n  A: {per_class: {a: {new_on_timeout: B, cleaners: B}}}\n")
-    rename_mentions(document, "node", "B", "Z")
+    rename_everywhere(document, Thing("node", "B"), "Z")
     assert document.data["stations"]["A"]["per_class"]["a"] == {
         "new_on_timeout": "Z",
         "cleaners": "B",

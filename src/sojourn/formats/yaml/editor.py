@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 from sojourn.errors import InputError, KeyPath
 from sojourn.formats.yaml.reading import parse_yaml
@@ -34,6 +34,13 @@ def unshared(data: Any) -> Any:
     return json.loads(json.dumps(data))
 
 
+class Move(NamedTuple):
+    """The key at `path` got another name. With None, it or a list's item has gone for good."""
+
+    path: KeyPath
+    to: str | None
+
+
 class Document:
     """A model's YAML, open for changes. They are made to `data`, whose scalars are all text.
 
@@ -50,6 +57,24 @@ class Document:
                 "Correct the YAML first."
             )
         self.data: Any = unshared(data or {})
+        self.moves: list[Move] = []
+        self.remarks: list[str] = []  # on changes that go beyond what was asked for
+
+    def now_at(self, path: KeyPath) -> KeyPath | None:
+        """Where the value that was first at this path now is, if it is still there."""
+        for (*group, key), to in self.moves:
+            depth = len(group)
+            if list(path[:depth]) != group or len(path) == depth:
+                continue
+            own = path[depth]
+            if own == key:
+                if to is None:
+                    return None
+                own = to
+            elif isinstance(key, int) and isinstance(own, int) and own > key:
+                own -= 1
+            path = *group, own, *path[depth + 1 :]
+        return path
 
     def put(self, path: KeyPath, value: Any) -> None:
         """Sets a value, and makes any groups that are missing above it."""
@@ -76,6 +101,8 @@ class Document:
         ):
             with suppress(KeyError):
                 del holder[path[-1]]  # type: ignore[arg-type]
+            if isinstance(holder, list):
+                self.moves.append(Move(path, None))
 
     def rename(self, path: KeyPath, name: str) -> None:
         """Gives a key another name, in the same place."""
@@ -86,6 +113,7 @@ class Document:
         new = RenamedKey(name)
         new.was = old.was if isinstance(old, RenamedKey) else old
         _refill(holder, [(new if key is old else key, value) for key, value in holder.items()])
+        self.moves.append(Move(path, name))
 
     def follow(self, old: dict[str, Any], new: dict[str, Any]) -> None:
         """Makes the changes that lead from `old`, the same model spelled another way, to `new`."""

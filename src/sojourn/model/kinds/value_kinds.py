@@ -207,7 +207,8 @@ def _routing(read: Reader, written: Any, key: str) -> Routing:
             cause = f"{name} is a source, and jobs can't be sent to one. Choose a station."
             raise read.refusal(cause, key)
     if isinstance(written, dict):
-        cure = " Correct them, add exit, or in Python call normalize_weights()."
+        cure = " Correct them, or send the rest to exit."
+        cure += "" if read.names.is_from_file else " To scale them, call normalize_weights()."
         chances = read.chances(written, read.names.targets, "station", key, cure=cure)
         return Routing(chances.path, chances.names, chances.probabilities)
     targets = tuple(read.known(name, read.names.targets, "station", key) for name in names)

@@ -80,6 +80,7 @@ class KnownNames(NamedTuple):
     classes: Collection[str] = ()
     pools: Collection[str] = ()
     variables: Collection[str] = ()
+    is_from_file: bool = False  # whose author has no use for advice about Python
 
     def lacking_at(self, place: str) -> Reads:
         """What is not there for a rule to read, at this node or at exit."""

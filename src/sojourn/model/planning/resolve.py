@@ -72,6 +72,7 @@ class Resolver:
             classes=network.classes,
             pools=network.pools,
             variables=network.variables,
+            is_from_file=network.origin.file is not None,
         )
         self.steps_at: dict[str, list[tuple[Role, Step]]] = {}
         for name, job_class in network.classes.items():

@@ -1,22 +1,24 @@
 // Requests to the studio's server. Addresses are relative, so each carries the token in the page's own.
 
 export class Refusal extends Error {
-  constructor({ problem, version }) {
+  constructor({ problem, version, isUnanswered }) {
     super(problem.cause);
     this.problem = problem;
     this.version = version;
+    this.isUnanswered = isUnanswered; // the server has stopped, or another has its port
   }
 }
 
-const failure = (cause) => new Refusal({ problem: { cause, path: [], line: null } });
-const STOPPED = "the studio has stopped. Copy any unsaved YAML, and start `sojourn studio` again.";
+const failure = (cause, isUnanswered) =>
+  new Refusal({ problem: { cause, path: [], line: null }, isUnanswered });
+const STOPPED = "the studio has stopped.";
 
 async function post(route, body, signal) {
   const options = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body), signal };
-  const response = await fetch(`api/${route}`, options).catch(() => Promise.reject(failure(STOPPED)));
+  const response = await fetch(`api/${route}`, options).catch(() => Promise.reject(failure(STOPPED, true)));
   if (response.ok) return response;
   if (response.headers.get("Content-Type") === "application/json") throw new Refusal(await response.json());
-  throw failure(await response.text());
+  throw failure(await response.text(), response.status === 403);
 }
 
 export const ask = async (route, body = {}) => (await post(route, body)).json();

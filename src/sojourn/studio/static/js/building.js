@@ -1,58 +1,67 @@
-// Adding nodes, and what an empty canvas offers.
+// Adding and deleting nodes, and what an empty canvas offers.
 
-import { places } from "./canvas.js";
 import { byId, h, show } from "./dom.js";
+import { isTyping } from "./editing/typing.js";
 import { exampleTitle, openExample } from "./files.js";
-import { covers } from "./geometry.js";
-import { declared, edit, isEditable, keysAt, nodeNamed, nodes, state, subscribe } from "./store.js";
+import { declared, edit, fromNow, isEditable, nodeNamed, nodes, select } from "./store.js";
+import { state, subscribe } from "./store.js";
 import { refit, reveal } from "./viewport.js";
 
-const [COLUMN, ROW] = [220, 110];
-const TITLES = { sources: "Arrivals", stations: "Station", joins: "Join" };
+let adding = null; // the latest node that is on its way, until the user chooses another
 
-function freeName(section) {
-  const taken = new Set([...nodes().map((node) => node.name), ...keysAt(["pools"])]);
-  for (let number = 1; ; number++) {
-    const name = section === "sources" && number === 1 ? TITLES.sources : `${TITLES[section]} ${number}`;
-    if (!taken.has(name)) return name;
-  }
-}
-
-// A station goes after the chosen node, and a source in front of everything.
-function freePlace(section, after) {
-  const taken = [...places().values()];
-  if (!taken.length) return [100, 100];
-  const leftmost = nodes().reduce((best, node) => (node.at[0] < best.at[0] ? node : best));
-  const [x, y] = section === "sources" ? leftmost.at : after.at;
-  const place = [x + (section !== "sources" ? COLUMN : leftmost.section === "sources" ? 0 : -COLUMN), y];
-  while (taken.some((at) => covers(at, place, 70) && Math.abs(at[1] - place[1]) < ROW - 20)) place[1] += ROW;
-  return place;
-}
-
+// A new node follows the chosen one. One that is on its way is as good as chosen.
 function add(section) {
-  let name;
-  const request = () => {
-    const chosen = nodeNamed(state.selected);
-    name = freeName(section);
-    const positions = Object.fromEntries([...places(), [name, freePlace(section, chosen ?? nodes().at(-1))]]);
-    return { do: "add", section, name, after: (chosen ?? (nodes().length === 1 ? nodes()[0] : null))?.name, positions };
+  const [earlier, chosen] = [adding, state.selected];
+  const own = (adding = { chosen, now: fromNow() });
+  const request = (now) => {
+    const after = earlier?.name ? earlier.now.name("node", earlier.name) : now.name("node", chosen);
+    return { do: "add", section, after };
   };
-  edit(request, { then: () => (state.selected = name) }).then(() => nodeNamed(name) && reveal(nodeNamed(name).at));
+  function then(_, { added }) {
+    Object.assign(own, { name: added, now: fromNow() });
+    if (adding !== own) return;
+    adding = null;
+    if (isTyping() || byId("form").contains(document.activeElement)) return;
+    select(added);
+    reveal(nodeNamed(added).at);
+  }
+  edit(request, { then });
+}
+
+subscribe(() => {
+  if (adding && adding.now.name("node", adding.chosen) !== state.selected) adding = null;
+});
+
+// The focus goes where a second press of the key can do no harm.
+export function deleteNode(name) {
+  const path = [nodeNamed(name).section, name];
+  byId("canvas").focus({ preventScroll: true });
+  if (name === state.selected) select(null);
+  return edit({ do: "delete", path });
 }
 
 const adders = document.querySelectorAll("[data-add]");
 for (const button of adders) button.onclick = () => add(button.dataset.add);
 byId("tidy").onclick = () => edit({ do: "move" }).then(refit);
 
+function start() {
+  adders[0].focus();
+  add("sources");
+}
+
+const exampleButton = (example) =>
+  h("button", { title: example.summary, onclick: () => openExample(example.name) },
+    exampleTitle(example));
+
 show(
   byId("welcome"),
   h("h2", {}, "Build a network of queues"),
-  h("p", {}, "Jobs, such as customers, calls or parts, come from a ", h("b", {}, "source"), " and wait to be served at ",
-    h("b", {}, "stations"), ". Add one of each, and the results appear below."),
-  h("button", { class: "primary", onclick: () => (adders[0].focus(), add("sources")) }, "Start with a source"),
+  h("p", {}, "Jobs, such as customers, calls or parts, come from a ", h("b", {}, "source"),
+    " and wait to be served at ", h("b", {}, "stations"),
+    ". Add one of each, and the results appear below."),
+  h("button", { class: "primary", onclick: start }, "Start with a source"),
   h("p", { class: "help" }, "Or begin from an example"),
-  h("div", { class: "buttons" }, declared.examples.map((example) =>
-    h("button", { title: example.summary, onclick: () => openExample(example.name) }, exampleTitle(example)))),
+  h("div", { class: "buttons" }, declared.examples.map(exampleButton)),
 );
 
 subscribe(() => {

@@ -2,9 +2,9 @@
 
 import { byId, classes, show, svg } from "./dom.js";
 import { along, HEIGHT, pathOf, routed, WIDTH } from "./geometry.js";
-import { problem } from "./problems.js";
+import { problems } from "./problems.js";
 import { currentResult } from "./runner.js";
-import { isEditable, nodes, state, subscribe } from "./store.js";
+import { isEditable, lastingPath, nodes, state, subscribe } from "./store.js";
 
 const HEAVY_LOAD = 0.85;
 const ruler = document.createElement("canvas").getContext("2d");
@@ -38,15 +38,18 @@ function drawLink({ way, target, label, curve, isEnd }) {
 }
 
 function drawNode({ name, section, caption }, [x, y], load) {
-  const path = problem()?.path ?? [];
-  const isWrong = path[0] === section && path[1] === name;
-  const remark = isWrong ? (problem().kind === "overloaded" ? "⚠ overloaded" : "⚠ needs a look") : load?.text;
-  const flags = { node: true, [section]: true, selected: name === state.selected, wrong: isWrong || load?.overloaded };
+  const found = problems().find(({ path }) => path[0] === section && path[1] === name);
+  const warning = found && (found.kind === "overloaded" ? "⚠ overloaded" : "⚠ needs a look");
+  const remark = warning ?? load?.text;
+  const wrong = found || load?.overloaded;
+  const flags = { node: true, [section]: true, selected: name === state.selected, wrong };
   const frame = { x: -WIDTH / 2, y: -HEIGHT / 2, width: WIDTH, height: HEIGHT };
   const gauge = { x: 10 - WIDTH / 2, y: HEIGHT / 2 - 9, height: 4, rx: 2 };
   return svg(
     "g",
     {
+      // With an id of its own, a node never inherits the focus from one that was deleted.
+      id: `node/${encodeURIComponent(lastingPath([section, name])[1].toWellFormed())}`,
       class: classes({ ...flags, heavy: load?.share >= HEAVY_LOAD, origin: name === gesture.origin }),
       transform: `translate(${x} ${y})`,
       tabindex: 0,

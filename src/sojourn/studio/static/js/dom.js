@@ -1,5 +1,7 @@
 // Building and updating elements. Text only ever becomes text nodes, so a name can't turn into markup.
 
+import { isHeld } from "./editing/typing.js";
+
 export const byId = (id) => document.getElementById(id);
 
 const flattened = (children) => children.flat(Infinity).filter((child) => child || child === 0);
@@ -47,7 +49,7 @@ function update(old, fresh) {
     return;
   }
   const isInUse = old === document.activeElement && old.getAttribute("value") === fresh.getAttribute("value");
-  const value = fresh.value;
+  const { value } = isHeld(old) ? old : fresh;
   for (const { name } of [...old.attributes]) if (!fresh.hasAttribute(name)) old.removeAttribute(name);
   for (const { name, value } of fresh.attributes) if (old.getAttribute(name) !== value) old.setAttribute(name, value);
   for (const name of [...old.handlers, ...fresh.handlers]) old[name] = fresh[name];

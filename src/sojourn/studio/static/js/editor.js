@@ -1,7 +1,7 @@
 // The YAML, with line numbers and the wrong line marked.
 
 import { byId } from "./dom.js";
-import { problem } from "./problems.js";
+import { problems } from "./problems.js";
 import { showTab } from "./side.js";
 import { nodeNamed, state, subscribe, type } from "./store.js";
 
@@ -26,25 +26,46 @@ area.onkeydown = (event) => {
   document.execCommand("insertText", false, `\n${row.match(/^ */)[0]}${row.endsWith(":") ? "  " : ""}`);
 };
 
-function replaceText() {
-  const { value: old, scrollTop } = area;
-  let same = 0; // the caret goes to the end of what changed
-  while (same < Math.min(old.length, state.text.length) && old.at(-1 - same) === state.text.at(-1 - same)) same++;
-  area.value = state.text;
-  area.setSelectionRange(state.text.length - same, state.text.length - same);
+// The place in `text` whose surroundings are most like those of this place in `old`.
+function samePlace(old, place, text) {
+  const start = old.lastIndexOf("\n", place - 1) + 1;
+  let best = { score: -1 };
+  for (let row = 0; row <= text.length; row = text.indexOf("\n", row) + 1 || Infinity) {
+    const at = Math.min(row + place - start, text.length);
+    let [before, after] = [0, 0];
+    while (before < Math.min(place, at) && old[place - before - 1] === text[at - before - 1]) {
+      before++;
+    }
+    while (place + after < old.length && old[place + after] === text[at + after]) after++;
+    if (before + after > best.score) best = { score: before + after, at };
+  }
+  return best.at;
+}
+
+// Someone who is typing carries on where they were.
+function replaceText(text) {
+  const { value: old, scrollTop, selectionStart, selectionEnd } = area;
+  const isInUse = area === document.activeElement;
+  area.value = text;
+  if (isInUse) {
+    area.setSelectionRange(...[selectionStart, selectionEnd].map((at) => samePlace(old, at, text)));
+  }
   area.scrollTop = scrollTop;
 }
 
 let shown = {};
 subscribe(() => {
-  if (area.value !== state.text) replaceText();
-  const count = state.text.split("\n").length;
-  if (count !== shown.count) byId("gutter").textContent = Array.from({ length: count }, (_, index) => index + 1).join("\n");
+  const text = state.typed ?? state.text;
+  if (area.value !== text) replaceText(text);
+  const rows = text.split("\n");
+  const count = rows.length;
+  if (count !== shown.count) byId("gutter").textContent = rows.map((_, row) => row + 1).join("\n");
   if (state.opened !== shown.opened) area.scrollTop = 0;
-  if (state.selected !== shown.selected && nodeNamed(state.selected)?.line) scrollTo(nodeNamed(state.selected).line);
+  const chosen = state.selected !== shown.selected && nodeNamed(state.selected);
+  if (chosen?.line && area !== document.activeElement) scrollTo(chosen.line);
   shown = { count, opened: state.opened, selected: state.selected };
 
-  const { line, cause } = problem() ?? {};
+  const { line, cause } = problems().find((own) => own.line) ?? {};
   byId("wrong-line").hidden = !line;
   byId("wrong-line").style.setProperty("--number", line ?? 0);
   byId("text-problem").textContent = line ? `Line ${line}: ${cause}` : "";

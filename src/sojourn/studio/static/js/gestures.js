@@ -1,10 +1,11 @@
 // Selecting, moving and connecting nodes, by pointer and by keyboard.
 
+import { deleteNode } from "./building.js";
 import { draw, gesture, places } from "./canvas.js";
 import { byId } from "./dom.js";
 import { covers } from "./geometry.js";
 import { showTab } from "./side.js";
-import { edit, isEditable, nodeNamed, select } from "./store.js";
+import { edit, fromNow, isEditable, lastingPath, nodeNamed, onMove, select } from "./store.js";
 import { pan, pointOf, reveal } from "./viewport.js";
 
 const GRID = 10;
@@ -14,11 +15,22 @@ const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], Arrow
 const canvas = byId("canvas");
 const nameOf = (event) => event.target.closest(".node")?.dataset.name;
 
-// Every node's place is written, or the others would be laid out afresh and jump.
+onMove((now) => {
+  const moved = [...gesture.moved].map(([name, at]) => [now.name("node", name), at]);
+  gesture.moved = new Map(moved.filter(([name]) => name !== null));
+  gesture.origin &&= now.name("node", gesture.origin);
+  if (!gesture.origin) gesture.pointer = null;
+});
+
+// The node is drawn where it was put until the model has it there.
 async function keepPlace(name) {
-  const place = gesture.moved.get(name);
-  await edit({ do: "move", positions: Object.fromEntries(places()) }, { kind: `move ${name}` });
-  if (gesture.moved.get(name) === place) gesture.moved.delete(name);
+  const [place, now] = [gesture.moved.get(name), fromNow()];
+  if (!place) return;
+  const kind = `move ${lastingPath([nodeNamed(name).section, name])}`;
+  await edit({ do: "move", positions: Object.fromEntries([[name, place]]) }, { kind });
+  if (gesture.moved.get(now.name("node", name)) === place) {
+    gesture.moved.delete(now.name("node", name));
+  }
   draw();
 }
 
@@ -47,22 +59,26 @@ function dragConnection(start, name) {
   gesture.origin = name;
   drag(start, {
     move(event) {
-      gesture.pointer = pointOf(event);
+      gesture.pointer = gesture.origin && pointOf(event);
       draw();
     },
-    drop: () => endConnection([...places()].find(([, at]) => covers(at, gesture.pointer, 10))?.[0]),
+    drop(event) {
+      endConnection([...places()].find(([, at]) => covers(at, pointOf(event), 10))?.[0]);
+    },
     click: draw,
   });
 }
 
 function dragNode(start, name) {
-  const [from, grip] = [places().get(name), pointOf(start)];
+  const [from, grip, now] = [places().get(name), pointOf(start), fromNow()];
+  const snapped = (to, axis) => from[axis] + GRID * Math.round((to - grip[axis]) / GRID);
   drag(start, {
     move(event) {
-      gesture.moved.set(name, pointOf(event).map((to, axis) => from[axis] + GRID * Math.round((to - grip[axis]) / GRID)));
+      const own = now.name("node", name);
+      if (own !== null) gesture.moved.set(own, pointOf(event).map(snapped));
       draw();
     },
-    drop: () => keepPlace(name),
+    drop: () => keepPlace(now.name("node", name)),
   });
 }
 
@@ -73,7 +89,8 @@ canvas.onpointerdown = (event) => {
   document.activeElement.blur();
   if (gesture.origin) endConnection(name);
   else if (name === undefined || !isEditable()) {
-    drag(event, { move: (to, from) => pan(to.clientX - from.clientX, to.clientY - from.clientY), click: () => select(null) });
+    const move = (to, from) => pan(to.clientX - from.clientX, to.clientY - from.clientY);
+    drag(event, { move, click: () => select(null) });
   } else {
     select(name);
     (event.target.closest(".port") ? dragConnection : dragNode)(event, name);
@@ -86,15 +103,14 @@ byId("stage").addEventListener("focusin", (event) => {
   reveal(places().get(name));
 });
 
-let settling;
 canvas.onkeydown = (event) => {
   const name = nameOf(event);
   if (name === undefined || !isEditable() || event.ctrlKey || event.metaKey || event.altKey) return;
   if (ARROWS[event.key]) {
-    gesture.moved.set(name, places().get(name).map((value, axis) => value + 2 * GRID * ARROWS[event.key][axis]));
+    const stepped = (value, axis) => value + 2 * GRID * ARROWS[event.key][axis];
+    gesture.moved.set(name, places().get(name).map(stepped));
     reveal(gesture.moved.get(name));
-    clearTimeout(settling?.name === name ? settling.timer : undefined);
-    settling = { name, timer: setTimeout(() => keepPlace(name), 200) };
+    keepPlace(name);
   } else if (event.key === "Enter" || event.key === " ") {
     if (gesture.origin) endConnection(name);
     else {
@@ -104,7 +120,7 @@ canvas.onkeydown = (event) => {
     }
   } else if (event.key.toLowerCase() === "c") gesture.origin = name;
   else if (event.key === "Escape") endConnection();
-  else if (event.key === "Delete" || event.key === "Backspace") edit({ do: "delete", path: [nodeNamed(name).section, name] });
+  else if (event.key === "Delete" || event.key === "Backspace") deleteNode(name);
   else return;
   event.preventDefault();
   draw();

@@ -1,146 +1,210 @@
-// The model's text, which everything else follows, and its history.
+// All that changes the model's text, and its history. Everything else follows that text.
 
-import { ask, Refusal } from "./api.js";
+import { Refusal } from "./api.js";
+import { followed, fromNow, onMove, plain, record, reversed, startsWith } from "./editing/moves.js";
+import { askPatiently, changesInLine, enqueue, forgetChanges } from "./editing/queue.js";
+import { lastInLine, replaceLast, waiting } from "./editing/queue.js";
+import { draft, isRead, nodeNamed, notify, revived, state } from "./editing/state.js";
+import { enterTyped, hold, hooks, isTyping, releaseAll } from "./editing/typing.js";
+
+export * from "./editing/state.js";
+export { fromNow, lastingPath, onMove } from "./editing/moves.js";
 
 const PAUSE = 250; // ms without typing before the text is read
 const ONE_STEP = 1200; // ms within which like changes are undone together
+const GONE = { cause: "it is no longer in the model, so the change was not made.", path: [] };
 
-export const declared = await ask("start");
+export const isUnsaved = () =>
+  state.text !== state.cleanText || changesInLine().length > 0 || isTyping();
 
-export const state = {
-  text: "",
-  path: "",
-  version: null, // of the file on disk; null if there is none yet
-  cleanText: "", // what can be closed without losing work
-  opened: 0, // counts documents, so that views can forget the last one
-  outline: null, // the latest that could be drawn
-  answer: null, // the latest, drawable or not
-  pending: 0, // edits on their way that may change the results
-  refusal: null, // why the last edit was not made
-  selected: null,
-  past: [],
-  future: [],
-};
+// Runs after the edits that are on their way.
+export const inTurn = (task) => enqueue({ run: task });
 
-const listeners = [];
-export const subscribe = (listener) => listeners.push(listener);
-export const notify = () => listeners.forEach((listener) => listener());
-
-export const draft = () => ({ text: state.text, path: state.path, version: state.version });
-export const nodes = () => state.outline?.nodes ?? [];
-export const nodeNamed = (name) => nodes().find((node) => node.name === name);
-export const isRead = () => state.answer?.text === state.text && state.answer.path === state.path;
-export const isEditable = () => state.outline !== null && state.outline === state.answer;
-
-// Identifies the model on the screen. It is null while that is unread, about to change, or wrong.
-export const fingerprint = () => (isRead() && !state.pending && !state.answer.problem ? state.answer.fingerprint : null);
-
-export function valueAt(path, data = state.outline?.data) {
-  return path.reduce((group, part) => (group instanceof Map ? group.get(part) : undefined), data) ?? undefined;
-}
-
-export function keysAt(path) {
-  const group = valueAt(path);
-  return group instanceof Map ? [...group.keys()] : [];
-}
-
-function revived(data) {
-  if (Array.isArray(data)) return data.map(revived);
-  return data?.pairs ? new Map(data.pairs.map(([key, value]) => [key, revived(value)])) : data;
-}
-
-function accept(answer) {
+function accept(answer, moves = []) {
   state.answer = answer;
   if (answer.nodes) state.outline = Object.assign(answer, { data: revived(answer.data) });
-  if (!nodeNamed(state.selected)) state.selected = null;
+  record(moves);
+  if (state.selected !== null && !nodeNamed(state.selected)) turnTo(null);
 }
+
+onMove((now) => {
+  state.selected = state.selected && (now.name("node", state.selected) ?? state.selected);
+  state.refusals = state.refusals.filter((own) => (own.path = now.path(own.path)));
+});
 
 let timer;
-export async function read() {
+export async function read(moves) {
   clearTimeout(timer);
   const sent = draft();
-  const answer = await ask("outline", sent).catch((error) => ({ ...sent, problem: error.problem }));
-  if (sent.text !== state.text || sent.path !== state.path) return;
-  accept(answer);
+  const isWanted = () => sent.text === state.text && sent.path === state.path;
+  const answer = await askPatiently("outline", sent, isWanted)
+    .catch((error) => ({ ...sent, problem: error.problem }));
+  if (!answer) return;
+  accept(answer, moves);
   notify();
 }
 
-let last = { kind: null, time: 0 };
-function change(text, kind) {
+// Steps are joined by when they were asked for, so that a slow server makes no difference.
+let last = {};
+function change(text, { kind, since, time }, moves = []) {
   if (text === state.text) return;
-  if (!kind || kind !== last.kind || Date.now() - last.time > ONE_STEP) state.past.push(state.text);
-  last = { kind, time: Date.now() };
-  Object.assign(state, { text, future: [], refusal: null });
+  const continues = kind && kind === last.kind && since - last.time <= ONE_STEP;
+  if (!continues) state.past.push({ text: state.text, moves });
+  last = { kind, time };
+  Object.assign(state, { text, future: [] });
 }
 
-export function type(text) {
-  change(text, "typing");
-  clearTimeout(timer);
-  timer = setTimeout(read, PAUSE);
+// Queues a change, in place of the last in line if that is of its kind.
+function queueChange(turn) {
+  const [earlier, time] = [lastInLine(), Date.now()];
+  const replaces = turn.kind && earlier?.kind === turn.kind && time - earlier.time <= ONE_STEP;
+  const { since, base } = replaces ? earlier : { since: time, base: turn.base };
+  Object.assign(turn, { since, time, base });
+  if (replaces) earlier.holding?.release();
+  const done = replaces ? replaceLast(turn) : enqueue(turn);
   notify();
+  return done;
 }
 
-let queue = Promise.resolve();
-// Runs after the edits that are on their way.
-export function inTurn(task) {
-  const turn = queue.then(task);
-  queue = turn.catch(reportError);
-  return turn;
-}
-
-// `request` may be a function, to be worked out from the model as it is when its turn comes.
-// `field` is the path at which a refusal is shown, and `then` runs before the page is redrawn.
-export function edit(request, { kind, field, then } = {}) {
-  const weight = request.do === "move" ? 0 : 1;
+// Typing that waiting edits have overtaken is merged with them. `base` is what it was typed over.
+export function type(text, base = state.typed ?? state.text) {
   const opened = state.opened;
-  state.pending += weight;
+  function take(merged, turn) {
+    change(merged, turn);
+    state.refusals = [];
+    clearTimeout(timer);
+    timer = setTimeout(read, PAUSE);
+  }
+  if (!waiting.length && base === state.text) {
+    take(text, { kind: "typing", since: Date.now(), time: Date.now() });
+    return notify();
+  }
+  state.typed = text;
+  const turn = {
+    kind: "typing",
+    base,
+    altersResults: true,
+    stored: () => ({ type: [text, turn.base] }),
+    async run() {
+      const texts = { base: turn.base, earlier: state.text, later: text };
+      const merged = turn.base === state.text
+        ? { text }
+        : await askPatiently("merge", texts, () => opened === state.opened).catch(() => ({ text }));
+      if (!merged) return;
+      if (!waiting.slice(1).some(({ kind }) => kind === "typing")) state.typed = null;
+      take(merged.text, turn);
+    },
+  };
+  return queueChange(turn);
+}
+
+function noteRefusal(problem, path, holding) {
+  state.refusals.unshift({ ...problem, path, line: null, holding });
+  if (!holding.keepsText()) holding.release();
+}
+
+// A refusal lasts while its text is in its box. Any other lasts until the next edit.
+function dropRefusals() {
+  state.refusals = state.refusals.filter(({ holding }) => holding.keepsText());
+}
+
+export function refuse(path, cause) {
+  const holding = hold();
+  dropRefusals();
+  noteRefusal({ kind: "input", cause }, path, holding);
   notify();
-  return inTurn(async () => {
-    try {
-      const sent = draft();
-      const asked = typeof request === "function" ? request() : request;
-      if (!asked || opened !== state.opened) return;
-      const answer = await ask("edit", { ...sent, edit: asked });
-      if (sent.text !== state.text) return; // what was typed meanwhile wins
-      change(answer.text, kind);
-      state.refusal = null;
-      const selected = state.selected;
-      accept(answer);
-      then?.(selected);
-    } catch (error) {
+}
+
+hooks.onTyping = notify;
+hooks.onEscape = () => {
+  dropRefusals();
+  notify();
+};
+
+// `request` is an intent, a list of intents that are undone together, or a function that gives
+// either when its turn comes. `field` is the path at which a refusal is shown. Edits of one `kind`
+// replace each other while they wait. `then` runs before the page is redrawn.
+// It resolves to whether the edit was made.
+export function edit(request, { kind, field, then } = {}) {
+  const [opened, now, holding] = [state.opened, fromNow(), hold()];
+  const intent = () => {
+    const own = typeof request === "function" ? request(now) : request;
+    return own ? followed(plain(own), own === request ? now : fromNow()) : undefined;
+  };
+  async function make() {
+    const isWanted = () => opened === state.opened;
+    if (typeof request === "function" && !isRead()) await read();
+    const asked = intent();
+    if (asked === null && request.do !== "delete") throw new Refusal({ problem: GONE });
+    const answer = asked && (await askPatiently("edit", { ...draft(), edit: asked }, isWanted));
+    holding.release();
+    if (!answer) return false;
+    const selected = state.selected;
+    change(answer.text, turn, answer.moves);
+    accept(answer, answer.moves);
+    then?.(selected, answer);
+    return true;
+  }
+  const turn = {
+    kind,
+    holding,
+    altersResults: request.do !== "move",
+    stored: () => ({ edit: intent() }),
+    run: () => make().catch((error) => {
       if (!(error instanceof Refusal)) throw error;
-      state.refusal = { ...error.problem, path: field ?? error.problem.path, line: null };
-    } finally {
-      state.pending -= weight;
+      noteRefusal(error.problem, (field && now.path(field)) ?? error.problem.path, holding);
+      return false;
+    }),
+  };
+  dropRefusals();
+  return queueChange(turn);
+}
+
+function travel(from, to, name) {
+  releaseAll();
+  state.refusals = [];
+  const turn = {
+    altersResults: true,
+    isUndo: name === "undo",
+    stored: () => (turn.isMade ? {} : { [name]: true }),
+    async run() {
+      const step = state[from].pop();
+      if (!step) return;
+      const moves = reversed(step.moves);
+      state[to].push({ text: state.text, moves });
+      [state.text, last, turn.isMade] = [step.text, {}, true];
       notify();
-    }
-  });
+      await read(moves);
+    },
+  };
+  return queueChange(turn);
 }
 
-function travel(from, to) {
-  return inTurn(() => {
-    if (!state[from].length) return;
-    state[to].push(state.text);
-    Object.assign(state, { text: state[from].pop(), refusal: null });
-    last = { kind: null, time: 0 };
-    notify();
-    return read();
-  });
-}
+export const undo = () => travel("past", "future", "undo");
+export const redo = () => travel("future", "past", "redo");
 
-export const undo = () => travel("past", "future");
-export const redo = () => travel("future", "past");
+// The form's fields are about to stand for another node.
+function turnTo(name) {
+  const own = name && [nodeNamed(name)?.section, name];
+  releaseAll();
+  state.selected = name;
+  state.refusals = state.refusals.filter(({ path }) => own && startsWith(path, own));
+}
 
 export function select(name) {
   if (name === state.selected) return;
-  Object.assign(state, { selected: name, refusal: null });
+  enterTyped();
+  turnTo(name);
   notify();
 }
 
-export function load({ text, path, version = null }) {
-  Object.assign(state, { text, path, version, cleanText: text, opened: state.opened + 1 });
-  Object.assign(state, { outline: null, answer: null, refusal: null, selected: null, past: [], future: [] });
-  last = { kind: null, time: 0 };
+// Opens a text in place of the present one, whose waiting edits are dropped.
+export function load({ text, path, version = null, cleanText = text, past = [], future = [] }) {
+  forgetChanges();
+  turnTo(null);
+  Object.assign(state, { text, typed: null, path, version, cleanText, past, future });
+  Object.assign(state, { opened: state.opened + 1, outline: null, answer: null });
+  last = {};
   notify();
   return read();
 }

@@ -1,0 +1,1 @@
+"""Changes to the text of a model, and the files that it is kept in."""

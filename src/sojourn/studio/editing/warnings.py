@@ -1,0 +1,34 @@
+"""What a valid model does that its author is unlikely to mean."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from sojourn.errors import listing
+from sojourn.model.planning.flow import State
+from sojourn.model.planning.validation import Plan
+
+MOST_NAMED = 5
+
+
+def warnings(plan: Plan) -> Iterator[str]:
+    """Sources whose jobs are never served, and stations that serve nobody."""
+    stations = [station.name for station in plan.parts.stations]
+    sources = [source.name for source in plan.parts.sources]
+    for name in sources:
+        entries = [state for state in plan.flow.entries if state.node == name]
+        if not set(stations) & _nodes_after(plan, entries):
+            yield f"Jobs from {name} reach no station. Connect it to one."
+    reached = _nodes_after(plan, plan.flow.entries)
+    if idle := [name for name in stations if name not in reached]:
+        rest = [f"{len(idle) - MOST_NAMED} more"] if idle[MOST_NAMED:] else []
+        yield f"No job reaches {listing(idle[:MOST_NAMED] + rest, 'or')}."
+
+
+def _nodes_after(plan: Plan, entries: list[State]) -> set[str]:
+    found, seen = list(entries), set(entries)
+    for state in found:
+        onward = {move.target for move in plan.flow.moves[state] if move.target and move.share}
+        found += onward - seen
+        seen |= onward
+    return {state.node for state in found}

@@ -1,0 +1,86 @@
+// Notices when the open file is changed from outside, and when the server stops.
+
+import { buttonRow, dialog } from "../dialog.js";
+import { h } from "../dom.js";
+import { isUnsaved, notify, state, subscribe } from "../store.js";
+import { notice } from "./notices.js";
+import { askPatiently, changesInLine } from "./queue.js";
+import { download, isSaving, save } from "./saving.js";
+import { continueAt } from "./session.js";
+
+const LOOK_EVERY = 2000; // ms
+
+let seen = {}; // the version that was found on disk, and the one that it was compared with
+let waivedVersion;
+
+// "changed" or "deleted", if the file is not as it was last read or written.
+export function outsideChange() {
+  const isOfThisFile = seen.opened === state.opened && seen.own === state.version;
+  if (!state.version || !isOfThisFile || seen.version === state.version) return null;
+  return seen.version ? "changed" : "deleted";
+}
+
+async function look() {
+  const [own, opened, name] = [state.version, state.opened, state.version && state.path];
+  const isWanted = () => own === state.version && opened === state.opened;
+  const answer = await askPatiently("version", { name }, isWanted).catch(() => null);
+  if (!answer || isSaving()) return;
+  const before = outsideChange() && seen.version;
+  seen = { version: answer.version, own, opened };
+  if (before !== (outsideChange() && seen.version) || outsideChange() !== shown) notify();
+}
+
+async function askForAddress() {
+  const address = await dialog("Continue in a new studio", (answer) => {
+    const pattern = "http://(127\\.0\\.0\\.1|localhost):\\d+/[\\w\\-]+/";
+    const title = "The whole address that the studio printed";
+    const input = h("input", { id: "new-address", required: true, pattern, title });
+    const onsubmit = (event) => {
+      event.preventDefault();
+      answer(input.value);
+    };
+    return h("form", { onsubmit },
+      h("p", {}, "Start ", h("code", {}, "sojourn studio"), " again in the same folder. ",
+        "This page then moves there, with all of your changes."),
+      h("label", { for: "new-address" }, "The address that it printed"),
+      input,
+      buttonRow(answer, h("button", { class: "primary" }, "Continue")));
+  });
+  if (address) continueAt(address);
+}
+
+function drawStopped() {
+  const count = changesInLine().length;
+  const kept = count ? ` ${count === 1 ? "1 change waits" : `${count} changes wait`} for it.` : "";
+  const text = `The studio has stopped answering.${kept} Your work is safe while this tab is open.`;
+  notice("stopped", state.isStopped && text, {
+    "Continue in a new studio…": askForAddress,
+    "Download a copy": download,
+  });
+}
+
+let shown = null;
+
+// `reload` opens the file again.
+export function watch(reload) {
+  subscribe(() => {
+    drawStopped();
+    shown = outsideChange();
+    const waive = () => {
+      waivedVersion = seen.version;
+      notify();
+    };
+    if (!shown) waivedVersion = undefined;
+    const text = `${state.path} has been ${shown} outside the studio.`;
+    notice("disk", shown && waivedVersion !== seen.version && text, {
+      [isUnsaved() ? "Reload it and lose my changes" : "Reload it"]: shown === "changed" && reload,
+      "Save it again": shown === "deleted" && save,
+      "Keep editing": waive,
+    });
+  });
+  const lookOften = async () => {
+    if (!document.hidden) await look();
+    setTimeout(lookOften, LOOK_EVERY);
+  };
+  lookOften();
+}
