@@ -13,11 +13,11 @@ from sojourn.formats.interval_reports.choices import ROLES, TIMES, ReportChoices
 from sojourn.formats.interval_reports.grids import is_grid
 from sojourn.formats.interval_reports.headers import ReportHeader
 from sojourn.formats.interval_reports.stamps import has_clock, read_stamps
+from sojourn.formats.logs.choices import NO_COLUMN
 from sojourn.io.tables.options import Reading
 from sojourn.io.tables.questions import asking
 from sojourn.io.tables.table import DataColumn, DataTable
 
-NO_COLUMN = "none"
 FIRST_ROWS = 500
 FINEST = 300  # seconds: the intervals of a report are a multiple of this
 COUNTED = "calls", "answered", "handled"
@@ -49,10 +49,14 @@ def _headers(table: DataTable) -> list[tuple[DataColumn, ReportHeader]]:
     return [(DataColumn(table, at), ReportHeader.of(own)) for at, own in enumerate(table.headers)]
 
 
-def suited(table: DataTable, role: str) -> list[DataColumn]:
-    """The columns whose headers suit this role best. With several, the table is ambiguous."""
+def suited(table: DataTable, role: str, calls: DataColumn | None = None) -> list[DataColumn]:
+    """The columns whose headers suit this role best. With several, the table is ambiguous.
+
+    A table may have forecasts beside what happened. Other figures then go with its `calls`.
+    """
+    is_forecast = calls and "forecast" in ReportHeader.of(calls.name).qualifiers
     ranked = [
-        (rank, column)
+        ((calls is not None and is_forecast != ("forecast" in header.qualifiers), rank), column)
         for column, header in _headers(table)
         if (rank := header.rank(role)) is not None and column.cells.notna().any()
         if role not in _CELLS or holds(column, _CELLS[role])
@@ -124,7 +128,7 @@ def report_roles(table: DataTable, named: Mapping[str, str]) -> Roles:
     found |= {role: own for role, own in _time_columns(table, found).items() if role not in named}
     for role in (role for role in ROLES if role not in settled and role[:6] != "total_"):
         taken = {column.place for column in found.values()}
-        columns = [column for column in suited(table, role) if column.place not in taken]
+        columns = [own for own in suited(table, role, found.get("calls")) if own.place not in taken]
         if role in ("start", "end") or not columns or _is_needless(role, found, named):
             continue
         if columns[1:] and role != "queue":
@@ -137,7 +141,34 @@ def report_roles(table: DataTable, named: Mapping[str, str]) -> Roles:
         raise _missing(table, "start", "the time of each interval", found)
     if not found.keys() & set(COUNTED):
         raise _missing(table, "calls", "the number of calls", found)
+    if "calls" not in found and "abandoned" not in settled:
+        _require_all_hang_ups(table, found)
     return {role: found[role] for role in ROLES if role in found}
+
+
+def _require_all_hang_ups(table: DataTable, found: Roles) -> None:
+    """Where demand is those answered plus those lost, a count that is passed over is lost load."""
+    taken = {column.place for role, column in found.items() if role != "abandoned"}
+    counts = [
+        column
+        for column, header in _headers(table)
+        if column.place not in taken and "abandoned" in header.words.split()
+        if not ({"avg", "%"} & header.qualifiers or "time" in header.words.split())
+        if (counts_in(column) > 0).any()
+    ]
+    used = found.get("abandoned")
+    # Those who were lost may be counted again in parts, such as the short calls.
+    if used and ReportHeader.of(used.name).words.replace("calls", "").strip() == "abandoned":
+        return
+    if counts[bool(used) :] and "abandon_fraction" not in found:
+        headers = [column.name for column in counts]
+        options = listing((naming(table.reading, "abandoned", own) for own in headers), "or")
+        text = (
+            f"'{table.text.name}' doesn't count the calls offered, and {listing(map(repr, headers))} "
+            f"may be only some of those who hung up. If a column has them all, give {options}. "
+            "If not, add a column 'Offered' with all the calls."
+        )
+        raise asking(text, headers, *({"column": f"abandoned={own}"} for own in headers))
 
 
 def _is_needless(role: str, found: Roles, named: Mapping[str, str]) -> bool:

@@ -20,23 +20,29 @@ _SYNONYMS = {
     "total": "sum tot",
     "%": "pct percent percentage rate rec",
     "calls": "call contact contacts interaction interactions tickets chats conversations anrufe "
-    "appels llamadas chiamate chamadas oproepen",
+    "appels llamadas chiamate chamadas oproepen attendances visits visitors patients customers",
     "forecast": "forecasted fcst fc predicted projected expected prognose",
     "abandoned": "abandon abandons aban aband abn abandonment",
-    "answered": "answer ans",
+    "answered": "answer ans angenommen",
+    "actual": "act actuals",
     "date": "datum fecha",
     "time": "zeit uhrzeit heure hora tijd",
     "interval": "intervall intervalle intervalo period slot timeslot",
     "start": "starting begin beginning",
     "end": "ending",
-    "": "of the number num no nbr # count actual utc local name",
+    "": "of the number num no nbr n # count utc local name",
 }
 _WORD_FOR = {each: word for word, others in _SYNONYMS.items() for each in others.split()}
-_QUALIFIERS = "avg", "total", "%", "forecast"
-_INTERVAL = r"(time )?interval|(half|quarter) ?hour|hour|\d+ min(utes?)?( interval)?"
+_QUALIFIERS = "avg", "total", "%", "forecast", "actual"
+# A switch's own tables run two words together, as in abncalls.
+_JOINED = re.compile(
+    r"\b(acd|acw|abn|ans|hold|talk|wrap|wait|handle|start|end|calls)"
+    r"(calls|time|offered|answered|abandoned|handled)\b"
+)
+_INTERVAL = r"(time )?interval|(half|quarter) ?hour|(arrival )?hour|\d+ min(utes?)?( interval)?"
 # For each role, the likeliest wording comes first.
 _WORDINGS = {
-    "date": [r"((row|calls|report|interval|start) )?date", "day"],
+    "date": [r"((row|calls|report|interval|start|arrival) )?date", "day"],
     "weekday": [r"week ?day|day week|dow|day"],
     "start": [
         rf"(({_INTERVAL}) start|start( interval)?)( date)?( ?time)?|from( time)?",
@@ -60,14 +66,14 @@ _WORDINGS = {
     "abandoned": [r"(calls )?abandoned( calls)?( in queue)?", r"(calls )?(lost|missed)( calls)?"],
     "abandon_fraction": [r"(calls )?abandoned( calls)?"],
     "handle": [
-        r"aht|tmo|dmt|(calls )?(handle|handling)( time| duration)?",
+        r"aht|tmo|dmt|bearbeitungszeit|(calls )?(handle|handling)( time| duration)?",
         r"service time|(calls )?(duration|length)",
     ],
     "talk": [r"att|(calls )?talk( time| duration)?|acd time|agent calls time"],
     "hold": [r"(customer |calls )?hold( time| duration)?"],
     "wrap": [r"(acw|(calls )?wrap( ?up)?|after calls work)( time| duration)?|work time"],
     "wait": [
-        r"asa|speed (to )?answered|(queue )?answered time|time to answered",
+        r"asa|speed (to )?answered|answered speed|(queue )?answered time|time to answered",
         r"(calls |queue )?wait(ing)?( time)?|queue time",
     ],
     "abandon_time": [r"(queue )?abandoned( time)?|time (to|before) abandoned"],
@@ -82,7 +88,7 @@ _WORDINGS = {
 }
 _PATTERNS = {role: list(map(re.compile, own)) for role, own in _WORDINGS.items()}
 _COUNTS = "answered", "handled", "held", "abandoned"
-_MEANS_BY_NAME = re.compile(r"aht|tmo|dmt|att|asa|speed .*")
+_MEANS_BY_NAME = re.compile(r"aht|tmo|dmt|att|asa|speed .*|.* speed")
 _THRESHOLD = re.compile(r"(?i)(\d+) ?(?:s|secs?|seconds?)(?![a-z])|\d\d ?/ ?(\d+)")
 
 
@@ -96,13 +102,13 @@ class ReportHeader(NamedTuple):
     def of(cls, header: str) -> ReportHeader:
         """'Avg. Handle Time (s)' has the words "handle time", and the qualifier "avg"."""
         text = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", split_header(header)[0])
-        text = unicodedata.normalize("NFKC", text).casefold()
+        text = _JOINED.sub(r"\1 \2", unicodedata.normalize("NFKC", text).casefold())
         words = [_WORD_FOR.get(word, word) for word in re.findall(r"[^\W\d_]+|\d+|[%#]", text)]
         if words[-2:] == ["per", "calls"]:
             words[-2:] = ["avg"]
         plain = (word for word in words if word and word not in _QUALIFIERS)
         qualifiers = {word for word in words if word in _QUALIFIERS}
-        qualifiers |= set(re.findall(r"\b(?:count|actual)\b", text))
+        qualifiers |= set(re.findall(r"\bcount\b", text))
         return cls(" ".join(plain), frozenset(qualifiers))
 
     @property

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -141,7 +141,8 @@ def other_lengths(
         for own in by_unit
     }
     if len(readings) == 1 or not readings["min"].mean(counts):
-        return next(iter(readings.values()))
+        only = readings.get("s", next(iter(readings.values())))
+        return only if only.mean(counts) else replace(only, is_inferred=False)
     is_alike = main is not None and main.is_plain == by_unit[0].is_plain and main.unit != CLOCK
     unit = main.unit if main and is_alike else "s" if by_unit[0].is_plain else "min"
     # Beside handle times in minutes, waits are often in seconds.

@@ -26,10 +26,11 @@ from sojourn.formats.interval_reports.rows import (
     row_times,
     told_apart,
 )
-from sojourn.formats.logs.choices import Choices, words
+from sojourn.formats.logs.choices import Choices
 from sojourn.formats.logs.filters import on_days, rows_where
 from sojourn.formats.logs.labels import Codes
 from sojourn.formats.logs.left_out import ColumnUse, LeftOut
+from sojourn.formats.logs.roles import ignored_places
 from sojourn.io.tables.dates import EPOCH
 from sojourn.io.tables.numbers import Floats
 from sojourn.io.tables.questions import asking
@@ -155,8 +156,8 @@ def read_report(
 def _ignoring(table: DataTable, choices: Choices) -> DataTable:
     """A column with no cells gets no role."""
     frame = table.frame.copy(deep=False)
-    for name in words(choices.ignore):
-        frame[table.column(name).place] = np.nan
+    for place in ignored_places(table, choices):
+        frame[place] = np.nan
     return replace(table, frame=frame)
 
 
@@ -229,7 +230,13 @@ def _is_forecast(
     if calendar == "weekdays" and np.ptp(days) < 7:
         return True, "it has each weekday once, with no dates"
     if calendar == "dates" and days[-1] > (datetime.date.today() - EPOCH).days + 1:
-        return True, "its dates are still to come"
+        # It is asked, since to go by the date would give the same command another plan next month.
+        kinds, spell = ("forecast", "history"), rows.table.reading.spell
+        text = (
+            f"'{rows.table.text.name}' has dates that are still to come. To plan each day as it "
+            f"stands, give {spell('kind', kinds[0])}. For a usual day, give {spell('kind', kinds[1])}."
+        )
+        raise asking(text, [], *({"kind": kind} for kind in kinds))
     return False, ""
 
 

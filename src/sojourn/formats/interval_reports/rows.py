@@ -19,6 +19,7 @@ from sojourn.formats.interval_reports.cells import (
     weekday_in,
 )
 from sojourn.formats.interval_reports.columns import COUNTED, Roles
+from sojourn.formats.interval_reports.headers import ReportHeader
 from sojourn.formats.interval_reports.lengths import length_text
 from sojourn.formats.interval_reports.stamps import IntervalStamps, has_clock, read_stamps
 from sojourn.formats.logs.left_out import LeftOut
@@ -116,6 +117,7 @@ def row_times(rows: KeptRows, timezone: str | None, notes: list[Note]) -> RowTim
     stamps = rows.stamps()
     for row in np.flatnonzero(np.isnan(stamps.seconds))[:1]:
         raise stamps.column.refusal(row, "is not written as the other times are. Correct it.")
+    _require_no_numbering(stamps)
     days, calendar = _days(rows, stamps)
     every = _interval(stamps)
     at = days * DAY + stamps.seconds
@@ -127,6 +129,24 @@ def row_times(rows: KeptRows, timezone: str | None, notes: list[Note]) -> RowTim
         at = at + DAY * closes - every
     at = _local(at, stamps, calendar, timezone, notes)
     return RowTimes(at // DAY, at % DAY, every, calendar)
+
+
+def _require_no_numbering(stamps: IntervalStamps) -> None:
+    """Periods 1 to 20 may be half hours, and read as hours they would halve the load."""
+    column = stamps.column
+    is_counted = all(text.isdigit() and int(text) <= 24 for text in column.distinct()[1] if text)
+    is_bare = ReportHeader.of(column.name).words in ("interval", "time interval")
+    if (
+        is_counted
+        and is_bare
+        and stamps.seconds.min() <= 3600
+        and np.ptp(stamps.seconds) < DAY - 3600
+    ):
+        cause = (
+            "may be an hour of the day, or only the number of an interval. Write each interval's "
+            "time, such as 09:30, or call the column 'Hour'."
+        )
+        raise column.refusal(0, cause)
 
 
 def _ends_at_midnight(stamps: IntervalStamps, every: float) -> bool:

@@ -176,7 +176,6 @@ def test_the_last_interval_may_end_at_midnight(midnight):
     [
         lambda report: report.rename(columns={"Offered": "Forecast calls"}),
         lambda report: report.assign(Offered=report["Offered"] + 0.25),
-        lambda report: report.assign(Interval=report["Interval"] + pandas.Timedelta(weeks=5200)),
     ],
 )
 def test_a_forecast_stands_as_it_is(change):
@@ -187,6 +186,15 @@ def test_a_forecast_stands_as_it_is(change):
     handles = [60 * own for own, n in zip(queue.handle_times, queue.calls, strict=True) if n]
     assert handles == pytest.approx(report["AHT"].tolist())
     assert "It is a forecast, because" in found.interval_report.assumed[0]
+
+
+def test_the_date_on_which_a_report_is_read_never_chooses_its_plan():
+    report = history(3)
+    later = report.assign(Interval=report["Interval"] + pandas.Timedelta(weeks=5200))
+    with pytest.raises(sojourn.InputError, match="still to come"):
+        sojourn.fit(later)
+    for kind in ("forecast", "history"):
+        assert queue_of(later, kind=kind).calls == queue_of(report, kind=kind).calls
 
 
 def test_patience_comes_from_the_waits_and_the_model_gives_them_back():

@@ -53,6 +53,18 @@ def assert_is_the_day(found, calls=CALLS):
 
 EXPORTS = {
     "plain": table("Time,Calls,AHT", lambda a, b, n, h: f"{a:%H:%M},{n},{h}"),
+    "a switch's own table": table(
+        "row_date,starttime,split,acdcalls,abncalls,acdtime,acwtime,holdtime,i_stafftime",
+        lambda a, b, n, h: f"{a:%Y-%m-%d,%H%M},12,{n},0,{n * (h - 30)},{n * 30},0,9",
+    ),
+    "beside a forecast": table(
+        "Period,Forecast Calls,Calls Offered,Forecast AHT,Handle time (s) avg",
+        lambda a, b, n, h: f"{a:%H:%M},50,{n},100,{h}",
+    ),
+    "a hospital's": table(
+        "arrival_date,arrival_hour,n_attendances,avg_service_time",
+        lambda a, b, n, h: f"{a:%Y-%m-%d,%H:%M},{n},{h}",
+    ),
     "minutes": table("Time,Volume,AHT", lambda a, b, n, h: f"{a:%H:%M},{n},{h / 60}"),
     "days": table("Time,Volume,AHT", lambda a, b, n, h: f"{a:%H:%M},{n},{h / 86400:.9f}"),
     "mm:ss": table("Interval,Offered,AHT", lambda a, b, n, h: f"{a:%H:%M}-{b:%H:%M},{n},{mmss(h)}"),
@@ -203,6 +215,20 @@ AMBIGUOUS = {
         table("Time,Forecast calls,Actual calls,AHT", lambda a, b, n, h: f"{a:%H:%M},50,{n},{h}"),
         [{"column": "calls=Forecast calls"}, {"column": "calls=Actual calls"}],
     ),
+    "a forecast with its own handle time": (
+        table(
+            "Period,Fcst Contacts,Act Contacts,Fcst AHT,Act AHT",
+            lambda a, b, n, h: f"{a:%H:%M},50,{n},300,{h}",
+        ),
+        [{"column": "calls=Fcst Contacts"}, {"column": "calls=Act Contacts"}],
+    ),
+    "hang-ups in two columns": (
+        table(
+            "Time,ACD Calls,Aban in queue,Aban ringing,AHT",
+            lambda a, b, n, h: f"{a:%H:%M},{n},3,2,{h}",
+        ),
+        [{"column": "abandoned=Aban in queue"}, {"column": "abandoned=Aban ringing"}],
+    ),
     "a column for each queue": (
         table("Time,Sales calls,Help calls,AHT", lambda a, b, n, h: f"{a:%H:%M},50,{n},{h}"),
         [{"column": "calls=Sales calls"}, {"column": "calls=Help calls"}],
@@ -225,6 +251,13 @@ def test_an_ambiguity_is_asked_about_and_each_answer_settles_it(text, answers):
         found = fit(text, **options)
         models.add((found.text, str(found.column_uses)))
     assert len(models) == len(answers)
+
+
+def test_intervals_that_are_only_numbered_are_not_taken_for_hours():
+    rows = "\n".join(f"{number},50,240" for number in range(1, 17))
+    with pytest.raises(sojourn.InputError, match="only the number of an interval"):
+        fit("Period,Calls,AHT\n" + rows)
+    assert fit("Hour,Calls,AHT\n" + rows).period.labels[:2] == ["01:00", "02:00"]
 
 
 def test_a_total_is_told_from_a_mean_by_growing_with_the_calls():

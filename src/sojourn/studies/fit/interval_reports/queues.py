@@ -10,6 +10,7 @@ import numpy as np
 
 from sojourn.errors import InputError, plain, shorten
 from sojourn.formats.interval_reports.choices import ReportChoices
+from sojourn.formats.interval_reports.columns import naming
 from sojourn.formats.interval_reports.figures import Weighted
 from sojourn.formats.interval_reports.lengths import length_text
 from sojourn.formats.interval_reports.report import IntervalReport
@@ -105,7 +106,7 @@ class QueueFitter:
             raise InputError(
                 f"the report has no handle time{f' for {name}' * bool(name)}. Give one, as in "
                 f"{self.choices.spell('handle_time', '4min')}, or name its column with "
-                f"{self.choices.spell('column' if self.choices.reading.as_flags else 'columns')}."
+                f"{naming(self.choices.reading, 'handle', 'HEADER')}."
             )
         handle = Weighted(handle.total * demand.counted, handle.weight * demand.counted)
         mean = handle.overall()
