@@ -64,22 +64,21 @@ def fit_days(
     if has_long_stays:
         is_open |= ~np.isin(weekdays, list(closed))
     counts, watched, weekdays = counts[is_open], watched[is_open], weekdays[is_open]
-    week = shapes = None
+    load, week, shapes = counts if load is None else load[is_open], None, None
     if like is not None:
         week, shapes = like.week, like.shapes
     elif seen.all() or seen[seen > 0].min() > 1:
-        week, shapes = _kinds(counts, watched, weekdays)
+        week, shapes = _kinds(load, watched, weekdays)
         if len({week[day] for day in weekdays}) == 1 and not closed:
             week = shapes = None
     expected = expected_counts(counts, watched, weekdays, week, shapes)
-    counts = counts if load is None else load[is_open]
-    means = expected_counts(counts, watched, weekdays, week, shapes)
+    means = expected_counts(load, watched, weekdays, week, shapes)
     usual = watched * means[weekdays if week else np.zeros_like(weekdays)]
     kinds = len(set(week) - {CLOSED}) if week else 1
     busyness = None
     if like is None or like.busyness:
-        busyness = _busyness(counts, usual, kinds, is_known=like is not None)
-    return DayPattern(week, shapes, expected, is_open, busyness, _interval_sd(counts, usual))
+        busyness = _busyness(load, usual, kinds, is_known=like is not None)
+    return DayPattern(week, shapes, expected, is_open, busyness, _interval_sd(load, usual))
 
 
 def expected_counts(
