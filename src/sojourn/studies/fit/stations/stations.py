@@ -16,6 +16,7 @@ from sojourn.studies.fit.stations import admission
 from sojourn.studies.fit.stations.patience import fit_patience
 from sojourn.studies.fit.stations.record import ClassFit, PatienceFit, ServersFit, StationFit
 from sojourn.studies.fit.stations.staffing import Workings, fit_workings, refit_workings
+from sojourn.studies.fit.stations.unseen_waits import with_likely_waits
 from sojourn.studies.fit.times.record import ServiceFit
 from sojourn.studies.fit.times.service import fit_service
 
@@ -41,6 +42,13 @@ def fit_station(
     service = fit_service(visits, log, grid, _speeds(visits, staffing, log), like=like)
     hang_ups = admission.fit_hang_ups(visits, staffing, grid)
     stayed = admission.without_hang_ups(visits, hang_ups)
+    if likely := with_likely_waits(stayed):
+        stayed = likely
+        text = (
+            f"The log has no waits for those who gave up at {name}. They are estimated from the "
+            "waits of the jobs around them, with exponential patience."
+        )
+        evidence.notes.append(Note(text, subject=name))
     patience = fit_patience(stayed, earlier.patience if earlier else None)
     _remark(name, service, stayed.abandoned.any() and not patience, evidence)
     waits = visits.wait[visits.served & ~np.isnan(visits.wait)]
