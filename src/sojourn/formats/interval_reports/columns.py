@@ -164,8 +164,9 @@ def _require_all_hang_ups(table: DataTable, found: Roles) -> None:
         headers = [column.name for column in counts]
         options = listing((naming(table.reading, "abandoned", own) for own in headers), "or")
         text = (
-            f"'{table.text.name}' doesn't count the calls offered, and {listing(map(repr, headers))} "
-            f"may be only some of those who hung up. If a column has them all, give {options}. "
+            f"'{table.text.name}' doesn't count the calls offered, and "
+            f"{listing(map(repr, headers))} may be only some of those who hung up. "
+            f"If a column has them all, give {options}. "
             "If not, add a column 'Offered' with all the calls."
         )
         raise asking(text, headers, *({"column": f"abandoned={own}"} for own in headers))

@@ -101,7 +101,8 @@ class ReportHeader(NamedTuple):
     @classmethod
     def of(cls, header: str) -> ReportHeader:
         """'Avg. Handle Time (s)' has the words "handle time", and the qualifier "avg"."""
-        text = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", split_header(header)[0])
+        is_hour = header.casefold().endswith("hour")  # of the day, and no unit
+        text = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header if is_hour else split_header(header)[0])
         text = _JOINED.sub(r"\1 \2", unicodedata.normalize("NFKC", text).casefold())
         words = [_WORD_FOR.get(word, word) for word in re.findall(r"[^\W\d_]+|\d+|[%#]", text)]
         if words[-2:] == ["per", "calls"]:

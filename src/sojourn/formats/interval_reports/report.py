@@ -234,7 +234,8 @@ def _is_forecast(
         kinds, spell = ("forecast", "history"), rows.table.reading.spell
         text = (
             f"'{rows.table.text.name}' has dates that are still to come. To plan each day as it "
-            f"stands, give {spell('kind', kinds[0])}. For a usual day, give {spell('kind', kinds[1])}."
+            f"stands, give {spell('kind', kinds[0])}. "
+            f"For a usual day, give {spell('kind', kinds[1])}."
         )
         raise asking(text, [], *({"kind": kind} for kind in kinds))
     return False, ""

@@ -85,8 +85,8 @@ class Choices:
 
     def spell(self, option: str, value: str | None = None) -> str:
         """An option as this user would type it, for a message."""
-        is_keyword = option == "class" and not self.reading.as_flags
-        return self.reading.spell("job_class" if is_keyword else option, value)
+        keywords = {} if self.reading.as_flags else {"class": "job_class", "column": "columns"}
+        return self.reading.spell(keywords.get(option, option), value)
 
 
 def _with_units(reading: Reading, given: object) -> Reading:

@@ -15,6 +15,7 @@ from sojourn.formats.logs import filters, sifting
 from sojourn.formats.logs.bad_times import bad_times
 from sojourn.formats.logs.choices import NO_COLUMN, Choices
 from sojourn.formats.logs.columns.casting import Roles, quoted
+from sojourn.formats.logs.columns.lines import require_one_line
 from sojourn.formats.logs.labels import (
     BLANK,
     Codes,
@@ -137,16 +138,15 @@ def read_rows(rows: VisitRows, roles: Roles, rows_in_file: int, notes: list[Note
         read_priorities(roles["priority"]) if "priority" in roles else (None, {})
     )
     attributes = {name: read_numbers(sample.column) for name, sample in roles.attributes.items()}
-    visits = _sifted(
-        replace(visits, priority=priority, attributes=attributes), roles, timing, sieve
-    )
-    visits = _joined(visits, roles, timing, notes)
+    visits = replace(visits, priority=priority, attributes=attributes)
+    require_one_line(roles, visits, sieve.kept, timing.resolution)
+    visits = _joined(_sifted(visits, roles, timing, sieve), roles, timing, notes)
     notes += _remarks(roles)
     stations = labels["station"].names if "station" in labels else [ONLY_STATION]
     stations = [f"{name} station" if name in (EXIT, SYSTEM) else name for name in stations]
     return Log(
         visits,
-        {role: sample.name for role, sample in roles.cast.items()},
+        {role: sample.name for role, sample in (roles.in_order() | roles.cast).items()},
         [] if timing.service is None else stations,
         labels["class"].names if "class" in labels else [],
         timing.unit,

@@ -10,7 +10,7 @@ import numpy as np
 from sojourn import limits
 from sojourn.errors import InputError, listing
 from sojourn.formats.logs.choices import NO_COLUMN, Choices
-from sojourn.formats.logs.columns.casting import LENGTHS
+from sojourn.formats.logs.columns.casting import IGNORED, LENGTHS
 from sojourn.formats.logs.labels import BLANK, Codes
 from sojourn.formats.logs.left_out import LeftOut
 from sojourn.formats.logs.mining import xes
@@ -75,10 +75,11 @@ def as_visit_rows(table: DataTable, choices: Choices, notes: list[Note]) -> Visi
     if has_one_time and steps and _are_completions(events):
         return _from_completions(events, notes)
     columns = {}
-    stamp = events.moments.get("arrival")
-    if stamp and stamp.name == xes.TIMESTAMP and {*events.moments} == {"arrival", "start"}:
+    unasked = (own.name for own in roles.samples if roles.unused.get(own) != IGNORED)
+    is_free = xes.TIMESTAMP in unasked and xes.TIMESTAMP not in choices.columns.values()
+    if is_free and roles.is_open("end") and {*events.moments} == {"arrival", "start"}:
         # Beside a start, the standard's own timestamp is the completion, as PM4Py writes it.
-        columns = {} if "arrival" in choices.columns else {"arrival": NO_COLUMN, "end": stamp.name}
+        columns = {"end": xes.TIMESTAMP}
     return VisitRows(table.where(events.kept), columns, events.left_out)
 
 

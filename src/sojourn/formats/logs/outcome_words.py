@@ -15,7 +15,7 @@ _WORDS = {
     VisitOutcome.SERVED: (
         "served service answered answer agent handled completed complete done finished resolved "
         "connected treated seen success successful succeeded ok closed solved admitted discharged "
-        "home expired ama leftagainstmedicaladvice transfer transferred"
+        "home expired eloped ama leftagainstmedicaladvice transfer transferred"
     ),
     VisitOutcome.ABANDONED: (
         "abandoned abandon aban abn hang hangup hungup reneged renege gaveup lwbs "

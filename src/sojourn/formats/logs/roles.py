@@ -13,7 +13,7 @@ from sojourn.errors import InputError, listing
 from sojourn.formats.interval_reports.headers import EXPECTED
 from sojourn.formats.logs.choices import NO_COLUMN, Choices, words
 from sojourn.formats.logs.columns import evidence
-from sojourn.formats.logs.columns.casting import LENGTHS, MOMENTS, Roles, quoted
+from sojourn.formats.logs.columns.casting import IGNORED, LENGTHS, MOMENTS, Roles, quoted
 from sojourn.formats.logs.columns.headers import OBVIOUS, bare_name, is_aside, names_id, words_in
 from sojourn.formats.logs.columns.spare import account_for_the_rest
 from sojourn.formats.logs.columns.survey import ColumnSample, survey
@@ -72,7 +72,7 @@ def find_roles(
     """
     roles = Roles(table, choices, samples or survey(table, choices))
     for place in ignored_places(table, choices):
-        roles.unused[roles.samples[place]] = "it is ignored, as asked"
+        roles.unused[roles.samples[place]] = IGNORED
     used_up = (sample for sample in roles.samples if sample.name in spent)
     roles.unused |= dict.fromkeys(used_up, "the columns of each step were made from it")
     named = dict(choices.columns)
@@ -153,12 +153,30 @@ def _find_dates(roles: Roles) -> None:
             usual = [each for each in spare if bare_name(each.name) in OBVIOUS["date"]]
             others = [each for each in spare if each.kind == "date" and not is_aside(each.name)]
             own = own or usual or others * (len(others) == 1)
+            if not own and sample.kind == "clock":
+                _ask_for_dates(roles, sample, spare)
         if own and (sample.kind == "clock" or (place == 0 and _starts_anew(sample, own[0]))):
             roles.dates[role] = own[0]
             if place == 0:
                 roles.cast["date"] = own[0]
     if "date" in roles and roles.cast["date"] not in roles.dates.values():
         roles.take("date", "the times have their own dates")
+
+
+def _ask_for_dates(roles: Roles, times: ColumnSample, spare: list[ColumnSample]) -> None:
+    """Without their dates, the jobs of many days would all come on one."""
+    dates = [
+        each
+        for each in spare
+        if each.kind != "number"
+        and each.texts[1:]
+        and not {"birth", "dob"} & {*words_in(each.name)}
+    ]
+    if dates:
+        cause = (
+            f"{quoted([times])} has only times of day, and {quoted(dates)} may hold their dates."
+        )
+        roles.ask(cause, dates, *({"date": each.name} for each in dates), {"date": NO_COLUMN})
 
 
 def _starts_anew(times: ColumnSample, dates: ColumnSample) -> bool:

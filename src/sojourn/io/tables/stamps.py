@@ -20,9 +20,11 @@ from sojourn.io.tables.numbers import Floats
 from sojourn.io.tables.table import DataColumn, Flags
 
 # The year, or the whole date, may come last, as in "Mon Mar 18 09:00:00 PDT 2024".
+# Only after a date is 8.30 sure to be a time of day.
 STAMP = re.compile(
     r"\[?(?:(?P<date>[\d/.-]+|.*?\d)(?:,? +(?:at +)?|T|(?<=\d{4}):))??"
-    r"(?P<clock>-?\d+:\d\d(?::\d\d)?)(?P<fraction>[.,]\d+)?\s*(?P<rest>[^\d:.,\]].*?)??"
+    r"(?P<clock>-?\d+:\d\d(?::\d\d)?|(?:(?<=[-/.]\d\d )|(?<=[-/.]\d{4} ))\d\d?(?:\.\d\d){1,2})"
+    r"(?P<fraction>[.,]\d+)?\s*(?P<rest>[^\d:.,\]].*?)??"
     r"(?: +(?P<year>\d{4}(?:-\d\d-\d\d)?))?\]?",
     re.ASCII,
 )
@@ -132,7 +134,7 @@ def _number(cells: Bytes, first: int, end: int) -> Floats:
 
 def _seconds(cells: Bytes, parts: re.Match[str]) -> Floats:
     is_negative, (first, end) = parts["clock"].startswith("-"), parts.span("clock")
-    colon = first + parts["clock"].index(":")
+    colon = first + parts["clock"].replace(".", ":").index(":")
     hours, minutes = (
         _number(cells, first + is_negative, colon),
         _number(cells, colon + 1, colon + 3),

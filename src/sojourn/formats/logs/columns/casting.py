@@ -16,6 +16,7 @@ from sojourn.io.tables.table import DataColumn, DataTable
 # In the order in which they happen. Those that are lengths too may be written either way.
 MOMENTS = "arrival", "queued", "ring", "dequeued", "start", "end", "departure", "wrap"
 LENGTHS = "queued", "wait", "ring", "dequeued", "duration", "hold", "wrap", "stay"
+IGNORED = "it is ignored, as asked"
 
 
 @dataclass

@@ -70,6 +70,7 @@ _PHRASES = {
     "check in|checked in|sign in|signed in": "checkin",
     "check out|checked out|drop off": "checkout",
     "wrap up|after call work|after contact work|after call|post call": "wrap",
+    "time stamp": "timestamp",
     "hang up|hung up": "hangup",
     "pick up|picked up": "pickup",
     "speed of answer|time to answer|wartezeit|attente|espera": "wait time",
@@ -117,7 +118,7 @@ _EVENT = _by_word(
         "arrival": (
             "arrival arrived arrive checkin created creation opened open received initiation "
             "initiated offered submitted submit requested registered registration admit admitted "
-            "admission reported ankunft arrivée llegada"
+            "admission reported enabled ankunft arrivée llegada"
         ),
         "queued": "queued enqueue enqueued",
         "dequeued": "dequeue dequeued",
@@ -158,6 +159,7 @@ _CODES = _set_of(
     "weekday day hour date flag"
 )
 _ALSO_LABELS = _set_of("queue q menu ivr abandon abandoned response held")
+_NO_LABELS = _set_of("time duration wait total")
 _IDS = _set_of("id uuid guid uniqueid")
 
 
@@ -247,9 +249,7 @@ def meaning_of(header: str) -> HeaderMeaning:
         if edge is not None and "in" not in words:
             is_begun = stretch == "wrap" and edge == "begins"
             return HeaderMeaning(None if is_begun else moment, None, stretch, is_loose)
-        is_label = not _ALSO_LABELS.isdisjoint(words) and not {"time", "duration", "wait"} & set(
-            words
-        )
+        is_label = not _ALSO_LABELS.isdisjoint(words) and _NO_LABELS.isdisjoint(words)
         is_label &= split_header(header)[1] is None
         moment = None if is_length else events[-1] if events else moment
         return HeaderMeaning(moment, length, stretch, is_loose, False, is_label)

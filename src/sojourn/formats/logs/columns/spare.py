@@ -4,17 +4,24 @@ from __future__ import annotations
 
 import keyword
 import re
+from contextlib import suppress
 from itertools import combinations
 
 import numpy as np
 
+from sojourn.errors import InputError
+from sojourn.formats.logs.choices import NO_COLUMN
 from sojourn.formats.logs.columns.casting import Roles, quoted
 from sojourn.formats.logs.columns.headers import OBVIOUS, bare_name, is_aside, names_code, words_in
 from sojourn.formats.logs.columns.survey import ColumnSample
 from sojourn.formats.logs.columns.time_roles import spare_moments
+from sojourn.io.tables.table import DataColumn
+from sojourn.io.tables.times import read_times
 from sojourn.model.expressions.live.readings import JOB_FIELDS
 
 MOST_ATTRIBUTES = 20
+FIRST_ROWS, FEWEST_TICKS = 500, 10
+_MEANS = frozenset(("avg", "average", "mean", "median"))
 _LONG_CODE = 1e8  # whole numbers that are all this large are telephone or account numbers
 
 
@@ -37,6 +44,40 @@ def account_for_the_rest(roles: Roles) -> None:
             answers = {"count": sample.name}, {"count": "none"}, {"kind": "history"}
             roles.ask(cause, [sample], *answers)
         _make_attribute(roles, sample)
+    _of_a_series(roles)
+
+
+def _of_a_series(roles: Roles) -> None:
+    """A row at each tick of a clock is seldom one job, whatever its numbers are called."""
+    amounts = [own for own in roles.attributes.values() if not (own.values < 0).any()]
+    lengths = [roles.cast[role] for role in ("duration", "stay") if role in roles]
+    has_own_times = any(_MEANS.isdisjoint(words_in(own.name)) for own in lengths)
+    is_settled = not roles.is_open("count") or roles.choices.service or roles.questions
+    if is_settled or has_own_times or not amounts or len(roles.in_order()) != 1:
+        return
+    (clock,) = roles.in_order().values()
+    if "case" in roles or not _ticks(clock):
+        return
+    cause = (
+        f"{quoted([clock])} goes up in equal steps, so each row may be an interval, and "
+        f"{quoted(amounts[:3])} may count its jobs."
+    )
+    answers = [{"column": f"calls={own.name}"} for own in amounts[:3]]
+    answers += [{"count": own.name} for own in amounts[:3] if not np.nansum(own.values % 1)]
+    roles.ask(cause, amounts[:3], *answers, {"count": NO_COLUMN})
+
+
+def _ticks(clock: ColumnSample) -> bool:
+    """Whether its first rows have the same number at each moment, and most are one step apart."""
+    with suppress(InputError):
+        head = DataColumn(clock.column.table.rows(slice(FIRST_ROWS)), clock.column.place)
+        moments = head.cells.dropna()
+        firsts = np.flatnonzero(moments.ne(moments.shift()))
+        steps = np.diff(read_times(head).values[head.cells.notna().to_numpy()][firsts])
+        return len(steps) >= FEWEST_TICKS and all(
+            np.mean(np.isclose(own, np.median(own))) > 0.7 for own in (steps, np.diff(firsts))
+        )
+    return False
 
 
 def _name_for_rules(header: str) -> str:
@@ -155,7 +196,10 @@ def _is_length(sample: ColumnSample) -> bool:
         return True
     if names_code(sample.name):
         return False
-    is_named = re.search(r"(?i)time|duration|delay|wait", sample.name) and sample.instants is None
+    meaning = sample.meaning
+    is_part = meaning.length and meaning.stretch and not (meaning.is_loose or meaning.may_be_label)
+    is_worded = is_part or re.search(r"(?i)time|duration|delay|wait", sample.name)
+    is_named = is_worded and sample.instants is None
     return bool(is_named or (sample.unit and bare_name(sample.name) not in ("day", "hour", "week")))
 
 

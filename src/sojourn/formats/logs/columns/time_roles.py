@@ -25,6 +25,7 @@ def find_times(roles: Roles) -> None:
     _by_headers(roles, clock)
     _by_lengths(roles, clock)
     _by_order(roles, clock)
+    _tell_arrival_from_start(roles, clock)
     _tell_start_from_arrival(roles)
     _tell_stay_from_service(roles)
     if roles.is_open("arrival") and "queued" in roles.moments:
@@ -159,6 +160,27 @@ def _by_order(roles: Roles, clock: ColumnSample | None) -> None:
                     roles.give(role, sample, True, f"the rows have {quoted(three)} in that order")
 
 
+def _tell_arrival_from_start(roles: Roles, clock: ColumnSample | None) -> None:
+    """A "Call time" is an arrival at a switchboard. At a counter, it is when a ticket is called."""
+    vague = roles.cast.get("arrival")
+    if vague is None or not vague.meaning.is_bare or "arrival" in roles.choices.columns:
+        return
+    has_room = roles.is_open("start")
+    for early in spare_moments(roles, clock)[:_MOST_COMPARED]:
+        if not early.precedes(vague) or vague.precedes(early):
+            continue
+        if has_room and "wait" in roles and roles.cast["wait"].unit_to_equal(early.until(vague)):
+            reason = f"{quoted([roles.cast['wait']])} is the time between {quoted([early, vague])}"
+            roles.give("start", vague, True, reason)
+            roles.give("arrival", early, True)
+        else:
+            cause = f"{quoted([early])} comes before {quoted([vague])}, and may be the arrival."
+            answers = [{"arrival": early.name, "start": vague.name}] * has_room
+            answers += [{"arrival": early.name, "ignore": vague.name}, {"arrival": vague.name}]
+            roles.ask(cause, [early, vague], *answers)
+        return
+
+
 def _tell_start_from_arrival(roles: Roles) -> None:
     """A "Start" may be that of the whole call, and not of its service."""
     if "start" not in roles:
@@ -183,7 +205,7 @@ def _tell_start_from_arrival(roles: Roles) -> None:
 
 
 def _why_start_is_arrival(roles: Roles) -> str:
-    if "stay" in roles or _whole_and_talk(roles):
+    if "stay" in roles or _whole_and_talk(roles) or _holds_the_wait(roles):
         return "the whole stay is counted from it"
     if "wait" not in roles or "duration" not in roles:
         return ""
@@ -215,7 +237,14 @@ def _add_up_to(total: Floats, parts: list[ColumnSample], extras: list[ColumnSamp
 
 
 def _talk(roles: Roles) -> ColumnSample | None:
-    spare = (each for each in roles.spare() if each.meaning[1:4] == ("duration", "talk", False))
+    """Beside a bare "Duration", any column that names the service will do."""
+    is_bare = "duration" in roles and roles.cast["duration"].meaning.is_bare
+    spare = (
+        each
+        for stretch in ("talk", *("service", "handle") * is_bare)
+        for each in roles.spare()
+        if each.meaning[1:4] == ("duration", stretch, False)
+    )
     return next((each for each in spare if each.lengths()), None)
 
 
@@ -235,6 +264,19 @@ def _whole_and_talk(roles: Roles) -> bool:
     return any(_add_up_to(total, [talk, *waits[:1]], _extras(roles)) for total in totals if waits)
 
 
+def _holds_the_wait(roles: Roles) -> bool:
+    """With no end to go by: whether a "Duration" is never less than the wait, beyond chance."""
+    whole, wait = roles.cast.get("duration"), roles.cast.get("wait")
+    if not (whole and wait and whole.meaning.is_bare) or "duration" in roles.choices.columns:
+        return False
+    own, given = (wait.lengths(), whole.lengths()), roles.choices.reading.unit
+    has_one_unit = given or (len(own[0]) > 1) == (len(own[1]) > 1)
+    if "end" in roles or "departure" in roles or not (all(own) and has_one_unit):
+        return False
+    part, total = (each.get(given or "s", next(iter(each.values()))) for each in own)
+    return evidence.lies_within(part, total) is True
+
+
 def _tell_stay_from_service(roles: Roles) -> None:
     """A "Duration" may be the talk, the talk with its wrap-up, or the whole stay."""
     if "duration" not in roles:
@@ -242,7 +284,8 @@ def _tell_stay_from_service(roles: Roles) -> None:
     duration, talk = roles.cast["duration"], _talk(roles)
     span = roles.between("start", "end")
     has_waits = span is not None or ("wait" in roles and np.nansum(roles.cast["wait"].values) > 0)
-    is_stay = _whole_and_talk(roles) or (
+    is_stay = _whole_and_talk(roles) or _holds_the_wait(roles)
+    is_stay = is_stay or (
         "duration" not in roles.choices.columns
         and (has_waits or talk is not None)
         and duration.unit_to_equal(roles.between("arrival", "end")) is not None
