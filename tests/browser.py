@@ -1,4 +1,4 @@
-"""A real browser for the tests of pages. conftest.py offers its `tab` fixture to every test."""
+"""Real browsers for the tests of pages. conftest.py offers `tab` and `firefox` to every test."""
 
 import os
 import shutil
@@ -14,6 +14,15 @@ QUIET = [
     "--disable-background-networking",
     "--disable-component-update",
 ]
+FIREFOXES = ("firefox-esr", "firefox")
+# Marionette's own preferences turn off updates and telemetry. With no names looked up and no
+# proxy, whatever they miss can't leave the computer either.
+QUIET_FIREFOX = {
+    "network.dns.disabled": True,
+    "network.proxy.type": 0,
+    "network.trr.mode": 5,
+    "gfx.webrender.software": True,
+}
 LAPTOP = {"width": 1366, "height": 800}
 NARROW = {"width": 390, "height": 800}
 
@@ -44,12 +53,15 @@ def _do_without(reason):
     pytest.skip(f"this test needs a browser, but {reason}")
 
 
+def _program(names):
+    found = next(filter(None, map(shutil.which, names)), None)
+    return found or _do_without(f"none of {', '.join(names)} is on PATH")
+
+
 # Not for the whole session: Playwright keeps an event loop running, which would hinder other tests.
 @pytest.fixture(scope="module")
 def chromium():
-    program = next(filter(None, map(shutil.which, PROGRAMS)), None)
-    if program is None:
-        _do_without(f"none of {', '.join(PROGRAMS)} is on PATH")
+    program = _program(PROGRAMS)
     try:
         from playwright.sync_api import sync_playwright
     except ImportError:
@@ -65,3 +77,28 @@ def tab(chromium):
     context = chromium.new_context(viewport=LAPTOP)
     yield Tab(context.new_page())
     context.close()
+
+
+@pytest.fixture
+def firefox(tmp_path_factory):
+    """A Marionette session, since Playwright drives only its own build of Firefox."""
+    program, folder = _program(FIREFOXES), tmp_path_factory.mktemp("firefox")
+    try:
+        from marionette_driver.marionette import Marionette
+    except ImportError:
+        _do_without("marionette-driver is not installed (it is in the dev extra)")
+    browser = Marionette(
+        app="fxdesktop",
+        bin=os.path.realpath(program),
+        port=0,
+        headless=True,
+        prefs=QUIET_FIREFOX,
+        workspace=str(folder),
+        gecko_log=str(folder / "gecko.log"),
+    )
+    try:
+        browser.start_session()
+        browser.set_window_rect(**LAPTOP)
+        yield browser
+    finally:
+        browser.cleanup()

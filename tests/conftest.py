@@ -1,1 +1,1 @@
-from browser import chromium, tab  # noqa: F401
+from browser import chromium, firefox, tab  # noqa: F401
