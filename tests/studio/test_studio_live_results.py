@@ -61,10 +61,10 @@ def test_a_figure_with_no_upper_bound_can_be_pinned():
     ("target", "missed"), [(0.8, ["10:00", "11:00", "16:00"]), (0.5, [])], ids=["80%", "50%"]
 )
 def test_the_call_centre_shows_the_hours_that_miss_the_target(site, target, missed):
-    text = example_text("call-centre")
-    (day,) = site.ask("run", text=text, target=target)["day"]
+    text = example_text("call-centre").replace("level: 80%", f"level: {target}")
+    (day,) = site.ask("run", text=text)["day"]
     assert [bar["label"] for bar in day["bars"] if bar["verdict"] == "misses"] == missed
-    assert day["finding"].startswith("3 of 12 hours miss 80%" if missed else "No hour misses 50%")
+    assert day["finding"].startswith("3 of 12 hours miss 80%" if missed else "no hour misses 50%")
     hourly = sojourn.run(model(text), every=60, seed=1, jobs=1).series["Agents.service_level"]
     heights = [bar["height"] for bar in day["bars"]]
     assert heights == pytest.approx([own.value for own in hourly[:12]], abs=0.02)

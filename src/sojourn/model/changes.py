@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from sojourn import limits
-from sojourn.errors import InputError, KeyPath, shorten, suggest
+from sojourn.errors import InputError, KeyPath, shorten, suggest, under
 from sojourn.model.declarations import entries, kind_at
+from sojourn.model.expressions.syntax import expression
+from sojourn.model.expressions.tree import Call, Expression
 from sojourn.model.idle_changes import require_effect
 from sojourn.model.keys import Keys
 from sojourn.model.network import Network
@@ -32,6 +35,10 @@ def changed(network: Network, changes: Mapping[Any, Any], *, must_matter: bool =
     for address, value in changes.items():
         replaces_group = value is None or isinstance(value, Mapping | Keys)
         paths.append(path := (named_path if replaces_group else path_of)(data, address))
+        if _is_argument(data, path):
+            with under(*path):
+                value = _with_argument(_value_at(data, path[:-1]), str(path[-1]), value)
+            paths[-1] = path = path[:-1]
         group: Any = data
         for depth, part in enumerate(path[:-1], 1):
             if isinstance(group, dict) and not isinstance(path[depth], int):
@@ -44,6 +51,39 @@ def changed(network: Network, changes: Mapping[Any, Any], *, must_matter: bool =
     with variant.origin.locating():
         require_effect(variant, paths if must_matter else ())
     return variant
+
+
+def _value_at(data: Any, path: KeyPath) -> Any:
+    for part in path:
+        data = dict(entries(data)).get(part)
+    return data
+
+
+def arguments_of(written: object) -> dict[str, Expression]:
+    """The named arguments of a value such as `exponential(mean=3)`. A path may end in one."""
+    with suppress(InputError):  # some text is a name or a title
+        if isinstance(written, str | Expression) and isinstance(tree := expression(written), Call):
+            return dict(tree.keywords)
+    return {}
+
+
+def _is_argument(data: Any, path: KeyPath) -> bool:
+    """A call may also be the short form of a group, whose keys a path can name."""
+    arguments = arguments_of(_value_at(data, path[:-1]))
+    return bool(arguments) and (path[-1] in arguments or not _may_be_group(path[:-1]))
+
+
+def _may_be_group(path: KeyPath) -> bool:
+    kind = kind_at(Network, path)
+    return kind is not None and bool(kind.group or kind.is_mapping or kind.for_each_of)
+
+
+def _with_argument(written: object, name: str, value: object) -> Expression:
+    call, arguments = expression(written), arguments_of(written)
+    assert isinstance(call, Call)
+    if name not in arguments:
+        raise InputError(f"'{shorten(str(call))}' has no such argument. {suggest(name, arguments)}")
+    return replace(call, keywords=tuple((arguments | {name: expression(value)}).items()))
 
 
 def _as_mapping(holder: dict[Any, Any], path: KeyPath) -> Any:
@@ -86,9 +126,7 @@ def path_of(data: Mapping[str, Any], address: str | KeyPath) -> KeyPath:
     """
     path = named_path(data, address)
     kind = kind_at(Network, path)
-    value: Any = data
-    for part in path:
-        value = dict(entries(value)).get(part)
+    value = _value_at(data, path)
     return (*path, kind.main_key) if kind and kind.main_key and isinstance(value, dict) else path
 
 

@@ -5,16 +5,15 @@ from __future__ import annotations
 import json
 from importlib import resources
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
 from flask import Blueprint, Flask, Response, jsonify, request, send_from_directory
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, ValidationError
 from werkzeug.exceptions import HTTPException
 
 from sojourn import limits
 from sojourn.errors import SojournError
 from sojourn.formats.examples import example_names, example_summary
-from sojourn.studies.run.through_the_day import USUAL_TARGET
 from sojourn.studio import forms
 from sojourn.studio.drawing import charting_script
 from sojourn.studio.editing.routes import editing_routes
@@ -47,7 +46,6 @@ class _Named(BaseModel):
 
 class _Running(Draft):
     baseline: Baseline | None = None
-    target: Annotated[float, Field(gt=0, le=1)] = USUAL_TARGET  # for service levels
 
 
 def create_app(
@@ -124,9 +122,7 @@ def _model_routes(workspace: Workspace, seed: int) -> Blueprint:
     def run() -> Response:
         draft = _Running.model_validate(request.json)
         pinned = workspace.network(draft.baseline.draft, seed) if draft.baseline else None
-        messages = run_messages(
-            LiveRun(workspace.network(draft, seed), draft.target, draft.baseline, pinned)
-        )
+        messages = run_messages(LiveRun(workspace.network(draft, seed), draft.baseline, pinned))
         return Response(
             (json.dumps(message) + "\n" for message in messages), mimetype="application/x-ndjson"
         )

@@ -49,7 +49,6 @@ class LiveRun:
     """
 
     network: Network
-    target: float
     baseline: Baseline | None = None
     pinned: Network | None = None
 
@@ -64,7 +63,7 @@ class LiveRun:
         if shown["varies"]:
             with Executor(1, progress) as executor:
                 timed = result.with_timeline(executor, hourly=True)
-            yield {"day": [asdict(own) for own in profiles(timed, self.target)]}
+            yield {"day": list(map(asdict, profiles(timed)))}
         if self.baseline and self.pinned and shown["compared"]:
             both = [own for own in shown["baseline"]["estimates"] if own in self.baseline.estimates]
             yield from self._verdicts(self.pinned, both, settings, progress)

@@ -13,7 +13,6 @@ from sojourn.statistics.intervals import Estimate
 from sojourn.statistics.measuring.address import Address
 from sojourn.studies.run.record import Result
 
-USUAL_TARGET = 0.8  # as in a call centre's "80% within 20 seconds"
 MOST_PROFILES = 3
 MOST_NAMED = 6  # intervals in a sentence
 
@@ -45,7 +44,7 @@ def varies_with_time(run: Result) -> bool:
     return bool(run.intervals or (plan and (plan.parts.timetables() or plan.network.run.clock)))
 
 
-def profiles(run: Result, target: float) -> list[DayProfile]:
+def profiles(run: Result) -> list[DayProfile]:
     """Of the stations with the lowest service levels, or else of that with the longest wait."""
 
     def values(address: Address) -> list[float]:
@@ -54,7 +53,9 @@ def profiles(run: Result, target: float) -> list[DayProfile]:
     stations = run.of_kind("station")
     levels = filter(values, (Address(name, "service_level") for name in stations))
     if lowest := sorted(levels, key=lambda address: min(values(address))):
-        return [_levels(run, address, target) for address in lowest[:MOST_PROFILES]]
+        found = [_levels(run, address) for address in lowest]
+        found.sort(key=lambda own: all(bar.verdict != "misses" for bar in own.bars))
+        return found[:MOST_PROFILES]
     waits = {own: max(values(own), default=0.0) for own in (Address(n, "wait") for n in stations)}
     slowest = max(waits, key=waits.__getitem__, default=None)
     return [_waits(run, slowest, waits[slowest])] if slowest and waits[slowest] else []
@@ -67,14 +68,15 @@ def _seen(run: Result, address: Address) -> list[tuple[str, Estimate]]:
     return pairs[places[0] : places[-1] + 1]
 
 
-def _verdict(found: Estimate, target: float) -> str:
-    if found.value is None:
+def _verdict(found: Estimate, target: float | None) -> str:
+    if found.value is None or target is None:
         return ""
     low, high = (found.value if end is None else end for end in (found.low, found.high))
     return "misses" if high < target else "meets" if low >= target else "close"
 
 
-def _levels(run: Result, address: Address, target: float) -> DayProfile:
+def _levels(run: Result, address: Address) -> DayProfile:
+    target = run.model.stations[address.subject].target_service_level
     bars = [
         ProfileBar(
             label,
@@ -88,13 +90,16 @@ def _levels(run: Result, address: Address, target: float) -> DayProfile:
     length = Units(run.time_unit).span(run.intervals[0].end - run.intervals[0].start)
     noun = "hour" if length in ("60 min", "1 h", "1 hours") else "interval"
     missed, close = ([b for b in bars if b.verdict == verdict] for verdict in ("misses", "close"))
-    if missed:
+    if target is None:
+        _, lowest = min((bar.height, place) for place, bar in enumerate(bars) if bar.text)
+        finding = f"the lowest {noun} is {bars[lowest].label} ({bars[lowest].text})."
+    elif missed:
         named = listing((f"{bar.label} ({bar.text})" for bar in missed), most=MOST_NAMED)
         count = sum(bool(bar.verdict) for bar in bars)
         verb = "miss" if missed[1:] else "misses"
         finding = f"{len(missed)} of {count} {noun}s {verb} {level(target)}: {named}."
     else:
-        finding = f"No {noun} {'clearly ' * bool(close)}misses {level(target)}."
+        finding = f"no {noun} {'clearly ' * bool(close)}misses {level(target)}."
     if close:
         finding += f" Too close to call: {listing((bar.label for bar in close), most=MOST_NAMED)}."
     return DayProfile(in_full(address), finding, bars, target)

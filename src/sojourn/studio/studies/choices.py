@@ -7,12 +7,13 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any
 
-from sojourn.errors import KeyPath
+from sojourn.errors import KeyPath, plain
 from sojourn.formats.model_file import to_data
 from sojourn.io.units import unit_named
+from sojourn.model.changes import arguments_of
 from sojourn.model.declarations import written_keys
-from sojourn.model.expressions.dimensions import Measure
-from sojourn.model.network import Network
+from sojourn.model.expressions.dimensions import ARGUMENTS, Measure
+from sojourn.model.network import Network, without_wording
 from sojourn.model.planning.validation import Plan
 from sojourn.render.phrases import in_full, title, value_text
 from sojourn.render.units import Units
@@ -25,6 +26,7 @@ from sojourn.studies.staff.timetables.resource import Resource
 # An item of a list: its `value` and `label`, any `group`, and what choosing it `fills` in its row.
 Item = dict[str, Any]
 
+USUAL_SERVICE_LEVEL = 0.8  # offered where the model states none
 _AMOUNT = re.compile(r"(\d{1,12}(?:\.\d{1,12})?)\s*(?:(%)|(\*|/)?\s*([a-z]+))?", re.ASCII)
 _NAMED = "sources", "stations", "joins", "classes"
 
@@ -56,7 +58,7 @@ def _range_around(text: str, is_count: bool) -> dict[str, str] | None:
 
 def _settings(network: Network) -> Iterator[tuple[KeyPath, str, str, bool]]:
     """Each one's path, label and value, and whether it counts something."""
-    data = to_data(network)
+    data = without_wording(to_data(network))
     for station in data.get("stations", {}).values():
         station.setdefault("servers", 1)
     keys = [own for own in written_keys(Network, data) if own[0][0] in (*_NAMED, "pools")]
@@ -72,14 +74,20 @@ def _settings(network: Network) -> Iterator[tuple[KeyPath, str, str, bool]]:
         if len(path) > 2 and path[-1] != "position" and not is_whole:
             words = [str(part + 1 if isinstance(part, int) else part) for part in path[1:-1]]
             words.append((key.label or str(path[-1]).replace("_", " ")).lower())
-            yield path, " › ".join(words), value_text(value), key.kind.measure is Measure.COUNT
+            label = " › ".join(words)
+            for name, argument in arguments_of(value).items():
+                is_count = ARGUMENTS.get(name) is Measure.COUNT
+                yield (*path, name), f"{label} › {name}", str(argument), is_count
+            yield path, label, value_text(value), key.kind.measure is Measure.COUNT
 
 
-def _figure(address: Address, label: str, group: str, units: Units) -> Item:
-    is_level = address.metric == "service_level"
+def _figure(address: Address, label: str, group: str, network: Network) -> Item:
+    is_level, units = address.metric == "service_level", Units(network.time_unit)
+    station = network.stations.get(address.subject)
+    target = (station and station.target_service_level) or USUAL_SERVICE_LEVEL
     fills = {
         "sign": ">=" if address.definition.better == "higher" else "<=",
-        "value": "80" if is_level else "",
+        "value": plain(100 * target) if is_level else "",
     }
     unit = "%" if address.unit == "share" else units.of(address.unit)
     item = {"value": address, "label": label, "group": group, "unit": unit, "fills": fills}
@@ -96,7 +104,6 @@ def _worth_asking(column: Column) -> bool:
 
 def figure_items(plan: Plan, for_staff: bool) -> list[Item]:
     """Staffing can also require one figure of every station that it staffs."""
-    units = Units(plan.network.time_unit)
     columns = list(filter(_worth_asking, Experiment.of(plan, 0).layout.all_columns(plan)))
     items = []
     if for_staff and len(stations := plan.network.stations) > 1:
@@ -104,11 +111,12 @@ def figure_items(plan: Plan, for_staff: bool) -> list[Item]:
         metrics = dict.fromkeys(at("", own.address) for own in columns if not own.measure)
         shared = (each for each in metrics if all(at(name, each) in known for name in stations))
         items = [
-            _figure(own, f"{title(own)} at each station", "Each station", units) for own in shared
+            _figure(own, f"{title(own)} at each station", "Each station", plan.network)
+            for own in shared
         ]
     for address in (column.address for column in columns):
         group = "The whole system" if address.subject == "system" else address.subject
-        items.append(_figure(address, in_full(address), group, units))
+        items.append(_figure(address, in_full(address), group, plan.network))
     return items
 
 

@@ -3,7 +3,7 @@
 import { placeOf, written } from "./words.js";
 
 export function differences(before, now, path = []) {
-  if (path.length === 3 && path[2] === "position") return [];
+  if (path[0] === "scenarios" || (path.length === 3 && path[2] === "position")) return [];
   const isGroup = (value) => value instanceof Map;
   if ((isGroup(before) && isGroup(now)) || (path.length === 1 && (isGroup(before) || isGroup(now)))) {
     const [old, fresh] = [before, now].map((value) => (isGroup(value) ? value : new Map()));

@@ -7,7 +7,6 @@ export const runs = {
   attempt: null, // the latest: { fingerprint, status, progress, problem }
   result: null, // the latest that was finished, whichever model it is of
   baseline: null, // a pinned result
-  target: Number(sessionStorage.target ?? 0.8), // for service levels
   onProgress: () => {},
 };
 
@@ -39,7 +38,7 @@ export async function run() {
   const against = runs.baseline;
   const context = { attempt, draft: draft(), data: state.outline.data, against };
   const baseline = against && { ...against.baseline, draft: against.draft };
-  const body = { ...draft(), baseline, target: runs.target };
+  const body = { ...draft(), baseline };
   runs.attempt = attempt;
   notify();
   try {
@@ -60,11 +59,6 @@ export async function run() {
     Object.assign(attempt, { status: "failed", problem: error.problem });
   }
   notify();
-}
-
-export function aimAt(target) {
-  runs.target = sessionStorage.target = target;
-  if (isCurrent()) run();
 }
 
 export function cancel() {

@@ -13,10 +13,11 @@ let timer;
 let asked = 0;
 
 async function take(name, state, number) {
-  const known = jobs[name]?.id === state.id ? jobs[name].answer : null;
-  const answer = state.status === "done" && (known || await ask("jobs/answer", { id: state.id }));
+  const known = jobs[name]?.id === state.id ? jobs[name] : {};
+  const answer = state.status === "done" && (known.answer || await ask("jobs/answer", { id: state.id }));
   // What was refused, or is on its way, is later than anything that the server knows.
-  if (number === asked && (!jobs[name] || jobs[name].id)) jobs[name] = { ...state, answer };
+  if (number !== asked || (jobs[name] && !jobs[name].id)) return;
+  jobs[name] = { ...state, answer, refusal: known.refusal };
 }
 
 async function refresh(route = "jobs", body = {}) {
@@ -40,13 +41,18 @@ async function refresh(route = "jobs", body = {}) {
 // `route` starts the job on the server under this name, and answers with its state.
 export async function startJob(name, route, body) {
   if (jobs[name]?.status === "starting") return;
+  const earlier = jobs[name];
+  asked += 1;
   jobs[name] = { status: "starting", progress: { stage: "Starting" }, seconds: 0 };
   notify();
   try {
     jobs[name] = await ask(route, body);
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    jobs[name] = { status: "failed", problem: error.problem };
+    // A slip in the next question must not cost an answer that took long to find.
+    jobs[name] = earlier?.status === "done"
+      ? { ...earlier, refusal: error.problem }
+      : { status: "failed", problem: error.problem };
   }
   await refresh();
 }

@@ -19,6 +19,11 @@ function progress(name) {
     h("span", { class: "help" }, "You can go on working, or reload the page."));
 }
 
+function failure({ path, cause }, placed) {
+  const words = path.length ? [h("b", {}, `${placed(path)}: `), cause] : sentence(cause);
+  return h("p", { class: "job-note failed", role: "alert" }, words);
+}
+
 function downloads(id, file) {
   const link = (ending, label) => {
     const href = `jobs/${id}/${encodeURIComponent(file.toWellFormed())}.${ending}`;
@@ -34,12 +39,9 @@ export function jobPanel(name, { actions, notice, isStale, file = name, placed =
   if (!job) return null;
   if (isRunning(name)) return progress(name);
   if (job.status === "cancelled") return h("p", { class: "job-note" }, "Cancelled.");
-  if (job.status === "failed") {
-    const { path, cause } = job.problem;
-    const words = path.length ? [h("b", {}, `${placed(path)}: `), cause] : sentence(cause);
-    return h("p", { class: "job-note failed", role: "alert" }, words);
-  }
+  if (job.status === "failed") return failure(job.problem, placed);
   return h("div", { class: `job-answer${isStale ? " stale" : ""}`, id: `answer-${name}` },
+    job.refusal && [failure(job.refusal, placed), h("p", { class: "help" }, "The earlier answer:")],
     h("div", { class: "job-bar" },
       notice,
       h("div", { class: "buttons" }, actions),

@@ -46,6 +46,11 @@ class Report extends HTMLElement {
 
   constructor() {
     super();
+    // A chart that was drawn or resized out of sight has no width of its own to go by.
+    new ResizeObserver(([{ contentRect: { width } }]) => {
+      if (width && width !== this.width) this.plots().forEach((plot) => Plotly.Plots.resize(plot));
+      this.width = width;
+    }).observe(this);
     this.root.addEventListener("click", (event) => {
       const place = event.target.closest("a[href^='#']")?.hash.slice(1);
       if (!place) return;
@@ -58,8 +63,10 @@ class Report extends HTMLElement {
   attributeChangedCallback() { this.draw(); }
   disconnectedCallback() { this.clear(); }
 
+  plots() { return this.root.querySelectorAll(".js-plotly-plot"); }
+
   clear() {
-    for (const plot of this.root.querySelectorAll(".js-plotly-plot")) Plotly.purge(plot);
+    this.plots().forEach((plot) => Plotly.purge(plot));
     this.root.replaceChildren();
     this.shown = null;
   }

@@ -1,20 +1,10 @@
 // Each station through the day: a bar for each interval, marked where it misses the target.
 
 import { h, svg } from "../dom.js";
-import { aimAt, runs } from "../runner.js";
 import { showView } from "../views.js";
 
-const TARGETS = [50, 60, 70, 75, 80, 85, 90, 92, 95, 98, 99];
 const MOST_LABELS = 12;
 const WORDS = { misses: "misses the target", close: "too close to call" };
-
-function targetChoice() {
-  const option = (percent) =>
-    h("option", { value: percent, selected: percent / 100 === runs.target }, `${percent}%`);
-  const onchange = ({ target }) => aimAt(target.value / 100);
-  return h("label", { class: "help" }, "Target ",
-    h("select", { id: "target", onchange }, TARGETS.map(option)));
-}
 
 // The content policy forbids a style attribute, so heights are those of a drawing.
 function drawBar({ label, height, text, detail, verdict }, place, bars, target) {
@@ -35,7 +25,6 @@ function drawProfile({ title, finding, bars, target }, place) {
     h("figcaption", {},
       h("p", {}, h("b", {}, title), finding && ": ",
         h("span", { class: isMissed && "missed" }, finding)),
-      place === 0 && target && targetChoice(),
       place === 0 && h("button", { class: "link", onclick: () => showView("run") }, "All charts")),
     h("ol", {}, bars.map((bar, index) => drawBar(bar, index, bars, target))));
 }

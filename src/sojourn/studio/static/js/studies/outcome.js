@@ -69,6 +69,7 @@ export function drawOutcome({ name, title }, again, placed) {
       refusal && h("p", { class: "error", role: "alert" }, sentence(refusal.cause)),
     ],
     isStale,
+    placed,
     file: `${stem}-${title.toLowerCase()}`,
   });
 }

@@ -30,7 +30,7 @@ async function fetchForm(study) {
 }
 
 function start(study) {
-  if (!fingerprint() || isRunning(study)) return;
+  if (!fingerprint() || !forms[study].fields || isRunning(study)) return;
   tried[study] = fingerprint();
   const rows = forms[study].fields.map((field) => [field.name, rowsOf(study, field)]);
   startJob(study, "studies/start", { ...draft(), study, answers: Object.fromEntries(rows) });
@@ -47,10 +47,17 @@ function fieldAt(study, path) {
   return forms[study].fields?.find((field) => [name, `${name}s`].includes(field.name));
 }
 
+// Whether the last attempt came to nothing on a model that has since changed.
+function isPast(study) {
+  const job = jobs[study];
+  const isVoid = ["failed", "cancelled"].includes(job?.status);
+  return isVoid && (job.about?.fingerprint ?? tried[study]) !== fingerprint();
+}
+
 function drawForm({ name: study, action }) {
   const { fields, lists } = forms[study];
   const answers = answersOf(study);
-  const problem = jobs[study]?.problem;
+  const problem = !isPast(study) && (jobs[study]?.refusal ?? jobs[study]?.problem);
   const wrong = problem && fieldAt(study, problem.path);
   const varied = (answers.vary ?? []).map((row) => row.name);
   const terms = lists.terms.filter((item) => !item.if_varied || varied.includes(item.value));
@@ -100,10 +107,11 @@ function draw(study) {
   const isDue = isAutomatic && areJobsKnown && fingerprint() && !isOfThisModel(jobs[name]);
   if (isDue && tried[name] !== fingerprint()) queueMicrotask(() => start(name));
   const placed = (path) => fieldAt(name, path)?.label ?? placeOf(path);
+  const outcome = !isPast(name) && drawOutcome(study, () => start(name), placed);
   const blank = fields && h("p", { class: "blank" }, "The answer will appear here.");
   return h("div", { class: classes({ study: true, automatic: isAutomatic }) },
     h("div", { class: "asking" }, h("h2", {}, study.question), excuse(name), fields && drawForm(study)),
-    h("div", { class: "answering" }, drawOutcome(study, () => start(name), placed) ?? blank));
+    h("div", { class: "answering" }, outcome || blank));
 }
 
 declared.studies.forEach((study, place) => addView({
