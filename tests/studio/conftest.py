@@ -96,6 +96,7 @@ def serving(folder):
         yield site
     finally:
         site.studio.server.shutdown()
+        site.studio.jobs.close()
         thread.join()
 
 

@@ -6,8 +6,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, Literal
 
-from pydantic import BaseModel
-
 from sojourn.errors import InputError, KeyPath, shorten, under
 from sojourn.formats.model_file import from_text, to_text
 from sojourn.formats.yaml.editor import Document, at
@@ -15,6 +13,7 @@ from sojourn.formats.yaml.reading import parse_yaml
 from sojourn.model import keys
 from sojourn.model.changes import changed
 from sojourn.model.network import Network
+from sojourn.studio.editing.change import Change
 from sojourn.studio.studies.choices import address_of
 
 NOT_A_SCENARIO = (
@@ -28,14 +27,13 @@ def _data(network: Network) -> dict[str, Any]:
     return data
 
 
-class Adopt(BaseModel):
+class Adopt(Change):
     """Makes the changes of a study's proposal."""
 
     do: Literal["adopt"]
     changes: list[tuple[str | KeyPath, Any]]
 
     def apply(self, document: Document) -> None:
-        """Makes the change, or says why it can't be made."""
         before = from_text(document.text())
         after = changed(before, dict(self.changes), must_matter=False)
         document.follow(_data(before), _data(after))
@@ -49,7 +47,7 @@ def _require_unused(document: Document, name: str) -> None:
         raise InputError(f"there is already a scenario '{shorten(name)}'. Choose another name.")
 
 
-class PutScenario(BaseModel):
+class PutScenario(Change):
     """A new scenario, or a new form of the one that `was` there. Values are typed as in a file."""
 
     do: Literal["scenario"]
@@ -58,7 +56,6 @@ class PutScenario(BaseModel):
     changes: list[tuple[str, str]]
 
     def apply(self, document: Document) -> None:
-        """Makes the change, or says why it can't be made."""
         changes: dict[str, Any] = {}
         for address, text in self.changes:
             with under(address):
@@ -89,7 +86,7 @@ def _differences(old: Any, new: Any, path: KeyPath = ()) -> Iterator[KeyPath]:
             yield from _differences(at(old, (key,)), at(new, (key,)), (*path, key))
 
 
-class KeepScenario(BaseModel):
+class KeepScenario(Change):
     """The model goes back to the `earlier` text, and what has changed since becomes a scenario."""
 
     do: Literal["keep"]
@@ -97,7 +94,6 @@ class KeepScenario(BaseModel):
     earlier: str
 
     def apply(self, document: Document) -> None:
-        """Makes the change, or says why it can't be made."""
         _require_unused(document, self.name)
         earlier = from_text(self.earlier)
         old, new = _data(earlier), _data(from_text(document.text()))

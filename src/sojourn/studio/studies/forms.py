@@ -9,7 +9,7 @@ from typing import Any
 from sojourn.errors import InputError, shorten, under
 from sojourn.model.planning.validation import validate
 from sojourn.studies.catalog import STUDIES
-from sojourn.studies.common.request import Option, Prompt, Request
+from sojourn.studies.common.request import Control, Option, Prompt, Request
 from sojourn.studies.staff.shifts.weekdays import WEEKDAYS
 from sojourn.studio.studies.choices import Item, model_choices
 from sojourn.studio.studies.controls import CONTROLS, Row, RowPart, unit_of, with_unit
@@ -24,10 +24,18 @@ FIXED_LISTS = {
 }
 
 
-def study_titles() -> list[dict[str, str]]:
+def study_titles() -> list[dict[str, Any]]:
     """The studies that have a form. One that is new comes last."""
     names = dict.fromkeys([*ORDER, *STUDIES])
-    return [{"name": name, **asdict(form)} for name in names if (form := STUDIES[name].form)]
+    return [
+        {"name": study.name, "has_scenarios": _asks(study, "scenario"), **asdict(study.form)}
+        for study in map(STUDIES.__getitem__, names)
+        if study.form
+    ]
+
+
+def _asks(request: Request, control: Control) -> bool:
+    return any(own.prompt and own.prompt.control == control for own in request.options)
 
 
 class StudyForm:
@@ -40,7 +48,7 @@ class StudyForm:
         }
         plan = validate(workspace.network(draft))
         self.time_unit = plan.network.time_unit
-        has_teams = any(prompt.control == "teams" for prompt in self.prompts.values())
+        has_teams = _asks(request, "teams")
         self.lists: dict[str, list[Item]] = FIXED_LISTS | model_choices(plan, has_teams)
         self.lists["tables"] = [
             {"value": path.name, "label": path.name}

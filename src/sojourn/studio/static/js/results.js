@@ -9,18 +9,24 @@ import { isEditable, keysAt, nodes, notify, state, subscribe } from "./store.js"
 import { keepScenario } from "./studies/scenarios.js";
 import { sentence } from "./words.js";
 
+const PINNING = "Keep these results, and set later ones against them";
+
 let isFolded = false;
+
+const isBusy = (now) => now === "running" || now === "waiting";
 
 function status() {
   if (isEditable() && !nodes().length) return "empty";
   if (state.answer?.problem) return "wrong";
-  return isCurrent() ? runs.attempt.status : "waiting";
+  if (isCurrent()) return runs.attempt.status;
+  return state.isStopped ? "stopped" : "waiting";
 }
 
 function statusLine(now) {
   if (now === "done") return runs.result.facts;
-  if (now === "running" || now === "waiting") return runs.result ? "Out of date. Updating…" : "Running…";
-  return { cancelled: "Cancelled", failed: "No answer" }[now];
+  if (isBusy(now)) return runs.result ? "Out of date. Updating…" : "Running…";
+  const stopped = "Out of date. The studio has stopped.";
+  return { cancelled: "Cancelled", failed: "No answer", stopped }[now];
 }
 
 function progress({ stage, done, total }) {
@@ -36,7 +42,6 @@ function drawBar() {
     isFolded = !isFolded;
     notify();
   };
-  const isBusy = now === "running" || now === "waiting";
   const mayPin = result && result !== runs.baseline;
   show(
     byId("results-bar"),
@@ -44,10 +49,13 @@ function drawBar() {
     h("span", { id: "status", role: "status", "data-status": now }, statusLine(now)),
     now === "running" && runs.attempt.progress && progress(runs.attempt.progress),
     h("div", { class: "buttons end" },
-      h("button", { id: "run", disabled: !isCurrent(), onclick: isBusy ? cancel : run }, isBusy ? "Cancel" : "Run again"),
-      h("button", { id: "pin", disabled: !mayPin, title: "Keep these results, and set later ones against them", onclick: () => pin(result) }, "Pin as baseline"),
+      h("button", { id: "run", disabled: !isCurrent(), onclick: isBusy(now) ? cancel : run },
+        isBusy(now) ? "Cancel" : "Run again"),
+      h("button", { id: "pin", disabled: !mayPin, title: PINNING, onclick: () => pin(result) },
+        "Pin as baseline"),
       runs.baseline && h("button", { id: "unpin", onclick: () => pin(null) }, "Unpin"),
-      h("button", { id: "fold", "aria-expanded": String(!isFolded), onclick: toggle }, isFolded ? "Show" : "Hide")),
+      h("button", { id: "fold", "aria-expanded": String(!isFolded), onclick: toggle },
+        isFolded ? "Show" : "Hide")),
   );
 }
 
@@ -100,7 +108,7 @@ function content(now) {
 
 function draw() {
   const now = status();
-  const isStale = ["running", "waiting", "stopped", "held"].includes(now);
+  const isStale = isBusy(now) || now === "stopped";
   drawBar();
   byId("results").classList.toggle("folded", isFolded);
   byId("figures").className = classes({ stale: isStale });

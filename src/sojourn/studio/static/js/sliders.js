@@ -1,9 +1,10 @@
 // A slider for each parameter that is a plain number.
 
-import { textInput } from "./controls.js";
 import { byId, h, show } from "./dom.js";
-import { edit, isEditable, state, subscribe } from "./store.js";
+import { edit, isEditable, notify, refuse, state, subscribe } from "./store.js";
 import { rounded } from "./words.js";
+
+const NUMBER = /^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i;
 
 const ranges = new Map(); // kept, so that a slider's scale doesn't shift under the pointer
 const wanted = new Map(); // values that the model doesn't have yet
@@ -16,24 +17,50 @@ function rangeAround(value, whole) {
   return { min: whole ? Math.min(value, 1) : 0, max: size < 1 ? Math.min(top, 1) : top, step };
 }
 
-// While one change is on its way, later ones replace each other.
-function slide(name, value) {
-  wanted.set(name, value);
-  let sent;
-  const request = () => (sent = wanted.get(name)) && { do: "set", path: ["parameters", name], value: sent };
-  edit(request, { kind: `slide ${name}`, then: () => wanted.get(name) === sent && wanted.delete(name) })
-    .then(() => state.refusal && wanted.delete(name));
+function setTo(name, value) {
+  const own = { value };
+  wanted.set(name, own);
+  const path = ["parameters", name];
+  edit({ do: "set", path, value }, { kind: `slide ${name}`, field: path }).then(() => {
+    if (wanted.get(name) === own) wanted.delete(name);
+    notify();
+  });
+}
+
+// Anything but a number would take the slider away.
+function enter(name, text) {
+  if (NUMBER.test(text)) return setTo(name, text);
+  const cure = /\d,\d/.test(text) ? "Write decimals with a point, and 1000 for 1,000." : "";
+  refuse(["parameters", name], text ? `'${text}' is not a number. ${cure}`.trim() : "Type a number.");
 }
 
 function slider({ name, value, whole }) {
   const key = `${state.opened} ${whole} ${name}`;
-  if (!(ranges.get(key)?.min <= value && value <= ranges.get(key).max)) ranges.set(key, rangeAround(value, whole));
-  const shown = wanted.get(name) ?? String(value);
-  const oninput = ({ target }) => slide(name, target.value);
+  const range = ranges.get(key);
+  if (!(range?.min <= value && value <= range.max)) ranges.set(key, rangeAround(value, whole));
+  const shown = wanted.get(name)?.value ?? String(value);
+  const refusal = state.refusals.find(({ holding }) => holding.field?.id === `value/${name}`);
+  const disabled = !isEditable();
+  const oninput = ({ target }) => {
+    setTo(name, target.value);
+    // The box gives up any text that was refused, as it does for Escape.
+    const escape = new KeyboardEvent("keydown", { key: "Escape", bubbles: true });
+    byId(`value/${name}`).dispatchEvent(escape);
+  };
   return h("div", { class: "slider", id: `slider/${name}` },
     h("label", { for: `range/${name}`, title: name }, name),
-    textInput({ "aria-label": `Value of ${name}`, disabled: !isEditable() }, shown, (text) => slide(name, text || shown)),
-    h("input", { type: "range", id: `range/${name}`, ...ranges.get(key), value: shown, disabled: !isEditable(), oninput }));
+    h("input", {
+      type: "text",
+      id: `value/${name}`,
+      "aria-label": `Value of ${name}`,
+      "aria-invalid": refusal && "true",
+      autocomplete: "off",
+      value: shown,
+      disabled,
+      onchange: ({ target }) => enter(name, target.value.trim()),
+    }),
+    h("input", { type: "range", id: `range/${name}`, ...ranges.get(key), value: shown, disabled, oninput }),
+    refusal && h("p", { class: "error" }, refusal.cause));
 }
 
 subscribe(() => show(byId("sliders"), state.outline?.sliders.map(slider)));

@@ -36,7 +36,7 @@ function applying(job, memory) {
 function appliedNotice({ label, text }) {
   return h("p", { class: "notice applied", role: "status" }, `The model now has ${label}. `,
     "Below is the study of the model as it was. ",
-    text === state.text && state.past.length > 0 &&
+    text === state.text && !state.pending && state.past.length > 0 &&
       h("button", { class: "link", onclick: undo }, "Undo it"), " ",
     h("button", { class: "link", onclick: () => showView("model") }, "See the model"));
 }

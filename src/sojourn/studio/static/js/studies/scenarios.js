@@ -51,9 +51,7 @@ function editor(lists) {
     edit(intent, { field: FIELD, then: () => own().open === scenario && close() });
   };
   const onkeydown = (event) => {
-    if (event.key !== "Enter" || !event.target.matches("input")) return;
-    event.preventDefault();
-    submit();
+    if (event.key === "Enter" && event.target.matches("input") && !state.pending) submit();
   };
   // One that was written by hand may change a key that the model doesn't have yet.
   const others = (was ? rowsOf(was) : [])
@@ -89,9 +87,11 @@ function card(name, lists) {
     button({ class: "remove", "aria-label": `Remove ${name}`, onclick: remove }, "×"));
 }
 
-export function drawScenarios(lists) {
+// Typing can start before the server has sent the `lists`.
+export function drawScenarios(lists = { settings: [] }) {
   const add = () => open({ name: "", rows: [newRow(CHANGES, lists)] });
-  const link = (onclick, words) => h("button", { type: "button", class: "link", onclick }, words);
+  const disabled = !lists.settings.length;
+  const link = (onclick, words) => h("button", { class: "link", disabled, onclick }, words);
   return h("div", { class: "question", id: "scenarios" },
     h("h3", {}, "Scenarios"),
     h("p", { class: "help" }, "Each is a few changes to the model, and is saved with it."),

@@ -54,7 +54,7 @@ function isPast(study) {
   return isVoid && (job.about?.fingerprint ?? tried[study]) !== fingerprint();
 }
 
-function drawForm({ name: study, action }) {
+function drawForm({ name: study, action, has_scenarios }) {
   const { fields, lists } = forms[study];
   const answers = answersOf(study);
   const problem = !isPast(study) && (jobs[study]?.refusal ?? jobs[study]?.problem);
@@ -69,15 +69,13 @@ function drawForm({ name: study, action }) {
     event.preventDefault();
     answers.isUnfolded = !isOpen;
   });
-  const hasScenarios = fields.some(({ control }) => control === "scenario");
-  const lacksScenario = hasScenarios && (isWritingScenario() || !keysAt(["scenarios"]).length);
+  const lacksScenario = has_scenarios && (isWritingScenario() || !keysAt(["scenarios"]).length);
   const disabled = !fingerprint() || isRunning(study) || lacksScenario;
   const onsubmit = (event) => {
     event.preventDefault();
     start(study);
   };
   return h("form", { onsubmit },
-    hasScenarios && drawScenarios(lists),
     fields.filter((field) => !field.is_rare).map(drawn),
     h("details", { open: isOpen },
       h("summary", { onclick: toggle }, "More options"),
@@ -101,7 +99,7 @@ found.then(() => (areJobsKnown = true)).then(notify);
 function draw(study) {
   const { name } = study;
   fetchForm(name);
-  const { fields } = forms[name];
+  const { fields, lists } = forms[name];
   // One that has nothing to ask follows the model by itself.
   const isAutomatic = Boolean(fields?.every((field) => field.is_rare));
   const isDue = isAutomatic && areJobsKnown && fingerprint() && !isOfThisModel(jobs[name]);
@@ -110,7 +108,11 @@ function draw(study) {
   const outcome = !isPast(name) && drawOutcome(study, () => start(name), placed);
   const blank = fields && h("p", { class: "blank" }, "The answer will appear here.");
   return h("div", { class: classes({ study: true, automatic: isAutomatic }) },
-    h("div", { class: "asking" }, h("h2", {}, study.question), excuse(name), fields && drawForm(study)),
+    h("div", { class: "asking" },
+      h("h2", {}, study.question),
+      excuse(name),
+      study.has_scenarios && drawScenarios(lists),
+      fields && drawForm(study)),
     h("div", { class: "answering" }, outcome || blank));
 }
 
