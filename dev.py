@@ -3,10 +3,12 @@
 python3 dev.py example        run an example model
 python3 dev.py test [ARGS]    run the tests; ARGS go to pytest
 python3 dev.py lowest [ARGS]  the same, with each library at its lower bound, in build/lowest
-python3 dev.py lint           run ruff and mypy
+python3 dev.py lint           run ruff and mypy, and build the manual, which fails on a broken link
+python3 dev.py docs [ARGS]    open the manual as a site; ARGS go to `zensical serve`
 python3 dev.py bench [ARGS]   compare speed with other simulators
 """
 
+import contextlib
 import hashlib
 import os
 import shutil
@@ -111,14 +113,15 @@ def lowest_checkout() -> Checkout:
 
 
 def main(command: str = "", *arguments: str) -> None:
-    if command not in ("example", "test", "lowest", "lint", "bench"):
+    if command not in ("example", "test", "lowest", "lint", "docs", "bench"):
         sys.exit(__doc__)
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit("Sojourn needs Python 3.11 or later.")
     if command == "lowest":
         python = lowest_checkout().python
     else:
-        Checkout(ROOT).install("bench" if command == "bench" else "dev", requirements()[0], [])
+        extras = "bench" if command == "bench" else "dev,docs"
+        Checkout(ROOT).install(extras, requirements()[0], [])
         python = Checkout(ROOT).python
     if command == "example":
         python("-m", "sojourn", "run", "src/sojourn/examples/branch.yaml")
@@ -128,6 +131,10 @@ def main(command: str = "", *arguments: str) -> None:
         python("-m", "ruff", "check", ".")
         python("-m", "ruff", "format", "--check", ".")
         python("-m", "mypy", "--strict", "src")
+        python("-m", "zensical", "build", "--strict", "--clean")
+    elif command == "docs":
+        with contextlib.suppress(KeyboardInterrupt):
+            python("-m", "zensical", "serve", *(arguments or ["--open"]))
     else:
         python("-m", "pip", "install", "--quiet", "--only-binary", ":all:", "cimba", required=False)
         python("benchmarks/compare.py", *arguments)

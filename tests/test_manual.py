@@ -12,6 +12,7 @@ Each page runs top to bottom in an empty folder:
 import re
 import shlex
 import textwrap
+import tomllib
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
@@ -119,6 +120,25 @@ def test_examples_run(page, tmp_path, monkeypatch):
 @each_page
 def test_links_resolve(page):
     assert [link for link in links(page) if is_broken(link, page)] == []
+
+
+def pages_in(navigation):
+    if isinstance(navigation, str):
+        return [navigation]
+    parts = navigation.values() if isinstance(navigation, dict) else navigation
+    return [page for part in parts for page in pages_in(part)]
+
+
+def test_every_page_is_in_the_navigation_and_the_readme():
+    readme, *manual = PAGES
+    site = tomllib.loads((ROOT / "zensical.toml").read_text(encoding="utf-8"))["project"]
+    assert sorted(ROOT / "docs" / page for page in pages_in(site["nav"])) == manual
+    assert set(manual) - {ROOT / link for link in links(readme)} == set()
+
+
+def test_the_python_reference_has_every_public_name():
+    text = (ROOT / "docs" / "reference" / "api.md").read_text(encoding="utf-8")
+    assert sorted(re.findall(r"^::: .*\.(\w+)$", text, re.MULTILINE)) == sorted(sojourn.__all__)
 
 
 @pytest.mark.parametrize(
