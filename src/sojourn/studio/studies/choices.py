@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from decimal import Decimal
 from typing import Any
 
@@ -72,13 +72,15 @@ def _settings(network: Network) -> Iterator[tuple[KeyPath, str, str, bool]]:
     for path, key, value in keys:
         is_whole = isinstance(value, dict) and key.kind.group and not key.kind.names
         if len(path) > 2 and path[-1] != "position" and not is_whole:
-            words = [str(part + 1 if isinstance(part, int) else part) for part in path[1:-1]]
+            between = (part for part in path[1:-1] if part not in ("per_class", "classes"))
+            words = [str(part + 1 if isinstance(part, int) else part) for part in between]
             words.append((key.label or str(path[-1]).replace("_", " ")).lower())
             label = " › ".join(words)
             for name, argument in arguments_of(value).items():
                 is_count = ARGUMENTS.get(name) is Measure.COUNT
                 yield (*path, name), f"{label} › {name}", str(argument), is_count
-            yield path, label, value_text(value), key.kind.measure is Measure.COUNT
+            is_rank = key.kind.measure is None and isinstance(value, int)
+            yield path, label, value_text(value), is_rank or key.kind.measure is Measure.COUNT
 
 
 def _figure(address: Address, label: str, group: str, network: Network) -> Item:
@@ -94,9 +96,11 @@ def _figure(address: Address, label: str, group: str, network: Network) -> Item:
     return item | {"rank": 0 if is_level else 1 if address.name == "wait" else 2}
 
 
-def _worth_asking(column: Column) -> bool:
+def _worth_asking(column: Column, sources: Collection[str]) -> bool:
     if column.measure:
         return column.address.metric == column.measure.name
+    if column.subject.node in sources:
+        return False
     role, metric = column.subject.role, at("", column.address)
     is_listed = metric in shown_in("table", role) or metric in shown_in("main", role)
     return is_listed and can_arise(column)
@@ -104,7 +108,8 @@ def _worth_asking(column: Column) -> bool:
 
 def figure_items(plan: Plan, for_staff: bool) -> list[Item]:
     """Staffing can also require one figure of every station that it staffs."""
-    columns = list(filter(_worth_asking, Experiment.of(plan, 0).layout.all_columns(plan)))
+    every_column = Experiment.of(plan, 0).layout.all_columns(plan)
+    columns = [own for own in every_column if _worth_asking(own, plan.network.sources)]
     items = []
     if for_staff and len(stations := plan.network.stations) > 1:
         known = {column.address for column in columns}
