@@ -84,6 +84,12 @@ def test_every_study_that_simulates_a_model_has_a_form():
     ]
 
 
+def test_staffing_starts_with_a_requirement_of_every_station(tmp_path):
+    fields = form_of(tmp_path, "staff", example_text("branch")).described()["fields"]
+    (rows,) = (field["rows"] for field in fields if field["name"] == "require")
+    assert [row["figure"] for row in rows] == ["Tellers.service_level", "Advisor.wait"]
+
+
 def test_rows_become_the_options_that_a_command_takes(tmp_path):
     shift = {"length": "4", "first": "08:00", "last": "12:00", "break": "30", "most": "5"}
     answers = {
@@ -113,13 +119,14 @@ def test_rows_become_the_options_that_a_command_takes(tmp_path):
         ({"vary": [CLERKS | {"from": "1,5"}]}, "has a comma"),
         ({"vary": [CLERKS | {"to": ""}]}, "fill in 'To'"),
         ({"vary": [CLERKS, CLERKS]}, "twice"),
+        ({"vary": []}, "add at least one"),
         ({"vary": [CLERKS | {"name": "gone"}]}, "not among this model's choices"),
         ({"require": [LEVEL | {"value": "0.8"}]}, "may mean 80% or 0.8%"),
     ],
 )
 def test_an_unclear_answer_is_refused_at_its_question(tmp_path, answers, cause):
     with pytest.raises(InputError, match=cause) as refusal:
-        form_of(tmp_path, "optimize").keywords(answers)
+        form_of(tmp_path, "optimize").keywords({"vary": [CLERKS]} | answers)
     assert refusal.value.path == tuple(answers)
 
 
@@ -177,7 +184,9 @@ def have_ended(processes):
     return not any(map(is_at_work, processes))
 
 
-def test_a_job_tells_its_progress_and_cancelling_ends_its_workers(site):
+def test_a_job_tells_its_progress_and_cancelling_ends_its_workers(site, monkeypatch):
+    (site.folder / "random.py").write_text("raise SystemExit")  # which no worker may import
+    monkeypatch.chdir(site.folder)
     job = site.ask("studies/start", study="run", text=ENDLESS)
     workers = workers_of(psutil.Process(site.studio.jobs[job["id"]].process.pid))
     progress = until(lambda: (now := site.ask("jobs")["run"]["progress"])["left"] and now)

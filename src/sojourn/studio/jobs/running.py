@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import pickle
 import secrets
 import subprocess
@@ -17,8 +18,9 @@ from sojourn.studio.outline import problem
 if TYPE_CHECKING:
     from sojourn.studio.jobs.worker import Work
 
-# With -P, a file of the user's that is named like a library is not imported in its place.
-COMMAND = sys.executable, "-P", "-m", "sojourn.studio.jobs.worker"
+COMMAND = sys.executable, "-m", "sojourn.studio.jobs.worker"
+# Or else a file of the user's that is named like a library would be run in its place.
+SAFE_IMPORTS = {"PYTHONSAFEPATH": "1"}
 BROKE_OFF = "it broke off, perhaps for want of memory. The studio's terminal may say why."
 
 
@@ -42,6 +44,7 @@ class LongJob:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
+            env=os.environ | SAFE_IMPORTS,
             start_new_session=True,
         )
         threading.Thread(target=self._follow, args=[task], daemon=True).start()

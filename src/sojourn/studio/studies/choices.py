@@ -141,6 +141,8 @@ def model_choices(plan: Plan, for_staff: bool = False) -> dict[str, list[Item]]:
         "numbers": numbers,
         "figures": figures,
         "interval_figures": [own for own in figures if own["value"].definition.by_interval],
-        "teams": [{"value": team.name, "label": team.name} for team in teams],
+        "teams": [
+            {"value": team.name, "label": team.name, "station": team.station} for team in teams
+        ],
         "scenarios": [{"value": name, "label": name} for name in network.scenarios],
     }

@@ -77,7 +77,19 @@ class StudyForm:
             "unit": unit_of(prompt, self.time_unit),
             "parts": list(map(asdict, parts)),
             "adding": adding,
+            "rows": self._for_each_station() if prompt.control == "interval_requirements" else None,
         }
+
+    def _for_each_station(self) -> list[Row] | None:
+        """Staffing needs a requirement of every station. None if one row will do for all."""
+        offered = sorted(self.lists["interval_figures"], key=lambda item: item["rank"])
+        stations = {team["station"] for team in self.lists["teams"]}
+        best: dict[str, Item] = {}
+        for item in (item for item in offered if item["group"] in stations):
+            best.setdefault(item["group"], item)
+        if len({item["rank"] for item in best.values()}) < 2:
+            return None
+        return [{"figure": item["value"], **item["fills"]} for item in best.values()]
 
     def keywords(self, answers: dict[str, list[Row]]) -> dict[str, Any]:
         """For the study's function. What was left empty is left out."""
@@ -89,6 +101,8 @@ class StudyForm:
                 rows = [row for row in rows if row.get("value") != ""]
                 if prompt.control == "terms":
                     rows = _spelled_out(rows, list(found.get("vary", ())))
+                if option.required and not rows:
+                    raise InputError("add at least one.")
                 if rows:
                     found[option.name] = kind.read(rows)
                 if rows and prompt.control == "table":

@@ -57,9 +57,6 @@ def study_routes(workspace: Workspace, seed: int, jobs: LongJobs) -> Blueprint:
         asking, form = asked()
         about = {"path": asking.path, "fingerprint": outline(workspace, asking)["fingerprint"]}
         keywords = form.keywords(asking.answers)
-        for option in STUDIES[asking.study].options:
-            if option.required:
-                keywords.setdefault(option.name, None)  # for the study to ask for in its own words
         work = partial(_answer, workspace.root, asking, seed, keywords)
         return jobs.start(asking.study, work, about)
 

@@ -38,7 +38,8 @@ function start(study) {
 
 function rowsOf(study, field) {
   const isOpened = field.is_opened || !field.adding;
-  return (answersOf(study)[field.name] ??= isOpened ? [newRow(field, forms[study].lists)] : []);
+  const first = () => field.rows ?? (isOpened ? [newRow(field, forms[study].lists)] : []);
+  return (answersOf(study)[field.name] ??= first());
 }
 
 // A study may call an option by the key that it sets, or in the singular.
