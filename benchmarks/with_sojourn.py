@@ -113,5 +113,7 @@ def steady_state(precision: str, seed: int) -> Run:
 
     A job is three events: it is sent, arrives and departs.
     """
-    result = sojourn.run(mm1_model(), precision=precision, seed=seed, jobs=1)
+    result = sojourn.run(
+        mm1_model(), precision=precision, seed=seed, jobs=1, variance_reduction=False
+    )
     return Run(result.events / 3, result["Queue.response"].value)
