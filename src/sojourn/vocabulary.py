@@ -97,8 +97,10 @@ class Vocabulary:
         return cls(_given(model, "job_word", JOB), SERVER if others else shared, stations)
 
     def at(self, subject: str | None) -> Vocabulary:
-        """For a station, or a class, copy or named server of one. A pool's units are servers."""
+        """For a station, or a class, copy or named server of one. A pool has "servers"."""
         name = subject or ""
+        if not name:
+            return self
         while name and name not in self.stations:
             name = name[: max(map(name.rfind, "[/#")) + 1][:-1]
         return replace(self, server=self.stations.get(name, SERVER))

@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from sojourn.errors import printable, shorten
+from sojourn.render.names import told_apart
 from sojourn.statistics.digits import WithInterval
 
 BLUE, ORANGE, GREEN, RED, PURPLE, SKY = (
@@ -26,6 +27,9 @@ INK, GREY, PALE = "#1c2733", "#5a6775", "#dde3e9"
 COLOURS = BLUE, RED, GREEN, PURPLE, ORANGE, SKY
 DASHES = "solid", "dash", "dot", "dashdot", "longdash"
 SYMBOLS = "circle", "square", "diamond", "triangle-up", "x"
+
+SHORT_NAME, LONG_NAME = 24, 56  # letters that fit beside a row, and above it, on a phone
+MOST_ROWS = 20
 
 _AXIS = {
     "automargin": True,
@@ -104,8 +108,41 @@ def axis(
 
 def named_axis(names: Sequence[str], most: int = 24, **more: Any) -> dict[str, Any]:
     """Names stand at 0, 1, 2 and so on: Plotly would merge equal ones, and read some as dates."""
-    ticks = {"tickvals": list(range(len(names))), "ticktext": [label(name, most) for name in names]}
+    labels = told_apart(names, most)
+    ticks = {"tickvals": list(range(len(names))), "ticktext": [label(labels[n]) for n in names]}
     return ticks | {"showgrid": False, "zeroline": False} | more
+
+
+def named_rows(
+    names: Sequence[str], row: int, rest: int, among: Sequence[str] = ()
+) -> dict[str, Any]:
+    """The layout of a chart with a row of this height for each name, and `rest` for all else.
+
+    Long names stand above their rows, where they have the chart's whole width. They are told apart
+    from all those that they are `among`.
+    """
+    among = among or names
+    if max(map(len, among), default=0) <= SHORT_NAME:
+        down = named_axis(names, range=[len(names) - 0.5, -0.5])
+        return {"yaxis": down, "height": rest + row * len(names)}
+    labels = told_apart(among, LONG_NAME)
+    above = {"x": 0, "xref": "paper", "xanchor": "left", "yanchor": "bottom", "yshift": 7}
+    style = {"showarrow": False, "font": {"size": 11}, "bgcolor": "white", "borderpad": 0}
+    return {
+        "yaxis": {"visible": False, "range": [len(names) - 0.6, -0.75]},
+        "annotations": [
+            {"y": place, "text": label(labels[name])} | above | style
+            for place, name in enumerate(names)
+        ],
+        "bargap": 0.58,
+        "height": rest + 38 * len(names),
+    }
+
+
+def in_rows(names: Sequence[str]) -> list[Sequence[str]]:
+    """In about equal groups, each of which makes a chart that fits on a printed page."""
+    size = math.ceil(len(names) / math.ceil(len(names) / MOST_ROWS))
+    return [names[first : first + size] for first in range(0, len(names), size)]
 
 
 def whole_ticks(values: Sequence[Any]) -> dict[str, Any]:

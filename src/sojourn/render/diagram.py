@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
-from sojourn.errors import shorten
 from sojourn.model.keys import EXIT
 from sojourn.render.html import filled
+from sojourn.render.names import told_apart
 from sojourn.render.placement import COLUMN, NODE_HEIGHT, NODE_WIDTH, ROW, Pair, Point, arrange
 
 HALF_WIDTH, HALF_HEIGHT = NODE_WIDTH / 2, NODE_HEIGHT / 2
@@ -62,12 +62,6 @@ class Box:
             return PLAIN
         return next(shade for shade in SHADES if self.load < shade.below)
 
-    @property
-    def lines(self) -> list[str]:
-        """Its name, on at most two lines."""
-        lines = textwrap.wrap(self.name, LETTERS) or [""]
-        return [lines[0], shorten(" ".join(lines[1:]), LETTERS)] if lines[1:] else lines
-
 
 @dataclass(frozen=True)
 class Arrow:
@@ -93,6 +87,15 @@ class Curve(NamedTuple):
         """As SVG's `d` attribute takes it."""
         start, *rest = (f"{x:.0f},{y:.0f}" for x, y in self.points)
         return f"M{start} C{' '.join(rest)}"
+
+
+def _name_lines(names: Sequence[str]) -> dict[str, list[str]]:
+    """Each name on at most two lines."""
+    cut, found = told_apart(names, 2 * LETTERS - 2), {}
+    for name, label in cut.items():
+        ways = (textwrap.wrap(text, LETTERS) for text in (name, label.replace("…", "… "), label))
+        found[name] = next((own for own in ways if not own[2:]), [label[:LETTERS], label[LETTERS:]])
+    return found
 
 
 def diagram(
@@ -141,6 +144,7 @@ def diagram(
     ]
     values = {
         "places": places,
+        "names": _name_lines([box.name for box in boxes]),
         "curves": curves,
         "frame": frame,
         "notes": lines,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -13,6 +14,8 @@ from sojourn.errors import printable
 from sojourn.io.checksums import MARKUP_COMMENT, sealed
 from sojourn.render.charts import STYLE
 from sojourn.render.page import Label, Page, full_cell
+
+_LONG_WORD = re.compile(r"\S{16}")  # it may be broken anywhere, or it would crowd the figures out
 
 
 def _shown(value: Any) -> Any:
@@ -36,6 +39,7 @@ def _environment() -> Environment:
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     environment.filters["kind"] = lambda block: type(block).__name__
     environment.filters["cell"] = full_cell
+    environment.tests["unbroken"] = lambda entry: _LONG_WORD.search(full_cell(entry).text)
     return environment
 
 

@@ -20,6 +20,7 @@ from sojourn.model.nodes import Node, Station
 from sojourn.render.diagram import MOST_NODES, Arrow, Box, diagram
 from sojourn.render.placement import condition_for, conditions, ends, given_positions, links
 from sojourn.statistics.digits import exact_figure
+from sojourn.vocabulary import Vocabulary
 
 LONGEST_NOTE = 100
 
@@ -63,8 +64,13 @@ def sketch(network: Network) -> Sketch:
         if node.name in last_steps or (node.to is None and not onward[node.name]):
             ways.append((node.name, EXIT, False))
     arrows = [Arrow(*way, label=_label(network, *way)) for way in dict.fromkeys(ways)]
+    words = network.words
     boxes = [
-        Box(node.name, node.section().removesuffix("s"), _caption(node, network))
+        Box(
+            node.name,
+            node.section().removesuffix("s"),
+            _caption(node, network, words.at(node.name)),
+        )
         for node in network
     ]
     notes = [
@@ -74,7 +80,7 @@ def sketch(network: Network) -> Sketch:
         if branch.condition is not None
     ]
     notes += [
-        shorten(f"{node.name} splits each job into {node.split} parts", LONGEST_NOTE)
+        shorten(words.say("{} splits each job into {} parts", node.name, node.split), LONGEST_NOTE)
         for node in network
         if node.split is not None
     ]
@@ -98,7 +104,7 @@ def _label(network: Network, origin: str, target: str, is_diversion: bool) -> st
     return f"{shorten(str(written), 10)} {ending}".strip()
 
 
-def _caption(node: Node, network: Network) -> str:
+def _caption(node: Node, network: Network, words: Vocabulary) -> str:
     if isinstance(node, Join) and isinstance(node.takes, dict):
         return shorten(" + ".join(f"{count} {name}" for name, count in node.takes.items()), 21)
     if not isinstance(node, Station):
@@ -114,11 +120,12 @@ def _caption(node: Node, network: Network) -> str:
         for n in (node.servers, node.copies)
     )
     if str(servers) == "inf":
-        return "unlimited servers"
+        return words.say("unlimited servers")
     if calls(servers, "timetable"):
-        return "servers on shifts"
+        return words.say("servers on shifts")
     if not isinstance(servers, int | float):
-        return shorten(f"servers: {servers}", 21)
+        return shorten(words.say("servers: {}", servers), 21)
     count = exact_figure(copies) if isinstance(copies, int | float) else copies
     times = "" if count is None else f"{count} × "
-    return shorten(f"{times}{exact_figure(servers)} server{'s' * (servers != 1)}", 21)
+    noun = words.say("server" if servers == 1 else "servers")
+    return shorten(f"{times}{exact_figure(servers)} {noun}", 21)

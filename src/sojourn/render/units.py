@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 
 from sojourn.model.expressions.scope import TIME_UNITS
 from sojourn.render.page import Label, Measured, Tile, full_cell
@@ -12,6 +13,7 @@ from sojourn.statistics.digits import MISSING, figure, parts
 from sojourn.statistics.intervals import Estimate
 from sojourn.statistics.measuring.address import Address
 from sojourn.statistics.measuring.definition import NamedUnit
+from sojourn.vocabulary import PLAIN, Vocabulary
 
 _SPOKEN = {"day": 3, "h": 3, "min": 1, "s": 1}  # each unit is used from this many on
 _CLOCK = {"second": 1000, "minute": 60_000, "hour": 3_600_000, "day": 86_400_000}  # in ms
@@ -23,6 +25,13 @@ class Units:
 
     time: str | None
     is_steady: bool = True  # if not, theory gives only where the figures are heading
+    words: Vocabulary = PLAIN
+    typical: float = 0.0  # the time that sets the unit of a whole sentence
+
+    def sharing(self, times: Iterable[float | None]) -> Units:
+        """For one sentence: it tells each of these times in the same unit."""
+        sizes = [abs(time) for time in times if time and math.isfinite(time)] or [0.0]
+        return replace(self, typical=math.sqrt(min(sizes)) * math.sqrt(max(sizes)))
 
     def of(self, unit: str) -> str:
         """Such as "min" or "per min". Counts and shares have none."""
@@ -43,8 +52,9 @@ class Units:
 
     def label(self, address: Address, with_subject: bool = True) -> Label:
         """For a row or a column: the address in the terminal, and its words in a report."""
-        name, words = (address, in_full) if with_subject else (address.name, title)
-        return Label(self.typed(name, address.unit), self.heading(words(address), address.unit))
+        name, titled = (address, in_full) if with_subject else (address.name, title)
+        full = self.heading(titled(address, self.words), address.unit)
+        return Label(self.typed(name, address.unit), full)
 
     def cell(
         self, found: Estimate | None, unit: str, digits: int = 4, address: Address | None = None
@@ -71,8 +81,9 @@ class Units:
         """For a sentence that compares them: three digits each, and all in one unit."""
         if unit == "share":
             return [f"{figure(100 * value, digits=3)}%" for value in values]
-        least = min(filter(None, values), default=0.0)
-        factor, name = self._spoken(least) if unit == "time" and self.time else (1.0, self.of(unit))
+        factor, name = 1.0, self.of(unit)
+        if unit == "time" and self.time:
+            factor, name = self.sharing(values)._spoken(0.0)
         return [f"{figure(value * factor, digits=3)} {name}".rstrip() for value in values]
 
     def span(self, time: float) -> str:
@@ -83,6 +94,7 @@ class Units:
         return f"{figure(time * factor, digits=6)} {unit}"
 
     def _spoken(self, time: float) -> tuple[float, str]:
+        time = self.typical or time
         if self.time not in TIME_UNITS or not time:
             return 1.0, self.time or "time units"
         length = abs(time) * TIME_UNITS[self.time]

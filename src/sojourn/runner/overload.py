@@ -54,10 +54,10 @@ def _falls_behind(name: str, load: Range, opening: LoadSummary) -> Note:
     return Note(text, "overloaded", name)
 
 
-def _sheds(name: str, load: Range, opening: LoadSummary) -> Note:
+def _sheds(plan: Plan, name: str, load: Range, opening: LoadSummary) -> Note:
     text = (
-        f"{name} is overloaded (offered load {load} {opening.when}): it can't serve all the jobs "
-        "that come in that time."
+        f"{name} is overloaded (offered load {load} {opening.when}): it can't serve all the "
+        f"{plan.network.words.job.many} that come in that time."
     )
     return Note(text, "sheds_load", name)
 
@@ -99,7 +99,7 @@ def _day_notes(
         if is_behind:
             yield _falls_behind(name, load.carried, opening)
         else:
-            yield _sheds(name, load.offered, opening)
+            yield _sheds(plan, name, load.offered, opening)
         return
     # Where the model leaves the load open, the work that the run did settles it. A batch takes as
     # long half full, and a blocked source has no rate of its own.

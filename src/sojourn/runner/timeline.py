@@ -122,6 +122,13 @@ def over_time(
     return found._replace(series=series)
 
 
+def is_day_cut_finer(periods: list[Period], time_unit: str | None) -> bool:
+    """Whether `hourly` would give longer intervals than these, which `over_time` chose."""
+    hours = TIME_UNITS.get(time_unit or "", 0) / TIME_UNITS["h"]
+    length, span = (hours * (each.end - periods[0].start) for each in (periods[0], periods[-1]))
+    return length < 1 - 1e-9 and span >= FEWEST_HOURS
+
+
 def _divided(plan: Plan, simulated_time: float, hourly: bool = False) -> Plan | None:
     # With no stagger, an interval is the same time in every replication.
     horizon = replace(plan.horizon, stagger=0.0)

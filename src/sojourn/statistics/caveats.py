@@ -33,18 +33,21 @@ def is_main(column: Column) -> bool:
 def remarks(estimator: Estimator, has_every_interval: bool = False) -> Iterator[Note]:
     """Every note that follows from a run's own figures, given whether a second pass filled in."""
     plan, totals, subjects = estimator.plan, estimator.totals, estimator.layout.subjects
+    say = plan.network.words.say
     unreached = [
         subject.name
         for subject, offered in zip(subjects, totals.offered, strict=True)
         if subject.kind == "station" and subject.name in plan.flow.unreached and not offered
     ]
     if unreached:
-        yield Note(f"No job can reach {listing(unreached)}. Check the `to` of the nodes before.")
+        yield Note(
+            say("No job can reach {}. Check the `to` of the nodes before.", listing(unreached))
+        )
     by_class = [subject for subject in subjects if subject.kind == "system" and subject.job_class]
     if len(by_class) > 1 and plan.flow.classes_change:
         yield Note(
-            "Jobs change class in this model. "
-            "system[class] counts each by the class with which it entered."
+            say("Jobs change class in this model. ")
+            + "system[class] counts each by the class with which it entered."
         )
     if assemblies := [
         subject.name for subject in subjects if subject.role == "assembly" and not subject.job_class
@@ -87,7 +90,8 @@ def _unfinished_remarks(estimator: Estimator) -> Iterator[Note]:
             "They count as unfinished, "
             "and only the waits and responses that were over count in the times."
         )
-    yield Note(f"Some jobs were still there when the run ended ({where}). {effect}", "unfinished")
+    opening = estimator.plan.network.words.say("Some jobs were still there when the run ended")
+    yield Note(f"{opening} ({where}). {effect}", "unfinished")
 
 
 def _measure_remarks(estimator: Estimator) -> Iterator[Note]:
@@ -116,7 +120,8 @@ def _withheld_remarks(estimator: Estimator) -> Iterator[Note]:
     if columns := unknown_by_interval(estimator.plan, estimator.layout.by_interval.columns):
         yield Note(
             f"There are no figures by interval for {listing((c.address for c in columns), most=4)}"
-            ": a rule stops following its timetable after the last job. Give the run an until."
+            ": a rule stops following its timetable after the last "
+            f"{estimator.plan.network.words.job.one}. Give the run an until."
         )
 
 

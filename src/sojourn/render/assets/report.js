@@ -44,42 +44,77 @@ function tabulate(parent, chart) {
   }
 }
 
+const MOST_PRINTED = 16; // charts of a gallery whose every view is printed, and not only the chosen one
+
+function drawCharts(parent, charts, template, isForPaper) {
+  // Every figure takes its place first, because a chart alone in its row is drawn wider.
+  const plots = charts.map((chart) => {
+    const figure = add(parent, "figure");
+    figure.classList.toggle("rows", chart.layout.yaxis?.visible === false);
+    add(figure, "figcaption", chart.title);
+    const plot = add(figure, "div");
+    plot.style.height = `${chart.layout.height || (isForPaper ? 220 : 270)}px`;
+    plot.setAttribute("role", "img");
+    plot.setAttribute("aria-label", chart.title);
+    return plot;
+  });
+  structuredClone(charts).forEach(({ data, layout: { height, ...layout } }, index) => {
+    const options = { displayModeBar: false, responsive: !isForPaper };
+    Plotly.newPlot(plots[index], data, { ...layout, template }, options);
+  });
+}
+
+// Gives a function that draws the gallery again, for paper or for the screen.
 function drawGallery(gallery, template) {
   const views = JSON.parse(gallery.querySelector("[type='application/json']").textContent);
-  const [picker, charts, numbers] = ["select", ".charts", ".numbers"].map((name) => gallery.querySelector(name));
+  const [picker, shown, numbers] = ["select", ".views", ".numbers"].map((name) => gallery.querySelector(name));
   const chosen = () => views[picker ? picker.selectedIndex : 0];
 
   const showNumbers = () => {
     numbers.lastElementChild.replaceChildren();
     if (numbers.open) chosen().charts.forEach((chart) => tabulate(numbers.lastElementChild, chart));
   };
-  const show = () => {
-    charts.querySelectorAll(".js-plotly-plot").forEach((plot) => Plotly.purge(plot));
-    charts.replaceChildren();
-    gallery.querySelector(".remark").textContent = chosen().remark;
-    // Every figure takes its place first, because a chart alone in its row is drawn wider.
-    const plots = chosen().charts.map((chart) => {
-      const figure = add(charts, "figure");
-      add(figure, "figcaption", chart.title);
-      const plot = add(figure, "div");
-      plot.style.height = `${chart.layout.height || 270}px`;
-      plot.setAttribute("role", "img");
-      plot.setAttribute("aria-label", chart.title);
-      return plot;
-    });
-    structuredClone(chosen().charts).forEach(({ data, layout: { height, ...layout } }, index) => {
-      Plotly.newPlot(plots[index], data, { ...layout, template }, { displayModeBar: false, responsive: true });
-    });
+  const show = (isForPaper = false) => {
+    shown.querySelectorAll(".js-plotly-plot").forEach((plot) => Plotly.purge(plot));
+    shown.replaceChildren();
+    const showsAll = isForPaper && views.flatMap((view) => view.charts).length <= MOST_PRINTED;
+    for (const view of showsAll ? views : [chosen()]) {
+      if (isForPaper && picker) add(shown, "h3", picker.options[views.indexOf(view)].text);
+      add(shown, "p", view.remark).className = "remark";
+      const grid = add(shown, "div");
+      grid.className = "charts";
+      drawCharts(grid, view.charts, template, isForPaper);
+    }
     showNumbers();
   };
-  picker?.addEventListener("change", show);
+  picker?.addEventListener("change", () => show());
   numbers.addEventListener("toggle", showNumbers);
   show();
+  return show;
 }
 
 function drawReport(root) {
   const template = JSON.parse(root.getElementById("chart-style").textContent);
-  for (const gallery of root.querySelectorAll(".gallery")) drawGallery(gallery, template);
+  return [...root.querySelectorAll(".gallery")].map((gallery) => drawGallery(gallery, template));
 }
 
-if (document.getElementById("chart-style")) drawReport(document);
+// Paper can't be scrolled or unfolded, so folds open, and a table that is too wide is made smaller.
+function fitToPaper(galleries) {
+  let opened = [];
+  const set = (isForPaper) => {
+    if (document.body.classList.contains("paper") === isForPaper) return;
+    document.body.classList.toggle("paper", isForPaper);
+    if (isForPaper) opened = [...document.querySelectorAll("details:not([open], .numbers)")];
+    opened.forEach((fold) => (fold.open = isForPaper));
+    const tables = [...document.querySelectorAll("table")];
+    const room = tables.map((table) => table.parentElement.clientWidth / table.offsetWidth);
+    tables.forEach((table, index) => {
+      table.style.zoom = isForPaper && room[index] < 1 ? 0.97 * room[index] : "";
+    });
+    galleries.forEach((show) => show(isForPaper));
+  };
+  addEventListener("beforeprint", () => set(true));
+  addEventListener("afterprint", () => set(false));
+}
+
+if (document.getElementById("chart-style")) fitToPaper(drawReport(document));

@@ -17,6 +17,7 @@ from sojourn.theory.loads.one_day import LoadSummary, opening_loads
 from sojourn.theory.loads.ranges import Range
 from sojourn.theory.loads.reach import beyond_loads
 from sojourn.theory.rules.speeds import fixed_speed, follows_own_jobs, working_servers
+from sojourn.vocabulary import Vocabulary
 
 
 def _cell(load: Range) -> str:
@@ -47,7 +48,7 @@ def _bottleneck(known: list[Load]) -> str:
     return f"Bottleneck: {names}. A run will tell."
 
 
-def _loads(opening: LoadSummary) -> Iterator[BriefBlock]:
+def _loads(opening: LoadSummary, words: Vocabulary) -> Iterator[BriefBlock]:
     found = [load for load in opening.loads if load.kind != "assembly"]
     has_losses = any(own.offered.is_known and str(own.offered) != str(own.carried) for own in found)
     rows = [
@@ -56,7 +57,7 @@ def _loads(opening: LoadSummary) -> Iterator[BriefBlock]:
     ]
     yield Table("", ["", f"load {opening.when}".strip(), "offered", ""], rows)
     if has_losses:
-        yield (
+        yield words.say(
             "The load is that of the jobs that are served. Offered is what it would be if all were."
         )
     if any(not time.is_exact for time in opening.capacity.values()):
@@ -81,7 +82,7 @@ class CheckPage(Page):
         self.plan = plan
 
     def brief(self) -> Iterator[BriefBlock]:
-        plan = self.plan
+        plan, words = self.plan, self.plan.network.words
         yield Listing("The model", "\n".join(description(plan)))
         opening, unknown = opening_loads(plan), beyond_loads(plan.flow)
         limited = {
@@ -97,7 +98,7 @@ class CheckPage(Page):
             and (load.carried.is_known or load.kind == "pool" or load.name in limited)
         ]
         if any(load.carried.is_known or load.offered.is_known for load in suspects):
-            yield from _loads(opening)
+            yield from _loads(opening, words)
         if any(load.carried.is_known for load in suspects):
             yield _bottleneck(suspects)
         yield from (remark for load in opening.loads for remark in load.remarks)
@@ -105,11 +106,11 @@ class CheckPage(Page):
         if names and plan.parts.acting_rules:
             yield f"Rules bear on the load at {listing(names)}, so only a run can tell it."
         elif names and (loops := fed_by_itself(plan.flow)):
-            cause = f"Jobs can come back to {listing(loops)} to be assembled"
+            cause = words.say("Jobs can come back to {} to be assembled", listing(loops))
             yield f"{cause}, so only a run can tell the load at {listing(names)}."
         if slowing := [load.name for load in opening.loads if _may_slow_down(plan, load)]:
-            cause = f"The speed at {listing(slowing)} may fall as jobs come"
-            yield f"{cause}, so unlimited servers may not keep up. A run will tell."
+            cause = words.say("The speed at {} may fall as jobs come", listing(slowing))
+            yield words.say("{}, so unlimited servers may not keep up. A run will tell.", cause)
         overloaded = listing(load.name for load in opening.loads if load.verdict == "overloaded")
         if overloaded and plan.is_steady_state:
             yield f"The model is valid, but with {overloaded} overloaded it has no steady state."

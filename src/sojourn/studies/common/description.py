@@ -16,6 +16,7 @@ from sojourn.model.keys import EXIT, SYSTEM
 from sojourn.model.planning.plan import NodePlan, Parts, SourcePlan
 from sojourn.model.planning.validation import Plan
 from sojourn.model.timetable import Timetable
+from sojourn.vocabulary import Vocabulary
 
 ONCE_SAMPLES = 1200
 ONCE_NODES = 100_000  # over all the samples, since each is a copy of the whole model
@@ -67,7 +68,7 @@ def _drawn(plan: Plan) -> Iterator[Parts]:
             yield plan.realize(lambda _: DrawState(rng), index)[0]
 
 
-def _rule_notes(parts: Parts) -> dict[KeyPath, str]:
+def _rule_notes(parts: Parts, own: Vocabulary) -> dict[KeyPath, str]:
     """When each rule is worked out, which its text doesn't show."""
     live = (rule for rule in parts.acting_rules if rule.reads)  # a fixed speed is a rule too
     notes = {rule.path: WORKED_OUT.get(str(rule.path[-1])) for rule in live}
@@ -77,7 +78,7 @@ def _rule_notes(parts: Parts) -> dict[KeyPath, str]:
     for slots in (each.given["slots"] for each in parts.stations if each.slots):
         if (count := (*slots.path, "count")) in notes:
             notes[count] = "read as each period starts"
-    return {path: words for path, words in notes.items() if words}
+    return {path: own.at(str(path[1])).say(words) for path, words in notes.items() if words}
 
 
 def mean_notes(plan: Plan, parts: Parts | None = None) -> dict[KeyPath, str]:
@@ -91,7 +92,7 @@ def mean_notes(plan: Plan, parts: Parts | None = None) -> dict[KeyPath, str]:
             values = [sample[path][0] for sample in samples if path in sample]
             if len(set(values)) > 1:
                 means[path] = float(np.mean(values)), False
-    return _rule_notes(plan.parts) | {
+    return _rule_notes(plan.parts, plan.network.words) | {
         path: f"mean {plain(mean, 4) if exact else 'about ' + plain(mean, 2)}"
         for path, (mean, exact) in means.items()
     }
@@ -137,10 +138,10 @@ def _control(keys: Mapping[str, Any]) -> str:
     return f"{firing}: set {', then '.join(_settings(keys['assign']))}{later}"
 
 
-def _measure(name: str, keys: Mapping[str, Any]) -> str:
+def _measure(name: str, keys: Mapping[str, Any], jobs: str) -> str:
     if "per_job" in keys:
         place = "the system" if keys["at"] == EXIT else keys["at"]
-        words, limit = f"{_short(keys['per_job'])}, over jobs as they leave {place}", "if"
+        words, limit = f"{_short(keys['per_job'])}, over {jobs} as they leave {place}", "if"
     elif "over_time" in keys:
         words, limit = f"{_short(keys['over_time'])}, over time", "while"
     else:
@@ -200,10 +201,13 @@ def description(plan: Plan, parts: Parts | None = None) -> Iterator[str]:
             yield section.capitalize()
             yield from _keys(data[section], (section,), notes, 1)
     servers = {station.name: station.most_servers for station in plan.parts.stations}
+    words = network.words
+    unreached = words.say("   (no job can reach it)")
     for section, title in TITLES.items():
         for name, keys in data.get(section, {}).items():
-            yield f"{title} {name}" + "   (no job can reach it)" * (name in plan.flow.unreached)
+            yield f"{title} {name}" + unreached * (name in plan.flow.unreached)
             keys.pop("position", None)
+            keys.pop("server_word", None)
             if section == "stations" and "servers" not in keys:
                 keys = {"servers": servers[name]} | keys
             yield from _keys(keys, (section, name), notes, 1)
@@ -212,7 +216,9 @@ def description(plan: Plan, parts: Parts | None = None) -> Iterator[str]:
         yield from (f"  {n}. {_control(keys)}" for n, keys in enumerate(data["controls"], 1))
     if "measures" in data:
         yield "Measures"
-        yield from (f"  {_measure(name, keys)}" for name, keys in data["measures"].items())
+        yield from (
+            f"  {_measure(name, keys, words.job.many)}" for name, keys in data["measures"].items()
+        )
     yield "Run"
     yield from _keys(data.get("run", {}), ("run",), notes, 1)
     if plan.horizon.is_open and plan.is_steady_state:

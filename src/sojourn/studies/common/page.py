@@ -26,7 +26,8 @@ class StudyPage(Page, Generic[R]):
     def __init__(self, record: R) -> None:
         self.record = record
         self.title = record.name or "Model"
-        self.units = Units(record.time_unit)
+        self.words = record.words
+        self.units = Units(record.time_unit, words=record.words)
 
     def heading(self, *lines: Words) -> Heading:
         """The model's name, or else its path, over these lines."""

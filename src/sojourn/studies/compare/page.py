@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from sojourn.errors import listing
+from sojourn.model.keys import SYSTEM
 from sojourn.render import charts
 from sojourn.render.charts import Chart, axis
 from sojourn.render.page import (
@@ -21,6 +22,7 @@ from sojourn.render.page import (
     sections_of,
 )
 from sojourn.render.phrases import in_full, level, phrase, setting_text
+from sojourn.render.units import Units
 from sojourn.statistics.digits import MISSING, parts
 from sojourn.statistics.measuring.address import Address
 from sojourn.statistics.measuring.selection import leading
@@ -29,9 +31,11 @@ from sojourn.studies.common.bottleneck import busiest
 from sojourn.studies.common.page import StudyPage, as_words
 from sojourn.studies.common.stored import as_written
 from sojourn.studies.common.variants import CHARTS_IN_A_VIEW, by_subject
+from sojourn.studies.compare.ranking import VERBS, ranking
 from sojourn.studies.compare.record import ComparedScenario, Comparison
 
 MOST_TOLD = 6  # scenarios that get a sentence at the top
+LOST, NOTICEABLE_LOSS = Address(SYSTEM, "lost_fraction"), 0.01
 MARKS = {
     "lower": ("lower", charts.BLUE, "triangle-left"),
     "higher": ("higher", charts.BLUE, "triangle-right"),
@@ -53,9 +57,16 @@ class ComparisonPage(StudyPage[Comparison]):
     def __init__(self, record: Comparison) -> None:
         super().__init__(record)
         self.base, *self.others = record.scenarios
-        lead = leading(record.metrics)
+        lead = leading(self._fair(record.metrics))
         self.metrics = sorted(record.metrics, key=lambda address: address != lead)
         self.differences = [gap for own in self.others for gap in own.differences.values()]
+
+    def _fair(self, metrics: list[Address]) -> list[Address]:
+        """Where jobs are lost, the times of the rest can favour the scenario that loses most."""
+        lost = (own.estimates.get(LOST) for own in self.record.scenarios)
+        if max((own.value or 0.0 for own in lost if own), default=0.0) < NOTICEABLE_LOSS:
+            return metrics
+        return [own for own in metrics if own.measure or own.definition.counts_losses] or metrics
 
     def brief(self) -> Iterator[BriefBlock]:
         record = self.record
@@ -118,29 +129,19 @@ class ComparisonPage(StudyPage[Comparison]):
         gaps = scenario.differences
         return [address for address in self.metrics if address in gaps and gaps[address].is_clear]
 
-    def _change(self, scenario: ComparedScenario, address: Address) -> str:
+    def _change(self, scenario: ComparedScenario, address: Address, units: Units) -> str:
         before, after = (
-            self.units.in_words(side.estimates[address], address.unit)
-            for side in (self.base, scenario)
+            units.in_words(side.estimates[address], address.unit) for side in (self.base, scenario)
         )
-        verb = "lowers" if scenario.differences[address].verdict == "lower" else "raises"
-        return f"{verb} {phrase(address)} from {before} to {after}"
-
-    def _also(self, scenario: ComparedScenario, address: Address) -> str:
-        verb = "lowers" if scenario.differences[address].verdict == "lower" else "raises"
-        after = self.units.in_words(scenario.estimates[address], address.unit)
-        return f"‘{scenario.name}’ {verb} it to {after}"
+        verb = VERBS[scenario.differences[address].verdict]
+        return f"{verb} {phrase(address, self.words)} from {before} to {after}"
 
     def answer(self) -> str:
-        """The largest clear change, in the first metric that has one."""
+        """The scenarios in order, on the first metric in which any clearly differs."""
         base = f"‘{self.base.name}’"
         for address in self.metrics:
-            clear = (own for own in self.others if address in self._clear(own))
-            if gaps := {own: own.differences[address] for own in clear}:
-                most = max(gaps, key=lambda own: abs(gaps[own].value or 0.0))
-                rest = [self._also(own, address) for own in gaps if own is not most]
-                also = f" By comparison, {listing(rest, most=3)}." if rest else ""
-                return f"Against {base}, ‘{most.name}’ {self._change(most, address)}.{also}"
+            if ranked := ranking(self.base, self.others, address, self.units):
+                return ranked
         if all(gap.verdict == "same" for gap in self.differences):
             return f"Every scenario gives the same figures as {base}."
         return f"These runs can't tell any scenario from {base}, which doesn't make them equal."
@@ -152,8 +153,15 @@ class ComparisonPage(StudyPage[Comparison]):
             values = (abs(side.estimates[address].value or 0.0) for side in (self.base, scenario))
             return abs(scenario.differences[address].value or 0.0) / (max(values) or 1.0)
 
-        largest = sorted(self._clear(scenario), key=size, reverse=True)[:2]
-        return [self._change(scenario, address) for address in largest]
+        # With one station, the system's figures only repeat its own.
+        distinct: dict[str, Address] = {}
+        for address in self._clear(scenario):
+            distinct.setdefault(f"{address.unit} {size(address):.3g}", address)
+        largest = sorted(distinct.values(), key=size, reverse=True)[:2]
+        times = [address for address in largest if address.unit == "time"]
+        sides = self.base, scenario
+        units = self.units.sharing(side.estimates[own].value for own in times for side in sides)
+        return [self._change(scenario, address, units) for address in largest]
 
     def findings(self) -> Iterator[str]:
         for scenario in self.others[:MOST_TOLD]:
@@ -222,11 +230,9 @@ class ComparisonPage(StudyPage[Comparison]):
             traces.append(trace)
         layout = {
             "xaxis": axis(from_zero=True, showgrid=True, zerolinecolor=charts.INK),
-            "yaxis": charts.named_axis(names, range=[len(names) - 0.5, -0.5]),
             "showlegend": False,
-            "height": 50 + 30 * len(names),
-        }
-        heading = self.units.heading(in_full(address), address.unit)
+        } | charts.named_rows(names, 30, 50)
+        heading = self.units.heading(in_full(address, self.words), address.unit)
         return Chart(f"{heading} (percentage points)" if is_share else heading, traces, layout)
 
 

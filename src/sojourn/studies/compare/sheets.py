@@ -29,7 +29,7 @@ def sheets(comparison: Comparison) -> Iterator[Sheet]:
         (
             row
             for each in comparison.scenarios
-            for row in figure_rows(each.estimates, comparison.time_unit, each.name)
+            for row in figure_rows(each.estimates, comparison, each.name)
         ),
     )
     yield Sheet(

@@ -10,6 +10,7 @@ from sojourn.render.page import Section
 from sojourn.render.phrases import level, phrase
 from sojourn.studies.common.page import FILE, StudyPage, as_words
 from sojourn.studies.decisions.record import Constraint, Decision
+from sojourn.vocabulary import with_article
 
 SIGNS = {">=": "of at least", "<=": "of at most", ">": "above", "<": "below"}
 
@@ -31,17 +32,23 @@ class DecisionPage(StudyPage[D]):
             return f"give{ending} {listing(map(self._spelled_out, requirements))}"
         return f"meet{ending} {listing(each.text for each in requirements)}"
 
+    def aloud(self, formula: str) -> str:
+        """An objective or a requirement in plain words."""
+        raise NotImplementedError
+
     def _spelled_out(self, need: Constraint) -> str:
-        if need.target is None or need.address is None:
-            return need.text
-        unit, noun = need.address.unit, phrase(need.address).removeprefix("the ")
+        if need.target is None:
+            return f"a result in which {self.aloud(need.text)}"
+        if need.address is None:
+            return f"a value {SIGNS[need.sign]} {plain(need.target)} for {self.aloud(need.figure)}"
+        unit, noun = need.address.unit, phrase(need.address, self.words).removeprefix("the ")
         if unit == "share":
             target = level(need.target)
         elif unit == "time":
             target = self.units.span(need.target)
         else:
             target = f"{plain(need.target)} {self.units.of(unit)}".rstrip()
-        return f"{'an' if noun[0] in 'aeio' else 'a'} {noun} {SIGNS[need.sign]} {target}"
+        return f"{with_article(noun)} {SIGNS[need.sign]} {target}"
 
     def repeating_search(
         self,

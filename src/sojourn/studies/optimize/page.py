@@ -29,13 +29,13 @@ from sojourn.studies.common.bottleneck import busiest, loads
 from sojourn.studies.common.page import varied
 from sojourn.studies.common.stored import as_written
 from sojourn.studies.decisions.page import DecisionPage
+from sojourn.studies.decisions.plain_words import read_aloud
 from sojourn.studies.decisions.record import Criterion
 from sojourn.studies.optimize.record import Optimum, SettingOutcome
 from sojourn.studies.optimize.setting_charts import figure_title, search_charts
 
 MOST_LISTED = 2000
 MOST_RIVALS = 5  # of each kind
-LONGEST_HEADING = 16  # for a formula
 VERDICTS = {
     "close": Label("too close to call", "Too close to call"),
     "meets": Label("meets", "Qualifies"),
@@ -140,7 +140,11 @@ class OptimumPage(DecisionPage[Optimum]):
             return
         what = objective.text
         if in_full and objective.address:
-            what = phrase(objective.address).removeprefix("the ")
+            what = phrase(objective.address, self.words).removeprefix("the ")
+        elif in_full and what in record.vary:
+            what = f"value of {self.aloud(what)}"
+        elif in_full:
+            what = "objective"
         elif not in_full and objective.text not in record.vary:  # a report has it in a tile
             what += f", {brief_text(_measured(record.confirmation.objective, objective.unit))},"
         settings = "the settings" if record.exhaustive else "the settings tried"
@@ -149,6 +153,11 @@ class OptimumPage(DecisionPage[Optimum]):
             among = f"among {settings} that {self.needs(in_full)}"
         extreme = "lowest" if objective.sense == "minimize" else "highest"
         yield f"It has the {extreme} {what} {among}."
+        if what == "objective":
+            yield f"The objective is {self.aloud(objective.text)}."
+
+    def aloud(self, formula: str) -> str:
+        return read_aloud(formula, self.words, list(self.record.estimates), self.record.vary)
 
     def _doubts(self) -> Iterator[str]:
         """The settings that the runs could not rule out, and what might."""
@@ -207,9 +216,7 @@ class OptimumPage(DecisionPage[Optimum]):
 
     def _headings(self) -> Iterator[Label]:
         for text, own in self._columns.items():
-            is_long = own.address is None and len(text) > LONGEST_HEADING
-            is_objective = own is self.record.objective
-            yield Label(text, "Objective" if is_long and is_objective else figure_title(text, own))
+            yield Label(text, figure_title(text, own, self.record))
 
     def _figures(self, outcome: SettingOutcome) -> list[Measured]:
         record = self.record
@@ -224,7 +231,7 @@ class OptimumPage(DecisionPage[Optimum]):
         rows: list[list[Entry]] = [
             [
                 VERDICTS.get(each.status, Label(each.status, each.status.capitalize())),
-                Label("", each.reason),
+                Label("", self._reason(each)),
                 *_values(each),
                 *self._figures(each),
                 f"{each.replications:,}",
@@ -233,6 +240,15 @@ class OptimumPage(DecisionPage[Optimum]):
         ]
         marked = next((row for row, each in enumerate(outcomes) if each.status == "best"), None)
         return Table(caption, headers, rows, left=2, marked=marked, folded=folded)
+
+    def _reason(self, outcome: SettingOutcome) -> str:
+        """Each of its clauses opens with the formula that it is about."""
+        figures = sorted((need.figure for need in self.record.requirements), key=len, reverse=True)
+        clauses = []
+        for clause in outcome.reason.split("; "):
+            figure = next((own for own in figures if clause.startswith(f"{own} ")), None)
+            clauses.append(self.aloud(figure) + clause[len(figure) :] if figure else clause)
+        return "; ".join(clauses)
 
     def _choice(self) -> Iterator[Block]:
         record = self.record

@@ -10,6 +10,7 @@ from sojourn.render.charts import Chart, Trace, axis
 from sojourn.render.phrases import in_full, is_number, setting_text, value_text
 from sojourn.statistics.intervals import Estimate
 from sojourn.studies.common.stored import as_written
+from sojourn.studies.decisions.plain_words import read_aloud
 from sojourn.studies.decisions.record import Criterion
 from sojourn.studies.optimize.record import Optimum
 
@@ -23,12 +24,17 @@ MARKS = {  # in the order drawn, so that the best is on top
 }
 
 
-def figure_title(text: str, criterion: Criterion) -> str:
-    """A metric in words and with its unit. Any other formula stays as it was written."""
+def figure_title(text: str, criterion: Criterion, optimum: Optimum) -> str:
+    """A metric in words and with its unit, or what to call any other formula."""
     if criterion.address is None:
-        return text
+        if text in optimum.vary:
+            return text
+        if criterion is optimum.objective:
+            return "Objective"
+        said = read_aloud(text, optimum.words, list(optimum.estimates), optimum.vary)
+        return said[0].upper() + said[1:] if said.startswith("the ") else said
     has_unit = criterion.unit not in ("share", "number", "time", "per time")
-    return in_full(criterion.address) + (f" ({criterion.unit})" if has_unit else "")
+    return in_full(criterion.address, optimum.words) + (f" ({criterion.unit})" if has_unit else "")
 
 
 def search_charts(optimum: Optimum) -> list[Chart]:
@@ -43,7 +49,7 @@ def search_charts(optimum: Optimum) -> list[Chart]:
 def _requirement_chart(optimum: Optimum, index: int) -> Chart:
     objective, need = optimum.objective, optimum.requirements[index]
     places = [each.objective.value for each in optimum.settings]
-    along = axis(figure_title(objective.text, objective), objective.unit == "share")
+    along = axis(figure_title(objective.text, objective, optimum), objective.unit == "share")
     if objective.text in optimum.vary:
         along |= charts.whole_ticks([place for place in places if place is not None])
     layout = _layout(along, need)
@@ -51,7 +57,9 @@ def _requirement_chart(optimum: Optimum, index: int) -> Chart:
         layout |= charts.rule(need.target, "target", upright=False)
     required = (each.requirements[index] for each in optimum.settings)
     figures = [own.estimate if own else None for own in required]
-    return Chart(figure_title(need.figure, need), _traces(optimum, places, figures), layout)
+    return Chart(
+        figure_title(need.figure, need, optimum), _traces(optimum, places, figures), layout
+    )
 
 
 def _objective_chart(optimum: Optimum, name: str) -> Chart:
@@ -64,7 +72,7 @@ def _objective_chart(optimum: Optimum, name: str) -> Chart:
         along = axis(name) | charts.named_axis(list(map(value_text, values)))
         places = [texts.get(value_text(value)) for value in places]
     traces = _traces(optimum, places, [each.objective for each in optimum.settings])
-    title = f"{figure_title(objective.text, objective)} by {name}"
+    title = f"{figure_title(objective.text, objective, optimum)} by {name}"
     return Chart(title, traces, _layout(along, objective))
 
 

@@ -38,5 +38,5 @@ def sheets(optimum: Optimum) -> Iterator[Sheet]:
         "Best setting",
         "Every figure at the best setting, from fresh random numbers",
         [*FIGURE_HEADERS, "exact"],
-        figure_rows(optimum.estimates, optimum.time_unit),
+        figure_rows(optimum.estimates, optimum),
     )

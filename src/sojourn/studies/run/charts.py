@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from sojourn.model.keys import SYSTEM
 from sojourn.render import charts
-from sojourn.render.charts import Chart, axis, bars, label, line, named_axis
+from sojourn.render.charts import Chart, axis, bars, label, line
 from sojourn.render.page import View
 from sojourn.render.phrases import percent, title
 from sojourn.render.time_axis import TimeAxis
@@ -21,7 +21,7 @@ SERVER_STATES = {
     "wasted": ("Serving jobs that timed out", charts.PURPLE),
     "setup": ("Setting up", charts.SKY),
     "blocked": ("Blocked", charts.ORANGE),
-    "unavailable": ("Away or broken", charts.INK),
+    "unavailable": ("Unavailable", charts.INK),
     "idle": ("Idle", charts.PALE),
 }
 
@@ -34,18 +34,19 @@ def distribution(run: Result, address: Address) -> View:
     """How long jobs waited or stayed: a histogram, and the share within each time."""
     found, units = run.details.distributions[address], Units(run.time_unit)
     what, is_wait = address.definition.percentiles_of.capitalize(), address.metric == "wait"
+    say = run.words.say
     verb = "waited" if is_wait else "had" if address.measure else "took"
     what = address.measure.title if address.measure else what
     times = [float(f"{found.start + found.step * k:.12g}") for k in range(len(found.within))]
     headings = (
-        "How long they waited, for the jobs that had to" if is_wait else "How long jobs took",
+        say("How long they waited, for the jobs that had to" if is_wait else "How long jobs took"),
         f"The share that {verb} no longer than a given time",
     )
     if address.measure:
-        headings = f"{what}, job by job", "The share that had no more than a given value"
+        headings = say("{}, job by job", what), "The share that had no more than a given value"
     ranges = [f"{figure(low)} to {figure(high)}" for low, high in pairwise(times)]
     histogram = bars(
-        "Share of jobs",
+        say("Share of jobs"),
         [(low + high) / 2 for low, high in pairwise(times)],
         [high - low for low, high in pairwise(found.within)],
         hovertext=ranges,
@@ -57,17 +58,20 @@ def distribution(run: Result, address: Address) -> View:
         Chart(
             headings[0],
             [histogram],
-            {"xaxis": along, "yaxis": axis(f"Share of all jobs {among}", is_share=True)},
+            {"xaxis": along, "yaxis": axis(say("Share of all jobs {}", among), is_share=True)},
         ),
         Chart(
             headings[1],
-            [line("Share of jobs", times, found.within)],
+            [line(say("Share of jobs"), times, found.within)],
             {"xaxis": along, "yaxis": axis(is_share=True, range=[0, 1.02])},
         ),
     ]
-    said = [f"Of the jobs that were served, {percent(found.within[0])} started at once."] * is_wait
-    for level in (95, 99):
-        if (tail := run.get(Address(address.subject, address.metric, level))) and tail.value:
+    said = [say("Of the jobs that were served, {} started at once.", percent(found.within[0]))]
+    said *= is_wait
+    tails = {level: run.get(Address(address.subject, address.metric, level)) for level in (95, 99)}
+    units = units.sharing(tail.value for tail in tails.values() if tail)
+    for level, tail in tails.items():
+        if tail and tail.value:
             time = units.in_words(tail, address.unit)
             said.append(f"One in {100 // (100 - level)} {verb} more than {time}.")
     where = "in" if run.subjects[address.subject].kind == "system" else "at"
@@ -85,8 +89,10 @@ def over_time(run: Result, address: Address) -> Chart:
     units = Units(run.time_unit)
     time = TimeAxis.of(run.intervals, units)
     shape = "hvh" if address.metric == "servers" else "linear"
-    band, middle = charts.banded(title(address), time.middles, run.series[address], shape=shape)
-    words = title(address) + " in each interval" * (address.unit == "count")
+    band, middle = charts.banded(
+        title(address, run.words), time.middles, run.series[address], shape=shape
+    )
+    words = title(address, run.words) + " in each interval" * (address.unit == "count")
     up = axis(is_share=address.unit == "share", from_zero=True)
     layout = {"xaxis": time.axis, "yaxis": up, "showlegend": False, "height": 230}
     return Chart(units.heading(words, address.unit), [band, time.traced(middle)], layout)
@@ -98,8 +104,11 @@ def with_servers(run: Result) -> list[str]:
     return [name for name in names if run.value(name, "utilization") is not None]
 
 
-def server_time(run: Result, names: Sequence[str]) -> Chart:
-    """A bar for each subject, divided by what its servers were doing."""
+def server_time(run: Result, names: Sequence[str], among: Sequence[str] = ()) -> Chart:
+    """A bar for each subject, divided by what its servers were doing.
+
+    `among` are all the subjects, if other charts show the rest.
+    """
     measured = list(SERVER_STATES)[:-1]
     shares = {state: [run.value(name, state) or 0.0 for name in names] for state in measured}
     pairs = zip(shares["utilization"], shares["wasted"], strict=True)
@@ -118,16 +127,17 @@ def server_time(run: Result, names: Sequence[str]) -> Chart:
         if any(own := shares[state]):
             text = [f"{share:.0%}" if share >= 0.06 else "" for share in own]
             traces += [
-                bars(words, charts.short(own), [], colour, orientation="h", text=text) | style
+                bars(
+                    run.words.say(words), charts.short(own), [], colour, orientation="h", text=text
+                )
+                | style
             ]
     layout = {
         "barmode": "stack",
         "bargap": 0.25,
         "showlegend": True,
-        "height": 80 + len(names) * (36 if len(names) < 10 else 22),
         "xaxis": axis(is_share=True, range=[0, 1.02]),
-        "yaxis": named_axis(names, range=[len(names) - 0.5, -0.5]),
-    }
+    } | charts.named_rows(names, 36 if len(names) < 10 else 22, 80, among)
     return Chart("Shares of the time on duty", traces, layout)
 
 
@@ -139,7 +149,7 @@ def spread(run: Result, address: Address) -> View:
     is_each_whole = unit == "count" and found.step == 1
     places = [low if is_each_whole else (low + high) / 2 for low, high in pairwise(edges)]
     places = [float(f"{place:.12g}") for place in places]
-    along = axis(units.heading(title(address), unit), unit == "share")
+    along = axis(units.heading(title(address, run.words), unit), unit == "share")
     layout = {"xaxis": along, "yaxis": axis("Replications")}
     if (overall := run[address].value) is not None:
         layout |= charts.rule(overall, "overall")
@@ -151,7 +161,7 @@ def spread(run: Result, address: Address) -> View:
     if sum(found.counts) >= 20:
         remark += f" Nine replications in ten lay between {low} and {high}."
     trace = bars("Replications", places, found.counts, charts.SKY)
-    chart = Chart(f"{title(address)}: {_subject_name(address.subject)}", [trace], layout)
+    chart = Chart(f"{title(address, run.words)}: {_subject_name(address.subject)}", [trace], layout)
     return View(address, [chart], remark, address.subject)
 
 
@@ -167,5 +177,5 @@ def warm_up(run: Result, subject: str) -> Chart:
         "yaxis": axis(from_zero=True),
     }
     layout |= charts.rule(run.details.window.start * factor, "end of the warm-up")
-    words = f"Jobs present in the pilot runs: {_subject_name(subject)}"
-    return Chart(words, [line("Jobs", times, jobs)], layout)
+    words = run.words.say("Jobs present in the pilot runs: {}", _subject_name(subject))
+    return Chart(words, [line(run.words.say("Jobs"), times, jobs)], layout)

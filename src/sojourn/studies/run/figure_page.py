@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 
 from sojourn.errors import listing
@@ -61,6 +62,12 @@ class FigurePage(StudyPage[F]):
         found = self.measured(address := Address(subject, metric, percentile))
         return self.units.in_words(found, address.unit) if found else None
 
+    def _times(self, *percentiles: float | None) -> list[str | None]:
+        """The time in the system, at each percentile and all in one unit."""
+        found = [self.measured(Address(SYSTEM, "response", each)) for each in percentiles]
+        units = self.units.sharing(own.value for own in found if own)
+        return [units.in_words(own, "time") if own else None for own in found]
+
     def _rate(self, subject: str) -> tuple[Estimate, str] | None:
         found = self.measured(Address(subject, "throughput"))
         if found is None or not found.value:
@@ -69,28 +76,30 @@ class FigurePage(StudyPage[F]):
         return found.times(factor), unit
 
     def answer(self) -> str:
-        most = self._said(SYSTEM, "response", 95)
-        if mean := self._said(SYSTEM, "response"):
+        (mean, most), say = self._times(None, 95), self.words.say
+        if mean:
             lost = self.record.value(SYSTEM, "lost_fraction")
-            job = "A job that is served" if lost else "A job"
+            job = say("A job that is served" if lost else "A job")
             tail = f", and 95% take {most} or less." if most else "."
-            losses = f" Of all jobs, {percent(lost)} are lost." if lost else ""
+            losses = say(" Of all jobs, {} are lost.", percent(lost)) if lost else ""
             return f"{job} takes {mean} from start to finish on average{tail}{losses}"
         for name in self.stations:
             if (rate := self._rate(name)) and (mean := self._said(name, "response")):
                 jobs = self.units.amount(rate[0], "")
-                return f"{name} finishes {jobs} jobs per {rate[1]}, and a visit takes {mean}."
+                return say(
+                    "{} finishes {} jobs per {}, and a visit takes {}.", name, jobs, rate[1], mean
+                )
         return self.without_a_mean(most)
 
     def without_a_mean(self, most: str | None) -> str:
         """The answer where no response has a mean. `most` is the time that 95% stay within."""
         if most:
-            return (
-                f"The average time that a job takes may be infinite, but 95% take {most} or less."
+            return self.words.say(
+                "The average time that a job takes may be infinite, but 95% take {} or less.", most
             )
         if any(self._said(name, "response", 95) for name in self.stations):
             return "The average time that a visit takes may be infinite."
-        return "No job was finished while the run was being measured."
+        return self.words.say("No job was finished while the run was being measured.")
 
     @cached_property
     def waits(self) -> dict[str, float]:
@@ -117,7 +126,9 @@ class FigurePage(StudyPage[F]):
         name = max(shares, key=shares.__getitem__, default="")
         if shares.get(name, 0.0) >= WORTH_SAYING:
             wasted = self.record.value(name, "wasted") or 0.0
-            waste = f", and its servers waste {percent(wasted)} of their time on them"
+            waste = self.words.at(name).say(
+                ", and its servers waste {} of their time on them", percent(wasted)
+            )
             waste *= wasted >= WORTH_SAYING
             yield (
                 f"At {name}, {percent(shares[name])} of the visits time out{waste}. The time "
@@ -137,13 +148,13 @@ class FigurePage(StudyPage[F]):
             if ranked[1:] and 2 * (ranked[0][1].value or 0.0) < (ranked[1][1].value or 0.0):
                 longest, wait = ranked[-1]
                 yield (
-                    f"{join} is held up by class {ranked[0][0]}: jobs of class {longest} wait "
-                    f"{self.units.in_words(wait, 'time')} there on average."
+                    f"{join} is held up by class {ranked[0][0]}: {self.words.job.many} of class "
+                    f"{longest} wait {self.units.in_words(wait, 'time')} there on average."
                 )
 
     def _bottleneck(self, name: str | None) -> str:
         if name is None:
-            return (
+            return self.words.say(
                 "There is no bottleneck: no station with a limited number of servers had any work."
             )
         ranking, load = self.ranking, self.ranking.loads[name]
@@ -153,7 +164,10 @@ class FigurePage(StudyPage[F]):
             states = (
                 said for metric, said in NOT_SERVING.items() if self.record.value(name, metric)
             )
-            what, state = name, f"servers are {listing(['busy', *states], 'or')}"
+            what, state = (
+                name,
+                self.words.at(name).say("servers are {}", listing(["busy", *states], "or")),
+            )
         use = f"its {state} {percent(load)} of the time"
         if is_short_of_slots(name, self.record.estimates):
             use = f"{percent(load)} of its slots are taken"
@@ -179,7 +193,9 @@ class FigurePage(StudyPage[F]):
     def output_tile(self) -> Tile | None:
         """How many jobs are finished."""
         rate = self._rate(SYSTEM)
-        return self.units.tile(f"Jobs finished per {rate[1]}", rate[0], "") if rate else None
+        if rate is None:
+            return None
+        return self.units.tile(self.words.say("Jobs finished per {}", rate[1]), rate[0], "")
 
     def _tiles(self) -> Iterator[Tile | None]:
         yield self.tile("Average time in the system", SYSTEM, "response")
@@ -197,7 +213,7 @@ class FigurePage(StudyPage[F]):
             yield self.tile(f"Service level at {name}", name, "service_level")
         yield self.tile("Finished within their target", SYSTEM, "on_time_fraction")
         if self.record.value(SYSTEM, "lost_fraction"):
-            yield self.tile("Jobs lost", SYSTEM, "lost_fraction")
+            yield self.tile(self.words.say("Jobs lost"), SYSTEM, "lost_fraction")
         yield self.output_tile()
         if (busiest := self.ranking.bottleneck) is None:
             return
@@ -223,7 +239,10 @@ class FigurePage(StudyPage[F]):
         headers = ["Address", "Unit", "Estimate", "Interval", "Exact, in the long run"]
         yield Table("Every figure", headers, rows, left=2, folded=True)
         metrics = {(own.name, meaning(own)): own for own in self.addresses}
-        terms = [["Offered load", "", OFFERED_LOAD]] if offered else []
-        terms += [[title(metric), *words] for words, metric in metrics.items()]
+        general = replace(self.words, stations=dict.fromkeys(record.subjects, self.words.server))
+        terms = [["Offered load", "", self.words.say(OFFERED_LOAD)]] if offered else []
+        terms += [
+            [title(own, general), own.name, meaning(own, general)] for own in metrics.values()
+        ]
         headers = ["Figure", "In addresses", "Meaning"]
         yield Table("What the figures mean", headers, terms, left=3, folded=True)

@@ -44,19 +44,22 @@ def network_blocks(run: Result, ranking: LoadRanking) -> Iterator[Block]:
         arrows.append(Arrow(origin, target, is_diversion, words, (total or 0.0) / largest))
         rows.append([origin, target, "not served" * is_diversion, amount or "not known"])
     sets_up = any(run.value(name, "setup") for name in nodes)
-    states = ["serving", *["setting up"] * sets_up, "away", "broken"]
-    legend = (
-        f"The arrows show jobs {unit}, and a station's colour shows the share of their time on "
-        f"duty in which its servers were {listing(states, 'or')}."
+    states = ["serving", *["setting up"] * sets_up, "unavailable"]
+    say = run.words.say
+    legend = say(
+        "The arrows show jobs {}, and a station's colour shows the share of their time on duty in "
+        "which its servers were {}.",
+        unit,
+        listing(states, "or"),
     )
     if any(is_short_of_slots(name, run.estimates) for name in nodes):
-        legend += (
+        legend += say(
             " Where slots are scarcer than servers, it shows the share of those that is taken."
         )
     if any(arrow.is_diversion for arrow in arrows):
         ways = {flow.way for flow in run.details.flows}
         fates = [fate for way, fate in FATES.items() if way in ways] or ["were not served"]
-        legend += f" Dashed arrows carry jobs that {listing(fates, 'or')}."
+        legend += say(" Dashed arrows carry jobs that {}.", listing(fates, "or"))
     if None in totals.values():
         legend += " An arrow has no figure where the counts at its ends don't settle it."
     yield legend
@@ -66,7 +69,7 @@ def network_blocks(run: Result, ranking: LoadRanking) -> Iterator[Block]:
     yield filled("network.html", picture=picture, shades=SHADES)
     if pools := [f"{n} ({percent(ranking.loads.get(n, 0))} in use)" for n in run.of_kind("pool")]:
         yield f"Work may also wait for a shared pool, which is not drawn: {listing(pools)}."
-    headers = ["From", "To", "Which jobs", f"Jobs {unit}"]
+    headers = ["From", "To", say("Which jobs"), say("Jobs {}", unit)]
     yield Table("The flows as a table", headers, rows, left=3, folded=True)
 
 
@@ -103,8 +106,8 @@ def _box(run: Result, name: str, ranking: LoadRanking) -> Box:
     if load is not None and is_short_of_slots(name, run.estimates):
         caption = f"{percent(load)} of its slots"
     elif load is not None and servers is not None:
-        noun = "server" if round(servers, 1) == 1 else "servers"
+        noun = run.words.at(name).say("server" if round(servers, 1) == 1 else "servers")
         caption = f"{percent(load)} of {figure(servers, digits=2)} {noun}"
     elif kind == "station":
-        caption = "unlimited servers" if servers is None else "no servers"
+        caption = run.words.at(name).say("unlimited servers" if servers is None else "no servers")
     return Box(name, kind, caption, load, name == ranking.bottleneck)

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator
 
 from sojourn.errors import plain
 from sojourn.model.keys import SYSTEM
+from sojourn.render.charts import in_rows
 from sojourn.render.page import (
     Block,
     BriefBlock,
@@ -28,6 +29,7 @@ from sojourn.studies.run import charts
 from sojourn.studies.run.figure_page import FigurePage
 from sojourn.studies.run.record import Result
 from sojourn.studies.run.tables import FigureTables, is_worth_showing
+from sojourn.studies.run.worst_hours import peak_wait, service_levels
 
 MOST_BARS = 60
 MOST_LEVELS = 40  # rows in a table of the chance of more than n jobs
@@ -81,7 +83,11 @@ class _RunTables(FigureTables[Result]):
                 break
         shown = levels[:: len(levels) // MOST_LEVELS + 1]
         rows = [[f"more than {jobs}", *parts(chances[jobs], "share")] for jobs in shown]
-        return Table("", [f"jobs at {station}", "share of the time", self.interval], rows)
+        return Table(
+            "",
+            [self.record.words.say("jobs at {}", station), "share of the time", self.interval],
+            rows,
+        )
 
 
 class RunPage(FigurePage[Result]):
@@ -102,7 +108,7 @@ class RunPage(FigurePage[Result]):
     ) -> None:
         super().__init__(record)
         self.everything, self.occupancy = everything, occupancy
-        self.units = Units(record.time_unit, is_steady=record.steady_state is not None)
+        self.units = Units(record.time_unit, record.steady_state is not None, self.words)
         self.level = level(record.confidence)
         interval = f"{plain(100 * record.confidence)}% interval"
         self.tables = _RunTables(record, self.units, interval, record.percentiles, kept)
@@ -124,6 +130,7 @@ class RunPage(FigurePage[Result]):
         if run.intervals:
             yield from map(self.tables.by_interval, run.of_kind("station"))
             yield from self.tables.measures_by_interval()
+            yield from service_levels(run)
         if self.occupancy or self.everything:
             yield from map(self.tables.occupancy, run.occupancy)
         yield from self.note_lines()
@@ -139,27 +146,13 @@ class RunPage(FigurePage[Result]):
         yield from self.note_lines()
 
     def findings(self) -> list[str]:
-        return [*super().findings(), *self._peak()]
-
-    def _peak(self) -> Iterator[str]:
-        """Only one that stands clear of the average: the highest of many noisy figures is high."""
-        run, address = self.record, Address(self.slowest or "", "wait")
-        overall = self.measured(address)
-        if overall is None or not overall.high or address not in run.series:
-            return
-        pairs = zip(run.intervals, run.series[address], strict=True)
-        interval, peak = max(pairs, key=lambda pair: pair[1].low or 0.0)
-        if (peak.low or 0.0) > 1.25 * overall.high:
-            when = f"around {interval.label}"
-            if ":" not in interval.label:
-                whole = "timetable" if run.timeline and run.timeline.period else "run"
-                when = f"about {self.units.span(interval.start)} into the {whole}"
-            wait = self.units.in_words(peak, address.unit)
-            yield f"The average hides a peak: jobs that reach {self.slowest} {when} wait {wait}."
+        bottleneck, *others = super().findings()
+        levels, peak = service_levels(self.record), peak_wait(self.record, self.slowest or "")
+        return [bottleneck, *levels, *others, *peak]
 
     def output_tile(self) -> Tile | None:
         if self.record.details.window.arrivals_end:
-            return self.tile("Jobs finished in a run", SYSTEM, "departures")
+            return self.tile(self.words.say("Jobs finished in a run"), SYSTEM, "departures")
         return super().output_tile()
 
     def sections(self) -> list[Section]:
@@ -171,7 +164,7 @@ class RunPage(FigurePage[Result]):
             "Figures": self._figures(),
             "Waits": self._distributions(),
             "Over time": self._over_time(),
-            "Server time": self._server_time(),
+            self.words.say("Server time"): self._server_time(),
             "From run to run": self._spread(),
             "Warm-up": self._warm_up(),
         }
@@ -246,7 +239,9 @@ class RunPage(FigurePage[Result]):
         )
         if period := run.timeline.period:
             about += f" The timetables repeat every {span(period)}, and this is an average round."
-        yield f"{about} Waits and service levels belong to the interval in which the job arrived."
+        yield self.words.say(
+            "{} Waits and service levels belong to the interval in which the job arrived.", about
+        )
         yield Gallery("Show", views)
 
     def _server_time(self) -> Iterator[Block]:
@@ -255,12 +250,15 @@ class RunPage(FigurePage[Result]):
             names = [name for name in self.ranking.names if name in self.ranking.loads][:MOST_BARS]
             yield f"The {len(names)} busiest stations and pools."
         if any(self.record.value(name, "blocked") for name in names):
-            yield (
-                "A blocked server has finished its job, "
-                "but must hold it until the next station has room."
+            yield self.words.say(
+                "A blocked server has finished, but must keep the job until the next station has "
+                "room."
             )
         if names:
-            yield Gallery("", [View("", [charts.server_time(self.record, names)])])
+            groups = in_rows(names)
+            yield Gallery(
+                "", [View("", [charts.server_time(self.record, own, names) for own in groups])]
+            )
 
     def _spread(self) -> Iterator[Block]:
         run, spreads = self.record, self.record.details.spreads
@@ -288,11 +286,11 @@ class RunPage(FigurePage[Result]):
             else:
                 yield "There is no warm-up: each replication is measured from its start."
             return
+        warmup, length = self.units.alike("time", run.steady_state.warmup, run.steady_state.length)
         yield (
             "These are long-run figures. Pilot runs showed how soon the model forgets how it "
             "started, so each replication discards at least its first "
-            f"{span(run.steady_state.warmup)} and measures the next "
-            f"{span(run.steady_state.length)}."
+            f"{warmup} and measures the next {length}."
         )
         watched = run.details.pilot.jobs if run.details.pilot else {}
         names = [n for n in (SYSTEM, *self.stations) if n in watched and n in self.covered]

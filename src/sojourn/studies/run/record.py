@@ -17,7 +17,7 @@ from sojourn.model.keys import EXIT, LOST
 from sojourn.runner.execution.executor import Executor, Progress
 from sojourn.runner.method import PilotSeries, Precision, SteadyState, Timeline
 from sojourn.runner.periods import Period
-from sojourn.runner.timeline import OverTime, by_interval, over_time
+from sojourn.runner.timeline import OverTime, by_interval, is_day_cut_finer, over_time
 from sojourn.statistics.caveats import remarks
 from sojourn.statistics.estimation import Estimator
 from sojourn.statistics.intervals import Estimate
@@ -45,7 +45,15 @@ if TYPE_CHECKING:
 
     from sojourn.studies.run.details import Details
 
-_WHERE_THEY_APPLY = "steady_state", "precision", "intervals", "timeline", "spreads", "pilot"
+_WHERE_THEY_APPLY = (
+    "steady_state",
+    "precision",
+    "intervals",
+    "timeline",
+    "hours",
+    "spreads",
+    "pilot",
+)
 
 
 @dataclass(frozen=True)
@@ -124,6 +132,8 @@ class Result(FigureRecord):
     precision: _Precision | None = None
     intervals: list[IntervalFigures] = field(default_factory=list)
     timeline: Keyed[Timeline] | None = None
+    # For a report whose intervals are not hours: the service levels hour by hour.
+    hours: list[IntervalFigures] = field(default_factory=list)
     variance_reduction: bool = False  # whether control variates adjusted any figure
     estimator: Live[Estimator | None] = None
     columns: Live[dict[str, Column]] = field(default_factory=dict)  # what each address refers to
@@ -238,7 +248,18 @@ class Result(FigureRecord):
         scheduler: str | None = None,
     ) -> Self:
         with Executor(jobs, progress, scheduler) as executor:
-            return self.with_timeline(executor)
+            timed = self.with_timeline(executor)
+            return timed if self.intervals else replace(timed, hours=self._hours(timed, executor))
+
+    def _hours(self, timed: Result, executor: Executor) -> list[IntervalFigures]:
+        """Planners judge a day by its hours, however finely the charts divide it."""
+        levels = [address for address in timed.series if address.metric == "service_level"]
+        if not levels or not is_day_cut_finer(timed.periods, self.time_unit):
+            return []
+        return [
+            replace(each, estimates={address: each.estimates[address] for address in levels})
+            for each in self.with_timeline(executor, hourly=True).intervals
+        ]
 
     def plot(self, address: str | None = None, kind: str | None = None) -> Any:
         """A Plotly figure, as in `plot("Desk.wait")`. With no address, how servers spent the time.

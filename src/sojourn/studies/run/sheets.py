@@ -15,7 +15,7 @@ def sheets(result: Result) -> Iterator[Sheet]:
         "Figures",
         "Every figure of the whole run, with its interval and any exact value from theory",
         [*FIGURE_HEADERS, "exact"],
-        figure_rows(result.estimates, result.time_unit),
+        figure_rows(result.estimates, result),
     )
     when, times = clock_columns([each.label for each in result.intervals])
     yield Sheet(
@@ -23,14 +23,14 @@ def sheets(result: Result) -> Iterator[Sheet]:
         "Each figure in each interval",
         [*when, "start", "end", *FIGURE_HEADERS],
         (
-            [*time, each.start, each.end, *figure_cells(address, own, result.time_unit)]
+            [*time, each.start, each.end, *figure_cells(address, own, result)]
             for address, estimates in result.series.items()
             for time, each, own in zip(times, result.intervals, estimates, strict=True)
         ),
     )
     yield Sheet(
         "Occupancy",
-        "The share of the time with more than so many jobs at a station",
+        result.words.say("The share of the time with more than so many jobs at a station"),
         ["station", "more than", "value", "low", "high"],
         (
             [station, jobs, *with_ends(chance, "share")]
@@ -40,7 +40,7 @@ def sheets(result: Result) -> Iterator[Sheet]:
     )
     yield Sheet(
         "Flows",
-        "The mean number of jobs in a replication that go each way",
+        result.words.say("The mean number of jobs in a replication that go each way"),
         ["from", "to", "way", "jobs"],
         ([own.origin, own.target, own.way, Quantity(own.jobs)] for own in result.details.flows),
     )

@@ -16,6 +16,7 @@ from sojourn.statistics.measuring.address import Address
 from sojourn.statistics.measuring.definition import Listed
 from sojourn.statistics.measuring.selection import at, shown_in
 from sojourn.studies.common.figures import FigureRecord
+from sojourn.vocabulary import PLAIN
 
 MOST_DETAILED = 12  # past this many stations, the terminal gives each one row
 MOST_UNFOLDED = 6  # classes
@@ -132,10 +133,9 @@ class FigureTables(Generic[F]):
     ) -> Iterator[Table]:
         """A row for each of these subjects, unless there is nothing to show."""
         if metrics := self.metrics(where, kind, names):
-            headers = (
-                Label(metric, self.units.label(metric, with_subject=False).full)
-                for metric in metrics
-            )
+            # A pool's units are not what the model calls its servers.
+            units = replace(self.units, words=PLAIN) if kind == "pool" else self.units
+            headers = (Label(each, units.label(each, with_subject=False).full) for each in metrics)
             rows = [
                 [self._row_name(name), *(self.cell(at(name, metric)) for metric in metrics)]
                 for name in names
@@ -144,7 +144,8 @@ class FigureTables(Generic[F]):
 
     def _row_name(self, name: str) -> Label:
         subject = self.record.subjects[name]
-        return Label(name, (subject.job_class or "All jobs") if subject.kind == "system" else name)
+        everyone = self.record.words.say("All jobs")
+        return Label(name, (subject.job_class or everyone) if subject.kind == "system" else name)
 
     @cached_property
     def _of_node(self) -> Mapping[tuple[str, str], list[str]]:
@@ -174,7 +175,9 @@ class FigureTables(Generic[F]):
                 yield self.detail(station)
                 yield from self._by_class("class", station)
                 servers = self._of_node["server", station]
-                yield from self.overview("row", "server", "by server", servers)
+                yield from self.overview(
+                    "row", "server", self.record.words.at(station).say("by server"), servers
+                )
         for join in self._whole("join"):
             yield self.detail(join)
             yield from self._by_class("assembly", join)
@@ -197,7 +200,8 @@ class FigureTables(Generic[F]):
         yield from self.measures()
         subjects, sources = self.record.subjects, set(self.record.of_kind("source"))
         classes = Counter(own.node for own in subjects.values() if own.job_class is not None)
-        for kind, (caption, header) in TITLES.items():
+        for kind, titles in TITLES.items():
+            caption, header = map(self.record.words.say, titles)
             members = [
                 name
                 for name, own in subjects.items()

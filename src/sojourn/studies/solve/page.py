@@ -47,7 +47,7 @@ class SolutionPage(FigurePage[Solution]):
         yield from self.tables.kind_by_kind(self.record.subjects, self.ranking.bottleneck)
 
     def without_a_mean(self, most: str | None) -> str:
-        return "Theory gives no average for the time that a job takes here."
+        return self.words.say("Theory gives no average for the time that a job takes here.")
 
     def sections(self) -> list[Section]:
         about = (

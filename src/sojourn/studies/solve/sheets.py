@@ -17,7 +17,12 @@ def sheets(solution: Solution) -> Iterator[Sheet]:
         "Every figure that theory gives exactly",
         ["address", "figure", "value", "unit"],
         (
-            [str(address), in_full(address), quantity(own.value, units[address]), units[address]]
+            [
+                str(address),
+                in_full(address, solution.words),
+                quantity(own.value, units[address]),
+                units[address],
+            ]
             for address, own in solution.estimates.items()
         ),
     )

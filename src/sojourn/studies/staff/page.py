@@ -21,12 +21,14 @@ from sojourn.render.phrases import counted, in_full, level
 from sojourn.statistics.digits import figure
 from sojourn.studies.common.page import FILE
 from sojourn.studies.decisions.page import DecisionPage
+from sojourn.studies.decisions.plain_words import read_aloud
 from sojourn.studies.decisions.record import Constraint
 from sojourn.studies.staff import tables
 from sojourn.studies.staff.record import EarlierTimetable, Staffing
 from sojourn.studies.staff.timetable_charts import timetable_charts
 from sojourn.studies.staff.wording import (
     hours_text,
+    hours_unit,
     is_longer_than_a_day,
     moment_text,
     money_text,
@@ -68,13 +70,14 @@ class StaffingPage(DecisionPage[Staffing]):
         if min(record.servers) < peak.servers:
             has_clock = record.stored_model.section("run").get("clock")
             when = moment_text(record, peak.label)
-            when = when if has_clock else f"{self.units.span(peak.start)} in"
+            when = when if has_clock else f"{self.units.span(peak.start)} after the start"
             yield f"The most {self._on_duty} at once is {peak.servers:,}, first from {when}."
         yield from self._without_shifts()
 
     def tiles(self) -> list[Tile]:
         record, before = self.record, self.record.before
         hours = most = cost = ""
+        unit = hours_unit(record)
         if before:
             hours = f"before: {hours_text(before.hours)}" + " at work" * self._has_roster
             most = f"before: {figure(max(each.servers for each in before.intervals))}"
@@ -83,7 +86,7 @@ class StaffingPage(DecisionPage[Staffing]):
             most = f"most rostered: {max(record.rostered):,}"
         tiles = [Tile("Cost", money_text(record.cost), cost)] if record.cost is not None else []
         tiles += [
-            Tile(record.hours_unit.capitalize(), hours_text(record.hours), hours),
+            Tile(unit[0].upper() + unit[1:], hours_text(record.hours), hours),
             Tile(f"Most {self._on_duty} at once", f"{max(record.servers):,}", most),
         ]
         if record.shifts:
@@ -93,10 +96,10 @@ class StaffingPage(DecisionPage[Staffing]):
             known = {own.value: own for own in figures if own and own.value is not None}
             if known and need.address:
                 worst = known[min(known) if need.sign in (">", ">=") else max(known)]
-                label = f"{in_full(need.address)}, in the worst interval"
+                label = f"{in_full(need.address, self.words)}, in the worst interval"
                 tiles.append(self.units.tile(label, worst, need.address.unit))
         for address in filter(None, (need.address for need in record.overall[:2])):
-            label = f"{in_full(address)}, over the whole {self._day}"
+            label = f"{in_full(address, self.words)}, over the whole {self._day}"
             tiles.append(self.units.tile(label, record.whole_day[address], address.unit))
         return tiles
 
@@ -127,6 +130,9 @@ class StaffingPage(DecisionPage[Staffing]):
         question = {"station": names, "every": number_text(record.every)}
         return [*sections_of(parts), self.repeating_search(facts, question, models=models)]
 
+    def aloud(self, formula: str) -> str:
+        return read_aloud(formula, self.words, self.record.addresses)
+
     @property
     def _day(self) -> str:
         if self.record.period:
@@ -144,7 +150,7 @@ class StaffingPage(DecisionPage[Staffing]):
 
     def _total(self, in_words: bool) -> str:
         record = self.record
-        hours = f"{hours_text(record.hours)} {record.hours_unit}"
+        hours = f"{hours_text(record.hours)} {hours_unit(record)}"
         needs = *record.requirements, *record.overall
         if in_words and record.station not in (own.address.subject for own in needs if own.address):
             hours += f" of {record.station}"
@@ -174,7 +180,7 @@ class StaffingPage(DecisionPage[Staffing]):
     def _overtime(self) -> Iterator[str]:
         record = self.record
         kinds = {
-            "finishing jobs as the timetable falls": record.hours_overtime,
+            self.words.say("finishing jobs as the timetable falls"): record.hours_overtime,
             "after closing": record.hours_after_closing,
         }
         amounts = listing(f"{figure(own, digits=2)} {when}" for when, own in kinds.items() if own)
@@ -220,7 +226,9 @@ class StaffingPage(DecisionPage[Staffing]):
 
     def _without_shifts(self) -> Iterator[str]:
         if (hours := self.record.hours_without_shifts) is not None:
-            amount = f"{hours_text(hours)} {self.record.hours_unit}" + " at work" * self._has_roster
+            amount = (
+                f"{hours_text(hours)} {hours_unit(self.record)}" + " at work" * self._has_roster
+            )
             shown = ", as under ‘needed’" * bool(self.record.servers_without_shifts)
             yield f"Free of shifts, about {amount} would do{shown}."
 

@@ -38,7 +38,7 @@ def sheets(staffing: Staffing) -> Iterator[Sheet]:
         "The figures of the whole day or period, with this timetable and any that the model had",
         ["timetable", *FIGURE_HEADERS],
         (
-            [name, *figure_cells(address, own, staffing.time_unit)]
+            [name, *figure_cells(address, own, staffing)]
             for name, estimates in timetables.items()
             for address, own in estimates.items()
         ),

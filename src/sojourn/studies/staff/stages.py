@@ -269,8 +269,8 @@ class TimetableSearch:
         arrivals = self._arrivals(final.evaluation)[:, day.count :].sum(axis=1)
         if late := float(arrivals.max()):
             yield Note(
-                f"On average {plain(late, 2)} jobs a day come after the last interval, and are "
-                "not judged.",
+                f"On average {plain(late, 2)} {day.network.words.job.many} a day come after the "
+                "last interval, and are not judged.",
                 subject=day.teams[int(arrivals.argmax())].resource.name,
             )
 
@@ -286,26 +286,36 @@ class TimetableSearch:
                 jobs = listing(own.subjects)
                 yield Note(
                     f"Nobody who can serve {jobs} is at work at "
-                    f"{self.day.labels(np.flatnonzero(is_empty).tolist())}, although jobs come "
-                    f"then. To prevent that, require something of {jobs} in each interval.",
+                    f"{self.day.labels(np.flatnonzero(is_empty).tolist())}, although "
+                    f"{self.day.network.words.job.many} come then. To prevent that, require "
+                    f"something of {jobs} in each interval.",
                     subject=resource.name,
                 )
 
     def _team_notes(self, place: int, name: str, chosen: Rota, final: Rota) -> Iterator[Note]:
         day = self.day
         whose = f" for {name}" if day.teams[1:] else ""
+        say = day.network.words.at(name).say
         if (spell := final.cover.spells[place]) > 1:
             yield Note(
-                f"Jobs are long beside the intervals, so the timetable{whose} keeps a rise and a "
-                f"fall at least {spell} intervals apart. To plan the shifts that people really "
-                "work, give them.",
+                say(
+                    "Jobs are long beside the intervals, so the timetable{} keeps a rise and a "
+                    "fall at least {} intervals apart. To plan the shifts that people really "
+                    "work, give them.",
+                    whose,
+                    spell,
+                ),
                 "method",
                 name,
             )
         if added := np.flatnonzero(final.servers[place] > chosen.servers[place]).tolist():
             yield Note(
-                f"The fresh days showed a miss, so servers were added{whose} at "
-                f"{day.labels(added)}, and those days were run again.",
+                say(
+                    "The fresh days showed a miss, so servers were added{} at {}, and those days "
+                    "were run again.",
+                    whose,
+                    day.labels(added),
+                ),
                 subject=name,
             )
 

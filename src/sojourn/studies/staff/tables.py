@@ -80,7 +80,10 @@ def shift_table(staffing: Staffing) -> Iterator[Table]:
 
 def whole_day_table(staffing: Staffing, day: str, is_brief: bool) -> Iterator[Table]:
     """The terminal has only the figures that are required of the whole day."""
-    units, required = Units(staffing.time_unit), {need.address for need in staffing.overall}
+    units, required = (
+        Units(staffing.time_unit, words=staffing.words),
+        {need.address for need in staffing.overall},
+    )
     before = staffing.before.whole_day if staffing.before else {}
     rows: list[list[Entry]] = [
         [
@@ -153,7 +156,9 @@ def _table(caption: str, columns: Sequence[Column], shown: list[bool], folded: b
 def _people(staffing: Staffing, team: TeamTimetable) -> Iterator[Column]:
     has_roster = team.rostered != team.servers
     if len(staffing.teams) == 1:
-        at_work, rostered = _headers("at work" if has_roster else "servers", "rostered")
+        at_work, rostered = _headers(
+            "at work" if has_roster else staffing.words.at(team.name).server.many, "rostered"
+        )
     else:
         short = [own.name.rpartition("/")[2] for own in staffing.teams]
         name = team.name.rpartition("/")[2] if len(set(short)) == len(short) else team.name
@@ -176,6 +181,6 @@ def _rounded(estimate: Estimate, address: Address) -> Cell:
 
 def _heading(staffing: Staffing, address: Address) -> Label:
     """The terminal has named the staffed station already."""
-    units = Units(staffing.time_unit)
+    units = Units(staffing.time_unit, words=staffing.words)
     brief = units.label(address, with_subject=address.subject != staffing.station).brief
     return Label(brief, units.label(address).full)

@@ -19,14 +19,14 @@ NEW, OLD = "This timetable", "Before"
 def timetable_charts(staffing: Staffing) -> list[Chart]:
     """Each team's servers, then the required figures, and then the others."""
     named = [replace(own, label=moment_text(staffing, own.label)) for own in staffing.intervals]
-    time = TimeAxis.of(named, Units(staffing.time_unit))
+    time = TimeAxis.of(named, Units(staffing.time_unit, words=staffing.words))
     targets = {need.address: need.target for need in staffing.requirements}
     addresses = sorted(staffing.addresses, key=lambda address: address not in targets)
     figures = (_figure_chart(staffing, time, each, targets.get(each)) for each in addresses)
-    return [*(_servers_chart(team, time) for team in staffing.teams), *figures]
+    return [*(_servers_chart(staffing, team, time) for team in staffing.teams), *figures]
 
 
-def _servers_chart(team: TeamTimetable, time: TimeAxis) -> Chart:
+def _servers_chart(staffing: Staffing, team: TeamTimetable, time: TimeAxis) -> Chart:
     has_roster = team.rostered != team.servers
     traces = [charts.bars("At work" if has_roster else NEW, time.middles, team.servers, charts.SKY)]
     if has_roster:
@@ -36,7 +36,11 @@ def _servers_chart(team: TeamTimetable, time: TimeAxis) -> Chart:
             charts.line(OLD, time.middles, team.before, charts.RED, dash="dash", shape="hvh")
         )
     layout = {"xaxis": time.axis, "yaxis": axis(from_zero=True), "showlegend": len(traces) > 1}
-    return Chart(f"Servers on duty: {team.name}", list(map(time.traced, traces)), layout)
+    return Chart(
+        staffing.words.at(team.name).say("Servers on duty: {}", team.name),
+        list(map(time.traced, traces)),
+        layout,
+    )
 
 
 def _figure_chart(
@@ -54,4 +58,6 @@ def _figure_chart(
     layout = {"xaxis": time.axis, "yaxis": up, "showlegend": len(timetables) > 1}
     if target is not None:
         layout |= charts.rule(target, "target", upright=False)
-    return Chart(Units(staffing.time_unit).label(address).full, traces, layout)
+    return Chart(
+        Units(staffing.time_unit, words=staffing.words).label(address).full, traces, layout
+    )

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from sojourn.errors import plain
 from sojourn.model.expressions.scope import TIME_UNITS
 from sojourn.statistics.digits import figure
 from sojourn.studies.staff.record import ShiftCount, Staffing
 from sojourn.studies.staff.shifts.weekdays import WEEKDAYS, weekday_in_label, with_weekday
+from sojourn.vocabulary import SERVER, Vocabulary
 
 
 def hours_text(hours: float | None) -> str:
@@ -14,6 +17,17 @@ def hours_text(hours: float | None) -> str:
     if hours is None:
         return ""
     return figure(round(hours, 1), digits=8) if hours >= 10 else figure(hours, digits=3)
+
+
+def team_words(staffing: Staffing) -> Vocabulary:
+    """With the word for the servers of all its teams, if they share one."""
+    own = [staffing.words.at(team.name) for team in staffing.teams]
+    return own[0] if len(set(own)) == 1 else replace(staffing.words, server=SERVER)
+
+
+def hours_unit(staffing: Staffing) -> str:
+    """Such as "agent-hours"."""
+    return f"{team_words(staffing).server.one}-{staffing.hours_unit.removeprefix('server-')}"
 
 
 def money_text(amount: float | None, in_column: bool = False) -> str:

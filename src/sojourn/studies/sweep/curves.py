@@ -77,7 +77,9 @@ class Curves:
             "yaxis": axis(is_share=address.unit == "share", from_zero=True),
             "showlegend": len(curves) > 1 or bool(exact),
         }
-        return Chart(self.units.heading(in_full(address), address.unit), traces, layout)
+        return Chart(
+            self.units.heading(in_full(address, self.units.words), address.unit), traces, layout
+        )
 
     def _ticks(self) -> dict[str, Any]:
         if self.is_numeric:

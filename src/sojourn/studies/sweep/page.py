@@ -154,13 +154,14 @@ class SweepPage(StudyPage[Sweep]):
         known = self._known(address)
         order = sorted(range(len(known)), key=lambda place: float(known[place][1]))
         ends = known[order[0]], known[order[-1]]
+        units, what = self.units.sharing(own.value for _, own in ends), phrase(address, self.words)
         least, most = (
-            f"{self.units.in_words(own, address.unit)} ({setting_text(point.settings)})"
+            f"{units.in_words(own, address.unit)} ({setting_text(point.settings)})"
             for point, own in ends
         )
         if len(known) == 1:
-            return f"With one setting to go by, {phrase(address)} is {least}."
-        opening = f"Over {counted(len(known), 'setting')}, {phrase(address)}"
+            return f"With one setting to go by, {what} is {least}."
+        opening = f"Over {counted(len(known), 'setting')}, {what}"
         (_, low), (_, high) = ends
         if low.value == high.value:
             return f"{opening} stays at {self.units.in_words(low, address.unit)}."

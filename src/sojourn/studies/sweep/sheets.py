@@ -38,6 +38,6 @@ def sheets(sweep: Sweep) -> Iterator[Sheet]:
         (
             cells
             for point in sweep.points
-            for cells in figure_rows(point.estimates, sweep.time_unit, *setting(point))
+            for cells in figure_rows(point.estimates, sweep, *setting(point))
         ),
     )

@@ -6,6 +6,7 @@ from sojourn.engine.records import Happening
 from sojourn.errors import listing, plain
 from sojourn.model.expressions.calls import calls
 from sojourn.model.network import Network
+from sojourn.vocabulary import JOB, SERVER
 
 CAUSES = {
     "preempted": "it is pre-empted",
@@ -76,7 +77,7 @@ class Wording:
     """It must hear every happening in order, since some are worded by what came before."""
 
     def __init__(self, model: Network) -> None:
-        self.model = model
+        self.model, self.words = model, model.words
         self.taking_turns = {
             name for name, own in model.stations.items() if calls(own.discipline, "round_robin")
         }
@@ -124,6 +125,10 @@ class Wording:
         elif kind == "repair":
             self.in_maintenance.discard((node, happening.server))
 
+    def job(self, label: str | None) -> str | None:
+        """Such as "patient #7". Without a word of the model's own, the number is enough."""
+        return label if self.words.job == JOB or not label else f"{self.words.job.one} {label}"
+
     def sentence(self, happening: Happening) -> str | None:
         """None for a happening that a reader can do without."""
         kind, detail, node = happening.kind, happening.detail, happening.node
@@ -131,8 +136,9 @@ class Wording:
         self._remember(happening)
         if template is None:
             return None
+        words = self.words.at(node)
         if kind == "interrupt":
-            detail = CAUSES[detail]
+            detail = words.say(CAUSES[detail])
         elif kind == "slots":
             detail = counted(detail, "slot")
         elif isinstance(detail, list):
@@ -145,6 +151,13 @@ class Wording:
             server = (
                 f"of {server}" if server else "units" if node in self.model.pools else "on duty"
             )
-        return template.format(
-            job=happening.job, of_class=of_class, node=node, server=server, detail=detail
+        elif server and words.server != SERVER:
+            server = f"{words.server.one} {server}"
+        return words.say(
+            template,
+            job=self.job(happening.job),
+            of_class=of_class,
+            node=node,
+            server=server,
+            detail=detail,
         )

@@ -10,7 +10,7 @@ from sojourn.engine.records import Happening
 from sojourn.errors import dotted, listing, plain, printable, shorten
 from sojourn.model.network import Network
 from sojourn.studies.common.description import description
-from sojourn.studies.trace.sentences import Wording, counted, time_in_words
+from sojourn.studies.trace.sentences import Wording, time_in_words
 from sojourn.studies.trace.simulation import Simulation
 
 ENDLESS_EVENTS = 200
@@ -49,7 +49,9 @@ class Narrator(Wording):
         lines: list[str] = []
         for (is_set, job), run in groupby(self.heard, lambda each: (each.kind == "set", each.job)):
             own = list(run)
-            lines += [_values(job, own)] if is_set else filter(None, map(self.sentence, own))
+            lines += (
+                [_values(self.job(job), own)] if is_set else filter(None, map(self.sentence, own))
+            )
         changes = [each for each in self.heard if each.kind in QUEUE_CHANGES]
         nodes = [each.detail for each in changes if each.kind == "jockey"]
         for node in dict.fromkeys(nodes + [each.node for each in changes]):
@@ -65,7 +67,7 @@ class Narrator(Wording):
         waiting = simulation[node].waiting
         jobs = simulation.queue(node) if waiting <= QUEUE_LISTED else []
         if not jobs:
-            return counted(waiting, "job") if waiting else "empty"
+            return self.words.job.counted(waiting) if waiting else "empty"
         more = f" and {len(jobs) - QUEUE_SHOWN} more" if jobs[QUEUE_SHOWN:] else ""
         return " ".join(jobs[:QUEUE_SHOWN]) + more
 

@@ -1,0 +1,136 @@
+"""What an average over the day hides: the worst hour, and the hours that miss a target."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+
+from sojourn.errors import InputError, listing
+from sojourn.model.clock import DAY
+from sojourn.model.expressions.scope import TIME_UNITS
+from sojourn.model.nodes import Station
+from sojourn.render.phrases import level, percent
+from sojourn.render.units import Units
+from sojourn.statistics.intervals import Estimate
+from sojourn.statistics.measuring.address import Address
+from sojourn.studies.run.record import IntervalFigures, Result
+
+MOST_STATIONS = 3  # that get a sentence
+MOST_NAMED = 6  # intervals in a sentence
+PEAK = 1.25  # times the average wait
+
+Seen = tuple[IntervalFigures, Estimate]
+
+
+def when(run: Result, interval: IntervalFigures) -> str:
+    """Such as "from 16:00". Where the model has no clock, a day's timetable starts at 00:00."""
+    if ":" in interval.label:
+        return f"from {interval.label}"
+    period = run.timeline.period if run.timeline else None
+    seconds = TIME_UNITS.get(run.time_unit or "", 0) / TIME_UNITS["s"]
+    if period and seconds and round(period * seconds) % DAY == 0:
+        day, minutes = divmod(round(interval.start * seconds / 60), DAY // 60)
+        dated = f" on day {day + 1}" * (round(period * seconds) > DAY)
+        return f"from {minutes // 60:02}:{minutes % 60:02}{dated}"
+    if not interval.start:
+        return "at the start"
+    return f"from {Units(run.time_unit).span(interval.start)} after the start"
+
+
+def _noun(run: Result, interval: IntervalFigures) -> str:
+    length = (interval.end - interval.start) * TIME_UNITS.get(run.time_unit or "", 0)
+    named = {"hour": TIME_UNITS["h"], "day": TIME_UNITS["day"], "week": 7 * TIME_UNITS["day"]}
+    named |= {"half-hour": TIME_UNITS["h"] / 2, "quarter-hour": TIME_UNITS["h"] / 4}
+    return next((noun for noun, own in named.items() if math.isclose(length, own)), "interval")
+
+
+def _seen(intervals: Sequence[IntervalFigures], address: Address) -> list[Seen]:
+    pairs = ((each, each.estimates.get(address)) for each in intervals)
+    return [(each, own) for each, own in pairs if own and own.value is not None]
+
+
+def _highest(found: Estimate) -> float:
+    return float(found) if found.high is None else found.high
+
+
+def _lowest(found: Estimate) -> float:
+    return float(found) if found.low is None else found.low
+
+
+def peak_wait(run: Result, station: str) -> Iterator[str]:
+    """Only one that stands clear of the average: the highest of many noisy figures is high."""
+    address = Address(station, "wait")
+    seen, overall = _seen(run.intervals, address), run.get(address)
+    if not seen or not overall or not overall.high:
+        return
+    interval, peak = max(seen, key=lambda pair: pair[1].low or 0.0)
+    if (peak.low or 0.0) > PEAK * overall.high:
+        yield run.words.say(
+            "The average hides a peak: jobs that reach {} in the {} {} wait {}.",
+            station,
+            _noun(run, run.intervals[0]),
+            when(run, interval),
+            Units(run.time_unit).in_words(peak, address.unit),
+        )
+
+
+def target_level(run: Result, station: str) -> float | None:
+    """The station's `target_service_level`. A saved result may hold anything there."""
+    keys = run.stored_model.given
+    if isinstance(keys, dict):
+        keys = run.stored_model.section("stations").get(station)
+        written = keys.get("target_service_level") if isinstance(keys, dict) else None
+        try:
+            return Station(station, target_service_level=written).target_service_level
+        except InputError:
+            return None
+    return keys.stations[station].target_service_level if keys is not None else None
+
+
+def _levels(run: Result) -> dict[str, list[Seen]]:
+    """Of the stations that have a service level: those with a target first, and then the worst."""
+    intervals = run.hours or run.intervals
+    found = {n: _seen(intervals, Address(n, "service_level")) for n in run.of_kind("station")}
+    names = (name for name, seen in found.items() if seen[1:])
+
+    def rank(name: str) -> tuple[bool, float]:
+        return target_level(run, name) is None, min(float(own) for _, own in found[name])
+
+    return {name: found[name] for name in sorted(names, key=rank)[:MOST_STATIONS]}
+
+
+def service_levels(run: Result) -> Iterator[str]:
+    """For each of a few stations, its worst interval, and those that miss its target."""
+    for place, (station, seen) in enumerate(_levels(run).items()):
+        target, overall = target_level(run, station), run.get(Address(station, "service_level"))
+        if not overall or overall.value is None or (place and target is None):
+            continue
+        # By the top of the interval, or else a quiet hour would be the worst by luck.
+        interval, worst = min(seen, key=lambda pair: (_highest(pair[1]), float(pair[1])))
+        noun, least, start = _noun(run, seen[0][0]), percent(float(worst)), when(run, interval)
+        opening = f"The service level at {station} is {percent(overall.value)} overall"
+        if target is not None:
+            yield opening + _against(run, seen, target, noun, f"{least} {start}")
+        elif _highest(worst) < _lowest(overall):
+            yield f"{opening}, but {least} in its worst {noun}, {start}."
+        else:
+            yield f"{opening}, and no {noun} is clearly worse."
+
+
+def _against(run: Result, seen: list[Seen], target: float, noun: str, worst_one: str) -> str:
+    missed = [pair for pair in seen if _highest(pair[1]) < target]
+    close = [each for each, own in seen if _lowest(own) < target <= _highest(own)]
+    aim = f"the target of {level(target)}"
+    if not missed:
+        verdict = f"no {noun} clearly misses" if close else f"every {noun} meets"
+        told = f", and {verdict} {aim}. The lowest is {worst_one}."
+    else:
+        told = (
+            f", and {len(missed)} of the {len(seen)} {noun}s miss{'' if missed[1:] else 'es'} {aim}"
+        )
+        named = listing(f"{percent(float(own))} {when(run, each)}" for each, own in missed)
+        told += f": {named}." if len(missed) <= MOST_NAMED else f". The worst is {worst_one}."
+    if close:
+        starts = listing((when(run, each) for each in close), most=MOST_NAMED)
+        told += f" Too close to call: the {noun}{'s' * bool(close[1:])} {starts}."
+    return told
