@@ -17,7 +17,7 @@ _PLURALS = [
     (r"child$", "children"),
     (r"(?<!hu)man$", "men"),
     (r"(?<=[wn])ife$", "ives"),
-    (r"(?<=[al][lo]|el|oa)f$", "ves"),
+    (r"(?<=[aeo]l|oa)f$", "ves"),
     (r"(?<=craft)$|(?<=staff)$|(?<=sheep)$|(?<=fish)$|(?<=chassis)$", ""),
     (r"(?<=s)is$", "es"),
     (r"(?<=[^aeiou\W])y$", "ies"),

@@ -64,7 +64,9 @@ def test_the_call_centre_shows_the_hours_that_miss_the_target(site, target, miss
     text = example_text("call-centre").replace("level: 80%", f"level: {target}")
     (day,) = site.ask("run", text=text)["day"]
     assert [bar["label"] for bar in day["bars"] if bar["verdict"] == "misses"] == missed
-    assert day["finding"].startswith("3 of 12 hours miss 80%" if missed else "no hour misses 50%")
+    assert day["finding"].startswith(
+        "3 of 12 hours miss the target of 80%" if missed else "no hour misses the target of 50%"
+    )
     hourly = sojourn.run(model(text), every=60, seed=1, jobs=1).series["Agents.service_level"]
     heights = [bar["height"] for bar in day["bars"]]
     assert heights == pytest.approx([own.value for own in hourly[:12]], abs=0.02)

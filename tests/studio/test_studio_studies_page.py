@@ -105,7 +105,7 @@ def test_a_job_outlasts_a_reload_and_is_cancelled_and_a_slip_keeps_what_was_type
 def test_the_hours_that_miss_the_target_are_in_sight_at_once(user):
     user.page.set_viewport_size({"width": 1280, "height": 800})
     user.open(example_text("call-centre"))
-    expect(user.page.locator("#day")).to_contain_text("3 of 12 hours miss 80%")
+    expect(user.page.locator("#day")).to_contain_text("3 of 12 hours miss the target of 80%")
     for bar in user.page.locator("#day .misses").all():
         expect(bar).to_be_in_viewport(ratio=1)
     expect(user.page.locator("#day .misses")).to_have_count(3)

@@ -91,7 +91,7 @@ class Curve(NamedTuple):
 
 def _name_lines(names: Sequence[str]) -> dict[str, list[str]]:
     """Each name on at most two lines."""
-    cut, found = told_apart(names, 2 * LETTERS - 2), {}
+    cut, found = told_apart(names, LETTERS * 3 // 2), {}
     for name, label in cut.items():
         ways = (textwrap.wrap(text, LETTERS) for text in (name, label.replace("…", "… "), label))
         found[name] = next((own for own in ways if not own[2:]), [label[:LETTERS], label[LETTERS:]])
@@ -181,7 +181,7 @@ def _loop(arrow: Arrow, place: Point) -> Curve:
 
 def _exit(arrow: Arrow, place: Point, loss: int) -> Curve:
     """`loss` counts a node's ways out for lost jobs from 1, and is 0 for the way to exit."""
-    x, y = place[0] + (14 - 12 * (loss - 1) if loss else -54), place[1] + HALF_HEIGHT
+    x, y = place[0] + (14 - 12 * (loss - 1) if loss else -60), place[1] + HALF_HEIGHT
     # A later one reaches below the label of the one before.
     length = 21 + 14 * max(loss - 1, 0)
     points = [(x, y), (x, y + 6), (x, y + 12), (x, y + length)]

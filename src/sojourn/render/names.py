@@ -6,6 +6,7 @@ import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from itertools import count
 
 from sojourn.errors import shorten
 
@@ -17,12 +18,12 @@ def told_apart(names: Iterable[str], most: int) -> dict[str, str]:
 
     Names that begin alike lose the middle of what they share, and not the end where they differ.
     """
-    labels, seen = _cut(list(dict.fromkeys(names)), most), Counter[str]()
-    counts = Counter(labels.values())
-    for name, label in labels.items():
-        if counts[label] > 1:
-            seen[label[: most - 6]] += 1
-            labels[name] = f"{label[: most - 6]}…({seen[label[: most - 6]]})"
+    labels = _cut(list(dict.fromkeys(names)), most)
+    taken = Counter(labels.values())
+    for name in [name for name, label in labels.items() if taken[label] > 1]:
+        numbered = (f"{labels[name][: most - 7]}…({number})" for number in count(1))
+        labels[name] = next(label for label in numbered if label not in taken)
+        taken[labels[name]] = 1
     return labels
 
 

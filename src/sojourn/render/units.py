@@ -105,7 +105,12 @@ class Units:
 
     def tile(self, label: str, found: Estimate, unit: str) -> Tile:
         """A large figure, with its interval in small print."""
-        return Tile(label, self.amount(found, unit), full_cell(self.cell(found, unit)).detail)
+        value = self.amount(found, unit)
+        if unit == "time" and found.value and self.time in TIME_UNITS:
+            factor, name = self._spoken(found.value)
+            found = found.times(factor)
+            value = f"{parts(found)[0]} {name}"
+        return Tile(label, value, full_cell(self.cell(found, unit)).detail)
 
     def natural_rate(self, largest: float) -> tuple[float, str]:
         """The factor and unit that make a rate easy to read: 6 per hour, not 0.1 per minute."""

@@ -92,7 +92,9 @@ def _column(table: Table, index: int, units: Units) -> dict[str, str]:
         return {"heading": full_cell(table.headers[index]).text, "unit": "", "meaning": ""}
     ((name, metric),) = metrics.items()
     unit = units.of(metric.unit) if units.time or metric.measure else ""
-    return {"heading": title(metric), "unit": unit, "meaning": f"{name}: {meaning(metric)}"}
+    words = units.words
+    explained = f"{name}: {meaning(metric, words)}"
+    return {"heading": title(metric, words), "unit": unit, "meaning": explained}
 
 
 def _cell(entry: Entry, baseline: Baseline | None) -> dict[str, Any] | None:

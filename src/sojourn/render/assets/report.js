@@ -44,6 +44,7 @@ function tabulate(parent, chart) {
   }
 }
 
+const LONGEST_OPTION = 32; // letters that a closed list is sure to show
 const MOST_PRINTED = 16; // charts of a gallery whose every view is printed, and not only the chosen one
 
 function drawCharts(parent, charts, template, isForPaper) {
@@ -79,7 +80,8 @@ function drawGallery(gallery, template) {
     shown.replaceChildren();
     const showsAll = isForPaper && views.flatMap((view) => view.charts).length <= MOST_PRINTED;
     for (const view of showsAll ? views : [chosen()]) {
-      if (isForPaper && picker) add(shown, "h3", picker.options[views.indexOf(view)].text);
+      const name = picker?.options[views.indexOf(view)].text;
+      if (name && (isForPaper || name.length > LONGEST_OPTION)) add(shown, "h3", name);
       add(shown, "p", view.remark).className = "remark";
       const grid = add(shown, "div");
       grid.className = "charts";

@@ -35,7 +35,7 @@ from sojourn.studies.compare.ranking import VERBS, ranking
 from sojourn.studies.compare.record import ComparedScenario, Comparison
 
 MOST_TOLD = 6  # scenarios that get a sentence at the top
-LOST, NOTICEABLE_LOSS = Address(SYSTEM, "lost_fraction"), 0.01
+LOST, NOTICEABLE = Address(SYSTEM, "lost_fraction"), 0.01
 MARKS = {
     "lower": ("lower", charts.BLUE, "triangle-left"),
     "higher": ("higher", charts.BLUE, "triangle-right"),
@@ -62,9 +62,9 @@ class ComparisonPage(StudyPage[Comparison]):
         self.differences = [gap for own in self.others for gap in own.differences.values()]
 
     def _fair(self, metrics: list[Address]) -> list[Address]:
-        """Where jobs are lost, the times of the rest can favour the scenario that loses most."""
-        lost = (own.estimates.get(LOST) for own in self.record.scenarios)
-        if max((own.value or 0.0 for own in lost if own), default=0.0) < NOTICEABLE_LOSS:
+        """Where losses differ, the times of the rest can favour the scenario that loses most."""
+        gaps = (own.differences.get(LOST) for own in self.others)
+        if not any(gap and gap.is_clear and abs(gap.value or 0.0) >= NOTICEABLE for gap in gaps):
             return metrics
         return [own for own in metrics if own.measure or own.definition.counts_losses] or metrics
 

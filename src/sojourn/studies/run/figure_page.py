@@ -223,7 +223,7 @@ class FigurePage(StudyPage[F]):
             yield self.tile(f"Utilization of {busiest}", busiest, "utilization")
 
     def figures(self, offered: dict[str, str] | None = None) -> Iterator[Block]:
-        """The report's tables, then every figure, and what each means."""
+        """The report's main tables."""
         record = self.record
         if len(self.covered) < len(record.subjects):
             yield (
@@ -231,7 +231,10 @@ class FigurePage(StudyPage[F]):
                 "parts of this model, the busiest stations first. For the rest, run it with --csv."
             )
         yield from self.tables.kind_by_kind(self.covered, self.ranking.bottleneck, offered)
-        rows = []
+
+    def appendix(self, has_offered: bool = False) -> Iterator[Block]:
+        """Every figure, and what each means."""
+        record, rows = self.record, []
         for address in self.addresses:
             found, unit = record[address], address.unit
             figures = *parts(found, unit), exact_figure(found.exact, unit)
@@ -240,7 +243,7 @@ class FigurePage(StudyPage[F]):
         yield Table("Every figure", headers, rows, left=2, folded=True)
         metrics = {(own.name, meaning(own)): own for own in self.addresses}
         general = replace(self.words, stations=dict.fromkeys(record.subjects, self.words.server))
-        terms = [["Offered load", "", self.words.say(OFFERED_LOAD)]] if offered else []
+        terms = [["Offered load", "", self.words.say(OFFERED_LOAD)]] if has_offered else []
         terms += [
             [title(own, general), own.name, meaning(own, general)] for own in metrics.values()
         ]

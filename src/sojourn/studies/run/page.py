@@ -167,6 +167,7 @@ class RunPage(FigurePage[Result]):
             self.words.say("Server time"): self._server_time(),
             "From run to run": self._spread(),
             "Warm-up": self._warm_up(),
+            "Appendix": self.appendix(has_offered=bool(run.details.loads)),
         }
         facts = [
             ("Replications", f"{run.replications:,}"),

@@ -5,16 +5,21 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 
-from sojourn.errors import listing
-from sojourn.render.phrases import in_full, level, percent
+from sojourn.render.phrases import in_full
 from sojourn.render.units import Units
 from sojourn.statistics.digits import figure, with_interval
 from sojourn.statistics.intervals import Estimate
 from sojourn.statistics.measuring.address import Address
 from sojourn.studies.run.record import Result
+from sojourn.studies.run.worst_hours import (
+    elapsed,
+    level_finding,
+    percent_beside,
+    target_level,
+    verdict_on,
+)
 
 MOST_PROFILES = 3
-MOST_NAMED = 6  # intervals in a sentence
 
 
 @dataclass(frozen=True)
@@ -63,46 +68,25 @@ def profiles(run: Result) -> list[DayProfile]:
 
 def _seen(run: Result, address: Address) -> list[tuple[str, Estimate]]:
     """From the first interval in which a job arrived, to the last."""
-    pairs = list(zip((own.label for own in run.intervals), run.series[address], strict=True))
+    labels = (own.label if ":" in own.label else elapsed(run, own) for own in run.intervals)
+    pairs = list(zip(labels, run.series[address], strict=True))
     places = [place for place, (_, own) in enumerate(pairs) if own.value is not None]
     return pairs[places[0] : places[-1] + 1]
 
 
-def _verdict(found: Estimate, target: float | None) -> str:
-    if found.value is None or target is None:
-        return ""
-    low, high = (found.value if end is None else end for end in (found.low, found.high))
-    return "misses" if high < target else "meets" if low >= target else "close"
-
-
 def _levels(run: Result, address: Address) -> DayProfile:
-    target = run.model.stations[address.subject].target_service_level
+    target = target_level(run, address.subject)
     bars = [
         ProfileBar(
             label,
             own.value,
-            "" if own.value is None else percent(own.value).replace("over ", ">"),
+            "" if own.value is None else percent_beside(own.value, target).replace("over ", ">"),
             with_interval(own, "share"),
-            _verdict(own, target),
+            verdict_on(own, target),
         )
         for label, own in _seen(run, address)
     ]
-    length = Units(run.time_unit).span(run.intervals[0].end - run.intervals[0].start)
-    noun = "hour" if length in ("60 min", "1 h", "1 hours") else "interval"
-    missed, close = ([b for b in bars if b.verdict == verdict] for verdict in ("misses", "close"))
-    if target is None:
-        _, lowest = min((bar.height, place) for place, bar in enumerate(bars) if bar.text)
-        finding = f"the lowest {noun} is {bars[lowest].label} ({bars[lowest].text})."
-    elif missed:
-        named = listing((f"{bar.label} ({bar.text})" for bar in missed), most=MOST_NAMED)
-        count = sum(bool(bar.verdict) for bar in bars)
-        verb = "miss" if missed[1:] else "misses"
-        finding = f"{len(missed)} of {count} {noun}s {verb} {level(target)}: {named}."
-    else:
-        finding = f"no {noun} {'clearly ' * bool(close)}misses {level(target)}."
-    if close:
-        finding += f" Too close to call: {listing((bar.label for bar in close), most=MOST_NAMED)}."
-    return DayProfile(in_full(address), finding, bars, target)
+    return DayProfile(in_full(address), level_finding(run, address.subject), bars, target)
 
 
 def _waits(run: Result, address: Address, longest: float) -> DayProfile:

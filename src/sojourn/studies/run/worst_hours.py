@@ -32,9 +32,13 @@ def when(run: Result, interval: IntervalFigures) -> str:
         day, minutes = divmod(round(interval.start * seconds / 60), DAY // 60)
         dated = f" on day {day + 1}" * (round(period * seconds) > DAY)
         return f"from {minutes // 60:02}:{minutes % 60:02}{dated}"
-    if not interval.start:
-        return "at the start"
-    return f"from {Units(run.time_unit).span(interval.start)} after the start"
+    return f"from {elapsed(run, interval)} after the start" if interval.start else "at the start"
+
+
+def elapsed(run: Result, interval: IntervalFigures) -> str:
+    """Its start as a length of time, in one unit for all the run's intervals."""
+    last = (run.hours or run.intervals)[-1]
+    return Units(run.time_unit).sharing([last.end]).span(interval.start)
 
 
 def _noun(run: Result, interval: IntervalFigures) -> str:
@@ -87,8 +91,8 @@ def target_level(run: Result, station: str) -> float | None:
     return keys.stations[station].target_service_level if keys is not None else None
 
 
-def _levels(run: Result) -> dict[str, list[Seen]]:
-    """Of the stations that have a service level: those with a target first, and then the worst."""
+def _lowest_levels(run: Result) -> list[str]:
+    """Stations that have a service level: those with a target first, and then the worst."""
     intervals = run.hours or run.intervals
     found = {n: _seen(intervals, Address(n, "service_level")) for n in run.of_kind("station")}
     names = (name for name, seen in found.items() if seen[1:])
@@ -96,41 +100,63 @@ def _levels(run: Result) -> dict[str, list[Seen]]:
     def rank(name: str) -> tuple[bool, float]:
         return target_level(run, name) is None, min(float(own) for _, own in found[name])
 
-    return {name: found[name] for name in sorted(names, key=rank)[:MOST_STATIONS]}
+    return sorted(names, key=rank)[:MOST_STATIONS]
 
 
 def service_levels(run: Result) -> Iterator[str]:
     """For each of a few stations, its worst interval, and those that miss its target."""
-    for place, (station, seen) in enumerate(_levels(run).items()):
+    for place, station in enumerate(_lowest_levels(run)):
         target, overall = target_level(run, station), run.get(Address(station, "service_level"))
-        if not overall or overall.value is None or (place and target is None):
-            continue
-        # By the top of the interval, or else a quiet hour would be the worst by luck.
-        interval, worst = min(seen, key=lambda pair: (_highest(pair[1]), float(pair[1])))
-        noun, least, start = _noun(run, seen[0][0]), percent(float(worst)), when(run, interval)
-        opening = f"The service level at {station} is {percent(overall.value)} overall"
-        if target is not None:
-            yield opening + _against(run, seen, target, noun, f"{least} {start}")
-        elif _highest(worst) < _lowest(overall):
-            yield f"{opening}, but {least} in its worst {noun}, {start}."
-        else:
-            yield f"{opening}, and no {noun} is clearly worse."
+        if overall and overall.value is not None and (not place or target is not None):
+            opening = f"The service level at {station} is {percent_beside(overall.value, target)}"
+            yield f"{opening} overall, and {level_finding(run, station)}"
 
 
-def _against(run: Result, seen: list[Seen], target: float, noun: str, worst_one: str) -> str:
-    missed = [pair for pair in seen if _highest(pair[1]) < target]
-    close = [each for each, own in seen if _lowest(own) < target <= _highest(own)]
+def verdict_on(found: Estimate, target: float | None) -> str:
+    """It `misses` or `meets` the target only if its whole interval does, and is else `close`."""
+    if found.value is None or target is None:
+        return ""
+    if _highest(found) < target:
+        return "misses"
+    return "meets" if _lowest(found) >= target else "close"
+
+
+def percent_beside(share: float, target: float | None) -> str:
+    """With as many decimals as it takes to tell it from the target."""
+    if target is None or percent(share) != percent(target) or share == target:
+        return percent(share)
+    texts = (f"{100 * share:.{decimals}f}%" for decimals in (1, 2, 3))
+    return next(
+        (text for text in texts if float(text[:-1]) != round(100 * target, 6)), level(target)
+    )
+
+
+def level_finding(run: Result, station: str) -> str:
+    """Such as "3 of 12 hours miss the target of 80%: ...". Some interval must have a figure."""
+    seen = _seen(run.hours or run.intervals, Address(station, "service_level"))
+    target, noun = target_level(run, station), _noun(run, seen[0][0])
+
+    def told(pair: Seen) -> str:
+        return f"{percent_beside(float(pair[1]), target)} {when(run, pair[0])}"
+
+    # By the top of its confidence interval, or else a quiet hour would be the worst by luck.
+    worst = min(seen, key=lambda pair: (_highest(pair[1]), float(pair[1])))
+    if target is None:
+        if _highest(worst[1]) < max(_lowest(own) for _, own in seen):
+            return f"the worst {noun} has {told(worst)}."
+        return f"no {noun} is clearly worse than another."
+    missed = [pair for pair in seen if verdict_on(pair[1], target) == "misses"]
+    close = [each for each, own in seen if verdict_on(own, target) == "close"]
     aim = f"the target of {level(target)}"
     if not missed:
-        verdict = f"no {noun} clearly misses" if close else f"every {noun} meets"
-        told = f", and {verdict} {aim}. The lowest is {worst_one}."
+        said = f"no {noun} {'clearly ' * bool(close)}misses {aim}. The worst has {told(worst)}."
     else:
-        told = (
-            f", and {len(missed)} of the {len(seen)} {noun}s miss{'' if missed[1:] else 'es'} {aim}"
-        )
-        named = listing(f"{percent(float(own))} {when(run, each)}" for each, own in missed)
-        told += f": {named}." if len(missed) <= MOST_NAMED else f". The worst is {worst_one}."
-    if close:
-        starts = listing((when(run, each) for each in close), most=MOST_NAMED)
-        told += f" Too close to call: the {noun}{'s' * bool(close[1:])} {starts}."
-    return told
+        said = f"{len(missed)} of {len(seen)} {noun}s miss{'' if missed[1:] else 'es'} {aim}"
+        is_few = len(missed) <= MOST_NAMED
+        said += f": {listing(map(told, missed))}." if is_few else f". The worst has {told(worst)}."
+    if len(close) > MOST_NAMED:
+        said += f" {len(close)} {noun}s are too close to call."
+    elif close:
+        starts = listing(when(run, each) for each in close)
+        said += f" Too close to call: the {noun}{'s' * bool(close[1:])} {starts}."
+    return said

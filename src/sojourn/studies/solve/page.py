@@ -54,8 +54,9 @@ class SolutionPage(FigurePage[Solution]):
             "These are long-run figures from queueing theory, so they have no intervals. "
             "Any that theory doesn't give exactly is left out."
         )
+        appendix = Section("Appendix", list(self.appendix()))
         repeating = self.repeating([("Method", self.record.method)], ["solve", FILE])
-        return [Section("Figures", [about, *self.figures()]), repeating]
+        return [Section("Figures", [about, *self.figures()]), appendix, repeating]
 
 
 page = SolutionPage

@@ -36,8 +36,11 @@ def _servers_chart(staffing: Staffing, team: TeamTimetable, time: TimeAxis) -> C
             charts.line(OLD, time.middles, team.before, charts.RED, dash="dash", shape="hvh")
         )
     layout = {"xaxis": time.axis, "yaxis": axis(from_zero=True), "showlegend": len(traces) > 1}
+    words = staffing.words.at(team.name)
+    is_named = team.name.lower() == words.server.many.lower()
+    title = words.say("Servers on duty") + f": {team.name}" * (not is_named)
     return Chart(
-        staffing.words.at(team.name).say("Servers on duty: {}", team.name),
+        title,
         list(map(time.traced, traces)),
         layout,
     )

@@ -116,12 +116,17 @@ def figure_items(plan: Plan, for_staff: bool) -> list[Item]:
         metrics = dict.fromkeys(at("", own.address) for own in columns if not own.measure)
         shared = (each for each in metrics if all(at(name, each) in known for name in stations))
         items = [
-            _figure(own, f"{title(own)} at each station", "Each station", plan.network)
+            _figure(
+                own,
+                f"{title(own, plan.network.words)} at each station",
+                "Each station",
+                plan.network,
+            )
             for own in shared
         ]
     for address in (column.address for column in columns):
         group = "The whole system" if address.subject == "system" else address.subject
-        items.append(_figure(address, in_full(address), group, plan.network))
+        items.append(_figure(address, in_full(address, plan.network.words), group, plan.network))
     return items
 
 
