@@ -161,6 +161,9 @@ def test_the_playback_is_the_engines_own_state(name):
                     live.busy + live.setting_up,
                     live.blocked,
                 )
+                if each := state.get("servers"):
+                    kinds = Counter(server["state"] for server in each)
+                    assert all(kinds[kind] == state[kind] for kind in ("busy", "blocked", "idle"))
                 assert state.get("departures", live.departures) == live.departures
     assert simulation.clock > 0
 
@@ -183,6 +186,7 @@ def test_the_playback_shows_blocking_shifts_and_losses():
         "blocked": 1,
         "idle": 1,
         "off": 0,
+        "servers": [{"name": "A", "state": "blocked"}, {"name": "B", "state": "idle"}],
     }
     assert (states_after(frames)["A"]["idle"], states_after(frames)["A"]["off"]) == (1, 1)
     moves = Counter(move for frame in frames for move in frame["moves"])

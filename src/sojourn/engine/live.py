@@ -14,6 +14,7 @@ from sojourn.engine.kernel.logs.names import server_name
 from sojourn.engine.kernel.nodes.places import Place
 from sojourn.engine.kernel.nodes.pools import Pool
 from sojourn.engine.kernel.rules.gauges import GAUGES
+from sojourn.engine.kernel.stations.stations import StationNode
 from sojourn.engine.readings import Readings
 from sojourn.engine.views import (
     ClassView,
@@ -168,6 +169,20 @@ class NodeView:
     def setting_up(self) -> int:
         """Servers that are setting up for a job. They don't count as busy."""
         return int(sum(each.setup.count for each in self._staffings if each.setup is not None))
+
+    def _each_server(self) -> Iterator[tuple[str, str, str]]:
+        """Each one's copy, name and state. Under processor sharing none has a job to itself."""
+        for place in self._places:
+            teams = place.teams if isinstance(place, StationNode) else ()
+            for server in (server for team in teams for server in team.servers):
+                flags = {
+                    "off": not server.on_duty,
+                    "away": server.broken or server.away,
+                    "blocked": server.holding,
+                    "busy": server.serving,
+                }
+                state = next((name for name, is_so in flags.items() if is_so), "idle")
+                yield place.name, server_name(server), state
 
     def _count(self, field: str) -> int:
         return int(

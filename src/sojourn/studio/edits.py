@@ -104,6 +104,11 @@ class Delete(Change):
         require_present(document, self.path)
         delete(document, self.path)
 
+    @property
+    def is_of_station_or_class(self) -> bool:
+        """Or of a join. What a source gives its jobs is left for the source that replaces it."""
+        return len(self.path) == 2 and self.path[0] in ("stations", "joins", "classes")
+
 
 class Several(Change):
     """Changes that are made together or not at all, and so are undone together."""

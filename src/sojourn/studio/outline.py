@@ -12,6 +12,7 @@ from typing import Any
 from sojourn.errors import InputError, KeyPath, NoAnswerError, OverloadedError, SojournError, plain
 from sojourn.formats.yaml.editor import at, unshared
 from sojourn.formats.yaml.reading import parse_yaml
+from sojourn.model.expressions.calls import data_files
 from sojourn.model.keys import EXIT
 from sojourn.model.network import Network
 from sojourn.model.nodes import Node, Station
@@ -79,6 +80,7 @@ def outline(workspace: Workspace, draft: Draft) -> dict[str, Any]:
     if not isinstance(data, dict):
         return found
     network = plan.network if plan else sketch(data)
+    files = workspace.stamps(draft.path, _data_files(data))
     places = placement.positions(network)
     nodes = [
         _node(node, plan) | {"at": places[node.name], "line": lines.get(node.path)}
@@ -90,8 +92,14 @@ def outline(workspace: Workspace, draft: Draft) -> dict[str, Any]:
         "links": list(_links(network, plan)),
         "sliders": list(_sliders(network)),
         "warnings": list(warnings(plan)) if plan else [],
-        "fingerprint": _fingerprint(draft, data),
+        "files": files,
+        "fingerprint": _fingerprint(draft, data, files),
     }
+
+
+def _data_files(data: dict[str, Any]) -> list[str]:
+    parameters = data.get("parameters")
+    return data_files(data | {"parameters": parameters if isinstance(parameters, dict) else {}})
 
 
 def _ordered(data: Any) -> Any:
@@ -101,13 +109,14 @@ def _ordered(data: Any) -> Any:
     return [_ordered(item) for item in data] if isinstance(data, list) else data
 
 
-def _fingerprint(draft: Draft, data: dict[str, Any]) -> str:
+def _fingerprint(draft: Draft, data: dict[str, Any], files: dict[str, str | None]) -> str:
     """Equal for two texts that differ only in comments, spacing or where the nodes are drawn."""
     data = unshared(data)
     for node in (at(data, path) for section in NODE_SECTIONS for path in inside(data, (section,))):
         if isinstance(node, dict):
             node.pop("position", None)
-    return hashlib.sha256(json.dumps([draft.path.rpartition("/")[0], data]).encode()).hexdigest()
+    folder = draft.path.rpartition("/")[0]
+    return hashlib.sha256(json.dumps([folder, data, files]).encode()).hexdigest()
 
 
 def _node(node: Node, plan: Plan | None) -> dict[str, Any]:

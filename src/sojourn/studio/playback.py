@@ -18,6 +18,7 @@ from sojourn.studio.outline import problem
 
 EVENTS_AT_ONCE = 500
 MOST_OPEN = 8
+MOST_DRAWN = 8  # servers, one by one
 MOST_SENTENCES = 8
 TURNED_AWAY = ("drop", "balk", "abandon", "timeout", "displace")
 
@@ -105,6 +106,11 @@ class Playback:
         present = max(live.servers, occupied)
         if any(isinstance(team.count, LevelRule) for team in station.teams):
             most = present  # a rule has no full strength for the rest to be off duty from
+        if most <= MOST_DRAWN:
+            state["servers"] = [
+                {"name": own if copy == name else f"{own} {copy[len(name) :]}", "state": doing}
+                for copy, own, doing in live._each_server()
+            ]
         return state | {"away": away, "idle": present - occupied, "off": max(most - present, 0)}
 
 

@@ -24,7 +24,7 @@ KINDS: dict[str, str] = {
     name: key.kind.declares for name, (_, key) in declared(Network).items() if key.kind.declares
 }
 NODE_SECTIONS = tuple(name for name, kind in KINDS.items() if kind == "node")
-TITLES = "name", "label", "unit", "time_unit", "scenarios", "words"
+TITLES = "name", "label", "unit", "time_unit", "scenarios", "job_word", "server_word"
 
 
 class Thing(NamedTuple):

@@ -5,7 +5,8 @@ from __future__ import annotations
 import hashlib
 import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from itertools import combinations, islice
 from pathlib import Path, PurePosixPath
@@ -137,6 +138,15 @@ class Workspace:
         path = self.locate(name)
         with self._saving:
             return _version(read_bytes(path, limits.MODEL_BYTES)) if path.exists() else None
+
+    def stamps(self, model: str, names: Iterable[str]) -> dict[str, str | None]:
+        """For each of a model's data files, what changes when it does. None if it is not there."""
+        found: dict[str, str | None] = dict.fromkeys(names)
+        for name in found:
+            with suppress(InputError, OSError, ValueError):
+                status = confined(self.root, self.folder_of(model), name).stat()
+                found[name] = f"{status.st_size} {status.st_mtime_ns}"
+        return found
 
     def save(self, draft: Draft) -> str:
         """Writes the draft, unless that would replace what it didn't come from.

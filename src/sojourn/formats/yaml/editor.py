@@ -60,9 +60,9 @@ class Document:
         self.moves: list[Move] = []
         self.remarks: list[str] = []  # on changes that go beyond what was asked for
 
-    def now_at(self, path: KeyPath) -> KeyPath | None:
-        """Where the value that was first at this path now is, if it is still there."""
-        for (*group, key), to in self.moves:
+    def now_at(self, path: KeyPath, since: int = 0) -> KeyPath | None:
+        """Where the value now is that was at this path after `since` moves, if it is left."""
+        for (*group, key), to in self.moves[since:]:
             depth = len(group)
             if list(path[:depth]) != group or len(path) == depth:
                 continue
@@ -86,7 +86,7 @@ class Document:
         if isinstance(holder, list) and key not in range(len(holder)):
             raise InputError(BY_HAND)  # a list stands where the forms expect a group of keys
         is_new = isinstance(holder, dict) and key not in holder
-        holder[key] = unshared(value)  # type: ignore[index]
+        holder[key] = _in_place_of(at(holder, (key,)), unshared(value))  # type: ignore[index]
         # A new section goes where files usually have it, and a node's position stays its last key.
         if is_new and len(path) == 1 and key in _SECTIONS:
             _move_before(self.data, key, _SECTIONS[_SECTIONS.index(key) + 1 :])
@@ -110,8 +110,7 @@ class Document:
         if not isinstance(holder, dict):
             raise InputError(BY_HAND, path)
         old = next(key for key in holder if key == path[-1])
-        new = RenamedKey(name)
-        new.was = old.was if isinstance(old, RenamedKey) else old
+        new = _renamed(old, name)
         _refill(holder, [(new if key is old else key, value) for key, value in holder.items()])
         self.moves.append(Move(path, name))
 
@@ -126,6 +125,25 @@ class Document:
             if (parse_yaml(text)[0] or {}) == self.data:
                 return text
         raise InputError(BY_HAND)
+
+
+def _in_place_of(old: Any, new: Any) -> Any:
+    """Keys that stay keep their comments, and so does one that takes another's place."""
+    if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        return list(map(_in_place_of, old, new))
+    if not (isinstance(old, dict) and isinstance(new, dict)):
+        return new
+    own = {key: key for key in old}  # which may have been renamed
+    for before, key in zip(old, new, strict=False):
+        if len(old) == len(new) and before not in new and key not in old:
+            own[key] = _renamed(before, key)
+    return {own.get(key, key): _in_place_of(old.get(key), value) for key, value in new.items()}
+
+
+def _renamed(old: str, name: str) -> RenamedKey:
+    new = RenamedKey(name)
+    new.was = old.was if isinstance(old, RenamedKey) else old
+    return new
 
 
 def _refill(group: dict[Any, Any], pairs: list[tuple[Any, Any]]) -> None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from typing import Any
 
 from ruamel.yaml import YAML
@@ -20,6 +19,7 @@ from ruamel.yaml.reader import ReaderError
 
 from sojourn import limits
 from sojourn.errors import InputError, KeyPath, shorten
+from sojourn.formats.yaml.mistakes import mistake
 from sojourn.io.text import decoded
 from sojourn.model.expressions.commas import require_clear_commas
 
@@ -139,7 +139,10 @@ class _Builder:
                 )
                 raise InputError(cause, path, line=_line(event))
             self.lines[*path, key] = _line(event)
-            value = self.value(next(self.events), (*path, key))
+            value = self.value(following := next(self.events), (*path, key))
+            if isinstance(value, str) and isinstance(following, ScalarEvent):
+                # Such as a half-typed key, which reads as the value of the group above it.
+                self.lines[*path, key] = _line(following)
             merged = value if isinstance(value, list) else [value]
             if key == "<<" and all(isinstance(each, dict) for each in merged):
                 bases += merged
@@ -184,27 +187,6 @@ def parse_yaml(content: bytes | str) -> tuple[Any, dict[KeyPath, int]]:
             f"it is not plain text, at character {error.position + 1}. {cure}"
         ) from None
     except MarkedYAMLError as error:
-        is_unclosed = "flow" in (error.context or "") or "simple key" in (error.context or "")
-        mark = (error.context_mark if is_unclosed else None) or error.problem_mark
-        problem = " ".join(filter(None, [error.context, error.problem]))
-        raise InputError(
-            f"this is not valid YAML ({problem}). {_cure(problem, source)}",
-            line=mark and mark.line + 1,
-        ) from None
+        raise mistake(error, source) from None
     except (YAMLError, AssertionError, OverflowError, ValueError) as error:
         raise InputError(f"this is not valid YAML ({shorten(str(error))}).") from None
-
-
-def _cure(problem: str, source: str) -> str:
-    if "\N{NO-BREAK SPACE}" in source:
-        return (
-            "The file holds no-break spaces, as text copied from a web page may. "
-            "Retype them as plain spaces."
-        )
-    if "'`'" in problem:
-        return "Remove the ``` lines around the model."
-    if re.search(r"'\\t'|tab", problem):
-        return "Indent with spaces, not tabs."
-    if "flow" in problem:
-        return "Check that each { and [ is closed, and quote any expression inside them."
-    return "Check the indentation, and that each key has a colon and a space after it."

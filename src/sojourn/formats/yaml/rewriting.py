@@ -11,6 +11,7 @@ from sojourn.formats.yaml.positions import Member, Written, column, locate
 from sojourn.formats.yaml.writing import after_colon, on_one_line
 
 _COMMENT = re.compile(r"[^#\n]*?( +#.*)")
+_MOST_COMPARED = 400  # pairs of a list's items
 
 
 class RenamedKey(str):
@@ -89,15 +90,15 @@ class _Rewriter:
         return sorted(own, key=lambda each: each.entry.start if each.entry else old.end)
 
     def items(self, old: Written, values: list[Any]) -> list[_Wanted]:
-        """Each item is paired with its equal, or else with the one that stood in its place."""
+        """Each item is paired with its equal, or else with the most like it that stood there."""
         before = [self.outline(entry.value) for entry in old.entries]
         matcher = difflib.SequenceMatcher(None, before, [_outline(value) for value in values])
         wanted: list[_Wanted] = []
         for _, start, end, first, last in matcher.get_opcodes():
-            are_paired = end - start == last - first
-            entries = old.entries[start:end] if are_paired else [None] * (last - first)
-            pairs = zip(entries, values[first:last], strict=True)
-            wanted += [_Wanted(entry, None, value) for entry, value in pairs]
+            partners = _partners(before[start:end], [_outline(own) for own in values[first:last]])
+            for partner, value in zip(partners, values[first:last], strict=True):
+                entry = None if partner is None else old.entries[start + partner]
+                wanted.append(_Wanted(entry, None, value))
         return wanted
 
     def outline(self, old: Written) -> object:
@@ -156,6 +157,9 @@ class _Rewriter:
             first, *lines = self.afresh(key, value, indent).split("\n")
             # A comment beside the key stays there, whatever kind of value comes or goes.
             beside = _COMMENT.match(between) if old.start < old.end else None
+            for own in old.entries:  # as does that of the one entry that a group shrinks to
+                if not beside and "#" not in rest and (own.key or own.value).text == value:
+                    beside = _COMMENT.match(self.source, own.value.end)
             text = label + ("-" if key is None else ":") + first + (beside[1] if beside else "")
             text = "\n".join([text + rest, *lines])
         return _realigned(text, self.source[entry.start : entry.end])
@@ -169,20 +173,66 @@ class _Rewriter:
             for entry, end in zip(old.entries, ends, strict=True)
         }
         text = self.source[old.start : old.entries[0].start]
+        if any("#" in gap for gap in (text, *after.values())):
+            return self.commented(old, wanted, text, after) + self.source[close : old.end]
         for place, (entry, key, value) in enumerate(wanted, 1):
             gap = after[entry.start] if entry else ""
             if place < len(wanted) and not gap.lstrip().startswith(","):
-                gap = "," + (gap if "#" in gap else " ")
-            elif place == len(wanted) and entry is not old.entries[-1] and "#" not in gap:
+                gap = ", "
+            elif place == len(wanted) and entry is not old.entries[-1]:
                 gap = ""
-            text += self.in_brackets(entry, key, value) + gap
+            text += _spaced(self.in_brackets(entry, key, value), gap)
         return f"{{{text}}}" if is_bare and wanted[1:] else text + self.source[close : old.end]
+
+    def commented(
+        self, old: Written, wanted: list[_Wanted], opening: str, after: dict[int, str]
+    ) -> str:
+        """Between brackets, each entry keeps the comment beside it and those above it."""
+        gaps = [re.split(r"(?=\n)", gap, maxsplit=1) for gap in (opening, *after.values())]
+        beside = dict(zip(after, (gap[0] for gap in gaps[1:]), strict=True))
+        *leads, closing = ("".join(gap[1:]) for gap in gaps)
+        above = dict(zip(after, (re.sub(r"(?m)^( *),", r"\1 ", own) for own in leads), strict=True))
+        new_line = "\n" + " " * column(self.source, old.entries[0].start)
+        text = gaps[0][0]
+        is_in_comment = "#" in text
+        for place, (entry, key, value) in enumerate(wanted, 1):
+            lead, rest = (above[entry.start], beside[entry.start]) if entry else (new_line, "")
+            if place < len(wanted) and not rest.lstrip().startswith(","):
+                rest = "," + rest
+            own = self.in_brackets(entry, key, value)
+            text += (lead or new_line * is_in_comment) + _spaced(own, rest)
+            is_in_comment = "#" in rest
+        return text + (closing or new_line * is_in_comment)
 
     def in_brackets(self, entry: Member | None, key: str | None, value: Any) -> str:
         label, after = self.label(entry, key) if entry else (on_one_line(key), 0)
         if entry and (kept := self.kept(entry.value, value)) is not None:
             return label + self.source[after : entry.value.start] + kept
         return on_one_line(value) if key is None else f"{label}: {on_one_line(value)}"
+
+
+def _spaced(entry: str, gap: str) -> str:
+    """Between brackets, the colon of a key that has no value needs a space after it."""
+    return entry + " " * (entry.endswith(":") and not gap.startswith(" ")) + gap
+
+
+def _partners(before: list[object], after: list[object]) -> list[int | None]:
+    """For each new item of a stretch, the place of the old one that it takes over, if any."""
+    partners: list[int | None] = [None] * len(after)
+    if len(before) == len(after):
+        return list(range(len(after)))
+    if len(before) * len(after) > _MOST_COMPARED:
+        return partners
+    groups = [[own for own in enumerate(side) if isinstance(own[1], tuple)] for side in (before, after)]
+    likenesses = sorted(
+        (-difflib.SequenceMatcher(None, str(one), str(other)).ratio(), old, new)
+        for old, one in groups[0]
+        for new, other in groups[1]
+    )
+    for _, old, new in likenesses:
+        if partners[new] is None and old not in partners:
+            partners[new] = old
+    return partners
 
 
 def _same(one: Any, other: Any) -> bool:

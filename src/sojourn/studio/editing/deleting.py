@@ -11,7 +11,7 @@ from sojourn.model.key_groups import Branch
 from sojourn.model.keys import EXIT, LOST
 from sojourn.model.network import Network
 from sojourn.studio.editing.expressions import expressions_without, readers, renamed_figure
-from sojourn.studio.editing.scenarios import carry_over, readdress, settings
+from sojourn.studio.editing.scenarios import Setting, carry_over, drop, readdress, settings
 from sojourn.studio.editing.shares import give_share, spread_share
 from sojourn.studio.references import (
     Thing,
@@ -31,20 +31,21 @@ def delete(document: Document, path: KeyPath) -> None:
 
     What can't be done without, such as a parameter that a key still reads, is refused.
     """
-    thing, found = thing_at(path), settings(document.data)
+    thing, found, since = thing_at(path), settings(document.data), len(document.moves)
     _remove(document, path)
     if thing is not None and not declarations_of(document.data, thing):
         document.moves.append(Move(path, None))
         _forget(document, thing)
-        carry_over(document, found, lambda model: _forget_in_setting(model, thing))
-        found = [own for own in found if own.place in inside(document.data, own.place[:-1])]
-    for place, old, _ in found:  # those that set a part of what has gone, or a later item
-        new = document.now_at(old)
-        if new is None:
-            document.remove(place)
-            document.remarks.append(f"The scenario {place[1]} no longer sets {place[-1]}.")
+        carry_over(document, _still_there(document, found), lambda own: _forget_in_setting(own, thing))
+    for place, old, _ in _still_there(document, found):  # some set a part of what has gone
+        if (new := document.now_at(old, since)) is None:
+            drop(document, place)
         else:
             readdress(document, place, old, new)
+
+
+def _still_there(document: Document, found: list[Setting]) -> list[Setting]:
+    return [own for own in found if own.place in inside(document.data, own.place[:-1])]
 
 
 def _forget_in_setting(model: Document, thing: Thing) -> None:
@@ -61,6 +62,8 @@ def _forget(document: Document, thing: Thing) -> None:
             document.put(path, _end_of(path))
         elif not mention.is_key and path[-1] == "at":  # a step or a measure is nothing without it
             _remove_dependent(document, path[:-1])
+        elif path[2:5:2] == ("servers", "classes") and len(inside(data, path[:5])) < 2:
+            _remove_dependent(document, path[:4])  # with no classes, it would serve them all
         else:
             _remove(document, path)
     for path in figures(data):
@@ -73,10 +76,10 @@ def _forget(document: Document, thing: Thing) -> None:
     if thing.kind in ("node", "class"):
         for path, text in expressions_without(data, thing):
             document.put(path, text)
-            document.remarks.append(f"{_place(path)} read {thing.name}, and is now: {text}")
+            document.remarks.append(f"{place_in_words(path)} read {thing.name}, and is now: {text}")
     elif users := _users(data, thing):
         raise InputError(
-            f"'{shorten(thing.name)}' is still used by {_place(users[0])}. Change that first."
+            f"'{shorten(thing.name)}' is still used by {place_in_words(users[0])}. Change that first."
         )
 
 
@@ -86,14 +89,15 @@ def _users(data: Any, thing: Thing) -> list[KeyPath]:
 
 
 def _remove_dependent(document: Document, path: KeyPath) -> None:
-    remove_with_empty_holders(document, path)
     if thing := thing_at(path):
-        document.moves.append(Move(path, None))
-        document.remarks.append(f"The measure {thing.name} has been deleted too.")
-        _forget(document, thing)
+        document.remarks.append(f"The {thing.kind} {thing.name} depended on it, and was deleted too.")
+        delete(document, path)
+    else:
+        remove_with_empty_holders(document, path)
 
 
-def _place(path: KeyPath) -> str:
+def place_in_words(path: KeyPath) -> str:
+    """As the page names a key, such as Desk › to › 2 › if."""
     parts = path[1:] if isinstance(path[1], str) and path[0] != "run" else path
     return " › ".join(str(part + 1) if isinstance(part, int) else part for part in parts)
 

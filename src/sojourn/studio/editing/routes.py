@@ -9,8 +9,10 @@ from pydantic import BaseModel
 
 from sojourn.formats.examples import example_text
 from sojourn.formats.yaml.editor import Document
+from sojourn.model.planning.validation import validate
+from sojourn.studio.editing.mending import mended
 from sojourn.studio.editing.merging import merged
-from sojourn.studio.edits import Edit
+from sojourn.studio.edits import Delete, Edit
 from sojourn.studio.outline import outline
 from sojourn.studio.references import NODE_SECTIONS, inside
 from sojourn.studio.workspace import Draft, Workspace
@@ -21,7 +23,9 @@ class _File(BaseModel):
 
 
 class _OpenFile(BaseModel):
-    name: str | None = None
+    path: str
+    is_saved: bool = False
+    files: list[str] = []  # that it reads
 
 
 class _Editing(Draft):
@@ -57,8 +61,11 @@ def editing_routes(workspace: Workspace) -> Blueprint:
 
     @routes.post("/api/version")
     def version() -> dict[str, Any]:
-        name = _OpenFile.model_validate(request.json).name
-        return {"version": name and workspace.version(name)}
+        own = _OpenFile.model_validate(request.json)
+        return {
+            "version": workspace.version(own.path) if own.is_saved else None,
+            "files": workspace.stamps(own.path, own.files),
+        }
 
     @routes.post("/api/save")
     def save() -> dict[str, Any]:
@@ -68,12 +75,17 @@ def editing_routes(workspace: Workspace) -> Blueprint:
     def show() -> dict[str, Any]:
         return outline(workspace, Draft.model_validate(request.json))
 
+    def check(draft: Draft, text: str) -> None:
+        validate(workspace.network(Draft(text=text, path=draft.path)))
+
     @routes.post("/api/edit")
     def edit() -> dict[str, Any]:
         draft = _Editing.model_validate(request.json)
         document = Document(draft.text)
         before = set(_node_names(document))
         draft.edit.apply(document)
+        if isinstance(draft.edit, Delete) and draft.edit.is_of_station_or_class:
+            document = mended(draft.text, document, lambda text: check(draft, text))
         draft.text = document.text()
         return outline(workspace, draft) | {
             "moves": [move._asdict() for move in document.moves],

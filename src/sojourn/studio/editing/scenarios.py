@@ -42,11 +42,16 @@ def carry_over(document: Document, found: list[Setting], change: Callable[[Docum
         change(model)
         target = model.now_at(old)
         if target is None or target not in inside(model.data, target[:-1]):
-            document.remove(place)
-            document.remarks.append(f"The scenario {place[1]} no longer sets {place[-1]}.")
+            drop(document, place)
             continue
         at(document.data, place[:-1])[place[-1]] = at(model.data, target)
         readdress(document, place, old, target)
+
+
+def drop(document: Document, place: KeyPath) -> None:
+    """Removes a setting, and says so."""
+    document.remove(place)
+    document.remarks.append(f"The scenario {place[1]} no longer sets {place[-1]}.")
 
 
 def readdress(document: Document, place: KeyPath, old: KeyPath, new: KeyPath) -> None:

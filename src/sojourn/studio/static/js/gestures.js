@@ -13,7 +13,7 @@ const SLOP = 4; // pixels that a click may wander
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 const canvas = byId("canvas");
-const nameOf = (event) => event.target.closest(".node")?.dataset.name;
+const nameOf = (event) => event.target.closest("[data-name]")?.dataset.name;
 
 onMove((now) => {
   const moved = [...gesture.moved].map(([name, at]) => [now.name("node", name), at]);

@@ -11,7 +11,8 @@ const MARKS = { blocked: "M-2 -3v6M2 -3v6", away: "M-3 -3l6 6M3 -3l-6 6" };
 const MOST_SERVERS = 8;
 const MOST_DOTS = 9;
 const MOST_TOKENS = 60;
-const STEP = 15;
+const WIDEST = 64; // of the room for one server
+const LETTER = 6.2;
 
 const server = (kind, x, y) =>
   svg("g", { class: `server ${kind}`, transform: `translate(${x} ${y})` },
@@ -20,13 +21,33 @@ const server = (kind, x, y) =>
 show(byId("legend"), Object.entries(STATES).map(([kind, label]) =>
   h("span", {}, svg("svg", { viewBox: "-7 -7 14 14", width: 14, height: 14, "aria-hidden": "true" }, server(kind, 0, 0)), label)));
 
-// A few servers are drawn one by one. Many are counted by state.
+// A name that is too long keeps its number, as in "Jun 2" or "J2".
+function shortName(name, room) {
+  const most = Math.floor(room / LETTER);
+  const [, stem, number] = name.match(/^(.*?) ?(#?\d*)$/s);
+  if ([...name].length <= most) return name;
+  const digits = number.replace("#", "");
+  return [...stem].slice(0, Math.max(most - digits.length, 1)).join("") + digits;
+}
+
+// A server keeps its square, under which stands the name that the trace gives it.
+function named(each) {
+  const room = Math.min((WIDTH - 8) / each.length, WIDEST);
+  return each.map(({ name, state }, index) => {
+    const x = (index - (each.length - 1) / 2) * room;
+    return svg("g", { "data-server": name },
+      svg("title", {}, `${name}: ${STATES[state]}`),
+      server(state, x, 4),
+      svg("text", { class: "server-name", x, y: 22 }, shortName(name, room)));
+  });
+}
+
+// A few servers are drawn one by one. Many, and those that jobs share, are counted by state.
 function servers(state) {
-  const counts = Object.keys(STATES).map((kind) => [kind, state[kind]]).filter(([, count]) => count > 0);
-  if (counts.every(([, count]) => Number.isInteger(count)) && counts.reduce((sum, [, count]) => sum + count, 0) <= MOST_SERVERS) {
-    const each = counts.flatMap(([kind, count]) => Array(count).fill(kind));
-    return each.map((kind, index) => server(kind, (index - (each.length - 1) / 2) * STEP, 10));
-  }
+  if (state.servers?.length && state.servers.length <= MOST_SERVERS) return named(state.servers);
+  const counts = Object.keys(STATES)
+    .map((kind) => [kind, state[kind]])
+    .filter(([, count]) => count > 0);
   const columns = Math.min(counts.length, 3);
   return counts.map(([kind, count], index) => {
     const [x, y] = [((index % 3) - columns / 2) * 42 + 9, counts.length > 3 ? 3 + 16 * Math.floor(index / 3) : 10];

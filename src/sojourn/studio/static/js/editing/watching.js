@@ -1,8 +1,8 @@
-// Notices when the open file is changed from outside, and when the server stops.
+// Notices when the open file or its data are changed from outside, and when the server stops.
 
 import { buttonRow, dialog } from "../dialog.js";
 import { h } from "../dom.js";
-import { isUnsaved, notify, state, subscribe } from "../store.js";
+import { inTurn, isUnsaved, notify, read, state, subscribe } from "../store.js";
 import { notice } from "./notices.js";
 import { askPatiently, changesInLine } from "./queue.js";
 import { download, isSaving, save } from "./saving.js";
@@ -21,13 +21,17 @@ export function outsideChange() {
 }
 
 async function look() {
-  const [own, opened, name] = [state.version, state.opened, state.version && state.path];
+  const { version: own, opened, path, answer: drawn } = state;
   const isWanted = () => own === state.version && opened === state.opened;
-  const answer = await askPatiently("version", { name }, isWanted).catch(() => null);
-  if (!answer || isSaving()) return;
-  const before = outsideChange() && seen.version;
-  seen = { version: answer.version, own, opened };
-  if (before !== (outsideChange() && seen.version) || outsideChange() !== shown) notify();
+  const question = { path, is_saved: own !== null, files: Object.keys(drawn?.files ?? {}) };
+  const found = await askPatiently("version", question, isWanted).catch(() => null);
+  if (!found || isSaving()) return;
+  const isNews = found.version !== seen.version;
+  seen = { version: found.version, own, opened };
+  if (isNews || outsideChange() !== shown) notify();
+  // A model whose data have changed is another model, so its figures are out of date.
+  const hasNewData = question.files.some((name) => found.files[name] !== drawn.files[name]);
+  if (hasNewData && drawn === state.answer) await inTurn(read);
 }
 
 async function askForAddress() {
