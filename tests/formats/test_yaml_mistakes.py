@@ -7,7 +7,8 @@ from sojourn.formats.examples import example_text
 from support import command, model
 
 LINES = (
-    example_text("branch") + '  clock: "08:00"\nmeasures:\n  full: {over_time: 1, label: \'Full\'}\n'
+    example_text("branch")
+    + "  clock: \"08:00\"\nmeasures:\n  full: {over_time: 1, label: 'Full'}\n"
 ).splitlines()
 
 

@@ -186,7 +186,7 @@ def test_the_playback_shows_blocking_shifts_and_losses():
         "blocked": 1,
         "idle": 1,
         "off": 0,
-        "servers": [{"name": "A", "state": "blocked"}, {"name": "B", "state": "idle"}],
+        "servers": [{"name": "A", "state": "idle"}, {"name": "B", "state": "blocked"}],
     }
     assert (states_after(frames)["A"]["idle"], states_after(frames)["A"]["off"]) == (1, 1)
     moves = Counter(move for frame in frames for move in frame["moves"])

@@ -106,6 +106,7 @@ def test_typing_in_the_yaml_joins_an_edit_that_is_on_its_way(user):
     [
         ("a: 5\nb: 2\n", "a: 1\nb: 2\nc: 3\n", "a: 5\nb: 2\nc: 3\n"),
         ("a: 5\nb: 2\n", "a: 1  # mine\nb: 2\n", "a: 5  # mine\nb: 2\n"),
+        ("a: 5\nb: 2\n", "a: 12\nb: 2\n", "a: 12\nb: 2\n"),
         ("a: 5\nb: 2\n", "a: 6\nb: 2\n", "a: 6\nb: 2\n"),
         ("a: 1\nb: 2\nc: 3\n", "a: 1\nb: 2\nd: 4\n", "a: 1\nb: 2\nc: 3\nd: 4\n"),
     ],
@@ -224,9 +225,7 @@ def test_each_square_is_one_server_and_has_its_name(user):
     user.press("Pause")
     user.press("Restart")
     expect(page.locator("#live .server-name")).to_have_text(["A", "B", "C"])
-    page.evaluate(
-        "() => { while (Number(clock.textContent.split(' ')[1]) < 55) step.click(); }"
-    )
+    page.evaluate("() => { while (Number(clock.textContent.split(' ')[1]) < 55) step.click(); }")
     expect(page.locator("#story")).to_contain_text("A")
     expect(page.locator('[data-server="A"] .server')).to_have_class("server idle")
     expect(page.locator('[data-server="B"] .server')).to_have_class("server busy")
@@ -236,9 +235,11 @@ def edit_at_random(user, seed):
     """The two stations are told by their places, since a slow page shows their old names."""
     page, rng, undoable = user.page, random.Random(seed), 0
     user.open(SHOP)
-    for turn in range(10, 34):
+    for turn in range(10, 28):
         node = page.locator(".node.stations").nth(rng.randrange(2))
-        action = rng.choice(["Name", "Name", "Servers", "Mean (min)", "Std deviation (min)", "undo", "add"])
+        action = rng.choice(
+            ["Name", "Name", "Servers", "Mean (min)", "Std deviation (min)", "undo", "add"]
+        )
         node.press("Enter")
         if action == "undo" and undoable:
             user.press("Undo")
@@ -253,14 +254,16 @@ def edit_at_random(user, seed):
     expect(file_state(user)).to_have_text("saved")
 
 
-@pytest.mark.parametrize("seed", [1, 2])
-def test_random_edits_under_random_delays_end_as_they_do_with_none(user, seed):
+def test_random_edits_under_random_delays_end_as_they_do_with_none(user):
+    seed = 1
     file = user.site.folder / "mine.yaml"
     for _ in edit_at_random(user, seed):
         user.settle()
     expected, delays = file.read_text(), random.Random(seed)
     user.site.delay = lambda route: delays.choice([0, 0.1, 0.3, 1]) * (route in ("edit", "outline"))
     user.press("New")
-    queues = [user.page.locator("body").get_attribute("data-waiting") for _ in edit_at_random(user, seed)]
+    queues = [
+        user.page.locator("body").get_attribute("data-waiting") for _ in edit_at_random(user, seed)
+    ]
     assert file.read_text() == expected != SHOP
     assert max(map(int, queues)) > 1

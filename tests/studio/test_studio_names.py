@@ -82,7 +82,8 @@ def require_valid(text):
 @pytest.mark.parametrize("path", NAMES, ids=lambda path: path[-1])
 def test_a_new_name_reaches_everywhere_and_nothing_else_changes(path):
     text = edit(NAMED, "rename", path=path, name="fresh")
-    assert text == re.sub(rf"\b{path[-1]}\b", "fresh", NAMED)
+    assert data(text) == data(re.sub(rf"\b{path[-1]}\b", "fresh", NAMED))
+    assert comments(text) == comments(NAMED)
     require_valid(text)
 
 
@@ -94,14 +95,16 @@ def test_a_name_with_a_space_and_a_dot_still_works_in_scenarios():
 def test_words_that_only_look_like_a_parameter_are_left(word):
     text = (
         "time_unit: min\njob_word: customer\nparameters: {NAME: 2}\nstations:\n"
-        "  A: {service: exponential(mean=NAME), when_full: drop, discipline: fifo, patience: 5 min}\n"
+        "  A: {service: exponential(mean=NAME),\n"
+        "    when_full: drop, discipline: fifo, patience: 5 min}\n"
     )
     renamed = edit(text.replace("NAME", word), "rename", path=["parameters", word], name="x")
     assert renamed == text.replace("NAME", "x")
 
 
 @pytest.mark.parametrize(
-    ("name", "words"), [("hour", "already uses"), ("two words", "letters, digits"), ("if", "letters")]
+    ("name", "words"),
+    [("hour", "already uses"), ("two words", "letters, digits"), ("if", "letters")],
 )
 def test_a_name_that_would_change_a_formula_is_refused(name, words):
     with pytest.raises(InputError, match=words):
@@ -111,7 +114,9 @@ def test_a_name_that_would_change_a_formula_is_refused(name, words):
 def deleted(site, text, *path):
     answer = site.ask("edit", text=text, edit={"do": "delete", "path": path})
     assert answer["problem"] is None, path
-    require_valid(answer["text"])
+    network = model(answer["text"])
+    for changes in network.scenarios.values():
+        changed(network, changes, must_matter=False)
     return answer
 
 
@@ -173,7 +178,7 @@ def test_what_else_a_deletion_changes_is_said(site):
     for words in ("server Ann", "measure worst", "no longer sets vip.priority", "max(pods, 0)"):
         assert any(words in remark for remark in answer["remarks"])
     answer = deleted(site, OPERATED, "stations", "Bench")
-    assert "Ship › release depended on it, and was deleted too." in answer["remarks"]
+    assert "Ship › release had to go too." in answer["remarks"]
 
 
 def test_a_scenario_follows_a_list_that_has_lost_an_item(site):
@@ -182,7 +187,9 @@ def test_a_scenario_follows_a_list_that_has_lost_an_item(site):
     assert [key for key in after["scenarios"]["other"] if "controls" in key] == ["controls.1.delay"]
 
 
-@pytest.mark.parametrize("path", [["parameters", "pace"], ["variables", "pods"], ["pools", "Nurses"]])
+@pytest.mark.parametrize(
+    "path", [["parameters", "pace"], ["variables", "pods"], ["pools", "Nurses"]]
+)
 def test_what_a_formula_still_reads_is_not_deleted(path):
     with pytest.raises(InputError, match="is still used by"):
         edit(NAMED, "delete", path=path)
@@ -241,7 +248,7 @@ def test_several_edits_are_made_together_or_not_at_all(site):
 
 
 def test_a_changed_data_file_makes_it_another_model(site):
-    text = 'sources: {In: {times: "sequence(file=\'a.csv\')"}}'
+    text = "sources: {In: {times: \"sequence(file='a.csv')\"}}"
     prints = set()
     for content in ("t\n1\n", "t\n1\n2\n"):
         (site.folder / "a.csv").write_text(content)

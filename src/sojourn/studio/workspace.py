@@ -98,9 +98,9 @@ class Workspace:
             network.run.seed = seed
         return network
 
-    def listing(self) -> dict[str, Any]:
+    def listing(self, suffixes: tuple[str, ...] = OPENED_SUFFIXES) -> dict[str, Any]:
         """The first of the files that could be opened, and whether there are more."""
-        walk = self._walk()
+        walk = self._walk(suffixes)
         folders = islice(walk, MOST_FOLDERS)
         names = list(islice((name for folder in folders for name in folder), MOST_LISTED + 1))
         return {
@@ -108,16 +108,14 @@ class Workspace:
             "more": len(names) > MOST_LISTED or next(walk, None) is not None,
         }
 
-    def _walk(self) -> Iterator[list[str]]:
+    def _walk(self, suffixes: tuple[str, ...]) -> Iterator[list[str]]:
         for folder, inner, files in os.walk(self.root):
             inner[:] = sorted(
                 name for name in inner if not name.startswith((".", "__", "node_modules"))
             )
             place = Path(folder).relative_to(self.root)
             models = (
-                name
-                for name in sorted(files)
-                if name.lower().endswith(OPENED_SUFFIXES) and name[0] != "."
+                name for name in sorted(files) if name.lower().endswith(suffixes) and name[0] != "."
             )
             yield [(place / name).as_posix() for name in models]
 

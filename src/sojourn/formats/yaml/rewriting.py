@@ -223,7 +223,9 @@ def _partners(before: list[object], after: list[object]) -> list[int | None]:
         return list(range(len(after)))
     if len(before) * len(after) > _MOST_COMPARED:
         return partners
-    groups = [[own for own in enumerate(side) if isinstance(own[1], tuple)] for side in (before, after)]
+    groups = [
+        [own for own in enumerate(side) if isinstance(own[1], tuple)] for side in (before, after)
+    ]
     likenesses = sorted(
         (-difflib.SequenceMatcher(None, str(one), str(other)).ratio(), old, new)
         for old, one in groups[0]

@@ -36,7 +36,9 @@ def delete(document: Document, path: KeyPath) -> None:
     if thing is not None and not declarations_of(document.data, thing):
         document.moves.append(Move(path, None))
         _forget(document, thing)
-        carry_over(document, _still_there(document, found), lambda own: _forget_in_setting(own, thing))
+        carry_over(
+            document, _still_there(document, found), lambda own: _forget_in_setting(own, thing)
+        )
     for place, old, _ in _still_there(document, found):  # some set a part of what has gone
         if (new := document.now_at(old, since)) is None:
             drop(document, place)
@@ -90,7 +92,9 @@ def _users(data: Any, thing: Thing) -> list[KeyPath]:
 
 def _remove_dependent(document: Document, path: KeyPath) -> None:
     if thing := thing_at(path):
-        document.remarks.append(f"The {thing.kind} {thing.name} depended on it, and was deleted too.")
+        document.remarks.append(
+            f"The {thing.kind} {thing.name} had to go too."
+        )
         delete(document, path)
     else:
         remove_with_empty_holders(document, path)

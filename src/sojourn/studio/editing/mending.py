@@ -41,7 +41,7 @@ def _without(first: list[KeyPath], document: Document, check: Check) -> Document
     for _ in range(MOST_DROPPED):
         for path in doomed:
             delete(trial, path)
-            trial.remarks.append(f"{place_in_words(path)} depended on it, and was deleted too.")
+            trial.remarks.append(f"{place_in_words(path)} had to go too.")
         fault = _fault(trial.text(), check)
         if fault is None:
             return trial

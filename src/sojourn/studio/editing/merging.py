@@ -16,16 +16,26 @@ def merged(base: str, earlier: str, later: str, depth: int = 0) -> str:
     if later == base:
         return earlier
     if depth == len(_PIECES):
-        return later if base else earlier + later
+        return _side_by_side(base, earlier, later)
     common, first, second = (_PIECES[depth].findall(text) for text in (base, earlier, later))
     in_first, in_second = _kept(common, first), _kept(common, second)
     shared = [(own, in_first[own], in_second[own]) for own in in_first if own in in_second]
     text, i, j, k = "", 0, 0, 0
     for x, y, z in [*shared, (len(common), len(first), len(second))]:
-        stretches = map("".join, (common[i:x], first[j:y], second[k:z]))
-        text += merged(*stretches, depth=depth + 1) + "".join(common[x : x + 1])  # type: ignore[misc]
+        old, one, other = map("".join, (common[i:x], first[j:y], second[k:z]))
+        text += merged(old, one, other, depth + 1) + "".join(common[x : x + 1])
         i, j, k = x + 1, y + 1, z + 1
     return text
+
+
+def _side_by_side(base: str, earlier: str, later: str) -> str:
+    """Words that were only added beside the other's change don't undo it."""
+    old, first, second = map(_PIECES[-1].findall, (base, earlier, later))
+    if second[: len(old)] == old:
+        return earlier + later[len(base) :]
+    if second[-len(old) :] == old:
+        return later[: -len(base)] + earlier
+    return later + earlier[len(base) :] if first[: len(old)] == old else later
 
 
 def _kept(before: list[str], after: list[str]) -> dict[int, int]:

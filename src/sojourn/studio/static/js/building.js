@@ -6,13 +6,15 @@ import { exampleTitle, openExample } from "./files.js";
 import { declared, edit, fromNow, isEditable, nodeNamed, nodes, select } from "./store.js";
 import { state, subscribe } from "./store.js";
 import { refit, reveal } from "./viewport.js";
+import { showView } from "./views.js";
 
-let adding = null; // the latest node that is on its way, until the user chooses another
+let adding = null; // the latest node that is on its way
 
-// A new node follows the chosen one. One that is on its way is as good as chosen.
+// A new node follows the chosen one. One on its way counts as chosen, until another is.
 function add(section) {
-  const [earlier, chosen] = [adding, state.selected];
-  const own = (adding = { chosen, now: fromNow() });
+  const { selected: chosen, choices } = state;
+  const earlier = adding?.choices === choices ? adding : null;
+  const own = (adding = { choices });
   const request = (now) => {
     const after = earlier?.name ? earlier.now.name("node", earlier.name) : now.name("node", chosen);
     return { do: "add", section, after };
@@ -21,16 +23,13 @@ function add(section) {
     Object.assign(own, { name: added, now: fromNow() });
     if (adding !== own) return;
     adding = null;
+    if (choices !== state.choices) return;
     if (isTyping() || byId("form").contains(document.activeElement)) return;
     select(added);
     reveal(nodeNamed(added).at);
   }
   edit(request, { then });
 }
-
-subscribe(() => {
-  if (adding && adding.now.name("node", adding.chosen) !== state.selected) adding = null;
-});
 
 // The focus goes where a second press of the key can do no harm.
 export function deleteNode(name) {
@@ -59,7 +58,10 @@ show(
   h("p", {}, "Jobs, such as customers, calls or parts, come from a ", h("b", {}, "source"),
     " and wait to be served at ", h("b", {}, "stations"),
     ". Add one of each, and the results appear below."),
-  h("button", { class: "primary", onclick: start }, "Start with a source"),
+  h("div", { class: "buttons" },
+    h("button", { class: "primary", onclick: start }, "Start with a source"),
+    h("button", { onclick: () => showView("data") }, "Start from your data")),
+  h("p", { class: "help" }, "A call log, a ticket export or an interval report, as CSV or Excel."),
   h("p", { class: "help" }, "Or begin from an example"),
   h("div", { class: "buttons" }, declared.examples.map(exampleButton)),
 );

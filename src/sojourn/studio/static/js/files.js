@@ -32,7 +32,7 @@ const reporting = (action) => async (...values) => {
 };
 
 // Asks before it discards any work, and tells whether the draft was opened.
-export async function openDraft(opened) {
+async function replaceWith(opened) {
   enterTyped();
   if (isSaving() && !state.isStopped) await inTurn(() => {});
   const text = `The changes to ${state.path} have not been saved.`;
@@ -41,9 +41,11 @@ export async function openDraft(opened) {
   return true;
 }
 
-const openFrom = reporting(async (route, name) => openDraft(await ask(route, { name })));
+const openFrom = reporting(async (route, name) => replaceWith(await ask(route, { name })));
 
-export const startBlank = () => openDraft(BLANK);
+// For a model that has just been made, and is in no file.
+export const openDraft = (made) => replaceWith({ ...made, isOnlyCopy: !made.version });
+export const startBlank = () => replaceWith(BLANK);
 export const openFile = (name) => openFrom("open", name);
 export const openExample = (name) => openFrom("example", name);
 

@@ -15,7 +15,7 @@ const ONE_STEP = 1200; // ms within which like changes are undone together
 const GONE = { cause: "it is no longer in the model, so the change was not made.", path: [] };
 
 export const isUnsaved = () =>
-  state.text !== state.cleanText || changesInLine().length > 0 || isTyping();
+  state.text !== state.cleanText || state.isOnlyCopy || changesInLine().length > 0 || isTyping();
 
 // Runs after the edits that are on their way.
 export const inTurn = (task) => enqueue({ run: task });
@@ -29,7 +29,7 @@ function accept(answer, moves = []) {
 
 onMove((now) => {
   state.selected = state.selected && (now.name("node", state.selected) ?? state.selected);
-  state.refusals = state.refusals.filter((own) => (own.path = now.path(own.path)));
+  keepRefusals((own) => (own.path = now.path(own.path)));
 });
 
 let timer;
@@ -71,7 +71,7 @@ export function type(text, base = state.typed ?? state.text) {
   const opened = state.opened;
   function take(merged, turn) {
     change(merged, turn);
-    state.refusals = [];
+    keepRefusals(() => false);
     clearTimeout(timer);
     timer = setTimeout(read, PAUSE);
   }
@@ -87,9 +87,8 @@ export function type(text, base = state.typed ?? state.text) {
     stored: () => ({ type: [text, turn.base] }),
     async run() {
       const texts = { base: turn.base, earlier: state.text, later: text };
-      const merged = turn.base === state.text
-        ? { text }
-        : await askPatiently("merge", texts, () => opened === state.opened).catch(() => ({ text }));
+      const merge = () => askPatiently("merge", texts, () => opened === state.opened);
+      const merged = turn.base === state.text ? { text } : await merge().catch(() => ({ text }));
       if (!merged) return;
       if (!waiting.slice(1).some(({ kind }) => kind === "typing")) state.typed = null;
       take(merged.text, turn);
@@ -103,10 +102,14 @@ function noteRefusal(problem, path, holding) {
   if (!holding.keepsText()) holding.release();
 }
 
-// A refusal lasts while its text is in its box. Any other lasts until the next edit.
-function dropRefusals() {
-  state.refusals = state.refusals.filter(({ holding }) => holding.keepsText());
+function keepRefusals(isKept) {
+  const kept = state.refusals.filter(isKept);
+  for (const own of state.refusals) if (!kept.includes(own)) own.holding.release();
+  state.refusals = kept;
 }
+
+// A refusal lasts while its text is in its box. Any other lasts until the next edit.
+const dropRefusals = () => keepRefusals(({ holding }) => holding.keepsText());
 
 export function refuse(path, cause) {
   const holding = hold();
@@ -188,10 +191,11 @@ function turnTo(name) {
   const own = name && [nodeNamed(name)?.section, name];
   releaseAll();
   state.selected = name;
-  state.refusals = state.refusals.filter(({ path }) => own && startsWith(path, own));
+  keepRefusals(({ path }) => own && startsWith(path, own));
 }
 
 export function select(name) {
+  state.choices++;
   if (name === state.selected) return;
   enterTyped();
   turnTo(name);
@@ -199,10 +203,11 @@ export function select(name) {
 }
 
 // Opens a text in place of the present one, whose waiting edits are dropped.
-export function load({ text, path, version = null, cleanText = text, past = [], future = [] }) {
+export function load({ text, path, version = null, ...more }) {
+  const { cleanText = text, isOnlyCopy = false, past = [], future = [] } = more;
   forgetChanges();
   turnTo(null);
-  Object.assign(state, { text, typed: null, path, version, cleanText, past, future });
+  Object.assign(state, { text, typed: null, path, version, cleanText, isOnlyCopy, past, future });
   Object.assign(state, { opened: state.opened + 1, outline: null, answer: null });
   last = {};
   notify();

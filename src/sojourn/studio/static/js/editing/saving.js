@@ -36,7 +36,7 @@ function write(place) {
     const { version } = await ask("save", sent);
     if (opened !== state.opened) return;
     const isNewPath = sent.path !== state.path;
-    Object.assign(state, { path: sent.path, version, cleanText: sent.text });
+    Object.assign(state, { path: sent.path, version, cleanText: sent.text, isOnlyCopy: false });
     if (isNewPath) await read();
   });
 }

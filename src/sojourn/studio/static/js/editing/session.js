@@ -15,10 +15,12 @@ function latest(steps) {
 export const changesToCome = () => changesInLine().map((turn) => turn.stored());
 
 function work() {
-  const { text, path, version, cleanText, selected } = state;
+  const { text, path, version, cleanText, isOnlyCopy, selected } = state;
+  const file = { text, path, version, cleanText, isOnlyCopy };
   const history = { past: latest(state.past), future: latest(state.future) };
   const changes = changesToCome();
-  return JSON.stringify({ text, path, version, cleanText, selected, ...history, changes });
+  const page = { address: location.pathname, isUnsaved: isUnsaved(), selected };
+  return JSON.stringify({ ...file, ...page, ...history, changes });
 }
 
 function keep() {
@@ -41,7 +43,8 @@ export async function resume() {
   const handed = location.hash.startsWith(HANDED_OVER) && location.hash.slice(HANDED_OVER.length);
   if (handed) history.replaceState(null, "", location.pathname);
   const kept = JSON.parse(handed ? decodeURIComponent(handed) : sessionStorage.getItem("work"));
-  if (!kept) return false;
+  // A studio that has taken over the port opens its own model, unless that would lose work.
+  if (!kept || !(handed || kept.isUnsaved || kept.address === location.pathname)) return false;
   const reading = load(kept);
   state.selected = kept.selected;
   for (const change of kept.changes) {

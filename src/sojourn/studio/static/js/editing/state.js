@@ -10,6 +10,7 @@ export const state = {
   path: "",
   version: null, // of the file on disk; null if there is none yet
   cleanText: "", // what can be closed without losing work
+  isOnlyCopy: false, // whether the text as it was opened is worth saving too
   opened: 0, // counts documents, so that views can forget the last one
   outline: null, // the latest that could be drawn
   answer: null, // the latest, drawable or not
@@ -20,6 +21,7 @@ export const state = {
     return this.refusals[0] ?? null;
   },
   selected: null,
+  choices: 0, // counts selections, even of the node that was selected already
   past: [], // steps, each a text and the moves that led on from it
   future: [],
 };
