@@ -49,6 +49,7 @@ scenarios:
     Desk.per_class.vip.service: 2 * pace
     Door.attributes.bulk: 3
     vip.priority: -1
+    Door.interarrival.mean: pace + 1
   routed:
     Door.to: {Desk: 0.5, Annex: 0.5}
     stations.Annex.uses: Nurses

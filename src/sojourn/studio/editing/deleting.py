@@ -92,9 +92,7 @@ def _users(data: Any, thing: Thing) -> list[KeyPath]:
 
 def _remove_dependent(document: Document, path: KeyPath) -> None:
     if thing := thing_at(path):
-        document.remarks.append(
-            f"The {thing.kind} {thing.name} had to go too."
-        )
+        document.remarks.append(f"The {thing.kind} {thing.name} had to go too.")
         delete(document, path)
     else:
         remove_with_empty_holders(document, path)

@@ -11,7 +11,8 @@ const scrollTo = (line) => (area.scrollTop = (line - 4) * lineHeight());
 
 export function goToLine(line) {
   showTab("yaml");
-  const start = area.value.split("\n").slice(0, line - 1).reduce((sum, row) => sum + row.length + 1, 0);
+  const above = area.value.split("\n").slice(0, line - 1);
+  const start = above.reduce((sum, row) => sum + row.length + 1, 0);
   area.setSelectionRange(start, start);
   area.focus();
   scrollTo(line);
@@ -23,7 +24,8 @@ area.onkeydown = (event) => {
   if (event.key !== "Enter" || event.isComposing) return;
   event.preventDefault();
   const row = area.value.slice(0, area.selectionStart).split("\n").at(-1);
-  document.execCommand("insertText", false, `\n${row.match(/^ */)[0]}${row.endsWith(":") ? "  " : ""}`);
+  const indent = row.match(/^ */)[0] + (row.endsWith(":") ? "  " : "");
+  document.execCommand("insertText", false, `\n${indent}`);
 };
 
 // The place in `text` whose surroundings are most like those of this place in `old`.

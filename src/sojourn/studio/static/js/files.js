@@ -91,7 +91,9 @@ byId("new").onclick = startBlank;
 byId("open").onclick = chooseFile;
 byId("save").onclick = save;
 byId("save-as").onclick = saveAs;
-addEventListener("beforeunload", (event) => outsideChange() === "deleted" && event.preventDefault());
+addEventListener("beforeunload", (event) => {
+  if (outsideChange() === "deleted") event.preventDefault();
+});
 
 subscribe(() => {
   byId("file-name").textContent = state.path;

@@ -45,7 +45,8 @@ function drag(start, { move, drop, click }) {
   let last = null;
   canvas.setPointerCapture(start.pointerId);
   canvas.onpointermove = (event) => {
-    if (!last && Math.hypot(event.clientX - start.clientX, event.clientY - start.clientY) < SLOP) return;
+    const distance = Math.hypot(event.clientX - start.clientX, event.clientY - start.clientY);
+    if (!last && distance < SLOP) return;
     move(event, last ?? start);
     last = event;
   };
@@ -85,7 +86,7 @@ function dragNode(start, name) {
 canvas.onpointerdown = (event) => {
   if (event.button) return;
   const name = nameOf(event);
-  // A form field is left first, so that what was typed in it goes to the node that it was meant for.
+  // A form field is left first, so that what was typed in it goes to the node that it was for.
   document.activeElement.blur();
   if (gesture.origin) endConnection(name);
   else if (name === undefined || !isEditable()) {
