@@ -23,7 +23,8 @@ RARE_BELOW = 10  # replications that saw the event
 class Estimate:
     """A value and its confidence interval.
 
-    With no observations all are None; with one replication the ends are.
+    With no observations, `value`, `low` and `high` are None. With one replication, `low` and
+    `high` are. `exact` is the value from theory, where there is one.
     """
 
     value: float | None

@@ -208,6 +208,7 @@ class Result(FigureRecord):
         return {name: self.unit(own) for name, own in {a.name: a for a in self.estimates}.items()}
 
     def data(self) -> dict[str, Any]:
+        """Everything, as `--json` prints it."""
         data = super().data()
         data |= {key: own for key, own in as_data(self.details).items() if key != "measures"}
         absent = [key for key in _WHERE_THEY_APPLY if data[key] in (None, [])]
