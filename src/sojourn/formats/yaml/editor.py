@@ -34,7 +34,7 @@ def unshared(data: Any) -> Any:
     return json.loads(json.dumps(data))
 
 
-class Move(NamedTuple):
+class KeyMove(NamedTuple):
     """The key at `path` got another name. With None, it or a list's item has gone for good."""
 
     path: KeyPath
@@ -57,7 +57,7 @@ class Document:
                 "Correct the YAML first."
             )
         self.data: Any = unshared(data or {})
-        self.moves: list[Move] = []
+        self.moves: list[KeyMove] = []
         self.remarks: list[str] = []  # on changes that go beyond what was asked for
 
     def now_at(self, path: KeyPath, since: int = 0) -> KeyPath | None:
@@ -102,7 +102,7 @@ class Document:
             with suppress(KeyError):
                 del holder[path[-1]]  # type: ignore[arg-type]
             if isinstance(holder, list):
-                self.moves.append(Move(path, None))
+                self.moves.append(KeyMove(path, None))
 
     def rename(self, path: KeyPath, name: str) -> None:
         """Gives a key another name, in the same place."""
@@ -112,7 +112,7 @@ class Document:
         old = next(key for key in holder if key == path[-1])
         new = _renamed(old, name)
         _refill(holder, [(new if key is old else key, value) for key, value in holder.items()])
-        self.moves.append(Move(path, name))
+        self.moves.append(KeyMove(path, name))
 
     def follow(self, old: dict[str, Any], new: dict[str, Any]) -> None:
         """Makes the changes that lead from `old`, the same model spelled another way, to `new`."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from sojourn.errors import InputError, KeyPath, shorten
-from sojourn.formats.yaml.editor import Document, Move, at
+from sojourn.formats.yaml.editor import Document, KeyMove, at
 from sojourn.model.declarations import written_keys
 from sojourn.model.key_groups import Branch
 from sojourn.model.keys import EXIT, LOST
@@ -34,7 +34,7 @@ def delete(document: Document, path: KeyPath) -> None:
     thing, found, since = thing_at(path), settings(document.data), len(document.moves)
     _remove(document, path)
     if thing is not None and not declarations_of(document.data, thing):
-        document.moves.append(Move(path, None))
+        document.moves.append(KeyMove(path, None))
         _forget(document, thing)
         carry_over(
             document, _still_there(document, found), lambda own: _forget_in_setting(own, thing)
@@ -80,9 +80,8 @@ def _forget(document: Document, thing: Thing) -> None:
             document.put(path, text)
             document.remarks.append(f"{place_in_words(path)} read {thing.name}, and is now: {text}")
     elif users := _users(data, thing):
-        raise InputError(
-            f"'{shorten(thing.name)}' is still used by {place_in_words(users[0])}. Change that first."
-        )
+        user = place_in_words(users[0])
+        raise InputError(f"'{shorten(thing.name)}' is still used by {user}. Change that first.")
 
 
 def _users(data: Any, thing: Thing) -> list[KeyPath]:
