@@ -72,7 +72,8 @@ function baselineLine(result) {
     h("b", {}, "Since the baseline: "),
     changed.slice(0, 6).join("; ") || "the model is the same", `${more}. `,
     h("span", { class: "help" }, key), " ",
-    changed.length > 0 && h("button", { class: "link", onclick: keepScenario }, "Keep as a scenario"),
+    changed.length > 0 &&
+      h("button", { class: "link", onclick: keepScenario }, "Keep as a scenario"),
   ];
 }
 
@@ -88,21 +89,25 @@ function drawResult(result) {
     drawDay(result),
     drawTables(result, isCompared),
     result.notes.map((note) => h("p", { class: "help" }, note)),
-    h("p", { class: "help" }, "To repeat this, save and run ", h("code", { id: "command" }, command)),
+    h("p", { class: "help" }, "To repeat this, save and run ",
+      h("code", { id: "command" }, command)),
   ];
 }
 
 function content(now) {
   if (now === "failed") {
     const { path, cause } = runs.attempt.problem;
-    return h("p", { class: "warning" }, h("b", {}, path.length > 1 ? `${path[1]}: ` : ""), path.length > 1 ? cause : sentence(cause));
+    const words = path.length > 1 ? [h("b", {}, `${path[1]}: `), cause] : sentence(cause);
+    return h("p", { class: "warning" }, words);
   }
   const excuse = {
     empty: "Waits, queues and loads appear here, and follow each change that you make.",
     wrong: "There are no results until the problem above is put right.",
     cancelled: "The run was cancelled. Change the model, or run it again.",
   }[now];
-  if (!excuse && !keysAt(["stations"]).length) return h("p", { class: "help" }, "Now add a station for the jobs to go to.");
+  if (!excuse && !keysAt(["stations"]).length) {
+    return h("p", { class: "help" }, "Now add a station for the jobs to go to.");
+  }
   return excuse ? h("p", { class: "help" }, excuse) : runs.result && drawResult(runs.result);
 }
 

@@ -1,4 +1,5 @@
-// Keeps a run going for whichever model is on the screen, and knows whether its result is still that model's.
+// Keeps a run going for whichever model is on the screen, and knows whether its result
+// is still that model's.
 
 import { listen, Refusal } from "./api.js";
 import { draft, fingerprint, notify, state, subscribe } from "./store.js";
@@ -10,7 +11,8 @@ export const runs = {
   onProgress: () => {},
 };
 
-export const currentResult = () => (runs.result?.attempt === runs.attempt && isCurrent() ? runs.result : null);
+export const currentResult = () =>
+  (runs.result?.attempt === runs.attempt && isCurrent() ? runs.result : null);
 export const isCurrent = () => runs.attempt !== null && runs.attempt.fingerprint === fingerprint();
 
 // Lines move when comments do, so a problem keeps its line only for the text that was run.

@@ -31,7 +31,8 @@ function setTo(name, value) {
 function enter(name, text) {
   if (NUMBER.test(text)) return setTo(name, text);
   const cure = /\d,\d/.test(text) ? "Write decimals with a point, and 1000 for 1,000." : "";
-  refuse(["parameters", name], text ? `'${text}' is not a number. ${cure}`.trim() : "Type a number.");
+  const cause = text ? `'${text}' is not a number. ${cure}` : "Type a number.";
+  refuse(["parameters", name], cause.trim());
 }
 
 function slider({ name, value, whole }) {
@@ -59,7 +60,9 @@ function slider({ name, value, whole }) {
       disabled,
       onchange: ({ target }) => enter(name, target.value.trim()),
     }),
-    h("input", { type: "range", id: `range/${name}`, ...ranges.get(key), value: shown, disabled, oninput }),
+    h("input", {
+      type: "range", id: `range/${name}`, ...ranges.get(key), value: shown, disabled, oninput,
+    }),
     refusal && h("p", { class: "error" }, refusal.cause));
 }
 

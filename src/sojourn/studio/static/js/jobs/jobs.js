@@ -4,6 +4,7 @@ import { ask, Refusal } from "../api.js";
 import { notify } from "../store.js";
 
 const PAUSE = 400; // ms between questions while a job runs
+const RETRY = 2000; // and while the server is silent about one
 
 // Each is { id, about, status, progress, seconds, problem }, and once it is done has its `answer`.
 export const jobs = {};
@@ -14,7 +15,8 @@ let asked = 0;
 
 async function take(name, state, number) {
   const known = jobs[name]?.id === state.id ? jobs[name] : {};
-  const answer = state.status === "done" && (known.answer || await ask("jobs/answer", { id: state.id }));
+  const answer = state.status === "done" &&
+    (known.answer || await ask("jobs/answer", { id: state.id }));
   // What was refused, or is on its way, is later than anything that the server knows.
   if (number !== asked || (jobs[name] && !jobs[name].id)) return;
   jobs[name] = { ...state, answer, refusal: known.refusal };
@@ -30,11 +32,12 @@ async function refresh(route = "jobs", body = {}) {
     if (!(error instanceof Refusal)) throw error;
     for (const job of Object.values(jobs)) {
       if (number !== asked || job.status !== "running") continue;
-      Object.assign(job, { status: "failed", problem: error.problem });
+      Object.assign(job, { status: "failed", problem: error.problem, isOutOfReach: true });
     }
   }
   if (number !== asked) return;
   if (Object.keys(jobs).some(isRunning)) timer = setTimeout(refresh, PAUSE);
+  else if (Object.values(jobs).some((job) => job.isOutOfReach)) timer = setTimeout(refresh, RETRY);
   notify();
 }
 

@@ -32,5 +32,5 @@ function drawProfile({ title, finding, bars, target }, place) {
 export function drawDay({ varies, day }) {
   if (!varies) return null;
   if (day) return h("div", { id: "day" }, day.map(drawProfile));
-  return h("div", { id: "day", class: "awaited help" }, "Working out the figures through the day…");
+  return h("div", { id: "day", class: "awaited help" }, "Working through the day…");
 }

@@ -11,7 +11,8 @@ import { answersOf, changing } from "./answers.js";
 
 const FIELD = ["proposal"];
 
-export const isOfThisModel = (job) => Boolean(fingerprint()) && job?.about?.fingerprint === fingerprint();
+export const isOfThisModel = (job) =>
+  Boolean(fingerprint()) && job?.about?.fingerprint === fingerprint();
 
 function applying(job, memory) {
   const { proposals } = job.answer;

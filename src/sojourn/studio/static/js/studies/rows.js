@@ -51,7 +51,8 @@ function drawRow(field, rows, place, lists, id) {
   const ownUnit = field.unit || chosenIn(row, field.parts[0], lists)?.unit;
   const drawPart = (part) => {
     const name = [field.label, rows.length > 1 && place + 1, part.label && `– ${part.label}`];
-    const attributes = { id: `${id}/${place}/${part.key}`, "aria-label": name.filter(Boolean).join(" ") };
+    const label = name.filter(Boolean).join(" ");
+    const attributes = { id: `${id}/${place}/${part.key}`, "aria-label": label };
     return h("label", { class: classes({ wide: part.is_wide }) },
       part.label && !part.is_wide && h("small", {}, part.label),
       part.items

@@ -64,11 +64,11 @@ function editor(lists) {
       h("input", { id: "scenario-name", autocomplete: "off", value: scenario.name, oninput })),
     isKept
       ? h("p", { class: "help" }, "What you have changed becomes this scenario, and the model ",
-        runs.baseline ? "goes back to the baseline." : "goes back to how it was last opened or saved.")
+        "goes back to ", runs.baseline ? "the baseline." : "how it was last opened or saved.")
       : drawField(CHANGES, rows, { settings: [...others, ...lists.settings] }, "scenario"),
     problem && h("p", { class: "error", role: "alert" }, sentence(problem.cause)),
     h("div", { class: "buttons" },
-      h("button", { type: "button", class: "primary", disabled: state.pending > 0, onclick: submit },
+      h("button", { class: "primary", disabled: state.pending > 0, onclick: submit },
         "Keep the scenario"),
       h("button", { type: "button", onclick: close }, "Cancel")));
 }
