@@ -32,7 +32,7 @@ function enter(name, text) {
   if (NUMBER.test(text)) return setTo(name, text);
   const cure = /\d,\d/.test(text) ? "Write decimals with a point, and 1000 for 1,000." : "";
   const cause = text ? `'${text}' is not a number. ${cure}` : "Type a number.";
-  refuse(["parameters", name], cause.trim());
+  refuse([], cause.trim()); // with no path, since the form's own box for it is not at fault
 }
 
 function slider({ name, value, whole }) {
