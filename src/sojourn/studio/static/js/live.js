@@ -26,8 +26,8 @@ function shortName(name, room) {
   const most = Math.floor(room / LETTER);
   const [, stem, number] = name.match(/^(.*?) ?(#?\d*)$/s);
   if ([...name].length <= most) return name;
-  const digits = number.replace("#", "");
-  return [...stem].slice(0, Math.max(most - digits.length, 1)).join("") + digits;
+  const end = number ? number.replace(/^#?/, most > 3 ? " " : "") : "…";
+  return [...stem].slice(0, Math.max(most - end.length, 1)).join("") + end;
 }
 
 // A server keeps its square, under which stands the name that the trace gives it.

@@ -28,7 +28,8 @@ function clock() {
 
 function story() {
   const ending = film.problem ? sentence(film.problem.cause) : "The run has ended.";
-  return [...film.words.map((words) => `${words}.`), isOver() ? ending : ""].join(" ").trim() || "Press Play, or Step for one event.";
+  const told = [...film.words.map((words) => `${sentence(words)}.`), isOver() ? ending : ""];
+  return told.join(" ").trim() || "Press Play, or Step for one event.";
 }
 
 function draw() {
