@@ -41,6 +41,7 @@ class ValueKind:
     for_each_of: str | None = None  # the key beside it, for whose classes a lone value holds
     suggestions: tuple[str, ...] = ()
     is_rule: bool = False  # whether it must be one of the suggestions, perhaps with arguments
+    reads: Reads = Reads.NOTHING  # what a rule in its place may read, for editors to offer
     lacks: Reads = Reads.NOTHING  # what the rules in its groups can't read
 
     def holds_many(self, written: Any) -> bool:

@@ -28,19 +28,21 @@ class Join(Node):
         does=Trait.MOVES_JOBS | Trait.HOLDS,
         theory=Theory.LOADS,
         label="Assembles",
-        example="{frame: 1, wheel: 2}",
+        form_help="Unrelated jobs wait here, and go on as one when there are enough of each class.",
     )
     capacity: AmountByClass | None = key(
         "With takes: the most jobs of each class that wait here. A number, or {class: number}.",
         value_kinds.ROOM_BY_CLASS,
         does=Trait.DROPS,
         theory=Theory.LOADS,
+        form_help="In an assembly, the most jobs of each class that can wait.",
     )
     when_full: Literal["drop", "block"] = key(
         "Whether a job that finds no room is dropped or held upstream.",
         does=Trait.BLOCKS,
         theory=Theory.LOADS,
         default="drop",
+        form_help="What becomes of a job that finds no room.",
     )
     on_drop: Ways | None = key(
         "Where a job goes when there is no room for it. Default: it is lost.",

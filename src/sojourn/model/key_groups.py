@@ -56,17 +56,27 @@ class Branch(Keys):
         "Jobs for which this is true go this way. The last item has none.",
         rule_kinds.ROUTING_CONDITION,
         alias="if",
+        label="If",
+        form_help="The first rule that holds decides where a job goes.",
     )
     to: Targets = _way_key(
         "Where they go: a name, exit, lost, {name: probability}, or a list for choose.",
         value_kinds.ROUTING,
         default=...,
+        label="Send to",
+        form_help="Where these jobs go.",
     )
     choose: Policy | None = _way_key(
-        "How to pick from this item's list. Default: as the node does.", value_kinds.CHOICE
+        "How to pick from this item's list. Default: as the node does.",
+        value_kinds.CHOICE,
+        label="How to choose",
+        form_help="How to pick among several. Default: as for the whole node.",
     )
     becomes: Weighted | None = _way_key(
-        "The class that these jobs take, in place of the node's becomes.", value_kinds.CLASS_CHANCES
+        "The class that these jobs take, in place of the node's becomes.",
+        value_kinds.CLASS_CHANCES,
+        label="Change class to",
+        form_help="The class that these jobs take.",
     )
 
 
@@ -95,10 +105,10 @@ class Onward(Keys):
     assign: AmountByName | None = key(
         "{job.NAME or a variable: value}: set in order, as a served job is about to be routed.",
         rule_kinds.ASSIGNMENTS,
-        does=Trait.NOTHING,  # what it sets bears only on the rules that read it
+        does=Trait.NOTHING,
         with_ps=True,
         label="Set on leaving",
-        example="{job.rework: 1}",
+        form_help="Attributes and variables to set, in order, as a served job leaves.",
     )
     to: Ways | None = key(
         "Where jobs go next: a name, exit, lost, {name: probability}, a list for choose, or a "
@@ -108,6 +118,7 @@ class Onward(Keys):
         theory=Theory.EXACT,
         label="Send jobs to",
         with_ps=True,
+        form_help="Where jobs go next.",
     )
     choose: Policy | None = key(
         "How to pick from a list or among copies: random, round_robin, shortest_queue, "
@@ -117,6 +128,7 @@ class Onward(Keys):
         theory=Theory.EXACT,
         label="How to choose",
         with_ps=True,
+        form_help="How to pick among several destinations, or among a station's copies.",
     )
     becomes: Weighted | None = key(
         "The class that a job takes on leaving: a class, or {class: probability}.",
@@ -125,6 +137,7 @@ class Onward(Keys):
         theory=Theory.EXACT,
         label="Change class to",
         with_ps=True,
+        form_help="The class that a job takes on leaving.",
     )
     split: Amount | None = key(
         "A job goes on as this many parts, each routed by to, until a join gathers them.",
@@ -132,8 +145,9 @@ class Onward(Keys):
         does=Trait.MOVES_JOBS,
         theory=Theory.LOADS,
         label="Split into",
-        example="job.items",
         with_ps=True,
+        form_help="A job goes on as this many parts, until a join gathers them.",
+        example="3",
     )
 
 
@@ -152,6 +166,7 @@ class Timeout(Keys):
         called="timeouts",
         default=...,
         with_ps=True,
+        label="Time limit",
     )
     work: Literal["stop", "continue"] = key(
         "Whether the job's work leaves with it, or is still done and then thrown away.",
@@ -160,6 +175,7 @@ class Timeout(Keys):
         called="timeouts",
         default="stop",
         with_ps=True,
+        label="Its unfinished work",
     )
 
 
@@ -176,6 +192,7 @@ class Visit(Onward):
         theory=Theory.EXACT,
         label="Service time",
         with_ps=True,
+        form_help="How long serving one job takes.",
     )
     setup: Amount | None = key(
         "How long a server takes to get ready for a job, before the service.",
@@ -184,14 +201,12 @@ class Visit(Onward):
         theory=Theory.EXACT,
         called="set-ups",
         label="Set-up time",
-        example="10 if job.class != previous.class else 0",
     )
     start_if: Amount | None = key(
         "A job starts only while this is true.",
         rule_kinds.GATE,
         does=Trait.HOLDS,
         label="Start only if",
-        example="here.free > 2",
     )
     patience: Amount | None = key(
         "A job whose service has not begun after this long abandons.",
@@ -199,6 +214,7 @@ class Visit(Onward):
         does=Trait.ABANDONS,
         theory=Theory.EXACT,
         with_ps=True,
+        form_help="A job gives up if its service has not begun after this long.",
     )
     timeout: TimeLimit | None = key(
         "A job that has not left this long after arriving is given up: a time, or {after:, work:}.",
@@ -207,6 +223,8 @@ class Visit(Onward):
         theory=Theory.EXACT,
         called="timeouts",
         with_ps=True,
+        label="Time limit",
+        form_help="A job that has not left this long after arriving is timed out.",
     )
     balk: AmountByCount | None = key(
         "{n: p}: an arrival that finds n or more jobs waiting leaves with probability p.",
@@ -214,8 +232,8 @@ class Visit(Onward):
         does=_balking,
         theory=Theory.EXACT,
         label="Refusing to queue",
-        example="{5: 0.5, 10: 1}",
         with_ps=True,
+        form_help="The chance that a job leaves at once when it finds a queue this long.",
     )
     capacity: Amount | None = key(
         "The most jobs at the station, waiting plus in service.",
@@ -236,12 +254,17 @@ class Visit(Onward):
         rule_kinds.WAIT,
         does=Trait.NOTHING,
         with_ps=True,
+        form_help="The service level is the share of jobs that wait no longer than this.",
+        example="20 s",
     )
     target_response: Amount | None = key(
         "The response that on_time_fraction is measured against.",
         value_kinds.LENGTH,
         does=Trait.NOTHING,
         with_ps=True,
+        label="Target time here",
+        form_help="A job is on time if it leaves within this long.",
+        example="4 h",
     )
     uses: PoolNames | None = key(
         "Pool units held during service: a pool, {pool: units} or {one_of: [pools]}.",
@@ -250,6 +273,7 @@ class Visit(Onward):
         theory=Theory.LOADS,
         label="Shared resources",
         with_ps=operator.not_,
+        form_help="What a job needs from the pools while it is served.",
     )
     acquire: PoolNames | None = key(
         "Pool units taken at the start of service and kept until a release.",
@@ -257,6 +281,8 @@ class Visit(Onward):
         does=pool_kinds.holding,
         theory=Theory.LOADS,
         with_ps=operator.not_,
+        label="Take and keep",
+        form_help="What a job takes from the pools and keeps, such as a bed.",
     )
     release: PoolNames | None = key(
         "Acquired units given back on leaving: a pool, {pool: units} or {one_of: [pools]}.",
@@ -264,6 +290,8 @@ class Visit(Onward):
         does=Trait.SETS_PACE,
         theory=Theory.LOADS,
         with_ps=True,
+        label="Give back",
+        form_help="What a job returns to the pools as it leaves.",
     )
     on_drop: Ways | None = key(
         "Where a job goes when the station is full. Default: it is lost.",
@@ -282,6 +310,7 @@ class Visit(Onward):
         called=DIVERTED,
         label="If they give up, send to",
         with_ps=True,
+        form_help="Where a job goes when it gives up or refuses to queue. Default: it is lost.",
     )
     on_timeout: Ways | None = key(
         "Where a job goes when it times out. Default: it is lost.",
@@ -307,13 +336,20 @@ class Step(Visit):
     """One step of a class's route."""
 
     at: Name = key(
-        "The station.", value_kinds.STATION, does=Trait.MOVES_JOBS, theory=Theory.EXACT, default=...
+        "The station.",
+        value_kinds.STATION,
+        does=Trait.MOVES_JOBS,
+        theory=Theory.EXACT,
+        default=...,
+        label="Station",
+        form_help="Where this step is served.",
     )
     probability: Amount | None = key(
         "The chance that a job takes this step. Default: 1.",
         value_kinds.PROBABILITY,
         does=Trait.MOVES_JOBS,
         theory=Theory.EXACT,
+        label="Chance of this step",
     )
 
 
@@ -336,17 +372,20 @@ class JobClass(Keys):
         "The time from source to exit that on_time_fraction is measured against.",
         value_kinds.LENGTH,
         does=Trait.NOTHING,
+        label="Target time in all",
+        form_help="A job is on time if it leaves the system within this long.",
     )
     route: Annotated[list[Step], BeforeValidator(_steps, list[str | Step])] | None = key(
         "The stations to visit.",
         ValueKind(None, names="node", group=Step, has_many=True),
         does=Trait.MOVES_JOBS,
         theory=Theory.EXACT,
-        example="[Triage, Doctor]",
+        form_help="The stations to visit, in order. It takes the place of their own routing.",
     )
     reference: Name | None = key(
         "For a closed class, the station whose departures end a cycle.",
         value_kinds.STATION,
         does=Trait.MOVES_JOBS,
         theory=Theory.EXACT,
+        label="A cycle ends at",
     )

@@ -167,10 +167,12 @@ class Network(Keys):
         main_key="units",
         does=Trait.HOLDS,
         theory=Theory.LOADS,
+        form_help="Resources that stations share, such as beds or fitters.",
     )
     variables: dict[Name, Amount] = _section(
         "Numbers that assign and controls change during a run: {name: starting value}.",
         does=Trait.NOTHING,
+        form_help="Numbers that change during a run, each with its starting value.",
     )
     sources: Annotated[dict[Name, Source], _named(Source)] = _section(
         "Where jobs come from.", "node", Source, does=Trait.MOVES_JOBS, theory=Theory.EXACT
@@ -194,14 +196,15 @@ class Network(Keys):
         "A list of rules that set variables, time after time or when a condition turns true.",
         ValueKind(None, group=Control, has_many=True),
         does=Trait.NOTHING,
-        example="[{every: 15, assign: {pods: 'ceil(Api.jobs / 4)'}}]",
         default_factory=list,
+        form_help="Rules that set variables, time after time or when something happens.",
     )
     measures: dict[Name, CustomMeasure] = _section(
         "Figures of your own, each reported as system.NAME.",
         "measure",
         CustomMeasure,
         does=Trait.NOTHING,
+        form_help="Figures of your own, which are shown with the results.",
     )
     run: RunSettings = key(
         "What to measure, and how precisely.",
@@ -216,6 +219,7 @@ class Network(Keys):
         "Variants for `compare`: {name: {parameter or path: value}}.",
         does=Trait.NOTHING,
         default_factory=dict,
+        form_help="Variants of the model, to compare with it.",
     )
 
     # Drawing lies above the model, so the library's front door supplies it.

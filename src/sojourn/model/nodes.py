@@ -140,6 +140,7 @@ class Source(Node):
         does=Trait.MOVES_JOBS,
         theory=Theory.EXACT,
         label="Time between arrivals",
+        form_help="The gap from one job to the next.",
     )
     rate: Amount | None = key(
         "Poisson arrivals per unit of time: a number, 12/h, a timetable or a variable.",
@@ -147,7 +148,8 @@ class Source(Node):
         does=node_values.arriving,
         theory=Theory.EXACT,
         label="Arrival rate",
-        example="12/h, or timetable([0.2, 0.8], every=60)",
+        form_help="Jobs come at random, this many on average.",
+        example="12",
     )
     times: Amounts | None = key(
         "The arrival times: a list, or a sequence from a file.",
@@ -156,7 +158,8 @@ class Source(Node):
         theory=Theory.LOADS,
         called=RUNS_OUT,
         label="Arrival times",
-        example="[0, 2.5, 7]",
+        form_help="When each job comes, in order, with commas between.",
+        example="0, 2.5, 7",
     )
     first: Amount | None = key(
         "When the first job comes. Default: after the first gap.",
@@ -171,6 +174,7 @@ class Source(Node):
         does=Trait.MOVES_JOBS,
         theory=Theory.LOADS,
         called=RUNS_OUT,
+        label="Most jobs to send",
     )
     until: Amount | None = key(
         "Send no job after this time: 8 h or, with run.clock, 17:00.",
@@ -178,6 +182,9 @@ class Source(Node):
         does=Trait.MOVES_JOBS,
         theory=Theory.LOADS,
         called=RUNS_OUT,
+        label="Closes at",
+        form_help="No job comes after this time.",
+        example="17:00, or 8 h",
     )
     batch: Amount | None = key(
         "Jobs per arrival: a whole number or a distribution.",
@@ -185,6 +192,8 @@ class Source(Node):
         does=Trait.MOVES_JOBS,
         theory=Theory.LOADS,
         called="batches",
+        label="Group size",
+        form_help="How many jobs come together. Default: 1.",
     )
     job_class: Weighted | None = key(
         "The jobs' class, or {class: probability}.",
@@ -192,13 +201,14 @@ class Source(Node):
         does=Trait.MOVES_JOBS,
         theory=Theory.EXACT,
         alias="class",
+        form_help="What kind of job it sends.",
     )
     attributes: node_values.Attributes | None = key(
         "{name: value}: set in order as each job is sent, for rules to read as job.NAME.",
         rule_kinds.JOB_ATTRIBUTES,
         does=lambda value: Trait.VARIES if callable(value) else Trait.NOTHING,
         theory=Theory.LOADS,
-        example='{size: "uniform(1, 5)", due: now + 30}',
+        form_help="Numbers that each job carries, such as a size, for rules to read.",
     )
 
     @classmethod
@@ -231,11 +241,10 @@ class Station(Visit, Node):
         value_kinds.level_or_teams(Server),
         does=Trait.SETS_PACE,
         theory=Theory.EXACT,
-        example="3, or timetable([2, 5, 3], every=60)",
-        form_help="How many jobs can be served at once: a number, inf for no limit, or a "
-        "timetable of shifts.",
         default=1,
         with_ps=lambda servers: not isinstance(servers, dict),
+        form_help="How many jobs can be served at once. For no limit, type inf.",
+        example="3",
     )
     server_word: Word | None = key(
         "What pages call a server here, such as nurse. Default: the model's word.",
@@ -258,13 +267,14 @@ class Station(Visit, Node):
         label="Which server",
         default="first",
         with_ps=lambda rule: isinstance(rule, str),
+        form_help="Which idle server takes a job.",
     )
     speed: Amount | None = key(
         "How fast work is done, which may change at any event. 0 pauses it. Default: 1.",
         rule_kinds.SPEED,
         does=Trait.SETS_PACE | Trait.STALLS,
         with_ps=True,
-        example="1.2 if here.waiting > 5 else 1",
+        example="1.2",
     )
     when_full: Literal["drop", "block"] = key(
         "Whether a job that finds no room is dropped or held upstream.",
@@ -273,6 +283,7 @@ class Station(Visit, Node):
         called="blocking",
         default="drop",
         with_ps=True,
+        form_help="What becomes of a job that finds no room.",
     )
     when_blocked: Literal["keep_place", "free_place"] = key(
         "Whether a job that is blocked here still counts towards capacity.",
@@ -280,6 +291,8 @@ class Station(Visit, Node):
         theory=Theory.LOADS,
         default="keep_place",
         with_ps=True,
+        label="When held up here",
+        form_help="Whether a job that can't move on still counts towards the capacity.",
     )
     unavailable: Amount | None = key(
         "How long a server is away after each job.",
@@ -287,6 +300,7 @@ class Station(Visit, Node):
         does=Trait.TAKES_SERVERS,
         theory=Theory.EXACT,
         label="Time away after a job",
+        form_help="How long a server is away after each job: wrap-up, or cleaning.",
     )
     min_wait: Amount | None = key(
         "No job starts before it has waited this long, as while a phone rings.",
@@ -304,6 +318,7 @@ class Station(Visit, Node):
         theory=Theory.EXACT,
         label="Queue order",
         with_ps=True,
+        form_help="The order of service, among jobs of the same priority.",
     )
     preempt: Resumption | None = key(
         "Lets a better priority interrupt, and says what becomes of the work done.",
@@ -311,6 +326,7 @@ class Station(Visit, Node):
         theory=Theory.EXACT,
         label="Interruptions",
         with_ps=True,
+        form_help="Whether a more urgent job interrupts, and what becomes of the work done.",
     )
     breakdown: Breakdowns | None = key(
         "Failures or planned stops of each server, and their repairs. It may be a list.",
@@ -318,6 +334,8 @@ class Station(Visit, Node):
         does=Trait.TAKES_SERVERS | Trait.INTERRUPTS | Trait.STALLS,
         theory=Theory.LOADS,
         called="breakdowns",
+        label="Breakdowns and stops",
+        form_help="Failures or planned stops of each server.",
     )
     shift_end: Literal["finish", "resume", "restart"] = key(
         "What a server does with its job at shift end.",
@@ -325,6 +343,8 @@ class Station(Visit, Node):
         theory=Theory.EXACT,
         default="finish",
         with_ps=True,
+        label="At the end of a shift",
+        form_help="What a server that goes off duty does with its job.",
     )
     batch: Annotated[Batch, shown_as("{min: 2, max: 6}")] | None = key(
         "Serves several jobs at once.",
@@ -332,12 +352,14 @@ class Station(Visit, Node):
         does=Trait.HOLDS | Trait.SETS_PACE,
         theory=Theory.LOADS,
         called="batches",
+        label="Batches",
     )
     slots: Annotated[Slots, shown_as("{count: 10, every: 1 day}")] | None = key(
         "Lets only so many services start in each period.",
         ValueKind(group=Slots),
         does=Trait.HOLDS,
         theory=Theory.LOADS,
+        label="Appointment slots",
     )
     initial: AmountByClass | None = key(
         "Jobs that arrive here at time 0: a number, or {class: number}.",
@@ -346,6 +368,7 @@ class Station(Visit, Node):
         theory=Theory.EXACT,
         label="Jobs at the start",
         with_ps=True,
+        form_help="Jobs that are already here when the run starts.",
     )
     initial_wait: AmountByClass | None = key(
         "How long each initial job has already waited: a time, or {class: time}.",
@@ -354,6 +377,7 @@ class Station(Visit, Node):
         theory=Theory.EXACT,
         label="Already waited",
         with_ps=True,
+        form_help="How long each of the jobs at the start has already waited.",
     )
     copies: Amount | None = key(
         "Makes this many identical stations with separate queues.",
@@ -376,6 +400,7 @@ class Station(Visit, Node):
         ValueKind(None, names="class", is_mapping=True, group=Visit, has_many=True),
         does=Trait.NOTHING,
         label="Differences by class",
+        form_help="Where one class is treated differently here.",
     )
 
     @classmethod

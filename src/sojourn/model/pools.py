@@ -19,6 +19,7 @@ class PoolKeys(Keys):
         does=Trait.HOLDS,
         theory=Theory.LOADS,
         default=...,
+        form_help="How many there are.",
     )
     overtaking: bool = key(
         "Whether a job may take units while one ahead of it waits for more than are free.",

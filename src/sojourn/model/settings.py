@@ -62,13 +62,21 @@ class Stop(Keys):
     """Cuts the run off at the first of these."""
 
     time: Amount | None = _setting(
-        "Events at exactly this time still run.", value_kinds.fixed(Measure.END)
+        "Events at exactly this time still run.",
+        value_kinds.fixed(Measure.END),
+        label="At the time",
     )
     arrivals: dict[Name, Amount] | None = _setting(
-        "{node: n}: stop straight after the node's nth arrival.", value_kinds.COUNTS_BY_NODE
+        "{node: n}: stop straight after the node's nth arrival.",
+        value_kinds.COUNTS_BY_NODE,
+        label="After arrivals",
+        form_help="Stop once a node has had this many.",
     )
     departures: dict[Name, Amount] | None = _setting(
-        "{node: n}: stop straight after the node's nth departure.", value_kinds.COUNTS_BY_NODE
+        "{node: n}: stop straight after the node's nth departure.",
+        value_kinds.COUNTS_BY_NODE,
+        label="After departures",
+        form_help="Stop once this many have left a node.",
     )
 
 
@@ -86,7 +94,7 @@ class RunSettings(Keys):
         value_kinds.fixed(Measure.END),
     )
     stop: Stop | None = _setting(
-        "Cuts the run off, leaving jobs unfinished.", ValueKind(group=Stop)
+        "Cuts the run off, leaving jobs unfinished.", ValueKind(group=Stop), label="Cut off"
     )
     replications: Whole | None = _setting(
         "How many independent runs. Default: as many as the precision needs.",
@@ -97,11 +105,14 @@ class RunSettings(Keys):
     precision: ShareByMetric | None = _setting(
         "Go on until half-widths are within this share: 2%, or {metric: 2%}.",
         ValueKind(names="figure", is_mapping=True),
+        form_help="Go on until the intervals are within this share of their figures.",
+        example="2%",
     )
     budget: Amount | None = _setting(
         "The most events to spend on precision. "
         "Default: 5e8, or 3e7 for a run that ends and has no precision.",
         value_kinds.fixed(Measure.COUNT, least=1),
+        label="Most events",
     )
     variance_reduction: bool = _setting(
         "Takes the measurable luck of the draws out of the figures, which narrows their intervals.",
@@ -115,6 +126,7 @@ class RunSettings(Keys):
         does=Trait.REORDERS,
         theory=Theory.EXACT,
         default="upstream_first",
+        label="Simultaneous departures",
     )
     every: Amount | None = _setting(
         "Also report by intervals of this length, such as 30 min.",
@@ -122,14 +134,19 @@ class RunSettings(Keys):
         label="Report every",
     )
     clock: Annotated[str, BeforeValidator(_time_of_day)] | None = _setting(
-        'The time of day at time 0, such as "08:00".'
+        'The time of day at time 0, such as "08:00".',
+        label="Starts at",
+        form_help="The time of day at which the run starts.",
+        example="08:00",
     )
     percentiles: Percentiles | None = _setting(
-        "Percentiles to report besides 50, 90, 95 and 99.", example="[80, 99.9]", max_length=100
+        "Percentiles to report besides 50, 90, 95 and 99.", max_length=100, example="80, 99.9"
     )
     max_jobs: Whole = _setting(
         "The most jobs that may be alive at once.",
         default=limits.JOBS_ALIVE,
         ge=1,
         le=int(limits.LARGEST_NUMBER),
+        label="Most jobs at once",
+        form_help="The run stops if the model ever holds more.",
     )

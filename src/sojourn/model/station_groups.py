@@ -29,6 +29,8 @@ class Skill(Keys):
         does=Trait.REORDERS,
         theory=Theory.LOADS,
         called="named servers",
+        label="Preference",
+        form_help="A smaller number is preferred. Default: 1.",
     )
     after: Amount | None = key(
         "The server may take a job only once it has waited this long. Default: 0.",
@@ -95,6 +97,8 @@ class Server(Keys):
         value_kinds.LEVEL,
         does=Trait.SETS_PACE,
         theory=Theory.EXACT,
+        label="How many",
+        form_help="How many are on duty. Default: 1.",
     )
     service: Amount | None = key(
         "This server's own service time.",
@@ -108,19 +112,20 @@ class Server(Keys):
         ValueKind(_skills_by_class, names="class", group=Skill, has_many=True),
         does=Trait.REORDERS,
         theory=Theory.EXACT,
+        label="Skills",
+        form_help="The classes that it can serve. Default: all.",
     )
     start_if: Amount | None = key(
         "It takes a job only while this is true.",
         rule_kinds.GATE,
         does=Trait.HOLDS,
         label="Start only if",
-        example="here.waiting >= 3",
     )
     attributes: AmountByName | None = key(
         "{name: number}, which rules read as server.NAME.",
         rule_kinds.SERVER_ATTRIBUTES,
         does=Trait.NOTHING,
-        example="{x: 0.6}",
+        form_help="Numbers that describe it, for rules to read.",
     )
 
 
@@ -139,18 +144,24 @@ class Breakdown(Keys):
         value_kinds.RANDOM_TIME,
         does=Trait.TAKES_SERVERS,
         theory=Theory.LOADS,
+        label="Time between failures",
     )
     every: Amount | None = key(
         "In place of uptime: a planned stop falls due this often, by the calendar.",
         replace(value_kinds.PERIOD, read=_calendar_period),
         does=Trait.TAKES_SERVERS,
         theory=Theory.LOADS,
+        label="Time between stops",
+        form_help="A planned stop falls due this often.",
+        example="1 week",
     )
     first: Amount | None = key(
         "When the first planned stop falls due. Default: every.",
         value_kinds.MOMENT,
         does=Trait.TAKES_SERVERS,
         theory=Theory.LOADS,
+        label="First stop",
+        form_help="When the first planned stop falls due. Default: after one gap.",
     )
     repair: Amount = key(
         "How long a repair takes.",
@@ -158,18 +169,24 @@ class Breakdown(Keys):
         does=Trait.TAKES_SERVERS,
         theory=Theory.LOADS,
         default=...,
+        label="Repair time",
+        form_help="How long the stop lasts.",
     )
     clock: Literal["always", "busy"] = key(
         "Whether uptime runs all the time, or only while serving.",
         does=Trait.TAKES_SERVERS,
         theory=Theory.LOADS,
         default="always",
+        label="It wears",
+        form_help="Whether a server can fail at any time, or only while serving.",
     )
     job: Literal["resume", "restart", "resample", "finish"] = key(
         "What becomes of the work done on the job in service. With finish, the stop waits for it.",
         does=Trait.SETS_PACE,
         theory=Theory.LOADS,
         default="resume",
+        label="The job in hand",
+        form_help="What becomes of the job that is being served.",
     )
     uses: PoolNames | None = key(
         "Pool units that a repair needs: a pool, {pool: units} or {one_of: [pools]}.",
@@ -177,12 +194,14 @@ class Breakdown(Keys):
         does=Trait.TAKES_SERVERS,
         theory=Theory.LOADS,
         label="Repair crew",
+        form_help="What a repair needs from the pools.",
     )
     priority: Amount | None = key(
         "In the queue for those units, smaller goes first. Default: 0.",
         value_kinds.RANK,
         does=Trait.TAKES_SERVERS,
         theory=Theory.LOADS,
+        label="Priority for the crew",
     )
 
 
@@ -215,12 +234,15 @@ class Batch(Keys):
         value_kinds.count(least=1),
         does=Trait.HOLDS,
         theory=Theory.LOADS,
+        label="Smallest batch",
     )
     max: Amount | None = key(
         "A server takes at most this many. Default: min.",
         value_kinds.count(least=1),
         does=Trait.SETS_PACE,
         theory=Theory.LOADS,
+        label="Largest batch",
+        form_help="A server takes at most this many. Default: the smallest batch.",
     )
     max_wait: Amount | None = key(
         "A batch that is short of min starts once one of its jobs has waited this long.",
@@ -228,18 +250,20 @@ class Batch(Keys):
         does=Trait.HOLDS | Trait.REORDERS,
         theory=Theory.LOADS,
         label="Longest wait",
+        form_help="A batch that is too small starts once one of its jobs has waited this long.",
     )
     same: Likenesses | None = key(
         "Only jobs that agree on each of these go together.",
         rule_kinds.LIKENESSES,
         does=Trait.HOLDS | Trait.REORDERS | Trait.READS_STATE,
         theory=Theory.LOADS,
-        example="[job.class, job.step]",
+        label="Must have the same",
     )
     time: Literal["longest", "first"] | None = key(
         "Whose service time the batch takes. It is needed where that depends on the job.",
         does=Trait.SETS_PACE,
         theory=Theory.LOADS,
+        label="A batch takes",
     )
 
 
@@ -252,6 +276,8 @@ class Slots(Keys):
         does=Trait.HOLDS,
         theory=Theory.LOADS,
         default=...,
+        label="Slots in a period",
+        form_help="How many services may start in each period.",
     )
     every: Amount = key(
         "The length of a period. Slots that were not used in it lapse.",
@@ -259,4 +285,6 @@ class Slots(Keys):
         does=Trait.HOLDS,
         theory=Theory.LOADS,
         default=...,
+        label="Period",
+        example="1 day",
     )

@@ -28,7 +28,9 @@ PICKS = ("first", "random", "longest_idle")
 
 def always_live(allowed: Reads, measure: Measure | None = None) -> ValueKind:
     """A rule, even if it is written as a plain number."""
-    return ValueKind(lambda read, written, key: read.live(written, key, allowed=allowed), measure)
+    return ValueKind(
+        lambda read, written, key: read.live(written, key, allowed=allowed), measure, reads=allowed
+    )
 
 
 def or_live(kind: ValueKind, allowed: Reads, *also: type) -> ValueKind:
@@ -39,7 +41,7 @@ def or_live(kind: ValueKind, allowed: Reads, *also: type) -> ValueKind:
         value = read.live_if_needed(written, key, allowed=allowed, also=also)
         return value if isinstance(value, Rule) else kind.read(read, value, key)
 
-    return replace(kind, read=either)
+    return replace(kind, read=either, reads=allowed)
 
 
 def _service(read: Reader, written: Any, key: str) -> Any:
@@ -75,7 +77,7 @@ def _assignments(allowed: Reads) -> ValueKind:
     def assignments(read: Reader, written: Any, key: str) -> tuple[Assignment, ...]:
         return tuple(assignment(read, target, value, key) for target, value in written.items())
 
-    return ValueKind(assignments)
+    return ValueKind(assignments, reads=allowed)
 
 
 def _job_attributes(read: Reader, written: Any, key: str) -> Any:
@@ -131,7 +133,9 @@ def time_limit_or(group: Any) -> ValueKind:
     def either(read: Reader, written: Any, key: str) -> Any:
         return written if isinstance(written, dict) else _time_limit(read, written, key)
 
-    return ValueKind(either, Measure.LENGTH, is_drawn=True, group=group, main_key="after")
+    return ValueKind(
+        either, Measure.LENGTH, is_drawn=True, group=group, main_key="after", reads=rules.ON_ARRIVAL
+    )
 
 
 def _likenesses(read: Reader, written: Any, key: str) -> list[Rule]:
@@ -156,24 +160,24 @@ def _pick(read: Reader, written: Any, key: str) -> str | Rule:
 
 
 # Keys that take a rule in place of their usual value
-SERVICE_TIME = ValueKind(_service, Measure.LENGTH, is_drawn=True)
+SERVICE_TIME = ValueKind(_service, Measure.LENGTH, is_drawn=True, reads=rules.IN_SERVICE)
 PATIENCE = or_live(value_kinds.RANDOM_TIME, rules.ON_ARRIVAL, Timetable)
 SETUP_TIME = or_live(value_kinds.RANDOM_TIME, rules.IN_SERVICE, Timetable)
-TIME_LIMIT = ValueKind(_time_limit_in_group, Measure.LENGTH, is_drawn=True)
+TIME_LIMIT = ValueKind(_time_limit_in_group, Measure.LENGTH, is_drawn=True, reads=rules.ON_ARRIVAL)
 PART_COUNT = or_live(value_kinds.PART_COUNT, rules.ON_LEAVING, Timetable, Distribution)
 TIME_AWAY = or_live(value_kinds.RANDOM_TIME, rules.AFTER_SERVICE, Timetable)
 WAIT = or_live(value_kinds.LENGTH, rules.ON_ARRIVAL, Timetable, Distribution)
 RANK = or_live(value_kinds.RANK, rules.ON_ARRIVAL, Timetable, Distribution)
-PICK = ValueKind(_pick, suggestions=(*PICKS, "least"), is_rule=True)
+PICK = ValueKind(_pick, suggestions=(*PICKS, "least"), is_rule=True, reads=rules.RANKING_MATCHES)
 
 # Keys of nodes
-JOB_ATTRIBUTES = ValueKind(_job_attributes)  # assignments, or a function f(rng)
+JOB_ATTRIBUTES = ValueKind(_job_attributes, reads=rules.AT_BIRTH)  # assignments, or an f(rng)
 SERVER_ATTRIBUTES = ValueKind(_server_attributes)
 ASSIGNMENTS = _assignments(rules.ON_LEAVING)
 ROUTING_CONDITION = always_live(rules.ON_LEAVING)
 GATE = always_live(rules.WATCHING_JOB)
-SPEED = ValueKind(_speed)
-LIKENESSES = ValueKind(_likenesses)  # what the jobs of one batch agree on
+SPEED = ValueKind(_speed, reads=rules.WATCHING_STATION)
+LIKENESSES = ValueKind(_likenesses, reads=rules.GROUPING_JOBS)  # what a batch's jobs agree on
 
 # Keys of controls and measures
 STATE = always_live(Reads.STATE)

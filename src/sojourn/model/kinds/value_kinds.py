@@ -195,7 +195,7 @@ def level_or_teams(team: Any) -> ValueKind:
     def servers(read: Reader, written: Any, key: str) -> Any:
         return written if isinstance(written, dict) else _level(read, written, key)
 
-    return ValueKind(servers, Measure.COUNT, group=team, has_many=True)
+    return ValueKind(servers, Measure.COUNT, group=team, has_many=True, reads=rules.SETTING_LEVELS)
 
 
 def _routing(read: Reader, written: Any, key: str) -> Routing:
@@ -352,12 +352,14 @@ TIMES_BY_CLASS = ValueKind(
 SKILL_SPEED = above_zero(Measure.CHANCE, "To keep a server from a class, leave the class out.")
 PART_COUNT = ValueKind(_part_count, Measure.COUNT)
 GAP_IN_JOBS = ValueKind(_gap_in_jobs, Measure.COUNT)
-SLOT_COUNT = ValueKind(_slot_count, Measure.COUNT)
+SLOT_COUNT = ValueKind(_slot_count, Measure.COUNT, reads=rules.SETTING_LEVELS)
 RANK = number(None, least=-math.inf)
 PROBABILITY = ValueKind(Reader.probability, Measure.CHANCE)
 FIXED_COUNT = ValueKind(_fixed_count, Measure.COUNT)
-LEVEL = ValueKind(_level, Measure.COUNT)  # a whole number, inf, a timetable or a rule
-RATE = ValueKind(_rate, Measure.RATE)  # a constant one is read as its exponential gaps
+# A whole number, inf, a timetable or a rule.
+LEVEL = ValueKind(_level, Measure.COUNT, reads=rules.SETTING_LEVELS)
+# A constant one is read as its exponential gaps.
+RATE = ValueKind(_rate, Measure.RATE, reads=rules.SETTING_LEVELS)
 BATCH_SIZES = ValueKind(_batch_sizes, Measure.COUNT, is_drawn=True)
 CHANCES_BY_COUNT = ValueKind(_chances_by_count)  # the largest count first
 
@@ -377,5 +379,7 @@ ASSEMBLY = ValueKind(_assembly, names="class", is_mapping=True)
 ROOM_BY_CLASS = ValueKind(_room_by_class, names="class", is_mapping=True, for_each_of="takes")
 
 # Rules
-CHOICE = ValueKind(_choice, suggestions=tuple(CHOICES), is_rule=True)
-DISCIPLINE = ValueKind(_discipline, suggestions=tuple(_DISCIPLINE_ARGUMENTS), is_rule=True)
+CHOICE = ValueKind(_choice, suggestions=tuple(CHOICES), is_rule=True, reads=rules.RANKING_TARGETS)
+DISCIPLINE = ValueKind(
+    _discipline, suggestions=tuple(_DISCIPLINE_ARGUMENTS), is_rule=True, reads=rules.RANKING_MATCHES
+)
