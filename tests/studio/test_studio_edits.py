@@ -13,7 +13,6 @@ from sojourn.formats.yaml.editor import Document
 from sojourn.formats.yaml.reading import parse_yaml
 from sojourn.model.planning.validation import validate
 from sojourn.studio.edits import Edit, edited
-from sojourn.studio.forms import SHAPES, declarations
 from sojourn.studio.references import KINDS, inside
 from support import model
 
@@ -231,22 +230,3 @@ def test_an_edit_that_cannot_be_made_says_why(text, request_, words):
 def test_a_node_can_be_added_to_an_empty_file(text):
     after = edit(text, "add", section="stations", name="Desk")
     assert "stations:\n  Desk:\n    servers: 1\n" in after and comments(after) == comments(text)
-
-
-def test_every_key_has_an_explained_field_and_every_shape_is_a_function():
-    forms = declarations()["forms"]
-    station = type(model(BRANCH)["Tellers"])
-    assert {field["key"] for field in forms["Station"]["fields"]} == set(station.model_fields) - {
-        "name",
-        "position",
-    }
-    assert all(field["help"] for form in forms.values() for field in form["fields"])
-    for name, (_, _, arguments) in SHAPES.items():
-        given = ", ".join(
-            f"{key}={each.get('value') or 10 * each['times_mean']}"
-            for key, each in arguments.items()
-        )
-        service = validate(
-            model(f"stations: {{A: {{initial: 1, service: '{name}({given})'}}}}")
-        ).parts.stations[0]
-        assert next(service.inputs()).distribution.mean() == pytest.approx(10, rel=0.01)

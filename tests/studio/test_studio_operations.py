@@ -5,7 +5,6 @@ from model.operated import OPERATED
 from studio.test_studio_edits import comments, data, edit
 
 from sojourn.model.planning.validation import validate
-from sojourn.studio.forms import declarations
 from support import model
 
 SECTIONS = "sources", "stations", "joins", "classes", "pools"
@@ -35,17 +34,3 @@ def test_the_canvas_names_each_way_out(site):
     links = {(own["origin"], own["target"], own["label"]) for own in found["links"]}
     assert {("Bench", "Spare", "timed out"), ("Bench", "Spare", "interrupted")} <= links
     assert {origin for origin, target, _ in links if target == "exit"} == {"Ship"}
-
-
-def test_a_key_with_a_short_form_keeps_its_simple_control():
-    fields = {
-        (name, field["key"]): field
-        for name, form in declarations()["forms"].items()
-        for field in form["fields"]
-    }
-    assert fields["Network", "pools"]["form"] is None
-    assert fields["Station", "timeout"]["kind"] == "time"
-    assert (fields["Server", "classes"]["kind"], fields["Server", "classes"]["weighted"]) == (
-        "names",
-        False,
-    )

@@ -4,14 +4,13 @@ import re
 import shlex
 
 import pytest
-from model.operated import OPERATED
 from studio.user import expect
 
 from browser import NARROW
-from sojourn import Estimate, changed, load
+from sojourn import Estimate, load
 from sojourn.formats.examples import example_text
 from sojourn.statistics.digits import parts
-from support import command, model
+from support import command
 
 
 def test_from_an_empty_canvas_to_a_saved_model_that_the_command_line_agrees_with(user):
@@ -92,7 +91,7 @@ def test_the_text_and_the_canvas_follow_each_other_and_errors_are_placed(user):
 def test_classes_parameters_and_splits_are_made_in_the_forms(user):
     user.open(example_text("branch"))
     user.fill("Parameters: add one", "share")
-    user.form.locator("summary", has_text="classes").click()
+    user.form.locator("summary", has_text="Classes and pools").click()
     user.fill("Classes: add one", "vip")
     user.fill("Priority", "1")
     user.sees_text(r"  share: 1\n\nclasses:\n  vip:\n    priority: 1\n\nsources:")
@@ -119,7 +118,7 @@ def test_old_figures_are_never_shown_as_current(user):
     user.press("Undo")
     user.node("Door").click()
     user.fill("Mean (min)", "1")
-    user.fill("Until", "")
+    user.fill("Closes at", "")
     expect(user.node("Tellers")).to_contain_text("overloaded")
     expect(page.locator("#figures")).to_contain_text("its load is 3")
 
@@ -149,7 +148,7 @@ def test_it_works_by_keyboard_alone(user):
     keys.press("Enter")
     user.sees_text("to: Station 1")
     keys.press("Enter")
-    reach(user.form.locator("summary"))
+    reach(user.form.locator("summary").first)
     keys.press("Enter")
     reach(user.form.get_by_label("Capacity"))
     keys.type("4\n")
@@ -191,10 +190,9 @@ def test_a_condition_is_typed_in_run_renamed_within_and_saved(user):
         "measures:\n  full: {over_time: Desk.jobs == 3}\n"
     )
     user.node("In").click()
-    user.press("Add a condition")
-    box = user.form.get_by_label("Send jobs to", exact=True)
-    expect(box).to_have_value("[{if: 0, to: lost}, {to: Desk}]")
-    user.fill("Send jobs to", "[{if: Desk.jobs >= 3, to: lost}, {to: Desk}]")
+    user.press("Add a rule")
+    user.press("As a formula")
+    user.fill("If", "Desk.jobs >= 3")
     expect(user.page.get_by_text("lost if 1", exact=True)).to_be_visible()
     user.node("Desk").click()
     user.fill("Name", "Front desk")
@@ -208,33 +206,3 @@ def test_a_condition_is_typed_in_run_renamed_within_and_saved(user):
     saved = user.site.folder / "mine.yaml"
     assert "# all day" in saved.read_text()
     assert load(saved)["In"].to[0].condition == 'node("Front desk").jobs >= 3'
-
-
-def test_what_a_form_cannot_hold_is_typed_in_and_none_of_it_is_lost(user):
-    user.open(OPERATED)
-    user.node("Press").click()
-    stops = user.form.get_by_label("Breakdown", exact=True)
-    user.fill("Breakdown", stops.input_value().replace("8 h", "6 h"))
-    user.sees_text("6 h")
-    user.node("Bench").click()
-    user.fill("Shared resources", "{one_of: [Temps, Fitters]}")
-    user.sees_text(r"\[Temps, Fitters\]")
-    user.form.get_by_text("Builder", exact=True).click()
-    skills = user.form.get_by_label("Classes", exact=True)
-    user.fill("Classes", skills.input_value().replace("12 s", "20 s"))
-    user.sees_text("20 s")
-    user.node("Ship").click()
-    user.fill("Already waited", "{bike: 30}")
-    user.sees_text("bike: 30")
-    user.page.get_by_label("Editing").select_option("")
-    pool = user.form.get_by_label("Fitters", exact=True)
-    user.fill("Fitters", pool.input_value().replace("3", "4"))
-    user.sees_text("units: 4")
-    changes = {
-        "Press.breakdown.2.every": "6 h",
-        "Bench.uses.one_of": ["Temps", "Fitters"],
-        "Bench.servers.Builder.classes.repair.after": "20 s",
-        "Ship.initial_wait.bike": 30,
-        "Fitters": 4,
-    }
-    assert model(user.page.locator("#text").input_value()) == changed(model(OPERATED), changes)

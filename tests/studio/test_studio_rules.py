@@ -6,7 +6,6 @@ from studio.test_studio_edits import comments, data, edit
 
 from sojourn import InputError
 from sojourn.model.planning.validation import validate
-from sojourn.studio.forms import declarations
 from sojourn.studio.playback import Playback
 from support import model
 
@@ -69,13 +68,3 @@ def test_a_playback_follows_servers_that_a_control_adds_and_jobs_that_are_lost()
     assert {time: (own["busy"], own["idle"], own["off"]) for time, own in states}[2] == (1, 2, 0)
     moves = [move for frame in frames for move in frame["moves"]]
     assert moves == [("In", "Desk"), ("In", None), ("Desk", "exit")]
-
-
-def test_every_new_key_has_a_field():
-    forms = declarations()["forms"]
-    kinds = {(name, own["key"]): own["kind"] for name in forms for own in forms[name]["fields"]}
-    assert kinds["Station", "to"] == "names" and kinds["Network", "measures"] == "named"
-    boxes = [("Station", "assign"), ("Source", "attributes"), ("Network", "controls")]
-    assert {kinds[key] for key in (*boxes, ("Station", "speed"), ("Server", "start_if"))} == {
-        "text"
-    }

@@ -256,6 +256,7 @@ class Station(Visit, Node):
     target_service_level: Share | None = key(
         "The share that should start within target_wait. A run names the hours that miss it.",
         does=Trait.NOTHING,
+        form_help="The share that should start within the target wait.",
         example="80%",
         with_ps=True,
     )

@@ -14,16 +14,16 @@ from werkzeug.exceptions import HTTPException
 from sojourn import limits
 from sojourn.errors import SojournError
 from sojourn.formats.examples import example_names, example_summary
-from sojourn.studio import forms
 from sojourn.studio.drawing import charting_script
 from sojourn.studio.editing.routes import editing_routes
 from sojourn.studio.figures import Baseline
+from sojourn.studio.forms.fields import declarations
+from sojourn.studio.forms.routes import form_routes
 from sojourn.studio.guards import guard
 from sojourn.studio.jobs.routes import job_routes
 from sojourn.studio.jobs.running import LongJobs
 from sojourn.studio.outline import problem
 from sojourn.studio.playback import Playbacks
-from sojourn.studio.previews import Question, preview
 from sojourn.studio.runs import LiveRun, run_messages
 from sojourn.studio.studies.forms import study_titles
 from sojourn.studio.studies.routes import study_routes
@@ -60,6 +60,7 @@ def create_app(
         _file_routes(workspace, model),
         _model_routes(workspace, seed),
         editing_routes(workspace),
+        form_routes(workspace),
         job_routes(jobs),
         study_routes(workspace, seed, jobs),
     ]
@@ -106,17 +107,13 @@ def _file_routes(workspace: Workspace, model: str | None) -> Blueprint:
     def start() -> dict[str, Any]:
         examples = [{"name": name, "summary": example_summary(name)} for name in example_names()]
         opening = {"model": model, "blank": BLANK, "examples": examples}
-        return opening | {"studies": study_titles(), **forms.declarations()}
+        return opening | {"studies": study_titles(), **declarations()}
 
     return routes
 
 
 def _model_routes(workspace: Workspace, seed: int) -> Blueprint:
     routes, playbacks = Blueprint("model", __name__), Playbacks()
-
-    @routes.post("/api/preview")
-    def show_preview() -> dict[str, Any]:
-        return preview(workspace, Question.model_validate(request.json))
 
     @routes.post("/api/run")
     def run() -> Response:

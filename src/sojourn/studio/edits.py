@@ -13,6 +13,7 @@ from sojourn.studio.editing.canvas import Add, Arrange, Connect
 from sojourn.studio.editing.change import Change, Place, require_new, require_present
 from sojourn.studio.editing.deleting import delete, remove_with_empty_holders
 from sojourn.studio.editing.renaming import rename
+from sojourn.studio.forms.intents import FormChange
 from sojourn.studio.references import KINDS
 from sojourn.studio.studies.changes import Adopt, KeepScenario, PutScenario
 
@@ -124,6 +125,7 @@ class Several(Change):
 Edit = Annotated[
     Set
     | Put
+    | FormChange
     | Create
     | Arrange
     | Add

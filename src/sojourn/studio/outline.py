@@ -23,6 +23,7 @@ from sojourn.model.timetable import Timetable
 from sojourn.render import placement
 from sojourn.studio.editing.sketch import sketch
 from sojourn.studio.editing.warnings import warnings
+from sojourn.studio.forms.parts import explained
 from sojourn.studio.references import NODE_SECTIONS, inside
 from sojourn.studio.workspace import Draft, Workspace
 
@@ -94,6 +95,7 @@ def outline(workspace: Workspace, draft: Draft) -> dict[str, Any]:
         "warnings": list(warnings(plan)) if plan else [],
         "files": files,
         "fingerprint": _fingerprint(draft, data, files),
+        "forms": explained(data),
     }
 
 

@@ -12,7 +12,7 @@ from sojourn.model.planning.validation import validate
 from sojourn.model.traits import Trait
 from sojourn.runner.stability import require_stable
 from sojourn.studio.editing.renaming import rename_everywhere
-from sojourn.studio.forms import declarations
+from sojourn.studio.forms.fields import declarations
 from sojourn.studio.references import Thing
 from sojourn.theory.loads.one_day import opening_loads
 from support import command, model
@@ -192,9 +192,9 @@ def test_a_field_is_enough_for_the_schema_the_forms_and_renaming():
     assert "allOf" in station["new_setup"] and "allOf" not in station["new_timeout"]
     kinds = {field["key"]: field["kind"] for field in declarations()["forms"]["Visit"]["fields"]}
     assert (kinds["new_setup"], kinds["new_on_timeout"], kinds["new_timeout"]) == (
-        "time",
-        "names",
-        "text",
+        "amount",
+        "ways",
+        "amount",
     )
     document = Document("stations:\n  A: {per_class: {a: {new_on_timeout: B, cleaners: B}}}\n")
     rename_everywhere(document, Thing("node", "B"), "Z")

@@ -41,6 +41,7 @@ class Question(BaseModel):
     time_unit: str | None = None
     clock: str | None = None
     key: str | None = None  # that has the value
+    is_time: bool = True
 
 
 def preview(workspace: Workspace, question: Question) -> dict[str, Any]:
@@ -56,11 +57,12 @@ def preview(workspace: Workspace, question: Question) -> dict[str, Any]:
         scope = Scope(Context(parameters, time_unit, folder, clock, root=workspace.root))
         reader = Reader(scope, (), _measure(question.key))
         unit = f" {time_unit}" if time_unit else ""
+        own_unit = unit if question.is_time else ""
         value = reader.value(question.value)
         if isinstance(value, Timetable):
             found = _steps(value, unit)
         elif isinstance(value, Distribution):
-            found = _histogram(reader.time(question.value).distribution, unit)
+            found = _histogram(reader.time(question.value).distribution, own_unit)
         else:
             return {"mean": value} if isinstance(value, float) and math.isfinite(value) else {}
     except SojournError:

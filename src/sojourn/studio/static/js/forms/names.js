@@ -1,0 +1,97 @@
+// A choice of nodes or classes: one name, a list, or names with a probability each.
+
+import { h } from "../dom.js";
+import { rounded, written } from "../words.js";
+import { change, remove, set } from "./changes.js";
+import { described, idOf, link, links, namesOf, removeButton, textInput } from "./controls.js";
+import { dropdown, including, menu } from "./dropdown.js";
+
+const ENDS = { exit: "exit (leave the system)", lost: "lost (leave unserved)" };
+const optionsOf = (names) => names.map((name) => [name, Object.hasOwn(ENDS, name) ? ENDS[name] : name]);
+
+function rowsOf(value) {
+  if (value instanceof Map) return [...value].map(([name, weight]) => [name, written(weight)]);
+  return [value ?? []].flat().map((name) => [written(name), null]);
+}
+
+function valueOf(rows) {
+  if (rows.length === 1) return rows[0][0];
+  return rows.some(([, weight]) => weight !== null) ? rows : rows.map(([name]) => name);
+}
+
+function numberIn(weight) {
+  const [, digits, percent] = weight.match(/^(\d*\.?\d+) ?(%?)$/) ?? [];
+  return digits / (percent ? 100 : 1);
+}
+
+// Of two probabilities, each settles the other.
+function reweighed(rows, name, weight) {
+  const rest = 1 - numberIn(weight);
+  const text = weight.endsWith("%") ? `${rounded(100 * rest, 10)}%` : rounded(rest, 10);
+  const other = (old) => (rows.length === 2 && rest >= 0 && numberIn(old) >= 0 ? text : old);
+  return rows.map(([own, old]) => [own, own === name ? weight : other(old)]);
+}
+
+function added(rows, name) {
+  if (rows.some(([own]) => own === name)) return rows;
+  if (rows.length === 1) return [[rows[0][0], "0.5"], [name, "0.5"]];
+  return [...rows, [name, rows[0]?.[1] ? "0" : null]];
+}
+
+// Several destinations are shared out by chance, or by the rule in `choose` beside them.
+function otherWayToShare(path, value) {
+  const isByChance = value instanceof Map;
+  function intents(now, _, present) {
+    const names = rowsOf(now).map(([name]) => name);
+    const choose = { path: present.with(-1, "choose"), value: isByChance ? "shortest_queue" : "" };
+    const shared = isByChance ? names : names.map((name) => [name, `1/${names.length}`]);
+    return [{ do: "set", value: shared }, { do: "set", ...choose }];
+  }
+  const label = isByChance ? "Choose by queue length" : "Share by chance";
+  return link(idOf(path, "share"), label, () => change(path, intents));
+}
+
+// `more` are further links, to other ways of giving the value.
+export function namesControl(field, path, value, ...more) {
+  const rows = rowsOf(value);
+  const taken = rows.map(([name]) => name);
+  const free = namesOf(field.names).filter((name) => !taken.includes(name));
+  // `how` gets the rows as they are when the edit's turn comes, and what each name has become.
+  const alter = (how) => change(path, (present, now) => {
+    const renamed = (name) => now.name(field.names, name) ?? name;
+    return { do: "set", value: valueOf(how(rowsOf(present), renamed)) };
+  });
+
+  if (!rows.length) {
+    const none = free.length ? "none" : `none: the model has no ${field.names} yet`;
+    const options = [["", field.key === "to" ? "not set (by default, exit)" : none]];
+    const choose = (name) => set(path, name, { names: field.names });
+    return [dropdown(described(path), [...options, ...optionsOf(free)], "", choose), links(...more)];
+  }
+
+  function row([name, weight], index) {
+    const label = `Probability of ${name}`;
+    const own = index
+      ? { id: idOf(path, index), "aria-label": `${field.label}, choice ${index + 1}` }
+      : described(path);
+    const swap = (to) => alter((now, renamed) =>
+      now.map((old) => (old[0] === renamed(name) ? [renamed(to), old[1]] : old)));
+    const reweigh = (text) => alter((now, renamed) => reweighed(now, renamed(name), text || "0"));
+    const box = { ...described(path, `weight-${index}`), class: "short", "aria-label": label };
+    const place = value instanceof Map ? [name] : Array.isArray(value) ? [index] : [];
+    return h("div", { class: "row" },
+      dropdown(own, including(optionsOf([name, ...free]), name), name, swap),
+      weight !== null && textInput(box, weight, reweigh),
+      removeButton(idOf(path, `remove-${index}`), name, () => remove([...path, ...place])));
+  }
+
+  const adder = { id: idOf(path, "add"), "aria-label": `${field.label}: add another` };
+  const add = (name) => alter((now, renamed) => added(now, renamed(name)));
+  const weights = { class: "help weights", id: idOf(path, "weights") };
+  return [
+    value instanceof Map && h("p", weights, "Probability"),
+    rows.map(row),
+    free.length > 0 && menu(adder, "Add another…", optionsOf(free), add),
+    links(field.key === "to" && rows.length > 1 && otherWayToShare(path, value), ...more),
+  ];
+}
