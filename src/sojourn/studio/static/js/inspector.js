@@ -53,7 +53,8 @@ function keepingFocus(redraw) {
   redraw();
   if (!around.length || document.activeElement !== document.body) return;
   const controls = "input, select, button, summary";
-  const near = around.filter((own) => own.isConnected).map((own) => own.querySelector(controls));
+  const left = around.filter((own) => own.id && own.isConnected);
+  const near = left.map((own) => own.querySelector(controls));
   (focused.isConnected ? focused : (byId(focused.id) ?? near.find(Boolean)))?.focus();
 }
 

@@ -22,9 +22,10 @@ function argumentBox(field, path, { name, label }, text = "") {
   const commit = (typed) => change(path, { do: "argument", name, text: typed });
   const own = ["...", "weight"].includes(name) ? field : { reads: 0 };
   const listed = name === "..." && !isOpen(formulaId(path)) ? readings(field) : [];
+  const list = { ...described(path, name), "aria-label": label };
   const choose = (chosen) => (chosen ? commit(chosen) : toggled(formulaId(path), true));
   return h("label", {}, inOwnWords(label), listed.some(([each]) => each === text)
-    ? dropdown(described(path, name), [...listed, ["", "A formula…"]], text, choose)
+    ? dropdown(list, [...listed, ["", "A formula…"]], text, choose)
     : expressionBox(own, described(path, name), text, commit));
 }
 
@@ -52,7 +53,7 @@ export function wordsControl(field, path, value) {
   const placeholder = field.example ? `e.g. ${field.example}` : field.default;
   return [
     textInput({ ...described(path), list, placeholder }, written(value), (text) => set(path, text)),
-    list && h("datalist", { id: list }, field.suggestions.map((own) => h("option", { value: own }))),
+    list && h("datalist", { id: list }, field.suggestions.map((value) => h("option", { value }))),
   ];
 }
 
@@ -67,7 +68,7 @@ export function nameControl(field, path, value = "") {
 
 // Numbers with commas between. Anything that calls a function, or is one name, is not a list.
 export function listControl(field, path, value) {
-  const text = Array.isArray(value) ? value.map((item) => written(item)).join(", ") : written(value);
+  const text = [value].flat().map((item) => written(item)).join(", ");
   const isList = (typed) => typed && !/^(\[|[a-z_]\w*(\(|$))/i.test(typed);
   const commit = (typed) => set(path, isList(typed) ? `[${typed}]` : typed, { typed: true });
   return textInput({ ...described(path), placeholder: `e.g. ${field.example}` }, text, commit);

@@ -49,7 +49,7 @@ function present(next) {
     if (value) box?.setAttribute(name, value);
     else box?.removeAttribute(name);
   }
-  if (!offer) return;
+  if (!offer) return popup.replaceChildren();
   const option = (name, index) =>
     h("li", {
       id: `completion-${index}`,
@@ -91,8 +91,8 @@ function steer(field, event) {
     if (key !== "ArrowDown" && !(key === " " && event.ctrlKey)) return;
     suggest(field, target, true);
   } else if (step) {
-    const count = offer.names.length;
-    present({ ...offer, active: (Math.max(offer.active, -Math.max(step, 0)) + step + count) % count });
+    const [count, from] = [offer.names.length, step < 0 ? Math.max(offer.active, 0) : offer.active];
+    present({ ...offer, active: (from + step + count) % count });
   } else if ((key === "Enter" || key === "Tab") && offer.active >= 0) {
     accept(offer.names[offer.active]);
   } else if (key === "Escape") present(null);

@@ -26,6 +26,11 @@ function starting(field, left, old) {
 }
 
 const leaving = new Map(); // for each condition, the lines that are drawn but on their way out
+const removed = new Map(); // and the places of those that have gone
+
+// A line keeps its boxes when one above it goes.
+const lastingPlace = (path, place) =>
+  (removed.get(idOf(path)) ?? []).reduceRight((own, gone) => own + (own >= gone), place);
 
 function sender(path) {
   const id = idOf(path);
@@ -39,6 +44,7 @@ function sender(path) {
     const forget = () => leaving.set(id, leaving.get(id).filter((own) => own !== line));
     const then = () => {
       forget();
+      removed.set(id, [...(removed.get(id) ?? []), line.place]);
       for (const own of leaving.get(id)) own.place -= own.place > line.place;
     };
     change(path, { do: "clause", place, ...part }, { then }).then(forget);
@@ -57,17 +63,18 @@ function line(field, path, clause, place, count) {
   const { left, operator, right } = clause;
   const send = (part) => sender(path)(place, part);
   const number = count > 1 ? ` ${place + 1}` : "";
-  const named = (part, label) => ({ id: idOf(path, part + place), "aria-label": label + number });
-  const value = { ...described(path, `right${place}`), ...named("right", "Value") };
+  const key = lastingPlace(path, place);
+  const named = (part, label) => ({ id: idOf(path, part + key), "aria-label": label + number });
+  const value = { ...described(path, `right${key}`), ...named("right", "Value") };
   const others = left === "job.class" ? [["previous.class", "the previous one's"]] : [];
   const classes = [...classOptions(), ...others.filter(([text]) => canRead(field, text))];
   const commit = (text) => send({ right: text });
-  return h("div", { class: "clause", id: idOf(path, `clause${place}`) },
+  return h("div", { class: "clause", id: idOf(path, `clause${key}`) },
     h("div", { class: "row" },
       dropdown(place ? named("left", "What to read") : { id: idOf(path) },
         including(subjects(field), left), left, (chosen) => send(starting(field, chosen, clause))),
       (count > 1 || !field.first) &&
-        removeButton(idOf(path, `remove${place}`), `line ${place + 1}`, () => send({ left: "" }))),
+        removeButton(idOf(path, `remove${key}`), `line ${place + 1}`, () => send({ left: "" }))),
     h("div", { class: "row" },
       dropdown(named("operator", "Comparison"), comparisons(field, clause, count === 1), operator,
         (chosen) => send({ operator: chosen })),

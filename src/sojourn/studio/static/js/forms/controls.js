@@ -13,6 +13,12 @@ export function idOf(path, part = "") {
   return `field/${keys.join("/")}/${part}`;
 }
 
+export function lastingName(kind, name) {
+  const holds = (own) => declared.kinds[own] === kind && keysAt([own]).includes(name);
+  const [, lasting] = lastingPath([Object.keys(declared.kinds).find(holds), name]);
+  return encodeURIComponent(lasting.toWellFormed());
+}
+
 export function textInput(attributes, value, commit) {
   const onchange = ({ target }) => commit(target.value.trim(), target);
   const plain = { type: "text", autocomplete: "off", spellcheck: "false" };

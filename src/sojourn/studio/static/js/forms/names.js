@@ -3,11 +3,13 @@
 import { h } from "../dom.js";
 import { rounded, written } from "../words.js";
 import { change, remove, set } from "./changes.js";
-import { described, idOf, link, links, namesOf, removeButton, textInput } from "./controls.js";
+import { described, idOf, lastingName, link, links, namesOf, removeButton } from "./controls.js";
+import { textInput } from "./controls.js";
 import { dropdown, including, menu } from "./dropdown.js";
 
 const ENDS = { exit: "exit (leave the system)", lost: "lost (leave unserved)" };
-const optionsOf = (names) => names.map((name) => [name, Object.hasOwn(ENDS, name) ? ENDS[name] : name]);
+const optionsOf = (names) =>
+  names.map((name) => [name, Object.hasOwn(ENDS, name) ? ENDS[name] : name]);
 
 function rowsOf(value) {
   if (value instanceof Map) return [...value].map(([name, weight]) => [name, written(weight)]);
@@ -66,7 +68,8 @@ export function namesControl(field, path, value, ...more) {
     const none = free.length ? "none" : `none: the model has no ${field.names} yet`;
     const options = [["", field.key === "to" ? "not set (by default, exit)" : none]];
     const choose = (name) => set(path, name, { names: field.names });
-    return [dropdown(described(path), [...options, ...optionsOf(free)], "", choose), links(...more)];
+    const list = dropdown(described(path), [...options, ...optionsOf(free)], "", choose);
+    return [list, links(...more)];
   }
 
   function row([name, weight], index) {
@@ -77,9 +80,11 @@ export function namesControl(field, path, value, ...more) {
     const swap = (to) => alter((now, renamed) =>
       now.map((old) => (old[0] === renamed(name) ? [renamed(to), old[1]] : old)));
     const reweigh = (text) => alter((now, renamed) => reweighed(now, renamed(name), text || "0"));
-    const box = { ...described(path, `weight-${index}`), class: "short", "aria-label": label };
+    // A row with a box goes by its name, so that what is typed there never passes to another.
+    const key = weight === null ? index : lastingName(field.names, name);
+    const box = { ...described(path, `weight-${key}`), class: "short", "aria-label": label };
     const place = value instanceof Map ? [name] : Array.isArray(value) ? [index] : [];
-    return h("div", { class: "row" },
+    return h("div", { class: "row", id: idOf(path, `row-${key}`) },
       dropdown(own, including(optionsOf([name, ...free]), name), name, swap),
       weight !== null && textInput(box, weight, reweigh),
       removeButton(idOf(path, `remove-${index}`), name, () => remove([...path, ...place])));

@@ -3,7 +3,7 @@
 import { h } from "../dom.js";
 import { written } from "../words.js";
 import { change } from "./changes.js";
-import { described, idOf, namesOf, removeButton, textInput } from "./controls.js";
+import { described, idOf, lastingName, namesOf, removeButton, textInput } from "./controls.js";
 import { asOptions, dropdown, including, menu } from "./dropdown.js";
 
 const ANY = "one_of";
@@ -37,13 +37,14 @@ export function poolsControl(field, path, value) {
     const update = (how) => alter((now, renamed) =>
       now.flatMap((own) => (own.name === renamed(name) ? how(own, renamed) : own)));
     const list = { id: idOf(path, `pool-${place}`), "aria-label": `${field.label} ${place + 1}` };
+    const key = lastingName("pool", name);
     const box = {
-      ...described(path, `units-${place}`),
+      ...described(path, `units-${key}`),
       class: "short",
       "aria-label": `Units of ${name}`,
       placeholder: field.key === "release" ? "all" : "1",
     };
-    return h("div", { class: "row" },
+    return h("div", { class: "row", id: idOf(path, `row-${key}`) },
       dropdown(list, including(asOptions(free), name), name, (to) =>
         update((own, renamed) => ({ ...own, name: renamed(to) }))),
       units !== null && textInput(box, units, (text) => update((own) => ({ ...own, units: text }))),

@@ -48,7 +48,7 @@ const KEYS = {
 
 function adders(field, path, value, free) {
   if (!free) {
-    const next = (now) => Math.max(0, ...[...(now?.keys?.() ?? [])].map(Number).filter(Boolean)) + 5;
+    const next = (now) => 5 + Math.max(0, ...[...(now?.keys?.() ?? [])].map((own) => +own || 0));
     const add = () => change(path, (now, _, present) =>
       ({ do: "set", path: [...present, String(next(now))], value: "0.5" }));
     return button(idOf(path, "add"), "Add a row", add, { class: "adder" });

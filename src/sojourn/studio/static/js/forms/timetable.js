@@ -9,7 +9,7 @@ import { dropdown, including } from "./dropdown.js";
 import { askForCells } from "./paste.js";
 import { chart } from "./preview.js";
 import { editable, newKey } from "./rows.js";
-import { inOwnWords, known } from "./vocabulary.js";
+import { known } from "./vocabulary.js";
 
 const DAY = 24 * 60;
 const WEEK = [1, 2, 3, 4, 5, 6, 7];
@@ -20,7 +20,8 @@ export function perList(path, per, hasOwnUnit, commit) {
   const plain = hasOwnUnit && !per ? "as written" : `per ${known().unit || "unit of time"}`;
   const periods = new Set([...(known().has_units ? declared.periods : []), per]);
   const options = [...periods].map((own) => [own, own ? `per ${own}` : plain]);
-  return dropdown({ id: idOf(path, "per"), "aria-label": "Unit of the rate" }, options, per, commit);
+  const attributes = { id: idOf(path, "per"), "aria-label": "Unit of the rate" };
+  return dropdown(attributes, options, per, commit);
 }
 
 const minutesOf = ({ start }) => 60 * parseInt(start) + (parseInt(start.split(":")[1]) || 0) || 0;
@@ -124,9 +125,10 @@ export function timetable(field, path, given) {
   const heading = field.measure === "rate" || table.per
     ? perList(path, table.per, table.is_rate, setting("per"))
     : h("span", {}, field.measure === "count" ? "How many" : "Value");
+  const cycle = { id: idOf(path, "repeat"), "aria-label": "Repeats" };
   const factor = { id: idOf(path, "factor"), placeholder: "1" };
-  const label = `${inOwnWords(field.label)} by time`;
-  return h("div", { class: "timetable", id: idOf(path, "rows"), role: "group", "aria-label": label },
+  const group = { id: idOf(path, "rows"), role: "group", "aria-label": `${field.label} by time` };
+  return h("div", { class: "timetable", ...group },
     given.chart && chart({ id: idOf(path, "chart") }, given.chart, caption(given)),
     table.parameter && h("p", { class: "help" },
       `These rows are the parameter ${table.parameter}. They change wherever that is used.`,
@@ -135,8 +137,8 @@ export function timetable(field, path, given) {
     h("div", { class: "steps" }, drawRows(field, path, table, alter, paste)),
     errorAt(path),
     h("div", { class: "arguments", id: idOf(path, "settings") },
-      h("label", {}, "Repeats",
-        dropdown({ id: idOf(path, "repeat") }, repeats, table.repeat, repeat)),
-      h("label", {}, "Multiplied by", expressionBox(field, factor, table.factor, setting("factor")))),
+      h("label", {}, "Repeats", dropdown(cycle, repeats, table.repeat, repeat)),
+      h("label", {}, "Multiplied by",
+        expressionBox(field, factor, table.factor, setting("factor")))),
     button(idOf(path, "paste"), "Paste from a spreadsheet…", () => pasteCells("")));
 }
