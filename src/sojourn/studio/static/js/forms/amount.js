@@ -136,7 +136,8 @@ export function valueRow(field, path, value, { label, head, tail }) {
   const shape = !isFormula(path) && shapeOf(text);
   const options = [...shapeOptions(field), ["formula", "A formula"]];
   const choose = (chosen) => reshape(field, path, chosen);
-  const kind = { id: idOf(path, "kind"), "aria-label": `Kind of value for ${label}` };
+  const title = `Kind of value for ${label}`;
+  const kind = { id: idOf(path, "kind"), "aria-label": title, title };
   const choice = shape ? shape.name : hasRows(path, text) && "timetable";
   const box = { "aria-label": label, class: "value" };
   const hasKinds = field.is_drawn || field.has_timetable;
@@ -146,7 +147,7 @@ export function valueRow(field, path, value, { label, head, tail }) {
       choice
         ? dropdown(kind, options, choice, choose)
         : formulaBox({ ...field, example: null }, path, text, box),
-      !choice && hasKinds && menu({ ...kind, class: "kinds", title: "Kind" }, "⋯", options, choose),
+      !choice && hasKinds && menu({ ...kind, class: "kinds" }, "⋯", options, choose),
       tail),
     shape && argumentBoxes(field, path, text, shape),
     choice === "timetable"

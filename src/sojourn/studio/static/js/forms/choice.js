@@ -6,7 +6,8 @@ import { written } from "../words.js";
 import { formulaBox } from "./amount.js";
 import { change, remove, set } from "./changes.js";
 import { expressionBox } from "./completion.js";
-import { described, formulaId, idOf, isOpen, removeButton, textInput, toggled } from "./controls.js";
+import { described, formulaId, idOf, isOpen, removeButton, textInput } from "./controls.js";
+import { toggled } from "./controls.js";
 import { asOptions, dropdown, including, menu } from "./dropdown.js";
 import { inOwnWords, partsOf, readings } from "./vocabulary.js";
 

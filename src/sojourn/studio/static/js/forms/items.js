@@ -32,7 +32,8 @@ function steps(field, path, value = []) {
   const step = (_, place) => {
     const own = [...path, place];
     noteShortForm(own, withMainKey("at"));
-    return card(own, `Step ${place + 1}`, { canRise: place > 0 }, form("Step", own, { main: "at" }));
+    const keys = form("Step", own, { main: "at" });
+    return card(own, `Step ${place + 1}`, { canRise: place > 0 }, keys);
   };
   const adder = { id: idOf(path, "add"), "aria-label": `${field.label}: add a step` };
   const add = (name) => change(path, { do: "append", value: name });

@@ -1,4 +1,4 @@
-// Takes cells from a spreadsheet, asks about whatever is unclear, and shows the rows that they make.
+// Takes cells from a spreadsheet, asks about what is unclear, and shows the rows that they make.
 
 import { ask, Refusal } from "../api.js";
 import { buttonRow, dialog } from "../dialog.js";
