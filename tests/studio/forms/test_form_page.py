@@ -177,6 +177,8 @@ def test_a_box_completes_what_its_key_may_read(user):
     keys.type(" * 2 min\n")
     service = "lognormal(mean=pace + Till.waiting * 2 min, sd=2)"
     assert saved(user)["stations"]["Shop"]["service"] == service
+    user.press("pace is 3")
+    expect(box(user, "pace")).to_be_focused()
 
 
 def test_renaming_keeps_the_focus_and_the_next_edit(slow_user):

@@ -124,8 +124,9 @@ def _amount(kind: ValueKind) -> dict[str, Any]:
 def _control(name: str, kind: ValueKind, ways: list[dict[str, Any]]) -> dict[str, Any]:
     """Which control asks for a key. Its `kind` is None if there is none for such a value."""
     types = {way.get("type") for way in ways} - {"null"}
-    words = ["true", "false"] if types == {"boolean"} else kind.is_rule and kind.suggestions
-    if words := words or next((way["enum"] for way in ways if "enum" in way), None):
+    words = [word for way in ways for word in way.get("enum", ())]
+    words += ["true", "false"] if types == {"boolean"} else kind.suggestions * kind.is_rule
+    if words:
         choices = [_choice(name, word) for word in words]
         return {"kind": "choice", "choices": choices, "unset": layout.UNSET.get(name, "not set")}
     if kind.group is not None:

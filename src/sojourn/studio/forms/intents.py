@@ -125,7 +125,8 @@ class Reshape(_OfAValue):
             terms, per = [("*", peak), *others], max(level.per for level in located.levels)
         amount = product(terms)
         if self.shape == "timetable":
-            write_timetable(document, self.path, _first_rows(amount, per, around, document))
+            if not located:
+                write_timetable(document, self.path, _first_rows(amount, per, around, document))
         elif self.shape in SHAPES:
             self.put(document, self._drawn(amount, around))
         else:

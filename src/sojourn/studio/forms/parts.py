@@ -10,7 +10,7 @@ from sojourn.errors import SojournError
 from sojourn.formats.yaml.editor import at
 from sojourn.model.declarations import entries
 from sojourn.model.expressions.syntax import parse
-from sojourn.model.expressions.tree import Expression, Number
+from sojourn.model.expressions.tree import Expression, Name, Number
 from sojourn.studio.forms.names import attributes, readable_names
 from sojourn.studio.forms.terms import (
     Surroundings,
@@ -61,10 +61,13 @@ def _texts(data: Any) -> Iterator[str]:
 
 
 def _parts(node: Expression, around: Surroundings) -> dict[str, Any]:
-    found: dict[str, Any] = {}
+    names = (own.name for own in node.walk() if isinstance(own, Name))
+    found: dict[str, Any] = {
+        "parameters": [name for name in dict.fromkeys(names) if name in around.parameters]
+    }
     with suppress(SojournError):
         if located := locate(node, around):
-            return {"timetable": shown(located, around)}
+            return found | {"timetable": shown(located, around)}
     if call := arguments_of(node):
         found["call"] = {"name": call[0], "arguments": {k: str(v) for k, v in call[1].items()}}
     if condition := clauses_of(node):

@@ -38,7 +38,8 @@ def write_timetable(document: Document, path: KeyPath, table: TimetableRows) -> 
     before = shown(old, around) if old else {}
     repeat = parse(f"1 {table.repeat}" if table.repeat in CYCLES else table.repeat or "0")
     was = old if table.repeat == before.get("repeat") else None
-    if before.get("by_clock", True) and around.seconds:
+    by_clock = before.get("by_clock", True) or all(is_time_of_day(own.start) for own in table.rows)
+    if by_clock and around.seconds:
         values, keywords = _by_clock(document, table, was, is_new=old is None)
     else:
         values, keywords = _by_length(table, was, around)

@@ -25,7 +25,7 @@ MOST_DAYS = 35  # beyond these, times are easier to read as lengths
 class TimetableRow(BaseModel):
     """`start` is a time of day on that day, or a length of time since the run began."""
 
-    day: int = Field(1, ge=1, le=1000)
+    day: int = Field(default=1, ge=1, le=1000)
     start: str
     value: str
 
@@ -68,7 +68,7 @@ class Located:
     def period(self, around: Surroundings) -> float | None:
         """In the model's unit."""
         repeat = self.keywords.get("repeat")
-        return repeat and around.number(repeat, Measure.LENGTH)
+        return around.number(repeat, Measure.LENGTH) if repeat else None
 
 
 def _items(node: Expression | None) -> list[Expression]:
@@ -145,11 +145,11 @@ def shown(located: Located, around: Surroundings) -> dict[str, Any]:
         end = cycle or (lap and places[0] + lap)
     else:
         places, end = starts, period or 0
-        texts = _items(located.keywords.get("at")) or [
+        texts = list(map(str, _items(located.keywords.get("at")))) or [
             length_text(own) if around.seconds else plain(start, 12)
             for own, start in zip(seconds, starts, strict=True)
         ]
-        rows = [(1, str(text).strip('"')) for text in texts]
+        rows = [(1, text.strip('"')) for text in texts]
     steps = sorted(zip(places, rows, located.values, strict=True), key=lambda step: step[0])
     outer, inner = located.levels[0], [own for level in located.levels[1:] for own in level.others]
     after = max(starts) + (abs(starts[-1] - starts[-2]) if starts[1:] else 60)
@@ -188,6 +188,7 @@ def _chart(
     if end <= last:
         end = last + ((last - places[-2] if places[1:] else 0) or (3600 if by_clock else 1))
     span, most = end - first, max(values)
+    ticks: list[tuple[float, str]]
     if by_clock:
         sizes = 60, 300, 900, 1800, 3600, 7200, 10800, 21600, 43200, DAY, WEEK
         step = next((size for size in sizes if span / size <= (7 if size == DAY else 5)), WEEK)

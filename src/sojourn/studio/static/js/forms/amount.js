@@ -15,6 +15,7 @@ import { inOwnWords, known, partsOf } from "./vocabulary.js";
 const FIXED = /^[-\d.,]+( ?[a-z\d ]*| \* (second|minute|hour|day|week))$/i;
 const LONG = 14; // characters, past which a value has a line to itself
 
+const isPlain = (text) => !/[a-z]/i.test(text); // so that the model's unit is its own
 const isFormula = (path) => isOpen(formulaId(path));
 
 export function formulaBox(field, path, text, attributes) {
@@ -50,11 +51,14 @@ function shapeOptions(field) {
 
 function argumentBoxes(field, path, text, shape) {
   const unit = known().unit && field.measure === "length" ? ` (${known().unit})` : "";
-  const box = (name) =>
-    expressionBox(field, described(path, name), partsOf(text).call.arguments[name], (typed) =>
-      change(path, { do: "argument", name, text: typed }));
-  return h("div", { class: "arguments" }, shape.arguments.map(({ name, label, has_unit }) =>
-    h("label", { id: idOf(path, `${name}-label`) }, label + (has_unit ? unit : ""), box(name))));
+  function box({ name, label, has_unit }) {
+    const own = partsOf(text).call.arguments[name];
+    const commit = (typed) => change(path, { do: "argument", name, text: typed });
+    return h("label", { id: idOf(path, `${name}-label`) },
+      label + (has_unit && isPlain(own) ? unit : ""),
+      expressionBox(field, described(path, name), own, commit));
+  }
+  return h("div", { class: "arguments" }, shape.arguments.map(box));
 }
 
 // A set-up may be needed only where the class changes.
@@ -76,7 +80,7 @@ function drawn(field, path, text, attributes) {
   const isFixed = !isFormula(path) && FIXED.test(text);
   const choice = shape?.name ?? (isFixed ? "fixed" : text || isFormula(path) ? "formula" : "");
   const options = [["", "not set"], ...shapeOptions(field), ["formula", "A formula or parameter"]];
-  const unit = known().unit && ` (${known().unit})`;
+  const unit = known().unit && isPlain(text) ? ` (${known().unit})` : "";
   const label = !isFixed ? "Formula" : field.measure === "count" ? "Number" : `Time${unit}`;
   const box = formulaBox(field, path, text, { ...described(path, "text"), ...attributes });
   const choose = (chosen) => reshape(field, path, chosen);

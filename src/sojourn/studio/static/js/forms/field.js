@@ -1,20 +1,21 @@
 // One key: its label, its help, the control that suits its kind, and what is wrong with it.
 
-import { h } from "../dom.js";
+import { byId, h } from "../dom.js";
+import { select, valueAt } from "../store.js";
 import { written } from "../words.js";
 import { amountControl, formulaBox, hasRows } from "./amount.js";
 import { noteShortForm, withMainKey } from "./changes.js";
 import { choiceControl, listControl, nameControl, readingsControl } from "./choice.js";
 import { wordsControl } from "./choice.js";
 import { conditionControl } from "./condition.js";
-import { errorAt, idOf, ownErrorAt } from "./controls.js";
+import { errorAt, idOf, link, links, ownErrorAt } from "./controls.js";
 import { form } from "./form.js";
 import { itemsControl, waysControl } from "./items.js";
 import { namedControl, scenariosControl, valuesControl } from "./named.js";
 import { namesControl } from "./names.js";
 import { poolsControl } from "./pools.js";
 import { tableControl } from "./table.js";
-import { inOwnWords } from "./vocabulary.js";
+import { inOwnWords, partsOf } from "./vocabulary.js";
 
 const isText = (value) => typeof value === "string";
 const isMap = (value) => value instanceof Map;
@@ -78,6 +79,20 @@ const CONTROLS = {
 // A value of the wrong build is shown as it is written, so that no edit loses a part of it.
 const AS_WRITTEN = { draw: (field, path, value) => formulaBox(field, path, written(value)) };
 
+// The parameters that a value reads are changed in the whole model's form.
+function parameterLinks(path, value) {
+  const { parameters = [], timetable } = partsOf(value);
+  const others = parameters.filter((name) => name !== timetable?.parameter);
+  return links(...others.map((name, place) => {
+    const own = ["parameters", name];
+    const text = partsOf(valueAt(own)).timetable ? "a timetable" : written(valueAt(own));
+    return link(idOf(path, `parameter-${place}`), `${name} is ${text}`, () => {
+      select(null);
+      byId(idOf(own, "entry")).querySelector(".value, select").focus();
+    });
+  }));
+}
+
 export function drawField(field, path, value) {
   const usual = CONTROLS[field.kind];
   const control = usual && (value === undefined || usual.holds(value, field)) ? usual : AS_WRITTEN;
@@ -93,5 +108,6 @@ export function drawField(field, path, value) {
       h("code", { title: "Its name in the YAML" }, field.key)),
     h("p", { class: "help", id: idOf(path, "help") }, help),
     control.draw({ ...field, label }, path, value),
+    ["amount", "named"].includes(field.kind) && parameterLinks(path, value),
     !isTimetable && (hasParts ? ownErrorAt(path) : errorAt(path)));
 }
