@@ -29,7 +29,9 @@ from sojourn.studio.forms.timetables import TimetableRow, TimetableRows, clock_t
 GONE = "this has changed meanwhile, and no longer has that part. Enter it again."
 
 
-class _OfAValue(Change):
+class ValueChange(Change):
+    """A change to the expression at `path`."""
+
     path: Place
 
     def _whole(self, document: Document) -> Expression | None:
@@ -47,7 +49,7 @@ class _OfAValue(Change):
         document.put(self.path, str(on_change_of_class(node) if is_changeover else node))
 
 
-class SetChangeover(_OfAValue):
+class SetChangeover(ValueChange):
     """Whether a set-up is needed only between classes, or the length of one that is."""
 
     do: Literal["changeover"]
@@ -62,7 +64,7 @@ class SetChangeover(_OfAValue):
             document.remove(self.path)
 
 
-class SetArgument(_OfAValue):
+class SetArgument(ValueChange):
     """One argument of a distribution, or of a rule such as `ps`, which may do without it."""
 
     do: Literal["argument"]
@@ -108,7 +110,7 @@ def _mean_of(node: Expression | None, around: Surroundings) -> Expression:
     return _rounded(around.mean(node) or 1.0)
 
 
-class Reshape(_OfAValue):
+class Reshape(ValueChange):
     """Another distribution, one number or a timetable, with the mean that the value has now."""
 
     do: Literal["shape"]
@@ -166,7 +168,7 @@ def _first_rows(
     return TimetableRows(rows=rows, per=per, factor=factor)
 
 
-class SetTimetable(_OfAValue):
+class SetTimetable(ValueChange):
     """All its rows."""
 
     do: Literal["timetable"]
@@ -176,7 +178,7 @@ class SetTimetable(_OfAValue):
         write_timetable(document, self.path, self.table)
 
 
-class SetRate(_OfAValue):
+class SetRate(ValueChange):
     """Its number or its unit. A number that is typed with a unit of its own keeps that."""
 
     do: Literal["rate"]
@@ -220,7 +222,7 @@ class SwitchArrivals(Change):
             document.remove((*self.path, key))
 
 
-class SetClause(_OfAValue):
+class SetClause(ValueChange):
     """One line of a condition. With no `place` it is a new one, and an empty `left` removes it."""
 
     do: Literal["clause"]

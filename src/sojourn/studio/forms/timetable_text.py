@@ -14,8 +14,8 @@ from sojourn.model.expressions.tree import Call, Expression, Name, Number, list_
 from sojourn.studio.forms.terms import Surroundings, factors, length_text, product
 from sojourn.studio.forms.timetables import (
     CYCLES,
-    Level,
     Located,
+    Scaling,
     TimetableRow,
     TimetableRows,
     clock_text,
@@ -46,7 +46,7 @@ def write_timetable(document: Document, path: KeyPath, table: TimetableRows) -> 
     if table.repeat:
         keywords["repeat"] = was.keywords["repeat"] if was else repeat
     new: Expression = Call("timetable", (list_of(values),), tuple(keywords.items()))
-    levels = old.levels if old else [Level(None, new, new, [], "")]
+    levels = old.levels if old else [Scaling(None, new, new, [], "")]
     holder = next((level for level in levels if level.per), levels[0])
     for level in reversed(levels):
         others, per = level.others, table.per if level is holder else level.per

@@ -40,7 +40,7 @@ class TimetableRows(BaseModel):
 
 
 @dataclass(frozen=True)
-class Level:
+class Scaling:
     """A product with a timetable in it: the key's own value, or that of a parameter inside it."""
 
     parameter: str | None
@@ -54,7 +54,7 @@ class Level:
 class Located:
     """Where a value's timetable is written, outermost product first, and its steps as written."""
 
-    levels: list[Level]
+    levels: list[Scaling]
     values: list[Expression]
     keywords: dict[str, Expression]
 
@@ -87,7 +87,7 @@ def locate(node: Expression, around: Surroundings, through: tuple[str, ...] = ()
             inner = locate(around.parameters[name], around, (*through, name))
         if inner:
             others, per = around.split_period(terms[:place] + terms[place + 1 :])
-            level = Level(through[-1] if through else None, node, core, others, per)
+            level = Scaling(through[-1] if through else None, node, core, others, per)
             return Located([level, *inner.levels], inner.values, inner.keywords)
     return None
 
