@@ -31,7 +31,7 @@ from sojourn.formats.logs.filters import on_days, rows_where
 from sojourn.formats.logs.labels import Codes
 from sojourn.formats.logs.left_out import ColumnUse, LeftOut
 from sojourn.formats.logs.roles import ignored_places
-from sojourn.io.tables.dates import EPOCH
+from sojourn.io.tables.dates import EPOCH, EPOCH_WEEKDAY
 from sojourn.io.tables.numbers import Floats
 from sojourn.io.tables.questions import asking
 from sojourn.io.tables.table import DataColumn, DataTable
@@ -41,7 +41,6 @@ from sojourn.notes import Note
 SMALL_HOURS = 4 * 3600  # clocks go back before this
 MOST_CELLS = 20_000_000  # queues times days times intervals
 _OUTCOMES = {"answered", "handled", "abandoned"}
-_THURSDAY = 3  # the weekday of day 0
 
 
 @dataclass(frozen=True)
@@ -73,7 +72,7 @@ class IntervalReport:
     @property
     def weekdays(self) -> Floats:
         """Of each day, with Monday as 0."""
-        return (self.days + _THURSDAY) % 7
+        return (self.days + EPOCH_WEEKDAY) % 7
 
     @property
     def has_outcomes(self) -> bool:
@@ -197,7 +196,7 @@ def _without_repeats(rows: KeptRows, keys: pandas.DataFrame, notes: list[Note]) 
     keys = _without(rows, keys, is_copy, "copies of earlier rows")
     if (is_again := keys.duplicated().to_numpy()).any():
         stamps, again = rows.stamps(False), keys[is_again]
-        is_sunday = (keys["day"].to_numpy() + _THURSDAY) % 7 == 6
+        is_sunday = (keys["day"].to_numpy() + EPOCH_WEEKDAY) % 7 == 6
         is_clock_change = is_sunday & (stamps.seconds <= SMALL_HOURS) | (stamps.offsets is not None)
         is_clock_change &= again["day"].nunique() <= 1 + np.ptp(keys["day"]) // 360
         is_clock_change &= keys["slot"].to_numpy() <= keys["slot"].max() // 4 + 4

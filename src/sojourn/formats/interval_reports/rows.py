@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import zoneinfo
 from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 import pandas
 
-from sojourn.errors import InputError, shorten
+from sojourn.errors import InputError
 from sojourn.formats.interval_reports.cells import (
     by_cell,
     counts_in,
@@ -26,6 +25,7 @@ from sojourn.formats.logs.left_out import LeftOut
 from sojourn.io.tables.numbers import Floats
 from sojourn.io.tables.table import DataColumn, DataTable, Flags
 from sojourn.io.tables.times import DAY, is_blank, read_dates, read_times, with_numbered_dates
+from sojourn.io.tables.zones import zone_offsets
 from sojourn.notes import Note
 
 Calendar = Literal["dates", "weekdays", "none"]
@@ -219,13 +219,7 @@ def _local(
             "the report's times have no date and time zone to convert from. "
             f"Remove {reading.spell('timezone')}."
         )
-    try:
-        zone = zoneinfo.ZoneInfo(timezone)
-    except (zoneinfo.ZoneInfoNotFoundError, ValueError, OSError):
-        cause = f"there is no time zone '{shorten(timezone)}'. Write it as in {example}."
-        raise InputError(cause) from None
-    local = pandas.to_datetime(at - offsets, unit="s", utc=True).tz_convert(zone).tz_localize(None)
-    return np.asarray((local - pandas.Timestamp(0)).total_seconds())
+    return at - offsets + zone_offsets(at - offsets, timezone, reading)
 
 
 def queue_names(rows: KeptRows) -> list[str]:

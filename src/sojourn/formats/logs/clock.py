@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import zoneinfo
 from dataclasses import dataclass, replace
 from functools import reduce
 
 import numpy as np
-import pandas
 
-from sojourn.errors import InputError, shorten
+from sojourn.errors import InputError
 from sojourn.formats.logs.choices import Choices
 from sojourn.formats.logs.columns.casting import Roles
 from sojourn.formats.logs.columns.survey import with_colons
@@ -26,6 +24,7 @@ from sojourn.io.tables.times import (
     read_times,
     with_numbered_dates,
 )
+from sojourn.io.tables.zones import zone_offsets
 from sojourn.io.units import SECONDS
 from sojourn.notes import Note
 
@@ -231,15 +230,7 @@ def _local_offsets(
     assert first.offsets is not None
     example = choices.spell("timezone", "Europe/Paris")
     if choices.timezone:
-        try:
-            zone = zoneinfo.ZoneInfo(choices.timezone)
-        except (zoneinfo.ZoneInfoNotFoundError, ValueError, OSError):
-            raise InputError(
-                f"there is no time zone '{shorten(choices.timezone)}'. Write it as in {example}."
-            ) from None
-        universal = pandas.to_datetime(np.floor(instants) + day * DAY, unit="s", utc=True)
-        local = universal.tz_convert(zone).tz_localize(None)
-        return np.asarray((local - universal.tz_localize(None)).total_seconds())
+        return zone_offsets(np.floor(instants) + day * DAY, choices.timezone, choices.reading)
     known = np.flatnonzero(~np.isnan(first.offsets + instants))
     if np.ptp(first.offsets[known]) == 0:
         if first.offsets[known[0]] == 0:

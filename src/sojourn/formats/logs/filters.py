@@ -14,7 +14,7 @@ from sojourn.errors import InputError, shorten, suggest
 from sojourn.formats.logs.choices import Choices, words
 from sojourn.formats.logs.columns.casting import Roles
 from sojourn.formats.logs.labels import Codes
-from sojourn.io.tables.dates import EPOCH
+from sojourn.io.tables.dates import EPOCH, EPOCH_WEEKDAY
 from sojourn.io.tables.numbers import Floats
 from sojourn.io.tables.table import DataColumn, DataTable, Flags
 from sojourn.io.tables.times import is_blank, read_times
@@ -23,7 +23,6 @@ _TEST = re.compile(r"\s*(.+?)\s*(!=|<=|>=|==|=|<|>)\s*(.*?)\s*")
 _ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _WEEKDAYS = "monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"
 _GROUPS = {"weekdays": "mon-fri", "weekends": "sat-sun"}
-_THURSDAY = 3  # the weekday of day 0
 
 
 class _Test(NamedTuple):
@@ -143,4 +142,6 @@ def on_days(days: Floats, choices: Choices) -> Flags:
             ) from None
         spans.append((days >= dates[0]) & (days <= dates[-1]))
     chosen = np.any(spans, axis=0) if spans else np.ones(len(days), dtype=bool)
-    return np.asarray(chosen & (np.isin((days + _THURSDAY) % 7, weekdays) if weekdays else True))
+    return np.asarray(
+        chosen & (np.isin((days + EPOCH_WEEKDAY) % 7, weekdays) if weekdays else True)
+    )

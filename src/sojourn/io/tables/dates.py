@@ -17,6 +17,7 @@ from sojourn.io.tables.options import DATE_ORDERS, Reading
 from sojourn.io.tables.questions import asking
 
 EPOCH = datetime.date(1970, 1, 1)
+EPOCH_WEEKDAY = EPOCH.weekday()  # Monday is 0
 _SEPARATED = re.compile(r"(?:[^\W\d]+,? )?(\d{1,4})[-/.] ?(\d{1,2})[-/.] ?(\d{1,4})\.?")
 _MONTHS = "january february march april may june july august september october november december"
 _MONTH_OF = {

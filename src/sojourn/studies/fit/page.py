@@ -98,7 +98,7 @@ class FitPage(StudyPage[Fit]):
         if attributes := [own.header for own in fit.column_uses if own.role == "attribute"]:
             yield f"Attributes of jobs: {listing(attributes)}"
         # Times come first, since one that is not used is the likeliest to matter.
-        unused = [own for own in fit.column_uses if own.role is None]
+        unused = [own for own in fit.column_uses if own.role is None and own.header]
         unused.sort(key=lambda own: not any(word in own.remark for word in ("moment", "time")))
         if unused:
             yield f"Not used: {listing(own.header for own in unused)}"

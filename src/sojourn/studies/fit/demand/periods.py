@@ -15,6 +15,7 @@ from sojourn.formats.logs import filters
 from sojourn.formats.logs.choices import Choices
 from sojourn.formats.logs.labels import Codes
 from sojourn.formats.logs.log import Log
+from sojourn.io.tables.dates import EPOCH_WEEKDAY
 from sojourn.io.tables.numbers import Floats
 from sojourn.io.tables.options import SECONDS_IN
 from sojourn.io.tables.times import DAY
@@ -27,7 +28,6 @@ from sojourn.studies.fit.demand.rushes import real_load
 from sojourn.studies.fit.demand.variation import tally
 
 LONG_STAYS = 0.05  # the share of visits that end on a later day than their case began
-_THURSDAY = 3  # the weekday of 1 January 1970
 
 
 @dataclass(frozen=True)
@@ -225,7 +225,7 @@ def _repeating(
         days = log.calendar
     elif log.first_day is not None and choices.days:
         days = days[filters.on_days(days.astype(float) + log.first_day, choices)]
-    monday = first if log.first_day is None else -int(log.first_day + _THURSDAY) % 7 - 7
+    monday = first if log.first_day is None else -int(log.first_day + EPOCH_WEEKDAY) % 7 - 7
     opens, closes = _logged_from(times, day), -_logged_from(-times[::-1], day)
 
     def edges_of(rows: Codes, step: float) -> Floats:

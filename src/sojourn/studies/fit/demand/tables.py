@@ -65,11 +65,12 @@ def arrivals(fit: Fit) -> Table:
             shorten(shares_text(source.classes), 70),
             f"{source.count:,}",
             figure(source.rate * factor),
+            "" if source.is_steady else figure(max(source.rates) * factor),
             *([figure(source.gaps.mean), figure(source.gaps.sd)] if source.gaps else ["", ""]),
         ]
         for source in fit.sources.values()
     ]
-    titles = headers("source", "pattern", "classes", "arrivals", label, "mean gap", "sd")
+    titles = headers("source", "pattern", "classes", "arrivals", label, "at most", "mean gap", "sd")
     return Table("Arrivals", titles, rows, left=3)
 
 
