@@ -87,3 +87,16 @@ def test_cases_that_end_early_on_quiet_days_are_kept():
     found = sojourn.fit(log.assign(end=log.start + DAY / 144), simulate=False)
     assert sum(source.count for source in found.sources.values()) == 100
     assert found.stations["Step0"].onward.to["exit"] == pytest.approx(0.2)
+
+
+@pytest.mark.parametrize("weeks", [0, 2])
+def test_nights_and_weekends_are_not_idle_time(weeks):
+    log = plain_log()
+    moments = ["arrival", "start", "end"]
+    later = (log.assign(**(log[moments] + 7 * week * DAY)) for week in range(weeks + 1))
+    fit = sojourn.fit(pandas.concat(later, ignore_index=True), simulate=False)
+    result = sojourn.run(fit.model, seed=1, replications=40, jobs=1)
+    work = (log.end - log.start).sum() / pandas.Timedelta(hours=1)
+    # Four agents for three days, from 8:00 until an hour after closing.
+    assert result["Service.utilization"].value == pytest.approx(work / (4 * 3 * 11), rel=0.05)
+    assert bool(fit.period.week) == bool(weeks)

@@ -117,7 +117,7 @@ def _of_a_station(
     if not np.isnan(waits).all():
         yield Address(name, "wait"), observed_mean(waits, times, grid, floor)
         yield Address(name, "wait", 90), _percentile(waits, times, grid, floor)
-        held_up = np.where(np.isnan(visits.wait), np.nan, (visits.wait > 0) | visits.abandoned)
+        held_up = np.where(visits.abandoned, 1.0, np.sign(visits.wait))
         yield Address(name, "waited_fraction"), _share(held_up, visits, grid)
         yield Address(name, "response"), observed_mean(waits + visits.service, times, grid, floor)
     for metric, outcome in LOSSES.items():

@@ -10,11 +10,12 @@ from sojourn.studies.fit.demand.record import BUSYNESS
 from sojourn.studies.fit.process.record import RoutingFit
 from sojourn.studies.fit.process.text import onward_lines
 from sojourn.studies.fit.record import Fit
+from sojourn.studies.fit.stations.opening import duty_hours
 from sojourn.studies.fit.stations.record import CrewFit, OrderFit, PatienceFit, StationFit
 from sojourn.studies.fit.times import rounding
 from sojourn.studies.fit.times.rounding import number, numbers
 from sojourn.studies.fit.times.text import service_lines
-from sojourn.studies.fit.writer import ModelWriter, comment, entry, group, key_for
+from sojourn.studies.fit.writer import ModelWriter, comment, entry, group, key_for, units_per_hour
 
 NEVER = "1e9"  # a patience that no wait reaches
 MEMBERS_SHOWN = 8
@@ -39,6 +40,9 @@ def hang_up_attribute(station: StationFit, fit: Fit) -> dict[str, str]:
 
 def parameter_lines(writer: ModelWriter, station: StationFit, fit: Fit) -> Iterator[str]:
     """The parameters that the station's rules read."""
+    if hours := duty_hours(station, fit):
+        remark = "while jobs come, and for long enough afterwards to empty the queue"
+        yield from entry(1, own_name("on_duty", station.name, fit), _changes(writer, hours), remark)
     if station.hang_ups and hang_up_attribute(station, fit):
         name, value = own_name("hang_up_share", station.name, fit), station.hang_ups.shares
         yield from entry(1, name, _level(writer, value), "of arrivals, who leave before any wait")
@@ -151,7 +155,21 @@ def _servers(writer: ModelWriter, station: StationFit, fit: Fit) -> Iterator[str
         if days.follows is not None and fit.period.busyness:
             factor = BUSYNESS if days.follows == 1 else f"{BUSYNESS} ** {number(days.follows)}"
         value = f"floor({value} * {factor} + 0.5)"
-    yield from entry(2, "servers", value, remark)
+    yield from entry(2, "servers", _on_duty(value, station, fit), remark)
+
+
+def _on_duty(count: str, station: StationFit, fit: Fit) -> str:
+    hours = duty_hours(station, fit)
+    return f"{count} * {own_name('on_duty', station.name, fit)}" if hours else count
+
+
+def _changes(writer: ModelWriter, values: list[float]) -> str:
+    """A timetable with only the times at which it changes, in hours."""
+    period, per_hour = writer.period, units_per_hour(writer.unit) or 1.0
+    places = [at for at, value in enumerate(values) if not at or value != values[at - 1]]
+    hours = ", ".join(f"{number(at * period.every / per_hour, 9)} h" for at in places)
+    repeat = "7 * day" if period.week else "day"
+    return f"timetable({numbers(values[at] for at in places)}, at=[{hours}], repeat={repeat})"
 
 
 def _crew(writer: ModelWriter, crew: CrewFit, station: StationFit, fit: Fit) -> Iterator[str]:
@@ -159,7 +177,7 @@ def _crew(writer: ModelWriter, crew: CrewFit, station: StationFit, fit: Fit) -> 
     if more := len(crew.members[MEMBERS_SHOWN:]):
         members += f" and {more} more"
     yield f"      {crew.name}:  {comment(members)}"
-    yield from entry(4, "count", _level(writer, crew.servers))
+    yield from entry(4, "count", _on_duty(_level(writer, crew.servers), station, fit))
     classes = [key_for(name) for name in crew.classes or fit.classes]
     if crew.speed != 1 and classes:
         skill = group({"speed": number(crew.speed)})
