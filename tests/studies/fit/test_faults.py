@@ -3,7 +3,7 @@
 import numpy as np
 import pandas
 import pytest
-from formats.logs.call_logs import clock, plain_log
+from formats.logs.call_logs import calls, clock, plain_log
 
 import sojourn
 
@@ -100,3 +100,10 @@ def test_nights_and_weekends_are_not_idle_time(weeks):
     # Four agents for three days, from 8:00 until an hour after closing.
     assert result["Service.utilization"].value == pytest.approx(work / (4 * 3 * 11), rel=0.05)
     assert bool(fit.period.week) == bool(weeks)
+
+
+def test_staffing_names_the_ringing_that_no_agent_can_shorten():
+    log = calls(ring=60)[["arrival", "start", "end", "outcome", "agent", "ring"]]
+    model = sojourn.fit(log, unit="s", simulate=False).model
+    with pytest.raises(sojourn.NoAnswerError, match=r"Service\.min_wait holds up"):
+        sojourn.staff(model, require="service_level>=80%", target_wait="20s", every="2h", jobs=1)

@@ -103,7 +103,7 @@ def test_a_short_log_neither_passes_nor_fails():
     ("log", "options", "reason"),
     [
         (plain_log(300)[["arrival"]], {}, "arrivals only"),
-        (plain_log(300)[["arrival"]].assign(duration=0.5), {}, "no waits"),
+        (plain_log(300)[["arrival"]].assign(duration=0.5), {}, "servers is a guess"),
         (plain_log(300)[["arrival", "end"]], {}, "how much of a stay is waiting"),
         (plain_log(12), {}, "too few"),
         (plain_log(300), {"simulate": False}, "not simulated"),

@@ -85,9 +85,9 @@ def _columns_of(table: DataTable, asked: ReportChoices) -> tuple[DataTable, Role
     return table, report_roles(table, asked.columns)
 
 
-def report_columns(table: DataTable, asked: ReportChoices) -> list[ColumnUse]:
+def report_columns(table: DataTable, choices: Choices, asked: ReportChoices) -> list[ColumnUse]:
     """What each column would be taken for, by the headers and the first rows."""
-    table, roles = _columns_of(table, asked)
+    table, roles = _columns_of(_ignoring(table, choices), asked)
     by_place = {column.place: role for role, column in roles.items()}
     return [ColumnUse(own, by_place.get(place)) for place, own in enumerate(table.headers) if own]
 

@@ -46,7 +46,7 @@ def preview(
         ]
         found.is_interval_report = is_interval_report(table, asked := asked or ReportChoices())
         if found.is_interval_report:
-            found.columns = report_columns(table, asked)  # which stand if the rest is refused
+            found.columns = report_columns(table, choices, asked)  # even if the rest is refused
             report = read_report(table, choices, asked, found.notes)
             found.columns, found.left_out = report.uses, report.left_out
         else:

@@ -369,3 +369,12 @@ def test_a_preview_has_the_roles_and_what_is_still_to_be_asked():
     assert found.is_interval_report
     assert [own.role for own in found.columns] == ["start", "calls", "talk", None]
     assert found.questions[0].columns == ("Talk",)
+
+
+def test_a_column_that_is_ignored_has_no_role_while_a_question_is_open():
+    cells = {"Time": ["9:00", "9:30"], "Calls": [5, 6], "Talk": [45, 45], "Agents, all": 4}
+    found = preview(
+        pandas.DataFrame(cells | {"Agents": 3}), Choices(ignore=["Agents, all", "Agents"])
+    )
+    assert found.questions
+    assert [own.role for own in found.columns] == ["start", "calls", "talk", None, None]

@@ -138,8 +138,8 @@ class QueueFitter:
             return None if given == "none" else seconds_in("patience", given)
         if (patience := mean_patience(queue, handle, self.report.every)) is not None:
             self.findings.append(
-                f"Callers{f' to {name}' * bool(name)} will wait {length_text(patience)} on "
-                "average, by how many hung up for all the time that was waited."
+                f"Callers' patience{f' at {name}' * bool(name)} is {length_text(patience)} on "
+                "average, from how many hung up and how long all had waited."
             )
             return patience
         gave_up = queue.means.get("abandon_fraction")

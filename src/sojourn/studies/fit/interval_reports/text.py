@@ -46,6 +46,7 @@ class _Lines:
         for remark in (*remarks, *(f"Assumed: {each}" for each in found.assumed)):
             yield from map(comment, textwrap.wrap(remark, WIDTH - 2, subsequent_indent="  "))
         yield from ("format: 1", f"name: {key_for(f'Fitted to {file}')}", "time_unit: min")
+        yield from ("job_word: call", "server_word: agent")
         yield from ("", "parameters:", "  demand: 1  # 1.1 is a tenth more calls in every interval")
         for queue in found.queues:
             yield from self._parameters(queue, self.suffixes[queue.station])
@@ -139,7 +140,7 @@ class _Lines:
     def _station(self, queue: QueueFit, suffix: str) -> Iterator[str]:
         yield f"  {key_for(queue.station)}:"
         if not queue.agents:
-            remark = "not in the report: with inf nobody waits, and `sojourn staff` replaces it"
+            remark = "not in the report; inf, so that nobody waits, until staffing replaces it"
             yield from entry(2, "servers", "inf", remark)
         elif len(set(queue.agents)) == 1:
             yield f"    servers: {queue.agents[0]}"

@@ -167,7 +167,7 @@ def _changes(writer: ModelWriter, values: list[float]) -> str:
     """A timetable with only the times at which it changes, in hours."""
     period, per_hour = writer.period, units_per_hour(writer.unit) or 1.0
     places = [at for at, value in enumerate(values) if not at or value != values[at - 1]]
-    hours = ", ".join(f"{number(at * period.every / per_hour, 9)} h" for at in places)
+    hours = ", ".join(f"{number(at * period.every / per_hour, 9)}h" for at in places)
     repeat = "7 * day" if period.week else "day"
     return f"timetable({numbers(values[at] for at in places)}, at=[{hours}], repeat={repeat})"
 

@@ -7,8 +7,9 @@ from statistics import NormalDist
 
 import numpy as np
 
-from sojourn.errors import NoAnswerError, plain
+from sojourn.errors import NoAnswerError, listing, plain
 from sojourn.model.distributions.base import Floats
+from sojourn.model.network import Network
 from sojourn.studies.staff.timetables.covering import ShiftCover
 from sojourn.studies.staff.timetables.day import Servers
 from sojourn.studies.staff.timetables.evaluation import Days, Evaluation, Evaluator, straightened
@@ -218,6 +219,13 @@ def _is_met(rota: Rota) -> bool:
     return bool((rota.evaluation.slack >= 0).all())
 
 
+def _beyond_servers(network: Network, subject: str) -> list[str]:
+    """The paths of the station's keys that make jobs wait while servers are free."""
+    name = subject.partition("[")[0]
+    keys = ("min_wait", "start_if") if name in network.stations else ()
+    return [f"{name}.{key}" for key in keys if getattr(network.stations[name], key) is not None]
+
+
 def require_met(
     evaluator: Evaluator,
     cover: ShiftCover,
@@ -251,6 +259,8 @@ def require_met(
         cure = "Allow more servers, or relax it."
     elif (servers < cover.most)[teams, worst].any() and cover.menu.limits:
         cure = "Make more people available for the shifts, or relax it."
+    elif keys := _beyond_servers(evaluator.plan.network, goal.address.subject):
+        cure = f"More servers don't help a job that {listing(keys, 'or')} holds up. {cure}"
     raise NoAnswerError(
         f"no timetable was found that meets '{goal.requirement.text}' {where}. "
         f"Even with {'' if when else 'up to '}{servers[teams, worst].sum()} servers{seen}. {cure}"
