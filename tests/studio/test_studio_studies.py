@@ -90,6 +90,22 @@ def test_staffing_starts_with_a_requirement_of_every_station(tmp_path):
     assert [row["figure"] for row in rows] == ["Tellers.service_level", "Advisor.wait"]
 
 
+def test_the_staff_form_suits_a_week_with_its_own_intervals_and_no_target(tmp_path):
+    def fields(text):
+        return {own["name"]: own for own in form_of(tmp_path, "staff", text).described()["fields"]}
+
+    day = fields(DESK)
+    week = fields("""
+    time_unit: h
+    sources: {In: {rate: "timetable([1, 2, 1], every=24)", until: 72, to: Desk}}
+    stations: {Desk: {service: 0.1}}
+    run: {every: 0.25}
+    """)
+    assert (day["every"]["start"], week["every"]["start"]) == ("30", "15")
+    assert (day["first_day"]["is_rare"], week["first_day"]["is_rare"]) == (True, False)
+    assert "Target wait" in week["require"]["hint"] and not day["require"]["hint"]
+
+
 def test_rows_become_the_options_that_a_command_takes(tmp_path):
     shift = {"length": "4", "first": "08:00", "last": "12:00", "break": "30", "most": "5"}
     answers = {

@@ -102,7 +102,12 @@ STAFF = Request(
             "May be repeated.",
             flags=("--shift",),
             repeats=True,
-            prompt=Prompt("Shifts", "shifts", "With none, each interval may have its own number."),
+            prompt=Prompt(
+                "Shifts",
+                "shifts",
+                "With none, each interval may have its own number. Write starts as 08:00, "
+                "and days as Mon-Fri.",
+            ),
         ),
         Option(
             "shift_table",

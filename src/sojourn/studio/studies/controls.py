@@ -97,7 +97,7 @@ CONTROLS: dict[Control, RowKind] = {
     "box": RowKind((RowPart("value", blank="Automatic", unit="*"),), _one),
     "switch": RowKind((RowPart("value", items="yes", blank="No"),), bool),
     "table": _choice("tables", "None"),
-    "weekday": _choice("weekdays", "Monday, unless its data says otherwise"),
+    "weekday": _choice("weekdays", "Monday"),
     "scenario": _choice("scenarios", "The model as it is"),
     "figures": RowKind((RowPart("value", items="figures"),), _each, "Add a figure"),
     "teams": RowKind((RowPart("value", items="teams"),), _each, "Add a team"),
@@ -130,7 +130,7 @@ CONTROLS: dict[Control, RowKind] = {
         (
             RowPart("length", "Length", unit="h"),
             RowPart("first", "Earliest start", blank="Any time"),
-            RowPart("last", "Latest start", blank="The same"),
+            RowPart("last", "Latest start", blank="Same"),
             RowPart("break", "Break", blank="None", unit="min"),
             RowPart("days", "Days", blank="All"),
             RowPart("most", "Most people", blank="No limit"),

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from sojourn.errors import InputError, shorten, under
+from sojourn.errors import InputError, plain, shorten, under
+from sojourn.model.expressions.scope import TIME_UNITS
 from sojourn.model.planning.validation import validate
 from sojourn.studies.catalog import STUDIES
 from sojourn.studies.common.request import Control, Option, Prompt, Request
@@ -17,6 +18,7 @@ from sojourn.studio.workspace import Draft, Workspace
 
 ORDER = "run", "compare", "sweep", "optimize", "staff"  # from the simplest question
 TABLE_SUFFIXES = ".csv", ".tsv", ".xlsx", ".xls", ".ods"
+NO_TARGET_WAIT = "To require a service level, give the station a Target wait under Model."
 FIXED_LISTS = {
     "signs": [{"value": ">=", "label": "at least"}, {"value": "<=", "label": "at most"}],
     "yes": [{"value": "yes", "label": "Yes"}],
@@ -46,7 +48,7 @@ class StudyForm:
         self.prompts: dict[Option, Prompt] = {
             option: option.prompt for option in request.options if option.prompt
         }
-        plan = validate(workspace.network(draft))
+        self.plan = plan = validate(workspace.network(draft))
         self.time_unit = plan.network.time_unit
         has_teams = _asks(request, "teams")
         self.lists: dict[str, list[Item]] = FIXED_LISTS | model_choices(plan, has_teams)
@@ -72,13 +74,27 @@ class StudyForm:
         if len(self.lists["teams"]) < 2:
             parts = tuple(part for part in parts if part.key != "team")
             adding *= prompt.control != "by_team"
-        return asdict(prompt) | {
+        return asdict(self._suited(option, prompt)) | {
             "name": option.name,
             "unit": unit_of(prompt, self.time_unit),
             "parts": list(map(asdict, parts)),
             "adding": adding,
             "rows": self._for_each_station() if prompt.control == "interval_requirements" else None,
         }
+
+    def _suited(self, option: Option, prompt: Prompt) -> Prompt:
+        """The prompt, with what this model has to say about it."""
+        length = TIME_UNITS.get(self.time_unit or "", 0.0)
+        if option.name == "every" and prompt.start and (every := self.plan.horizon.every):
+            scale = length / TIME_UNITS[prompt.unit] or 1.0
+            return replace(prompt, start=plain(every * scale, 12))
+        if prompt.control == "weekday":
+            last = max((own.starts[-1] for _, own in self.plan.parts.timetables()), default=0.0)
+            return replace(prompt, is_rare=last * length < TIME_UNITS["day"])
+        has_level = any(item["value"].metric == "service_level" for item in self.lists["figures"])
+        if prompt.control.endswith("requirements") and prompt.is_opened and not has_level:
+            return replace(prompt, hint=NO_TARGET_WAIT)
+        return prompt
 
     def _for_each_station(self) -> list[Row] | None:
         """Staffing needs a requirement of every station. None if one row will do for all."""
