@@ -80,7 +80,7 @@ def entries_of(measure: MeasureFacts) -> Mapping[str, Metric]:
             title=f"{title}, total",
             said=f"the total {noun}",
             unit="count" if measure.is_share else amount,
-            meaning=f"{name} added up over a replication's jobs",
+            meaning=f"{name} added up over a replication",
             per=None,
         ),
     }
@@ -89,7 +89,7 @@ def entries_of(measure: MeasureFacts) -> Mapping[str, Metric]:
 
 def _meaning(measure: MeasureFacts) -> str:
     where = "that entered" if measure.at == EXIT else f"offered to {measure.at}"
-    over = {"per_job": f"the jobs {where}", "over_time": "the time", "per_run": "the replications"}
+    over = {"per_job": f"all {where}", "over_time": "the time", "per_run": "the replications"}
     among = over[measure.kind] + (f" with {measure.condition}" if measure.condition else "")
     if measure.is_share:
         return f"share of {among} for which {measure.expression}"
