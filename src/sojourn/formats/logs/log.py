@@ -234,10 +234,13 @@ def _sifted(visits: Visits, roles: Roles, timing: Timing, sieve: RowSieve) -> Vi
         visits.end,
         visits.wait,
         visits.service,
-        visits.busy_from,
         visits.busy_until,
     )
     unusable = np.flatnonzero(~sieve.whole)
+    # A server was taken up with a job whose end is wrong, if its wait is like others'.
+    longest = np.nanmax(visits.wait, where=sieve.whole, initial=0.0) if unusable.size else 0.0
+    waits = visits.wait[unusable]
+    visits.busy_from[unusable[~((waits >= 0) & (waits <= longest))]] = np.nan
     for own in times:
         own[unusable] = np.nan
     kept = np.flatnonzero(sieve.kept)

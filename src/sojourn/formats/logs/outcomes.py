@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import numpy as np
+from scipy import special
 
 from sojourn.errors import InputError, listing, shorten, suggest
 from sojourn.formats.logs.choices import NO_COLUMN, Choices, words
@@ -25,6 +26,7 @@ from sojourn.notes import Note
 
 # Of the rows. Fewer than this with no known outcome can't move a figure by more than this.
 WORTH_ASKING = 0.01
+BY_CHANCE = 0.001
 SERVED, ABANDONED = VisitOutcome.SERVED, VisitOutcome.ABANDONED
 
 
@@ -38,7 +40,12 @@ def read_outcomes(
         if choices.served or choices.abandoned:
             cure = f"Name it with {choices.spell('outcome')}."
             raise InputError(f"the log has no obvious column of outcomes. {cure}")
-        return _by_times(kept, roles, timing, has_server, notes)
+        outcome = _by_times(kept, roles, timing, has_server, notes)
+        if (unseen := _never_seen(kept & (outcome == SERVED), roles, labels, timing)).any():
+            outcome[unseen] = ABANDONED
+            text = "Jobs with no start and no service came when waits were long, so they are"
+            notes.append(Note(f"{text} taken to have given up ({_rows(unseen)})."))
+        return outcome
     codes, names = labels["outcome"]
     given = _given(names, choices)
     flags = flag_meanings(roles["outcome"].name, [*names, ""])
@@ -131,6 +138,31 @@ def _by_times(
         outcome[gave_up] = ABANDONED
         notes.append(Note(f"A job with {sign} is taken to have given up ({_rows(gave_up)})."))
     return outcome
+
+
+def _never_seen(rows: Flags, roles: Roles, labels: dict[str, Labels], timing: Timing) -> Flags:
+    """Rows with only an arrival gave up if they go with long waits. A slip may come at any time."""
+    wait, found = timing.wait, np.zeros(len(rows), dtype=bool)
+    if wait is None or timing.service is None or not {"arrival", "start"} <= roles.cast.keys():
+        return found
+    is_bare = rows & np.isnan(wait) & ~(timing.service > 0)
+    if "server" in labels:
+        is_bare &= labels["server"].codes == BLANK
+    station = labels["station"].codes if "station" in labels else np.zeros(len(rows), np.intp)
+    for code in np.unique(station[is_bare]):
+        bare, seen = (
+            np.flatnonzero(own & (station == code)) for own in (is_bare, rows & (wait >= 0))
+        )
+        if not seen.size:
+            continue
+        seen = seen[np.argsort(timing.arrival[seen], kind="stable")]
+        later = np.searchsorted(timing.arrival[seen], timing.arrival[bare])
+        bare, later = bare[later < len(seen)], later[later < len(seen)]  # the rest may still wait
+        is_long = wait[seen] > np.median(wait[seen])
+        met = is_long[np.unique(later)]
+        chance = special.bdtrc(met.sum() - 1, len(met), is_long.mean())
+        found[bare] = chance < BY_CHANCE
+    return found
 
 
 def _shows_service(roles: Roles, timing: Timing, outcome: Codes, has_server: Flags | None) -> Flags:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from sojourn.formats.logs.clock import (
 from sojourn.formats.logs.columns import evidence
 from sojourn.formats.logs.columns.casting import LENGTHS, Roles, quoted
 from sojourn.formats.logs.labels import is_own_log
+from sojourn.formats.logs.vague_starts import why_it_is_the_arrival
 from sojourn.io.tables.numbers import Floats
 from sojourn.io.tables.options import SECONDS_IN
 from sojourn.io.tables.table import Flags
@@ -52,6 +53,7 @@ def read_timing(roles: Roles, notes: list[Note]) -> Timing:
     lengths = {
         role: _seconds(roles, role) for role in LENGTHS if role in roles and role not in moments.at
     }
+    moments = _with_start_settled(moments, lengths, roles)
     times = _implied(moments.at, lengths, roles, notes)
     unit = _model_unit(roles, moments)
     size, at = SECONDS[unit or "s"], moments.at
@@ -82,6 +84,24 @@ def read_timing(roles: Roles, notes: list[Note]) -> Timing:
         arrival / size,
         **scaled,  # type: ignore[arg-type]
     )
+
+
+def _with_start_settled(
+    moments: LogMoments, lengths: dict[str, Floats], roles: Roles
+) -> LogMoments:
+    """A "Start" may be that of the wait. Only neighbouring rows show it, which a sample lacks."""
+    at = moments.at
+    if "start" not in at or "wait" not in lengths or "start" in roles.choices.columns:
+        return moments
+    if not (roles.is_open("arrival") and roles.cast["start"].meaning.is_bare):
+        return moments
+    times = at["start"], lengths["wait"], lengths.get("duration"), at.get("end")
+    if not (reason := why_it_is_the_arrival(*times, _step(at))):
+        return moments
+    roles.give("arrival", roles.cast["start"], True, reason)
+    if "start" in roles.units:
+        roles.units["arrival"] = roles.units.pop("start")
+    return replace(moments, at={"arrival" if own == "start" else own: at[own] for own in at})
 
 
 def _seconds(roles: Roles, role: str) -> Floats:

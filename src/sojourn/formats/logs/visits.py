@@ -36,6 +36,7 @@ class Visits:
     case: Codes  # the same for all of a case's visits. A row with no id has a number of its own
     queued: Floats  # when its wait began: the arrival, or the end of a voice menu
     # When a server was taken up with it, whatever its outcome, with any ringing and wrap-up.
+    # A visit whose end is unusable keeps only the first.
     busy_from: Floats
     busy_until: Floats
     # None stands for a column that the log doesn't have.

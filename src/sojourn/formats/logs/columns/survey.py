@@ -90,12 +90,24 @@ class ColumnSample:
     def precedes(self, later: ColumnSample) -> bool:
         """Whether nearly every row has this moment no later than the other."""
         steps = self.until(later)
-        slack = 0 if self.kind == "number" and self.instants is None else 2
-        return steps is not None and evidence.mostly(steps[~np.isnan(steps)] >= -slack)
+        return steps is not None and evidence.mostly(steps[~np.isnan(steps)] >= -self._slack)
+
+    def leads(self, later: ColumnSample) -> bool:
+        """Whether it is the earlier in the rows that differ. They are few where few jobs wait."""
+        steps = self.until(later)
+        if steps is None or not self.precedes(later):
+            return False
+        after, before = (np.count_nonzero(own > self._slack) for own in (steps, -steps))
+        return not later.precedes(self) or bool(after >= 3 + 10 * before)
+
+    @property
+    def _slack(self) -> int:
+        return 0 if self.kind == "number" and self.instants is None else 2
 
     def coincides_with(self, other: ColumnSample) -> bool:
         """Whether nearly every row has the two at the same moment."""
-        return self.precedes(other) and other.precedes(self)
+        is_ordered = self.leads(other) or other.leads(self)
+        return self.precedes(other) and other.precedes(self) and not is_ordered
 
     def keeps_up_with(self, moments: ColumnSample) -> bool:
         """Whether it stays near these moments, as a length of time would not."""

@@ -71,6 +71,13 @@ def _reference(roles: Roles) -> ColumnSample | None:
     likely = likely or [
         each for each in timed if (each.kind, each.meaning.moment) == ("clock", "arrival")
     ]
+    # With no other moment, an "Answer Time" on the clock is one, and not the time taken to answer.
+    likely = likely or [
+        each
+        for each in timed
+        if each.kind == "clock" and each.meaning.moment in _MAIN
+        if each.meaning.stretch is None
+    ]
     likely = [sample for sample in likely if len(sample.texts) > 2] or likely
     return max(likely, key=lambda sample: (sample.kind != "number", sample.filled), default=None)
 
@@ -155,7 +162,7 @@ def _by_order(roles: Roles, clock: ColumnSample | None) -> None:
     elif len(spare) + len(ends) == 3 and len(ends) < 2:
         for order in permutations(spare):
             three = [*order, *ends]
-            if all(a.precedes(b) and not b.precedes(a) for a, b in pairwise(three)):
+            if all(a.leads(b) for a, b in pairwise(three)):
                 for role, sample in zip(_MAIN, order, strict=False):
                     roles.give(role, sample, True, f"the rows have {quoted(three)} in that order")
 
@@ -167,7 +174,7 @@ def _tell_arrival_from_start(roles: Roles, clock: ColumnSample | None) -> None:
         return
     has_room = roles.is_open("start")
     for early in spare_moments(roles, clock)[:_MOST_COMPARED]:
-        if not early.precedes(vague) or vague.precedes(early):
+        if not early.leads(vague):
             continue
         if has_room and "wait" in roles and roles.cast["wait"].unit_to_equal(early.until(vague)):
             reason = f"{quoted([roles.cast['wait']])} is the time between {quoted([early, vague])}"
@@ -193,7 +200,7 @@ def _tell_start_from_arrival(roles: Roles) -> None:
     for early, late in permutations(starts, 2):
         is_vague = early.meaning.is_bare and not early.meaning.is_loose and early is not named
         is_sure = late is named or not (named or late.meaning.is_bare or late.kind == "date")
-        if is_vague and is_sure and early.precedes(late) and not late.precedes(early):
+        if is_vague and is_sure and early.leads(late):
             roles.give("start", late, True)
             if roles.is_open("arrival"):
                 roles.give("arrival", early, True, f"it comes before {quoted([late])}")

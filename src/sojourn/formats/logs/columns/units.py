@@ -54,7 +54,9 @@ def _ask(roles: Roles, about: list[ColumnSample], cause: str) -> None:
     answers = (
         _answer(about, unit) for unit in ("s", "min", "ms", "h", *["day"] * bool(are_fractions))
     )
-    roles.ask(f"{quoted(about)} {cause}, as in its '{example[:20]}'.", about, *answers)
+    own = roles.choices.spell("unit", f"{about[0].name}=min")
+    apart = f" If they differ, give each its own, as in {own}." * (len(about) > 1)
+    roles.ask(f"{quoted(about)} {cause}, as in its '{example[:20]}'.{apart}", about, *answers)
 
 
 def _require_no_odd_unit(roles: Roles, lengths: list[ColumnSample]) -> None:
