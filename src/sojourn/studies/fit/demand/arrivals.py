@@ -125,6 +125,9 @@ def _is_steady(times: Floats, grid: Grid) -> bool:
         noise = variation.scatter_within(times, grid.edges[0])
     else:
         noise = variation.day_to_day_scatter(grid.table(times), np.diff(grid.edges))
+        # A few days leave the noise too unsure for the test below, even to tell night from day.
+        if variation.are_often_empty(grid.count(times), grid.exposure, noise[0]):
+            return False
     return not grid.period.week and variation.is_steady(grid.count(times), grid.exposure, noise)
 
 

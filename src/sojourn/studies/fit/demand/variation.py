@@ -58,6 +58,14 @@ def is_steady(counts: Floats, exposure: Floats, noise: tuple[float, float]) -> b
     return chance(statistic, watched.sum() - 1, noise) > SIGNIFICANT
 
 
+def are_often_empty(counts: Floats, exposure: Floats, dispersion: float) -> bool:
+    """Whether more intervals have no arrival than one rate explains, in clumps of this size."""
+    watched = exposure > 0
+    clumps = exposure[watched] / exposure.sum() * counts.sum() / max(dispersion, 1.0)
+    empty = np.count_nonzero(counts[watched] == 0)
+    return bool(special.bdtrc(empty - 1, len(clumps), np.exp(-clumps).mean()) < SIGNIFICANT)
+
+
 def scatter_within(times: Floats, edges: Floats, parts: int = 4) -> tuple[float, float]:
     """The `scatter` among equal parts of each interval of one stretch."""
     cuts = np.interp(np.arange((len(edges) - 1) * parts + 1) / parts, np.arange(len(edges)), edges)

@@ -51,6 +51,8 @@ def link(log: Log, forks: Sequence[Branches] = ()) -> CaseSteps:
         return CaseSteps(np.arange(len(visits)), begin, finish, begin * np.nan, nowhere)
     order = _in_turn(visits.case, begin, finish)
     ready, source = np.full(len(visits), np.nan), np.full(len(visits), BLANK)
+    vague, following = _after_unknown_ends(visits, order)
+    finish[vague] = begin[following]  # or its service would pass for a delay
 
     def chain(rows: Codes) -> None:
         later = np.flatnonzero(np.diff(visits.case[rows]) == 0) + 1
@@ -74,6 +76,14 @@ def link(log: Log, forks: Sequence[Branches] = ()) -> CaseSteps:
     return CaseSteps(order, begin, finish, ready, source)
 
 
+def _after_unknown_ends(visits: Visits, order: Codes) -> tuple[Codes, Codes]:
+    """The visits that lack an end, at steps where most have one, and the next of each case."""
+    lacks = np.isnan(visits.end)
+    lacks &= (2 * np.bincount(visits.station, lacks) < np.bincount(visits.station))[visits.station]
+    places = np.flatnonzero(lacks[order[:-1]] & (np.diff(visits.case[order]) == 0))
+    return order[places], order[places + 1]
+
+
 def _in_turn(case: Codes, begin: Floats, finish: Floats) -> Codes:
     # Visits come in order of arrival, so one sort is nearly always enough.
     order = np.argsort(case, kind="stable")
@@ -87,6 +97,7 @@ def with_ready_times(visits: Visits, steps: CaseSteps) -> Visits:
     """For a log with no arrivals: a job arrives when it is ready, and waits until its start."""
     arrival = np.fmin(steps.ready, steps.begin)
     wait = np.where(steps.first, np.nan, np.round(visits.start - arrival, 9))
+    wait[_after_unknown_ends(visits, steps.order)[1]] = np.nan
     visits = replace(visits, arrival=arrival, queued=arrival, wait=wait)
     is_sorted = (np.diff(arrival) >= 0).all()
     return visits if is_sorted else visits.where(np.argsort(arrival, kind="stable"))

@@ -15,7 +15,7 @@ from sojourn.studies.fit.process.staffing.presence import Stretches
 
 SAMPLE = 4_000
 BINS, FEWEST_IN_A_BIN = 40, 8
-NEGLIGIBLE = 0.02  # of a step's service
+NEGLIGIBLE = 0.02  # of a step's service, or of the time before it
 OFTEN, FAIR_PART = 0.5, 0.1
 FEWEST_OF_A_KIND, MOST_KINDS = 20, 3
 
@@ -30,8 +30,20 @@ def least_delays(ready: Floats, start: Floats, free: Stretches) -> Floats:
 def are_delayed(ready: Floats, start: Floats, free: Stretches) -> bool:
     """Whether free staff often passed jobs over, or did so for a fair part of the time."""
     gaps, least = (start - ready).clip(0), least_delays(ready, start, free)
+    # One slip of the log's, in a long queue, seems to pass over every job in it, but only briefly.
+    watched = np.ptp(_free_by(np.array([ready, ready + gaps]), free), axis=0)
+    chance = np.mean(free.open_at(ready + 1e-9 * gaps.mean()) > 0)
+    if watched.mean() <= NEGLIGIBLE * chance * gaps.mean():
+        return False
     is_common = np.count_nonzero(least > 0) > OFTEN * np.count_nonzero((least > 0) | (gaps == 0))
     return bool(is_common or least.mean() > FAIR_PART * gaps.mean())
+
+
+def _free_by(times: Floats, free: Stretches) -> Floats:
+    """For how long somebody had been free, in all, by each of these times."""
+    totals = np.append(0.0, np.cumsum(free.ends - free.starts))
+    knots, heights = np.column_stack(free).ravel(), np.repeat(totals, 2)[1:-1]
+    return np.asarray(np.interp(times, knots, heights)) if knots.size else np.zeros_like(times)
 
 
 def estimate(ready: Floats, start: Floats, free: Stretches) -> Floats:
@@ -50,8 +62,6 @@ def _distribution(
     ready: Floats, gaps: Floats, least: Floats, free: Stretches
 ) -> tuple[Floats, Floats]:
     """A life table: the delays that were seen to end, and the share that is over by each."""
-    totals = np.append(0.0, np.cumsum(free.ends - free.starts))
-    knots, heights = np.column_stack(free).ravel(), np.repeat(totals, 2)[1:-1]
     is_seen = (gaps > 0) & (least >= gaps * (1 - 1e-9))
     watched_at_once = (gaps == 0) | (free.open_at(ready + 1e-9 * gaps.mean()) > 0)
     left = 1 - np.count_nonzero(gaps == 0) / max(int(watched_at_once.sum()), 1)
@@ -62,7 +72,7 @@ def _distribution(
         own = seen[(seen > low) & (seen <= high)]
         alive = gaps.round(9) > low
         since, until = ready[alive] + low, ready[alive] + np.minimum(gaps[alive], high)
-        watched = np.sum(np.interp(until, knots, heights) - np.interp(since, knots, heights))
+        watched = np.ptp(_free_by(np.array([since, until]), free), axis=0).sum()
         at_risk = (watched + np.sum(high - own)) / max(high - low, 1e-300)
         ending = left * min(len(own) / max(at_risk, 1e-300), 1.0)
         # The part of the bin that nobody watched has its share of the endings, unless they all tie.

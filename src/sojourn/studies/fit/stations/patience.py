@@ -36,6 +36,7 @@ SLICES = 150
 # Beyond the point where this share still waits, the log's curve is too rough to judge by.
 FEWEST_AT_RISK = 0.02
 CLEARLY_BETTER = 6.0  # in BIC
+SHAPES = families.weibull, families.gamma, families.lognormal
 
 
 def rounding_of(waits: Floats) -> float:
@@ -105,6 +106,22 @@ def draw_patience(waits: Floats, served: Flags, classes: Codes, rng: np.random.G
     return patience
 
 
+def shorter_than(limits: Floats, outlasted: Floats, luck: Floats) -> Floats:
+    """A patience below each limit, from the family that best explains who stayed and who didn't."""
+    (ended, ends), (lasted, lasts) = (_condensed(np.sort(own)) for own in (limits, outlasted))
+
+    def likelihood(family: Family) -> float:
+        with np.errstate(all="ignore"):
+            chances = np.append(family.cdf(ended), family.sf(lasted)).clip(1e-300)
+        return float(np.nan_to_num(np.append(ends, lasts) @ np.log(chances), nan=-1e300))
+
+    mean = float(outlasted.sum() + limits.sum() / 2) / len(limits)
+    makers = (lambda shape, own: families.exponential(own), *SHAPES)
+    tried = (_most_likely(make, likelihood, mean) for make in makers)
+    best = max(tried, key=lambda own: 2 * likelihood(own) - own.parameters * CLEARLY_BETTER)
+    return np.minimum(best.ppf(luck * best.cdf(limits)), limits)
+
+
 @dataclass(frozen=True)
 class _Survival:
     """Kaplan and Meier's estimate while enough still wait, and an exponential tail from there."""
@@ -150,9 +167,8 @@ def _ranked(
 ) -> list[tuple[CandidateFit, Family]]:
     tried, likelihood = [families.exponential(mean)], _likelihood(gave_up, outlasted, step)
     if len(gave_up) >= FEWEST_TO_RANK and np.ptp(gave_up) > 1e-6 * gave_up[0]:
-        shapes = families.weibull, families.gamma, families.lognormal
         tried += [
-            _most_likely(make, likelihood, mean) for make in shapes if only in (None, make.__name__)
+            _most_likely(make, likelihood, mean) for make in SHAPES if only in (None, make.__name__)
         ]
     scored = []
     for family in tried:

@@ -46,7 +46,7 @@ def fit_station(
         stayed = likely
         text = (
             f"The log has no waits for those who gave up at {name}. They are estimated from the "
-            "waits of the jobs around them, with exponential patience."
+            "waits of the jobs around them."
         )
         evidence.notes.append(Note(text, subject=name))
     patience = fit_patience(stayed, earlier.patience if earlier else None)

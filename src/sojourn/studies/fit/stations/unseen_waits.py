@@ -5,45 +5,47 @@ from __future__ import annotations
 from dataclasses import replace
 
 import numpy as np
-from scipy import optimize
 
 from sojourn.formats.logs.visits import Visits
 from sojourn.io.tables.numbers import Floats
-from sojourn.studies.fit.stations.patience import FEWEST_TO_RANK, rounding_of
+from sojourn.studies.fit.stations.patience import FEWEST_TO_RANK, rounding_of, shorter_than
+from sojourn.studies.fit.stations.spans import Spans
 
 
 def with_likely_waits(visits: Visits) -> Visits | None:
     """None unless those waits are missing, and the served jobs around them can stand in.
 
     Each gave up before its turn came. With the waits that others outlasted, that gives the
-    likeliest exponential patience, from which its own wait is drawn.
+    likeliest patience, from which its own wait is drawn.
     """
     gone = np.flatnonzero(visits.abandoned)
     served = visits.where(visits.served & ~np.isnan(visits.wait + visits.end))
     if len(gone) < FEWEST_TO_RANK or (visits.wait[gone] >= 0).any() or not served.wait.any():
         return None
-    outlasted = float(served.wait.sum())
-    least = rounding_of(served.wait) / 2 or 1e-6 * outlasted / len(served)
-    turns = np.maximum(_until_its_turn(visits.queued[gone], served), least)
-
-    def slope(mean: float) -> float:
-        """Of the likelihood, which is 0 at its highest."""
-        return float((turns / np.expm1(np.minimum(turns / mean, 500))).sum() - outlasted)
-
-    lowest = outlasted / len(gone)
-    mean = optimize.brentq(slope, lowest / 2, 2 * (lowest + turns.mean()))
-    luck = (np.random.default_rng(0).permutation(len(gone)) + 0.5) / len(gone)
+    least = rounding_of(served.wait) / 2 or 1e-6 * float(served.wait.mean())
+    turns = np.maximum(_until_its_turn(visits.where(gone), served), least)
+    rows, turns = gone[np.isfinite(turns)], turns[np.isfinite(turns)]
+    if not rows.size:
+        return None
+    luck = (np.random.default_rng(0).permutation(len(rows)) + 0.5) / len(rows)
     waits = visits.wait.copy()
-    waits[gone] = -mean * np.log1p(luck * np.expm1(-turns / mean))
+    waits[rows] = shorter_than(turns, served.wait, luck)
     return replace(visits, wait=waits)
 
 
-def _until_its_turn(queued: Floats, served: Visits) -> Floats:
-    """It would have taken the place of the next to come or, if that had no wait, a freed server."""
+def _until_its_turn(gone: Visits, served: Visits) -> Floats:
+    """Until a later job of its class started, or a server came free and found nobody waiting."""
+    freed, slack = np.sort(served.busy_until), 1e-6 * float(served.wait.mean())
+    queue = Spans.of(served.start - served.wait, served.start + slack * (served.wait > 0))
+    # If the next to come had to wait all the same, the server was in a pause that no column shows.
     served = served.where(np.argsort(served.queued, kind="stable"))
-    later = np.searchsorted(served.queued, queued, "right")
-    starts, waits = np.append(served.start, np.inf)[later], np.append(served.wait, 0.0)[later]
-    ahead = np.append(-np.inf, np.maximum.accumulate(served.start))[later]
-    ends = np.sort(served.busy_until)
-    freed = ends.take(np.searchsorted(ends, np.maximum(queued, ahead), "right"), mode="clip")
-    return np.asarray(np.where(waits > 0, starts, np.minimum(starts, freed)) - queued)
+    next_waits = np.append(served.wait, 0.0)[np.searchsorted(served.queued, freed)]
+    is_spare = (queue.open_at(freed) == 0) & (next_waits <= np.percentile(served.wait, 5))
+    spare = np.append(freed[is_spare], np.inf)
+    turns = spare[np.searchsorted(spare[:-1], gone.queued)]
+    for kind in np.unique(served.job_class):
+        own, rows = served.where(served.job_class == kind), gone.job_class == kind
+        first_after = np.append(np.minimum.accumulate(own.start[::-1])[::-1], np.inf)
+        later = np.searchsorted(own.queued, gone.queued[rows], "right")
+        turns[rows] = np.minimum(turns[rows], first_after[later])
+    return np.asarray(turns - gone.queued)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from sojourn.formats.logs.log import Log
 from sojourn.formats.logs.visits import Visits
 from sojourn.io.tables.numbers import Floats
 from sojourn.studies.fit.process.staffing.hours import PER_DAY, PER_HOUR, Hours, SlotTable, runs
@@ -45,13 +46,13 @@ class TeamDuty:
 
 
 def find_duty(
-    team: Team, visits: Visits, ready: Floats, hours: Hours, work: float, share: float
+    team: Team, log: Log, ready: Floats, hours: Hours, work: float, share: float
 ) -> TeamDuty:
     """`work` is the service that the model will give the team, over the whole log.
 
     `team` may have only one stretch of its jobs, which are this `share` of them all.
     """
-    turns = turns_of(team, visits, ready)
+    visits, turns = log.visits, turns_of(team, log, ready)
     start, end, busy = turns.start, turns.end, Stretches(turns.start, np.sort(turns.end))
     away, at_once, is_limited, is_lent = NEVER, 1.0, True, False
     if team.people:
@@ -85,7 +86,21 @@ def find_duty(
     duty = TeamDuty(
         people, is_limited, is_lent, at_once, changeover, hours.pauses, busy_time, NEVER
     )
-    return replace(duty, free=_free(duty, busy, away, len(team.people), turns.grace, turns.tick))
+    unseen = _unseen_work(team, visits)
+    return replace(duty, free=_free(duty, busy, away, unseen, len(team.people), turns))
+
+
+def _unseen_work(team: Team, visits: Visits) -> Stretches:
+    """When somebody who seems free may have been serving a job whose times the log lacks."""
+    is_untimed = visits.served & np.isnan(visits.end)
+    since = visits.queued[is_untimed & np.isin(visits.station, team.stations)]
+    if not since.size:
+        return NEVER
+    # It had started by the time that the next few to come had.
+    rows = np.sort(team.rows)
+    later = np.searchsorted(visits.arrival[rows], since)[:, None] + np.arange(FEWEST // 2)
+    until = np.fmax(visits.start[rows].take(later, mode="clip").max(axis=1), since)
+    return Stretches(np.sort(since), np.sort(until) + np.nanpercentile(visits.service[rows], 95))
 
 
 def _at_once(turns: TeamJobs, busy: Stretches, people: SlotTable) -> float:
@@ -141,23 +156,28 @@ def _rounded(
 
 
 def _free(
-    duty: TeamDuty, busy: Stretches, away: Stretches, people: int, grace: float, tick: float
+    duty: TeamDuty,
+    busy: Stretches,
+    away: Stretches,
+    unseen: Stretches,
+    people: int,
+    turns: TeamJobs,
 ) -> Stretches:
     """When a job that was ready would have been started at once."""
     units, first, last = duty.units, float(busy.starts[0]), float(busy.ends[-1])
-    changes = units.changes(first, last)
+    changes, tick, grace = units.changes(first, last), turns.tick, max(turns.grace, 2 * turns.blur)
     # Opening times are known only roughly, so a day counts from its first start or second hour.
     opens = changes[units.at(changes) > units.at(changes - units.slot)]
     started = np.append(busy.starts, np.inf)[np.searchsorted(busy.starts, opens - tick)]
     unsure = Stretches(opens, np.sort(np.minimum(started, opens + PER_HOUR * units.slot)))
-    times = np.unique(np.concatenate([*busy, changes, unsure.ends]))
+    times = np.unique(np.concatenate([*busy, *unseen, changes, unsure.ends]))
     inside = times[:-1] + np.minimum(tick, np.diff(times) / 2)
     room = units.at(inside)
     if not duty.is_limited:
         room = np.where(room > 0, np.inf, 0)
     elif people:
         room = np.minimum(room, np.round((people - away.open_at(inside)) * duty.at_once))
-    is_free = (busy.open_at(inside) < room) & (unsure.open_at(inside) == 0)
+    is_free = (busy.open_at(inside) < room) & (unsure.open_at(inside) + unseen.open_at(inside) == 0)
     starts, ends = Stretches(times[:-1][is_free], times[1:][is_free]).merged()
     lasts = ends - starts > grace + tick
     return Stretches(starts[lasts] + grace, ends[lasts])

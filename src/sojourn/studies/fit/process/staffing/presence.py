@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sojourn.formats.logs.labels import Codes
-from sojourn.formats.logs.visits import Visits
+from sojourn.formats.logs.log import Log
 from sojourn.io.tables.numbers import Floats
 from sojourn.io.tables.table import Flags
 from sojourn.studies.fit.process.staffing.hours import (
@@ -26,6 +26,8 @@ from sojourn.studies.fit.process.staffing.hours import (
 from sojourn.studies.fit.process.staffing.teams import Team
 
 FEWEST = 10
+SAMPLE = 20_000
+FINEST = 0.001  # of the mean service: a rounding that may show in no clock, as in 2.333 minutes
 LONGEST_CHANGEOVER = 0.5  # of the mean service
 MISSED_TURNS = 15
 HELPER = 0.1  # of a usual colleague's jobs
@@ -62,6 +64,7 @@ class TeamJobs:
     straight_on: Flags  # whether they came to it straight from another case, from a queue
     changeover: float  # the mean pause before a job that was waiting
     grace: float  # the longest
+    blur: float  # by which a start may miss the end that it followed, as each column is rounded
     tick: float  # too short to tell two moments apart
     # When each person was busy. Their time lines are laid end to end, `lap` apart, so that one
     # search serves them all.
@@ -69,28 +72,44 @@ class TeamJobs:
     lap: float
 
 
-def turns_of(team: Team, visits: Visits, ready: Floats) -> TeamJobs:
+def turns_of(team: Team, log: Log, ready: Floats) -> TeamJobs:
     """`ready` is when each of the log's visits began to wait."""
+    visits = log.visits
     start, end, case = visits.start[team.rows], visits.end[team.rows], visits.case[team.rows]
     mean = float(np.nanmean(visits.service[team.rows]))
     person = np.searchsorted(team.people, visits.server[team.rows]) * bool(team.people)
     lap = 2 * float(end.max() - start[0])
     shift, tick = person * lap - start[0], max(1e-6 * mean, 1e-14 * lap * (len(team.people) + 1))
+    blur = _blur(start + shift, end + shift, max(log.resolution, FINEST * mean), tick)
     order, by_end = np.argsort(person, kind="stable"), np.argsort(end + shift, kind="stable")
     jobs = Stretches((start + shift)[order], (end + shift)[by_end])
     in_hand, last = np.empty(len(start)), np.empty(len(start), dtype=np.intp)
     in_hand[order] = jobs.open_at(jobs.starts + tick).clip(1)
-    last[order] = by_end[(np.searchsorted(jobs.ends, jobs.starts + tick) - 1).clip(0)]
-    follows = (person[last] == person) & (end[last] < start + tick) & (case[last] != case)
+    if blur:  # a job that ends just after the next one starts was over
+        ended = np.searchsorted(jobs.ends, jobs.starts + blur + tick)
+        in_hand[order] = (np.searchsorted(jobs.starts, jobs.starts + tick) - ended).clip(1)
+    last[order] = by_end[(np.searchsorted(jobs.ends, jobs.starts + blur + tick) - 1).clip(0)]
+    follows = (person[last] == person) & (end[last] < start + blur + tick) & (case[last] != case)
     idle = np.where(follows, start - end[last], np.inf)
     was_waiting = follows & (ready[team.rows] < end[last] - mean)
     changeover, grace = _changeover(idle[was_waiting], mean / float(in_hand.mean()))
-    straight_on = idle <= grace + tick
+    straight_on = idle <= max(grace, blur) + tick
     # On a coarse clock, some starts meet an end by chance.
-    chance = np.mean(~straight_on & (idle <= 2 * grace + _step(start) + tick))
+    chance = np.mean(~straight_on & (idle <= 2 * max(grace, blur) + _step(start) + tick))
     straight_on &= straight_on.sum() >= FEWEST and straight_on.mean() > 2 * chance
-    pauses = changeover, grace
+    pauses = changeover, grace, blur
     return TeamJobs(start, end, person, in_hand, straight_on, *pauses, tick, jobs.merged(), lap)
+
+
+def _blur(starts: Floats, ends: Floats, step: float, tick: float) -> float:
+    """Up to two steps of the clock, if more ends lie just after a start than chance explains."""
+    starts, ends = starts[:SAMPLE], np.sort(ends[:SAMPLE] - tick)
+    reaches = starts + step * np.arange(5)[:, None]
+    near, far = np.diff(np.searchsorted(ends, reaches[::2]).sum(axis=1))
+    if near < 2 * far + FEWEST:
+        return 0.0
+    next_ends = ends.take(np.searchsorted(ends, starts), mode="clip") - starts
+    return float(np.percentile(next_ends[(next_ends > 0) & (next_ends < 2 * step)], 80)) + tick
 
 
 def _step(times: Floats) -> float:

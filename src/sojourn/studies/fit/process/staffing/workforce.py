@@ -105,7 +105,7 @@ class LoggedStaff:
                 np.flatnonzero(np.bincount(visits.server[rows])).tolist() if team.people else []
             )
             some, share = replace(team, people=people, rows=rows), len(rows) / len(team.rows)
-            found.append(find_duty(some, visits, self.queued, hours, self.work_of(team), share))
+            found.append(find_duty(some, self.log, self.queued, hours, self.work_of(team), share))
         return found
 
     @cached_property

@@ -41,6 +41,7 @@ class QueuedJobs:
     def of(cls, visits: Visits, grid: Grid, resolution: float) -> QueuedJobs:
         """Those that were served, or gave up after a wait. Some must have a service time."""
         visits = visits.where(visits.served | (visits.abandoned & (visits.wait > 0)))
+        visits = _with_likely_ends(visits)
         joined = visits.start - visits.wait
         joined = np.where(np.isnan(joined), visits.queued, joined)
         wait = np.where(np.isnan(visits.wait), visits.start - joined, visits.wait)
@@ -140,6 +141,34 @@ class QueuedJobs:
         wait = np.where(counts, jobs.wait, jobs.left - joined)
         jobs = replace(jobs, joined=joined, wait=wait, counts=counts & jobs.counts)
         return jobs.where(np.argsort(np.round(joined / self.tick), kind="stable"))
+
+
+def _with_likely_ends(visits: Visits) -> Visits:
+    """A named server's job that lacks an end would otherwise pass for a pause, or for a break."""
+    is_named = visits.served & (visits.server != BLANK)
+    lacking = is_named & np.isnan(visits.start) & ~np.isnan(visits.busy_from)
+    known = visits.service[visits.service >= 0]
+    if not (lacking.any() and known.size):
+        return visits
+    ring = 0.0 if visits.ring is None else visits.ring
+    start = np.where(lacking, visits.busy_from + ring, visits.start)
+    wait = np.where(lacking, (start - visits.queued).clip(0), visits.wait)
+    rows = np.flatnonzero(is_named & ~np.isnan(start))
+    rows = rows[np.lexsort((np.nan_to_num(visits.service[rows], nan=np.inf), start[rows]))]
+    rows = rows[np.argsort(visits.server[rows], kind="stable")]
+    places = np.flatnonzero(lacking[rows])
+    own, nexts = rows[places], rows.take(places + 1, mode="wrap")
+    has_next = (visits.server[nexts] == visits.server[own]) & (places + 1 < len(rows))
+    room = np.where(has_next, start[nexts] - start[own], np.inf)
+    # Where the next job was waiting, this one ended a usual pause before it.
+    gaps = start[rows[1:]] - visits.end[rows[:-1]]
+    gaps = gaps[(visits.queued[rows[1:]] < visits.end[rows[:-1]]) & (gaps >= 0)]
+    room = (room - (np.median(gaps) if gaps.size else 0.0)).clip(0)
+    drawn = np.minimum(np.random.default_rng(0).choice(known, len(own)), room)
+    is_followed = (wait[nexts] > 0) & (room <= known.max())
+    service = visits.service.copy()
+    service[own] = np.where(is_followed, room, drawn)
+    return replace(visits, start=start, wait=wait, service=service)
 
 
 _ARRAYS = (

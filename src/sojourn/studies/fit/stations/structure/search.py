@@ -139,6 +139,7 @@ class StructureSearch:
             readings = []
             for pause in [self.logged_pause] + [seen] * (seen is not self.logged_pause):
                 weight = 1 + (0 if pause is None else pause.mean() / jobs.mean_service)
+                weight *= jobs.served.sum() / jobs.is_timed.sum()  # some services are not seen
                 readings.append((BUSY, pause, [Attendance(jobs, jobs.busy, queues[0], weight)]))
             if self.given is None and not jobs.has_names and not queues[0].starts.size:
                 yield (
