@@ -129,6 +129,17 @@ def test_a_daily_timetable_with_no_clock_is_told_in_times_of_day():
     assert "in the hour from 16:00 wait" in said
 
 
+@pytest.mark.parametrize(("every", "said"), [(60, "1 hour"), (15, "60 min")])
+def test_with_no_clock_and_no_day_a_time_counts_from_the_start(every, said):
+    text = """
+        time_unit: min
+        sources: {In: {times: [0, 60, 60, 280], to: Desk}}
+        stations: {Desk: {service: 5, target_wait: 1, target_service_level: 90%}}
+    """
+    result = sojourn.run(model(text), every=every, jobs=1)
+    assert f"misses the target of 90%: 50% from {said} after the start." in summary(result)
+
+
 def test_a_near_miss_does_not_read_as_the_target():
     assert [percent_beside(own, 0.8) for own in (0.797, 0.7998, 0.75)] == ["79.7%", "79.98%", "75%"]
 

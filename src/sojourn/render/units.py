@@ -83,7 +83,7 @@ class Units:
             return [f"{figure(100 * value, digits=3)}%" for value in values]
         factor, name = 1.0, self.of(unit)
         if unit == "time" and self.time:
-            factor, name = self.sharing(values)._spoken(0.0)
+            factor, name = (self if self.typical else self.sharing(values))._spoken(0.0)
         return [f"{figure(value * factor, digits=3)} {name}".rstrip() for value in values]
 
     def span(self, time: float) -> str:
@@ -91,7 +91,9 @@ class Units:
         factor, unit = self._spoken(time)
         if not math.isclose(time * factor, round(time * factor, 1)):
             factor, unit = 1.0, self.time or unit
-        return f"{figure(time * factor, digits=6)} {unit}"
+        amount = figure(time * factor, digits=6)
+        is_one = amount == "1" and unit in ("hours", "days")
+        return f"{amount} {unit[:-1] if is_one else unit}"
 
     def _spoken(self, time: float) -> tuple[float, str]:
         time = self.typical or time

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 
-from sojourn.errors import InputError, listing
+from pydantic import TypeAdapter, ValidationError
+
+from sojourn.errors import listing
 from sojourn.model.clock import DAY
 from sojourn.model.expressions.scope import TIME_UNITS
-from sojourn.model.nodes import Station
+from sojourn.model.keys import Share
 from sojourn.render.phrases import level, percent
 from sojourn.render.units import Units
 from sojourn.statistics.intervals import Estimate
@@ -37,8 +40,11 @@ def when(run: Result, interval: IntervalFigures) -> str:
 
 def elapsed(run: Result, interval: IntervalFigures) -> str:
     """Its start as a length of time, in one unit for all the run's intervals."""
-    last = (run.hours or run.intervals)[-1]
-    return Units(run.time_unit).sharing([last.end]).span(interval.start)
+    units, step = Units(run.time_unit), interval.end - interval.start
+    coarse = units.sharing([(run.hours or run.intervals)[-1].end])
+    # The unit that suits the whole run will do if an interval is a whole number of it.
+    is_whole = re.match(r"[\d,]+ ", coarse.alike("time", step)[0])
+    return (coarse if is_whole else units.sharing([step])).span(interval.start)
 
 
 def _noun(run: Result, interval: IntervalFigures) -> str:
@@ -85,8 +91,8 @@ def target_level(run: Result, station: str) -> float | None:
         keys = run.stored_model.section("stations").get(station)
         written = keys.get("target_service_level") if isinstance(keys, dict) else None
         try:
-            return Station(station, target_service_level=written).target_service_level
-        except InputError:
+            return TypeAdapter(Share).validate_python(written)
+        except ValidationError:
             return None
     return keys.stations[station].target_service_level if keys is not None else None
 
