@@ -55,6 +55,14 @@ def test_a_short_log_of_bursts_is_not_called_steady(rng):
     assert wait == pytest.approx(replayed_wait(times, service, 5), rel=0.25)
 
 
+def test_a_long_logs_replay_has_all_its_bursts(rng):
+    times = switching(rng, 16_000, [0.5, 4], [200, 50], [1000, 350])
+    service = rng.exponential(1, len(times))
+    replay = fitted(times, service, servers=4).stations["Service"].replay
+    assert replay.jobs == len(times) > 16_000
+    assert replay.replayed_wait == pytest.approx(replayed_wait(times, service, 4), rel=0.01)
+
+
 def test_the_levels_of_a_switching_rate_come_back(rng):
     source = fitted(switching(rng, 20_000, [0.5, 4], [20, 5], [100, 35])).sources["Arrivals"]
     low, high = source.levels[0], source.levels[-1]

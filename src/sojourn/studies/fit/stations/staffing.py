@@ -55,7 +55,8 @@ def fit_workings(visits: Visits, name: str, evidence: Evidence) -> Workings:
         staffing = _without_starts(visits, name, evidence)
         if staffing.servers == [math.inf]:
             return Workings(staffing)
-        replay = Replayer(jobs.sample(MOST_REPLAYED).untied(log.resolution))
+        # This one replay stands for the log's waits, and a sample may miss its worst burst.
+        replay = Replayer(jobs.sample(4 * MOST_REPLAYED).untied(log.resolution))
         waits = replay(Structure(staffing.basis, (Crew(np.array(staffing.servers, dtype=float)),)))
         return Workings(staffing, replay=_replay_fit(replay, waits))
     search = StructureSearch(jobs, log.day / 24 if log.day else math.inf, given)
