@@ -37,7 +37,7 @@ def cells(result):
 def test_a_wrong_model_is_still_drawn_and_its_error_is_placed(site):
     answer = site.ask("outline", text=BRANCH.replace("target_wait", "target_wiat"))
     assert (answer["problem"]["line"], answer["problem"]["path"]) == (
-        19,
+        BRANCH.partition("target_wait")[0].count("\n") + 1,
         ["stations", "Tellers", "target_wiat"],
     )
     assert [node["name"] for node in answer["nodes"]] == ["Door", "Tellers", "Advisor"]

@@ -253,8 +253,4 @@ def test_the_answer_gives_each_clear_change_its_own_figure():
         scenarios: {quick: {talk: 6}, quicker: {talk: 3}}
     """
     comparison = sojourn.compare(model(text), metrics="Desk.response", jobs=1)
-    assert (
-        comparison.page()
-        .answer()
-        .endswith("from 9 min to 3 min. By comparison, ‘quick’ lowers it to 6 min.")
-    )
+    assert comparison.page().answer().endswith("from 9 min to 3 min, ahead of ‘quick’ (6 min).")

@@ -147,19 +147,20 @@ def level_finding(run: Result, station: str) -> str:
 
     # By the top of its confidence interval, or else a quiet hour would be the worst by luck.
     worst = min(seen, key=lambda pair: (_highest(pair[1]), float(pair[1])))
+    start, least = when(run, worst[0]), percent_beside(float(worst[1]), target)
     if target is None:
         if _highest(worst[1]) < max(_lowest(own) for _, own in seen):
-            return f"the worst {noun} has {told(worst)}."
+            return f"the worst {noun}, {start}, has {least}."
         return f"no {noun} is clearly worse than another."
     missed = [pair for pair in seen if verdict_on(pair[1], target) == "misses"]
     close = [each for each, own in seen if verdict_on(own, target) == "close"]
     aim = f"the target of {level(target)}"
     if not missed:
-        said = f"no {noun} {'clearly ' * bool(close)}misses {aim}. The worst has {told(worst)}."
+        said = f"no {noun} {'clearly ' * bool(close)}misses {aim}. The worst is {told(worst)}."
     else:
         said = f"{len(missed)} of {len(seen)} {noun}s miss{'' if missed[1:] else 'es'} {aim}"
         is_few = len(missed) <= MOST_NAMED
-        said += f": {listing(map(told, missed))}." if is_few else f". The worst has {told(worst)}."
+        said += f": {listing(map(told, missed))}." if is_few else f". The worst is {told(worst)}."
     if len(close) > MOST_NAMED:
         said += f" {len(close)} {noun}s are too close to call."
     elif close:

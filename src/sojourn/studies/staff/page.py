@@ -47,7 +47,7 @@ class StaffingPage(DecisionPage[Staffing]):
     def brief(self) -> Iterator[BriefBlock]:
         record = self.record
         title = f"{record.station}: {self._total(in_words=False)}"
-        yield Heading(title, list(self._explanation()), record.partial)
+        yield Heading(title, list(self._explanation(in_words=False)), record.partial)
         yield from tables.team_table(record)
         yield from tables.shift_table(record)
         yield next(tables.interval_tables(record))
@@ -65,7 +65,7 @@ class StaffingPage(DecisionPage[Staffing]):
 
     def findings(self) -> Iterator[str]:
         record = self.record
-        yield from self._explanation()
+        yield from self._explanation(in_words=True)
         peak = max(record.intervals, key=lambda each: each.servers)
         if min(record.servers) < peak.servers:
             has_clock = record.stored_model.section("run").get("clock")
@@ -171,13 +171,15 @@ class StaffingPage(DecisionPage[Staffing]):
         )
         return f"{hours} {'give' if in_words else 'meet'} {met}."
 
-    def _explanation(self) -> Iterator[str]:
-        yield from self._overtime()
+    def _explanation(self, in_words: bool) -> Iterator[str]:
+        """The terminal's heading has given the unit already."""
+        unit = f" {self.record.hours_unit.removeprefix('server-')}" * in_words
+        yield from self._overtime(unit)
         yield from self._roster()
         if self.record.before:
-            yield self._comparison(self.record.before)
+            yield self._comparison(self.record.before, unit)
 
-    def _overtime(self) -> Iterator[str]:
+    def _overtime(self, unit: str) -> Iterator[str]:
         record = self.record
         kinds = {
             self.words.say("finishing jobs as the timetable falls"): record.hours_overtime,
@@ -186,10 +188,12 @@ class StaffingPage(DecisionPage[Staffing]):
         amounts = listing(f"{figure(own, digits=2)} {when}" for when, own in kinds.items() if own)
         if not amounts:
             return
+        if unit:
+            amounts = figure(sum(filter(None, kinds.values())), digits=2) + unit
         if record.hours_scheduled is None:
             yield f"That leaves out overtime of {amounts}."
         else:
-            scheduled = hours_text(record.hours_scheduled)
+            scheduled = hours_text(record.hours_scheduled) + unit
             yield f"That is {scheduled} on the timetable, and overtime of {amounts}."
 
     def _roster(self) -> Iterator[str]:
@@ -208,7 +212,7 @@ class StaffingPage(DecisionPage[Staffing]):
         time = record.hours_unit.removeprefix("server-")
         yield f"Roster {roster}{rostered} {time}, to have {at_work} at work{after}."
 
-    def _comparison(self, before: EarlierTimetable) -> str:
+    def _comparison(self, before: EarlierTimetable, unit: str) -> str:
         record, misses = self.record, []
         if missed := sum(each.missed for each in before.intervals):
             misses.append(f"in {missed} of the {len(before.intervals)} intervals")
@@ -218,7 +222,7 @@ class StaffingPage(DecisionPage[Staffing]):
                 is_met = _MEETS[need.sign](own.value, need.target)
                 misses += [f"over the whole {self._day}"] * (not is_met)
         verdict = f"misses {listing(dict.fromkeys(misses))}" if misses else "meets that too"
-        takes = hours_text(before.hours) + " at work" * self._has_roster
+        takes = hours_text(before.hours) + unit + " at work" * self._has_roster
         # What it would cost depends on shifts that it doesn't tell.
         if before.cost is not None and not record.shifts:
             takes += f", costs {money_text(before.cost)}"
