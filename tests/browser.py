@@ -97,7 +97,7 @@ def firefox(tmp_path_factory):
         gecko_log=str(folder / "gecko.log"),
     )
     try:
-        browser.start_session()
+        browser.start_session({"strictFileInteractability": False})  # for a hidden file input
         browser.set_window_rect(**LAPTOP)
         yield browser
     finally:

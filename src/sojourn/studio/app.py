@@ -14,6 +14,7 @@ from werkzeug.exceptions import HTTPException
 from sojourn import limits
 from sojourn.errors import SojournError
 from sojourn.formats.examples import example_names, example_summary
+from sojourn.studio.data.routes import data_routes
 from sojourn.studio.drawing import charting_script
 from sojourn.studio.editing.routes import editing_routes
 from sojourn.studio.figures import Baseline
@@ -61,6 +62,7 @@ def create_app(
         _model_routes(workspace, seed),
         editing_routes(workspace),
         form_routes(workspace),
+        data_routes(workspace, jobs),
         job_routes(jobs),
         study_routes(workspace, seed, jobs),
     ]

@@ -14,7 +14,9 @@ const failure = (cause, isUnanswered) =>
 const STOPPED = "the studio has stopped.";
 
 async function post(route, body, signal) {
-  const options = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body), signal };
+  const headers = { "Content-Type": "application/json" };
+  const content = body instanceof ArrayBuffer ? body : JSON.stringify(body);
+  const options = { method: "POST", headers, body: content, signal };
   const response = await fetch(`api/${route}`, options).catch(() => Promise.reject(failure(STOPPED, true)));
   if (response.ok) return response;
   if (response.headers.get("Content-Type") === "application/json") throw new Refusal(await response.json());

@@ -10,6 +10,7 @@ import "./results.js";
 import "./sliders.js";
 import "./views.js";
 import "./studies/view.js";
+import "./data/view.js";
 import "./editing/commands.js";
 import { openFirst } from "./files.js";
 

@@ -4,7 +4,8 @@ import { byId, h, show } from "./dom.js";
 import { notify, subscribe } from "./store.js";
 
 const views = [{ name: "model", title: "Model", order: 0 }];
-const current = () => views.find(({ name }) => name === sessionStorage.view) ?? views[0];
+const [model] = views;
+const current = () => views.find(({ name }) => name === sessionStorage.view) ?? model;
 
 // `draw` gives the view's content. It is called after each change while the view is in sight.
 // Tabs stand by `order`, and one that `isBusy` is marked.

@@ -1,0 +1,101 @@
+"""A data file as the page shows it before the fit: its first rows, its columns, its questions."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from sojourn.formats.interval_reports.headers import threshold_in
+from sojourn.formats.logs.left_out import ColumnUse
+from sojourn.formats.logs.preview import LogPreview, preview
+from sojourn.studio.data import wording
+from sojourn.studio.data.asking import DataAsking, fields_for, fit_choices
+from sojourn.studio.data.fields import TIME_UNITS
+from sojourn.studio.data.files import version_of
+
+FIRST_ROWS = 6
+MIDNIGHT = " 00:00:00"
+USUAL_TARGET_WAIT = "20"  # seconds
+
+
+def look(path: Path, asking: DataAsking) -> dict[str, Any]:
+    """What `fit` would make of it, with the answers so far."""
+    version = version_of(path)
+    choices, asked = fit_choices(asking.keywords(asking.stated_kind())[0])
+    found = preview(path, choices, FIRST_ROWS, asked)
+    reading = choices.reading
+    assert isinstance(reading, wording.PlainReading)
+    kind = "report" if found.is_interval_report else "log"
+
+    def named(text: str) -> str:
+        return text.replace(str(path), Path(asking.name).name)
+
+    made: dict[int, dict[str, str]] = {}
+    for place, option, value in asking.standing(kind):
+        made.setdefault(place, {})[option] = value
+    roles = wording.REPORT_ROLES if found.is_interval_report else wording.LOG_ROLES
+    questions = [
+        {
+            "text": named(reading.cause_of(own)),
+            "columns": own.columns,
+            "answers": [
+                {"label": wording.answer_in_words(each), "options": each} for each in own.answers
+            ],
+        }
+        for own in found.questions
+    ]
+    return {
+        "version": version,
+        "kind": kind,
+        "rows": found.rows,
+        **_columns(found),
+        "left_out": list(map(asdict, found.left_out)),
+        "notes": list(map(named, found.notes)),
+        "questions": questions,
+        "problem": found.problem and named(found.problem),
+        "made": [{"place": at, "label": wording.answer_in_words(own)} for at, own in made.items()],
+        "fields": list(_fields(found, kind)),
+        "wrong": asking.keywords(kind)[1],
+        "lists": {
+            "roles": roles,
+            "found_roles": wording.FOUND_ROLES,
+            "units": wording.UNITS,
+            "time_units": TIME_UNITS,
+            "kinds": wording.KINDS,
+        },
+    }
+
+
+def _columns(found: LogPreview) -> dict[str, Any]:
+    """A grid's columns, or a process's, are not those that the reader makes of them."""
+    uses, columns = list(found.columns), []
+    for place, header in enumerate(found.headers):
+        use = next((own for own in uses if own.header == header), None)
+        if use:
+            uses.remove(use)
+        cells = [row[place] for row in found.first_rows]
+        if all(cell.endswith(MIDNIGHT) for cell in cells if cell):  # a workbook's plain dates
+            cells = [cell.removesuffix(MIDNIGHT) for cell in cells]
+        is_open = bool(header) and bool(use or not found.columns)
+        columns.append(
+            asdict(use or ColumnUse(header, None)) | {"cells": cells, "is_open": is_open}
+        )
+    return {"columns": columns, "derived": [asdict(own) for own in uses if own.role]}
+
+
+def _fields(found: LogPreview, kind: str) -> Iterator[dict[str, Any]]:
+    """`start` is what a box holds at first. One that `is_needed` must be filled."""
+    headers = {own.role.removeprefix("total_"): own.header for own in found.columns if own.role}
+    own: dict[str, dict[str, Any]] = {}
+    if kind == "report":
+        stated = threshold_in(headers.get("service_level", ""))
+        own["target_wait"] = {"start": USUAL_TARGET_WAIT}
+        if stated is not None:
+            own["target_wait"] = {"blank": f"{stated:g} s, from the report"}
+        if headers and not headers.keys() & {"handle", "talk"}:
+            own["handle_time"] = {"blank": "not in the report", "is_needed": True}
+        if not headers.keys() & {"abandoned", "abandon_fraction", "answered"}:
+            own["patience"] = {"blank": "nobody hangs up"}
+    return (asdict(field) | own.get(field.name, {}) for field in fields_for(kind))
