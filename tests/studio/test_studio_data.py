@@ -170,11 +170,22 @@ def test_days_are_chosen_by_weekday_by_date_and_without_holidays(site):
         ({"last": "2025-03-05", "without": ["2025-03-03", "2025-03-05", "2025-04-01"]}, 1),
         ({"weekdays": ["mon", "tue"], "without": ["2025-03-04", "2025-03-05"]}, 3),
     ]:
-        found = look(site, text, days=days)
-        assert found["rows"] - sum(own["rows"] for own in found["left_out"]) == 2 * kept
+        assert look(site, text, days=days)["used"] == 2 * kept
     for days in {"weekdays": []}, {"first": "2025-03-10", "last": "2025-03-09"}:
         with pytest.raises(sojourn.InputError, match="leaves no day"):
             ChosenDays(**days).words()
+
+
+def test_a_grids_cells_are_not_counted_against_its_rows(site):
+    grid = "Time,Wed,Thu,Fri\n09:00,10,12,11\n09:15,14,15,13\n09:30,12,16,12\n"
+    found = look(site, grid, days={"weekdays": ["thu", "fri"]})
+    assert found["used"] is None and [own["rows"] for own in found["left_out"]] == [3]
+
+
+def test_a_log_with_no_service_time_says_so_until_a_column_is_picked(site):
+    text = rows("Arrival,Score", "2024-03-04 09:{m}:07,{n}.5")
+    assert "no station" in look(site, text)["lacks"]
+    assert not look(site, text, answers=[{"duration": "Score"}, {"unit": "Score=s"}])["lacks"]
 
 
 def test_a_box_that_could_be_misread_is_refused_and_the_table_still_shows(site):

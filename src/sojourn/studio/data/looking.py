@@ -51,6 +51,7 @@ def look(path: Path, asking: DataAsking) -> dict[str, Any]:
         "kind": kind,
         "rows": found.rows,
         **_columns(found),
+        "lacks": _lacks(found),
         "left_out": list(map(asdict, found.left_out)),
         "notes": list(map(named, found.notes)),
         "questions": questions,
@@ -82,7 +83,21 @@ def _columns(found: LogPreview) -> dict[str, Any]:
         columns.append(
             asdict(use or ColumnUse(header, None)) | {"cells": cells, "is_open": is_open}
         )
-    return {"columns": columns, "derived": [asdict(own) for own in uses if own.role]}
+    derived = [asdict(own) for own in uses if own.role]
+    # What is left out is counted in the rows that were made, and those are not the file's.
+    used = None if derived else found.rows - sum(own.rows for own in found.left_out)
+    return {"columns": columns, "derived": derived, "used": used}
+
+
+def _lacks(found: LogPreview) -> str | None:
+    """The fit would say so too, but here is where it can be put right."""
+    roles = {own.role for own in found.columns}
+    if found.is_interval_report or roles & {"duration", "end", "stay", "departure"}:
+        return None
+    return (
+        "No column is taken for the service time or the end of service, so the model will have "
+        "arrivals and no station. If one holds either, pick that in the list above it."
+    )
 
 
 def _fields(found: LogPreview, kind: str) -> Iterator[dict[str, Any]]:

@@ -11,7 +11,7 @@ from sojourn.formats.interval_reports.choices import TIMES
 from sojourn.formats.logs.choices import NO_COLUMN
 from sojourn.io.tables.options import Reading
 from sojourn.io.tables.questions import OpenQuestion
-from sojourn.studio.data.fields import FIELDS
+from sojourn.studio.data.fields import ENCODINGS, FIELDS
 
 LOG_ROLES = {
     "arrival": "Arrival time",
@@ -63,6 +63,7 @@ _ANSWERS = {
     "decimal": {".": "The decimal mark is a point", ",": "The decimal mark is a comma"},
     "last-row": {"skip": "Leave the last row out", "keep": "Keep the last row"},
     "repeats": {"keep": "Rows that are alike are all real", "skip": "Leave out repeated rows"},
+    "encoding": {name: f"Alphabet: {label}" for name, label in ENCODINGS.items()},
     "clock": {"12": "A twelve-hour clock", "24": "A 24-hour clock"},
     "queues": {"shared": "One team answers all queues", "separate": "Each queue has its own team"},
 }

@@ -74,7 +74,7 @@ export function drawTable(look) {
   const lists = (own) => own.is_open &&
     [roleList(own, look), own.unit in look.lists.units && unitList(own, look)];
   const row = (_, place) => h("tr", {}, columns.map((own) => cell("td", own, own.cells[place])));
-  const made = derived.map(({ header }) => header).join(", ");
+  const made = new Intl.ListFormat("en-GB").format(derived.map(({ header }) => `'${header}'`));
   return columns.length > 0 && [
     h("div", { class: "data-rows", role: "region", "aria-label": "First rows", tabindex: 0 },
       h("table", {},
@@ -82,7 +82,8 @@ export function drawTable(look) {
           h("tr", { class: "roles" }, columns.map((own) => cell("td", own, lists(own)))),
           h("tr", {}, columns.map((own) => cell("th", own, own.header)))),
         h("tbody", {}, columns[0].cells.map(row)))),
-    made && h("p", { class: "help" }, `From these, Sojourn makes the columns ${made}.`),
+    made && h("p", { class: "help" },
+      `Sojourn lays this out afresh, with the columns ${made}. Any rows below are that table's.`),
   ];
 }
 
@@ -99,11 +100,11 @@ export function kindList({ kind, lists }) {
       options([...pairs, ...Object.entries(lists.kinds)], stated?.options.kind ?? "")));
 }
 
-export function drawAccount({ rows, left_out: leftOut, notes, columns, questions, problem }) {
+export function drawAccount(look) {
+  const { rows, used, left_out: leftOut, notes, columns, questions, problem, lacks } = look;
   const left = ({ reason, rows: number, first_line: line, counted_as_arrivals: isCounted }) =>
     `${count(number)} ${isCounted ? "counted only as arrivals" : "left out"}, ` +
     `from line ${line}: ${reason}.`;
-  const used = rows - leftOut.reduce((sum, own) => sum + own.rows, 0);
   const remarks = columns.filter((own) => own.remark && !notes.join().includes(own.remark));
   const lines = [
     ...leftOut.map(left),
@@ -113,7 +114,8 @@ export function drawAccount({ rows, left_out: leftOut, notes, columns, questions
   ];
   if (!rows || questions.length || problem) return null;
   return h("div", { id: "data-account", class: classes({ outdated: !isCurrent() }) },
-    h("b", {}, `${used.toLocaleString("en")} of ${count(rows)} will be used.`),
+    lacks && h("p", { class: "notice" }, lacks),
+    used !== null && h("b", {}, `${used.toLocaleString("en")} of ${count(rows)} will be used.`),
     h("ul", { class: "help" }, lines.map((line) => h("li", {}, line))));
 }
 

@@ -45,7 +45,7 @@ const addHoliday = changing(() => {
 });
 
 const addFilter = changing(() => {
-  const { header, sign, value } = sheet.filter ?? {};
+  const { header, sign, value } = sheet.filter;
   const where = `${header}${sign ?? "="}${value?.trim()}`;
   if (!header || !value?.trim()) return;
   sheet.filter = {};
@@ -80,7 +80,7 @@ function drawDays(cause) {
 }
 
 function drawFilter({ columns }) {
-  const filter = sheet.filter ?? {};
+  const { filter } = sheet;
   const set = (part) => changing(({ target }) => {
     sheet.filter = { ...sheet.filter, [part]: target.value };
   });

@@ -13,6 +13,8 @@ const fresh = (name) => ({
   boxes: {},
   units: {},
   days: { weekdays: null, first: null, last: null, without: [] },
+  holiday: null, // these two are typed, and not yet added
+  filter: {},
 });
 
 // It outlasts a reload.

@@ -34,8 +34,7 @@ async function open(job, view) {
   isOpening = true;
   try {
     const path = await checkFile();
-    const unsaved = { text: job.answer.text, path, cleanText: "" };
-    if (staleCause(job) || !(await openDraft(unsaved))) return;
+    if (staleCause(job) || !(await openDraft({ text: job.answer.text, path }))) return;
     changing(() => {
       for (const [name, value] of Object.entries(job.answer.staffing)) {
         answersOf("staff")[name] = [{ value }];
