@@ -28,12 +28,13 @@ def no_setups(model):
 
 
 def equal_skills(model):
+    usual = {"rank": 1, "speed": 1} | ({} if "min_wait" in str(model) else {"after": "<0>"})
     for team in teams(model):
         if (
             isinstance(classes := team.get("classes", [*model.get("classes", ())]), list)
             and classes
         ):
-            team["classes"] = {name: {"rank": 1, "after": "<0>", "speed": 1} for name in classes}
+            team["classes"] = {name: dict(usual) for name in classes}
 
 
 def equal_ranks(model):

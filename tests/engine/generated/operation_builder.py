@@ -16,6 +16,7 @@ OPERATIONS = {
     "weight": 60,
     "rank": 25,
     "after": 25,
+    "min_wait": 12,
     "skill_speed": 20,
     "uses_one_of": 20,
     "acquire_one_of": 15,
@@ -139,6 +140,9 @@ class OperationBuilder:
 
     def after(self):
         self.skills("after", lambda: self.time(1, 4))
+
+    def min_wait(self):
+        self.station["min_wait"] = self.time(1, 3)
 
     def skill_speed(self):
         self.skills("speed", lambda: self.one_of(2, 0.5))

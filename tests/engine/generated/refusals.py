@@ -28,7 +28,7 @@ class Refusal(NamedTuple):
 
 
 NOT_WITH_PS = ["breakdown", "unavailable", "setup", "batch", "slots", "on_interrupt", "pools"]
-NOT_WITH_PS += ["named_servers", "start_if", "ruled_pick"]
+NOT_WITH_PS += ["named_servers", "start_if", "ruled_pick", "min_wait"]
 REFUSALS = [
     *(Refusal("`ps` with `breakdown`", r"\bps\b", ("ps", other)) for other in NOT_WITH_PS),
     Refusal("also a rule for `priority`", "rule for priority", ("ps", "ruled_priority"), "limit"),

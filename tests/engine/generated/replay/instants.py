@@ -116,8 +116,12 @@ class Instant:
 
     def check_blocked_jobs(self):
         ledger = self.ledger
-        for job in ledger.jobs.values():
-            if job.held_for and not any(part.held_for for part in job.parts):
+        held = [job for job in ledger.jobs.values() if job.held_for]
+        for job in held:
+            # A part may still be held when a join has all that it needs of the others.
+            if not any(
+                part in job.parts or part.label.startswith(f"{job.label}.") for part in held
+            ):
                 targets, (job_class, step), _ = job.held_for
                 assert any(
                     ledger.places[place].get("when_full") == "block"
@@ -146,6 +150,8 @@ class Instant:
             map(self.seen, ("abandon", "balk", "timeout", "displace", "discard", "jockey"))
         ):
             return
+        if self.seen("fork", place) and "." in stay.job.label:
+            return  # a part needs a place of its own, while the whole still has one
         has_room = self.room_for(place, stay.job_class, stay.step) > 0
         if self.is_default and self.seen("leave", place):
             is_wrong = has_room and self.could_start(stay, claims)

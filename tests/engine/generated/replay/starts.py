@@ -174,7 +174,9 @@ def count_causes(ledger, claims, stay):
     ]
     if idle:
         waits = (stay.given["after", own.team.name] for own in idle)
-        ledger.acts["after"] += not all(has_waited(stay, times, False) for times in waits)
+        is_early = not all(has_waited(stay, times, False) for times in waits)
+        ledger.acts["after"] += is_early and stay.node.has_skills("after")
+        ledger.acts["min_wait"] += is_early and "min_wait" in stay.keys
         ledger.acts["slots"] += not claims.has_slot(stay, False)
         ledger.acts["start_if"] += not claims.passes_gates(stay, idle[0], False)
         has_units = any(fits(way, claims.free) for way in needs_of(stay))

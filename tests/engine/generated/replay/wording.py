@@ -73,8 +73,8 @@ def destinations(written):
 
 
 class TeamKeys:
-    def __init__(self, name, keys):
-        self.name, self.keys = name, keys
+    def __init__(self, name, keys, min_wait):
+        self.name, self.keys, self.min_wait = name, keys, min_wait
         self.count = keys.get("count", 1)
         classes = keys.get("classes")
         self.skills = {name: {} for name in classes} if isinstance(classes, list) else classes
@@ -83,7 +83,8 @@ class TeamKeys:
         """None if it can't serve them."""
         if self.skills is not None and job_class not in self.skills:
             return None
-        return {"rank": 1, "after": 0, "speed": 1} | ((self.skills or {}).get(job_class) or {})
+        own = (self.skills or {}).get(job_class) or {}
+        return {"rank": 1, "after": self.min_wait, "speed": 1} | own
 
 
 class NodeKeys:
@@ -101,7 +102,8 @@ class NodeKeys:
         self.limit = float(self.arguments.get("limit", "inf"))
         servers = keys.get("servers", 1)
         named = servers if isinstance(servers, dict) else {None: {"count": servers}}
-        self.teams = {name: TeamKeys(name, own) for name, own in named.items()}
+        min_wait = keys.get("min_wait", 0)
+        self.teams = {name: TeamKeys(name, own, min_wait) for name, own in named.items()}
         self.stops = listed(keys.get("breakdown"))
         self.batch = keys.get("batch") and {"min": 1} | keys["batch"]
         initial = keys.get("initial", 0)
@@ -151,6 +153,7 @@ class NodeKeys:
             has_priorities
             or self.batch
             or self.get("slots")
+            or self.get("min_wait")
             or self.has_skills("rank", "after", classes=classes)
             or self.discipline not in ("fifo", "round_robin")
             or any({"uses", "acquire", "start_if"} & set(visit) for visit in visits)
