@@ -35,6 +35,9 @@ IN_A_NETWORK = (
     "inflow", "by_root", "upstream_by_backlog", "upstream", "inflow_by_backlog", "by_lately",
 )
 # fmt: on
+# Of those, the ones that help at most stations. With many stations a run waits for the one whose
+# slopes were unluckiest, so each of the others needs twice the groups.
+MAIN_IN_A_NETWORK = 6
 BY_INTERVAL = 5  # of those, with two of the interval before
 BEFORE = "by_near", "by_backlog"
 
@@ -99,6 +102,8 @@ def controls_of(runs: Sequence[tuple[MetricTable, GroupTable]]) -> Controls:
         for name, own_controls in controls.items():
             before = np.roll(_picked(noise[name], BEFORE), 1, 0)
             controls[name] = np.concatenate([own_controls[..., :BY_INTERVAL], before], -1)
+    elif len(noise) > FEW_STATIONS:
+        most = min(most, max(MAIN_IN_A_NETWORK, most // 2))
     controls = {name: own[..., :most] for name, own in controls.items()}
     if len(controls) == 1:
         return controls | {SYSTEM: next(iter(controls.values()))}
