@@ -26,6 +26,7 @@ from sojourn.statistics.rare_events.outliers import most_replications
 
 FEWEST_REPLICATIONS = 10
 MOST_GROWTH = 8.0  # from one round to the next, since early figures are rough
+DEAR_RUN, MOST_DEAR_GROWTH = 3e7, 2.0  # events, after which another look costs less than overshoot
 LEARNING = 30  # replications at which control variates have about half of their gain
 UNASKED_BUDGET = 3e7  # events, for a run that ends and was given no precision: a few seconds
 QUICK_BUDGET = 1e6  # the same, where there are many runs or someone is waiting
@@ -118,7 +119,8 @@ class Stopping:
         ]
         if (growth := max(growths, default=0.0)) <= 1:
             return count
-        return int(min(math.ceil(count * min(max(1.05 * growth, 1.1), MOST_GROWTH)), affordable))
+        most = MOST_DEAR_GROWTH if estimators[0].sample.events > DEAR_RUN else MOST_GROWTH
+        return int(min(math.ceil(count * min(max(1.05 * growth, 1.1), most)), affordable))
 
     def notes(self, shown: Collection[str]) -> list[Note]:
         """How far the run got. A figure is named only if it is among those `shown`."""

@@ -136,15 +136,19 @@ def settling(
     # A small correlation of one interval with the next is about half the memory, in intervals.
     brief = 2 * correlation.clip(0.0, MOST_CORRELATION)
     slow = np.maximum(memory(late, 1), memory(late, max(late.shape[1] // BLOCKS, 1)))
+    # A total that is still filling up seems to remember for ever. The test for a drift sees that
+    # start plainly, so a total's memories may fill a second quarter.
+    room = np.where(is_total, 2 * quarter, quarter)
+    slow = np.where(is_total, np.minimum(slow, room), slow)
     forgetting = memories * np.where(correlation > LEAST_CORRELATION, slow, 0.0)
-    forgets = (correlation < MOST_CORRELATION) | (forgetting <= quarter)
+    forgets = (correlation < MOST_CORRELATION) | (forgetting <= room)
     drifts = _differ(second, series[:, 2 * quarter :], level)
-    forgotten = np.maximum(memories * brief, np.minimum(forgetting, quarter))
+    forgotten = np.maximum(memories * brief, np.minimum(forgetting, room))
     warmup = max(2 * int(_transient(series, level).max()), int(np.ceil(forgotten.max())), 1)
     return Settling(
         settled=forgets & ~drifts,
         warmup=warmup,
-        shortfall=None if drifts.any() else float(forgetting[~forgets].max(initial=0.0)) / quarter,
+        shortfall=None if drifts.any() else float((forgetting / room)[~forgets].max(initial=0.0)),
         level=last.mean((0, 1)),
         growth=last.mean((0, 1)) / np.maximum(second.mean((0, 1)), 1e-300),
         all_rise=(last.mean(1) > second.mean(1)).all(0),
