@@ -1,9 +1,12 @@
 """Workers are started only for work that they would finish sooner. The clock here is a fake."""
 
+import subprocess
+import sys
 from types import SimpleNamespace
 
 import pytest
 
+from sojourn.formats.examples import example_text
 from sojourn.runner.execution import executor, processes
 
 
@@ -39,3 +42,11 @@ def test_workers_start_only_if_they_save_more_than_that_costs(
     monkeypatch.setattr(processes, "on_processes", on_processes)
     assert len(list(executor.Executor().each([call] * calls, lambda: None))) == calls
     assert bool(shared) == is_shared
+
+
+def test_workers_run_no_file_of_the_working_folder_that_is_named_like_a_library(tmp_path):
+    (tmp_path / "random.py").write_text("open('ran', 'w')")
+    (tmp_path / "model.yaml").write_text(example_text("branch"))
+    command = ["run", "model.yaml", "--jobs=2", "--replications=40", "--until=100"]
+    subprocess.run([sys.executable, "-P", "-m", "sojourn", *command], cwd=tmp_path, check=True)
+    assert not (tmp_path / "ran").exists()

@@ -19,6 +19,7 @@ import joblib
 from sojourn.runner.execution.failures import LostWorkError
 
 T = TypeVar("T")
+SAFE_PATH = "PYTHONSAFEPATH"
 
 
 def on_processes(
@@ -38,7 +39,7 @@ def on_processes(
     )
     results, is_complete = None, False
     try:
-        with _ctrl_c_held(parallel):
+        with _safe_imports(), _ctrl_c_held(parallel):
             results = parallel(joblib.delayed(call)(_no_poll) for call in calls)
         # `yield from` would close the results itself, where joblib's remark can't be silenced.
         for answer in results:  # noqa: UP028
@@ -68,6 +69,21 @@ def _cancel(results: Generator[Any, None, None] | None) -> None:
     for thread in threading.enumerate():
         if thread.name == "QueueFeederThread":
             thread.join(1.0)
+
+
+@contextmanager
+def _safe_imports() -> Iterator[None]:
+    """Or else a new process would run a user's random.py in place of Python's own.
+
+    A worker still finds the user's modules, since it is sent this process's path.
+    """
+    is_set = SAFE_PATH in os.environ
+    os.environ.setdefault(SAFE_PATH, "1")
+    try:
+        yield
+    finally:
+        if not is_set:
+            os.environ.pop(SAFE_PATH, None)
 
 
 @contextmanager
