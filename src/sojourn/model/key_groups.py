@@ -16,6 +16,7 @@ from sojourn.model.keys import (
     Amount,
     AmountByCount,
     AmountByName,
+    Condition,
     Keys,
     Name,
     Policy,
@@ -52,7 +53,7 @@ def _way_key(description: str, kind: ValueKind, **facts: Any) -> Any:
 class Branch(Keys):
     """One item of a list of conditions for `to`, or for a key that is written like it."""
 
-    condition: Amount | None = _way_key(
+    condition: Condition | None = _way_key(
         "Jobs for which this is true go this way. The last item has none.",
         rule_kinds.ROUTING_CONDITION,
         alias="if",
@@ -202,7 +203,7 @@ class Visit(Onward):
         called="set-ups",
         label="Set-up time",
     )
-    start_if: Amount | None = key(
+    start_if: Condition | None = key(
         "A job starts only while this is true.",
         rule_kinds.GATE,
         does=Trait.HOLDS,

@@ -187,6 +187,7 @@ def _checked_by(check: Callable[[Any], Any], written_as: Any) -> PlainValidator:
 Written = float | str
 Amount = Annotated[Any, _checked_by(amount, Written)]
 Amounts = Annotated[Any, _checked_by(amount, list[Written] | str)]
+Condition = Annotated[Any, _checked_by(amount, Written | bool)]
 Name = Annotated[str, BeforeValidator(name)]
 Word = Annotated[str, BeforeValidator(_word)]
 Names = Annotated[list[Name], BeforeValidator(one_or_more, str | list[str])]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from sojourn.model.declarations import ValueKind, key
-from sojourn.model.keys import Amount, AmountByName, Keys, Name
+from sojourn.model.keys import Amount, AmountByName, Condition, Keys, Name
 from sojourn.model.kinds import rule_kinds
 from sojourn.model.traits import Trait
 
@@ -20,7 +20,7 @@ class Control(Keys):
         label="Time between changes",
         form_help="How long from one change to the next.",
     )
-    when: Amount | None = key(
+    when: Condition | None = key(
         "Fires each time that this turns true, such as Desk.waiting > 10.",
         rule_kinds.STATE,
         does=Trait.NOTHING,
@@ -74,7 +74,7 @@ class CustomMeasure(Keys):
         label="As it leaves",
         form_help="A node, or exit for the job's whole stay.",
     )
-    condition: Amount | None = key(
+    condition: Condition | None = key(
         "Only the jobs, the time or the replications for which this is true are averaged.",
         ValueKind(None),
         does=Trait.NOTHING,

@@ -13,7 +13,7 @@ from sojourn.errors import InputError, under
 from sojourn.model import keys
 from sojourn.model.declarations import ValueKind, key
 from sojourn.model.distributions.base import Distribution
-from sojourn.model.keys import Amount, AmountByName, Keys, Written
+from sojourn.model.keys import Amount, AmountByName, Condition, Keys, Written
 from sojourn.model.kinds import pool_kinds, rule_kinds, value_kinds
 from sojourn.model.kinds.pool_kinds import PoolNames
 from sojourn.model.planning.key_reader import Reader
@@ -115,7 +115,7 @@ class Server(Keys):
         label="Skills",
         form_help="The classes that it can serve. Default: all.",
     )
-    start_if: Amount | None = key(
+    start_if: Condition | None = key(
         "It takes a job only while this is true.",
         rule_kinds.GATE,
         does=Trait.HOLDS,
