@@ -95,7 +95,12 @@ def _with_start_settled(
         return moments
     if not (roles.is_open("arrival") and roles.cast["start"].meaning.is_bare):
         return moments
-    times = at["start"], lengths["wait"], lengths.get("duration"), at.get("end")
+    # Each station has its own queue, so each gets a stretch of time to itself.
+    apart = np.zeros(1)
+    if "station" in roles:
+        apart = roles["station"].distinct()[0] * 2.0 * np.ptp(np.nan_to_num(at["start"]))
+    end = at["end"] + apart if "end" in at else None
+    times = at["start"] + apart, lengths["wait"], lengths.get("duration"), end
     if not (reason := why_it_is_the_arrival(*times, _step(at))):
         return moments
     roles.give("arrival", roles.cast["start"], True, reason)
