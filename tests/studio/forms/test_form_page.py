@@ -242,3 +242,35 @@ def test_a_change_deep_in_a_model_loses_nothing_beside_it(user):
         "Fitters": 4,
     }
     assert model(user.text()) == changed(model(OPERATED), changes)
+
+
+def test_short_forms_are_spelled_out_only_when_they_need_to_be(slow_user):
+    user = opened(slow_user, "", SHOP + "variables: {open: 1}\n")
+    unfold(user, "More overtaking")
+    pick(user, "Overtaking", "No")
+    user.fill("Crew", "5")
+    unfold(user, "other")
+    unfold(user, "More target time")
+    pick(user, "Route: add a step", "Shop")
+    pick(user, "Route: add a step", "Till")
+    user.press("Move step 2 up")
+    unfold(user, "Controls")
+    user.press("Add a control")
+    user.fill("Value for open", "0")
+    unfold(user, "Measures and scenarios")
+    user.fill("Scenarios: add one", "more")
+    pick(user, "more: add one", "Shop: servers")
+    user.fill("Value for Shop.servers", "2")
+    at(user, "Till")
+    unfold(user, "Giving up")
+    pick(user, "Time limit", "Always the same")
+    unfold(user, "More its unfinished work")
+    pick(user, "Its unfinished work", "Is still done")
+    pick(user, "Time limit", "Exponential")
+    found = saved(user)
+    assert found["pools"] == {"Crew": {"units": "5", "overtaking": "false"}, "Temps": "1"}
+    assert found["classes"]["other"] == {"route": ["Till", "Shop"]}
+    assert found["controls"] == [{"every": "60", "assign": {"open": "0"}}]
+    assert found["scenarios"] == {"more": {"Shop.servers": "2"}}
+    timeout = {"after": "exponential(mean=1)", "work": "continue"}
+    assert found["stations"]["Till"]["timeout"] == timeout

@@ -37,6 +37,7 @@ def asked(text, **more):
         "Time\tCalls\r\n8:00\t12\r\n9:00\t20,5\r\n10:00\t7\r\n\r\n",
         "Forecast\t\n\nTime\tCalls\n8:00:00\t12\n\n9:00:00\t20.5\n10:00:00\t7\nTotal\t39.5",
         "8:00 AM\t12\n9:00 AM\t20.5\n10:00 AM\t7",
+        "Plan\tA\nTime\tCalls\n8:00\t12\n9:00\t20.5\n10:00\t7\nSource: finance",
         "8am\t12\n9am\t20.5\n10am\t7",
         "08:00-09:00\t12\n09:00-10:00\t20.5\n10:00-11:00\t7",
         "08:00 – 08:59\t12\n09:00 – 09:59\t20,5\n10:00 – 10:59\t7",

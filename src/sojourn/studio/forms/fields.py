@@ -24,11 +24,11 @@ from sojourn.studio.references import KINDS, NODE_SECTIONS
 
 HIDDEN = {"format", "position", *NODE_SECTIONS}
 
-# Mappings, with what their keys are and the headings of their two columns.
-_TABLES = {
-    value_kinds.CHANCES_BY_COUNT: ("count", "With this many waiting", "Chance"),
-    rule_kinds.ASSIGNMENTS: ("target", "Set", "To"),
-    rule_kinds.CONTROL_ASSIGNMENTS: ("variable", "Variable", "To"),
+# Mappings, with what their keys are and any headings of their two columns.
+_TABLES: dict[ValueKind, tuple[str, ...]] = {
+    value_kinds.CHANCES_BY_COUNT: ("count", "Queue of at least", "Chance"),
+    rule_kinds.ASSIGNMENTS: ("target",),
+    rule_kinds.CONTROL_ASSIGNMENTS: ("variable",),
 }
 _CONDITIONS = rule_kinds.GATE, rule_kinds.ROUTING_CONDITION, rule_kinds.STATE
 # Sections and mappings whose entries the user names, and what stands for each entry's value.
@@ -138,7 +138,7 @@ def _control(name: str, kind: ValueKind, ways: list[dict[str, Any]]) -> dict[str
         return {"kind": "scenarios", "noun": "scenario"}
     if kind in _TABLES:
         keyed_by, *headings = _TABLES[kind]
-        return {"kind": "table", "keyed_by": keyed_by, "headings": headings}
+        return {"kind": "table", "keyed_by": keyed_by, "headings": headings or None}
     if kind.is_mapping:
         is_alone = bool(types - {"object"})
         return {"kind": "table", "keyed_by": kind.names, "may_stand_alone": is_alone}

@@ -29,13 +29,13 @@ _AT_A_NODE = {
 }
 _OF_A_POOL = {"free": "free in", "in_use": "in use in", "units": "units in"}
 _OF_THE_JOB = {
-    "class": "class",
-    "number": "number",
-    "step": "step on its route",
-    "age": "time since it arrived",
-    "waited": "wait here",
-    "visits": "visits here",
-    "served": "being served to the end",
+    "class": "the job's class",
+    "number": "the job's number",
+    "step": "the job's step on its route",
+    "age": "the job's time in the system",
+    "waited": "the job's wait here",
+    "visits": "the job's visits here",
+    "served": "the job was served",
 }
 _STATION_METRICS = "wait", "wait_max", "response", "queue", "utilization", "arrivals", "departures"
 _SYSTEM_METRICS = "wait", "response", "departures", "last_event_time"
@@ -114,7 +114,7 @@ def _of_stations(data: Any) -> Iterator[dict[str, Any]]:
 
 def _of_the_job(of_jobs: list[str], of_servers: list[str]) -> Iterator[dict[str, Any]]:
     for field, reads in readings.JOB_FIELDS.items():
-        yield _name(f"job.{field}", f"the job's {_OF_THE_JOB[field]}", "The job", reads)
+        yield _name(f"job.{field}", _OF_THE_JOB[field], "The job", reads)
     for name in of_jobs:
         yield _name(f"job.{name}", "the job's", "The job", Reads.ATTRIBUTE, name)
     for name in (*readings.PREVIOUS_FIELDS, *of_jobs):

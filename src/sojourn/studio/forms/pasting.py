@@ -102,7 +102,10 @@ class _PasteReader:
             table = grids.as_rows(table)
         columns = [DataColumn(table, place) for place in range(len(table.headers))]
         is_total = np.any([list(map(cells.says_total, cells.texts_of(own))) for own in columns], 0)
-        table = table.where(~is_total)
+        texts = zip(*map(cells.texts_of, columns), strict=True)
+        # Beside others, a row with no digit is a note or more of the header. Alone, it is a value.
+        is_note = [len(row) > 1 and not re.search(r"\d", "".join(row)) for row in texts]
+        table = table.where(~is_total & ~np.array(is_note, dtype=bool))
         columns = [DataColumn(table, own.place) for own in columns]
         columns = [own for own in columns if not is_blank(own).all()]
         days = [own for own in columns if cells.holds(own, _is_day)]

@@ -193,7 +193,8 @@ def _chart(
         sizes = 60, 300, 900, 1800, 3600, 7200, 10800, 21600, 43200, DAY, WEEK
         step = next((size for size in sizes if span / size <= (7 if size == DAY else 5)), WEEK)
         marks = range(-int(-first // step) * step, int(end), step)[:9]
-        ticks = [(at, f"Day {at // DAY + 1}" if step >= DAY else clock_text(at)) for at in marks]
+        days = [(at + DAY / 2, f"Day {at // DAY + 1}") for at in marks if at + DAY / 2 < end]
+        ticks = days if step >= DAY else [(at, clock_text(at)) for at in marks]
     else:
         ticks = [(own, f"{figure(own)} {around.unit}") for own in (first, first + span / 2)]
     steps = zip(places, [*places[1:], end], values, strict=True)

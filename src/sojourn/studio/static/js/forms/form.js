@@ -71,7 +71,9 @@ export function form(name, path, { main, without, lacks = 0 } = {}) {
   function folded([topic, some]) {
     const sample = some.map(({ label }) => inOwnWords(label).toLowerCase()).join(", ");
     const saysMore = some.some(({ label }) => !topic.toLowerCase().includes(label.toLowerCase()));
-    const summary = [`${topic} `, saysMore && h("span", { class: "help" }, sample)];
+    const summary = saysMore
+      ? [`${topic} `, h("span", { class: "help" }, sample)]
+      : some[1] ? topic : some[0].label;
     const holdsProblem = some.some(({ key }) => problemUnder([...path, key]));
     return fold(idOf(path, topic), summary, () => some.map(draw), { holdsProblem });
   }

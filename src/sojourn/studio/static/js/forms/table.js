@@ -84,7 +84,7 @@ export function tableControl(field, path, value) {
     const attributes = { id: idOf(own, "key"), "aria-label": `${field.label}: ${key}` };
     const rekey = (to) => rename(own, to);
     return valueRow(field, own, item, {
-      label: `${field.headings?.[1] ?? "Value"} for ${key}`,
+      label: `${field.keyed_by === "count" ? "Chance" : "Value"} for ${key}`,
       head: options
         ? dropdown(attributes, including(others(key), key), key, rekey)
         : textInput(attributes, key, rekey),

@@ -2,7 +2,7 @@
 
 import { byId, h } from "../dom.js";
 import { problemUnder } from "../problems.js";
-import { declared } from "../store.js";
+import { declared, valueAt } from "../store.js";
 import { expressionBox } from "./completion.js";
 import { button, described, errorAt, fold, idOf, removeButton, textInput } from "./controls.js";
 import { dropdown, including } from "./dropdown.js";
@@ -51,10 +51,12 @@ function repeating(table, repeat) {
   return { ...table, rows, repeat };
 }
 
-function caption({ chart: { least, most, unscaled }, per, repeat, rows }) {
+function caption(path, { chart: { least, most, unscaled }, per, repeat, rows }) {
   const range = least === most ? `Always ${most}` : `From ${least} to ${most}`;
   const scale = unscaled && `, before it is multiplied by ${unscaled}`;
-  const end = repeat || rows.at(-1).value === "0" ? "" : " The last row holds from then on.";
+  const until = path[0] === "sources" && path[2] === "rate" && valueAt(path.with(2, "until"));
+  const holds = repeat || rows.at(-1).value === "0" ? "" : " The last row holds from then on.";
+  const end = until ? ` Whatever the rows say, it closes at ${until}.` : holds;
   return `${range}${per && ` per ${per}`}${scale}.${end}`;
 }
 
@@ -129,7 +131,7 @@ export function timetable(field, path, given) {
   const factor = { id: idOf(path, "factor"), placeholder: "1" };
   const group = { id: idOf(path, "rows"), role: "group", "aria-label": `${field.label} by time` };
   return h("div", { class: "timetable", ...group },
-    given.chart && chart({ id: idOf(path, "chart") }, given.chart, caption(given)),
+    given.chart && chart({ id: idOf(path, "chart") }, given.chart, caption(path, given)),
     table.parameter && h("p", { class: "help" },
       `These rows are the parameter ${table.parameter}. They change wherever that is used.`,
       table.also && ` It multiplies them by ${table.also}.`),
