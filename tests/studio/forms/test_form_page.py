@@ -94,6 +94,13 @@ def test_a_day_is_pasted_and_changed_in_rows(slow_user):
     assert "repeat=1 week" in saved(user)["sources"]["Door"]["rate"]
 
 
+def test_rows_inside_a_formula_are_changed_in_place(user):
+    attributes = 'attributes: {early: "uniform(0, 1) < timetable([0.9, 0.1], every=hour)"}, limit'
+    opened(user, "Door", SHOP.replace("limit", attributes)).fill("From 01:00", "0.2")
+    early = saved(user)["sources"]["Door"]["attributes"]["early"]
+    assert early == "uniform(0, 1) < timetable([0.9, 0.2], every=hour)"
+
+
 def test_refused_text_stays_with_its_cause_and_the_mean_outlives_an_error(slow_user):
     user = opened(slow_user, "Shop")
     user.fill("Mean (min)", "12,5")

@@ -85,6 +85,14 @@ def test_each_spelling_opens_as_rows(rate, clock, expected):
     assert [" ".join(map(str, row)) for row in rows(with_rate(rate, clock))] == expected
 
 
+def test_a_timetable_inside_a_formula_has_rows_and_the_formula_stays():
+    rate = "max(demand, timetable([1, 7], every=hour))"
+    text = with_rate(rate, "08:00")
+    found = dict(explained(data(text))["parts"])[rate]["timetable_within"]
+    found["rows"][1]["value"] = "9"
+    assert written(edit(text, "timetable", path=RATE, table=found)) == rate.replace("7", "9")
+
+
 def test_a_third_of_an_hour_to_nine_digits_is_twenty_minutes():
     text = with_rate("timetable([1, 2, 3], every=0.333333333)", "08:00", unit="h")
     assert [start for _, start, _ in rows(text)] == ["08:00", "08:20", "08:40"]

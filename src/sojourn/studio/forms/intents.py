@@ -50,18 +50,20 @@ class ValueChange(Change):
 
 
 class SetChangeover(ValueChange):
-    """Whether a set-up is needed only between classes, or the length of one that is."""
+    """Whether a set-up is needed only between classes, or how long it takes."""
 
     do: Literal["changeover"]
-    is_on: bool = True
+    is_on: bool | None = None
     text: str | None = None
 
     def apply(self, document: Document) -> None:
         node = self.now(document) if self.text is None else self.text and parse(self.text)
-        if isinstance(node, Expression):
-            document.put(self.path, str(on_change_of_class(node) if self.is_on else node))
-        else:
+        if not isinstance(node, Expression):
             document.remove(self.path)
+        elif self.is_on is None:
+            self.put(document, node)
+        else:
+            document.put(self.path, str(on_change_of_class(node) if self.is_on else node))
 
 
 class SetArgument(ValueChange):
@@ -128,7 +130,8 @@ class Reshape(ValueChange):
         amount = product(terms)
         if self.shape == "timetable":
             if not located:
-                write_timetable(document, self.path, _first_rows(amount, per, around, document))
+                rows = _first_rows(amount, per, around, document)
+                write_timetable(document, self.path, rows, is_new=True)
         elif self.shape in SHAPES:
             self.put(document, self._drawn(amount, around))
         else:

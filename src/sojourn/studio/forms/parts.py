@@ -20,7 +20,7 @@ from sojourn.studio.forms.terms import (
     factors,
     product,
 )
-from sojourn.studio.forms.timetables import locate, shown
+from sojourn.studio.forms.timetables import locate, locate_within, shown
 from sojourn.vocabulary import Vocabulary
 
 LONGEST = 100_000  # characters, past which a value is left as a formula
@@ -68,6 +68,8 @@ def _parts(node: Expression, around: Surroundings) -> dict[str, Any]:
     with suppress(SojournError):
         if located := locate(node, around):
             return found | {"timetable": shown(located, around)}
+        if located := locate_within(node):
+            found["timetable_within"] = shown(located, around)
     if call := arguments_of(node):
         found["call"] = {"name": call[0], "arguments": {k: str(v) for k, v in call[1].items()}}
     if condition := clauses_of(node):

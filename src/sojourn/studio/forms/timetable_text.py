@@ -21,6 +21,7 @@ from sojourn.studio.forms.timetables import (
     clock_text,
     in_seconds,
     locate,
+    locate_within,
     shown,
     zero_of,
 )
@@ -30,11 +31,14 @@ Step = tuple[float, Expression]  # its start and its value
 _ZERO = Number(0.0)
 
 
-def write_timetable(document: Document, path: KeyPath, table: TimetableRows) -> None:
-    """Rows that a parameter holds are changed there."""
+def write_timetable(
+    document: Document, path: KeyPath, table: TimetableRows, is_new: bool = False
+) -> None:
+    """Rows that a parameter holds are changed there. A new one replaces the whole value."""
     around = Surroundings(document.data)
     written = at(document.data, path)
-    old = locate(parse(written), around) if isinstance(written, str) else None
+    node = parse(written) if isinstance(written, str) else _ZERO
+    old = None if is_new else locate(node, around) or locate_within(node)
     before = shown(old, around) if old else {}
     repeat = parse(f"1 {table.repeat}" if table.repeat in CYCLES else table.repeat or "0")
     was = old if table.repeat == before.get("repeat") else None

@@ -92,6 +92,15 @@ def locate(node: Expression, around: Surroundings, through: tuple[str, ...] = ()
     return None
 
 
+def locate_within(node: Expression) -> Located | None:
+    """The one timetable inside any other formula, such as a comparison."""
+    found = [(own, steps) for own in node.walk() if (steps := _steps(own))]
+    if len(found) != 1:
+        return None
+    core, steps = found[0]
+    return Located([Scaling(None, node, core, [], "")], steps.values, steps.keywords)
+
+
 def _steps(node: Expression) -> Located | None:
     if not isinstance(node, Call) or node.function != "timetable":
         return None

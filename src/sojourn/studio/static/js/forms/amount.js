@@ -70,7 +70,7 @@ function setUp(field, path, text) {
   const onchange = ({ target }) => change(path, { do: "changeover", text: target.value.trim() });
   const own = { ...field, has_timetable: !changeover };
   return [
-    drawn(own, path, changeover ?? text, changeover && { onchange }),
+    drawn(own, path, changeover ?? text, { onchange }),
     text && dropdown(when, options, changeover ? "class" : "", choose),
   ];
 }
@@ -114,6 +114,12 @@ const backToRows = (path, text) =>
   partsOf(text).timetable &&
   link(idOf(path, "as-rows"), "As rows", () => toggled(formulaId(path), false));
 
+// The rows of a timetable that is one part of a longer formula.
+export function rowsWithin(label, path, value) {
+  const { timetable_within: table } = partsOf(value);
+  return table && timetable({ label, isWithin: true }, path, table);
+}
+
 export const hasRows = (path, value) => Boolean(partsOf(value).timetable) && !isFormula(path);
 
 // `more` are further links, to other ways of giving the value.
@@ -156,6 +162,6 @@ export function valueRow(field, path, value, { label, head, tail }) {
     shape && argumentBoxes(field, path, text, shape),
     choice === "timetable"
       ? h("div", { class: "nested" }, timetable({ ...field, label }, path, partsOf(text).timetable))
-      : [picture(field, path, text), links(backToRows(path, text))],
+      : [picture(field, path, text), rowsWithin(label, path, text), links(backToRows(path, text))],
     choice !== "timetable" && errorAt(path));
 }

@@ -3,7 +3,7 @@
 import { byId, h } from "../dom.js";
 import { select, valueAt } from "../store.js";
 import { written } from "../words.js";
-import { amountControl, formulaBox, hasRows } from "./amount.js";
+import { amountControl, formulaBox, hasRows, rowsWithin } from "./amount.js";
 import { noteShortForm, withMainKey } from "./changes.js";
 import { choiceControl, listControl, nameControl, readingsControl } from "./choice.js";
 import { wordsControl } from "./choice.js";
@@ -108,6 +108,7 @@ export function drawField(field, path, value) {
       h("code", { title: "Its name in the YAML" }, field.key)),
     h("p", { class: "help", id: idOf(path, "help") }, help),
     control.draw({ ...field, label }, path, value),
+    rowsWithin(label, path, value),
     ["amount", "named"].includes(field.kind) && parameterLinks(path, value),
     !isTimetable && (hasParts ? ownErrorAt(path) : errorAt(path)));
 }

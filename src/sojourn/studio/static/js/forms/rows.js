@@ -39,7 +39,8 @@ export function editable(path, table) {
     const turn = { how };
     const leave = () => (memory.waiting = memory.waiting.filter((own) => own !== turn));
     const intent = (value) => {
-      turn.sent = how(keyed(memory, partsOf(value).timetable ?? table));
+      const { timetable, timetable_within } = partsOf(value);
+      turn.sent = how(keyed(memory, timetable ?? timetable_within ?? table));
       return { do: "timetable", table: turn.sent };
     };
     const then = () => {

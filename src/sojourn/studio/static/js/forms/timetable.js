@@ -137,10 +137,10 @@ export function timetable(field, path, given) {
       table.also && ` It multiplies them by ${table.also}.`),
     h("div", { class: "row headings" }, h("span", {}, "From"), heading),
     h("div", { class: "steps" }, drawRows(field, path, table, alter, paste)),
-    errorAt(path),
+    !field.isWithin && errorAt(path),
     h("div", { class: "arguments", id: idOf(path, "settings") },
       h("label", {}, "Repeats", dropdown(cycle, repeats, table.repeat, repeat)),
-      h("label", {}, "Multiplied by",
+      !field.isWithin && h("label", {}, "Multiplied by",
         expressionBox(field, factor, table.factor, setting("factor")))),
     button(idOf(path, "paste"), "Paste from a spreadsheet…", () => pasteCells("")));
 }
