@@ -64,7 +64,7 @@ def test_the_text_and_the_canvas_follow_each_other_and_errors_are_placed(user):
     user.fill("Tellers", "-1")
     expect(user.form.get_by_label("Tellers", exact=True)).to_have_attribute("aria-invalid", "true")
     expect(page.locator("#figures .value")).to_have_count(0)
-    user.press("Show line 17")
+    user.press("Show line 19")
     expect(page.locator("#text")).to_be_focused()
     user.press("Undo")
     expect(page.locator("#text")).to_have_value(branch)
@@ -174,7 +174,7 @@ stations:
   __proto__: {service: 0.5}
 """)
     for name in ("<b>x</b>", "=1+1", "__proto__"):
-        expect(page.get_by_role("rowheader", name=name, exact=True)).to_be_visible()
+        expect(page.get_by_role("rowheader", name=name, exact=True).first).to_be_visible()
     user.node("[red]").click()
     expect(user.form.get_by_label("Send jobs to", exact=True)).to_have_value("<b>x</b>")
     user.press("Watch it run")

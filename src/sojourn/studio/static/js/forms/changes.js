@@ -25,7 +25,7 @@ export function change(path, intent, options) {
   }
   return edit((now) => {
     const present = now.path(path);
-    if (!present) return { do: "delete", path };
+    if (!present) return null;
     const edits = [];
     let rest = [];
     for (let last = present.length - 1; last >= 0; last--) {
