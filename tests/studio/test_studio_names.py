@@ -255,3 +255,8 @@ def test_a_changed_data_file_makes_it_another_model(site):
         (site.folder / "a.csv").write_text(content)
         prints.add(site.ask("outline", text=text)["fingerprint"])
     assert len(prints) == 2
+
+
+def test_the_canvas_calls_servers_by_the_models_word(site):
+    captions = [node["caption"] for node in site.ask("outline", text=BRANCH)["nodes"]]
+    assert captions == ["source", "3 tellers", "1 advisor"]

@@ -26,6 +26,7 @@ from sojourn.studio.editing.warnings import warnings
 from sojourn.studio.forms.parts import explained
 from sojourn.studio.references import NODE_SECTIONS, inside
 from sojourn.studio.workspace import Draft, Workspace
+from sojourn.vocabulary import Noun
 
 MOST_NODES = 500
 COUNTING_KEYS = {
@@ -83,8 +84,10 @@ def outline(workspace: Workspace, draft: Draft) -> dict[str, Any]:
     network = plan.network if plan else sketch(data)
     files = workspace.stamps(draft.path, _data_files(data))
     places = placement.positions(network)
+    words = network.words
     nodes = [
-        _node(node, plan) | {"at": places[node.name], "line": lines.get(node.path)}
+        _node(node, plan, words.at(node.name).server)
+        | {"at": places[node.name], "line": lines.get(node.path)}
         for node in network
     ]
     return found | {
@@ -121,26 +124,26 @@ def _fingerprint(draft: Draft, data: dict[str, Any], files: dict[str, str | None
     return hashlib.sha256(json.dumps([folder, data, files]).encode()).hexdigest()
 
 
-def _node(node: Node, plan: Plan | None) -> dict[str, Any]:
+def _node(node: Node, plan: Plan | None, server: Noun) -> dict[str, Any]:
     station = plan.parts.nodes[node.name] if plan and not plan.varying else None
     if isinstance(station, StationPlan):
-        caption = _staffing(station)
+        caption = _staffing(station, server)
     elif isinstance(node, Station) and isinstance(node.servers, dict):
-        caption = "named servers"
+        caption = f"named {server.many}"
     else:
         caption = node.section().removesuffix("s")
     return {"name": node.name, "section": node.section(), "caption": caption}
 
 
-def _staffing(station: StationPlan) -> str:
+def _staffing(station: StationPlan, server: Noun) -> str:
     most = station.most_servers
     if any(isinstance(team.count, LevelRule) for team in station.teams):
-        return "servers by a rule"
+        return f"{server.many} by a rule"
     if most == float("inf"):
-        return "unlimited servers"
+        return f"unlimited {server.many}"
     varies = any(isinstance(team.count, Timetable) for team in station.teams)
     copies = f"{station.copies} × " if station.copies else ""
-    return f"{copies}{'up to ' * varies}{plain(most)} server{'s' * (most != 1)}"
+    return f"{copies}{'up to ' * varies}{server.counted(most)}"
 
 
 def _links(network: Network, plan: Plan | None) -> Iterator[dict[str, Any]]:

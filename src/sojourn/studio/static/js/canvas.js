@@ -61,7 +61,8 @@ function drawNode({ name, section, caption }, [x, y], load) {
     svg("title", {}, name),
     svg("rect", { class: "body", ...frame, rx: { sources: HEIGHT / 2, stations: 8, joins: 1 }[section] }),
     svg("text", { class: "name", y: section === "stations" || remark ? -13 : -3 }, clipped(name, WIDTH - 18)),
-    svg("text", { class: "caption", y: section === "stations" || remark ? 2 : 13 }, caption),
+    svg("text", { class: "caption", y: section === "stations" || remark ? 2 : 13 },
+      clipped(caption, WIDTH + 10)),
     svg("text", { class: "remark", y: 17 }, remark),
     svg("g", { class: "gauge" }, load && [
       svg("rect", { ...gauge, width: WIDTH - 20 }),
