@@ -27,7 +27,7 @@ def real_load(visits: Visits) -> Flags:
     rows = np.flatnonzero(is_load & visits.is_entry)
     if len(rows) < 10 * RUN:
         return is_load
-    entries = visits.where(rows)
+    entries = visits.where(is_load & visits.is_entry)
     shares = _share_of_work(entries) * _share_not_cut_off(entries)
     rushes = _rushes(np.flatnonzero(shares < 1), entries.arrival)
     if len(rushes) <= 2 + len(rows) / (RUNS_BETWEEN_INCIDENTS * RUN):
@@ -53,6 +53,8 @@ def _never_meant_to_stay(visits: Visits) -> Flags:
 
 def _rushes(light: Codes, times: Floats) -> list[Codes]:
     """The stretches of these jobs that came faster than is usual. A night's short jobs don't."""
+    if len(light) < RUN:
+        return []
     usual = np.median(times[RUN:] - times[:-RUN]) / RUN
     stretches = np.split(light, np.flatnonzero(np.diff(light) > RUN) + 1)
     spans = (np.arange(own[0], own[-1] + 1) for own in stretches if len(own) >= RUN)
