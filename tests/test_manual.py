@@ -136,6 +136,13 @@ def test_every_page_is_in_the_navigation_and_the_readme():
     assert set(manual) - {ROOT / link for link in links(readme)} == set()
 
 
+def test_the_tutorials_report_gives_the_model_that_made_it():
+    fit = sojourn.fit(ROOT / "docs" / "calls.csv", target_wait="20s")
+    assert fit.verdict.outcome == "fit"
+    times = fit.model["Agents"].sample_service(100_000, rng=1)
+    assert times.mean() == pytest.approx(4.5, rel=0.03)
+
+
 def test_the_python_reference_has_every_public_name():
     text = (ROOT / "docs" / "reference" / "api.md").read_text(encoding="utf-8")
     assert sorted(re.findall(r"^::: .*\.(\w+)$", text, re.MULTILINE)) == sorted(sojourn.__all__)

@@ -89,7 +89,7 @@ STAFF = Request(
         _by_team(
             "shrinkage",
             "SHARE",
-            "Of those rostered who are not at work, such as 30%.",
+            "The share of those rostered who are not at work, such as 30%.",
             "Shrinkage",
             unit="%",
             is_opened=True,
