@@ -207,9 +207,16 @@ def test_a_stated_target_wait_is_not_overruled_and_a_missing_handle_time_is_aske
 def test_a_reports_fit_is_that_of_the_command_in_the_pages_own_words(site):
     look(site, REPORT)
     boxes = {"target_wait": "30", "patience": "2", "handle_time": "5"}
-    job = fitted(site, kind="report", boxes=boxes, units={"handle_time": "min"})
+    said = {"answers": [{"kind": "forecast"}], "days": {"first": "2025-03-04"}}
+    job = fitted(site, kind="report", boxes=boxes, units={"handle_time": "min"}, **said)
+    assert job.answer["staffing"] == {"first_day": "Tuesday"}
     same = sojourn.fit(
-        site.folder / "data.csv", target_wait="30s", patience="2min", handle_time="5min"
+        site.folder / "data.csv",
+        kind="forecast",
+        days="tue",
+        target_wait="30s",
+        patience="2min",
+        handle_time="5min",
     )
     assert from_text(job.answer["text"]) == same.model
     assert not AS_TYPED.search(" ".join(job.record["interval_report"]["assumed"]))

@@ -62,10 +62,8 @@ def _fitted(
 
 def _staffing(fit: Fit) -> dict[str, str]:
     """What the form for staffing should start with, since the model's file has no key for it."""
-    if not (report := fit.interval_report):
-        return {}
-    first_day = {} if report.first_day is None else {"first_day": WEEKDAYS[report.first_day]}
-    return {"every": f"{fit.period.every:g}", **first_day}
+    day = fit.interval_report.first_day if fit.interval_report else None
+    return {} if day is None else {"first_day": WEEKDAYS[day]}
 
 
 def data_routes(workspace: Workspace, jobs: LongJobs) -> Blueprint:
