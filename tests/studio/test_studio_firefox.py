@@ -11,7 +11,9 @@ def test_a_report_is_fitted_charted_edited_and_saved_in_firefox(firefox, site, t
         return firefox.find_element("css selector", selector)
 
     def press(label, within=""):
-        firefox.find_element("xpath", f"{within}//button[.='{label}' and not(@disabled)]").click()
+        button = firefox.find_element("xpath", f"{within}//button[.='{label}' and not(@disabled)]")
+        Wait(firefox, PATIENCE).until(lambda _: button.is_displayed(), message=label)
+        button.click()
 
     def until(script):
         Wait(firefox, PATIENCE).until(lambda _: firefox.execute_script(script), message=script)

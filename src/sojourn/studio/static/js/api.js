@@ -15,7 +15,7 @@ const STOPPED = "the studio has stopped.";
 
 async function post(route, body, signal) {
   const headers = { "Content-Type": "application/json" };
-  const content = body instanceof ArrayBuffer ? body : JSON.stringify(body);
+  const content = body instanceof Blob ? body : JSON.stringify(body);
   const options = { method: "POST", headers, body: content, signal };
   const response = await fetch(`api/${route}`, options).catch(() => Promise.reject(failure(STOPPED, true)));
   if (response.ok) return response;

@@ -43,9 +43,8 @@ async function upload([file, ...others]) {
     const given = file.name.toWellFormed();
     await ask("data/offer", { name: given, size: file.size });
     // A folder, or a file that another program has locked, fails here and not as a lost request.
-    const content = await file.arrayBuffer().catch(() => null);
-    if (content) {
-      const { name } = await ask(`data/upload?name=${encodeURIComponent(given)}`, content);
+    if (await file.slice(0, 1).arrayBuffer().catch(() => null)) {
+      const { name } = await ask(`data/upload?name=${encodeURIComponent(given)}`, file);
       copied[name] = given;
       take(name);
     } else problem = `'${given}' can't be read. Close it in other programs, and try again.`;
