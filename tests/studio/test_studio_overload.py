@@ -1,6 +1,5 @@
 """The studio says what the report does about overload, the bottleneck and changes."""
 
-
 import pytest
 
 import sojourn

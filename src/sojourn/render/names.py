@@ -31,7 +31,7 @@ def _cut(names: list[str], most: int) -> dict[str, str]:
     alike = defaultdict(list)
     for name in names:
         alike[shorten(name, most)].append(name)
-    labels = {}
+    labels: dict[str, str] = {}
     for label, group in alike.items():
         if len(group) == 1 or most < FEWEST_LETTERS:
             labels |= dict.fromkeys(group, label)

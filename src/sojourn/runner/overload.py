@@ -135,7 +135,7 @@ def _day_notes(
         least / served > at_most or (least / served > during >= least * (1 - NEGLIGIBLE))
     ):
         yield _sheds(
-            name, Range(busy.value / served / at_most, busy.value / served / during), opening
+            plan, name, Range(busy.value / served / at_most, busy.value / served / during), opening
         )
 
 

@@ -130,7 +130,7 @@ class BatchMaker:
             totals = totals.copy()
         rows, lasts = np.arange(len(totals)), tallies.periods
         if rosters.timetables:
-            rests = rosters.scheduled(lasts - tallies.unreached, lasts + 0.0)
+            rests = rosters.scheduled(lasts - tallies.unreached, lasts.astype(np.float64))
             totals[rows, lasts - 1] += layout.totals(rests)
         totals[rows, lasts - 1] += tallies.unreached[:, None, None] * aftermaths
         over, intervals = np.nonzero(np.arange(totals.shape[1]) >= lasts[:, None])

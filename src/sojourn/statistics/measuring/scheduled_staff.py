@@ -52,7 +52,8 @@ class ScheduledStaff:
 
     def by_interval(self, count: int) -> Floats:
         """Interval x meter x field, for the first so many intervals."""
-        return self.scheduled(np.arange(count + 0.0), np.arange(count) + 1.0)
+        firsts = np.arange(count, dtype=np.float64)
+        return self.scheduled(firsts, firsts + 1)
 
     def beyond_schedule(self, aftermaths: Floats) -> Floats:
         """Intervals after the end, whose staff are just those that the timetables call for."""

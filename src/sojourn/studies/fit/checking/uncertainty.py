@@ -56,7 +56,8 @@ def uncertainty(
             runs.append(ModelRun.of(refit, executor, **settings))
     # A variance falls in proportion to the data behind it.
     scale = rows / len(evidence.log.visits) / (involved or 1)
-    ranges, unseen = {}, {}
+    ranges: dict[Address, Estimate] = {}
+    unseen: dict[Address, Estimate] = {}
     for address, own in seen.items():
         figure = run.figure(address)
         found = (each.figure(address) for each in runs)
