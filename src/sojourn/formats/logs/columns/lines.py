@@ -26,6 +26,10 @@ def require_one_line(roles: Roles, visits: Visits, kept: Flags, step: float) -> 
         return
     rows = np.flatnonzero(kept & visits.served & (visits.wait >= 0))[:MOST_ROWS]
     first, second, passed = _rivals(visits.where(rows), step)
+    ahead, behind = visits.job_class[rows[first]], visits.job_class[rows[second]]
+    if "class" in roles and "class" not in roles.choices.columns and "server" not in roles:
+        _require_shared_servers(roles, ahead, behind, passed)
+    first, second, passed = (own[ahead == behind] for own in (first, second, passed))
     if passed.sum() < OFTEN * FEWEST_PAIRS:
         return
     some = roles.table.where(np.bincount(rows, minlength=len(kept)) > 0)
@@ -48,10 +52,27 @@ def require_one_line(roles: Roles, visits: Visits, kept: Flags, step: float) -> 
         raise roles.questions[-1]
 
 
+def _require_shared_servers(roles: Roles, ahead: Codes, behind: Codes, passed: Flags) -> None:
+    """A priority lets one class pass another. Two that pass each other have their own servers."""
+    own, others = passed[ahead == behind], passed[ahead != behind]
+    if min(len(own), len(others)) < FEWEST_PAIRS:
+        return
+    passes = np.zeros((max(ahead.max(), behind.max()) + 1,) * 2)
+    np.add.at(passes, (ahead, behind), passed & (ahead != behind))
+    if np.minimum(passes, passes.T).sum() / len(others) >= max(OFTEN, 5 * own.mean()):
+        sample = roles["class"]
+        cause = (
+            f"jobs with different values of {quoted([sample])} often pass each other, but seldom "
+            "their own kind. It may name queues with separate staff, or classes that share some."
+        )
+        roles.ask(cause, [sample], {"station": sample.name}, {"class": sample.name})
+        raise roles.questions[-1]
+
+
 def _rivals(visits: Visits, step: float) -> tuple[Codes, Codes, Flags]:
     """Pairs whose second came while the first waited, and whether it started first.
 
-    Those are left out whose order a class, a priority or a server of their own would explain.
+    Those are left out whose order a priority or a server of their own would explain.
     """
     order = np.argsort(visits.queued, kind="stable")
     lags = range(1, NEIGHBOURS + 1)
@@ -61,7 +82,6 @@ def _rivals(visits: Visits, step: float) -> tuple[Codes, Codes, Flags]:
     )
     came, start, server = visits.queued, visits.start, visits.server
     are_rivals = (came[first] + step < came[second]) & (came[second] + step < start[first])
-    are_rivals &= visits.job_class[first] == visits.job_class[second]
     are_rivals &= (server[first] != server[second]) | (server[first] == BLANK)
     first, second = first[are_rivals], second[are_rivals]
     if visits.priority is not None:
