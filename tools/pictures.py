@@ -99,7 +99,8 @@ def follow_tutorial(page: Page) -> None:
     press(page, "Pin as baseline")
     fill(page, "Value of demand", "1.1")
     wait_for_results(page)
-    print(page.locator("#figures").inner_text()[:400])
+    expect(page.locator("#figures")).to_contain_text("▼")
+    print(page.locator("#figures").inner_text())
 
 
 def show_report(page: Page, folder: Path) -> None:
@@ -115,10 +116,7 @@ if __name__ == "__main__":
         studio_in(Path(scratch)) as address,
         sync_playwright() as playwright,
     ):
-        browser = playwright.chromium.launch(
-            executable_path=shutil.which("chromium"),
-            args=["--disable-lcd-text"],  # coloured fringes make the files larger
-        )
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         page = browser.new_page(viewport=WINDOW)
         page.set_default_timeout(PATIENCE)
         page.goto(address)
