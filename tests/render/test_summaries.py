@@ -125,7 +125,7 @@ def test_a_daily_timetable_with_no_clock_is_told_in_times_of_day():
         run: {until: 96, replications: 30, seed: 1}
     """
     said = summary(sojourn.run(model(text), jobs=1).for_report(1))
-    assert re.search(r"the worst hour, from 16:00, has \d+%", said)
+    assert re.search(r"the worst hour, from 16:00, has \d+% \(\d+% to \d+%\)", said)
     assert "in the hour from 16:00 wait" in said
 
 

@@ -150,7 +150,9 @@ def level_finding(run: Result, station: str) -> str:
     start, least = when(run, worst[0]), percent_beside(float(worst[1]), target)
     if target is None:
         if _highest(worst[1]) < max(_lowest(own) for _, own in seen):
-            return f"the worst {noun}, {start}, has {least}."
+            low, high = percent(_lowest(worst[1])), percent(_highest(worst[1]))
+            reach = f" ({low} to {high})" * (low != high)
+            return f"the worst {noun}, {start}, has {least}{reach}."
         return f"no {noun} is clearly worse than another."
     missed = [pair for pair in seen if verdict_on(pair[1], target) == "misses"]
     close = [each for each, own in seen if verdict_on(own, target) == "close"]
