@@ -137,8 +137,8 @@ def settling(
     brief = 2 * correlation.clip(0.0, MOST_CORRELATION)
     slow = np.maximum(memory(late, 1), memory(late, max(late.shape[1] // BLOCKS, 1)))
     # A total that is still filling up seems to remember for ever. The test for a drift sees that
-    # start plainly, so a total's memories may fill a second quarter.
-    room = np.where(is_total, 2 * quarter, quarter)
+    # start plainly, so a total's memories may reach into the second quarter.
+    room = np.where(is_total, 3 * quarter // 2, quarter)
     slow = np.where(is_total, np.minimum(slow, room), slow)
     forgetting = memories * np.where(correlation > LEAST_CORRELATION, slow, 0.0)
     forgets = (correlation < MOST_CORRELATION) | (forgetting <= room)
