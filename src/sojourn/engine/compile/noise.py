@@ -75,6 +75,8 @@ def _meters(materials: Materials, plan: NoisePlan) -> dict[str, NoiseMeter]:
         staffings = [each for each in at[name] if isinstance(each, StaffAccount)]
         meter.places.extend(materials.places.get(name, [])[:MOST_WATCHED])
         meter.staffings.extend(staffings[:MOST_WATCHED])
+        teams = (team for place in meter.places for team in getattr(place, "teams", ()))
+        meter.is_unlimited = any(team.unlimited for team in teams)
         accounts = [each for each in at[name] if own.loses_work and isinstance(each, Account)]
         if own.service and max(len(staffings), len(accounts)) <= MOST_WATCHED:
             meter.jobs_per_tick, meter.in_hand = 1 / (own.service * materials.scale), own.in_hand

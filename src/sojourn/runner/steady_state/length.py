@@ -70,6 +70,7 @@ def _shortened(plan: Plan, length: float, warmup: float, events_per_time: float)
     What control variates will gain shows only in the first round, so that is planned for a large
     gain. More replications make up for a smaller one. It is likely to be smaller in a network, or
     where work is lost, and there the warm-ups are kept a small part of those replications.
+    Percentiles gain nothing, so the same goes wherever they may be read.
     """
     settings = plan.network.run
     is_free = settings.replications is None and settings.precision != {}
@@ -77,7 +78,7 @@ def _shortened(plan: Plan, length: float, warmup: float, events_per_time: float)
         return length
     first, *others = (own for name, own in noise.meters.items() if name != SYSTEM)
     least = FEWEST_WARMUPS * warmup
-    if others or not first.does_all_work:
+    if others or not first.does_all_work or not names_only_means(plan):
         least = max(least, min(WARMUPS * warmup, length / MODEST_GAIN))
     if not names_only_means(plan):
         least = max(least, FEWEST_EVENTS / events_per_time)

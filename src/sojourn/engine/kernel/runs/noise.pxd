@@ -39,7 +39,7 @@ cdef class NoiseMeter(Meter):
     cdef NoiseTally tally
     cdef list tallies
     cdef public double jobs_per_tick, in_hand
-    cdef public bint does_all_work
+    cdef public bint does_all_work, is_unlimited
     cdef double far_seen, work, busy_before, unserved, looked_at
     cdef double excess, backlog, root, full, near, lately
 

@@ -106,6 +106,7 @@ class NoiseMeter(Meter):
         self.jobs_per_tick = 0.0  # of service. With 0, the jobs present stand in for their work
         self.in_hand = 1.0  # the work that a busy server usually has left
         self.does_all_work = False  # whether `work` is sure to be true, and not only a weight
+        self.is_unlimited = False  # then its servers are the most that were ever needed at once
         self.work = 0.0  # drawn and not yet done, in mean service times
         self.busy_before = 0.0
         self.unserved = 0.0  # the jobs whose work was drawn, less those known to be lost
@@ -193,7 +194,7 @@ class NoiseMeter(Meter):
             work += (self.in_hand - 1) * staffing.busy.count
         if self.does_all_work:
             work = positive_part(self.work - (busy - self.busy_before) * self.jobs_per_tick)
-        return work - self.in_hand * (servers - 1)
+        return work if self.is_unlimited else work - self.in_hand * (servers - 1)
 
     def begin_period(self, now: float, measured: bool) -> None:
         self.settle()
