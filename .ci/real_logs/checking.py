@@ -22,7 +22,7 @@ def fit_and_run(log, *options, replications):
     with tempfile.TemporaryDirectory() as folder:
         found = command("fit", log, "--output", Path(folder) / "model.yaml", *options)
         result = command("run", found["file"], "--seed=2", f"--replications={replications}")
-    return found, {name: own["value"] for name, own in result["metrics"].items()}
+    return found, {name: own["value"] for name, own in result["estimates"].items()}
 
 
 def same(name, found, known):

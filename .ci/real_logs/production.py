@@ -13,5 +13,7 @@ def checks(folder):
     yield same("rows, cases and real activities", counts, (4953, 225, 24))
     yield same("the log's case time", round(found["process"]["case_time"] / DAY, 1), CASE_DAYS)
     yield near("a case's days", model["system.response"] / DAY, CASE_DAYS, 0.15)
-    busiest = max(value or 0 for name, value in model.items() if name.endswith(".utilization"))
+    shares = {name.removesuffix(".utilization"): model[name] for name in model if ".util" in name}
+    # A source is always busy, with its next gap.
+    busiest = max(share or 0 for name, share in shares.items() if name not in found["sources"])
     yield f"the busiest team, at {busiest:.0%}, keeps up", busiest < 0.9
