@@ -60,7 +60,7 @@ def _require_shared_servers(roles: Roles, ahead: Codes, behind: Codes, passed: F
     passes = np.zeros((max(ahead.max(), behind.max()) + 1,) * 2)
     np.add.at(passes, (ahead, behind), passed & (ahead != behind))
     if np.minimum(passes, passes.T).sum() / len(others) >= max(OFTEN, 5 * own.mean()):
-        sample = roles["class"]
+        sample = roles.cast["class"]
         cause = (
             f"jobs with different values of {quoted([sample])} often pass each other, but seldom "
             "their own kind. It may name queues with separate staff, or classes that share some."
