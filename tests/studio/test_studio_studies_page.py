@@ -19,7 +19,7 @@ def test_every_column_is_in_sight_at_any_width(user):
     count = cells.count()
     for width in 1280, 400:
         user.page.set_viewport_size({"width": width, "height": 800})
-        user.page.wait_for_function(f"!({PAST_THE_EDGE})(document.getElementById('figures'))")
+        user.page.wait_for_function(f"() => !({PAST_THE_EDGE})(document.getElementById('figures'))")
         expect(cells).to_have_count(count)
         assert user.page.evaluate("document.documentElement.scrollWidth") == width
 
