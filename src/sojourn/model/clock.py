@@ -9,6 +9,8 @@ from itertools import pairwise
 from sojourn.errors import InputError
 
 DAY = 86400
+WEEKDAYS = "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"
+SHORT_WEEKDAYS = tuple(name[:3] for name in WEEKDAYS)
 TIME_OF_DAY = (
     r"(?i:(?:day +(?P<day>[0-9]{1,6}) +)?(?P<hour>[0-9]{1,2})(?=:| *[ap]\.?m)"
     r"(?::(?P<minute>[0-9]{2})(?::(?P<second>[0-9]{2}(?:\.[0-9]{1,9})?))?)?"

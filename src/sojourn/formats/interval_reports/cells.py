@@ -12,8 +12,8 @@ import pandas
 from sojourn.io.tables.numbers import Floats, read_numbers
 from sojourn.io.tables.table import DataColumn, Flags
 from sojourn.io.tables.times import is_blank
+from sojourn.model.clock import WEEKDAYS
 
-WEEKDAYS = "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(,\d{3})+")
 _TOTAL = re.compile(
     r"(?i)(.*\b)?((grand|sub)[ -]?)?(totals?|summary|gesamt|summe)\b.*"

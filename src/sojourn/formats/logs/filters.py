@@ -18,10 +18,10 @@ from sojourn.io.tables.dates import EPOCH, EPOCH_WEEKDAY
 from sojourn.io.tables.numbers import Floats
 from sojourn.io.tables.table import DataColumn, DataTable, Flags
 from sojourn.io.tables.times import is_blank, read_times
+from sojourn.model.clock import WEEKDAYS
 
 _TEST = re.compile(r"\s*(.+?)\s*(!=|<=|>=|==|=|<|>)\s*(.*?)\s*")
 _ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
-_WEEKDAYS = "monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"
 _GROUPS = {"weekdays": "mon-fri", "weekends": "sat-sun"}
 
 
@@ -127,7 +127,9 @@ def on_days(days: Floats, choices: Choices) -> Flags:
             r"\.\.|(?<=[a-z])-", _GROUPS.get(word.casefold(), word.casefold()), maxsplit=1
         )
         named = [
-            next((i for i, day in enumerate(_WEEKDAYS) if end[2:] and day.startswith(end)), -1)
+            next(
+                (i for i, day in enumerate(WEEKDAYS) if end[2:] and day.lower().startswith(end)), -1
+            )
             for end in ends
         ]
         if min(named) >= 0:

@@ -7,13 +7,14 @@ from dataclasses import replace
 from typing import Any
 
 from sojourn.errors import InputError, listing, shorten, under
+from sojourn.model.clock import WEEKDAYS
 from sojourn.model.network import Network
 from sojourn.model.planning.validation import Plan
 from sojourn.studies.decisions.request import one_or_several
 from sojourn.studies.staff import teams
 from sojourn.studies.staff.shifts.menu import MenuMaker, paid_hours, shift_cost
 from sojourn.studies.staff.shifts.patterns import ShiftPattern
-from sojourn.studies.staff.shifts.weekdays import WEEKDAYS, weekday
+from sojourn.studies.staff.shifts.weekdays import weekday
 from sojourn.studies.staff.shifts.written import WrittenShift, read_people
 from sojourn.studies.staff.timetables.day import Day
 from sojourn.studies.staff.timetables.resource import Resource

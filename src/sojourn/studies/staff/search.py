@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 from sojourn.errors import InputError, under
 from sojourn.io.tables.options import Reading
 from sojourn.model.changes import changed, with_run
+from sojourn.model.clock import WEEKDAYS
 from sojourn.model.network import Network
 from sojourn.model.planning.validation import require_network
 from sojourn.notes import Note
@@ -22,7 +23,6 @@ from sojourn.studies.run.search import prepare
 from sojourn.studies.staff.question import Workforce
 from sojourn.studies.staff.record import Staffing
 from sojourn.studies.staff.request import READING_A_REPORT, is_table, is_workbook
-from sojourn.studies.staff.shifts.weekdays import WEEKDAYS
 from sojourn.studies.staff.shifts.written import WrittenShift
 from sojourn.studies.staff.timetables.day import read_time
 from sojourn.studies.staff.timetables.resource import with_ample

@@ -5,10 +5,11 @@ from __future__ import annotations
 from dataclasses import replace
 
 from sojourn.errors import plain
+from sojourn.model.clock import WEEKDAYS
 from sojourn.model.expressions.scope import TIME_UNITS
 from sojourn.statistics.digits import figure
 from sojourn.studies.staff.record import ShiftCount, Staffing
-from sojourn.studies.staff.shifts.weekdays import WEEKDAYS, weekday_in_label, with_weekday
+from sojourn.studies.staff.shifts.weekdays import weekday_in_label, with_weekday
 from sojourn.vocabulary import SERVER, Vocabulary
 
 

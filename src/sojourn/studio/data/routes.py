@@ -11,10 +11,10 @@ from flask import Blueprint, request
 from pydantic import BaseModel, TypeAdapter
 
 from sojourn.errors import InputError
+from sojourn.model.clock import WEEKDAYS
 from sojourn.runner.execution.executor import Progress
 from sojourn.studies.common.record import Record
 from sojourn.studies.fit.record import Fit
-from sojourn.studies.staff.shifts.weekdays import WEEKDAYS
 from sojourn.studio.data import files
 from sojourn.studio.data.asking import DataAsking, fit_choices
 from sojourn.studio.edits import Edit, edited

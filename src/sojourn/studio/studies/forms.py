@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from sojourn.errors import InputError, plain, shorten, under
+from sojourn.model.clock import WEEKDAYS
 from sojourn.model.expressions.scope import TIME_UNITS
 from sojourn.model.planning.validation import validate
 from sojourn.studies.catalog import STUDIES
 from sojourn.studies.common.request import Control, Option, Prompt, Request
-from sojourn.studies.staff.shifts.weekdays import WEEKDAYS
 from sojourn.studio.studies.choices import Item, model_choices
 from sojourn.studio.studies.controls import CONTROLS, Row, RowPart, unit_of, with_unit
 from sojourn.studio.workspace import Draft, Workspace

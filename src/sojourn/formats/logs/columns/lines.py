@@ -1,4 +1,4 @@
-"""A column with no role that decides who waits behind whom, as a branch or a direction does."""
+"""A column that decides who waits behind whom, as a branch, a direction or a queue's name does."""
 
 from __future__ import annotations
 

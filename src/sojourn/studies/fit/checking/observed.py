@@ -15,6 +15,7 @@ from sojourn.model.keys import SYSTEM
 from sojourn.statistics.measuring.address import Address
 from sojourn.studies.fit.checking.rule import SHARE_FLOOR
 from sojourn.studies.fit.demand.periods import Grid
+from sojourn.studies.fit.demand.variation import ratio
 from sojourn.studies.fit.part import Evidence
 from sojourn.studies.fit.process.cases import case_times, link
 
@@ -140,11 +141,7 @@ def _per_cycle(times: Floats, grid: Grid) -> Floats:
     """The count in each interval, allowing for days that were logged in part."""
     if grid.day is None:
         return grid.count(times)
-    return _ratio(grid.count(times), grid.exposure / grid.period.every)
-
-
-def _ratio(amounts: Floats, counts: Floats) -> Floats:
-    return np.asarray(amounts / np.where(counts > 0, counts, np.nan))
+    return ratio(grid.count(times), grid.exposure / grid.period.every, np.nan)
 
 
 def log_series(evidence: Evidence) -> Iterator[tuple[Address, Floats]]:
@@ -156,7 +153,13 @@ def log_series(evidence: Evidence) -> Iterator[tuple[Address, Floats]]:
         yield Address(name, "arrivals"), _per_cycle(admitted(visits), grid)
         rows = visits.served & ~np.isnan(visits.wait)
         arrivals, waits = visits.arrival[rows], visits.wait[rows]
-        yield Address(name, "wait"), _ratio(grid.count(arrivals, waits), grid.count(arrivals))
+        yield (
+            Address(name, "wait"),
+            ratio(grid.count(arrivals, waits), grid.count(arrivals), np.nan),
+        )
         if visits.abandoned.any():
             gave_up = grid.count(visits.arrival[visits.abandoned])
-            yield Address(name, "abandon_fraction"), _ratio(gave_up, grid.count(visits.arrival))
+            yield (
+                Address(name, "abandon_fraction"),
+                ratio(gave_up, grid.count(visits.arrival), np.nan),
+            )

@@ -20,10 +20,11 @@ from sojourn.io.tables.numbers import Floats
 from sojourn.io.tables.options import SECONDS_IN
 from sojourn.io.tables.times import DAY
 from sojourn.io.units import DURATION, NUMBER, milliseconds_in
+from sojourn.model.clock import SHORT_WEEKDAYS
 from sojourn.notes import Note
 from sojourn.studies.fit.demand.days import DayPattern, fit_days
 from sojourn.studies.fit.demand.intervals import day_interval, stretch_interval
-from sojourn.studies.fit.demand.record import CLOSED, WEEKDAYS, FittedPeriod
+from sojourn.studies.fit.demand.record import CLOSED, FittedPeriod
 from sojourn.studies.fit.demand.rushes import real_load
 from sojourn.studies.fit.demand.variation import tally
 
@@ -145,7 +146,7 @@ def repeating_period(
     """The average day or week that has this pattern."""
     labels = _clock_labels(every * np.arange(round(day / every)) * DAY / day)
     if pattern.week:
-        names = WEEKDAYS if has_dates else [f"day {number}" for number in range(1, 8)]
+        names = SHORT_WEEKDAYS if has_dates else [f"day {number}" for number in range(1, 8)]
         labels = [f"{name} {label}" for name in names for label in labels]
     days, closes = int(pattern.open_rows.sum()), day * len(pattern.expected)
     return FittedPeriod(

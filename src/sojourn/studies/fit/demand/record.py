@@ -11,7 +11,6 @@ from sojourn.studies.fit.times.record import TimeFit
 BUSYNESS = "busyness"  # the model's variable for the day's factor
 ONE_OFF = "a one-off surge of arrivals, which is averaged into its hour"
 CLOSED = -1  # the kind of a weekday with no arrivals
-WEEKDAYS = "Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"
 
 
 @dataclass(frozen=True)

@@ -12,13 +12,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from sojourn.errors import InputError, listing
-from sojourn.formats.interval_reports.cells import WEEKDAYS
 from sojourn.formats.interval_reports.report import IntervalReport
 from sojourn.formats.logs.labels import Codes
 from sojourn.io.tables.dates import as_date
 from sojourn.io.tables.numbers import Floats
 from sojourn.io.tables.table import Flags
 from sojourn.io.tables.times import DAY
+from sojourn.model.clock import WEEKDAYS
 from sojourn.notes import Note
 from sojourn.studies.fit.demand.days import LEAST_BUSYNESS, DayPattern, fit_days
 from sojourn.studies.fit.demand.record import CLOSED, FittedPeriod

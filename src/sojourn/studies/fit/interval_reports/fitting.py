@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 from sojourn.errors import InputError, listing
-from sojourn.formats.interval_reports.cells import WEEKDAYS
 from sojourn.formats.interval_reports.choices import ReportChoices
 from sojourn.formats.interval_reports.columns import is_interval_report
 from sojourn.formats.interval_reports.report import IntervalReport, read_report
@@ -18,6 +17,7 @@ from sojourn.formats.model_file import from_text
 from sojourn.io.tables.table import DataTable
 from sojourn.io.tables.times import DAY
 from sojourn.model.changes import with_run
+from sojourn.model.clock import WEEKDAYS
 from sojourn.model.planning.validation import validate
 from sojourn.notes import Note
 from sojourn.studies.common.record import ModelCopy

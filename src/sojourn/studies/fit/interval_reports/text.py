@@ -7,7 +7,7 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from sojourn.formats.interval_reports.cells import WEEKDAYS
+from sojourn.model.clock import WEEKDAYS
 from sojourn.studies.fit.demand.record import FittedPeriod
 from sojourn.studies.fit.interval_reports.record import QueueFit, ReportFit
 from sojourn.studies.fit.times.rounding import number

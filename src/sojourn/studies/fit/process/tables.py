@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from sojourn.io.tables.options import SECONDS_IN
+from sojourn.model.clock import SHORT_WEEKDAYS
 from sojourn.model.keys import EXIT
 from sojourn.render.page import Block, BriefBlock, Entry, Label, Table
 from sojourn.render.sheets import Quantity, Sheet, SheetValue
@@ -17,7 +18,6 @@ from sojourn.studies.fit.wording import headers, shares_text
 
 MOST_STATIONS, MOST_TEAMS, MOST_WAYS = 6, 5, 3  # in the terminal
 _ROUTES = {"to": "", "on_abandon": "on giving up: ", "on_drop": "if full: ", "becomes": "becomes "}
-_DAYS = "Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"
 
 
 def brief(fit: Fit) -> Iterator[BriefBlock]:
@@ -96,7 +96,7 @@ def hours_text(team: TeamFit) -> str:
     if len(times) > 1 or days[-1] - days[0] >= len(days):
         return f"{minutes / 60:.0f} h a {'week' if team.days > 1 else 'day'}"
     span = "-".join(f"{each % MINUTES_A_DAY // 60:02}:{each % 60:02}" for each in spells[0])
-    when = "-".join(dict.fromkeys(_DAYS[day] for day in (days[0], days[-1])))
+    when = "-".join(dict.fromkeys(SHORT_WEEKDAYS[day] for day in (days[0], days[-1])))
     return f"{when} {span}" if team.days > 1 else span
 
 

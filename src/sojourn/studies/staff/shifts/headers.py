@@ -9,8 +9,9 @@ from sojourn.errors import InputError, listing, nearest, shorten
 from sojourn.io.tables.dialect import folded
 from sojourn.io.tables.table import DataColumn, DataTable
 from sojourn.io.units import split_header
+from sojourn.model.clock import WEEKDAYS
 from sojourn.studies.staff.shifts.spellings import Per, Price
-from sojourn.studies.staff.shifts.weekdays import WEEKDAYS, weekday
+from sojourn.studies.staff.shifts.weekdays import weekday
 
 _PEOPLE = "(people|staff|agents|employees|workers|heads|headcount|count|number)"
 _ROLES = {

@@ -7,10 +7,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from sojourn.errors import InputError, listing, plain
+from sojourn.model.clock import WEEKDAYS
 from sojourn.notes import Note
 from sojourn.studies.staff.shifts.breaks import Pause, coverage
 from sojourn.studies.staff.shifts.patterns import Dates, ShiftPattern
-from sojourn.studies.staff.shifts.weekdays import WEEK, WEEKDAYS
+from sojourn.studies.staff.shifts.weekdays import WEEK
 from sojourn.studies.staff.timetables.day import Day
 from sojourn.studies.staff.timetables.workforce import (
     Availability,

@@ -6,8 +6,8 @@ import re
 from collections.abc import Collection
 
 from sojourn.errors import InputError, shorten
+from sojourn.model.clock import WEEKDAYS
 
-WEEKDAYS = "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"
 WEEK = frozenset(range(7))
 _GROUPS = {
     r"week ?days?|work(ing)? ?days?": "mon-fri",
